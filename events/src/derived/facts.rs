@@ -1,0 +1,142 @@
+//! The data of the derived events that record a granted request or a side effect.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Amount, Id, Timestamp, Zone};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Payslip {
+    pub company: Id,
+    pub amount: Amount,
+    pub currency: Id,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct XpGained {
+    pub profession: Id,
+    pub amount: Amount,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RankReached {
+    pub profession: Id,
+    pub rank: Id,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Slot {
+    pub profession: Id,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MasteryGained {
+    pub profession: Id,
+    pub mastery: Id,
+}
+
+codes! {
+    /// What a shop item does.
+    #[derive(schemars::JsonSchema)]
+    pub enum Effect {
+        /// One more profession slot, once and for good.
+        Slot = "slot",
+        /// Step 14, for a time.
+        Booster = "booster",
+        /// Shorter ability cooldowns, for a time.
+        CooldownPass = "cooldown_pass",
+        /// Faster trait gain, for a time.
+        TraitBoost = "trait_boost",
+        /// One `chunks.revealed`.
+        RevealToken = "reveal_token",
+        /// Pays out another currency.
+        Exchange = "exchange",
+        /// Nothing here: the game delivers it on seeing `item.purchased`.
+        Hook = "hook",
+    }
+}
+
+impl Effect {
+    pub fn is_timed(self) -> bool {
+        matches!(self, Self::Booster | Self::CooldownPass | Self::TraitBoost)
+    }
+}
+
+/// The price is moved by a `coins.moved` beside it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Purchase {
+    pub item: Id,
+    pub effect: Effect,
+    pub price: Amount,
+    pub currency: Id,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub level: Option<u32>,
+    /// When a timed effect now ends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RushBegan {
+    pub profession: Option<Id>,
+    pub until: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CompanyOpened {
+    pub company: Id,
+    pub charter: Id,
+    pub profession: Id,
+    pub labour_revenue: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Employment {
+    pub company: Id,
+    pub profession: Id,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ShiftChanged {
+    pub clocked_in: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ZoneEntered {
+    pub zone: Zone,
+    pub from: Zone,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ZonesRevealed {
+    /// Nine, row by row from the lowest `z` and `x`.
+    pub chunks: Vec<RevealedChunk>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RevealedChunk {
+    pub x: i32,
+    pub z: i32,
+    /// Null for an unloaded chunk, whose zone is unknown.
+    pub zone: Option<Zone>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DropGranted {
+    pub item: Id,
+    pub profession: Id,
+    /// The passive or mastery that gave it.
+    pub source: Id,
+    pub action: Id,
+    pub region: Option<Id>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AbilityUsed {
+    pub profession: Id,
+    pub ability: Id,
+    /// Null when it found nothing, and so starts no cooldown.
+    pub ready_at: Option<Timestamp>,
+    pub cooldown_pass: bool,
+}

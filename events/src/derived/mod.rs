@@ -1,0 +1,145 @@
+//! What the rules make of an input.
+
+mod facts;
+mod receipt;
+mod refusal;
+
+pub use facts::*;
+pub use receipt::{Evidence, Receipt, STEPS_WITH_FACTORS, Skip, SkipReason};
+pub use refusal::{Refusal, RefusalReason};
+
+use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
+use serde_json::value::RawValue;
+use uuid::Uuid;
+
+use crate::{
+    Amount, Id, Timestamp,
+    diagnose::{self, Fault, quote},
+    ledger::{self, Account, Move},
+};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Derived {
+    pub id: Uuid,
+    pub world: Id,
+    /// When the input was applied: its own `at`, unless the player's time had already passed that.
+    pub at: Timestamp,
+    pub player: Option<Id>,
+    pub cause: Id,
+    pub body: Outcome,
+}
+
+event_bodies! {
+    pub enum Outcome {
+        PayoutIssued(Box<Receipt>) = "payout.issued",
+        PayoutSkipped(Skip) = "payout.skipped",
+        RequestRefused(Refusal) = "request.refused",
+        CoinsMoved(Move) = "coins.moved",
+        PayslipIssued(Payslip) = "payslip.issued",
+        XpGained(XpGained) = "xp.gained",
+        RankReached(RankReached) = "rank.reached",
+        SlotFilled(Slot) = "slot.filled",
+        SlotEmptied(Slot) = "slot.emptied",
+        MasteryGained(MasteryGained) = "mastery.gained",
+        ItemPurchased(Purchase) = "item.purchased",
+        RushBegan(RushBegan) = "rush.began",
+        CompanyOpened(CompanyOpened) = "company.opened",
+        EmploymentBegan(Employment) = "employment.began",
+        EmploymentEnded(Employment) = "employment.ended",
+        ShiftChanged(ShiftChanged) = "shift.changed",
+        ZoneEntered(ZoneEntered) = "zone.entered",
+        ZonesRevealed(ZonesRevealed) = "zones.revealed",
+        DropGranted(DropGranted) = "drop.granted",
+        AbilityUsed(AbilityUsed) = "ability.used",
+    }
+}
+
+impl Derived {
+    /// The money that this event moves. Every balance, in memory and in SQL, is a sum of these.
+    pub fn moves(&self) -> impl Iterator<Item = Move> {
+        let entry = |from, to, currency: &Id, amount, reason| Move {
+            from,
+            to,
+            currency: currency.clone(),
+            amount,
+            reason: Id::literal(reason),
+        };
+        let moves = match (&self.body, &self.player) {
+            (Outcome::CoinsMoved(coins), _) => [Some(coins.clone()), None],
+            (Outcome::PayoutIssued(receipt), Some(player)) => {
+                let Receipt { currency, net, tax, company, .. } = &**receipt;
+                let payee = company.as_ref().map_or_else(|| Account::player(player), Account::company);
+                let labour = || Account::system(ledger::LABOUR);
+                [
+                    Some(entry(labour(), payee, currency, *net, "payout")),
+                    Some(entry(labour(), Account::system(ledger::TAX), currency, *tax, "tax")),
+                ]
+            }
+            (Outcome::PayslipIssued(Payslip { company, amount, currency }), Some(player)) => [
+                Some(entry(Account::company(company), Account::player(player), currency, *amount, "payslip")),
+                None,
+            ],
+            _ => [None, None],
+        };
+        moves.into_iter().flatten().filter(|entry| entry.amount != Amount::ZERO)
+    }
+
+    fn serialize_fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+        map.serialize_entry("id", &self.id)?;
+        map.serialize_entry("world", &self.world)?;
+        map.serialize_entry("type", self.body.type_name())?;
+        map.serialize_entry("at", &self.at)?;
+        if let Some(player) = &self.player {
+            map.serialize_entry("player", player)?;
+        }
+        map.serialize_entry("cause", &self.cause)?;
+        map.serialize_entry("data", &self.body)
+    }
+}
+
+impl Serialize for Derived {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        self.serialize_fields(&mut map)?;
+        map.end()
+    }
+}
+
+/// A derived event as its service's log holds it: with the position of its input in the input log.
+#[derive(Debug)]
+pub struct Logged<E> {
+    pub input: u64,
+    pub event: E,
+}
+
+#[derive(Deserialize)]
+struct Line<'a> {
+    id: Uuid,
+    world: Id,
+    #[serde(rename = "type")]
+    type_name: &'a str,
+    at: Timestamp,
+    player: Option<Id>,
+    cause: Id,
+    #[serde(borrow)]
+    data: &'a RawValue,
+    input: u64,
+}
+
+impl Logged<Derived> {
+    pub fn parse(line: &str) -> Result<Self, Fault> {
+        let Line { id, world, type_name, at, player, cause, data, input } = diagnose::parse(line)?;
+        let unknown = || Fault::value(&["type"], format!("this build does not know {}", quote(type_name)));
+        let body = Outcome::parse(type_name, data.get()).ok_or_else(unknown)??;
+        Ok(Self { input, event: Derived { id, world, at, player, cause, body } })
+    }
+}
+
+impl Serialize for Logged<&Derived> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        self.event.serialize_fields(&mut map)?;
+        map.serialize_entry("input", &self.input)?;
+        map.end()
+    }
+}

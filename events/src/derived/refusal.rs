@@ -1,0 +1,53 @@
+use serde::{Deserialize, Serialize};
+
+use crate::Timestamp;
+
+codes! {
+    pub enum RefusalReason {
+        UnknownProfession = "unknown_profession",
+        AlreadySelected = "already_selected",
+        NoFreeSlot = "no_free_slot",
+        NotSelected = "not_selected",
+        UnknownMastery = "unknown_mastery",
+        MasteryChosen = "mastery_chosen",
+        RankTooLow = "rank_too_low",
+        UnknownCurrency = "unknown_currency",
+        SelfTransfer = "self_transfer",
+        UnknownPlayer = "unknown_player",
+        InsufficientFunds = "insufficient_funds",
+        UnknownItem = "unknown_item",
+        InvalidLevel = "invalid_level",
+        AlreadyOwned = "already_owned",
+        BoosterActive = "booster_active",
+        TimerFull = "timer_full",
+        UnknownCharter = "unknown_charter",
+        CompanyExists = "company_exists",
+        UnknownCompany = "unknown_company",
+        AlreadyEmployed = "already_employed",
+        NotEmployed = "not_employed",
+        UnknownTool = "unknown_tool",
+        NoProfession = "no_profession",
+        UnknownAbility = "unknown_ability",
+        OnCooldown = "on_cooldown",
+        NoRevealToken = "no_reveal_token",
+    }
+}
+
+/// `request.refused`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Refusal {
+    pub reason: RefusalReason,
+    pub message: String,
+    /// With `on_cooldown`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ready_at: Option<Timestamp>,
+    /// With `on_cooldown`: whether the player's cooldown pass is on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cooldown_pass: Option<bool>,
+}
+
+impl RefusalReason {
+    pub fn because(self, message: impl Into<String>) -> Refusal {
+        Refusal { reason: self, message: message.into(), ready_at: None, cooldown_pass: None }
+    }
+}

@@ -1,0 +1,132 @@
+//! Checks an event as a sender wrote it.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Event, Input, Meta};
+use crate::{
+    Count, Id, Timestamp,
+    answer::{RejectReason, Rejection},
+    diagnose::{self, Fault, FaultKind, quote, suggest},
+    limits,
+};
+
+/// An event that fails its checks, with its id if that much could be read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Unfit {
+    pub id: Option<Id>,
+    pub rejection: Rejection,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Envelope<'a> {
+    id: Id,
+    world: Id,
+    #[serde(rename = "type", borrow)]
+    type_name: Cow<'a, str>,
+    at: Timestamp,
+    player: Option<Id>,
+    server: Option<Id>,
+    #[serde(borrow)]
+    data: Option<&'a RawValue>,
+    meta: Option<Meta>,
+}
+
+impl Event {
+    /// Reads one event from a file or a request, as [`crate::split::Splitter`] cut it.
+    pub fn from_wire(bytes: &[u8]) -> Result<Self, Unfit> {
+        check(bytes).map_err(|rejection| Unfit { id: id_of(bytes), rejection })
+    }
+}
+
+fn id_of(bytes: &[u8]) -> Option<Id> {
+    #[derive(Deserialize)]
+    struct IdOnly {
+        id: Id,
+    }
+    let only: IdOnly = diagnose::object(&mut serde_json::Deserializer::from_slice(bytes)).ok()?;
+    Some(only.id)
+}
+
+fn check(bytes: &[u8]) -> Result<Event, Rejection> {
+    let malformed = |message: String| Rejection::new(RejectReason::Malformed, message);
+    let text = str::from_utf8(bytes)
+        .map_err(|error| malformed(format!("byte {} is not UTF-8", error.valid_up_to() + 1)))?;
+    if !text.starts_with('{') {
+        return Err(malformed(format!("an event is a JSON object, and this is {}", quote(text))));
+    }
+    let envelope: Envelope = diagnose::parse(text).map_err(|fault| {
+        // Broken JSON often shows first as a field that seems wrong.
+        diagnose::parse::<serde::de::IgnoredAny>(text).err().unwrap_or(fault)
+    })?;
+    check_size(&envelope.type_name, bytes.len())?;
+    let Envelope { id, world, type_name, at, player, server, data, meta } = envelope;
+    let body = check_body(&type_name, data.map_or("{}", RawValue::get))?;
+    if !at.is_plausible() {
+        return Err(Fault::value(&["at"], format!("{at} is outside the years 1 to 9899")).into());
+    }
+    check_player(&body, player.is_some())?;
+    Ok(Event { id, world, at, player, server, meta, cause: None, body })
+}
+
+fn check_size(type_name: &str, bytes: usize) -> Result<(), Rejection> {
+    let has_book = matches!(type_name, "world.created" | "rules.published");
+    let limit = if has_book { limits::BOOK_EVENT_BYTES } else { limits::EVENT_BYTES };
+    if bytes > limit {
+        let message = format!("the event has {bytes} bytes, and the limit is {limit} ({} KiB)", limit / 1024);
+        return Err(Rejection::new(RejectReason::TooLarge, message));
+    }
+    Ok(())
+}
+
+fn check_body(type_name: &str, data: &str) -> Result<Input, Rejection> {
+    let unknown_type = |message| Err(Rejection::new(RejectReason::UnknownType, message));
+    let Some(body) = Input::parse(type_name, data) else {
+        return unknown_type(format!(
+            "unknown type {}{}",
+            quote(type_name),
+            suggest(type_name, Input::TYPES)
+        ));
+    };
+    if !data.starts_with('{') {
+        return Err(Fault::value(&["data"], "must be an object").into());
+    }
+    let body = body.and_then(check_data).map_err(|fault| fault.under("data"))?;
+    if body.is_strike() {
+        return unknown_type(format!("only the clock writes `{type_name}`; did you mean `clock.advanced`?"));
+    }
+    Ok(body)
+}
+
+/// What the types alone cannot say.
+fn check_data(body: Input) -> Result<Input, Fault> {
+    match &body {
+        Input::XpGranted(grant) if grant.profession.is_some() == grant.skill.is_some() => {
+            Err(Fault::value(&[], "needs either `profession` or `skill`, and not both"))
+        }
+        Input::RushStarted(rush) if rush.duration_s == Count(0) => {
+            Err(Fault::value(&["duration_s"], "must be above zero"))
+        }
+        _ => Ok(body),
+    }
+}
+
+fn check_player(body: &Input, has_player: bool) -> Result<(), Fault> {
+    let of_the_world = matches!(
+        body,
+        Input::WorldCreated(_) | Input::RulesPublished(_) | Input::ClockAdvanced(_) | Input::RushStarted(_)
+    );
+    let type_name = body.type_name();
+    match (of_the_world, has_player) {
+        (true, true) => {
+            Err(Fault::value(&["player"], format!("`{type_name}` is the world's and has no player")))
+        }
+        (false, false) if !matches!(body, Input::PayrollRequested(_)) => {
+            Err(Fault::new(FaultKind::MissingKey, &["player"], format!("is required on `{type_name}`")))
+        }
+        _ => Ok(()),
+    }
+}

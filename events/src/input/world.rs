@@ -1,0 +1,62 @@
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::{Count, Id, Text, scalar};
+
+/// Changes to a rule book, in the book's own shape.
+type Overlay = serde_json::Map<String, serde_json::Value>;
+
+codes! {
+    #[derive(Default)]
+    pub enum ClockKind {
+        #[default]
+        Manual = "manual",
+        Wall = "wall",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WorldCreated {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock: Option<ClockKind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zone: Option<Id>,
+    #[serde(default, deserialize_with = "seed", skip_serializing_if = "Option::is_none")]
+    pub seed: Option<Id>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rules: Option<Box<Overlay>>,
+}
+
+impl WorldCreated {
+    pub fn zone(&self) -> Id {
+        self.zone.clone().unwrap_or(Id::literal("UTC"))
+    }
+}
+
+/// Games' seeds are often 64-bit numbers, and a seed need only be the same each time, so any number will do.
+fn seed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Id>, D::Error> {
+    struct Seed(Id);
+
+    impl<'de> Deserialize<'de> for Seed {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            scalar::read(deserializer, "a string or a number", |scalar| scalar.text().parse().map(Self))
+        }
+    }
+
+    Ok(Option::<Seed>::deserialize(deserializer)?.map(|seed| seed.0))
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RulesPublished {
+    pub rules: Box<Overlay>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<Text>,
+}
+
+/// `day.began` and `night.ended`. Day 1 begins at the world's first midnight.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Strike {
+    pub day: Count,
+}

@@ -1,0 +1,54 @@
+//! Double entry: every change of money is a move between two accounts.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Amount, Id};
+
+codes! {
+    pub enum AccountKind {
+        Player = "player",
+        Company = "company",
+        /// A faucet or a sink. Only these go below zero.
+        System = "system",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Account {
+    pub kind: AccountKind,
+    /// Not an [`Id`], as a system account's prefix can take it past an id's length.
+    pub owner: compact_str::CompactString,
+}
+
+/// The faucet that pays for actions.
+pub const LABOUR: &str = "labour";
+/// The sink of step 16.
+pub const TAX: &str = "tax";
+
+impl Account {
+    pub fn player(id: &Id) -> Self {
+        Self { kind: AccountKind::Player, owner: id.as_str().into() }
+    }
+
+    pub fn company(id: &Id) -> Self {
+        Self { kind: AccountKind::Company, owner: id.as_str().into() }
+    }
+
+    pub fn system(name: &'static str) -> Self {
+        Self { kind: AccountKind::System, owner: name.into() }
+    }
+
+    /// One of a family, such as `grant:quest`. The prefix keeps a sender's words out of other accounts.
+    pub fn system_for(family: &'static str, name: &Id) -> Self {
+        Self { kind: AccountKind::System, owner: compact_str::format_compact!("{family}:{name}") }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Move {
+    pub from: Account,
+    pub to: Account,
+    pub currency: Id,
+    pub amount: Amount,
+    pub reason: Id,
+}

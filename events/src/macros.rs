@@ -1,0 +1,72 @@
+/// An enum whose variants are stable text codes.
+#[macro_export]
+macro_rules! codes {
+    ($(#[$meta:meta])* pub enum $name:ident { $($(#[$doc:meta])* $variant:ident = $code:literal,)+ }) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        $(#[$meta])*
+        pub enum $name {
+            $($(#[$doc])* #[serde(rename = $code)] $variant,)+
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $code,)+
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+    };
+}
+
+/// An enum of event bodies, each with the `type` that it has in an envelope. It serializes as `data`.
+macro_rules! event_bodies {
+    ($(#[$meta:meta])* pub enum $name:ident { $($variant:ident($data:ty) = $kind:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, PartialEq, serde::Serialize)]
+        #[serde(untagged)]
+        pub enum $name {
+            $($variant($data),)+
+        }
+
+        impl $name {
+            pub const TYPES: &[&str] = &[$($kind),+];
+
+            pub fn type_name(&self) -> &'static str {
+                match self {
+                    $(Self::$variant(_) => $kind,)+
+                }
+            }
+
+            /// `None` when `type_name` is not one of [`Self::TYPES`].
+            pub(crate) fn parse(type_name: &str, data: &str) -> Option<Result<Self, $crate::diagnose::Fault>> {
+                match type_name {
+                    $($kind => Some($crate::diagnose::parse(data).map(Self::$variant)),)+
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+/// Describes a scalar to editors by hand, since its Rust shape is not its JSON shape.
+macro_rules! json_schema {
+    ($name:ident, $schema:tt) => {
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!($schema)
+            }
+        }
+    };
+}

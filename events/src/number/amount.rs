@@ -1,0 +1,144 @@
+use std::{
+    fmt,
+    iter::Sum,
+    ops::{Add, AddAssign, Neg, Sub, SubAssign},
+    str::FromStr,
+};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::decimal;
+use crate::{diagnose::quote, limits, scalar};
+
+/// Coins or XP, in whole millionths.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Amount(i128);
+
+impl Amount {
+    pub const ZERO: Self = Self(0);
+    pub const DECIMALS: u32 = 6;
+
+    pub const fn whole(coins: i128) -> Self {
+        Self(coins * 1_000_000)
+    }
+
+    pub const fn from_millionths(millionths: i128) -> Self {
+        Self(millionths)
+    }
+
+    pub const fn millionths(self) -> i128 {
+        self.0
+    }
+
+    pub fn times(self, count: u32) -> Self {
+        Self(self.0 * i128::from(count))
+    }
+
+    /// For an amount that a sender names: above zero, and within the limit.
+    pub(crate) fn positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        scalar::read(deserializer, "an amount", |scalar| {
+            let text = scalar.text();
+            match text.parse::<Self>()? {
+                amount if amount <= Self::ZERO => Err(format!("{} is not above zero", quote(text))),
+                _ => Quantity::parse(text).map(Quantity::amount),
+            }
+        })
+    }
+}
+
+impl FromStr for Amount {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        decimal::parse_exact(text, Self::DECIMALS).map(Self)
+    }
+}
+
+impl fmt::Display for Amount {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&decimal::format(self.0, Self::DECIMALS))
+    }
+}
+
+impl Serialize for Amount {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&decimal::format(self.0, Self::DECIMALS))
+    }
+}
+
+impl<'de> Deserialize<'de> for Amount {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        scalar::read(deserializer, "an amount", |scalar| scalar.text().parse())
+    }
+}
+
+impl Add for Amount {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.checked_add(other.0).expect("the limits keep sums far inside 128 bits"))
+    }
+}
+
+impl Neg for Amount {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self(-self.0)
+    }
+}
+
+impl Sub for Amount {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self.add(other.neg())
+    }
+}
+
+impl AddAssign for Amount {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl SubAssign for Amount {
+    fn sub_assign(&mut self, other: Self) {
+        *self = *self - other;
+    }
+}
+
+impl Sum for Amount {
+    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
+        amounts.fold(Self::ZERO, Self::add)
+    }
+}
+
+/// An [`Amount`] in a rule book: zero or more, and within the limit.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Quantity(Amount);
+
+impl Quantity {
+    pub fn amount(self) -> Amount {
+        self.0
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let amount: Amount = text.parse()?;
+        decimal::within(text, amount.0, Amount::DECIMALS, 0..=limits::AMOUNT_COINS)?;
+        Ok(Self(amount))
+    }
+}
+
+impl<'de> Deserialize<'de> for Quantity {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        scalar::read(deserializer, "an amount", |scalar| Self::parse(scalar.text()))
+    }
+}
+
+json_schema!(Quantity, {
+    "type": ["number", "string"],
+    "minimum": 0,
+    "maximum": limits::AMOUNT_COINS,
+    "pattern": r"^\d+(\.\d{1,6})?$",
+});

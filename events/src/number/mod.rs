@@ -1,0 +1,13 @@
+//! Exact numbers. Each is read from its text, and none is ever a float.
+
+pub(crate) mod decimal;
+
+mod amount;
+mod factor;
+mod measure;
+mod multiplier;
+
+pub use amount::{Amount, Quantity};
+pub use factor::Factor;
+pub use measure::{Count, Measure};
+pub use multiplier::Multiplier;

@@ -1,0 +1,34 @@
+//! How far each service has come: the reply to `GET /v1/status`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Id;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct StackStatus {
+    /// Whether every service is running and reports no problem.
+    pub healthy: bool,
+    pub partitions: Vec<PartitionStatus>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PartitionStatus {
+    pub partition: u16,
+    pub worlds: usize,
+    /// How many inputs are stored.
+    pub position: u64,
+    pub services: Vec<ServiceStatus>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ServiceStatus {
+    pub service: Id,
+    /// The last input whose results it has stored. Null when no instance answers.
+    pub position: Option<u64>,
+    pub lag: Option<u64>,
+    /// What holds it up, if anything does.
+    pub problem: Option<String>,
+}
+
+/// The service that has the last word on an input: once it has passed one, the results show in SQL.
+pub const PROJECTOR: &str = "projector";

@@ -1,0 +1,132 @@
+use std::{fmt, str::FromStr};
+
+use chrono::{DateTime, SecondsFormat};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::{Measure, diagnose::quote, number::decimal, scalar};
+
+/// An instant, in microseconds since 1970: what Postgres can hold exactly.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Timestamp(i64);
+
+const MICROS_A_SECOND: i64 = 1_000_000;
+const EARLIEST: Timestamp = Timestamp(-62_135_596_800 * MICROS_A_SECOND);
+/// The year 9900, which leaves room to add the longest duration and still have four digits.
+const LATEST: Timestamp = Timestamp(250_246_627_200 * MICROS_A_SECOND);
+/// As seconds this is the year 5138 and as milliseconds 1973, so larger numbers are milliseconds.
+const FIRST_MILLISECONDS: i128 = 100_000_000_000;
+
+impl Timestamp {
+    pub const fn from_micros(micros: i64) -> Self {
+        Self(micros)
+    }
+
+    pub const fn micros(self) -> i64 {
+        self.0
+    }
+
+    pub fn plus_s(self, seconds: impl Into<i64>) -> Self {
+        Self(self.0 + seconds.into() * MICROS_A_SECOND)
+    }
+
+    pub fn plus(self, seconds: Measure) -> Self {
+        Self(self.0 + seconds.millionths())
+    }
+
+    /// Negative when `earlier` is in fact later.
+    pub fn seconds_since(self, earlier: Self) -> Measure {
+        Measure::from_millionths(self.0 - earlier.0)
+    }
+
+    /// Whether `self` is in the `window_s` seconds before `now`. Age 0 is, and exactly `window_s` is not.
+    pub fn is_within(self, window_s: impl Into<i64>, now: Self) -> bool {
+        now < self.plus_s(window_s)
+    }
+
+    /// Whether a sender may use this time. Times that the rules work out may lie a little beyond.
+    pub(crate) fn is_plausible(self) -> bool {
+        (EARLIEST..LATEST).contains(&self)
+    }
+
+    fn from_unix(text: &str) -> Option<Self> {
+        let mut micros = decimal::parse(text, 6).ok()?.floor;
+        if micros >= FIRST_MILLISECONDS * i128::from(MICROS_A_SECOND) {
+            micros /= 1000;
+        }
+        i64::try_from(micros).ok().filter(|micros| *micros >= 0).map(Self)
+    }
+}
+
+impl FromStr for Timestamp {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match DateTime::parse_from_rfc3339(text) {
+            Ok(time) => Ok(Self(time.timestamp_micros())),
+            Err(_) => Self::from_unix(text).ok_or_else(|| {
+                format!(
+                    "{} is not a time; use RFC 3339 with an offset, such as 2026-01-05T10:00:00Z, \
+                     or Unix seconds or milliseconds",
+                    quote(text)
+                )
+            }),
+        }
+    }
+}
+
+impl fmt::Display for Timestamp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match DateTime::from_timestamp_micros(self.0) {
+            Some(time) => f.pad(&time.to_rfc3339_opts(SecondsFormat::AutoSi, true)),
+            None => write!(f, "{} microseconds after 1970", self.0),
+        }
+    }
+}
+
+impl Serialize for Timestamp {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Timestamp {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        scalar::read(deserializer, "a time", |scalar| scalar.text().parse())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_an_instant_is_the_same_instant() {
+        for spelling in [
+            r#""2026-01-05T10:00:00.5Z""#,
+            r#""2026-01-05 11:00:00.500+01:00""#,
+            r#""2026-01-05t10:00:00.500000123z""#,
+            "1767607200.5",
+            "1767607200500",
+            "1.7676072005e12",
+            r#""1767607200500""#,
+        ] {
+            let time: Timestamp = serde_json::from_str(spelling).unwrap();
+            assert_eq!(time.to_string(), "2026-01-05T10:00:00.500Z", "{spelling}");
+        }
+    }
+
+    #[test]
+    fn a_time_without_an_offset_is_not_guessed() {
+        for text in ["2026-01-05T10:00:00", "2026-01-05", "05/01/2026 10:00", "-1", "1e999", ""] {
+            assert!(text.parse::<Timestamp>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_window_includes_its_start_and_excludes_its_end() {
+        let start = Timestamp::default();
+        assert!(start.is_within(60, start));
+        assert!(start.is_within(60, Timestamp::from_micros(59_999_999)));
+        assert!(!start.is_within(60, start.plus_s(60)));
+    }
+}
