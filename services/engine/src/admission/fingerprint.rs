@@ -1,0 +1,61 @@
+use serde_json::{Value, json};
+use tollgate_events::{
+    input::{Event, Input},
+    write_json,
+};
+
+/// An event with its hashes worked out, which can be done before its turn comes.
+pub struct Candidate {
+    pub(super) event: Event,
+    pub(super) fingerprint: Fingerprint,
+}
+
+impl Candidate {
+    pub fn new(event: Event) -> Self {
+        Self { fingerprint: Fingerprint::of(&event), event }
+    }
+
+    pub fn event(&self) -> &Event {
+        &self.event
+    }
+}
+
+/// The world and the id.
+pub(super) type IdKey = [u8; 16];
+/// All that the event says but its `at`, however it was spelt.
+pub(super) type Content = [u8; 8];
+/// The world, the player, the server, and whether the event is of the frequent kind.
+pub(super) type Lane = [u8; 12];
+
+#[derive(Clone, Copy)]
+pub(super) struct Fingerprint {
+    pub id: IdKey,
+    pub content: Content,
+    pub lane: Lane,
+}
+
+impl Fingerprint {
+    pub(super) fn of(event: &Event) -> Self {
+        let Event { id, world, player, server, meta, body, .. } = event;
+        let scratch = &mut Vec::with_capacity(256);
+        let content = match body {
+            // An overlay keeps its order, since that is the order of menus, but a retry need not.
+            Input::WorldCreated(_) | Input::RulesPublished(_) => {
+                let mut data: Value = json!(body);
+                data.sort_all_objects();
+                digest(scratch, &(body.type_name(), server, meta, data))
+            }
+            _ => digest(scratch, &(body.type_name(), player, server, meta, body)),
+        };
+        let lane = digest(scratch, &(world, player, server, body.is_frequent()));
+        Self { id: digest(scratch, &(world, id)), content, lane }
+    }
+}
+
+fn digest<const BYTES: usize>(scratch: &mut Vec<u8>, value: &impl serde::Serialize) -> [u8; BYTES] {
+    scratch.clear();
+    write_json(scratch, value);
+    let mut digest = [0; BYTES];
+    digest.copy_from_slice(&blake3::hash(scratch).as_bytes()[..BYTES]);
+    digest
+}

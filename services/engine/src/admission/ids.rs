@@ -1,0 +1,118 @@
+//! The ids seen lately, and a line behind which nothing gets in, for those that have been forgotten.
+
+use std::collections::VecDeque;
+
+use tollgate_events::{Map, Timestamp, input::Event};
+
+use super::fingerprint::{Content, Fingerprint, IdKey, Lane};
+
+#[derive(Clone, Copy)]
+struct Retention {
+    seconds: i64,
+    most_ids: usize,
+}
+
+const FREQUENT: Retention = Retention { seconds: 10 * 60, most_ids: 1_800_000 };
+const OTHERS: Retention = Retention { seconds: 30 * 24 * 3600, most_ids: 1_800_000 };
+
+pub(super) struct IdMemory {
+    contents: Map<IdKey, Content>,
+    /// Frequent events, then all others, each in order of receipt.
+    queues: [(Retention, VecDeque<Entry>); 2],
+    horizons: Map<Lane, Horizon>,
+}
+
+struct Entry {
+    id: IdKey,
+    lane: Lane,
+    at: Timestamp,
+    received_at: Timestamp,
+}
+
+/// The newest event forgotten in a lane.
+struct Horizon {
+    at: Timestamp,
+    id: IdKey,
+    content: Content,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Lateness {
+    InTime,
+    /// It is the very event that the horizon stands at.
+    Stored,
+    NotAfter(Timestamp),
+}
+
+impl Default for IdMemory {
+    fn default() -> Self {
+        Self::new([FREQUENT, OTHERS])
+    }
+}
+
+impl IdMemory {
+    fn new(retentions: [Retention; 2]) -> Self {
+        let queues = retentions.map(|retention| (retention, VecDeque::new()));
+        Self { contents: Map::default(), queues, horizons: Map::default() }
+    }
+
+    pub(super) fn content_of(&self, id: IdKey) -> Option<Content> {
+        self.contents.get(&id).copied()
+    }
+
+    pub(super) fn lateness(&self, fingerprint: &Fingerprint, at: Timestamp) -> Lateness {
+        match self.horizons.get(&fingerprint.lane) {
+            Some(horizon) if at > horizon.at => Lateness::InTime,
+            Some(horizon) if (horizon.id, horizon.content) == (fingerprint.id, fingerprint.content) => {
+                Lateness::Stored
+            }
+            Some(horizon) => Lateness::NotAfter(horizon.at),
+            None => Lateness::InTime,
+        }
+    }
+
+    pub(super) fn remember(&mut self, fingerprint: Fingerprint, event: &Event, received_at: Timestamp) {
+        let Fingerprint { id, content, lane } = fingerprint;
+        self.contents.insert(id, content);
+        let (_, queue) = &mut self.queues[usize::from(!event.body.is_frequent())];
+        queue.push_back(Entry { id, lane, at: event.at, received_at });
+        self.forget(received_at);
+    }
+
+    fn forget(&mut self, now: Timestamp) {
+        for (retention, queue) in &mut self.queues {
+            while queue.front().is_some_and(|oldest| !oldest.received_at.is_within(retention.seconds, now))
+                || queue.len() > retention.most_ids
+            {
+                let Some(Entry { id, lane, at, .. }) = queue.pop_front() else { break };
+                let content = self.contents.swap_remove(&id).unwrap_or_default();
+                if self.horizons.get(&lane).is_none_or(|horizon| horizon.at <= at) {
+                    self.horizons.insert(lane, Horizon { at, id, content });
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn past_the_cap_the_oldest_ids_go_and_their_events_still_cannot_come_back() {
+        let mut memory = IdMemory::new([Retention { most_ids: 3, ..FREQUENT }, OTHERS]);
+        let events: Vec<_> = (1..=6)
+            .map(|n| format!(r#"{{"id":{n},"world":"w","type":"player.active","at":{n},"player":"p"}}"#))
+            .map(|line| Event::from_wire(line.as_bytes()).unwrap())
+            .collect();
+        for event in &events {
+            memory.remember(Fingerprint::of(event), event, Timestamp::default());
+        }
+        assert_eq!(memory.contents.len(), 3);
+        let lateness = |n: usize| memory.lateness(&Fingerprint::of(&events[n]), events[n].at);
+        assert_eq!(
+            [0, 2, 3].map(lateness),
+            [Lateness::NotAfter(events[2].at), Lateness::Stored, Lateness::InTime]
+        );
+    }
+}

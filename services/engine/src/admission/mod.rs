@@ -1,0 +1,167 @@
+//! Which events enter the input log. The gateway and `eval` both ask here.
+//!
+//! Admitting changes only a [`Batch`]. A batch that could not be stored is dropped, and leaves no trace.
+
+mod fingerprint;
+mod ids;
+mod world;
+
+pub use fingerprint::Candidate;
+
+use tollgate_events::{
+    Id, Map, Timestamp,
+    answer::{RejectReason, Rejection, Verdict},
+    diagnose::quote,
+    input::{ClockKind, Event, Input, Record},
+};
+
+use self::{
+    fingerprint::{Content, Fingerprint, IdKey},
+    ids::{IdMemory, Lateness},
+    world::World,
+};
+use crate::book::Book;
+
+/// What a partition's input log has taught: its worlds, their clocks and books, and the ids seen lately.
+#[derive(Default)]
+pub struct Admission {
+    worlds: Map<Id, World>,
+    ids: IdMemory,
+    received_at: Timestamp,
+}
+
+/// Events that are admitted and not yet stored.
+pub struct Batch {
+    /// The real time, where there is one.
+    now: Option<Timestamp>,
+    received_at: Timestamp,
+    /// The worlds that this batch has changed, as they now stand.
+    worlds: Map<Id, World>,
+    ids: Map<IdKey, Content>,
+    records: Vec<Record>,
+    /// One for each record. Strikes have none, as nobody can send them again.
+    fingerprints: Vec<Option<Fingerprint>>,
+}
+
+impl Admission {
+    pub fn begin(&self, now: Option<Timestamp>) -> Batch {
+        Batch {
+            now,
+            // Ids are forgotten in order of receipt, so that time must not follow a host's clock backwards.
+            received_at: self.received_at.max(now.unwrap_or_default()),
+            worlds: Map::default(),
+            ids: Map::default(),
+            records: Vec::new(),
+            fingerprints: Vec::new(),
+        }
+    }
+
+    /// Adds the event to `batch` if it is new and in order, with any strikes that it brings.
+    pub fn admit(&self, batch: &mut Batch, candidate: &Candidate, key: Option<&Id>) -> Verdict {
+        let Candidate { event, fingerprint } = candidate;
+        let world = batch.worlds.get(&event.world).or_else(|| self.worlds.get(&event.world));
+        if let Some(verdict) = self.seen_before(batch, world, candidate) {
+            return verdict;
+        }
+        let book = match world::check(world, event, batch.now) {
+            Ok(book) => book,
+            Err(rejection) => return Verdict::Rejected(rejection),
+        };
+        let book = book.map(Book::into_recorded);
+        let record = Record { event: event.clone(), received_at: batch.received_at, key: key.cloned(), book };
+        self.stage(batch, record, Some(*fingerprint));
+        if matches!(event.body, Input::ClockAdvanced(_)) {
+            self.strike(batch, &event.world, event.at, Some(&event.id), usize::MAX);
+        }
+        Verdict::Accepted
+    }
+
+    /// Strikes what real time has passed in every `wall` world, until the batch holds `most` records.
+    pub fn strike_wall_clocks(&self, batch: &mut Batch, most: usize) {
+        let Some(now) = batch.now else { return };
+        for (id, _) in self.worlds.iter().filter(|(_, world)| world.kind == ClockKind::Wall) {
+            self.strike(batch, id, now, None, most);
+        }
+    }
+
+    /// Folds a batch that has been stored.
+    pub fn absorb(&mut self, batch: Batch) {
+        self.worlds.extend(batch.worlds);
+        for (record, fingerprint) in batch.records.iter().zip(batch.fingerprints) {
+            self.remember(record, fingerprint);
+        }
+    }
+
+    /// Folds a record that another writer stored, or this one before it restarted.
+    pub fn evolve(&mut self, record: &Record) {
+        let fingerprint = (!record.event.body.is_strike()).then(|| Fingerprint::of(&record.event));
+        world::evolve(&mut self.worlds, record, fingerprint);
+        self.remember(record, fingerprint);
+    }
+
+    pub fn world_count(&self) -> usize {
+        self.worlds.len()
+    }
+
+    fn seen_before(&self, batch: &Batch, world: Option<&World>, candidate: &Candidate) -> Option<Verdict> {
+        let Candidate { event, fingerprint } = candidate;
+        let rejected = |reason, message| Some(Verdict::Rejected(Rejection::new(reason, message)));
+        let creation = world.map(|world| world.creation).filter(|creation| creation.id == fingerprint.id);
+        let known = batch.ids.get(&fingerprint.id).copied().or_else(|| self.ids.content_of(fingerprint.id));
+        match known.or(creation.map(|creation| creation.content)) {
+            Some(content) if content == fingerprint.content => Some(Verdict::Duplicate),
+            Some(_) => {
+                rejected(RejectReason::IdReused, format!("another event has the id {}", quote(&event.id)))
+            }
+            // A second creation has a better answer than that it is late.
+            None if matches!(event.body, Input::WorldCreated(_)) => None,
+            None => match self.ids.lateness(fingerprint, event.at) {
+                Lateness::InTime => None,
+                Lateness::Stored => Some(Verdict::Duplicate),
+                Lateness::NotAfter(horizon) => rejected(
+                    RejectReason::TooLate,
+                    format!(
+                        "ids up to {horizon} are forgotten for this player and server, so this event may have \
+                         been stored; do not send it again under a new id"
+                    ),
+                ),
+            },
+        }
+    }
+
+    fn strike(&self, batch: &mut Batch, world: &Id, until: Timestamp, cause: Option<&Id>, most: usize) {
+        while batch.records.len() < most
+            && let Some(state) = batch.worlds.get(world).or_else(|| self.worlds.get(world))
+            && let Some((at, body)) = state.clock.due(until)
+        {
+            let (id, world, cause) = (Id::literal("clock"), world.clone(), cause.cloned());
+            let mut event = Event { id, world, at, player: None, server: None, meta: None, cause, body };
+            event.id = event.derived_id(0).into();
+            self.stage(batch, Record { event, received_at: batch.received_at, key: None, book: None }, None);
+        }
+    }
+
+    fn stage(&self, batch: &mut Batch, record: Record, fingerprint: Option<Fingerprint>) {
+        let id = &record.event.world;
+        if !batch.worlds.contains_key(id) {
+            batch.worlds.extend(self.worlds.get(id).map(|world| (id.clone(), world.clone())));
+        }
+        world::evolve(&mut batch.worlds, &record, fingerprint);
+        batch.ids.extend(fingerprint.map(|fingerprint| (fingerprint.id, fingerprint.content)));
+        batch.records.push(record);
+        batch.fingerprints.push(fingerprint);
+    }
+
+    fn remember(&mut self, record: &Record, fingerprint: Option<Fingerprint>) {
+        self.received_at = self.received_at.max(record.received_at);
+        if let Some(fingerprint) = fingerprint {
+            self.ids.remember(fingerprint, &record.event, self.received_at);
+        }
+    }
+}
+
+impl Batch {
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+}

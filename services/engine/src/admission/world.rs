@@ -1,0 +1,123 @@
+//! The checks that depend on the world: that it exists, its time, and its rule book.
+
+use tollgate_events::{
+    Id, Map, Timestamp,
+    answer::{RejectReason, Rejection},
+    diagnose::{Fault, quote, suggest},
+    input::{ClockKind, Event, Input, Record, WorldCreated},
+};
+
+use super::fingerprint::Fingerprint;
+use crate::{
+    book::{Book, Overlay},
+    clock::{self, Clock},
+};
+
+const DAY_S: i64 = 24 * 3600;
+const WALL_AHEAD_S: i64 = 5 * 60;
+const MANUAL_AHEAD_DAYS: i64 = 31;
+const ADVANCE_AHEAD_DAYS: i64 = 366;
+/// A `wall` world strikes every hour since its creation, so a mistyped year would flood the log.
+const WALL_BEHIND_DAYS: i64 = 3660;
+
+#[derive(Clone)]
+pub(super) struct World {
+    /// Kept for good, so that a set-up script can be run again at any time.
+    pub creation: Fingerprint,
+    pub kind: ClockKind,
+    pub clock: Clock,
+    latest_at: Timestamp,
+    book: Book,
+}
+
+pub(super) fn evolve(worlds: &mut Map<Id, World>, record: &Record, fingerprint: Option<Fingerprint>) {
+    let Event { world: id, at, body, .. } = &record.event;
+    let book = record.book.as_deref().map(Book::from_recorded);
+    match (worlds.get_mut(id), body, book, fingerprint) {
+        (None, Input::WorldCreated(created), Some(book), Some(creation)) => {
+            let clock = Clock::new(created.zone(), *at);
+            let kind = created.clock.unwrap_or_default();
+            worlds.insert(id.clone(), World { creation, kind, clock, latest_at: *at, book });
+        }
+        (Some(world), _, book, _) => {
+            world.latest_at = world.latest_at.max(*at);
+            world.clock.evolve(*at, body);
+            if let Some(book) = book {
+                world.book = book;
+            }
+        }
+        // The services halt on such a record, loudly. Admission only has nothing to learn from it.
+        (None, ..) => {}
+    }
+}
+
+/// On success, the book that the event puts in force, if it does.
+pub(super) fn check(
+    world: Option<&World>,
+    event: &Event,
+    now: Option<Timestamp>,
+) -> Result<Option<Book>, Rejection> {
+    let world = match (world, &event.body) {
+        (None, Input::WorldCreated(created)) => return check_creation(created, event.at, now).map(Some),
+        (None, _) => return Err(Rejection::unknown_world(&event.world)),
+        (Some(_), Input::WorldCreated(_)) => {
+            return Err(Rejection::new(
+                RejectReason::WorldExists,
+                format!("{} exists already", quote(&event.world)),
+            ));
+        }
+        (Some(world), _) => world,
+    };
+    let advances = matches!(event.body, Input::ClockAdvanced(_));
+    match world.kind {
+        ClockKind::Wall if advances => {
+            return Err(Rejection::new(
+                RejectReason::NotManualClock,
+                "a `wall` world's clock follows real time",
+            ));
+        }
+        ClockKind::Wall => check_against_real_time(event.at, now)?,
+        ClockKind::Manual => {
+            let days = if advances { ADVANCE_AHEAD_DAYS } else { MANUAL_AHEAD_DAYS };
+            if event.at > world.latest_at.plus_s(days * DAY_S) {
+                let message = format!(
+                    "{} is over {days} days past the world's latest event, {}",
+                    event.at, world.latest_at
+                );
+                return Err(Rejection::new(RejectReason::InTheFuture, message));
+            }
+        }
+    }
+    match &event.body {
+        Input::RulesPublished(published) => overlaid(&world.book, &published.rules).map(Some),
+        _ => Ok(None),
+    }
+}
+
+fn check_creation(created: &WorldCreated, at: Timestamp, now: Option<Timestamp>) -> Result<Book, Rejection> {
+    if let Some(zone) = created.zone.as_ref().filter(|zone| clock::find_zone(zone).is_none()) {
+        let message = format!("{} is no IANA time zone{}", quote(zone), suggest(zone, clock::zone_names()));
+        return Err(Fault::value(&["data", "zone"], message).into());
+    }
+    if created.clock == Some(ClockKind::Wall) {
+        check_against_real_time(at, now)?;
+        if now.is_some_and(|now| !at.is_within(WALL_BEHIND_DAYS * DAY_S, now)) {
+            return Err(Fault::value(&["at"], "a `wall` world cannot start more than ten years ago").into());
+        }
+    }
+    created.rules.as_ref().map_or_else(|| Ok(Book::default()), |overlay| overlaid(&Book::default(), overlay))
+}
+
+fn check_against_real_time(at: Timestamp, now: Option<Timestamp>) -> Result<(), Rejection> {
+    match now {
+        Some(now) if at > now.plus_s(WALL_AHEAD_S) => {
+            let message = format!("{at} is over five minutes past the real time, {now}");
+            Err(Rejection::new(RejectReason::InTheFuture, message))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn overlaid(book: &Book, overlay: &Overlay) -> Result<Book, Rejection> {
+    book.overlaid(overlay).map_err(|fault| Rejection::new(RejectReason::InvalidRules, fault.to_string()))
+}

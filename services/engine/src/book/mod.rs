@@ -1,0 +1,82 @@
+//! The whole rule book: the default, overlays on it, and what a designer asks of one.
+
+mod entries;
+mod overlay;
+mod schema;
+mod source;
+
+pub use entries::{Authority, Change, Entry};
+pub use schema::json_schema;
+pub use source::Source;
+
+use std::sync::{Arc, LazyLock};
+
+use serde_json::value::{RawValue, to_raw_value};
+use tollgate_events::{
+    diagnose::{Fault, FaultKind, suggest},
+    to_json,
+};
+use tollgate_payout::rules::{DEFAULT_BOOK, Rules};
+
+/// Changes to a book, in the book's own shape.
+pub type Overlay = serde_json::Map<String, serde_json::Value>;
+
+/// A commented overlay that changes nothing until a line is uncommented.
+pub const STARTER: &str = include_str!("starter.toml");
+
+/// Overlays add up, so the limit on one event does not bound the book. It must fit in a state read.
+const MOST_BYTES: usize = 960 * 1024;
+
+/// A checked book with every default resolved, as the log records it.
+#[derive(Clone)]
+pub struct Book(Arc<RawValue>);
+
+static DEFAULT_SOURCE: LazyLock<Source> =
+    LazyLock::new(|| Source::parse("the default book", DEFAULT_BOOK).expect("a test reads the default book"));
+static DEFAULT: LazyLock<Book> =
+    LazyLock::new(|| Book::resolve(DEFAULT_SOURCE.overlay()).expect("a test checks the default book"));
+
+impl Default for Book {
+    fn default() -> Self {
+        DEFAULT.clone()
+    }
+}
+
+impl Book {
+    pub fn from_recorded(recorded: &RawValue) -> Self {
+        Self(recorded.to_owned().into())
+    }
+
+    pub fn into_recorded(self) -> Box<RawValue> {
+        (*self.0).to_owned()
+    }
+
+    pub fn payout_rules(&self) -> Result<Rules, Fault> {
+        Rules::parse(self.0.get())
+    }
+
+    /// This book with `overlay` on it. One that cannot work is rejected whole.
+    pub fn overlaid(&self, overlay: &Overlay) -> Result<Self, Fault> {
+        let before = self.tree();
+        let after = overlay::apply(before.clone(), overlay)?;
+        Self::resolve(&after).map_err(|fault| overlay::hint_at_misspelt_entry(fault, &before))
+    }
+
+    fn resolve(tree: &Overlay) -> Result<Self, Fault> {
+        let sections = || DEFAULT_SOURCE.overlay().keys().map(String::as_str).chain([overlay::REMOVE]);
+        if let Some(unknown) = tree.keys().find(|key| sections().all(|section| section != *key)) {
+            let message = format!("unknown key{}", suggest(unknown, sections()));
+            return Err(Fault::new(FaultKind::UnknownKey, &[unknown], message));
+        }
+        let resolved = to_raw_value(&Rules::parse(&to_json(tree))?)
+            .map_err(|error| Fault::value(&[], error.to_string()))?;
+        if resolved.get().len() > MOST_BYTES {
+            return Err(Fault::value(&[], "the whole book would be over 960 KiB, the limit"));
+        }
+        Ok(Self(resolved.into()))
+    }
+
+    fn tree(&self) -> Overlay {
+        serde_json::from_str(self.0.get()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,97 @@
+//! An action: the slot check and the gate, then the steps and whatever comes with being paid.
+
+use tollgate_events::{
+    Measure, Zone,
+    derived::{Outcome, Skip, SkipReason, ZoneEntered},
+    diagnose::quote,
+    input::Action,
+};
+
+use super::{Turn, finds, professions, steps, zones};
+use crate::{
+    rules::{CatalogueAction, Profession},
+    state::{Block, Job, Spot},
+};
+
+/// An action that has passed the gate.
+pub(super) struct Work<'a> {
+    pub action: &'a Action,
+    pub entry: &'a CatalogueAction,
+    pub profession: &'a Profession,
+    pub job: &'a Job,
+    pub spot: Spot<'a>,
+    pub block: Block,
+    pub zone: Zone,
+    pub idle_s: Measure,
+}
+
+pub(super) fn perform(turn: &Turn, action: &Action) -> Vec<Outcome> {
+    let spot = Spot::of_action(action);
+    let block = turn.world.land.block(spot);
+    let zone = action.zone.unwrap_or_else(|| zones::of_chunk(turn.world, spot, block.chunk()));
+    let mut outcomes = Vec::with_capacity(2);
+    match gate(turn, action, block, zone) {
+        Ok(work) => {
+            let receipt = steps::pay(turn, &work);
+            let xp = work.job.xp + receipt.xp;
+            outcomes.push(Outcome::PayoutIssued(Box::new(receipt)));
+            outcomes.extend(professions::promotions(
+                turn.world.ladder(),
+                &work.entry.profession,
+                work.job,
+                xp,
+            ));
+            finds::roll_all(turn, &work, &mut outcomes);
+        }
+        Err((reason, message)) => {
+            let (action, rules_version) = (action.action.clone(), turn.world.rules_version);
+            outcomes.push(Outcome::PayoutSkipped(Skip { action, reason, message, zone, rules_version }));
+        }
+    }
+    if zone != turn.player.zone {
+        outcomes.push(Outcome::ZoneEntered(ZoneEntered { zone, from: turn.player.zone }));
+    }
+    outcomes
+}
+
+/// The first reason that applies ends the action.
+fn gate<'a>(
+    turn: &Turn<'a>,
+    action: &'a Action,
+    block: Block,
+    zone: Zone,
+) -> Result<Work<'a>, (SkipReason, String)> {
+    let Turn { rules, player, now, .. } = *turn;
+    let catalogued = rules.actions.get(&action.action);
+    let Some((entry, profession)) =
+        catalogued.and_then(|entry| Some((entry, rules.professions.get(&entry.profession)?)))
+    else {
+        return Err((
+            SkipReason::UnknownAction,
+            format!("{} is not in the catalogue", quote(&action.action)),
+        ));
+    };
+    if action.failed == Some(true) {
+        return Err((SkipReason::Failed, "the swing failed".into()));
+    }
+    if !player.slots.contains(&entry.profession) {
+        return Err((SkipReason::NoProfession, format!("{} is in no slot", quote(&entry.profession))));
+    }
+    let after_s = rules.payout.afk.after_s;
+    let idle_s = action.idle_s.unwrap_or_else(|| player.activity.run_age(block, after_s, now));
+    if idle_s >= Measure::whole(after_s.into()) {
+        return Err((SkipReason::Afk, format!("idle for {idle_s} s, and the gate closes at {after_s} s")));
+    }
+    if action.placed == Some(true) && !rules.payout.placed_blocks.pay {
+        return Err((SkipReason::PlacedBlock, "a player placed this block".into()));
+    }
+    let chunk = block.chunk();
+    if entry.once_per_chunk && player.activity.has_explored(&action.action, chunk) {
+        return Err((
+            SkipReason::AlreadyExplored,
+            format!("chunk {}, {} has paid already", chunk.x, chunk.z),
+        ));
+    }
+    let (job, spot) = (player.job(&entry.profession), Spot::of_action(action));
+    Ok(Work { action, entry, profession, job, spot, block, zone, idle_s })
+}

@@ -1,0 +1,79 @@
+//! Grants, spends and transfers, and the one check on a wallet that every charge goes through.
+
+use tollgate_events::{
+    Amount, Id,
+    derived::{Outcome, Refusal, RefusalReason},
+    diagnose::quote,
+    input::{Coins, Transfer},
+    ledger::{Account, Move},
+};
+
+use super::{Decision, Turn, look_up};
+
+pub(super) fn grant(turn: &Turn, Coins { amount, reason, currency }: &Coins) -> Decision {
+    let currency = currency.as_ref().unwrap_or(&turn.rules.payout.currency);
+    known_currency(turn, currency)?;
+    Ok(Vec::from_iter(credit(turn, Account::system_for("grant", reason), currency, *amount, reason)))
+}
+
+pub(super) fn spend(turn: &Turn, Coins { amount, reason, currency }: &Coins) -> Decision {
+    let currency = spendable(turn, currency.as_ref())?;
+    charge(turn, Account::system_for("spend", reason), currency, *amount, reason).map(Vec::from_iter)
+}
+
+pub(super) fn transfer(turn: &Turn, Transfer { to, amount, currency }: &Transfer) -> Decision {
+    let currency = spendable(turn, currency.as_ref())?;
+    if to == turn.id {
+        return Err(RefusalReason::SelfTransfer.because("a player cannot transfer to themselves"));
+    }
+    if !turn.world.players.contains_key(to) {
+        return Err(RefusalReason::UnknownPlayer.because(format!("{} has never been seen", quote(to))));
+    }
+    charge(turn, Account::player(to), currency, *amount, &Id::literal("transfer")).map(Vec::from_iter)
+}
+
+/// Pays into the player's wallet. Nothing moves for an amount of zero.
+pub(super) fn credit(
+    turn: &Turn,
+    from: Account,
+    currency: &Id,
+    amount: Amount,
+    reason: &Id,
+) -> Option<Outcome> {
+    moved(from, Account::player(turn.id), currency, amount, reason)
+}
+
+/// Pays out of the player's wallet, if it holds enough.
+pub(super) fn charge(
+    turn: &Turn,
+    to: Account,
+    currency: &Id,
+    amount: Amount,
+    reason: &Id,
+) -> Result<Option<Outcome>, Refusal> {
+    let wallet = Account::player(turn.id);
+    let balance = turn.world.ledger.balance(&wallet, currency);
+    if balance < amount {
+        let message = format!("this takes {amount} {currency}, and the wallet holds {balance}");
+        return Err(RefusalReason::InsufficientFunds.because(message));
+    }
+    Ok(moved(wallet, to, currency, amount, reason))
+}
+
+fn moved(from: Account, to: Account, currency: &Id, amount: Amount, reason: &Id) -> Option<Outcome> {
+    let entry = Move { from, to, currency: currency.clone(), amount, reason: reason.clone() };
+    (amount > Amount::ZERO).then_some(Outcome::CoinsMoved(entry))
+}
+
+/// A currency that the book has dropped can still be spent, so that nobody loses money by it.
+fn spendable<'a>(turn: &Turn<'a>, currency: Option<&'a Id>) -> Result<&'a Id, Refusal> {
+    let currency = currency.unwrap_or(&turn.rules.payout.currency);
+    if !turn.world.ledger.has_held(currency) {
+        known_currency(turn, currency)?;
+    }
+    Ok(currency)
+}
+
+fn known_currency(turn: &Turn, currency: &Id) -> Result<(), Refusal> {
+    look_up(&turn.rules.currencies, currency, "currency", RefusalReason::UnknownCurrency).map(drop)
+}

@@ -1,0 +1,103 @@
+//! Companies: founding, employment, shifts and payroll.
+
+use tollgate_events::{
+    Id,
+    derived::{CompanyOpened, Employment, Outcome, Payslip, Refusal, RefusalReason, ShiftChanged},
+    diagnose::quote,
+    input::Founding,
+    ledger::Account,
+};
+
+use super::{Addressed, Decision, Turn, coins, no_such};
+use crate::state::{Company, World};
+
+pub(super) fn found(turn: &Turn, Founding { company, charter }: &Founding) -> Decision {
+    let rules = turn.rules;
+    let Some((_, profession)) = rules.charters().find(|(known, _)| *known == charter) else {
+        let known = rules.charters().map(|(charter, _)| charter);
+        return Err(RefusalReason::UnknownCharter.because(no_such("charter", charter, known)));
+    };
+    if turn.world.companies.contains_key(company) {
+        return Err(RefusalReason::CompanyExists.because(format!("{} exists already", quote(company))));
+    }
+    let hired = hire(turn, company, profession)?;
+    let (cost, reason) = (rules.payout.companies.founding_cost.amount(), Id::literal("charter"));
+    let paid = coins::charge(turn, Account::system("charters"), &rules.payout.currency, cost, &reason)?;
+
+    let labour_revenue = rules.professions.get(profession).is_some_and(|entry| entry.earns_coins);
+    let opened = Outcome::CompanyOpened(CompanyOpened {
+        company: company.clone(),
+        charter: charter.clone(),
+        profession: profession.clone(),
+        labour_revenue,
+        message: (!labour_revenue).then(|| format!("a {charter} company earns no labour revenue")),
+    });
+    Ok([Some(opened), paid, Some(hired)].into_iter().flatten().collect())
+}
+
+pub(super) fn join(turn: &Turn, id: &Id) -> Decision {
+    Ok(vec![hire(turn, id, &known(turn.world, id)?.profession)?])
+}
+
+pub(super) fn leave(turn: &Turn, id: &Id) -> Decision {
+    let company = known(turn.world, id)?;
+    if turn.player.job(&company.profession).employer.as_ref() != Some(id) {
+        return Err(RefusalReason::NotEmployed.because(format!("the player does not work for {}", quote(id))));
+    }
+    let owed = payslips(id, company).filter(|(employee, _)| employee.as_ref() == Some(turn.id));
+    let ended =
+        Outcome::EmploymentEnded(Employment { company: id.clone(), profession: company.profession.clone() });
+    Ok(owed.map(|(_, payslip)| payslip).chain([ended]).collect())
+}
+
+/// Clocking in twice is no fault: the player is where they asked to be.
+pub(super) fn clock(turn: &Turn, clocked_in: bool) -> Vec<Outcome> {
+    Vec::from_iter(
+        (turn.player.clocked_in != clocked_in).then_some(Outcome::ShiftChanged(ShiftChanged { clocked_in })),
+    )
+}
+
+/// When a player hops servers, the old one's `player.left` may come after the new one's `player.joined`.
+pub(super) fn log_out(turn: &Turn) -> Vec<Outcome> {
+    match (&turn.player.server, &turn.event.server) {
+        (Some(joined), Some(left)) if joined != left => Vec::new(),
+        _ => clock(turn, false),
+    }
+}
+
+pub(super) fn payroll(world: &World, id: &Id) -> Result<Addressed, Refusal> {
+    Ok(payslips(id, known(world, id)?).collect())
+}
+
+pub(super) fn midnight_payroll(world: &World) -> Addressed {
+    if !world.rules.payout.companies.payroll_at_midnight {
+        return Vec::new();
+    }
+    world.companies.iter().flat_map(|(id, company)| payslips(id, company)).collect()
+}
+
+fn payslips(id: &Id, company: &Company) -> impl Iterator<Item = (Option<Id>, Outcome)> {
+    company.owed.iter().map(|((employee, currency), amount)| {
+        let payslip = Payslip { company: id.clone(), amount: *amount, currency: currency.clone() };
+        (Some(employee.clone()), Outcome::PayslipIssued(payslip))
+    })
+}
+
+fn hire(turn: &Turn, company: &Id, profession: &Id) -> Result<Outcome, Refusal> {
+    match &turn.player.job(profession).employer {
+        Some(employer) => {
+            let message =
+                format!("the player works for {} as {} already", quote(employer), quote(profession));
+            Err(RefusalReason::AlreadyEmployed.because(message))
+        }
+        None => Ok(Outcome::EmploymentBegan(Employment {
+            company: company.clone(),
+            profession: profession.clone(),
+        })),
+    }
+}
+
+fn known<'a>(world: &'a World, id: &Id) -> Result<&'a Company, Refusal> {
+    let unknown = || RefusalReason::UnknownCompany.because(format!("there is no company {}", quote(id)));
+    world.companies.get(id).ok_or_else(unknown)
+}

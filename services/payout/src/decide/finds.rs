@@ -1,0 +1,53 @@
+//! The extras that passives and masteries may find with a paid action.
+
+use tollgate_events::{
+    Id,
+    derived::{DropGranted, Outcome},
+    ledger::Account,
+};
+
+use super::{Turn, action::Work, coins};
+use crate::rules::Find;
+
+pub(super) fn roll_all(turn: &Turn, work: &Work, outcomes: &mut Vec<Outcome>) {
+    for (id, passive) in &work.profession.passives {
+        let rank = passive.rank.as_ref().unwrap_or(&turn.rules.payout.passives.rank);
+        if let Some(find) = &passive.find
+            && turn.world.ladder().is_at_least(work.job.rank.as_ref(), rank)
+        {
+            roll(turn, work, "passive", id, find, outcomes);
+        }
+    }
+    if let Some((id, mastery)) = work.job.mastery_in(work.profession)
+        && let Some(find) = &mastery.find
+    {
+        roll(turn, work, "mastery", id, find, outcomes);
+    }
+}
+
+fn roll(turn: &Turn, work: &Work, kind: &str, source: &Id, find: &Find, outcomes: &mut Vec<Outcome>) {
+    let Work { action, entry, zone, .. } = *work;
+    let suppressed = action.first_break == Some(true) && find.not_on_first_break_in == Some(zone);
+    let deep_enough = find.below_y.is_none_or(|ceiling| action.pos.y.unwrap_or_default() < ceiling);
+    let cause = [kind.as_bytes(), source.as_bytes(), turn.event.id.as_bytes()];
+    if suppressed
+        || !deep_enough
+        || !entry.matches(find.tag.as_ref())
+        || !turn.world.dice.hits(find.chance, &cause)
+    {
+        return;
+    }
+    if let Some(item) = &find.item {
+        outcomes.push(Outcome::DropGranted(DropGranted {
+            item: item.clone(),
+            profession: entry.profession.clone(),
+            source: source.clone(),
+            action: action.action.clone(),
+            region: action.region.clone(),
+        }));
+    }
+    if let Some(money) = &find.gives {
+        let faucet = Account::system_for("find", source);
+        outcomes.extend(coins::credit(turn, faucet, &money.currency, money.amount.amount(), source));
+    }
+}

@@ -1,0 +1,45 @@
+//! Each chunk's zone: drawn once from the world's seed, and revealed for a token.
+
+use tollgate_events::{
+    Zone,
+    derived::{Outcome, RefusalReason, RevealedChunk, ZonesRevealed},
+    input::ChunksRevealed,
+};
+
+use super::{Decision, Turn};
+use crate::state::{Chunk, Spot, World};
+
+pub(super) fn of_chunk(world: &World, spot: Spot, chunk: Chunk) -> Zone {
+    world.land.zones.get(&chunk).copied().unwrap_or_else(|| draw(world, spot, chunk))
+}
+
+fn draw(world: &World, spot: Spot, chunk: Chunk) -> Zone {
+    let zones = &world.rules.payout.zones;
+    let weights = spot.biome.and_then(|biome| zones.biomes.get(biome)).unwrap_or(&zones.weights);
+    let total = weights.all().map(|(_, weight)| u64::from(weight.0)).sum();
+    let map = spot.map.map_or(&[][..], |map| map.as_bytes());
+    let cause = [b"zone", map, spot.dimension.as_bytes(), &chunk.x.to_le_bytes(), &chunk.z.to_le_bytes()];
+    let roll = world.dice.below(total, &cause);
+    let mut reached = 0;
+    let drawn = weights.all().find(|(_, weight)| {
+        reached += u64::from(weight.0);
+        roll < reached
+    });
+    drawn.map_or(Zone::Normal, |(zone, _)| zone)
+}
+
+pub(super) fn reveal(turn: &Turn, reveal: &ChunksRevealed) -> Decision {
+    if turn.player.reveal_tokens == 0 {
+        return Err(RefusalReason::NoRevealToken.because("the player has no reveal token"));
+    }
+    let spot = Spot::of_reveal(reveal);
+    let centre = turn.world.land.block(spot).chunk();
+    let unloaded = reveal.unloaded.as_deref().unwrap_or_default();
+    let revealed = |x: i32, z: i32| {
+        let loaded = !unloaded.iter().any(|chunk| (chunk.x.floor(), chunk.z.floor()) == (x.into(), z.into()));
+        RevealedChunk { x, z, zone: loaded.then(|| of_chunk(turn.world, spot, centre.at(x, z))) }
+    };
+    let around = |middle: i32| middle - 1..=middle + 1;
+    let chunks = around(centre.z).flat_map(|z| around(centre.x).map(move |x| revealed(x, z))).collect();
+    Ok(vec![Outcome::ZonesRevealed(ZonesRevealed { chunks })])
+}

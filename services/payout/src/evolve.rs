@@ -1,0 +1,184 @@
+//! Folds an input and what was recorded for it. Nothing here judges a request or works out an amount.
+
+use tollgate_events::{
+    Amount, Id, Timestamp,
+    derived::{Derived, Effect, Outcome, Payslip, Purchase, Receipt},
+    diagnose::quote,
+    input::{Action, Event, Input},
+};
+
+use crate::{
+    Impossible,
+    state::{Company, Player, Spot, Timer, World},
+};
+
+pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Derived]) -> Result<(), Impossible> {
+    fold_input(world, event);
+    for derived in recorded {
+        derived.moves().try_for_each(|entry| world.ledger.post(entry))?;
+        fold_ground(world, event, derived);
+        match (&derived.body, &derived.player) {
+            (Outcome::RushBegan(rush), _) => {
+                world.rushes.add(rush.profession.clone(), derived.at, rush.until)
+            }
+            (Outcome::RequestRefused(_), _) => {}
+            (_, Some(player)) => fold_outcome(world, event, player, derived)?,
+            (body, None) => return Err(Impossible(format!("a {} has no player", body.type_name()))),
+        }
+    }
+    Ok(())
+}
+
+/// What an input changes whatever the rules made of it.
+fn fold_input(world: &mut World, event: &Event) {
+    world.latest_at = world.latest_at.max(event.at);
+    if event.body.is_strike() {
+        world.clock = event.at;
+    }
+    if let Input::DayBegan(strike) = &event.body {
+        world.day = strike.day.0;
+    }
+    let Some(id) = &event.player else { return };
+    let player = world.players.entry(id.clone()).or_default();
+    let now = player.applies_at(event.at);
+    player.time = Some(now);
+    match &event.body {
+        Input::ActionPerformed(action) => {
+            let block = world.land.visit(Spot::of_action(action));
+            player.activity.note_action(block, world.rules.payout.afk.after_s, now);
+        }
+        Input::PlayerActive(_) => player.activity.end_run(),
+        Input::PlayerJoined(_) => player.server.clone_from(&event.server),
+        _ => {}
+    }
+}
+
+/// A chunk keeps the zone that was drawn for it. One that the game names is for that action alone.
+fn fold_ground(world: &mut World, event: &Event, derived: &Derived) {
+    let land = &mut world.land;
+    let zone_of_action = match &derived.body {
+        Outcome::PayoutIssued(receipt) => Some(receipt.evidence.zone),
+        Outcome::PayoutSkipped(skip) => Some(skip.zone),
+        _ => None,
+    };
+    match (&event.body, &derived.body, zone_of_action) {
+        (Input::ActionPerformed(action), _, Some(zone)) if action.zone.is_none() => {
+            let chunk = land.visit(Spot::of_action(action)).chunk();
+            land.zones.insert(chunk, zone);
+        }
+        (Input::ChunksRevealed(reveal), Outcome::ZonesRevealed(revealed), _) => {
+            let centre = land.visit(Spot::of_reveal(reveal)).chunk();
+            let drawn =
+                revealed.chunks.iter().filter_map(|chunk| Some((centre.at(chunk.x, chunk.z), chunk.zone?)));
+            land.zones.extend(drawn);
+        }
+        _ => {}
+    }
+}
+
+fn fold_outcome(world: &mut World, event: &Event, id: &Id, derived: &Derived) -> Result<(), Impossible> {
+    let Some((number, _, player)) = world.players.get_full_mut(id) else {
+        return Err(Impossible(format!("player {} has an event but was never seen", quote(id))));
+    };
+    match &derived.body {
+        Outcome::PayoutIssued(receipt) => {
+            let Input::ActionPerformed(action) = &event.body else {
+                return Err(Impossible(format!("event {} was paid but is no action", quote(&event.id))));
+            };
+            fold_payout(world, number, action, receipt, derived.at);
+            if let Some(company) = &receipt.company {
+                owe(world, company, id, &receipt.currency, receipt.net)?;
+            }
+        }
+        Outcome::PayslipIssued(Payslip { company, amount, currency }) => {
+            owe(world, company, id, currency, -*amount)?
+        }
+        Outcome::XpGained(gained) => player.job_mut(&gained.profession).xp += gained.amount,
+        Outcome::RankReached(reached) => {
+            player.job_mut(&reached.profession).rank = Some(reached.rank.clone())
+        }
+        Outcome::SlotFilled(slot) => {
+            player.job_mut(&slot.profession);
+            player.slots.push(slot.profession.clone());
+        }
+        Outcome::SlotEmptied(slot) => player.slots.retain(|profession| *profession != slot.profession),
+        Outcome::MasteryGained(gained) => {
+            player.job_mut(&gained.profession).mastery = Some(gained.mastery.clone())
+        }
+        Outcome::ItemPurchased(purchase) => fold_purchase(player, purchase),
+        Outcome::CompanyOpened(opened) => {
+            let company = Company { profession: opened.profession.clone(), owed: Default::default() };
+            world.companies.insert(opened.company.clone(), company);
+        }
+        Outcome::EmploymentBegan(post) => {
+            player.job_mut(&post.profession).employer = Some(post.company.clone())
+        }
+        Outcome::EmploymentEnded(post) => player.job_mut(&post.profession).employer = None,
+        Outcome::ShiftChanged(shift) => player.clocked_in = shift.clocked_in,
+        Outcome::ZoneEntered(entered) => player.zone = entered.zone,
+        Outcome::ZonesRevealed(_) => {
+            let left = player.reveal_tokens.checked_sub(1);
+            player.reveal_tokens =
+                left.ok_or_else(|| Impossible(format!("{} had no reveal token", quote(id))))?;
+        }
+        Outcome::AbilityUsed(used) => {
+            let key = (used.profession.clone(), used.ability.clone());
+            player.cooldowns.extend(used.ready_at.map(|ready_at| (key, ready_at)));
+        }
+        Outcome::PayoutSkipped(_)
+        | Outcome::RequestRefused(_)
+        | Outcome::CoinsMoved(_)
+        | Outcome::RushBegan(_)
+        | Outcome::DropGranted(_) => {}
+    }
+    Ok(())
+}
+
+fn fold_payout(world: &mut World, number: usize, action: &Action, receipt: &Receipt, now: Timestamp) {
+    let settings = &world.rules.payout;
+    let block = world.land.visit(Spot::of_action(action));
+    world.land.note_paid(block, number as u32, &settings.pattern, now);
+
+    let player = &mut world.players[number];
+    player.activity.note_paid(action, block.chunk(), receipt.evidence.variety, settings, now);
+    if world.rules.actions.get(&action.action).is_some_and(|entry| entry.once_per_chunk) {
+        player.activity.note_explored(&action.action, block.chunk());
+    }
+    player.earned.add(world.day, receipt.gross);
+
+    let job = player.job_mut(&receipt.profession);
+    job.xp += receipt.xp;
+    job.trait_points += receipt.trait_gain;
+    job.earned.add(world.day, receipt.gross);
+}
+
+fn fold_purchase(player: &mut Player, purchase: &Purchase) {
+    if let Some(until) = purchase.until {
+        player.timers.insert(purchase.effect, Timer { until, level: purchase.level });
+    }
+    match purchase.effect {
+        Effect::Slot => player.bought_slots.push(purchase.item.clone()),
+        Effect::RevealToken => player.reveal_tokens += 1,
+        Effect::Booster | Effect::CooldownPass | Effect::TraitBoost | Effect::Exchange | Effect::Hook => {}
+    }
+}
+
+fn owe(
+    world: &mut World,
+    company: &Id,
+    employee: &Id,
+    currency: &Id,
+    change: Amount,
+) -> Result<(), Impossible> {
+    let impossible = || Impossible(format!("company {} cannot owe {} that", quote(company), quote(employee)));
+    let owed = &mut world.companies.get_mut(company).ok_or_else(impossible)?.owed;
+    let key = (employee.clone(), currency.clone());
+    let total = owed.remove(&key).unwrap_or_default() + change;
+    if total < Amount::ZERO {
+        return Err(impossible());
+    }
+    if total > Amount::ZERO {
+        owed.insert(key, total);
+    }
+    Ok(())
+}

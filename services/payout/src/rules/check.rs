@@ -1,0 +1,224 @@
+//! What makes a book unable to work, beyond its shape. The rules rely on every check here.
+
+use tollgate_events::{
+    Amount, Count, Factor, Id, Map, Multiplier,
+    derived::Effect,
+    diagnose::{Fault, quote, suggest},
+};
+
+use super::{ByZone, Find, Item, Profession, Rules, Settings};
+
+/// With this much from every action, a million million actions still fit a 128-bit balance.
+const MOST_FROM_ONE_ACTION: Amount = Amount::whole(10_i128.pow(20));
+const MOST_SLOTS: u32 = 100;
+const LONGEST_CHAIN: u32 = 64;
+const HIGHEST_BOOSTER_LEVEL: u32 = 1000;
+const HIGHEST_PRICE_EXPONENT: u32 = 4;
+
+type Checked = Result<(), Fault>;
+
+pub(super) fn all(rules: &Rules) -> Checked {
+    settings(rules).map_err(|fault| fault.under("payout"))?;
+    ladder(rules)?;
+    for (id, entry) in &rules.shop {
+        item(rules, entry).map_err(|fault| fault.under(id).under("shop"))?;
+    }
+    for (id, entry) in &rules.professions {
+        profession(rules, entry).map_err(|fault| fault.under(id).under("professions"))?;
+    }
+    charters(rules)?;
+    for (id, action) in &rules.actions {
+        known(&rules.professions, &action.profession, "profession", &["actions", id, "profession"])?;
+        known(&rules.tiers, &action.tier, "tier", &["actions", id, "tier"])?;
+    }
+    largest_payout(rules)
+}
+
+fn require(holds: bool, path: &[&str], message: impl Into<String>) -> Checked {
+    if holds { Ok(()) } else { Err(Fault::value(path, message)) }
+}
+
+fn known<T>(table: &Map<Id, T>, name: &Id, kind: &str, path: &[&str]) -> Checked {
+    if table.contains_key(name) {
+        return Ok(());
+    }
+    let hint = suggest(name, table.keys().map(Id::as_str));
+    Err(Fault::value(path, format!("the book has no {kind} {}{hint}", quote(name))))
+}
+
+fn share(factor: Factor, path: &[&str]) -> Checked {
+    require(factor <= Factor::ONE, path, format!("{factor} is more than the whole; a share is from 0 to 1"))
+}
+
+fn between(count: Count, low: u32, high: u32, path: &[&str]) -> Checked {
+    require((low..=high).contains(&count.0), path, format!("{count} is outside the limits, {low} to {high}"))
+}
+
+fn above_zero(count: Count, path: &[&str]) -> Checked {
+    require(count.0 > 0, path, "must be above zero")
+}
+
+fn settings(rules: &Rules) -> Checked {
+    let Settings { currency, afk, diminishing, zones, low_health, traits, chain, booster, tax, caps, .. } =
+        &rules.payout;
+    known(&rules.currencies, currency, "currency", &["currency"])?;
+    between(rules.payout.slots.free, 0, MOST_SLOTS, &["slots", "free"])?;
+    above_zero(afk.after_s, &["afk", "after_s"])?;
+    let levels_rise = diminishing.levels.is_sorted_by(|lower, higher| lower.from < higher.from);
+    require(levels_rise, &["diminishing", "levels"], "each `from` must be above the one before")?;
+    weights(&zones.weights, &["zones", "weights"])?;
+    zones.biomes.iter().try_for_each(|(biome, odds)| weights(odds, &["zones", "biomes", biome]))?;
+    share(low_health.below, &["low_health", "below"])?;
+    above_zero(traits.points_per_step, &["traits", "points_per_step"])?;
+    between(traits.points_per_action, 0, 1000, &["traits", "points_per_action"])?;
+    between(traits.boost, 1, 100, &["traits", "boost"])?;
+    between(chain.length, 1, LONGEST_CHAIN, &["chain", "length"])?;
+    let in_limit = |step, steps: u32| Factor::one_plus(step, steps.into()).is_some();
+    require(
+        in_limit(chain.step, chain.length.0 - 1),
+        &["chain", "step"],
+        "takes a full chain's factor past 100",
+    )?;
+    between(booster.max_level, 1, HIGHEST_BOOSTER_LEVEL, &["booster", "max_level"])?;
+    between(booster.price_exponent, 0, HIGHEST_PRICE_EXPONENT, &["booster", "price_exponent"])?;
+    require(
+        in_limit(booster.step, booster.max_level.0),
+        &["booster", "step"],
+        "takes the top factor past 100",
+    )?;
+    share(tax.rate, &["tax", "rate"])?;
+    share(rules.payout.cooldown_pass.factor, &["cooldown_pass", "factor"])?;
+    for id in caps.professions.keys() {
+        known(&rules.professions, id, "profession", &["caps", "professions", id])?;
+    }
+    if rules.professions.values().any(|job| !job.masteries.is_empty()) {
+        known(&rules.ranks, &rules.payout.masteries.rank, "rank", &["masteries", "rank"])?;
+    }
+    if rules.professions.values().flat_map(|job| job.passives.values()).any(|passive| passive.rank.is_none())
+    {
+        known(&rules.ranks, &rules.payout.passives.rank, "rank", &["passives", "rank"])?;
+    }
+    Ok(())
+}
+
+fn weights(odds: &ByZone<Count>, path: &[&str]) -> Checked {
+    require(odds.all().any(|(_, weight)| weight.0 > 0), path, "some zone needs a weight above zero")
+}
+
+fn ladder(rules: &Rules) -> Checked {
+    if let Some((name, lowest)) = rules.ranks.first() {
+        let message = "the lowest rank must start at 0 XP, so that a new player has one";
+        require(lowest.xp.amount() == Amount::ZERO, &["ranks", name, "xp"], message)?;
+    }
+    for ((lower_name, lower), (name, rank)) in rules.ranks.iter().zip(rules.ranks.iter().skip(1)) {
+        let message = format!(
+            "the ladder does not rise: {} pays {} from {} XP, and {} pays {} from {} XP",
+            quote(lower_name),
+            lower.factor,
+            lower.xp.amount(),
+            quote(name),
+            rank.factor,
+            rank.xp.amount()
+        );
+        require(lower.xp < rank.xp && lower.factor <= rank.factor, &["ranks"], message)?;
+    }
+    Ok(())
+}
+
+fn item(rules: &Rules, item: &Item) -> Checked {
+    let fits_effect = |key, wanted: bool, given: bool| {
+        let verb = if wanted { "needs" } else { "takes no" };
+        require(wanted == given, &[key], format!("an item with the effect `{}` {verb} `{key}`", item.effect))
+    };
+    fits_effect("duration_s", item.effect.is_timed(), item.duration_s.is_some())?;
+    fits_effect("gives", item.effect == Effect::Exchange, item.gives.is_some())?;
+    item.duration_s.map_or(Ok(()), |duration| above_zero(duration, &["duration_s"]))?;
+    if let Some(currency) = &item.currency {
+        known(&rules.currencies, currency, "currency", &["currency"])?;
+    }
+    item.gives
+        .iter()
+        .try_for_each(|money| known(&rules.currencies, &money.currency, "currency", &["gives", "currency"]))
+}
+
+fn profession(rules: &Rules, job: &Profession) -> Checked {
+    for (id, mastery) in &job.masteries {
+        let multiplies = [mastery.income, mastery.xp, mastery.cooldown].iter().any(|factor| !factor.is_one());
+        let message = "does nothing; give it `income`, `xp`, `cooldown`, `find` or `hook`";
+        require(multiplies || mastery.find.is_some() || mastery.hook.is_some(), &["masteries", id], message)?;
+        share(mastery.cooldown, &["masteries", id, "cooldown"])?;
+        find(rules, mastery.find.as_ref()).map_err(|fault| fault.under(id).under("masteries"))?;
+    }
+    for (id, passive) in &job.passives {
+        let message = "does nothing; give it `find` or `hook`";
+        require(passive.find.is_some() || passive.hook.is_some(), &["passives", id], message)?;
+        passive
+            .rank
+            .iter()
+            .try_for_each(|rank| known(&rules.ranks, rank, "rank", &["passives", id, "rank"]))?;
+        find(rules, passive.find.as_ref()).map_err(|fault| fault.under(id).under("passives"))?;
+    }
+    let has_tools = !job.tools.is_empty() || !job.fallback_tools.is_empty();
+    require(has_tools || job.abilities.is_empty(), &["tools"], "abilities need a tool to trigger them")
+}
+
+fn find(rules: &Rules, find: Option<&Find>) -> Checked {
+    let Some(find) = find else { return Ok(()) };
+    share(find.chance, &["find", "chance"])?;
+    require(
+        find.item.is_some() || find.gives.is_some(),
+        &["find"],
+        "finds nothing; give it `item` or `gives`",
+    )?;
+    let path = ["find", "gives", "currency"];
+    find.gives.iter().try_for_each(|money| known(&rules.currencies, &money.currency, "currency", &path))
+}
+
+fn charters(rules: &Rules) -> Checked {
+    let mut seen = Map::default();
+    for (charter, profession) in rules.charters() {
+        if let Some(other) = seen.insert(charter, profession) {
+            let message = format!("the charter {} is {}'s already", quote(charter), quote(other));
+            return Err(Fault::value(&["professions", profession, "charters"], message));
+        }
+    }
+    Ok(())
+}
+
+/// Every step at its highest, on the richest action.
+fn largest_payout(rules: &Rules) -> Checked {
+    fn highest(factors: impl IntoIterator<Item = Factor>) -> Factor {
+        factors.into_iter().fold(Factor::ONE, Factor::max)
+    }
+    let Settings { chain, booster, .. } = &rules.payout;
+    let steps = &rules.payout;
+    let masteries = rules.professions.values().flat_map(|job| job.masteries.values());
+    let factors = [
+        steps.pattern.factor,
+        highest(steps.diminishing.levels.iter().map(|level| level.factor)),
+        highest(steps.zones.factors.all().map(|(_, factor)| factor)),
+        steps.hoarding.factor,
+        steps.night.factor,
+        steps.low_health.factor,
+        highest(steps.dimensions.values().copied()),
+        steps.no_armour.factor,
+        steps.traits.max,
+        steps.rush.factor,
+        highest(Factor::one_plus(chain.step, (chain.length.0 - 1).into())),
+        // A player may hold a rank from an earlier book, with any factor.
+        Factor::MAX,
+        highest(masteries.flat_map(|mastery| [mastery.income, mastery.xp])),
+        // Or a booster level that only an earlier book sold.
+        highest([Factor::one_plus(booster.step, HIGHEST_BOOSTER_LEVEL.into()).unwrap_or(Factor::MAX)]),
+    ];
+    let multiplier = factors.into_iter().fold(Multiplier::ONE, |product, factor| product * highest([factor]));
+    for (id, action) in &rules.actions {
+        let most = multiplier.checked_apply(rules.base(action).max(action.xp.amount()));
+        if most.is_none_or(|most| most > MOST_FROM_ONE_ACTION) {
+            let message =
+                "with every step at its highest this could pay more than 10^20 coins or XP, the limit";
+            return Err(Fault::value(&["actions", id], message));
+        }
+    }
+    Ok(())
+}

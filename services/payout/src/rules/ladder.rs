@@ -1,0 +1,40 @@
+use tollgate_events::{Amount, Factor, Id, Map};
+
+use super::Rank;
+
+/// A book's ranks, lowest first, with those that earlier books had and players may still hold.
+#[derive(Clone, Copy)]
+pub(crate) struct Ladder<'a> {
+    pub ranks: &'a Map<Id, Rank>,
+    pub retired: &'a Map<Id, Factor>,
+}
+
+impl<'a> Ladder<'a> {
+    /// The rank of a player who has reached `held`, or who has reached none and so stands on the lowest.
+    pub(crate) fn name(self, held: Option<&'a Id>) -> Option<&'a Id> {
+        held.or_else(|| self.ranks.keys().next())
+    }
+
+    pub(crate) fn factor(self, held: Option<&'a Id>) -> Factor {
+        let known = |name| self.ranks.get(name).map(|rank| rank.factor).or(self.retired.get(name).copied());
+        self.name(held).and_then(known).unwrap_or(Factor::ONE)
+    }
+
+    /// The ranks still to be reached. A retired rank gives way only to one that pays as much.
+    pub(crate) fn above(self, held: Option<&'a Id>) -> impl Iterator<Item = (&'a Id, &'a Rank)> {
+        let next = match held.map(|name| self.ranks.get_index_of(name)) {
+            None => 1,
+            Some(Some(index)) => index + 1,
+            Some(None) => self.ranks.partition_point(|_, rank| rank.factor < self.factor(held)),
+        };
+        self.ranks.iter().skip(next)
+    }
+
+    pub(crate) fn newly_reached(self, held: Option<&'a Id>, xp: Amount) -> impl Iterator<Item = &'a Id> {
+        self.above(held).take_while(move |(_, rank)| rank.xp.amount() <= xp).map(|(name, _)| name)
+    }
+
+    pub(crate) fn is_at_least(self, held: Option<&'a Id>, rank: &Id) -> bool {
+        self.above(held).all(|(name, _)| name != rank)
+    }
+}

@@ -1,0 +1,185 @@
+//! The ground: where an action was, each chunk's zone, and which blocks have just paid.
+
+use std::collections::VecDeque;
+
+use tollgate_events::{
+    Id, Map, Measure, Set, Timestamp, Zone,
+    input::{Action, ChunksRevealed, Position},
+};
+
+use crate::rules::{Pattern, PatternScope};
+
+const OVERWORLD: &Id = &Id::literal("overworld");
+const BLOCKS_A_CHUNK: i32 = 16;
+
+/// A place as an event names it.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot<'a> {
+    pub map: Option<&'a Id>,
+    pub dimension: &'a Id,
+    pub biome: Option<&'a Id>,
+    pos: Position,
+}
+
+impl<'a> Spot<'a> {
+    pub(crate) fn of_action(Action { map, dimension, biome, pos, .. }: &'a Action) -> Self {
+        Self::new(map, dimension, biome, *pos)
+    }
+
+    pub(crate) fn of_reveal(ChunksRevealed { map, dimension, biome, pos, .. }: &'a ChunksRevealed) -> Self {
+        Self::new(map, dimension, biome, *pos)
+    }
+
+    fn new(map: &'a Option<Id>, dimension: &'a Option<Id>, biome: &'a Option<Id>, pos: Position) -> Self {
+        Self {
+            map: map.as_ref(),
+            dimension: dimension.as_ref().unwrap_or(OVERWORLD),
+            biome: biome.as_ref(),
+            pos,
+        }
+    }
+
+    fn plane(self) -> (Option<Id>, Id) {
+        (self.map.cloned(), self.dimension.clone())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Block {
+    plane: u32,
+    x: i32,
+    y: i32,
+    z: i32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Chunk {
+    plane: u32,
+    pub x: i32,
+    pub z: i32,
+}
+
+impl Block {
+    pub(crate) fn chunk(self) -> Chunk {
+        Chunk {
+            plane: self.plane,
+            x: self.x.div_euclid(BLOCKS_A_CHUNK),
+            z: self.z.div_euclid(BLOCKS_A_CHUNK),
+        }
+    }
+}
+
+impl Chunk {
+    /// The chunk at other coordinates of the same map and dimension.
+    pub(crate) fn at(self, x: i32, z: i32) -> Self {
+        Self { x, z, ..self }
+    }
+}
+
+/// A block's latest payout is kept under `None`, and each other player's latest there under their number.
+/// So either scope can be answered, whichever was in force before.
+type PaidBlock = (Block, Option<u32>);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Payment {
+    at: Timestamp,
+    player: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Land {
+    /// Each map and dimension seen. Blocks and chunks hold an index into this, to stay small.
+    planes: Set<(Option<Id>, Id)>,
+    pub zones: Map<Chunk, Zone>,
+    last_paid: Map<PaidBlock, Payment>,
+    /// The keys of `last_paid`, in the order that they are considered for forgetting.
+    paid_order: VecDeque<PaidBlock>,
+}
+
+impl Land {
+    pub(crate) fn block(&self, spot: Spot) -> Block {
+        // A new plane has the index that `visit` will give it, under which nothing is stored yet.
+        block_in(self.planes.get_index_of(&spot.plane()).unwrap_or(self.planes.len()), spot.pos)
+    }
+
+    pub(crate) fn visit(&mut self, spot: Spot) -> Block {
+        block_in(self.planes.insert_full(spot.plane()).0, spot.pos)
+    }
+
+    /// How long ago the block paid, if that is inside the pattern's window.
+    pub(crate) fn paid_ago(
+        &self,
+        block: Block,
+        player: u32,
+        pattern: &Pattern,
+        now: Timestamp,
+    ) -> Option<Measure> {
+        let counts = |payment: &&Payment| pattern.scope == PatternScope::World || payment.player == player;
+        let latest = self.last_paid.get(&(block, None)).filter(counts);
+        let paid = latest.or_else(|| self.last_paid.get(&(block, Some(player))))?;
+        paid.at.is_within(pattern.window_s, now).then(|| now.seconds_since(paid.at))
+    }
+
+    pub(crate) fn note_paid(&mut self, block: Block, player: u32, pattern: &Pattern, now: Timestamp) {
+        let payment = Payment { at: now, player };
+        let before = self.keep_later((block, None), payment);
+        if before.player != player {
+            let earlier = before.min(payment);
+            self.keep_later((block, Some(earlier.player)), earlier);
+        }
+        // Two looks for each entry added are enough to keep up.
+        for _ in 0..4 {
+            self.forget_one(pattern, now);
+        }
+    }
+
+    /// Returns what was kept before, or `payment` itself where nothing was.
+    fn keep_later(&mut self, key: PaidBlock, payment: Payment) -> Payment {
+        let kept = self.last_paid.entry(key).or_insert_with(|| {
+            self.paid_order.push_back(key);
+            payment
+        });
+        std::mem::replace(kept, payment.max(*kept))
+    }
+
+    /// Players' times differ, so a block that is old to one may be fresh to another: hence the spare room.
+    fn forget_one(&mut self, pattern: &Pattern, now: Timestamp) {
+        if self.paid_order.len() <= pattern.remembered_blocks.0 as usize {
+            return;
+        }
+        let Some(key) = self.paid_order.pop_front() else { return };
+        if self.last_paid.get(&key).is_some_and(|paid| paid.at.is_within(pattern.window_s, now)) {
+            self.paid_order.push_back(key);
+        } else {
+            self.last_paid.swap_remove(&key);
+        }
+    }
+}
+
+fn block_in(plane: usize, pos: Position) -> Block {
+    let [x, y, z] = [pos.x, pos.y.unwrap_or_default(), pos.z].map(|coordinate| coordinate.floor() as i32);
+    Block { plane: plane as u32, x, y, z }
+}
+
+#[cfg(test)]
+mod tests {
+    use tollgate_events::{Count, Factor};
+
+    use super::*;
+
+    #[test]
+    fn paid_blocks_stay_bounded_even_behind_one_from_the_future() {
+        let (window_s, remembered_blocks) = (Count(60), Count(100));
+        let pattern =
+            Pattern { factor: Factor::ONE, window_s, scope: PatternScope::World, remembered_blocks };
+        let block = |x| Block { plane: 0, x, y: 0, z: 0 };
+        let second = |second: i32| Timestamp::default().plus_s(second);
+        let mut land = Land::default();
+        land.note_paid(block(-1), 0, &pattern, second(1_000_000));
+        for x in 0..10_000 {
+            land.note_paid(block(x), 0, &pattern, second(x));
+            assert!(land.paid_ago(block((x - 59).max(0)), 0, &pattern, second(x)).is_some());
+        }
+        assert!(land.last_paid.len() <= 101, "{}", land.last_paid.len());
+    }
+}

@@ -1,0 +1,98 @@
+use std::sync::LazyLock;
+
+use tollgate_events::{Amount, Id, Map, Timestamp, Zone, derived::Effect};
+
+use super::activity::Activity;
+use crate::rules::{Mastery, Profession, Rules};
+
+#[derive(Default)]
+pub(crate) struct Player {
+    /// When their latest event was applied. `None` only for a player never seen.
+    pub time: Option<Timestamp>,
+    pub slots: Vec<Id>,
+    /// The slot items that they own.
+    pub bought_slots: Vec<Id>,
+    /// Kept for every profession that they have touched, slotted or not.
+    pub jobs: Map<Id, Job>,
+    pub timers: Map<Effect, Timer>,
+    /// When each ability is ready, by profession and ability.
+    pub cooldowns: Map<(Id, Id), Timestamp>,
+    pub reveal_tokens: u64,
+    pub clocked_in: bool,
+    /// The server that they joined last.
+    pub server: Option<Id>,
+    pub zone: Zone,
+    pub earned: Earned,
+    pub activity: Activity,
+}
+
+#[derive(Default)]
+pub(crate) struct Job {
+    pub xp: Amount,
+    /// The highest rank reached, which no later book takes away.
+    pub rank: Option<Id>,
+    pub mastery: Option<Id>,
+    pub trait_points: u64,
+    pub employer: Option<Id>,
+    pub earned: Earned,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Timer {
+    pub until: Timestamp,
+    pub level: Option<u32>,
+}
+
+/// Gross coins on one day of the world's clock.
+#[derive(Default)]
+pub(crate) struct Earned {
+    day: u32,
+    coins: Amount,
+}
+
+static NEWCOMER: LazyLock<Player> = LazyLock::new(Player::default);
+static NO_JOB: LazyLock<Job> = LazyLock::new(Job::default);
+
+impl Player {
+    pub(crate) fn newcomer() -> &'static Self {
+        &NEWCOMER
+    }
+
+    /// When an event stamped `at` is applied: a player's time never runs backwards.
+    pub(crate) fn applies_at(&self, at: Timestamp) -> Timestamp {
+        self.time.map_or(at, |time| time.max(at))
+    }
+
+    pub(crate) fn job(&self, profession: &Id) -> &Job {
+        self.jobs.get(profession).unwrap_or(&NO_JOB)
+    }
+
+    pub(crate) fn job_mut(&mut self, profession: &Id) -> &mut Job {
+        self.jobs.entry(profession.clone()).or_default()
+    }
+
+    pub(crate) fn slot_count(&self, rules: &Rules) -> usize {
+        rules.payout.slots.free.0 as usize + self.bought_slots.len()
+    }
+
+    pub(crate) fn running(&self, effect: Effect, now: Timestamp) -> Option<Timer> {
+        self.timers.get(&effect).copied().filter(|timer| now < timer.until)
+    }
+}
+
+impl Job {
+    /// The chosen mastery, while the book still has it.
+    pub(crate) fn mastery_in<'a>(&self, profession: &'a Profession) -> Option<(&'a Id, &'a Mastery)> {
+        profession.masteries.get_key_value(self.mastery.as_ref()?)
+    }
+}
+
+impl Earned {
+    pub(crate) fn on(&self, day: u32) -> Amount {
+        if self.day == day { self.coins } else { Amount::ZERO }
+    }
+
+    pub(crate) fn add(&mut self, day: u32, coins: Amount) {
+        *self = Self { day, coins: self.on(day) + coins };
+    }
+}

@@ -1,0 +1,34 @@
+use std::collections::BTreeMap;
+
+use tollgate_events::{Id, Map, Timestamp};
+
+/// Rushes that have ended are kept for servers whose events lag, up to this many for each profession.
+const REMEMBERED: usize = 1000;
+
+/// When a rush is on: for each profession, or for all, the end of each stretch by its start.
+#[derive(Default)]
+pub(crate) struct Rushes(Map<Option<Id>, BTreeMap<Timestamp, Timestamp>>);
+
+impl Rushes {
+    pub(crate) fn is_on(&self, profession: &Id, now: Timestamp) -> bool {
+        self.0.iter().any(|(scope, stretches)| {
+            scope.as_ref().is_none_or(|only| only == profession)
+                && stretches.range(..=now).next_back().is_some_and(|(_, end)| now < *end)
+        })
+    }
+
+    pub(crate) fn add(&mut self, profession: Option<Id>, mut start: Timestamp, mut end: Timestamp) {
+        let stretches = self.0.entry(profession).or_default();
+        // Rushes do not stack, so those that touch become one.
+        while let Some((&other_start, &other_end)) = stretches.range(..=end).next_back()
+            && other_end >= start
+        {
+            stretches.remove(&other_start);
+            (start, end) = (start.min(other_start), end.max(other_end));
+        }
+        stretches.insert(start, end);
+        if stretches.len() > REMEMBERED {
+            stretches.pop_first();
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! What a game reads to draw its menus.
+
+mod leaderboard;
+mod player;
+mod professions;
+
+pub use leaderboard::{Board, BoardPage};
+pub use player::PlayerView;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tollgate_events::{Id, diagnose::quote};
+
+use crate::Economy;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Query {
+    pub world: Id,
+    pub topic: Topic,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    Player(Id),
+    Professions { page: u32 },
+    Leaderboard(Board, BoardPage),
+    Rules,
+}
+
+impl Economy {
+    /// The error says what does not exist.
+    pub fn answer(&self, Query { world: id, topic }: &Query) -> Result<Value, String> {
+        let world = self.worlds.get(id).ok_or_else(|| format!("there is no world {}", quote(id)))?;
+        match topic {
+            Topic::Player(player) => match world.players.get(player) {
+                Some(state) => Ok(json!(PlayerView::new(id, world, player, state))),
+                None => Err(format!("player {} has never been seen", quote(player))),
+            },
+            Topic::Professions { page } => Ok(professions::page(&world.rules, *page)),
+            Topic::Leaderboard(board, page) => leaderboard::page(world, board, page),
+            Topic::Rules => Ok(json!({
+                "world": id,
+                "clock": world.clock_kind,
+                "latest_at": world.latest_at,
+                "version": world.rules_version,
+                "rules": world.rules,
+            })),
+        }
+    }
+
+    /// Every player of every world, in the order that they were first seen.
+    pub fn players(&self) -> impl Iterator<Item = PlayerView<'_>> {
+        self.worlds.iter().flat_map(|(id, world)| {
+            world.players.iter().map(move |(player, state)| PlayerView::new(id, world, player, state))
+        })
+    }
+}

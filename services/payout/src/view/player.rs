@@ -1,0 +1,163 @@
+use serde::Serialize;
+use tollgate_events::{Amount, Factor, Id, Map, Text, Timestamp, Zone, derived::Effect, ledger::Account};
+
+use crate::{
+    decide::trait_factor,
+    rules::Passive,
+    state::{Job, Player, World},
+};
+
+/// A player's state, as the gateway and `eval --state` give it.
+#[derive(Serialize)]
+pub struct PlayerView<'a> {
+    pub world: &'a Id,
+    pub player: &'a Id,
+    /// In the book's own currency.
+    pub balance: Amount,
+    balances: Map<&'a Id, Amount>,
+    slots: Vec<SlotView<'a>>,
+    professions: Map<&'a Id, JobView<'a>>,
+    /// The later of the player's own time and the world's clock. Timers that ended by then are left out.
+    as_of: Timestamp,
+    timers: Map<Effect, TimerView>,
+    cooldowns: Vec<CooldownView<'a>>,
+    reveal_tokens: u64,
+    clocked_in: bool,
+    zone: Zone,
+    earned_today: Amount,
+}
+
+#[derive(Serialize)]
+struct SlotView<'a> {
+    slot: usize,
+    profession: Option<&'a Id>,
+    locked: bool,
+    /// The shop item that unlocks it, and its price.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    item: Option<&'a Id>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    price: Option<Amount>,
+}
+
+#[derive(Serialize)]
+struct JobView<'a> {
+    xp: Amount,
+    rank: Option<&'a Id>,
+    slotted: bool,
+    next_rank: Option<&'a Id>,
+    next_rank_xp: Option<Amount>,
+    mastery: Option<&'a Id>,
+    masteries_on_offer: Vec<&'a Id>,
+    passives: Vec<&'a Id>,
+    trait_points: u64,
+    trait_factor: Factor,
+    traits: Map<&'a Id, u64>,
+    /// What the game itself must apply for this player, by the mastery or passive that gives it.
+    hooks: Map<&'a Id, &'a Text>,
+    employer: Option<&'a Id>,
+    /// By that employer, in the book's own currency.
+    owed: Amount,
+}
+
+#[derive(Serialize)]
+struct TimerView {
+    until: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    level: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct CooldownView<'a> {
+    profession: &'a Id,
+    ability: &'a Id,
+    ready_at: Timestamp,
+}
+
+impl<'a> PlayerView<'a> {
+    pub(super) fn new(world_id: &'a Id, world: &'a World, id: &'a Id, player: &'a Player) -> Self {
+        let wallet = Account::player(id);
+        let currency = &world.rules.payout.currency;
+        let balance = world.ledger.balance(&wallet, currency);
+        let as_of = player.applies_at(world.clock);
+        let timers = player.timers.iter().filter(|(_, timer)| as_of < timer.until);
+        let cooldowns = player.cooldowns.iter().filter(|(_, ready_at)| as_of < **ready_at);
+        let job = |(profession, job)| (profession, JobView::new(world, id, player, profession, job));
+        Self {
+            world: world_id,
+            player: id,
+            balance,
+            balances: [(currency, balance)].into_iter().chain(world.ledger.holdings(&wallet)).collect(),
+            slots: slots(world, player),
+            professions: player.jobs.iter().map(job).collect(),
+            as_of,
+            timers: timers
+                .map(|(effect, timer)| (*effect, TimerView { until: timer.until, level: timer.level }))
+                .collect(),
+            cooldowns: cooldowns
+                .map(|((profession, ability), &ready_at)| CooldownView { profession, ability, ready_at })
+                .collect(),
+            reveal_tokens: player.reveal_tokens,
+            clocked_in: player.clocked_in,
+            zone: player.zone,
+            earned_today: player.earned.on(world.day),
+        }
+    }
+}
+
+/// The player's own slots, then a locked one for each slot item that they could still buy.
+fn slots<'a>(world: &'a World, player: &'a Player) -> Vec<SlotView<'a>> {
+    let open = player.slot_count(&world.rules).max(player.slots.len());
+    let open = (0..open).map(|index| (player.slots.get(index), None));
+    let for_sale = world
+        .rules
+        .shop
+        .iter()
+        .filter(|(id, item)| item.effect == Effect::Slot && !player.bought_slots.contains(id));
+    let locked = for_sale.map(|(id, item)| (None, Some((id, item.price.amount()))));
+    let view = |(slot, (profession, lock)): (usize, (_, Option<_>))| {
+        let (item, price) = lock.unzip();
+        SlotView { slot, profession, locked: item.is_some(), item, price }
+    };
+    (1..).zip(open.chain(locked)).map(view).collect()
+}
+
+impl<'a> JobView<'a> {
+    fn new(world: &'a World, id: &Id, player: &Player, profession: &Id, job: &'a Job) -> Self {
+        let (book, ladder, held) = (&world.rules.payout, world.ladder(), job.rank.as_ref());
+        // A profession that the book has dropped keeps its XP and rank, and offers nothing.
+        let entry = world.rules.professions.get(profession);
+        let mastery = entry.and_then(|entry| job.mastery_in(entry));
+        let may_choose = mastery.is_none() && ladder.is_at_least(held, &book.masteries.rank);
+        let is_active = |passive: &Passive| {
+            ladder.is_at_least(held, passive.rank.as_ref().unwrap_or(&book.passives.rank))
+        };
+        let passives =
+            || entry.into_iter().flat_map(|entry| &entry.passives).filter(|(_, passive)| is_active(passive));
+        let hooks = mastery.map(|(id, mastery)| (id, &mastery.hook)).into_iter();
+        let hooks = hooks.chain(passives().map(|(id, passive)| (id, &passive.hook)));
+        let traits = entry.into_iter().flat_map(|entry| &entry.traits);
+        let next = ladder.above(held).next();
+        let employer = job.employer.as_ref().and_then(|company| world.companies.get(company));
+        let owed = employer.and_then(|company| company.owed.get(&(id.clone(), book.currency.clone())));
+        Self {
+            xp: job.xp,
+            rank: ladder.name(held),
+            slotted: player.slots.contains(profession),
+            next_rank: next.map(|(name, _)| name),
+            next_rank_xp: next.map(|(_, rank)| rank.xp.amount()),
+            mastery: mastery.map(|(id, _)| id),
+            masteries_on_offer: entry
+                .filter(|_| may_choose)
+                .into_iter()
+                .flat_map(|entry| entry.masteries.keys())
+                .collect(),
+            passives: passives().map(|(id, _)| id).collect(),
+            trait_points: job.trait_points,
+            trait_factor: trait_factor(&book.traits, job.trait_points),
+            traits: traits.map(|(id, entry)| (id, if entry.fed { job.trait_points } else { 0 })).collect(),
+            hooks: hooks.filter_map(|(id, hook)| Some((id, hook.as_ref()?))).collect(),
+            employer: job.employer.as_ref(),
+            owed: owed.copied().unwrap_or_default(),
+        }
+    }
+}
