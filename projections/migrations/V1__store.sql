@@ -1,0 +1,216 @@
+-- The private tables. Only the projector writes them, and it can make them all again from the logs.
+-- Ids sort by their bytes, as they do in the services, whatever the database's own collation.
+
+CREATE TABLE tollgate_store.cursors (
+    partition integer PRIMARY KEY,
+    -- The payout log's sequence number, which each batch compares and sets.
+    seq       bigint NOT NULL,
+    cursors   jsonb NOT NULL
+);
+
+-- One row an action, and most of the database: its ledger rows are a view, and its indexes are few.
+CREATE TABLE tollgate_store.payouts (
+    position      bigint NOT NULL,
+    at            timestamptz NOT NULL,
+    received_at   timestamptz NOT NULL,
+    id            uuid NOT NULL,
+    world         text COLLATE "C" NOT NULL,
+    player        text COLLATE "C" NOT NULL,
+    cause         text COLLATE "C" NOT NULL,
+    server        text,
+    meta          jsonb,
+    action        text NOT NULL,
+    profession    text NOT NULL,
+    base          numeric NOT NULL,
+    -- An array literal: a fifth of the bytes of a numeric[].
+    factors       text NOT NULL,
+    clamped       boolean NOT NULL,
+    multiplier    numeric NOT NULL,
+    gross         numeric NOT NULL,
+    tax           numeric NOT NULL,
+    net           numeric NOT NULL,
+    xp            numeric NOT NULL,
+    cut           numeric NOT NULL,
+    company       text COLLATE "C",
+    currency      text COLLATE "C" NOT NULL,
+    trait_boost   boolean NOT NULL,
+    trait_gain    integer NOT NULL,
+    rules_version integer NOT NULL,
+    evidence      text NOT NULL
+);
+CREATE INDEX ON tollgate_store.payouts (cause);
+CREATE INDEX ON tollgate_store.payouts (player, world);
+CREATE INDEX ON tollgate_store.payouts USING brin (position, received_at) WITH (autosummarize = on);
+
+-- Every other derived event.
+CREATE TABLE tollgate_store.events (
+    position    bigint NOT NULL,
+    at          timestamptz NOT NULL,
+    received_at timestamptz NOT NULL,
+    id          uuid NOT NULL,
+    world       text COLLATE "C" NOT NULL,
+    player      text COLLATE "C",
+    cause       text COLLATE "C" NOT NULL,
+    server      text,
+    meta        jsonb,
+    type        text NOT NULL,
+    cause_type  text NOT NULL,
+    data        jsonb NOT NULL
+);
+CREATE INDEX ON tollgate_store.events (cause);
+CREATE INDEX ON tollgate_store.events (player, world);
+CREATE INDEX ON tollgate_store.events USING brin (position, received_at) WITH (autosummarize = on);
+
+-- Every move of money that is not a payout's.
+CREATE TABLE tollgate_store.moves (
+    position    bigint NOT NULL,
+    at          timestamptz NOT NULL,
+    received_at timestamptz NOT NULL,
+    world       text COLLATE "C" NOT NULL,
+    cause       text COLLATE "C" NOT NULL,
+    from_kind   text NOT NULL,
+    from_owner  text COLLATE "C" NOT NULL,
+    to_kind     text NOT NULL,
+    to_owner    text COLLATE "C" NOT NULL,
+    currency    text COLLATE "C" NOT NULL,
+    amount      numeric NOT NULL,
+    reason      text NOT NULL
+);
+CREATE INDEX ON tollgate_store.moves (from_owner, world);
+CREATE INDEX ON tollgate_store.moves (to_owner, world);
+
+-- The next three are updated by every batch. Spare room in each page, and no index on what changes, let
+-- Postgres do that in place.
+CREATE TABLE tollgate_store.balances (
+    world    text COLLATE "C",
+    kind     text COLLATE "C",
+    owner    text COLLATE "C",
+    currency text COLLATE "C",
+    balance  numeric NOT NULL,
+    PRIMARY KEY (owner, world, kind, currency)
+) WITH (fillfactor = 45);
+
+CREATE TABLE tollgate_store.players (
+    world         text COLLATE "C",
+    player        text COLLATE "C",
+    first_seen    timestamptz NOT NULL,
+    last_seen     timestamptz NOT NULL,
+    name          text,
+    sim           boolean,
+    clocked_in    boolean,
+    reveal_tokens bigint NOT NULL,
+    PRIMARY KEY (player, world)
+) WITH (fillfactor = 45);
+
+-- A batch sends null for "as it was", so an empty employer and a slot of 0 stand for none.
+CREATE TABLE tollgate_store.jobs (
+    world        text COLLATE "C",
+    player       text COLLATE "C",
+    profession   text COLLATE "C",
+    xp           numeric NOT NULL,
+    trait_points bigint NOT NULL,
+    rank         text COLLATE "C",
+    mastery      text COLLATE "C",
+    employer     text COLLATE "C",
+    slotted_at   bigint,
+    PRIMARY KEY (player, world, profession)
+) WITH (fillfactor = 45);
+
+-- What a player holds that is not a job: a bought slot, a timed item, an ability's cooldown.
+CREATE TABLE tollgate_store.holdings (
+    world      text COLLATE "C",
+    player     text COLLATE "C",
+    kind       text COLLATE "C",
+    profession text COLLATE "C",
+    name       text COLLATE "C",
+    level      integer,
+    until      timestamptz,
+    PRIMARY KEY (player, world, kind, profession, name)
+);
+
+CREATE TABLE tollgate_store.companies (
+    world      text COLLATE "C",
+    company    text COLLATE "C",
+    charter    text NOT NULL,
+    profession text NOT NULL,
+    founder    text COLLATE "C" NOT NULL,
+    founded_at timestamptz NOT NULL,
+    PRIMARY KEY (world, company)
+);
+
+CREATE TABLE tollgate_store.worlds (
+    world         text COLLATE "C" PRIMARY KEY,
+    partition     integer NOT NULL,
+    clock         text NOT NULL,
+    zone          text NOT NULL,
+    created_at    timestamptz NOT NULL,
+    struck_at     timestamptz NOT NULL,
+    day           integer NOT NULL DEFAULT 0,
+    -- From the current book.
+    rules_version integer NOT NULL DEFAULT 0,
+    currency      text COLLATE "C",
+    free_slots    integer,
+    mastery_rank  text COLLATE "C",
+    trait_step    numeric,
+    trait_points  bigint,
+    trait_max     numeric
+);
+
+CREATE TABLE tollgate_store.rule_books (
+    world        text COLLATE "C",
+    version      integer,
+    published_at timestamptz NOT NULL,
+    cause        text NOT NULL,
+    note         text,
+    -- Not jsonb, which would lose the order of professions.
+    book         json NOT NULL,
+    PRIMARY KEY (world, version)
+);
+
+-- The parts of each world's current book that the views join to. A rank that the book has dropped stays, with
+-- no place, since players may hold it.
+CREATE TABLE tollgate_store.ranks (
+    world  text COLLATE "C",
+    rank   text COLLATE "C",
+    place  integer,
+    xp     numeric NOT NULL,
+    factor numeric NOT NULL,
+    PRIMARY KEY (world, rank)
+);
+
+CREATE TABLE tollgate_store.entries (
+    world      text COLLATE "C",
+    section    text,
+    name       text COLLATE "C",
+    place      integer NOT NULL,
+    definition jsonb NOT NULL,
+    PRIMARY KEY (world, section, name)
+);
+
+-- Records a book, and makes it the world's current one.
+CREATE PROCEDURE tollgate_store.adopt_book(in_world text, in_at timestamptz, in_cause text, in_note text, in_book json)
+LANGUAGE sql AS $$
+    UPDATE tollgate_store.worlds
+    SET rules_version = rules_version + 1,
+        currency      = in_book #>> '{payout,currency}',
+        free_slots    = (in_book #>> '{payout,slots,free}')::integer,
+        mastery_rank  = in_book #>> '{payout,masteries,rank}',
+        trait_step    = (in_book #>> '{payout,traits,step}')::numeric,
+        trait_points  = (in_book #>> '{payout,traits,points_per_step}')::bigint,
+        trait_max     = (in_book #>> '{payout,traits,max}')::numeric
+    WHERE world = in_world;
+
+    INSERT INTO tollgate_store.rule_books
+    SELECT world, rules_version, in_at, in_cause, in_note, in_book FROM tollgate_store.worlds WHERE world = in_world;
+
+    UPDATE tollgate_store.ranks SET place = NULL WHERE world = in_world;
+    INSERT INTO tollgate_store.ranks
+    SELECT in_world, key, ordinality, (value ->> 'xp')::numeric, (value ->> 'factor')::numeric
+    FROM json_each(in_book -> 'ranks') WITH ORDINALITY
+    ON CONFLICT (world, rank) DO UPDATE SET place = excluded.place, xp = excluded.xp, factor = excluded.factor;
+
+    DELETE FROM tollgate_store.entries WHERE world = in_world;
+    INSERT INTO tollgate_store.entries
+    SELECT in_world, section, key, ordinality, value::jsonb
+    FROM unnest(ARRAY['professions', 'shop']) AS section, json_each(in_book -> section) WITH ORDINALITY;
+$$;

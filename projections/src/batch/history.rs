@@ -1,0 +1,84 @@
+//! The rows that are only ever added: receipts, other events, moves and companies.
+
+use std::io::Write;
+
+use tokio_postgres::Transaction;
+use tollgate_events::{
+    derived::{Derived, Outcome, Receipt},
+    input::Record,
+    write_json,
+};
+
+use crate::copy::CopyRows;
+
+#[derive(Default)]
+pub(super) struct History {
+    payouts: CopyRows,
+    events: CopyRows,
+    moves: CopyRows,
+    companies: CopyRows,
+}
+
+impl History {
+    pub(super) fn add(&mut self, position: i64, input: &Record, derived: &Derived) {
+        let Derived { world, at, player, cause, body, .. } = derived;
+        if let Outcome::PayoutIssued(receipt) = body {
+            return put_receipt(put_envelope(&mut self.payouts, position, input, derived), receipt);
+        }
+        let row = put_envelope(&mut self.events, position, input, derived);
+        row.text(body.type_name()).text(input.event.body.type_name()).jsonb(Some(body));
+        for entry in derived.moves() {
+            let row =
+                self.moves.row().bigint(position).time(*at).time(input.received_at).text(world).text(cause);
+            row.text(entry.from.kind.as_str())
+                .text(&entry.from.owner)
+                .text(entry.to.kind.as_str())
+                .text(&entry.to.owner);
+            row.text(&entry.currency).numeric(entry.amount).text(&entry.reason);
+        }
+        if let Outcome::CompanyOpened(opened) = body {
+            let row = self.companies.row().text(world).text(&opened.company).text(&opened.charter);
+            row.text(&opened.profession).optional_text(player.as_deref()).time(*at);
+        }
+    }
+
+    pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
+        self.payouts.write(transaction, "payouts").await?;
+        self.events.write(transaction, "events").await?;
+        self.moves.write(transaction, "moves").await?;
+        self.companies.write(transaction, "companies").await
+    }
+}
+
+/// The columns that `payouts` and `events` both start with.
+fn put_envelope<'a>(
+    rows: &'a mut CopyRows,
+    position: i64,
+    input: &Record,
+    derived: &Derived,
+) -> &'a mut CopyRows {
+    let Derived { id, world, at, player, cause, .. } = derived;
+    let row = rows.row().bigint(position).time(*at).time(input.received_at).raw(id.as_bytes());
+    row.text(world).optional_text(player.as_deref()).text(cause);
+    row.optional_text(input.event.server.as_deref()).jsonb(input.event.meta.as_ref())
+}
+
+fn put_receipt(row: &mut CopyRows, receipt: &Receipt) {
+    row.text(&receipt.action).text(&receipt.profession).numeric(receipt.base);
+    row.field(|bytes| {
+        for (index, factor) in receipt.factors.iter().enumerate() {
+            bytes.push(if index == 0 { b'{' } else { b',' });
+            let _ = write!(bytes, "{factor}");
+        }
+        bytes.push(b'}');
+    });
+    row.boolean(receipt.clamped).numeric(receipt.multiplier);
+    row.numeric(receipt.gross)
+        .numeric(receipt.tax)
+        .numeric(receipt.net)
+        .numeric(receipt.xp)
+        .numeric(receipt.cut);
+    row.optional_text(receipt.company.as_deref()).text(&receipt.currency);
+    row.boolean(receipt.trait_boost).integer(receipt.trait_gain as i32).integer(receipt.rules_version as i32);
+    row.field(|bytes| write_json(bytes, &receipt.evidence));
+}

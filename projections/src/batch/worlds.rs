@@ -1,0 +1,65 @@
+//! Worlds, their books and their clocks.
+
+use tokio_postgres::Transaction;
+use tollgate_events::{
+    Id, Map, Timestamp,
+    input::{Event, Input, Record},
+};
+use tollgate_runtime::Partition;
+
+use super::{execute_by_column, system_time};
+
+#[derive(Default)]
+pub(super) struct Worlds {
+    /// The records that carry a book, in order. They are rare, so each has its own statements.
+    books: Vec<Record>,
+    /// The latest strike of each world, and the latest day to begin.
+    clocks: Map<Id, (Timestamp, Option<i32>)>,
+}
+
+impl Worlds {
+    pub(super) fn add(&mut self, input: &Record) {
+        let Event { world, at, body, .. } = &input.event;
+        if input.book.is_some() {
+            self.books.push(input.clone());
+        }
+        if body.is_strike() {
+            let (struck_at, day) = self.clocks.entry(world.clone()).or_default();
+            *struck_at = *at;
+            if let Input::DayBegan(strike) = body {
+                *day = Some(strike.day.0 as i32);
+            }
+        }
+    }
+
+    pub(super) async fn write(
+        self,
+        transaction: &Transaction<'_>,
+        partition: Partition,
+    ) -> Result<(), tokio_postgres::Error> {
+        for Record { event, book, .. } in &self.books {
+            let (world, at) = (event.world.as_str(), system_time(event.at));
+            let mut note = None;
+            match &event.body {
+                Input::WorldCreated(created) => {
+                    let insert = "INSERT INTO tollgate_store.worlds VALUES ($1, $2, $3, $4, $5, $5)";
+                    let (clock, zone) = (created.clock.unwrap_or_default().as_str(), created.zone());
+                    transaction
+                        .execute(insert, &[&world, &i32::from(partition), &clock, &zone.as_str(), &at])
+                        .await?;
+                }
+                Input::RulesPublished(published) => note = published.note.as_ref().map(|note| note.as_str()),
+                _ => {}
+            }
+            let adopt = "CALL tollgate_store.adopt_book($1, $2, $3, $4, $5::text::json)";
+            let book = book.as_ref().map(|book| book.get());
+            transaction.execute(adopt, &[&world, &at, &event.id.as_str(), &note, &book]).await?;
+        }
+        execute_by_column!(transaction, "../sql/update_clocks.sql", self.clocks, |(world, (at, day))| [
+            world.as_str(),
+            system_time(*at),
+            *day,
+        ]);
+        Ok(())
+    }
+}

@@ -1,0 +1,12 @@
+//! The Postgres side: migrations, the projector that keeps the views current, and typed queries.
+//!
+//! All of it is a cache. Drop the two schemas and the projector makes the same rows again from the logs.
+
+pub mod projector;
+pub mod queries;
+
+mod batch;
+mod copy;
+mod database;
+
+pub use database::{Database, Error};

@@ -1,0 +1,51 @@
+//! What the commands read from the projections.
+
+use serde_json::value::RawValue;
+use tokio_postgres::{Row, error::SqlState, types::ToSql};
+use tollgate_engine::book::Book;
+use tollgate_events::{
+    Amount, Id,
+    derived::{Derived, Logged},
+};
+
+use crate::{Database, Error};
+
+impl Database {
+    /// The events that the input `id` caused, in order.
+    pub async fn caused_by(&self, world: &Id, id: &Id) -> Result<Vec<Derived>, Error> {
+        let rows = self.rows(include_str!("sql/caused_by.sql"), &[&world.as_str(), &id.as_str()]).await?;
+        rows.iter().map(|row| Ok(Logged::parse(row.try_get(0)?).map_err(unreadable)?.event)).collect()
+    }
+
+    /// The book that a world had as `version`.
+    pub async fn rule_book(&self, world: &Id, version: u32) -> Result<Option<Book>, Error> {
+        let sql = "SELECT book::text FROM tollgate.rule_books WHERE world = $1 AND version = $2::bigint";
+        let book = |row: &Row| {
+            Ok(Book::from_recorded(serde_json::from_str::<&RawValue>(row.try_get(0)?).map_err(unreadable)?))
+        };
+        self.rows(sql, &[&world.as_str(), &i64::from(version)]).await?.first().map(book).transpose()
+    }
+
+    /// Each player of a world, with their balance in its own currency.
+    pub async fn wallets(&self, world: &Id) -> Result<Vec<(String, Amount)>, Error> {
+        let sql =
+            "SELECT owner, balance::text FROM tollgate.balances JOIN tollgate.worlds USING (world, currency)
+                   WHERE world = $1 AND kind = 'player'";
+        let wallet =
+            |row: &Row| Ok((row.try_get(0)?, row.try_get::<_, &str>(1)?.parse().map_err(unreadable)?));
+        self.rows(sql, &[&world.as_str()]).await?.iter().map(wallet).collect()
+    }
+
+    async fn rows(&self, sql: &str, parameters: &[&(dyn ToSql + Sync)]) -> Result<Vec<Row>, Error> {
+        self.client.query(sql, parameters).await.map_err(|error| match error.code() {
+            Some(&SqlState::UNDEFINED_TABLE) => {
+                Error::Unusable("no projector has run on this database yet".into())
+            }
+            _ => error.into(),
+        })
+    }
+}
+
+fn unreadable(fault: impl std::fmt::Display) -> Error {
+    Error::Unusable(format!("a projected row cannot be read: {fault}"))
+}

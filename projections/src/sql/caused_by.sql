@@ -1,0 +1,16 @@
+-- What an input caused, as the lines of the payout log.
+SELECT json_build_object('id', id, 'world', world, 'type', type, 'at', at, 'player', player, 'cause', cause,
+                         'data', data, 'input', 0)::text
+FROM (SELECT position, id, world, type, at, player, cause, data
+      FROM tollgate_store.events
+      UNION ALL
+      SELECT position, id, world, 'payout.issued', at, player, cause,
+             jsonb_build_object('action', action, 'profession', profession, 'base', base::text,
+                                'factors', factors::text[], 'clamped', clamped, 'multiplier', multiplier::text,
+                                'gross', gross::text, 'tax', tax::text, 'net', net::text, 'xp', xp::text,
+                                'company', company, 'currency', currency, 'rules_version', rules_version,
+                                'cut', cut::text, 'trait_gain', trait_gain, 'trait_boost', trait_boost,
+                                'evidence', evidence::jsonb)
+      FROM tollgate_store.payouts) AS derived
+WHERE world = $1 AND cause = $2
+ORDER BY position

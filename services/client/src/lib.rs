@@ -1,0 +1,186 @@
+//! A client for the gateway that batches, keeps order and retries safely.
+
+mod publish;
+
+pub use publish::Published;
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use reqwest::{Method, StatusCode, Url};
+use serde::{Deserialize, de::DeserializeOwned};
+use tokio::time::{Instant, sleep};
+use tollgate_events::{
+    answer::{Answers, PartitionPosition},
+    diagnose::printable,
+    status::{PROJECTOR, StackStatus},
+};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+const STATUS_POLL: Duration = Duration::from_millis(20);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// It may work later.
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("{0}")]
+    NotFound(String),
+    /// The same request will fail again.
+    #[error("{0}")]
+    Refused(String),
+    #[error("cannot read the events: {0}")]
+    Read(#[from] std::io::Error),
+}
+
+#[derive(Clone)]
+pub struct Gateway {
+    http: reqwest::Client,
+    url: Url,
+    token: String,
+    patience: Duration,
+}
+
+#[derive(Deserialize)]
+struct Problem {
+    detail: String,
+}
+
+impl Gateway {
+    pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
+
+    pub fn new(url: &str, token: &str) -> Result<Self, Error> {
+        let url = Url::parse(url).ok().filter(|url| url.scheme() == "http" && url.has_host());
+        let url =
+            url.ok_or_else(|| Error::Refused("the gateway's URL is not like http://host:7480".into()))?;
+        let mut http = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).timeout(REQUEST_TIMEOUT);
+        if url
+            .host_str()
+            .is_some_and(|host| host.starts_with("127.") || ["localhost", "[::1]"].contains(&host))
+        {
+            http = http.no_proxy();
+        }
+        let http = http.build().map_err(|error| Error::Refused(root_cause(&error)))?;
+        Ok(Self { http, url, token: token.into(), patience: Self::DEFAULT_PATIENCE })
+    }
+
+    /// How long to go on trying while nothing gets through.
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    /// Posts a body of events, and sends it again until it is answered. The gateway drops what it has already.
+    pub async fn send(&self, body: Bytes) -> Result<Answers, Error> {
+        let (deadline, mut pause) = (Instant::now() + self.patience, Duration::from_millis(50));
+        let mut warned = false;
+        loop {
+            match self.call(Method::POST, &["v1", "events"], body.clone()).await {
+                Err(Error::Unavailable(cause)) if Instant::now() < deadline => {
+                    if !std::mem::replace(&mut warned, true) {
+                        tracing::warn!("{cause}; trying again for up to {} s", self.patience.as_secs());
+                    }
+                    sleep(pause).await;
+                    pause = LONGEST_PAUSE.min(pause * 2);
+                }
+                answered => return answered,
+            }
+        }
+    }
+
+    /// One try. Each of `path` is one segment, whatever it holds.
+    pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T, Error> {
+        self.call(Method::GET, path, Bytes::new()).await
+    }
+
+    pub async fn status(&self) -> Result<StackStatus, Error> {
+        self.get(&["v1", "status"]).await
+    }
+
+    /// Returns once the results of the inputs up to `positions` show in SQL. It gives up only when they stall.
+    pub async fn wait_for_sql(&self, positions: &[PartitionPosition]) -> Result<(), Error> {
+        let (mut least_left, mut deadline) = (u64::MAX, Instant::now() + self.patience);
+        loop {
+            let hindrance = match self.status().await {
+                Ok(status) => {
+                    let left = positions.iter().map(|wanted| left_to_project(&status, *wanted)).sum();
+                    if left == 0 {
+                        return Ok(());
+                    }
+                    if left < least_left {
+                        (least_left, deadline) = (left, Instant::now() + self.patience);
+                    }
+                    let services = status.partitions.into_iter().flat_map(|partition| partition.services);
+                    services
+                        .filter_map(|service| service.problem)
+                        .next()
+                        .unwrap_or("the services have stalled".into())
+                }
+                Err(Error::Unavailable(cause)) => cause,
+                Err(error) => return Err(error),
+            };
+            if Instant::now() >= deadline {
+                let hindrance = printable(&hindrance);
+                return Err(Error::Unavailable(format!(
+                    "the events are stored, but do not show in SQL yet: {hindrance}"
+                )));
+            }
+            sleep(STATUS_POLL).await;
+        }
+    }
+
+    async fn call<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &[&str],
+        body: Bytes,
+    ) -> Result<T, Error> {
+        let mut url = self.url.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(path);
+        }
+        let failed = |error: reqwest::Error| {
+            let message = format!(
+                "cannot reach the gateway at {}: {}",
+                self.url.origin().ascii_serialization(),
+                root_cause(&error)
+            );
+            if error.is_builder() { Error::Refused(message) } else { Error::Unavailable(message) }
+        };
+        let response = self
+            .http
+            .request(method, url)
+            .bearer_auth(&self.token)
+            .body(body)
+            .send()
+            .await
+            .map_err(failed)?;
+        let status = response.status();
+        let body = response.bytes().await.map_err(failed)?;
+        if status.is_success() || status == StatusCode::UNPROCESSABLE_ENTITY {
+            let odd = |error| Error::Refused(format!("that is no Tollgate gateway's answer: {error}"));
+            return serde_json::from_slice(&body).map_err(odd);
+        }
+        let detail = serde_json::from_slice::<Problem>(&body).map(|problem| printable(&problem.detail));
+        let said =
+            format!("the gateway answered {status}: {}", detail.as_deref().unwrap_or("no more is known"));
+        Err(match (status, detail) {
+            (StatusCode::NOT_FOUND, Ok(detail)) if path.get(1) == Some(&"worlds") => Error::NotFound(detail),
+            (StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS, _) => Error::Unavailable(said),
+            _ if status.is_server_error() => Error::Unavailable(said),
+            _ => Error::Refused(said),
+        })
+    }
+}
+
+fn left_to_project(status: &StackStatus, wanted: PartitionPosition) -> u64 {
+    let partition = status.partitions.iter().filter(|partition| partition.partition == wanted.partition);
+    let projector =
+        partition.flat_map(|partition| &partition.services).find(|service| &*service.service == PROJECTOR);
+    wanted.position.saturating_sub(projector.and_then(|projector| projector.position).unwrap_or(0))
+}
+
+fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}

@@ -1,0 +1,111 @@
+//! Streams a file of any size to the gateway: in order, one request at a time.
+
+use std::{collections::BTreeMap, io, io::BufRead};
+
+use serde::{Serialize, de::IgnoredAny};
+use tokio::sync::mpsc;
+use tollgate_events::{
+    answer::{Answer, PartitionPosition, Status, Verdict},
+    input::Unfit,
+    limits,
+    split::{Piece, Splitter},
+};
+
+use crate::{Error, Gateway};
+
+const BATCH_EVENTS: usize = 4000;
+const BATCH_BYTES: usize = limits::REQUEST_BYTES / 4;
+
+#[derive(Debug, Default, Clone, Serialize)]
+pub struct Published {
+    pub accepted: u64,
+    pub duplicate: u64,
+    pub rejected: u64,
+    #[serde(skip)]
+    positions: BTreeMap<u16, u64>,
+}
+
+/// An event's line, and either its text on one line or why it is not worth sending.
+type Outgoing = (u64, Result<Vec<u8>, Unfit>);
+
+impl Published {
+    /// How far SQL must come for all of these events' results to show.
+    pub fn positions(&self) -> Vec<PartitionPosition> {
+        self.positions
+            .iter()
+            .map(|(&partition, &position)| PartitionPosition { partition, position })
+            .collect()
+    }
+
+    pub fn total(&self) -> u64 {
+        self.accepted + self.duplicate + self.rejected
+    }
+}
+
+impl Gateway {
+    /// Sends every event of `source`, and hands each answer to `answered` in order, with its line in `source`.
+    ///
+    /// `published` counts what was answered, and so holds even after an error.
+    pub async fn publish(
+        &self,
+        source: impl BufRead + Send + 'static,
+        published: &mut Published,
+        mut answered: impl FnMut(&Answer),
+    ) -> Result<(), Error> {
+        let (sender, mut events) = mpsc::channel(BATCH_EVENTS);
+        // Not a blocking task: the runtime would wait for it at exit, and it may be waiting on a terminal.
+        std::thread::spawn(move || {
+            Splitter::new(source).try_for_each(|piece| sender.blocking_send(piece.map(prepare)))
+        });
+
+        // Whatever has been read goes at once, so that a slow pipe is not held up for a full batch.
+        while let Some(first) = events.recv().await {
+            let (mut body, mut slots, mut unreadable) = (Vec::new(), Vec::new(), None::<io::Error>);
+            let mut next = Some(first);
+            while let Some(read) = next.take() {
+                let Ok((line, text)) = read.map_err(|error| unreadable = Some(error)) else { break };
+                slots.push((line, text.map(|text| body.extend(text)).err()));
+                if slots.len() < BATCH_EVENTS && body.len() < BATCH_BYTES {
+                    next = events.try_recv().ok();
+                }
+            }
+            let answers = if body.is_empty() { Default::default() } else { self.send(body.into()).await? };
+            published.positions.extend(answers.positions.iter().map(|tip| (tip.partition, tip.position)));
+            let mut results = answers.results.into_iter();
+            for (line, unfit) in slots {
+                let answer = match unfit {
+                    Some(Unfit { id, rejection }) => Answer::new(id, line, Verdict::Rejected(rejection)),
+                    None => results
+                        .next()
+                        .ok_or_else(|| Error::Refused("the gateway left an event unanswered".into()))?,
+                };
+                *match answer.status {
+                    Status::Accepted => &mut published.accepted,
+                    Status::Duplicate => &mut published.duplicate,
+                    Status::Rejected => &mut published.rejected,
+                } += 1;
+                answered(&Answer { line: Some(line), ..answer });
+            }
+            unreadable.map_or(Ok(()), Err)?;
+        }
+        Ok(())
+    }
+}
+
+/// Only well-formed objects are sent, so that the gateway's answers line up with the file's events.
+fn prepare(piece: Piece) -> Outgoing {
+    let is_plainly_sendable = |text: &Vec<u8>| {
+        text.len() <= limits::EVENT_BYTES
+            && text.starts_with(b"{")
+            && serde_json::from_slice::<IgnoredAny>(text).is_ok()
+    };
+    if !piece.text.as_ref().is_ok_and(is_plainly_sendable)
+        && let Err(unfit) = piece.event()
+    {
+        return (piece.line, Err(unfit));
+    }
+    let mut text = piece.text.unwrap_or_default();
+    text.iter_mut().filter(|byte| **byte == b'\n').for_each(|byte| *byte = b' ');
+    text.push(b'\n');
+    (piece.line, Ok(text))
+}

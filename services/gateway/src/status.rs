@@ -1,0 +1,46 @@
+//! `GET /v1/status` and `GET /readyz`.
+
+use std::sync::Arc;
+
+use axum::{Json, extract::State};
+use futures_util::future::{join_all, try_join_all};
+use tollgate_engine::{Decider, Economy};
+use tollgate_events::{
+    Id,
+    status::{PROJECTOR, PartitionStatus, ServiceStatus, StackStatus},
+};
+use tollgate_runtime::{Partition, Unavailable};
+
+use crate::{Gateway, problem::Problem};
+
+const SERVICES: [&str; 2] = [Economy::NAME, PROJECTOR];
+
+pub(crate) async fn report(State(gateway): State<Arc<Gateway>>) -> Result<Json<StackStatus>, Problem> {
+    let partitions =
+        gateway.control.partitions().into_iter().map(|partition| of_partition(&gateway, partition));
+    let partitions = try_join_all(partitions).await?;
+    let healthy =
+        partitions.iter().flat_map(|partition| &partition.services).all(|service| service.problem.is_none());
+    Ok(Json(StackStatus { healthy, partitions }))
+}
+
+/// Ready means able to store: NATS answers, and this gateway's partitions have been read.
+pub(crate) async fn ready(State(gateway): State<Arc<Gateway>>) -> Result<&'static str, Problem> {
+    let own =
+        if gateway.placements.is_empty() { gateway.control.partitions() } else { gateway.placements.clone() };
+    try_join_all(own.into_iter().map(|partition| gateway.writers.tip(partition))).await?;
+    Ok("ok\n")
+}
+
+async fn of_partition(gateway: &Gateway, partition: Partition) -> Result<PartitionStatus, Unavailable> {
+    let tip = gateway.writers.tip(partition).await?;
+    let services = join_all(SERVICES.map(async |service| {
+        let (position, problem) = match gateway.broker.ask_progress(partition, service).await {
+            Ok(progress) => (Some(progress.position), progress.problem),
+            Err(silence) => (None, Some(silence.to_string())),
+        };
+        let lag = position.map(|position| tip.position.saturating_sub(position));
+        ServiceStatus { service: Id::literal(service), position, lag, problem }
+    }));
+    Ok(PartitionStatus { partition, worlds: tip.worlds, position: tip.position, services: services.await })
+}

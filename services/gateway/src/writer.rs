@@ -1,0 +1,179 @@
+//! A partition's writer: admits what is queued, and appends it as one commit behind the fence.
+//!
+//! No verdict is given until the state that it rests on is stored and known to be the log's tip. A stored
+//! commit proves that; with nothing to store, the broker is asked.
+
+use std::{collections::VecDeque, time::Duration};
+
+use tokio::sync::{mpsc, oneshot};
+use tollgate_engine::admission::{Admission, Batch, Candidate};
+use tollgate_events::{
+    Id, Map,
+    answer::Verdict,
+    input::{Input, Record},
+    write_line,
+};
+use tollgate_runtime::{
+    Broker, INPUT_LOG, LogError, Names, Partition, Stream, Unavailable,
+    log::{Appended, COMMIT_BYTES, Cursors, Log, parse_lines},
+};
+
+/// How often an idle writer looks at the wall clocks, and at what other gateways have written.
+const TICK: Duration = Duration::from_millis(500);
+const MOST_STRIKES: usize = 2000;
+const MOST_JOBS: usize = 1024;
+/// Results are a few times the size of their inputs, and should fit one message too.
+const INPUT_COMMIT_BYTES: usize = COMMIT_BYTES / 2;
+
+/// One request's events for one partition.
+pub(crate) struct Job {
+    pub candidates: Vec<Candidate>,
+    pub key: Id,
+    /// For the candidates that are settled. A large job takes several commits.
+    pub verdicts: Vec<Verdict>,
+    pub reply: oneshot::Sender<Result<Stored, Unavailable>>,
+}
+
+pub(crate) struct Stored {
+    pub verdicts: Vec<Verdict>,
+    pub tip: Tip,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tip {
+    pub position: u64,
+    pub worlds: usize,
+}
+
+struct Writer {
+    log: Log<Stream>,
+    admission: Admission,
+    names: Names,
+}
+
+/// A commit in the making.
+struct Draft {
+    batch: Batch,
+    body: Vec<u8>,
+    /// For the unsettled candidates of the jobs, in order, as far as the commit reaches.
+    verdicts: Vec<Verdict>,
+}
+
+/// Runs until the log cannot be trusted.
+pub(crate) async fn run(
+    broker: Broker,
+    names: Names,
+    partition: Partition,
+    mut queue: mpsc::Receiver<Job>,
+) -> LogError {
+    let mut writer = match broker.stream(partition, INPUT_LOG).await {
+        Ok(stream) => Writer { log: Log::new(stream), admission: Admission::default(), names },
+        Err(failure) => return failure.into(),
+    };
+    let mut jobs = VecDeque::new();
+    let mut more_is_due = true;
+    loop {
+        if jobs.is_empty() && !more_is_due {
+            jobs.extend(tokio::time::timeout(TICK, queue.recv()).await.ok().flatten());
+        }
+        while jobs.len() < MOST_JOBS
+            && let Ok(job) = queue.try_recv()
+        {
+            jobs.push_back(job);
+        }
+        more_is_due = match writer.commit(&mut jobs).await {
+            Ok(was_full) => was_full,
+            Err(LogError::Unavailable(cause)) => {
+                // Those behind would each wait as long for the same answer.
+                for job in jobs.drain(..).chain(std::iter::from_fn(|| queue.try_recv().ok())) {
+                    let _ = job.reply.send(Err(cause.clone()));
+                }
+                false
+            }
+            Err(halt) => return halt,
+        };
+    }
+}
+
+impl Writer {
+    /// Settles as much of `jobs` as one commit holds, and says whether the clocks alone filled it.
+    async fn commit(&mut self, jobs: &mut VecDeque<Job>) -> Result<bool, LogError> {
+        // Once is enough: the jobs were all received before it, and a busy rival would never let it hold twice.
+        let mut has_seen_tip = false;
+        loop {
+            let Draft { batch, body, verdicts } = self.draft(jobs);
+            let names = names_in(batch.records());
+            // A name is written outside the fence, so first make sure that its join is no duplicate.
+            let needs_tip = body.is_empty() || !names.is_empty();
+            if needs_tip && !std::mem::replace(&mut has_seen_tip, true) && self.catch_up().await? {
+                continue;
+            }
+            // Before the commit, so that whoever reads the join finds the name.
+            self.names.set(&names).await?;
+            if !body.is_empty() && self.log.append(body.into(), Cursors::new()).await? == Appended::Lost {
+                self.catch_up().await?;
+                has_seen_tip = true;
+                continue;
+            }
+            let clocks_are_behind = verdicts.is_empty() && batch.records().len() >= MOST_STRIKES;
+            self.admission.absorb(batch);
+            self.settle(jobs, verdicts);
+            return Ok(clocks_are_behind);
+        }
+    }
+
+    fn draft(&self, jobs: &VecDeque<Job>) -> Draft {
+        let mut batch = self.admission.begin(Some(tollgate_runtime::real_time()));
+        // Strikes go first, so that what is received after a midnight is logged after it.
+        self.admission.strike_wall_clocks(&mut batch, MOST_STRIKES);
+        let (mut body, mut verdicts, mut written) = (Vec::new(), Vec::new(), 0);
+        let mut unsettled = jobs.iter().flat_map(|job| {
+            job.candidates[job.verdicts.len()..].iter().map(|candidate| (candidate, &job.key))
+        });
+        loop {
+            batch.records()[written..].iter().for_each(|record| write_line(&mut body, record));
+            written = batch.records().len();
+            match unsettled.next() {
+                Some((candidate, key)) if body.len() < INPUT_COMMIT_BYTES => {
+                    verdicts.push(self.admission.admit(&mut batch, candidate, Some(key)));
+                }
+                _ => return Draft { batch, body, verdicts },
+            }
+        }
+    }
+
+    fn settle(&self, jobs: &mut VecDeque<Job>, verdicts: Vec<Verdict>) {
+        let tip = Tip { position: self.log.position(), worlds: self.admission.world_count() };
+        let mut verdicts = verdicts.into_iter();
+        while let Some(mut job) = jobs.pop_front() {
+            job.verdicts.extend(verdicts.by_ref().take(job.candidates.len() - job.verdicts.len()));
+            if job.verdicts.len() < job.candidates.len() {
+                return jobs.push_front(job);
+            }
+            // A sender who has gone will send again, and be told `duplicate`.
+            let _ = job.reply.send(Ok(Stored { verdicts: job.verdicts, tip }));
+        }
+    }
+
+    /// Folds what others have stored, and says whether there was any.
+    async fn catch_up(&mut self) -> Result<bool, LogError> {
+        let was_behind = self.log.refresh().await?;
+        while let Some(commit) = self.log.next().await? {
+            for record in parse_lines(&commit.body, Record::parse) {
+                self.admission.evolve(&record?);
+            }
+        }
+        Ok(was_behind)
+    }
+}
+
+/// The latest name of each world's player.
+fn names_in(records: &[Record]) -> Map<(&Id, &Id), &str> {
+    let named = records.iter().filter_map(|Record { event, .. }| match &event.body {
+        Input::PlayerJoined(joined) => {
+            Some(((&event.world, event.player.as_ref()?), joined.name.as_ref()?.as_str()))
+        }
+        _ => None,
+    });
+    named.collect()
+}

@@ -1,0 +1,28 @@
+//! The fenced, hash-chained logs on NATS JetStream, and the one loop that every rules service runs.
+
+pub mod control;
+pub mod log;
+pub mod replay;
+pub mod service;
+
+mod broker;
+mod error;
+mod frame;
+mod names;
+mod requests;
+mod store;
+mod stream;
+
+pub use broker::{Broker, INPUT_LOG, Partition};
+pub use error::{Halt, LogError, Unavailable};
+pub use frame::{Cursor, Hash};
+pub use names::Names;
+pub use requests::Progress;
+pub use store::{Message, Store};
+pub use stream::Stream;
+
+/// The host's clock. Only what stands outside the rules may look at it.
+pub fn real_time() -> tollgate_events::Timestamp {
+    let since_1970 = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+    tollgate_events::Timestamp::from_micros(since_1970.as_micros() as i64)
+}

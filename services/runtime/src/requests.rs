@@ -1,0 +1,134 @@
+//! What services ask each other over NATS: how far one has come, and reads of its state.
+
+use std::time::Duration;
+
+use async_nats::{Request, Subscriber};
+use futures_util::StreamExt;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot, watch};
+use tollgate_events::to_json;
+
+use crate::{
+    Broker, Partition, Unavailable,
+    broker::TIMEOUT,
+    service::{MOST_QUERIES, Query},
+};
+
+/// Long enough for a service under load to reach the position that a read asks for.
+const QUERY_TIMEOUT: Duration = Duration::from_secs(5);
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Progress {
+    /// The last input whose results the service has stored.
+    pub position: u64,
+    /// What holds it up, if anything does.
+    pub problem: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Question {
+    position: u64,
+    query: String,
+}
+
+fn subject(topic: &str, partition: Partition, service: &str) -> String {
+    format!("tollgate.{topic}.{partition}.{service}")
+}
+
+impl Broker {
+    /// Answers for `service` with whatever was last sent, until the sender is dropped.
+    pub async fn report_progress(
+        &self,
+        partition: Partition,
+        service: &str,
+    ) -> Result<watch::Sender<Progress>, Unavailable> {
+        let mut requests = self.subscribe(subject("progress", partition, service)).await?;
+        let (sender, progress) = watch::channel(Progress { position: 0, problem: Some("starting".into()) });
+        let broker = self.clone();
+        tokio::spawn(async move {
+            while let Some(request) = requests.next().await
+                && progress.has_changed().is_ok()
+            {
+                let reply = to_json(&*progress.borrow());
+                broker.reply(request, reply).await;
+            }
+        });
+        Ok(sender)
+    }
+
+    pub async fn ask_progress(&self, partition: Partition, service: &str) -> Result<Progress, Unavailable> {
+        self.ask(service, subject("progress", partition, service), String::new(), TIMEOUT).await
+    }
+
+    /// Every instance answers and the first reply counts, so a frozen one holds nobody up.
+    pub(crate) async fn take_queries(
+        &self,
+        partition: Partition,
+        service: &str,
+    ) -> Result<mpsc::Receiver<Query>, Unavailable> {
+        let mut requests = self.subscribe(subject("state", partition, service)).await?;
+        let (queries, receiver) = mpsc::channel(MOST_QUERIES);
+        let broker = self.clone();
+        tokio::spawn(async move {
+            while let Some(request) = requests.next().await {
+                let Ok(Question { position, query }) = serde_json::from_slice(&request.payload) else {
+                    continue;
+                };
+                let (reply, answer) = oneshot::channel();
+                if queries.try_send(Query { position, body: query, reply }).is_ok() {
+                    let broker = broker.clone();
+                    tokio::spawn(async move {
+                        if let Ok(Ok(answer)) = tokio::time::timeout(QUERY_TIMEOUT, answer).await {
+                            broker.reply(request, to_json(&answer)).await;
+                        }
+                    });
+                }
+            }
+        });
+        Ok(receiver)
+    }
+
+    /// Reads a service's state once it has stored its results up to input `position`.
+    ///
+    /// The inner error says what does not exist.
+    pub async fn ask_state(
+        &self,
+        partition: Partition,
+        service: &str,
+        position: u64,
+        query: &impl Serialize,
+    ) -> Result<Result<Value, String>, Unavailable> {
+        let question = to_json(&Question { position, query: to_json(query) });
+        self.ask(service, subject("state", partition, service), question, QUERY_TIMEOUT).await
+    }
+
+    pub(crate) async fn subscribe(&self, subject: String) -> Result<Subscriber, Unavailable> {
+        self.client
+            .subscribe(subject)
+            .await
+            .map_err(|error| Unavailable(format!("cannot subscribe: {error}")))
+    }
+
+    async fn ask<T: DeserializeOwned>(
+        &self,
+        service: &str,
+        subject: String,
+        body: String,
+        timeout: Duration,
+    ) -> Result<T, Unavailable> {
+        let sent = self.client.send_request(subject, Request::new().payload(body.into()).timeout(None));
+        let reply = self.promptly(timeout, sent).await?;
+        let reply = reply.map_err(|_| Unavailable(format!("the {service} service is not running")))?;
+        serde_json::from_slice(&reply.payload)
+            .map_err(|error| Unavailable(format!("{service} answered oddly: {error}")))
+    }
+
+    async fn reply(&self, request: async_nats::Message, body: String) {
+        if let Some(inbox) = request.reply
+            && let Err(error) = self.client.publish(inbox, body.into()).await
+        {
+            tracing::warn!("cannot answer {}: {error}", request.subject);
+        }
+    }
+}

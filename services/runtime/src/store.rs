@@ -1,0 +1,29 @@
+use bytes::Bytes;
+
+use crate::Unavailable;
+
+/// All that a log needs of a broker: numbered messages, and an append that only one writer can win.
+pub trait Store: Send + Sync + 'static {
+    fn name(&self) -> &str;
+
+    fn max_message_bytes(&self) -> usize;
+
+    /// `Ok` only if the message is now number `after_seq + 1`. After an error it may or may not be.
+    fn append(&self, after_seq: u64, payload: Bytes) -> impl Future<Output = Result<(), Unavailable>> + Send;
+
+    /// `None` may be a replica that lags.
+    fn fetch(&self, seq: u64) -> impl Future<Output = Result<Option<Message>, Unavailable>> + Send;
+
+    /// Never stale: it counts every append that has been acknowledged.
+    fn last_seq(&self) -> impl Future<Output = Result<u64, Unavailable>> + Send;
+
+    /// Returns when there may be more to read, and every so often anyway. Safe to cancel.
+    fn stirred(&mut self) -> impl Future<Output = ()> + Send;
+}
+
+#[derive(Debug, Clone)]
+pub struct Message {
+    pub payload: Bytes,
+    /// Whether the broker's own metadata says that it is a commit, whatever has become of the payload.
+    pub marked_as_commit: bool,
+}
