@@ -1,0 +1,57 @@
+use std::{
+    io::{self, BufWriter, Write},
+    path::PathBuf,
+};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use tollgate_engine::Pipeline;
+use tollgate_events::{
+    answer::{Answer, Verdict},
+    split::Splitter,
+};
+
+use crate::{outcome::No, output};
+
+/// Run events through the whole pipeline in memory, with no server, and print what they cause as JSON Lines
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tollgate eval examples/first-shift.jsonl --state")]
+pub(crate) struct Eval {
+    /// One event, a JSON array, or JSON Lines; `-` is standard input
+    file: PathBuf,
+    /// Print each player's final state instead
+    #[arg(long)]
+    state: bool,
+    /// The output is JSON either way
+    #[arg(long)]
+    json: bool,
+}
+
+impl Eval {
+    pub(crate) fn run(self) -> Result<()> {
+        let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let (mut pipeline, mut outputs, mut any_rejected) = (Pipeline::default(), Vec::new(), false);
+        for piece in Splitter::new(super::open(&self.file)?) {
+            let piece = piece.with_context(|| format!("cannot read {}", self.file.display()))?;
+            let (id, verdict) = match piece.event() {
+                Ok(event) => (Some(event.id.clone()), pipeline.submit(event, &mut outputs)?),
+                Err(unfit) => (unfit.id, Verdict::Rejected(unfit.rejection)),
+            };
+            if matches!(verdict, Verdict::Rejected(_)) {
+                any_rejected = true;
+                output::rejection(&Answer::new(id, piece.line, verdict));
+            }
+            outputs.drain(..).filter(|_| !self.state).try_for_each(|event| print(&mut stdout, &event))?;
+        }
+        if self.state {
+            pipeline.economy().players().try_for_each(|player| print(&mut stdout, &player))?;
+        }
+        stdout.flush()?;
+        if any_rejected { Err(No::default().into()) } else { Ok(()) }
+    }
+}
+
+fn print(stdout: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *stdout, value)?;
+    stdout.write_all(b"\n")
+}

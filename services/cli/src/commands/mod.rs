@@ -1,0 +1,54 @@
+mod bench;
+mod eval;
+mod explain;
+mod publish;
+mod rules;
+mod serve;
+mod status;
+mod up;
+
+use std::{
+    fs::File,
+    io::{self, BufReader, Read},
+    path::Path,
+};
+
+use anyhow::{Context, Result, ensure};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Up(up::Up),
+    Serve(serve::Serve),
+    Publish(publish::Publish),
+    Eval(eval::Eval),
+    Explain(explain::Explain),
+    Status(status::Status),
+    #[command(subcommand)]
+    Rules(rules::Rules),
+    Bench(bench::Bench),
+}
+
+impl Command {
+    pub(crate) async fn run(self) -> Result<()> {
+        match self {
+            Self::Up(up) => up.run().await,
+            Self::Serve(serve) => serve.run().await,
+            Self::Publish(publish) => publish.run().await,
+            Self::Eval(eval) => eval.run(),
+            Self::Explain(explain) => explain.run().await,
+            Self::Status(status) => status.run().await,
+            Self::Rules(rules) => rules.run().await,
+            Self::Bench(bench) => bench.run().await,
+        }
+    }
+}
+
+/// `-` is standard input.
+fn open(path: &Path) -> Result<BufReader<Box<dyn Read + Send>>> {
+    ensure!(!path.is_dir(), "cannot read {}: it is a folder", path.display());
+    let source: Box<dyn Read + Send> = match path.to_str() {
+        Some("-") => Box::new(io::stdin()),
+        _ => Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?),
+    };
+    Ok(BufReader::with_capacity(1 << 16, source))
+}

@@ -1,0 +1,144 @@
+mod check;
+mod diff;
+mod init;
+mod publish;
+mod show;
+
+use std::{io::Read, path::Path};
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::{Value, value::RawValue};
+use tollgate_engine::book::{self, Book, Source};
+use tollgate_events::{
+    Amount, Id, Timestamp,
+    diagnose::{dotted, printable, quote},
+    input::ClockKind,
+    limits,
+};
+
+use crate::{connection::Connection, outcome::No, output};
+
+/// Read, check, compare and publish rule books
+#[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  tollgate rules init > rules.toml && tollgate rules check rules.toml")]
+pub(crate) enum Rules {
+    Show(show::Show),
+    Check(check::Check),
+    Diff(diff::Diff),
+    Publish(publish::Publish),
+    Init(init::Init),
+    /// Print a JSON Schema for overlays, which gives editors completion
+    #[command(after_help = "Example:\n  tollgate rules schema > rules.schema.json")]
+    Schema,
+}
+
+impl Rules {
+    pub(crate) async fn run(self) -> Result<()> {
+        match self {
+            Self::Show(show) => show.run().await,
+            Self::Check(check) => check.run().await,
+            Self::Diff(diff) => diff.run().await,
+            Self::Publish(publish) => publish.run().await,
+            Self::Init(init) => init.run(),
+            Self::Schema => Ok(output::line(format_args!("{:#}", book::json_schema()))?),
+        }
+    }
+}
+
+/// The book that a command starts from.
+#[derive(clap::Args)]
+struct Base {
+    /// Start from this world's book, not the default one
+    #[arg(long)]
+    world: Option<Id>,
+    /// Start from this version of the world's book, not its current one
+    #[arg(long, value_name = "N", requires = "world")]
+    version: Option<u32>,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Base {
+    async fn book(&self) -> Result<Book> {
+        match &self.world {
+            Some(world) => book_of(&self.connection, world, self.version).await,
+            None => Ok(Book::default()),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Current {
+    version: u32,
+    rules: Box<RawValue>,
+    clock: ClockKind,
+    latest_at: Timestamp,
+}
+
+impl Current {
+    /// A `manual` world may be years from the real time, in either direction.
+    fn now(&self) -> Timestamp {
+        match self.clock {
+            ClockKind::Wall => tollgate_runtime::real_time(),
+            // Just past it, since an event at the very time of a forgotten one is too late.
+            ClockKind::Manual => Timestamp::from_micros(self.latest_at.micros() + 1),
+        }
+    }
+}
+
+async fn current(connection: &Connection, world: &Id) -> Result<Current> {
+    Ok(connection.gateway()?.get(&["v1", "worlds", world, "rules"]).await?)
+}
+
+/// The payout service has the current book, and SQL has every one.
+async fn book_of(connection: &Connection, world: &Id, version: Option<u32>) -> Result<Book> {
+    let Some(version) = version else {
+        return Ok(Book::from_recorded(&current(connection, world).await?.rules));
+    };
+    let book = connection.database().await?.rule_book(world, version).await?;
+    Ok(book.ok_or_else(|| No(format!("the world {} has no rule book {version}", quote(world))))?)
+}
+
+/// The overlay in `file`, and the book that it makes of `base`.
+fn lay(file: &Path, base: &Book) -> Result<(Source, Book)> {
+    // Comments and layout take room in a file that they do not take in an event.
+    const MOST_BYTES: usize = 8 * limits::BOOK_EVENT_BYTES;
+    let name = file.display().to_string();
+    let mut bytes = Vec::new();
+    super::open(file)?
+        .take(MOST_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .with_context(|| format!("cannot read {name}"))?;
+    if bytes.len() > MOST_BYTES {
+        return Err(No(format!("{name} is over 4 MiB, the limit for a rule book")).into());
+    }
+    let text = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0'));
+    let text = text.ok_or_else(|| No(format!("{name} is not UTF-8 text; save it as UTF-8")))?;
+    let source = Source::parse(&name, text).map_err(No)?;
+    let book = source.lay_on(base).map_err(No)?;
+    Ok((source, book))
+}
+
+/// A value as an overlay would write it. The log keeps amounts as strings, where a file needs no quotes.
+fn as_toml(value: &Value) -> String {
+    let list = |items: Vec<String>| items.join(", ");
+    match value {
+        Value::String(text) if text.parse::<Amount>().is_ok_and(|amount| amount.to_string() == *text) => {
+            text.clone()
+        }
+        Value::Array(items) => format!("[{}]", list(items.iter().map(as_toml).collect())),
+        Value::Object(table) => {
+            format!(
+                "{{ {} }}",
+                list(
+                    table
+                        .iter()
+                        .map(|(key, value)| format!("{} = {}", dotted(&[key]), as_toml(value)))
+                        .collect()
+                )
+            )
+        }
+        other => printable(&other.to_string()),
+    }
+}

@@ -1,0 +1,81 @@
+use std::net::{SocketAddr, ToSocketAddrs};
+
+use anyhow::{Context, Result};
+use tokio::net::TcpListener;
+use tollgate_engine::Economy;
+use tollgate_projections::projector;
+use tollgate_runtime::{Broker, Partition, control::for_each_partition, service};
+use tollgate_stack::Setting;
+
+use crate::{connection::Connection, signals};
+
+pub(super) const DEFAULT_LISTEN: &str = "127.0.0.1:7480";
+
+/// Run one service against given servers. A second instance of any is a hot standby
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tollgate serve payout --nats-url nats://127.0.0.1:4222 --partitions 0,1")]
+pub(crate) struct Serve {
+    name: Name,
+    /// The partitions to serve, which are created if they are new [default: all, and any added later]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    partitions: Vec<Partition>,
+    /// The gateway's address
+    #[arg(long, value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = address)]
+    listen: SocketAddr,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Name {
+    /// Takes events over HTTP, and appends them to the input log
+    Gateway,
+    /// Runs the gate and the sixteen steps
+    Payout,
+    /// Keeps the SQL views current
+    Projector,
+}
+
+pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
+    let found = text.to_socket_addrs().ok().and_then(|addresses| addresses.min());
+    found.ok_or_else(|| format!("expected a host and a port, such as {DEFAULT_LISTEN}"))
+}
+
+impl Serve {
+    pub(crate) async fn run(self) -> Result<()> {
+        let stop_requested = signals::stop_requested()?;
+        let broker = Broker::connect(&self.connection.require(Setting::NatsUrl)?).await?;
+        // Payout and the projector can be stopped at any point, as they would be by a crash.
+        match self.name {
+            Name::Gateway => {
+                let listener = TcpListener::bind(self.listen)
+                    .await
+                    .with_context(|| format!("cannot listen on {}", self.listen))?;
+                let settings = tollgate_gateway::Settings {
+                    partitions: self.partitions,
+                    token: self.connection.find(Setting::Token),
+                };
+                Ok(tollgate_gateway::serve(broker, listener, settings, stop_requested).await?)
+            }
+            Name::Payout => {
+                let serve = |partition| service::serve::<Economy>(broker.clone(), partition);
+                until(stop_requested, for_each_partition(&broker, &self.partitions, serve)).await
+            }
+            Name::Projector => {
+                let url = self.connection.require(Setting::DatabaseUrl)?;
+                let serve = |partition| projector::run(broker.clone(), url.clone(), partition);
+                until(stop_requested, for_each_partition(&broker, &self.partitions, serve)).await
+            }
+        }
+    }
+}
+
+async fn until<E: Into<anyhow::Error>>(
+    stop: impl Future<Output = ()>,
+    serving: impl Future<Output = Result<(), E>>,
+) -> Result<()> {
+    tokio::select! {
+        () = stop => Ok(()),
+        ended = serving => ended.map_err(Into::into),
+    }
+}

@@ -1,0 +1,57 @@
+use std::{net::SocketAddr, path::PathBuf};
+
+use anyhow::{Context, Result};
+use tollgate_stack::{Options, Stack};
+
+use super::serve::DEFAULT_LISTEN;
+use crate::{output, signals};
+
+/// Run a private NATS, a private Postgres and every service, until Ctrl-C
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tollgate up --data ./economy --listen 127.0.0.1:0")]
+pub(crate) struct Up {
+    /// Where the logs and the database are kept [default: ~/.local/share/tollgate]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// The gateway's address; port 0 takes a free one
+    #[arg(long, value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = super::serve::address)]
+    listen: SocketAddr,
+    /// How many partitions to spread new worlds over
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=32))]
+    partitions: u16,
+}
+
+impl Up {
+    pub(crate) async fn run(self) -> Result<()> {
+        let stop_requested = signals::stop_requested()?;
+        let data = self
+            .data
+            .or_else(tollgate_stack::default_folder)
+            .context("there is no home folder; give --data")?;
+        let mut stack = Stack::prepare(Options { data, listen: self.listen, partitions: self.partitions })?;
+        let ended = tokio::select! {
+            failed = keep_running(&mut stack) => failed,
+            () = stop_requested => Ok(()),
+        };
+        stack.stop().await;
+        ended
+    }
+}
+
+async fn keep_running(stack: &mut Stack) -> Result<()> {
+    let settings = stack.start().await?;
+    if !stack.nats_syncs_each_commit() {
+        output::note(format_args!(
+            "nats-server {} cannot fsync each commit, so a power cut can lose the last two minutes of accepted \
+             events. A crash of any process loses none. Version 2.10 or later closes that gap.",
+            stack.nats_version()
+        ));
+    }
+    let env = stack.folder().join("env");
+    output::note(format_args!(
+        "Tollgate is ready at {}. Its settings are in {}. Ctrl-C stops it.",
+        settings.url,
+        env.display()
+    ));
+    std::future::pending().await
+}

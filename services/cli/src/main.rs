@@ -1,0 +1,30 @@
+//! The `tollgate` binary: a file for each command, and nothing but wiring in any of them.
+
+mod commands;
+mod connection;
+mod outcome;
+mod output;
+mod signals;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+
+/// An event-sourced economy and progression backend for games.
+///
+/// Exit codes: 0 done; 1 the data says no; 2 wrong usage, or a server cannot be reached.
+#[derive(Parser)]
+#[command(name = "tollgate", version, after_help = "Example:\n  tollgate up")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let cli = Cli::parse();
+    output::start_logging();
+    outcome::exit_code(cli.command.run().await)
+}

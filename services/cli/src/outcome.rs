@@ -1,0 +1,42 @@
+//! How a command ends, and the exit code for each way.
+
+use std::{io, process::ExitCode};
+
+use tollgate_events::diagnose::printable;
+use tollgate_runtime::LogError;
+
+use crate::output;
+
+/// The command worked, and the data says no. An empty message means that all has been said.
+#[derive(Debug, Default, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct No(pub String);
+
+pub(crate) fn exit_code(result: anyhow::Result<()>) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    // `tollgate eval FILE | head` has had all that it wanted.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    // The libraries' errors say their own causes, which `{:#}` would say a second time.
+    let mut message = String::new();
+    for cause in error.chain().map(ToString::to_string) {
+        if !message.contains(&cause) {
+            message = if message.is_empty() { cause } else { format!("{message}: {cause}") };
+        }
+    }
+    if !message.is_empty() {
+        let message =
+            message.strip_prefix("error: ").unwrap_or(&message).lines().map(printable).collect::<Vec<_>>();
+        output::note(format_args!("error: {}", message.join("\n")));
+    }
+    ExitCode::from(if is_the_data_saying_no(&error) { 1 } else { 2 })
+}
+
+fn is_the_data_saying_no(error: &anyhow::Error) -> bool {
+    error.is::<No>()
+        || matches!(error.downcast_ref(), Some(tollgate_client::Error::NotFound(_)))
+        || matches!(error.downcast_ref(), Some(LogError::Halt(_)))
+        || matches!(error.downcast_ref(), Some(tollgate_gateway::Error::Log(LogError::Halt(_))))
+        || matches!(error.downcast_ref(), Some(tollgate_projections::Error::Log(LogError::Halt(_))))
+}

@@ -1,0 +1,56 @@
+//! Data goes to standard output, and everything else to standard error. Neither panics when it is closed.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
+
+use comfy_table::{Table, presets};
+use serde::Serialize;
+use tollgate_events::{
+    answer::Answer,
+    diagnose::{printable, quote},
+};
+use tracing_subscriber::{filter::Targets, prelude::*};
+
+pub(crate) fn start_logging() {
+    let default =
+        || Targets::new().with_default(tracing::Level::WARN).with_target("tollgate", tracing::Level::INFO);
+    let filter =
+        std::env::var("TOLLGATE_LOG").ok().and_then(|levels| levels.parse().ok()).unwrap_or_else(default);
+    let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).log_internal_errors(false);
+    tracing_subscriber::registry().with(lines.with_filter(filter)).init();
+}
+
+pub(crate) fn line(text: impl Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{text}")
+}
+
+pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
+    line(tollgate_events::to_json(value))
+}
+
+pub(crate) fn note(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+pub(crate) fn table<const N: usize>(
+    heading: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> io::Result<()> {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(heading);
+    table.add_rows(rows.into_iter().map(|row| row.map(|cell| printable(&cell))));
+    line(table.trim_fmt())
+}
+
+pub(crate) fn rejection(Answer { id, reason, message, line, .. }: &Answer) {
+    let id = id.as_ref().map(|id| format!(" (id {})", quote(id))).unwrap_or_default();
+    let (reason, message) = (reason.as_deref().unwrap_or_default(), message.as_deref().unwrap_or_default());
+    note(format_args!(
+        "line {}{id}: {}: {}",
+        line.unwrap_or_default(),
+        printable(reason),
+        printable(message)
+    ));
+}

@@ -1,0 +1,74 @@
+use std::{net::SocketAddr, path::PathBuf, process::Command};
+
+use anyhow::{Context, Result, ensure};
+use nix::sys::signal::Signal;
+
+use crate::{
+    binaries,
+    child::Launch,
+    folder::{Folder, write_private},
+};
+
+pub(crate) const USER: &str = "tollgate";
+const OVERRIDE: &str = "TOLLGATE_NATS_SERVER";
+const OLDEST: [u32; 3] = [2, 9, 10];
+const FIRST_TO_SYNC: [u32; 2] = [2, 10];
+const HOW_TO_INSTALL: &str = "install it with `sudo apt-get install nats-server` (Debian, Ubuntu) or \
+                              `brew install nats-server`, or set TOLLGATE_NATS_SERVER to its path";
+
+pub(crate) struct Nats {
+    binary: PathBuf,
+    version: String,
+    syncs_each_commit: bool,
+}
+
+impl Nats {
+    pub(crate) fn find() -> Result<Self> {
+        let name = std::env::var(OVERRIDE).ok().filter(|name| !name.is_empty());
+        let found = match name.as_deref().unwrap_or("nats-server") {
+            path if path.contains('/') => {
+                std::path::absolute(path).ok().filter(|path| binaries::is_executable(path))
+            }
+            name => binaries::named(name, binaries::nats_folders()).into_iter().next(),
+        };
+        let looked = name.map(|name| format!(" at {name}, which {OVERRIDE} names")).unwrap_or_default();
+        let binary = found.with_context(|| format!("nats-server was not found{looked}; {HOW_TO_INSTALL}"))?;
+        let number = binaries::version(&binary)?;
+        let version = number.iter().map(u32::to_string).collect::<Vec<_>>().join(".");
+        ensure!(
+            number.as_slice() >= OLDEST.as_slice(),
+            "nats-server {version} is older than 2.9.10; {HOW_TO_INSTALL}"
+        );
+        Ok(Self { binary, version, syncs_each_commit: number.as_slice() >= FIRST_TO_SYNC.as_slice() })
+    }
+
+    pub(crate) fn version(&self) -> &str {
+        &self.version
+    }
+
+    pub(crate) fn syncs_each_commit(&self) -> bool {
+        self.syncs_each_commit
+    }
+
+    pub(crate) fn launch(&self, folder: &Folder, address: SocketAddr, password: &str) -> Result<Launch> {
+        // 2.9 refuses the key.
+        let sync = if self.syncs_each_commit { "  sync_interval: always\n" } else { "" };
+        // The store is named from the working folder, so that no path needs quoting.
+        let configuration = format!(
+            "listen: \"{address}\"\nauthorization {{\n  user: {USER}\n  password: \"{password}\"\n}}\n\
+             jetstream {{\n  store_dir: \".\"\n{sync}}}\n"
+        );
+        let home = folder.private("nats")?;
+        let configuration_file = home.join("nats.conf");
+        write_private(&configuration_file, &configuration)?;
+        let mut command = Command::new(&self.binary);
+        command.current_dir(home).arg("--config").arg(configuration_file);
+        // 2.9 closes its files on SIGINT, and dies at once on SIGTERM.
+        Ok(Launch {
+            name: "nats",
+            command,
+            stop_signal: Signal::SIGINT,
+            log: Some(folder.private("logs")?.join("nats.log")),
+        })
+    }
+}
