@@ -1,0 +1,119 @@
+//! Overlays, their errors, and what a designer asks of a book.
+
+use serde_json::json;
+use tollgate_engine::book::{Authority, Book, STARTER, Source, json_schema};
+
+fn lay(toml: &str) -> Result<Book, String> {
+    Source::parse("rules.toml", toml)?.lay_on(&Book::default())
+}
+
+fn changes(toml: &str) -> Vec<String> {
+    let changes = Book::default().changes_to(&lay(toml).unwrap());
+    changes.iter().map(|change| format!("{} {}", change.key, json!([change.from, change.to]))).collect()
+}
+
+#[test]
+fn tables_merge_other_values_replace_and_remove_deletes() {
+    assert_eq!(changes("[payout.tax]\nrate = 0.050"), [r#"payout.tax.rate ["0","0.05"]"#]);
+    assert_eq!(changes("\u{feff}payout.tax.rate = '0.05'\r\n"), [r#"payout.tax.rate ["0","0.05"]"#]);
+    assert_eq!(
+        changes("professions.miner.tools = ['drill']"),
+        [r#"professions.miner.tools [["pickaxe"],["drill"]]"#]
+    );
+    assert_eq!(changes("remove = ['payout.dimensions.end']"), [r#"payout.dimensions.end ["1.5",null]"#]);
+    assert_eq!(changes("remove = ['actions.cook.feast']"), changes(r#"remove = ['actions."cook.feast"']"#));
+}
+
+#[test]
+fn an_error_names_the_key_points_at_the_line_and_suggests_the_nearest() {
+    for (toml, line, message) in [
+        ("[payout.tax]\n\nrat = 0.1", 3, "payout.tax.rat: unknown key; did you mean `rate`?"),
+        ("\n[payuot.tax]\nrate = 0.1", 2, "payuot: unknown key; did you mean `payout`?"),
+        ("payout.chain.clamp = 'never_lower'", 1, "did you mean `never_lowers`?"),
+        (
+            "[actions.dig]\ntier = 'common'\nprofession = 'minr'",
+            3,
+            "no profession `minr`; did you mean `miner`?",
+        ),
+        ("[actions.dig]\ntier = 'comon'\nprofession = 'miner'", 2, "no tier `comon`; did you mean `common`?"),
+        ("\n[actions.'mine.iorn_ore']\nxp = 9", 2, "is new; did you mean `mine.iron_ore`?"),
+        ("\n\n[ranks.expert]\nfactor = 1.1", 3, "the ladder does not rise"),
+        ("[ranks.expert]\nxp = 5000", 1, "the ladder does not rise"),
+        ("[payout.tax]\nrate = 1.5", 2, "a share is from 0 to 1"),
+        ("[payout.night]\nfactor = 1.00001", 2, "has more than 4 decimals"),
+        ("[payout.night]\nfactor = 101", 2, "outside the limits, 0 to 100"),
+        ("[tiers]\ncommon = nan", 2, "`nan` is not a number"),
+        ("[tiers]\ncommon = -1", 2, "outside the limits"),
+        ("payout = 3", 1, "is a table"),
+        ("\nremove = ['shop.boster']", 2, "did you mean `booster`?"),
+        ("\nremove = ['professions.chef']", 2, "the book has no profession `chef`"),
+        ("\nremove = ['payout.tax']", 2, "payout.tax: is required"),
+        ("[professions.chef.masteries.idle]", 1, "does nothing"),
+        ("professions.chef.charters = ['cafe']", 1, "the charter `cafe` is `barista`'s already"),
+        ("[payout]\nrate 0.1", 2, "not valid TOML"),
+    ] {
+        let error = lay(toml).err().unwrap_or_else(|| panic!("{toml} was taken"));
+        assert!(error.contains(message) && error.contains(&format!("rules.toml:{line}:")), "{error}");
+    }
+}
+
+#[test]
+fn a_book_that_could_overflow_a_balance_is_rejected() {
+    let steps = ["night", "low_health", "no_armour"].map(|step| format!("payout.{step}.factor = 100\n"));
+    let error = lay(&(steps.concat() + "tiers.common = 1e12")).err().unwrap();
+    assert!(error.contains("more than 10^20"), "{error}");
+}
+
+#[test]
+fn every_default_has_an_authority_and_a_studios_own_value_is_official() {
+    let entries = lay("payout.afk.after_s = 60").unwrap().entries();
+    assert!(entries.iter().all(|entry| entry.authority != Authority::Unknown));
+    for (key, authority) in [
+        ("payout.afk.after_s", Authority::Official),
+        ("payout.night.factor", Authority::Official),
+        ("payout.pattern.factor", Authority::Official),
+        ("payout.pattern.window_s", Authority::House),
+        ("payout.pattern.scope", Authority::Derived),
+        ("payout.tax.rate", Authority::House),
+        ("payout.zones.factors.rich", Authority::House),
+        ("payout.zones.factors.dangerous", Authority::Official),
+        ("ranks.master.xp", Authority::Official),
+        ("ranks.master.factor", Authority::House),
+        ("shop.booster.price", Authority::House),
+        ("shop.third_slot.price", Authority::Official),
+        (r#"actions."explore.chunk".xp"#, Authority::Official),
+        (r#"actions."mine.stone".xp"#, Authority::House),
+    ] {
+        assert_eq!(entries.iter().find(|entry| entry.key == key).unwrap().authority, authority, "{key}");
+    }
+}
+
+#[test]
+fn the_starter_changes_nothing_and_works_with_every_line_uncommented() {
+    assert_eq!(changes(STARTER), [] as [&str; 0]);
+    let uncommented: Vec<_> = STARTER.lines().map(|line| line.strip_prefix("# ").unwrap_or(line)).collect();
+    assert!(changes(&uncommented.join("\n")).contains(&r#"payout.tax.rate ["0","0.05"]"#.into()));
+}
+
+#[test]
+fn the_schema_describes_every_key_of_the_default_book() {
+    let schema = json_schema();
+    let book = serde_json::from_str(Book::default().into_recorded().get()).unwrap();
+    let mut unvisited: Vec<(String, &serde_json::Value, &serde_json::Value)> =
+        vec![(String::new(), &book, &schema)];
+    while let Some((path, value, mut described)) = unvisited.pop() {
+        while let Some(inner) = ["allOf", "anyOf"]
+            .iter()
+            .find_map(|key| described.get(key))
+            .map(|list| &list[0])
+            .or_else(|| schema.pointer(described.get("$ref")?.as_str()?.trim_start_matches('#')))
+        {
+            described = inner;
+        }
+        assert!(described.is_object() && described.get("required").is_none(), "{path}");
+        for (key, value) in value.as_object().into_iter().flatten() {
+            let inner = described["properties"].get(key).unwrap_or(&described["additionalProperties"]);
+            unvisited.push((format!("{path}.{key}"), value, inner));
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! The rules as scenarios: events go into the pipeline that `eval` runs, and what they cause is checked.
+#![cfg(test)]
+
+mod game;
+
+mod abilities;
+mod admission;
+mod book;
+mod catalogue;
+mod clock;
+mod companies;
+mod conservation;
+mod gate;
+mod menus;
+mod money;
+mod new_books;
+mod professions;
+mod recorded_day;
+mod shop;
+mod steps;
+mod zones;
