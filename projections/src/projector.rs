@@ -8,6 +8,7 @@ use std::{sync::Arc, time::Duration};
 use tokio::{
     sync::{Mutex, Notify, watch},
     task::JoinSet,
+    time::{Instant, timeout_at},
 };
 use tokio_postgres::Client;
 use tollgate_engine::{Decider, Economy};
@@ -23,6 +24,9 @@ use crate::{
 
 /// Of commits. The larger a batch, the more of a player's actions share one update of their rows.
 const MOST_BATCH_BYTES: usize = 64 * 1024 * 1024;
+/// How long a batch may go on gathering under load, and how long a lull ends that.
+const MOST_LINGER: Duration = Duration::from_secs(2);
+const LULL: Duration = Duration::from_millis(150);
 const RETRY: Duration = Duration::from_millis(500);
 
 /// The batch that is gathering.
@@ -31,6 +35,17 @@ struct Gathering {
     batch: Mutex<Batch>,
     grew: Notify,
     taken: Notify,
+}
+
+impl Gathering {
+    /// Commits fill up only while the services are saturated. Throughput then matters more than delay.
+    async fn linger(&self) {
+        let deadline = Instant::now() + MOST_LINGER;
+        let is_worth_it = |batch: &Batch| batch.under_load && batch.bytes < MOST_BATCH_BYTES;
+        while is_worth_it(&*self.batch.lock().await)
+            && timeout_at(deadline.min(Instant::now() + LULL), self.grew.notified()).await.is_ok()
+        {}
+    }
 }
 
 /// Runs until a log or the database cannot be trusted. Either may be away for any length of time.
@@ -84,6 +99,7 @@ async fn project(
             lost = database.lost() => return Err(lost),
             () = gathering.grew.notified() => {}
         }
+        gathering.linger().await;
         let mut batch = std::mem::take(&mut *gathering.batch.lock().await);
         gathering.taken.notify_one();
         let Some(through) = batch.through else { continue };

@@ -11,6 +11,7 @@ use tokio_postgres::Transaction;
 use tollgate_events::Timestamp;
 use tollgate_runtime::{
     Cursor, Halt, Names, Partition,
+    log::COMMIT_BYTES,
     replay::{self, Stretch},
 };
 
@@ -30,6 +31,8 @@ pub(crate) struct Batch {
     pub through: Option<Cursors>,
     /// Of the commits that went into it.
     pub bytes: usize,
+    /// Whether the latest commit was a large one.
+    pub under_load: bool,
     history: History,
     standings: Standings,
     worlds: Worlds,
@@ -49,6 +52,7 @@ impl Batch {
             Ok(())
         })?;
         self.bytes += output.body.len() + inputs.iter().map(|commit| commit.body.len()).sum::<usize>();
+        self.under_load = output.body.len() >= COMMIT_BYTES / 4;
         self.through = Some(Cursors { input: *input_cursor, payout: output.cursor });
         Ok(())
     }

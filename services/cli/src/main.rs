@@ -12,6 +12,10 @@ use clap::Parser;
 
 use crate::commands::Command;
 
+/// The system's allocator gives each large batch back to the kernel, and pays to fault it in again.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// An event-sourced economy and progression backend for games.
 ///
 /// Exit codes: 0 done; 1 the data says no; 2 wrong usage, or a server cannot be reached.
