@@ -1,0 +1,53 @@
+//! What holds for every command, the benchmark, and the quickstart.
+
+use std::process::Command;
+
+use crate::harness::{project_file, run, tollgate};
+
+#[test]
+fn every_command_has_help_with_an_example() {
+    let mut unvisited = vec![Vec::new()];
+    let mut visited = 0;
+    while let Some(path) = unvisited.pop() {
+        let help = run(tollgate(&[]).args(&path).arg("--help"), "").ok();
+        assert!(help.contains("Example"), "{path:?}");
+        let listed =
+            help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+        let names = listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help");
+        unvisited.extend(names.map(|name| [path.clone(), vec![name.to_owned()]].concat()));
+        visited += 1;
+    }
+    assert!(visited > 10);
+}
+
+#[test]
+fn wrong_usage_and_a_missing_stack_exit_with_2() {
+    for (arguments, said) in [
+        (&["eval", "no-such-file"][..], "cannot read no-such-file"),
+        (&["eval", "tests"], "it is a folder"),
+        (&["status"], "run `tollgate up`"),
+        (&["serve", "pay"], "possible values"),
+    ] {
+        run(&mut tollgate(arguments), "").assert_fails(2, said);
+    }
+}
+
+#[test]
+fn the_benchmark_checks_its_own_run_and_reports_both_sides() {
+    let arguments = ["bench", "--actions", "2000", "--players", "50", "--baseline-ms", "20", "--json"];
+    let report = run(&mut tollgate(&arguments), "").json();
+    assert_eq!([&report["paid_actions"], &report["wallets_verified"]], [2000, 50]);
+    let figure = |key: &str| report[key].as_f64().unwrap();
+    assert!((figure("ratio") - figure("paid_per_second") / figure("baseline_per_second")).abs() < 1e-9);
+}
+
+#[test]
+fn the_quickstart_prints_a_receipt_and_the_balances() {
+    let printed = run(
+        Command::new(project_file("deploy/quickstart"))
+            .env("TOLLGATE_BINARY", env!("CARGO_BIN_EXE_tollgate")),
+        "",
+    );
+    let printed = printed.ok().replace(' ', "");
+    assert!(printed.contains("16settlement") && printed.contains("player|ash|"), "{printed}");
+}

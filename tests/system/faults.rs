@@ -1,0 +1,165 @@
+//! Crashes, rivals and outages. Each must end with what `eval` gives.
+
+use std::{io::Write, process::Stdio};
+
+use async_nats::jetstream;
+use nix::sys::signal::Signal;
+use serde_json::json;
+
+use crate::harness::{Ran, Stack, history::History, run, until};
+
+pub(crate) async fn jetstream(stack: &Stack) -> jetstream::Context {
+    let url: async_nats::ServerAddr = stack.settings["TOLLGATE_NATS_URL"].parse().unwrap();
+    let (user, password) = (url.username().unwrap().into(), url.password().unwrap().into());
+    jetstream::new(
+        async_nats::ConnectOptions::with_user_and_password(user, password).connect(url).await.unwrap(),
+    )
+}
+
+/// Feeds `publish` the history in `pieces`, and calls `between` as soon as each has been handed over.
+pub(crate) fn publish_through(
+    stack: &Stack,
+    history: &History,
+    pieces: usize,
+    mut between: impl FnMut(usize),
+) {
+    let mut publish = stack.command(&["publish", "-", "--wait", "--json"]);
+    let mut publish =
+        publish.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut stdin = publish.stdin.take().unwrap();
+    for (index, piece) in history.lines.chunks(history.lines.len().div_ceil(pieces)).enumerate() {
+        stdin.write_all(piece.concat().as_bytes()).unwrap();
+        between(index);
+    }
+    drop(stdin);
+    assert_eq!(Ran::from(publish.wait_with_output().unwrap()).json()["rejected"], 0);
+    stack.assert_matches_eval(&history.text());
+}
+
+fn position_of(stack: &Stack, service: &str) -> u64 {
+    let status = stack.get("/v1/status");
+    let services = status["partitions"][0]["services"].as_array().unwrap();
+    services.iter().find(|found| found["service"] == service).unwrap()["position"].as_u64().unwrap_or(0)
+}
+
+#[test]
+fn payout_and_the_projector_are_killed_mid_flow() {
+    let stack = Stack::up();
+    publish_through(&stack, &History::busy(18_000), 6, |piece| {
+        // Each dies with a part of the piece done and the rest in hand.
+        for service in ["payout", "projector"] {
+            until("it is at work on this piece", || position_of(&stack, service) > piece as u64 * 3000 + 1);
+            stack.crash(service);
+        }
+    });
+}
+
+#[test]
+fn two_payout_services_and_two_projectors_run_at_once() {
+    let stack = Stack::up();
+    let rivals = [stack.serve("payout"), stack.serve("projector")];
+    publish_through(&stack, &History::busy(12_000), 8, |piece| {
+        // Each side is frozen in turn, so each must do some of the work, and wake to find itself behind.
+        let (own, rival) = match piece {
+            2 => (Signal::SIGSTOP, Signal::SIGCONT),
+            4 => (Signal::SIGCONT, Signal::SIGSTOP),
+            _ => (Signal::SIGCONT, Signal::SIGCONT),
+        };
+        stack.signal("payout", own);
+        rivals[0].signal(rival);
+        until("the piece is paid", || position_of(&stack, "payout") >= (piece as u64 + 1) * 1500);
+    });
+    for mut rival in rivals {
+        assert!(!rival.has_ended());
+    }
+    assert!(!stack.log().contains("starting it again"), "{}", stack.log());
+}
+
+#[test]
+fn the_gateway_and_the_broker_are_killed_mid_flow() {
+    let stack = Stack::up();
+    publish_through(&stack, &History::busy(8000), 4, |piece| stack.crash(["gateway", "nats"][piece % 2]));
+}
+
+#[test]
+fn with_nats_down_the_gateway_says_to_retry_and_publish_does() {
+    let (stack, history) = (Stack::up(), History::busy(300));
+    std::thread::scope(|scope| {
+        let publishing = stack.without("nats", || {
+            let (status, problem) = stack.post(&history.text());
+            assert_eq!((status, &problem["reason"]), (503, &json!("unavailable")));
+            let publishing = scope.spawn(|| stack.publish(&history.text()));
+            let impatient = run(&mut stack.command(&["publish", "-", "--retry-for", "1"]), &history.text());
+            impatient.assert_fails(2, "NATS is not connected");
+            publishing
+        });
+        assert_eq!(publishing.join().unwrap()["accepted"], 300);
+    });
+    stack.assert_matches_eval(&history.text());
+}
+
+#[test]
+fn with_postgres_down_payouts_go_on_and_sql_catches_up() {
+    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    history.add("ash", "profession.selected", json!({ "profession": "miner" }));
+    history.act("ash", "mine.iron_ore");
+    stack.without("postgres", || {
+        until("the projector notices", || stack.run(&["status"]).code == 2);
+        assert_eq!(stack.post(&history.text()).0, 200);
+        assert_eq!(stack.get("/v1/worlds/w/players/ash")["balance"], "10");
+        assert!(stack.run(&["status"]).stdout.contains("Postgres"));
+    });
+    stack.publish(&history.text());
+    stack.assert_matches_eval(&history.text());
+}
+
+#[test]
+fn a_damper_and_a_booster_outlive_the_service() {
+    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    history.add("ash", "profession.selected", json!({ "profession": "miner" }));
+    history.add("ash", "coins.granted", json!({ "amount": 5000, "reason": "test" }));
+    history.add("ash", "shop.ordered", json!({ "item": "booster", "level": 2 }));
+    history.wait(600);
+    (0..51).for_each(|_| drop(history.act("ash", "mine.iron_ore")));
+    history.add("ash", "player.left", json!({}));
+    stack.publish(&history.text());
+    stack.crash("payout");
+    history.wait(200).add("ash", "player.joined", json!({}));
+    history.act("ash", "mine.iron_ore");
+    history.wait(400).act("ash", "mine.iron_ore");
+    stack.publish(&history.text());
+    assert_eq!(
+        stack.sql("SELECT factors[2], factors[14] FROM payouts ORDER BY position OFFSET 50"),
+        ["0.25|2", "0.25|2", "1|2"]
+    );
+    assert_eq!(stack.sql("SELECT amount FROM ledger WHERE owner = 'shop:booster'"), ["2316"]);
+    assert_eq!(stack.get("/v1/worlds/w/players/ash")["timers"]["booster"]["until"], "2026-01-05T11:00:00Z");
+}
+
+#[test]
+fn a_server_that_sends_again_after_the_broker_and_the_gateway_restart_is_not_paid_again() {
+    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    history.add("ash", "profession.selected", json!({ "profession": "miner" }));
+    let [first, _] = [("a", 0), ("b", 16)].map(|(server, x)| {
+        let data = json!({ "action": "mine.iron_ore", "pos": { "x": x, "z": 0 } });
+        history.push(json!({ "type": "action.performed", "player": "ash", "server": server, "data": data }))
+    });
+    stack.publish(&history.text());
+    stack.crash("gateway");
+    stack.crash("nats");
+    assert_eq!(stack.publish(&first)["duplicate"], 1);
+    assert_eq!(stack.sql("SELECT server FROM payouts ORDER BY position"), ["a", "b"]);
+}
+
+#[test]
+fn a_stray_message_in_a_log_is_reported_and_passed() {
+    let stack = Stack::up();
+    publish_through(&stack, &History::busy(300), 2, |_| {
+        stack.runtime.block_on(async {
+            for subject in ["tollgate.log.0.input", "tollgate.log.0.payout"] {
+                jetstream(&stack).await.publish(subject, "hello".into()).await.unwrap().await.unwrap();
+            }
+        });
+    });
+    assert!(stack.log().contains("is no commit, and is passed over"));
+}

@@ -1,0 +1,173 @@
+//! `tollgate up` in a temporary folder, and ways to talk to it and to break it.
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    path::PathBuf,
+    process::Command,
+};
+
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
+use reqwest::Method;
+use serde_json::Value;
+use tempfile::TempDir;
+use tokio::runtime::Runtime;
+use tokio_postgres::{NoTls, SimpleQueryMessage};
+
+use super::{Ran, Running, run, tollgate, until};
+
+pub(crate) struct Stack {
+    /// Before the folder, so that it is stopped before that is removed.
+    pub up: Option<Running>,
+    pub settings: BTreeMap<String, String>,
+    pub runtime: Runtime,
+    pub folder: TempDir,
+}
+
+impl Stack {
+    pub(crate) fn up() -> Self {
+        let mut stack = Self::down();
+        stack.start(&[]);
+        stack
+    }
+
+    pub(crate) fn down() -> Self {
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+        Self { up: None, settings: BTreeMap::new(), runtime, folder: TempDir::new().unwrap() }
+    }
+
+    pub(crate) fn data(&self) -> PathBuf {
+        self.folder.path().join("the data")
+    }
+
+    pub(crate) fn up_arguments(&self) -> [String; 5] {
+        ["up", "--listen", "127.0.0.1:0", "--data", self.data().to_str().unwrap()].map(String::from)
+    }
+
+    pub(crate) fn start(&mut self, flags: &[&str]) {
+        self.start_as(tollgate(&[]).args(self.up_arguments()).args(flags));
+    }
+
+    pub(crate) fn start_as(&mut self, up: &mut Command) {
+        let log = File::create(self.folder.path().join("up.log")).unwrap();
+        let mut up = Running(up.stderr(log).spawn().unwrap());
+        until("the stack is ready", || {
+            assert!(!up.has_ended(), "`up` ended");
+            self.log().contains("is ready")
+        });
+        let env = fs::read_to_string(self.data().join("env")).unwrap();
+        let pairs = env.lines().map(|line| line.split_once('=').unwrap());
+        self.settings = pairs.map(|(key, value)| (key.into(), value.into())).collect();
+        self.up = Some(up);
+    }
+
+    /// What `up` and its services have said.
+    pub(crate) fn log(&self) -> String {
+        fs::read_to_string(self.folder.path().join("up.log")).unwrap_or_default()
+    }
+
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = tollgate(arguments);
+        command.envs(&self.settings);
+        command
+    }
+
+    pub(crate) fn run(&self, arguments: &[&str]) -> Ran {
+        run(&mut self.command(arguments), "")
+    }
+
+    /// The counts, once the results are in SQL.
+    #[track_caller]
+    pub(crate) fn publish(&self, events: &str) -> Value {
+        run(&mut self.command(&["publish", "-", "--wait", "--json"]), events).json()
+    }
+
+    pub(crate) fn serve(&self, service: &str) -> Running {
+        Running(self.command(&["serve", service]).spawn().unwrap())
+    }
+
+    pub(crate) fn request(&self, method: Method, path: &str, token: &str, body: &str) -> (u16, Value) {
+        self.runtime.block_on(async {
+            let client = reqwest::Client::builder().no_proxy().build().unwrap();
+            let request = client.request(method, format!("{}{path}", self.settings["TOLLGATE_URL"]));
+            let response = request.bearer_auth(token).body(body.to_owned()).send().await.unwrap();
+            (response.status().as_u16(), serde_json::from_slice(&response.bytes().await.unwrap()).unwrap())
+        })
+    }
+
+    pub(crate) fn post(&self, events: &str) -> (u16, Value) {
+        self.request(Method::POST, "/v1/events", &self.settings["TOLLGATE_TOKEN"], events)
+    }
+
+    pub(crate) fn try_get(&self, path: &str) -> (u16, Value) {
+        self.request(Method::GET, path, &self.settings["TOLLGATE_TOKEN"], "")
+    }
+
+    #[track_caller]
+    pub(crate) fn get(&self, path: &str) -> Value {
+        let (status, body) = self.try_get(path);
+        assert_eq!(status, 200, "{body}");
+        body
+    }
+
+    /// Each row as `psql -At` would print it.
+    pub(crate) fn sql(&self, query: &str) -> Vec<String> {
+        let messages = self.runtime.block_on(async {
+            let url = &self.settings["TOLLGATE_DATABASE_URL"];
+            let (client, connection) = tokio_postgres::connect(url, NoTls).await.unwrap();
+            tokio::spawn(connection);
+            client.simple_query(&format!("SET search_path = tollgate; {query}")).await.unwrap()
+        });
+        let rows = messages.iter().filter_map(|message| match message {
+            SimpleQueryMessage::Row(row) => {
+                Some((0..row.len()).map(|column| row.get(column).unwrap_or_default()))
+            }
+            _ => None,
+        });
+        rows.map(|columns| columns.collect::<Vec<_>>().join("|")).collect()
+    }
+
+    /// For a query of one JSON column.
+    pub(crate) fn sql_json(&self, query: &str) -> Vec<Value> {
+        self.sql(query).iter().map(|row| serde_json::from_str(row).unwrap()).collect()
+    }
+
+    pub(crate) fn pid(&self, child: &str) -> Option<Pid> {
+        let text = fs::read_to_string(self.data().join("pids").join(child)).ok()?;
+        Some(Pid::from_raw(text.trim().parse().unwrap()))
+    }
+
+    pub(crate) fn signal(&self, child: &str, signal: Signal) {
+        kill(self.pid(child).unwrap(), signal).unwrap();
+    }
+
+    /// Kills a child outright, and returns when `up` has started it again.
+    pub(crate) fn crash(&self, child: &str) {
+        let before = self.pid(child);
+        self.signal(child, Signal::SIGKILL);
+        until("the child is started again", || self.pid(child).is_some_and(|pid| Some(pid) != before));
+    }
+
+    /// Runs `during` while a child is dead. `up` is frozen meanwhile, so that it cannot start the child again.
+    pub(crate) fn without<T>(&self, child: &str, during: impl FnOnce() -> T) -> T {
+        let up = self.up.as_ref().unwrap();
+        up.signal(Signal::SIGSTOP);
+        // SIGQUIT is how a whole Postgres stops at once; killing its first process would leave the others.
+        self.signal(child, if child == "postgres" { Signal::SIGQUIT } else { Signal::SIGKILL });
+        let result = during();
+        up.signal(Signal::SIGCONT);
+        result
+    }
+}
+
+impl Drop for Stack {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("`up` said:\n{}", self.log());
+        }
+    }
+}

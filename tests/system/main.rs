@@ -1,0 +1,12 @@
+//! The `tollgate` binary, against a real NATS and a real Postgres that each test starts on free ports.
+#![cfg(test)]
+
+mod harness;
+
+mod bad_input;
+mod commands;
+mod faults;
+mod lifecycle;
+mod menus;
+mod paying;
+mod rule_books;
