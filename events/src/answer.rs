@@ -117,4 +117,7 @@ pub struct Answers {
 pub struct PartitionPosition {
     pub partition: u16,
     pub position: u64,
+    /// Whether the town service may have results for any of the events.
+    #[serde(default)]
+    pub town: bool,
 }

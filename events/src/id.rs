@@ -50,8 +50,15 @@ impl FromStr for Id {
         if text.chars().any(char::is_control) {
             return Err(format!("an id cannot hold control characters, and {} does", quote(text)));
         }
+        check_not_reserved(text)?;
         Ok(Self(text.into()))
     }
+}
+
+/// The JSON library keeps keys that start like this for its own use.
+pub(crate) fn check_not_reserved(text: &str) -> Result<(), String> {
+    const RESERVED: &str = "$serde_json::private::";
+    if text.starts_with(RESERVED) { Err(format!("text cannot start with `{RESERVED}`")) } else { Ok(()) }
 }
 
 impl From<uuid::Uuid> for Id {

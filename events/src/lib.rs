@@ -6,6 +6,9 @@
 mod macros;
 
 pub mod answer;
+pub mod board;
+pub mod check;
+pub mod decision;
 pub mod derived;
 pub mod diagnose;
 pub mod input;
@@ -14,12 +17,16 @@ pub mod limits;
 pub mod split;
 pub mod status;
 
+mod dice;
+mod hex;
 mod id;
 mod number;
 mod scalar;
 mod time;
 mod zone;
 
+pub use dice::Dice;
+pub use hex::Hex;
 pub use id::{Id, Text};
 pub use number::{Amount, Count, Factor, Measure, Multiplier, Quantity};
 pub use time::Timestamp;
@@ -44,6 +51,15 @@ pub fn write_json<T: serde::Serialize>(out: &mut Vec<u8>, value: &T) {
 /// `value` as JSON text.
 pub fn to_json<T: serde::Serialize>(value: &T) -> String {
     serde_json::to_string(value).expect("Tollgate's types have text keys and always serialize")
+}
+
+/// The `type` of an event that Tollgate wrote, without the cost of reading the rest.
+///
+/// A quote inside a string is escaped, so the first match is the envelope's own.
+pub fn type_of(line: &str) -> Option<&str> {
+    const KEY: &str = r#","type":""#;
+    let rest = &line[memchr::memmem::find(line.as_bytes(), KEY.as_bytes())? + KEY.len()..];
+    Some(&rest[..memchr::memchr(b'"', rest.as_bytes())?])
 }
 
 /// For `skip_serializing_if`: stored events leave out what a reader would assume anyway.

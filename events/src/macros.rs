@@ -26,14 +26,50 @@ macro_rules! codes {
     };
 }
 
+/// Tables of a rule book: each refuses a key that it does not know, and describes itself to editors.
+#[macro_export]
+macro_rules! sections {
+    ($($item:item)+) => {
+        $(
+            #[derive(Debug, Clone, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+            #[serde(deny_unknown_fields, expecting = "a table")]
+            $item
+        )+
+    };
+}
+
+/// The data of events that a game sends: a typo in a field would change pay, so none may be unknown.
+macro_rules! requests {
+    ($($item:item)+) => {
+        $(
+            #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+            #[serde(deny_unknown_fields)]
+            $item
+        )+
+    };
+}
+
+/// The data of derived events.
+macro_rules! facts {
+    ($($item:item)+) => {
+        $(
+            #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+            $item
+        )+
+    };
+}
+
 /// An enum of event bodies, each with the `type` that it has in an envelope. It serializes as `data`.
+///
+/// A last variant, after `..`, holds a family that has types of its own.
 macro_rules! event_bodies {
-    ($(#[$meta:meta])* pub enum $name:ident { $($variant:ident($data:ty) = $kind:literal,)+ }) => {
+    ($(#[$meta:meta])* pub enum $name:ident { $($variant:ident($data:ty) = $kind:literal,)+ $(..$family:ident($member:ident))? }) => {
         $(#[$meta])*
         #[derive(Debug, Clone, PartialEq, serde::Serialize)]
         #[serde(untagged)]
         pub enum $name {
             $($variant($data),)+
+            $($family(Box<$member>),)?
         }
 
         impl $name {
@@ -42,6 +78,7 @@ macro_rules! event_bodies {
             pub fn type_name(&self) -> &'static str {
                 match self {
                     $(Self::$variant(_) => $kind,)+
+                    $(Self::$family(member) => member.type_name(),)?
                 }
             }
 
@@ -49,7 +86,7 @@ macro_rules! event_bodies {
             pub(crate) fn parse(type_name: &str, data: &str) -> Option<Result<Self, $crate::diagnose::Fault>> {
                 match type_name {
                     $($kind => Some($crate::diagnose::parse(data).map(Self::$variant)),)+
-                    _ => None,
+                    _ => None $(.or_else(|| Some($member::parse(type_name, data)?.map(Self::$family))))?,
                 }
             }
         }

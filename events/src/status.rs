@@ -30,5 +30,7 @@ pub struct ServiceStatus {
     pub problem: Option<String>,
 }
 
-/// The service that has the last word on an input: once it has passed one, the results show in SQL.
+/// Once it has passed an input, payout's and progression's results show in SQL.
 pub const PROJECTOR: &str = "projector";
+/// The same for the town's. It has a cursor of its own, so that a stopped town holds up no wallet.
+pub const TOWN_PROJECTOR: &str = "town_projector";

@@ -170,3 +170,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_key_that_would_not_be_read_back_is_rejected() {
+    for key in [
+        "$serde_json::private::Number",
+        "$serde_json::private::RawValue",
+        r"\u0024serde_json::private::Number",
+    ] {
+        let meta = format!(r#"{{}},"meta":{{"price":"$5 \"","a":{{"b":1,"{key}":"x"}}}}"#);
+        assert_eq!(outline(&event("a", "player.active", &meta)), "1:invalid_value", "{key}");
+    }
+    assert_eq!(outline(&event("a", "player.active", r#"{},"meta":{"$ref":"$5"}"#)), "1:a");
+}

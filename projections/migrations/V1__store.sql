@@ -2,10 +2,12 @@
 -- Ids sort by their bytes, as they do in the services, whatever the database's own collation.
 
 CREATE TABLE tollgate_store.cursors (
-    partition integer PRIMARY KEY,
-    -- The payout log's sequence number, which each batch compares and sets.
+    partition integer,
+    -- The log that is followed, and its sequence number, which each batch compares and sets.
+    log       text,
     seq       bigint NOT NULL,
-    cursors   jsonb NOT NULL
+    cursors   jsonb NOT NULL,
+    PRIMARY KEY (partition, log)
 );
 
 -- One row an action, and most of the database: its ledger rows are a view, and its indexes are few.
@@ -58,7 +60,7 @@ CREATE TABLE tollgate_store.events (
     data        jsonb NOT NULL
 );
 CREATE INDEX ON tollgate_store.events (cause);
-CREATE INDEX ON tollgate_store.events (player, world);
+CREATE INDEX ON tollgate_store.events (player, world, at);
 CREATE INDEX ON tollgate_store.events USING brin (position, received_at) WITH (autosummarize = on);
 
 -- Every move of money that is not a payout's.
@@ -79,7 +81,7 @@ CREATE TABLE tollgate_store.moves (
 CREATE INDEX ON tollgate_store.moves (from_owner, world);
 CREATE INDEX ON tollgate_store.moves (to_owner, world);
 
--- The next three are updated by every batch. Spare room in each page, and no index on what changes, let
+-- The next four are updated by every batch. Spare room in each page, and no index on what changes, let
 -- Postgres do that in place.
 CREATE TABLE tollgate_store.balances (
     world    text COLLATE "C",
@@ -93,12 +95,15 @@ CREATE TABLE tollgate_store.balances (
 CREATE TABLE tollgate_store.players (
     world         text COLLATE "C",
     player        text COLLATE "C",
-    first_seen    timestamptz NOT NULL,
-    last_seen     timestamptz NOT NULL,
+    first_seen    timestamptz,
+    last_seen     timestamptz,
     name          text,
     sim           boolean,
     clocked_in    boolean,
     reveal_tokens bigint NOT NULL,
+    -- Null until an event sets it.
+    energy        numeric,
+    sleep_points  bigint,
     PRIMARY KEY (player, world)
 ) WITH (fillfactor = 45);
 
@@ -114,6 +119,15 @@ CREATE TABLE tollgate_store.jobs (
     employer     text COLLATE "C",
     slotted_at   bigint,
     PRIMARY KEY (player, world, profession)
+) WITH (fillfactor = 45);
+
+CREATE TABLE tollgate_store.skills (
+    world  text COLLATE "C",
+    player text COLLATE "C",
+    skill  text COLLATE "C",
+    xp     numeric NOT NULL,
+    level  integer,
+    PRIMARY KEY (player, world, skill)
 ) WITH (fillfactor = 45);
 
 -- What a player holds that is not a job: a bought slot, a timed item, an ability's cooldown.
@@ -153,7 +167,12 @@ CREATE TABLE tollgate_store.worlds (
     mastery_rank  text COLLATE "C",
     trait_step    numeric,
     trait_points  bigint,
-    trait_max     numeric
+    trait_max     numeric,
+    preset        text,
+    first_level   integer,
+    level_xp      numeric[],
+    max_energy    numeric,
+    sleep_points  bigint
 );
 
 CREATE TABLE tollgate_store.rule_books (
@@ -200,6 +219,16 @@ LANGUAGE sql AS $$
         trait_max     = (in_book #>> '{payout,traits,max}')::numeric
     WHERE world = in_world;
 
+    UPDATE tollgate_store.worlds
+    SET preset       = chosen.name,
+        first_level  = coalesce((chosen.tables #>> '{levels,first}')::integer, 0),
+        level_xp     = ARRAY(SELECT xp::numeric FROM json_array_elements_text(chosen.tables #> '{levels,xp}') AS xp),
+        max_energy   = (chosen.tables #>> '{energy,max}')::numeric,
+        sleep_points = (chosen.tables #>> '{sleep_points,max}')::bigint
+    FROM (SELECT name, in_book #> ARRAY['progression', 'presets', name] AS tables
+          FROM json_extract_path_text(in_book, 'progression', 'preset') AS name) AS chosen
+    WHERE world = in_world;
+
     INSERT INTO tollgate_store.rule_books
     SELECT world, rules_version, in_at, in_cause, in_note, in_book FROM tollgate_store.worlds WHERE world = in_world;
 
@@ -212,5 +241,8 @@ LANGUAGE sql AS $$
     DELETE FROM tollgate_store.entries WHERE world = in_world;
     INSERT INTO tollgate_store.entries
     SELECT in_world, section, key, ordinality, value::jsonb
-    FROM unnest(ARRAY['professions', 'shop']) AS section, json_each(in_book -> section) WITH ORDINALITY;
+    FROM unnest(ARRAY['professions', 'shop']) AS section, json_each(in_book -> section) WITH ORDINALITY
+    UNION ALL
+    SELECT in_world, 'skills', key, ordinality, value::jsonb
+    FROM json_each(in_book #> ARRAY['progression', 'presets', in_book #>> '{progression,preset}', 'skills']) WITH ORDINALITY;
 $$;

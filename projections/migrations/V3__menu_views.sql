@@ -65,18 +65,18 @@ SELECT world, player, holdings.name AS effect, level, until
 FROM tollgate_store.holdings
 JOIN tollgate_store.players USING (world, player)
 JOIN tollgate_store.worlds USING (world)
-WHERE kind = 'timer' AND until > greatest(last_seen, struck_at);
+WHERE kind = 'timer' AND until > greatest(last_seen, struck_at, CASE clock WHEN 'wall' THEN now() END);
 COMMENT ON VIEW tollgate.player_timers IS
-    'Timed items still running at the later of the player''s last event and the world''s last strike.';
+    'Timed items still running at the later of the player''s last event and the world''s clock.';
 
 CREATE VIEW tollgate.player_cooldowns AS
 SELECT world, player, profession, holdings.name AS ability, until AS ready_at
 FROM tollgate_store.holdings
 JOIN tollgate_store.players USING (world, player)
 JOIN tollgate_store.worlds USING (world)
-WHERE kind = 'cooldown' AND until > greatest(last_seen, struck_at);
+WHERE kind = 'cooldown' AND until > greatest(last_seen, struck_at, CASE clock WHEN 'wall' THEN now() END);
 COMMENT ON VIEW tollgate.player_cooldowns IS
-    'Abilities not yet ready at the later of the player''s last event and the world''s last strike.';
+    'Abilities not yet ready at the later of the player''s last event and the world''s clock.';
 
 CREATE VIEW tollgate.profession_leaderboard AS
 SELECT world, profession, row_number() OVER (PARTITION BY world, profession ORDER BY xp DESC, player) AS rank,

@@ -8,5 +8,6 @@ pub mod queries;
 mod batch;
 mod copy;
 mod database;
+mod town;
 
 pub use database::{Database, Error};

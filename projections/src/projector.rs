@@ -11,15 +11,18 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 use tokio_postgres::Client;
-use tollgate_engine::{Decider, Economy};
-use tollgate_events::{status::PROJECTOR, to_json};
+use tollgate_engine::Decider;
+use tollgate_events::to_json;
 use tollgate_runtime::{
-    Broker, Halt, INPUT_LOG, LogError, Names, Partition, Progress, Stream, replay::Replay,
+    Broker, Halt, INPUT_LOG, LogError, Names, Partition, Progress, Stream,
+    log::{COMMIT_BYTES, Cursors},
+    replay::Replay,
 };
 
 use crate::{
     Database, Error,
-    batch::{Batch, Cursors},
+    batch::{Batch, PlayerBatch},
+    town::TownBatch,
 };
 
 /// Of commits. The larger a batch, the more of a player's actions share one update of their rows.
@@ -31,18 +34,29 @@ const RETRY: Duration = Duration::from_millis(500);
 
 /// The batch that is gathering.
 #[derive(Default)]
-struct Gathering {
-    batch: Mutex<Batch>,
+struct Gathering<B> {
+    gathered: Mutex<Gathered<B>>,
     grew: Notify,
     taken: Notify,
 }
 
-impl Gathering {
+#[derive(Default)]
+struct Gathered<B> {
+    batch: B,
+    /// `None` while it is empty.
+    through: Option<Cursors>,
+    /// Of the commits that went into it.
+    bytes: usize,
+    /// Whether the latest of them was a large one.
+    under_load: bool,
+}
+
+impl<B> Gathering<B> {
     /// Commits fill up only while the services are saturated. Throughput then matters more than delay.
     async fn linger(&self) {
         let deadline = Instant::now() + MOST_LINGER;
-        let is_worth_it = |batch: &Batch| batch.under_load && batch.bytes < MOST_BATCH_BYTES;
-        while is_worth_it(&*self.batch.lock().await)
+        let is_worth_it = |gathered: &Gathered<B>| gathered.under_load && gathered.bytes < MOST_BATCH_BYTES;
+        while is_worth_it(&*self.gathered.lock().await)
             && timeout_at(deadline.min(Instant::now() + LULL), self.grew.notified()).await.is_ok()
         {}
     }
@@ -50,9 +64,18 @@ impl Gathering {
 
 /// Runs until a log or the database cannot be trusted. Either may be away for any length of time.
 pub async fn run(broker: Broker, database_url: String, partition: Partition) -> Result<(), Error> {
-    let progress = broker.report_progress(partition, PROJECTOR).await?;
+    let players = keep_projecting::<PlayerBatch>(&broker, &database_url, partition);
+    tokio::try_join!(players, keep_projecting::<TownBatch>(&broker, &database_url, partition)).map(drop)
+}
+
+async fn keep_projecting<B: Batch>(
+    broker: &Broker,
+    database_url: &str,
+    partition: Partition,
+) -> Result<(), Error> {
+    let progress = broker.report_progress(partition, B::PROJECTOR).await?;
     loop {
-        match project(&broker, &database_url, partition, &progress).await {
+        match project::<B>(broker, database_url, partition, &progress).await {
             Ok(()) => tracing::debug!("another projector is ahead; going on from its cursor"),
             Err(error @ (Error::Unusable(_) | Error::Log(LogError::Halt(_)))) => return Err(error),
             Err(error) => {
@@ -68,7 +91,7 @@ pub async fn run(broker: Broker, database_url: String, partition: Partition) -> 
 }
 
 /// Goes on from the stored cursor. `Ok` means that another projector has moved it.
-async fn project(
+async fn project<B: Batch>(
     broker: &Broker,
     database_url: &str,
     partition: Partition,
@@ -78,21 +101,20 @@ async fn project(
     database.migrate().await?;
     // A projector that freezes mid-batch must not hold the cursor's lock against its standby for good.
     database.client.batch_execute("SET idle_in_transaction_session_timeout = '15s'; SET jit = off").await?;
-    let mut stored = load_cursors(&database.client, partition).await?;
+    let log = B::Follows::SERVICE.as_str();
+    let mut stored = load_cursors(&database.client, partition, log).await?;
 
     let names = Names::open(broker).await?;
-    let mut replay = Replay::new(
-        broker.stream(partition, INPUT_LOG).await?,
-        broker.stream(partition, Economy::NAME).await?,
-    );
-    replay.seek(stored.input, stored.payout).await?;
-    let gathering = Arc::new(Gathering::default());
+    let mut replay = Replay::open::<B::Follows>(broker, partition).await?;
+    replay.seek(&stored).await?;
+    let gathering = Arc::new(Gathering::<B>::default());
     // Dropping the set ends the task.
     let mut gatherer = JoinSet::new();
     gatherer.spawn(gather(replay, gathering.clone()));
 
     loop {
-        progress.send_replace(Progress { position: stored.input.position, problem: None });
+        let cursor = |cursors: &Cursors, log| cursors.get(log).copied().unwrap_or_default();
+        progress.send_replace(Progress { position: cursor(&stored, INPUT_LOG).position, problem: None });
         tokio::select! {
             biased;
             Some(ended) = gatherer.join_next() => return Err(ended.unwrap_or_else(|error| Halt(error.to_string())).into()),
@@ -100,15 +122,19 @@ async fn project(
             () = gathering.grew.notified() => {}
         }
         gathering.linger().await;
-        let mut batch = std::mem::take(&mut *gathering.batch.lock().await);
+        let Gathered { mut batch, through, .. } = std::mem::take(&mut *gathering.gathered.lock().await);
         gathering.taken.notify_one();
-        let Some(through) = batch.through else { continue };
+        let Some(through) = through else { continue };
         batch.look_up_names(&names).await?;
 
         let transaction = database.client.transaction().await?;
-        let advance = "UPDATE tollgate_store.cursors SET seq = $3, cursors = $4::text::jsonb WHERE partition = $1 AND seq = $2";
-        let (from, to) = (stored.payout.seq as i64, through.payout.seq as i64);
-        if transaction.execute(advance, &[&i32::from(partition), &from, &to, &to_json(&through)]).await? == 0
+        let advance = "UPDATE tollgate_store.cursors SET seq = $4, cursors = $5::text::jsonb
+                       WHERE (partition, log, seq) = ($1, $2, $3)";
+        let (from, to) = (cursor(&stored, log).seq as i64, cursor(&through, log).seq as i64);
+        if transaction
+            .execute(advance, &[&i32::from(partition), &log, &from, &to, &to_json(&through)])
+            .await?
+            == 0
         {
             return Ok(());
         }
@@ -118,32 +144,39 @@ async fn project(
     }
 }
 
-async fn gather(mut replay: Replay<Stream>, gathering: Arc<Gathering>) -> Halt {
+async fn gather<B: Batch>(mut replay: Replay<Stream>, gathering: Arc<Gathering<B>>) -> Halt {
     loop {
-        let stretch = match replay.next().await {
-            Ok(stretch) => stretch,
+        let (stretch, output) = match replay.next().await {
+            Ok(next) => next,
             Err(halt) => return halt,
         };
-        let mut batch = gathering.batch.lock().await;
-        if let Err(halt) = batch.add(&stretch) {
+        let mut gathered = gathering.gathered.lock().await;
+        if let Err(halt) = gathered.batch.add(&stretch, &output) {
             // It now holds a part of a commit, and must never be written.
-            *batch = Batch::default();
+            *gathered = Gathered::default();
             return halt;
         }
-        drop(batch);
+        let commits = stretch.inputs.iter().chain(&stretch.upstream).chain([&output]);
+        let bytes: usize = commits.map(|commit| commit.body.len()).sum();
+        gathered.bytes += bytes;
+        (gathered.under_load, gathered.through) = (bytes >= COMMIT_BYTES / 4, Some(stretch.through));
+        drop(gathered);
         gathering.grew.notify_one();
-        while gathering.batch.lock().await.bytes >= MOST_BATCH_BYTES {
+        while gathering.gathered.lock().await.bytes >= MOST_BATCH_BYTES {
             gathering.taken.notified().await;
         }
     }
 }
 
-async fn load_cursors(client: &Client, partition: Partition) -> Result<Cursors, Error> {
+async fn load_cursors(client: &Client, partition: Partition, log: &str) -> Result<Cursors, Error> {
     let partition = i32::from(partition);
-    let start = "INSERT INTO tollgate_store.cursors VALUES ($1, 0, $2::text::jsonb) ON CONFLICT DO NOTHING";
-    client.execute(start, &[&partition, &to_json(&Cursors::default())]).await?;
+    let start = "INSERT INTO tollgate_store.cursors VALUES ($1, $2, 0, '{}') ON CONFLICT DO NOTHING";
+    client.execute(start, &[&partition, &log]).await?;
     let row = client
-        .query_one("SELECT cursors::text FROM tollgate_store.cursors WHERE partition = $1", &[&partition])
+        .query_one(
+            "SELECT cursors::text FROM tollgate_store.cursors WHERE (partition, log) = ($1, $2)",
+            &[&partition, &log],
+        )
         .await?;
     serde_json::from_str(row.try_get(0)?)
         .map_err(|error| Error::Unusable(format!("the projector's cursor is damaged: {error}")))

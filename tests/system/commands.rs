@@ -34,7 +34,18 @@ fn wrong_usage_and_a_missing_stack_exit_with_2() {
 
 #[test]
 fn the_benchmark_checks_its_own_run_and_reports_both_sides() {
-    let arguments = ["bench", "--actions", "2000", "--players", "50", "--baseline-ms", "20", "--json"];
+    let arguments = [
+        "bench",
+        "--actions",
+        "2000",
+        "--players",
+        "50",
+        "--night-players",
+        "50",
+        "--baseline-ms",
+        "20",
+        "--json",
+    ];
     let report = run(&mut tollgate(&arguments), "").json();
     assert_eq!([&report["paid_actions"], &report["wallets_verified"]], [2000, 50]);
     let figure = |key: &str| report[key].as_f64().unwrap();

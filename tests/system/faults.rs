@@ -36,7 +36,7 @@ pub(crate) fn publish_through(
     stack.assert_matches_eval(&history.text());
 }
 
-fn position_of(stack: &Stack, service: &str) -> u64 {
+pub(crate) fn position_of(stack: &Stack, service: &str) -> u64 {
     let status = stack.get("/v1/status");
     let services = status["partitions"][0]["services"].as_array().unwrap();
     services.iter().find(|found| found["service"] == service).unwrap()["position"].as_u64().unwrap_or(0)

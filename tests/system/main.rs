@@ -9,4 +9,6 @@ mod faults;
 mod lifecycle;
 mod menus;
 mod paying;
+mod progression;
 mod rule_books;
+mod towns;

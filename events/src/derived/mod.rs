@@ -1,10 +1,14 @@
 //! What the rules make of an input.
 
+pub mod town;
+
 mod facts;
+mod progression;
 mod receipt;
 mod refusal;
 
 pub use facts::*;
+pub use progression::*;
 pub use receipt::{Evidence, Receipt, STEPS_WITH_FACTORS, Skip, SkipReason};
 pub use refusal::{Refusal, RefusalReason};
 
@@ -12,6 +16,7 @@ use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
 use serde_json::value::RawValue;
 use uuid::Uuid;
 
+use self::town::InTown;
 use crate::{
     Amount, Id, Timestamp,
     diagnose::{self, Fault, quote},
@@ -38,6 +43,7 @@ event_bodies! {
         PayslipIssued(Payslip) = "payslip.issued",
         XpGained(XpGained) = "xp.gained",
         RankReached(RankReached) = "rank.reached",
+        RankKept(RankReached) = "rank.kept",
         SlotFilled(Slot) = "slot.filled",
         SlotEmptied(Slot) = "slot.emptied",
         MasteryGained(MasteryGained) = "mastery.gained",
@@ -51,6 +57,58 @@ event_bodies! {
         ZonesRevealed(ZonesRevealed) = "zones.revealed",
         DropGranted(DropGranted) = "drop.granted",
         AbilityUsed(AbilityUsed) = "ability.used",
+        EffortSpent(Effort) = "effort.spent",
+        EffortRefused(EffortRefused) = "effort.refused",
+        SkillTrained(SkillXp) = "skill.trained",
+        LevelReached(LevelReached) = "level.reached",
+        GaugesRefilled(Refill) = "gauges.refilled",
+        PlayerSlept(Slept) = "player.slept",
+        PlayerPassedOut(PassedOut) = "player.passed_out",
+        KnockoutSuffered(KnockoutSuffered) = "knockout.suffered",
+        PlayerRespawned(Respawned) = "player.respawned",
+        MealEaten(MealEaten) = "meal.eaten",
+        DamageTaken(DamageTaken) = "damage.taken",
+        DodgeArmed(DodgeArmed) = "dodge.armed",
+        AttackDodged(AttackDodged) = "attack.dodged",
+        RunMade(RunMade) = "run.made",
+        WorshipAnswered(WorshipAnswered) = "worship.answered",
+        PerkGained(PerkGained) = "perk.gained",
+        AchievementEarned(AchievementEarned) = "achievement.earned",
+        ProfileUpdated(ProfileUpdated) = "profile.updated",
+        ..Town(InTown)
+    }
+}
+
+impl Outcome {
+    /// Whether payout must see a progression event of this type. It need not even read the others.
+    pub fn is_verdict(type_name: &str) -> bool {
+        matches!(type_name, "effort.refused" | "player.passed_out" | "knockout.suffered")
+    }
+
+    /// The skill XP that this event gives.
+    pub fn skill_xp(&self) -> &[SkillXp] {
+        match self {
+            Self::EffortSpent(effort) => &effort.xp,
+            Self::SkillTrained(trained) => std::slice::from_ref(trained),
+            _ => &[],
+        }
+    }
+
+    /// The gauges that this event sets.
+    pub fn gauges(&self) -> Gauges {
+        match self {
+            Self::EffortSpent(Effort { gauges, .. })
+            | Self::GaugesRefilled(Refill { gauges, .. })
+            | Self::PlayerSlept(Slept { gauges, .. })
+            | Self::PlayerPassedOut(PassedOut { gauges, .. })
+            | Self::KnockoutSuffered(KnockoutSuffered { gauges, .. })
+            | Self::PlayerRespawned(Respawned { gauges, .. })
+            | Self::MealEaten(MealEaten { gauges, .. })
+            | Self::DamageTaken(DamageTaken { gauges, .. })
+            | Self::RunMade(RunMade { gauges, .. })
+            | Self::WorshipAnswered(WorshipAnswered { gauges, .. }) => *gauges,
+            _ => Gauges::default(),
+        }
     }
 }
 

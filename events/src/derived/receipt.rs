@@ -76,6 +76,8 @@ codes! {
     /// In the order that they are checked.
     pub enum SkipReason {
         UnknownAction = "unknown_action",
+        NoEnergy = "no_energy",
+        NoSleepPoints = "no_sleep_points",
         Failed = "failed",
         NoProfession = "no_profession",
         Afk = "afk",

@@ -2,15 +2,19 @@
 
 mod action;
 mod meta;
+mod progression;
 mod record;
 mod requests;
+mod town;
 mod wire;
 mod world;
 
 pub use action::{Action, ChunkAt, ChunksRevealed, Position};
 pub use meta::Meta;
+pub use progression::*;
 pub use record::Record;
 pub use requests::*;
+pub use town::*;
 pub use wire::Unfit;
 pub use world::{ClockKind, RulesPublished, Strike, WorldCreated};
 
@@ -60,6 +64,35 @@ event_bodies! {
         PayrollRequested(CompanyChoice) = "payroll.requested",
         AbilityTriggered(AbilityTrigger) = "ability.triggered",
         ChunksRevealed(ChunksRevealed) = "chunks.revealed",
+        FoodConsumed(ItemChoice) = "food.consumed",
+        BedEntered(Empty) = "bed.entered",
+        BedLeft(Empty) = "bed.left",
+        PlayerDamaged(Damage) = "player.damaged",
+        PlayerKnockedOut(Knockout) = "player.knocked_out",
+        PerkSelected(PerkChoice) = "perk.selected",
+        AchievementCompleted(Achievement) = "achievement.completed",
+        PlayerRan(Run) = "player.ran",
+        DodgeTriggered(Empty) = "dodge.triggered",
+        WorshipInvoked(Invocation) = "worship.invoked",
+        CemeteryVisited(Empty) = "cemetery.visited",
+        ProfileImported(Box<Profile>) = "profile.imported",
+        // The town's come last and together: see `concerns_town`.
+        TownFounded(TownChoice) = "town.founded",
+        TownJoined(TownChoice) = "town.joined",
+        TownUpgraded(Empty) = "town.upgraded",
+        ResidentMoved(Step) = "resident.moved",
+        TileSearched(Empty) = "tile.searched",
+        ItemsDeposited(Items) = "items.deposited",
+        ItemsWithdrawn(Items) = "items.withdrawn",
+        ItemsDropped(Items) = "items.dropped",
+        ItemsCollected(Items) = "items.collected",
+        ItemsGranted(Items) = "items.granted",
+        ItemCrafted(ItemChoice) = "item.crafted",
+        BuildingOrdered(BuildingOrder) = "building.ordered",
+        FuelBurned(ItemChoice) = "fuel.burned",
+        SentryLoaded(Loading) = "sentry.loaded",
+        MonstersAttacked(Attack) = "monsters.attacked",
+        RelayDisabled(Empty) = "relay.disabled",
     }
 }
 
@@ -68,6 +101,16 @@ event_bodies! {
 pub struct Empty {}
 
 impl Input {
+    /// Whether an input of this type can lead to a town event.
+    pub fn concerns_town(type_name: &str) -> bool {
+        type_name != "action.performed"
+            && (matches!(type_name, "clock.advanced" | "hour.struck" | "day.began" | "food.consumed")
+                || Self::TYPES
+                    .iter()
+                    .skip_while(|known| **known != "town.founded")
+                    .any(|known| *known == type_name))
+    }
+
     /// Whether only the clock writes this type.
     pub fn is_strike(&self) -> bool {
         matches!(self, Self::HourStruck(_) | Self::DayBegan(_) | Self::NightEnded(_))
@@ -86,6 +129,11 @@ impl Event {
     /// The input that a sender knows, and so the `cause` of what follows from this one.
     pub fn origin(&self) -> &Id {
         self.cause.as_ref().unwrap_or(&self.id)
+    }
+
+    /// When a player hops servers, the old one's `player.left` may come after the new one's `player.joined`.
+    pub fn is_from_another_server_than(&self, joined: Option<&Id>) -> bool {
+        joined.zip(self.server.as_ref()).is_some_and(|(joined, own)| joined != own)
     }
 
     /// The id of the `index`th event that follows from this one, the same on every replay.

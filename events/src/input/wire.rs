@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Event, Input, Meta};
+use super::{Event, Input, Items, Loading, Meta};
 use crate::{
     Count, Id, Timestamp,
     answer::{RejectReason, Rejection},
@@ -58,6 +58,7 @@ fn check(bytes: &[u8]) -> Result<Event, Rejection> {
     if !text.starts_with('{') {
         return Err(malformed(format!("an event is a JSON object, and this is {}", quote(text))));
     }
+    check_no_reserved_text(text)?;
     let envelope: Envelope = diagnose::parse(text).map_err(|fault| {
         // Broken JSON often shows first as a field that seems wrong.
         diagnose::parse::<serde::de::IgnoredAny>(text).err().unwrap_or(fault)
@@ -70,6 +71,22 @@ fn check(bytes: &[u8]) -> Result<Event, Rejection> {
     }
     check_player(&body, player.is_some())?;
     Ok(Event { id, world, at, player, server, meta, cause: None, body })
+}
+
+/// An object with such a key would be stored, and then not read back as an object.
+fn check_no_reserved_text(json: &str) -> Result<(), Fault> {
+    // It starts with a dollar sign, however that is spelt.
+    if !json.contains('$') && !json.contains("\\u0024") {
+        return Ok(());
+    }
+    let mut rest = json;
+    while let Some(start) = rest.find('"') {
+        let mut strings = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<String>();
+        let Some(Ok(text)) = strings.next() else { break };
+        crate::id::check_not_reserved(&text).map_err(|message| Fault::value(&[], message))?;
+        rest = &rest[start + strings.byte_offset()..];
+    }
+    Ok(())
 }
 
 fn check_size(type_name: &str, bytes: usize) -> Result<(), Rejection> {
@@ -110,6 +127,15 @@ fn check_data(body: Input) -> Result<Input, Fault> {
         Input::RushStarted(rush) if rush.duration_s == Count(0) => {
             Err(Fault::value(&["duration_s"], "must be above zero"))
         }
+        Input::ItemsDeposited(Items { count: Some(Count(0)), .. })
+        | Input::ItemsWithdrawn(Items { count: Some(Count(0)), .. })
+        | Input::ItemsDropped(Items { count: Some(Count(0)), .. })
+        | Input::ItemsCollected(Items { count: Some(Count(0)), .. })
+        | Input::ItemsGranted(Items { count: Some(Count(0)), .. })
+        | Input::SentryLoaded(Loading { count: Count(0) }) => {
+            Err(Fault::value(&["count"], "must be above zero"))
+        }
+        Input::ProfileImported(profile) => profile.check().map(|()| body),
         _ => Ok(body),
     }
 }
@@ -124,7 +150,7 @@ fn check_player(body: &Input, has_player: bool) -> Result<(), Fault> {
         (true, true) => {
             Err(Fault::value(&["player"], format!("`{type_name}` is the world's and has no player")))
         }
-        (false, false) if !matches!(body, Input::PayrollRequested(_)) => {
+        (false, false) if !matches!(body, Input::PayrollRequested(_) | Input::TownFounded(_)) => {
             Err(Fault::new(FaultKind::MissingKey, &["player"], format!("is required on `{type_name}`")))
         }
         _ => Ok(()),

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Count, Id, Text, scalar};
+use crate::{Count, Dice, Id, Text, Timestamp, scalar};
 
 /// Changes to a rule book, in the book's own shape.
 type Overlay = serde_json::Map<String, serde_json::Value>;
@@ -11,6 +11,13 @@ codes! {
         #[default]
         Manual = "manual",
         Wall = "wall",
+    }
+}
+
+impl ClockKind {
+    /// What a read takes the time to be. Between strikes, only a `wall` world's time moves.
+    pub fn now(self, last_strike: Timestamp, real_time: Option<Timestamp>) -> Timestamp {
+        real_time.filter(|_| self == Self::Wall).map_or(last_strike, |now| now.max(last_strike))
     }
 }
 
@@ -30,6 +37,10 @@ pub struct WorldCreated {
 impl WorldCreated {
     pub fn zone(&self) -> Id {
         self.zone.clone().unwrap_or(Id::literal("UTC"))
+    }
+
+    pub fn dice(&self, world: &Id) -> Dice {
+        Dice::new(self.seed.as_ref().unwrap_or(world))
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::decimal;
-use crate::{diagnose::quote, limits, scalar};
+use crate::{Count, Factor, Measure, diagnose::quote, limits, scalar};
 
 /// Coins or XP, in whole millionths.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +34,12 @@ impl Amount {
         Self(self.0 * i128::from(count))
     }
 
+    /// A share, from 0 to 1, of an amount that is not negative, rounded down to a millionth.
+    pub fn share_down(self, share: Factor) -> Self {
+        let (parts, whole) = (i128::from(share.ten_thousandths()), i128::from(Factor::ONE.ten_thousandths()));
+        Self(self.0 / whole * parts + self.0 % whole * parts / whole)
+    }
+
     /// For an amount that a sender names: above zero, and within the limit.
     pub(crate) fn positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         scalar::read(deserializer, "an amount", |scalar| {
@@ -43,6 +49,18 @@ impl Amount {
                 _ => Quantity::parse(text).map(Quantity::amount),
             }
         })
+    }
+}
+
+impl From<Count> for Amount {
+    fn from(count: Count) -> Self {
+        Self::whole(count.0.into())
+    }
+}
+
+impl From<Measure> for Amount {
+    fn from(measure: Measure) -> Self {
+        Self(measure.millionths().into())
     }
 }
 

@@ -22,11 +22,14 @@ pub(super) struct History {
 impl History {
     pub(super) fn add(&mut self, position: i64, input: &Record, derived: &Derived) {
         let Derived { world, at, player, cause, body, .. } = derived;
-        if let Outcome::PayoutIssued(receipt) = body {
-            return put_receipt(put_envelope(&mut self.payouts, position, input, derived), receipt);
+        match body {
+            Outcome::PayoutIssued(receipt) => {
+                return put_receipt(put_envelope(&mut self.payouts, position, input, derived), receipt);
+            }
+            // An action has one row, its receipt or its skip. What it cost and taught is in the player's standing.
+            Outcome::EffortSpent(_) | Outcome::EffortRefused(_) => return,
+            _ => put_event(&mut self.events, position, input, derived),
         }
-        let row = put_envelope(&mut self.events, position, input, derived);
-        row.text(body.type_name()).text(input.event.body.type_name()).jsonb(Some(body));
         for entry in derived.moves() {
             let row =
                 self.moves.row().bigint(position).time(*at).time(input.received_at).text(world).text(cause);
@@ -48,6 +51,12 @@ impl History {
         self.moves.write(transaction, "moves").await?;
         self.companies.write(transaction, "companies").await
     }
+}
+
+/// A row of `events` or `town_events`.
+pub(crate) fn put_event(rows: &mut CopyRows, position: i64, input: &Record, derived: &Derived) {
+    let row = put_envelope(rows, position, input, derived);
+    row.text(derived.body.type_name()).text(input.event.body.type_name()).jsonb(Some(&derived.body));
 }
 
 /// The columns that `payouts` and `events` both start with.

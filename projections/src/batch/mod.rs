@@ -1,71 +1,77 @@
 //! What a stretch of the logs does to the tables, gathered so that one transaction writes it all.
 
-mod history;
+pub(crate) mod history;
 mod standings;
 mod worlds;
 
 use std::time::{Duration, SystemTime};
 
-use serde::{Deserialize, Serialize};
 use tokio_postgres::Transaction;
-use tollgate_events::Timestamp;
+use tollgate_engine::{Decider, Economy};
+use tollgate_events::{Timestamp, status::PROJECTOR};
 use tollgate_runtime::{
-    Cursor, Halt, Names, Partition,
-    log::COMMIT_BYTES,
-    replay::{self, Stretch},
+    Halt, Names, Partition,
+    join::{EVERYTHING, Recorded, for_each_input},
+    log::Commit,
+    replay::Stretch,
 };
 
 use self::{history::History, standings::Standings, worlds::Worlds};
 use crate::Error;
 
-/// How far a partition has been projected.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Cursors {
-    pub input: Cursor,
-    pub payout: Cursor,
+/// The rows for some commits of one service's log.
+pub(crate) trait Batch: Default + Send + Sync + 'static {
+    type Follows: Decider;
+    /// The name that its progress is reported under.
+    const PROJECTOR: &'static str;
+
+    fn add(&mut self, stretch: &Stretch, output: &Commit) -> Result<(), Halt>;
+
+    /// Before the transaction, so that no lock is held while NATS is asked.
+    fn look_up_names(&mut self, _: &Names) -> impl Future<Output = Result<(), Error>> + Send {
+        async { Ok(()) }
+    }
+
+    fn write(
+        self,
+        transaction: &Transaction<'_>,
+        partition: Partition,
+    ) -> impl Future<Output = Result<(), Error>> + Send;
 }
 
+/// Payout's events and progression's, which payout never runs ahead of.
 #[derive(Default)]
-pub(crate) struct Batch {
-    /// `None` while it is empty.
-    pub through: Option<Cursors>,
-    /// Of the commits that went into it.
-    pub bytes: usize,
-    /// Whether the latest commit was a large one.
-    pub under_load: bool,
+pub(crate) struct PlayerBatch {
     history: History,
     standings: Standings,
     worlds: Worlds,
 }
 
-impl Batch {
-    pub(crate) fn add(&mut self, Stretch { inputs, output, input_cursor }: &Stretch) -> Result<(), Halt> {
-        let mut position = output.start as i64;
-        replay::for_each_input(inputs, &output.body, |input, recorded| {
+impl Batch for PlayerBatch {
+    type Follows = Economy;
+    const PROJECTOR: &'static str = PROJECTOR;
+
+    fn add(&mut self, Stretch { inputs, upstream, .. }: &Stretch, output: &Commit) -> Result<(), Halt> {
+        // Counted over both logs, so that it rises in a view that has events of each.
+        let mut position = (output.start + upstream.first().map_or(0, |commit| commit.start)) as i64;
+        let logs = [Recorded::of(upstream, EVERYTHING)?, Recorded::new([&output.body[..]], EVERYTHING)?];
+        for_each_input(inputs, EVERYTHING, logs, |_, input, recorded| {
             self.worlds.add(input);
             self.standings.add_input(&input.event);
-            for derived in recorded {
+            for derived in recorded.iter().flatten() {
                 position += 1;
                 self.history.add(position, input, derived);
                 self.standings.add_derived(position, derived);
             }
             Ok(())
-        })?;
-        self.bytes += output.body.len() + inputs.iter().map(|commit| commit.body.len()).sum::<usize>();
-        self.under_load = output.body.len() >= COMMIT_BYTES / 4;
-        self.through = Some(Cursors { input: *input_cursor, payout: output.cursor });
-        Ok(())
+        })
     }
 
-    pub(crate) async fn look_up_names(&mut self, names: &Names) -> Result<(), Error> {
+    async fn look_up_names(&mut self, names: &Names) -> Result<(), Error> {
         self.standings.look_up_names(names).await
     }
 
-    pub(crate) async fn write(
-        self,
-        transaction: &Transaction<'_>,
-        partition: Partition,
-    ) -> Result<(), Error> {
+    async fn write(self, transaction: &Transaction<'_>, partition: Partition) -> Result<(), Error> {
         self.worlds.write(transaction, partition).await?;
         self.history.write(transaction).await?;
         Ok(self.standings.write(transaction).await?)
@@ -73,7 +79,7 @@ impl Batch {
 }
 
 /// The driver takes times in this form.
-fn system_time(at: Timestamp) -> SystemTime {
+pub(crate) fn system_time(at: Timestamp) -> SystemTime {
     let from_1970 = Duration::from_micros(at.micros().unsigned_abs());
     if at.micros() < 0 { SystemTime::UNIX_EPOCH - from_1970 } else { SystemTime::UNIX_EPOCH + from_1970 }
 }
@@ -87,4 +93,4 @@ macro_rules! execute_by_column {
         }
     };
 }
-use execute_by_column;
+pub(crate) use execute_by_column;

@@ -1,9 +1,11 @@
-//! The rows that change: balances, players, jobs and holdings. Each is written once a batch, however often it moved.
+//! The rows that change: balances, players, jobs, skills and holdings.
+//!
+//! Each is written once a batch, however often it moved.
 
 use tokio_postgres::Transaction;
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
-    derived::{Derived, Effect, Outcome, Purchase},
+    derived::{Derived, Effect, Gauges, Outcome, Purchase},
     input::{Event, Input},
     ledger::Account,
 };
@@ -18,6 +20,8 @@ pub(super) struct Standings {
     balances: Map<(Id, Account, Id), Amount>,
     players: Map<WorldPlayer, PlayerChange>,
     jobs: Map<(WorldPlayer, Id), JobChange>,
+    /// With the XP gained and the level reached.
+    skills: Map<(WorldPlayer, Id), (Amount, Option<u32>)>,
     /// With a level and an end, where they have one.
     holdings: Map<(WorldPlayer, Holding), (Option<u32>, Option<Timestamp>)>,
 }
@@ -27,13 +31,14 @@ type WorldPlayer = (Id, Id);
 /// `None` leaves a column as it was.
 #[derive(Default)]
 struct PlayerChange {
-    first_seen: Timestamp,
-    last_seen: Timestamp,
+    first_seen: Option<Timestamp>,
+    last_seen: Option<Timestamp>,
     joined: bool,
     name: Option<String>,
     sim: Option<bool>,
     clocked_in: Option<bool>,
     reveal_tokens: i64,
+    gauges: Gauges,
 }
 
 #[derive(Default)]
@@ -58,9 +63,9 @@ struct Holding {
 impl Standings {
     pub(super) fn add_input(&mut self, Event { world, player, at, body, .. }: &Event) {
         let Some(player) = player else { return };
-        let first = || PlayerChange { first_seen: *at, last_seen: *at, ..PlayerChange::default() };
-        let change = self.players.entry((world.clone(), player.clone())).or_insert_with(first);
-        change.last_seen = change.last_seen.max(*at);
+        let change = self.players.entry((world.clone(), player.clone())).or_default();
+        (change.first_seen, change.last_seen) =
+            (change.first_seen.or(Some(*at)), change.last_seen.max(Some(*at)));
         if let Input::PlayerJoined(joined) = body {
             (change.joined, change.sim) = (true, joined.sim.or(change.sim));
         }
@@ -75,14 +80,24 @@ impl Standings {
         }
         let Some(player) = &derived.player else { return };
         let who = (world.clone(), player.clone());
+        for gained in derived.body.skill_xp() {
+            self.skills.entry((who.clone(), gained.skill.clone())).or_default().0 += gained.amount;
+        }
+        let gauges = derived.body.gauges();
+        if gauges != Gauges::default() {
+            self.change_player(who.clone(), |player| player.gauges = player.gauges.with(gauges));
+        }
         match &derived.body {
+            Outcome::LevelReached(reached) => {
+                self.skills.entry((who, reached.skill.clone())).or_default().1 = Some(reached.level)
+            }
             Outcome::PayoutIssued(receipt) => {
                 let job = self.job(who, &receipt.profession);
                 job.xp += receipt.xp;
                 job.trait_points += receipt.trait_gain as i64;
             }
             Outcome::XpGained(gained) => self.job(who, &gained.profession).xp += gained.amount,
-            Outcome::RankReached(reached) => {
+            Outcome::RankReached(reached) | Outcome::RankKept(reached) => {
                 self.job(who, &reached.profession).rank = Some(reached.rank.clone())
             }
             Outcome::SlotFilled(slot) => self.job(who, &slot.profession).slotted_at = Some(position),
@@ -107,14 +122,8 @@ impl Standings {
                 };
                 self.holdings.extend(used.ready_at.map(|ready_at| ((who, holding), (None, Some(ready_at)))));
             }
-            Outcome::PayoutSkipped(_)
-            | Outcome::RequestRefused(_)
-            | Outcome::CoinsMoved(_)
-            | Outcome::PayslipIssued(_)
-            | Outcome::RushBegan(_)
-            | Outcome::CompanyOpened(_)
-            | Outcome::ZoneEntered(_)
-            | Outcome::DropGranted(_) => {}
+            // The rest show in the history alone.
+            _ => {}
         }
     }
 
@@ -144,12 +153,24 @@ impl Standings {
         )| [
             world.as_str(),
             player.as_str(),
-            system_time(change.first_seen),
-            system_time(change.last_seen),
+            change.first_seen.map(system_time),
+            change.last_seen.map(system_time),
             change.name.as_deref(),
             change.sim,
             change.clocked_in,
             change.reveal_tokens,
+            change.gauges.energy.map(|energy| energy.to_string()),
+            change.gauges.sleep_points.map(|points| points as i64),
+        ]);
+        execute_by_column!(transaction, "../sql/upsert_skills.sql", self.skills, |(
+            ((world, player), skill),
+            (xp, level),
+        )| [
+            world.as_str(),
+            player.as_str(),
+            skill.as_str(),
+            xp.to_string(),
+            level.map(|level| level as i32),
         ]);
         execute_by_column!(transaction, "../sql/upsert_jobs.sql", self.jobs, |(
             ((world, player), profession),
@@ -196,8 +217,7 @@ impl Standings {
         self.jobs.entry((who, profession.clone())).or_default()
     }
 
-    /// For what follows from the player's own input, which has put them in the batch already.
     fn change_player(&mut self, who: WorldPlayer, change: impl FnOnce(&mut PlayerChange)) {
-        self.players.entry(who).and_modify(change);
+        change(self.players.entry(who).or_default());
     }
 }

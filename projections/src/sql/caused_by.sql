@@ -1,10 +1,13 @@
--- What an input caused, as the lines of the payout log.
+-- What an input caused, as the lines of the services' logs.
 SELECT json_build_object('id', id, 'world', world, 'type', type, 'at', at, 'player', player, 'cause', cause,
                          'data', data, 'input', 0)::text
-FROM (SELECT position, id, world, type, at, player, cause, data
+FROM (SELECT false AS is_town, position, id, world, type, at, player, cause, data
       FROM tollgate_store.events
       UNION ALL
-      SELECT position, id, world, 'payout.issued', at, player, cause,
+      SELECT true, position, id, world, type, at, player, cause, data
+      FROM tollgate_store.town_events
+      UNION ALL
+      SELECT false, position, id, world, 'payout.issued', at, player, cause,
              jsonb_build_object('action', action, 'profession', profession, 'base', base::text,
                                 'factors', factors::text[], 'clamped', clamped, 'multiplier', multiplier::text,
                                 'gross', gross::text, 'tax', tax::text, 'net', net::text, 'xp', xp::text,
@@ -13,4 +16,4 @@ FROM (SELECT position, id, world, type, at, player, cause, data
                                 'evidence', evidence::jsonb)
       FROM tollgate_store.payouts) AS derived
 WHERE world = $1 AND cause = $2
-ORDER BY position
+ORDER BY at, is_town, position

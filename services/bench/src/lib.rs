@@ -3,6 +3,7 @@
 //! Both run on the same Postgres in the same run, so their ratio holds across machines better than either.
 
 mod baseline;
+mod night;
 mod workload;
 
 use std::{
@@ -24,6 +25,7 @@ use crate::workload::{Expected, WORLD};
 pub struct Options {
     pub players: u32,
     pub actions: u64,
+    pub night_players: u32,
     /// For each client count of the baseline.
     pub baseline_time: Duration,
 }
@@ -45,6 +47,9 @@ pub struct Report {
     pub bytes_per_action: u64,
     /// How many wallets in SQL were found equal to those that the same events give in memory.
     pub wallets_verified: usize,
+    pub night_players: u32,
+    /// From the clock's advance until the whole night shows in SQL.
+    pub night_seconds: f64,
     pub cores: usize,
     pub nats_version: String,
     pub nats_syncs_each_commit: bool,
@@ -81,6 +86,10 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
     let seconds = started.elapsed().as_secs_f64();
 
     verify(&database, &expected).await?;
+    let bytes_per_action = disk_bytes(stack, &database).await?.saturating_sub(bytes_before) / options.actions;
+
+    tracing::info!("a night for {} players", options.night_players);
+    let night_seconds = night::measure(&gateway, &database, stack.folder(), options.night_players).await?;
     let paid_per_second = expected.paid_actions as f64 / seconds;
     Ok(Report {
         players: options.players,
@@ -92,7 +101,9 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
         baseline_clients: best.clients,
         ratio: paid_per_second / best.per_second,
         baseline_runs,
-        bytes_per_action: disk_bytes(stack, &database).await?.saturating_sub(bytes_before) / options.actions,
+        bytes_per_action,
+        night_players: options.night_players,
+        night_seconds,
         wallets_verified: expected.wallets.len(),
         cores: std::thread::available_parallelism()?.get(),
         nats_version: stack.nats_version().into(),

@@ -14,9 +14,11 @@ use crate::Options;
 
 pub(crate) const WORLD: Id = Id::literal("bench");
 /// 2026-01-05, midday.
-const START: Timestamp = Timestamp::from_micros(1_767_614_400_000_000);
+pub(crate) const START: Timestamp = Timestamp::from_micros(1_767_614_400_000_000);
 /// How often each player acts, on average.
 const MICROS_BETWEEN_ACTIONS: u64 = 4_000_000;
+/// Each swing costs energy, and there is enough of it for any length of run.
+const CREATION: &str = r#"{"rules":{"payout":{"tax":{"rate":"0.05"}},"progression":{"presets":{"valley":{"energy":{"max":1e10}}}}}}"#;
 const ACTIONS: [&str; 8] = [
     "mine.stone",
     "mine.stone",
@@ -69,7 +71,7 @@ pub(crate) fn write(Options { players, actions, .. }: Options, setup: File, work
     let (file, random) = (BufWriter::new(setup), Random::new(0));
     let mut recorder =
         Recorder { file, random, pipeline: Pipeline::default(), outputs: Vec::new(), paid_actions: 0 };
-    recorder.record("world.created", START, None, r#"{"rules":{"payout":{"tax":{"rate":"0.05"}}}}"#)?;
+    recorder.record("world.created", START, None, CREATION)?;
     let mut workers = Vec::new();
     for _ in 0..players {
         let player = recorder.random.uuid();
@@ -91,15 +93,22 @@ pub(crate) fn write(Options { players, actions, .. }: Options, setup: File, work
         (*x, *z) = (*x + random.below(2), *z + random.below(2));
         let (action, y) = (ACTIONS[random.below(ACTIONS.len() as u32) as usize], 40 + random.below(40));
         let night = if random.below(3) == 0 { r#","night":true"# } else { "" };
-        let data = format!(r#"{{"action":"{action}","pos":{{"x":{x},"y":{y},"z":{z}}}{night}}}"#);
+        let tool = if action.starts_with("chop") { "axe" } else { "pickaxe" };
+        let data =
+            format!(r#"{{"action":"{action}","tool":"{tool}","pos":{{"x":{x},"y":{y},"z":{z}}}{night}}}"#);
         let elapsed_ms = index * MICROS_BETWEEN_ACTIONS / u64::from(players) / 1000;
         let at = Timestamp::from_micros(START.micros() + elapsed_ms as i64 * 1000);
         recorder.record("action.performed", at, Some(*player), &data)?;
     }
     // Or the disk would still be busy with this file while the baseline runs.
     recorder.file.into_inner()?.sync_all()?;
-    let wallets =
-        recorder.pipeline.economy().players().map(|view| (view.player.clone(), view.balance)).collect();
+    let wallets = recorder
+        .pipeline
+        .services
+        .economy
+        .players()
+        .map(|view| (view.player.clone(), view.balance))
+        .collect();
     Ok(Expected { paid_actions: recorder.paid_actions, wallets })
 }
 

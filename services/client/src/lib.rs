@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 use tollgate_events::{
     answer::{Answers, PartitionPosition},
     diagnose::printable,
-    status::{PROJECTOR, StackStatus},
+    status::{PROJECTOR, StackStatus, TOWN_PROJECTOR},
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -92,6 +92,17 @@ impl Gateway {
     /// One try. Each of `path` is one segment, whatever it holds.
     pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T, Error> {
         self.call(Method::GET, path, Bytes::new()).await
+    }
+
+    /// As [`Self::get`], with a query string.
+    pub async fn get_with<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        parameters: &[(&str, &str)],
+    ) -> Result<T, Error> {
+        let mut asking = self.clone();
+        asking.url.query_pairs_mut().extend_pairs(parameters);
+        asking.get(path).await
     }
 
     pub async fn status(&self) -> Result<StackStatus, Error> {
@@ -176,9 +187,10 @@ impl Gateway {
 
 fn left_to_project(status: &StackStatus, wanted: PartitionPosition) -> u64 {
     let partition = status.partitions.iter().filter(|partition| partition.partition == wanted.partition);
-    let projector =
-        partition.flat_map(|partition| &partition.services).find(|service| &*service.service == PROJECTOR);
-    wanted.position.saturating_sub(projector.and_then(|projector| projector.position).unwrap_or(0))
+    let services = partition.flat_map(|partition| &partition.services);
+    let awaited = services
+        .filter(|found| &*found.service == PROJECTOR || (wanted.town && &*found.service == TOWN_PROJECTOR));
+    wanted.position.saturating_sub(awaited.map(|projector| projector.position).min().flatten().unwrap_or(0))
 }
 
 fn root_cause(error: &dyn std::error::Error) -> String {

@@ -22,7 +22,7 @@ pub struct Published {
     pub duplicate: u64,
     pub rejected: u64,
     #[serde(skip)]
-    positions: BTreeMap<u16, u64>,
+    positions: BTreeMap<u16, PartitionPosition>,
 }
 
 /// An event's line, and either its text on one line or why it is not worth sending.
@@ -31,10 +31,7 @@ type Outgoing = (u64, Result<Vec<u8>, Unfit>);
 impl Published {
     /// How far SQL must come for all of these events' results to show.
     pub fn positions(&self) -> Vec<PartitionPosition> {
-        self.positions
-            .iter()
-            .map(|(&partition, &position)| PartitionPosition { partition, position })
-            .collect()
+        self.positions.values().copied().collect()
     }
 
     pub fn total(&self) -> u64 {
@@ -70,7 +67,10 @@ impl Gateway {
                 }
             }
             let answers = if body.is_empty() { Default::default() } else { self.send(body.into()).await? };
-            published.positions.extend(answers.positions.iter().map(|tip| (tip.partition, tip.position)));
+            for tip in answers.positions {
+                let known = published.positions.entry(tip.partition).or_insert(tip);
+                *known = PartitionPosition { town: known.town || tip.town, ..tip };
+            }
             let mut results = answers.results.into_iter();
             for (line, unfit) in slots {
                 let answer = match unfit {

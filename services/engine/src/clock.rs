@@ -34,6 +34,16 @@ pub(crate) fn zone_names() -> Vec<String> {
     TimeZoneDatabase::bundled().available().map(|name| name.to_string()).collect()
 }
 
+/// The hours that will be struck after `from`, up to and with the next midnight.
+pub(crate) fn hours_to_midnight(zone: &Id, from: Timestamp) -> Vec<Timestamp> {
+    let (mut clock, mut hours) = (Clock::new(zone.clone(), from), Vec::new());
+    while let Some((at, body @ Input::HourStruck(_))) = clock.next.take() {
+        hours.push(at);
+        clock.evolve(at, &body);
+    }
+    hours
+}
+
 impl Clock {
     pub(crate) fn new(zone: Id, created_at: Timestamp) -> Self {
         let (last_hour, last_midnight) = (created_at, created_at);

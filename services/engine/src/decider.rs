@@ -1,36 +1,101 @@
-use tollgate_events::{derived::Derived, input::Record};
-use tollgate_payout::{Economy, Impossible};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tollgate_events::{
+    decision::{Impossible, Service},
+    derived::Derived,
+    input::Record,
+};
+use tollgate_payout::Economy;
+use tollgate_progression::Progression;
+use tollgate_town::Towns;
+
+use crate::clock;
 
 /// The skeleton that the service loop runs: the state of one service for one partition.
 pub trait Decider: Default + Send + 'static {
-    /// Of the service, and of the log that it writes.
-    const NAME: &'static str;
+    const SERVICE: Service;
+    /// The service whose verdicts this one needs, and so can never run ahead of.
+    const UPSTREAM: Option<Service> = None;
 
-    /// What `input` causes. The same state and input always give the same events.
-    fn decide(&self, input: &Record) -> Result<Vec<Derived>, Impossible>;
+    type Query: DeserializeOwned;
+
+    /// Whether an input of this type can cause or change anything. The others are not even parsed.
+    fn reads(_type_name: &str) -> bool {
+        true
+    }
+
+    /// What `input` causes. The same state, input and verdicts always give the same events.
+    fn decide(&self, input: &Record, verdicts: &[Derived]) -> Result<Vec<Derived>, Impossible>;
 
     /// Folds `input` and the events recorded for it, which may have been decided by another build.
     fn evolve(&mut self, input: &Record, recorded: &[Derived]) -> Result<(), Impossible>;
 
     /// Answers a state read. The error says what does not exist.
-    fn answer(&self, query: &str) -> Result<serde_json::Value, String>;
+    fn answer(&self, query: &Self::Query) -> Result<Value, String>;
+
+    /// Decides, and folds the decision.
+    fn take(&mut self, input: &Record, verdicts: &[Derived]) -> Result<Vec<Derived>, Impossible> {
+        let events = self.decide(input, verdicts)?;
+        self.evolve(input, &events)?;
+        Ok(events)
+    }
 }
 
-impl Decider for Economy {
-    const NAME: &'static str = "payout";
+impl Decider for Progression {
+    const SERVICE: Service = Service::Progression;
 
-    fn decide(&self, input: &Record) -> Result<Vec<Derived>, Impossible> {
-        Economy::decide(self, input)
+    type Query = tollgate_progression::view::Query;
+
+    fn decide(&self, input: &Record, _: &[Derived]) -> Result<Vec<Derived>, Impossible> {
+        self.decide(input)
     }
 
     fn evolve(&mut self, input: &Record, recorded: &[Derived]) -> Result<(), Impossible> {
-        Economy::evolve(self, input, recorded)
+        self.evolve(input, recorded)
     }
 
-    fn answer(&self, query: &str) -> Result<serde_json::Value, String> {
-        Economy::answer(
-            self,
-            &serde_json::from_str(query).map_err(|error| format!("no such query: {error}"))?,
-        )
+    fn answer(&self, query: &Self::Query) -> Result<Value, String> {
+        self.answer(query)
+    }
+}
+
+impl Decider for Economy {
+    const SERVICE: Service = Service::Payout;
+    const UPSTREAM: Option<Service> = Some(Service::Progression);
+
+    type Query = tollgate_payout::view::Query;
+
+    fn decide(&self, input: &Record, verdicts: &[Derived]) -> Result<Vec<Derived>, Impossible> {
+        self.decide(input, verdicts)
+    }
+
+    fn evolve(&mut self, input: &Record, recorded: &[Derived]) -> Result<(), Impossible> {
+        self.evolve(input, recorded)
+    }
+
+    fn answer(&self, query: &Self::Query) -> Result<Value, String> {
+        self.answer(query)
+    }
+}
+
+impl Decider for Towns {
+    const SERVICE: Service = Service::Town;
+
+    type Query = tollgate_town::view::Query;
+
+    fn reads(type_name: &str) -> bool {
+        Self::reads(type_name)
+    }
+
+    fn decide(&self, input: &Record, _: &[Derived]) -> Result<Vec<Derived>, Impossible> {
+        self.decide(input)
+    }
+
+    fn evolve(&mut self, input: &Record, recorded: &[Derived]) -> Result<(), Impossible> {
+        self.evolve(input, recorded)
+    }
+
+    fn answer(&self, query: &Self::Query) -> Result<Value, String> {
+        self.answer(query, clock::hours_to_midnight)
     }
 }

@@ -4,11 +4,15 @@
 
 pub mod admission;
 pub mod book;
+pub mod calc;
+pub mod state;
 
 mod clock;
 mod decider;
 mod pipeline;
 
 pub use decider::Decider;
-pub use pipeline::{Output, Pipeline};
-pub use tollgate_payout::{Economy, Impossible};
+pub use pipeline::{Output, Pipeline, Services};
+pub use tollgate_payout::Economy;
+pub use tollgate_progression::Progression;
+pub use tollgate_town::Towns;

@@ -1,14 +1,35 @@
 use serde::Serialize;
-use tollgate_events::{answer::Verdict, derived::Derived, input::Event};
-use tollgate_payout::{Economy, Impossible};
+use serde_json::{Value, json};
+use tollgate_events::{
+    Id,
+    answer::Verdict,
+    decision::Impossible,
+    derived::Derived,
+    input::{Event, Record},
+};
+use tollgate_payout::Economy;
+use tollgate_progression::{Progression, view as progression};
+use tollgate_town::{Towns, view as town};
 
-use crate::admission::{Admission, Candidate};
+use crate::{
+    Decider,
+    admission::{Admission, Candidate},
+    state::merge,
+};
 
 /// The gateway and the services in one, in memory and with no wall clock.
 #[derive(Default)]
 pub struct Pipeline {
     admission: Admission,
-    economy: Economy,
+    pub services: Services,
+}
+
+/// The three services' state, in step.
+#[derive(Default)]
+pub struct Services {
+    pub progression: Progression,
+    pub economy: Economy,
+    pub towns: Towns,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -24,18 +45,38 @@ impl Pipeline {
         let mut batch = self.admission.begin(None);
         let verdict = self.admission.admit(&mut batch, &Candidate::new(event), None);
         for record in batch.records() {
-            let derived = self.economy.decide(record)?;
-            self.economy.evolve(record, &derived)?;
             if record.event.body.is_strike() {
                 outputs.push(Output::Strike(record.event.clone()));
             }
-            outputs.extend(derived.into_iter().map(Output::Derived));
+            outputs.extend(self.services.take(record)?.into_iter().flatten().map(Output::Derived));
         }
         self.admission.absorb(batch);
         Ok(verdict)
     }
+}
 
-    pub fn economy(&self) -> &Economy {
-        &self.economy
+impl Services {
+    /// What each service makes of an input, in the order of [`tollgate_events::decision::Service::ALL`].
+    pub fn take(&mut self, input: &Record) -> Result<[Vec<Derived>; 3], Impossible> {
+        let progression = self.progression.take(input, &[])?;
+        let payout = self.economy.take(input, &progression)?;
+        Ok([progression, payout, self.towns.take(input, &[])?])
+    }
+
+    /// The state of every player, and then of every town.
+    pub fn states(&self) -> impl Iterator<Item = Value> {
+        let players = self.economy.players().map(|view| self.completed(json!(view), view.world, view.player));
+        players.chain(self.towns.towns())
+    }
+
+    fn completed(&self, mut state: Value, world: &Id, player: &Id) -> Value {
+        let skills = progression::Query {
+            world: world.clone(),
+            topic: progression::Topic::Player(player.clone(), None),
+        };
+        let home = town::Query { world: world.clone(), topic: town::Topic::Player(player.clone()) };
+        let parts = [self.progression.answer(&skills), Decider::answer(&self.towns, &home)];
+        parts.into_iter().flatten().for_each(|part| merge(&mut state, part));
+        state
     }
 }

@@ -97,11 +97,13 @@ async fn store(gateway: &Gateway, checked: Vec<Checked>, key: Id) -> Result<Answ
 
     let (writers, key) = (&gateway.writers, &key);
     let storing = shares.into_iter().map(|(partition, Share { slots, candidates })| async move {
-        writers.submit(partition, candidates, key).await.map(|stored| (partition, slots, stored))
+        let town =
+            candidates.iter().any(|candidate| Input::concerns_town(candidate.event().body.type_name()));
+        writers.submit(partition, candidates, key).await.map(|stored| (partition, town, slots, stored))
     });
     let mut positions = Vec::new();
-    for (partition, slots, stored) in try_join_all(storing).await? {
-        positions.push(PartitionPosition { partition, position: stored.tip.position });
+    for (partition, town, slots, stored) in try_join_all(storing).await? {
+        positions.push(PartitionPosition { partition, position: stored.tip.position, town });
         for ((index, id, line), verdict) in slots.into_iter().zip(stored.verdicts) {
             results[index] = Some(Answer::new(Some(id), line, verdict));
         }

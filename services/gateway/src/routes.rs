@@ -12,7 +12,13 @@ use axum::{
 };
 use tollgate_events::Id;
 
-use crate::{Gateway, body, problem::Problem, publish, reads, status};
+use crate::{
+    Gateway, body,
+    problem::Problem,
+    publish,
+    reads::{boards, books, players, towns},
+    status,
+};
 
 /// The id of the key that a request came with.
 #[derive(Clone)]
@@ -22,11 +28,15 @@ pub(crate) fn router(gateway: Arc<Gateway>) -> Router {
     Router::new()
         .route("/v1/events", post(publish::events))
         .route("/v1/status", get(status::report))
-        .route("/v1/worlds/{world}/players/{player}", get(reads::player))
-        .route("/v1/worlds/{world}/professions", get(reads::professions))
-        .route("/v1/worlds/{world}/leaderboards/wealth", get(reads::wealth_board))
-        .route("/v1/worlds/{world}/leaderboards/professions/{profession}", get(reads::profession_board))
-        .route("/v1/worlds/{world}/rules", get(reads::rules))
+        .route("/v1/worlds/{world}/players/{player}", get(players::state))
+        .route("/v1/worlds/{world}/leaderboards/wealth", get(boards::wealth))
+        .route("/v1/worlds/{world}/leaderboards/{kind}/{id}", get(boards::by_xp))
+        .route("/v1/worlds/{world}/rules", get(books::rules))
+        .route("/v1/worlds/{world}/professions", get(books::professions))
+        .route("/v1/worlds/{world}/calc/{calculation}", get(books::calculation))
+        .route("/v1/worlds/{world}/towns/{town}", get(towns::state))
+        .route("/v1/worlds/{world}/towns/{town}/forecast", get(towns::forecast))
+        .route("/v1/worlds/{world}/towns/{town}/map/{player}", get(towns::map))
         .route_layer(middleware::from_fn_with_state(gateway.clone(), require_key))
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(status::ready))

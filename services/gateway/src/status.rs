@@ -4,16 +4,14 @@ use std::sync::Arc;
 
 use axum::{Json, extract::State};
 use futures_util::future::{join_all, try_join_all};
-use tollgate_engine::{Decider, Economy};
 use tollgate_events::{
     Id,
-    status::{PROJECTOR, PartitionStatus, ServiceStatus, StackStatus},
+    decision::Service,
+    status::{PROJECTOR, PartitionStatus, ServiceStatus, StackStatus, TOWN_PROJECTOR},
 };
 use tollgate_runtime::{Partition, Unavailable};
 
 use crate::{Gateway, problem::Problem};
-
-const SERVICES: [&str; 2] = [Economy::NAME, PROJECTOR];
 
 pub(crate) async fn report(State(gateway): State<Arc<Gateway>>) -> Result<Json<StackStatus>, Problem> {
     let partitions =
@@ -34,7 +32,8 @@ pub(crate) async fn ready(State(gateway): State<Arc<Gateway>>) -> Result<&'stati
 
 async fn of_partition(gateway: &Gateway, partition: Partition) -> Result<PartitionStatus, Unavailable> {
     let tip = gateway.writers.tip(partition).await?;
-    let services = join_all(SERVICES.map(async |service| {
+    let names = Service::ALL.iter().map(|service| service.as_str()).chain([PROJECTOR, TOWN_PROJECTOR]);
+    let services = join_all(names.collect::<Vec<_>>().into_iter().map(|service| async move {
         let (position, problem) = match gateway.broker.ask_progress(partition, service).await {
             Ok(progress) => (Some(progress.position), progress.problem),
             Err(silence) => (None, Some(silence.to_string())),

@@ -2,15 +2,13 @@
 
 use tollgate_events::{
     Amount, Id, Timestamp,
+    decision::Impossible,
     derived::{Derived, Effect, Outcome, Payslip, Purchase, Receipt},
     diagnose::quote,
     input::{Action, Event, Input},
 };
 
-use crate::{
-    Impossible,
-    state::{Company, Player, Spot, Timer, World},
-};
+use crate::state::{Company, Player, Spot, Timer, World};
 
 pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Derived]) -> Result<(), Impossible> {
     fold_input(world, event);
@@ -77,9 +75,7 @@ fn fold_ground(world: &mut World, event: &Event, derived: &Derived) {
 }
 
 fn fold_outcome(world: &mut World, event: &Event, id: &Id, derived: &Derived) -> Result<(), Impossible> {
-    let Some((number, _, player)) = world.players.get_full_mut(id) else {
-        return Err(Impossible(format!("player {} has an event but was never seen", quote(id))));
-    };
+    let (number, _, player) = world.players.get_full_mut(id).ok_or_else(|| Impossible::never_seen(id))?;
     match &derived.body {
         Outcome::PayoutIssued(receipt) => {
             let Input::ActionPerformed(action) = &event.body else {
@@ -94,7 +90,7 @@ fn fold_outcome(world: &mut World, event: &Event, id: &Id, derived: &Derived) ->
             owe(world, company, id, currency, -*amount)?
         }
         Outcome::XpGained(gained) => player.job_mut(&gained.profession).xp += gained.amount,
-        Outcome::RankReached(reached) => {
+        Outcome::RankReached(reached) | Outcome::RankKept(reached) => {
             player.job_mut(&reached.profession).rank = Some(reached.rank.clone())
         }
         Outcome::SlotFilled(slot) => {
@@ -125,11 +121,8 @@ fn fold_outcome(world: &mut World, event: &Event, id: &Id, derived: &Derived) ->
             let key = (used.profession.clone(), used.ability.clone());
             player.cooldowns.extend(used.ready_at.map(|ready_at| (key, ready_at)));
         }
-        Outcome::PayoutSkipped(_)
-        | Outcome::RequestRefused(_)
-        | Outcome::CoinsMoved(_)
-        | Outcome::RushBegan(_)
-        | Outcome::DropGranted(_) => {}
+        // The rest only move money, or only report.
+        _ => {}
     }
     Ok(())
 }

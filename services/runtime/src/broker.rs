@@ -8,6 +8,7 @@ use async_nats::{
     jetstream::{self, stream},
 };
 use percent_encoding::percent_decode_str;
+use tollgate_events::decision::Service;
 
 use crate::{Stream, Unavailable};
 
@@ -15,7 +16,6 @@ use crate::{Stream, Unavailable};
 pub type Partition = u16;
 
 pub const INPUT_LOG: &str = "input";
-const PARTITION_LOGS: [&str; 4] = [INPUT_LOG, "payout", "progression", "town"];
 /// Short enough that a sender hears of an outage promptly, even after an append and the check on it.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -87,7 +87,7 @@ impl Broker {
     }
 
     pub(crate) async fn create_partition(&self, partition: Partition) -> Result<(), Unavailable> {
-        for log in PARTITION_LOGS {
+        for log in Service::ALL.iter().map(|service| service.as_str()).chain([INPUT_LOG]) {
             self.create_log(&Address::of(partition, log)).await?;
         }
         Ok(())

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use tollgate_engine::Impossible;
+use tollgate_events::decision::Impossible;
 
 /// The broker did not answer, or would not store. Trying again is safe.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -1,6 +1,7 @@
 //! The fenced, hash-chained logs on NATS JetStream, and the one loop that every rules service runs.
 
 pub mod control;
+pub mod join;
 pub mod log;
 pub mod replay;
 pub mod service;

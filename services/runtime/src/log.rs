@@ -254,9 +254,9 @@ fn part_length(body: &[u8], most_bytes: usize) -> usize {
 }
 
 /// Reads each line of a commit's body. A line that this build cannot read is never skipped.
-pub fn parse_lines<T, E: std::fmt::Display>(
-    body: &[u8],
-    parse: impl Fn(&str) -> Result<T, E>,
+pub fn parse_lines<'a, T, E: std::fmt::Display>(
+    body: &'a [u8],
+    parse: impl Fn(&'a str) -> Result<T, E>,
 ) -> impl Iterator<Item = Result<T, Halt>> {
     let mut start = 0;
     memchr::memchr_iter(b'\n', body).map(move |end| {

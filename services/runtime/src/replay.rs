@@ -1,41 +1,106 @@
-//! Joins a service's log to the input log by input position, to fold what was recorded.
+//! Reads a service's log together with the logs that its writer read.
 
-use tollgate_events::{
-    derived::{Derived, Logged},
-    input::Record,
-};
+use tollgate_engine::Decider;
+use tollgate_events::decision::Service;
 
 use crate::{
-    Cursor, Halt, INPUT_LOG, LogError, Store,
+    Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Store, Stream, Unavailable,
     error::Outage,
-    log::{Commit, Log, parse_lines},
+    log::{Commit, Cursors, Log},
 };
 
-/// Follows a service's log, giving each commit with the inputs that it answers.
+/// What a service reads: the input log, and perhaps another service's.
+pub struct Sources<S> {
+    pub input: Log<S>,
+    pub upstream: Option<(Service, Log<S>)>,
+}
+
+/// Some inputs, with the upstream service's commits for exactly those.
+pub struct Stretch {
+    pub inputs: Vec<Commit>,
+    pub upstream: Vec<Commit>,
+    /// Where it ends in each log.
+    pub through: Cursors,
+}
+
+/// Follows a service's log, giving each commit with what it answers.
 pub struct Replay<S> {
-    input: Log<S>,
+    service: Service,
+    sources: Sources<S>,
     output: Log<S>,
 }
 
-pub struct Stretch {
-    pub inputs: Vec<Commit>,
-    pub output: Commit,
-    /// Where `inputs` end.
-    pub input_cursor: Cursor,
+impl Sources<Stream> {
+    pub async fn open<D: Decider>(broker: &Broker, partition: Partition) -> Result<Self, Unavailable> {
+        let upstream = match D::UPSTREAM {
+            Some(service) => Some((service, Log::new(broker.stream(partition, service.as_str()).await?))),
+            None => None,
+        };
+        Ok(Self { input: Log::new(broker.stream(partition, INPUT_LOG).await?), upstream })
+    }
+}
+
+impl<S: Store> Sources<S> {
+    /// A log that `cursors` does not name goes back to its start.
+    pub async fn seek(&mut self, cursors: &Cursors) -> Result<(), LogError> {
+        self.input.seek(cursors.get(INPUT_LOG).copied().unwrap_or_default()).await?;
+        match &mut self.upstream {
+            Some((service, log)) => {
+                log.seek(cursors.get(service.as_str()).copied().unwrap_or_default()).await
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The log that sets the pace. With an upstream service, inputs are read only as far as it has answered them.
+    pub(crate) fn leader(&mut self) -> &mut Log<S> {
+        self.upstream.as_mut().map_or(&mut self.input, |(_, log)| log)
+    }
+
+    /// What goes with the leader's next commit.
+    pub(crate) async fn next(&mut self) -> Result<Option<Stretch>, LogError> {
+        let Some(commit) = self.leader().next().await? else { return Ok(None) };
+        let Some((service, _)) = self.upstream else {
+            let through = Cursors::from([(INPUT_LOG.into(), commit.cursor)]);
+            return Ok(Some(Stretch { inputs: vec![commit], upstream: Vec::new(), through }));
+        };
+        let input = cursor_in(&commit, INPUT_LOG)?;
+        let through = Cursors::from([(INPUT_LOG.into(), input), (service.to_string(), commit.cursor)]);
+        Ok(Some(Stretch { inputs: self.input.read_through(input).await?, upstream: vec![commit], through }))
+    }
+
+    /// What the writer of `output` read for it.
+    pub(crate) async fn answered_by(&mut self, output: &Commit) -> Result<Stretch, Halt> {
+        let inputs = self.input.read_through(cursor_in(output, INPUT_LOG)?).await?;
+        let upstream = match &mut self.upstream {
+            Some((service, log)) => log.read_through(cursor_in(output, service.as_str())?).await?,
+            None => Vec::new(),
+        };
+        Ok(Stretch { inputs, upstream, through: output.cursors.clone() })
+    }
+}
+
+impl Stretch {
+    pub fn input_cursor(&self) -> Cursor {
+        self.through.get(INPUT_LOG).copied().unwrap_or_default()
+    }
+}
+
+impl Replay<Stream> {
+    pub async fn open<D: Decider>(broker: &Broker, partition: Partition) -> Result<Self, Unavailable> {
+        let output = Log::new(broker.stream(partition, D::SERVICE.as_str()).await?);
+        Ok(Self { service: D::SERVICE, sources: Sources::open::<D>(broker, partition).await?, output })
+    }
 }
 
 impl<S: Store> Replay<S> {
-    pub fn new(input: S, output: S) -> Self {
-        Self { input: Log::new(input), output: Log::new(output) }
+    pub async fn seek(&mut self, cursors: &Cursors) -> Result<(), LogError> {
+        self.sources.seek(cursors).await?;
+        self.output.seek(cursors.get(self.service.as_str()).copied().unwrap_or_default()).await
     }
 
-    pub async fn seek(&mut self, input: Cursor, output: Cursor) -> Result<(), LogError> {
-        self.input.seek(input).await?;
-        self.output.seek(output).await
-    }
-
-    /// Waits for the next commit, through any outage of the broker.
-    pub async fn next(&mut self) -> Result<Stretch, Halt> {
+    /// Waits for the next commit, through any outage of the broker. The stretch's cursors include that commit's.
+    pub async fn next(&mut self) -> Result<(Stretch, Commit), Halt> {
         let mut outage = Outage::default();
         let output = loop {
             let next = self.next_output().await;
@@ -43,8 +108,9 @@ impl<S: Store> Replay<S> {
                 break commit;
             }
         };
-        let input_cursor = input_cursor(&output)?;
-        Ok(Stretch { inputs: self.input.read_through(input_cursor).await?, output, input_cursor })
+        let mut stretch = self.sources.answered_by(&output).await?;
+        stretch.through.insert(self.service.to_string(), output.cursor);
+        Ok((stretch, output))
     }
 
     async fn next_output(&mut self) -> Result<Commit, LogError> {
@@ -59,35 +125,8 @@ impl<S: Store> Replay<S> {
     }
 }
 
-/// How far into the input log the writer of `output` had come.
-pub(crate) fn input_cursor(output: &Commit) -> Result<Cursor, Halt> {
-    let missing = || Halt(format!("commit {} names no place in the input log", output.cursor.seq));
-    output.cursors.get(INPUT_LOG).copied().ok_or_else(missing)
-}
-
-/// Calls `fold` for each input in order, with the events that `recorded` holds for it.
-pub fn for_each_input(
-    inputs: &[Commit],
-    recorded: &[u8],
-    mut fold: impl FnMut(&Record, &[Derived]) -> Result<(), Halt>,
-) -> Result<(), Halt> {
-    let mut lines = parse_lines(recorded, Logged::parse);
-    let mut upcoming = lines.next().transpose()?;
-    let mut caused = Vec::new();
-    for commit in inputs {
-        for (position, record) in (commit.start + 1..).zip(parse_lines(&commit.body, Record::parse)) {
-            while let Some(logged) = upcoming.take_if(|logged| logged.input == position) {
-                caused.push(logged.event);
-                upcoming = lines.next().transpose()?;
-            }
-            fold(&record?, &caused)?;
-            caused.clear();
-        }
-    }
-    match upcoming {
-        Some(logged) => {
-            Err(Halt(format!("an event for input {} is recorded out of its place", logged.input)))
-        }
-        None => Ok(()),
-    }
+/// How far into `log` the writer of `commit` had come.
+pub fn cursor_in(commit: &Commit, log: &str) -> Result<Cursor, Halt> {
+    let missing = || Halt(format!("commit {} names no place in the {log} log", commit.cursor.seq));
+    commit.cursors.get(log).copied().ok_or_else(missing)
 }

@@ -7,6 +7,7 @@ use futures_util::StreamExt;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
+use tollgate_engine::Decider;
 use tollgate_events::to_json;
 
 use crate::{
@@ -92,14 +93,14 @@ impl Broker {
     /// Reads a service's state once it has stored its results up to input `position`.
     ///
     /// The inner error says what does not exist.
-    pub async fn ask_state(
+    pub async fn ask_state<D: Decider<Query: Serialize>>(
         &self,
         partition: Partition,
-        service: &str,
         position: u64,
-        query: &impl Serialize,
+        query: &D::Query,
     ) -> Result<Result<Value, String>, Unavailable> {
-        let question = to_json(&Question { position, query: to_json(query) });
+        let (service, question) =
+            (D::SERVICE.as_str(), to_json(&Question { position, query: to_json(query) }));
         self.ask(service, subject("state", partition, service), question, QUERY_TIMEOUT).await
     }
 
@@ -118,7 +119,8 @@ impl Broker {
         timeout: Duration,
     ) -> Result<T, Unavailable> {
         let sent = self.client.send_request(subject, Request::new().payload(body.into()).timeout(None));
-        let reply = self.promptly(timeout, sent).await?;
+        let reply =
+            self.promptly(timeout, sent).await.map_err(|cause| Unavailable(format!("{service}: {cause}")))?;
         let reply = reply.map_err(|_| Unavailable(format!("the {service} service is not running")))?;
         serde_json::from_slice(&reply.payload)
             .map_err(|error| Unavailable(format!("{service} answered oddly: {error}")))

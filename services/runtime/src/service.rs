@@ -8,13 +8,17 @@ use std::collections::VecDeque;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
 use tollgate_engine::Decider;
-use tollgate_events::{derived::Logged, input::Record, write_line};
+use tollgate_events::{
+    derived::{Logged, Outcome},
+    write_line,
+};
 
 use crate::{
     Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Progress, Store,
     error::Outage,
-    log::{Appended, COMMIT_BYTES, Commit, Cursors, Log, parse_lines},
-    replay,
+    join::{EVERYTHING, Recorded, for_each_input},
+    log::{Appended, COMMIT_BYTES, Cursors, Log, parse_lines},
+    replay::{Sources, Stretch, cursor_in},
 };
 
 /// State reads that may wait at once. Past this they are dropped, and their senders time out.
@@ -30,16 +34,17 @@ pub struct Query {
 
 /// Runs `D` for one partition until a log cannot be trusted.
 pub async fn serve<D: Decider>(broker: Broker, partition: Partition) -> Result<(), LogError> {
-    let (input, output) =
-        (broker.stream(partition, INPUT_LOG).await?, broker.stream(partition, D::NAME).await?);
-    let progress = broker.report_progress(partition, D::NAME).await?;
-    let queries = broker.take_queries(partition, D::NAME).await?;
-    Err(Service::<D, _>::new(input, output, progress).run(queries).await.into())
+    let name = D::SERVICE.as_str();
+    let (sources, output) =
+        (Sources::open::<D>(&broker, partition).await?, broker.stream(partition, name).await?);
+    let progress = broker.report_progress(partition, name).await?;
+    let queries = broker.take_queries(partition, name).await?;
+    Err(Service::<D, _>::new(sources, output, progress).run(queries).await.into())
 }
 
 pub struct Service<D, S> {
     state: D,
-    input: Log<S>,
+    sources: Sources<S>,
     output: Log<S>,
     /// Decided and folded into `state`, but not yet known to be stored.
     pending: VecDeque<Decided>,
@@ -48,16 +53,18 @@ pub struct Service<D, S> {
     progress: watch::Sender<Progress>,
 }
 
-/// The events for one input commit.
+/// The events for one stretch of input.
 struct Decided {
+    /// In the input log.
     through: Cursor,
+    cursors: Cursors,
     lines: Vec<u8>,
 }
 
 impl<D: Decider, S: Store> Service<D, S> {
-    pub fn new(input: S, output: S, progress: watch::Sender<Progress>) -> Self {
-        let (input, output) = (Log::new(input), Log::new(output));
-        Self { state: D::default(), input, output, pending: VecDeque::new(), in_step: false, progress }
+    pub fn new(sources: Sources<S>, output: S, progress: watch::Sender<Progress>) -> Self {
+        let output = Log::new(output);
+        Self { state: D::default(), sources, output, pending: VecDeque::new(), in_step: false, progress }
     }
 
     pub async fn run(mut self, mut queries: mpsc::Receiver<Query>) -> Halt {
@@ -78,7 +85,7 @@ impl<D: Decider, S: Store> Service<D, S> {
             self.answer(&mut waiting);
             if idle {
                 tokio::select! {
-                    () = self.input.stirred() => {}
+                    () = self.sources.leader().stirred() => {}
                     Some(query) = queries.recv(), if waiting.len() < MOST_QUERIES => waiting.push(query),
                 }
             }
@@ -92,12 +99,11 @@ impl<D: Decider, S: Store> Service<D, S> {
             self.in_step = true;
         }
         self.decide_what_is_new().await?;
-        let Some(through) = self.pending.back().map(|decided| decided.through) else { return Ok(false) };
+        let Some(last) = self.pending.back() else { return Ok(false) };
+        let (through, cursors) = (last.through, last.cursors.clone());
         let body = self.pending.iter().map(|decided| decided.lines.as_slice()).collect::<Vec<_>>().concat();
         self.in_step = false;
-        if self.output.append(body.into(), Cursors::from([(INPUT_LOG.into(), through)])).await?
-            == Appended::Stored
-        {
+        if self.output.append(body.into(), cursors).await? == Appended::Stored {
             self.pending.clear();
             self.in_step = true;
             self.progress.send_modify(|progress| progress.position = through.position);
@@ -109,27 +115,41 @@ impl<D: Decider, S: Store> Service<D, S> {
     async fn decide_what_is_new(&mut self) -> Result<(), LogError> {
         let mut bytes: usize = self.pending.iter().map(|decided| decided.lines.len()).sum();
         while bytes < COMMIT_BYTES {
-            let Some(commit) = self.input.next().await? else {
-                if self.pending.is_empty() && self.input.refresh().await? {
+            let Some(stretch) = self.sources.next().await? else {
+                if self.pending.is_empty() && self.sources.leader().refresh().await? {
                     continue;
                 }
                 break;
             };
-            let lines = self.decide(&commit)?;
-            bytes += lines.len().max(commit.body.len());
-            self.pending.push_back(Decided { through: commit.cursor, lines });
+            let input_bytes: usize = stretch.inputs.iter().map(|commit| commit.body.len()).sum();
+            let lines = self.decide(&stretch, input_bytes)?;
+            // A service downstream answers this commit whole, in about twice the bytes of its inputs.
+            bytes += lines.len().max(2 * input_bytes);
+            self.pending.push_back(Decided {
+                through: stretch.input_cursor(),
+                cursors: stretch.through,
+                lines,
+            });
         }
         Ok(())
     }
 
-    fn decide(&mut self, commit: &Commit) -> Result<Vec<u8>, Halt> {
-        let mut lines = Vec::with_capacity(commit.body.len() * 3);
-        for (input, record) in (commit.start + 1..).zip(parse_lines(&commit.body, Record::parse)) {
-            let record = record?;
-            let events = self.state.decide(&record)?;
-            self.state.evolve(&record, &events)?;
-            events.iter().for_each(|event| write_line(&mut lines, &Logged { input, event }));
-        }
+    fn decide(
+        &mut self,
+        Stretch { inputs, upstream, .. }: &Stretch,
+        input_bytes: usize,
+    ) -> Result<Vec<u8>, Halt> {
+        let mut lines = Vec::with_capacity(input_bytes * 3);
+        for_each_input(
+            inputs,
+            D::reads,
+            [Recorded::of(upstream, Outcome::is_verdict)?],
+            |input, record, [verdicts]| {
+                let events = self.state.take(record, verdicts)?;
+                events.iter().for_each(|event| write_line(&mut lines, &Logged { input, event }));
+                Ok(())
+            },
+        )?;
         Ok(lines)
     }
 
@@ -137,17 +157,20 @@ impl<D: Decider, S: Store> Service<D, S> {
     async fn catch_up(&mut self) -> Result<(), LogError> {
         loop {
             while let Some(commit) = self.output.next().await? {
-                let through = replay::input_cursor(&commit)?;
+                let through = cursor_in(&commit, INPUT_LOG)?;
                 let Some(unseen) = self.strike_off_pending(&commit.body, through) else {
                     tracing::warn!("another build decided otherwise; folding the log from its start");
                     self.start_over().await?;
                     continue;
                 };
                 if self.pending.is_empty() {
-                    let inputs = self.input.read_through(through).await?;
-                    replay::for_each_input(&inputs, unseen, |input, events| {
-                        Ok(self.state.evolve(input, events)?)
-                    })?;
+                    let inputs = self.sources.answered_by(&commit).await?.inputs;
+                    for_each_input(
+                        &inputs,
+                        D::reads,
+                        [Recorded::new([unseen], EVERYTHING)?],
+                        |_, input, [events]| Ok(self.state.evolve(input, events)?),
+                    )?;
                 }
                 self.progress.send_modify(|progress| progress.position = through.position);
             }
@@ -181,7 +204,7 @@ impl<D: Decider, S: Store> Service<D, S> {
     async fn start_over(&mut self) -> Result<(), LogError> {
         self.state = D::default();
         self.pending.clear();
-        self.input.seek(Cursor::default()).await?;
+        self.sources.seek(&Cursors::new()).await?;
         self.output.seek(Cursor::default()).await
     }
 
@@ -189,9 +212,11 @@ impl<D: Decider, S: Store> Service<D, S> {
     fn answer(&self, waiting: &mut Vec<Query>) {
         waiting.retain(|query| !query.reply.is_closed());
         if self.pending.is_empty() {
-            for query in waiting.extract_if(.., |query| query.position <= self.input.position()) {
+            for query in waiting.extract_if(.., |query| query.position <= self.sources.input.position()) {
+                let asked =
+                    serde_json::from_str(&query.body).map_err(|error| format!("no such query: {error}"));
                 // The asker may have given up meanwhile.
-                let _ = query.reply.send(self.state.answer(&query.body));
+                let _ = query.reply.send(asked.and_then(|asked| self.state.answer(&asked)));
             }
         }
     }

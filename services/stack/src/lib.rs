@@ -31,7 +31,7 @@ use crate::{
     postgres::Postgres,
 };
 
-const SERVICES: [&str; 3] = ["gateway", "payout", "projector"];
+const SERVICES: [&str; 5] = ["gateway", "progression", "payout", "town", "projector"];
 
 pub struct Options {
     pub data: PathBuf,

@@ -36,6 +36,32 @@ impl Stack {
                      WHERE kind = 'player' ORDER BY owner";
         assert_eq!(self.sql_json(query), wallets);
         self.assert_ledger_adds_up();
+        self.assert_progression_matches(&derived, &states);
+    }
+
+    fn assert_progression_matches(&self, derived: &[Value], states: &[Value]) {
+        let levels = derived.iter().filter(|event| event["type"] == "level.reached");
+        let levels = levels.map(|event| {
+            json!([event["id"], event["player"], event["data"]["skill"], event["data"]["level"]])
+        });
+        let query = "SELECT json_build_array(id, player, skill, level) FROM level_ups ORDER BY position";
+        assert_eq!(self.sql_json(query), levels.collect::<Vec<_>>());
+
+        let nights = derived
+            .iter()
+            .filter(|event| event["type"] == "player.slept" || event["type"] == "player.passed_out");
+        let query = "SELECT to_json(id) FROM player_nights ORDER BY position";
+        assert_eq!(self.sql_json(query), nights.map(|event| event["id"].clone()).collect::<Vec<_>>());
+
+        let query = "SELECT json_build_array(player, energy::text, sleep_points, json_object_agg(skill, json_build_object(
+                         'level', level, 'xp', xp::text, 'pending_level', pending_level, 'next_level_xp', next_level_xp::text)))
+                     FROM player_energy JOIN player_skills USING (world, player) GROUP BY player, energy, sleep_points ORDER BY player";
+        let players = states.iter().filter(|state| state["player"].is_string());
+        let mut expected: Vec<_> = players
+            .map(|state| json!([state["player"], state["energy"], state["sleep_points"], state["skills"]]))
+            .collect();
+        expected.sort_by_key(|row| row[0].as_str().map(String::from));
+        assert_eq!(self.sql_json(query), expected);
     }
 
     pub(crate) fn assert_ledger_adds_up(&self) {

@@ -23,6 +23,7 @@ impl History {
         for player in (0..20).map(|number| format!("p{number}")) {
             history.add(&player, "coins.granted", json!({ "amount": 6000, "reason": "welcome" }));
             history.add(&player, "profession.selected", json!({ "profession": "miner" }));
+            history.add(&player, "player.joined", json!({}));
         }
         history.add("p0", "company.founded", json!({ "company": "deep", "charter": "miner" }));
         while history.lines.len() < events {
@@ -78,11 +79,14 @@ impl History {
             3 => self.add(&player, "shop.ordered", json!({ "item": "booster", "level": 1 })),
             4 => self.add(&player, "coins.transferred", json!({ "to": other, "amount": amount })),
             5 => self.add(&player, "coins.spent", json!({ "amount": amount, "reason": "hats" })),
-            6 => self.wait(900).world("clock.advanced", json!({})),
+            6 => self.wait(3600).world("clock.advanced", json!({})),
+            7..=11 => self.add(&player, "bed.entered", json!({})),
+            12 => self.add(&player, "player.damaged", json!({ "amount": amount % 60 })),
             roll => {
                 let action = ["mine.stone", "mine.iron_ore", "mine.gold_ore", "chop.oak"][roll as usize % 4];
-                let data =
-                    json!({ "action": action, "pos": { "x": x, "y": 40, "z": 0 }, "night": roll % 3 == 0 });
+                let (pos, tool) =
+                    (json!({ "x": x, "y": 40, "z": 0 }), if roll % 2 == 0 { "rod" } else { "scythe" });
+                let data = json!({ "action": action, "pos": pos, "tool": tool, "night": roll % 3 == 0 });
                 self.add(&player, "action.performed", data)
             }
         };

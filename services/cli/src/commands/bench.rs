@@ -16,6 +16,9 @@ pub(crate) struct Bench {
     actions: u64,
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     players: u32,
+    /// How many players the timed night is for
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(0..=10_000_000))]
+    night_players: u32,
     /// How long the baseline runs at each of its client counts
     #[arg(long, value_name = "MS", default_value_t = 3000)]
     baseline_ms: u32,
@@ -40,7 +43,12 @@ impl Bench {
         let mut stack =
             Stack::prepare(tollgate_stack::Options { data: folder.path().into(), listen, partitions: 1 })?;
         let baseline_time = Duration::from_millis(self.baseline_ms.into());
-        let options = Options { players: self.players, actions: self.actions, baseline_time };
+        let options = Options {
+            players: self.players,
+            actions: self.actions,
+            night_players: self.night_players,
+            baseline_time,
+        };
         let measuring = async {
             let settings = stack.start().await?;
             tollgate_bench::run(&stack, &settings, options).await
@@ -65,6 +73,7 @@ fn describe(report: &Report) -> String {
         ratio,
         ..
     } = report;
+    let Report { night_seconds, night_players, .. } = report;
     let Report { bytes_per_action, wallets_verified, cores, nats_version, postgres_version, .. } = report;
     let sweep: Vec<_> =
         report.baseline_runs.iter().map(|run| format!("{}: {:.0}", run.clients, run.per_second)).collect();
@@ -76,6 +85,7 @@ fn describe(report: &Report) -> String {
          baseline  {baseline_per_second:.0} payouts a second at one transaction each, with {baseline_clients} clients\n\
          \x20         by clients: {}\n\
          ratio     {ratio:.1}x\n\
+         night     {night_seconds:.1} s for {night_players} players, from the clock to SQL\n\
          verified  {wallets_verified} wallets equal those worked out in memory, and all balances sum to zero\n\
          on        {cores} cores, Postgres {postgres_version}, nats-server {nats_version} with {sync}",
         sweep.join(", ")

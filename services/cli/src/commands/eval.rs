@@ -8,6 +8,8 @@ use serde::Serialize;
 use tollgate_engine::Pipeline;
 use tollgate_events::{
     answer::{Answer, Verdict},
+    diagnose::quote,
+    input::{ClockKind, Event, Input},
     split::Splitter,
 };
 
@@ -19,7 +21,7 @@ use crate::{outcome::No, output};
 pub(crate) struct Eval {
     /// One event, a JSON array, or JSON Lines; `-` is standard input
     file: PathBuf,
-    /// Print each player's final state instead
+    /// Print each player's and town's final state instead
     #[arg(long)]
     state: bool,
     /// The output is JSON either way
@@ -34,7 +36,10 @@ impl Eval {
         for piece in Splitter::new(super::open(&self.file)?) {
             let piece = piece.with_context(|| format!("cannot read {}", self.file.display()))?;
             let (id, verdict) = match piece.event() {
-                Ok(event) => (Some(event.id.clone()), pipeline.submit(event, &mut outputs)?),
+                Ok(event) => {
+                    warn_of_wall_clock(&event);
+                    (Some(event.id.clone()), pipeline.submit(event, &mut outputs)?)
+                }
                 Err(unfit) => (unfit.id, Verdict::Rejected(unfit.rejection)),
             };
             if matches!(verdict, Verdict::Rejected(_)) {
@@ -44,10 +49,19 @@ impl Eval {
             outputs.drain(..).filter(|_| !self.state).try_for_each(|event| print(&mut stdout, &event))?;
         }
         if self.state {
-            pipeline.economy().players().try_for_each(|player| print(&mut stdout, &player))?;
+            pipeline.services.states().try_for_each(|state| print(&mut stdout, &state))?;
         }
         stdout.flush()?;
         if any_rejected { Err(No::default().into()) } else { Ok(()) }
+    }
+}
+
+fn warn_of_wall_clock(event: &Event) {
+    if matches!(&event.body, Input::WorldCreated(created) if created.clock == Some(ClockKind::Wall)) {
+        let world = quote(&event.world);
+        output::note(format_args!(
+            "{world} has a `wall` clock, and `eval` has none: no hour or midnight will be struck there"
+        ));
     }
 }
 

@@ -33,9 +33,13 @@ impl Explain {
         // An id can be used again once it has been forgotten.
         let is_verdict =
             |event: &Derived| matches!(event.body, Outcome::PayoutIssued(_) | Outcome::PayoutSkipped(_));
-        if let Some(latest) = events.iter().rposition(is_verdict).filter(|latest| *latest > 0) {
-            output::note("this id has been used more than once; this is its latest use");
-            events.drain(..latest);
+        if let Some(latest) = events.iter().rposition(is_verdict) {
+            if events[..latest].iter().any(is_verdict) {
+                output::note("this id has been used more than once; this is its latest use");
+            }
+            let verdict = events.remove(latest);
+            events.retain(|event| event.at == verdict.at && !is_verdict(event));
+            events.insert(0, verdict);
         }
         let Some(first) = events.first() else {
             let (id, world) = (quote(&self.id), quote(&self.world));

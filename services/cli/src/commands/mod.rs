@@ -1,4 +1,5 @@
 mod bench;
+mod calc;
 mod eval;
 mod explain;
 mod publish;
@@ -25,6 +26,7 @@ pub(crate) enum Command {
     Status(status::Status),
     #[command(subcommand)]
     Rules(rules::Rules),
+    Calc(calc::Calc),
     Bench(bench::Bench),
 }
 
@@ -38,6 +40,7 @@ impl Command {
             Self::Explain(explain) => explain.run().await,
             Self::Status(status) => status.run().await,
             Self::Rules(rules) => rules.run().await,
+            Self::Calc(calc) => calc.run().await,
             Self::Bench(bench) => bench.run().await,
         }
     }

@@ -7,7 +7,7 @@ use tollgate_events::answer::Status;
 
 use crate::{connection::Connection, outcome::No, output};
 
-/// Send events to the gateway, in order, retrying safely. Sending a file twice does no harm
+/// Send events to the gateway, in order, retrying safely. Nothing in a file that is sent twice takes effect twice
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tollgate publish examples/first-shift.jsonl --wait")]
 pub(crate) struct Publish {

@@ -2,9 +2,9 @@ use std::net::{SocketAddr, ToSocketAddrs};
 
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
-use tollgate_engine::Economy;
+use tollgate_engine::{Decider, Economy, Progression, Towns};
 use tollgate_projections::projector;
-use tollgate_runtime::{Broker, Partition, control::for_each_partition, service};
+use tollgate_runtime::{Broker, LogError, Partition, control::for_each_partition, service};
 use tollgate_stack::Setting;
 
 use crate::{connection::Connection, signals};
@@ -32,6 +32,10 @@ enum Name {
     Gateway,
     /// Runs the gate and the sixteen steps
     Payout,
+    /// Applies energy, skills and the night
+    Progression,
+    /// Runs the toll, the hordes and the siege
+    Town,
     /// Keeps the SQL views current
     Projector,
 }
@@ -45,7 +49,7 @@ impl Serve {
     pub(crate) async fn run(self) -> Result<()> {
         let stop_requested = signals::stop_requested()?;
         let broker = Broker::connect(&self.connection.require(Setting::NatsUrl)?).await?;
-        // Payout and the projector can be stopped at any point, as they would be by a crash.
+        // All but the gateway can be stopped at any point, as they would be by a crash.
         match self.name {
             Name::Gateway => {
                 let listener = TcpListener::bind(self.listen)
@@ -57,10 +61,11 @@ impl Serve {
                 };
                 Ok(tollgate_gateway::serve(broker, listener, settings, stop_requested).await?)
             }
-            Name::Payout => {
-                let serve = |partition| service::serve::<Economy>(broker.clone(), partition);
-                until(stop_requested, for_each_partition(&broker, &self.partitions, serve)).await
+            Name::Payout => until(stop_requested, decide::<Economy>(&broker, &self.partitions)).await,
+            Name::Progression => {
+                until(stop_requested, decide::<Progression>(&broker, &self.partitions)).await
             }
+            Name::Town => until(stop_requested, decide::<Towns>(&broker, &self.partitions)).await,
             Name::Projector => {
                 let url = self.connection.require(Setting::DatabaseUrl)?;
                 let serve = |partition| projector::run(broker.clone(), url.clone(), partition);
@@ -68,6 +73,10 @@ impl Serve {
             }
         }
     }
+}
+
+async fn decide<D: Decider>(broker: &Broker, partitions: &[Partition]) -> Result<(), LogError> {
+    for_each_partition(broker, partitions, |partition| service::serve::<D>(broker.clone(), partition)).await
 }
 
 async fn until<E: Into<anyhow::Error>>(

@@ -62,12 +62,11 @@ impl IdMemory {
 
     pub(super) fn lateness(&self, fingerprint: &Fingerprint, at: Timestamp) -> Lateness {
         match self.horizons.get(&fingerprint.lane) {
-            Some(horizon) if at > horizon.at => Lateness::InTime,
             Some(horizon) if (horizon.id, horizon.content) == (fingerprint.id, fingerprint.content) => {
                 Lateness::Stored
             }
-            Some(horizon) => Lateness::NotAfter(horizon.at),
-            None => Lateness::InTime,
+            Some(horizon) if at <= horizon.at => Lateness::NotAfter(horizon.at),
+            _ => Lateness::InTime,
         }
     }
 

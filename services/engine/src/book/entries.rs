@@ -1,5 +1,7 @@
 //! A book as a flat list of values: who vouches for each, and how two books differ.
 
+use std::sync::LazyLock;
+
 use serde::Serialize;
 use serde_json::Value;
 use tollgate_events::{Map, codes, diagnose::dotted};
@@ -8,6 +10,7 @@ use super::{Book, DEFAULT_SOURCE};
 
 codes! {
     /// Who vouches for a value, highest first.
+    #[derive(PartialOrd, Ord)]
     pub enum Authority {
         /// The game's design says so. A studio's own values are its design.
         Official = "official",
@@ -39,15 +42,26 @@ pub struct Change {
     pub to: Option<Value>,
 }
 
+static DEFAULT_LEAVES: LazyLock<Map<Vec<String>, Value>> = LazyLock::new(|| Book::default().leaves());
+
 impl Book {
     pub fn entries(&self) -> Vec<Entry> {
-        let defaults = Book::default().leaves();
+        self.entries_where(|_| true)
+    }
+
+    /// The lowest authority of the values at or under `keys`.
+    pub fn weakest(&self, keys: &[Vec<String>]) -> Option<Authority> {
+        let entries = self.entries_where(|path| keys.iter().any(|key| path.starts_with(key)));
+        entries.iter().map(|entry| entry.authority).max()
+    }
+
+    fn entries_where(&self, is_wanted: impl Fn(&[String]) -> bool) -> Vec<Entry> {
         let entry = |(path, value): (Vec<String>, Value)| {
-            let overlaid = defaults.get(&path) != Some(&value);
+            let overlaid = DEFAULT_LEAVES.get(&path) != Some(&value);
             let authority = if overlaid { Authority::Official } else { default_authority(&path) };
             Entry { key: dotted(&path), value, authority, overlaid }
         };
-        self.leaves().into_iter().map(entry).collect()
+        self.leaves().into_iter().filter(|(path, _)| is_wanted(path)).map(entry).collect()
     }
 
     pub fn changes_to(&self, other: &Book) -> Vec<Change> {

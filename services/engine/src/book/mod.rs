@@ -1,22 +1,27 @@
 //! The whole rule book: the default, overlays on it, and what a designer asks of one.
 
 mod entries;
+mod hints;
 mod overlay;
 mod schema;
 mod source;
 
 pub use entries::{Authority, Change, Entry};
 pub use schema::json_schema;
-pub use source::Source;
+pub use source::{Report, Source};
 
 use std::sync::{Arc, LazyLock};
 
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use tollgate_events::{
     diagnose::{Fault, FaultKind, suggest},
     to_json,
 };
-use tollgate_payout::rules::{DEFAULT_BOOK, Rules};
+use tollgate_payout::rules as payout;
+use tollgate_progression::rules as progression;
+use tollgate_town::rules as town;
 
 /// Changes to a book, in the book's own shape.
 pub type Overlay = serde_json::Map<String, serde_json::Value>;
@@ -31,8 +36,21 @@ const MOST_BYTES: usize = 960 * 1024;
 #[derive(Clone)]
 pub struct Book(Arc<RawValue>);
 
-static DEFAULT_SOURCE: LazyLock<Source> =
-    LazyLock::new(|| Source::parse("the default book", DEFAULT_BOOK).expect("a test reads the default book"));
+/// A Tollgate rule book, or an overlay on one.
+#[derive(Serialize, JsonSchema)]
+struct Sections {
+    #[serde(flatten)]
+    payout: payout::Rules,
+    /// Skills, energy and the night.
+    progression: progression::Section,
+    /// Residents, the map and the siege.
+    town: town::Rules,
+}
+
+static DEFAULT_SOURCE: LazyLock<Source> = LazyLock::new(|| {
+    let text = [payout::DEFAULT_BOOK, progression::DEFAULT_BOOK, town::DEFAULT_BOOK].join("\n");
+    Source::parse("the default book", &text).expect("a test reads the default book")
+});
 static DEFAULT: LazyLock<Book> =
     LazyLock::new(|| Book::resolve(DEFAULT_SOURCE.overlay()).expect("a test checks the default book"));
 
@@ -51,15 +69,19 @@ impl Book {
         (*self.0).to_owned()
     }
 
-    pub fn payout_rules(&self) -> Result<Rules, Fault> {
-        Rules::parse(self.0.get())
+    pub fn payout_rules(&self) -> Result<payout::Rules, Fault> {
+        payout::Rules::parse(self.0.get())
+    }
+
+    pub fn progression_rules(&self) -> Result<progression::Rules, Fault> {
+        progression::Rules::parse(self.0.get())
     }
 
     /// This book with `overlay` on it. One that cannot work is rejected whole.
     pub fn overlaid(&self, overlay: &Overlay) -> Result<Self, Fault> {
         let before = self.tree();
         let after = overlay::apply(before.clone(), overlay)?;
-        Self::resolve(&after).map_err(|fault| overlay::hint_at_misspelt_entry(fault, &before))
+        Self::resolve(&after).map_err(|fault| hints::add(fault, &before, &after))
     }
 
     fn resolve(tree: &Overlay) -> Result<Self, Fault> {
@@ -68,8 +90,11 @@ impl Book {
             let message = format!("unknown key{}", suggest(unknown, sections()));
             return Err(Fault::new(FaultKind::UnknownKey, &[unknown], message));
         }
-        let resolved = to_raw_value(&Rules::parse(&to_json(tree))?)
-            .map_err(|error| Fault::value(&[], error.to_string()))?;
+        let json = to_json(tree);
+        let (payout, town) = (payout::Rules::parse(&json)?, town::Rules::parse(&json)?);
+        let resolved =
+            to_raw_value(&Sections { payout, progression: progression::Section::parse(&json)?, town })
+                .map_err(|error| Fault::value(&[], error.to_string()))?;
         if resolved.get().len() > MOST_BYTES {
             return Err(Fault::value(&[], "the whole book would be over 960 KiB, the limit"));
         }

@@ -1,7 +1,7 @@
 //! Lays an overlay on a book: `remove` deletes keys, then tables merge and other values replace.
 
 use serde_json::Value;
-use tollgate_events::diagnose::{Fault, FaultKind, quote, suggest};
+use tollgate_events::diagnose::{Fault, quote, suggest};
 
 use super::Overlay;
 
@@ -94,23 +94,4 @@ fn resolve(table: &Overlay, segments: &[String]) -> Result<Vec<String>, String> 
         }
     }
     Err(hint.unwrap_or_else(|| suggest(&spelt, table.keys())))
-}
-
-/// A misspelt id makes a new entry, which then lacks its other keys. That is the likelier cause, so say it too.
-pub(super) fn hint_at_misspelt_entry(mut fault: Fault, before: &Overlay) -> Fault {
-    let (FaultKind::MissingKey, [parents @ .., _]) = (fault.kind, fault.path.as_slice()) else {
-        return fault;
-    };
-    let mut table = before;
-    for key in parents {
-        match table.get(key) {
-            Some(Value::Object(inner)) => table = inner,
-            Some(_) => break,
-            None => {
-                fault.message += &format!(", as {} is new{}", quote(key), suggest(key, table.keys()));
-                break;
-            }
-        }
-    }
-    fault
 }

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use serde::Serialize;
 use serde_json::{Number, Value};
 use tollgate_events::{
     Map,
-    diagnose::{Fault, printable},
+    diagnose::{Fault, dotted, printable},
 };
 use toml::{
     Spanned,
@@ -23,9 +24,18 @@ pub struct Source {
     spans: Map<Vec<String>, Range<usize>>,
 }
 
+/// Why an overlay cannot be used. It prints with the line that is to blame.
+#[derive(Debug, Clone, PartialEq, Serialize, thiserror::Error)]
+#[error("{error}")]
+pub struct Report {
+    pub key: Option<String>,
+    /// From 1.
+    pub line: Option<usize>,
+    pub error: String,
+}
+
 impl Source {
-    /// The error is ready to print, and shows the line.
-    pub fn parse(name: &str, text: &str) -> Result<Self, String> {
+    pub fn parse(name: &str, text: &str) -> Result<Self, Report> {
         let text = text.trim_start_matches('\u{feff}');
         let mut source =
             Self { name: name.into(), text: text.into(), overlay: Overlay::new(), spans: Map::default() };
@@ -42,9 +52,12 @@ impl Source {
         &self.overlay
     }
 
-    /// `book` with this overlay on it. The error is ready to print, and shows the line.
-    pub fn lay_on(&self, book: &Book) -> Result<Book, String> {
-        book.overlaid(&self.overlay).map_err(|fault| self.report(&fault.to_string(), self.blame(&fault)))
+    /// `book` with this overlay on it.
+    pub fn lay_on(&self, book: &Book) -> Result<Book, Report> {
+        book.overlaid(&self.overlay).map_err(|fault| Report {
+            key: Some(dotted(&fault.path)),
+            ..self.report(&fault.to_string(), self.blame(&fault))
+        })
     }
 
     /// The line that holds `path`, or as much of `path` as is written, and the lines above it, nearest first.
@@ -67,12 +80,19 @@ impl Source {
         (1..=path.len()).rev().find_map(|depth| Some((depth, self.spans.get(&path[..depth])?.clone())))
     }
 
-    fn report(&self, message: &str, span: Option<Range<usize>>) -> String {
+    fn report(&self, message: &str, span: Option<Range<usize>>) -> Report {
         let (name, message) = (printable(&self.name), printable(message));
-        let Some(span) = span else { return format!("error: {name}: {message}") };
+        let Some(span) = span else {
+            return Report { key: None, line: None, error: format!("error: {name}: {message}") };
+        };
+        let line = self.text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1;
         let snippet = Snippet::source(&self.text).path(&name).annotation(AnnotationKind::Primary.span(span));
         let report = Renderer::plain().render(&[Level::ERROR.primary_title(&message).element(snippet)]);
-        report.lines().map(printable).collect::<Vec<_>>().join("\n")
+        Report {
+            key: None,
+            line: Some(line),
+            error: report.lines().map(printable).collect::<Vec<_>>().join("\n"),
+        }
     }
 
     fn table(&mut self, table: &DeTable, path: &mut Vec<String>) -> Overlay {

@@ -97,6 +97,11 @@ fn an_event_sent_again_after_its_id_is_forgotten_never_gets_in() {
     assert_eq!(door.later(599).offer(action("a", 1)), "duplicate");
     door.later(1);
     assert_eq!(
+        door.offer(action("b", 100)),
+        "duplicate",
+        "the newest forgotten is still known, whatever its time"
+    );
+    assert_eq!(
         [action("a", 1), action("b", 2), action("c", 2), action("d", 3)].map(|fields| door.offer(fields)),
         ["too_late", "duplicate", "too_late", "accepted"]
     );

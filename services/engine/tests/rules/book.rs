@@ -4,7 +4,9 @@ use serde_json::json;
 use tollgate_engine::book::{Authority, Book, STARTER, Source, json_schema};
 
 fn lay(toml: &str) -> Result<Book, String> {
-    Source::parse("rules.toml", toml)?.lay_on(&Book::default())
+    Source::parse("rules.toml", toml)
+        .and_then(|source| source.lay_on(&Book::default()))
+        .map_err(|report| report.error)
 }
 
 fn changes(toml: &str) -> Vec<String> {
@@ -46,7 +48,26 @@ fn an_error_names_the_key_points_at_the_line_and_suggests_the_nearest() {
         ("[tiers]\ncommon = -1", 2, "outside the limits"),
         ("payout = 3", 1, "is a table"),
         ("\nremove = ['shop.boster']", 2, "did you mean `booster`?"),
-        ("\nremove = ['professions.chef']", 2, "the book has no profession `chef`"),
+        (
+            "\nremove = ['professions.chef']",
+            2,
+            "`chef` is removed and still in use; remove or change actions.\"cook.snack\", ",
+        ),
+        ("[actions.mine.stone]\nxp = 3", 1, "an id with a dot needs quotes: write \"mine.stone\""),
+        ("professions.miner.masteries.prospector.tag = 'oer'", 1, "did you mean `ore`?"),
+        ("payout.dimensions.'$serde_json::private::Number' = 2", 1, "cannot start with"),
+        ("progression.preset = 'valey'", 1, "no preset `valey`; did you mean `valley`?"),
+        (
+            "actions.'mine.stone'.skill = 'minig'",
+            1,
+            "no preset has the skill `minig`; did you mean `mining`?",
+        ),
+        ("[progression.presets.valley]\nlevels.xp = [100, 100]", 2, "the curve does not rise"),
+        ("progression.presets.valley.foods.water.energy = 5", 1, "`town.foods` has it too"),
+        ("progression.presets.guild.perks.drill.parent = 'second_wind'", 1, "in a circle"),
+        ("progression.presets.realm.atlas.recipes.charcoal.needs.iron_bar = 1", 1, "in a circle"),
+        ("town.siege.breach = ['powr']", 1, "did you mean `power`?"),
+        ("town.buildings.well.cost.timbre = 1", 1, "no item `timbre`; did you mean `timber`?"),
         ("\nremove = ['payout.tax']", 2, "payout.tax: is required"),
         ("[professions.chef.masteries.idle]", 1, "does nothing"),
         ("professions.chef.charters = ['cafe']", 1, "the charter `cafe` is `barista`'s already"),
@@ -67,7 +88,11 @@ fn a_book_that_could_overflow_a_balance_is_rejected() {
 #[test]
 fn every_default_has_an_authority_and_a_studios_own_value_is_official() {
     let entries = lay("payout.afk.after_s = 60").unwrap().entries();
-    assert!(entries.iter().all(|entry| entry.authority != Authority::Unknown));
+    assert!(
+        entries
+            .iter()
+            .all(|entry| (entry.authority == Authority::Unknown) == entry.key.contains(".unknown."))
+    );
     for (key, authority) in [
         ("payout.afk.after_s", Authority::Official),
         ("payout.night.factor", Authority::Official),

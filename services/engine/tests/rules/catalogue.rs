@@ -35,7 +35,8 @@ fn all_21_professions_earn_xp_from_all_their_actions_and_only_smiths_earn_no_coi
         for action in work {
             let receipt = game.act(&action).receipt();
             assert_ne!(receipt["xp"], "0", "{action}");
-            assert_eq!(receipt["net"] == "0", SMITHS.contains(&profession.as_str()), "{action}");
+            let is_free = SMITHS.contains(&profession.as_str()) || action.starts_with("attack.");
+            assert_eq!(receipt["net"] == "0", is_free, "{action}");
         }
     }
 }

@@ -2,10 +2,16 @@
 
 use serde_json::{Value, json};
 use tollgate_engine::{
-    Pipeline,
+    Output, Pipeline,
     book::{Overlay, Source},
 };
-use tollgate_events::{Timestamp, answer::Verdict, input::Event};
+use tollgate_events::{
+    Timestamp,
+    answer::Verdict,
+    derived::Logged,
+    input::{Event, Record},
+    to_json,
+};
 use tollgate_payout::view::{Query, Topic};
 
 /// A Monday, at ten in the morning.
@@ -36,6 +42,17 @@ pub(crate) fn merged(mut base: Value, extra: Value) -> Value {
     keys.extend(extra.as_object().unwrap().clone());
     keys.retain(|_, value| !value.is_null());
     base
+}
+
+/// The pipeline stores nothing, and a line that a service could write and not read would halt it for good.
+fn assert_all_can_be_read_back(event: Event, outputs: &[Output]) {
+    let line = to_json(&Record { event, received_at: Timestamp::default(), key: None, book: None });
+    assert_eq!(to_json(&Record::parse(&line).unwrap()), line);
+    for output in outputs {
+        if let Output::Derived(event) = output {
+            assert_eq!(Logged::parse(&to_json(&Logged { input: 1, event })).unwrap().event, *event);
+        }
+    }
 }
 
 impl Game {
@@ -77,7 +94,9 @@ impl Game {
         let event =
             Event::from_wire(whole.to_string().as_bytes()).map_err(|unfit| unfit.rejection.to_string())?;
         let mut outputs = Vec::new();
-        match self.pipeline.submit(event, &mut outputs).unwrap() {
+        let verdict = self.pipeline.submit(event.clone(), &mut outputs).unwrap();
+        assert_all_can_be_read_back(event, &outputs);
+        match verdict {
             Verdict::Accepted => Ok(Caused(outputs.iter().map(|output| json!(output)).collect())),
             Verdict::Duplicate => Err("duplicate".into()),
             Verdict::Rejected(rejection) => Err(rejection.to_string()),
@@ -116,6 +135,29 @@ impl Game {
         self.act_with(action, json!({}))
     }
 
+    /// Hands the services a strike directly, as the gateway would in a `wall` world.
+    pub(crate) fn strike(&mut self, at: &str, type_name: &str, data: Value) -> Caused {
+        let line = json!({ "id": "strike", "world": "w", "type": type_name, "at": at, "data": data, "received_at": at });
+        let events = self.pipeline.services.take(&Record::parse(&line.to_string()).unwrap()).unwrap();
+        Caused(events.iter().flatten().map(|event| json!(event)).collect())
+    }
+
+    /// Through the next midnight and the night's end.
+    pub(crate) fn night(&mut self) -> Caused {
+        let hour = self.now.micros() / 1_000_000 / HOUR;
+        self.now = Timestamp::default().plus_s(((hour - 2).div_euclid(24) * 24 + 26) * HOUR);
+        self.world("clock.advanced", json!({}))
+    }
+
+    pub(crate) fn train(&mut self, skill: &str, xp: u64) -> Caused {
+        self.send("ash", "xp.granted", json!({ "skill": skill, "amount": xp }))
+    }
+
+    /// One field of `ash`'s state.
+    pub(crate) fn ash(&self, field: &str) -> Value {
+        self.state("ash")[field].clone()
+    }
+
     pub(crate) fn grant(&mut self, player: &str, coins: u64) -> &mut Self {
         self.send(player, "coins.granted", json!({ "amount": coins, "reason": "test" }));
         self
@@ -141,11 +183,11 @@ impl Game {
     }
 
     pub(crate) fn read(&self, topic: Topic) -> Result<Value, String> {
-        self.pipeline.economy().answer(&Query { world: "w".parse().unwrap(), topic })
+        self.pipeline.services.economy.answer(&Query { world: "w".parse().unwrap(), topic })
     }
 
     pub(crate) fn state(&self, player: &str) -> Value {
-        self.read(Topic::Player(player.parse().unwrap())).unwrap()
+        self.pipeline.services.states().find(|state| state["player"] == player).unwrap()
     }
 
     pub(crate) fn balance(&self, player: &str) -> Value {
@@ -159,10 +201,10 @@ impl Game {
     /// Why `ash`'s request is refused, having checked that it changed nothing.
     pub(crate) fn refusal(&mut self, type_name: &str, data: Value) -> String {
         self.send("ash", "player.active", json!({}));
-        let before = self.state("ash");
+        let before: Vec<_> = self.pipeline.services.states().collect();
         let caused = self.send("ash", type_name, data);
         assert_eq!(caused.types(), ["request.refused"]);
-        assert_eq!(self.state("ash"), before);
+        assert_eq!(self.pipeline.services.states().collect::<Vec<_>>(), before);
         caused.data("request.refused")["reason"].as_str().unwrap().into()
     }
 }

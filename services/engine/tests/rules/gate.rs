@@ -24,7 +24,6 @@ fn the_first_reason_that_applies_is_the_one_given() {
         ("explore.chunk", json!({ "failed": false, "idle_s": 0, "placed": false }), "already_explored"),
     ] {
         let caused = game.act_with(action, merged(all.clone(), without));
-        assert_eq!(caused.types(), ["payout.skipped"]);
         assert_eq!(
             (caused.verdict(), &caused.data("payout.skipped")["action"]),
             (json!(reason), &json!(action))

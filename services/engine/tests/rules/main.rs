@@ -19,3 +19,6 @@ mod recorded_day;
 mod shop;
 mod steps;
 mod zones;
+
+mod progression;
+mod town;

@@ -1,9 +1,10 @@
 //! What a game reads to draw its menus.
 
 use serde_json::{Value, json};
-use tollgate_payout::view::{Board, BoardPage, Topic};
+use tollgate_events::board::BoardPage;
+use tollgate_payout::view::{Board, Topic};
 
-use crate::game::{Game, HOUR};
+use crate::game::{Game, HOUR, START};
 
 #[test]
 fn slots_show_what_is_filled_empty_and_locked() {
@@ -41,6 +42,16 @@ fn timers_and_cooldowns_show_until_they_end() {
     assert_eq!(state["cooldowns"], json!([cooldown]));
     game.wait(HOUR).world("clock.advanced", json!({}));
     assert_eq!([&game.state("ash")["timers"], &game.state("ash")["cooldowns"]], [&json!({}), &json!([])]);
+}
+
+#[test]
+fn only_in_a_wall_world_does_a_cooldown_end_by_the_real_time() {
+    for (clock, left) in [("wall", 0), ("manual", 1)] {
+        let mut game = Game::created(START, json!({ "clock": clock })).hiring("ash", &["miner"]);
+        game.send("ash", "ability.triggered", json!({ "tool": "pickaxe" }));
+        let state = game.read(Topic::Player("ash".parse().unwrap(), Some(game.now.plus_s(60)))).unwrap();
+        assert_eq!(state["cooldowns"].as_array().unwrap().len(), left);
+    }
 }
 
 #[test]

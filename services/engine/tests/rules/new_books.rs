@@ -52,6 +52,19 @@ fn a_removed_rank_is_kept_until_one_that_pays_as_much_is_reached() {
 }
 
 #[test]
+fn the_lowest_rank_is_a_rank_reached_like_any_other() {
+    for book in [
+        "ranks.novice = { xp = 0, factor = 0.5 }\nranks.apprentice.xp = 100",
+        "remove = ['ranks.apprentice']\nranks.novice = { xp = 0, factor = 0.5 }",
+    ] {
+        let mut game = Game::working(&["miner"]);
+        assert_eq!(game.publish(book).each("rank.kept", "rank"), ["apprentice"]);
+        assert_eq!([&game.act(IRON).gross(), &game.job("miner")["rank"]], ["10", "apprentice"]);
+        assert_eq!(game.hiring("bo", &["miner"]).act_as("bo", IRON, json!({})).gross(), "5");
+    }
+}
+
+#[test]
 fn a_removed_profession_frees_its_slot_and_keeps_its_xp_and_its_wages() {
     let mut game = Game::working(&["trader", "miner"]);
     game.master("trader", "smuggler").grant("ash", 5000);

@@ -27,7 +27,7 @@ fn every_result_and_balance_is_exact() {
             assert_eq!(found, value, "{key} of {}", expected["cause"]);
         }
     }
-    let players = pipeline.economy().players();
+    let players = pipeline.services.economy.players();
     let balances: Vec<_> =
         players.map(|view| json!({ "player": view.player, "balance": view.balance })).collect();
     assert_eq!(balances, lines(include_str!("../../../../tests/cases/payout-day.balances.jsonl")));

@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Measure, Zone,
-    derived::{Outcome, Skip, SkipReason, ZoneEntered},
+    derived::{Derived, Outcome, Skip, SkipReason, ZoneEntered},
     diagnose::quote,
     input::Action,
 };
@@ -25,12 +25,12 @@ pub(super) struct Work<'a> {
     pub idle_s: Measure,
 }
 
-pub(super) fn perform(turn: &Turn, action: &Action) -> Vec<Outcome> {
+pub(super) fn perform(turn: &Turn, action: &Action, verdicts: &[Derived]) -> Vec<Outcome> {
     let spot = Spot::of_action(action);
     let block = turn.world.land.block(spot);
     let zone = action.zone.unwrap_or_else(|| zones::of_chunk(turn.world, spot, block.chunk()));
     let mut outcomes = Vec::with_capacity(2);
-    match gate(turn, action, block, zone) {
+    match gate(turn, action, verdicts, block, zone) {
         Ok(work) => {
             let receipt = steps::pay(turn, &work);
             let xp = work.job.xp + receipt.xp;
@@ -38,7 +38,7 @@ pub(super) fn perform(turn: &Turn, action: &Action) -> Vec<Outcome> {
             outcomes.extend(professions::promotions(
                 turn.world.ladder(),
                 &work.entry.profession,
-                work.job,
+                work.job.rank.as_ref(),
                 xp,
             ));
             finds::roll_all(turn, &work, &mut outcomes);
@@ -58,6 +58,7 @@ pub(super) fn perform(turn: &Turn, action: &Action) -> Vec<Outcome> {
 fn gate<'a>(
     turn: &Turn<'a>,
     action: &'a Action,
+    verdicts: &[Derived],
     block: Block,
     zone: Zone,
 ) -> Result<Work<'a>, (SkipReason, String)> {
@@ -71,6 +72,11 @@ fn gate<'a>(
             format!("{} is not in the catalogue", quote(&action.action)),
         ));
     };
+    for verdict in verdicts {
+        if let Outcome::EffortRefused(refused) = &verdict.body {
+            return Err((refused.reason, refused.message.clone()));
+        }
+    }
     if action.failed == Some(true) {
         return Err((SkipReason::Failed, "the swing failed".into()));
     }

@@ -57,11 +57,11 @@ pub(super) fn clock(turn: &Turn, clocked_in: bool) -> Vec<Outcome> {
     )
 }
 
-/// When a player hops servers, the old one's `player.left` may come after the new one's `player.joined`.
 pub(super) fn log_out(turn: &Turn) -> Vec<Outcome> {
-    match (&turn.player.server, &turn.event.server) {
-        (Some(joined), Some(left)) if joined != left => Vec::new(),
-        _ => clock(turn, false),
+    if turn.event.is_from_another_server_than(turn.player.server.as_ref()) {
+        Vec::new()
+    } else {
+        clock(turn, false)
     }
 }
 

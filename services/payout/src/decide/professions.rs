@@ -10,7 +10,7 @@ use tollgate_events::{
 use super::{Addressed, Decision, Turn, known_profession, look_up};
 use crate::{
     rules::{Ladder, Rules},
-    state::{Job, World},
+    state::World,
 };
 
 pub(super) fn select(turn: &Turn, profession: &Id) -> Decision {
@@ -59,26 +59,34 @@ pub(super) fn grant_xp(turn: &Turn, grant: &XpGrant) -> Decision {
     let job = turn.player.job(profession);
     let mut outcomes =
         vec![Outcome::XpGained(XpGained { profession: profession.clone(), amount: grant.amount })];
-    outcomes.extend(promotions(turn.world.ladder(), profession, job, job.xp + grant.amount));
+    outcomes.extend(promotions(turn.world.ladder(), profession, job.rank.as_ref(), job.xp + grant.amount));
     Ok(outcomes)
 }
 
 /// A `rank.reached` for each rank that `xp` crosses.
-pub(super) fn promotions(ladder: Ladder, profession: &Id, job: &Job, xp: Amount) -> Vec<Outcome> {
+pub(super) fn promotions(ladder: Ladder, profession: &Id, held: Option<&Id>, xp: Amount) -> Vec<Outcome> {
     let reached =
         |rank: &Id| Outcome::RankReached(RankReached { profession: profession.clone(), rank: rank.clone() });
-    ladder.newly_reached(job.rank.as_ref(), xp).map(reached).collect()
+    ladder.newly_reached(held, xp).map(reached).collect()
 }
 
 /// Frees the slots of professions that `rules` lacks, and promotes those whom its ladder puts higher.
 pub(super) fn under_new_book(world: &World, rules: &Rules) -> Addressed {
     let ladder = Ladder { ranks: &rules.ranks, retired: &world.past_ranks };
+    // Nothing is recorded for standing on the lowest rank, so that is said now if it stops being the lowest.
+    let displaced =
+        world.rules.ranks.keys().next().filter(|lowest| Some(*lowest) != rules.ranks.keys().next());
     let mut addressed = Vec::new();
     for (id, player) in &world.players {
         let removed = player.slots.iter().filter(|profession| !rules.professions.contains_key(*profession));
         let emptied = removed.map(|profession| Outcome::SlotEmptied(Slot { profession: profession.clone() }));
-        let kept = player.jobs.iter().filter(|(profession, _)| rules.professions.contains_key(*profession));
-        let promoted = kept.flat_map(|(profession, job)| promotions(ladder, profession, job, job.xp));
+        let promoted = player.jobs.iter().flat_map(|(profession, job)| {
+            let kept = displaced.filter(|_| job.rank.is_none());
+            let said = kept.map(|rank| {
+                Outcome::RankKept(RankReached { profession: profession.clone(), rank: rank.clone() })
+            });
+            said.into_iter().chain(promotions(ladder, profession, job.rank.as_ref().or(kept), job.xp))
+        });
         addressed.extend(emptied.chain(promoted).map(|outcome| (Some(id.clone()), outcome)));
     }
     addressed

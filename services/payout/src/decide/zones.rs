@@ -16,16 +16,9 @@ pub(super) fn of_chunk(world: &World, spot: Spot, chunk: Chunk) -> Zone {
 fn draw(world: &World, spot: Spot, chunk: Chunk) -> Zone {
     let zones = &world.rules.payout.zones;
     let weights = spot.biome.and_then(|biome| zones.biomes.get(biome)).unwrap_or(&zones.weights);
-    let total = weights.all().map(|(_, weight)| u64::from(weight.0)).sum();
     let map = spot.map.map_or(&[][..], |map| map.as_bytes());
     let cause = [b"zone", map, spot.dimension.as_bytes(), &chunk.x.to_le_bytes(), &chunk.z.to_le_bytes()];
-    let roll = world.dice.below(total, &cause);
-    let mut reached = 0;
-    let drawn = weights.all().find(|(_, weight)| {
-        reached += u64::from(weight.0);
-        roll < reached
-    });
-    drawn.map_or(Zone::Normal, |(zone, _)| zone)
+    world.dice.pick(weights.all(), &cause).unwrap_or_default()
 }
 
 pub(super) fn reveal(turn: &Turn, reveal: &ChunksRevealed) -> Decision {

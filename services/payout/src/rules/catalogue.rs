@@ -1,10 +1,8 @@
 //! The tables that a studio fills: ranks, currencies, items, professions and actions.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use tollgate_events::{Count, Factor, Id, Map, Measure, Quantity, Text, Zone, derived::Effect, is_default};
-
-use super::settings::sections;
+use tollgate_events::{
+    Count, Factor, Id, Map, Measure, Quantity, Text, Zone, derived::Effect, is_default, sections,
+};
 
 sections! {
     pub struct Rank {

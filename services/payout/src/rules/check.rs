@@ -2,8 +2,9 @@
 
 use tollgate_events::{
     Amount, Count, Factor, Id, Map, Multiplier,
+    check::{Checked, above_zero, between, each, known, require, share},
     derived::Effect,
-    diagnose::{Fault, quote, suggest},
+    diagnose::{Fault, quote},
 };
 
 use super::{ByZone, Find, Item, Profession, Rules, Settings};
@@ -15,47 +16,18 @@ const LONGEST_CHAIN: u32 = 64;
 const HIGHEST_BOOSTER_LEVEL: u32 = 1000;
 const HIGHEST_PRICE_EXPONENT: u32 = 4;
 
-type Checked = Result<(), Fault>;
-
 pub(super) fn all(rules: &Rules) -> Checked {
     settings(rules).map_err(|fault| fault.under("payout"))?;
     ladder(rules)?;
-    for (id, entry) in &rules.shop {
-        item(rules, entry).map_err(|fault| fault.under(id).under("shop"))?;
-    }
-    for (id, entry) in &rules.professions {
-        profession(rules, entry).map_err(|fault| fault.under(id).under("professions"))?;
-    }
+    each("shop", &rules.shop, |entry| item(rules, entry))?;
+    each("professions", &rules.professions, |entry| profession(rules, entry))?;
     charters(rules)?;
     for (id, action) in &rules.actions {
         known(&rules.professions, &action.profession, "profession", &["actions", id, "profession"])?;
         known(&rules.tiers, &action.tier, "tier", &["actions", id, "tier"])?;
     }
+    tags(rules)?;
     largest_payout(rules)
-}
-
-fn require(holds: bool, path: &[&str], message: impl Into<String>) -> Checked {
-    if holds { Ok(()) } else { Err(Fault::value(path, message)) }
-}
-
-fn known<T>(table: &Map<Id, T>, name: &Id, kind: &str, path: &[&str]) -> Checked {
-    if table.contains_key(name) {
-        return Ok(());
-    }
-    let hint = suggest(name, table.keys().map(Id::as_str));
-    Err(Fault::value(path, format!("the book has no {kind} {}{hint}", quote(name))))
-}
-
-fn share(factor: Factor, path: &[&str]) -> Checked {
-    require(factor <= Factor::ONE, path, format!("{factor} is more than the whole; a share is from 0 to 1"))
-}
-
-fn between(count: Count, low: u32, high: u32, path: &[&str]) -> Checked {
-    require((low..=high).contains(&count.0), path, format!("{count} is outside the limits, {low} to {high}"))
-}
-
-fn above_zero(count: Count, path: &[&str]) -> Checked {
-    require(count.0 > 0, path, "must be above zero")
 }
 
 fn settings(rules: &Rules) -> Checked {
@@ -172,6 +144,26 @@ fn find(rules: &Rules, find: Option<&Find>) -> Checked {
     )?;
     let path = ["find", "gives", "currency"];
     find.gives.iter().try_for_each(|money| known(&rules.currencies, &money.currency, "currency", &path))
+}
+
+/// A profession with no tagged action at all may only be waiting for its catalogue.
+fn tags(rules: &Rules) -> Checked {
+    for (id, job) in &rules.professions {
+        let own = rules.actions.values().filter(|action| action.profession == *id);
+        let tags: Map<_, _> = own.flat_map(|action| &action.tags).map(|tag| (tag.clone(), ())).collect();
+        let check = |tag: &Option<Id>, path: &[&str]| {
+            let tag = tag.as_ref().filter(|_| !tags.is_empty());
+            tag.map_or(Ok(()), |tag| known(&tags, tag, &format!("{id} action with the tag"), path))
+        };
+        let in_find =
+            |find: &Option<Find>| find.iter().try_for_each(|find| check(&find.tag, &["find", "tag"]));
+        each("masteries", &job.masteries, |mastery| {
+            check(&mastery.tag, &["tag"]).and(in_find(&mastery.find))
+        })
+        .and(each("passives", &job.passives, |passive| in_find(&passive.find)))
+        .map_err(|fault| fault.under(id).under("professions"))?;
+    }
+    Ok(())
 }
 
 fn charters(rules: &Rules) -> Checked {

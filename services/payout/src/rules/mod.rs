@@ -30,7 +30,6 @@ pub const DEFAULT_BOOK: &str = concat!(
     include_str!("../../book/actions.toml"),
 );
 
-/// A Tollgate rule book, or an overlay on one.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Rules {
     /// The gate and the sixteen steps.

@@ -1,19 +1,7 @@
 //! The `[payout]` section: the numbers of the gate and the steps.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use tollgate_events::{Count, Factor, Id, Map, Quantity, Zone, codes};
-
-macro_rules! sections {
-    ($($item:item)+) => {
-        $(
-            #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-            #[serde(deny_unknown_fields, expecting = "a table")]
-            $item
-        )+
-    };
-}
-pub(super) use sections;
+use tollgate_events::{Count, Factor, Id, Map, Quantity, Zone, codes, sections};
 
 sections! {
     pub struct Settings {
@@ -207,7 +195,7 @@ impl<T: Copy> ByZone<T> {
         }
     }
 
-    pub(crate) fn all(&self) -> impl Iterator<Item = (Zone, T)> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = (Zone, T)> + Clone {
         Zone::ALL.iter().map(|zone| (*zone, self.of(*zone)))
     }
 }

@@ -1,10 +1,9 @@
 use tollgate_events::{
     Amount, Id, Map,
+    decision::Impossible,
     diagnose::quote,
     ledger::{Account, AccountKind, Move},
 };
-
-use crate::Impossible;
 
 /// Every balance of a world, by currency. They sum to zero because nothing but [`Self::post`] changes them.
 #[derive(Default)]

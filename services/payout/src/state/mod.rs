@@ -12,16 +12,20 @@ pub(crate) use player::{Job, Player, Timer};
 
 use std::collections::BTreeMap;
 
-use tollgate_events::{Amount, Factor, Id, Map, Timestamp, input::ClockKind};
+use serde_json::value::RawValue;
+use tollgate_events::{
+    Amount, Dice, Factor, Id, Map, Timestamp,
+    decision::Impossible,
+    input::{ClockKind, Record, WorldCreated},
+};
 
 use self::{ledger::Ledger, rushes::Rushes};
-use crate::{
-    roll::Dice,
-    rules::{Ladder, Rules},
-};
+use crate::rules::{Ladder, Rules};
 
 pub(crate) struct World {
     pub rules: Rules,
+    /// The whole book that `rules` is a part of, for those who ask to read it.
+    pub book: Option<Box<RawValue>>,
     /// 1 for the book that the world was created with.
     pub rules_version: u32,
     /// The last factor of each rank that a book has had.
@@ -47,28 +51,31 @@ pub(crate) struct Company {
 }
 
 impl World {
-    pub(crate) fn new(rules: Rules, seed: &Id, clock_kind: ClockKind, created_at: Timestamp) -> Self {
-        Self {
+    pub(crate) fn new(input: &Record, created: &WorldCreated) -> Result<Self, Impossible> {
+        let (rules, created_at) = (input.rules(Rules::parse)?, input.event.at);
+        Ok(Self {
             past_ranks: rank_factors(&rules).collect(),
             rules,
+            book: input.book.clone(),
             rules_version: 1,
-            dice: Dice::new(seed),
+            dice: created.dice(&input.event.world),
             clock: created_at,
             day: 0,
-            clock_kind,
+            clock_kind: created.clock.unwrap_or_default(),
             latest_at: created_at,
             players: Map::default(),
             companies: Map::default(),
             ledger: Ledger::default(),
             land: Land::default(),
             rushes: Rushes::default(),
-        }
+        })
     }
 
-    pub(crate) fn adopt(&mut self, rules: Rules) {
-        self.past_ranks.extend(rank_factors(&rules));
-        self.rules = rules;
+    pub(crate) fn adopt(&mut self, input: &Record) -> Result<(), Impossible> {
+        (self.rules, self.book) = (input.rules(Rules::parse)?, input.book.clone());
+        self.past_ranks.extend(rank_factors(&self.rules));
         self.rules_version += 1;
+        Ok(())
     }
 
     pub(crate) fn ladder(&self) -> Ladder<'_> {

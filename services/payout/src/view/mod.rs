@@ -4,12 +4,16 @@ mod leaderboard;
 mod player;
 mod professions;
 
-pub use leaderboard::{Board, BoardPage};
+pub use leaderboard::Board;
 pub use player::PlayerView;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tollgate_events::{Id, diagnose::quote};
+use tollgate_events::{
+    Id, Timestamp,
+    board::{self, BoardPage},
+    diagnose::quote,
+};
 
 use crate::Economy;
 
@@ -22,8 +26,11 @@ pub struct Query {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Topic {
-    Player(Id),
-    Professions { page: u32 },
+    /// With the real time, where there is one.
+    Player(Id, Option<Timestamp>),
+    Professions {
+        page: u32,
+    },
     Leaderboard(Board, BoardPage),
     Rules,
 }
@@ -33,18 +40,18 @@ impl Economy {
     pub fn answer(&self, Query { world: id, topic }: &Query) -> Result<Value, String> {
         let world = self.worlds.get(id).ok_or_else(|| format!("there is no world {}", quote(id)))?;
         match topic {
-            Topic::Player(player) => match world.players.get(player) {
-                Some(state) => Ok(json!(PlayerView::new(id, world, player, state))),
+            Topic::Player(player, now) => match world.players.get(player) {
+                Some(state) => Ok(json!(PlayerView::new(id, world, player, state, *now))),
                 None => Err(format!("player {} has never been seen", quote(player))),
             },
             Topic::Professions { page } => Ok(professions::page(&world.rules, *page)),
-            Topic::Leaderboard(board, page) => leaderboard::page(world, board, page),
+            Topic::Leaderboard(kind, page) => Ok(board::page(leaderboard::standings(world, kind)?, page)),
             Topic::Rules => Ok(json!({
                 "world": id,
                 "clock": world.clock_kind,
                 "latest_at": world.latest_at,
                 "version": world.rules_version,
-                "rules": world.rules,
+                "rules": world.book,
             })),
         }
     }
@@ -52,7 +59,7 @@ impl Economy {
     /// Every player of every world, in the order that they were first seen.
     pub fn players(&self) -> impl Iterator<Item = PlayerView<'_>> {
         self.worlds.iter().flat_map(|(id, world)| {
-            world.players.iter().map(move |(player, state)| PlayerView::new(id, world, player, state))
+            world.players.iter().map(move |(player, state)| PlayerView::new(id, world, player, state, None))
         })
     }
 }

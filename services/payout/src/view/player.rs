@@ -74,11 +74,17 @@ struct CooldownView<'a> {
 }
 
 impl<'a> PlayerView<'a> {
-    pub(super) fn new(world_id: &'a Id, world: &'a World, id: &'a Id, player: &'a Player) -> Self {
+    pub(super) fn new(
+        world_id: &'a Id,
+        world: &'a World,
+        id: &'a Id,
+        player: &'a Player,
+        now: Option<Timestamp>,
+    ) -> Self {
         let wallet = Account::player(id);
         let currency = &world.rules.payout.currency;
         let balance = world.ledger.balance(&wallet, currency);
-        let as_of = player.applies_at(world.clock);
+        let as_of = player.applies_at(world.clock_kind.now(world.clock, now));
         let timers = player.timers.iter().filter(|(_, timer)| as_of < timer.until);
         let cooldowns = player.cooldowns.iter().filter(|(_, ready_at)| as_of < **ready_at);
         let job = |(profession, job)| (profession, JobView::new(world, id, player, profession, job));

@@ -4,3 +4,4 @@
 mod memory;
 
 mod fence;
+mod service;

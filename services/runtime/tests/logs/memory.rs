@@ -26,6 +26,9 @@ pub(crate) enum Fate {
     Stored,
     StoredUnacknowledged,
     Dropped,
+    /// Its writer hangs there, as good as dead.
+    DiesBefore,
+    DiesAfter,
 }
 
 impl Memory {
@@ -62,13 +65,17 @@ impl Store for Memory {
 
     async fn append(&self, after_seq: u64, payload: Bytes) -> Result<(), Unavailable> {
         tokio::task::yield_now().await;
-        let mut contents = self.contents();
-        let fate = contents.fates.pop_front().unwrap_or(Fate::Stored);
-        if fate == Fate::Dropped || contents.messages.len() as u64 != after_seq {
-            return Err(Unavailable("not stored".into()));
+        let fate = self.contents().fates.pop_front().unwrap_or(Fate::Stored);
+        let is_stored = !matches!(fate, Fate::Dropped | Fate::DiesBefore)
+            && self.contents().messages.len() as u64 == after_seq;
+        if is_stored {
+            self.contents().messages.push(Message { payload, marked_as_commit: true });
         }
-        contents.messages.push(Message { payload, marked_as_commit: true });
-        if fate == Fate::Stored { Ok(()) } else { Err(Unavailable("no answer".into())) }
+        match fate {
+            Fate::DiesBefore | Fate::DiesAfter => std::future::pending().await,
+            Fate::Stored if is_stored => Ok(()),
+            _ => Err(Unavailable("no acknowledgement".into())),
+        }
     }
 
     async fn fetch(&self, seq: u64) -> Result<Option<Message>, Unavailable> {

@@ -2,9 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
+use tollgate_engine::book::Report;
 
 use super::{Base, lay};
-use crate::{outcome::No, output};
+use crate::output;
 
 /// Say whether an overlay gives a book that can work, and if not, at which line it fails
 #[derive(clap::Args)]
@@ -23,10 +24,11 @@ impl Check {
     pub(super) async fn run(self) -> Result<()> {
         let base = self.base.book().await?;
         let laid = lay(&self.file, &base);
-        if let Some(No(error)) =
-            laid.as_ref().err().and_then(|error| error.downcast_ref()).filter(|_| self.json)
-        {
-            output::json(&json!({ "ok": false, "error": error }))?;
+        if let Some(error) = laid.as_ref().err().filter(|_| self.json) {
+            let (key, line) = error
+                .downcast_ref::<Report>()
+                .map_or((None, None), |report| (report.key.as_ref(), report.line));
+            output::json(&json!({ "ok": false, "key": key, "line": line, "error": error.to_string() }))?;
         }
         let changes = base.changes_to(&laid?.1).len();
         Ok(match self.json {

@@ -1,0 +1,87 @@
+//! What the three rule crates share when they decide.
+
+use crate::{
+    Id, Map, Timestamp,
+    derived::{Derived, Outcome, Refusal, RefusalReason},
+    diagnose::{Fault, quote, suggest},
+    input::{Event, Record},
+};
+
+codes! {
+    /// A service that decides, and the log that it writes. One input's events come in this order.
+    pub enum Service {
+        Progression = "progression",
+        Payout = "payout",
+        Town = "town",
+    }
+}
+
+/// The log says something that cannot be so. Where money moves, the only safe course is to halt.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Impossible(pub String);
+
+/// The events that grant a request, or why it is turned down.
+pub type Decision = Result<Vec<Outcome>, Refusal>;
+
+/// Events for several players, each with the one that it concerns.
+pub type Addressed = Vec<(Option<Id>, Outcome)>;
+
+impl Service {
+    /// Each service numbers its events from a start of its own, so that no two of one input share an id.
+    pub fn derive(self, event: &Event, at: Timestamp, addressed: Addressed) -> Vec<Derived> {
+        let first = match self {
+            Self::Payout => 0,
+            Self::Progression => 1 << 30,
+            Self::Town => 2 << 30,
+        };
+        let envelope = |(index, (player, body))| Derived {
+            id: event.derived_id(index),
+            world: event.world.clone(),
+            at,
+            player,
+            cause: event.origin().clone(),
+            body,
+        };
+        (first..).zip(addressed).map(envelope).collect()
+    }
+}
+
+impl Impossible {
+    pub fn never_created(world: &Id) -> Self {
+        Self(format!("world {} has events but was never created", quote(world)))
+    }
+
+    pub fn never_seen(player: &Id) -> Self {
+        Self(format!("player {} has an event but was never seen", quote(player)))
+    }
+}
+
+impl Record {
+    /// A service's part of the book that this record puts in force.
+    pub fn rules<T>(&self, parse: impl FnOnce(&str) -> Result<T, Fault>) -> Result<T, Impossible> {
+        let id = quote(&self.event.id);
+        let book = self.book.as_ref().ok_or_else(|| Impossible(format!("event {id} has no rule book")))?;
+        parse(book.get()).map_err(|fault| Impossible(format!("the rule book of event {id}: {fault}")))
+    }
+}
+
+/// A decision's events or its refusal, all for the player who asked.
+pub fn to_sender(event: &Event, decision: Decision) -> Addressed {
+    let outcomes = decision.unwrap_or_else(|refusal| vec![Outcome::RequestRefused(refusal)]);
+    outcomes.into_iter().map(|body| (event.player.clone(), body)).collect()
+}
+
+/// An entry of one of the book's tables, or a refusal that names the nearest.
+pub fn look_up<'a, T>(
+    table: &'a Map<Id, T>,
+    id: &Id,
+    kind: &str,
+    reason: RefusalReason,
+) -> Result<&'a T, Refusal> {
+    table.get(id).ok_or_else(|| reason.because(no_such(kind, id, table.keys())))
+}
+
+pub fn no_such<'a>(kind: &str, id: &str, known: impl Iterator<Item = &'a Id>) -> String {
+    format!("there is no {kind} {}{}", quote(id), suggest(id, known.map(Id::as_str)))
+}

@@ -1,0 +1,145 @@
+//! The data of the inputs that the progression service answers.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, de::Error};
+use serde_json::Value;
+
+use crate::{
+    Count, Id, Measure, Quantity, Timestamp,
+    diagnose::{self, Fault},
+    limits::MAGNITUDE,
+};
+
+requests! {
+    pub struct ItemChoice {
+        pub item: Id,
+    }
+
+    pub struct Damage {
+        #[serde(deserialize_with = "Measure::bounded::<0, MAGNITUDE, _>")]
+        pub amount: Measure,
+        /// Where it happened, should it knock the player out.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub in_mines: Option<bool>,
+    }
+
+    pub struct Knockout {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub in_mines: Option<bool>,
+    }
+
+    pub struct PerkChoice {
+        pub perk: Id,
+    }
+
+    pub struct Achievement {
+        pub achievement: Id,
+    }
+
+    pub struct Run {
+        pub steps: Count,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub in_combat: Option<bool>,
+    }
+
+    pub struct Invocation {
+        pub ability: Id,
+    }
+
+    /// `profile.imported`. What is left out is not known.
+    pub struct Profile {
+        pub source: ProfileSource,
+        /// When the game asked the provider, where that is not the event's own time.
+        pub requested_at: Option<Timestamp>,
+        /// The provider gave no answer.
+        pub failed: Option<bool>,
+        pub username: Option<Id>,
+        #[serde(default, deserialize_with = "skills")]
+        pub skills: Option<BTreeMap<Id, ProfileSkill>>,
+        pub combat: Option<ProfileCombat>,
+        /// By slot.
+        pub equipment: Option<BTreeMap<Id, Id>>,
+        pub inventory: Option<BTreeMap<Id, Count>>,
+        pub bank: Option<BTreeMap<Id, Count>>,
+        /// Whether each is complete.
+        pub quests: Option<BTreeMap<Id, bool>>,
+        pub collections: Option<BTreeMap<Id, Count>>,
+        pub achievements: Option<Vec<Id>>,
+        pub minigames: Option<BTreeMap<Id, Count>>,
+    }
+
+    #[derive(Default)]
+    pub struct ProfileSkill {
+        pub level: Option<Count>,
+        pub xp: Option<Quantity>,
+    }
+
+    #[derive(Default)]
+    #[serde(rename_all = "camelCase")]
+    pub struct ProfileCombat {
+        pub hp_current: Option<Measure>,
+        pub hp_max: Option<Measure>,
+        pub accuracy: Option<Measure>,
+        pub melee_damage: Option<Measure>,
+        pub archery_damage: Option<Measure>,
+        pub magic_damage: Option<Measure>,
+        pub defence: Option<Measure>,
+        pub magic_defence: Option<Measure>,
+    }
+}
+
+codes! {
+    pub enum ProfileSource {
+        PublicProfile = "public_profile",
+        Api = "api",
+        /// Typed by the player, and so not verified.
+        Manual = "manual",
+    }
+}
+
+/// A bare number stands for the level.
+fn skills<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<BTreeMap<Id, ProfileSkill>>, D::Error> {
+    let skill = |(id, value): (Id, Value)| {
+        let json = if value.is_object() { value.to_string() } else { format!(r#"{{"level":{value}}}"#) };
+        let skill = diagnose::parse(&json).map_err(|fault| D::Error::custom(fault.under(&id)))?;
+        Ok((id, skill))
+    };
+    let skills = Option::<BTreeMap<Id, Value>>::deserialize(deserializer)?;
+    skills.map(|skills| skills.into_iter().map(skill).collect()).transpose()
+}
+
+impl Profile {
+    pub(super) fn check(&self) -> Result<(), Fault> {
+        let (typed, failed) = (self.source == ProfileSource::Manual, self.failed == Some(true));
+        let details = [
+            (
+                "skills",
+                self.skills
+                    .as_ref()
+                    .is_some_and(|skills| failed || skills.values().any(|skill| skill.xp.is_some())),
+            ),
+            ("combat", self.combat.is_some()),
+            ("equipment", self.equipment.is_some()),
+            ("inventory", self.inventory.is_some()),
+            ("bank", self.bank.is_some()),
+            ("quests", self.quests.is_some()),
+            ("collections", self.collections.is_some()),
+            ("achievements", self.achievements.is_some()),
+            ("minigames", self.minigames.is_some()),
+        ];
+        let (key, message) = match details.iter().find(|(_, given)| *given) {
+            _ if typed && failed => ("failed", "only a provider's refresh can fail"),
+            _ if !typed && self.username.is_none() => ("username", "is required from a provider"),
+            _ if self.requested_at.is_some_and(|at| !at.is_plausible()) => {
+                ("requested_at", "is outside the years 1 to 9899")
+            }
+            Some((key, _)) if typed => (*key, "a `manual` profile has only a username and skill levels"),
+            Some((key, _)) if failed => (*key, "a failed refresh has only a username"),
+            _ => return Ok(()),
+        };
+        Err(Fault::value(&[key], message))
+    }
+}

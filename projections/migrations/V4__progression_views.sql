@@ -1,0 +1,57 @@
+CREATE VIEW tollgate.level_ups AS
+SELECT world, player, at, data ->> 'skill' AS skill, (data ->> 'level')::integer AS level, cause, id, position, received_at
+FROM tollgate_store.events
+WHERE type = 'level.reached';
+COMMENT ON VIEW tollgate.level_ups IS 'Each skill level, when it was applied.';
+
+CREATE VIEW tollgate.player_perks AS
+SELECT world, player, at, data ->> 'perk' AS perk, data ->> 'skill' AS skill, cause, id, position, received_at
+FROM tollgate_store.events
+WHERE type = 'perk.gained';
+COMMENT ON VIEW tollgate.player_perks IS 'Each perk that a player has taken.';
+
+CREATE VIEW tollgate.player_skills AS
+SELECT players.world, players.player, entry.name AS skill, applied.level, coalesce(trim_scale(held.xp), 0) AS xp,
+       nullif(earned.level, applied.level) AS pending_level, level_xp[earned.level - first_level + 1] AS next_level_xp
+FROM tollgate_store.players
+JOIN tollgate_store.worlds USING (world)
+JOIN tollgate_store.entries AS entry ON (entry.world, entry.section) = (players.world, 'skills')
+LEFT JOIN tollgate_store.skills AS held
+    ON (held.player, held.world, held.skill) = (players.player, players.world, entry.name)
+CROSS JOIN LATERAL (SELECT greatest(held.level, first_level) AS level) AS applied
+CROSS JOIN LATERAL (SELECT greatest(applied.level, first_level + width_bucket(held.xp, level_xp)) AS level) AS earned;
+COMMENT ON VIEW tollgate.player_skills IS
+    'Each player in each skill of the world''s preset. pending_level is what the night will bring.';
+
+CREATE VIEW tollgate.player_energy AS
+SELECT world, player, CASE WHEN max_energy IS NOT NULL THEN least(energy, max_energy) END AS energy, max_energy,
+       CASE WHEN worlds.sleep_points IS NOT NULL THEN coalesce(players.sleep_points, worlds.sleep_points) END AS sleep_points
+FROM tollgate_store.players
+JOIN tollgate_store.worlds USING (world);
+COMMENT ON VIEW tollgate.player_energy IS 'What each player has left to work with. Null where the preset has no such thing.';
+
+-- A night's refill and its fine are other events for the same player at the same instant.
+CREATE VIEW tollgate.player_nights AS
+SELECT world, player, at, (data ->> 'day')::integer AS day,
+       CASE type WHEN 'player.slept' THEN 'slept' ELSE 'passed_out' END AS outcome,
+       (data ->> 'bedtime')::timestamptz AS bedtime,
+       coalesce(beside.refilled, (data #>> '{gauges,energy}')::numeric) AS energy, beside.levels,
+       coalesce(beside.fine, 0) AS fine, cause, id, position, received_at
+FROM tollgate_store.events AS night
+CROSS JOIN LATERAL (
+    SELECT max((data #>> '{gauges,energy}')::numeric) FILTER (WHERE type = 'gauges.refilled') AS refilled,
+           count(*) FILTER (WHERE type = 'level.reached') AS levels,
+           sum((data ->> 'amount')::numeric) FILTER (WHERE type = 'coins.moved') AS fine
+    FROM tollgate_store.events
+    WHERE (player, world, at, cause_type) = (night.player, night.world, night.at, 'night.ended')
+) AS beside
+WHERE type IN ('player.slept', 'player.passed_out');
+COMMENT ON VIEW tollgate.player_nights IS 'How each connected player''s night ended, and the energy that they woke with.';
+
+CREATE VIEW tollgate.skill_leaderboard AS
+SELECT world, skill, row_number() OVER (PARTITION BY world, skill ORDER BY xp DESC, player) AS rank,
+       player, name, greatest(level, first_level) AS level, trim_scale(xp) AS xp
+FROM tollgate_store.skills
+JOIN tollgate_store.players USING (world, player)
+JOIN tollgate_store.worlds USING (world);
+COMMENT ON VIEW tollgate.skill_leaderboard IS 'By skill XP, among those who have any. Ties go by player id.';

@@ -1,0 +1,166 @@
+//! What a stretch of the town log does to the tables.
+
+use serde_json::{Value, json};
+use tokio_postgres::Transaction;
+use tollgate_engine::{Towns, state::merge};
+use tollgate_events::{
+    Hex, Id, Map,
+    derived::{
+        Derived, Outcome,
+        town::{Holder, Horde, InTown, TollTaken, TownFact, VitalsChanged},
+    },
+    status::TOWN_PROJECTOR,
+};
+use tollgate_runtime::{
+    Halt, Partition,
+    join::{EVERYTHING, Recorded, for_each_input},
+    log::Commit,
+    replay::Stretch,
+};
+
+use crate::{
+    Error,
+    batch::{Batch, execute_by_column, history::put_event},
+    copy::CopyRows,
+};
+
+type WorldTown = (Id, Id);
+
+/// The kind and name of a part of a town, and the keys to merge into it.
+type Patch = (&'static str, String, Value);
+
+#[derive(Default)]
+pub(crate) struct TownBatch {
+    events: CopyRows,
+    parts: Map<(WorldTown, &'static str, String), Value>,
+    stock: Map<(WorldTown, Holder, Id), i64>,
+}
+
+impl Batch for TownBatch {
+    type Follows = Towns;
+    const PROJECTOR: &'static str = TOWN_PROJECTOR;
+
+    fn add(&mut self, stretch: &Stretch, output: &Commit) -> Result<(), Halt> {
+        if output.body.is_empty() {
+            return Ok(());
+        }
+        let mut position = output.start as i64;
+        for_each_input(
+            &stretch.inputs,
+            Towns::reads,
+            [Recorded::new([&output.body[..]], EVERYTHING)?],
+            |_, input, [events]| {
+                for derived in events {
+                    position += 1;
+                    put_event(&mut self.events, position, input, derived);
+                    if let Outcome::Town(in_town) = &derived.body {
+                        self.change(derived, in_town);
+                    }
+                }
+                Ok(())
+            },
+        )
+    }
+
+    async fn write(self, transaction: &Transaction<'_>, _: Partition) -> Result<(), Error> {
+        self.events.write(transaction, "town_events").await?;
+        execute_by_column!(transaction, "sql/upsert_town_parts.sql", self.parts, |(
+            ((world, town), kind, name),
+            data,
+        )| [
+            world.as_str(),
+            town.as_str(),
+            *kind,
+            name.as_str(),
+            data.to_string(),
+        ]);
+        execute_by_column!(transaction, "sql/upsert_town_stock.sql", self.stock, |(
+            ((world, town), holder, item),
+            change,
+        )| [
+            world.as_str(),
+            town.as_str(),
+            holder.kind.as_str(),
+            holder.owner.as_str(),
+            item.as_str(),
+            *change,
+        ]);
+        Ok(())
+    }
+}
+
+impl TownBatch {
+    fn change(&mut self, derived: &Derived, InTown { town, fact }: &InTown) {
+        let place = || (derived.world.clone(), town.clone());
+        if let TownFact::ItemsMoved(entry) = fact {
+            *self.stock.entry((place(), entry.from.clone(), entry.item.clone())).or_default() -=
+                entry.count as i64;
+            *self.stock.entry((place(), entry.to.clone(), entry.item.clone())).or_default() +=
+                entry.count as i64;
+        }
+        for (kind, name, keys) in patches(derived, fact) {
+            merge(self.parts.entry((place(), kind, name)).or_insert_with(|| json!({})), keys);
+        }
+    }
+}
+
+fn patches(Derived { at, player, .. }: &Derived, fact: &TownFact) -> Vec<Patch> {
+    let town = |keys| ("town", String::new(), keys);
+    let resident = |keys| ("resident", player.as_deref().unwrap_or_default().into(), keys);
+    let built = |kind, name: String, building: &str, Hex { q, r }| {
+        (kind, name, json!({ "building": building, "q": q, "r": r, "built_at": at, "standing": true }))
+    };
+    match fact {
+        TownFact::Established(new) => {
+            vec![
+                town(json!(new.works)),
+                town(json!({ "power": new.power, "nights": 0, "fallen": false, "founded_at": at })),
+            ]
+        }
+        TownFact::Advanced(works) => vec![town(json!(works))],
+        TownFact::Fell(ending) => {
+            vec![town(json!({ "fallen": true, "fell_at": at, "fell_by": ending.reason }))]
+        }
+        TownFact::PowerDrained(change) | TownFact::PowerRestored(change) => {
+            vec![town(json!({ "power": change.power }))]
+        }
+        TownFact::SiegeResolved(siege) => vec![town(json!({ "nights": siege.night }))],
+        TownFact::Settled(vitals) => {
+            vec![
+                resident(json!(vitals)),
+                resident(json!(Hex::BASE)),
+                resident(json!({ "alive": true, "joined_at": at })),
+            ]
+        }
+        TownFact::Arrived(arrived) => vec![resident(json!(arrived.hex))],
+        TownFact::Died(ending) => {
+            vec![resident(json!({ "alive": false, "died_at": at, "died_of": ending.reason }))]
+        }
+        TownFact::VitalsChanged(VitalsChanged { vitals, .. })
+        | TownFact::TollTaken(TollTaken { left: vitals, .. }) => {
+            vec![resident(json!(vitals))]
+        }
+        TownFact::BuildingCompleted(done) => {
+            vec![
+                town(json!(done.works)),
+                built("building", done.building.to_string(), &done.building, Hex::BASE),
+            ]
+        }
+        TownFact::PoleRaised(pole) => vec![built("pole", pole.hex.to_string(), "pole", pole.hex)],
+        TownFact::PoleDestroyed(pole) => vec![("pole", pole.hex.to_string(), json!({ "standing": false }))],
+        TownFact::MonstersSlain(slain) => vec![horde(&slain.horde)],
+        TownFact::HordesMarched(marched) => marched.hordes.iter().map(horde).collect(),
+        TownFact::ItemsMoved(_)
+        | TownFact::SearchEnded(_)
+        | TownFact::RelayCorrupted(_)
+        | TownFact::RelayCleared(_)
+        | TownFact::Produced(_)
+        | TownFact::NightTallied(_) => Vec::new(),
+    }
+}
+
+/// One that reaches the base is spent in that same night's siege.
+fn horde(&Horde { horde, hex, size, gathering }: &Horde) -> Patch {
+    let size = if hex == Hex::BASE { 0 } else { size };
+    ("horde", horde.to_string(), json!({ "q": hex.q, "r": hex.r, "size": size, "gathering": gathering }))
+}

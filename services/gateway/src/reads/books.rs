@@ -1,0 +1,71 @@
+//! What is read from a world's rule book: the book itself, its professions, and calculations.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use axum::{
+    Json,
+    extract::{Path, Query, State},
+};
+use serde::Deserialize;
+use serde_json::value::to_raw_value;
+use tollgate_engine::{
+    book::Book,
+    calc::{self, Snapshot},
+};
+use tollgate_events::diagnose::quote;
+use tollgate_payout::view::Topic;
+use tollgate_progression::view as progression;
+use tollgate_runtime::Unavailable;
+
+use super::{Parameters, Reader, Reply, Segments, id, page_number};
+use crate::{Gateway, problem::Problem};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PageParameters {
+    page: Option<u32>,
+}
+
+pub(crate) async fn rules(State(gateway): State<Arc<Gateway>>, path: Segments<String>) -> Reply {
+    Reader::new(&gateway, &path?).await?.payout(Topic::Rules).await.map(Json)
+}
+
+pub(crate) async fn professions(
+    State(gateway): State<Arc<Gateway>>,
+    path: Segments<String>,
+    parameters: Parameters<PageParameters>,
+) -> Reply {
+    let topic = Topic::Professions { page: page_number(parameters?.page)? };
+    Reader::new(&gateway, &path?).await?.payout(topic).await.map(Json)
+}
+
+pub(crate) async fn calculation(
+    State(gateway): State<Arc<Gateway>>,
+    path: Segments<(String, String)>,
+    parameters: Parameters<BTreeMap<String, String>>,
+) -> Reply {
+    let (Path((world, name)), Query(mut arguments)) = (path?, parameters?);
+    let reader = Reader::new(&gateway, &world).await?;
+    let player = snapshot(&reader, arguments.remove("player"), arguments.remove("from")).await?;
+    let current = reader.payout(Topic::Rules).await?;
+    let book = Book::from_recorded(
+        &to_raw_value(&current["rules"]).map_err(|error| Unavailable(error.to_string()))?,
+    );
+    calc::calculate(&book, &name, &arguments, player).map(Json).map_err(Problem::bad_request)
+}
+
+async fn snapshot(
+    reader: &Reader<'_>,
+    player: Option<String>,
+    from: Option<String>,
+) -> Result<Snapshot, Problem> {
+    let (player, key) = match (player, from.as_deref()) {
+        (None, None) => return Ok(Snapshot::default()),
+        (Some(player), None | Some("earned")) => (player, "snapshot"),
+        (Some(player), Some("imported")) => (player, "imported"),
+        _ => return Err(Problem::bad_request("`from` goes with `player`, and is `earned` or `imported`")),
+    };
+    let state = reader.progression(progression::Topic::Player(id("player", &player)?, None)).await?;
+    serde_json::from_str(&state[key].to_string())
+        .map_err(|_| Problem::not_found(format!("{} has no imported profile", quote(&player))))
+}

@@ -1,0 +1,89 @@
+//! State reads. The service that owns the state answers, from state that includes every event accepted before.
+
+pub(crate) mod boards;
+pub(crate) mod books;
+pub(crate) mod players;
+pub(crate) mod towns;
+
+use axum::{
+    Json,
+    extract::{
+        Path, Query,
+        rejection::{PathRejection, QueryRejection},
+    },
+};
+use serde::Serialize;
+use serde_json::Value;
+use tollgate_engine::{Decider, Economy, Progression, Towns};
+use tollgate_events::{Id, answer::Rejection};
+use tollgate_payout::view as payout;
+use tollgate_progression::view as progression;
+use tollgate_runtime::Partition;
+use tollgate_town::view as town;
+
+use crate::{Gateway, problem::Problem};
+
+type Reply = Result<Json<Value>, Problem>;
+type Segments<T> = Result<Path<T>, PathRejection>;
+type Parameters<T> = Result<Query<T>, QueryRejection>;
+
+/// A world, as of everything accepted until now.
+struct Reader<'a> {
+    gateway: &'a Gateway,
+    world: Id,
+    partition: Partition,
+    position: u64,
+}
+
+impl<'a> Reader<'a> {
+    async fn new(gateway: &'a Gateway, world: &str) -> Result<Self, Problem> {
+        let world = id("world", world)?;
+        if gateway.control.partition_of(&world).is_none() {
+            gateway.control.catch_up().await?;
+        }
+        let unknown = || Problem::not_found(Rejection::unknown_world(&world).message);
+        let partition = gateway.control.partition_of(&world).ok_or_else(unknown)?;
+        Ok(Self { gateway, world, partition, position: gateway.writers.tip(partition).await?.position })
+    }
+
+    async fn payout(&self, topic: payout::Topic) -> Result<Value, Problem> {
+        self.ask::<Economy>(payout::Query { world: self.world.clone(), topic }).await
+    }
+
+    async fn progression(&self, topic: progression::Topic) -> Result<Value, Problem> {
+        self.ask::<Progression>(progression::Query { world: self.world.clone(), topic }).await
+    }
+
+    async fn town(&self, topic: town::Topic) -> Result<Value, Problem> {
+        self.ask::<Towns>(town::Query { world: self.world.clone(), topic }).await
+    }
+
+    async fn ask<D: Decider<Query: Serialize>>(&self, query: D::Query) -> Result<Value, Problem> {
+        self.gateway
+            .broker
+            .ask_state::<D>(self.partition, self.position, &query)
+            .await?
+            .map_err(Problem::not_found)
+    }
+
+    /// Adds a `name` to each of a list of objects that have a `player`.
+    async fn name(&self, entries: &mut [Value]) -> Result<(), Problem> {
+        let players: Vec<Id> =
+            entries.iter().filter_map(|entry| entry["player"].as_str()?.parse().ok()).collect();
+        let names = self
+            .gateway
+            .names
+            .get(&players.iter().map(|player| (&self.world, player)).collect::<Vec<_>>())
+            .await?;
+        entries.iter_mut().zip(names).for_each(|(entry, name)| entry["name"] = name.into());
+        Ok(())
+    }
+}
+
+fn id(kind: &str, text: &str) -> Result<Id, Problem> {
+    text.parse().map_err(|fault| Problem::bad_request(format!("{kind}: {fault}")))
+}
+
+fn page_number(page: Option<u32>) -> Result<u32, Problem> {
+    Some(page.unwrap_or(1)).filter(|page| *page > 0).ok_or_else(|| Problem::bad_request("pages count from 1"))
+}

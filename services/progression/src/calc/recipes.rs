@@ -1,0 +1,41 @@
+use serde_json::json;
+use tollgate_events::{Amount, Id, Map, check::in_order_of_need, limits::MAGNITUDE};
+
+use super::{Asked, Calculated};
+use crate::rules::Recipe;
+
+const TOO_MANY: &str = "that would take more than 10^9 of something";
+
+impl Recipe {
+    /// How many times it must be made for `count` of its item.
+    pub(super) fn goes_for(&self, count: u64) -> u64 {
+        count.div_ceil(self.makes.map_or(1, |makes| makes.0.into()))
+    }
+}
+
+/// Everything that an item takes, down to raw materials.
+pub(super) fn totals(asked: &Asked) -> Calculated {
+    let recipes = &asked.atlas.recipes;
+    let (item, _) = asked.entry("item", &["atlas", "recipes"], recipes)?;
+    let mut wanted = Map::<&Id, u64>::from_iter([(item, asked.count()?)]);
+    let (mut crafts, mut xp, mut levels) =
+        (Map::default(), Map::<&Id, Amount>::default(), Map::<&Id, u32>::default());
+    // Products before their parts, so that a part's whole demand is known before it is rounded up to whole goes.
+    for id in in_order_of_need(recipes, |recipe| recipe.needs.keys()).unwrap_or_default().into_iter().rev() {
+        let Some(count) = wanted.shift_remove(id) else { continue };
+        let recipe = &recipes[id];
+        asked.read(&["atlas", "recipes", id]);
+        let goes = recipe.goes_for(count);
+        crafts.insert(id, goes);
+        *xp.entry(&recipe.skill).or_default() += recipe.xp.amount().times(goes as u32);
+        let level = levels.entry(&recipe.skill).or_default();
+        *level = recipe.level.0.max(*level);
+        for (part, each) in &recipe.needs {
+            let total = wanted.entry(part).or_default();
+            *total = Some(*total + goes * u64::from(each.0))
+                .filter(|total| *total <= MAGNITUDE as u64)
+                .ok_or(TOO_MANY)?;
+        }
+    }
+    Ok(json!({ "item": item, "materials": wanted, "crafts": crafts, "xp": xp, "levels": levels }))
+}

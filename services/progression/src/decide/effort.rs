@@ -1,0 +1,81 @@
+//! An action: what it costs in energy or sleep points, and the skill XP that it gives.
+
+use tollgate_events::{
+    Amount, Id, Multiplier,
+    derived::{Effort, EffortRefused, Gauges, Outcome, SkillXp, SkipReason},
+    input::Action,
+};
+
+use super::{Turn, skills};
+use crate::rules::{Lesson, SkillKind};
+
+pub(super) fn spend(turn: Turn, action: &Action) -> Vec<Outcome> {
+    let refused = |reason, message| {
+        vec![Outcome::EffortRefused(EffortRefused { action: action.action.clone(), reason, message })]
+    };
+    let lesson = turn.rules.lessons.get(&action.action);
+    let mut gauges = Gauges::default();
+
+    if let Some((cost, energy)) = energy_cost(turn, action).zip(turn.sheet.energy()) {
+        if energy < cost {
+            return refused(
+                SkipReason::NoEnergy,
+                format!("this takes {cost} energy, and the player has {energy}"),
+            );
+        }
+        gauges.energy = Some(energy - cost);
+    }
+    let sleep_points = turn.sheet.sleep_points();
+    match (sleep_points, lesson.and_then(|lesson| lesson.kind)) {
+        (Some(0), Some(SkillKind::Production)) => {
+            return refused(
+                SkipReason::NoSleepPoints,
+                "production takes a sleep point, and the player has none".into(),
+            );
+        }
+        (Some(points @ 1..), Some(_)) => gauges.sleep_points = Some(points - 1),
+        _ => {}
+    }
+
+    let learns = action.failed != Some(true) && sleep_points != Some(0);
+    let xp = if learns { earned(turn, action, lesson) } else { Vec::new() };
+    if xp.is_empty() && gauges == Gauges::default() {
+        return Vec::new();
+    }
+    let levels = skills::levels_at_once(turn.sheet, &xp);
+    [Outcome::EffortSpent(Effort { xp, gauges })].into_iter().chain(levels).collect()
+}
+
+/// `None` for a swing that is free.
+fn energy_cost(turn: Turn, action: &Action) -> Option<Amount> {
+    let tool = turn.preset.tools.get(action.tool.as_ref()?)?;
+    let level = tool.skill.as_ref().map_or(0, |skill| turn.sheet.level(skill));
+    let charge = action.charge.unwrap_or_default().min(tool.max_charge);
+    let swing = (tool.cost.amount() - tool.per_level.amount().times(level)).max(Amount::ZERO);
+    let cost = Some(swing + tool.per_charge.amount().times(charge.0)).filter(|cost| *cost > Amount::ZERO)?;
+    Some(if action.failed == Some(true) { turn.preset.energy.as_ref()?.failed_swing.amount() } else { cost })
+}
+
+fn earned(turn: Turn, action: &Action, lesson: Option<&Lesson>) -> Vec<SkillXp> {
+    let mut xp: Vec<SkillXp> = Vec::new();
+    let mut add = |skill: &Id, base: Amount| {
+        let perks = turn.sheet.perks().filter(|(_, perk)| perk.skill == *skill);
+        let percent: u32 = perks.map(|(_, perk)| perk.modifiers.xp_percent.0).sum();
+        let amount = base + Amount::from_millionths(base.times(percent).millionths() / 100);
+        if amount > Amount::ZERO {
+            xp.push(SkillXp { skill: skill.clone(), amount });
+        }
+    };
+    if let Some(lesson) = lesson {
+        add(&lesson.skill, lesson.xp);
+    }
+    if let Some((combat, damage)) = turn.preset.combat.as_ref().zip(action.damage)
+        && let Some((style, _)) = combat.styles.iter().find(|(_, style)| style.action == action.action)
+    {
+        add(style, Multiplier::from(combat.xp_per_damage).apply(damage.into()));
+        if let Some(health) = &turn.preset.health {
+            add(&health.skill, Multiplier::from(combat.health_xp_per_damage).apply(damage.into()));
+        }
+    }
+    xp
+}

@@ -1,0 +1,39 @@
+//! Granted XP, and applying levels.
+
+use tollgate_events::{
+    Id,
+    decision::{Decision, look_up},
+    derived::{Gauges, LevelReached, Outcome, Refill, RefusalReason, SkillXp},
+    input::XpGrant,
+};
+
+use super::Turn;
+use crate::sheet::Sheet;
+
+pub(super) fn grant(turn: Turn, grant: &XpGrant) -> Decision {
+    // A profession's XP is payout's to give.
+    let Some(skill) = &grant.skill else { return Ok(Vec::new()) };
+    look_up(&turn.preset.skills, skill, "skill", RefusalReason::UnknownSkill)?;
+    let gained = SkillXp { skill: skill.clone(), amount: grant.amount };
+    let levels = levels_at_once(turn.sheet, std::slice::from_ref(&gained));
+    Ok([Outcome::SkillTrained(gained)].into_iter().chain(levels).collect())
+}
+
+pub(super) fn levels_at_once(sheet: Sheet, gained: &[SkillXp]) -> Vec<Outcome> {
+    if sheet.preset.levels.overnight { Vec::new() } else { apply_levels(sheet, gained) }
+}
+
+/// A `level.reached` for each level that the player has earned once `gained` is added, and what comes with it.
+pub(super) fn apply_levels(sheet: Sheet, gained: &[SkillXp]) -> Vec<Outcome> {
+    let mut outcomes = Vec::new();
+    for skill in sheet.preset.skills.keys() {
+        let more = gained.iter().filter(|xp| xp.skill == *skill).map(|xp| xp.amount).sum();
+        let reached = |level| Outcome::LevelReached(LevelReached { skill: skill.clone(), level });
+        outcomes.extend(sheet.levels_due(skill, more).map(reached));
+    }
+    if !outcomes.is_empty() && sheet.preset.energy.as_ref().is_some_and(|energy| energy.refills_on_level_up) {
+        let gauges = Gauges { energy: sheet.max_energy(), ..Gauges::default() };
+        outcomes.push(Outcome::GaugesRefilled(Refill { by: Id::literal("level_up"), gauges }));
+    }
+    outcomes
+}

@@ -1,0 +1,56 @@
+//! The progression rules: skills, energy, health, the night and perks. One engine runs every preset.
+//!
+//! [`Progression::decide`] says what an input causes and changes nothing. [`Progression::evolve`] folds an input
+//! and the events recorded for it, and decides nothing.
+
+pub mod calc;
+pub mod rules;
+pub mod view;
+
+mod decide;
+mod evolve;
+mod sheet;
+mod state;
+
+use tollgate_events::{
+    Id, Map,
+    decision::Impossible,
+    derived::Derived,
+    input::{Input, Record},
+};
+
+use crate::{rules::Rules, state::World};
+
+/// The progression state of every world in a partition.
+#[derive(Default)]
+pub struct Progression {
+    worlds: Map<Id, World>,
+}
+
+impl Progression {
+    pub fn decide(&self, input: &Record) -> Result<Vec<Derived>, Impossible> {
+        let event = &input.event;
+        match (&event.body, self.worlds.get(&event.world)) {
+            (Input::WorldCreated(_), _) => Ok(Vec::new()),
+            (_, None) => Err(Impossible::never_created(&event.world)),
+            (Input::RulesPublished(_), Some(world)) => {
+                Ok(decide::new_book(world, event, &input.rules(Rules::parse)?))
+            }
+            (_, Some(world)) => Ok(decide::input(world, event)),
+        }
+    }
+
+    pub fn evolve(&mut self, input: &Record, recorded: &[Derived]) -> Result<(), Impossible> {
+        let event = &input.event;
+        if let Input::WorldCreated(created) = &event.body {
+            let world = World::new(input.rules(Rules::parse)?, created.clock.unwrap_or_default(), event.at);
+            self.worlds.insert(event.world.clone(), world);
+        }
+        let world =
+            self.worlds.get_mut(&event.world).ok_or_else(|| Impossible::never_created(&event.world))?;
+        if matches!(event.body, Input::RulesPublished(_)) {
+            world.rules = input.rules(Rules::parse)?;
+        }
+        evolve::fold(world, event, recorded)
+    }
+}

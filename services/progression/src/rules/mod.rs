@@ -1,0 +1,129 @@
+//! Progression's part of the rule book.
+//!
+//! A book is stored whole in the log and read back by every later build. So a key added here needs a serde
+//! default that keeps older books doing what they did.
+
+mod atlas;
+mod check;
+mod preset;
+
+pub use atlas::*;
+pub use preset::*;
+
+use serde::{Deserialize, de::IgnoredAny};
+use tollgate_events::{
+    Amount, Count, Id, Map, Quantity, Set,
+    diagnose::{self, Fault},
+    sections,
+};
+
+/// The default presets, as commented TOML.
+pub const DEFAULT_BOOK: &str = concat!(
+    include_str!("../../book/valley.toml"),
+    "\n",
+    include_str!("../../book/realm.toml"),
+    "\n",
+    include_str!("../../book/realm-atlas.toml"),
+    "\n",
+    include_str!("../../book/guild.toml"),
+);
+
+const OFF: Id = Id::literal("off");
+
+sections! {
+    pub struct Section {
+        /// One of `presets`, or "off".
+        pub preset: Id,
+        /// In a `wall` world, a player who is out of bed and silent this long counts as gone.
+        pub gone_after_s: Count,
+        #[serde(default)]
+        pub presets: Map<Id, Preset>,
+    }
+}
+
+impl Default for Section {
+    fn default() -> Self {
+        Self { preset: OFF, gone_after_s: Count(3600), presets: Map::default() }
+    }
+}
+
+/// What progression reads of a whole book.
+#[derive(Deserialize)]
+struct Book {
+    #[serde(default)]
+    progression: Section,
+    #[serde(default)]
+    actions: Map<Id, CatalogueAction>,
+    #[serde(default)]
+    town: TownSection,
+}
+
+#[derive(Deserialize)]
+struct CatalogueAction {
+    profession: Id,
+    #[serde(default)]
+    xp: Quantity,
+    skill: Option<Id>,
+    skill_xp: Option<Quantity>,
+}
+
+#[derive(Default, Deserialize)]
+struct TownSection {
+    #[serde(default)]
+    foods: Map<Id, IgnoredAny>,
+}
+
+/// The preset in force, with what it needs from the rest of the book.
+pub struct Rules {
+    pub name: Id,
+    pub preset: Preset,
+    pub(crate) gone_after_s: Count,
+    /// What each action of the catalogue teaches in this preset.
+    pub(crate) lessons: Map<Id, Lesson>,
+    /// The town service answers for these.
+    pub(crate) town_foods: Set<Id>,
+}
+
+pub(crate) struct Lesson {
+    pub skill: Id,
+    pub xp: Amount,
+    pub kind: Option<SkillKind>,
+}
+
+impl Section {
+    /// Reads the section from a whole book, and checks that each of its presets can work.
+    pub fn parse(book: &str) -> Result<Self, Fault> {
+        Ok(Book::parse(book)?.progression)
+    }
+}
+
+impl Book {
+    fn parse(book: &str) -> Result<Self, Fault> {
+        let book = diagnose::parse(book)?;
+        check::all(&book)?;
+        Ok(book)
+    }
+}
+
+impl Rules {
+    pub fn parse(book: &str) -> Result<Self, Fault> {
+        let Book { progression: Section { preset: name, gone_after_s, mut presets }, actions, town } =
+            Book::parse(book)?;
+        let preset = presets.swap_remove(&name).unwrap_or_default();
+        let lessons =
+            actions.iter().filter_map(|(id, action)| Some((id.clone(), lesson(&preset, action)?))).collect();
+        Ok(Self { name, preset, gone_after_s, lessons, town_foods: town.foods.into_keys().collect() })
+    }
+}
+
+fn lesson(preset: &Preset, action: &CatalogueAction) -> Option<Lesson> {
+    let (skill, entry, xp) =
+        match preset.skills.iter().find(|(_, skill)| skill.professions.contains(&action.profession)) {
+            Some((id, entry)) => (id, entry, action.skill_xp.unwrap_or(action.xp)),
+            None => {
+                let (id, entry) = preset.skills.get_key_value(action.skill.as_ref()?)?;
+                (id, entry, action.skill_xp.unwrap_or_default())
+            }
+        };
+    Some(Lesson { skill: skill.clone(), xp: xp.amount(), kind: entry.kind })
+}

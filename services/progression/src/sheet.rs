@@ -1,0 +1,110 @@
+//! A player as the preset in force sees them: levels, gauges and their maxima. `None` is a mechanic that is off.
+
+use std::ops::RangeInclusive;
+
+use tollgate_events::{Amount, Id, Timestamp};
+
+use crate::{
+    rules::{Perk, Preset},
+    state::Player,
+};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sheet<'a> {
+    pub preset: &'a Preset,
+    pub player: &'a Player,
+}
+
+impl<'a> Sheet<'a> {
+    pub(crate) fn xp(self, skill: &Id) -> Amount {
+        self.player.skill(skill).map_or(Amount::ZERO, |skill| skill.xp)
+    }
+
+    /// The applied level.
+    pub(crate) fn level(self, skill: &Id) -> u32 {
+        self.player.skill(skill).map_or(0, |skill| skill.level).max(self.preset.levels.first.0)
+    }
+
+    /// The levels that `more` XP would have earned and that are not applied yet.
+    pub(crate) fn levels_due(self, skill: &Id, more: Amount) -> RangeInclusive<u32> {
+        self.level(skill) + 1..=self.preset.levels.earned_by(self.xp(skill) + more)
+    }
+
+    /// Those that the preset still has.
+    pub(crate) fn perks(self) -> impl Iterator<Item = (&'a Id, &'a Perk)> {
+        self.player.perks.iter().filter_map(|id| self.preset.perks.get_key_value(id))
+    }
+
+    /// The perk that the player holds in place of this one.
+    pub(crate) fn rival_of(self, perk: &Perk) -> Option<&'a Id> {
+        self.perks().find(|(_, held)| held.choice.is_some() && held.choice == perk.choice).map(|(id, _)| id)
+    }
+
+    pub(crate) fn max_energy(self) -> Option<Amount> {
+        Some(self.preset.energy.as_ref()?.max.amount())
+    }
+
+    pub(crate) fn energy(self) -> Option<Amount> {
+        self.max_energy().map(|max| self.player.gauges.energy.map_or(max, |energy| energy.min(max)))
+    }
+
+    pub(crate) fn max_health(self) -> Option<u64> {
+        self.max_health_at(self.level(&self.preset.health.as_ref()?.skill))
+    }
+
+    pub(crate) fn max_health_at(self, level: u32) -> Option<u64> {
+        let health = self.preset.health.as_ref()?;
+        let above_first = (level - self.preset.levels.first.0) as usize;
+        let listed = above_first.min(health.by_level.len() - 1);
+        let from_level = u64::from(health.by_level[listed].0)
+            + (above_first - listed) as u64 * u64::from(health.per_level.0);
+        Some(from_level + self.perks().map(|(_, perk)| u64::from(perk.modifiers.max_health.0)).sum::<u64>())
+    }
+
+    pub(crate) fn full_health(self) -> Option<Amount> {
+        self.max_health().map(|max| Amount::whole(max.into()))
+    }
+
+    pub(crate) fn health(self) -> Option<Amount> {
+        self.full_health().map(|max| self.player.gauges.health.map_or(max, |health| health.min(max)))
+    }
+
+    pub(crate) fn max_sleep_points(self) -> Option<u64> {
+        Some(u64::from(self.preset.sleep_points.as_ref()?.max.0) + self.player.extra_sleep_points)
+    }
+
+    pub(crate) fn sleep_points(self) -> Option<u64> {
+        let at_first = self.preset.sleep_points.as_ref()?.max.0.into();
+        Some(self.player.gauges.sleep_points.unwrap_or(at_first).min(self.max_sleep_points()?))
+    }
+
+    pub(crate) fn max_worship_points(self) -> Option<u64> {
+        let worship = self.preset.worship.as_ref()?;
+        let above_first = u64::from(self.level(&worship.skill) - self.preset.levels.first.0);
+        Some(u64::from(worship.points.0) + above_first * u64::from(worship.per_level.0))
+    }
+
+    pub(crate) fn worship_points(self) -> Option<u64> {
+        let at_first = self.preset.worship.as_ref()?.points.0.into();
+        Some(self.player.gauges.worship_points.unwrap_or(at_first).min(self.max_worship_points()?))
+    }
+
+    pub(crate) fn run_steps(self, now: Timestamp) -> Option<u64> {
+        let run = self.preset.run.as_ref()?;
+        let rested_s = now.seconds_since(self.player.ran_at).floor().max(0) as u64;
+        let regained = rested_s.saturating_mul(run.regained_per_min.0.into()) / 60;
+        let max = run.steps.0.into();
+        Some(self.player.gauges.run_steps.map_or(max, |left| (left + regained).min(max)))
+    }
+
+    pub(crate) fn dodge_slots(self) -> Option<usize> {
+        let dodge = self.preset.dodge.as_ref()?;
+        Some(dodge.slots_from.iter().filter(|from| self.level(&dodge.skill) >= from.0).count())
+    }
+
+    /// What levels and achievements add to a style's damage.
+    pub(crate) fn damage_bonus(self, style: &Id) -> Option<u64> {
+        let combat = self.preset.combat.as_ref()?;
+        Some(u64::from(self.level(style) / combat.levels_per_damage.0) + self.player.extra_damage)
+    }
+}

@@ -1,0 +1,98 @@
+//! What the rules remember of a world. Only `evolve` changes it.
+
+use std::sync::LazyLock;
+
+use tollgate_events::{
+    Amount, Id, Map, Timestamp,
+    derived::{Buff, Gauges},
+    input::{ClockKind, Profile},
+};
+
+use crate::rules::Rules;
+
+pub(crate) struct World {
+    pub rules: Rules,
+    pub clock_kind: ClockKind,
+    /// The latest boundary struck, or the world's creation.
+    pub clock: Timestamp,
+    pub midnight: Timestamp,
+    pub players: Map<Id, Player>,
+}
+
+#[derive(Default)]
+pub(crate) struct Player {
+    /// When their latest event was applied. `None` only for a player never seen.
+    pub time: Option<Timestamp>,
+    pub connected: bool,
+    /// The server that they joined last.
+    pub server: Option<Id>,
+    pub bedtime: Option<Timestamp>,
+    /// A list, since a player has few and there may be a million players.
+    pub skills: Vec<Skill>,
+    /// One that no event has set is still where a new player's is.
+    pub gauges: Gauges,
+    pub perks: Vec<Id>,
+    /// With the item that gave each.
+    pub buffs: Vec<(Id, Buff)>,
+    pub achievements: Vec<Id>,
+    pub extra_sleep_points: u64,
+    pub extra_damage: u64,
+    /// When `gauges.run_steps` was set.
+    pub ran_at: Timestamp,
+    /// When each dodge slot that has been used is ready.
+    pub dodges_ready_at: Vec<Timestamp>,
+    pub dodges_armed: u32,
+    pub import: Option<Box<Import>>,
+    /// When the latest profile to be answered was asked for.
+    pub profile_requested_at: Option<Timestamp>,
+}
+
+pub(crate) struct Skill {
+    pub id: Id,
+    pub xp: Amount,
+    /// The highest level applied, which no later book takes away.
+    pub level: u32,
+}
+
+pub(crate) struct Import {
+    pub profile: Profile,
+    pub at: Timestamp,
+    pub refresh_failed: bool,
+}
+
+static NEWCOMER: LazyLock<Player> = LazyLock::new(Player::default);
+
+impl World {
+    pub(crate) fn new(rules: Rules, clock_kind: ClockKind, created_at: Timestamp) -> Self {
+        Self { rules, clock_kind, clock: created_at, midnight: created_at, players: Map::default() }
+    }
+
+    pub(crate) fn player(&self, id: &Id) -> &Player {
+        self.players.get(id).unwrap_or(&NEWCOMER)
+    }
+
+    /// A game server that crashed says nothing, and its players must not be fined for that.
+    pub(crate) fn is_connected(&self, player: &Player, now: Timestamp) -> bool {
+        let is_silent = || player.time.is_some_and(|time| !time.is_within(self.rules.gone_after_s, now));
+        player.connected && !(self.clock_kind == ClockKind::Wall && player.bedtime.is_none() && is_silent())
+    }
+}
+
+impl Player {
+    /// When an event stamped `at` is applied: a player's time never runs backwards.
+    pub(crate) fn applies_at(&self, at: Timestamp) -> Timestamp {
+        self.time.map_or(at, |time| time.max(at))
+    }
+
+    pub(crate) fn skill(&self, id: &Id) -> Option<&Skill> {
+        self.skills.iter().find(|skill| skill.id == *id)
+    }
+
+    pub(crate) fn skill_mut(&mut self, id: &Id) -> &mut Skill {
+        let index = self.skills.iter().position(|skill| skill.id == *id).unwrap_or_else(|| {
+            self.skills.push(Skill { id: id.clone(), xp: Amount::ZERO, level: 0 });
+            self.skills.len() - 1
+        });
+        &mut self.skills[index]
+    }
+}

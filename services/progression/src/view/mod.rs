@@ -1,0 +1,59 @@
+//! What a game reads of its players' progression.
+
+mod player;
+mod snapshot;
+
+pub use snapshot::Snapshot;
+
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tollgate_events::{
+    Id, Timestamp,
+    board::{self, BoardPage},
+    decision::no_such,
+    diagnose::quote,
+};
+
+use crate::Progression;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Query {
+    pub world: Id,
+    pub topic: Topic,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    /// With the real time, where there is one.
+    Player(Id, Option<Timestamp>),
+    /// By XP, among all who have any in the skill.
+    Leaderboard(Id, BoardPage),
+}
+
+impl Progression {
+    /// The error says what does not exist.
+    pub fn answer(&self, Query { world: id, topic }: &Query) -> Result<Value, String> {
+        let world = self.worlds.get(id).ok_or_else(|| format!("there is no world {}", quote(id)))?;
+        match topic {
+            Topic::Player(id, now) => match world.players.get(id) {
+                Some(state) => Ok(player::view(world, state, *now)),
+                None => Err(format!("player {} has never been seen", quote(id))),
+            },
+            Topic::Leaderboard(skill, page) => {
+                let standings: Vec<_> = world
+                    .players
+                    .iter()
+                    .filter_map(|(id, player)| Some((Reverse(player.skill(skill)?.xp), id)))
+                    .collect();
+                let skills = &world.rules.preset.skills;
+                if standings.is_empty() && !skills.contains_key(skill) {
+                    return Err(no_such("skill", skill, skills.keys()));
+                }
+                Ok(board::page(standings, page))
+            }
+        }
+    }
+}

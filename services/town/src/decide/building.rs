@@ -1,0 +1,103 @@
+//! Buildings, poles, fuel, the sentry's ammo and town levels.
+
+use tollgate_events::{
+    Amount, Count, Hex, Id,
+    decision::{look_up, no_such},
+    derived::{
+        RefusalReason,
+        town::{BuildingCompleted, Holder, OnHex, PowerChanged, TownFact, Works},
+    },
+    diagnose::quote,
+    limits,
+};
+
+use super::turn::{Granted, Turn};
+use crate::rules::POLE;
+
+/// Shares compound, so without a ceiling enough buildings would overflow it.
+const MOST_CAPACITY: Amount = Amount::whole(limits::AMOUNT_COINS as i128);
+
+impl Turn<'_> {
+    pub(super) fn build(&mut self, id: &Id) -> Granted {
+        if id.as_str() == POLE {
+            return self.raise_pole();
+        }
+        let buildings = &self.rules.buildings;
+        let unknown = || no_such("building", id, buildings.keys().chain([&Id::literal(POLE)]));
+        let building = buildings.get(id).ok_or_else(|| RefusalReason::UnknownBuilding.because(unknown()))?;
+        self.require_base()?;
+        if self.town.buildings.contains(id) {
+            return Err(RefusalReason::AlreadyBuilt.because(format!("the town has {} already", quote(id))));
+        }
+        building.needs.iter().try_for_each(|needed| self.require_building(needed))?;
+        self.pay(&building.cost, building.ap, "building")?;
+        let added = building.capacity.map(|share| self.town.works.capacity.share_down(share));
+        let works = self.improved(building.defence, added.unwrap_or_default());
+        self.facts.push(TownFact::BuildingCompleted(BuildingCompleted { building: id.clone(), works }));
+        Ok(())
+    }
+
+    pub(super) fn upgrade(&mut self) -> Granted {
+        self.require_base()?;
+        let level = self.town.works.level;
+        let at_top = || RefusalReason::TopLevel.because(format!("there is no level past {level}"));
+        let upgrade = self.rules.upgrades.levels.get(level as usize - 1).ok_or_else(at_top)?;
+        self.pay(&upgrade.cost, upgrade.ap, "building")?;
+        let works = Works { level: level + 1, ..self.improved(upgrade.defence, upgrade.capacity.amount()) };
+        self.facts.push(TownFact::Advanced(works));
+        Ok(())
+    }
+
+    pub(super) fn refuel(&mut self, item: &Id) -> Granted {
+        let gives = look_up(&self.rules.fuels, item, "fuel", RefusalReason::UnknownItem)?;
+        self.require_base()?;
+        let room = self.town.works.capacity - self.town.power;
+        if room <= Amount::ZERO {
+            return Err(RefusalReason::PowerFull.because("the town has all the power that it can hold"));
+        }
+        self.use_up(&Holder::system("fuel"), item, 1)?;
+        let amount = gives.amount().min(room);
+        self.facts.push(TownFact::PowerRestored(PowerChanged {
+            by: item.clone(),
+            amount,
+            power: self.town.power + amount,
+        }));
+        Ok(())
+    }
+
+    pub(super) fn load_sentry(&mut self, count: Count) -> Granted {
+        let sentry = &self.rules.sentry;
+        self.require_base()?;
+        self.require_building(&sentry.building)?;
+        self.use_up(&Holder::SENTRY, &sentry.ammo, count.0.into())
+    }
+
+    fn raise_pole(&mut self) -> Granted {
+        let (hex, poles) = (self.resident.hex, &self.rules.poles);
+        if hex == Hex::BASE {
+            return Err(RefusalReason::AtBase.because("the base is lit already"));
+        }
+        if self.town.poles.contains(&hex) {
+            return Err(RefusalReason::AlreadyBuilt.because(format!("there is a pole at {hex} already")));
+        }
+        self.pay(&poles.cost, poles.ap, "building")?;
+        self.facts.push(TownFact::PoleRaised(OnHex { hex }));
+        Ok(())
+    }
+
+    fn require_building(&self, id: &Id) -> Granted {
+        if self.town.buildings.contains(id) {
+            return Ok(());
+        }
+        Err(RefusalReason::NeedsBuilding.because(format!("the town needs {} first", quote(id))))
+    }
+
+    fn improved(&self, defence: Count, capacity: Amount) -> Works {
+        let works = self.town.works;
+        Works {
+            defence: works.defence + u64::from(defence.0),
+            capacity: (works.capacity + capacity).min(MOST_CAPACITY),
+            ..works
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! An hour or a night in the making. Each stage must see what the one before did, so it works on a copy of the town.
+
+use tollgate_events::{
+    Amount, Dice, Id, Timestamp,
+    decision::Impossible,
+    derived::town::{Ending, Holder, PowerChanged, TownFact},
+};
+
+use super::turn::moved;
+use crate::{
+    rules::Rules,
+    state::{Town, World},
+};
+
+pub(super) type Drafted = Result<(), Impossible>;
+
+pub(crate) struct Draft<'a> {
+    pub(super) rules: &'a Rules,
+    pub(super) dice: &'a Dice,
+    pub(super) id: &'a Id,
+    pub town: Town,
+    pub at: Timestamp,
+    /// Each with the resident that it concerns, if one.
+    pub facts: Vec<(Option<Id>, TownFact)>,
+}
+
+impl<'a> Draft<'a> {
+    pub(crate) fn new(world: &'a World, id: &'a Id, town: &Town, at: Timestamp) -> Self {
+        Self { rules: &world.rules, dice: &world.dice, id, town: town.clone(), at, facts: Vec::new() }
+    }
+
+    pub(super) fn record(&mut self, player: Option<&Id>, fact: TownFact) -> Drafted {
+        self.town.apply(player, &fact, self.at)?;
+        self.facts.push((player.cloned(), fact));
+        Ok(())
+    }
+
+    pub(super) fn living(&self) -> Vec<Id> {
+        self.town.living().map(|(id, _)| id.clone()).collect()
+    }
+
+    pub(super) fn move_items(
+        &mut self,
+        player: Option<&Id>,
+        from: &Holder,
+        to: &Holder,
+        item: &Id,
+        count: u64,
+    ) -> Drafted {
+        moved(from, to, item, count).map_or(Ok(()), |fact| self.record(player, fact))
+    }
+
+    pub(super) fn move_all(&mut self, player: Option<&Id>, from: &Holder, to: &Holder) -> Drafted {
+        self.town
+            .stock
+            .of(from)
+            .iter()
+            .try_for_each(|(item, count)| self.move_items(player, from, to, item, *count))
+    }
+
+    /// Their pack is left on the ground.
+    pub(super) fn kill(&mut self, player: &Id, reason: &'static str) -> Drafted {
+        self.move_all(Some(player), &Holder::pack(player), &Holder::ground(self.town.residents[player].hex))?;
+        self.record(Some(player), TownFact::Died(Ending { reason: Id::literal(reason) }))
+    }
+
+    pub(super) fn drain(&mut self, by: &'static str, amount: Amount) -> Drafted {
+        let amount = amount.min(self.town.power);
+        let change = PowerChanged { by: Id::literal(by), amount, power: self.town.power - amount };
+        self.record(None, TownFact::PowerDrained(change))
+    }
+
+    /// What a whole day takes.
+    pub(super) fn upkeep(&self) -> Amount {
+        let power = &self.rules.power;
+        let whole = power.drain.amount() + power.per_pole.amount().times(self.town.poles.len() as u32);
+        let savings = self.town.buildings.iter().filter_map(|id| self.rules.buildings.get(id)?.drain_saving);
+        savings.fold(whole, |left, saving| left - left.share_down(saving))
+    }
+
+    pub(super) fn fall(&mut self, reason: &'static str) -> Drafted {
+        self.record(None, TownFact::Fell(Ending { reason: Id::literal(reason) }))
+    }
+
+    /// A town that nobody has joined yet stands until its power runs out.
+    pub(super) fn fall_if_lost(&mut self) -> Drafted {
+        if self.town.fallen {
+            Ok(())
+        } else if self.town.power == Amount::ZERO {
+            self.fall("no_power")
+        } else if !self.town.residents.is_empty() && self.town.living().next().is_none() {
+            self.fall("no_residents")
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Stage 2: hordes march and spawn, and a relay may be corrupted.
+
+use tollgate_events::{
+    Count, Factor, Hex, Id,
+    derived::town::{Holder, Horde, HordesMarched, PoleDestroyed, RelayCorrupted, TownFact},
+};
+
+use super::draft::{Draft, Drafted};
+use crate::rules::Growth;
+
+impl Draft<'_> {
+    pub(super) fn march(&mut self, night: u32) -> Drafted {
+        let (mut hordes, mut trampled) = (self.town.hordes.clone(), Vec::new());
+        for horde in &mut hordes {
+            if horde.gathering > 0 {
+                horde.gathering -= 1;
+            } else {
+                horde.hex = horde
+                    .hex
+                    .neighbours()
+                    .into_iter()
+                    .min_by_key(|hex| hex.distance(Hex::BASE))
+                    .unwrap_or_default();
+                trampled.push(horde.hex);
+            }
+        }
+        let spawned = self.spawn(night, &hordes);
+        let marched =
+            HordesMarched { night, spawned: spawned.len() as u64, hordes: [hordes, spawned].concat() };
+        self.record(None, TownFact::HordesMarched(marched))?;
+        for hex in trampled {
+            if self.town.poles.contains(&hex) {
+                self.record(None, TownFact::PoleDestroyed(PoleDestroyed { hex, by: Id::literal("horde") }))?;
+            }
+            self.move_all(None, &Holder::ground(hex), &Holder::system("hordes"))?;
+        }
+        self.corrupt_relay(night)
+    }
+
+    fn spawn(&self, night: u32, hordes: &[Horde]) -> Vec<Horde> {
+        let book = &self.rules.hordes;
+        let grown = |counts: bool, by: Factor, steps: u32| {
+            u64::from(counts) * u64::from(by.ten_thousandths()) * u64::from(steps - 1)
+        };
+        let by_age = grown(matches!(book.growth, Growth::AgeAndLevel | Growth::Age), book.per_night, night);
+        let by_level = grown(
+            matches!(book.growth, Growth::AgeAndLevel | Growth::Level),
+            book.per_level,
+            self.town.works.level,
+        );
+        let size = u64::from(book.size.0) + (by_age + by_level) / u64::from(Factor::ONE.ten_thousandths());
+
+        let spawns = |hex: &Hex| {
+            let place = hex.to_string();
+            let cause = [b"horde", self.id.as_bytes(), place.as_bytes(), &night.to_le_bytes()];
+            size > 0
+                && hordes.iter().all(|horde| horde.hex != *hex)
+                && self.dice.hits(book.spawn_chance, &cause)
+        };
+        let hexes =
+            self.town.tiles.values().filter(|tile| tile.corrupted).map(|tile| tile.hex).filter(spawns);
+        let horde = |(horde, hex)| Horde { horde, hex, size, gathering: book.gather_nights.0 };
+        (self.town.horde_count + 1..).zip(hexes).map(horde).collect()
+    }
+
+    fn corrupt_relay(&mut self, night: u32) -> Drafted {
+        let (book, tonight) = (&self.rules.relays, night.to_le_bytes());
+        let cause = |kind: &'static [u8]| [kind, self.id.as_bytes(), &tonight];
+        if self.town.relays.len() >= book.most.0 as usize || !self.dice.hits(book.chance, &cause(b"relay")) {
+            return Ok(());
+        }
+        let free = self.town.tiles.keys().filter(|hex| !self.town.relays.contains_key(*hex));
+        let picked = self.dice.pick(free.map(|hex| (*hex, Count(1))), &cause(b"relay site"));
+        picked
+            .map_or(Ok(()), |hex| self.record(None, TownFact::RelayCorrupted(RelayCorrupted { hex, night })))
+    }
+}

@@ -1,0 +1,65 @@
+//! Carrying, making and eating things.
+
+use tollgate_events::{
+    Amount, Id, Quantity,
+    decision::look_up,
+    derived::{
+        RefusalReason,
+        town::{Holder, TownFact, Vitals, VitalsChanged},
+    },
+    input::Items,
+};
+
+use super::turn::{Granted, Turn};
+use crate::rules::{Food, Rules};
+
+impl Turn<'_> {
+    pub(super) fn deposit(&mut self, items: &Items) -> Granted {
+        self.require_base()?;
+        self.take(&[self.pack()], &Holder::BANK, &items.item, items.count())
+    }
+
+    pub(super) fn withdraw(&mut self, items: &Items) -> Granted {
+        self.require_base()?;
+        self.take(&[Holder::BANK], &self.pack(), &items.item, items.count())
+    }
+
+    pub(super) fn put_down(&mut self, items: &Items) -> Granted {
+        self.take(&[self.pack()], &Holder::ground(self.resident.hex), &items.item, items.count())
+    }
+
+    pub(super) fn collect(&mut self, items: &Items) -> Granted {
+        self.take(&[Holder::ground(self.resident.hex)], &self.pack(), &items.item, items.count())
+    }
+
+    pub(super) fn grant(&mut self, items: &Items) -> Granted {
+        look_up(&self.rules.items, &items.item, "item", RefusalReason::UnknownItem)?;
+        self.receive("grant", &items.item, items.count());
+        Ok(())
+    }
+
+    pub(super) fn craft(&mut self, item: &Id) -> Granted {
+        let recipe = look_up(&self.rules.recipes, item, "recipe for", RefusalReason::UnknownItem)?;
+        self.pay(&recipe.cost, recipe.ap, "crafting")?;
+        self.receive("crafting", item, recipe.makes.0.into());
+        Ok(())
+    }
+
+    pub(super) fn eat(&mut self, item: &Id) -> Granted {
+        let food = look_up(&self.rules.foods, item, "food", RefusalReason::UnknownFood)?;
+        self.use_up(&Holder::system("meals"), item, 1)?;
+        self.facts.push(meal(self.rules, self.resident.vitals, food, 1));
+        Ok(())
+    }
+}
+
+pub(super) fn meal(rules: &Rules, before: Vitals, food: &Food, count: u32) -> TownFact {
+    let raised = |points: Amount, by: Quantity| {
+        (points + by.amount().times(count)).min(rules.vitals.full.amount().max(points))
+    };
+    let ap =
+        before.ap.saturating_add(food.ap.0.saturating_mul(count)).min(rules.vitals.max_ap.0.max(before.ap));
+    let vitals =
+        Vitals { hunger: raised(before.hunger, food.hunger), thirst: raised(before.thirst, food.thirst), ap };
+    TownFact::VitalsChanged(VitalsChanged { by: Id::literal("meal"), vitals })
+}

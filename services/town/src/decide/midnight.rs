@@ -1,0 +1,96 @@
+//! `day.began`: the five stages in order, and the two that feed the town.
+
+use tollgate_events::{
+    Amount, Count, Factor, Hex, Id, Map, Multiplier, Quantity,
+    derived::town::{Holder, NightTallied, Produced, TollTaken, TownFact, Vitals},
+};
+
+use super::{
+    draft::{Draft, Drafted},
+    items::meal,
+};
+use crate::rules::{DrainTiming, Food, ProductionTiming, Scaling};
+
+impl Draft<'_> {
+    pub(crate) fn midnight(&mut self, day: Count) -> Drafted {
+        let night = self.town.night + 1;
+        let produces_first = self.rules.production.timing == ProductionTiming::BeforeToll;
+        if produces_first {
+            self.produce()?;
+        }
+        self.take_toll()?;
+        self.march(night)?;
+        let siege = self.besiege(night)?;
+        if !self.town.fallen {
+            if !produces_first {
+                self.produce()?;
+            }
+            if self.rules.power.timing == DrainTiming::Midnight {
+                self.drain("upkeep", self.upkeep())?;
+            }
+            self.fall_if_lost()?;
+        }
+        let (power, residents, fallen) =
+            (self.town.power, self.town.living().count() as u64, self.town.fallen);
+        self.record(None, TownFact::NightTallied(NightTallied { day, siege, power, residents, fallen }))
+    }
+
+    fn take_toll(&mut self) -> Drafted {
+        let (toll, living) = (&self.rules.toll, self.living());
+        let steps = match toll.scaling {
+            Scaling::Flat => 0,
+            Scaling::Residents => living.len().saturating_sub(1) as u64,
+            Scaling::Level => (self.town.works.level - 1).into(),
+        };
+        let scale = Multiplier::from(Factor::one_plus(toll.step, steps).unwrap_or(Factor::MAX));
+        let (hunger_due, thirst_due) = (scale.apply(toll.hunger.amount()), scale.apply(toll.thirst.amount()));
+        for player in &living {
+            if self.town.residents[player].hex == Hex::BASE {
+                self.feed(player, hunger_due, |vitals| vitals.hunger, |food| food.hunger)?;
+                self.feed(player, thirst_due, |vitals| vitals.thirst, |food| food.thirst)?;
+            }
+            let before = self.town.residents[player].vitals;
+            let (hunger, thirst) = (before.hunger.min(hunger_due), before.thirst.min(thirst_due));
+            let left = Vitals { hunger: before.hunger - hunger, thirst: before.thirst - thirst, ..before };
+            self.record(Some(player), TownFact::TollTaken(TollTaken { hunger, thirst, left }))?;
+        }
+        Ok(())
+    }
+
+    /// From the bank, until `due` would no longer empty the vital. None is wasted where even a full one would not do.
+    fn feed(
+        &mut self,
+        player: &Id,
+        due: Amount,
+        vital: fn(Vitals) -> Amount,
+        gives: fn(&Food) -> Quantity,
+    ) -> Drafted {
+        let rules = self.rules;
+        for (item, food) in rules.foods.iter().filter(|(_, food)| gives(food).amount() > Amount::ZERO) {
+            let before = self.town.residents[player].vitals;
+            if vital(before) > due || due == Amount::ZERO || due >= rules.vitals.full.amount() {
+                break;
+            }
+            let needed = (due - vital(before)).millionths() / gives(food).amount().millionths() + 1;
+            let count = u32::try_from(needed.min(self.town.stock.count(&Holder::BANK, item).into()))
+                .unwrap_or(u32::MAX);
+            if count > 0 {
+                self.move_items(Some(player), &Holder::BANK, &Holder::system("meals"), item, count.into())?;
+                self.record(Some(player), meal(rules, before, food, count))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn produce(&mut self) -> Drafted {
+        let built = self.town.buildings.iter().filter_map(|id| self.rules.buildings.get_key_value(id));
+        let producing = built.filter(|(_, building)| !building.produces.is_empty());
+        let made: Map<_, _> =
+            producing.map(|(id, building)| (id.clone(), building.produces.clone())).collect();
+        self.record(None, TownFact::Produced(Produced { made: made.clone() }))?;
+        let source = Holder::system("production");
+        made.values()
+            .flatten()
+            .try_for_each(|(item, count)| self.move_items(None, &source, &Holder::BANK, item, count.0.into()))
+    }
+}

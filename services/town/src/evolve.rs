@@ -1,0 +1,126 @@
+//! Folds an input and what was recorded for it. Nothing here judges a request or works out an amount.
+
+use std::sync::Arc;
+
+use tollgate_events::{
+    Amount, Hex, Id, Timestamp,
+    decision::Impossible,
+    derived::{
+        Derived, Outcome,
+        town::{TollTaken, TownFact, Vitals, VitalsChanged},
+    },
+    diagnose::quote,
+    input::{Event, Input},
+};
+
+use crate::state::{Resident, Town, World};
+
+pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Derived]) -> Result<(), Impossible> {
+    if matches!(event.body, Input::HourStruck(_)) {
+        (world.clock, world.hours) = (event.at, world.hours + 1);
+    }
+    if let Some(player) = &event.player
+        && let Some(town) = world.homes.get(player).and_then(|home| world.towns.get_mut(home))
+        && let Some(resident) = town.residents.get_mut(player)
+    {
+        resident.time = resident.time.max(event.at);
+    }
+    for Derived { body, player, at, .. } in recorded {
+        let Outcome::Town(in_town) = body else { continue };
+        let id = &in_town.town;
+        match (&in_town.fact, player) {
+            (TownFact::Established(established), _) => {
+                drop(world.towns.insert(id.clone(), Town::new(established)))
+            }
+            (TownFact::Settled(_), Some(player)) => drop(world.homes.insert(player.clone(), id.clone())),
+            _ => {}
+        }
+        let town = world
+            .towns
+            .get_mut(id)
+            .ok_or_else(|| Impossible(format!("town {} was never founded", quote(id))))?;
+        town.apply(player.as_ref(), &in_town.fact, *at)?;
+    }
+    Ok(())
+}
+
+impl Town {
+    pub(crate) fn apply(
+        &mut self,
+        player: Option<&Id>,
+        fact: &TownFact,
+        at: Timestamp,
+    ) -> Result<(), Impossible> {
+        match fact {
+            TownFact::Advanced(works) => self.works = *works,
+            TownFact::Fell(_) => self.fallen = true,
+            TownFact::Settled(vitals) => {
+                self.residents.extend(player.map(|id| (id.clone(), Resident::new(*vitals, at))))
+            }
+            TownFact::Arrived(arrived) => self.leave_tile(player, Some(arrived.hex), arrived.sight)?,
+            TownFact::Died(_) => self.leave_tile(player, None, false)?,
+            TownFact::VitalsChanged(VitalsChanged { vitals, .. })
+            | TownFact::TollTaken(TollTaken { left: vitals, .. }) => {
+                self.resident(player)?.set_vitals(*vitals, at);
+            }
+            TownFact::ItemsMoved(entry) => self.stock.post(entry)?,
+            TownFact::SearchEnded(_) => self.resident(player)?.searched_at = Some(at),
+            TownFact::BuildingCompleted(completed) => {
+                self.buildings.insert(completed.building.clone());
+                self.works = completed.works;
+            }
+            TownFact::PoleRaised(pole) => drop(self.poles.insert(pole.hex)),
+            TownFact::PoleDestroyed(pole) => drop(self.poles.shift_remove(&pole.hex)),
+            TownFact::RelayCorrupted(relay) => drop(self.relays.insert(relay.hex, relay.night)),
+            TownFact::RelayCleared(relay) => drop(self.relays.shift_remove(&relay.hex)),
+            TownFact::PowerDrained(change) | TownFact::PowerRestored(change) => self.power = change.power,
+            TownFact::MonstersSlain(slain) => {
+                self.hordes
+                    .iter_mut()
+                    .filter(|horde| horde.horde == slain.horde.horde)
+                    .for_each(|horde| *horde = slain.horde);
+                self.hordes.retain(|horde| horde.size > 0);
+            }
+            TownFact::HordesMarched(marched) => {
+                self.hordes.clone_from(&marched.hordes);
+                self.horde_count += marched.spawned;
+            }
+            TownFact::SiegeResolved(siege) => {
+                self.night = siege.night;
+                self.hordes.retain(|horde| horde.hex != Hex::BASE);
+            }
+            TownFact::Established(_) | TownFact::Produced(_) | TownFact::NightTallied(_) => {}
+        }
+        Ok(())
+    }
+
+    /// For another tile, or with none by dying. The resident remembers this one as it is now.
+    fn leave_tile(&mut self, player: Option<&Id>, to: Option<Hex>, sight: bool) -> Result<(), Impossible> {
+        let from = self.resident(player)?.hex;
+        let sighting = self.sighting(from);
+        let resident = self.resident(player)?;
+        let seen = Arc::make_mut(&mut resident.seen);
+        seen.insert(from, Some(sighting));
+        for hex in [from].into_iter().chain(to).filter(|_| sight).flat_map(Hex::neighbours) {
+            seen.entry(hex).or_default();
+        }
+        (resident.hex, resident.alive) = (to.unwrap_or(from), to.is_some());
+        Ok(())
+    }
+
+    fn resident(&mut self, player: Option<&Id>) -> Result<&mut Resident, Impossible> {
+        player
+            .and_then(|id| self.residents.get_mut(id))
+            .ok_or_else(|| Impossible("a town event is for no resident".into()))
+    }
+}
+
+impl Resident {
+    fn set_vitals(&mut self, vitals: Vitals, at: Timestamp) {
+        let empty_since =
+            |points, since: Option<Timestamp>| (points == Amount::ZERO).then(|| since.unwrap_or(at));
+        self.starving_since = empty_since(vitals.hunger, self.starving_since);
+        self.parched_since = empty_since(vitals.thirst, self.parched_since);
+        self.vitals = vitals;
+    }
+}

@@ -1,0 +1,114 @@
+//! What a game reads of its towns. No read shows a player more of the map than they have seen.
+
+mod forecast;
+mod map;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tollgate_events::{Id, Timestamp, derived::town::Holder, diagnose::quote};
+
+use crate::{
+    Towns,
+    state::{Resident, Town, World},
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Query {
+    pub world: Id,
+    pub topic: Topic,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    /// The town's part of a player's state, which is nulls for one who has joined none.
+    Player(Id),
+    Town(Id),
+    Map {
+        town: Id,
+        player: Id,
+    },
+    Forecast(Id),
+}
+
+/// The hours that a time zone will strike after some instant, up to and with its next midnight.
+pub type HoursToMidnight = fn(&Id, Timestamp) -> Vec<Timestamp>;
+
+impl Towns {
+    /// The error says what does not exist.
+    pub fn answer(
+        &self,
+        Query { world: world_id, topic }: &Query,
+        hours: HoursToMidnight,
+    ) -> Result<Value, String> {
+        let world =
+            self.worlds.get(world_id).ok_or_else(|| format!("there is no world {}", quote(world_id)))?;
+        let town = |id| world.towns.get(id).ok_or_else(|| format!("there is no town {}", quote(id)));
+        match topic {
+            Topic::Player(player) => {
+                Ok(world.home_of(player).map_or_else(no_resident, |(id, town, resident)| {
+                    resident_view(world, id, town, player, resident)
+                }))
+            }
+            Topic::Town(id) => Ok(town_view(world_id, id, town(id)?)),
+            Topic::Map { town: id, player } => {
+                let stranger = || format!("{} has never lived in {}", quote(player), quote(id));
+                let town = town(id)?;
+                Ok(map::known_to(world, town, player, town.residents.get(player).ok_or_else(stranger)?))
+            }
+            Topic::Forecast(id) => forecast::tonight(world, id, town(id)?, &hours(&world.zone, world.clock)),
+        }
+    }
+
+    /// Every town of every world, in the order that they were founded.
+    pub fn towns(&self) -> impl Iterator<Item = Value> {
+        self.worlds
+            .iter()
+            .flat_map(|(world, state)| state.towns.iter().map(move |(id, town)| town_view(world, id, town)))
+    }
+}
+
+/// The fields that a resident's state has, each null.
+pub fn no_resident() -> Value {
+    ["town", "alive", "hunger", "thirst", "ap", "hex", "pack", "dies_at"]
+        .map(|key| (key, Value::Null))
+        .into_iter()
+        .collect()
+}
+
+fn resident_view(world: &World, id: &Id, town: &Town, player: &Id, resident: &Resident) -> Value {
+    let doom = resident.doom(&world.rules).filter(|_| resident.alive && !town.fallen);
+    json!({
+        "town": id,
+        "alive": resident.alive,
+        "hunger": resident.vitals.hunger,
+        "thirst": resident.vitals.thirst,
+        "ap": resident.vitals.ap,
+        "hex": resident.hex,
+        "pack": town.stock.of(&Holder::pack(player)),
+        "dies_at": doom.map(|(at, _)| at),
+    })
+}
+
+fn town_view(world: &Id, id: &Id, town: &Town) -> Value {
+    let resident = |(player, resident): (&Id, &Resident)| {
+        let vitals = resident.vitals;
+        json!({ "player": player, "alive": resident.alive, "hunger": vitals.hunger, "thirst": vitals.thirst, "ap": vitals.ap })
+    };
+    json!({
+        "world": world,
+        "town": id,
+        "level": town.works.level,
+        "power": town.power,
+        "capacity": town.works.capacity,
+        "defence": town.works.defence,
+        "nights": town.night,
+        "fallen": town.fallen,
+        "buildings": town.buildings,
+        "poles": town.poles.len(),
+        "corrupted_relays": town.relays.len(),
+        "bank": town.stock.of(&Holder::BANK),
+        "sentry": town.stock.of(&Holder::SENTRY),
+        "residents": town.residents.iter().map(resident).collect::<Value>(),
+    })
+}
