@@ -28,22 +28,32 @@ pub type Decision = Result<Vec<Outcome>, Refusal>;
 pub type Addressed = Vec<(Option<Id>, Outcome)>;
 
 impl Service {
-    /// Each service numbers its events from a start of its own, so that no two of one input share an id.
     pub fn derive(self, event: &Event, at: Timestamp, addressed: Addressed) -> Vec<Derived> {
+        (0..).zip(addressed).map(|(n, (player, body))| self.envelope(event, n, at, player, body)).collect()
+    }
+
+    /// Each service numbers its events from a start of its own, so that no two of one input share an id.
+    pub(crate) fn envelope(
+        self,
+        event: &Event,
+        n: u32,
+        at: Timestamp,
+        player: Option<Id>,
+        body: Outcome,
+    ) -> Derived {
         let first = match self {
             Self::Payout => 0,
             Self::Progression => 1 << 30,
             Self::Town => 2 << 30,
         };
-        let envelope = |(index, (player, body))| Derived {
-            id: event.derived_id(index),
+        Derived {
+            id: event.derived_id(first | n),
             world: event.world.clone(),
             at,
             player,
             cause: event.origin().clone(),
             body,
-        };
-        (first..).zip(addressed).map(envelope).collect()
+        }
     }
 }
 

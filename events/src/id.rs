@@ -47,7 +47,8 @@ impl FromStr for Id {
         if text.is_empty() || text.len() > limits::ID_BYTES {
             return Err(format!("an id has 1 to {} bytes, and this has {}", limits::ID_BYTES, text.len()));
         }
-        if text.chars().any(char::is_control) {
+        let is_plain = text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte));
+        if !is_plain && text.chars().any(char::is_control) {
             return Err(format!("an id cannot hold control characters, and {} does", quote(text)));
         }
         check_not_reserved(text)?;

@@ -20,14 +20,20 @@ pub mod status;
 mod dice;
 mod hex;
 mod id;
+mod lookup;
 mod number;
 mod scalar;
 mod time;
 mod zone;
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 pub use dice::Dice;
 pub use hex::Hex;
 pub use id::{Id, Text};
+pub use lookup::Lookup;
 pub use number::{Amount, Count, Factor, Measure, Multiplier, Quantity};
 pub use time::Timestamp;
 pub use zone::Zone;
@@ -58,7 +64,8 @@ pub fn to_json<T: serde::Serialize>(value: &T) -> String {
 /// A quote inside a string is escaped, so the first match is the envelope's own.
 pub fn type_of(line: &str) -> Option<&str> {
     const KEY: &str = r#","type":""#;
-    let rest = &line[memchr::memmem::find(line.as_bytes(), KEY.as_bytes())? + KEY.len()..];
+    static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(KEY));
+    let rest = &line[FINDER.find(line.as_bytes())? + KEY.len()..];
     Some(&rest[..memchr::memchr(b'"', rest.as_bytes())?])
 }
 

@@ -104,6 +104,9 @@ impl Scanner {
             self.form = Form::Ended;
             return (0, Some(self.malformed(format!("this is {encoding}; send plain UTF-8 text"))));
         }
+        if let Some((used, piece)) = self.whole_line(buffer) {
+            return (used, Some(piece));
+        }
         let mut index = 0;
         while index < buffer.len() {
             if let Some(open) = &mut self.open {
@@ -120,6 +123,31 @@ impl Scanner {
             }
         }
         (buffer.len(), None)
+    }
+
+    /// The usual case in one go: a line of JSON Lines that is one object, well within the limits.
+    fn whole_line(&mut self, buffer: &[u8]) -> Option<(usize, Piece)> {
+        if self.form != Form::Lines || self.open.is_some() || buffer.first() != Some(&b'{') {
+            return None;
+        }
+        let line = &buffer[..memchr::memchr(b'\n', &buffer[..buffer.len().min(limits::EVENT_BYTES)])?];
+        if memchr::memchr(b'\\', line).is_some() {
+            return None;
+        }
+        let (mut depth, mut deepest, mut least, mut in_string) = (0_i32, 0, 0, false);
+        for byte in line {
+            in_string ^= *byte == b'"';
+            // The two kinds of bracket differ in one bit.
+            depth +=
+                (i32::from(byte | 0x20 == b'{') - i32::from(byte | 0x20 == b'}')) * i32::from(!in_string);
+            (deepest, least) = (deepest.max(depth), least.min(depth));
+        }
+        if in_string || depth != 0 || least < 0 || deepest > limits::NESTING as i32 {
+            return None;
+        }
+        let piece = Piece { line: self.line, text: Ok(line.trim_ascii_end().to_vec()) };
+        (self.line, self.indent) = (self.line + 1, 0);
+        Some((line.len() + 1, piece))
     }
 
     fn take(&mut self, byte: u8) -> Option<Piece> {

@@ -40,8 +40,8 @@ CREATE TABLE tollgate_store.payouts (
     rules_version integer NOT NULL,
     evidence      text NOT NULL
 );
-CREATE INDEX ON tollgate_store.payouts (cause);
-CREATE INDEX ON tollgate_store.payouts (player, world);
+CREATE INDEX ON tollgate_store.payouts USING hash (cause);
+CREATE INDEX ON tollgate_store.payouts (player);
 CREATE INDEX ON tollgate_store.payouts USING brin (position, received_at) WITH (autosummarize = on);
 
 -- Every other derived event.
@@ -60,7 +60,7 @@ CREATE TABLE tollgate_store.events (
     data        jsonb NOT NULL
 );
 CREATE INDEX ON tollgate_store.events (cause);
-CREATE INDEX ON tollgate_store.events (player, world, at);
+CREATE INDEX ON tollgate_store.events (player, at);
 CREATE INDEX ON tollgate_store.events USING brin (position, received_at) WITH (autosummarize = on);
 
 -- Every move of money that is not a payout's.
@@ -78,8 +78,8 @@ CREATE TABLE tollgate_store.moves (
     amount      numeric NOT NULL,
     reason      text NOT NULL
 );
-CREATE INDEX ON tollgate_store.moves (from_owner, world);
-CREATE INDEX ON tollgate_store.moves (to_owner, world);
+CREATE INDEX ON tollgate_store.moves (from_owner);
+CREATE INDEX ON tollgate_store.moves (to_owner);
 
 -- The next four are updated by every batch. Spare room in each page, and no index on what changes, let
 -- Postgres do that in place.

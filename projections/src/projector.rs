@@ -146,7 +146,7 @@ async fn project<B: Batch>(
 
 async fn gather<B: Batch>(mut replay: Replay<Stream>, gathering: Arc<Gathering<B>>) -> Halt {
     loop {
-        let (stretch, output) = match replay.next().await {
+        let (stretch, output) = match replay.next(B::READS_QUIET_INPUTS).await {
             Ok(next) => next,
             Err(halt) => return halt,
         };

@@ -3,10 +3,7 @@
 use serde_json::value::RawValue;
 use tokio_postgres::{Row, error::SqlState, types::ToSql};
 use tollgate_engine::book::Book;
-use tollgate_events::{
-    Amount, Id,
-    derived::{Derived, Logged},
-};
+use tollgate_events::{Amount, Id, derived::Derived};
 
 use crate::{Database, Error};
 
@@ -14,7 +11,7 @@ impl Database {
     /// The events that the input `id` caused, in order.
     pub async fn caused_by(&self, world: &Id, id: &Id) -> Result<Vec<Derived>, Error> {
         let rows = self.rows(include_str!("sql/caused_by.sql"), &[&world.as_str(), &id.as_str()]).await?;
-        rows.iter().map(|row| Ok(Logged::parse(row.try_get(0)?).map_err(unreadable)?.event)).collect()
+        rows.iter().map(|row| Derived::parse(row.try_get(0)?).map_err(unreadable)).collect()
     }
 
     /// The book that a world had as `version`.

@@ -5,6 +5,7 @@ use tokio_postgres::Transaction;
 use tollgate_engine::{Towns, state::merge};
 use tollgate_events::{
     Hex, Id, Map,
+    decision::Service,
     derived::{
         Derived, Outcome,
         town::{Holder, Horde, InTown, TollTaken, TownFact, VitalsChanged},
@@ -39,16 +40,14 @@ pub(crate) struct TownBatch {
 impl Batch for TownBatch {
     type Follows = Towns;
     const PROJECTOR: &'static str = TOWN_PROJECTOR;
+    const READS_QUIET_INPUTS: bool = false;
 
     fn add(&mut self, stretch: &Stretch, output: &Commit) -> Result<(), Halt> {
-        if output.body.is_empty() {
-            return Ok(());
-        }
         let mut position = output.start as i64;
         for_each_input(
             &stretch.inputs,
             Towns::reads,
-            [Recorded::new([&output.body[..]], EVERYTHING)?],
+            [Recorded::new(Service::Town, [&output.body[..]], EVERYTHING)?],
             |_, input, [events]| {
                 for derived in events {
                     position += 1;

@@ -3,11 +3,13 @@
 pub mod town;
 
 mod facts;
+mod logged;
 mod progression;
 mod receipt;
 mod refusal;
 
 pub use facts::*;
+pub use logged::Logged;
 pub use progression::*;
 pub use receipt::{Evidence, Receipt, STEPS_WITH_FACTORS, Skip, SkipReason};
 pub use refusal::{Refusal, RefusalReason};
@@ -80,6 +82,11 @@ event_bodies! {
 }
 
 impl Outcome {
+    fn parse_stored(type_name: &str, data: &RawValue) -> Result<Self, Fault> {
+        let unknown = || Fault::value(&["type"], format!("this build does not know {}", quote(type_name)));
+        Self::parse(type_name, data.get()).ok_or_else(unknown)?
+    }
+
     /// Whether payout must see a progression event of this type. It need not even read the others.
     pub fn is_verdict(type_name: &str) -> bool {
         matches!(type_name, "effort.refused" | "player.passed_out" | "knockout.suffered")
@@ -142,7 +149,28 @@ impl Derived {
         moves.into_iter().flatten().filter(|entry| entry.amount != Amount::ZERO)
     }
 
-    fn serialize_fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+    /// Reads what it serializes to.
+    pub fn parse(json: &str) -> Result<Self, Fault> {
+        #[derive(Deserialize)]
+        struct Envelope<'a> {
+            id: Uuid,
+            world: Id,
+            #[serde(rename = "type")]
+            type_name: &'a str,
+            at: Timestamp,
+            player: Option<Id>,
+            cause: Id,
+            #[serde(borrow)]
+            data: &'a RawValue,
+        }
+        let Envelope { id, world, type_name, at, player, cause, data } = diagnose::parse(json)?;
+        Ok(Self { id, world, at, player, cause, body: Outcome::parse_stored(type_name, data)? })
+    }
+}
+
+impl Serialize for Derived {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("id", &self.id)?;
         map.serialize_entry("world", &self.world)?;
         map.serialize_entry("type", self.body.type_name())?;
@@ -151,53 +179,7 @@ impl Derived {
             map.serialize_entry("player", player)?;
         }
         map.serialize_entry("cause", &self.cause)?;
-        map.serialize_entry("data", &self.body)
-    }
-}
-
-impl Serialize for Derived {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        self.serialize_fields(&mut map)?;
-        map.end()
-    }
-}
-
-/// A derived event as its service's log holds it: with the position of its input in the input log.
-#[derive(Debug)]
-pub struct Logged<E> {
-    pub input: u64,
-    pub event: E,
-}
-
-#[derive(Deserialize)]
-struct Line<'a> {
-    id: Uuid,
-    world: Id,
-    #[serde(rename = "type")]
-    type_name: &'a str,
-    at: Timestamp,
-    player: Option<Id>,
-    cause: Id,
-    #[serde(borrow)]
-    data: &'a RawValue,
-    input: u64,
-}
-
-impl Logged<Derived> {
-    pub fn parse(line: &str) -> Result<Self, Fault> {
-        let Line { id, world, type_name, at, player, cause, data, input } = diagnose::parse(line)?;
-        let unknown = || Fault::value(&["type"], format!("this build does not know {}", quote(type_name)));
-        let body = Outcome::parse(type_name, data.get()).ok_or_else(unknown)??;
-        Ok(Self { input, event: Derived { id, world, at, player, cause, body } })
-    }
-}
-
-impl Serialize for Logged<&Derived> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        self.event.serialize_fields(&mut map)?;
-        map.serialize_entry("input", &self.input)?;
+        map.serialize_entry("data", &self.body)?;
         map.end()
     }
 }

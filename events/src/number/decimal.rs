@@ -16,6 +16,10 @@ pub(crate) struct Scaled {
 
 /// Reads `text`, in any form that JSON allows, as a count of `10^-scale`.
 pub(crate) fn parse(text: &str, scale: u32) -> Result<Scaled, String> {
+    // Most numbers are small and whole.
+    if let Some(whole) = text.parse::<i64>().ok().filter(|_| !text.starts_with('+')) {
+        return Ok(Scaled { floor: i128::from(whole) * 10_i128.pow(scale), exact: true });
+    }
     let not_a_number = || format!("{} is not a number", quote(text));
     let too_large = || format!("{} is too large", quote(text));
     let all_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
@@ -111,7 +115,8 @@ mod tests {
 
     #[test]
     fn what_is_no_number_is_named() {
-        for text in ["NaN", "Infinity", "1e999", "", "-", "1.", ".5", "1,5", "0x10", "1e", " 1", "--1"] {
+        for text in ["NaN", "Infinity", "1e999", "", "-", "1.", ".5", "1,5", "0x10", "1e", " 1", "--1", "+1"]
+        {
             assert!(parse(text, 6).unwrap_err().contains(&format!("`{text}`")), "{text}");
         }
     }

@@ -57,7 +57,7 @@ impl fmt::Display for Factor {
 
 impl Serialize for Factor {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        if self.is_one() { serializer.serialize_str("1") } else { serializer.collect_str(self) }
     }
 }
 

@@ -77,7 +77,11 @@ fn put_receipt(row: &mut CopyRows, receipt: &Receipt) {
     row.field(|bytes| {
         for (index, factor) in receipt.factors.iter().enumerate() {
             bytes.push(if index == 0 { b'{' } else { b',' });
-            let _ = write!(bytes, "{factor}");
+            if factor.is_one() {
+                bytes.push(b'1');
+            } else {
+                let _ = write!(bytes, "{factor}");
+            }
         }
         bytes.push(b'}');
     });

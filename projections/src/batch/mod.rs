@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use tokio_postgres::Transaction;
 use tollgate_engine::{Decider, Economy};
-use tollgate_events::{Timestamp, status::PROJECTOR};
+use tollgate_events::{Timestamp, decision::Service, status::PROJECTOR};
 use tollgate_runtime::{
     Halt, Names, Partition,
     join::{EVERYTHING, Recorded, for_each_input},
@@ -24,6 +24,8 @@ pub(crate) trait Batch: Default + Send + Sync + 'static {
     type Follows: Decider;
     /// The name that its progress is reported under.
     const PROJECTOR: &'static str;
+    /// Whether an input that caused nothing can still change a row.
+    const READS_QUIET_INPUTS: bool;
 
     fn add(&mut self, stretch: &Stretch, output: &Commit) -> Result<(), Halt>;
 
@@ -50,11 +52,15 @@ pub(crate) struct PlayerBatch {
 impl Batch for PlayerBatch {
     type Follows = Economy;
     const PROJECTOR: &'static str = PROJECTOR;
+    const READS_QUIET_INPUTS: bool = true;
 
     fn add(&mut self, Stretch { inputs, upstream, .. }: &Stretch, output: &Commit) -> Result<(), Halt> {
         // Counted over both logs, so that it rises in a view that has events of each.
         let mut position = (output.start + upstream.first().map_or(0, |commit| commit.start)) as i64;
-        let logs = [Recorded::of(upstream, EVERYTHING)?, Recorded::new([&output.body[..]], EVERYTHING)?];
+        let logs = [
+            Recorded::of(Service::Progression, upstream, EVERYTHING)?,
+            Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?,
+        ];
         for_each_input(inputs, EVERYTHING, logs, |_, input, recorded| {
             self.worlds.add(input);
             self.standings.add_input(&input.event);

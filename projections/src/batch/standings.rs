@@ -7,7 +7,7 @@ use tollgate_events::{
     Amount, Id, Map, Timestamp,
     derived::{Derived, Effect, Gauges, Outcome, Purchase},
     input::{Event, Input},
-    ledger::Account,
+    ledger::{Account, AccountKind, Move},
 };
 use tollgate_runtime::Names;
 
@@ -16,17 +16,13 @@ use crate::Error;
 
 #[derive(Default)]
 pub(super) struct Standings {
-    /// By world, account and currency.
-    balances: Map<(Id, Account, Id), Amount>,
-    players: Map<WorldPlayer, PlayerChange>,
-    jobs: Map<(WorldPlayer, Id), JobChange>,
-    /// With the XP gained and the level reached.
-    skills: Map<(WorldPlayer, Id), (Amount, Option<u32>)>,
-    /// With a level and an end, where they have one.
-    holdings: Map<(WorldPlayer, Holding), (Option<u32>, Option<Timestamp>)>,
+    /// Of companies and system accounts, by world, account and currency.
+    accounts: Map<(Id, Account, Id), Amount>,
+    /// By world and player.
+    players: Map<(Id, Id), PlayerChange>,
+    /// The last one looked up. An input's events are mostly for the player who sent it.
+    latest: usize,
 }
-
-type WorldPlayer = (Id, Id);
 
 /// `None` leaves a column as it was.
 #[derive(Default)]
@@ -39,6 +35,13 @@ struct PlayerChange {
     clocked_in: Option<bool>,
     reveal_tokens: i64,
     gauges: Gauges,
+    /// By currency.
+    wallet: Vec<(Id, Amount)>,
+    jobs: Vec<(Id, JobChange)>,
+    /// With the XP gained and the level reached.
+    skills: Vec<(Id, (Amount, Option<u32>))>,
+    /// With a level and an end, where they have one.
+    holdings: Vec<(Holding, (Option<u32>, Option<Timestamp>))>,
 }
 
 #[derive(Default)]
@@ -53,7 +56,7 @@ struct JobChange {
     slotted_at: Option<i64>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq)]
 struct Holding {
     kind: &'static str,
     profession: Option<Id>,
@@ -63,7 +66,7 @@ struct Holding {
 impl Standings {
     pub(super) fn add_input(&mut self, Event { world, player, at, body, .. }: &Event) {
         let Some(player) = player else { return };
-        let change = self.players.entry((world.clone(), player.clone())).or_default();
+        let change = self.player(world, player);
         (change.first_seen, change.last_seen) =
             (change.first_seen.or(Some(*at)), change.last_seen.max(Some(*at)));
         if let Input::PlayerJoined(joined) = body {
@@ -73,57 +76,21 @@ impl Standings {
 
     pub(super) fn add_derived(&mut self, position: i64, derived: &Derived) {
         let world = &derived.world;
-        for entry in derived.moves() {
-            *self.balances.entry((world.clone(), entry.from, entry.currency.clone())).or_default() -=
-                entry.amount;
-            *self.balances.entry((world.clone(), entry.to, entry.currency)).or_default() += entry.amount;
+        for Move { from, to, currency, amount, .. } in derived.moves() {
+            for (account, change) in [(from, -amount), (to, amount)] {
+                let own = derived.player.as_ref().filter(|player| account.owner == player.as_str());
+                let other = || account.owner.parse().ok();
+                match (account.kind == AccountKind::Player).then(|| own.cloned().or_else(other)).flatten() {
+                    Some(player) => *entry(&mut self.player(world, &player).wallet, &currency) += change,
+                    None => {
+                        *self.accounts.entry((world.clone(), account, currency.clone())).or_default() +=
+                            change
+                    }
+                }
+            }
         }
-        let Some(player) = &derived.player else { return };
-        let who = (world.clone(), player.clone());
-        for gained in derived.body.skill_xp() {
-            self.skills.entry((who.clone(), gained.skill.clone())).or_default().0 += gained.amount;
-        }
-        let gauges = derived.body.gauges();
-        if gauges != Gauges::default() {
-            self.change_player(who.clone(), |player| player.gauges = player.gauges.with(gauges));
-        }
-        match &derived.body {
-            Outcome::LevelReached(reached) => {
-                self.skills.entry((who, reached.skill.clone())).or_default().1 = Some(reached.level)
-            }
-            Outcome::PayoutIssued(receipt) => {
-                let job = self.job(who, &receipt.profession);
-                job.xp += receipt.xp;
-                job.trait_points += receipt.trait_gain as i64;
-            }
-            Outcome::XpGained(gained) => self.job(who, &gained.profession).xp += gained.amount,
-            Outcome::RankReached(reached) | Outcome::RankKept(reached) => {
-                self.job(who, &reached.profession).rank = Some(reached.rank.clone())
-            }
-            Outcome::SlotFilled(slot) => self.job(who, &slot.profession).slotted_at = Some(position),
-            Outcome::SlotEmptied(slot) => self.job(who, &slot.profession).slotted_at = Some(0),
-            Outcome::MasteryGained(gained) => {
-                self.job(who, &gained.profession).mastery = Some(gained.mastery.clone())
-            }
-            Outcome::EmploymentBegan(post) => {
-                self.job(who, &post.profession).employer = Some(post.company.to_string())
-            }
-            Outcome::EmploymentEnded(post) => self.job(who, &post.profession).employer = Some(String::new()),
-            Outcome::ShiftChanged(shift) => {
-                self.change_player(who, |player| player.clocked_in = Some(shift.clocked_in))
-            }
-            Outcome::ZonesRevealed(_) => self.change_player(who, |player| player.reveal_tokens -= 1),
-            Outcome::ItemPurchased(purchase) => self.add_purchase(who, purchase),
-            Outcome::AbilityUsed(used) => {
-                let holding = Holding {
-                    kind: "cooldown",
-                    profession: Some(used.profession.clone()),
-                    name: used.ability.clone(),
-                };
-                self.holdings.extend(used.ready_at.map(|ready_at| ((who, holding), (None, Some(ready_at)))));
-            }
-            // The rest show in the history alone.
-            _ => {}
+        if let Some(player) = &derived.player {
+            self.player(world, player).add(position, &derived.body);
         }
     }
 
@@ -136,14 +103,27 @@ impl Standings {
         Ok(())
     }
 
-    pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
-        execute_by_column!(transaction, "../sql/upsert_balances.sql", self.balances, |(
-            (world, account, currency),
+    pub(super) async fn write(mut self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
+        // In the order of the tables' keys, so that each row's place in the index is near the last one's.
+        self.players.sort_unstable_by(|(_, first), _, (_, second), _| first.cmp(second));
+        let wallets = self
+            .each(|player| &player.wallet)
+            .into_iter()
+            .map(|(world, owner, currency, change)| (world, "player", owner, currency, change));
+        let others = self.accounts.iter().map(|((world, account, currency), change)| {
+            (world.as_str(), account.kind.as_str(), account.owner.as_str(), currency, change)
+        });
+        let balances: Vec<_> = wallets.chain(others).collect();
+        execute_by_column!(transaction, "../sql/upsert_balances.sql", balances, |(
+            world,
+            kind,
+            owner,
+            currency,
             change,
         )| [
-            world.as_str(),
-            account.kind.as_str(),
-            account.owner.as_str(),
+            *world,
+            *kind,
+            *owner,
             currency.as_str(),
             change.to_string(),
         ]);
@@ -162,22 +142,28 @@ impl Standings {
             change.gauges.energy.map(|energy| energy.to_string()),
             change.gauges.sleep_points.map(|points| points as i64),
         ]);
-        execute_by_column!(transaction, "../sql/upsert_skills.sql", self.skills, |(
-            ((world, player), skill),
+        let skills = self.each(|player| &player.skills);
+        execute_by_column!(transaction, "../sql/upsert_skills.sql", skills, |(
+            world,
+            player,
+            skill,
             (xp, level),
         )| [
-            world.as_str(),
-            player.as_str(),
+            *world,
+            *player,
             skill.as_str(),
             xp.to_string(),
             level.map(|level| level as i32),
         ]);
-        execute_by_column!(transaction, "../sql/upsert_jobs.sql", self.jobs, |(
-            ((world, player), profession),
+        let jobs = self.each(|player| &player.jobs);
+        execute_by_column!(transaction, "../sql/upsert_jobs.sql", jobs, |(
+            world,
+            player,
+            profession,
             change,
         )| [
-            world.as_str(),
-            player.as_str(),
+            *world,
+            *player,
             profession.as_str(),
             change.xp.to_string(),
             change.trait_points,
@@ -186,12 +172,15 @@ impl Standings {
             change.employer.as_deref(),
             change.slotted_at,
         ]);
-        execute_by_column!(transaction, "../sql/upsert_holdings.sql", self.holdings, |(
-            ((world, player), holding),
+        let holdings = self.each(|player| &player.holdings);
+        execute_by_column!(transaction, "../sql/upsert_holdings.sql", holdings, |(
+            world,
+            player,
+            holding,
             (level, until),
         )| [
-            world.as_str(),
-            player.as_str(),
+            *world,
+            *player,
             holding.kind,
             holding.profession.as_deref().unwrap_or_default(),
             holding.name.as_str(),
@@ -201,23 +190,89 @@ impl Standings {
         Ok(())
     }
 
-    fn add_purchase(&mut self, who: WorldPlayer, Purchase { item, effect, level, until, .. }: &Purchase) {
+    fn player(&mut self, world: &Id, player: &Id) -> &mut PlayerChange {
+        if self
+            .players
+            .get_index(self.latest)
+            .is_none_or(|(latest, _)| (&latest.0, &latest.1) != (world, player))
+        {
+            let entry = self.players.entry((world.clone(), player.clone()));
+            self.latest = entry.index();
+            entry.or_default();
+        }
+        &mut self.players[self.latest]
+    }
+
+    /// One of every player's lists, as rows that start with the world and the player.
+    fn each<K, V>(&self, list: impl Fn(&PlayerChange) -> &Vec<(K, V)>) -> Vec<(&str, &str, &K, &V)> {
+        let rows = self.players.iter().flat_map(|((world, player), change)| {
+            list(change).iter().map(move |(key, value)| (world.as_str(), player.as_str(), key, value))
+        });
+        rows.collect()
+    }
+}
+
+impl PlayerChange {
+    fn add(&mut self, position: i64, outcome: &Outcome) {
+        self.gauges = self.gauges.with(outcome.gauges());
+        for gained in outcome.skill_xp() {
+            entry(&mut self.skills, &gained.skill).0 += gained.amount;
+        }
+        let jobs = &mut self.jobs;
+        match outcome {
+            Outcome::LevelReached(reached) => entry(&mut self.skills, &reached.skill).1 = Some(reached.level),
+            Outcome::PayoutIssued(receipt) => {
+                let job = entry(jobs, &receipt.profession);
+                job.xp += receipt.xp;
+                job.trait_points += receipt.trait_gain as i64;
+            }
+            Outcome::XpGained(gained) => entry(jobs, &gained.profession).xp += gained.amount,
+            Outcome::RankReached(reached) | Outcome::RankKept(reached) => {
+                entry(jobs, &reached.profession).rank = Some(reached.rank.clone())
+            }
+            Outcome::SlotFilled(slot) => entry(jobs, &slot.profession).slotted_at = Some(position),
+            Outcome::SlotEmptied(slot) => entry(jobs, &slot.profession).slotted_at = Some(0),
+            Outcome::MasteryGained(gained) => {
+                entry(jobs, &gained.profession).mastery = Some(gained.mastery.clone())
+            }
+            Outcome::EmploymentBegan(post) => {
+                entry(jobs, &post.profession).employer = Some(post.company.to_string())
+            }
+            Outcome::EmploymentEnded(post) => entry(jobs, &post.profession).employer = Some(String::new()),
+            Outcome::ShiftChanged(shift) => self.clocked_in = Some(shift.clocked_in),
+            Outcome::ZonesRevealed(_) => self.reveal_tokens -= 1,
+            Outcome::ItemPurchased(purchase) => self.add_purchase(purchase),
+            Outcome::AbilityUsed(used) if used.ready_at.is_some() => {
+                let holding = Holding {
+                    kind: "cooldown",
+                    profession: Some(used.profession.clone()),
+                    name: used.ability.clone(),
+                };
+                *entry(&mut self.holdings, &holding) = (None, used.ready_at);
+            }
+            // The rest show in the history alone.
+            _ => {}
+        }
+    }
+
+    fn add_purchase(&mut self, Purchase { item, effect, level, until, .. }: &Purchase) {
         let (kind, name) = match effect {
             Effect::Slot => ("slot", item.clone()),
             Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
                 ("timer", Id::literal(effect.as_str()))
             }
-            Effect::RevealToken => return self.change_player(who, |player| player.reveal_tokens += 1),
+            Effect::RevealToken => return self.reveal_tokens += 1,
             Effect::Exchange | Effect::Hook => return,
         };
-        self.holdings.insert((who, Holding { kind, profession: None, name }), (*level, *until));
+        *entry(&mut self.holdings, &Holding { kind, profession: None, name }) = (*level, *until);
     }
+}
 
-    fn job(&mut self, who: WorldPlayer, profession: &Id) -> &mut JobChange {
-        self.jobs.entry((who, profession.clone())).or_default()
-    }
-
-    fn change_player(&mut self, who: WorldPlayer, change: impl FnOnce(&mut PlayerChange)) {
-        change(self.players.entry(who).or_default());
-    }
+/// A player has few of anything, so a list is quicker than a map.
+fn entry<'a, K: Clone + PartialEq, V: Default>(list: &'a mut Vec<(K, V)>, key: &K) -> &'a mut V {
+    let index = list.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
+        list.push((key.clone(), V::default()));
+        list.len() - 1
+    });
+    &mut list[index].1
 }

@@ -1,6 +1,6 @@
--- What an input caused, as the lines of the services' logs.
+-- What an input caused, as derived events.
 SELECT json_build_object('id', id, 'world', world, 'type', type, 'at', at, 'player', player, 'cause', cause,
-                         'data', data, 'input', 0)::text
+                         'data', data)::text
 FROM (SELECT false AS is_town, position, id, world, type, at, player, cause, data
       FROM tollgate_store.events
       UNION ALL

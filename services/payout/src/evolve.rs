@@ -68,7 +68,7 @@ fn fold_ground(world: &mut World, event: &Event, derived: &Derived) {
             let centre = land.visit(Spot::of_reveal(reveal)).chunk();
             let drawn =
                 revealed.chunks.iter().filter_map(|chunk| Some((centre.at(chunk.x, chunk.z), chunk.zone?)));
-            land.zones.extend(drawn);
+            drawn.for_each(|(chunk, zone)| land.zones.insert(chunk, zone));
         }
         _ => {}
     }

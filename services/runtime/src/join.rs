@@ -1,6 +1,7 @@
 //! Joins services' events to their inputs, by input position and never by when they arrived.
 
 use tollgate_events::{
+    decision::Service,
     derived::{Derived, Logged, Outcome},
     input::{Input, Record},
     type_of,
@@ -18,12 +19,17 @@ pub const EVERYTHING: Filter = |_| true;
 
 /// The events of some commits of one service's log, handed out input by input.
 pub struct Recorded<'a> {
-    lines: Box<dyn Iterator<Item = Result<Logged<Derived>, Halt>> + 'a>,
-    upcoming: Option<Logged<Derived>>,
+    service: Service,
+    lines: Box<dyn Iterator<Item = Result<Logged, Halt>> + 'a>,
+    upcoming: Option<Logged>,
 }
 
 impl<'a> Recorded<'a> {
-    pub fn new(bodies: impl IntoIterator<Item = &'a [u8]> + 'a, wanted: Filter) -> Result<Self, Halt> {
+    pub fn new(
+        service: Service,
+        bodies: impl IntoIterator<Item = &'a [u8]> + 'a,
+        wanted: Filter,
+    ) -> Result<Self, Halt> {
         // A type that this build does not know is parsed all the same, and so halts it.
         let parse = move |line| match type_of(line) {
             Some(name) if !wanted(name) && Outcome::TYPES.contains(&name) => Ok(None),
@@ -32,17 +38,17 @@ impl<'a> Recorded<'a> {
         let mut lines = Box::new(
             bodies.into_iter().flat_map(move |body| parse_lines(body, parse)).filter_map(Result::transpose),
         );
-        Ok(Self { upcoming: lines.next().transpose()?, lines })
+        Ok(Self { service, upcoming: lines.next().transpose()?, lines })
     }
 
-    pub fn of(commits: &'a [Commit], wanted: Filter) -> Result<Self, Halt> {
-        Self::new(commits.iter().map(|commit| &commit.body[..]), wanted)
+    pub fn of(service: Service, commits: &'a [Commit], wanted: Filter) -> Result<Self, Halt> {
+        Self::new(service, commits.iter().map(|commit| &commit.body[..]), wanted)
     }
 
-    fn take(&mut self, position: u64, caused: &mut Vec<Derived>) -> Result<(), Halt> {
+    fn take(&mut self, position: u64, input: &Record, caused: &mut Vec<Derived>) -> Result<(), Halt> {
         caused.clear();
         while let Some(logged) = self.upcoming.take_if(|logged| logged.input == position) {
-            caused.push(logged.event);
+            caused.push(logged.restore(self.service, &input.event));
             self.upcoming = self.lines.next().transpose()?;
         }
         Ok(())
@@ -64,7 +70,9 @@ pub fn for_each_input<const LOGS: usize>(
     for commit in inputs {
         for (position, record) in (commit.start + 1..).zip(parse_lines(&commit.body, parse)) {
             let Some(record) = record? else { continue };
-            logs.iter_mut().zip(&mut caused).try_for_each(|(log, caused)| log.take(position, caused))?;
+            logs.iter_mut()
+                .zip(&mut caused)
+                .try_for_each(|(log, caused)| log.take(position, &record, caused))?;
             fold(position, &record, &caused)?;
         }
     }

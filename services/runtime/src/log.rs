@@ -69,10 +69,15 @@ impl<S: Store> Log<S> {
                 return Err(self.rewritten(cursor.seq).into());
             }
         }
+        self.jump(cursor);
+        Ok(())
+    }
+
+    /// Goes to `cursor` with no check. The next commit that is read must still follow its hash.
+    pub fn jump(&mut self, cursor: Cursor) {
         (self.head, self.known_seq, self.rival_seen_at) = (cursor, cursor.seq, None);
         self.fetched.clear();
         self.parts.clear();
-        Ok(())
     }
 
     /// How many events have been read or written.

@@ -100,7 +100,9 @@ impl<S: Store> Replay<S> {
     }
 
     /// Waits for the next commit, through any outage of the broker. The stretch's cursors include that commit's.
-    pub async fn next(&mut self) -> Result<(Stretch, Commit), Halt> {
+    ///
+    /// With `quiet_inputs` false, the inputs of a commit that has no events are left unread.
+    pub async fn next(&mut self, quiet_inputs: bool) -> Result<(Stretch, Commit), Halt> {
         let mut outage = Outage::default();
         let output = loop {
             let next = self.next_output().await;
@@ -108,6 +110,9 @@ impl<S: Store> Replay<S> {
                 break commit;
             }
         };
+        if !quiet_inputs && output.body.is_empty() {
+            self.sources.input.jump(cursor_in(&output, INPUT_LOG)?);
+        }
         let mut stretch = self.sources.answered_by(&output).await?;
         stretch.through.insert(self.service.to_string(), output.cursor);
         Ok((stretch, output))

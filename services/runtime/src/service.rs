@@ -8,10 +8,7 @@ use std::collections::VecDeque;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
 use tollgate_engine::Decider;
-use tollgate_events::{
-    derived::{Logged, Outcome},
-    write_line,
-};
+use tollgate_events::derived::{Logged, Outcome};
 
 use crate::{
     Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Progress, Store,
@@ -139,14 +136,13 @@ impl<D: Decider, S: Store> Service<D, S> {
         Stretch { inputs, upstream, .. }: &Stretch,
         input_bytes: usize,
     ) -> Result<Vec<u8>, Halt> {
-        let mut lines = Vec::with_capacity(input_bytes * 3);
+        let mut lines = Vec::with_capacity(input_bytes * 2);
         for_each_input(
             inputs,
             D::reads,
-            [Recorded::of(upstream, Outcome::is_verdict)?],
+            [Recorded::of(D::UPSTREAM.unwrap_or(D::SERVICE), upstream, Outcome::is_verdict)?],
             |input, record, [verdicts]| {
-                let events = self.state.take(record, verdicts)?;
-                events.iter().for_each(|event| write_line(&mut lines, &Logged { input, event }));
+                Logged::write(&mut lines, input, &record.event, &self.state.take(record, verdicts)?);
                 Ok(())
             },
         )?;
@@ -168,7 +164,7 @@ impl<D: Decider, S: Store> Service<D, S> {
                     for_each_input(
                         &inputs,
                         D::reads,
-                        [Recorded::new([unseen], EVERYTHING)?],
+                        [Recorded::new(D::SERVICE, [unseen], EVERYTHING)?],
                         |_, input, [events]| Ok(self.state.evolve(input, events)?),
                     )?;
                 }

@@ -3,12 +3,13 @@
 //! Messages are fetched by number. With no consumer there is nothing on the broker to lose, restart from the
 //! wrong place, or fall silent after a reconnect.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use async_nats::{HeaderMap, Request, StatusCode, Subscriber, header::NATS_EXPECTED_LAST_SEQUENCE};
+use async_nats::{HeaderMap, Request, StatusCode, header::NATS_EXPECTED_LAST_SEQUENCE};
 use bytes::Bytes;
-use futures_util::{FutureExt, StreamExt};
+use futures_util::StreamExt;
 use serde::{Deserialize, de::DeserializeOwned};
+use tokio::{sync::Notify, task::JoinSet};
 
 use crate::{Broker, Message, Store, Unavailable, broker::Address, frame::FORMAT};
 
@@ -22,7 +23,9 @@ const HEADROOM_BYTES: usize = 4096;
 pub struct Stream {
     broker: Broker,
     address: Address,
-    stirrings: Subscriber,
+    stirrings: Arc<Notify>,
+    /// Dropping the set ends the task.
+    _listener: JoinSet<()>,
 }
 
 #[derive(Deserialize)]
@@ -58,8 +61,16 @@ struct InfoCluster {
 
 impl Stream {
     pub(crate) async fn open(broker: Broker, address: Address) -> Result<Self, Unavailable> {
-        let stirrings = broker.subscribe(address.stirred.clone()).await?;
-        Ok(Self { broker, address, stirrings })
+        let mut hints = broker.subscribe(address.stirred.clone()).await?;
+        let (stirrings, mut listener) = (Arc::new(Notify::new()), JoinSet::new());
+        let heard = stirrings.clone();
+        // Taken at once, since a message left waiting holds the whole buffer that it arrived in.
+        listener.spawn(async move {
+            while hints.next().await.is_some() {
+                heard.notify_one();
+            }
+        });
+        Ok(Self { broker, address, stirrings, _listener: listener })
     }
 
     async fn call<T: DeserializeOwned>(&self, subject: String, request: Request) -> Result<T, Unavailable> {
@@ -126,9 +137,6 @@ impl Store for Stream {
     }
 
     async fn stirred(&mut self) {
-        if let Ok(None) = tokio::time::timeout(POLL, self.stirrings.next()).await {
-            tokio::time::sleep(POLL).await;
-        }
-        while let Some(Some(_)) = self.stirrings.next().now_or_never() {}
+        let _ = tokio::time::timeout(POLL, self.stirrings.notified()).await;
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use tollgate_events::{Map, Timestamp, input::Event};
+use tollgate_events::{Lookup, Timestamp, input::Event};
 
 use super::fingerprint::{Content, Fingerprint, IdKey, Lane};
 
@@ -16,10 +16,10 @@ const FREQUENT: Retention = Retention { seconds: 10 * 60, most_ids: 1_800_000 };
 const OTHERS: Retention = Retention { seconds: 30 * 24 * 3600, most_ids: 1_800_000 };
 
 pub(super) struct IdMemory {
-    contents: Map<IdKey, Content>,
+    contents: Lookup<IdKey, Content>,
     /// Frequent events, then all others, each in order of receipt.
     queues: [(Retention, VecDeque<Entry>); 2],
-    horizons: Map<Lane, Horizon>,
+    horizons: Lookup<Lane, Horizon>,
 }
 
 struct Entry {
@@ -53,7 +53,7 @@ impl Default for IdMemory {
 impl IdMemory {
     fn new(retentions: [Retention; 2]) -> Self {
         let queues = retentions.map(|retention| (retention, VecDeque::new()));
-        Self { contents: Map::default(), queues, horizons: Map::default() }
+        Self { contents: Lookup::default(), queues, horizons: Lookup::default() }
     }
 
     pub(super) fn content_of(&self, id: IdKey) -> Option<Content> {
@@ -84,7 +84,7 @@ impl IdMemory {
                 || queue.len() > retention.most_ids
             {
                 let Some(Entry { id, lane, at, .. }) = queue.pop_front() else { break };
-                let content = self.contents.swap_remove(&id).unwrap_or_default();
+                let content = self.contents.remove(&id).unwrap_or_default();
                 if self.horizons.get(&lane).is_none_or(|horizon| horizon.at <= at) {
                     self.horizons.insert(lane, Horizon { at, id, content });
                 }
@@ -107,7 +107,7 @@ mod tests {
         for event in &events {
             memory.remember(Fingerprint::of(event), event, Timestamp::default());
         }
-        assert_eq!(memory.contents.len(), 3);
+        assert_eq!(memory.contents.count(), 3);
         let lateness = |n: usize| memory.lateness(&Fingerprint::of(&events[n]), events[n].at);
         assert_eq!(
             [0, 2, 3].map(lateness),

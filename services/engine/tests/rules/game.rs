@@ -8,7 +8,7 @@ use tollgate_engine::{
 use tollgate_events::{
     Timestamp,
     answer::Verdict,
-    derived::Logged,
+    derived::Derived,
     input::{Event, Record},
     to_json,
 };
@@ -50,7 +50,7 @@ fn assert_all_can_be_read_back(event: Event, outputs: &[Output]) {
     assert_eq!(to_json(&Record::parse(&line).unwrap()), line);
     for output in outputs {
         if let Output::Derived(event) = output {
-            assert_eq!(Logged::parse(&to_json(&Logged { input: 1, event })).unwrap().event, *event);
+            assert_eq!(Derived::parse(&to_json(event)).unwrap(), *event);
         }
     }
 }

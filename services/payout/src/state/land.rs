@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use tollgate_events::{
-    Id, Map, Measure, Set, Timestamp, Zone,
+    Id, Lookup, Measure, Set, Timestamp, Zone,
     input::{Action, ChunksRevealed, Position},
 };
 
@@ -90,8 +90,8 @@ struct Payment {
 pub(crate) struct Land {
     /// Each map and dimension seen. Blocks and chunks hold an index into this, to stay small.
     planes: Set<(Option<Id>, Id)>,
-    pub zones: Map<Chunk, Zone>,
-    last_paid: Map<PaidBlock, Payment>,
+    pub zones: Lookup<Chunk, Zone>,
+    last_paid: Lookup<PaidBlock, Payment>,
     /// The keys of `last_paid`, in the order that they are considered for forgetting.
     paid_order: VecDeque<PaidBlock>,
 }
@@ -151,7 +151,7 @@ impl Land {
         if self.last_paid.get(&key).is_some_and(|paid| paid.at.is_within(pattern.window_s, now)) {
             self.paid_order.push_back(key);
         } else {
-            self.last_paid.swap_remove(&key);
+            self.last_paid.remove(&key);
         }
     }
 }
@@ -180,6 +180,6 @@ mod tests {
             land.note_paid(block(x), 0, &pattern, second(x));
             assert!(land.paid_ago(block((x - 59).max(0)), 0, &pattern, second(x)).is_some());
         }
-        assert!(land.last_paid.len() <= 101, "{}", land.last_paid.len());
+        assert!(land.last_paid.count() <= 101, "{}", land.last_paid.count());
     }
 }

@@ -1,5 +1,5 @@
 use tollgate_events::{
-    Amount, Id, Map,
+    Amount, Id, Lookup, Map,
     decision::Impossible,
     diagnose::quote,
     ledger::{Account, AccountKind, Move},
@@ -7,7 +7,7 @@ use tollgate_events::{
 
 /// Every balance of a world, by currency. They sum to zero because nothing but [`Self::post`] changes them.
 #[derive(Default)]
-pub(crate) struct Ledger(Map<Id, Map<Account, Amount>>);
+pub(crate) struct Ledger(Map<Id, Lookup<Account, Amount>>);
 
 impl Ledger {
     pub(crate) fn balance(&self, account: &Account, currency: &Id) -> Amount {

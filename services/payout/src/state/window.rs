@@ -1,16 +1,16 @@
 use std::{collections::VecDeque, hash::Hash};
 
-use tollgate_events::{Count, Map, Timestamp};
+use tollgate_events::{Count, Lookup, Timestamp};
 
 /// One player's recent paid actions, counted by some key. Their times never run backwards.
 pub(crate) struct Window<K> {
     entries: VecDeque<(Timestamp, K)>,
-    counts: Map<K, u32>,
+    counts: Lookup<K, u32>,
 }
 
 impl<K> Default for Window<K> {
     fn default() -> Self {
-        Self { entries: VecDeque::new(), counts: Map::default() }
+        Self { entries: VecDeque::new(), counts: Lookup::default() }
     }
 }
 
@@ -27,7 +27,7 @@ impl<K: Clone + Eq + Hash> Window<K> {
         {
             match self.counts.get_mut(&expired) {
                 Some(count) if *count > 1 => *count -= 1,
-                _ => drop(self.counts.swap_remove(&expired)),
+                _ => drop(self.counts.remove(&expired)),
             }
         }
         *self.counts.entry(key.clone()).or_default() += 1;

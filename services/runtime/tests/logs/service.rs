@@ -66,7 +66,9 @@ impl Partition {
         );
         for (input, record) in (self.writer.position() + 1..).zip(batch.records()) {
             for (expected, events) in self.expected.iter_mut().zip(self.services.take(record).unwrap()) {
-                expected.extend(events.iter().map(|event| to_json(&Logged { input, event }) + "\n"));
+                let mut lines = Vec::new();
+                Logged::write(&mut lines, input, &record.event, &events);
+                expected.push_str(str::from_utf8(&lines).unwrap());
             }
         }
         let body: String = batch.records().iter().map(|record: &Record| to_json(record) + "\n").collect();
