@@ -44,6 +44,22 @@ CREATE INDEX ON tollgate_store.payouts USING hash (cause);
 CREATE INDEX ON tollgate_store.payouts (player);
 CREATE INDEX ON tollgate_store.payouts USING brin (position, received_at) WITH (autosummarize = on);
 
+-- A null bedtime is a player who passed out.
+CREATE TABLE tollgate_store.nights (
+    position    bigint NOT NULL,
+    at          timestamptz NOT NULL,
+    received_at timestamptz NOT NULL,
+    id          uuid NOT NULL,
+    bedtime     timestamptz,
+    day         integer NOT NULL,
+    levels      integer NOT NULL,
+    world       text COLLATE "C" NOT NULL,
+    player      text COLLATE "C" NOT NULL,
+    cause       text COLLATE "C" NOT NULL,
+    energy      numeric
+);
+CREATE INDEX ON tollgate_store.nights (player);
+
 -- Every other derived event.
 CREATE TABLE tollgate_store.events (
     position    bigint NOT NULL,
@@ -60,7 +76,7 @@ CREATE TABLE tollgate_store.events (
     data        jsonb NOT NULL
 );
 CREATE INDEX ON tollgate_store.events (cause);
-CREATE INDEX ON tollgate_store.events (player, at);
+CREATE INDEX ON tollgate_store.events (player);
 CREATE INDEX ON tollgate_store.events USING brin (position, received_at) WITH (autosummarize = on);
 
 -- Every move of money that is not a payout's.
@@ -78,7 +94,7 @@ CREATE TABLE tollgate_store.moves (
     amount      numeric NOT NULL,
     reason      text NOT NULL
 );
-CREATE INDEX ON tollgate_store.moves (from_owner);
+CREATE INDEX ON tollgate_store.moves (from_owner, at);
 CREATE INDEX ON tollgate_store.moves (to_owner);
 
 -- The next four are updated by every batch. Spare room in each page, and no index on what changes, let
@@ -101,8 +117,9 @@ CREATE TABLE tollgate_store.players (
     sim           boolean,
     clocked_in    boolean,
     reveal_tokens bigint NOT NULL,
-    -- Null until an event sets it.
+    -- Null until an event sets it, at the position that follows. A later night outranks it.
     energy        numeric,
+    energy_as_of  bigint,
     sleep_points  bigint,
     PRIMARY KEY (player, world)
 ) WITH (fillfactor = 45);

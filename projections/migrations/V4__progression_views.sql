@@ -24,28 +24,27 @@ COMMENT ON VIEW tollgate.player_skills IS
     'Each player in each skill of the world''s preset. pending_level is what the night will bring.';
 
 CREATE VIEW tollgate.player_energy AS
-SELECT world, player, CASE WHEN max_energy IS NOT NULL THEN least(energy, max_energy) END AS energy, max_energy,
-       CASE WHEN worlds.sleep_points IS NOT NULL THEN coalesce(players.sleep_points, worlds.sleep_points) END AS sleep_points
+SELECT world, player, CASE WHEN max_energy IS NOT NULL THEN least(coalesce(woke.energy, players.energy), max_energy) END AS energy,
+       max_energy,
+       CASE WHEN worlds.sleep_points IS NOT NULL THEN
+           least(coalesce(players.sleep_points, worlds.sleep_points),
+                 worlds.sleep_points + (SELECT coalesce(sum((data ->> 'sleep_points')::bigint), 0) FROM tollgate_store.events
+                                        WHERE (player, world, type) = (players.player, players.world, 'achievement.earned')))
+       END AS sleep_points
 FROM tollgate_store.players
-JOIN tollgate_store.worlds USING (world);
+JOIN tollgate_store.worlds USING (world)
+LEFT JOIN LATERAL (SELECT energy FROM tollgate_store.nights
+                   WHERE (player, world) = (players.player, players.world) AND position > coalesce(energy_as_of, 0)
+                     AND energy IS NOT NULL
+                   ORDER BY position DESC LIMIT 1) AS woke ON true;
 COMMENT ON VIEW tollgate.player_energy IS 'What each player has left to work with. Null where the preset has no such thing.';
 
--- A night's refill and its fine are other events for the same player at the same instant.
 CREATE VIEW tollgate.player_nights AS
-SELECT world, player, at, (data ->> 'day')::integer AS day,
-       CASE type WHEN 'player.slept' THEN 'slept' ELSE 'passed_out' END AS outcome,
-       (data ->> 'bedtime')::timestamptz AS bedtime,
-       coalesce(beside.refilled, (data #>> '{gauges,energy}')::numeric) AS energy, beside.levels,
-       coalesce(beside.fine, 0) AS fine, cause, id, position, received_at
-FROM tollgate_store.events AS night
-CROSS JOIN LATERAL (
-    SELECT max((data #>> '{gauges,energy}')::numeric) FILTER (WHERE type = 'gauges.refilled') AS refilled,
-           count(*) FILTER (WHERE type = 'level.reached') AS levels,
-           sum((data ->> 'amount')::numeric) FILTER (WHERE type = 'coins.moved') AS fine
-    FROM tollgate_store.events
-    WHERE (player, world, at, cause_type) = (night.player, night.world, night.at, 'night.ended')
-) AS beside
-WHERE type IN ('player.slept', 'player.passed_out');
+SELECT world, player, at, day, CASE WHEN bedtime IS NULL THEN 'passed_out' ELSE 'slept' END AS outcome, bedtime, energy, levels,
+       (SELECT coalesce(sum(amount), 0) FROM tollgate_store.moves
+        WHERE (from_owner, at, world, to_kind, to_owner) = (night.player, night.at, night.world, 'system', 'fine:passed_out')) AS fine,
+       cause, id, position, received_at
+FROM tollgate_store.nights AS night;
 COMMENT ON VIEW tollgate.player_nights IS 'How each connected player''s night ended, and the energy that they woke with.';
 
 CREATE VIEW tollgate.skill_leaderboard AS

@@ -16,6 +16,8 @@ const SEND_BYTES: usize = 256 * 1024;
 
 #[derive(Default)]
 pub(crate) struct CopyRows {
+    /// Earlier rows, in pieces, so that a large batch is never copied in order to grow.
+    full: Vec<Bytes>,
     bytes: Vec<u8>,
     /// Where the last row keeps its count of fields.
     row_start: usize,
@@ -25,6 +27,10 @@ pub(crate) struct CopyRows {
 impl CopyRows {
     /// Starts a row. Its fields follow in the order of the table's columns.
     pub(crate) fn row(&mut self) -> &mut Self {
+        if self.bytes.len() >= SEND_BYTES {
+            self.full.push(Bytes::copy_from_slice(&self.bytes));
+            self.bytes.clear();
+        }
         self.row_start = self.bytes.len();
         self.bytes.put_i16(0);
         self
@@ -38,9 +44,13 @@ impl CopyRows {
         self.raw(value.as_bytes())
     }
 
-    pub(crate) fn optional_text(&mut self, value: Option<&str>) -> &mut Self {
+    pub(crate) fn optional<T>(
+        &mut self,
+        value: Option<T>,
+        put: impl FnOnce(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
         match value {
-            Some(text) => self.text(text),
+            Some(value) => put(self, value),
             None => self.null(),
         }
     }
@@ -106,9 +116,8 @@ impl CopyRows {
         let statement = format!("COPY tollgate_store.{table} FROM STDIN (FORMAT binary)");
         let mut sink = pin!(transaction.copy_in::<_, Bytes>(&statement).await?);
         sink.feed(Bytes::from_static(SIGNATURE)).await?;
-        let mut rows = Bytes::from(self.bytes);
-        while !rows.is_empty() {
-            sink.feed(rows.split_to(rows.len().min(SEND_BYTES))).await?;
+        for rows in self.full.into_iter().chain([self.bytes.into()]) {
+            sink.feed(rows).await?;
         }
         sink.feed(Bytes::from_static(TRAILER)).await?;
         sink.finish().await.map(drop)

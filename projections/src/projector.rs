@@ -28,7 +28,7 @@ use crate::{
 /// Of commits. The larger a batch, the more of a player's actions share one update of their rows.
 const MOST_BATCH_BYTES: usize = 64 * 1024 * 1024;
 /// How long a batch may go on gathering under load, and how long a lull ends that.
-const MOST_LINGER: Duration = Duration::from_secs(2);
+const MOST_LINGER: Duration = Duration::from_secs(3);
 const LULL: Duration = Duration::from_millis(150);
 const RETRY: Duration = Duration::from_millis(500);
 

@@ -14,7 +14,7 @@ use tollgate_events::{
 };
 use tollgate_runtime::{
     Halt, Partition,
-    join::{EVERYTHING, Recorded, for_each_input},
+    join::{EVERYTHING, Recorded},
     log::Commit,
     replay::Stretch,
 };
@@ -44,21 +44,17 @@ impl Batch for TownBatch {
 
     fn add(&mut self, stretch: &Stretch, output: &Commit) -> Result<(), Halt> {
         let mut position = output.start as i64;
-        for_each_input(
-            &stretch.inputs,
-            Towns::reads,
-            [Recorded::new(Service::Town, [&output.body[..]], EVERYTHING)?],
-            |_, input, [events]| {
-                for derived in events {
-                    position += 1;
-                    put_event(&mut self.events, position, input, derived);
-                    if let Outcome::Town(in_town) = &derived.body {
-                        self.change(derived, in_town);
-                    }
+        let recorded = Recorded::new(Service::Town, [&output.body[..]], EVERYTHING)?;
+        recorded.join(&stretch.inputs, Towns::reads, |_, input, events| {
+            for derived in events {
+                position += 1;
+                put_event(&mut self.events, position, input, derived);
+                if let Outcome::Town(in_town) = &derived.body {
+                    self.change(derived, in_town);
                 }
-                Ok(())
-            },
-        )
+            }
+            Ok(())
+        })
     }
 
     async fn write(self, transaction: &Transaction<'_>, _: Partition) -> Result<(), Error> {

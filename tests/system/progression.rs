@@ -71,6 +71,7 @@ fn a_night_for_100_000_players_settles_once_though_progression_is_killed_in_the_
     stack.publish(&morning);
     let totals = "SELECT count(*), count(DISTINCT player), sum(fine), sum(energy) FROM player_nights";
     assert_eq!(stack.sql(totals), ["100000|100000|5000|13500000"]);
+    assert_eq!(stack.sql("SELECT sum(energy) FROM player_energy"), ["13500000"]);
     stack.assert_ledger_adds_up();
 }
 
@@ -81,6 +82,11 @@ fn the_realm_is_projected_and_calc_answers_for_a_player_or_with_no_server() {
     history.act("ash", "mine.iron_ore");
     history.add("ash", "profile.imported", json!({ "source": "manual", "skills": { "mining": 30 } }));
     history.add("ash", "perk.selected", json!({ "perk": "none" }));
+    history.add("ash", "achievement.completed", json!({ "achievement": "hard_worker_1" }));
+    history.world(
+        "rules.published",
+        json!({ "rules": { "progression": { "presets": { "realm": { "sleep_points": { "max": 3 } } } } } }),
+    );
     stack.publish(&history.text());
     stack.assert_matches_eval(&history.text());
     assert_eq!(stack.sql("SELECT request, reason FROM refusals"), ["perk.selected|unknown_perk"]);

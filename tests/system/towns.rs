@@ -96,6 +96,22 @@ fn with_the_town_service_stopped_wallets_go_on_and_the_town_catches_up() {
     assert_eq!(stack.sql("SELECT request, reason FROM town_refusals"), ["building.ordered|no_items"]);
 }
 
+#[test]
+fn a_town_too_large_for_one_message_is_read_in_pages() {
+    let (stack, mut history) = (Stack::up(), History::new(json!({ "town": { "toll": { "thirst": 100 } } })));
+    history.world("town.founded", json!({ "town": "oak" }));
+    (0..7500).for_each(|number| {
+        drop(history.add(&format!("{number:0100}"), "town.joined", json!({ "town": "oak" })))
+    });
+    stack.publish(&history.text());
+    let last = stack.get("/v1/worlds/w/towns/oak?page=8");
+    assert_eq!(
+        [&last["living"], &last["pages"], &json!(last["residents"].as_array().unwrap().len())],
+        [7500, 8, 500]
+    );
+    assert_eq!(stack.get("/v1/worlds/w/towns/oak/forecast")["at_risk_count"], 7500);
+}
+
 /// The world starts 200 days ago, which to the gateways is the same as having been down that long.
 #[test]
 fn two_gateways_strike_one_midnight_for_each_local_date() {

@@ -7,7 +7,7 @@ use crate::{
     decision::Service,
     diagnose::{self, Fault},
     input::Event,
-    is_default, write_line,
+    is_default, type_of, write_line,
 };
 
 /// A derived event as its service's log holds it. Whatever its input already says is left out, which is half of it.
@@ -46,8 +46,20 @@ impl Logged {
     }
 
     pub fn parse(line: &str) -> Result<Self, Fault> {
-        let Line { input, type_name, n, at, player, data } = diagnose::parse::<Line<Id, &RawValue>>(line)?;
-        Ok(Self { input, n, at, player, body: Outcome::parse_stored(type_name, data)? })
+        // Data of a type that is not known beforehand is scanned twice, which is too slow for most of a log.
+        match type_of(line) {
+            Some("payout.issued") => Self::read(line, |_, receipt| Ok(Outcome::PayoutIssued(receipt))),
+            Some("effort.spent") => Self::read(line, |_, effort| Ok(Outcome::EffortSpent(effort))),
+            _ => Self::read::<&RawValue>(line, Outcome::parse_stored),
+        }
+    }
+
+    fn read<'a, Data: Deserialize<'a>>(
+        line: &'a str,
+        body: impl FnOnce(&str, Data) -> Result<Outcome, Fault>,
+    ) -> Result<Self, Fault> {
+        let Line { input, type_name, n, at, player, data } = diagnose::parse(line)?;
+        Ok(Self { input, n, at, player, body: body(type_name, data)? })
     }
 
     /// The whole event, given the service that wrote it and its input.

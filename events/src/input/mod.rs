@@ -111,6 +111,11 @@ impl Input {
                     .any(|known| *known == type_name))
     }
 
+    /// Whether this is done to a player, who may well be away, rather than by them.
+    pub fn is_grant(&self) -> bool {
+        matches!(self, Self::CoinsGranted(_) | Self::XpGranted(_) | Self::ItemsGranted(_))
+    }
+
     /// Whether only the clock writes this type.
     pub fn is_strike(&self) -> bool {
         matches!(self, Self::HourStruck(_) | Self::DayBegan(_) | Self::NightEnded(_))

@@ -5,6 +5,7 @@ use super::{Event, Input, Meta};
 use crate::{
     Id, Timestamp,
     diagnose::{self, Fault, quote},
+    type_of,
 };
 
 /// An event as the input log holds it.
@@ -19,7 +20,7 @@ pub struct Record {
 }
 
 #[derive(Deserialize)]
-struct Line<'a> {
+struct Line<'a, Data> {
     id: Id,
     world: Id,
     #[serde(rename = "type")]
@@ -28,8 +29,7 @@ struct Line<'a> {
     player: Option<Id>,
     server: Option<Id>,
     cause: Option<Id>,
-    #[serde(borrow)]
-    data: &'a RawValue,
+    data: Data,
     meta: Option<Meta>,
     received_at: Timestamp,
     key: Option<Id>,
@@ -38,12 +38,25 @@ struct Line<'a> {
 
 impl Record {
     pub fn parse(line: &str) -> Result<Self, Fault> {
-        let Line { id, world, type_name, at, player, server, cause, data, meta, received_at, key, book } =
-            diagnose::parse(line)?;
-        let body = Input::parse(type_name, data.get()).ok_or_else(|| {
-            Fault::value(&["type"], format!("this build does not know {}", quote(type_name)))
-        })??;
-        Ok(Self { event: Event { id, world, at, player, server, meta, cause, body }, received_at, key, book })
+        // Data of a type that is not known beforehand is scanned twice, which is too slow for most of the log.
+        if type_of(line) == Some("action.performed") {
+            return diagnose::parse::<Line<_>>(line)?
+                .into_record(|_, action| Ok(Input::ActionPerformed(action)));
+        }
+        diagnose::parse::<Line<&RawValue>>(line)?.into_record(|type_name, data| {
+            let unknown =
+                || Fault::value(&["type"], format!("this build does not know {}", quote(type_name)));
+            Input::parse(type_name, data.get()).ok_or_else(unknown)?
+        })
+    }
+}
+
+impl<Data> Line<'_, Data> {
+    fn into_record(self, body: impl FnOnce(&str, Data) -> Result<Input, Fault>) -> Result<Record, Fault> {
+        let Self { id, world, type_name, at, player, server, cause, data, meta, received_at, key, book } =
+            self;
+        let event = Event { id, world, at, player, server, meta, cause, body: body(type_name, data)? };
+        Ok(Record { event, received_at, key, book })
     }
 }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Event, Input, Items, Loading, Meta};
+use super::{Action, Event, Input, Items, Loading, Meta};
 use crate::{
     Count, Id, Timestamp,
     answer::{RejectReason, Rejection},
@@ -22,7 +22,7 @@ pub struct Unfit {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Envelope<'a> {
+struct Envelope<'a, Data> {
     id: Id,
     world: Id,
     #[serde(rename = "type", borrow)]
@@ -30,10 +30,14 @@ struct Envelope<'a> {
     at: Timestamp,
     player: Option<Id>,
     server: Option<Id>,
-    #[serde(borrow)]
-    data: Option<&'a RawValue>,
+    data: Data,
     meta: Option<Meta>,
 }
+
+/// Most events are sound actions, and those are read in one pass.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct ActionData(#[serde(deserialize_with = "diagnose::object")] Box<Action>);
 
 impl Event {
     /// Reads one event from a file or a request, as [`crate::split::Splitter`] cut it.
@@ -59,15 +63,30 @@ fn check(bytes: &[u8]) -> Result<Event, Rejection> {
         return Err(malformed(format!("an event is a JSON object, and this is {}", quote(text))));
     }
     check_no_reserved_text(text)?;
-    let envelope: Envelope = diagnose::parse(text).map_err(|fault| {
+    if let Ok(envelope) = serde_json::from_str::<Envelope<ActionData>>(text)
+        && envelope.type_name == "action.performed"
+    {
+        return complete(envelope, bytes.len(), |_, data| Ok(Input::ActionPerformed(data.0)));
+    }
+    let envelope: Envelope<Option<&RawValue>> = diagnose::parse(text).map_err(|fault| {
         // Broken JSON often shows first as a field that seems wrong.
         diagnose::parse::<serde::de::IgnoredAny>(text).err().unwrap_or(fault)
     })?;
-    check_size(&envelope.type_name, bytes.len())?;
-    let Envelope { id, world, type_name, at, player, server, data, meta } = envelope;
-    let body = check_body(&type_name, data.map_or("{}", RawValue::get))?;
+    complete(envelope, bytes.len(), |type_name, data| check_body(type_name, data.map_or("{}", RawValue::get)))
+}
+
+fn complete<Data>(
+    Envelope { id, world, type_name, at, player, server, data, meta }: Envelope<Data>,
+    bytes: usize,
+    body: impl FnOnce(&str, Data) -> Result<Input, Rejection>,
+) -> Result<Event, Rejection> {
+    check_size(&type_name, bytes)?;
+    let body = body(&type_name, data)?;
     if !at.is_plausible() {
         return Err(Fault::value(&["at"], format!("{at} is outside the years 1 to 9899")).into());
+    }
+    if matches!(&body, Input::ProfileImported(profile) if profile.requested_at > Some(at)) {
+        return Err(Fault::value(&["data", "requested_at"], "is after the event's own time").into());
     }
     check_player(&body, player.is_some())?;
     Ok(Event { id, world, at, player, server, meta, cause: None, body })

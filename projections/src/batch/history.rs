@@ -5,10 +5,11 @@ use std::io::Write;
 use tokio_postgres::Transaction;
 use tollgate_events::{
     derived::{Derived, Outcome, Receipt},
-    input::Record,
+    input::{Input, Record},
     write_json,
 };
 
+use super::nights::Nights;
 use crate::copy::CopyRows;
 
 #[derive(Default)]
@@ -17,19 +18,30 @@ pub(super) struct History {
     events: CopyRows,
     moves: CopyRows,
     companies: CopyRows,
+    nights: Nights,
 }
 
 impl History {
-    pub(super) fn add(&mut self, position: i64, input: &Record, derived: &Derived) {
-        let Derived { world, at, player, cause, body, .. } = derived;
-        match body {
+    pub(super) fn add(&mut self, position: i64, input: &Record, derived: Derived) {
+        match &derived.body {
             Outcome::PayoutIssued(receipt) => {
-                return put_receipt(put_envelope(&mut self.payouts, position, input, derived), receipt);
+                put_receipt(put_envelope(&mut self.payouts, position, input, &derived), receipt)
             }
             // An action has one row, its receipt or its skip. What it cost and taught is in the player's standing.
-            Outcome::EffortSpent(_) | Outcome::EffortRefused(_) => return,
-            _ => put_event(&mut self.events, position, input, derived),
+            Outcome::EffortSpent(_) | Outcome::EffortRefused(_) => {}
+            _ => {
+                self.add_effects(position, input, &derived);
+                let left = match input.event.body {
+                    Input::NightEnded(_) => self.nights.add(position, input.received_at, derived),
+                    _ => Some(derived),
+                };
+                left.iter().for_each(|derived| put_event(&mut self.events, position, input, derived));
+            }
         }
+    }
+
+    fn add_effects(&mut self, position: i64, input: &Record, derived: &Derived) {
+        let Derived { world, at, player, cause, body, .. } = derived;
         for entry in derived.moves() {
             let row =
                 self.moves.row().bigint(position).time(*at).time(input.received_at).text(world).text(cause);
@@ -41,13 +53,14 @@ impl History {
         }
         if let Outcome::CompanyOpened(opened) = body {
             let row = self.companies.row().text(world).text(&opened.company).text(&opened.charter);
-            row.text(&opened.profession).optional_text(player.as_deref()).time(*at);
+            row.text(&opened.profession).optional(player.as_deref(), CopyRows::text).time(*at);
         }
     }
 
     pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
         self.payouts.write(transaction, "payouts").await?;
         self.events.write(transaction, "events").await?;
+        self.nights.write(transaction).await?;
         self.moves.write(transaction, "moves").await?;
         self.companies.write(transaction, "companies").await
     }
@@ -68,8 +81,8 @@ fn put_envelope<'a>(
 ) -> &'a mut CopyRows {
     let Derived { id, world, at, player, cause, .. } = derived;
     let row = rows.row().bigint(position).time(*at).time(input.received_at).raw(id.as_bytes());
-    row.text(world).optional_text(player.as_deref()).text(cause);
-    row.optional_text(input.event.server.as_deref()).jsonb(input.event.meta.as_ref())
+    row.text(world).optional(player.as_deref(), CopyRows::text).text(cause);
+    row.optional(input.event.server.as_deref(), CopyRows::text).jsonb(input.event.meta.as_ref())
 }
 
 fn put_receipt(row: &mut CopyRows, receipt: &Receipt) {
@@ -91,7 +104,7 @@ fn put_receipt(row: &mut CopyRows, receipt: &Receipt) {
         .numeric(receipt.net)
         .numeric(receipt.xp)
         .numeric(receipt.cut);
-    row.optional_text(receipt.company.as_deref()).text(&receipt.currency);
+    row.optional(receipt.company.as_deref(), CopyRows::text).text(&receipt.currency);
     row.boolean(receipt.trait_boost).integer(receipt.trait_gain as i32).integer(receipt.rules_version as i32);
     row.field(|bytes| write_json(bytes, &receipt.evidence));
 }

@@ -1,6 +1,7 @@
 //! What a stretch of the logs does to the tables, gathered so that one transaction writes it all.
 
 pub(crate) mod history;
+mod nights;
 mod standings;
 mod worlds;
 
@@ -11,7 +12,7 @@ use tollgate_engine::{Decider, Economy};
 use tollgate_events::{Timestamp, decision::Service, status::PROJECTOR};
 use tollgate_runtime::{
     Halt, Names, Partition,
-    join::{EVERYTHING, Recorded, for_each_input},
+    join::{self, EVERYTHING, Recorded},
     log::Commit,
     replay::Stretch,
 };
@@ -57,20 +58,24 @@ impl Batch for PlayerBatch {
     fn add(&mut self, Stretch { inputs, upstream, .. }: &Stretch, output: &Commit) -> Result<(), Halt> {
         // Counted over both logs, so that it rises in a view that has events of each.
         let mut position = (output.start + upstream.first().map_or(0, |commit| commit.start)) as i64;
-        let logs = [
+        let mut logs = [
             Recorded::of(Service::Progression, upstream, EVERYTHING)?,
             Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?,
         ];
-        for_each_input(inputs, EVERYTHING, logs, |_, input, recorded| {
-            self.worlds.add(input);
+        for input in join::inputs(inputs, EVERYTHING) {
+            let (input_position, input) = input?;
+            self.worlds.add(&input);
             self.standings.add_input(&input.event);
-            for derived in recorded.iter().flatten() {
-                position += 1;
-                self.history.add(position, input, derived);
-                self.standings.add_derived(position, derived);
+            for log in &mut logs {
+                // One at a time, since a night can have an event for every player.
+                while let Some(derived) = log.next_for(input_position, &input)? {
+                    position += 1;
+                    self.standings.add_derived(position, &derived);
+                    self.history.add(position, &input, derived);
+                }
             }
-            Ok(())
-        })
+        }
+        logs.into_iter().try_for_each(Recorded::finish)
     }
 
     async fn look_up_names(&mut self, names: &Names) -> Result<(), Error> {

@@ -35,6 +35,8 @@ struct PlayerChange {
     clocked_in: Option<bool>,
     reveal_tokens: i64,
     gauges: Gauges,
+    /// Of the event that set the energy.
+    energy_position: Option<i64>,
     /// By currency.
     wallet: Vec<(Id, Amount)>,
     jobs: Vec<(Id, JobChange)>,
@@ -89,7 +91,9 @@ impl Standings {
                 }
             }
         }
-        if let Some(player) = &derived.player {
+        // A night's energy is read from its own row, so that a night does not rewrite every player's.
+        let is_night = matches!(derived.body, Outcome::PlayerSlept(_) | Outcome::PlayerPassedOut(_));
+        if let Some(player) = derived.player.as_ref().filter(|_| !is_night) {
             self.player(world, player).add(position, &derived.body);
         }
     }
@@ -127,10 +131,13 @@ impl Standings {
             currency.as_str(),
             change.to_string(),
         ]);
-        execute_by_column!(transaction, "../sql/upsert_players.sql", self.players, |(
-            (world, player),
-            change,
-        )| [
+        // Anything else in a player's row changes only with an input of their own.
+        let changed = self
+            .players
+            .iter()
+            .filter(|(_, change)| change.last_seen.is_some() || change.gauges != Gauges::default());
+        let changed: Vec<_> = changed.collect();
+        execute_by_column!(transaction, "../sql/upsert_players.sql", changed, |((world, player), change)| [
             world.as_str(),
             player.as_str(),
             change.first_seen.map(system_time),
@@ -140,6 +147,7 @@ impl Standings {
             change.clocked_in,
             change.reveal_tokens,
             change.gauges.energy.map(|energy| energy.to_string()),
+            change.energy_position,
             change.gauges.sleep_points.map(|points| points as i64),
         ]);
         let skills = self.each(|player| &player.skills);
@@ -214,7 +222,9 @@ impl Standings {
 
 impl PlayerChange {
     fn add(&mut self, position: i64, outcome: &Outcome) {
-        self.gauges = self.gauges.with(outcome.gauges());
+        let gauges = outcome.gauges();
+        self.gauges = self.gauges.with(gauges);
+        self.energy_position = gauges.energy.map(|_| position).or(self.energy_position);
         for gained in outcome.skill_xp() {
             entry(&mut self.skills, &gained.skill).0 += gained.amount;
         }

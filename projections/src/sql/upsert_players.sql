@@ -1,11 +1,12 @@
 INSERT INTO tollgate_store.players AS held
 SELECT * FROM unnest($1::text[], $2::text[], $3::timestamptz[], $4::timestamptz[], $5::text[], $6::boolean[],
-                     $7::boolean[], $8::bigint[], $9::text[]::numeric[], $10::bigint[])
+                     $7::boolean[], $8::bigint[], $9::text[]::numeric[], $10::bigint[], $11::bigint[])
 ON CONFLICT (player, world) DO UPDATE
 SET last_seen     = greatest(held.last_seen, excluded.last_seen),
     name          = coalesce(excluded.name, held.name),
     sim           = coalesce(excluded.sim, held.sim),
     clocked_in    = coalesce(excluded.clocked_in, held.clocked_in),
     energy        = coalesce(excluded.energy, held.energy),
+    energy_as_of  = coalesce(excluded.energy_as_of, held.energy_as_of),
     sleep_points  = coalesce(excluded.sleep_points, held.sleep_points),
     reveal_tokens = held.reveal_tokens + excluded.reveal_tokens

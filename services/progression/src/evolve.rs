@@ -12,7 +12,7 @@ use crate::state::{Import, Player, World};
 pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Derived]) -> Result<(), Impossible> {
     if let Some(id) = &event.player {
         let player = world.players.entry(id.clone()).or_default();
-        fold_input(player, event);
+        fold_input(player, event, world.night_ended_at);
         recorded.iter().for_each(|derived| fold_outcome(player, event, derived));
         return Ok(());
     }
@@ -34,6 +34,7 @@ fn fold_strike(world: &mut World, event: &Event) {
     match event.body {
         Input::DayBegan(_) => world.midnight = event.at,
         Input::NightEnded(_) => {
+            world.night_ended_at = Some(event.at);
             for player in world.players.values_mut() {
                 player.bedtime = None;
                 player.buffs.clear();
@@ -44,15 +45,19 @@ fn fold_strike(world: &mut World, event: &Event) {
 }
 
 /// What an input changes whatever the rules made of it.
-fn fold_input(player: &mut Player, event: &Event) {
+fn fold_input(player: &mut Player, event: &Event, night_ended_at: Option<Timestamp>) {
     let now = player.applies_at(event.at);
     player.time = Some(now);
+    if !event.body.is_grant() {
+        player.heard_at = now;
+    }
     match event.body {
         Input::PlayerJoined(_) => (player.connected, player.server) = (true, event.server.clone()),
         Input::PlayerLeft(_) if !event.is_from_another_server_than(player.server.as_ref()) => {
             player.connected = false
         }
-        Input::BedEntered(_) => player.bedtime = Some(now),
+        // One that comes too late for its own night is not for the next.
+        Input::BedEntered(_) if Some(now) >= night_ended_at => player.bedtime = Some(now),
         Input::BedLeft(_) | Input::ActionPerformed(_) => player.bedtime = None,
         _ => {}
     }

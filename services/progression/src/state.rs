@@ -16,6 +16,7 @@ pub(crate) struct World {
     /// The latest boundary struck, or the world's creation.
     pub clock: Timestamp,
     pub midnight: Timestamp,
+    pub night_ended_at: Option<Timestamp>,
     pub players: Map<Id, Player>,
 }
 
@@ -23,6 +24,8 @@ pub(crate) struct World {
 pub(crate) struct Player {
     /// When their latest event was applied. `None` only for a player never seen.
     pub time: Option<Timestamp>,
+    /// When they last did anything themselves.
+    pub heard_at: Timestamp,
     pub connected: bool,
     /// The server that they joined last.
     pub server: Option<Id>,
@@ -64,7 +67,14 @@ static NEWCOMER: LazyLock<Player> = LazyLock::new(Player::default);
 
 impl World {
     pub(crate) fn new(rules: Rules, clock_kind: ClockKind, created_at: Timestamp) -> Self {
-        Self { rules, clock_kind, clock: created_at, midnight: created_at, players: Map::default() }
+        Self {
+            rules,
+            clock_kind,
+            clock: created_at,
+            midnight: created_at,
+            night_ended_at: None,
+            players: Map::default(),
+        }
     }
 
     pub(crate) fn player(&self, id: &Id) -> &Player {
@@ -73,7 +83,7 @@ impl World {
 
     /// A game server that crashed says nothing, and its players must not be fined for that.
     pub(crate) fn is_connected(&self, player: &Player, now: Timestamp) -> bool {
-        let is_silent = || player.time.is_some_and(|time| !time.is_within(self.rules.gone_after_s, now));
+        let is_silent = || !player.heard_at.is_within(self.rules.gone_after_s, now);
         player.connected && !(self.clock_kind == ClockKind::Wall && player.bedtime.is_none() && is_silent())
     }
 }

@@ -45,41 +45,50 @@ impl<'a> Recorded<'a> {
         Self::new(service, commits.iter().map(|commit| &commit.body[..]), wanted)
     }
 
-    fn take(&mut self, position: u64, input: &Record, caused: &mut Vec<Derived>) -> Result<(), Halt> {
-        caused.clear();
-        while let Some(logged) = self.upcoming.take_if(|logged| logged.input == position) {
-            caused.push(logged.restore(self.service, &input.event));
-            self.upcoming = self.lines.next().transpose()?;
+    /// The next event for `input`, which is at `position`.
+    pub fn next_for(&mut self, position: u64, input: &Record) -> Result<Option<Derived>, Halt> {
+        let Some(logged) = self.upcoming.take_if(|logged| logged.input == position) else { return Ok(None) };
+        self.upcoming = self.lines.next().transpose()?;
+        Ok(Some(logged.restore(self.service, &input.event)))
+    }
+
+    /// Checks that every event has found its input.
+    pub fn finish(self) -> Result<(), Halt> {
+        match self.upcoming {
+            Some(logged) => {
+                Err(Halt(format!("an event for input {} is recorded out of its place", logged.input)))
+            }
+            None => Ok(()),
         }
-        Ok(())
+    }
+
+    /// Calls `fold` for each wanted input in order, with its position and all the events for it.
+    pub fn join(
+        mut self,
+        commits: &[Commit],
+        wanted: Filter,
+        mut fold: impl FnMut(u64, &Record, &[Derived]) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        let mut caused = Vec::new();
+        for input in inputs(commits, wanted) {
+            let (position, input) = input?;
+            while let Some(event) = self.next_for(position, &input)? {
+                caused.push(event);
+            }
+            fold(position, &input, &caused)?;
+            caused.clear();
+        }
+        self.finish()
     }
 }
 
-/// Calls `fold` for each wanted input in order, with its position and the events that each log holds for it.
-pub fn for_each_input<const LOGS: usize>(
-    inputs: &[Commit],
-    wanted: Filter,
-    mut logs: [Recorded; LOGS],
-    mut fold: impl FnMut(u64, &Record, &[Vec<Derived>; LOGS]) -> Result<(), Halt>,
-) -> Result<(), Halt> {
-    let parse = |line| match type_of(line) {
+/// The wanted inputs in some commits of the input log, each with its position.
+pub fn inputs(commits: &[Commit], wanted: Filter) -> impl Iterator<Item = Result<(u64, Record), Halt>> {
+    let parse = move |line| match type_of(line) {
         Some(name) if !wanted(name) && Input::TYPES.contains(&name) => Ok(None),
         _ => Record::parse(line).map(Some),
     };
-    let mut caused = std::array::from_fn(|_| Vec::new());
-    for commit in inputs {
-        for (position, record) in (commit.start + 1..).zip(parse_lines(&commit.body, parse)) {
-            let Some(record) = record? else { continue };
-            logs.iter_mut()
-                .zip(&mut caused)
-                .try_for_each(|(log, caused)| log.take(position, &record, caused))?;
-            fold(position, &record, &caused)?;
-        }
-    }
-    match logs.into_iter().find_map(|log| log.upcoming) {
-        Some(logged) => {
-            Err(Halt(format!("an event for input {} is recorded out of its place", logged.input)))
-        }
-        None => Ok(()),
-    }
+    let lines =
+        commits.iter().flat_map(move |commit| (commit.start + 1..).zip(parse_lines(&commit.body, parse)));
+    lines.filter_map(|(position, record)| Some(record.transpose()?.map(|record| (position, record))))
 }

@@ -18,7 +18,7 @@ pub use broker::{Broker, INPUT_LOG, Partition};
 pub use error::{Halt, LogError, Unavailable};
 pub use frame::{Cursor, Hash};
 pub use names::Names;
-pub use requests::Progress;
+pub use requests::{Progress, Unanswered};
 pub use store::{Message, Store};
 pub use stream::Stream;
 

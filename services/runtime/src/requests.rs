@@ -27,6 +27,13 @@ pub struct Progress {
     pub problem: Option<String>,
 }
 
+/// Why a state read has no answer, in words.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Unanswered {
+    NotFound(String),
+    TooLarge(String),
+}
+
 #[derive(Serialize, Deserialize)]
 struct Question {
     position: u64,
@@ -81,7 +88,7 @@ impl Broker {
                     let broker = broker.clone();
                     tokio::spawn(async move {
                         if let Ok(Ok(answer)) = tokio::time::timeout(QUERY_TIMEOUT, answer).await {
-                            broker.reply(request, to_json(&answer)).await;
+                            broker.reply(request, broker.fit(answer)).await;
                         }
                     });
                 }
@@ -91,14 +98,12 @@ impl Broker {
     }
 
     /// Reads a service's state once it has stored its results up to input `position`.
-    ///
-    /// The inner error says what does not exist.
     pub async fn ask_state<D: Decider<Query: Serialize>>(
         &self,
         partition: Partition,
         position: u64,
         query: &D::Query,
-    ) -> Result<Result<Value, String>, Unavailable> {
+    ) -> Result<Result<Value, Unanswered>, Unavailable> {
         let (service, question) =
             (D::SERVICE.as_str(), to_json(&Question { position, query: to_json(query) }));
         self.ask(service, subject("state", partition, service), question, QUERY_TIMEOUT).await
@@ -124,6 +129,17 @@ impl Broker {
         let reply = reply.map_err(|_| Unavailable(format!("the {service} service is not running")))?;
         serde_json::from_slice(&reply.payload)
             .map_err(|error| Unavailable(format!("{service} answered oddly: {error}")))
+    }
+
+    /// The broker would drop a reply that is too large, and the asker would only time out.
+    fn fit(&self, answer: Result<Value, String>) -> String {
+        let (reply, limit) = (to_json(&answer.map_err(Unanswered::NotFound)), self.client.max_payload());
+        if reply.len() <= limit {
+            return reply;
+        }
+        let message =
+            format!("the answer has {} bytes, and the limit is {limit}; read it in SQL", reply.len());
+        to_json(&Err::<Value, _>(Unanswered::TooLarge(message)))
     }
 
     async fn reply(&self, request: async_nats::Message, body: String) {

@@ -13,7 +13,7 @@ use tollgate_events::derived::{Logged, Outcome};
 use crate::{
     Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Progress, Store,
     error::Outage,
-    join::{EVERYTHING, Recorded, for_each_input},
+    join::{EVERYTHING, Recorded},
     log::{Appended, COMMIT_BYTES, Cursors, Log, parse_lines},
     replay::{Sources, Stretch, cursor_in},
 };
@@ -137,15 +137,11 @@ impl<D: Decider, S: Store> Service<D, S> {
         input_bytes: usize,
     ) -> Result<Vec<u8>, Halt> {
         let mut lines = Vec::with_capacity(input_bytes * 2);
-        for_each_input(
-            inputs,
-            D::reads,
-            [Recorded::of(D::UPSTREAM.unwrap_or(D::SERVICE), upstream, Outcome::is_verdict)?],
-            |input, record, [verdicts]| {
-                Logged::write(&mut lines, input, &record.event, &self.state.take(record, verdicts)?);
-                Ok(())
-            },
-        )?;
+        let verdicts = Recorded::of(D::UPSTREAM.unwrap_or(D::SERVICE), upstream, Outcome::is_verdict)?;
+        verdicts.join(inputs, D::reads, |position, input, verdicts| {
+            Logged::write(&mut lines, position, &input.event, &self.state.take(input, verdicts)?);
+            Ok(())
+        })?;
         Ok(lines)
     }
 
@@ -161,12 +157,10 @@ impl<D: Decider, S: Store> Service<D, S> {
                 };
                 if self.pending.is_empty() {
                     let inputs = self.sources.answered_by(&commit).await?.inputs;
-                    for_each_input(
-                        &inputs,
-                        D::reads,
-                        [Recorded::new(D::SERVICE, [unseen], EVERYTHING)?],
-                        |_, input, [events]| Ok(self.state.evolve(input, events)?),
-                    )?;
+                    let recorded = Recorded::new(D::SERVICE, [unseen], EVERYTHING)?;
+                    recorded.join(&inputs, D::reads, |_, input, events| {
+                        Ok(self.state.evolve(input, events)?)
+                    })?;
                 }
                 self.progress.send_modify(|progress| progress.position = through.position);
             }

@@ -47,15 +47,33 @@ impl Fingerprint {
             }
             _ => digest(scratch, &(body.type_name(), player, server, meta, body)),
         };
-        let lane = digest(scratch, &(world, player, server, body.is_frequent()));
-        Self { id: digest(scratch, &(world, id)), content, lane }
+        let [player, server] = [player, server].map(|id| id.as_deref().unwrap_or_default());
+        let lane = digest_of_texts(
+            scratch,
+            &[world, player, server, if body.is_frequent() { "frequent" } else { "" }],
+        );
+        Self { id: digest_of_texts(scratch, &[world, id]), content, lane }
     }
 }
 
 fn digest<const BYTES: usize>(scratch: &mut Vec<u8>, value: &impl serde::Serialize) -> [u8; BYTES] {
     scratch.clear();
     write_json(scratch, value);
+    cut_hash(scratch)
+}
+
+/// An id holds no NUL, so one keeps them apart.
+fn digest_of_texts<const BYTES: usize>(scratch: &mut Vec<u8>, texts: &[&str]) -> [u8; BYTES] {
+    scratch.clear();
+    for text in texts {
+        scratch.extend_from_slice(text.as_bytes());
+        scratch.push(0);
+    }
+    cut_hash(scratch)
+}
+
+fn cut_hash<const BYTES: usize>(bytes: &[u8]) -> [u8; BYTES] {
     let mut digest = [0; BYTES];
-    digest.copy_from_slice(&blake3::hash(scratch).as_bytes()[..BYTES]);
+    digest.copy_from_slice(&blake3::hash(bytes).as_bytes()[..BYTES]);
     digest
 }

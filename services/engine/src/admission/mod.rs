@@ -67,6 +67,10 @@ impl Admission {
             Ok(book) => book,
             Err(rejection) => return Verdict::Rejected(rejection),
         };
+        // A clock that is catching up must not strike its nights on what happened after them.
+        if let Some(now) = batch.now.filter(|_| world.is_some_and(|world| world.kind == ClockKind::Wall)) {
+            self.strike(batch, &event.world, event.at.min(now), None, usize::MAX);
+        }
         let book = book.map(Book::into_recorded);
         let record = Record { event: event.clone(), received_at: batch.received_at, key: key.cloned(), book };
         self.stage(batch, record, Some(*fingerprint));

@@ -149,6 +149,25 @@ fn a_wall_clock_catches_up_after_days_down_and_strikes_nothing_twice_when_the_ho
 }
 
 #[test]
+fn a_wall_clock_that_is_behind_strikes_up_to_each_event_before_it_is_logged() {
+    let admission = Admission::default();
+    let mut batch = admission.begin(Some(after(3 * DAY)));
+    for fields in [creation("wall"), action("a", DAY), action("b", 3 * DAY)] {
+        admission.admit(
+            &mut batch,
+            &Candidate::new(event(&merged(json!({ "world": "w", "at": START }), fields))),
+            None,
+        );
+    }
+    let types = batch.records().iter().map(|record| record.event.body.type_name());
+    let (day, action) = ("day.began", "action.performed");
+    assert_eq!(
+        types.filter(|name| [day, action].contains(name)).collect::<Vec<_>>(),
+        [day, action, day, day, action]
+    );
+}
+
+#[test]
 fn a_batch_that_is_dropped_leaves_no_trace() {
     let mut door = Door::to("manual");
     let fields = merged(action("a", 0), json!({ "world": "w" }));

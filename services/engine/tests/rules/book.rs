@@ -66,6 +66,7 @@ fn an_error_names_the_key_points_at_the_line_and_suggests_the_nearest() {
         ("progression.presets.valley.foods.water.energy = 5", 1, "`town.foods` has it too"),
         ("progression.presets.guild.perks.drill.parent = 'second_wind'", 1, "in a circle"),
         ("progression.presets.realm.atlas.recipes.charcoal.needs.iron_bar = 1", 1, "in a circle"),
+        ("town.sentry.building = 'sentri'", 1, "did you mean `sentry`?"),
         ("town.siege.breach = ['powr']", 1, "did you mean `power`?"),
         ("town.buildings.well.cost.timbre = 1", 1, "no item `timbre`; did you mean `timber`?"),
         ("\nremove = ['payout.tax']", 2, "payout.tax: is required"),

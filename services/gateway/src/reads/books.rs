@@ -6,7 +6,6 @@ use axum::{
     Json,
     extract::{Path, Query, State},
 };
-use serde::Deserialize;
 use serde_json::value::to_raw_value;
 use tollgate_engine::{
     book::Book,
@@ -17,14 +16,8 @@ use tollgate_payout::view::Topic;
 use tollgate_progression::view as progression;
 use tollgate_runtime::Unavailable;
 
-use super::{Parameters, Reader, Reply, Segments, id, page_number};
+use super::{PageParameters, Parameters, Reader, Reply, Segments, id, page_number};
 use crate::{Gateway, problem::Problem};
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct PageParameters {
-    page: Option<u32>,
-}
 
 pub(crate) async fn rules(State(gateway): State<Arc<Gateway>>, path: Segments<String>) -> Reply {
     Reader::new(&gateway, &path?).await?.payout(Topic::Rules).await.map(Json)

@@ -12,13 +12,13 @@ use axum::{
         rejection::{PathRejection, QueryRejection},
     },
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tollgate_engine::{Decider, Economy, Progression, Towns};
 use tollgate_events::{Id, answer::Rejection};
 use tollgate_payout::view as payout;
 use tollgate_progression::view as progression;
-use tollgate_runtime::Partition;
+use tollgate_runtime::{Partition, Unanswered};
 use tollgate_town::view as town;
 
 use crate::{Gateway, problem::Problem};
@@ -26,6 +26,12 @@ use crate::{Gateway, problem::Problem};
 type Reply = Result<Json<Value>, Problem>;
 type Segments<T> = Result<Path<T>, PathRejection>;
 type Parameters<T> = Result<Query<T>, QueryRejection>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PageParameters {
+    page: Option<u32>,
+}
 
 /// A world, as of everything accepted until now.
 struct Reader<'a> {
@@ -59,11 +65,12 @@ impl<'a> Reader<'a> {
     }
 
     async fn ask<D: Decider<Query: Serialize>>(&self, query: D::Query) -> Result<Value, Problem> {
-        self.gateway
-            .broker
-            .ask_state::<D>(self.partition, self.position, &query)
-            .await?
-            .map_err(Problem::not_found)
+        self.gateway.broker.ask_state::<D>(self.partition, self.position, &query).await?.map_err(
+            |unanswered| match unanswered {
+                Unanswered::NotFound(what) => Problem::not_found(what),
+                Unanswered::TooLarge(limit) => Problem::too_large(limit),
+            },
+        )
     }
 
     /// Adds a `name` to each of a list of objects that have a `player`.

@@ -6,12 +6,16 @@ use axum::{
 };
 use tollgate_town::view::Topic;
 
-use super::{Reader, Reply, Segments, id};
+use super::{PageParameters, Parameters, Reader, Reply, Segments, id, page_number};
 use crate::Gateway;
 
-pub(crate) async fn state(State(gateway): State<Arc<Gateway>>, path: Segments<(String, String)>) -> Reply {
+pub(crate) async fn state(
+    State(gateway): State<Arc<Gateway>>,
+    path: Segments<(String, String)>,
+    parameters: Parameters<PageParameters>,
+) -> Reply {
     let Path((world, town)) = path?;
-    ask(&gateway, &world, Topic::Town(id("town", &town)?)).await
+    ask(&gateway, &world, Topic::Town(id("town", &town)?, page_number(parameters?.page)?)).await
 }
 
 pub(crate) async fn forecast(State(gateway): State<Arc<Gateway>>, path: Segments<(String, String)>) -> Reply {

@@ -68,7 +68,7 @@ impl Turn<'_> {
     pub(super) fn load_sentry(&mut self, count: Count) -> Granted {
         let sentry = &self.rules.sentry;
         self.require_base()?;
-        self.require_building(&sentry.building)?;
+        self.require_building(sentry.building.as_ref().unwrap_or(&Id::literal("sentry")))?;
         self.use_up(&Holder::SENTRY, &sentry.ammo, count.0.into())
     }
 

@@ -57,7 +57,7 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// From the bank, until `due` would no longer empty the vital. None is wasted where even a full one would not do.
+    /// From the bank, until `due` would no longer empty the vital, or it is full.
     fn feed(
         &mut self,
         player: &Id,
@@ -66,12 +66,13 @@ impl Draft<'_> {
         gives: fn(&Food) -> Quantity,
     ) -> Drafted {
         let rules = self.rules;
+        let enough = (due + Amount::from_millionths(1)).min(rules.vitals.full.amount());
         for (item, food) in rules.foods.iter().filter(|(_, food)| gives(food).amount() > Amount::ZERO) {
             let before = self.town.residents[player].vitals;
-            if vital(before) > due || due == Amount::ZERO || due >= rules.vitals.full.amount() {
+            if vital(before) >= enough || due == Amount::ZERO {
                 break;
             }
-            let needed = (due - vital(before)).millionths() / gives(food).amount().millionths() + 1;
+            let needed = ((enough - vital(before)).millionths() - 1) / gives(food).amount().millionths() + 1;
             let count = u32::try_from(needed.min(self.town.stock.count(&Holder::BANK, item).into()))
                 .unwrap_or(u32::MAX);
             if count > 0 {

@@ -38,7 +38,7 @@ impl Draft<'_> {
         } else {
             0
         };
-        if !self.town.buildings.contains(&sentry.building)
+        if sentry.building.as_ref().is_none_or(|id| !self.town.buildings.contains(id))
             || loaded + banked < shots
             || self.town.power <= draw
         {

@@ -37,6 +37,10 @@ pub(super) fn all(rules: &Rules) -> Checked {
         share(chance, &path)?;
     }
 
+    sentry
+        .building
+        .iter()
+        .try_for_each(|id| known(&rules.buildings, id, "building", &["sentry", "building"]))?;
     known(&rules.items, &sentry.ammo, "item", &["sentry", "ammo"])?;
     known(&rules.items, &map.binoculars, "item", &["map", "binoculars"])?;
     items(rules, &rules.foods, &["foods"])?;

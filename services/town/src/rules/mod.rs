@@ -118,7 +118,9 @@ sections! {
     }
 
     pub struct Sentry {
-        pub building: Id,
+        /// Left out, no building is a sentry.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub building: Option<Id>,
         /// On a night when it fires.
         pub defence: Count,
         pub ammo: Id,

@@ -32,6 +32,7 @@ pub(super) fn tonight(world: &World, id: &Id, town: &Town, hours: &[Timestamp]) 
         let (hunger, thirst) = (after.vitals.hunger, after.vitals.thirst);
         Some(json!({ "player": player, "hunger": hunger, "thirst": thirst, "dies_at": dies_at, "reason": reason }))
     });
+    let at_risk: Vec<_> = at_risk.collect();
     Ok(json!({
         "town": id,
         "at": hours.last(),
@@ -41,6 +42,7 @@ pub(super) fn tonight(world: &World, id: &Id, town: &Town, hours: &[Timestamp]) 
         "breached": siege.map(|siege| siege.breached),
         "power": draft.town.power,
         "falls": draft.town.fallen,
-        "at_risk": at_risk.collect::<Value>(),
+        "at_risk_count": at_risk.len(),
+        "at_risk": at_risk[..at_risk.len().min(super::MOST_LISTED)],
     }))
 }

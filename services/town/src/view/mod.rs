@@ -12,6 +12,9 @@ use crate::{
     state::{Resident, Town, World},
 };
 
+/// Residents in one answer, which must fit one message.
+const MOST_LISTED: usize = 1000;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Query {
     pub world: Id,
@@ -23,7 +26,8 @@ pub struct Query {
 pub enum Topic {
     /// The town's part of a player's state, which is nulls for one who has joined none.
     Player(Id),
-    Town(Id),
+    /// With a page of its residents, from 1.
+    Town(Id, u32),
     Map {
         town: Id,
         player: Id,
@@ -50,7 +54,10 @@ impl Towns {
                     resident_view(world, id, town, player, resident)
                 }))
             }
-            Topic::Town(id) => Ok(town_view(world_id, id, town(id)?)),
+            Topic::Town(id, page) => {
+                let first = (page.saturating_sub(1) as usize).saturating_mul(MOST_LISTED);
+                Ok(town_view(world_id, id, town(id)?, first, MOST_LISTED))
+            }
             Topic::Map { town: id, player } => {
                 let stranger = || format!("{} has never lived in {}", quote(player), quote(id));
                 let town = town(id)?;
@@ -62,9 +69,9 @@ impl Towns {
 
     /// Every town of every world, in the order that they were founded.
     pub fn towns(&self) -> impl Iterator<Item = Value> {
-        self.worlds
-            .iter()
-            .flat_map(|(world, state)| state.towns.iter().map(move |(id, town)| town_view(world, id, town)))
+        self.worlds.iter().flat_map(|(world, state)| {
+            state.towns.iter().map(move |(id, town)| town_view(world, id, town, 0, usize::MAX))
+        })
     }
 }
 
@@ -90,7 +97,7 @@ fn resident_view(world: &World, id: &Id, town: &Town, player: &Id, resident: &Re
     })
 }
 
-fn town_view(world: &Id, id: &Id, town: &Town) -> Value {
+fn town_view(world: &Id, id: &Id, town: &Town, first: usize, most: usize) -> Value {
     let resident = |(player, resident): (&Id, &Resident)| {
         let vitals = resident.vitals;
         json!({ "player": player, "alive": resident.alive, "hunger": vitals.hunger, "thirst": vitals.thirst, "ap": vitals.ap })
@@ -109,6 +116,8 @@ fn town_view(world: &Id, id: &Id, town: &Town) -> Value {
         "corrupted_relays": town.relays.len(),
         "bank": town.stock.of(&Holder::BANK),
         "sentry": town.stock.of(&Holder::SENTRY),
-        "residents": town.residents.iter().map(resident).collect::<Value>(),
+        "living": town.living().count(),
+        "pages": town.residents.len().div_ceil(most),
+        "residents": town.residents.iter().skip(first).take(most).map(resident).collect::<Value>(),
     })
 }

@@ -47,6 +47,14 @@ fn getting_up_an_action_and_the_night_each_cancel_a_bedtime() {
 }
 
 #[test]
+fn a_bedtime_that_comes_after_its_night_has_ended_is_not_for_the_next() {
+    let mut game = valley();
+    game.night();
+    at(&mut game, "06T01:59:00", "bed.entered");
+    assert!(game.wait(60).night().has("player.passed_out"));
+}
+
+#[test]
 fn passing_out_halves_energy_and_costs_a_tenth_up_to_a_thousand() {
     for (coins, left) in [("0.000019", "0.000018"), ("500", "450"), ("10000", "9000"), ("50000", "49000")] {
         let mut game = valley();
@@ -104,7 +112,7 @@ fn a_late_farewell_from_the_old_server_does_not_disconnect() {
 }
 
 #[test]
-fn in_a_wall_world_an_hour_of_silence_out_of_bed_counts_as_gone() {
+fn in_a_wall_world_an_hour_of_silence_out_of_bed_counts_as_gone_and_a_grant_is_no_sign_of_life() {
     for (clock, time, type_name, outcome) in [
         ("wall", "06T01:00:00", "player.active", Value::Null),
         ("wall", "06T01:00:01", "player.active", json!("player.passed_out")),
@@ -114,6 +122,8 @@ fn in_a_wall_world_an_hour_of_silence_out_of_bed_counts_as_gone() {
         let mut game = Game::created(START, json!({ "clock": clock }));
         game.send("ash", "player.joined", json!({}));
         at(&mut game, time, type_name);
+        game.now = "2026-01-06T01:30:00Z".parse().unwrap();
+        game.grant("ash", 5);
         let night = game.strike("2026-01-06T02:00:00Z", "night.ended", json!({ "day": 1 }));
         assert_eq!(json!(night.types().first()), outcome, "{clock} {time}");
     }

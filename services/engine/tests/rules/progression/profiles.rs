@@ -96,4 +96,7 @@ fn the_answer_to_an_earlier_request_is_ignored() {
     import(&mut game, asked("lark", "2026-01-05T10:00:20Z"));
     assert_eq!(import(&mut game, asked("wren", "2026-01-05T10:00:10Z")), "superseded");
     assert_eq!(game.ash("imported")["username"], "lark");
+    let from_the_future =
+        json!({ "type": "profile.imported", "player": "ash", "data": asked("wren", "2062-01-05T10:00:00Z") });
+    assert!(game.submit(from_the_future).unwrap_err().contains("requested_at: is after"));
 }

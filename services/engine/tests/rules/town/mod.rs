@@ -45,7 +45,7 @@ impl Game {
     }
 
     fn town(&self, field: &str) -> Value {
-        self.read_town(Topic::Town("oak".parse().unwrap()))[field].clone()
+        self.read_town(Topic::Town("oak".parse().unwrap(), 1))[field].clone()
     }
 
     fn give(&mut self, item: &str, count: u32) -> &mut Self {

@@ -76,6 +76,13 @@ fn only_a_resident_at_the_base_whom_the_toll_would_empty_is_fed_from_the_bank() 
 }
 
 #[test]
+fn a_toll_that_nobody_can_meet_is_still_fed_for_up_to_full() {
+    let mut game = oak(&["town.toll.thirst = 150"]);
+    assert_eq!(game.bank("water", 9).midnight().data("toll.taken")["thirst"], "100");
+    assert_eq!(game.town("bank"), json!({ "water": 8 }));
+}
+
+#[test]
 fn each_food_gives_its_points_and_an_action_point() {
     for (item, vitals) in [
         ("rations", json!(["76", "39", 10])),
