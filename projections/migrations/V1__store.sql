@@ -223,10 +223,11 @@ CREATE TABLE tollgate_store.entries (
     PRIMARY KEY (world, section, name)
 );
 
--- Records a book, and makes it the world's current one.
+-- Records a book, and makes it the world's current one. Its tables go by the search path, as the projector's
+-- own statements do, so that a temporary copy can stand in for each.
 CREATE PROCEDURE tollgate_store.adopt_book(in_world text, in_at timestamptz, in_cause text, in_note text, in_book json)
 LANGUAGE sql AS $$
-    UPDATE tollgate_store.worlds
+    UPDATE worlds
     SET rules_version = rules_version + 1,
         currency      = in_book #>> '{payout,currency}',
         free_slots    = (in_book #>> '{payout,slots,free}')::integer,
@@ -236,7 +237,7 @@ LANGUAGE sql AS $$
         trait_max     = (in_book #>> '{payout,traits,max}')::numeric
     WHERE world = in_world;
 
-    UPDATE tollgate_store.worlds
+    UPDATE worlds
     SET preset       = chosen.name,
         first_level  = coalesce((chosen.tables #>> '{levels,first}')::integer, 0),
         level_xp     = ARRAY(SELECT xp::numeric FROM json_array_elements_text(chosen.tables #> '{levels,xp}') AS xp),
@@ -246,17 +247,17 @@ LANGUAGE sql AS $$
           FROM json_extract_path_text(in_book, 'progression', 'preset') AS name) AS chosen
     WHERE world = in_world;
 
-    INSERT INTO tollgate_store.rule_books
-    SELECT world, rules_version, in_at, in_cause, in_note, in_book FROM tollgate_store.worlds WHERE world = in_world;
+    INSERT INTO rule_books
+    SELECT world, rules_version, in_at, in_cause, in_note, in_book FROM worlds WHERE world = in_world;
 
-    UPDATE tollgate_store.ranks SET place = NULL WHERE world = in_world;
-    INSERT INTO tollgate_store.ranks
+    UPDATE ranks SET place = NULL WHERE world = in_world;
+    INSERT INTO ranks
     SELECT in_world, key, ordinality, (value ->> 'xp')::numeric, (value ->> 'factor')::numeric
     FROM json_each(in_book -> 'ranks') WITH ORDINALITY
     ON CONFLICT (world, rank) DO UPDATE SET place = excluded.place, xp = excluded.xp, factor = excluded.factor;
 
-    DELETE FROM tollgate_store.entries WHERE world = in_world;
-    INSERT INTO tollgate_store.entries
+    DELETE FROM entries WHERE world = in_world;
+    INSERT INTO entries
     SELECT in_world, section, key, ordinality, value::jsonb
     FROM unnest(ARRAY['professions', 'shop']) AS section, json_each(in_book -> section) WITH ORDINALITY
     UNION ALL

@@ -113,7 +113,7 @@ impl CopyRows {
         if self.bytes.is_empty() {
             return Ok(());
         }
-        let statement = format!("COPY tollgate_store.{table} FROM STDIN (FORMAT binary)");
+        let statement = format!("COPY {table} FROM STDIN (FORMAT binary)");
         let mut sink = pin!(transaction.copy_in::<_, Bytes>(&statement).await?);
         sink.feed(Bytes::from_static(SIGNATURE)).await?;
         for rows in self.full.into_iter().chain([self.bytes.into()]) {

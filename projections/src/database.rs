@@ -56,7 +56,7 @@ impl Database {
         let (client, connection) = connected.map_err(|_| Error::Unreachable("no answer in 5 s".into()))??;
         // Whoever uses the client next learns why the connection ended.
         let connection = tokio::spawn(async move { drop(connection.await) });
-        client.batch_execute("SET TIME ZONE 'UTC'").await?;
+        client.batch_execute("SET TIME ZONE 'UTC'; SET search_path = tollgate_store").await?;
         Ok(Self { client, connection })
     }
 
@@ -73,9 +73,7 @@ impl Database {
         }
         // refinery takes no lock of its own. This one ends with the connection if anything fails.
         self.client.execute("SELECT pg_advisory_lock($1)", &[&MIGRATION_LOCK]).await?;
-        let prepare = "SET client_min_messages = warning;
-                       CREATE SCHEMA IF NOT EXISTS tollgate_store;
-                       SET search_path = tollgate_store";
+        let prepare = "SET client_min_messages = warning; CREATE SCHEMA IF NOT EXISTS tollgate_store";
         self.client.batch_execute(prepare).await?;
         let migrated = migrations::runner().set_grouped(true).run_async(&mut self.client).await;
         migrated.map_err(|error| match error.kind() {

@@ -4,6 +4,7 @@
 
 pub mod projector;
 pub mod queries;
+pub mod shadow;
 
 mod batch;
 mod copy;

@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// Of commits. The larger a batch, the more of a player's actions share one update of their rows.
-const MOST_BATCH_BYTES: usize = 64 * 1024 * 1024;
+pub(crate) const MOST_BATCH_BYTES: usize = 64 * 1024 * 1024;
 /// How long a batch may go on gathering under load, and how long a lull ends that.
 const MOST_LINGER: Duration = Duration::from_secs(3);
 const LULL: Duration = Duration::from_millis(150);
@@ -156,8 +156,7 @@ async fn gather<B: Batch>(mut replay: Replay<Stream>, gathering: Arc<Gathering<B
             *gathered = Gathered::default();
             return halt;
         }
-        let commits = stretch.inputs.iter().chain(&stretch.upstream).chain([&output]);
-        let bytes: usize = commits.map(|commit| commit.body.len()).sum();
+        let bytes = stretch.bytes() + output.body.len();
         gathered.bytes += bytes;
         (gathered.under_load, gathered.through) = (bytes >= COMMIT_BYTES / 4, Some(stretch.through));
         drop(gathered);

@@ -8,9 +8,13 @@ use tollgate_events::{Amount, Id, derived::Derived};
 use crate::{Database, Error};
 
 impl Database {
-    /// The events that the input `id` caused, in order.
+    /// The events that the input `id` caused, in order. Failing that, the level-up or siege whose own id it is.
     pub async fn caused_by(&self, world: &Id, id: &Id) -> Result<Vec<Derived>, Error> {
-        let rows = self.rows(include_str!("sql/caused_by.sql"), &[&world.as_str(), &id.as_str()]).await?;
+        let parameters: [&(dyn ToSql + Sync); 2] = [&world.as_str(), &id.as_str()];
+        let mut rows = self.rows(include_str!("sql/caused_by.sql"), &parameters).await?;
+        if rows.is_empty() {
+            rows = self.rows(include_str!("sql/by_own_id.sql"), &parameters).await?;
+        }
         rows.iter().map(|row| Derived::parse(row.try_get(0)?).map_err(unreadable)).collect()
     }
 
@@ -31,6 +35,16 @@ impl Database {
         let wallet =
             |row: &Row| Ok((row.try_get(0)?, row.try_get::<_, &str>(1)?.parse().map_err(unreadable)?));
         self.rows(sql, &[&world.as_str()]).await?.iter().map(wallet).collect()
+    }
+
+    /// Each world and currency whose balances do not sum to zero, with their sum.
+    pub async fn unbalanced(&self) -> Result<Vec<[String; 3]>, Error> {
+        let sql = "SELECT world, currency, sum(balance)::text FROM tollgate.balances GROUP BY 1, 2 HAVING sum(balance) <> 0";
+        self.rows(sql, &[])
+            .await?
+            .iter()
+            .map(|row| Ok([row.try_get(0)?, row.try_get(1)?, row.try_get(2)?]))
+            .collect()
     }
 
     async fn rows(&self, sql: &str, parameters: &[&(dyn ToSql + Sync)]) -> Result<Vec<Row>, Error> {

@@ -34,6 +34,7 @@ pub(crate) fn publish_through(
     drop(stdin);
     assert_eq!(Ran::from(publish.wait_with_output().unwrap()).json()["rejected"], 0);
     stack.assert_matches_eval(&history.text());
+    assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
 }
 
 pub(crate) fn position_of(stack: &Stack, service: &str) -> u64 {

@@ -3,6 +3,7 @@
 
 mod harness;
 
+mod audit;
 mod bad_input;
 mod commands;
 mod faults;
@@ -12,3 +13,4 @@ mod paying;
 mod progression;
 mod rule_books;
 mod towns;
+mod whatif;

@@ -10,7 +10,6 @@ use crate::{
 
 facts! {
     pub struct Established {
-        #[serde(flatten)]
         pub works: Works,
         pub power: Amount,
         /// Every tile but the base.
@@ -43,7 +42,6 @@ facts! {
     pub struct VitalsChanged {
         /// `hour`, `meal` or `work`.
         pub by: Id,
-        #[serde(flatten)]
         pub vitals: Vitals,
     }
 
@@ -82,7 +80,6 @@ facts! {
 
     pub struct BuildingCompleted {
         pub building: Id,
-        #[serde(flatten)]
         pub works: Works,
     }
 
@@ -158,8 +155,12 @@ facts! {
     /// The last event of a town's night.
     pub struct NightTallied {
         pub day: Count,
-        #[serde(flatten)]
-        pub siege: Siege,
+        pub night: u32,
+        pub attack: u64,
+        pub defence: u64,
+        pub breached: u64,
+        pub monsters: u64,
+        pub sentry: u64,
         pub power: Amount,
         pub residents: u64,
         pub fallen: bool,

@@ -42,9 +42,11 @@ struct PlayerChange {
     jobs: Vec<(Id, JobChange)>,
     /// With the XP gained and the level reached.
     skills: Vec<(Id, (Amount, Option<u32>))>,
-    /// With a level and an end, where they have one.
-    holdings: Vec<(Holding, (Option<u32>, Option<Timestamp>))>,
+    holdings: Vec<(Holding, Terms)>,
 }
+
+/// A level and an end, where a holding has them.
+type Terms = (Option<u32>, Option<Timestamp>);
 
 #[derive(Default)]
 struct JobChange {

@@ -42,7 +42,7 @@ impl Worlds {
             let mut note = None;
             match &event.body {
                 Input::WorldCreated(created) => {
-                    let insert = "INSERT INTO tollgate_store.worlds VALUES ($1, $2, $3, $4, $5, $5)";
+                    let insert = "INSERT INTO worlds VALUES ($1, $2, $3, $4, $5, $5)";
                     let (clock, zone) = (created.clock.unwrap_or_default().as_str(), created.zone());
                     transaction
                         .execute(insert, &[&world, &i32::from(partition), &clock, &zone.as_str(), &at])
@@ -51,7 +51,7 @@ impl Worlds {
                 Input::RulesPublished(published) => note = published.note.as_ref().map(|note| note.as_str()),
                 _ => {}
             }
-            let adopt = "CALL tollgate_store.adopt_book($1, $2, $3, $4, $5::text::json)";
+            let adopt = "CALL adopt_book($1, $2, $3, $4, $5::text::json)";
             let book = book.as_ref().map(|book| book.get());
             transaction.execute(adopt, &[&world, &at, &event.id.as_str(), &note, &book]).await?;
         }

@@ -1,3 +1,3 @@
-INSERT INTO tollgate_store.balances AS held
+INSERT INTO balances AS held
 SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[]::numeric[])
 ON CONFLICT (owner, world, kind, currency) DO UPDATE SET balance = held.balance + excluded.balance

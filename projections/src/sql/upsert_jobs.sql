@@ -1,4 +1,4 @@
-INSERT INTO tollgate_store.jobs AS held
+INSERT INTO jobs AS held
 SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::text[]::numeric[], $5::bigint[], $6::text[], $7::text[],
                      $8::text[], $9::bigint[])
 ON CONFLICT (player, world, profession) DO UPDATE

@@ -1,4 +1,4 @@
-INSERT INTO tollgate_store.players AS held
+INSERT INTO players AS held
 SELECT * FROM unnest($1::text[], $2::text[], $3::timestamptz[], $4::timestamptz[], $5::text[], $6::boolean[],
                      $7::boolean[], $8::bigint[], $9::text[]::numeric[], $10::bigint[], $11::bigint[])
 ON CONFLICT (player, world) DO UPDATE

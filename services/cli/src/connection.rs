@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use tollgate_client::Gateway;
 use tollgate_projections::Database;
+use tollgate_runtime::Broker;
 use tollgate_stack::Setting;
 
 /// Where the servers are: from flags, then the environment, then the default data folder's `env` file.
@@ -29,6 +30,10 @@ pub(crate) struct Connection {
 impl Connection {
     pub(crate) fn gateway(&self) -> Result<Gateway> {
         Ok(Gateway::new(&self.require(Setting::Url)?, &self.require(Setting::Token)?)?)
+    }
+
+    pub(crate) async fn broker(&self) -> Result<Broker> {
+        Ok(Broker::connect(&self.require(Setting::NatsUrl)?).await?)
     }
 
     pub(crate) async fn database(&self) -> Result<Database> {

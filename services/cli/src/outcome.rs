@@ -35,6 +35,7 @@ pub(crate) fn exit_code(result: anyhow::Result<()>) -> ExitCode {
 
 fn is_the_data_saying_no(error: &anyhow::Error) -> bool {
     error.is::<No>()
+        || error.is::<tollgate_audit::UnknownWorld>()
         || error.is::<tollgate_engine::book::Report>()
         || matches!(error.downcast_ref(), Some(tollgate_client::Error::NotFound(_)))
         || matches!(error.downcast_ref(), Some(LogError::Halt(_)))

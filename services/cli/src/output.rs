@@ -3,9 +3,12 @@
 use std::{
     fmt::Display,
     io::{self, Write},
+    sync::Arc,
+    time::Duration,
 };
 
 use comfy_table::{Table, presets};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use tollgate_events::{
     answer::Answer,
@@ -34,13 +37,27 @@ pub(crate) fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
-pub(crate) fn table<const N: usize>(
-    heading: [&str; N],
-    rows: impl IntoIterator<Item = [String; N]>,
+/// Runs a replay with a count of its inputs on the terminal.
+pub(crate) async fn replaying<F: Future>(replay: impl FnOnce(tollgate_audit::Progress) -> F) -> F::Output {
+    let style = ProgressStyle::with_template("{spinner} {human_pos} inputs replayed, {elapsed}");
+    let bar =
+        ProgressBar::new_spinner().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+    bar.enable_steady_tick(Duration::from_millis(100));
+    let counter = bar.clone();
+    let result = replay(Arc::new(move |inputs| counter.inc(inputs))).await;
+    bar.finish_and_clear();
+    result
+}
+
+pub(crate) fn table<'a>(
+    heading: impl IntoIterator<Item = &'a str>,
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>,
 ) -> io::Result<()> {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(heading);
-    table.add_rows(rows.into_iter().map(|row| row.map(|cell| printable(&cell))));
+    table.load_style(presets::NOTHING).set_header(heading.into_iter().map(printable).collect::<Vec<_>>());
+    table.add_rows(
+        rows.into_iter().map(|row| row.into_iter().map(|cell| printable(&cell)).collect::<Vec<_>>()),
+    );
     line(table.trim_fmt())
 }
 

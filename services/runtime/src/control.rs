@@ -162,7 +162,7 @@ impl Control {
 
     fn fold(&self, body: &[u8]) -> Result<(), Halt> {
         let mut state = self.state.write().unwrap_or_else(PoisonError::into_inner);
-        for event in parse_lines(body, |line| serde_json::from_str(line)) {
+        for event in parse_lines(body, serde_json::from_str) {
             match event? {
                 ControlEvent::PartitionAdded { partition } => drop(state.partitions.insert(partition, 0)),
                 ControlEvent::WorldPlaced { world, partition } => {

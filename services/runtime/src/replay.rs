@@ -81,6 +81,10 @@ impl<S: Store> Sources<S> {
 }
 
 impl Stretch {
+    pub fn bytes(&self) -> usize {
+        self.inputs.iter().chain(&self.upstream).map(|commit| commit.body.len()).sum()
+    }
+
     pub fn input_cursor(&self) -> Cursor {
         self.through.get(INPUT_LOG).copied().unwrap_or_default()
     }
@@ -110,6 +114,21 @@ impl<S: Store> Replay<S> {
                 break commit;
             }
         };
+        self.with_stretch(output, quiet_inputs).await
+    }
+
+    /// Fixes the end for [`Self::next_stored`] at where the log ends now.
+    pub async fn stop_at_tip(&mut self) -> Result<(), LogError> {
+        self.output.refresh().await.map(drop)
+    }
+
+    /// As [`Self::next`], but it never waits for more.
+    pub async fn next_stored(&mut self, quiet_inputs: bool) -> Result<Option<(Stretch, Commit)>, LogError> {
+        let Some(output) = self.output.next().await? else { return Ok(None) };
+        Ok(Some(self.with_stretch(output, quiet_inputs).await?))
+    }
+
+    async fn with_stretch(&mut self, output: Commit, quiet_inputs: bool) -> Result<(Stretch, Commit), Halt> {
         if !quiet_inputs && output.body.is_empty() {
             self.sources.input.jump(cursor_in(&output, INPUT_LOG)?);
         }

@@ -18,7 +18,7 @@ use crate::{connection::Connection, output};
 pub(crate) struct Calc {
     calculation: String,
     /// The calculation's arguments, and any of the player's levels, such as mining=30
-    #[arg(value_name = "KEY=VALUE", value_parser = pair)]
+    #[arg(value_name = "KEY=VALUE", value_parser = super::pair)]
     arguments: Vec<(String, String)>,
     /// Use this world's book. Then player=ID takes that player's levels, and from=imported their imported profile's
     #[arg(long)]
@@ -83,10 +83,6 @@ fn in_words(value: &Value) -> String {
         ),
         other => other.to_string(),
     }
-}
-
-fn pair(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("expected KEY=VALUE")
 }
 
 fn examples() -> String {

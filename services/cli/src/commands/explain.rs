@@ -1,8 +1,12 @@
 use anyhow::{Context, Result};
 use serde_json::json;
+use tollgate_audit::{Report, Scope};
 use tollgate_events::{
-    Id,
-    derived::{Derived, Outcome, Receipt},
+    Id, Map,
+    derived::{
+        Derived, LevelReached, Outcome, Receipt,
+        town::{Siege, TownFact},
+    },
     diagnose::{printable, quote},
     to_json,
 };
@@ -16,9 +20,12 @@ use crate::{connection::Connection, outcome::No, output};
 pub(crate) struct Explain {
     #[arg(long)]
     world: Id,
-    /// The id that the action was sent with. Any other event's id shows what that event caused
+    /// The id that the action was sent with. Any other event's id shows what that event caused, and a level-up or a siege can be named by its own
     #[arg(allow_negative_numbers = true)]
     id: Id,
+    /// Decide the world afresh from its input log, and check that this comes out the same
+    #[arg(long)]
+    verify: bool,
     /// Print the same as JSON
     #[arg(long)]
     json: bool,
@@ -30,6 +37,7 @@ impl Explain {
     pub(crate) async fn run(self) -> Result<()> {
         let database = self.connection.database().await?;
         let mut events = database.caused_by(&self.world, &self.id).await?;
+        let verified = if self.verify { Some(self.verify(&events).await?) } else { None };
         // An id can be used again once it has been forgotten.
         let is_verdict =
             |event: &Derived| matches!(event.body, Outcome::PayoutIssued(_) | Outcome::PayoutSkipped(_));
@@ -58,11 +66,35 @@ impl Explain {
             }
             _ => Vec::new(),
         };
-        if self.json { print_json(first, &steps, &events) } else { print_text(first, &steps, &events) }
+        if self.json {
+            print_json(first, &steps, &events, verified.as_ref())
+        } else {
+            print_text(first, &steps, &events)
+        }?;
+        match verified {
+            Some(report) if report.mismatches > 0 => {
+                Err(No(report.details.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")).into())
+            }
+            Some(_) if !self.json => Ok(output::line("Verified: the input log gives exactly this.")?),
+            _ => Ok(()),
+        }
+    }
+
+    async fn verify(&self, shown: &[Derived]) -> Result<Report> {
+        let mut report = Report::default();
+        let Some(first) = shown.first() else { return Ok(report) };
+        let recomputed =
+            tollgate_audit::recompute(&self.connection.broker().await?, &self.world, &first.cause).await?;
+        let by_id: Map<_, _> = recomputed.iter().map(|event| (event.id, event)).collect();
+        for event in shown {
+            let subject = format!("{} {}", event.body.type_name(), event.id);
+            report.compare(&Scope::default(), "sql", &subject, &json!(by_id.get(&event.id)), &json!(event));
+        }
+        Ok(report)
     }
 }
 
-fn print_json(first: &Derived, steps: &[Step], events: &[Derived]) -> Result<()> {
+fn print_json(first: &Derived, steps: &[Step], events: &[Derived], verified: Option<&Report>) -> Result<()> {
     let mut document =
         json!({ "world": first.world, "id": first.cause, "player": first.player, "at": first.at });
     document["outcome"] = json!(match first.body {
@@ -74,6 +106,7 @@ fn print_json(first: &Derived, steps: &[Step], events: &[Derived]) -> Result<()>
         document.extend(data);
     }
     document["steps"] = json!(steps);
+    document["verified"] = json!(verified.map(|report| report.mismatches == 0));
     document["events"] = json!(events);
     Ok(output::json(&document)?)
 }
@@ -95,10 +128,32 @@ fn print_text(first: &Derived, steps: &[Step], events: &[Derived]) -> Result<()>
             Outcome::RequestRefused(refusal) => {
                 output::line(format_args!("Refused: {}: {}", refusal.reason, printable(&refusal.message)))?;
             }
-            other => output::line(format_args!("{} {}", other.type_name(), printable(&to_json(other))))?,
+            Outcome::LevelReached(LevelReached { skill, level }) => {
+                let player = event.player.as_deref().unwrap_or_default();
+                output::line(format_args!("{player} reached {skill} level {level} at {}", event.at))?;
+            }
+            other => output::line(
+                siege_in_words(other)
+                    .unwrap_or_else(|| format!("{} {}", other.type_name(), printable(&to_json(other)))),
+            )?,
         }
     }
     Ok(())
+}
+
+fn siege_in_words(outcome: &Outcome) -> Option<String> {
+    let Outcome::Town(in_town) = outcome else { return None };
+    let TownFact::SiegeResolved(Siege { night, attack, defence, breached, monsters, sentry }) = in_town.fact
+    else {
+        return None;
+    };
+    let (by_age, built) = (attack.saturating_sub(monsters), defence.saturating_sub(sentry));
+    let result = if breached == 0 { "The town held".into() } else { format!("{breached} got in") };
+    Some(format!(
+        "Night {night} in {}: attack {attack} ({by_age} for its age and level, {monsters} in hordes) against \
+         defence {defence} ({built} built, {sentry} from the sentry). {result}.",
+        in_town.town
+    ))
 }
 
 fn print_receipt(receipt: &Receipt, steps: &[Step]) -> Result<()> {

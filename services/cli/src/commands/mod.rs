@@ -1,12 +1,15 @@
+mod audit;
 mod bench;
 mod calc;
 mod eval;
 mod explain;
 mod publish;
+mod rebuild;
 mod rules;
 mod serve;
 mod status;
 mod up;
+mod whatif;
 
 use std::{
     fs::File,
@@ -23,6 +26,9 @@ pub(crate) enum Command {
     Publish(publish::Publish),
     Eval(eval::Eval),
     Explain(explain::Explain),
+    Audit(audit::Audit),
+    Whatif(whatif::Whatif),
+    Rebuild(rebuild::Rebuild),
     Status(status::Status),
     #[command(subcommand)]
     Rules(rules::Rules),
@@ -38,6 +44,9 @@ impl Command {
             Self::Publish(publish) => publish.run().await,
             Self::Eval(eval) => eval.run(),
             Self::Explain(explain) => explain.run().await,
+            Self::Audit(audit) => audit.run().await,
+            Self::Whatif(whatif) => whatif.run().await,
+            Self::Rebuild(rebuild) => rebuild.run().await,
             Self::Status(status) => status.run().await,
             Self::Rules(rules) => rules.run().await,
             Self::Calc(calc) => calc.run().await,
@@ -54,4 +63,8 @@ fn open(path: &Path) -> Result<BufReader<Box<dyn Read + Send>>> {
         _ => Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?),
     };
     Ok(BufReader::with_capacity(1 << 16, source))
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("expected KEY=VALUE")
 }

@@ -48,7 +48,7 @@ pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
 impl Serve {
     pub(crate) async fn run(self) -> Result<()> {
         let stop_requested = signals::stop_requested()?;
-        let broker = Broker::connect(&self.connection.require(Setting::NatsUrl)?).await?;
+        let broker = self.connection.broker().await?;
         // All but the gateway can be stopped at any point, as they would be by a crash.
         match self.name {
             Name::Gateway => {

@@ -16,6 +16,7 @@ use toml::{
 
 use super::{Book, Overlay, overlay::REMOVE};
 
+#[derive(Clone)]
 pub struct Source {
     name: String,
     text: String,

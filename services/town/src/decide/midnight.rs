@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Amount, Count, Factor, Hex, Id, Map, Multiplier, Quantity,
-    derived::town::{Holder, NightTallied, Produced, TollTaken, TownFact, Vitals},
+    derived::town::{Holder, NightTallied, Produced, Siege, TollTaken, TownFact, Vitals},
 };
 
 use super::{
@@ -20,7 +20,7 @@ impl Draft<'_> {
         }
         self.take_toll()?;
         self.march(night)?;
-        let siege = self.besiege(night)?;
+        let Siege { attack, defence, breached, monsters, sentry, .. } = self.besiege(night)?;
         if !self.town.fallen {
             if !produces_first {
                 self.produce()?;
@@ -32,7 +32,21 @@ impl Draft<'_> {
         }
         let (power, residents, fallen) =
             (self.town.power, self.town.living().count() as u64, self.town.fallen);
-        self.record(None, TownFact::NightTallied(NightTallied { day, siege, power, residents, fallen }))
+        self.record(
+            None,
+            TownFact::NightTallied(NightTallied {
+                day,
+                night,
+                attack,
+                defence,
+                breached,
+                monsters,
+                sentry,
+                power,
+                residents,
+                fallen,
+            }),
+        )
     }
 
     fn take_toll(&mut self) -> Drafted {

@@ -102,6 +102,12 @@ async fn book_of(connection: &Connection, world: &Id, version: Option<u32>) -> R
 
 /// The overlay in `file`, and the book that it makes of `base`.
 pub(super) fn lay(file: &Path, base: &Book) -> Result<(Source, Book)> {
+    let source = read(file)?;
+    let book = source.lay_on(base)?;
+    Ok((source, book))
+}
+
+pub(super) fn read(file: &Path) -> Result<Source> {
     // Comments and layout take room in a file that they do not take in an event.
     const MOST_BYTES: usize = 8 * limits::BOOK_EVENT_BYTES;
     let name = file.display().to_string();
@@ -115,9 +121,7 @@ pub(super) fn lay(file: &Path, base: &Book) -> Result<(Source, Book)> {
     }
     let text = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0'));
     let text = text.ok_or_else(|| No(format!("{name} is not UTF-8 text; save it as UTF-8")))?;
-    let source = Source::parse(&name, text)?;
-    let book = source.lay_on(base)?;
-    Ok((source, book))
+    Ok(Source::parse(&name, text)?)
 }
 
 /// A value as an overlay would write it. The log keeps amounts as strings, where a file needs no quotes.

@@ -1,0 +1,205 @@
+//! Projects the logs afresh into temporary copies of the tables, to check the live ones or to replace them.
+
+use serde_json::Value;
+use tokio_postgres::{IsolationLevel, Transaction};
+use tollgate_engine::Decider;
+use tollgate_events::{Id, Map, to_json};
+use tollgate_runtime::{Broker, Halt, Names, Partition, log::Cursors, replay::Replay};
+
+use crate::{
+    Database, Error,
+    batch::{Batch, PlayerBatch},
+    projector::MOST_BATCH_BYTES,
+    town::TownBatch,
+};
+
+/// Rows are only ever added to a table with this key, so its copy needs no index.
+const BY_POSITION: &[&str] = &["position"];
+
+/// Each table, with the columns that tell a row from the others of its world.
+const TABLES: [(&str, &[&str]); 17] = [
+    ("payouts", BY_POSITION),
+    ("events", BY_POSITION),
+    ("moves", BY_POSITION),
+    ("nights", BY_POSITION),
+    ("town_events", BY_POSITION),
+    ("balances", &["kind", "owner", "currency"]),
+    ("players", &["player"]),
+    ("jobs", &["player", "profession"]),
+    ("skills", &["player", "skill"]),
+    ("holdings", &["player", "kind", "profession", "name"]),
+    ("companies", &["company"]),
+    ("worlds", &[]),
+    ("rule_books", &["version"]),
+    ("ranks", &["rank"]),
+    ("entries", &["section", "name"]),
+    ("town_parts", &["town", "kind", "name"]),
+    ("town_stock", &["town", "kind", "owner", "item"]),
+];
+
+/// Of each table. Past this the table is plainly wrong, and the rest would only fill memory.
+const MOST_DIFFERENCES: i64 = 10_000;
+
+/// A row that is not what the logs give. Each side is an object of its columns, or null where it has no such row.
+pub struct Difference {
+    pub table: &'static str,
+    pub key: String,
+    pub expected: Value,
+    pub found: Value,
+}
+
+impl Database {
+    /// Compares one consistent view of the tables with the logs up to that view's own cursors, so traffic may flow.
+    pub async fn reconcile(
+        &mut self,
+        broker: &Broker,
+        partitions: &[Partition],
+        world: Option<&Id>,
+    ) -> Result<Vec<Difference>, Error> {
+        let transaction =
+            self.client.build_transaction().isolation_level(IsolationLevel::RepeatableRead).start().await?;
+        create_copies(&transaction).await?;
+        for &partition in partitions {
+            fill_as_far_as_live::<PlayerBatch>(&transaction, broker, partition).await?;
+            fill_as_far_as_live::<TownBatch>(&transaction, broker, partition).await?;
+        }
+        let mut differences = Vec::new();
+        for (table, key) in TABLES {
+            differences.extend(compare(&transaction, table, key, world).await?);
+        }
+        Ok(differences)
+    }
+
+    /// Readers see the old rows until the new ones are all there, and are never blocked.
+    pub async fn rebuild(&mut self, broker: &Broker, partitions: &[Partition]) -> Result<(), Error> {
+        self.migrate().await?;
+        let transaction = self.client.transaction().await?;
+        create_copies(&transaction).await?;
+        let mut reached = Map::<(Partition, &str), Cursors>::default();
+        // The bulk with no lock held, and then what came meanwhile, so that no live row is newer than its copy.
+        for is_last in [false, true] {
+            if is_last {
+                transaction.batch_execute("LOCK tollgate_store.cursors IN EXCLUSIVE MODE").await?;
+            }
+            for &partition in partitions {
+                let players = reached.entry((partition, log_of::<PlayerBatch>())).or_default();
+                fill::<PlayerBatch>(&transaction, broker, partition, players, None).await?;
+                let towns = reached.entry((partition, log_of::<TownBatch>())).or_default();
+                fill::<TownBatch>(&transaction, broker, partition, towns, None).await?;
+            }
+        }
+        // A projector finds that its cursor has moved, and goes on from this one.
+        let adopt = "INSERT INTO tollgate_store.cursors VALUES ($1, $2, $3, $4::text::jsonb)
+                     ON CONFLICT (partition, log) DO UPDATE SET seq = excluded.seq, cursors = excluded.cursors";
+        for ((partition, log), cursors) in reached {
+            let seq = cursors.get(log).map_or(0, |cursor| cursor.seq as i64);
+            transaction.execute(adopt, &[&i32::from(partition), &log, &seq, &to_json(&cursors)]).await?;
+        }
+        for (table, _) in TABLES {
+            let swap = format!(
+                "DELETE FROM tollgate_store.{table}; INSERT INTO tollgate_store.{table} TABLE pg_temp.{table}"
+            );
+            transaction.batch_execute(&swap).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+}
+
+/// A temporary table comes first in the search path, so the projector's statements now go to these.
+async fn create_copies(transaction: &Transaction<'_>) -> Result<(), Error> {
+    transaction.batch_execute("SET LOCAL jit = off").await?;
+    for (table, key) in TABLES {
+        let indexes = if key == BY_POSITION { "" } else { "INCLUDING INDEXES" };
+        let create = format!(
+            "CREATE TEMP TABLE {table} (LIKE tollgate_store.{table} INCLUDING DEFAULTS {indexes}) ON COMMIT DROP"
+        );
+        transaction.batch_execute(&create).await?;
+    }
+    Ok(())
+}
+
+async fn fill_as_far_as_live<B: Batch>(
+    transaction: &Transaction<'_>,
+    broker: &Broker,
+    partition: Partition,
+) -> Result<(), Error> {
+    let (log, mut reached) = (log_of::<B>(), Cursors::new());
+    let query = "SELECT coalesce(max(seq), 0) FROM tollgate_store.cursors WHERE (partition, log) = ($1, $2)";
+    let live =
+        transaction.query_one(query, &[&i32::from(partition), &log]).await?.try_get::<_, i64>(0)? as u64;
+    fill::<B>(transaction, broker, partition, &mut reached, Some(live)).await?;
+    if reached.get(log).map_or(0, |cursor| cursor.seq) != live {
+        return Err(Halt(format!(
+            "Postgres has projected message {live} of the {log} log, which holds no such commit"
+        ))
+        .into());
+    }
+    Ok(())
+}
+
+fn log_of<B: Batch>() -> &'static str {
+    B::Follows::SERVICE.as_str()
+}
+
+/// Projects on from `reached`, up to a sequence number or else to the log's tip.
+async fn fill<B: Batch>(
+    transaction: &Transaction<'_>,
+    broker: &Broker,
+    partition: Partition,
+    reached: &mut Cursors,
+    through_seq: Option<u64>,
+) -> Result<(), Error> {
+    let (names, mut replay) =
+        (Names::open(broker).await?, Replay::open::<B::Follows>(broker, partition).await?);
+    replay.seek(reached).await?;
+    replay.stop_at_tip().await?;
+    let mut seq = 0;
+    loop {
+        let (mut batch, mut bytes) = (B::default(), 0);
+        while bytes < MOST_BATCH_BYTES
+            && through_seq.is_none_or(|last| seq < last)
+            && let Some((stretch, output)) = replay.next_stored(B::READS_QUIET_INPUTS).await?
+        {
+            batch.add(&stretch, &output)?;
+            bytes += stretch.bytes() + output.body.len();
+            (*reached, seq) = (stretch.through, output.cursor.seq);
+        }
+        batch.look_up_names(&names).await?;
+        batch.write(transaction, partition).await?;
+        if bytes < MOST_BATCH_BYTES {
+            return Ok(());
+        }
+    }
+}
+
+async fn compare(
+    transaction: &Transaction<'_>,
+    table: &'static str,
+    key: &[&str],
+    world: Option<&Id>,
+) -> Result<Vec<Difference>, Error> {
+    // A name is not in the logs, and may have changed since the row was written.
+    let row = if table == "players" { "to_jsonb(held) - 'name'" } else { "to_jsonb(held)" };
+    let side = |schema, sign| {
+        format!(
+            "SELECT {row} AS row, {sign} AS side FROM {schema}.{table} AS held WHERE $1::text IS NULL OR world = $1"
+        )
+    };
+    let query = format!(
+        "SELECT row::text, sum(side) > 0 FROM ({} UNION ALL {}) AS sides GROUP BY row HAVING sum(side) <> 0
+         ORDER BY row -> 'world', row -> '{}' LIMIT {MOST_DIFFERENCES}",
+        side("pg_temp", 1),
+        side("tollgate_store", -1),
+        key.first().unwrap_or(&"world"),
+    );
+    let mut differences = Map::<String, Difference>::default();
+    for found in transaction.query(&query, &[&world.map(Id::as_str)]).await? {
+        let row: Value =
+            serde_json::from_str(found.try_get(0)?).map_err(|error| Error::Unusable(error.to_string()))?;
+        let key = key.iter().map(|column| format!("{column} {}", row[column])).collect::<Vec<_>>().join(", ");
+        let new = || Difference { table, key: key.clone(), expected: Value::Null, found: Value::Null };
+        let difference = differences.entry(format!("{}{key}", row["world"])).or_insert_with(new);
+        *(if found.try_get(1)? { &mut difference.expected } else { &mut difference.found }) = row;
+    }
+    Ok(differences.into_values().collect())
+}

@@ -1,0 +1,91 @@
+//! Replays history through the same rules that the services run. It writes nothing that lasts.
+
+pub mod whatif;
+
+mod mismatch;
+mod replay;
+
+pub use mismatch::{Mismatch, Report, Scope};
+pub use replay::recompute;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use tollgate_engine::{Economy, Progression, Towns};
+use tollgate_events::{Id, answer::Rejection};
+use tollgate_projections::{Database, Error};
+use tollgate_runtime::{Broker, LogError, Partition, control::Control};
+
+/// Is told of each number of inputs that have been replayed.
+pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
+
+/// There is no such world.
+#[derive(Debug)]
+pub struct UnknownWorld(Id);
+
+/// Decides every input again and compares. With a database, it then checks that against the logs too.
+pub async fn audit(
+    broker: &Broker,
+    database: Option<&mut Database>,
+    scope: Scope,
+    progress: Progress,
+) -> Result<Report> {
+    let partitions = match &scope.world {
+        Some(world) => vec![partition_of(broker, world).await?],
+        None => Control::open(broker, &[]).await?.partitions(),
+    };
+    let mut report = Report::default();
+    for &partition in &partitions {
+        let quiet = || -> Progress { Arc::new(|_| {}) };
+        let passes = [
+            tokio::spawn(replay::check::<Progression>(broker.clone(), partition, scope.clone(), quiet())),
+            tokio::spawn(replay::check::<Economy>(
+                broker.clone(),
+                partition,
+                scope.clone(),
+                progress.clone(),
+            )),
+            tokio::spawn(replay::check::<Towns>(broker.clone(), partition, scope.clone(), quiet())),
+        ];
+        for pass in passes {
+            report.absorb(pass.await??);
+        }
+    }
+    if let Some(database) = database {
+        reconcile(broker, database, &partitions, &scope, &mut report).await?;
+    }
+    Ok(report)
+}
+
+async fn reconcile(
+    broker: &Broker,
+    database: &mut Database,
+    partitions: &[Partition],
+    scope: &Scope,
+    report: &mut Report,
+) -> Result<()> {
+    for [world, currency, sum] in database.unbalanced().await? {
+        let sum_of = |balance| json!({ "world": world, "balance": balance });
+        report.compare(scope, "sql", &format!("the sum of all {currency}"), &sum_of("0"), &sum_of(&sum));
+    }
+    match database.reconcile(broker, partitions, scope.world.as_ref()).await {
+        Ok(differences) => differences.iter().for_each(|row| {
+            report.compare(scope, "sql", &format!("{} {}", row.table, row.key), &row.expected, &row.found);
+        }),
+        Err(Error::Log(LogError::Halt(halt))) => report.add(Mismatch::broken("sql", halt)),
+        Err(error) => return Err(error.into()),
+    }
+    report.sql_checked = true;
+    Ok(())
+}
+
+async fn partition_of(broker: &Broker, world: &Id) -> Result<Partition> {
+    Control::open(broker, &[]).await?.partition_of(world).context(UnknownWorld(world.clone()))
+}
+
+impl std::fmt::Display for UnknownWorld {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&Rejection::unknown_world(&self.0).message)
+    }
+}

@@ -1,0 +1,176 @@
+//! The figures by which one history is set beside another.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use tollgate_events::{
+    Amount, Id, Map,
+    derived::{Derived, Outcome, RefusalReason, town::TownFact},
+    input::Event,
+    ledger::AccountKind,
+};
+
+use super::Run;
+
+const MOST_LISTED: usize = 5;
+
+#[derive(Default)]
+pub(super) struct Tally {
+    income: BTreeMap<Id, Amount>,
+    /// By currency and system account.
+    faucets: BTreeMap<String, Amount>,
+    sinks: BTreeMap<String, Amount>,
+    supply: BTreeMap<Id, Amount>,
+    failed_purchases: u64,
+    first_failed_purchases: Vec<Id>,
+    levels: u64,
+    ranks: u64,
+    towns: BTreeMap<Id, TownFate>,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct TownFate {
+    pub nights: u32,
+    pub fallen: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    pub label: String,
+    /// The sum of every receipt's `net`.
+    pub paid: Amount,
+    /// What players and companies hold, by currency.
+    pub supply: BTreeMap<Id, Amount>,
+    pub faucets: BTreeMap<String, Amount>,
+    pub sinks: BTreeMap<String, Amount>,
+    /// `net`, by profession.
+    pub income: BTreeMap<Id, Amount>,
+    /// Of wallets in the world's own currency: 0 when all are equal, and near 1 when one has everything.
+    pub gini: f64,
+    /// Purchases, spends and transfers that really went through, and here find too little in the wallet.
+    pub failed_purchases: u64,
+    pub first_failed_purchases: Vec<Id>,
+    pub levels: u64,
+    pub ranks: u64,
+    pub towns: BTreeMap<Id, TownFate>,
+    pub winners: Vec<Shift>,
+    pub losers: Vec<Shift>,
+}
+
+/// A wallet's difference from the real one.
+#[derive(Debug, Clone, Serialize)]
+pub struct Shift {
+    pub player: Id,
+    pub change: Amount,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, input: &Event, events: &[Derived], happened: &[Derived]) {
+        let went_through = !happened.is_empty()
+            && happened.iter().all(|event| !matches!(event.body, Outcome::RequestRefused(_)));
+        for event in events {
+            for entry in event.moves() {
+                for (account, flows, change) in [
+                    (entry.from, &mut self.faucets, -entry.amount),
+                    (entry.to, &mut self.sinks, entry.amount),
+                ] {
+                    match account.kind {
+                        AccountKind::System => {
+                            *flows.entry(format!("{} ({})", account.owner, entry.currency)).or_default() +=
+                                entry.amount
+                        }
+                        _ => *self.supply.entry(entry.currency.clone()).or_default() += change,
+                    }
+                }
+            }
+            match &event.body {
+                Outcome::PayoutIssued(receipt) => {
+                    *self.income.entry(receipt.profession.clone()).or_default() += receipt.net
+                }
+                Outcome::RequestRefused(refusal)
+                    if went_through && refusal.reason == RefusalReason::InsufficientFunds =>
+                {
+                    self.failed_purchases += 1;
+                    if self.first_failed_purchases.len() < MOST_LISTED {
+                        self.first_failed_purchases.push(input.id.clone());
+                    }
+                }
+                Outcome::LevelReached(_) => self.levels += 1,
+                Outcome::RankReached(_) => self.ranks += 1,
+                Outcome::Town(in_town) => {
+                    let fate = self.towns.entry(in_town.town.clone()).or_default();
+                    fate.nights += u32::from(matches!(in_town.fact, TownFact::NightTallied(_)));
+                    fate.fallen |= matches!(in_town.fact, TownFact::Fell(_));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Summary {
+    pub(super) fn new(label: &str, run: &Run, actual: &Run) -> Self {
+        let wallets = |run: &Run| {
+            run.services
+                .economy
+                .players()
+                .map(|view| (view.player.clone(), view.balance))
+                .collect::<Map<_, _>>()
+        };
+        let (own, real, tally) = (wallets(run), wallets(actual), &run.tally);
+        let shift = |(player, balance): (&Id, &Amount)| Shift {
+            player: player.clone(),
+            change: *balance - real.get(player).copied().unwrap_or_default(),
+        };
+        let mut shifts: Vec<_> = own.iter().map(shift).collect();
+        shifts.sort_by_key(|shift| shift.change);
+        Self {
+            label: label.into(),
+            paid: tally.income.values().copied().sum(),
+            supply: tally.supply.clone(),
+            faucets: tally.faucets.clone(),
+            sinks: tally.sinks.clone(),
+            income: tally.income.clone(),
+            gini: gini(own.into_values().collect()),
+            failed_purchases: tally.failed_purchases,
+            first_failed_purchases: tally.first_failed_purchases.clone(),
+            levels: tally.levels,
+            ranks: tally.ranks,
+            towns: tally.towns.clone(),
+            winners: shifts
+                .iter()
+                .rev()
+                .take_while(|shift| shift.change > Amount::ZERO)
+                .take(MOST_LISTED)
+                .cloned()
+                .collect(),
+            losers: shifts
+                .iter()
+                .take_while(|shift| shift.change < Amount::ZERO)
+                .take(MOST_LISTED)
+                .cloned()
+                .collect(),
+        }
+    }
+}
+
+fn gini(mut wallets: Vec<Amount>) -> f64 {
+    wallets.sort_unstable();
+    let (count, total) = (wallets.len() as f64, wallets.iter().copied().sum::<Amount>().millionths() as f64);
+    let weighted: f64 = (1..)
+        .zip(wallets)
+        .map(|(rank, wallet)| (f64::from(2 * rank - 1) - count) * wallet.millionths() as f64)
+        .sum();
+    if total > 0.0 { (weighted / (count * total) * 10_000.0).round() / 10_000.0 } else { 0.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gini_runs_from_equal_wallets_to_one_that_has_everything() {
+        let of = |coins: [i128; 4]| gini(coins.map(Amount::whole).into());
+        assert_eq!([of([5; 4]), of([0; 4]), of([4, 1, 3, 2]), of([0, 9, 0, 0])], [0.0, 0.0, 0.25, 0.75]);
+    }
+}

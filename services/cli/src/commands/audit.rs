@@ -1,0 +1,53 @@
+use anyhow::Result;
+use tollgate_audit::Scope;
+use tollgate_events::{Id, Timestamp, diagnose::printable};
+
+use crate::{connection::Connection, outcome::No, output};
+
+/// Replay the logs through the rules, compare every event, and reconcile Postgres. It can run while traffic flows
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tollgate audit --world demo --player ash")]
+pub(crate) struct Audit {
+    /// Only this world [default: all]
+    #[arg(long)]
+    world: Option<Id>,
+    /// Report only on this player
+    #[arg(long)]
+    player: Option<Id>,
+    /// Report only on events from this time
+    #[arg(long, value_name = "TIME")]
+    from: Option<Timestamp>,
+    /// Report only on events before this time
+    #[arg(long, value_name = "TIME")]
+    to: Option<Timestamp>,
+    /// Leave Postgres out, which is much quicker
+    #[arg(long)]
+    logs_only: bool,
+    /// Print the same as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Audit {
+    pub(crate) async fn run(self) -> Result<()> {
+        let broker = self.connection.broker().await?;
+        let mut database = if self.logs_only { None } else { Some(self.connection.database().await?) };
+        let scope = Scope { world: self.world, player: self.player, from: self.from, to: self.to };
+        let report =
+            output::replaying(|progress| tollgate_audit::audit(&broker, database.as_mut(), scope, progress))
+                .await?;
+        if self.json {
+            output::json(&report)?;
+        } else {
+            report.details.iter().try_for_each(|mismatch| output::line(printable(&mismatch.to_string())))?;
+            let checked = if report.sql_checked { "the logs and Postgres" } else { "the logs" };
+            let (payouts, events, mismatches) = (report.payouts, report.events, report.mismatches);
+            output::line(format_args!(
+                "{payouts} payouts among {events} events; {mismatches} mismatches in {checked}"
+            ))?;
+        }
+        if report.mismatches > 0 { Err(No::default().into()) } else { Ok(()) }
+    }
+}
