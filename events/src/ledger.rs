@@ -38,6 +38,11 @@ impl Account {
         Self { kind: AccountKind::System, owner: name.into() }
     }
 
+    /// What a player owes after a reversal shows as this account's balance, below zero.
+    pub fn debt_of(player: &Id) -> Self {
+        Self::system_for("debt", player)
+    }
+
     /// One of a family, such as `grant:quest`. The prefix keeps a sender's words out of other accounts.
     pub fn system_for(family: &'static str, name: &Id) -> Self {
         Self { kind: AccountKind::System, owner: compact_str::format_compact!("{family}:{name}") }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Amount, Id, Timestamp, Zone};
+use crate::{Amount, Id, Text, Timestamp, Zone};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Payslip {
@@ -139,4 +139,17 @@ pub struct AbilityUsed {
     /// Null when it found nothing, and so starts no cooldown.
     pub ready_at: Option<Timestamp>,
     pub cooldown_pass: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReversalApplied {
+    pub event: uuid::Uuid,
+    pub reason: Text,
+    /// The job XP taken back.
+    pub xp: Option<XpGained>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FreezeChanged {
+    pub frozen: bool,
 }

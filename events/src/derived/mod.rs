@@ -59,6 +59,10 @@ event_bodies! {
         ZonesRevealed(ZonesRevealed) = "zones.revealed",
         DropGranted(DropGranted) = "drop.granted",
         AbilityUsed(AbilityUsed) = "ability.used",
+        FreezeChanged(FreezeChanged) = "freeze.changed",
+        ReversalApplied(ReversalApplied) = "reversal.applied",
+        RankLost(RankReached) = "rank.lost",
+        CoinsRecovered(Move) = "coins.recovered",
         EffortSpent(Effort) = "effort.spent",
         EffortRefused(EffortRefused) = "effort.refused",
         SkillTrained(SkillXp) = "skill.trained",
@@ -130,7 +134,7 @@ impl Derived {
             reason: Id::literal(reason),
         };
         let moves = match (&self.body, &self.player) {
-            (Outcome::CoinsMoved(coins), _) => [Some(coins.clone()), None],
+            (Outcome::CoinsMoved(coins) | Outcome::CoinsRecovered(coins), _) => [Some(coins.clone()), None],
             (Outcome::PayoutIssued(receipt), Some(player)) => {
                 let Receipt { currency, net, tax, company, .. } = &**receipt;
                 let payee = company.as_ref().map_or_else(|| Account::player(player), Account::company);

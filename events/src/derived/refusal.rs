@@ -30,6 +30,8 @@ codes! {
         UnknownAbility = "unknown_ability",
         OnCooldown = "on_cooldown",
         NoRevealToken = "no_reveal_token",
+        WalletFrozen = "wallet_frozen",
+        AlreadyReversed = "already_reversed",
         NotInPreset = "not_in_preset",
         UnknownSkill = "unknown_skill",
         UnknownFood = "unknown_food",

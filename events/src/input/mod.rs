@@ -5,6 +5,7 @@ mod meta;
 mod progression;
 mod record;
 mod requests;
+mod reversal;
 mod town;
 mod wire;
 mod world;
@@ -14,6 +15,7 @@ pub use meta::Meta;
 pub use progression::*;
 pub use record::Record;
 pub use requests::*;
+pub use reversal::{Reversal, Reversed};
 pub use town::*;
 pub use wire::Unfit;
 pub use world::{ClockKind, RulesPublished, Strike, WorldCreated};
@@ -64,6 +66,9 @@ event_bodies! {
         PayrollRequested(CompanyChoice) = "payroll.requested",
         AbilityTriggered(AbilityTrigger) = "ability.triggered",
         ChunksRevealed(ChunksRevealed) = "chunks.revealed",
+        PlayerFrozen(Empty) = "player.frozen",
+        PlayerUnfrozen(Empty) = "player.unfrozen",
+        ReversalOrdered(Box<Reversal>) = "reversal.ordered",
         FoodConsumed(ItemChoice) = "food.consumed",
         BedEntered(Empty) = "bed.entered",
         BedLeft(Empty) = "bed.left",
@@ -112,8 +117,15 @@ impl Input {
     }
 
     /// Whether this is done to a player, who may well be away, rather than by them.
-    pub fn is_grant(&self) -> bool {
-        matches!(self, Self::CoinsGranted(_) | Self::XpGranted(_) | Self::ItemsGranted(_))
+    pub fn is_done_to_player(&self) -> bool {
+        matches!(
+            self,
+            Self::CoinsGranted(_)
+                | Self::XpGranted(_)
+                | Self::ItemsGranted(_)
+                | Self::PlayerFrozen(_)
+                | Self::PlayerUnfrozen(_)
+        )
     }
 
     /// Whether only the clock writes this type.

@@ -154,6 +154,7 @@ fn check_data(body: Input) -> Result<Input, Fault> {
         | Input::SentryLoaded(Loading { count: Count(0) }) => {
             Err(Fault::value(&["count"], "must be above zero"))
         }
+        Input::ReversalOrdered(reversal) => reversal.of.check().map(|()| body),
         Input::ProfileImported(profile) => profile.check().map(|()| body),
         _ => Ok(body),
     }
@@ -162,7 +163,11 @@ fn check_data(body: Input) -> Result<Input, Fault> {
 fn check_player(body: &Input, has_player: bool) -> Result<(), Fault> {
     let of_the_world = matches!(
         body,
-        Input::WorldCreated(_) | Input::RulesPublished(_) | Input::ClockAdvanced(_) | Input::RushStarted(_)
+        Input::WorldCreated(_)
+            | Input::RulesPublished(_)
+            | Input::ClockAdvanced(_)
+            | Input::RushStarted(_)
+            | Input::ReversalOrdered(_)
     );
     let type_name = body.type_name();
     match (of_the_world, has_player) {

@@ -239,8 +239,11 @@ impl PlayerChange {
                 job.trait_points += receipt.trait_gain as i64;
             }
             Outcome::XpGained(gained) => entry(jobs, &gained.profession).xp += gained.amount,
-            Outcome::RankReached(reached) | Outcome::RankKept(reached) => {
+            Outcome::RankReached(reached) | Outcome::RankKept(reached) | Outcome::RankLost(reached) => {
                 entry(jobs, &reached.profession).rank = Some(reached.rank.clone())
+            }
+            Outcome::ReversalApplied(applied) => {
+                applied.xp.iter().for_each(|xp| entry(jobs, &xp.profession).xp -= xp.amount)
             }
             Outcome::SlotFilled(slot) => entry(jobs, &slot.profession).slotted_at = Some(position),
             Outcome::SlotEmptied(slot) => entry(jobs, &slot.profession).slotted_at = Some(0),

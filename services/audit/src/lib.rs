@@ -1,10 +1,13 @@
 //! Replays history through the same rules that the services run. It writes nothing that lasts.
 
+pub mod reversals;
 pub mod whatif;
 
+mod inputs;
 mod mismatch;
 mod replay;
 
+pub use inputs::export_inputs;
 pub use mismatch::{Mismatch, Report, Scope};
 pub use replay::recompute;
 
@@ -50,6 +53,13 @@ pub async fn audit(
         ];
         for pass in passes {
             report.absorb(pass.await??);
+        }
+        if std::mem::take(&mut report.has_reversals) {
+            match reversals::verify(broker, partition, &scope, &mut report).await {
+                // The pass over the same log has reported that already.
+                Ok(()) | Err(LogError::Halt(_)) => {}
+                Err(unavailable) => return Err(unavailable.into()),
+            }
         }
     }
     if let Some(database) = database {

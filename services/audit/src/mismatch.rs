@@ -27,6 +27,8 @@ pub struct Report {
     pub events: u64,
     pub mismatches: u64,
     pub sql_checked: bool,
+    #[serde(skip)]
+    pub(crate) has_reversals: bool,
     pub details: Vec<Mismatch>,
 }
 
@@ -72,6 +74,7 @@ impl Report {
     pub(crate) fn absorb(&mut self, other: Self) {
         (self.payouts, self.events) = (self.payouts + other.payouts, self.events + other.events);
         self.mismatches += other.mismatches;
+        self.has_reversals |= other.has_reversals;
         self.details.extend(other.details.into_iter().take(MOST_KEPT - self.details.len()));
     }
 

@@ -74,6 +74,7 @@ fn tally<D: Decider>(scope: &Scope, decided: &[Derived], recorded: &[Derived], r
         report.events += 1;
         report.payouts += u64::from(matches!(event.body, Outcome::PayoutIssued(_)));
     }
+    report.has_reversals |= recorded.iter().any(|event| matches!(event.body, Outcome::ReversalApplied(_)));
     for index in 0..decided.len().max(recorded.len()) {
         let (expected, found) = (decided.get(index), recorded.get(index));
         if let Some(event) = found.or(expected).filter(|_| expected != found) {

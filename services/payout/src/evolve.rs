@@ -6,6 +6,7 @@ use tollgate_events::{
     derived::{Derived, Effect, Outcome, Payslip, Purchase, Receipt},
     diagnose::quote,
     input::{Action, Event, Input},
+    ledger::{AccountKind, Move},
 };
 
 use crate::state::{Company, Player, Spot, Timer, World};
@@ -90,7 +91,7 @@ fn fold_outcome(world: &mut World, event: &Event, id: &Id, derived: &Derived) ->
             owe(world, company, id, currency, -*amount)?
         }
         Outcome::XpGained(gained) => player.job_mut(&gained.profession).xp += gained.amount,
-        Outcome::RankReached(reached) | Outcome::RankKept(reached) => {
+        Outcome::RankReached(reached) | Outcome::RankKept(reached) | Outcome::RankLost(reached) => {
             player.job_mut(&reached.profession).rank = Some(reached.rank.clone())
         }
         Outcome::SlotFilled(slot) => {
@@ -120,6 +121,19 @@ fn fold_outcome(world: &mut World, event: &Event, id: &Id, derived: &Derived) ->
         Outcome::AbilityUsed(used) => {
             let key = (used.profession.clone(), used.ability.clone());
             player.cooldowns.extend(used.ready_at.map(|ready_at| (key, ready_at)));
+        }
+        Outcome::FreezeChanged(freeze) => player.frozen = freeze.frozen,
+        Outcome::ReversalApplied(applied) => {
+            world.reversed.insert(applied.event, ());
+            applied.xp.iter().for_each(|xp| player.job_mut(&xp.profession).xp -= xp.amount);
+        }
+        Outcome::CoinsRecovered(Move { from, currency, amount, .. }) => {
+            let owner = |text: &str| text.parse::<Id>().map_err(Impossible);
+            match (from.kind, from.owner.strip_prefix("debt:")) {
+                (AccountKind::Company, _) => owe(world, &owner(&from.owner)?, id, currency, -*amount)?,
+                (AccountKind::System, Some(debtor)) => world.debtors.extend(owner(debtor)),
+                _ => {}
+            }
         }
         // The rest only move money, or only report.
         _ => {}

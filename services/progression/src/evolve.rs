@@ -48,7 +48,7 @@ fn fold_strike(world: &mut World, event: &Event) {
 fn fold_input(player: &mut Player, event: &Event, night_ended_at: Option<Timestamp>) {
     let now = player.applies_at(event.at);
     player.time = Some(now);
-    if !event.body.is_grant() {
+    if !event.body.is_done_to_player() {
         player.heard_at = now;
     }
     match event.body {

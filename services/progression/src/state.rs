@@ -84,7 +84,8 @@ impl World {
     /// A game server that crashed says nothing, and its players must not be fined for that.
     pub(crate) fn is_connected(&self, player: &Player, now: Timestamp) -> bool {
         let is_silent = || !player.heard_at.is_within(self.rules.gone_after_s, now);
-        player.connected && !(self.clock_kind == ClockKind::Wall && player.bedtime.is_none() && is_silent())
+        let silence_counts = self.clock_kind == ClockKind::Wall || self.rules.gone_in_manual_worlds;
+        player.connected && !(silence_counts && player.bedtime.is_none() && is_silent())
     }
 }
 

@@ -3,8 +3,10 @@ mod bench;
 mod calc;
 mod eval;
 mod explain;
+mod export;
 mod publish;
 mod rebuild;
+mod reverse;
 mod rules;
 mod serve;
 mod status;
@@ -29,6 +31,8 @@ pub(crate) enum Command {
     Audit(audit::Audit),
     Whatif(whatif::Whatif),
     Rebuild(rebuild::Rebuild),
+    Reverse(reverse::Reverse),
+    Export(export::Export),
     Status(status::Status),
     #[command(subcommand)]
     Rules(rules::Rules),
@@ -47,6 +51,8 @@ impl Command {
             Self::Audit(audit) => audit.run().await,
             Self::Whatif(whatif) => whatif.run().await,
             Self::Rebuild(rebuild) => rebuild.run().await,
+            Self::Reverse(reverse) => reverse.run().await,
+            Self::Export(export) => export.run().await,
             Self::Status(status) => status.run().await,
             Self::Rules(rules) => rules.run().await,
             Self::Calc(calc) => calc.run().await,

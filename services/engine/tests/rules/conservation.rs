@@ -6,7 +6,10 @@ use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 use serde_json::{Value, json};
 use tollgate_events::Amount;
 
-use crate::game::{Game, overlay};
+use crate::{
+    game::{Game, overlay},
+    reversals::reversal_of,
+};
 
 const PLAYERS: [&str; 3] = ["ash", "bo", "cy"];
 const BOOKS: [&str; 5] = [
@@ -50,6 +53,7 @@ fn request() -> impl Strategy<Value = Value> {
         }),
         1 => select(&BOOKS).prop_map(|book| json!({ "rules": overlay(book) })).prop_map(of_type("rules.published")),
         1 => Just(json!({ "type": "clock.advanced" })),
+        3 => Just(json!({ "type": "reversal.ordered" })),
     ]
 }
 
@@ -67,7 +71,9 @@ impl Books {
         let company = || ("company".into(), text(&data["company"]));
         let system = |name: &str| ("system".into(), name.into());
         let changes = match event["type"].as_str().unwrap() {
-            "coins.moved" => vec![(named("from"), -amount("amount")), (named("to"), amount("amount"))],
+            "coins.moved" | "coins.recovered" => {
+                vec![(named("from"), -amount("amount")), (named("to"), amount("amount"))]
+            }
             "payslip.issued" => vec![(company(), -amount("amount")), (wallet(), amount("amount"))],
             "payout.issued" => vec![
                 (system("labour"), -amount("gross")),
@@ -103,12 +109,18 @@ proptest! {
             books.post(&game.send(player, "coins.granted", json!({ "amount": 6000, "reason": "welcome" })).0[0]);
         }
         game.master("archaeologist", "curator");
-        for (fields, pause_s) in history {
+        let mut past = vec![game.act("mine.stone").0.pop().unwrap()];
+        books.post(&past[0]);
+        for (mut fields, pause_s) in history {
+            if fields["type"] == "reversal.ordered" {
+                fields["data"] = reversal_of(&past[pause_s.unsigned_abs() as usize % past.len()..]).or(reversal_of(&past)).unwrap();
+            }
             let is_action = fields["type"] == "action.performed";
             let caused = game.wait(if is_action { pause_s % 12 } else { pause_s }).submit(fields).unwrap();
             let verdicts = caused.types().iter().filter(|type_name| type_name.starts_with("payout.")).count();
             prop_assert_eq!(verdicts, usize::from(is_action));
             caused.0.iter().for_each(|event| books.post(event));
+            past.extend(caused.0);
         }
         game.wait(86_400).world("clock.advanced", json!({})).0.iter().for_each(|event| books.post(event));
 

@@ -16,6 +16,7 @@ mod money;
 mod new_books;
 mod professions;
 mod recorded_day;
+mod reversals;
 mod shop;
 mod steps;
 mod zones;

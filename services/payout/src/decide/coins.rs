@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Amount, Id,
-    derived::{Outcome, Refusal, RefusalReason},
+    derived::{FreezeChanged, Outcome, Refusal, RefusalReason},
     diagnose::quote,
     input::{Coins, Transfer},
     ledger::{Account, Move},
@@ -32,6 +32,10 @@ pub(super) fn transfer(turn: &Turn, Transfer { to, amount, currency }: &Transfer
     charge(turn, Account::player(to), currency, *amount, &Id::literal("transfer")).map(Vec::from_iter)
 }
 
+pub(super) fn freeze(turn: &Turn, frozen: bool) -> Vec<Outcome> {
+    Vec::from_iter((turn.player.frozen != frozen).then_some(Outcome::FreezeChanged(FreezeChanged { frozen })))
+}
+
 /// Pays into the player's wallet. Nothing moves for an amount of zero.
 pub(super) fn credit(
     turn: &Turn,
@@ -51,6 +55,9 @@ pub(super) fn charge(
     amount: Amount,
     reason: &Id,
 ) -> Result<Option<Outcome>, Refusal> {
+    if turn.player.frozen {
+        return Err(RefusalReason::WalletFrozen.because("nothing can leave a frozen wallet"));
+    }
     let wallet = Account::player(turn.id);
     let balance = turn.world.ledger.balance(&wallet, currency);
     if balance < amount {

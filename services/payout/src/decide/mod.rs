@@ -7,6 +7,7 @@ mod companies;
 mod finds;
 mod fines;
 mod professions;
+mod reversals;
 mod shop;
 mod steps;
 mod zones;
@@ -43,12 +44,20 @@ pub(crate) fn input(world: &World, event: &Event, verdicts: &[Derived]) -> Vec<D
         (Input::DayBegan(_), _) => companies::midnight_payroll(world),
         (Input::PayrollRequested(choice), _) => companies::payroll(world, &choice.company)
             .unwrap_or_else(|refusal| to_sender(event, Err(refusal))),
+        (Input::ReversalOrdered(reversal), _) => {
+            reversals::reverse(world, reversal).unwrap_or_else(|refusal| to_sender(event, Err(refusal)))
+        }
         (Input::RushStarted(rush), _) => to_sender(event, start_rush(&world.rules, rush, event.at)),
         (_, Some(turn)) => to_sender(event, players_input(turn, verdicts)),
         (_, None) => Vec::new(),
     };
     addressed.extend(verdicts.iter().filter_map(|verdict| fines::post(world, verdict)));
-    Service::Payout.derive(event, turn.map_or(event.at, |turn| turn.now), addressed)
+    let now = turn.map_or(event.at, |turn| turn.now);
+    if !world.debtors.is_empty() {
+        addressed
+            .extend(reversals::repayments(world, &Service::Payout.derive(event, now, addressed.clone())));
+    }
+    Service::Payout.derive(event, now, addressed)
 }
 
 /// What a new book does at once to the players who are already there.
@@ -66,6 +75,8 @@ fn players_input(turn: &Turn, verdicts: &[Derived]) -> Decision {
         Input::CoinsGranted(grant) => coins::grant(turn, grant),
         Input::CoinsSpent(spend) => coins::spend(turn, spend),
         Input::CoinsTransferred(transfer) => coins::transfer(turn, transfer),
+        Input::PlayerFrozen(_) => Ok(coins::freeze(turn, true)),
+        Input::PlayerUnfrozen(_) => Ok(coins::freeze(turn, false)),
         Input::ShopOrdered(order) => shop::buy(turn, order),
         Input::CompanyFounded(founding) => companies::found(turn, founding),
         Input::CompanyJoined(choice) => companies::join(turn, &choice.company),

@@ -34,6 +34,13 @@ impl<'a> Ladder<'a> {
         self.above(held).take_while(move |(_, rank)| rank.xp.amount() <= xp).map(|(name, _)| name)
     }
 
+    /// The rank that is left when XP falls, where the XP lost is what had earned `held`.
+    pub(crate) fn after_losing(self, held: &Id, before: Amount, after: Amount) -> Option<&'a Id> {
+        let threshold = self.ranks.get(held)?.xp.amount();
+        let earned = self.ranks.iter().rfind(|(_, rank)| rank.xp.amount() <= after);
+        earned.map(|(name, _)| name).filter(|_| after < threshold && threshold <= before)
+    }
+
     pub(crate) fn is_at_least(self, held: Option<&'a Id>, rank: &Id) -> bool {
         self.above(held).all(|(name, _)| name != rank)
     }

@@ -14,10 +14,11 @@ use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 use tollgate_events::{
-    Amount, Dice, Factor, Id, Map, Timestamp,
+    Amount, Dice, Factor, Id, Lookup, Map, Set, Timestamp,
     decision::Impossible,
     input::{ClockKind, Record, WorldCreated},
 };
+use uuid::Uuid;
 
 use self::{ledger::Ledger, rushes::Rushes};
 use crate::rules::{Ladder, Rules};
@@ -40,6 +41,10 @@ pub(crate) struct World {
     pub players: Map<Id, Player>,
     pub companies: Map<Id, Company>,
     pub ledger: Ledger,
+    /// The ids of the events that have been reversed, for good.
+    pub reversed: Lookup<Uuid, ()>,
+    /// Everyone who has ever had a debt.
+    pub debtors: Set<Id>,
     pub land: Land,
     pub rushes: Rushes,
 }
@@ -66,6 +71,8 @@ impl World {
             players: Map::default(),
             companies: Map::default(),
             ledger: Ledger::default(),
+            reversed: Lookup::default(),
+            debtors: Set::default(),
             land: Land::default(),
             rushes: Rushes::default(),
         })

@@ -15,6 +15,9 @@ pub struct PlayerView<'a> {
     /// In the book's own currency.
     pub balance: Amount,
     balances: Map<&'a Id, Amount>,
+    /// What reversals could not take back, in the book's own currency.
+    debt: Amount,
+    frozen: bool,
     slots: Vec<SlotView<'a>>,
     professions: Map<&'a Id, JobView<'a>>,
     /// The later of the player's own time and the world's clock. Timers that ended by then are left out.
@@ -93,6 +96,8 @@ impl<'a> PlayerView<'a> {
             player: id,
             balance,
             balances: [(currency, balance)].into_iter().chain(world.ledger.holdings(&wallet)).collect(),
+            debt: -world.ledger.balance(&Account::debt_of(id), currency),
+            frozen: player.frozen,
             slots: slots(world, player),
             professions: player.jobs.iter().map(job).collect(),
             as_of,

@@ -36,6 +36,9 @@ sections! {
         pub preset: Id,
         /// In a `wall` world, a player who is out of bed and silent this long counts as gone.
         pub gone_after_s: Count,
+        /// Whether that holds in a `manual` world too, as it must in an export of a `wall` one.
+        #[serde(default)]
+        pub gone_in_manual_worlds: bool,
         #[serde(default)]
         pub presets: Map<Id, Preset>,
     }
@@ -43,7 +46,7 @@ sections! {
 
 impl Default for Section {
     fn default() -> Self {
-        Self { preset: OFF, gone_after_s: Count(3600), presets: Map::default() }
+        Self { preset: OFF, gone_after_s: Count(3600), gone_in_manual_worlds: false, presets: Map::default() }
     }
 }
 
@@ -78,6 +81,7 @@ pub struct Rules {
     pub name: Id,
     pub preset: Preset,
     pub(crate) gone_after_s: Count,
+    pub(crate) gone_in_manual_worlds: bool,
     /// What each action of the catalogue teaches in this preset.
     pub(crate) lessons: Map<Id, Lesson>,
     /// The town service answers for these.
@@ -107,12 +111,22 @@ impl Book {
 
 impl Rules {
     pub fn parse(book: &str) -> Result<Self, Fault> {
-        let Book { progression: Section { preset: name, gone_after_s, mut presets }, actions, town } =
-            Book::parse(book)?;
+        let Book {
+            progression: Section { preset: name, gone_after_s, gone_in_manual_worlds, mut presets },
+            actions,
+            town,
+        } = Book::parse(book)?;
         let preset = presets.swap_remove(&name).unwrap_or_default();
         let lessons =
             actions.iter().filter_map(|(id, action)| Some((id.clone(), lesson(&preset, action)?))).collect();
-        Ok(Self { name, preset, gone_after_s, lessons, town_foods: town.foods.into_keys().collect() })
+        Ok(Self {
+            name,
+            preset,
+            gone_after_s,
+            gone_in_manual_worlds,
+            lessons,
+            town_foods: town.foods.into_keys().collect(),
+        })
     }
 }
 

@@ -69,7 +69,7 @@ impl Base {
 }
 
 #[derive(Deserialize)]
-struct Current {
+pub(super) struct Current {
     version: u32,
     rules: Box<RawValue>,
     clock: ClockKind,
@@ -78,7 +78,7 @@ struct Current {
 
 impl Current {
     /// A `manual` world may be years from the real time, in either direction.
-    fn now(&self) -> Timestamp {
+    pub(super) fn now(&self) -> Timestamp {
         match self.clock {
             ClockKind::Wall => tollgate_runtime::real_time(),
             // Just past it, since an event at the very time of a forgotten one is too late.
@@ -87,7 +87,7 @@ impl Current {
     }
 }
 
-async fn current(connection: &Connection, world: &Id) -> Result<Current> {
+pub(super) async fn current(connection: &Connection, world: &Id) -> Result<Current> {
     Ok(connection.gateway()?.get(&["v1", "worlds", world, "rules"]).await?)
 }
 

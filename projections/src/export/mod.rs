@@ -1,0 +1,116 @@
+//! Streams a view to a file.
+
+mod csv;
+mod parquet;
+
+use std::{io::Write, pin::pin};
+
+use futures_util::TryStreamExt;
+use tokio_postgres::types::Type;
+use tollgate_events::{
+    Id,
+    diagnose::{quote, suggest},
+};
+
+use crate::{Database, Error};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Csv,
+    Parquet,
+}
+
+struct Column {
+    name: String,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Boolean,
+    Integer,
+    /// With six decimals at most.
+    Amount,
+    /// Exact, and too fine for any decimal type.
+    LongNumber,
+    Time,
+    Text,
+}
+
+/// Takes each row as text, with a time in RFC 3339.
+trait Sink {
+    fn row(&mut self, cells: &[Option<&str>]) -> Result<(), Error>;
+
+    fn finish(self) -> Result<(), Error>;
+}
+
+impl Database {
+    /// The rows of a view in the schema `tollgate`, in order of `position` where it has one.
+    pub async fn export(
+        &self,
+        view: &str,
+        world: Option<&Id>,
+        format: Format,
+        out: impl Write + Send,
+    ) -> Result<(), Error> {
+        let views = self
+            .client
+            .query("SELECT viewname::text FROM pg_views WHERE schemaname = 'tollgate'", &[])
+            .await?;
+        let views = views.iter().map(|row| row.try_get(0)).collect::<Result<Vec<&str>, _>>()?;
+        if !views.contains(&view) {
+            return Err(Error::Unusable(format!("there is no view {}{}", quote(view), suggest(view, views))));
+        }
+        let source = format!("tollgate.{}", identifier(view));
+        let described = self.client.prepare(&format!("SELECT * FROM {source}")).await?;
+        let columns: Vec<_> =
+            described.columns().iter().map(|column| Column::new(column.name(), column.type_())).collect();
+        let order = if columns.iter().any(|column| column.name == "position") {
+            "ORDER BY source.position"
+        } else {
+            ""
+        };
+        let cells = columns.iter().map(Column::as_text).collect::<Vec<_>>().join(", ");
+        let query =
+            format!("SELECT {cells} FROM {source} AS source WHERE $1::text IS NULL OR world = $1 {order}");
+        match format {
+            Format::Csv => self.pour(&query, world, csv::Writer::new(&columns, out)?).await,
+            Format::Parquet => self.pour(&query, world, parquet::Writer::new(&columns, out)?).await,
+        }
+    }
+
+    async fn pour(&self, query: &str, world: Option<&Id>, mut sink: impl Sink) -> Result<(), Error> {
+        let mut rows = pin!(self.client.query_raw(query, [world.map(Id::as_str)]).await?);
+        while let Some(row) = rows.try_next().await? {
+            sink.row(&(0..row.len()).map(|index| row.try_get(index)).collect::<Result<Vec<_>, _>>()?)?;
+        }
+        sink.finish()
+    }
+}
+
+impl Column {
+    fn new(name: &str, sql_type: &Type) -> Self {
+        let kind = match *sql_type {
+            Type::BOOL => Kind::Boolean,
+            Type::INT2 | Type::INT4 | Type::INT8 => Kind::Integer,
+            Type::NUMERIC if name == "multiplier" => Kind::LongNumber,
+            Type::NUMERIC => Kind::Amount,
+            Type::TIMESTAMPTZ => Kind::Time,
+            _ => Kind::Text,
+        };
+        Self { name: name.into(), kind }
+    }
+
+    fn as_text(&self) -> String {
+        let name = identifier(&self.name);
+        if self.kind == Kind::Time { format!("to_json({name}) #>> '{{}}'") } else { format!("{name}::text") }
+    }
+}
+
+fn identifier(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+fn unwritable(error: impl std::fmt::Display) -> Error {
+    Error::Unusable(format!("cannot write the export: {error}"))
+}

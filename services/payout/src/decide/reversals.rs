@@ -1,0 +1,103 @@
+//! Clawing back. History is never edited: a reversal is new moves, and what is gone becomes a debt.
+
+use tollgate_events::{
+    Amount, Id, Map,
+    decision::Addressed,
+    derived::{Derived, Outcome, RankReached, Refusal, RefusalReason, ReversalApplied, XpGained},
+    diagnose::quote,
+    input::{Reversal, Reversed},
+    ledger::{Account, AccountKind, Move},
+};
+
+use crate::state::World;
+
+pub(super) fn reverse(world: &World, Reversal { of, reason }: &Reversal) -> Result<Addressed, Refusal> {
+    let Reversed { event, player, moves, xp } = of;
+    if world.reversed.get(event).is_some() {
+        return Err(RefusalReason::AlreadyReversed.because(format!("{event} has been reversed already")));
+    }
+    let state = &world.players[known_player(world, player)?];
+    let xp =
+        xp.as_ref().map(|xp| XpGained { amount: xp.amount.min(state.job(&xp.profession).xp), ..xp.clone() });
+    let xp = xp.filter(|xp| xp.amount > Amount::ZERO);
+    let demotion = xp.as_ref().and_then(|XpGained { profession, amount }| {
+        let job = state.job(profession);
+        let rank = world.ladder().after_losing(job.rank.as_ref()?, job.xp, job.xp - *amount)?;
+        Some(Outcome::RankLost(RankReached { profession: profession.clone(), rank: rank.clone() }))
+    });
+    let mut outcomes =
+        vec![Outcome::ReversalApplied(ReversalApplied { event: *event, reason: reason.clone(), xp })];
+    outcomes.extend(demotion);
+    for entry in moves {
+        outcomes.extend(take_back(world, player, entry)?);
+    }
+    Ok(outcomes.into_iter().map(|outcome| (Some(player.clone()), outcome)).collect())
+}
+
+/// From wages still owed, then from the wallet, and the rest as a debt.
+fn take_back(
+    world: &World,
+    player: &Id,
+    Move { from, to, currency, amount, .. }: &Move,
+) -> Result<Vec<Outcome>, Refusal> {
+    if from.kind == AccountKind::Player {
+        known_player(world, &from.owner)?;
+    }
+    let holder = if to.kind == AccountKind::Player { known_player(world, &to.owner)? } else { player };
+    let wallet = Account::player(holder);
+    let own =
+        [(wallet.clone(), world.ledger.balance(&wallet, currency)), (Account::debt_of(holder), *amount)];
+    let sources = match to.kind {
+        AccountKind::System => vec![(to.clone(), *amount)],
+        AccountKind::Player => own.into(),
+        AccountKind::Company => {
+            let owed = world
+                .companies
+                .get(to.owner.as_str())
+                .and_then(|company| company.owed.get(&(player.clone(), currency.clone())));
+            [(to.clone(), owed.copied().unwrap_or_default())].into_iter().chain(own).collect()
+        }
+    };
+    let mut left = *amount;
+    let taken = sources.into_iter().filter_map(|(source, held)| {
+        let amount = held.min(left);
+        left -= amount;
+        recovered(source, from.clone(), currency, amount, "reversal")
+    });
+    Ok(taken.collect())
+}
+
+/// What comes into a debtor's wallet goes to the debt first.
+pub(super) fn repayments(world: &World, events: &[Derived]) -> Addressed {
+    let mut income = Map::<(&Id, Id), Amount>::default();
+    for entry in events.iter().flat_map(Derived::moves).filter(|entry| entry.to.kind == AccountKind::Player) {
+        if let Some(debtor) = world.debtors.get(entry.to.owner.as_str()) {
+            *income.entry((debtor, entry.currency)).or_default() += entry.amount;
+        }
+    }
+    let repayment = |((debtor, currency), income): ((&Id, Id), Amount)| {
+        let debt = Account::debt_of(debtor);
+        let amount = income.min(-world.ledger.balance(&debt, &currency));
+        Some((
+            Some(debtor.clone()),
+            recovered(Account::player(debtor), debt, &currency, amount, "repayment")?,
+        ))
+    };
+    income.into_iter().filter_map(repayment).collect()
+}
+
+fn recovered(
+    from: Account,
+    to: Account,
+    currency: &Id,
+    amount: Amount,
+    reason: &'static str,
+) -> Option<Outcome> {
+    let entry = Move { from, to, currency: currency.clone(), amount, reason: Id::literal(reason) };
+    (amount > Amount::ZERO).then_some(Outcome::CoinsRecovered(entry))
+}
+
+fn known_player<'a>(world: &'a World, id: &str) -> Result<&'a Id, Refusal> {
+    let unknown = || RefusalReason::UnknownPlayer.because(format!("{} has never been seen", quote(id)));
+    world.players.get_key_value(id).map(|(id, _)| id).ok_or_else(unknown)
+}
