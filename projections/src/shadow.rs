@@ -17,13 +17,14 @@ use crate::{
 const BY_POSITION: &[&str] = &["position"];
 
 /// Each table, with the columns that tell a row from the others of its world.
-const TABLES: [(&str, &[&str]); 17] = [
+const TABLES: [(&str, &[&str]); 18] = [
     ("payouts", BY_POSITION),
     ("events", BY_POSITION),
     ("moves", BY_POSITION),
     ("nights", BY_POSITION),
     ("town_events", BY_POSITION),
     ("balances", &["kind", "owner", "currency"]),
+    ("income", &["quarter", "profession", "currency", "sim"]),
     ("players", &["player"]),
     ("jobs", &["player", "profession"]),
     ("skills", &["player", "skill"]),
@@ -107,7 +108,9 @@ impl Database {
 
 /// A temporary table comes first in the search path, so the projector's statements now go to these.
 async fn create_copies(transaction: &Transaction<'_>) -> Result<(), Error> {
-    transaction.batch_execute("SET LOCAL jit = off").await?;
+    // How far behind the live projector is has no place in a comparison, and is its own to say.
+    let prepare = "SET LOCAL jit = off; CREATE TEMP TABLE progress (LIKE tollgate_store.progress INCLUDING ALL) ON COMMIT DROP";
+    transaction.batch_execute(prepare).await?;
     for (table, key) in TABLES {
         let indexes = if key == BY_POSITION { "" } else { "INCLUDING INDEXES" };
         let create = format!(

@@ -12,6 +12,7 @@ mod lifecycle;
 mod menus;
 mod paying;
 mod progression;
+mod reports;
 mod reversals;
 mod rule_books;
 mod towns;

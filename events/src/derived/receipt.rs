@@ -70,6 +70,9 @@ pub struct Evidence {
     pub mastery: Option<Id>,
     #[serde(skip_serializing_if = "is_default")]
     pub booster_level: u32,
+    /// No step looks at this. It is here so that reports can leave sims out with no join.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sim: bool,
 }
 
 codes! {

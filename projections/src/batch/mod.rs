@@ -1,6 +1,7 @@
 //! What a stretch of the logs does to the tables, gathered so that one transaction writes it all.
 
 pub(crate) mod history;
+mod income;
 mod nights;
 mod standings;
 mod worlds;
@@ -17,7 +18,7 @@ use tollgate_runtime::{
     replay::Stretch,
 };
 
-use self::{history::History, standings::Standings, worlds::Worlds};
+use self::{history::History, income::Income, standings::Standings, worlds::Worlds};
 use crate::Error;
 
 /// The rows for some commits of one service's log.
@@ -46,7 +47,10 @@ pub(crate) trait Batch: Default + Send + Sync + 'static {
 #[derive(Default)]
 pub(crate) struct PlayerBatch {
     history: History,
+    income: Income,
     standings: Standings,
+    /// Of the latest input.
+    received_at: Option<Timestamp>,
     worlds: Worlds,
 }
 
@@ -64,6 +68,7 @@ impl Batch for PlayerBatch {
         ];
         for input in join::inputs(inputs, EVERYTHING) {
             let (input_position, input) = input?;
+            self.received_at = Some(input.received_at);
             self.worlds.add(&input);
             self.standings.add_input(&input.event);
             for log in &mut logs {
@@ -71,6 +76,7 @@ impl Batch for PlayerBatch {
                 while let Some(derived) = log.next_for(input_position, &input)? {
                     position += 1;
                     self.standings.add_derived(position, &derived);
+                    self.income.add(&derived);
                     self.history.add(position, &input, derived);
                 }
             }
@@ -85,6 +91,10 @@ impl Batch for PlayerBatch {
     async fn write(self, transaction: &Transaction<'_>, partition: Partition) -> Result<(), Error> {
         self.worlds.write(transaction, partition).await?;
         self.history.write(transaction).await?;
+        self.income.write(transaction).await?;
+        let note = "INSERT INTO progress SELECT $1, $2, clock_timestamp() WHERE $2::timestamptz IS NOT NULL
+                    ON CONFLICT (partition) DO UPDATE SET received_at = excluded.received_at, projected_at = excluded.projected_at";
+        transaction.execute(note, &[&i32::from(partition), &self.received_at.map(system_time)]).await?;
         Ok(self.standings.write(transaction).await?)
     }
 }

@@ -4,6 +4,7 @@
 
 mod baseline;
 mod night;
+mod reading;
 mod workload;
 
 use std::{
@@ -47,6 +48,7 @@ pub struct Report {
     pub bytes_per_action: u64,
     /// How many wallets in SQL were found equal to those that the same events give in memory.
     pub wallets_verified: usize,
+    pub reading: reading::Reading,
     pub night_players: u32,
     /// From the clock's advance until the whole night shows in SQL.
     pub night_seconds: f64,
@@ -88,6 +90,9 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
     verify(&database, &expected).await?;
     let bytes_per_action = disk_bytes(stack, &database).await?.saturating_sub(bytes_before) / options.actions;
 
+    tracing::info!("auditing and querying");
+    let reading = reading::measure(&settings.nats_url, &database).await?;
+
     tracing::info!("a night for {} players", options.night_players);
     let night_seconds = night::measure(&gateway, &database, stack.folder(), options.night_players).await?;
     let paid_per_second = expected.paid_actions as f64 / seconds;
@@ -104,6 +109,7 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
         bytes_per_action,
         night_players: options.night_players,
         night_seconds,
+        reading,
         wallets_verified: expected.wallets.len(),
         cores: std::thread::available_parallelism()?.get(),
         nats_version: stack.nats_version().into(),

@@ -47,7 +47,9 @@ fn fold_input(world: &mut World, event: &Event) {
             player.activity.note_action(block, world.rules.payout.afk.after_s, now);
         }
         Input::PlayerActive(_) => player.activity.end_run(),
-        Input::PlayerJoined(_) => player.server.clone_from(&event.server),
+        Input::PlayerJoined(joined) => {
+            (player.server, player.sim) = (event.server.clone(), joined.sim.unwrap_or(player.sim))
+        }
         _ => {}
     }
 }

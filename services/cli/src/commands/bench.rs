@@ -73,7 +73,9 @@ fn describe(report: &Report) -> String {
         ratio,
         ..
     } = report;
-    let Report { night_seconds, night_players, .. } = report;
+    let Report { night_seconds, night_players, reading, .. } = report;
+    let (replayed, explain, statement, daily) =
+        (reading.replayed_per_second, reading.explain_ms, reading.statement_ms, reading.daily_report_ms);
     let Report { bytes_per_action, wallets_verified, cores, nats_version, postgres_version, .. } = report;
     let sweep: Vec<_> =
         report.baseline_runs.iter().map(|run| format!("{}: {:.0}", run.clients, run.per_second)).collect();
@@ -85,6 +87,8 @@ fn describe(report: &Report) -> String {
          baseline  {baseline_per_second:.0} payouts a second at one transaction each, with {baseline_clients} clients\n\
          \x20         by clients: {}\n\
          ratio     {ratio:.1}x\n\
+         audit     {replayed:.0} actions a second, replayed and compared\n\
+         queries   explain {explain:.0} ms, a statement {statement:.0} ms, the daily report {daily:.0} ms\n\
          night     {night_seconds:.1} s for {night_players} players, from the clock to SQL\n\
          verified  {wallets_verified} wallets equal those worked out in memory, and all balances sum to zero\n\
          on        {cores} cores, Postgres {postgres_version}, nats-server {nats_version} with {sync}",

@@ -85,6 +85,7 @@ fn observe(turn: &Turn, work: &Work) -> Evidence {
         rush: world.rushes.is_on(&entry.profession, now),
         variety: player.activity.variety(&action.action, &rules.payout.chain, now),
         clamped_to: None,
+        sim: player.sim,
         rank: world.ladder().name(job.rank.as_ref()).cloned(),
         mastery: mastery.map(|(id, _)| id.clone()),
         booster_level: player.running(Effect::Booster, now).and_then(|timer| timer.level).unwrap_or(0),

@@ -18,6 +18,7 @@ pub(crate) struct Player {
     /// When each ability is ready, by profession and ability.
     pub cooldowns: Map<(Id, Id), Timestamp>,
     pub reveal_tokens: u64,
+    pub sim: bool,
     pub frozen: bool,
     pub clocked_in: bool,
     /// The server that they joined last.
