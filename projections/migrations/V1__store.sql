@@ -176,6 +176,8 @@ CREATE TABLE tollgate_store.worlds (
     zone          text NOT NULL,
     created_at    timestamptz NOT NULL,
     struck_at     timestamptz NOT NULL,
+    -- The zone that local dates are worked out in.
+    sql_zone      text NOT NULL,
     day           integer NOT NULL DEFAULT 0,
     -- From the current book.
     rules_version integer NOT NULL DEFAULT 0,
@@ -191,6 +193,16 @@ CREATE TABLE tollgate_store.worlds (
     max_energy    numeric,
     sleep_points  bigint
 );
+
+-- Postgres may lack a zone that the clock has, and one such world must not break a view for all the others.
+CREATE FUNCTION tollgate_store.zone_or_utc(zone text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM now() AT TIME ZONE zone;
+    RETURN zone;
+EXCEPTION WHEN invalid_parameter_value THEN
+    RETURN 'UTC';
+END
+$$;
 
 CREATE TABLE tollgate_store.rule_books (
     world        text COLLATE "C",

@@ -2,7 +2,7 @@
 CREATE SCHEMA IF NOT EXISTS tollgate;
 
 CREATE VIEW tollgate.worlds AS
-SELECT world, partition, clock, zone, created_at, struck_at, day, currency, rules_version, preset
+SELECT world, partition, clock, zone, created_at, struck_at, day AS day_number, currency, rules_version, preset
 FROM tollgate_store.worlds;
 COMMENT ON VIEW tollgate.worlds IS 'Each world, with the last boundary that its clock struck and its current book.';
 

@@ -40,11 +40,13 @@ LEFT JOIN LATERAL (SELECT energy FROM tollgate_store.nights
 COMMENT ON VIEW tollgate.player_energy IS 'What each player has left to work with. Null where the preset has no such thing.';
 
 CREATE VIEW tollgate.player_nights AS
-SELECT world, player, at, day, CASE WHEN bedtime IS NULL THEN 'passed_out' ELSE 'slept' END AS outcome, bedtime, energy, levels,
+SELECT world, player, at, (at AT TIME ZONE sql_zone)::date AS day, night.day AS day_number,
+       CASE WHEN bedtime IS NULL THEN 'passed_out' ELSE 'slept' END AS outcome, bedtime, energy, levels,
        (SELECT coalesce(sum(amount), 0) FROM tollgate_store.moves
         WHERE (from_owner, at, world, to_kind, to_owner) = (night.player, night.at, night.world, 'system', 'fine:passed_out')) AS fine,
        cause, id, position, received_at
-FROM tollgate_store.nights AS night;
+FROM tollgate_store.nights AS night
+JOIN tollgate_store.worlds USING (world);
 COMMENT ON VIEW tollgate.player_nights IS 'How each connected player''s night ended, and the energy that they woke with.';
 
 CREATE VIEW tollgate.skill_leaderboard AS

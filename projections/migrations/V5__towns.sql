@@ -63,13 +63,15 @@ SELECT world, town, item, count FROM tollgate.town_stock WHERE kind = 'bank';
 COMMENT ON VIEW tollgate.town_bank IS 'What is in each town''s bank.';
 
 CREATE VIEW tollgate.town_nights AS
-SELECT world, night.*, at, cause, id, position, received_at
-FROM tollgate_store.town_events,
-     jsonb_to_record(data) AS night (town text, day integer, night integer, attack bigint, defence bigint, breached bigint,
-                                     power numeric, monsters bigint, sentry bigint, residents bigint, fallen boolean)
+SELECT world, town, (at AT TIME ZONE sql_zone)::date AS day, tally.day AS day_number, night, attack, defence, breached,
+       power, monsters, sentry, residents, fallen, at, cause, id, position, received_at
+FROM tollgate_store.town_events
+JOIN tollgate_store.worlds USING (world)
+CROSS JOIN jsonb_to_record(data) AS tally (town text, day integer, night integer, attack bigint, defence bigint,
+    breached bigint, power numeric, monsters bigint, sentry bigint, residents bigint, fallen boolean)
 WHERE type = 'night.tallied';
 COMMENT ON VIEW tollgate.town_nights IS
-    'Each town''s midnights. day counts the world''s and night the town''s; power is what the night left.';
+    'Each town''s midnights. day is the date that began; night counts the town''s own; power is what was left.';
 
 CREATE VIEW tollgate.town_events AS
 SELECT world, data ->> 'town' AS town, player, at, type, data, cause, id, position, received_at

@@ -25,7 +25,7 @@ CREATE TABLE tollgate_store.progress (
 );
 
 CREATE VIEW tollgate.income_by_hour AS
-SELECT world, date_trunc('hour', quarter AT TIME ZONE zone) AS local_hour, profession, income.currency, sim,
+SELECT world, date_trunc('hour', quarter AT TIME ZONE sql_zone) AS local_hour, profession, income.currency, sim,
        sum(actions)::bigint AS actions, trim_scale(sum(net + tax)) AS gross, trim_scale(sum(tax)) AS tax,
        trim_scale(sum(net)) AS net, trim_scale(sum(xp)) AS xp
 FROM tollgate_store.income
@@ -34,7 +34,7 @@ GROUP BY 1, 2, 3, 4, 5;
 COMMENT ON VIEW tollgate.income_by_hour IS 'Payouts by profession and by hour of the world''s own time zone, before any reversal.';
 
 CREATE VIEW tollgate.damper_costs AS
-SELECT world, (quarter AT TIME ZONE zone)::date AS day, damper, income.currency, sim, trim_scale(sum(cost)) AS cost
+SELECT world, (quarter AT TIME ZONE sql_zone)::date AS day, damper, income.currency, sim, trim_scale(sum(cost)) AS cost
 FROM tollgate_store.income
 JOIN tollgate_store.worlds USING (world)
 CROSS JOIN LATERAL (VALUES ('pattern', pattern), ('diminishing', diminishing), ('hoarding', hoarding), ('caps', cut))
@@ -44,7 +44,7 @@ COMMENT ON VIEW tollgate.damper_costs IS
     'How much more would have been paid with that one damper off and all else the same. The clamp is not reckoned.';
 
 CREATE VIEW tollgate.daily_flows AS
-SELECT world, (at AT TIME ZONE zone)::date AS day, account, flow.currency, sim,
+SELECT world, (at AT TIME ZONE sql_zone)::date AS day, account, flow.currency, sim,
        trim_scale(sum(faucet)) AS faucet, trim_scale(sum(sink)) AS sink
 FROM (SELECT world, quarter AS at, account, currency, sim, faucet, sink
       FROM tollgate_store.income
@@ -116,7 +116,7 @@ FROM (SELECT world, player, at, type, data, cause, server, meta, id, position, r
       FROM tollgate_store.payouts
       UNION ALL
       SELECT world, player, at, 'player.' || outcome,
-             jsonb_build_object('day', day, 'bedtime', bedtime, 'energy', energy::text, 'fine', fine::text),
+             jsonb_build_object('day', day_number, 'bedtime', bedtime, 'energy', energy::text, 'fine', fine::text),
              cause, NULL, NULL, id, position, received_at
       FROM tollgate.player_nights) AS derived
 LEFT JOIN tollgate_store.players USING (world, player);

@@ -19,6 +19,8 @@ pub enum Error {
     /// Trying again cannot help.
     #[error("{0}")]
     Unusable(String),
+    #[error("cannot write the export: {0}")]
+    Write(#[from] std::io::Error),
     #[error(transparent)]
     Log(#[from] LogError),
 }

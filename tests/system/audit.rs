@@ -1,5 +1,6 @@
 //! Faults are planted in Postgres and in the logs, and the audit must name each.
 
+use async_nats::jetstream::stream::{Config, DiscardPolicy};
 use serde_json::{Value, json};
 use tollgate_runtime::{
     Broker,
@@ -123,11 +124,9 @@ fn a_missing_commit_is_found() {
     stack.runtime.block_on(async {
         let jetstream = jetstream(&stack).await;
         let info = jetstream.get_stream("TOLLGATE_0_PAYOUT").await.unwrap().cached_info().clone();
-        let config = async_nats::jetstream::stream::Config {
-            max_messages: info.state.messages as i64 - 1,
-            ..info.config
-        };
-        jetstream.update_stream(config).await.unwrap();
+        let (max_messages, discard) = (info.state.messages as i64 - 1, DiscardPolicy::Old);
+        let updated = jetstream.update_stream(Config { max_messages, discard, ..info.config }).await.unwrap();
+        assert!(updated.state.first_sequence > 1, "the broker has dropped nothing");
     });
     let ran = stack.run(&["audit", "--logs-only"]);
     assert!(ran.code == 1 && ran.stdout.contains("message 1 of TOLLGATE_0_PAYOUT is missing"), "{ran:?}");

@@ -68,7 +68,9 @@ fn a_wall_world_exports_as_a_manual_one_with_the_same_results() {
     }
     (0..90).for_each(|_| drop(history.wait(1800).add("awake", "player.active", json!({}))));
     assert_eq!(stack.post(&history.text()).0, 200);
-    until("the clock has caught up", || stack.sql("SELECT day FROM worlds WHERE world = 'w'") == ["3"]);
+    until("the clock has caught up", || {
+        stack.sql("SELECT day_number FROM worlds WHERE world = 'w'") == ["3"]
+    });
 
     let exported = stack.run(&["export", "inputs", "--world", "w"]).ok();
     stack.assert_matches_eval(&exported);

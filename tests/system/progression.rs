@@ -24,7 +24,7 @@ fn three_days_match_eval_though_progression_is_stopped_for_a_while() {
         }
         _ => {}
     });
-    let reached = "SELECT (SELECT max(day) >= 3 FROM player_nights), (SELECT count(DISTINCT outcome) FROM player_nights),
+    let reached = "SELECT (SELECT max(day_number) >= 3 FROM player_nights), (SELECT count(DISTINCT outcome) FROM player_nights),
                           EXISTS (SELECT FROM level_ups), EXISTS (SELECT FROM skipped_actions WHERE reason = 'no_energy'),
                           (SELECT sum(fine) FROM player_nights) = (SELECT balance FROM balances WHERE owner = 'fine:passed_out')";
     assert_eq!(stack.sql(reached), ["t|2|t|t|t"]);

@@ -79,6 +79,7 @@ fn each_report_agrees_with_the_rows_under_it() {
     assert_eq!(stack.sql("SELECT sum(actions) FROM income_by_hour WHERE sim"), ["1"]);
     assert_eq!(stack.sql("SELECT faucet FROM daily_flows WHERE sim AND account = 'grant:quest'"), ["9"]);
     assert_eq!(stack.sql("SELECT count(*) FROM events WHERE meta ->> 'build' = '1.4'"), ["80"]);
+    assert_eq!(stack.sql("SELECT tollgate_store.zone_or_utc('Mars/Olympus')"), ["UTC"]);
     assert_eq!(stack.sql("SELECT lag_s > 0 FROM projection_lag WHERE world = 'w'"), ["t"]);
 }
 

@@ -59,7 +59,7 @@ fn a_well_run_town_survives_ten_nights_and_a_neglected_one_falls() {
         stack.sql(
             "SELECT day, attack, defence, breached, power FROM town_nights WHERE town = 'elm' ORDER BY day"
         ),
-        ["1|4|5|0|95", "2|6|5|1|80"]
+        ["2026-01-06|4|5|0|95", "2026-01-07|6|5|1|80"]
     );
 
     let forecast = stack.get("/v1/worlds/frontier/towns/oak/forecast");
@@ -140,7 +140,7 @@ fn two_gateways_strike_one_midnight_for_each_local_date() {
         stack.sql(&format!("SELECT max({night}) = {today} FROM town_nights")) == ["t"]
     });
     let exact = format!(
-        "SELECT count(*) = max(town_nights.day), bool_and({night} = {first} + town_nights.day AND {} < {night})
+        "SELECT count(*) = max(town_nights.day_number), bool_and(day = {first} + town_nights.day_number AND {} < day)
          FROM town_nights JOIN worlds USING (world)",
         local_date("(at - interval '1 s')")
     );

@@ -42,7 +42,7 @@ impl Worlds {
             let mut note = None;
             match &event.body {
                 Input::WorldCreated(created) => {
-                    let insert = "INSERT INTO worlds VALUES ($1, $2, $3, $4, $5, $5)";
+                    let insert = "INSERT INTO worlds VALUES ($1, $2, $3, $4, $5, $5, zone_or_utc($4))";
                     let (clock, zone) = (created.clock.unwrap_or_default().as_str(), created.zone());
                     transaction
                         .execute(insert, &[&world, &i32::from(partition), &clock, &zone.as_str(), &at])

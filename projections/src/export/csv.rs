@@ -24,10 +24,13 @@ impl<W: Write> Sink for Writer<'_, W> {
             let is_formula = column.kind == Kind::Text && text.trim_start().starts_with(['=', '+', '-', '@']);
             if is_formula { format!("'{text}") } else { text.into() }
         });
-        self.out.write_record(cells).map_err(unwritable)
+        self.out.write_record(cells).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error.into(),
+            other => unwritable(format!("{other:?}")),
+        })
     }
 
     fn finish(mut self) -> Result<(), Error> {
-        self.out.flush().map_err(unwritable)
+        Ok(self.out.flush()?)
     }
 }

@@ -15,7 +15,11 @@ pub(crate) struct No(pub String);
 pub(crate) fn exit_code(result: anyhow::Result<()>) -> ExitCode {
     let Err(error) = result else { return ExitCode::SUCCESS };
     // `tollgate eval FILE | head` has had all that it wanted.
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+    let written = match error.downcast_ref() {
+        Some(tollgate_projections::Error::Write(error)) => Some(error),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    if written.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
     // The libraries' errors say their own causes, which `{:#}` would say a second time.
