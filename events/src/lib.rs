@@ -22,6 +22,7 @@ mod hex;
 mod id;
 mod lookup;
 mod number;
+mod query;
 mod scalar;
 mod time;
 mod zone;
@@ -35,6 +36,7 @@ pub use hex::Hex;
 pub use id::{Id, Text};
 pub use lookup::Lookup;
 pub use number::{Amount, Count, Factor, Measure, Multiplier, Quantity};
+pub use query::Query;
 pub use time::Timestamp;
 pub use zone::Zone;
 

@@ -86,6 +86,35 @@ event_bodies! {
 }
 
 impl Outcome {
+    /// The money that this moves for `player`. Every balance, in memory and in SQL, is a sum of these.
+    pub fn moves(&self, player: Option<&Id>) -> impl Iterator<Item = Move> + use<> {
+        let entry = |from, to, currency: &Id, amount, reason| Move {
+            from,
+            to,
+            currency: currency.clone(),
+            amount,
+            reason: Id::literal(reason),
+        };
+        let moves = match (self, player) {
+            (Outcome::CoinsMoved(coins) | Outcome::CoinsRecovered(coins), _) => [Some(coins.clone()), None],
+            (Outcome::PayoutIssued(receipt), Some(player)) => {
+                let Receipt { currency, net, tax, company, .. } = &**receipt;
+                let payee = company.as_ref().map_or_else(|| Account::player(player), Account::company);
+                let labour = || Account::system(ledger::LABOUR);
+                [
+                    Some(entry(labour(), payee, currency, *net, "payout")),
+                    Some(entry(labour(), Account::system(ledger::TAX), currency, *tax, "tax")),
+                ]
+            }
+            (Outcome::PayslipIssued(Payslip { company, amount, currency }), Some(player)) => [
+                Some(entry(Account::company(company), Account::player(player), currency, *amount, "payslip")),
+                None,
+            ],
+            _ => [None, None],
+        };
+        moves.into_iter().flatten().filter(|entry| entry.amount != Amount::ZERO)
+    }
+
     fn parse_stored(type_name: &str, data: &RawValue) -> Result<Self, Fault> {
         let unknown = || Fault::value(&["type"], format!("this build does not know {}", quote(type_name)));
         Self::parse(type_name, data.get()).ok_or_else(unknown)?
@@ -124,33 +153,8 @@ impl Outcome {
 }
 
 impl Derived {
-    /// The money that this event moves. Every balance, in memory and in SQL, is a sum of these.
     pub fn moves(&self) -> impl Iterator<Item = Move> {
-        let entry = |from, to, currency: &Id, amount, reason| Move {
-            from,
-            to,
-            currency: currency.clone(),
-            amount,
-            reason: Id::literal(reason),
-        };
-        let moves = match (&self.body, &self.player) {
-            (Outcome::CoinsMoved(coins) | Outcome::CoinsRecovered(coins), _) => [Some(coins.clone()), None],
-            (Outcome::PayoutIssued(receipt), Some(player)) => {
-                let Receipt { currency, net, tax, company, .. } = &**receipt;
-                let payee = company.as_ref().map_or_else(|| Account::player(player), Account::company);
-                let labour = || Account::system(ledger::LABOUR);
-                [
-                    Some(entry(labour(), payee, currency, *net, "payout")),
-                    Some(entry(labour(), Account::system(ledger::TAX), currency, *tax, "tax")),
-                ]
-            }
-            (Outcome::PayslipIssued(Payslip { company, amount, currency }), Some(player)) => [
-                Some(entry(Account::company(company), Account::player(player), currency, *amount, "payslip")),
-                None,
-            ],
-            _ => [None, None],
-        };
-        moves.into_iter().flatten().filter(|entry| entry.amount != Amount::ZERO)
+        self.body.moves(self.player.as_ref())
     }
 
     /// Reads what it serializes to.

@@ -43,8 +43,7 @@ async fn compare<D: Decider>(
     let (mut state, mut replay) = (D::default(), Replay::open::<D>(broker, partition).await?);
     replay.stop_at_tip().await?;
     while let Some((stretch, output)) = replay.next_stored(true).await? {
-        let mut upstream =
-            Recorded::of(D::UPSTREAM.unwrap_or(D::SERVICE), &stretch.upstream, Outcome::is_verdict)?;
+        let mut upstream = Recorded::verdicts_for::<D>(&stretch.upstream)?;
         let mut count = 0;
         Recorded::new(D::SERVICE, [&output.body[..]], EVERYTHING)?.join(
             &stretch.inputs,

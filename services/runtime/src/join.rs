@@ -1,5 +1,6 @@
 //! Joins services' events to their inputs, by input position and never by when they arrived.
 
+use tollgate_engine::Decider;
 use tollgate_events::{
     decision::Service,
     derived::{Derived, Logged, Outcome},
@@ -43,6 +44,11 @@ impl<'a> Recorded<'a> {
 
     pub fn of(service: Service, commits: &'a [Commit], wanted: Filter) -> Result<Self, Halt> {
         Self::new(service, commits.iter().map(|commit| &commit.body[..]), wanted)
+    }
+
+    /// What `D` must see of its upstream service's commits. With no such service there are none.
+    pub fn verdicts_for<D: Decider>(upstream: &'a [Commit]) -> Result<Self, Halt> {
+        Self::of(D::UPSTREAM.unwrap_or(D::SERVICE), upstream, Outcome::is_verdict)
     }
 
     /// The next event for `input`, which is at `position`.

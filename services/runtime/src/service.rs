@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
 use tollgate_engine::Decider;
-use tollgate_events::derived::{Logged, Outcome};
+use tollgate_events::derived::Logged;
 
 use crate::{
     Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Progress, Store,
@@ -137,7 +137,7 @@ impl<D: Decider, S: Store> Service<D, S> {
         input_bytes: usize,
     ) -> Result<Vec<u8>, Halt> {
         let mut lines = Vec::with_capacity(input_bytes * 2);
-        let verdicts = Recorded::of(D::UPSTREAM.unwrap_or(D::SERVICE), upstream, Outcome::is_verdict)?;
+        let verdicts = Recorded::verdicts_for::<D>(upstream)?;
         verdicts.join(inputs, D::reads, |position, input, verdicts| {
             Logged::write(&mut lines, position, &input.event, &self.state.take(input, verdicts)?);
             Ok(())

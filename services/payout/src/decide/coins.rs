@@ -3,12 +3,11 @@
 use tollgate_events::{
     Amount, Id,
     derived::{FreezeChanged, Outcome, Refusal, RefusalReason},
-    diagnose::quote,
     input::{Coins, Transfer},
     ledger::{Account, Move},
 };
 
-use super::{Decision, Turn, look_up};
+use super::{Decision, Turn, known_player, look_up};
 
 pub(super) fn grant(turn: &Turn, Coins { amount, reason, currency }: &Coins) -> Decision {
     let currency = currency.as_ref().unwrap_or(&turn.rules.payout.currency);
@@ -26,9 +25,7 @@ pub(super) fn transfer(turn: &Turn, Transfer { to, amount, currency }: &Transfer
     if to == turn.id {
         return Err(RefusalReason::SelfTransfer.because("a player cannot transfer to themselves"));
     }
-    if !turn.world.players.contains_key(to) {
-        return Err(RefusalReason::UnknownPlayer.because(format!("{} has never been seen", quote(to))));
-    }
+    known_player(turn.world, to)?;
     charge(turn, Account::player(to), currency, *amount, &Id::literal("transfer")).map(Vec::from_iter)
 }
 

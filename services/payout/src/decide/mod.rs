@@ -18,6 +18,7 @@ use tollgate_events::{
     Id, Timestamp,
     decision::{Addressed, Decision, Service, look_up, no_such, to_sender},
     derived::{Derived, Outcome, Refusal, RefusalReason, RushBegan},
+    diagnose::quote,
     input::{Event, Input, Rush},
 };
 
@@ -52,12 +53,10 @@ pub(crate) fn input(world: &World, event: &Event, verdicts: &[Derived]) -> Vec<D
         (_, None) => Vec::new(),
     };
     addressed.extend(verdicts.iter().filter_map(|verdict| fines::post(world, verdict)));
-    let now = turn.map_or(event.at, |turn| turn.now);
     if !world.debtors.is_empty() {
-        addressed
-            .extend(reversals::repayments(world, &Service::Payout.derive(event, now, addressed.clone())));
+        addressed.extend(reversals::repayments(world, &addressed));
     }
-    Service::Payout.derive(event, now, addressed)
+    Service::Payout.derive(event, turn.map_or(event.at, |turn| turn.now), addressed)
 }
 
 /// What a new book does at once to the players who are already there.
@@ -110,4 +109,9 @@ impl<'a> Turn<'a> {
 
 fn known_profession<'a>(rules: &'a Rules, id: &Id) -> Result<&'a Profession, Refusal> {
     look_up(&rules.professions, id, "profession", RefusalReason::UnknownProfession)
+}
+
+fn known_player<'a>(world: &'a World, id: &str) -> Result<&'a Id, Refusal> {
+    let unknown = || RefusalReason::UnknownPlayer.because(format!("{} has never been seen", quote(id)));
+    world.players.get_key_value(id).map(|(id, _)| id).ok_or_else(unknown)
 }

@@ -3,12 +3,12 @@
 use tollgate_events::{
     Amount, Id, Map,
     decision::Addressed,
-    derived::{Derived, Outcome, RankReached, Refusal, RefusalReason, ReversalApplied, XpGained},
-    diagnose::quote,
+    derived::{Outcome, RankReached, Refusal, RefusalReason, ReversalApplied, XpGained},
     input::{Reversal, Reversed},
     ledger::{Account, AccountKind, Move},
 };
 
+use super::known_player;
 use crate::state::World;
 
 pub(super) fn reverse(world: &World, Reversal { of, reason }: &Reversal) -> Result<Addressed, Refusal> {
@@ -68,9 +68,10 @@ fn take_back(
 }
 
 /// What comes into a debtor's wallet goes to the debt first.
-pub(super) fn repayments(world: &World, events: &[Derived]) -> Addressed {
+pub(super) fn repayments(world: &World, decided: &Addressed) -> Addressed {
     let mut income = Map::<(&Id, Id), Amount>::default();
-    for entry in events.iter().flat_map(Derived::moves).filter(|entry| entry.to.kind == AccountKind::Player) {
+    let moves = decided.iter().flat_map(|(player, outcome)| outcome.moves(player.as_ref()));
+    for entry in moves.filter(|entry| entry.to.kind == AccountKind::Player) {
         if let Some(debtor) = world.debtors.get(entry.to.owner.as_str()) {
             *income.entry((debtor, entry.currency)).or_default() += entry.amount;
         }
@@ -95,9 +96,4 @@ fn recovered(
 ) -> Option<Outcome> {
     let entry = Move { from, to, currency: currency.clone(), amount, reason: Id::literal(reason) };
     (amount > Amount::ZERO).then_some(Outcome::CoinsRecovered(entry))
-}
-
-fn known_player<'a>(world: &'a World, id: &str) -> Result<&'a Id, Refusal> {
-    let unknown = || RefusalReason::UnknownPlayer.because(format!("{} has never been seen", quote(id)));
-    world.players.get_key_value(id).map(|(id, _)| id).ok_or_else(unknown)
 }

@@ -17,11 +17,7 @@ use tollgate_events::{
 
 use crate::Economy;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Query {
-    pub world: Id,
-    pub topic: Topic,
-}
+pub type Query = tollgate_events::Query<Topic>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -37,9 +33,9 @@ pub enum Topic {
 
 impl Economy {
     /// The error says what does not exist.
-    pub fn answer(&self, Query { world: id, topic }: &Query) -> Result<Value, String> {
-        let world = self.worlds.get(id).ok_or_else(|| format!("there is no world {}", quote(id)))?;
-        match topic {
+    pub fn answer(&self, query: &Query) -> Result<Value, String> {
+        let (id, world) = (&query.world, query.world_in(&self.worlds)?);
+        match &query.topic {
             Topic::Player(player, now) => match world.players.get(player) {
                 Some(state) => Ok(json!(PlayerView::new(id, world, player, state, *now))),
                 None => Err(format!("player {} has never been seen", quote(player))),

@@ -18,11 +18,7 @@ use tollgate_events::{
 
 use crate::Progression;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Query {
-    pub world: Id,
-    pub topic: Topic,
-}
+pub type Query = tollgate_events::Query<Topic>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -35,9 +31,9 @@ pub enum Topic {
 
 impl Progression {
     /// The error says what does not exist.
-    pub fn answer(&self, Query { world: id, topic }: &Query) -> Result<Value, String> {
-        let world = self.worlds.get(id).ok_or_else(|| format!("there is no world {}", quote(id)))?;
-        match topic {
+    pub fn answer(&self, query: &Query) -> Result<Value, String> {
+        let world = query.world_in(&self.worlds)?;
+        match &query.topic {
             Topic::Player(id, now) => match world.players.get(id) {
                 Some(state) => Ok(player::view(world, state, *now)),
                 None => Err(format!("player {} has never been seen", quote(id))),

@@ -15,11 +15,7 @@ use crate::{
 /// Residents in one answer, which must fit one message.
 const MOST_LISTED: usize = 1000;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Query {
-    pub world: Id,
-    pub topic: Topic,
-}
+pub type Query = tollgate_events::Query<Topic>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -40,15 +36,10 @@ pub type HoursToMidnight = fn(&Id, Timestamp) -> Vec<Timestamp>;
 
 impl Towns {
     /// The error says what does not exist.
-    pub fn answer(
-        &self,
-        Query { world: world_id, topic }: &Query,
-        hours: HoursToMidnight,
-    ) -> Result<Value, String> {
-        let world =
-            self.worlds.get(world_id).ok_or_else(|| format!("there is no world {}", quote(world_id)))?;
+    pub fn answer(&self, query: &Query, hours: HoursToMidnight) -> Result<Value, String> {
+        let (world_id, world) = (&query.world, query.world_in(&self.worlds)?);
         let town = |id| world.towns.get(id).ok_or_else(|| format!("there is no town {}", quote(id)));
-        match topic {
+        match &query.topic {
             Topic::Player(player) => {
                 Ok(world.home_of(player).map_or_else(no_resident, |(id, town, resident)| {
                     resident_view(world, id, town, player, resident)
