@@ -17,7 +17,8 @@ use crate::{
 const BY_POSITION: &[&str] = &["position"];
 
 /// Each table, with the columns that tell a row from the others of its world.
-const TABLES: [(&str, &[&str]); 18] = [
+const TABLES: [(&str, &[&str]); 19] = [
+    ("inputs", BY_POSITION),
     ("payouts", BY_POSITION),
     ("events", BY_POSITION),
     ("moves", BY_POSITION),

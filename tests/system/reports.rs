@@ -8,8 +8,12 @@ use crate::harness::{Stack, history::History, project_file};
 /// A busy world in which `p1` is a sim, and `ash` swings at one block.
 fn history() -> History {
     let mut history = History::busy(2500);
-    history.add("p1", "player.joined", json!({ "sim": true }));
-    history.add("p1", "coins.granted", json!({ "amount": 9, "reason": "quest" }));
+    for (type_name, data) in [
+        ("player.joined", json!({ "sim": true })),
+        ("coins.granted", json!({ "amount": 9, "reason": "quest" })),
+    ] {
+        history.push(json!({ "type": type_name, "player": "p1", "data": data, "meta": { "build": "1.5" } }));
+    }
     history.act("p1", "mine.gold_ore");
     history.add("ash", "profession.selected", json!({ "profession": "miner" }));
     let data = json!({ "action": "mine.iron_ore", "pos": { "x": -99, "z": 0 }, "zone": "normal" });
@@ -79,6 +83,11 @@ fn each_report_agrees_with_the_rows_under_it() {
     assert_eq!(stack.sql("SELECT sum(actions) FROM income_by_hour WHERE sim"), ["1"]);
     assert_eq!(stack.sql("SELECT faucet FROM daily_flows WHERE sim AND account = 'grant:quest'"), ["9"]);
     assert_eq!(stack.sql("SELECT count(*) FROM events WHERE meta ->> 'build' = '1.4'"), ["80"]);
+    assert_eq!(
+        stack.sql("SELECT source, type, sim FROM all_events WHERE meta ->> 'build' = '1.5' ORDER BY 1, 2"),
+        ["input|coins.granted|t", "input|player.joined|t", "player|coins.moved|t"]
+    );
+    assert_eq!(stack.sql("SELECT DISTINCT sim FROM payslips WHERE player <> 'p1'"), ["f"]);
     assert_eq!(stack.sql("SELECT tollgate_store.zone_or_utc('Mars/Olympus')"), ["UTC"]);
     assert_eq!(stack.sql("SELECT lag_s > 0 FROM projection_lag WHERE world = 'w'"), ["t"]);
 }

@@ -45,6 +45,21 @@ impl Logged {
         }
     }
 
+    /// Takes from the front of `lines` those that are for the position `input`, without reading them.
+    pub fn split_off<'a>(lines: &mut &'a [u8], input: u64) -> &'a [u8] {
+        let mut digits = itoa::Buffer::new();
+        let opening = [br#"{"input":"#, digits.format(input).as_bytes(), b","];
+        let mut rest = *lines;
+        while opening.iter().try_fold(rest, |line, part| line.strip_prefix(*part)).is_some()
+            && let Some(end) = memchr::memchr(b'\n', rest)
+        {
+            rest = &rest[end + 1..];
+        }
+        let taken = &lines[..lines.len() - rest.len()];
+        *lines = rest;
+        taken
+    }
+
     pub fn parse(line: &str) -> Result<Self, Fault> {
         // Data of a type that is not known beforehand is scanned twice, which is too slow for most of a log.
         match type_of(line) {

@@ -1,4 +1,4 @@
-//! The rows that are only ever added: receipts, other events, moves and companies.
+//! The rows that are only ever added: inputs, receipts, other events, moves and companies.
 
 use std::io::Write;
 
@@ -14,6 +14,7 @@ use crate::copy::CopyRows;
 
 #[derive(Default)]
 pub(super) struct History {
+    inputs: CopyRows,
     payouts: CopyRows,
     events: CopyRows,
     moves: CopyRows,
@@ -22,12 +23,27 @@ pub(super) struct History {
 }
 
 impl History {
+    pub(super) fn add_input(&mut self, position: u64, Record { event, received_at, key, .. }: &Record) {
+        // An action has one row, its receipt or its skip.
+        if matches!(event.body, Input::ActionPerformed(_)) {
+            return;
+        }
+        let row = self.inputs.row().bigint(position as i64).time(event.at).time(*received_at);
+        row.text(&event.world).optional(event.player.as_deref(), CopyRows::text).text(&event.id);
+        row.optional(event.server.as_deref(), CopyRows::text).optional(key.as_deref(), CopyRows::text);
+        // An overlay is any JSON, some of which `jsonb` refuses. The book that it made is in `rule_books`.
+        let has_overlay = matches!(event.body, Input::WorldCreated(_) | Input::RulesPublished(_));
+        row.text(event.body.type_name())
+            .jsonb(Some(&event.body).filter(|_| !has_overlay))
+            .jsonb(event.meta.as_ref());
+    }
+
     pub(super) fn add(&mut self, position: i64, input: &Record, derived: Derived) {
         match &derived.body {
             Outcome::PayoutIssued(receipt) => {
                 put_receipt(put_envelope(&mut self.payouts, position, input, &derived), receipt)
             }
-            // An action has one row, its receipt or its skip. What it cost and taught is in the player's standing.
+            // What an action cost and taught is in the player's standing.
             Outcome::EffortSpent(_) | Outcome::EffortRefused(_) => {}
             _ => {
                 self.add_effects(position, input, &derived);
@@ -58,6 +74,7 @@ impl History {
     }
 
     pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
+        self.inputs.write(transaction, "inputs").await?;
         self.payouts.write(transaction, "payouts").await?;
         self.events.write(transaction, "events").await?;
         self.nights.write(transaction).await?;

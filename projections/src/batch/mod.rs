@@ -70,6 +70,7 @@ impl Batch for PlayerBatch {
             let (input_position, input) = input?;
             self.received_at = Some(input.received_at);
             self.worlds.add(&input);
+            self.history.add_input(input_position, &input);
             self.standings.add_input(&input.event);
             for log in &mut logs {
                 // One at a time, since a night can have an event for every player.

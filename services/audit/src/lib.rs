@@ -3,6 +3,7 @@
 pub mod reversals;
 pub mod whatif;
 
+mod check;
 mod inputs;
 mod mismatch;
 mod replay;
@@ -15,7 +16,6 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use tollgate_engine::{Economy, Progression, Towns};
 use tollgate_events::{Id, answer::Rejection};
 use tollgate_projections::{Database, Error};
 use tollgate_runtime::{Broker, LogError, Partition, control::Control};
@@ -40,26 +40,11 @@ pub async fn audit(
     };
     let mut report = Report::default();
     for &partition in &partitions {
-        let quiet = || -> Progress { Arc::new(|_| {}) };
-        let passes = [
-            tokio::spawn(replay::check::<Progression>(broker.clone(), partition, scope.clone(), quiet())),
-            tokio::spawn(replay::check::<Economy>(
-                broker.clone(),
-                partition,
-                scope.clone(),
-                progress.clone(),
-            )),
-            tokio::spawn(replay::check::<Towns>(broker.clone(), partition, scope.clone(), quiet())),
-        ];
-        for pass in passes {
-            report.absorb(pass.await??);
-        }
-        if std::mem::take(&mut report.has_reversals) {
-            match reversals::verify(broker, partition, &scope, &mut report).await {
-                // The pass over the same log has reported that already.
-                Ok(()) | Err(LogError::Halt(_)) => {}
-                Err(unavailable) => return Err(unavailable.into()),
-            }
+        report.absorb(check::logs(broker, partition, &scope, &progress).await?);
+        match reversals::verify(broker, partition, &scope, &mut report).await {
+            // The pass over the same log has reported that already.
+            Ok(()) | Err(LogError::Halt(_)) => {}
+            Err(unavailable) => return Err(unavailable.into()),
         }
     }
     if let Some(database) = database {

@@ -7,6 +7,8 @@ use serde_json::Value;
 use tollgate_events::{Id, Timestamp};
 use tollgate_runtime::Halt;
 
+use crate::reversals::Claim;
+
 /// All are counted, and this many are kept, so that memory stays bounded.
 const MOST_KEPT: usize = 1000;
 
@@ -27,14 +29,15 @@ pub struct Report {
     pub events: u64,
     pub mismatches: u64,
     pub sql_checked: bool,
+    /// The reversals that are still to be verified.
     #[serde(skip)]
-    pub(crate) has_reversals: bool,
+    pub(crate) claims: Vec<Claim>,
     pub details: Vec<Mismatch>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Mismatch {
-    /// A service, for its log, or `sql`.
+    /// The name of a log, or `sql`.
     pub source: &'static str,
     pub world: Value,
     /// The id of the input behind it, where there is one.
@@ -74,7 +77,7 @@ impl Report {
     pub(crate) fn absorb(&mut self, other: Self) {
         (self.payouts, self.events) = (self.payouts + other.payouts, self.events + other.events);
         self.mismatches += other.mismatches;
-        self.has_reversals |= other.has_reversals;
+        self.claims.extend(other.claims);
         self.details.extend(other.details.into_iter().take(MOST_KEPT - self.details.len()));
     }
 

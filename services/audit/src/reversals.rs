@@ -1,7 +1,5 @@
 //! Reads what a reversal would undo from the log, and checks that those in the log undid what they say.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
@@ -10,12 +8,12 @@ use tollgate_events::{
     Amount, Id, Map, Set,
     decision::Service,
     derived::{Derived, Outcome},
-    input::{Input, Record, Reversed},
+    input::{Record, Reversed},
     ledger::{Account, AccountKind},
 };
 use tollgate_runtime::{
     Broker, LogError, Partition,
-    join::{EVERYTHING, Filter, Recorded},
+    join::{EVERYTHING, Recorded},
     replay::Replay,
 };
 use uuid::Uuid;
@@ -48,10 +46,18 @@ pub struct Onward {
     pub amount: Amount,
 }
 
+/// What a reversal in the log says that it undid.
+#[derive(Debug)]
+pub(crate) struct Claim {
+    pub world: Id,
+    pub cause: Id,
+    pub of: Reversed,
+}
+
 pub async fn plan(broker: &Broker, world: &Id, Selection { scope, id, key }: &Selection) -> Result<Plan> {
-    let (mut chosen, mut already_reversed) = (Map::<Uuid, Reversed>::default(), 0);
+    let (mut chosen, mut already_reversed) = (Map::<Uuid, Option<Reversed>>::default(), 0);
     let (mut paid, mut onward) = (Set::default(), Map::<(Account, Account, Id), Amount>::default());
-    for_each_payout_event(broker, crate::partition_of(broker, world).await?, EVERYTHING, |input, event| {
+    for_each_payout_event(broker, crate::partition_of(broker, world).await?, |input, event| {
         if event.world != *world {
             return;
         }
@@ -59,7 +65,7 @@ pub async fn plan(broker: &Broker, world: &Id, Selection { scope, id, key }: &Se
             *onward.entry((entry.from, entry.to, entry.currency)).or_default() += entry.amount;
         }
         if let Outcome::ReversalApplied(applied) = &event.body {
-            already_reversed += u64::from(chosen.shift_remove(&applied.event).is_some());
+            already_reversed += u64::from(chosen.get_mut(&applied.event).and_then(Option::take).is_some());
         }
         let is_chosen = scope.holds(Some(world), event.player.as_deref(), Some(event.at))
             && id.as_ref().is_none_or(|id| *id == input.event.id || *id == Id::from(event.id))
@@ -72,50 +78,38 @@ pub async fn plan(broker: &Broker, world: &Id, Selection { scope, id, key }: &Se
                     .map(|entry| entry.to.clone())
                     .filter(|to| to.kind != AccountKind::System),
             );
-            chosen.insert(event.id, reversed);
+            chosen.insert(event.id, Some(reversed));
         }
     })
     .await?;
     let went_next =
         onward.into_iter().map(|((from, to, currency), amount)| Onward { from, to, currency, amount });
     Ok(Plan {
-        reversals: chosen.into_values().rev().collect(),
+        reversals: chosen.into_values().flatten().rev().collect(),
         already_reversed,
         went_next: went_next.collect(),
     })
 }
 
-/// Memory follows the reversals and not history: they are gathered first, and then looked for.
+/// Memory follows the reversals and not history: the check of the logs gathered them, and here they are looked for.
 pub(crate) async fn verify(
     broker: &Broker,
     partition: Partition,
     scope: &Scope,
     report: &mut Report,
 ) -> Result<(), LogError> {
-    let mut claims = BTreeMap::new();
-    for_each_payout_event(
-        broker,
-        partition,
-        |type_name| type_name == "reversal.applied",
-        |input, event| {
-            if let (Input::ReversalOrdered(reversal), Outcome::ReversalApplied(_)) =
-                (&input.event.body, &event.body)
-            {
-                claims.insert(
-                    (event.world.clone(), reversal.of.event),
-                    (event.cause.clone(), reversal.of.clone(), None),
-                );
-            }
-        },
-    )
-    .await?;
-    for_each_payout_event(broker, partition, EVERYTHING, |_, event| {
-        if let Some((.., logged)) = claims.get_mut(&(event.world.clone(), event.id)) {
+    let by_event = |claim: Claim| ((claim.world.clone(), claim.of.event), (claim, None));
+    let mut claims: Map<_, _> = report.claims.drain(..).map(by_event).collect();
+    if claims.is_empty() {
+        return Ok(());
+    }
+    for_each_payout_event(broker, partition, |_, event| {
+        if let Some((_, logged)) = claims.get_mut(&(event.world.clone(), event.id)) {
             *logged = Reversed::of(event);
         }
     })
     .await?;
-    for ((world, id), (cause, claimed, logged)) in claims {
+    for ((_, id), (Claim { world, cause, of: claimed }, logged)) in claims {
         let side = |of: Option<&Reversed>| json!({ "world": world, "cause": cause, "player": claimed.player, "of": of });
         report.compare(
             scope,
@@ -131,13 +125,12 @@ pub(crate) async fn verify(
 async fn for_each_payout_event(
     broker: &Broker,
     partition: Partition,
-    wanted: Filter,
     mut take: impl FnMut(&Record, &Derived),
 ) -> Result<(), LogError> {
     let mut replay = Replay::open::<Economy>(broker, partition).await?;
     replay.stop_at_tip().await?;
     while let Some((stretch, output)) = replay.next_stored(true).await? {
-        Recorded::new(Service::Payout, [&output.body[..]], wanted)?.join(
+        Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?.join(
             &stretch.inputs,
             EVERYTHING,
             |_, input, events| {

@@ -2,7 +2,7 @@
 
 mod outcome;
 
-pub use outcome::{Shift, Summary};
+pub use outcome::{Shift, Summary, Tally};
 
 use anyhow::{Context, Result};
 use tollgate_engine::{
@@ -16,7 +16,6 @@ use tollgate_events::{
 };
 use tollgate_runtime::Broker;
 
-use self::outcome::Tally;
 use crate::{Progress, replay::for_each_input};
 
 /// Overlays to try together, in order.

@@ -14,18 +14,22 @@ use super::Run;
 
 const MOST_LISTED: usize = 5;
 
-#[derive(Default)]
-pub(super) struct Tally {
-    income: BTreeMap<Id, Amount>,
-    /// By currency and system account.
-    faucets: BTreeMap<String, Amount>,
-    sinks: BTreeMap<String, Amount>,
-    supply: BTreeMap<Id, Amount>,
-    failed_purchases: u64,
-    first_failed_purchases: Vec<Id>,
-    levels: u64,
-    ranks: u64,
-    towns: BTreeMap<Id, TownFate>,
+/// The figures that add up event by event.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Tally {
+    /// What players and companies hold, by currency.
+    pub supply: BTreeMap<Id, Amount>,
+    /// By system account and currency.
+    pub faucets: BTreeMap<String, Amount>,
+    pub sinks: BTreeMap<String, Amount>,
+    /// `net`, by profession.
+    pub income: BTreeMap<Id, Amount>,
+    /// Purchases, spends and transfers that really went through, and here find too little in the wallet.
+    pub failed_purchases: u64,
+    pub first_failed_purchases: Vec<Id>,
+    pub levels: u64,
+    pub ranks: u64,
+    pub towns: BTreeMap<Id, TownFate>,
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -39,20 +43,10 @@ pub struct Summary {
     pub label: String,
     /// The sum of every receipt's `net`.
     pub paid: Amount,
-    /// What players and companies hold, by currency.
-    pub supply: BTreeMap<Id, Amount>,
-    pub faucets: BTreeMap<String, Amount>,
-    pub sinks: BTreeMap<String, Amount>,
-    /// `net`, by profession.
-    pub income: BTreeMap<Id, Amount>,
+    #[serde(flatten)]
+    pub tally: Tally,
     /// Of wallets in the world's own currency: 0 when all are equal, and near 1 when one has everything.
     pub gini: f64,
-    /// Purchases, spends and transfers that really went through, and here find too little in the wallet.
-    pub failed_purchases: u64,
-    pub first_failed_purchases: Vec<Id>,
-    pub levels: u64,
-    pub ranks: u64,
-    pub towns: BTreeMap<Id, TownFate>,
     pub winners: Vec<Shift>,
     pub losers: Vec<Shift>,
 }
@@ -127,16 +121,8 @@ impl Summary {
         Self {
             label: label.into(),
             paid: tally.income.values().copied().sum(),
-            supply: tally.supply.clone(),
-            faucets: tally.faucets.clone(),
-            sinks: tally.sinks.clone(),
-            income: tally.income.clone(),
+            tally: tally.clone(),
             gini: gini(own.into_values().collect()),
-            failed_purchases: tally.failed_purchases,
-            first_failed_purchases: tally.first_failed_purchases.clone(),
-            levels: tally.levels,
-            ranks: tally.ranks,
-            towns: tally.towns.clone(),
             winners: shifts
                 .iter()
                 .rev()

@@ -104,7 +104,7 @@ fn figures(run: &Summary) -> Vec<(usize, String, String)> {
         amounts.into_iter().map(|(name, amount)| (format!("{heading} {name}"), amount.to_string())).collect()
     }
     let one = |name: &str, value: &dyn ToString| vec![(name.to_owned(), value.to_string())];
-    let towns = run.towns.iter().map(|(town, fate)| {
+    let towns = run.tally.towns.iter().map(|(town, fate)| {
         (
             format!("town {town}"),
             format!("{} {} nights", if fate.fallen { "fell after" } else { "stands after" }, fate.nights),
@@ -112,14 +112,14 @@ fn figures(run: &Summary) -> Vec<(usize, String, String)> {
     });
     let groups = [
         one("paid", &run.paid),
-        group("supply of", &run.supply),
-        group("faucet", &run.faucets),
-        group("sink", &run.sinks),
-        group("income of", &run.income),
+        group("supply of", &run.tally.supply),
+        group("faucet", &run.tally.faucets),
+        group("sink", &run.tally.sinks),
+        group("income of", &run.tally.income),
         one("Gini", &run.gini),
-        one("purchases that would fail", &run.failed_purchases),
-        one("skill levels reached", &run.levels),
-        one("ranks reached", &run.ranks),
+        one("purchases that would fail", &run.tally.failed_purchases),
+        one("skill levels reached", &run.tally.levels),
+        one("ranks reached", &run.tally.ranks),
         towns.collect(),
     ];
     groups

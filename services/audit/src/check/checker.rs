@@ -1,0 +1,198 @@
+//! Decides one service's events again, and compares them with its log.
+
+use serde_json::json;
+use tollgate_engine::Decider;
+use tollgate_events::{
+    derived::{Derived, Logged, Outcome},
+    input::{Input, Record},
+};
+use tollgate_runtime::{
+    Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Stream, Unavailable,
+    log::{Commit, Log, parse_lines},
+    replay::cursor_in,
+};
+
+use super::Inputs;
+use crate::{Mismatch, Report, Scope, reversals::Claim};
+
+/// What a service recorded for one commit of inputs, as far as a service downstream needs it.
+#[derive(Default)]
+pub(super) struct Verdicts {
+    /// Each list with the position of its input.
+    by_input: Vec<(u64, Vec<Derived>)>,
+    /// The commit that ends with these inputs, if one does.
+    commit: Option<Cursor>,
+}
+
+pub(super) struct Checker<D> {
+    state: D,
+    log: Log<Stream>,
+    /// The commit being compared. Its body is what is left of it.
+    open: Option<Commit>,
+    is_broken: bool,
+    scope: Scope,
+    report: Report,
+    /// Room for one input's lines.
+    lines: Vec<u8>,
+}
+
+impl<D: Decider> Checker<D> {
+    /// Fixes the log's end at where it is now.
+    pub(super) async fn open(broker: &Broker, partition: Partition, scope: &Scope) -> Result<Self, LogError> {
+        let mut log = Log::new(broker.stream(partition, D::SERVICE.as_str()).await?);
+        log.refresh().await?;
+        let (state, report, lines) = Default::default();
+        Ok(Self { state, log, open: None, is_broken: false, scope: scope.clone(), report, lines })
+    }
+
+    pub(super) fn is_broken(&self) -> bool {
+        self.is_broken
+    }
+
+    /// `None` once the log has ended, or broken.
+    pub(super) async fn take(
+        &mut self,
+        inputs: &Inputs,
+        upstream: &Verdicts,
+    ) -> Result<Option<Verdicts>, Unavailable> {
+        if self.is_broken {
+            return Ok(None);
+        }
+        let compared = self.compare(inputs, upstream).await;
+        self.note_break(compared).map(Option::flatten)
+    }
+
+    /// With `sources_are_whole`, it has been given all that there is, and its log may hold no more.
+    pub(super) async fn finish(mut self, sources_are_whole: bool) -> Result<Report, Unavailable> {
+        if sources_are_whole && !self.is_broken {
+            let left = self.next_commit().await.and_then(|left| match left {
+                Some(commit) => Err(Self::astray(&commit, "the logs that it read").into()),
+                None => Ok(()),
+            });
+            self.note_break(left)?;
+        }
+        Ok(self.report)
+    }
+
+    fn note_break<T>(&mut self, result: Result<T, LogError>) -> Result<Option<T>, Unavailable> {
+        match result {
+            Ok(value) => Ok(Some(value)),
+            Err(LogError::Unavailable(cause)) => Err(cause),
+            Err(LogError::Halt(halt)) => {
+                self.is_broken = true;
+                self.report.add(Mismatch::broken(D::SERVICE.as_str(), halt));
+                Ok(None)
+            }
+        }
+    }
+
+    async fn next_commit(&mut self) -> Result<Option<Commit>, LogError> {
+        match self.open.take() {
+            Some(commit) => Ok(Some(commit)),
+            None => self.log.next().await,
+        }
+    }
+
+    async fn compare(&mut self, inputs: &Inputs, upstream: &Verdicts) -> Result<Option<Verdicts>, LogError> {
+        let Some(mut commit) = self.next_commit().await? else { return Ok(None) };
+        let through = cursor_in(&commit, INPUT_LOG)?;
+        let ends_here = through.seq <= inputs.cursor.seq;
+        if ends_here && through != inputs.cursor {
+            return Err(Self::astray(&commit, "the input log").into());
+        }
+        if let Some(service) = D::UPSTREAM.filter(|_| ends_here)
+            && Some(cursor_in(&commit, service.as_str())?) != upstream.commit
+        {
+            return Err(Self::astray(&commit, &format!("the {service} log")).into());
+        }
+
+        let (mut own, mut upcoming) = (Verdicts::default(), upstream.by_input.iter().peekable());
+        let mut rest = &commit.body[..];
+        for (position, input) in (inputs.first..).zip(&inputs.records) {
+            let verdicts = upcoming.next_if(|(at, _)| *at == position).map_or(&[][..], |(_, list)| list);
+            if D::reads(input.event.body.type_name()) {
+                let mut events =
+                    self.compare_one(position, input, verdicts, Logged::split_off(&mut rest, position))?;
+                events.retain(|event| Outcome::is_verdict(event.body.type_name()));
+                if !events.is_empty() {
+                    own.by_input.push((position, events));
+                }
+            }
+        }
+        commit.body = commit.body.slice(commit.body.len() - rest.len()..);
+        if !ends_here {
+            self.open = Some(commit);
+        } else if let Some(left) = parse_lines(&commit.body, Logged::parse).next() {
+            return Err(
+                Halt(format!("an event for input {} is recorded out of its place", left?.input)).into()
+            );
+        } else {
+            own.commit = Some(commit.cursor);
+        }
+        Ok(Some(own))
+    }
+
+    /// Gives the events that `stored` holds.
+    fn compare_one(
+        &mut self,
+        position: u64,
+        input: &Record,
+        verdicts: &[Derived],
+        stored: &[u8],
+    ) -> Result<Vec<Derived>, Halt> {
+        if self.scope.world.as_ref().is_some_and(|world| *world != input.event.world) {
+            return Ok(Vec::new());
+        }
+        let mut events = self.state.decide(input, verdicts)?;
+        self.lines.clear();
+        Logged::write(&mut self.lines, position, &input.event, &events);
+        // Writing is far cheaper than reading. Other bytes may still be the same events, as another build spelt them.
+        if self.lines != stored {
+            let restore = |logged: Logged| logged.restore(D::SERVICE, &input.event);
+            let recorded = parse_lines(stored, Logged::parse).map(|logged| logged.map(restore));
+            let decided = std::mem::replace(&mut events, recorded.collect::<Result<_, _>>()?);
+            self.report_differences(&decided, &events);
+        }
+        // What was recorded, so that each later event is judged on the state that its writer had.
+        self.state.evolve(input, &events)?;
+        events.iter().for_each(|event| self.tally(input, event));
+        Ok(events)
+    }
+
+    fn report_differences(&mut self, decided: &[Derived], recorded: &[Derived]) {
+        for index in 0..decided.len().max(recorded.len()) {
+            let (expected, found) = (decided.get(index), recorded.get(index));
+            if let Some(event) = found.or(expected).filter(|_| expected != found) {
+                let subject = format!("{} {}", event.body.type_name(), event.id);
+                self.report.compare(
+                    &self.scope,
+                    D::SERVICE.as_str(),
+                    &subject,
+                    &json!(expected),
+                    &json!(found),
+                );
+            }
+        }
+    }
+
+    fn tally(&mut self, input: &Record, event: &Derived) {
+        if self.scope.holds(Some(&event.world), event.player.as_deref(), Some(event.at)) {
+            self.report.events += 1;
+            self.report.payouts += u64::from(matches!(event.body, Outcome::PayoutIssued(_)));
+        }
+        if let (Input::ReversalOrdered(reversal), Outcome::ReversalApplied(_)) =
+            (&input.event.body, &event.body)
+        {
+            let (world, cause) = (event.world.clone(), event.cause.clone());
+            self.report.claims.push(Claim { world, cause, of: reversal.of.clone() });
+        }
+    }
+
+    fn astray(commit: &Commit, log: &str) -> Halt {
+        Halt(format!(
+            "message {} of the {} log answers a commit that is not in {log}: it lost its tail, or was rewritten",
+            commit.cursor.seq,
+            D::SERVICE
+        ))
+    }
+}
