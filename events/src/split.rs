@@ -131,7 +131,8 @@ impl Scanner {
             return None;
         }
         let line = &buffer[..memchr::memchr(b'\n', &buffer[..buffer.len().min(limits::EVENT_BYTES)])?];
-        if memchr::memchr(b'\\', line).is_some() {
+        let text = line.trim_ascii_end();
+        if !text.ends_with(b"}") || memchr::memchr2(b'\\', b'\r', text).is_some() {
             return None;
         }
         let (mut depth, mut deepest, mut least, mut in_string) = (0_i32, 0, 0, false);
@@ -145,7 +146,7 @@ impl Scanner {
         if in_string || depth != 0 || least < 0 || deepest > limits::NESTING as i32 {
             return None;
         }
-        let piece = Piece { line: self.line, text: Ok(line.trim_ascii_end().to_vec()) };
+        let piece = Piece { line: self.line, text: Ok(text.to_vec()) };
         (self.line, self.indent) = (self.line + 1, 0);
         Some((line.len() + 1, piece))
     }
@@ -164,9 +165,10 @@ impl Scanner {
         let at_top = open.depth == 0 && !open.in_string;
         match byte {
             b'\n' if at_top || open.in_string => return self.close(),
+            b'\r' if at_top => return self.close(),
             b',' if at_top && in_array => return self.close(),
             b']' if at_top && in_array => {
-                self.form = Form::Lines;
+                self.form = Form::Unknown;
                 return self.close();
             }
             _ => open.push(byte),
@@ -180,7 +182,8 @@ impl Scanner {
             _ if byte.is_ascii_whitespace() || BYTE_ORDER_MARK.contains(&byte) => {}
             (b'[', Form::Unknown) => self.form = Form::Array,
             (b',', Form::Array) => {}
-            (b']', Form::Array) => self.form = Form::Lines,
+            // Another array may have been appended.
+            (b']', Form::Array) => self.form = Form::Unknown,
             _ => {
                 if self.form == Form::Unknown {
                     self.form = Form::Lines;
@@ -214,6 +217,8 @@ impl Scanner {
             Err(Rejection::new(RejectReason::TooDeep, message))
         } else {
             text.truncate(text.trim_ascii_end().len());
+            // Lines copied out of an array keep their commas.
+            text.truncate(text.len() - usize::from(text.ends_with(b"},")));
             Ok(text)
         };
         Some(Piece { line, text })

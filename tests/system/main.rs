@@ -5,6 +5,7 @@ mod harness;
 
 mod audit;
 mod bad_input;
+mod clients;
 mod commands;
 mod export;
 mod faults;

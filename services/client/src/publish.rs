@@ -47,13 +47,21 @@ impl Gateway {
         &self,
         source: impl BufRead + Send + 'static,
         published: &mut Published,
+        answered: impl FnMut(&Answer),
+    ) -> Result<(), Error> {
+        self.publish_pieces(Splitter::new(source), published, answered).await
+    }
+
+    /// As [`Self::publish`], for events that are already cut apart.
+    pub async fn publish_pieces(
+        &self,
+        mut pieces: impl Iterator<Item = io::Result<Piece>> + Send + 'static,
+        published: &mut Published,
         mut answered: impl FnMut(&Answer),
     ) -> Result<(), Error> {
         let (sender, mut events) = mpsc::channel(BATCH_EVENTS);
         // Not a blocking task: the runtime would wait for it at exit, and it may be waiting on a terminal.
-        std::thread::spawn(move || {
-            Splitter::new(source).try_for_each(|piece| sender.blocking_send(piece.map(prepare)))
-        });
+        std::thread::spawn(move || pieces.try_for_each(|piece| sender.blocking_send(piece.map(prepare))));
 
         // Whatever has been read goes at once, so that a slow pipe is not held up for a full batch.
         while let Some(first) = events.recv().await {

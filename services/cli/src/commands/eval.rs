@@ -1,5 +1,5 @@
 use std::{
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter, Read, Write},
     path::PathBuf,
 };
 
@@ -10,8 +10,8 @@ use tollgate_events::{
     answer::{Answer, Verdict},
     diagnose::quote,
     input::{ClockKind, Event, Input},
-    split::Splitter,
 };
+use tollgate_files::{Decimal, Encoding, Events};
 
 use crate::{outcome::No, output};
 
@@ -19,8 +19,8 @@ use crate::{outcome::No, output};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tollgate eval examples/first-shift.jsonl --state")]
 pub(crate) struct Eval {
-    /// One event, a JSON array, or JSON Lines; `-` is standard input
-    file: PathBuf,
+    #[command(flatten)]
+    file: EventFile,
     /// Print each player's and town's final state instead
     #[arg(long)]
     state: bool,
@@ -29,12 +29,41 @@ pub(crate) struct Eval {
     json: bool,
 }
 
+/// What `eval` and `publish` read.
+#[derive(clap::Args)]
+pub(super) struct EventFile {
+    /// One event, a JSON array, JSON Lines or CSV, gzipped or not; `-` is standard input
+    file: PathBuf,
+    /// The encoding of a file that is not UTF-8 and has no byte order mark, such as windows-1252
+    #[arg(long, value_name = "NAME", value_parser = tollgate_files::encoding)]
+    encoding: Option<&'static Encoding>,
+    /// Whether numbers in CSV are like 1,234.5 (`point`) or 1.234,5 (`comma`)
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<Decimal>,
+}
+
+impl EventFile {
+    pub(super) fn open(&self) -> Result<impl Read + Send + use<>> {
+        super::open(&self.file)
+    }
+
+    /// Apart from [`Self::open`], as this waits for the first line.
+    pub(super) fn events(&self, bytes: impl Read + Send + 'static) -> Result<Events> {
+        let text = tollgate_files::decode(bytes, self.encoding);
+        text.and_then(|text| tollgate_files::events(text, self.decimal)).with_context(|| self.cannot_read())
+    }
+
+    fn cannot_read(&self) -> String {
+        format!("cannot read {}", self.file.display())
+    }
+}
+
 impl Eval {
     pub(crate) fn run(self) -> Result<()> {
         let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         let (mut pipeline, mut outputs, mut any_rejected) = (Pipeline::default(), Vec::new(), false);
-        for piece in Splitter::new(super::open(&self.file)?) {
-            let piece = piece.with_context(|| format!("cannot read {}", self.file.display()))?;
+        for piece in self.file.events(self.file.open()?)? {
+            let piece = piece.with_context(|| self.file.cannot_read())?;
             let (id, verdict) = match piece.event() {
                 Ok(event) => {
                     warn_of_wall_clock(&event);

@@ -1,18 +1,19 @@
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use tollgate_client::{Gateway, Published};
 use tollgate_events::answer::Status;
 
+use super::eval::EventFile;
 use crate::{connection::Connection, outcome::No, output};
 
 /// Send events to the gateway, in order, retrying safely. Nothing in a file that is sent twice takes effect twice
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tollgate publish examples/first-shift.jsonl --wait")]
 pub(crate) struct Publish {
-    /// One event, a JSON array, or JSON Lines; `-` is standard input
-    file: PathBuf,
+    #[command(flatten)]
+    file: EventFile,
     /// Return only once the results show in SQL
     #[arg(long)]
     wait: bool,
@@ -28,12 +29,12 @@ pub(crate) struct Publish {
 
 impl Publish {
     pub(crate) async fn run(self) -> Result<()> {
-        let source = super::open(&self.file)?;
+        let source = self.file.open()?;
         let gateway = self.connection.gateway()?.with_patience(Duration::from_secs(self.retry_for.into()));
         let progress = ProgressBar::new_spinner()
             .with_style(ProgressStyle::with_template("{spinner} {human_pos} events {msg}")?);
         let mut published = Published::default();
-        let sent = gateway.publish(source, &mut published, |answer| {
+        let sent = gateway.publish_pieces(self.file.events(source)?, &mut published, |answer| {
             progress.inc(1);
             if answer.status == Status::Rejected {
                 progress.suspend(|| output::rejection(answer));

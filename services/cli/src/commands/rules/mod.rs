@@ -112,16 +112,19 @@ pub(super) fn read(file: &Path) -> Result<Source> {
     const MOST_BYTES: usize = 8 * limits::BOOK_EVENT_BYTES;
     let name = file.display().to_string();
     let mut bytes = Vec::new();
-    super::open(file)?
-        .take(MOST_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)
+    tollgate_files::decode(super::open(file)?, None)
+        .and_then(|text| text.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {name}"))?;
     if bytes.len() > MOST_BYTES {
         return Err(No(format!("{name} is over 4 MiB, the limit for a rule book")).into());
     }
-    let text = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0'));
-    let text = text.ok_or_else(|| No(format!("{name} is not UTF-8 text; save it as UTF-8")))?;
-    Ok(Source::parse(&name, text)?)
+    let is_text = |line: &[u8]| str::from_utf8(line).is_ok() && !line.contains(&0);
+    if let Some(index) = bytes.split(|byte| *byte == b'\n').position(|line| !is_text(line)) {
+        return Err(No(format!("line {} of {name} is not UTF-8 text; save it as UTF-8", index + 1)).into());
+    }
+    // Otherwise a string of several lines would differ by the editor that saved it.
+    let text = str::from_utf8(&bytes)?.replace("\r\n", "\n").replace('\r', "\n");
+    Ok(Source::parse(&name, &text)?)
 }
 
 /// A value as an overlay would write it. The log keeps amounts as strings, where a file needs no quotes.

@@ -1,0 +1,90 @@
+//! Tells JSON from CSV by what the text holds, since a pipe has no name and a name may be wrong.
+
+use std::io::{self, BufRead, Cursor, Read};
+
+use crate::{Table, Text, records::Records};
+
+const SEPARATORS: &[u8] = b",;\t|";
+/// How far down a header may be, under titles and notes.
+const PREAMBLE_LINES: u64 = 20;
+const PREAMBLE_BYTES: usize = 1 << 16;
+
+pub enum Document {
+    /// The whole text. An empty one counts as JSON.
+    Json(Text),
+    Table(Table),
+    Unreadable {
+        line: u64,
+        why: String,
+    },
+}
+
+impl Document {
+    /// A header is the first line that has two of the `known` column names, which are in lower case.
+    ///
+    /// It reads no further than it must, so that a slow pipe is not held up.
+    pub fn recognise(mut text: Text, known: &[&str]) -> io::Result<Self> {
+        let (mut seen, mut line, mut filled_lines) = (Vec::new(), 0, 0);
+        while filled_lines < PREAMBLE_LINES && seen.len() < PREAMBLE_BYTES {
+            let start = seen.len();
+            if !read_line(&mut text, &mut seen)? {
+                break;
+            }
+            let latest = &seen[start..];
+            line += u64::from(!(latest == b"\n" && seen[..start].ends_with(b"\r")));
+            if latest.contains(&0) && filled_lines == 0 {
+                let why =
+                    "this is not UTF-8 text; for UTF-16 with no byte order mark, use `--encoding utf-16le`";
+                return Ok(Self::Unreadable { line, why: why.into() });
+            }
+            if starts_json(latest) {
+                return Ok(Self::Json(Box::new(Cursor::new(seen).chain(text))));
+            }
+            if let Some(separator) = separator_of(latest, known) {
+                let text = Box::new(Cursor::new(seen.split_off(start)).chain(text));
+                let table = Table::new(text, separator, line)?;
+                return Ok(table.map_or_else(|why| Self::Unreadable { line, why }, Self::Table));
+            }
+            filled_lines += u64::from(!latest.trim_ascii().is_empty());
+        }
+        if filled_lines == 0 {
+            return Ok(Self::Json(Box::new(Cursor::new(seen).chain(text))));
+        }
+        let why = format!("this is neither JSON nor CSV with a header such as `{}`", known.join(","));
+        Ok(Self::Unreadable { line: 1, why })
+    }
+}
+
+/// A title such as `[Season 2] grants` is no array.
+fn starts_json(line: &[u8]) -> bool {
+    match line.trim_ascii() {
+        [b'[', rest @ ..] => rest.trim_ascii().first().is_none_or(|next| !next.is_ascii_alphabetic()),
+        line => line.starts_with(b"{"),
+    }
+}
+
+/// Appends up to the next CR or LF, or as much as a preamble may hold. False at the end of the text.
+fn read_line(text: &mut Text, seen: &mut Vec<u8>) -> io::Result<bool> {
+    let start = seen.len();
+    while seen.len() < PREAMBLE_BYTES {
+        let buffer = text.fill_buf()?;
+        let end = buffer.iter().position(|byte| b"\r\n".contains(byte));
+        let count = end.map_or(buffer.len(), |end| end + 1);
+        seen.extend_from_slice(&buffer[..count]);
+        text.consume(count);
+        if end.is_some() || count == 0 || seen[start..].trim_ascii_start().starts_with(b"{") {
+            break;
+        }
+    }
+    Ok(seen.len() > start)
+}
+
+fn separator_of(line: &[u8], known: &[&str]) -> Option<u8> {
+    let is_known =
+        |cell: &&Vec<u8>| known.iter().any(|name| cell.trim_ascii().eq_ignore_ascii_case(name.as_bytes()));
+    SEPARATORS.iter().copied().find(|separator| {
+        let cells =
+            Records::new(line, *separator, 1).read().ok().flatten().and_then(|record| record.cells.ok());
+        cells.is_some_and(|cells| cells.iter().filter(is_known).count() >= 2)
+    })
+}

@@ -1,0 +1,86 @@
+//! CSV records with the line that each starts on.
+//!
+//! This drives `csv_core`, as the `csv` reader would hold the whole rest of a file after an unclosed quote.
+
+use std::io::{self, BufRead, Chain};
+
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+use tollgate_events::limits;
+
+/// Room for the largest event, with each of its quotes doubled.
+const MOST_BYTES: usize = 2 * limits::BOOK_EVENT_BYTES;
+
+pub(crate) struct Record {
+    pub line: u64,
+    /// After an `Err`, nothing tells where the next record starts, so there is none.
+    pub cells: Result<Vec<Vec<u8>>, &'static str>,
+}
+
+pub(crate) struct Records<R> {
+    /// With a line end added, only an open quote can still be waiting when the text runs out.
+    text: Chain<R, &'static [u8]>,
+    reader: Box<Reader>,
+    line: u64,
+    after_cr: bool,
+    lost: bool,
+}
+
+impl<R: BufRead> Records<R> {
+    pub(crate) fn new(text: R, separator: u8, first_line: u64) -> Self {
+        let reader = Box::new(ReaderBuilder::new().delimiter(separator).build());
+        Self { text: text.chain(&b"\n"[..]), reader, line: first_line, after_cr: false, lost: false }
+    }
+
+    pub(crate) fn read(&mut self) -> io::Result<Option<Record>> {
+        if self.lost || !self.skip(b" \r\n")? {
+            return Ok(None);
+        }
+        let line = self.line;
+        let cells = self.cells()?;
+        self.lost = cells.is_err();
+        Ok(Some(Record { line, cells }))
+    }
+
+    fn cells(&mut self) -> io::Result<Result<Vec<Vec<u8>>, &'static str>> {
+        let (mut cells, mut cell, mut bytes, mut chunk) = (Vec::new(), Vec::new(), 0, [0; 256]);
+        while bytes <= MOST_BYTES {
+            let input = self.text.fill_buf()?;
+            if input.is_empty() {
+                return Ok(Err("a quote in this row is never closed, so the rest of the file was not read"));
+            }
+            let (result, read, written) = self.reader.read_field(input, &mut chunk);
+            self.consume(read)?;
+            bytes += read;
+            cell.extend_from_slice(&chunk[..written]);
+            if let ReadFieldResult::Field { record_end } = result {
+                cells.push(std::mem::take(&mut cell));
+                if record_end {
+                    return Ok(Ok(cells));
+                }
+                // In `a, "b"` the quotes still quote.
+                self.skip(b" ")?;
+            }
+        }
+        Ok(Err("this row is over 1 MiB, so the rest of the file was not read; is a quote left open?"))
+    }
+
+    /// Whether there is anything after the skipped bytes.
+    fn skip(&mut self, bytes: &[u8]) -> io::Result<bool> {
+        while let Some(byte) = self.text.fill_buf()?.first() {
+            if !bytes.contains(byte) {
+                return Ok(true);
+            }
+            self.consume(1)?;
+        }
+        Ok(false)
+    }
+
+    fn consume(&mut self, count: usize) -> io::Result<()> {
+        for &byte in &self.text.fill_buf()?[..count] {
+            self.line += u64::from(byte == b'\r' || (byte == b'\n' && !self.after_cr));
+            self.after_cr = byte == b'\r';
+        }
+        self.text.consume(count);
+        Ok(())
+    }
+}

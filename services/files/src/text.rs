@@ -1,0 +1,54 @@
+//! From bytes to UTF-8.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+pub use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+/// Meant to be UTF-8. Bytes that are not stay as they are, so that a reader can name their line.
+pub type Text = Box<dyn BufRead + Send>;
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// Unpacks gzip and decodes. A byte order mark decides the encoding, then `encoding`, and else it is UTF-8.
+pub fn decode(
+    mut bytes: impl Read + Send + 'static,
+    encoding: Option<&'static Encoding>,
+) -> io::Result<Text> {
+    let mut magic = Vec::new();
+    bytes.by_ref().take(4).read_to_end(&mut magic)?;
+    let bytes = Cursor::new(magic.clone()).chain(bytes);
+    let bytes: Box<dyn Read + Send> = match magic[..] {
+        [0x1F, 0x8B, ..] => Box::new(Gzip(MultiGzDecoder::new(bytes))),
+        [b'P', b'K', 3, 4] | [0xD0, 0xCF, 0x11, 0xE0] => {
+            return Err(io::Error::other("it is a workbook or a zip archive; save it as CSV, or unpack it"));
+        }
+        _ => Box::new(bytes),
+    };
+    let encoding = encoding.filter(|encoding| *encoding != encoding_rs::UTF_8);
+    let text = DecodeReaderBytesBuilder::new()
+        .encoding(encoding)
+        .bom_override(true)
+        .utf8_passthru(encoding.is_none())
+        .strip_bom(true)
+        .build(bytes);
+    Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, text)))
+}
+
+/// By any of the labels that browsers know.
+pub fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("expected an encoding such as windows-1252, shift_jis or utf-16le")
+}
+
+/// The library's errors do not say that they are about gzip.
+struct Gzip<R>(MultiGzDecoder<R>);
+
+impl<R: Read> Read for Gzip<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| {
+            io::Error::new(error.kind(), format!("the gzip data is damaged or cut short: {error}"))
+        })
+    }
+}

@@ -1,0 +1,3 @@
+//! The files that `publish` and `eval` take.
+
+mod files;
