@@ -2,6 +2,7 @@
 
 use crate::{Count, Factor, Id};
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Dice([u8; 32]);
 
 impl Dice {

@@ -70,6 +70,9 @@ impl From<uuid::Uuid> for Id {
 
 impl<'de> Deserialize<'de> for Id {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !deserializer.is_human_readable() {
+            return CompactString::deserialize(deserializer).map(Self);
+        }
         scalar::read(deserializer, "an id, as a string or an integer", |scalar| match scalar {
             Scalar::String(text) => text.parse(),
             Scalar::Number(text) => Self::from_number(text),

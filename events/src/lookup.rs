@@ -1,11 +1,15 @@
-#![allow(clippy::disallowed_types, reason = "it cannot be iterated, so its order never shows")]
+#![allow(clippy::disallowed_types, reason = "its order shows only in the bytes of a snapshot")]
 
 use std::{
     collections::{HashMap, hash_map::Entry},
     hash::Hash,
 };
 
+use serde::{Deserialize, Serialize};
+
 /// For large tables that are only ever asked by key. It takes one cache miss fewer than a [`crate::Map`].
+#[derive(Serialize, Deserialize)]
+#[serde(bound(deserialize = "K: Deserialize<'de> + Eq + Hash, V: Deserialize<'de>"))]
 pub struct Lookup<K, V>(HashMap<K, V, foldhash::fast::RandomState>);
 
 impl<K, V> Default for Lookup<K, V> {
@@ -15,6 +19,10 @@ impl<K, V> Default for Lookup<K, V> {
 }
 
 impl<K: Eq + Hash, V> Lookup<K, V> {
+    pub fn with_capacity(entries: usize) -> Self {
+        Self(HashMap::with_capacity_and_hasher(entries, Default::default()))
+    }
+
     pub fn get(&self, key: &K) -> Option<&V> {
         self.0.get(key)
     }

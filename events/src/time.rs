@@ -48,6 +48,10 @@ impl Timestamp {
         (EARLIEST..LATEST).contains(&self)
     }
 
+    fn rfc3339(self) -> Option<String> {
+        DateTime::from_timestamp_micros(self.0).map(|time| time.to_rfc3339_opts(SecondsFormat::AutoSi, true))
+    }
+
     fn from_unix(text: &str) -> Option<Self> {
         let mut micros = decimal::parse(text, 6).ok()?.floor;
         if micros >= FIRST_MILLISECONDS * i128::from(MICROS_A_SECOND) {
@@ -76,8 +80,8 @@ impl FromStr for Timestamp {
 
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match DateTime::from_timestamp_micros(self.0) {
-            Some(time) => f.pad(&time.to_rfc3339_opts(SecondsFormat::AutoSi, true)),
+        match self.rfc3339() {
+            Some(text) => f.pad(&text),
             None => write!(f, "{} microseconds after 1970", self.0),
         }
     }
@@ -85,12 +89,21 @@ impl fmt::Display for Timestamp {
 
 impl Serialize for Timestamp {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        if !serializer.is_human_readable() {
+            return self.0.serialize(serializer);
+        }
+        match self.rfc3339() {
+            Some(text) => serializer.serialize_str(&text),
+            None => serializer.collect_str(self),
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for Timestamp {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !deserializer.is_human_readable() {
+            return i64::deserialize(deserializer).map(Self);
+        }
         scalar::read(deserializer, "a time", |scalar| scalar.text().parse())
     }
 }

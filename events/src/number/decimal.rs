@@ -16,9 +16,8 @@ pub(crate) struct Scaled {
 
 /// Reads `text`, in any form that JSON allows, as a count of `10^-scale`.
 pub(crate) fn parse(text: &str, scale: u32) -> Result<Scaled, String> {
-    // Most numbers are small and whole.
-    if let Some(whole) = text.parse::<i64>().ok().filter(|_| !text.starts_with('+')) {
-        return Ok(Scaled { floor: i128::from(whole) * 10_i128.pow(scale), exact: true });
+    if let Some(floor) = short_and_exact(text, scale) {
+        return Ok(Scaled { floor: floor.into(), exact: true });
     }
     let not_a_number = || format!("{} is not a number", quote(text));
     let too_large = || format!("{} is too large", quote(text));
@@ -54,6 +53,21 @@ pub(crate) fn parse(text: &str, scale: u32) -> Result<Scaled, String> {
     Ok(Scaled { floor, exact })
 }
 
+/// Most numbers have a few digits, no sign, no exponent, and no more decimals than `scale`.
+fn short_and_exact(text: &str, scale: u32) -> Option<u64> {
+    let (mut digits, mut point) = (0_u64, None);
+    for (index, byte) in text.bytes().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = digits.checked_mul(10)?.checked_add((byte - b'0').into())?,
+            b'.' if point.is_none() && index > 0 && index + 1 < text.len() => point = Some(index),
+            _ => return None,
+        }
+    }
+    let decimals = point.map_or(0, |point| text.len() - point - 1);
+    let shift = scale.checked_sub(decimals.try_into().ok()?).filter(|_| !text.is_empty())?;
+    digits.checked_mul(10_u64.checked_pow(shift)?)
+}
+
 /// As [`parse`], for a number that must not be rounded.
 pub(crate) fn parse_exact(text: &str, scale: u32) -> Result<i128, String> {
     match parse(text, scale)? {
@@ -75,14 +89,23 @@ pub(crate) fn within(text: &str, scaled: i128, scale: u32, range: RangeInclusive
 
 /// `scaled × 10^-scale` in its shortest form.
 pub(crate) fn format(scaled: i128, scale: u32) -> CompactString {
-    place_point(scaled < 0, itoa::Buffer::new().format(scaled.unsigned_abs()), scale as usize)
+    let mut buffer = itoa::Buffer::new();
+    // Dividing in 128 bits is slow, and almost never needed.
+    let digits = match u64::try_from(scaled.unsigned_abs()) {
+        Ok(small) => buffer.format(small),
+        Err(_) => buffer.format(scaled.unsigned_abs()),
+    };
+    place_point(scaled < 0, digits, scale as usize)
 }
 
 pub(crate) fn place_point(negative: bool, digits: &str, scale: usize) -> CompactString {
     let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
-    let mut text = CompactString::const_new(if negative { "-" } else { "" });
-    text.push_str(if whole.is_empty() { "0" } else { whole });
-    let significant = fraction.trim_end_matches('0');
+    let mut text = CompactString::new(if whole.is_empty() { "0" } else { whole });
+    if negative {
+        text.insert(0, '-');
+    }
+    let significant =
+        &fraction[..fraction.bytes().rposition(|digit| digit != b'0').map_or(0, |last| last + 1)];
     if !significant.is_empty() {
         text.push('.');
         text.extend(std::iter::repeat_n('0', scale - fraction.len()));

@@ -57,12 +57,22 @@ impl fmt::Display for Factor {
 
 impl Serialize for Factor {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.is_one() { serializer.serialize_str("1") } else { serializer.collect_str(self) }
+        if !serializer.is_human_readable() {
+            return self.0.serialize(serializer);
+        }
+        if self.is_one() {
+            serializer.serialize_str("1")
+        } else {
+            serializer.serialize_str(&decimal::format(self.0.into(), Self::DECIMALS))
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for Factor {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !deserializer.is_human_readable() {
+            return u32::deserialize(deserializer).map(Self);
+        }
         scalar::read(deserializer, "a factor", |scalar| scalar.text().parse())
     }
 }

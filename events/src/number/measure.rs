@@ -78,6 +78,9 @@ impl fmt::Display for Measure {
 
 impl Serialize for Measure {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if !serializer.is_human_readable() {
+            return self.0.serialize(serializer);
+        }
         if self.0 % UNIT == 0 {
             return serializer.serialize_i64(self.0 / UNIT);
         }
@@ -88,6 +91,9 @@ impl Serialize for Measure {
 
 impl<'de> Deserialize<'de> for Measure {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !deserializer.is_human_readable() {
+            return i64::deserialize(deserializer).map(Self);
+        }
         Self::bounded::<{ i64::MIN / UNIT }, { i64::MAX / UNIT }, D>(deserializer)
     }
 }
@@ -100,6 +106,9 @@ pub struct Count(pub u32);
 
 impl<'de> Deserialize<'de> for Count {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !deserializer.is_human_readable() {
+            return u32::deserialize(deserializer).map(Self);
+        }
         scalar::read(deserializer, "a whole number", |scalar| {
             let number = decimal::parse_exact(scalar.text(), 0)?;
             decimal::within(scalar.text(), number, 0, 0..=MAGNITUDE)?;

@@ -1,4 +1,4 @@
-//! Exact numbers. Each is read from its text, and none is ever a float.
+//! Exact numbers. Each is read from its text, and none is ever a float. In a snapshot each is its integer.
 
 pub(crate) mod decimal;
 

@@ -1,5 +1,6 @@
 use std::{cmp::Ordering, fmt, ops::Mul, str::FromStr};
 
+use compact_str::CompactString;
 use ruint::aliases::U384;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -24,20 +25,39 @@ impl Multiplier {
 
     /// `amount` times this, rounded half to even to a millionth. `None` if that is no [`Amount`].
     pub fn checked_apply(self, amount: Amount) -> Option<Amount> {
+        if let Some(applied) = self.apply_in_64_bits(amount) {
+            return Some(applied);
+        }
         let product = self.digits.checked_mul(U384::try_from(amount.millionths()).ok()?)?;
         let divisor = power_of_ten(self.scale);
         let (quotient, remainder) = product.div_rem(divisor);
-        let rounds_up = match (remainder << 1_usize).cmp(&divisor) {
-            Ordering::Less => false,
-            Ordering::Equal => quotient.bit(0),
-            Ordering::Greater => true,
-        };
+        let rounds_up = rounds_up((remainder << 1_usize).cmp(&divisor), quotient.bit(0));
         i128::try_from(quotient).ok()?.checked_add(rounds_up.into()).map(Amount::from_millionths)
+    }
+
+    /// `None` where that is too few, which is seldom.
+    fn apply_in_64_bits(self, amount: Amount) -> Option<Amount> {
+        let product = u64::try_from(self.digits).ok()?.checked_mul(amount.millionths().try_into().ok()?)?;
+        let divisor = 10_u64.checked_pow(self.scale)?;
+        let (quotient, remainder) = (product / divisor, product % divisor);
+        let rounds_up = rounds_up(remainder.cmp(&(divisor - remainder)), quotient % 2 == 1);
+        Some(Amount::from_millionths(i128::from(quotient) + i128::from(rounds_up)))
     }
 
     /// As [`Self::checked_apply`], for the amounts and factors of a checked rule book.
     pub fn apply(self, amount: Amount) -> Amount {
         self.checked_apply(amount).expect("a rule book is checked for the most that it can pay")
+    }
+}
+
+fn rounds_up(remainder_against_half: Ordering, is_odd: bool) -> bool {
+    remainder_against_half.is_gt() || (remainder_against_half.is_eq() && is_odd)
+}
+
+fn times(digits: U384, by: U384) -> Option<U384> {
+    match (u64::try_from(digits), u64::try_from(by)) {
+        (Ok(digits), Ok(by)) => Some(U384::from(u128::from(digits) * u128::from(by))),
+        _ => digits.checked_mul(by),
     }
 }
 
@@ -59,7 +79,7 @@ impl Mul<Factor> for Multiplier {
         while scale > 0 && digits % 10 == 0 {
             (digits, scale) = (digits / 10, scale - 1);
         }
-        let digits = self.digits.checked_mul(U384::from(digits)).expect("fifteen factors fit");
+        let digits = times(self.digits, U384::from(digits)).expect("fifteen factors fit");
         Self { digits, scale: self.scale + scale }
     }
 }
@@ -73,7 +93,10 @@ impl From<Factor> for Multiplier {
 impl Ord for Multiplier {
     fn cmp(&self, other: &Self) -> Ordering {
         let scale = self.scale.max(other.scale);
-        let aligned = |number: &Self| number.digits * power_of_ten(scale - number.scale);
+        let aligned = |number: &Self| {
+            times(number.digits, power_of_ten(scale - number.scale))
+                .expect("the whole digits and the decimals fit")
+        };
         aligned(self).cmp(&aligned(other))
     }
 }
@@ -104,23 +127,34 @@ impl FromStr for Multiplier {
         {
             return Err(format!("{} is not a multiplier", quote(text)));
         }
-        let digits = digits().fold(U384::ZERO, |sum, byte| sum * U384::from(10) + U384::from(byte - b'0'));
+        let digits = match digits()
+            .try_fold(0_u64, |sum, byte| sum.checked_mul(10)?.checked_add((byte - b'0').into()))
+        {
+            Some(few) => U384::from(few),
+            None => digits().fold(U384::ZERO, |sum, byte| sum * U384::from(10) + U384::from(byte - b'0')),
+        };
         Ok(Self { digits, scale: fraction.len() as u32 })
+    }
+}
+
+impl Multiplier {
+    fn text(self) -> CompactString {
+        match i128::try_from(self.digits) {
+            Ok(digits) => decimal::format(digits, self.scale),
+            Err(_) => decimal::place_point(false, &self.digits.to_string(), self.scale as usize),
+        }
     }
 }
 
 impl fmt::Display for Multiplier {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&match i128::try_from(self.digits) {
-            Ok(digits) => decimal::format(digits, self.scale),
-            Err(_) => decimal::place_point(false, &self.digits.to_string(), self.scale as usize),
-        })
+        f.pad(&self.text())
     }
 }
 
 impl Serialize for Multiplier {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        serializer.serialize_str(&self.text())
     }
 }
 

@@ -1,4 +1,4 @@
-use serde::de::DeserializeOwned;
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use tollgate_events::{
     decision::{Impossible, Service},
@@ -12,7 +12,7 @@ use tollgate_town::Towns;
 use crate::clock;
 
 /// The skeleton that the service loop runs: the state of one service for one partition.
-pub trait Decider: Default + Send + 'static {
+pub trait Decider: Default + Serialize + DeserializeOwned + Send + 'static {
     const SERVICE: Service;
     /// The service whose verdicts this one needs, and so can never run ahead of.
     const UPSTREAM: Option<Service> = None;

@@ -11,6 +11,7 @@ mod decide;
 mod evolve;
 mod state;
 
+use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Id, Map,
     decision::Impossible,
@@ -19,10 +20,10 @@ use tollgate_events::{
     input::{Input, Record},
 };
 
-use crate::{rules::Rules, state::World};
+use crate::state::World;
 
 /// The payout state of every world in a partition.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Economy {
     worlds: Map<Id, World>,
 }
@@ -36,7 +37,7 @@ impl Economy {
         }
         let world = self.worlds.get(&event.world).ok_or_else(|| Impossible::never_created(&event.world))?;
         match &event.body {
-            Input::RulesPublished(_) => Ok(decide::new_book(world, event, &input.rules(Rules::parse)?)),
+            Input::RulesPublished(_) => Ok(decide::new_book(world, event, &*input.rules()?)),
             _ => Ok(decide::input(world, event, verdicts)),
         }
     }

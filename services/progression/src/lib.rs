@@ -12,6 +12,7 @@ mod evolve;
 mod sheet;
 mod state;
 
+use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Id, Map,
     decision::Impossible,
@@ -19,10 +20,10 @@ use tollgate_events::{
     input::{Input, Record},
 };
 
-use crate::{rules::Rules, state::World};
+use crate::state::World;
 
 /// The progression state of every world in a partition.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Progression {
     worlds: Map<Id, World>,
 }
@@ -33,9 +34,7 @@ impl Progression {
         match (&event.body, self.worlds.get(&event.world)) {
             (Input::WorldCreated(_), _) => Ok(Vec::new()),
             (_, None) => Err(Impossible::never_created(&event.world)),
-            (Input::RulesPublished(_), Some(world)) => {
-                Ok(decide::new_book(world, event, &input.rules(Rules::parse)?))
-            }
+            (Input::RulesPublished(_), Some(world)) => Ok(decide::new_book(world, event, &*input.rules()?)),
             (_, Some(world)) => Ok(decide::input(world, event)),
         }
     }
@@ -43,13 +42,13 @@ impl Progression {
     pub fn evolve(&mut self, input: &Record, recorded: &[Derived]) -> Result<(), Impossible> {
         let event = &input.event;
         if let Input::WorldCreated(created) = &event.body {
-            let world = World::new(input.rules(Rules::parse)?, created.clock.unwrap_or_default(), event.at);
+            let world = World::new(input.rules()?, created.clock.unwrap_or_default(), event.at);
             self.worlds.insert(event.world.clone(), world);
         }
         let world =
             self.worlds.get_mut(&event.world).ok_or_else(|| Impossible::never_created(&event.world))?;
         if matches!(event.body, Input::RulesPublished(_)) {
-            world.rules = input.rules(Rules::parse)?;
+            world.rules = input.rules()?;
         }
         evolve::fold(world, event, recorded)
     }

@@ -2,16 +2,19 @@
 
 use std::sync::LazyLock;
 
+use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
+    decision::{InForce, as_json},
     derived::{Buff, Gauges},
     input::{ClockKind, Profile},
 };
 
 use crate::rules::Rules;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct World {
-    pub rules: Rules,
+    pub rules: InForce<Rules>,
     pub clock_kind: ClockKind,
     /// The latest boundary struck, or the world's creation.
     pub clock: Timestamp,
@@ -20,7 +23,7 @@ pub(crate) struct World {
     pub players: Map<Id, Player>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Player {
     /// When their latest event was applied. `None` only for a player never seen.
     pub time: Option<Timestamp>,
@@ -33,6 +36,7 @@ pub(crate) struct Player {
     /// A list, since a player has few and there may be a million players.
     pub skills: Vec<Skill>,
     /// One that no event has set is still where a new player's is.
+    #[serde(with = "as_json")]
     pub gauges: Gauges,
     pub perks: Vec<Id>,
     /// With the item that gave each.
@@ -50,6 +54,7 @@ pub(crate) struct Player {
     pub profile_requested_at: Option<Timestamp>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Skill {
     pub id: Id,
     pub xp: Amount,
@@ -57,7 +62,9 @@ pub(crate) struct Skill {
     pub level: u32,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Import {
+    #[serde(with = "as_json")]
     pub profile: Profile,
     pub at: Timestamp,
     pub refresh_failed: bool,
@@ -66,7 +73,7 @@ pub(crate) struct Import {
 static NEWCOMER: LazyLock<Player> = LazyLock::new(Player::default);
 
 impl World {
-    pub(crate) fn new(rules: Rules, clock_kind: ClockKind, created_at: Timestamp) -> Self {
+    pub(crate) fn new(rules: InForce<Rules>, clock_kind: ClockKind, created_at: Timestamp) -> Self {
         Self {
             rules,
             clock_kind,

@@ -10,6 +10,7 @@ mod decide;
 mod evolve;
 mod state;
 
+use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Id, Map,
     decision::Impossible,
@@ -17,10 +18,10 @@ use tollgate_events::{
     input::{Input, Record},
 };
 
-use crate::{rules::Rules, state::World};
+use crate::state::World;
 
 /// The towns of every world in a partition.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Towns {
     worlds: Map<Id, World>,
 }
@@ -47,12 +48,12 @@ impl Towns {
             return Ok(());
         }
         if let Input::WorldCreated(created) = &event.body {
-            self.worlds.insert(event.world.clone(), World::new(input.rules(Rules::parse)?, created, event));
+            self.worlds.insert(event.world.clone(), World::new(input.rules()?, created, event));
         }
         let world =
             self.worlds.get_mut(&event.world).ok_or_else(|| Impossible::never_created(&event.world))?;
         if matches!(event.body, Input::RulesPublished(_)) {
-            world.rules = input.rules(Rules::parse)?;
+            world.rules = input.rules()?;
         }
         evolve::fold(world, event, recorded)
     }

@@ -16,6 +16,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Amount, Id, Map, Quantity,
+    decision::PartOfBook,
     diagnose::{self, Fault},
 };
 
@@ -51,6 +52,12 @@ pub struct Rules {
     /// The catalogue: what `action.performed` can be paid for.
     #[serde(default)]
     pub actions: Map<Id, CatalogueAction>,
+}
+
+impl PartOfBook for Rules {
+    fn read(book: &str) -> Result<Self, Fault> {
+        Self::parse(book)
+    }
 }
 
 impl Rules {

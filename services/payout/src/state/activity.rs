@@ -1,11 +1,12 @@
 //! What a player has been doing lately: all that the gate, the dampers and the chain look at.
 
+use serde::{Deserialize, Serialize};
 use tollgate_events::{Count, Id, Map, Measure, Set, Timestamp, input::Action};
 
 use super::{Block, Chunk, window::Window};
 use crate::rules::{Chain, Settings};
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Activity {
     run: Option<Run>,
     repeats: Window<(Id, Count)>,
@@ -17,7 +18,7 @@ pub(crate) struct Activity {
 }
 
 /// Actions of any kind at one block.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Run {
     block: Block,
     began_at: Timestamp,

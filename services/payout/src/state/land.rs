@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Id, Lookup, Measure, Set, Timestamp, Zone,
     input::{Action, ChunksRevealed, Position},
@@ -44,7 +45,7 @@ impl<'a> Spot<'a> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Block {
     plane: u32,
     x: i32,
@@ -52,7 +53,7 @@ pub(crate) struct Block {
     z: i32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Chunk {
     plane: u32,
     pub x: i32,
@@ -80,20 +81,21 @@ impl Chunk {
 /// So either scope can be answered, whichever was in force before.
 type PaidBlock = (Block, Option<u32>);
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Payment {
     at: Timestamp,
     player: u32,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Land {
     /// Each map and dimension seen. Blocks and chunks hold an index into this, to stay small.
     planes: Set<(Option<Id>, Id)>,
     pub zones: Lookup<Chunk, Zone>,
     last_paid: Lookup<PaidBlock, Payment>,
-    /// The keys of `last_paid`, in the order that they are considered for forgetting.
-    paid_order: VecDeque<PaidBlock>,
+    /// The keys of `last_paid`, in the order that they are considered for forgetting. Each has a time that its
+    /// payment is no older than, which mostly saves looking it up.
+    paid_order: VecDeque<(PaidBlock, Timestamp)>,
 }
 
 impl Land {
@@ -136,7 +138,7 @@ impl Land {
     /// Returns what was kept before, or `payment` itself where nothing was.
     fn keep_later(&mut self, key: PaidBlock, payment: Payment) -> Payment {
         let kept = self.last_paid.entry(key).or_insert_with(|| {
-            self.paid_order.push_back(key);
+            self.paid_order.push_back((key, payment.at));
             payment
         });
         std::mem::replace(kept, payment.max(*kept))
@@ -147,11 +149,12 @@ impl Land {
         if self.paid_order.len() <= pattern.remembered_blocks.0 as usize {
             return;
         }
-        let Some(key) = self.paid_order.pop_front() else { return };
-        if self.last_paid.get(&key).is_some_and(|paid| paid.at.is_within(pattern.window_s, now)) {
-            self.paid_order.push_back(key);
-        } else {
-            self.last_paid.remove(&key);
+        let Some((key, known_at)) = self.paid_order.pop_front() else { return };
+        let is_fresh = |at: &Timestamp| at.is_within(pattern.window_s, now);
+        let latest = || self.last_paid.get(&key).map(|paid| paid.at).filter(is_fresh);
+        match Some(known_at).filter(is_fresh).or_else(latest) {
+            Some(at) => self.paid_order.push_back((key, at)),
+            None => drop(self.last_paid.remove(&key)),
         }
     }
 }

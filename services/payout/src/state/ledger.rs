@@ -1,3 +1,4 @@
+use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Amount, Id, Lookup, Map,
     decision::Impossible,
@@ -6,7 +7,7 @@ use tollgate_events::{
 };
 
 /// Every balance of a world, by currency. They sum to zero because nothing but [`Self::post`] changes them.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Ledger(Map<Id, Lookup<Account, Amount>>);
 
 impl Ledger {

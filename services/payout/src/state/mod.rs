@@ -12,10 +12,10 @@ pub(crate) use player::{Job, Player, Timer};
 
 use std::collections::BTreeMap;
 
-use serde_json::value::RawValue;
+use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Amount, Dice, Factor, Id, Lookup, Map, Set, Timestamp,
-    decision::Impossible,
+    decision::{Impossible, InForce},
     input::{ClockKind, Record, WorldCreated},
 };
 use uuid::Uuid;
@@ -23,10 +23,9 @@ use uuid::Uuid;
 use self::{ledger::Ledger, rushes::Rushes};
 use crate::rules::{Ladder, Rules};
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct World {
-    pub rules: Rules,
-    /// The whole book that `rules` is a part of, for those who ask to read it.
-    pub book: Option<Box<RawValue>>,
+    pub rules: InForce<Rules>,
     /// 1 for the book that the world was created with.
     pub rules_version: u32,
     /// The last factor of each rank that a book has had.
@@ -49,6 +48,7 @@ pub(crate) struct World {
     pub rushes: Rushes,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Company {
     pub profession: Id,
     /// By employee and currency.
@@ -57,11 +57,10 @@ pub(crate) struct Company {
 
 impl World {
     pub(crate) fn new(input: &Record, created: &WorldCreated) -> Result<Self, Impossible> {
-        let (rules, created_at) = (input.rules(Rules::parse)?, input.event.at);
+        let (rules, created_at) = (input.rules::<Rules>()?, input.event.at);
         Ok(Self {
             past_ranks: rank_factors(&rules).collect(),
             rules,
-            book: input.book.clone(),
             rules_version: 1,
             dice: created.dice(&input.event.world),
             clock: created_at,
@@ -79,7 +78,7 @@ impl World {
     }
 
     pub(crate) fn adopt(&mut self, input: &Record) -> Result<(), Impossible> {
-        (self.rules, self.book) = (input.rules(Rules::parse)?, input.book.clone());
+        self.rules = input.rules()?;
         self.past_ranks.extend(rank_factors(&self.rules));
         self.rules_version += 1;
         Ok(())

@@ -1,11 +1,12 @@
 use std::sync::LazyLock;
 
+use serde::{Deserialize, Serialize};
 use tollgate_events::{Amount, Id, Map, Timestamp, Zone, derived::Effect};
 
 use super::activity::Activity;
 use crate::rules::{Mastery, Profession, Rules};
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Player {
     /// When their latest event was applied. `None` only for a player never seen.
     pub time: Option<Timestamp>,
@@ -28,7 +29,7 @@ pub(crate) struct Player {
     pub activity: Activity,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Job {
     pub xp: Amount,
     /// The highest rank reached, which no later book takes away.
@@ -39,14 +40,14 @@ pub(crate) struct Job {
     pub earned: Earned,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Timer {
     pub until: Timestamp,
     pub level: Option<u32>,
 }
 
 /// Gross coins on one day of the world's clock.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Earned {
     day: u32,
     coins: Amount,

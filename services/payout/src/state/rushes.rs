@@ -1,12 +1,13 @@
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use tollgate_events::{Id, Map, Timestamp};
 
 /// Rushes that have ended are kept for servers whose events lag, up to this many for each profession.
 const REMEMBERED: usize = 1000;
 
 /// When a rush is on: for each profession, or for all, the end of each stretch by its start.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Rushes(Map<Option<Id>, BTreeMap<Timestamp, Timestamp>>);
 
 impl Rushes {

@@ -1,5 +1,6 @@
 use std::{collections::VecDeque, hash::Hash};
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tollgate_events::{Count, Lookup, Timestamp};
 
 /// One player's recent paid actions, counted by some key. Their times never run backwards.
@@ -32,5 +33,20 @@ impl<K: Clone + Eq + Hash> Window<K> {
         }
         *self.counts.entry(key.clone()).or_default() += 1;
         self.entries.push_back((now, key));
+    }
+}
+
+impl<K: Serialize> Serialize for Window<K> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.entries.serialize(serializer)
+    }
+}
+
+impl<'de, K: Deserialize<'de> + Clone + Eq + Hash> Deserialize<'de> for Window<K> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (entries, mut counts) =
+            (VecDeque::<(Timestamp, K)>::deserialize(deserializer)?, Lookup::default());
+        entries.iter().for_each(|(_, key)| *counts.entry(key.clone()).or_default() += 1);
+        Ok(Self { entries, counts })
     }
 }

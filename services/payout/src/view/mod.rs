@@ -47,7 +47,7 @@ impl Economy {
                 "clock": world.clock_kind,
                 "latest_at": world.latest_at,
                 "version": world.rules_version,
-                "rules": world.book,
+                "rules": world.rules.book(),
             })),
         }
     }

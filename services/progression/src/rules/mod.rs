@@ -13,6 +13,7 @@ pub use preset::*;
 use serde::{Deserialize, de::IgnoredAny};
 use tollgate_events::{
     Amount, Count, Id, Map, Quantity, Set,
+    decision::PartOfBook,
     diagnose::{self, Fault},
     sections,
 };
@@ -106,6 +107,12 @@ impl Book {
         let book = diagnose::parse(book)?;
         check::all(&book)?;
         Ok(book)
+    }
+}
+
+impl PartOfBook for Rules {
+    fn read(book: &str) -> Result<Self, Fault> {
+        Self::parse(book)
     }
 }
 

@@ -11,6 +11,7 @@ pub use switches::*;
 use serde::Deserialize;
 use tollgate_events::{
     Count, Factor, Id, Map, Quantity, Text,
+    decision::PartOfBook,
     diagnose::{self, Fault},
     is_default, sections,
 };
@@ -237,6 +238,12 @@ sections! {
         pub defence: Count,
         #[serde(default)]
         pub capacity: Quantity,
+    }
+}
+
+impl PartOfBook for Rules {
+    fn read(book: &str) -> Result<Self, Fault> {
+        Self::parse(book)
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tollgate_events::{Hex, Id, Set, derived::town::Holder};
 
 use super::Town;
 use crate::rules::{Light, Rules, Sight};
 
 /// What a resident on a tile sees there.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Sighting {
     corrupted: bool,
     pole: bool,

@@ -7,8 +7,10 @@ pub(crate) use land::Sighting;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tollgate_events::{
     Amount, Dice, Hex, Id, Map, Set, Timestamp,
+    decision::{InForce, as_json},
     derived::town::{Established, Horde, Tile, Vitals, Works},
     input::{Event, WorldCreated},
 };
@@ -16,8 +18,9 @@ use tollgate_events::{
 use self::stock::Stock;
 use crate::rules::Rules;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct World {
-    pub rules: Rules,
+    pub rules: InForce<Rules>,
     pub dice: Dice,
     pub zone: Id,
     /// The latest hour struck, or the world's creation.
@@ -29,7 +32,7 @@ pub(crate) struct World {
     pub homes: Map<Id, Id>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Town {
     pub works: Works,
     pub power: Amount,
@@ -40,6 +43,7 @@ pub(crate) struct Town {
     pub residents: Map<Id, Resident>,
     pub stock: Stock,
     /// Every tile but the base. It never changes.
+    #[serde(serialize_with = "pack_tiles", deserialize_with = "unpack_tiles")]
     pub tiles: Arc<Map<Hex, Tile>>,
     pub poles: Set<Hex>,
     /// With the night on which each was corrupted.
@@ -49,7 +53,7 @@ pub(crate) struct Town {
     pub horde_count: u64,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Resident {
     pub vitals: Vitals,
     pub hex: Hex,
@@ -65,7 +69,7 @@ pub(crate) struct Resident {
 }
 
 impl World {
-    pub(crate) fn new(rules: Rules, created: &WorldCreated, event: &Event) -> Self {
+    pub(crate) fn new(rules: InForce<Rules>, created: &WorldCreated, event: &Event) -> Self {
         let (dice, zone, towns, homes) =
             (created.dice(&event.world), created.zone(), Map::default(), Map::default());
         Self { rules, dice, zone, clock: event.at, hours: 0, towns, homes }
@@ -88,7 +92,7 @@ impl Town {
             buildings: Set::default(),
             residents: Map::default(),
             stock: Stock::default(),
-            tiles: Arc::new(tiles.iter().map(|tile| (tile.hex, tile.clone())).collect()),
+            tiles: by_hex(tiles.clone()),
             poles: Set::default(),
             relays: Map::default(),
             hordes: Vec::new(),
@@ -115,4 +119,16 @@ impl Resident {
         let hunger = after(self.starving_since, rules.vitals.starves_after_h, "hunger");
         thirst.into_iter().chain(hunger).min_by_key(|(at, _)| *at)
     }
+}
+
+fn by_hex(tiles: Vec<Tile>) -> Arc<Map<Hex, Tile>> {
+    Arc::new(tiles.into_iter().map(|tile| (tile.hex, tile)).collect())
+}
+
+fn pack_tiles<S: Serializer>(tiles: &Map<Hex, Tile>, serializer: S) -> Result<S::Ok, S::Error> {
+    as_json::serialize(&Vec::from_iter(tiles.values()), serializer)
+}
+
+fn unpack_tiles<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Map<Hex, Tile>>, D::Error> {
+    as_json::deserialize(deserializer).map(by_hex)
 }

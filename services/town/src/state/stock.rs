@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Id,
     decision::Impossible,
@@ -7,7 +8,7 @@ use tollgate_events::{
 };
 
 /// Every item in a town, by who holds it. Only [`Self::post`] changes it, so nothing appears but from a named source.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Stock(BTreeMap<Holder, BTreeMap<Id, u64>>);
 
 impl Stock {

@@ -1,10 +1,14 @@
 //! What the three rule crates share when they decide.
 
+mod snapshot;
+
+pub use snapshot::{InForce, PartOfBook, as_json};
+
 use crate::{
     Id, Map, Timestamp,
     derived::{Derived, Outcome, Refusal, RefusalReason},
-    diagnose::{Fault, quote, suggest},
-    input::{Event, Record},
+    diagnose::{quote, suggest},
+    input::Event,
 };
 
 codes! {
@@ -64,15 +68,6 @@ impl Impossible {
 
     pub fn never_seen(player: &Id) -> Self {
         Self(format!("player {} has an event but was never seen", quote(player)))
-    }
-}
-
-impl Record {
-    /// A service's part of the book that this record puts in force.
-    pub fn rules<T>(&self, parse: impl FnOnce(&str) -> Result<T, Fault>) -> Result<T, Impossible> {
-        let id = quote(&self.event.id);
-        let book = self.book.as_ref().ok_or_else(|| Impossible(format!("event {id} has no rule book")))?;
-        parse(book.get()).map_err(|fault| Impossible(format!("the rule book of event {id}: {fault}")))
     }
 }
 
