@@ -1,5 +1,6 @@
 //! What the gateway says about the events that it is sent.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -8,6 +9,7 @@ use crate::{
 };
 
 codes! {
+    #[derive(JsonSchema)]
     pub enum Status {
         Accepted = "accepted",
         Duplicate = "duplicate",
@@ -17,6 +19,7 @@ codes! {
 
 codes! {
     /// Why an event was not stored, in the order that the checks run.
+    #[derive(JsonSchema)]
     pub enum RejectReason {
         Malformed = "malformed",
         TooLarge = "too_large",
@@ -25,6 +28,7 @@ codes! {
         UnknownField = "unknown_field",
         MissingField = "missing_field",
         InvalidValue = "invalid_value",
+        Forbidden = "forbidden",
         UnknownWorld = "unknown_world",
         IdReused = "id_reused",
         WorldExists = "world_exists",
@@ -32,6 +36,7 @@ codes! {
         InTheFuture = "in_the_future",
         NotManualClock = "not_manual_clock",
         InvalidRules = "invalid_rules",
+        OverDailyCap = "over_daily_cap",
     }
 }
 
@@ -74,7 +79,7 @@ pub enum Verdict {
 }
 
 /// A [`Verdict`] as it is sent.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Answer {
     /// Null when the event was too broken to have one.
     pub id: Option<Id>,
@@ -106,14 +111,14 @@ impl Answer {
 }
 
 /// The reply to `POST /v1/events`.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Answers {
     pub results: Vec<Answer>,
     /// For each partition that the request reached, an input position at or past all of its events.
     pub positions: Vec<PartitionPosition>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 pub struct PartitionPosition {
     pub partition: u16,
     pub position: u64,

@@ -1,11 +1,14 @@
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use crate::{Measure, limits::MAGNITUDE};
 
 /// A tile of a town's map, in axial coordinates around the base.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(deny_unknown_fields)]
 pub struct Hex {
     #[serde(deserialize_with = "coordinate")]
@@ -36,6 +39,9 @@ impl Hex {
 }
 
 fn coordinate<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i64, D::Error> {
+    if !deserializer.is_human_readable() {
+        return i64::deserialize(deserializer);
+    }
     let number = Measure::bounded::<{ -MAGNITUDE }, MAGNITUDE, _>(deserializer)?;
     let whole = Some(number.floor()).filter(|whole| Measure::whole(*whole) == number);
     whole.ok_or_else(|| D::Error::custom(format!("`{number}` is not a whole number")))

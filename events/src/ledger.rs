@@ -1,10 +1,12 @@
 //! Double entry: every change of money is a move between two accounts.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Amount, Id};
 
 codes! {
+    #[derive(JsonSchema)]
     pub enum AccountKind {
         Player = "player",
         Company = "company",
@@ -13,10 +15,11 @@ codes! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Account {
     pub kind: AccountKind,
     /// Not an [`Id`], as a system account's prefix can take it past an id's length.
+    #[schemars(with = "String")]
     pub owner: compact_str::CompactString,
 }
 
@@ -49,7 +52,7 @@ impl Account {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Move {
     pub from: Account,
     pub to: Account,

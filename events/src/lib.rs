@@ -24,6 +24,7 @@ mod lookup;
 mod number;
 mod query;
 mod scalar;
+mod schemas;
 mod time;
 mod zone;
 

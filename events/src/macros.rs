@@ -42,7 +42,7 @@ macro_rules! sections {
 macro_rules! requests {
     ($($item:item)+) => {
         $(
-            #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+            #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
             #[serde(deny_unknown_fields)]
             $item
         )+
@@ -53,7 +53,7 @@ macro_rules! requests {
 macro_rules! facts {
     ($($item:item)+) => {
         $(
-            #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+            #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
             $item
         )+
     };
@@ -80,6 +80,11 @@ macro_rules! event_bodies {
                     $(Self::$variant(_) => $kind,)+
                     $(Self::$family(member) => member.type_name(),)?
                 }
+            }
+
+            /// Each of [`Self::TYPES`], with the schema of its data.
+            pub fn schemas(generator: &mut schemars::SchemaGenerator) -> Vec<(&'static str, schemars::Schema)> {
+                vec![$(($kind, generator.subschema_for::<$data>())),+]
             }
 
             /// `None` when `type_name` is not one of [`Self::TYPES`].

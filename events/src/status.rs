@@ -1,17 +1,18 @@
 //! How far each service has come: the reply to `GET /v1/status`.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Id;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct StackStatus {
     /// Whether every service is running and reports no problem.
     pub healthy: bool,
     pub partitions: Vec<PartitionStatus>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct PartitionStatus {
     pub partition: u16,
     pub worlds: usize,
@@ -20,7 +21,7 @@ pub struct PartitionStatus {
     pub services: Vec<ServiceStatus>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ServiceStatus {
     pub service: Id,
     /// The last input whose results it has stored. Null when no instance answers.

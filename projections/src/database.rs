@@ -1,8 +1,12 @@
+mod tls;
+
 use std::time::Duration;
 
 use tokio::task::JoinHandle;
-use tokio_postgres::{Client, Config, NoTls};
+use tokio_postgres::{Client, Config};
 use tollgate_runtime::{Halt, LogError, Unavailable};
+
+use self::tls::Tls;
 
 refinery::embed_migrations!("migrations");
 
@@ -50,11 +54,15 @@ pub struct Database {
 impl Database {
     pub async fn connect(url: &str) -> Result<Self, Error> {
         // The URL may hold a password, so no message repeats it.
-        let unusable =
-            |error| Error::Unusable(format!("the database URL cannot be used: {}", describe(&error)));
-        let mut config: Config = url.parse().map_err(unusable)?;
+        let unusable = |why| Error::Unusable(format!("the database URL cannot be used: {why}"));
+        let (tls, url) = Tls::take_from(url);
+        let (mode, connector) = tls.connector().map_err(unusable)?;
+        let mut config: Config = url.parse().map_err(|error| unusable(describe(&error)))?;
         config.application_name("tollgate");
-        let connected = tokio::time::timeout(CONNECT_TIMEOUT, config.connect(NoTls)).await;
+        if tls.names_a_mode() {
+            config.ssl_mode(mode);
+        }
+        let connected = tokio::time::timeout(CONNECT_TIMEOUT, config.connect(connector)).await;
         let (client, connection) = connected.map_err(|_| Error::Unreachable("no answer in 5 s".into()))??;
         // Whoever uses the client next learns why the connection ended.
         let connection = tokio::spawn(async move { drop(connection.await) });

@@ -8,8 +8,10 @@ use serde_json::json;
 
 use crate::harness::{Ran, Stack, history::History, run, until};
 
+/// As the one user who may damage a stream.
 pub(crate) async fn jetstream(stack: &Stack) -> jetstream::Context {
-    let url: async_nats::ServerAddr = stack.settings["TOLLGATE_NATS_URL"].parse().unwrap();
+    let url = std::fs::read_to_string(stack.data().join("nats/maintenance-url")).unwrap();
+    let url: async_nats::ServerAddr = url.trim().parse().unwrap();
     let (user, password) = (url.username().unwrap().into(), url.password().unwrap().into());
     jetstream::new(
         async_nats::ConnectOptions::with_user_and_password(user, password).connect(url).await.unwrap(),

@@ -154,6 +154,7 @@ codes! {
 }
 
 codes! {
+    #[derive(schemars::JsonSchema)]
     pub enum ProfileChange {
         Replaced = "replaced",
         RefreshFailed = "refresh_failed",

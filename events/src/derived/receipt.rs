@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Amount, Factor, Id, Measure, Multiplier, Zone, is_default};
@@ -6,7 +7,7 @@ use crate::{Amount, Factor, Id, Measure, Multiplier, Zone, is_default};
 pub const STEPS_WITH_FACTORS: usize = 14;
 
 /// `payout.issued`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Receipt {
     pub action: Id,
     pub profession: Id,
@@ -33,7 +34,7 @@ pub struct Receipt {
 }
 
 /// What the steps saw, so that a receipt explains itself with no replay. Counts are from before the action.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Evidence {
     #[serde(skip_serializing_if = "is_default")]
@@ -77,6 +78,7 @@ pub struct Evidence {
 
 codes! {
     /// In the order that they are checked.
+    #[derive(JsonSchema)]
     pub enum SkipReason {
         UnknownAction = "unknown_action",
         NoEnergy = "no_energy",
@@ -90,7 +92,7 @@ codes! {
 }
 
 /// `payout.skipped`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Skip {
     pub action: Id,
     pub reason: SkipReason,

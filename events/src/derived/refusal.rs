@@ -1,8 +1,10 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 
 codes! {
+    #[derive(JsonSchema)]
     pub enum RefusalReason {
         UnknownProfession = "unknown_profession",
         AlreadySelected = "already_selected",
@@ -70,7 +72,7 @@ codes! {
 }
 
 /// `request.refused`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Refusal {
     pub reason: RefusalReason,
     pub message: String,

@@ -68,6 +68,7 @@ facts! {
     pub struct Holder {
         pub kind: HolderKind,
         /// A player, a hex as `q,r`, or the name of a source or a sink. Empty for the bank and the sentry.
+        #[schemars(with = "String")]
         pub owner: CompactString,
     }
 
@@ -168,7 +169,7 @@ facts! {
 }
 
 codes! {
-    #[derive(PartialOrd, Ord)]
+    #[derive(PartialOrd, Ord, schemars::JsonSchema)]
     pub enum HolderKind {
         Bank = "bank",
         Pack = "pack",

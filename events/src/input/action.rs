@@ -1,9 +1,10 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Count, Id, Measure, Zone, diagnose::object, limits::MAGNITUDE};
 
 /// `action.performed`. A field that is null counts as left out.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Action {
     pub action: Id,
@@ -46,7 +47,7 @@ pub struct Action {
     pub damage: Option<Measure>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Position {
     #[serde(deserialize_with = "Measure::bounded::<{ -MAGNITUDE }, MAGNITUDE, _>")]
@@ -59,7 +60,7 @@ pub struct Position {
 }
 
 /// `chunks.revealed`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ChunksRevealed {
     #[serde(deserialize_with = "object")]
@@ -75,7 +76,7 @@ pub struct ChunksRevealed {
 }
 
 /// A chunk by its own coordinates, a sixteenth of its blocks'. `[x, z]` is read as well.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ChunkAt {
     #[serde(deserialize_with = "Measure::bounded::<{ -MAGNITUDE }, MAGNITUDE, _>")]

@@ -90,6 +90,7 @@ requests! {
 }
 
 codes! {
+    #[derive(schemars::JsonSchema)]
     pub enum ProfileSource {
         PublicProfile = "public_profile",
         Api = "api",

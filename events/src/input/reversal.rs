@@ -20,6 +20,7 @@ requests! {
 
     pub struct Reversed {
         /// The id of the derived event.
+        #[schemars(with = "String", extend("format" = "uuid"))]
         pub event: Uuid,
         pub player: Id,
         pub moves: Vec<Move>,

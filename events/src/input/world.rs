@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Count, Dice, Id, Text, Timestamp, scalar};
@@ -6,7 +7,7 @@ use crate::{Count, Dice, Id, Text, Timestamp, scalar};
 type Overlay = serde_json::Map<String, serde_json::Value>;
 
 codes! {
-    #[derive(Default)]
+    #[derive(Default, JsonSchema)]
     pub enum ClockKind {
         #[default]
         Manual = "manual",
@@ -21,7 +22,7 @@ impl ClockKind {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct WorldCreated {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,7 +58,7 @@ fn seed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Id>, D::Err
     Ok(Option::<Seed>::deserialize(deserializer)?.map(|seed| seed.0))
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RulesPublished {
     pub rules: Box<Overlay>,
@@ -66,7 +67,7 @@ pub struct RulesPublished {
 }
 
 /// `day.began` and `night.ended`. Day 1 begins at the world's first midnight.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Strike {
     pub day: Count,

@@ -58,7 +58,7 @@ pub async fn serve(
     let control = Control::open(&broker, &settings.partitions).await?;
     match &settings.token {
         Some(token) => control.set_root_token(token).await?,
-        None if control.has_keys() => {}
+        None if !control.keys().is_empty() => {}
         None => return Err(Error::NoKey),
     }
     let names = Names::open(&broker).await.map_err(LogError::from)?;

@@ -2,13 +2,15 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
-use tokio::sync::{mpsc, oneshot};
-use tollgate_engine::admission::Candidate;
-use tollgate_events::Id;
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::Instant,
+};
+use tollgate_engine::admission::{Candidate, Key};
 use tollgate_runtime::{Broker, LogError, Names, Partition, Unavailable};
 
 use crate::writer::{self, Job, Stored, Tip};
@@ -22,6 +24,12 @@ pub(crate) struct Writers {
     names: Names,
     queues: Mutex<BTreeMap<Partition, mpsc::Sender<Job>>>,
     failed: mpsc::UnboundedSender<LogError>,
+}
+
+pub(crate) struct Queued {
+    partition: Partition,
+    deadline: Instant,
+    stored: oneshot::Receiver<Result<Stored, Unavailable>>,
 }
 
 impl Writers {
@@ -41,29 +49,41 @@ impl Writers {
         queue.clone()
     }
 
-    /// One queue a partition, first in first out, so that no request overtakes another.
-    pub(crate) async fn submit(
+    /// One queue a partition, first in first out, so that no request overtakes another. This returns once the
+    /// candidates have their place in it.
+    pub(crate) async fn queue(
         &self,
         partition: Partition,
         candidates: Vec<Candidate>,
-        key: &Id,
-    ) -> Result<Stored, Unavailable> {
+        key: Option<Arc<Key>>,
+        locates: bool,
+    ) -> Result<Queued, Unavailable> {
         let (reply, stored) = oneshot::channel();
-        let job = Job { candidates, key: key.clone(), verdicts: Vec::new(), reply };
-        let queue = self.start(partition);
-        let answered = tokio::time::timeout(WAIT_FOR_WRITER, async {
-            queue.send(job).await.ok()?;
-            stored.await.ok()
-        });
-        match answered.await {
-            Ok(Some(stored)) => stored,
-            Ok(None) => Err(Unavailable(format!("the writer of partition {partition} has halted"))),
-            Err(_) => Err(Unavailable(format!("partition {partition} is still being read"))),
-        }
+        let job = Job { candidates, key, locates, verdicts: Vec::new(), reply };
+        let deadline = Instant::now() + WAIT_FOR_WRITER;
+        from_writer(partition, deadline, self.start(partition).send(job)).await?;
+        Ok(Queued { partition, deadline, stored })
     }
 
     /// Where the partition's input log ends now, whichever gateway wrote last.
     pub(crate) async fn tip(&self, partition: Partition) -> Result<Tip, Unavailable> {
-        Ok(self.submit(partition, Vec::new(), &Id::literal("nobody")).await?.tip)
+        Ok(self.queue(partition, Vec::new(), None, false).await?.stored().await?.tip)
     }
+}
+
+impl Queued {
+    pub(crate) async fn stored(self) -> Result<Stored, Unavailable> {
+        from_writer(self.partition, self.deadline, self.stored).await?
+    }
+}
+
+async fn from_writer<T, E>(
+    partition: Partition,
+    deadline: Instant,
+    exchange: impl Future<Output = Result<T, E>>,
+) -> Result<T, Unavailable> {
+    let exchanged = tokio::time::timeout_at(deadline, exchange).await;
+    let exchanged =
+        exchanged.map_err(|_| Unavailable(format!("partition {partition} is still being read")))?;
+    exchanged.map_err(|_| Unavailable(format!("the writer of partition {partition} has halted")))
 }

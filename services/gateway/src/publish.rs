@@ -71,7 +71,11 @@ fn check(body: &[u8]) -> Result<Vec<Checked>, Problem> {
     Ok(checked)
 }
 
-async fn store(gateway: &Gateway, checked: Vec<Checked>, key: Id) -> Result<Answers, LogError> {
+async fn store(
+    gateway: &Gateway,
+    checked: Vec<Checked>,
+    key: Arc<tollgate_engine::admission::Key>,
+) -> Result<Answers, LogError> {
     place_new_worlds(gateway, &checked).await?;
 
     let mut results = vec![None; checked.len()];
@@ -99,12 +103,17 @@ async fn store(gateway: &Gateway, checked: Vec<Checked>, key: Id) -> Result<Answ
     let storing = shares.into_iter().map(|(partition, Share { slots, candidates })| async move {
         let town =
             candidates.iter().any(|candidate| Input::concerns_town(candidate.event().body.type_name()));
-        writers.submit(partition, candidates, key).await.map(|stored| (partition, town, slots, stored))
+        writers
+            .queue(partition, candidates, Some(key.clone()), false)
+            .await?
+            .stored()
+            .await
+            .map(|stored| (partition, town, slots, stored))
     });
     let mut positions = Vec::new();
     for (partition, town, slots, stored) in try_join_all(storing).await? {
         positions.push(PartitionPosition { partition, position: stored.tip.position, town });
-        for ((index, id, line), verdict) in slots.into_iter().zip(stored.verdicts) {
+        for ((index, id, line), (verdict, _)) in slots.into_iter().zip(stored.verdicts) {
             results[index] = Some(Answer::new(Some(id), line, verdict));
         }
     }

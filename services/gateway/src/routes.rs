@@ -10,7 +10,6 @@ use axum::{
     response::{IntoResponse, Response},
     routing::{get, post},
 };
-use tollgate_events::Id;
 
 use crate::{
     Gateway, body,
@@ -20,9 +19,9 @@ use crate::{
     status,
 };
 
-/// The id of the key that a request came with.
+/// The key that a request came with.
 #[derive(Clone)]
-pub(crate) struct Key(pub Id);
+pub(crate) struct Key(pub Arc<tollgate_engine::admission::Key>);
 
 pub(crate) fn router(gateway: Arc<Gateway>) -> Router {
     Router::new()

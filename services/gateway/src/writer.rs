@@ -3,10 +3,10 @@
 //! No verdict is given until the state that it rests on is stored and known to be the log's tip. A stored
 //! commit proves that; with nothing to store, the broker is asked.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use tokio::sync::{mpsc, oneshot};
-use tollgate_engine::admission::{Admission, Batch, Candidate};
+use tollgate_engine::admission::{Admission, Batch, Candidate, Key};
 use tollgate_events::{
     Id, Map,
     answer::Verdict,
@@ -28,14 +28,19 @@ const INPUT_COMMIT_BYTES: usize = COMMIT_BYTES / 2;
 /// One request's events for one partition.
 pub(crate) struct Job {
     pub candidates: Vec<Candidate>,
-    pub key: Id,
+    pub key: Option<Arc<Key>>,
+    /// Whether the sender wants to know where each event is in the log.
+    pub locates: bool,
     /// For the candidates that are settled. A large job takes several commits.
-    pub verdicts: Vec<Verdict>,
+    pub verdicts: Vec<Located>,
     pub reply: oneshot::Sender<Result<Stored, Unavailable>>,
 }
 
+/// With the event's position, where that was asked for and it is stored.
+pub(crate) type Located = (Verdict, Option<u64>);
+
 pub(crate) struct Stored {
-    pub verdicts: Vec<Verdict>,
+    pub verdicts: Vec<Located>,
     pub tip: Tip,
 }
 
@@ -56,7 +61,7 @@ struct Draft {
     batch: Batch,
     body: Vec<u8>,
     /// For the unsettled candidates of the jobs, in order, as far as the commit reaches.
-    verdicts: Vec<Verdict>,
+    verdicts: Vec<Located>,
 }
 
 /// Runs until the log cannot be trusted.
@@ -128,21 +133,26 @@ impl Writer {
         self.admission.strike_wall_clocks(&mut batch, MOST_STRIKES);
         let (mut body, mut verdicts, mut written) = (Vec::new(), Vec::new(), 0);
         let mut unsettled = jobs.iter().flat_map(|job| {
-            job.candidates[job.verdicts.len()..].iter().map(|candidate| (candidate, &job.key))
+            job.candidates[job.verdicts.len()..].iter().map(move |candidate| (candidate, job))
         });
         loop {
             batch.records()[written..].iter().for_each(|record| write_line(&mut body, record));
             written = batch.records().len();
             match unsettled.next() {
-                Some((candidate, key)) if body.len() < INPUT_COMMIT_BYTES => {
-                    verdicts.push(self.admission.admit(&mut batch, candidate, Some(key)));
+                Some((candidate, job)) if body.len() < INPUT_COMMIT_BYTES => {
+                    let verdict = self.admission.admit(&mut batch, candidate, job.key.as_deref());
+                    let locates = job.locates && !matches!(verdict, Verdict::Rejected(_));
+                    verdicts.push((
+                        verdict,
+                        locates.then(|| self.admission.position_of(&batch, candidate)).flatten(),
+                    ));
                 }
                 _ => return Draft { batch, body, verdicts },
             }
         }
     }
 
-    fn settle(&self, jobs: &mut VecDeque<Job>, verdicts: Vec<Verdict>) {
+    fn settle(&self, jobs: &mut VecDeque<Job>, verdicts: Vec<Located>) {
         let tip = Tip { position: self.log.position(), worlds: self.admission.world_count() };
         let mut verdicts = verdicts.into_iter();
         while let Some(mut job) = jobs.pop_front() {

@@ -1,16 +1,16 @@
 //! The connection to NATS, and the names of all that Tollgate keeps there.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use async_nats::{
-    Client, ConnectOptions, Request, ServerAddr,
+    Client, Message, Request, RequestError, RequestErrorKind,
     connection::State,
     jetstream::{self, stream},
 };
-use percent_encoding::percent_decode_str;
+use tokio::time::Instant;
 use tollgate_events::decision::Service;
 
-use crate::{Stream, Unavailable};
+use crate::{Stream, Unavailable, login, subjects};
 
 /// A set of worlds with four logs of its own. Partitions share nothing.
 pub type Partition = u16;
@@ -18,11 +18,13 @@ pub type Partition = u16;
 pub const INPUT_LOG: &str = "input";
 /// Short enough that a sender hears of an outage promptly, even after an append and the check on it.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(2);
+const RELOAD_PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub struct Broker {
     pub(crate) client: Client,
     pub(crate) jetstream: jetstream::Context,
+    urls: Arc<str>,
 }
 
 /// Where one log is on the broker.
@@ -48,27 +50,25 @@ impl Address {
 }
 
 impl Broker {
-    /// `urls` is one `nats://` URL, or several with commas between. Once connected, it reconnects for good.
+    /// `urls` is one `nats://` or `tls://` URL, or several with commas between. Once connected, it reconnects for good.
     pub async fn connect(urls: &str) -> Result<Self, Unavailable> {
-        let servers = urls.split(',').map(|url| url.trim().parse()).collect::<Result<Vec<ServerAddr>, _>>();
-        // The URL may hold a password, so no message repeats it.
-        let servers = servers.map_err(|_| Unavailable("the NATS URL is not like nats://host:4222".into()))?;
-        let mut options = ConnectOptions::new()
+        let (servers, options) = login::read(urls)?;
+        let options = options
             .name("tollgate")
+            .custom_inbox_prefix(subjects::INBOX)
             .connection_timeout(TIMEOUT)
             .ping_interval(Duration::from_secs(5))
             .reconnect_delay_callback(|attempts| Duration::from_millis(50 * attempts.min(10) as u64));
-        let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        options = match servers.first().map(|server| (server.username(), server.password())) {
-            Some((Some(user), Some(password))) => options.user_and_password(decoded(user), decoded(password)),
-            Some((Some(token), None)) => options.token(decoded(token)),
-            _ => options,
-        };
         let hosts =
             servers.iter().map(|server| format!("{}:{}", server.host(), server.port())).collect::<Vec<_>>();
         let cannot = |error| Unavailable(format!("cannot reach NATS at {}: {error}", hosts.join(", ")));
         let client = options.connect(servers).await.map_err(cannot)?;
-        Ok(Self { jetstream: jetstream::new(client.clone()), client })
+        Ok(Self { jetstream: jetstream::new(client.clone()), client, urls: urls.into() })
+    }
+
+    /// Another connection to the same servers.
+    pub(crate) async fn connect_again(&self) -> Result<Self, Unavailable> {
+        Self::connect(&self.urls).await
     }
 
     pub fn is_connected(&self) -> bool {
@@ -84,6 +84,11 @@ impl Broker {
         let address = Address::at("control");
         self.create_log(&address).await?;
         Stream::open(self.clone(), address).await
+    }
+
+    /// A message for each commit of the control log, bar any that are lost.
+    pub(crate) async fn control_hints(&self) -> Result<async_nats::Subscriber, Unavailable> {
+        self.subscribe(Address::at("control").stirred).await
     }
 
     pub(crate) async fn create_partition(&self, partition: Partition) -> Result<(), Unavailable> {
@@ -118,13 +123,32 @@ impl Broker {
         created.map(drop).map_err(|error| Unavailable(cannot(error)))
     }
 
-    pub(crate) async fn request(
-        &self,
-        subject: String,
-        request: Request,
-    ) -> Result<async_nats::Message, Unavailable> {
-        let sent = self.client.send_request(subject, request.timeout(None));
-        self.promptly(TIMEOUT, sent)
+    /// Only for a request that is safe to repeat. When a server reloads its configuration, as it does for a new
+    /// key, JetStream is gone for a moment and drops the answers that it owes.
+    pub(crate) async fn request(&self, subject: String, request: Request) -> Result<Message, Unavailable> {
+        let ask = async || {
+            let deadline = Instant::now() + RELOAD_PATIENCE;
+            loop {
+                let (payload, headers) = (request.payload.clone(), request.headers.clone());
+                let copy = Request { payload, headers, ..Request::new().timeout(None) };
+                let answer = self.client.send_request(subject.clone(), copy).await;
+                if !is_from_a_reload(&answer) || Instant::now() >= deadline {
+                    return answer;
+                }
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+        };
+        let ask_again = async {
+            tokio::time::sleep(RELOAD_PATIENCE).await;
+            ask().await
+        };
+        let asking = async {
+            tokio::select! {
+                answer = ask() => answer,
+                answer = ask_again, if subject.starts_with("$JS.API.STREAM.INFO.") => answer,
+            }
+        };
+        self.promptly(TIMEOUT, asking)
             .await?
             .map_err(|error| Unavailable(format!("NATS gave no answer: {error}")))
     }
@@ -147,5 +171,16 @@ impl Broker {
                 done.map_err(|_| Unavailable(format!("no answer came over NATS in {} s", timeout.as_secs())))
             }
         }
+    }
+}
+
+fn is_from_a_reload(answer: &Result<Message, RequestError>) -> bool {
+    const NOT_ENABLED_FOR_ACCOUNT: &[u8] = br#""err_code":10039"#;
+    match answer {
+        // A stored message comes with headers, and may say anything.
+        Ok(reply) => {
+            reply.headers.is_none() && memchr::memmem::find(&reply.payload, NOT_ENABLED_FOR_ACCOUNT).is_some()
+        }
+        Err(error) => error.kind() == RequestErrorKind::NoResponders,
     }
 }

@@ -6,19 +6,20 @@ use std::{
     time::Duration,
 };
 
+use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
-use tollgate_events::{Id, Map, codes, write_line};
+use tollgate_engine::admission::Key;
+use tollgate_events::{Id, Map, write_line};
 
 use crate::{
     Broker, Halt, LogError, Partition, Stream,
     error::Outage,
+    keys::{Issued, Keyring},
     log::{Appended, Cursors, Log, parse_lines},
 };
 
 const POLL: Duration = Duration::from_secs(1);
-/// The key that a gateway is given when it starts.
-const ROOT_KEY: Id = Id::literal("root");
 
 #[derive(Clone)]
 pub struct Control {
@@ -32,8 +33,7 @@ struct State {
     /// With how many worlds each has been given.
     partitions: BTreeMap<Partition, usize>,
     worlds: Map<Id, Partition>,
-    /// By the hash of the token.
-    keys: Map<String, Id>,
+    keys: Keyring,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,15 +43,10 @@ enum ControlEvent {
     PartitionAdded { partition: Partition },
     #[serde(rename = "world.placed")]
     WorldPlaced { world: Id, partition: Partition },
-    /// It replaces any earlier token of the same key.
     #[serde(rename = "key.issued")]
-    KeyIssued { key: Id, role: Role, hash: String },
-}
-
-codes! {
-    pub enum Role {
-        Admin = "admin",
-    }
+    KeyIssued(Issued),
+    #[serde(rename = "key.revoked")]
+    KeyRevoked { key: Id },
 }
 
 impl Control {
@@ -76,19 +71,42 @@ impl Control {
         self.state().worlds.get(world).copied()
     }
 
-    pub fn key_of(&self, token: &str) -> Option<Id> {
-        self.state().keys.get(&hash_of(token)).cloned()
+    /// As of the last [`Self::catch_up`], as are the other reads of keys.
+    pub fn key_of(&self, token: &str) -> Option<Arc<Key>> {
+        self.state().keys.with_token(token).cloned()
     }
 
-    pub fn has_keys(&self) -> bool {
-        !self.state().keys.is_empty()
+    pub fn key_named(&self, name: &str) -> Option<Issued> {
+        self.state().keys.named(name).cloned()
     }
 
-    /// Makes `token` the root key's, in place of the one before, unless it is some key's already.
+    /// Whether `key` has been neither revoked nor issued anew since it was looked up.
+    pub fn still_holds(&self, key: &Arc<Key>) -> bool {
+        self.state().keys.named(&key.name).is_some_and(|current| Arc::ptr_eq(&current.key, key))
+    }
+
+    pub fn keys(&self) -> Vec<Issued> {
+        self.state().keys.all().cloned().collect()
+    }
+
+    /// Makes `token` the root key's, in place of the one before, unless it is some key's or has been revoked.
     pub async fn set_root_token(&self, token: &str) -> Result<(), LogError> {
-        let hash = hash_of(token);
-        let issued = || ControlEvent::KeyIssued { key: ROOT_KEY, role: Role::Admin, hash: hash.clone() };
-        self.change(|state| Vec::from_iter((!state.keys.contains_key(&hash)).then(issued))).await
+        let root = Issued::new(Key::root(), token);
+        let issued = || ControlEvent::KeyIssued(root.clone());
+        self.change(|state| Vec::from_iter((!state.keys.knows(&root)).then(issued))).await
+    }
+
+    /// False if another key has the name.
+    pub async fn issue(&self, issued: &Issued) -> Result<bool, LogError> {
+        let is_free = |state: &State| state.keys.named(&issued.key.name).is_none();
+        self.change(|state| Vec::from_iter(is_free(state).then(|| ControlEvent::KeyIssued(issued.clone()))))
+            .await?;
+        Ok(self.state().keys.knows(issued))
+    }
+
+    pub async fn revoke(&self, name: &Id) -> Result<(), LogError> {
+        let revoked = |_| ControlEvent::KeyRevoked { key: name.clone() };
+        self.change(|state| Vec::from_iter(state.keys.named(name).map(drop).map(revoked))).await
     }
 
     /// Gives each world that has no partition the emptiest of `among`, or of all when that is empty.
@@ -113,15 +131,28 @@ impl Control {
 
     /// Keeps up with other writers, and calls `found` once for each partition, now or when it is added.
     pub async fn follow(&self, mut found: impl FnMut(Partition)) -> Halt {
-        let (mut seen, mut outage) = (Vec::new(), Outage::default());
-        loop {
+        let mut seen = Vec::new();
+        self.watch(|| {
             for partition in self.partitions() {
                 if !seen.contains(&partition) {
                     seen.push(partition);
                     found(partition);
                 }
             }
-            tokio::time::sleep(POLL).await;
+        })
+        .await
+    }
+
+    /// Keeps up with other writers, and calls `look` now and whenever anything may have changed.
+    pub async fn watch(&self, mut look: impl FnMut()) -> Halt {
+        let (mut hints, mut outage) = (self.broker.control_hints().await.ok(), Outage::default());
+        loop {
+            look();
+            let hint = async { hints.as_mut()?.next().await };
+            tokio::select! {
+                Some(_) = hint => {}
+                () = tokio::time::sleep(POLL) => {}
+            }
             if let Err(halt) = outage.ride_out(self.catch_up().await).await {
                 return halt;
             }
@@ -169,10 +200,8 @@ impl Control {
                     *state.partitions.entry(partition).or_default() += 1;
                     state.worlds.insert(world, partition);
                 }
-                ControlEvent::KeyIssued { key, role: Role::Admin, hash } => {
-                    state.keys.retain(|_, other| *other != key);
-                    state.keys.insert(hash, key);
-                }
+                ControlEvent::KeyIssued(issued) => state.keys.issue(issued),
+                ControlEvent::KeyRevoked { key } => state.keys.revoke(&key),
             }
         }
         Ok(())
@@ -181,10 +210,6 @@ impl Control {
     fn state(&self) -> RwLockReadGuard<'_, State> {
         self.state.read().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-fn hash_of(token: &str) -> String {
-    blake3::hash(token.as_bytes()).to_string()
 }
 
 /// Runs `serve` for each of `wanted`, or for every partition there is or comes to be, until one fails.

@@ -2,9 +2,13 @@
 
 pub mod control;
 pub mod join;
+pub mod keys;
 pub mod log;
+pub mod login;
 pub mod replay;
+pub mod results;
 pub mod service;
+pub mod subjects;
 
 mod broker;
 mod error;

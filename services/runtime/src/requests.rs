@@ -70,7 +70,7 @@ impl Broker {
     }
 
     /// Every instance answers and the first reply counts, so a frozen one holds nobody up.
-    pub(crate) async fn take_queries(
+    pub async fn take_queries(
         &self,
         partition: Partition,
         service: &str,
@@ -104,8 +104,18 @@ impl Broker {
         position: u64,
         query: &D::Query,
     ) -> Result<Result<Value, Unanswered>, Unavailable> {
-        let (service, question) =
-            (D::SERVICE.as_str(), to_json(&Question { position, query: to_json(query) }));
+        self.ask_service(D::SERVICE.as_str(), partition, position, query).await
+    }
+
+    /// As [`Self::ask_state`], of any service that takes queries.
+    pub async fn ask_service(
+        &self,
+        service: &str,
+        partition: Partition,
+        position: u64,
+        query: &impl Serialize,
+    ) -> Result<Result<Value, Unanswered>, Unavailable> {
+        let question = to_json(&Question { position, query: to_json(query) });
         self.ask(service, subject("state", partition, service), question, QUERY_TIMEOUT).await
     }
 

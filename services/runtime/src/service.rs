@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 
+use bytes::Bytes;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
 use tollgate_engine::Decider;
@@ -14,8 +15,9 @@ use crate::{
     Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Progress, Store,
     error::Outage,
     join::{EVERYTHING, Recorded},
-    log::{Appended, COMMIT_BYTES, Cursors, Log, parse_lines},
+    log::{Appended, COMMIT_BYTES, Commit, Cursors, Log, parse_lines},
     replay::{Sources, Stretch, cursor_in},
+    results::Announcer,
 };
 
 /// State reads that may wait at once. Past this they are dropped, and their senders time out.
@@ -36,7 +38,8 @@ pub async fn serve<D: Decider>(broker: Broker, partition: Partition) -> Result<(
         (Sources::open::<D>(&broker, partition).await?, broker.stream(partition, name).await?);
     let progress = broker.report_progress(partition, name).await?;
     let queries = broker.take_queries(partition, name).await?;
-    Err(Service::<D, _>::new(sources, output, progress).run(queries).await.into())
+    let live = Some(Announcer::start(&broker, D::SERVICE).await?);
+    Err(Service::<D, _> { live, ..Service::new(sources, output, progress) }.run(queries).await.into())
 }
 
 pub struct Service<D, S> {
@@ -48,6 +51,7 @@ pub struct Service<D, S> {
     /// Whether nobody else is known to have written since this instance last looked.
     in_step: bool,
     progress: watch::Sender<Progress>,
+    live: Option<Announcer>,
 }
 
 /// The events for one stretch of input.
@@ -55,13 +59,22 @@ struct Decided {
     /// In the input log.
     through: Cursor,
     cursors: Cursors,
+    inputs: Vec<Commit>,
     lines: Vec<u8>,
 }
 
 impl<D: Decider, S: Store> Service<D, S> {
     pub fn new(sources: Sources<S>, output: S, progress: watch::Sender<Progress>) -> Self {
         let output = Log::new(output);
-        Self { state: D::default(), sources, output, pending: VecDeque::new(), in_step: false, progress }
+        Self {
+            state: D::default(),
+            sources,
+            output,
+            pending: VecDeque::new(),
+            in_step: false,
+            progress,
+            live: None,
+        }
     }
 
     pub async fn run(mut self, mut queries: mpsc::Receiver<Query>) -> Halt {
@@ -100,8 +113,12 @@ impl<D: Decider, S: Store> Service<D, S> {
         let (through, cursors) = (last.through, last.cursors.clone());
         let body = self.pending.iter().map(|decided| decided.lines.as_slice()).collect::<Vec<_>>().concat();
         self.in_step = false;
-        if self.output.append(body.into(), cursors).await? == Appended::Stored {
-            self.pending.clear();
+        let body = Bytes::from(body);
+        if self.output.append(body.clone(), cursors).await? == Appended::Stored {
+            let inputs = self.pending.drain(..).flat_map(|decided| decided.inputs).collect();
+            if let Some(live) = &self.live {
+                live.announce(inputs, body);
+            }
             self.in_step = true;
             self.progress.send_modify(|progress| progress.position = through.position);
         }
@@ -125,6 +142,7 @@ impl<D: Decider, S: Store> Service<D, S> {
             self.pending.push_back(Decided {
                 through: stretch.input_cursor(),
                 cursors: stretch.through,
+                inputs: stretch.inputs,
                 lines,
             });
         }

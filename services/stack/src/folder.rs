@@ -28,6 +28,7 @@ pub(crate) struct Folder {
 pub(crate) struct Secrets {
     pub token: String,
     pub nats: String,
+    pub nats_maintenance: String,
     pub postgres: String,
 }
 
@@ -101,6 +102,7 @@ impl Folder {
                 let secrets = Secrets {
                     token: format!("tg_{}", random_hex()?),
                     nats: random_hex()?,
+                    nats_maintenance: random_hex()?,
                     postgres: random_hex()?,
                 };
                 write_private(&path, &tollgate_events::to_json(&secrets))?;

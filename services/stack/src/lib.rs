@@ -1,12 +1,15 @@
 //! Runs a private NATS, a private Postgres and each service as child processes, in one data folder.
 
+mod accounts;
 mod binaries;
 mod child;
 mod folder;
+mod logins;
 mod nats;
 mod postgres;
 mod settings;
 
+pub use accounts::nats_accounts;
 pub use folder::default_folder;
 pub use settings::{Setting, Settings};
 
@@ -19,6 +22,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use nix::sys::signal::Signal;
 use serde_json::json;
+use tokio::task::JoinSet;
 use tollgate_client::Gateway;
 use tollgate_events::answer::{RejectReason, Status};
 use tollgate_projections::Database;
@@ -49,6 +53,8 @@ pub struct Stack {
     partitions: Partition,
     /// In the order that they were started.
     children: Vec<Child>,
+    /// Keeps NATS's logins in step with the keys.
+    logins: JoinSet<()>,
 }
 
 impl Stack {
@@ -59,7 +65,8 @@ impl Stack {
             (Err(nats), Err(postgres)) => bail!("{nats:#}\n{postgres:#}"),
             (Err(missing), _) | (_, Err(missing)) => return Err(missing),
         };
-        Ok(Self { folder: Folder::take(&data)?, nats, postgres, listen, partitions, children: Vec::new() })
+        let (children, logins) = Default::default();
+        Ok(Self { folder: Folder::take(&data)?, nats, postgres, listen, partitions, children, logins })
     }
 
     /// Returns once events can be published and will show in SQL. Call [`Self::stop`] however it ends.
@@ -78,12 +85,12 @@ impl Stack {
         let settings = Settings {
             url: format!("http://{}", reachable(listen)),
             token: secrets.token.clone(),
-            nats_url: format!("nats://{}:{}@{nats_at}", nats::USER, secrets.nats),
+            nats_url: format!("nats://{}:{}@{nats_at}", accounts::SERVICES_USER, secrets.nats),
             database_url: database_url(postgres::DATABASE),
         };
 
         let postgres = self.postgres.launch(&self.folder, postgres_at, &secrets.postgres).await?;
-        let nats = self.nats.launch(&self.folder, nats_at, &secrets.nats)?;
+        let (nats, nats_configuration) = self.nats.launch(&self.folder, nats_at, &secrets)?;
         drop((nats_port, postgres_port));
         self.spawn(postgres)?;
         self.spawn(nats)?;
@@ -100,6 +107,7 @@ impl Stack {
         }
         let gateway = Gateway::new(&settings.url, &settings.token)?;
         self.until_ready(async || check_health(&gateway).await).await?;
+        nats_configuration.follow_keys(&settings.nats_url, &mut self.logins).await?;
         create_main_world(&gateway).await?;
         self.folder.write_env(&settings)?;
         Ok(settings)
@@ -108,6 +116,7 @@ impl Stack {
     /// Stops the services, then the servers under them, and waits for each.
     pub async fn stop(mut self) {
         self.folder.remove_env();
+        self.logins.shutdown().await;
         while let Some(child) = self.children.pop() {
             child.stop().await;
         }

@@ -2,14 +2,16 @@ use std::{net::SocketAddr, path::PathBuf, process::Command};
 
 use anyhow::{Context, Result, ensure};
 use nix::sys::signal::Signal;
+use tollgate_events::to_json;
 
 use crate::{
+    accounts::MAINTENANCE_USER,
     binaries,
     child::Launch,
-    folder::{Folder, write_private},
+    folder::{Folder, Secrets, write_private},
+    logins::Configuration,
 };
 
-pub(crate) const USER: &str = "tollgate";
 const OVERRIDE: &str = "TOLLGATE_NATS_SERVER";
 const OLDEST: [u32; 3] = [2, 9, 10];
 const FIRST_TO_SYNC: [u32; 2] = [2, 10];
@@ -50,25 +52,30 @@ impl Nats {
         self.syncs_each_commit
     }
 
-    pub(crate) fn launch(&self, folder: &Folder, address: SocketAddr, password: &str) -> Result<Launch> {
+    /// It starts with no games' logins, since those are in the control log. [`Configuration::follow_keys`] adds them.
+    pub(crate) fn launch(
+        &self,
+        folder: &Folder,
+        address: SocketAddr,
+        secrets: &Secrets,
+    ) -> Result<(Launch, Configuration)> {
         // 2.9 refuses the key.
         let sync = if self.syncs_each_commit { "  sync_interval: always\n" } else { "" };
-        // The store is named from the working folder, so that no path needs quoting.
-        let configuration = format!(
-            "listen: \"{address}\"\nauthorization {{\n  user: {USER}\n  password: \"{password}\"\n}}\n\
-             jetstream {{\n  store_dir: \".\"\n{sync}}}\n"
-        );
-        let home = folder.private("nats")?;
-        let configuration_file = home.join("nats.conf");
-        write_private(&configuration_file, &configuration)?;
+        let (home, log) = (folder.private("nats")?, folder.private("logs")?.join("nats.log"));
+        let configuration = Configuration {
+            file: home.join("nats.conf"),
+            // The store is named from the working folder, so that no path needs quoting.
+            opening: format!("listen: \"{address}\"\njetstream {{\n  store_dir: \".\"\n{sync}}}\n"),
+            passwords: [&secrets.nats, &secrets.nats_maintenance].map(to_json),
+            pid_file: folder.private("pids")?.join("nats"),
+            log: log.clone(),
+        };
+        write_private(&configuration.file, &configuration.text(&[]))?;
+        let url = format!("nats://{MAINTENANCE_USER}:{}@{address}\n", secrets.nats_maintenance);
+        write_private(&home.join("maintenance-url"), &url)?;
         let mut command = Command::new(&self.binary);
-        command.current_dir(home).arg("--config").arg(configuration_file);
+        command.current_dir(home).arg("--config").arg(&configuration.file);
         // 2.9 closes its files on SIGINT, and dies at once on SIGTERM.
-        Ok(Launch {
-            name: "nats",
-            command,
-            stop_signal: Signal::SIGINT,
-            log: Some(folder.private("logs")?.join("nats.log")),
-        })
+        Ok((Launch { name: "nats", command, stop_signal: Signal::SIGINT, log: Some(log) }, configuration))
     }
 }

@@ -16,10 +16,18 @@ const FREQUENT: Retention = Retention { seconds: 10 * 60, most_ids: 1_800_000 };
 const OTHERS: Retention = Retention { seconds: 30 * 24 * 3600, most_ids: 1_800_000 };
 
 pub(super) struct IdMemory {
-    contents: Lookup<IdKey, Content>,
+    contents: Lookup<IdKey, Known>,
     /// Frequent events, then all others, each in order of receipt.
     queues: [(Retention, VecDeque<Entry>); 2],
     horizons: Lookup<Lane, Horizon>,
+}
+
+/// What is remembered of a stored event.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Known {
+    pub content: Content,
+    /// In the input log, so that a duplicate can be told what the original caused.
+    pub position: u64,
 }
 
 struct Entry {
@@ -33,7 +41,7 @@ struct Entry {
 struct Horizon {
     at: Timestamp,
     id: IdKey,
-    content: Content,
+    known: Known,
 }
 
 #[derive(Debug, PartialEq)]
@@ -56,23 +64,33 @@ impl IdMemory {
         Self { contents: Lookup::default(), queues, horizons: Lookup::default() }
     }
 
-    pub(super) fn content_of(&self, id: IdKey) -> Option<Content> {
+    pub(super) fn get(&self, id: IdKey) -> Option<Known> {
         self.contents.get(&id).copied()
+    }
+
+    /// The event, if it is the very one that its lane's horizon stands at.
+    pub(super) fn at_horizon(&self, fingerprint: &Fingerprint) -> Option<Known> {
+        let Horizon { id, known, .. } = self.horizons.get(&fingerprint.lane)?;
+        ((*id, known.content) == (fingerprint.id, fingerprint.content)).then_some(*known)
     }
 
     pub(super) fn lateness(&self, fingerprint: &Fingerprint, at: Timestamp) -> Lateness {
         match self.horizons.get(&fingerprint.lane) {
-            Some(horizon) if (horizon.id, horizon.content) == (fingerprint.id, fingerprint.content) => {
-                Lateness::Stored
-            }
+            Some(_) if self.at_horizon(fingerprint).is_some() => Lateness::Stored,
             Some(horizon) if at <= horizon.at => Lateness::NotAfter(horizon.at),
             _ => Lateness::InTime,
         }
     }
 
-    pub(super) fn remember(&mut self, fingerprint: Fingerprint, event: &Event, received_at: Timestamp) {
+    pub(super) fn remember(
+        &mut self,
+        fingerprint: Fingerprint,
+        event: &Event,
+        position: u64,
+        received_at: Timestamp,
+    ) {
         let Fingerprint { id, content, lane } = fingerprint;
-        self.contents.insert(id, content);
+        self.contents.insert(id, Known { content, position });
         let (_, queue) = &mut self.queues[usize::from(!event.body.is_frequent())];
         queue.push_back(Entry { id, lane, at: event.at, received_at });
         self.forget(received_at);
@@ -84,9 +102,9 @@ impl IdMemory {
                 || queue.len() > retention.most_ids
             {
                 let Some(Entry { id, lane, at, .. }) = queue.pop_front() else { break };
-                let content = self.contents.remove(&id).unwrap_or_default();
+                let known = self.contents.remove(&id).unwrap_or_default();
                 if self.horizons.get(&lane).is_none_or(|horizon| horizon.at <= at) {
-                    self.horizons.insert(lane, Horizon { at, id, content });
+                    self.horizons.insert(lane, Horizon { at, id, known });
                 }
             }
         }
@@ -105,7 +123,7 @@ mod tests {
             .map(|line| Event::from_wire(line.as_bytes()).unwrap())
             .collect();
         for event in &events {
-            memory.remember(Fingerprint::of(event), event, Timestamp::default());
+            memory.remember(Fingerprint::of(event), event, 0, Timestamp::default());
         }
         assert_eq!(memory.contents.count(), 3);
         let lateness = |n: usize| memory.lateness(&Fingerprint::of(&events[n]), events[n].at);

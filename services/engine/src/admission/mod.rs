@@ -4,9 +4,11 @@
 
 mod fingerprint;
 mod ids;
+mod key;
 mod world;
 
 pub use fingerprint::Candidate;
+pub use key::{Key, Role};
 
 use tollgate_events::{
     Id, Map, Timestamp,
@@ -16,8 +18,8 @@ use tollgate_events::{
 };
 
 use self::{
-    fingerprint::{Content, Fingerprint, IdKey},
-    ids::{IdMemory, Lateness},
+    fingerprint::{Fingerprint, IdKey},
+    ids::{IdMemory, Known, Lateness},
     world::World,
 };
 use crate::book::Book;
@@ -28,6 +30,8 @@ pub struct Admission {
     worlds: Map<Id, World>,
     ids: IdMemory,
     received_at: Timestamp,
+    /// How many records it has folded.
+    position: u64,
 }
 
 /// Events that are admitted and not yet stored.
@@ -37,7 +41,7 @@ pub struct Batch {
     received_at: Timestamp,
     /// The worlds that this batch has changed, as they now stand.
     worlds: Map<Id, World>,
-    ids: Map<IdKey, Content>,
+    ids: Map<IdKey, Known>,
     records: Vec<Record>,
     /// One for each record. Strikes have none, as nobody can send them again.
     fingerprints: Vec<Option<Fingerprint>>,
@@ -57,13 +61,15 @@ impl Admission {
     }
 
     /// Adds the event to `batch` if it is new and in order, with any strikes that it brings.
-    pub fn admit(&self, batch: &mut Batch, candidate: &Candidate, key: Option<&Id>) -> Verdict {
+    pub fn admit(&self, batch: &mut Batch, candidate: &Candidate, key: Option<&Key>) -> Verdict {
         let Candidate { event, fingerprint } = candidate;
         let world = batch.worlds.get(&event.world).or_else(|| self.worlds.get(&event.world));
         if let Some(verdict) = self.seen_before(batch, world, candidate) {
             return verdict;
         }
-        let book = match world::check(world, event, batch.now) {
+        let within_cap =
+            || key.zip(world).map_or(Ok(()), |(key, world)| world.check_cap(key, event, batch.received_at));
+        let book = match world::check(world, event, batch.now).and_then(|book| within_cap().map(|()| book)) {
             Ok(book) => book,
             Err(rejection) => return Verdict::Rejected(rejection),
         };
@@ -72,12 +78,20 @@ impl Admission {
             self.strike(batch, &event.world, event.at.min(now), None, usize::MAX);
         }
         let book = book.map(Book::into_recorded);
-        let record = Record { event: event.clone(), received_at: batch.received_at, key: key.cloned(), book };
+        let key = key.map(|key| key.name.clone());
+        let record = Record { event: event.clone(), received_at: batch.received_at, key, book };
         self.stage(batch, record, Some(*fingerprint));
         if matches!(event.body, Input::ClockAdvanced(_)) {
             self.strike(batch, &event.world, event.at, Some(&event.id), usize::MAX);
         }
         Verdict::Accepted
+    }
+
+    /// Where the event is in the input log, or will be once `batch` is stored. It has been accepted, now or before.
+    pub fn position_of(&self, batch: &Batch, Candidate { event, fingerprint }: &Candidate) -> Option<u64> {
+        let world = batch.worlds.get(&event.world).or_else(|| self.worlds.get(&event.world));
+        let known = self.known(batch, world, fingerprint.id).or_else(|| self.ids.at_horizon(fingerprint));
+        known.map(|known| known.position)
     }
 
     /// Strikes what real time has passed in every `wall` world, until the batch holds `most` records.
@@ -99,7 +113,7 @@ impl Admission {
     /// Folds a record that another writer stored, or this one before it restarted.
     pub fn evolve(&mut self, record: &Record) {
         let fingerprint = (!record.event.body.is_strike()).then(|| Fingerprint::of(&record.event));
-        world::evolve(&mut self.worlds, record, fingerprint);
+        world::evolve(&mut self.worlds, record, fingerprint, self.position + 1);
         self.remember(record, fingerprint);
     }
 
@@ -107,13 +121,17 @@ impl Admission {
         self.worlds.len()
     }
 
+    fn known(&self, batch: &Batch, world: Option<&World>, id: IdKey) -> Option<Known> {
+        let creation =
+            || world.map(|world| world.creation).filter(|(own, _)| *own == id).map(|(_, known)| known);
+        batch.ids.get(&id).copied().or_else(|| self.ids.get(id)).or_else(creation)
+    }
+
     fn seen_before(&self, batch: &Batch, world: Option<&World>, candidate: &Candidate) -> Option<Verdict> {
         let Candidate { event, fingerprint } = candidate;
         let rejected = |reason, message| Some(Verdict::Rejected(Rejection::new(reason, message)));
-        let creation = world.map(|world| world.creation).filter(|creation| creation.id == fingerprint.id);
-        let known = batch.ids.get(&fingerprint.id).copied().or_else(|| self.ids.content_of(fingerprint.id));
-        match known.or(creation.map(|creation| creation.content)) {
-            Some(content) if content == fingerprint.content => Some(Verdict::Duplicate),
+        match self.known(batch, world, fingerprint.id) {
+            Some(known) if known.content == fingerprint.content => Some(Verdict::Duplicate),
             Some(_) => {
                 rejected(RejectReason::IdReused, format!("another event has the id {}", quote(&event.id)))
             }
@@ -150,16 +168,20 @@ impl Admission {
         if !batch.worlds.contains_key(id) {
             batch.worlds.extend(self.worlds.get(id).map(|world| (id.clone(), world.clone())));
         }
-        world::evolve(&mut batch.worlds, &record, fingerprint);
-        batch.ids.extend(fingerprint.map(|fingerprint| (fingerprint.id, fingerprint.content)));
+        let position = self.position + batch.records.len() as u64 + 1;
+        world::evolve(&mut batch.worlds, &record, fingerprint, position);
+        batch
+            .ids
+            .extend(fingerprint.map(|Fingerprint { id, content, .. }| (id, Known { content, position })));
         batch.records.push(record);
         batch.fingerprints.push(fingerprint);
     }
 
     fn remember(&mut self, record: &Record, fingerprint: Option<Fingerprint>) {
         self.received_at = self.received_at.max(record.received_at);
+        self.position += 1;
         if let Some(fingerprint) = fingerprint {
-            self.ids.remember(fingerprint, &record.event, self.received_at);
+            self.ids.remember(fingerprint, &record.event, self.position, self.received_at);
         }
     }
 }

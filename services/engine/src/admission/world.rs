@@ -1,13 +1,19 @@
-//! The checks that depend on the world: that it exists, its time, and its rule book.
+//! The checks that depend on the world: that it exists, its time, its rule book, and keys' daily caps.
+
+use std::collections::BTreeMap;
 
 use tollgate_events::{
-    Id, Map, Timestamp,
+    Amount, Id, Map, Timestamp,
     answer::{RejectReason, Rejection},
     diagnose::{Fault, quote, suggest},
     input::{ClockKind, Event, Input, Record, WorldCreated},
 };
 
-use super::fingerprint::Fingerprint;
+use super::{
+    fingerprint::{Fingerprint, IdKey},
+    ids::Known,
+    key::{Key, given_by},
+};
 use crate::{
     book::{Book, Overlay},
     clock::{self, Clock},
@@ -23,25 +29,76 @@ const WALL_BEHIND_DAYS: i64 = 3660;
 #[derive(Clone)]
 pub(super) struct World {
     /// Kept for good, so that a set-up script can be run again at any time.
-    pub creation: Fingerprint,
+    pub creation: (IdKey, Known),
     pub kind: ClockKind,
     pub clock: Clock,
     latest_at: Timestamp,
     book: Book,
+    /// By key: the last UTC day on which it gave players anything, and how much.
+    given: BTreeMap<Id, (i64, Amount)>,
 }
 
-pub(super) fn evolve(worlds: &mut Map<Id, World>, record: &Record, fingerprint: Option<Fingerprint>) {
+impl World {
+    pub(super) fn check_cap(
+        &self,
+        key: &Key,
+        event: &Event,
+        received_at: Timestamp,
+    ) -> Result<(), Rejection> {
+        let amount = given_by(&event.body);
+        let Some(cap) = key.cap().filter(|_| amount > Amount::ZERO) else { return Ok(()) };
+        let before = self.given_on(day_of(received_at), &key.name);
+        if before + amount <= cap {
+            return Ok(());
+        }
+        let message = format!(
+            "the key {} may give {cap} a day in this world, has given {before} since midnight UTC, and this is \
+             {amount} more",
+            quote(&key.name)
+        );
+        Err(Rejection::new(RejectReason::OverDailyCap, message))
+    }
+
+    fn count_against_cap(&mut self, Record { event, received_at, key, .. }: &Record) {
+        let amount = given_by(&event.body);
+        if let Some(key) = key.as_ref().filter(|_| amount > Amount::ZERO) {
+            let day = day_of(*received_at);
+            self.given.insert(key.clone(), (day, self.given_on(day, key) + amount));
+        }
+    }
+
+    fn given_on(&self, day: i64, key: &Id) -> Amount {
+        self.given.get(key).filter(|(last, _)| *last == day).map_or(Amount::ZERO, |(_, given)| *given)
+    }
+}
+
+/// Days go by the time of receipt, which a sender cannot choose.
+fn day_of(received_at: Timestamp) -> i64 {
+    received_at.micros().div_euclid(DAY_S * 1_000_000)
+}
+
+pub(super) fn evolve(
+    worlds: &mut Map<Id, World>,
+    record: &Record,
+    fingerprint: Option<Fingerprint>,
+    position: u64,
+) {
     let Event { world: id, at, body, .. } = &record.event;
     let book = record.book.as_deref().map(Book::from_recorded);
     match (worlds.get_mut(id), body, book, fingerprint) {
         (None, Input::WorldCreated(created), Some(book), Some(creation)) => {
             let clock = Clock::new(created.zone(), *at);
             let kind = created.clock.unwrap_or_default();
-            worlds.insert(id.clone(), World { creation, kind, clock, latest_at: *at, book });
+            let creation = (creation.id, Known { content: creation.content, position });
+            worlds.insert(
+                id.clone(),
+                World { creation, kind, clock, latest_at: *at, book, given: BTreeMap::new() },
+            );
         }
         (Some(world), _, book, _) => {
             world.latest_at = world.latest_at.max(*at);
             world.clock.evolve(*at, body);
+            world.count_against_cap(record);
             if let Some(book) = book {
                 world.book = book;
             }
