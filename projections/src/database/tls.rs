@@ -74,6 +74,10 @@ impl Tls {
                 return Err("sslmode is disable, allow, prefer, require, verify-ca or verify-full".into());
             }
         };
+        #[allow(
+            deprecated,
+            reason = "the other provider needs a long build of C, and the NATS client uses ring"
+        )]
         let provider = Arc::new(crypto::ring::default_provider());
         let algorithms = provider.signature_verification_algorithms;
         let trusted = checks_chain.then(|| self.trusted()).transpose()?;

@@ -71,7 +71,7 @@ impl Configuration {
 
     async fn apply(&self, text: &str) -> Result<()> {
         write_private(&self.file, text)?;
-        // On 2.9, the requests of an account that one reload adds get through only after the next.
+        // The requests of an account that one reload adds get through only after the next (2.9.10 and 2.15.1).
         self.reload().await?;
         self.reload().await
     }
