@@ -6,6 +6,7 @@ mod progression;
 mod record;
 mod requests;
 mod reversal;
+mod sims;
 mod town;
 mod wire;
 mod world;
@@ -16,6 +17,7 @@ pub use progression::*;
 pub use record::Record;
 pub use requests::*;
 pub use reversal::{Reversal, Reversed};
+pub use sims::*;
 pub use town::*;
 pub use wire::Unfit;
 pub use world::{ClockKind, RulesPublished, Strike, WorldCreated};
@@ -81,6 +83,23 @@ event_bodies! {
         WorshipInvoked(Invocation) = "worship.invoked",
         CemeteryVisited(Empty) = "cemetery.visited",
         ProfileImported(Box<Profile>) = "profile.imported",
+        // The sims' come together, before the town's: see `concerns_sims`.
+        RegionMapped(RegionMap) = "region.mapped",
+        RegionEntered(RegionEntry) = "region.entered",
+        RegionLeft(Empty) = "region.left",
+        MobEngaged(MobChoice) = "mob.engaged",
+        RoleSought(RoleSearch) = "role.sought",
+        OfferAnswered(OfferAnswer) = "offer.answered",
+        SimInvited(SimChoice) = "sim.invited",
+        SimDismissed(SimChoice) = "sim.dismissed",
+        PartyJoined(SimChoice) = "party.joined",
+        PartyOrdered(PartyOrder) = "party.ordered",
+        RoomClaimed(RoomClaim) = "room.claimed",
+        RosterAdded(SimChoice) = "roster.added",
+        RosterRemoved(SimChoice) = "roster.removed",
+        SimWhispered(Whisper) = "sim.whispered",
+        SimAnswered(Box<SimAnswer>) = "sim.answered",
+        SimsTicked(Empty) = "sims.ticked",
         // The town's come last and together: see `concerns_town`.
         TownFounded(TownChoice) = "town.founded",
         TownJoined(TownChoice) = "town.joined",
@@ -116,6 +135,12 @@ impl Input {
                     .any(|known| *known == type_name))
     }
 
+    /// Whether this is one of the types that only the sims service acts on.
+    pub fn concerns_sims(type_name: &str) -> bool {
+        let from_the_first = Self::TYPES.iter().skip_while(|known| **known != "region.mapped");
+        from_the_first.take_while(|known| **known != "town.founded").any(|known| *known == type_name)
+    }
+
     /// Whether this is done to a player, who may well be away, rather than by them.
     pub fn is_done_to_player(&self) -> bool {
         matches!(
@@ -125,6 +150,7 @@ impl Input {
                 | Self::ItemsGranted(_)
                 | Self::PlayerFrozen(_)
                 | Self::PlayerUnfrozen(_)
+                | Self::SimAnswered(_)
         )
     }
 
@@ -137,7 +163,14 @@ impl Input {
     pub fn is_frequent(&self) -> bool {
         matches!(
             self,
-            Self::ActionPerformed(_) | Self::PlayerJoined(_) | Self::PlayerLeft(_) | Self::PlayerActive(_)
+            Self::ActionPerformed(_)
+                | Self::PlayerJoined(_)
+                | Self::PlayerLeft(_)
+                | Self::PlayerActive(_)
+                | Self::RegionEntered(_)
+                | Self::RegionLeft(_)
+                | Self::MobEngaged(_)
+                | Self::SimsTicked(_)
         )
     }
 }

@@ -156,6 +156,9 @@ fn check_data(body: Input) -> Result<Input, Fault> {
         }
         Input::ReversalOrdered(reversal) => reversal.of.check().map(|()| body),
         Input::ProfileImported(profile) => profile.check().map(|()| body),
+        Input::RegionMapped(map) => map.check().map(|()| body),
+        Input::RegionEntered(entry) => entry.check().map(|()| body),
+        Input::PartyOrdered(order) => order.check().map(|()| body),
         _ => Ok(body),
     }
 }
@@ -168,6 +171,8 @@ fn check_player(body: &Input, has_player: bool) -> Result<(), Fault> {
             | Input::ClockAdvanced(_)
             | Input::RushStarted(_)
             | Input::ReversalOrdered(_)
+            | Input::RegionMapped(_)
+            | Input::SimsTicked(_)
     );
     let type_name = body.type_name();
     match (of_the_world, has_player) {
