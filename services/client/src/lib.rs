@@ -1,14 +1,24 @@
 //! A client for the gateway that batches, keeps order and retries safely.
+//!
+//! A game uses a [`Sender`]. [`Gateway`] makes single requests and streams files.
 
+mod outbox;
 mod publish;
+mod replies;
+mod request;
+mod sender;
 
+pub use outbox::Failure;
 pub use publish::Published;
+pub use replies::{Job, Outcome, PlayerState, Reply};
+pub use sender::{NotTaken, Sender, SenderSettings, action};
+pub use tollgate_events as events;
 
 use std::time::Duration;
 
 use bytes::Bytes;
-use reqwest::{Method, StatusCode, Url};
-use serde::{Deserialize, de::DeserializeOwned};
+use reqwest::{Method, Url};
+use serde::de::DeserializeOwned;
 use tokio::time::{Instant, sleep};
 use tollgate_events::{
     answer::{Answers, PartitionPosition},
@@ -18,7 +28,7 @@ use tollgate_events::{
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
-const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+const EVENTS: &[&str] = &["v1", "events"];
 const STATUS_POLL: Duration = Duration::from_millis(20);
 
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +43,8 @@ pub enum Error {
     Refused(String),
     #[error("cannot read the events: {0}")]
     Read(#[from] std::io::Error),
+    #[error(transparent)]
+    NotTaken(#[from] NotTaken),
 }
 
 #[derive(Clone)]
@@ -41,11 +53,6 @@ pub struct Gateway {
     url: Url,
     token: String,
     patience: Duration,
-}
-
-#[derive(Deserialize)]
-struct Problem {
-    detail: String,
 }
 
 impl Gateway {
@@ -63,7 +70,12 @@ impl Gateway {
             http = http.no_proxy();
         }
         let http = http.build().map_err(|error| Error::Refused(root_cause(&error)))?;
-        Ok(Self { http, url, token: token.into(), patience: Self::DEFAULT_PATIENCE })
+        Ok(Self::over(http, url, token))
+    }
+
+    /// For an `https` URL, or a proxy. This crate brings no TLS, so `http` must, along with its own timeouts.
+    pub fn over(http: reqwest::Client, url: Url, token: &str) -> Self {
+        Self { http, url, token: token.into(), patience: Self::DEFAULT_PATIENCE }
     }
 
     /// How long to go on trying while nothing gets through.
@@ -73,25 +85,19 @@ impl Gateway {
 
     /// Posts a body of events, and sends it again until it is answered. The gateway drops what it has already.
     pub async fn send(&self, body: Bytes) -> Result<Answers, Error> {
-        let (deadline, mut pause) = (Instant::now() + self.patience, Duration::from_millis(50));
-        let mut warned = false;
-        loop {
-            match self.call(Method::POST, &["v1", "events"], body.clone()).await {
-                Err(Error::Unavailable(cause)) if Instant::now() < deadline => {
-                    if !std::mem::replace(&mut warned, true) {
-                        tracing::warn!("{cause}; trying again for up to {} s", self.patience.as_secs());
-                    }
-                    sleep(pause).await;
-                    pause = LONGEST_PAUSE.min(pause * 2);
-                }
-                answered => return answered,
-            }
-        }
+        Ok(self.insist(Method::POST, EVENTS, body).await?)
+    }
+
+    /// As [`Self::send`], with what the rules made of each event.
+    pub async fn send_and_wait(&self, body: Bytes) -> Result<Vec<Reply>, Error> {
+        let mut waiting = self.clone();
+        waiting.url.query_pairs_mut().append_pair("wait", "true");
+        Ok(waiting.insist::<replies::Replies>(Method::POST, EVENTS, body).await?.results)
     }
 
     /// One try. Each of `path` is one segment, whatever it holds.
     pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T, Error> {
-        self.call(Method::GET, path, Bytes::new()).await
+        Ok(self.call(Method::GET, path, Bytes::new()).await?)
     }
 
     /// As [`Self::get`], with a query string.
@@ -139,49 +145,6 @@ impl Gateway {
             }
             sleep(STATUS_POLL).await;
         }
-    }
-
-    async fn call<T: DeserializeOwned>(
-        &self,
-        method: Method,
-        path: &[&str],
-        body: Bytes,
-    ) -> Result<T, Error> {
-        let mut url = self.url.clone();
-        if let Ok(mut segments) = url.path_segments_mut() {
-            segments.pop_if_empty().extend(path);
-        }
-        let failed = |error: reqwest::Error| {
-            let message = format!(
-                "cannot reach the gateway at {}: {}",
-                self.url.origin().ascii_serialization(),
-                root_cause(&error)
-            );
-            if error.is_builder() { Error::Refused(message) } else { Error::Unavailable(message) }
-        };
-        let response = self
-            .http
-            .request(method, url)
-            .bearer_auth(&self.token)
-            .body(body)
-            .send()
-            .await
-            .map_err(failed)?;
-        let status = response.status();
-        let body = response.bytes().await.map_err(failed)?;
-        if status.is_success() || status == StatusCode::UNPROCESSABLE_ENTITY {
-            let odd = |error| Error::Refused(format!("that is no Tollgate gateway's answer: {error}"));
-            return serde_json::from_slice(&body).map_err(odd);
-        }
-        let detail = serde_json::from_slice::<Problem>(&body).map(|problem| printable(&problem.detail));
-        let said =
-            format!("the gateway answered {status}: {}", detail.as_deref().unwrap_or("no more is known"));
-        Err(match (status, detail) {
-            (StatusCode::NOT_FOUND, Ok(detail)) if path.get(1) == Some(&"worlds") => Error::NotFound(detail),
-            (StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS, _) => Error::Unavailable(said),
-            _ if status.is_server_error() => Error::Unavailable(said),
-            _ => Error::Refused(said),
-        })
     }
 }
 

@@ -1,0 +1,108 @@
+//! The task that empties a sender's buffer: in order, one request at a time.
+
+use reqwest::Method;
+use tokio::sync::{OwnedSemaphorePermit, mpsc::UnboundedReceiver, oneshot};
+use tollgate_events::{Id, answer::Status};
+
+use crate::{EVENTS, Gateway, Reply, replies::Replies};
+
+const BATCH_EVENTS: usize = 1000;
+/// With the event that passes it, still under the 1 MiB at which proxies often stop.
+const BATCH_BYTES: usize = 480 * 1024;
+
+/// An event that was rejected, or with the reason `unsent`, one that had no answer when the sender closed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Failure {
+    pub id: Id,
+    pub reason: String,
+    pub message: String,
+    /// The line as it was sent. Sending that again is always safe; making a new event of it is not.
+    pub json: String,
+}
+
+pub(crate) enum Queued {
+    Event(Entry),
+    /// Is told when all before it have their answers.
+    Flush(oneshot::Sender<()>),
+}
+
+pub(crate) struct Entry {
+    pub id: Id,
+    pub json: String,
+    pub room: OwnedSemaphorePermit,
+    pub stored: Option<oneshot::Sender<Reply>>,
+}
+
+pub(crate) struct Outbox {
+    pub gateway: Gateway,
+    pub queue: UnboundedReceiver<Queued>,
+    /// Those on their way.
+    pub batch: Vec<Entry>,
+    pub on_failure: Box<dyn FnMut(Failure) + Send>,
+}
+
+impl Outbox {
+    pub(crate) async fn run(mut self) {
+        while let Some(first) = self.queue.recv().await {
+            let (mut next, mut body) = (Some(first), String::new());
+            while let Some(Queued::Event(entry)) = next {
+                body.extend([&entry.json, "\n"]);
+                self.batch.push(entry);
+                let has_room = self.batch.len() < BATCH_EVENTS && body.len() < BATCH_BYTES;
+                next = has_room.then(|| self.queue.try_recv().ok()).flatten();
+            }
+            if !body.is_empty() {
+                let (gateway, count) = (&self.gateway, self.batch.len());
+                let replies = deliver(gateway, body, count).await;
+                std::mem::take(&mut self.batch)
+                    .into_iter()
+                    .zip(replies)
+                    .for_each(|(entry, reply)| self.settle(entry, reply));
+            }
+            if let Some(Queued::Flush(flushed)) = next {
+                let _ = flushed.send(());
+            }
+        }
+    }
+
+    fn settle(&mut self, Entry { id, json, room, stored }: Entry, reply: Reply) {
+        drop(room);
+        if reply.status == Status::Rejected {
+            let [reason, message] =
+                [&reply.reason, &reply.message].map(|text| text.clone().unwrap_or_default());
+            (self.on_failure)(Failure { id, reason, message, json });
+        }
+        if let Some(stored) = stored {
+            let _ = stored.send(reply);
+        }
+    }
+}
+
+/// A reply for each event, however long that takes.
+async fn deliver(gateway: &Gateway, body: String, count: usize) -> Vec<Reply> {
+    let (reason, message) = match gateway.insist::<Replies>(Method::POST, EVENTS, body.into()).await {
+        Ok(Replies { results }) if results.len() == count => return results,
+        Ok(_) => (None, "the answer does not have a result for each event".into()),
+        Err(failed) => (failed.reason, failed.error.to_string()),
+    };
+    let (reason, message) = (reason.or(Some("unsent".into())), Some(message));
+    vec![Reply { status: Status::Rejected, reason, message, outcome: None, events: Vec::new() }; count]
+}
+
+/// However the task ends, even with its runtime, no event goes unreported.
+impl Drop for Outbox {
+    fn drop(&mut self) {
+        self.queue.close();
+        while let Ok(queued) = self.queue.try_recv() {
+            if let Queued::Event(entry) = queued {
+                self.batch.push(entry);
+            }
+        }
+        // A panic here can only be the handler's own, and a second one would end the process.
+        for Entry { id, json, .. } in self.batch.drain(..).filter(|_| !std::thread::panicking()) {
+            let message =
+                "the sender closed before this had an answer; it is safe to send it unchanged".into();
+            (self.on_failure)(Failure { id, reason: "unsent".into(), message, json });
+        }
+    }
+}

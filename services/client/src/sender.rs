@@ -1,0 +1,170 @@
+//! One game server's link to one world.
+
+use std::{
+    sync::{Arc, Mutex, PoisonError},
+    time::{Duration, UNIX_EPOCH},
+};
+
+use bytes::Bytes;
+use reqwest::Method;
+use serde_json::json;
+use tokio::{
+    sync::{Semaphore, mpsc, oneshot},
+    task::JoinHandle,
+    time::timeout,
+};
+use tollgate_events::{
+    Id, Timestamp,
+    answer::Status,
+    diagnose::{self, Fault},
+    input::{Action, Event, Input, PlayerJoined},
+    to_json,
+};
+
+use crate::{
+    Error, Failure, Gateway, PlayerState, Reply,
+    outbox::{Entry, Outbox, Queued},
+};
+
+/// Buffers events, and sends them from a task of its own for as long as it takes.
+pub struct Sender {
+    gateway: Gateway,
+    world: Id,
+    server: Option<Id>,
+    latest: Mutex<Timestamp>,
+    room: Arc<Semaphore>,
+    queue: mpsc::UnboundedSender<Queued>,
+    task: JoinHandle<()>,
+}
+
+pub struct SenderSettings {
+    /// Names this game server, where several feed one world.
+    pub server: Option<Id>,
+    pub buffer_bytes: u32,
+    /// Hears of every event that was not stored. It runs on the sending task, so it must not block.
+    pub on_failure: Box<dyn FnMut(Failure) + Send>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum NotTaken {
+    #[error("the buffer is full")]
+    BufferFull,
+    #[error("the sending task has stopped")]
+    Stopped,
+}
+
+impl Default for SenderSettings {
+    fn default() -> Self {
+        let log = |Failure { reason, message, json, .. }| tracing::error!("{reason}: {message}: {json}");
+        Self { server: None, buffer_bytes: 32 << 20, on_failure: Box::new(log) }
+    }
+}
+
+impl Sender {
+    /// Needs a Tokio runtime. The `gateway`'s patience is how long a caller waits, and not how long events do.
+    pub fn start(gateway: Gateway, world: Id, settings: SenderSettings) -> Self {
+        let SenderSettings { server, buffer_bytes, on_failure } = settings;
+        let (queue, queued) = mpsc::unbounded_channel();
+        let tireless = gateway.clone().with_patience(Duration::MAX);
+        let task =
+            tokio::spawn(Outbox { gateway: tireless, queue: queued, batch: Vec::new(), on_failure }.run());
+        let room = Arc::new(Semaphore::new(Semaphore::MAX_PERMITS.min(buffer_bytes as usize)));
+        Self { gateway, world, server, latest: Mutex::default(), room, queue, task }
+    }
+
+    /// With a new id, at the present time. It takes effect once, however often it is sent.
+    pub fn event(&self, player: Option<Id>, body: Input) -> Event {
+        let mut random = [0; 16];
+        getrandom::fill(&mut random).expect("the system has a source of randomness");
+        let id = uuid::Builder::from_random_bytes(random).into_uuid().into();
+        let (world, server) = (self.world.clone(), self.server.clone());
+        Event { id, world, at: self.now(), player, server, meta: None, cause: None, body }
+    }
+
+    /// Queues the event and returns at once, from any thread.
+    pub fn send(&self, event: &Event) -> Result<(), NotTaken> {
+        self.enqueue(&event.id, as_sent(event), None)
+    }
+
+    /// Sends the event after those already queued, and waits for what the rules make of it.
+    ///
+    /// After [`Error::Unavailable`] the event is still on its way. Publish the same one to learn its outcome.
+    pub async fn publish(&self, event: &Event) -> Result<Reply, Error> {
+        let (json, (stored, answer)) = (as_sent(event), oneshot::channel());
+        self.enqueue(&event.id, json.clone(), Some(stored))?;
+        let unknown =
+            || Error::Unavailable(format!("the outcome of the event {} did not come in time", event.id));
+        let outcome = async {
+            let stored = answer.await.map_err(|_| unknown())?;
+            if stored.status == Status::Rejected {
+                return Ok(stored);
+            }
+            // Asked for apart from the queue, so that slow rules hold up nobody else's events.
+            let mut results = self.gateway.send_and_wait(json.into()).await?;
+            let reply = results.pop().filter(|reply| reply.outcome.is_some()).ok_or_else(unknown)?;
+            Ok(Reply { status: stored.status, ..reply })
+        };
+        timeout(self.gateway.patience, outcome).await.map_err(|_| unknown())?
+    }
+
+    /// `None` for a player with no event yet. To count events that are still queued, [`Self::flush`] first.
+    pub async fn player(&self, player: &str) -> Result<Option<PlayerState>, Error> {
+        let path = ["v1", "worlds", &self.world, "players", player];
+        match self.gateway.insist(Method::GET, &path, Bytes::new()).await.map_err(Error::from) {
+            Err(Error::NotFound(_)) => Ok(None),
+            state => state.map(Some),
+        }
+    }
+
+    /// Waits until all that is queued now has an answer, and says whether it has.
+    pub async fn flush(&self) -> bool {
+        let (flushed, told) = oneshot::channel();
+        self.queue.send(Queued::Flush(flushed)).is_ok()
+            && matches!(timeout(self.gateway.patience, told).await, Ok(Ok(())))
+    }
+
+    /// Flushes. What is left after `patience` goes to [`SenderSettings::on_failure`] as `unsent`.
+    pub async fn close(self, patience: Duration) {
+        let Self { queue, mut task, .. } = self;
+        drop(queue);
+        if timeout(patience, &mut task).await.is_err() {
+            task.abort();
+            let _ = task.await;
+        }
+    }
+
+    fn enqueue(&self, id: &Id, json: String, stored: Option<oneshot::Sender<Reply>>) -> Result<(), NotTaken> {
+        let room = u32::try_from(json.len())
+            .ok()
+            .and_then(|bytes| self.room.clone().try_acquire_many_owned(bytes).ok());
+        let entry = Entry { id: id.clone(), json, room: room.ok_or(NotTaken::BufferFull)?, stored };
+        self.queue.send(Queued::Event(entry)).map_err(|_| NotTaken::Stopped)
+    }
+
+    /// Never one time twice: after a long outage, the second event of a tie would be `too_late`.
+    fn now(&self) -> Timestamp {
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let now = Timestamp::from_micros(UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as i64);
+        // A clock that was set back by more than this was wrong before, and is believed now.
+        let is_behind = now <= *latest && now.is_within(60, *latest);
+        *latest = if is_behind { Timestamp::from_micros(latest.micros() + 1) } else { now };
+        *latest
+    }
+}
+
+/// An action at `[x, y, z]`, with its other fields left out.
+pub fn action(action: &str, [x, y, z]: [f64; 3]) -> Result<Box<Action>, Fault> {
+    // As text, since JSON would make a null of NaN.
+    let pos = json!({ "x": x.to_string(), "y": y.to_string(), "z": z.to_string() });
+    diagnose::parse(&json!({ "action": action, "pos": pos }).to_string())
+}
+
+/// An event serializes as the log keeps it, which is without a player's name.
+fn as_sent(event: &Event) -> String {
+    let Input::PlayerJoined(PlayerJoined { name: Some(name), .. }) = &event.body else {
+        return to_json(event);
+    };
+    let mut json = json!(event);
+    json["data"]["name"] = json!(name);
+    json.to_string()
+}
