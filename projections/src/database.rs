@@ -76,6 +76,12 @@ impl Database {
         Error::Unreachable("the connection was lost".into())
     }
 
+    /// Empties the projections, which the projector then makes again from the logs.
+    pub async fn start_over(&mut self) -> Result<(), Error> {
+        self.migrate().await?;
+        Ok(self.client.batch_execute("CALL tollgate_store.start_over()").await?)
+    }
+
     pub(crate) async fn migrate(&mut self) -> Result<(), Error> {
         let encoding: String = self.client.query_one("SHOW server_encoding", &[]).await?.try_get(0)?;
         if encoding != "UTF8" {

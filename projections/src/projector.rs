@@ -16,6 +16,7 @@ use tollgate_events::to_json;
 use tollgate_runtime::{
     Broker, Halt, INPUT_LOG, LogError, Names, Partition, Progress, Stream,
     log::{COMMIT_BYTES, Cursors},
+    metrics::Labels,
     replay::Replay,
 };
 
@@ -127,6 +128,7 @@ async fn project<B: Batch>(
         let Some(through) = through else { continue };
         batch.look_up_names(&names).await?;
 
+        let started = Instant::now();
         let transaction = database.client.transaction().await?;
         let advance = "UPDATE tollgate_store.cursors SET seq = $4, cursors = $5::text::jsonb
                        WHERE (partition, log, seq) = ($1, $2, $3)";
@@ -140,6 +142,8 @@ async fn project<B: Batch>(
         }
         batch.write(&transaction, partition).await?;
         transaction.commit().await?;
+        let events = cursor(&through, log).position - cursor(&stored, log).position;
+        Labels { service: B::PROJECTOR, partition }.count_commit(events, started.elapsed());
         stored = through;
     }
 }

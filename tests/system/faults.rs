@@ -6,7 +6,7 @@ use async_nats::jetstream;
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use crate::harness::{Ran, Stack, history::History, run, until};
+use crate::harness::{Ran, Running, Stack, history::History, run, until};
 
 /// As the one user who may damage a stream.
 pub(crate) async fn jetstream(stack: &Stack) -> jetstream::Context {
@@ -82,6 +82,39 @@ fn two_payout_services_and_two_projectors_run_at_once() {
 fn the_gateway_and_the_broker_are_killed_mid_flow() {
     let stack = Stack::up();
     publish_through(&stack, &History::busy(8000), 4, |piece| stack.crash(["gateway", "nats"][piece % 2]));
+}
+
+#[test]
+fn progression_the_town_and_postgres_are_killed_mid_flow() {
+    let (stack, mut history) = (Stack::up(), History::busy(100));
+    history.world("town.founded", json!({ "town": "oak" }));
+    (0..20)
+        .for_each(|player| drop(history.add(&format!("p{player}"), "town.joined", json!({ "town": "oak" }))));
+    history.go_on_to(6000);
+    publish_through(&stack, &history, 3, |piece| {
+        for (child, worker) in [("progression", "progression"), ("town", "town"), ("postgres", "projector")] {
+            until("it is at work on this piece", || position_of(&stack, worker) > piece as u64 * 2000 + 1);
+            stack.crash(child);
+        }
+    });
+}
+
+#[test]
+fn two_of_everything_run_at_once_and_both_gateways_are_sent_the_same_events() {
+    let (stack, history) = (Stack::up(), History::busy(4000));
+    let mut rivals =
+        Vec::from(["progression", "payout", "town", "projector"].map(|service| stack.serve(service)));
+    let (gateway, url) = stack.serve_listening("gateway");
+    rivals.push(gateway);
+    std::thread::scope(|scope| {
+        let mut through_rival = stack.command(&["publish", "-", "--json", "--url", &url]);
+        let text = history.text();
+        let rival = scope.spawn(move || run(&mut through_rival, &text).json());
+        publish_through(&stack, &history, 20, drop);
+        assert_eq!(rival.join().unwrap()["rejected"], 0);
+    });
+    assert!(!rivals.iter_mut().any(Running::has_ended));
+    assert!(!stack.log().contains("starting it again"), "{}", stack.log());
 }
 
 #[test]

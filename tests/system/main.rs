@@ -4,6 +4,7 @@
 mod harness;
 
 mod audit;
+mod backups;
 mod bad_input;
 mod clients;
 mod commands;
@@ -11,6 +12,7 @@ mod export;
 mod faults;
 mod lifecycle;
 mod menus;
+mod operating;
 mod paying;
 mod progression;
 mod reports;

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tollgate_client::Gateway;
@@ -22,6 +22,9 @@ pub(crate) struct Connection {
     /// The Postgres database [env: TOLLGATE_DATABASE_URL]
     #[arg(long, value_name = "URL")]
     database_url: Option<String>,
+    /// How many servers hold each stream that is created [env: TOLLGATE_REPLICAS] [default: 3 on a cluster]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=5))]
+    replicas: Option<u8>,
     /// Take these settings from the stack that is running in this data folder
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
@@ -33,7 +36,31 @@ impl Connection {
     }
 
     pub(crate) async fn broker(&self) -> Result<Broker> {
-        Ok(Broker::connect(&self.require(Setting::NatsUrl)?).await?)
+        let replicas = variable("TOLLGATE_REPLICAS").map(|text| {
+            text.parse()
+                .ok()
+                .filter(|count| (1..=5).contains(count))
+                .context("TOLLGATE_REPLICAS is from 1 to 5")
+        });
+        let replicas = self.replicas.map(Ok).or(replicas).transpose()?;
+        Ok(Broker::connect(&self.require(Setting::NatsUrl)?).await?.with_replicas(replicas))
+    }
+
+    /// The folder that `--data` names, if no stack is running there.
+    pub(crate) fn stopped_folder(&self) -> Option<&Path> {
+        self.data.as_deref().filter(|_| self.find(Setting::NatsUrl).is_none())
+    }
+
+    /// Only from where the NATS URL came, so that a flag for one server never pairs with another stack's database.
+    pub(crate) fn named_database(&self) -> Option<String> {
+        let by_variable = |setting: Setting| variable(setting.variable());
+        self.database_url.clone().or_else(|| {
+            match (&self.nats_url, &self.data, by_variable(Setting::NatsUrl)) {
+                (Some(_), ..) => None,
+                (None, None, Some(_)) => by_variable(Setting::DatabaseUrl),
+                _ => self.find(Setting::DatabaseUrl),
+            }
+        })
     }
 
     pub(crate) async fn database(&self) -> Result<Database> {
@@ -61,8 +88,13 @@ impl Connection {
         };
         flag.clone().or_else(|| match &self.data {
             Some(folder) => setting.in_folder(folder),
-            None => (std::env::var(setting.variable()).ok().filter(|value| !value.is_empty()))
-                .or_else(|| setting.in_folder(&tollgate_stack::default_folder()?)),
+            None => {
+                variable(setting.variable()).or_else(|| setting.in_folder(&tollgate_stack::default_folder()?))
+            }
         })
     }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -2,8 +2,10 @@
 
 mod commands;
 mod connection;
+mod health;
 mod outcome;
 mod output;
+mod servers;
 mod signals;
 
 use std::process::ExitCode;

@@ -3,7 +3,7 @@
 use std::{io, process::ExitCode};
 
 use tollgate_events::diagnose::printable;
-use tollgate_runtime::LogError;
+use tollgate_runtime::{LogError, backup};
 
 use crate::output;
 
@@ -43,6 +43,10 @@ fn is_the_data_saying_no(error: &anyhow::Error) -> bool {
         || error.is::<tollgate_engine::book::Report>()
         || matches!(error.downcast_ref(), Some(tollgate_client::Error::NotFound(_)))
         || matches!(error.downcast_ref(), Some(LogError::Halt(_)))
+        || matches!(
+            error.downcast_ref(),
+            Some(backup::Error::Refused(_) | backup::Error::Log(LogError::Halt(_)))
+        )
         || matches!(error.downcast_ref(), Some(tollgate_gateway::Error::Log(LogError::Halt(_))))
         || matches!(error.downcast_ref(), Some(tollgate_projections::Error::Log(LogError::Halt(_))))
 }

@@ -3,6 +3,7 @@
 //! The zone database is asked only what comes next. What has been struck is read back from the log.
 
 use jiff::tz::{TimeZone, TimeZoneDatabase};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tollgate_events::{
     Count, Id, Timestamp,
     input::{Empty, Input, Strike},
@@ -13,7 +14,8 @@ const DAY_S: i64 = 24 * HOUR_S;
 const NIGHT_S: i64 = 2 * HOUR_S;
 const MICROS: i64 = 1_000_000;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(remote = "Self")]
 pub(crate) struct Clock {
     zone: Id,
     /// Both are the world's creation until the first is struck.
@@ -21,7 +23,21 @@ pub(crate) struct Clock {
     last_midnight: Timestamp,
     day: Count,
     night_is_on: bool,
+    #[serde(skip)]
     next: Option<(Timestamp, Input)>,
+}
+
+impl Serialize for Clock {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+/// What comes next is asked afresh, since the zone database may have changed.
+impl<'de> Deserialize<'de> for Clock {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::deserialize(deserializer).map(|clock| Self { next: clock.find_next(), ..clock })
+    }
 }
 
 /// The system's zones are kept up to date with it, so they come before the ones built in.

@@ -1,4 +1,4 @@
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tollgate_events::{
     Id,
@@ -18,14 +18,14 @@ use crate::{
 };
 
 /// The gateway and the services in one, in memory and with no wall clock.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Pipeline {
     admission: Admission,
     pub services: Services,
 }
 
 /// The three services' state, in step.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Services {
     pub progression: Progression,
     pub economy: Economy,

@@ -3,9 +3,13 @@
 //! No verdict is given until the state that it rests on is stored and known to be the log's tip. A stored
 //! commit proves that; with nothing to store, the broker is asked.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{
+    collections::VecDeque,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 use tollgate_engine::admission::{Admission, Batch, Candidate, Key};
 use tollgate_events::{
     Id, Map,
@@ -14,8 +18,9 @@ use tollgate_events::{
     write_line,
 };
 use tollgate_runtime::{
-    Broker, INPUT_LOG, LogError, Names, Partition, Stream, Unavailable,
+    Broker, INPUT_LOG, LogError, Names, Partition, Progress, Stream, Unavailable, health,
     log::{Appended, COMMIT_BYTES, Cursors, Log, parse_lines},
+    snapshot::{Bucket, Snapshots},
 };
 
 /// How often an idle writer looks at the wall clocks, and at what other gateways have written.
@@ -54,6 +59,9 @@ struct Writer {
     log: Log<Stream>,
     admission: Admission,
     names: Names,
+    snapshots: Snapshots<Bucket>,
+    is_loaded: bool,
+    progress: watch::Sender<Progress>,
 }
 
 /// A commit in the making.
@@ -71,8 +79,8 @@ pub(crate) async fn run(
     partition: Partition,
     mut queue: mpsc::Receiver<Job>,
 ) -> LogError {
-    let mut writer = match broker.stream(partition, INPUT_LOG).await {
-        Ok(stream) => Writer { log: Log::new(stream), admission: Admission::default(), names },
+    let mut writer = match Writer::open(&broker, names, partition).await {
+        Ok(writer) => writer,
         Err(failure) => return failure.into(),
     };
     let mut jobs = VecDeque::new();
@@ -86,8 +94,16 @@ pub(crate) async fn run(
         {
             jobs.push_back(job);
         }
-        more_is_due = match writer.commit(&mut jobs).await {
-            Ok(was_full) => was_full,
+        let committed = writer.commit(&mut jobs).await;
+        let problem = committed.as_ref().err().map(ToString::to_string);
+        writer.progress.send_replace(Progress { position: writer.log.position(), problem });
+        more_is_due = match committed {
+            Ok(was_full) => {
+                writer
+                    .snapshots
+                    .offer(&Cursors::from([(INPUT_LOG.into(), writer.log.cursor())]), &writer.admission);
+                was_full
+            }
             Err(LogError::Unavailable(cause)) => {
                 // Those behind would each wait as long for the same answer.
                 for job in jobs.drain(..).chain(std::iter::from_fn(|| queue.try_recv().ok())) {
@@ -101,8 +117,19 @@ pub(crate) async fn run(
 }
 
 impl Writer {
+    async fn open(broker: &Broker, names: Names, partition: Partition) -> Result<Self, Unavailable> {
+        let log = Log::new(broker.stream(partition, INPUT_LOG).await?);
+        let snapshots = broker.snapshots(partition, "gateway").await?;
+        let progress = health::watch(snapshots.owner());
+        Ok(Self { log, admission: Admission::default(), names, snapshots, is_loaded: false, progress })
+    }
+
     /// Settles as much of `jobs` as one commit holds, and says whether the clocks alone filled it.
     async fn commit(&mut self, jobs: &mut VecDeque<Job>) -> Result<bool, LogError> {
+        if !self.is_loaded {
+            (self.admission, _) = self.snapshots.load(&mut self.log).await?;
+            self.is_loaded = true;
+        }
         // Once is enough: the jobs were all received before it, and a busy rival would never let it hold twice.
         let mut has_seen_tip = false;
         loop {
@@ -115,10 +142,14 @@ impl Writer {
             }
             // Before the commit, so that whoever reads the join finds the name.
             self.names.set(&names).await?;
-            if !body.is_empty() && self.log.append(body.into(), Cursors::new()).await? == Appended::Lost {
-                self.catch_up().await?;
-                has_seen_tip = true;
-                continue;
+            if !body.is_empty() {
+                let started = Instant::now();
+                if self.log.append(body.into(), Cursors::new()).await? == Appended::Lost {
+                    self.catch_up().await?;
+                    has_seen_tip = true;
+                    continue;
+                }
+                self.snapshots.owner().count_commit(batch.records().len() as u64, started.elapsed());
             }
             let clocks_are_behind = verdicts.is_empty() && batch.records().len() >= MOST_STRIKES;
             self.admission.absorb(batch);

@@ -1,12 +1,16 @@
 //! The connection to NATS, and the names of all that Tollgate keeps there.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, Mutex, PoisonError},
+    time::Duration,
+};
 
 use async_nats::{
     Client, Message, Request, RequestError, RequestErrorKind,
     connection::State,
     jetstream::{self, stream},
 };
+use futures_util::TryStreamExt;
 use tokio::time::Instant;
 use tollgate_events::decision::Service;
 
@@ -19,12 +23,18 @@ pub const INPUT_LOG: &str = "input";
 /// Short enough that a sender hears of an outage promptly, even after an append and the check on it.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(2);
 const RELOAD_PATIENCE: Duration = Duration::from_millis(500);
+/// How long a node may give nothing but errors before another is tried.
+const NODE_PATIENCE: Duration = Duration::from_secs(5);
+/// A cluster that has just started takes a while to choose its leaders.
+const CLUSTER_PATIENCE: Duration = Duration::from_secs(45);
 
 #[derive(Clone)]
 pub struct Broker {
     pub(crate) client: Client,
     pub(crate) jetstream: jetstream::Context,
     urls: Arc<str>,
+    replicas: Option<u8>,
+    failing_since: Arc<Mutex<Option<Instant>>>,
 }
 
 /// Where one log is on the broker.
@@ -63,7 +73,45 @@ impl Broker {
             servers.iter().map(|server| format!("{}:{}", server.host(), server.port())).collect::<Vec<_>>();
         let cannot = |error| Unavailable(format!("cannot reach NATS at {}: {error}", hosts.join(", ")));
         let client = options.connect(servers).await.map_err(cannot)?;
-        Ok(Self { jetstream: jetstream::new(client.clone()), client, urls: urls.into() })
+        Ok(Self {
+            jetstream: jetstream::new(client.clone()),
+            client,
+            urls: urls.into(),
+            replicas: None,
+            failing_since: Arc::default(),
+        })
+    }
+
+    /// How many servers hold each stream that this creates. `None` is three on a cluster.
+    pub fn with_replicas(self, replicas: Option<u8>) -> Self {
+        Self { replicas, ..self }
+    }
+
+    pub(crate) fn is_clustered(&self) -> bool {
+        self.client.server_info().cluster.is_some_and(|name| !name.is_empty())
+    }
+
+    /// A node that has lost its peers still answers pings, so the client would never leave it by itself.
+    pub(crate) async fn note_answer(&self, is_good: bool) {
+        let gives_up = {
+            let mut since = self.failing_since.lock().unwrap_or_else(PoisonError::into_inner);
+            *since = (!is_good).then(|| since.unwrap_or_else(Instant::now));
+            since.take_if(|since| since.elapsed() >= NODE_PATIENCE).is_some()
+        };
+        if gives_up && self.is_connected() && self.is_clustered() {
+            tracing::warn!("this NATS node cannot serve the logs; trying another");
+            let _ = self.client.force_reconnect().await;
+        }
+    }
+
+    /// Those that have streams, whatever has become of the control log.
+    pub(crate) async fn stored_partitions(&self) -> Result<Vec<Partition>, Unavailable> {
+        let names: Vec<_> = (self.jetstream.stream_names().try_collect().await)
+            .map_err(|error| Unavailable(format!("cannot list the streams: {error}")))?;
+        let partition = |name: &String| name.strip_prefix("TOLLGATE_")?.strip_suffix("_INPUT")?.parse().ok();
+        let mut partitions: Vec<_> = names.iter().filter_map(partition).collect();
+        partitions.sort_unstable();
+        Ok(partitions)
     }
 
     /// Another connection to the same servers.
@@ -111,11 +159,15 @@ impl Broker {
             discard: stream::DiscardPolicy::New,
             deny_delete: true,
             allow_direct: true,
+            num_replicas: self.replicas.unwrap_or(if self.is_clustered() { 3 } else { 1 }).into(),
             ..config
         };
+        // Services that start together race to create it, and the loser can be told that the name is taken.
+        let deadline =
+            Instant::now() + if self.is_clustered() { CLUSTER_PATIENCE } else { RELOAD_PATIENCE * 2 };
         let mut created = self.jetstream.get_or_create_stream(config.clone()).await;
-        if created.is_err() {
-            // Services that start together race to create it, and the loser can be told that the name is taken.
+        while created.is_err() && Instant::now() < deadline {
+            self.note_answer(false).await;
             tokio::time::sleep(Duration::from_millis(200)).await;
             created = self.jetstream.get_or_create_stream(config.clone()).await;
         }

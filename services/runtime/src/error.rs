@@ -9,7 +9,9 @@ pub struct Unavailable(pub String);
 
 /// A log cannot be trusted past some point. Going on could lose or repeat a payout, so the reader stops.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("halted: {0}")]
+#[error(
+    "halted: {0}. If a log is damaged or lost its tail, the way out is `tollgate backup`, then `tollgate restore`"
+)]
 pub struct Halt(pub String);
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

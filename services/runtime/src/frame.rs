@@ -58,11 +58,7 @@ impl Frame {
     pub(crate) fn seal(header: Header, body: Bytes) -> (Self, Bytes) {
         let fields = to_json(&header);
         let covered = [b"\",", &fields.as_bytes()[1..], b"\n", &body];
-        let mut hasher = blake3::Hasher::new();
-        for bytes in covered {
-            hasher.update(bytes);
-        }
-        let hash = Hash(hasher.finalize().into());
+        let hash = Hash::of(&covered);
         let opening = format!("{OPENING}{FORMAT}{HASH_KEY}{hash}");
         let payload = [&[opening.as_bytes()], covered.as_slice()].concat().concat();
         (Self { hash, header, body }, payload.into())
@@ -87,7 +83,7 @@ impl Frame {
         let (claimed, covered) = (rest.strip_prefix(HASH_KEY.as_bytes()))
             .and_then(|rest| rest.split_at_checked(HASH_DIGITS))
             .ok_or_else(|| damaged("it has no hash"))?;
-        let hash = Hash(blake3::hash(covered).into());
+        let hash = Hash::of(&[covered]);
         if hash.to_string().as_bytes() != claimed {
             return Err(damaged("its bytes do not match its hash"));
         }
@@ -95,6 +91,16 @@ impl Frame {
         let header =
             serde_json::from_slice(&payload[..header_end]).map_err(|error| damaged(&error.to_string()))?;
         Ok(Some(Self { hash, header, body: payload.slice(header_end + 1..) }))
+    }
+}
+
+impl Hash {
+    pub(crate) fn of(pieces: &[&[u8]]) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        for bytes in pieces {
+            hasher.update(bytes);
+        }
+        Self(hasher.finalize().into())
     }
 }
 

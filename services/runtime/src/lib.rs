@@ -1,15 +1,20 @@
 //! The fenced, hash-chained logs on NATS JetStream, and the one loop that every rules service runs.
 
+pub mod backup;
 pub mod control;
+pub mod health;
 pub mod join;
 pub mod keys;
 pub mod log;
 pub mod login;
+pub mod metrics;
 pub mod replay;
 pub mod results;
 pub mod service;
+pub mod snapshot;
 pub mod subjects;
 
+mod api;
 mod broker;
 mod error;
 mod frame;

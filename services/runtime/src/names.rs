@@ -1,73 +1,101 @@
 //! Display names. They are kept in a bucket and out of the logs, so that they can be erased.
 
-use async_nats::jetstream::{kv, stream};
+use async_nats::{Request, header, jetstream::stream};
 use futures_util::future::try_join_all;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::de::IgnoredAny;
+use serde_json::json;
 use tollgate_events::{Id, Map};
 
-use crate::{Broker, Unavailable, broker::TIMEOUT};
+use crate::{Broker, Unavailable, api::Stored};
 
-const BUCKET: &str = "TOLLGATE_NAMES";
-const AT_ONCE: usize = 64;
+const STREAM: &str = "KV_TOLLGATE_NAMES";
+const SUBJECTS: &str = "$KV.TOLLGATE_NAMES";
+const AT_ONCE: usize = 256;
 
 #[derive(Clone)]
 pub struct Names {
     broker: Broker,
-    bucket: kv::Store,
 }
 
 impl Names {
     pub async fn open(broker: &Broker) -> Result<Self, Unavailable> {
         // The client's own way to make a bucket first asks for account details, which it cannot read from 2.9.
         let config = stream::Config {
-            name: format!("KV_{BUCKET}"),
-            subjects: vec![format!("$KV.{BUCKET}.>")],
+            name: STREAM.into(),
+            subjects: vec![format!("{SUBJECTS}.>")],
             // A name that has been replaced is gone.
             max_messages_per_subject: 1,
             allow_rollup: true,
             ..stream::Config::default()
         };
         broker.create_stream(config).await?;
-        let bucket = broker.jetstream.get_key_value(BUCKET).await.map_err(trouble)?;
-        Ok(Self { broker: broker.clone(), bucket })
+        Ok(Self { broker: broker.clone() })
     }
 
     /// Sets each name, by world and player.
     pub async fn set(&self, names: &Map<(&Id, &Id), &str>) -> Result<(), Unavailable> {
-        let entries: Vec<_> =
-            names.iter().map(|((world, player), name)| (key(world, player), name.to_string())).collect();
-        for entries in entries.chunks(AT_ONCE) {
-            let puts =
-                try_join_all(entries.iter().map(|(key, name)| self.bucket.put(key, name.clone().into())));
-            self.broker.promptly(TIMEOUT, puts).await?.map_err(trouble)?;
-        }
-        Ok(())
+        self.put_all(
+            names.iter().map(|((world, player), name)| (key(world, player), name.to_string())).collect(),
+        )
+        .await
     }
 
     /// The name of each world's player, in order.
     pub async fn get(&self, players: &[(&Id, &Id)]) -> Result<Vec<Option<String>>, Unavailable> {
         let mut names = Vec::with_capacity(players.len());
         for players in players.chunks(AT_ONCE) {
-            let gets =
-                try_join_all(players.iter().map(|(world, player)| self.bucket.get(key(world, player))));
-            let found = self.broker.promptly(TIMEOUT, gets).await?.map_err(trouble)?;
-            // The gateway lets in no NUL, but the bucket is open to other hands and Postgres would refuse it.
-            names.extend(
-                found
-                    .iter()
-                    .map(|name| name.as_ref().map(|name| String::from_utf8_lossy(name).replace('\0', ""))),
-            );
+            let get = |(world, player): &(&Id, &Id)| {
+                self.broker.direct_get(
+                    STREAM,
+                    json!({ "last_by_subj": format!("{SUBJECTS}.{}", key(world, player)) }),
+                )
+            };
+            let found = try_join_all(players.iter().map(get)).await?;
+            names.extend(found.iter().map(|stored| stored.as_ref().and_then(name_in)));
         }
         Ok(names)
     }
+
+    /// By key, each of which is there once.
+    pub(crate) async fn put_all(&self, entries: Vec<(String, String)>) -> Result<(), Unavailable> {
+        let put = async |(key, name): &(String, String)| {
+            let request = Request::new().payload(name.clone().into());
+            let stored = self.broker.call::<IgnoredAny>(format!("{SUBJECTS}.{key}"), request).await?;
+            stored.map_err(|refusal| Unavailable(format!("NATS stream {STREAM}: {}", refusal.description)))
+        };
+        for entries in entries.chunks(AT_ONCE) {
+            try_join_all(entries.iter().map(put).collect::<Vec<_>>()).await?;
+        }
+        Ok(())
+    }
+
+    /// Some of the keys and names stored after the number `seq`, and the number to go on from. `None` at the end.
+    pub(crate) async fn stored_after(
+        &self,
+        seq: u64,
+    ) -> Result<Option<(Map<String, String>, u64)>, Unavailable> {
+        let next_from = |seq| {
+            self.broker.direct_get(STREAM, json!({ "seq": seq, "next_by_subj": format!("{SUBJECTS}.>") }))
+        };
+        let found = try_join_all((seq + 1..=seq + AT_ONCE as u64).map(next_from)).await?;
+        let mut found: Vec<_> = found.into_iter().flatten().collect();
+        found.sort_by_key(|stored| stored.seq);
+        let entry = |stored: &Stored| {
+            let subject = stored.headers.get_last(header::NATS_SUBJECT)?.as_str();
+            Some((subject.strip_prefix(SUBJECTS)?.strip_prefix('.')?.to_owned(), name_in(stored)?))
+        };
+        Ok(found.last().map(|last| (found.iter().filter_map(entry).collect(), last.seq)))
+    }
+}
+
+/// The bucket is open to other hands, which may delete a key, or store a NUL that Postgres would refuse.
+fn name_in(Stored { headers, payload, .. }: &Stored) -> Option<String> {
+    headers.get("KV-Operation").is_none().then(|| String::from_utf8_lossy(payload).replace('\0', ""))
 }
 
 /// Ids may hold `.`, `*`, `>` and spaces, which mean something in a subject. Keys take `=` but not `%`.
 fn key(world: &Id, player: &Id) -> String {
     let escaped = |id| utf8_percent_encode(id, NON_ALPHANUMERIC);
     format!("{}.{}", escaped(world), escaped(player)).replace('%', "=")
-}
-
-fn trouble(error: impl std::fmt::Display) -> Unavailable {
-    Unavailable(format!("NATS bucket {BUCKET}: {error}"))
 }

@@ -7,6 +7,7 @@ use crate::{
     Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Store, Stream, Unavailable,
     error::Outage,
     log::{Commit, Cursors, Log},
+    snapshot::Seek,
 };
 
 /// What a service reads: the input log, and perhaps another service's.
@@ -26,8 +27,8 @@ pub struct Stretch {
 /// Follows a service's log, giving each commit with what it answers.
 pub struct Replay<S> {
     service: Service,
-    sources: Sources<S>,
-    output: Log<S>,
+    pub(crate) sources: Sources<S>,
+    pub(crate) output: Log<S>,
 }
 
 impl Sources<Stream> {
@@ -92,12 +93,22 @@ impl Stretch {
 
 impl Replay<Stream> {
     pub async fn open<D: Decider>(broker: &Broker, partition: Partition) -> Result<Self, Unavailable> {
-        let output = Log::new(broker.stream(partition, D::SERVICE.as_str()).await?);
-        Ok(Self { service: D::SERVICE, sources: Sources::open::<D>(broker, partition).await?, output })
+        let output = broker.stream(partition, D::SERVICE.as_str()).await?;
+        Ok(Self::new(D::SERVICE, Sources::open::<D>(broker, partition).await?, output))
+    }
+}
+
+impl<S: Store> Seek for Replay<S> {
+    async fn seek(&mut self, cursors: &Cursors) -> Result<(), LogError> {
+        Self::seek(self, cursors).await
     }
 }
 
 impl<S: Store> Replay<S> {
+    pub fn new(service: Service, sources: Sources<S>, output: S) -> Self {
+        Self { service, sources, output: Log::new(output) }
+    }
+
     pub async fn seek(&mut self, cursors: &Cursors) -> Result<(), LogError> {
         self.sources.seek(cursors).await?;
         self.output.seek(cursors.get(self.service.as_str()).copied().unwrap_or_default()).await

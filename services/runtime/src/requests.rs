@@ -13,6 +13,8 @@ use tollgate_events::to_json;
 use crate::{
     Broker, Partition, Unavailable,
     broker::TIMEOUT,
+    health,
+    metrics::Labels,
     service::{MOST_QUERIES, Query},
 };
 
@@ -49,11 +51,11 @@ impl Broker {
     pub async fn report_progress(
         &self,
         partition: Partition,
-        service: &str,
+        service: &'static str,
     ) -> Result<watch::Sender<Progress>, Unavailable> {
         let mut requests = self.subscribe(subject("progress", partition, service)).await?;
-        let (sender, progress) = watch::channel(Progress { position: 0, problem: Some("starting".into()) });
-        let broker = self.clone();
+        let sender = health::watch(Labels { service, partition });
+        let (broker, progress) = (self.clone(), sender.subscribe());
         tokio::spawn(async move {
             while let Some(request) = requests.next().await
                 && progress.has_changed().is_ok()

@@ -1,23 +1,25 @@
 //! The one service loop: read inputs, decide, append behind the fence.
 //!
-//! The output log is the only checkpoint. Any number of instances may run: each decides the same events, one
+//! The output log is the checkpoint, and a snapshot only saves reading it. Any number of instances may run: each decides the same events, one
 //! wins each slot, and the others see their own work in the winner's commit and go on from there.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, time::Instant};
 
 use bytes::Bytes;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
 use tollgate_engine::Decider;
-use tollgate_events::derived::Logged;
+use tollgate_events::derived::{Logged, Outcome};
 
 use crate::{
     Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Progress, Store,
     error::Outage,
     join::{EVERYTHING, Recorded},
-    log::{Appended, COMMIT_BYTES, Commit, Cursors, Log, parse_lines},
-    replay::{Sources, Stretch, cursor_in},
+    log::{Appended, COMMIT_BYTES, Commit, Cursors, parse_lines},
+    metrics::count_refusal,
+    replay::{Replay, Stretch, cursor_in},
     results::Announcer,
+    snapshot::{Shelf, Snapshots},
 };
 
 /// State reads that may wait at once. Past this they are dropped, and their senders time out.
@@ -34,18 +36,20 @@ pub struct Query {
 /// Runs `D` for one partition until a log cannot be trusted.
 pub async fn serve<D: Decider>(broker: Broker, partition: Partition) -> Result<(), LogError> {
     let name = D::SERVICE.as_str();
-    let (sources, output) =
-        (Sources::open::<D>(&broker, partition).await?, broker.stream(partition, name).await?);
+    let (logs, snapshots) =
+        (Replay::open::<D>(&broker, partition).await?, broker.snapshots(partition, name).await?);
     let progress = broker.report_progress(partition, name).await?;
     let queries = broker.take_queries(partition, name).await?;
     let live = Some(Announcer::start(&broker, D::SERVICE).await?);
-    Err(Service::<D, _> { live, ..Service::new(sources, output, progress) }.run(queries).await.into())
+    Err(Service::<D, _, _> { live, ..Service::new(logs, snapshots, progress) }.run(queries).await.into())
 }
 
-pub struct Service<D, S> {
+pub struct Service<D, S, H> {
     state: D,
-    sources: Sources<S>,
-    output: Log<S>,
+    logs: Replay<S>,
+    snapshots: Snapshots<H>,
+    /// Where the last stored commit ends, in every log. `None` until the state is loaded.
+    stored: Option<Cursors>,
     /// Decided and folded into `state`, but not yet known to be stored.
     pending: VecDeque<Decided>,
     /// Whether nobody else is known to have written since this instance last looked.
@@ -63,18 +67,10 @@ struct Decided {
     lines: Vec<u8>,
 }
 
-impl<D: Decider, S: Store> Service<D, S> {
-    pub fn new(sources: Sources<S>, output: S, progress: watch::Sender<Progress>) -> Self {
-        let output = Log::new(output);
-        Self {
-            state: D::default(),
-            sources,
-            output,
-            pending: VecDeque::new(),
-            in_step: false,
-            progress,
-            live: None,
-        }
+impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
+    pub fn new(logs: Replay<S>, snapshots: Snapshots<H>, progress: watch::Sender<Progress>) -> Self {
+        let (state, stored, pending, in_step, live) = Default::default();
+        Self { state, logs, snapshots, stored, pending, in_step, progress, live }
     }
 
     pub async fn run(mut self, mut queries: mpsc::Receiver<Query>) -> Halt {
@@ -92,10 +88,15 @@ impl<D: Decider, S: Store> Service<D, S> {
             {
                 waiting.push(query);
             }
-            self.answer(&mut waiting);
+            // Only from state that is stored: what is pending may never be.
+            if let Some(stored) = self.stored.as_ref().filter(|_| self.pending.is_empty()) {
+                self.answer(&mut waiting);
+                self.snapshots.offer(stored, &self.state);
+            }
+            waiting.retain(|query| !query.reply.is_closed());
             if idle {
                 tokio::select! {
-                    () = self.sources.leader().stirred() => {}
+                    () = self.logs.sources.leader().stirred() => {}
                     Some(query) = queries.recv(), if waiting.len() < MOST_QUERIES => waiting.push(query),
                 }
             }
@@ -110,17 +111,21 @@ impl<D: Decider, S: Store> Service<D, S> {
         }
         self.decide_what_is_new().await?;
         let Some(last) = self.pending.back() else { return Ok(false) };
-        let (through, cursors) = (last.through, last.cursors.clone());
+        let cursors = last.cursors.clone();
         let body = self.pending.iter().map(|decided| decided.lines.as_slice()).collect::<Vec<_>>().concat();
         self.in_step = false;
         let body = Bytes::from(body);
-        if self.output.append(body.clone(), cursors).await? == Appended::Stored {
+        let (started, before) = (Instant::now(), self.logs.output.position());
+        if self.logs.output.append(body.clone(), cursors.clone()).await? == Appended::Stored {
             let inputs = self.pending.drain(..).flat_map(|decided| decided.inputs).collect();
-            if let Some(live) = &self.live {
-                live.announce(inputs, body);
+            if self.logs.output.was_acknowledged() {
+                self.snapshots.owner().count_commit(self.logs.output.position() - before, started.elapsed());
+                if let Some(live) = &self.live {
+                    live.announce(inputs, body);
+                }
             }
             self.in_step = true;
-            self.progress.send_modify(|progress| progress.position = through.position);
+            self.note_stored(cursors);
         }
         Ok(true)
     }
@@ -129,8 +134,8 @@ impl<D: Decider, S: Store> Service<D, S> {
     async fn decide_what_is_new(&mut self) -> Result<(), LogError> {
         let mut bytes: usize = self.pending.iter().map(|decided| decided.lines.len()).sum();
         while bytes < COMMIT_BYTES {
-            let Some(stretch) = self.sources.next().await? else {
-                if self.pending.is_empty() && self.sources.leader().refresh().await? {
+            let Some(stretch) = self.logs.sources.next().await? else {
+                if self.pending.is_empty() && self.logs.sources.leader().refresh().await? {
                     continue;
                 }
                 break;
@@ -157,7 +162,15 @@ impl<D: Decider, S: Store> Service<D, S> {
         let mut lines = Vec::with_capacity(input_bytes * 2);
         let verdicts = Recorded::verdicts_for::<D>(upstream)?;
         verdicts.join(inputs, D::reads, |position, input, verdicts| {
-            Logged::write(&mut lines, position, &input.event, &self.state.take(input, verdicts)?);
+            let events = self.state.take(input, verdicts)?;
+            Logged::write(&mut lines, position, &input.event, &events);
+            events.iter().for_each(|event| match &event.body {
+                Outcome::RequestRefused(refusal) => {
+                    count_refusal(D::SERVICE.as_str(), refusal.reason.as_str())
+                }
+                Outcome::PayoutSkipped(skip) => count_refusal(D::SERVICE.as_str(), skip.reason.as_str()),
+                _ => {}
+            });
             Ok(())
         })?;
         Ok(lines)
@@ -165,24 +178,27 @@ impl<D: Decider, S: Store> Service<D, S> {
 
     /// Folds all that the output log holds. This is recovery too: nothing recorded is decided again.
     async fn catch_up(&mut self) -> Result<(), LogError> {
+        if self.stored.is_none() {
+            self.load().await?;
+        }
         loop {
-            while let Some(commit) = self.output.next().await? {
+            while let Some(commit) = self.logs.output.next().await? {
                 let through = cursor_in(&commit, INPUT_LOG)?;
                 let Some(unseen) = self.strike_off_pending(&commit.body, through) else {
-                    tracing::warn!("another build decided otherwise; folding the log from its start");
-                    self.start_over().await?;
+                    tracing::warn!("another build decided otherwise; folding what it recorded");
+                    self.load().await?;
                     continue;
                 };
                 if self.pending.is_empty() {
-                    let inputs = self.sources.answered_by(&commit).await?.inputs;
+                    let inputs = self.logs.sources.answered_by(&commit).await?.inputs;
                     let recorded = Recorded::new(D::SERVICE, [unseen], EVERYTHING)?;
                     recorded.join(&inputs, D::reads, |_, input, events| {
                         Ok(self.state.evolve(input, events)?)
                     })?;
                 }
-                self.progress.send_modify(|progress| progress.position = through.position);
+                self.note_stored(commit.cursors);
             }
-            if !self.output.refresh().await? {
+            if !self.logs.output.refresh().await? {
                 return Ok(());
             }
         }
@@ -209,23 +225,28 @@ impl<D: Decider, S: Store> Service<D, S> {
             .then_some(stored)
     }
 
-    async fn start_over(&mut self) -> Result<(), LogError> {
-        self.state = D::default();
-        self.pending.clear();
-        self.sources.seek(&Cursors::new()).await?;
-        self.output.seek(Cursor::default()).await
+    /// Goes back to the newest snapshot, or to the start of the logs.
+    async fn load(&mut self) -> Result<(), LogError> {
+        (self.state, self.stored, self.pending) = Default::default();
+        let cursors;
+        (self.state, cursors) = self.snapshots.load(&mut self.logs).await?;
+        self.note_stored(cursors);
+        Ok(())
     }
 
-    /// Answers only from state that is stored: what is pending may never be.
+    /// `cursors` are those of the output log's last commit.
+    fn note_stored(&mut self, mut cursors: Cursors) {
+        let position = cursors.get(INPUT_LOG).map_or(0, |cursor| cursor.position);
+        self.progress.send_modify(|progress| progress.position = position);
+        cursors.insert(D::SERVICE.to_string(), self.logs.output.cursor());
+        self.stored = Some(cursors);
+    }
+
     fn answer(&self, waiting: &mut Vec<Query>) {
-        waiting.retain(|query| !query.reply.is_closed());
-        if self.pending.is_empty() {
-            for query in waiting.extract_if(.., |query| query.position <= self.sources.input.position()) {
-                let asked =
-                    serde_json::from_str(&query.body).map_err(|error| format!("no such query: {error}"));
-                // The asker may have given up meanwhile.
-                let _ = query.reply.send(asked.and_then(|asked| self.state.answer(&asked)));
-            }
+        for query in waiting.extract_if(.., |query| query.position <= self.logs.sources.input.position()) {
+            let asked = serde_json::from_str(&query.body).map_err(|error| format!("no such query: {error}"));
+            // The asker may have given up meanwhile.
+            let _ = query.reply.send(asked.and_then(|asked| self.state.answer(&asked)));
         }
     }
 }

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use bytes::Bytes;
 
 use crate::Unavailable;
@@ -7,6 +9,9 @@ pub trait Store: Send + Sync + 'static {
     fn name(&self) -> &str;
 
     fn max_message_bytes(&self) -> usize;
+
+    /// How long a missing message may be put down to a replica that lags.
+    fn patience(&self) -> Duration;
 
     /// `Ok` only if the message is now number `after_seq + 1`. After an error it may or may not be.
     fn append(&self, after_seq: u64, payload: Bytes) -> impl Future<Output = Result<(), Unavailable>> + Send;

@@ -5,10 +5,12 @@
 
 use std::{sync::Arc, time::Duration};
 
-use async_nats::{HeaderMap, Request, StatusCode, header::NATS_EXPECTED_LAST_SEQUENCE};
+use async_nats::{HeaderMap, Request, header::NATS_EXPECTED_LAST_SEQUENCE};
+use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
 use futures_util::StreamExt;
 use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::json;
 use tokio::{sync::Notify, task::JoinSet};
 
 use crate::{Broker, Message, Store, Unavailable, broker::Address, frame::FORMAT};
@@ -16,9 +18,6 @@ use crate::{Broker, Message, Store, Unavailable, broker::Address, frame::FORMAT}
 const FORMAT_HEADER: &str = "Tollgate-Format";
 /// A writer can die between its append and saying so, so readers also look by themselves.
 const POLL: Duration = Duration::from_millis(500);
-const MOST_MESSAGE_BYTES: usize = 1024 * 1024;
-/// For the frame's header, and the headers of NATS on the way in and out.
-const HEADROOM_BYTES: usize = 4096;
 
 pub struct Stream {
     broker: Broker,
@@ -26,16 +25,6 @@ pub struct Stream {
     stirrings: Arc<Notify>,
     /// Dropping the set ends the task.
     _listener: JoinSet<()>,
-}
-
-#[derive(Deserialize)]
-struct Refused {
-    error: ApiError,
-}
-
-#[derive(Deserialize)]
-struct ApiError {
-    description: String,
 }
 
 #[derive(Deserialize)]
@@ -59,6 +48,18 @@ struct InfoCluster {
     leader: Option<String>,
 }
 
+#[derive(Deserialize)]
+struct Got {
+    message: Encoded,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Encoded {
+    hdrs: String,
+    data: String,
+}
+
 impl Stream {
     pub(crate) async fn open(broker: Broker, address: Address) -> Result<Self, Unavailable> {
         let mut hints = broker.subscribe(address.stirred.clone()).await?;
@@ -73,12 +74,49 @@ impl Stream {
         Ok(Self { broker, address, stirrings, _listener: listener })
     }
 
-    async fn call<T: DeserializeOwned>(&self, subject: String, request: Request) -> Result<T, Unavailable> {
-        let reply = self.broker.request(subject, request).await?.payload;
-        match serde_json::from_slice::<Refused>(&reply) {
-            Ok(refused) => Err(self.trouble(&refused.error.description)),
-            Err(_) => serde_json::from_slice(&reply).map_err(|error| self.trouble(&error.to_string())),
+    /// As [`Store::append`], for a copy of any message.
+    pub(crate) async fn put(&self, after_seq: u64, message: Message) -> Result<(), Unavailable> {
+        let mut headers = HeaderMap::new();
+        headers.insert(NATS_EXPECTED_LAST_SEQUENCE, after_seq.to_string());
+        if message.marked_as_commit {
+            headers.insert(FORMAT_HEADER, FORMAT.to_string());
         }
+        let request = Request::new().headers(headers).payload(message.payload);
+        let Acknowledgement { seq } = self.call(self.address.subject.clone(), request).await?;
+        if seq != after_seq + 1 {
+            return Err(self.trouble(&format!("acknowledged message {seq} after {after_seq}")));
+        }
+        // Only a hint: if it is lost, readers find the commit when they next poll.
+        let _ = self.broker.client.publish(self.address.stirred.clone(), Bytes::new()).await;
+        Ok(())
+    }
+
+    /// Slower than a direct get, but only the leader answers.
+    async fn fetch_from_leader(&self, seq: u64) -> Result<Option<Message>, Unavailable> {
+        let request = Request::new().payload(json!({ "seq": seq }).to_string().into());
+        let subject = format!("$JS.API.STREAM.MSG.GET.{}", self.address.stream);
+        let Encoded { hdrs, data } = match self.broker.call::<Got>(subject, request).await? {
+            Ok(got) => got.message,
+            Err(refusal) if refusal.is_no_such_message() => return Ok(None),
+            Err(refusal) => return Err(self.trouble(&refusal.description)),
+        };
+        let decode = |text| BASE64_STANDARD.decode(text).map_err(|error| self.trouble(&error.to_string()));
+        let marked_as_commit = memchr::memmem::find(&decode(hdrs)?, FORMAT_HEADER.as_bytes()).is_some();
+        Ok(Some(Message { payload: decode(data)?.into(), marked_as_commit }))
+    }
+
+    async fn last_seq_of_leader(&self) -> Result<u64, Unavailable> {
+        let info: Info =
+            self.call(format!("$JS.API.STREAM.INFO.{}", self.address.stream), Request::new()).await?;
+        // With no leader a replica answers, and it may be behind.
+        if info.cluster.is_some_and(|cluster| cluster.leader.is_none_or(|leader| leader.is_empty())) {
+            return Err(self.trouble("it has no leader"));
+        }
+        Ok(info.state.last_seq)
+    }
+
+    async fn call<T: DeserializeOwned>(&self, subject: String, request: Request) -> Result<T, Unavailable> {
+        self.broker.call(subject, request).await?.map_err(|refusal| self.trouble(&refusal.description))
     }
 
     fn trouble(&self, what: &str) -> Unavailable {
@@ -92,48 +130,32 @@ impl Store for Stream {
     }
 
     fn max_message_bytes(&self) -> usize {
-        self.broker.client.max_payload().clamp(2 * HEADROOM_BYTES, MOST_MESSAGE_BYTES) - HEADROOM_BYTES
+        self.broker.most_message_bytes()
+    }
+
+    fn patience(&self) -> Duration {
+        // A node that is cut off goes on answering as the leader for up to 20 s.
+        Duration::from_secs(if self.broker.is_clustered() { 45 } else { 3 })
     }
 
     async fn append(&self, after_seq: u64, payload: Bytes) -> Result<(), Unavailable> {
-        let mut headers = HeaderMap::new();
-        headers.insert(NATS_EXPECTED_LAST_SEQUENCE, after_seq.to_string());
-        headers.insert(FORMAT_HEADER, FORMAT.to_string());
-        let request = Request::new().headers(headers).payload(payload);
-        let Acknowledgement { seq } = self.call(self.address.subject.clone(), request).await?;
-        if seq != after_seq + 1 {
-            return Err(self.trouble(&format!("acknowledged message {seq} after {after_seq}")));
-        }
-        // Only a hint: if it is lost, readers find the commit when they next poll.
-        let _ = self.broker.client.publish(self.address.stirred.clone(), Bytes::new()).await;
-        Ok(())
+        self.put(after_seq, Message { payload, marked_as_commit: true }).await
     }
 
     async fn fetch(&self, seq: u64) -> Result<Option<Message>, Unavailable> {
-        let subject = format!("$JS.API.DIRECT.GET.{}", self.address.stream);
-        let reply = self
-            .broker
-            .request(subject, Request::new().payload(format!(r#"{{"seq":{seq}}}"#).into()))
-            .await?;
-        match reply.status {
-            None | Some(StatusCode::OK) => {
-                let marked_as_commit =
-                    reply.headers.is_some_and(|headers| headers.get(FORMAT_HEADER).is_some());
-                Ok(Some(Message { payload: reply.payload, marked_as_commit }))
-            }
-            Some(StatusCode::NOT_FOUND) => Ok(None),
-            Some(status) => Err(self.trouble(&format!("{status} {}", reply.description.unwrap_or_default()))),
+        match self.broker.direct_get(&self.address.stream, json!({ "seq": seq })).await? {
+            Some(stored) => Ok(Some(Message {
+                marked_as_commit: stored.headers.get(FORMAT_HEADER).is_some(),
+                payload: stored.payload,
+            })),
+            None => self.fetch_from_leader(seq).await,
         }
     }
 
     async fn last_seq(&self) -> Result<u64, Unavailable> {
-        let info: Info =
-            self.call(format!("$JS.API.STREAM.INFO.{}", self.address.stream), Request::new()).await?;
-        // With no leader a replica answers, and it may be behind.
-        if info.cluster.is_some_and(|cluster| cluster.leader.is_none_or(|leader| leader.is_empty())) {
-            return Err(self.trouble("it has no leader"));
-        }
-        Ok(info.state.last_seq)
+        let last_seq = self.last_seq_of_leader().await;
+        self.broker.note_answer(last_seq.is_ok()).await;
+        last_seq
     }
 
     async fn stirred(&mut self) {

@@ -31,6 +31,7 @@ use tollgate_runtime::{Broker, Partition};
 use crate::{
     child::{Child, Launch},
     folder::Folder,
+    logins::Configuration,
     nats::Nats,
     postgres::Postgres,
 };
@@ -69,8 +70,12 @@ impl Stack {
         Ok(Self { folder: Folder::take(&data)?, nats, postgres, listen, partitions, children, logins })
     }
 
-    /// Returns once events can be published and will show in SQL. Call [`Self::stop`] however it ends.
-    pub async fn start(&mut self) -> Result<Settings> {
+    /// Starts NATS and Postgres with no service on them. Call [`Self::stop`] however it ends.
+    pub async fn start_servers(&mut self) -> Result<Settings> {
+        Ok(self.launch_servers().await?.0)
+    }
+
+    async fn launch_servers(&mut self) -> Result<(Settings, TcpListener, Configuration)> {
         self.folder.wait_for_earlier_servers().await?;
         let secrets = self.folder.secrets()?;
         // Each port is held until all are chosen, so that they differ, and the longer to keep others off it.
@@ -100,7 +105,13 @@ impl Stack {
             postgres::create_database(&Database::connect(&maintenance_url).await?).await
         })
         .await?;
+        Ok((settings, gateway_port, nats_configuration))
+    }
 
+    /// Returns once events can be published and will show in SQL. Call [`Self::stop`] however it ends.
+    pub async fn start(&mut self) -> Result<Settings> {
+        let (settings, gateway_port, nats_configuration) = self.launch_servers().await?;
+        let listen = gateway_port.local_addr()?;
         drop(gateway_port);
         for service in SERVICES {
             self.spawn(self.service(service, listen, &settings)?)?;

@@ -26,10 +26,15 @@ impl History {
             history.add(&player, "player.joined", json!({}));
         }
         history.add("p0", "company.founded", json!({ "company": "deep", "charter": "miner" }));
-        while history.lines.len() < events {
-            history.add_at_random();
-        }
+        history.go_on_to(events);
         history
+    }
+
+    /// Lets the players of a [`Self::busy`] world play on.
+    pub(crate) fn go_on_to(&mut self, events: usize) {
+        while self.lines.len() < events {
+            self.add_at_random();
+        }
     }
 
     /// The line that it added.

@@ -17,7 +17,7 @@ use tempfile::TempDir;
 use tokio::runtime::Runtime;
 use tokio_postgres::{NoTls, SimpleQueryMessage};
 
-use super::{Ran, Running, run, tollgate, until};
+use super::{Ran, Running, json_lines, run, tollgate, until};
 
 pub(crate) struct Stack {
     /// Before the folder, so that it is stopped before that is removed.
@@ -88,6 +88,23 @@ impl Stack {
 
     pub(crate) fn serve(&self, service: &str) -> Running {
         Running(self.command(&["serve", service]).spawn().unwrap())
+    }
+
+    /// A service with JSON logs, and the URL that those give for it.
+    pub(crate) fn serve_listening(&self, service: &str) -> (Running, String) {
+        let log = self.folder.path().join(service);
+        let mut command = self.command(&["serve", service, "--listen", "127.0.0.1:0"]);
+        command.env("TOLLGATE_LOG_FORMAT", "json").stderr(File::create(&log).unwrap());
+        let (running, mut url) = (Running(command.spawn().unwrap()), None);
+        until("it says where it listens", || {
+            let said = fs::read_to_string(&log).unwrap();
+            let lines = json_lines(&said[..said.rfind('\n').unwrap_or(0)]);
+            url = lines
+                .iter()
+                .find_map(|line| Some(line["message"].as_str()?.strip_prefix("listening on ")?.to_owned()));
+            url.is_some()
+        });
+        (running, url.unwrap())
     }
 
     pub(crate) fn request(&self, method: Method, path: &str, token: &str, body: &str) -> (u16, Value) {

@@ -3,11 +3,11 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use tollgate_events::Id;
 use tollgate_projections::export::Format;
 
-use crate::connection::Connection;
+use crate::{connection::Connection, output};
 
 const INPUTS: &str = "inputs";
 
@@ -41,12 +41,7 @@ impl Export {
             );
             return self.write(io::stdout()).await;
         };
-        // Under another name until it is whole, so that a failure leaves an earlier export as it was.
-        let cannot = || format!("cannot write {}", path.display());
-        let folder = std::path::absolute(path)?.parent().with_context(cannot)?.to_owned();
-        let mut draft = tempfile::NamedTempFile::new_in(folder).with_context(cannot)?;
-        self.write(&mut draft).await?;
-        draft.persist(path).map(drop).with_context(cannot)
+        output::replace_file(path, async |file| self.write(file).await).await
     }
 
     async fn write(&self, out: impl Write + Send) -> Result<()> {

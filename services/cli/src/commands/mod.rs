@@ -1,4 +1,5 @@
 mod audit;
+mod backup;
 mod bench;
 mod calc;
 mod eval;
@@ -6,6 +7,7 @@ mod explain;
 mod export;
 mod publish;
 mod rebuild;
+mod restore;
 mod reverse;
 mod rules;
 mod serve;
@@ -33,6 +35,8 @@ pub(crate) enum Command {
     Rebuild(rebuild::Rebuild),
     Reverse(reverse::Reverse),
     Export(export::Export),
+    Backup(backup::Backup),
+    Restore(restore::Restore),
     Status(status::Status),
     #[command(subcommand)]
     Rules(rules::Rules),
@@ -53,6 +57,8 @@ impl Command {
             Self::Rebuild(rebuild) => rebuild.run().await,
             Self::Reverse(reverse) => reverse.run().await,
             Self::Export(export) => export.run().await,
+            Self::Backup(backup) => backup.run().await,
+            Self::Restore(restore) => restore.run().await,
             Self::Status(status) => status.run().await,
             Self::Rules(rules) => rules.run().await,
             Self::Calc(calc) => calc.run().await,

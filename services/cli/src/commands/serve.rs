@@ -7,7 +7,7 @@ use tollgate_projections::projector;
 use tollgate_runtime::{Broker, LogError, Partition, control::for_each_partition, service};
 use tollgate_stack::Setting;
 
-use crate::{connection::Connection, signals};
+use crate::{connection::Connection, health, signals};
 
 pub(super) const DEFAULT_LISTEN: &str = "127.0.0.1:7480";
 
@@ -19,9 +19,9 @@ pub(crate) struct Serve {
     /// The partitions to serve, which are created if they are new [default: all, and any added later]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     partitions: Vec<Partition>,
-    /// The gateway's address
-    #[arg(long, value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = address)]
-    listen: SocketAddr,
+    /// Where to serve HTTP, with /healthz, /readyz and /metrics [default: 127.0.0.1:7480 for the gateway, or else nowhere]
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    listen: Option<SocketAddr>,
     #[command(flatten)]
     connection: Connection,
 }
@@ -49,12 +49,15 @@ impl Serve {
     pub(crate) async fn run(self) -> Result<()> {
         let stop_requested = signals::stop_requested()?;
         let broker = self.connection.broker().await?;
+        if let Some(listen) = self.listen.filter(|_| !matches!(self.name, Name::Gateway)) {
+            let (listener, router) = (bind(listen).await?, health::router(&broker, true));
+            tracing::info!("listening on http://{}", listener.local_addr()?);
+            tokio::spawn(axum::serve(listener, router).into_future());
+        }
         // All but the gateway can be stopped at any point, as they would be by a crash.
         match self.name {
             Name::Gateway => {
-                let listener = TcpListener::bind(self.listen)
-                    .await
-                    .with_context(|| format!("cannot listen on {}", self.listen))?;
+                let listener = bind(self.listen.unwrap_or(DEFAULT_LISTEN.parse()?)).await?;
                 let settings = tollgate_gateway::Settings {
                     partitions: self.partitions,
                     token: self.connection.find(Setting::Token),
@@ -73,6 +76,10 @@ impl Serve {
             }
         }
     }
+}
+
+async fn bind(listen: SocketAddr) -> Result<TcpListener> {
+    TcpListener::bind(listen).await.with_context(|| format!("cannot listen on {listen}"))
 }
 
 async fn decide<D: Decider>(broker: &Broker, partitions: &[Partition]) -> Result<(), LogError> {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tollgate_events::{Lookup, Timestamp, input::Event};
 
 use super::fingerprint::{Content, Fingerprint, IdKey, Lane};
@@ -23,13 +24,14 @@ pub(super) struct IdMemory {
 }
 
 /// What is remembered of a stored event.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Known {
     pub content: Content,
     /// In the input log, so that a duplicate can be told what the original caused.
     pub position: u64,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Entry {
     id: IdKey,
     lane: Lane,
@@ -38,6 +40,7 @@ struct Entry {
 }
 
 /// The newest event forgotten in a lane.
+#[derive(Serialize, Deserialize)]
 struct Horizon {
     at: Timestamp,
     id: IdKey,
@@ -55,6 +58,40 @@ pub(super) enum Lateness {
 impl Default for IdMemory {
     fn default() -> Self {
         Self::new([FREQUENT, OTHERS])
+    }
+}
+
+/// Each id is packed once, with its place in its queue, and the retentions are this build's.
+impl Serialize for IdMemory {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let queues = self.queues.each_ref().map(|(_, queue)| Packing(queue, &self.contents));
+        (queues, &self.horizons).serialize(serializer)
+    }
+}
+
+type Unpacked = Vec<(Entry, Option<Known>)>;
+
+struct Packing<'a>(&'a VecDeque<Entry>, &'a Lookup<IdKey, Known>);
+
+impl Serialize for Packing<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(|entry| (entry, self.1.get(&entry.id))))
+    }
+}
+
+impl<'de> Deserialize<'de> for IdMemory {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (packed, horizons): ([Unpacked; 2], _) = Deserialize::deserialize(deserializer)?;
+        let contents = Lookup::with_capacity(packed.iter().map(Vec::len).sum());
+        let mut memory = Self { contents, horizons, ..Self::default() };
+        for ((_, queue), packed) in memory.queues.iter_mut().zip(packed) {
+            queue.reserve(packed.len());
+            for (entry, known) in packed {
+                known.into_iter().for_each(|known| memory.contents.insert(entry.id, known));
+                queue.push_back(entry);
+            }
+        }
+        Ok(memory)
     }
 }
 

@@ -10,6 +10,7 @@ mod world;
 pub use fingerprint::Candidate;
 pub use key::{Key, Role};
 
+use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Id, Map, Timestamp,
     answer::{RejectReason, Rejection, Verdict},
@@ -25,7 +26,7 @@ use self::{
 use crate::book::Book;
 
 /// What a partition's input log has taught: its worlds, their clocks and books, and the ids seen lately.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Admission {
     worlds: Map<Id, World>,
     ids: IdMemory,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
     answer::{RejectReason, Rejection},
@@ -26,7 +27,7 @@ const ADVANCE_AHEAD_DAYS: i64 = 366;
 /// A `wall` world strikes every hour since its creation, so a mistyped year would flood the log.
 const WALL_BEHIND_DAYS: i64 = 3660;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct World {
     /// Kept for good, so that a set-up script can be run again at any time.
     pub creation: (IdKey, Known),

@@ -13,9 +13,10 @@ pub use source::{Report, Source};
 use std::sync::{Arc, LazyLock};
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use tollgate_events::{
+    decision::as_json,
     diagnose::{Fault, FaultKind, suggest},
     to_json,
 };
@@ -33,8 +34,8 @@ pub const STARTER: &str = include_str!("starter.toml");
 const MOST_BYTES: usize = 960 * 1024;
 
 /// A checked book with every default resolved, as the log records it.
-#[derive(Clone)]
-pub struct Book(Arc<RawValue>);
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Book(#[serde(with = "as_json")] Arc<RawValue>);
 
 /// A Tollgate rule book, or an overlay on one.
 #[derive(Serialize, JsonSchema)]

@@ -55,6 +55,18 @@ fn assert_all_can_be_read_back(event: Event, outputs: &[Output]) {
     }
 }
 
+/// So every scenario also shows that the state which it reaches comes back whole from a snapshot.
+impl Drop for Game {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            let packed = postcard::to_stdvec(&self.pipeline).unwrap();
+            let unpacked: Pipeline = postcard::from_bytes(&packed).unwrap();
+            assert!(unpacked.services.states().eq(self.pipeline.services.states()));
+            assert_eq!(postcard::to_stdvec(&unpacked).unwrap().len(), packed.len());
+        }
+    }
+}
+
 impl Game {
     pub(crate) fn new() -> Self {
         Self::with("")

@@ -3,7 +3,7 @@ use tollgate_runtime::{
     log::{Appended, Cursors, Log},
 };
 
-use crate::memory::{Fate, Memory};
+use crate::{chaos::Fate, memory::Memory};
 
 async fn append(log: &mut Log<Memory>, text: &str) -> Result<Appended, LogError> {
     log.append(text.to_owned().into(), Cursors::new()).await

@@ -1,7 +1,12 @@
 //! The log and the service loop, on a broker in memory that fails where a test tells it to.
 #![cfg(test)]
 
+mod chaos;
 mod memory;
+mod partition;
+mod shelf;
 
 mod fence;
 mod service;
+mod simulation;
+mod snapshots;

@@ -10,9 +10,14 @@ use tollgate_runtime::{
     log::{Commit, Log},
 };
 
+use crate::chaos::{Chaos, Fate};
+
 /// One stream. Its clones are other connections to it.
 #[derive(Clone, Default)]
-pub(crate) struct Memory(Arc<Mutex<Contents>>);
+pub(crate) struct Memory {
+    pub contents: Arc<Mutex<Contents>>,
+    pub chaos: Chaos,
+}
 
 #[derive(Default)]
 pub(crate) struct Contents {
@@ -21,19 +26,9 @@ pub(crate) struct Contents {
     pub fates: VecDeque<Fate>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Fate {
-    Stored,
-    StoredUnacknowledged,
-    Dropped,
-    /// Its writer hangs there, as good as dead.
-    DiesBefore,
-    DiesAfter,
-}
-
 impl Memory {
     pub(crate) fn contents(&self) -> MutexGuard<'_, Contents> {
-        self.0.lock().unwrap()
+        self.contents.lock().unwrap()
     }
 
     pub(crate) fn log(&self) -> Log<Self> {
@@ -63,30 +58,34 @@ impl Store for Memory {
         2000
     }
 
+    fn patience(&self) -> Duration {
+        Duration::from_secs(3)
+    }
+
     async fn append(&self, after_seq: u64, payload: Bytes) -> Result<(), Unavailable> {
-        tokio::task::yield_now().await;
-        let fate = self.contents().fates.pop_front().unwrap_or(Fate::Stored);
-        let is_stored = !matches!(fate, Fate::Dropped | Fate::DiesBefore)
-            && self.contents().messages.len() as u64 == after_seq;
-        if is_stored {
-            self.contents().messages.push(Message { payload, marked_as_commit: true });
-        }
-        match fate {
-            Fate::DiesBefore | Fate::DiesAfter => std::future::pending().await,
-            Fate::Stored if is_stored => Ok(()),
-            _ => Err(Unavailable("no acknowledgement".into())),
-        }
+        let (fate, stream) = (self.contents().fates.pop_front(), self.clone());
+        let store = move || {
+            let messages = &mut stream.contents().messages;
+            let is_next = messages.len() as u64 == after_seq;
+            messages.extend(is_next.then(|| Message { payload: payload.clone(), marked_as_commit: true }));
+            is_next
+        };
+        let is_stored = fate.unwrap_or_else(|| self.chaos.fate()).play(store).await?;
+        if is_stored { Ok(()) } else { Err(Unavailable("wrong last sequence".into())) }
     }
 
     async fn fetch(&self, seq: u64) -> Result<Option<Message>, Unavailable> {
-        Ok(self.contents().messages.get(seq as usize - 1).cloned())
+        self.chaos.read().await?;
+        let lags = self.chaos.one_in(30);
+        Ok(self.contents().messages.get(seq as usize - 1).filter(|_| !lags).cloned())
     }
 
     async fn last_seq(&self) -> Result<u64, Unavailable> {
+        self.chaos.read().await?;
         Ok(self.contents().messages.len() as u64)
     }
 
     async fn stirred(&mut self) {
-        tokio::time::sleep(Duration::from_millis(10)).await;
+        tokio::time::sleep(Duration::from_millis(140)).await;
     }
 }

@@ -1,5 +1,9 @@
 //! A log of commits: read in order with its hash chain checked, and appended to behind the sequence fence.
 
+mod chain;
+
+pub(crate) use chain::Chain;
+
 use std::{collections::VecDeque, time::Duration};
 
 use bytes::Bytes;
@@ -8,32 +12,29 @@ use tokio::time::{Instant, sleep};
 
 pub use crate::frame::Cursors;
 use crate::{
-    Cursor, Halt, LogError, Message, Store,
+    Cursor, Halt, INPUT_LOG, LogError, Message, Store,
     error::Outage,
     frame::{Frame, Header},
+    snapshot::Seek,
 };
 
 /// What a writer aims at. Well under a message, so that the last event added seldom spills into a second part.
 pub const COMMIT_BYTES: usize = 512 * 1024;
 /// Messages asked for at once. At a mebibyte each, this bounds a reader's memory.
 const READ_AHEAD: u64 = 16;
-/// How long a missing message may be put down to a replica that lags.
-const GAP_PATIENCE: Duration = Duration::from_secs(3);
 /// How long another writer may take over its next part before its attempt is superseded.
 const RIVAL_PATIENCE: Duration = Duration::from_secs(1);
 const PAUSE: Duration = Duration::from_millis(20);
 
 pub struct Log<S> {
     store: S,
-    /// The last message read or written, which may be a stray or a part, with the last commit's position.
-    head: Cursor,
+    chain: Chain,
     /// The broker's last sequence number when it was last asked.
     known_seq: u64,
     fetched: VecDeque<Message>,
-    /// The bodies of an unfinished commit's parts.
-    parts: Vec<Bytes>,
-    /// When another writer last added to `parts`.
+    /// When another writer last added a part to an unfinished commit.
     rival_seen_at: Option<Instant>,
+    was_acknowledged: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -57,8 +58,14 @@ pub enum Appended {
 impl<S: Store> Log<S> {
     /// Ready to read from the beginning.
     pub fn new(store: S) -> Self {
-        let (head, fetched, parts) = Default::default();
-        Self { store, head, known_seq: 0, fetched, parts, rival_seen_at: None }
+        Self {
+            chain: Chain::new(store.name()),
+            store,
+            known_seq: 0,
+            fetched: VecDeque::new(),
+            rival_seen_at: None,
+            was_acknowledged: false,
+        }
     }
 
     /// Goes to `cursor`, having checked that the log still holds what the cursor saw there.
@@ -75,27 +82,45 @@ impl<S: Store> Log<S> {
 
     /// Goes to `cursor` with no check. The next commit that is read must still follow its hash.
     pub fn jump(&mut self, cursor: Cursor) {
-        (self.head, self.known_seq, self.rival_seen_at) = (cursor, cursor.seq, None);
+        self.chain.jump(cursor);
+        (self.known_seq, self.rival_seen_at) = (cursor.seq, None);
         self.fetched.clear();
-        self.parts.clear();
     }
 
     /// How many events have been read or written.
     pub fn position(&self) -> u64 {
-        self.head.position
+        self.chain.head().position
+    }
+
+    /// Just after the last commit that was read or written.
+    pub fn cursor(&self) -> Cursor {
+        self.chain.last_commit()
+    }
+
+    /// How many events the log holds, from its last commit alone.
+    pub async fn stored_position(&self) -> Result<u64, LogError> {
+        for seq in (1..=self.store.last_seq().await?).rev() {
+            let frame =
+                Frame::open(&self.fetch_stored(seq).await?).map_err(|fault| self.chain.halt(seq, &fault))?;
+            if let Some(frame) = frame.filter(|frame| frame.header.last) {
+                return Ok(frame.header.position);
+            }
+        }
+        Ok(0)
     }
 
     /// Asks the broker where the log ends, and says whether there is more to read.
     pub async fn refresh(&mut self) -> Result<bool, LogError> {
-        let deadline = Instant::now() + GAP_PATIENCE;
+        let deadline = Instant::now() + self.store.patience();
         loop {
             let last_seq = self.store.last_seq().await?;
             if last_seq >= self.known_seq {
                 self.known_seq = last_seq;
-                return Ok(last_seq > self.head.seq);
+                return Ok(last_seq > self.chain.head().seq);
             }
             if Instant::now() >= deadline {
                 return Err(self
+                    .chain
                     .halt(self.known_seq, &format!("is gone: the log now ends at {last_seq}"))
                     .into());
             }
@@ -105,21 +130,17 @@ impl<S: Store> Log<S> {
 
     /// The next commit up to the end that [`Self::refresh`] last saw.
     pub async fn next(&mut self) -> Result<Option<Commit>, LogError> {
-        while self.head.seq < self.known_seq {
+        while self.chain.head().seq < self.known_seq {
             if self.fetched.is_empty() {
-                let wanted = self.head.seq + 1..=self.known_seq.min(self.head.seq + READ_AHEAD);
+                let wanted =
+                    self.chain.head().seq + 1..=self.known_seq.min(self.chain.head().seq + READ_AHEAD);
                 self.fetched = try_join_all(wanted.map(|seq| self.fetch_stored(seq))).await?.into();
             }
             let Some(message) = self.fetched.pop_front() else { break };
-            let seq = self.head.seq + 1;
-            let Some(frame) = Frame::open(&message).map_err(|fault| self.halt(seq, &fault))? else {
-                tracing::warn!("message {seq} of {} is no commit, and is passed over", self.store.name());
-                self.head.seq = seq;
-                continue;
-            };
-            self.rival_seen_at = (!frame.header.last).then(Instant::now);
-            if let Some(commit) = self.link(frame)? {
-                return Ok(Some(commit));
+            let commit = self.chain.take(&message)?;
+            self.rival_seen_at = self.chain.is_inside_a_commit().then(Instant::now);
+            if commit.is_some() {
+                return Ok(commit);
             }
         }
         Ok(None)
@@ -130,11 +151,13 @@ impl<S: Store> Log<S> {
         // The other log vouches that this much was stored, so there is no need to ask.
         self.known_seq = self.known_seq.max(target.seq);
         let (mut commits, mut outage) = (Vec::new(), Outage::default());
-        while self.head.seq < target.seq {
+        while self.chain.head().seq < target.seq {
             let next = self.next().await;
             commits.extend(outage.ride_out(next).await?.flatten());
         }
-        if self.head.position != target.position || commits.last().is_some_and(|last| last.cursor != target) {
+        if self.chain.head().position != target.position
+            || commits.last().is_some_and(|last| last.cursor != target)
+        {
             return Err(self.rewritten(target.seq));
         }
         Ok(commits)
@@ -154,14 +177,14 @@ impl<S: Store> Log<S> {
             sleep(PAUSE).await;
             return Ok(Appended::Lost);
         }
-        if self.head.seq < self.known_seq {
+        if self.chain.head().seq < self.known_seq {
             return Ok(Appended::Lost);
         }
-        let position = self.head.position + memchr::memchr_iter(b'\n', &body).count() as u64;
+        let position = self.chain.head().position + memchr::memchr_iter(b'\n', &body).count() as u64;
         for part in 0.. {
             let lines = body.split_to(part_length(&body, self.store.max_message_bytes()));
             let header = Header {
-                prev: self.head.hash,
+                prev: self.chain.head().hash,
                 part,
                 last: body.is_empty(),
                 position,
@@ -171,23 +194,30 @@ impl<S: Store> Log<S> {
             if self.claim_next_slot(payload).await? == Appended::Lost {
                 return Ok(Appended::Lost);
             }
-            if self.link(frame)?.is_some() {
+            if self.chain.link(frame)?.is_some() {
                 break;
             }
         }
         Ok(Appended::Stored)
     }
 
+    /// Whether the last append was surely this writer's, and not a standby's with the same bytes.
+    pub(crate) fn was_acknowledged(&self) -> bool {
+        self.was_acknowledged
+    }
+
     async fn claim_next_slot(&mut self, payload: Bytes) -> Result<Appended, LogError> {
-        let Err(failure) = self.store.append(self.head.seq, payload.clone()).await else {
-            self.known_seq = self.head.seq + 1;
+        let appended = self.store.append(self.chain.head().seq, payload.clone()).await;
+        self.was_acknowledged = appended.is_ok();
+        let Err(failure) = appended else {
+            self.known_seq = self.chain.head().seq + 1;
             return Ok(Appended::Stored);
         };
         // Brokers differ in how they refuse, and an acknowledgement can be lost. What is stored settles it.
         if !self.refresh().await? {
             return Err(failure.into());
         }
-        let stored = self.fetch_stored(self.head.seq + 1).await?;
+        let stored = self.fetch_stored(self.chain.head().seq + 1).await?;
         if stored.payload == payload {
             return Ok(Appended::Stored);
         }
@@ -195,58 +225,30 @@ impl<S: Store> Log<S> {
         Ok(Appended::Lost)
     }
 
-    /// Adds the next frame to the chain, and gives the commit that it completes, if it does.
-    fn link(&mut self, Frame { hash, header, body }: Frame) -> Result<Option<Commit>, Halt> {
-        let seq = self.head.seq + 1;
-        if header.prev != self.head.hash {
-            return Err(
-                self.halt(seq, "does not follow the commit before it: one is missing, or was replaced")
-            );
-        }
-        if header.part == 0 {
-            self.parts.clear();
-        }
-        if header.part as usize != self.parts.len() {
-            return Err(self.halt(seq, "is a part out of order"));
-        }
-        self.parts.push(body);
-        (self.head.seq, self.head.hash) = (seq, hash);
-        if !header.last {
-            return Ok(None);
-        }
-        let body = match std::mem::take(&mut self.parts).as_slice() {
-            [whole] => whole.clone(),
-            parts => parts.concat().into(),
-        };
-        let start = self.head.position;
-        if header.position != start + memchr::memchr_iter(b'\n', &body).count() as u64 {
-            return Err(self.halt(seq, "does not hold as many events as it says"));
-        }
-        self.head.position = header.position;
-        Ok(Some(Commit { cursor: self.head, start, cursors: header.cursors, body }))
-    }
-
     /// A message that is known to have been stored.
     async fn fetch_stored(&self, seq: u64) -> Result<Message, LogError> {
-        let deadline = Instant::now() + GAP_PATIENCE;
+        let deadline = Instant::now() + self.store.patience();
         loop {
             match self.store.fetch(seq).await? {
                 Some(message) => return Ok(message),
-                None if Instant::now() >= deadline => return Err(self.halt(seq, "is missing").into()),
+                None if Instant::now() >= deadline => return Err(self.chain.halt(seq, "is missing").into()),
                 None => sleep(PAUSE).await,
             }
         }
     }
 
     fn rewritten(&self, seq: u64) -> Halt {
-        self.halt(
+        self.chain.halt(
             seq,
             "is not the commit that was read there before: the log lost its tail, or is another log",
         )
     }
+}
 
-    fn halt(&self, seq: u64, fault: &str) -> Halt {
-        Halt(format!("message {seq} of {} {fault}", self.store.name()))
+/// For state that is a fold of the input log alone.
+impl<S: Store> Seek for Log<S> {
+    async fn seek(&mut self, cursors: &Cursors) -> Result<(), LogError> {
+        self.seek(cursors.get(INPUT_LOG).copied().unwrap_or_default()).await
     }
 }
 

@@ -1,0 +1,59 @@
+use std::{
+    io::{self, BufWriter, IsTerminal},
+    path::PathBuf,
+};
+
+use anyhow::{Result, ensure};
+use tollgate_runtime::backup::{self, Saved};
+
+use crate::{connection::Connection, outcome::No, output, servers};
+
+/// Copy the logs, the keys and the display names to one file. It can run while traffic flows
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tollgate backup economy.backup
+  tollgate backup - --data ./economy | gzip > economy.backup.gz")]
+pub(crate) struct Backup {
+    /// Where to write it; `-` is standard output
+    file: PathBuf,
+    /// Print the counts as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Backup {
+    pub(crate) async fn run(self) -> Result<()> {
+        let is_piped = self.file.as_os_str() == "-";
+        ensure!(
+            !is_piped || !(self.json || io::stdout().is_terminal()),
+            "standard output is taken; name a file"
+        );
+        if let Some(folder) = self.connection.stopped_folder() {
+            ensure!(folder.join("nats").is_dir(), "{} is no data folder", folder.display());
+        }
+        let saving = servers::with(&self.connection, async |broker, _| {
+            let bar = output::byte_count();
+            let progress = |bytes| bar.inc(bytes);
+            if is_piped {
+                return Ok(backup::save(&broker, BufWriter::new(io::stdout()), progress).await?);
+            }
+            output::replace_file(&self.file, async |file| {
+                Ok(backup::save(&broker, BufWriter::new(file), progress).await?)
+            })
+            .await
+        });
+        let saved = saving.await?;
+        let Saved { partitions, inputs, bytes, names, faults } = &saved;
+        let counts = format!(
+            "saved {inputs} inputs in {partitions} partitions ({bytes} bytes of logs), and {names} names"
+        );
+        match (is_piped, self.json) {
+            (true, _) => output::note(counts),
+            (_, true) => output::json(&saved)?,
+            _ => output::line(counts)?,
+        }
+        if faults.is_empty() { Ok(()) } else { Err(No(faults.join("\n")).into()) }
+    }
+}

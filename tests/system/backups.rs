@@ -1,0 +1,104 @@
+//! `backup` and `restore`: under traffic, after a power cut, and of a history that an earlier build recorded.
+
+use std::{fs, path::Path, process::Command};
+
+use serde_json::json;
+
+use crate::{
+    faults::{jetstream, publish_through},
+    harness::{Ran, Stack, history::History, run, tollgate},
+};
+
+fn on_folder(stack: &Stack, command: &str, file: &Path) -> Ran {
+    run(tollgate(&[command, "--json", "--data"]).arg(stack.data()).arg(file), "")
+}
+
+fn restored_from(file: &Path) -> (Stack, serde_json::Value) {
+    let mut stack = Stack::down();
+    let report = on_folder(&stack, "restore", file).json();
+    stack.start(&[]);
+    (stack, report)
+}
+
+fn assert_completes(stack: &Stack, history: &History) {
+    stack.publish(&history.text());
+    stack.assert_matches_eval(&history.text());
+    assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
+}
+
+#[test]
+fn a_backup_taken_under_traffic_restores_to_empty_servers_with_names() {
+    let (mut stack, mut history) = (Stack::up(), History::busy(60));
+    history.add("p1", "player.joined", json!({ "name": "Ash, \"the\" first" }));
+    stack.publish(&history.text());
+    stack.runtime.block_on(async {
+        jetstream(&stack).await.publish("tollgate.log.0.input", "hello".into()).await.unwrap().await.unwrap();
+    });
+    history.go_on_to(3000);
+    let file = stack.folder.path().join("the backup");
+    publish_through(&stack, &history, 3, |piece| {
+        if piece == 1 {
+            assert_eq!(on_folder(&stack, "backup", &file).json()["names"], 1);
+        }
+    });
+    on_folder(&stack, "restore", &file).assert_fails(1, "already holds Tollgate's logs");
+    stack.up = None;
+
+    let (restored, report) = restored_from(&file);
+    assert_eq!(report["dropped"], json!([]));
+    assert!(report["inputs"].as_u64().unwrap() > 61);
+    assert_completes(&restored, &history);
+    assert_eq!(restored.get("/v1/worlds/w/players/p1")["name"], "Ash, \"the\" first");
+}
+
+#[test]
+fn an_input_log_that_lost_its_tail_halts_the_stack_until_it_is_restored() {
+    let (mut stack, history) = (Stack::up(), History::busy(1500));
+    let input = stack.data().join("nats/jetstream/TOLLGATE/streams/TOLLGATE_0_INPUT");
+    let (earlier, file) = (stack.folder.path().join("earlier"), stack.folder.path().join("backup"));
+    stack.publish(&history.lines[..400].concat());
+    stack.up = None;
+    assert!(Command::new("cp").arg("-a").arg(&input).arg(&earlier).status().unwrap().success());
+    stack.start(&[]);
+    stack.publish(&history.text());
+    stack.up = None;
+    fs::remove_dir_all(&input).unwrap();
+    fs::rename(earlier, input).unwrap();
+
+    let halted = run(tollgate(&[]).args(stack.up_arguments()), "");
+    halted.assert_fails(2, "of TOLLGATE_0_INPUT is missing");
+    halted.assert_fails(2, "then `tollgate restore`");
+
+    on_folder(&stack, "backup", &file).ok();
+    // Its Postgres is kept, and has run ahead.
+    fs::remove_dir_all(stack.data().join("nats")).unwrap();
+    let report = on_folder(&stack, "restore", &file).json();
+    let dropped = report["dropped"].as_array().unwrap();
+    assert_eq!(
+        Vec::from_iter(dropped.iter().map(|dropped| &dropped["stream"])),
+        ["TOLLGATE_0_PROGRESSION", "TOLLGATE_0_PAYOUT", "TOLLGATE_0_TOWN"]
+    );
+    assert!(dropped[1]["events"].as_u64().unwrap() > 900, "{report}");
+    stack.start(&[]);
+    assert_eq!(stack.publish(&history.text()), json!({ "accepted": 1100, "duplicate": 400, "rejected": 0 }));
+    assert_completes(&stack, &history);
+}
+
+#[test]
+fn a_backup_that_is_not_sound_is_refused_before_anything_is_written() {
+    let (stack, empty) = (Stack::up(), Stack::down());
+    let file = stack.folder.path().join("backup");
+    on_folder(&stack, "backup", &file).ok();
+    let whole = fs::read_to_string(&file).unwrap();
+    for (text, saying) in [
+        (whole[..whole.len() - 200].into(), "it is cut short"),
+        (whole.replacen("world.created", "world.creates", 1), "do not match its hash"),
+        (whole.replacen(r#"backup":1"#, r#"backup":2"#, 1), "upgrade Tollgate"),
+        (String::new(), "no Tollgate backup"),
+    ] {
+        fs::write(&file, text).unwrap();
+        on_folder(&empty, "restore", &file).assert_fails(1, saying);
+    }
+    fs::write(&file, whole).unwrap();
+    assert_eq!(on_folder(&empty, "restore", &file).json()["partitions"], 1);
+}
