@@ -12,4 +12,5 @@ mod copy;
 mod database;
 mod town;
 
+pub use batch::{income::quarter_of, system_time};
 pub use database::{Database, Error};

@@ -3,7 +3,10 @@
 use serde_json::value::RawValue;
 use tokio_postgres::{Row, error::SqlState, types::ToSql};
 use tollgate_engine::book::Book;
-use tollgate_events::{Amount, Id, derived::Derived};
+use tollgate_events::{
+    Amount, Id,
+    derived::{Derived, Outcome},
+};
 
 use crate::{Database, Error};
 
@@ -47,6 +50,20 @@ impl Database {
             .collect()
     }
 
+    /// Notes an audit's result for the console. `narrowed` is one that reported on one player or period only.
+    pub async fn record_audit(
+        &self,
+        world: Option<&Id>,
+        narrowed: bool,
+        payouts: u64,
+        mismatches: u64,
+    ) -> Result<(), Error> {
+        let sql = "INSERT INTO tollgate_store.audits VALUES (DEFAULT, $1, $2, $3, $4)";
+        self.rows(sql, &[&world.map(Id::as_str), &narrowed, &(payouts as i64), &(mismatches as i64)])
+            .await
+            .map(drop)
+    }
+
     async fn rows(&self, sql: &str, parameters: &[&(dyn ToSql + Sync)]) -> Result<Vec<Row>, Error> {
         self.client.query(sql, parameters).await.map_err(|error| match error.code() {
             Some(&SqlState::UNDEFINED_TABLE) => {
@@ -55,6 +72,20 @@ impl Database {
             _ => error.into(),
         })
     }
+}
+
+/// Leaves only the latest action among `events`, with its verdict first, and says whether there was an earlier one.
+///
+/// An id can be used again once it has been forgotten.
+pub fn keep_latest_use(events: &mut Vec<Derived>) -> bool {
+    let is_verdict =
+        |event: &Derived| matches!(event.body, Outcome::PayoutIssued(_) | Outcome::PayoutSkipped(_));
+    let Some(latest) = events.iter().rposition(is_verdict) else { return false };
+    let was_used_before = events[..latest].iter().any(is_verdict);
+    let verdict = events.remove(latest);
+    events.retain(|event| event.at == verdict.at && !is_verdict(event));
+    events.insert(0, verdict);
+    was_used_before
 }
 
 fn unreadable(fault: impl std::fmt::Display) -> Error {

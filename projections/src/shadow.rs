@@ -17,7 +17,7 @@ use crate::{
 const BY_POSITION: &[&str] = &["position"];
 
 /// Each table, with the columns that tell a row from the others of its world.
-const TABLES: [(&str, &[&str]); 19] = [
+const TABLES: [(&str, &[&str]); 22] = [
     ("inputs", BY_POSITION),
     ("payouts", BY_POSITION),
     ("events", BY_POSITION),
@@ -26,6 +26,9 @@ const TABLES: [(&str, &[&str]); 19] = [
     ("town_events", BY_POSITION),
     ("balances", &["kind", "owner", "currency"]),
     ("income", &["quarter", "profession", "currency", "sim"]),
+    ("flows", &["quarter", "account", "currency", "sim"]),
+    ("gated", &["quarter", "reason", "currency", "sim"]),
+    ("latest", &[]),
     ("players", &["player"]),
     ("jobs", &["player", "profession"]),
     ("skills", &["player", "skill"]),

@@ -70,6 +70,12 @@ fn each_report_agrees_with_the_rows_under_it() {
             "SELECT owner, balance FROM balances WHERE kind = 'player'".into(),
         ),
         (
+            "SELECT reason, sum(actions), trim_scale(sum(base)) FROM gate_savings GROUP BY 1",
+            "SELECT reason, count(*), count(*) * (SELECT max(base) FROM payouts WHERE player = 'ash')
+             FROM skipped_actions WHERE reason = 'afk' GROUP BY 1"
+                .into(),
+        ),
+        (
             "SELECT sum(players), trim_scale(sum(total)) FROM wealth_distribution",
             "SELECT count(*), trim_scale(sum(balance)) FROM balances WHERE kind = 'player'".into(),
         ),

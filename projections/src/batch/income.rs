@@ -37,7 +37,7 @@ struct Sums {
 impl Income {
     pub(super) fn add(&mut self, Derived { world, at, body, .. }: &Derived) {
         let Outcome::PayoutIssued(receipt) = body else { return };
-        let quarter = Timestamp::from_micros(at.micros() - at.micros().rem_euclid(QUARTER_MICROS));
+        let quarter = quarter_of(*at);
         let (profession, currency) = (receipt.profession.clone(), receipt.currency.clone());
         let sums = self
             .0
@@ -69,6 +69,11 @@ impl Income {
         ]);
         Ok(())
     }
+}
+
+/// The start of the quarter hour that the sums count `at` in.
+pub fn quarter_of(at: Timestamp) -> Timestamp {
+    Timestamp::from_micros(at.micros() - at.micros().rem_euclid(QUARTER_MICROS))
 }
 
 /// How much more would have been due with this one factor at 1. Nothing can be said of a factor of 0.

@@ -1,9 +1,12 @@
 //! What a stretch of the logs does to the tables, gathered so that one transaction writes it all.
 
+mod flows;
 pub(crate) mod history;
-mod income;
+pub(crate) mod income;
+mod latest;
 mod nights;
 mod standings;
+mod work;
 mod worlds;
 
 use std::time::{Duration, SystemTime};
@@ -18,7 +21,9 @@ use tollgate_runtime::{
     replay::Stretch,
 };
 
-use self::{history::History, income::Income, standings::Standings, worlds::Worlds};
+use self::{
+    flows::Flows, history::History, income::Income, latest::Latest, standings::Standings, worlds::Worlds,
+};
 use crate::Error;
 
 /// The rows for some commits of one service's log.
@@ -46,8 +51,10 @@ pub(crate) trait Batch: Default + Send + Sync + 'static {
 /// Payout's events and progression's, which payout never runs ahead of.
 #[derive(Default)]
 pub(crate) struct PlayerBatch {
+    flows: Flows,
     history: History,
     income: Income,
+    latest: Latest,
     standings: Standings,
     /// Of the latest input.
     received_at: Option<Timestamp>,
@@ -72,12 +79,15 @@ impl Batch for PlayerBatch {
             self.worlds.add(&input);
             self.history.add_input(input_position, &input);
             self.standings.add_input(&input.event);
+            self.flows.add_input(&input.event);
+            self.latest.add(&input.event);
             for log in &mut logs {
                 // One at a time, since a night can have an event for every player.
                 while let Some(derived) = log.next_for(input_position, &input)? {
                     position += 1;
                     self.standings.add_derived(position, &derived);
                     self.income.add(&derived);
+                    self.flows.add(&derived);
                     self.history.add(position, &input, derived);
                 }
             }
@@ -93,6 +103,8 @@ impl Batch for PlayerBatch {
         self.worlds.write(transaction, partition).await?;
         self.history.write(transaction).await?;
         self.income.write(transaction).await?;
+        self.flows.write(transaction).await?;
+        self.latest.write(transaction).await?;
         let note = "INSERT INTO progress SELECT $1, $2, clock_timestamp() WHERE $2::timestamptz IS NOT NULL
                     ON CONFLICT (partition) DO UPDATE SET received_at = excluded.received_at, projected_at = excluded.projected_at";
         transaction.execute(note, &[&i32::from(partition), &self.received_at.map(system_time)]).await?;
@@ -101,7 +113,7 @@ impl Batch for PlayerBatch {
 }
 
 /// The driver takes times in this form.
-pub(crate) fn system_time(at: Timestamp) -> SystemTime {
+pub fn system_time(at: Timestamp) -> SystemTime {
     let from_1970 = Duration::from_micros(at.micros().unsigned_abs());
     if at.micros() < 0 { SystemTime::UNIX_EPOCH - from_1970 } else { SystemTime::UNIX_EPOCH + from_1970 }
 }

@@ -11,7 +11,7 @@ use tollgate_events::{
 };
 use tollgate_runtime::Names;
 
-use super::{execute_by_column, system_time};
+use super::{execute_by_column, system_time, work::Work};
 use crate::Error;
 
 #[derive(Default)]
@@ -34,6 +34,7 @@ struct PlayerChange {
     sim: Option<bool>,
     clocked_in: Option<bool>,
     reveal_tokens: i64,
+    work: Work,
     gauges: Gauges,
     /// Of the event that set the energy.
     energy_position: Option<i64>,
@@ -96,7 +97,9 @@ impl Standings {
         // A night's energy is read from its own row, so that a night does not rewrite every player's.
         let is_night = matches!(derived.body, Outcome::PlayerSlept(_) | Outcome::PlayerPassedOut(_));
         if let Some(player) = derived.player.as_ref().filter(|_| !is_night) {
-            self.player(world, player).add(position, &derived.body);
+            let change = self.player(world, player);
+            change.work.add(derived);
+            change.add(position, &derived.body);
         }
     }
 
@@ -151,6 +154,11 @@ impl Standings {
             change.gauges.energy.map(|energy| energy.to_string()),
             change.energy_position,
             change.gauges.sleep_points.map(|points| points as i64),
+            change.work.actions,
+            change.work.afk,
+            change.work.placed,
+            change.work.same_block,
+            change.work.last_at.map(system_time),
         ]);
         let skills = self.each(|player| &player.skills);
         execute_by_column!(transaction, "../sql/upsert_skills.sql", skills, |(

@@ -3,6 +3,11 @@ use std::io::Write;
 use super::{Column, Kind, Sink, unwritable};
 use crate::Error;
 
+/// A spreadsheet runs a cell that starts like a formula, and takes a leading apostrophe to mean text.
+pub fn as_text_cell(text: &str) -> String {
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() }
+}
+
 pub(super) struct Writer<'a, W: Write> {
     columns: &'a [Column],
     out: csv::Writer<W>,
@@ -20,9 +25,7 @@ impl<W: Write> Sink for Writer<'_, W> {
     fn row(&mut self, cells: &[Option<&str>]) -> Result<(), Error> {
         let cells = self.columns.iter().zip(cells).map(|(column, cell)| {
             let text = cell.unwrap_or_default();
-            // A spreadsheet runs a cell that starts like this, and takes a leading apostrophe to mean text.
-            let is_formula = column.kind == Kind::Text && text.trim_start().starts_with(['=', '+', '-', '@']);
-            if is_formula { format!("'{text}") } else { text.into() }
+            if column.kind == Kind::Text { as_text_cell(text) } else { text.into() }
         });
         self.out.write_record(cells).map_err(|error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error.into(),

@@ -3,6 +3,8 @@
 mod csv;
 mod parquet;
 
+pub use self::csv::as_text_cell;
+
 use std::{io::Write, pin::pin};
 
 use futures_util::TryStreamExt;

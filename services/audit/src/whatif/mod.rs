@@ -2,7 +2,7 @@
 
 mod outcome;
 
-pub use outcome::{Shift, Summary, Tally};
+pub use outcome::{Flow, Shift, Summary, Tally, deciles, gini};
 
 use anyhow::{Context, Result};
 use tollgate_engine::{

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tollgate_events::{
-    Amount, Id, Map,
+    Amount, Id, Map, Timestamp,
     derived::{Derived, Outcome, RefusalReason, town::TownFact},
     input::Event,
     ledger::AccountKind,
 };
+use tollgate_projections::quarter_of;
 
 use super::Run;
 
@@ -30,6 +31,16 @@ pub struct Tally {
     pub levels: u64,
     pub ranks: u64,
     pub towns: BTreeMap<Id, TownFate>,
+    /// By currency and quarter hour, for charts.
+    #[serde(skip)]
+    pub timeline: BTreeMap<(Id, Timestamp), Flow>,
+}
+
+/// What left the system's accounts and what went back into them.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Flow {
+    pub faucets: Amount,
+    pub sinks: Amount,
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -47,6 +58,9 @@ pub struct Summary {
     pub tally: Tally,
     /// Of wallets in the world's own currency: 0 when all are equal, and near 1 when one has everything.
     pub gini: f64,
+    /// The same wallets in tenths, the poorest first, for charts.
+    #[serde(skip)]
+    pub deciles: [Amount; 10],
     pub winners: Vec<Shift>,
     pub losers: Vec<Shift>,
 }
@@ -64,6 +78,10 @@ impl Tally {
             && happened.iter().all(|event| !matches!(event.body, Outcome::RequestRefused(_)));
         for event in events {
             for entry in event.moves() {
+                let if_system = |kind| if kind == AccountKind::System { entry.amount } else { Amount::ZERO };
+                let flow = self.timeline.entry((entry.currency.clone(), quarter_of(event.at))).or_default();
+                flow.faucets += if_system(entry.from.kind);
+                flow.sinks += if_system(entry.to.kind);
                 for (account, flows, change) in [
                     (entry.from, &mut self.faucets, -entry.amount),
                     (entry.to, &mut self.sinks, entry.amount),
@@ -122,7 +140,8 @@ impl Summary {
             label: label.into(),
             paid: tally.income.values().copied().sum(),
             tally: tally.clone(),
-            gini: gini(own.into_values().collect()),
+            gini: gini(own.values().copied().collect()),
+            deciles: deciles(own.into_values().collect()),
             winners: shifts
                 .iter()
                 .rev()
@@ -140,7 +159,15 @@ impl Summary {
     }
 }
 
-fn gini(mut wallets: Vec<Amount>) -> f64 {
+/// What each tenth holds. As with SQL's `ntile`, the first tenths take any wallets that are left over.
+pub fn deciles(mut wallets: Vec<Amount>) -> [Amount; 10] {
+    wallets.sort_unstable();
+    let (count, mut wallets) = (wallets.len(), wallets.into_iter());
+    std::array::from_fn(|tenth| wallets.by_ref().take(count / 10 + usize::from(tenth < count % 10)).sum())
+}
+
+/// 0 when all wallets are equal, and near 1 when one has everything.
+pub fn gini(mut wallets: Vec<Amount>) -> f64 {
     wallets.sort_unstable();
     let (count, total) = (wallets.len() as f64, wallets.iter().copied().sum::<Amount>().millionths() as f64);
     let weighted: f64 = (1..)
@@ -158,5 +185,11 @@ mod tests {
     fn gini_runs_from_equal_wallets_to_one_that_has_everything() {
         let of = |coins: [i128; 4]| gini(coins.map(Amount::whole).into());
         assert_eq!([of([5; 4]), of([0; 4]), of([4, 1, 3, 2]), of([0, 9, 0, 0])], [0.0, 0.0, 0.25, 0.75]);
+    }
+
+    #[test]
+    fn the_poorest_tenths_take_the_wallets_that_are_left_over() {
+        let tenths = deciles((1..=12).rev().map(Amount::whole).collect());
+        assert_eq!(tenths, [3, 7, 5, 6, 7, 8, 9, 10, 11, 12].map(Amount::whole));
     }
 }

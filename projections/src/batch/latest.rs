@@ -1,0 +1,38 @@
+//! How many inputs each world has had, and which came last.
+
+use std::collections::VecDeque;
+
+use tokio_postgres::Transaction;
+use tollgate_events::{Id, Map, input::Event};
+
+/// As many UUIDs as Postgres keeps within a row.
+const MOST_IDS: usize = 40;
+
+#[derive(Default)]
+pub(super) struct Latest(Map<Id, (i64, VecDeque<Id>)>);
+
+impl Latest {
+    pub(super) fn add(&mut self, Event { world, id, player, .. }: &Event) {
+        let (inputs, ids) = self.0.entry(world.clone()).or_default();
+        *inputs += 1;
+        if player.is_some() {
+            if ids.len() == MOST_IDS {
+                ids.pop_front();
+            }
+            ids.push_back(id.clone());
+        }
+    }
+
+    pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
+        super::execute_by_column!(transaction, "../sql/upsert_latest.sql", self.0, |(
+            world,
+            (inputs, ids),
+        )| [
+            world.as_str(),
+            *inputs,
+            ids.iter().map(Id::as_str).collect::<Vec<_>>().join("\n"),
+            MOST_IDS as i32,
+        ]);
+        Ok(())
+    }
+}

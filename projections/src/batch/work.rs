@@ -1,0 +1,29 @@
+//! A player's actions, counted by the signs of farming that they show.
+
+use tollgate_events::{
+    Timestamp,
+    derived::{Derived, Outcome, Skip, SkipReason},
+};
+
+#[derive(Default)]
+pub(super) struct Work {
+    /// Those that were paid, and those counted in `afk` and `placed`.
+    pub actions: i64,
+    pub afk: i64,
+    pub placed: i64,
+    pub same_block: i64,
+    pub last_at: Option<Timestamp>,
+}
+
+impl Work {
+    pub(super) fn add(&mut self, derived: &Derived) {
+        match &derived.body {
+            Outcome::PayoutIssued(receipt) => self.same_block += i64::from(!receipt.factors[0].is_one()),
+            Outcome::PayoutSkipped(Skip { reason: SkipReason::Afk, .. }) => self.afk += 1,
+            Outcome::PayoutSkipped(Skip { reason: SkipReason::PlacedBlock, .. }) => self.placed += 1,
+            _ => return,
+        }
+        self.actions += 1;
+        self.last_at = self.last_at.max(Some(derived.at));
+    }
+}
