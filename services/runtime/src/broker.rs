@@ -1,9 +1,6 @@
 //! The connection to NATS, and the names of all that Tollgate keeps there.
 
-use std::{
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use async_nats::{
     Client, Message, Request, RequestError, RequestErrorKind,
@@ -11,10 +8,10 @@ use async_nats::{
     jetstream::{self, stream},
 };
 use futures_util::TryStreamExt;
-use tokio::time::Instant;
+use tokio::{task::JoinSet, time::Instant};
 use tollgate_events::decision::Service;
 
-use crate::{Stream, Unavailable, login, subjects};
+use crate::{LogError, Stream, Unavailable, error::Outage, failover, login, subjects};
 
 /// A set of worlds with four logs of its own. Partitions share nothing.
 pub type Partition = u16;
@@ -23,8 +20,6 @@ pub const INPUT_LOG: &str = "input";
 /// Short enough that a sender hears of an outage promptly, even after an append and the check on it.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(2);
 const RELOAD_PATIENCE: Duration = Duration::from_millis(500);
-/// How long a node may give nothing but errors before another is tried.
-const NODE_PATIENCE: Duration = Duration::from_secs(5);
 /// A cluster that has just started takes a while to choose its leaders.
 const CLUSTER_PATIENCE: Duration = Duration::from_secs(45);
 
@@ -34,7 +29,8 @@ pub struct Broker {
     pub(crate) jetstream: jetstream::Context,
     urls: Arc<str>,
     replicas: Option<u8>,
-    failing_since: Arc<Mutex<Option<Instant>>>,
+    /// The task ends with the last clone.
+    _failover: Arc<JoinSet<()>>,
 }
 
 /// Where one log is on the broker.
@@ -72,13 +68,13 @@ impl Broker {
         let hosts =
             servers.iter().map(|server| format!("{}:{}", server.host(), server.port())).collect::<Vec<_>>();
         let cannot = |error| Unavailable(format!("cannot reach NATS at {}: {error}", hosts.join(", ")));
-        let client = options.connect(servers).await.map_err(cannot)?;
+        let client = failover::in_rotation(options).connect(servers).await.map_err(cannot)?;
         Ok(Self {
             jetstream: jetstream::new(client.clone()),
+            _failover: Arc::new(failover::watch(&client)),
             client,
             urls: urls.into(),
             replicas: None,
-            failing_since: Arc::default(),
         })
     }
 
@@ -88,20 +84,21 @@ impl Broker {
     }
 
     pub(crate) fn is_clustered(&self) -> bool {
-        self.client.server_info().cluster.is_some_and(|name| !name.is_empty())
+        failover::is_clustered(&self.client)
     }
 
-    /// A node that has lost its peers still answers pings, so the client would never leave it by itself.
-    pub(crate) async fn note_answer(&self, is_good: bool) {
-        let gives_up = {
-            let mut since = self.failing_since.lock().unwrap_or_else(PoisonError::into_inner);
-            *since = (!is_good).then(|| since.unwrap_or_else(Instant::now));
-            since.take_if(|since| since.elapsed() >= NODE_PATIENCE).is_some()
-        };
-        if gives_up && self.is_connected() && self.is_clustered() {
-            tracing::warn!("this NATS node cannot serve the logs; trying another");
-            let _ = self.client.force_reconnect().await;
+    /// For work at the start, which is safe to repeat: on a cluster, a log may be between leaders.
+    pub(crate) async fn despite_elections<T, F: Future<Output = Result<T, LogError>>>(
+        &self,
+        work: impl Fn() -> F,
+    ) -> Result<T, LogError> {
+        let (deadline, mut outage) = (Instant::now() + CLUSTER_PATIENCE, Outage::default());
+        while self.is_clustered() && Instant::now() < deadline {
+            if let Some(done) = outage.ride_out(work().await).await? {
+                return Ok(done);
+            }
         }
+        work().await
     }
 
     /// Those that have streams, whatever has become of the control log.
@@ -167,7 +164,6 @@ impl Broker {
             Instant::now() + if self.is_clustered() { CLUSTER_PATIENCE } else { RELOAD_PATIENCE * 2 };
         let mut created = self.jetstream.get_or_create_stream(config.clone()).await;
         while created.is_err() && Instant::now() < deadline {
-            self.note_answer(false).await;
             tokio::time::sleep(Duration::from_millis(200)).await;
             created = self.jetstream.get_or_create_stream(config.clone()).await;
         }

@@ -54,10 +54,10 @@ impl Control {
     pub async fn open(broker: &Broker, partitions: &[Partition]) -> Result<Self, LogError> {
         let log = Arc::new(Mutex::new(Log::new(broker.control_stream().await?)));
         let control = Self { broker: broker.clone(), log, state: Arc::default() };
-        control.catch_up().await?;
+        broker.despite_elections(|| control.catch_up()).await?;
         let first = (partitions.is_empty() && control.partitions().is_empty()).then_some(0);
         for partition in partitions.iter().copied().chain(first) {
-            control.add_partition(partition).await?;
+            broker.despite_elections(|| control.add_partition(partition)).await?;
         }
         Ok(control)
     }
@@ -93,7 +93,8 @@ impl Control {
     pub async fn set_root_token(&self, token: &str) -> Result<(), LogError> {
         let root = Issued::new(Key::root(), token);
         let issued = || ControlEvent::KeyIssued(root.clone());
-        self.change(|state| Vec::from_iter((!state.keys.knows(&root)).then(issued))).await
+        let change = || self.change(|state| Vec::from_iter((!state.keys.knows(&root)).then(issued)));
+        self.broker.despite_elections(change).await
     }
 
     /// False if another key has the name.

@@ -17,6 +17,7 @@ pub mod subjects;
 mod api;
 mod broker;
 mod error;
+mod failover;
 mod frame;
 mod names;
 mod requests;

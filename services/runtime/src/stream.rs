@@ -105,16 +105,6 @@ impl Stream {
         Ok(Some(Message { payload: decode(data)?.into(), marked_as_commit }))
     }
 
-    async fn last_seq_of_leader(&self) -> Result<u64, Unavailable> {
-        let info: Info =
-            self.call(format!("$JS.API.STREAM.INFO.{}", self.address.stream), Request::new()).await?;
-        // With no leader a replica answers, and it may be behind.
-        if info.cluster.is_some_and(|cluster| cluster.leader.is_none_or(|leader| leader.is_empty())) {
-            return Err(self.trouble("it has no leader"));
-        }
-        Ok(info.state.last_seq)
-    }
-
     async fn call<T: DeserializeOwned>(&self, subject: String, request: Request) -> Result<T, Unavailable> {
         self.broker.call(subject, request).await?.map_err(|refusal| self.trouble(&refusal.description))
     }
@@ -153,9 +143,13 @@ impl Store for Stream {
     }
 
     async fn last_seq(&self) -> Result<u64, Unavailable> {
-        let last_seq = self.last_seq_of_leader().await;
-        self.broker.note_answer(last_seq.is_ok()).await;
-        last_seq
+        let info: Info =
+            self.call(format!("$JS.API.STREAM.INFO.{}", self.address.stream), Request::new()).await?;
+        // With no leader a replica answers, and it may be behind.
+        if info.cluster.is_some_and(|cluster| cluster.leader.is_none_or(|leader| leader.is_empty())) {
+            return Err(self.trouble("it has no leader"));
+        }
+        Ok(info.state.last_seq)
     }
 
     async fn stirred(&mut self) {
