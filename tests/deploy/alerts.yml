@@ -1,0 +1,105 @@
+# For `promtool test rules`. Each case has series that should raise the alert, and series that should not.
+rule_files: [../../deploy/prometheus/alerts.yml]
+evaluation_interval: 30s
+
+tests:
+  - name: a process that is down, or mostly down, but not one that restarted once
+    interval: 30s
+    input_series:
+      - { series: 'up{job="tollgate", instance="looping"}', values: 1 0 0 0 0 1 0 0 0 0 1 0 0 }
+      - { series: 'up{job="tollgate", instance="restarted"}', values: 1x9 0 1 1 }
+      - { series: 'up{job="other", instance="other"}', values: 0x12 }
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: TollgateInstanceDown
+        exp_alerts:
+          - exp_labels: { severity: warning, job: tollgate, instance: looping }
+            exp_annotations: { summary: "looping does not answer. It may have halted: read the end of its log" }
+
+  - name: a partition whose only process is gone or held up, but not one whose standby went on
+    interval: 1m
+    input_series:
+      - { series: 'tollgate_ready{service="payout", partition="0", instance="a"}', values: 1 1 stale }
+      - { series: 'tollgate_ready{service="payout", partition="1", instance="a"}', values: 1 1 stale }
+      - { series: 'tollgate_ready{service="payout", partition="1", instance="b"}', values: 1x10 }
+      - { series: 'tollgate_ready{service="projector", partition="0", instance="c"}', values: 1 1 0x8 }
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: TollgatePartitionUnserved
+        exp_alerts:
+          - exp_labels: { severity: critical, service: payout, partition: "0" }
+            exp_annotations: { summary: No payout is working on partition 0 }
+          - exp_labels: { severity: critical, service: projector, partition: "0" }
+            exp_annotations: { summary: No projector is working on partition 0 }
+
+  - name: work and no commits, but not a busy service, an idle one or one that has just started
+    interval: 1m
+    input_series:
+      - { series: 'tollgate_lag_events{service="town", partition="0"}', values: 7x10 }
+      - { series: 'tollgate_lag_events{service="town", partition="1"}', values: 7x10 }
+      - { series: 'tollgate_commit_seconds_count{service="town", partition="1"}', values: 0+50x10 }
+      - { series: 'tollgate_lag_events{service="town", partition="2"}', values: 0x10 }
+      - { series: 'tollgate_lag_events{service="town", partition="3"}', values: _x9 7 7 }
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: TollgateStalled
+        exp_alerts:
+          - exp_labels: { severity: critical, service: town, partition: "0" }
+            exp_annotations: { summary: "town has had work on partition 0 for 5 minutes, and has stored nothing" }
+
+  - name: a service that is far behind, but not a standby that is catching up
+    interval: 1m
+    input_series:
+      - { series: 'tollgate_lag_events{service="payout", partition="0", instance="a"}', values: 250000x10 }
+      - { series: 'tollgate_lag_events{service="payout", partition="1", instance="a"}', values: 250000x10 }
+      - { series: 'tollgate_lag_events{service="payout", partition="1", instance="b"}', values: 3x10 }
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: TollgateLagging
+        exp_alerts:
+          - exp_labels: { severity: warning, service: payout, partition: "0" }
+            exp_annotations: { summary: payout is 250k events behind on partition 0 }
+
+  - name: one slow commit in ten, but not one in a thousand
+    interval: 1m
+    input_series:
+      - { series: 'tollgate_commit_seconds_bucket{service="gateway", partition="0", le="0.512"}', values: 0+900x15 }
+      - { series: 'tollgate_commit_seconds_bucket{service="gateway", partition="0", le="2.048"}', values: 0+1000x15 }
+      - { series: 'tollgate_commit_seconds_bucket{service="gateway", partition="0", le="+Inf"}', values: 0+1000x15 }
+      - { series: 'tollgate_commit_seconds_bucket{service="gateway", partition="1", le="0.512"}', values: 0+999x15 }
+      - { series: 'tollgate_commit_seconds_bucket{service="gateway", partition="1", le="2.048"}', values: 0+1000x15 }
+      - { series: 'tollgate_commit_seconds_bucket{service="gateway", partition="1", le="+Inf"}', values: 0+1000x15 }
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: TollgateSlowCommits
+        exp_alerts:
+          - exp_labels: { severity: warning, service: gateway, partition: "0" }
+            exp_annotations: { summary: Commits of gateway on partition 0 take over a second }
+
+  - name: a stream of rejections, but not a few, nor what the rules refuse
+    interval: 1m
+    input_series:
+      - { series: 'tollgate_refusals_total{service="gateway", reason="too_late"}', values: 0+600x15 }
+      - { series: 'tollgate_refusals_total{service="gateway", reason="id_reused"}', values: 0+2x15 }
+      - { series: 'tollgate_refusals_total{service="payout", reason="afk"}', values: 0+600x15 }
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: TollgateRejectingEvents
+        exp_alerts:
+          - exp_labels: { severity: warning, reason: too_late }
+            exp_annotations: { summary: The gateway rejects more than one event a second as too_late }
+
+  - name: a snapshot discarded at a first start or at a restart, but not long ago
+    interval: 5m
+    input_series:
+      - { series: 'tollgate_snapshots_discarded_total{service="town", partition="0"}', values: _x11 1 1 }
+      - { series: 'tollgate_snapshots_discarded_total{service="town", partition="1"}', values: 0x10 1 1 }
+      - { series: 'tollgate_snapshots_discarded_total{service="town", partition="2"}', values: 1x12 }
+    alert_rule_test:
+      - eval_time: 1h
+        alertname: TollgateSnapshotDiscarded
+        exp_alerts:
+          - exp_labels: { severity: info, service: town, partition: "0" }
+            exp_annotations: { summary: "town could not use a snapshot of partition 0, and read more of the log" }
+          - exp_labels: { severity: info, service: town, partition: "1" }
+            exp_annotations: { summary: "town could not use a snapshot of partition 1, and read more of the log" }
