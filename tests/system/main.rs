@@ -10,6 +10,7 @@ mod clients;
 mod commands;
 mod export;
 mod faults;
+mod gateway;
 mod lifecycle;
 mod menus;
 mod operating;

@@ -2,12 +2,15 @@
 //!
 //! A game uses a [`Sender`]. [`Gateway`] makes single requests and streams files.
 
+mod feed;
+mod keys;
 mod outbox;
 mod publish;
 mod replies;
 mod request;
 mod sender;
 
+pub use feed::Feed;
 pub use outbox::Failure;
 pub use publish::Published;
 pub use replies::{Job, Outcome, PlayerState, Reply};

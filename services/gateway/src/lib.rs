@@ -1,9 +1,16 @@
 //! The gateway: checks events, removes duplicates and appends to the input log. It is that log's only writer.
 
+pub mod api;
+
+mod access;
 mod body;
+mod feed;
+mod keys;
+mod listener;
 mod partitions;
 mod problem;
 mod publish;
+mod rates;
 mod reads;
 mod routes;
 mod status;
@@ -11,20 +18,21 @@ mod writer;
 
 use std::{io, sync::Arc};
 
-use axum::serve::ListenerExt;
 use tokio::{
     net::TcpListener,
-    sync::{Semaphore, mpsc},
+    sync::{Semaphore, mpsc, watch},
 };
-use tollgate_runtime::{Broker, LogError, Names, Partition, control::Control};
+use tollgate_runtime::{Broker, LogError, Names, Partition, control::Control, results::Trails};
 
-use crate::partitions::Writers;
+use crate::{listener::Listener, partitions::Writers, rates::Rates};
 
 pub struct Settings {
     /// Where new worlds may be placed. Empty means anywhere.
     pub partitions: Vec<Partition>,
     /// Becomes the root key's token.
     pub token: Option<String>,
+    /// Served beside the gateway's own routes, and not guarded by it.
+    pub extra: axum::Router,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -45,7 +53,11 @@ struct Gateway {
     writers: Writers,
     placements: Vec<Partition>,
     /// A permit for each byte of request that may be held at once.
-    memory: Semaphore,
+    memory: Arc<Semaphore>,
+    rates: Rates,
+    trails: Trails,
+    /// Feeds end on this, since they would never end by themselves.
+    stopping: watch::Receiver<bool>,
 }
 
 /// Serves until `shutdown` resolves and the requests in hand are answered, or until a log cannot be trusted.
@@ -63,9 +75,14 @@ pub async fn serve(
     }
     let names = Names::open(&broker).await.map_err(LogError::from)?;
     let (failed, mut failures) = mpsc::unbounded_channel();
+    let (stop, stopping) = watch::channel(false);
+    let requests = broker.take_publishes().await.map_err(LogError::from)?;
     let gateway = Arc::new(Gateway {
         writers: Writers::new(broker.clone(), names.clone(), failed),
-        memory: Semaphore::new(body::MOST_BYTES_HELD),
+        memory: Arc::new(Semaphore::new(body::MOST_BYTES_HELD)),
+        rates: Rates::default(),
+        trails: Trails::new(broker.clone()),
+        stopping,
         placements: settings.partitions,
         broker,
         control,
@@ -78,11 +95,23 @@ pub async fn serve(
         }
     });
     tracing::info!("listening on http://{}", listener.local_addr()?);
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    let serving = axum::serve(listener, routes::router(gateway.clone())).with_graceful_shutdown(shutdown);
+    let router = routes::router(gateway.clone()).merge(settings.extra);
+    let serving = axum::serve(Listener(listener), router).with_graceful_shutdown(async move {
+        shutdown.await;
+        stop.send_replace(true);
+    });
+    let mut over_nats = tokio::task::JoinSet::new();
+    over_nats.spawn(publish::nats::serve(gateway.clone(), requests));
     tokio::select! {
         served = serving => Ok(served?),
         halt = following => Err(LogError::from(halt).into()),
         Some(failure) = failures.recv() => Err(Error::Log(failure)),
     }
+}
+
+/// The same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
 }

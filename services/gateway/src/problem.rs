@@ -5,46 +5,116 @@ use axum::{
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use serde_json::json;
-use tollgate_runtime::{LogError, Unavailable};
+use schemars::JsonSchema;
+use serde::Serialize;
+use tollgate_events::{codes, to_json};
+use tollgate_runtime::{Halt, LogError, Unavailable, metrics};
 
+pub(crate) const MEDIA_TYPE: &str = "application/problem+json";
+
+codes! {
+    /// Why a whole request failed.
+    #[derive(JsonSchema)]
+    pub enum ProblemReason {
+        BadRequest = "bad_request",
+        Unauthorized = "unauthorized",
+        Forbidden = "forbidden",
+        NotFound = "not_found",
+        WrongMethod = "wrong_method",
+        TooSlow = "too_slow",
+        KeyExists = "key_exists",
+        LogRewritten = "log_rewritten",
+        TooLarge = "too_large",
+        ReplyTooLarge = "reply_too_large",
+        UnknownEncoding = "unknown_encoding",
+        RateLimited = "rate_limited",
+        Unavailable = "unavailable",
+    }
+}
+
+/// An RFC 9457 problem document.
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Problem {
-    status: StatusCode,
-    reason: &'static str,
+    r#type: &'static str,
+    title: &'static str,
+    status: u16,
+    reason: ProblemReason,
     detail: String,
+    /// The seconds to wait, as in `Retry-After`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retry_after_s: Option<u64>,
+}
+
+impl ProblemReason {
+    pub(crate) fn status(self) -> StatusCode {
+        match self {
+            Self::BadRequest => StatusCode::BAD_REQUEST,
+            Self::Unauthorized => StatusCode::UNAUTHORIZED,
+            Self::Forbidden => StatusCode::FORBIDDEN,
+            Self::NotFound => StatusCode::NOT_FOUND,
+            Self::WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
+            Self::TooSlow => StatusCode::REQUEST_TIMEOUT,
+            Self::KeyExists | Self::LogRewritten => StatusCode::CONFLICT,
+            Self::TooLarge | Self::ReplyTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::UnknownEncoding => StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            Self::RateLimited => StatusCode::TOO_MANY_REQUESTS,
+            Self::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        }
+    }
+
+    pub(crate) fn because(self, detail: impl Into<String>) -> Problem {
+        Problem {
+            r#type: "about:blank",
+            title: self.status().canonical_reason().unwrap_or_default(),
+            status: self.status().as_u16(),
+            reason: self,
+            detail: detail.into(),
+            retry_after_s: matches!(self, Self::RateLimited | Self::Unavailable).then_some(1),
+        }
+    }
 }
 
 impl Problem {
-    pub(crate) fn new(status: StatusCode, reason: &'static str, detail: impl Into<String>) -> Self {
-        Self { status, reason, detail: detail.into() }
-    }
-
     pub(crate) fn bad_request(detail: impl Into<String>) -> Self {
-        Self::new(StatusCode::BAD_REQUEST, "bad_request", detail)
+        ProblemReason::BadRequest.because(detail)
     }
 
     pub(crate) fn not_found(detail: impl Into<String>) -> Self {
-        Self::new(StatusCode::NOT_FOUND, "not_found", detail)
+        ProblemReason::NotFound.because(detail)
     }
 
     pub(crate) fn too_large(detail: impl Into<String>) -> Self {
-        Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail)
+        ProblemReason::TooLarge.because(detail)
+    }
+
+    /// As it is sent, for `/metrics`.
+    pub(crate) fn count(&self) {
+        use ProblemReason::*;
+        if matches!(self.reason, Unauthorized | Forbidden | TooLarge | RateLimited) {
+            metrics::count_refusal("gateway", self.reason.as_str());
+        }
+    }
+
+    pub(crate) fn retry_after(self, seconds: u64) -> Self {
+        Self { retry_after_s: Some(seconds), ..self }
     }
 }
 
 impl From<Unavailable> for Problem {
     fn from(cause: Unavailable) -> Self {
-        Self::new(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "unavailable",
-            format!("{cause}; send the same request again"),
-        )
+        ProblemReason::Unavailable.because(format!("{cause}; send the same request again"))
     }
 }
 
 impl From<LogError> for Problem {
     fn from(error: LogError) -> Self {
         Unavailable(error.to_string()).into()
+    }
+}
+
+impl From<Halt> for Problem {
+    fn from(halt: Halt) -> Self {
+        LogError::from(halt).into()
     }
 }
 
@@ -62,23 +132,14 @@ impl From<QueryRejection> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let Self { status, reason, detail } = self;
-        let document = json!({
-            "type": "about:blank",
-            "title": status.canonical_reason(),
-            "status": status.as_u16(),
-            "reason": reason,
-            "detail": detail,
-        });
+        self.count();
         let mut response =
-            (status, [(header::CONTENT_TYPE, "application/problem+json")], document.to_string())
-                .into_response();
-        let advice = match status {
-            StatusCode::SERVICE_UNAVAILABLE => Some((header::RETRY_AFTER, HeaderValue::from_static("1"))),
-            StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
-            _ => None,
-        };
-        response.headers_mut().extend(advice);
+            (self.reason.status(), [(header::CONTENT_TYPE, MEDIA_TYPE)], to_json(&self)).into_response();
+        let headers = response.headers_mut();
+        headers.extend(self.retry_after_s.map(|seconds| (header::RETRY_AFTER, seconds.into())));
+        if self.reason == ProblemReason::Unauthorized {
+            headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
         response
     }
 }

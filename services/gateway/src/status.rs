@@ -1,15 +1,15 @@
-//! `GET /v1/status` and `GET /readyz`.
+//! `GET /v1/status`, `GET /readyz` and `GET /metrics`.
 
 use std::sync::Arc;
 
-use axum::{Json, extract::State};
+use axum::{Json, extract::State, http::header, response::IntoResponse};
 use futures_util::future::{join_all, try_join_all};
 use tollgate_events::{
     Id,
     decision::Service,
     status::{PROJECTOR, PartitionStatus, ServiceStatus, StackStatus, TOWN_PROJECTOR},
 };
-use tollgate_runtime::{Partition, Unavailable};
+use tollgate_runtime::{Partition, Unavailable, health, metrics};
 
 use crate::{Gateway, problem::Problem};
 
@@ -28,6 +28,10 @@ pub(crate) async fn ready(State(gateway): State<Arc<Gateway>>) -> Result<&'stati
         if gateway.placements.is_empty() { gateway.control.partitions() } else { gateway.placements.clone() };
     try_join_all(own.into_iter().map(|partition| gateway.writers.tip(partition))).await?;
     Ok("ok\n")
+}
+
+pub(crate) async fn metrics(State(gateway): State<Arc<Gateway>>) -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], health::metrics(&gateway.broker).await)
 }
 
 async fn of_partition(gateway: &Gateway, partition: Partition) -> Result<PartitionStatus, Unavailable> {

@@ -5,6 +5,7 @@ mod calc;
 mod eval;
 mod explain;
 mod export;
+mod keys;
 mod publish;
 mod rebuild;
 mod restore;
@@ -12,6 +13,7 @@ mod reverse;
 mod rules;
 mod serve;
 mod status;
+mod tail;
 mod up;
 mod whatif;
 
@@ -38,6 +40,9 @@ pub(crate) enum Command {
     Backup(backup::Backup),
     Restore(restore::Restore),
     Status(status::Status),
+    Tail(tail::Tail),
+    #[command(subcommand)]
+    Keys(keys::Keys),
     #[command(subcommand)]
     Rules(rules::Rules),
     Calc(calc::Calc),
@@ -60,6 +65,8 @@ impl Command {
             Self::Backup(backup) => backup.run().await,
             Self::Restore(restore) => restore.run().await,
             Self::Status(status) => status.run().await,
+            Self::Tail(tail) => tail.run().await,
+            Self::Keys(keys) => keys.run().await,
             Self::Rules(rules) => rules.run().await,
             Self::Calc(calc) => calc.run().await,
             Self::Bench(bench) => bench.run().await,

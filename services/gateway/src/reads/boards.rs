@@ -6,6 +6,7 @@ use axum::{
     Json,
     extract::{Path, State},
 };
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use tollgate_events::board::BoardPage;
@@ -18,13 +19,18 @@ use crate::{Gateway, problem::Problem};
 const DEFAULT_PAGE_SIZE: u32 = 10;
 const LARGEST_PAGE_SIZE: u32 = 100;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct BoardParameters {
+    #[schemars(range(min = 1))]
     page: Option<u32>,
+    #[schemars(range(min = 1, max = LARGEST_PAGE_SIZE))]
     size: Option<u32>,
+    /// The `next` of the page before, in place of `page`.
     after: Option<String>,
+    /// Adds this player's own entry as `me`.
     player: Option<String>,
+    /// Only for wealth.
     currency: Option<String>,
 }
 

@@ -1,12 +1,13 @@
 //! What is read from a world's rule book: the book itself, its professions, and calculations.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 use axum::{
     Json,
     extract::{Path, Query, State},
 };
-use serde_json::value::to_raw_value;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde_json::{json, value::to_raw_value};
 use tollgate_engine::{
     book::Book,
     calc::{self, Snapshot},
@@ -18,6 +19,22 @@ use tollgate_runtime::Unavailable;
 
 use super::{PageParameters, Parameters, Reader, Reply, Segments, id, page_number};
 use crate::{Gateway, problem::Problem};
+
+/// Those of all calculations. Each takes its own, and a level by the name of any skill.
+pub(crate) struct Arguments;
+
+impl JsonSchema for Arguments {
+    fn schema_name() -> Cow<'static, str> {
+        "Arguments".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let own = calc::CALCULATIONS.iter().flat_map(|calculation| calculation.arguments.iter().copied());
+        let names = own.map(|name| name.trim_end_matches('?')).chain(["player", "from"]);
+        let properties: BTreeMap<_, _> = names.map(|name| (name, json!({ "type": "string" }))).collect();
+        schemars::json_schema!({ "type": "object", "properties": properties })
+    }
+}
 
 pub(crate) async fn rules(State(gateway): State<Arc<Gateway>>, path: Segments<String>) -> Reply {
     Reader::new(&gateway, &path?).await?.payout(Topic::Rules).await.map(Json)

@@ -3,6 +3,7 @@
 pub(crate) mod boards;
 pub(crate) mod books;
 pub(crate) mod players;
+pub(crate) mod sims;
 pub(crate) mod towns;
 
 use axum::{
@@ -12,10 +13,10 @@ use axum::{
         rejection::{PathRejection, QueryRejection},
     },
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tollgate_engine::{Decider, Economy, Progression, Towns};
-use tollgate_events::{Id, answer::Rejection};
+use tollgate_events::{Id, answer::Rejection, decision::Service};
 use tollgate_payout::view as payout;
 use tollgate_progression::view as progression;
 use tollgate_runtime::{Partition, Unanswered};
@@ -24,12 +25,13 @@ use tollgate_town::view as town;
 use crate::{Gateway, problem::Problem};
 
 type Reply = Result<Json<Value>, Problem>;
-type Segments<T> = Result<Path<T>, PathRejection>;
-type Parameters<T> = Result<Query<T>, QueryRejection>;
+pub(crate) type Segments<T> = Result<Path<T>, PathRejection>;
+pub(crate) type Parameters<T> = Result<Query<T>, QueryRejection>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PageParameters {
+    #[schemars(range(min = 1))]
     page: Option<u32>,
 }
 
@@ -41,31 +43,38 @@ struct Reader<'a> {
     position: u64,
 }
 
-impl<'a> Reader<'a> {
-    async fn new(gateway: &'a Gateway, world: &str) -> Result<Self, Problem> {
+impl Gateway {
+    pub(crate) async fn find_world(&self, world: &str) -> Result<(Id, Partition), Problem> {
         let world = id("world", world)?;
-        if gateway.control.partition_of(&world).is_none() {
-            gateway.control.catch_up().await?;
+        if self.control.partition_of(&world).is_none() {
+            self.control.catch_up().await?;
         }
         let unknown = || Problem::not_found(Rejection::unknown_world(&world).message);
-        let partition = gateway.control.partition_of(&world).ok_or_else(unknown)?;
+        let partition = self.control.partition_of(&world).ok_or_else(unknown)?;
+        Ok((world, partition))
+    }
+}
+
+impl<'a> Reader<'a> {
+    async fn new(gateway: &'a Gateway, world: &str) -> Result<Self, Problem> {
+        let (world, partition) = gateway.find_world(world).await?;
         Ok(Self { gateway, world, partition, position: gateway.writers.tip(partition).await?.position })
     }
 
     async fn payout(&self, topic: payout::Topic) -> Result<Value, Problem> {
-        self.ask::<Economy>(payout::Query { world: self.world.clone(), topic }).await
+        self.ask(Service::Payout.as_str(), payout::Query { world: self.world.clone(), topic }).await
     }
 
     async fn progression(&self, topic: progression::Topic) -> Result<Value, Problem> {
-        self.ask::<Progression>(progression::Query { world: self.world.clone(), topic }).await
+        self.ask(Service::Progression.as_str(), progression::Query { world: self.world.clone(), topic }).await
     }
 
     async fn town(&self, topic: town::Topic) -> Result<Value, Problem> {
-        self.ask::<Towns>(town::Query { world: self.world.clone(), topic }).await
+        self.ask(Service::Town.as_str(), town::Query { world: self.world.clone(), topic }).await
     }
 
-    async fn ask<D: Decider<Query: Serialize>>(&self, query: D::Query) -> Result<Value, Problem> {
-        self.gateway.broker.ask_state::<D>(self.partition, self.position, &query).await?.map_err(
+    async fn ask(&self, service: &str, query: impl Serialize) -> Result<Value, Problem> {
+        self.gateway.broker.ask_service(service, self.partition, self.position, &query).await?.map_err(
             |unanswered| match unanswered {
                 Unanswered::NotFound(what) => Problem::not_found(what),
                 Unanswered::TooLarge(limit) => Problem::too_large(limit),
@@ -87,7 +96,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn id(kind: &str, text: &str) -> Result<Id, Problem> {
+pub(crate) fn id(kind: &str, text: &str) -> Result<Id, Problem> {
     text.parse().map_err(|fault| Problem::bad_request(format!("{kind}: {fault}")))
 }
 

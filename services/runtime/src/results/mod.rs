@@ -18,8 +18,7 @@ use tollgate_events::{decision::Service, derived::Logged, input::Record, to_json
 use crate::{Halt, log::Commit};
 
 /// The inputs that are news to a game. They go out with progression's results, which answer every input.
-pub const PASSED_ON: [&str; 4] = ["hour.struck", "day.began", "night.ended", SIM_ANSWERED];
-const SIM_ANSWERED: &str = "sim.answered";
+pub const PASSED_ON: [&str; 4] = ["hour.struck", "day.began", "night.ended", "sim.answered"];
 
 // A quote inside a string is escaped, so the first match of each is the envelope's own.
 static WORLD: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","world":"#));
@@ -57,8 +56,14 @@ impl Entry {
         &self.own_line.as_ref().unwrap_or(&self.input_line)[self.type_name.clone()]
     }
 
-    pub fn is_strike(&self) -> bool {
-        self.own_line.is_none() && self.type_name() != SIM_ANSWERED.as_bytes()
+    pub fn is_derived(&self) -> bool {
+        self.own_line.is_some()
+    }
+
+    /// Whether a `clock.advanced` brought it. No other input has a cause.
+    pub fn is_strike_with_cause(&self) -> bool {
+        let envelope = &self.input_line[..DATA.find(&self.input_line).unwrap_or_default()];
+        !self.is_derived() && memchr::memmem::find(envelope, br#","cause":"#).is_some()
     }
 
     /// The event as `eval` prints it.

@@ -169,7 +169,8 @@ impl Trail {
         Walker { trail: self.clone(), at: from, recent: self.recent.clone(), reader: None }
     }
 
-    async fn mark_up_to(&self, seq: u64) -> Result<Mark, LogError> {
+    /// The mark after the last commit that ends at or before message `seq`, which is stored.
+    pub async fn mark_up_to(&self, seq: u64) -> Result<Mark, LogError> {
         let known = self.recent.borrow().marks().find(|mark| mark.own.seq == seq);
         match known {
             Some(mark) => Ok(mark),

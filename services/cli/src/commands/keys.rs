@@ -1,0 +1,207 @@
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::Result;
+use clap::{
+    ArgGroup,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
+use tollgate_engine::{
+    admission::{Key, Role},
+    book::Book,
+};
+use tollgate_events::{Id, Quantity, diagnose, diagnose::quote};
+use tollgate_runtime::{Broker, control::Control, login};
+use tollgate_stack::Setting;
+
+use crate::{connection::Connection, output};
+
+const WAIT_FOR_LOGIN: Duration = Duration::from_secs(10);
+
+/// Make, list and revoke the keys that games, support and analysts use
+#[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  tollgate keys create lobby --role game --world main")]
+pub(crate) enum Keys {
+    Create(Box<Create>),
+    /// List the keys. Tokens are not kept, and so cannot be shown
+    #[command(after_help = "Example:\n  tollgate keys list --json")]
+    List {
+        /// Print the same as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        connection: Connection,
+    },
+    /// Revoke a key. Its token stops working at once, and its feeds end
+    #[command(after_help = "Example:\n  tollgate keys revoke lobby")]
+    Revoke {
+        name: Id,
+        /// Print the key as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        connection: Connection,
+    },
+    /// Print the accounts for a NATS server of your own to include. `up` keeps its server's by itself
+    #[command(after_help = "Example:\n  tollgate keys nats-config > /etc/nats/tollgate.conf")]
+    NatsConfig {
+        /// Leave the keys out, for a server that is not running yet
+        #[arg(long)]
+        no_keys: bool,
+        #[command(flatten)]
+        connection: Connection,
+    },
+}
+
+/// Make a key, and print its token. This is the only time that the token is shown
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  tollgate keys create lobby --role game --world main --grant quest --daily-cap 50000",
+    group = ArgGroup::new("scope").required(true).multiple(true),
+)]
+pub(crate) struct Create {
+    /// Of a-z, 0-9, `_` and `-`. It is recorded with each event that the key sends
+    name: Id,
+    #[arg(long, value_parser = PossibleValuesParser::new(Role::ALL.iter().map(|role| role.as_str())).try_map(|role| parsed::<Role>(&role)))]
+    role: Role,
+    /// A world that it is for; may be repeated
+    #[arg(long = "world", value_name = "WORLD", group = "scope")]
+    worlds: Vec<Id>,
+    /// It is for every world, now and later
+    #[arg(long, group = "scope")]
+    all_worlds: bool,
+    /// It is for every world whose id starts with this, and may create them
+    #[arg(long, value_name = "PREFIX", group = "scope")]
+    create_prefix: Option<Id>,
+    /// A TOML overlay that the worlds which it creates start with
+    #[arg(long, value_name = "FILE", requires = "create_prefix")]
+    create_rules: Option<PathBuf>,
+    /// A reason for which it may grant coins; may be repeated [default for support with a cap: refund]
+    #[arg(long = "grant", value_name = "REASON", requires = "daily_cap")]
+    grants: Vec<Id>,
+    /// The most that it may grant or refund in one world in a UTC day
+    #[arg(long, value_name = "COINS", value_parser = parsed::<Quantity>)]
+    daily_cap: Option<Quantity>,
+    /// Events and reads a second [default: 10000, and no limit for an admin]
+    #[arg(long, value_name = "N")]
+    rate: Option<u32>,
+    /// Make it a NATS login too, with its name and its token
+    #[arg(long)]
+    nats: bool,
+    /// Print the key with its token as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    keys: Vec<Key>,
+}
+
+impl Keys {
+    pub(crate) async fn run(self) -> Result<()> {
+        match self {
+            Self::Create(create) => create.run().await?,
+            Self::List { json: true, connection } => {
+                output::json(&connection.gateway()?.get::<Value>(&["v1", "keys"]).await?)?;
+            }
+            Self::List { connection, .. } => {
+                let Listed { keys } = connection.gateway()?.get(&["v1", "keys"]).await?;
+                output::table(
+                    ["key", "role", "worlds", "grants", "daily cap", "rate", "nats"],
+                    keys.iter().map(row),
+                )?;
+            }
+            Self::Revoke { name, json, connection } => {
+                let key: Key = connection.gateway()?.revoke_key(&name).await?;
+                if json {
+                    output::json(&key)?;
+                }
+                output::note(format_args!("The key {} is revoked.", quote(&name)));
+            }
+            Self::NatsConfig { no_keys, connection } => {
+                let keys = if no_keys {
+                    Vec::new()
+                } else {
+                    Control::open(&connection.broker().await?, &[]).await?.keys()
+                };
+                let (services, maintenance) =
+                    ("$TOLLGATE_NATS_PASSWORD", "$TOLLGATE_NATS_MAINTENANCE_PASSWORD");
+                output::line(tollgate_stack::nats_accounts(services, maintenance, &keys).trim_end())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Create {
+    async fn run(self) -> Result<()> {
+        let Self { name, role, worlds, all_worlds, create_prefix, mut grants, daily_cap, rate, nats, .. } =
+            self;
+        let laid = self.create_rules.map(|file| super::rules::lay(&file, &Book::default())).transpose()?;
+        let create_rules = laid.map(|(source, _)| source.overlay().clone());
+        if role == Role::Support && daily_cap.is_some() && grants.is_empty() {
+            grants.push(Id::literal("refund"));
+        }
+        let key = Key {
+            name,
+            role,
+            worlds,
+            all_worlds,
+            create_prefix,
+            create_rules,
+            grants,
+            daily_cap,
+            rate,
+            nats,
+        };
+        key.check().map_err(anyhow::Error::msg)?;
+        let mut created: Value = self.connection.gateway()?.create_key(&key).await?;
+        let token = created["token"].as_str().unwrap_or_default().to_owned();
+        // Nothing from here on may fail, or the token would be lost.
+        let servers = self.connection.find(Setting::NatsUrl).filter(|_| nats);
+        if let Some(url) = servers.and_then(|servers| login::as_user(&servers, &key.name, &token).ok()) {
+            if tokio::time::timeout(WAIT_FOR_LOGIN, logged_in(&url)).await.is_err() {
+                output::note("NATS does not take this login yet; see `tollgate keys nats-config`.");
+            }
+            created["nats_url"] = url.into();
+        }
+        Ok(if self.json { output::json(&created) } else { output::line(token) }?)
+    }
+}
+
+async fn logged_in(url: &str) {
+    while async { Broker::connect(url).await?.reach_gateway().await }.await.is_err() {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+}
+
+/// As the gateway would read the same text.
+fn parsed<T: DeserializeOwned>(text: &str) -> Result<T, diagnose::Fault> {
+    diagnose::parse(&tollgate_events::to_json(&text))
+}
+
+fn row(key: &Key) -> [String; 7] {
+    let list = |items: Vec<String>| if items.is_empty() { "-".into() } else { items.join(", ") };
+    let worlds = key
+        .worlds
+        .iter()
+        .map(Id::to_string)
+        .chain(key.create_prefix.iter().map(|prefix| format!("{prefix}…")));
+    [
+        key.name.to_string(),
+        key.role.to_string(),
+        if key.all_worlds { "all".into() } else { list(worlds.collect()) },
+        if key.role == Role::Admin {
+            "any".into()
+        } else {
+            list(key.grants.iter().map(Id::to_string).collect())
+        },
+        list(Vec::from_iter(key.daily_cap.map(|cap| cap.amount().to_string()))),
+        list(Vec::from_iter(key.rate_limit().map(|rate| rate.to_string()))),
+        if key.nats { "yes" } else { "-" }.into(),
+    ]
+}

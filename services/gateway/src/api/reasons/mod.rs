@@ -1,0 +1,158 @@
+//! The page of reason codes. Each `match` has no catch-all, so a new code cannot build without its advice.
+
+mod refusals;
+
+use std::fmt::Display;
+
+use tollgate_events::{
+    answer::RejectReason,
+    derived::{RefusalReason, SkipReason},
+};
+
+use crate::problem::ProblemReason;
+
+/// What a code means, and what to do about it.
+type Advice = (&'static str, &'static str);
+
+pub(super) fn page() -> String {
+    let problems = ProblemReason::ALL
+        .iter()
+        .map(|reason| (format!("`{reason}` ({})", reason.status().as_u16()), problem(*reason)));
+    [
+        "# Reason codes\n\nEach code is stable, and comes with a message that names the field, id or limit concerned. \
+         This page is [generated](http.md#the-documents).\n"
+            .into(),
+        section("A request failed", "The `reason` of a problem document, with its HTTP status.", problems),
+        section(
+            "An event was rejected",
+            "The `reason` of a result. The event was not stored, its id is still free, and its neighbours are unaffected.",
+            rows(RejectReason::ALL, rejection),
+        ),
+        section(
+            "An action was skipped",
+            "The `reason` of a `payout.skipped`. The action is stored, and earned nothing. Do not send it again.",
+            rows(SkipReason::ALL, skip),
+        ),
+        section(
+            "The rules refused",
+            "The `reason` of a `request.refused`. The event is stored, and changed nothing. Another try needs a new id.",
+            rows(RefusalReason::ALL, refusals::advice),
+        ),
+    ]
+    .join("\n")
+}
+
+fn rows<R: Copy + Display>(reasons: &[R], advice: fn(R) -> Advice) -> impl Iterator<Item = (String, Advice)> {
+    reasons.iter().map(move |reason| (format!("`{reason}`"), advice(*reason)))
+}
+
+fn section(title: &str, lead: &str, rows: impl Iterator<Item = (String, Advice)>) -> String {
+    let rows: String =
+        rows.map(|(code, (cause, remedy))| format!("| {code} | {cause} | {remedy} |\n")).collect();
+    format!("## {title}\n\n{lead}\n\n| reason | cause | what to do |\n|---|---|---|\n{rows}")
+}
+
+fn problem(reason: ProblemReason) -> Advice {
+    use ProblemReason::*;
+    match reason {
+        BadRequest => ("A parameter, a header or the body cannot be read", "Correct what `detail` names"),
+        Unauthorized => (
+            "The token is missing, unknown or revoked",
+            "Send `Authorization: Bearer TOKEN` with a current [key](keys.md)",
+        ),
+        Forbidden => (
+            "The key lacks the role or the world",
+            "Use a key that has it; `tollgate keys list` shows each one's",
+        ),
+        NotFound => (
+            "There is no such route, world, player, town or key",
+            "Check the id. A player exists from their first event",
+        ),
+        WrongMethod => ("The route does not take this method", "Use one in the `Allow` header"),
+        TooSlow => {
+            ("The body took over 30 s to arrive. Nothing was stored", "Send it again, in smaller requests")
+        }
+        KeyExists => ("A key has this name", "Revoke that one, or choose another name"),
+        LogRewritten => (
+            "The feed's event id is from another partition, or from logs that were since restored",
+            "Read the state afresh, and open the feed with no id",
+        ),
+        TooLarge => (
+            "The request is over 8 MiB or 10,000 events, and nothing was stored; or a state read's answer is over 1 MiB",
+            "Split the request, or read that state in SQL",
+        ),
+        ReplyTooLarge => (
+            "Over NATS only: the sound events are stored, and the results do not fit a message",
+            "Send the same events again, fewer at a time",
+        ),
+        UnknownEncoding => ("`Content-Encoding` is not `gzip`", "Send the body plain or as gzip"),
+        RateLimited => (
+            "The key is past its rate, or has 1,000 feeds open. Nothing was stored",
+            "Send the same request again after `Retry-After`",
+        ),
+        Unavailable => (
+            "NATS or a service is away, or the gateway is full. Events may have been stored",
+            "Send the same request again after `Retry-After`. Nothing takes effect twice",
+        ),
+    }
+}
+
+fn rejection(reason: RejectReason) -> Advice {
+    use RejectReason::*;
+    match reason {
+        Malformed => ("It is not a JSON object in UTF-8", "Look at the `line` that the result names"),
+        TooLarge => {
+            ("It is over 16 KiB, or 512 KiB with a rule book", "Put less in `meta`, or split the overlay")
+        }
+        TooDeep => ("It nests over 32 deep", "Flatten `meta`"),
+        UnknownType => ("No event has this type", "Use the nearest, which the message names"),
+        UnknownField => {
+            ("The type has no such field", "Correct the spelling, or move your own data to `meta`")
+        }
+        MissingField => ("A required field is absent", "Add the one that the message names"),
+        InvalidValue => {
+            ("A value has the wrong type or is out of range", "Correct the one that the message names")
+        }
+        Forbidden => (
+            "The key may not send this type, grant for this reason, or touch this world",
+            "Use a [key](keys.md#roles) that may. Over NATS, match the subject to the event's world",
+        ),
+        UnknownWorld => ("The world was never created", "Check the id, or send `world.created` first"),
+        IdReused => {
+            ("Another event has this id", "Give a new event a new id. A retry must not change its content")
+        }
+        WorldExists => {
+            ("Another event created this world", "Go on with it; `rules.published` changes its rules")
+        }
+        TooLate => (
+            "Ids this old are forgotten for this player and server, so it may have been stored",
+            "Drop it, or look for it in SQL. Never send it again under a new id",
+        ),
+        InTheFuture => (
+            "`at` is too far ahead of the world's time",
+            "Check the sender's clock and the unit of `at`. In a `manual` world, send `clock.advanced` first",
+        ),
+        NotManualClock => ("`clock.advanced` in a `wall` world", "Leave it out: that clock moves by itself"),
+        InvalidRules => ("The overlay gives a book that cannot work", "Run `tollgate rules check` on it"),
+        OverDailyCap => (
+            "It would take the key past what it may give in this world today",
+            "Send the same event after midnight UTC, or with a key that has room",
+        ),
+    }
+}
+
+fn skip(reason: SkipReason) -> Advice {
+    use SkipReason::*;
+    match reason {
+        UnknownAction => ("The catalogue has no such action", "Correct the id, or add it to the rule book"),
+        NoEnergy => ("The player lacks the energy", "Have them eat or sleep"),
+        NoSleepPoints => ("The player has no sleep points left", "Have them rest"),
+        Failed => ("The game said `failed`", "Nothing"),
+        NoProfession => {
+            ("The action's profession is in none of the player's slots", "Offer the profession menu")
+        }
+        Afk => ("The player was idle", "Nothing. If they were not, send `player.active` or `idle_s`"),
+        PlacedBlock => ("A player placed the block", "Nothing"),
+        AlreadyExplored => ("The chunk has paid for exploring already", "Nothing"),
+    }
+}

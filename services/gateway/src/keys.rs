@@ -1,0 +1,93 @@
+//! `/v1/keys`.
+
+use std::sync::Arc;
+
+use axum::{
+    Json,
+    extract::{Request, State},
+    http::StatusCode,
+};
+use schemars::JsonSchema;
+use serde::Serialize;
+use tollgate_engine::admission::Key;
+use tollgate_events::{
+    diagnose::{self, quote, suggest},
+    limits::BOOK_EVENT_BYTES,
+    split::Splitter,
+};
+use tollgate_runtime::{Unavailable, keys::Issued};
+
+use crate::{
+    Gateway, body,
+    problem::{Problem, ProblemReason},
+    reads::{Segments, id},
+};
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct NewKey {
+    #[serde(flatten)]
+    key: Arc<Key>,
+    /// This is the only time that it is shown.
+    token: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Keys {
+    keys: Vec<Arc<Key>>,
+}
+
+pub(crate) async fn list(State(gateway): State<Arc<Gateway>>) -> Result<Json<Keys>, Problem> {
+    gateway.control.catch_up().await?;
+    Ok(Json(Keys { keys: gateway.control.keys().into_iter().map(|issued| issued.key).collect() }))
+}
+
+pub(crate) async fn create(
+    State(gateway): State<Arc<Gateway>>,
+    request: Request,
+) -> Result<(StatusCode, Json<NewKey>), Problem> {
+    let (body, _room) = body::read(request, &gateway.memory).await?;
+    let key = body::work_through(body.len(), move || read(&body)).await?;
+    let (issued, token) = Issued::with_new_token(key)
+        .map_err(|error| Unavailable(format!("the system gave no randomness: {error}")))?;
+    if !gateway.control.issue(&issued).await? {
+        let detail =
+            format!("there is a key {} already; revoke it, or choose another name", quote(&issued.key.name));
+        return Err(ProblemReason::KeyExists.because(detail));
+    }
+    Ok((StatusCode::CREATED, Json(NewKey { key: issued.key, token })))
+}
+
+pub(crate) async fn revoke(
+    State(gateway): State<Arc<Gateway>>,
+    path: Segments<String>,
+) -> Result<Json<Arc<Key>>, Problem> {
+    let name = id("key", &path?)?;
+    if &*name == Key::ROOT {
+        return Err(Problem::bad_request(
+            "to replace the root key, start a gateway with another TOLLGATE_TOKEN",
+        ));
+    }
+    gateway.control.catch_up().await?;
+    let Some(Issued { key, .. }) = gateway.control.key_named(&name) else {
+        let names = gateway.control.keys().into_iter().map(|issued| issued.key.name.to_string());
+        return Err(Problem::not_found(format!("there is no key {}{}", quote(&name), suggest(&name, names))));
+    };
+    gateway.control.revoke(&name).await?;
+    gateway.rates.forget(&name);
+    Ok(Json(key))
+}
+
+/// Within the limits of an event with a rule book, since it may hold one.
+fn read(body: &[u8]) -> Result<Key, Problem> {
+    if body.len() > BOOK_EVENT_BYTES {
+        return Err(Problem::too_large("a key has 512 KiB at most"));
+    }
+    let text = str::from_utf8(body).ok().filter(|text| text.trim_start().starts_with('{'));
+    let text = text.ok_or_else(|| Problem::bad_request("a key is a JSON object"))?;
+    if let Some(rejection) = Splitter::new(body).map_while(Result::ok).find_map(|piece| piece.text.err()) {
+        return Err(Problem::bad_request(rejection.message));
+    }
+    let key: Key = diagnose::parse(text).map_err(|fault| Problem::bad_request(fault.to_string()))?;
+    key.check().map_err(Problem::bad_request)?;
+    Ok(key)
+}

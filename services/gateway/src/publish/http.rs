@@ -1,0 +1,48 @@
+//! `POST /v1/events`.
+
+use std::sync::Arc;
+
+use axum::{
+    Extension, Json,
+    extract::{Query, Request, State},
+    http::StatusCode,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tollgate_engine::admission::Key;
+use tollgate_events::answer::Status;
+
+use super::{Published, Sender, cloudevents::Attributes};
+use crate::{Gateway, body, problem::Problem};
+
+/// Room for what a full request of actions causes, a few times over.
+const MOST_EVENT_BYTES: usize = 32 * 1024 * 1024;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Parameters {
+    /// Answer only once the rules have run, with each event's `outcome` and the `events` that it caused.
+    #[serde(default)]
+    wait: bool,
+}
+
+pub(crate) async fn events(
+    State(gateway): State<Arc<Gateway>>,
+    Extension(key): Extension<Arc<Key>>,
+    request: Request,
+) -> Result<(StatusCode, Json<Published>), Problem> {
+    let parameters = Query::<Parameters>::try_from_uri(request.uri());
+    let attributes =
+        Attributes::among(request.headers().iter().map(|(name, value)| (name.as_str(), value.as_bytes())));
+    let (body, _room) = body::read(request, &gateway.memory).await?;
+    let sender = Sender { key, world: None, waits_for_bytes: parameters?.wait.then_some(MOST_EVENT_BYTES) };
+    let underway = gateway.begin_publishing(attributes.around(body)?, sender).await?;
+    let published = gateway.finish_publishing(underway).await?;
+    let results = &published.results;
+    let status = match results.iter().filter(|result| result.answer().status == Status::Rejected).count() {
+        0 => StatusCode::OK,
+        rejected if rejected == results.len() => StatusCode::UNPROCESSABLE_ENTITY,
+        _ => StatusCode::MULTI_STATUS,
+    };
+    Ok((status, Json(published)))
+}

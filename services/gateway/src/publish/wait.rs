@@ -1,0 +1,147 @@
+//! `wait`: what each event caused, read from the services' logs. A duplicate is told what the original caused.
+
+use std::{sync::Arc, time::Duration};
+
+use futures_util::future::try_join_all;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::value::RawValue;
+use tollgate_events::{answer::Answer, codes, decision::Service, is_default};
+use tollgate_runtime::{
+    Halt, LogError, Partition, Unavailable,
+    results::{Entry, Page, Trails},
+};
+
+use crate::{api::Outgoing, problem::Problem};
+
+/// For one commit of one service.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+codes! {
+    #[derive(JsonSchema)]
+    pub enum Outcome {
+        /// The rules took it.
+        Applied = "applied",
+        /// An action that earned nothing: see its `payout.skipped`.
+        Skipped = "skipped",
+        /// The rules turned it down: see its `request.refused`.
+        Refused = "refused",
+    }
+}
+
+/// A result, with `wait`.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Followed {
+    #[serde(flatten)]
+    pub answer: Answer,
+    /// A rejected event has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outcome: Option<Outcome>,
+    #[schemars(with = "Vec<Outgoing>")]
+    events: Vec<Box<RawValue>>,
+    /// The reply had no room for the rest of `events`. The feed has them.
+    #[serde(skip_serializing_if = "is_default")]
+    truncated: bool,
+}
+
+/// Where a stored event is in its partition's input log, and in its request.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Place {
+    pub partition: Partition,
+    pub position: u64,
+    pub index: usize,
+    pub concerns_town: bool,
+}
+
+pub(super) async fn follow(
+    trails: &Trails,
+    answers: impl Iterator<Item = Answer>,
+    mut places: Vec<Place>,
+    mut bytes_left: usize,
+) -> Result<Vec<Followed>, Problem> {
+    let mut results: Vec<_> = answers
+        .map(|answer| Followed { answer, outcome: None, events: Vec::new(), truncated: false })
+        .collect();
+    places.sort_unstable();
+    for places in places.chunk_by(|one, other| one.partition == other.partition) {
+        let mut pages = Vec::<Arc<Page>>::new();
+        for place in places {
+            // A town service that is away must not hold up a payout.
+            let services =
+                Service::ALL.iter().filter(|service| place.concerns_town || **service != Service::Town);
+            let fetches = services.enumerate().map(|(index, service)| {
+                let held = pages.get(index).filter(|page| page.to.input.position >= place.position).cloned();
+                async move {
+                    match held {
+                        Some(page) => Ok(page),
+                        None => page_for(trails, *service, place).await,
+                    }
+                }
+            });
+            let found = try_join_all(fetches).await?;
+            results[place.index].add(caused_by(place.position, &found), &mut bytes_left)?;
+            pages.splice(..found.len().min(pages.len()), found);
+            // Long requests would otherwise keep this thread while they render.
+            tokio::task::consume_budget().await;
+        }
+    }
+    Ok(results)
+}
+
+/// The commit of `service` that answers the input at `place`.
+async fn page_for(trails: &Trails, service: Service, place: &Place) -> Result<Arc<Page>, LogError> {
+    let finding = async {
+        let trail = trails.of(place.partition, service).await?;
+        let mut walker = trail.walk(trail.mark_before(place.position).await?);
+        loop {
+            match walker.next().await? {
+                Some(page) if page.to.input.position >= place.position => return Ok(page),
+                Some(_) => {}
+                None => walker.stirred().await,
+            }
+        }
+    };
+    let late = |_| {
+        Unavailable(format!("the events are stored, but the {service} service has not answered them yet"))
+    };
+    tokio::time::timeout(PATIENCE, finding).await.map_err(late)?
+}
+
+/// In the order that `eval` gives. `pages` are in the order of [`Service::ALL`].
+fn caused_by(position: u64, pages: &[Arc<Page>]) -> Vec<&Entry> {
+    let from = |page: &'_ Page, position| page.entries.partition_point(|entry| entry.input < position);
+    // The strikes that a `clock.advanced` brings come straight after it, in the same commit.
+    let mut last = position;
+    for strike in pages.iter().take(1).flat_map(|page| &page.entries[from(page, position + 1)..]) {
+        if strike.input > last + 1 || (strike.input > last && !strike.is_strike_with_cause()) {
+            break;
+        }
+        last = strike.input;
+    }
+    let mut entries: Vec<_> =
+        pages.iter().flat_map(|page| &page.entries[from(page, position)..from(page, last + 1)]).collect();
+    entries.retain(|entry| entry.input != position || entry.is_derived());
+    entries.sort_by_key(|entry| entry.input);
+    entries
+}
+
+impl Followed {
+    fn add(&mut self, entries: Vec<&Entry>, bytes_left: &mut usize) -> Result<(), Halt> {
+        let has = |type_name: &str| entries.iter().any(|entry| entry.type_name() == type_name.as_bytes());
+        self.outcome = Some(match (has("request.refused"), has("payout.skipped")) {
+            (true, _) => Outcome::Refused,
+            (_, true) => Outcome::Skipped,
+            _ => Outcome::Applied,
+        });
+        for entry in entries {
+            let json = (*bytes_left > 0).then(|| entry.json()).transpose()?;
+            let Some(json) = json.filter(|json| json.len() < *bytes_left) else {
+                (self.truncated, *bytes_left) = (true, 0);
+                break;
+            };
+            *bytes_left -= json.len() + 1;
+            self.events.push(RawValue::from_string(json.into()).map_err(|error| Halt(error.to_string()))?);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! `tollgate keys`, daily caps, and where secrets must not show.
+
+use std::{fs, path::Path, process::Command};
+
+use serde_json::{Value, json};
+use tollgate_runtime::real_time;
+
+use super::{event, grant};
+use crate::harness::{Stack, run, tollgate};
+
+/// Caps start afresh at midnight UTC, so a run that crosses it proves nothing and is made again.
+fn within_one_day(check: impl Fn() -> (Value, Value)) {
+    let day = || real_time().micros() / 86_400_000_000;
+    let (before, mut found) = (day(), check());
+    if day() != before {
+        found = check();
+    }
+    assert_eq!(found.0, found.1);
+}
+
+#[test]
+fn grants_stop_at_the_daily_cap_through_retries_and_restarts() {
+    within_one_day(|| {
+        let stack = Stack::with_worlds(&["w", "v"]);
+        let token = stack
+            .new_token("lobby --role game --world w --world v --grant quest --grant sale --daily-cap 100");
+        let first = grant("w", "60", "quest");
+        let mut backdated = grant("w", "1", "quest");
+        backdated["at"] = json!("2025-01-01T00:00:00Z");
+        let batch = [
+            first.clone(),
+            first.clone(),
+            grant("w", "40.000001", "sale"),
+            grant("w", "1", "gift"),
+            grant("w", "40", "sale"),
+        ];
+        let before = stack.send_as(&token, &batch);
+        stack.crash("gateway");
+        stack.publish(&grant("w", "5000", "gift").to_string());
+        let after = stack.send_as(&token, &[first, backdated, grant("v", "100", "quest")]);
+        (
+            json!([before, after, stack.get("/v1/worlds/w/players/ash")["balance"]]),
+            json!([
+                ["accepted", "duplicate", "over_daily_cap", "forbidden", "accepted"],
+                ["duplicate", "over_daily_cap", "accepted"],
+                "5100",
+            ]),
+        )
+    });
+}
+
+#[test]
+fn supports_refunds_and_the_reversals_that_pay_share_one_cap() {
+    within_one_day(|| {
+        let stack = Stack::with_worlds(&["w"]);
+        let token = stack.new_token("desk --role support --world w --daily-cap 100");
+        let reversal = |number: u8, from: [&str; 2], to: [&str; 2], amount: u32| {
+            let account = |[kind, owner]: [&str; 2]| json!({ "kind": kind, "owner": owner });
+            let entry = json!({ "from": account(from), "to": account(to), "currency": "coin", "amount": amount, "reason": "hats" });
+            let of = json!({ "event": format!("00000000-0000-0000-0000-00000000000{number}"), "player": "ash", "moves": [entry] });
+            event("w", "reversal.ordered", json!({ "of": of, "reason": "asked" }))
+        };
+        let (wallet, sink) = (["player", "ash"], ["system", "spend:hats"]);
+        let events = [
+            grant("w", "70", "refund"),
+            reversal(1, wallet, sink, 31),
+            reversal(2, ["system", "debt:ash"], sink, 31),
+            reversal(3, wallet, sink, 30),
+            reversal(4, ["system", "labour"], wallet, 5000),
+            grant("w", "1", "refund"),
+        ];
+        let (over, taken) = ("over_daily_cap", "accepted");
+        (json!(stack.send_as(&token, &events)), json!([taken, over, over, taken, taken, over]))
+    });
+}
+
+#[test]
+fn a_game_creates_worlds_under_its_prefix_with_the_keys_rules() {
+    let stack = Stack::up();
+    let rules = stack.folder.path().join("rules.toml");
+    fs::write(&rules, "[payout.tax]\nrate = 0.25\n").unwrap();
+    let token = stack
+        .new_token(&format!("saves --role game --create-prefix save- --create-rules {}", rules.display()));
+    let creation = event("save-1", "world.created", json!({ "seed": 3 }));
+    let events = [
+        creation.clone(),
+        creation,
+        event("save-1", "player.joined", json!({})),
+        event("save-1", "rules.published", json!({ "rules": {} })),
+        event("save-2", "world.created", json!({ "rules": {} })),
+        event("saved", "world.created", json!({})),
+    ];
+    assert_eq!(
+        stack.send_as(&token, &events),
+        ["accepted", "duplicate", "accepted", "forbidden", "forbidden", "forbidden"]
+    );
+    assert_eq!(stack.get("/v1/worlds/save-1/rules")["rules"]["payout"]["tax"]["rate"], "0.25");
+}
+
+#[test]
+fn a_key_outlives_a_rebuild_and_a_restart_until_it_is_revoked() {
+    let mut stack = Stack::with_worlds(&["w"]);
+    let token =
+        stack.run(&["keys", "create", "lobby", "--role", "game", "--world", "w"]).ok().trim().to_owned();
+    let send = |stack: &Stack, token: &str| stack.send_as(token, &[event("w", "player.active", json!({}))]);
+    stack.run(&["rebuild"]).ok();
+    stack.up = None;
+    stack.start(&[]);
+    assert_eq!(send(&stack, &token), ["accepted"]);
+    assert!(
+        stack.run(&["keys", "list"]).ok().lines().any(|line| line.contains("lobby") && line.contains("game"))
+    );
+    stack.run(&["keys", "create", "lobby", "--role", "admin", "--all-worlds"]).assert_fails(2, "already");
+    stack.run(&["keys", "create", "Lobby", "--role", "game", "--world", "w"]).assert_fails(2, "a-z");
+    stack.run(&["keys", "revoke", "loby"]).assert_fails(1, "did you mean `lobby`?");
+    stack.run(&["keys", "revoke", "root"]).assert_fails(2, "TOLLGATE_TOKEN");
+
+    stack.run(&["keys", "revoke", "lobby"]).ok();
+    assert_eq!(send(&stack, &token), ["unauthorized"]);
+    let successor = stack.new_token("lobby --role game --world w");
+    assert_eq!([send(&stack, &token), send(&stack, &successor)], [["unauthorized"], ["accepted"]]);
+}
+
+#[test]
+fn no_secret_shows_in_a_log_a_process_list_or_the_streams() {
+    let mut stack = Stack::down();
+    stack.start_as(tollgate(&[]).args(stack.up_arguments()).env("TOLLGATE_LOG", "debug,async_nats=trace"));
+    let token = stack.new_token("lobby --role game --world main --nats");
+    stack.send_as(&token, &[event("main", "player.active", json!({}))]);
+    stack.crash("nats");
+    stack.publish(&event("main", "player.active", json!({})).to_string());
+
+    let secrets: Value =
+        serde_json::from_slice(&fs::read(stack.data().join("secrets.json")).unwrap()).unwrap();
+    let mut shown = stack.log() + &run(Command::new("ps").args(["-A", "-ww", "-o", "args"]), "").ok();
+    shown += &stack.run(&["keys", "list", "--json"]).ok();
+    shown += &stack.run(&["keys", "nats-config"]).ok();
+    shown += &all_text_in(&stack.data().join("logs"));
+    shown += &all_text_in(&stack.data().join("nats/jetstream"));
+    for url in ["TOLLGATE_NATS_URL", "TOLLGATE_DATABASE_URL"] {
+        let broken = stack.settings[url].replace("127.0.0.1", "127.0.0.1:x");
+        shown += &run(stack.command(&["rebuild"]).env(url, broken), "").stderr;
+    }
+    assert!(shown.contains("serve gateway") && shown.contains("key.issued"));
+    for secret in secrets.as_object().unwrap().values().filter_map(Value::as_str).chain([token.as_str()]) {
+        assert!(!shown.contains(secret));
+    }
+    assert!(!all_text_in(&stack.data().join("nats")).contains(&token));
+}
+
+fn all_text_in(path: &Path) -> String {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.map(|entry| all_text_in(&entry.unwrap().path())).collect(),
+        Err(_) => String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned(),
+    }
+}
