@@ -53,12 +53,16 @@ fn the_benchmark_checks_its_own_run_and_reports_both_sides() {
 }
 
 #[test]
-fn the_quickstart_prints_a_receipt_and_the_balances() {
+fn the_quickstart_prints_a_receipt_and_the_balances_and_ends_in_the_demo() {
+    let folder = tempfile::tempdir().unwrap();
     let printed = run(
         Command::new(project_file("deploy/quickstart"))
+            .args(["--exit", "--players", "10", "--days", "1", "--listen", "127.0.0.1:0", "--data"])
+            .arg(folder.path())
             .env("TOLLGATE_BINARY", env!("CARGO_BIN_EXE_tollgate")),
         "",
     );
     let printed = printed.ok().replace(' ', "");
     assert!(printed.contains("16settlement") && printed.contains("player|ash|"), "{printed}");
+    assert!(printed.contains("Whattotrynext"), "{printed}");
 }

@@ -19,5 +19,6 @@ mod progression;
 mod reports;
 mod reversals;
 mod rule_books;
+mod sims;
 mod towns;
 mod whatif;

@@ -2,6 +2,8 @@
 //!
 //! Both run on the same Postgres in the same run, so their ratio holds across machines better than either.
 
+pub mod sims;
+
 mod baseline;
 mod night;
 mod reading;

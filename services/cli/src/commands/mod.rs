@@ -2,6 +2,7 @@ mod audit;
 mod backup;
 mod bench;
 mod calc;
+mod demo;
 mod eval;
 mod explain;
 mod export;
@@ -12,6 +13,7 @@ mod restore;
 mod reverse;
 mod rules;
 mod serve;
+mod sims;
 mod status;
 mod tail;
 mod up;
@@ -28,6 +30,7 @@ use anyhow::{Context, Result, ensure};
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Up(up::Up),
+    Demo(demo::Demo),
     Serve(serve::Serve),
     Publish(publish::Publish),
     Eval(eval::Eval),
@@ -46,6 +49,7 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Rules(rules::Rules),
     Calc(calc::Calc),
+    Sims(sims::Sims),
     Bench(bench::Bench),
 }
 
@@ -53,6 +57,7 @@ impl Command {
     pub(crate) async fn run(self) -> Result<()> {
         match self {
             Self::Up(up) => up.run().await,
+            Self::Demo(demo) => demo.run().await,
             Self::Serve(serve) => serve.run().await,
             Self::Publish(publish) => publish.run().await,
             Self::Eval(eval) => eval.run(),
@@ -69,6 +74,7 @@ impl Command {
             Self::Keys(keys) => keys.run().await,
             Self::Rules(rules) => rules.run().await,
             Self::Calc(calc) => calc.run().await,
+            Self::Sims(sims) => sims.run().await,
             Self::Bench(bench) => bench.run().await,
         }
     }

@@ -38,6 +38,8 @@ enum Name {
     Town,
     /// Keeps the SQL views current
     Projector,
+    /// Keeps live worlds populated around their real players
+    Sims,
 }
 
 pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
@@ -70,6 +72,13 @@ impl Serve {
                 until(stop_requested, decide::<Progression>(&broker, &self.partitions)).await
             }
             Name::Town => until(stop_requested, decide::<Towns>(&broker, &self.partitions)).await,
+            Name::Sims => {
+                until(
+                    stop_requested,
+                    super::sims::serve(self.connection.gateway()?, &broker, &self.partitions),
+                )
+                .await
+            }
             Name::Projector => {
                 let url = self.connection.require(Setting::DatabaseUrl)?;
                 let serve = |partition| projector::run(broker.clone(), url.clone(), partition);

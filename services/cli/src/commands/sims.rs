@@ -1,0 +1,183 @@
+use std::{
+    fs::File,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
+use tollgate_client::Gateway;
+use tollgate_engine::book::Book;
+use tollgate_events::{Amount, Id, Timestamp};
+use tollgate_runtime::{Broker, Partition, control::for_each_partition};
+use tollgate_sims::{
+    DAY_S, Plan, Rehearsal, Report,
+    play::{self, Run},
+    serve,
+};
+
+use crate::{connection::Connection, outcome::No, output, signals};
+
+pub(super) const MOST_PLAYERS: i64 = 100_000;
+pub(super) const MOST_DAYS: i64 = 3660;
+
+/// Play a seeded population against the gateway, or write its events to a file
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  tollgate sims --players 60 --days 2 --seed 7 --out - | tollgate eval - --state"
+)]
+pub(crate) struct Sims {
+    /// How many sims there are
+    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=MOST_PLAYERS))]
+    players: u32,
+    /// How long they play, by the world's clock
+    #[arg(long, value_name = "D", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..=MOST_DAYS))]
+    days: u32,
+    /// Any text or number. The same one gives the same events
+    #[arg(long, value_name = "S", default_value = "1", allow_negative_numbers = true)]
+    seed: Id,
+    /// The world to create. One that the same sims have made is played on from where it stands
+    #[arg(long, default_value = "sims")]
+    world: Id,
+    /// When the world begins: RFC 3339, Unix seconds, or `now`
+    #[arg(long, value_name = "TIME", default_value_t = Plan::USUAL_START, value_parser = start)]
+    start: Timestamp,
+    /// A TOML overlay on the default rule book
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
+    /// Write the events here and use no server; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Play a second a second, until the days are over or Ctrl-C
+    #[arg(long, conflicts_with = "out")]
+    real_time: bool,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+fn start(text: &str) -> Result<Timestamp, String> {
+    const YEAR_9000_S: i64 = 221_845_392_000;
+    let start = if text == "now" { tollgate_runtime::real_time() } else { text.parse()? };
+    let start_s = start.seconds_since(Timestamp::default()).floor();
+    let whole = (0..YEAR_9000_S).contains(&start_s).then(|| Timestamp::default().plus_s(start_s));
+    whole.ok_or_else(|| "it must be in the years 1970 to 8999".into())
+}
+
+impl Sims {
+    pub(crate) async fn run(self) -> Result<()> {
+        let laid = self.rules.as_ref().map(|file| super::rules::lay(file, &Book::default())).transpose()?;
+        let plan = Plan {
+            world: self.world.clone(),
+            seed: self.seed.clone(),
+            players: self.players,
+            start: self.start,
+            rules: laid.map(|(source, _)| source.overlay().clone()),
+            amendment: None,
+        };
+        let until = plan.start.plus_s(i64::from(self.days) * DAY_S);
+        if let Some(file) = &self.out {
+            let (events, report) = write(&plan, until, file)?;
+            return if file == Path::new("-") { Ok(()) } else { self.print(events, &report) };
+        }
+        let mut run = Run::open(self.connection.gateway()?, &plan)
+            .await
+            .map_err(|error| explained(error, "--world"))?;
+        if self.real_time {
+            let stop_requested = signals::stop_requested()?;
+            output::note(format_args!("{} sims are playing in real time. Ctrl-C stops them.", plan.players));
+            tokio::select! {
+                played = run.real_time(Some(until)) => played?,
+                () = stop_requested => {}
+            }
+        } else {
+            fast_forward(&mut run, plan.start, until).await?;
+        }
+        self.print(run.accepted(), run.report())
+    }
+
+    fn print(&self, events: u64, report: &Report) -> Result<()> {
+        let Report { lines, faucets, sinks, results } = report;
+        if self.json {
+            let world = &self.world;
+            let report = json!({ "world": world, "events": events, "lines": lines, "faucets": faucets, "sinks": sinks, "results": results });
+            return Ok(output::json(&report)?);
+        }
+        let rows = lines.iter().filter(|(_, line)| line.seconds > 0).map(|(name, line)| {
+            let counts = [line.sims, line.seconds / 60, line.paid_actions, line.skipped_actions];
+            let rates = [line.hourly(line.coins), line.hourly(line.xp)];
+            [name.to_string()]
+                .into_iter()
+                .chain(counts.map(|count| count.to_string()))
+                .chain(rates.map(|rate| rate.to_string()))
+        });
+        output::table(["who", "sims", "minutes", "paid", "skipped", "coins/hour", "XP/hour"], rows)?;
+        for (heading, accounts) in [("faucet", faucets), ("sink", sinks)] {
+            let total = ("all".to_owned(), accounts.values().copied().sum::<Amount>());
+            let row = |(name, coins): (String, Amount)| {
+                [name, (coins.millionths() / Amount::whole(1).millionths()).to_string()]
+            };
+            output::line("")?;
+            output::table([heading, "coins"], accounts.clone().into_iter().chain([total]).map(row))?;
+        }
+        Ok(output::line(format_args!("\n{events} new events"))?)
+    }
+}
+
+/// Gives how many events it wrote.
+fn write(plan: &Plan, until: Timestamp, file: &Path) -> Result<(u64, Report)> {
+    let cannot = || format!("cannot write {}", file.display());
+    let (mut rehearsal, mut events) = (Rehearsal::new(plan)?, 0);
+    let mut out: Box<dyn Write> = if file == Path::new("-") {
+        Box::new(io::stdout().lock())
+    } else {
+        Box::new(File::create(file).with_context(cannot)?)
+    };
+    let bar = progress_bar(plan.start, until)?;
+    while let Some(lines) = rehearsal.lines(until)? {
+        out.write_all(&lines).with_context(cannot)?;
+        events += lines.iter().filter(|byte| **byte == b'\n').count() as u64;
+        bar.set_position(hours(plan.start, rehearsal.due()));
+    }
+    bar.finish_and_clear();
+    out.flush().with_context(cannot)?;
+    Ok((events, rehearsal.report().clone()))
+}
+
+/// Returns once it all shows in SQL.
+pub(super) async fn fast_forward(run: &mut Run, start: Timestamp, until: Timestamp) -> Result<()> {
+    let bar = progress_bar(start, until)?;
+    run.fast_forward(until, |reached| bar.set_position(hours(start, reached))).await?;
+    bar.set_message("stored; waiting for SQL");
+    run.settle().await?;
+    bar.finish_and_clear();
+    Ok(())
+}
+
+fn progress_bar(start: Timestamp, until: Timestamp) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{bar:40} hour {pos} of {len}, {elapsed} {msg}")?;
+    Ok(ProgressBar::new(hours(start, until)).with_style(style))
+}
+
+fn hours(start: Timestamp, until: Timestamp) -> u64 {
+    (until.seconds_since(start).floor() / 3600).max(0) as u64
+}
+
+pub(super) fn explained(error: play::Error, flag: &str) -> anyhow::Error {
+    match error {
+        play::Error::AnotherWorld(_) => No(format!("{error}; choose another {flag}")).into(),
+        error => error.into(),
+    }
+}
+
+/// `tollgate serve sims`.
+pub(super) async fn serve(gateway: Gateway, broker: &Broker, partitions: &[Partition]) -> Result<()> {
+    let serve = |partition| serve::serve(broker.clone(), gateway.clone(), partition);
+    for_each_partition(broker, partitions, serve).await.map_err(|error| match error {
+        serve::Error::Log(error) => error.into(),
+        serve::Error::Gateway(error) => error.into(),
+    })
+}

@@ -1,0 +1,115 @@
+//! Journeys, and when a wild group decides to make one.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Doing, Group, Point, Scene, Spot, terrain::Ground};
+use crate::{MINUTE_S, Seconds, hunters::XP_A_KILL};
+
+const BLOCKS_A_SECOND: i64 = 6;
+const GATEKEEPER_S: Seconds = 10;
+/// A group this many levels over its mobs moves on.
+const OUTGROWN: u32 = 6;
+/// The most that a ground may be over a group's level, and still suit it.
+const DARING: u32 = 3;
+const XP_WINDOW_S: Seconds = 10 * MINUTE_S;
+const SLOW_XP: u32 = 4 * XP_A_KILL;
+/// A sim who cannot afford shots would otherwise never leave town.
+const RESTOCK_EVERY_S: Seconds = 20 * MINUTE_S;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Journey {
+    pub way: Way,
+    /// If not, it is to the group's home.
+    pub to_town: bool,
+    from: Point,
+    since: Seconds,
+    until: Seconds,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Way {
+    OnFoot,
+    ByGatekeeper,
+}
+
+impl Group {
+    /// Sets out for a spot, or with `None` for the town. It is by gatekeeper to or from town, and else on foot.
+    pub(crate) fn go_to(&mut self, place: Option<Spot>, scene: &Scene) {
+        let since = scene.link.now();
+        let (way, takes_s) = match place {
+            Some(_) if self.at != Point::TOWN => {
+                (Way::OnFoot, self.at.distance(scene.terrain.point(place)) / BLOCKS_A_SECOND)
+            }
+            _ => (Way::ByGatekeeper, GATEKEEPER_S),
+        };
+        self.break_off();
+        self.home = place.unwrap_or(self.home);
+        let journey = Journey { way, to_town: place.is_none(), from: self.at, since, until: since + takes_s };
+        self.doing = Doing::Travelling(journey);
+    }
+
+    /// On reaching town, says what the group did there.
+    pub(super) fn travel(&mut self, journey: Journey, scene: &mut Scene) -> Option<String> {
+        let (now, to) = (scene.link.now(), scene.terrain.point(self.place()));
+        let Journey { way, to_town, from, since, until } = journey;
+        if now < until {
+            if way == Way::OnFoot {
+                let along = |from, to| from + (to - from) * (now - since) / (until - since);
+                self.at = Point { x: along(from.x, to.x), z: along(from.z, to.z) };
+            }
+            return None;
+        }
+        (self.at, self.counted_from, self.recent_xp) = (to, now, 0);
+        self.doing = if to_town { Doing::InTown } else { Doing::Hunting };
+        to_town.then(|| self.restock(scene))
+    }
+
+    /// Between fights. Says whether the group has set out.
+    pub(super) fn move_on(&mut self, scene: &Scene) -> bool {
+        let now = scene.link.now();
+        if self.leader.is_some() || self.members.iter().any(|member| !member.is_alive()) {
+            return false;
+        }
+        let mut is_slow = false;
+        if now >= self.counted_from + XP_WINDOW_S {
+            is_slow = self.recent_xp < SLOW_XP;
+            (self.counted_from, self.recent_xp) = (now, 0);
+        }
+        let lacks_shots = self.members.iter().any(|member| member.shots == 0);
+        let is_in_the_way = scene.held.contains(&self.home);
+        let next = self.next_spot(scene, is_slow, is_in_the_way);
+        if next.is_none() && !is_in_the_way && !(lacks_shots && now >= self.restocked_at + RESTOCK_EVERY_S) {
+            return false;
+        }
+        self.go_to(next, scene);
+        true
+    }
+
+    fn next_spot(&self, scene: &Scene, is_slow: bool, is_in_the_way: bool) -> Option<Spot> {
+        let (grounds, seeker) = (&scene.terrain.grounds, self.seeker(scene.link.now()));
+        let here = &grounds[self.home.ground];
+        let nearest = |fits: &dyn Fn(usize, &Ground) -> bool| {
+            let fitting = grounds.iter().enumerate().filter(|(number, ground)| fits(*number, ground));
+            let spots =
+                fitting.flat_map(|(ground, plan)| (0..plan.rooms).map(move |room| Spot { ground, room }));
+            let open = spots.filter(|spot| {
+                *spot != self.home
+                    && !scene.held.contains(spot)
+                    && seeker.finds_work_in(&grounds[spot.ground], spot.room)
+            });
+            open.min_by_key(|spot| self.at.distance(scene.terrain.point(Some(*spot))))
+        };
+        let suits =
+            |ground: &Ground| seeker.level < ground.level + OUTGROWN && ground.level <= seeker.level + DARING;
+        let another_ground = || nearest(&|number, ground| number != self.home.ground && suits(ground));
+        let another_room = || nearest(&|number, _| number == self.home.ground);
+        let is_cleared = here.is_dungeon() && !seeker.finds_work_in(here, self.home.room);
+
+        let outgrown = (seeker.level >= here.level + OUTGROWN).then(another_ground).flatten();
+        outgrown.or_else(|| match is_slow {
+            true if !here.is_dungeon() => another_ground().or_else(another_room),
+            _ if is_slow || is_in_the_way => another_room().or_else(another_ground),
+            _ => is_cleared.then(another_room).flatten(),
+        })
+    }
+}

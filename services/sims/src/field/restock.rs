@@ -1,0 +1,63 @@
+//! Errands in town. Every purchase is a real spend, and no sim buys more than its wallet holds.
+
+use tollgate_events::Amount;
+
+use super::{Group, Scene, support::BUFF_S};
+use crate::{
+    hunters::{Hunter, MOST_POTIONS, MOST_SHOTS, Wealth, grade},
+    link::Link,
+};
+
+const SCROLL_PRICE: Amount = Amount::whole(150);
+/// Up to this level, a starting village buffs a sim for nothing.
+const NEWBIE_LEVEL: u32 = 24;
+
+impl Group {
+    /// Says what was done, in one line.
+    pub(crate) fn restock(&mut self, scene: &mut Scene) -> String {
+        let (now, link) = (scene.link.now(), &mut *scene.link);
+        let [mut shots, mut potions, mut scrolls, mut skills, mut buffs] = [0; 5];
+        self.restocked_at = now;
+        for sim in &mut self.members {
+            sim.refresh();
+            let shot_price = Amount::from_millionths(200_000 + 100_000 * grade(sim.level) as i128);
+            let bought = buy(link, sim, MOST_SHOTS - sim.shots, shot_price, "shots");
+            (sim.shots, shots) = (sim.shots + bought, shots + bought);
+            if let Some((_, _, price)) = sim.wealth.potion() {
+                let bought = buy(link, sim, MOST_POTIONS - sim.potions, Amount::whole(price), "potions");
+                (sim.potions, potions) = (sim.potions + bought, potions + bought);
+            }
+            let wanted = u32::from(sim.wealth != Wealth::Poor && sim.scrolls == 0);
+            let bought = buy(link, sim, wanted, SCROLL_PRICE, "scrolls");
+            (sim.scrolls, scrolls) = (sim.scrolls + bought, scrolls + bought);
+            if scene.terrain.has_trainer {
+                let price = Amount::whole(15).times(sim.level);
+                let bought = buy(link, sim, sim.level - sim.trained, price, "skills");
+                (sim.trained, skills) = (sim.trained + bought, skills + bought);
+            }
+            if scene.terrain.is_starting && sim.level <= NEWBIE_LEVEL {
+                (sim.buffed_until, buffs) = (now + BUFF_S, buffs + 1);
+            }
+        }
+        let errands = [
+            (shots, "shot"),
+            (potions, "potion"),
+            (scrolls, "resurrection scroll"),
+            (skills, "skill"),
+            (buffs, "newbie buff"),
+        ];
+        let counted =
+            |(count, what): (u32, &str)| format!("{count} {what}{}", if count == 1 { "" } else { "s" });
+        let got: Vec<_> = errands.into_iter().filter(|(count, _)| *count > 0).map(counted).collect();
+        match got.is_empty() {
+            true => "We rested, and bought nothing.".into(),
+            false => format!("Restocked: {}.", got.join(", ")),
+        }
+    }
+}
+
+/// Gives how many of those wanted the sim could afford.
+fn buy(link: &mut Link, sim: &Hunter, wanted: u32, price: Amount, what: &'static str) -> u32 {
+    let count = (link.balance(&sim.id).millionths() / price.millionths()).clamp(0, wanted.into()) as u32;
+    if link.spend(&sim.id, price.times(count), what) { count } else { 0 }
+}

@@ -1,0 +1,41 @@
+//! Which mobs a sim may fight, and which it picks.
+
+use super::terrain::{Ground, Mob, MobRank, Point};
+use crate::Seconds;
+
+/// A mob is left alone from this many levels below the sim, or above it.
+const TOO_LOW: u32 = 11;
+const TOO_HIGH: u32 = 9;
+
+pub(super) struct Seeker {
+    pub group: u64,
+    pub level: u32,
+    pub at: Point,
+    pub now: Seconds,
+}
+
+impl Seeker {
+    pub(super) fn may_fight(&self, mob: &Mob) -> bool {
+        mob.is_alive(self.now)
+            && mob.players_until <= self.now
+            && mob.rank == MobRank::Common
+            && mob.level + TOO_LOW > self.level
+            && mob.level < self.level + TOO_HIGH
+    }
+
+    /// Up to `most` mobs of a room, nearest first. One that other sims are on is only a last resort.
+    pub(super) fn choose(&self, ground: &Ground, room: usize, most: usize) -> Vec<usize> {
+        let is_taken =
+            |mob: &Mob| mob.taken.is_some_and(|(group, until)| group != self.group && until > self.now);
+        let fair = ground.mobs_in(room).filter(|(_, mob)| self.may_fight(mob));
+        let mut ranked: Vec<_> =
+            fair.map(|(number, mob)| (is_taken(mob), mob.at.distance(self.at), number)).collect();
+        ranked.sort_unstable();
+        let free = ranked.iter().filter(|(taken, ..)| !taken).count();
+        ranked.into_iter().take(most.min(free).max(1)).map(|(.., number)| number).collect()
+    }
+
+    pub(super) fn finds_work_in(&self, ground: &Ground, room: usize) -> bool {
+        ground.mobs_in(room).any(|(_, mob)| self.may_fight(mob))
+    }
+}

@@ -1,0 +1,140 @@
+//! Races, classes and wealth, and the gear that follows from them.
+
+use serde::{Deserialize, Serialize};
+use tollgate_events::input::SimRole::{self, Buffer, Dps, Healer, Tank};
+
+use self::Style::{Archer, Mage, Melee};
+use crate::rolls::Rolls;
+
+/// How a class fights, and so what a party is built on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Style {
+    Archer,
+    Mage,
+    Melee,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Wealth {
+    Poor,
+    Modest,
+    Comfortable,
+    Rich,
+}
+
+/// A row of [`CLASSES`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Class(usize);
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct Gear {
+    pub grade: &'static str,
+    pub quality: &'static str,
+    pub weapon: &'static str,
+    pub armour: &'static str,
+}
+
+/// Name, race, role and style.
+const CLASSES: [(&str, &str, SimRole, Style); 20] = [
+    ("Silver Ranger", "elf", Dps, Archer),
+    ("Longbowman", "human", Dps, Archer),
+    ("Nightfall Stalker", "dark_elf", Dps, Archer),
+    ("Pyromancer", "human", Dps, Mage),
+    ("Tidecaller", "elf", Dps, Mage),
+    ("Tempest Conjurer", "dark_elf", Dps, Mage),
+    ("Duelist", "human", Dps, Melee),
+    ("Sandstorm Raider", "orc", Dps, Melee),
+    ("Hammerhand", "dwarf", Dps, Melee),
+    ("Shade Blade", "dark_elf", Dps, Melee),
+    ("Paladin", "human", Tank, Melee),
+    ("Grove Knight", "elf", Tank, Melee),
+    ("Ironwall Sentinel", "dwarf", Tank, Melee),
+    ("Cleric", "human", Healer, Mage),
+    ("Dawn Oracle", "elf", Healer, Mage),
+    ("Moonshadow Mender", "dark_elf", Healer, Mage),
+    ("Prophet", "human", Buffer, Mage),
+    ("War Drummer", "orc", Buffer, Mage),
+    ("Rune Chanter", "dwarf", Buffer, Mage),
+    ("Songweaver", "elf", Buffer, Mage),
+];
+
+/// Each grade of gear, with the level that wears it.
+const GRADES: [(u32, &str); 6] = [(1, "none"), (20, "D"), (40, "C"), (52, "B"), (61, "A"), (76, "S")];
+
+impl Style {
+    pub(crate) const ALL: [Self; 3] = [Archer, Mage, Melee];
+}
+
+impl Wealth {
+    pub(crate) fn draw(rolls: &mut Rolls) -> Self {
+        match rolls.below(10) {
+            0..=1 => Self::Poor,
+            2..=5 => Self::Modest,
+            6..=8 => Self::Comfortable,
+            _ => Self::Rich,
+        }
+    }
+
+    /// The potion that it drinks: its name, the thousandths of HP that it restores, and its price.
+    pub(crate) fn potion(self) -> Option<(&'static str, u32, i128)> {
+        match self {
+            Self::Poor => None,
+            Self::Modest => Some(("lesser", 100, 4)),
+            Self::Comfortable => Some(("normal", 200, 10)),
+            Self::Rich => Some(("greater", 350, 20)),
+        }
+    }
+}
+
+impl Class {
+    pub(crate) fn draw(role: SimRole, style: Style, rolls: &mut Rolls) -> Self {
+        let fitting: Vec<_> = (0..CLASSES.len()).map(Self).filter(|class| class.fits(role, style)).collect();
+        *rolls.pick(&fitting)
+    }
+
+    #[cfg(test)]
+    pub(crate) fn named(name: &str) -> Self {
+        Self(CLASSES.iter().position(|class| class.0 == name).unwrap())
+    }
+
+    /// Only a damage dealer has to be of its party's style.
+    pub(crate) fn fits(self, role: SimRole, style: Style) -> bool {
+        self.role() == role && (role != Dps || self.style() == style)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        CLASSES[self.0].0
+    }
+
+    pub(crate) fn race(self) -> &'static str {
+        CLASSES[self.0].1
+    }
+
+    pub(crate) fn role(self) -> SimRole {
+        CLASSES[self.0].2
+    }
+
+    pub(crate) fn style(self) -> Style {
+        CLASSES[self.0].3
+    }
+}
+
+/// From 0, for no grade.
+pub(crate) fn grade(level: u32) -> usize {
+    GRADES.iter().rposition(|(from, _)| level >= *from).unwrap_or(0)
+}
+
+impl Gear {
+    pub(crate) fn of(class: Class, level: u32, wealth: Wealth) -> Self {
+        let (weapon, armour) = match (class.role(), class.style()) {
+            (Tank, _) => ("sword_and_shield", "heavy"),
+            (_, Melee) => ("blade", "heavy"),
+            (_, Archer) => ("bow", "light"),
+            (_, Mage) => ("staff", "robe"),
+        };
+        let quality = ["worn", "plain", "fine", "masterwork"][wealth as usize];
+        Self { grade: GRADES[grade(level)].1, quality, weapon, armour }
+    }
+}

@@ -1,0 +1,171 @@
+//! One hunter: who it is, what it carries, and how it stands.
+
+mod class;
+mod muster;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use class::{Class, Gear, Style, Wealth, grade};
+pub(crate) use muster::{Lineup, Muster};
+
+use serde::{Deserialize, Serialize};
+use tollgate_events::{
+    Id,
+    input::{SimRole, TOP_SIM_LEVEL},
+};
+
+use crate::Seconds;
+
+/// HP and MP are in thousandths of the most that a hunter can have.
+pub(crate) const FULL: u32 = 1000;
+pub(crate) const MOST_SHOTS: u32 = 600;
+pub(crate) const MOST_POTIONS: u32 = 20;
+/// For one mob of the hunter's own level.
+pub(crate) const XP_A_KILL: u32 = 100;
+/// Below this, a hunter has not chosen its class.
+const CLASS_LEVEL: u32 = 20;
+const LONGEST_CLASS_IN_A_TITLE: usize = 13;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Hunter {
+    pub id: Id,
+    pub name: String,
+    pub class: Class,
+    pub wealth: Wealth,
+    pub level: u32,
+    /// Toward the next level.
+    pub xp: u32,
+    /// The level whose skills it has learnt.
+    pub trained: u32,
+    pub hp: u32,
+    pub mp: u32,
+    pub shots: u32,
+    pub potions: u32,
+    pub scrolls: u32,
+    pub stance: Stance,
+    pub buffed_until: Seconds,
+    pub debuffed_until: Seconds,
+    pub potion_ready_at: Seconds,
+    /// The players whom it has asked to party.
+    pub has_asked: Vec<Id>,
+    /// The last player whose party it was in, and where they hunted.
+    pub memory: Option<(Id, Id)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Stance {
+    Standing,
+    /// For MP.
+    Sitting,
+    /// Out of the fight, until its HP is back.
+    BackingOff,
+    Dead {
+        since: Seconds,
+    },
+}
+
+/// What a title says of a hunter's place among others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Billing {
+    Solo,
+    Member,
+    MainAssist,
+    TownBuffer,
+}
+
+impl Hunter {
+    pub(crate) fn new(id: Id, name: String, class: Class, level: u32, wealth: Wealth) -> Self {
+        Self {
+            id,
+            name,
+            class,
+            wealth,
+            level,
+            xp: 0,
+            trained: level,
+            hp: FULL,
+            mp: FULL,
+            shots: MOST_SHOTS,
+            potions: wealth.potion().map_or(0, |_| MOST_POTIONS),
+            scrolls: 0,
+            stance: Stance::Standing,
+            buffed_until: Seconds::MIN,
+            debuffed_until: Seconds::MIN,
+            potion_ready_at: Seconds::MIN,
+            has_asked: Vec::new(),
+            memory: None,
+        }
+    }
+
+    pub(crate) fn role(&self) -> SimRole {
+        self.class.role()
+    }
+
+    pub(crate) fn is_caster(&self) -> bool {
+        self.class.style() == Style::Mage
+    }
+
+    pub(crate) fn is_alive(&self) -> bool {
+        !matches!(self.stance, Stance::Dead { .. })
+    }
+
+    pub(crate) fn is_standing(&self) -> bool {
+        self.stance == Stance::Standing
+    }
+
+    pub(crate) fn gear(&self) -> Gear {
+        Gear::of(self.class, self.level, self.wealth)
+    }
+
+    pub(crate) fn heal(&mut self, hp: u32) {
+        self.hp = FULL.min(self.hp + hp);
+    }
+
+    /// As it is after a stay in town.
+    pub(crate) fn refresh(&mut self) {
+        (self.hp, self.mp, self.stance, self.debuffed_until) = (FULL, FULL, Stance::Standing, Seconds::MIN);
+    }
+
+    pub(crate) fn gain_xp(&mut self, xp: u32) {
+        self.xp = self.xp.saturating_add(xp);
+        while self.level < TOP_SIM_LEVEL {
+            let needed = XP_A_KILL * (15 + self.level * self.level / 4);
+            let Some(left) = self.xp.checked_sub(needed) else { return };
+            (self.level, self.xp) = (self.level + 1, left);
+        }
+        self.xp = 0;
+    }
+
+    pub(crate) fn class_name(&self) -> &'static str {
+        match (self.level < CLASS_LEVEL, self.is_caster()) {
+            (true, true) => "Mystic",
+            (true, false) => "Fighter",
+            (false, _) => self.class.name(),
+        }
+    }
+
+    pub(crate) fn title(&self, billing: Billing) -> String {
+        let (level, name) = (self.level, self.class_name());
+        let class = if name.len() > LONGEST_CLASS_IN_A_TITLE {
+            name.split(' ').filter_map(|word| word.chars().next()).collect()
+        } else {
+            name.to_owned()
+        };
+        let job = job(self.role());
+        match billing {
+            Billing::Solo => format!("[{level}] {class} (LFG)"),
+            Billing::Member => format!("[{level}] {class} ({job})"),
+            Billing::MainAssist => format!("[{level}] {class} ({job}) (MA)"),
+            Billing::TownBuffer => format!("[{level}] Town Buffer"),
+        }
+    }
+}
+
+pub(crate) fn job(role: SimRole) -> &'static str {
+    match role {
+        SimRole::Tank => "Tank",
+        SimRole::Healer => "Healer",
+        SimRole::Buffer => "Buffer",
+        SimRole::Dps => "DPS",
+    }
+}

@@ -1,0 +1,201 @@
+//! A live world's sims, as a fold of its inputs and their results.
+//!
+//! Even time comes from the log. So a restarted service, or a second one, arrives at the very same events.
+
+mod dealings;
+mod party;
+mod region;
+mod social;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub(crate) use view::Topic;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde::{Deserialize, Serialize};
+use tollgate_events::{
+    Id, Timestamp,
+    derived::Derived,
+    input::{AnswerKind, ClockKind, Empty, Event, Input, Record, SimAnswer, SimRole, WorldCreated},
+};
+
+use self::region::Region;
+use crate::{
+    HOUR_S, MINUTE_S, Seconds,
+    field::{Spot, TICK_S},
+    hunters::{Hunter, Muster},
+    link::Link,
+    numbered,
+    rolls::Rolls,
+    seconds, timestamp,
+};
+
+/// The `server` of all that live sims send.
+pub(crate) const SERVER: Id = Id::literal("tollgate-sims");
+/// Of a longer gap in time, the rest is skipped.
+const MOST_PLAYED_AT_ONCE_S: Seconds = 5 * MINUTE_S;
+/// In a `wall` world, so that a crashed game server keeps no region busy for good.
+const GONE_AFTER_S: Seconds = HOUR_S;
+const ANSWERS_KEPT: usize = 20;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct World {
+    id: Id,
+    seed: Id,
+    clock: ClockKind,
+    next_tick_at: Seconds,
+    /// Until a player first enters a region, only dealings need to be read.
+    pub was_entered: bool,
+    regions: BTreeMap<Id, Region>,
+    visitors: BTreeMap<Id, Visitor>,
+    /// By player: the sims of their constant roster who wait for them, and since when.
+    waiting: BTreeMap<Id, (Seconds, Vec<Hunter>)>,
+    pub means: Means,
+}
+
+/// What it takes to bring a sim into the world.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Means {
+    pub link: Link,
+    rolls: Rolls,
+    muster: Muster,
+    groups_made: u64,
+}
+
+/// A real player who is in a region.
+#[derive(Serialize, Deserialize)]
+struct Visitor {
+    region: Id,
+    /// `None` is the town.
+    place: Option<Spot>,
+    level: u32,
+    server: Option<Id>,
+    heard_at: Seconds,
+    claim: Option<Spot>,
+    search: Option<Search>,
+    /// The sims who have offered to join, and until when.
+    offers: Vec<(Id, Seconds)>,
+    roster: Vec<Id>,
+    /// The latest, as JSON: a snapshot cannot hold a type that leaves fields out.
+    answers: VecDeque<String>,
+}
+
+/// An `LF` that has drawn no offer yet.
+#[derive(Serialize, Deserialize)]
+struct Search {
+    role: SimRole,
+    until: Seconds,
+    cause: Id,
+}
+
+impl World {
+    pub(crate) fn new(event: &Event, created: &WorldCreated) -> Self {
+        let (id, now) = (event.world.clone(), seconds(event.at));
+        let seed = created.seed.clone().unwrap_or_else(|| id.clone());
+        let means = Means {
+            link: Link::new(id.clone(), SERVER, now),
+            rolls: Rolls::new(&seed, "live"),
+            muster: Muster::new("sim"),
+            groups_made: 0,
+        };
+        let (clock, regions, visitors, waiting) =
+            (created.clock.unwrap_or_default(), BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+        Self { id, seed, clock, next_tick_at: now, was_entered: false, regions, visitors, waiting, means }
+    }
+
+    /// Folds one input, with payout's events for it. What the sims do about it is added to their link.
+    pub(crate) fn take(&mut self, Record { event, received_at, .. }: &Record, results: &[Derived]) {
+        let is_own = event.server.as_ref() == Some(&SERVER);
+        match &event.body {
+            Input::SimsTicked(_) if self.clock == ClockKind::Wall => self.play_until(seconds(*received_at)),
+            _ if is_own => self.means.link.strike_off(event),
+            Input::SimAnswered(_) | Input::SimsTicked(_) => {}
+            body => {
+                let is_dealing =
+                    !matches!(body, Input::ActionPerformed(_)) && Input::concerns_sims(body.type_name());
+                match self.clock {
+                    ClockKind::Manual if is_dealing || self.was_entered => self.play_until(seconds(event.at)),
+                    ClockKind::Wall if is_dealing => self.play_until(seconds(*received_at)),
+                    _ => {}
+                }
+                self.hear(event);
+            }
+        }
+        results.iter().for_each(|result| self.means.link.observe(result));
+    }
+
+    /// The event that moves a `wall` world's sims on, while it has any. Every instance gives it the same id.
+    pub(crate) fn tick_event(&self, real_time: Timestamp) -> Option<Event> {
+        let now = seconds(real_time) / TICK_S * TICK_S;
+        (self.clock == ClockKind::Wall && self.is_awake()).then(|| Event {
+            id: numbered("tollgate-sims-tick", now),
+            world: self.id.clone(),
+            at: timestamp(now),
+            player: None,
+            server: Some(SERVER),
+            meta: None,
+            cause: None,
+            body: Input::SimsTicked(Empty {}),
+        })
+    }
+
+    fn is_awake(&self) -> bool {
+        self.regions.values().any(|region| region.is_awake)
+    }
+
+    fn now(&self) -> Seconds {
+        self.means.link.now()
+    }
+
+    fn play_until(&mut self, until: Seconds) {
+        let skips_after = self.now() + MOST_PLAYED_AT_ONCE_S;
+        while self.next_tick_at <= until {
+            if self.next_tick_at > skips_after || !self.is_awake() {
+                self.next_tick_at = self.next_tick_at.max(until - until.rem_euclid(TICK_S));
+            }
+            self.means.link.move_to(self.next_tick_at);
+            self.next_tick_at += TICK_S;
+            self.tick();
+        }
+        self.means.link.move_to(until);
+    }
+
+    fn tick(&mut self) {
+        let now = self.now();
+        let is_gone =
+            |visitor: &Visitor| self.clock == ClockKind::Wall && now >= visitor.heard_at + GONE_AFTER_S;
+        let gone: Vec<_> =
+            self.visitors.iter().filter(|(_, visitor)| is_gone(visitor)).map(|(id, _)| id.clone()).collect();
+        gone.iter().for_each(|player| self.leave(player));
+
+        let mut present: BTreeMap<&Id, Vec<&Visitor>> = BTreeMap::new();
+        self.visitors.values().for_each(|visitor| present.entry(&visitor.region).or_default().push(visitor));
+        let mut errands = Vec::new();
+        for (id, region) in self.regions.iter_mut().filter(|(_, region)| region.is_awake) {
+            errands.extend(region.tick(present.get(id).map_or(&[], Vec::as_slice), &mut self.means));
+        }
+        for (player, line) in errands {
+            self.say(&player, answer(AnswerKind::Restocked, None, line));
+        }
+        self.mingle();
+    }
+
+    fn say(&mut self, player: &Id, answer: SimAnswer) {
+        let at = timestamp(self.now());
+        if let Some(visitor) = self.visitors.get_mut(player) {
+            let mut said = serde_json::json!(answer);
+            said["at"] = serde_json::json!(at);
+            visitor.answers.push_back(said.to_string());
+            visitor.answers.drain(..visitor.answers.len().saturating_sub(ANSWERS_KEPT));
+        }
+        self.means.link.send(player, Input::SimAnswered(Box::new(answer)));
+    }
+}
+
+fn answer(kind: AnswerKind, sim: Option<&Id>, text: impl AsRef<str>) -> SimAnswer {
+    let text = text.as_ref();
+    let text = &text[..text.floor_char_boundary(tollgate_events::limits::TEXT_BYTES)];
+    SimAnswer { kind, text: text.parse().unwrap_or_default(), sim: sim.cloned(), reason: None, to: None }
+}

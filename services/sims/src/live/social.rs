@@ -1,0 +1,85 @@
+//! What sims say unasked, and how they answer an `LF`.
+
+use tollgate_events::{
+    Id,
+    input::{AnswerKind, SimAnswer},
+};
+
+use super::{World, answer, dealings::Visit, party::MOST_MATES, region::SIGHT};
+use crate::{
+    MINUTE_S, Seconds,
+    hunters::{Billing, Hunter, job},
+};
+
+const OFFER_STANDS_S: Seconds = MINUTE_S;
+const MOST_OFFERS: usize = 3;
+/// The most levels between a player and a sim who would party with them.
+const LEVEL_GAP: u32 = 9;
+/// In percent, each tick.
+const SPEAKS_UP: u32 = 4;
+
+impl World {
+    pub(super) fn mingle(&mut self) {
+        for player in self.visitors.keys().cloned().collect::<Vec<_>>() {
+            let Some(mut visit) = self.visit(&player) else { continue };
+            let now = visit.means.link.now();
+            visit.visitor.offers.retain(|(_, until)| now < *until);
+            let mut said = visit.answer_search();
+            said.extend(visit.small_talk());
+            said.into_iter().for_each(|line| self.say(&player, line));
+        }
+    }
+}
+
+impl Visit<'_> {
+    fn answer_search(&mut self) -> Vec<SimAnswer> {
+        let Some(search) = self.visitor.search.take() else { return Vec::new() };
+        let (now, level, to) = (self.means.link.now(), self.visitor.level, Some(search.cause.clone()));
+        let matches = |sim: &&Hunter| sim.role() == search.role && sim.level.abs_diff(level) <= LEVEL_GAP;
+        let mut offers = Vec::new();
+        for sim in self.region.free().filter(matches).take(MOST_OFFERS) {
+            self.visitor.offers.retain(|(offered, _)| *offered != sim.id);
+            self.visitor.offers.push((sim.id.clone(), now + OFFER_STANDS_S));
+            let text = format!("{} {} here. Want me?", sim.title(Billing::Member), sim.name);
+            offers.push(SimAnswer { to: to.clone(), ..answer(AnswerKind::Offer, Some(&sim.id), text) });
+        }
+        if offers.is_empty() && now >= search.until {
+            let text = format!("No {} is free.", job(search.role));
+            return vec![SimAnswer { to, ..answer(AnswerKind::NobodyFree, None, text) }];
+        }
+        self.visitor.search = offers.is_empty().then_some(search);
+        offers
+    }
+
+    /// One line at most, from a sim within sight.
+    fn small_talk(&mut self) -> Option<SimAnswer> {
+        if !self.means.rolls.percent(SPEAKS_UP) {
+            return None;
+        }
+        let (player, has_room): (&Id, _) = (self.player, self.mates() < MOST_MATES);
+        let at = self.region.terrain.point(self.visitor.place);
+        let near = self
+            .region
+            .groups
+            .iter_mut()
+            .filter(|group| group.leader.is_none() && group.at.distance(at) <= SIGHT);
+        for group in near {
+            let may_ask = group.is_solo() && has_room;
+            for sim in group.members.iter_mut().filter(|sim| sim.is_alive()) {
+                if let Some((_, place)) = sim.memory.take_if(|(mate, _)| mate == player) {
+                    let text = format!("Remember {place}? That was a good hunt.");
+                    return Some(answer(AnswerKind::Recollection, Some(&sim.id), text));
+                }
+                if may_ask
+                    && sim.level.abs_diff(self.visitor.level) <= LEVEL_GAP
+                    && !sim.has_asked.contains(player)
+                {
+                    sim.has_asked.push(player.clone());
+                    self.visitor.offers.push((sim.id.clone(), self.means.link.now() + OFFER_STANDS_S));
+                    return Some(answer(AnswerKind::Suggestion, Some(&sim.id), "Shall we party?"));
+                }
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,64 @@
+//! A population with the whole pipeline in memory beside it, which gives each event's results with no server.
+
+use tollgate_engine::{Output, Pipeline};
+use tollgate_events::{Timestamp, answer::Verdict, input::Event};
+
+use super::{Plan, Population, Report};
+use crate::{link::write_event, play::Error, timestamp};
+
+/// What one call plays: enough for a request to the gateway.
+const BATCH_EVENTS: usize = 2000;
+
+pub struct Rehearsal {
+    pub(crate) population: Population,
+    pipeline: Pipeline,
+}
+
+impl Rehearsal {
+    pub fn new(plan: &Plan) -> Result<Self, Error> {
+        let population = Population::new(plan).map_err(|fault| Error::Rejected(fault.to_string()))?;
+        Ok(Self { population, pipeline: Pipeline::default() })
+    }
+
+    /// When its next events are.
+    pub fn due(&self) -> Timestamp {
+        timestamp(self.population.due())
+    }
+
+    pub fn report(&self) -> &Report {
+        &self.population.report
+    }
+
+    /// The next events, up to and with those at `until`, as JSON Lines. `None` when there are no more.
+    pub fn lines(&mut self, until: Timestamp) -> Result<Option<Vec<u8>>, Error> {
+        let mut lines = Vec::new();
+        self.play(until)?.iter().for_each(|event| write_event(&mut lines, event));
+        Ok(Some(lines).filter(|lines| !lines.is_empty()))
+    }
+
+    pub(crate) fn play(&mut self, until: Timestamp) -> Result<Vec<Event>, Error> {
+        let (mut played, mut outputs) = (Vec::new(), Vec::new());
+        while played.len() < BATCH_EVENTS && self.due() <= until {
+            if self.population.stage.link.unsent.is_empty() {
+                self.population.step();
+            }
+            while played.len() < BATCH_EVENTS
+                && let Some(event) = self.population.stage.link.unsent.pop_front()
+            {
+                let verdict = self.pipeline.submit(event.clone(), &mut outputs);
+                if let Verdict::Rejected(rejection) =
+                    verdict.map_err(|impossible| Error::Rejected(impossible.0))?
+                {
+                    return Err(Error::Rejected(rejection.to_string()));
+                }
+                for output in outputs.drain(..) {
+                    if let Output::Derived(result) = output {
+                        self.population.observe(&result);
+                    }
+                }
+                played.push(event);
+            }
+        }
+        Ok(played)
+    }
+}

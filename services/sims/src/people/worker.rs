@@ -1,0 +1,267 @@
+//! An honest player of one profession. A farmer is one whose session is set by its bedtime.
+
+use tollgate_events::{
+    Amount, Count, Id, Measure,
+    derived::{Effect, Outcome},
+    input::{
+        AbilityTrigger, Action, CompanyChoice, Empty, Founding, Input, ItemChoice, MasteryChoice, Order,
+    },
+};
+
+use super::{
+    Habit, Stage, is_dark,
+    lore::{Lore, Task},
+};
+use crate::{HOUR_S, MINUTE_S, Seconds, link::action_at, numbered, rolls::Rolls};
+
+const MEALS_A_SESSION: u32 = 2;
+/// For each point of energy that a meal gives.
+const FOOD_PRICE: u32 = 1;
+/// For each action of a session.
+const REPAIR_PRICE: Amount = Amount::whole(2);
+/// A luxury is bought only with this many times its price in the wallet.
+const THRIFT: u32 = 2;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Bedtime {
+    /// Is still up when the night ends.
+    Never,
+    Early,
+    /// At about one in the morning.
+    Late,
+}
+
+pub(super) struct Worker {
+    pub id: Id,
+    profession: Id,
+    habit: Habit,
+    bedtime: Option<Bedtime>,
+    likes_companies: bool,
+    tasks: Vec<Task>,
+    /// With what a swing costs.
+    tool: Option<(Id, Amount)>,
+    session: Option<Session>,
+    /// As the results last gave it.
+    energy: Option<Amount>,
+    is_worn_out: bool,
+    is_employed: bool,
+    /// A rank that it has just reached.
+    promoted_to: Option<Id>,
+}
+
+struct Session {
+    until: Seconds,
+    at: (i64, i64),
+    task: usize,
+    left_in_run: u32,
+    actions: u32,
+    meals: u32,
+}
+
+impl Bedtime {
+    pub(super) const ALL: [Self; 3] = [Self::Never, Self::Early, Self::Late];
+
+    pub(super) fn habit(self, rolls: &mut Rolls) -> Habit {
+        let starts_s = match self {
+            Self::Never => rolls.between(HOUR_S + 36 * MINUTE_S, HOUR_S + 40 * MINUTE_S),
+            Self::Early => rolls.between(17 * HOUR_S, 22 * HOUR_S),
+            Self::Late => rolls.between(30 * MINUTE_S, HOUR_S),
+        };
+        Habit { starts_s, lasts_s: 25 * MINUTE_S }
+    }
+}
+
+impl Worker {
+    pub(super) fn new(
+        id: Id,
+        profession: Id,
+        habit: Habit,
+        bedtime: Option<Bedtime>,
+        likes_companies: bool,
+        lore: &Lore,
+    ) -> Self {
+        Self {
+            tasks: lore.tasks(&profession),
+            tool: lore.tiring_tool(&profession),
+            energy: lore.preset.energy.as_ref().map(|energy| energy.max.amount()),
+            id,
+            profession,
+            habit,
+            bedtime,
+            likes_companies,
+            session: None,
+            is_worn_out: false,
+            is_employed: false,
+            promoted_to: None,
+        }
+    }
+
+    pub(super) fn is_playing(&self) -> bool {
+        self.session.is_some()
+    }
+
+    pub(super) fn observe(&mut self, outcome: &Outcome) {
+        let gauges = outcome.gauges();
+        self.energy = gauges.energy.or(self.energy);
+        self.is_worn_out |= gauges.sleep_points == Some(0);
+        match outcome {
+            Outcome::EffortRefused(_) => self.is_worn_out = true,
+            Outcome::EmploymentBegan(_) => self.is_employed = true,
+            Outcome::RankReached(reached) => self.promoted_to = Some(reached.rank.clone()),
+            _ => {}
+        }
+    }
+
+    pub(super) fn act(&mut self, stage: &mut Stage) -> Seconds {
+        let now = stage.link.now();
+        let mut session = match self.session.take() {
+            Some(session) if now >= session.until => return self.finish(&session, stage),
+            Some(session) => session,
+            None => return self.begin(stage),
+        };
+        let lacks_energy =
+            self.tool.as_ref().zip(self.energy).is_some_and(|((_, cost), energy)| energy < *cost);
+        let carries_on = match (self.is_worn_out, lacks_energy) {
+            (true, _) => false,
+            (false, true) => self.eat(&mut session, stage),
+            (false, false) => self.work(&mut session, stage),
+        };
+        if !carries_on && self.bedtime != Some(Bedtime::Never) {
+            return self.finish(&session, stage);
+        }
+        self.session = Some(session);
+        now + stage.rolls.between(5, 13)
+    }
+
+    fn begin(&mut self, stage: &mut Stage) -> Seconds {
+        let now = stage.link.now();
+        self.is_worn_out = false;
+        stage.link.log_in(&self.id);
+        // One large purchase at most, so that the wallet is known at each.
+        let company = self.seek_company(stage);
+        let is_founding = matches!(company, Some(Input::CompanyFounded(_)));
+        let shift = (self.is_employed || company.is_some()).then_some(Input::ShiftStarted(Empty {}));
+        let purchase = if is_founding { None } else { self.shop(stage) };
+        for request in [company, shift, purchase, self.use_ability(&stage.lore)].into_iter().flatten() {
+            stage.link.send(&self.id, request);
+        }
+        let at = (stage.rolls.between(-50_000, 50_000), stage.rolls.between(-50_000, 50_000));
+        self.session = Some(Session {
+            until: now + self.habit.lasts_s,
+            at,
+            task: 0,
+            left_in_run: 0,
+            actions: 0,
+            meals: 0,
+        });
+        now + 2
+    }
+
+    fn seek_company(&self, Stage { link, lore, .. }: &mut Stage) -> Option<Input> {
+        let (companies, entry) =
+            (&lore.payout.payout.companies, lore.payout.professions.get(&self.profession)?);
+        if !self.likes_companies || self.is_employed || !companies.enabled || !entry.earns_coins {
+            return None;
+        }
+        if let Some(company) = lore.companies.get(&self.profession) {
+            return Some(Input::CompanyJoined(CompanyChoice { company: company.clone() }));
+        }
+        let charter =
+            entry.charters.as_ref().map_or(Some(&self.profession), |charters| charters.first())?.clone();
+        let can_found = link.balance(&self.id) >= companies.founding_cost.amount();
+        (can_found && lore.chartered.insert(self.profession.clone()))
+            .then(|| Input::CompanyFounded(Founding { company: numbered(&self.id, "and-co"), charter }))
+    }
+
+    /// Mostly the lowest booster, which repays itself in a session, and now and then whatever catches the eye.
+    fn shop(&self, Stage { link, lore, rolls, .. }: &mut Stage) -> Option<Input> {
+        let earns_coins = lore.payout.professions.get(&self.profession)?.earns_coins;
+        let wish = match rolls.below(10) {
+            0..=2 if earns_coins => Effect::Booster,
+            3 => Effect::TraitBoost,
+            4 => Effect::CooldownPass,
+            5 => Effect::RevealToken,
+            _ => return None,
+        };
+        let (item, _) = lore.payout.shop.iter().find(|(_, item)| {
+            item.effect == wish
+                && item.currency.as_ref().is_none_or(|currency| currency == link.currency())
+                && item.price.amount().times(THRIFT) <= link.balance(&self.id)
+        })?;
+        Some(Input::ShopOrdered(Order {
+            item: item.clone(),
+            level: (wish == Effect::Booster).then_some(Count(1)),
+        }))
+    }
+
+    fn use_ability(&self, lore: &Lore) -> Option<Input> {
+        let entry =
+            lore.payout.professions.get(&self.profession).filter(|entry| !entry.abilities.is_empty())?;
+        Some(Input::AbilityTriggered(AbilityTrigger {
+            tool: entry.tools.first()?.clone(),
+            ability: None,
+            found: None,
+        }))
+    }
+
+    /// Says whether there was any work to do.
+    fn work(&mut self, session: &mut Session, Stage { link, rolls, lore, .. }: &mut Stage) -> bool {
+        if self.promoted_to.take().as_ref() == Some(&lore.payout.payout.masteries.rank)
+            && let Some(entry) = lore.payout.professions.get(&self.profession)
+            && let Some(mastery) = entry.masteries.keys().next().cloned()
+        {
+            link.send(
+                &self.id,
+                Input::MasterySelected(MasteryChoice { profession: self.profession.clone(), mastery }),
+            );
+        }
+        if session.left_in_run == 0 {
+            let places: Vec<_> = (0..self.tasks.len()).collect();
+            let Some(&task) = rolls.weighted(&places, |place| self.tasks[*place].weight) else {
+                return false;
+            };
+            (session.task, session.left_in_run) = (task, 1 + rolls.below(self.tasks[task].longest_run));
+        }
+        let task = &self.tasks[session.task];
+        let stride = if task.once_per_chunk { 16 } else { rolls.between(1, 3) };
+        session.at = (session.at.0 + stride, session.at.1 + rolls.between(-2, 2));
+        (session.left_in_run, session.actions) = (session.left_in_run - 1, session.actions + 1);
+        let tool = self.tool.as_ref().map(|(tool, _)| tool.clone());
+        let action = Action {
+            night: is_dark(link.now()),
+            health: rolls.percent(2).then_some(Measure::from_millionths(250_000)),
+            failed: (tool.is_some() && rolls.percent(3)).then_some(true),
+            tool,
+            ..action_at(task.action.clone(), session.at.0, session.at.1)
+        };
+        link.act(&self.id, action);
+        true
+    }
+
+    /// Buys the most filling meal that it can afford. Says whether it has.
+    fn eat(&self, session: &mut Session, Stage { link, lore, .. }: &mut Stage) -> bool {
+        let menu =
+            lore.preset.foods.iter().map(|(item, food)| (item, food.energy.amount().times(FOOD_PRICE)));
+        let affordable = menu.filter(|(_, price)| price.times(THRIFT) <= link.balance(&self.id));
+        let meal = affordable.max_by_key(|(_, price)| *price).filter(|_| session.meals < MEALS_A_SESSION);
+        let Some((item, _)) = meal.filter(|(_, price)| link.spend(&self.id, *price, "food")) else {
+            return false;
+        };
+        session.meals += 1;
+        link.send(&self.id, Input::FoodConsumed(ItemChoice { item: item.clone() }));
+        true
+    }
+
+    fn finish(&mut self, session: &Session, Stage { link, .. }: &mut Stage) -> Seconds {
+        link.spend(&self.id, REPAIR_PRICE.times(session.actions).min(link.balance(&self.id)), "repairs");
+        if self.is_employed {
+            link.send(&self.id, Input::ShiftEnded(Empty {}));
+        }
+        link.send(&self.id, Input::BedEntered(Empty {}));
+        // Energy comes back only to those who are connected and in bed when the night ends.
+        if self.tool.is_none() {
+            link.log_out(&self.id);
+        }
+        self.habit.next_after(link.now())
+    }
+}

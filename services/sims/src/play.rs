@@ -1,0 +1,182 @@
+//! Plays a population against a gateway: fast-forward, and in real time.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use tokio::{task::block_in_place, time::Instant};
+use tollgate_client::Gateway;
+use tollgate_events::{
+    Amount, Id, Timestamp,
+    answer::{Answers, PartitionPosition, Status},
+    diagnose::{printable, quote},
+    input::Event,
+};
+
+use crate::{Plan, Rehearsal, Report, link::write_event, seconds};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Gateway(#[from] tollgate_client::Error),
+    #[error("the world {} exists, and these sims did not make it: its seed, players, start or rules differ", quote(.0))]
+    AnotherWorld(Id),
+    #[error("a sim's event was rejected: {}", printable(.0))]
+    Rejected(String),
+}
+
+/// A population in a world of its own.
+pub struct Run {
+    gateway: Gateway,
+    world: Id,
+    rehearsal: Rehearsal,
+    /// How far an earlier run had come.
+    resumed_at: Option<Timestamp>,
+    reached: Timestamp,
+    accepted: u64,
+    positions: Vec<PartitionPosition>,
+}
+
+impl Run {
+    /// Creates the world. One that the same plan has made is taken up where it stands.
+    pub async fn open(gateway: Gateway, plan: &Plan) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Current {
+            latest_at: Timestamp,
+        }
+        let rehearsal = Rehearsal::new(plan)?;
+        let creation = gateway.send(body(rehearsal.population.stage.link.unsent.front()).into()).await?;
+        let resumed_at =
+            match creation.results.first().map(|answer| (answer.status, answer.reason.as_deref())) {
+                Some((Status::Accepted, _)) => None,
+                Some((Status::Duplicate, _)) => {
+                    Some(gateway.get::<Current>(&["v1", "worlds", &plan.world, "rules"]).await?.latest_at)
+                }
+                Some((_, Some("id_reused" | "world_exists"))) => {
+                    return Err(Error::AnotherWorld(plan.world.clone()));
+                }
+                _ => {
+                    return Err(Error::Rejected(
+                        creation.results.into_iter().find_map(|answer| answer.message).unwrap_or_default(),
+                    ));
+                }
+            };
+        let (world, accepted) = (plan.world.clone(), u64::from(resumed_at.is_none()));
+        Ok(Self {
+            gateway,
+            world,
+            rehearsal,
+            resumed_at,
+            reached: plan.start,
+            accepted,
+            positions: creation.positions,
+        })
+    }
+
+    /// How many events this run has stored.
+    pub fn accepted(&self) -> u64 {
+        self.accepted
+    }
+
+    /// From the world's creation on.
+    pub fn report(&self) -> &Report {
+        self.rehearsal.report()
+    }
+
+    /// Plays as fast as the gateway stores. The sims take their results from the rehearsal, and so never wait.
+    pub async fn fast_forward(
+        &mut self,
+        until: Timestamp,
+        mut reached: impl FnMut(Timestamp),
+    ) -> Result<(), Error> {
+        let mut in_flight = None;
+        loop {
+            let mut events = block_in_place(|| self.rehearsal.play(until))?;
+            let is_done = events.is_empty();
+            if let Some((sending, times)) = in_flight.take() {
+                let answers: Result<_, tokio::task::JoinError> = sending.await;
+                self.count(answers.map_err(|lost| Error::Rejected(lost.to_string()))??, times)?;
+            }
+            reached(self.rehearsal.due().min(until));
+            if is_done {
+                self.reached = self.reached.max(until);
+                return Ok(());
+            }
+            events.retain(|event| Some(event.at) >= self.resumed_at);
+            if events.is_empty() {
+                tokio::task::yield_now().await;
+            } else {
+                let (gateway, body) = (self.gateway.clone(), body(&events));
+                let sending = tokio::spawn(async move { gateway.send(body.into()).await });
+                in_flight = Some((sending, events.iter().map(|event| event.at).collect()));
+            }
+        }
+    }
+
+    /// Returns once all that was fast-forwarded shows in SQL.
+    pub async fn settle(&self) -> Result<(), Error> {
+        Ok(self.gateway.wait_for_sql(&self.positions).await?)
+    }
+
+    /// Plays a second a second, for good if there is no `until`. The sims take their results from the gateway.
+    pub async fn real_time(&mut self, until: Option<Timestamp>) -> Result<(), Error> {
+        self.fast_forward(self.reached.max(self.resumed_at.unwrap_or(self.reached)), |_| {}).await?;
+        if self.resumed_at.is_some() {
+            self.read_wallets().await?;
+        }
+        let (began, from) = (Instant::now(), seconds(self.reached));
+        self.rehearsal.population.rouse(from);
+        while until.is_none_or(|until| self.rehearsal.due() <= until) {
+            let population = &mut self.rehearsal.population;
+            tokio::time::sleep_until(began + Duration::from_secs((population.due() - from).max(0) as u64))
+                .await;
+            population.step();
+            let events: Vec<_> = population.stage.link.unsent.drain(..).collect();
+            for batch in events.chunks(1000) {
+                for reply in self.gateway.send_and_wait(body(batch).into()).await? {
+                    if reply.status == Status::Rejected {
+                        return Err(Error::Rejected(reply.message.unwrap_or_default()));
+                    }
+                    self.accepted += u64::from(reply.status == Status::Accepted);
+                    reply.events.iter().for_each(|result| population.observe(result));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// What an earlier run did in real time is not what the rehearsal makes of that time.
+    async fn read_wallets(&mut self) -> Result<(), Error> {
+        #[derive(Deserialize)]
+        struct State {
+            balance: Amount,
+        }
+        let population = &mut self.rehearsal.population;
+        for sim in population.sims.keys() {
+            let state: State = self.gateway.get(&["v1", "worlds", &self.world, "players", sim]).await?;
+            population.stage.link.set_balance(sim, state.balance);
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, answers: Answers, times: Vec<Timestamp>) -> Result<(), Error> {
+        for (answer, at) in answers.results.into_iter().zip(times) {
+            // The earlier run's last second is sent again, in case it was cut short.
+            if answer.status == Status::Rejected && Some(at) != self.resumed_at {
+                return Err(Error::Rejected(answer.message.unwrap_or_default()));
+            }
+            self.accepted += u64::from(answer.status == Status::Accepted);
+        }
+        // Any earlier batch may have had something for the town.
+        let with_the_town = |position| PartitionPosition { town: true, ..position };
+        if !answers.positions.is_empty() {
+            self.positions = answers.positions.into_iter().map(with_the_town).collect();
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn body<'a>(events: impl IntoIterator<Item = &'a Event>) -> Vec<u8> {
+    let mut lines = Vec::new();
+    events.into_iter().for_each(|event| write_event(&mut lines, event));
+    lines
+}

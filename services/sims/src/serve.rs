@@ -1,0 +1,203 @@
+//! The sims service: folds a partition's inputs and payouts, and publishes what its sims do about them.
+//!
+//! It writes no log. Every instance arrives at the same events with the same ids, and the gateway keeps one of each.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize};
+use tokio::{
+    sync::{mpsc, watch},
+    time::{MissedTickBehavior, interval, sleep},
+};
+use tollgate_client::Gateway;
+use tollgate_engine::Economy;
+use tollgate_events::{
+    Id,
+    answer::Status,
+    decision::Service,
+    diagnose::quote,
+    input::{Event, Input},
+};
+use tollgate_runtime::{
+    Broker, Halt, INPUT_LOG, LogError, Partition, Progress, Stream, health,
+    join::{EVERYTHING, Recorded, inputs},
+    log::Commit,
+    metrics::Labels,
+    real_time,
+    replay::{Replay, Stretch},
+    service::Query,
+    snapshot::{Bucket, Snapshots},
+};
+
+use crate::{
+    field::TICK_S,
+    live::{Topic, World},
+    play::body,
+};
+
+const NAME: &str = "sims";
+const BATCH_EVENTS: usize = 2000;
+/// Past this, a world's sims have played through a long time when the service was not running.
+const MOST_UNSENT: usize = 100_000;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Log(#[from] LogError),
+    #[error(transparent)]
+    Gateway(#[from] tollgate_client::Error),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Worlds(BTreeMap<Id, World>);
+
+struct Server {
+    gateway: Gateway,
+    worlds: Mutex<Worlds>,
+    /// How many inputs have been folded.
+    progress: watch::Sender<Progress>,
+}
+
+/// Serves one partition until a log cannot be trusted, or the gateway refuses the token.
+pub async fn serve(broker: Broker, gateway: Gateway, partition: Partition) -> Result<(), Error> {
+    let mut replay = Replay::open::<Economy>(&broker, partition).await.map_err(LogError::from)?;
+    let queries = broker.take_queries(partition, NAME).await.map_err(LogError::from)?;
+    let progress = health::watch(Labels { service: NAME, partition });
+    let mut snapshots = broker.snapshots(partition, NAME).await.map_err(LogError::from)?;
+    let (worlds, cursors) = snapshots.load(&mut replay).await?;
+    progress
+        .send_modify(|progress| progress.position = cursors.get(INPUT_LOG).map_or(0, |input| input.position));
+    let server =
+        Server { gateway: gateway.with_patience(Duration::MAX), worlds: Mutex::new(worlds), progress };
+    // Nothing is sent before this, since most of what the sims do meanwhile is in the log already.
+    server.catch_up(&mut replay).await?;
+    server.send_what_is_unsent().await?;
+    server.progress.send_modify(|progress| progress.problem = None);
+    tokio::select! {
+        ended = server.follow(&mut replay, &mut snapshots) => ended,
+        ended = server.keep_time() => ended,
+        () = server.answer(queries) => Ok(()),
+    }
+}
+
+impl Server {
+    fn worlds(&self) -> MutexGuard<'_, Worlds> {
+        self.worlds.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn catch_up(&self, replay: &mut Replay<Stream>) -> Result<(), LogError> {
+        replay.stop_at_tip().await?;
+        loop {
+            match replay.next_stored(true).await {
+                Ok(Some((stretch, payouts))) => self.fold(&stretch, payouts)?,
+                Ok(None) => return Ok(()),
+                Err(LogError::Unavailable(_)) => sleep(Duration::from_millis(200)).await,
+                Err(halt) => return Err(halt),
+            }
+        }
+    }
+
+    async fn follow(
+        &self,
+        replay: &mut Replay<Stream>,
+        snapshots: &mut Snapshots<Bucket>,
+    ) -> Result<(), Error> {
+        loop {
+            let (stretch, payouts) = replay.next(true).await.map_err(LogError::from)?;
+            self.fold(&stretch, payouts).map_err(LogError::from)?;
+            self.send_what_is_unsent().await?;
+            // A snapshot holds no unsent events, so it is taken only when there are none.
+            snapshots.offer(&stretch.through, &*self.worlds());
+        }
+    }
+
+    async fn send_what_is_unsent(&self) -> Result<(), Error> {
+        let unsent: Vec<_> =
+            self.worlds().0.values_mut().flat_map(|world| world.means.link.unsent.drain(..)).collect();
+        self.publish(&unsent).await
+    }
+
+    fn fold(&self, stretch: &Stretch, payouts: Commit) -> Result<(), Halt> {
+        self.worlds().fold(&stretch.inputs, payouts)?;
+        self.progress.send_modify(|progress| progress.position = stretch.input_cursor().position);
+        Ok(())
+    }
+
+    async fn keep_time(&self) -> Result<(), Error> {
+        let mut ticks = interval(Duration::from_secs(TICK_S as u64));
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        loop {
+            ticks.tick().await;
+            let due: Vec<_> =
+                self.worlds().0.values().filter_map(|world| world.tick_event(real_time())).collect();
+            self.publish(&due).await?;
+        }
+    }
+
+    async fn publish(&self, events: &[Event]) -> Result<(), Error> {
+        for batch in events.chunks(BATCH_EVENTS) {
+            let answers = self.gateway.send(body(batch).into()).await?;
+            let mut rejected = answers.results.iter().filter(|answer| answer.status == Status::Rejected);
+            if let Some(first) = rejected.next() {
+                let message = first.message.as_deref().unwrap_or_default();
+                tracing::warn!("{} of the sims' events were rejected: {message}", 1 + rejected.count());
+            }
+        }
+        Ok(())
+    }
+
+    async fn answer(&self, mut queries: mpsc::Receiver<Query>) {
+        let mut progress = self.progress.subscribe();
+        while let Some(query) = queries.recv().await {
+            if progress.wait_for(|folded| folded.position >= query.position).await.is_err()
+                || query.reply.is_closed()
+            {
+                continue;
+            }
+            let asked = serde_json::from_str(&query.body).map_err(|error| format!("no such query: {error}"));
+            let answer = asked.and_then(|tollgate_events::Query::<Topic> { world, topic }| {
+                let found = self.worlds().0.get(&world).map(|world| world.view(&topic));
+                found.ok_or_else(|| format!("there is no world {}", quote(&world)))
+            });
+            // The asker may have given up meanwhile.
+            let _ = query.reply.send(answer);
+        }
+    }
+}
+
+impl Worlds {
+    fn fold(&mut self, commits: &[Commit], payouts: Commit) -> Result<(), Halt> {
+        let has_an_entry =
+            |commit: &Commit| memchr::memmem::find(&commit.body, b"\"region.entered\"").is_some();
+        if self.0.values().any(|world| world.was_entered) || commits.iter().any(has_an_entry) {
+            Recorded::of(Service::Payout, &[payouts], EVERYTHING)?.join(
+                commits,
+                EVERYTHING,
+                |_, input, results| {
+                    self.world_of(&input.event).into_iter().for_each(|world| world.take(input, results));
+                    Ok(())
+                },
+            )?;
+        } else {
+            // With no sims anywhere, most of the log need not even be parsed.
+            for input in inputs(commits, |name| name == "world.created" || Input::concerns_sims(name)) {
+                let (_, input) = input?;
+                self.world_of(&input.event).into_iter().for_each(|world| world.take(&input, &[]));
+            }
+        }
+        let links = self.0.values_mut().map(|world| &mut world.means.link);
+        links.filter(|link| link.unsent.len() > MOST_UNSENT).for_each(|link| link.shed_backlog());
+        Ok(())
+    }
+
+    fn world_of(&mut self, event: &Event) -> Option<&mut World> {
+        if let Input::WorldCreated(created) = &event.body {
+            self.0.insert(event.world.clone(), World::new(event, created));
+        }
+        self.0.get_mut(&event.world)
+    }
+}

@@ -1,0 +1,125 @@
+//! `tollgate serve sims`. A `manual` world lets a test move the sims' time itself.
+
+use std::time::UNIX_EPOCH;
+
+use nix::sys::signal::Signal;
+use serde_json::{Value, json};
+
+use crate::harness::{Stack, json_lines, until};
+
+const START_S: u64 = 1_767_600_000;
+
+fn event(world: &str, at_s: u64, type_name: &str, data: Value) -> String {
+    let player =
+        (!["world.created", "clock.advanced", "region.mapped"].contains(&type_name)).then_some("ash");
+    let id = format!("{type_name}-{at_s}");
+    json!({ "id": id, "world": world, "type": type_name, "at": at_s, "player": player, "data": data })
+        .to_string()
+}
+
+impl Stack {
+    #[track_caller]
+    fn deal(&self, world: &str, at_s: u64, type_name: &str, data: Value) {
+        let (status, body) = self.post(&event(world, at_s, type_name, data));
+        assert_eq!(status, 200, "{body}");
+    }
+
+    /// A small region, with `ash` in its town.
+    fn enter_vale(&self, world: &str, at_s: u64) {
+        let grounds = json!([{ "place": "glade", "level": 12, "x": 100, "z": 0 }]);
+        self.deal(world, at_s, "region.mapped", json!({ "region": "vale", "grounds": grounds }));
+        self.deal(world, at_s, "region.entered", json!({ "region": "vale", "level": 12 }));
+    }
+
+    fn vale(&self, world: &str) -> Value {
+        let mut read = (0, Value::Null);
+        until("the sims answer", || {
+            read = self.try_get(&format!("/v1/worlds/{world}/regions/vale/sims?player=ash"));
+            read.0 == 200
+        });
+        read.1
+    }
+
+    /// The first `sim.answered` on the feed for one of `ash`'s events.
+    fn answer_to(&self, world: &str, id: &str) -> Value {
+        let tail = ["tail", "--world", world, "--player", "ash", "--from-start", "--no-follow", "--json"];
+        let mut answer = None;
+        until("the sims have answered", || {
+            answer = json_lines(&self.run(&tail).ok()).into_iter().find(|event| event["data"]["to"] == id);
+            answer.is_some()
+        });
+        answer.unwrap()
+    }
+
+    /// Plays on to a time, and gives each payout once all until then are in SQL.
+    fn payouts_until(&self, world: &str, at_s: u64) -> Vec<String> {
+        self.deal(world, at_s, "clock.advanced", json!({}));
+        // The sims' events are stored in order, so the answer to this comes after all the rest.
+        self.deal(world, at_s, "party.ordered", json!({ "order": "follow" }));
+        self.answer_to(world, &format!("party.ordered-{at_s}"));
+        self.publish(&event(world, at_s, "player.active", json!({})));
+        self.sql(&format!(
+            "SELECT player, at, action, net FROM payouts WHERE world = '{world}' ORDER BY position"
+        ))
+    }
+}
+
+#[test]
+fn a_player_finds_a_party_and_the_answers_are_events() {
+    let stack = Stack::up();
+    assert_eq!(stack.try_get("/v1/worlds/main/regions/vale/sims").0, 503);
+    let _sims = stack.serve("sims");
+    stack.deal("w", START_S, "world.created", json!({}));
+    stack.enter_vale("w", START_S);
+    stack.deal("w", START_S, "role.sought", json!({ "role": "dps" }));
+    stack.deal("w", START_S + 2, "clock.advanced", json!({}));
+
+    let offer = stack.answer_to("w", &format!("role.sought-{START_S}"));
+    assert_eq!((&offer["type"], &offer["data"]["kind"]), (&json!("sim.answered"), &json!("offer")));
+    let sim = offer["data"]["sim"].clone();
+    stack.deal("w", START_S + 3, "offer.answered", json!({ "sim": sim, "accept": true }));
+    let vale = stack.vale("w");
+    let mates: Vec<_> =
+        vale["sims"].as_array().unwrap().iter().filter(|sim| sim["in_your_party"] == true).collect();
+    assert!(mates.len() == 1 && mates[0]["sim"] == sim, "{mates:?}");
+    assert!(mates[0]["title"].as_str().unwrap().ends_with("(DPS) (MA)"), "{mates:?}");
+    assert_eq!(vale["answers"].as_array().unwrap().last().unwrap()["kind"], "joined");
+    stack.publish(&event("w", START_S + 3, "player.active", json!({})));
+    assert_eq!(stack.sql("SELECT player FROM players WHERE NOT sim"), ["ash"]);
+
+    let (status, body) = stack.post(&event("w", START_S + 4, "party.ordered", json!({ "order": "move" })));
+    assert!(status == 422 && body.to_string().contains("place"), "{body}");
+}
+
+#[test]
+fn through_a_crash_and_with_a_second_instance_the_sims_are_the_same_and_none_is_paid_twice() {
+    let stack = Stack::up();
+    let begin = |world| {
+        stack.deal(world, START_S, "world.created", json!({ "seed": "twins" }));
+        stack.enter_vale(world, START_S);
+    };
+    let first = stack.serve("sims");
+    begin("calm");
+    let undisturbed = stack.payouts_until("calm", START_S + 180);
+
+    begin("rough");
+    stack.deal("rough", START_S + 60, "clock.advanced", json!({}));
+    let before = stack.vale("rough");
+    first.signal(Signal::SIGKILL);
+    drop(first);
+    let _rivals = [stack.serve("sims"), stack.serve("sims")];
+    assert_eq!(stack.vale("rough"), before);
+    assert_eq!(stack.payouts_until("rough", START_S + 180), undisturbed);
+    assert!(undisturbed.len() > 30);
+    assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
+}
+
+#[test]
+fn in_a_wall_world_the_sims_play_by_themselves() {
+    let stack = Stack::up();
+    let _sims = stack.serve("sims");
+    stack.enter_vale("main", UNIX_EPOCH.elapsed().unwrap().as_secs());
+    until("a sim is paid", || {
+        !stack.sql("SELECT 1 FROM payouts JOIN players USING (world, player) WHERE players.sim").is_empty()
+    });
+}

@@ -1,0 +1,5 @@
+//! `tollgate sims`, `tollgate serve sims` and `tollgate demo`.
+
+mod demo;
+mod live;
+mod population;
