@@ -1,3 +1,7 @@
-//! The files that `publish` and `eval` take.
+//! The files that `publish` and `eval` take, the clients, and the guide.
 
+mod drivers;
 mod files;
+mod guide;
+mod relay;
+mod sending;
