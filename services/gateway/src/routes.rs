@@ -30,9 +30,9 @@ pub(crate) fn table() -> Vec<Route> {
             .with_statuses(&[StatusCode::OK, StatusCode::MULTI_STATUS, StatusCode::UNPROCESSABLE_ENTITY])
             .problems(BODY_PROBLEMS),
         Route::get("/v1/worlds/{world}/feed", Access::Read, feed::open)
-            .named("feed", "Server-Sent Events: the `data` of each is an Outgoing event")
+            .named("feed", "What follows from the world's events, as it happens")
             .parameters::<feed::Parameters>()
-            .gives_text(feed::MEDIA_TYPE)
+            .gives_as::<api::FeedEvent>(feed::MEDIA_TYPE)
             .problems(&[Reason::LogRewritten]),
         Route::get("/v1/worlds/{world}/players/{player}", Access::Read, players::state)
             .named("player", "A player's state")
@@ -92,7 +92,7 @@ pub(crate) fn table() -> Vec<Route> {
             .problems(&[Reason::Unavailable]),
         Route::get("/metrics", Access::Open, status::metrics)
             .named("metrics", "Counts and lags, for Prometheus")
-            .gives_text(metrics::CONTENT_TYPE),
+            .gives_as::<String>(metrics::CONTENT_TYPE),
         Route::get("/openapi.json", Access::Open, api::serve_openapi)
             .named("openapi", "This document")
             .gives::<states::Document>(),

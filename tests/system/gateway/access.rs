@@ -115,3 +115,24 @@ fn a_browser_may_call_from_any_origin() {
     let refused = stack.call(Method::POST, "/v1/events", |request| request);
     assert!(refused.status() == 401 && refused.headers()["access-control-allow-origin"] == "*");
 }
+
+#[test]
+fn one_request_of_a_games_cannot_keep_the_clock_striking_for_centuries() {
+    let stack = Stack::with_worlds(&["w"]);
+    let token = stack.new_token("lobby --role game --world w --create-prefix save-");
+    let at = |mut event: Value, time: Value| {
+        event["at"] = time;
+        event
+    };
+    let advance = |time: String| at(event("w", "clock.advanced", json!({})), time.into());
+    let years: Vec<_> = (2027..2040).map(|year| advance(format!("{year}-01-01T00:00:00Z"))).collect();
+    assert_eq!(stack.send_as(&token, &years), ["too_large"]);
+    let long_ago = json!(tollgate_runtime::real_time().plus_s(-3000 * 86_400));
+    let saves = ["save-1", "save-2"]
+        .map(|world| at(event(world, "world.created", json!({ "clock": "wall" })), long_ago.clone()));
+    assert_eq!(stack.send_as(&token, &saves), ["too_large"]);
+
+    // A mistyped year is still only that event's fault.
+    let days = ["2026-01-06", "9026-01-07", "2026-01-08"].map(|day| advance(format!("{day}T00:00:00Z")));
+    assert_eq!(stack.send_as(&token, &days), ["accepted", "in_the_future", "accepted"]);
+}

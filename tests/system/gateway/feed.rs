@@ -158,3 +158,17 @@ fn tail_goes_on_through_a_restart_and_a_feed_ends_with_its_key_or_the_gateway() 
     stack.post(&event("w", "player.frozen", json!({})).to_string());
     assert_eq!(reader.count(), 0);
 }
+
+#[test]
+fn a_sims_answer_is_passed_on_and_a_second_partition_has_a_feed_of_its_own() {
+    let mut stack = Stack::down();
+    stack.start(&["--partitions", "2"]);
+    let answer = event("w", "sim.answered", json!({ "kind": "refused", "text": "Not now." }));
+    let events = json!([event("w", "world.created", json!({})), answer, grant("main", "1", "test")]);
+    let (_, reply) = stack.request(Method::POST, "/v1/events?wait=true", stack.root(), &events.to_string());
+    assert_eq!(reply["positions"].as_array().unwrap().len(), 2, "{reply}");
+    assert_eq!(reply["results"][1]["events"], json!([]));
+    assert_eq!(reply["results"][2]["events"][0]["world"], "main");
+    let events: Vec<_> = Reader::open(&stack, stack.root(), "from=start&follow=false", "").collect();
+    assert_eq!(events.iter().map(|event| &event["data"]).collect::<Vec<_>>(), [&answer["data"]]);
+}

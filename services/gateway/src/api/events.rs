@@ -40,6 +40,7 @@ macro_rules! described {
 described!(Incoming as "Event", incoming);
 described!(Batch as "Events", batch);
 described!(CloudEvent as "CloudEvent", cloud_event);
+described!(FeedEvent as "FeedEvent", feed_event);
 described!(Outgoing as "Outgoing", outgoing);
 
 fn incoming(generator: &mut SchemaGenerator) -> Schema {
@@ -114,6 +115,19 @@ fn outgoing(generator: &mut SchemaGenerator) -> Schema {
             "data": { "type": "object" },
         },
         "oneOf": types.into_iter().map(|(name, data)| of_type(name, data)).collect::<Vec<_>>(),
+    })
+}
+
+fn feed_event(generator: &mut SchemaGenerator) -> Schema {
+    let event = generator.subschema_for::<Outgoing>();
+    json_schema!({
+        "description": "One Server-Sent Event. A block with an `id` and no `data` only moves the reader's place on.",
+        "type": "object",
+        "required": ["id"],
+        "properties": {
+            "id": { "type": "string" },
+            "data": { "type": "string", "contentMediaType": "application/json", "contentSchema": event },
+        },
     })
 }
 

@@ -8,7 +8,7 @@ mod openapi;
 mod reasons;
 mod route;
 
-pub(crate) use events::{Batch, Outgoing, outgoing_types};
+pub(crate) use events::{Batch, FeedEvent, Outgoing, outgoing_types};
 pub(crate) use route::Route;
 
 use std::sync::LazyLock;

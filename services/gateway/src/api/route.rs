@@ -78,11 +78,11 @@ impl Route {
     }
 
     pub(crate) fn gives<T: JsonSchema>(self) -> Self {
-        Self { reply: ("application/json", SchemaGenerator::subschema_for::<T>), ..self }
+        self.gives_as::<T>("application/json")
     }
 
-    pub(crate) fn gives_text(self, media_type: &'static str) -> Self {
-        Self { reply: (media_type, String::json_schema), ..self }
+    pub(crate) fn gives_as<T: JsonSchema>(self, media_type: &'static str) -> Self {
+        Self { reply: (media_type, SchemaGenerator::subschema_for::<T>), ..self }
     }
 
     pub(crate) fn with_statuses(self, statuses: &'static [StatusCode]) -> Self {

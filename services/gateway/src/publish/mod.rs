@@ -4,6 +4,7 @@ pub(crate) mod http;
 pub(crate) mod nats;
 
 mod cloudevents;
+mod strikes;
 mod wait;
 
 pub(crate) use wait::Followed;
@@ -17,7 +18,7 @@ use tollgate_events::{
     Id, Set,
     answer::{Answer, PartitionPosition, RejectReason, Rejection, Verdict},
     diagnose::quote,
-    input::{Input, Unfit},
+    input::{Event, Input, Unfit},
     limits::REQUEST_EVENTS,
     split::{Piece, Splitter},
 };
@@ -77,6 +78,7 @@ impl Gateway {
         let count = checked.as_ref().map_or(REQUEST_EVENTS, Vec::len);
         self.rates.charge(&sender.key, count.saturating_sub(1));
         let checked = checked?;
+        self.charge_for_strikes(&sender.key, &checked)?;
         self.place_new_worlds(&checked).await?;
 
         let mut answers = vec![None; checked.len()];
@@ -139,8 +141,7 @@ impl Gateway {
     /// A world gets its partition before its `world.created` is stored. This also brings the control log up to
     /// its tip, so that a world still without one is surely unknown.
     async fn place_new_worlds(&self, checked: &[Checked]) -> Result<(), LogError> {
-        let events =
-            checked.iter().filter_map(|(_, candidate)| candidate.as_ref().ok()).map(Candidate::event);
+        let events = sound_events(checked);
         let unplaced: Vec<_> =
             events.filter(|event| self.control.partition_of(&event.world).is_none()).collect();
         if unplaced.is_empty() {
@@ -150,6 +151,10 @@ impl Gateway {
         let created: Set<&Id> = creations.map(|event| &event.world).collect();
         self.control.place(&Vec::from_iter(created), &self.placements).await
     }
+}
+
+fn sound_events(checked: &[Checked]) -> impl Iterator<Item = &Event> + Clone {
+    checked.iter().filter_map(|(_, candidate)| candidate.as_ref().ok()).map(Candidate::event)
 }
 
 fn counted(id: Option<Id>, line: u64, verdict: Verdict) -> Answer {

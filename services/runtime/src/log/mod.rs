@@ -35,6 +35,7 @@ pub struct Log<S> {
     /// When another writer last added a part to an unfinished commit.
     rival_seen_at: Option<Instant>,
     was_acknowledged: bool,
+    read_ahead: u64,
 }
 
 #[derive(Debug, Clone)]
@@ -65,7 +66,13 @@ impl<S: Store> Log<S> {
             fetched: VecDeque::new(),
             rival_seen_at: None,
             was_acknowledged: false,
+            read_ahead: READ_AHEAD,
         }
+    }
+
+    /// Asks for fewer messages at once, where there may be many readers.
+    pub(crate) fn limit_read_ahead(&mut self, messages: u64) {
+        self.read_ahead = messages.clamp(1, READ_AHEAD);
     }
 
     /// Goes to `cursor`, having checked that the log still holds what the cursor saw there.
@@ -133,7 +140,7 @@ impl<S: Store> Log<S> {
         while self.chain.head().seq < self.known_seq {
             if self.fetched.is_empty() {
                 let wanted =
-                    self.chain.head().seq + 1..=self.known_seq.min(self.chain.head().seq + READ_AHEAD);
+                    self.chain.head().seq + 1..=self.known_seq.min(self.chain.head().seq + self.read_ahead);
                 self.fetched = try_join_all(wanted.map(|seq| self.fetch_stored(seq))).await?.into();
             }
             let Some(message) = self.fetched.pop_front() else { break };

@@ -23,6 +23,8 @@ use crate::{
 
 const RECENT_PAGES: usize = 256;
 const RECENT_BYTES: usize = 8 * 1024 * 1024;
+/// About what a reader who is behind holds beyond the commit in hand.
+const READ_AHEAD_BYTES: usize = 256 * 1024;
 /// So that a sender who waits for one event after another finds the trail warm.
 const LINGER: Duration = Duration::from_secs(10);
 
@@ -239,6 +241,7 @@ impl Reader {
         let mut own = Log::new(broker.stream(*partition, service.as_str()).await?);
         input.jump(at.input);
         own.jump(at.own);
+        own.limit_read_ahead(1);
         Ok(Self { service: *service, input, own, at })
     }
 
@@ -250,6 +253,7 @@ impl Reader {
                 None => return Ok(None),
             }
         };
+        self.own.limit_read_ahead((READ_AHEAD_BYTES / commit.body.len().max(1)) as u64);
         let to = Mark { own: commit.cursor, input: cursor_in(&commit, INPUT_LOG)? };
         if commit.body.is_empty() && self.service != Service::Progression {
             self.input.jump(to.input);

@@ -78,7 +78,7 @@ fn problem(reason: ProblemReason) -> Advice {
             "Read the state afresh, and open the feed with no id",
         ),
         TooLarge => (
-            "The request is over 8 MiB or 10,000 events, and nothing was stored; or a state read's answer is over 1 MiB",
+            "The request is over 8 MiB or 10,000 events, or is a game's and moves clocks by over 100,000 hours, and nothing was stored; or a state read's answer is over 1 MiB",
             "Split the request, or read that state in SQL",
         ),
         ReplyTooLarge => (

@@ -1,0 +1,60 @@
+//! How much work a request makes for the clocks. A few small events can strike centuries of hours, and every
+//! other sender in the partition would wait behind them.
+
+use tollgate_engine::admission::{Key, Role};
+use tollgate_events::{
+    Id, Map, Timestamp,
+    input::{ClockKind, Event, Input},
+};
+
+use super::{Checked, sound_events};
+use crate::{Gateway, problem::Problem};
+
+/// Eleven years, so that the oldest `wall` world can still be created.
+const MOST_HOURS: usize = 100_000;
+/// A step past this is rejected by itself, and strikes nothing.
+const LONGEST_STEP_S: i64 = 366 * 24 * 3600;
+/// Likewise for a `wall` world's age.
+const OLDEST_S: i64 = 3660 * 24 * 3600;
+
+impl Gateway {
+    /// An admin may load years of history at once.
+    pub(super) fn charge_for_strikes(&self, key: &Key, checked: &[Checked]) -> Result<(), Problem> {
+        if key.role == Role::Admin {
+            return Ok(());
+        }
+        let hours = hours_struck_by(sound_events(checked), tollgate_runtime::real_time());
+        if hours > MOST_HOURS {
+            return Err(Problem::too_large(format!(
+                "a game's request moves clocks by {} hours at most, and this moves them by {hours}; nothing was stored",
+                MOST_HOURS
+            )));
+        }
+        self.rates.charge(key, hours);
+        Ok(())
+    }
+}
+
+/// Only from what the request says: each world's clock is taken to stand at its first event here.
+fn hours_struck_by<'a>(events: impl Iterator<Item = &'a Event> + Clone, now: Timestamp) -> usize {
+    let moves_a_clock =
+        |event: &Event| matches!(event.body, Input::ClockAdvanced(_) | Input::WorldCreated(_));
+    if !events.clone().any(moves_a_clock) {
+        return 0;
+    }
+    let hours = |from: Timestamp, to: Timestamp| (to.seconds_since(from).floor() / 3600).max(0) as usize;
+    let (mut worlds, mut struck) = (Map::<&Id, (Timestamp, Timestamp)>::default(), 0);
+    for Event { world, at, body, .. } in events {
+        let (clock, latest) = worlds.entry(world).or_insert((*at, *at));
+        match body {
+            Input::WorldCreated(created) if created.clock == Some(ClockKind::Wall) => {
+                struck += if at.is_within(OLDEST_S, now) { hours(*at, now) } else { 0 };
+            }
+            _ if *at > latest.plus_s(LONGEST_STEP_S) => continue,
+            Input::ClockAdvanced(_) => struck += hours(std::mem::replace(clock, *at.max(clock)), *at),
+            _ => {}
+        }
+        *latest = *at.max(latest);
+    }
+    struck
+}
