@@ -20,7 +20,7 @@ fn children(stack: &Stack) -> Vec<Pid> {
     let names = fs::read_dir(stack.data().join("pids")).unwrap().map(|entry| entry.unwrap().file_name());
     let children: Vec<_> = names.filter_map(|name| stack.pid(name.to_str().unwrap())).collect();
     assert!(
-        ["nats", "postgres", "gateway", "progression", "payout", "town", "projector"]
+        ["nats", "postgres", "gateway", "progression", "payout", "town", "projector", "console"]
             .iter()
             .all(|name| stack.pid(name).is_some())
     );

@@ -8,6 +8,7 @@ mod backups;
 mod bad_input;
 mod clients;
 mod commands;
+mod console;
 mod export;
 mod faults;
 mod gateway;

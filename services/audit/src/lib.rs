@@ -10,7 +10,7 @@ mod replay;
 
 pub use inputs::export_inputs;
 pub use mismatch::{Mismatch, Report, Scope};
-pub use replay::recompute;
+pub use replay::verify;
 
 use std::sync::Arc;
 

@@ -1,24 +1,33 @@
 //! Decides a world's inputs again, under the rule book of the time.
 
 use anyhow::Result;
+use serde_json::json;
 use tollgate_engine::Services;
-use tollgate_events::{Id, derived::Derived, input::Record};
+use tollgate_events::{Id, Map, derived::Derived, input::Record};
 use tollgate_runtime::{
     Broker, INPUT_LOG, LogError,
     join::{self, EVERYTHING},
     log::Log,
 };
 
-/// What the input `id` causes when its world is decided afresh from the input log alone.
-pub async fn recompute(broker: &Broker, world: &Id, id: &Id) -> Result<Vec<Derived>> {
-    let (mut services, mut caused) = (Services::default(), Vec::new());
-    for_each_input(broker, world, |input| {
-        let events = services.take(&input)?;
-        caused.extend(events.into_iter().flatten().filter(|event| event.cause == *id));
+use crate::{Progress, Report, Scope};
+
+/// Compares the events that SQL shows for one input with those of its world decided afresh from the input log alone.
+pub async fn verify(broker: &Broker, shown: &[Derived], progress: Progress) -> Result<Report> {
+    let (mut services, mut caused, mut report) = (Services::default(), Map::default(), Report::default());
+    let Some(first) = shown.first() else { return Ok(report) };
+    for_each_input(broker, &first.world, |input| {
+        let events = services.take(&input)?.into_iter().flatten();
+        caused.extend(events.filter(|event| event.cause == first.cause).map(|event| (event.id, event)));
+        progress(1);
         Ok(())
     })
     .await?;
-    Ok(caused)
+    for event in shown {
+        let subject = format!("{} {}", event.body.type_name(), event.id);
+        report.compare(&Scope::default(), "sql", &subject, &json!(caused.get(&event.id)), &json!(event));
+    }
+    Ok(report)
 }
 
 /// Every input of one world that is stored now, in order.

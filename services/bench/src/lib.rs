@@ -6,6 +6,7 @@ pub mod sims;
 
 mod baseline;
 mod night;
+mod pages;
 mod reading;
 mod workload;
 
@@ -51,6 +52,7 @@ pub struct Report {
     /// How many wallets in SQL were found equal to those that the same events give in memory.
     pub wallets_verified: usize,
     pub reading: reading::Reading,
+    pub pages: Vec<pages::PageTime>,
     pub night_players: u32,
     /// From the clock's advance until the whole night shows in SQL.
     pub night_seconds: f64,
@@ -95,6 +97,9 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
     tracing::info!("auditing and querying");
     let reading = reading::measure(&settings.nats_url, &database).await?;
 
+    tracing::info!("the console's pages");
+    let pages = pages::measure(settings, &gateway, &database).await?;
+
     tracing::info!("a night for {} players", options.night_players);
     let night_seconds = night::measure(&gateway, &database, stack.folder(), options.night_players).await?;
     let paid_per_second = expected.paid_actions as f64 / seconds;
@@ -112,6 +117,7 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
         night_players: options.night_players,
         night_seconds,
         reading,
+        pages,
         wallets_verified: expected.wallets.len(),
         cores: std::thread::available_parallelism()?.get(),
         nats_version: stack.nats_version().into(),

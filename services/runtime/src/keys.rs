@@ -78,6 +78,6 @@ impl Keyring {
     }
 }
 
-fn hash_of(token: &str) -> String {
+pub fn hash_of(token: &str) -> String {
     blake3::hash(token.as_bytes()).to_string()
 }

@@ -22,7 +22,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use nix::sys::signal::Signal;
 use serde_json::json;
-use tokio::task::JoinSet;
+use tokio::{net::TcpStream, task::JoinSet};
 use tollgate_client::Gateway;
 use tollgate_events::answer::{RejectReason, Status};
 use tollgate_projections::Database;
@@ -36,7 +36,7 @@ use crate::{
     postgres::Postgres,
 };
 
-const SERVICES: [&str; 5] = ["gateway", "progression", "payout", "town", "projector"];
+const SERVICES: [&str; 6] = ["gateway", "progression", "payout", "town", "projector", "console"];
 
 pub struct Options {
     pub data: PathBuf,
@@ -112,12 +112,15 @@ impl Stack {
     pub async fn start(&mut self) -> Result<Settings> {
         let (settings, gateway_port, nats_configuration) = self.launch_servers().await?;
         let listen = gateway_port.local_addr()?;
+        let console_at = free_port()?.local_addr()?;
         drop(gateway_port);
         for service in SERVICES {
-            self.spawn(self.service(service, listen, &settings)?)?;
+            self.spawn(self.service(service, listen, console_at, &settings)?)?;
         }
         let gateway = Gateway::new(&settings.url, &settings.token)?;
         self.until_ready(async || check_health(&gateway).await).await?;
+        self.until_ready(async || TcpStream::connect(console_at).await.map(drop).context("the console"))
+            .await?;
         nats_configuration.follow_keys(&settings.nats_url, &mut self.logins).await?;
         create_main_world(&gateway).await?;
         self.folder.write_env(&settings)?;
@@ -151,12 +154,21 @@ impl Stack {
         Ok(())
     }
 
-    fn service(&self, name: &'static str, listen: SocketAddr, settings: &Settings) -> Result<Launch> {
+    fn service(
+        &self,
+        name: &'static str,
+        listen: SocketAddr,
+        console_at: SocketAddr,
+        settings: &Settings,
+    ) -> Result<Launch> {
         let mut command = std::process::Command::new(std::env::current_exe()?);
         // Secrets go by the environment, which other users cannot list.
         command.args(["serve", name]).envs(settings.pairs()).stdout(Stdio::null());
+        if name == "console" {
+            command.arg("--listen").arg(console_at.to_string());
+        }
         if name == "gateway" {
-            command.arg("--listen").arg(listen.to_string());
+            command.arg("--listen").arg(listen.to_string()).arg("--console-at").arg(console_at.to_string());
             // The other services take up each partition as the control log comes to list it.
             if self.partitions > 1 {
                 let list: Vec<_> = (0..self.partitions).map(|partition| partition.to_string()).collect();

@@ -34,10 +34,17 @@ impl Audit {
     pub(crate) async fn run(self) -> Result<()> {
         let broker = self.connection.broker().await?;
         let mut database = if self.logs_only { None } else { Some(self.connection.database().await?) };
-        let scope = Scope { world: self.world, player: self.player, from: self.from, to: self.to };
+        let narrowed = self.player.is_some() || self.from.or(self.to).is_some();
+        let scope = Scope { world: self.world.clone(), player: self.player, from: self.from, to: self.to };
         let report =
             output::replaying(|progress| tollgate_audit::audit(&broker, database.as_mut(), scope, progress))
                 .await?;
+        if let Some(database) = database
+            && let Err(error) =
+                database.record_audit(self.world.as_ref(), narrowed, report.payouts, report.mismatches).await
+        {
+            output::note(format_args!("the console will not show this audit: {error}"));
+        }
         if self.json {
             output::json(&report)?;
         } else {

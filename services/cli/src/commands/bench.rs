@@ -79,6 +79,8 @@ fn describe(report: &Report) -> String {
     let Report { bytes_per_action, wallets_verified, cores, nats_version, postgres_version, .. } = report;
     let sweep: Vec<_> =
         report.baseline_runs.iter().map(|run| format!("{}: {:.0}", run.clients, run.per_second)).collect();
+    let pages: Vec<_> = report.pages.iter().map(|time| format!("{} {:.0}", time.page, time.ms)).collect();
+    let pages = pages.join(", ");
     let sync =
         if report.nats_syncs_each_commit { "an fsync on each commit" } else { "no fsync on each commit" };
     format!(
@@ -89,6 +91,7 @@ fn describe(report: &Report) -> String {
          ratio     {ratio:.1}x\n\
          audit     {replayed:.0} actions a second, replayed and compared\n\
          queries   explain {explain:.0} ms, a statement {statement:.0} ms, the daily report {daily:.0} ms\n\
+         console   in ms: {pages}\n\
          night     {night_seconds:.1} s for {night_players} players, from the clock to SQL\n\
          verified  {wallets_verified} wallets equal those worked out in memory, and all balances sum to zero\n\
          on        {cores} cores, Postgres {postgres_version}, nats-server {nats_version} with {sync}",

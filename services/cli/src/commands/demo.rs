@@ -90,7 +90,8 @@ impl Demo {
             return Ok(());
         }
         let (broker, url) = (Broker::connect(&settings.nats_url).await?, &settings.url);
-        output::note(format_args!("\nTollgate is ready at {url}, and the sims play on. Ctrl-C stops it."));
+        super::console::announce(&settings, Some(&WORLD));
+        output::note(format_args!("Tollgate is ready at {url}, and the sims play on. Ctrl-C stops it."));
         // Whatever a visitor does to the sims, the stack stays up.
         let report =
             |ended: Result<()>| ended.unwrap_or_else(|error| tracing::error!("sims have stopped: {error:#}"));

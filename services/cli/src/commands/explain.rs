@@ -1,8 +1,10 @@
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
 use serde_json::json;
-use tollgate_audit::{Report, Scope};
+use tollgate_audit::Report;
 use tollgate_events::{
-    Id, Map,
+    Id,
     derived::{
         Derived, LevelReached, Outcome, Receipt,
         town::{Siege, TownFact},
@@ -11,6 +13,7 @@ use tollgate_events::{
     to_json,
 };
 use tollgate_payout::explain::{self, Step};
+use tollgate_projections::queries::keep_latest_use;
 
 use crate::{connection::Connection, outcome::No, output};
 
@@ -38,16 +41,8 @@ impl Explain {
         let database = self.connection.database().await?;
         let mut events = database.caused_by(&self.world, &self.id).await?;
         let verified = if self.verify { Some(self.verify(&events).await?) } else { None };
-        // An id can be used again once it has been forgotten.
-        let is_verdict =
-            |event: &Derived| matches!(event.body, Outcome::PayoutIssued(_) | Outcome::PayoutSkipped(_));
-        if let Some(latest) = events.iter().rposition(is_verdict) {
-            if events[..latest].iter().any(is_verdict) {
-                output::note("this id has been used more than once; this is its latest use");
-            }
-            let verdict = events.remove(latest);
-            events.retain(|event| event.at == verdict.at && !is_verdict(event));
-            events.insert(0, verdict);
+        if keep_latest_use(&mut events) {
+            output::note("this id has been used more than once; this is its latest use");
         }
         let Some(first) = events.first() else {
             let (id, world) = (quote(&self.id), quote(&self.world));
@@ -81,16 +76,7 @@ impl Explain {
     }
 
     async fn verify(&self, shown: &[Derived]) -> Result<Report> {
-        let mut report = Report::default();
-        let Some(first) = shown.first() else { return Ok(report) };
-        let recomputed =
-            tollgate_audit::recompute(&self.connection.broker().await?, &self.world, &first.cause).await?;
-        let by_id: Map<_, _> = recomputed.iter().map(|event| (event.id, event)).collect();
-        for event in shown {
-            let subject = format!("{} {}", event.body.type_name(), event.id);
-            report.compare(&Scope::default(), "sql", &subject, &json!(by_id.get(&event.id)), &json!(event));
-        }
-        Ok(report)
+        tollgate_audit::verify(&self.connection.broker().await?, shown, Arc::new(|_| {})).await
     }
 }
 

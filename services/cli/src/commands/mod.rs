@@ -2,6 +2,7 @@ mod audit;
 mod backup;
 mod bench;
 mod calc;
+mod console;
 mod demo;
 mod eval;
 mod explain;
@@ -32,6 +33,7 @@ pub(crate) enum Command {
     Up(up::Up),
     Demo(demo::Demo),
     Serve(serve::Serve),
+    Console(console::Console),
     Publish(publish::Publish),
     Eval(eval::Eval),
     Explain(explain::Explain),
@@ -59,6 +61,7 @@ impl Command {
             Self::Up(up) => up.run().await,
             Self::Demo(demo) => demo.run().await,
             Self::Serve(serve) => serve.run().await,
+            Self::Console(console) => console.run(),
             Self::Publish(publish) => publish.run().await,
             Self::Eval(eval) => eval.run(),
             Self::Explain(explain) => explain.run().await,

@@ -1,7 +1,9 @@
 use std::net::{SocketAddr, ToSocketAddrs};
 
 use anyhow::{Context, Result};
+use axum::http::uri::Authority;
 use tokio::net::TcpListener;
+use tollgate_console::Console;
 use tollgate_engine::{Decider, Economy, Progression, Towns};
 use tollgate_projections::projector;
 use tollgate_runtime::{Broker, LogError, Partition, control::for_each_partition, service};
@@ -10,6 +12,7 @@ use tollgate_stack::Setting;
 use crate::{connection::Connection, health, signals};
 
 pub(super) const DEFAULT_LISTEN: &str = "127.0.0.1:7480";
+const DEFAULT_CONSOLE_LISTEN: &str = "127.0.0.1:7481";
 
 /// Run one service against given servers. A second instance of any is a hot standby
 #[derive(clap::Args)]
@@ -19,9 +22,12 @@ pub(crate) struct Serve {
     /// The partitions to serve, which are created if they are new [default: all, and any added later]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     partitions: Vec<Partition>,
-    /// Where to serve HTTP, with /healthz, /readyz and /metrics [default: 127.0.0.1:7480 for the gateway, or else nowhere]
+    /// Where to serve HTTP, with /healthz, /readyz and /metrics [default: 127.0.0.1:7480 for the gateway, 127.0.0.1:7481 for the console, or else nowhere]
     #[arg(long, value_name = "ADDR", value_parser = address)]
     listen: Option<SocketAddr>,
+    /// For the gateway: a console whose pages it should serve too, under /console
+    #[arg(long, value_name = "HOST:PORT")]
+    console_at: Option<Authority>,
     #[command(flatten)]
     connection: Connection,
 }
@@ -40,6 +46,8 @@ enum Name {
     Projector,
     /// Keeps live worlds populated around their real players
     Sims,
+    /// Serves the pages for analysts, designers and support
+    Console,
 }
 
 pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
@@ -51,7 +59,7 @@ impl Serve {
     pub(crate) async fn run(self) -> Result<()> {
         let stop_requested = signals::stop_requested()?;
         let broker = self.connection.broker().await?;
-        if let Some(listen) = self.listen.filter(|_| !matches!(self.name, Name::Gateway)) {
+        if let Some(listen) = self.listen.filter(|_| !matches!(self.name, Name::Gateway | Name::Console)) {
             let (listener, router) = (bind(listen).await?, health::router(&broker, true));
             tracing::info!("listening on http://{}", listener.local_addr()?);
             tokio::spawn(axum::serve(listener, router).into_future());
@@ -63,7 +71,7 @@ impl Serve {
                 let settings = tollgate_gateway::Settings {
                     partitions: self.partitions,
                     token: self.connection.find(Setting::Token),
-                    extra: Default::default(),
+                    extra: self.console_at.map(tollgate_console::forward).unwrap_or_default(),
                 };
                 Ok(tollgate_gateway::serve(broker, listener, settings, stop_requested).await?)
             }
@@ -83,6 +91,17 @@ impl Serve {
                 let url = self.connection.require(Setting::DatabaseUrl)?;
                 let serve = |partition| projector::run(broker.clone(), url.clone(), partition);
                 until(stop_requested, for_each_partition(&broker, &self.partitions, serve)).await
+            }
+            Name::Console => {
+                let console =
+                    Console::open(broker.clone(), self.connection.require(Setting::DatabaseUrl)?).await?;
+                let listener = bind(self.listen.unwrap_or(DEFAULT_CONSOLE_LISTEN.parse()?)).await?;
+                tracing::info!("listening on http://{}", listener.local_addr()?);
+                let router = console.router().merge(health::router(&broker, false));
+                tokio::select! {
+                    served = until(stop_requested, axum::serve(listener, router).into_future()) => served,
+                    halt = console.follow_keys() => Err(halt.into()),
+                }
             }
         }
     }

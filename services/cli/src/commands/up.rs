@@ -47,6 +47,7 @@ async fn keep_running(stack: &mut Stack) -> Result<()> {
             stack.nats_version()
         ));
     }
+    super::console::announce(&settings, None);
     let env = stack.folder().join("env");
     output::note(format_args!(
         "Tollgate is ready at {}. Its settings are in {}. Ctrl-C stops it.",

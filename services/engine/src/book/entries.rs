@@ -4,7 +4,10 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 use serde_json::Value;
-use tollgate_events::{Map, codes, diagnose::dotted};
+use tollgate_events::{
+    Amount, Map, codes,
+    diagnose::{dotted, printable},
+};
 
 use super::{Book, DEFAULT_SOURCE};
 
@@ -91,6 +94,29 @@ impl Book {
         let mut leaves = Map::default();
         collect(Vec::new(), Value::Object(self.tree()), &mut leaves);
         leaves
+    }
+}
+
+/// A value as an overlay would write it. The log keeps amounts as strings, where a file needs no quotes.
+pub fn as_toml(value: &Value) -> String {
+    let list = |items: Vec<String>| items.join(", ");
+    match value {
+        Value::String(text) if text.parse::<Amount>().is_ok_and(|amount| amount.to_string() == *text) => {
+            text.clone()
+        }
+        Value::Array(items) => format!("[{}]", list(items.iter().map(as_toml).collect())),
+        Value::Object(table) => {
+            format!(
+                "{{ {} }}",
+                list(
+                    table
+                        .iter()
+                        .map(|(key, value)| format!("{} = {}", dotted(&[key]), as_toml(value)))
+                        .collect()
+                )
+            )
+        }
+        other => printable(&other.to_string()),
     }
 }
 

@@ -6,7 +6,7 @@ mod overlay;
 mod schema;
 mod source;
 
-pub use entries::{Authority, Change, Entry};
+pub use entries::{Authority, Change, Entry, as_toml};
 pub use schema::json_schema;
 pub use source::{Report, Source};
 

@@ -8,14 +8,9 @@ use std::{io::Read, path::Path};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use serde_json::{Value, value::RawValue};
-use tollgate_engine::book::{self, Book, Source};
-use tollgate_events::{
-    Amount, Id, Timestamp,
-    diagnose::{dotted, printable, quote},
-    input::ClockKind,
-    limits,
-};
+use serde_json::value::RawValue;
+use tollgate_engine::book::{self, Book, Source, as_toml};
+use tollgate_events::{Id, Timestamp, diagnose::quote, input::ClockKind, limits};
 
 use crate::{connection::Connection, outcome::No, output};
 
@@ -125,27 +120,4 @@ pub(super) fn read(file: &Path) -> Result<Source> {
     // Otherwise a string of several lines would differ by the editor that saved it.
     let text = str::from_utf8(&bytes)?.replace("\r\n", "\n").replace('\r', "\n");
     Ok(Source::parse(&name, &text)?)
-}
-
-/// A value as an overlay would write it. The log keeps amounts as strings, where a file needs no quotes.
-fn as_toml(value: &Value) -> String {
-    let list = |items: Vec<String>| items.join(", ");
-    match value {
-        Value::String(text) if text.parse::<Amount>().is_ok_and(|amount| amount.to_string() == *text) => {
-            text.clone()
-        }
-        Value::Array(items) => format!("[{}]", list(items.iter().map(as_toml).collect())),
-        Value::Object(table) => {
-            format!(
-                "{{ {} }}",
-                list(
-                    table
-                        .iter()
-                        .map(|(key, value)| format!("{} = {}", dotted(&[key]), as_toml(value)))
-                        .collect()
-                )
-            )
-        }
-        other => printable(&other.to_string()),
-    }
 }

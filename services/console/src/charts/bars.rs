@@ -1,0 +1,36 @@
+//! A row for each named thing, with its bars and its figures.
+
+use maud::{Markup, html};
+use tollgate_events::Amount;
+
+use super::{Chart, along};
+use crate::format::{count, rounded_beside, share};
+
+const MOST_ROWS: usize = 12;
+
+pub(super) fn draw(chart: &Chart) -> Markup {
+    let (labels, most) = (&chart.axis.labels, chart.values().max().unwrap_or_default());
+    // A thing that is only ever in one series, as most accounts are, needs no empty bar for the others.
+    let is_sparse = (0..labels.len())
+        .all(|index| chart.series.iter().filter(|series| series.values[index] != Amount::ZERO).count() < 2);
+    html! {
+        dl.bars aria-label=(chart.axis.title) {
+            @for (index, label) in labels.iter().enumerate().take(MOST_ROWS) {
+                div {
+                    dt { bdi { (label) } }
+                    @for series in &chart.series {
+                        @let value = series.values[index];
+                        @if value != Amount::ZERO || !is_sparse || chart.series.len() == 1 {
+                            dd class=(series.tone) {
+                                svg aria-hidden="true" { rect width=(along(share(value, most))) height="100%" rx="3" {} }
+                                span.unseen { (series.name) " " }
+                                (rounded_beside(value, most))
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        @if labels.len() > MOST_ROWS { p.axis-title { "The CSV has " (count((labels.len() - MOST_ROWS) as u64)) " more." } }
+    }
+}

@@ -1,0 +1,41 @@
+//! Lets the gateway's address serve the console, which stays a process of its own: a replay must never slow a payout.
+
+use std::time::Duration;
+
+use axum::{
+    Router,
+    body::Body,
+    extract::Request,
+    http::{Uri, Version, uri::Authority},
+    middleware,
+    response::Redirect,
+    routing::{any, get},
+};
+use hyper_util::{client::legacy::Client, rt::TokioExecutor};
+
+use crate::{routes::present, trouble::Trouble};
+
+/// Longer than the console lets a query run.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Routes that pass all under `/console` to the console that listens at `console`, over plain HTTP.
+pub fn forward(console: Authority) -> Router {
+    // A kept connection could be one to a console that has since been restarted.
+    let client = Client::builder(TokioExecutor::new()).pool_max_idle_per_host(0).build_http::<Body>();
+    let pass = any(async move |mut request: Request| {
+        let path = request.uri().path_and_query().map_or("/console", |path| path.as_str());
+        let target = Uri::builder().scheme("http").authority(console).path_and_query(path).build();
+        *request.uri_mut() = target.map_err(|_| Trouble::no_page())?;
+        *request.version_mut() = Version::HTTP_11;
+        match tokio::time::timeout(PATIENCE, client.request(request)).await {
+            Ok(Ok(response)) => Ok(response.map(Body::new)),
+            _ => Err(Trouble::unavailable("the console service does not answer")),
+        }
+    });
+    Router::new()
+        .route("/", get(async || Redirect::to("/console")))
+        .route("/console", pass.clone())
+        .route("/console/", pass.clone())
+        .route("/console/{*page}", pass)
+        .route_layer(middleware::from_fn(present))
+}

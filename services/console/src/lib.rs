@@ -1,0 +1,52 @@
+//! The console: server-rendered pages over the projections. It changes nothing in any world.
+
+mod assets;
+mod charts;
+mod format;
+mod forward;
+mod layout;
+mod pages;
+mod params;
+mod period;
+mod routes;
+mod runs;
+mod session;
+mod store;
+mod trouble;
+mod visit;
+mod widgets;
+
+pub use forward::forward;
+pub use session::sign_in_link;
+
+use std::sync::Arc;
+
+use tollgate_runtime::{Broker, Halt, LogError, control::Control};
+
+use crate::{runs::Runs, store::Pool};
+
+/// What every request shares.
+#[derive(Clone)]
+pub struct Console {
+    broker: Broker,
+    control: Control,
+    pool: Pool,
+    runs: Arc<Runs>,
+}
+
+impl Console {
+    /// Postgres is not needed until a page is asked for, and may be away for any length of time.
+    pub async fn open(broker: Broker, database_url: String) -> Result<Self, LogError> {
+        let control = Control::open(&broker, &[]).await?;
+        Ok(Self { broker, control, pool: Pool::new(database_url), runs: Arc::default() })
+    }
+
+    pub fn router(&self) -> axum::Router {
+        routes::router(self.clone())
+    }
+
+    /// Keeps up with the keys that are issued and revoked. It must run for as long as the pages are served.
+    pub async fn follow_keys(&self) -> Halt {
+        self.control.watch(|| {}).await
+    }
+}

@@ -1,0 +1,121 @@
+//! The real history and a what-if's, on the same charts.
+
+use std::collections::BTreeMap;
+
+use maud::{Markup, html};
+use tollgate_audit::whatif::{Flow, Shift, Summary};
+use tollgate_events::Amount;
+
+use super::economy::{largest_first, tenths_axis};
+use crate::{
+    charts::{Axis, Chart, Series, Shape},
+    format::{count, rounded, signed},
+    period::Period,
+    trouble::Trouble,
+    visit::Visit,
+    widgets::{Column::*, Who, card, cell, empty, table, tile},
+};
+
+pub(super) async fn draw(visit: &Visit, actual: &Summary, tried: &Summary) -> Result<Markup, Trouble> {
+    let (period, currency) = (Period::all_time(visit).await?, visit.world.currency.as_str());
+    let flows = |run: &Summary, side: fn(&Flow) -> Amount| -> Vec<_> {
+        let own = run.tally.timeline.iter().filter(|((own, _), _)| own.as_str() == currency);
+        own.map(|((_, at), flow)| (period.bucket_of(*at), side(flow))).collect()
+    };
+    let chart = |name, title, shape, axis, [real, other]: [Vec<Amount>; 2]| {
+        let series = vec![Series::new("Actual", "plain", real), Series::new("What-if", "accent", other)];
+        let when_empty = "There is none in either history.";
+        Chart { name, title, note: "", shape, axis, unit: currency, series, when_empty }.draw(visit)
+    };
+    let both = [actual, tried];
+    let supply = both.map(|run| period.running(flows(run, |flow| flow.faucets - flow.sinks)));
+    let faucets = both.map(|run| period.sums(flows(run, |flow| flow.faucets)));
+    let sinks = both.map(|run| period.sums(flows(run, |flow| flow.sinks)));
+    let (professions, income) = side_by_side("profession", both.map(|run| &run.tally.income));
+    let tenths = tenths_axis(10);
+    Ok(html! {
+        (tiles(actual, tried, currency))
+        (chart("supply", "Money supply", Shape::Levels, &period.axis, supply))
+        div.pair {
+            (chart("faucets", "Faucets", Shape::Columns, &period.axis, faucets))
+            (chart("sinks", "Sinks", Shape::Columns, &period.axis, sinks))
+        }
+        div.pair {
+            (chart("income", "Income by profession", Shape::Bars, &professions, income))
+            (shifts(visit, tried).await?)
+        }
+        div.pair {
+            (chart("wealth", "Wealth distribution", Shape::Columns, &tenths, both.map(|run| run.deciles.into())))
+            (outcomes(visit, actual, tried))
+        }
+    })
+}
+
+fn side_by_side<K: std::borrow::Borrow<str>>(
+    column: &'static str,
+    [real, other]: [&BTreeMap<K, Amount>; 2],
+) -> (Axis, [Vec<Amount>; 2]) {
+    let real = real.iter().map(|(name, amount)| (name.borrow(), [*amount, Amount::ZERO]));
+    let ranked = largest_first(
+        real.chain(other.iter().map(|(name, amount)| (name.borrow(), [Amount::ZERO, *amount]))),
+    );
+    (
+        Axis::named(column, column, ranked.keys()),
+        [0, 1].map(|side| ranked.values().map(|amounts| amounts[side]).collect()),
+    )
+}
+
+fn tiles(actual: &Summary, tried: &Summary, currency: &str) -> Markup {
+    let [real, supply] =
+        [actual, tried].map(|run| run.tally.supply.get(currency).copied().unwrap_or_default());
+    html! {
+        dl.tiles {
+            (tile("paid-actual", "Paid, actual", rounded(actual.paid), "net, for all actions"))
+            (tile("paid-whatif", "Paid, what-if", rounded(tried.paid), signed(tried.paid - actual.paid, rounded)))
+            (tile("supply-whatif", "Supply, what-if", rounded(supply), html! { (signed(supply - real, rounded)) " from " (rounded(real)) }))
+            (tile("gini", "Gini, what-if", format!("{:.3}", tried.gini), format!("from {:.3}", actual.gini)))
+        }
+    }
+}
+
+async fn shifts(visit: &Visit, tried: &Summary) -> Result<Markup, Trouble> {
+    let shifts: Vec<&Shift> = tried.winners.iter().chain(tried.losers.iter().rev()).collect();
+    let sql =
+        "SELECT listed.player, name, sim FROM unnest($2::text[]) WITH ORDINALITY AS listed (player, place)
+               LEFT JOIN players ON (players.player, world) = (listed.player, $1) ORDER BY place";
+    let ids: Vec<_> = shifts.iter().map(|shift| shift.player.as_str()).collect();
+    let players: Vec<Who> = visit.store.rows(sql, &[&visit.world.id.as_str(), &ids]).await?;
+    let rows =
+        players.iter().zip(shifts).map(|(who, shift)| [who.link(visit), signed(shift.change, rounded)]);
+    let otherwise = empty("No wallet changes", "Every player ends with the same balance under this overlay.");
+    Ok(card("Who gains and loses most", table([Text("Player"), Number("Wallet")], rows, otherwise)))
+}
+
+fn outcomes(visit: &Visit, actual: &Summary, tried: &Summary) -> Markup {
+    let (real, other) = (&actual.tally, &tried.tally);
+    let failures = html! {
+        "Purchases that would fail"
+        @for id in &other.first_failed_purchases { small.under { a href=(visit.address_of("actions", id)) { bdi { (id) } } } }
+    };
+    let counts = [
+        [failures, count(real.failed_purchases), count(other.failed_purchases)],
+        [cell("Skill levels reached"), count(real.levels), count(other.levels)],
+        [cell("Ranks reached"), count(real.ranks), count(other.ranks)],
+    ];
+    let towns = real.towns.keys().map(|town| {
+        let [real, other] = [real, other].map(|tally| {
+            html! {
+                @if let Some(fate) = tally.towns.get(town) { @if fate.fallen { "fell" } @else { "stands" } small.under { (fate.nights) " nights" } }
+            }
+        });
+        [html! { "The town " bdi { (town) } }, real, other]
+    });
+    card(
+        "Knock-on effects",
+        table(
+            [Text("Outcome"), Number("Actual"), Number("What-if")],
+            counts.into_iter().chain(towns),
+            html! {},
+        ),
+    )
+}

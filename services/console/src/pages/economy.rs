@@ -1,0 +1,261 @@
+//! The economy: how much money there is, where it comes from and goes, and who holds it.
+
+use std::cmp::Reverse;
+
+use maud::{Markup, html};
+use serde::Deserialize;
+use tollgate_audit::whatif::{deciles, gini};
+use tollgate_events::{Amount, Map, diagnose::quote, ledger};
+
+use crate::{
+    charts::{Axis, Chart, Series, Shape},
+    format::{count, percent, rounded, share, signed},
+    layout::Page,
+    period::{self, Period},
+    store::Parameters,
+    trouble::Trouble,
+    visit::{Reply, Visit},
+    widgets::{choice, sims_choice, tile},
+};
+
+const NO_MONEY: &str = "No money moved in this period. Try a longer one, or publish some actions.";
+
+#[derive(Deserialize)]
+struct Income {
+    bucket: usize,
+    profession: String,
+    actions: u64,
+    net: Amount,
+    tax: Amount,
+    cut: Amount,
+    pattern: Amount,
+    diminishing: Amount,
+    hoarding: Amount,
+}
+
+#[derive(Deserialize)]
+struct Flow {
+    bucket: usize,
+    account: String,
+    faucet: Amount,
+    sink: Amount,
+}
+
+#[derive(Deserialize)]
+struct Gated {
+    reason: String,
+    actions: u64,
+    base: Amount,
+}
+
+#[derive(Default, Deserialize)]
+struct Wallets {
+    balances: Vec<Amount>,
+    currencies: Vec<String>,
+}
+
+struct Figures<'a> {
+    visit: &'a Visit,
+    currency: &'a str,
+    period: Period,
+    /// In the period.
+    income: Vec<Income>,
+    /// With those before the period, and with payouts and their tax.
+    flows: Vec<Flow>,
+    gated: Vec<Gated>,
+    wallets: Wallets,
+}
+
+pub(crate) async fn page(visit: Visit) -> Reply {
+    let figures = Figures::read(&visit).await?;
+    let currencies = &figures.wallets.currencies;
+    let body = html! {
+        form.filters {
+            (period::fields(&visit.params))
+            (sims_choice(&visit.params))
+            @if currencies.len() > 1 { (choice("Currency", "currency", figures.currency, currencies.iter().map(|id| (id, id)))) }
+            button { "Apply" }
+        }
+        (figures.tiles())
+        (figures.supply())
+        div.pair { (figures.faucets_and_sinks()) (figures.wealth()) }
+        div.pair { (figures.professions()) (figures.accounts()) }
+        (figures.savings())
+    };
+    let lead = html! { "Where the money comes from, where it goes, and who holds it." };
+    visit.show(Page { section: "", title: "Economy".into(), lead, body })
+}
+
+impl<'a> Figures<'a> {
+    async fn read(visit: &'a Visit) -> Result<Self, Trouble> {
+        let (store, world, sims) = (&visit.store, visit.world.id.as_str(), visit.params.with_sims()?);
+        let currency = visit.params.get("currency").unwrap_or(&visit.world.currency);
+        let wallets: Wallets = store
+            .row(include_str!("sql/wallets.sql"), &[&world, &currency, &sims])
+            .await?
+            .unwrap_or_default();
+        if currency != visit.world.currency && !wallets.currencies.iter().any(|held| held == currency) {
+            return Err(Trouble::not_found(format!(
+                "nobody in this world has held the currency {}",
+                quote(currency)
+            )));
+        }
+        let period = Period::chosen(visit).await?;
+        let (starts, end) = (period.starts(), period.end());
+        let bucketed: &Parameters = &[&world, &currency, &starts, &end, &sims];
+        let mut income: Vec<Income> = store.rows(include_str!("sql/income.sql"), bucketed).await?;
+        let mut flows: Vec<Flow> = store.rows(include_str!("sql/flows.sql"), bucketed).await?;
+        for &Income { bucket, net, tax, .. } in &income {
+            flows.push(Flow {
+                bucket,
+                account: ledger::LABOUR.into(),
+                faucet: net + tax,
+                sink: Amount::ZERO,
+            });
+            flows.push(Flow { bucket, account: ledger::TAX.into(), faucet: Amount::ZERO, sink: tax });
+        }
+        income.retain(|row| row.bucket > 0);
+        let sql = "SELECT reason, sum(actions) AS actions, sum(base) AS base FROM gated
+                   WHERE (world, currency) = ($1, $2) AND quarter >= $3 AND quarter < $4 AND ($5 OR NOT sim) GROUP BY 1";
+        let gated = store.rows(sql, &[&world, &currency, &period.start(), &end, &sims]).await?;
+        Ok(Self { visit, currency, period, income, flows, gated, wallets })
+    }
+
+    fn flows_in_period(&self) -> impl Iterator<Item = &Flow> {
+        self.flows.iter().filter(|flow| flow.bucket > 0)
+    }
+
+    fn tiles(&self) -> Markup {
+        let supply = self.flows.iter().map(|flow| flow.faucet - flow.sink).sum();
+        let faucets = self.flows_in_period().map(|flow| flow.faucet).sum();
+        let sinks = self.flows_in_period().map(|flow| flow.sink).sum();
+        let (actions, stopped) =
+            (self.income.iter().map(|row| row.actions).sum(), self.gated.iter().map(|row| row.actions).sum());
+        let wallets = &self.wallets.balances;
+        html! {
+            dl.tiles {
+                (tile("supply", "Money supply", rounded(supply), html! { (signed(faucets - sinks, rounded)) " in the period" }))
+                (tile("faucets", "Faucets", rounded(faucets), html! { (self.currency) " created" }))
+                (tile("sinks", "Sinks", rounded(sinks), html! {
+                    @if sinks <= faucets { (percent(share(sinks, faucets))) " of the faucets" } @else { "more than the faucets" }
+                }))
+                (tile("actions", "Paid actions", count(actions), html! { (count(stopped)) " stopped at the gate" }))
+                (tile("players", "Players", count(wallets.len() as u64), format!("Gini {:.2}", gini(wallets.clone()))))
+            }
+        }
+    }
+
+    /// A chart of money over time, for the others to start from.
+    fn chart(&self, name: &'static str, title: &'a str, note: &'a str, series: Vec<Series>) -> Chart<'_> {
+        let (axis, unit) = (&self.period.axis, self.currency);
+        Chart { name, title, note, shape: Shape::Columns, axis, unit, series, when_empty: NO_MONEY }
+    }
+
+    fn supply(&self) -> Markup {
+        let supply =
+            self.period.running(self.flows.iter().map(|flow| (flow.bucket, flow.faucet - flow.sink)));
+        let note = "All that players and companies hold, at the end of each step.";
+        let chart = self.chart("supply", "Money supply", note, vec![Series::new("Supply", "accent", supply)]);
+        Chart { shape: Shape::Levels, ..chart }.draw(self.visit)
+    }
+
+    fn faucets_and_sinks(&self) -> Markup {
+        let sums = |side: fn(&Flow) -> Amount| {
+            self.period.sums(self.flows.iter().map(|flow| (flow.bucket, side(flow))))
+        };
+        let series = vec![
+            Series::new("Faucets", "good", sums(|flow| flow.faucet)),
+            Series::new("Sinks", "warn", sums(|flow| flow.sink)),
+        ];
+        self.chart("flows", "Faucets against sinks", "Money created and destroyed in each step.", series)
+            .draw(self.visit)
+    }
+
+    fn wealth(&self) -> Markup {
+        let tenths = deciles(self.wallets.balances.clone());
+        let richest = percent(share(tenths[9], tenths.into_iter().sum()));
+        let players = self.wallets.balances.len();
+        let note = match players {
+            ..10 => "Wallets as they are now.".into(),
+            _ => format!("Wallets as they are now. The richest tenth holds {richest}."),
+        };
+        let chart = self.chart(
+            "wealth",
+            "Wealth distribution",
+            "",
+            vec![Series::new("Held", "accent", tenths.into_iter().take(players))],
+        );
+        Chart { note: &note, axis: &tenths_axis(players), when_empty: "Every wallet is empty.", ..chart }
+            .draw(self.visit)
+    }
+
+    fn professions(&self) -> Markup {
+        let ranked = largest_first(self.income.iter().map(|row| (row.profession.as_str(), [row.net])));
+        let series = vec![Series::new("Net", "accent", ranked.values().map(|[net]| *net))];
+        let chart =
+            self.chart("income", "Income by profession", "Net pay for actions, before any reversal.", series);
+        let axis = Axis::named("Professions", "profession", ranked.keys());
+        Chart { shape: Shape::Bars, axis: &axis, when_empty: "No action was paid in this period.", ..chart }
+            .draw(self.visit)
+    }
+
+    fn accounts(&self) -> Markup {
+        let ranked = largest_first(
+            self.flows_in_period().map(|flow| (flow.account.as_str(), [flow.faucet, flow.sink])),
+        );
+        let series = vec![
+            Series::new("Faucet", "good", ranked.values().map(|[faucet, _]| *faucet)),
+            Series::new("Sink", "warn", ranked.values().map(|[_, sink]| *sink)),
+        ];
+        let chart = self.chart("accounts", "Each faucet and sink", "By system account.", series);
+        Chart { shape: Shape::Bars, axis: &Axis::named("Accounts", "account", ranked.keys()), ..chart }
+            .draw(self.visit)
+    }
+
+    fn savings(&self) -> Markup {
+        let gated =
+            |reason: &str| self.gated.iter().filter(|row| row.reason == reason).map(|row| row.base).sum();
+        let damped = |damper: fn(&Income) -> Amount| self.income.iter().map(damper).sum();
+        let savings = [
+            ("Gate: idle", gated("afk")),
+            ("Gate: placed block", gated("placed_block")),
+            ("Gate: explored before", gated("already_explored")),
+            ("Pattern", damped(|row| row.pattern)),
+            ("Diminishing returns", damped(|row| row.diminishing)),
+            ("Location hoarding", damped(|row| row.hoarding)),
+            ("Earning caps", damped(|row| row.cut)),
+        ];
+        let note = "For the gate, the base pay of the actions that it stopped. For a damper, how much more would have been \
+                    paid with that one alone turned off, so they do not add up.";
+        let series = vec![Series::new("Saved", "accent", savings.map(|(_, saved)| saved))];
+        let chart = self.chart("savings", "What the gate and the dampers saved", note, series);
+        let axis = Axis::named("Guards", "guard", savings.map(|(name, _)| name));
+        Chart {
+            shape: Shape::Bars,
+            axis: &axis,
+            when_empty: "No action was stopped or damped in this period.",
+            ..chart
+        }
+        .draw(self.visit)
+    }
+}
+
+/// With fewer than ten players, each has a tenth of their own and the rest are left off.
+pub(super) fn tenths_axis(players: usize) -> Axis {
+    let title =
+        if players < 10 { "Players, the poorest first" } else { "Tenths of the players, the poorest first" };
+    Axis::named(title, "tenth", 1..=players.min(10))
+}
+
+/// The sums for each name that has any.
+pub(super) fn largest_first<'a, const N: usize>(
+    rows: impl Iterator<Item = (&'a str, [Amount; N])>,
+) -> Map<&'a str, [Amount; N]> {
+    let mut sums = Map::default();
+    for (name, amounts) in rows.filter(|(_, amounts)| *amounts != [Amount::ZERO; N]) {
+        let held: &mut [Amount; N] = sums.entry(name).or_insert([Amount::ZERO; N]);
+        held.iter_mut().zip(amounts).for_each(|(sum, amount)| *sum += amount);
+    }
+    sums.sort_by_cached_key(|name, amounts| (Reverse(amounts.iter().copied().max()), *name));
+    sums
+}

@@ -1,0 +1,110 @@
+//! How far behind each service is, and what the last audits found.
+
+use futures_util::future::join_all;
+use maud::{Markup, html};
+use serde::Deserialize;
+use tollgate_events::{
+    Amount,
+    decision::Service,
+    status::{PROJECTOR, TOWN_PROJECTOR},
+};
+use tollgate_runtime::{INPUT_LOG, Progress, log::Log};
+
+use crate::{
+    format::{Local, count, rounded, words},
+    layout::Page,
+    visit::{Reply, Visit},
+    widgets::{Column::*, badge, card, card_with, cell, empty, table, tile},
+};
+
+#[derive(Deserialize)]
+struct Delay {
+    lag_s: Amount,
+}
+
+#[derive(Deserialize)]
+struct Audit {
+    ended_at: Local,
+    only_world: Option<String>,
+    narrowed: bool,
+    payouts: u64,
+    mismatches: u64,
+}
+
+pub(crate) async fn page(visit: Visit) -> Reply {
+    let (broker, partition, world) = (&visit.console.broker, visit.world.partition, visit.world.id.as_str());
+    let names: Vec<_> =
+        Service::ALL.iter().map(|service| service.as_str()).chain([PROJECTOR, TOWN_PROJECTOR]).collect();
+    let stored = async { Log::new(broker.stream(partition, INPUT_LOG).await?).stored_position().await };
+    let (stored, reports) =
+        tokio::join!(stored, join_all(names.iter().map(|name| broker.ask_progress(partition, name))));
+    let delay: Option<Delay> =
+        visit.store.row("SELECT * FROM tollgate.projection_lag WHERE world = $1", &[&world]).await?;
+    let sql = "SELECT * FROM audits WHERE coalesce(only_world, $1) = $1 ORDER BY ended_at DESC LIMIT 5";
+    let audits: Vec<Audit> = visit.store.rows(sql, &[&world]).await?;
+
+    let well = reports.iter().flatten().filter(|report| report.problem.is_none()).count();
+    let rows = names.iter().zip(&reports).map(|(name, report)| {
+        let state = match report {
+            Ok(Progress { problem: None, .. }) => badge("good", "Running"),
+            Ok(Progress { problem: Some(problem), .. }) => {
+                html! { (badge("warn", "Held up")) small.under { (problem) } }
+            }
+            Err(silence) => html! { (badge("bad", "Silent")) small.under { (silence) } },
+        };
+        let position = report.as_ref().ok().map(|report| report.position);
+        let lag =
+            position.zip(stored.as_ref().ok()).map(|(position, stored)| stored.saturating_sub(position));
+        [cell(words(name)), state, figure(position), figure(lag)]
+    });
+    let services =
+        table([Text("Service"), Text("State"), ExtraNumber("Position"), Number("Lag")], rows, html! {});
+    let body = html! {
+        div #health data-refresh="3000" {
+            dl.tiles {
+                (tile("well", "Services running", format!("{well} of {}", names.len()), format!("on partition {partition}")))
+                @match &stored {
+                    Ok(stored) => (tile("stored", "Events stored", count(*stored), "in the partition's input log")),
+                    Err(trouble) => (tile("stored", "Events stored", "Unknown", trouble.to_string())),
+                }
+                @if let Some(delay) = &delay {
+                    (tile("delay", "Delay to SQL", html! { (rounded(delay.lag_s)) " s" }, "of the latest event"))
+                }
+                @match audits.first() {
+                    Some(audit) => (tile("audit", "Last audit", if audit.mismatches == 0 { "Clean" } else { "Mismatches" }, &audit.ended_at)),
+                    None => (tile("audit", "Last audit", "None", "has been recorded")),
+                }
+            }
+            (card_with("Services", "Lag is how many stored events a service has yet to answer.", html! {}, services))
+            (card("Audits", audit_list(&visit, &audits)))
+        }
+    };
+    let lead = html! { "Whether the services keep up, and whether the books were found true." };
+    visit.show(Page { section: "/health", title: "Health".into(), lead, body })
+}
+
+fn figure(number: Option<u64>) -> Markup {
+    number.map_or(cell("–"), count)
+}
+
+fn audit_list(visit: &Visit, audits: &[Audit]) -> Markup {
+    let rows = audits.iter().map(|audit| {
+        let scope = html! {
+            @if audit.only_world.is_some() { "This world" } @else { "Every world" }
+            @if audit.narrowed { small.under { "one player or period" } }
+        };
+        // An audit of every world counts those that this key is not for.
+        let may_count = audit.only_world.is_some() || visit.key.all_worlds;
+        let result = match audit.mismatches {
+            0 => badge("good", "Clean"),
+            found => badge("bad", html! { "Mismatches" @if may_count { ": " (count(found)) } }),
+        };
+        [cell(&audit.ended_at), scope, figure(may_count.then_some(audit.payouts)), result]
+    });
+    let advice = html! { code { "tollgate audit" } " replays the logs, checks SQL against them, and leaves its result here." };
+    table(
+        [Text("Ended"), Text("Of"), ExtraNumber("Payouts"), Number("Result")],
+        rows,
+        empty("No audit yet", advice),
+    )
+}

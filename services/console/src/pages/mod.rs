@@ -1,0 +1,21 @@
+//! A file for each page. Queries read the sums and the indexed rows, and never a whole history.
+
+pub(crate) mod boards;
+pub(crate) mod economy;
+pub(crate) mod entrance;
+pub(crate) mod farmers;
+pub(crate) mod feed;
+pub(crate) mod health;
+pub(crate) mod player;
+pub(crate) mod players;
+pub(crate) mod receipt;
+pub(crate) mod replays;
+pub(crate) mod rules;
+pub(crate) mod town;
+pub(crate) mod towns;
+pub(crate) mod whatif;
+
+mod comparison;
+mod map;
+mod standing;
+mod waterfall;

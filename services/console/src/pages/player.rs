@@ -1,0 +1,153 @@
+//! One player: their wallet and statement, and what they have done lately.
+
+use maud::{Markup, html};
+use serde::Deserialize;
+use tollgate_events::{Amount, Map, diagnose::quote};
+
+use super::standing::Standing;
+use crate::{
+    charts::{Chart, Series, Shape},
+    format::{Local, exact, float, percent, rounded, signed, words},
+    layout::Page,
+    period::Period,
+    trouble::Trouble,
+    visit::{Reply, Visit},
+    widgets::{Column::*, Paging, Who, badge, card, cell, empty, table, tile},
+};
+
+const ROWS: usize = 12;
+
+#[derive(Deserialize)]
+struct Player {
+    #[serde(flatten)]
+    who: Who,
+    first_seen: Option<Local>,
+    last_seen: Option<Local>,
+    clocked_in: Option<bool>,
+    wallets: Map<String, Amount>,
+    debt: Amount,
+    frozen: Option<bool>,
+    suspect_share: Option<Amount>,
+    town: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Movement {
+    bucket: usize,
+    gained: Amount,
+    lost: Amount,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    at: Local,
+    cause: String,
+    reason: String,
+    currency: String,
+    amount: Amount,
+    balance: Amount,
+}
+
+#[derive(Deserialize)]
+struct Action {
+    at: Local,
+    cause: String,
+    action: String,
+    multiplier: Option<f64>,
+    net: Option<Amount>,
+    skipped: Option<String>,
+}
+
+pub(crate) async fn page(visit: Visit) -> Reply {
+    let (id, world, currency) = (visit.subject("player")?, visit.world.id.as_str(), &visit.world.currency);
+    let player = visit.store.row(include_str!("sql/player.sql"), &[&world, &id.as_str(), currency]).await?;
+    let player: Player =
+        player.ok_or_else(|| Trouble::not_found(format!("this world has no player {}", quote(&id))))?;
+    let (standing, period) = (Standing::read(&visit, &id).await?, Period::all_time(&visit).await?);
+    let sql = "SELECT width_bucket(at, $4::timestamptz[]) AS bucket, sum(greatest(amount, 0)) AS gained, sum(greatest(-amount, 0)) AS lost
+               FROM tollgate.ledger WHERE (world, kind, owner, currency) = ($1, 'player', $2, $3) GROUP BY 1";
+    let movements: Vec<Movement> =
+        visit.store.rows(sql, &[&world, &id.as_str(), currency, &period.starts()]).await?;
+    let wallet = Chart {
+        name: "wallet",
+        title: "Wallet",
+        note: "The balance at the end of each step.",
+        shape: Shape::Levels,
+        axis: &period.axis,
+        unit: currency,
+        series: vec![Series::new(
+            "Balance",
+            "accent",
+            period.running(movements.iter().map(|row| (row.bucket, row.gained - row.lost))),
+        )],
+        when_empty: "This wallet has never held anything.",
+    };
+    let body = html! {
+        dl.tiles {
+            (tile("balance", "Wallet", exact(player.wallets.get(currency).copied().unwrap_or_default()), currency))
+            @for (other, balance) in player.wallets.iter().filter(|(other, _)| *other != currency) {
+                (tile(&format!("balance-{other}"), "Wallet", exact(*balance), other))
+            }
+            (tile("received", "Received", rounded(movements.iter().map(|row| row.gained).sum()), "pay, grants and transfers"))
+            (tile("paid-out", "Paid out", rounded(movements.iter().map(|row| row.lost).sum()), "purchases, fines and transfers"))
+            @if player.debt > Amount::ZERO { (tile("debt", "Debt", exact(player.debt), "left by reversals")) }
+            (standing.gauges())
+        }
+        (wallet.draw(&visit))
+        div.pair { (standing.professions()) (standing.skills()) }
+        div.pair { (actions(&visit, &id).await?) (statement(&visit, &id).await?) }
+    };
+    let lead = lead(&visit, &player);
+    visit.show(Page { section: "/players", title: player.who.label().into(), lead, body })
+}
+
+fn lead(visit: &Visit, player: &Player) -> Markup {
+    html! {
+        code { (player.who.player) }
+        @if let Some((first, last)) = player.first_seen.as_ref().zip(player.last_seen.as_ref()) { " · seen from " (first) " to " (last) }
+        @if let Some(town) = &player.town { " · of " a href=(visit.address_of("towns", town)) { bdi { (town) } } }
+        @if player.who.sim == Some(true) { " " (badge("", "sim")) }
+        @if player.clocked_in == Some(true) { " " (badge("accent", "clocked in")) }
+        @if player.frozen == Some(true) { " " (badge("bad", "wallet frozen")) }
+        @if let Some(share) = player.suspect_share { " " (badge("warn", format!("suspected farmer: {}", percent(float(share))))) }
+    }
+}
+
+async fn actions(visit: &Visit, player: &str) -> Result<Markup, Trouble> {
+    let (paging, world) = (Paging::of(&visit.params, "actions", ROWS)?, visit.world.id.as_str());
+    let mut actions: Vec<Action> = visit
+        .store
+        .rows(include_str!("sql/actions.sql"), &[&world, &player, &paging.limit, &paging.offset])
+        .await?;
+    let pager = paging.cut(&visit.params, &mut actions);
+    let rows = actions.iter().map(|row| {
+        [
+            html! { a href=(visit.address_of("actions", &row.cause)) { bdi { (row.action) } } small.under { (row.at) } },
+            html! { @if let Some(multiplier) = row.multiplier { (format!("×{multiplier:.2}")) } },
+            row.skipped.as_ref().map_or_else(|| exact(row.net.unwrap_or_default()), |reason| badge("warn", words(reason))),
+        ]
+    });
+    let otherwise = empty("No actions", "Each action shows here with a link to its receipt.");
+    let list = table([Text("Action"), Number("Multiplier"), Number("Net")], rows, otherwise);
+    Ok(html! { div #actions { (card("Recent actions", html! { (list) (pager) })) } })
+}
+
+async fn statement(visit: &Visit, player: &str) -> Result<Markup, Trouble> {
+    let (paging, world) = (Paging::of(&visit.params, "statement", ROWS)?, visit.world.id.as_str());
+    let sql = "SELECT at, cause, reason, currency, amount, balance FROM tollgate.statements
+               WHERE world = $1 AND player = $2 ORDER BY position DESC LIMIT $3 OFFSET $4";
+    let mut lines: Vec<Line> =
+        visit.store.rows(sql, &[&world, &player, &paging.limit, &paging.offset]).await?;
+    let pager = paging.cut(&visit.params, &mut lines);
+    let rows = lines.iter().map(|line| {
+        [
+            html! { a href=(visit.address_of("actions", &line.cause)) { bdi { (line.reason) } } small.under { (line.at) } },
+            html! { (signed(line.amount, exact)) @if line.currency != visit.world.currency { " " (line.currency) } },
+            cell(exact(line.balance)),
+        ]
+    });
+    let otherwise =
+        empty("No entries", "Each change to the wallet shows here, with the balance that it left.");
+    let list = table([Text("Reason"), Number("Amount"), Number("Balance")], rows, otherwise);
+    Ok(html! { div #statement { (card("Statement", html! { (list) (pager) })) } })
+}

@@ -1,0 +1,17 @@
+-- What the world's latest inputs from players caused, the newest first.
+SELECT at, cause, type, data, player, name, sim
+FROM (SELECT id, max(place) AS place FROM latest, unnest(ids) WITH ORDINALITY AS sent (id, place) WHERE world = $1 GROUP BY id) AS sent
+CROSS JOIN LATERAL (
+    SELECT *
+    FROM (SELECT world, cause, position, at, player, 'payout.issued' AS type,
+                 jsonb_build_object('action', action, 'profession', profession, 'net', net::text, 'xp', xp::text) AS data
+          FROM payouts
+          UNION ALL SELECT world, cause, position, at, player, type, data FROM events
+          UNION ALL SELECT world, cause, position, at, player, type, data FROM town_events) AS derived
+    WHERE world = $1 AND cause = sent.id AND player IS NOT NULL
+    -- One reversal can undo thousands of payouts.
+    ORDER BY at DESC, position LIMIT 4) AS caused
+LEFT JOIN players USING (world, player)
+WHERE $2 OR sim IS NOT TRUE
+ORDER BY place DESC, position DESC
+LIMIT 40

@@ -1,0 +1,134 @@
+//! A player's slots, ranks, skills and energy.
+
+use maud::{Markup, html};
+use serde::Deserialize;
+use tollgate_events::Amount;
+
+use crate::{
+    format::{count, rounded, share, words},
+    store::Parameters,
+    trouble::Trouble,
+    visit::Visit,
+    widgets::{Column::*, badge, card, cell, empty, meter, table, tile},
+};
+
+pub(super) struct Standing {
+    slots: Vec<Slot>,
+    jobs: Vec<Job>,
+    skills: Vec<Skill>,
+    gauges: Gauges,
+}
+
+#[derive(Deserialize)]
+struct Slot {
+    slot: u32,
+    profession: Option<String>,
+    /// Of one that is still locked.
+    price: Option<Amount>,
+}
+
+#[derive(Deserialize)]
+struct Job {
+    profession: String,
+    slotted: bool,
+    xp: Amount,
+    rank: Option<String>,
+    next_rank_xp: Option<Amount>,
+    mastery: Option<String>,
+    employer: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Skill {
+    skill: String,
+    level: u64,
+    xp: Amount,
+    pending_level: Option<u64>,
+    next_level_xp: Option<Amount>,
+}
+
+#[derive(Default, Deserialize)]
+struct Gauges {
+    energy: Option<Amount>,
+    max_energy: Option<Amount>,
+    sleep_points: Option<u64>,
+}
+
+impl Standing {
+    pub(super) async fn read(visit: &Visit, player: &str) -> Result<Self, Trouble> {
+        let (store, world) = (&visit.store, visit.world.id.as_str());
+        let own: &Parameters = &[&world, &player];
+        let from = |view: &str, order: &str| {
+            format!("SELECT * FROM tollgate.{view} WHERE world = $1 AND player = $2 ORDER BY {order}")
+        };
+        Ok(Self {
+            slots: store.rows(&from("player_slots", "slot"), own).await?,
+            jobs: store.rows(&from("player_professions", "slotted DESC, xp DESC, profession"), own).await?,
+            skills: store.rows(&from("player_skills", "xp DESC, skill"), own).await?,
+            gauges: store.row(&from("player_energy", "player"), own).await?.unwrap_or_default(),
+        })
+    }
+
+    /// Tiles for those that the world's preset has.
+    pub(super) fn gauges(&self) -> Markup {
+        let Gauges { energy, max_energy, sleep_points } = self.gauges;
+        html! {
+            @if let Some((energy, most)) = energy.zip(max_energy) {
+                (tile("energy", "Energy", rounded(energy), html! { "of " (rounded(most)) (meter("good", share(energy, most))) }))
+            }
+            @if let Some(points) = sleep_points { (tile("sleep-points", "Sleep points", count(points), "left to spend")) }
+        }
+    }
+
+    pub(super) fn professions(&self) -> Markup {
+        let rows = self.jobs.iter().map(|job| {
+            let name = html! {
+                bdi { (job.profession) }
+                @if !job.slotted { " " (badge("", "in no slot")) }
+                @if let Some(employer) = &job.employer { small.under { "works for " bdi { (employer) } } }
+            };
+            let rank = html! {
+                (words(job.rank.as_deref().unwrap_or_default()))
+                @if let Some(mastery) = &job.mastery { small.under { (words(mastery)) } }
+            };
+            [name, rank, towards(job.xp, job.next_rank_xp)]
+        });
+        let body = html! {
+            ol.slots {
+                @for slot in &self.slots {
+                    li.vacant[slot.profession.is_none()] {
+                        small { "Slot " (slot.slot) }
+                        @match (&slot.profession, slot.price) {
+                            (Some(profession), _) => bdi { (profession) },
+                            (None, Some(price)) => span { "Locked · " (rounded(price)) },
+                            (None, None) => span { "Empty" },
+                        }
+                    }
+                }
+            }
+            (table([Text("Profession"), Text("Rank"), Number("XP to the next rank")], rows,
+                   empty("No profession", "An action pays only while its profession is in a slot.")))
+        };
+        card("Slots and ranks", body)
+    }
+
+    pub(super) fn skills(&self) -> Markup {
+        let rows = self.skills.iter().map(|skill| {
+            let level = html! {
+                (skill.level)
+                @if let Some(pending) = skill.pending_level { " " (badge("good", format!("{pending} tonight"))) }
+            };
+            [cell(words(&skill.skill)), level, towards(skill.xp, skill.next_level_xp)]
+        });
+        let otherwise = empty("No skills", "This world's progression preset has none.");
+        card("Skills", table([Text("Skill"), Text("Level"), Number("XP to the next level")], rows, otherwise))
+    }
+}
+
+fn towards(xp: Amount, goal: Option<Amount>) -> Markup {
+    html! {
+        (rounded(xp))
+        @if let Some(goal) = goal { span.muted { " / " (rounded(goal)) } }
+        (meter("accent", goal.map_or(1.0, |goal| share(xp, goal))))
+    }
+}

@@ -1,0 +1,95 @@
+//! A receipt as a picture: the base pay, what each step added or took, and what was left.
+
+use maud::{Markup, html};
+use tollgate_events::{Amount, derived::Receipt};
+use tollgate_payout::explain::Step;
+
+use crate::{
+    charts::{Cell, Sheet, along},
+    format::{exact, share, signed, words},
+    visit::Visit,
+    widgets::card_with,
+};
+
+pub(super) fn draw(visit: &Visit, receipt: &Receipt, steps: &[Step]) -> Markup {
+    let most = steps.iter().map(|step| step.total).max().unwrap_or_default();
+    let x = |amount| share(amount, most);
+    let befores = [receipt.base].into_iter().chain(steps.iter().map(|step| step.total));
+    let body = html! {
+        table #waterfall.waterfall {
+            thead { tr {
+                th.extra scope="col" { "Step" }
+                th scope="col" { "Reason" }
+                th.number scope="col" { "Factor" }
+                th scope="col" { span.unseen { "Bar" } }
+                th.extra.number scope="col" { "Change" }
+                th.number scope="col" { (receipt.currency) }
+            } }
+            tbody {
+                (sum("Base pay", &format!("{} as {}", receipt.action, receipt.profession), receipt.base, html! {
+                    (link(x(receipt.base), 0.5, 1.0)) (bar("plain", 0.0, x(receipt.base)))
+                }))
+                @for (step, before) in steps.iter().zip(befores) {
+                    @let change = step.total - before;
+                    @let is_idle = change == Amount::ZERO && step.factor.is_none_or(|factor| factor.is_one());
+                    tr.idle[is_idle] {
+                        td.extra.step { (step.step) }
+                        th scope="row" { (words(step.name)) " " small { bdi { (step.reason) } } }
+                        td.number { @if let Some(factor) = step.factor { "×" (factor) } @else if step.step == 0 { "open" } }
+                        td.fall { svg aria-hidden="true" {
+                            (link(x(before), 0.0, 0.5)) (link(x(step.total), 0.5, 1.0))
+                            @if change == Amount::ZERO { circle cx=(along(x(before))) cy="50%" r="2.5" {} }
+                            @else { (bar(if change > Amount::ZERO { "good" } else { "bad" }, x(before), x(step.total))) }
+                        } }
+                        td.extra.number { @if change != Amount::ZERO { (signed(change, exact)) } }
+                        td.number { (exact(step.total)) }
+                    }
+                }
+                (sum("Net pay", &payee(receipt), receipt.net, html! { (link(x(receipt.net), 0.0, 0.5)) (bar("accent", 0.0, x(receipt.net))) }))
+            }
+        }
+    };
+    let title = "The gate and the sixteen steps";
+    card_with(title, "", visit.csv_link("steps", title, || sheet(steps)), body)
+}
+
+pub(super) fn payee(receipt: &Receipt) -> String {
+    receipt.company.as_ref().map_or("to the wallet".into(), |company| format!("to the company {company}"))
+}
+
+fn sum(name: &str, note: &str, amount: Amount, drawing: Markup) -> Markup {
+    html! {
+        tr.sum {
+            td.extra {}
+            th scope="row" { (name) " " small { bdi { (note) } } }
+            td {}
+            td.fall { svg aria-hidden="true" { (drawing) } }
+            td.extra {}
+            td.number { (exact(amount)) }
+        }
+    }
+}
+
+fn bar(tone: &str, from: f64, to: f64) -> Markup {
+    html! { rect class=(tone) x=(along(from.min(to))) width=(along((to - from).abs())) y="22%" height="56%" rx="2" {} }
+}
+
+/// A part of the thread that carries the running total from row to row.
+fn link(x: f64, top: f64, bottom: f64) -> Markup {
+    html! { line x1=(along(x)) x2=(along(x)) y1=(along(top)) y2=(along(bottom)) {} }
+}
+
+fn sheet(steps: &[Step]) -> Sheet {
+    let row = |Step { step, name, factor, multiplier, total, reason }: &Step| {
+        let factor = Cell::Number(factor.map(|factor| factor.to_string()).unwrap_or_default());
+        [
+            Cell::number(step),
+            Cell::text(name),
+            factor,
+            Cell::number(multiplier),
+            Cell::number(total),
+            Cell::text(reason),
+        ]
+    };
+    Sheet::new(["step", "name", "factor", "multiplier", "total", "reason"], steps.iter().map(row))
+}

@@ -1,0 +1,193 @@
+//! The stretch of a world's history that a chart shows, cut into buckets on the world's own calendar.
+
+use std::time::SystemTime;
+
+use maud::{Markup, html};
+use serde::Deserialize;
+use tollgate_events::{Amount, Timestamp};
+use tollgate_projections::system_time;
+
+use crate::{
+    charts::{Axis, Mark},
+    params::Params,
+    trouble::Trouble,
+    visit::Visit,
+    widgets::choice,
+};
+
+/// Each counts back from the world's latest activity, since a `manual` world's present need not be ours.
+const CHOICES: [(&str, &str, Option<i32>); 5] = [
+    ("24h", "Last 24 hours", Some(1)),
+    ("7d", "Last 7 days", Some(7)),
+    ("30d", "Last 30 days", Some(30)),
+    ("90d", "Last 90 days", Some(90)),
+    ("all", "All time", None),
+];
+const DEFAULT: &str = "30d";
+
+struct Grain {
+    most_days: i64,
+    step: &'static str,
+    /// What the first bucket is rounded down to.
+    unit: &'static str,
+    /// How Postgres should write a bucket on the axis.
+    tick: &'static str,
+}
+
+const GRAINS: [Grain; 7] = [
+    Grain { most_days: 1, step: "15 minutes", unit: "hour", tick: "HH24:MI" },
+    Grain { most_days: 4, step: "1 hour", unit: "hour", tick: "FMDD Mon HH24:MI" },
+    Grain { most_days: 14, step: "6 hours", unit: "day", tick: "FMDD Mon" },
+    Grain { most_days: 120, step: "1 day", unit: "day", tick: "FMDD Mon" },
+    Grain { most_days: 730, step: "1 week", unit: "week", tick: "FMDD Mon YYYY" },
+    Grain { most_days: 3650, step: "1 month", unit: "month", tick: "Mon YYYY" },
+    Grain { most_days: i64::MAX, step: "1 year", unit: "year", tick: "YYYY" },
+];
+
+pub(crate) struct Period {
+    from: Timestamp,
+    /// Not included.
+    to: Timestamp,
+    buckets: Vec<Bucket>,
+    pub axis: Axis,
+}
+
+#[derive(Deserialize)]
+struct Bucket {
+    start: Timestamp,
+    label: String,
+    tick: String,
+}
+
+#[derive(Deserialize)]
+struct Span {
+    from: Timestamp,
+    to: Timestamp,
+}
+
+#[derive(Deserialize)]
+struct Publication {
+    version: u32,
+    at: Timestamp,
+    note: Option<String>,
+}
+
+impl Period {
+    /// From `period`, or from the dates `from` and `to`.
+    pub(crate) async fn chosen(visit: &Visit) -> Result<Self, Trouble> {
+        let (name, from, to) = (
+            visit.params.get("period").unwrap_or(DEFAULT),
+            visit.params.date("from")?,
+            visit.params.date("to")?,
+        );
+        let unknown = || {
+            Trouble::bad_request(format!("`period` is one of {}", CHOICES.map(|(name, ..)| name).join(", ")))
+        };
+        let (.., days) = CHOICES.iter().find(|(own, ..)| *own == name).ok_or_else(unknown)?;
+        if from.zip(to).is_some_and(|(from, to)| from > to) {
+            return Err(Trouble::bad_request("the period ends before it begins"));
+        }
+        Self::within(visit, days.filter(|_| from.or(to).is_none()), from, to).await
+    }
+
+    pub(crate) async fn all_time(visit: &Visit) -> Result<Self, Trouble> {
+        Self::within(visit, None, None, None).await
+    }
+
+    async fn within(
+        visit: &Visit,
+        days: Option<i32>,
+        from: Option<&str>,
+        to: Option<&str>,
+    ) -> Result<Self, Trouble> {
+        let (store, world) = (&visit.store, visit.world.id.as_str());
+        let span = store.row(include_str!("sql/span.sql"), &[&world, &days, &from, &to]).await?;
+        let Span { from, to } = span.ok_or_else(Trouble::no_page)?;
+        let days = (to.micros() - from.micros() - 1) / 86_400_000_000 + 1;
+        let grain = &GRAINS[GRAINS.partition_point(|grain| grain.most_days < days)];
+        let (start, end) = (system_time(from), system_time(to));
+        let buckets: Vec<Bucket> = store
+            .rows(include_str!("sql/buckets.sql"), &[&start, &end, &grain.step, &grain.unit, &grain.tick])
+            .await?;
+        let sql = "SELECT version, published_at AS at, note FROM rule_books
+                   WHERE world = $1 AND version > 1 AND published_at >= $2 AND published_at < $3 ORDER BY version";
+        let publications: Vec<Publication> = store.rows(sql, &[&world, &start, &end]).await?;
+        let first = buckets.first().map_or("", |bucket| &bucket.label);
+        let axis = Axis {
+            title: format!("From {first} {}, in steps of {}", visit.world.zone, grain.step),
+            column: "from",
+            labels: buckets.iter().map(|bucket| bucket.label.clone()).collect(),
+            ticks: buckets.iter().map(|bucket| bucket.tick.clone()).collect(),
+            marks: Vec::new(),
+        };
+        let mut period = Self { from, to, buckets, axis };
+        let mark = |Publication { version, at, note }| Mark {
+            place: period.place_of(at),
+            label: format!("v{version}"),
+            title: format!("Rule book {version}{}", note.map(|note| format!(": {note}")).unwrap_or_default()),
+            address: visit.address(&format!("/rules/changes?to={version}")),
+        };
+        period.axis.marks = publications.into_iter().map(mark).collect();
+        Ok(period)
+    }
+
+    /// For `width_bucket`, which gives 0 for a time before them all.
+    pub(crate) fn starts(&self) -> Vec<SystemTime> {
+        self.buckets.iter().map(|bucket| system_time(bucket.start)).collect()
+    }
+
+    pub(crate) fn start(&self) -> SystemTime {
+        system_time(self.from)
+    }
+
+    pub(crate) fn end(&self) -> SystemTime {
+        system_time(self.to)
+    }
+
+    /// As `width_bucket` would give it.
+    pub(crate) fn bucket_of(&self, at: Timestamp) -> usize {
+        self.buckets.partition_point(|bucket| bucket.start <= at)
+    }
+
+    /// The sum for each bucket, of amounts by `width_bucket`.
+    pub(crate) fn sums(&self, amounts: impl IntoIterator<Item = (usize, Amount)>) -> Vec<Amount> {
+        self.sums_with_opening(amounts).split_off(1)
+    }
+
+    /// The total at the end of each bucket, with all that came before the period.
+    pub(crate) fn running(&self, amounts: impl IntoIterator<Item = (usize, Amount)>) -> Vec<Amount> {
+        let totals = self.sums_with_opening(amounts).into_iter().scan(Amount::ZERO, |total, sum| {
+            *total += sum;
+            Some(*total)
+        });
+        totals.skip(1).collect()
+    }
+
+    fn sums_with_opening(&self, amounts: impl IntoIterator<Item = (usize, Amount)>) -> Vec<Amount> {
+        let mut sums = vec![Amount::ZERO; self.buckets.len() + 1];
+        amounts.into_iter().for_each(|(bucket, amount)| sums[bucket] += amount);
+        sums
+    }
+
+    /// In buckets from the left.
+    fn place_of(&self, at: Timestamp) -> f64 {
+        let index = self.bucket_of(at).saturating_sub(1);
+        let [start, end] = [index, index + 1]
+            .map(|index| self.buckets.get(index).map_or(self.to, |bucket| bucket.start).micros());
+        index as f64 + (at.micros() - start) as f64 / (end - start).max(1) as f64
+    }
+}
+
+pub(crate) fn fields(params: &Params) -> Markup {
+    let has_dates = params.get("from").or(params.get("to")).is_some();
+    let chosen = if has_dates { "" } else { params.get("period").unwrap_or(DEFAULT) };
+    let options = CHOICES
+        .iter()
+        .map(|(name, shown, _)| (*name, *shown))
+        .chain(has_dates.then_some(("", "These dates")));
+    html! {
+        (choice("Period", "period", chosen, options))
+        label { span { "From" } input type="date" name="from" value=[params.get("from")]; }
+        label { span { "To" } input type="date" name="to" value=[params.get("to")]; }
+    }
+}

@@ -1,0 +1,90 @@
+//! Read-only connections to the projections.
+
+use std::time::Duration;
+
+use deadpool::managed::{self, Metrics, Object, PoolError, RecycleError, RecycleResult};
+use serde::de::DeserializeOwned;
+use tokio_postgres::{error::SqlState, types::ToSql};
+use tollgate_projections::{Database, Error};
+
+use crate::trouble::Trouble;
+
+const MOST_CONNECTIONS: usize = 8;
+const WAIT_FOR_CONNECTION: Duration = Duration::from_secs(10);
+const SESSION: &str = "SET default_transaction_read_only = on; SET statement_timeout = '10s'; SET jit = off";
+
+pub(crate) type Parameters<'a> = [&'a (dyn ToSql + Sync)];
+
+#[derive(Clone)]
+pub(crate) struct Pool(managed::Pool<Connector>);
+
+/// One connection, which goes back to the pool when it is dropped.
+pub(crate) struct Store(Object<Connector>);
+
+struct Connector {
+    url: String,
+}
+
+impl Pool {
+    pub(crate) fn new(url: String) -> Self {
+        let pool = managed::Pool::builder(Connector { url }).max_size(MOST_CONNECTIONS).build();
+        Self(pool.expect("only a pool with timeouts can fail to be built"))
+    }
+
+    pub(crate) async fn lend(&self) -> Result<Store, Trouble> {
+        match tokio::time::timeout(WAIT_FOR_CONNECTION, self.0.get()).await {
+            Ok(Ok(connection)) => Ok(Store(connection)),
+            Ok(Err(PoolError::Backend(error))) => Err(error.into()),
+            _ => Err(Trouble::unavailable("every connection to Postgres is busy; try again")),
+        }
+    }
+}
+
+impl Store {
+    pub(crate) fn database(&self) -> &Database {
+        &self.0
+    }
+
+    /// Rows come as JSON, where a `numeric` keeps its digits and a time is in the session's zone.
+    pub(crate) async fn rows<T: DeserializeOwned>(
+        &self,
+        sql: &str,
+        parameters: &Parameters<'_>,
+    ) -> Result<Vec<T>, Trouble> {
+        let query = format!("SELECT coalesce(json_agg(each_row), '[]')::text FROM ({sql}\n) AS each_row");
+        let found =
+            self.0.client.query_one(&query, parameters).await.map_err(|error| match error.code() {
+                Some(&SqlState::UNDEFINED_TABLE) => {
+                    Error::Unusable("no projector of this version has run on the database yet".into())
+                }
+                _ => error.into(),
+            })?;
+        let unreadable = |fault| Error::Unusable(format!("a projected row cannot be read: {fault}"));
+        Ok(serde_json::from_str(found.try_get(0).map_err(Error::from)?).map_err(unreadable)?)
+    }
+
+    pub(crate) async fn row<T: DeserializeOwned>(
+        &self,
+        sql: &str,
+        parameters: &Parameters<'_>,
+    ) -> Result<Option<T>, Trouble> {
+        Ok(self.rows(sql, parameters).await?.into_iter().next())
+    }
+}
+
+impl managed::Manager for Connector {
+    type Type = Database;
+    type Error = Error;
+
+    async fn create(&self) -> Result<Database, Error> {
+        let database = Database::connect(&self.url).await?;
+        database.client.batch_execute(SESSION).await?;
+        Ok(database)
+    }
+
+    /// It finds a connection that has died, and undoes the last world's zone.
+    async fn recycle(&self, database: &mut Database, _: &Metrics) -> RecycleResult<Error> {
+        let reset = database.client.batch_execute("SET TIME ZONE 'UTC'").await;
+        reset.map_err(|error| RecycleError::Backend(error.into()))
+    }
+}

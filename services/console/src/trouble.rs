@@ -1,0 +1,116 @@
+//! Why there is no page: a problem document for a program, and a page of its own for a browser.
+
+use axum::{
+    http::{HeaderValue, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use maud::html;
+use serde_json::json;
+use tollgate_runtime::{LogError, Unavailable};
+
+use crate::{
+    format::{message, sentence},
+    layout,
+    pages::entrance,
+};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Trouble {
+    status: StatusCode,
+    reason: &'static str,
+    detail: String,
+}
+
+impl Trouble {
+    pub(crate) fn new(status: StatusCode, reason: &'static str, detail: impl Into<String>) -> Self {
+        Self { status, reason, detail: detail.into() }
+    }
+
+    pub(crate) fn bad_request(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, "bad_request", detail)
+    }
+
+    pub(crate) fn unauthorized(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::UNAUTHORIZED, "unauthorized", detail)
+    }
+
+    pub(crate) fn forbidden(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::FORBIDDEN, "forbidden", detail)
+    }
+
+    pub(crate) fn not_found(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::NOT_FOUND, "not_found", detail)
+    }
+
+    pub(crate) fn no_page() -> Self {
+        Self::not_found("there is no such page")
+    }
+
+    pub(crate) fn unavailable(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", detail)
+    }
+
+    /// For a page that shows the trouble itself.
+    pub(crate) fn into_parts(self) -> (StatusCode, String) {
+        (self.status, sentence(&self.detail))
+    }
+
+    /// `asked` is where a sign-in should lead.
+    pub(crate) fn as_page(&self, asked: Option<&str>) -> Response {
+        let (title, detail) = (self.title(), message(&self.detail));
+        if self.status == StatusCode::UNAUTHORIZED {
+            return self.with_status(layout::plain("Sign in", entrance::form(&detail, asked)));
+        }
+        let body = html! {
+            p.eyebrow { (self.status.as_u16()) }
+            h1 { (title) }
+            p { (detail) }
+            p { a.button href="/console" { "Back to the console" } }
+        };
+        self.with_status(layout::plain(title, body))
+    }
+
+    fn title(&self) -> &'static str {
+        self.status.canonical_reason().unwrap_or_default()
+    }
+
+    fn with_status(&self, body: impl IntoResponse) -> Response {
+        let mut response = (self.status, body).into_response();
+        if self.status == StatusCode::UNAUTHORIZED {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response
+    }
+}
+
+impl IntoResponse for Trouble {
+    fn into_response(self) -> Response {
+        let Self { status, reason, detail } = &self;
+        let problem = json!({
+            "type": "about:blank", "title": self.title(), "status": status.as_u16(), "reason": reason, "detail": detail,
+        });
+        let mut response =
+            self.with_status(([(header::CONTENT_TYPE, "application/problem+json")], problem.to_string()));
+        response.extensions_mut().insert(self);
+        response
+    }
+}
+
+impl From<tollgate_projections::Error> for Trouble {
+    fn from(error: tollgate_projections::Error) -> Self {
+        tracing::warn!("a page failed: {error}");
+        Self::unavailable(error.to_string())
+    }
+}
+
+impl From<LogError> for Trouble {
+    fn from(error: LogError) -> Self {
+        Self::unavailable(error.to_string())
+    }
+}
+
+impl From<Unavailable> for Trouble {
+    fn from(Unavailable(cause): Unavailable) -> Self {
+        Self::unavailable(cause)
+    }
+}

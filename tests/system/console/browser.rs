@@ -1,0 +1,159 @@
+//! Headless Chromium, driven over WebDriver.
+
+use std::{
+    fs::{self, File},
+    process::Command,
+};
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::harness::{Running, Stack, until};
+
+pub(super) const ENTER: &str = "\u{e007}";
+/// WebDriver's name for an element's id.
+const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
+/// No name resolves, so that neither a page nor Chromium itself can reach beyond the stack.
+const FLAGS: [&str; 10] = [
+    "--headless=new",
+    "--no-sandbox",
+    "--disable-gpu",
+    "--disable-dev-shm-usage",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+pub(super) struct Browser<'a> {
+    stack: &'a Stack,
+    http: reqwest::Client,
+    /// The address that commands are under.
+    session: String,
+    _driver: Running,
+}
+
+impl<'a> Browser<'a> {
+    pub(super) fn open(stack: &'a Stack) -> Self {
+        let (folder, mut port) = (stack.folder.path(), None);
+        let log = folder.join("chromedriver.log");
+        let driver = Command::new("chromedriver").arg("--port=0").stdout(File::create(&log).unwrap()).spawn();
+        let driver = Running(driver.expect("chromedriver is missing; tests/tools installs it"));
+        until("chromedriver listens", || {
+            let said = fs::read_to_string(&log).unwrap();
+            let last_words =
+                said.split_once("successfully on port ").and_then(|(_, rest)| rest.split_once('.'));
+            port = last_words.map(|(port, _)| port.to_owned());
+            port.is_some()
+        });
+        let session = format!("http://127.0.0.1:{}/session", port.unwrap());
+        let mut browser = Self {
+            stack,
+            http: reqwest::Client::builder().no_proxy().build().unwrap(),
+            session,
+            _driver: driver,
+        };
+        let profile = format!("--user-data-dir={}", folder.join("chromium").display());
+        let flags = [&FLAGS[..], &[&profile]].concat();
+        let wanted =
+            json!({ "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "WARNING" } });
+        let started = browser.post("", json!({ "capabilities": { "alwaysMatch": wanted } }));
+        browser.session += &format!("/{}", started["sessionId"].as_str().unwrap());
+        browser.resize(1280);
+        browser
+    }
+
+    /// `address` is a whole one, or a path on the stack.
+    pub(super) fn go(&self, address: &str) {
+        let base = if address.starts_with('/') { &self.stack.settings["TOLLGATE_URL"] } else { "" };
+        self.post("/url", json!({ "url": format!("{base}{address}") }));
+    }
+
+    pub(super) fn resize(&self, width: u32) {
+        let screen = json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false });
+        self.post(
+            "/goog/cdp/execute",
+            json!({ "cmd": "Emulation.setDeviceMetricsOverride", "params": screen }),
+        );
+    }
+
+    #[track_caller]
+    pub(super) fn click(&self, selector: &str) {
+        self.post(&format!("/element/{}/click", self.find(selector)), json!({}));
+    }
+
+    #[track_caller]
+    pub(super) fn fill(&self, selector: &str, text: &str) {
+        let field = self.find(selector);
+        self.post(&format!("/element/{field}/clear"), json!({}));
+        self.post(&format!("/element/{field}/value"), json!({ "text": text }));
+    }
+
+    /// To whatever has the focus.
+    pub(super) fn press(&self, keys: &str) {
+        let strokes = keys
+            .chars()
+            .flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({ "type": kind, "value": key })));
+        self.post(
+            "/actions",
+            json!({ "actions": [{ "type": "key", "id": "keys", "actions": strokes.collect::<Value>() }] }),
+        );
+    }
+
+    pub(super) fn evaluate(&self, expression: &str) -> Value {
+        self.post("/execute/sync", json!({ "script": format!("return {expression}"), "args": [] }))
+    }
+
+    /// The text of each match, once there is one. A `data` element gives its exact value.
+    #[track_caller]
+    pub(super) fn texts(&self, selector: &str) -> Vec<String> {
+        self.find(selector);
+        let each = format!(
+            "[...document.querySelectorAll({})].map(node => node.value ?? node.textContent)",
+            json!(selector)
+        );
+        serde_json::from_value(self.evaluate(&each)).unwrap()
+    }
+
+    /// Script errors, and all that the content security policy has blocked, since this was last asked.
+    pub(super) fn complaints(&self) -> Value {
+        self.post("/se/log", json!({ "type": "browser" }))
+    }
+
+    #[track_caller]
+    pub(super) fn find(&self, selector: &str) -> String {
+        let mut found = None;
+        until(&format!("the page has {selector}"), || {
+            let answer =
+                self.send(Method::POST, "/element", json!({ "using": "css selector", "value": selector }));
+            found = answer.ok().and_then(|answer| answer[ELEMENT].as_str().map(String::from));
+            found.is_some()
+        });
+        found.unwrap()
+    }
+
+    #[track_caller]
+    fn post(&self, command: &str, body: Value) -> Value {
+        let answer = self.send(Method::POST, command, body).unwrap();
+        assert!(answer.get("error").is_none(), "{command}: {}", answer["message"]);
+        answer
+    }
+
+    fn send(&self, method: Method, command: &str, body: Value) -> reqwest::Result<Value> {
+        self.stack.runtime.block_on(async {
+            let request =
+                self.http.request(method, format!("{}{command}", self.session)).body(body.to_string());
+            let answer = request.send().await?.bytes().await?;
+            Ok(serde_json::from_slice::<Value>(&answer).unwrap_or_default()["value"].take())
+        })
+    }
+}
+
+impl Drop for Browser<'_> {
+    /// Chromium would outlive its driver.
+    fn drop(&mut self) {
+        let _ = self.send(Method::DELETE, "", json!({}));
+    }
+}
