@@ -32,6 +32,8 @@ codes! {
         UnknownWorld = "unknown_world",
         IdReused = "id_reused",
         WorldExists = "world_exists",
+        WorldClosed = "world_closed",
+        AlreadyImported = "already_imported",
         TooLate = "too_late",
         InTheFuture = "in_the_future",
         NotManualClock = "not_manual_clock",
@@ -50,6 +52,13 @@ pub struct Rejection {
 impl Rejection {
     pub fn new(reason: RejectReason, message: impl Into<String>) -> Self {
         Self { reason, message: message.into() }
+    }
+
+    pub fn world_closed(world: &Id) -> Self {
+        Self::new(
+            RejectReason::WorldClosed,
+            format!("the world {} is closed, and takes no more events", quote(world)),
+        )
     }
 
     pub fn unknown_world(world: &Id) -> Self {

@@ -25,6 +25,8 @@ pub struct Account {
 
 /// The faucet that pays for actions.
 pub const LABOUR: &str = "labour";
+/// Where imported balances come from. They were earned elsewhere, so it is no faucet.
+pub const OPENING: &str = "opening";
 /// The sink of step 16.
 pub const TAX: &str = "tax";
 

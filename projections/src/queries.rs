@@ -40,6 +40,12 @@ impl Database {
         self.rows(sql, &[&world.as_str()]).await?.iter().map(wallet).collect()
     }
 
+    pub async fn worlds_of(&self, player: &Id) -> Result<Vec<Id>, Error> {
+        let sql = "SELECT world FROM tollgate.players WHERE player = $1 ORDER BY 1";
+        let world = |row: &Row| row.try_get::<_, &str>(0)?.parse().map_err(unreadable);
+        self.rows(sql, &[&player.as_str()]).await?.iter().map(world).collect()
+    }
+
     /// Each world and currency whose balances do not sum to zero, with their sum.
     pub async fn unbalanced(&self) -> Result<Vec<[String; 3]>, Error> {
         let sql = "SELECT world, currency, sum(balance)::text FROM tollgate.balances GROUP BY 1, 2 HAVING sum(balance) <> 0";

@@ -75,6 +75,23 @@ impl Database {
         Ok(differences)
     }
 
+    /// Deletes the rows of an archived partition's worlds.
+    pub async fn forget(&mut self, partition: Partition, worlds: &[Id]) -> Result<(), Error> {
+        let (transaction, worlds) =
+            (self.client.transaction().await?, Vec::from_iter(worlds.iter().map(Id::as_str)));
+        // The cursors first, so that a projector with a batch in hand finds them gone.
+        for table in ["cursors", "progress"] {
+            let delete = format!("DELETE FROM tollgate_store.{table} WHERE partition = $1");
+            transaction.execute(&delete, &[&i32::from(partition)]).await?;
+        }
+        for (table, _) in TABLES {
+            transaction
+                .execute(&format!("DELETE FROM tollgate_store.{table} WHERE world = ANY ($1)"), &[&worlds])
+                .await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
     /// Readers see the old rows until the new ones are all there, and are never blocked.
     pub async fn rebuild(&mut self, broker: &Broker, partitions: &[Partition]) -> Result<(), Error> {
         self.migrate().await?;

@@ -27,10 +27,11 @@ fn assert_completes(stack: &Stack, history: &History) {
 }
 
 #[test]
-fn a_backup_taken_under_traffic_restores_to_empty_servers_with_names() {
+fn a_backup_taken_under_traffic_restores_to_empty_servers_with_names_and_keys() {
     let (mut stack, mut history) = (Stack::up(), History::busy(60));
     history.add("p1", "player.joined", json!({ "name": "Ash, \"the\" first" }));
     stack.publish(&history.text());
+    let key = stack.run(&["keys", "create", "reader", "--role", "analyst", "--world", "w", "--json"]).json();
     stack.runtime.block_on(async {
         jetstream(&stack).await.publish("tollgate.log.0.input", "hello".into()).await.unwrap().await.unwrap();
     });
@@ -48,7 +49,9 @@ fn a_backup_taken_under_traffic_restores_to_empty_servers_with_names() {
     assert_eq!(report["dropped"], json!([]));
     assert!(report["inputs"].as_u64().unwrap() > 61);
     assert_completes(&restored, &history);
-    assert_eq!(restored.get("/v1/worlds/w/players/p1")["name"], "Ash, \"the\" first");
+    let (status, player) =
+        restored.request(reqwest::Method::GET, "/v1/worlds/w/players/p1", key["token"].as_str().unwrap(), "");
+    assert_eq!((status, &player["name"]), (200, &json!("Ash, \"the\" first")));
 }
 
 #[test]

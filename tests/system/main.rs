@@ -20,6 +20,8 @@ mod progression;
 mod reports;
 mod reversals;
 mod rule_books;
+mod seasons;
 mod sims;
+mod templates;
 mod towns;
 mod whatif;

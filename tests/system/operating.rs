@@ -19,7 +19,7 @@ fn fetch(stack: &Stack, url: &str) -> (u16, String) {
 #[test]
 fn every_service_reports_its_health_and_stops_cleanly() {
     let (stack, mut history) = (Stack::up(), History::new(json!({})));
-    let names = ["town", "progression", "payout", "projector"];
+    let names = ["gateway", "progression", "payout", "town", "projector"];
     let services = names.map(|name| stack.serve_listening(name));
     let all_are = |path: &str, status| {
         services.iter().all(|(_, url)| fetch(&stack, &format!("{url}{path}")).0 == status)

@@ -3,12 +3,14 @@
 pub mod town;
 
 mod facts;
+mod imported;
 mod logged;
 mod progression;
 mod receipt;
 mod refusal;
 
 pub use facts::*;
+pub use imported::*;
 pub use logged::Logged;
 pub use progression::*;
 pub use receipt::{Evidence, Receipt, STEPS_WITH_FACTORS, Skip, SkipReason};
@@ -63,6 +65,8 @@ event_bodies! {
         ReversalApplied(ReversalApplied) = "reversal.applied",
         RankLost(RankReached) = "rank.lost",
         CoinsRecovered(Move) = "coins.recovered",
+        JobsImported(JobsImported) = "jobs.imported",
+        SkillsImported(SkillsImported) = "skills.imported",
         EffortSpent(Effort) = "effort.spent",
         EffortRefused(EffortRefused) = "effort.refused",
         SkillTrained(SkillXp) = "skill.trained",
@@ -129,7 +133,17 @@ impl Outcome {
     pub fn skill_xp(&self) -> &[SkillXp] {
         match self {
             Self::EffortSpent(effort) => &effort.xp,
+            Self::SkillsImported(imported) => &imported.xp,
             Self::SkillTrained(trained) => std::slice::from_ref(trained),
+            _ => &[],
+        }
+    }
+
+    /// The skill levels that this event applies.
+    pub fn skill_levels(&self) -> &[LevelReached] {
+        match self {
+            Self::LevelReached(reached) => std::slice::from_ref(reached),
+            Self::SkillsImported(imported) => &imported.levels,
             _ => &[],
         }
     }

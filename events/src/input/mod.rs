@@ -1,6 +1,7 @@
 //! What happens in a world: the events that games and admins send, and the clock's strikes.
 
 mod action;
+mod life;
 mod meta;
 mod progression;
 mod record;
@@ -12,6 +13,7 @@ mod wire;
 mod world;
 
 pub use action::{Action, ChunkAt, ChunksRevealed, Position};
+pub use life::{Erasure, Import, RulesScheduled};
 pub use meta::Meta;
 pub use progression::*;
 pub use record::Record;
@@ -34,7 +36,7 @@ pub struct Event {
     pub player: Option<Id>,
     pub server: Option<Id>,
     pub meta: Option<Meta>,
-    /// On a strike only: the event that moved the clock.
+    /// Only where the clock wrote it: the event that moved the clock, or that scheduled this book.
     pub cause: Option<Id>,
     pub body: Input,
 }
@@ -43,6 +45,11 @@ event_bodies! {
     pub enum Input {
         WorldCreated(WorldCreated) = "world.created",
         RulesPublished(RulesPublished) = "rules.published",
+        RulesScheduled(RulesScheduled) = "rules.scheduled",
+        RulesUnscheduled(Empty) = "rules.unscheduled",
+        WorldClosed(Empty) = "world.closed",
+        PlayerImported(Box<Import>) = "player.imported",
+        PlayerErased(Erasure) = "player.erased",
         ClockAdvanced(Empty) = "clock.advanced",
         HourStruck(Empty) = "hour.struck",
         DayBegan(Strike) = "day.began",
@@ -146,12 +153,18 @@ impl Input {
         matches!(
             self,
             Self::CoinsGranted(_)
+                | Self::PlayerImported(_)
                 | Self::XpGranted(_)
                 | Self::ItemsGranted(_)
                 | Self::PlayerFrozen(_)
                 | Self::PlayerUnfrozen(_)
                 | Self::SimAnswered(_)
         )
+    }
+
+    /// Whether this holds an overlay, which is any JSON and may be large.
+    pub fn has_overlay(type_name: &str) -> bool {
+        matches!(type_name, "world.created" | "rules.published" | "rules.scheduled")
     }
 
     /// Whether only the clock writes this type.
@@ -179,6 +192,10 @@ impl Event {
     /// The input that a sender knows, and so the `cause` of what follows from this one.
     pub fn origin(&self) -> &Id {
         self.cause.as_ref().unwrap_or(&self.id)
+    }
+
+    pub fn is_from_the_clock(&self) -> bool {
+        self.body.is_strike() || self.cause.is_some()
     }
 
     /// When a player hops servers, the old one's `player.left` may come after the new one's `player.joined`.

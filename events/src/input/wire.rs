@@ -109,8 +109,7 @@ fn check_no_reserved_text(json: &str) -> Result<(), Fault> {
 }
 
 fn check_size(type_name: &str, bytes: usize) -> Result<(), Rejection> {
-    let has_book = matches!(type_name, "world.created" | "rules.published");
-    let limit = if has_book { limits::BOOK_EVENT_BYTES } else { limits::EVENT_BYTES };
+    let limit = if Input::has_overlay(type_name) { limits::BOOK_EVENT_BYTES } else { limits::EVENT_BYTES };
     if bytes > limit {
         let message = format!("the event has {bytes} bytes, and the limit is {limit} ({} KiB)", limit / 1024);
         return Err(Rejection::new(RejectReason::TooLarge, message));
@@ -154,6 +153,9 @@ fn check_data(body: Input) -> Result<Input, Fault> {
         | Input::SentryLoaded(Loading { count: Count(0) }) => {
             Err(Fault::value(&["count"], "must be above zero"))
         }
+        Input::RulesScheduled(scheduled) if !scheduled.from.is_plausible() => {
+            Err(Fault::value(&["from"], "is outside the years 1 to 9899"))
+        }
         Input::ReversalOrdered(reversal) => reversal.of.check().map(|()| body),
         Input::ProfileImported(profile) => profile.check().map(|()| body),
         Input::RegionMapped(map) => map.check().map(|()| body),
@@ -168,6 +170,10 @@ fn check_player(body: &Input, has_player: bool) -> Result<(), Fault> {
         body,
         Input::WorldCreated(_)
             | Input::RulesPublished(_)
+            | Input::RulesScheduled(_)
+            | Input::RulesUnscheduled(_)
+            | Input::WorldClosed(_)
+            | Input::PlayerErased(_)
             | Input::ClockAdvanced(_)
             | Input::RushStarted(_)
             | Input::ReversalOrdered(_)

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::{Count, Dice, Id, Text, Timestamp, scalar};
 
 /// Changes to a rule book, in the book's own shape.
-type Overlay = serde_json::Map<String, serde_json::Value>;
+pub(super) type Overlay = serde_json::Map<String, serde_json::Value>;
 
 codes! {
     #[derive(Default, JsonSchema)]

@@ -30,6 +30,13 @@ impl Amount {
         self.0
     }
 
+    /// The nearest amount to a number with any count of decimals, and whether it is that very number.
+    pub fn nearest(text: &str) -> Result<(Self, bool), String> {
+        let tenths = decimal::parse(text, Self::DECIMALS + 1)?;
+        let (floor, last_digit) = (tenths.floor.div_euclid(10), tenths.floor.rem_euclid(10));
+        Ok((Self(floor + i128::from(last_digit >= 5)), tenths.exact && last_digit == 0))
+    }
+
     pub fn times(self, count: u32) -> Self {
         Self(self.0 * i128::from(count))
     }

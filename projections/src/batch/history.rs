@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use serde_json::json;
 use tokio_postgres::Transaction;
 use tollgate_events::{
     derived::{Derived, Outcome, Receipt},
@@ -31,11 +32,13 @@ impl History {
         let row = self.inputs.row().bigint(position as i64).time(event.at).time(*received_at);
         row.text(&event.world).optional(event.player.as_deref(), CopyRows::text).text(&event.id);
         row.optional(event.server.as_deref(), CopyRows::text).optional(key.as_deref(), CopyRows::text);
+        row.text(event.body.type_name());
         // An overlay is any JSON, some of which `jsonb` refuses. The book that it made is in `rule_books`.
-        let has_overlay = matches!(event.body, Input::WorldCreated(_) | Input::RulesPublished(_));
-        row.text(event.body.type_name())
-            .jsonb(Some(&event.body).filter(|_| !has_overlay))
-            .jsonb(event.meta.as_ref());
+        match &event.body {
+            Input::RulesScheduled(plan) => row.jsonb(Some(&json!({ "from": plan.from, "note": plan.note }))),
+            body => row.jsonb(Some(body).filter(|_| !Input::has_overlay(body.type_name()))),
+        };
+        row.jsonb(event.meta.as_ref());
     }
 
     pub(super) fn add(&mut self, position: i64, input: &Record, derived: Derived) {
@@ -49,6 +52,8 @@ impl History {
                 self.add_effects(position, input, &derived);
                 let left = match input.event.body {
                     Input::NightEnded(_) => self.nights.add(position, input.received_at, derived),
+                    // A whole population is imported at once, and this says nothing that the input does not.
+                    Input::PlayerImported(_) if matches!(derived.body, Outcome::CoinsMoved(_)) => None,
                     _ => Some(derived),
                 };
                 left.iter().for_each(|derived| put_event(&mut self.events, position, input, derived));

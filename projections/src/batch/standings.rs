@@ -5,14 +5,18 @@
 use tokio_postgres::Transaction;
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
-    derived::{Derived, Effect, Gauges, Outcome, Purchase},
+    derived::{Derived, Effect, Gauges, JobsImported, Outcome, Purchase},
     input::{Event, Input},
     ledger::{Account, AccountKind, Move},
+    limits,
 };
 use tollgate_runtime::Names;
 
 use super::{execute_by_column, system_time, work::Work};
 use crate::Error;
+
+/// An import fills several slots, and cannot list more than this.
+const SLOTS_AN_EVENT: i64 = limits::EVENT_BYTES as i64 / 4;
 
 #[derive(Default)]
 pub(super) struct Standings {
@@ -22,6 +26,7 @@ pub(super) struct Standings {
     players: Map<(Id, Id), PlayerChange>,
     /// The last one looked up. An input's events are mostly for the player who sent it.
     latest: usize,
+    erased: Vec<(Id, Id)>,
 }
 
 /// `None` leaves a column as it was.
@@ -29,6 +34,7 @@ pub(super) struct Standings {
 struct PlayerChange {
     first_seen: Option<Timestamp>,
     last_seen: Option<Timestamp>,
+    /// Or was imported, which can also give a name.
     joined: bool,
     name: Option<String>,
     sim: Option<bool>,
@@ -57,7 +63,7 @@ struct JobChange {
     mastery: Option<Id>,
     /// Empty for none.
     employer: Option<String>,
-    /// The position of the event that filled the slot, which orders the slots, or 0 for none.
+    /// Rises with the position of the event that filled the slot, and so orders the slots. It is 0 for none.
     slotted_at: Option<i64>,
 }
 
@@ -70,10 +76,14 @@ struct Holding {
 
 impl Standings {
     pub(super) fn add_input(&mut self, Event { world, player, at, body, .. }: &Event) {
+        if let Input::PlayerErased(erasure) = body {
+            self.erased.push((world.clone(), erasure.player.clone()));
+        }
         let Some(player) = player else { return };
         let change = self.player(world, player);
         (change.first_seen, change.last_seen) =
             (change.first_seen.or(Some(*at)), change.last_seen.max(Some(*at)));
+        change.joined |= matches!(body, Input::PlayerImported(_));
         if let Input::PlayerJoined(joined) = body {
             (change.joined, change.sim) = (true, joined.sim.or(change.sim));
         }
@@ -113,6 +123,11 @@ impl Standings {
     }
 
     pub(super) async fn write(mut self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
+        // First, since a name in this batch was looked up after the erasure, and is from a later join.
+        execute_by_column!(transaction, "../sql/erase_names.sql", self.erased, |(world, player)| [
+            world.as_str(),
+            player.as_str()
+        ]);
         // In the order of the tables' keys, so that each row's place in the index is near the last one's.
         self.players.sort_unstable_by(|(_, first), _, (_, second), _| first.cmp(second));
         let wallets = self
@@ -238,9 +253,12 @@ impl PlayerChange {
         for gained in outcome.skill_xp() {
             entry(&mut self.skills, &gained.skill).0 += gained.amount;
         }
+        for reached in outcome.skill_levels() {
+            entry(&mut self.skills, &reached.skill).1 = Some(reached.level);
+        }
         let jobs = &mut self.jobs;
         match outcome {
-            Outcome::LevelReached(reached) => entry(&mut self.skills, &reached.skill).1 = Some(reached.level),
+            Outcome::JobsImported(imported) => self.add_import(position, imported),
             Outcome::PayoutIssued(receipt) => {
                 let job = entry(jobs, &receipt.profession);
                 job.xp += receipt.xp;
@@ -253,7 +271,9 @@ impl PlayerChange {
             Outcome::ReversalApplied(applied) => {
                 applied.xp.iter().for_each(|xp| entry(jobs, &xp.profession).xp -= xp.amount)
             }
-            Outcome::SlotFilled(slot) => entry(jobs, &slot.profession).slotted_at = Some(position),
+            Outcome::SlotFilled(slot) => {
+                entry(jobs, &slot.profession).slotted_at = Some(position * SLOTS_AN_EVENT)
+            }
             Outcome::SlotEmptied(slot) => entry(jobs, &slot.profession).slotted_at = Some(0),
             Outcome::MasteryGained(gained) => {
                 entry(jobs, &gained.profession).mastery = Some(gained.mastery.clone())
@@ -275,6 +295,21 @@ impl PlayerChange {
             }
             // The rest show in the history alone.
             _ => {}
+        }
+    }
+
+    fn add_import(&mut self, position: i64, JobsImported { bought, slotted, jobs }: &JobsImported) {
+        for name in bought.iter().cloned() {
+            entry(&mut self.holdings, &Holding { kind: "slot", profession: None, name });
+        }
+        for (place, profession) in (position * SLOTS_AN_EVENT..).zip(slotted) {
+            entry(&mut self.jobs, profession).slotted_at = Some(place);
+        }
+        for imported in jobs {
+            let job = entry(&mut self.jobs, &imported.profession);
+            job.xp += imported.xp;
+            job.rank = imported.rank.clone().or(job.rank.take());
+            job.mastery = imported.mastery.clone().or(job.mastery.take());
         }
     }
 

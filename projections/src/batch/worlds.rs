@@ -13,6 +13,7 @@ use super::{execute_by_column, system_time};
 pub(super) struct Worlds {
     /// The records that carry a book, in order. They are rare, so each has its own statements.
     books: Vec<Record>,
+    closed: Vec<(Id, Timestamp)>,
     /// The latest strike of each world, and the latest day to begin.
     clocks: Map<Id, (Timestamp, Option<i32>)>,
 }
@@ -22,6 +23,9 @@ impl Worlds {
         let Event { world, at, body, .. } = &input.event;
         if input.book.is_some() {
             self.books.push(input.clone());
+        }
+        if matches!(body, Input::WorldClosed(_)) {
+            self.closed.push((world.clone(), *at));
         }
         if body.is_strike() {
             let (struck_at, day) = self.clocks.entry(world.clone()).or_default();
@@ -53,7 +57,11 @@ impl Worlds {
             }
             let adopt = "CALL adopt_book($1, $2, $3, $4, $5::text::json)";
             let book = book.as_ref().map(|book| book.get());
-            transaction.execute(adopt, &[&world, &at, &event.id.as_str(), &note, &book]).await?;
+            transaction.execute(adopt, &[&world, &at, &event.origin().as_str(), &note, &book]).await?;
+        }
+        for (world, at) in &self.closed {
+            let close = "UPDATE worlds SET closed_at = $2 WHERE world = $1";
+            transaction.execute(close, &[&world.as_str(), &system_time(*at)]).await?;
         }
         execute_by_column!(transaction, "../sql/update_clocks.sql", self.clocks, |(world, (at, day))| [
             world.as_str(),

@@ -16,19 +16,20 @@ use crate::replay::for_each_input;
 /// A `wall` world comes out as a `manual` one, with a `clock.advanced` wherever its clock struck.
 pub async fn export_inputs(broker: &Broker, world: &Id, out: &mut impl Write) -> Result<()> {
     // Held back, since several boundaries can share an instant and one advance strikes them all.
-    let mut advance = None::<Event>;
+    let (mut advance, mut is_wall) = (None::<Event>, false);
     let mut write = |event: Option<Event>| event.map_or(Ok(()), |event| writeln!(out, "{}", to_json(&event)));
     for_each_input(broker, world, |input| {
         let mut event = input.event;
-        if event.body.is_strike() && event.cause.is_none() {
+        if event.is_from_the_clock() && is_wall {
             let at = event.at;
             write(
                 advance
-                    .replace(Event { body: Input::ClockAdvanced(Empty {}), ..event })
+                    .replace(Event { body: Input::ClockAdvanced(Empty {}), cause: None, ..event })
                     .filter(|held| held.at != at),
             )?;
-        } else if !event.body.is_strike() {
+        } else if !event.is_from_the_clock() {
             if let Input::WorldCreated(created) = &mut event.body {
+                is_wall = created.clock == Some(ClockKind::Wall);
                 make_manual(created);
             }
             write(advance.take())?;

@@ -1,5 +1,6 @@
 //! Replays history through the same rules that the services run. It writes nothing that lasts.
 
+pub mod archive;
 pub mod reversals;
 pub mod whatif;
 
@@ -14,18 +15,18 @@ pub use replay::verify;
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::json;
 use tollgate_events::{Id, answer::Rejection};
 use tollgate_projections::{Database, Error};
-use tollgate_runtime::{Broker, LogError, Partition, control::Control};
+use tollgate_runtime::{Broker, LogError, Logs, Partition, control::Control};
 
 /// Is told of each number of inputs that have been replayed.
 pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
 
-/// There is no such world.
+/// There is no such world, or it is archived.
 #[derive(Debug)]
-pub struct UnknownWorld(Id);
+pub struct UnknownWorld(Rejection);
 
 /// Decides every input again and compares. With a database, it then checks that against the logs too.
 pub async fn audit(
@@ -38,17 +39,27 @@ pub async fn audit(
         Some(world) => vec![partition_of(broker, world).await?],
         None => Control::open(broker, &[]).await?.partitions(),
     };
+    let mut report = check_logs(broker, &partitions, &scope, &progress).await?;
+    if let Some(database) = database {
+        reconcile(broker, database, &partitions, &scope, &mut report).await?;
+    }
+    Ok(report)
+}
+
+async fn check_logs(
+    logs: &impl Logs,
+    partitions: &[Partition],
+    scope: &Scope,
+    progress: &Progress,
+) -> Result<Report> {
     let mut report = Report::default();
-    for &partition in &partitions {
-        report.absorb(check::logs(broker, partition, &scope, &progress).await?);
-        match reversals::verify(broker, partition, &scope, &mut report).await {
+    for &partition in partitions {
+        report.absorb(check::logs(logs, partition, scope, progress).await?);
+        match reversals::verify(logs, partition, scope, &mut report).await {
             // The pass over the same log has reported that already.
             Ok(()) | Err(LogError::Halt(_)) => {}
             Err(unavailable) => return Err(unavailable.into()),
         }
-    }
-    if let Some(database) = database {
-        reconcile(broker, database, &partitions, &scope, &mut report).await?;
     }
     Ok(report)
 }
@@ -76,11 +87,11 @@ async fn reconcile(
 }
 
 async fn partition_of(broker: &Broker, world: &Id) -> Result<Partition> {
-    Control::open(broker, &[]).await?.partition_of(world).context(UnknownWorld(world.clone()))
+    Control::open(broker, &[]).await?.locate(world).map_err(|why| anyhow::Error::msg(UnknownWorld(why)))
 }
 
 impl std::fmt::Display for UnknownWorld {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&Rejection::unknown_world(&self.0).message)
+        f.write_str(&self.0.message)
     }
 }

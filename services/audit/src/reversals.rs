@@ -12,7 +12,7 @@ use tollgate_events::{
     ledger::{Account, AccountKind},
 };
 use tollgate_runtime::{
-    Broker, LogError, Partition,
+    Broker, LogError, Logs, Partition,
     join::{EVERYTHING, Recorded},
     replay::Replay,
 };
@@ -93,7 +93,7 @@ pub async fn plan(broker: &Broker, world: &Id, Selection { scope, id, key }: &Se
 
 /// Memory follows the reversals and not history: the check of the logs gathered them, and here they are looked for.
 pub(crate) async fn verify(
-    broker: &Broker,
+    logs: &impl Logs,
     partition: Partition,
     scope: &Scope,
     report: &mut Report,
@@ -103,7 +103,7 @@ pub(crate) async fn verify(
     if claims.is_empty() {
         return Ok(());
     }
-    for_each_payout_event(broker, partition, |_, event| {
+    for_each_payout_event(logs, partition, |_, event| {
         if let Some((_, logged)) = claims.get_mut(&(event.world.clone(), event.id)) {
             *logged = Reversed::of(event);
         }
@@ -123,11 +123,11 @@ pub(crate) async fn verify(
 }
 
 async fn for_each_payout_event(
-    broker: &Broker,
+    logs: &impl Logs,
     partition: Partition,
     mut take: impl FnMut(&Record, &Derived),
 ) -> Result<(), LogError> {
-    let mut replay = Replay::open::<Economy>(broker, partition).await?;
+    let mut replay = Replay::open::<Economy>(logs, partition).await?;
     replay.stop_at_tip().await?;
     while let Some((stretch, output)) = replay.next_stored(true).await? {
         Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?.join(

@@ -1,10 +1,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 use tollgate_client::Gateway;
 use tollgate_projections::Database;
 use tollgate_runtime::Broker;
 use tollgate_stack::Setting;
+
+use crate::outcome::No;
 
 /// Where the servers are: from flags, then the environment, then the default data folder's `env` file.
 #[derive(clap::Args)]
@@ -44,6 +47,28 @@ impl Connection {
         });
         let replicas = self.replicas.map(Ok).or(replicas).transpose()?;
         Ok(Broker::connect(&self.require(Setting::NatsUrl)?).await?.with_replicas(replicas))
+    }
+
+    /// As a user who may delete streams, where one is known.
+    pub(crate) async fn maintenance(&self) -> Result<Broker> {
+        let own = self.require(Setting::NatsUrl)?;
+        let folder = self.data.clone().or_else(tollgate_stack::default_folder);
+        let folder = folder.filter(|folder| Setting::NatsUrl.in_folder(folder).as_ref() == Some(&own));
+        let of_folder = || std::fs::read_to_string(folder?.join("nats/maintenance-url")).ok();
+        Ok(Broker::connect(
+            variable("TOLLGATE_NATS_MAINTENANCE_URL").or_else(of_folder).unwrap_or(own).trim(),
+        )
+        .await?)
+    }
+
+    /// Sends one event, and returns once its results show in SQL.
+    pub(crate) async fn apply(&self, event: &Value) -> Result<()> {
+        let gateway = self.gateway()?;
+        let answers = gateway.send(event.to_string().into()).await?;
+        match answers.results.iter().find_map(|answer| answer.reason.as_ref().zip(answer.message.as_ref())) {
+            Some((reason, message)) => Err(No(format!("{reason}: {message}")).into()),
+            None => Ok(gateway.wait_for_sql(&answers.positions).await?),
+        }
     }
 
     /// The folder that `--data` names, if no stack is running there.

@@ -51,10 +51,11 @@ pub(crate) async fn replace_file<T>(
 ) -> Result<T> {
     let cannot = || format!("cannot write {}", path.display());
     let folder = std::path::absolute(path)?.parent().with_context(cannot)?.to_owned();
-    let mut draft = tempfile::NamedTempFile::new_in(folder).with_context(cannot)?;
+    let mut draft = tempfile::NamedTempFile::new_in(&folder).with_context(cannot)?;
     let written = write(draft.as_file_mut()).await?;
     draft.as_file().sync_all().with_context(cannot)?;
     draft.persist(path).with_context(cannot)?;
+    File::open(folder).and_then(|folder| folder.sync_all()).with_context(cannot)?;
     Ok(written)
 }
 

@@ -118,6 +118,17 @@ impl Gateway {
         self.get(&["v1", "status"]).await
     }
 
+    /// Returns once all that has been accepted so far, from any sender, shows in SQL.
+    pub async fn wait_for_all(&self) -> Result<(), Error> {
+        let partitions = self.status().await?.partitions.into_iter();
+        let tips = partitions.map(|status| PartitionPosition {
+            partition: status.partition,
+            position: status.position,
+            town: true,
+        });
+        self.wait_for_sql(&tips.collect::<Vec<_>>()).await
+    }
+
     /// Returns once the results of the inputs up to `positions` show in SQL. It gives up only when they stall.
     pub async fn wait_for_sql(&self, positions: &[PartitionPosition]) -> Result<(), Error> {
         let (mut least_left, mut deadline) = (u64::MAX, Instant::now() + self.patience);

@@ -45,7 +45,7 @@ impl Pipeline {
         let mut batch = self.admission.begin(None);
         let verdict = self.admission.admit(&mut batch, &Candidate::new(event), None);
         for record in batch.records() {
-            if record.event.body.is_strike() {
+            if record.event.is_from_the_clock() {
                 outputs.push(Output::Strike(record.event.clone()));
             }
             outputs.extend(self.services.take(record)?.into_iter().flatten().map(Output::Derived));

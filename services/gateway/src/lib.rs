@@ -78,7 +78,7 @@ pub async fn serve(
     let (stop, stopping) = watch::channel(false);
     let requests = broker.take_publishes().await.map_err(LogError::from)?;
     let gateway = Arc::new(Gateway {
-        writers: Writers::new(broker.clone(), names.clone(), failed),
+        writers: Writers::new(broker.clone(), control.clone(), names.clone(), failed),
         memory: Arc::new(Semaphore::new(body::MOST_BYTES_HELD)),
         rates: Rates::default(),
         trails: Trails::new(broker.clone()),

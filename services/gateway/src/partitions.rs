@@ -11,7 +11,7 @@ use tokio::{
     time::Instant,
 };
 use tollgate_engine::admission::{Candidate, Key};
-use tollgate_runtime::{Broker, LogError, Names, Partition, Unavailable};
+use tollgate_runtime::{Broker, LogError, Names, Partition, Unavailable, control::Control};
 
 use crate::writer::{self, Job, Stored, Tip};
 
@@ -21,6 +21,7 @@ const WAIT_FOR_WRITER: Duration = Duration::from_secs(20);
 
 pub(crate) struct Writers {
     broker: Broker,
+    control: Control,
     names: Names,
     queues: Mutex<BTreeMap<Partition, mpsc::Sender<Job>>>,
     failed: mpsc::UnboundedSender<LogError>,
@@ -33,8 +34,13 @@ pub(crate) struct Queued {
 }
 
 impl Writers {
-    pub(crate) fn new(broker: Broker, names: Names, failed: mpsc::UnboundedSender<LogError>) -> Self {
-        Self { broker, names, queues: Mutex::default(), failed }
+    pub(crate) fn new(
+        broker: Broker,
+        control: Control,
+        names: Names,
+        failed: mpsc::UnboundedSender<LogError>,
+    ) -> Self {
+        Self { broker, control, names, queues: Mutex::default(), failed }
     }
 
     /// Starts the partition's writer, unless it is running.
@@ -43,7 +49,13 @@ impl Writers {
         let queue = queues.entry(partition).or_insert_with(|| {
             let (queue, jobs) = mpsc::channel(QUEUED_REQUESTS);
             let (broker, names, failed) = (self.broker.clone(), self.names.clone(), self.failed.clone());
-            tokio::spawn(async move { failed.send(writer::run(broker, names, partition, jobs).await) });
+            let control = self.control.clone();
+            tokio::spawn(async move {
+                tokio::select! {
+                    failure = writer::run(broker, names, partition, jobs) => drop(failed.send(failure)),
+                    () = control.until_archived(partition) => {}
+                }
+            });
             queue
         });
         queue.clone()

@@ -24,8 +24,8 @@ pub(crate) async fn report(State(gateway): State<Arc<Gateway>>) -> Result<Json<S
 
 /// Ready means able to store: NATS answers, and this gateway's partitions have been read.
 pub(crate) async fn ready(State(gateway): State<Arc<Gateway>>) -> Result<&'static str, Problem> {
-    let own =
-        if gateway.placements.is_empty() { gateway.control.partitions() } else { gateway.placements.clone() };
+    let mut own = gateway.control.partitions();
+    own.retain(|partition| gateway.placements.is_empty() || gateway.placements.contains(partition));
     try_join_all(own.into_iter().map(|partition| gateway.writers.tip(partition))).await?;
     Ok("ok\n")
 }

@@ -208,13 +208,16 @@ impl Writer {
     }
 }
 
-/// The latest name of each world's player.
-fn names_in(records: &[Record]) -> Map<(&Id, &Id), &str> {
-    let named = records.iter().filter_map(|Record { event, .. }| match &event.body {
-        Input::PlayerJoined(joined) => {
-            Some(((&event.world, event.player.as_ref()?), joined.name.as_ref()?.as_str()))
-        }
-        _ => None,
+/// The latest name of each world's player, or `None` for one that is erased.
+fn names_in(records: &[Record]) -> Map<(&Id, &Id), Option<&str>> {
+    let named = records.iter().filter_map(|Record { event, .. }| {
+        let name = match &event.body {
+            Input::PlayerJoined(joined) => joined.name.as_ref()?,
+            Input::PlayerImported(import) => import.name.as_ref()?,
+            Input::PlayerErased(erasure) => return Some(((&event.world, &erasure.player), None)),
+            _ => return None,
+        };
+        Some(((&event.world, event.player.as_ref()?), Some(name.as_str())))
     });
     named.collect()
 }

@@ -3,7 +3,7 @@
 use tollgate_events::{
     Amount, Id, Timestamp,
     decision::Impossible,
-    derived::{Derived, Effect, Outcome, Payslip, Purchase, Receipt},
+    derived::{Derived, Effect, JobsImported, Outcome, Payslip, Purchase, Receipt},
     diagnose::quote,
     input::{Action, Event, Input},
     ledger::{AccountKind, Move},
@@ -104,6 +104,7 @@ fn fold_outcome(world: &mut World, event: &Event, id: &Id, derived: &Derived) ->
         Outcome::MasteryGained(gained) => {
             player.job_mut(&gained.profession).mastery = Some(gained.mastery.clone())
         }
+        Outcome::JobsImported(imported) => fold_import(player, imported),
         Outcome::ItemPurchased(purchase) => fold_purchase(player, purchase),
         Outcome::CompanyOpened(opened) => {
             let company = Company { profession: opened.profession.clone(), owed: Default::default() };
@@ -159,6 +160,18 @@ fn fold_payout(world: &mut World, number: usize, action: &Action, receipt: &Rece
     job.xp += receipt.xp;
     job.trait_points += receipt.trait_gain;
     job.earned.add(world.day, receipt.gross);
+}
+
+fn fold_import(player: &mut Player, JobsImported { bought, slotted, jobs }: &JobsImported) {
+    player.bought_slots.extend_from_slice(bought);
+    player.slots.extend_from_slice(slotted);
+    player.jobs.reserve_exact(jobs.len());
+    for imported in jobs {
+        let job = player.job_mut(&imported.profession);
+        job.xp += imported.xp;
+        job.rank = imported.rank.clone().or(job.rank.take());
+        job.mastery = imported.mastery.clone().or(job.mastery.take());
+    }
 }
 
 fn fold_purchase(player: &mut Player, purchase: &Purchase) {

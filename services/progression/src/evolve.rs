@@ -68,8 +68,10 @@ fn fold_outcome(player: &mut Player, event: &Event, Derived { body, at, .. }: &D
     for gained in body.skill_xp() {
         player.skill_mut(&gained.skill).xp += gained.amount;
     }
+    for reached in body.skill_levels() {
+        player.skill_mut(&reached.skill).level = reached.level;
+    }
     match (body, &event.body) {
-        (Outcome::LevelReached(reached), _) => player.skill_mut(&reached.skill).level = reached.level,
         (Outcome::MealEaten(meal), _) => {
             if let Some(buff) = &meal.buff {
                 player.buffs.retain(|(_, held)| held.kind != buff.kind);

@@ -29,6 +29,10 @@ impl Refusal {
         [10071, 10164].contains(&self.err_code)
     }
 
+    pub(crate) fn is_no_such_stream(&self) -> bool {
+        self.err_code == 10059
+    }
+
     pub(crate) fn is_no_such_message(&self) -> bool {
         self.err_code == 10037
     }

@@ -1,7 +1,7 @@
 //! The control log: which partitions there are, which one each world lives in, and the keys' hashes.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     sync::{Arc, PoisonError, RwLock, RwLockReadGuard},
     time::Duration,
 };
@@ -10,7 +10,12 @@ use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 use tollgate_engine::admission::Key;
-use tollgate_events::{Id, Map, write_line};
+use tollgate_events::{
+    Id, Map, Set,
+    answer::{RejectReason, Rejection},
+    diagnose::quote,
+    write_line,
+};
 
 use crate::{
     Broker, Halt, LogError, Partition, Stream,
@@ -32,6 +37,7 @@ pub struct Control {
 struct State {
     /// With how many worlds each has been given.
     partitions: BTreeMap<Partition, usize>,
+    archived: BTreeSet<Partition>,
     worlds: Map<Id, Partition>,
     keys: Keyring,
 }
@@ -41,12 +47,20 @@ struct State {
 enum ControlEvent {
     #[serde(rename = "partition.added")]
     PartitionAdded { partition: Partition },
+    #[serde(rename = "partition.archived")]
+    PartitionArchived { partition: Partition },
     #[serde(rename = "world.placed")]
     WorldPlaced { world: Id, partition: Partition },
     #[serde(rename = "key.issued")]
     KeyIssued(Issued),
     #[serde(rename = "key.revoked")]
     KeyRevoked { key: Id },
+}
+
+impl State {
+    fn worlds_in(&self, partition: Partition) -> impl Iterator<Item = &Id> {
+        self.worlds.iter().filter(move |(_, home)| **home == partition).map(|(world, _)| world)
+    }
 }
 
 impl Control {
@@ -68,7 +82,67 @@ impl Control {
 
     /// `None` is only sure after [`Self::catch_up`]. A world that has a partition never moves.
     pub fn partition_of(&self, world: &Id) -> Option<Partition> {
-        self.state().worlds.get(world).copied()
+        self.locate(world).ok()
+    }
+
+    /// As [`Self::partition_of`], with the reason where there is none.
+    pub fn locate(&self, world: &Id) -> Result<Partition, Rejection> {
+        let state = self.state();
+        match state.worlds.get(world) {
+            None => Err(Rejection::unknown_world(world)),
+            Some(partition) if state.archived.contains(partition) => Err(Rejection::new(
+                RejectReason::WorldClosed,
+                format!("the world {} is closed and archived", quote(world)),
+            )),
+            Some(partition) => Ok(*partition),
+        }
+    }
+
+    pub fn worlds_in(&self, partition: Partition) -> Vec<Id> {
+        self.state().worlds_in(partition).cloned().collect()
+    }
+
+    pub fn is_archived(&self, partition: Partition) -> bool {
+        self.state().archived.contains(&partition)
+    }
+
+    /// Returns once the partition is archived, if something else keeps up with the log meanwhile.
+    pub async fn until_archived(&self, partition: Partition) {
+        while !self.is_archived(partition) {
+            tokio::time::sleep(POLL).await;
+        }
+    }
+
+    /// The error names a world of the partition that is not among `closed`.
+    pub fn check_all_closed(&self, partition: Partition, closed: &Set<Id>) -> Result<(), String> {
+        match self.state().worlds_in(partition).find(|world| !closed.contains(*world)) {
+            Some(world) => Err(format!(
+                "the world {} is in partition {partition} and is not closed; if its creation was rejected, create it \
+                 and close it",
+                quote(world)
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Takes the partition out of service for good, unless it has been given another world meanwhile.
+    pub async fn archive(
+        &self,
+        partition: Partition,
+        closed: &Set<Id>,
+    ) -> Result<Result<(), String>, LogError> {
+        if self.partitions() == [partition] {
+            // New worlds need somewhere to go.
+            let unused = (0..=Partition::MAX).find(|other| *other != partition && !self.is_archived(*other));
+            self.add_partition(unused.unwrap_or(partition)).await?;
+        }
+        self.change(|state| {
+            let is_due = state.partitions.contains_key(&partition)
+                && state.worlds_in(partition).all(|world| closed.contains(world));
+            Vec::from_iter(is_due.then_some(ControlEvent::PartitionArchived { partition }))
+        })
+        .await?;
+        Ok(self.check_all_closed(partition, closed))
     }
 
     /// As of the last [`Self::catch_up`], as are the other reads of keys.
@@ -110,11 +184,13 @@ impl Control {
         self.change(|state| Vec::from_iter(state.keys.named(name).map(drop).map(revoked))).await
     }
 
-    /// Gives each world that has no partition the emptiest of `among`, or of all when that is empty.
+    /// Gives each world that has no partition the emptiest of `among`, or of all when none of those is in service.
     pub async fn place(&self, worlds: &[&Id], among: &[Partition]) -> Result<(), LogError> {
         self.change(|state| {
             let mut loads = state.partitions.clone();
-            loads.retain(|partition, _| among.is_empty() || among.contains(partition));
+            if loads.keys().any(|partition| among.contains(partition)) {
+                loads.retain(|partition, _| among.contains(partition));
+            }
             let unplaced = worlds.iter().filter(|world| !state.worlds.contains_key(**world));
             let placed = unplaced.filter_map(|world| {
                 let (&partition, load) = loads.iter_mut().min_by_key(|(_, load)| **load)?;
@@ -161,7 +237,9 @@ impl Control {
     }
 
     async fn add_partition(&self, partition: Partition) -> Result<(), LogError> {
-        let is_new = |state: &State| !state.partitions.contains_key(&partition);
+        let is_new = |state: &State| {
+            !state.partitions.contains_key(&partition) && !state.archived.contains(&partition)
+        };
         if is_new(&self.state()) {
             // The streams come first, so that whoever learns of the partition finds them.
             self.broker.create_partition(partition).await?;
@@ -197,6 +275,10 @@ impl Control {
         for event in parse_lines(body, serde_json::from_str) {
             match event? {
                 ControlEvent::PartitionAdded { partition } => drop(state.partitions.insert(partition, 0)),
+                ControlEvent::PartitionArchived { partition } => {
+                    state.partitions.remove(&partition);
+                    state.archived.insert(partition);
+                }
                 ControlEvent::WorldPlaced { world, partition } => {
                     *state.partitions.entry(partition).or_default() += 1;
                     state.worlds.insert(world, partition);
@@ -227,8 +309,13 @@ where
     let (ended, mut endings) = tokio::sync::mpsc::unbounded_channel();
     let following = control.follow(|partition| {
         if wanted.is_empty() || wanted.contains(&partition) {
-            let (serving, ended) = (serve(partition), ended.clone());
-            tokio::spawn(async move { ended.send(serving.await) });
+            let (serving, ended, control) = (serve(partition), ended.clone(), control.clone());
+            tokio::spawn(async move {
+                tokio::select! {
+                    ending = serving => drop(ended.send(ending)),
+                    () = control.until_archived(partition) => {}
+                }
+            });
         }
     });
     tokio::select! {

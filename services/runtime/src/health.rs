@@ -58,7 +58,9 @@ pub async fn metrics(broker: &Broker) -> String {
 }
 
 fn work() -> Vec<(Labels, Progress)> {
-    let work = WORK.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut work = WORK.lock().unwrap_or_else(PoisonError::into_inner);
+    // Work ends when its partition is archived.
+    work.retain(|(labels, progress)| progress.has_changed().inspect_err(|_| labels.forget()).is_ok());
     work.iter().map(|(labels, progress)| (*labels, progress.borrow().clone())).collect()
 }
 

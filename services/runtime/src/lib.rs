@@ -29,7 +29,7 @@ pub use error::{Halt, LogError, Unavailable};
 pub use frame::{Cursor, Hash};
 pub use names::Names;
 pub use requests::{Progress, Unanswered};
-pub use store::{Message, Store};
+pub use store::{Logs, Message, Store};
 pub use stream::Stream;
 
 /// The host's clock. Only what stands outside the rules may look at it.

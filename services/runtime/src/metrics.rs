@@ -65,6 +65,11 @@ impl Labels {
         METRICS.discarded.get_or_create(&self).inc();
     }
 
+    pub(crate) fn forget(self) {
+        METRICS.ready.remove(&self);
+        METRICS.lag.remove(&self);
+    }
+
     /// A lag that is not known keeps its last value.
     pub(crate) fn set_standing(self, is_ready: bool, lag: Option<u64>) {
         METRICS.ready.get_or_create(&self).set(is_ready.into());

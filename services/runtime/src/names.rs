@@ -1,6 +1,10 @@
 //! Display names. They are kept in a bucket and out of the logs, so that they can be erased.
 
-use async_nats::{Request, header, jetstream::stream};
+use async_nats::{
+    HeaderMap, HeaderName, Request,
+    header::{self, IntoHeaderValue},
+    jetstream::stream,
+};
 use futures_util::future::try_join_all;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::IgnoredAny;
@@ -9,8 +13,9 @@ use tollgate_events::{Id, Map};
 
 use crate::{Broker, Unavailable, api::Stored};
 
-const STREAM: &str = "KV_TOLLGATE_NAMES";
+pub(crate) const STREAM: &str = "KV_TOLLGATE_NAMES";
 const SUBJECTS: &str = "$KV.TOLLGATE_NAMES";
+const OPERATION: HeaderName = HeaderName::from_static("KV-Operation");
 const AT_ONCE: usize = 256;
 
 #[derive(Clone)]
@@ -33,12 +38,11 @@ impl Names {
         Ok(Self { broker: broker.clone() })
     }
 
-    /// Sets each name, by world and player.
-    pub async fn set(&self, names: &Map<(&Id, &Id), &str>) -> Result<(), Unavailable> {
-        self.put_all(
-            names.iter().map(|((world, player), name)| (key(world, player), name.to_string())).collect(),
-        )
-        .await
+    /// Sets or erases each name, by world and player.
+    pub async fn set(&self, names: &Map<(&Id, &Id), Option<&str>>) -> Result<(), Unavailable> {
+        let entries =
+            names.iter().map(|((world, player), name)| (key(world, player), name.map(String::from)));
+        self.put_all(entries.collect()).await
     }
 
     /// The name of each world's player, in order.
@@ -58,9 +62,15 @@ impl Names {
     }
 
     /// By key, each of which is there once.
-    pub(crate) async fn put_all(&self, entries: Vec<(String, String)>) -> Result<(), Unavailable> {
-        let put = async |(key, name): &(String, String)| {
-            let request = Request::new().payload(name.clone().into());
+    pub(crate) async fn put_all(&self, entries: Vec<(String, Option<String>)>) -> Result<(), Unavailable> {
+        let put = async |(key, name): &(String, Option<String>)| {
+            let request = match name {
+                Some(name) => Request::new().payload(name.clone().into()),
+                // The stream keeps one message for a key, so this mark takes the name's place.
+                None => {
+                    Request::new().headers(HeaderMap::from_iter([(OPERATION, "DEL".into_header_value())]))
+                }
+            };
             let stored = self.broker.call::<IgnoredAny>(format!("{SUBJECTS}.{key}"), request).await?;
             stored.map_err(|refusal| Unavailable(format!("NATS stream {STREAM}: {}", refusal.description)))
         };
@@ -91,11 +101,18 @@ impl Names {
 
 /// The bucket is open to other hands, which may delete a key, or store a NUL that Postgres would refuse.
 fn name_in(Stored { headers, payload, .. }: &Stored) -> Option<String> {
-    headers.get("KV-Operation").is_none().then(|| String::from_utf8_lossy(payload).replace('\0', ""))
+    headers.get(OPERATION).is_none().then(|| String::from_utf8_lossy(payload).replace('\0', ""))
+}
+
+pub(crate) fn subjects_of(world: &Id) -> String {
+    format!("{SUBJECTS}.{}.*", escaped(world))
+}
+
+fn key(world: &Id, player: &Id) -> String {
+    format!("{}.{}", escaped(world), escaped(player))
 }
 
 /// Ids may hold `.`, `*`, `>` and spaces, which mean something in a subject. Keys take `=` but not `%`.
-fn key(world: &Id, player: &Id) -> String {
-    let escaped = |id| utf8_percent_encode(id, NON_ALPHANUMERIC);
-    format!("{}.{}", escaped(world), escaped(player)).replace('%', "=")
+fn escaped(id: &Id) -> String {
+    utf8_percent_encode(id, NON_ALPHANUMERIC).to_string().replace('%', "=")
 }

@@ -4,7 +4,7 @@ use tollgate_engine::Decider;
 use tollgate_events::decision::Service;
 
 use crate::{
-    Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Store, Stream, Unavailable,
+    Cursor, Halt, INPUT_LOG, LogError, Logs, Partition, Store, Unavailable,
     error::Outage,
     log::{Commit, Cursors, Log},
     snapshot::Seek,
@@ -29,16 +29,6 @@ pub struct Replay<S> {
     service: Service,
     pub(crate) sources: Sources<S>,
     pub(crate) output: Log<S>,
-}
-
-impl Sources<Stream> {
-    pub async fn open<D: Decider>(broker: &Broker, partition: Partition) -> Result<Self, Unavailable> {
-        let upstream = match D::UPSTREAM {
-            Some(service) => Some((service, Log::new(broker.stream(partition, service.as_str()).await?))),
-            None => None,
-        };
-        Ok(Self { input: Log::new(broker.stream(partition, INPUT_LOG).await?), upstream })
-    }
 }
 
 impl<S: Store> Sources<S> {
@@ -91,13 +81,6 @@ impl Stretch {
     }
 }
 
-impl Replay<Stream> {
-    pub async fn open<D: Decider>(broker: &Broker, partition: Partition) -> Result<Self, Unavailable> {
-        let output = broker.stream(partition, D::SERVICE.as_str()).await?;
-        Ok(Self::new(D::SERVICE, Sources::open::<D>(broker, partition).await?, output))
-    }
-}
-
 impl<S: Store> Seek for Replay<S> {
     async fn seek(&mut self, cursors: &Cursors) -> Result<(), LogError> {
         Self::seek(self, cursors).await
@@ -105,6 +88,18 @@ impl<S: Store> Seek for Replay<S> {
 }
 
 impl<S: Store> Replay<S> {
+    pub async fn open<D: Decider>(
+        logs: &impl Logs<Store = S>,
+        partition: Partition,
+    ) -> Result<Self, Unavailable> {
+        let upstream = match D::UPSTREAM {
+            Some(service) => Some((service, Log::new(logs.log(partition, service.as_str()).await?))),
+            None => None,
+        };
+        let sources = Sources { input: Log::new(logs.log(partition, INPUT_LOG).await?), upstream };
+        Ok(Self::new(D::SERVICE, sources, logs.log(partition, D::SERVICE.as_str()).await?))
+    }
+
     pub fn new(service: Service, sources: Sources<S>, output: S) -> Self {
         Self { service, sources, output: Log::new(output) }
     }

@@ -2,7 +2,18 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use crate::Unavailable;
+use crate::{Partition, Unavailable};
+
+/// Where partitions' logs are: on a broker, or in a file.
+pub trait Logs: Sync {
+    type Store: Store;
+
+    fn log(
+        &self,
+        partition: Partition,
+        log: &str,
+    ) -> impl Future<Output = Result<Self::Store, Unavailable>> + Send;
+}
 
 /// All that a log needs of a broker: numbered messages, and an append that only one writer can win.
 pub trait Store: Send + Sync + 'static {

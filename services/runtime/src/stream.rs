@@ -13,7 +13,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::json;
 use tokio::{sync::Notify, task::JoinSet};
 
-use crate::{Broker, Message, Store, Unavailable, broker::Address, frame::FORMAT};
+use crate::{Broker, Logs, Message, Partition, Store, Unavailable, broker::Address, frame::FORMAT};
 
 const FORMAT_HEADER: &str = "Tollgate-Format";
 /// A writer can die between its append and saying so, so readers also look by themselves.
@@ -111,6 +111,14 @@ impl Stream {
 
     fn trouble(&self, what: &str) -> Unavailable {
         Unavailable(format!("NATS stream {}: {what}", self.address.stream))
+    }
+}
+
+impl Logs for Broker {
+    type Store = Stream;
+
+    async fn log(&self, partition: Partition, log: &str) -> Result<Stream, Unavailable> {
+        self.stream(partition, log).await
     }
 }
 

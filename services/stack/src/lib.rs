@@ -222,7 +222,9 @@ async fn create_main_world(gateway: &Gateway) -> Result<()> {
     let answers = gateway.send(event.to_string().into()).await?;
     for answer in &answers.results {
         let exists = answer.status != Status::Rejected
-            || answer.reason.as_deref() == Some(RejectReason::WorldExists.as_str());
+            || [RejectReason::WorldExists, RejectReason::WorldClosed]
+                .iter()
+                .any(|reason| answer.reason.as_deref() == Some(reason.as_str()));
         ensure!(exists, "cannot create the world `main`: {}", answer.message.as_deref().unwrap_or_default());
     }
     if answers.results.iter().any(|answer| answer.status == Status::Accepted) {

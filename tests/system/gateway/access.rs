@@ -70,6 +70,11 @@ fn each_role_sends_only_its_own_kinds_of_event_in_its_own_worlds() {
         ("xp.granted", json!({ "amount": 1, "profession": "miner" }), "admin"),
         ("rush.started", json!({ "duration_s": 60 }), "admin"),
         ("rules.published", json!({ "rules": {} }), "admin"),
+        ("rules.scheduled", json!({ "rules": {}, "from": "2100-01-01T00:00:00Z" }), "admin"),
+        ("rules.unscheduled", json!({}), "admin"),
+        ("player.imported", json!({ "balance": 1 }), "admin"),
+        ("player.erased", json!({ "player": "ash" }), "admin"),
+        ("world.closed", json!({}), "admin"),
     ];
     for role in ROLES {
         let token = stack.new_token(&format!("{role} --role {role} --world own"));

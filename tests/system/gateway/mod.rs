@@ -20,8 +20,9 @@ const AT: &str = "2026-01-05T10:00:00Z";
 fn event(world: &str, type_name: &str, data: Value) -> Value {
     static COUNT: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
     let id = COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
-    let of_the_world =
-        ["world.", "rules.", "clock.", "rush.", "reversal."].iter().any(|start| type_name.starts_with(start));
+    let of_the_world = ["world.", "rules.", "clock.", "rush.", "reversal.", "player.erased"]
+        .iter()
+        .any(|start| type_name.starts_with(start));
     json!({ "id": id, "world": world, "type": type_name, "at": AT, "player": (!of_the_world).then_some("ash"), "data": data })
 }
 

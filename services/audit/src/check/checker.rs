@@ -7,7 +7,7 @@ use tollgate_events::{
     input::{Input, Record},
 };
 use tollgate_runtime::{
-    Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Stream, Unavailable,
+    Cursor, Halt, INPUT_LOG, LogError, Logs, Partition, Store, Unavailable,
     log::{Commit, Log, parse_lines},
     replay::cursor_in,
 };
@@ -24,9 +24,9 @@ pub(super) struct Verdicts {
     commit: Option<Cursor>,
 }
 
-pub(super) struct Checker<D> {
+pub(super) struct Checker<D, S> {
     state: D,
-    log: Log<Stream>,
+    log: Log<S>,
     /// The commit being compared. Its body is what is left of it.
     open: Option<Commit>,
     is_broken: bool,
@@ -36,10 +36,14 @@ pub(super) struct Checker<D> {
     lines: Vec<u8>,
 }
 
-impl<D: Decider> Checker<D> {
+impl<D: Decider, S: Store> Checker<D, S> {
     /// Fixes the log's end at where it is now.
-    pub(super) async fn open(broker: &Broker, partition: Partition, scope: &Scope) -> Result<Self, LogError> {
-        let mut log = Log::new(broker.stream(partition, D::SERVICE.as_str()).await?);
+    pub(super) async fn open(
+        logs: &impl Logs<Store = S>,
+        partition: Partition,
+        scope: &Scope,
+    ) -> Result<Self, LogError> {
+        let mut log = Log::new(logs.log(partition, D::SERVICE.as_str()).await?);
         log.refresh().await?;
         let (state, report, lines) = Default::default();
         Ok(Self { state, log, open: None, is_broken: false, scope: scope.clone(), report, lines })

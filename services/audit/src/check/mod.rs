@@ -9,7 +9,7 @@ use tokio::sync::mpsc;
 use tollgate_engine::{Economy, Progression, Towns};
 use tollgate_events::input::Record;
 use tollgate_runtime::{
-    Broker, Cursor, INPUT_LOG, LogError, Partition, Stream, Unavailable,
+    Cursor, INPUT_LOG, LogError, Logs, Partition, Store, Unavailable,
     log::{Log, parse_lines},
 };
 
@@ -28,16 +28,16 @@ struct Inputs {
 
 /// Checks every log as far as it reaches now, with its hash chain and its cursors into the others.
 pub(crate) async fn logs(
-    broker: &Broker,
+    logs: &impl Logs,
     partition: Partition,
     scope: &Scope,
     progress: &Progress,
 ) -> Result<Report> {
     // Downstream first, so that no log's end lies past the end of one that it read.
-    let mut payout = Checker::<Economy>::open(broker, partition, scope).await?;
-    let mut progression = Checker::<Progression>::open(broker, partition, scope).await?;
-    let mut town = Checker::<Towns>::open(broker, partition, scope).await?;
-    let mut input = Log::new(broker.stream(partition, INPUT_LOG).await?);
+    let mut payout = Checker::<Economy, _>::open(logs, partition, scope).await?;
+    let mut progression = Checker::<Progression, _>::open(logs, partition, scope).await?;
+    let mut town = Checker::<Towns, _>::open(logs, partition, scope).await?;
+    let mut input = Log::new(logs.log(partition, INPUT_LOG).await?);
     input.refresh().await?;
 
     let (handover, mut handed) = mpsc::channel::<(Inputs, Verdicts)>(COMMITS_AHEAD);
@@ -71,10 +71,10 @@ pub(crate) async fn logs(
     Ok(report)
 }
 
-async fn read(
-    input: &mut Log<Stream>,
-    progression: &mut Checker<Progression>,
-    town: &mut Checker<Towns>,
+async fn read<S: Store>(
+    input: &mut Log<S>,
+    progression: &mut Checker<Progression, S>,
+    town: &mut Checker<Towns, S>,
     payout: mpsc::Sender<(Inputs, Verdicts)>,
 ) -> Result<(), LogError> {
     while let Some(commit) = input.next().await? {

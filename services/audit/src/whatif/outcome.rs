@@ -7,7 +7,7 @@ use tollgate_events::{
     Amount, Id, Map, Timestamp,
     derived::{Derived, Outcome, RefusalReason, town::TownFact},
     input::Event,
-    ledger::AccountKind,
+    ledger::{AccountKind, OPENING},
 };
 use tollgate_projections::quarter_of;
 
@@ -87,6 +87,7 @@ impl Tally {
                     (entry.to, &mut self.sinks, entry.amount),
                 ] {
                     match account.kind {
+                        AccountKind::System if account.owner == OPENING => {}
                         AccountKind::System => {
                             *flows.entry(format!("{} ({})", account.owner, entry.currency)).or_default() +=
                                 entry.amount

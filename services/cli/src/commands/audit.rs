@@ -1,6 +1,9 @@
-use anyhow::Result;
-use tollgate_audit::Scope;
+use std::{fs::File, path::PathBuf};
+
+use anyhow::{Context, Result};
+use tollgate_audit::{Report, Scope, archive};
 use tollgate_events::{Id, Timestamp, diagnose::printable};
+use tollgate_runtime::backup::BackupFile;
 
 use crate::{connection::Connection, outcome::No, output};
 
@@ -23,6 +26,9 @@ pub(crate) struct Audit {
     /// Leave Postgres out, which is much quicker
     #[arg(long)]
     logs_only: bool,
+    /// Check the logs in this archive or backup, with no server
+    #[arg(long, value_name = "FILE")]
+    archive: Option<PathBuf>,
     /// Print the same as JSON
     #[arg(long)]
     json: bool,
@@ -32,19 +38,16 @@ pub(crate) struct Audit {
 
 impl Audit {
     pub(crate) async fn run(self) -> Result<()> {
-        let broker = self.connection.broker().await?;
-        let mut database = if self.logs_only { None } else { Some(self.connection.database().await?) };
-        let narrowed = self.player.is_some() || self.from.or(self.to).is_some();
-        let scope = Scope { world: self.world.clone(), player: self.player, from: self.from, to: self.to };
-        let report =
-            output::replaying(|progress| tollgate_audit::audit(&broker, database.as_mut(), scope, progress))
-                .await?;
-        if let Some(database) = database
-            && let Err(error) =
-                database.record_audit(self.world.as_ref(), narrowed, report.payouts, report.mismatches).await
-        {
-            output::note(format_args!("the console will not show this audit: {error}"));
-        }
+        let scope =
+            Scope { world: self.world.clone(), player: self.player.clone(), from: self.from, to: self.to };
+        let report = match &self.archive {
+            Some(path) => {
+                let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+                let file = BackupFile::open(file)?;
+                output::replaying(|progress| archive::audit(&file, scope, progress)).await?
+            }
+            None => self.of_servers(scope).await?,
+        };
         if self.json {
             output::json(&report)?;
         } else {
@@ -56,5 +59,21 @@ impl Audit {
             ))?;
         }
         if report.mismatches > 0 { Err(No::default().into()) } else { Ok(()) }
+    }
+
+    async fn of_servers(&self, scope: Scope) -> Result<Report> {
+        let broker = self.connection.broker().await?;
+        let mut database = if self.logs_only { None } else { Some(self.connection.database().await?) };
+        let narrowed = self.player.is_some() || self.from.or(self.to).is_some();
+        let report =
+            output::replaying(|progress| tollgate_audit::audit(&broker, database.as_mut(), scope, progress))
+                .await?;
+        if let Some(database) = database
+            && let Err(error) =
+                database.record_audit(self.world.as_ref(), narrowed, report.payouts, report.mismatches).await
+        {
+            output::note(format_args!("the console will not show this audit: {error}"));
+        }
+        Ok(report)
     }
 }

@@ -37,10 +37,10 @@ impl Backup {
             let bar = output::byte_count();
             let progress = |bytes| bar.inc(bytes);
             if is_piped {
-                return Ok(backup::save(&broker, BufWriter::new(io::stdout()), progress).await?);
+                return Ok(backup::save(&broker, None, BufWriter::new(io::stdout()), progress).await?);
             }
             output::replace_file(&self.file, async |file| {
-                Ok(backup::save(&broker, BufWriter::new(file), progress).await?)
+                Ok(backup::save(&broker, None, BufWriter::new(file), progress).await?)
             })
             .await
         });

@@ -1,4 +1,5 @@
 use std::{
+    fs::Metadata,
     io::{self, BufWriter, Read, Write},
     path::PathBuf,
 };
@@ -11,7 +12,7 @@ use tollgate_events::{
     diagnose::quote,
     input::{ClockKind, Event, Input},
 };
-use tollgate_files::{Decimal, Encoding, Events};
+use tollgate_files::{Decimal, Encoding, Events, Text};
 
 use crate::{outcome::No, output};
 
@@ -29,7 +30,7 @@ pub(crate) struct Eval {
     json: bool,
 }
 
-/// What `eval` and `publish` read.
+/// What `eval`, `publish` and `import` read.
 #[derive(clap::Args)]
 pub(super) struct EventFile {
     /// One event, a JSON array, JSON Lines or CSV, gzipped or not; `-` is standard input
@@ -39,7 +40,7 @@ pub(super) struct EventFile {
     encoding: Option<&'static Encoding>,
     /// Whether numbers in CSV are like 1,234.5 (`point`) or 1.234,5 (`comma`)
     #[arg(long, value_name = "MARK")]
-    decimal: Option<Decimal>,
+    pub decimal: Option<Decimal>,
 }
 
 impl EventFile {
@@ -49,11 +50,19 @@ impl EventFile {
 
     /// Apart from [`Self::open`], as this waits for the first line.
     pub(super) fn events(&self, bytes: impl Read + Send + 'static) -> Result<Events> {
-        let text = tollgate_files::decode(bytes, self.encoding);
-        text.and_then(|text| tollgate_files::events(text, self.decimal)).with_context(|| self.cannot_read())
+        tollgate_files::events(self.text(bytes)?, self.decimal).with_context(|| self.cannot_read())
     }
 
-    fn cannot_read(&self) -> String {
+    pub(super) fn text(&self, bytes: impl Read + Send + 'static) -> Result<Text> {
+        tollgate_files::decode(bytes, self.encoding).with_context(|| self.cannot_read())
+    }
+
+    /// `None` for a pipe.
+    pub(super) fn bytes(&self) -> Option<u64> {
+        self.file.metadata().ok().filter(Metadata::is_file).map(|file| file.len())
+    }
+
+    pub(super) fn cannot_read(&self) -> String {
         format!("cannot read {}", self.file.display())
     }
 }

@@ -10,17 +10,18 @@ use tollgate_projections::export::Format;
 use crate::{connection::Connection, output};
 
 const INPUTS: &str = "inputs";
+const STATE: &str = "state";
 
-/// Write a view as CSV or Parquet, or a world's inputs as JSON Lines that `eval` and `publish` take
+/// Write a view as CSV or Parquet, a world's inputs for `eval` and `publish`, or its players for `import`
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tollgate export payouts --world demo --out payouts.parquet
   tollgate export inputs --world demo | tollgate eval - --state")]
 pub(crate) struct Export {
-    /// A view, such as `payouts` or `balances`; or `inputs`
+    /// A view, such as `payouts` or `balances`; or `inputs` or `state`, which are JSON Lines
     what: String,
-    /// Only this world. `inputs` needs one
-    #[arg(long, required_if_eq("what", INPUTS))]
+    /// Only this world. `inputs` and `state` need one
+    #[arg(long, required_if_eq_any([("what", INPUTS), ("what", STATE)]))]
     world: Option<Id>,
     /// For a view [default: parquet if --out ends so, or else csv]
     #[arg(long, value_parser = ["csv", "parquet"])]
@@ -46,11 +47,17 @@ impl Export {
 
     async fn write(&self, out: impl Write + Send) -> Result<()> {
         let mut out = BufWriter::new(out);
-        match self.world.as_ref().filter(|_| self.what == INPUTS) {
-            Some(world) => {
+        match (self.what.as_str(), &self.world) {
+            (INPUTS, Some(world)) => {
                 tollgate_audit::export_inputs(&self.connection.broker().await?, world, &mut out).await?
             }
-            None => {
+            (STATE, Some(world)) => {
+                // A season must not start from a world that is unknown, or from rows that lag.
+                super::rules::current(&self.connection, world).await?;
+                self.connection.gateway()?.wait_for_all().await?;
+                self.connection.database().await?.export_states(world, &mut out).await?
+            }
+            _ => {
                 self.connection
                     .database()
                     .await?

@@ -1,12 +1,16 @@
+mod archive;
 mod audit;
 mod backup;
 mod bench;
 mod calc;
+mod close;
 mod console;
 mod demo;
+mod erase;
 mod eval;
 mod explain;
 mod export;
+mod import;
 mod keys;
 mod publish;
 mod rebuild;
@@ -41,9 +45,13 @@ pub(crate) enum Command {
     Whatif(whatif::Whatif),
     Rebuild(rebuild::Rebuild),
     Reverse(reverse::Reverse),
+    Import(import::Import),
+    Erase(erase::Erase),
+    Close(close::Close),
     Export(export::Export),
     Backup(backup::Backup),
     Restore(restore::Restore),
+    Archive(archive::Archive),
     Status(status::Status),
     Tail(tail::Tail),
     #[command(subcommand)]
@@ -69,9 +77,13 @@ impl Command {
             Self::Whatif(whatif) => whatif.run().await,
             Self::Rebuild(rebuild) => rebuild.run().await,
             Self::Reverse(reverse) => reverse.run().await,
+            Self::Import(import) => import.run().await,
+            Self::Erase(erase) => erase.run().await,
+            Self::Close(close) => close.run().await,
             Self::Export(export) => export.run().await,
             Self::Backup(backup) => backup.run().await,
             Self::Restore(restore) => restore.run().await,
+            Self::Archive(archive) => archive.run().await,
             Self::Status(status) => status.run().await,
             Self::Tail(tail) => tail.run().await,
             Self::Keys(keys) => keys.run().await,

@@ -39,11 +39,11 @@ impl Fingerprint {
         let Event { id, world, player, server, meta, body, .. } = event;
         let scratch = &mut Vec::with_capacity(256);
         let content = match body {
-            // An overlay keeps its order, since that is the order of menus, but a retry need not.
-            Input::WorldCreated(_) | Input::RulesPublished(_) => {
+            // These keep the order of their keys, which for an overlay is that of menus, but a retry need not.
+            _ if Input::has_overlay(body.type_name()) || matches!(body, Input::PlayerImported(_)) => {
                 let mut data: Value = json!(body);
                 data.sort_all_objects();
-                digest(scratch, &(body.type_name(), server, meta, data))
+                digest(scratch, &(body.type_name(), player, server, meta, data))
             }
             _ => digest(scratch, &(body.type_name(), player, server, meta, body)),
         };
@@ -54,6 +54,12 @@ impl Fingerprint {
         );
         Self { id: digest_of_texts(scratch, &[world, id]), content, lane }
     }
+}
+
+/// The world and the player, for an event that can happen to each player once.
+pub(super) fn once_for(Event { world, player, body, .. }: &Event) -> Option<IdKey> {
+    let player = player.as_ref().filter(|_| matches!(body, Input::PlayerImported(_)))?;
+    Some(digest_of_texts(&mut Vec::new(), &[world, player]))
 }
 
 fn digest<const BYTES: usize>(scratch: &mut Vec<u8>, value: &impl serde::Serialize) -> [u8; BYTES] {

@@ -128,6 +128,11 @@ impl Key {
                 _,
                 Input::WorldCreated(_)
                 | Input::RulesPublished(_)
+                | Input::RulesScheduled(_)
+                | Input::RulesUnscheduled(_)
+                | Input::WorldClosed(_)
+                | Input::PlayerImported(_)
+                | Input::PlayerErased(_)
                 | Input::XpGranted(_)
                 | Input::RushStarted(_),
             ) => false,

@@ -2,6 +2,7 @@
 //!
 //! Admitting changes only a [`Batch`]. A batch that could not be stored is dropped, and leaves no trace.
 
+mod books;
 mod fingerprint;
 mod ids;
 mod key;
@@ -12,14 +13,14 @@ pub use key::{Key, Role};
 
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
-    Id, Map, Timestamp,
+    Id, Lookup, Map, Set, Timestamp,
     answer::{RejectReason, Rejection, Verdict},
     diagnose::quote,
-    input::{ClockKind, Event, Input, Record},
+    input::{ClockKind, Event, Input, Record, RulesPublished},
 };
 
 use self::{
-    fingerprint::{Fingerprint, IdKey},
+    fingerprint::{Fingerprint, IdKey, once_for},
     ids::{IdMemory, Known, Lateness},
     world::World,
 };
@@ -30,6 +31,8 @@ use crate::book::Book;
 pub struct Admission {
     worlds: Map<Id, World>,
     ids: IdMemory,
+    /// Every player who has been imported, for good.
+    imported: Lookup<IdKey, ()>,
     received_at: Timestamp,
     /// How many records it has folded.
     position: u64,
@@ -43,8 +46,9 @@ pub struct Batch {
     /// The worlds that this batch has changed, as they now stand.
     worlds: Map<Id, World>,
     ids: Map<IdKey, Known>,
+    imported: Set<IdKey>,
     records: Vec<Record>,
-    /// One for each record. Strikes have none, as nobody can send them again.
+    /// One for each record. The clock's have none, as nobody can send them again.
     fingerprints: Vec<Option<Fingerprint>>,
 }
 
@@ -56,6 +60,7 @@ impl Admission {
             received_at: self.received_at.max(now.unwrap_or_default()),
             worlds: Map::default(),
             ids: Map::default(),
+            imported: Set::default(),
             records: Vec::new(),
             fingerprints: Vec::new(),
         }
@@ -69,15 +74,17 @@ impl Admission {
             return verdict;
         }
         let within_cap =
-            || key.zip(world).map_or(Ok(()), |(key, world)| world.check_cap(key, event, batch.received_at));
-        let book = match world::check(world, event, batch.now).and_then(|book| within_cap().map(|()| book)) {
-            Ok(book) => book,
-            Err(rejection) => return Verdict::Rejected(rejection),
-        };
+            key.zip(world).map_or(Ok(()), |(key, world)| world.check_cap(key, event, batch.received_at));
         // A clock that is catching up must not strike its nights on what happened after them.
         if let Some(now) = batch.now.filter(|_| world.is_some_and(|world| world.kind == ClockKind::Wall)) {
             self.strike(batch, &event.world, event.at.min(now), None, usize::MAX);
         }
+        // Only now, since the clock may have put another book in force.
+        let world = batch.worlds.get(&event.world).or_else(|| self.worlds.get(&event.world));
+        let book = match world::check(world, event, batch.now).and_then(|book| within_cap.map(|()| book)) {
+            Ok(book) => book,
+            Err(rejection) => return Verdict::Rejected(rejection),
+        };
         let book = book.map(Book::into_recorded);
         let key = key.map(|key| key.name.clone());
         let record = Record { event: event.clone(), received_at: batch.received_at, key, book };
@@ -113,7 +120,7 @@ impl Admission {
 
     /// Folds a record that another writer stored, or this one before it restarted.
     pub fn evolve(&mut self, record: &Record) {
-        let fingerprint = (!record.event.body.is_strike()).then(|| Fingerprint::of(&record.event));
+        let fingerprint = (!record.event.is_from_the_clock()).then(|| Fingerprint::of(&record.event));
         world::evolve(&mut self.worlds, record, fingerprint, self.position + 1);
         self.remember(record, fingerprint);
     }
@@ -133,6 +140,12 @@ impl Admission {
         let rejected = |reason, message| Some(Verdict::Rejected(Rejection::new(reason, message)));
         match self.known(batch, world, fingerprint.id) {
             Some(known) if known.content == fingerprint.content => Some(Verdict::Duplicate),
+            _ if once_for(event).is_some_and(|player| {
+                batch.imported.contains(&player) || self.imported.get(&player).is_some()
+            }) =>
+            {
+                rejected(RejectReason::AlreadyImported, "this player has been imported already".into())
+            }
             Some(_) => {
                 rejected(RejectReason::IdReused, format!("another event has the id {}", quote(&event.id)))
             }
@@ -154,13 +167,31 @@ impl Admission {
 
     fn strike(&self, batch: &mut Batch, world: &Id, until: Timestamp, cause: Option<&Id>, most: usize) {
         while batch.records.len() < most
-            && let Some(state) = batch.worlds.get(world).or_else(|| self.worlds.get(world))
-            && let Some((at, body)) = state.clock.due(until)
+            && let Some(state) =
+                batch.worlds.get(world).or_else(|| self.worlds.get(world)).filter(|state| !state.is_closed)
         {
-            let (id, world, cause) = (Id::literal("clock"), world.clone(), cause.cloned());
+            let boundary = state.clock.due(until);
+            // A book for the very instant of a boundary governs that boundary.
+            let (id, at, cause, body, book) =
+                match (state.books.due(boundary.as_ref().map_or(until, |(at, _)| *at)), boundary) {
+                    (Some((id, scheduled, book)), _) => {
+                        let published =
+                            RulesPublished { rules: scheduled.rules.clone(), note: scheduled.note.clone() };
+                        (
+                            id.clone(),
+                            scheduled.from,
+                            Some(id),
+                            Input::RulesPublished(published),
+                            Some(book.into_recorded()),
+                        )
+                    }
+                    (None, Some((at, body))) => (Id::literal("clock"), at, cause, body, None),
+                    (None, None) => return,
+                };
+            let (world, cause) = (world.clone(), cause.cloned());
             let mut event = Event { id, world, at, player: None, server: None, meta: None, cause, body };
             event.id = event.derived_id(0).into();
-            self.stage(batch, Record { event, received_at: batch.received_at, key: None, book: None }, None);
+            self.stage(batch, Record { event, received_at: batch.received_at, key: None, book }, None);
         }
     }
 
@@ -174,6 +205,7 @@ impl Admission {
         batch
             .ids
             .extend(fingerprint.map(|Fingerprint { id, content, .. }| (id, Known { content, position })));
+        batch.imported.extend(once_for(&record.event));
         batch.records.push(record);
         batch.fingerprints.push(fingerprint);
     }
@@ -181,6 +213,7 @@ impl Admission {
     fn remember(&mut self, record: &Record, fingerprint: Option<Fingerprint>) {
         self.received_at = self.received_at.max(record.received_at);
         self.position += 1;
+        once_for(&record.event).into_iter().for_each(|player| self.imported.insert(player, ()));
         if let Some(fingerprint) = fingerprint {
             self.ids.remember(fingerprint, &record.event, self.position, self.received_at);
         }

@@ -11,12 +11,13 @@ use tollgate_events::{
 };
 
 use super::{
+    books::{Books, overlaid},
     fingerprint::{Fingerprint, IdKey},
     ids::Known,
     key::{Key, given_by},
 };
 use crate::{
-    book::{Book, Overlay},
+    book::Book,
     clock::{self, Clock},
 };
 
@@ -34,7 +35,8 @@ pub(super) struct World {
     pub kind: ClockKind,
     pub clock: Clock,
     latest_at: Timestamp,
-    book: Book,
+    pub books: Books,
+    pub is_closed: bool,
     /// By key: the last UTC day on which it gave players anything, and how much.
     given: BTreeMap<Id, (i64, Amount)>,
 }
@@ -85,24 +87,23 @@ pub(super) fn evolve(
     position: u64,
 ) {
     let Event { world: id, at, body, .. } = &record.event;
-    let book = record.book.as_deref().map(Book::from_recorded);
-    match (worlds.get_mut(id), body, book, fingerprint) {
+    match (worlds.get_mut(id), body, &record.book, fingerprint) {
         (None, Input::WorldCreated(created), Some(book), Some(creation)) => {
             let clock = Clock::new(created.zone(), *at);
             let kind = created.clock.unwrap_or_default();
             let creation = (creation.id, Known { content: creation.content, position });
+            let (books, given) = (Books::new(Book::from_recorded(book)), BTreeMap::new());
             worlds.insert(
                 id.clone(),
-                World { creation, kind, clock, latest_at: *at, book, given: BTreeMap::new() },
+                World { creation, kind, clock, latest_at: *at, books, is_closed: false, given },
             );
         }
-        (Some(world), _, book, _) => {
+        (Some(world), ..) => {
             world.latest_at = world.latest_at.max(*at);
             world.clock.evolve(*at, body);
             world.count_against_cap(record);
-            if let Some(book) = book {
-                world.book = book;
-            }
+            world.books.evolve(record);
+            world.is_closed |= matches!(body, Input::WorldClosed(_));
         }
         // The services halt on such a record, loudly. Admission only has nothing to learn from it.
         (None, ..) => {}
@@ -124,6 +125,10 @@ pub(super) fn check(
                 format!("{} exists already", quote(&event.world)),
             ));
         }
+        // The right to be forgotten outlasts a season.
+        (Some(world), body) if world.is_closed && !matches!(body, Input::PlayerErased(_)) => {
+            return Err(Rejection::world_closed(&event.world));
+        }
         (Some(world), _) => world,
     };
     let advances = matches!(event.body, Input::ClockAdvanced(_));
@@ -135,6 +140,13 @@ pub(super) fn check(
             ));
         }
         ClockKind::Wall => check_against_real_time(event.at, now)?,
+        // Events can each run a month ahead of the last, with no strike, and one step must not strike all that.
+        ClockKind::Manual
+            if advances && world.clock.due(event.at.plus_s(-WALL_BEHIND_DAYS * DAY_S)).is_some() =>
+        {
+            let message = "the clock moves ten years at most in one step; advance it in several";
+            return Err(Rejection::new(RejectReason::InTheFuture, message));
+        }
         ClockKind::Manual => {
             let days = if advances { ADVANCE_AHEAD_DAYS } else { MANUAL_AHEAD_DAYS };
             if event.at > world.latest_at.plus_s(days * DAY_S) {
@@ -146,10 +158,7 @@ pub(super) fn check(
             }
         }
     }
-    match &event.body {
-        Input::RulesPublished(published) => overlaid(&world.book, &published.rules).map(Some),
-        _ => Ok(None),
-    }
+    world.books.check(event)
 }
 
 fn check_creation(created: &WorldCreated, at: Timestamp, now: Option<Timestamp>) -> Result<Book, Rejection> {
@@ -174,8 +183,4 @@ fn check_against_real_time(at: Timestamp, now: Option<Timestamp>) -> Result<(), 
         }
         _ => Ok(()),
     }
-}
-
-fn overlaid(book: &Book, overlay: &Overlay) -> Result<Book, Rejection> {
-    book.overlaid(overlay).map_err(|fault| Rejection::new(RejectReason::InvalidRules, fault.to_string()))
 }

@@ -30,6 +30,12 @@ pub type Overlay = serde_json::Map<String, serde_json::Value>;
 /// A commented overlay that changes nothing until a line is uncommented.
 pub const STARTER: &str = include_str!("starter.toml");
 
+/// Commented overlays for kinds of game, by name.
+pub const TEMPLATES: [(&str, &str); 2] = [
+    ("minecraft", include_str!("../../templates/minecraft.toml")),
+    ("farming", include_str!("../../templates/farming.toml")),
+];
+
 /// Overlays add up, so the limit on one event does not bound the book. It must fit in a state read.
 const MOST_BYTES: usize = 960 * 1024;
 
@@ -83,6 +89,13 @@ impl Book {
         let before = self.tree();
         let after = overlay::apply(before.clone(), overlay)?;
         Self::resolve(&after).map_err(|fault| hints::add(fault, &before, &after))
+    }
+
+    /// An overlay that makes this book of any other.
+    pub fn as_replacement(&self) -> Overlay {
+        let tree = self.tree();
+        let removal = (overlay::REMOVE.to_owned(), tree.keys().cloned().collect());
+        [removal].into_iter().chain(tree).collect()
     }
 
     fn resolve(tree: &Overlay) -> Result<Self, Fault> {

@@ -11,6 +11,7 @@ mod clock;
 mod companies;
 mod conservation;
 mod gate;
+mod life;
 mod menus;
 mod money;
 mod new_books;

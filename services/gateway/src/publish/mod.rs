@@ -133,9 +133,7 @@ impl Gateway {
 
     fn partition_for(&self, candidate: &Candidate) -> Result<Partition, Unfit> {
         let event = candidate.event();
-        let unknown =
-            || Unfit { id: Some(event.id.clone()), rejection: Rejection::unknown_world(&event.world) };
-        self.control.partition_of(&event.world).ok_or_else(unknown)
+        self.control.locate(&event.world).map_err(|rejection| Unfit { id: Some(event.id.clone()), rejection })
     }
 
     /// A world gets its partition before its `world.created` is stored. This also brings the control log up to

@@ -16,7 +16,7 @@ use axum::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tollgate_events::{Id, answer::Rejection, decision::Service};
+use tollgate_events::{Id, decision::Service};
 use tollgate_payout::view as payout;
 use tollgate_progression::view as progression;
 use tollgate_runtime::{Partition, Unanswered};
@@ -49,8 +49,7 @@ impl Gateway {
         if self.control.partition_of(&world).is_none() {
             self.control.catch_up().await?;
         }
-        let unknown = || Problem::not_found(Rejection::unknown_world(&world).message);
-        let partition = self.control.partition_of(&world).ok_or_else(unknown)?;
+        let partition = self.control.locate(&world).map_err(|why| Problem::not_found(why.message))?;
         Ok((world, partition))
     }
 }

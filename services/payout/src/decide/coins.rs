@@ -25,6 +25,9 @@ pub(super) fn transfer(turn: &Turn, Transfer { to, amount, currency }: &Transfer
     if to == turn.id {
         return Err(RefusalReason::SelfTransfer.because("a player cannot transfer to themselves"));
     }
+    if turn.rules.payout.shared_wallet.is_some() {
+        return Err(RefusalReason::SelfTransfer.because("all players share one wallet"));
+    }
     known_player(turn.world, to)?;
     charge(turn, Account::player(to), currency, *amount, &Id::literal("transfer")).map(Vec::from_iter)
 }
@@ -55,7 +58,7 @@ pub(super) fn charge(
     if turn.player.frozen {
         return Err(RefusalReason::WalletFrozen.because("nothing can leave a frozen wallet"));
     }
-    let wallet = Account::player(turn.id);
+    let wallet = turn.world.wallet_of(turn.id);
     let balance = turn.world.ledger.balance(&wallet, currency);
     if balance < amount {
         let message = format!("this takes {amount} {currency}, and the wallet holds {balance}");

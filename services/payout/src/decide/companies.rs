@@ -70,9 +70,10 @@ pub(super) fn payroll(world: &World, id: &Id) -> Result<Addressed, Refusal> {
 }
 
 pub(super) fn midnight_payroll(world: &World) -> Addressed {
-    if !world.rules.payout.companies.payroll_at_midnight {
-        return Vec::new();
-    }
+    if world.rules.payout.companies.payroll_at_midnight { all_payrolls(world) } else { Vec::new() }
+}
+
+pub(super) fn all_payrolls(world: &World) -> Addressed {
     world.companies.iter().flat_map(|(id, company)| payslips(id, company)).collect()
 }
 

@@ -2,26 +2,36 @@
 
 use tollgate_events::{
     Amount, Id,
+    decision::Addressed,
     derived::{Derived, Outcome},
     ledger::{Account, Move},
 };
 
 use crate::state::World;
 
-pub(super) fn post(world: &World, verdict: &Derived) -> Option<(Option<Id>, Outcome)> {
-    let (fine, reason) = match &verdict.body {
-        Outcome::PlayerPassedOut(night) => (night.fine, Id::literal("passed_out")),
-        Outcome::KnockoutSuffered(knockout) => (knockout.fine, Id::literal("knocked_out")),
-        _ => return None,
+pub(super) fn post(world: &World, verdicts: &[Derived]) -> Addressed {
+    let (currency, mut taken) = (&world.rules.payout.currency, Amount::ZERO);
+    let post = |verdict: &Derived| {
+        let (fine, reason) = match &verdict.body {
+            Outcome::PlayerPassedOut(night) => (night.fine, Id::literal("passed_out")),
+            Outcome::KnockoutSuffered(knockout) => (knockout.fine, Id::literal("knocked_out")),
+            _ => return None,
+        };
+        let from = world.wallet_of(verdict.player.as_ref()?);
+        let amount =
+            (world.ledger.balance(&from, currency) - taken).share_down(fine.rate).min(fine.most.amount());
+        // One night can fine a shared wallet many times.
+        if world.rules.payout.shared_wallet.is_some() {
+            taken += amount;
+        }
+        let entry = Move {
+            from,
+            to: Account::system_for("fine", &reason),
+            currency: currency.clone(),
+            amount,
+            reason,
+        };
+        (amount > Amount::ZERO).then(|| (verdict.player.clone(), Outcome::CoinsMoved(entry)))
     };
-    let (wallet, currency) = (Account::player(verdict.player.as_ref()?), &world.rules.payout.currency);
-    let amount = world.ledger.balance(&wallet, currency).share_down(fine.rate).min(fine.most.amount());
-    let entry = Move {
-        from: wallet,
-        to: Account::system_for("fine", &reason),
-        currency: currency.clone(),
-        amount,
-        reason,
-    };
-    (amount > Amount::ZERO).then(|| (verdict.player.clone(), Outcome::CoinsMoved(entry)))
+    verdicts.iter().filter_map(post).collect()
 }

@@ -6,6 +6,8 @@ mod coins;
 mod companies;
 mod finds;
 mod fines;
+mod import;
+mod pooling;
 mod professions;
 mod reversals;
 mod shop;
@@ -43,6 +45,7 @@ pub(crate) fn input(world: &World, event: &Event, verdicts: &[Derived]) -> Vec<D
     let turn = event.player.as_ref().map(|id| Turn::new(world, event, id));
     let mut addressed = match (&event.body, &turn) {
         (Input::DayBegan(_), _) => companies::midnight_payroll(world),
+        (Input::WorldClosed(_), _) => companies::all_payrolls(world),
         (Input::PayrollRequested(choice), _) => companies::payroll(world, &choice.company)
             .unwrap_or_else(|refusal| to_sender(event, Err(refusal))),
         (Input::ReversalOrdered(reversal), _) => {
@@ -52,9 +55,13 @@ pub(crate) fn input(world: &World, event: &Event, verdicts: &[Derived]) -> Vec<D
         (_, Some(turn)) => to_sender(event, players_input(turn, verdicts)),
         (_, None) => Vec::new(),
     };
-    addressed.extend(verdicts.iter().filter_map(|verdict| fines::post(world, verdict)));
-    if !world.debtors.is_empty() {
-        addressed.extend(reversals::repayments(world, &addressed));
+    addressed.extend(fines::post(world, verdicts));
+    addressed.extend(reversals::repayments(world, &addressed, 0));
+    // What a reversal puts back in a player's own wallet is on its way further back.
+    if !matches!(event.body, Input::ReversalOrdered(_)) {
+        let pooled_from = addressed.len();
+        addressed.extend(pooling::of(world, &addressed));
+        addressed.extend(reversals::repayments(world, &addressed, pooled_from));
     }
     Service::Payout.derive(event, turn.map_or(event.at, |turn| turn.now), addressed)
 }
@@ -70,6 +77,7 @@ fn players_input(turn: &Turn, verdicts: &[Derived]) -> Decision {
         Input::ProfessionSelected(choice) => professions::select(turn, &choice.profession),
         Input::ProfessionDropped(choice) => professions::drop(turn, &choice.profession),
         Input::MasterySelected(choice) => professions::choose_mastery(turn, choice),
+        Input::PlayerImported(import) => Ok(import::open(turn, import)),
         Input::XpGranted(grant) => professions::grant_xp(turn, grant),
         Input::CoinsGranted(grant) => coins::grant(turn, grant),
         Input::CoinsSpent(spend) => coins::spend(turn, spend),

@@ -67,18 +67,26 @@ fn take_back(
     Ok(taken.collect())
 }
 
-/// What comes into a debtor's wallet goes to the debt first.
-pub(super) fn repayments(world: &World, decided: &Addressed) -> Addressed {
+/// What comes into a debtor's wallet, by the events of `decided` that start at `from`, goes to the debt first.
+pub(super) fn repayments(world: &World, decided: &Addressed, from: usize) -> Addressed {
+    if world.debtors.is_empty() {
+        return Vec::new();
+    }
+    let moves = |events| {
+        <[_]>::iter(events)
+            .flat_map(|(player, outcome): &(Option<Id>, Outcome)| outcome.moves(player.as_ref()))
+    };
     let mut income = Map::<(&Id, Id), Amount>::default();
-    let moves = decided.iter().flat_map(|(player, outcome)| outcome.moves(player.as_ref()));
-    for entry in moves.filter(|entry| entry.to.kind == AccountKind::Player) {
+    for entry in moves(&decided[from..]).filter(|entry| entry.to.kind == AccountKind::Player) {
         if let Some(debtor) = world.debtors.get(entry.to.owner.as_str()) {
             *income.entry((debtor, entry.currency)).or_default() += entry.amount;
         }
     }
     let repayment = |((debtor, currency), income): ((&Id, Id), Amount)| {
         let debt = Account::debt_of(debtor);
-        let amount = income.min(-world.ledger.balance(&debt, &currency));
+        let repaid = moves(&decided[..from]).filter(|entry| entry.to == debt && entry.currency == currency);
+        let amount =
+            income.min(-world.ledger.balance(&debt, &currency) - repaid.map(|entry| entry.amount).sum());
         Some((
             Some(debtor.clone()),
             recovered(Account::player(debtor), debt, &currency, amount, "repayment")?,

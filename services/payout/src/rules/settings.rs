@@ -7,6 +7,9 @@ sections! {
     pub struct Settings {
         /// What actions pay in, and what an amount means when it names no currency.
         pub currency: Id,
+        /// The id of one wallet that every player earns into and spends from, as in a co-op.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub shared_wallet: Option<Id>,
         pub slots: Slots,
         pub afk: Afk,
         pub placed_blocks: PlacedBlocks,

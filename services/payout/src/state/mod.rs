@@ -17,6 +17,7 @@ use tollgate_events::{
     Amount, Dice, Factor, Id, Lookup, Map, Set, Timestamp,
     decision::{Impossible, InForce},
     input::{ClockKind, Record, WorldCreated},
+    ledger::Account,
 };
 use uuid::Uuid;
 
@@ -58,7 +59,7 @@ pub(crate) struct Company {
 impl World {
     pub(crate) fn new(input: &Record, created: &WorldCreated) -> Result<Self, Impossible> {
         let (rules, created_at) = (input.rules::<Rules>()?, input.event.at);
-        Ok(Self {
+        let mut world = Self {
             past_ranks: rank_factors(&rules).collect(),
             rules,
             rules_version: 1,
@@ -74,14 +75,29 @@ impl World {
             debtors: Set::default(),
             land: Land::default(),
             rushes: Rushes::default(),
-        })
+        };
+        world.admit_shared_wallet();
+        Ok(world)
     }
 
     pub(crate) fn adopt(&mut self, input: &Record) -> Result<(), Impossible> {
         self.rules = input.rules()?;
         self.past_ranks.extend(rank_factors(&self.rules));
         self.rules_version += 1;
+        self.admit_shared_wallet();
         Ok(())
+    }
+
+    /// The account that a player spends from.
+    pub(crate) fn wallet_of(&self, player: &Id) -> Account {
+        Account::player(self.rules.payout.shared_wallet.as_ref().unwrap_or(player))
+    }
+
+    /// A shared wallet counts as a player, so that it can owe and be paid back as any other.
+    fn admit_shared_wallet(&mut self) {
+        if let Some(id) = &self.rules.payout.shared_wallet {
+            self.players.entry(id.clone()).or_default();
+        }
     }
 
     pub(crate) fn ladder(&self) -> Ladder<'_> {

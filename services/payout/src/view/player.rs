@@ -84,7 +84,7 @@ impl<'a> PlayerView<'a> {
         player: &'a Player,
         now: Option<Timestamp>,
     ) -> Self {
-        let wallet = Account::player(id);
+        let wallet = world.wallet_of(id);
         let currency = &world.rules.payout.currency;
         let balance = world.ledger.balance(&wallet, currency);
         let as_of = player.applies_at(world.clock_kind.now(world.clock, now));

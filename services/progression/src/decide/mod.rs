@@ -11,7 +11,7 @@ mod worship;
 
 use tollgate_events::{
     Count, Id, Timestamp,
-    decision::{Decision, Service, to_sender},
+    decision::{Addressed, Decision, Service, to_sender},
     derived::{Derived, Refusal, RefusalReason},
     diagnose::quote,
     input::{Event, Input},
@@ -39,6 +39,8 @@ pub(crate) fn input(world: &World, event: &Event) -> Vec<Derived> {
         (Input::NightEnded(strike), _) => {
             Service::Progression.derive(event, event.at, night::end(world, strike.day, event.at))
         }
+        // No night will come to apply the levels that have been earned.
+        (Input::WorldClosed(_), _) => Service::Progression.derive(event, event.at, levels_due(world, preset)),
         (_, Some(player)) => {
             let turn = Turn {
                 rules,
@@ -55,17 +57,23 @@ pub(crate) fn input(world: &World, event: &Event) -> Vec<Derived> {
 
 /// Where levels apply at once, a lower curve promotes at once too.
 pub(crate) fn new_book(world: &World, event: &Event, Rules { preset, .. }: &Rules) -> Vec<Derived> {
-    let promoted = world.players.iter().filter(|_| !preset.levels.overnight).flat_map(|(id, player)| {
+    let promoted = if preset.levels.overnight { Vec::new() } else { levels_due(world, preset) };
+    Service::Progression.derive(event, event.at, promoted)
+}
+
+fn levels_due(world: &World, preset: &Preset) -> Addressed {
+    let promoted = world.players.iter().flat_map(|(id, player)| {
         skills::apply_levels(Sheet { preset, player }, &[])
             .into_iter()
             .map(|outcome| (Some(id.clone()), outcome))
     });
-    Service::Progression.derive(event, event.at, promoted.collect())
+    promoted.collect()
 }
 
 fn players_input(turn: Turn, event: &Event) -> Decision {
     match &event.body {
         Input::ActionPerformed(action) => Ok(effort::spend(turn, action)),
+        Input::PlayerImported(import) => Ok(Vec::from_iter(skills::import(turn, import))),
         Input::XpGranted(grant) => skills::grant(turn, grant),
         Input::FoodConsumed(food) => body::eat(turn, &food.item),
         Input::BedEntered(_) => Ok(body::lie_down(turn)),

@@ -1,10 +1,10 @@
-//! Granted XP, and applying levels.
+//! Granted and imported XP, and applying levels.
 
 use tollgate_events::{
-    Id,
+    Amount, Id,
     decision::{Decision, look_up},
-    derived::{Gauges, LevelReached, Outcome, Refill, RefusalReason, SkillXp},
-    input::XpGrant,
+    derived::{Gauges, LevelReached, Outcome, Refill, RefusalReason, SkillXp, SkillsImported},
+    input::{Import, XpGrant},
 };
 
 use super::Turn;
@@ -17,6 +17,20 @@ pub(super) fn grant(turn: Turn, grant: &XpGrant) -> Decision {
     let gained = SkillXp { skill: skill.clone(), amount: grant.amount };
     let levels = levels_at_once(turn.sheet, std::slice::from_ref(&gained));
     Ok([Outcome::SkillTrained(gained)].into_iter().chain(levels).collect())
+}
+
+/// Levels hold at once, in any preset.
+pub(super) fn import(turn: Turn, import: &Import) -> Option<Outcome> {
+    let known = import
+        .skills
+        .iter()
+        .filter(|(skill, xp)| turn.preset.skills.contains_key(*skill) && xp.amount() > Amount::ZERO);
+    let xp: Vec<_> = known.map(|(skill, xp)| SkillXp { skill: skill.clone(), amount: xp.amount() }).collect();
+    let reached = |SkillXp { skill, amount }: &SkillXp| {
+        Some(LevelReached { skill: skill.clone(), level: turn.sheet.levels_due(skill, *amount).next_back()? })
+    };
+    let levels = xp.iter().filter_map(reached).collect();
+    (!xp.is_empty()).then_some(Outcome::SkillsImported(SkillsImported { xp, levels }))
 }
 
 pub(super) fn levels_at_once(sheet: Sheet, gained: &[SkillXp]) -> Vec<Outcome> {

@@ -127,6 +127,10 @@ impl<R: BufRead> Reader<R> {
         }))
     }
 
+    pub(super) fn bytes_read(&self) -> u64 {
+        self.hasher.count()
+    }
+
     fn line(&mut self) -> io::Result<Vec<u8>> {
         let mut line = Vec::new();
         (&mut self.source).take(LONGEST_LINE).read_until(b'\n', &mut line)?;

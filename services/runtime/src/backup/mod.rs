@@ -1,9 +1,12 @@
 //! Copies all that is truth on NATS to a file, and back: the logs, the control log and the display names.
 
 mod file;
+mod free;
+mod open;
 mod restore;
 mod save;
 
+pub use open::BackupFile;
 pub use restore::{Dropped, Restored, restore};
 pub use save::{Saved, save};
 

@@ -72,7 +72,7 @@ pub async fn restore(
         match entry {
             Entry::Name { key, name } => {
                 restored.names += 1;
-                unwritten.insert(key, name);
+                unwritten.insert(key, Some(name));
                 if unwritten.len() >= NAMES_AT_ONCE {
                     names.put_all(unwritten.drain(..).collect()).await?;
                 }

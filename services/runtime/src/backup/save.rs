@@ -8,7 +8,7 @@ use super::{
     Error,
     file::{Entry, Source, Writer},
 };
-use crate::{Broker, INPUT_LOG, Names, Store, Stream, log::Chain};
+use crate::{Broker, INPUT_LOG, Names, Partition, Store, Stream, log::Chain};
 
 const AT_ONCE: u64 = 16;
 
@@ -23,8 +23,16 @@ pub struct Saved {
 }
 
 /// Traffic may flow: each log's end is fixed before the end of any log that its writer reads.
-pub async fn save(broker: &Broker, out: impl Write, progress: impl Fn(u64)) -> Result<Saved, Error> {
-    let partitions = broker.stored_partitions().await?;
+///
+/// With `only` it is an archive: that partition's logs, with no keys, and no names that an erasure could miss.
+pub async fn save(
+    broker: &Broker,
+    only: Option<Partition>,
+    out: impl Write,
+    progress: impl Fn(u64),
+) -> Result<Saved, Error> {
+    let mut partitions = broker.stored_partitions().await?;
+    partitions.retain(|partition| only.is_none_or(|only| only == *partition));
     if partitions.is_empty() {
         return Err(Error::Refused("this NATS holds no Tollgate logs".into()));
     }
@@ -37,15 +45,19 @@ pub async fn save(broker: &Broker, out: impl Write, progress: impl Fn(u64)) -> R
     }
     // Upstream first, so that a restore can check each cursor against what it has copied already.
     logs.reverse();
-    // A world is placed before it is created, so this end is fixed last.
-    let control = broker.control_stream().await?;
-    logs.push((Source::Control, control.last_seq().await?, control));
+    if only.is_none() {
+        // A world is placed before it is created, so this end is fixed last.
+        let control = broker.control_stream().await?;
+        logs.push((Source::Control, control.last_seq().await?, control));
+    }
 
     let (mut file, mut saved) =
         (Writer::new(out)?, Saved { partitions: partitions.len(), ..Saved::default() });
     // A name is written before its join, so every join up to those ends has one by now.
     let (names, mut after) = (Names::open(broker).await?, 0);
-    while let Some((batch, last)) = names.stored_after(after).await? {
+    while only.is_none()
+        && let Some((batch, last)) = names.stored_after(after).await?
+    {
         (after, saved.names) = (last, saved.names + batch.len() as u64);
         batch.into_iter().try_for_each(|(key, name)| file.write(Entry::Name { key, name }))?;
     }

@@ -6,6 +6,7 @@
 mod shelf;
 
 pub use shelf::{Bucket, Shelf};
+pub(crate) use shelf::{STREAM, subjects_of};
 
 use std::time::Duration;
 
@@ -17,7 +18,7 @@ use tollgate_events::to_json;
 use crate::{Hash, LogError, Unavailable, log::Cursors, metrics::Labels};
 
 /// The state is packed with no field names, so any change to a stateful type needs a new number here.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 const BUILD: &str = env!("CARGO_PKG_VERSION");
 const SLOTS: [&str; 2] = ["a", "b"];
 /// How long the logs must stand still for the service to count as idle.

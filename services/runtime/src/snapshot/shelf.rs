@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{Pace, Snapshots};
 use crate::{Broker, Partition, Unavailable, metrics::Labels};
 
-const STREAM: &str = "TOLLGATE_SNAPSHOTS";
+pub(crate) const STREAM: &str = "TOLLGATE_SNAPSHOTS";
 
 /// One service's values, by key. Each replaces the one before.
 pub trait Shelf: Clone + Send + Sync + 'static {
@@ -29,6 +29,10 @@ pub trait Shelf: Clone + Send + Sync + 'static {
 pub struct Bucket {
     broker: Broker,
     prefix: String,
+}
+
+pub(crate) fn subjects_of(partition: Partition) -> String {
+    format!("tollgate.snapshot.{partition}.>")
 }
 
 impl Broker {

@@ -117,6 +117,6 @@ fn state_of_another_shape_has_another_snapshot_format() {
     ];
     assert_eq!(
         (snapshot::FORMAT, sizes.map(|packed| packed.unwrap().len() - book)),
-        (1, [2039, 225, 721, 870])
+        (2, [2044, 225, 721, 870])
     );
 }

@@ -1,7 +1,9 @@
+mod cancel;
 mod check;
 mod diff;
 mod init;
 mod publish;
+mod rollback;
 mod show;
 
 use std::{io::Read, path::Path};
@@ -22,6 +24,8 @@ pub(crate) enum Rules {
     Check(check::Check),
     Diff(diff::Diff),
     Publish(publish::Publish),
+    Rollback(rollback::Rollback),
+    Cancel(cancel::Cancel),
     Init(init::Init),
     /// Print a JSON Schema for overlays, which gives editors completion
     #[command(after_help = "Example:\n  tollgate rules schema > rules.schema.json")]
@@ -35,6 +39,8 @@ impl Rules {
             Self::Check(check) => check.run().await,
             Self::Diff(diff) => diff.run().await,
             Self::Publish(publish) => publish.run().await,
+            Self::Rollback(rollback) => rollback.run().await,
+            Self::Cancel(cancel) => cancel.run().await,
             Self::Init(init) => init.run(),
             Self::Schema => Ok(output::line(format_args!("{:#}", book::json_schema()))?),
         }
@@ -72,6 +78,10 @@ pub(super) struct Current {
 }
 
 impl Current {
+    pub(super) fn book(&self) -> Book {
+        Book::from_recorded(&self.rules)
+    }
+
     /// A `manual` world may be years from the real time, in either direction.
     pub(super) fn now(&self) -> Timestamp {
         match self.clock {
@@ -89,7 +99,7 @@ pub(super) async fn current(connection: &Connection, world: &Id) -> Result<Curre
 /// The payout service has the current book, and SQL has every one.
 async fn book_of(connection: &Connection, world: &Id, version: Option<u32>) -> Result<Book> {
     let Some(version) = version else {
-        return Ok(Book::from_recorded(&current(connection, world).await?.rules));
+        return Ok(current(connection, world).await?.book());
     };
     let book = connection.database().await?.rule_book(world, version).await?;
     Ok(book.ok_or_else(|| No(format!("the world {} has no rule book {version}", quote(world))))?)

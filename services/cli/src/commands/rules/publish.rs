@@ -2,43 +2,71 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use tollgate_engine::book::Book;
-use tollgate_events::{Id, Text, answer::Status, diagnose::quote};
+use tollgate_engine::book::{Book, Overlay};
+use tollgate_events::{Id, Text, Timestamp, answer::Status, diagnose::quote};
 
-use super::{current, diff, lay};
+use super::{Current, current, diff, lay};
 use crate::{connection::Connection, outcome::No, output};
 
 /// Lay an overlay on a world's book. It governs every event stored after it, and none before
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tollgate rules publish rules.toml --world main --note \"5% tax\"")]
+#[command(after_help = "Examples:
+  tollgate rules publish rules.toml --world main --note \"5% tax\"
+  tollgate rules publish weekend.toml --world main --at 2030-01-04T18:00:00Z")]
 pub(crate) struct Publish {
     /// A TOML overlay; `-` is standard input
     file: PathBuf,
     #[arg(long)]
     world: Id,
+    #[command(flatten)]
+    release: Release,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Release {
+    /// Not now, but when the world's clock reaches this time
+    #[arg(long, value_name = "TIME")]
+    at: Option<Timestamp>,
     /// Why, for whoever reads the history
     #[arg(long)]
-    note: Option<Text>,
+    pub note: Option<Text>,
     /// Print the new version and the changes as JSON
     #[arg(long)]
     json: bool,
-    #[command(flatten)]
-    connection: Connection,
 }
 
 impl Publish {
     pub(super) async fn run(self) -> Result<()> {
         let before = current(&self.connection, &self.world).await?;
-        let base = Book::from_recorded(&before.rules);
-        let (source, book) = lay(&self.file, &base)?;
-        let changes = base.changes_to(&book);
+        let (source, book) = lay(&self.file, &before.book())?;
+        self.release.send(&self.connection, &self.world, &before, source.overlay(), &book).await
+    }
+}
 
-        // The id names the version that it makes, so of two who publish on the same one, the second is told.
-        let version = before.version + 1;
-        let data = json!({ "rules": source.overlay(), "note": self.note });
-        let id = format!("tollgate-rules-{version}");
-        let event = json!({ "id": id, "world": self.world, "type": "rules.published", "at": before.now(), "data": data });
-        let answers = self.connection.gateway()?.send(event.to_string().into()).await?;
+impl Release {
+    /// `book` is what `overlay` makes of the book `before`.
+    pub(super) async fn send(
+        &self,
+        connection: &Connection,
+        world: &Id,
+        before: &Current,
+        overlay: &Overlay,
+        book: &Book,
+    ) -> Result<()> {
+        let (at, version) = (before.now(), self.at.is_none().then_some(before.version + 1));
+        let mut data = json!({ "rules": overlay, "note": self.note });
+        let (id, type_name) = match version {
+            // The id names the version that it makes, so of two who publish on the same one, the second is told.
+            Some(version) => (format!("tollgate-rules-{version}"), "rules.published"),
+            None => {
+                data["from"] = json!(self.at);
+                (format!("tollgate-schedule-{}", at.micros()), "rules.scheduled")
+            }
+        };
+        let event = json!({ "id": id, "world": world, "type": type_name, "at": at, "data": data });
+        let answers = connection.gateway()?.send(event.to_string().into()).await?;
         let answer = answers.results.first().context("the gateway gave no answer")?;
         if answer.status == Status::Rejected {
             let (reason, message) =
@@ -51,12 +79,16 @@ impl Publish {
             return Err(No(format!("{reason}: {message}{hint}")).into());
         }
 
+        let changes = before.book().changes_to(book);
         if self.json {
             return Ok(output::json(
-                &json!({ "world": self.world, "version": version, "changes": changes }),
+                &json!({ "world": world, "version": version, "from": self.at, "changes": changes }),
             )?);
         }
         changes.iter().try_for_each(|change| output::line(diff::describe(change)))?;
-        Ok(output::line(format_args!("rule book {version} is in force in {}", quote(&self.world)))?)
+        Ok(output::line(match self.at {
+            Some(from) => format!("this is scheduled for {from} in {}", quote(world)),
+            None => format!("rule book {} is in force in {}", before.version + 1, quote(world)),
+        })?)
     }
 }

@@ -124,6 +124,14 @@ fn rejection(reason: RejectReason) -> Advice {
         WorldExists => {
             ("Another event created this world", "Go on with it; `rules.published` changes its rules")
         }
+        WorldClosed => (
+            "The world has had its `world.closed`",
+            "Send it to the next [season](live-game.md#seasons)'s world",
+        ),
+        AlreadyImported => (
+            "This player has been imported into this world",
+            "Nothing. To correct a balance, grant or reverse",
+        ),
         TooLate => (
             "Ids this old are forgotten for this player and server, so it may have been stored",
             "Drop it, or look for it in SQL. Never send it again under a new id",

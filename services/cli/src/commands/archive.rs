@@ -1,0 +1,81 @@
+use std::{io::BufWriter, path::PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+use tollgate_audit::{Scope, archive};
+use tollgate_runtime::{
+    Partition,
+    backup::{self, BackupFile},
+    control::Control,
+};
+
+use crate::{connection::Connection, outcome::No, output};
+
+/// Move a partition whose worlds are all closed to a file, and free its streams, its names and its rows in SQL
+///
+/// The file is audited before anything is deleted. If it is cut short, run it again.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  tollgate archive spring.archive --partition 1 && tollgate audit --archive spring.archive"
+)]
+pub(crate) struct Archive {
+    file: PathBuf,
+    #[arg(long, value_name = "N")]
+    partition: Partition,
+    /// Print the worlds as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Archive {
+    pub(crate) async fn run(self) -> Result<()> {
+        let (broker, partition) = (self.connection.broker().await?, self.partition);
+        let (maintenance, mut database) =
+            (self.connection.maintenance().await?, self.connection.database().await?);
+        let control = Control::open(&broker, &[]).await?;
+        if !control.is_archived(partition) {
+            ensure!(
+                control.partitions().contains(&partition),
+                No(format!("there is no partition {partition}"))
+            );
+            ensure!(
+                !self.file.exists(),
+                No(format!("{} is there already, and may be the only copy of another", self.file.display()))
+            );
+            let closed = archive::closed_worlds(&broker, partition).await?;
+            control.check_all_closed(partition, &closed).map_err(No)?;
+            self.connection.gateway()?.wait_for_all().await?;
+            output::replace_file(&self.file, async |file| {
+                let saved = backup::save(&broker, Some(partition), BufWriter::new(&*file), |_| {}).await?;
+                ensure!(saved.faults.is_empty(), No(saved.faults.join("\n")));
+                let written = BackupFile::open(file.try_clone()?)?;
+                let report =
+                    output::replaying(|progress| archive::audit(&written, Scope::default(), progress))
+                        .await?;
+                ensure!(
+                    report.mismatches == 0,
+                    No("the partition does not audit clean; see `tollgate audit`".into())
+                );
+                Ok(())
+            })
+            .await?;
+            // Only now that the file is on the disk.
+            control.archive(partition, &closed).await?.map_err(No)?;
+        }
+        let worlds = control.worlds_in(partition);
+        maintenance.free(partition, &worlds).await.context(
+            "the partition is archived, and not yet freed; set TOLLGATE_NATS_MAINTENANCE_URL to a NATS user who may \
+             delete streams, and run this again",
+        )?;
+        database.forget(partition, &worlds).await?;
+        Ok(match self.json {
+            true => output::json(&json!({ "partition": partition, "worlds": worlds })),
+            false => output::line(format_args!(
+                "partition {partition} is archived and freed, with {} worlds",
+                worlds.len()
+            )),
+        }?)
+    }
+}

@@ -1,0 +1,68 @@
+//! Makes one player's object fit for an event, whichever kind of file it came from.
+
+use serde_json::{Map as Object, Value, json};
+use tollgate_events::{
+    Amount, Id,
+    diagnose::{self, Fault, FaultKind, quote},
+};
+use tollgate_files::unspoilt;
+
+pub(crate) fn take_player(object: &mut Object<String, Value>) -> Result<Id, Fault> {
+    let player = object.shift_remove("player").filter(|player| !player.is_null());
+    let player = player.ok_or_else(|| Fault::new(FaultKind::MissingKey, &["player"], "is required"))?;
+    let wrong = |why: String| Fault::value(&["player"], why);
+    if let Some(text) = player.as_str() {
+        unspoilt(text).map_err(wrong)?;
+        if text.strip_suffix(".0").is_some_and(|digits| digits.parse::<u128>().is_ok()) {
+            return Err(wrong(format!(
+                "{} is an id that has been through a float; export it as text",
+                quote(text)
+            )));
+        }
+    }
+    diagnose::parse(&player.to_string()).map_err(|fault| fault.under("player"))
+}
+
+/// Drops what is ignored or null, and rounds the amounts. It gives how many of those changed.
+pub(crate) fn tidy(object: &mut Object<String, Value>, ignored: &[String]) -> Result<u64, Fault> {
+    object.retain(|field, value| !value.is_null() && !is_ignored(ignored, field, None));
+    let mut rounded = 0;
+    for (field, value) in object {
+        if let Value::Object(entries) = value {
+            entries.retain(|key, value| !value.is_null() && !is_ignored(ignored, field, Some(key)));
+        }
+        match (field.as_str(), value) {
+            ("balance", amount) => rounded += round(amount, &[field])?,
+            ("balances" | "xp" | "skills", Value::Object(amounts)) => {
+                for (key, amount) in amounts {
+                    rounded += round(amount, &[field, key])?;
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(rounded)
+}
+
+pub(crate) fn is_ignored(ignored: &[String], field: &str, key: Option<&str>) -> bool {
+    ignored
+        .iter()
+        .any(|name| name == field || (key.is_some() && name.split_once('.') == key.map(|key| (field, key))))
+}
+
+fn round(amount: &mut Value, path: &[&str]) -> Result<u64, Fault> {
+    let text = match &amount {
+        Value::String(text) => text.as_str(),
+        Value::Number(number) => number.as_str(),
+        _ => return Err(Fault::value(path, "must be a number")),
+    };
+    let (nearest, is_exact) = Amount::nearest(text).map_err(|why| Fault::value(path, why))?;
+    if nearest < Amount::ZERO {
+        return Err(Fault::value(
+            path,
+            format!("{} is below zero, and debts cannot be imported", quote(text)),
+        ));
+    }
+    *amount = json!(nearest);
+    Ok(u64::from(!is_exact))
+}

@@ -1,0 +1,99 @@
+//! Every form of a file gives the same players, or a message that names the cause.
+#![cfg(test)]
+
+use std::io::Cursor;
+
+use serde_json::{Value, json};
+use tollgate_engine::{book::Book, import::Vocabulary};
+use tollgate_events::{Id, Timestamp};
+use tollgate_files::Decimal;
+use tollgate_import::{Options, Players, Totals};
+
+const CLEAN: &str = "player,name,balance,professions,xp.miner,skill.mining\n\
+                     76561198000000001,\"Ash, Jr\",1234.5,miner;chef,10,\nbo,,0,,,2.25\n";
+
+/// Each row as its player and data, or as its fault.
+fn read(text: &str, decimal: Option<Decimal>, ignored: &[&str]) -> Result<(Vec<Value>, Totals), String> {
+    let (world, at, vocabulary) =
+        (Id::literal("w"), Timestamp::default(), Vocabulary::of(&Book::default()).unwrap());
+    let options = Options {
+        world,
+        at,
+        vocabulary,
+        decimal,
+        ignored: ignored.iter().map(|name| name.to_string()).collect(),
+    };
+    let text = tollgate_files::decode(Cursor::new(text.to_owned()), None).unwrap();
+    let mut players = Players::new(text, options).unwrap()?;
+    let rows = players.by_ref().map(Result::unwrap).map(|row| match row.event {
+        Ok(event) => serde_json::from_str::<Value>(&event)
+            .map(|event| json!([event["player"], event["data"]]))
+            .unwrap(),
+        Err(why) => json!(format!("{}: {why}", row.line)),
+    });
+    Ok((rows.collect(), players.totals))
+}
+
+#[test]
+fn spreadsheet_forms_and_json_give_the_same_players() {
+    let expected = [
+        json!(["76561198000000001", { "name": "Ash, Jr", "balance": "1234.5", "professions": ["miner", "chef"], "xp": { "miner": "10" } }]),
+        json!(["bo", { "balance": "0", "skills": { "mining": "2.25" } }]),
+    ];
+    let european = "\u{feff}Players, March\r\n\r\nPLAYER;Name;Balance;Professions;XP.Miner;Skill.Mining\r\n\
+                    76561198000000001;Ash, Jr;1.234,5;miner, chef;10;\r\n;;;;;\r\nbo;;0;;;2,25\r\n";
+    let lines = r#"{"player":"76561198000000001","name":"Ash, Jr","balance":1234.5,"professions":["miner","chef"],"xp":{"miner":1e1}}
+                   {"player":"bo","name":null,"balance":0.0,"skills":{"mining":"2.25"}}"#;
+    for (text, decimal) in [(CLEAN, None), (european, Some(Decimal::Comma)), (lines, None)] {
+        let (rows, totals) = read(text, decimal, &[]).unwrap();
+        assert_eq!(rows, expected);
+        assert_eq!(
+            json!(totals),
+            json!({ "rows": 2, "bad": 0, "balances": { "coin": "1234.5" }, "rounded": 0 })
+        );
+    }
+    assert!(read(european, None, &[]).unwrap().0[0].as_str().unwrap().contains("--decimal comma"));
+}
+
+#[test]
+fn dust_is_rounded_and_counted() {
+    let text = "player,balance\na,0.30000000000000004\nb,5.551115123125783E-17\nc,-1.4e-14\nd,99.99999999999999\ne,7\n";
+    let (rows, totals) = read(text, None, &[]).unwrap();
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| &row[1]["balance"])), ["0.3", "0", "0", "100", "7"]);
+    assert_eq!(json!([totals.rounded, totals.balances]), json!([4, { "coin": "107.3" }]));
+}
+
+#[test]
+fn each_bad_row_is_named_and_counts_in_no_total() {
+    let text = "player,balance,professions\n7.66E+16,1,\na,-5,\nb,lots,\nc,1,minor\nd,2,\nd,3,\n,4,\ne,1.2E+07,\n12.0,1,\nf,1e13,\n";
+    let (rows, totals) = read(text, None, &[]).unwrap();
+    let faults: Vec<_> = rows.iter().filter_map(Value::as_str).collect();
+    let expected = [
+        "2: player: `7.66E+16` is a number that a spreadsheet has rounded",
+        "3: balance: `-5` is below zero",
+        "4: balance: `lots` is not a number",
+        "5: professions: the book has no profession `minor`; did you mean `miner`?",
+        "7: player: `d` is on line 6 too",
+        "8: player: is required",
+        "9: balance: `1.2E+07` is a number that a spreadsheet has rounded",
+        "10: player: `12.0` is an id that has been through a float",
+        "11: balance: `10000000000000` is outside the limits",
+    ];
+    assert_eq!(faults.len(), expected.len(), "{faults:#?}");
+    faults.iter().zip(expected).for_each(|(fault, start)| assert!(fault.starts_with(start), "{fault}"));
+    assert_eq!(json!([totals.rows, totals.bad, totals.balances]), json!([10, 9, { "coin": "2" }]));
+    let too_large = read(r#"{"player":76561198000000001}"#, None, &[]).unwrap().0;
+    assert!(too_large[0].as_str().unwrap().contains("may have been rounded"));
+}
+
+#[test]
+fn a_column_that_is_not_known_stops_the_file_unless_it_is_ignored() {
+    let text = "player,name,balanse,Last Login,xp.miner,xp.chef\na,A,1,May,1,2\n";
+    assert!(read(text, None, &[]).unwrap_err().contains("unknown column `balanse`; did you mean `balance`?"));
+    let rows = read(text, None, &["balanse", "last login", "xp.miner", "name"]).unwrap().0;
+    assert_eq!(rows, [json!(["a", { "xp": { "chef": "2" } }])]);
+    assert_eq!(
+        read(r#"{"player":"a","balance":1,"xp":{"miner":1}}"#, None, &["xp"]).unwrap().0,
+        [json!(["a", { "balance": "1" }])]
+    );
+}
