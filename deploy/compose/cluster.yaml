@@ -31,7 +31,7 @@ x-service: &service
 x-gateway: &gateway
   <<: *service
   # New worlds go to these partitions.
-  command: [gateway, --partitions, "0,1"]
+  command: [gateway, --partitions, "0,1", --console-at, "console:7480"]
   environment:
     <<: [*nats-url, *token]
 
@@ -80,6 +80,17 @@ services:
   payout-1: { <<: *service, command: [payout, --partitions, "1"] }
   town-1: { <<: *service, command: [town, --partitions, "1"] }
   projector-1: { <<: *service-with-database, command: [projector, --partitions, "1"] }
+
+  console: { <<: *service-with-database, command: [console] }
+
+  # Only with `--profile sims`.
+  sims:
+    <<: *service
+    profiles: [sims]
+    command: [sims]
+    environment:
+      <<: [*nats-url, *token]
+      TOLLGATE_URL: http://gateway:7480
 
   # For `docker compose run --rm cli status`, and any other command.
   cli:

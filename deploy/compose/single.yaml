@@ -33,7 +33,7 @@ services:
 
   gateway:
     <<: *service
-    command: [gateway]
+    command: [gateway, --console-at, "console:7480"]
     environment:
       <<: [*nats-url, *token]
     ports: ["${BIND_ADDRESS:-127.0.0.1}:${GATEWAY_PORT:-7480}:7480"]
@@ -42,6 +42,16 @@ services:
   payout: { <<: *service, command: [payout] }
   town: { <<: *service, command: [town] }
   projector: { <<: *service-with-database, command: [projector] }
+  console: { <<: *service-with-database, command: [console] }
+
+  # Only with `--profile sims`.
+  sims:
+    <<: *service
+    profiles: [sims]
+    command: [sims]
+    environment:
+      <<: [*nats-url, *token]
+      TOLLGATE_URL: http://gateway:7480
 
   # For `docker compose run --rm cli status`, and any other command.
   cli:
