@@ -10,6 +10,7 @@ use tollgate_projections::system_time;
 use crate::{
     charts::{Axis, Mark},
     params::Params,
+    store::epoch,
     trouble::Trouble,
     visit::Visit,
     widgets::choice,
@@ -54,6 +55,7 @@ pub(crate) struct Period {
 
 #[derive(Deserialize)]
 struct Bucket {
+    #[serde(deserialize_with = "epoch")]
     start: Timestamp,
     label: String,
     tick: String,
@@ -61,13 +63,16 @@ struct Bucket {
 
 #[derive(Deserialize)]
 struct Span {
+    #[serde(deserialize_with = "epoch")]
     from: Timestamp,
+    #[serde(deserialize_with = "epoch")]
     to: Timestamp,
 }
 
 #[derive(Deserialize)]
 struct Publication {
     version: u32,
+    #[serde(deserialize_with = "epoch")]
     at: Timestamp,
     note: Option<String>,
 }
@@ -109,7 +114,7 @@ impl Period {
         let buckets: Vec<Bucket> = store
             .rows(include_str!("sql/buckets.sql"), &[&start, &end, &grain.step, &grain.unit, &grain.tick])
             .await?;
-        let sql = "SELECT version, published_at AS at, note FROM rule_books
+        let sql = "SELECT version, extract(epoch FROM published_at) AS at, note FROM rule_books
                    WHERE world = $1 AND version > 1 AND published_at >= $2 AND published_at < $3 ORDER BY version";
         let publications: Vec<Publication> = store.rows(sql, &[&world, &start, &end]).await?;
         let first = buckets.first().map_or("", |bucket| &bucket.label);

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use deadpool::managed::{self, Metrics, Object, PoolError, RecycleError, RecycleResult};
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use tokio_postgres::{error::SqlState, types::ToSql};
+use tollgate_events::{Amount, Id, Timestamp, derived::Derived};
 use tollgate_projections::{Database, Error};
 
 use crate::trouble::Trouble;
@@ -45,6 +46,15 @@ impl Store {
         &self.0
     }
 
+    /// Read in UTC, for the reason that [`epoch`] gives. `zone` is the one to go back to.
+    pub(crate) async fn caused_by(&self, world: &Id, id: &Id, zone: &str) -> Result<Vec<Derived>, Error> {
+        let set_zone = "SELECT set_config('TimeZone', $1, false)";
+        self.0.client.execute(set_zone, &[&"UTC"]).await?;
+        let events = self.0.caused_by(world, id).await?;
+        self.0.client.execute(set_zone, &[&zone]).await?;
+        Ok(events)
+    }
+
     /// Rows come as JSON, where a `numeric` keeps its digits and a time is in the session's zone.
     pub(crate) async fn rows<T: DeserializeOwned>(
         &self,
@@ -70,6 +80,11 @@ impl Store {
     ) -> Result<Option<T>, Trouble> {
         Ok(self.rows(sql, parameters).await?.into_iter().next())
     }
+}
+
+/// Reads `extract(epoch FROM ..)`. Long ago most zones had seconds in their offsets, which RFC 3339 cannot say.
+pub(crate) fn epoch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Timestamp, D::Error> {
+    Amount::deserialize(deserializer).map(|seconds| Timestamp::from_micros(seconds.millionths() as i64))
 }
 
 impl managed::Manager for Connector {

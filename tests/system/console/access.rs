@@ -21,13 +21,15 @@ const PAGES: [&str; 13] = [
     "/health",
 ];
 
-/// The world `w`, in which `e3` is a paid action.
+/// The world `w`, in which `e3` is a paid action. It is set when its zone's offset still had seconds in it.
 fn small_world() -> Stack {
     let (stack, mut history) = (Stack::up(), History::new(json!({})));
     history.world("town.founded", json!({ "town": "oak" }));
     history.add("ash", "profession.selected", json!({ "profession": "miner" }));
     history.act("ash", "mine.stone");
-    stack.publish(&history.text());
+    stack.publish(
+        &history.text().replace("2026-", "1820-").replace(r#""seed":7"#, r#""zone":"Europe/London""#),
+    );
     stack
 }
 
@@ -68,7 +70,7 @@ fn each_page_honours_a_keys_role_and_worlds() {
     assert_eq!(statuses(Method::POST, "/whatif"), [401, 403, 403, 403, 303]);
     until("the run has ended", || !stack.page("/console/w/whatif").contains("Running"));
 
-    let run = stack.replay("/console/w/whatif", "");
+    let run = stack.replay("/console/w/whatif", "from=1820-01-05");
     let id = run.rsplit('/').next().unwrap();
     assert_eq!(statuses(Method::GET, &format!("/whatif/{id}")), [401, 403, 403, 403, 200]);
     assert_eq!(statuses(Method::POST, &format!("/runs/{id}/cancel")), [401, 403, 403, 403, 403]);
@@ -157,7 +159,7 @@ fn other_sites_and_bad_addresses_are_turned_away() {
         assert!(answer.header("content-security-policy").starts_with("default-src 'none';"));
     }
     for path in
-        ["/w?from=2030-01-01", "/w?to=2001-01-01", "/w/players?page=4294967295", "/main", "/main/feed"]
+        ["/w?from=2030-01-01", "/w?to=1801-01-01", "/w/players?page=4294967295", "/main", "/main/feed"]
     {
         assert!(stack.page(&format!("/console{path}")).contains(r#"class="empty""#), "{path}");
     }

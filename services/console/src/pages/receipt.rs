@@ -99,7 +99,7 @@ async fn caused(visit: &Visit) -> Result<(Id, Sender, Vec<Derived>), Trouble> {
     };
     // First, since `caused_by` goes on to read every event when an id is no input's.
     let sender = sender_of(visit, &id).await?.ok_or_else(nothing)?;
-    let events = visit.store.database().caused_by(&visit.world.id, &id).await?;
+    let events = visit.store.caused_by(&visit.world.id, &id, &visit.world.zone).await?;
     if events.is_empty() { Err(nothing()) } else { Ok((id, sender, events)) }
 }
 

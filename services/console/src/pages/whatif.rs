@@ -16,6 +16,7 @@ use crate::{
     layout::Page,
     params::Params,
     runs::{Ending, Task},
+    store::epoch,
     trouble::Trouble,
     visit::{Reply, Visit},
     widgets::{Column::*, card, card_with, cell, empty, table},
@@ -27,6 +28,7 @@ const EXAMPLE: &str = "# Name only what should differ from the rule book.\n\n[pa
 
 #[derive(Deserialize)]
 struct Midnight {
+    #[serde(deserialize_with = "epoch")]
     at: Timestamp,
 }
 
@@ -46,7 +48,7 @@ pub(crate) async fn start(visit: Visit, body: Body) -> Reply {
         match Source::parse("overlay", &overlay).and_then(|source| source.lay_on(&book).map(|_| source)) {
             Err(report) => (StatusCode::UNPROCESSABLE_ENTITY, report.error),
             Ok(source) => {
-                let sql = "SELECT $1::text::date::timestamptz AS at WHERE $1 IS NOT NULL";
+                let sql = "SELECT extract(epoch FROM $1::text::date::timestamptz) AS at WHERE $1 IS NOT NULL";
                 let from = visit.store.row(sql, &[&date]).await?.map(|Midnight { at }| at);
                 let (broker, world) = (visit.console.broker.clone(), visit.world.id.clone());
                 let work = async move |progress| {

@@ -7,9 +7,11 @@ WITH moments AS (
     UNION ALL SELECT unnest(ARRAY[min(quarter), max(quarter)]) FROM gated WHERE world = $1
 ), life AS (
     SELECT date_bin('15 minutes', min(at), 'epoch') AS first, date_bin('15 minutes', max(at), 'epoch') AS last FROM moments
+), span AS (
+    SELECT greatest(first, $3::text::date::timestamptz,
+                    CASE WHEN $2::integer = 1 THEN last - interval '23:45'
+                         ELSE date_trunc('day', last) - make_interval(days => $2::integer - 1) END) AS since,
+           least(last + interval '15 minutes', ($4::text::date + 1)::timestamptz) AS until
+    FROM life
 )
-SELECT greatest(first, $3::text::date::timestamptz,
-                CASE WHEN $2::integer = 1 THEN last - interval '23:45'
-                     ELSE date_trunc('day', last) - make_interval(days => $2::integer - 1) END) AS "from",
-       least(last + interval '15 minutes', ($4::text::date + 1)::timestamptz) AS "to"
-FROM life
+SELECT extract(epoch FROM since) AS "from", extract(epoch FROM until) AS "to" FROM span
