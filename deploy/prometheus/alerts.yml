@@ -19,8 +19,11 @@ groups:
           summary: "No {{ $labels.service }} is working on partition {{ $labels.partition }}"
 
       - alert: TollgateStalled
+        # The sims service has no log of its own to commit to.
         expr: |
-          min by (service, partition) (min_over_time(tollgate_lag_events[5m]) and tollgate_lag_events offset 5m) > 0
+          min by (service, partition) (
+            min_over_time(tollgate_lag_events{service!="sims"}[5m]) and tollgate_lag_events offset 5m
+          ) > 0
           unless sum by (service, partition) (increase(tollgate_commit_seconds_count[5m])) > 0
         labels: { severity: critical }
         annotations:

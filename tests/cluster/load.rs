@@ -5,7 +5,7 @@ use std::{
     process::{Child, ChildStdin},
     sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
     thread::{self, JoinHandle},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use serde_json::{Value, json};
@@ -52,13 +52,15 @@ impl Load {
 }
 
 fn feed(mut stdin: ChildStdin, ended: &Receiver<()>) -> String {
-    let mut sent = String::new();
+    let (mut sent, started) = (String::new(), Instant::now());
     for first in (0..).step_by(ROUNDS_AT_ONCE as usize) {
         let rounds = first..first + ROUNDS_AT_ONCE;
         let piece: String = rounds.flat_map(|round| WORLDS.map(|world| line(world, round))).collect();
         sent.push_str(&piece);
+        // The flow thins as a test goes on, so that a slow machine is not made ever slower by a backlog.
+        let pause = PAUSE + started.elapsed() / 200;
         if stdin.write_all(piece.as_bytes()).is_err()
-            || ended.recv_timeout(PAUSE) != Err(RecvTimeoutError::Timeout)
+            || ended.recv_timeout(pause) != Err(RecvTimeoutError::Timeout)
         {
             break;
         }

@@ -32,7 +32,7 @@ tests:
           - exp_labels: { severity: critical, service: projector, partition: "0" }
             exp_annotations: { summary: No projector is working on partition 0 }
 
-  - name: work and no commits, but not a busy service, an idle one or one that has just started
+  - name: work and no commits, but not a busy service, an idle one, one that has just started, or the sims
     interval: 1m
     input_series:
       - { series: 'tollgate_lag_events{service="town", partition="0"}', values: 7x10 }
@@ -40,6 +40,7 @@ tests:
       - { series: 'tollgate_commit_seconds_count{service="town", partition="1"}', values: 0+50x10 }
       - { series: 'tollgate_lag_events{service="town", partition="2"}', values: 0x10 }
       - { series: 'tollgate_lag_events{service="town", partition="3"}', values: _x9 7 7 }
+      - { series: 'tollgate_lag_events{service="sims", partition="0"}', values: 7x10 }
     alert_rule_test:
       - eval_time: 10m
         alertname: TollgateStalled
