@@ -13,7 +13,7 @@ use tokio::time::sleep;
 use tollgate_client::Gateway;
 use tollgate_events::answer::Status;
 use tollgate_projections::Database;
-use tollgate_runtime::{Broker, control::for_each_partition, real_time};
+use tollgate_runtime::{Broker, real_time};
 use tollgate_sims::serve::serve;
 use tollgate_stack::Settings;
 
@@ -44,10 +44,8 @@ struct Region {
 pub async fn measure(settings: &Settings, sims: u32, time: Duration) -> Result<Load> {
     let gateway = Gateway::new(&settings.url, &settings.token)?;
     let broker = Broker::connect(&settings.nats_url).await?;
-    let serving =
-        for_each_partition(&broker, &[], |partition| serve(broker.clone(), gateway.clone(), partition));
     tokio::select! {
-        ended = serving => bail!("the sims service ended: {:?}", ended.err()),
+        ended = serve(&broker, &gateway, &[]) => bail!("the sims service ended: {:?}", ended.err()),
         load = watch(&gateway, settings, sims, time) => load,
     }
 }

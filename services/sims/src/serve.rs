@@ -23,7 +23,9 @@ use tollgate_events::{
     input::{Event, Input},
 };
 use tollgate_runtime::{
-    Broker, Halt, INPUT_LOG, LogError, Partition, Progress, Stream, health,
+    Broker, Halt, INPUT_LOG, LogError, Partition, Progress, Stream,
+    control::for_each_partition,
+    health,
     join::{EVERYTHING, Recorded, inputs},
     log::Commit,
     metrics::Labels,
@@ -62,8 +64,24 @@ struct Server {
     progress: watch::Sender<Progress>,
 }
 
-/// Serves one partition until a log cannot be trusted, or the gateway refuses the token.
-pub async fn serve(broker: Broker, gateway: Gateway, partition: Partition) -> Result<(), Error> {
+/// Serves `partitions`, or all if there are none, until a log cannot be trusted or the gateway refuses the token.
+pub async fn serve(broker: &Broker, gateway: &Gateway, partitions: &[Partition]) -> Result<(), Error> {
+    // Each partition has a task of its own, which must end when this is dropped.
+    let (_alive, dropped) = watch::channel(());
+    let serve = |partition| {
+        let (serving, mut dropped) =
+            (serve_partition(broker.clone(), gateway.clone(), partition), dropped.clone());
+        async move {
+            tokio::select! {
+                ended = serving => ended,
+                _ = dropped.changed() => Ok(()),
+            }
+        }
+    };
+    for_each_partition(broker, partitions, serve).await
+}
+
+async fn serve_partition(broker: Broker, gateway: Gateway, partition: Partition) -> Result<(), Error> {
     let mut replay = Replay::open::<Economy>(&broker, partition).await.map_err(LogError::from)?;
     let queries = broker.take_queries(partition, NAME).await.map_err(LogError::from)?;
     let progress = health::watch(Labels { service: NAME, partition });
@@ -161,7 +179,7 @@ impl Server {
             let asked = serde_json::from_str(&query.body).map_err(|error| format!("no such query: {error}"));
             let answer = asked.and_then(|tollgate_events::Query::<Topic> { world, topic }| {
                 let found = self.worlds().0.get(&world).map(|world| world.view(&topic));
-                found.ok_or_else(|| format!("there is no world {}", quote(&world)))
+                found.ok_or_else(|| format!("there is no open world {}", quote(&world)))
             });
             // The asker may have given up meanwhile.
             let _ = query.reply.send(answer);
@@ -184,7 +202,7 @@ impl Worlds {
             )?;
         } else {
             // With no sims anywhere, most of the log need not even be parsed.
-            for input in inputs(commits, |name| name == "world.created" || Input::concerns_sims(name)) {
+            for input in inputs(commits, |name| name.starts_with("world.") || Input::concerns_sims(name)) {
                 let (_, input) = input?;
                 self.world_of(&input.event).into_iter().for_each(|world| world.take(&input, &[]));
             }
@@ -195,9 +213,11 @@ impl Worlds {
     }
 
     fn world_of(&mut self, event: &Event) -> Option<&mut World> {
-        if let Input::WorldCreated(created) = &event.body {
-            self.0.insert(event.world.clone(), World::new(event, created));
-        }
+        match &event.body {
+            Input::WorldCreated(created) => self.0.insert(event.world.clone(), World::new(event, created)),
+            Input::WorldClosed(_) => self.0.remove(&event.world),
+            _ => None,
+        };
         self.0.get_mut(&event.world)
     }
 }

@@ -10,8 +10,8 @@ use crate::harness::{Stack, json_lines, until};
 const START_S: u64 = 1_767_600_000;
 
 fn event(world: &str, at_s: u64, type_name: &str, data: Value) -> String {
-    let player =
-        (!["world.created", "clock.advanced", "region.mapped"].contains(&type_name)).then_some("ash");
+    let player = (!["world.created", "clock.advanced", "region.mapped", "world.closed"].contains(&type_name))
+        .then_some("ash");
     let id = format!("{type_name}-{at_s}");
     json!({ "id": id, "world": world, "type": type_name, "at": at_s, "player": player, "data": data })
         .to_string()
@@ -89,6 +89,9 @@ fn a_player_finds_a_party_and_the_answers_are_events() {
 
     let (status, body) = stack.post(&event("w", START_S + 4, "party.ordered", json!({ "order": "move" })));
     assert!(status == 422 && body.to_string().contains("place"), "{body}");
+
+    stack.deal("w", START_S + 5, "world.closed", json!({}));
+    assert_eq!(stack.try_get("/v1/worlds/w/regions/vale/sims").0, 404);
 }
 
 #[test]

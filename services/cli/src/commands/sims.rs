@@ -10,7 +10,7 @@ use serde_json::json;
 use tollgate_client::Gateway;
 use tollgate_engine::book::Book;
 use tollgate_events::{Amount, Id, Timestamp};
-use tollgate_runtime::{Broker, Partition, control::for_each_partition};
+use tollgate_runtime::{Broker, Partition};
 use tollgate_sims::{
     DAY_S, Plan, Rehearsal, Report,
     play::{self, Run},
@@ -175,8 +175,7 @@ pub(super) fn explained(error: play::Error, flag: &str) -> anyhow::Error {
 
 /// `tollgate serve sims`.
 pub(super) async fn serve(gateway: Gateway, broker: &Broker, partitions: &[Partition]) -> Result<()> {
-    let serve = |partition| serve::serve(broker.clone(), gateway.clone(), partition);
-    for_each_partition(broker, partitions, serve).await.map_err(|error| match error {
+    serve::serve(broker, &gateway, partitions).await.map_err(|error| match error {
         serve::Error::Log(error) => error.into(),
         serve::Error::Gateway(error) => error.into(),
     })

@@ -168,9 +168,9 @@ impl Region {
 
     /// Sims who move on, or come back from death, would otherwise crowd a ground without end.
     fn thin_out(&mut self, ground: usize, means: &mut Means) {
-        let is_crowded = self.wild_on(ground).count() > 2 * self.terrain.grounds[ground].rooms;
-        let idle = self.wild_on(ground).find(|(_, group)| !group.is_fighting()).map(|(place, _)| place);
-        if let Some(place) = idle.filter(|_| is_crowded) {
+        let most = 2 * self.terrain.grounds[ground].rooms;
+        let newest: Vec<_> = self.wild_on(ground).skip(most).map(|(place, _)| place).collect();
+        for place in newest.into_iter().rev() {
             means.muster.retire(self.groups.remove(place).members, &mut means.link);
         }
     }

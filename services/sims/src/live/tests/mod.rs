@@ -2,6 +2,7 @@
 
 mod dealing;
 mod presence;
+mod soak;
 
 use serde_json::{Value, json};
 
