@@ -34,19 +34,11 @@ fn wrong_usage_and_a_missing_stack_exit_with_2() {
 
 #[test]
 fn the_benchmark_checks_its_own_run_and_reports_both_sides() {
-    let arguments = [
-        "bench",
-        "--actions",
-        "2000",
-        "--players",
-        "50",
-        "--night-players",
-        "50",
-        "--baseline-ms",
-        "20",
-        "--json",
-    ];
-    let report = run(&mut tollgate(&arguments), "").json();
+    // Latency is left out, since its requests would overtake each other among so few players.
+    let arguments = "bench --actions 2000 --players 50 --night-players 50 --import-players 100 --baseline-ms 20 \
+                     --paced-ms 200 --with recovery,overload,import,worlds,idle --json";
+    let report = run(&mut tollgate(&Vec::from_iter(arguments.split_whitespace())), "").json();
+    assert_eq!([&report["recovery"][1]["after_actions"], &report["worlds"]["worlds"]], [2000, 5]);
     assert_eq!([&report["paid_actions"], &report["wallets_verified"]], [2000, 50]);
     let figure = |key: &str| report[key].as_f64().unwrap();
     assert!((figure("ratio") - figure("paid_per_second") / figure("baseline_per_second")).abs() < 1e-9);

@@ -104,7 +104,7 @@ fn two_of_everything_run_at_once_and_both_gateways_are_sent_the_same_events() {
     let (stack, history) = (Stack::up(), History::busy(4000));
     let mut rivals =
         Vec::from(["progression", "payout", "town", "projector"].map(|service| stack.serve(service)));
-    let (gateway, url) = stack.serve_listening("gateway");
+    let (gateway, url) = stack.serve_listening("gateway", &[]);
     rivals.push(gateway);
     std::thread::scope(|scope| {
         let mut through_rival = stack.command(&["publish", "-", "--json", "--url", &url]);

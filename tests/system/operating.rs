@@ -20,7 +20,7 @@ fn fetch(stack: &Stack, url: &str) -> (u16, String) {
 fn every_service_reports_its_health_and_stops_cleanly() {
     let (stack, mut history) = (Stack::up(), History::new(json!({})));
     let names = ["gateway", "progression", "payout", "town", "projector"];
-    let services = names.map(|name| stack.serve_listening(name));
+    let services = names.map(|name| stack.serve_listening(name, &[]));
     let all_are = |path: &str, status| {
         services.iter().all(|(_, url)| fetch(&stack, &format!("{url}{path}")).0 == status)
     };
@@ -163,4 +163,32 @@ fn a_newer_schema_or_commit_is_refused_by_name() {
         jetstream.publish("tollgate.log.0.town", r#"{"tollgate":999}"#.into()).await.unwrap().await.unwrap();
     });
     run(&mut stack.command(&["serve", "town"]), "").assert_fails(1, "has format 999");
+}
+
+#[test]
+fn the_gateway_pushes_back_while_a_service_that_is_at_work_is_far_behind() {
+    let (stack, history) = (Stack::up(), History::busy(400));
+    let (_gateway, url) = stack.serve_listening("gateway", &["--most-unpaid", "10"]);
+    let publish = |events: &[String]| {
+        run(&mut stack.command(&["publish", "-", "--retry-for", "0", "--url", &url]), &events.concat())
+    };
+    // The projector waits for this lock, and so has no problem to report.
+    let lock = stack.runtime.block_on(async {
+        let url = &stack.settings["TOLLGATE_DATABASE_URL"];
+        let (client, connection) = tokio_postgres::connect(url, tokio_postgres::NoTls).await.unwrap();
+        tokio::spawn(connection);
+        client.batch_execute("BEGIN; LOCK tollgate_store.cursors").await.unwrap();
+        client
+    });
+    publish(&history.lines[..200]).ok();
+    // On a busy machine a service can be too slow to answer, and then counts as down.
+    let mut sent = 200;
+    until("it pushes back", || {
+        sent = history.lines.len().min(sent + 20);
+        let ran = publish(&history.lines[..sent]);
+        ran.code == 2 && ran.stderr.contains("503") && ran.stderr.contains("too far behind")
+    });
+    drop(lock);
+    run(&mut stack.command(&["publish", "-", "--wait", "--url", &url]), &history.text()).ok();
+    stack.assert_matches_eval(&history.text());
 }

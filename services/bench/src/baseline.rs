@@ -1,8 +1,15 @@
 //! The usual way to pay: one transaction that locks the wallet, updates it and inserts a ledger row.
+//!
+//! Beside it stand the same in batches, and the most that Postgres can take in.
 
-use std::time::{Duration, Instant};
+use std::{
+    pin::pin,
+    time::{Duration, Instant},
+};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use bytes::Bytes;
+use futures_util::{SinkExt, TryStreamExt};
 use serde::Serialize;
 use tokio::task::JoinSet;
 use tollgate_projections::Database;
@@ -10,14 +17,28 @@ use tollgate_projections::Database;
 use crate::{Options, workload::Random};
 
 const CLIENT_COUNTS: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
+const BATCH: u32 = 500;
+const COPIED: u32 = 500_000;
 
 #[derive(Debug, Clone, Copy, Serialize)]
-pub struct Run {
+pub(crate) struct Run {
     pub clients: u32,
     pub per_second: f64,
 }
 
-pub(crate) async fn sweep(url: &str, Options { players, baseline_time, .. }: Options) -> Result<Vec<Run>> {
+#[derive(Serialize)]
+pub(crate) struct Baselines {
+    /// At the best of `baseline_runs`.
+    pub baseline_per_second: f64,
+    pub baseline_clients: u32,
+    pub baseline_runs: Vec<Run>,
+    pub batched_per_second: f64,
+}
+
+pub(crate) async fn measure(
+    url: &str,
+    &Options { players, baseline_time, .. }: &Options,
+) -> Result<Baselines> {
     let admin = Database::connect(url).await?;
     let create = format!(
         "CREATE SCHEMA baseline;
@@ -30,15 +51,59 @@ pub(crate) async fn sweep(url: &str, Options { players, baseline_time, .. }: Opt
     admin.client.batch_execute(&create).await?;
     let mut runs = Vec::new();
     for clients in CLIENT_COUNTS {
-        runs.push(measure(url, clients, players, baseline_time).await?);
+        runs.push(one_at_a_time(url, clients, players, baseline_time).await?);
     }
+    let batched_per_second = in_batches(&admin, players, baseline_time).await?;
+    let best =
+        *runs.iter().max_by(|a, b| a.per_second.total_cmp(&b.per_second)).context("no baseline ran")?;
     // So that Tollgate's run neither vacuums these tables nor writes out their pages.
     admin.client.batch_execute("DROP SCHEMA baseline CASCADE").await?;
     admin.client.batch_execute("CHECKPOINT").await?;
-    Ok(runs)
+    Ok(Baselines {
+        baseline_per_second: best.per_second,
+        baseline_clients: best.clients,
+        baseline_runs: runs,
+        batched_per_second,
+    })
 }
 
-async fn measure(url: &str, clients: u32, players: u32, time: Duration) -> Result<Run> {
+/// Binary COPY of real receipts into a table with their indexes, and no wallet to update.
+pub(crate) async fn copy_ceiling(database: &Database) -> Result<f64> {
+    let client = &database.client;
+    let out = format!("COPY (SELECT * FROM tollgate_store.payouts LIMIT {COPIED}) TO STDOUT (FORMAT binary)");
+    let rows: Vec<_> = client.copy_out(&out).await?.try_collect().await?;
+    let rows = Bytes::from(rows.concat());
+    client.batch_execute("CREATE TABLE public.ceiling (LIKE tollgate_store.payouts INCLUDING ALL)").await?;
+    let started = Instant::now();
+    let mut sink = pin!(client.copy_in("COPY public.ceiling FROM STDIN (FORMAT binary)").await?);
+    for piece in rows.chunks(256 * 1024) {
+        sink.feed(rows.slice_ref(piece)).await?;
+    }
+    let per_second = sink.finish().await? as f64 / started.elapsed().as_secs_f64();
+    client.batch_execute("DROP TABLE public.ceiling").await?;
+    Ok(per_second)
+}
+
+/// One statement for many payouts, from one client, since batches would wait on each other's wallets.
+async fn in_batches(database: &Database, players: u32, time: Duration) -> Result<f64> {
+    let pay = "WITH paid AS (INSERT INTO baseline.ledger (id, player, amount)
+                             SELECT * FROM unnest($1::text[], $2::integer[], $3::bigint[]) RETURNING player, amount)
+               UPDATE baseline.wallets SET balance = balance + sum
+               FROM (SELECT player, sum(amount) FROM paid GROUP BY 1) AS sums WHERE wallets.player = sums.player";
+    let (pay, mut random) = (database.client.prepare(pay).await?, Random::new(0));
+    let (started, mut payouts) = (Instant::now(), 0);
+    while payouts == 0 || started.elapsed() < time {
+        let payout = |_| {
+            (random.uuid().to_string(), random.below(players) as i32, i64::from(random.below(100_000_000)))
+        };
+        let (ids, payees, amounts): (Vec<_>, Vec<_>, Vec<_>) = (0..BATCH).map(payout).collect();
+        database.client.execute(&pay, &[&ids, &payees, &amounts]).await?;
+        payouts += BATCH;
+    }
+    Ok(f64::from(payouts) / started.elapsed().as_secs_f64())
+}
+
+async fn one_at_a_time(url: &str, clients: u32, players: u32, time: Duration) -> Result<Run> {
     let mut connections = Vec::new();
     for _ in 0..clients {
         connections.push(Database::connect(url).await?);

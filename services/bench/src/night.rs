@@ -3,29 +3,21 @@
 use std::{
     fs::File,
     io::{BufWriter, Write},
-    path::Path,
     time::Instant,
 };
 
 use anyhow::{Result, ensure};
-use tollgate_client::Gateway;
-use tollgate_projections::Database;
 
 use crate::{
-    publish,
+    rig::Rig,
     workload::{Random, START},
 };
 
 /// The seconds from sending `clock.advanced` until every outcome, level and fine shows in SQL.
-pub(crate) async fn measure(
-    gateway: &Gateway,
-    database: &Database,
-    folder: &Path,
-    players: u32,
-) -> Result<f64> {
-    let evening = folder.join("evening.jsonl");
+pub(crate) async fn measure(rig: &Rig<'_>, players: u32) -> Result<f64> {
+    let (Rig { gateway, database, .. }, evening) = (rig, rig.file("evening"));
     write_evening(File::create(&evening)?, players)?;
-    publish(gateway, &evening).await?;
+    rig.publish(&evening).await?;
 
     let morning = START.plus_s(14 * 3600);
     let advance = format!(r#"{{"id":"morning","world":"night","type":"clock.advanced","at":"{morning}"}}"#);

@@ -14,7 +14,7 @@ use crate::workload::{START, WORLD};
 const TRIES: usize = 3;
 
 #[derive(Serialize)]
-pub struct PageTime {
+pub(crate) struct PageTime {
     pub page: &'static str,
     /// The slowest of three requests, the first among them, through the gateway and to the last byte.
     pub ms: f64,

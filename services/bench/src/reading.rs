@@ -11,7 +11,7 @@ use tollgate_runtime::Broker;
 use crate::workload::WORLD;
 
 #[derive(Serialize)]
-pub struct Reading {
+pub(crate) struct Reading {
     /// Of `audit --logs-only`.
     pub replayed_per_second: f64,
     pub explain_ms: f64,

@@ -23,7 +23,7 @@ const WARM_UP: Duration = Duration::from_secs(20);
 const START_PATIENCE: Duration = Duration::from_secs(300);
 
 #[derive(Serialize)]
-pub struct Load {
+pub(crate) struct Load {
     pub hunters: u32,
     pub shops: u32,
     pub regions: u32,
@@ -41,7 +41,7 @@ struct Region {
 }
 
 /// Runs at least `sims` hunters and as many shops for `time`. Nothing else in this process may be busy meanwhile.
-pub async fn measure(settings: &Settings, sims: u32, time: Duration) -> Result<Load> {
+pub(crate) async fn measure(settings: &Settings, sims: u32, time: Duration) -> Result<Load> {
     let gateway = Gateway::new(&settings.url, &settings.token)?;
     let broker = Broker::connect(&settings.nats_url).await?;
     tokio::select! {

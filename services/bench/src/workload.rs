@@ -2,15 +2,16 @@
 
 use std::{
     fs::File,
-    io::{BufWriter, Write},
+    io::Write,
+    path::PathBuf,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Result, anyhow, ensure};
+use serde::Serialize;
 use tollgate_engine::{Output, Pipeline};
 use tollgate_events::{Amount, Id, Map, Timestamp, answer::Verdict, derived::Outcome, input::Event};
 use uuid::Uuid;
-
-use crate::Options;
 
 pub(crate) const WORLD: Id = Id::literal("bench");
 /// 2026-01-05, midday.
@@ -19,6 +20,7 @@ pub(crate) const START: Timestamp = Timestamp::from_micros(1_767_614_400_000_000
 const MICROS_BETWEEN_ACTIONS: u64 = 4_000_000;
 /// Each swing costs energy, and there is enough of it for any length of run.
 const CREATION: &str = r#"{"rules":{"payout":{"tax":{"rate":"0.05"}},"progression":{"presets":{"valley":{"energy":{"max":1e10}}}}}}"#;
+const ACTIONS_AT_ONCE: u64 = 1000;
 const ACTIONS: [&str; 8] = [
     "mine.stone",
     "mine.stone",
@@ -29,11 +31,6 @@ const ACTIONS: [&str; 8] = [
     "chop.oak",
     "chop.oak",
 ];
-
-pub(crate) struct Expected {
-    pub paid_actions: u64,
-    pub wallets: Map<Id, Amount>,
-}
 
 /// The same bytes on every run.
 pub(crate) struct Random(blake3::OutputReader);
@@ -58,73 +55,130 @@ impl Random {
     }
 }
 
-/// Writes each event to a file, and runs it through the rules in memory.
-struct Recorder {
-    file: BufWriter<File>,
+#[derive(Serialize)]
+pub(crate) struct PipelineSpeed {
+    /// Removing duplicates, and all three services' rules, on one thread.
+    pub per_second: f64,
+    /// With the reading and checking of each event's text.
+    pub from_json_per_second: f64,
+}
+
+/// Writes events, and runs each through the rules in memory.
+pub(crate) struct Workload {
+    pub worlds: Vec<Id>,
+    pub paid_actions: u64,
     random: Random,
+    /// Each with where they stand. They are dealt round the worlds.
+    workers: Vec<(Uuid, u32, u32)>,
+    actions: u64,
     pipeline: Pipeline,
-    outputs: Vec<Output>,
-    paid_actions: u64,
+    reading: Duration,
+    deciding: Duration,
 }
 
-pub(crate) fn write(Options { players, actions, .. }: Options, setup: File, work: File) -> Result<Expected> {
-    let (file, random) = (BufWriter::new(setup), Random::new(0));
-    let mut recorder =
-        Recorder { file, random, pipeline: Pipeline::default(), outputs: Vec::new(), paid_actions: 0 };
-    recorder.record("world.created", START, None, CREATION)?;
-    let mut workers = Vec::new();
-    for _ in 0..players {
-        let player = recorder.random.uuid();
-        for profession in ["miner", "woodcutter"] {
-            recorder.record(
-                "profession.selected",
-                START,
-                Some(player),
-                &format!(r#"{{"profession":"{profession}"}}"#),
-            )?;
+impl Workload {
+    pub(crate) fn new(worlds: Vec<Id>, players: u32) -> Self {
+        let mut random = Random::new(worlds.iter().flat_map(|world| world.bytes()).map(u32::from).sum());
+        let workers =
+            (0..players).map(|_| (random.uuid(), random.below(20_000), random.below(20_000))).collect();
+        let (paid_actions, actions, pipeline, reading, deciding) = Default::default();
+        Self { worlds, paid_actions, random, workers, actions, pipeline, reading, deciding }
+    }
+
+    pub(crate) fn write_setup(&mut self, path: PathBuf) -> Result<PathBuf> {
+        let mut text = String::new();
+        for world in 0..self.worlds.len() {
+            text += &self.line(world, "world.created", START, None, CREATION);
         }
-        workers.push((player, recorder.random.below(20_000), recorder.random.below(20_000)));
+        for (worker, profession) in
+            (0..self.workers.len()).flat_map(|worker| [(worker, "miner"), (worker, "woodcutter")])
+        {
+            let data = format!(r#"{{"profession":"{profession}"}}"#);
+            text += &self.line(worker, "profession.selected", START, Some(self.workers[worker].0), &data);
+        }
+        self.run(&text)?;
+        (self.reading, self.deciding) = Default::default();
+        std::fs::write(&path, text)?;
+        Ok(path)
     }
-    std::mem::replace(&mut recorder.file, BufWriter::new(work)).flush()?;
 
-    for index in 0..actions {
-        let random = &mut recorder.random;
-        let (player, x, z) = &mut workers[random.below(players) as usize];
-        (*x, *z) = (*x + random.below(2), *z + random.below(2));
-        let (action, y) = (ACTIONS[random.below(ACTIONS.len() as u32) as usize], 40 + random.below(40));
-        let night = if random.below(3) == 0 { r#","night":true"# } else { "" };
-        let tool = if action.starts_with("chop") { "axe" } else { "pickaxe" };
-        let data =
-            format!(r#"{{"action":"{action}","tool":"{tool}","pos":{{"x":{x},"y":{y},"z":{z}}}{night}}}"#);
-        let elapsed_ms = index * MICROS_BETWEEN_ACTIONS / u64::from(players) / 1000;
-        let at = Timestamp::from_micros(START.micros() + elapsed_ms as i64 * 1000);
-        recorder.record("action.performed", at, Some(*player), &data)?;
+    pub(crate) fn write(&mut self, path: PathBuf, actions: u64) -> Result<PathBuf> {
+        let mut file = File::create(&path)?;
+        for done in (0..actions).step_by(ACTIONS_AT_ONCE as usize) {
+            file.write_all(self.act(ACTIONS_AT_ONCE.min(actions - done), false)?.as_bytes())?;
+        }
+        // Or the disk would still be busy with this file while something is measured.
+        file.sync_all()?;
+        Ok(path)
     }
-    // Or the disk would still be busy with this file while the baseline runs.
-    recorder.file.into_inner()?.sync_all()?;
-    let wallets = recorder
-        .pipeline
-        .services
-        .economy
-        .players()
-        .map(|view| (view.player.clone(), view.balance))
-        .collect();
-    Ok(Expected { paid_actions: recorder.paid_actions, wallets })
-}
 
-impl Recorder {
-    fn record(&mut self, type_name: &str, at: Timestamp, player: Option<Uuid>, data: &str) -> Result<()> {
-        let (id, player) =
-            (self.random.uuid(), player.map(|player| format!(r#""player":"{player}","#)).unwrap_or_default());
-        let line = format!(
-            r#"{{"id":"{id}","world":"{WORLD}","type":"{type_name}","at":"{at}",{player}"data":{data}}}"#
-        );
-        writeln!(self.file, "{line}")?;
-        let event = Event::from_wire(line.as_bytes()).map_err(|unfit| anyhow!(unfit.rejection))?;
-        let verdict = self.pipeline.submit(event, &mut self.outputs)?;
-        ensure!(verdict == Verdict::Accepted, "the benchmark's own event was not accepted: {verdict:?}");
-        let is_paid = |output: &Output| matches!(output, Output::Derived(derived) if matches!(derived.body, Outcome::PayoutIssued(_)));
-        self.paid_actions += self.outputs.drain(..).filter(is_paid).count() as u64;
+    /// Players act in turn in these, so that two bodies with the same player are far apart.
+    pub(crate) fn bodies(&mut self, count: u64, actions_each: u64) -> Result<Vec<String>> {
+        (0..count).map(|_| self.act(actions_each, true)).collect()
+    }
+
+    pub(crate) fn wallets(&self) -> Map<Id, Amount> {
+        self.pipeline.services.economy.players().map(|view| (view.player.clone(), view.balance)).collect()
+    }
+
+    pub(crate) fn pipeline_speed(&self) -> PipelineSpeed {
+        let speed = |time: Duration| self.actions as f64 / time.as_secs_f64();
+        PipelineSpeed {
+            per_second: speed(self.deciding),
+            from_json_per_second: speed(self.reading + self.deciding),
+        }
+    }
+
+    fn act(&mut self, actions: u64, in_turn: bool) -> Result<String> {
+        let (mut text, players) = (String::new(), self.workers.len() as u64);
+        for index in self.actions..self.actions + actions {
+            let random = &mut self.random;
+            let worker = if in_turn { index % players } else { random.below(players as u32).into() } as usize;
+            let (player, x, z) = &mut self.workers[worker];
+            (*x, *z) = (*x + random.below(2), *z + random.below(2));
+            let (action, y) = (ACTIONS[random.below(ACTIONS.len() as u32) as usize], 40 + random.below(40));
+            let night = if random.below(3) == 0 { r#","night":true"# } else { "" };
+            let tool = if action.starts_with("chop") { "axe" } else { "pickaxe" };
+            let data = format!(
+                r#"{{"action":"{action}","tool":"{tool}","pos":{{"x":{x},"y":{y},"z":{z}}}{night}}}"#
+            );
+            let elapsed_ms = index * MICROS_BETWEEN_ACTIONS / players / 1000;
+            let (at, player) = (Timestamp::from_micros(START.micros() + elapsed_ms as i64 * 1000), *player);
+            text += &self.line(worker, "action.performed", at, Some(player), &data);
+        }
+        self.actions += actions;
+        self.run(&text)?;
+        Ok(text)
+    }
+
+    fn line(
+        &mut self,
+        place: usize,
+        type_name: &str,
+        at: Timestamp,
+        player: Option<Uuid>,
+        data: &str,
+    ) -> String {
+        let (id, world) = (self.random.uuid(), &self.worlds[place % self.worlds.len()]);
+        let player = player.map(|player| format!(r#""player":"{player}","#)).unwrap_or_default();
+        format!(r#"{{"id":"{id}","world":"{world}","type":"{type_name}","at":"{at}",{player}"data":{data}}}"#)
+            + "\n"
+    }
+
+    fn run(&mut self, text: &str) -> Result<()> {
+        let started = Instant::now();
+        let events = text
+            .lines()
+            .map(|line| Event::from_wire(line.as_bytes()).map_err(|unfit| anyhow!(unfit.rejection)));
+        let (events, mut outputs) = (events.collect::<Result<Vec<_>>>()?, Vec::new());
+        let read = Instant::now();
+        for event in events {
+            let verdict = self.pipeline.submit(event, &mut outputs)?;
+            ensure!(verdict == Verdict::Accepted, "the benchmark's own event was not accepted: {verdict:?}");
+            let is_paid = |output: &Output| matches!(output, Output::Derived(derived) if matches!(derived.body, Outcome::PayoutIssued(_)));
+            self.paid_actions += outputs.drain(..).filter(is_paid).count() as u64;
+        }
+        (self.reading, self.deciding) = (self.reading + (read - started), self.deciding + read.elapsed());
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 pub mod api;
 
 mod access;
+mod backlog;
 mod body;
 mod feed;
 mod keys;
@@ -15,6 +16,8 @@ mod reads;
 mod routes;
 mod status;
 mod writer;
+
+pub use backlog::MOST_UNPAID;
 
 use std::{io, sync::Arc};
 
@@ -31,6 +34,8 @@ pub struct Settings {
     pub partitions: Vec<Partition>,
     /// Becomes the root key's token.
     pub token: Option<String>,
+    /// How many of a partition's inputs may wait for the payout service before senders have to.
+    pub most_unpaid: u64,
     /// Served beside the gateway's own routes, and not guarded by it.
     pub extra: axum::Router,
 }
@@ -78,7 +83,7 @@ pub async fn serve(
     let (stop, stopping) = watch::channel(false);
     let requests = broker.take_publishes().await.map_err(LogError::from)?;
     let gateway = Arc::new(Gateway {
-        writers: Writers::new(broker.clone(), control.clone(), names.clone(), failed),
+        writers: Writers::new(broker.clone(), control.clone(), names.clone(), failed, settings.most_unpaid),
         memory: Arc::new(Semaphore::new(body::MOST_BYTES_HELD)),
         rates: Rates::default(),
         trails: Trails::new(broker.clone()),

@@ -13,22 +13,29 @@ use tokio::{
 use tollgate_engine::admission::{Candidate, Key};
 use tollgate_runtime::{Broker, LogError, Names, Partition, Unavailable, control::Control};
 
-use crate::writer::{self, Job, Stored, Tip};
+use crate::{
+    backlog::Backlog,
+    writer::{self, Job, Stored, Tip},
+};
 
 const QUEUED_REQUESTS: usize = 4096;
 /// A writer answers far sooner, unless it is still reading its log after a start.
 const WAIT_FOR_WRITER: Duration = Duration::from_secs(20);
 
+type Queue = (mpsc::Sender<Job>, Arc<Backlog>);
+
 pub(crate) struct Writers {
     broker: Broker,
     control: Control,
     names: Names,
-    queues: Mutex<BTreeMap<Partition, mpsc::Sender<Job>>>,
+    queues: Mutex<BTreeMap<Partition, Queue>>,
+    most_unpaid: u64,
     failed: mpsc::UnboundedSender<LogError>,
 }
 
 pub(crate) struct Queued {
     partition: Partition,
+    backlog: Arc<Backlog>,
     deadline: Instant,
     stored: oneshot::Receiver<Result<Stored, Unavailable>>,
 }
@@ -39,12 +46,13 @@ impl Writers {
         control: Control,
         names: Names,
         failed: mpsc::UnboundedSender<LogError>,
+        most_unpaid: u64,
     ) -> Self {
-        Self { broker, control, names, queues: Mutex::default(), failed }
+        Self { broker, control, names, queues: Mutex::default(), most_unpaid, failed }
     }
 
     /// Starts the partition's writer, unless it is running.
-    pub(crate) fn start(&self, partition: Partition) -> mpsc::Sender<Job> {
+    pub(crate) fn start(&self, partition: Partition) -> Queue {
         let mut queues = self.queues.lock().unwrap_or_else(PoisonError::into_inner);
         let queue = queues.entry(partition).or_insert_with(|| {
             let (queue, jobs) = mpsc::channel(QUEUED_REQUESTS);
@@ -56,7 +64,7 @@ impl Writers {
                     () = control.until_archived(partition) => {}
                 }
             });
-            queue
+            (queue, Arc::new(Backlog::new(self.broker.clone(), partition, self.most_unpaid)))
         });
         queue.clone()
     }
@@ -70,11 +78,15 @@ impl Writers {
         key: Option<Arc<Key>>,
         locates: bool,
     ) -> Result<Queued, Unavailable> {
+        let (queue, backlog) = self.start(partition);
+        if !candidates.is_empty() {
+            backlog.wait_for_room().await?;
+        }
         let (reply, stored) = oneshot::channel();
         let job = Job { candidates, key, locates, verdicts: Vec::new(), reply };
         let deadline = Instant::now() + WAIT_FOR_WRITER;
-        from_writer(partition, deadline, self.start(partition).send(job)).await?;
-        Ok(Queued { partition, deadline, stored })
+        from_writer(partition, deadline, queue.send(job)).await?;
+        Ok(Queued { partition, backlog, deadline, stored })
     }
 
     /// Where the partition's input log ends now, whichever gateway wrote last.
@@ -85,7 +97,9 @@ impl Writers {
 
 impl Queued {
     pub(crate) async fn stored(self) -> Result<Stored, Unavailable> {
-        from_writer(self.partition, self.deadline, self.stored).await?
+        let stored = from_writer(self.partition, self.deadline, self.stored).await??;
+        self.backlog.note_tip(stored.tip.position);
+        Ok(stored)
     }
 }
 

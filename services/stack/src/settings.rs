@@ -38,7 +38,7 @@ impl Setting {
 }
 
 impl Settings {
-    pub(crate) fn pairs(&self) -> [(&'static str, &str); 4] {
+    pub fn pairs(&self) -> [(&'static str, &str); 4] {
         [
             (Setting::Url.variable(), &self.url),
             (Setting::Token.variable(), &self.token),

@@ -91,10 +91,10 @@ impl Stack {
     }
 
     /// A service with JSON logs, and the URL that those give for it.
-    pub(crate) fn serve_listening(&self, service: &str) -> (Running, String) {
+    pub(crate) fn serve_listening(&self, service: &str, flags: &[&str]) -> (Running, String) {
         let log = self.folder.path().join(service);
         let mut command = self.command(&["serve", service, "--listen", "127.0.0.1:0"]);
-        command.env("TOLLGATE_LOG_FORMAT", "json").stderr(File::create(&log).unwrap());
+        command.args(flags).env("TOLLGATE_LOG_FORMAT", "json").stderr(File::create(&log).unwrap());
         let (running, mut url) = (Running(command.spawn().unwrap()), None);
         until("it says where it listens", || {
             let said = fs::read_to_string(&log).unwrap();

@@ -1,7 +1,7 @@
 use std::{net::Ipv4Addr, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, anyhow};
-use tollgate_bench::{Options, Report};
+use tollgate_bench::{Options, Part};
 use tollgate_stack::Stack;
 
 use crate::{output, signals};
@@ -10,7 +10,7 @@ use crate::{output, signals};
 ///
 /// It runs a stack of its own in a temporary folder, and removes it afterwards.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tollgate bench --actions 1000000 --json")]
+#[command(after_help = "Example:\n  tollgate bench --actions 5000000 --with all --json")]
 pub(crate) struct Bench {
     #[arg(long, value_name = "N", default_value_t = 500_000, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
     actions: u64,
@@ -22,6 +22,15 @@ pub(crate) struct Bench {
     /// How long the baseline runs at each of its client counts
     #[arg(long, value_name = "MS", default_value_t = 3000)]
     baseline_ms: u32,
+    /// Also measure these: all, or any of recovery, latency, overload, import, worlds, idle and sims
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = part)]
+    with: Vec<std::vec::Vec<Part>>,
+    /// How many players the timed import is of
+    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
+    import_players: u32,
+    /// How long latency, overload, idle and sims each run
+    #[arg(long, value_name = "MS", default_value_t = 15_000, value_parser = clap::value_parser!(u32).range(1..))]
+    paced_ms: u32,
     /// Where to make the temporary folder, and so which disk is measured [default: the system's]
     #[arg(long, value_name = "DIR")]
     under: Option<PathBuf>,
@@ -48,6 +57,9 @@ impl Bench {
             actions: self.actions,
             night_players: self.night_players,
             baseline_time,
+            imported_players: self.import_players,
+            paced_time: Duration::from_millis(self.paced_ms.into()),
+            parts: self.with.concat(),
         };
         let measuring = async {
             let settings = stack.start().await?;
@@ -58,43 +70,13 @@ impl Bench {
             () = stop_requested => Err(anyhow!("stopped before the end")),
         };
         stack.stop().await;
-        Ok(if self.json { output::json(&report?) } else { output::line(describe(&report?)) }?)
+        Ok(if self.json { output::json(&report?) } else { output::line(report?) }?)
     }
 }
 
-fn describe(report: &Report) -> String {
-    let Report {
-        paid_per_second,
-        paid_actions,
-        players,
-        seconds,
-        baseline_per_second,
-        baseline_clients,
-        ratio,
-        ..
-    } = report;
-    let Report { night_seconds, night_players, reading, .. } = report;
-    let (replayed, explain, statement, daily) =
-        (reading.replayed_per_second, reading.explain_ms, reading.statement_ms, reading.daily_report_ms);
-    let Report { bytes_per_action, wallets_verified, cores, nats_version, postgres_version, .. } = report;
-    let sweep: Vec<_> =
-        report.baseline_runs.iter().map(|run| format!("{}: {:.0}", run.clients, run.per_second)).collect();
-    let pages: Vec<_> = report.pages.iter().map(|time| format!("{} {:.0}", time.page, time.ms)).collect();
-    let pages = pages.join(", ");
-    let sync =
-        if report.nats_syncs_each_commit { "an fsync on each commit" } else { "no fsync on each commit" };
-    format!(
-        "Tollgate  {paid_per_second:.0} paid actions a second, from publish to visible in SQL\n\
-         \x20         {paid_actions} actions by {players} players in {seconds:.1} s; {bytes_per_action} bytes each on disk\n\
-         baseline  {baseline_per_second:.0} payouts a second at one transaction each, with {baseline_clients} clients\n\
-         \x20         by clients: {}\n\
-         ratio     {ratio:.1}x\n\
-         audit     {replayed:.0} actions a second, replayed and compared\n\
-         queries   explain {explain:.0} ms, a statement {statement:.0} ms, the daily report {daily:.0} ms\n\
-         console   in ms: {pages}\n\
-         night     {night_seconds:.1} s for {night_players} players, from the clock to SQL\n\
-         verified  {wallets_verified} wallets equal those worked out in memory, and all balances sum to zero\n\
-         on        {cores} cores, Postgres {postgres_version}, nats-server {nats_version} with {sync}",
-        sweep.join(", ")
-    )
+fn part(name: &str) -> Result<Vec<Part>, String> {
+    let named: Vec<_> =
+        Part::ALL.iter().copied().filter(|part| ["all", part.as_str()].contains(&name)).collect();
+    let known = || Part::ALL.iter().map(|part| part.as_str()).collect::<Vec<_>>().join(", ");
+    if named.is_empty() { Err(format!("expected all, or any of {}", known())) } else { Ok(named) }
 }

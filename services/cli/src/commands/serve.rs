@@ -28,6 +28,9 @@ pub(crate) struct Serve {
     /// For the gateway: a console whose pages it should serve too, under /console
     #[arg(long, value_name = "HOST:PORT")]
     console_at: Option<Authority>,
+    /// For the gateway: how many of a partition's events may wait to be paid before senders are made to wait
+    #[arg(long, value_name = "N", default_value_t = tollgate_gateway::MOST_UNPAID)]
+    most_unpaid: u64,
     #[command(flatten)]
     connection: Connection,
 }
@@ -71,6 +74,7 @@ impl Serve {
                 let settings = tollgate_gateway::Settings {
                     partitions: self.partitions,
                     token: self.connection.find(Setting::Token),
+                    most_unpaid: self.most_unpaid,
                     extra: self.console_at.map(tollgate_console::forward).unwrap_or_default(),
                 };
                 Ok(tollgate_gateway::serve(broker, listener, settings, stop_requested).await?)

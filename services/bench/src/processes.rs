@@ -1,0 +1,100 @@
+//! What the stack's processes use. These figures come from Linux's `/proc`, and are null elsewhere.
+
+use std::{fs, time::Duration};
+
+use anyhow::{Context, Result};
+use nix::unistd::Pid;
+use serde::Serialize;
+use tokio::time::{Instant, sleep};
+
+use crate::rig::Rig;
+
+const SERVERS: [&str; 2] = ["nats", "postgres"];
+/// For the snapshots that a lull brings.
+const SETTLING: Duration = Duration::from_secs(8);
+
+#[derive(Serialize)]
+pub(crate) struct Idle {
+    /// 1 is a whole core.
+    pub tollgate_core_share: Option<f64>,
+    pub nats_core_share: Option<f64>,
+    /// It may still be vacuuming or writing out what came before.
+    pub postgres_core_share: Option<f64>,
+    pub inputs_stored: u64,
+}
+
+pub(crate) fn pid_of(rig: &Rig, child: &str) -> Result<Pid> {
+    let text = fs::read_to_string(rig.file("pids").join(child))
+        .with_context(|| format!("{child} is not running"))?;
+    Ok(Pid::from_raw(text.trim().parse()?))
+}
+
+/// Resident, of all but the two servers.
+pub(crate) fn memory_mb(rig: &Rig) -> Option<u64> {
+    let kilobytes = |pid: Pid| {
+        let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+        status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse::<u64>().ok())
+    };
+    Some(services(rig)?.into_iter().map(kilobytes).sum::<Option<u64>>()? * 1024 / 1_000_000)
+}
+
+pub(crate) async fn idle(rig: &Rig<'_>, time: Duration) -> Result<Idle> {
+    sleep(SETTLING.min(time)).await;
+    let groups = [
+        services(rig),
+        pid_of(rig, "nats").ok().map(|pid| vec![pid]),
+        pid_of(rig, "postgres").ok().and_then(family),
+    ];
+    let used = || {
+        groups
+            .each_ref()
+            .map(|group| Some(group.as_ref()?.iter().filter_map(|pid| cpu_seconds(*pid)).sum::<f64>()))
+    };
+    let (tip, before, started) = (rig.tip().await?, used(), Instant::now());
+    sleep(time).await;
+    let (after, seconds) = (used(), started.elapsed().as_secs_f64());
+    let share = |group: usize| {
+        Some((after[group]? - before[group]?).max(0.0) / seconds).filter(|_| before[group] > Some(0.0))
+    };
+    Ok(Idle {
+        tollgate_core_share: share(0),
+        nats_core_share: share(1),
+        postgres_core_share: share(2),
+        inputs_stored: rig.tip().await? - tip,
+    })
+}
+
+fn services(rig: &Rig) -> Option<Vec<Pid>> {
+    let names = fs::read_dir(rig.file("pids")).ok()?.map(|entry| entry.ok()?.file_name().into_string().ok());
+    names
+        .flatten()
+        .filter(|name| !SERVERS.contains(&name.as_str()))
+        .map(|name| pid_of(rig, &name).ok())
+        .collect()
+}
+
+fn family(parent: Pid) -> Option<Vec<Pid>> {
+    let children = fs::read_to_string(format!("/proc/{parent}/task/{parent}/children")).ok()?;
+    Some(
+        children
+            .split_whitespace()
+            .filter_map(|pid| pid.parse().ok().map(Pid::from_raw))
+            .chain([parent])
+            .collect(),
+    )
+}
+
+/// Of the threads that are alive, from the scheduler's own count, which is finer than the clock's ticks.
+fn cpu_seconds(pid: Pid) -> Option<f64> {
+    let of_thread = |thread: fs::DirEntry| {
+        fs::read_to_string(thread.path().join("schedstat"))
+            .ok()?
+            .split_whitespace()
+            .next()?
+            .parse::<f64>()
+            .ok()
+    };
+    Some(fs::read_dir(format!("/proc/{pid}/task")).ok()?.flatten().filter_map(of_thread).sum::<f64>() / 1e9)
+}

@@ -1,0 +1,126 @@
+//! Paid actions a second through `tollgate publish FILE --wait`, and the check that all were paid rightly.
+
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+use tollgate_events::Amount;
+
+use crate::{processes, rig::Rig, workload::Workload};
+
+#[derive(Serialize)]
+pub(crate) struct Throughput {
+    pub paid_actions: u64,
+    pub seconds: f64,
+    /// From the first byte published until the last receipt and balance show in SQL.
+    pub paid_per_second: f64,
+    /// How it went as history grew.
+    pub tenths: Vec<Tenth>,
+    /// What the logs, the snapshots and the tables with their indexes grew by.
+    pub bytes_per_action: u64,
+    /// How many wallets in SQL were found equal to those that the same events give in memory.
+    pub wallets_verified: usize,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Tenth {
+    /// As far as the payout service, which the gateway cannot run far ahead of.
+    pub per_second: f64,
+    /// Of all Tollgate's processes, at its end.
+    pub memory_mb: Option<u64>,
+}
+
+pub(crate) struct Meter<'a> {
+    rig: &'a Rig<'a>,
+    actions: u64,
+    bytes_before: u64,
+    first_position: u64,
+    seconds: f64,
+    /// The position and the seconds of work at which the last tenth ended.
+    last_mark: (u64, f64),
+    tenths: Vec<Tenth>,
+}
+
+impl<'a> Meter<'a> {
+    pub(crate) async fn start(rig: &'a Rig<'a>, actions: u64) -> Result<Self> {
+        let (bytes_before, first_position) = (disk_bytes(rig).await?, rig.tip().await?);
+        let (seconds, last_mark, tenths) = (0.0, (first_position, 0.0), Vec::new());
+        Ok(Self { rig, actions, bytes_before, first_position, seconds, last_mark, tenths })
+    }
+
+    pub(crate) async fn publish(&mut self, file: &Path) -> Result<()> {
+        let rig = self.rig;
+        let seconds = tokio::select! {
+            seconds = rig.publish(file) => seconds?,
+            () = self.mark_tenths() => 0.0,
+        };
+        self.seconds += seconds;
+        self.last_mark.1 = self.seconds;
+        Ok(())
+    }
+
+    pub(crate) async fn finish(self, workload: &Workload) -> Result<Throughput> {
+        Ok(Throughput {
+            paid_actions: workload.paid_actions,
+            seconds: self.seconds,
+            paid_per_second: workload.paid_actions as f64 / self.seconds,
+            tenths: self.tenths,
+            bytes_per_action: disk_bytes(self.rig).await?.saturating_sub(self.bytes_before) / self.actions,
+            wallets_verified: verify(self.rig, workload).await?,
+        })
+    }
+
+    /// Never returns.
+    async fn mark_tenths(&mut self) {
+        let started = Instant::now();
+        loop {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            let end = self.first_position + self.actions * (self.tenths.len() as u64 + 1) / 10;
+            if let Some(position) = self.rig.position_of("payout").await.filter(|position| *position >= end) {
+                let now = self.seconds + started.elapsed().as_secs_f64();
+                let (from, since) = std::mem::replace(&mut self.last_mark, (position, now));
+                let per_second = (position - from) as f64 / (now - since);
+                self.tenths.push(Tenth { per_second, memory_mb: processes::memory_mb(self.rig) });
+            }
+        }
+    }
+}
+
+/// Gives the number of wallets, each of which holds in SQL what it does in memory.
+pub(crate) async fn verify(rig: &Rig<'_>, workload: &Workload) -> Result<usize> {
+    let worlds = Vec::from_iter(workload.worlds.iter().map(|world| world.as_str()));
+    let totals = "SELECT (SELECT count(*) FROM tollgate.payouts WHERE world = ANY ($1)),
+                         (SELECT sum(balance) = 0 FROM tollgate.balances)";
+    let totals = rig.database.client.query_one(totals, &[&worlds]).await?;
+    let receipts = totals.try_get::<_, i64>(0)? as u64;
+    ensure!(receipts == workload.paid_actions, "SQL has {receipts} receipts, not {}", workload.paid_actions);
+    ensure!(totals.try_get::<_, bool>(1)?, "the balances in SQL do not sum to zero");
+
+    let expected = workload.wallets();
+    let wallets =
+        "SELECT owner, balance::text FROM tollgate.balances JOIN tollgate.worlds USING (world, currency)
+                   WHERE world = ANY ($1) AND kind = 'player' AND owner = ANY ($2)";
+    let players = Vec::from_iter(expected.keys().map(|player| player.as_str()));
+    let wallets = rig.database.client.query(wallets, &[&worlds, &players]).await?;
+    ensure!(wallets.len() == expected.len(), "SQL has {} wallets, not {}", wallets.len(), expected.len());
+    for wallet in &wallets {
+        let (player, balance): (&str, &str) = (wallet.try_get(0)?, wallet.try_get(1)?);
+        let due = expected[player];
+        ensure!(balance.parse::<Amount>() == Ok(due), "{player} has {balance} in SQL, and should have {due}");
+    }
+    Ok(wallets.len())
+}
+
+async fn disk_bytes(rig: &Rig<'_>) -> Result<u64> {
+    fn size(path: &Path) -> u64 {
+        match path.read_dir() {
+            Ok(entries) => entries.flatten().map(|entry| size(&entry.path())).sum(),
+            Err(_) => path.metadata().map_or(0, |file| file.len()),
+        }
+    }
+    let tables = rig.database.client.query_one("SELECT pg_database_size(current_database())", &[]).await?;
+    Ok(size(&rig.file("nats")) + tables.try_get::<_, i64>(0)? as u64)
+}
