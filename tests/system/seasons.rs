@@ -91,6 +91,15 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
     stack.publish(&history.text());
     assert_eq!(stack.run(&["erase", "p7", "--json"]).json()["worlds"], json!(["w"]));
     stack.run(&["erase", "p7777", "--world", "w"]).assert_fails(1, "never been seen");
+    // As a backup taken during an import can hold it: a name whose player no log has.
+    stack.runtime.block_on(async {
+        let nats = jetstream(&stack).await;
+        nats.publish("$KV.TOLLGATE_NAMES.w.stranded", "Lost".into()).await.unwrap().await.unwrap();
+    });
+    assert_eq!(stack.run(&["erase", "stranded", "--json"]).json()["worlds"], json!(["w"]));
+    stack.run(&["erase", "stranded"]).assert_fails(1, "no world has the player");
+    piped(&stack, "import - --world w", "").assert_fails(1, "no players");
+    piped(&stack, "rules rollback --world w --at 2026-02-01T00:00:00Z", "").assert_fails(1, "--to");
     stack.run(&["close", "--world", "w"]).ok();
     stack.run(&["erase", "p8", "--world", "w"]).ok();
     assert_eq!(stack.post(&history.act("p0", "mine.stone")).1["results"][0]["reason"], "world_closed");

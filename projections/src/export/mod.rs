@@ -81,9 +81,10 @@ impl Database {
         }
     }
 
-    /// A line for each of a world's players, as `import` takes it.
+    /// A line for each of a world's real players, as `import` takes it.
     pub async fn export_states(&self, world: &Id, mut out: impl Write + Send) -> Result<(), Error> {
-        let query = "SELECT state::text FROM tollgate.player_states WHERE world = $1 ORDER BY player";
+        let query =
+            "SELECT state::text FROM tollgate.player_states WHERE world = $1 AND NOT sim ORDER BY player";
         let mut rows = pin!(self.client.query_raw(query, [world.as_str()]).await?);
         while let Some(row) = rows.try_next().await? {
             writeln!(out, "{}", row.try_get::<_, &str>(0)?)?;

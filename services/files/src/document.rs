@@ -20,12 +20,14 @@ pub enum Document {
 }
 
 impl Document {
-    /// A header is the first line that has two of the `known` column names, which are in lower case.
+    /// A header is the first line that has two of the `known` column names, which are in lower case. Failing
+    /// that, it is the first with one.
     ///
     /// It reads no further than it must, so that a slow pipe is not held up.
     pub fn recognise(mut text: Text, known: &[&str]) -> io::Result<Self> {
         let (mut seen, mut line, mut filled_lines) = (Vec::new(), 0, 0);
-        while filled_lines < PREAMBLE_LINES && seen.len() < PREAMBLE_BYTES {
+        let (mut header, mut second_best) = (None, None);
+        while header.is_none() && filled_lines < PREAMBLE_LINES && seen.len() < PREAMBLE_BYTES {
             let start = seen.len();
             if !read_line(&mut text, &mut seen)? {
                 break;
@@ -40,12 +42,14 @@ impl Document {
             if starts_json(latest) {
                 return Ok(Self::Json(Box::new(Cursor::new(seen).chain(text))));
             }
-            if let Some(separator) = separator_of(latest, known) {
-                let text = Box::new(Cursor::new(seen.split_off(start)).chain(text));
-                let table = Table::new(text, separator, line)?;
-                return Ok(table.map_or_else(|why| Self::Unreadable { line, why }, Self::Table));
-            }
+            let with = |least| separator_of(latest, known, least).map(|separator| (start, separator, line));
+            (header, second_best) = (with(2), second_best.or_else(|| with(1)));
             filled_lines += u64::from(!latest.trim_ascii().is_empty());
+        }
+        if let Some((start, separator, line)) = header.or(second_best) {
+            let text = Box::new(Cursor::new(seen.split_off(start)).chain(text));
+            let table = Table::new(text, separator, line)?;
+            return Ok(table.map_or_else(|why| Self::Unreadable { line, why }, Self::Table));
         }
         if filled_lines == 0 {
             return Ok(Self::Json(Box::new(Cursor::new(seen).chain(text))));
@@ -79,12 +83,12 @@ fn read_line(text: &mut Text, seen: &mut Vec<u8>) -> io::Result<bool> {
     Ok(seen.len() > start)
 }
 
-fn separator_of(line: &[u8], known: &[&str]) -> Option<u8> {
+fn separator_of(line: &[u8], known: &[&str], least: usize) -> Option<u8> {
     let is_known =
         |cell: &&Vec<u8>| known.iter().any(|name| cell.trim_ascii().eq_ignore_ascii_case(name.as_bytes()));
     SEPARATORS.iter().copied().find(|separator| {
         let cells =
             Records::new(line, *separator, 1).read().ok().flatten().and_then(|record| record.cells.ok());
-        cells.is_some_and(|cells| cells.iter().filter(is_known).count() >= 2)
+        cells.is_some_and(|cells| cells.iter().filter(is_known).count() >= least)
     })
 }

@@ -36,6 +36,7 @@ pub(crate) struct Columns {
 
 impl Columns {
     pub(crate) fn of(table: &Table, options: &Options) -> Result<Self, String> {
+        check_ignored(options, &Vec::from_iter(table.columns.iter().map(String::as_str)))?;
         let mut columns = Vec::new();
         for name in &table.columns {
             let known = column(name, options);
@@ -103,4 +104,27 @@ fn column(name: &str, options: &Options) -> Option<Column> {
             Some((field, Some(options.vocabulary.spelling_of(key).into())))
         }
     }
+}
+
+/// The field that `--ignore NAME` means, as JSON spells it, if it is one that an import takes.
+pub(crate) fn field_named(name: &str, options: &Options) -> Option<String> {
+    match column(name, options) {
+        Some((field, Some(key))) => Some(format!("{field}.{key}")),
+        Some((field, None)) => Some(field.into()),
+        None => {
+            let word = name.to_lowercase().replace([' ', '-'], "_");
+            FAMILIES.into_iter().find(|(known, _)| *known == word).map(|(_, field)| field.into())
+        }
+    }
+}
+
+/// An import happens once, so a typo must not carry over what was to be left behind.
+pub(crate) fn check_ignored(options: &Options, in_file: &[&str]) -> Result<(), String> {
+    let matches_nothing = |name: &&String| {
+        field_named(name, options).is_none() && !in_file.iter().any(|there| there.eq_ignore_ascii_case(name))
+    };
+    options.ignored.iter().find(matches_nothing).map_or(Ok(()), |name| {
+        let known = SINGLE.into_iter().chain(FAMILIES.map(|(_, field)| field)).chain(in_file.iter().copied());
+        Err(format!("--ignore {} matches nothing here{}", quote(name), suggest(name, known)))
+    })
 }

@@ -7,12 +7,18 @@ use tollgate_events::{
 };
 use tollgate_files::unspoilt;
 
+/// Imported as a player, a spreadsheet's last row would double the money.
+const TOTALS: [&str; 6] = ["total", "totals", "sum", "subtotal", "grand total", "grand_total"];
+
 pub(crate) fn take_player(object: &mut Object<String, Value>) -> Result<Id, Fault> {
     let player = object.shift_remove("player").filter(|player| !player.is_null());
     let player = player.ok_or_else(|| Fault::new(FaultKind::MissingKey, &["player"], "is required"))?;
     let wrong = |why: String| Fault::value(&["player"], why);
     if let Some(text) = player.as_str() {
         unspoilt(text).map_err(wrong)?;
+        if TOTALS.contains(&text.trim().trim_end_matches(':').to_lowercase().as_str()) {
+            return Err(wrong(format!("{} looks like a row of totals, so it is no player", quote(text))));
+        }
         if text.strip_suffix(".0").is_some_and(|digits| digits.parse::<u128>().is_ok()) {
             return Err(wrong(format!(
                 "{} is an id that has been through a float; export it as text",
@@ -45,9 +51,10 @@ pub(crate) fn tidy(object: &mut Object<String, Value>, ignored: &[String]) -> Re
 }
 
 pub(crate) fn is_ignored(ignored: &[String], field: &str, key: Option<&str>) -> bool {
-    ignored
-        .iter()
-        .any(|name| name == field || (key.is_some() && name.split_once('.') == key.map(|key| (field, key))))
+    ignored.iter().any(|name| {
+        name.eq_ignore_ascii_case(field)
+            || (key.is_some() && name.split_once('.') == key.map(|key| (field, key)))
+    })
 }
 
 fn round(amount: &mut Value, path: &[&str]) -> Result<u64, Fault> {

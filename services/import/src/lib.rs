@@ -58,19 +58,22 @@ pub struct Players {
 
 impl Players {
     /// The inner error is for a file that no row can be read from.
-    pub fn new(text: Text, options: Options) -> io::Result<Result<Self, String>> {
+    pub fn new(text: Text, mut options: Options) -> io::Result<Result<Self, String>> {
+        let named = options.ignored.iter().map(|name| name.trim()).filter(|name| !name.is_empty());
+        options.ignored =
+            named.map(|name| columns::field_named(name, &options).unwrap_or_else(|| name.into())).collect();
         let records: Records = match Document::recognise(text, &columns::USUAL)? {
             Document::Unreadable { line, why } => return Ok(Err(format!("line {line}: {why}"))),
-            Document::Json(text) => Box::new(Splitter::new(text).map(|piece| {
-                let piece = piece?;
-                let text = piece.text.map_err(|rejection| rejection.message);
-                let text =
-                    text.and_then(|text| String::from_utf8(text).map_err(|_| "this is not UTF-8".into()));
-                Ok((
-                    piece.line,
-                    text.and_then(|text| diagnose::parse(&text).map_err(|fault| fault.to_string())),
-                ))
-            })),
+            Document::Json(text) => {
+                let mut objects = objects(text).peekable();
+                if let Some(Ok((line, Ok(first)))) = objects.peek()
+                    && let Err(why) =
+                        columns::check_ignored(&options, &Vec::from_iter(first.keys().map(String::as_str)))
+                {
+                    return Ok(Err(format!("line {line}: {why}")));
+                }
+                Box::new(objects)
+            }
             Document::Table(table) => match Columns::of(&table, &options) {
                 Ok(columns) => Box::new(table.map(move |row| {
                     row.map(|row| {
@@ -108,6 +111,15 @@ impl Players {
         let event = json!({ "id": id, "world": world, "type": "player.imported", "at": at, "player": player, "data": object });
         Ok(event.to_string())
     }
+}
+
+fn objects(text: Text) -> Records {
+    Box::new(Splitter::new(text).map(|piece| {
+        let piece = piece?;
+        let text = piece.text.map_err(|rejection| rejection.message);
+        let text = text.and_then(|text| String::from_utf8(text).map_err(|_| "this is not UTF-8".into()));
+        Ok((piece.line, text.and_then(|text| diagnose::parse(&text).map_err(|fault| fault.to_string()))))
+    }))
 }
 
 impl Iterator for Players {

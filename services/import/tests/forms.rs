@@ -97,3 +97,31 @@ fn a_column_that_is_not_known_stops_the_file_unless_it_is_ignored() {
         [json!(["a", { "balance": "1" }])]
     );
 }
+
+#[test]
+fn what_is_ignored_may_be_spelt_as_a_heading_and_must_match_something() {
+    let line = r#"{"player":"a","balance":1,"xp":{"miner":1},"skills":{"mining":2},"seen":3}"#;
+    let rows = read(line, None, &["Job XP", " Balance", "skill.Mining", "seen"]).unwrap().0;
+    assert_eq!(rows, [json!(["a", { "skills": {} }])]);
+    for text in [line, CLEAN] {
+        let why = read(text, None, &["Balanse"]).unwrap_err();
+        assert!(why.contains("`Balanse` matches nothing here; did you mean `balance`?"), "{why}");
+    }
+}
+
+#[test]
+fn a_row_of_totals_is_no_player() {
+    let (rows, totals) = read("player,balance\na,1\nb,2\nTotal:,3\n", None, &[]).unwrap();
+    assert!(rows[2].as_str().unwrap().contains("row of totals"));
+    assert_eq!(json!([totals.bad, totals.balances]), json!([1, { "coin": "3" }]));
+}
+
+#[test]
+fn a_header_needs_only_the_player() {
+    assert_eq!(read("Roster\nplayer\na\n", None, &[]).unwrap().0, [json!(["a", {}])]);
+    assert_eq!(
+        read("player;xp.miner\na;1\n", None, &[]).unwrap().0,
+        [json!(["a", { "xp": { "miner": "1" } }])]
+    );
+    assert!(read("player,money\na,1\n", None, &[]).unwrap_err().contains("unknown column `money`"));
+}

@@ -13,7 +13,8 @@ use crate::{connection::Connection, outcome::No, output};
 
 /// Move a partition whose worlds are all closed to a file, and free its streams, its names and its rows in SQL
 ///
-/// The file is audited before anything is deleted. If it is cut short, run it again.
+/// The file is audited before anything is deleted. If it is cut short, run it again, to another file if the first
+/// is there already.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  tollgate archive spring.archive --partition 1 && tollgate audit --archive spring.archive"
@@ -35,7 +36,9 @@ impl Archive {
         let (maintenance, mut database) =
             (self.connection.maintenance().await?, self.connection.database().await?);
         let control = Control::open(&broker, &[]).await?;
-        if !control.is_archived(partition) {
+        if control.is_archived(partition) {
+            output::note("the partition was archived before, so no file is written");
+        } else {
             ensure!(
                 control.partitions().contains(&partition),
                 No(format!("there is no partition {partition}"))

@@ -1,6 +1,9 @@
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 use serde_json::json;
 use tollgate_events::{Id, diagnose::quote};
+use tollgate_runtime::{Names, control::Control};
 
 use crate::{connection::Connection, outcome::No, output};
 
@@ -31,12 +34,19 @@ impl Erase {
         let worlds = match &self.world {
             Some(world) => {
                 // A mistyped id must not pass for an erasure.
-                gateway.get::<serde::de::IgnoredAny>(&["v1", "worlds", world, "players", player]).await?;
-                vec![world.clone()]
+                let path = ["v1", "worlds", world, "players", player];
+                if let Err(unknown) = gateway.get::<serde::de::IgnoredAny>(&path).await
+                    && !self.worlds_that_name(player).await.is_ok_and(|worlds| worlds.contains(world))
+                {
+                    return Err(unknown.into());
+                }
+                BTreeSet::from([world.clone()])
             }
             None => {
                 gateway.wait_for_all().await?;
-                self.connection.database().await?.worlds_of(player).await?
+                let mut worlds = self.worlds_that_name(player).await?;
+                worlds.extend(self.connection.database().await?.worlds_of(player).await?);
+                worlds
             }
         };
         ensure!(!worlds.is_empty(), No(format!("no world has the player {}", quote(player))));
@@ -52,5 +62,15 @@ impl Erase {
         }
         let listed: Vec<_> = worlds.iter().map(|world| quote(world)).collect();
         Ok(output::line(format_args!("the name of {} is erased in {}", quote(player), listed.join(", ")))?)
+    }
+
+    /// A name is stored before its join, so a crash or a backup can hold one whose player no log has.
+    async fn worlds_that_name(&self, player: &Id) -> Result<BTreeSet<Id>> {
+        let broker = self.connection.broker().await?;
+        let control = Control::open(&broker, &[]).await?;
+        let worlds = Vec::from_iter(control.partitions().into_iter().flat_map(|at| control.worlds_in(at)));
+        let asked = Vec::from_iter(worlds.iter().map(|world| (world, player)));
+        let names = Names::open(&broker).await?.get(&asked).await?;
+        Ok(worlds.into_iter().zip(names).filter_map(|(world, name)| name.map(|_| world)).collect())
     }
 }

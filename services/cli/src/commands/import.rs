@@ -3,7 +3,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use tollgate_client::Published;
@@ -81,6 +81,8 @@ impl Import {
         }
         bar.finish_and_clear();
         report.totals = players.lock().unwrap_or_else(PoisonError::into_inner).totals.clone();
+        // What feeds a pipe may have failed.
+        ensure!(report.totals.rows > 0, No("the file has no players".into()));
         if self.json { output::json(&report) } else { output::line(self.describe(&report)) }?;
         if report.totals.bad + report.rejected > 0 { Err(No::default().into()) } else { Ok(()) }
     }

@@ -234,6 +234,24 @@ fn a_reversal_takes_back_from_the_shared_wallet_and_anyone_repays_its_debt() {
 }
 
 #[test]
+fn income_reversed_by_its_own_id_comes_out_of_the_shared_wallet() {
+    let mut world = World::with("payout.shared_wallet = 'farm'");
+    let granted = world.play("ash", "coins.granted", json!({ "amount": 10, "reason": "gift" }));
+    let of = json!({ "event": granted[0]["id"], "player": "ash", "moves": [granted[0]["data"]] });
+    world.send("10:00", None, "reversal.ordered", json!({ "of": of, "reason": "test" })).unwrap();
+    assert_eq!([&world.state("farm")["balance"], &world.state("ash")["debt"]], ["0", "0"]);
+}
+
+#[test]
+fn nobody_spends_from_a_frozen_shared_wallet() {
+    let mut world = World::with("payout.shared_wallet = 'farm'");
+    world.play("ash", "coins.granted", json!({ "amount": 10, "reason": "gift" }));
+    world.play("farm", "player.frozen", json!({}));
+    let spent = world.play("bo", "coins.spent", json!({ "amount": 5, "reason": "seeds" }));
+    assert_eq!(spent[0]["data"]["reason"], "wallet_frozen");
+}
+
+#[test]
 fn one_advance_cannot_strike_the_years_that_other_events_have_run_ahead() {
     let (mut world, start) =
         (World::with(""), "2026-01-05T10:00:00Z".parse::<tollgate_events::Timestamp>().unwrap());

@@ -55,10 +55,10 @@ pub(super) fn charge(
     amount: Amount,
     reason: &Id,
 ) -> Result<Option<Outcome>, Refusal> {
-    if turn.player.frozen {
+    let wallet = turn.world.wallet_of(turn.id);
+    if turn.player.frozen || turn.world.players.get(wallet.owner.as_str()).is_some_and(|owner| owner.frozen) {
         return Err(RefusalReason::WalletFrozen.because("nothing can leave a frozen wallet"));
     }
-    let wallet = turn.world.wallet_of(turn.id);
     let balance = turn.world.ledger.balance(&wallet, currency);
     if balance < amount {
         let message = format!("this takes {amount} {currency}, and the wallet holds {balance}");

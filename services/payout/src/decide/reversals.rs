@@ -44,12 +44,16 @@ fn take_back(
         known_player(world, &from.owner)?;
     }
     let holder = if to.kind == AccountKind::Player { known_player(world, &to.owner)? } else { player };
-    let wallet = Account::player(holder);
-    let own =
-        [(wallet.clone(), world.ledger.balance(&wallet, currency)), (Account::debt_of(holder), *amount)];
+    // Income has moved on to a shared wallet, where there is one.
+    let shared = world.rules.payout.shared_wallet.as_ref().filter(|shared| *shared != holder);
+    let shared = shared.filter(|shared| *from != Account::player(shared));
+    let wallets = [holder].into_iter().chain(shared).map(Account::player);
+    let own = wallets
+        .map(|wallet| (wallet.clone(), world.ledger.balance(&wallet, currency)))
+        .chain([(Account::debt_of(shared.unwrap_or(holder)), *amount)]);
     let sources = match to.kind {
         AccountKind::System => vec![(to.clone(), *amount)],
-        AccountKind::Player => own.into(),
+        AccountKind::Player => own.collect(),
         AccountKind::Company => {
             let owed = world
                 .companies

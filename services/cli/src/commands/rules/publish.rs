@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::json;
 use tollgate_engine::book::{Book, Overlay};
-use tollgate_events::{Id, Text, Timestamp, answer::Status, diagnose::quote};
+use tollgate_events::{Id, Text, Timestamp, answer::Status, diagnose::quote, to_json};
 
 use super::{Current, current, diff, lay};
 use crate::{connection::Connection, outcome::No, output};
@@ -28,7 +28,7 @@ pub(crate) struct Publish {
 pub(super) struct Release {
     /// Not now, but when the world's clock reaches this time
     #[arg(long, value_name = "TIME")]
-    at: Option<Timestamp>,
+    pub at: Option<Timestamp>,
     /// Why, for whoever reads the history
     #[arg(long)]
     pub note: Option<Text>,
@@ -80,6 +80,9 @@ impl Release {
         }
 
         let changes = before.book().changes_to(book);
+        if to_json(&changes).contains("shared_wallet") {
+            output::note("the shared wallet changes, and coins stay in the wallet that holds them now");
+        }
         if self.json {
             return Ok(output::json(
                 &json!({ "world": world, "version": version, "from": self.at, "changes": changes }),

@@ -21,6 +21,11 @@ pub(crate) struct Rollback {
 
 impl Rollback {
     pub(super) async fn run(mut self) -> Result<()> {
+        ensure!(
+            self.to.is_some() || self.release.at.is_none(),
+            No("with --at, name the version with --to: which book comes before may have changed by then"
+                .into())
+        );
         let before = current(&self.connection, &self.world).await?;
         ensure!(self.to.is_some() || before.version > 1, No("this world has had only one book".into()));
         let version = self.to.unwrap_or(before.version - 1);
