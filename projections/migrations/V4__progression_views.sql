@@ -42,8 +42,9 @@ COMMENT ON VIEW tollgate.player_energy IS 'What each player has left to work wit
 CREATE VIEW tollgate.player_nights AS
 SELECT world, player, at, (at AT TIME ZONE sql_zone)::date AS day, night.day AS day_number,
        CASE WHEN bedtime IS NULL THEN 'passed_out' ELSE 'slept' END AS outcome, bedtime, energy, levels,
-       (SELECT coalesce(sum(amount), 0) FROM tollgate_store.moves
-        WHERE (from_owner, at, world, to_kind, to_owner) = (night.player, night.at, night.world, 'system', 'fine:passed_out')) AS fine,
+       -- As a filter, so that statistics from before the first night cannot make each row read every fine.
+       (SELECT coalesce(sum(amount) FILTER (WHERE (to_kind, to_owner) = ('system', 'fine:passed_out')), 0)
+        FROM tollgate_store.moves WHERE (from_owner, at, world) = (night.player, night.at, night.world)) AS fine,
        cause, id, position, received_at
 FROM tollgate_store.nights AS night
 JOIN tollgate_store.worlds USING (world);
