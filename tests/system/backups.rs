@@ -1,12 +1,13 @@
 //! `backup` and `restore`: under traffic, after a power cut, and of a history that an earlier build recorded.
 
-use std::{fs, path::Path, process::Command};
+use std::{fs, io, path::Path, process::Command};
 
+use flate2::read::GzDecoder;
 use serde_json::json;
 
 use crate::{
     faults::{jetstream, publish_through},
-    harness::{Ran, Stack, history::History, run, tollgate},
+    harness::{Ran, Stack, history::History, project_file, run, tollgate},
 };
 
 fn on_folder(stack: &Stack, command: &str, file: &Path) -> Ran {
@@ -104,4 +105,23 @@ fn a_backup_that_is_not_sound_is_refused_before_anything_is_written() {
     }
     fs::write(&file, whole).unwrap();
     assert_eq!(on_folder(&empty, "restore", &file).json()["partitions"], 1);
+}
+
+/// Never record it again: a later format adds a file of its own beside this one.
+#[test]
+fn a_history_that_an_earlier_build_recorded_restores_audits_clean_and_goes_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let (packed, file) = (project_file("tests/recorded/format-1.backup.gz"), folder.path().join("backup"));
+    let mut recorded = GzDecoder::new(fs::File::open(packed).unwrap());
+    io::copy(&mut recorded, &mut fs::File::create(&file).unwrap()).unwrap();
+
+    let (stack, report) = restored_from(&file);
+    assert_eq!(report["dropped"], json!([]));
+    let gift = json!({ "id": "later", "world": "demo", "type": "coins.granted", "at": "2026-01-06T10:00:00Z",
+                       "player": "ash", "data": { "amount": 1, "reason": "gift" } });
+    stack.publish(&gift.to_string());
+    let held = "SELECT (SELECT count(*) FROM payouts), (SELECT count(*) FROM player_nights),
+                       (SELECT count(*) FROM town_nights), sum(balance) FROM balances WHERE kind = 'player'";
+    assert_eq!(stack.sql(held), ["1139|2|13|14130.7425"]);
+    assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
 }
