@@ -33,7 +33,7 @@ fn a_view_exports_whole_and_a_name_never_becomes_a_formula() {
         let reader = SerializedFileReader::new(std::fs::File::open(&path).unwrap()).unwrap();
         reader.get_row_iter(None).unwrap().map(Result::unwrap).collect::<Vec<_>>()
     };
-    for view in stack.sql("SELECT viewname FROM pg_views WHERE schemaname = 'tollgate'") {
+    for view in stack.sql("SELECT 'tollgate.' || viewname FROM pg_views WHERE schemaname = 'tollgate'") {
         assert_eq!(
             stack.sql(&format!("SELECT count(*) FROM {view}")),
             [rows_of(&view).len().to_string()],
@@ -46,6 +46,9 @@ fn a_view_exports_whole_and_a_name_never_becomes_a_formula() {
         .map(|row| row.get_column_iter().find(|(name, _)| *name == "net").unwrap().1.to_string());
     let nets = nets.map(|net| if net.starts_with('.') { format!("0{net}") } else { net });
     assert_eq!(nets.collect::<Vec<_>>(), stack.sql("SELECT round(net, 6) FROM payouts ORDER BY position"));
+    stack
+        .run(&["export", "inputs", "--world", "w", "--format", "parquet"])
+        .assert_fails(2, "`tollgate.inputs`");
     stack.run(&["export", "payout"]).assert_fails(2, "did you mean `payouts`?");
 }
 

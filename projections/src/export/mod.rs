@@ -60,6 +60,7 @@ impl Database {
             .query("SELECT viewname::text FROM pg_views WHERE schemaname = 'tollgate'", &[])
             .await?;
         let views = views.iter().map(|row| row.try_get(0)).collect::<Result<Vec<&str>, _>>()?;
+        let view = view.strip_prefix("tollgate.").unwrap_or(view);
         if !views.contains(&view) {
             return Err(Error::Unusable(format!("there is no view {}{}", quote(view), suggest(view, views))));
         }

@@ -18,7 +18,8 @@ const STATE: &str = "state";
   tollgate export payouts --world demo --out payouts.parquet
   tollgate export inputs --world demo | tollgate eval - --state")]
 pub(crate) struct Export {
-    /// A view, such as `payouts` or `balances`; or `inputs` or `state`, which are JSON Lines
+    /// A view, such as `payouts` or `balances`; or `inputs` or `state`, which are JSON Lines. The view of
+    /// inputs is `tollgate.inputs`
     what: String,
     /// Only this world. `inputs` and `state` need one
     #[arg(long, required_if_eq_any([("what", INPUTS), ("what", STATE)]))]
@@ -35,6 +36,12 @@ pub(crate) struct Export {
 
 impl Export {
     pub(crate) async fn run(self) -> Result<()> {
+        ensure!(
+            ![INPUTS, STATE].contains(&self.what.as_str())
+                || (self.format.is_none() && self.format() == Format::Csv),
+            "`{}` is JSON Lines; for a table, export the view `tollgate.inputs` or `player_states`",
+            self.what
+        );
         let Some(path) = self.out.as_ref().filter(|path| path.as_os_str() != "-") else {
             ensure!(
                 self.format() == Format::Csv || !io::stdout().is_terminal(),
