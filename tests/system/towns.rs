@@ -1,7 +1,5 @@
 //! Towns and the wall clock through the real stack.
 
-use std::net::TcpListener;
-
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 use tollgate_events::Timestamp;
@@ -116,7 +114,7 @@ fn a_town_too_large_for_one_message_is_read_in_pages() {
 #[test]
 fn two_gateways_strike_one_midnight_for_each_local_date() {
     let stack = Stack::up();
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let address = tollgate_stack::free_port().unwrap().local_addr().unwrap().to_string();
     let _second = Running(stack.command(&["serve", "gateway", "--listen", &address]).spawn().unwrap());
     let second_url = format!("http://{address}");
     until("the second gateway is ready", || stack.run(&["status", "--url", &second_url]).code == 0);

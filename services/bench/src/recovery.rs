@@ -1,7 +1,6 @@
 //! How long a service takes to start, and a standby to take over, right after the load has drained.
 
 use std::{
-    net::{Ipv4Addr, TcpListener},
     process::Stdio,
     time::{Duration, Instant},
 };
@@ -60,7 +59,7 @@ async fn of_service(rig: &Rig<'_>, service: &'static str) -> Result<Times> {
     // The stack's own instance stands still, since one that died would be started again.
     let own = Frozen(pid_of(rig, service)?);
     kill(own.0, Signal::SIGSTOP)?;
-    let listen = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.to_string();
+    let listen = tollgate_stack::free_port()?.local_addr()?.to_string();
     let through = match service {
         "gateway" => Gateway::new(&format!("http://{listen}"), &rig.settings.token)?,
         _ => rig.gateway.clone(),

@@ -6,11 +6,13 @@ mod child;
 mod folder;
 mod logins;
 mod nats;
+mod ports;
 mod postgres;
 mod settings;
 
 pub use accounts::nats_accounts;
 pub use folder::default_folder;
+pub use ports::free_port;
 pub use settings::{Setting, Settings};
 
 use std::{
@@ -79,7 +81,7 @@ impl Stack {
         self.folder.wait_for_earlier_servers().await?;
         let secrets = self.folder.secrets()?;
         // Each port is held until all are chosen, so that they differ, and the longer to keep others off it.
-        let gateway_port = TcpListener::bind(self.listen).with_context(|| {
+        let gateway_port = ports::hold(self.listen).with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", self.listen)
         })?;
         let (nats_port, postgres_port) = (free_port()?, free_port()?);
@@ -193,10 +195,6 @@ impl Stack {
         }
         Ok(())
     }
-}
-
-fn free_port() -> Result<TcpListener> {
-    TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot find a free port on loopback")
 }
 
 /// An address to connect to, for one that may stand for every interface.

@@ -2,7 +2,6 @@
 
 use std::{
     fs,
-    net::TcpListener,
     os::unix::fs::{MetadataExt, PermissionsExt, chown},
     path::Path,
     process::{Command, Stdio},
@@ -69,7 +68,7 @@ fn postgres_is_verified_as_far_as_sslmode_asks() {
 fn a_nats_server_of_ones_own_takes_the_printed_accounts_and_mutual_tls() {
     let folder = tempfile::tempdir().unwrap();
     make_certificates(folder.path());
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let port = tollgate_stack::free_port().unwrap().local_addr().unwrap().port();
     let accounts = run(&mut tollgate(&["keys", "nats-config", "--no-keys"]), "").ok();
     let tls = r#"tls { cert_file: "server.pem", key_file: "server.key", ca_file: "ca.pem", verify: true }"#;
     let configuration =
