@@ -4,7 +4,7 @@ use serde_json::{Map as Object, Value, json};
 use tollgate_events::diagnose::{Fault, quote, suggest};
 use tollgate_files::{Decimal, Table, unspoilt};
 
-use crate::{Options, fields::is_ignored};
+use crate::{Options, ignored::Ignored};
 
 /// Any two of these make a line the header.
 pub(crate) const USUAL: [&str; 7] =
@@ -25,7 +25,7 @@ const FAMILIES: [(&str, &str); 9] = [
 ];
 
 /// A field, with the key under it where it has keys.
-type Column = (&'static str, Option<String>);
+pub(crate) type Column = (&'static str, Option<String>);
 
 pub(crate) struct Columns {
     /// `None` for one that is passed over.
@@ -35,16 +35,19 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
-    pub(crate) fn of(table: &Table, options: &Options) -> Result<Self, String> {
-        check_ignored(options, &Vec::from_iter(table.columns.iter().map(String::as_str)))?;
+    pub(crate) fn of(table: &Table, options: &Options, ignored: &Ignored) -> Result<Self, String> {
+        ignored.check_against(table.columns.iter())?;
         let mut columns = Vec::new();
         for name in &table.columns {
             let known = column(name, options);
-            let is_passed_over = name.is_empty()
-                || options.ignored.iter().any(|ignored| ignored.eq_ignore_ascii_case(name))
-                || known
-                    .as_ref()
-                    .is_some_and(|(field, key)| is_ignored(&options.ignored, field, key.as_deref()));
+            let is_passed_over = match &known {
+                Some((field, key)) => ignored.holds(field, key.as_deref()),
+                None => {
+                    name.is_empty()
+                        || ignored.holds(name, None)
+                        || family(name).is_some_and(|field| ignored.holds(field, None))
+                }
+            };
             if !is_passed_over && known.is_none() {
                 let examples =
                     SINGLE.into_iter().chain(["xp.PROFESSION", "mastery.PROFESSION", "skill.SKILL"]);
@@ -93,38 +96,25 @@ impl Columns {
 }
 
 /// The case of a heading does not matter, though that of an id in the book does.
-fn column(name: &str, options: &Options) -> Option<Column> {
-    let (word, key) = name.split_once('.').map_or((name, None), |(word, key)| (word, Some(key.trim())));
-    let word = word.trim().to_lowercase().replace([' ', '-'], "_");
-    match key {
-        None if word == "profession" => Some(("professions", None)),
-        None => SINGLE.into_iter().find(|field| *field == word).map(|field| (field, None)),
-        Some(key) => {
-            let (_, field) = FAMILIES.into_iter().find(|(known, _)| *known == word)?;
-            Some((field, Some(options.vocabulary.spelling_of(key).into())))
-        }
+pub(crate) fn column(name: &str, options: &Options) -> Option<Column> {
+    if let Some((word, key)) = name.split_once('.') {
+        return Some((family(word)?, Some(options.vocabulary.spelling_of(key.trim()).into())));
+    }
+    match plain(name).as_str() {
+        "profession" => Some(("professions", None)),
+        word => SINGLE.into_iter().find(|field| *field == word).map(|field| (field, None)),
     }
 }
 
-/// The field that `--ignore NAME` means, as JSON spells it, if it is one that an import takes.
-pub(crate) fn field_named(name: &str, options: &Options) -> Option<String> {
-    match column(name, options) {
-        Some((field, Some(key))) => Some(format!("{field}.{key}")),
-        Some((field, None)) => Some(field.into()),
-        None => {
-            let word = name.to_lowercase().replace([' ', '-'], "_");
-            FAMILIES.into_iter().find(|(known, _)| *known == word).map(|(_, field)| field.into())
-        }
-    }
+/// The field with keys that `word` stands for.
+pub(crate) fn family(word: &str) -> Option<&'static str> {
+    FAMILIES.into_iter().find(|(known, _)| *known == plain(word)).map(|(_, field)| field)
 }
 
-/// An import happens once, so a typo must not carry over what was to be left behind.
-pub(crate) fn check_ignored(options: &Options, in_file: &[&str]) -> Result<(), String> {
-    let matches_nothing = |name: &&String| {
-        field_named(name, options).is_none() && !in_file.iter().any(|there| there.eq_ignore_ascii_case(name))
-    };
-    options.ignored.iter().find(matches_nothing).map_or(Ok(()), |name| {
-        let known = SINGLE.into_iter().chain(FAMILIES.map(|(_, field)| field)).chain(in_file.iter().copied());
-        Err(format!("--ignore {} matches nothing here{}", quote(name), suggest(name, known)))
-    })
+pub(crate) fn fields() -> impl Iterator<Item = &'static str> {
+    SINGLE.into_iter().chain(FAMILIES.map(|(_, field)| field))
+}
+
+fn plain(word: &str) -> String {
+    word.trim().to_lowercase().replace([' ', '-'], "_")
 }

@@ -7,6 +7,8 @@ use tollgate_events::{
 };
 use tollgate_files::unspoilt;
 
+use crate::ignored::Ignored;
+
 /// Imported as a player, a spreadsheet's last row would double the money.
 const TOTALS: [&str; 6] = ["total", "totals", "sum", "subtotal", "grand total", "grand_total"];
 
@@ -30,12 +32,12 @@ pub(crate) fn take_player(object: &mut Object<String, Value>) -> Result<Id, Faul
 }
 
 /// Drops what is ignored or null, and rounds the amounts. It gives how many of those changed.
-pub(crate) fn tidy(object: &mut Object<String, Value>, ignored: &[String]) -> Result<u64, Fault> {
-    object.retain(|field, value| !value.is_null() && !is_ignored(ignored, field, None));
+pub(crate) fn tidy(object: &mut Object<String, Value>, ignored: &Ignored) -> Result<u64, Fault> {
+    object.retain(|field, value| !value.is_null() && !ignored.holds(field, None));
     let mut rounded = 0;
     for (field, value) in object {
         if let Value::Object(entries) = value {
-            entries.retain(|key, value| !value.is_null() && !is_ignored(ignored, field, Some(key)));
+            entries.retain(|key, value| !value.is_null() && !ignored.holds(field, Some(key)));
         }
         match (field.as_str(), value) {
             ("balance", amount) => rounded += round(amount, &[field])?,
@@ -48,13 +50,6 @@ pub(crate) fn tidy(object: &mut Object<String, Value>, ignored: &[String]) -> Re
         }
     }
     Ok(rounded)
-}
-
-pub(crate) fn is_ignored(ignored: &[String], field: &str, key: Option<&str>) -> bool {
-    ignored.iter().any(|name| {
-        name.eq_ignore_ascii_case(field)
-            || (key.is_some() && name.split_once('.') == key.map(|key| (field, key)))
-    })
 }
 
 fn round(amount: &mut Value, path: &[&str]) -> Result<u64, Fault> {

@@ -2,6 +2,7 @@
 
 mod columns;
 mod fields;
+mod ignored;
 
 use std::{collections::BTreeMap, io};
 
@@ -17,7 +18,7 @@ use tollgate_events::{
 };
 use tollgate_files::{Decimal, Document, Text};
 
-use crate::columns::Columns;
+use crate::{columns::Columns, ignored::Ignored};
 
 pub struct Options {
     pub world: Id,
@@ -51,6 +52,7 @@ type Records = Box<dyn Iterator<Item = io::Result<(u64, Result<Object<String, Va
 pub struct Players {
     records: Records,
     options: Options,
+    ignored: Ignored,
     /// The line that each player is on.
     seen: Map<Id, u64>,
     pub totals: Totals,
@@ -58,23 +60,20 @@ pub struct Players {
 
 impl Players {
     /// The inner error is for a file that no row can be read from.
-    pub fn new(text: Text, mut options: Options) -> io::Result<Result<Self, String>> {
-        let named = options.ignored.iter().map(|name| name.trim()).filter(|name| !name.is_empty());
-        options.ignored =
-            named.map(|name| columns::field_named(name, &options).unwrap_or_else(|| name.into())).collect();
+    pub fn new(text: Text, options: Options) -> io::Result<Result<Self, String>> {
+        let ignored = Ignored::new(&options);
         let records: Records = match Document::recognise(text, &columns::USUAL)? {
             Document::Unreadable { line, why } => return Ok(Err(format!("line {line}: {why}"))),
             Document::Json(text) => {
                 let mut objects = objects(text).peekable();
                 if let Some(Ok((line, Ok(first)))) = objects.peek()
-                    && let Err(why) =
-                        columns::check_ignored(&options, &Vec::from_iter(first.keys().map(String::as_str)))
+                    && let Err(why) = ignored.check_against(first.keys())
                 {
                     return Ok(Err(format!("line {line}: {why}")));
                 }
                 Box::new(objects)
             }
-            Document::Table(table) => match Columns::of(&table, &options) {
+            Document::Table(table) => match Columns::of(&table, &options, &ignored) {
                 Ok(columns) => Box::new(table.map(move |row| {
                     row.map(|row| {
                         (
@@ -87,13 +86,13 @@ impl Players {
                 Err(why) => return Ok(Err(format!("line {}: {why}", table.header_line))),
             },
         };
-        Ok(Ok(Self { records, options, seen: Map::default(), totals: Totals::default() }))
+        Ok(Ok(Self { records, options, ignored, seen: Map::default(), totals: Totals::default() }))
     }
 
     fn event(&mut self, line: u64, mut object: Object<String, Value>) -> Result<String, Fault> {
-        let Options { world, at, vocabulary, ignored, .. } = &self.options;
+        let Options { world, at, vocabulary, .. } = &self.options;
         let player = fields::take_player(&mut object)?;
-        let rounded = fields::tidy(&mut object, ignored)?;
+        let rounded = fields::tidy(&mut object, &self.ignored)?;
         let import: Import = diagnose::parse(&to_json(&object))?;
         vocabulary.check(&import)?;
         let first = *self.seen.entry(player.clone()).or_insert(line);
