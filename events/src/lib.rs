@@ -14,10 +14,13 @@ pub mod diagnose;
 pub mod input;
 pub mod ledger;
 pub mod limits;
+pub mod prefetch;
+pub mod quick;
 pub mod split;
 pub mod status;
 
 mod dice;
+mod few;
 mod hex;
 mod id;
 mod lookup;
@@ -33,6 +36,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 pub use dice::Dice;
+pub use few::Few;
 pub use hex::Hex;
 pub use id::{Id, Text};
 pub use lookup::Lookup;
@@ -45,6 +49,12 @@ pub use zone::Zone;
 pub type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 /// The set that goes with [`Map`].
 pub type Set<K> = indexmap::IndexSet<K, foldhash::fast::RandomState>;
+
+/// The value for `id`, which is copied only if it is new.
+pub fn or_new<'a, V: Default>(map: &'a mut Map<Id, V>, id: &Id) -> &'a mut V {
+    let place = map.get_index_of(id).unwrap_or_else(|| map.insert_full(id.clone(), V::default()).0);
+    &mut map[place]
+}
 
 /// Appends `value` to `out` as one line of JSON.
 pub fn write_line<T: serde::Serialize>(out: &mut Vec<u8>, value: &T) {

@@ -19,10 +19,6 @@ impl<K, V> Default for Lookup<K, V> {
 }
 
 impl<K: Eq + Hash, V> Lookup<K, V> {
-    pub fn with_capacity(entries: usize) -> Self {
-        Self(HashMap::with_capacity_and_hasher(entries, Default::default()))
-    }
-
     pub fn get(&self, key: &K) -> Option<&V> {
         self.0.get(key)
     }

@@ -132,16 +132,18 @@ impl Scanner {
         }
         let line = &buffer[..memchr::memchr(b'\n', &buffer[..buffer.len().min(limits::EVENT_BYTES)])?];
         let text = line.trim_ascii_end();
-        if !text.ends_with(b"}") || memchr::memchr2(b'\\', b'\r', text).is_some() {
+        let has_any = |[one, other]: &[u8; 2]| memchr::memchr2(*one, *other, text).is_some();
+        if !text.ends_with(b"}") || has_any(b"\\\r") || has_any(b"[]") {
             return None;
         }
-        let (mut depth, mut deepest, mut least, mut in_string) = (0_i32, 0, 0, false);
-        for byte in line {
-            in_string ^= *byte == b'"';
-            // The two kinds of bracket differ in one bit.
-            depth +=
-                (i32::from(byte | 0x20 == b'{') - i32::from(byte | 0x20 == b'}')) * i32::from(!in_string);
-            (deepest, least) = (deepest.max(depth), least.min(depth));
+        let (mut depth, mut deepest, mut least, mut in_string, mut from) = (0_i32, 0, 0, false, 0);
+        for brace in memchr::memchr2_iter(b'{', b'}', text) {
+            in_string ^= text[from..brace].iter().fold(false, |odd, byte| odd ^ (*byte == b'"'));
+            from = brace;
+            if !in_string {
+                depth += if text[brace] == b'{' { 1 } else { -1 };
+                (deepest, least) = (deepest.max(depth), least.min(depth));
+            }
         }
         if in_string || depth != 0 || least < 0 || deepest > limits::NESTING as i32 {
             return None;

@@ -10,6 +10,24 @@ CREATE TABLE tollgate_store.cursors (
     PRIMARY KEY (partition, log)
 );
 
+-- What games sent and the clock struck. An action is left out: its receipt or its skip stands for it.
+CREATE TABLE tollgate_store.inputs (
+    position    bigint NOT NULL,
+    at          timestamptz NOT NULL,
+    received_at timestamptz NOT NULL,
+    world       text COLLATE "C" NOT NULL,
+    player      text COLLATE "C",
+    id          text COLLATE "C" NOT NULL,
+    server      text,
+    key         text,
+    type        text NOT NULL,
+    data        jsonb,
+    meta        jsonb
+);
+CREATE INDEX ON tollgate_store.inputs (player);
+CREATE INDEX ON tollgate_store.inputs USING brin (position, received_at) WITH (autosummarize = on);
+CREATE INDEX ON tollgate_store.inputs (world) WHERE type IN ('rules.scheduled', 'rules.unscheduled');
+
 -- One row an action, and most of the database: its ledger rows are a view, and its indexes are few.
 CREATE TABLE tollgate_store.payouts (
     position      bigint NOT NULL,
@@ -121,6 +139,12 @@ CREATE TABLE tollgate_store.players (
     energy        numeric,
     energy_as_of  bigint,
     sleep_points  bigint,
+    -- Signs of farming. The row is rewritten by each batch that they act in, so these cost no further row.
+    actions       bigint NOT NULL DEFAULT 0,
+    afk           bigint NOT NULL DEFAULT 0,
+    placed        bigint NOT NULL DEFAULT 0,
+    same_block    bigint NOT NULL DEFAULT 0,
+    acted_at      timestamptz,
     PRIMARY KEY (player, world)
 ) WITH (fillfactor = 45);
 
@@ -191,7 +215,8 @@ CREATE TABLE tollgate_store.worlds (
     first_level   integer,
     level_xp      numeric[],
     max_energy    numeric,
-    sleep_points  bigint
+    sleep_points  bigint,
+    closed_at     timestamptz
 );
 
 -- Postgres may lack a zone that the clock has, and one such world must not break a view for all the others.
@@ -276,3 +301,15 @@ LANGUAGE sql AS $$
     SELECT in_world, 'skills', key, ordinality, value::jsonb
     FROM json_each(in_book #> ARRAY['progression', 'presets', in_book #>> '{progression,preset}', 'skills']) WITH ORDINALITY;
 $$;
+
+-- Empties every projection, so that the projector starts again from the logs' beginnings. Analysts keep their rights.
+CREATE PROCEDURE tollgate_store.start_over() LANGUAGE plpgsql AS $$
+BEGIN
+    -- First, as the projector takes it first.
+    LOCK tollgate_store.cursors;
+    EXECUTE (SELECT 'TRUNCATE tollgate_store.progress, tollgate_store.cursors, ' || string_agg(attrelid::regclass::text, ', ')
+             FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid AND attname = 'world'
+             WHERE relnamespace = 'tollgate_store'::regnamespace AND relkind = 'r');
+END
+$$;
+REVOKE ALL ON PROCEDURE tollgate_store.start_over FROM PUBLIC;

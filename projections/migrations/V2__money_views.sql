@@ -2,7 +2,7 @@
 CREATE SCHEMA IF NOT EXISTS tollgate;
 
 CREATE VIEW tollgate.worlds AS
-SELECT world, partition, clock, zone, created_at, struck_at, day AS day_number, currency, rules_version, preset
+SELECT world, partition, clock, zone, created_at, struck_at, day AS day_number, currency, rules_version, preset, closed_at
 FROM tollgate_store.worlds;
 COMMENT ON VIEW tollgate.worlds IS 'Each world, with the last boundary that its clock struck and its current book.';
 
@@ -46,8 +46,9 @@ COMMENT ON VIEW tollgate.refusals IS 'Each request that the rules turned down, a
 
 CREATE VIEW tollgate.payslips AS
 SELECT world, player, data ->> 'company' AS company, (data ->> 'amount')::numeric AS amount,
-       data ->> 'currency' AS currency, cause, at, id, position, received_at
+       data ->> 'currency' AS currency, cause, at, id, position, received_at, coalesce(sim, false) AS sim
 FROM tollgate_store.events
+LEFT JOIN tollgate_store.players USING (world, player)
 WHERE type = 'payslip.issued';
 COMMENT ON VIEW tollgate.payslips IS 'Each wage paid from a company to a wallet.';
 

@@ -1,43 +1,66 @@
 //! Rows in the binary form of `COPY`, encoded as events are read so that a batch is only bytes to send.
 
-use std::{fmt::Display, io::Write, pin::pin};
+use std::pin::pin;
 
 use bytes::{BufMut, Bytes};
 use futures_util::SinkExt;
 use serde::Serialize;
 use tokio_postgres::Transaction;
-use tollgate_events::{Timestamp, write_json};
+use tollgate_events::{Amount, Timestamp, prefetch::fetch, write_json};
 
 const SIGNATURE: &[u8] = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0";
 const TRAILER: &[u8] = &[0xff, 0xff];
 const MICROS_FROM_1970_TO_2000: i64 = 946_684_800_000_000;
 const JSONB_VERSION: u8 = 1;
 const SEND_BYTES: usize = 256 * 1024;
+/// From here a batch is written in order of player, so that each row's place in that index is near the last one's.
+const SORTED_FROM_ROWS: usize = 10_000;
 
 #[derive(Default)]
 pub(crate) struct CopyRows {
     /// Earlier rows, in pieces, so that a large batch is never copied in order to grow.
-    full: Vec<Bytes>,
+    full: Vec<Vec<u8>>,
     bytes: Vec<u8>,
-    /// Where the last row keeps its count of fields.
+    places: Vec<Place>,
+    /// Where the last row starts, with its count of fields.
     row_start: usize,
     scratch: Vec<u8>,
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    /// Its first bytes.
+    player: u128,
+    piece: u32,
+    start: u32,
+    end: u32,
+}
+
 impl CopyRows {
     /// Starts a row. Its fields follow in the order of the table's columns.
-    pub(crate) fn row(&mut self) -> &mut Self {
+    pub(crate) fn row(&mut self, player: Option<&str>) -> &mut Self {
+        self.end_row();
         if self.bytes.len() >= SEND_BYTES {
-            self.full.push(Bytes::copy_from_slice(&self.bytes));
-            self.bytes.clear();
+            self.full.push(std::mem::replace(&mut self.bytes, new_piece()));
         }
+        let mut first = [0; 16];
+        first.iter_mut().zip(player.unwrap_or_default().bytes()).for_each(|(to, from)| *to = from);
         self.row_start = self.bytes.len();
-        self.bytes.put_i16(0);
+        let (piece, start) = (self.full.len() as u32, self.row_start as u32);
+        self.places.push(Place { player: u128::from_be_bytes(first), piece, start, end: start });
+        self.bytes.extend_from_slice(&[0, 0]);
         self
     }
 
+    fn end_row(&mut self) {
+        if let Some(last) = self.places.last_mut() {
+            last.end = self.bytes.len() as u32;
+        }
+    }
+
+    #[inline]
     pub(crate) fn raw(&mut self, value: &[u8]) -> &mut Self {
-        self.field(|bytes| bytes.put_slice(value))
+        self.field(|bytes| bytes.extend_from_slice(value))
     }
 
     pub(crate) fn text(&mut self, value: &str) -> &mut Self {
@@ -79,17 +102,22 @@ impl CopyRows {
         })
     }
 
-    /// `value` must show as a plain decimal. It may be finer than any decimal library holds.
-    pub(crate) fn numeric(&mut self, value: impl Display) -> &mut Self {
+    pub(crate) fn numeric(&mut self, value: Amount) -> &mut Self {
+        self.decimal(|digits| value.write_digits(digits))
+    }
+
+    /// A `numeric` whose digits `write` gives. It may be finer than any decimal library holds.
+    pub(crate) fn decimal(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> &mut Self {
         let mut decimal = std::mem::take(&mut self.scratch);
         decimal.clear();
-        let _ = write!(decimal, "{value}");
+        write(&mut decimal);
         self.field(|bytes| put_numeric(bytes, &decimal));
         self.scratch = decimal;
         self
     }
 
     /// A field whose bytes `write` appends.
+    #[inline]
     pub(crate) fn field(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> &mut Self {
         self.null();
         let start = self.bytes.len();
@@ -99,14 +127,15 @@ impl CopyRows {
         self
     }
 
+    #[inline]
     fn null(&mut self) -> &mut Self {
         self.bytes[self.row_start + 1] += 1;
-        self.bytes.put_i32(-1);
+        self.bytes.extend_from_slice(&(-1_i32).to_be_bytes());
         self
     }
 
     pub(crate) async fn write(
-        self,
+        mut self,
         transaction: &Transaction<'_>,
         table: &str,
     ) -> Result<(), tokio_postgres::Error> {
@@ -115,13 +144,30 @@ impl CopyRows {
         }
         let statement = format!("COPY {table} FROM STDIN (FORMAT binary)");
         let mut sink = pin!(transaction.copy_in::<_, Bytes>(&statement).await?);
-        sink.feed(Bytes::from_static(SIGNATURE)).await?;
-        for rows in self.full.into_iter().chain([self.bytes.into()]) {
-            sink.feed(rows).await?;
+        self.end_row();
+        self.full.push(self.bytes);
+        if self.places.len() >= SORTED_FROM_ROWS {
+            self.places.sort_unstable();
         }
-        sink.feed(Bytes::from_static(TRAILER)).await?;
+        let mut rows = SIGNATURE.to_vec();
+        let row_at =
+            |place: &Place| &self.full[place.piece as usize][place.start as usize..place.end as usize];
+        for (index, place) in self.places.iter().enumerate() {
+            self.places.get(index + 8).map(row_at).into_iter().for_each(fetch);
+            rows.extend_from_slice(row_at(place));
+            if rows.len() >= SEND_BYTES {
+                sink.feed(std::mem::replace(&mut rows, new_piece()).into()).await?;
+            }
+        }
+        rows.extend_from_slice(TRAILER);
+        sink.feed(rows.into()).await?;
         sink.finish().await.map(drop)
     }
+}
+
+/// With room for the row that fills it.
+fn new_piece() -> Vec<u8> {
+    Vec::with_capacity(SEND_BYTES + 4096)
 }
 
 /// A `numeric` is groups of four digits, counted outwards from the point. Postgres drops the empty ones.
@@ -132,10 +178,11 @@ fn put_numeric(out: &mut Vec<u8>, decimal: &[u8]) {
     let (whole, fraction) = (sides.next().unwrap_or_default(), sides.next().unwrap_or_default());
     let value = |group: &[u8]| group.iter().fold(0, |sum, digit| sum * 10 + u16::from(digit - b'0'));
     let whole_groups = whole.len().div_ceil(4);
-    out.put_u16((whole_groups + fraction.len().div_ceil(4)) as u16);
-    out.put_i16(whole_groups as i16 - 1);
-    out.put_u16(sign);
-    out.put_u16(fraction.len() as u16);
-    whole.rchunks(4).rev().for_each(|group| out.put_u16(value(group)));
-    fraction.chunks(4).for_each(|group| out.put_u16(value(group) * 10_u16.pow(4 - group.len() as u32)));
+    let mut put = |word: u16| out.extend_from_slice(&word.to_be_bytes());
+    put((whole_groups + fraction.len().div_ceil(4)) as u16);
+    put((whole_groups as i16 - 1).cast_unsigned());
+    put(sign);
+    put(fraction.len() as u16);
+    whole.rchunks(4).rev().for_each(|group| put(value(group)));
+    fraction.chunks(4).for_each(|group| put(value(group) * 10_u16.pow(4 - group.len() as u32)));
 }

@@ -10,6 +10,7 @@ pub mod shadow;
 mod batch;
 mod copy;
 mod database;
+mod statistics;
 mod town;
 
 pub use batch::{income::quarter_of, system_time};

@@ -8,7 +8,7 @@ use std::{sync::Arc, time::Duration};
 use tokio::{
     sync::{Mutex, Notify, watch},
     task::JoinSet,
-    time::{Instant, timeout_at},
+    time::{Instant, sleep_until, timeout_at},
 };
 use tokio_postgres::Client;
 use tollgate_engine::Decider;
@@ -23,14 +23,18 @@ use tollgate_runtime::{
 use crate::{
     Database, Error,
     batch::{Batch, PlayerBatch},
+    statistics::Statistics,
     town::TownBatch,
 };
 
 /// Of commits. The larger a batch, the more of a player's actions share one update of their rows.
-pub(crate) const MOST_BATCH_BYTES: usize = 64 * 1024 * 1024;
+pub(crate) const MOST_BATCH_BYTES: usize = 160 * 1024 * 1024;
 /// How long a batch may go on gathering under load, and how long a lull ends that.
-const MOST_LINGER: Duration = Duration::from_secs(3);
+const MOST_LINGER: Duration = Duration::from_secs(4);
 const LULL: Duration = Duration::from_millis(150);
+/// A small transaction costs nearly as much as a larger one, and the services need the cores more urgently.
+const REST_FOR_WORK: u32 = 3;
+const MOST_REST: Duration = Duration::from_millis(60);
 const RETRY: Duration = Duration::from_millis(500);
 
 /// The batch that is gathering.
@@ -112,6 +116,7 @@ async fn project<B: Batch>(
     // Dropping the set ends the task.
     let mut gatherer = JoinSet::new();
     gatherer.spawn(gather(replay, gathering.clone()));
+    let (mut statistics, mut rested_at) = (Statistics::default(), Instant::now());
 
     loop {
         let cursor = |cursors: &Cursors, log| cursors.get(log).copied().unwrap_or_default();
@@ -122,6 +127,7 @@ async fn project<B: Batch>(
             lost = database.lost() => return Err(lost),
             () = gathering.grew.notified() => {}
         }
+        sleep_until(rested_at).await;
         gathering.linger().await;
         let Gathered { mut batch, through, .. } = std::mem::take(&mut *gathering.gathered.lock().await);
         gathering.taken.notify_one();
@@ -144,6 +150,9 @@ async fn project<B: Batch>(
         transaction.commit().await?;
         let events = cursor(&through, log).position - cursor(&stored, log).position;
         Labels { service: B::PROJECTOR, partition }.count_commit(events, started.elapsed());
+        rested_at = Instant::now() + MOST_REST.min(started.elapsed() * REST_FOR_WORK);
+        let inputs = cursor(&through, INPUT_LOG).position - cursor(&stored, INPUT_LOG).position;
+        statistics.keep_up_with(events.max(inputs), &database.client).await?;
         stored = through;
     }
 }

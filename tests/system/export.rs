@@ -49,6 +49,7 @@ fn a_view_exports_whole_and_a_name_never_becomes_a_formula() {
     stack
         .run(&["export", "inputs", "--world", "w", "--format", "parquet"])
         .assert_fails(2, "`tollgate.inputs`");
+    stack.run(&["export", "inputs", "--world", "w", "--out", "inputs.csv"]).assert_fails(2, "is JSON Lines");
     stack.run(&["export", "payout"]).assert_fails(2, "did you mean `payouts`?");
 }
 

@@ -22,6 +22,7 @@ mod reversals;
 mod rule_books;
 mod seasons;
 mod sims;
+mod starting;
 mod templates;
 mod towns;
 mod whatif;

@@ -1,30 +1,51 @@
 //! What lets a service's state go into a snapshot, whose binary form has no field names to leave out.
 
-use std::ops::Deref;
+use std::{
+    any::{Any, TypeId},
+    ops::Deref,
+    sync::{Arc, LazyLock, Mutex, PoisonError, Weak},
+};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use serde_json::value::RawValue;
 
 use super::Impossible;
 use crate::{
+    Map,
     diagnose::{Fault, quote},
     input::Record,
 };
 
 /// A service's part of a rule book.
-pub trait PartOfBook: Sized {
+pub trait PartOfBook: Sized + Send + Sync + 'static {
     fn read(book: &str) -> Result<Self, Fault>;
 }
 
 /// Rules, with the whole book that they were read from. A snapshot holds only the book.
-pub struct InForce<R> {
-    rules: R,
-    book: Box<RawValue>,
+pub struct InForce<R>(Arc<(R, Box<RawValue>)>);
+
+type Shared = Map<(TypeId, blake3::Hash), Weak<dyn Any + Send + Sync>>;
+
+/// Worlds with the same book share one copy, so that a thousand take no more of the processor's cache than one.
+static SHARED: LazyLock<Mutex<Shared>> = LazyLock::new(Mutex::default);
+
+impl<R: PartOfBook> InForce<R> {
+    fn read(book: &RawValue) -> Result<Self, Fault> {
+        let key = (TypeId::of::<R>(), blake3::hash(book.get().as_bytes()));
+        let shared = || SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = shared().get(&key).and_then(|known| known.upgrade()?.downcast().ok()) {
+            return Ok(Self(known));
+        }
+        let (read, mut shared) = (Arc::new((R::read(book.get())?, book.to_owned())), shared());
+        shared.retain(|_, known| known.strong_count() > 0);
+        shared.insert(key, Arc::downgrade(&read) as _);
+        Ok(Self(read))
+    }
 }
 
 impl<R> InForce<R> {
     pub fn book(&self) -> &RawValue {
-        &self.book
+        &self.0.1
     }
 }
 
@@ -32,7 +53,7 @@ impl<R> Deref for InForce<R> {
     type Target = R;
 
     fn deref(&self) -> &R {
-        &self.rules
+        &self.0.0
     }
 }
 
@@ -40,22 +61,22 @@ impl Record {
     /// A service's part of the book that this record puts in force.
     pub fn rules<R: PartOfBook>(&self) -> Result<InForce<R>, Impossible> {
         let id = quote(&self.event.id);
-        let book = self.book.clone().ok_or_else(|| Impossible(format!("event {id} has no rule book")))?;
+        let book = self.book.as_deref().ok_or_else(|| Impossible(format!("event {id} has no rule book")))?;
         let unreadable = |fault| Impossible(format!("the rule book of event {id}: {fault}"));
-        Ok(InForce { rules: R::read(book.get()).map_err(unreadable)?, book })
+        InForce::read(book).map_err(unreadable)
     }
 }
 
 impl<R> Serialize for InForce<R> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        as_json::serialize(&self.book, serializer)
+        as_json::serialize(&self.book(), serializer)
     }
 }
 
 impl<'de, R: PartOfBook> Deserialize<'de> for InForce<R> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let book: Box<RawValue> = as_json::deserialize(deserializer)?;
-        Ok(Self { rules: R::read(book.get()).map_err(D::Error::custom)?, book })
+        Self::read(&book).map_err(D::Error::custom)
     }
 }
 

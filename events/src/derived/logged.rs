@@ -1,5 +1,4 @@
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 
 use super::{Derived, Outcome};
 use crate::{
@@ -7,7 +6,7 @@ use crate::{
     decision::Service,
     diagnose::{self, Fault},
     input::Event,
-    is_default, type_of, write_line,
+    is_default, quick, write_json,
 };
 
 /// A derived event as its service's log holds it. Whatever its input already says is left out, which is half of it.
@@ -41,7 +40,11 @@ impl Logged {
         for (n, Derived { at, player, body, .. }) in (0..).zip(events) {
             let at = Some(*at).filter(|at| *at != cause.at);
             let player = player.as_ref().filter(|_| *player != cause.player);
-            write_line(out, &Line { input, type_name: body.type_name(), n, at, player, data: body });
+            let is_usual = n == 0 && at.is_none() && player.is_none();
+            if !(is_usual && quick::write_logged(out, input, body)) {
+                write_json(out, &Line { input, type_name: body.type_name(), n, at, player, data: body });
+            }
+            out.push(b'\n');
         }
     }
 
@@ -61,20 +64,16 @@ impl Logged {
     }
 
     pub fn parse(line: &str) -> Result<Self, Fault> {
-        // Data of a type that is not known beforehand is scanned twice, which is too slow for most of a log.
-        match type_of(line) {
-            Some("payout.issued") => Self::read(line, |_, receipt| Ok(Outcome::PayoutIssued(receipt))),
-            Some("effort.spent") => Self::read(line, |_, effort| Ok(Outcome::EffortSpent(effort))),
-            _ => Self::read::<&RawValue>(line, Outcome::parse_stored),
+        if let Some(logged) = quick::read_logged(line) {
+            return Ok(logged);
         }
+        let Line { input, type_name, n, at, player, data } = diagnose::parse(line)?;
+        Ok(Self { input, n, at, player, body: Outcome::parse_stored(type_name, data)? })
     }
 
-    fn read<'a, Data: Deserialize<'a>>(
-        line: &'a str,
-        body: impl FnOnce(&str, Data) -> Result<Outcome, Fault>,
-    ) -> Result<Self, Fault> {
-        let Line { input, type_name, n, at, player, data } = diagnose::parse(line)?;
-        Ok(Self { input, n, at, player, body: body(type_name, data)? })
+    /// An input's first event, with that input's time and player.
+    pub(crate) fn first(input: u64, body: Outcome) -> Self {
+        Self { input, n: 0, at: None, player: None, body }
     }
 
     /// The whole event, given the service that wrote it and its input.

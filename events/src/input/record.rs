@@ -5,7 +5,7 @@ use super::{Event, Input, Meta};
 use crate::{
     Id, Timestamp,
     diagnose::{self, Fault, quote},
-    type_of,
+    quick, write_json,
 };
 
 /// An event as the input log holds it.
@@ -20,7 +20,7 @@ pub struct Record {
 }
 
 #[derive(Deserialize)]
-struct Line<'a, Data> {
+struct Line<'a> {
     id: Id,
     world: Id,
     #[serde(rename = "type")]
@@ -29,7 +29,8 @@ struct Line<'a, Data> {
     player: Option<Id>,
     server: Option<Id>,
     cause: Option<Id>,
-    data: Data,
+    #[serde(borrow)]
+    data: &'a RawValue,
     meta: Option<Meta>,
     received_at: Timestamp,
     key: Option<Id>,
@@ -38,25 +39,22 @@ struct Line<'a, Data> {
 
 impl Record {
     pub fn parse(line: &str) -> Result<Self, Fault> {
-        // Data of a type that is not known beforehand is scanned twice, which is too slow for most of the log.
-        if type_of(line) == Some("action.performed") {
-            return diagnose::parse::<Line<_>>(line)?
-                .into_record(|_, action| Ok(Input::ActionPerformed(action)));
+        if let Some(record) = quick::read_record(line) {
+            return Ok(record);
         }
-        diagnose::parse::<Line<&RawValue>>(line)?.into_record(|type_name, data| {
-            let unknown =
-                || Fault::value(&["type"], format!("this build does not know {}", quote(type_name)));
-            Input::parse(type_name, data.get()).ok_or_else(unknown)?
-        })
+        let Line { id, world, type_name, at, player, server, cause, data, meta, received_at, key, book } =
+            diagnose::parse(line)?;
+        let unknown = || Fault::value(&["type"], format!("this build does not know {}", quote(type_name)));
+        let body = Input::parse(type_name, data.get()).ok_or_else(unknown)??;
+        Ok(Self { event: Event { id, world, at, player, server, meta, cause, body }, received_at, key, book })
     }
-}
 
-impl<Data> Line<'_, Data> {
-    fn into_record(self, body: impl FnOnce(&str, Data) -> Result<Input, Fault>) -> Result<Record, Fault> {
-        let Self { id, world, type_name, at, player, server, cause, data, meta, received_at, key, book } =
-            self;
-        let event = Event { id, world, at, player, server, meta, cause, body: body(type_name, data)? };
-        Ok(Record { event, received_at, key, book })
+    /// Appends its line.
+    pub fn write(&self, out: &mut Vec<u8>) {
+        if !quick::write_record(out, self) {
+            write_json(out, self);
+        }
+        out.push(b'\n');
     }
 }
 

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Action, Event, Input, Items, Loading, Meta};
+use super::{Event, Input, Items, Loading, Meta};
 use crate::{
     Count, Id, Timestamp,
     answer::{RejectReason, Rejection},
     diagnose::{self, Fault, FaultKind, quote, suggest},
-    limits,
+    limits, quick,
 };
 
 /// An event that fails its checks, with its id if that much could be read.
@@ -22,7 +22,7 @@ pub struct Unfit {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Envelope<'a, Data> {
+struct Envelope<'a> {
     id: Id,
     world: Id,
     #[serde(rename = "type", borrow)]
@@ -30,14 +30,10 @@ struct Envelope<'a, Data> {
     at: Timestamp,
     player: Option<Id>,
     server: Option<Id>,
-    data: Data,
+    #[serde(borrow)]
+    data: Option<&'a RawValue>,
     meta: Option<Meta>,
 }
-
-/// Most events are sound actions, and those are read in one pass.
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct ActionData(#[serde(deserialize_with = "diagnose::object")] Box<Action>);
 
 impl Event {
     /// Reads one event from a file or a request, as [`crate::split::Splitter`] cut it.
@@ -63,39 +59,35 @@ fn check(bytes: &[u8]) -> Result<Event, Rejection> {
         return Err(malformed(format!("an event is a JSON object, and this is {}", quote(text))));
     }
     check_no_reserved_text(text)?;
-    if let Ok(envelope) = serde_json::from_str::<Envelope<ActionData>>(text)
-        && envelope.type_name == "action.performed"
-    {
-        return complete(envelope, bytes.len(), |_, data| Ok(Input::ActionPerformed(data.0)));
-    }
-    let envelope: Envelope<Option<&RawValue>> = diagnose::parse(text).map_err(|fault| {
-        // Broken JSON often shows first as a field that seems wrong.
-        diagnose::parse::<serde::de::IgnoredAny>(text).err().unwrap_or(fault)
-    })?;
-    complete(envelope, bytes.len(), |type_name, data| check_body(type_name, data.map_or("{}", RawValue::get)))
-}
-
-fn complete<Data>(
-    Envelope { id, world, type_name, at, player, server, data, meta }: Envelope<Data>,
-    bytes: usize,
-    body: impl FnOnce(&str, Data) -> Result<Input, Rejection>,
-) -> Result<Event, Rejection> {
-    check_size(&type_name, bytes)?;
-    let body = body(&type_name, data)?;
+    let event = match quick::read_sent(text) {
+        Some(action) => check_size(action.body.type_name(), bytes.len()).map(|()| action),
+        None => read_any(text),
+    }?;
+    let Event { at, player, body, .. } = &event;
     if !at.is_plausible() {
         return Err(Fault::value(&["at"], format!("{at} is outside the years 1 to 9899")).into());
     }
-    if matches!(&body, Input::ProfileImported(profile) if profile.requested_at > Some(at)) {
+    if matches!(body, Input::ProfileImported(profile) if profile.requested_at > Some(*at)) {
         return Err(Fault::value(&["data", "requested_at"], "is after the event's own time").into());
     }
-    check_player(&body, player.is_some())?;
+    check_player(body, player.is_some())?;
+    Ok(event)
+}
+
+fn read_any(text: &str) -> Result<Event, Rejection> {
+    // Broken JSON often shows first as a field that seems wrong.
+    let first_fault = |fault| diagnose::parse::<serde::de::IgnoredAny>(text).err().unwrap_or(fault);
+    let Envelope { id, world, type_name, at, player, server, data, meta } =
+        diagnose::parse(text).map_err(first_fault)?;
+    check_size(&type_name, text.len())?;
+    let body = check_body(&type_name, data.map_or("{}", RawValue::get))?;
     Ok(Event { id, world, at, player, server, meta, cause: None, body })
 }
 
 /// An object with such a key would be stored, and then not read back as an object.
 fn check_no_reserved_text(json: &str) -> Result<(), Fault> {
     // It starts with a dollar sign, however that is spelt.
-    if !json.contains('$') && !json.contains("\\u0024") {
+    if memchr::memchr2(b'$', b'\\', json.as_bytes()).is_none() {
         return Ok(());
     }
     let mut rest = json;

@@ -37,6 +37,11 @@ impl Amount {
         Ok((Self(floor + i128::from(last_digit >= 5)), tenths.exact && last_digit == 0))
     }
 
+    /// Appends it as it shows.
+    pub fn write_digits(self, out: &mut Vec<u8>) {
+        decimal::write(out, self.0, Self::DECIMALS);
+    }
+
     pub fn times(self, count: u32) -> Self {
         Self(self.0 * i128::from(count))
     }

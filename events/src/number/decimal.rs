@@ -15,10 +15,15 @@ pub(crate) struct Scaled {
 }
 
 /// Reads `text`, in any form that JSON allows, as a count of `10^-scale`.
+#[inline]
 pub(crate) fn parse(text: &str, scale: u32) -> Result<Scaled, String> {
-    if let Some(floor) = short_and_exact(text, scale) {
-        return Ok(Scaled { floor: floor.into(), exact: true });
+    match short_and_exact(text, scale) {
+        Some(floor) => Ok(Scaled { floor: floor.into(), exact: true }),
+        None => parse_any(text, scale),
     }
+}
+
+fn parse_any(text: &str, scale: u32) -> Result<Scaled, String> {
     let not_a_number = || format!("{} is not a number", quote(text));
     let too_large = || format!("{} is too large", quote(text));
     let all_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
@@ -54,7 +59,8 @@ pub(crate) fn parse(text: &str, scale: u32) -> Result<Scaled, String> {
 }
 
 /// Most numbers have a few digits, no sign, no exponent, and no more decimals than `scale`.
-fn short_and_exact(text: &str, scale: u32) -> Option<u64> {
+#[inline]
+pub(crate) fn short_and_exact(text: &str, scale: u32) -> Option<u64> {
     let (mut digits, mut point) = (0_u64, None);
     for (index, byte) in text.bytes().enumerate() {
         match byte {
@@ -78,6 +84,7 @@ pub(crate) fn parse_exact(text: &str, scale: u32) -> Result<i128, String> {
 }
 
 /// Checks a scaled number against a range of whole ones.
+#[inline(always)]
 pub(crate) fn within(text: &str, scaled: i128, scale: u32, range: RangeInclusive<i64>) -> Result<(), String> {
     let (low, high) = range.into_inner();
     let unit = 10_i128.pow(scale);
@@ -96,6 +103,29 @@ pub(crate) fn format(scaled: i128, scale: u32) -> CompactString {
         Err(_) => buffer.format(scaled.unsigned_abs()),
     };
     place_point(scaled < 0, digits, scale as usize)
+}
+
+/// Appends what [`format`] gives.
+#[inline]
+pub(crate) fn write(out: &mut Vec<u8>, scaled: i128, scale: u32) {
+    let (Ok(small), Some(unit)) = (u64::try_from(scaled), 10_u64.checked_pow(scale)) else {
+        return out.extend_from_slice(format(scaled, scale).as_bytes());
+    };
+    let (whole, mut fraction) = (small / unit, small % unit);
+    match whole {
+        0..10 => out.push(b'0' + whole as u8),
+        10..100 => out.extend_from_slice(&[b'0' + (whole / 10) as u8, b'0' + (whole % 10) as u8]),
+        _ => out.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes()),
+    }
+    if fraction > 0 {
+        out.push(b'.');
+    }
+    let mut place = unit;
+    while fraction > 0 {
+        place /= 10;
+        out.push(b'0' + (fraction / place) as u8);
+        fraction %= place;
+    }
 }
 
 pub(crate) fn place_point(negative: bool, digits: &str, scale: usize) -> CompactString {
@@ -151,6 +181,9 @@ mod tests {
         fn formatting_and_parsing_round_trip(scaled in -i128::MAX.., shift in 0..127_u32, scale in 0..7_u32) {
             let scaled = scaled >> shift;
             prop_assert_eq!(parse_exact(&format(scaled, scale), scale), Ok(scaled));
+            let mut written = Vec::new();
+            write(&mut written, scaled, scale);
+            prop_assert_eq!(String::from_utf8(written).unwrap(), format(scaled, scale));
         }
     }
 }

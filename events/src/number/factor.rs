@@ -30,6 +30,11 @@ impl Factor {
         Self::ONE
     }
 
+    /// Appends it as it shows.
+    pub fn write_digits(self, out: &mut Vec<u8>) {
+        decimal::write(out, self.0.into(), Self::DECIMALS);
+    }
+
     pub fn is_one(&self) -> bool {
         *self == Self::ONE
     }

@@ -39,7 +39,8 @@ impl Measure {
         Self(i64::try_from(scaled).unwrap_or(i64::MAX))
     }
 
-    fn parse(text: &str, range: RangeInclusive<i64>) -> Result<Self, String> {
+    #[inline]
+    pub(crate) fn parse(text: &str, range: RangeInclusive<i64>) -> Result<Self, String> {
         let scaled = decimal::parse(text, DECIMALS)?.floor;
         decimal::within(text, scaled, DECIMALS, range)?;
         Ok(Self(scaled as i64))

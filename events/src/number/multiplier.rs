@@ -138,6 +138,14 @@ impl FromStr for Multiplier {
 }
 
 impl Multiplier {
+    /// Appends it as it shows.
+    pub fn write_digits(self, out: &mut Vec<u8>) {
+        match i128::try_from(self.digits) {
+            Ok(digits) => decimal::write(out, digits, self.scale),
+            Err(_) => out.extend_from_slice(self.text().as_bytes()),
+        }
+    }
+
     fn text(self) -> CompactString {
         match i128::try_from(self.digits) {
             Ok(digits) => decimal::format(digits, self.scale),

@@ -1,13 +1,11 @@
 //! The rows that are only ever added: inputs, receipts, other events, moves and companies.
 
-use std::io::Write;
-
 use serde_json::json;
 use tokio_postgres::Transaction;
 use tollgate_events::{
     derived::{Derived, Outcome, Receipt},
     input::{Input, Record},
-    write_json,
+    quick::Quick,
 };
 
 use super::nights::Nights;
@@ -29,7 +27,12 @@ impl History {
         if matches!(event.body, Input::ActionPerformed(_)) {
             return;
         }
-        let row = self.inputs.row().bigint(position as i64).time(event.at).time(*received_at);
+        let row = self
+            .inputs
+            .row(event.player.as_deref())
+            .bigint(position as i64)
+            .time(event.at)
+            .time(*received_at);
         row.text(&event.world).optional(event.player.as_deref(), CopyRows::text).text(&event.id);
         row.optional(event.server.as_deref(), CopyRows::text).optional(key.as_deref(), CopyRows::text);
         row.text(event.body.type_name());
@@ -64,8 +67,14 @@ impl History {
     fn add_effects(&mut self, position: i64, input: &Record, derived: &Derived) {
         let Derived { world, at, player, cause, body, .. } = derived;
         for entry in derived.moves() {
-            let row =
-                self.moves.row().bigint(position).time(*at).time(input.received_at).text(world).text(cause);
+            let row = self
+                .moves
+                .row(player.as_deref())
+                .bigint(position)
+                .time(*at)
+                .time(input.received_at)
+                .text(world)
+                .text(cause);
             row.text(entry.from.kind.as_str())
                 .text(&entry.from.owner)
                 .text(entry.to.kind.as_str())
@@ -73,7 +82,7 @@ impl History {
             row.text(&entry.currency).numeric(entry.amount).text(&entry.reason);
         }
         if let Outcome::CompanyOpened(opened) = body {
-            let row = self.companies.row().text(world).text(&opened.company).text(&opened.charter);
+            let row = self.companies.row(None).text(world).text(&opened.company).text(&opened.charter);
             row.text(&opened.profession).optional(player.as_deref(), CopyRows::text).time(*at);
         }
     }
@@ -102,7 +111,8 @@ fn put_envelope<'a>(
     derived: &Derived,
 ) -> &'a mut CopyRows {
     let Derived { id, world, at, player, cause, .. } = derived;
-    let row = rows.row().bigint(position).time(*at).time(input.received_at).raw(id.as_bytes());
+    let row =
+        rows.row(player.as_deref()).bigint(position).time(*at).time(input.received_at).raw(id.as_bytes());
     row.text(world).optional(player.as_deref(), CopyRows::text).text(cause);
     row.optional(input.event.server.as_deref(), CopyRows::text).jsonb(input.event.meta.as_ref())
 }
@@ -112,15 +122,11 @@ fn put_receipt(row: &mut CopyRows, receipt: &Receipt) {
     row.field(|bytes| {
         for (index, factor) in receipt.factors.iter().enumerate() {
             bytes.push(if index == 0 { b'{' } else { b',' });
-            if factor.is_one() {
-                bytes.push(b'1');
-            } else {
-                let _ = write!(bytes, "{factor}");
-            }
+            factor.write_digits(bytes);
         }
         bytes.push(b'}');
     });
-    row.boolean(receipt.clamped).numeric(receipt.multiplier);
+    row.boolean(receipt.clamped).decimal(|digits| receipt.multiplier.write_digits(digits));
     row.numeric(receipt.gross)
         .numeric(receipt.tax)
         .numeric(receipt.net)
@@ -128,5 +134,5 @@ fn put_receipt(row: &mut CopyRows, receipt: &Receipt) {
         .numeric(receipt.cut);
     row.optional(receipt.company.as_deref(), CopyRows::text).text(&receipt.currency);
     row.boolean(receipt.trait_boost).integer(receipt.trait_gain as i32).integer(receipt.rules_version as i32);
-    row.field(|bytes| write_json(bytes, &receipt.evidence));
+    row.field(|bytes| receipt.evidence.write(bytes));
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use tokio_postgres::Transaction;
-use tollgate_events::{Id, Map, input::Event};
+use tollgate_events::{Id, Map, input::Event, or_new};
 
 /// As many UUIDs as Postgres keeps within a row.
 const MOST_IDS: usize = 40;
@@ -13,7 +13,7 @@ pub(super) struct Latest(Map<Id, (i64, VecDeque<Id>)>);
 
 impl Latest {
     pub(super) fn add(&mut self, Event { world, id, player, .. }: &Event) {
-        let (inputs, ids) = self.0.entry(world.clone()).or_default();
+        let (inputs, ids) = or_new(&mut self.0, world);
         *inputs += 1;
         if player.is_some() {
             if ids.len() == MOST_IDS {

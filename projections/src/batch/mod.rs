@@ -13,7 +13,7 @@ use std::time::{Duration, SystemTime};
 
 use tokio_postgres::Transaction;
 use tollgate_engine::{Decider, Economy};
-use tollgate_events::{Timestamp, decision::Service, status::PROJECTOR};
+use tollgate_events::{Timestamp, decision::Service, derived::Derived, input::Record, status::PROJECTOR};
 use tollgate_runtime::{
     Halt, Names, Partition,
     join::{self, EVERYTHING, Recorded},
@@ -61,6 +61,24 @@ pub(crate) struct PlayerBatch {
     worlds: Worlds,
 }
 
+impl PlayerBatch {
+    fn add_input(&mut self, position: u64, input: &Record) {
+        self.received_at = Some(input.received_at);
+        self.worlds.add(input);
+        self.history.add_input(position, input);
+        self.standings.add_input(&input.event);
+        self.flows.add_input(&input.event);
+        self.latest.add(&input.event);
+    }
+
+    fn add_derived(&mut self, position: i64, input: &Record, derived: Derived) {
+        self.standings.add_derived(position, &derived);
+        self.income.add(&derived);
+        self.flows.add(&derived);
+        self.history.add(position, input, derived);
+    }
+}
+
 impl Batch for PlayerBatch {
     type Follows = Economy;
     const PROJECTOR: &'static str = PROJECTOR;
@@ -73,25 +91,20 @@ impl Batch for PlayerBatch {
             Recorded::of(Service::Progression, upstream, EVERYTHING)?,
             Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?,
         ];
-        for input in join::inputs(inputs, EVERYTHING) {
-            let (input_position, input) = input?;
-            self.received_at = Some(input.received_at);
-            self.worlds.add(&input);
-            self.history.add_input(input_position, &input);
-            self.standings.add_input(&input.event);
-            self.flows.add_input(&input.event);
-            self.latest.add(&input.event);
-            for log in &mut logs {
-                // One at a time, since a night can have an event for every player.
-                while let Some(derived) = log.next_for(input_position, &input)? {
-                    position += 1;
-                    self.standings.add_derived(position, &derived);
-                    self.income.add(&derived);
-                    self.flows.add(&derived);
-                    self.history.add(position, &input, derived);
+        join::for_each_group(inputs, EVERYTHING, |group, events| {
+            self.standings.prefetch(events);
+            for (input_position, input) in group {
+                self.add_input(*input_position, input);
+                for log in &mut logs {
+                    // One at a time, since a night can have an event for every player.
+                    while let Some(derived) = log.next_for(*input_position, input)? {
+                        position += 1;
+                        self.add_derived(position, input, derived);
+                    }
                 }
             }
-        }
+            Ok(())
+        })?;
         logs.into_iter().try_for_each(Recorded::finish)
     }
 

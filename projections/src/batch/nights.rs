@@ -66,7 +66,13 @@ impl Nights {
             Outcome::PlayerPassedOut(passed_out) => (passed_out.day, None),
             _ => return,
         };
-        let row = self.rows.row().bigint(position).time(event.at).time(received_at).raw(event.id.as_bytes());
+        let row = self
+            .rows
+            .row(event.player.as_deref())
+            .bigint(position)
+            .time(event.at)
+            .time(received_at)
+            .raw(event.id.as_bytes());
         row.optional(bedtime, CopyRows::time).integer(day.0 as i32).integer(levels);
         row.text(&event.world)
             .optional(event.player.as_deref(), CopyRows::text)

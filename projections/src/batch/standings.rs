@@ -4,11 +4,12 @@
 
 use tokio_postgres::Transaction;
 use tollgate_events::{
-    Amount, Id, Map, Timestamp,
+    Amount, Few, Id, Map, Timestamp,
     derived::{Derived, Effect, Gauges, JobsImported, Outcome, Purchase},
     input::{Event, Input},
     ledger::{Account, AccountKind, Move},
     limits,
+    prefetch::{self, fetch},
 };
 use tollgate_runtime::Names;
 
@@ -45,11 +46,11 @@ struct PlayerChange {
     /// Of the event that set the energy.
     energy_position: Option<i64>,
     /// By currency.
-    wallet: Vec<(Id, Amount)>,
-    jobs: Vec<(Id, JobChange)>,
+    wallet: Few<Id, Amount>,
+    jobs: Few<Id, JobChange>,
     /// With the XP gained and the level reached.
-    skills: Vec<(Id, (Amount, Option<u32>))>,
-    holdings: Vec<(Holding, Terms)>,
+    skills: Few<Id, (Amount, Option<u32>)>,
+    holdings: Few<Holding, Terms>,
 }
 
 /// A level and an end, where a holding has them.
@@ -75,6 +76,17 @@ struct Holding {
 }
 
 impl Standings {
+    pub(super) fn prefetch(&self, events: &[&Event]) {
+        let asked =
+            events.iter().filter_map(|event| Some((&self.players, (&event.world, event.player.as_ref()?))));
+        for ((_, player), change) in prefetch::entries(asked) {
+            fetch(player.as_str());
+            change.wallet.prefetch();
+            change.jobs.prefetch();
+            change.skills.prefetch();
+        }
+    }
+
     pub(super) fn add_input(&mut self, Event { world, player, at, body, .. }: &Event) {
         if let Input::PlayerErased(erasure) = body {
             self.erased.push((world.clone(), erasure.player.clone()));
@@ -93,15 +105,19 @@ impl Standings {
         let world = &derived.world;
         for Move { from, to, currency, amount, .. } in derived.moves() {
             for (account, change) in [(from, -amount), (to, amount)] {
-                let own = derived.player.as_ref().filter(|player| account.owner == player.as_str());
-                let other = || account.owner.parse().ok();
-                match (account.kind == AccountKind::Player).then(|| own.cloned().or_else(other)).flatten() {
-                    Some(player) => *entry(&mut self.player(world, &player).wallet, &currency) += change,
-                    None => {
-                        *self.accounts.entry((world.clone(), account, currency.clone())).or_default() +=
-                            change
+                let other;
+                let player = match derived.player.as_ref() {
+                    _ if account.kind != AccountKind::Player => None,
+                    Some(own) if account.owner == own.as_str() => Some(own),
+                    _ => {
+                        other = account.owner.parse().ok();
+                        other.as_ref()
                     }
-                }
+                };
+                *match player {
+                    Some(player) => self.player(world, player).wallet.or_default(&currency),
+                    None => self.accounts.entry((world.clone(), account, currency.clone())).or_default(),
+                } += change;
             }
         }
         // A night's energy is read from its own row, so that a night does not rewrite every player's.
@@ -237,7 +253,7 @@ impl Standings {
     }
 
     /// One of every player's lists, as rows that start with the world and the player.
-    fn each<K, V>(&self, list: impl Fn(&PlayerChange) -> &Vec<(K, V)>) -> Vec<(&str, &str, &K, &V)> {
+    fn each<K, V>(&self, list: impl Fn(&PlayerChange) -> &Few<K, V>) -> Vec<(&str, &str, &K, &V)> {
         let rows = self.players.iter().flat_map(|((world, player), change)| {
             list(change).iter().map(move |(key, value)| (world.as_str(), player.as_str(), key, value))
         });
@@ -251,37 +267,39 @@ impl PlayerChange {
         self.gauges = self.gauges.with(gauges);
         self.energy_position = gauges.energy.map(|_| position).or(self.energy_position);
         for gained in outcome.skill_xp() {
-            entry(&mut self.skills, &gained.skill).0 += gained.amount;
+            self.skills.or_default(&gained.skill).0 += gained.amount;
         }
         for reached in outcome.skill_levels() {
-            entry(&mut self.skills, &reached.skill).1 = Some(reached.level);
+            self.skills.or_default(&reached.skill).1 = Some(reached.level);
         }
         let jobs = &mut self.jobs;
         match outcome {
             Outcome::JobsImported(imported) => self.add_import(position, imported),
             Outcome::PayoutIssued(receipt) => {
-                let job = entry(jobs, &receipt.profession);
+                let job = jobs.or_default(&receipt.profession);
                 job.xp += receipt.xp;
                 job.trait_points += receipt.trait_gain as i64;
             }
-            Outcome::XpGained(gained) => entry(jobs, &gained.profession).xp += gained.amount,
+            Outcome::XpGained(gained) => jobs.or_default(&gained.profession).xp += gained.amount,
             Outcome::RankReached(reached) | Outcome::RankKept(reached) | Outcome::RankLost(reached) => {
-                entry(jobs, &reached.profession).rank = Some(reached.rank.clone())
+                jobs.or_default(&reached.profession).rank = Some(reached.rank.clone())
             }
             Outcome::ReversalApplied(applied) => {
-                applied.xp.iter().for_each(|xp| entry(jobs, &xp.profession).xp -= xp.amount)
+                applied.xp.iter().for_each(|xp| jobs.or_default(&xp.profession).xp -= xp.amount)
             }
             Outcome::SlotFilled(slot) => {
-                entry(jobs, &slot.profession).slotted_at = Some(position * SLOTS_AN_EVENT)
+                jobs.or_default(&slot.profession).slotted_at = Some(position * SLOTS_AN_EVENT)
             }
-            Outcome::SlotEmptied(slot) => entry(jobs, &slot.profession).slotted_at = Some(0),
+            Outcome::SlotEmptied(slot) => jobs.or_default(&slot.profession).slotted_at = Some(0),
             Outcome::MasteryGained(gained) => {
-                entry(jobs, &gained.profession).mastery = Some(gained.mastery.clone())
+                jobs.or_default(&gained.profession).mastery = Some(gained.mastery.clone())
             }
             Outcome::EmploymentBegan(post) => {
-                entry(jobs, &post.profession).employer = Some(post.company.to_string())
+                jobs.or_default(&post.profession).employer = Some(post.company.to_string())
             }
-            Outcome::EmploymentEnded(post) => entry(jobs, &post.profession).employer = Some(String::new()),
+            Outcome::EmploymentEnded(post) => {
+                jobs.or_default(&post.profession).employer = Some(String::new())
+            }
             Outcome::ShiftChanged(shift) => self.clocked_in = Some(shift.clocked_in),
             Outcome::ZonesRevealed(_) => self.reveal_tokens -= 1,
             Outcome::ItemPurchased(purchase) => self.add_purchase(purchase),
@@ -291,7 +309,7 @@ impl PlayerChange {
                     profession: Some(used.profession.clone()),
                     name: used.ability.clone(),
                 };
-                *entry(&mut self.holdings, &holding) = (None, used.ready_at);
+                *self.holdings.or_default(&holding) = (None, used.ready_at);
             }
             // The rest show in the history alone.
             _ => {}
@@ -300,13 +318,13 @@ impl PlayerChange {
 
     fn add_import(&mut self, position: i64, JobsImported { bought, slotted, jobs }: &JobsImported) {
         for name in bought.iter().cloned() {
-            entry(&mut self.holdings, &Holding { kind: "slot", profession: None, name });
+            self.holdings.or_default(&Holding { kind: "slot", profession: None, name });
         }
         for (place, profession) in (position * SLOTS_AN_EVENT..).zip(slotted) {
-            entry(&mut self.jobs, profession).slotted_at = Some(place);
+            self.jobs.or_default(profession).slotted_at = Some(place);
         }
         for imported in jobs {
-            let job = entry(&mut self.jobs, &imported.profession);
+            let job = self.jobs.or_default(&imported.profession);
             job.xp += imported.xp;
             job.rank = imported.rank.clone().or(job.rank.take());
             job.mastery = imported.mastery.clone().or(job.mastery.take());
@@ -322,15 +340,6 @@ impl PlayerChange {
             Effect::RevealToken => return self.reveal_tokens += 1,
             Effect::Exchange | Effect::Hook => return,
         };
-        *entry(&mut self.holdings, &Holding { kind, profession: None, name }) = (*level, *until);
+        *self.holdings.or_default(&Holding { kind, profession: None, name }) = (*level, *until);
     }
-}
-
-/// A player has few of anything, so a list is quicker than a map.
-fn entry<'a, K: Clone + PartialEq, V: Default>(list: &'a mut Vec<(K, V)>, key: &K) -> &'a mut V {
-    let index = list.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
-        list.push((key.clone(), V::default()));
-        list.len() - 1
-    });
-    &mut list[index].1
 }

@@ -21,6 +21,7 @@ const MICROS_BETWEEN_ACTIONS: u64 = 4_000_000;
 /// Each swing costs energy, and there is enough of it for any length of run.
 const CREATION: &str = r#"{"rules":{"payout":{"tax":{"rate":"0.05"}},"progression":{"presets":{"valley":{"energy":{"max":1e10}}}}}}"#;
 const ACTIONS_AT_ONCE: u64 = 1000;
+const SUBMITTED_AT_ONCE: usize = 128;
 const ACTIONS: [&str; 8] = [
     "mine.stone",
     "mine.stone",
@@ -172,9 +173,11 @@ impl Workload {
             .map(|line| Event::from_wire(line.as_bytes()).map_err(|unfit| anyhow!(unfit.rejection)));
         let (events, mut outputs) = (events.collect::<Result<Vec<_>>>()?, Vec::new());
         let read = Instant::now();
-        for event in events {
-            let verdict = self.pipeline.submit(event, &mut outputs)?;
-            ensure!(verdict == Verdict::Accepted, "the benchmark's own event was not accepted: {verdict:?}");
+        let mut events = events.into_iter();
+        while events.len() > 0 {
+            let verdicts = self.pipeline.submit_all(events.by_ref().take(SUBMITTED_AT_ONCE), &mut outputs)?;
+            let refused = verdicts.iter().find(|verdict| **verdict != Verdict::Accepted);
+            ensure!(refused.is_none(), "the benchmark's own event was not accepted: {refused:?}");
             let is_paid = |output: &Output| matches!(output, Output::Derived(derived) if matches!(derived.body, Outcome::PayoutIssued(_)));
             self.paid_actions += outputs.drain(..).filter(is_paid).count() as u64;
         }

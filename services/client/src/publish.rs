@@ -25,7 +25,7 @@ pub struct Published {
     positions: BTreeMap<u16, PartitionPosition>,
 }
 
-/// An event's line, and either its text on one line or why it is not worth sending.
+/// An event's line, and either its text or why it is not worth sending.
 type Outgoing = (u64, Result<Vec<u8>, Unfit>);
 
 impl Published {
@@ -69,7 +69,7 @@ impl Gateway {
             let mut next = Some(first);
             while let Some(read) = next.take() {
                 let Ok((line, text)) = read.map_err(|error| unreadable = Some(error)) else { break };
-                slots.push((line, text.map(|text| body.extend(text)).err()));
+                slots.push((line, text.map(|text| add_line(&mut body, &text)).err()));
                 if slots.len() < BATCH_EVENTS && body.len() < BATCH_BYTES {
                     next = events.try_recv().ok();
                 }
@@ -112,8 +112,10 @@ fn prepare(piece: Piece) -> Outgoing {
     {
         return (piece.line, Err(unfit));
     }
-    let mut text = piece.text.unwrap_or_default();
-    text.iter_mut().filter(|byte| **byte == b'\n').for_each(|byte| *byte = b' ');
-    text.push(b'\n');
-    (piece.line, Ok(text))
+    (piece.line, Ok(piece.text.unwrap_or_default()))
+}
+
+fn add_line(body: &mut Vec<u8>, text: &[u8]) {
+    body.extend(text.iter().map(|byte| if *byte == b'\n' { b' ' } else { *byte }));
+    body.push(b'\n');
 }

@@ -3,7 +3,7 @@ use serde_json::Value;
 use tollgate_events::{
     decision::{Impossible, Service},
     derived::Derived,
-    input::Record,
+    input::{Event, Record},
 };
 use tollgate_payout::Economy;
 use tollgate_progression::Progression;
@@ -23,6 +23,9 @@ pub trait Decider: Default + Serialize + DeserializeOwned + Send + 'static {
     fn reads(_type_name: &str) -> bool {
         true
     }
+
+    /// Makes it quicker to take these next, and changes nothing.
+    fn prefetch(&self, _events: &[&Event]) {}
 
     /// What `input` causes. The same state, input and verdicts always give the same events.
     fn decide(&self, input: &Record, verdicts: &[Derived]) -> Result<Vec<Derived>, Impossible>;
@@ -46,6 +49,10 @@ impl Decider for Progression {
 
     type Query = tollgate_progression::view::Query;
 
+    fn prefetch(&self, events: &[&Event]) {
+        self.prefetch(events);
+    }
+
     fn decide(&self, input: &Record, _: &[Derived]) -> Result<Vec<Derived>, Impossible> {
         self.decide(input)
     }
@@ -64,6 +71,10 @@ impl Decider for Economy {
     const UPSTREAM: Option<Service> = Some(Service::Progression);
 
     type Query = tollgate_payout::view::Query;
+
+    fn prefetch(&self, events: &[&Event]) {
+        self.prefetch(events);
+    }
 
     fn decide(&self, input: &Record, verdicts: &[Derived]) -> Result<Vec<Derived>, Impossible> {
         self.decide(input, verdicts)

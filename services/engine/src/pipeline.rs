@@ -6,6 +6,7 @@ use tollgate_events::{
     decision::Impossible,
     derived::Derived,
     input::{Event, Record},
+    prefetch,
 };
 use tollgate_payout::Economy;
 use tollgate_progression::{Progression, view as progression};
@@ -42,16 +43,31 @@ pub enum Output {
 impl Pipeline {
     /// Takes one event, and adds all that follows from it to `outputs`.
     pub fn submit(&mut self, event: Event, outputs: &mut Vec<Output>) -> Result<Verdict, Impossible> {
+        Ok(self.submit_all([event], outputs)?.swap_remove(0))
+    }
+
+    /// As [`Self::submit`] for each, and quicker.
+    pub fn submit_all(
+        &mut self,
+        events: impl IntoIterator<Item = Event>,
+        outputs: &mut Vec<Output>,
+    ) -> Result<Vec<Verdict>, Impossible> {
         let mut batch = self.admission.begin(None);
-        let verdict = self.admission.admit(&mut batch, &Candidate::new(event), None);
-        for record in batch.records() {
-            if record.event.is_from_the_clock() {
-                outputs.push(Output::Strike(record.event.clone()));
+        let admit = |event| self.admission.admit(&mut batch, &Candidate::new(event), None);
+        let verdicts = events.into_iter().map(admit).collect();
+        for group in batch.records().chunks(prefetch::GROUP) {
+            let events = Vec::from_iter(group.iter().map(|record| &record.event));
+            self.services.progression.prefetch(&events);
+            self.services.economy.prefetch(&events);
+            for record in group {
+                if record.event.is_from_the_clock() {
+                    outputs.push(Output::Strike(record.event.clone()));
+                }
+                outputs.extend(self.services.take(record)?.into_iter().flatten().map(Output::Derived));
             }
-            outputs.extend(self.services.take(record)?.into_iter().flatten().map(Output::Derived));
         }
         self.admission.absorb(batch);
-        Ok(verdict)
+        Ok(verdicts)
     }
 }
 

@@ -16,7 +16,7 @@ use tollgate_runtime::{Broker, Partition, Unavailable};
 
 pub const MOST_UNPAID: u64 = 50_000;
 /// The projector writes a few seconds' worth at a time, and gathers as much again meanwhile.
-const SQL_SLACK: u64 = 8;
+const SQL_SLACK: u64 = 10;
 const POLL: Duration = Duration::from_millis(25);
 const WAIT_FOR_ANSWER: Duration = Duration::from_millis(500);
 const WAIT_FOR_ROOM: Duration = Duration::from_secs(5);

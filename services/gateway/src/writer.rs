@@ -15,7 +15,6 @@ use tollgate_events::{
     Id, Map,
     answer::Verdict,
     input::{Input, Record},
-    write_line,
 };
 use tollgate_runtime::{
     Broker, INPUT_LOG, LogError, Names, Partition, Progress, Stream, Unavailable, health,
@@ -167,7 +166,7 @@ impl Writer {
             job.candidates[job.verdicts.len()..].iter().map(move |candidate| (candidate, job))
         });
         loop {
-            batch.records()[written..].iter().for_each(|record| write_line(&mut body, record));
+            batch.records()[written..].iter().for_each(|record| record.write(&mut body));
             written = batch.records().len();
             match unsettled.next() {
                 Some((candidate, job)) if body.len() < INPUT_COMMIT_BYTES => {

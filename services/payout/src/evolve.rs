@@ -7,6 +7,7 @@ use tollgate_events::{
     diagnose::quote,
     input::{Action, Event, Input},
     ledger::{AccountKind, Move},
+    or_new,
 };
 
 use crate::state::{Company, Player, Spot, Timer, World};
@@ -38,15 +39,15 @@ fn fold_input(world: &mut World, event: &Event) {
         world.day = strike.day.0;
     }
     let Some(id) = &event.player else { return };
-    let player = world.players.entry(id.clone()).or_default();
+    let player = or_new(&mut world.players, id);
     let now = player.applies_at(event.at);
     player.time = Some(now);
     match &event.body {
         Input::ActionPerformed(action) => {
             let block = world.land.visit(Spot::of_action(action));
-            player.activity.note_action(block, world.rules.payout.afk.after_s, now);
+            player.activity_mut().note_action(block, world.rules.payout.afk.after_s, now);
         }
-        Input::PlayerActive(_) => player.activity.end_run(),
+        Input::PlayerActive(_) => player.activity_mut().end_run(),
         Input::PlayerJoined(joined) => {
             (player.server, player.sim) = (event.server.clone(), joined.sim.unwrap_or(player.sim))
         }
@@ -122,8 +123,9 @@ fn fold_outcome(world: &mut World, event: &Event, id: &Id, derived: &Derived) ->
                 left.ok_or_else(|| Impossible(format!("{} had no reveal token", quote(id))))?;
         }
         Outcome::AbilityUsed(used) => {
-            let key = (used.profession.clone(), used.ability.clone());
-            player.cooldowns.extend(used.ready_at.map(|ready_at| (key, ready_at)));
+            if let Some(ready_at) = used.ready_at {
+                *player.cooldowns.or_default(&(used.profession.clone(), used.ability.clone())) = ready_at;
+            }
         }
         Outcome::FreezeChanged(freeze) => player.frozen = freeze.frozen,
         Outcome::ReversalApplied(applied) => {
@@ -150,9 +152,9 @@ fn fold_payout(world: &mut World, number: usize, action: &Action, receipt: &Rece
     world.land.note_paid(block, number as u32, &settings.pattern, now);
 
     let player = &mut world.players[number];
-    player.activity.note_paid(action, block.chunk(), receipt.evidence.variety, settings, now);
+    player.activity_mut().note_paid(action, block.chunk(), receipt.evidence.variety, settings, now);
     if world.rules.actions.get(&action.action).is_some_and(|entry| entry.once_per_chunk) {
-        player.activity.note_explored(&action.action, block.chunk());
+        player.activity_mut().note_explored(&action.action, block.chunk());
     }
     player.earned.add(world.day, receipt.gross);
 
@@ -164,8 +166,8 @@ fn fold_payout(world: &mut World, number: usize, action: &Action, receipt: &Rece
 
 fn fold_import(player: &mut Player, JobsImported { bought, slotted, jobs }: &JobsImported) {
     player.bought_slots.extend_from_slice(bought);
+    player.slots.reserve_exact(slotted.len());
     player.slots.extend_from_slice(slotted);
-    player.jobs.reserve_exact(jobs.len());
     for imported in jobs {
         let job = player.job_mut(&imported.profession);
         job.xp += imported.xp;
@@ -176,7 +178,7 @@ fn fold_import(player: &mut Player, JobsImported { bought, slotted, jobs }: &Job
 
 fn fold_purchase(player: &mut Player, purchase: &Purchase) {
     if let Some(until) = purchase.until {
-        player.timers.insert(purchase.effect, Timer { until, level: purchase.level });
+        *player.timers.or_default(&purchase.effect) = Timer { until, level: purchase.level };
     }
     match purchase.effect {
         Effect::Slot => player.bought_slots.push(purchase.item.clone()),

@@ -17,7 +17,7 @@ use tollgate_events::{
     decision::Impossible,
     derived::Derived,
     diagnose::quote,
-    input::{Input, Record},
+    input::{Event, Input, Record},
 };
 
 use crate::state::World;
@@ -40,6 +40,11 @@ impl Economy {
             Input::RulesPublished(_) => Ok(decide::new_book(world, event, &*input.rules()?)),
             _ => Ok(decide::input(world, event, verdicts)),
         }
+    }
+
+    /// Makes it quicker to take these next.
+    pub fn prefetch(&self, events: &[&Event]) {
+        state::prefetch::for_actions(&self.worlds, events);
     }
 
     pub fn evolve(&mut self, input: &Record, recorded: &[Derived]) -> Result<(), Impossible> {

@@ -5,13 +5,14 @@ use tollgate_events::{
     decision::Impossible,
     derived::{Derived, Outcome, ProfileChange},
     input::{Event, Input, Profile},
+    or_new,
 };
 
 use crate::state::{Import, Player, World};
 
 pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Derived]) -> Result<(), Impossible> {
     if let Some(id) = &event.player {
-        let player = world.players.entry(id.clone()).or_default();
+        let player = or_new(&mut world.players, id);
         fold_input(player, event, world.night_ended_at);
         recorded.iter().for_each(|derived| fold_outcome(player, event, derived));
         return Ok(());

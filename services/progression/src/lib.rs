@@ -17,7 +17,8 @@ use tollgate_events::{
     Id, Map,
     decision::Impossible,
     derived::Derived,
-    input::{Input, Record},
+    input::{Event, Input, Record},
+    prefetch::{self, fetch},
 };
 
 use crate::state::World;
@@ -36,6 +37,17 @@ impl Progression {
             (_, None) => Err(Impossible::never_created(&event.world)),
             (Input::RulesPublished(_), Some(world)) => Ok(decide::new_book(world, event, &*input.rules()?)),
             (_, Some(world)) => Ok(decide::input(world, event)),
+        }
+    }
+
+    /// Makes it quicker to take these next.
+    pub fn prefetch(&self, events: &[&Event]) {
+        let asked = events
+            .iter()
+            .filter_map(|event| Some((&self.worlds.get(&event.world)?.players, event.player.as_ref()?)));
+        for (id, player) in prefetch::entries(asked) {
+            fetch(id.as_str());
+            fetch(player.skills.as_slice());
         }
     }
 

@@ -108,6 +108,7 @@ impl Player {
 
     pub(crate) fn skill_mut(&mut self, id: &Id) -> &mut Skill {
         let index = self.skills.iter().position(|skill| skill.id == *id).unwrap_or_else(|| {
+            self.skills.reserve_exact(1);
             self.skills.push(Skill { id: id.clone(), xp: Amount::ZERO, level: 0 });
             self.skills.len() - 1
         });

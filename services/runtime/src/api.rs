@@ -1,11 +1,15 @@
 //! The few calls of JetStream's API that Tollgate makes itself.
 
-use async_nats::{HeaderMap, Request, StatusCode, header};
+use async_nats::{HeaderMap, Message, Request, StatusCode, header};
 use bytes::Bytes;
+use futures_util::StreamExt;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{Broker, Unavailable};
+use crate::{
+    Broker, Unavailable,
+    broker::{TIMEOUT, is_from_a_reload},
+};
 
 const MOST_MESSAGE_BYTES: usize = 1024 * 1024;
 /// For a frame's header, and the headers of NATS on the way in and out.
@@ -21,6 +25,13 @@ pub(crate) struct Refusal {
 pub(crate) struct Stored {
     pub seq: u64,
     pub headers: HeaderMap,
+    pub payload: Bytes,
+}
+
+#[derive(Clone)]
+pub(crate) struct Outgoing {
+    pub subject: String,
+    pub headers: Option<HeaderMap>,
     pub payload: Bytes,
 }
 
@@ -49,33 +60,78 @@ impl Broker {
         subject: String,
         request: Request,
     ) -> Result<Result<T, Refusal>, Unavailable> {
-        #[derive(Deserialize)]
-        struct Refused {
-            error: Refusal,
-        }
-        let reply = self.request(subject, request).await?.payload;
-        match serde_json::from_slice::<Refused>(&reply) {
-            Ok(refused) => Ok(Err(refused.error)),
-            Err(_) => (serde_json::from_slice(&reply).map(Ok))
-                .map_err(|error| Unavailable(format!("NATS answered oddly: {error}"))),
-        }
+        read_answer(&self.request(subject, request).await?)
     }
 
     /// Any replica answers, so `None` may be one that lags.
     pub(crate) async fn direct_get(&self, stream: &str, which: Value) -> Result<Option<Stored>, Unavailable> {
         let request = Request::new().payload(which.to_string().into());
-        let reply = self.request(format!("$JS.API.DIRECT.GET.{stream}"), request).await?;
-        match reply.status {
-            None | Some(StatusCode::OK) => {
-                let headers = reply.headers.unwrap_or_default();
-                let seq = headers.get_last(header::NATS_SEQUENCE).and_then(|seq| seq.as_str().parse().ok());
-                Ok(Some(Stored { seq: seq.unwrap_or_default(), headers, payload: reply.payload }))
-            }
-            Some(StatusCode::NOT_FOUND) => Ok(None),
-            Some(status) => Err(Unavailable(format!(
-                "NATS stream {stream}: {status} {}",
-                reply.description.unwrap_or_default()
-            ))),
+        read_stored(stream, self.request(format!("$JS.API.DIRECT.GET.{stream}"), request).await?)
+    }
+
+    /// As [`Self::request`] for each, in no order, and without a task and timers for each.
+    pub(crate) async fn request_all(&self, requests: &[Outgoing]) -> Result<Vec<Message>, Unavailable> {
+        let mut answers = vec![None; requests.len()];
+        if requests.len() > 1 {
+            // Whatever this leaves unanswered is asked again below, which gives the cause.
+            let _ = self.promptly(TIMEOUT, self.gather_answers(requests, &mut answers)).await;
         }
+        for (Outgoing { subject, headers, payload }, answer) in requests.iter().zip(&mut answers) {
+            if answer.as_ref().is_none_or(is_from_a_reload) {
+                let request = Request { headers: headers.clone(), ..Request::new().payload(payload.clone()) };
+                *answer = Some(self.request(subject.clone(), request).await?);
+            }
+        }
+        Ok(answers.into_iter().flatten().collect())
+    }
+
+    async fn gather_answers(&self, requests: &[Outgoing], answers: &mut [Option<Message>]) -> Option<()> {
+        let (client, inbox) = (&self.client, self.client.new_inbox());
+        let mut heard = self.subscribe(format!("{inbox}.*")).await.ok()?;
+        for (number, Outgoing { subject, headers, payload }) in requests.iter().cloned().enumerate() {
+            let reply = format!("{inbox}.{number}");
+            match headers {
+                Some(headers) => {
+                    client.publish_with_reply_and_headers(subject, reply, headers, payload).await
+                }
+                None => client.publish_with_reply(subject, reply, payload).await,
+            }
+            .ok()?;
+        }
+        for _ in requests {
+            let answer = heard.next().await?;
+            let number: usize = answer.subject.rsplit_once('.')?.1.parse().ok()?;
+            *answers.get_mut(number)? = Some(answer);
+        }
+        Some(())
+    }
+}
+
+/// As [`Broker::call`] gives it.
+pub(crate) fn read_answer<T: DeserializeOwned>(reply: &Message) -> Result<Result<T, Refusal>, Unavailable> {
+    #[derive(Deserialize)]
+    struct Refused {
+        error: Option<Refusal>,
+    }
+    match serde_json::from_slice(&reply.payload) {
+        Ok(Refused { error: Some(refusal) }) => Ok(Err(refusal)),
+        _ => (serde_json::from_slice(&reply.payload).map(Ok))
+            .map_err(|error| Unavailable(format!("NATS answered oddly: {error}"))),
+    }
+}
+
+/// The answer to a direct get.
+pub(crate) fn read_stored(stream: &str, reply: Message) -> Result<Option<Stored>, Unavailable> {
+    match reply.status {
+        None | Some(StatusCode::OK) => {
+            let headers = reply.headers.unwrap_or_default();
+            let seq = headers.get_last(header::NATS_SEQUENCE).and_then(|seq| seq.as_str().parse().ok());
+            Ok(Some(Stored { seq: seq.unwrap_or_default(), headers, payload: reply.payload }))
+        }
+        Some(StatusCode::NOT_FOUND) => Ok(None),
+        Some(status) => Err(Unavailable(format!(
+            "NATS stream {stream}: {status} {}",
+            reply.description.unwrap_or_default()
+        ))),
     }
 }

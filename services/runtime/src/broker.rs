@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use async_nats::{
-    Client, Message, Request, RequestError, RequestErrorKind,
+    Client, Message, Request, RequestError, RequestErrorKind, StatusCode,
     connection::State,
     jetstream::{self, stream},
 };
@@ -20,8 +20,8 @@ pub const INPUT_LOG: &str = "input";
 /// Short enough that a sender hears of an outage promptly, even after an append and the check on it.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(2);
 const RELOAD_PATIENCE: Duration = Duration::from_millis(500);
-/// A cluster that has just started takes a while to choose its leaders.
-const CLUSTER_PATIENCE: Duration = Duration::from_secs(45);
+/// A server that has just started may drop its first answers, and a cluster takes a while to choose its leaders.
+const START_PATIENCE: Duration = Duration::from_secs(45);
 
 #[derive(Clone)]
 pub struct Broker {
@@ -87,13 +87,13 @@ impl Broker {
         failover::is_clustered(&self.client)
     }
 
-    /// For work at the start, which is safe to repeat: on a cluster, a log may be between leaders.
-    pub(crate) async fn despite_elections<T, F: Future<Output = Result<T, LogError>>>(
+    /// For work at the start, which is safe to repeat. One server that is gone is not waited for.
+    pub(crate) async fn patiently<T, F: Future<Output = Result<T, LogError>>>(
         &self,
         work: impl Fn() -> F,
     ) -> Result<T, LogError> {
-        let (deadline, mut outage) = (Instant::now() + CLUSTER_PATIENCE, Outage::default());
-        while self.is_clustered() && Instant::now() < deadline {
+        let (deadline, mut outage) = (Instant::now() + START_PATIENCE, Outage::default());
+        while (self.is_clustered() || self.is_connected()) && Instant::now() < deadline {
             if let Some(done) = outage.ride_out(work().await).await? {
                 return Ok(done);
             }
@@ -159,16 +159,23 @@ impl Broker {
             num_replicas: self.replicas.unwrap_or(if self.is_clustered() { 3 } else { 1 }).into(),
             ..config
         };
-        // Services that start together race to create it, and the loser can be told that the name is taken.
-        let deadline =
-            Instant::now() + if self.is_clustered() { CLUSTER_PATIENCE } else { RELOAD_PATIENCE * 2 };
-        let mut created = self.jetstream.get_or_create_stream(config.clone()).await;
-        while created.is_err() && Instant::now() < deadline {
+        let started = Instant::now();
+        loop {
+            let creating = self.jetstream.get_or_create_stream(config.clone());
+            let (cause, is_passing) = match self.promptly(TIMEOUT, creating).await {
+                Ok(Ok(_)) => return Ok(()),
+                Ok(Err(refusal)) => (refusal.to_string(), self.is_clustered()),
+                Err(Unavailable(silence)) => (silence, self.is_clustered() || self.is_connected()),
+            };
+            // Services that start together race to create it, and the loser can be told that the name is taken.
+            if started.elapsed() > if is_passing { START_PATIENCE } else { TIMEOUT } {
+                let name = &config.name;
+                return Err(Unavailable(format!(
+                    "cannot create the stream {name} (is JetStream on?): {cause}"
+                )));
+            }
             tokio::time::sleep(Duration::from_millis(200)).await;
-            created = self.jetstream.get_or_create_stream(config.clone()).await;
         }
-        let cannot = |error| format!("cannot create the stream {} (is JetStream on?): {error}", config.name);
-        created.map(drop).map_err(|error| Unavailable(cannot(error)))
     }
 
     /// Only for a request that is safe to repeat. When a server reloads its configuration, as it does for a new
@@ -180,7 +187,8 @@ impl Broker {
                 let (payload, headers) = (request.payload.clone(), request.headers.clone());
                 let copy = Request { payload, headers, ..Request::new().timeout(None) };
                 let answer = self.client.send_request(subject.clone(), copy).await;
-                if !is_from_a_reload(&answer) || Instant::now() >= deadline {
+                let is_unheard = |error: &RequestError| error.kind() == RequestErrorKind::NoResponders;
+                if !answer.as_ref().map_or_else(is_unheard, is_from_a_reload) || Instant::now() >= deadline {
                     return answer;
                 }
                 tokio::time::sleep(Duration::from_millis(10)).await;
@@ -222,13 +230,10 @@ impl Broker {
     }
 }
 
-fn is_from_a_reload(answer: &Result<Message, RequestError>) -> bool {
+pub(crate) fn is_from_a_reload(reply: &Message) -> bool {
     const NOT_ENABLED_FOR_ACCOUNT: &[u8] = br#""err_code":10039"#;
-    match answer {
-        // A stored message comes with headers, and may say anything.
-        Ok(reply) => {
-            reply.headers.is_none() && memchr::memmem::find(&reply.payload, NOT_ENABLED_FOR_ACCOUNT).is_some()
-        }
-        Err(error) => error.kind() == RequestErrorKind::NoResponders,
-    }
+    // A stored message comes with headers, and may say anything.
+    reply.status == Some(StatusCode::NO_RESPONDERS)
+        || (reply.headers.is_none()
+            && memchr::memmem::find(&reply.payload, NOT_ENABLED_FOR_ACCOUNT).is_some())
 }

@@ -68,10 +68,10 @@ impl Control {
     pub async fn open(broker: &Broker, partitions: &[Partition]) -> Result<Self, LogError> {
         let log = Arc::new(Mutex::new(Log::new(broker.control_stream().await?)));
         let control = Self { broker: broker.clone(), log, state: Arc::default() };
-        broker.despite_elections(|| control.catch_up()).await?;
+        broker.patiently(|| control.catch_up()).await?;
         let first = (partitions.is_empty() && control.partitions().is_empty()).then_some(0);
         for partition in partitions.iter().copied().chain(first) {
-            broker.despite_elections(|| control.add_partition(partition)).await?;
+            broker.patiently(|| control.add_partition(partition)).await?;
         }
         Ok(control)
     }
@@ -168,7 +168,7 @@ impl Control {
         let root = Issued::new(Key::root(), token);
         let issued = || ControlEvent::KeyIssued(root.clone());
         let change = || self.change(|state| Vec::from_iter((!state.keys.knows(&root)).then(issued)));
-        self.broker.despite_elections(change).await
+        self.broker.patiently(change).await
     }
 
     /// False if another key has the name.

@@ -4,8 +4,8 @@ use tollgate_engine::Decider;
 use tollgate_events::{
     decision::Service,
     derived::{Derived, Logged, Outcome},
-    input::{Input, Record},
-    type_of,
+    input::{Event, Input, Record},
+    prefetch, type_of,
 };
 
 use crate::{
@@ -70,21 +70,61 @@ impl<'a> Recorded<'a> {
 
     /// Calls `fold` for each wanted input in order, with its position and all the events for it.
     pub fn join(
-        mut self,
+        self,
         commits: &[Commit],
         wanted: Filter,
         mut fold: impl FnMut(u64, &Record, &[Derived]) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
+        self.join_into(
+            &mut (),
+            |_, _| {},
+            commits,
+            wanted,
+            |_, position, input, events| fold(position, input, events),
+        )
+    }
+
+    /// As [`Self::join`], into some state that is first told which inputs are coming.
+    pub fn join_into<T>(
+        mut self,
+        state: &mut T,
+        prefetch: impl Fn(&T, &[&Event]),
+        commits: &[Commit],
+        wanted: Filter,
+        mut fold: impl FnMut(&mut T, u64, &Record, &[Derived]) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
         let mut caused = Vec::new();
-        for input in inputs(commits, wanted) {
-            let (position, input) = input?;
-            while let Some(event) = self.next_for(position, &input)? {
-                caused.push(event);
+        for_each_group(commits, wanted, |group, events| {
+            prefetch(state, events);
+            for (position, input) in group {
+                while let Some(event) = self.next_for(*position, input)? {
+                    caused.push(event);
+                }
+                fold(state, *position, input, &caused)?;
+                caused.clear();
             }
-            fold(position, &input, &caused)?;
-            caused.clear();
-        }
+            Ok(())
+        })?;
         self.finish()
+    }
+}
+
+/// The wanted inputs a few at a time, each with its position, and beside them their events to prefetch for.
+pub fn for_each_group(
+    commits: &[Commit],
+    wanted: Filter,
+    mut take: impl FnMut(&[(u64, Record)], &[&Event]) -> Result<(), Halt>,
+) -> Result<(), Halt> {
+    let (mut inputs, mut group) = (inputs(commits, wanted), Vec::new());
+    loop {
+        group.clear();
+        for input in inputs.by_ref().take(prefetch::GROUP) {
+            group.push(input?);
+        }
+        if group.is_empty() {
+            return Ok(());
+        }
+        take(&group, &Vec::from_iter(group.iter().map(|(_, record)| &record.event)))?;
     }
 }
 

@@ -1,7 +1,7 @@
 //! Display names. They are kept in a bucket and out of the logs, so that they can be erased.
 
 use async_nats::{
-    HeaderMap, HeaderName, Request,
+    HeaderMap, HeaderName,
     header::{self, IntoHeaderValue},
     jetstream::stream,
 };
@@ -11,12 +11,15 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use tollgate_events::{Id, Map};
 
-use crate::{Broker, Unavailable, api::Stored};
+use crate::{
+    Broker, Unavailable,
+    api::{Outgoing, Stored, read_answer, read_stored},
+};
 
 pub(crate) const STREAM: &str = "KV_TOLLGATE_NAMES";
 const SUBJECTS: &str = "$KV.TOLLGATE_NAMES";
 const OPERATION: HeaderName = HeaderName::from_static("KV-Operation");
-const AT_ONCE: usize = 256;
+const AT_ONCE: usize = 512;
 
 #[derive(Clone)]
 pub struct Names {
@@ -49,33 +52,32 @@ impl Names {
     pub async fn get(&self, players: &[(&Id, &Id)]) -> Result<Vec<Option<String>>, Unavailable> {
         let mut names = Vec::with_capacity(players.len());
         for players in players.chunks(AT_ONCE) {
-            let get = |(world, player): &(&Id, &Id)| {
-                self.broker.direct_get(
-                    STREAM,
-                    json!({ "last_by_subj": format!("{SUBJECTS}.{}", key(world, player)) }),
-                )
+            let get = |(world, player): &(&Id, &Id)| Outgoing {
+                subject: format!("$JS.API.DIRECT.GET.{STREAM}"),
+                headers: None,
+                payload: format!(r#"{{"last_by_subj":"{SUBJECTS}.{}"}}"#, key(world, player)).into(),
             };
-            let found = try_join_all(players.iter().map(get)).await?;
-            names.extend(found.iter().map(|stored| stored.as_ref().and_then(name_in)));
+            for answer in self.broker.request_all(&Vec::from_iter(players.iter().map(get))).await? {
+                names.push(read_stored(STREAM, answer)?.as_ref().and_then(name_in));
+            }
         }
         Ok(names)
     }
 
     /// By key, each of which is there once.
     pub(crate) async fn put_all(&self, entries: Vec<(String, Option<String>)>) -> Result<(), Unavailable> {
-        let put = async |(key, name): &(String, Option<String>)| {
-            let request = match name {
-                Some(name) => Request::new().payload(name.clone().into()),
-                // The stream keeps one message for a key, so this mark takes the name's place.
-                None => {
-                    Request::new().headers(HeaderMap::from_iter([(OPERATION, "DEL".into_header_value())]))
-                }
-            };
-            let stored = self.broker.call::<IgnoredAny>(format!("{SUBJECTS}.{key}"), request).await?;
-            stored.map_err(|refusal| Unavailable(format!("NATS stream {STREAM}: {}", refusal.description)))
+        let put = |(key, name): &(String, Option<String>)| Outgoing {
+            subject: format!("{SUBJECTS}.{key}"),
+            // The stream keeps one message for a key, so this mark takes the name's place.
+            headers: name.is_none().then(|| HeaderMap::from_iter([(OPERATION, "DEL".into_header_value())])),
+            payload: name.clone().unwrap_or_default().into(),
         };
         for entries in entries.chunks(AT_ONCE) {
-            try_join_all(entries.iter().map(put).collect::<Vec<_>>()).await?;
+            for answer in self.broker.request_all(&Vec::from_iter(entries.iter().map(put))).await? {
+                read_answer::<IgnoredAny>(&answer)?.map_err(|refusal| {
+                    Unavailable(format!("NATS stream {STREAM}: {}", refusal.description))
+                })?;
+            }
         }
         Ok(())
     }

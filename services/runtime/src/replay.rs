@@ -148,7 +148,7 @@ impl<S: Store> Replay<S> {
             if let Some(commit) = self.output.next().await? {
                 return Ok(commit);
             }
-            if !self.output.refresh().await? {
+            if !self.output.glance().await? {
                 self.output.stirred().await;
             }
         }

@@ -3,13 +3,19 @@
 //! The output log is the checkpoint, and a snapshot only saves reading it. Any number of instances may run: each decides the same events, one
 //! wins each slot, and the others see their own work in the winner's commit and go on from there.
 
-use std::{collections::VecDeque, time::Instant};
+use std::{
+    collections::VecDeque,
+    time::{Duration, Instant},
+};
 
 use bytes::Bytes;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
 use tollgate_engine::Decider;
-use tollgate_events::derived::{Logged, Outcome};
+use tollgate_events::{
+    decision,
+    derived::{Logged, Outcome},
+};
 
 use crate::{
     Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Progress, Store,
@@ -24,6 +30,9 @@ use crate::{
 
 /// State reads that may wait at once. Past this they are dropped, and their senders time out.
 pub(crate) const MOST_QUERIES: usize = 1024;
+
+/// No service waits for the town, so after inputs that meant nothing to it, it lets a few gather.
+const TOWN_DOZE: Duration = Duration::from_millis(25);
 
 /// A state read.
 pub struct Query {
@@ -64,7 +73,7 @@ struct Decided {
     through: Cursor,
     cursors: Cursors,
     inputs: Vec<Commit>,
-    lines: Vec<u8>,
+    lines: Bytes,
 }
 
 impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
@@ -75,6 +84,7 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
 
     pub async fn run(mut self, mut queries: mpsc::Receiver<Query>) -> Halt {
         let (mut outage, mut waiting) = (Outage::default(), Vec::new());
+        let (mut had_no_events, mut events_so_far) = (false, 0);
         loop {
             let step = self.step().await;
             let problem = step.as_ref().err().map(ToString::to_string);
@@ -94,7 +104,12 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
                 self.snapshots.offer(stored, &self.state);
             }
             waiting.retain(|query| !query.reply.is_closed());
-            if idle {
+            let events = self.logs.output.position();
+            if !idle {
+                had_no_events = std::mem::replace(&mut events_so_far, events) == events;
+            } else if std::mem::take(&mut had_no_events) && D::SERVICE == decision::Service::Town {
+                tokio::time::sleep(TOWN_DOZE).await;
+            } else {
                 tokio::select! {
                     () = self.logs.sources.leader().stirred() => {}
                     Some(query) = queries.recv(), if waiting.len() < MOST_QUERIES => waiting.push(query),
@@ -112,9 +127,11 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
         self.decide_what_is_new().await?;
         let Some(last) = self.pending.back() else { return Ok(false) };
         let cursors = last.cursors.clone();
-        let body = self.pending.iter().map(|decided| decided.lines.as_slice()).collect::<Vec<_>>().concat();
+        let body = match self.pending.make_contiguous() {
+            [only] => only.lines.clone(),
+            several => Vec::from_iter(several.iter().map(|decided| &decided.lines[..])).concat().into(),
+        };
         self.in_step = false;
-        let body = Bytes::from(body);
         let (started, before) = (Instant::now(), self.logs.output.position());
         if self.logs.output.append(body.clone(), cursors.clone()).await? == Appended::Stored {
             let inputs = self.pending.drain(..).flat_map(|decided| decided.inputs).collect();
@@ -135,7 +152,7 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
         let mut bytes: usize = self.pending.iter().map(|decided| decided.lines.len()).sum();
         while bytes < COMMIT_BYTES {
             let Some(stretch) = self.logs.sources.next().await? else {
-                if self.pending.is_empty() && self.logs.sources.leader().refresh().await? {
+                if self.pending.is_empty() && self.logs.sources.leader().glance().await? {
                     continue;
                 }
                 break;
@@ -158,22 +175,28 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
         &mut self,
         Stretch { inputs, upstream, .. }: &Stretch,
         input_bytes: usize,
-    ) -> Result<Vec<u8>, Halt> {
+    ) -> Result<Bytes, Halt> {
         let mut lines = Vec::with_capacity(input_bytes * 2);
         let verdicts = Recorded::verdicts_for::<D>(upstream)?;
-        verdicts.join(inputs, D::reads, |position, input, verdicts| {
-            let events = self.state.take(input, verdicts)?;
-            Logged::write(&mut lines, position, &input.event, &events);
-            events.iter().for_each(|event| match &event.body {
-                Outcome::RequestRefused(refusal) => {
-                    count_refusal(D::SERVICE.as_str(), refusal.reason.as_str())
-                }
-                Outcome::PayoutSkipped(skip) => count_refusal(D::SERVICE.as_str(), skip.reason.as_str()),
-                _ => {}
-            });
-            Ok(())
-        })?;
-        Ok(lines)
+        verdicts.join_into(
+            &mut self.state,
+            D::prefetch,
+            inputs,
+            D::reads,
+            |state, position, input, verdicts| {
+                let events = state.take(input, verdicts)?;
+                Logged::write(&mut lines, position, &input.event, &events);
+                events.iter().for_each(|event| match &event.body {
+                    Outcome::RequestRefused(refusal) => {
+                        count_refusal(D::SERVICE.as_str(), refusal.reason.as_str())
+                    }
+                    Outcome::PayoutSkipped(skip) => count_refusal(D::SERVICE.as_str(), skip.reason.as_str()),
+                    _ => {}
+                });
+                Ok(())
+            },
+        )?;
+        Ok(lines.into())
     }
 
     /// Folds all that the output log holds. This is recovery too: nothing recorded is decided again.
@@ -192,9 +215,13 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
                 if self.pending.is_empty() {
                     let inputs = self.logs.sources.answered_by(&commit).await?.inputs;
                     let recorded = Recorded::new(D::SERVICE, [unseen], EVERYTHING)?;
-                    recorded.join(&inputs, D::reads, |_, input, events| {
-                        Ok(self.state.evolve(input, events)?)
-                    })?;
+                    recorded.join_into(
+                        &mut self.state,
+                        D::prefetch,
+                        &inputs,
+                        D::reads,
+                        |state, _, input, events| Ok(state.evolve(input, events)?),
+                    )?;
                 }
                 self.note_stored(commit.cursors);
             }
@@ -211,7 +238,7 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
         let mut last_struck = None;
         while self.pending.front().is_some_and(|decided| decided.through.seq <= through.seq) {
             let decided = self.pending.pop_front()?;
-            stored = stored.strip_prefix(decided.lines.as_slice())?;
+            stored = stored.strip_prefix(&decided.lines[..])?;
             last_struck = Some(decided.through);
         }
         let Some(last_struck) = last_struck else { return self.pending.is_empty().then_some(stored) };

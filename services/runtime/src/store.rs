@@ -33,6 +33,11 @@ pub trait Store: Send + Sync + 'static {
     /// Never stale: it counts every append that has been acknowledged.
     fn last_seq(&self) -> impl Future<Output = Result<u64, Unavailable>> + Send;
 
+    /// The number that a writer last said it had stored. It may be old, or false.
+    fn hinted_seq(&self) -> Option<u64> {
+        None
+    }
+
     /// Returns when there may be more to read, and every so often anyway. Safe to cancel.
     fn stirred(&mut self) -> impl Future<Output = ()> + Send;
 }

@@ -3,7 +3,7 @@
 //! Messages are fetched by number. With no consumer there is nothing on the broker to lose, restart from the
 //! wrong place, or fall silent after a reconnect.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use async_nats::{HeaderMap, Request, header::NATS_EXPECTED_LAST_SEQUENCE};
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -11,7 +11,11 @@ use bytes::Bytes;
 use futures_util::StreamExt;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::json;
-use tokio::{sync::Notify, task::JoinSet};
+use tokio::{
+    sync::watch,
+    task::JoinSet,
+    time::{Instant, sleep_until, timeout_at},
+};
 
 use crate::{Broker, Logs, Message, Partition, Store, Unavailable, broker::Address, frame::FORMAT};
 
@@ -22,7 +26,7 @@ const POLL: Duration = Duration::from_millis(500);
 pub struct Stream {
     broker: Broker,
     address: Address,
-    stirrings: Arc<Notify>,
+    hints: watch::Receiver<Option<u64>>,
     /// Dropping the set ends the task.
     _listener: JoinSet<()>,
 }
@@ -62,16 +66,15 @@ struct Encoded {
 
 impl Stream {
     pub(crate) async fn open(broker: Broker, address: Address) -> Result<Self, Unavailable> {
-        let mut hints = broker.subscribe(address.stirred.clone()).await?;
-        let (stirrings, mut listener) = (Arc::new(Notify::new()), JoinSet::new());
-        let heard = stirrings.clone();
+        let mut messages = broker.subscribe(address.stirred.clone()).await?;
+        let ((heard, hints), mut listener) = (watch::channel(None), JoinSet::new());
         // Taken at once, since a message left waiting holds the whole buffer that it arrived in.
         listener.spawn(async move {
-            while hints.next().await.is_some() {
-                heard.notify_one();
+            while let Some(hint) = messages.next().await {
+                heard.send_replace(serde_json::from_slice(&hint.payload).ok());
             }
         });
-        Ok(Self { broker, address, stirrings, _listener: listener })
+        Ok(Self { broker, address, hints, _listener: listener })
     }
 
     /// As [`Store::append`], for a copy of any message.
@@ -87,7 +90,7 @@ impl Stream {
             return Err(self.trouble(&format!("acknowledged message {seq} after {after_seq}")));
         }
         // Only a hint: if it is lost, readers find the commit when they next poll.
-        let _ = self.broker.client.publish(self.address.stirred.clone(), Bytes::new()).await;
+        let _ = self.broker.client.publish(self.address.stirred.clone(), seq.to_string().into()).await;
         Ok(())
     }
 
@@ -160,7 +163,14 @@ impl Store for Stream {
         Ok(info.state.last_seq)
     }
 
+    fn hinted_seq(&self) -> Option<u64> {
+        *self.hints.borrow()
+    }
+
     async fn stirred(&mut self) {
-        let _ = tokio::time::timeout(POLL, self.stirrings.notified()).await;
+        let next_poll = Instant::now() + POLL;
+        if let Ok(Err(_no_more_hints)) = timeout_at(next_poll, self.hints.changed()).await {
+            sleep_until(next_poll).await;
+        }
     }
 }

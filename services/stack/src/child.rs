@@ -5,11 +5,11 @@ use std::{
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
     process::Command,
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use nix::{
     sys::signal::{Signal, kill},
     unistd::Pid,
@@ -27,6 +27,11 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 /// Postgres writes a checkpoint before it exits.
 const WAIT_FOR_EXIT: Duration = Duration::from_secs(20);
 const LOG_LINES_SHOWN: usize = 8;
+/// One death can be bad luck, such as a server that was slow to answer.
+const MOST_TRIES_TO_START: u32 = 3;
+
+/// How often it has died, and how it did last.
+type Deaths = Arc<Mutex<(u32, String)>>;
 
 pub(crate) struct Launch {
     pub name: &'static str,
@@ -39,7 +44,7 @@ pub(crate) struct Launch {
 pub(crate) struct Child {
     name: &'static str,
     log: Option<PathBuf>,
-    first_death: Arc<OnceLock<String>>,
+    deaths: Deaths,
     stop: oneshot::Sender<()>,
     keeper: JoinHandle<()>,
 }
@@ -49,7 +54,7 @@ struct Keeper {
     command: tokio::process::Command,
     stop_signal: Signal,
     pid_file: PathBuf,
-    first_death: Arc<OnceLock<String>>,
+    deaths: Deaths,
 }
 
 impl Child {
@@ -64,24 +69,23 @@ impl Child {
             command.stdout(file.try_clone()?).stderr(file);
         }
         tie_to_parent(&mut command, stop_signal);
-        let (pid_file, first_death) =
-            (folder.private("pids")?.join(name), Arc::<OnceLock<String>>::default());
+        let (pid_file, deaths) = (folder.private("pids")?.join(name), Deaths::default());
         let mut keeper =
-            Keeper { name, command: command.into(), stop_signal, pid_file, first_death: first_death.clone() };
+            Keeper { name, command: command.into(), stop_signal, pid_file, deaths: deaths.clone() };
         let process = keeper.start()?;
         let (stop, stopped) = oneshot::channel();
-        Ok(Self { name, log, first_death, stop, keeper: tokio::spawn(keeper.keep(process, stopped)) })
+        Ok(Self { name, log, deaths, stop, keeper: tokio::spawn(keeper.keep(process, stopped)) })
     }
 
-    pub(crate) fn check_never_died(&self) -> Result<()> {
-        match self.first_death.get() {
-            Some(how) => bail!(
-                "{} ended while starting ({how}){}",
-                self.name,
-                self.log.as_deref().map(tail).unwrap_or_default()
-            ),
-            None => Ok(()),
-        }
+    pub(crate) fn check_can_start(&self) -> Result<()> {
+        let (count, how) = self.deaths.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        ensure!(
+            count < MOST_TRIES_TO_START,
+            "{} ended while starting ({how}){}",
+            self.name,
+            self.log.as_deref().map(tail).unwrap_or_default()
+        );
+        Ok(())
     }
 
     pub(crate) async fn stop(self) {
@@ -112,7 +116,7 @@ impl Keeper {
             // Its id may now be given to any other process.
             let _ = fs::remove_file(&self.pid_file);
             tracing::warn!("{} ended ({how}); starting it again", self.name);
-            self.first_death.get_or_init(|| how);
+            self.note_death(how);
             pause =
                 if started_at.elapsed() > LONGEST_PAUSE { FIRST_PAUSE } else { LONGEST_PAUSE.min(pause * 2) };
             tokio::select! {
@@ -121,6 +125,11 @@ impl Keeper {
             }
         }
         let _ = fs::remove_file(&self.pid_file);
+    }
+
+    fn note_death(&self, how: String) {
+        let mut deaths = self.deaths.lock().unwrap_or_else(PoisonError::into_inner);
+        *deaths = (deaths.0.saturating_add(1), how);
     }
 
     async fn end(&self, process: &mut tokio::process::Child) {

@@ -180,13 +180,13 @@ impl Stack {
         Ok(Launch { name, command, stop_signal: Signal::SIGTERM, log: None })
     }
 
-    /// There is no deadline, since recovery takes as long as the data is large. A child that dies ends the wait.
+    /// There is no deadline, since recovery takes as long as the data is large. A child that keeps dying ends the wait.
     async fn until_ready(&self, check: impl AsyncFn() -> Result<()>) -> Result<()> {
         const PAUSE: std::time::Duration = std::time::Duration::from_millis(25);
         const TRIES_BETWEEN_REPORTS: u32 = 400;
         let mut tries = 0;
         while let Err(hindrance) = check().await {
-            self.children.iter().try_for_each(Child::check_never_died)?;
+            self.children.iter().try_for_each(Child::check_can_start)?;
             tries += 1;
             if tries % TRIES_BETWEEN_REPORTS == 0 {
                 tracing::info!("still starting: {hindrance:#}");

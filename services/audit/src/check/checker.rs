@@ -5,14 +5,15 @@ use tollgate_engine::Decider;
 use tollgate_events::{
     derived::{Derived, Logged, Outcome},
     input::{Input, Record},
+    prefetch::GROUP,
 };
 use tollgate_runtime::{
-    Cursor, Halt, INPUT_LOG, LogError, Logs, Partition, Store, Unavailable,
-    log::{Commit, Log, parse_lines},
+    Cursor, Halt, INPUT_LOG, LogError, Unavailable,
+    log::{Commit, parse_lines},
     replay::cursor_in,
 };
 
-use super::Inputs;
+use super::{Inputs, ahead::Ahead};
 use crate::{Mismatch, Report, Scope, reversals::Claim};
 
 /// What a service recorded for one commit of inputs, as far as a service downstream needs it.
@@ -24,9 +25,9 @@ pub(super) struct Verdicts {
     commit: Option<Cursor>,
 }
 
-pub(super) struct Checker<D, S> {
+pub(super) struct Checker<D> {
     state: D,
-    log: Log<S>,
+    log: Ahead,
     /// The commit being compared. Its body is what is left of it.
     open: Option<Commit>,
     is_broken: bool,
@@ -36,17 +37,10 @@ pub(super) struct Checker<D, S> {
     lines: Vec<u8>,
 }
 
-impl<D: Decider, S: Store> Checker<D, S> {
-    /// Fixes the log's end at where it is now.
-    pub(super) async fn open(
-        logs: &impl Logs<Store = S>,
-        partition: Partition,
-        scope: &Scope,
-    ) -> Result<Self, LogError> {
-        let mut log = Log::new(logs.log(partition, D::SERVICE.as_str()).await?);
-        log.refresh().await?;
+impl<D: Decider> Checker<D> {
+    pub(super) fn new(log: Ahead, scope: &Scope) -> Self {
         let (state, report, lines) = Default::default();
-        Ok(Self { state, log, open: None, is_broken: false, scope: scope.clone(), report, lines })
+        Self { state, log, open: None, is_broken: false, scope: scope.clone(), report, lines }
     }
 
     pub(super) fn is_broken(&self) -> bool {
@@ -54,7 +48,7 @@ impl<D: Decider, S: Store> Checker<D, S> {
     }
 
     /// `None` once the log has ended, or broken.
-    pub(super) async fn take(
+    pub(super) fn take(
         &mut self,
         inputs: &Inputs,
         upstream: &Verdicts,
@@ -62,14 +56,14 @@ impl<D: Decider, S: Store> Checker<D, S> {
         if self.is_broken {
             return Ok(None);
         }
-        let compared = self.compare(inputs, upstream).await;
+        let compared = self.compare(inputs, upstream);
         self.note_break(compared).map(Option::flatten)
     }
 
     /// With `sources_are_whole`, it has been given all that there is, and its log may hold no more.
-    pub(super) async fn finish(mut self, sources_are_whole: bool) -> Result<Report, Unavailable> {
+    pub(super) fn finish(mut self, sources_are_whole: bool) -> Result<Report, Unavailable> {
         if sources_are_whole && !self.is_broken {
-            let left = self.next_commit().await.and_then(|left| match left {
+            let left = self.next_commit().and_then(|left| match left {
                 Some(commit) => Err(Self::astray(&commit, "the logs that it read").into()),
                 None => Ok(()),
             });
@@ -90,15 +84,15 @@ impl<D: Decider, S: Store> Checker<D, S> {
         }
     }
 
-    async fn next_commit(&mut self) -> Result<Option<Commit>, LogError> {
+    fn next_commit(&mut self) -> Result<Option<Commit>, LogError> {
         match self.open.take() {
             Some(commit) => Ok(Some(commit)),
-            None => self.log.next().await,
+            None => self.log.next(),
         }
     }
 
-    async fn compare(&mut self, inputs: &Inputs, upstream: &Verdicts) -> Result<Option<Verdicts>, LogError> {
-        let Some(mut commit) = self.next_commit().await? else { return Ok(None) };
+    fn compare(&mut self, inputs: &Inputs, upstream: &Verdicts) -> Result<Option<Verdicts>, LogError> {
+        let Some(mut commit) = self.next_commit()? else { return Ok(None) };
         let through = cursor_in(&commit, INPUT_LOG)?;
         let ends_here = through.seq <= inputs.cursor.seq;
         if ends_here && through != inputs.cursor {
@@ -112,7 +106,12 @@ impl<D: Decider, S: Store> Checker<D, S> {
 
         let (mut own, mut upcoming) = (Verdicts::default(), upstream.by_input.iter().peekable());
         let mut rest = &commit.body[..];
+        let mut groups = inputs.records.chunks(GROUP);
         for (position, input) in (inputs.first..).zip(&inputs.records) {
+            if (position - inputs.first).is_multiple_of(GROUP as u64) {
+                self.state
+                    .prefetch(&Vec::from_iter(groups.next().into_iter().flatten().map(|input| &input.event)));
+            }
             let verdicts = upcoming.next_if(|(at, _)| *at == position).map_or(&[][..], |(_, list)| list);
             if D::reads(input.event.body.type_name()) {
                 let mut events =

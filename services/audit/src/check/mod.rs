@@ -1,22 +1,25 @@
 //! Checks a partition's logs in one pass: each input is read once, and handed to every service's checker in turn.
 //!
-//! Payout is half of the work, so it has a task of its own, a few commits behind.
+//! Payout is half of the work, so it has a thread of its own, a few commits behind.
 
+mod ahead;
 mod checker;
 
-use anyhow::Result;
-use tokio::sync::mpsc;
-use tollgate_engine::{Economy, Progression, Towns};
-use tollgate_events::input::Record;
-use tollgate_runtime::{
-    Cursor, INPUT_LOG, LogError, Logs, Partition, Store, Unavailable,
-    log::{Log, parse_lines},
-};
+use std::sync::mpsc;
 
-use self::checker::{Checker, Verdicts};
+use anyhow::Result;
+use tokio::task::{JoinSet, spawn_blocking};
+use tollgate_engine::{Economy, Progression, Towns};
+use tollgate_events::{decision::Service, input::Record};
+use tollgate_runtime::{Cursor, INPUT_LOG, LogError, Logs, Partition, Unavailable, log::parse_lines};
+
+use self::{
+    ahead::Ahead,
+    checker::{Checker, Verdicts},
+};
 use crate::{Mismatch, Progress, Report, Scope};
 
-const COMMITS_AHEAD: usize = 8;
+const COMMITS_AHEAD: usize = 16;
 
 /// One commit of the input log.
 struct Inputs {
@@ -34,27 +37,35 @@ pub(crate) async fn logs(
     progress: &Progress,
 ) -> Result<Report> {
     // Downstream first, so that no log's end lies past the end of one that it read.
-    let mut payout = Checker::<Economy, _>::open(logs, partition, scope).await?;
-    let mut progression = Checker::<Progression, _>::open(logs, partition, scope).await?;
-    let mut town = Checker::<Towns, _>::open(logs, partition, scope).await?;
-    let mut input = Log::new(logs.log(partition, INPUT_LOG).await?);
-    input.refresh().await?;
-
-    let (handover, mut handed) = mpsc::channel::<(Inputs, Verdicts)>(COMMITS_AHEAD);
+    let mut fetchers = JoinSet::new();
+    let payout = Ahead::open(logs, partition, Service::Payout.as_str(), &mut fetchers).await?;
+    let progression = Ahead::open(logs, partition, Service::Progression.as_str(), &mut fetchers).await?;
+    let town = Ahead::open(logs, partition, Service::Town.as_str(), &mut fetchers).await?;
+    let input = Ahead::open(logs, partition, INPUT_LOG, &mut fetchers).await?;
+    let checkers = (Checker::new(progression, scope), Checker::new(payout, scope), Checker::new(town, scope));
     let progress = progress.clone();
-    let paying = tokio::spawn(async move {
-        while let Some((inputs, verdicts)) = handed.recv().await {
-            payout.take(&inputs, &verdicts).await?;
-            progress(inputs.records.len() as u64);
-        }
-        Ok::<_, Unavailable>(payout)
-    });
-    let reading = tokio::spawn(async move {
-        let read = read(&mut input, &mut progression, &mut town, handover).await;
-        (read, progression, town)
-    });
+    spawn_blocking(move || check(input, checkers, &progress)).await?
+}
 
-    let ((read, progression, town), payout) = (reading.await?, paying.await??);
+type Checkers = (Checker<Progression>, Checker<Economy>, Checker<Towns>);
+
+fn check(
+    mut input: Ahead,
+    (mut progression, mut payout, mut town): Checkers,
+    progress: &Progress,
+) -> Result<Report> {
+    let (handover, handed) = mpsc::sync_channel::<(Inputs, Verdicts)>(COMMITS_AHEAD);
+    let (read, paid) = std::thread::scope(|scope| {
+        let paying = scope.spawn(|| {
+            handed.into_iter().try_for_each(|(inputs, verdicts)| {
+                payout.take(&inputs, &verdicts)?;
+                progress(inputs.records.len() as u64);
+                Ok::<_, Unavailable>(())
+            })
+        });
+        (read(&mut input, &mut progression, &mut town, handover), paying.join())
+    });
+    paid.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     let mut report = Report::default();
     let input_is_whole = match read {
         Ok(()) => true,
@@ -65,29 +76,29 @@ pub(crate) async fn logs(
         Err(unavailable) => return Err(unavailable.into()),
     };
     let verdicts_are_whole = input_is_whole && !progression.is_broken();
-    report.absorb(progression.finish(input_is_whole).await?);
-    report.absorb(payout.finish(verdicts_are_whole).await?);
-    report.absorb(town.finish(input_is_whole).await?);
+    report.absorb(progression.finish(input_is_whole)?);
+    report.absorb(payout.finish(verdicts_are_whole)?);
+    report.absorb(town.finish(input_is_whole)?);
     Ok(report)
 }
 
-async fn read<S: Store>(
-    input: &mut Log<S>,
-    progression: &mut Checker<Progression, S>,
-    town: &mut Checker<Towns, S>,
-    payout: mpsc::Sender<(Inputs, Verdicts)>,
+fn read(
+    input: &mut Ahead,
+    progression: &mut Checker<Progression>,
+    town: &mut Checker<Towns>,
+    payout: mpsc::SyncSender<(Inputs, Verdicts)>,
 ) -> Result<(), LogError> {
-    while let Some(commit) = input.next().await? {
+    while let Some(commit) = input.next()? {
         let mut records = Vec::with_capacity((commit.cursor.position - commit.start) as usize);
         for record in parse_lines(&commit.body, Record::parse) {
             records.push(record?);
         }
         let inputs = Inputs { cursor: commit.cursor, first: commit.start + 1, records };
-        town.take(&inputs, &Verdicts::default()).await?;
-        if let Some(verdicts) = progression.take(&inputs, &Verdicts::default()).await?
-            && payout.send((inputs, verdicts)).await.is_err()
+        town.take(&inputs, &Verdicts::default())?;
+        if let Some(verdicts) = progression.take(&inputs, &Verdicts::default())?
+            && payout.send((inputs, verdicts)).is_err()
         {
-            // Its task has the reason.
+            // Its thread has the reason.
             break;
         }
     }

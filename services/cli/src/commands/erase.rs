@@ -36,7 +36,7 @@ impl Erase {
                 // A mistyped id must not pass for an erasure.
                 let path = ["v1", "worlds", world, "players", player];
                 if let Err(unknown) = gateway.get::<serde::de::IgnoredAny>(&path).await
-                    && !self.worlds_that_name(player).await.is_ok_and(|worlds| worlds.contains(world))
+                    && !self.worlds_that_name(player).await.is_ok_and(|worlds| !worlds.is_empty())
                 {
                     return Err(unknown.into());
                 }
@@ -68,7 +68,9 @@ impl Erase {
     async fn worlds_that_name(&self, player: &Id) -> Result<BTreeSet<Id>> {
         let broker = self.connection.broker().await?;
         let control = Control::open(&broker, &[]).await?;
-        let worlds = Vec::from_iter(control.partitions().into_iter().flat_map(|at| control.worlds_in(at)));
+        let mut worlds =
+            Vec::from_iter(control.partitions().into_iter().flat_map(|at| control.worlds_in(at)));
+        worlds.retain(|world| self.world.as_ref().is_none_or(|only| only == world));
         let asked = Vec::from_iter(worlds.iter().map(|world| (world, player)));
         let names = Names::open(&broker).await?.get(&asked).await?;
         Ok(worlds.into_iter().zip(names).filter_map(|(world, name)| name.map(|_| world)).collect())

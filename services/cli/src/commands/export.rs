@@ -37,8 +37,7 @@ pub(crate) struct Export {
 impl Export {
     pub(crate) async fn run(self) -> Result<()> {
         ensure!(
-            ![INPUTS, STATE].contains(&self.what.as_str())
-                || (self.format.is_none() && self.format() == Format::Csv),
+            ![INPUTS, STATE].contains(&self.what.as_str()) || self.asked_format().is_none(),
             "`{}` is JSON Lines; for a table, export the view `tollgate.inputs` or `player_states`",
             self.what
         );
@@ -76,7 +75,15 @@ impl Export {
     }
 
     fn format(&self) -> Format {
+        self.asked_format().unwrap_or(Format::Csv)
+    }
+
+    fn asked_format(&self) -> Option<Format> {
         let by_name = self.out.as_ref().and_then(|path| path.extension()?.to_str());
-        if self.format.as_deref().or(by_name) == Some("parquet") { Format::Parquet } else { Format::Csv }
+        match self.format.as_deref().or(by_name)?.to_ascii_lowercase().as_str() {
+            "csv" => Some(Format::Csv),
+            "parquet" => Some(Format::Parquet),
+            _ => None,
+        }
     }
 }

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 use tollgate_events::{
     input::{Event, Input},
+    quick::Quick,
     write_json,
 };
 
@@ -21,7 +22,7 @@ impl Candidate {
 }
 
 /// The world and the id.
-pub(super) type IdKey = [u8; 16];
+pub(super) type IdKey = [u8; 12];
 /// All that the event says but its `at`, however it was spelt.
 pub(super) type Content = [u8; 8];
 /// The world, the player, the server, and whether the event is of the frequent kind.
@@ -39,6 +40,13 @@ impl Fingerprint {
         let Event { id, world, player, server, meta, body, .. } = event;
         let scratch = &mut Vec::with_capacity(256);
         let content = match body {
+            Input::ActionPerformed(action) => {
+                action.write(scratch);
+                player.write(scratch);
+                server.write(scratch);
+                meta.write(scratch);
+                cut_hash(scratch)
+            }
             // These keep the order of their keys, which for an overlay is that of menus, but a retry need not.
             _ if Input::has_overlay(body.type_name()) || matches!(body, Input::PlayerImported(_)) => {
                 let mut data: Value = json!(body);

@@ -6,6 +6,7 @@ mod books;
 mod fingerprint;
 mod ids;
 mod key;
+mod queue;
 mod world;
 
 pub use fingerprint::Candidate;

@@ -1,7 +1,7 @@
 //! What a player has been doing lately: all that the gate, the dampers and the chain look at.
 
 use serde::{Deserialize, Serialize};
-use tollgate_events::{Count, Id, Map, Measure, Set, Timestamp, input::Action};
+use tollgate_events::{Count, Id, Map, Measure, Set, Timestamp, input::Action, prefetch::fetch};
 
 use super::{Block, Chunk, window::Window};
 use crate::rules::{Chain, Settings};
@@ -26,6 +26,12 @@ struct Run {
 }
 
 impl Activity {
+    pub(super) fn prefetch(&self) {
+        self.repeats.prefetch();
+        self.chunks.prefetch();
+        fetch(self.chain.as_slice());
+    }
+
     /// The age of the run that an action at `block` would be part of.
     pub(crate) fn run_age(&self, block: Block, after_s: Count, now: Timestamp) -> Measure {
         now.seconds_since(self.run_with(block, after_s, now).began_at)

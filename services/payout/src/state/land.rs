@@ -101,11 +101,25 @@ pub(crate) struct Land {
 impl Land {
     pub(crate) fn block(&self, spot: Spot) -> Block {
         // A new plane has the index that `visit` will give it, under which nothing is stored yet.
-        block_in(self.planes.get_index_of(&spot.plane()).unwrap_or(self.planes.len()), spot.pos)
+        block_in(self.plane_of(spot).unwrap_or(self.planes.len()), spot.pos)
     }
 
     pub(crate) fn visit(&mut self, spot: Spot) -> Block {
-        block_in(self.planes.insert_full(spot.plane()).0, spot.pos)
+        block_in(self.plane_of(spot).unwrap_or_else(|| self.planes.insert_full(spot.plane()).0), spot.pos)
+    }
+
+    fn plane_of(&self, spot: Spot) -> Option<usize> {
+        // Most of a world's actions are where its first was.
+        match self.planes.first() {
+            Some((map, dimension)) if (map.as_ref(), dimension) == (spot.map, spot.dimension) => Some(0),
+            _ => self.planes.get_index_of(&spot.plane()),
+        }
+    }
+
+    /// The answers are not waited for, so in a loop these overlap.
+    #[inline]
+    pub(super) fn prefetch(&self, block: Block) {
+        std::hint::black_box((self.zones.get(&block.chunk()), self.last_paid.get(&(block, None))));
     }
 
     /// How long ago the block paid, if that is inside the pattern's window.

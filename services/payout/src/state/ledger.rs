@@ -1,18 +1,30 @@
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
-    Amount, Id, Lookup, Map,
+    Amount, Id, Map,
     decision::Impossible,
     diagnose::quote,
     ledger::{Account, AccountKind, Move},
+    or_new,
 };
+
+type Balances = Map<Account, Amount>;
 
 /// Every balance of a world, by currency. They sum to zero because nothing but [`Self::post`] changes them.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Ledger(Map<Id, Lookup<Account, Amount>>);
+pub(crate) struct Ledger(Map<Id, Balances>);
 
 impl Ledger {
     pub(crate) fn balance(&self, account: &Account, currency: &Id) -> Amount {
         self.0.get(currency).and_then(|balances| balances.get(account)).copied().unwrap_or_default()
+    }
+
+    /// Where a player's wallet is, with a key that hashes as their account does.
+    pub(super) fn wallet_key<'a>(
+        &self,
+        player: &'a Id,
+        currency: &Id,
+    ) -> Option<(&Balances, (AccountKind, &'a str))> {
+        Some((self.0.get(currency)?, (AccountKind::Player, player.as_str())))
     }
 
     /// Each currency that `account` has ever held.
@@ -30,7 +42,7 @@ impl Ledger {
             let owner = quote(&from.owner);
             return Err(Impossible(format!("{} {owner} cannot pay {amount} {currency}", from.kind)));
         }
-        let balances = self.0.entry(currency).or_default();
+        let balances = or_new(&mut self.0, &currency);
         *balances.entry(from).or_default() -= amount;
         *balances.entry(to).or_default() += amount;
         Ok(())

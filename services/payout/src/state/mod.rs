@@ -1,5 +1,7 @@
 //! What the rules remember of a world. Only `evolve` changes it.
 
+pub(crate) mod prefetch;
+
 mod activity;
 mod land;
 mod ledger;

@@ -1,7 +1,7 @@
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
-use tollgate_events::{Amount, Id, Map, Timestamp, Zone, derived::Effect};
+use tollgate_events::{Amount, Few, Id, Timestamp, Zone, derived::Effect};
 
 use super::activity::Activity;
 use crate::rules::{Mastery, Profession, Rules};
@@ -14,10 +14,10 @@ pub(crate) struct Player {
     /// The slot items that they own.
     pub bought_slots: Vec<Id>,
     /// Kept for every profession that they have touched, slotted or not.
-    pub jobs: Map<Id, Job>,
-    pub timers: Map<Effect, Timer>,
+    pub jobs: Few<Id, Job>,
+    pub timers: Few<Effect, Timer>,
     /// When each ability is ready, by profession and ability.
-    pub cooldowns: Map<(Id, Id), Timestamp>,
+    pub cooldowns: Few<(Id, Id), Timestamp>,
     pub reveal_tokens: u64,
     pub sim: bool,
     pub frozen: bool,
@@ -26,7 +26,8 @@ pub(crate) struct Player {
     pub server: Option<Id>,
     pub zone: Zone,
     pub earned: Earned,
-    pub activity: Activity,
+    /// Most players who are known have not acted here.
+    activity: Option<Box<Activity>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -40,7 +41,7 @@ pub(crate) struct Job {
     pub earned: Earned,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Timer {
     pub until: Timestamp,
     pub level: Option<u32>,
@@ -54,6 +55,7 @@ pub(crate) struct Earned {
 }
 
 static NEWCOMER: LazyLock<Player> = LazyLock::new(Player::default);
+static NO_ACTIVITY: LazyLock<Activity> = LazyLock::new(Activity::default);
 static NO_JOB: LazyLock<Job> = LazyLock::new(Job::default);
 
 impl Player {
@@ -71,7 +73,15 @@ impl Player {
     }
 
     pub(crate) fn job_mut(&mut self, profession: &Id) -> &mut Job {
-        self.jobs.entry(profession.clone()).or_default()
+        self.jobs.or_default(profession)
+    }
+
+    pub(crate) fn activity(&self) -> &Activity {
+        self.activity.as_deref().unwrap_or_else(|| &NO_ACTIVITY)
+    }
+
+    pub(crate) fn activity_mut(&mut self) -> &mut Activity {
+        self.activity.get_or_insert_default()
     }
 
     pub(crate) fn slot_count(&self, rules: &Rules) -> usize {

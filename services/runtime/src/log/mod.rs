@@ -24,6 +24,8 @@ pub const COMMIT_BYTES: usize = 512 * 1024;
 const READ_AHEAD: u64 = 16;
 /// How long another writer may take over its next part before its attempt is superseded.
 const RIVAL_PATIENCE: Duration = Duration::from_secs(1);
+/// How long hints may stand in for asking the broker. Less than a reader's poll, so that every poll asks.
+const HINT_TRUST: Duration = Duration::from_millis(400);
 const PAUSE: Duration = Duration::from_millis(20);
 
 pub struct Log<S> {
@@ -31,6 +33,7 @@ pub struct Log<S> {
     chain: Chain,
     /// The broker's last sequence number when it was last asked.
     known_seq: u64,
+    asked_at: Option<Instant>,
     fetched: VecDeque<Message>,
     /// When another writer last added a part to an unfinished commit.
     rival_seen_at: Option<Instant>,
@@ -63,6 +66,7 @@ impl<S: Store> Log<S> {
             chain: Chain::new(store.name()),
             store,
             known_seq: 0,
+            asked_at: None,
             fetched: VecDeque::new(),
             rival_seen_at: None,
             was_acknowledged: false,
@@ -90,7 +94,7 @@ impl<S: Store> Log<S> {
     /// Goes to `cursor` with no check. The next commit that is read must still follow its hash.
     pub fn jump(&mut self, cursor: Cursor) {
         self.chain.jump(cursor);
-        (self.known_seq, self.rival_seen_at) = (cursor.seq, None);
+        (self.known_seq, self.asked_at, self.rival_seen_at) = (cursor.seq, None, None);
         self.fetched.clear();
     }
 
@@ -122,7 +126,7 @@ impl<S: Store> Log<S> {
         loop {
             let last_seq = self.store.last_seq().await?;
             if last_seq >= self.known_seq {
-                self.known_seq = last_seq;
+                (self.known_seq, self.asked_at) = (last_seq, Some(Instant::now()));
                 return Ok(last_seq > self.chain.head().seq);
             }
             if Instant::now() >= deadline {
@@ -133,6 +137,28 @@ impl<S: Store> Log<S> {
             }
             sleep(PAUSE).await;
         }
+    }
+
+    /// As [`Self::refresh`], for a reader who will look again: it saves the request where a hint will do.
+    pub async fn glance(&mut self) -> Result<bool, LogError> {
+        let head = self.chain.head().seq;
+        if self.known_seq > head {
+            return Ok(true);
+        }
+        let has_just_asked = self.asked_at.is_some_and(|asked_at| asked_at.elapsed() < HINT_TRUST);
+        match self.store.hinted_seq().filter(|_| has_just_asked) {
+            Some(hinted) if hinted == head => return Ok(false),
+            // Only the message itself proves a hint.
+            Some(hinted) if hinted == head + 1 => {
+                if let Some(message) = self.store.fetch(hinted).await? {
+                    self.fetched.push_back(message);
+                    self.known_seq = hinted;
+                    return Ok(true);
+                }
+            }
+            _ => {}
+        }
+        self.refresh().await
     }
 
     /// The next commit up to the end that [`Self::refresh`] last saw.

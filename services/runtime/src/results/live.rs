@@ -4,7 +4,7 @@
 //! commit's first event on a subject goes out as a request. If NATS says that it had no responders, the
 //! commit's other events on that subject are left unread.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_nats::{StatusCode, Subscriber};
 use bytes::Bytes;
@@ -18,6 +18,9 @@ use crate::{Broker, LogError, Unavailable, log::Commit, subjects};
 /// Past this the live subjects miss events, since a payout must never wait for a listener.
 const QUEUED_COMMITS: usize = 32;
 const WAIT_FOR_ECHO: Duration = Duration::from_secs(10);
+/// In a commit with this many subjects, asking about each would be most of the work. So an answer holds a while.
+const CROWD: usize = 100;
+const DESERTED_FOR: Duration = Duration::from_secs(3);
 
 pub(crate) struct Announcer {
     service: Service,
@@ -30,10 +33,12 @@ struct Crier {
     inbox: String,
     echoes: Subscriber,
     commits: u64,
+    /// When each subject of a crowded commit was last found to have no listener, by world and type.
+    deserted: Map<Vec<u8>, Instant>,
 }
 
-struct Subject {
-    name: async_nats::Subject,
+struct Subject<'a> {
+    first: &'a Entry,
     events: usize,
     audience: Audience,
 }
@@ -51,7 +56,7 @@ impl Announcer {
         let broker = broker.connect_again().await?;
         let inbox = broker.client.new_inbox();
         let echoes = broker.subscribe(format!("{inbox}.>")).await?;
-        let mut crier = Crier { broker, inbox, echoes, commits: 0 };
+        let mut crier = Crier { broker, inbox, echoes, commits: 0, deserted: Map::default() };
         let (queue, mut commits) = mpsc::channel::<(Vec<Commit>, Bytes)>(QUEUED_COMMITS);
         tokio::spawn(async move {
             while let Some((inputs, body)) = commits.recv().await {
@@ -81,9 +86,17 @@ impl Crier {
         for entry in entries {
             let subject = subjects.entry((entry.world_json(), entry.type_name()));
             numbers.push(subject.index());
-            subject.or_insert_with(|| Subject::of(entry)).events += 1;
+            subject.or_insert(Subject { first: entry, events: 0, audience: Audience::Unknown }).events += 1;
         }
         let mut subjects: Vec<_> = subjects.into_values().collect();
+        let is_crowded = subjects.len() >= CROWD;
+        let now = Instant::now();
+        self.deserted.retain(|_, since| now - *since < DESERTED_FOR);
+        for subject in
+            subjects.iter_mut().filter(|subject| is_crowded && self.deserted.contains_key(&subject.key()))
+        {
+            subject.audience = Audience::Nobody;
+        }
         for (entry, number) in entries.iter().zip(numbers) {
             if subjects[number].audience == Audience::Asked {
                 self.hear_answers(&mut subjects).await?;
@@ -92,22 +105,28 @@ impl Crier {
             if subject.audience == Audience::Nobody {
                 continue;
             }
-            let (name, event) = (subject.name.clone(), Bytes::copy_from_slice(entry.json()?.as_bytes()));
-            let sent = if subject.audience == Audience::Unknown && subject.events > 1 {
+            let (name, event) = (subject.name(), Bytes::copy_from_slice(entry.json()?.as_bytes()));
+            let sent = if subject.audience == Audience::Unknown && (is_crowded || subject.events > 1) {
                 subject.audience = Audience::Asked;
                 client.publish_with_reply(name, format!("{}{number}", self.prefix()), event).await
             } else {
                 client.publish(name, event).await
             };
             if let Err(error) = sent {
-                tracing::warn!("an event is left out of {}: {error}", subject.name);
+                tracing::warn!("an event is left out of {}: {error}", subject.name());
             }
+        }
+        if is_crowded && subjects.iter().any(|subject| subject.audience == Audience::Asked) {
+            self.hear_answers(&mut subjects).await?;
+        }
+        for subject in subjects.iter().filter(|subject| is_crowded && subject.audience == Audience::Nobody) {
+            self.deserted.entry(subject.key()).or_insert(now);
         }
         Ok(())
     }
 
     /// NATS handles a connection's messages in order, so every "no responders" comes before the echo.
-    async fn hear_answers(&mut self, subjects: &mut [Subject]) -> Result<(), Unavailable> {
+    async fn hear_answers(&mut self, subjects: &mut [Subject<'_>]) -> Result<(), Unavailable> {
         let prefix = self.prefix();
         let hearing = async {
             self.broker.client.publish(format!("{prefix}echo"), Bytes::new()).await.ok()?;
@@ -135,10 +154,13 @@ impl Crier {
     }
 }
 
-impl Subject {
-    fn of(entry: &Entry) -> Self {
-        let world: String = serde_json::from_slice(entry.world_json()).unwrap_or_default();
-        let name = subjects::live(&world, &String::from_utf8_lossy(entry.type_name())).into();
-        Self { name, events: 0, audience: Audience::Unknown }
+impl Subject<'_> {
+    fn key(&self) -> Vec<u8> {
+        [self.first.world_json(), self.first.type_name()].concat()
+    }
+
+    fn name(&self) -> String {
+        let world: String = serde_json::from_slice(self.first.world_json()).unwrap_or_default();
+        subjects::live(&world, &String::from_utf8_lossy(self.first.type_name()))
     }
 }

@@ -17,8 +17,11 @@ use tollgate_events::{Map, decision::Service};
 
 use super::{Entry, entries};
 use crate::{
-    Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Store, Stream, Unavailable, error::Outage,
-    frame::Frame, log::Log, replay::cursor_in,
+    Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Store, Stream, Unavailable,
+    error::Outage,
+    frame::Frame,
+    log::{Commit, Log},
+    replay::cursor_in,
 };
 
 const RECENT_PAGES: usize = 256;
@@ -120,7 +123,7 @@ impl Trail {
         follower.spawn(async move {
             let mut outage = Outage::default();
             loop {
-                match outage.ride_out(reader.next().await).await {
+                match outage.ride_out(reader.follow().await).await {
                     Ok(Some(Some(page))) => sender.send_modify(|recent| recent.add(page)),
                     Ok(Some(None)) => reader.own.stirred().await,
                     Ok(None) => {}
@@ -246,13 +249,21 @@ impl Reader {
     }
 
     async fn next(&mut self) -> Result<Option<Page>, LogError> {
-        let commit = loop {
+        loop {
             match self.own.next().await? {
-                Some(commit) => break commit,
+                Some(commit) => return self.page_of(commit).await.map(Some),
                 None if self.own.refresh().await? => {}
                 None => return Ok(None),
             }
-        };
+        }
+    }
+
+    /// As [`Self::next`], for a reader who will look again.
+    async fn follow(&mut self) -> Result<Option<Page>, LogError> {
+        if self.own.glance().await? { self.next().await } else { Ok(None) }
+    }
+
+    async fn page_of(&mut self, commit: Commit) -> Result<Page, LogError> {
         self.own.limit_read_ahead((READ_AHEAD_BYTES / commit.body.len().max(1)) as u64);
         let to = Mark { own: commit.cursor, input: cursor_in(&commit, INPUT_LOG)? };
         if commit.body.is_empty() && self.service != Service::Progression {
@@ -261,7 +272,7 @@ impl Reader {
         let inputs = self.input.read_through(to.input).await?;
         let bytes = inputs.iter().chain([&commit]).map(|commit| commit.body.len()).sum();
         let entries = entries(self.service, &inputs, &commit.body)?;
-        Ok(Some(Page { from: std::mem::replace(&mut self.at, to), to, entries, bytes }))
+        Ok(Page { from: std::mem::replace(&mut self.at, to), to, entries, bytes })
     }
 }
 

@@ -11,6 +11,7 @@ pub(crate) use shelf::{STREAM, subjects_of};
 use std::time::Duration;
 
 use bytes::Bytes;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::{task::JoinSet, time::Instant};
 use tollgate_events::to_json;
@@ -18,9 +19,10 @@ use tollgate_events::to_json;
 use crate::{Hash, LogError, Unavailable, log::Cursors, metrics::Labels};
 
 /// The state is packed with no field names, so any change to a stateful type needs a new number here.
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 const BUILD: &str = env!("CARGO_PKG_VERSION");
 const SLOTS: [&str; 2] = ["a", "b"];
+const PIECES_AT_ONCE: usize = 8;
 /// How long the logs must stand still for the service to count as idle.
 const LULL: Duration = Duration::from_secs(2);
 
@@ -40,7 +42,7 @@ pub struct Pace {
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { busy_events: 100_000, idle_events: 1000, bytes_an_event: 200 }
+        Self { busy_events: 300_000, idle_events: 1000, bytes_an_event: 150 }
     }
 }
 
@@ -154,13 +156,21 @@ impl<H: Shelf> Snapshots<H> {
         label: &Label,
         logs: &mut impl Seek,
     ) -> Result<Result<T, String>, Unavailable> {
-        let mut packed = Vec::new();
-        for piece in 0..label.pieces {
-            match self.shelf.get(&format!("{slot}.{piece}")).await? {
+        let get = |piece| {
+            let (shelf, key) = (self.shelf.clone(), format!("{slot}.{piece}"));
+            async move { shelf.get(&key).await }
+        };
+        let (mut pieces, mut packed) =
+            (stream::iter(0..label.pieces).map(get).buffered(PIECES_AT_ONCE), Vec::new());
+        // The label is not yet known to be sound, so it may ask for more than there is.
+        let _ = packed.try_reserve_exact(label.pieces.saturating_mul(self.shelf.most_bytes()));
+        while let Some(piece) = pieces.try_next().await? {
+            match piece {
                 Some((_, bytes)) => packed.extend_from_slice(&bytes),
                 None => return Ok(Err("it is not whole".into())),
             }
         }
+        drop(pieces);
         if hash_of(&label.cursors, &packed) != label.hash {
             return Ok(Err("its bytes do not match its hash".into()));
         }

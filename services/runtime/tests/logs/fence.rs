@@ -91,3 +91,23 @@ async fn a_log_that_lost_commits_halts_whoever_had_read_them() {
     let (rewritten, _) = holding(&["a\n", "other\n"]).await;
     assert_halts(rewritten.log().seek(cursor).await, "the log lost its tail");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_false_hint_invents_no_commit_and_a_lost_one_only_delays_it() {
+    let (store, mut writer) = holding(&["a\n"]).await;
+    let mut reader = store.log();
+    assert_eq!(reader.glance().await, Ok(true));
+    assert_eq!(reader.next().await.unwrap().unwrap().body, "a\n");
+    for hint in [0, 2, 3, u64::MAX] {
+        store.contents().hint = Some(hint);
+        assert_eq!(reader.glance().await, Ok(false));
+        assert!(reader.next().await.unwrap().is_none());
+    }
+
+    assert_eq!(append(&mut writer, "b\n").await, Ok(Appended::Stored));
+    store.contents().hint = Some(1);
+    assert_eq!(reader.glance().await, Ok(false));
+    tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+    assert_eq!(reader.glance().await, Ok(true));
+    assert_eq!(reader.next().await.unwrap().unwrap().body, "b\n");
+}

@@ -24,6 +24,8 @@ pub(crate) struct Contents {
     pub messages: Vec<Message>,
     /// What happens to each of the next appends.
     pub fates: VecDeque<Fate>,
+    /// It follows the appends that are acknowledged, so it is often old.
+    pub hint: Option<u64>,
 }
 
 impl Memory {
@@ -71,7 +73,11 @@ impl Store for Memory {
             is_next
         };
         let is_stored = fate.unwrap_or_else(|| self.chaos.fate()).play(store).await?;
-        if is_stored { Ok(()) } else { Err(Unavailable("wrong last sequence".into())) }
+        if !is_stored {
+            return Err(Unavailable("wrong last sequence".into()));
+        }
+        self.contents().hint = Some(after_seq + 1);
+        Ok(())
     }
 
     async fn fetch(&self, seq: u64) -> Result<Option<Message>, Unavailable> {
@@ -83,6 +89,10 @@ impl Store for Memory {
     async fn last_seq(&self) -> Result<u64, Unavailable> {
         self.chaos.read().await?;
         Ok(self.contents().messages.len() as u64)
+    }
+
+    fn hinted_seq(&self) -> Option<u64> {
+        self.contents().hint
     }
 
     async fn stirred(&mut self) {

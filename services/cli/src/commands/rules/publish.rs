@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::json;
 use tollgate_engine::book::{Book, Overlay};
-use tollgate_events::{Id, Text, Timestamp, answer::Status, diagnose::quote, to_json};
+use tollgate_events::{Id, Text, Timestamp, answer::Status, diagnose::quote};
 
 use super::{Current, current, diff, lay};
 use crate::{connection::Connection, outcome::No, output};
@@ -80,7 +80,7 @@ impl Release {
         }
 
         let changes = before.book().changes_to(book);
-        if to_json(&changes).contains("shared_wallet") {
+        if changes.iter().any(|change| change.key == "payout.shared_wallet") {
             output::note("the shared wallet changes, and coins stay in the wallet that holds them now");
         }
         if self.json {

@@ -1,36 +1,49 @@
-ALTER TABLE tollgate_store.worlds ADD closed_at timestamptz;
+-- Events of every kind, and what a season needs.
 
-CREATE OR REPLACE VIEW tollgate.worlds AS
-SELECT world, partition, clock, zone, created_at, struck_at, day AS day_number, currency, rules_version, preset, closed_at
-FROM tollgate_store.worlds;
-
--- Imported balances were earned elsewhere. They count in the supply, and are no faucet.
-CREATE OR REPLACE VIEW tollgate.daily_flows AS
-SELECT world, (quarter AT TIME ZONE sql_zone)::date AS day, account, flow.currency, sim,
-       trim_scale(sum(faucet)) AS faucet, trim_scale(sum(sink)) AS sink
-FROM (SELECT world, quarter, account, currency, sim, faucet, sink
-      FROM tollgate_store.income
-      CROSS JOIN LATERAL (VALUES ('labour', net + tax, 0), ('tax', 0, tax)) AS side (account, faucet, sink)
+CREATE VIEW tollgate.events AS
+SELECT world, player, coalesce(sim, false) AS sim, at, type, data, cause, server, meta, id, position, received_at
+FROM (SELECT world, player, at, type, data, cause, server, meta, id, position, received_at FROM tollgate_store.events
       UNION ALL
-      SELECT * FROM tollgate_store.flows WHERE account <> 'opening') AS flow
-JOIN tollgate_store.worlds USING (world)
-WHERE faucet + sink > 0
-GROUP BY 1, 2, 3, 4, 5;
-
-CREATE OR REPLACE VIEW tollgate.money_supply AS
-SELECT world, day, currency, sim, trim_scale(sum(faucet)) AS faucets, trim_scale(sum(sink)) AS sinks,
-       trim_scale(sum(sum(opening + faucet - sink)) OVER (PARTITION BY world, currency, sim ORDER BY day)) AS supply,
-       trim_scale(sum(opening)) AS opening
-FROM (SELECT world, day, currency, sim, faucet, sink, 0 AS opening FROM tollgate.daily_flows
+      SELECT world, player, at, 'payout.issued',
+             jsonb_build_object('action', action, 'profession', profession, 'gross', gross::text, 'tax', tax::text,
+                                'net', net::text, 'xp', xp::text, 'company', company, 'currency', currency),
+             cause, server, meta, id, position, received_at
+      FROM tollgate_store.payouts
       UNION ALL
-      SELECT world, (quarter AT TIME ZONE sql_zone)::date, flows.currency, sim, 0, 0, faucet - sink
-      FROM tollgate_store.flows JOIN tollgate_store.worlds USING (world)
-      WHERE account = 'opening') AS flow
-GROUP BY 1, 2, 3, 4;
-COMMENT ON VIEW tollgate.money_supply IS
-    'Opening balances and faucets, less sinks, up to the end of each day on which money moved. Coins count where they entered, sim or not.';
+      SELECT world, player, at, 'player.' || outcome,
+             jsonb_build_object('day', day_number, 'bedtime', bedtime, 'energy', energy::text, 'fine', fine::text),
+             cause, NULL, NULL, id, position, received_at
+      FROM tollgate.player_nights) AS derived
+LEFT JOIN tollgate_store.players USING (world, player);
+COMMENT ON VIEW tollgate.events IS
+    'Payout''s and progression''s events, with the meta of the input behind each. An action''s effort has no row.';
 
-CREATE INDEX ON tollgate_store.inputs (world) WHERE type IN ('rules.scheduled', 'rules.unscheduled');
+CREATE VIEW tollgate.inputs AS
+SELECT world, player, coalesce(sim, false) AS sim, at, type, data, id, server, key, meta, position, received_at
+FROM tollgate_store.inputs
+LEFT JOIN tollgate_store.players USING (world, player);
+COMMENT ON VIEW tollgate.inputs IS
+    'Each event that was sent or struck, but for actions. data is null where it holds a rule book: see rule_books.';
+
+CREATE VIEW tollgate.all_events AS
+SELECT world, 'input' AS source, player, sim, at, type, data, id AS cause, server, meta, id, position, received_at
+FROM tollgate.inputs
+UNION ALL
+SELECT world, 'player', player, sim, at, type, data, cause, server, meta, id::text, position, received_at
+FROM tollgate.events
+UNION ALL
+SELECT world, 'town', player, coalesce(sim, false), at, type, data, cause, server, meta, id::text, position, received_at
+FROM tollgate_store.town_events
+LEFT JOIN tollgate_store.players USING (world, player);
+COMMENT ON VIEW tollgate.all_events IS
+    'inputs, events and the towns'' events together, each with its meta. position rises within each source.';
+
+CREATE VIEW tollgate.reversals AS
+SELECT world, player, at, (data ->> 'event')::uuid AS reversed_id, data ->> 'reason' AS reason,
+       data #>> '{xp,profession}' AS profession, (data #>> '{xp,amount}')::numeric AS xp, cause, id, position, received_at
+FROM tollgate_store.events
+WHERE type = 'reversal.applied';
+COMMENT ON VIEW tollgate.reversals IS 'Each payout or move that was clawed back. Its coins are in the ledger, under the same cause.';
 
 CREATE VIEW tollgate.scheduled_rules AS
 SELECT world, id, (data ->> 'from')::timestamptz AS due_at, data ->> 'note' AS note, book.version,
@@ -70,6 +83,3 @@ CROSS JOIN LATERAL (
     FROM tollgate_store.jobs WHERE (jobs.player, jobs.world) = (players.player, players.world)
 ) AS job;
 COMMENT ON VIEW tollgate.player_states IS 'Each player''s standing, as a line that `tollgate import` takes.';
-
-CALL tollgate_store.start_over();
-CALL tollgate_store.protect();

@@ -1,0 +1,63 @@
+//! A short cut through JSON for the three lines that are nearly all of a history: an action, its effort, its receipt.
+//!
+//! Serde defines the format. This writes the same bytes, and reads only sound text on one line with no escapes,
+//! leaving all else to serde. Property tests hold the two together.
+
+mod lines;
+mod values;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use lines::{read_logged, read_record, read_sent, write_logged, write_record};
+
+/// A value that has a short cut.
+pub trait Quick: Sized {
+    /// Appends what serde would.
+    fn write(&self, out: &mut Vec<u8>);
+
+    /// `None` does not mean that the text is wrong, only that serde must read it.
+    fn read(text: &mut Reader) -> Option<Self>;
+}
+
+/// The text that is still to be read.
+pub struct Reader<'a>(&'a str);
+
+impl<'a> Reader<'a> {
+    fn whole<T: Quick>(text: &'a str) -> Option<T> {
+        let mut reader = Self(text);
+        T::read(&mut reader).filter(|_| reader.0.is_empty())
+    }
+
+    #[inline(always)]
+    fn skip(&mut self, literal: &str) -> bool {
+        self.0.strip_prefix(literal).map(|rest| self.0 = rest).is_some()
+    }
+
+    #[inline(always)]
+    fn expect(&mut self, literal: &str) -> Option<()> {
+        self.skip(literal).then_some(())
+    }
+
+    #[inline]
+    fn string(&mut self) -> Option<&'a str> {
+        self.expect("\"")?;
+        let text = self.take(memchr::memchr2(b'"', b'\\', self.0.as_bytes())?)?;
+        self.expect("\"").map(|()| text)
+    }
+
+    /// One with no exponent. Whether digits follow its point is for the caller to check.
+    #[inline]
+    fn number(&mut self) -> Option<&'a str> {
+        let text = self.take(self.0.bytes().position(|byte| !matches!(byte, b'-' | b'.' | b'0'..=b'9'))?)?;
+        let has_a_leading_zero = matches!(text.trim_start_matches('-').as_bytes(), [b'0', b'0'..=b'9', ..]);
+        (!has_a_leading_zero).then_some(text)
+    }
+
+    #[inline]
+    fn take(&mut self, bytes: usize) -> Option<&'a str> {
+        let taken;
+        (taken, self.0) = self.0.split_at_checked(bytes)?;
+        Some(taken)
+    }
+}

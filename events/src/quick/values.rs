@@ -1,0 +1,215 @@
+use serde_json::Deserializer;
+
+use super::{Quick, Reader};
+use crate::{
+    Amount, Count, Factor, Id, Measure, Multiplier, Timestamp, Zone, derived::STEPS_WITH_FACTORS,
+    input::Meta, limits::MAGNITUDE, number::decimal, write_json,
+};
+
+impl Quick for Id {
+    fn write(&self, out: &mut Vec<u8>) {
+        // An id has no control characters.
+        if self.bytes().fold(false, |escapes, byte| escapes | (byte == b'"') | (byte == b'\\')) {
+            return write_json(out, self);
+        }
+        quoted(out, |out| out.extend_from_slice(self.as_bytes()));
+    }
+
+    fn read(text: &mut Reader) -> Option<Self> {
+        text.string()?.parse().ok()
+    }
+}
+
+impl Quick for Amount {
+    fn write(&self, out: &mut Vec<u8>) {
+        quoted(out, |out| self.write_digits(out));
+    }
+
+    fn read(text: &mut Reader) -> Option<Self> {
+        Some(Self::from_millionths(decimal::short_and_exact(text.string()?, Self::DECIMALS)?.into()))
+    }
+}
+
+impl Quick for Multiplier {
+    fn write(&self, out: &mut Vec<u8>) {
+        quoted(out, |out| self.write_digits(out));
+    }
+
+    fn read(text: &mut Reader) -> Option<Self> {
+        text.string()?.parse().ok()
+    }
+}
+
+impl Quick for [Factor; STEPS_WITH_FACTORS] {
+    fn write(&self, out: &mut Vec<u8>) {
+        enclosed(out, b"[]", |out| {
+            for factor in self {
+                if factor.is_one() {
+                    out.extend_from_slice(br#","1""#);
+                } else {
+                    out.push(b',');
+                    quoted(out, |out| factor.write_digits(out));
+                }
+            }
+        });
+    }
+
+    fn read(text: &mut Reader) -> Option<Self> {
+        let mut factors = [Factor::ONE; STEPS_WITH_FACTORS];
+        for (index, factor) in factors.iter_mut().enumerate() {
+            if index == 0 { text.expect("[") } else { text.expect(",") }?;
+            if !text.skip(r#""1""#) {
+                *factor = text.string()?.parse().ok()?;
+            }
+        }
+        text.expect("]").map(|()| factors)
+    }
+}
+
+impl Quick for Measure {
+    fn write(&self, out: &mut Vec<u8>) {
+        decimal::write(out, self.millionths().into(), Amount::DECIMALS);
+    }
+
+    fn read(text: &mut Reader) -> Option<Self> {
+        Self::parse(text.number()?, -MAGNITUDE..=MAGNITUDE).ok()
+    }
+}
+
+impl Quick for u64 {
+    fn write(&self, out: &mut Vec<u8>) {
+        decimal::write(out, (*self).into(), 0);
+    }
+
+    fn read(text: &mut Reader) -> Option<Self> {
+        text.number()?.parse().ok()
+    }
+}
+
+impl Quick for u32 {
+    fn write(&self, out: &mut Vec<u8>) {
+        u64::from(*self).write(out);
+    }
+
+    fn read(text: &mut Reader) -> Option<Self> {
+        text.number()?.parse().ok()
+    }
+}
+
+impl Quick for Count {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.0.write(out);
+    }
+
+    fn read(text: &mut Reader) -> Option<Self> {
+        u32::read(text).filter(|count| i64::from(*count) <= MAGNITUDE).map(Self)
+    }
+}
+
+impl Quick for bool {
+    fn write(&self, out: &mut Vec<u8>) {
+        if *self { out.extend_from_slice(b"true") } else { out.extend_from_slice(b"false") }
+    }
+
+    fn read(text: &mut Reader) -> Option<Self> {
+        if text.skip("true") { Some(true) } else { text.expect("false").map(|()| false) }
+    }
+}
+
+impl Quick for Zone {
+    fn write(&self, out: &mut Vec<u8>) {
+        quoted(out, |out| out.extend_from_slice(self.as_str().as_bytes()));
+    }
+
+    fn read(text: &mut Reader) -> Option<Self> {
+        let code = text.string()?;
+        Self::ALL.iter().copied().find(|zone| zone.as_str() == code)
+    }
+}
+
+impl Quick for Timestamp {
+    fn write(&self, out: &mut Vec<u8>) {
+        write_json(out, self);
+    }
+
+    fn read(text: &mut Reader) -> Option<Self> {
+        if text.0.starts_with('"') { text.string() } else { text.number() }?.parse().ok()
+    }
+}
+
+impl Quick for Meta {
+    fn write(&self, out: &mut Vec<u8>) {
+        write_json(out, self);
+    }
+
+    fn read(text: &mut Reader) -> Option<Self> {
+        let mut values = Deserializer::from_str(text.0).into_iter();
+        let meta = values.next()?.ok()?;
+        text.take(values.byte_offset()).map(|_| meta)
+    }
+}
+
+impl<T: Quick> Quick for Option<T> {
+    #[inline]
+    fn write(&self, out: &mut Vec<u8>) {
+        match self {
+            Some(value) => value.write(out),
+            None => out.extend_from_slice(b"null"),
+        }
+    }
+
+    #[inline]
+    fn read(text: &mut Reader) -> Option<Self> {
+        if text.skip("null") { Some(None) } else { T::read(text).map(Some) }
+    }
+}
+
+impl<T: Quick> Quick for Box<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        T::write(self, out);
+    }
+
+    #[inline]
+    fn read(text: &mut Reader) -> Option<Self> {
+        T::read(text).map(Self::new)
+    }
+}
+
+impl<T: Quick> Quick for Vec<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        enclosed(out, b"[]", |out| {
+            for item in self {
+                out.push(b',');
+                item.write(out);
+            }
+        });
+    }
+
+    fn read(text: &mut Reader) -> Option<Self> {
+        text.expect("[")?;
+        let mut items = vec![T::read(text)?];
+        while text.skip(",") {
+            items.push(T::read(text)?);
+        }
+        text.expect("]").map(|()| items)
+    }
+}
+
+#[inline(always)]
+fn quoted(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
+    out.push(b'"');
+    write(out);
+    out.push(b'"');
+}
+
+/// `write` puts a comma before each item, the first of which becomes the opening bracket.
+#[inline(always)]
+pub(super) fn enclosed(out: &mut Vec<u8>, [open, close]: &[u8; 2], write: impl FnOnce(&mut Vec<u8>)) {
+    let start = out.len();
+    write(out);
+    match out.get_mut(start) {
+        Some(comma) => *comma = *open,
+        None => out.push(*open),
+    }
+    out.push(*close);
+}
