@@ -114,6 +114,8 @@ CREATE TABLE tollgate_store.moves (
 );
 CREATE INDEX ON tollgate_store.moves (from_owner, at);
 CREATE INDEX ON tollgate_store.moves (to_owner);
+-- After an import, one system account is all that a sample sees, and each player's lookup would read every move.
+ALTER TABLE tollgate_store.moves ALTER from_owner SET (n_distinct = 100000), ALTER to_owner SET (n_distinct = 100000);
 
 -- The next four are updated by every batch. Spare room in each page, and no index on what changes, let
 -- Postgres do that in place.
