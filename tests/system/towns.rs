@@ -86,11 +86,15 @@ fn with_the_town_service_stopped_wallets_go_on_and_the_town_catches_up() {
     );
     let told = |state: Value| json!([state["balance"], state["hunger"], state["unavailable"]]);
     assert_eq!(told(stack.get("/v1/worlds/w/players/ash")), json!(["10", null, ["town"]]));
+    let unanswered =
+        || stack.run(&["audit", "--logs-only", "--world", "w", "--json"]).json()["unanswered"].take();
+    assert!(unanswered().as_u64().unwrap() >= history.lines.len() as u64);
 
     stack.signal("town", Signal::SIGCONT);
     stack.publish(&history.text());
     assert_towns_match_eval(&stack, &history.text());
     assert_eq!(told(stack.get("/v1/worlds/w/players/ash")), json!(["10", "44", null]));
+    until("every input is answered", || unanswered() == 0);
     assert_eq!(stack.sql("SELECT request, reason FROM town_refusals"), ["building.ordered|no_items"]);
 }
 

@@ -28,6 +28,8 @@ pub struct Report {
     /// Derived events of every service, the payouts among them.
     pub events: u64,
     pub mismatches: u64,
+    /// Inputs past the end of some service's log: it is behind, or stopped.
+    pub unanswered: u64,
     pub sql_checked: bool,
     /// The reversals that are still to be verified.
     #[serde(skip)]
@@ -77,6 +79,7 @@ impl Report {
     pub(crate) fn absorb(&mut self, other: Self) {
         (self.payouts, self.events) = (self.payouts + other.payouts, self.events + other.events);
         self.mismatches += other.mismatches;
+        self.unanswered += other.unanswered;
         self.claims.extend(other.claims);
         self.details.extend(other.details.into_iter().take(MOST_KEPT - self.details.len()));
     }

@@ -30,6 +30,8 @@ pub(super) struct Checker<D> {
     log: Ahead,
     /// The commit being compared. Its body is what is left of it.
     open: Option<Commit>,
+    /// The position of the last input that its log has answered.
+    answered: u64,
     is_broken: bool,
     scope: Scope,
     report: Report,
@@ -40,11 +42,15 @@ pub(super) struct Checker<D> {
 impl<D: Decider> Checker<D> {
     pub(super) fn new(log: Ahead, scope: &Scope) -> Self {
         let (state, report, lines) = Default::default();
-        Self { state, log, open: None, is_broken: false, scope: scope.clone(), report, lines }
+        Self { state, log, open: None, answered: 0, is_broken: false, scope: scope.clone(), report, lines }
     }
 
     pub(super) fn is_broken(&self) -> bool {
         self.is_broken
+    }
+
+    pub(super) fn answered(&self) -> u64 {
+        self.answered
     }
 
     /// `None` once the log has ended, or broken.
@@ -132,6 +138,7 @@ impl<D: Decider> Checker<D> {
         } else {
             own.commit = Some(commit.cursor);
         }
+        self.answered = inputs.cursor.position;
         Ok(Some(own))
     }
 

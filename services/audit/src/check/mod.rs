@@ -68,7 +68,10 @@ fn check(
     paid.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     let mut report = Report::default();
     let input_is_whole = match read {
-        Ok(()) => true,
+        Ok(inputs) => {
+            report.unanswered = inputs.saturating_sub(payout.answered().min(town.answered()));
+            true
+        }
         Err(LogError::Halt(halt)) => {
             report.add(Mismatch::broken(INPUT_LOG, halt));
             false
@@ -82,13 +85,16 @@ fn check(
     Ok(report)
 }
 
+/// Gives the number of inputs.
 fn read(
     input: &mut Ahead,
     progression: &mut Checker<Progression>,
     town: &mut Checker<Towns>,
     payout: mpsc::SyncSender<(Inputs, Verdicts)>,
-) -> Result<(), LogError> {
+) -> Result<u64, LogError> {
+    let mut position = 0;
     while let Some(commit) = input.next()? {
+        position = commit.cursor.position;
         let mut records = Vec::with_capacity((commit.cursor.position - commit.start) as usize);
         for record in parse_lines(&commit.body, Record::parse) {
             records.push(record?);
@@ -102,5 +108,5 @@ fn read(
             break;
         }
     }
-    Ok(())
+    Ok(position)
 }

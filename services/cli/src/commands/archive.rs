@@ -61,6 +61,11 @@ impl Archive {
                     report.mismatches == 0,
                     No("the partition does not audit clean; see `tollgate audit`".into())
                 );
+                ensure!(
+                    report.unanswered == 0,
+                    No("a service has not answered all of the partition's inputs; see `tollgate status`"
+                        .into())
+                );
                 Ok(())
             })
             .await?;

@@ -57,6 +57,10 @@ impl Audit {
             output::line(format_args!(
                 "{payouts} payouts among {events} events; {mismatches} mismatches in {checked}"
             ))?;
+            if report.unanswered > 0 {
+                let inputs = report.unanswered;
+                output::note(format_args!("{inputs} inputs are not yet answered by every service"));
+            }
         }
         if report.mismatches > 0 { Err(No::default().into()) } else { Ok(()) }
     }
