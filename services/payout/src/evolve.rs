@@ -166,7 +166,6 @@ fn fold_payout(world: &mut World, number: usize, action: &Action, receipt: &Rece
 
 fn fold_import(player: &mut Player, JobsImported { bought, slotted, jobs }: &JobsImported) {
     player.bought_slots.extend_from_slice(bought);
-    player.slots.reserve_exact(slotted.len());
     // A whole population may be imported, so spare room adds up.
     player.slots.reserve_exact(slotted.len());
     player.slots.extend_from_slice(slotted);

@@ -112,12 +112,12 @@ impl<D: Decider> Checker<D> {
 
         let (mut own, mut upcoming) = (Verdicts::default(), upstream.by_input.iter().peekable());
         let mut rest = &commit.body[..];
-        let mut groups = inputs.records.chunks(GROUP);
-        for (position, input) in (inputs.first..).zip(&inputs.records) {
-            if (position - inputs.first).is_multiple_of(GROUP as u64) {
-                self.state
-                    .prefetch(&Vec::from_iter(groups.next().into_iter().flatten().map(|input| &input.event)));
+        for (index, input) in inputs.records.iter().enumerate() {
+            if index.is_multiple_of(GROUP) {
+                let group = inputs.records[index..].iter().take(GROUP);
+                self.state.prefetch(&Vec::from_iter(group.map(|input| &input.event)));
             }
+            let position = inputs.first + index as u64;
             let verdicts = upcoming.next_if(|(at, _)| *at == position).map_or(&[][..], |(_, list)| list);
             if D::reads(input.event.body.type_name()) {
                 let mut events =
