@@ -18,7 +18,7 @@ codes! {
 }
 
 codes! {
-    /// Why an event was not stored, in the order that the checks run.
+    /// Why an event was not stored.
     #[derive(JsonSchema)]
     pub enum RejectReason {
         Malformed = "malformed",

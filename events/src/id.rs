@@ -1,7 +1,7 @@
 use std::{borrow::Borrow, fmt, ops::Deref, str::FromStr};
 
-use compact_str::CompactString;
 use serde::{Deserialize, Deserializer, Serialize};
+use smol_str::SmolStr;
 
 use crate::{
     diagnose::quote,
@@ -12,15 +12,34 @@ use crate::{
 
 /// Opaque, case-sensitive text of 1 to 128 bytes with no control characters.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
-pub struct Id(CompactString);
+pub struct Id(SmolStr);
+
+/// Text up to this long is kept in place. Copies of a longer one share it.
+const INLINE_BYTES: usize = 23;
 
 /// Above this, a sender that keeps numbers as floats may have rounded the id already.
 const EXACT_INTEGERS: i128 = 1 << 53;
+/// The JSON library keeps keys that start like this for its own use.
+const RESERVED: &str = "$serde_json::private::";
 
 impl Id {
     /// For names that the code itself spells.
+    #[inline]
     pub const fn literal(text: &'static str) -> Self {
-        Self(CompactString::const_new(text))
+        // Two that are kept in place compare quickest.
+        Self(if text.len() <= INLINE_BYTES { SmolStr::new_inline(text) } else { SmolStr::new_static(text) })
+    }
+
+    /// For text that is known to be printable ASCII.
+    #[inline]
+    pub(crate) fn from_plain(text: &str) -> Option<Self> {
+        let is_sound = (1..=limits::ID_BYTES).contains(&text.len()) && !text.starts_with(RESERVED);
+        is_sound.then(|| Self(text.into()))
+    }
+
+    #[inline]
+    pub(crate) fn text(&self) -> SmolStr {
+        self.0.clone()
     }
 
     pub fn as_str(&self) -> &str {
@@ -56,22 +75,20 @@ impl FromStr for Id {
     }
 }
 
-/// The JSON library keeps keys that start like this for its own use.
 pub(crate) fn check_not_reserved(text: &str) -> Result<(), String> {
-    const RESERVED: &str = "$serde_json::private::";
     if text.starts_with(RESERVED) { Err(format!("text cannot start with `{RESERVED}`")) } else { Ok(()) }
 }
 
 impl From<uuid::Uuid> for Id {
     fn from(uuid: uuid::Uuid) -> Self {
-        Self(CompactString::new(uuid.hyphenated().encode_lower(&mut uuid::Uuid::encode_buffer())))
+        Self(SmolStr::new(uuid.hyphenated().encode_lower(&mut uuid::Uuid::encode_buffer())))
     }
 }
 
 impl<'de> Deserialize<'de> for Id {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if !deserializer.is_human_readable() {
-            return CompactString::deserialize(deserializer).map(Self);
+            return SmolStr::deserialize(deserializer).map(Self);
         }
         scalar::read(deserializer, "an id, as a string or an integer", |scalar| match scalar {
             Scalar::String(text) => text.parse(),

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use smol_str::{SmolStr, format_smolstr};
 
 use crate::{Amount, Id};
 
@@ -20,7 +21,7 @@ pub struct Account {
     pub kind: AccountKind,
     /// Not an [`Id`], as a system account's prefix can take it past an id's length.
     #[schemars(with = "String")]
-    pub owner: compact_str::CompactString,
+    pub owner: SmolStr,
 }
 
 /// The faucet that pays for actions.
@@ -32,15 +33,16 @@ pub const TAX: &str = "tax";
 
 impl Account {
     pub fn player(id: &Id) -> Self {
-        Self { kind: AccountKind::Player, owner: id.as_str().into() }
+        Self { kind: AccountKind::Player, owner: id.text() }
     }
 
     pub fn company(id: &Id) -> Self {
-        Self { kind: AccountKind::Company, owner: id.as_str().into() }
+        Self { kind: AccountKind::Company, owner: id.text() }
     }
 
-    pub fn system(name: &'static str) -> Self {
-        Self { kind: AccountKind::System, owner: name.into() }
+    /// `name` has 23 bytes at most.
+    pub const fn system(name: &'static str) -> Self {
+        Self { kind: AccountKind::System, owner: SmolStr::new_inline(name) }
     }
 
     /// What a player owes after a reversal shows as this account's balance, below zero.
@@ -50,7 +52,7 @@ impl Account {
 
     /// One of a family, such as `grant:quest`. The prefix keeps a sender's words out of other accounts.
     pub fn system_for(family: &'static str, name: &Id) -> Self {
-        Self { kind: AccountKind::System, owner: compact_str::format_compact!("{family}:{name}") }
+        Self { kind: AccountKind::System, owner: format_smolstr!("{family}:{name}") }
     }
 }
 

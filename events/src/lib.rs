@@ -28,6 +28,7 @@ mod number;
 mod query;
 mod scalar;
 mod schemas;
+mod seldom;
 mod time;
 mod zone;
 
@@ -42,6 +43,7 @@ pub use id::{Id, Text};
 pub use lookup::Lookup;
 pub use number::{Amount, Count, Factor, Measure, Multiplier, Quantity};
 pub use query::Query;
+pub use seldom::{Blank, Seldom};
 pub use time::Timestamp;
 pub use zone::Zone;
 
@@ -52,8 +54,13 @@ pub type Set<K> = indexmap::IndexSet<K, foldhash::fast::RandomState>;
 
 /// The value for `id`, which is copied only if it is new.
 pub fn or_new<'a, V: Default>(map: &'a mut Map<Id, V>, id: &Id) -> &'a mut V {
-    let place = map.get_index_of(id).unwrap_or_else(|| map.insert_full(id.clone(), V::default()).0);
+    let place = place_or_new(map, id);
     &mut map[place]
+}
+
+/// Where [`or_new`]'s value is in the map.
+pub fn place_or_new<V: Default>(map: &mut Map<Id, V>, id: &Id) -> usize {
+    map.get_index_of(id).unwrap_or_else(|| map.insert_full(id.clone(), V::default()).0)
 }
 
 /// Appends `value` to `out` as one line of JSON.

@@ -5,6 +5,7 @@
 
 use std::hash::{BuildHasher, Hash};
 
+use hashbrown::HashTable;
 use indexmap::map::RawEntryApiV1;
 
 use crate::Map;
@@ -37,6 +38,17 @@ pub fn entries<'a, K, V>(asked: impl Iterator<Item = (&'a Map<K, V>, impl Hash)>
         fetch(*value);
     }
     found
+}
+
+/// A table, and the hash of a key that it may hold.
+pub type Bucket<'a, T> = (&'a HashTable<T>, u64);
+
+/// As [`entries`], for plain tables.
+pub fn buckets<'a, T: 'a>(asked: impl Iterator<Item = Bucket<'a, T>>) {
+    let mut hashed = Vec::with_capacity(GROUP);
+    hashed.extend(asked);
+    // The less this loop does, the more of its reads are under way at once.
+    hashed.into_iter().filter_map(|(table, hash)| table.find(hash, |_| true)).for_each(fetch);
 }
 
 #[inline]

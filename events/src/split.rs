@@ -74,6 +74,7 @@ struct Scanner {
     line: u64,
     /// Of whitespace, since the line began.
     indent: usize,
+    after_carriage_return: bool,
     open: Option<OpenPiece>,
 }
 
@@ -131,31 +132,38 @@ impl Scanner {
             return None;
         }
         let line = &buffer[..memchr::memchr(b'\n', &buffer[..buffer.len().min(limits::EVENT_BYTES)])?];
-        let text = line.trim_ascii_end();
-        let has_any = |[one, other]: &[u8; 2]| memchr::memchr2(*one, *other, text).is_some();
-        if !text.ends_with(b"}") || has_any(b"\\\r") || has_any(b"[]") {
+        let text = line.strip_suffix(b"\r").unwrap_or(line);
+        if !text.ends_with(b"}") || memchr::memchr2(b'\\', b'\r', text).is_some() {
             return None;
         }
         let (mut depth, mut deepest, mut least, mut in_string, mut from) = (0_i32, 0, 0, false, 0);
-        for brace in memchr::memchr2_iter(b'{', b'}', text) {
-            in_string ^= text[from..brace].iter().fold(false, |odd, byte| odd ^ (*byte == b'"'));
-            from = brace;
+        let take = |bracket: usize| {
+            in_string ^= text[from..bracket].iter().fold(false, |odd, byte| odd ^ (*byte == b'"'));
+            from = bracket;
             if !in_string {
-                depth += if text[brace] == b'{' { 1 } else { -1 };
+                depth += if matches!(text[bracket], b'{' | b'[') { 1 } else { -1 };
                 (deepest, least) = (deepest.max(depth), least.min(depth));
+            }
+        };
+        match memchr::memchr2(b'[', b']', text) {
+            None => memchr::memchr2_iter(b'{', b'}', text).for_each(take),
+            Some(_) => {
+                (0..text.len()).filter(|at| matches!(text[*at], b'{' | b'}' | b'[' | b']')).for_each(take)
             }
         }
         if in_string || depth != 0 || least < 0 || deepest > limits::NESTING as i32 {
             return None;
         }
         let piece = Piece { line: self.line, text: Ok(text.to_vec()) };
-        (self.line, self.indent) = (self.line + 1, 0);
+        (self.line, self.indent, self.after_carriage_return) = (self.line + 1, 0, false);
         Some((line.len() + 1, piece))
     }
 
     fn take(&mut self, byte: u8) -> Option<Piece> {
+        let after_carriage_return = std::mem::replace(&mut self.after_carriage_return, byte == b'\r');
         match byte {
-            b'\n' => (self.line, self.indent) = (self.line + 1, 0),
+            b'\n' if after_carriage_return => {}
+            b'\n' | b'\r' => (self.line, self.indent) = (self.line + 1, 0),
             b' ' | b'\t' => self.indent += 1,
             _ => {}
         }
@@ -166,8 +174,7 @@ impl Scanner {
         };
         let at_top = open.depth == 0 && !open.in_string;
         match byte {
-            b'\n' if at_top || open.in_string => return self.close(),
-            b'\r' if at_top => return self.close(),
+            b'\n' | b'\r' if at_top || open.in_string => return self.close(),
             b',' if at_top && in_array => return self.close(),
             b']' if at_top && in_array => {
                 self.form = Form::Unknown;
@@ -248,7 +255,7 @@ impl OpenPiece {
         if !self.in_string || self.escaped {
             return 0;
         }
-        let run = buffer.iter().position(|byte| b"\"\\\n".contains(byte)).unwrap_or(buffer.len());
+        let run = buffer.iter().position(|byte| b"\"\\\n\r".contains(byte)).unwrap_or(buffer.len());
         self.keep(&buffer[..run]);
         run
     }
@@ -267,7 +274,7 @@ impl OpenPiece {
             _ => {}
         }
         self.deepest = self.deepest.max(self.depth);
-        if byte == b'\n' {
+        if matches!(byte, b'\n' | b'\r') {
             self.between_lines = true;
         } else if !byte.is_ascii_whitespace() {
             (self.last, self.between_lines) = (byte, false);

@@ -183,3 +183,18 @@ fn a_key_that_would_not_be_read_back_is_rejected() {
     }
     assert_eq!(outline(&event("a", "player.active", r#"{},"meta":{"$ref":"$5"}"#)), "1:a");
 }
+
+#[test]
+fn every_kind_of_line_end_gives_the_same_pieces_and_line_numbers() {
+    let lines = [r#"{"a":1}"#, r#"{"a":2}"#, "", r#"{"cut":"sho"#, r#"{"cut":1,"#, r#"{"a":3}"#, ""];
+    for end in ["\n", "\r\n", "\r"] {
+        let text = lines.join(end);
+        let pieces = Splitter::new(text.as_bytes()).map(Result::unwrap);
+        let found = pieces.map(|piece| (piece.line, String::from_utf8(piece.text.unwrap()).unwrap()));
+        assert_eq!(
+            Vec::from_iter(found),
+            [1, 2, 4, 5, 6].map(|line| (line, lines[line as usize - 1].into())),
+            "{end:?}"
+        );
+    }
+}

@@ -78,6 +78,27 @@ CREATE TABLE tollgate_store.nights (
 );
 CREATE INDEX ON tollgate_store.nights (player);
 
+-- An import's skills.imported and jobs.imported. Either may be null, and the position is the first one's.
+CREATE TABLE tollgate_store.imports (
+    position        bigint NOT NULL,
+    at              timestamptz NOT NULL,
+    received_at     timestamptz NOT NULL,
+    world           text COLLATE "C" NOT NULL,
+    player          text COLLATE "C",
+    cause           text COLLATE "C" NOT NULL,
+    server          text,
+    meta            jsonb,
+    skills_position bigint,
+    skills_id       uuid,
+    skills          text,
+    jobs_position   bigint,
+    jobs_id         uuid,
+    jobs            text
+);
+CREATE INDEX ON tollgate_store.imports USING hash (cause);
+CREATE INDEX ON tollgate_store.imports (player);
+CREATE INDEX ON tollgate_store.imports USING brin (skills_position, jobs_position, received_at) WITH (autosummarize = on);
+
 -- Every other derived event.
 CREATE TABLE tollgate_store.events (
     position    bigint NOT NULL,
@@ -149,6 +170,8 @@ CREATE TABLE tollgate_store.players (
     acted_at      timestamptz,
     PRIMARY KEY (player, world)
 ) WITH (fillfactor = 45);
+-- The rollups ask who is a sim in every batch, and must not read all the players for that.
+CREATE INDEX ON tollgate_store.players (player, world) WHERE sim;
 
 -- A batch sends null for "as it was", so an empty employer and a slot of 0 stand for none.
 CREATE TABLE tollgate_store.jobs (

@@ -4,6 +4,12 @@ CREATE VIEW tollgate.events AS
 SELECT world, player, coalesce(sim, false) AS sim, at, type, data, cause, server, meta, id, position, received_at
 FROM (SELECT world, player, at, type, data, cause, server, meta, id, position, received_at FROM tollgate_store.events
       UNION ALL
+      SELECT world, player, at, 'skills.imported', skills::jsonb, cause, server, meta, skills_id, skills_position, received_at
+      FROM tollgate_store.imports WHERE skills IS NOT NULL
+      UNION ALL
+      SELECT world, player, at, 'jobs.imported', jobs::jsonb, cause, server, meta, jobs_id, jobs_position, received_at
+      FROM tollgate_store.imports WHERE jobs IS NOT NULL
+      UNION ALL
       SELECT world, player, at, 'payout.issued',
              jsonb_build_object('action', action, 'profession', profession, 'gross', gross::text, 'tax', tax::text,
                                 'net', net::text, 'xp', xp::text, 'company', company, 'currency', currency),

@@ -1,12 +1,14 @@
 //! Rows in the binary form of `COPY`, encoded as events are read so that a batch is only bytes to send.
 
-use std::pin::pin;
+use std::{pin::pin, time::SystemTime};
 
 use bytes::{BufMut, Bytes};
 use futures_util::SinkExt;
 use serde::Serialize;
-use tokio_postgres::Transaction;
+use tokio_postgres::{Transaction, error::SqlState};
 use tollgate_events::{Amount, Timestamp, prefetch::fetch, write_json};
+
+use crate::numeric::{Numeric, put_digits};
 
 const SIGNATURE: &[u8] = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0";
 const TRAILER: &[u8] = &[0xff, 0xff];
@@ -103,7 +105,7 @@ impl CopyRows {
     }
 
     pub(crate) fn numeric(&mut self, value: Amount) -> &mut Self {
-        self.decimal(|digits| value.write_digits(digits))
+        self.field(|bytes| Numeric(value).put(bytes))
     }
 
     /// A `numeric` whose digits `write` gives. It may be finer than any decimal library holds.
@@ -111,7 +113,7 @@ impl CopyRows {
         let mut decimal = std::mem::take(&mut self.scratch);
         decimal.clear();
         write(&mut decimal);
-        self.field(|bytes| put_numeric(bytes, &decimal));
+        self.field(|bytes| put_digits(bytes, &decimal));
         self.scratch = decimal;
         self
     }
@@ -132,6 +134,22 @@ impl CopyRows {
         self.bytes[self.row_start + 1] += 1;
         self.bytes.extend_from_slice(&(-1_i32).to_be_bytes());
         self
+    }
+
+    /// Says whether they were all new. If not, none was written.
+    pub(crate) async fn write_if_new(
+        self,
+        transaction: &Transaction<'_>,
+        table: &str,
+    ) -> Result<bool, tokio_postgres::Error> {
+        transaction.batch_execute("SAVEPOINT new_rows").await?;
+        match self.write(transaction, table).await {
+            Ok(()) => transaction.batch_execute("RELEASE new_rows").await.map(|()| true),
+            Err(error) if error.code() == Some(&SqlState::UNIQUE_VIOLATION) => {
+                transaction.batch_execute("ROLLBACK TO new_rows; RELEASE new_rows").await.map(|()| false)
+            }
+            Err(error) => Err(error),
+        }
     }
 
     pub(crate) async fn write(
@@ -165,24 +183,42 @@ impl CopyRows {
     }
 }
 
+/// A statement's parameter that can also be a field of a row.
+pub(crate) trait Field {
+    fn put(self, row: &mut CopyRows) -> &mut CopyRows;
+}
+
+macro_rules! fields {
+    ($($type:ty: |$row:ident, $value:ident| $put:expr;)+) => {$(
+        impl Field for $type {
+            fn put(self, $row: &mut CopyRows) -> &mut CopyRows {
+                let $value = self;
+                $put
+            }
+        }
+    )+};
+}
+
+fields! {
+    &str: |row, text| row.text(text);
+    bool: |row, value| row.boolean(value);
+    i32: |row, value| row.integer(value);
+    i64: |row, value| row.bigint(value);
+    Numeric: |row, value| row.numeric(value.0);
+    SystemTime: |row, at| row.field(|bytes| {
+        let micros = |time: std::time::Duration| time.as_micros() as i64;
+        let since_1970 = at.duration_since(SystemTime::UNIX_EPOCH).map_or_else(|before| -micros(before.duration()), micros);
+        bytes.put_i64(since_1970 - MICROS_FROM_1970_TO_2000);
+    });
+}
+
+impl<T: Field> Field for Option<T> {
+    fn put(self, row: &mut CopyRows) -> &mut CopyRows {
+        row.optional(self, |row, value| value.put(row))
+    }
+}
+
 /// With room for the row that fills it.
 fn new_piece() -> Vec<u8> {
     Vec::with_capacity(SEND_BYTES + 4096)
-}
-
-/// A `numeric` is groups of four digits, counted outwards from the point. Postgres drops the empty ones.
-fn put_numeric(out: &mut Vec<u8>, decimal: &[u8]) {
-    const NEGATIVE: u16 = 0x4000;
-    let (sign, digits) = decimal.strip_prefix(b"-").map_or((0, decimal), |digits| (NEGATIVE, digits));
-    let mut sides = digits.splitn(2, |byte| *byte == b'.');
-    let (whole, fraction) = (sides.next().unwrap_or_default(), sides.next().unwrap_or_default());
-    let value = |group: &[u8]| group.iter().fold(0, |sum, digit| sum * 10 + u16::from(digit - b'0'));
-    let whole_groups = whole.len().div_ceil(4);
-    let mut put = |word: u16| out.extend_from_slice(&word.to_be_bytes());
-    put((whole_groups + fraction.len().div_ceil(4)) as u16);
-    put((whole_groups as i16 - 1).cast_unsigned());
-    put(sign);
-    put(fraction.len() as u16);
-    whole.rchunks(4).rev().for_each(|group| put(value(group)));
-    fraction.chunks(4).for_each(|group| put(value(group) * 10_u16.pow(4 - group.len() as u32)));
 }

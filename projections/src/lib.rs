@@ -3,9 +3,10 @@
 //! All of it is a cache. Drop the two schemas and the projector makes the same rows again from the logs.
 
 pub mod export;
+pub mod numeric;
 pub mod projector;
 pub mod queries;
-pub mod shadow;
+mod shadow;
 
 mod batch;
 mod copy;

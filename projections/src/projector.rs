@@ -115,7 +115,7 @@ async fn project<B: Batch>(
     let gathering = Arc::new(Gathering::<B>::default());
     // Dropping the set ends the task.
     let mut gatherer = JoinSet::new();
-    gatherer.spawn(gather(replay, gathering.clone()));
+    gatherer.spawn(gather(replay, names, gathering.clone()));
     let (mut statistics, mut rested_at) = (Statistics::default(), Instant::now());
 
     loop {
@@ -123,16 +123,15 @@ async fn project<B: Batch>(
         progress.send_replace(Progress { position: cursor(&stored, INPUT_LOG).position, problem: None });
         tokio::select! {
             biased;
-            Some(ended) = gatherer.join_next() => return Err(ended.unwrap_or_else(|error| Halt(error.to_string())).into()),
+            Some(ended) = gatherer.join_next() => return Err(ended.unwrap_or_else(|error| Halt(error.to_string()).into())),
             lost = database.lost() => return Err(lost),
             () = gathering.grew.notified() => {}
         }
         sleep_until(rested_at).await;
         gathering.linger().await;
-        let Gathered { mut batch, through, .. } = std::mem::take(&mut *gathering.gathered.lock().await);
+        let Gathered { batch, through, .. } = std::mem::take(&mut *gathering.gathered.lock().await);
         gathering.taken.notify_one();
         let Some(through) = through else { continue };
-        batch.look_up_names(&names).await?;
 
         let started = Instant::now();
         let transaction = database.client.transaction().await?;
@@ -157,17 +156,21 @@ async fn project<B: Batch>(
     }
 }
 
-async fn gather<B: Batch>(mut replay: Replay<Stream>, gathering: Arc<Gathering<B>>) -> Halt {
+async fn gather<B: Batch>(mut replay: Replay<Stream>, names: Names, gathering: Arc<Gathering<B>>) -> Error {
     loop {
         let (stretch, output) = match replay.next(B::READS_QUIET_INPUTS).await {
             Ok(next) => next,
-            Err(halt) => return halt,
+            Err(halt) => return halt.into(),
         };
         let mut gathered = gathering.gathered.lock().await;
-        if let Err(halt) = gathered.batch.add(&stretch, &output) {
+        let adding = async {
+            gathered.batch.add(&stretch, &output)?;
+            gathered.batch.look_up_names(&names).await
+        };
+        if let Err(error) = adding.await {
             // It now holds a part of a commit, and must never be written.
             *gathered = Gathered::default();
-            return halt;
+            return error;
         }
         let bytes = stretch.bytes() + output.body.len();
         gathered.bytes += bytes;

@@ -17,12 +17,13 @@ use crate::{
 const BY_POSITION: &[&str] = &["position"];
 
 /// Each table, with the columns that tell a row from the others of its world.
-const TABLES: [(&str, &[&str]); 22] = [
+const TABLES: [(&str, &[&str]); 23] = [
     ("inputs", BY_POSITION),
     ("payouts", BY_POSITION),
     ("events", BY_POSITION),
     ("moves", BY_POSITION),
     ("nights", BY_POSITION),
+    ("imports", BY_POSITION),
     ("town_events", BY_POSITION),
     ("balances", &["kind", "owner", "currency"]),
     ("income", &["quarter", "profession", "currency", "sim"]),
@@ -110,6 +111,9 @@ impl Database {
                 fill::<TownBatch>(&transaction, broker, partition, towns, None).await?;
             }
         }
+        // The rows of a partition that is not listed go too, so its projector must start again.
+        let unlisted = "DELETE FROM tollgate_store.cursors WHERE partition <> ALL ($1)";
+        transaction.execute(unlisted, &[&Vec::from_iter(partitions.iter().copied().map(i32::from))]).await?;
         // A projector finds that its cursor has moved, and goes on from this one.
         let adopt = "INSERT INTO tollgate_store.cursors VALUES ($1, $2, $3, $4::text::jsonb)
                      ON CONFLICT (partition, log) DO UPDATE SET seq = excluded.seq, cursors = excluded.cursors";

@@ -45,7 +45,7 @@ impl Batch for TownBatch {
     fn add(&mut self, stretch: &Stretch, output: &Commit) -> Result<(), Halt> {
         let mut position = output.start as i64;
         let recorded = Recorded::new(Service::Town, [&output.body[..]], EVERYTHING)?;
-        recorded.join(&stretch.inputs, Towns::reads, |_, input, events| {
+        recorded.join(&stretch.inputs, Towns::reads, |input, events| {
             for derived in events {
                 position += 1;
                 put_event(&mut self.events, position, input, derived);
@@ -53,7 +53,6 @@ impl Batch for TownBatch {
                     self.change(derived, in_town);
                 }
             }
-            Ok(())
         })
     }
 

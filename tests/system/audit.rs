@@ -76,7 +76,11 @@ fn an_edited_balance_an_edited_receipt_and_a_deleted_row_are_found_and_a_rebuild
         .run(&["explain", "--world", "w", edited_id, "--verify"])
         .assert_fails(1, r#"data.net is "999", and should be"#);
 
+    let by_flag = ["rebuild", "--nats-url", &stack.settings["TOLLGATE_NATS_URL"]];
+    stack.run(&by_flag).assert_fails(2, "name the database that goes with this NATS");
+    stack.sql("INSERT INTO tollgate_store.cursors VALUES (7, 'payout', 9, '{}')");
     stack.run(&["rebuild"]).ok();
+    assert_eq!(stack.sql("SELECT DISTINCT partition FROM tollgate_store.cursors"), ["0"]);
     assert_eq!(everything(), before);
     assert_eq!(mismatches(&stack, &[]), [] as [Value; 0]);
     assert!(stack.run(&["explain", "--world", "w", edited_id, "--verify"]).ok().contains("Verified"));
@@ -130,6 +134,14 @@ fn a_missing_commit_is_found() {
     });
     let ran = stack.run(&["audit", "--logs-only"]);
     assert!(ran.code == 1 && ran.stdout.contains("message 1 of TOLLGATE_0_PAYOUT is missing"), "{ran:?}");
+
+    let (reader, unread) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(stack.command(&["audit", "--logs-only"]).stdout(unread).status().unwrap().code(), Some(1));
+    let earlier = stack.folder.path().join("backup");
+    std::fs::write(&earlier, "whole").unwrap();
+    stack.run(&["backup", earlier.to_str().unwrap()]).assert_fails(1, "is left as it was");
+    assert_eq!(std::fs::read_to_string(earlier).unwrap(), "whole");
 }
 
 #[test]

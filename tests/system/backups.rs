@@ -73,6 +73,9 @@ fn an_input_log_that_lost_its_tail_halts_the_stack_until_it_is_restored() {
     halted.assert_fails(2, "of TOLLGATE_0_INPUT is missing");
     halted.assert_fails(2, "then `tollgate restore`");
 
+    // As a stack that was killed leaves it.
+    fs::write(stack.data().join("env"), format!("TOLLGATE_NATS_URL={}", stack.settings["TOLLGATE_NATS_URL"]))
+        .unwrap();
     on_folder(&stack, "backup", &file).ok();
     // Its Postgres is kept, and has run ahead.
     fs::remove_dir_all(stack.data().join("nats")).unwrap();
@@ -93,12 +96,19 @@ fn a_backup_that_is_not_sound_is_refused_before_anything_is_written() {
     let (stack, empty) = (Stack::up(), Stack::down());
     let file = stack.folder.path().join("backup");
     on_folder(&stack, "backup", &file).ok();
-    let whole = fs::read_to_string(&file).unwrap();
+    let socket = stack.folder.path().join("socket");
+    std::os::unix::net::UnixListener::bind(&socket).unwrap();
+    on_folder(&stack, "backup", &socket).assert_fails(2, "is not a regular file");
+    let whole = fs::read(&file).unwrap();
+    let replaced = |from: &str, to: &str| {
+        let at = whole.windows(from.len()).position(|found| found == from.as_bytes()).unwrap();
+        [&whole[..at], to.as_bytes(), &whole[at + from.len()..]].concat()
+    };
     for (text, saying) in [
         (whole[..whole.len() - 200].into(), "it is cut short"),
-        (whole.replacen("world.created", "world.creates", 1), "do not match its hash"),
-        (whole.replacen(r#"backup":1"#, r#"backup":2"#, 1), "upgrade Tollgate"),
-        (String::new(), "no Tollgate backup"),
+        (replaced(r#""last":true"#, r#""lost":true"#), "do not match its hash"),
+        (replaced(r#"backup":1"#, r#"backup":2"#), "upgrade Tollgate"),
+        (Vec::new(), "no Tollgate backup"),
     ] {
         fs::write(&file, text).unwrap();
         on_folder(&empty, "restore", &file).assert_fails(1, saying);

@@ -1,12 +1,12 @@
 //! A live game's first months: moving in, patching, erasing, ending a season, and archiving it.
 
-use std::fs;
-
-use serde_json::json;
+use serde_json::{Value, json};
+use tollgate_events::{Id, Map};
+use tollgate_runtime::{Broker, Names};
 
 use crate::{
     faults::jetstream,
-    harness::{Ran, Stack, eval, history::History, run, tollgate, until},
+    harness::{Ran, Stack, all_text_in, eval, history::History, run, tollgate, until},
 };
 
 fn piped(stack: &Stack, arguments: &str, input: &str) -> Ran {
@@ -140,7 +140,8 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
 
     let (file, mut restored) = (stack.folder.path().join("backup"), Stack::down());
     stack.run(&["backup", file.to_str().unwrap()]).ok();
-    let saved = fs::read_to_string(&file).unwrap();
+    let saved = all_text_in(&file);
+    assert!(saved.contains(r#""player":"p499""#), "the search sees into the logs");
     assert_eq!(
         ["7", "8", "9"].map(|number| saved.contains(&format!("Name-of-{number}."))),
         [false, false, true]
@@ -200,7 +201,8 @@ fn a_closed_partition_is_archived_and_freed_and_its_archive_still_audits() {
     archive().ok();
     let archived = run(tollgate(&["audit", "--json", "--archive"]).arg(&file), "").json();
     assert_eq!(json!([archived["events"], archived["mismatches"]]), json!([live["events"], 0]));
-    assert!(!fs::read_to_string(&file).unwrap().contains("Somebody"));
+    let saved = all_text_in(&file);
+    assert_eq!([r#""type":"player.joined""#, "Somebody"].map(|text| saved.contains(text)), [true, false]);
     stack.runtime.block_on(async {
         let jetstream = jetstream(&stack).await;
         assert!(jetstream.get_stream("TOLLGATE_1_INPUT").await.is_err());
@@ -214,4 +216,57 @@ fn a_closed_partition_is_archived_and_freed_and_its_archive_still_audits() {
     stack.publish(&history.text().replace(r#""world":"w""#, r#""world":"next""#));
     assert_eq!(stack.run(&["status", "--json"]).json()["partitions"].as_array().unwrap().len(), 1);
     assert_audits_clean(&stack);
+}
+
+#[test]
+fn an_import_adds_to_a_player_who_is_there_already_and_shows_as_eval_has_it() {
+    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    history.add("old", "profession.selected", json!({ "profession": "miner" }));
+    history.act("old", "mine.iron_ore");
+    let both = json!({ "balance": "12345.5", "xp": { "miner": 7 }, "skills": { "mining": 0.25 } });
+    for players in [["new", "newer"], ["newest", "old"]] {
+        stack.publish(&history.text());
+        players.iter().for_each(|player| drop(history.add(player, "player.imported", both.clone())));
+    }
+    history.add("skilled", "player.imported", json!({ "skills": { "mining": 200 } }));
+    history.add("employed", "player.imported", json!({ "professions": ["chef"] }));
+    stack.publish(&history.text());
+    stack.assert_matches_eval(&history.text());
+    let wallets = "SELECT owner, balance FROM balances WHERE owner IN ('new', 'old') ORDER BY 1";
+    assert_eq!(stack.sql(wallets), ["new|12345.5", "old|12355.5"]);
+
+    let is_of_an_import = |event: &&Value| event["type"].as_str().unwrap().ends_with(".imported");
+    let decided = eval(&history.text(), &[]);
+    let expected = decided.iter().filter(is_of_an_import);
+    let shown = "SELECT json_build_array(id, type, player, cause, data) FROM events WHERE type LIKE '%.imported' ORDER BY position";
+    let fields = |event: &Value| json!(["id", "type", "player", "cause", "data"].map(|key| &event[key]));
+    assert_eq!(stack.sql_json(shown), Vec::from_iter(expected.map(fields)));
+    let last = decided.last().unwrap()["cause"].as_str().unwrap();
+    assert!(stack.run(&["explain", "--world", "w", last, "--verify"]).ok().contains("jobs.imported"));
+    assert_audits_clean(&stack);
+}
+
+#[test]
+fn a_long_list_of_names_is_read_rightly_in_any_order_and_after_changes() {
+    let stack = Stack::up();
+    stack.runtime.block_on(async {
+        let broker = Broker::connect(&stack.settings["TOLLGATE_NATS_URL"]).await.unwrap();
+        let (names, world) = (Names::open(&broker).await.unwrap(), Id::literal("w"));
+        let ids = Vec::from_iter((0..3000).map(|n| format!("p.{n}").parse::<Id>().unwrap()));
+        let mut held = Map::from_iter(ids[..2900].iter().map(|id| ((&world, id), Some(id.as_str()))));
+        names.set(&held).await.unwrap();
+        for round in 0..2 {
+            let in_order = Vec::from_iter(ids.iter().map(|id| (&world, id)));
+            for asked in [in_order.iter().rev().copied().collect(), in_order] {
+                let expected = asked.iter().map(|key| held.get(key).copied().flatten().map(String::from));
+                assert_eq!(names.get(&asked).await.unwrap(), Vec::from_iter(expected), "round {round}");
+            }
+            let changes =
+                [(5, None), (6, Some("Other")), (2100, None)].map(|(n, name)| ((&world, &ids[n]), name));
+            names.set(&Map::from_iter(changes)).await.unwrap();
+            held.extend(changes);
+        }
+        let bucket = jetstream(&stack).await.get_stream("KV_TOLLGATE_NAMES").await.unwrap();
+        assert!(bucket.cached_info().state.consumer_count > 0, "no run was read");
+    });
 }

@@ -22,7 +22,7 @@ def _log_failure(failure: Failure) -> None:
 class Client:
     """One game server's link to one world. Any thread may use it.
 
-    `on_failure` hears of every event that was not stored. It runs on the sending thread, so it must not wait
+    `on_failure` hears of every event not known to be stored. It runs on the sending thread, so it must not wait
     on this client.
     """
 

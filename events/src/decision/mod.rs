@@ -6,7 +6,7 @@ pub use snapshot::{InForce, PartOfBook, as_json};
 
 use crate::{
     Id, Map, Timestamp,
-    derived::{Derived, Outcome, Refusal, RefusalReason},
+    derived::{Derived, Outcome, Refusal, RefusalReason, Ruling},
     diagnose::{quote, suggest},
     input::Event,
 };
@@ -32,19 +32,13 @@ pub type Decision = Result<Vec<Outcome>, Refusal>;
 pub type Addressed = Vec<(Option<Id>, Outcome)>;
 
 impl Service {
-    pub fn derive(self, event: &Event, at: Timestamp, addressed: Addressed) -> Vec<Derived> {
-        (0..).zip(addressed).map(|(n, (player, body))| self.envelope(event, n, at, player, body)).collect()
+    /// The whole events, from all of this service's rulings on `event`.
+    pub fn derive(self, event: &Event, rulings: Vec<Ruling>) -> impl Iterator<Item = Derived> {
+        (0..).zip(rulings).map(move |(n, ruling)| self.envelope(event, n, ruling))
     }
 
     /// Each service numbers its events from a start of its own, so that no two of one input share an id.
-    pub(crate) fn envelope(
-        self,
-        event: &Event,
-        n: u32,
-        at: Timestamp,
-        player: Option<Id>,
-        body: Outcome,
-    ) -> Derived {
+    pub(crate) fn envelope(self, event: &Event, n: u32, Ruling { at, player, body }: Ruling) -> Derived {
         let first = match self {
             Self::Payout => 0,
             Self::Progression => 1 << 30,
@@ -69,6 +63,10 @@ impl Impossible {
     pub fn never_seen(player: &Id) -> Self {
         Self(format!("player {} has an event but was never seen", quote(player)))
     }
+}
+
+pub fn ruled_at(at: Timestamp, addressed: Addressed) -> Vec<Ruling> {
+    addressed.into_iter().map(|(player, body)| Ruling { at, player, body }).collect()
 }
 
 /// A decision's events or its refusal, all for the player who asked.

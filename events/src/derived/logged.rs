@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Derived, Outcome};
+use super::{Derived, Outcome, Ruling};
 use crate::{
     Id, Timestamp,
     decision::Service,
@@ -16,7 +16,7 @@ pub struct Logged {
     n: u32,
     at: Option<Timestamp>,
     player: Option<Id>,
-    body: Outcome,
+    pub body: Outcome,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,8 +36,8 @@ struct Line<'a, Player, Data> {
 
 impl Logged {
     /// Appends a line for each of one service's events for `cause`, which is at the position `input`.
-    pub fn write(out: &mut Vec<u8>, input: u64, cause: &Event, events: &[Derived]) {
-        for (n, Derived { at, player, body, .. }) in (0..).zip(events) {
+    pub fn write(out: &mut Vec<u8>, input: u64, cause: &Event, events: &[Ruling]) {
+        for (n, Ruling { at, player, body }) in (0..).zip(events) {
             let at = Some(*at).filter(|at| *at != cause.at);
             let player = player.as_ref().filter(|_| *player != cause.player);
             let is_usual = n == 0 && at.is_none() && player.is_none();
@@ -78,7 +78,11 @@ impl Logged {
 
     /// The whole event, given the service that wrote it and its input.
     pub fn restore(self, service: Service, cause: &Event) -> Derived {
+        service.envelope(cause, self.n, self.ruling(cause))
+    }
+
+    pub fn ruling(self, cause: &Event) -> Ruling {
         let player = self.player.or_else(|| cause.player.clone());
-        service.envelope(cause, self.n, self.at.unwrap_or(cause.at), player, self.body)
+        Ruling { at: self.at.unwrap_or(cause.at), player, body: self.body }
     }
 }

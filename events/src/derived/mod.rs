@@ -25,7 +25,16 @@ use crate::{
     Amount, Id, Timestamp,
     diagnose::{self, Fault, quote},
     ledger::{self, Account, Move},
+    quick, to_json,
 };
+
+/// A derived event as the rules make it and fold it: without its id, and all else that follows from its input.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Ruling {
+    pub at: Timestamp,
+    pub player: Option<Id>,
+    pub body: Outcome,
+}
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Derived {
@@ -97,21 +106,33 @@ impl Outcome {
             to,
             currency: currency.clone(),
             amount,
-            reason: Id::literal(reason),
+            reason,
         };
         let moves = match (self, player) {
             (Outcome::CoinsMoved(coins) | Outcome::CoinsRecovered(coins), _) => [Some(coins.clone()), None],
             (Outcome::PayoutIssued(receipt), Some(player)) => {
                 let Receipt { currency, net, tax, company, .. } = &**receipt;
                 let payee = company.as_ref().map_or_else(|| Account::player(player), Account::company);
-                let labour = || Account::system(ledger::LABOUR);
+                let labour = || const { Account::system(ledger::LABOUR) };
                 [
-                    Some(entry(labour(), payee, currency, *net, "payout")),
-                    Some(entry(labour(), Account::system(ledger::TAX), currency, *tax, "tax")),
+                    Some(entry(labour(), payee, currency, *net, const { Id::literal("payout") })),
+                    Some(entry(
+                        labour(),
+                        const { Account::system(ledger::TAX) },
+                        currency,
+                        *tax,
+                        const { Id::literal("tax") },
+                    )),
                 ]
             }
             (Outcome::PayslipIssued(Payslip { company, amount, currency }), Some(player)) => [
-                Some(entry(Account::company(company), Account::player(player), currency, *amount, "payslip")),
+                Some(entry(
+                    Account::company(company),
+                    Account::player(player),
+                    currency,
+                    *amount,
+                    Id::literal("payslip"),
+                )),
                 None,
             ],
             _ => [None, None],
@@ -166,9 +187,22 @@ impl Outcome {
     }
 }
 
+impl Ruling {
+    pub fn moves(&self) -> impl Iterator<Item = Move> {
+        self.body.moves(self.player.as_ref())
+    }
+}
+
 impl Derived {
     pub fn moves(&self) -> impl Iterator<Item = Move> {
         self.body.moves(self.player.as_ref())
+    }
+
+    /// What it serializes to.
+    pub fn to_json(&self) -> String {
+        let mut json = Vec::with_capacity(640);
+        let is_written = quick::write_derived(&mut json, self);
+        String::from_utf8(json).ok().filter(|_| is_written).unwrap_or_else(|| to_json(self))
     }
 
     /// Reads what it serializes to.

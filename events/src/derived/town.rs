@@ -1,6 +1,6 @@
 //! The data of the town service's events. Each carries the values that it leaves, so that folding is only copying.
 
-use compact_str::{CompactString, ToCompactString};
+use smol_str::{SmolStr, ToSmolStr};
 
 use crate::{
     Amount, Count, Hex, Id, Map,
@@ -69,7 +69,7 @@ facts! {
         pub kind: HolderKind,
         /// A player, a hex as `q,r`, or the name of a source or a sink. Empty for the bank and the sentry.
         #[schemars(with = "String")]
-        pub owner: CompactString,
+        pub owner: SmolStr,
     }
 
     pub struct SearchEnded {
@@ -181,15 +181,15 @@ codes! {
 }
 
 impl Holder {
-    pub const BANK: Self = Self { kind: HolderKind::Bank, owner: CompactString::const_new("") };
-    pub const SENTRY: Self = Self { kind: HolderKind::Sentry, owner: CompactString::const_new("") };
+    pub const BANK: Self = Self { kind: HolderKind::Bank, owner: SmolStr::new_inline("") };
+    pub const SENTRY: Self = Self { kind: HolderKind::Sentry, owner: SmolStr::new_inline("") };
 
     pub fn pack(player: &Id) -> Self {
         Self { kind: HolderKind::Pack, owner: player.as_str().into() }
     }
 
     pub fn ground(hex: Hex) -> Self {
-        Self { kind: HolderKind::Ground, owner: hex.to_compact_string() }
+        Self { kind: HolderKind::Ground, owner: hex.to_smolstr() }
     }
 
     pub fn system(name: &'static str) -> Self {

@@ -26,7 +26,7 @@ pub use world::{ClockKind, RulesPublished, Strike, WorldCreated};
 
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
 
-use crate::{Id, Timestamp};
+use crate::{Id, Text, Timestamp, limits};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Event {
@@ -162,9 +162,23 @@ impl Input {
         )
     }
 
+    /// The display name that this gives its player. No log holds it.
+    pub fn name(&self) -> Option<&Text> {
+        match self {
+            Self::PlayerJoined(joined) => joined.name.as_ref(),
+            Self::PlayerImported(import) => import.name.as_ref(),
+            _ => None,
+        }
+    }
+
     /// Whether this holds an overlay, which is any JSON and may be large.
     pub fn has_overlay(type_name: &str) -> bool {
         matches!(type_name, "world.created" | "rules.published" | "rules.scheduled")
+    }
+
+    /// Of a whole event of this type, as it is sent.
+    pub fn most_bytes(type_name: &str) -> usize {
+        if Self::has_overlay(type_name) { limits::BOOK_EVENT_BYTES } else { limits::EVENT_BYTES }
     }
 
     /// Whether only the clock writes this type.

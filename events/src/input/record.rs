@@ -5,6 +5,7 @@ use super::{Event, Input, Meta};
 use crate::{
     Id, Timestamp,
     diagnose::{self, Fault, quote},
+    prefetch::fetch,
     quick, write_json,
 };
 
@@ -47,6 +48,15 @@ impl Record {
         let unknown = || Fault::value(&["type"], format!("this build does not know {}", quote(type_name)));
         let body = Input::parse(type_name, data.get()).ok_or_else(unknown)??;
         Ok(Self { event: Event { id, world, at, player, server, meta, cause, body }, received_at, key, book })
+    }
+
+    /// Starts to fetch it from main memory.
+    pub fn prefetch(&self) {
+        fetch(self);
+        self.event.player.as_deref().into_iter().chain([&*self.event.id]).for_each(fetch);
+        if let Input::ActionPerformed(action) = &self.event.body {
+            fetch(&**action);
+        }
     }
 
     /// Appends its line.

@@ -10,7 +10,7 @@ use crate::{
     Count, Id, Timestamp,
     answer::{RejectReason, Rejection},
     diagnose::{self, Fault, FaultKind, quote, suggest},
-    limits, quick,
+    quick,
 };
 
 /// An event that fails its checks, with its id if that much could be read.
@@ -101,7 +101,7 @@ fn check_no_reserved_text(json: &str) -> Result<(), Fault> {
 }
 
 fn check_size(type_name: &str, bytes: usize) -> Result<(), Rejection> {
-    let limit = if Input::has_overlay(type_name) { limits::BOOK_EVENT_BYTES } else { limits::EVENT_BYTES };
+    let limit = Input::most_bytes(type_name);
     if bytes > limit {
         let message = format!("the event has {bytes} bytes, and the limit is {limit} ({} KiB)", limit / 1024);
         return Err(Rejection::new(RejectReason::TooLarge, message));

@@ -12,6 +12,8 @@ use crate::{Count, Factor, Measure, diagnose::quote, limits, scalar};
 
 /// Coins or XP, in whole millionths.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+// At its own alignment of 16, every struct that holds one is padded.
+#[repr(Rust, packed(8))]
 pub struct Amount(i128);
 
 impl Amount {
@@ -93,7 +95,7 @@ impl fmt::Display for Amount {
 impl Serialize for Amount {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if !serializer.is_human_readable() {
-            return self.0.serialize(serializer);
+            return self.millionths().serialize(serializer);
         }
         serializer.serialize_str(&decimal::format(self.0, Self::DECIMALS))
     }

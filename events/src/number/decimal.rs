@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use compact_str::CompactString;
+use smol_str::{SmolStr, SmolStrBuilder};
 
 use crate::diagnose::quote;
 
@@ -95,7 +95,7 @@ pub(crate) fn within(text: &str, scaled: i128, scale: u32, range: RangeInclusive
 }
 
 /// `scaled × 10^-scale` in its shortest form.
-pub(crate) fn format(scaled: i128, scale: u32) -> CompactString {
+pub(crate) fn format(scaled: i128, scale: u32) -> SmolStr {
     let mut buffer = itoa::Buffer::new();
     // Dividing in 128 bits is slow, and almost never needed.
     let digits = match u64::try_from(scaled.unsigned_abs()) {
@@ -107,41 +107,42 @@ pub(crate) fn format(scaled: i128, scale: u32) -> CompactString {
 
 /// Appends what [`format`] gives.
 #[inline]
-pub(crate) fn write(out: &mut Vec<u8>, scaled: i128, scale: u32) {
-    let (Ok(small), Some(unit)) = (u64::try_from(scaled), 10_u64.checked_pow(scale)) else {
+pub(crate) fn write(out: &mut Vec<u8>, scaled: i128, mut scale: u32) {
+    /// Twenty digits and a point.
+    const MOST_BYTES: usize = 21;
+    let (Ok(mut left), ..20) = (u64::try_from(scaled), scale) else {
         return out.extend_from_slice(format(scaled, scale).as_bytes());
     };
-    let (whole, mut fraction) = (small / unit, small % unit);
-    match whole {
-        0..10 => out.push(b'0' + whole as u8),
-        10..100 => out.extend_from_slice(&[b'0' + (whole / 10) as u8, b'0' + (whole % 10) as u8]),
-        _ => out.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes()),
+    while scale > 0 && left % 10 == 0 {
+        (left, scale) = (left / 10, scale - 1);
     }
-    if fraction > 0 {
-        out.push(b'.');
-    }
-    let mut place = unit;
-    while fraction > 0 {
-        place /= 10;
-        out.push(b'0' + (fraction / place) as u8);
-        fraction %= place;
+    let digits = (left.checked_ilog10().unwrap_or(0).max(scale) + 1) as usize;
+    let (start, end) = (out.len(), out.len() + digits + usize::from(scale > 0));
+    // A fixed length is copied with no call.
+    out.extend_from_slice(&[b'.'; MOST_BYTES]);
+    out.truncate(end);
+    for (place, byte) in (0..).zip(out[start..].iter_mut().rev()) {
+        if scale == 0 || place != scale {
+            (*byte, left) = (b'0' + (left % 10) as u8, left / 10);
+        }
     }
 }
 
-pub(crate) fn place_point(negative: bool, digits: &str, scale: usize) -> CompactString {
+pub(crate) fn place_point(negative: bool, digits: &str, scale: usize) -> SmolStr {
     let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
-    let mut text = CompactString::new(if whole.is_empty() { "0" } else { whole });
+    let mut text = SmolStrBuilder::new();
     if negative {
-        text.insert(0, '-');
+        text.push('-');
     }
+    text.push_str(if whole.is_empty() { "0" } else { whole });
     let significant =
         &fraction[..fraction.bytes().rposition(|digit| digit != b'0').map_or(0, |last| last + 1)];
     if !significant.is_empty() {
         text.push('.');
-        text.extend(std::iter::repeat_n('0', scale - fraction.len()));
+        (fraction.len()..scale).for_each(|_| text.push('0'));
         text.push_str(significant);
     }
-    text
+    text.finish()
 }
 
 #[cfg(test)]
@@ -178,7 +179,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn formatting_and_parsing_round_trip(scaled in -i128::MAX.., shift in 0..127_u32, scale in 0..7_u32) {
+        fn formatting_and_parsing_round_trip(scaled in -i128::MAX.., shift in 0..127_u32, scale in 0..24_u32) {
             let scaled = scaled >> shift;
             prop_assert_eq!(parse_exact(&format(scaled, scale), scale), Ok(scaled));
             let mut written = Vec::new();

@@ -10,7 +10,6 @@ use crate::{limits, scalar};
 pub struct Factor(u32);
 
 impl Factor {
-    pub const ZERO: Self = Self(0);
     pub const ONE: Self = Self(10_000);
     pub const MAX: Self = Self(limits::FACTOR as u32 * Self::ONE.0);
     pub(crate) const DECIMALS: u32 = 4;

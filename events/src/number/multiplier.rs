@@ -1,8 +1,8 @@
 use std::{cmp::Ordering, fmt, ops::Mul, str::FromStr};
 
-use compact_str::CompactString;
 use ruint::aliases::U384;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smol_str::SmolStr;
 
 use super::decimal;
 use crate::{Amount, Factor, diagnose::quote, scalar};
@@ -146,7 +146,7 @@ impl Multiplier {
         }
     }
 
-    fn text(self) -> CompactString {
+    fn text(self) -> SmolStr {
         match i128::try_from(self.digits) {
             Ok(digits) => decimal::format(digits, self.scale),
             Err(_) => decimal::place_point(false, &self.digits.to_string(), self.scale as usize),

@@ -1,7 +1,7 @@
 use super::{Quick, Reader, values::enclosed};
 use crate::{
     Id, Measure, Timestamp,
-    derived::{Effort, Evidence, Gauges, Logged, Outcome, Receipt, SkillXp},
+    derived::{Derived, Effort, Evidence, Gauges, Logged, Outcome, Receipt, SkillXp},
     input::{Action, Event, Input, Meta, Position, Record},
     is_default,
 };
@@ -165,6 +165,31 @@ pub(crate) fn write_record(out: &mut Vec<u8>, Record { event, received_at, key, 
         write_field!(out, meta optional);
         write_field!(out, received_at);
         write_field!(out, key optional);
+    });
+    true
+}
+
+/// False if it has no short cut, and nothing was written.
+pub(crate) fn write_derived(
+    out: &mut Vec<u8>,
+    Derived { id, world, at, player, cause, body }: &Derived,
+) -> bool {
+    let data: &dyn Fn(&mut Vec<u8>) = match body {
+        Outcome::PayoutIssued(data) => &|out| data.write(out),
+        Outcome::EffortSpent(data) => &|out| data.write(out),
+        _ => return false,
+    };
+    let (id, type_name) = (&Id::from(*id), &Id::literal(body.type_name()));
+    enclosed(out, b"{}", |out| {
+        write_field!(out, id);
+        write_field!(out, world);
+        out.extend_from_slice(br#","type":"#);
+        type_name.write(out);
+        write_field!(out, at);
+        write_field!(out, player optional);
+        write_field!(out, cause);
+        out.extend_from_slice(br#","data":"#);
+        data(out);
     });
     true
 }

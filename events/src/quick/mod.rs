@@ -4,12 +4,13 @@
 //! leaving all else to serde. Property tests hold the two together.
 
 mod lines;
+mod time;
 mod values;
 
 #[cfg(test)]
 mod tests;
 
-pub(crate) use lines::{read_logged, read_record, read_sent, write_logged, write_record};
+pub(crate) use lines::{read_logged, read_record, read_sent, write_derived, write_logged, write_record};
 
 /// A value that has a short cut.
 pub trait Quick: Sized {
@@ -39,7 +40,15 @@ impl<'a> Reader<'a> {
         self.skip(literal).then_some(())
     }
 
+    /// A string of printable ASCII with no escapes. Nothing is read if it is not that.
     #[inline]
+    fn plain_string(&mut self) -> Option<&'a str> {
+        let rest = self.0.strip_prefix('"')?;
+        let (text, rest) = rest.split_at_checked(plain_length(rest.as_bytes()))?;
+        self.0 = rest.strip_prefix('"')?;
+        Some(text)
+    }
+
     fn string(&mut self) -> Option<&'a str> {
         self.expect("\"")?;
         let text = self.take(memchr::memchr2(b'"', b'\\', self.0.as_bytes())?)?;
@@ -60,4 +69,26 @@ impl<'a> Reader<'a> {
         (taken, self.0) = self.0.split_at_checked(bytes)?;
         Some(taken)
     }
+}
+
+/// How many bytes at the start are printable ASCII, and no quote or backslash.
+///
+/// It takes eight at a time. The texts are too short to repay a call to `memchr`.
+#[inline]
+fn plain_length(bytes: &[u8]) -> usize {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    let (words, tail) = bytes.as_chunks();
+    for (index, word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(*word);
+        // Each sets the top bit of such a byte. A borrow or a carry can spoil only the bytes after it.
+        let below = |word: u64, bound: u8| word.wrapping_sub(EACH * u64::from(bound));
+        let equal = |byte: u8| below(word ^ (EACH * u64::from(byte)), 1);
+        let odd =
+            (word | word.wrapping_add(EACH) | below(word, b' ') | equal(b'"') | equal(b'\\')) & (EACH << 7);
+        if odd != 0 {
+            return 8 * index + odd.trailing_zeros() as usize / 8;
+        }
+    }
+    let is_plain = |byte: &&u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
+    8 * words.len() + tail.iter().take_while(is_plain).count()
 }

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{Quick, Reader, read_record, read_sent, write_record};
 use crate::{
+    Id, Timestamp,
     derived::{Effort, Receipt},
     input::{Action, Event, Record},
     to_json,
@@ -109,6 +110,26 @@ fn the_usual_lines_take_the_short_cut_with_every_field() {
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 3000, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn ids_are_as_serde_has_them(text in r#"[ -~]{0,20}[\x00-\x7f\u{80}-\u{a0}é😀"\\]?[ -~]{0,10}"#) {
+        let is_read = agrees::<Id>(&format!("\"{text}\""));
+        prop_assert!(is_read || text.parse::<Id>().is_err() || text.contains(['"', '\\']));
+        agrees::<Id>(&to_json(&text));
+    }
+
+    #[test]
+    fn times_are_as_serde_has_them(
+        micros in -63_000_000_000_000_000..254_000_000_000_000_000_i64,
+        unit in prop::sample::select(&[1, 1000, 1_000_000][..]),
+        text in r"(0000|1999|2024|2100)-[01][0-3]-[0-3][019][Tt ][0-2][034]:[056]0:[056][09](\.[0-9]{0,7})?[Zz]?",
+    ) {
+        let at = Timestamp::from_micros(micros / unit * unit);
+        prop_assert_eq!(written(&at), to_json(&at));
+        for text in [at.to_string(), text] {
+            prop_assert_eq!(agrees::<Timestamp>(&to_json(&text)), text.parse::<Timestamp>().is_ok());
+        }
+    }
 
     #[test]
     fn it_never_reads_or_writes_other_than_serde_does(

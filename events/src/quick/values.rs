@@ -1,6 +1,6 @@
 use serde_json::Deserializer;
 
-use super::{Quick, Reader};
+use super::{Quick, Reader, plain_length, time};
 use crate::{
     Amount, Count, Factor, Id, Measure, Multiplier, Timestamp, Zone, derived::STEPS_WITH_FACTORS,
     input::Meta, limits::MAGNITUDE, number::decimal, write_json,
@@ -8,15 +8,18 @@ use crate::{
 
 impl Quick for Id {
     fn write(&self, out: &mut Vec<u8>) {
-        // An id has no control characters.
-        if self.bytes().fold(false, |escapes, byte| escapes | (byte == b'"') | (byte == b'\\')) {
+        if plain_length(self.as_bytes()) < self.len() {
             return write_json(out, self);
         }
         quoted(out, |out| out.extend_from_slice(self.as_bytes()));
     }
 
+    #[inline]
     fn read(text: &mut Reader) -> Option<Self> {
-        text.string()?.parse().ok()
+        match text.plain_string() {
+            Some(plain) => Self::from_plain(plain),
+            None => text.string()?.parse().ok(),
+        }
     }
 }
 
@@ -26,7 +29,7 @@ impl Quick for Amount {
     }
 
     fn read(text: &mut Reader) -> Option<Self> {
-        Some(Self::from_millionths(decimal::short_and_exact(text.string()?, Self::DECIMALS)?.into()))
+        Some(Self::from_millionths(decimal::short_and_exact(text.plain_string()?, Self::DECIMALS)?.into()))
     }
 }
 
@@ -36,7 +39,7 @@ impl Quick for Multiplier {
     }
 
     fn read(text: &mut Reader) -> Option<Self> {
-        text.string()?.parse().ok()
+        text.plain_string()?.parse().ok()
     }
 }
 
@@ -59,7 +62,7 @@ impl Quick for [Factor; STEPS_WITH_FACTORS] {
         for (index, factor) in factors.iter_mut().enumerate() {
             if index == 0 { text.expect("[") } else { text.expect(",") }?;
             if !text.skip(r#""1""#) {
-                *factor = text.string()?.parse().ok()?;
+                *factor = text.plain_string()?.parse().ok()?;
             }
         }
         text.expect("]").map(|()| factors)
@@ -122,18 +125,21 @@ impl Quick for Zone {
     }
 
     fn read(text: &mut Reader) -> Option<Self> {
-        let code = text.string()?;
+        let code = text.plain_string()?;
         Self::ALL.iter().copied().find(|zone| zone.as_str() == code)
     }
 }
 
 impl Quick for Timestamp {
     fn write(&self, out: &mut Vec<u8>) {
-        write_json(out, self);
+        if !time::write(out, *self) {
+            write_json(out, self);
+        }
     }
 
     fn read(text: &mut Reader) -> Option<Self> {
-        if text.0.starts_with('"') { text.string() } else { text.number() }?.parse().ok()
+        let text = text.plain_string().or_else(|| text.number())?;
+        time::read(text.as_bytes()).or_else(|| text.parse().ok())
     }
 }
 

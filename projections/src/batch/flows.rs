@@ -9,6 +9,7 @@ use tollgate_events::{
 };
 
 use super::{execute_by_column, income::quarter_of, system_time};
+use crate::numeric::Numeric;
 
 #[derive(Default)]
 pub(super) struct Flows {
@@ -106,8 +107,8 @@ impl Flows {
             origin.sim,
             account.owner.as_str(),
             currency.as_str(),
-            faucet.to_string(),
-            sink.to_string(),
+            Numeric(*faucet),
+            Numeric(*sink),
         ]);
         execute_by_column!(transaction, "../sql/upsert_gated.sql", self.gated, |(
             (origin, reason, action, version),

@@ -8,7 +8,7 @@ use tollgate_events::{
     quick::Quick,
 };
 
-use super::nights::Nights;
+use super::{imports::Imports, nights::Nights};
 use crate::copy::CopyRows;
 
 #[derive(Default)]
@@ -19,6 +19,7 @@ pub(super) struct History {
     moves: CopyRows,
     companies: CopyRows,
     nights: Nights,
+    imports: Imports,
 }
 
 impl History {
@@ -49,8 +50,11 @@ impl History {
             Outcome::PayoutIssued(receipt) => {
                 put_receipt(put_envelope(&mut self.payouts, position, input, &derived), receipt)
             }
-            // What an action cost and taught is in the player's standing.
-            Outcome::EffortSpent(_) | Outcome::EffortRefused(_) => {}
+            // The action's skip says the same.
+            Outcome::EffortRefused(_) => {}
+            Outcome::SkillsImported(_) | Outcome::JobsImported(_) => {
+                self.imports.add(position, input, derived)
+            }
             _ => {
                 self.add_effects(position, input, &derived);
                 let left = match input.event.body {
@@ -92,6 +96,7 @@ impl History {
         self.payouts.write(transaction, "payouts").await?;
         self.events.write(transaction, "events").await?;
         self.nights.write(transaction).await?;
+        self.imports.write(transaction).await?;
         self.moves.write(transaction, "moves").await?;
         self.companies.write(transaction, "companies").await
     }

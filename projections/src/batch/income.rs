@@ -7,6 +7,7 @@ use tollgate_events::{
 };
 
 use super::{execute_by_column, system_time};
+use crate::numeric::Numeric;
 
 const QUARTER_MICROS: i64 = 15 * 60 * 1_000_000;
 /// The pattern, diminishing returns and location hoarding.
@@ -59,13 +60,13 @@ impl Income {
             key.currency.as_str(),
             key.sim,
             sums.actions,
-            sums.net.to_string(),
-            sums.tax.to_string(),
-            sums.xp.to_string(),
-            sums.cut.to_string(),
-            sums.damped[0].to_string(),
-            sums.damped[1].to_string(),
-            sums.damped[2].to_string(),
+            Numeric(sums.net),
+            Numeric(sums.tax),
+            Numeric(sums.xp),
+            Numeric(sums.cut),
+            Numeric(sums.damped[0]),
+            Numeric(sums.damped[1]),
+            Numeric(sums.damped[2]),
         ]);
         Ok(())
     }

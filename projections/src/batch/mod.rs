@@ -2,6 +2,7 @@
 
 mod flows;
 pub(crate) mod history;
+mod imports;
 pub(crate) mod income;
 mod latest;
 mod nights;
@@ -13,7 +14,13 @@ use std::time::{Duration, SystemTime};
 
 use tokio_postgres::Transaction;
 use tollgate_engine::{Decider, Economy};
-use tollgate_events::{Timestamp, decision::Service, derived::Derived, input::Record, status::PROJECTOR};
+use tollgate_events::{
+    Timestamp,
+    decision::Service,
+    derived::{Derived, Outcome},
+    input::Record,
+    status::PROJECTOR,
+};
 use tollgate_runtime::{
     Halt, Names, Partition,
     join::{self, EVERYTHING, Recorded},
@@ -36,7 +43,7 @@ pub(crate) trait Batch: Default + Send + Sync + 'static {
 
     fn add(&mut self, stretch: &Stretch, output: &Commit) -> Result<(), Halt>;
 
-    /// Before the transaction, so that no lock is held while NATS is asked.
+    /// For what has been added since the last call. It must follow the last `add`.
     fn look_up_names(&mut self, _: &Names) -> impl Future<Output = Result<(), Error>> + Send {
         async { Ok(()) }
     }
@@ -88,24 +95,30 @@ impl Batch for PlayerBatch {
         // Counted over both logs, so that it rises in a view that has events of each.
         let mut position = (output.start + upstream.first().map_or(0, |commit| commit.start)) as i64;
         let mut logs = [
-            Recorded::of(Service::Progression, upstream, EVERYTHING)?,
-            Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?,
+            (Service::Progression, Recorded::of(Service::Progression, upstream, EVERYTHING)?),
+            (Service::Payout, Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?),
         ];
-        join::for_each_group(inputs, EVERYTHING, |group, events| {
-            self.standings.prefetch(events);
-            for (input_position, input) in group {
+        join::for_each_group(inputs, EVERYTHING, |input_positions, group| {
+            self.standings.prefetch(group);
+            for (input_position, input) in input_positions.iter().zip(group) {
                 self.add_input(*input_position, input);
-                for log in &mut logs {
+                for (service, log) in &mut logs {
                     // One at a time, since a night can have an event for every player.
-                    while let Some(derived) = log.next_for(*input_position, input)? {
+                    while let Some(logged) = log.next_for(*input_position)? {
                         position += 1;
-                        self.add_derived(position, input, derived);
+                        match logged.body {
+                            // It has no row, and so needs no id.
+                            Outcome::EffortSpent(_) => {
+                                self.standings.add_effort(position, &input.event, &logged.body)
+                            }
+                            _ => self.add_derived(position, input, logged.restore(*service, &input.event)),
+                        }
                     }
                 }
             }
             Ok(())
         })?;
-        logs.into_iter().try_for_each(Recorded::finish)
+        logs.into_iter().try_for_each(|(_, log)| log.finish())
     }
 
     async fn look_up_names(&mut self, names: &Names) -> Result<(), Error> {

@@ -4,6 +4,12 @@ SELECT json_build_object('id', id, 'world', world, 'type', type, 'at', at, 'play
 FROM (SELECT false AS is_town, position, id, world, type, at, player, cause, data
       FROM tollgate_store.events
       UNION ALL
+      SELECT false, skills_position, skills_id, world, 'skills.imported', at, player, cause, skills::jsonb
+      FROM tollgate_store.imports WHERE skills IS NOT NULL
+      UNION ALL
+      SELECT false, jobs_position, jobs_id, world, 'jobs.imported', at, player, cause, jobs::jsonb
+      FROM tollgate_store.imports WHERE jobs IS NOT NULL
+      UNION ALL
       SELECT true, position, id, world, type, at, player, cause, data
       FROM tollgate_store.town_events
       UNION ALL

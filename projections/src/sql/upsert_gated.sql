@@ -5,12 +5,12 @@ WITH skip AS (
     SELECT world, version, book::jsonb FROM rule_books WHERE (world, version) IN (SELECT world, version FROM skip)
 )
 INSERT INTO gated AS held
-SELECT world, quarter, reason, book #>> '{payout,currency}', coalesce(skip.sim, players.sim, false), sum(skip.actions),
+SELECT world, quarter, reason, book #>> '{payout,currency}', coalesce(skip.sim, sims.sim, false), sum(skip.actions),
        coalesce(sum(skip.actions * (book #>> ARRAY['tiers', entry ->> 'tier'])::numeric)
                     FILTER (WHERE (book #>> ARRAY['professions', entry ->> 'profession', 'earns_coins'])::boolean), 0)
 FROM skip
 JOIN books USING (world, version)
-LEFT JOIN players USING (player, world)
+LEFT JOIN (SELECT player, world, sim FROM players WHERE sim) AS sims USING (player, world)
 CROSS JOIN LATERAL (SELECT book #> ARRAY['actions', action] AS entry) AS catalogue
 GROUP BY 1, 2, 3, 4, 5
 ON CONFLICT (world, quarter, reason, currency, sim) DO UPDATE

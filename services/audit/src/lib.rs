@@ -37,7 +37,7 @@ pub async fn audit(
 ) -> Result<Report> {
     let partitions = match &scope.world {
         Some(world) => vec![partition_of(broker, world).await?],
-        None => Control::open(broker, &[]).await?.partitions(),
+        None => Control::existing(broker).await?.partitions(),
     };
     let mut report = check_logs(broker, &partitions, &scope, &progress).await?;
     if let Some(database) = database {
@@ -87,7 +87,7 @@ async fn reconcile(
 }
 
 async fn partition_of(broker: &Broker, world: &Id) -> Result<Partition> {
-    Control::open(broker, &[]).await?.locate(world).map_err(|why| anyhow::Error::msg(UnknownWorld(why)))
+    Control::existing(broker).await?.locate(world).map_err(|why| anyhow::Error::msg(UnknownWorld(why)))
 }
 
 impl std::fmt::Display for UnknownWorld {

@@ -17,7 +17,7 @@ pub async fn verify(broker: &Broker, shown: &[Derived], progress: Progress) -> R
     let (mut services, mut caused, mut report) = (Services::default(), Map::default(), Report::default());
     let Some(first) = shown.first() else { return Ok(report) };
     for_each_input(broker, &first.world, |input| {
-        let events = services.take(&input)?.into_iter().flatten();
+        let events = services.take(&input)?;
         caused.extend(events.filter(|event| event.cause == first.cause).map(|event| (event.id, event)));
         progress(1);
         Ok(())

@@ -133,10 +133,7 @@ async fn for_each_payout_event(
         Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?.join(
             &stretch.inputs,
             EVERYTHING,
-            |_, input, events| {
-                events.iter().for_each(|event| take(input, event));
-                Ok(())
-            },
+            |input, events| events.iter().for_each(|event| take(input, event)),
         )?;
     }
     Ok(())

@@ -91,6 +91,7 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
     }
     let throughput = meter.finish(&workload).await?;
 
+    rig.vacuum().await?;
     tracing::info!("auditing, querying, and the console's pages");
     let reading = reading::measure(&settings.nats_url, &rig.database).await?;
     let pages = pages::measure(settings, &rig.gateway, &rig.database).await?;

@@ -63,6 +63,12 @@ impl<'a> Rig<'a> {
         Some(asked.await.ok()?.ok()?.position)
     }
 
+    /// What autovacuum would otherwise do while the next part is measured.
+    pub(crate) async fn vacuum(&self) -> Result<()> {
+        self.database.client.batch_execute("VACUUM (ANALYZE)").await?;
+        Ok(self.database.client.batch_execute("CHECKPOINT").await?)
+    }
+
     /// How many inputs are stored.
     pub(crate) async fn tip(&self) -> Result<u64> {
         Ok(self.gateway.status().await?.partitions.iter().map(|partition| partition.position).sum())

@@ -143,7 +143,7 @@ impl Workload {
             let data = format!(
                 r#"{{"action":"{action}","tool":"{tool}","pos":{{"x":{x},"y":{y},"z":{z}}}{night}}}"#
             );
-            let elapsed_ms = index * MICROS_BETWEEN_ACTIONS / players / 1000;
+            let elapsed_ms = 1 + index * MICROS_BETWEEN_ACTIONS / players / 1000;
             let (at, player) = (Timestamp::from_micros(START.micros() + elapsed_ms as i64 * 1000), *player);
             text += &self.line(worker, "action.performed", at, Some(player), &data);
         }

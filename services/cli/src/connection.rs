@@ -73,7 +73,9 @@ impl Connection {
 
     /// The folder that `--data` names, if no stack is running there.
     pub(crate) fn stopped_folder(&self) -> Option<&Path> {
-        self.data.as_deref().filter(|_| self.find(Setting::NatsUrl).is_none())
+        self.data
+            .as_deref()
+            .filter(|folder| self.nats_url.is_none() && !tollgate_stack::is_running_in(folder))
     }
 
     /// Only from where the NATS URL came, so that a flag for one server never pairs with another stack's database.
@@ -86,6 +88,14 @@ impl Connection {
                 _ => self.find(Setting::DatabaseUrl),
             }
         })
+    }
+
+    /// For a command that changes the database to match the logs.
+    pub(crate) async fn paired_database(&self) -> Result<Database> {
+        let url = self
+            .named_database()
+            .context("name the database that goes with this NATS, with --database-url")?;
+        Ok(Database::connect(&url).await?)
     }
 
     pub(crate) async fn database(&self) -> Result<Database> {

@@ -3,7 +3,7 @@
 use std::{io, process::ExitCode};
 
 use tollgate_events::diagnose::printable;
-use tollgate_runtime::{LogError, backup};
+use tollgate_runtime::{Halt, LogError, backup};
 
 use crate::output;
 
@@ -39,6 +39,7 @@ pub(crate) fn exit_code(result: anyhow::Result<()>) -> ExitCode {
 
 fn is_the_data_saying_no(error: &anyhow::Error) -> bool {
     error.is::<No>()
+        || error.is::<Halt>()
         || error.is::<tollgate_audit::UnknownWorld>()
         || error.is::<tollgate_engine::book::Report>()
         || matches!(error.downcast_ref(), Some(tollgate_client::Error::NotFound(_)))
@@ -49,4 +50,17 @@ fn is_the_data_saying_no(error: &anyhow::Error) -> bool {
         )
         || matches!(error.downcast_ref(), Some(tollgate_gateway::Error::Log(LogError::Halt(_))))
         || matches!(error.downcast_ref(), Some(tollgate_projections::Error::Log(LogError::Halt(_))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_halt_is_the_data_saying_no_however_it_is_wrapped() {
+        let halt = || Halt("damaged".into());
+        assert!(
+            is_the_data_saying_no(&halt().into()) && is_the_data_saying_no(&LogError::from(halt()).into())
+        );
+    }
 }

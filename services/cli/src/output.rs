@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use comfy_table::{Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
@@ -50,6 +50,12 @@ pub(crate) async fn replace_file<T>(
     write: impl AsyncFnOnce(&mut File) -> Result<T>,
 ) -> Result<T> {
     let cannot = || format!("cannot write {}", path.display());
+    // Renaming over a device or a pipe would destroy it.
+    ensure!(
+        path.metadata().ok().is_none_or(|found| found.is_file()),
+        "{}: it is not a regular file",
+        cannot()
+    );
     let folder = std::path::absolute(path)?.parent().with_context(cannot)?.to_owned();
     let mut draft = tempfile::NamedTempFile::new_in(&folder).with_context(cannot)?;
     let written = write(draft.as_file_mut()).await?;

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use reqwest::{Response, StatusCode};
+use reqwest::{Method, Response, StatusCode};
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::{Error, Gateway, root_cause};
+use crate::{Error, Gateway, request::Failed};
 
 /// Three of the gateway's heartbeats.
 const LONGEST_SILENCE: Duration = Duration::from_secs(45);
@@ -82,39 +82,16 @@ impl Feed {
     }
 
     async fn connect(&self) -> Result<Response, Error> {
-        let (Gateway { http, url, token, .. }, path) = (&self.gateway, ["v1", "worlds", &self.world, "feed"]);
-        let mut url = url.clone();
-        if let Ok(mut segments) = url.path_segments_mut() {
-            segments.pop_if_empty().extend(path);
-        }
-        let mut request = http.get(url).bearer_auth(token).timeout(LONGEST_CONNECTION);
+        let path = ["v1", "worlds", &self.world, "feed"];
+        let mut request = self.gateway.request(Method::GET, &path).timeout(LONGEST_CONNECTION);
         if let Some(id) = &self.last_id {
             request = request.header("Last-Event-ID", id);
         }
-        let unreached = |cause| Error::Unavailable(format!("cannot reach the gateway: {cause}"));
-        let sent = timeout(LONGEST_SILENCE, request.send())
-            .await
-            .map_err(|silence| unreached(silence.to_string()))?;
-        let response = sent.map_err(|error| unreached(root_cause(&error)))?;
-        let status = response.status();
-        if status == StatusCode::OK {
-            return Ok(response);
+        let silent = |_| Error::Unavailable("the gateway does not answer".into());
+        let sent = timeout(LONGEST_SILENCE, request.send()).await.map_err(silent)?;
+        match sent.map_err(|error| self.gateway.unreached(&error))? {
+            response if response.status() == StatusCode::OK => Ok(response),
+            response => Err(Failed::of(response, &path).await.into()),
         }
-        let problem = response
-            .bytes()
-            .await
-            .ok()
-            .and_then(|body| serde_json::from_slice::<serde_json::Value>(&body).ok());
-        let detail =
-            problem.as_ref().and_then(|problem| problem["detail"].as_str()).unwrap_or("no more is known");
-        let detail = tollgate_events::diagnose::printable(detail);
-        let said = format!("the gateway answered {status}: {detail}");
-        Err(match status {
-            StatusCode::NOT_FOUND => Error::NotFound(detail),
-            _ if status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error() => {
-                Error::Unavailable(said)
-            }
-            _ => Error::Refused(said),
-        })
     }
 }

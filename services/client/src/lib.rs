@@ -131,7 +131,7 @@ impl Gateway {
 
     /// Returns once the results of the inputs up to `positions` show in SQL. It gives up only when they stall.
     pub async fn wait_for_sql(&self, positions: &[PartitionPosition]) -> Result<(), Error> {
-        let (mut least_left, mut deadline) = (u64::MAX, Instant::now() + self.patience);
+        let (mut least_left, mut moved_at) = (u64::MAX, Instant::now());
         loop {
             let hindrance = match self.status().await {
                 Ok(status) => {
@@ -140,7 +140,7 @@ impl Gateway {
                         return Ok(());
                     }
                     if left < least_left {
-                        (least_left, deadline) = (left, Instant::now() + self.patience);
+                        (least_left, moved_at) = (left, Instant::now());
                     }
                     let services = status.partitions.into_iter().flat_map(|partition| partition.services);
                     services
@@ -151,7 +151,7 @@ impl Gateway {
                 Err(Error::Unavailable(cause)) => cause,
                 Err(error) => return Err(error),
             };
-            if Instant::now() >= deadline {
+            if moved_at.elapsed() >= self.patience {
                 let hindrance = printable(&hindrance);
                 return Err(Error::Unavailable(format!(
                     "the events are stored, but do not show in SQL yet: {hindrance}"

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use reqwest::{Method, StatusCode, header::RETRY_AFTER};
+use reqwest::{Method, RequestBuilder, Response, StatusCode, header::RETRY_AFTER};
 use serde::{Deserialize, de::DeserializeOwned};
 use tokio::time::{Instant, sleep};
 use tollgate_events::diagnose::printable;
@@ -73,26 +73,38 @@ impl Gateway {
         path: &[&str],
         body: Bytes,
     ) -> Result<T, Failed> {
+        let response =
+            self.request(method, path).body(body).send().await.map_err(|error| self.unreached(&error))?;
+        if !response.status().is_success() && response.status() != StatusCode::UNPROCESSABLE_ENTITY {
+            return Err(Failed::of(response, path).await);
+        }
+        let body = response.bytes().await.map_err(|error| self.unreached(&error))?;
+        let odd = |error| Error::Refused(format!("that is no Tollgate gateway's answer: {error}"));
+        Ok(serde_json::from_slice(&body).map_err(odd)?)
+    }
+
+    pub(crate) fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
         let mut url = self.url.clone();
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty().extend(path);
         }
-        let unreached = |error: reqwest::Error| {
-            let origin = self.url.origin().ascii_serialization();
-            let message = format!("cannot reach the gateway at {origin}: {}", root_cause(&error));
-            if error.is_builder() { Error::Refused(message) } else { Error::Unavailable(message) }
-        };
-        let request = self.http.request(method, url).bearer_auth(&self.token).body(body);
-        let response = request.send().await.map_err(unreached)?;
+        self.http.request(method, url).bearer_auth(&self.token)
+    }
+
+    pub(crate) fn unreached(&self, error: &reqwest::Error) -> Error {
+        let origin = self.url.origin().ascii_serialization();
+        let message = format!("cannot reach the gateway at {origin}: {}", root_cause(error));
+        if error.is_builder() { Error::Refused(message) } else { Error::Unavailable(message) }
+    }
+}
+
+impl Failed {
+    pub(crate) async fn of(response: Response, path: &[&str]) -> Self {
         let status = response.status();
         let asked_s =
             response.headers().get(RETRY_AFTER).and_then(|seconds| seconds.to_str().ok()?.parse().ok());
         let retry_after = Duration::from_secs(LONGEST_RETRY_AFTER_S.min(asked_s.unwrap_or(0)));
-        let body = response.bytes().await.map_err(unreached)?;
-        if status.is_success() || status == StatusCode::UNPROCESSABLE_ENTITY {
-            let odd = |error| Error::Refused(format!("that is no Tollgate gateway's answer: {error}"));
-            return Ok(serde_json::from_slice(&body).map_err(odd)?);
-        }
+        let body = response.bytes().await.unwrap_or_default();
         let problem = serde_json::from_slice::<Problem>(&body).ok();
         let detail = problem.as_ref().map(|problem| printable(&problem.detail));
         let said =
@@ -106,6 +118,6 @@ impl Gateway {
             _ => Error::Refused(said),
         };
         let reason = problem.and_then(|problem| problem.reason).or(Some(format!("http_{}", status.as_u16())));
-        Err(Failed { error, reason, retry_after })
+        Self { error, reason, retry_after }
     }
 }

@@ -17,7 +17,7 @@ use tollgate_events::{
     Id, Timestamp,
     answer::Status,
     diagnose::{self, Fault},
-    input::{Action, Event, Input, PlayerJoined},
+    input::{Action, Event, Input},
     to_json,
 };
 
@@ -41,7 +41,7 @@ pub struct SenderSettings {
     /// Names this game server, where several feed one world.
     pub server: Option<Id>,
     pub buffer_bytes: u32,
-    /// Hears of every event that was not stored. It runs on the sending task, so it must not block.
+    /// Hears of every event that is not known to be stored. It runs on the sending task, so it must not block.
     pub on_failure: Box<dyn FnMut(Failure) + Send>,
 }
 
@@ -161,10 +161,22 @@ pub fn action(action: &str, [x, y, z]: [f64; 3]) -> Result<Box<Action>, Fault> {
 
 /// An event serializes as the log keeps it, which is without a player's name.
 fn as_sent(event: &Event) -> String {
-    let Input::PlayerJoined(PlayerJoined { name: Some(name), .. }) = &event.body else {
-        return to_json(event);
-    };
+    let Some(name) = event.body.name() else { return to_json(event) };
     let mut json = json!(event);
     json["data"]["name"] = json!(name);
     json.to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_sent_with_each_type_that_has_one() {
+        for type_name in ["player.joined", "player.imported"] {
+            let sent = json!({ "id": 1, "world": "w", "type": type_name, "at": 1, "player": "a", "data": { "name": "Ash" } });
+            let event = Event::from_wire(sent.to_string().as_bytes()).unwrap();
+            assert!(as_sent(&event).contains(r#""name":"Ash""#), "{type_name}");
+        }
+    }
 }

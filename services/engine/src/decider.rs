@@ -1,9 +1,11 @@
+use std::time::Duration;
+
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use tollgate_events::{
     decision::{Impossible, Service},
-    derived::Derived,
-    input::{Event, Record},
+    derived::Ruling,
+    input::Record,
 };
 use tollgate_payout::Economy;
 use tollgate_progression::Progression;
@@ -16,6 +18,8 @@ pub trait Decider: Default + Serialize + DeserializeOwned + Send + 'static {
     const SERVICE: Service;
     /// The service whose verdicts this one needs, and so can never run ahead of.
     const UPSTREAM: Option<Service> = None;
+    /// After inputs that caused nothing, how long it may let more gather. Only for one that no service waits for.
+    const DOZE: Option<Duration> = None;
 
     type Query: DeserializeOwned;
 
@@ -25,19 +29,19 @@ pub trait Decider: Default + Serialize + DeserializeOwned + Send + 'static {
     }
 
     /// Makes it quicker to take these next, and changes nothing.
-    fn prefetch(&self, _events: &[&Event]) {}
+    fn prefetch(&self, _inputs: &[Record]) {}
 
     /// What `input` causes. The same state, input and verdicts always give the same events.
-    fn decide(&self, input: &Record, verdicts: &[Derived]) -> Result<Vec<Derived>, Impossible>;
+    fn decide(&self, input: &Record, verdicts: &[Ruling]) -> Result<Vec<Ruling>, Impossible>;
 
     /// Folds `input` and the events recorded for it, which may have been decided by another build.
-    fn evolve(&mut self, input: &Record, recorded: &[Derived]) -> Result<(), Impossible>;
+    fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible>;
 
     /// Answers a state read. The error says what does not exist.
     fn answer(&self, query: &Self::Query) -> Result<Value, String>;
 
     /// Decides, and folds the decision.
-    fn take(&mut self, input: &Record, verdicts: &[Derived]) -> Result<Vec<Derived>, Impossible> {
+    fn take(&mut self, input: &Record, verdicts: &[Ruling]) -> Result<Vec<Ruling>, Impossible> {
         let events = self.decide(input, verdicts)?;
         self.evolve(input, &events)?;
         Ok(events)
@@ -49,15 +53,15 @@ impl Decider for Progression {
 
     type Query = tollgate_progression::view::Query;
 
-    fn prefetch(&self, events: &[&Event]) {
-        self.prefetch(events);
+    fn prefetch(&self, inputs: &[Record]) {
+        self.prefetch(inputs);
     }
 
-    fn decide(&self, input: &Record, _: &[Derived]) -> Result<Vec<Derived>, Impossible> {
+    fn decide(&self, input: &Record, _: &[Ruling]) -> Result<Vec<Ruling>, Impossible> {
         self.decide(input)
     }
 
-    fn evolve(&mut self, input: &Record, recorded: &[Derived]) -> Result<(), Impossible> {
+    fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
         self.evolve(input, recorded)
     }
 
@@ -72,15 +76,15 @@ impl Decider for Economy {
 
     type Query = tollgate_payout::view::Query;
 
-    fn prefetch(&self, events: &[&Event]) {
-        self.prefetch(events);
+    fn prefetch(&self, inputs: &[Record]) {
+        self.prefetch(inputs);
     }
 
-    fn decide(&self, input: &Record, verdicts: &[Derived]) -> Result<Vec<Derived>, Impossible> {
+    fn decide(&self, input: &Record, verdicts: &[Ruling]) -> Result<Vec<Ruling>, Impossible> {
         self.decide(input, verdicts)
     }
 
-    fn evolve(&mut self, input: &Record, recorded: &[Derived]) -> Result<(), Impossible> {
+    fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
         self.evolve(input, recorded)
     }
 
@@ -91,6 +95,7 @@ impl Decider for Economy {
 
 impl Decider for Towns {
     const SERVICE: Service = Service::Town;
+    const DOZE: Option<Duration> = Some(Duration::from_millis(25));
 
     type Query = tollgate_town::view::Query;
 
@@ -98,11 +103,11 @@ impl Decider for Towns {
         Self::reads(type_name)
     }
 
-    fn decide(&self, input: &Record, _: &[Derived]) -> Result<Vec<Derived>, Impossible> {
+    fn decide(&self, input: &Record, _: &[Ruling]) -> Result<Vec<Ruling>, Impossible> {
         self.decide(input)
     }
 
-    fn evolve(&mut self, input: &Record, recorded: &[Derived]) -> Result<(), Impossible> {
+    fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
         self.evolve(input, recorded)
     }
 

@@ -26,12 +26,18 @@ impl Vocabulary {
         &self.payout.payout.currency
     }
 
+    /// Of its professions, currencies and skills.
+    pub fn ids(&self) -> impl Iterator<Item = &Id> {
+        let (rules, skills) = (&self.payout, &self.progression.preset.skills);
+        rules.professions.keys().chain(rules.currencies.keys()).chain(skills.keys())
+    }
+
     /// The book's own spelling of an id, where a spreadsheet may have changed its case.
     pub fn spelling_of<'a>(&'a self, text: &'a str) -> &'a str {
-        let (rules, skills) = (&self.payout, &self.progression.preset.skills);
-        let ids = || rules.professions.keys().chain(rules.currencies.keys()).chain(skills.keys());
-        let found =
-            ids().find(|id| id.as_str() == text).or_else(|| ids().find(|id| id.eq_ignore_ascii_case(text)));
+        let found = self
+            .ids()
+            .find(|id| id.as_str() == text)
+            .or_else(|| self.ids().find(|id| id.eq_ignore_ascii_case(text)));
         found.map_or(text, Id::as_str)
     }
 

@@ -3,8 +3,8 @@ use serde_json::{Value, json};
 use tollgate_events::{
     Id,
     answer::Verdict,
-    decision::Impossible,
-    derived::Derived,
+    decision::{Impossible, Service},
+    derived::{Derived, Ruling},
     input::{Event, Record},
     prefetch,
 };
@@ -43,7 +43,11 @@ pub enum Output {
 impl Pipeline {
     /// Takes one event, and adds all that follows from it to `outputs`.
     pub fn submit(&mut self, event: Event, outputs: &mut Vec<Output>) -> Result<Verdict, Impossible> {
-        Ok(self.submit_all([event], outputs)?.swap_remove(0))
+        let mut batch = self.admission.begin(None);
+        let verdict = self.admission.admit(&mut batch, &Candidate::new(event), None);
+        self.services.put_out(batch.records(), outputs)?;
+        self.admission.absorb(batch);
+        Ok(verdict)
     }
 
     /// As [`Self::submit`] for each, and quicker.
@@ -52,19 +56,14 @@ impl Pipeline {
         events: impl IntoIterator<Item = Event>,
         outputs: &mut Vec<Output>,
     ) -> Result<Vec<Verdict>, Impossible> {
-        let mut batch = self.admission.begin(None);
-        let admit = |event| self.admission.admit(&mut batch, &Candidate::new(event), None);
-        let verdicts = events.into_iter().map(admit).collect();
+        let (mut batch, candidates) =
+            (self.admission.begin(None), Vec::from_iter(events.into_iter().map(Candidate::new)));
+        let admit = |candidate| self.admission.admit(&mut batch, candidate, None);
+        let verdicts = self.admission.prefetching(&candidates).map(admit).collect();
         for group in batch.records().chunks(prefetch::GROUP) {
-            let events = Vec::from_iter(group.iter().map(|record| &record.event));
-            self.services.progression.prefetch(&events);
-            self.services.economy.prefetch(&events);
-            for record in group {
-                if record.event.is_from_the_clock() {
-                    outputs.push(Output::Strike(record.event.clone()));
-                }
-                outputs.extend(self.services.take(record)?.into_iter().flatten().map(Output::Derived));
-            }
+            self.services.progression.prefetch(group);
+            self.services.economy.prefetch(group);
+            self.services.put_out(group, outputs)?;
         }
         self.admission.absorb(batch);
         Ok(verdicts)
@@ -72,11 +71,30 @@ impl Pipeline {
 }
 
 impl Services {
-    /// What each service makes of an input, in the order of [`tollgate_events::decision::Service::ALL`].
-    pub fn take(&mut self, input: &Record) -> Result<[Vec<Derived>; 3], Impossible> {
+    /// What each service makes of an input, in the order of [`Service::ALL`].
+    pub fn rule_on(&mut self, input: &Record) -> Result<[Vec<Ruling>; 3], Impossible> {
         let progression = self.progression.take(input, &[])?;
         let payout = self.economy.take(input, &progression)?;
         Ok([progression, payout, self.towns.take(input, &[])?])
+    }
+
+    /// As [`Self::rule_on`], with the events whole.
+    pub fn take<'a>(
+        &mut self,
+        input: &'a Record,
+    ) -> Result<impl Iterator<Item = Derived> + use<'a>, Impossible> {
+        let rulings = Service::ALL.iter().zip(self.rule_on(input)?);
+        Ok(rulings.flat_map(|(service, rulings)| service.derive(&input.event, rulings)))
+    }
+
+    fn put_out(&mut self, inputs: &[Record], outputs: &mut Vec<Output>) -> Result<(), Impossible> {
+        for input in inputs {
+            if input.event.is_from_the_clock() {
+                outputs.push(Output::Strike(input.event.clone()));
+            }
+            self.take(input)?.for_each(|event| outputs.push(Output::Derived(event)));
+        }
+        Ok(())
     }
 
     /// The state of every player, and then of every town.

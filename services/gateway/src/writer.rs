@@ -163,7 +163,9 @@ impl Writer {
         self.admission.strike_wall_clocks(&mut batch, MOST_STRIKES);
         let (mut body, mut verdicts, mut written) = (Vec::new(), Vec::new(), 0);
         let mut unsettled = jobs.iter().flat_map(|job| {
-            job.candidates[job.verdicts.len()..].iter().map(move |candidate| (candidate, job))
+            self.admission
+                .prefetching(&job.candidates[job.verdicts.len()..])
+                .map(move |candidate| (candidate, job))
         });
         loop {
             batch.records()[written..].iter().for_each(|record| record.write(&mut body));
@@ -209,14 +211,9 @@ impl Writer {
 
 /// The latest name of each world's player, or `None` for one that is erased.
 fn names_in(records: &[Record]) -> Map<(&Id, &Id), Option<&str>> {
-    let named = records.iter().filter_map(|Record { event, .. }| {
-        let name = match &event.body {
-            Input::PlayerJoined(joined) => joined.name.as_ref()?,
-            Input::PlayerImported(import) => import.name.as_ref()?,
-            Input::PlayerErased(erasure) => return Some(((&event.world, &erasure.player), None)),
-            _ => return None,
-        };
-        Some(((&event.world, event.player.as_ref()?), Some(name.as_str())))
+    let named = records.iter().filter_map(|Record { event, .. }| match &event.body {
+        Input::PlayerErased(erasure) => Some(((&event.world, &erasure.player), None)),
+        body => Some(((&event.world, event.player.as_ref()?), Some(body.name()?.as_str()))),
     });
     named.collect()
 }

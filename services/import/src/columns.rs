@@ -37,6 +37,8 @@ pub(crate) struct Columns {
 impl Columns {
     pub(crate) fn of(table: &Table, options: &Options, ignored: &Ignored) -> Result<Self, String> {
         ignored.check_against(table.columns.iter())?;
+        let headed = || table.columns.iter().filter_map(|name| column(name, options));
+        ignored.check_keys(options, |field, key| headed().any(|there| there == (field, Some(key.into()))))?;
         let mut columns = Vec::new();
         for name in &table.columns {
             let known = column(name, options);

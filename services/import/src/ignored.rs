@@ -35,6 +35,23 @@ impl Ignored {
             || self.foreign.iter().any(|foreign| foreign.eq_ignore_ascii_case(name))
     }
 
+    /// As [`Self::check_against`], for what stands after a dot.
+    pub(crate) fn check_keys(
+        &self,
+        options: &Options,
+        is_in_file: impl Fn(&str, &str) -> bool,
+    ) -> Result<(), String> {
+        let mut keys = self.fields.iter().filter_map(|(field, key)| Some((*field, key.as_deref()?)));
+        let is_in_book = |key| options.vocabulary.ids().any(|id| id.as_str() == key);
+        keys.find(|(field, key)| !is_in_book(*key) && !is_in_file(field, key)).map_or(
+            Ok(()),
+            |(field, key)| {
+                let hint = suggest(key, options.vocabulary.ids().map(|id| id.as_str()));
+                Err(format!("--ignore {} matches nothing here{hint}", quote(&format!("{field}.{key}"))))
+            },
+        )
+    }
+
     /// An import happens once, so a typo must not carry over what was to be left behind.
     pub(crate) fn check_against<'a>(
         &self,

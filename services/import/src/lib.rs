@@ -7,7 +7,7 @@ mod ignored;
 use std::{collections::BTreeMap, io};
 
 use serde::Serialize;
-use serde_json::{Map as Object, Value, json};
+use serde_json::{Map as Object, Value};
 use tollgate_engine::import::Vocabulary;
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
@@ -20,12 +20,16 @@ use tollgate_files::{Decimal, Document, Text};
 
 use crate::{columns::Columns, ignored::Ignored};
 
+/// JSON has no header, so these stand in for one.
+const OBJECTS_LOOKED_AT: usize = 10_000;
+
 pub struct Options {
     pub world: Id,
     pub at: Timestamp,
     pub vocabulary: Vocabulary,
     pub decimal: Option<Decimal>,
-    /// Columns or fields to pass over. One without a dot stands for all under it too.
+    /// Columns or fields to pass over. One without a dot stands for all under it too, though
+    /// `balance` is only the book's own currency, and `balances` the others.
     pub ignored: Vec<String>,
 }
 
@@ -65,13 +69,20 @@ impl Players {
         let records: Records = match Document::recognise(text, &columns::USUAL)? {
             Document::Unreadable { line, why } => return Ok(Err(format!("line {line}: {why}"))),
             Document::Json(text) => {
-                let mut objects = objects(text).peekable();
-                if let Some(Ok((line, Ok(first)))) = objects.peek()
-                    && let Err(why) = ignored.check_against(first.keys())
+                let mut objects = objects(text);
+                let first = Vec::from_iter(objects.by_ref().take(OBJECTS_LOOKED_AT));
+                let sound = || first.iter().flatten().filter_map(|(_, object)| object.as_ref().ok());
+                let has = |field: &str, key: &str| {
+                    sound().any(|object| object.get(field).and_then(|keys| keys.get(key)).is_some())
+                };
+                if sound().next().is_some()
+                    && let Err(why) = ignored
+                        .check_against(sound().flat_map(Object::keys))
+                        .and(ignored.check_keys(&options, has))
                 {
-                    return Ok(Err(format!("line {line}: {why}")));
+                    return Ok(Err(why));
                 }
-                Box::new(objects)
+                Box::new(first.into_iter().chain(objects))
             }
             Document::Table(table) => match Columns::of(&table, &options, &ignored) {
                 Ok(columns) => Box::new(table.map(move |row| {
@@ -93,7 +104,8 @@ impl Players {
         let Options { world, at, vocabulary, .. } = &self.options;
         let player = fields::take_player(&mut object)?;
         let rounded = fields::tidy(&mut object, &self.ignored)?;
-        let import: Import = diagnose::parse(&to_json(&object))?;
+        let data = to_json(&object);
+        let import: Import = diagnose::parse(&data)?;
         vocabulary.check(&import)?;
         let first = *self.seen.entry(player.clone()).or_insert(line);
         if first != line {
@@ -106,9 +118,12 @@ impl Players {
             *self.totals.balances.entry(currency.clone()).or_default() += balance.amount();
         }
         // The same on every run. A player's id may be as long as an event's can be.
-        let id = format!("import-{}", &blake3::hash(player.as_bytes()).to_hex()[..32]);
-        let event = json!({ "id": id, "world": world, "type": "player.imported", "at": at, "player": player, "data": object });
-        Ok(event.to_string())
+        let (hash, world, player) =
+            (blake3::hash(player.as_bytes()).to_hex(), to_json(world), to_json(&player));
+        let id = &hash[..32];
+        Ok(format!(
+            r#"{{"id":"import-{id}","world":{world},"type":"player.imported","at":"{at}","player":{player},"data":{data}}}"#
+        ))
     }
 }
 

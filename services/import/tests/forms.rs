@@ -106,6 +106,11 @@ fn what_is_ignored_may_be_spelt_as_a_heading_and_must_match_something() {
     for text in [line, CLEAN] {
         let why = read(text, None, &["Balanse"]).unwrap_err();
         assert!(why.contains("`Balanse` matches nothing here; did you mean `balance`?"), "{why}");
+        let why = read(text, None, &["xp.minr"]).unwrap_err();
+        assert!(why.contains("`xp.minr` matches nothing here; did you mean `miner`?"), "{why}");
+    }
+    for text in ["player,xp.gone\na,\nb,1", "{\"player\":\"a\"}\n{\"player\":\"b\",\"xp\":{\"gone\":1}}"] {
+        assert_eq!(read(text, None, &["xp.gone"]).unwrap().1.bad, 0, "a profession of an earlier season");
     }
 }
 

@@ -3,34 +3,37 @@
 use tollgate_events::{
     Amount, Id, Timestamp,
     decision::Impossible,
-    derived::{Derived, Effect, JobsImported, Outcome, Payslip, Purchase, Receipt},
+    derived::{Effect, JobsImported, Outcome, Payslip, Purchase, Receipt, Ruling},
     diagnose::quote,
     input::{Action, Event, Input},
     ledger::{AccountKind, Move},
-    or_new,
+    place_or_new,
 };
 
 use crate::state::{Company, Player, Spot, Timer, World};
 
-pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Derived]) -> Result<(), Impossible> {
-    fold_input(world, event);
-    for derived in recorded {
-        derived.moves().try_for_each(|entry| world.ledger.post(entry))?;
-        fold_ground(world, event, derived);
-        match (&derived.body, &derived.player) {
-            (Outcome::RushBegan(rush), _) => {
-                world.rushes.add(rush.profession.clone(), derived.at, rush.until)
-            }
+pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Ruling]) -> Result<(), Impossible> {
+    let sender = fold_input(world, event);
+    for ruling in recorded {
+        ruling.moves().try_for_each(|entry| world.ledger.post(entry))?;
+        fold_ground(world, event, ruling);
+        match (&ruling.body, &ruling.player) {
+            (Outcome::RushBegan(rush), _) => world.rushes.add(rush.profession.clone(), ruling.at, rush.until),
             (Outcome::RequestRefused(_), _) => {}
-            (_, Some(player)) => fold_outcome(world, event, player, derived)?,
+            (_, Some(id)) => {
+                let number = sender
+                    .filter(|_| ruling.player == event.player)
+                    .or_else(|| world.players.get_index_of(id));
+                fold_outcome(world, event, (number.ok_or_else(|| Impossible::never_seen(id))?, id), ruling)?
+            }
             (body, None) => return Err(Impossible(format!("a {} has no player", body.type_name()))),
         }
     }
     Ok(())
 }
 
-/// What an input changes whatever the rules made of it.
-fn fold_input(world: &mut World, event: &Event) {
+/// What an input changes whatever the rules made of it. It gives its player's place among the world's.
+fn fold_input(world: &mut World, event: &Event) -> Option<usize> {
     world.latest_at = world.latest_at.max(event.at);
     if event.body.is_strike() {
         world.clock = event.at;
@@ -38,32 +41,33 @@ fn fold_input(world: &mut World, event: &Event) {
     if let Input::DayBegan(strike) = &event.body {
         world.day = strike.day.0;
     }
-    let Some(id) = &event.player else { return };
-    let player = or_new(&mut world.players, id);
+    let number = place_or_new(&mut world.players, event.player.as_ref()?);
+    let player = &mut world.players[number];
     let now = player.applies_at(event.at);
     player.time = Some(now);
     match &event.body {
         Input::ActionPerformed(action) => {
             let block = world.land.visit(Spot::of_action(action));
-            player.activity_mut().note_action(block, world.rules.payout.afk.after_s, now);
+            player.activity.note_action(block, world.rules.payout.afk.after_s, now);
         }
-        Input::PlayerActive(_) => player.activity_mut().end_run(),
+        Input::PlayerActive(_) => player.activity.end_run(),
         Input::PlayerJoined(joined) => {
             (player.server, player.sim) = (event.server.clone(), joined.sim.unwrap_or(player.sim))
         }
         _ => {}
     }
+    Some(number)
 }
 
 /// A chunk keeps the zone that was drawn for it. One that the game names is for that action alone.
-fn fold_ground(world: &mut World, event: &Event, derived: &Derived) {
+fn fold_ground(world: &mut World, event: &Event, ruling: &Ruling) {
     let land = &mut world.land;
-    let zone_of_action = match &derived.body {
+    let zone_of_action = match &ruling.body {
         Outcome::PayoutIssued(receipt) => Some(receipt.evidence.zone),
         Outcome::PayoutSkipped(skip) => Some(skip.zone),
         _ => None,
     };
-    match (&event.body, &derived.body, zone_of_action) {
+    match (&event.body, &ruling.body, zone_of_action) {
         (Input::ActionPerformed(action), _, Some(zone)) if action.zone.is_none() => {
             let chunk = land.visit(Spot::of_action(action)).chunk();
             land.zones.insert(chunk, zone);
@@ -78,14 +82,19 @@ fn fold_ground(world: &mut World, event: &Event, derived: &Derived) {
     }
 }
 
-fn fold_outcome(world: &mut World, event: &Event, id: &Id, derived: &Derived) -> Result<(), Impossible> {
-    let (number, _, player) = world.players.get_full_mut(id).ok_or_else(|| Impossible::never_seen(id))?;
-    match &derived.body {
+fn fold_outcome(
+    world: &mut World,
+    event: &Event,
+    (number, id): (usize, &Id),
+    ruling: &Ruling,
+) -> Result<(), Impossible> {
+    let player = &mut world.players[number];
+    match &ruling.body {
         Outcome::PayoutIssued(receipt) => {
             let Input::ActionPerformed(action) = &event.body else {
                 return Err(Impossible(format!("event {} was paid but is no action", quote(&event.id))));
             };
-            fold_payout(world, number, action, receipt, derived.at);
+            fold_payout(world, number, action, receipt, ruling.at);
             if let Some(company) = &receipt.company {
                 owe(world, company, id, &receipt.currency, receipt.net)?;
             }
@@ -99,6 +108,7 @@ fn fold_outcome(world: &mut World, event: &Event, id: &Id, derived: &Derived) ->
         }
         Outcome::SlotFilled(slot) => {
             player.job_mut(&slot.profession);
+            player.slots.reserve_exact(1);
             player.slots.push(slot.profession.clone());
         }
         Outcome::SlotEmptied(slot) => player.slots.retain(|profession| *profession != slot.profession),
@@ -118,13 +128,14 @@ fn fold_outcome(world: &mut World, event: &Event, id: &Id, derived: &Derived) ->
         Outcome::ShiftChanged(shift) => player.clocked_in = shift.clocked_in,
         Outcome::ZoneEntered(entered) => player.zone = entered.zone,
         Outcome::ZonesRevealed(_) => {
-            let left = player.reveal_tokens.checked_sub(1);
-            player.reveal_tokens =
+            let left = player.holdings.reveal_tokens.checked_sub(1);
+            player.holdings.reveal_tokens =
                 left.ok_or_else(|| Impossible(format!("{} had no reveal token", quote(id))))?;
         }
         Outcome::AbilityUsed(used) => {
             if let Some(ready_at) = used.ready_at {
-                *player.cooldowns.or_default(&(used.profession.clone(), used.ability.clone())) = ready_at;
+                *player.holdings.cooldowns.or_default(&(used.profession.clone(), used.ability.clone())) =
+                    ready_at;
             }
         }
         Outcome::FreezeChanged(freeze) => player.frozen = freeze.frozen,
@@ -152,9 +163,9 @@ fn fold_payout(world: &mut World, number: usize, action: &Action, receipt: &Rece
     world.land.note_paid(block, number as u32, &settings.pattern, now);
 
     let player = &mut world.players[number];
-    player.activity_mut().note_paid(action, block.chunk(), receipt.evidence.variety, settings, now);
+    player.activity.note_paid(action, block.chunk(), receipt.evidence.variety, settings, now);
     if world.rules.actions.get(&action.action).is_some_and(|entry| entry.once_per_chunk) {
-        player.activity_mut().note_explored(&action.action, block.chunk());
+        player.activity.note_explored(&action.action, block.chunk());
     }
     player.earned.add(world.day, receipt.gross);
 
@@ -165,7 +176,7 @@ fn fold_payout(world: &mut World, number: usize, action: &Action, receipt: &Rece
 }
 
 fn fold_import(player: &mut Player, JobsImported { bought, slotted, jobs }: &JobsImported) {
-    player.bought_slots.extend_from_slice(bought);
+    bought.iter().for_each(|item| player.holdings.bought_slots.push(item.clone()));
     // A whole population may be imported, so spare room adds up.
     player.slots.reserve_exact(slotted.len());
     player.slots.extend_from_slice(slotted);
@@ -179,11 +190,11 @@ fn fold_import(player: &mut Player, JobsImported { bought, slotted, jobs }: &Job
 
 fn fold_purchase(player: &mut Player, purchase: &Purchase) {
     if let Some(until) = purchase.until {
-        *player.timers.or_default(&purchase.effect) = Timer { until, level: purchase.level };
+        *player.holdings.timers.or_default(&purchase.effect) = Timer { until, level: purchase.level };
     }
     match purchase.effect {
-        Effect::Slot => player.bought_slots.push(purchase.item.clone()),
-        Effect::RevealToken => player.reveal_tokens += 1,
+        Effect::Slot => player.holdings.bought_slots.push(purchase.item.clone()),
+        Effect::RevealToken => player.holdings.reveal_tokens += 1,
         Effect::Booster | Effect::CooldownPass | Effect::TraitBoost | Effect::Exchange | Effect::Hook => {}
     }
 }

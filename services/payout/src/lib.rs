@@ -15,9 +15,9 @@ use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Id, Map,
     decision::Impossible,
-    derived::Derived,
+    derived::Ruling,
     diagnose::quote,
-    input::{Event, Input, Record},
+    input::{Input, Record},
 };
 
 use crate::state::World;
@@ -30,7 +30,7 @@ pub struct Economy {
 
 impl Economy {
     /// `verdicts` are progression's events for the same input.
-    pub fn decide(&self, input: &Record, verdicts: &[Derived]) -> Result<Vec<Derived>, Impossible> {
+    pub fn decide(&self, input: &Record, verdicts: &[Ruling]) -> Result<Vec<Ruling>, Impossible> {
         let event = &input.event;
         if matches!(event.body, Input::WorldCreated(_)) {
             return Ok(Vec::new());
@@ -43,11 +43,11 @@ impl Economy {
     }
 
     /// Makes it quicker to take these next.
-    pub fn prefetch(&self, events: &[&Event]) {
-        state::prefetch::for_actions(&self.worlds, events);
+    pub fn prefetch(&self, inputs: &[Record]) {
+        state::prefetch::for_actions(&self.worlds, inputs);
     }
 
-    pub fn evolve(&mut self, input: &Record, recorded: &[Derived]) -> Result<(), Impossible> {
+    pub fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
         let event = &input.event;
         if let Input::WorldCreated(created) = &event.body {
             return match self.worlds.insert(event.world.clone(), World::new(input, created)?) {

@@ -3,27 +3,27 @@
 use tollgate_events::{
     Timestamp,
     decision::Impossible,
-    derived::{Derived, Outcome, ProfileChange},
+    derived::{Outcome, ProfileChange, Ruling},
     input::{Event, Input, Profile},
     or_new,
 };
 
 use crate::state::{Import, Player, World};
 
-pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Derived]) -> Result<(), Impossible> {
+pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Ruling]) -> Result<(), Impossible> {
     if let Some(id) = &event.player {
         let player = or_new(&mut world.players, id);
         fold_input(player, event, world.night_ended_at);
-        recorded.iter().for_each(|derived| fold_outcome(player, event, derived));
+        recorded.iter().for_each(|ruling| fold_outcome(player, event, ruling));
         return Ok(());
     }
     fold_strike(world, event);
-    for derived in recorded {
-        let id = derived
+    for ruling in recorded {
+        let id = ruling
             .player
             .as_ref()
-            .ok_or_else(|| Impossible(format!("event {} has no player", derived.id)))?;
-        fold_outcome(world.players.get_mut(id).ok_or_else(|| Impossible::never_seen(id))?, event, derived);
+            .ok_or_else(|| Impossible(format!("a {} has no player", ruling.body.type_name())))?;
+        fold_outcome(world.players.get_mut(id).ok_or_else(|| Impossible::never_seen(id))?, event, ruling);
     }
     Ok(())
 }
@@ -38,7 +38,7 @@ fn fold_strike(world: &mut World, event: &Event) {
             world.night_ended_at = Some(event.at);
             for player in world.players.values_mut() {
                 player.bedtime = None;
-                player.buffs.clear();
+                player.extras.if_written().into_iter().for_each(|extras| extras.buffs.clear());
             }
         }
         _ => {}
@@ -64,36 +64,38 @@ fn fold_input(player: &mut Player, event: &Event, night_ended_at: Option<Timesta
     }
 }
 
-fn fold_outcome(player: &mut Player, event: &Event, Derived { body, at, .. }: &Derived) {
+fn fold_outcome(player: &mut Player, event: &Event, Ruling { body, at, .. }: &Ruling) {
     player.gauges = player.gauges.with(body.gauges());
     for gained in body.skill_xp() {
-        player.skill_mut(&gained.skill).xp += gained.amount;
+        player.skills.or_default(&gained.skill).xp += gained.amount;
     }
     for reached in body.skill_levels() {
-        player.skill_mut(&reached.skill).level = reached.level;
+        player.skills.or_default(&reached.skill).level = reached.level;
     }
     match (body, &event.body) {
         (Outcome::MealEaten(meal), _) => {
             if let Some(buff) = &meal.buff {
-                player.buffs.retain(|(_, held)| held.kind != buff.kind);
-                player.buffs.push((meal.item.clone(), buff.clone()));
+                player.extras.buffs.retain(|(_, held)| held.kind != buff.kind);
+                player.extras.buffs.push((meal.item.clone(), buff.clone()));
             }
         }
-        (Outcome::PerkGained(gained), _) => player.perks.push(gained.perk.clone()),
+        (Outcome::PerkGained(gained), _) => player.extras.perks.push(gained.perk.clone()),
         (Outcome::AchievementEarned(earned), _) => {
-            player.achievements.push(earned.achievement.clone());
-            player.extra_sleep_points += u64::from(earned.sleep_points.0);
-            player.extra_damage += u64::from(earned.damage.0);
+            player.extras.achievements.push(earned.achievement.clone());
+            player.extras.sleep_points += u64::from(earned.sleep_points.0);
+            player.extras.damage += u64::from(earned.damage.0);
         }
-        (Outcome::RunMade(run), _) if run.gauges.run_steps.is_some() => player.ran_at = *at,
+        (Outcome::RunMade(run), _) if run.gauges.run_steps.is_some() => player.extras.ran_at = *at,
         (Outcome::DodgeArmed(dodge), _) => {
-            match player.dodges_ready_at.get_mut((dodge.slot as usize).wrapping_sub(1)) {
+            match player.extras.dodges_ready_at.get_mut((dodge.slot as usize).wrapping_sub(1)) {
                 Some(ready_at) => *ready_at = dodge.ready_at,
-                None => player.dodges_ready_at.push(dodge.ready_at),
+                None => player.extras.dodges_ready_at.push(dodge.ready_at),
             }
-            player.dodges_armed = dodge.armed;
+            player.extras.dodges_armed = dodge.armed;
         }
-        (Outcome::AttackDodged(_), _) => player.dodges_armed = player.dodges_armed.saturating_sub(1),
+        (Outcome::AttackDodged(_), _) => {
+            player.extras.dodges_armed = player.extras.dodges_armed.saturating_sub(1)
+        }
         (Outcome::ProfileUpdated(updated), Input::ProfileImported(profile)) => {
             fold_profile(player, updated.change, profile, event.at);
         }
@@ -105,12 +107,13 @@ fn fold_profile(player: &mut Player, change: ProfileChange, profile: &Profile, a
     match change {
         ProfileChange::Superseded => return,
         ProfileChange::Replaced => {
-            player.import = Some(Box::new(Import { profile: profile.clone(), at, refresh_failed: false }));
+            player.extras.import =
+                Some(Box::new(Import { profile: profile.clone(), at, refresh_failed: false }));
         }
         ProfileChange::RefreshFailed => {
-            player.import.iter_mut().for_each(|import| import.refresh_failed = true)
+            player.extras.import.iter_mut().for_each(|import| import.refresh_failed = true)
         }
-        ProfileChange::Cleared => player.import = None,
+        ProfileChange::Cleared => player.extras.import = None,
     }
-    player.profile_requested_at = Some(profile.requested_at.unwrap_or(at));
+    player.extras.profile_requested_at = Some(profile.requested_at.unwrap_or(at));
 }

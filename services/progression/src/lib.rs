@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Id, Map,
     decision::Impossible,
-    derived::Derived,
-    input::{Event, Input, Record},
+    derived::Ruling,
+    input::{Input, Record},
     prefetch::{self, fetch},
 };
 
@@ -30,7 +30,7 @@ pub struct Progression {
 }
 
 impl Progression {
-    pub fn decide(&self, input: &Record) -> Result<Vec<Derived>, Impossible> {
+    pub fn decide(&self, input: &Record) -> Result<Vec<Ruling>, Impossible> {
         let event = &input.event;
         match (&event.body, self.worlds.get(&event.world)) {
             (Input::WorldCreated(_), _) => Ok(Vec::new()),
@@ -41,17 +41,17 @@ impl Progression {
     }
 
     /// Makes it quicker to take these next.
-    pub fn prefetch(&self, events: &[&Event]) {
-        let asked = events
-            .iter()
-            .filter_map(|event| Some((&self.worlds.get(&event.world)?.players, event.player.as_ref()?)));
+    pub fn prefetch(&self, inputs: &[Record]) {
+        let asked = inputs.iter().filter_map(|Record { event, .. }| {
+            Some((&self.worlds.get(&event.world)?.players, event.player.as_ref()?))
+        });
         for (id, player) in prefetch::entries(asked) {
             fetch(id.as_str());
-            fetch(player.skills.as_slice());
+            player.skills.prefetch();
         }
     }
 
-    pub fn evolve(&mut self, input: &Record, recorded: &[Derived]) -> Result<(), Impossible> {
+    pub fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
         let event = &input.event;
         if let Input::WorldCreated(created) = &event.body {
             let world = World::new(input.rules()?, created.clock.unwrap_or_default(), event.at);

@@ -17,12 +17,12 @@ pub(crate) struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     pub(crate) fn xp(self, skill: &Id) -> Amount {
-        self.player.skill(skill).map_or(Amount::ZERO, |skill| skill.xp)
+        self.player.skills.get(skill).map_or(Amount::ZERO, |skill| skill.xp)
     }
 
     /// The applied level.
     pub(crate) fn level(self, skill: &Id) -> u32 {
-        self.player.skill(skill).map_or(0, |skill| skill.level).max(self.preset.levels.first.0)
+        self.player.skills.get(skill).map_or(0, |skill| skill.level).max(self.preset.levels.first.0)
     }
 
     /// The levels that `more` XP would have earned and that are not applied yet.
@@ -32,7 +32,7 @@ impl<'a> Sheet<'a> {
 
     /// Those that the preset still has.
     pub(crate) fn perks(self) -> impl Iterator<Item = (&'a Id, &'a Perk)> {
-        self.player.perks.iter().filter_map(|id| self.preset.perks.get_key_value(id))
+        self.player.extras.perks.iter().filter_map(|id| self.preset.perks.get_key_value(id))
     }
 
     /// The perk that the player holds in place of this one.
@@ -70,7 +70,7 @@ impl<'a> Sheet<'a> {
     }
 
     pub(crate) fn max_sleep_points(self) -> Option<u64> {
-        Some(u64::from(self.preset.sleep_points.as_ref()?.max.0) + self.player.extra_sleep_points)
+        Some(u64::from(self.preset.sleep_points.as_ref()?.max.0) + self.player.extras.sleep_points)
     }
 
     pub(crate) fn sleep_points(self) -> Option<u64> {
@@ -91,7 +91,7 @@ impl<'a> Sheet<'a> {
 
     pub(crate) fn run_steps(self, now: Timestamp) -> Option<u64> {
         let run = self.preset.run.as_ref()?;
-        let rested_s = now.seconds_since(self.player.ran_at).floor().max(0) as u64;
+        let rested_s = now.seconds_since(self.player.extras.ran_at).floor().max(0) as u64;
         let regained = rested_s.saturating_mul(run.regained_per_min.0.into()) / 60;
         let max = run.steps.0.into();
         Some(self.player.gauges.run_steps.map_or(max, |left| (left + regained).min(max)))
@@ -105,6 +105,6 @@ impl<'a> Sheet<'a> {
     /// What levels and achievements add to a style's damage.
     pub(crate) fn damage_bonus(self, style: &Id) -> Option<u64> {
         let combat = self.preset.combat.as_ref()?;
-        Some(u64::from(self.level(style) / combat.levels_per_damage.0) + self.player.extra_damage)
+        Some(u64::from(self.level(style) / combat.levels_per_damage.0) + self.player.extras.damage)
     }
 }

@@ -1,10 +1,8 @@
 //! What the rules remember of a world. Only `evolve` changes it.
 
-use std::sync::LazyLock;
-
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
-    Amount, Id, Map, Timestamp,
+    Amount, Blank, Few, Id, Map, Seldom, Timestamp, blank,
     decision::{InForce, as_json},
     derived::{Buff, Gauges},
     input::{ClockKind, Profile},
@@ -33,17 +31,21 @@ pub(crate) struct Player {
     /// The server that they joined last.
     pub server: Option<Id>,
     pub bedtime: Option<Timestamp>,
-    /// A list, since a player has few and there may be a million players.
-    pub skills: Vec<Skill>,
+    pub skills: Few<Id, Skill>,
     /// One that no event has set is still where a new player's is.
     #[serde(with = "as_json")]
     pub gauges: Gauges,
+    pub extras: Seldom<Extras>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Extras {
     pub perks: Vec<Id>,
     /// With the item that gave each.
     pub buffs: Vec<(Id, Buff)>,
     pub achievements: Vec<Id>,
-    pub extra_sleep_points: u64,
-    pub extra_damage: u64,
+    pub sleep_points: u64,
+    pub damage: u64,
     /// When `gauges.run_steps` was set.
     pub ran_at: Timestamp,
     /// When each dodge slot that has been used is ready.
@@ -54,9 +56,8 @@ pub(crate) struct Player {
     pub profile_requested_at: Option<Timestamp>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Skill {
-    pub id: Id,
     pub xp: Amount,
     /// The highest level applied, which no later book takes away.
     pub level: u32,
@@ -70,7 +71,8 @@ pub(crate) struct Import {
     pub refresh_failed: bool,
 }
 
-static NEWCOMER: LazyLock<Player> = LazyLock::new(Player::default);
+blank!(Player);
+blank!(Extras);
 
 impl World {
     pub(crate) fn new(rules: InForce<Rules>, clock_kind: ClockKind, created_at: Timestamp) -> Self {
@@ -85,7 +87,7 @@ impl World {
     }
 
     pub(crate) fn player(&self, id: &Id) -> &Player {
-        self.players.get(id).unwrap_or(&NEWCOMER)
+        self.players.get(id).unwrap_or_else(|| Player::blank())
     }
 
     /// A game server that crashed says nothing, and its players must not be fined for that.
@@ -100,18 +102,5 @@ impl Player {
     /// When an event stamped `at` is applied: a player's time never runs backwards.
     pub(crate) fn applies_at(&self, at: Timestamp) -> Timestamp {
         self.time.map_or(at, |time| time.max(at))
-    }
-
-    pub(crate) fn skill(&self, id: &Id) -> Option<&Skill> {
-        self.skills.iter().find(|skill| skill.id == *id)
-    }
-
-    pub(crate) fn skill_mut(&mut self, id: &Id) -> &mut Skill {
-        let index = self.skills.iter().position(|skill| skill.id == *id).unwrap_or_else(|| {
-            self.skills.reserve_exact(1);
-            self.skills.push(Skill { id: id.clone(), xp: Amount::ZERO, level: 0 });
-            self.skills.len() - 1
-        });
-        &mut self.skills[index]
     }
 }

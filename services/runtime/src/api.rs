@@ -11,7 +11,7 @@ use crate::{
     broker::{TIMEOUT, is_from_a_reload},
 };
 
-const MOST_MESSAGE_BYTES: usize = 1024 * 1024;
+pub(crate) const MOST_MESSAGE_BYTES: usize = 1024 * 1024;
 /// For a frame's header, and the headers of NATS on the way in and out.
 const HEADROOM_BYTES: usize = 4096;
 
@@ -33,6 +33,13 @@ pub(crate) struct Outgoing {
     pub subject: String,
     pub headers: Option<HeaderMap>,
     pub payload: Bytes,
+}
+
+impl Outgoing {
+    /// `which` is JSON. [`read_stored`] reads the answer.
+    pub(crate) fn direct_get(stream: &str, which: String) -> Self {
+        Self { subject: format!("$JS.API.DIRECT.GET.{stream}"), headers: None, payload: which.into() }
+    }
 }
 
 impl Refusal {
@@ -65,11 +72,12 @@ impl Broker {
 
     /// Any replica answers, so `None` may be one that lags.
     pub(crate) async fn direct_get(&self, stream: &str, which: Value) -> Result<Option<Stored>, Unavailable> {
-        let request = Request::new().payload(which.to_string().into());
-        read_stored(stream, self.request(format!("$JS.API.DIRECT.GET.{stream}"), request).await?)
+        let Outgoing { subject, payload, .. } = Outgoing::direct_get(stream, which.to_string());
+        read_stored(stream, self.request(subject, Request::new().payload(payload)).await?)
     }
 
-    /// As [`Self::request`] for each, in no order, and without a task and timers for each.
+    /// As [`Self::request`] for each, without a task and timers for each. They may be carried out in any order, and
+    /// the answers are in theirs.
     pub(crate) async fn request_all(&self, requests: &[Outgoing]) -> Result<Vec<Message>, Unavailable> {
         let mut answers = vec![None; requests.len()];
         if requests.len() > 1 {

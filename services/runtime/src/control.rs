@@ -66,13 +66,28 @@ impl State {
 impl Control {
     /// Reads the control log, and adds any of `partitions` that it lacks. With none anywhere, it adds 0.
     pub async fn open(broker: &Broker, partitions: &[Partition]) -> Result<Self, LogError> {
-        let log = Arc::new(Mutex::new(Log::new(broker.control_stream().await?)));
-        let control = Self { broker: broker.clone(), log, state: Arc::default() };
-        broker.patiently(|| control.catch_up()).await?;
+        let control = Self::read(broker).await?;
         let first = (partitions.is_empty() && control.partitions().is_empty()).then_some(0);
         for partition in partitions.iter().copied().chain(first) {
             broker.patiently(|| control.add_partition(partition)).await?;
         }
+        Ok(control)
+    }
+
+    /// For a command that must not take a NATS with no logs for an empty history.
+    pub async fn existing(broker: &Broker) -> Result<Self, LogError> {
+        let control = Self::read(broker).await?;
+        if control.log.lock().await.position() == 0 {
+            return Err(crate::Unavailable("this NATS holds no Tollgate logs".into()).into());
+        }
+        Ok(control)
+    }
+
+    /// Takes the log as it is, even if it is empty.
+    pub async fn read(broker: &Broker) -> Result<Self, LogError> {
+        let log = Arc::new(Mutex::new(Log::new(broker.control_stream().await?)));
+        let control = Self { broker: broker.clone(), log, state: Arc::default() };
+        broker.patiently(|| control.catch_up()).await?;
         Ok(control)
     }
 

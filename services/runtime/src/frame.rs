@@ -4,6 +4,8 @@
 //! {"tollgate":1,"hash":"…","prev":"…","part":0,"last":true,"position":812,"cursors":{"input":{…}}}
 //! ```
 //!
+//! A large body is packed with LZ4, and the header's `lz4` then gives its unpacked length.
+//!
 //! The hash covers every byte after its own field, so even the newest message can be checked.
 
 use std::{collections::BTreeMap, fmt, str::FromStr};
@@ -12,7 +14,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use tollgate_events::to_json;
 
-use crate::Message;
+use crate::{Message, packing};
 
 pub(crate) const FORMAT: u32 = 1;
 const OPENING: &str = r#"{"tollgate":"#;
@@ -45,19 +47,23 @@ pub(crate) struct Header {
     /// The log's position after the whole commit.
     pub position: u64,
     pub cursors: Cursors,
+    /// Where the body is packed, its length once it is not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lz4: Option<usize>,
 }
 
 pub(crate) struct Frame {
     pub hash: Hash,
     pub header: Header,
-    pub body: Bytes,
+    body: Bytes,
 }
 
 impl Frame {
     /// The frame, and the message that holds it.
     pub(crate) fn seal(header: Header, body: Bytes) -> (Self, Bytes) {
-        let fields = to_json(&header);
-        let covered = [b"\",", &fields.as_bytes()[1..], b"\n", &body];
+        let packed = packing::pack(&body);
+        let fields = to_json(&Header { lz4: packed.is_some().then_some(body.len()), ..header.clone() });
+        let covered = [b"\",", &fields.as_bytes()[1..], b"\n", packed.as_deref().unwrap_or(&body)];
         let hash = Hash::of(&covered);
         let opening = format!("{OPENING}{FORMAT}{HASH_KEY}{hash}");
         let payload = [&[opening.as_bytes()], covered.as_slice()].concat().concat();
@@ -91,6 +97,11 @@ impl Frame {
         let header =
             serde_json::from_slice(&payload[..header_end]).map_err(|error| damaged(&error.to_string()))?;
         Ok(Some(Self { hash, header, body: payload.slice(header_end + 1..) }))
+    }
+
+    pub(crate) fn lines(&self) -> Result<Bytes, String> {
+        let Some(length) = self.header.lz4 else { return Ok(self.body.clone()) };
+        packing::unpack(&self.body, length).map(Bytes::from).map_err(|fault| format!("is damaged: {fault}"))
     }
 }
 

@@ -3,8 +3,8 @@
 use tollgate_engine::Decider;
 use tollgate_events::{
     decision::Service,
-    derived::{Derived, Logged, Outcome},
-    input::{Event, Input, Record},
+    derived::{Derived, Logged, Outcome, Ruling},
+    input::{Input, Record},
     prefetch, type_of,
 };
 
@@ -51,11 +51,11 @@ impl<'a> Recorded<'a> {
         Self::of(D::UPSTREAM.unwrap_or(D::SERVICE), upstream, Outcome::is_verdict)
     }
 
-    /// The next event for `input`, which is at `position`.
-    pub fn next_for(&mut self, position: u64, input: &Record) -> Result<Option<Derived>, Halt> {
+    /// The next event for the input at `position`.
+    pub fn next_for(&mut self, position: u64) -> Result<Option<Logged>, Halt> {
         let Some(logged) = self.upcoming.take_if(|logged| logged.input == position) else { return Ok(None) };
         self.upcoming = self.lines.next().transpose()?;
-        Ok(Some(logged.restore(self.service, &input.event)))
+        Ok(Some(logged))
     }
 
     /// Checks that every event has found its input.
@@ -68,37 +68,38 @@ impl<'a> Recorded<'a> {
         }
     }
 
-    /// Calls `fold` for each wanted input in order, with its position and all the events for it.
+    /// Calls `take` for each wanted input in order, with all the events for it.
     pub fn join(
-        self,
-        commits: &[Commit],
-        wanted: Filter,
-        mut fold: impl FnMut(u64, &Record, &[Derived]) -> Result<(), Halt>,
-    ) -> Result<(), Halt> {
-        self.join_into(
-            &mut (),
-            |_, _| {},
-            commits,
-            wanted,
-            |_, position, input, events| fold(position, input, events),
-        )
-    }
-
-    /// As [`Self::join`], into some state that is first told which inputs are coming.
-    pub fn join_into<T>(
         mut self,
-        state: &mut T,
-        prefetch: impl Fn(&T, &[&Event]),
         commits: &[Commit],
         wanted: Filter,
-        mut fold: impl FnMut(&mut T, u64, &Record, &[Derived]) -> Result<(), Halt>,
+        mut take: impl FnMut(&Record, &[Derived]),
     ) -> Result<(), Halt> {
         let mut caused = Vec::new();
-        for_each_group(commits, wanted, |group, events| {
-            prefetch(state, events);
-            for (position, input) in group {
-                while let Some(event) = self.next_for(*position, input)? {
-                    caused.push(event);
+        for input in inputs(commits, wanted) {
+            let (position, input) = input?;
+            while let Some(logged) = self.next_for(position)? {
+                caused.push(logged.restore(self.service, &input.event));
+            }
+            take(&input, &caused);
+            caused.clear();
+        }
+        self.finish()
+    }
+
+    /// As [`Self::join`], for the inputs that `state` reads, each with its position.
+    pub(crate) fn join_into<D: Decider>(
+        mut self,
+        state: &mut D,
+        commits: &[Commit],
+        mut fold: impl FnMut(&mut D, u64, &Record, &[Ruling]) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        let mut caused = Vec::new();
+        for_each_group(commits, D::reads, |positions, group| {
+            state.prefetch(group);
+            for (position, input) in positions.iter().zip(group) {
+                while let Some(logged) = self.next_for(*position)? {
+                    caused.push(logged.ruling(&input.event));
                 }
                 fold(state, *position, input, &caused)?;
                 caused.clear();
@@ -109,22 +110,25 @@ impl<'a> Recorded<'a> {
     }
 }
 
-/// The wanted inputs a few at a time, each with its position, and beside them their events to prefetch for.
+/// The wanted inputs after their positions, as many at a time as are worth prefetching for.
 pub fn for_each_group(
     commits: &[Commit],
     wanted: Filter,
-    mut take: impl FnMut(&[(u64, Record)], &[&Event]) -> Result<(), Halt>,
+    mut take: impl FnMut(&[u64], &[Record]) -> Result<(), Halt>,
 ) -> Result<(), Halt> {
-    let (mut inputs, mut group) = (inputs(commits, wanted), Vec::new());
+    let (mut inputs, mut positions, mut group) = (inputs(commits, wanted), Vec::new(), Vec::new());
     loop {
-        group.clear();
         for input in inputs.by_ref().take(prefetch::GROUP) {
-            group.push(input?);
+            let (position, input) = input?;
+            positions.push(position);
+            group.push(input);
         }
         if group.is_empty() {
             return Ok(());
         }
-        take(&group, &Vec::from_iter(group.iter().map(|(_, record)| &record.event)))?;
+        take(&positions, &group)?;
+        positions.clear();
+        group.clear();
     }
 }
 

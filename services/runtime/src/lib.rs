@@ -20,7 +20,9 @@ mod error;
 mod failover;
 mod frame;
 mod names;
+mod packing;
 mod requests;
+mod run;
 mod store;
 mod stream;
 

@@ -1,29 +1,38 @@
 //! Display names. They are kept in a bucket and out of the logs, so that they can be erased.
 
+use std::sync::Arc;
+
 use async_nats::{
-    HeaderMap, HeaderName,
+    HeaderMap, HeaderName, Message,
     header::{self, IntoHeaderValue},
     jetstream::stream,
 };
 use futures_util::future::try_join_all;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::IgnoredAny;
-use serde_json::json;
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
 use tollgate_events::{Id, Map};
 
 use crate::{
     Broker, Unavailable,
     api::{Outgoing, Stored, read_answer, read_stored},
+    run::Run,
 };
 
 pub(crate) const STREAM: &str = "KV_TOLLGATE_NAMES";
 const SUBJECTS: &str = "$KV.TOLLGATE_NAMES";
+/// For fewer names than this, a request for each costs less than a consumer.
+const RUN_FROM: usize = 200;
+const LISTED_AT_ONCE: u64 = 512;
 const OPERATION: HeaderName = HeaderName::from_static("KV-Operation");
-const AT_ONCE: usize = 512;
+const AT_ONCE: usize = 2048;
 
 #[derive(Clone)]
 pub struct Names {
     broker: Broker,
+    /// Where the last long list of names ended.
+    run: Arc<Mutex<Option<Run>>>,
 }
 
 impl Names {
@@ -38,7 +47,7 @@ impl Names {
             ..stream::Config::default()
         };
         broker.create_stream(config).await?;
-        Ok(Self { broker: broker.clone() })
+        Ok(Self { broker: broker.clone(), run: Arc::default() })
     }
 
     /// Sets or erases each name, by world and player.
@@ -50,18 +59,48 @@ impl Names {
 
     /// The name of each world's player, in order.
     pub async fn get(&self, players: &[(&Id, &Id)]) -> Result<Vec<Option<String>>, Unavailable> {
+        let subjects = Vec::from_iter(
+            players.iter().map(|(world, player)| format!("{SUBJECTS}.{}", key(world, player))),
+        );
         let mut names = Vec::with_capacity(players.len());
-        for players in players.chunks(AT_ONCE) {
-            let get = |(world, player): &(&Id, &Id)| Outgoing {
-                subject: format!("$JS.API.DIRECT.GET.{STREAM}"),
-                headers: None,
-                payload: format!(r#"{{"last_by_subj":"{SUBJECTS}.{}"}}"#, key(world, player)).into(),
-            };
-            for answer in self.broker.request_all(&Vec::from_iter(players.iter().map(get))).await? {
-                names.push(read_stored(STREAM, answer)?.as_ref().and_then(name_in));
+        for subjects in subjects.chunks(AT_ONCE) {
+            let run =
+                if subjects.len() < RUN_FROM { Vec::new() } else { self.stored_in_a_run(subjects).await? };
+            let mut found: Map<_, _> = run
+                .iter()
+                .map(|stored| (stored.subject.as_str(), name_in(stored.headers.as_ref(), &stored.payload)))
+                .collect();
+            let rest =
+                Vec::from_iter(subjects.iter().filter(|subject| !found.contains_key(subject.as_str())));
+            let gets = Vec::from_iter(
+                rest.iter().map(|subject| Outgoing::direct_get(STREAM, last_of(subject).to_string())),
+            );
+            for (subject, answer) in rest.into_iter().zip(self.broker.request_all(&gets).await?) {
+                let stored = read_stored(STREAM, answer)?;
+                found.insert(
+                    subject,
+                    stored.and_then(|stored| name_in(Some(&stored.headers), &stored.payload)),
+                );
             }
+            names.extend(subjects.iter().map(|subject| found[subject.as_str()].clone()));
         }
         Ok(names)
+    }
+
+    /// Likely to hold most of `subjects`, since an import's names were stored in just that order.
+    async fn stored_in_a_run(&self, subjects: &[String]) -> Result<Vec<Message>, Unavailable> {
+        let Some(first) = self.broker.direct_get(STREAM, last_of(&subjects[0])).await? else {
+            return Ok(Vec::new());
+        };
+        let mut kept = self.run.lock().await;
+        let run = match kept.take().filter(|run| run.is_near(first.seq)) {
+            None => Run::start(&self.broker, STREAM, first.seq).await,
+            near => near,
+        };
+        let Some(mut run) = run else { return Ok(Vec::new()) };
+        let messages = run.read_to(&self.broker, first.seq + subjects.len() as u64).await;
+        *kept = messages.iter().any(|message| message.subject.as_str() == subjects[0]).then_some(run);
+        Ok(messages)
     }
 
     /// By key, each of which is there once.
@@ -90,20 +129,29 @@ impl Names {
         let next_from = |seq| {
             self.broker.direct_get(STREAM, json!({ "seq": seq, "next_by_subj": format!("{SUBJECTS}.>") }))
         };
-        let found = try_join_all((seq + 1..=seq + AT_ONCE as u64).map(next_from)).await?;
+        let found = try_join_all((seq + 1..=seq + LISTED_AT_ONCE).map(next_from)).await?;
         let mut found: Vec<_> = found.into_iter().flatten().collect();
         found.sort_by_key(|stored| stored.seq);
         let entry = |stored: &Stored| {
             let subject = stored.headers.get_last(header::NATS_SUBJECT)?.as_str();
-            Some((subject.strip_prefix(SUBJECTS)?.strip_prefix('.')?.to_owned(), name_in(stored)?))
+            Some((
+                subject.strip_prefix(SUBJECTS)?.strip_prefix('.')?.to_owned(),
+                name_in(Some(&stored.headers), &stored.payload)?,
+            ))
         };
         Ok(found.last().map(|last| (found.iter().filter_map(entry).collect(), last.seq)))
     }
 }
 
 /// The bucket is open to other hands, which may delete a key, or store a NUL that Postgres would refuse.
-fn name_in(Stored { headers, payload, .. }: &Stored) -> Option<String> {
-    headers.get(OPERATION).is_none().then(|| String::from_utf8_lossy(payload).replace('\0', ""))
+fn name_in(headers: Option<&HeaderMap>, payload: &[u8]) -> Option<String> {
+    headers
+        .is_none_or(|headers| headers.get(OPERATION).is_none())
+        .then(|| String::from_utf8_lossy(payload).replace('\0', ""))
+}
+
+fn last_of(subject: &str) -> Value {
+    json!({ "last_by_subj": subject })
 }
 
 pub(crate) fn subjects_of(world: &Id) -> String {

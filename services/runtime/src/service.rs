@@ -3,19 +3,13 @@
 //! The output log is the checkpoint, and a snapshot only saves reading it. Any number of instances may run: each decides the same events, one
 //! wins each slot, and the others see their own work in the winner's commit and go on from there.
 
-use std::{
-    collections::VecDeque,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, time::Instant};
 
 use bytes::Bytes;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
 use tollgate_engine::Decider;
-use tollgate_events::{
-    decision,
-    derived::{Logged, Outcome},
-};
+use tollgate_events::derived::{Logged, Outcome};
 
 use crate::{
     Broker, Cursor, Halt, INPUT_LOG, LogError, Partition, Progress, Store,
@@ -30,9 +24,6 @@ use crate::{
 
 /// State reads that may wait at once. Past this they are dropped, and their senders time out.
 pub(crate) const MOST_QUERIES: usize = 1024;
-
-/// No service waits for the town, so after inputs that meant nothing to it, it lets a few gather.
-const TOWN_DOZE: Duration = Duration::from_millis(25);
 
 /// A state read.
 pub struct Query {
@@ -107,8 +98,8 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
             let events = self.logs.output.position();
             if !idle {
                 had_no_events = std::mem::replace(&mut events_so_far, events) == events;
-            } else if std::mem::take(&mut had_no_events) && D::SERVICE == decision::Service::Town {
-                tokio::time::sleep(TOWN_DOZE).await;
+            } else if let Some(doze) = D::DOZE.filter(|_| std::mem::take(&mut had_no_events)) {
+                tokio::time::sleep(doze).await;
             } else {
                 tokio::select! {
                     () = self.logs.sources.leader().stirred() => {}
@@ -178,24 +169,18 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
     ) -> Result<Bytes, Halt> {
         let mut lines = Vec::with_capacity(input_bytes * 2);
         let verdicts = Recorded::verdicts_for::<D>(upstream)?;
-        verdicts.join_into(
-            &mut self.state,
-            D::prefetch,
-            inputs,
-            D::reads,
-            |state, position, input, verdicts| {
-                let events = state.take(input, verdicts)?;
-                Logged::write(&mut lines, position, &input.event, &events);
-                events.iter().for_each(|event| match &event.body {
-                    Outcome::RequestRefused(refusal) => {
-                        count_refusal(D::SERVICE.as_str(), refusal.reason.as_str())
-                    }
-                    Outcome::PayoutSkipped(skip) => count_refusal(D::SERVICE.as_str(), skip.reason.as_str()),
-                    _ => {}
-                });
-                Ok(())
-            },
-        )?;
+        verdicts.join_into(&mut self.state, inputs, |state, position, input, verdicts| {
+            let events = state.take(input, verdicts)?;
+            Logged::write(&mut lines, position, &input.event, &events);
+            events.iter().for_each(|event| match &event.body {
+                Outcome::RequestRefused(refusal) => {
+                    count_refusal(D::SERVICE.as_str(), refusal.reason.as_str())
+                }
+                Outcome::PayoutSkipped(skip) => count_refusal(D::SERVICE.as_str(), skip.reason.as_str()),
+                _ => {}
+            });
+            Ok(())
+        })?;
         Ok(lines.into())
     }
 
@@ -215,13 +200,9 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
                 if self.pending.is_empty() {
                     let inputs = self.logs.sources.answered_by(&commit).await?.inputs;
                     let recorded = Recorded::new(D::SERVICE, [unseen], EVERYTHING)?;
-                    recorded.join_into(
-                        &mut self.state,
-                        D::prefetch,
-                        &inputs,
-                        D::reads,
-                        |state, _, input, events| Ok(state.evolve(input, events)?),
-                    )?;
+                    recorded.join_into(&mut self.state, &inputs, |state, _, input, events| {
+                        Ok(state.evolve(input, events)?)
+                    })?;
                 }
                 self.note_stored(commit.cursors);
             }

@@ -195,9 +195,8 @@ impl Worlds {
             Recorded::of(Service::Payout, &[payouts], EVERYTHING)?.join(
                 commits,
                 EVERYTHING,
-                |_, input, results| {
+                |input, results| {
                     self.world_of(&input.event).into_iter().for_each(|world| world.take(input, results));
-                    Ok(())
                 },
             )?;
         } else {

@@ -38,6 +38,11 @@ pub fn default_folder() -> Option<PathBuf> {
     Some(named.or_else(|| Some(std::env::home_dir()?.join(".local/share")))?.join("tollgate"))
 }
 
+/// By its lock, since a stack that was killed leaves its settings behind.
+pub fn is_running_in(folder: &Path) -> bool {
+    File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock_shared().is_err())
+}
+
 impl Folder {
     pub(crate) fn take(path: &Path) -> Result<Self> {
         let cannot_use = || format!("cannot use {} as the data folder", path.display());
@@ -48,7 +53,7 @@ impl Folder {
         let lock = open("lock").with_context(cannot_use)?;
         if !try_lock(&lock)? {
             bail!(
-                "the data folder {} is in use by another `tollgate up`; stop that one, or choose another --data",
+                "the data folder {} is in use by another `tollgate up` or `demo`; stop that one, or choose another --data",
                 path.display()
             );
         }

@@ -11,7 +11,7 @@ mod postgres;
 mod settings;
 
 pub use accounts::nats_accounts;
-pub use folder::default_folder;
+pub use folder::{default_folder, is_running_in};
 pub use ports::free_port;
 pub use settings::{Setting, Settings};
 

@@ -6,7 +6,7 @@ use tollgate_events::{
     Amount, Hex, Id, Timestamp,
     decision::Impossible,
     derived::{
-        Derived, Outcome,
+        Outcome, Ruling,
         town::{TollTaken, TownFact, Vitals, VitalsChanged},
     },
     diagnose::quote,
@@ -15,7 +15,7 @@ use tollgate_events::{
 
 use crate::state::{Resident, Town, World};
 
-pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Derived]) -> Result<(), Impossible> {
+pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Ruling]) -> Result<(), Impossible> {
     if matches!(event.body, Input::HourStruck(_)) {
         (world.clock, world.hours) = (event.at, world.hours + 1);
     }
@@ -25,7 +25,7 @@ pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Derived]) -> Re
     {
         resident.time = resident.time.max(event.at);
     }
-    for Derived { body, player, at, .. } in recorded {
+    for Ruling { body, player, at } in recorded {
         let Outcome::Town(in_town) = body else { continue };
         let id = &in_town.town;
         match (&in_town.fact, player) {

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Id, Map,
     decision::Impossible,
-    derived::Derived,
+    derived::Ruling,
     input::{Input, Record},
 };
 
@@ -32,7 +32,7 @@ impl Towns {
         Input::concerns_town(type_name) || matches!(type_name, "world.created" | "rules.published")
     }
 
-    pub fn decide(&self, Record { event, .. }: &Record) -> Result<Vec<Derived>, Impossible> {
+    pub fn decide(&self, Record { event, .. }: &Record) -> Result<Vec<Ruling>, Impossible> {
         if !Input::concerns_town(event.body.type_name()) {
             return Ok(Vec::new());
         }
@@ -42,7 +42,7 @@ impl Towns {
         )
     }
 
-    pub fn evolve(&mut self, input: &Record, recorded: &[Derived]) -> Result<(), Impossible> {
+    pub fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
         let event = &input.event;
         if !Self::reads(event.body.type_name()) {
             return Ok(());

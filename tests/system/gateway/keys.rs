@@ -1,12 +1,12 @@
 //! `tollgate keys`, daily caps, and where secrets must not show.
 
-use std::{fs, path::Path, process::Command};
+use std::{fs, process::Command};
 
 use serde_json::{Value, json};
 use tollgate_runtime::real_time;
 
 use super::{event, grant};
-use crate::harness::{Stack, run, tollgate};
+use crate::harness::{Stack, all_text_in, run, tollgate};
 
 /// Caps start afresh at midnight UTC, so a run that crosses it proves nothing and is made again.
 fn within_one_day(check: impl Fn() -> (Value, Value)) {
@@ -146,11 +146,4 @@ fn no_secret_shows_in_a_log_a_process_list_or_the_streams() {
         assert!(!shown.contains(secret));
     }
     assert!(!all_text_in(&stack.data().join("nats")).contains(&token));
-}
-
-fn all_text_in(path: &Path) -> String {
-    match fs::read_dir(path) {
-        Ok(entries) => entries.map(|entry| all_text_in(&entry.unwrap().path())).collect(),
-        Err(_) => String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned(),
-    }
 }

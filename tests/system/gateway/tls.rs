@@ -82,13 +82,16 @@ fn a_nats_server_of_ones_own_takes_the_printed_accounts_and_mutual_tls() {
         server.args(["-c", "nats.conf"]).current_dir(folder.path()).stderr(Stdio::null()).spawn().unwrap(),
     );
 
-    let connect = |host: &str, options: &str| {
+    let ask = |arguments: &[&str], host: &str, options: &str| {
         let url = format!("tls://tollgate:one@{host}:{port}?{options}");
-        run(tollgate(&["keys", "nats-config"]).current_dir(folder.path()).env("TOLLGATE_NATS_URL", url), "")
+        run(tollgate(arguments).current_dir(folder.path()).env("TOLLGATE_NATS_URL", url), "")
     };
+    let connect = |host: &str, options: &str| ask(&["keys", "nats-config"], host, options);
     let own = "tlscert=server.pem&tlskey=server.key";
     until("NATS answers", || connect("localhost", &format!("tlsca=ca.pem&{own}")).code == 0);
     connect("127.0.0.1", &format!("tlsca=ca.pem&{own}")).assert_fails(2, "not valid for");
     connect("localhost", &format!("tlsca=lone.pem&{own}")).assert_fails(2, "UnknownIssuer");
     connect("localhost", "tlsca=ca.pem").assert_fails(2, "cannot reach NATS");
+    ask(&["audit", "--logs-only"], "localhost", &format!("tlsca=ca.pem&{own}"))
+        .assert_fails(2, "holds no Tollgate logs");
 }

@@ -3,9 +3,11 @@ pub(crate) mod history;
 mod command;
 mod compare;
 mod stack;
+mod stored;
 
 pub(crate) use command::{Ran, Running, eval, json_lines, project_file, run, tollgate};
 pub(crate) use stack::Stack;
+pub(crate) use stored::all_text_in;
 
 use std::time::{Duration, Instant};
 

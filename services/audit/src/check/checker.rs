@@ -3,7 +3,7 @@
 use serde_json::json;
 use tollgate_engine::Decider;
 use tollgate_events::{
-    derived::{Derived, Logged, Outcome},
+    derived::{Derived, Logged, Outcome, Ruling},
     input::{Input, Record},
     prefetch::GROUP,
 };
@@ -20,7 +20,7 @@ use crate::{Mismatch, Report, Scope, reversals::Claim};
 #[derive(Default)]
 pub(super) struct Verdicts {
     /// Each list with the position of its input.
-    by_input: Vec<(u64, Vec<Derived>)>,
+    by_input: Vec<(u64, Vec<Ruling>)>,
     /// The commit that ends with these inputs, if one does.
     commit: Option<Cursor>,
 }
@@ -111,11 +111,12 @@ impl<D: Decider> Checker<D> {
         }
 
         let (mut own, mut upcoming) = (Verdicts::default(), upstream.by_input.iter().peekable());
-        let mut rest = &commit.body[..];
+        let (mut rest, mut groups) = (&commit.body[..], inputs.records.chunks(GROUP).peekable());
         for (index, input) in inputs.records.iter().enumerate() {
             if index.is_multiple_of(GROUP) {
-                let group = inputs.records[index..].iter().take(GROUP);
-                self.state.prefetch(&Vec::from_iter(group.map(|input| &input.event)));
+                self.state.prefetch(groups.next().unwrap_or_default());
+                // Another core may have parsed them.
+                groups.peek().into_iter().copied().flatten().for_each(Record::prefetch);
             }
             let position = inputs.first + index as u64;
             let verdicts = upcoming.next_if(|(at, _)| *at == position).map_or(&[][..], |(_, list)| list);
@@ -147,9 +148,9 @@ impl<D: Decider> Checker<D> {
         &mut self,
         position: u64,
         input: &Record,
-        verdicts: &[Derived],
+        verdicts: &[Ruling],
         stored: &[u8],
-    ) -> Result<Vec<Derived>, Halt> {
+    ) -> Result<Vec<Ruling>, Halt> {
         if self.scope.world.as_ref().is_some_and(|world| *world != input.event.world) {
             return Ok(Vec::new());
         }
@@ -160,8 +161,12 @@ impl<D: Decider> Checker<D> {
         if self.lines != stored {
             let restore = |logged: Logged| logged.restore(D::SERVICE, &input.event);
             let recorded = parse_lines(stored, Logged::parse).map(|logged| logged.map(restore));
-            let decided = std::mem::replace(&mut events, recorded.collect::<Result<_, _>>()?);
-            self.report_differences(&decided, &events);
+            let recorded = recorded.collect::<Result<Vec<_>, _>>()?;
+            self.report_differences(&Vec::from_iter(D::SERVICE.derive(&input.event, events)), &recorded);
+            events = recorded
+                .into_iter()
+                .map(|Derived { at, player, body, .. }| Ruling { at, player, body })
+                .collect();
         }
         // What was recorded, so that each later event is judged on the state that its writer had.
         self.state.evolve(input, &events)?;
@@ -185,15 +190,15 @@ impl<D: Decider> Checker<D> {
         }
     }
 
-    fn tally(&mut self, input: &Record, event: &Derived) {
-        if self.scope.holds(Some(&event.world), event.player.as_deref(), Some(event.at)) {
+    fn tally(&mut self, input: &Record, event: &Ruling) {
+        if self.scope.holds(Some(&input.event.world), event.player.as_deref(), Some(event.at)) {
             self.report.events += 1;
             self.report.payouts += u64::from(matches!(event.body, Outcome::PayoutIssued(_)));
         }
         if let (Input::ReversalOrdered(reversal), Outcome::ReversalApplied(_)) =
             (&input.event.body, &event.body)
         {
-            let (world, cause) = (event.world.clone(), event.cause.clone());
+            let (world, cause) = (input.event.world.clone(), input.event.origin().clone());
             self.report.claims.push(Claim { world, cause, of: reversal.of.clone() });
         }
     }

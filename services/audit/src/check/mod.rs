@@ -55,15 +55,22 @@ fn check(
     progress: &Progress,
 ) -> Result<Report> {
     let (handover, handed) = mpsc::sync_channel::<(Inputs, Verdicts)>(COMMITS_AHEAD);
+    // Payout's thread sets the pace, so the other one frees what it has finished with.
+    let (finish, finished) = mpsc::channel();
+    let hand_over = move |handed| {
+        finished.try_iter().for_each(drop::<Inputs>);
+        handover.send(handed).is_ok()
+    };
     let (read, paid) = std::thread::scope(|scope| {
         let paying = scope.spawn(|| {
             handed.into_iter().try_for_each(|(inputs, verdicts)| {
                 payout.take(&inputs, &verdicts)?;
                 progress(inputs.records.len() as u64);
+                let _ = finish.send(inputs);
                 Ok::<_, Unavailable>(())
             })
         });
-        (read(&mut input, &mut progression, &mut town, handover), paying.join())
+        (read(&mut input, &mut progression, &mut town, hand_over), paying.join())
     });
     paid.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     let mut report = Report::default();
@@ -90,7 +97,7 @@ fn read(
     input: &mut Ahead,
     progression: &mut Checker<Progression>,
     town: &mut Checker<Towns>,
-    payout: mpsc::SyncSender<(Inputs, Verdicts)>,
+    hand_to_payout: impl Fn((Inputs, Verdicts)) -> bool,
 ) -> Result<u64, LogError> {
     let mut position = 0;
     while let Some(commit) = input.next()? {
@@ -102,7 +109,7 @@ fn read(
         let inputs = Inputs { cursor: commit.cursor, first: commit.start + 1, records };
         town.take(&inputs, &Verdicts::default())?;
         if let Some(verdicts) = progression.take(&inputs, &Verdicts::default())?
-            && payout.send((inputs, verdicts)).is_err()
+            && !hand_to_payout((inputs, verdicts))
         {
             // Its thread has the reason.
             break;

@@ -79,7 +79,7 @@ pub async fn compare(
 impl Run {
     /// `happened` is what the input really caused, and is empty for the actual run itself.
     fn take(&mut self, input: &Record, happened: &[Derived]) -> Result<Vec<Derived>> {
-        let events: Vec<_> = self.services.take(input)?.into_iter().flatten().collect();
+        let events: Vec<_> = self.services.take(input)?.collect();
         self.tally.add(&input.event, &events, happened);
         Ok(events)
     }

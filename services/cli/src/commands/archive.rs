@@ -34,8 +34,8 @@ impl Archive {
     pub(crate) async fn run(self) -> Result<()> {
         let (broker, partition) = (self.connection.broker().await?, self.partition);
         let (maintenance, mut database) =
-            (self.connection.maintenance().await?, self.connection.database().await?);
-        let control = Control::open(&broker, &[]).await?;
+            (self.connection.maintenance().await?, self.connection.paired_database().await?);
+        let control = Control::existing(&broker).await?;
         if control.is_archived(partition) {
             output::note("the partition was archived before, so no file is written");
         } else {

@@ -1,6 +1,6 @@
 use std::{fs::File, path::PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tollgate_audit::{Report, Scope, archive};
 use tollgate_events::{Id, Timestamp, diagnose::printable};
 use tollgate_runtime::backup::BackupFile;
@@ -48,21 +48,10 @@ impl Audit {
             }
             None => self.of_servers(scope).await?,
         };
-        if self.json {
-            output::json(&report)?;
-        } else {
-            report.details.iter().try_for_each(|mismatch| output::line(printable(&mismatch.to_string())))?;
-            let checked = if report.sql_checked { "the logs and Postgres" } else { "the logs" };
-            let (payouts, events, mismatches) = (report.payouts, report.events, report.mismatches);
-            output::line(format_args!(
-                "{payouts} payouts among {events} events; {mismatches} mismatches in {checked}"
-            ))?;
-            if report.unanswered > 0 {
-                let inputs = report.unanswered;
-                output::note(format_args!("{inputs} inputs are not yet answered by every service"));
-            }
-        }
-        if report.mismatches > 0 { Err(No::default().into()) } else { Ok(()) }
+        // The verdict stands even if nobody reads the output to its end.
+        let printed = if self.json { output::json(&report) } else { print(&report) };
+        ensure!(report.mismatches == 0, No::default());
+        Ok(printed?)
     }
 
     async fn of_servers(&self, scope: Scope) -> Result<Report> {
@@ -80,4 +69,18 @@ impl Audit {
         }
         Ok(report)
     }
+}
+
+fn print(report: &Report) -> std::io::Result<()> {
+    report.details.iter().try_for_each(|mismatch| output::line(printable(&mismatch.to_string())))?;
+    let checked = if report.sql_checked { "the logs and Postgres" } else { "the logs" };
+    let (payouts, events, mismatches) = (report.payouts, report.events, report.mismatches);
+    output::line(format_args!(
+        "{payouts} payouts among {events} events; {mismatches} mismatches in {checked}"
+    ))?;
+    if report.unanswered > 0 {
+        let inputs = report.unanswered;
+        output::note(format_args!("{inputs} inputs are not yet answered by every service"));
+    }
+    Ok(())
 }

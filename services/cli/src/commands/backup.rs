@@ -1,5 +1,5 @@
 use std::{
-    io::{self, BufWriter, IsTerminal},
+    io::{self, BufWriter, IsTerminal, Write},
     path::PathBuf,
 };
 
@@ -40,7 +40,14 @@ impl Backup {
                 return Ok(backup::save(&broker, None, BufWriter::new(io::stdout()), progress).await?);
             }
             output::replace_file(&self.file, async |file| {
-                Ok(backup::save(&broker, None, BufWriter::new(file), progress).await?)
+                let saved = backup::save(&broker, None, BufWriter::new(file), progress).await?;
+                // An earlier backup may hold what this one has lost.
+                let (faults, name) = (saved.faults.join("\n"), self.file.display());
+                ensure!(
+                    faults.is_empty() || !self.file.exists(),
+                    No(format!("{faults}\n{name} is left as it was; name a new file"))
+                );
+                Ok(saved)
             })
             .await
         });
@@ -49,11 +56,12 @@ impl Backup {
         let counts = format!(
             "saved {inputs} inputs in {partitions} partitions ({bytes} bytes of logs), and {names} names"
         );
-        match (is_piped, self.json) {
-            (true, _) => output::note(counts),
-            (_, true) => output::json(&saved)?,
-            _ => output::line(counts)?,
-        }
-        if faults.is_empty() { Ok(()) } else { Err(No(faults.join("\n")).into()) }
+        let printed = match (is_piped, self.json) {
+            (true, _) => writeln!(io::stderr(), "{counts}"),
+            (_, true) => output::json(&saved),
+            _ => output::line(counts),
+        };
+        ensure!(faults.is_empty(), No(faults.join("\n")));
+        Ok(printed?)
     }
 }

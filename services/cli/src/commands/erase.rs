@@ -67,7 +67,7 @@ impl Erase {
     /// A name is stored before its join, so a crash or a backup can hold one whose player no log has.
     async fn worlds_that_name(&self, player: &Id) -> Result<BTreeSet<Id>> {
         let broker = self.connection.broker().await?;
-        let control = Control::open(&broker, &[]).await?;
+        let control = Control::existing(&broker).await?;
         let mut worlds =
             Vec::from_iter(control.partitions().into_iter().flat_map(|at| control.worlds_in(at)));
         worlds.retain(|world| self.world.as_ref().is_none_or(|only| only == world));

@@ -26,7 +26,7 @@ use crate::{connection::Connection, outcome::No, output};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tollgate import players.csv --world main --dry-run
-  tollgate export state --world spring | tollgate import - --world summer --ignore balance")]
+  tollgate export state --world spring | tollgate import - --world summer --ignore balance,balances")]
 #[command(mut_arg("file", |file| file.help("CSV or JSON Lines, gzipped or not; `-` is standard input")))]
 pub(crate) struct Import {
     #[command(flatten)]
@@ -83,8 +83,9 @@ impl Import {
         report.totals = players.lock().unwrap_or_else(PoisonError::into_inner).totals.clone();
         // What feeds a pipe may have failed.
         ensure!(report.totals.rows > 0, No("the file has no players".into()));
-        if self.json { output::json(&report) } else { output::line(self.describe(&report)) }?;
-        if report.totals.bad + report.rejected > 0 { Err(No::default().into()) } else { Ok(()) }
+        let printed = if self.json { output::json(&report) } else { output::line(self.describe(&report)) };
+        ensure!(report.totals.bad + report.rejected == 0, No::default());
+        Ok(printed?)
     }
 
     async fn publish(

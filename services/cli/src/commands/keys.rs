@@ -126,7 +126,7 @@ impl Keys {
                 let keys = if no_keys {
                     Vec::new()
                 } else {
-                    Control::open(&connection.broker().await?, &[]).await?.keys()
+                    Control::read(&connection.broker().await?).await?.keys()
                 };
                 let (services, maintenance) =
                     ("$TOLLGATE_NATS_PASSWORD", "$TOLLGATE_NATS_MAINTENANCE_PASSWORD");

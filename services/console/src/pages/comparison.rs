@@ -32,7 +32,11 @@ pub(super) async fn draw(visit: &Visit, actual: &Summary, tried: &Summary) -> Re
     let faucets = both.map(|run| period.sums(flows(run, |flow| flow.faucets)));
     let sinks = both.map(|run| period.sums(flows(run, |flow| flow.sinks)));
     let (professions, income) = side_by_side("profession", both.map(|run| &run.tally.income));
-    let tenths = tenths_axis(10);
+    // With fewer than ten players, the last tenths have nobody.
+    let last_held =
+        both.iter().filter_map(|run| run.deciles.iter().rposition(|sum| *sum != Amount::ZERO)).max();
+    let players = last_held.map_or(0, |last| last + 1);
+    let tenths = tenths_axis(players);
     Ok(html! {
         (tiles(actual, tried, currency))
         (chart("supply", "Money supply", Shape::Levels, &period.axis, supply))
@@ -45,7 +49,7 @@ pub(super) async fn draw(visit: &Visit, actual: &Summary, tried: &Summary) -> Re
             (shifts(visit, tried).await?)
         }
         div.pair {
-            (chart("wealth", "Wealth distribution", Shape::Columns, &tenths, both.map(|run| run.deciles.into())))
+            (chart("wealth", "Wealth distribution", Shape::Columns, &tenths, both.map(|run| run.deciles[..players].into())))
             (outcomes(visit, actual, tried))
         }
     })

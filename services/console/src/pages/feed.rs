@@ -39,7 +39,8 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         form.filters { (sims_choice(&visit.params)) button { "Apply" } }
         (card_with("Latest", "", pause, list))
     };
-    let lead = html! { "What the last 40 events from players caused, renewed every two seconds." };
+    let lead =
+        html! { "Up to 40 results of the last 40 events from players and sims, renewed every two seconds." };
     visit.show(Page { section: "/feed", title: "Live feed".into(), lead, body })
 }
 

@@ -48,7 +48,10 @@ impl Fingerprint {
                 cut_hash(scratch)
             }
             // These keep the order of their keys, which for an overlay is that of menus, but a retry need not.
-            _ if Input::has_overlay(body.type_name()) || matches!(body, Input::PlayerImported(_)) => {
+            Input::PlayerImported(import) => {
+                digest(scratch, &(body.type_name(), player, server, meta, import.sorted()))
+            }
+            _ if Input::has_overlay(body.type_name()) => {
                 let mut data: Value = json!(body);
                 data.sort_all_objects();
                 digest(scratch, &(body.type_name(), player, server, meta, data))

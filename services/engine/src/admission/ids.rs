@@ -1,7 +1,7 @@
 //! The ids seen lately, and a line behind which nothing gets in, for those that have been forgotten.
 
 use serde::{Deserialize, Serialize};
-use tollgate_events::{Lookup, Timestamp, input::Event};
+use tollgate_events::{Lookup, Timestamp, input::Event, prefetch};
 
 use super::{
     fingerprint::{Content, Fingerprint, IdKey, Lane},
@@ -66,6 +66,22 @@ impl IdMemory {
         Self { queues: Default::default(), retentions, horizons: Lookup::default() }
     }
 
+    /// Fetches what asking about these will read.
+    pub(super) fn prefetch<'a>(&self, asked: impl Iterator<Item = &'a Fingerprint> + Clone) {
+        self.queues
+            .iter()
+            .for_each(|queue| prefetch::buckets(asked.clone().map(|asked| queue.bucket(asked.id))));
+        prefetch::buckets(asked.map(|asked| self.horizons.bucket(&asked.lane)));
+    }
+
+    /// Fetches what remembering so many more frequent events will push out.
+    pub(super) fn prefetch_oldest(&self, count: usize) {
+        let ([queue, _], [retention, _]) = (&self.queues, self.retentions);
+        let oldest = queue.oldest((queue.count() + count).saturating_sub(retention.most_ids));
+        prefetch::buckets(oldest.clone().map(|old| queue.bucket(old.id)));
+        prefetch::buckets(oldest.map(|old| self.horizons.bucket(&old.lane)));
+    }
+
     pub(super) fn get(&self, id: IdKey) -> Option<Known> {
         self.queues.iter().find_map(|queue| queue.get(id))
     }
@@ -103,7 +119,7 @@ impl IdMemory {
                 && let Some(entry) = queue.pop()
             {
                 let own = Horizon { at: entry.at, id: entry.fingerprint.id, known: entry.known() };
-                let horizon = self.horizons.entry(entry.fingerprint.lane).or_insert(own);
+                let horizon = self.horizons.or_insert_with(entry.fingerprint.lane, || own);
                 if horizon.at <= own.at {
                     *horizon = own;
                 }

@@ -18,6 +18,7 @@ use tollgate_events::{
     answer::{RejectReason, Rejection, Verdict},
     diagnose::quote,
     input::{ClockKind, Event, Input, Record, RulesPublished},
+    prefetch::GROUP,
 };
 
 use self::{
@@ -67,10 +68,17 @@ impl Admission {
         }
     }
 
+    /// The candidates in order, and quicker to admit.
+    pub fn prefetching<'a>(&'a self, candidates: &'a [Candidate]) -> impl Iterator<Item = &'a Candidate> {
+        let prefetch =
+            |group: &&[Candidate]| self.ids.prefetch(group.iter().map(|candidate| &candidate.fingerprint));
+        candidates.chunks(GROUP).inspect(prefetch).flatten()
+    }
+
     /// Adds the event to `batch` if it is new and in order, with any strikes that it brings.
     pub fn admit(&self, batch: &mut Batch, candidate: &Candidate, key: Option<&Key>) -> Verdict {
         let Candidate { event, fingerprint } = candidate;
-        let world = batch.worlds.get(&event.world).or_else(|| self.worlds.get(&event.world));
+        let world = self.world(batch, &event.world);
         if let Some(verdict) = self.seen_before(batch, world, candidate) {
             return verdict;
         }
@@ -81,7 +89,7 @@ impl Admission {
             self.strike(batch, &event.world, event.at.min(now), None, usize::MAX);
         }
         // Only now, since the clock may have put another book in force.
-        let world = batch.worlds.get(&event.world).or_else(|| self.worlds.get(&event.world));
+        let world = self.world(batch, &event.world);
         let book = match world::check(world, event, batch.now).and_then(|book| within_cap.map(|()| book)) {
             Ok(book) => book,
             Err(rejection) => return Verdict::Rejected(rejection),
@@ -98,7 +106,7 @@ impl Admission {
 
     /// Where the event is in the input log, or will be once `batch` is stored. It has been accepted, now or before.
     pub fn position_of(&self, batch: &Batch, Candidate { event, fingerprint }: &Candidate) -> Option<u64> {
-        let world = batch.worlds.get(&event.world).or_else(|| self.worlds.get(&event.world));
+        let world = self.world(batch, &event.world);
         let known = self.known(batch, world, fingerprint.id).or_else(|| self.ids.at_horizon(fingerprint));
         known.map(|known| known.position)
     }
@@ -114,8 +122,12 @@ impl Admission {
     /// Folds a batch that has been stored.
     pub fn absorb(&mut self, batch: Batch) {
         self.worlds.extend(batch.worlds);
-        for (record, fingerprint) in batch.records.iter().zip(batch.fingerprints) {
-            self.remember(record, fingerprint);
+        for (records, fingerprints) in batch.records.chunks(GROUP).zip(batch.fingerprints.chunks(GROUP)) {
+            self.ids.prefetch_oldest(records.len());
+            records
+                .iter()
+                .zip(fingerprints)
+                .for_each(|(record, fingerprint)| self.remember(record, *fingerprint));
         }
     }
 
@@ -128,6 +140,11 @@ impl Admission {
 
     pub fn world_count(&self) -> usize {
         self.worlds.len()
+    }
+
+    /// As it stands with `batch`.
+    fn world<'a>(&'a self, batch: &'a Batch, id: &Id) -> Option<&'a World> {
+        batch.worlds.get(id).or_else(|| self.worlds.get(id))
     }
 
     fn known(&self, batch: &Batch, world: Option<&World>, id: IdKey) -> Option<Known> {
@@ -168,8 +185,7 @@ impl Admission {
 
     fn strike(&self, batch: &mut Batch, world: &Id, until: Timestamp, cause: Option<&Id>, most: usize) {
         while batch.records.len() < most
-            && let Some(state) =
-                batch.worlds.get(world).or_else(|| self.worlds.get(world)).filter(|state| !state.is_closed)
+            && let Some(state) = self.world(batch, world).filter(|state| !state.is_closed)
         {
             let boundary = state.clock.due(until);
             // A book for the very instant of a boundary governs that boundary.

@@ -8,7 +8,7 @@ use std::{collections::VecDeque, hash::BuildHasher};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
-use tollgate_events::Timestamp;
+use tollgate_events::{Timestamp, prefetch::Bucket};
 
 use super::{
     fingerprint::{Fingerprint, IdKey},
@@ -43,6 +43,14 @@ impl Queue {
         self.receipts.front().map(|(received_at, _)| *received_at)
     }
 
+    pub(super) fn oldest(&self, count: usize) -> impl Iterator<Item = Fingerprint> + Clone {
+        self.entries.iter().take(count).map(|packed| Entry::unpack(packed).fingerprint)
+    }
+
+    pub(super) fn bucket(&self, id: IdKey) -> Bucket<'_, u32> {
+        (&self.index, self.hasher.hash_one(id))
+    }
+
     pub(super) fn get(&self, id: IdKey) -> Option<Known> {
         let entry = |number: &u32| Entry::unpack(&self.entries[number.wrapping_sub(self.first) as usize]);
         let found = self.index.find(self.hasher.hash_one(id), |number| entry(number).fingerprint.id == id);
@@ -55,7 +63,7 @@ impl Queue {
             _ => self.receipts.push_back((received_at, 1)),
         }
         self.entries.push_back(entry.pack());
-        self.add_to_index(self.entries.len() - 1);
+        self.add_to_index(entry.fingerprint.id, self.entries.len() - 1);
     }
 
     pub(super) fn pop(&mut self) -> Option<Entry> {
@@ -72,10 +80,10 @@ impl Queue {
         Some(entry)
     }
 
-    fn add_to_index(&mut self, place: usize) {
+    fn add_to_index(&mut self, id: IdKey, place: usize) {
         let hash_at = |place: usize| self.hasher.hash_one(Entry::unpack(&self.entries[place]).fingerprint.id);
         let rehash = |number: &u32| hash_at(number.wrapping_sub(self.first) as usize);
-        self.index.insert_unique(hash_at(place), self.first.wrapping_add(place as u32), rehash);
+        self.index.insert_unique(self.hasher.hash_one(id), self.first.wrapping_add(place as u32), rehash);
     }
 }
 
@@ -140,7 +148,8 @@ impl<'de> Deserialize<'de> for Queue {
             (Vec::with_capacity(count + count / 8), HashTable::with_capacity(count + count / 8));
         halves.into_iter().for_each(|half| entries.extend_from_slice(half));
         let mut queue = Self { entries: entries.into(), receipts, index, ..Self::default() };
-        (0..count).for_each(|place| queue.add_to_index(place));
+        (0..count)
+            .for_each(|place| queue.add_to_index(Entry::unpack(&queue.entries[place]).fingerprint.id, place));
         Ok(queue)
     }
 }

@@ -50,6 +50,7 @@ fn assert_all_can_be_read_back(event: Event, outputs: &[Output]) {
     assert_eq!(to_json(&Record::parse(&line).unwrap()), line);
     for output in outputs {
         if let Output::Derived(event) = output {
+            assert_eq!(event.to_json(), to_json(event));
             assert_eq!(Derived::parse(&to_json(event)).unwrap(), *event);
         }
     }
@@ -150,8 +151,9 @@ impl Game {
     /// Hands the services a strike directly, as the gateway would in a `wall` world.
     pub(crate) fn strike(&mut self, at: &str, type_name: &str, data: Value) -> Caused {
         let line = json!({ "id": "strike", "world": "w", "type": type_name, "at": at, "data": data, "received_at": at });
-        let events = self.pipeline.services.take(&Record::parse(&line.to_string()).unwrap()).unwrap();
-        Caused(events.iter().flatten().map(|event| json!(event)).collect())
+        let input = Record::parse(&line.to_string()).unwrap();
+        let events = self.pipeline.services.take(&input).unwrap();
+        Caused(events.map(|event| json!(event)).collect())
     }
 
     /// Through the next midnight and the night's end.

@@ -7,7 +7,7 @@ use tollgate_engine::{
 };
 use tollgate_events::answer::Verdict;
 
-use crate::game::{event, overlay};
+use crate::game::{Game, event, overlay};
 
 /// Each event is at a time of 5 January 2026, and gets a new id.
 #[derive(Default)]
@@ -263,4 +263,19 @@ fn one_advance_cannot_strike_the_years_that_other_events_have_run_ahead() {
         world.send(&month(130), None, "clock.advanced", json!({})).unwrap_err().contains("ten years at most")
     );
     assert!(world.send(&month(1), None, "clock.advanced", json!({})).is_ok());
+}
+
+#[test]
+fn a_null_in_an_import_counts_as_left_out() {
+    let fields = ["name", "balance", "balances", "slots_bought", "professions", "xp", "masteries", "skills"];
+    let nulls = fields.into_iter().map(|field| (field, Value::Null)).collect();
+    assert_eq!(Game::new().send("ash", "player.imported", nulls).0, [] as [Value; 0]);
+}
+
+#[test]
+fn an_import_replaces_a_mastery_that_the_book_has_removed() {
+    let mut game = Game::working(&["miner"]);
+    game.master("miner", "prospector").publish("remove = ['professions.miner.masteries.prospector']");
+    game.send("ash", "player.imported", json!({ "masteries": { "miner": "excavator" } }));
+    assert_eq!(game.job("miner")["mastery"], "excavator");
 }

@@ -117,6 +117,8 @@ fn nothing_leaves_a_frozen_wallet_and_income_still_comes_in() {
         assert_eq!(game.refusal(type_name, data), "wallet_frozen");
     }
     game.act(GOLD);
+    let knockout = game.send("ash", "player.knocked_out", json!({}));
+    assert_eq!((knockout.has("knockout.suffered"), knockout.has("coins.moved")), (true, false));
     game.send("ash", "player.unfrozen", json!({}));
     game.buy("trait_boost");
     assert_eq!(game.balance("ash"), "1525");

@@ -11,7 +11,6 @@ use tollgate_events::{
     answer::{RejectReason, Rejection},
     diagnose::{Fault, FaultKind, quote, suggest},
     input::{Event, Input, Unfit},
-    limits::{BOOK_EVENT_BYTES, EVENT_BYTES},
     split::{Piece, Splitter},
     to_json,
 };
@@ -70,8 +69,7 @@ pub(super) fn read(piece: &Piece, unfit: Unfit) -> Result<Event, Unfit> {
     // Data that came as base64 has not been held to the limit on nesting yet.
     let own = Splitter::new(own.as_bytes()).next().and_then(Result::ok).ok_or_else(|| unfit.clone())?;
     let event = own.event().map_err(|unfit| rejected(unfit.rejection))?;
-    let has_book = matches!(event.body, Input::WorldCreated(_) | Input::RulesPublished(_));
-    let limit = if has_book { BOOK_EVENT_BYTES } else { EVENT_BYTES };
+    let limit = Input::most_bytes(event.body.type_name());
     if text.len() > limit {
         let message = format!("the event has {} bytes, and the limit is {limit}", text.len());
         return Err(rejected(Rejection::new(RejectReason::TooLarge, message)));
@@ -145,6 +143,8 @@ mod tests {
     use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
     use proptest::prelude::*;
     use serde_json::{Value, json};
+
+    use tollgate_events::limits::EVENT_BYTES;
 
     use super::*;
 

@@ -15,7 +15,7 @@ pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger) -> Decision {
     let (id, ability) = chosen(profession_id, profession, trigger.ability.as_ref())?;
     let cooldown_pass = turn.player.running(Effect::CooldownPass, turn.now).is_some();
 
-    let ready_at = turn.player.cooldowns.get(&(profession_id.clone(), id.clone())).copied();
+    let ready_at = turn.player.holdings.cooldowns.get(&(profession_id.clone(), id.clone())).copied();
     if let Some(ready_at) = ready_at.filter(|ready_at| turn.now < *ready_at) {
         let pass = if cooldown_pass { "; the cooldown pass is on" } else { "" };
         let message = format!("{} is ready in {} s{pass}", quote(id), ready_at.seconds_since(turn.now));

@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Measure, Zone,
-    derived::{Derived, Outcome, Skip, SkipReason, ZoneEntered},
+    derived::{Outcome, Ruling, Skip, SkipReason, ZoneEntered},
     diagnose::quote,
     input::Action,
 };
@@ -25,7 +25,7 @@ pub(super) struct Work<'a> {
     pub idle_s: Measure,
 }
 
-pub(super) fn perform(turn: &Turn, action: &Action, verdicts: &[Derived]) -> Vec<Outcome> {
+pub(super) fn perform(turn: &Turn, action: &Action, verdicts: &[Ruling]) -> Vec<Outcome> {
     let spot = Spot::of_action(action);
     let block = turn.world.land.block(spot);
     let zone = action.zone.unwrap_or_else(|| zones::of_chunk(turn.world, spot, block.chunk()));
@@ -58,7 +58,7 @@ pub(super) fn perform(turn: &Turn, action: &Action, verdicts: &[Derived]) -> Vec
 fn gate<'a>(
     turn: &Turn<'a>,
     action: &'a Action,
-    verdicts: &[Derived],
+    verdicts: &[Ruling],
     block: Block,
     zone: Zone,
 ) -> Result<Work<'a>, (SkipReason, String)> {
@@ -84,7 +84,7 @@ fn gate<'a>(
         return Err((SkipReason::NoProfession, format!("{} is in no slot", quote(&entry.profession))));
     }
     let after_s = rules.payout.afk.after_s;
-    let idle_s = action.idle_s.unwrap_or_else(|| player.activity().run_age(block, after_s, now));
+    let idle_s = action.idle_s.unwrap_or_else(|| player.activity.run_age(block, after_s, now));
     if idle_s >= Measure::whole(after_s.into()) {
         return Err((SkipReason::Afk, format!("idle for {idle_s} s, and the gate closes at {after_s} s")));
     }
@@ -92,7 +92,7 @@ fn gate<'a>(
         return Err((SkipReason::PlacedBlock, "a player placed this block".into()));
     }
     let chunk = block.chunk();
-    if entry.once_per_chunk && player.activity().has_explored(&action.action, chunk) {
+    if entry.once_per_chunk && player.activity.has_explored(&action.action, chunk) {
         return Err((
             SkipReason::AlreadyExplored,
             format!("chunk {}, {} has paid already", chunk.x, chunk.z),

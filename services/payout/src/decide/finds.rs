@@ -11,9 +11,8 @@ use crate::rules::Find;
 
 pub(super) fn roll_all(turn: &Turn, work: &Work, outcomes: &mut Vec<Outcome>) {
     for (id, passive) in &work.profession.passives {
-        let rank = passive.rank.as_ref().unwrap_or(&turn.rules.payout.passives.rank);
         if let Some(find) = &passive.find
-            && turn.world.ladder().is_at_least(work.job.rank.as_ref(), rank)
+            && turn.world.has_passive(work.job, passive)
         {
             roll(turn, work, "passive", id, find, outcomes);
         }

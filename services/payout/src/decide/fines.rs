@@ -3,21 +3,24 @@
 use tollgate_events::{
     Amount, Id,
     decision::Addressed,
-    derived::{Derived, Outcome},
+    derived::{Outcome, Ruling},
     ledger::{Account, Move},
 };
 
 use crate::state::World;
 
-pub(super) fn post(world: &World, verdicts: &[Derived]) -> Addressed {
+pub(super) fn post(world: &World, verdicts: &[Ruling]) -> Addressed {
     let (currency, mut taken) = (&world.rules.payout.currency, Amount::ZERO);
-    let post = |verdict: &Derived| {
+    let post = |verdict: &Ruling| {
         let (fine, reason) = match &verdict.body {
             Outcome::PlayerPassedOut(night) => (night.fine, Id::literal("passed_out")),
             Outcome::KnockoutSuffered(knockout) => (knockout.fine, Id::literal("knocked_out")),
             _ => return None,
         };
         let from = world.wallet_of(verdict.player.as_ref()?);
+        if world.players.get(from.owner.as_str()).is_some_and(|owner| owner.frozen) {
+            return None;
+        }
         let amount =
             (world.ledger.balance(&from, currency) - taken).share_down(fine.rate).min(fine.most.amount());
         // One night can fine a shared wallet many times.

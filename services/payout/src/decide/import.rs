@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Id, Set,
-    derived::{Effect, ImportedJob, JobsImported, Outcome},
+    derived::{ImportedJob, JobsImported, Outcome},
     input::Import,
     ledger::{Account, OPENING},
 };
@@ -12,12 +12,8 @@ use super::{Turn, coins};
 /// It adds to whatever the player has done already.
 pub(super) fn open(turn: &Turn, import: &Import) -> Vec<Outcome> {
     let Turn { rules, player, .. } = *turn;
-    let for_sale = rules
-        .shop
-        .iter()
-        .filter(|(id, item)| item.effect == Effect::Slot && !player.bought_slots.contains(id));
-    let still_to_buy = (import.slots_bought.0 as usize).saturating_sub(player.bought_slots.len());
-    let bought: Vec<_> = for_sale.take(still_to_buy).map(|(id, _)| id.clone()).collect();
+    let still_to_buy = (import.slots_bought.0 as usize).saturating_sub(player.holdings.bought_slots.len());
+    let bought: Vec<_> = player.slots_for_sale(rules).take(still_to_buy).map(|(id, _)| id.clone()).collect();
     let room = (player.slot_count(rules) + bought.len()).saturating_sub(player.slots.len());
     let is_known = |profession: &&Id| rules.professions.contains_key(*profession);
     let unslotted =
@@ -43,6 +39,10 @@ fn job(turn: &Turn, import: &Import, profession: &Id) -> ImportedJob {
         profession: profession.clone(),
         xp,
         rank: turn.world.ladder().newly_reached(held.rank.as_ref(), held.xp + xp).last().cloned(),
-        mastery: import.masteries.get(profession).filter(|_| held.mastery.is_none()).cloned(),
+        mastery: import
+            .masteries
+            .get(profession)
+            .filter(|_| held.mastery_in(&turn.rules.professions[profession]).is_none())
+            .cloned(),
     }
 }

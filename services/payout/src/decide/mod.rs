@@ -17,9 +17,9 @@ mod zones;
 pub(crate) use steps::trait_factor;
 
 use tollgate_events::{
-    Id, Timestamp,
-    decision::{Addressed, Decision, Service, look_up, no_such, to_sender},
-    derived::{Derived, Outcome, Refusal, RefusalReason, RushBegan},
+    Blank, Id, Timestamp,
+    decision::{Addressed, Decision, look_up, no_such, ruled_at, to_sender},
+    derived::{Outcome, Refusal, RefusalReason, Ruling, RushBegan},
     diagnose::quote,
     input::{Event, Input, Rush},
 };
@@ -41,7 +41,7 @@ struct Turn<'a> {
     now: Timestamp,
 }
 
-pub(crate) fn input(world: &World, event: &Event, verdicts: &[Derived]) -> Vec<Derived> {
+pub(crate) fn input(world: &World, event: &Event, verdicts: &[Ruling]) -> Vec<Ruling> {
     let turn = event.player.as_ref().map(|id| Turn::new(world, event, id));
     let mut addressed = match (&event.body, &turn) {
         (Input::DayBegan(_), _) => companies::midnight_payroll(world),
@@ -63,15 +63,15 @@ pub(crate) fn input(world: &World, event: &Event, verdicts: &[Derived]) -> Vec<D
         addressed.extend(pooling::of(world, &addressed));
         addressed.extend(reversals::repayments(world, &addressed, pooled_from));
     }
-    Service::Payout.derive(event, turn.map_or(event.at, |turn| turn.now), addressed)
+    ruled_at(turn.map_or(event.at, |turn| turn.now), addressed)
 }
 
 /// What a new book does at once to the players who are already there.
-pub(crate) fn new_book(world: &World, event: &Event, rules: &Rules) -> Vec<Derived> {
-    Service::Payout.derive(event, event.at, professions::under_new_book(world, rules))
+pub(crate) fn new_book(world: &World, event: &Event, rules: &Rules) -> Vec<Ruling> {
+    ruled_at(event.at, professions::under_new_book(world, rules))
 }
 
-fn players_input(turn: &Turn, verdicts: &[Derived]) -> Decision {
+fn players_input(turn: &Turn, verdicts: &[Ruling]) -> Decision {
     match &turn.event.body {
         Input::ActionPerformed(action) => Ok(action::perform(turn, action, verdicts)),
         Input::ProfessionSelected(choice) => professions::select(turn, &choice.profession),
@@ -108,7 +108,7 @@ impl<'a> Turn<'a> {
     fn new(world: &'a World, event: &'a Event, id: &'a Id) -> Self {
         let (number, player) = match world.players.get_full(id) {
             Some((number, _, player)) => (number, player),
-            None => (world.players.len(), Player::newcomer()),
+            None => (world.players.len(), Player::blank()),
         };
         let now = player.applies_at(event.at);
         Self { world, rules: &world.rules, event, id, player, number: number as u32, now }

@@ -16,7 +16,7 @@ pub(super) fn buy(turn: &Turn, order: &Order) -> Decision {
     let id = &order.item;
     let item = look_up(&turn.rules.shop, id, "item", RefusalReason::UnknownItem)?;
     let level = level_of(turn, order, item)?;
-    if item.effect == Effect::Slot && turn.player.bought_slots.contains(id) {
+    if item.effect == Effect::Slot && turn.player.holdings.bought_slots.contains(id) {
         return Err(RefusalReason::AlreadyOwned.because(format!("{} is bought once", quote(id))));
     }
     let until =

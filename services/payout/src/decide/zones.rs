@@ -22,7 +22,7 @@ fn draw(world: &World, spot: Spot, chunk: Chunk) -> Zone {
 }
 
 pub(super) fn reveal(turn: &Turn, reveal: &ChunksRevealed) -> Decision {
-    if turn.player.reveal_tokens == 0 {
+    if turn.player.holdings.reveal_tokens == 0 {
         return Err(RefusalReason::NoRevealToken.because("the player has no reveal token"));
     }
     let spot = Spot::of_reveal(reveal);

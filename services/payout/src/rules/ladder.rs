@@ -16,7 +16,8 @@ impl<'a> Ladder<'a> {
     }
 
     pub(crate) fn factor(self, held: Option<&'a Id>) -> Factor {
-        let known = |name| self.ranks.get(name).map(|rank| rank.factor).or(self.retired.get(name).copied());
+        let known =
+            |name| self.ranks.get(name).map(|rank| rank.factor).or_else(|| self.retired.get(name).copied());
         self.name(held).and_then(known).unwrap_or(Factor::ONE)
     }
 

@@ -6,12 +6,15 @@ use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Id, Lookup, Measure, Set, Timestamp, Zone,
     input::{Action, ChunksRevealed, Position},
+    prefetch,
 };
 
 use crate::rules::{Pattern, PatternScope};
 
 const OVERWORLD: &Id = &Id::literal("overworld");
 const BLOCKS_A_CHUNK: i32 = 16;
+/// For blocks to forget. Two for each entry added are enough to keep up.
+const LOOKS_A_PAYMENT: usize = 4;
 
 /// A place as an event names it.
 #[derive(Clone, Copy)]
@@ -116,10 +119,17 @@ impl Land {
         }
     }
 
-    /// The answers are not waited for, so in a loop these overlap.
-    #[inline]
-    pub(super) fn prefetch(&self, block: Block) {
-        std::hint::black_box((self.zones.get(&block.chunk()), self.last_paid.get(&(block, None))));
+    pub(super) fn prefetch<'a>(blocks: impl Iterator<Item = (&'a Self, Block)> + Clone) {
+        prefetch::buckets(blocks.clone().map(|(land, block)| land.zones.bucket(&block.chunk())));
+        prefetch::buckets(blocks.map(|(land, block)| land.last_paid.bucket(&(block, None))));
+    }
+
+    /// Fetches what so many more payments will forget.
+    pub(super) fn prefetch_stale(&self, payments: usize, pattern: &Pattern, now: Timestamp) {
+        let spare = (self.paid_order.len() + payments).saturating_sub(pattern.remembered_blocks.0 as usize);
+        let upcoming = self.paid_order.iter().take(spare.min(LOOKS_A_PAYMENT * payments));
+        let stale = upcoming.filter(|(_, known_at)| !known_at.is_within(pattern.window_s, now));
+        prefetch::buckets(stale.map(|(key, _)| self.last_paid.bucket(key)));
     }
 
     /// How long ago the block paid, if that is inside the pattern's window.
@@ -143,18 +153,23 @@ impl Land {
             let earlier = before.min(payment);
             self.keep_later((block, Some(earlier.player)), earlier);
         }
-        // Two looks for each entry added are enough to keep up.
-        for _ in 0..4 {
+        for _ in 0..LOOKS_A_PAYMENT {
             self.forget_one(pattern, now);
         }
     }
 
     /// Returns what was kept before, or `payment` itself where nothing was.
     fn keep_later(&mut self, key: PaidBlock, payment: Payment) -> Payment {
-        let kept = self.last_paid.entry(key).or_insert_with(|| {
-            self.paid_order.push_back((key, payment.at));
+        let mut is_new = false;
+        let kept = self.last_paid.or_insert_with(key, || {
+            is_new = true;
             payment
         });
+        // Reading a new entry back would wait for its place in main memory.
+        if is_new {
+            self.paid_order.push_back((key, payment.at));
+            return payment;
+        }
         std::mem::replace(kept, payment.max(*kept))
     }
 
@@ -168,7 +183,7 @@ impl Land {
         let latest = || self.last_paid.get(&key).map(|paid| paid.at).filter(is_fresh);
         match Some(known_at).filter(is_fresh).or_else(latest) {
             Some(at) => self.paid_order.push_back((key, at)),
-            None => drop(self.last_paid.remove(&key)),
+            None => self.last_paid.remove(&key),
         }
     }
 }

@@ -24,7 +24,7 @@ use tollgate_events::{
 use uuid::Uuid;
 
 use self::{ledger::Ledger, rushes::Rushes};
-use crate::rules::{Ladder, Rules};
+use crate::rules::{Ladder, Passive, Rules};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct World {
@@ -100,6 +100,11 @@ impl World {
         if let Some(id) = &self.rules.payout.shared_wallet {
             self.players.entry(id.clone()).or_default();
         }
+    }
+
+    pub(crate) fn has_passive(&self, job: &Job, passive: &Passive) -> bool {
+        let from = passive.rank.as_ref().unwrap_or(&self.rules.payout.passives.rank);
+        self.ladder().is_at_least(job.rank.as_ref(), from)
     }
 
     pub(crate) fn ladder(&self) -> Ladder<'_> {

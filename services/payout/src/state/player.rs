@@ -1,24 +1,17 @@
-use std::sync::LazyLock;
-
 use serde::{Deserialize, Serialize};
-use tollgate_events::{Amount, Few, Id, Timestamp, Zone, derived::Effect};
+use tollgate_events::{Amount, Blank, Few, Id, Seldom, Timestamp, Zone, blank, derived::Effect};
 
 use super::activity::Activity;
-use crate::rules::{Mastery, Profession, Rules};
+use crate::rules::{Item, Mastery, Profession, Rules};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Player {
     /// When their latest event was applied. `None` only for a player never seen.
     pub time: Option<Timestamp>,
     pub slots: Vec<Id>,
-    /// The slot items that they own.
-    pub bought_slots: Vec<Id>,
     /// Kept for every profession that they have touched, slotted or not.
     pub jobs: Few<Id, Job>,
-    pub timers: Few<Effect, Timer>,
-    /// When each ability is ready, by profession and ability.
-    pub cooldowns: Few<(Id, Id), Timestamp>,
-    pub reveal_tokens: u64,
+    pub holdings: Seldom<Holdings>,
     pub sim: bool,
     pub frozen: bool,
     pub clocked_in: bool,
@@ -27,7 +20,17 @@ pub(crate) struct Player {
     pub zone: Zone,
     pub earned: Earned,
     /// Most players who are known have not acted here.
-    activity: Option<Box<Activity>>,
+    pub activity: Seldom<Activity>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Holdings {
+    /// The slot items that they own.
+    pub bought_slots: Vec<Id>,
+    pub timers: Few<Effect, Timer>,
+    /// When each ability is ready, by profession and ability.
+    pub cooldowns: Few<(Id, Id), Timestamp>,
+    pub reveal_tokens: u64,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -54,42 +57,39 @@ pub(crate) struct Earned {
     coins: Amount,
 }
 
-static NEWCOMER: LazyLock<Player> = LazyLock::new(Player::default);
-static NO_ACTIVITY: LazyLock<Activity> = LazyLock::new(Activity::default);
-static NO_JOB: LazyLock<Job> = LazyLock::new(Job::default);
+blank!(Player);
+blank!(Holdings);
+blank!(Activity);
+blank!(Job);
 
 impl Player {
-    pub(crate) fn newcomer() -> &'static Self {
-        &NEWCOMER
-    }
-
     /// When an event stamped `at` is applied: a player's time never runs backwards.
     pub(crate) fn applies_at(&self, at: Timestamp) -> Timestamp {
         self.time.map_or(at, |time| time.max(at))
     }
 
     pub(crate) fn job(&self, profession: &Id) -> &Job {
-        self.jobs.get(profession).unwrap_or(&NO_JOB)
+        self.jobs.get(profession).unwrap_or_else(|| Job::blank())
     }
 
     pub(crate) fn job_mut(&mut self, profession: &Id) -> &mut Job {
         self.jobs.or_default(profession)
     }
 
-    pub(crate) fn activity(&self) -> &Activity {
-        self.activity.as_deref().unwrap_or_else(|| &NO_ACTIVITY)
-    }
-
-    pub(crate) fn activity_mut(&mut self) -> &mut Activity {
-        self.activity.get_or_insert_default()
+    /// The shop's slot items that they do not own.
+    pub(crate) fn slots_for_sale<'a>(&self, rules: &'a Rules) -> impl Iterator<Item = (&'a Id, &'a Item)> {
+        rules
+            .shop
+            .iter()
+            .filter(|(id, item)| item.effect == Effect::Slot && !self.holdings.bought_slots.contains(id))
     }
 
     pub(crate) fn slot_count(&self, rules: &Rules) -> usize {
-        rules.payout.slots.free.0 as usize + self.bought_slots.len()
+        rules.payout.slots.free.0 as usize + self.holdings.bought_slots.len()
     }
 
     pub(crate) fn running(&self, effect: Effect, now: Timestamp) -> Option<Timer> {
-        self.timers.get(&effect).copied().filter(|timer| now < timer.until)
+        self.holdings.timers.get(&effect).copied().filter(|timer| now < timer.until)
     }
 }
 

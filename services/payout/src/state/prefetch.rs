@@ -1,15 +1,15 @@
 use tollgate_events::{
     Id, Map,
-    input::{Event, Input},
+    input::{Input, Record},
     prefetch::{self, fetch},
 };
 
-use super::{Spot, World};
+use super::{Land, Spot, World};
 
-/// Fetches what deciding and folding the actions among `events` will read.
-pub(crate) fn for_actions(worlds: &Map<Id, World>, events: &[&Event]) {
-    let mut actions = Vec::with_capacity(events.len());
-    actions.extend(events.iter().filter_map(|event| {
+/// Fetches what deciding and folding the actions among `inputs` will read.
+pub(crate) fn for_actions(worlds: &Map<Id, World>, inputs: &[Record]) {
+    let mut actions = Vec::with_capacity(inputs.len());
+    actions.extend(inputs.iter().filter_map(|Record { event, .. }| {
         let Input::ActionPerformed(action) = &event.body else { return None };
         let world = worlds.get(&event.world)?;
         Some((world, event.player.as_ref()?, world.land.block(Spot::of_action(action))))
@@ -24,9 +24,12 @@ pub(crate) fn for_actions(worlds: &Map<Id, World>, events: &[&Event]) {
         fetch(id.as_str());
         fetch(player.slots.as_slice());
         player.jobs.prefetch();
-        fetch(player.activity());
+        fetch(&*player.activity);
     }
     wallets.iter().for_each(|(account, _)| fetch(account.owner.as_str()));
-    actions.iter().for_each(|(world, _, block)| world.land.prefetch(*block));
-    players.iter().for_each(|(_, player)| player.activity().prefetch());
+    Land::prefetch(actions.iter().map(|(world, _, block)| (&world.land, *block)));
+    if let Some((world, _, _)) = actions.first() {
+        world.land.prefetch_stale(actions.len(), &world.rules.payout.pattern, world.latest_at);
+    }
+    players.iter().for_each(|(_, player)| player.activity.prefetch());
 }

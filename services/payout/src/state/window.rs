@@ -4,7 +4,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use tollgate_events::{Count, Map, Timestamp, prefetch::fetch};
 
 /// Up to here, reading the keys through is quicker than hashing one.
-const FEW_KEYS: usize = 8;
+const FEW_KEYS: usize = 24;
+const FIRST_SWEEP_KEYS: usize = 8;
 
 /// One player's recent paid actions, counted by some key. Their times never run backwards.
 pub(crate) struct Window<K> {
@@ -17,7 +18,7 @@ pub(crate) struct Window<K> {
 
 impl<K> Default for Window<K> {
     fn default() -> Self {
-        Self { entries: VecDeque::new(), counts: Map::default(), sweep_at: FEW_KEYS }
+        Self { entries: VecDeque::new(), counts: Map::default(), sweep_at: FIRST_SWEEP_KEYS }
     }
 }
 
@@ -65,7 +66,7 @@ impl<K: Eq + Hash> Window<K> {
             *count > 0
         });
         self.entries.iter_mut().for_each(|(_, place)| *place = new_places[*place]);
-        self.sweep_at = FEW_KEYS.max(2 * kept);
+        self.sweep_at = FIRST_SWEEP_KEYS.max(2 * kept);
     }
 }
 

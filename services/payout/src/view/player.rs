@@ -3,7 +3,6 @@ use tollgate_events::{Amount, Factor, Id, Map, Text, Timestamp, Zone, derived::E
 
 use crate::{
     decide::trait_factor,
-    rules::Passive,
     state::{Job, Player, World},
 };
 
@@ -88,8 +87,8 @@ impl<'a> PlayerView<'a> {
         let currency = &world.rules.payout.currency;
         let balance = world.ledger.balance(&wallet, currency);
         let as_of = player.applies_at(world.clock_kind.now(world.clock, now));
-        let timers = player.timers.iter().filter(|(_, timer)| as_of < timer.until);
-        let cooldowns = player.cooldowns.iter().filter(|(_, ready_at)| as_of < **ready_at);
+        let timers = player.holdings.timers.iter().filter(|(_, timer)| as_of < timer.until);
+        let cooldowns = player.holdings.cooldowns.iter().filter(|(_, ready_at)| as_of < **ready_at);
         let job = |(profession, job)| (profession, JobView::new(world, id, player, profession, job));
         Self {
             world: world_id,
@@ -107,7 +106,7 @@ impl<'a> PlayerView<'a> {
             cooldowns: cooldowns
                 .map(|((profession, ability), &ready_at)| CooldownView { profession, ability, ready_at })
                 .collect(),
-            reveal_tokens: player.reveal_tokens,
+            reveal_tokens: player.holdings.reveal_tokens,
             clocked_in: player.clocked_in,
             zone: player.zone,
             earned_today: player.earned.on(world.day),
@@ -119,12 +118,8 @@ impl<'a> PlayerView<'a> {
 fn slots<'a>(world: &'a World, player: &'a Player) -> Vec<SlotView<'a>> {
     let open = player.slot_count(&world.rules).max(player.slots.len());
     let open = (0..open).map(|index| (player.slots.get(index), None));
-    let for_sale = world
-        .rules
-        .shop
-        .iter()
-        .filter(|(id, item)| item.effect == Effect::Slot && !player.bought_slots.contains(id));
-    let locked = for_sale.map(|(id, item)| (None, Some((id, item.price.amount()))));
+    let locked =
+        player.slots_for_sale(&world.rules).map(|(id, item)| (None, Some((id, item.price.amount()))));
     let view = |(slot, (profession, lock)): (usize, (_, Option<_>))| {
         let (item, price) = lock.unzip();
         SlotView { slot, profession, locked: item.is_some(), item, price }
@@ -139,11 +134,12 @@ impl<'a> JobView<'a> {
         let entry = world.rules.professions.get(profession);
         let mastery = entry.and_then(|entry| job.mastery_in(entry));
         let may_choose = mastery.is_none() && ladder.is_at_least(held, &book.masteries.rank);
-        let is_active = |passive: &Passive| {
-            ladder.is_at_least(held, passive.rank.as_ref().unwrap_or(&book.passives.rank))
+        let passives = || {
+            entry
+                .into_iter()
+                .flat_map(|entry| &entry.passives)
+                .filter(|(_, passive)| world.has_passive(job, passive))
         };
-        let passives =
-            || entry.into_iter().flat_map(|entry| &entry.passives).filter(|(_, passive)| is_active(passive));
         let hooks = mastery.map(|(id, mastery)| (id, &mastery.hook)).into_iter();
         let hooks = hooks.chain(passives().map(|(id, passive)| (id, &passive.hook)));
         let traits = entry.into_iter().flat_map(|entry| &entry.traits);

@@ -30,7 +30,7 @@ pub(super) fn dodge(turn: Turn) -> Decision {
     let Turn { player, sheet, now, .. } = turn;
     let (dodge, slots) = turn.mechanic("dodge", turn.preset.dodge.as_ref().zip(sheet.dodge_slots()))?;
     let ready =
-        (0..slots).map(|slot| (player.dodges_ready_at.get(slot).map_or(now, |at| now.max(*at)), slot));
+        (0..slots).map(|slot| (player.extras.dodges_ready_at.get(slot).map_or(now, |at| now.max(*at)), slot));
     let Some((ready_at, slot)) = ready.min() else {
         return Err(RefusalReason::LevelTooLow.because("the player has no dodge slot yet"));
     };
@@ -43,6 +43,6 @@ pub(super) fn dodge(turn: Turn) -> Decision {
     Ok(vec![Outcome::DodgeArmed(DodgeArmed {
         slot: slot as u32 + 1,
         ready_at: now.plus_s(if is_quick { dodge.quick_cooldown_s } else { dodge.cooldown_s }),
-        armed: (player.dodges_armed + 1).min(slots as u32),
+        armed: (player.extras.dodges_armed + 1).min(slots as u32),
     })])
 }

@@ -46,7 +46,7 @@ pub(super) fn lie_down(turn: Turn) -> Vec<Outcome> {
 }
 
 pub(super) fn take_damage(turn: Turn, Damage { amount, in_mines }: &Damage) -> Decision {
-    if let Some(dodge) = turn.preset.dodge.as_ref().filter(|_| turn.player.dodges_armed > 0) {
+    if let Some(dodge) = turn.preset.dodge.as_ref().filter(|_| turn.player.extras.dodges_armed > 0) {
         let counter_attack = turn.sheet.level(&dodge.skill) >= dodge.counter_from.0;
         return Ok(vec![Outcome::AttackDodged(AttackDodged { counter_attack })]);
     }

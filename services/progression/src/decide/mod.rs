@@ -11,8 +11,8 @@ mod worship;
 
 use tollgate_events::{
     Count, Id, Timestamp,
-    decision::{Addressed, Decision, Service, to_sender},
-    derived::{Derived, Refusal, RefusalReason},
+    decision::{Addressed, Decision, ruled_at, to_sender},
+    derived::{Refusal, RefusalReason, Ruling},
     diagnose::quote,
     input::{Event, Input},
 };
@@ -33,14 +33,12 @@ struct Turn<'a> {
     now: Timestamp,
 }
 
-pub(crate) fn input(world: &World, event: &Event) -> Vec<Derived> {
+pub(crate) fn input(world: &World, event: &Event) -> Vec<Ruling> {
     let (rules, preset) = (&world.rules, &world.rules.preset);
     match (&event.body, event.player.as_ref().map(|id| world.player(id))) {
-        (Input::NightEnded(strike), _) => {
-            Service::Progression.derive(event, event.at, night::end(world, strike.day, event.at))
-        }
+        (Input::NightEnded(strike), _) => ruled_at(event.at, night::end(world, strike.day, event.at)),
         // No night will come to apply the levels that have been earned.
-        (Input::WorldClosed(_), _) => Service::Progression.derive(event, event.at, levels_due(world, preset)),
+        (Input::WorldClosed(_), _) => ruled_at(event.at, levels_due(world, preset)),
         (_, Some(player)) => {
             let turn = Turn {
                 rules,
@@ -49,16 +47,16 @@ pub(crate) fn input(world: &World, event: &Event) -> Vec<Derived> {
                 sheet: Sheet { preset, player },
                 now: player.applies_at(event.at),
             };
-            Service::Progression.derive(event, turn.now, to_sender(event, players_input(turn, event)))
+            ruled_at(turn.now, to_sender(event, players_input(turn, event)))
         }
         (_, None) => Vec::new(),
     }
 }
 
 /// Where levels apply at once, a lower curve promotes at once too.
-pub(crate) fn new_book(world: &World, event: &Event, Rules { preset, .. }: &Rules) -> Vec<Derived> {
+pub(crate) fn new_book(world: &World, event: &Event, Rules { preset, .. }: &Rules) -> Vec<Ruling> {
     let promoted = if preset.levels.overnight { Vec::new() } else { levels_due(world, preset) };
-    Service::Progression.derive(event, event.at, promoted)
+    ruled_at(event.at, promoted)
 }
 
 fn levels_due(world: &World, preset: &Preset) -> Addressed {

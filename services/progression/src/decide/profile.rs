@@ -19,11 +19,12 @@ pub(super) fn import(turn: Turn, profile: &Profile, at: Timestamp) -> Decision {
             return Err(RefusalReason::InvalidLevel.because(message));
         }
     }
-    let change = if Some(profile.requested_at.unwrap_or(at)) < turn.player.profile_requested_at {
+    let change = if Some(profile.requested_at.unwrap_or(at)) < turn.player.extras.profile_requested_at {
         ProfileChange::Superseded
     } else if profile.failed != Some(true) {
         ProfileChange::Replaced
-    } else if turn.player.import.as_ref().is_some_and(|last| last.profile.username == profile.username) {
+    } else if turn.player.extras.import.as_ref().is_some_and(|last| last.profile.username == profile.username)
+    {
         ProfileChange::RefreshFailed
     } else {
         ProfileChange::Cleared

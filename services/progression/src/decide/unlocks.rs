@@ -12,11 +12,11 @@ use crate::rules::Achievement;
 
 pub(super) fn perk(turn: Turn, id: &Id) -> Decision {
     let perk = look_up(&turn.preset.perks, id, "perk", RefusalReason::UnknownPerk)?;
-    if turn.player.perks.contains(id) {
+    if turn.player.extras.perks.contains(id) {
         return Err(RefusalReason::PerkTaken.because(format!("the player has {} already", quote(id))));
     }
     turn.require_level(&perk.skill, perk.level, id)?;
-    if let Some(parent) = perk.parent.as_ref().filter(|parent| !turn.player.perks.contains(parent)) {
+    if let Some(parent) = perk.parent.as_ref().filter(|parent| !turn.player.extras.perks.contains(parent)) {
         return Err(RefusalReason::WrongParent.because(format!(
             "{} comes under {}",
             quote(id),
@@ -34,7 +34,7 @@ pub(super) fn perk(turn: Turn, id: &Id) -> Decision {
 pub(super) fn achievement(turn: Turn, id: &Id) -> Decision {
     let Achievement { after, sleep_points, damage, .. } =
         look_up(&turn.preset.achievements, id, "achievement", RefusalReason::UnknownAchievement)?;
-    let held = &turn.player.achievements;
+    let held = &turn.player.extras.achievements;
     if held.contains(id) {
         return Err(RefusalReason::AchievementHeld.because(format!("the player has {} already", quote(id))));
     }

@@ -42,7 +42,7 @@ impl Progression {
                 let standings: Vec<_> = world
                     .players
                     .iter()
-                    .filter_map(|(id, player)| Some((Reverse(player.skill(skill)?.xp), id)))
+                    .filter_map(|(id, player)| Some((Reverse(player.skills.get(skill)?.xp), id)))
                     .collect();
                 let skills = &world.rules.preset.skills;
                 if standings.is_empty() && !skills.contains_key(skill) {

@@ -14,7 +14,7 @@ pub(super) fn view(world: &World, player: &Player, now: Option<Timestamp>) -> Va
     let preset = &world.rules.preset;
     let (sheet, as_of) =
         (Sheet { preset, player }, player.applies_at(world.clock_kind.now(world.clock, now)));
-    let buffs = player.buffs.iter().filter(|(_, buff)| buff.until.is_none_or(|until| as_of < until));
+    let buffs = player.extras.buffs.iter().filter(|(_, buff)| buff.until.is_none_or(|until| as_of < until));
     let styles = preset.combat.as_ref().map(|combat| combat.styles.keys());
     json!({
         "preset": world.rules.name,
@@ -38,7 +38,7 @@ pub(super) fn view(world: &World, player: &Player, now: Option<Timestamp>) -> Va
         "dodge": dodge(sheet, as_of),
         "damage_bonus": styles.map(|styles| styles.map(|id| (id.as_str(), sheet.damage_bonus(id))).collect::<Value>()),
         "snapshot": Snapshot::earned(sheet),
-        "imported": player.import.as_ref().map(|import| Snapshot::imported(preset, import)),
+        "imported": player.extras.import.as_ref().map(|import| Snapshot::imported(preset, import)),
     })
 }
 
@@ -56,7 +56,7 @@ fn perk(sheet: Sheet, id: &Id, perk: &Perk) -> Value {
 }
 
 fn is_on_offer(sheet: Sheet, id: &Id, perk: &Perk) -> bool {
-    let held = &sheet.player.perks;
+    let held = &sheet.player.extras.perks;
     !held.contains(id)
         && sheet.level(&perk.skill) >= perk.level.0
         && perk.parent.as_ref().is_none_or(|parent| held.contains(parent))
@@ -64,8 +64,8 @@ fn is_on_offer(sheet: Sheet, id: &Id, perk: &Perk) -> bool {
 }
 
 fn dodge(sheet: Sheet, as_of: Timestamp) -> Option<Value> {
-    let cooling = sheet.player.dodges_ready_at.iter().filter(|ready_at| as_of < **ready_at);
+    let cooling = sheet.player.extras.dodges_ready_at.iter().filter(|ready_at| as_of < **ready_at);
     Some(
-        json!({ "slots": sheet.dodge_slots()?, "armed": sheet.player.dodges_armed, "ready_at": cooling.collect::<Vec<_>>() }),
+        json!({ "slots": sheet.dodge_slots()?, "armed": sheet.player.extras.dodges_armed, "ready_at": cooling.collect::<Vec<_>>() }),
     )
 }

@@ -48,7 +48,7 @@ impl Snapshot {
             verified: true,
             skills: sheet.preset.skills.keys().map(|id| (id.clone(), skill(id))).collect(),
             combat: ProfileCombat { hp_current, hp_max, ..ProfileCombat::default() },
-            achievements: Some(sheet.player.achievements.clone()),
+            achievements: Some(sheet.player.extras.achievements.clone()),
             ..Self::default()
         }
     }

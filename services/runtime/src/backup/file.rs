@@ -1,6 +1,6 @@
 //! A backup's bytes: a line with its format, then entries, then the hash of all that came before.
 //!
-//! An entry is a line of JSON. A message's is followed by the message itself, so the file can be searched as text.
+//! An entry is a line of JSON. A message's is followed by the message itself.
 
 use std::io::{self, BufRead, Read, Write};
 

@@ -50,7 +50,7 @@ struct Copy {
 
 /// Copies the longest consistent prefix of a backup to a broker that no Tollgate has run on.
 ///
-/// One that was cut short can be run again, and goes on where it was.
+/// One that was cut short can be run again and goes on where it was, unless it had reached the control log.
 pub async fn restore(
     broker: &Broker,
     mut file: impl BufRead + Seek,

@@ -47,8 +47,10 @@ impl Chain {
         self.link(frame)
     }
 
-    pub(super) fn link(&mut self, Frame { hash, header, body }: Frame) -> Result<Option<Commit>, Halt> {
+    pub(super) fn link(&mut self, frame: Frame) -> Result<Option<Commit>, Halt> {
         let seq = self.head.seq + 1;
+        let body = frame.lines().map_err(|fault| self.halt(seq, &fault))?;
+        let Frame { hash, header, .. } = frame;
         if header.prev != self.head.hash {
             return Err(
                 self.halt(seq, "does not follow the commit before it: one is missing, or was replaced")

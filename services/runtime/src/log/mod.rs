@@ -222,6 +222,7 @@ impl<S: Store> Log<S> {
                 last: body.is_empty(),
                 position,
                 cursors: cursors.clone(),
+                lz4: None,
             };
             let (frame, payload) = Frame::seal(header, lines);
             if self.claim_next_slot(payload).await? == Appended::Lost {

@@ -4,7 +4,10 @@
 //! commit's first event on a subject goes out as a request. If NATS says that it had no responders, the
 //! commit's other events on that subject are left unread.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::OnceLock,
+    time::{Duration, Instant},
+};
 
 use async_nats::{StatusCode, Subscriber};
 use bytes::Bytes;
@@ -41,6 +44,7 @@ struct Subject<'a> {
     first: &'a Entry,
     events: usize,
     audience: Audience,
+    name: OnceLock<async_nats::Subject>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,7 +90,14 @@ impl Crier {
         for entry in entries {
             let subject = subjects.entry((entry.world_json(), entry.type_name()));
             numbers.push(subject.index());
-            subject.or_insert(Subject { first: entry, events: 0, audience: Audience::Unknown }).events += 1;
+            subject
+                .or_insert(Subject {
+                    first: entry,
+                    events: 0,
+                    audience: Audience::Unknown,
+                    name: OnceLock::new(),
+                })
+                .events += 1;
         }
         let mut subjects: Vec<_> = subjects.into_values().collect();
         let is_crowded = subjects.len() >= CROWD;
@@ -159,8 +170,11 @@ impl Subject<'_> {
         [self.first.world_json(), self.first.type_name()].concat()
     }
 
-    fn name(&self) -> String {
-        let world: String = serde_json::from_slice(self.first.world_json()).unwrap_or_default();
-        subjects::live(&world, &String::from_utf8_lossy(self.first.type_name()))
+    fn name(&self) -> async_nats::Subject {
+        let spell = || {
+            let world: String = serde_json::from_slice(self.first.world_json()).unwrap_or_default();
+            subjects::live(&world, &String::from_utf8_lossy(self.first.type_name())).into()
+        };
+        self.name.get_or_init(spell).clone()
     }
 }

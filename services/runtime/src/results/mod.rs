@@ -69,10 +69,9 @@ impl Entry {
     /// The event as `eval` prints it.
     pub fn json(&self) -> Result<&str, Halt> {
         let render = || {
-            let input = Record::parse(&String::from_utf8_lossy(&self.input_line))?.event;
+            let input = Record::parse(text(&self.input_line))?.event;
             let Some(line) = &self.own_line else { return Ok(to_json(&input)) };
-            Logged::parse(&String::from_utf8_lossy(line))
-                .map(|logged| to_json(&logged.restore(self.service, &input)))
+            Logged::parse(text(line)).map(|logged| logged.restore(self.service, &input).to_json())
         };
         let unreadable = |fault| Halt(format!("an event for input {} cannot be read: {fault}", self.input));
         self.json.get_or_init(|| render().map_err(unreadable)).as_deref().map_err(Halt::clone)
@@ -116,6 +115,11 @@ fn entries(service: Service, inputs: &[Commit], body: &Bytes) -> Result<Vec<Entr
 fn lines(body: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     memchr::memchr_iter(b'\n', body).map(move |end| &body[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// What is not UTF-8 becomes a line that cannot be parsed.
+fn text(line: &[u8]) -> &str {
+    str::from_utf8(line).unwrap_or_default()
 }
 
 fn input_of(line: &[u8]) -> Option<u64> {

@@ -19,7 +19,7 @@ use tollgate_events::to_json;
 use crate::{Hash, LogError, Unavailable, log::Cursors, metrics::Labels};
 
 /// The state is packed with no field names, so any change to a stateful type needs a new number here.
-pub const FORMAT: u32 = 3;
+pub const FORMAT: u32 = 4;
 const BUILD: &str = env!("CARGO_PKG_VERSION");
 const SLOTS: [&str; 2] = ["a", "b"];
 const PIECES_AT_ONCE: usize = 8;

@@ -42,7 +42,7 @@ impl Script {
         );
         for record in batch.records() {
             self.lines.push(to_json(record) + "\n");
-            for (expected, events) in self.expected.iter_mut().zip(self.services.take(record).unwrap()) {
+            for (expected, events) in self.expected.iter_mut().zip(self.services.rule_on(record).unwrap()) {
                 let mut lines = Vec::new();
                 Logged::write(&mut lines, self.lines.len() as u64, &record.event, &events);
                 expected.push_str(str::from_utf8(&lines).unwrap());

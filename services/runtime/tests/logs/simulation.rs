@@ -117,6 +117,6 @@ fn state_of_another_shape_has_another_snapshot_format() {
     ];
     assert_eq!(
         (snapshot::FORMAT, sizes.map(|packed| packed.unwrap().len() - book)),
-        (3, [2092, 225, 676, 870])
+        (4, [2092, 198, 667, 870])
     );
 }

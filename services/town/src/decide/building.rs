@@ -68,7 +68,8 @@ impl Turn<'_> {
     pub(super) fn load_sentry(&mut self, count: Count) -> Granted {
         let sentry = &self.rules.sentry;
         self.require_base()?;
-        self.require_building(sentry.building.as_ref().unwrap_or(&Id::literal("sentry")))?;
+        let none = || RefusalReason::NeedsBuilding.because("the book has no sentry");
+        self.require_building(sentry.building.as_ref().ok_or_else(none)?)?;
         self.use_up(&Holder::SENTRY, &sentry.ammo, count.0.into())
     }
 

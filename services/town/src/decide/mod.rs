@@ -15,9 +15,9 @@ pub(crate) use draft::Draft;
 
 use tollgate_events::{
     Id,
-    decision::{Decision, Impossible, Service, to_sender},
+    decision::{Decision, Impossible, ruled_at, to_sender},
     derived::{
-        Derived, Outcome,
+        Outcome, Ruling,
         town::{InTown, TownFact},
     },
     input::{Event, Input},
@@ -26,11 +26,11 @@ use tollgate_events::{
 use self::turn::Turn;
 use crate::state::World;
 
-pub(crate) fn input(world: &World, event: &Event) -> Result<Vec<Derived>, Impossible> {
+pub(crate) fn input(world: &World, event: &Event) -> Result<Vec<Ruling>, Impossible> {
     if !event.body.is_strike() {
         let home = event.player.as_ref().and_then(|player| world.home_of(player));
         let now = home.map_or(event.at, |(_, _, resident)| resident.time.max(event.at));
-        return Ok(Service::Town.derive(event, now, to_sender(event, request(world, event))));
+        return Ok(ruled_at(now, to_sender(event, request(world, event))));
     }
     let mut addressed = Vec::new();
     for (id, town) in world.towns.iter().filter(|(_, town)| !town.fallen) {
@@ -41,7 +41,7 @@ pub(crate) fn input(world: &World, event: &Event) -> Result<Vec<Derived>, Imposs
         }
         addressed.extend(draft.facts.into_iter().map(|(player, fact)| (player, in_town(id, fact))));
     }
-    Ok(Service::Town.derive(event, event.at, addressed))
+    Ok(ruled_at(event.at, addressed))
 }
 
 fn request(world: &World, event: &Event) -> Decision {

@@ -10,7 +10,6 @@ use super::{Building, POLE, Rules};
 /// A town's map is one event, and each night looks at all of it.
 const LARGEST_RADIUS: u32 = 20;
 const MOST_HOURS: u32 = 100_000;
-/// The bank feeds a resident one item at a time.
 const MOST_VITAL: Amount = Amount::whole(10_000);
 
 pub(super) fn all(rules: &Rules) -> Checked {

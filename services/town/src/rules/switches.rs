@@ -1,4 +1,4 @@
-//! The open questions of the design. The first option of each is the default.
+//! The town's switches. The first option of each is the default.
 
 use schemars::JsonSchema;
 use tollgate_events::codes;

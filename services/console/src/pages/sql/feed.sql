@@ -7,6 +7,8 @@ CROSS JOIN LATERAL (
                  jsonb_build_object('action', action, 'profession', profession, 'net', net::text, 'xp', xp::text) AS data
           FROM payouts
           UNION ALL SELECT world, cause, position, at, player, type, data FROM events
+          UNION ALL SELECT world, cause, skills_position, at, player, 'skills.imported', skills::jsonb FROM imports WHERE skills IS NOT NULL
+          UNION ALL SELECT world, cause, jobs_position, at, player, 'jobs.imported', jobs::jsonb FROM imports WHERE jobs IS NOT NULL
           UNION ALL SELECT world, cause, position, at, player, type, data FROM town_events) AS derived
     WHERE world = $1 AND cause = sent.id AND player IS NOT NULL
     -- One reversal can undo thousands of payouts.

@@ -120,6 +120,12 @@ fn the_sentry_can_need_loading_by_hand_and_can_draw_power() {
 }
 
 #[test]
+fn no_ammo_goes_into_a_building_that_the_book_makes_no_sentry() {
+    let mut game = with_sentry("remove = ['town.sentry.building']");
+    assert_eq!(game.bank("ammo", 10).refusal("sentry.loaded", json!({ "count": 10 })), "needs_building");
+}
+
+#[test]
 fn the_drain_is_five_and_a_half_for_each_pole_less_a_tenth_with_solar() {
     let mut game = oak(&[CALM, "town.power.drain = 5"]);
     (1..=3).for_each(|q| drop(game.walk_to(q, 0).build("pole")));

@@ -145,7 +145,7 @@ public final class Tollgate implements AutoCloseable {
             return this;
         }
 
-        /** Hears of every event that was not stored. It runs on the sending thread, so it must not block. */
+        /** Hears of every event not known to be stored. It runs on the sending thread, so it must not block. */
         public Builder onFailure(Consumer<Failure> onFailure) {
             this.onFailure = onFailure;
             return this;

@@ -2,18 +2,19 @@
 //!
 //! Each is written once a batch, however often it moved.
 
-use tokio_postgres::Transaction;
+mod write;
+
 use tollgate_events::{
-    Amount, Few, Id, Map, Timestamp,
+    Amount, Few, Id, Map, Set, Timestamp,
     derived::{Derived, Effect, Gauges, JobsImported, Outcome, Purchase},
-    input::{Event, Input},
+    input::{Event, Input, Record},
     ledger::{Account, AccountKind, Move},
     limits,
     prefetch::{self, fetch},
 };
 use tollgate_runtime::Names;
 
-use super::{execute_by_column, system_time, work::Work};
+use super::work::Work;
 use crate::Error;
 
 /// An import fills several slots, and cannot list more than this.
@@ -27,6 +28,8 @@ pub(super) struct Standings {
     players: Map<(Id, Id), PlayerChange>,
     /// The last one looked up. An input's events are mostly for the player who sent it.
     latest: usize,
+    /// The places of those who have joined or been imported, and whose names are still to be looked up.
+    joined: Set<usize>,
     erased: Vec<(Id, Id)>,
 }
 
@@ -35,8 +38,7 @@ pub(super) struct Standings {
 struct PlayerChange {
     first_seen: Option<Timestamp>,
     last_seen: Option<Timestamp>,
-    /// Or was imported, which can also give a name.
-    joined: bool,
+    is_imported: bool,
     name: Option<String>,
     sim: Option<bool>,
     clocked_in: Option<bool>,
@@ -76,9 +78,10 @@ struct Holding {
 }
 
 impl Standings {
-    pub(super) fn prefetch(&self, events: &[&Event]) {
-        let asked =
-            events.iter().filter_map(|event| Some((&self.players, (&event.world, event.player.as_ref()?))));
+    pub(super) fn prefetch(&self, inputs: &[Record]) {
+        let asked = inputs
+            .iter()
+            .filter_map(|Record { event, .. }| Some((&self.players, (&event.world, event.player.as_ref()?))));
         for ((_, player), change) in prefetch::entries(asked) {
             fetch(player.as_str());
             change.wallet.prefetch();
@@ -89,16 +92,29 @@ impl Standings {
 
     pub(super) fn add_input(&mut self, Event { world, player, at, body, .. }: &Event) {
         if let Input::PlayerErased(erasure) = body {
-            self.erased.push((world.clone(), erasure.player.clone()));
+            let key = (world.clone(), erasure.player.clone());
+            self.players.get_mut(&key).into_iter().for_each(|change| change.name = None);
+            self.erased.push(key);
         }
         let Some(player) = player else { return };
         let change = self.player(world, player);
         (change.first_seen, change.last_seen) =
             (change.first_seen.or(Some(*at)), change.last_seen.max(Some(*at)));
-        change.joined |= matches!(body, Input::PlayerImported(_));
-        if let Input::PlayerJoined(joined) = body {
-            (change.joined, change.sim) = (true, joined.sim.or(change.sim));
+        match body {
+            Input::PlayerImported(_) => change.is_imported = true,
+            Input::PlayerJoined(joined) => change.sim = joined.sim.or(change.sim),
+            _ => return,
         }
+        self.joined.insert(self.latest);
+    }
+
+    pub(super) fn add_effort(
+        &mut self,
+        position: i64,
+        Event { world, player, .. }: &Event,
+        effort: &Outcome,
+    ) {
+        player.iter().for_each(|player| self.player(world, player).add(position, effort));
     }
 
     pub(super) fn add_derived(&mut self, position: i64, derived: &Derived) {
@@ -129,113 +145,12 @@ impl Standings {
         }
     }
 
-    /// The log holds no names, only the joins that may have changed one.
+    /// For the joins since the last call. The log holds no names, only the joins that may have changed one.
     pub(super) async fn look_up_names(&mut self, names: &Names) -> Result<(), Error> {
-        let joined = self.players.iter_mut().filter(|(_, change)| change.joined);
-        let (players, changes): (Vec<_>, Vec<_>) =
-            joined.map(|((world, player), change)| ((world, player), change)).unzip();
-        changes.into_iter().zip(names.get(&players).await?).for_each(|(change, name)| change.name = name);
-        Ok(())
-    }
-
-    pub(super) async fn write(mut self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
-        // First, since a name in this batch was looked up after the erasure, and is from a later join.
-        execute_by_column!(transaction, "../sql/erase_names.sql", self.erased, |(world, player)| [
-            world.as_str(),
-            player.as_str()
-        ]);
-        // In the order of the tables' keys, so that each row's place in the index is near the last one's.
-        self.players.sort_unstable_by(|(_, first), _, (_, second), _| first.cmp(second));
-        let wallets = self
-            .each(|player| &player.wallet)
-            .into_iter()
-            .map(|(world, owner, currency, change)| (world, "player", owner, currency, change));
-        let others = self.accounts.iter().map(|((world, account, currency), change)| {
-            (world.as_str(), account.kind.as_str(), account.owner.as_str(), currency, change)
-        });
-        let balances: Vec<_> = wallets.chain(others).collect();
-        execute_by_column!(transaction, "../sql/upsert_balances.sql", balances, |(
-            world,
-            kind,
-            owner,
-            currency,
-            change,
-        )| [
-            *world,
-            *kind,
-            *owner,
-            currency.as_str(),
-            change.to_string(),
-        ]);
-        // Anything else in a player's row changes only with an input of their own.
-        let changed = self
-            .players
-            .iter()
-            .filter(|(_, change)| change.last_seen.is_some() || change.gauges != Gauges::default());
-        let changed: Vec<_> = changed.collect();
-        execute_by_column!(transaction, "../sql/upsert_players.sql", changed, |((world, player), change)| [
-            world.as_str(),
-            player.as_str(),
-            change.first_seen.map(system_time),
-            change.last_seen.map(system_time),
-            change.name.as_deref(),
-            change.sim,
-            change.clocked_in,
-            change.reveal_tokens,
-            change.gauges.energy.map(|energy| energy.to_string()),
-            change.energy_position,
-            change.gauges.sleep_points.map(|points| points as i64),
-            change.work.actions,
-            change.work.afk,
-            change.work.placed,
-            change.work.same_block,
-            change.work.last_at.map(system_time),
-        ]);
-        let skills = self.each(|player| &player.skills);
-        execute_by_column!(transaction, "../sql/upsert_skills.sql", skills, |(
-            world,
-            player,
-            skill,
-            (xp, level),
-        )| [
-            *world,
-            *player,
-            skill.as_str(),
-            xp.to_string(),
-            level.map(|level| level as i32),
-        ]);
-        let jobs = self.each(|player| &player.jobs);
-        execute_by_column!(transaction, "../sql/upsert_jobs.sql", jobs, |(
-            world,
-            player,
-            profession,
-            change,
-        )| [
-            *world,
-            *player,
-            profession.as_str(),
-            change.xp.to_string(),
-            change.trait_points,
-            change.rank.as_deref(),
-            change.mastery.as_deref(),
-            change.employer.as_deref(),
-            change.slotted_at,
-        ]);
-        let holdings = self.each(|player| &player.holdings);
-        execute_by_column!(transaction, "../sql/upsert_holdings.sql", holdings, |(
-            world,
-            player,
-            holding,
-            (level, until),
-        )| [
-            *world,
-            *player,
-            holding.kind,
-            holding.profession.as_deref().unwrap_or_default(),
-            holding.name.as_str(),
-            level.map(|level| level as i32),
-            until.map(system_time),
-        ]);
+        let joined = std::mem::take(&mut self.joined);
+        let players = joined.iter().filter_map(|place| self.players.get_index(*place));
+        let found = names.get(&Vec::from_iter(players.map(|((world, player), _)| (world, player)))).await?;
+        joined.into_iter().zip(found).for_each(|(place, name)| self.players[place].name = name);
         Ok(())
     }
 
@@ -250,14 +165,6 @@ impl Standings {
             entry.or_default();
         }
         &mut self.players[self.latest]
-    }
-
-    /// One of every player's lists, as rows that start with the world and the player.
-    fn each<K, V>(&self, list: impl Fn(&PlayerChange) -> &Few<K, V>) -> Vec<(&str, &str, &K, &V)> {
-        let rows = self.players.iter().flat_map(|((world, player), change)| {
-            list(change).iter().map(move |(key, value)| (world.as_str(), player.as_str(), key, value))
-        });
-        rows.collect()
     }
 }
 
