@@ -34,7 +34,9 @@ const MOST_LINGER: Duration = Duration::from_secs(4);
 const LULL: Duration = Duration::from_millis(150);
 /// A small transaction costs nearly as much as a larger one, and the services need the cores more urgently.
 const REST_FOR_WORK: u32 = 3;
-const MOST_REST: Duration = Duration::from_millis(60);
+const MOST_REST: Duration = Duration::from_millis(40);
+/// Small commits cost less when several are fetched at once.
+const DOZE: Duration = Duration::from_millis(15);
 const RETRY: Duration = Duration::from_millis(500);
 
 /// The batch that is gathering.
@@ -174,9 +176,13 @@ async fn gather<B: Batch>(mut replay: Replay<Stream>, names: Names, gathering: A
         }
         let bytes = stretch.bytes() + output.body.len();
         gathered.bytes += bytes;
-        (gathered.under_load, gathered.through) = (bytes >= COMMIT_BYTES / 4, Some(stretch.through));
+        let under_load = bytes >= COMMIT_BYTES / 4;
+        (gathered.under_load, gathered.through) = (under_load, Some(stretch.through));
         drop(gathered);
         gathering.grew.notify_one();
+        if !under_load && replay.is_caught_up() {
+            tokio::time::sleep(DOZE).await;
+        }
         while gathering.gathered.lock().await.bytes >= MOST_BATCH_BYTES {
             gathering.taken.notified().await;
         }

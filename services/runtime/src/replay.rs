@@ -123,6 +123,11 @@ impl<S: Store> Replay<S> {
         self.with_stretch(output, quiet_inputs).await
     }
 
+    /// Whether it has given every commit that it knows of.
+    pub fn is_caught_up(&self) -> bool {
+        !self.output.has_more()
+    }
+
     /// Fixes the end for [`Self::next_stored`] at where the log ends now.
     pub async fn stop_at_tip(&mut self) -> Result<(), LogError> {
         self.output.refresh().await.map(drop)

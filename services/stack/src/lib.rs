@@ -39,6 +39,7 @@ use crate::{
 };
 
 const SERVICES: [&str; 6] = ["gateway", "progression", "payout", "town", "projector", "console"];
+const THREADS: &str = "TOKIO_WORKER_THREADS";
 
 pub struct Options {
     pub data: PathBuf,
@@ -166,6 +167,10 @@ impl Stack {
         let mut command = std::process::Command::new(std::env::current_exe()?);
         // Secrets go by the environment, which other users cannot list.
         command.args(["serve", name]).envs(settings.pairs()).stdout(Stdio::null());
+        // They share the machine. More threads would only pass work to and fro, and each holds memory.
+        if std::env::var_os(THREADS).is_none() {
+            command.env(THREADS, std::thread::available_parallelism()?.get().div_ceil(2).to_string());
+        }
         if name == "console" {
             command.arg("--listen").arg(console_at.to_string());
         }

@@ -108,6 +108,11 @@ impl<S: Store> Log<S> {
         self.chain.last_commit()
     }
 
+    /// Whether a message is known to be stored that has not been read.
+    pub(crate) fn has_more(&self) -> bool {
+        self.chain.head().seq < self.known_seq
+    }
+
     /// How many events the log holds, from its last commit alone.
     pub async fn stored_position(&self) -> Result<u64, LogError> {
         for seq in (1..=self.store.last_seq().await?).rev() {
@@ -141,18 +146,19 @@ impl<S: Store> Log<S> {
 
     /// As [`Self::refresh`], for a reader who will look again: it saves the request where a hint will do.
     pub async fn glance(&mut self) -> Result<bool, LogError> {
-        let head = self.chain.head().seq;
-        if self.known_seq > head {
+        if self.has_more() {
             return Ok(true);
         }
+        let head = self.chain.head().seq;
         let has_just_asked = self.asked_at.is_some_and(|asked_at| asked_at.elapsed() < HINT_TRUST);
         match self.store.hinted_seq().filter(|_| has_just_asked) {
             Some(hinted) if hinted == head => return Ok(false),
-            // Only the message itself proves a hint.
-            Some(hinted) if hinted == head + 1 => {
-                if let Some(message) = self.store.fetch(hinted).await? {
-                    self.fetched.push_back(message);
-                    self.known_seq = hinted;
+            // Only the messages themselves prove a hint.
+            Some(hinted) if (head..=head + self.read_ahead).contains(&hinted) => {
+                let found = try_join_all((head + 1..=hinted).map(|seq| self.store.fetch(seq))).await?;
+                self.fetched = found.into_iter().map_while(|message| message).collect();
+                self.known_seq = head + self.fetched.len() as u64;
+                if self.has_more() {
                     return Ok(true);
                 }
             }
@@ -163,7 +169,7 @@ impl<S: Store> Log<S> {
 
     /// The next commit up to the end that [`Self::refresh`] last saw.
     pub async fn next(&mut self) -> Result<Option<Commit>, LogError> {
-        while self.chain.head().seq < self.known_seq {
+        while self.has_more() {
             if self.fetched.is_empty() {
                 let wanted =
                     self.chain.head().seq + 1..=self.known_seq.min(self.chain.head().seq + self.read_ahead);
@@ -210,7 +216,7 @@ impl<S: Store> Log<S> {
             sleep(PAUSE).await;
             return Ok(Appended::Lost);
         }
-        if self.chain.head().seq < self.known_seq {
+        if self.has_more() {
             return Ok(Appended::Lost);
         }
         let position = self.chain.head().position + memchr::memchr_iter(b'\n', &body).count() as u64;

@@ -110,4 +110,13 @@ async fn a_false_hint_invents_no_commit_and_a_lost_one_only_delays_it() {
     tokio::time::sleep(std::time::Duration::from_millis(500)).await;
     assert_eq!(reader.glance().await, Ok(true));
     assert_eq!(reader.next().await.unwrap().unwrap().body, "b\n");
+
+    for body in ["c\n", "d\n"] {
+        assert_eq!(append(&mut writer, body).await, Ok(Appended::Stored));
+    }
+    store.contents().hint = Some(6);
+    assert_eq!(reader.glance().await, Ok(true));
+    for body in [Some("c\n"), Some("d\n"), None] {
+        assert_eq!(reader.next().await.unwrap().map(|commit| commit.body), body.map(Into::into));
+    }
 }
