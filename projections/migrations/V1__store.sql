@@ -116,6 +116,7 @@ CREATE TABLE tollgate_store.events (
 );
 CREATE INDEX ON tollgate_store.events (cause);
 CREATE INDEX ON tollgate_store.events (player);
+CREATE INDEX ON tollgate_store.events ((id::text)) WHERE type = 'level.reached';
 CREATE INDEX ON tollgate_store.events USING brin (position, received_at) WITH (autosummarize = on);
 
 -- Every move of money that is not a payout's.

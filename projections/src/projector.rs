@@ -147,9 +147,13 @@ async fn project<B: Batch>(
         {
             return Ok(());
         }
+        let events = cursor(&through, log).position - cursor(&stored, log).position;
+        if events == 0 && !B::READS_QUIET_INPUTS {
+            // No row changes, so a crash can lose nothing, and the disk is left to those that do.
+            transaction.batch_execute("SET LOCAL synchronous_commit = off").await?;
+        }
         batch.write(&transaction, partition).await?;
         transaction.commit().await?;
-        let events = cursor(&through, log).position - cursor(&stored, log).position;
         Labels { service: B::PROJECTOR, partition }.count_commit(events, started.elapsed());
         rested_at = Instant::now() + MOST_REST.min(started.elapsed() * REST_FOR_WORK);
         let inputs = cursor(&through, INPUT_LOG).position - cursor(&stored, INPUT_LOG).position;

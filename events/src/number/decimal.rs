@@ -105,27 +105,39 @@ pub(crate) fn format(scaled: i128, scale: u32) -> SmolStr {
     place_point(scaled < 0, digits, scale as usize)
 }
 
-/// Appends what [`format`] gives.
-#[inline]
-pub(crate) fn write(out: &mut Vec<u8>, scaled: i128, mut scale: u32) {
-    /// Twenty digits and a point.
-    const MOST_BYTES: usize = 21;
-    let (Ok(mut left), ..20) = (u64::try_from(scaled), scale) else {
-        return out.extend_from_slice(format(scaled, scale).as_bytes());
-    };
-    while scale > 0 && left % 10 == 0 {
-        (left, scale) = (left / 10, scale - 1);
-    }
-    let digits = (left.checked_ilog10().unwrap_or(0).max(scale) + 1) as usize;
-    let (start, end) = (out.len(), out.len() + digits + usize::from(scale > 0));
-    // A fixed length is copied with no call.
-    out.extend_from_slice(&[b'.'; MOST_BYTES]);
-    out.truncate(end);
-    for (place, byte) in (0..).zip(out[start..].iter_mut().rev()) {
-        if scale == 0 || place != scale {
-            (*byte, left) = (b'0' + (left % 10) as u8, left / 10);
+/// Appends what [`format`] gives. Inlined, so that it divides by constants.
+#[inline(always)]
+pub(crate) fn write(out: &mut Vec<u8>, scaled: i128, scale: u32) {
+    match (u64::try_from(scaled), 8_u32.checked_sub(scale)) {
+        (Ok(small), Some(padding)) if small < 10_u64.pow(8 + scale) => {
+            let unit = 10_u64.pow(scale);
+            write_short(out, small / unit, small % unit * 10_u64.pow(padding));
         }
+        _ => out.extend_from_slice(format(scaled, scale).as_bytes()),
     }
+}
+
+/// Each part has eight digits. Lengths vary from one number to the next, so there is no branch to guess wrongly.
+fn write_short(out: &mut Vec<u8>, whole: u64, fraction: u64) {
+    const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+    let (whole, fraction) = (eight_digits(whole), eight_digits(fraction));
+    let blanks = (whole.trailing_zeros() / 8).min(7) as usize;
+    let decimals = 8 - (fraction.leading_zeros() / 8) as usize;
+    let point = out.len() + 8 - blanks;
+    out.extend_from_slice(&((whole | ZEROS) >> (8 * blanks)).to_le_bytes());
+    out.truncate(point);
+    out.push(b'.');
+    out.extend_from_slice(&(fraction | ZEROS).to_le_bytes());
+    out.truncate(point + usize::from(decimals > 0) + decimals);
+}
+
+/// A digit in each byte, and the first in the lowest. Each step halves every lane, dividing by a product and a shift.
+fn eight_digits(number: u64) -> u64 {
+    let fours = (number / 10_000) | ((number % 10_000) << 32);
+    let hundreds = ((fours * 5243) >> 19) & 0x0000_007f_0000_007f;
+    let twos = hundreds | ((fours - 100 * hundreds) << 16);
+    let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
+    tens | ((twos - 10 * tens) << 8)
 }
 
 pub(crate) fn place_point(negative: bool, digits: &str, scale: usize) -> SmolStr {
@@ -150,6 +162,26 @@ mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
+
+    #[test]
+    fn every_value_of_a_lane_gives_its_digits() {
+        for number in (0..10_000).flat_map(|lane| [lane * 10_001, lane * 10_000 + 9999 - lane]) {
+            let digits = eight_digits(number).to_le_bytes().map(|digit| digit + b'0');
+            assert_eq!(digits, format!("{number:08}").as_bytes());
+        }
+    }
+
+    #[test]
+    fn a_number_is_written_as_it_is_formatted_at_every_length() {
+        let near_powers = (0..19).flat_map(|power| [-1, 0, 1].map(|step| 10_i128.pow(power) + step));
+        for scaled in near_powers {
+            for scale in 0..10 {
+                let mut written = b"x".to_vec();
+                write(&mut written, scaled, scale);
+                assert_eq!(String::from_utf8(written).unwrap(), format!("x{}", format(scaled, scale)));
+            }
+        }
+    }
 
     #[test]
     fn text_is_read_exactly_or_rounded_down() {
