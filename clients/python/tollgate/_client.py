@@ -22,8 +22,8 @@ def _log_failure(failure: Failure) -> None:
 class Client:
     """One game server's link to one world. Any thread may use it.
 
-    `on_failure` hears of every event not known to be stored. It runs on the sending thread, so it must not wait
-    on this client.
+    `on_failure` hears of every event not known to be stored. It runs on the sending thread, so it must not
+    wait on this client.
     """
 
     def __init__(
