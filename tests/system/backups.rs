@@ -117,11 +117,21 @@ fn a_backup_that_is_not_sound_is_refused_before_anything_is_written() {
     assert_eq!(on_folder(&empty, "restore", &file).json()["partitions"], 1);
 }
 
-/// Never record it again: a later format adds a file of its own beside this one.
 #[test]
 fn a_history_that_an_earlier_build_recorded_restores_audits_clean_and_goes_on() {
+    assert_goes_on("format-1", "1139|2|13|14130.7425");
+}
+
+#[test]
+fn a_recorded_history_with_packed_commits_does_too() {
+    assert_goes_on("format-1-packed", "305|0|0|2429.025");
+}
+
+/// Never record one again: a later format adds a file of its own beside these.
+fn assert_goes_on(recording: &str, totals: &str) {
     let folder = tempfile::tempdir().unwrap();
-    let (packed, file) = (project_file("tests/recorded/format-1.backup.gz"), folder.path().join("backup"));
+    let (packed, file) =
+        (project_file(&format!("tests/recorded/{recording}.backup.gz")), folder.path().join("backup"));
     let mut recorded = GzDecoder::new(fs::File::open(packed).unwrap());
     io::copy(&mut recorded, &mut fs::File::create(&file).unwrap()).unwrap();
 
@@ -132,6 +142,6 @@ fn a_history_that_an_earlier_build_recorded_restores_audits_clean_and_goes_on() 
     stack.publish(&gift.to_string());
     let held = "SELECT (SELECT count(*) FROM payouts), (SELECT count(*) FROM player_nights),
                        (SELECT count(*) FROM town_nights), sum(balance) FROM balances WHERE kind = 'player'";
-    assert_eq!(stack.sql(held), ["1139|2|13|14130.7425"]);
+    assert_eq!(stack.sql(held), [totals]);
     assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
 }
