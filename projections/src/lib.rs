@@ -3,14 +3,14 @@
 //! All of it is a cache. Drop the two schemas and the projector makes the same rows again from the logs.
 
 pub mod export;
-pub mod numeric;
 pub mod projector;
 pub mod queries;
-mod shadow;
 
 mod batch;
 mod copy;
 mod database;
+mod numeric;
+mod shadow;
 mod statistics;
 mod town;
 

@@ -95,14 +95,14 @@ impl Batch for PlayerBatch {
         // Counted over both logs, so that it rises in a view that has events of each.
         let mut position = (output.start + upstream.first().map_or(0, |commit| commit.start)) as i64;
         let mut logs = [
-            (Service::Progression, Recorded::of(Service::Progression, upstream, EVERYTHING)?),
-            (Service::Payout, Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?),
+            Recorded::of(Service::Progression, upstream, EVERYTHING)?,
+            Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?,
         ];
         join::for_each_group(inputs, EVERYTHING, |input_positions, group| {
             self.standings.prefetch(group);
             for (input_position, input) in input_positions.iter().zip(group) {
                 self.add_input(*input_position, input);
-                for (service, log) in &mut logs {
+                for log in &mut logs {
                     // One at a time, since a night can have an event for every player.
                     while let Some(logged) = log.next_for(*input_position)? {
                         position += 1;
@@ -111,14 +111,14 @@ impl Batch for PlayerBatch {
                             Outcome::EffortSpent(_) => {
                                 self.standings.add_effort(position, &input.event, &logged.body)
                             }
-                            _ => self.add_derived(position, input, logged.restore(*service, &input.event)),
+                            _ => self.add_derived(position, input, logged.restore(log.service, &input.event)),
                         }
                     }
                 }
             }
             Ok(())
         })?;
-        logs.into_iter().try_for_each(|(_, log)| log.finish())
+        logs.into_iter().try_for_each(Recorded::finish)
     }
 
     async fn look_up_names(&mut self, names: &Names) -> Result<(), Error> {

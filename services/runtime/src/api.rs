@@ -36,9 +36,13 @@ pub(crate) struct Outgoing {
 }
 
 impl Outgoing {
-    /// `which` is JSON. [`read_stored`] reads the answer.
-    pub(crate) fn direct_get(stream: &str, which: String) -> Self {
-        Self { subject: format!("$JS.API.DIRECT.GET.{stream}"), headers: None, payload: which.into() }
+    /// [`read_stored`] reads the answer.
+    pub(crate) fn direct_get(stream: &str, which: Value) -> Self {
+        Self {
+            subject: format!("$JS.API.DIRECT.GET.{stream}"),
+            headers: None,
+            payload: which.to_string().into(),
+        }
     }
 }
 
@@ -72,7 +76,7 @@ impl Broker {
 
     /// Any replica answers, so `None` may be one that lags.
     pub(crate) async fn direct_get(&self, stream: &str, which: Value) -> Result<Option<Stored>, Unavailable> {
-        let Outgoing { subject, payload, .. } = Outgoing::direct_get(stream, which.to_string());
+        let Outgoing { subject, payload, .. } = Outgoing::direct_get(stream, which);
         read_stored(stream, self.request(subject, Request::new().payload(payload)).await?)
     }
 

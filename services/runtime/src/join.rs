@@ -20,7 +20,7 @@ pub const EVERYTHING: Filter = |_| true;
 
 /// The events of some commits of one service's log, handed out input by input.
 pub struct Recorded<'a> {
-    service: Service,
+    pub service: Service,
     lines: Box<dyn Iterator<Item = Result<Logged, Halt>> + 'a>,
     upcoming: Option<Logged>,
 }

@@ -72,9 +72,8 @@ impl Names {
                 .collect();
             let rest =
                 Vec::from_iter(subjects.iter().filter(|subject| !found.contains_key(subject.as_str())));
-            let gets = Vec::from_iter(
-                rest.iter().map(|subject| Outgoing::direct_get(STREAM, last_of(subject).to_string())),
-            );
+            let gets =
+                Vec::from_iter(rest.iter().map(|subject| Outgoing::direct_get(STREAM, last_of(subject))));
             for (subject, answer) in rest.into_iter().zip(self.broker.request_all(&gets).await?) {
                 let stored = read_stored(STREAM, answer)?;
                 found.insert(

@@ -56,7 +56,7 @@ pub(super) fn charge(
     reason: &Id,
 ) -> Result<Option<Outcome>, Refusal> {
     let wallet = turn.world.wallet_of(turn.id);
-    if turn.player.frozen || turn.world.players.get(wallet.owner.as_str()).is_some_and(|owner| owner.frozen) {
+    if turn.player.frozen || turn.world.is_frozen(&wallet) {
         return Err(RefusalReason::WalletFrozen.because("nothing can leave a frozen wallet"));
     }
     let balance = turn.world.ledger.balance(&wallet, currency);

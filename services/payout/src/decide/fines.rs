@@ -18,7 +18,7 @@ pub(super) fn post(world: &World, verdicts: &[Ruling]) -> Addressed {
             _ => return None,
         };
         let from = world.wallet_of(verdict.player.as_ref()?);
-        if world.players.get(from.owner.as_str()).is_some_and(|owner| owner.frozen) {
+        if world.is_frozen(&from) {
             return None;
         }
         let amount =

@@ -102,6 +102,10 @@ impl World {
         }
     }
 
+    pub(crate) fn is_frozen(&self, wallet: &Account) -> bool {
+        self.players.get(wallet.owner.as_str()).is_some_and(|owner| owner.frozen)
+    }
+
     pub(crate) fn has_passive(&self, job: &Job, passive: &Passive) -> bool {
         let from = passive.rank.as_ref().unwrap_or(&self.rules.payout.passives.rank);
         self.ladder().is_at_least(job.rank.as_ref(), from)
