@@ -35,13 +35,11 @@ fn mismatches(stack: &Stack, flags: &[&str]) -> Vec<Value> {
 #[test]
 fn an_edited_balance_an_edited_receipt_and_a_deleted_row_are_found_and_a_rebuild_mends_them() {
     let stack = played();
-    let views = stack.sql("SELECT viewname FROM pg_views WHERE schemaname = 'tollgate'");
-    let everything = || {
-        views
-            .iter()
-            .map(|view| stack.sql(&format!("SELECT row::text FROM {view} AS row ORDER BY 1")))
-            .collect::<Vec<_>>()
-    };
+    let views = stack.views();
+    let rows =
+        |view| stack.sql(&format!("SELECT row::text FROM {view} AS row WHERE world <> 'main' ORDER BY 1"));
+    // An hour may strike in `main` meanwhile, which also moves the lag of the worlds beside it.
+    let everything = || Vec::from_iter(views.iter().filter(|view| *view != "projection_lag").map(rows));
     let before = everything();
     let count =
         |flags: &[&str]| stack.run(&[&["audit", "--json"], flags].concat()).json()["payouts"].to_string();

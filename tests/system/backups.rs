@@ -6,8 +6,8 @@ use flate2::read::GzDecoder;
 use serde_json::json;
 
 use crate::{
-    faults::{jetstream, publish_through},
-    harness::{Ran, Stack, history::History, project_file, run, tollgate},
+    faults::{jetstream, position_of, publish_through},
+    harness::{Ran, Stack, history::History, project_file, run, tollgate, until},
 };
 
 fn on_folder(stack: &Stack, command: &str, file: &Path) -> Ran {
@@ -40,6 +40,7 @@ fn a_backup_taken_under_traffic_restores_to_empty_servers_with_names_and_keys() 
     let file = stack.folder.path().join("the backup");
     publish_through(&stack, &history, 3, |piece| {
         if piece == 1 {
+            until("a part of this piece is paid", || position_of(&stack, "payout") > 1100);
             assert_eq!(on_folder(&stack, "backup", &file).json()["names"], 1);
         }
     });
@@ -48,7 +49,7 @@ fn a_backup_taken_under_traffic_restores_to_empty_servers_with_names_and_keys() 
 
     let (restored, report) = restored_from(&file);
     assert_eq!(report["dropped"], json!([]));
-    assert!(report["inputs"].as_u64().unwrap() > 61);
+    assert!(report["inputs"].as_u64().unwrap() > 1100);
     assert_completes(&restored, &history);
     let (status, player) =
         restored.request(reqwest::Method::GET, "/v1/worlds/w/players/p1", key["token"].as_str().unwrap(), "");

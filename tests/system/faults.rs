@@ -4,7 +4,7 @@ use std::{io::Write, process::Stdio};
 
 use async_nats::jetstream;
 use nix::sys::signal::Signal;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::harness::{Ran, Running, Stack, history::History, run, until};
 
@@ -81,7 +81,14 @@ fn two_payout_services_and_two_projectors_run_at_once() {
 #[test]
 fn the_gateway_and_the_broker_are_killed_mid_flow() {
     let stack = Stack::up();
-    publish_through(&stack, &History::busy(8000), 4, |piece| stack.crash(["gateway", "nats"][piece % 2]));
+    let stored = || {
+        let status: Value = serde_json::from_str(&stack.run(&["status", "--json"]).stdout).ok()?;
+        status["partitions"][0]["position"].as_u64()
+    };
+    publish_through(&stack, &History::busy(8000), 4, |piece| {
+        until("a part of this piece is stored", || stored() > Some(piece as u64 * 2000 + 1));
+        stack.crash(["gateway", "nats"][piece % 2]);
+    });
 }
 
 #[test]
@@ -181,8 +188,8 @@ fn a_server_that_sends_again_after_the_broker_and_the_gateway_restart_is_not_pai
         history.push(json!({ "type": "action.performed", "player": "ash", "server": server, "data": data }))
     });
     stack.publish(&history.text());
-    stack.crash("gateway");
-    stack.crash("nats");
+    // The second gateway is likely to start while NATS is away, and to end at once.
+    ["gateway", "nats", "gateway"].into_iter().for_each(|child| stack.crash(child));
     assert_eq!(stack.publish(&first)["duplicate"], 1);
     assert_eq!(stack.sql("SELECT server FROM payouts ORDER BY position"), ["a", "b"]);
 }

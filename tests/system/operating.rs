@@ -167,10 +167,10 @@ fn a_newer_schema_or_commit_is_refused_by_name() {
 
 #[test]
 fn the_gateway_pushes_back_while_a_service_that_is_at_work_is_far_behind() {
-    let (stack, history) = (Stack::up(), History::busy(400));
+    let (stack, mut history) = (Stack::up(), History::busy(0));
     let (_gateway, url) = stack.serve_listening("gateway", &["--most-unpaid", "10"]);
-    let publish = |events: &[String]| {
-        run(&mut stack.command(&["publish", "-", "--retry-for", "0", "--url", &url]), &events.concat())
+    let publish = |events: String, flags: &[&str]| {
+        run(stack.command(&["publish", "-", "--url", &url]).args(flags), &events)
     };
     // The projector waits for this lock, and so has no problem to report.
     let lock = stack.runtime.block_on(async {
@@ -180,15 +180,16 @@ fn the_gateway_pushes_back_while_a_service_that_is_at_work_is_far_behind() {
         client.batch_execute("BEGIN; LOCK tollgate_store.cursors").await.unwrap();
         client
     });
-    publish(&history.lines[..200]).ok();
+    // SQL may be 100 behind, so these are taken however `publish` divides them into requests.
+    assert!(history.lines.len() < 90);
+    publish(history.text(), &[]).ok();
     // On a busy machine a service can be too slow to answer, and then counts as down.
-    let mut sent = 200;
     until("it pushes back", || {
-        sent = history.lines.len().min(sent + 20);
-        let ran = publish(&history.lines[..sent]);
+        history.go_on_to(history.lines.len() + 100);
+        let ran = publish(history.text(), &["--retry-for", "0"]);
         ran.code == 2 && ran.stderr.contains("503") && ran.stderr.contains("too far behind")
     });
     drop(lock);
-    run(&mut stack.command(&["publish", "-", "--wait", "--url", &url]), &history.text()).ok();
+    publish(history.text(), &["--wait"]).ok();
     stack.assert_matches_eval(&history.text());
 }

@@ -113,7 +113,7 @@ fn an_analyst_reads_only_the_views_and_only_their_worlds() {
             client.query_one(query, &[]).await.map(|row| row.get::<_, String>(0))
         })
     };
-    let views = stack.sql("SELECT viewname FROM pg_views WHERE schemaname = 'tollgate'");
+    let views = stack.views();
     let counts = |filter: &str| {
         let each: Vec<_> = views
             .iter()

@@ -8,7 +8,7 @@ use std::{
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{Running, Stack, until};
+use crate::harness::{Running, Stack, until_some};
 
 pub(super) const ENTER: &str = "\u{e007}";
 /// WebDriver's name for an element's id.
@@ -37,18 +37,15 @@ pub(super) struct Browser<'a> {
 
 impl<'a> Browser<'a> {
     pub(super) fn open(stack: &'a Stack) -> Self {
-        let (folder, mut port) = (stack.folder.path(), None);
+        let folder = stack.folder.path();
         let log = folder.join("chromedriver.log");
         let driver = Command::new("chromedriver").arg("--port=0").stdout(File::create(&log).unwrap()).spawn();
         let driver = Running(driver.expect("chromedriver is missing; tests/tools installs it"));
-        until("chromedriver listens", || {
+        let port = until_some("chromedriver listens", || {
             let said = fs::read_to_string(&log).unwrap();
-            let last_words =
-                said.split_once("successfully on port ").and_then(|(_, rest)| rest.split_once('.'));
-            port = last_words.map(|(port, _)| port.to_owned());
-            port.is_some()
+            Some(said.split_once("successfully on port ")?.1.split_once('.')?.0.to_owned())
         });
-        let session = format!("http://127.0.0.1:{}/session", port.unwrap());
+        let session = format!("http://127.0.0.1:{port}/session");
         let mut browser = Self {
             stack,
             http: reqwest::Client::builder().no_proxy().build().unwrap(),
@@ -124,14 +121,11 @@ impl<'a> Browser<'a> {
 
     #[track_caller]
     pub(super) fn find(&self, selector: &str) -> String {
-        let mut found = None;
-        until(&format!("the page has {selector}"), || {
+        until_some(&format!("the page has {selector}"), || {
             let answer =
                 self.send(Method::POST, "/element", json!({ "using": "css selector", "value": selector }));
-            found = answer.ok().and_then(|answer| answer[ELEMENT].as_str().map(String::from));
-            found.is_some()
-        });
-        found.unwrap()
+            answer.ok()?[ELEMENT].as_str().map(String::from)
+        })
     }
 
     #[track_caller]

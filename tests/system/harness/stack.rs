@@ -17,7 +17,7 @@ use tempfile::TempDir;
 use tokio::runtime::Runtime;
 use tokio_postgres::{NoTls, SimpleQueryMessage};
 
-use super::{Ran, Running, json_lines, run, tollgate, until};
+use super::{Ran, Running, json_lines, run, tollgate, until, until_some};
 
 pub(crate) struct Stack {
     /// Before the folder, so that it is stopped before that is removed.
@@ -95,16 +95,15 @@ impl Stack {
         let log = self.folder.path().join(service);
         let mut command = self.command(&["serve", service, "--listen", "127.0.0.1:0"]);
         command.args(flags).env("TOLLGATE_LOG_FORMAT", "json").stderr(File::create(&log).unwrap());
-        let (running, mut url) = (Running(command.spawn().unwrap()), None);
-        until("it says where it listens", || {
+        let running = Running(command.spawn().unwrap());
+        let url = until_some("it says where it listens", || {
             let said = fs::read_to_string(&log).unwrap();
             let lines = json_lines(&said[..said.rfind('\n').unwrap_or(0)]);
-            url = lines
+            lines
                 .iter()
-                .find_map(|line| Some(line["message"].as_str()?.strip_prefix("listening on ")?.to_owned()));
-            url.is_some()
+                .find_map(|line| Some(line["message"].as_str()?.strip_prefix("listening on ")?.to_owned()))
         });
-        (running, url.unwrap())
+        (running, url)
     }
 
     pub(crate) fn request(&self, method: Method, path: &str, token: &str, body: &str) -> (u16, Value) {
@@ -153,31 +152,55 @@ impl Stack {
         self.sql(query).iter().map(|row| serde_json::from_str(row).unwrap()).collect()
     }
 
+    pub(crate) fn views(&self) -> Vec<String> {
+        self.sql("SELECT viewname FROM pg_views WHERE schemaname = 'tollgate'")
+    }
+
     pub(crate) fn pid(&self, child: &str) -> Option<Pid> {
         let text = fs::read_to_string(self.data().join("pids").join(child)).ok()?;
         Some(Pid::from_raw(text.trim().parse().unwrap()))
     }
 
-    pub(crate) fn signal(&self, child: &str, signal: Signal) {
-        kill(self.pid(child).unwrap(), signal).unwrap();
+    /// `None` while the child is between two lives, as a service is that was started while NATS was away.
+    fn try_signal(&self, child: &str, signal: Signal) -> Option<Pid> {
+        self.pid(child).filter(|pid| kill(*pid, signal).is_ok())
+    }
+
+    /// Waits for the child if it is about to be started again.
+    #[track_caller]
+    pub(crate) fn signal(&self, child: &str, signal: Signal) -> Pid {
+        until_some("the child runs", || self.try_signal(child, signal))
     }
 
     /// Kills a child outright, and returns when `up` has started it again.
+    #[track_caller]
     pub(crate) fn crash(&self, child: &str) {
-        let before = self.pid(child);
-        self.signal(child, Signal::SIGKILL);
-        until("the child is started again", || self.pid(child).is_some_and(|pid| Some(pid) != before));
+        self.until_replaced(child, self.signal(child, Signal::SIGKILL));
     }
 
     /// Runs `during` while a child is dead. `up` is frozen meanwhile, so that it cannot start the child again.
+    #[track_caller]
     pub(crate) fn without<T>(&self, child: &str, during: impl FnOnce() -> T) -> T {
         let up = self.up.as_ref().unwrap();
-        up.signal(Signal::SIGSTOP);
         // SIGQUIT is how a whole Postgres stops at once; killing its first process would leave the others.
-        self.signal(child, if child == "postgres" { Signal::SIGQUIT } else { Signal::SIGKILL });
+        let signal = if child == "postgres" { Signal::SIGQUIT } else { Signal::SIGKILL };
+        let killed = until_some("the child runs", || {
+            up.signal(Signal::SIGSTOP);
+            let killed = self.try_signal(child, signal);
+            if killed.is_none() {
+                up.signal(Signal::SIGCONT);
+            }
+            killed
+        });
         let result = during();
         up.signal(Signal::SIGCONT);
+        self.until_replaced(child, killed);
         result
+    }
+
+    #[track_caller]
+    fn until_replaced(&self, child: &str, killed: Pid) {
+        until("the child is started again", || self.pid(child).is_some_and(|pid| pid != killed));
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::UNIX_EPOCH;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::harness::{Stack, json_lines, until};
+use crate::harness::{Stack, json_lines, until, until_some};
 
 const START_S: u64 = 1_767_600_000;
 
@@ -32,23 +32,18 @@ impl Stack {
     }
 
     fn vale(&self, world: &str) -> Value {
-        let mut read = (0, Value::Null);
-        until("the sims answer", || {
-            read = self.try_get(&format!("/v1/worlds/{world}/regions/vale/sims?player=ash"));
-            read.0 == 200
-        });
-        read.1
+        until_some("the sims answer", || {
+            let (status, body) = self.try_get(&format!("/v1/worlds/{world}/regions/vale/sims?player=ash"));
+            (status == 200).then_some(body)
+        })
     }
 
     /// The first `sim.answered` on the feed for one of `ash`'s events.
     fn answer_to(&self, world: &str, id: &str) -> Value {
         let tail = ["tail", "--world", world, "--player", "ash", "--from-start", "--no-follow", "--json"];
-        let mut answer = None;
-        until("the sims have answered", || {
-            answer = json_lines(&self.run(&tail).ok()).into_iter().find(|event| event["data"]["to"] == id);
-            answer.is_some()
-        });
-        answer.unwrap()
+        until_some("the sims have answered", || {
+            json_lines(&self.run(&tail).ok()).into_iter().find(|event| event["data"]["to"] == id)
+        })
     }
 
     /// Plays on to a time, and gives each payout once all until then are in SQL.
