@@ -252,6 +252,19 @@ fn nobody_spends_from_a_frozen_shared_wallet() {
 }
 
 #[test]
+fn a_frozen_member_of_a_shared_wallet_neither_spends_nor_is_fined_and_the_others_go_on() {
+    let mut world = World::with("payout.shared_wallet = 'farm'");
+    world.play("bo", "coins.granted", json!({ "amount": 2000, "reason": "gift" }));
+    world.play("ash", "player.frozen", json!({}));
+    let mut balance_after = |player| {
+        world.play(player, "coins.spent", json!({ "amount": 500, "reason": "seeds" }));
+        world.play(player, "player.knocked_out", json!({}));
+        world.state("farm")["balance"].take()
+    };
+    assert_eq!([balance_after("ash"), balance_after("bo")], ["2000", "500"]);
+}
+
+#[test]
 fn one_advance_cannot_strike_the_years_that_other_events_have_run_ahead() {
     let (mut world, start) =
         (World::with(""), "2026-01-05T10:00:00Z".parse::<tollgate_events::Timestamp>().unwrap());

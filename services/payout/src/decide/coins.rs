@@ -56,7 +56,7 @@ pub(super) fn charge(
     reason: &Id,
 ) -> Result<Option<Outcome>, Refusal> {
     let wallet = turn.world.wallet_of(turn.id);
-    if turn.player.frozen || turn.world.is_frozen(&wallet) {
+    if turn.world.is_frozen(turn.id) {
         return Err(RefusalReason::WalletFrozen.because("nothing can leave a frozen wallet"));
     }
     let balance = turn.world.ledger.balance(&wallet, currency);

@@ -102,8 +102,10 @@ impl World {
         }
     }
 
-    pub(crate) fn is_frozen(&self, wallet: &Account) -> bool {
-        self.players.get(wallet.owner.as_str()).is_some_and(|owner| owner.frozen)
+    /// Whether nothing may leave a wallet for this player: they are frozen, or the one that they share is.
+    pub(crate) fn is_frozen(&self, player: &Id) -> bool {
+        let mut holders = std::iter::once(player).chain(&self.rules.payout.shared_wallet);
+        holders.any(|id| self.players.get(id).is_some_and(|holder| holder.frozen))
     }
 
     pub(crate) fn has_passive(&self, job: &Job, passive: &Passive) -> bool {
