@@ -160,6 +160,23 @@ fn tail_goes_on_through_a_restart_and_a_feed_ends_with_its_key_or_the_gateway() 
 }
 
 #[test]
+fn the_rust_clients_feed_goes_on_from_its_last_id() {
+    let stack = Stack::with_worlds(&["w"]);
+    stack.publish(&json!(["1", "2", "3"].map(|amount| grant("w", amount, "test"))).to_string());
+    let gateway = tollgate_client::Gateway::new(&stack.settings["TOLLGATE_URL"], stack.root()).unwrap();
+    let mut from = String::from("start");
+    let amounts = [(); 4].map(|()| {
+        stack.in_time(async {
+            let mut feed = gateway.feed("w", &[("from", &from), ("follow", "false")]).await.unwrap();
+            let event = feed.next().await.unwrap()?;
+            from = feed.last_id().unwrap().into();
+            Some(serde_json::from_str::<Value>(&event).unwrap()["data"]["amount"].take())
+        })
+    });
+    assert_eq!(json!(amounts), json!(["1", "2", "3", null]));
+}
+
+#[test]
 fn a_sims_answer_is_passed_on_and_a_second_partition_has_a_feed_of_its_own() {
     let mut stack = Stack::down();
     stack.start(&["--partitions", "2"]);
