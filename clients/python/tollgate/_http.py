@@ -24,10 +24,12 @@ _REQUEST_TIMEOUT_S = 30
 _FIRST_PAUSE_S = 0.05
 _LONGEST_PAUSE_S = 2
 _LONGEST_RETRY_AFTER_S = 300
+# Less than the gateway keeps an idle connection, so that a lull is not taken for an outage.
+_LONGEST_IDLE_S = 60
 
 
 class Connection:
-    """For one thread at a time. It connects when it is first used, and again after an error."""
+    """For one thread at a time. It connects when it is first used, and again after an error or a lull."""
 
     def __init__(self, url: str, token: str) -> None:
         parts = urlsplit(url)
@@ -37,6 +39,7 @@ class Connection:
             raise ValueError("the token holds a line end or another character that no token has")
         kind = HTTPSConnection if parts.scheme == "https" else HTTPConnection
         self._http = kind(parts.hostname, parts.port or kind.default_port)
+        self._used_at = time.monotonic()
         self._prefix = parts.path.rstrip("/")
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/x-ndjson"}
 
@@ -52,6 +55,9 @@ class Connection:
         raise UnavailableError("the answer does not have a result for each event")
 
     def call(self, method: str, path: str, body: bytes | None, deadline: float) -> dict[str, Any]:
+        if time.monotonic() - self._used_at > _LONGEST_IDLE_S:
+            self._http.close()
+        self._used_at = time.monotonic()
         self._http.timeout = min(_REQUEST_TIMEOUT_S, max(deadline - time.monotonic(), _FIRST_PAUSE_S))
         try:
             if self._http.sock:

@@ -27,7 +27,7 @@ use tokio::{
 };
 use tollgate_runtime::{Broker, LogError, Names, Partition, control::Control, results::Trails};
 
-use crate::{listener::Listener, partitions::Writers, rates::Rates};
+use crate::{partitions::Writers, rates::Rates};
 
 pub struct Settings {
     /// Where new worlds may be placed. Empty means anywhere.
@@ -101,14 +101,14 @@ pub async fn serve(
     });
     tracing::info!("listening on http://{}", listener.local_addr()?);
     let router = routes::router(gateway.clone()).merge(settings.extra);
-    let serving = axum::serve(Listener(listener), router).with_graceful_shutdown(async move {
+    let serving = listener::serve(listener, router, async move {
         shutdown.await;
         stop.send_replace(true);
     });
     let mut over_nats = tokio::task::JoinSet::new();
     over_nats.spawn(publish::nats::serve(gateway.clone(), requests));
     tokio::select! {
-        served = serving => Ok(served?),
+        () = serving => Ok(()),
         halt = following => Err(LogError::from(halt).into()),
         Some(failure) = failures.recv() => Err(Error::Log(failure)),
     }

@@ -1,43 +1,59 @@
-//! Connections that are dropped when their peer stops reading.
+//! HTTP connections, which are dropped when their peer stops reading or never finishes asking.
 
 use std::{
     io::{self, IoSlice},
-    net::SocketAddr,
-    pin::Pin,
+    pin::{Pin, pin},
     task::{Context, Poll},
     time::Duration,
 };
 
-use axum::serve;
+use axum::{Router, serve::Listener};
+use hyper::server::conn::http1;
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    server::graceful::GracefulShutdown,
+    service::TowerToHyperService,
+};
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
-    net::{TcpListener, TcpStream},
+    net::TcpListener,
     time::{Sleep, sleep},
 };
 
 const LONGEST_STALL: Duration = Duration::from_secs(10);
+/// It also ends an idle connection, so it is longer than the clients and most proxies keep one.
+const WAIT_FOR_HEAD: Duration = Duration::from_secs(120);
 
-pub(crate) struct Listener(pub TcpListener);
+type Connection<S> = http1::Connection<TokioIo<Impatient<S>>, TowerToHyperService<Router>>;
 
-pub(crate) struct Impatient<S> {
+struct Impatient<S> {
     stream: S,
     /// Runs while a write is held up.
     stall: Option<Pin<Box<Sleep>>>,
 }
 
-impl serve::Listener for Listener {
-    type Io = Impatient<TcpStream>;
-    type Addr = SocketAddr;
-
-    async fn accept(&mut self) -> (Self::Io, SocketAddr) {
-        let (stream, address) = serve::Listener::accept(&mut self.0).await;
+/// Serves until `shutdown` resolves and the requests in hand are answered.
+pub(crate) async fn serve(mut listener: TcpListener, router: Router, shutdown: impl Future<Output = ()>) {
+    let (connections, mut shutdown) = (GracefulShutdown::new(), pin!(shutdown));
+    loop {
+        // Axum's `accept` waits out errors, such as having too many files open.
+        let (stream, _) = tokio::select! {
+            accepted = Listener::accept(&mut listener) => accepted,
+            () = &mut shutdown => break,
+        };
         let _ = stream.set_nodelay(true);
-        (Impatient { stream, stall: None }, address)
+        tokio::spawn(connections.watch(connection(stream, router.clone())));
     }
+    drop(listener);
+    connections.shutdown().await;
+}
 
-    fn local_addr(&self) -> io::Result<SocketAddr> {
-        self.0.local_addr()
-    }
+fn connection<S: AsyncRead + AsyncWrite + Unpin>(stream: S, router: Router) -> Connection<S> {
+    let stream = TokioIo::new(Impatient { stream, stall: None });
+    http1::Builder::new()
+        .timer(TokioTimer::new())
+        .header_read_timeout(WAIT_FOR_HEAD)
+        .serve_connection(stream, TowerToHyperService::new(router))
 }
 
 impl<S: AsyncRead + Unpin> AsyncRead for Impatient<S> {
@@ -87,6 +103,26 @@ mod tests {
     use tokio::io::{AsyncReadExt, AsyncWriteExt, duplex};
 
     use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_head_that_trickles_in_is_given_up_on() {
+        let ((stream, mut peer), started) = (duplex(1024), tokio::time::Instant::now());
+        tokio::spawn(connection(stream, Router::new()));
+        peer.write_all(b"GET / HTTP/1.1\r\nSlow: ").await.unwrap();
+        while peer.write_all(b"a").await.is_ok() && started.elapsed() < 2 * WAIT_FOR_HEAD {
+            sleep(Duration::from_secs(7)).await;
+        }
+        assert_eq!(started.elapsed().as_secs(), 126);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn an_answer_may_take_longer_than_a_head_and_an_idle_connection_then_ends() {
+        let ((stream, mut peer), mut heard) = (duplex(1024), String::new());
+        tokio::spawn(connection(stream, Router::new().fallback(|| sleep(2 * WAIT_FOR_HEAD))));
+        peer.write_all(b"GET / HTTP/1.1\r\n\r\n").await.unwrap();
+        tokio::time::timeout(4 * WAIT_FOR_HEAD, peer.read_to_string(&mut heard)).await.unwrap().unwrap();
+        assert!(heard.starts_with("HTTP/1.1 200"), "{heard}");
+    }
 
     #[tokio::test(start_paused = true)]
     async fn a_slow_reader_is_kept_and_one_who_stops_is_dropped() {
