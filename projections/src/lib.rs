@@ -9,6 +9,7 @@ pub mod queries;
 mod batch;
 mod copy;
 mod database;
+mod frozen;
 mod numeric;
 mod shadow;
 mod statistics;

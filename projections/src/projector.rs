@@ -23,6 +23,7 @@ use tollgate_runtime::{
 use crate::{
     Database, Error,
     batch::{Batch, PlayerBatch},
+    frozen,
     statistics::Statistics,
     town::TownBatch,
 };
@@ -105,11 +106,14 @@ async fn project<B: Batch>(
     progress: &watch::Sender<Progress>,
 ) -> Result<(), Error> {
     let mut database = Database::connect(database_url).await?;
-    database.migrate().await?;
-    // A projector that freezes mid-batch must not hold the cursor's lock against its standby for good.
-    database.client.batch_execute("SET idle_in_transaction_session_timeout = '15s'; SET jit = off").await?;
+    frozen::declare_projector(&database).await?;
     let log = B::Follows::SERVICE.as_str();
-    let mut stored = load_cursors(&database.client, partition, log).await?;
+    let starting = async {
+        database.migrate().await?;
+        database.client.batch_execute("SET jit = off").await?;
+        load_cursors(&database.client, partition, log).await
+    };
+    let mut stored = frozen::getting_past(database_url, starting).await?;
 
     let names = Names::open(broker).await?;
     let mut replay = Replay::open::<B::Follows>(broker, partition).await?;
@@ -140,11 +144,10 @@ async fn project<B: Batch>(
         let advance = "UPDATE tollgate_store.cursors SET seq = $4, cursors = $5::text::jsonb
                        WHERE (partition, log, seq) = ($1, $2, $3)";
         let (from, to) = (cursor(&stored, log).seq as i64, cursor(&through, log).seq as i64);
-        if transaction
-            .execute(advance, &[&i32::from(partition), &log, &from, &to, &to_json(&through)])
-            .await?
-            == 0
-        {
+        let advancing = async {
+            transaction.execute(advance, &[&i32::from(partition), &log, &from, &to, &to_json(&through)]).await
+        };
+        if frozen::getting_past(database_url, advancing).await? == 0 {
             return Ok(());
         }
         let events = cursor(&through, log).position - cursor(&stored, log).position;

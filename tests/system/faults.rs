@@ -79,6 +79,45 @@ fn two_payout_services_and_two_projectors_run_at_once() {
 }
 
 #[test]
+fn a_standby_takes_over_from_a_projector_that_froze_in_the_middle_of_a_copy() {
+    let (stack, history) = (Stack::up(), History::busy(200));
+    let lock = stack.lock("payouts");
+    assert_eq!(stack.post(&history.text()).0, 200);
+    until_a_session(&stack, "wait_event_type = 'Lock' AND query LIKE 'COPY payouts%'");
+    stack.signal("projector", Signal::SIGSTOP);
+    drop(lock);
+    until_a_session(&stack, "state = 'active' AND wait_event = 'ClientRead'");
+
+    let standby = stack.serve("projector");
+    until("the standby has written the receipts", || !stack.results().is_empty());
+    stack.signal("projector", Signal::SIGCONT);
+    drop(standby);
+    stack.publish(&history.text());
+    stack.assert_matches_eval(&history.text());
+}
+
+#[test]
+fn a_projector_starts_though_another_froze_while_it_looked_at_the_migrations() {
+    let (stack, history) = (Stack::up(), History::busy(200));
+    let lock = stack.lock("refinery_schema_history");
+    let frozen = stack.serve("projector");
+    until_a_session(&stack, "wait_event = 'relation' AND query LIKE '%refinery_schema_history%'");
+    // Its other connection, which is waiting its turn, is then given the lock with no transaction open.
+    until_a_session(&stack, "wait_event = 'advisory'");
+    frozen.signal(Signal::SIGSTOP);
+    drop(lock);
+    stack.crash("projector");
+    assert_eq!(stack.post(&history.text()).0, 200);
+    until("it has written the receipts", || !stack.results().is_empty());
+}
+
+#[track_caller]
+fn until_a_session(stack: &Stack, condition: &str) {
+    let query = format!("SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND {condition}");
+    until(condition, || !stack.sql(&query).is_empty());
+}
+
+#[test]
 fn the_gateway_and_the_broker_are_killed_mid_flow() {
     let stack = Stack::up();
     let stored = || {

@@ -173,13 +173,7 @@ fn the_gateway_pushes_back_while_a_service_that_is_at_work_is_far_behind() {
         run(stack.command(&["publish", "-", "--url", &url]).args(flags), &events)
     };
     // The projector waits for this lock, and so has no problem to report.
-    let lock = stack.runtime.block_on(async {
-        let url = &stack.settings["TOLLGATE_DATABASE_URL"];
-        let (client, connection) = tokio_postgres::connect(url, tokio_postgres::NoTls).await.unwrap();
-        tokio::spawn(connection);
-        client.batch_execute("BEGIN; LOCK tollgate_store.cursors").await.unwrap();
-        client
-    });
+    let lock = stack.lock("cursors");
     // SQL may be 100 behind, so these are taken however `publish` divides them into requests.
     assert!(history.lines.len() < 90);
     publish(history.text(), &[]).ok();

@@ -56,6 +56,8 @@ pub(crate) async fn measure(rig: &Rig<'_>, after_actions: u64) -> Result<Recover
 }
 
 async fn of_service(rig: &Rig<'_>, service: &'static str) -> Result<Times> {
+    // A projector that is frozen in the middle of a batch keeps its lock for a while, which is no cost of a start.
+    rig.gateway.wait_for_all().await?;
     // The stack's own instance stands still, since one that died would be started again.
     let own = Frozen(pid_of(rig, service)?);
     kill(own.0, Signal::SIGSTOP)?;

@@ -15,7 +15,7 @@ use reqwest::Method;
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
-use tokio_postgres::{NoTls, SimpleQueryMessage};
+use tokio_postgres::{Client, NoTls, SimpleQueryMessage};
 
 use super::{Ran, Running, json_lines, run, tollgate, until, until_some};
 
@@ -133,10 +133,7 @@ impl Stack {
     /// Each row as `psql -At` would print it.
     pub(crate) fn sql(&self, query: &str) -> Vec<String> {
         let messages = self.runtime.block_on(async {
-            let url = &self.settings["TOLLGATE_DATABASE_URL"];
-            let (client, connection) = tokio_postgres::connect(url, NoTls).await.unwrap();
-            tokio::spawn(connection);
-            client.simple_query(&format!("SET search_path = tollgate; {query}")).await.unwrap()
+            self.connect().await.simple_query(&format!("SET search_path = tollgate; {query}")).await.unwrap()
         });
         let rows = messages.iter().filter_map(|message| match message {
             SimpleQueryMessage::Row(row) => {
@@ -150,6 +147,22 @@ impl Stack {
     /// For a query of one JSON column.
     pub(crate) fn sql_json(&self, query: &str) -> Vec<Value> {
         self.sql(query).iter().map(|row| serde_json::from_str(row).unwrap()).collect()
+    }
+
+    /// Locks a table of the store until what it gives is dropped.
+    pub(crate) fn lock(&self, table: &str) -> Client {
+        self.runtime.block_on(async {
+            let client = self.connect().await;
+            client.batch_execute(&format!("BEGIN; LOCK tollgate_store.{table}")).await.unwrap();
+            client
+        })
+    }
+
+    async fn connect(&self) -> Client {
+        let (client, connection) =
+            tokio_postgres::connect(&self.settings["TOLLGATE_DATABASE_URL"], NoTls).await.unwrap();
+        tokio::spawn(connection);
+        client
     }
 
     pub(crate) fn views(&self) -> Vec<String> {
