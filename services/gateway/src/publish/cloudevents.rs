@@ -181,6 +181,19 @@ mod tests {
         assert_eq!(spend(json!({ "traceparent": "00-ab" })).unwrap(), spend(json!({})).unwrap());
     }
 
+    #[test]
+    fn one_that_carries_a_book_may_be_larger_than_the_others() {
+        let rules = json!({ "padding": "x".repeat(EVENT_BYTES) });
+        for (type_name, data) in [
+            ("world.created", json!({ "rules": rules })),
+            ("rules.published", json!({ "rules": rules })),
+            ("rules.scheduled", json!({ "rules": rules, "from": "2026-02-01T00:00:00Z" })),
+        ] {
+            let event = spend(json!({ "type": type_name, "subject": null, "data": data })).unwrap();
+            assert_eq!(event.body.type_name(), type_name);
+        }
+    }
+
     proptest! {
         #![proptest_config(crate::seeded())]
 

@@ -77,7 +77,10 @@ impl Announcer {
     pub(crate) fn announce(&self, inputs: Vec<Commit>, body: Bytes) {
         let may_have_events = !body.is_empty() || self.service == Service::Progression;
         if may_have_events && self.queue.try_send((inputs, body)).is_err() {
-            tracing::warn!("the live subjects miss some {} events: a listener is too slow", self.service);
+            tracing::warn!(
+                "the live subjects miss some {} events: NATS or a listener is too slow",
+                self.service
+            );
         }
     }
 }
