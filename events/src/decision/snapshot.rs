@@ -18,7 +18,8 @@ use crate::{
 
 /// A service's part of a rule book.
 pub trait PartOfBook: Sized + Send + Sync + 'static {
-    fn read(book: &str) -> Result<Self, Fault>;
+    /// Reads its sections from a whole book, and checks that they can work.
+    fn parse(book: &str) -> Result<Self, Fault>;
 }
 
 /// Rules, with the whole book that they were read from. A snapshot holds only the book.
@@ -36,7 +37,7 @@ impl<R: PartOfBook> InForce<R> {
         if let Some(known) = shared().get(&key).and_then(|known| known.upgrade()?.downcast().ok()) {
             return Ok(Self(known));
         }
-        let (read, mut shared) = (Arc::new((R::read(book.get())?, book.to_owned())), shared());
+        let (read, mut shared) = (Arc::new((R::parse(book.get())?, book.to_owned())), shared());
         shared.retain(|_, known| known.strong_count() > 0);
         shared.insert(key, Arc::downgrade(&read) as _);
         Ok(Self(read))

@@ -16,7 +16,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use tollgate_events::{
-    decision::as_json,
+    decision::{PartOfBook, as_json},
     diagnose::{Fault, FaultKind, suggest},
     to_json,
 };

@@ -55,20 +55,15 @@ pub struct Rules {
 }
 
 impl PartOfBook for Rules {
-    fn read(book: &str) -> Result<Self, Fault> {
-        Self::parse(book)
-    }
-}
-
-impl Rules {
-    /// Reads payout's sections from a whole book, and checks that they can work.
-    pub fn parse(book: &str) -> Result<Self, Fault> {
+    fn parse(book: &str) -> Result<Self, Fault> {
         let mut rules: Self = diagnose::parse(book)?;
         rules.ranks.sort_by(|_, lower, _, higher| lower.xp.cmp(&higher.xp));
         check::all(&rules)?;
         Ok(rules)
     }
+}
 
+impl Rules {
     /// The coins that `action` pays before any step.
     pub(crate) fn base(&self, action: &CatalogueAction) -> Amount {
         let earns_coins = self.professions.get(&action.profession).is_some_and(|job| job.earns_coins);

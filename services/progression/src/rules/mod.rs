@@ -111,13 +111,7 @@ impl Book {
 }
 
 impl PartOfBook for Rules {
-    fn read(book: &str) -> Result<Self, Fault> {
-        Self::parse(book)
-    }
-}
-
-impl Rules {
-    pub fn parse(book: &str) -> Result<Self, Fault> {
+    fn parse(book: &str) -> Result<Self, Fault> {
         let Book {
             progression: Section { preset: name, gone_after_s, gone_in_manual_worlds, mut presets },
             actions,

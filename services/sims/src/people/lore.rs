@@ -3,6 +3,7 @@
 use tollgate_engine::book::{Book, Overlay};
 use tollgate_events::{
     Amount, Hex, Id, Map, Set,
+    decision::PartOfBook,
     derived::{
         Derived, Outcome,
         town::{HolderKind, ItemMove, TownFact},

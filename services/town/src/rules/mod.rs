@@ -242,14 +242,7 @@ sections! {
 }
 
 impl PartOfBook for Rules {
-    fn read(book: &str) -> Result<Self, Fault> {
-        Self::parse(book)
-    }
-}
-
-impl Rules {
-    /// Reads the section from a whole book, and checks that it can work.
-    pub fn parse(book: &str) -> Result<Self, Fault> {
+    fn parse(book: &str) -> Result<Self, Fault> {
         #[derive(Deserialize)]
         struct Book {
             town: Rules,
