@@ -93,7 +93,7 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
 
     rig.vacuum().await?;
     tracing::info!("auditing, querying, and the console's pages");
-    let reading = reading::measure(&settings.nats_url, &rig.database).await?;
+    let reading = reading::measure(&rig).await?;
     let pages = pages::measure(settings, &rig.gateway, &rig.database).await?;
     let copy_per_second = baseline::copy_ceiling(&rig.database).await?;
 

@@ -1,14 +1,11 @@
 //! How quickly the history that has just been written can be checked and read.
 
-use std::{sync::Arc, time::Instant};
+use std::{process::Stdio, time::Instant};
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
-use tollgate_audit::Scope;
-use tollgate_projections::Database;
-use tollgate_runtime::Broker;
+use serde::{Deserialize, Serialize};
 
-use crate::workload::WORLD;
+use crate::{rig::Rig, workload::WORLD};
 
 #[derive(Serialize)]
 pub(crate) struct Reading {
@@ -20,12 +17,8 @@ pub(crate) struct Reading {
 }
 
 /// Each query is timed once, for a player and an action that nothing has asked about before.
-pub(crate) async fn measure(nats_url: &str, database: &Database) -> Result<Reading> {
-    let (broker, started) = (Broker::connect(nats_url).await?, Instant::now());
-    let report = tollgate_audit::audit(&broker, None, Scope::default(), Arc::new(|_| {})).await?;
-    let replayed_per_second = report.payouts as f64 / started.elapsed().as_secs_f64();
-    ensure!(report.mismatches == 0, "the audit found {} mismatches", report.mismatches);
-
+pub(crate) async fn measure(rig: &Rig<'_>) -> Result<Reading> {
+    let (replayed_per_second, database) = (audit_speed(rig).await?, &rig.database);
     let first =
         database.client.query_one("SELECT player, action_id FROM tollgate.payouts LIMIT 1", &[]).await?;
     let (player, action): (&str, &str) = (first.try_get(0)?, first.try_get(1)?);
@@ -45,6 +38,19 @@ pub(crate) async fn measure(nats_url: &str, database: &Database) -> Result<Readi
         .await?,
         daily_report_ms: timed(rows("SELECT * FROM tollgate.daily_flows WHERE world = $1", &WORLD)).await?,
     })
+}
+
+/// As an auditor runs it: in a process of its own, and not in this one's well-used heap.
+async fn audit_speed(rig: &Rig<'_>) -> Result<f64> {
+    #[derive(Deserialize)]
+    struct Report {
+        payouts: u64,
+    }
+    let (mut audit, started) = (rig.tollgate(&["audit", "--logs-only", "--json"])?, Instant::now());
+    let ran = audit.stdout(Stdio::piped()).spawn()?.wait_with_output().await?;
+    let (seconds, report) = (started.elapsed().as_secs_f64(), String::from_utf8_lossy(&ran.stdout));
+    ensure!(ran.status.success(), "the audit was not clean ({}): {report}", ran.status);
+    Ok(serde_json::from_str::<Report>(&report)?.payouts as f64 / seconds)
 }
 
 async fn timed(rows: impl Future<Output = Result<usize>>) -> Result<f64> {
