@@ -263,6 +263,8 @@ CREATE TABLE tollgate_store.rule_books (
     note         text,
     -- Not jsonb, which would lose the order of professions.
     book         json NOT NULL,
+    -- Its `payout.chain`, which every batch with a damped payout reads.
+    chain        json NOT NULL,
     PRIMARY KEY (world, version)
 );
 
@@ -311,7 +313,7 @@ LANGUAGE sql AS $$
     WHERE world = in_world;
 
     INSERT INTO rule_books
-    SELECT world, rules_version, in_at, in_cause, in_note, in_book FROM worlds WHERE world = in_world;
+    SELECT world, rules_version, in_at, in_cause, in_note, in_book, in_book #> '{payout,chain}' FROM worlds WHERE world = in_world;
 
     UPDATE ranks SET place = NULL WHERE world = in_world;
     INSERT INTO ranks

@@ -17,7 +17,7 @@ CROSS JOIN LATERAL (VALUES ('pattern', pattern), ('diminishing', diminishing), (
     AS each (damper, cost)
 GROUP BY 1, 2, 3, 4, 5;
 COMMENT ON VIEW tollgate.damper_costs IS
-    'How much more would have been paid with that one damper off and all else the same. The clamp is not reckoned.';
+    'How much more would have been paid with that one damper off and every other factor the same, before any earning cap.';
 
 CREATE VIEW tollgate.gate_savings AS
 SELECT world, (quarter AT TIME ZONE sql_zone)::date AS day, reason, gated.currency, sim,

@@ -2,8 +2,9 @@
 
 use serde_json::json;
 use tokio_postgres::NoTls;
+use tollgate_events::Amount;
 
-use crate::harness::{Stack, history::History, project_file, run};
+use crate::harness::{Stack, eval, history::History, project_file, run};
 
 /// A busy world in which `p1` is a sim, and `ash` swings at one block.
 fn history() -> History {
@@ -63,7 +64,11 @@ fn each_report_agrees_with_the_rows_under_it() {
         ),
         (
             "SELECT trim_scale(sum(cost)) FROM damper_costs WHERE damper = 'pattern'",
-            "SELECT trim_scale(sum(gross * 3)) FROM payouts WHERE factors[1] = 0.25".into(),
+            "SELECT trim_scale(sum(base * CASE WHEN f[11] > 1 THEN least(undamped * f[11], 3) ELSE undamped END
+                                   * f[12] * f[13] * f[14] - gross))
+             FROM (SELECT base, gross, factors AS f FROM payouts WHERE factors[1] = 0.25) AS damped,
+                  LATERAL (SELECT f[2] * f[3] * f[4] * f[5] * f[6] * f[7] * f[8] * f[9] * f[10] AS undamped) AS steps"
+                .into(),
         ),
         (
             "SELECT * FROM (SELECT DISTINCT ON (player) player, balance FROM statements ORDER BY player, position DESC) AS last",
@@ -96,6 +101,46 @@ fn each_report_agrees_with_the_rows_under_it() {
     assert_eq!(stack.sql("SELECT DISTINCT sim FROM payslips WHERE player <> 'p1'"), ["f"]);
     assert_eq!(stack.sql("SELECT tollgate_store.zone_or_utc('Mars/Olympus')"), ["UTC"]);
     assert_eq!(stack.sql("SELECT lag_s > 0 FROM projection_lag WHERE world = 'w'"), ["t"]);
+}
+
+/// Chains of three ores on two blocks, under a book with each clamp in turn. `off` sets one damper to 1 in both.
+fn chains(off: &str) -> String {
+    let book = |pattern: &str, chain| {
+        let factor = |damper, factor| if off == damper { "1" } else { factor };
+        json!({ "payout": {
+            "pattern": { "factor": factor("pattern", pattern) },
+            "diminishing": { "levels": [{ "from": 2, "factor": factor("diminishing", "0.7") }] },
+            "hoarding": { "from": 4, "factor": factor("hoarding", "0.5") },
+            "chain": chain,
+        } })
+    };
+    let mut history = History::new(book("0.25", json!({})));
+    history.add("ash", "profession.selected", json!({ "profession": "miner" }));
+    for later_book in [book("0", json!({ "cap": 1.1, "clamp": "never_lowers" })), json!({})] {
+        for (x, ore) in [0, 1].iter().cycle().zip(["stone", "iron_ore", "coal_ore"].repeat(3)) {
+            let (action, pos) = (format!("mine.{ore}"), json!({ "x": x, "z": 0 }));
+            let data = json!({ "action": action, "pos": pos, "zone": "normal", "night": true });
+            history.wait(1).add("ash", "action.performed", data);
+        }
+        history.world("rules.published", json!({ "rules": later_book }));
+    }
+    history.text()
+}
+
+#[test]
+fn a_dampers_cost_is_what_the_same_history_pays_on_top_without_it() {
+    let stack = Stack::up();
+    stack.publish(&chains(""));
+    let amount = |text: &str| text.parse::<Amount>().unwrap();
+    let paid = |off| {
+        let events = eval(&chains(off), &[]);
+        events.iter().filter_map(|event| event["data"]["gross"].as_str().map(amount)).sum::<Amount>()
+    };
+    for damper in ["pattern", "diminishing", "hoarding"] {
+        let cost = amount(&stack.sql(&format!("SELECT cost FROM damper_costs WHERE damper = '{damper}'"))[0]);
+        assert_eq!(cost, paid(damper) - paid(""), "{damper}");
+        assert!(cost > Amount::ZERO, "{damper}");
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::decimal;
 use crate::{Count, Factor, Measure, diagnose::quote, limits, scalar};
 
 /// Coins or XP, in whole millionths.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 // At its own alignment of 16, every struct that holds one is padded.
 #[repr(Rust, packed(8))]
 pub struct Amount(i128);

@@ -6,7 +6,7 @@ use super::decimal;
 use crate::{limits, scalar};
 
 /// A multiplier or a rate from 0 to 100, in whole ten-thousandths.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Factor(u32);
 
 impl Factor {

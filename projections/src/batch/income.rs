@@ -2,16 +2,18 @@
 
 use tokio_postgres::Transaction;
 use tollgate_events::{
-    Amount, Factor, Id, Map, Timestamp,
+    Amount, Id, Map, Timestamp,
     derived::{Derived, Outcome},
+};
+use tollgate_payout::{
+    dampers::{DAMPER_STEPS, Damped},
+    rules::Chain,
 };
 
 use super::{execute_by_column, system_time};
 use crate::numeric::Numeric;
 
 const QUARTER_MICROS: i64 = 15 * 60 * 1_000_000;
-/// The pattern, diminishing returns and location hoarding.
-const DAMPER_STEPS: [usize; 3] = [1, 2, 4];
 
 #[derive(Default)]
 pub(super) struct Income(Map<Key, Sums>);
@@ -32,7 +34,9 @@ struct Sums {
     tax: Amount,
     xp: Amount,
     cut: Amount,
-    damped: [Amount; DAMPER_STEPS.len()],
+    /// How many payouts were damped in each way, by the version of their book.
+    damped: Map<u32, Map<Damped, u32>>,
+    withheld: [Amount; DAMPER_STEPS.len()],
 }
 
 impl Income {
@@ -47,12 +51,44 @@ impl Income {
         sums.actions += 1;
         (sums.net, sums.tax) = (sums.net + receipt.net, sums.tax + receipt.tax);
         (sums.xp, sums.cut) = (sums.xp + receipt.xp, sums.cut + receipt.cut);
-        for (sum, step) in sums.damped.iter_mut().zip(DAMPER_STEPS) {
-            *sum += withheld_by(receipt.factors[step - 1], receipt.gross + receipt.cut);
+        if let Some(damped) = Damped::of(receipt) {
+            *sums.damped.entry(receipt.rules_version).or_default().entry(damped).or_default() += 1;
         }
     }
 
-    pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
+    /// The clamp can hide some of a damper's effect, and only the book says where it lies.
+    async fn sum_withheld(&mut self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
+        let books = self.0.iter().flat_map(|(key, sums)| {
+            sums.damped.keys().map(|version| (key.world.as_str(), i64::from(*version)))
+        });
+        let (worlds, versions): (Vec<_>, Vec<_>) = books.unzip();
+        if worlds.is_empty() {
+            return Ok(());
+        }
+        let rows = transaction.query(include_str!("../sql/chains.sql"), &[&worlds, &versions]).await?;
+        let mut chains = Map::<(&str, i64), Chain>::default();
+        for row in &rows {
+            // A book that was changed or deleted by hand is the audit's to report, and must not stop the wallets.
+            if let Ok(chain) = serde_json::from_str(row.try_get(2)?) {
+                chains.insert((row.try_get(0)?, row.try_get(1)?), chain);
+            }
+        }
+        for (key, sums) in &mut self.0 {
+            for (version, ways) in &sums.damped {
+                let Some(chain) = chains.get(&(key.world.as_str(), i64::from(*version))) else { continue };
+                for (damped, payouts) in ways {
+                    for (sum, each) in sums.withheld.iter_mut().zip(damped.withheld(chain)) {
+                        *sum += each.times(*payouts);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The batch's books must be written first.
+    pub(super) async fn write(mut self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
+        self.sum_withheld(transaction).await?;
         execute_by_column!(transaction, "../sql/upsert_income.sql", self.0, |(key, sums)| [
             key.world.as_str(),
             system_time(key.quarter),
@@ -64,9 +100,9 @@ impl Income {
             Numeric(sums.tax),
             Numeric(sums.xp),
             Numeric(sums.cut),
-            Numeric(sums.damped[0]),
-            Numeric(sums.damped[1]),
-            Numeric(sums.damped[2]),
+            Numeric(sums.withheld[0]),
+            Numeric(sums.withheld[1]),
+            Numeric(sums.withheld[2]),
         ]);
         Ok(())
     }
@@ -75,14 +111,4 @@ impl Income {
 /// The start of the quarter hour that the sums count `at` in.
 pub fn quarter_of(at: Timestamp) -> Timestamp {
     Timestamp::from_micros(at.micros() - at.micros().rem_euclid(QUARTER_MICROS))
-}
-
-/// How much more would have been due with this one factor at 1. Nothing can be said of a factor of 0.
-fn withheld_by(factor: Factor, due: Amount) -> Amount {
-    let (kept, whole) = (i128::from(factor.ten_thousandths()), i128::from(Factor::ONE.ten_thousandths()));
-    if (1..whole).contains(&kept) {
-        Amount::from_millionths(due.millionths().saturating_mul(whole - kept) / kept)
-    } else {
-        Amount::ZERO
-    }
 }

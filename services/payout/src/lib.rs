@@ -3,6 +3,7 @@
 //! [`Economy::decide`] says what an input causes and changes nothing. [`Economy::evolve`] folds an input and
 //! the events recorded for it, and decides nothing.
 
+pub mod dampers;
 pub mod explain;
 pub mod rules;
 pub mod view;

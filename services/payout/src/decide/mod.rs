@@ -14,7 +14,7 @@ mod shop;
 mod steps;
 mod zones;
 
-pub(crate) use steps::trait_factor;
+pub(crate) use steps::{Running, trait_factor};
 
 use tollgate_events::{
     Blank, Id, Timestamp,

@@ -4,7 +4,7 @@ use std::ops::Mul;
 
 use tollgate_events::{
     Amount, Factor, Multiplier,
-    derived::{Effect, Evidence, Receipt},
+    derived::{Effect, Evidence, Receipt, STEPS_WITH_FACTORS},
 };
 
 use super::{Turn, action::Work};
@@ -38,10 +38,7 @@ pub(super) fn pay(turn: &Turn, work: &Work) -> Receipt {
         pattern, diminishing, zone, hoarding, night, low_health, dimension, no_armour, traits, rush,
         chain, rank, income, booster,
     ];
-    let after_10 = factors[..10].iter().copied().fold(Multiplier::ONE, Mul::mul);
-    let after_11 = if seen.variety == 0 { after_10 } else { clamp(&book.chain, after_10, chain) };
-    let after_12 = after_11 * rank;
-    let after_14 = after_12 * income * booster;
+    let Running { after_10, after_11, after_12, after_14 } = Running::of(&factors, seen.variety > 0, &book.chain);
 
     let base  = rules.base(entry);
     let due   = after_14.apply(base);
@@ -63,6 +60,24 @@ pub(super) fn pay(turn: &Turn, work: &Work) -> Receipt {
         cut: due - gross,
         trait_gain: trait_gain.into(), trait_boost,
         evidence: Evidence { clamped_to: clamped.then_some(after_11), ..seen },
+    }
+}
+
+/// The multiplier as it stands after a step.
+pub(crate) struct Running {
+    after_10: Multiplier,
+    after_11: Multiplier,
+    after_12: Multiplier,
+    pub after_14: Multiplier,
+}
+
+impl Running {
+    pub(crate) fn of(factors: &[Factor; STEPS_WITH_FACTORS], is_chaining: bool, rules: &Chain) -> Self {
+        let [first_10 @ .., chain, rank, income, booster] = *factors;
+        let after_10 = first_10.into_iter().fold(Multiplier::ONE, Mul::mul);
+        let after_11 = if is_chaining { clamp(rules, after_10, chain) } else { after_10 };
+        let after_12 = after_11 * rank;
+        Self { after_10, after_11, after_12, after_14: after_12 * income * booster }
     }
 }
 

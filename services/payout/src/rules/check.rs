@@ -10,7 +10,7 @@ use tollgate_events::{
 use super::{ByZone, Find, Item, Profession, Rules, Settings};
 
 /// With this much from every action, a million million actions still fit a 128-bit balance.
-const MOST_FROM_ONE_ACTION: Amount = Amount::whole(10_i128.pow(20));
+pub(crate) const MOST_FROM_ONE_ACTION: Amount = Amount::whole(10_i128.pow(20));
 const MOST_SLOTS: u32 = 100;
 const LONGEST_CHAIN: u32 = 64;
 const HIGHEST_BOOSTER_LEVEL: u32 = 1000;
