@@ -51,18 +51,27 @@ pub struct Rejection {
 
 impl Rejection {
     pub fn new(reason: RejectReason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into() }
+        Self {
+            reason,
+            message: message.into(),
+        }
     }
 
     pub fn world_closed(world: &Id) -> Self {
         Self::new(
             RejectReason::WorldClosed,
-            format!("the world {} is closed, and takes no more events", quote(world)),
+            format!(
+                "the world {} is closed, and takes no more events",
+                quote(world)
+            ),
         )
     }
 
     pub fn unknown_world(world: &Id) -> Self {
-        let message = format!("there is no world {}; `world.created` makes one", quote(world));
+        let message = format!(
+            "there is no world {}; `world.created` makes one",
+            quote(world)
+        );
         Self::new(RejectReason::UnknownWorld, message)
     }
 }
@@ -105,7 +114,13 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(id: Option<Id>, line: u64, verdict: Verdict) -> Self {
-        let plain = |status| Self { id, status, reason: None, message: None, line: None };
+        let plain = |status| Self {
+            id,
+            status,
+            reason: None,
+            message: None,
+            line: None,
+        };
         match verdict {
             Verdict::Accepted => plain(Status::Accepted),
             Verdict::Duplicate => plain(Status::Duplicate),

@@ -23,14 +23,22 @@ pub type Standing<'a> = (Reverse<Amount>, &'a Id);
 
 pub fn page(mut standings: Vec<Standing>, wanted: &BoardPage) -> Value {
     let (total, size) = (standings.len(), wanted.size.max(1) as usize);
-    let entry =
-        |rank, (Reverse(score), player): Standing| json!({ "rank": rank, "player": player, "score": score });
-    let up_to = |last: Standing| standings.iter().filter(|standing| **standing <= last).count();
-    let own = standings.iter().find(|(_, player)| Some(*player) == wanted.player.as_ref());
+    let entry = |rank, (Reverse(score), player): Standing| json!({ "rank": rank, "player": player, "score": score });
+    let up_to = |last: Standing| {
+        standings
+            .iter()
+            .filter(|standing| **standing <= last)
+            .count()
+    };
+    let own = standings
+        .iter()
+        .find(|(_, player)| Some(*player) == wanted.player.as_ref());
     let me = own.map(|own| entry(up_to(*own), *own));
     let start = match &wanted.after {
         Some((score, player)) => up_to((Reverse(*score), player)),
-        None => (wanted.page.saturating_sub(1) as usize).saturating_mul(size).min(total),
+        None => (wanted.page.saturating_sub(1) as usize)
+            .saturating_mul(size)
+            .min(total),
     };
     let shown = sorted_range(&mut standings, start, size);
     let next = shown

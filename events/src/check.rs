@@ -8,7 +8,11 @@ use crate::{
 pub type Checked = Result<(), Fault>;
 
 pub fn require(holds: bool, path: &[&str], message: impl Into<String>) -> Checked {
-    if holds { Ok(()) } else { Err(Fault::value(path, message)) }
+    if holds {
+        Ok(())
+    } else {
+        Err(Fault::value(path, message))
+    }
 }
 
 pub fn known<T>(table: &Map<Id, T>, name: &Id, kind: &str, path: &[&str]) -> Checked {
@@ -16,15 +20,26 @@ pub fn known<T>(table: &Map<Id, T>, name: &Id, kind: &str, path: &[&str]) -> Che
         return Ok(());
     }
     let hint = suggest(name, table.keys().map(Id::as_str));
-    Err(Fault::value(path, format!("the book has no {kind} {}{hint}", quote(name))))
+    Err(Fault::value(
+        path,
+        format!("the book has no {kind} {}{hint}", quote(name)),
+    ))
 }
 
 pub fn share(factor: Factor, path: &[&str]) -> Checked {
-    require(factor <= Factor::ONE, path, format!("{factor} is more than the whole; a share is from 0 to 1"))
+    require(
+        factor <= Factor::ONE,
+        path,
+        format!("{factor} is more than the whole; a share is from 0 to 1"),
+    )
 }
 
 pub fn between(count: Count, low: u32, high: u32, path: &[&str]) -> Checked {
-    require((low..=high).contains(&count.0), path, format!("{count} is outside the limits, {low} to {high}"))
+    require(
+        (low..=high).contains(&count.0),
+        path,
+        format!("{count} is outside the limits, {low} to {high}"),
+    )
 }
 
 pub fn above_zero(count: Count, path: &[&str]) -> Checked {
@@ -33,7 +48,9 @@ pub fn above_zero(count: Count, path: &[&str]) -> Checked {
 
 /// Checks each entry of the table at `key`.
 pub fn each<T>(key: &str, table: &Map<Id, T>, check: impl Fn(&T) -> Checked) -> Checked {
-    table.iter().try_for_each(|(id, entry)| check(entry).map_err(|fault| fault.under(id).under(key)))
+    table
+        .iter()
+        .try_for_each(|(id, entry)| check(entry).map_err(|fault| fault.under(id).under(key)))
 }
 
 /// The ids of a table, each after all that it `needs`. The error is one that needs itself, however indirectly.

@@ -27,7 +27,11 @@ pub struct Fault {
 
 impl Fault {
     pub fn new<K: ToString>(kind: FaultKind, path: &[K], message: impl Into<String>) -> Self {
-        Self { kind, path: path.iter().map(K::to_string).collect(), message: message.into() }
+        Self {
+            kind,
+            path: path.iter().map(K::to_string).collect(),
+            message: message.into(),
+        }
     }
 
     /// A value at `path` that cannot be right.
@@ -56,7 +60,9 @@ impl std::error::Error for Fault {}
 pub fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Fault> {
     // Tracking the path costs time, so only a document that has already failed pays for it.
     serde_json::from_str(json).map_err(|error| {
-        match serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(json)) {
+        match serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(
+            json,
+        )) {
             Err(tracked) => describe(&error, tracked.path().iter().filter_map(key_of).collect()),
             Ok(_) => describe(&error, Vec::new()),
         }
@@ -74,27 +80,46 @@ fn key_of(segment: &Segment) -> Option<String> {
 /// Serde gives the names that it expected only inside its message, so they are read from there.
 fn describe(error: &serde_json::Error, mut path: Vec<String>) -> Fault {
     let full = error.to_string();
-    let message = full.rsplit_once(" at line ").map_or(full.as_str(), |(message, _)| message);
+    let message = full
+        .rsplit_once(" at line ")
+        .map_or(full.as_str(), |(message, _)| message);
     if !error.is_data() {
-        return Fault { kind: FaultKind::Syntax, path, message: format!("not valid JSON: {message}") };
+        return Fault {
+            kind: FaultKind::Syntax,
+            path,
+            message: format!("not valid JSON: {message}"),
+        };
     }
     let (kind, message) = if let Some((name, known)) = unknown(message, "unknown field `") {
         if path.last().is_none_or(|last| last != name) {
             path.push(name.into());
         }
-        (FaultKind::UnknownKey, format!("unknown key{}", suggest(name, known)))
+        (
+            FaultKind::UnknownKey,
+            format!("unknown key{}", suggest(name, known)),
+        )
     } else if let Some((name, known)) = unknown(message, "unknown variant `") {
-        (FaultKind::Value, format!("unknown value {}{}", quote(name), suggest(name, known)))
+        (
+            FaultKind::Value,
+            format!("unknown value {}{}", quote(name), suggest(name, known)),
+        )
     } else if let Some(name) = message.strip_prefix("missing field `") {
         path.push(name.trim_end_matches('`').into());
         (FaultKind::MissingKey, "is required".into())
     } else {
         (FaultKind::Value, printable(&shorten(message, 240)))
     };
-    Fault { kind, path, message }
+    Fault {
+        kind,
+        path,
+        message,
+    }
 }
 
-fn unknown<'a>(message: &'a str, prefix: &str) -> Option<(&'a str, impl Iterator<Item = &'a str> + use<'a>)> {
+fn unknown<'a>(
+    message: &'a str,
+    prefix: &str,
+) -> Option<(&'a str, impl Iterator<Item = &'a str> + use<'a>)> {
     let rest = message.strip_prefix(prefix)?;
     let (name, known) = match rest.strip_suffix("`, there are no fields") {
         Some(name) => (name, ""),
@@ -110,9 +135,16 @@ pub fn suggest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) ->
         let related = candidate.contains(&name) || name.contains(candidate);
         let edits = strsim::osa_distance(&name, candidate);
         // A short form such as `prof` is many edits from its word, and still means it.
-        if related && name.len().min(candidate.len()) > 2 { edits.min(2) } else { edits }
+        if related && name.len().min(candidate.len()) > 2 {
+            edits.min(2)
+        } else {
+            edits
+        }
     };
-    match known.into_iter().min_by_key(|candidate| distance(candidate.as_ref())) {
+    match known
+        .into_iter()
+        .min_by_key(|candidate| distance(candidate.as_ref()))
+    {
         Some(nearest) => format!("; did you mean {}?", quote(nearest.as_ref())),
         None => String::new(),
     }
@@ -122,8 +154,15 @@ pub fn suggest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) ->
 pub fn dotted<S: AsRef<str>>(path: &[S]) -> String {
     let spell = |key: &S| {
         let key = shorten(key.as_ref(), 128);
-        let bare = !key.is_empty() && key.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-".contains(&b));
-        if bare { key } else { printable(&crate::to_json(&key)) }
+        let bare = !key.is_empty()
+            && key
+                .bytes()
+                .all(|b| b.is_ascii_alphanumeric() || b"_-".contains(&b));
+        if bare {
+            key
+        } else {
+            printable(&crate::to_json(&key))
+        }
     };
     path.iter().map(spell).collect::<Vec<_>>().join(".")
 }
@@ -137,7 +176,11 @@ pub fn quote(text: &str) -> String {
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() { safe.extend(c.escape_default()) } else { safe.push(c) }
+        if c.is_control() {
+            safe.extend(c.escape_default())
+        } else {
+            safe.push(c)
+        }
     }
     safe
 }
@@ -150,7 +193,9 @@ fn shorten(text: &str, most_chars: usize) -> String {
 }
 
 /// Reads a struct from an object only. Serde would also take an array, and match its fields by place.
-pub(crate) fn object<'de, T: Deserialize<'de>, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+pub(crate) fn object<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
     struct ObjectVisitor<T>(PhantomData<T>);
 
     impl<'de, T: Deserialize<'de>> Visitor<'de> for ObjectVisitor<T> {

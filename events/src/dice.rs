@@ -29,7 +29,10 @@ impl Dice {
         mut choices: impl Iterator<Item = (T, Count)> + Clone,
         cause: &[&[u8]],
     ) -> Option<T> {
-        let roll = self.below(choices.clone().map(|(_, weight)| u64::from(weight.0)).sum(), cause);
+        let roll = self.below(
+            choices.clone().map(|(_, weight)| u64::from(weight.0)).sum(),
+            cause,
+        );
         let mut reached = 0;
         let picked = choices.find(|(_, weight)| {
             reached += u64::from(weight.0);

@@ -22,18 +22,25 @@ impl<K, V> Few<K, V> {
 
 impl<K: Clone + PartialEq, V> Few<K, V> {
     pub fn get(&self, key: &K) -> Option<&V> {
-        self.0.iter().find(|(known, _)| known == key).map(|(_, value)| value)
+        self.0
+            .iter()
+            .find(|(known, _)| known == key)
+            .map(|(_, value)| value)
     }
 
     pub fn or_default(&mut self, key: &K) -> &mut V
     where
         V: Default,
     {
-        let index = self.0.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
-            self.0.reserve_exact(1);
-            self.0.push((key.clone(), V::default()));
-            self.0.len() - 1
-        });
+        let index = self
+            .0
+            .iter()
+            .position(|(known, _)| known == key)
+            .unwrap_or_else(|| {
+                self.0.reserve_exact(1);
+                self.0.push((key.clone(), V::default()));
+                self.0.len() - 1
+            });
         &mut self.0[index].1
     }
 }

@@ -7,7 +7,18 @@ use crate::{Measure, limits::MAGNITUDE};
 
 /// A tile of a town's map, in axial coordinates around the base.
 #[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
 )]
 #[serde(deny_unknown_fields)]
 pub struct Hex {
@@ -22,12 +33,16 @@ impl Hex {
 
     pub fn distance(self, other: Self) -> u64 {
         let (q, r) = (self.q - other.q, self.r - other.r);
-        q.unsigned_abs().max(r.unsigned_abs()).max((q + r).unsigned_abs())
+        q.unsigned_abs()
+            .max(r.unsigned_abs())
+            .max((q + r).unsigned_abs())
     }
 
     pub fn neighbours(self) -> [Self; 6] {
-        [(1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1), (0, 1)]
-            .map(|(q, r)| Self { q: self.q + q, r: self.r + r })
+        [(1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1), (0, 1)].map(|(q, r)| Self {
+            q: self.q + q,
+            r: self.r + r,
+        })
     }
 
     /// Every hex within `radius` of the base, row by row.

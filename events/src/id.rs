@@ -27,7 +27,11 @@ impl Id {
     #[inline]
     pub const fn literal(text: &'static str) -> Self {
         // Two that are kept in place compare quickest.
-        Self(if text.len() <= INLINE_BYTES { SmolStr::new_inline(text) } else { SmolStr::new_static(text) })
+        Self(if text.len() <= INLINE_BYTES {
+            SmolStr::new_inline(text)
+        } else {
+            SmolStr::new_static(text)
+        })
     }
 
     /// For text that is known to be printable ASCII.
@@ -64,11 +68,20 @@ impl FromStr for Id {
 
     fn from_str(text: &str) -> Result<Self, String> {
         if text.is_empty() || text.len() > limits::ID_BYTES {
-            return Err(format!("an id has 1 to {} bytes, and this has {}", limits::ID_BYTES, text.len()));
+            return Err(format!(
+                "an id has 1 to {} bytes, and this has {}",
+                limits::ID_BYTES,
+                text.len()
+            ));
         }
-        let is_plain = text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte));
+        let is_plain = text
+            .bytes()
+            .fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte));
         if !is_plain && text.chars().any(char::is_control) {
-            return Err(format!("an id cannot hold control characters, and {} does", quote(text)));
+            return Err(format!(
+                "an id cannot hold control characters, and {} does",
+                quote(text)
+            ));
         }
         check_not_reserved(text)?;
         Ok(Self(text.into()))
@@ -76,12 +89,19 @@ impl FromStr for Id {
 }
 
 pub(crate) fn check_not_reserved(text: &str) -> Result<(), String> {
-    if text.starts_with(RESERVED) { Err(format!("text cannot start with `{RESERVED}`")) } else { Ok(()) }
+    if text.starts_with(RESERVED) {
+        Err(format!("text cannot start with `{RESERVED}`"))
+    } else {
+        Ok(())
+    }
 }
 
 impl From<uuid::Uuid> for Id {
     fn from(uuid: uuid::Uuid) -> Self {
-        Self(SmolStr::new(uuid.hyphenated().encode_lower(&mut uuid::Uuid::encode_buffer())))
+        Self(SmolStr::new(
+            uuid.hyphenated()
+                .encode_lower(&mut uuid::Uuid::encode_buffer()),
+        ))
     }
 }
 
@@ -90,10 +110,14 @@ impl<'de> Deserialize<'de> for Id {
         if !deserializer.is_human_readable() {
             return SmolStr::deserialize(deserializer).map(Self);
         }
-        scalar::read(deserializer, "an id, as a string or an integer", |scalar| match scalar {
-            Scalar::String(text) => text.parse(),
-            Scalar::Number(text) => Self::from_number(text),
-        })
+        scalar::read(
+            deserializer,
+            "an id, as a string or an integer",
+            |scalar| match scalar {
+                Scalar::String(text) => text.parse(),
+                Scalar::Number(text) => Self::from_number(text),
+            },
+        )
     }
 }
 
@@ -160,14 +184,25 @@ mod tests {
     use super::*;
 
     fn read(json: &str) -> Option<String> {
-        serde_json::from_str::<Id>(json).ok().map(|id| id.to_string())
+        serde_json::from_str::<Id>(json)
+            .ok()
+            .map(|id| id.to_string())
     }
 
     #[test]
     fn an_integer_counts_as_its_digits_while_it_is_exact() {
-        assert_eq!(read("9007199254740991").as_deref(), Some("9007199254740991"));
+        assert_eq!(
+            read("9007199254740991").as_deref(),
+            Some("9007199254740991")
+        );
         assert_eq!(read("64.0").as_deref(), Some("64"));
-        for rounded in ["9007199254740992", "-9007199254740992", "7.66e16", "1.5", "1e999"] {
+        for rounded in [
+            "9007199254740992",
+            "-9007199254740992",
+            "7.66e16",
+            "1.5",
+            "1e999",
+        ] {
             assert_eq!(read(rounded), None, "{rounded}");
         }
     }
@@ -175,8 +210,13 @@ mod tests {
     #[test]
     fn length_is_in_bytes_and_controls_are_refused() {
         assert!(read(&format!("\"{}\"", "é".repeat(64))).is_some());
-        for bad in [&format!("\"{}\"", "é".repeat(65)), "\"\"", r#""a\u0000""#, r#""a\u009b""#, r#""\ud800""#]
-        {
+        for bad in [
+            &format!("\"{}\"", "é".repeat(65)),
+            "\"\"",
+            r#""a\u0000""#,
+            r#""a\u009b""#,
+            r#""\ud800""#,
+        ] {
             assert_eq!(read(bad), None, "{bad}");
         }
     }

@@ -33,16 +33,25 @@ pub const TAX: &str = "tax";
 
 impl Account {
     pub fn player(id: &Id) -> Self {
-        Self { kind: AccountKind::Player, owner: id.text() }
+        Self {
+            kind: AccountKind::Player,
+            owner: id.text(),
+        }
     }
 
     pub fn company(id: &Id) -> Self {
-        Self { kind: AccountKind::Company, owner: id.text() }
+        Self {
+            kind: AccountKind::Company,
+            owner: id.text(),
+        }
     }
 
     /// `name` has 23 bytes at most.
     pub const fn system(name: &'static str) -> Self {
-        Self { kind: AccountKind::System, owner: SmolStr::new_inline(name) }
+        Self {
+            kind: AccountKind::System,
+            owner: SmolStr::new_inline(name),
+        }
     }
 
     /// What a player owes after a reversal shows as this account's balance, below zero.
@@ -52,7 +61,10 @@ impl Account {
 
     /// One of a family, such as `grant:quest`. The prefix keeps a sender's words out of other accounts.
     pub fn system_for(family: &'static str, name: &Id) -> Self {
-        Self { kind: AccountKind::System, owner: format_smolstr!("{family}:{name}") }
+        Self {
+            kind: AccountKind::System,
+            owner: format_smolstr!("{family}:{name}"),
+        }
     }
 }
 

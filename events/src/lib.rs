@@ -60,7 +60,8 @@ pub fn or_new<'a, V: Default>(map: &'a mut Map<Id, V>, id: &Id) -> &'a mut V {
 
 /// Where [`or_new`]'s value is in the map.
 pub fn place_or_new<V: Default>(map: &mut Map<Id, V>, id: &Id) -> usize {
-    map.get_index_of(id).unwrap_or_else(|| map.insert_full(id.clone(), V::default()).0)
+    map.get_index_of(id)
+        .unwrap_or_else(|| map.insert_full(id.clone(), V::default()).0)
 }
 
 /// Appends `value` to `out` as one line of JSON.
@@ -71,7 +72,8 @@ pub fn write_line<T: serde::Serialize>(out: &mut Vec<u8>, value: &T) {
 
 /// Appends `value` to `out` as JSON.
 pub fn write_json<T: serde::Serialize>(out: &mut Vec<u8>, value: &T) {
-    serde_json::to_writer(out, value).expect("Tollgate's types have text keys and always serialize");
+    serde_json::to_writer(out, value)
+        .expect("Tollgate's types have text keys and always serialize");
 }
 
 /// `value` as JSON text.

@@ -16,19 +16,28 @@ pub struct Lookup<K, V> {
 
 impl<K, V> Default for Lookup<K, V> {
     fn default() -> Self {
-        Self { table: HashTable::new(), hasher: RandomState::default() }
+        Self {
+            table: HashTable::new(),
+            hasher: RandomState::default(),
+        }
     }
 }
 
 impl<K: Eq + Hash, V> Lookup<K, V> {
     #[inline]
     pub fn get(&self, key: &K) -> Option<&V> {
-        self.table.find(self.hasher.hash_one(key), |(known, _)| known == key).map(|(_, value)| value)
+        self.table
+            .find(self.hasher.hash_one(key), |(known, _)| known == key)
+            .map(|(_, value)| value)
     }
 
     pub fn or_insert_with(&mut self, key: K, new: impl FnOnce() -> V) -> &mut V {
         let hash = |key: &K| self.hasher.hash_one(key);
-        let entry = self.table.entry(hash(&key), |(known, _)| *known == key, |(known, _)| hash(known));
+        let entry = self.table.entry(
+            hash(&key),
+            |(known, _)| *known == key,
+            |(known, _)| hash(known),
+        );
         &mut entry.or_insert_with(|| (key, new())).into_mut().1
     }
 
@@ -40,7 +49,10 @@ impl<K: Eq + Hash, V> Lookup<K, V> {
     }
 
     pub fn remove(&mut self, key: &K) {
-        if let Ok(entry) = self.table.find_entry(self.hasher.hash_one(key), |(known, _)| known == key) {
+        if let Ok(entry) = self
+            .table
+            .find_entry(self.hasher.hash_one(key), |(known, _)| known == key)
+        {
             entry.remove();
         }
     }
@@ -65,7 +77,10 @@ impl<K: Serialize, V: Serialize> Serialize for Lookup<K, V> {
 impl<'de, K: Deserialize<'de> + Eq + Hash, V: Deserialize<'de>> Deserialize<'de> for Lookup<K, V> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let entries = Vec::<(K, V)>::deserialize(deserializer)?;
-        let mut lookup = Self { table: HashTable::with_capacity(entries.len()), ..Self::default() };
+        let mut lookup = Self {
+            table: HashTable::with_capacity(entries.len()),
+            ..Self::default()
+        };
         for (key, value) in entries {
             lookup.or_insert_with(key, || value);
         }

@@ -12,6 +12,8 @@ pub struct Query<Topic> {
 impl<Topic> Query<Topic> {
     /// The world that it asks about. The error says that there is none.
     pub fn world_in<'a, World>(&self, worlds: &'a Map<Id, World>) -> Result<&'a World, String> {
-        worlds.get(&self.world).ok_or_else(|| format!("there is no world {}", quote(&self.world)))
+        worlds
+            .get(&self.world)
+            .ok_or_else(|| format!("there is no world {}", quote(&self.world)))
     }
 }

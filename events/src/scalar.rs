@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor, value::MapAccessDeserializer};
+use serde::de::{
+    self, Deserialize, Deserializer, MapAccess, Visitor, value::MapAccessDeserializer,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Scalar<'a> {
@@ -54,7 +56,9 @@ impl<'de, T, F: FnOnce(Scalar) -> Result<T, String>> Visitor<'de> for ScalarVisi
     /// serde_json presents every other number as a map that holds its text.
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
         match serde_json::Number::deserialize(MapAccessDeserializer::new(map)) {
-            Ok(number) => (self.convert)(Scalar::Number(number.as_str())).map_err(de::Error::custom),
+            Ok(number) => {
+                (self.convert)(Scalar::Number(number.as_str())).map_err(de::Error::custom)
+            }
             Err(_) => Err(de::Error::invalid_type(de::Unexpected::Map, &self.expected)),
         }
     }

@@ -17,7 +17,8 @@ macro_rules! blank {
     ($name:ty) => {
         impl $crate::Blank for $name {
             fn blank() -> &'static Self {
-                static BLANK: std::sync::LazyLock<$name> = std::sync::LazyLock::new(<$name>::default);
+                static BLANK: std::sync::LazyLock<$name> =
+                    std::sync::LazyLock::new(<$name>::default);
                 &BLANK
             }
         }

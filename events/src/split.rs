@@ -21,8 +21,10 @@ pub struct Piece {
 
 impl Piece {
     pub fn event(&self) -> Result<Event, Unfit> {
-        let text =
-            self.text.as_ref().map_err(|rejection| Unfit { id: None, rejection: rejection.clone() })?;
+        let text = self.text.as_ref().map_err(|rejection| Unfit {
+            id: None,
+            rejection: rejection.clone(),
+        })?;
         Event::from_wire(text)
     }
 }
@@ -34,7 +36,13 @@ pub struct Splitter<R> {
 
 impl<R: BufRead> Splitter<R> {
     pub fn new(reader: R) -> Self {
-        Self { reader, scanner: Scanner { line: 1, ..Scanner::default() } }
+        Self {
+            reader,
+            scanner: Scanner {
+                line: 1,
+                ..Scanner::default()
+            },
+        }
     }
 }
 
@@ -103,7 +111,10 @@ impl Scanner {
             && let Some(encoding) = foreign_encoding(buffer)
         {
             self.form = Form::Ended;
-            return (0, Some(self.malformed(format!("this is {encoding}; send plain UTF-8 text"))));
+            return (
+                0,
+                Some(self.malformed(format!("this is {encoding}; send plain UTF-8 text"))),
+            );
         }
         if let Some((used, piece)) = self.whole_line(buffer) {
             return (used, Some(piece));
@@ -113,8 +124,14 @@ impl Scanner {
             if let Some(open) = &mut self.open {
                 index += open.take_plain_text(&buffer[index..]);
             }
-            let Some(&byte) = buffer.get(index) else { break };
-            if self.open.as_ref().is_some_and(|open| open.is_cut_off_by(byte, self.indent)) {
+            let Some(&byte) = buffer.get(index) else {
+                break;
+            };
+            if self
+                .open
+                .as_ref()
+                .is_some_and(|open| open.is_cut_off_by(byte, self.indent))
+            {
                 return (index, self.close());
             }
             index += 1;
@@ -131,36 +148,47 @@ impl Scanner {
         if self.form != Form::Lines || self.open.is_some() || buffer.first() != Some(&b'{') {
             return None;
         }
-        let line = &buffer[..memchr::memchr(b'\n', &buffer[..buffer.len().min(limits::EVENT_BYTES)])?];
+        let line =
+            &buffer[..memchr::memchr(b'\n', &buffer[..buffer.len().min(limits::EVENT_BYTES)])?];
         let text = line.strip_suffix(b"\r").unwrap_or(line);
         if !text.ends_with(b"}") || memchr::memchr2(b'\\', b'\r', text).is_some() {
             return None;
         }
         let (mut depth, mut deepest, mut least, mut in_string, mut from) = (0_i32, 0, 0, false, 0);
         let take = |bracket: usize| {
-            in_string ^= text[from..bracket].iter().fold(false, |odd, byte| odd ^ (*byte == b'"'));
+            in_string ^= text[from..bracket]
+                .iter()
+                .fold(false, |odd, byte| odd ^ (*byte == b'"'));
             from = bracket;
             if !in_string {
-                depth += if matches!(text[bracket], b'{' | b'[') { 1 } else { -1 };
+                depth += if matches!(text[bracket], b'{' | b'[') {
+                    1
+                } else {
+                    -1
+                };
                 (deepest, least) = (deepest.max(depth), least.min(depth));
             }
         };
         match memchr::memchr2(b'[', b']', text) {
             None => memchr::memchr2_iter(b'{', b'}', text).for_each(take),
-            Some(_) => {
-                (0..text.len()).filter(|at| matches!(text[*at], b'{' | b'}' | b'[' | b']')).for_each(take)
-            }
+            Some(_) => (0..text.len())
+                .filter(|at| matches!(text[*at], b'{' | b'}' | b'[' | b']'))
+                .for_each(take),
         }
         if in_string || depth != 0 || least < 0 || deepest > limits::NESTING as i32 {
             return None;
         }
-        let piece = Piece { line: self.line, text: Ok(text.to_vec()) };
+        let piece = Piece {
+            line: self.line,
+            text: Ok(text.to_vec()),
+        };
         (self.line, self.indent, self.after_carriage_return) = (self.line + 1, 0, false);
         Some((line.len() + 1, piece))
     }
 
     fn take(&mut self, byte: u8) -> Option<Piece> {
-        let after_carriage_return = std::mem::replace(&mut self.after_carriage_return, byte == b'\r');
+        let after_carriage_return =
+            std::mem::replace(&mut self.after_carriage_return, byte == b'\r');
         match byte {
             b'\n' if after_carriage_return => {}
             b'\n' | b'\r' => (self.line, self.indent) = (self.line + 1, 0),
@@ -198,7 +226,12 @@ impl Scanner {
                     self.form = Form::Lines;
                 }
                 let text = Vec::with_capacity(256);
-                let open = OpenPiece { line: self.line, indent: self.indent, text, ..OpenPiece::default() };
+                let open = OpenPiece {
+                    line: self.line,
+                    indent: self.indent,
+                    text,
+                    ..OpenPiece::default()
+                };
                 self.open.insert(open).push(byte);
             }
         }
@@ -209,11 +242,19 @@ impl Scanner {
             return self.close();
         }
         let unclosed = std::mem::replace(&mut self.form, Form::Ended) == Form::Array;
-        unclosed.then(|| self.malformed("the array has no closing `]`, so the input may be cut short".into()))
+        unclosed.then(|| {
+            self.malformed("the array has no closing `]`, so the input may be cut short".into())
+        })
     }
 
     fn close(&mut self) -> Option<Piece> {
-        let OpenPiece { line, mut text, bytes, deepest, .. } = self.open.take()?;
+        let OpenPiece {
+            line,
+            mut text,
+            bytes,
+            deepest,
+            ..
+        } = self.open.take()?;
         let text = if bytes > text.len() {
             let message = format!(
                 "the event has {bytes} bytes, and the limit is {} KiB, or {} KiB with a rule book",
@@ -222,7 +263,10 @@ impl Scanner {
             );
             Err(Rejection::new(RejectReason::TooLarge, message))
         } else if deepest > limits::NESTING {
-            let message = format!("the event nests {deepest} deep, and the limit is {}", limits::NESTING);
+            let message = format!(
+                "the event nests {deepest} deep, and the limit is {}",
+                limits::NESTING
+            );
             Err(Rejection::new(RejectReason::TooDeep, message))
         } else {
             text.truncate(text.trim_ascii_end().len());
@@ -234,7 +278,10 @@ impl Scanner {
     }
 
     fn malformed(&self, message: String) -> Piece {
-        Piece { line: self.line, text: Err(Rejection::new(RejectReason::Malformed, message)) }
+        Piece {
+            line: self.line,
+            text: Err(Rejection::new(RejectReason::Malformed, message)),
+        }
     }
 }
 
@@ -255,7 +302,10 @@ impl OpenPiece {
         if !self.in_string || self.escaped {
             return 0;
         }
-        let run = buffer.iter().position(|byte| b"\"\\\n\r".contains(byte)).unwrap_or(buffer.len());
+        let run = buffer
+            .iter()
+            .position(|byte| b"\"\\\n\r".contains(byte))
+            .unwrap_or(buffer.len());
         self.keep(&buffer[..run]);
         run
     }
@@ -292,7 +342,9 @@ impl OpenPiece {
 
 fn foreign_encoding(start: &[u8]) -> Option<&'static str> {
     match start {
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [b'{' | b'[', 0, ..] | [0, b'{' | b'[', ..] => Some("UTF-16"),
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [b'{' | b'[', 0, ..] | [0, b'{' | b'[', ..] => {
+            Some("UTF-16")
+        }
         [0x1F, 0x8B, ..] => Some("compressed with gzip"),
         _ => None,
     }

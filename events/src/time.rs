@@ -49,7 +49,8 @@ impl Timestamp {
     }
 
     fn rfc3339(self) -> Option<String> {
-        DateTime::from_timestamp_micros(self.0).map(|time| time.to_rfc3339_opts(SecondsFormat::AutoSi, true))
+        DateTime::from_timestamp_micros(self.0)
+            .map(|time| time.to_rfc3339_opts(SecondsFormat::AutoSi, true))
     }
 
     fn from_unix(text: &str) -> Option<Self> {
@@ -57,7 +58,10 @@ impl Timestamp {
         if micros >= FIRST_MILLISECONDS * i128::from(MICROS_A_SECOND) {
             micros /= 1000;
         }
-        i64::try_from(micros).ok().filter(|micros| *micros >= 0).map(Self)
+        i64::try_from(micros)
+            .ok()
+            .filter(|micros| *micros >= 0)
+            .map(Self)
     }
 }
 
@@ -130,7 +134,14 @@ mod tests {
 
     #[test]
     fn a_time_without_an_offset_is_not_guessed() {
-        for text in ["2026-01-05T10:00:00", "2026-01-05", "05/01/2026 10:00", "-1", "1e999", ""] {
+        for text in [
+            "2026-01-05T10:00:00",
+            "2026-01-05",
+            "05/01/2026 10:00",
+            "-1",
+            "1e999",
+            "",
+        ] {
             assert!(text.parse::<Timestamp>().is_err(), "{text}");
         }
     }

@@ -43,13 +43,22 @@ impl CopyRows {
     pub(crate) fn row(&mut self, player: Option<&str>) -> &mut Self {
         self.end_row();
         if self.bytes.len() >= SEND_BYTES {
-            self.full.push(std::mem::replace(&mut self.bytes, new_piece()));
+            self.full
+                .push(std::mem::replace(&mut self.bytes, new_piece()));
         }
         let mut first = [0; 16];
-        first.iter_mut().zip(player.unwrap_or_default().bytes()).for_each(|(to, from)| *to = from);
+        first
+            .iter_mut()
+            .zip(player.unwrap_or_default().bytes())
+            .for_each(|(to, from)| *to = from);
         self.row_start = self.bytes.len();
         let (piece, start) = (self.full.len() as u32, self.row_start as u32);
-        self.places.push(Place { player: u128::from_be_bytes(first), piece, start, end: start });
+        self.places.push(Place {
+            player: u128::from_be_bytes(first),
+            piece,
+            start,
+            end: start,
+        });
         self.bytes.extend_from_slice(&[0, 0]);
         self
     }
@@ -97,7 +106,9 @@ impl CopyRows {
     }
 
     pub(crate) fn jsonb(&mut self, value: Option<&impl Serialize>) -> &mut Self {
-        let Some(value) = value else { return self.null() };
+        let Some(value) = value else {
+            return self.null();
+        };
         self.field(|bytes| {
             bytes.put_u8(JSONB_VERSION);
             write_json(bytes, value);
@@ -144,10 +155,14 @@ impl CopyRows {
     ) -> Result<bool, tokio_postgres::Error> {
         transaction.batch_execute("SAVEPOINT new_rows").await?;
         match self.write(transaction, table).await {
-            Ok(()) => transaction.batch_execute("RELEASE new_rows").await.map(|()| true),
-            Err(error) if error.code() == Some(&SqlState::UNIQUE_VIOLATION) => {
-                transaction.batch_execute("ROLLBACK TO new_rows; RELEASE new_rows").await.map(|()| false)
-            }
+            Ok(()) => transaction
+                .batch_execute("RELEASE new_rows")
+                .await
+                .map(|()| true),
+            Err(error) if error.code() == Some(&SqlState::UNIQUE_VIOLATION) => transaction
+                .batch_execute("ROLLBACK TO new_rows; RELEASE new_rows")
+                .await
+                .map(|()| false),
             Err(error) => Err(error),
         }
     }
@@ -168,13 +183,19 @@ impl CopyRows {
             self.places.sort_unstable();
         }
         let mut rows = SIGNATURE.to_vec();
-        let row_at =
-            |place: &Place| &self.full[place.piece as usize][place.start as usize..place.end as usize];
+        let row_at = |place: &Place| {
+            &self.full[place.piece as usize][place.start as usize..place.end as usize]
+        };
         for (index, place) in self.places.iter().enumerate() {
-            self.places.get(index + 8).map(row_at).into_iter().for_each(fetch);
+            self.places
+                .get(index + 8)
+                .map(row_at)
+                .into_iter()
+                .for_each(fetch);
             rows.extend_from_slice(row_at(place));
             if rows.len() >= SEND_BYTES {
-                sink.feed(std::mem::replace(&mut rows, new_piece()).into()).await?;
+                sink.feed(std::mem::replace(&mut rows, new_piece()).into())
+                    .await?;
             }
         }
         rows.extend_from_slice(TRAILER);

@@ -43,7 +43,10 @@ impl From<Unavailable> for Error {
 
 /// The driver's own message is only a category, such as "db error".
 fn describe(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {}", describe(cause)))
+    error.source().map_or_else(
+        || error.to_string(),
+        |cause| format!("{error}: {}", describe(cause)),
+    )
 }
 
 pub struct Database {
@@ -63,10 +66,13 @@ impl Database {
             config.ssl_mode(mode);
         }
         let connected = tokio::time::timeout(CONNECT_TIMEOUT, config.connect(connector)).await;
-        let (client, connection) = connected.map_err(|_| Error::Unreachable("no answer in 5 s".into()))??;
+        let (client, connection) =
+            connected.map_err(|_| Error::Unreachable("no answer in 5 s".into()))??;
         // Whoever uses the client next learns why the connection ended.
         let connection = tokio::spawn(async move { drop(connection.await) });
-        client.batch_execute("SET TIME ZONE 'UTC'; SET search_path = tollgate_store").await?;
+        client
+            .batch_execute("SET TIME ZONE 'UTC'; SET search_path = tollgate_store")
+            .await?;
         Ok(Self { client, connection })
     }
 
@@ -79,26 +85,44 @@ impl Database {
     /// Empties the projections, which the projector then makes again from the logs.
     pub async fn start_over(&mut self) -> Result<(), Error> {
         self.migrate().await?;
-        Ok(self.client.batch_execute("CALL tollgate_store.start_over()").await?)
+        Ok(self
+            .client
+            .batch_execute("CALL tollgate_store.start_over()")
+            .await?)
     }
 
     pub(crate) async fn migrate(&mut self) -> Result<(), Error> {
-        let encoding: String = self.client.query_one("SHOW server_encoding", &[]).await?.try_get(0)?;
+        let encoding: String = self
+            .client
+            .query_one("SHOW server_encoding", &[])
+            .await?
+            .try_get(0)?;
         if encoding != "UTF8" {
-            return Err(Error::Unusable(format!("the database's encoding is {encoding}, and ids need UTF8")));
+            return Err(Error::Unusable(format!(
+                "the database's encoding is {encoding}, and ids need UTF8"
+            )));
         }
         // refinery takes no lock of its own. This one ends with the connection if anything fails.
-        self.client.execute("SELECT pg_advisory_lock($1)", &[&MIGRATION_LOCK]).await?;
-        let prepare = "SET client_min_messages = warning; CREATE SCHEMA IF NOT EXISTS tollgate_store";
+        self.client
+            .execute("SELECT pg_advisory_lock($1)", &[&MIGRATION_LOCK])
+            .await?;
+        let prepare =
+            "SET client_min_messages = warning; CREATE SCHEMA IF NOT EXISTS tollgate_store";
         self.client.batch_execute(prepare).await?;
-        let migrated = migrations::runner().set_grouped(true).run_async(&mut self.client).await;
+        let migrated = migrations::runner()
+            .set_grouped(true)
+            .run_async(&mut self.client)
+            .await;
         migrated.map_err(|error| match error.kind() {
-            refinery::error::Kind::MissingVersion(_) | refinery::error::Kind::DivergentVersion(..) => {
-                Error::Unusable(format!("the database was made by a newer or a different build: {error}"))
-            }
+            refinery::error::Kind::MissingVersion(_)
+            | refinery::error::Kind::DivergentVersion(..) => Error::Unusable(format!(
+                "the database was made by a newer or a different build: {error}"
+            )),
             _ => Error::Unreachable(format!("cannot migrate: {}", describe(&error))),
         })?;
-        self.client.execute("SELECT pg_advisory_unlock($1)", &[&MIGRATION_LOCK]).await?;
+        self.client
+            .execute("SELECT pg_advisory_unlock($1)", &[&MIGRATION_LOCK])
+            .await?;
         Ok(())
     }
 }

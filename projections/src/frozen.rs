@@ -25,8 +25,9 @@ const END_IF_IN_THE_WAY: &str = "SELECT pg_terminate_backend($1)
 pub(crate) async fn declare_projector(database: &Database) -> Result<(), Error> {
     let silence_s = LONGEST_SILENCE.as_secs();
     // The timeout needs no standby, and so also frees `rebuild`.
-    let settings =
-        format!("SET application_name = '{NAME}'; SET idle_in_transaction_session_timeout = '{silence_s}s'");
+    let settings = format!(
+        "SET application_name = '{NAME}'; SET idle_in_transaction_session_timeout = '{silence_s}s'"
+    );
     Ok(database.client.batch_execute(&settings).await?)
 }
 
@@ -57,7 +58,9 @@ async fn watch(database_url: &str) -> Result<Infallible, Error> {
             if since.elapsed() >= LONGEST_SILENCE
                 && database.client.execute(END_IF_IN_THE_WAY, &[&pid]).await? > 0
             {
-                tracing::warn!("ended session {pid} of a projector that held a lock and had fallen silent");
+                tracing::warn!(
+                    "ended session {pid} of a projector that held a lock and had fallen silent"
+                );
             }
             silent_since.insert(session, since);
         }

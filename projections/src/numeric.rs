@@ -21,9 +21,19 @@ impl Numeric {
             return put_digits(out, &digits);
         };
         let (whole, fraction) = (millionths / 1_000_000, millionths % 1_000_000);
-        let decimals =
-            [1_000_000, 100_000, 10_000, 1000, 100, 10].iter().filter(|unit| fraction % **unit > 0).count();
-        let words = [3, 0, 0, decimals as u64, whole, fraction / 100, fraction % 100 * 100];
+        let decimals = [1_000_000, 100_000, 10_000, 1000, 100, 10]
+            .iter()
+            .filter(|unit| fraction % **unit > 0)
+            .count();
+        let words = [
+            3,
+            0,
+            0,
+            decimals as u64,
+            whole,
+            fraction / 100,
+            fraction % 100 * 100,
+        ];
         out.put_slice(words.map(|word| (word as u16).to_be_bytes()).as_flattened());
     }
 }
@@ -41,10 +51,19 @@ impl ToSql for Numeric {
 /// A `numeric` is groups of four digits, counted outwards from the point. Postgres drops the empty ones.
 pub(crate) fn put_digits(out: &mut impl BufMut, decimal: &[u8]) {
     const NEGATIVE: u16 = 0x4000;
-    let (sign, digits) = decimal.strip_prefix(b"-").map_or((0, decimal), |digits| (NEGATIVE, digits));
+    let (sign, digits) = decimal
+        .strip_prefix(b"-")
+        .map_or((0, decimal), |digits| (NEGATIVE, digits));
     let mut sides = digits.splitn(2, |byte| *byte == b'.');
-    let (whole, fraction) = (sides.next().unwrap_or_default(), sides.next().unwrap_or_default());
-    let value = |group: &[u8]| group.iter().fold(0, |sum, digit| sum * 10 + u16::from(digit - b'0'));
+    let (whole, fraction) = (
+        sides.next().unwrap_or_default(),
+        sides.next().unwrap_or_default(),
+    );
+    let value = |group: &[u8]| {
+        group
+            .iter()
+            .fold(0, |sum, digit| sum * 10 + u16::from(digit - b'0'))
+    };
     let whole_groups = whole.len().div_ceil(4);
     let mut put = |word: u16| out.put_u16(word);
     put((whole_groups + fraction.len().div_ceil(4)) as u16);
@@ -52,5 +71,7 @@ pub(crate) fn put_digits(out: &mut impl BufMut, decimal: &[u8]) {
     put(sign);
     put(fraction.len() as u16);
     whole.rchunks(4).rev().for_each(|group| put(value(group)));
-    fraction.chunks(4).for_each(|group| put(value(group) * 10_u16.pow(4 - group.len() as u32)));
+    fraction
+        .chunks(4)
+        .for_each(|group| put(value(group) * 10_u16.pow(4 - group.len() as u32)));
 }

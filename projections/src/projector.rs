@@ -63,9 +63,12 @@ impl<B> Gathering<B> {
     /// Commits fill up only while the services are saturated. Throughput then matters more than delay.
     async fn linger(&self) {
         let deadline = Instant::now() + MOST_LINGER;
-        let is_worth_it = |gathered: &Gathered<B>| gathered.under_load && gathered.bytes < MOST_BATCH_BYTES;
+        let is_worth_it =
+            |gathered: &Gathered<B>| gathered.under_load && gathered.bytes < MOST_BATCH_BYTES;
         while is_worth_it(&*self.gathered.lock().await)
-            && timeout_at(deadline.min(Instant::now() + LULL), self.grew.notified()).await.is_ok()
+            && timeout_at(deadline.min(Instant::now() + LULL), self.grew.notified())
+                .await
+                .is_ok()
         {}
     }
 }
@@ -73,7 +76,11 @@ impl<B> Gathering<B> {
 /// Runs until a log or the database cannot be trusted. Either may be away for any length of time.
 pub async fn run(broker: Broker, database_url: String, partition: Partition) -> Result<(), Error> {
     let players = keep_projecting::<PlayerBatch>(&broker, &database_url, partition);
-    tokio::try_join!(players, keep_projecting::<TownBatch>(&broker, &database_url, partition)).map(drop)
+    tokio::try_join!(
+        players,
+        keep_projecting::<TownBatch>(&broker, &database_url, partition)
+    )
+    .map(drop)
 }
 
 async fn keep_projecting<B: Batch>(
@@ -126,7 +133,10 @@ async fn project<B: Batch>(
 
     loop {
         let cursor = |cursors: &Cursors, log| cursors.get(log).copied().unwrap_or_default();
-        progress.send_replace(Progress { position: cursor(&stored, INPUT_LOG).position, problem: None });
+        progress.send_replace(Progress {
+            position: cursor(&stored, INPUT_LOG).position,
+            problem: None,
+        });
         tokio::select! {
             biased;
             Some(ended) = gatherer.join_next() => return Err(ended.unwrap_or_else(|error| Halt(error.to_string()).into())),
@@ -143,9 +153,17 @@ async fn project<B: Batch>(
         let transaction = database.client.transaction().await?;
         let advance = "UPDATE tollgate_store.cursors SET seq = $4, cursors = $5::text::jsonb
                        WHERE (partition, log, seq) = ($1, $2, $3)";
-        let (from, to) = (cursor(&stored, log).seq as i64, cursor(&through, log).seq as i64);
+        let (from, to) = (
+            cursor(&stored, log).seq as i64,
+            cursor(&through, log).seq as i64,
+        );
         let advancing = async {
-            transaction.execute(advance, &[&i32::from(partition), &log, &from, &to, &to_json(&through)]).await
+            transaction
+                .execute(
+                    advance,
+                    &[&i32::from(partition), &log, &from, &to, &to_json(&through)],
+                )
+                .await
         };
         if frozen::getting_past(database_url, advancing).await? == 0 {
             return Ok(());
@@ -153,19 +171,31 @@ async fn project<B: Batch>(
         let events = cursor(&through, log).position - cursor(&stored, log).position;
         if events == 0 && !B::READS_QUIET_INPUTS {
             // No row changes, so a crash can lose nothing, and the disk is left to those that do.
-            transaction.batch_execute("SET LOCAL synchronous_commit = off").await?;
+            transaction
+                .batch_execute("SET LOCAL synchronous_commit = off")
+                .await?;
         }
         batch.write(&transaction, partition).await?;
         transaction.commit().await?;
-        Labels { service: B::PROJECTOR, partition }.count_commit(events, started.elapsed());
+        Labels {
+            service: B::PROJECTOR,
+            partition,
+        }
+        .count_commit(events, started.elapsed());
         rested_at = Instant::now() + MOST_REST.min(started.elapsed() * REST_FOR_WORK);
         let inputs = cursor(&through, INPUT_LOG).position - cursor(&stored, INPUT_LOG).position;
-        statistics.keep_up_with(events.max(inputs), &database.client).await?;
+        statistics
+            .keep_up_with(events.max(inputs), &database.client)
+            .await?;
         stored = through;
     }
 }
 
-async fn gather<B: Batch>(mut replay: Replay<Stream>, names: Names, gathering: Arc<Gathering<B>>) -> Error {
+async fn gather<B: Batch>(
+    mut replay: Replay<Stream>,
+    names: Names,
+    gathering: Arc<Gathering<B>>,
+) -> Error {
     loop {
         let (stretch, output) = match replay.next(B::READS_QUIET_INPUTS).await {
             Ok(next) => next,
@@ -198,7 +228,8 @@ async fn gather<B: Batch>(mut replay: Replay<Stream>, names: Names, gathering: A
 
 async fn load_cursors(client: &Client, partition: Partition, log: &str) -> Result<Cursors, Error> {
     let partition = i32::from(partition);
-    let start = "INSERT INTO tollgate_store.cursors VALUES ($1, $2, 0, '{}') ON CONFLICT DO NOTHING";
+    let start =
+        "INSERT INTO tollgate_store.cursors VALUES ($1, $2, 0, '{}') ON CONFLICT DO NOTHING";
     client.execute(start, &[&partition, &log]).await?;
     let row = client
         .query_one(

@@ -14,20 +14,33 @@ impl Database {
     /// The events that the input `id` caused, in order. Failing that, the level-up or siege whose own id it is.
     pub async fn caused_by(&self, world: &Id, id: &Id) -> Result<Vec<Derived>, Error> {
         let parameters: [&(dyn ToSql + Sync); 2] = [&world.as_str(), &id.as_str()];
-        let mut rows = self.rows(include_str!("sql/caused_by.sql"), &parameters).await?;
+        let mut rows = self
+            .rows(include_str!("sql/caused_by.sql"), &parameters)
+            .await?;
         if rows.is_empty() {
-            rows = self.rows(include_str!("sql/by_own_id.sql"), &parameters).await?;
+            rows = self
+                .rows(include_str!("sql/by_own_id.sql"), &parameters)
+                .await?;
         }
-        rows.iter().map(|row| Derived::parse(row.try_get(0)?).map_err(unreadable)).collect()
+        rows.iter()
+            .map(|row| Derived::parse(row.try_get(0)?).map_err(unreadable))
+            .collect()
     }
 
     /// The book that a world had as `version`.
     pub async fn rule_book(&self, world: &Id, version: u32) -> Result<Option<Book>, Error> {
-        let sql = "SELECT book::text FROM tollgate.rule_books WHERE world = $1 AND version = $2::bigint";
+        let sql =
+            "SELECT book::text FROM tollgate.rule_books WHERE world = $1 AND version = $2::bigint";
         let book = |row: &Row| {
-            Ok(Book::from_recorded(serde_json::from_str::<&RawValue>(row.try_get(0)?).map_err(unreadable)?))
+            Ok(Book::from_recorded(
+                serde_json::from_str::<&RawValue>(row.try_get(0)?).map_err(unreadable)?,
+            ))
         };
-        self.rows(sql, &[&world.as_str(), &i64::from(version)]).await?.first().map(book).transpose()
+        self.rows(sql, &[&world.as_str(), &i64::from(version)])
+            .await?
+            .first()
+            .map(book)
+            .transpose()
     }
 
     /// Each player of a world, with their balance in its own currency.
@@ -35,15 +48,27 @@ impl Database {
         let sql =
             "SELECT owner, balance::text FROM tollgate.balances JOIN tollgate.worlds USING (world, currency)
                    WHERE world = $1 AND kind = 'player'";
-        let wallet =
-            |row: &Row| Ok((row.try_get(0)?, row.try_get::<_, &str>(1)?.parse().map_err(unreadable)?));
-        self.rows(sql, &[&world.as_str()]).await?.iter().map(wallet).collect()
+        let wallet = |row: &Row| {
+            Ok((
+                row.try_get(0)?,
+                row.try_get::<_, &str>(1)?.parse().map_err(unreadable)?,
+            ))
+        };
+        self.rows(sql, &[&world.as_str()])
+            .await?
+            .iter()
+            .map(wallet)
+            .collect()
     }
 
     pub async fn worlds_of(&self, player: &Id) -> Result<Vec<Id>, Error> {
         let sql = "SELECT world FROM tollgate.players WHERE player = $1 ORDER BY 1";
         let world = |row: &Row| row.try_get::<_, &str>(0)?.parse().map_err(unreadable);
-        self.rows(sql, &[&player.as_str()]).await?.iter().map(world).collect()
+        self.rows(sql, &[&player.as_str()])
+            .await?
+            .iter()
+            .map(world)
+            .collect()
     }
 
     /// Each world and currency whose balances do not sum to zero, with their sum.
@@ -65,18 +90,29 @@ impl Database {
         mismatches: u64,
     ) -> Result<(), Error> {
         let sql = "INSERT INTO tollgate_store.audits VALUES (DEFAULT, $1, $2, $3, $4)";
-        self.rows(sql, &[&world.map(Id::as_str), &narrowed, &(payouts as i64), &(mismatches as i64)])
-            .await
-            .map(drop)
+        self.rows(
+            sql,
+            &[
+                &world.map(Id::as_str),
+                &narrowed,
+                &(payouts as i64),
+                &(mismatches as i64),
+            ],
+        )
+        .await
+        .map(drop)
     }
 
     async fn rows(&self, sql: &str, parameters: &[&(dyn ToSql + Sync)]) -> Result<Vec<Row>, Error> {
-        self.client.query(sql, parameters).await.map_err(|error| match error.code() {
-            Some(&SqlState::UNDEFINED_TABLE) => {
-                Error::Unusable("no projector has run on this database yet".into())
-            }
-            _ => error.into(),
-        })
+        self.client
+            .query(sql, parameters)
+            .await
+            .map_err(|error| match error.code() {
+                Some(&SqlState::UNDEFINED_TABLE) => {
+                    Error::Unusable("no projector has run on this database yet".into())
+                }
+                _ => error.into(),
+            })
     }
 }
 
@@ -84,9 +120,15 @@ impl Database {
 ///
 /// An id can be used again once it has been forgotten.
 pub fn keep_latest_use(events: &mut Vec<Derived>) -> bool {
-    let is_verdict =
-        |event: &Derived| matches!(event.body, Outcome::PayoutIssued(_) | Outcome::PayoutSkipped(_));
-    let Some(latest) = events.iter().rposition(is_verdict) else { return false };
+    let is_verdict = |event: &Derived| {
+        matches!(
+            event.body,
+            Outcome::PayoutIssued(_) | Outcome::PayoutSkipped(_)
+        )
+    };
+    let Some(latest) = events.iter().rposition(is_verdict) else {
+        return false;
+    };
     let was_used_before = events[..latest].iter().any(is_verdict);
     let verdict = events.remove(latest);
     events.retain(|event| event.at == verdict.at && !is_verdict(event));

@@ -62,8 +62,12 @@ impl Database {
         partitions: &[Partition],
         world: Option<&Id>,
     ) -> Result<Vec<Difference>, Error> {
-        let transaction =
-            self.client.build_transaction().isolation_level(IsolationLevel::RepeatableRead).start().await?;
+        let transaction = self
+            .client
+            .build_transaction()
+            .isolation_level(IsolationLevel::RepeatableRead)
+            .start()
+            .await?;
         create_copies(&transaction).await?;
         for &partition in partitions {
             fill_as_far_as_live::<PlayerBatch>(&transaction, broker, partition).await?;
@@ -78,23 +82,34 @@ impl Database {
 
     /// Deletes the rows of an archived partition's worlds.
     pub async fn forget(&mut self, partition: Partition, worlds: &[Id]) -> Result<(), Error> {
-        let (transaction, worlds) =
-            (self.client.transaction().await?, Vec::from_iter(worlds.iter().map(Id::as_str)));
+        let (transaction, worlds) = (
+            self.client.transaction().await?,
+            Vec::from_iter(worlds.iter().map(Id::as_str)),
+        );
         // The cursors first, so that a projector with a batch in hand finds them gone.
         for table in ["cursors", "progress"] {
             let delete = format!("DELETE FROM tollgate_store.{table} WHERE partition = $1");
-            transaction.execute(&delete, &[&i32::from(partition)]).await?;
+            transaction
+                .execute(&delete, &[&i32::from(partition)])
+                .await?;
         }
         for (table, _) in TABLES {
             transaction
-                .execute(&format!("DELETE FROM tollgate_store.{table} WHERE world = ANY ($1)"), &[&worlds])
+                .execute(
+                    &format!("DELETE FROM tollgate_store.{table} WHERE world = ANY ($1)"),
+                    &[&worlds],
+                )
                 .await?;
         }
         Ok(transaction.commit().await?)
     }
 
     /// Readers see the old rows until the new ones are all there, and are never blocked.
-    pub async fn rebuild(&mut self, broker: &Broker, partitions: &[Partition]) -> Result<(), Error> {
+    pub async fn rebuild(
+        &mut self,
+        broker: &Broker,
+        partitions: &[Partition],
+    ) -> Result<(), Error> {
         self.migrate().await?;
         let transaction = self.client.transaction().await?;
         create_copies(&transaction).await?;
@@ -102,24 +117,40 @@ impl Database {
         // The bulk with no lock held, and then what came meanwhile, so that no live row is newer than its copy.
         for is_last in [false, true] {
             if is_last {
-                transaction.batch_execute("LOCK tollgate_store.cursors IN EXCLUSIVE MODE").await?;
+                transaction
+                    .batch_execute("LOCK tollgate_store.cursors IN EXCLUSIVE MODE")
+                    .await?;
             }
             for &partition in partitions {
-                let players = reached.entry((partition, log_of::<PlayerBatch>())).or_default();
+                let players = reached
+                    .entry((partition, log_of::<PlayerBatch>()))
+                    .or_default();
                 fill::<PlayerBatch>(&transaction, broker, partition, players, None).await?;
-                let towns = reached.entry((partition, log_of::<TownBatch>())).or_default();
+                let towns = reached
+                    .entry((partition, log_of::<TownBatch>()))
+                    .or_default();
                 fill::<TownBatch>(&transaction, broker, partition, towns, None).await?;
             }
         }
         // The rows of a partition that is not listed go too, so its projector must start again.
         let unlisted = "DELETE FROM tollgate_store.cursors WHERE partition <> ALL ($1)";
-        transaction.execute(unlisted, &[&Vec::from_iter(partitions.iter().copied().map(i32::from))]).await?;
+        transaction
+            .execute(
+                unlisted,
+                &[&Vec::from_iter(partitions.iter().copied().map(i32::from))],
+            )
+            .await?;
         // A projector finds that its cursor has moved, and goes on from this one.
         let adopt = "INSERT INTO tollgate_store.cursors VALUES ($1, $2, $3, $4::text::jsonb)
                      ON CONFLICT (partition, log) DO UPDATE SET seq = excluded.seq, cursors = excluded.cursors";
         for ((partition, log), cursors) in reached {
             let seq = cursors.get(log).map_or(0, |cursor| cursor.seq as i64);
-            transaction.execute(adopt, &[&i32::from(partition), &log, &seq, &to_json(&cursors)]).await?;
+            transaction
+                .execute(
+                    adopt,
+                    &[&i32::from(partition), &log, &seq, &to_json(&cursors)],
+                )
+                .await?;
         }
         for (table, _) in TABLES {
             let swap = format!(
@@ -137,7 +168,11 @@ async fn create_copies(transaction: &Transaction<'_>) -> Result<(), Error> {
     let prepare = "SET LOCAL jit = off; CREATE TEMP TABLE progress (LIKE tollgate_store.progress INCLUDING ALL) ON COMMIT DROP";
     transaction.batch_execute(prepare).await?;
     for (table, key) in TABLES {
-        let indexes = if key == BY_POSITION { "" } else { "INCLUDING INDEXES" };
+        let indexes = if key == BY_POSITION {
+            ""
+        } else {
+            "INCLUDING INDEXES"
+        };
         let create = format!(
             "CREATE TEMP TABLE {table} (LIKE tollgate_store.{table} INCLUDING DEFAULTS {indexes}) ON COMMIT DROP"
         );
@@ -153,8 +188,10 @@ async fn fill_as_far_as_live<B: Batch>(
 ) -> Result<(), Error> {
     let (log, mut reached) = (log_of::<B>(), Cursors::new());
     let query = "SELECT coalesce(max(seq), 0) FROM tollgate_store.cursors WHERE (partition, log) = ($1, $2)";
-    let live =
-        transaction.query_one(query, &[&i32::from(partition), &log]).await?.try_get::<_, i64>(0)? as u64;
+    let live = transaction
+        .query_one(query, &[&i32::from(partition), &log])
+        .await?
+        .try_get::<_, i64>(0)? as u64;
     fill::<B>(transaction, broker, partition, &mut reached, Some(live)).await?;
     if reached.get(log).map_or(0, |cursor| cursor.seq) != live {
         return Err(Halt(format!(
@@ -177,8 +214,10 @@ async fn fill<B: Batch>(
     reached: &mut Cursors,
     through_seq: Option<u64>,
 ) -> Result<(), Error> {
-    let (names, mut replay) =
-        (Names::open(broker).await?, Replay::open::<B::Follows>(broker, partition).await?);
+    let (names, mut replay) = (
+        Names::open(broker).await?,
+        Replay::open::<B::Follows>(broker, partition).await?,
+    );
     replay.seek(reached).await?;
     replay.stop_at_tip().await?;
     let mut seq = 0;
@@ -207,7 +246,11 @@ async fn compare(
     world: Option<&Id>,
 ) -> Result<Vec<Difference>, Error> {
     // A name is not in the logs, and may have changed since the row was written.
-    let row = if table == "players" { "to_jsonb(held) - 'name'" } else { "to_jsonb(held)" };
+    let row = if table == "players" {
+        "to_jsonb(held) - 'name'"
+    } else {
+        "to_jsonb(held)"
+    };
     let side = |schema, sign| {
         format!(
             "SELECT {row} AS row, {sign} AS side FROM {schema}.{table} AS held WHERE $1::text IS NULL OR world = $1"
@@ -222,12 +265,27 @@ async fn compare(
     );
     let mut differences = Map::<String, Difference>::default();
     for found in transaction.query(&query, &[&world.map(Id::as_str)]).await? {
-        let row: Value =
-            serde_json::from_str(found.try_get(0)?).map_err(|error| Error::Unusable(error.to_string()))?;
-        let key = key.iter().map(|column| format!("{column} {}", row[column])).collect::<Vec<_>>().join(", ");
-        let new = || Difference { table, key: key.clone(), expected: Value::Null, found: Value::Null };
-        let difference = differences.entry(format!("{}{key}", row["world"])).or_insert_with(new);
-        *(if found.try_get(1)? { &mut difference.expected } else { &mut difference.found }) = row;
+        let row: Value = serde_json::from_str(found.try_get(0)?)
+            .map_err(|error| Error::Unusable(error.to_string()))?;
+        let key = key
+            .iter()
+            .map(|column| format!("{column} {}", row[column]))
+            .collect::<Vec<_>>()
+            .join(", ");
+        let new = || Difference {
+            table,
+            key: key.clone(),
+            expected: Value::Null,
+            found: Value::Null,
+        };
+        let difference = differences
+            .entry(format!("{}{key}", row["world"]))
+            .or_insert_with(new);
+        *(if found.try_get(1)? {
+            &mut difference.expected
+        } else {
+            &mut difference.found
+        }) = row;
     }
     Ok(differences.into_values().collect())
 }

@@ -23,11 +23,13 @@ impl Statistics {
             return Ok(());
         }
         self.events_since_look = 0;
-        let Some(tables): Option<String> = client.query_one(OUTGROWN, &[]).await?.try_get(0)? else {
+        let Some(tables): Option<String> = client.query_one(OUTGROWN, &[]).await?.try_get(0)?
+        else {
             return Ok(());
         };
         // A tenth of the usual sample, as the projector waits for it.
-        let analyze = format!("SET LOCAL default_statistics_target = 10; ANALYZE (SKIP_LOCKED) {tables}");
+        let analyze =
+            format!("SET LOCAL default_statistics_target = 10; ANALYZE (SKIP_LOCKED) {tables}");
         client.batch_execute(&analyze).await
     }
 }

@@ -58,27 +58,31 @@ impl Batch for TownBatch {
 
     async fn write(self, transaction: &Transaction<'_>, _: Partition) -> Result<(), Error> {
         self.events.write(transaction, "town_events").await?;
-        execute_by_column!(transaction, "sql/upsert_town_parts.sql", self.parts, |(
-            ((world, town), kind, name),
-            data,
-        )| [
-            world.as_str(),
-            town.as_str(),
-            *kind,
-            name.as_str(),
-            data.to_string(),
-        ]);
-        execute_by_column!(transaction, "sql/upsert_town_stock.sql", self.stock, |(
-            ((world, town), holder, item),
-            change,
-        )| [
-            world.as_str(),
-            town.as_str(),
-            holder.kind.as_str(),
-            holder.owner.as_str(),
-            item.as_str(),
-            *change,
-        ]);
+        execute_by_column!(
+            transaction,
+            "sql/upsert_town_parts.sql",
+            self.parts,
+            |(((world, town), kind, name), data)| [
+                world.as_str(),
+                town.as_str(),
+                *kind,
+                name.as_str(),
+                data.to_string(),
+            ]
+        );
+        execute_by_column!(
+            transaction,
+            "sql/upsert_town_stock.sql",
+            self.stock,
+            |(((world, town), holder, item), change)| [
+                world.as_str(),
+                town.as_str(),
+                holder.kind.as_str(),
+                holder.owner.as_str(),
+                item.as_str(),
+                *change,
+            ]
+        );
         Ok(())
     }
 }
@@ -87,22 +91,41 @@ impl TownBatch {
     fn change(&mut self, derived: &Derived, InTown { town, fact }: &InTown) {
         let place = || (derived.world.clone(), town.clone());
         if let TownFact::ItemsMoved(entry) = fact {
-            *self.stock.entry((place(), entry.from.clone(), entry.item.clone())).or_default() -=
-                entry.count as i64;
-            *self.stock.entry((place(), entry.to.clone(), entry.item.clone())).or_default() +=
-                entry.count as i64;
+            *self
+                .stock
+                .entry((place(), entry.from.clone(), entry.item.clone()))
+                .or_default() -= entry.count as i64;
+            *self
+                .stock
+                .entry((place(), entry.to.clone(), entry.item.clone()))
+                .or_default() += entry.count as i64;
         }
         for (kind, name, keys) in patches(derived, fact) {
-            merge(self.parts.entry((place(), kind, name)).or_insert_with(|| json!({})), keys);
+            merge(
+                self.parts
+                    .entry((place(), kind, name))
+                    .or_insert_with(|| json!({})),
+                keys,
+            );
         }
     }
 }
 
 fn patches(Derived { at, player, .. }: &Derived, fact: &TownFact) -> Vec<Patch> {
     let town = |keys| ("town", String::new(), keys);
-    let resident = |keys| ("resident", player.as_deref().unwrap_or_default().into(), keys);
+    let resident = |keys| {
+        (
+            "resident",
+            player.as_deref().unwrap_or_default().into(),
+            keys,
+        )
+    };
     let built = |kind, name: String, building: &str, Hex { q, r }| {
-        (kind, name, json!({ "building": building, "q": q, "r": r, "built_at": at, "standing": true }))
+        (
+            kind,
+            name,
+            json!({ "building": building, "q": q, "r": r, "built_at": at, "standing": true }),
+        )
     };
     match fact {
         TownFact::Established(new) => {
@@ -113,7 +136,9 @@ fn patches(Derived { at, player, .. }: &Derived, fact: &TownFact) -> Vec<Patch> 
         }
         TownFact::Advanced(works) => vec![town(json!(works))],
         TownFact::Fell(ending) => {
-            vec![town(json!({ "fallen": true, "fell_at": at, "fell_by": ending.reason }))]
+            vec![town(
+                json!({ "fallen": true, "fell_at": at, "fell_by": ending.reason }),
+            )]
         }
         TownFact::PowerDrained(change) | TownFact::PowerRestored(change) => {
             vec![town(json!({ "power": change.power }))]
@@ -128,7 +153,9 @@ fn patches(Derived { at, player, .. }: &Derived, fact: &TownFact) -> Vec<Patch> 
         }
         TownFact::Arrived(arrived) => vec![resident(json!(arrived.hex))],
         TownFact::Died(ending) => {
-            vec![resident(json!({ "alive": false, "died_at": at, "died_of": ending.reason }))]
+            vec![resident(
+                json!({ "alive": false, "died_at": at, "died_of": ending.reason }),
+            )]
         }
         TownFact::VitalsChanged(VitalsChanged { vitals, .. })
         | TownFact::TollTaken(TollTaken { left: vitals, .. }) => {
@@ -137,11 +164,18 @@ fn patches(Derived { at, player, .. }: &Derived, fact: &TownFact) -> Vec<Patch> 
         TownFact::BuildingCompleted(done) => {
             vec![
                 town(json!(done.works)),
-                built("building", done.building.to_string(), &done.building, Hex::BASE),
+                built(
+                    "building",
+                    done.building.to_string(),
+                    &done.building,
+                    Hex::BASE,
+                ),
             ]
         }
         TownFact::PoleRaised(pole) => vec![built("pole", pole.hex.to_string(), "pole", pole.hex)],
-        TownFact::PoleDestroyed(pole) => vec![("pole", pole.hex.to_string(), json!({ "standing": false }))],
+        TownFact::PoleDestroyed(pole) => {
+            vec![("pole", pole.hex.to_string(), json!({ "standing": false }))]
+        }
         TownFact::MonstersSlain(slain) => vec![horde(&slain.horde)],
         TownFact::HordesMarched(marched) => marched.hordes.iter().map(horde).collect(),
         TownFact::ItemsMoved(_)
@@ -154,7 +188,18 @@ fn patches(Derived { at, player, .. }: &Derived, fact: &TownFact) -> Vec<Patch> 
 }
 
 /// One that reaches the base is spent in that same night's siege.
-fn horde(&Horde { horde, hex, size, gathering }: &Horde) -> Patch {
+fn horde(
+    &Horde {
+        horde,
+        hex,
+        size,
+        gathering,
+    }: &Horde,
+) -> Patch {
     let size = if hex == Hex::BASE { 0 } else { size };
-    ("horde", horde.to_string(), json!({ "q": hex.q, "r": hex.r, "size": size, "gathering": gathering }))
+    (
+        "horde",
+        horde.to_string(),
+        json!({ "q": hex.q, "r": hex.r, "size": size, "gathering": gathering }),
+    )
 }

@@ -27,7 +27,10 @@ pub(crate) struct Cluster {
 
 impl Cluster {
     pub(crate) fn start() -> Self {
-        assert!(std::env::var_os("TOLLGATE_IMAGE").is_some(), "no image is named; run tests/deploy/run");
+        assert!(
+            std::env::var_os("TOLLGATE_IMAGE").is_some(),
+            "no image is named; run tests/deploy/run"
+        );
         let (clients, peers) = (Network::create("nats"), Network::create("peer"));
         let postgres = image("POSTGRES_IMAGE", "postgres:17")
             .with_env_var("POSTGRES_USER", "tollgate")
@@ -35,10 +38,23 @@ impl Cluster {
             .with_network((&clients.name, ["postgres"]));
         let postgres = Container::run("postgres", postgres);
         let nats = Nats::start(&clients, &peers);
-        let idle = tollgate_image().with_entrypoint("sleep").with_cmd(["86400"]);
+        let idle = tollgate_image()
+            .with_entrypoint("sleep")
+            .with_cmd(["86400"]);
         let terminal = Container::run("terminal", with_settings(idle, "terminal", &clients));
-        let mut cluster = Self { services: Vec::new(), terminal, postgres, nats, clients, peers };
-        until("Postgres is ready", || cluster.postgres.exec(&["pg_isready", "--host", "127.0.0.1"], ""));
+        let mut cluster = Self {
+            services: Vec::new(),
+            terminal,
+            postgres,
+            nats,
+            clients,
+            peers,
+        };
+        until("Postgres is ready", || {
+            cluster
+                .postgres
+                .exec(&["pg_isready", "--host", "127.0.0.1"], "")
+        });
         cluster.nats.until_whole();
         cluster.start_services();
         cluster.nats.until_whole();
@@ -66,31 +82,41 @@ impl Cluster {
             let tips = tips.get_or_insert_with(|| Vec::from_iter(partitions.iter().map(position)));
             let passed = partitions.iter().zip(tips).all(|(partition, tip)| {
                 let services = partition["services"].as_array().unwrap();
-                services.iter().all(|service| position(service) > *tip + NEW_EVENTS)
+                services
+                    .iter()
+                    .all(|service| position(service) > *tip + NEW_EVENTS)
             });
             passed.then_some(()).ok_or(status.to_string())
         });
     }
 
     fn start_services(&mut self) {
-        let workers = ["progression", "payout", "town", "projector"].into_iter().flat_map(|service| {
-            PARTITIONS.map(|list| (format!("{service}-{list}"), service, list.to_owned()))
-        });
+        let workers = ["progression", "payout", "town", "projector"]
+            .into_iter()
+            .flat_map(|service| {
+                PARTITIONS.map(|list| (format!("{service}-{list}"), service, list.to_owned()))
+            });
         let gateway = ("gateway".to_owned(), "gateway", PARTITIONS.join(","));
-        self.services = at_once([gateway].into_iter().chain(workers), |(name, service, list)| {
-            let serve = tollgate_image().with_cmd([
-                "serve",
-                service,
-                "--partitions",
-                &list,
-                "--listen",
-                "0.0.0.0:7480",
-            ]);
-            Container::run(&name, with_settings(serve, &name, &self.clients))
-        });
+        self.services = at_once(
+            [gateway].into_iter().chain(workers),
+            |(name, service, list)| {
+                let serve = tollgate_image().with_cmd([
+                    "serve",
+                    service,
+                    "--partitions",
+                    &list,
+                    "--listen",
+                    "0.0.0.0:7480",
+                ]);
+                Container::run(&name, with_settings(serve, &name, &self.clients))
+            },
+        );
         until("every service is working", || {
             // As a supervisor would: a young cluster can be slow to create streams, and 2 means "try again".
-            self.services.iter().filter(|service| service.exit_code() == Some(2)).for_each(Container::start);
+            self.services
+                .iter()
+                .filter(|service| service.exit_code() == Some(2))
+                .for_each(Container::start);
             self.status()
         });
     }
@@ -129,5 +155,8 @@ fn with_settings(
         .with_env_var("TOLLGATE_URL", "http://gateway:7480")
         .with_env_var("TOLLGATE_TOKEN", SECRET)
         .with_env_var("TOLLGATE_NATS_URL", Nats::urls(clients))
-        .with_env_var("TOLLGATE_DATABASE_URL", format!("postgres://tollgate:{SECRET}@postgres/tollgate"))
+        .with_env_var(
+            "TOLLGATE_DATABASE_URL",
+            format!("postgres://tollgate:{SECRET}@postgres/tollgate"),
+        )
 }

@@ -30,9 +30,14 @@ pub(crate) struct Container {
 
 /// The image that the environment variable `setting` names, or else the one that the Compose files default to.
 pub(crate) fn image(setting: &str, default: &str) -> GenericImage {
-    let named = std::env::var(setting).ok().filter(|named| !named.is_empty()).unwrap_or(default.into());
-    let (name, tag) =
-        named.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((&named, "latest"));
+    let named = std::env::var(setting)
+        .ok()
+        .filter(|named| !named.is_empty())
+        .unwrap_or(default.into());
+    let (name, tag) = named
+        .rsplit_once(':')
+        .filter(|(_, tag)| !tag.contains('/'))
+        .unwrap_or((&named, "latest"));
     GenericImage::new(name, tag)
 }
 
@@ -46,7 +51,10 @@ pub(crate) fn until<T>(what: &str, mut attempt: impl FnMut() -> Result<T, String
                 eprintln!("{:5.1} s until {what}", started.elapsed().as_secs_f32());
                 return found;
             }
-            Err(amiss) => assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}: {amiss}"),
+            Err(amiss) => assert!(
+                started.elapsed() < PATIENCE,
+                "gave up waiting until {what}: {amiss}"
+            ),
         }
         thread::sleep(Duration::from_millis(500));
     }
@@ -58,19 +66,41 @@ pub(crate) fn at_once<T: Send, R: Send>(
     work: impl Fn(T) -> R + Sync,
 ) -> Vec<R> {
     thread::scope(|scope| {
-        let threads: Vec<_> = items.into_iter().map(|item| scope.spawn(|| work(item))).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+        let threads: Vec<_> = items
+            .into_iter()
+            .map(|item| scope.spawn(|| work(item)))
+            .collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
     })
 }
 
 /// What a command printed, or if it failed, all that it said.
-pub(crate) fn printed(Output { status, stdout, stderr }: Output) -> Result<String, String> {
-    let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    if status.success() { Ok(stdout) } else { Err(format!("{status}\n{stdout}{stderr}")) }
+pub(crate) fn printed(
+    Output {
+        status,
+        stdout,
+        stderr,
+    }: Output,
+) -> Result<String, String> {
+    let [stdout, stderr] =
+        [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    if status.success() {
+        Ok(stdout)
+    } else {
+        Err(format!("{status}\n{stdout}{stderr}"))
+    }
 }
 
 fn docker(arguments: &[&str]) -> Result<String, String> {
-    printed(Command::new("docker").args(arguments).output().expect("cannot run docker"))
+    printed(
+        Command::new("docker")
+            .args(arguments)
+            .output()
+            .expect("cannot run docker"),
+    )
 }
 
 impl Network {
@@ -78,13 +108,28 @@ impl Network {
         static CREATED: AtomicU32 = AtomicU32::new(0);
         let (process, number) = (std::process::id(), CREATED.fetch_add(1, Ordering::Relaxed));
         let name = format!("tollgate-test-{process}-{number}");
-        docker(&["network", "create", "--internal", "--label", &format!("{LABEL}={process}"), &name])
-            .unwrap();
+        docker(&[
+            "network",
+            "create",
+            "--internal",
+            "--label",
+            &format!("{LABEL}={process}"),
+            &name,
+        ])
+        .unwrap();
         Self { name, prefix }
     }
 
     pub(crate) fn connect(&self, container: &Container, alias: &str) {
-        docker(&["network", "connect", "--alias", alias, &self.name, container.inner.id()]).unwrap();
+        docker(&[
+            "network",
+            "connect",
+            "--alias",
+            alias,
+            &self.name,
+            container.inner.id(),
+        ])
+        .unwrap();
     }
 
     pub(crate) fn disconnect(&self, container: &Container) {
@@ -101,22 +146,33 @@ impl Drop for Network {
 
 impl Container {
     pub(crate) fn run(name: impl Into<String>, request: ContainerRequest<GenericImage>) -> Self {
-        let request =
-            request.with_label(LABEL, std::process::id().to_string()).with_startup_timeout(PATIENCE);
+        let request = request
+            .with_label(LABEL, std::process::id().to_string())
+            .with_startup_timeout(PATIENCE);
         // Docker passes the name of a container that is away on to the machine's resolver. From a private network
         // that takes 10 s to fail, so it is sent to the container's own loopback, which refuses at once.
         let request = request.with_host_config_modifier(|host| {
             host.dns = Some(vec!["127.0.0.1".into()]);
             host.dns_options = Some(vec!["timeout:1".into(), "attempts:1".into()]);
         });
-        Self { name: name.into(), inner: request.start().unwrap() }
+        Self {
+            name: name.into(),
+            inner: request.start().unwrap(),
+        }
     }
 
     /// Starts a command in the container, with a pipe to each of its streams.
     pub(crate) fn spawn(&self, command: &[&str]) -> Child {
         let mut docker = Command::new("docker");
-        docker.args(["exec", "--interactive", self.inner.id()]).args(command);
-        docker.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        docker
+            .args(["exec", "--interactive", self.inner.id()])
+            .args(command);
+        docker
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
     }
 
     pub(crate) fn exec(&self, command: &[&str], input: &str) -> Result<String, String> {
@@ -151,18 +207,25 @@ impl Container {
     }
 
     fn until_ended(&self) -> i64 {
-        until(&format!("{} has ended", self.name), || self.exit_code().ok_or("it still runs".into()))
+        until(&format!("{} has ended", self.name), || {
+            self.exit_code().ok_or("it still runs".into())
+        })
     }
 }
 
 impl Drop for Container {
     fn drop(&mut self) {
         if thread::panicking()
-            && let Ok(log) =
-                Command::new("docker").args(["logs", "--tail", LOG_LINES_SHOWN, self.inner.id()]).output()
+            && let Ok(log) = Command::new("docker")
+                .args(["logs", "--tail", LOG_LINES_SHOWN, self.inner.id()])
+                .output()
         {
             let said = [log.stdout, log.stderr].concat();
-            eprintln!("--- {} said:\n{}", self.name, String::from_utf8_lossy(&said));
+            eprintln!(
+                "--- {} said:\n{}",
+                self.name,
+                String::from_utf8_lossy(&said)
+            );
         }
     }
 }

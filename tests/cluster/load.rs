@@ -30,19 +30,32 @@ pub(crate) struct Load {
 impl Load {
     pub(crate) fn start(terminal: &Container) -> Self {
         let patience = PATIENCE.as_secs().to_string();
-        let mut publish =
-            terminal.spawn(&["tollgate", "publish", "-", "--wait", "--json", "--retry-for", &patience]);
+        let mut publish = terminal.spawn(&[
+            "tollgate",
+            "publish",
+            "-",
+            "--wait",
+            "--json",
+            "--retry-for",
+            &patience,
+        ]);
         let (stdin, (going, ended)) = (publish.stdin.take().unwrap(), mpsc::channel());
-        Self { publish, going, feeder: thread::spawn(move || feed(stdin, &ended)) }
+        Self {
+            publish,
+            going,
+            feeder: thread::spawn(move || feed(stdin, &ended)),
+        }
     }
 
     /// Every event that was sent, once all have been taken and their results show in SQL.
     pub(crate) fn finish(self) -> String {
         drop(self.going);
-        let counts =
-            printed(self.publish.wait_with_output().unwrap()).unwrap_or_else(|said| panic!("{said}"));
-        let (counts, sent): (Value, _) =
-            (serde_json::from_str(&counts).unwrap(), self.feeder.join().unwrap());
+        let counts = printed(self.publish.wait_with_output().unwrap())
+            .unwrap_or_else(|said| panic!("{said}"));
+        let (counts, sent): (Value, _) = (
+            serde_json::from_str(&counts).unwrap(),
+            self.feeder.join().unwrap(),
+        );
         // An event whose answer was lost is a duplicate when it is sent again.
         let taken = counts["accepted"].as_u64().unwrap() + counts["duplicate"].as_u64().unwrap();
         assert_eq!(taken, sent.lines().count() as u64, "{counts}");
@@ -55,7 +68,9 @@ fn feed(mut stdin: ChildStdin, ended: &Receiver<()>) -> String {
     let (mut sent, started) = (String::new(), Instant::now());
     for first in (0..).step_by(ROUNDS_AT_ONCE as usize) {
         let rounds = first..first + ROUNDS_AT_ONCE;
-        let piece: String = rounds.flat_map(|round| WORLDS.map(|world| line(world, round))).collect();
+        let piece: String = rounds
+            .flat_map(|round| WORLDS.map(|world| line(world, round)))
+            .collect();
         sent.push_str(&piece);
         // The flow thins as a test goes on, so that a slow machine is not made ever slower by a backlog.
         let pause = PAUSE + started.elapsed() / 200;
@@ -70,18 +85,24 @@ fn feed(mut stdin: ChildStdin, ended: &Receiver<()>) -> String {
 
 /// Players work, trade and are granted coins, so that almost any lost or repeated event changes a balance.
 fn line(world: &str, round: u64) -> String {
-    let (player, other) = (format!("p{}", round % PLAYERS), format!("p{}", (round + 7) % PLAYERS));
+    let (player, other) = (
+        format!("p{}", round % PLAYERS),
+        format!("p{}", (round + 7) % PLAYERS),
+    );
     let by_player =
         |type_name: &str, data: Value| json!({ "type": type_name, "player": player, "data": data });
     let mut event = match round {
         0 => json!({ "type": "world.created", "data": { "seed": 7 } }),
         1 => json!({ "type": "town.founded", "data": { "town": "oak" } }),
-        _ if round < 2 + PLAYERS => by_player("profession.selected", json!({ "profession": "miner" })),
+        _ if round < 2 + PLAYERS => {
+            by_player("profession.selected", json!({ "profession": "miner" }))
+        }
         _ if round < 2 + 2 * PLAYERS => by_player("town.joined", json!({ "town": "oak" })),
         _ if round.is_multiple_of(101) => json!({ "type": "clock.advanced" }),
-        _ if round.is_multiple_of(3) => {
-            by_player("coins.granted", json!({ "amount": round, "reason": "quest" }))
-        }
+        _ if round.is_multiple_of(3) => by_player(
+            "coins.granted",
+            json!({ "amount": round, "reason": "quest" }),
+        ),
         _ if round.is_multiple_of(7) => {
             by_player("coins.transferred", json!({ "to": other, "amount": round }))
         }
@@ -91,7 +112,10 @@ fn line(world: &str, round: u64) -> String {
         ),
     };
     // A minute a round, so that days pass and nights are run.
-    (event["id"], event["world"], event["at"]) =
-        (json!(format!("e{round}")), json!(world), json!(START_S + round * 60));
+    (event["id"], event["world"], event["at"]) = (
+        json!(format!("e{round}")),
+        json!(world),
+        json!(START_S + round * 60),
+    );
     format!("{event}\n")
 }

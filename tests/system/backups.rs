@@ -11,7 +11,12 @@ use crate::{
 };
 
 fn on_folder(stack: &Stack, command: &str, file: &Path) -> Ran {
-    run(tollgate(&[command, "--json", "--data"]).arg(stack.data()).arg(file), "")
+    run(
+        tollgate(&[command, "--json", "--data"])
+            .arg(stack.data())
+            .arg(file),
+        "",
+    )
 }
 
 fn restored_from(file: &Path) -> (Stack, serde_json::Value) {
@@ -30,17 +35,33 @@ fn assert_completes(stack: &Stack, history: &History) {
 #[test]
 fn a_backup_taken_under_traffic_restores_to_empty_servers_with_names_and_keys() {
     let (mut stack, mut history) = (Stack::up(), History::busy(60));
-    history.add("p1", "player.joined", json!({ "name": "Ash, \"the\" first" }));
+    history.add(
+        "p1",
+        "player.joined",
+        json!({ "name": "Ash, \"the\" first" }),
+    );
     stack.publish(&history.text());
-    let key = stack.run(&["keys", "create", "reader", "--role", "analyst", "--world", "w", "--json"]).json();
+    let key = stack
+        .run(&[
+            "keys", "create", "reader", "--role", "analyst", "--world", "w", "--json",
+        ])
+        .json();
     stack.runtime.block_on(async {
-        jetstream(&stack).await.publish("tollgate.log.0.input", "hello".into()).await.unwrap().await.unwrap();
+        jetstream(&stack)
+            .await
+            .publish("tollgate.log.0.input", "hello".into())
+            .await
+            .unwrap()
+            .await
+            .unwrap();
     });
     history.go_on_to(3000);
     let file = stack.folder.path().join("the backup");
     publish_through(&stack, &history, 3, |piece| {
         if piece == 1 {
-            until("a part of this piece is paid", || position_of(&stack, "payout") > 1100);
+            until("a part of this piece is paid", || {
+                position_of(&stack, "payout") > 1100
+            });
             assert_eq!(on_folder(&stack, "backup", &file).json()["names"], 1);
         }
     });
@@ -51,19 +72,39 @@ fn a_backup_taken_under_traffic_restores_to_empty_servers_with_names_and_keys() 
     assert_eq!(report["dropped"], json!([]));
     assert!(report["inputs"].as_u64().unwrap() > 1100);
     assert_completes(&restored, &history);
-    let (status, player) =
-        restored.request(reqwest::Method::GET, "/v1/worlds/w/players/p1", key["token"].as_str().unwrap(), "");
-    assert_eq!((status, &player["name"]), (200, &json!("Ash, \"the\" first")));
+    let (status, player) = restored.request(
+        reqwest::Method::GET,
+        "/v1/worlds/w/players/p1",
+        key["token"].as_str().unwrap(),
+        "",
+    );
+    assert_eq!(
+        (status, &player["name"]),
+        (200, &json!("Ash, \"the\" first"))
+    );
 }
 
 #[test]
 fn an_input_log_that_lost_its_tail_halts_the_stack_until_it_is_restored() {
     let (mut stack, history) = (Stack::up(), History::busy(1500));
-    let input = stack.data().join("nats/jetstream/TOLLGATE/streams/TOLLGATE_0_INPUT");
-    let (earlier, file) = (stack.folder.path().join("earlier"), stack.folder.path().join("backup"));
+    let input = stack
+        .data()
+        .join("nats/jetstream/TOLLGATE/streams/TOLLGATE_0_INPUT");
+    let (earlier, file) = (
+        stack.folder.path().join("earlier"),
+        stack.folder.path().join("backup"),
+    );
     stack.publish(&history.lines[..400].concat());
     stack.up = None;
-    assert!(Command::new("cp").arg("-a").arg(&input).arg(&earlier).status().unwrap().success());
+    assert!(
+        Command::new("cp")
+            .arg("-a")
+            .arg(&input)
+            .arg(&earlier)
+            .status()
+            .unwrap()
+            .success()
+    );
     stack.start(&[]);
     stack.publish(&history.text());
     stack.up = None;
@@ -75,8 +116,11 @@ fn an_input_log_that_lost_its_tail_halts_the_stack_until_it_is_restored() {
     halted.assert_fails(2, "then `tollgate restore`");
 
     // As a stack that was killed leaves it.
-    fs::write(stack.data().join("env"), format!("TOLLGATE_NATS_URL={}", stack.settings["TOLLGATE_NATS_URL"]))
-        .unwrap();
+    fs::write(
+        stack.data().join("env"),
+        format!("TOLLGATE_NATS_URL={}", stack.settings["TOLLGATE_NATS_URL"]),
+    )
+    .unwrap();
     on_folder(&stack, "backup", &file).ok();
     // Its Postgres is kept, and has run ahead.
     fs::remove_dir_all(stack.data().join("nats")).unwrap();
@@ -84,11 +128,18 @@ fn an_input_log_that_lost_its_tail_halts_the_stack_until_it_is_restored() {
     let dropped = report["dropped"].as_array().unwrap();
     assert_eq!(
         Vec::from_iter(dropped.iter().map(|dropped| &dropped["stream"])),
-        ["TOLLGATE_0_PROGRESSION", "TOLLGATE_0_PAYOUT", "TOLLGATE_0_TOWN"]
+        [
+            "TOLLGATE_0_PROGRESSION",
+            "TOLLGATE_0_PAYOUT",
+            "TOLLGATE_0_TOWN"
+        ]
     );
     assert!(dropped[1]["events"].as_u64().unwrap() > 900, "{report}");
     stack.start(&[]);
-    assert_eq!(stack.publish(&history.text()), json!({ "accepted": 1100, "duplicate": 400, "rejected": 0 }));
+    assert_eq!(
+        stack.publish(&history.text()),
+        json!({ "accepted": 1100, "duplicate": 400, "rejected": 0 })
+    );
     assert_completes(&stack, &history);
 }
 
@@ -102,12 +153,18 @@ fn a_backup_that_is_not_sound_is_refused_before_anything_is_written() {
     on_folder(&stack, "backup", &socket).assert_fails(2, "is not a regular file");
     let whole = fs::read(&file).unwrap();
     let replaced = |from: &str, to: &str| {
-        let at = whole.windows(from.len()).position(|found| found == from.as_bytes()).unwrap();
+        let at = whole
+            .windows(from.len())
+            .position(|found| found == from.as_bytes())
+            .unwrap();
         [&whole[..at], to.as_bytes(), &whole[at + from.len()..]].concat()
     };
     for (text, saying) in [
         (whole[..whole.len() - 200].into(), "it is cut short"),
-        (replaced(r#""last":true"#, r#""lost":true"#), "do not match its hash"),
+        (
+            replaced(r#""last":true"#, r#""lost":true"#),
+            "do not match its hash",
+        ),
         (replaced(r#"backup":1"#, r#"backup":2"#), "upgrade Tollgate"),
         (Vec::new(), "no Tollgate backup"),
     ] {
@@ -131,8 +188,10 @@ fn a_recorded_history_with_packed_commits_does_too() {
 /// Never record one again: a later format adds a file of its own beside these.
 fn assert_goes_on(recording: &str, totals: &str) {
     let folder = tempfile::tempdir().unwrap();
-    let (packed, file) =
-        (project_file(&format!("tests/recorded/{recording}.backup.gz")), folder.path().join("backup"));
+    let (packed, file) = (
+        project_file(&format!("tests/recorded/{recording}.backup.gz")),
+        folder.path().join("backup"),
+    );
     let mut recorded = GzDecoder::new(fs::File::open(packed).unwrap());
     io::copy(&mut recorded, &mut fs::File::create(&file).unwrap()).unwrap();
 

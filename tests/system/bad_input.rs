@@ -8,12 +8,20 @@ use crate::harness::{Stack, history::History, run, tollgate};
 /// Good events, with bad lines at 3, 4, 5 and 6.
 fn mixed() -> String {
     let mut history = History::new(json!({}));
-    history.add("ash", "profession.selected", json!({ "profession": "miner" }));
+    history.add(
+        "ash",
+        "profession.selected",
+        json!({ "profession": "miner" }),
+    );
     history.lines.push("{\"id\":\"cut\",\"world\":\n".into());
     history
         .push(json!({ "type": "player.active", "player": "ash", "meta": { "padding": "x".repeat(17_000) } }));
     history.add("ash", "action.preformed", json!({}));
-    history.add("ash", "coins.spent", json!({ "amount": 1, "reasn": "hats" }));
+    history.add(
+        "ash",
+        "coins.spent",
+        json!({ "amount": 1, "reasn": "hats" }),
+    );
     history.act("ash", "mine.iron_ore");
     history.text()
 }
@@ -21,7 +29,10 @@ fn mixed() -> String {
 #[test]
 fn a_bad_line_is_named_and_its_neighbours_are_stored() {
     let stack = Stack::up();
-    let published = run(&mut stack.command(&["publish", "-", "--wait", "--json"]), &mixed());
+    let published = run(
+        &mut stack.command(&["publish", "-", "--wait", "--json"]),
+        &mixed(),
+    );
     let evaluated = run(&mut tollgate(&["eval", "-"]), &mixed());
     for said in [
         "line 3: malformed",
@@ -32,7 +43,10 @@ fn a_bad_line_is_named_and_its_neighbours_are_stored() {
         published.assert_fails(1, said);
         evaluated.assert_fails(1, said);
     }
-    assert_eq!(published.stdout, "{\"accepted\":3,\"duplicate\":0,\"rejected\":4}\n");
+    assert_eq!(
+        published.stdout,
+        "{\"accepted\":3,\"duplicate\":0,\"rejected\":4}\n"
+    );
     assert!(evaluated.stdout.contains("payout.issued"));
     assert_eq!(stack.sql("SELECT action_id, net FROM payouts"), ["e6|10"]);
 }
@@ -44,19 +58,37 @@ fn the_status_code_says_how_much_was_taken() {
         let results = body["results"].as_array().unwrap().iter();
         json!([
             status,
-            results.map(|result| result.get("reason").unwrap_or(&result["status"])).collect::<Vec<_>>()
+            results
+                .map(|result| result.get("reason").unwrap_or(&result["status"]))
+                .collect::<Vec<_>>()
         ])
     };
-    let first =
-        ["accepted", "accepted", "malformed", "too_large", "unknown_type", "unknown_field", "accepted"];
+    let first = [
+        "accepted",
+        "accepted",
+        "malformed",
+        "too_large",
+        "unknown_type",
+        "unknown_field",
+        "accepted",
+    ];
     assert_eq!(outline(stack.post(&mixed())), json!([207, first]));
     let creation = History::new(json!({})).text();
-    assert_eq!(outline(stack.post(&format!("\u{feff}[{creation}]"))), json!([200, ["duplicate"]]));
+    assert_eq!(
+        outline(stack.post(&format!("\u{feff}[{creation}]"))),
+        json!([200, ["duplicate"]])
+    );
     assert_eq!(outline(stack.post("null")), json!([422, ["malformed"]]));
 
-    for (body, limit) in [("{}\n".repeat(10_001), "10000 events"), (" ".repeat((8 << 20) + 1), "8 MiB")] {
+    for (body, limit) in [
+        ("{}\n".repeat(10_001), "10000 events"),
+        (" ".repeat((8 << 20) + 1), "8 MiB"),
+    ] {
         let (status, problem) = stack.post(&body);
-        assert!(status == 413 && problem["detail"].as_str().unwrap().contains(limit), "{problem}");
+        assert!(
+            status == 413 && problem["detail"].as_str().unwrap().contains(limit),
+            "{problem}"
+        );
     }
     for (path, status) in [
         ("/v1/worlds/v/players/ash", 404),
@@ -74,11 +106,17 @@ fn the_status_code_says_how_much_was_taken() {
 #[test]
 fn nothing_gets_in_or_out_without_the_token() {
     let (stack, creation) = (Stack::up(), History::new(json!({})).text());
-    for (method, path) in
-        [(Method::POST, "/v1/events"), (Method::GET, "/v1/status"), (Method::GET, "/v1/worlds/main/rules")]
-    {
+    for (method, path) in [
+        (Method::POST, "/v1/events"),
+        (Method::GET, "/v1/status"),
+        (Method::GET, "/v1/worlds/main/rules"),
+    ] {
         assert_eq!(stack.request(method, path, "guess", &creation).0, 401);
     }
-    run(&mut stack.command(&["publish", "-", "--token", "guess"]), &creation).assert_fails(2, "401");
+    run(
+        &mut stack.command(&["publish", "-", "--token", "guess"]),
+        &creation,
+    )
+    .assert_fails(2, "401");
     assert_eq!(stack.publish(&creation)["accepted"], 1);
 }

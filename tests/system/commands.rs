@@ -11,9 +11,14 @@ fn every_command_has_help_with_an_example() {
     while let Some(path) = unvisited.pop() {
         let help = run(tollgate(&[]).args(&path).arg("--help"), "").ok();
         assert!(help.contains("Example"), "{path:?}");
-        let listed =
-            help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-        let names = listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help");
+        let listed = help
+            .lines()
+            .skip_while(|line| *line != "Commands:")
+            .skip(1)
+            .take_while(|line| !line.is_empty());
+        let names = listed
+            .filter_map(|line| line.split_whitespace().next())
+            .filter(|name| *name != "help");
         unvisited.extend(names.map(|name| [path.clone(), vec![name.to_owned()]].concat()));
         visited += 1;
     }
@@ -37,11 +42,26 @@ fn the_benchmark_checks_its_own_run_and_reports_both_sides() {
     // Latency is left out, since its requests would overtake each other among so few players.
     let arguments = "bench --actions 2000 --players 50 --night-players 50 --import-players 100 --baseline-ms 20 \
                      --paced-ms 200 --with recovery,overload,import,worlds,idle --json";
-    let report = run(&mut tollgate(&Vec::from_iter(arguments.split_whitespace())), "").json();
-    assert_eq!([&report["recovery"][1]["after_actions"], &report["worlds"]["worlds"]], [2000, 5]);
-    assert_eq!([&report["paid_actions"], &report["wallets_verified"]], [2000, 50]);
+    let report = run(
+        &mut tollgate(&Vec::from_iter(arguments.split_whitespace())),
+        "",
+    )
+    .json();
+    assert_eq!(
+        [
+            &report["recovery"][1]["after_actions"],
+            &report["worlds"]["worlds"]
+        ],
+        [2000, 5]
+    );
+    assert_eq!(
+        [&report["paid_actions"], &report["wallets_verified"]],
+        [2000, 50]
+    );
     let figure = |key: &str| report[key].as_f64().unwrap();
-    assert!((figure("ratio") - figure("paid_per_second") / figure("baseline_per_second")).abs() < 1e-9);
+    assert!(
+        (figure("ratio") - figure("paid_per_second") / figure("baseline_per_second")).abs() < 1e-9
+    );
 }
 
 #[test]
@@ -49,12 +69,24 @@ fn the_quickstart_prints_a_receipt_and_the_balances_and_ends_in_the_demo() {
     let folder = tempfile::tempdir().unwrap();
     let printed = run(
         Command::new(project_file("deploy/quickstart"))
-            .args(["--exit", "--players", "10", "--days", "1", "--listen", "127.0.0.1:0", "--data"])
+            .args([
+                "--exit",
+                "--players",
+                "10",
+                "--days",
+                "1",
+                "--listen",
+                "127.0.0.1:0",
+                "--data",
+            ])
             .arg(folder.path())
             .env("TOLLGATE_BINARY", env!("CARGO_BIN_EXE_tollgate")),
         "",
     );
     let printed = printed.ok().replace(' ', "");
-    assert!(printed.contains("16settlement") && printed.contains("player|ash|"), "{printed}");
+    assert!(
+        printed.contains("16settlement") && printed.contains("player|ash|"),
+        "{printed}"
+    );
     assert!(printed.contains("Whattotrynext"), "{printed}");
 }

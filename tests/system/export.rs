@@ -10,7 +10,11 @@ fn a_view_exports_whole_and_a_name_never_becomes_a_formula() {
     let (stack, mut history) = (Stack::up(), History::busy(400));
     let names = ["=1+1", " @SUM(A1)", "-2", "+x", "a,\"b\"\n=c"];
     for (number, name) in names.iter().enumerate() {
-        history.add(&format!("x{number}"), "player.joined", json!({ "name": name }));
+        history.add(
+            &format!("x{number}"),
+            "player.joined",
+            json!({ "name": name }),
+        );
     }
     stack.publish(&history.text());
     let column = |view, index: usize| {
@@ -24,16 +28,30 @@ fn a_view_exports_whole_and_a_name_never_becomes_a_formula() {
     for name in ["'=1+1", "' @SUM(A1)", "'-2", "'+x", names[4]] {
         assert!(exported.iter().any(|cell| cell == name), "{exported:?}");
     }
-    assert!(column("balances", 4).contains(&"-120000".into()), "a number below zero stays a number");
-    assert_eq!(column("payouts", 2), stack.sql("SELECT action_id FROM payouts ORDER BY position"));
+    assert!(
+        column("balances", 4).contains(&"-120000".into()),
+        "a number below zero stays a number"
+    );
+    assert_eq!(
+        column("payouts", 2),
+        stack.sql("SELECT action_id FROM payouts ORDER BY position")
+    );
 
     let path = stack.folder.path().join("view.parquet");
     let rows_of = |view: &str| {
-        stack.run(&["export", view, "--out", path.to_str().unwrap()]).ok();
+        stack
+            .run(&["export", view, "--out", path.to_str().unwrap()])
+            .ok();
         let reader = SerializedFileReader::new(std::fs::File::open(&path).unwrap()).unwrap();
-        reader.get_row_iter(None).unwrap().map(Result::unwrap).collect::<Vec<_>>()
+        reader
+            .get_row_iter(None)
+            .unwrap()
+            .map(Result::unwrap)
+            .collect::<Vec<_>>()
     };
-    for view in stack.sql("SELECT 'tollgate.' || viewname FROM pg_views WHERE schemaname = 'tollgate'") {
+    for view in
+        stack.sql("SELECT 'tollgate.' || viewname FROM pg_views WHERE schemaname = 'tollgate'")
+    {
         assert_eq!(
             stack.sql(&format!("SELECT count(*) FROM {view}")),
             [rows_of(&view).len().to_string()],
@@ -41,23 +59,43 @@ fn a_view_exports_whole_and_a_name_never_becomes_a_formula() {
         );
     }
     let payouts = rows_of("payouts");
-    let nets = payouts
-        .iter()
-        .map(|row| row.get_column_iter().find(|(name, _)| *name == "net").unwrap().1.to_string());
-    let nets = nets.map(|net| if net.starts_with('.') { format!("0{net}") } else { net });
-    assert_eq!(nets.collect::<Vec<_>>(), stack.sql("SELECT round(net, 6) FROM payouts ORDER BY position"));
+    let nets = payouts.iter().map(|row| {
+        row.get_column_iter()
+            .find(|(name, _)| *name == "net")
+            .unwrap()
+            .1
+            .to_string()
+    });
+    let nets = nets.map(|net| {
+        if net.starts_with('.') {
+            format!("0{net}")
+        } else {
+            net
+        }
+    });
+    assert_eq!(
+        nets.collect::<Vec<_>>(),
+        stack.sql("SELECT round(net, 6) FROM payouts ORDER BY position")
+    );
     stack
         .run(&["export", "inputs", "--world", "w", "--format", "parquet"])
         .assert_fails(2, "`tollgate.inputs`");
-    stack.run(&["export", "inputs", "--world", "w", "--out", "inputs.csv"]).assert_fails(2, "is JSON Lines");
-    stack.run(&["export", "payout"]).assert_fails(2, "did you mean `payouts`?");
+    stack
+        .run(&["export", "inputs", "--world", "w", "--out", "inputs.csv"])
+        .assert_fails(2, "is JSON Lines");
+    stack
+        .run(&["export", "payout"])
+        .assert_fails(2, "did you mean `payouts`?");
 }
 
 #[test]
 fn a_manual_worlds_inputs_give_the_same_events() {
     let (stack, history) = (Stack::up(), History::busy(2000));
     stack.publish(&history.text());
-    assert_eq!(eval(&stack.run(&["export", "inputs", "--world", "w"]).ok(), &[]), eval(&history.text(), &[]));
+    assert_eq!(
+        eval(&stack.run(&["export", "inputs", "--world", "w"]).ok(), &[]),
+        eval(&history.text(), &[])
+    );
 }
 
 #[test]
@@ -68,7 +106,11 @@ fn a_wall_world_exports_as_a_manual_one_with_the_same_results() {
     history.world("world.created", json!({ "clock": "wall" }));
     for player in ["awake", "gone"] {
         history.add(player, "player.joined", json!({}));
-        history.add(player, "coins.granted", json!({ "amount": 100, "reason": "test" }));
+        history.add(
+            player,
+            "coins.granted",
+            json!({ "amount": 100, "reason": "test" }),
+        );
     }
     (0..90).for_each(|_| drop(history.wait(1800).add("awake", "player.active", json!({}))));
     assert_eq!(stack.post(&history.text()).0, 200);

@@ -12,9 +12,15 @@ use crate::harness::{Ran, Running, Stack, history::History, run, until};
 pub(crate) async fn jetstream(stack: &Stack) -> jetstream::Context {
     let url = std::fs::read_to_string(stack.data().join("nats/maintenance-url")).unwrap();
     let url: async_nats::ServerAddr = url.trim().parse().unwrap();
-    let (user, password) = (url.username().unwrap().into(), url.password().unwrap().into());
+    let (user, password) = (
+        url.username().unwrap().into(),
+        url.password().unwrap().into(),
+    );
     jetstream::new(
-        async_nats::ConnectOptions::with_user_and_password(user, password).connect(url).await.unwrap(),
+        async_nats::ConnectOptions::with_user_and_password(user, password)
+            .connect(url)
+            .await
+            .unwrap(),
     )
 }
 
@@ -26,15 +32,26 @@ pub(crate) fn publish_through(
     mut between: impl FnMut(usize),
 ) {
     let mut publish = stack.command(&["publish", "-", "--wait", "--json"]);
-    let mut publish =
-        publish.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut publish = publish
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut stdin = publish.stdin.take().unwrap();
-    for (index, piece) in history.lines.chunks(history.lines.len().div_ceil(pieces)).enumerate() {
+    for (index, piece) in history
+        .lines
+        .chunks(history.lines.len().div_ceil(pieces))
+        .enumerate()
+    {
         stdin.write_all(piece.concat().as_bytes()).unwrap();
         between(index);
     }
     drop(stdin);
-    assert_eq!(Ran::from(publish.wait_with_output().unwrap()).json()["rejected"], 0);
+    assert_eq!(
+        Ran::from(publish.wait_with_output().unwrap()).json()["rejected"],
+        0
+    );
     stack.assert_matches_eval(&history.text());
     assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
 }
@@ -42,7 +59,12 @@ pub(crate) fn publish_through(
 pub(crate) fn position_of(stack: &Stack, service: &str) -> u64 {
     let status = stack.get("/v1/status");
     let services = status["partitions"][0]["services"].as_array().unwrap();
-    services.iter().find(|found| found["service"] == service).unwrap()["position"].as_u64().unwrap_or(0)
+    services
+        .iter()
+        .find(|found| found["service"] == service)
+        .unwrap()["position"]
+        .as_u64()
+        .unwrap_or(0)
 }
 
 #[test]
@@ -51,7 +73,9 @@ fn payout_and_the_projector_are_killed_mid_flow() {
     publish_through(&stack, &History::busy(18_000), 6, |piece| {
         // Each dies with a part of the piece done and the rest in hand.
         for service in ["payout", "projector"] {
-            until("it is at work on this piece", || position_of(&stack, service) > piece as u64 * 3000 + 1);
+            until("it is at work on this piece", || {
+                position_of(&stack, service) > piece as u64 * 3000 + 1
+            });
             stack.crash(service);
         }
     });
@@ -70,12 +94,18 @@ fn two_payout_services_and_two_projectors_run_at_once() {
         };
         stack.signal("payout", own);
         rivals[0].signal(rival);
-        until("the piece is paid", || position_of(&stack, "payout") >= (piece as u64 + 1) * 1500);
+        until("the piece is paid", || {
+            position_of(&stack, "payout") >= (piece as u64 + 1) * 1500
+        });
     });
     for mut rival in rivals {
         assert!(!rival.has_ended());
     }
-    assert!(!stack.log().contains("starting it again"), "{}", stack.log());
+    assert!(
+        !stack.log().contains("starting it again"),
+        "{}",
+        stack.log()
+    );
 }
 
 #[test]
@@ -83,13 +113,18 @@ fn a_standby_takes_over_from_a_projector_that_froze_in_the_middle_of_a_copy() {
     let (stack, history) = (Stack::up(), History::busy(200));
     let lock = stack.lock("payouts");
     assert_eq!(stack.post(&history.text()).0, 200);
-    until_a_session(&stack, "wait_event_type = 'Lock' AND query LIKE 'COPY payouts%'");
+    until_a_session(
+        &stack,
+        "wait_event_type = 'Lock' AND query LIKE 'COPY payouts%'",
+    );
     stack.signal("projector", Signal::SIGSTOP);
     drop(lock);
     until_a_session(&stack, "state = 'active' AND wait_event = 'ClientRead'");
 
     let standby = stack.serve("projector");
-    until("the standby has written the receipts", || !stack.results().is_empty());
+    until("the standby has written the receipts", || {
+        !stack.results().is_empty()
+    });
     stack.signal("projector", Signal::SIGCONT);
     drop(standby);
     stack.publish(&history.text());
@@ -101,19 +136,25 @@ fn a_projector_starts_though_another_froze_while_it_looked_at_the_migrations() {
     let (stack, history) = (Stack::up(), History::busy(200));
     let lock = stack.lock("refinery_schema_history");
     let frozen = stack.serve("projector");
-    until_a_session(&stack, "wait_event = 'relation' AND query LIKE '%refinery_schema_history%'");
+    until_a_session(
+        &stack,
+        "wait_event = 'relation' AND query LIKE '%refinery_schema_history%'",
+    );
     // Its other connection, which is waiting its turn, is then given the lock with no transaction open.
     until_a_session(&stack, "wait_event = 'advisory'");
     frozen.signal(Signal::SIGSTOP);
     drop(lock);
     stack.crash("projector");
     assert_eq!(stack.post(&history.text()).0, 200);
-    until("it has written the receipts", || !stack.results().is_empty());
+    until("it has written the receipts", || {
+        !stack.results().is_empty()
+    });
 }
 
 #[track_caller]
 fn until_a_session(stack: &Stack, condition: &str) {
-    let query = format!("SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND {condition}");
+    let query =
+        format!("SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND {condition}");
     until(condition, || !stack.sql(&query).is_empty());
 }
 
@@ -125,7 +166,9 @@ fn the_gateway_and_the_broker_are_killed_mid_flow() {
         status["partitions"][0]["position"].as_u64()
     };
     publish_through(&stack, &History::busy(8000), 4, |piece| {
-        until("a part of this piece is stored", || stored() > Some(piece as u64 * 2000 + 1));
+        until("a part of this piece is stored", || {
+            stored() > Some(piece as u64 * 2000 + 1)
+        });
         stack.crash(["gateway", "nats"][piece % 2]);
     });
 }
@@ -134,12 +177,23 @@ fn the_gateway_and_the_broker_are_killed_mid_flow() {
 fn progression_the_town_and_postgres_are_killed_mid_flow() {
     let (stack, mut history) = (Stack::up(), History::busy(100));
     history.world("town.founded", json!({ "town": "oak" }));
-    (0..20)
-        .for_each(|player| drop(history.add(&format!("p{player}"), "town.joined", json!({ "town": "oak" }))));
+    (0..20).for_each(|player| {
+        drop(history.add(
+            &format!("p{player}"),
+            "town.joined",
+            json!({ "town": "oak" }),
+        ))
+    });
     history.go_on_to(6000);
     publish_through(&stack, &history, 3, |piece| {
-        for (child, worker) in [("progression", "progression"), ("town", "town"), ("postgres", "projector")] {
-            until("it is at work on this piece", || position_of(&stack, worker) > piece as u64 * 2000 + 1);
+        for (child, worker) in [
+            ("progression", "progression"),
+            ("town", "town"),
+            ("postgres", "projector"),
+        ] {
+            until("it is at work on this piece", || {
+                position_of(&stack, worker) > piece as u64 * 2000 + 1
+            });
             stack.crash(child);
         }
     });
@@ -148,8 +202,9 @@ fn progression_the_town_and_postgres_are_killed_mid_flow() {
 #[test]
 fn two_of_everything_run_at_once_and_both_gateways_are_sent_the_same_events() {
     let (stack, history) = (Stack::up(), History::busy(4000));
-    let mut rivals =
-        Vec::from(["progression", "payout", "town", "projector"].map(|service| stack.serve(service)));
+    let mut rivals = Vec::from(
+        ["progression", "payout", "town", "projector"].map(|service| stack.serve(service)),
+    );
     let (gateway, url) = stack.serve_listening("gateway", &[]);
     rivals.push(gateway);
     std::thread::scope(|scope| {
@@ -160,7 +215,11 @@ fn two_of_everything_run_at_once_and_both_gateways_are_sent_the_same_events() {
         assert_eq!(rival.join().unwrap()["rejected"], 0);
     });
     assert!(!rivals.iter_mut().any(Running::has_ended));
-    assert!(!stack.log().contains("starting it again"), "{}", stack.log());
+    assert!(
+        !stack.log().contains("starting it again"),
+        "{}",
+        stack.log()
+    );
 }
 
 #[test]
@@ -171,7 +230,10 @@ fn with_nats_down_the_gateway_says_to_retry_and_publish_does() {
             let (status, problem) = stack.post(&history.text());
             assert_eq!((status, &problem["reason"]), (503, &json!("unavailable")));
             let publishing = scope.spawn(|| stack.publish(&history.text()));
-            let impatient = run(&mut stack.command(&["publish", "-", "--retry-for", "1"]), &history.text());
+            let impatient = run(
+                &mut stack.command(&["publish", "-", "--retry-for", "1"]),
+                &history.text(),
+            );
             impatient.assert_fails(2, "NATS is not connected");
             publishing
         });
@@ -183,7 +245,11 @@ fn with_nats_down_the_gateway_says_to_retry_and_publish_does() {
 #[test]
 fn with_postgres_down_payouts_go_on_and_sql_catches_up() {
     let (stack, mut history) = (Stack::up(), History::new(json!({})));
-    history.add("ash", "profession.selected", json!({ "profession": "miner" }));
+    history.add(
+        "ash",
+        "profession.selected",
+        json!({ "profession": "miner" }),
+    );
     history.act("ash", "mine.iron_ore");
     stack.without("postgres", || {
         until("the projector notices", || stack.run(&["status"]).code == 2);
@@ -198,9 +264,21 @@ fn with_postgres_down_payouts_go_on_and_sql_catches_up() {
 #[test]
 fn a_damper_and_a_booster_outlive_the_service() {
     let (stack, mut history) = (Stack::up(), History::new(json!({})));
-    history.add("ash", "profession.selected", json!({ "profession": "miner" }));
-    history.add("ash", "coins.granted", json!({ "amount": 5000, "reason": "test" }));
-    history.add("ash", "shop.ordered", json!({ "item": "booster", "level": 2 }));
+    history.add(
+        "ash",
+        "profession.selected",
+        json!({ "profession": "miner" }),
+    );
+    history.add(
+        "ash",
+        "coins.granted",
+        json!({ "amount": 5000, "reason": "test" }),
+    );
+    history.add(
+        "ash",
+        "shop.ordered",
+        json!({ "item": "booster", "level": 2 }),
+    );
     history.wait(600);
     (0..51).for_each(|_| drop(history.act("ash", "mine.iron_ore")));
     history.add("ash", "player.left", json!({}));
@@ -214,23 +292,40 @@ fn a_damper_and_a_booster_outlive_the_service() {
         stack.sql("SELECT factors[2], factors[14] FROM payouts ORDER BY position OFFSET 50"),
         ["0.25|2", "0.25|2", "1|2"]
     );
-    assert_eq!(stack.sql("SELECT amount FROM ledger WHERE owner = 'shop:booster'"), ["2316"]);
-    assert_eq!(stack.get("/v1/worlds/w/players/ash")["timers"]["booster"]["until"], "2026-01-05T11:00:00Z");
+    assert_eq!(
+        stack.sql("SELECT amount FROM ledger WHERE owner = 'shop:booster'"),
+        ["2316"]
+    );
+    assert_eq!(
+        stack.get("/v1/worlds/w/players/ash")["timers"]["booster"]["until"],
+        "2026-01-05T11:00:00Z"
+    );
 }
 
 #[test]
 fn a_server_that_sends_again_after_the_broker_and_the_gateway_restart_is_not_paid_again() {
     let (stack, mut history) = (Stack::up(), History::new(json!({})));
-    history.add("ash", "profession.selected", json!({ "profession": "miner" }));
+    history.add(
+        "ash",
+        "profession.selected",
+        json!({ "profession": "miner" }),
+    );
     let [first, _] = [("a", 0), ("b", 16)].map(|(server, x)| {
         let data = json!({ "action": "mine.iron_ore", "pos": { "x": x, "z": 0 } });
-        history.push(json!({ "type": "action.performed", "player": "ash", "server": server, "data": data }))
+        history.push(
+            json!({ "type": "action.performed", "player": "ash", "server": server, "data": data }),
+        )
     });
     stack.publish(&history.text());
     // The second gateway is likely to start while NATS is away, and to end at once.
-    ["gateway", "nats", "gateway"].into_iter().for_each(|child| stack.crash(child));
+    ["gateway", "nats", "gateway"]
+        .into_iter()
+        .for_each(|child| stack.crash(child));
     assert_eq!(stack.publish(&first)["duplicate"], 1);
-    assert_eq!(stack.sql("SELECT server FROM payouts ORDER BY position"), ["a", "b"]);
+    assert_eq!(
+        stack.sql("SELECT server FROM payouts ORDER BY position"),
+        ["a", "b"]
+    );
 }
 
 #[test]
@@ -239,7 +334,13 @@ fn a_stray_message_in_a_log_is_reported_and_passed() {
     publish_through(&stack, &History::busy(300), 2, |_| {
         stack.runtime.block_on(async {
             for subject in ["tollgate.log.0.input", "tollgate.log.0.payout"] {
-                jetstream(&stack).await.publish(subject, "hello".into()).await.unwrap().await.unwrap();
+                jetstream(&stack)
+                    .await
+                    .publish(subject, "hello".into())
+                    .await
+                    .unwrap()
+                    .await
+                    .unwrap();
             }
         });
     });

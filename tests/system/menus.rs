@@ -9,7 +9,11 @@ fn careers() -> History {
     let mut history = History::new(json!({}));
     for (number, xp) in (0..25).zip([1, 5000, 20_000, 60_000, 150_000].into_iter().cycle()) {
         let player = &format!("p{number}");
-        history.add(player, "player.joined", json!({ "name": format!("Player {number}") }));
+        history.add(
+            player,
+            "player.joined",
+            json!({ "name": format!("Player {number}") }),
+        );
         history.add(
             player,
             "coins.granted",
@@ -17,15 +21,35 @@ fn careers() -> History {
         );
         history.add(player, "shop.ordered", json!({ "item": "third_slot" }));
         for profession in ["archaeologist", "miner", "chef"] {
-            history.add(player, "profession.selected", json!({ "profession": profession }));
-            history.add(player, "xp.granted", json!({ "profession": profession, "amount": xp }));
+            history.add(
+                player,
+                "profession.selected",
+                json!({ "profession": profession }),
+            );
+            history.add(
+                player,
+                "xp.granted",
+                json!({ "profession": profession, "amount": xp }),
+            );
         }
         if number % 3 == 0 {
-            history.add(player, "mastery.selected", json!({ "profession": "miner", "mastery": "excavator" }));
-            history.add(player, "shop.ordered", json!({ "item": "booster", "level": 2 }));
+            history.add(
+                player,
+                "mastery.selected",
+                json!({ "profession": "miner", "mastery": "excavator" }),
+            );
+            history.add(
+                player,
+                "shop.ordered",
+                json!({ "item": "booster", "level": 2 }),
+            );
             history.add(player, "ability.triggered", json!({ "tool": "pickaxe" }));
             history.act(player, "break.decorated_pot");
-            history.add(player, "profession.dropped", json!({ "profession": "archaeologist" }));
+            history.add(
+                player,
+                "profession.dropped",
+                json!({ "profession": "archaeologist" }),
+            );
         }
     }
     history
@@ -43,15 +67,28 @@ fn assert_player_agrees(stack: &Stack, player: &str) {
         ))
     };
     let each = |list: &Value, keys| {
-        list.as_array().unwrap().iter().map(|item| picked(item, keys)).collect::<Vec<_>>()
+        list.as_array()
+            .unwrap()
+            .iter()
+            .map(|item| picked(item, keys))
+            .collect::<Vec<_>>()
     };
     let slots = each(&state["slots"], &["slot", "profession", "locked", "price"]);
-    assert_eq!(rows("slot, profession, locked, price::text", "player_slots"), slots);
+    assert_eq!(
+        rows("slot, profession, locked, price::text", "player_slots"),
+        slots
+    );
     let cooldowns = each(&state["cooldowns"], &["profession", "ability"]);
     assert_eq!(rows("profession, ability", "player_cooldowns"), cooldowns);
-    let timers =
-        state["timers"].as_object().unwrap().iter().map(|(effect, timer)| json!([effect, timer["level"]]));
-    assert_eq!(rows("effect, level", "player_timers"), timers.collect::<Vec<_>>());
+    let timers = state["timers"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .map(|(effect, timer)| json!([effect, timer["level"]]));
+    assert_eq!(
+        rows("effect, level", "player_timers"),
+        timers.collect::<Vec<_>>()
+    );
 
     let columns = "profession, xp::text, rank, slotted, next_rank, next_rank_xp::text, mastery, masteries_on_offer, traits";
     let jobs = rows(columns, "player_professions");
@@ -59,8 +96,14 @@ fn assert_player_agrees(stack: &Stack, player: &str) {
     for job in jobs {
         let mut expected = state["professions"][job[0].as_str().unwrap()].clone();
         expected["profession"] = job[0].clone();
-        expected["masteries_on_offer"].as_array_mut().unwrap().sort_by_key(Value::to_string);
-        let keys: Vec<_> = columns.split(", ").map(|column| column.trim_end_matches("::text")).collect();
+        expected["masteries_on_offer"]
+            .as_array_mut()
+            .unwrap()
+            .sort_by_key(Value::to_string);
+        let keys: Vec<_> = columns
+            .split(", ")
+            .map(|column| column.trim_end_matches("::text"))
+            .collect();
         assert_eq!(job, picked(&expected, &keys), "{player}");
     }
 }
@@ -72,9 +115,16 @@ fn a_players_state_is_the_same_in_sql_also_after_a_book_removes_what_they_hold()
     (0..10).for_each(|number| assert_player_agrees(&stack, &format!("p{number}")));
 
     let cooking = ["snack", "bake", "meal", "feast"].map(|dish| format!("actions.cook.{dish}"));
-    let others =
-        ["professions.chef", "ranks.expert", "professions.miner.masteries.excavator"].map(String::from);
-    history.world("rules.published", json!({ "rules": { "remove": ([&cooking[..], &others].concat()) } }));
+    let others = [
+        "professions.chef",
+        "ranks.expert",
+        "professions.miner.masteries.excavator",
+    ]
+    .map(String::from);
+    history.world(
+        "rules.published",
+        json!({ "rules": { "remove": ([&cooking[..], &others].concat()) } }),
+    );
     history.wait(3600).world("clock.advanced", json!({}));
     stack.publish(&history.text());
     (0..10).for_each(|number| assert_player_agrees(&stack, &format!("p{number}")));
@@ -96,23 +146,38 @@ fn lists_have_the_same_pages_in_sql() {
     ] {
         let route = format!("/v1/worlds/w/leaderboards/{route}");
         let pages = (1..=3).map(|page| stack.get(&format!("{route}?page={page}")));
-        let entries: Vec<_> = pages.flat_map(|page| page["entries"].as_array().unwrap().clone()).collect();
+        let entries: Vec<_> = pages
+            .flat_map(|page| page["entries"].as_array().unwrap().clone())
+            .collect();
         assert_eq!(entries.len(), 25);
         assert_eq!(
-            stack.sql_json(&format!("SELECT to_json(board) FROM ({query}) AS board ORDER BY rank")),
+            stack.sql_json(&format!(
+                "SELECT to_json(board) FROM ({query}) AS board ORDER BY rank"
+            )),
             entries
         );
-        let first = stack.get(&format!("{route}?player={}", entries[17]["player"].as_str().unwrap()));
+        let first = stack.get(&format!(
+            "{route}?player={}",
+            entries[17]["player"].as_str().unwrap()
+        ));
         assert_eq!(first["me"]["rank"], 18);
         assert_eq!(
-            stack.get(&format!("{route}?after={}", first["next"].as_str().unwrap()))["entries"][0],
+            stack.get(&format!(
+                "{route}?after={}",
+                first["next"].as_str().unwrap()
+            ))["entries"][0],
             entries[10]
         );
     }
     for page in [1, 2] {
-        let listed = stack.get(&format!("/v1/worlds/w/professions?page={page}"))["professions"].clone();
-        let ids: Vec<_> =
-            listed.as_array().unwrap().iter().map(|entry| entry["profession"].as_str().unwrap()).collect();
+        let listed =
+            stack.get(&format!("/v1/worlds/w/professions?page={page}"))["professions"].clone();
+        let ids: Vec<_> = listed
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|entry| entry["profession"].as_str().unwrap())
+            .collect();
         assert_eq!(
             stack.sql(&format!(
                 "SELECT profession FROM professions WHERE (world, page) = ('w', {page}) ORDER BY place"

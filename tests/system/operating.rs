@@ -11,7 +11,14 @@ use crate::{
 
 fn fetch(stack: &Stack, url: &str) -> (u16, String) {
     stack.runtime.block_on(async {
-        let response = reqwest::Client::builder().no_proxy().build().unwrap().get(url).send().await.unwrap();
+        let response = reqwest::Client::builder()
+            .no_proxy()
+            .build()
+            .unwrap()
+            .get(url)
+            .send()
+            .await
+            .unwrap();
         (response.status().as_u16(), response.text().await.unwrap())
     })
 }
@@ -22,32 +29,49 @@ fn every_service_reports_its_health_and_stops_cleanly() {
     let names = ["gateway", "progression", "payout", "town", "projector"];
     let services = names.map(|name| stack.serve_listening(name, &[]));
     let all_are = |path: &str, status| {
-        services.iter().all(|(_, url)| fetch(&stack, &format!("{url}{path}")).0 == status)
+        services
+            .iter()
+            .all(|(_, url)| fetch(&stack, &format!("{url}{path}")).0 == status)
     };
     until("all are ready", || all_are("/readyz", 200));
     let has = |service: usize, line: &str| {
-        fetch(&stack, &format!("{}/metrics", services[service].1)).1.contains(line)
+        fetch(&stack, &format!("{}/metrics", services[service].1))
+            .1
+            .contains(line)
     };
     for (index, service) in names.iter().enumerate() {
         until("it counts itself ready", || {
-            has(index, &format!("tollgate_ready{{service=\"{service}\",partition=\"0\"}} 1\n"))
+            has(
+                index,
+                &format!("tollgate_ready{{service=\"{service}\",partition=\"0\"}} 1\n"),
+            )
         });
     }
 
     stack.publish(&history.text());
     stack.signal("payout", Signal::SIGSTOP);
-    let lag = |events| format!("tollgate_lag_events{{service=\"payout\",partition=\"0\"}} {events}\n");
+    let lag =
+        |events| format!("tollgate_lag_events{{service=\"payout\",partition=\"0\"}} {events}\n");
     stack.without("progression", || {
         services[1].0.signal(Signal::SIGSTOP);
-        let events = history.add("ash", "coins.spent", json!({ "amount": 1, "reason": "hats" }))
-            + &history.act("ash", "mine.stone");
+        let events = history.add(
+            "ash",
+            "coins.spent",
+            json!({ "amount": 1, "reason": "hats" }),
+        ) + &history.act("ash", "mine.stone");
         assert_eq!(stack.post(&events).0, 200);
         until("payout is two behind", || has(2, &lag(2)));
         services[1].0.signal(Signal::SIGCONT);
     });
     until("payout has caught up", || has(2, &lag(0)));
-    assert!(has(2, "tollgate_refusals_total{service=\"payout\",reason=\"insufficient_funds\"} 1\n"));
-    assert!(has(2, "tollgate_commit_seconds_count{service=\"payout\",partition=\"0\"}"));
+    assert!(has(
+        2,
+        "tollgate_refusals_total{service=\"payout\",reason=\"insufficient_funds\"} 1\n"
+    ));
+    assert!(has(
+        2,
+        "tollgate_commit_seconds_count{service=\"payout\",partition=\"0\"}"
+    ));
     stack.signal("payout", Signal::SIGCONT);
 
     stack.without("nats", || {
@@ -68,32 +92,53 @@ fn a_service_starts_from_its_snapshot_and_without_it_when_that_is_damaged() {
     let subject = |service, key| format!("tollgate.snapshot.0.{service}.{key}");
     stack.publish(&history.lines[..1200].concat());
     let jetstream = stack.runtime.block_on(jetstream(&stack));
-    let snapshots = stack.runtime.block_on(jetstream.get_stream("TOLLGATE_SNAPSHOTS")).unwrap();
-    let stored =
-        |subject: &str| stack.runtime.block_on(snapshots.get_last_raw_message_by_subject(subject)).ok();
+    let snapshots = stack
+        .runtime
+        .block_on(jetstream.get_stream("TOLLGATE_SNAPSHOTS"))
+        .unwrap();
+    let stored = |subject: &str| {
+        stack
+            .runtime
+            .block_on(snapshots.get_last_raw_message_by_subject(subject))
+            .ok()
+    };
     for service in services {
         until("it has stored a snapshot", || {
             let label = stored(&subject(service, "a".into()))
                 .map(|label| serde_json::from_slice::<Value>(&label.payload));
             label.is_some_and(|label| {
-                stored(&subject(service, format!("a.{}", label.unwrap()["pieces"].as_u64().unwrap() - 1)))
-                    .is_some()
+                stored(&subject(
+                    service,
+                    format!("a.{}", label.unwrap()["pieces"].as_u64().unwrap() - 1),
+                ))
+                .is_some()
             })
         });
         stack.crash(service);
         until("it has read it", || {
-            stack.log().contains(&format!("{service} in partition 0 starts from a snapshot"))
+            stack
+                .log()
+                .contains(&format!("{service} in partition 0 starts from a snapshot"))
         });
     }
-    assert_eq!(stack.publish(&history.lines[..1800].concat())["duplicate"], 1200);
+    assert_eq!(
+        stack.publish(&history.lines[..1800].concat())["duplicate"],
+        1200
+    );
 
     for service in services {
-        let damage =
-            async { jetstream.publish(subject(service, "a.0".into()), "other".into()).await.unwrap().await };
+        let damage = async {
+            jetstream
+                .publish(subject(service, "a.0".into()), "other".into())
+                .await
+                .unwrap()
+                .await
+        };
         stack.runtime.block_on(damage).unwrap();
         stack.crash(service);
-        let said =
-            format!("a snapshot of {service} in partition 0 is discarded: its bytes do not match its hash");
+        let said = format!(
+            "a snapshot of {service} in partition 0 is discarded: its bytes do not match its hash"
+        );
         until("it has said so", || stack.log().contains(&said));
     }
     assert_eq!(stack.publish(&history.text())["duplicate"], 1800);
@@ -107,9 +152,24 @@ fn a_full_stream_refuses_clearly_and_recovers_when_it_has_room() {
     let set_room = |stream: &str, has_room: bool| {
         stack.runtime.block_on(async {
             let jetstream = jetstream(&stack).await;
-            let info = jetstream.get_stream(stream).await.unwrap().cached_info().clone();
-            let max_messages = if has_room { -1 } else { info.state.messages as i64 };
-            jetstream.update_stream(Config { max_messages, ..info.config }).await.unwrap();
+            let info = jetstream
+                .get_stream(stream)
+                .await
+                .unwrap()
+                .cached_info()
+                .clone();
+            let max_messages = if has_room {
+                -1
+            } else {
+                info.state.messages as i64
+            };
+            jetstream
+                .update_stream(Config {
+                    max_messages,
+                    ..info.config
+                })
+                .await
+                .unwrap();
         })
     };
     stack.publish(&history.lines[..200].concat());
@@ -123,7 +183,10 @@ fn a_full_stream_refuses_clearly_and_recovers_when_it_has_room() {
     let (status, problem) = stack.post(&history.lines[200..400].concat());
     assert_eq!(status, 503);
     assert!(
-        problem["detail"].as_str().unwrap().contains("TOLLGATE_0_INPUT: maximum messages exceeded"),
+        problem["detail"]
+            .as_str()
+            .unwrap()
+            .contains("TOLLGATE_0_INPUT: maximum messages exceeded"),
         "{problem}"
     );
 
@@ -131,7 +194,10 @@ fn a_full_stream_refuses_clearly_and_recovers_when_it_has_room() {
     set_room("TOLLGATE_0_INPUT", true);
     assert_eq!(stack.post(&history.lines[200..400].concat()).0, 200);
     until("payout says why it is stuck", || {
-        stack.run(&["status"]).stdout.contains("PAYOUT: maximum messages exceeded")
+        stack
+            .run(&["status"])
+            .stdout
+            .contains("PAYOUT: maximum messages exceeded")
     });
     assert!(position_of(&stack, "payout") < 400);
 
@@ -144,10 +210,20 @@ fn a_full_stream_refuses_clearly_and_recovers_when_it_has_room() {
 #[test]
 fn a_partition_that_is_added_takes_the_next_new_world() {
     let (stack, history) = (Stack::up(), History::busy(300));
-    let _owner = Running(stack.command(&["serve", "payout", "--partitions", "1"]).spawn().unwrap());
-    until("the gateway knows of it", || stack.get("/v1/status")["partitions"][1]["partition"] == 1);
+    let _owner = Running(
+        stack
+            .command(&["serve", "payout", "--partitions", "1"])
+            .spawn()
+            .unwrap(),
+    );
+    until("the gateway knows of it", || {
+        stack.get("/v1/status")["partitions"][1]["partition"] == 1
+    });
     stack.publish(&history.text());
-    assert_eq!(stack.sql("SELECT world, partition FROM worlds ORDER BY 1"), ["main|0", "w|1"]);
+    assert_eq!(
+        stack.sql("SELECT world, partition FROM worlds ORDER BY 1"),
+        ["main|0", "w|1"]
+    );
     stack.assert_matches_eval(&history.text());
 }
 
@@ -160,7 +236,12 @@ fn a_newer_schema_or_commit_is_refused_by_name() {
         .assert_fails(2, "the database was made by a newer or a different build");
     stack.runtime.block_on(async {
         let jetstream = jetstream(&stack).await;
-        jetstream.publish("tollgate.log.0.town", r#"{"tollgate":999}"#.into()).await.unwrap().await.unwrap();
+        jetstream
+            .publish("tollgate.log.0.town", r#"{"tollgate":999}"#.into())
+            .await
+            .unwrap()
+            .await
+            .unwrap();
     });
     run(&mut stack.command(&["serve", "town"]), "").assert_fails(1, "has format 999");
 }
@@ -170,7 +251,10 @@ fn the_gateway_pushes_back_while_a_service_that_is_at_work_is_far_behind() {
     let (stack, mut history) = (Stack::up(), History::busy(0));
     let (_gateway, url) = stack.serve_listening("gateway", &["--most-unpaid", "10"]);
     let publish = |events: String, flags: &[&str]| {
-        run(stack.command(&["publish", "-", "--url", &url]).args(flags), &events)
+        run(
+            stack.command(&["publish", "-", "--url", &url]).args(flags),
+            &events,
+        )
     };
     // The projector waits for this lock, and so has no problem to report.
     let lock = stack.lock("cursors");

@@ -15,10 +15,14 @@ fn three_days_match_eval_though_progression_is_stopped_for_a_while() {
     publish_through(&stack, &history, 6, |piece| match piece {
         1 => {
             stack.signal("progression", Signal::SIGSTOP);
-            stopped_at = stack.get("/v1/status")["partitions"][0]["position"].as_u64().unwrap();
+            stopped_at = stack.get("/v1/status")["partitions"][0]["position"]
+                .as_u64()
+                .unwrap();
         }
         3 => {
-            until("the town has gone on", || position_of(&stack, "town") > 6000);
+            until("the town has gone on", || {
+                position_of(&stack, "town") > 6000
+            });
             assert!(position_of(&stack, "payout") <= stopped_at);
             stack.signal("progression", Signal::SIGCONT);
         }
@@ -31,9 +35,16 @@ fn three_days_match_eval_though_progression_is_stopped_for_a_while() {
 
     for mut state in eval(&history.text(), &["--state"]) {
         state["name"] = json!(null);
-        assert_eq!(stack.get(&format!("/v1/worlds/w/players/{}", state["player"].as_str().unwrap())), state);
+        assert_eq!(
+            stack.get(&format!(
+                "/v1/worlds/w/players/{}",
+                state["player"].as_str().unwrap()
+            )),
+            state
+        );
     }
-    let board = "SELECT json_build_object('rank', rank, 'player', player, 'score', xp::text, 'name', name)
+    let board =
+        "SELECT json_build_object('rank', rank, 'player', player, 'score', xp::text, 'name', name)
                  FROM skill_leaderboard WHERE skill = 'mining' ORDER BY rank";
     assert_eq!(
         stack.get("/v1/worlds/w/leaderboards/skills/mining?size=20")["entries"],
@@ -44,20 +55,31 @@ fn three_days_match_eval_though_progression_is_stopped_for_a_while() {
 #[test]
 fn a_night_for_100_000_players_settles_once_though_progression_is_killed_in_the_middle_of_it() {
     let (stack, mut history) = (Stack::up(), History::new(json!({})));
-    (0..100_000).for_each(|player| drop(history.add(&player.to_string(), "player.joined", json!({}))));
+    (0..100_000)
+        .for_each(|player| drop(history.add(&player.to_string(), "player.joined", json!({}))));
     for player in (0..100_000).step_by(100) {
-        history.add(&player.to_string(), "coins.granted", json!({ "amount": 50, "reason": "test" }));
+        history.add(
+            &player.to_string(),
+            "coins.granted",
+            json!({ "amount": 50, "reason": "test" }),
+        );
     }
     stack.publish(&history.text());
 
     let messages = || {
         stack.runtime.block_on(async {
-            let stream =
-                crate::faults::jetstream(&stack).await.get_stream("TOLLGATE_0_PROGRESSION").await.unwrap();
+            let stream = crate::faults::jetstream(&stack)
+                .await
+                .get_stream("TOLLGATE_0_PROGRESSION")
+                .await
+                .unwrap();
             stream.cached_info().state.messages
         })
     };
-    let (before, morning) = (messages(), history.wait(16 * 3600).world("clock.advanced", json!({})));
+    let (before, morning) = (
+        messages(),
+        history.wait(16 * 3600).world("clock.advanced", json!({})),
+    );
     assert_eq!(stack.post(&morning).0, 200);
     // It only runs in short bursts, so that it is caught between two parts however fast the machine is.
     until("a part of the night is stored", || {
@@ -69,32 +91,65 @@ fn a_night_for_100_000_players_settles_once_though_progression_is_killed_in_the_
     assert_eq!(stack.sql("SELECT count(*) FROM player_nights"), ["0"]);
     stack.crash("progression");
     stack.publish(&morning);
-    let totals = "SELECT count(*), count(DISTINCT player), sum(fine), sum(energy) FROM player_nights";
+    let totals =
+        "SELECT count(*), count(DISTINCT player), sum(fine), sum(energy) FROM player_nights";
     assert_eq!(stack.sql(totals), ["100000|100000|5000|13500000"]);
-    assert_eq!(stack.sql("SELECT sum(energy) FROM player_energy"), ["13500000"]);
+    assert_eq!(
+        stack.sql("SELECT sum(energy) FROM player_energy"),
+        ["13500000"]
+    );
     stack.assert_ledger_adds_up();
 }
 
 #[test]
 fn the_realm_is_projected_and_calc_answers_for_a_player_or_with_no_server() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({ "progression": { "preset": "realm" } })));
-    history.add("ash", "xp.granted", json!({ "skill": "mining", "amount": 1623 }));
+    let (stack, mut history) = (
+        Stack::up(),
+        History::new(json!({ "progression": { "preset": "realm" } })),
+    );
+    history.add(
+        "ash",
+        "xp.granted",
+        json!({ "skill": "mining", "amount": 1623 }),
+    );
     history.act("ash", "mine.iron_ore");
-    history.add("ash", "profile.imported", json!({ "source": "manual", "skills": { "mining": 30 } }));
+    history.add(
+        "ash",
+        "profile.imported",
+        json!({ "source": "manual", "skills": { "mining": 30 } }),
+    );
     history.add("ash", "perk.selected", json!({ "perk": "none" }));
-    history.add("ash", "achievement.completed", json!({ "achievement": "hard_worker_1" }));
+    history.add(
+        "ash",
+        "achievement.completed",
+        json!({ "achievement": "hard_worker_1" }),
+    );
     history.world(
         "rules.published",
         json!({ "rules": { "progression": { "presets": { "realm": { "sleep_points": { "max": 3 } } } } } }),
     );
     stack.publish(&history.text());
     stack.assert_matches_eval(&history.text());
-    assert_eq!(stack.sql("SELECT request, reason FROM refusals"), ["perk.selected|unknown_perk"]);
+    assert_eq!(
+        stack.sql("SELECT request, reason FROM refusals"),
+        ["perk.selected|unknown_perk"]
+    );
 
     let question = ["calc", "mining_ticks", "ore=iron_ore", "pickaxe=iron"];
-    let ask = |more: &[&str]| run(stack.command(&question).args(["--world", "w", "--json"]).args(more), "");
+    let ask = |more: &[&str]| {
+        run(
+            stack
+                .command(&question)
+                .args(["--world", "w", "--json"])
+                .args(more),
+            "",
+        )
+    };
     assert_eq!(
-        [&ask(&["player=ash"]).json()["ticks"], &ask(&["player=ash", "from=imported"]).json()["ticks"]],
+        [
+            &ask(&["player=ash"]).json()["ticks"],
+            &ask(&["player=ash", "from=imported"]).json()["ticks"]
+        ],
         [18, 8]
     );
     ask(&[]).assert_fails(2, "give it as `mining=LEVEL`");

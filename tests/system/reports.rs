@@ -13,10 +13,16 @@ fn history() -> History {
         ("player.joined", json!({ "sim": true })),
         ("coins.granted", json!({ "amount": 9, "reason": "quest" })),
     ] {
-        history.push(json!({ "type": type_name, "player": "p1", "data": data, "meta": { "build": "1.5" } }));
+        history.push(
+            json!({ "type": type_name, "player": "p1", "data": data, "meta": { "build": "1.5" } }),
+        );
     }
     history.act("p1", "mine.gold_ore");
-    history.add("ash", "profession.selected", json!({ "profession": "miner" }));
+    history.add(
+        "ash",
+        "profession.selected",
+        json!({ "profession": "miner" }),
+    );
     let data = json!({ "action": "mine.iron_ore", "pos": { "x": -99, "z": 0 }, "zone": "normal" });
     for _ in 0..80 {
         history.wait(5).push(
@@ -31,19 +37,34 @@ fn every_query_in_the_cookbook_has_an_answer() {
     let stack = Stack::up();
     stack.publish(&history().text());
     let page = std::fs::read_to_string(project_file("docs/cookbook.md")).unwrap();
-    let queries: Vec<_> =
-        page.split("```sql").skip(1).map(|block| block.split("```").next().unwrap()).collect();
+    let queries: Vec<_> = page
+        .split("```sql")
+        .skip(1)
+        .map(|block| block.split("```").next().unwrap())
+        .collect();
     assert_eq!(queries.len(), 12);
     for query in queries {
-        assert_ne!(stack.sql(&query.replace("'main'", "'w'")), [] as [&str; 0], "{query}");
+        assert_ne!(
+            stack.sql(&query.replace("'main'", "'w'")),
+            [] as [&str; 0],
+            "{query}"
+        );
     }
 }
 
 #[test]
 fn each_report_agrees_with_the_rows_under_it() {
     let stack = Stack::up();
-    stack.publish(&history().text().replace(r#""seed":7"#, r#""seed":7,"zone":"Asia/Kathmandu""#));
-    stack.run(&["reverse", "--world", "w", "--player", "p2", "--reason", "test"]).ok();
+    stack.publish(
+        &history()
+            .text()
+            .replace(r#""seed":7"#, r#""seed":7,"zone":"Asia/Kathmandu""#),
+    );
+    stack
+        .run(&[
+            "reverse", "--world", "w", "--player", "p2", "--reason", "test",
+        ])
+        .ok();
     let local = "(at AT TIME ZONE 'Asia/Kathmandu')";
     for (report, rows) in [
         (
@@ -90,17 +111,44 @@ fn each_report_agrees_with_the_rows_under_it() {
         rows.sort();
         assert_eq!(report, rows);
     }
-    assert_eq!(stack.sql("SELECT player, actions, afk, same_block FROM suspected_farmers"), ["ash|80|20|59"]);
-    assert_eq!(stack.sql("SELECT sum(actions) FROM income_by_hour WHERE sim"), ["1"]);
-    assert_eq!(stack.sql("SELECT faucet FROM daily_flows WHERE sim AND account = 'grant:quest'"), ["9"]);
-    assert_eq!(stack.sql("SELECT count(*) FROM events WHERE meta ->> 'build' = '1.4'"), ["80"]);
     assert_eq!(
-        stack.sql("SELECT source, type, sim FROM all_events WHERE meta ->> 'build' = '1.5' ORDER BY 1, 2"),
-        ["input|coins.granted|t", "input|player.joined|t", "player|coins.moved|t"]
+        stack.sql("SELECT player, actions, afk, same_block FROM suspected_farmers"),
+        ["ash|80|20|59"]
     );
-    assert_eq!(stack.sql("SELECT DISTINCT sim FROM payslips WHERE player <> 'p1'"), ["f"]);
-    assert_eq!(stack.sql("SELECT tollgate_store.zone_or_utc('Mars/Olympus')"), ["UTC"]);
-    assert_eq!(stack.sql("SELECT lag_s > 0 FROM projection_lag WHERE world = 'w'"), ["t"]);
+    assert_eq!(
+        stack.sql("SELECT sum(actions) FROM income_by_hour WHERE sim"),
+        ["1"]
+    );
+    assert_eq!(
+        stack.sql("SELECT faucet FROM daily_flows WHERE sim AND account = 'grant:quest'"),
+        ["9"]
+    );
+    assert_eq!(
+        stack.sql("SELECT count(*) FROM events WHERE meta ->> 'build' = '1.4'"),
+        ["80"]
+    );
+    assert_eq!(
+        stack.sql(
+            "SELECT source, type, sim FROM all_events WHERE meta ->> 'build' = '1.5' ORDER BY 1, 2"
+        ),
+        [
+            "input|coins.granted|t",
+            "input|player.joined|t",
+            "player|coins.moved|t"
+        ]
+    );
+    assert_eq!(
+        stack.sql("SELECT DISTINCT sim FROM payslips WHERE player <> 'p1'"),
+        ["f"]
+    );
+    assert_eq!(
+        stack.sql("SELECT tollgate_store.zone_or_utc('Mars/Olympus')"),
+        ["UTC"]
+    );
+    assert_eq!(
+        stack.sql("SELECT lag_s > 0 FROM projection_lag WHERE world = 'w'"),
+        ["t"]
+    );
 }
 
 /// Chains of three ores on two blocks, under a book with each clamp in turn. `off` sets one damper to 1 in both.
@@ -115,9 +163,20 @@ fn chains(off: &str) -> String {
         } })
     };
     let mut history = History::new(book("0.25", json!({})));
-    history.add("ash", "profession.selected", json!({ "profession": "miner" }));
-    for later_book in [book("0", json!({ "cap": 1.1, "clamp": "never_lowers" })), json!({})] {
-        for (x, ore) in [0, 1].iter().cycle().zip(["stone", "iron_ore", "coal_ore"].repeat(3)) {
+    history.add(
+        "ash",
+        "profession.selected",
+        json!({ "profession": "miner" }),
+    );
+    for later_book in [
+        book("0", json!({ "cap": 1.1, "clamp": "never_lowers" })),
+        json!({}),
+    ] {
+        for (x, ore) in [0, 1]
+            .iter()
+            .cycle()
+            .zip(["stone", "iron_ore", "coal_ore"].repeat(3))
+        {
             let (action, pos) = (format!("mine.{ore}"), json!({ "x": x, "z": 0 }));
             let data = json!({ "action": action, "pos": pos, "zone": "normal", "night": true });
             history.wait(1).add("ash", "action.performed", data);
@@ -134,10 +193,17 @@ fn a_dampers_cost_is_what_the_same_history_pays_on_top_without_it() {
     let amount = |text: &str| text.parse::<Amount>().unwrap();
     let paid = |off| {
         let events = eval(&chains(off), &[]);
-        events.iter().filter_map(|event| event["data"]["gross"].as_str().map(amount)).sum::<Amount>()
+        events
+            .iter()
+            .filter_map(|event| event["data"]["gross"].as_str().map(amount))
+            .sum::<Amount>()
     };
     for damper in ["pattern", "diminishing", "hoarding"] {
-        let cost = amount(&stack.sql(&format!("SELECT cost FROM damper_costs WHERE damper = '{damper}'"))[0]);
+        let cost = amount(
+            &stack.sql(&format!(
+                "SELECT cost FROM damper_costs WHERE damper = '{damper}'"
+            ))[0],
+        );
         assert_eq!(cost, paid(damper) - paid(""), "{damper}");
         assert!(cost > Amount::ZERO, "{damper}");
     }
@@ -147,15 +213,25 @@ fn a_dampers_cost_is_what_the_same_history_pays_on_top_without_it() {
 fn an_analyst_reads_only_the_views_and_only_their_worlds() {
     let stack = Stack::up();
     stack.publish(
-        &(history().text() + &std::fs::read_to_string(project_file("examples/two-towns.jsonl")).unwrap()),
+        &(history().text()
+            + &std::fs::read_to_string(project_file("examples/two-towns.jsonl")).unwrap()),
     );
     stack.sql("CREATE ROLE reports LOGIN PASSWORD 'test'");
     let query_as_analyst = |query: &str| {
         stack.runtime.block_on(async {
-            let mut config: tokio_postgres::Config = stack.settings["TOLLGATE_DATABASE_URL"].parse().unwrap();
-            let (client, connection) = config.user("reports").password("test").connect(NoTls).await.unwrap();
+            let mut config: tokio_postgres::Config =
+                stack.settings["TOLLGATE_DATABASE_URL"].parse().unwrap();
+            let (client, connection) = config
+                .user("reports")
+                .password("test")
+                .connect(NoTls)
+                .await
+                .unwrap();
             tokio::spawn(connection);
-            client.query_one(query, &[]).await.map(|row| row.get::<_, String>(0))
+            client
+                .query_one(query, &[])
+                .await
+                .map(|row| row.get::<_, String>(0))
         })
     };
     let views = stack.views();
@@ -167,11 +243,16 @@ fn an_analyst_reads_only_the_views_and_only_their_worlds() {
         format!("SELECT ARRAY[{}]::text", each.join(", "))
     };
     assert!(query_as_analyst(&counts("true")).is_err());
-    for (worlds, filter) in
-        [("ARRAY['w']", "world = 'w'"), ("ARRAY['frontier']", "world = 'frontier'"), ("NULL", "true")]
-    {
+    for (worlds, filter) in [
+        ("ARRAY['w']", "world = 'w'"),
+        ("ARRAY['frontier']", "world = 'frontier'"),
+        ("NULL", "true"),
+    ] {
         stack.sql(&format!("CALL add_analyst('reports', {worlds})"));
-        assert_eq!([query_as_analyst(&counts("true")).unwrap()], stack.sql(&counts(filter))[..]);
+        assert_eq!(
+            [query_as_analyst(&counts("true")).unwrap()],
+            stack.sql(&counts(filter))[..]
+        );
     }
     for forbidden in [
         "SELECT count(*)::text FROM tollgate_store.payouts",
@@ -179,7 +260,11 @@ fn an_analyst_reads_only_the_views_and_only_their_worlds() {
         "CALL tollgate.add_analyst('reports')",
     ] {
         let code = query_as_analyst(forbidden).unwrap_err().code().cloned();
-        assert_eq!(code, Some(tokio_postgres::error::SqlState::INSUFFICIENT_PRIVILEGE), "{forbidden}");
+        assert_eq!(
+            code,
+            Some(tokio_postgres::error::SqlState::INSUFFICIENT_PRIVILEGE),
+            "{forbidden}"
+        );
     }
     let unexplained = "SELECT relname FROM pg_class WHERE relnamespace = 'tollgate'::regnamespace AND obj_description(oid) IS NULL";
     assert_eq!(stack.sql(unexplained), [] as [&str; 0]);
@@ -193,7 +278,8 @@ fn the_planner_knows_of_a_new_population_without_waiting_for_autovacuum() {
         history.add(&format!("p{player}"), "player.joined", json!({}));
     }
     stack.publish(&history.text());
-    let estimate = "SELECT reltuples >= 500 FROM pg_class WHERE oid = 'tollgate_store.players'::regclass";
+    let estimate =
+        "SELECT reltuples >= 500 FROM pg_class WHERE oid = 'tollgate_store.players'::regclass";
     assert_eq!(stack.sql(estimate), ["t"]);
 }
 
@@ -202,9 +288,15 @@ fn after_an_import_a_players_fines_are_still_found_by_index() {
     let stack = Stack::up();
     stack.publish(&History::new(json!({})).text());
     let rows = String::from_iter((0..3000).map(|player| format!("p{player},5\n")));
-    run(&mut stack.command(&["import", "-", "--world", "w"]), &format!("player,balance\n{rows}")).ok();
+    run(
+        &mut stack.command(&["import", "-", "--world", "w"]),
+        &format!("player,balance\n{rows}"),
+    )
+    .ok();
     // As in a world of any size, where the whole import has one time.
     stack.sql("UPDATE tollgate_store.moves SET at = '2026-01-05'; ANALYZE tollgate_store.moves");
-    let plan = stack.sql("EXPLAIN SELECT sum(fine) FROM player_nights").join("\n");
+    let plan = stack
+        .sql("EXPLAIN SELECT sum(fine) FROM player_nights")
+        .join("\n");
     assert!(plan.contains("moves_from_owner_at_idx"), "{plan}");
 }

@@ -7,28 +7,60 @@ use crate::harness::{Stack, history::History, project_file, run, tollgate};
 #[test]
 fn a_published_book_takes_effect_live_and_each_receipt_names_its_version() {
     let (stack, mut history) = (Stack::up(), History::new(json!({})));
-    history.add("ash", "profession.selected", json!({ "profession": "miner" }));
+    history.add(
+        "ash",
+        "profession.selected",
+        json!({ "profession": "miner" }),
+    );
     history.act("ash", "mine.iron_ore");
     stack.publish(&history.text());
 
     let rules = |arguments: &[&str], toml| {
-        run(stack.command(&["rules"]).args(arguments).args(["--world", "w"]), toml)
+        run(
+            stack
+                .command(&["rules"])
+                .args(arguments)
+                .args(["--world", "w"]),
+            toml,
+        )
     };
-    let (tax, change) = ("[payout.tax]\nrate = 0.1\n", "~ payout.tax.rate = 0 -> 0.1\n");
+    let (tax, change) = (
+        "[payout.tax]\nrate = 0.1\n",
+        "~ payout.tax.rate = 0 -> 0.1\n",
+    );
     assert_eq!(rules(&["diff", "-"], tax).ok(), change);
     rules(&["publish", "-"], "[payout.tax]\nrat = 0.1").assert_fails(1, "did you mean `rate`?");
-    assert_eq!(rules(&["publish", "-", "--note", "a tenth", "--json"], tax).json()["version"], 2);
+    assert_eq!(
+        rules(&["publish", "-", "--note", "a tenth", "--json"], tax).json()["version"],
+        2
+    );
     stack.publish(&history.wait(1).act("ash", "mine.iron_ore"));
 
-    assert_eq!(stack.sql("SELECT rules_version, net FROM payouts ORDER BY position"), ["1|10", "2|9"]);
+    assert_eq!(
+        stack.sql("SELECT rules_version, net FROM payouts ORDER BY position"),
+        ["1|10", "2|9"]
+    );
     assert_eq!(
         stack.sql("SELECT version, note FROM rule_books WHERE world = 'w' ORDER BY 1"),
         ["1|", "2|a tenth"]
     );
     assert_eq!(rules(&["diff", "--version", "1"], "").ok(), change);
-    assert!(stack.run(&["explain", "--world", "w", "e2"]).ok().contains("at a tax rate of 0\n"));
-    assert!(!rules(&["show", "--house"], "").ok().contains("payout.tax.rate"));
-    assert!(rules(&["show", "--house", "--version", "1"], "").ok().contains("payout.tax.rate"));
+    assert!(
+        stack
+            .run(&["explain", "--world", "w", "e2"])
+            .ok()
+            .contains("at a tax rate of 0\n")
+    );
+    assert!(
+        !rules(&["show", "--house"], "")
+            .ok()
+            .contains("payout.tax.rate")
+    );
+    assert!(
+        rules(&["show", "--house", "--version", "1"], "")
+            .ok()
+            .contains("payout.tax.rate")
+    );
 }
 
 #[test]
@@ -47,14 +79,32 @@ fn what_init_and_show_print_is_a_book_that_changes_nothing() {
 fn the_guide_to_a_game_of_your_own_works_as_written() {
     let stack = Stack::up();
     let page = std::fs::read_to_string(project_file("docs/your-own-game.md")).unwrap();
-    let block =
-        |language: &str| page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
-    assert_eq!(block("toml"), std::fs::read_to_string(project_file("examples/harbour.toml")).unwrap());
+    let block = |language: &str| {
+        page.split(&format!("```{language}\n"))
+            .nth(1)
+            .unwrap()
+            .split("```")
+            .next()
+            .unwrap()
+    };
+    assert_eq!(
+        block("toml"),
+        std::fs::read_to_string(project_file("examples/harbour.toml")).unwrap()
+    );
     for command in block("sh").lines() {
-        stack.run(&command.split(' ').skip(1).collect::<Vec<_>>()).ok();
+        stack
+            .run(&command.split(' ').skip(1).collect::<Vec<_>>())
+            .ok();
     }
-    let shown: Vec<_> = block("text").lines().skip(2).map(|row| row.replace(' ', "")).collect();
+    let shown: Vec<_> = block("text")
+        .lines()
+        .skip(2)
+        .map(|row| row.replace(' ', ""))
+        .collect();
     assert!(shown.len() > 2);
     assert_eq!(stack.sql(block("sql")), shown);
-    assert_eq!(stack.sql("SELECT DISTINCT currency FROM balances"), ["doubloon"]);
+    assert_eq!(
+        stack.sql("SELECT DISTINCT currency FROM balances"),
+        ["doubloon"]
+    );
 }

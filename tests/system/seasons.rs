@@ -10,7 +10,10 @@ use crate::{
 };
 
 fn piped(stack: &Stack, arguments: &str, input: &str) -> Ran {
-    run(&mut stack.command(&Vec::from_iter(arguments.split(' '))), input)
+    run(
+        &mut stack.command(&Vec::from_iter(arguments.split(' '))),
+        input,
+    )
 }
 
 fn assert_audits_clean(stack: &Stack) {
@@ -22,7 +25,12 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
     let (stack, mut history) = (Stack::up(), History::new(json!({})));
     stack.publish(&history.text());
     let rows = (0..500).map(|n| {
-        format!("p{n},Name-of-{n}.,{n}.10000000000000003,{},miner;chef,{},{}\n", n % 2, n * 100, n * 10)
+        format!(
+            "p{n},Name-of-{n}.,{n}.10000000000000003,{},miner;chef,{},{}\n",
+            n % 2,
+            n * 100,
+            n * 10
+        )
     });
     let players = format!(
         "player,name,balance,slots_bought,professions,xp.miner,skill.mining\n{}",
@@ -47,10 +55,16 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
     assert_eq!(stack.sql("SELECT count(*) FROM players"), ["0"]);
     assert_eq!(totals("w", &players), json!([0, "124800", 500, 500, 0]));
     assert_eq!(
-        totals("w", &players.replace("p1,Name-of-1.,1.1", "p1,Name-of-1.,2.1")),
+        totals(
+            "w",
+            &players.replace("p1,Name-of-1.,1.1", "p1,Name-of-1.,2.1")
+        ),
         json!([0, "124801", 500, 0, 500])
     );
-    assert_eq!(stack.sql("SELECT faucets, opening, supply FROM money_supply"), ["0|124800|124800"]);
+    assert_eq!(
+        stack.sql("SELECT faucets, opening, supply FROM money_supply"),
+        ["0|124800|124800"]
+    );
     assert_eq!(
         stack.sql("SELECT (SELECT count(*) FROM level_ups), (SELECT count(*) FROM daily_flows)"),
         ["0|0"]
@@ -59,52 +73,108 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
     let in_sql = "SELECT rank, level, (SELECT string_agg(profession, ' ' ORDER BY slot) FROM player_slots WHERE player = 'p499')
                   FROM player_professions JOIN player_skills USING (player) WHERE (player, profession, skill) = ('p499', 'miner', 'mining')";
     assert_eq!(
-        json!([state["name"], state["skills"]["mining"]["level"], state["slots"][2]["locked"]]),
+        json!([
+            state["name"],
+            state["skills"]["mining"]["level"],
+            state["slots"][2]["locked"]
+        ]),
         json!(["Name-of-499.", 7, false])
     );
     assert_ne!(state["professions"]["miner"]["rank"], "apprentice");
     assert_eq!(
         stack.sql(in_sql),
-        [format!("{}|7|miner chef", state["professions"]["miner"]["rank"].as_str().unwrap())]
+        [format!(
+            "{}|7|miner chef",
+            state["professions"]["miner"]["rank"].as_str().unwrap()
+        )]
     );
 
     let play = |history: &mut History| stack.publish(&history.wait(60).act("p0", "mine.iron_ore"));
-    piped(&stack, "rules publish - --world w --at 2026-01-05T12:00:00Z", "payout.tax.rate = 0.5").ok();
+    piped(
+        &stack,
+        "rules publish - --world w --at 2026-01-05T12:00:00Z",
+        "payout.tax.rate = 0.5",
+    )
+    .ok();
     play(&mut history);
     assert_eq!(stack.sql("SELECT status FROM scheduled_rules"), ["pending"]);
     stack.publish(&history.wait(7200).world("clock.advanced", json!({})));
     play(&mut history);
-    assert!(piped(&stack, "rules rollback --world w", "").ok().contains("payout.tax.rate = 0.5 -> 0"));
+    assert!(
+        piped(&stack, "rules rollback --world w", "")
+            .ok()
+            .contains("payout.tax.rate = 0.5 -> 0")
+    );
     play(&mut history);
-    assert_eq!(stack.sql("SELECT rules_version, tax FROM payouts ORDER BY position"), ["1|0", "2|5", "3|0"]);
-    piped(&stack, "rules publish - --world w --at 2026-02-01T00:00:00Z", "payout.tax.rate = 1").ok();
+    assert_eq!(
+        stack.sql("SELECT rules_version, tax FROM payouts ORDER BY position"),
+        ["1|0", "2|5", "3|0"]
+    );
+    piped(
+        &stack,
+        "rules publish - --world w --at 2026-02-01T00:00:00Z",
+        "payout.tax.rate = 1",
+    )
+    .ok();
     piped(&stack, "rules cancel --world w", "").ok();
     assert_eq!(
         stack.sql("SELECT status, version FROM scheduled_rules ORDER BY due_at"),
         ["published|2", "cancelled|"]
     );
 
-    history.add("p400", "coins.granted", json!({ "amount": 9000, "reason": "test" }));
-    history.add("p400", "company.founded", json!({ "company": "deep", "charter": "miner" }));
+    history.add(
+        "p400",
+        "coins.granted",
+        json!({ "amount": 9000, "reason": "test" }),
+    );
+    history.add(
+        "p400",
+        "company.founded",
+        json!({ "company": "deep", "charter": "miner" }),
+    );
     history.add("p400", "shift.started", json!({}));
     history.act("p400", "mine.iron_ore");
     stack.publish(&history.text());
-    assert_eq!(stack.run(&["erase", "p7", "--json"]).json()["worlds"], json!(["w"]));
-    stack.run(&["erase", "p7777", "--world", "w"]).assert_fails(1, "never been seen");
+    assert_eq!(
+        stack.run(&["erase", "p7", "--json"]).json()["worlds"],
+        json!(["w"])
+    );
+    stack
+        .run(&["erase", "p7777", "--world", "w"])
+        .assert_fails(1, "never been seen");
     // As a backup taken during an import can hold it: a name whose player no log has.
     stack.runtime.block_on(async {
         let nats = jetstream(&stack).await;
-        nats.publish("$KV.TOLLGATE_NAMES.w.stranded", "Lost".into()).await.unwrap().await.unwrap();
+        nats.publish("$KV.TOLLGATE_NAMES.w.stranded", "Lost".into())
+            .await
+            .unwrap()
+            .await
+            .unwrap();
     });
-    assert_eq!(stack.run(&["erase", "stranded", "--json"]).json()["worlds"], json!(["w"]));
-    stack.run(&["erase", "stranded"]).assert_fails(1, "no world has the player");
+    assert_eq!(
+        stack.run(&["erase", "stranded", "--json"]).json()["worlds"],
+        json!(["w"])
+    );
+    stack
+        .run(&["erase", "stranded"])
+        .assert_fails(1, "no world has the player");
     piped(&stack, "import - --world w", "").assert_fails(1, "no players");
-    piped(&stack, "rules rollback --world w --at 2026-02-01T00:00:00Z", "").assert_fails(1, "--to");
+    piped(
+        &stack,
+        "rules rollback --world w --at 2026-02-01T00:00:00Z",
+        "",
+    )
+    .assert_fails(1, "--to");
     stack.run(&["close", "--world", "w"]).ok();
     stack.run(&["erase", "p8", "--world", "w"]).ok();
-    assert_eq!(stack.post(&history.act("p0", "mine.stone")).1["results"][0]["reason"], "world_closed");
     assert_eq!(
-        stack.sql("SELECT balance, (SELECT count(*) FROM payslips) FROM balances WHERE owner = 'deep'"),
+        stack.post(&history.act("p0", "mine.stone")).1["results"][0]["reason"],
+        "world_closed"
+    );
+    assert_eq!(
+        stack.sql(
+            "SELECT balance, (SELECT count(*) FROM payslips) FROM balances WHERE owner = 'deep'"
+        ),
         ["0|1"]
     );
     let assert_erased = |stack: &Stack| {
@@ -113,7 +183,10 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
             ["p7", "p8"]
         );
         let state = stack.get("/v1/worlds/w/players/p7");
-        assert_eq!(json!([state["name"], state["balance"]]), json!([null, "7.1"]));
+        assert_eq!(
+            json!([state["name"], state["balance"]]),
+            json!([null, "7.1"])
+        );
         assert_audits_clean(stack);
     };
     assert_erased(&stack);
@@ -123,7 +196,10 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
     let next = json!({ "id": "c", "world": "next", "type": "world.created", "at": history.now });
     stack.publish(&next.to_string());
     let carried = stack.run(&["export", "state", "--world", "w"]).ok();
-    assert_eq!(totals("next --ignore balance", &carried), json!([0, "0", 0, 500, 0]));
+    assert_eq!(
+        totals("next --ignore balance", &carried),
+        json!([0, "0", 0, 500, 0])
+    );
     let standing = |world| {
         stack.sql(&format!(
             "SELECT state::jsonb - 'balance' FROM player_states WHERE world = '{world}' ORDER BY player"
@@ -131,7 +207,9 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
     };
     assert_eq!(standing("next"), standing("w"));
     let inputs = stack.run(&["export", "inputs", "--world", "w"]).ok();
-    let paid = eval(&inputs, &[]).into_iter().filter(|event| event["type"] == "payout.issued");
+    let paid = eval(&inputs, &[])
+        .into_iter()
+        .filter(|event| event["type"] == "payout.issued");
     assert_eq!(
         Vec::from_iter(paid.map(|event| event["id"].clone())),
         stack.sql_json("SELECT to_json(id) FROM payouts ORDER BY position")
@@ -141,12 +219,22 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
     let (file, mut restored) = (stack.folder.path().join("backup"), Stack::down());
     stack.run(&["backup", file.to_str().unwrap()]).ok();
     let saved = all_text_in(&file);
-    assert!(saved.contains(r#""player":"p499""#), "the search sees into the logs");
+    assert!(
+        saved.contains(r#""player":"p499""#),
+        "the search sees into the logs"
+    );
     assert_eq!(
         ["7", "8", "9"].map(|number| saved.contains(&format!("Name-of-{number}."))),
         [false, false, true]
     );
-    run(tollgate(&["restore"]).arg(&file).arg("--data").arg(restored.data()), "").ok();
+    run(
+        tollgate(&["restore"])
+            .arg(&file)
+            .arg("--data")
+            .arg(restored.data()),
+        "",
+    )
+    .ok();
     restored.start(&[]);
     restored.publish(&next.to_string());
     assert_erased(&restored);
@@ -160,7 +248,12 @@ fn a_book_that_is_scheduled_in_a_wall_world_comes_by_itself_and_exports_to_the_s
         stack.publish(&json!({ "id": id, "world": "main", "type": type_name, "at": at, "player": player, "data": data }).to_string())
     };
     let now = tollgate_runtime::real_time;
-    event("job", "profession.selected", now(), json!({ "profession": "miner" }));
+    event(
+        "job",
+        "profession.selected",
+        now(),
+        json!({ "profession": "miner" }),
+    );
     let at = now();
     event(
         "plan",
@@ -168,7 +261,9 @@ fn a_book_that_is_scheduled_in_a_wall_world_comes_by_itself_and_exports_to_the_s
         at,
         json!({ "from": at.plus_s(1), "rules": { "payout": { "tax": { "rate": 0.5 } } } }),
     );
-    until("the book is in force", || stack.get("/v1/worlds/main/rules")["version"] == 2);
+    until("the book is in force", || {
+        stack.get("/v1/worlds/main/rules")["version"] == 2
+    });
     event(
         "dig",
         "action.performed",
@@ -185,10 +280,21 @@ fn a_closed_partition_is_archived_and_freed_and_its_archive_still_audits() {
     stack.start(&["--partitions", "2"]);
     history.add("p1", "player.joined", json!({ "name": "Somebody" }));
     stack.publish(&history.text());
-    stack.run(&["reverse", "--world", "w", "--player", "p2", "--reason", "test"]).ok();
+    stack
+        .run(&[
+            "reverse", "--world", "w", "--player", "p2", "--reason", "test",
+        ])
+        .ok();
     let (file, data) = (stack.folder.path().join("archive"), stack.data());
     let archive = || {
-        stack.run(&["archive", file.to_str().unwrap(), "--partition", "1", "--data", data.to_str().unwrap()])
+        stack.run(&[
+            "archive",
+            file.to_str().unwrap(),
+            "--partition",
+            "1",
+            "--data",
+            data.to_str().unwrap(),
+        ])
     };
     archive().assert_fails(1, "the world `w` is in partition 1 and is not closed");
     stack.run(&["close", "--world", "w"]).ok();
@@ -200,36 +306,81 @@ fn a_closed_partition_is_archived_and_freed_and_its_archive_still_audits() {
         .assert_fails(2, "archived, and not yet freed");
     archive().ok();
     let archived = run(tollgate(&["audit", "--json", "--archive"]).arg(&file), "").json();
-    assert_eq!(json!([archived["events"], archived["mismatches"]]), json!([live["events"], 0]));
+    assert_eq!(
+        json!([archived["events"], archived["mismatches"]]),
+        json!([live["events"], 0])
+    );
     let saved = all_text_in(&file);
-    assert_eq!([r#""type":"player.joined""#, "Somebody"].map(|text| saved.contains(text)), [true, false]);
+    assert_eq!(
+        [r#""type":"player.joined""#, "Somebody"].map(|text| saved.contains(text)),
+        [true, false]
+    );
     stack.runtime.block_on(async {
         let jetstream = jetstream(&stack).await;
         assert!(jetstream.get_stream("TOLLGATE_1_INPUT").await.is_err());
-        assert_eq!(jetstream.get_stream("KV_TOLLGATE_NAMES").await.unwrap().cached_info().state.messages, 0);
+        assert_eq!(
+            jetstream
+                .get_stream("KV_TOLLGATE_NAMES")
+                .await
+                .unwrap()
+                .cached_info()
+                .state
+                .messages,
+            0
+        );
     });
-    assert_eq!(stack.sql("SELECT world FROM worlds UNION ALL SELECT world FROM payouts"), ["main"]);
-    assert_eq!(stack.post(&history.lines[0]).1["results"][0]["reason"], "world_closed");
+    assert_eq!(
+        stack.sql("SELECT world FROM worlds UNION ALL SELECT world FROM payouts"),
+        ["main"]
+    );
+    assert_eq!(
+        stack.post(&history.lines[0]).1["results"][0]["reason"],
+        "world_closed"
+    );
 
     stack.up = None;
     stack.start(&["--partitions", "2"]);
-    stack.publish(&history.text().replace(r#""world":"w""#, r#""world":"next""#));
-    assert_eq!(stack.run(&["status", "--json"]).json()["partitions"].as_array().unwrap().len(), 1);
+    stack.publish(
+        &history
+            .text()
+            .replace(r#""world":"w""#, r#""world":"next""#),
+    );
+    assert_eq!(
+        stack.run(&["status", "--json"]).json()["partitions"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
     assert_audits_clean(&stack);
 }
 
 #[test]
 fn an_import_adds_to_a_player_who_is_there_already_and_shows_as_eval_has_it() {
     let (stack, mut history) = (Stack::up(), History::new(json!({})));
-    history.add("old", "profession.selected", json!({ "profession": "miner" }));
+    history.add(
+        "old",
+        "profession.selected",
+        json!({ "profession": "miner" }),
+    );
     history.act("old", "mine.iron_ore");
     let both = json!({ "balance": "12345.5", "xp": { "miner": 7 }, "skills": { "mining": 0.25 } });
     for players in [["new", "newer"], ["newest", "old"]] {
         stack.publish(&history.text());
-        players.iter().for_each(|player| drop(history.add(player, "player.imported", both.clone())));
+        players
+            .iter()
+            .for_each(|player| drop(history.add(player, "player.imported", both.clone())));
     }
-    history.add("skilled", "player.imported", json!({ "skills": { "mining": 200 } }));
-    history.add("employed", "player.imported", json!({ "professions": ["chef"] }));
+    history.add(
+        "skilled",
+        "player.imported",
+        json!({ "skills": { "mining": 200 } }),
+    );
+    history.add(
+        "employed",
+        "player.imported",
+        json!({ "professions": ["chef"] }),
+    );
     stack.publish(&history.text());
     stack.assert_matches_eval(&history.text());
     let wallets = "SELECT owner, balance FROM balances WHERE owner IN ('new', 'old') ORDER BY 1";
@@ -239,10 +390,16 @@ fn an_import_adds_to_a_player_who_is_there_already_and_shows_as_eval_has_it() {
     let decided = eval(&history.text(), &[]);
     let expected = decided.iter().filter(is_of_an_import);
     let shown = "SELECT json_build_array(id, type, player, cause, data) FROM events WHERE type LIKE '%.imported' ORDER BY position";
-    let fields = |event: &Value| json!(["id", "type", "player", "cause", "data"].map(|key| &event[key]));
+    let fields =
+        |event: &Value| json!(["id", "type", "player", "cause", "data"].map(|key| &event[key]));
     assert_eq!(stack.sql_json(shown), Vec::from_iter(expected.map(fields)));
     let last = decided.last().unwrap()["cause"].as_str().unwrap();
-    assert!(stack.run(&["explain", "--world", "w", last, "--verify"]).ok().contains("jobs.imported"));
+    assert!(
+        stack
+            .run(&["explain", "--world", "w", last, "--verify"])
+            .ok()
+            .contains("jobs.imported")
+    );
     assert_audits_clean(&stack);
 }
 
@@ -250,23 +407,42 @@ fn an_import_adds_to_a_player_who_is_there_already_and_shows_as_eval_has_it() {
 fn a_long_list_of_names_is_read_rightly_in_any_order_and_after_changes() {
     let stack = Stack::up();
     stack.runtime.block_on(async {
-        let broker = Broker::connect(&stack.settings["TOLLGATE_NATS_URL"]).await.unwrap();
+        let broker = Broker::connect(&stack.settings["TOLLGATE_NATS_URL"])
+            .await
+            .unwrap();
         let (names, world) = (Names::open(&broker).await.unwrap(), Id::literal("w"));
         let ids = Vec::from_iter((0..3000).map(|n| format!("p.{n}").parse::<Id>().unwrap()));
-        let mut held = Map::from_iter(ids[..2900].iter().map(|id| ((&world, id), Some(id.as_str()))));
+        let mut held = Map::from_iter(
+            ids[..2900]
+                .iter()
+                .map(|id| ((&world, id), Some(id.as_str()))),
+        );
         names.set(&held).await.unwrap();
         for round in 0..2 {
             let in_order = Vec::from_iter(ids.iter().map(|id| (&world, id)));
             for asked in [in_order.iter().rev().copied().collect(), in_order] {
-                let expected = asked.iter().map(|key| held.get(key).copied().flatten().map(String::from));
-                assert_eq!(names.get(&asked).await.unwrap(), Vec::from_iter(expected), "round {round}");
+                let expected = asked
+                    .iter()
+                    .map(|key| held.get(key).copied().flatten().map(String::from));
+                assert_eq!(
+                    names.get(&asked).await.unwrap(),
+                    Vec::from_iter(expected),
+                    "round {round}"
+                );
             }
-            let changes =
-                [(5, None), (6, Some("Other")), (2100, None)].map(|(n, name)| ((&world, &ids[n]), name));
+            let changes = [(5, None), (6, Some("Other")), (2100, None)]
+                .map(|(n, name)| ((&world, &ids[n]), name));
             names.set(&Map::from_iter(changes)).await.unwrap();
             held.extend(changes);
         }
-        let bucket = jetstream(&stack).await.get_stream("KV_TOLLGATE_NAMES").await.unwrap();
-        assert!(bucket.cached_info().state.consumer_count > 0, "no run was read");
+        let bucket = jetstream(&stack)
+            .await
+            .get_stream("KV_TOLLGATE_NAMES")
+            .await
+            .unwrap();
+        assert!(
+            bucket.cached_info().state.consumer_count > 0,
+            "no run was read"
+        );
     });
 }

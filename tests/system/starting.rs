@@ -20,7 +20,9 @@ fn losing_an_answer(server: String, subject: &'static str) -> (String, mpsc::Rec
         let (mut buffer, mut lose) = ([0; 4096], Some(lose));
         while let count @ 1.. = client.read(&mut buffer)? {
             let text = String::from_utf8_lossy(&buffer[..count]);
-            let inbox = text.find(subject).and_then(|at| Some(at + text[at..].find(' ')? + 1));
+            let inbox = text
+                .find(subject)
+                .and_then(|at| Some(at + text[at..].find(' ')? + 1));
             let inbox_end = inbox.and_then(|at| Some(at + text[at..].find(' ')?));
             if let Some(end) = inbox_end
                 && let Some(lose) = lose.take()
@@ -39,11 +41,18 @@ fn losing_an_answer(server: String, subject: &'static str) -> (String, mpsc::Rec
 fn a_start_outlasts_an_answer_that_nats_drops() {
     let stack = Stack::up();
     let (login, server) = stack.settings["TOLLGATE_NATS_URL"].split_once('@').unwrap();
-    for subject in ["$JS.API.STREAM.INFO.TOLLGATE_CONTROL", "$JS.API.DIRECT.GET.TOLLGATE_CONTROL"] {
+    for subject in [
+        "$JS.API.STREAM.INFO.TOLLGATE_CONTROL",
+        "$JS.API.DIRECT.GET.TOLLGATE_CONTROL",
+    ] {
         let (relay, lost) = losing_an_answer(server.into(), subject);
         let mut audit = stack.command(&["audit", "--logs-only", "--json"]);
         assert_eq!(
-            run(audit.env("TOLLGATE_NATS_URL", format!("{login}@{relay}")), "").json()["mismatches"],
+            run(
+                audit.env("TOLLGATE_NATS_URL", format!("{login}@{relay}")),
+                ""
+            )
+            .json()["mismatches"],
             0
         );
         assert_eq!(lost.try_recv(), Ok(()), "{subject}");

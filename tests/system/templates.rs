@@ -11,15 +11,28 @@ use crate::harness::{Stack, eval, history::History, project_file, run};
 fn follow(page: &str) -> Stack {
     let (stack, page) = (Stack::up(), fs::read_to_string(project_file(page)).unwrap());
     let blocks = |kind: &str| -> String {
-        page.split(&format!("```{kind}\n")).skip(1).map(|block| block.split("```").next().unwrap()).collect()
+        page.split(&format!("```{kind}\n"))
+            .skip(1)
+            .map(|block| block.split("```").next().unwrap())
+            .collect()
     };
     let binaries = Path::new(env!("CARGO_BIN_EXE_tollgate")).parent().unwrap();
     let mut bash = Command::new("bash");
-    bash.args(["-euc", &blocks("sh")]).current_dir(stack.folder.path()).envs(&stack.settings);
-    let said =
-        run(bash.env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap())), "").ok();
+    bash.args(["-euc", &blocks("sh")])
+        .current_dir(stack.folder.path())
+        .envs(&stack.settings);
+    let said = run(
+        bash.env(
+            "PATH",
+            format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()),
+        ),
+        "",
+    )
+    .ok();
     assert!(blocks("text").lines().count() > 1);
-    blocks("text").lines().for_each(|line| assert!(said.contains(line), "{line} is not in:\n{said}"));
+    blocks("text")
+        .lines()
+        .for_each(|line| assert!(said.contains(line), "{line} is not in:\n{said}"));
     stack
 }
 
@@ -27,10 +40,22 @@ fn follow(page: &str) -> Stack {
 fn the_minecraft_guide_works_and_its_book_fines_nobody() {
     let stack = follow("docs/minecraft.md");
     let book = fs::read_to_string(stack.folder.path().join("survival.toml")).unwrap();
-    let mut history = History::new(Source::parse("survival.toml", &book).unwrap().overlay().clone().into());
+    let mut history = History::new(
+        Source::parse("survival.toml", &book)
+            .unwrap()
+            .overlay()
+            .clone()
+            .into(),
+    );
     history.add("ash", "player.joined", json!({}));
-    history.add("ash", "coins.granted", json!({ "amount": 100, "reason": "test" }));
-    history.wait(2 * 24 * 3600).world("clock.advanced", json!({}));
+    history.add(
+        "ash",
+        "coins.granted",
+        json!({ "amount": 100, "reason": "test" }),
+    );
+    history
+        .wait(2 * 24 * 3600)
+        .world("clock.advanced", json!({}));
     assert_eq!(eval(&history.text(), &["--state"])[0]["balance"], "100");
 }
 

@@ -5,13 +5,22 @@ use serde_json::{Value, json};
 use crate::harness::{Stack, history::History, project_file, run};
 
 fn whatif(stack: &Stack, flags: &[&str], toml: &str) -> Value {
-    run(stack.command(&["whatif", "--json", "--rules", "-"]).args(flags), toml).json()
+    run(
+        stack
+            .command(&["whatif", "--json", "--rules", "-"])
+            .args(flags),
+        toml,
+    )
+    .json()
 }
 
 #[test]
 fn an_empty_overlay_shows_no_difference_and_nothing_is_written() {
     let (stack, mut history) = (Stack::up(), History::busy(1500));
-    history.world("rules.published", json!({ "rules": { "tiers": { "common": 7 } } }));
+    history.world(
+        "rules.published",
+        json!({ "rules": { "tiers": { "common": 7 } } }),
+    );
     history.act("p1", "mine.iron_ore");
     stack.publish(&history.text());
     let mut report = whatif(&stack, &["--world", "w"], "");
@@ -20,11 +29,17 @@ fn an_empty_overlay_shows_no_difference_and_nothing_is_written() {
         [report["paid_whatif"].as_str().unwrap()]
     );
     let supply = "SELECT trim_scale(sum(balance)) FROM balances WHERE kind <> 'system'";
-    assert_eq!(stack.sql(supply), [report["actual"]["supply"]["coin"].as_str().unwrap()]);
+    assert_eq!(
+        stack.sql(supply),
+        [report["actual"]["supply"]["coin"].as_str().unwrap()]
+    );
     report["whatif"][0]["label"] = json!("actual");
     assert_eq!(report["whatif"], json!([report["actual"]]));
 
-    assert_eq!(whatif(&stack, &["--world", "w"], "payout.tax.rate = 1")["paid_whatif"], "0");
+    assert_eq!(
+        whatif(&stack, &["--world", "w"], "payout.tax.rate = 1")["paid_whatif"],
+        "0"
+    );
     assert_eq!(stack.publish(&history.text())["accepted"], 0);
     stack.assert_matches_eval(&history.text());
 }
@@ -32,12 +47,27 @@ fn an_empty_overlay_shows_no_difference_and_nothing_is_written() {
 #[test]
 fn it_shows_who_would_lose_and_what_they_could_not_have_bought() {
     let (stack, mut history) = (Stack::up(), History::new(json!({})));
-    for (player, profession, action) in [("ash", "miner", "mine.iron_ore"), ("bo", "chef", "cook.meal")] {
-        history.add(player, "profession.selected", json!({ "profession": profession }));
+    for (player, profession, action) in [
+        ("ash", "miner", "mine.iron_ore"),
+        ("bo", "chef", "cook.meal"),
+    ] {
+        history.add(
+            player,
+            "profession.selected",
+            json!({ "profession": profession }),
+        );
         history.wait(60).act(player, action);
     }
-    history.add("ash", "coins.spent", json!({ "amount": 8, "reason": "hat" }));
-    history.add("ash", "coins.spent", json!({ "amount": 800, "reason": "horse" }));
+    history.add(
+        "ash",
+        "coins.spent",
+        json!({ "amount": 8, "reason": "hat" }),
+    );
+    history.add(
+        "ash",
+        "coins.spent",
+        json!({ "amount": 800, "reason": "horse" }),
+    );
     stack.publish(&history.text());
 
     let overlay = "tiers = { common = 1, uncommon = 30 }";
@@ -48,11 +78,26 @@ fn it_shows_who_would_lose_and_what_they_could_not_have_bought() {
         json!(told),
         json!([{ "miner": "1", "chef": "30" }, ["e5"], shift("bo", "5"), shift("ash", "-1")])
     );
-    let later = whatif(&stack, &["--world", "w", "--from", "2026-01-05T10:02:00Z"], overlay);
+    let later = whatif(
+        &stack,
+        &["--world", "w", "--from", "2026-01-05T10:02:00Z"],
+        overlay,
+    );
     assert_eq!([&later["paid_actual"], &later["paid_whatif"]], ["35", "40"]);
 
-    let table = stack.run(&["whatif", "--world", "w", "--sweep", "payout.tax.rate=0.2,0.4"]).ok();
-    assert!(table.replace(' ', "").contains("paid352821") && table.contains("held fixed"), "{table}");
+    let table = stack
+        .run(&[
+            "whatif",
+            "--world",
+            "w",
+            "--sweep",
+            "payout.tax.rate=0.2,0.4",
+        ])
+        .ok();
+    assert!(
+        table.replace(' ', "").contains("paid352821") && table.contains("held fixed"),
+        "{table}"
+    );
     stack
         .run(&["whatif", "--world", "w", "--sweep", "payout.tax.rat=1"])
         .assert_fails(1, "did you mean `rate`?");
@@ -65,6 +110,18 @@ fn it_shows_who_would_lose_and_what_they_could_not_have_bought() {
 fn a_sweep_weighs_a_town_switch() {
     let stack = Stack::up();
     stack.publish(&std::fs::read_to_string(project_file("examples/two-towns.jsonl")).unwrap());
-    let report = whatif(&stack, &["--world", "frontier", "--sweep", "town.vitals.hourly=true,false"], "");
-    assert_eq!([0, 1].map(|variant| &report["whatif"][variant]["towns"]["elm"]["nights"]), [2, 3]);
+    let report = whatif(
+        &stack,
+        &[
+            "--world",
+            "frontier",
+            "--sweep",
+            "town.vitals.hourly=true,false",
+        ],
+        "",
+    );
+    assert_eq!(
+        [0, 1].map(|variant| &report["whatif"][variant]["towns"]["elm"]["nights"]),
+        [2, 3]
+    );
 }

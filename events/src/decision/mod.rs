@@ -34,11 +34,18 @@ pub type Addressed = Vec<(Option<Id>, Outcome)>;
 impl Service {
     /// The whole events, from all of this service's rulings on `event`.
     pub fn derive(self, event: &Event, rulings: Vec<Ruling>) -> impl Iterator<Item = Derived> {
-        (0..).zip(rulings).map(move |(n, ruling)| self.envelope(event, n, ruling))
+        (0..)
+            .zip(rulings)
+            .map(move |(n, ruling)| self.envelope(event, n, ruling))
     }
 
     /// Each service numbers its events from a start of its own, so that no two of one input share an id.
-    pub(crate) fn envelope(self, event: &Event, n: u32, Ruling { at, player, body }: Ruling) -> Derived {
+    pub(crate) fn envelope(
+        self,
+        event: &Event,
+        n: u32,
+        Ruling { at, player, body }: Ruling,
+    ) -> Derived {
         let first = match self {
             Self::Payout => 0,
             Self::Progression => 1 << 30,
@@ -57,22 +64,34 @@ impl Service {
 
 impl Impossible {
     pub fn never_created(world: &Id) -> Self {
-        Self(format!("world {} has events but was never created", quote(world)))
+        Self(format!(
+            "world {} has events but was never created",
+            quote(world)
+        ))
     }
 
     pub fn never_seen(player: &Id) -> Self {
-        Self(format!("player {} has an event but was never seen", quote(player)))
+        Self(format!(
+            "player {} has an event but was never seen",
+            quote(player)
+        ))
     }
 }
 
 pub fn ruled_at(at: Timestamp, addressed: Addressed) -> Vec<Ruling> {
-    addressed.into_iter().map(|(player, body)| Ruling { at, player, body }).collect()
+    addressed
+        .into_iter()
+        .map(|(player, body)| Ruling { at, player, body })
+        .collect()
 }
 
 /// A decision's events or its refusal, all for the player who asked.
 pub fn to_sender(event: &Event, decision: Decision) -> Addressed {
     let outcomes = decision.unwrap_or_else(|refusal| vec![Outcome::RequestRefused(refusal)]);
-    outcomes.into_iter().map(|body| (event.player.clone(), body)).collect()
+    outcomes
+        .into_iter()
+        .map(|body| (event.player.clone(), body))
+        .collect()
 }
 
 /// An entry of one of the book's tables, or a refusal that names the nearest.
@@ -82,9 +101,15 @@ pub fn look_up<'a, T>(
     kind: &str,
     reason: RefusalReason,
 ) -> Result<&'a T, Refusal> {
-    table.get(id).ok_or_else(|| reason.because(no_such(kind, id, table.keys())))
+    table
+        .get(id)
+        .ok_or_else(|| reason.because(no_such(kind, id, table.keys())))
 }
 
 pub fn no_such<'a>(kind: &str, id: &str, known: impl Iterator<Item = &'a Id>) -> String {
-    format!("there is no {kind} {}{}", quote(id), suggest(id, known.map(Id::as_str)))
+    format!(
+        "there is no {kind} {}{}",
+        quote(id),
+        suggest(id, known.map(Id::as_str))
+    )
 }

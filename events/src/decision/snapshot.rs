@@ -34,7 +34,10 @@ impl<R: PartOfBook> InForce<R> {
     fn read(book: &RawValue) -> Result<Self, Fault> {
         let key = (TypeId::of::<R>(), blake3::hash(book.get().as_bytes()));
         let shared = || SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = shared().get(&key).and_then(|known| known.upgrade()?.downcast().ok()) {
+        if let Some(known) = shared()
+            .get(&key)
+            .and_then(|known| known.upgrade()?.downcast().ok())
+        {
             return Ok(Self(known));
         }
         let (read, mut shared) = (Arc::new((R::parse(book.get())?, book.to_owned())), shared());
@@ -62,7 +65,10 @@ impl Record {
     /// A service's part of the book that this record puts in force.
     pub fn rules<R: PartOfBook>(&self) -> Result<InForce<R>, Impossible> {
         let id = quote(&self.event.id);
-        let book = self.book.as_deref().ok_or_else(|| Impossible(format!("event {id} has no rule book")))?;
+        let book = self
+            .book
+            .as_deref()
+            .ok_or_else(|| Impossible(format!("event {id} has no rule book")))?;
         let unreadable = |fault| Impossible(format!("the rule book of event {id}: {fault}"));
         InForce::read(book).map_err(unreadable)
     }
@@ -88,7 +94,10 @@ pub mod as_json {
         de::{DeserializeOwned, Error},
     };
 
-    pub fn serialize<T: Serialize, S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
+    pub fn serialize<T: Serialize, S: Serializer>(
+        value: &T,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&crate::to_json(value))
     }
 

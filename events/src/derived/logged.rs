@@ -42,7 +42,17 @@ impl Logged {
             let player = player.as_ref().filter(|_| *player != cause.player);
             let is_usual = n == 0 && at.is_none() && player.is_none();
             if !(is_usual && quick::write_logged(out, input, body)) {
-                write_json(out, &Line { input, type_name: body.type_name(), n, at, player, data: body });
+                write_json(
+                    out,
+                    &Line {
+                        input,
+                        type_name: body.type_name(),
+                        n,
+                        at,
+                        player,
+                        data: body,
+                    },
+                );
             }
             out.push(b'\n');
         }
@@ -53,7 +63,10 @@ impl Logged {
         let mut digits = itoa::Buffer::new();
         let opening = [br#"{"input":"#, digits.format(input).as_bytes(), b","];
         let mut rest = *lines;
-        while opening.iter().try_fold(rest, |line, part| line.strip_prefix(*part)).is_some()
+        while opening
+            .iter()
+            .try_fold(rest, |line, part| line.strip_prefix(*part))
+            .is_some()
             && let Some(end) = memchr::memchr(b'\n', rest)
         {
             rest = &rest[end + 1..];
@@ -67,13 +80,32 @@ impl Logged {
         if let Some(logged) = quick::read_logged(line) {
             return Ok(logged);
         }
-        let Line { input, type_name, n, at, player, data } = diagnose::parse(line)?;
-        Ok(Self { input, n, at, player, body: Outcome::parse_stored(type_name, data)? })
+        let Line {
+            input,
+            type_name,
+            n,
+            at,
+            player,
+            data,
+        } = diagnose::parse(line)?;
+        Ok(Self {
+            input,
+            n,
+            at,
+            player,
+            body: Outcome::parse_stored(type_name, data)?,
+        })
     }
 
     /// An input's first event, with that input's time and player.
     pub(crate) fn first(input: u64, body: Outcome) -> Self {
-        Self { input, n: 0, at: None, player: None, body }
+        Self {
+            input,
+            n: 0,
+            at: None,
+            player: None,
+            body,
+        }
     }
 
     /// The whole event, given the service that wrote it and its input.
@@ -83,6 +115,10 @@ impl Logged {
 
     pub fn ruling(self, cause: &Event) -> Ruling {
         let player = self.player.or_else(|| cause.player.clone());
-        Ruling { at: self.at.unwrap_or(cause.at), player, body: self.body }
+        Ruling {
+            at: self.at.unwrap_or(cause.at),
+            player,
+            body: self.body,
+        }
     }
 }

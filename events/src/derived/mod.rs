@@ -109,13 +109,29 @@ impl Outcome {
             reason,
         };
         let moves = match (self, player) {
-            (Outcome::CoinsMoved(coins) | Outcome::CoinsRecovered(coins), _) => [Some(coins.clone()), None],
+            (Outcome::CoinsMoved(coins) | Outcome::CoinsRecovered(coins), _) => {
+                [Some(coins.clone()), None]
+            }
             (Outcome::PayoutIssued(receipt), Some(player)) => {
-                let Receipt { currency, net, tax, company, .. } = &**receipt;
-                let payee = company.as_ref().map_or_else(|| Account::player(player), Account::company);
+                let Receipt {
+                    currency,
+                    net,
+                    tax,
+                    company,
+                    ..
+                } = &**receipt;
+                let payee = company
+                    .as_ref()
+                    .map_or_else(|| Account::player(player), Account::company);
                 let labour = || const { Account::system(ledger::LABOUR) };
                 [
-                    Some(entry(labour(), payee, currency, *net, const { Id::literal("payout") })),
+                    Some(entry(
+                        labour(),
+                        payee,
+                        currency,
+                        *net,
+                        const { Id::literal("payout") },
+                    )),
                     Some(entry(
                         labour(),
                         const { Account::system(ledger::TAX) },
@@ -125,7 +141,14 @@ impl Outcome {
                     )),
                 ]
             }
-            (Outcome::PayslipIssued(Payslip { company, amount, currency }), Some(player)) => [
+            (
+                Outcome::PayslipIssued(Payslip {
+                    company,
+                    amount,
+                    currency,
+                }),
+                Some(player),
+            ) => [
                 Some(entry(
                     Account::company(company),
                     Account::player(player),
@@ -137,17 +160,28 @@ impl Outcome {
             ],
             _ => [None, None],
         };
-        moves.into_iter().flatten().filter(|entry| entry.amount != Amount::ZERO)
+        moves
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.amount != Amount::ZERO)
     }
 
     fn parse_stored(type_name: &str, data: &RawValue) -> Result<Self, Fault> {
-        let unknown = || Fault::value(&["type"], format!("this build does not know {}", quote(type_name)));
+        let unknown = || {
+            Fault::value(
+                &["type"],
+                format!("this build does not know {}", quote(type_name)),
+            )
+        };
         Self::parse(type_name, data.get()).ok_or_else(unknown)?
     }
 
     /// Whether payout must see a progression event of this type. It need not even read the others.
     pub fn is_verdict(type_name: &str) -> bool {
-        matches!(type_name, "effort.refused" | "player.passed_out" | "knockout.suffered")
+        matches!(
+            type_name,
+            "effort.refused" | "player.passed_out" | "knockout.suffered"
+        )
     }
 
     /// The skill XP that this event gives.
@@ -202,7 +236,10 @@ impl Derived {
     pub fn to_json(&self) -> String {
         let mut json = Vec::with_capacity(640);
         let is_written = quick::write_derived(&mut json, self);
-        String::from_utf8(json).ok().filter(|_| is_written).unwrap_or_else(|| to_json(self))
+        String::from_utf8(json)
+            .ok()
+            .filter(|_| is_written)
+            .unwrap_or_else(|| to_json(self))
     }
 
     /// Reads what it serializes to.
@@ -219,8 +256,23 @@ impl Derived {
             #[serde(borrow)]
             data: &'a RawValue,
         }
-        let Envelope { id, world, type_name, at, player, cause, data } = diagnose::parse(json)?;
-        Ok(Self { id, world, at, player, cause, body: Outcome::parse_stored(type_name, data)? })
+        let Envelope {
+            id,
+            world,
+            type_name,
+            at,
+            player,
+            cause,
+            data,
+        } = diagnose::parse(json)?;
+        Ok(Self {
+            id,
+            world,
+            at,
+            player,
+            cause,
+            body: Outcome::parse_stored(type_name, data)?,
+        })
     }
 }
 

@@ -86,6 +86,11 @@ pub struct Refusal {
 
 impl RefusalReason {
     pub fn because(self, message: impl Into<String>) -> Refusal {
-        Refusal { reason: self, message: message.into(), ready_at: None, cooldown_pass: None }
+        Refusal {
+            reason: self,
+            message: message.into(),
+            ready_at: None,
+            cooldown_pass: None,
+        }
     }
 }

@@ -181,19 +181,34 @@ codes! {
 }
 
 impl Holder {
-    pub const BANK: Self = Self { kind: HolderKind::Bank, owner: SmolStr::new_inline("") };
-    pub const SENTRY: Self = Self { kind: HolderKind::Sentry, owner: SmolStr::new_inline("") };
+    pub const BANK: Self = Self {
+        kind: HolderKind::Bank,
+        owner: SmolStr::new_inline(""),
+    };
+    pub const SENTRY: Self = Self {
+        kind: HolderKind::Sentry,
+        owner: SmolStr::new_inline(""),
+    };
 
     pub fn pack(player: &Id) -> Self {
-        Self { kind: HolderKind::Pack, owner: player.as_str().into() }
+        Self {
+            kind: HolderKind::Pack,
+            owner: player.as_str().into(),
+        }
     }
 
     pub fn ground(hex: Hex) -> Self {
-        Self { kind: HolderKind::Ground, owner: hex.to_smolstr() }
+        Self {
+            kind: HolderKind::Ground,
+            owner: hex.to_smolstr(),
+        }
     }
 
     pub fn system(name: &'static str) -> Self {
-        Self { kind: HolderKind::System, owner: name.into() }
+        Self {
+            kind: HolderKind::System,
+            owner: name.into(),
+        }
     }
 }
 
@@ -243,6 +258,9 @@ impl InTown {
             town: Id,
         }
         let fact = TownFact::parse(type_name, data)?;
-        Some(diagnose::parse(data).and_then(|Place { town }| Ok(Box::new(Self { town, fact: fact? }))))
+        Some(
+            diagnose::parse(data)
+                .and_then(|Place { town }| Ok(Box::new(Self { town, fact: fact? }))),
+        )
     }
 }

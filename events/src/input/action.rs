@@ -52,7 +52,10 @@ pub struct Action {
 pub struct Position {
     #[serde(deserialize_with = "Measure::bounded::<{ -MAGNITUDE }, MAGNITUDE, _>")]
     pub x: Measure,
-    #[serde(default, deserialize_with = "Measure::optional::<{ -MAGNITUDE }, MAGNITUDE, _>")]
+    #[serde(
+        default,
+        deserialize_with = "Measure::optional::<{ -MAGNITUDE }, MAGNITUDE, _>"
+    )]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub y: Option<Measure>,
     #[serde(deserialize_with = "Measure::bounded::<{ -MAGNITUDE }, MAGNITUDE, _>")]

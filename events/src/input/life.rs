@@ -53,7 +53,9 @@ impl Import {
     /// With its maps in order of key.
     pub fn sorted(&self) -> Self {
         let mut sorted = self.clone();
-        [&mut sorted.balances, &mut sorted.xp, &mut sorted.skills].into_iter().for_each(Map::sort_keys);
+        [&mut sorted.balances, &mut sorted.xp, &mut sorted.skills]
+            .into_iter()
+            .for_each(Map::sort_keys);
         sorted.masteries.sort_keys();
         sorted
     }

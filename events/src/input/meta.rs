@@ -23,26 +23,36 @@ impl<'de> Deserialize<'de> for Meta {
 
 fn check_storable(value: &Value) -> Result<(), String> {
     let check_text = |text: &str| {
-        if text.contains('\0') { Err(format!("{} holds a NUL character", quote(text))) } else { Ok(()) }
+        if text.contains('\0') {
+            Err(format!("{} holds a NUL character", quote(text)))
+        } else {
+            Ok(())
+        }
     };
     match value {
         Value::Null | Value::Bool(_) => Ok(()),
         Value::String(text) => check_text(text),
         Value::Number(number) => {
             let text = number.as_str();
-            let exponent = text.split_once(['e', 'E']).map_or(Ok(0), |(_, exponent)| exponent.parse::<i32>());
+            let exponent = text
+                .split_once(['e', 'E'])
+                .map_or(Ok(0), |(_, exponent)| exponent.parse::<i32>());
             match exponent {
                 Ok(exponent)
-                    if exponent.unsigned_abs() <= LARGEST_EXPONENT && text.len() <= LONGEST_NUMBER =>
+                    if exponent.unsigned_abs() <= LARGEST_EXPONENT
+                        && text.len() <= LONGEST_NUMBER =>
                 {
                     Ok(())
                 }
-                _ => Err(format!("the number {} is too large or too fine to store", quote(text))),
+                _ => Err(format!(
+                    "the number {} is too large or too fine to store",
+                    quote(text)
+                )),
             }
         }
         Value::Array(items) => items.iter().try_for_each(check_storable),
-        Value::Object(entries) => {
-            entries.iter().try_for_each(|(key, value)| check_text(key).and_then(|()| check_storable(value)))
-        }
+        Value::Object(entries) => entries
+            .iter()
+            .try_for_each(|(key, value)| check_text(key).and_then(|()| check_storable(value))),
     }
 }

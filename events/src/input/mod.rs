@@ -135,17 +135,23 @@ impl Input {
     /// Whether an input of this type can lead to a town event.
     pub fn concerns_town(type_name: &str) -> bool {
         type_name != "action.performed"
-            && (matches!(type_name, "clock.advanced" | "hour.struck" | "day.began" | "food.consumed")
-                || Self::TYPES
-                    .iter()
-                    .skip_while(|known| **known != "town.founded")
-                    .any(|known| *known == type_name))
+            && (matches!(
+                type_name,
+                "clock.advanced" | "hour.struck" | "day.began" | "food.consumed"
+            ) || Self::TYPES
+                .iter()
+                .skip_while(|known| **known != "town.founded")
+                .any(|known| *known == type_name))
     }
 
     /// Whether this is one of the types that only the sims service acts on.
     pub fn concerns_sims(type_name: &str) -> bool {
-        let from_the_first = Self::TYPES.iter().skip_while(|known| **known != "region.mapped");
-        from_the_first.take_while(|known| **known != "town.founded").any(|known| *known == type_name)
+        let from_the_first = Self::TYPES
+            .iter()
+            .skip_while(|known| **known != "region.mapped");
+        from_the_first
+            .take_while(|known| **known != "town.founded")
+            .any(|known| *known == type_name)
     }
 
     /// Whether this is done to a player, who may well be away, rather than by them.
@@ -173,17 +179,27 @@ impl Input {
 
     /// Whether this holds an overlay, which is any JSON and may be large.
     pub fn has_overlay(type_name: &str) -> bool {
-        matches!(type_name, "world.created" | "rules.published" | "rules.scheduled")
+        matches!(
+            type_name,
+            "world.created" | "rules.published" | "rules.scheduled"
+        )
     }
 
     /// Of a whole event of this type, as it is sent.
     pub fn most_bytes(type_name: &str) -> usize {
-        if Self::has_overlay(type_name) { limits::BOOK_EVENT_BYTES } else { limits::EVENT_BYTES }
+        if Self::has_overlay(type_name) {
+            limits::BOOK_EVENT_BYTES
+        } else {
+            limits::EVENT_BYTES
+        }
     }
 
     /// Whether only the clock writes this type.
     pub fn is_strike(&self) -> bool {
-        matches!(self, Self::HourStruck(_) | Self::DayBegan(_) | Self::NightEnded(_))
+        matches!(
+            self,
+            Self::HourStruck(_) | Self::DayBegan(_) | Self::NightEnded(_)
+        )
     }
 
     /// Whether this is an action or presence: the types that come so often that their ids are soon forgotten.
@@ -214,7 +230,9 @@ impl Event {
 
     /// When a player hops servers, the old one's `player.left` may come after the new one's `player.joined`.
     pub fn is_from_another_server_than(&self, joined: Option<&Id>) -> bool {
-        joined.zip(self.server.as_ref()).is_some_and(|(joined, own)| joined != own)
+        joined
+            .zip(self.server.as_ref())
+            .is_some_and(|(joined, own)| joined != own)
     }
 
     /// The id of the `index`th event that follows from this one, the same on every replay.
@@ -224,7 +242,11 @@ impl Event {
         let texts = [&self.world, &self.id].map(|id| id.as_str());
         let optional = [&self.player, &self.server].map(|id| id.as_deref().unwrap_or_default());
         let mut identity = Vec::with_capacity(128);
-        for text in texts.into_iter().chain(optional).chain([self.body.type_name()]) {
+        for text in texts
+            .into_iter()
+            .chain(optional)
+            .chain([self.body.type_name()])
+        {
             identity.extend_from_slice(text.as_bytes());
             identity.push(0);
         }
@@ -240,13 +262,19 @@ impl Event {
         map.serialize_entry("world", &self.world)?;
         map.serialize_entry("type", self.body.type_name())?;
         map.serialize_entry("at", &self.at)?;
-        for (key, id) in [("player", &self.player), ("server", &self.server), ("cause", &self.cause)] {
+        for (key, id) in [
+            ("player", &self.player),
+            ("server", &self.server),
+            ("cause", &self.cause),
+        ] {
             if let Some(id) = id {
                 map.serialize_entry(key, id)?;
             }
         }
         map.serialize_entry("data", &self.body)?;
-        self.meta.as_ref().map_or(Ok(()), |meta| map.serialize_entry("meta", meta))
+        self.meta
+            .as_ref()
+            .map_or(Ok(()), |meta| map.serialize_entry("meta", meta))
     }
 }
 

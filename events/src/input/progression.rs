@@ -104,23 +104,32 @@ fn skills<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<BTreeMap<Id, ProfileSkill>>, D::Error> {
     let skill = |(id, value): (Id, Value)| {
-        let json = if value.is_object() { value.to_string() } else { format!(r#"{{"level":{value}}}"#) };
+        let json = if value.is_object() {
+            value.to_string()
+        } else {
+            format!(r#"{{"level":{value}}}"#)
+        };
         let skill = diagnose::parse(&json).map_err(|fault| D::Error::custom(fault.under(&id)))?;
         Ok((id, skill))
     };
     let skills = Option::<BTreeMap<Id, Value>>::deserialize(deserializer)?;
-    skills.map(|skills| skills.into_iter().map(skill).collect()).transpose()
+    skills
+        .map(|skills| skills.into_iter().map(skill).collect())
+        .transpose()
 }
 
 impl Profile {
     pub(super) fn check(&self) -> Result<(), Fault> {
-        let (typed, failed) = (self.source == ProfileSource::Manual, self.failed == Some(true));
+        let (typed, failed) = (
+            self.source == ProfileSource::Manual,
+            self.failed == Some(true),
+        );
         let details = [
             (
                 "skills",
-                self.skills
-                    .as_ref()
-                    .is_some_and(|skills| failed || skills.values().any(|skill| skill.xp.is_some())),
+                self.skills.as_ref().is_some_and(|skills| {
+                    failed || skills.values().any(|skill| skill.xp.is_some())
+                }),
             ),
             ("combat", self.combat.is_some()),
             ("equipment", self.equipment.is_some()),
@@ -137,7 +146,10 @@ impl Profile {
             _ if self.requested_at.is_some_and(|at| !at.is_plausible()) => {
                 ("requested_at", "is outside the years 1 to 9899")
             }
-            Some((key, _)) if typed => (*key, "a `manual` profile has only a username and skill levels"),
+            Some((key, _)) if typed => (
+                *key,
+                "a `manual` profile has only a username and skill levels",
+            ),
             Some((key, _)) if failed => (*key, "a failed refresh has only a username"),
             _ => return Ok(()),
         };

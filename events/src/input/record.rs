@@ -43,17 +43,53 @@ impl Record {
         if let Some(record) = quick::read_record(line) {
             return Ok(record);
         }
-        let Line { id, world, type_name, at, player, server, cause, data, meta, received_at, key, book } =
-            diagnose::parse(line)?;
-        let unknown = || Fault::value(&["type"], format!("this build does not know {}", quote(type_name)));
+        let Line {
+            id,
+            world,
+            type_name,
+            at,
+            player,
+            server,
+            cause,
+            data,
+            meta,
+            received_at,
+            key,
+            book,
+        } = diagnose::parse(line)?;
+        let unknown = || {
+            Fault::value(
+                &["type"],
+                format!("this build does not know {}", quote(type_name)),
+            )
+        };
         let body = Input::parse(type_name, data.get()).ok_or_else(unknown)??;
-        Ok(Self { event: Event { id, world, at, player, server, meta, cause, body }, received_at, key, book })
+        Ok(Self {
+            event: Event {
+                id,
+                world,
+                at,
+                player,
+                server,
+                meta,
+                cause,
+                body,
+            },
+            received_at,
+            key,
+            book,
+        })
     }
 
     /// Starts to fetch it from main memory.
     pub fn prefetch(&self) {
         fetch(self);
-        self.event.player.as_deref().into_iter().chain([&*self.event.id]).for_each(fetch);
+        self.event
+            .player
+            .as_deref()
+            .into_iter()
+            .chain([&*self.event.id])
+            .for_each(fetch);
         if let Input::ActionPerformed(action) = &self.event.body {
             fetch(&**action);
         }

@@ -32,23 +32,37 @@ impl Reversed {
     /// `None` for what cannot be reversed. Wages are undone by their payouts, and a reversal's own moves stand.
     pub fn of(event: &Derived) -> Option<Self> {
         let xp = match &event.body {
-            Outcome::PayoutIssued(receipt) => {
-                Some(XpGained { profession: receipt.profession.clone(), amount: receipt.xp })
-            }
+            Outcome::PayoutIssued(receipt) => Some(XpGained {
+                profession: receipt.profession.clone(),
+                amount: receipt.xp,
+            }),
             Outcome::CoinsMoved(_) => None,
             _ => return None,
         };
-        Some(Self { event: event.id, player: event.player.clone()?, moves: event.moves().collect(), xp })
+        Some(Self {
+            event: event.id,
+            player: event.player.clone()?,
+            moves: event.moves().collect(),
+            xp,
+        })
     }
 
     pub(super) fn check(&self) -> Result<(), Fault> {
         let mut accounts = self.moves.iter().flat_map(|entry| [&entry.from, &entry.to]);
-        let amounts = self.moves.iter().map(|entry| entry.amount).chain(self.xp.as_ref().map(|xp| xp.amount));
+        let amounts = self
+            .moves
+            .iter()
+            .map(|entry| entry.amount)
+            .chain(self.xp.as_ref().map(|xp| xp.amount));
         // A system account is a family and an id, with a colon between.
         let is_named = |owner: &str| {
-            owner.splitn(2, ':').all(|part| part.parse::<Id>().is_ok()) || owner.parse::<Id>().is_ok()
+            owner.splitn(2, ':').all(|part| part.parse::<Id>().is_ok())
+                || owner.parse::<Id>().is_ok()
         };
-        let held = self.moves.iter().filter(|entry| entry.to.kind != AccountKind::System);
+        let held = self
+            .moves
+            .iter()
+            .filter(|entry| entry.to.kind != AccountKind::System);
         let message = if self.moves.len() > MOST_MOVES || held.count() > 1 {
             "no event makes these moves"
         } else if self
@@ -57,7 +71,10 @@ impl Reversed {
             .any(|entry| entry.from.kind == AccountKind::Company || entry.from == entry.to)
         {
             "wages cannot be reversed, nor can a move to the same account; reverse the payouts"
-        } else if amounts.into_iter().any(|amount| !(Amount::ZERO..=MOST).contains(&amount)) {
+        } else if amounts
+            .into_iter()
+            .any(|amount| !(Amount::ZERO..=MOST).contains(&amount))
+        {
             "an amount is below zero, or more than any event moves"
         } else if !accounts.all(|account| is_named(&account.owner)) {
             "an account's owner is no id"

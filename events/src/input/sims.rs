@@ -165,30 +165,40 @@ impl RegionMap {
         let count = self.grounds.len();
         let message = format!("a region has 1 to {MOST_GROUNDS} grounds, and this has {count}");
         require((1..=MOST_GROUNDS).contains(&count), &["grounds"], message)?;
-        self.grounds.iter().enumerate().try_for_each(|(index, ground)| {
-            ground
-                .check(&self.grounds[..index])
-                .map_err(|fault| fault.under(&index.to_string()).under("grounds"))
-        })
+        self.grounds
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, ground)| {
+                ground
+                    .check(&self.grounds[..index])
+                    .map_err(|fault| fault.under(&index.to_string()).under("grounds"))
+            })
     }
 }
 
 impl GroundPlan {
     fn check(&self, earlier: &[Self]) -> Checked {
-        let is_new = self.place.as_str() != TOWN && earlier.iter().all(|other| other.place != self.place);
-        require(is_new, &["place"], "must differ from `town` and from the other grounds")?;
+        let is_new =
+            self.place.as_str() != TOWN && earlier.iter().all(|other| other.place != self.place);
+        require(
+            is_new,
+            &["place"],
+            "must differ from `town` and from the other grounds",
+        )?;
         between(self.level, 1, TOP_SIM_LEVEL, &["level"])?;
         for (key, coordinate) in [("x", self.x), ("z", self.z)] {
             let message = format!("must be within {REGION_RADIUS} blocks of the town");
             require(coordinate.floor().abs() <= REGION_RADIUS, &[key], message)?;
         }
-        self.rooms.map_or(Ok(()), |rooms| between(rooms, 2, MOST_ROOMS, &["rooms"]))
+        self.rooms
+            .map_or(Ok(()), |rooms| between(rooms, 2, MOST_ROOMS, &["rooms"]))
     }
 }
 
 impl RegionEntry {
     pub(super) fn check(&self) -> Checked {
-        self.level.map_or(Ok(()), |level| between(level, 1, 1000, &["level"]))
+        self.level
+            .map_or(Ok(()), |level| between(level, 1, 1000, &["level"]))
     }
 }
 

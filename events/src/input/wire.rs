@@ -38,7 +38,10 @@ struct Envelope<'a> {
 impl Event {
     /// Reads one event from a file or a request, as [`crate::split::Splitter`] cut it.
     pub fn from_wire(bytes: &[u8]) -> Result<Self, Unfit> {
-        check(bytes).map_err(|rejection| Unfit { id: id_of(bytes), rejection })
+        check(bytes).map_err(|rejection| Unfit {
+            id: id_of(bytes),
+            rejection,
+        })
     }
 }
 
@@ -56,19 +59,26 @@ fn check(bytes: &[u8]) -> Result<Event, Rejection> {
     let text = str::from_utf8(bytes)
         .map_err(|error| malformed(format!("byte {} is not UTF-8", error.valid_up_to() + 1)))?;
     if !text.starts_with('{') {
-        return Err(malformed(format!("an event is a JSON object, and this is {}", quote(text))));
+        return Err(malformed(format!(
+            "an event is a JSON object, and this is {}",
+            quote(text)
+        )));
     }
     check_no_reserved_text(text)?;
     let event = match quick::read_sent(text) {
         Some(action) => check_size(action.body.type_name(), bytes.len()).map(|()| action),
         None => read_any(text),
     }?;
-    let Event { at, player, body, .. } = &event;
+    let Event {
+        at, player, body, ..
+    } = &event;
     if !at.is_plausible() {
         return Err(Fault::value(&["at"], format!("{at} is outside the years 1 to 9899")).into());
     }
     if matches!(body, Input::ProfileImported(profile) if profile.requested_at > Some(*at)) {
-        return Err(Fault::value(&["data", "requested_at"], "is after the event's own time").into());
+        return Err(
+            Fault::value(&["data", "requested_at"], "is after the event's own time").into(),
+        );
     }
     check_player(body, player.is_some())?;
     Ok(event)
@@ -76,12 +86,33 @@ fn check(bytes: &[u8]) -> Result<Event, Rejection> {
 
 fn read_any(text: &str) -> Result<Event, Rejection> {
     // Broken JSON often shows first as a field that seems wrong.
-    let first_fault = |fault| diagnose::parse::<serde::de::IgnoredAny>(text).err().unwrap_or(fault);
-    let Envelope { id, world, type_name, at, player, server, data, meta } =
-        diagnose::parse(text).map_err(first_fault)?;
+    let first_fault = |fault| {
+        diagnose::parse::<serde::de::IgnoredAny>(text)
+            .err()
+            .unwrap_or(fault)
+    };
+    let Envelope {
+        id,
+        world,
+        type_name,
+        at,
+        player,
+        server,
+        data,
+        meta,
+    } = diagnose::parse(text).map_err(first_fault)?;
     check_size(&type_name, text.len())?;
     let body = check_body(&type_name, data.map_or("{}", RawValue::get))?;
-    Ok(Event { id, world, at, player, server, meta, cause: None, body })
+    Ok(Event {
+        id,
+        world,
+        at,
+        player,
+        server,
+        meta,
+        cause: None,
+        body,
+    })
 }
 
 /// An object with such a key would be stored, and then not read back as an object.
@@ -93,7 +124,9 @@ fn check_no_reserved_text(json: &str) -> Result<(), Fault> {
     let mut rest = json;
     while let Some(start) = rest.find('"') {
         let mut strings = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<String>();
-        let Some(Ok(text)) = strings.next() else { break };
+        let Some(Ok(text)) = strings.next() else {
+            break;
+        };
         crate::id::check_not_reserved(&text).map_err(|message| Fault::value(&[], message))?;
         rest = &rest[start + strings.byte_offset()..];
     }
@@ -103,7 +136,10 @@ fn check_no_reserved_text(json: &str) -> Result<(), Fault> {
 fn check_size(type_name: &str, bytes: usize) -> Result<(), Rejection> {
     let limit = Input::most_bytes(type_name);
     if bytes > limit {
-        let message = format!("the event has {bytes} bytes, and the limit is {limit} ({} KiB)", limit / 1024);
+        let message = format!(
+            "the event has {bytes} bytes, and the limit is {limit} ({} KiB)",
+            limit / 1024
+        );
         return Err(Rejection::new(RejectReason::TooLarge, message));
     }
     Ok(())
@@ -121,9 +157,13 @@ fn check_body(type_name: &str, data: &str) -> Result<Input, Rejection> {
     if !data.starts_with('{') {
         return Err(Fault::value(&["data"], "must be an object").into());
     }
-    let body = body.and_then(check_data).map_err(|fault| fault.under("data"))?;
+    let body = body
+        .and_then(check_data)
+        .map_err(|fault| fault.under("data"))?;
     if body.is_strike() {
-        return unknown_type(format!("only the clock writes `{type_name}`; did you mean `clock.advanced`?"));
+        return unknown_type(format!(
+            "only the clock writes `{type_name}`; did you mean `clock.advanced`?"
+        ));
     }
     Ok(body)
 }
@@ -131,17 +171,32 @@ fn check_body(type_name: &str, data: &str) -> Result<Input, Rejection> {
 /// What the types alone cannot say.
 fn check_data(body: Input) -> Result<Input, Fault> {
     match &body {
-        Input::XpGranted(grant) if grant.profession.is_some() == grant.skill.is_some() => {
-            Err(Fault::value(&[], "needs either `profession` or `skill`, and not both"))
-        }
+        Input::XpGranted(grant) if grant.profession.is_some() == grant.skill.is_some() => Err(
+            Fault::value(&[], "needs either `profession` or `skill`, and not both"),
+        ),
         Input::RushStarted(rush) if rush.duration_s == Count(0) => {
             Err(Fault::value(&["duration_s"], "must be above zero"))
         }
-        Input::ItemsDeposited(Items { count: Some(Count(0)), .. })
-        | Input::ItemsWithdrawn(Items { count: Some(Count(0)), .. })
-        | Input::ItemsDropped(Items { count: Some(Count(0)), .. })
-        | Input::ItemsCollected(Items { count: Some(Count(0)), .. })
-        | Input::ItemsGranted(Items { count: Some(Count(0)), .. })
+        Input::ItemsDeposited(Items {
+            count: Some(Count(0)),
+            ..
+        })
+        | Input::ItemsWithdrawn(Items {
+            count: Some(Count(0)),
+            ..
+        })
+        | Input::ItemsDropped(Items {
+            count: Some(Count(0)),
+            ..
+        })
+        | Input::ItemsCollected(Items {
+            count: Some(Count(0)),
+            ..
+        })
+        | Input::ItemsGranted(Items {
+            count: Some(Count(0)),
+            ..
+        })
         | Input::SentryLoaded(Loading { count: Count(0) }) => {
             Err(Fault::value(&["count"], "must be above zero"))
         }
@@ -174,11 +229,16 @@ fn check_player(body: &Input, has_player: bool) -> Result<(), Fault> {
     );
     let type_name = body.type_name();
     match (of_the_world, has_player) {
-        (true, true) => {
-            Err(Fault::value(&["player"], format!("`{type_name}` is the world's and has no player")))
-        }
+        (true, true) => Err(Fault::value(
+            &["player"],
+            format!("`{type_name}` is the world's and has no player"),
+        )),
         (false, false) if !matches!(body, Input::PayrollRequested(_) | Input::TownFounded(_)) => {
-            Err(Fault::new(FaultKind::MissingKey, &["player"], format!("is required on `{type_name}`")))
+            Err(Fault::new(
+                FaultKind::MissingKey,
+                &["player"],
+                format!("is required on `{type_name}`"),
+            ))
         }
         _ => Ok(()),
     }

@@ -18,7 +18,9 @@ codes! {
 impl ClockKind {
     /// What a read takes the time to be. Between strikes, only a `wall` world's time moves.
     pub fn now(self, last_strike: Timestamp, real_time: Option<Timestamp>) -> Timestamp {
-        real_time.filter(|_| self == Self::Wall).map_or(last_strike, |now| now.max(last_strike))
+        real_time
+            .filter(|_| self == Self::Wall)
+            .map_or(last_strike, |now| now.max(last_strike))
     }
 }
 
@@ -29,7 +31,11 @@ pub struct WorldCreated {
     pub clock: Option<ClockKind>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub zone: Option<Id>,
-    #[serde(default, deserialize_with = "seed", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "seed",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub seed: Option<Id>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rules: Option<Box<Overlay>>,
@@ -51,7 +57,9 @@ fn seed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Id>, D::Err
 
     impl<'de> Deserialize<'de> for Seed {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            scalar::read(deserializer, "a string or a number", |scalar| scalar.text().parse().map(Self))
+            scalar::read(deserializer, "a string or a number", |scalar| {
+                scalar.text().parse().map(Self)
+            })
         }
     }
 

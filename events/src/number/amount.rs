@@ -36,7 +36,10 @@ impl Amount {
     pub fn nearest(text: &str) -> Result<(Self, bool), String> {
         let tenths = decimal::parse(text, Self::DECIMALS + 1)?;
         let (floor, last_digit) = (tenths.floor.div_euclid(10), tenths.floor.rem_euclid(10));
-        Ok((Self(floor + i128::from(last_digit >= 5)), tenths.exact && last_digit == 0))
+        Ok((
+            Self(floor + i128::from(last_digit >= 5)),
+            tenths.exact && last_digit == 0,
+        ))
     }
 
     /// Appends it as it shows.
@@ -50,7 +53,10 @@ impl Amount {
 
     /// A share, from 0 to 1, of an amount that is not negative, rounded down to a millionth.
     pub fn share_down(self, share: Factor) -> Self {
-        let (parts, whole) = (i128::from(share.ten_thousandths()), i128::from(Factor::ONE.ten_thousandths()));
+        let (parts, whole) = (
+            i128::from(share.ten_thousandths()),
+            i128::from(Factor::ONE.ten_thousandths()),
+        );
         Self(self.0 / whole * parts + self.0 % whole * parts / whole)
     }
 
@@ -114,7 +120,11 @@ impl Add for Amount {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self(self.0.checked_add(other.0).expect("the limits keep sums far inside 128 bits"))
+        Self(
+            self.0
+                .checked_add(other.0)
+                .expect("the limits keep sums far inside 128 bits"),
+        )
     }
 }
 
@@ -170,7 +180,9 @@ impl Quantity {
 
 impl<'de> Deserialize<'de> for Quantity {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        scalar::read(deserializer, "an amount", |scalar| Self::parse(scalar.text()))
+        scalar::read(deserializer, "an amount", |scalar| {
+            Self::parse(scalar.text())
+        })
     }
 }
 

@@ -18,7 +18,10 @@ pub(crate) struct Scaled {
 #[inline]
 pub(crate) fn parse(text: &str, scale: u32) -> Result<Scaled, String> {
     match short_and_exact(text, scale) {
-        Some(floor) => Ok(Scaled { floor: floor.into(), exact: true }),
+        Some(floor) => Ok(Scaled {
+            floor: floor.into(),
+            exact: true,
+        }),
         None => parse_any(text, scale),
     }
 }
@@ -26,7 +29,8 @@ pub(crate) fn parse(text: &str, scale: u32) -> Result<Scaled, String> {
 fn parse_any(text: &str, scale: u32) -> Result<Scaled, String> {
     let not_a_number = || format!("{} is not a number", quote(text));
     let too_large = || format!("{} is too large", quote(text));
-    let all_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let all_digits =
+        |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
 
     let unsigned = text.strip_prefix('-');
     let negative = unsigned.is_some();
@@ -42,19 +46,34 @@ fn parse_any(text: &str, scale: u32) -> Result<Scaled, String> {
     let mut places = whole.len() as i64 + i64::from(exponent) + i64::from(scale);
     let mut magnitude = 0_i128;
     let mut exact = true;
-    for digit in whole.bytes().chain(fraction.bytes()).map(|byte| i128::from(byte - b'0')) {
+    for digit in whole
+        .bytes()
+        .chain(fraction.bytes())
+        .map(|byte| i128::from(byte - b'0'))
+    {
         if places > 0 {
-            magnitude = magnitude.checked_mul(10).and_then(|m| m.checked_add(digit)).ok_or_else(too_large)?;
+            magnitude = magnitude
+                .checked_mul(10)
+                .and_then(|m| m.checked_add(digit))
+                .ok_or_else(too_large)?;
             places -= 1;
         } else {
             exact &= digit == 0;
         }
     }
     if magnitude != 0 && places > 0 {
-        let power = u32::try_from(places).ok().and_then(|places| 10_i128.checked_pow(places));
-        magnitude = power.and_then(|power| magnitude.checked_mul(power)).ok_or_else(too_large)?;
+        let power = u32::try_from(places)
+            .ok()
+            .and_then(|places| 10_i128.checked_pow(places));
+        magnitude = power
+            .and_then(|power| magnitude.checked_mul(power))
+            .ok_or_else(too_large)?;
     }
-    let floor = if negative { -magnitude - i128::from(!exact) } else { magnitude };
+    let floor = if negative {
+        -magnitude - i128::from(!exact)
+    } else {
+        magnitude
+    };
     Ok(Scaled { floor, exact })
 }
 
@@ -70,7 +89,9 @@ pub(crate) fn short_and_exact(text: &str, scale: u32) -> Option<u64> {
         }
     }
     let decimals = point.map_or(0, |point| text.len() - point - 1);
-    let shift = scale.checked_sub(decimals.try_into().ok()?).filter(|_| !text.is_empty())?;
+    let shift = scale
+        .checked_sub(decimals.try_into().ok()?)
+        .filter(|_| !text.is_empty())?;
     digits.checked_mul(10_u64.checked_pow(shift)?)
 }
 
@@ -85,11 +106,19 @@ pub(crate) fn parse_exact(text: &str, scale: u32) -> Result<i128, String> {
 
 /// Checks a scaled number against a range of whole ones.
 #[inline(always)]
-pub(crate) fn within(text: &str, scaled: i128, scale: u32, range: RangeInclusive<i64>) -> Result<(), String> {
+pub(crate) fn within(
+    text: &str,
+    scaled: i128,
+    scale: u32,
+    range: RangeInclusive<i64>,
+) -> Result<(), String> {
     let (low, high) = range.into_inner();
     let unit = 10_i128.pow(scale);
     if scaled < i128::from(low) * unit || scaled > i128::from(high) * unit {
-        return Err(format!("{} is outside the limits, {low} to {high}", quote(text)));
+        return Err(format!(
+            "{} is outside the limits, {low} to {high}",
+            quote(text)
+        ));
     }
     Ok(())
 }
@@ -147,8 +176,10 @@ pub(crate) fn place_point(negative: bool, digits: &str, scale: usize) -> SmolStr
         text.push('-');
     }
     text.push_str(if whole.is_empty() { "0" } else { whole });
-    let significant =
-        &fraction[..fraction.bytes().rposition(|digit| digit != b'0').map_or(0, |last| last + 1)];
+    let significant = &fraction[..fraction
+        .bytes()
+        .rposition(|digit| digit != b'0')
+        .map_or(0, |last| last + 1)];
     if !significant.is_empty() {
         text.push('.');
         (fraction.len()..scale).for_each(|_| text.push('0'));
@@ -173,12 +204,16 @@ mod tests {
 
     #[test]
     fn a_number_is_written_as_it_is_formatted_at_every_length() {
-        let near_powers = (0..19).flat_map(|power| [-1, 0, 1].map(|step| 10_i128.pow(power) + step));
+        let near_powers =
+            (0..19).flat_map(|power| [-1, 0, 1].map(|step| 10_i128.pow(power) + step));
         for scaled in near_powers {
             for scale in 0..10 {
                 let mut written = b"x".to_vec();
                 write(&mut written, scaled, scale);
-                assert_eq!(String::from_utf8(written).unwrap(), format!("x{}", format(scaled, scale)));
+                assert_eq!(
+                    String::from_utf8(written).unwrap(),
+                    format!("x{}", format(scaled, scale))
+                );
             }
         }
     }
@@ -190,7 +225,11 @@ mod tests {
             ("0.1e1", 1_000_000, true),
             ("1E-6", 1, true),
             ("0e999999", 0, true),
-            ("1.0000000000000000000000000000000000000000000", 1_000_000, true),
+            (
+                "1.0000000000000000000000000000000000000000000",
+                1_000_000,
+                true,
+            ),
             ("0.29999999999", 299_999, false),
             ("-0.0000001", -1, false),
             ("1e-999", 0, false),
@@ -201,9 +240,13 @@ mod tests {
 
     #[test]
     fn what_is_no_number_is_named() {
-        for text in ["NaN", "Infinity", "1e999", "", "-", "1.", ".5", "1,5", "0x10", "1e", " 1", "--1", "+1"]
-        {
-            assert!(parse(text, 6).unwrap_err().contains(&format!("`{text}`")), "{text}");
+        for text in [
+            "NaN", "Infinity", "1e999", "", "-", "1.", ".5", "1,5", "0x10", "1e", " 1", "--1", "+1",
+        ] {
+            assert!(
+                parse(text, 6).unwrap_err().contains(&format!("`{text}`")),
+                "{text}"
+            );
         }
     }
 

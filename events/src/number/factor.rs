@@ -20,8 +20,13 @@ impl Factor {
 
     /// `1 + step × steps`, or `None` past the limit.
     pub fn one_plus(step: Self, steps: u64) -> Option<Self> {
-        let sum = u64::from(step.0).checked_mul(steps)?.checked_add(Self::ONE.0.into())?;
-        u32::try_from(sum).ok().map(Self).filter(|factor| *factor <= Self::MAX)
+        let sum = u64::from(step.0)
+            .checked_mul(steps)?
+            .checked_add(Self::ONE.0.into())?;
+        u32::try_from(sum)
+            .ok()
+            .map(Self)
+            .filter(|factor| *factor <= Self::MAX)
     }
 
     /// Serde's default for a factor that a rule book may leave out.
@@ -55,7 +60,11 @@ impl FromStr for Factor {
 
 impl fmt::Display for Factor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_one() { f.pad("1") } else { f.pad(&decimal::format(self.0.into(), Self::DECIMALS)) }
+        if self.is_one() {
+            f.pad("1")
+        } else {
+            f.pad(&decimal::format(self.0.into(), Self::DECIMALS))
+        }
     }
 }
 

@@ -35,7 +35,9 @@ impl Measure {
 
     /// This share of a duration, to the nearest millionth.
     pub fn scaled(self, share: Multiplier) -> Self {
-        let scaled = share.apply(Amount::from_millionths(self.0.into())).millionths();
+        let scaled = share
+            .apply(Amount::from_millionths(self.0.into()))
+            .millionths();
         Self(i64::try_from(scaled).unwrap_or(i64::MAX))
     }
 
@@ -50,7 +52,9 @@ impl Measure {
     pub(crate) fn bounded<'de, const LOW: i64, const HIGH: i64, D: Deserializer<'de>>(
         deserializer: D,
     ) -> Result<Self, D::Error> {
-        scalar::read(deserializer, "a number", |scalar| Self::parse(scalar.text(), LOW..=HIGH))
+        scalar::read(deserializer, "a number", |scalar| {
+            Self::parse(scalar.text(), LOW..=HIGH)
+        })
     }
 
     /// As [`Self::bounded`], where null stands for a field left out.
@@ -86,7 +90,9 @@ impl Serialize for Measure {
             return serializer.serialize_i64(self.0 / UNIT);
         }
         let text = decimal::format(self.0.into(), DECIMALS);
-        serde_json::from_str::<&RawValue>(&text).map_err(S::Error::custom)?.serialize(serializer)
+        serde_json::from_str::<&RawValue>(&text)
+            .map_err(S::Error::custom)?
+            .serialize(serializer)
     }
 }
 

@@ -21,32 +21,45 @@ const MOST_WHOLE_DIGITS: usize = 31;
 const MOST_DECIMALS: usize = 60;
 
 impl Multiplier {
-    pub const ONE: Self = Self { digits: U384::ONE, scale: 0 };
+    pub const ONE: Self = Self {
+        digits: U384::ONE,
+        scale: 0,
+    };
 
     /// `amount` times this, rounded half to even to a millionth. `None` if that is no [`Amount`].
     pub fn checked_apply(self, amount: Amount) -> Option<Amount> {
         if let Some(applied) = self.apply_in_64_bits(amount) {
             return Some(applied);
         }
-        let product = self.digits.checked_mul(U384::try_from(amount.millionths()).ok()?)?;
+        let product = self
+            .digits
+            .checked_mul(U384::try_from(amount.millionths()).ok()?)?;
         let divisor = power_of_ten(self.scale);
         let (quotient, remainder) = product.div_rem(divisor);
         let rounds_up = rounds_up((remainder << 1_usize).cmp(&divisor), quotient.bit(0));
-        i128::try_from(quotient).ok()?.checked_add(rounds_up.into()).map(Amount::from_millionths)
+        i128::try_from(quotient)
+            .ok()?
+            .checked_add(rounds_up.into())
+            .map(Amount::from_millionths)
     }
 
     /// `None` where that is too few, which is seldom.
     fn apply_in_64_bits(self, amount: Amount) -> Option<Amount> {
-        let product = u64::try_from(self.digits).ok()?.checked_mul(amount.millionths().try_into().ok()?)?;
+        let product = u64::try_from(self.digits)
+            .ok()?
+            .checked_mul(amount.millionths().try_into().ok()?)?;
         let divisor = 10_u64.checked_pow(self.scale)?;
         let (quotient, remainder) = (product / divisor, product % divisor);
         let rounds_up = rounds_up(remainder.cmp(&(divisor - remainder)), quotient % 2 == 1);
-        Some(Amount::from_millionths(i128::from(quotient) + i128::from(rounds_up)))
+        Some(Amount::from_millionths(
+            i128::from(quotient) + i128::from(rounds_up),
+        ))
     }
 
     /// As [`Self::checked_apply`], for the amounts and factors of a checked rule book.
     pub fn apply(self, amount: Amount) -> Amount {
-        self.checked_apply(amount).expect("a rule book is checked for the most that it can pay")
+        self.checked_apply(amount)
+            .expect("a rule book is checked for the most that it can pay")
     }
 }
 
@@ -80,7 +93,10 @@ impl Mul<Factor> for Multiplier {
             (digits, scale) = (digits / 10, scale - 1);
         }
         let digits = times(self.digits, U384::from(digits)).expect("fifteen factors fit");
-        Self { digits, scale: self.scale + scale }
+        Self {
+            digits,
+            scale: self.scale + scale,
+        }
     }
 }
 
@@ -127,13 +143,18 @@ impl FromStr for Multiplier {
         {
             return Err(format!("{} is not a multiplier", quote(text)));
         }
-        let digits = match digits()
-            .try_fold(0_u64, |sum, byte| sum.checked_mul(10)?.checked_add((byte - b'0').into()))
-        {
+        let digits = match digits().try_fold(0_u64, |sum, byte| {
+            sum.checked_mul(10)?.checked_add((byte - b'0').into())
+        }) {
             Some(few) => U384::from(few),
-            None => digits().fold(U384::ZERO, |sum, byte| sum * U384::from(10) + U384::from(byte - b'0')),
+            None => digits().fold(U384::ZERO, |sum, byte| {
+                sum * U384::from(10) + U384::from(byte - b'0')
+            }),
         };
-        Ok(Self { digits, scale: fraction.len() as u32 })
+        Ok(Self {
+            digits,
+            scale: fraction.len() as u32,
+        })
     }
 }
 
@@ -177,12 +198,18 @@ mod tests {
     use super::*;
 
     fn product(factor: &str, times: usize) -> Multiplier {
-        (0..times).fold(Multiplier::ONE, |product, _| product * factor.parse::<Factor>().unwrap())
+        (0..times).fold(Multiplier::ONE, |product, _| {
+            product * factor.parse::<Factor>().unwrap()
+        })
     }
 
     #[test]
     fn halves_round_to_even() {
-        let halved = |millionths| product("0.5", 1).apply(Amount::from_millionths(millionths)).millionths();
+        let halved = |millionths| {
+            product("0.5", 1)
+                .apply(Amount::from_millionths(millionths))
+                .millionths()
+        };
         assert_eq!([1, 2, 3, 5, 7].map(halved), [0, 1, 2, 2, 4]);
     }
 
@@ -192,11 +219,19 @@ mod tests {
         let binomial_coefficients = "1.00140091036410012002300334323003200210010364009100140001";
         assert_eq!(multiplier.to_string(), binomial_coefficients);
         assert_eq!(binomial_coefficients.parse(), Ok(multiplier));
-        assert_eq!(multiplier.apply(Amount::whole(1_000_000_000_000)).to_string(), "1001400910364.10012");
+        assert_eq!(
+            multiplier
+                .apply(Amount::whole(1_000_000_000_000))
+                .to_string(),
+            "1001400910364.10012"
+        );
     }
 
     #[test]
     fn a_product_too_large_for_an_amount_is_none() {
-        assert_eq!(product("99.9999", 15).checked_apply(Amount::whole(1_000_000_000_000)), None);
+        assert_eq!(
+            product("99.9999", 15).checked_apply(Amount::whole(1_000_000_000_000)),
+            None
+        );
     }
 }

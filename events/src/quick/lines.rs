@@ -101,9 +101,19 @@ objects! {
     };
 }
 
-fn is_within_limits(Action { health, idle_s, damage, .. }: &Action) -> bool {
+fn is_within_limits(
+    Action {
+        health,
+        idle_s,
+        damage,
+        ..
+    }: &Action,
+) -> bool {
     *health <= Some(Measure::whole(1))
-        && [health, idle_s, damage].into_iter().flatten().all(|measure| *measure >= Measure::default())
+        && [health, idle_s, damage]
+            .into_iter()
+            .flatten()
+            .all(|measure| *measure >= Measure::default())
 }
 
 /// The `type` of an action.
@@ -129,25 +139,58 @@ fn read_action(line: &str) -> Option<(Event, Option<Timestamp>, Option<Id>)> {
     read_fields!(text: id, world, kind as "type", at, player, server, data, meta, received_at, key);
     let (Performed, player, server) = (kind?, player.flatten(), server.flatten());
     let (meta, body): (Option<Meta>, _) = (meta.flatten(), Input::ActionPerformed(data?));
-    let event = Event { id: id?, world: world?, at: at?, player, server, meta, cause: None, body };
+    let event = Event {
+        id: id?,
+        world: world?,
+        at: at?,
+        player,
+        server,
+        meta,
+        cause: None,
+        body,
+    };
     text.0.is_empty().then_some((event, received_at, key))
 }
 
 /// As a sender wrote it.
 pub(crate) fn read_sent(line: &str) -> Option<Event> {
-    let (event, None, None) = read_action(line)? else { return None };
+    let (event, None, None) = read_action(line)? else {
+        return None;
+    };
     Some(event)
 }
 
 pub(crate) fn read_record(line: &str) -> Option<Record> {
     let (event, received_at, key) = read_action(line)?;
-    Some(Record { event, received_at: received_at?, key, book: None })
+    Some(Record {
+        event,
+        received_at: received_at?,
+        key,
+        book: None,
+    })
 }
 
 /// False if it has no short cut, and nothing was written.
-pub(crate) fn write_record(out: &mut Vec<u8>, Record { event, received_at, key, book }: &Record) -> bool {
+pub(crate) fn write_record(
+    out: &mut Vec<u8>,
+    Record {
+        event,
+        received_at,
+        key,
+        book,
+    }: &Record,
+) -> bool {
     let (
-        Event { id, world, at, player, server, meta, cause: None, body: Input::ActionPerformed(data) },
+        Event {
+            id,
+            world,
+            at,
+            player,
+            server,
+            meta,
+            cause: None,
+            body: Input::ActionPerformed(data),
+        },
         None,
     ) = (event, book)
     else {
@@ -172,7 +215,14 @@ pub(crate) fn write_record(out: &mut Vec<u8>, Record { event, received_at, key, 
 /// False if it has no short cut, and nothing was written.
 pub(crate) fn write_derived(
     out: &mut Vec<u8>,
-    Derived { id, world, at, player, cause, body }: &Derived,
+    Derived {
+        id,
+        world,
+        at,
+        player,
+        cause,
+        body,
+    }: &Derived,
 ) -> bool {
     let data: &dyn Fn(&mut Vec<u8>) = match body {
         Outcome::PayoutIssued(data) => &|out| data.write(out),

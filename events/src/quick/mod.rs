@@ -10,7 +10,9 @@ mod values;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use lines::{read_logged, read_record, read_sent, write_derived, write_logged, write_record};
+pub(crate) use lines::{
+    read_logged, read_record, read_sent, write_derived, write_logged, write_record,
+};
 
 /// A value that has a short cut.
 pub trait Quick: Sized {
@@ -32,7 +34,10 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn skip(&mut self, literal: &str) -> bool {
-        self.0.strip_prefix(literal).map(|rest| self.0 = rest).is_some()
+        self.0
+            .strip_prefix(literal)
+            .map(|rest| self.0 = rest)
+            .is_some()
     }
 
     #[inline(always)]
@@ -58,8 +63,15 @@ impl<'a> Reader<'a> {
     /// One with no exponent. Whether digits follow its point is for the caller to check.
     #[inline]
     fn number(&mut self) -> Option<&'a str> {
-        let text = self.take(self.0.bytes().position(|byte| !matches!(byte, b'-' | b'.' | b'0'..=b'9'))?)?;
-        let has_a_leading_zero = matches!(text.trim_start_matches('-').as_bytes(), [b'0', b'0'..=b'9', ..]);
+        let text = self.take(
+            self.0
+                .bytes()
+                .position(|byte| !matches!(byte, b'-' | b'.' | b'0'..=b'9'))?,
+        )?;
+        let has_a_leading_zero = matches!(
+            text.trim_start_matches('-').as_bytes(),
+            [b'0', b'0'..=b'9', ..]
+        );
         (!has_a_leading_zero).then_some(text)
     }
 
@@ -83,8 +95,8 @@ fn plain_length(bytes: &[u8]) -> usize {
         // Each sets the top bit of such a byte. A borrow or a carry can spoil only the bytes after it.
         let below = |word: u64, bound: u8| word.wrapping_sub(EACH * u64::from(bound));
         let equal = |byte: u8| below(word ^ (EACH * u64::from(byte)), 1);
-        let odd =
-            (word | word.wrapping_add(EACH) | below(word, b' ') | equal(b'"') | equal(b'\\')) & (EACH << 7);
+        let odd = (word | word.wrapping_add(EACH) | below(word, b' ') | equal(b'"') | equal(b'\\'))
+            & (EACH << 7);
         if odd != 0 {
             return 8 * index + odd.trailing_zeros() as usize / 8;
         }

@@ -43,12 +43,16 @@ const VALUES: [&str; 24] = [
 ];
 
 fn sent() -> String {
-    let envelope = r#""id":"e","world":"w","type":"action.performed","at":"2026-01-05T10:00:00.500Z""#;
+    let envelope =
+        r#""id":"e","world":"w","type":"action.performed","at":"2026-01-05T10:00:00.500Z""#;
     format!(r#"{{{envelope},"player":"p","server":"s","data":{ACTION},"meta":{{"a":[1.0,"\n"]}}}}"#)
 }
 
 fn stored() -> String {
-    format!(r#"{},"received_at":"2026-01-05T10:00:01Z","key":"k"}}"#, sent().strip_suffix('}').unwrap())
+    format!(
+        r#"{},"received_at":"2026-01-05T10:00:01Z","key":"k"}}"#,
+        sent().strip_suffix('}').unwrap()
+    )
 }
 
 fn written(value: &impl Quick) -> String {
@@ -59,7 +63,10 @@ fn written(value: &impl Quick) -> String {
 
 /// Whether the short cut read it.
 fn agrees<T: Quick + Serialize + DeserializeOwned + PartialEq + Debug>(text: &str) -> bool {
-    let (quick, slow) = (Reader::whole::<T>(text), serde_json::from_str::<T>(text).ok());
+    let (quick, slow) = (
+        Reader::whole::<T>(text),
+        serde_json::from_str::<T>(text).ok(),
+    );
     assert!(quick.is_none() || quick == slow, "{text}");
     slow.inspect(|value| assert_eq!(written(value), to_json(value)));
     quick.is_some()
@@ -69,7 +76,10 @@ fn agrees<T: Quick + Serialize + DeserializeOwned + PartialEq + Debug>(text: &st
 fn line_agrees(text: &str) -> [bool; 2] {
     let (slow, mut out) = (Record::parse(&format!("{text} ")).ok(), Vec::new());
     let quick = read_record(text).map(|record| to_json(&record));
-    assert!(quick.is_none() || quick == slow.as_ref().map(to_json), "{text}");
+    assert!(
+        quick.is_none() || quick == slow.as_ref().map(to_json),
+        "{text}"
+    );
     if let Some(record) = slow.filter(|record| write_record(&mut out, record)) {
         assert_eq!(String::from_utf8(out).unwrap(), to_json(&record));
     }
@@ -80,32 +90,52 @@ fn line_agrees(text: &str) -> [bool; 2] {
 
 /// Removes, moves or replaces one field somewhere in it.
 fn edit(text: &str, (path, how, value): &([Index; 2], u8, Index)) -> String {
-    let Ok(mut whole) = serde_json::from_str::<Value>(text) else { return text.into() };
-    let mut object = whole.as_object_mut().unwrap();
-    let Some(mut key) = object.keys().nth(path[0].index(object.len().max(1))).cloned() else {
+    let Ok(mut whole) = serde_json::from_str::<Value>(text) else {
         return text.into();
     };
-    if object[&key].as_object().is_some_and(|inner| !inner.is_empty()) {
+    let mut object = whole.as_object_mut().unwrap();
+    let Some(mut key) = object
+        .keys()
+        .nth(path[0].index(object.len().max(1)))
+        .cloned()
+    else {
+        return text.into();
+    };
+    if object[&key]
+        .as_object()
+        .is_some_and(|inner| !inner.is_empty())
+    {
         object = object[&key].as_object_mut().unwrap();
-        key = object.keys().nth(path[1].index(object.len())).unwrap().clone();
+        key = object
+            .keys()
+            .nth(path[1].index(object.len()))
+            .unwrap()
+            .clone();
     }
     match (how, object.shift_remove(&key).unwrap()) {
         (0, _) => None,
         (1, moved) => object.insert(key, moved),
         _ => object.insert(key, "?".into()),
     };
-    whole.to_string().replace(r#""?""#, VALUES[value.index(VALUES.len())])
+    whole
+        .to_string()
+        .replace(r#""?""#, VALUES[value.index(VALUES.len())])
 }
 
 #[test]
 fn the_usual_lines_take_the_short_cut_with_every_field() {
     assert!(agrees::<Action>(ACTION) && agrees::<Effort>(EFFORT) && agrees::<Receipt>(RECEIPT));
-    assert_eq!([sent(), stored()].map(|line| line_agrees(&line)), [[true, false], [false, true]]);
+    assert_eq!(
+        [sent(), stored()].map(|line| line_agrees(&line)),
+        [[true, false], [false, true]]
+    );
     assert!(
         agrees::<Action>(r#"{"tool": "axe", "pos": {"z": 1, "x": 2}, "action": "a"}"#)
             && agrees::<Effort>("{}")
     );
-    assert!(!agrees::<Action>(r#"{"action":"a","pos":{"z":1,"x":2},"action":"a"}"#));
+    assert!(!agrees::<Action>(
+        r#"{"action":"a","pos":{"z":1,"x":2},"action":"a"}"#
+    ));
 }
 
 proptest! {

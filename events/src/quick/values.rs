@@ -29,7 +29,9 @@ impl Quick for Amount {
     }
 
     fn read(text: &mut Reader) -> Option<Self> {
-        Some(Self::from_millionths(decimal::short_and_exact(text.plain_string()?, Self::DECIMALS)?.into()))
+        Some(Self::from_millionths(
+            decimal::short_and_exact(text.plain_string()?, Self::DECIMALS)?.into(),
+        ))
     }
 }
 
@@ -60,7 +62,11 @@ impl Quick for [Factor; STEPS_WITH_FACTORS] {
     fn read(text: &mut Reader) -> Option<Self> {
         let mut factors = [Factor::ONE; STEPS_WITH_FACTORS];
         for (index, factor) in factors.iter_mut().enumerate() {
-            if index == 0 { text.expect("[") } else { text.expect(",") }?;
+            if index == 0 {
+                text.expect("[")
+            } else {
+                text.expect(",")
+            }?;
             if !text.skip(r#""1""#) {
                 *factor = text.plain_string()?.parse().ok()?;
             }
@@ -105,17 +111,27 @@ impl Quick for Count {
     }
 
     fn read(text: &mut Reader) -> Option<Self> {
-        u32::read(text).filter(|count| i64::from(*count) <= MAGNITUDE).map(Self)
+        u32::read(text)
+            .filter(|count| i64::from(*count) <= MAGNITUDE)
+            .map(Self)
     }
 }
 
 impl Quick for bool {
     fn write(&self, out: &mut Vec<u8>) {
-        if *self { out.extend_from_slice(b"true") } else { out.extend_from_slice(b"false") }
+        if *self {
+            out.extend_from_slice(b"true")
+        } else {
+            out.extend_from_slice(b"false")
+        }
     }
 
     fn read(text: &mut Reader) -> Option<Self> {
-        if text.skip("true") { Some(true) } else { text.expect("false").map(|()| false) }
+        if text.skip("true") {
+            Some(true)
+        } else {
+            text.expect("false").map(|()| false)
+        }
     }
 }
 
@@ -166,7 +182,11 @@ impl<T: Quick> Quick for Option<T> {
 
     #[inline]
     fn read(text: &mut Reader) -> Option<Self> {
-        if text.skip("null") { Some(None) } else { T::read(text).map(Some) }
+        if text.skip("null") {
+            Some(None)
+        } else {
+            T::read(text).map(Some)
+        }
     }
 }
 
@@ -210,7 +230,11 @@ fn quoted(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
 
 /// `write` puts a comma before each item, the first of which becomes the opening bracket.
 #[inline(always)]
-pub(super) fn enclosed(out: &mut Vec<u8>, [open, close]: &[u8; 2], write: impl FnOnce(&mut Vec<u8>)) {
+pub(super) fn enclosed(
+    out: &mut Vec<u8>,
+    [open, close]: &[u8; 2],
+    write: impl FnOnce(&mut Vec<u8>),
+) {
     let start = out.len();
     write(out);
     match out.get_mut(start) {

@@ -32,7 +32,15 @@ struct Origin {
 }
 
 impl Flows {
-    pub(super) fn add_input(&mut self, Event { world, player, body, .. }: &Event) {
+    pub(super) fn add_input(
+        &mut self,
+        Event {
+            world,
+            player,
+            body,
+            ..
+        }: &Event,
+    ) {
         if let (Input::PlayerJoined(joined), Some(player)) = (body, player)
             && let Some(sim) = joined.sim
         {
@@ -44,14 +52,17 @@ impl Flows {
         match &derived.body {
             Outcome::PayoutIssued(_) => {}
             Outcome::PayoutSkipped(Skip {
-                reason: reason @ (SkipReason::Afk | SkipReason::PlacedBlock | SkipReason::AlreadyExplored),
+                reason:
+                    reason @ (SkipReason::Afk | SkipReason::PlacedBlock | SkipReason::AlreadyExplored),
                 action,
                 rules_version,
                 ..
             }) => {
                 let origin = self.origin(derived, derived.player.clone());
-                *self.gated.entry((origin, reason.as_str(), action.clone(), *rules_version)).or_default() +=
-                    1;
+                *self
+                    .gated
+                    .entry((origin, reason.as_str(), action.clone(), *rules_version))
+                    .or_default() += 1;
             }
             _ => {
                 for entry in derived.moves() {
@@ -83,7 +94,11 @@ impl Flows {
         (out, into): (Amount, Amount),
     ) {
         if own.kind == AccountKind::System {
-            let player = other.owner.parse().ok().filter(|_| other.kind == AccountKind::Player);
+            let player = other
+                .owner
+                .parse()
+                .ok()
+                .filter(|_| other.kind == AccountKind::Player);
             let key = (self.origin(derived, player), own.clone(), currency.clone());
             let (faucet, sink) = self.accounts.entry(key).or_default();
             (*faucet, *sink) = (*faucet + out, *sink + into);
@@ -91,38 +106,52 @@ impl Flows {
     }
 
     fn origin(&self, Derived { world, at, .. }: &Derived, player: Option<Id>) -> Origin {
-        let sim = player.clone().and_then(|player| self.sims.get(&(world.clone(), player)).copied());
-        Origin { world: world.clone(), quarter: quarter_of(*at), player, sim }
+        let sim = player
+            .clone()
+            .and_then(|player| self.sims.get(&(world.clone(), player)).copied());
+        Origin {
+            world: world.clone(),
+            quarter: quarter_of(*at),
+            player,
+            sim,
+        }
     }
 
     /// After the batch's rule books, and before its players.
-    pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
-        execute_by_column!(transaction, "../sql/upsert_flows.sql", self.accounts, |(
-            (origin, account, currency),
-            (faucet, sink),
-        )| [
-            origin.world.as_str(),
-            system_time(origin.quarter),
-            origin.player.as_deref(),
-            origin.sim,
-            account.owner.as_str(),
-            currency.as_str(),
-            Numeric(*faucet),
-            Numeric(*sink),
-        ]);
-        execute_by_column!(transaction, "../sql/upsert_gated.sql", self.gated, |(
-            (origin, reason, action, version),
-            count,
-        )| [
-            origin.world.as_str(),
-            system_time(origin.quarter),
-            origin.player.as_deref(),
-            origin.sim,
-            *reason,
-            action.as_str(),
-            i64::from(*version),
-            *count,
-        ]);
+    pub(super) async fn write(
+        self,
+        transaction: &Transaction<'_>,
+    ) -> Result<(), tokio_postgres::Error> {
+        execute_by_column!(
+            transaction,
+            "../sql/upsert_flows.sql",
+            self.accounts,
+            |((origin, account, currency), (faucet, sink))| [
+                origin.world.as_str(),
+                system_time(origin.quarter),
+                origin.player.as_deref(),
+                origin.sim,
+                account.owner.as_str(),
+                currency.as_str(),
+                Numeric(*faucet),
+                Numeric(*sink),
+            ]
+        );
+        execute_by_column!(
+            transaction,
+            "../sql/upsert_gated.sql",
+            self.gated,
+            |((origin, reason, action, version), count)| [
+                origin.world.as_str(),
+                system_time(origin.quarter),
+                origin.player.as_deref(),
+                origin.sim,
+                *reason,
+                action.as_str(),
+                i64::from(*version),
+                *count,
+            ]
+        );
         Ok(())
     }
 }

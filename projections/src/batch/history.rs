@@ -23,7 +23,16 @@ pub(super) struct History {
 }
 
 impl History {
-    pub(super) fn add_input(&mut self, position: u64, Record { event, received_at, key, .. }: &Record) {
+    pub(super) fn add_input(
+        &mut self,
+        position: u64,
+        Record {
+            event,
+            received_at,
+            key,
+            ..
+        }: &Record,
+    ) {
         // An action has one row, its receipt or its skip.
         if matches!(event.body, Input::ActionPerformed(_)) {
             return;
@@ -34,12 +43,17 @@ impl History {
             .bigint(position as i64)
             .time(event.at)
             .time(*received_at);
-        row.text(&event.world).optional(event.player.as_deref(), CopyRows::text).text(&event.id);
-        row.optional(event.server.as_deref(), CopyRows::text).optional(key.as_deref(), CopyRows::text);
+        row.text(&event.world)
+            .optional(event.player.as_deref(), CopyRows::text)
+            .text(&event.id);
+        row.optional(event.server.as_deref(), CopyRows::text)
+            .optional(key.as_deref(), CopyRows::text);
         row.text(event.body.type_name());
         // An overlay is any JSON, some of which `jsonb` refuses. The book that it made is in `rule_books`.
         match &event.body {
-            Input::RulesScheduled(plan) => row.jsonb(Some(&json!({ "from": plan.from, "note": plan.note }))),
+            Input::RulesScheduled(plan) => {
+                row.jsonb(Some(&json!({ "from": plan.from, "note": plan.note })))
+            }
             body => row.jsonb(Some(body).filter(|_| !Input::has_overlay(body.type_name()))),
         };
         row.jsonb(event.meta.as_ref());
@@ -47,9 +61,10 @@ impl History {
 
     pub(super) fn add(&mut self, position: i64, input: &Record, derived: Derived) {
         match &derived.body {
-            Outcome::PayoutIssued(receipt) => {
-                put_receipt(put_envelope(&mut self.payouts, position, input, &derived), receipt)
-            }
+            Outcome::PayoutIssued(receipt) => put_receipt(
+                put_envelope(&mut self.payouts, position, input, &derived),
+                receipt,
+            ),
             // The action's skip says the same.
             Outcome::EffortRefused(_) => {}
             Outcome::SkillsImported(_) | Outcome::JobsImported(_) => {
@@ -60,16 +75,26 @@ impl History {
                 let left = match input.event.body {
                     Input::NightEnded(_) => self.nights.add(position, input.received_at, derived),
                     // A whole population is imported at once, and this says nothing that the input does not.
-                    Input::PlayerImported(_) if matches!(derived.body, Outcome::CoinsMoved(_)) => None,
+                    Input::PlayerImported(_) if matches!(derived.body, Outcome::CoinsMoved(_)) => {
+                        None
+                    }
                     _ => Some(derived),
                 };
-                left.iter().for_each(|derived| put_event(&mut self.events, position, input, derived));
+                left.iter()
+                    .for_each(|derived| put_event(&mut self.events, position, input, derived));
             }
         }
     }
 
     fn add_effects(&mut self, position: i64, input: &Record, derived: &Derived) {
-        let Derived { world, at, player, cause, body, .. } = derived;
+        let Derived {
+            world,
+            at,
+            player,
+            cause,
+            body,
+            ..
+        } = derived;
         for entry in derived.moves() {
             let row = self
                 .moves
@@ -83,15 +108,27 @@ impl History {
                 .text(&entry.from.owner)
                 .text(entry.to.kind.as_str())
                 .text(&entry.to.owner);
-            row.text(&entry.currency).numeric(entry.amount).text(&entry.reason);
+            row.text(&entry.currency)
+                .numeric(entry.amount)
+                .text(&entry.reason);
         }
         if let Outcome::CompanyOpened(opened) = body {
-            let row = self.companies.row(None).text(world).text(&opened.company).text(&opened.charter);
-            row.text(&opened.profession).optional(player.as_deref(), CopyRows::text).time(*at);
+            let row = self
+                .companies
+                .row(None)
+                .text(world)
+                .text(&opened.company)
+                .text(&opened.charter);
+            row.text(&opened.profession)
+                .optional(player.as_deref(), CopyRows::text)
+                .time(*at);
         }
     }
 
-    pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
+    pub(super) async fn write(
+        self,
+        transaction: &Transaction<'_>,
+    ) -> Result<(), tokio_postgres::Error> {
         self.inputs.write(transaction, "inputs").await?;
         self.payouts.write(transaction, "payouts").await?;
         self.events.write(transaction, "events").await?;
@@ -105,7 +142,9 @@ impl History {
 /// A row of `events` or `town_events`.
 pub(crate) fn put_event(rows: &mut CopyRows, position: i64, input: &Record, derived: &Derived) {
     let row = put_envelope(rows, position, input, derived);
-    row.text(derived.body.type_name()).text(input.event.body.type_name()).jsonb(Some(&derived.body));
+    row.text(derived.body.type_name())
+        .text(input.event.body.type_name())
+        .jsonb(Some(&derived.body));
 }
 
 /// The columns that `payouts` and `events` both start with.
@@ -115,15 +154,31 @@ fn put_envelope<'a>(
     input: &Record,
     derived: &Derived,
 ) -> &'a mut CopyRows {
-    let Derived { id, world, at, player, cause, .. } = derived;
-    let row =
-        rows.row(player.as_deref()).bigint(position).time(*at).time(input.received_at).raw(id.as_bytes());
-    row.text(world).optional(player.as_deref(), CopyRows::text).text(cause);
-    row.optional(input.event.server.as_deref(), CopyRows::text).jsonb(input.event.meta.as_ref())
+    let Derived {
+        id,
+        world,
+        at,
+        player,
+        cause,
+        ..
+    } = derived;
+    let row = rows
+        .row(player.as_deref())
+        .bigint(position)
+        .time(*at)
+        .time(input.received_at)
+        .raw(id.as_bytes());
+    row.text(world)
+        .optional(player.as_deref(), CopyRows::text)
+        .text(cause);
+    row.optional(input.event.server.as_deref(), CopyRows::text)
+        .jsonb(input.event.meta.as_ref())
 }
 
 fn put_receipt(row: &mut CopyRows, receipt: &Receipt) {
-    row.text(&receipt.action).text(&receipt.profession).numeric(receipt.base);
+    row.text(&receipt.action)
+        .text(&receipt.profession)
+        .numeric(receipt.base);
     row.field(|bytes| {
         for (index, factor) in receipt.factors.iter().enumerate() {
             bytes.push(if index == 0 { b'{' } else { b',' });
@@ -131,13 +186,17 @@ fn put_receipt(row: &mut CopyRows, receipt: &Receipt) {
         }
         bytes.push(b'}');
     });
-    row.boolean(receipt.clamped).decimal(|digits| receipt.multiplier.write_digits(digits));
+    row.boolean(receipt.clamped)
+        .decimal(|digits| receipt.multiplier.write_digits(digits));
     row.numeric(receipt.gross)
         .numeric(receipt.tax)
         .numeric(receipt.net)
         .numeric(receipt.xp)
         .numeric(receipt.cut);
-    row.optional(receipt.company.as_deref(), CopyRows::text).text(&receipt.currency);
-    row.boolean(receipt.trait_boost).integer(receipt.trait_gain as i32).integer(receipt.rules_version as i32);
+    row.optional(receipt.company.as_deref(), CopyRows::text)
+        .text(&receipt.currency);
+    row.boolean(receipt.trait_boost)
+        .integer(receipt.trait_gain as i32)
+        .integer(receipt.rules_version as i32);
     row.field(|bytes| receipt.evidence.write(bytes));
 }

@@ -40,32 +40,57 @@ struct Sums {
 }
 
 impl Income {
-    pub(super) fn add(&mut self, Derived { world, at, body, .. }: &Derived) {
-        let Outcome::PayoutIssued(receipt) = body else { return };
+    pub(super) fn add(
+        &mut self,
+        Derived {
+            world, at, body, ..
+        }: &Derived,
+    ) {
+        let Outcome::PayoutIssued(receipt) = body else {
+            return;
+        };
         let quarter = quarter_of(*at);
         let (profession, currency) = (receipt.profession.clone(), receipt.currency.clone());
         let sums = self
             .0
-            .entry(Key { world: world.clone(), quarter, profession, currency, sim: receipt.evidence.sim })
+            .entry(Key {
+                world: world.clone(),
+                quarter,
+                profession,
+                currency,
+                sim: receipt.evidence.sim,
+            })
             .or_default();
         sums.actions += 1;
         (sums.net, sums.tax) = (sums.net + receipt.net, sums.tax + receipt.tax);
         (sums.xp, sums.cut) = (sums.xp + receipt.xp, sums.cut + receipt.cut);
         if let Some(damped) = Damped::of(receipt) {
-            *sums.damped.entry(receipt.rules_version).or_default().entry(damped).or_default() += 1;
+            *sums
+                .damped
+                .entry(receipt.rules_version)
+                .or_default()
+                .entry(damped)
+                .or_default() += 1;
         }
     }
 
     /// The clamp can hide some of a damper's effect, and only the book says where it lies.
-    async fn sum_withheld(&mut self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
+    async fn sum_withheld(
+        &mut self,
+        transaction: &Transaction<'_>,
+    ) -> Result<(), tokio_postgres::Error> {
         let books = self.0.iter().flat_map(|(key, sums)| {
-            sums.damped.keys().map(|version| (key.world.as_str(), i64::from(*version)))
+            sums.damped
+                .keys()
+                .map(|version| (key.world.as_str(), i64::from(*version)))
         });
         let (worlds, versions): (Vec<_>, Vec<_>) = books.unzip();
         if worlds.is_empty() {
             return Ok(());
         }
-        let rows = transaction.query(include_str!("../sql/chains.sql"), &[&worlds, &versions]).await?;
+        let rows = transaction
+            .query(include_str!("../sql/chains.sql"), &[&worlds, &versions])
+            .await?;
         let mut chains = Map::<(&str, i64), Chain>::default();
         for row in &rows {
             // A book that was changed or deleted by hand is the audit's to report, and must not stop the wallets.
@@ -75,7 +100,9 @@ impl Income {
         }
         for (key, sums) in &mut self.0 {
             for (version, ways) in &sums.damped {
-                let Some(chain) = chains.get(&(key.world.as_str(), i64::from(*version))) else { continue };
+                let Some(chain) = chains.get(&(key.world.as_str(), i64::from(*version))) else {
+                    continue;
+                };
                 for (damped, payouts) in ways {
                     for (sum, each) in sums.withheld.iter_mut().zip(damped.withheld(chain)) {
                         *sum += each.times(*payouts);
@@ -87,9 +114,15 @@ impl Income {
     }
 
     /// The batch's books must be written first.
-    pub(super) async fn write(mut self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
+    pub(super) async fn write(
+        mut self,
+        transaction: &Transaction<'_>,
+    ) -> Result<(), tokio_postgres::Error> {
         self.sum_withheld(transaction).await?;
-        execute_by_column!(transaction, "../sql/upsert_income.sql", self.0, |(key, sums)| [
+        execute_by_column!(transaction, "../sql/upsert_income.sql", self.0, |(
+            key,
+            sums,
+        )| [
             key.world.as_str(),
             system_time(key.quarter),
             key.profession.as_str(),

@@ -12,7 +12,12 @@ const MOST_IDS: usize = 40;
 pub(super) struct Latest(Map<Id, (i64, VecDeque<Id>)>);
 
 impl Latest {
-    pub(super) fn add(&mut self, Event { world, id, player, .. }: &Event) {
+    pub(super) fn add(
+        &mut self,
+        Event {
+            world, id, player, ..
+        }: &Event,
+    ) {
         let (inputs, ids) = or_new(&mut self.0, world);
         *inputs += 1;
         if player.is_some() {
@@ -23,7 +28,10 @@ impl Latest {
         }
     }
 
-    pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
+    pub(super) async fn write(
+        self,
+        transaction: &Transaction<'_>,
+    ) -> Result<(), tokio_postgres::Error> {
         super::execute_by_column!(transaction, "../sql/upsert_latest.sql", self.0, |(
             world,
             (inputs, ids),

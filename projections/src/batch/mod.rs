@@ -29,7 +29,8 @@ use tollgate_runtime::{
 };
 
 use self::{
-    flows::Flows, history::History, income::Income, latest::Latest, standings::Standings, worlds::Worlds,
+    flows::Flows, history::History, income::Income, latest::Latest, standings::Standings,
+    worlds::Worlds,
 };
 use crate::Error;
 
@@ -91,9 +92,16 @@ impl Batch for PlayerBatch {
     const PROJECTOR: &'static str = PROJECTOR;
     const READS_QUIET_INPUTS: bool = true;
 
-    fn add(&mut self, Stretch { inputs, upstream, .. }: &Stretch, output: &Commit) -> Result<(), Halt> {
+    fn add(
+        &mut self,
+        Stretch {
+            inputs, upstream, ..
+        }: &Stretch,
+        output: &Commit,
+    ) -> Result<(), Halt> {
         // Counted over both logs, so that it rises in a view that has events of each.
-        let mut position = (output.start + upstream.first().map_or(0, |commit| commit.start)) as i64;
+        let mut position =
+            (output.start + upstream.first().map_or(0, |commit| commit.start)) as i64;
         let mut logs = [
             Recorded::of(Service::Progression, upstream, EVERYTHING)?,
             Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?,
@@ -109,9 +117,14 @@ impl Batch for PlayerBatch {
                         match logged.body {
                             // It has no row, and so needs no id.
                             Outcome::EffortSpent(_) => {
-                                self.standings.add_effort(position, &input.event, &logged.body)
+                                self.standings
+                                    .add_effort(position, &input.event, &logged.body)
                             }
-                            _ => self.add_derived(position, input, logged.restore(log.service, &input.event)),
+                            _ => self.add_derived(
+                                position,
+                                input,
+                                logged.restore(log.service, &input.event),
+                            ),
                         }
                     }
                 }
@@ -133,7 +146,12 @@ impl Batch for PlayerBatch {
         self.latest.write(transaction).await?;
         let note = "INSERT INTO progress SELECT $1, $2, clock_timestamp() WHERE $2::timestamptz IS NOT NULL
                     ON CONFLICT (partition) DO UPDATE SET received_at = excluded.received_at, projected_at = excluded.projected_at";
-        transaction.execute(note, &[&i32::from(partition), &self.received_at.map(system_time)]).await?;
+        transaction
+            .execute(
+                note,
+                &[&i32::from(partition), &self.received_at.map(system_time)],
+            )
+            .await?;
         Ok(self.standings.write(transaction).await?)
     }
 }
@@ -141,7 +159,11 @@ impl Batch for PlayerBatch {
 /// The driver takes times in this form.
 pub fn system_time(at: Timestamp) -> SystemTime {
     let from_1970 = Duration::from_micros(at.micros().unsigned_abs());
-    if at.micros() < 0 { SystemTime::UNIX_EPOCH - from_1970 } else { SystemTime::UNIX_EPOCH + from_1970 }
+    if at.micros() < 0 {
+        SystemTime::UNIX_EPOCH - from_1970
+    } else {
+        SystemTime::UNIX_EPOCH + from_1970
+    }
 }
 
 /// Runs `sql` once for all of `rows`, with an array for each column as its parameters.

@@ -25,7 +25,12 @@ struct Night {
 
 impl Nights {
     /// Takes one of a night's events, and gives it back if it needs a row of its own.
-    pub(super) fn add(&mut self, position: i64, received_at: Timestamp, event: Derived) -> Option<Derived> {
+    pub(super) fn add(
+        &mut self,
+        position: i64,
+        received_at: Timestamp,
+        event: Derived,
+    ) -> Option<Derived> {
         let is_same = |night: &&mut Night| {
             (&night.event.player, &night.event.world, night.event.at)
                 == (&event.player, &event.world, event.at)
@@ -54,13 +59,25 @@ impl Nights {
         Some(event)
     }
 
-    pub(super) async fn write(mut self, transaction: &Transaction<'_>) -> Result<(), tokio_postgres::Error> {
+    pub(super) async fn write(
+        mut self,
+        transaction: &Transaction<'_>,
+    ) -> Result<(), tokio_postgres::Error> {
         self.close();
         self.rows.write(transaction, "nights").await
     }
 
     fn close(&mut self) {
-        let Some(Night { position, received_at, event, energy, levels }) = self.open.take() else { return };
+        let Some(Night {
+            position,
+            received_at,
+            event,
+            energy,
+            levels,
+        }) = self.open.take()
+        else {
+            return;
+        };
         let (day, bedtime) = match &event.body {
             Outcome::PlayerSlept(slept) => (slept.day, Some(slept.bedtime)),
             Outcome::PlayerPassedOut(passed_out) => (passed_out.day, None),
@@ -73,7 +90,9 @@ impl Nights {
             .time(event.at)
             .time(received_at)
             .raw(event.id.as_bytes());
-        row.optional(bedtime, CopyRows::time).integer(day.0 as i32).integer(levels);
+        row.optional(bedtime, CopyRows::time)
+            .integer(day.0 as i32)
+            .integer(levels);
         row.text(&event.world)
             .optional(event.player.as_deref(), CopyRows::text)
             .text(&event.cause)

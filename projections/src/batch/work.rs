@@ -18,9 +18,17 @@ pub(super) struct Work {
 impl Work {
     pub(super) fn add(&mut self, derived: &Derived) {
         match &derived.body {
-            Outcome::PayoutIssued(receipt) => self.same_block += i64::from(!receipt.factors[0].is_one()),
-            Outcome::PayoutSkipped(Skip { reason: SkipReason::Afk, .. }) => self.afk += 1,
-            Outcome::PayoutSkipped(Skip { reason: SkipReason::PlacedBlock, .. }) => self.placed += 1,
+            Outcome::PayoutIssued(receipt) => {
+                self.same_block += i64::from(!receipt.factors[0].is_one())
+            }
+            Outcome::PayoutSkipped(Skip {
+                reason: SkipReason::Afk,
+                ..
+            }) => self.afk += 1,
+            Outcome::PayoutSkipped(Skip {
+                reason: SkipReason::PlacedBlock,
+                ..
+            }) => self.placed += 1,
             _ => return,
         }
         self.actions += 1;

@@ -20,7 +20,9 @@ pub(super) struct Worlds {
 
 impl Worlds {
     pub(super) fn add(&mut self, input: &Record) {
-        let Event { world, at, body, .. } = &input.event;
+        let Event {
+            world, at, body, ..
+        } = &input.event;
         if input.book.is_some() {
             self.books.push(input.clone());
         }
@@ -46,28 +48,43 @@ impl Worlds {
             let mut note = None;
             match &event.body {
                 Input::WorldCreated(created) => {
-                    let insert = "INSERT INTO worlds VALUES ($1, $2, $3, $4, $5, $5, zone_or_utc($4))";
-                    let (clock, zone) = (created.clock.unwrap_or_default().as_str(), created.zone());
+                    let insert =
+                        "INSERT INTO worlds VALUES ($1, $2, $3, $4, $5, $5, zone_or_utc($4))";
+                    let (clock, zone) =
+                        (created.clock.unwrap_or_default().as_str(), created.zone());
                     transaction
-                        .execute(insert, &[&world, &i32::from(partition), &clock, &zone.as_str(), &at])
+                        .execute(
+                            insert,
+                            &[&world, &i32::from(partition), &clock, &zone.as_str(), &at],
+                        )
                         .await?;
                 }
-                Input::RulesPublished(published) => note = published.note.as_ref().map(|note| note.as_str()),
+                Input::RulesPublished(published) => {
+                    note = published.note.as_ref().map(|note| note.as_str())
+                }
                 _ => {}
             }
             let adopt = "CALL adopt_book($1, $2, $3, $4, $5::text::json)";
             let book = book.as_ref().map(|book| book.get());
-            transaction.execute(adopt, &[&world, &at, &event.origin().as_str(), &note, &book]).await?;
+            transaction
+                .execute(
+                    adopt,
+                    &[&world, &at, &event.origin().as_str(), &note, &book],
+                )
+                .await?;
         }
         for (world, at) in &self.closed {
             let close = "UPDATE worlds SET closed_at = $2 WHERE world = $1";
-            transaction.execute(close, &[&world.as_str(), &system_time(*at)]).await?;
+            transaction
+                .execute(close, &[&world.as_str(), &system_time(*at)])
+                .await?;
         }
-        execute_by_column!(transaction, "../sql/update_clocks.sql", self.clocks, |(world, (at, day))| [
-            world.as_str(),
-            system_time(*at),
-            *day,
-        ]);
+        execute_by_column!(
+            transaction,
+            "../sql/update_clocks.sql",
+            self.clocks,
+            |(world, (at, day))| [world.as_str(), system_time(*at), *day,]
+        );
         Ok(())
     }
 }

@@ -42,8 +42,9 @@ impl Tls {
                 quoted ^= c == '\'';
                 c == ' ' && !quoted
             });
-            let rest: Vec<_> =
-                pairs.filter(|pair| !tls.take(pair, |value| value.trim_matches('\'').into())).collect();
+            let rest: Vec<_> = pairs
+                .filter(|pair| !tls.take(pair, |value| value.trim_matches('\'').into()))
+                .collect();
             return (tls, rest.join(" "));
         }
         // The driver lets a password hold a bare `?`.
@@ -52,7 +53,10 @@ impl Tls {
             return (tls, url.into());
         };
         let decoded = |value: &str| percent_decode_str(value).decode_utf8_lossy().into_owned();
-        let rest: Vec<_> = url[query_at + 1..].split('&').filter(|pair| !tls.take(pair, decoded)).collect();
+        let rest: Vec<_> = url[query_at + 1..]
+            .split('&')
+            .filter(|pair| !tls.take(pair, decoded))
+            .collect();
         (tls, format!("{}?{}", &url[..query_at], rest.join("&")))
     }
 
@@ -71,7 +75,9 @@ impl Tls {
             None | Some("prefer" | "allow") => (SslMode::Prefer, false, false),
             Some("disable") => (SslMode::Disable, false, false),
             Some(_) => {
-                return Err("sslmode is disable, allow, prefer, require, verify-ca or verify-full".into());
+                return Err(
+                    "sslmode is disable, allow, prefer, require, verify-ca or verify-full".into(),
+                );
             }
         };
         #[allow(
@@ -85,13 +91,20 @@ impl Tls {
             .with_safe_default_protocol_versions()
             .map_err(|error| error.to_string())?
             .dangerous()
-            .with_custom_certificate_verifier(Arc::new(Verifier { trusted, checks_name, algorithms }));
+            .with_custom_certificate_verifier(Arc::new(Verifier {
+                trusted,
+                checks_name,
+                algorithms,
+            }));
         let mut config = match (&self.certificate, &self.key) {
             (None, None) => builder.with_no_client_auth(),
             (Some(certificate), Some(key)) => {
-                let key = PrivateKeyDer::from_pem_file(key).map_err(|error| format!("{key}: {error}"))?;
+                let key =
+                    PrivateKeyDer::from_pem_file(key).map_err(|error| format!("{key}: {error}"))?;
                 let chain = certificates_in(certificate)?;
-                builder.with_client_auth_cert(chain, key).map_err(|error| format!("sslkey: {error}"))?
+                builder
+                    .with_client_auth_cert(chain, key)
+                    .map_err(|error| format!("sslkey: {error}"))?
             }
             _ => return Err("sslcert and sslkey go together".into()),
         };
@@ -119,7 +132,9 @@ impl Tls {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates.iter().cloned());
         if roots.is_empty() {
-            return Err("there is no certificate to trust; name a PEM file with sslrootcert".into());
+            return Err(
+                "there is no certificate to trust; name a PEM file with sslrootcert".into(),
+            );
         }
         Ok((roots, certificates))
     }
@@ -140,7 +155,9 @@ impl ServerCertVerifier for Verifier {
         _stapled_status: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        let Some((roots, listed)) = &self.trusted else { return Ok(ServerCertVerified::assertion()) };
+        let Some((roots, listed)) = &self.trusted else {
+            return Ok(ServerCertVerified::assertion());
+        };
         let parsed = ParsedCertificate::try_from(own)?;
         match verify_server_cert_signed_by_trust_anchor(
             &parsed,
@@ -200,8 +217,11 @@ mod tests {
                 "host=h password='x sslkey=y'",
             ),
         ] {
-            let tls =
-                Tls { mode: Some("verify-full".into()), roots: Some("/a b.pem".into()), ..Tls::default() };
+            let tls = Tls {
+                mode: Some("verify-full".into()),
+                roots: Some("/a b.pem".into()),
+                ..Tls::default()
+            };
             assert_eq!(Tls::take_from(url), (tls, rest.into()));
         }
     }

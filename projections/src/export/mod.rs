@@ -57,35 +57,61 @@ impl Database {
     ) -> Result<(), Error> {
         let views = self
             .client
-            .query("SELECT viewname::text FROM pg_views WHERE schemaname = 'tollgate'", &[])
+            .query(
+                "SELECT viewname::text FROM pg_views WHERE schemaname = 'tollgate'",
+                &[],
+            )
             .await?;
-        let views = views.iter().map(|row| row.try_get(0)).collect::<Result<Vec<&str>, _>>()?;
+        let views = views
+            .iter()
+            .map(|row| row.try_get(0))
+            .collect::<Result<Vec<&str>, _>>()?;
         let view = view.strip_prefix("tollgate.").unwrap_or(view);
         if !views.contains(&view) {
-            return Err(Error::Unusable(format!("there is no view {}{}", quote(view), suggest(view, views))));
+            return Err(Error::Unusable(format!(
+                "there is no view {}{}",
+                quote(view),
+                suggest(view, views)
+            )));
         }
         let source = format!("tollgate.{}", identifier(view));
-        let described = self.client.prepare(&format!("SELECT * FROM {source}")).await?;
-        let columns: Vec<_> =
-            described.columns().iter().map(|column| Column::new(column.name(), column.type_())).collect();
+        let described = self
+            .client
+            .prepare(&format!("SELECT * FROM {source}"))
+            .await?;
+        let columns: Vec<_> = described
+            .columns()
+            .iter()
+            .map(|column| Column::new(column.name(), column.type_()))
+            .collect();
         let order = if columns.iter().any(|column| column.name == "position") {
             "ORDER BY source.position"
         } else {
             ""
         };
-        let cells = columns.iter().map(Column::as_text).collect::<Vec<_>>().join(", ");
-        let query =
-            format!("SELECT {cells} FROM {source} AS source WHERE $1::text IS NULL OR world = $1 {order}");
+        let cells = columns
+            .iter()
+            .map(Column::as_text)
+            .collect::<Vec<_>>()
+            .join(", ");
+        let query = format!(
+            "SELECT {cells} FROM {source} AS source WHERE $1::text IS NULL OR world = $1 {order}"
+        );
         match format {
-            Format::Csv => self.pour(&query, world, csv::Writer::new(&columns, out)?).await,
-            Format::Parquet => self.pour(&query, world, parquet::Writer::new(&columns, out)?).await,
+            Format::Csv => {
+                self.pour(&query, world, csv::Writer::new(&columns, out)?)
+                    .await
+            }
+            Format::Parquet => {
+                self.pour(&query, world, parquet::Writer::new(&columns, out)?)
+                    .await
+            }
         }
     }
 
     /// A line for each of a world's real players, as `import` takes it.
     pub async fn export_states(&self, world: &Id, mut out: impl Write + Send) -> Result<(), Error> {
-        let query =
-            "SELECT state::text FROM tollgate.player_states WHERE world = $1 AND NOT sim ORDER BY player";
+        let query = "SELECT state::text FROM tollgate.player_states WHERE world = $1 AND NOT sim ORDER BY player";
         let mut rows = pin!(self.client.query_raw(query, [world.as_str()]).await?);
         while let Some(row) = rows.try_next().await? {
             writeln!(out, "{}", row.try_get::<_, &str>(0)?)?;
@@ -93,10 +119,23 @@ impl Database {
         Ok(())
     }
 
-    async fn pour(&self, query: &str, world: Option<&Id>, mut sink: impl Sink) -> Result<(), Error> {
-        let mut rows = pin!(self.client.query_raw(query, [world.map(Id::as_str)]).await?);
+    async fn pour(
+        &self,
+        query: &str,
+        world: Option<&Id>,
+        mut sink: impl Sink,
+    ) -> Result<(), Error> {
+        let mut rows = pin!(
+            self.client
+                .query_raw(query, [world.map(Id::as_str)])
+                .await?
+        );
         while let Some(row) = rows.try_next().await? {
-            sink.row(&(0..row.len()).map(|index| row.try_get(index)).collect::<Result<Vec<_>, _>>()?)?;
+            sink.row(
+                &(0..row.len())
+                    .map(|index| row.try_get(index))
+                    .collect::<Result<Vec<_>, _>>()?,
+            )?;
         }
         sink.finish()
     }
@@ -112,12 +151,19 @@ impl Column {
             Type::TIMESTAMPTZ => Kind::Time,
             _ => Kind::Text,
         };
-        Self { name: name.into(), kind }
+        Self {
+            name: name.into(),
+            kind,
+        }
     }
 
     fn as_text(&self) -> String {
         let name = identifier(&self.name);
-        if self.kind == Kind::Time { format!("to_json({name}) #>> '{{}}'") } else { format!("{name}::text") }
+        if self.kind == Kind::Time {
+            format!("to_json({name}) #>> '{{}}'")
+        } else {
+            format!("{name}::text")
+        }
     }
 }
 

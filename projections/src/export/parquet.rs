@@ -37,26 +37,43 @@ impl<'a, W: Write + Send> Writer<'a, W> {
             "message tollgate {{ {} }}",
             columns.iter().map(field).collect::<String>()
         ));
-        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-        let out = SerializedFileWriter::new(out, Arc::new(schema.map_err(unwritable)?), Arc::new(properties));
-        Ok(Self { columns, out: out.map_err(unwritable)?, group: vec![Vec::new(); columns.len()] })
+        let properties = WriterProperties::builder()
+            .set_compression(Compression::SNAPPY)
+            .build();
+        let out = SerializedFileWriter::new(
+            out,
+            Arc::new(schema.map_err(unwritable)?),
+            Arc::new(properties),
+        );
+        Ok(Self {
+            columns,
+            out: out.map_err(unwritable)?,
+            group: vec![Vec::new(); columns.len()],
+        })
     }
 
     fn write_group(&mut self) -> Result<(), Error> {
         let mut group = self.out.next_row_group().map_err(unwritable)?;
         for (column, cells) in self.columns.iter().zip(&mut self.group) {
-            let Some(mut writer) = group.next_column().map_err(unwritable)? else { break };
+            let Some(mut writer) = group.next_column().map_err(unwritable)? else {
+                break;
+            };
             let cells = &std::mem::take(cells);
             match column.kind {
                 Kind::Boolean => put::<BoolType>(&mut writer, cells, |text| Ok(text == "true")),
                 Kind::Integer => put::<Int64Type>(&mut writer, cells, |text| {
                     text.parse::<i64>().map_err(|error| error.to_string())
                 }),
-                Kind::Time => {
-                    put::<Int64Type>(&mut writer, cells, |text| text.parse().map(Timestamp::micros))
-                }
+                Kind::Time => put::<Int64Type>(&mut writer, cells, |text| {
+                    text.parse().map(Timestamp::micros)
+                }),
                 Kind::Amount => put::<FixedLenByteArrayType>(&mut writer, cells, |text| {
-                    Ok(text.parse::<Amount>()?.millionths().to_be_bytes().to_vec().into())
+                    Ok(text
+                        .parse::<Amount>()?
+                        .millionths()
+                        .to_be_bytes()
+                        .to_vec()
+                        .into())
                 }),
                 Kind::LongNumber | Kind::Text => {
                     put::<ByteArrayType>(&mut writer, cells, |text| Ok(text.into()))
@@ -70,15 +87,26 @@ impl<'a, W: Write + Send> Writer<'a, W> {
 
 impl<W: Write + Send> Sink for Writer<'_, W> {
     fn row(&mut self, cells: &[Option<&str>]) -> Result<(), Error> {
-        self.group.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell.map(String::from)));
-        if self.group[0].len() < ROWS_A_GROUP { Ok(()) } else { self.write_group() }
+        self.group
+            .iter_mut()
+            .zip(cells)
+            .for_each(|(column, cell)| column.push(cell.map(String::from)));
+        if self.group[0].len() < ROWS_A_GROUP {
+            Ok(())
+        } else {
+            self.write_group()
+        }
     }
 
     fn finish(mut self) -> Result<(), Error> {
         if !self.group[0].is_empty() {
             self.write_group()?;
         }
-        self.out.into_inner().map_err(unwritable)?.flush().map_err(unwritable)
+        self.out
+            .into_inner()
+            .map_err(unwritable)?
+            .flush()
+            .map_err(unwritable)
     }
 }
 
@@ -94,5 +122,9 @@ fn put<T: DataType>(
         .collect::<Result<Vec<_>, _>>()
         .map_err(unwritable)?;
     let present: Vec<i16> = cells.iter().map(|cell| cell.is_some().into()).collect();
-    writer.typed::<T>().write_batch(&values, Some(&present), None).map(drop).map_err(unwritable)
+    writer
+        .typed::<T>()
+        .write_batch(&values, Some(&present), None)
+        .map(drop)
+        .map_err(unwritable)
 }

@@ -2,12 +2,17 @@
 
 use anyhow::Result;
 use tollgate_events::{Id, Set};
-use tollgate_runtime::{Broker, INPUT_LOG, LogError, Partition, backup::BackupFile, join, log::Log};
+use tollgate_runtime::{
+    Broker, INPUT_LOG, LogError, Partition, backup::BackupFile, join, log::Log,
+};
 
 use crate::{Progress, Report, Scope};
 
 pub async fn closed_worlds(broker: &Broker, partition: Partition) -> Result<Set<Id>, LogError> {
-    let (mut log, mut closed) = (Log::new(broker.stream(partition, INPUT_LOG).await?), Set::default());
+    let (mut log, mut closed) = (
+        Log::new(broker.stream(partition, INPUT_LOG).await?),
+        Set::default(),
+    );
     log.refresh().await?;
     while let Some(commit) = log.next().await? {
         for input in join::inputs(&[commit], |type_name| type_name == "world.closed") {

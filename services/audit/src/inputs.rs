@@ -17,14 +17,19 @@ use crate::replay::for_each_input;
 pub async fn export_inputs(broker: &Broker, world: &Id, out: &mut impl Write) -> Result<()> {
     // Held back, since several boundaries can share an instant and one advance strikes them all.
     let (mut advance, mut is_wall) = (None::<Event>, false);
-    let mut write = |event: Option<Event>| event.map_or(Ok(()), |event| writeln!(out, "{}", to_json(&event)));
+    let mut write =
+        |event: Option<Event>| event.map_or(Ok(()), |event| writeln!(out, "{}", to_json(&event)));
     for_each_input(broker, world, |input| {
         let mut event = input.event;
         if event.is_from_the_clock() && is_wall {
             let at = event.at;
             write(
                 advance
-                    .replace(Event { body: Input::ClockAdvanced(Empty {}), cause: None, ..event })
+                    .replace(Event {
+                        body: Input::ClockAdvanced(Empty {}),
+                        cause: None,
+                        ..event
+                    })
                     .filter(|held| held.at != at),
             )?;
         } else if !event.is_from_the_clock() {
@@ -42,7 +47,11 @@ pub async fn export_inputs(broker: &Broker, world: &Id, out: &mut impl Write) ->
 }
 
 fn make_manual(created: &mut WorldCreated) {
-    if created.clock.take_if(|clock| *clock == ClockKind::Wall).is_none() {
+    if created
+        .clock
+        .take_if(|clock| *clock == ClockKind::Wall)
+        .is_none()
+    {
         return;
     }
     let rules = created.rules.get_or_insert_default();

@@ -73,11 +73,26 @@ async fn reconcile(
 ) -> Result<()> {
     for [world, currency, sum] in database.unbalanced().await? {
         let sum_of = |balance| json!({ "world": world, "balance": balance });
-        report.compare(scope, "sql", &format!("the sum of all {currency}"), &sum_of("0"), &sum_of(&sum));
+        report.compare(
+            scope,
+            "sql",
+            &format!("the sum of all {currency}"),
+            &sum_of("0"),
+            &sum_of(&sum),
+        );
     }
-    match database.reconcile(broker, partitions, scope.world.as_ref()).await {
+    match database
+        .reconcile(broker, partitions, scope.world.as_ref())
+        .await
+    {
         Ok(differences) => differences.iter().for_each(|row| {
-            report.compare(scope, "sql", &format!("{} {}", row.table, row.key), &row.expected, &row.found);
+            report.compare(
+                scope,
+                "sql",
+                &format!("{} {}", row.table, row.key),
+                &row.expected,
+                &row.found,
+            );
         }),
         Err(Error::Log(LogError::Halt(halt))) => report.add(Mismatch::broken("sql", halt)),
         Err(error) => return Err(error.into()),
@@ -87,7 +102,10 @@ async fn reconcile(
 }
 
 async fn partition_of(broker: &Broker, world: &Id) -> Result<Partition> {
-    Control::existing(broker).await?.locate(world).map_err(|why| anyhow::Error::msg(UnknownWorld(why)))
+    Control::existing(broker)
+        .await?
+        .locate(world)
+        .map_err(|why| anyhow::Error::msg(UnknownWorld(why)))
 }
 
 impl std::fmt::Display for UnknownWorld {

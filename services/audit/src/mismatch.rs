@@ -53,17 +53,33 @@ pub struct Mismatch {
 
 impl Scope {
     /// What has no player or time of its own, such as a balance's time, is not left out for that.
-    pub(crate) fn holds(&self, world: Option<&str>, player: Option<&str>, at: Option<Timestamp>) -> bool {
-        self.world.as_deref().is_none_or(|wanted| world == Some(wanted))
-            && self.player.as_deref().is_none_or(|wanted| player == Some(wanted))
-            && at.is_none_or(|at| self.from.is_none_or(|from| from <= at) && self.to.is_none_or(|to| at < to))
+    pub(crate) fn holds(
+        &self,
+        world: Option<&str>,
+        player: Option<&str>,
+        at: Option<Timestamp>,
+    ) -> bool {
+        self.world
+            .as_deref()
+            .is_none_or(|wanted| world == Some(wanted))
+            && self
+                .player
+                .as_deref()
+                .is_none_or(|wanted| player == Some(wanted))
+            && at.is_none_or(|at| {
+                self.from.is_none_or(|from| from <= at) && self.to.is_none_or(|to| at < to)
+            })
     }
 
     fn holds_either(&self, sides: [&Value; 2]) -> bool {
         sides.iter().any(|side| {
             let at = side["at"].as_str().and_then(|at| at.parse().ok());
-            let players = ["player", "owner", "from_owner", "to_owner"].map(|key| side[key].as_str());
-            !side.is_null() && players.iter().any(|player| self.holds(side["world"].as_str(), *player, at))
+            let players =
+                ["player", "owner", "from_owner", "to_owner"].map(|key| side[key].as_str());
+            !side.is_null()
+                && players
+                    .iter()
+                    .any(|player| self.holds(side["world"].as_str(), *player, at))
         })
     }
 }
@@ -81,7 +97,12 @@ impl Report {
         self.mismatches += other.mismatches;
         self.unanswered += other.unanswered;
         self.claims.extend(other.claims);
-        self.details.extend(other.details.into_iter().take(MOST_KEPT - self.details.len()));
+        self.details.extend(
+            other
+                .details
+                .into_iter()
+                .take(MOST_KEPT - self.details.len()),
+        );
     }
 
     /// Adds a mismatch for each field in which two events or two rows differ. Either may be null, for none.
@@ -96,18 +117,32 @@ impl Report {
         if !scope.holds_either([expected, found]) {
             return;
         }
-        let [world, cause] =
-            ["world", "cause"].map(|key| if expected.is_null() { &found[key] } else { &expected[key] });
+        let [world, cause] = ["world", "cause"].map(|key| {
+            if expected.is_null() {
+                &found[key]
+            } else {
+                &expected[key]
+            }
+        });
         let mut unvisited = vec![(None::<String>, expected, found)];
         while let Some((field, expected, found)) = unvisited.pop() {
             let under = |key: &dyn fmt::Display| {
-                Some(field.as_ref().map_or(key.to_string(), |field| format!("{field}.{key}")))
+                Some(
+                    field
+                        .as_ref()
+                        .map_or(key.to_string(), |field| format!("{field}.{key}")),
+                )
             };
             match (expected, found) {
                 _ if expected == found => {}
                 (Value::Object(first), Value::Object(second)) => {
-                    let keys = first.keys().chain(second.keys().filter(|key| !first.contains_key(*key)));
-                    unvisited.extend(keys.rev().map(|key| (under(key), &expected[key], &found[key])));
+                    let keys = first
+                        .keys()
+                        .chain(second.keys().filter(|key| !first.contains_key(*key)));
+                    unvisited.extend(
+                        keys.rev()
+                            .map(|key| (under(key), &expected[key], &found[key])),
+                    );
                 }
                 _ => self.add(Mismatch {
                     source,
@@ -127,7 +162,15 @@ impl Mismatch {
     /// Nothing past this point could be checked.
     pub(crate) fn broken(source: &'static str, Halt(subject): Halt) -> Self {
         let [world, cause, expected, found] = Default::default();
-        Self { source, world, cause, subject, field: None, expected, found }
+        Self {
+            source,
+            world,
+            cause,
+            subject,
+            field: None,
+            expected,
+            found,
+        }
     }
 }
 
@@ -140,7 +183,9 @@ impl fmt::Display for Mismatch {
             }
         }
         match (&self.field, &self.expected, &self.found) {
-            (Some(field), expected, found) => write!(f, ": {field} is {found}, and should be {expected}"),
+            (Some(field), expected, found) => {
+                write!(f, ": {field} is {found}, and should be {expected}")
+            }
             (None, Value::Null, Value::Null) => Ok(()),
             (None, Value::Null, found) => write!(f, " should not be there: {found}"),
             (None, expected, _) => write!(f, " is missing: {expected}"),

@@ -14,18 +14,31 @@ use crate::{Progress, Report, Scope};
 
 /// Compares the events that SQL shows for one input with those of its world decided afresh from the input log alone.
 pub async fn verify(broker: &Broker, shown: &[Derived], progress: Progress) -> Result<Report> {
-    let (mut services, mut caused, mut report) = (Services::default(), Map::default(), Report::default());
-    let Some(first) = shown.first() else { return Ok(report) };
+    let (mut services, mut caused, mut report) =
+        (Services::default(), Map::default(), Report::default());
+    let Some(first) = shown.first() else {
+        return Ok(report);
+    };
     for_each_input(broker, &first.world, |input| {
         let events = services.take(&input)?;
-        caused.extend(events.filter(|event| event.cause == first.cause).map(|event| (event.id, event)));
+        caused.extend(
+            events
+                .filter(|event| event.cause == first.cause)
+                .map(|event| (event.id, event)),
+        );
         progress(1);
         Ok(())
     })
     .await?;
     for event in shown {
         let subject = format!("{} {}", event.body.type_name(), event.id);
-        report.compare(&Scope::default(), "sql", &subject, &json!(caused.get(&event.id)), &json!(event));
+        report.compare(
+            &Scope::default(),
+            "sql",
+            &subject,
+            &json!(caused.get(&event.id)),
+            &json!(event),
+        );
     }
     Ok(report)
 }
@@ -36,7 +49,11 @@ pub(crate) async fn for_each_input(
     world: &Id,
     mut take: impl FnMut(Record) -> Result<()>,
 ) -> Result<()> {
-    let mut log = Log::new(broker.stream(crate::partition_of(broker, world).await?, INPUT_LOG).await?);
+    let mut log = Log::new(
+        broker
+            .stream(crate::partition_of(broker, world).await?, INPUT_LOG)
+            .await?,
+    );
     log.refresh().await?;
     while let Some(commit) = log.next().await? {
         for input in join::inputs(&[commit], EVERYTHING) {

@@ -54,36 +54,64 @@ pub(crate) struct Claim {
     pub of: Reversed,
 }
 
-pub async fn plan(broker: &Broker, world: &Id, Selection { scope, id, key }: &Selection) -> Result<Plan> {
+pub async fn plan(
+    broker: &Broker,
+    world: &Id,
+    Selection { scope, id, key }: &Selection,
+) -> Result<Plan> {
     let (mut chosen, mut already_reversed) = (Map::<Uuid, Option<Reversed>>::default(), 0);
-    let (mut paid, mut onward) = (Set::default(), Map::<(Account, Account, Id), Amount>::default());
-    for_each_payout_event(broker, crate::partition_of(broker, world).await?, |input, event| {
-        if event.world != *world {
-            return;
-        }
-        for entry in event.moves().filter(|entry| paid.contains(&entry.from)) {
-            *onward.entry((entry.from, entry.to, entry.currency)).or_default() += entry.amount;
-        }
-        if let Outcome::ReversalApplied(applied) = &event.body {
-            already_reversed += u64::from(chosen.get_mut(&applied.event).and_then(Option::take).is_some());
-        }
-        let is_chosen = scope.holds(Some(world), event.player.as_deref(), Some(event.at))
-            && id.as_ref().is_none_or(|id| *id == input.event.id || *id == Id::from(event.id))
-            && key.as_ref().is_none_or(|key| input.key.as_ref() == Some(key));
-        if let Some(reversed) = is_chosen.then(|| Reversed::of(event)).flatten() {
-            paid.extend(
-                reversed
-                    .moves
-                    .iter()
-                    .map(|entry| entry.to.clone())
-                    .filter(|to| to.kind != AccountKind::System),
-            );
-            chosen.insert(event.id, Some(reversed));
-        }
-    })
+    let (mut paid, mut onward) = (
+        Set::default(),
+        Map::<(Account, Account, Id), Amount>::default(),
+    );
+    for_each_payout_event(
+        broker,
+        crate::partition_of(broker, world).await?,
+        |input, event| {
+            if event.world != *world {
+                return;
+            }
+            for entry in event.moves().filter(|entry| paid.contains(&entry.from)) {
+                *onward
+                    .entry((entry.from, entry.to, entry.currency))
+                    .or_default() += entry.amount;
+            }
+            if let Outcome::ReversalApplied(applied) = &event.body {
+                already_reversed += u64::from(
+                    chosen
+                        .get_mut(&applied.event)
+                        .and_then(Option::take)
+                        .is_some(),
+                );
+            }
+            let is_chosen = scope.holds(Some(world), event.player.as_deref(), Some(event.at))
+                && id
+                    .as_ref()
+                    .is_none_or(|id| *id == input.event.id || *id == Id::from(event.id))
+                && key
+                    .as_ref()
+                    .is_none_or(|key| input.key.as_ref() == Some(key));
+            if let Some(reversed) = is_chosen.then(|| Reversed::of(event)).flatten() {
+                paid.extend(
+                    reversed
+                        .moves
+                        .iter()
+                        .map(|entry| entry.to.clone())
+                        .filter(|to| to.kind != AccountKind::System),
+                );
+                chosen.insert(event.id, Some(reversed));
+            }
+        },
+    )
     .await?;
-    let went_next =
-        onward.into_iter().map(|((from, to, currency), amount)| Onward { from, to, currency, amount });
+    let went_next = onward
+        .into_iter()
+        .map(|((from, to, currency), amount)| Onward {
+            from,
+            to,
+            currency,
+            amount,
+        });
     Ok(Plan {
         reversals: chosen.into_values().flatten().rev().collect(),
         already_reversed,
@@ -109,7 +137,18 @@ pub(crate) async fn verify(
         }
     })
     .await?;
-    for ((_, id), (Claim { world, cause, of: claimed }, logged)) in claims {
+    for (
+        (_, id),
+        (
+            Claim {
+                world,
+                cause,
+                of: claimed,
+            },
+            logged,
+        ),
+    ) in claims
+    {
         let side = |of: Option<&Reversed>| json!({ "world": world, "cause": cause, "player": claimed.player, "of": of });
         report.compare(
             scope,

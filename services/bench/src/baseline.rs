@@ -37,7 +37,11 @@ pub(crate) struct Baselines {
 
 pub(crate) async fn measure(
     url: &str,
-    &Options { players, baseline_time, .. }: &Options,
+    &Options {
+        players,
+        baseline_time,
+        ..
+    }: &Options,
 ) -> Result<Baselines> {
     let admin = Database::connect(url).await?;
     let create = format!(
@@ -54,10 +58,15 @@ pub(crate) async fn measure(
         runs.push(one_at_a_time(url, clients, players, baseline_time).await?);
     }
     let batched_per_second = in_batches(&admin, players, baseline_time).await?;
-    let best =
-        *runs.iter().max_by(|a, b| a.per_second.total_cmp(&b.per_second)).context("no baseline ran")?;
+    let best = *runs
+        .iter()
+        .max_by(|a, b| a.per_second.total_cmp(&b.per_second))
+        .context("no baseline ran")?;
     // So that Tollgate's run neither vacuums these tables nor writes out their pages.
-    admin.client.batch_execute("DROP SCHEMA baseline CASCADE").await?;
+    admin
+        .client
+        .batch_execute("DROP SCHEMA baseline CASCADE")
+        .await?;
     admin.client.batch_execute("CHECKPOINT").await?;
     Ok(Baselines {
         baseline_per_second: best.per_second,
@@ -70,12 +79,20 @@ pub(crate) async fn measure(
 /// Binary COPY of real receipts into a table with their indexes, and no wallet to update.
 pub(crate) async fn copy_ceiling(database: &Database) -> Result<f64> {
     let client = &database.client;
-    let out = format!("COPY (SELECT * FROM tollgate_store.payouts LIMIT {COPIED}) TO STDOUT (FORMAT binary)");
+    let out = format!(
+        "COPY (SELECT * FROM tollgate_store.payouts LIMIT {COPIED}) TO STDOUT (FORMAT binary)"
+    );
     let rows: Vec<_> = client.copy_out(&out).await?.try_collect().await?;
     let rows = Bytes::from(rows.concat());
-    client.batch_execute("CREATE TABLE public.ceiling (LIKE tollgate_store.payouts INCLUDING ALL)").await?;
+    client
+        .batch_execute("CREATE TABLE public.ceiling (LIKE tollgate_store.payouts INCLUDING ALL)")
+        .await?;
     let started = Instant::now();
-    let mut sink = pin!(client.copy_in("COPY public.ceiling FROM STDIN (FORMAT binary)").await?);
+    let mut sink = pin!(
+        client
+            .copy_in("COPY public.ceiling FROM STDIN (FORMAT binary)")
+            .await?
+    );
     for piece in rows.chunks(256 * 1024) {
         sink.feed(rows.slice_ref(piece)).await?;
     }
@@ -94,10 +111,17 @@ async fn in_batches(database: &Database, players: u32, time: Duration) -> Result
     let (started, mut payouts) = (Instant::now(), 0);
     while payouts == 0 || started.elapsed() < time {
         let payout = |_| {
-            (random.uuid().to_string(), random.below(players) as i32, i64::from(random.below(100_000_000)))
+            (
+                random.uuid().to_string(),
+                random.below(players) as i32,
+                i64::from(random.below(100_000_000)),
+            )
         };
         let (ids, payees, amounts): (Vec<_>, Vec<_>, Vec<_>) = (0..BATCH).map(payout).collect();
-        database.client.execute(&pay, &[&ids, &payees, &amounts]).await?;
+        database
+            .client
+            .execute(&pay, &[&ids, &payees, &amounts])
+            .await?;
         payouts += BATCH;
     }
     Ok(f64::from(payouts) / started.elapsed().as_secs_f64())
@@ -110,10 +134,18 @@ async fn one_at_a_time(url: &str, clients: u32, players: u32, time: Duration) ->
     }
     let (started, mut paying) = (Instant::now(), JoinSet::new());
     for (client, database) in (0..).zip(connections) {
-        paying.spawn(pay_until(database, Random::new(clients * 1000 + client), players, started + time));
+        paying.spawn(pay_until(
+            database,
+            Random::new(clients * 1000 + client),
+            players,
+            started + time,
+        ));
     }
     let payouts = paying.join_all().await.into_iter().sum::<Result<u64>>()?;
-    Ok(Run { clients, per_second: payouts as f64 / started.elapsed().as_secs_f64() })
+    Ok(Run {
+        clients,
+        per_second: payouts as f64 / started.elapsed().as_secs_f64(),
+    })
 }
 
 /// With prepared statements, integer keys and no rules to run, so as to be fair to it.
@@ -124,17 +156,29 @@ async fn pay_until(
     deadline: Instant,
 ) -> Result<u64> {
     let client = &mut database.client;
-    let lock = client.prepare("SELECT balance FROM baseline.wallets WHERE player = $1 FOR UPDATE").await?;
-    let update = client.prepare("UPDATE baseline.wallets SET balance = $2 WHERE player = $1").await?;
-    let insert =
-        client.prepare("INSERT INTO baseline.ledger (id, player, amount) VALUES ($1, $2, $3)").await?;
+    let lock = client
+        .prepare("SELECT balance FROM baseline.wallets WHERE player = $1 FOR UPDATE")
+        .await?;
+    let update = client
+        .prepare("UPDATE baseline.wallets SET balance = $2 WHERE player = $1")
+        .await?;
+    let insert = client
+        .prepare("INSERT INTO baseline.ledger (id, player, amount) VALUES ($1, $2, $3)")
+        .await?;
     let mut payouts = 0;
     while payouts == 0 || Instant::now() < deadline {
-        let (player, amount) = (random.below(players) as i32, i64::from(random.below(100_000_000)));
+        let (player, amount) = (
+            random.below(players) as i32,
+            i64::from(random.below(100_000_000)),
+        );
         let transaction = client.transaction().await?;
         let balance: i64 = transaction.query_one(&lock, &[&player]).await?.try_get(0)?;
-        transaction.execute(&update, &[&player, &(balance + amount)]).await?;
-        transaction.execute(&insert, &[&random.uuid().to_string(), &player, &amount]).await?;
+        transaction
+            .execute(&update, &[&player, &(balance + amount)])
+            .await?;
+        transaction
+            .execute(&insert, &[&random.uuid().to_string(), &player, &amount])
+            .await?;
         transaction.commit().await?;
         payouts += 1;
     }

@@ -25,14 +25,30 @@ pub(crate) struct Import {
     pub then_memory_mb: Option<u64>,
 }
 
-pub(crate) async fn measure(rig: &Rig<'_>, workload: &mut Workload, options: &Options) -> Result<Import> {
-    let (path, players, mut random) = (rig.file("players.csv"), options.imported_players, Random::new(2));
+pub(crate) async fn measure(
+    rig: &Rig<'_>,
+    workload: &mut Workload,
+    options: &Options,
+) -> Result<Import> {
+    let (path, players, mut random) = (
+        rig.file("players.csv"),
+        options.imported_players,
+        Random::new(2),
+    );
     let (mut file, mut coins) = (BufWriter::new(File::create(&path)?), 0);
-    writeln!(file, "player,name,balance,professions,xp.miner,skill.mining")?;
+    writeln!(
+        file,
+        "player,name,balance,professions,xp.miner,skill.mining"
+    )?;
     for number in 0..players {
-        let (player, [balance, job_xp, skill_xp]) =
-            (random.uuid(), [100_000, 50_000, 15_000].map(|most| random.below(most)));
-        writeln!(file, "{player},Player {number},{balance},miner,{job_xp},{skill_xp}")?;
+        let (player, [balance, job_xp, skill_xp]) = (
+            random.uuid(),
+            [100_000, 50_000, 15_000].map(|most| random.below(most)),
+        );
+        writeln!(
+            file,
+            "{player},Player {number},{balance},miner,{job_xp},{skill_xp}"
+        )?;
         coins += i64::from(balance);
     }
     file.into_inner()?.sync_all()?;
@@ -40,14 +56,28 @@ pub(crate) async fn measure(rig: &Rig<'_>, workload: &mut Workload, options: &Op
 
     let totals = "SELECT (SELECT count(name) FROM tollgate.players WHERE world = $1),
                          (SELECT coalesce(sum(-balance), 0)::bigint FROM tollgate.balances WHERE (world, owner) = ($1, 'opening'))";
-    let totals = rig.database.client.query_one(totals, &[&WORLD.as_str()]).await?;
+    let totals = rig
+        .database
+        .client
+        .query_one(totals, &[&WORLD.as_str()])
+        .await?;
     let found: [i64; 2] = [totals.try_get(0)?, totals.try_get(1)?];
-    ensure!(found == [players.into(), coins], "SQL has {found:?} names and coins, not {players} and {coins}");
+    ensure!(
+        found == [players.into(), coins],
+        "SQL has {found:?} names and coins, not {players} and {coins}"
+    );
 
     let actions = options.actions.div_ceil(10);
-    let then_paid_per_second =
-        actions as f64 / rig.publish(&workload.write(rig.file("later"), actions)?).await?;
+    let then_paid_per_second = actions as f64
+        / rig
+            .publish(&workload.write(rig.file("later"), actions)?)
+            .await?;
     let then_memory_mb = processes::memory_mb(rig);
     verify(rig, workload).await?;
-    Ok(Import { players, seconds, then_paid_per_second, then_memory_mb })
+    Ok(Import {
+        players,
+        seconds,
+        then_paid_per_second,
+        then_memory_mb,
+    })
 }

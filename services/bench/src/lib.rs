@@ -60,18 +60,31 @@ pub struct Options {
 /// `stack` must be running, and new.
 pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result<Report> {
     let rig = Rig::new(stack, settings).await?;
-    let wants =
-        |part: Part| options.parts.contains(&part).then(|| tracing::info!("measuring: {part}")).is_some();
-    let (mut workload, mut extras) = (Workload::new(vec![WORLD], options.players), Extras::default());
+    let wants = |part: Part| {
+        options
+            .parts
+            .contains(&part)
+            .then(|| tracing::info!("measuring: {part}"))
+            .is_some()
+    };
+    let (mut workload, mut extras) = (
+        Workload::new(vec![WORLD], options.players),
+        Extras::default(),
+    );
 
     tracing::info!(
         "writing {} actions for {} players, and what they should pay",
         options.actions,
         options.players
     );
-    rig.publish(&workload.write_setup(rig.file("setup"))?).await?;
+    rig.publish(&workload.write_setup(rig.file("setup"))?)
+        .await?;
     // With a stop after a tenth, to restart the services there too.
-    let first_actions = if options.parts.contains(&Part::Recovery) { options.actions / 10 } else { 0 };
+    let first_actions = if options.parts.contains(&Part::Recovery) {
+        options.actions / 10
+    } else {
+        0
+    };
     let first = workload.write(rig.file("first"), first_actions)?;
     let rest = workload.write(rig.file("rest"), options.actions - first_actions)?;
     let pipeline = workload.pipeline_speed();
@@ -83,11 +96,15 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
     let mut meter = throughput::Meter::start(&rig, options.actions).await?;
     if first_actions > 0 {
         meter.publish(&first).await?;
-        extras.recovery.push(recovery::measure(&rig, first_actions).await?);
+        extras
+            .recovery
+            .push(recovery::measure(&rig, first_actions).await?);
     }
     meter.publish(&rest).await?;
     if wants(Part::Recovery) {
-        extras.recovery.push(recovery::measure(&rig, options.actions).await?);
+        extras
+            .recovery
+            .push(recovery::measure(&rig, options.actions).await?);
     }
     let throughput = meter.finish(&workload).await?;
 
@@ -101,8 +118,15 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
         extras.latency = Some(paced::latency(&rig, &mut workload, options.paced_time).await?);
     }
     if wants(Part::Overload) {
-        extras.overload =
-            Some(paced::overload(&rig, &mut workload, throughput.paid_per_second, options.paced_time).await?);
+        extras.overload = Some(
+            paced::overload(
+                &rig,
+                &mut workload,
+                throughput.paid_per_second,
+                options.paced_time,
+            )
+            .await?,
+        );
     }
     if wants(Part::Import) {
         extras.import = Some(import::measure(&rig, &mut workload, &options).await?);
@@ -118,14 +142,20 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
         extras.idle = Some(processes::idle(&rig, options.paced_time).await?);
     }
     if wants(Part::Sims) {
-        extras.sims = Some(sims::measure(settings, options.players * 3 / 10, options.paced_time).await?);
+        extras.sims =
+            Some(sims::measure(settings, options.players * 3 / 10, options.paced_time).await?);
     }
 
     let machine = Machine {
         cores: std::thread::available_parallelism()?.get(),
         nats_version: stack.nats_version().into(),
         nats_syncs_each_commit: stack.nats_syncs_each_commit(),
-        postgres_version: rig.database.client.query_one("SHOW server_version", &[]).await?.try_get(0)?,
+        postgres_version: rig
+            .database
+            .client
+            .query_one("SHOW server_version", &[])
+            .await?
+            .try_get(0)?,
     };
     Ok(Report {
         players: options.players,

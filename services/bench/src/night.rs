@@ -15,28 +15,43 @@ use crate::{
 
 /// The seconds from sending `clock.advanced` until every outcome, level and fine shows in SQL.
 pub(crate) async fn measure(rig: &Rig<'_>, players: u32) -> Result<f64> {
-    let (Rig { gateway, database, .. }, evening) = (rig, rig.file("evening"));
+    let (
+        Rig {
+            gateway, database, ..
+        },
+        evening,
+    ) = (rig, rig.file("evening"));
     write_evening(File::create(&evening)?, players)?;
     rig.publish(&evening).await?;
 
     let morning = START.plus_s(14 * 3600);
-    let advance = format!(r#"{{"id":"morning","world":"night","type":"clock.advanced","at":"{morning}"}}"#);
+    let advance =
+        format!(r#"{{"id":"morning","world":"night","type":"clock.advanced","at":"{morning}"}}"#);
     let started = Instant::now();
-    gateway.wait_for_sql(&gateway.send(advance.into()).await?.positions).await?;
+    gateway
+        .wait_for_sql(&gateway.send(advance.into()).await?.positions)
+        .await?;
     let seconds = started.elapsed().as_secs_f64();
 
-    let totals = "SELECT count(*), count(*) FILTER (WHERE fine = 10), count(*) FILTER (WHERE levels = 1)
+    let totals =
+        "SELECT count(*), count(*) FILTER (WHERE fine = 10), count(*) FILTER (WHERE levels = 1)
                   FROM tollgate.player_nights WHERE world = 'night'";
     let row = database.client.query_one(totals, &[]).await?;
     let found: [i64; 3] = [row.try_get(0)?, row.try_get(1)?, row.try_get(2)?];
     let expected = [players, players / 2, players.div_ceil(4)].map(i64::from);
-    ensure!(found == expected, "SQL has {found:?} nights, fines and levels, not {expected:?}");
+    ensure!(
+        found == expected,
+        "SQL has {found:?} nights, fines and levels, not {expected:?}"
+    );
     Ok(seconds)
 }
 
 fn write_evening(file: File, players: u32) -> Result<()> {
     let (mut file, mut random) = (BufWriter::new(file), Random::new(1));
-    writeln!(file, r#"{{"id":"create","world":"night","type":"world.created","at":"{START}"}}"#)?;
+    writeln!(
+        file,
+        r#"{{"id":"create","world":"night","type":"world.created","at":"{START}"}}"#
+    )?;
     for number in 0..players {
         let player = random.uuid();
         let bedtime = if number % 2 == 0 {
@@ -44,7 +59,8 @@ fn write_evening(file: File, players: u32) -> Result<()> {
         } else {
             ("coins.granted", r#"{"amount":100,"reason":"gift"}"#)
         };
-        let lesson = (number % 4 == 0).then_some(("xp.granted", r#"{"skill":"mining","amount":100}"#));
+        let lesson =
+            (number % 4 == 0).then_some(("xp.granted", r#"{"skill":"mining","amount":100}"#));
         for (type_name, data) in [("player.joined", "{}"), bedtime].into_iter().chain(lesson) {
             let id = random.uuid();
             writeln!(

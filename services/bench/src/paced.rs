@@ -42,7 +42,11 @@ pub(crate) struct Overload {
     pub actions: u64,
 }
 
-pub(crate) async fn latency(rig: &Rig<'_>, workload: &mut Workload, time: Duration) -> Result<Latency> {
+pub(crate) async fn latency(
+    rig: &Rig<'_>,
+    workload: &mut Workload,
+    time: Duration,
+) -> Result<Latency> {
     let gap = Duration::from_secs(1).mul_f64(LATENCY_BATCH as f64 / LATENCY_RATE as f64);
     // Each player is in one request at a time, so that requests may overtake each other.
     let bodies = workload.bodies(time.div_duration_f64(gap).ceil() as u64, LATENCY_BATCH)?;
@@ -57,14 +61,21 @@ pub(crate) async fn latency(rig: &Rig<'_>, workload: &mut Workload, time: Durati
             requests.spawn(async move {
                 let replies = gateway.send_and_wait(body.into()).await?;
                 let receipt = due.elapsed();
-                ensure!(replies.iter().all(|reply| !reply.events.is_empty()), "an action had no result");
+                ensure!(
+                    replies.iter().all(|reply| !reply.events.is_empty()),
+                    "an action had no result"
+                );
                 projected
                     .wait_for(|position| *position >= first + u64::from(index + 1) * LATENCY_BATCH)
                     .await?;
                 Ok((receipt, due.elapsed()))
             });
         }
-        requests.join_all().await.into_iter().collect::<Result<(Vec<_>, Vec<_>)>>()
+        requests
+            .join_all()
+            .await
+            .into_iter()
+            .collect::<Result<(Vec<_>, Vec<_>)>>()
     };
     let watching = async {
         loop {
@@ -93,33 +104,53 @@ pub(crate) async fn overload(
     let offered_per_second = 2.0 * carried;
     let gap = Duration::from_secs_f64(OVERLOAD_BATCH as f64 / offered_per_second);
     let bodies = workload.bodies(time.div_duration_f64(gap).ceil() as u64, OVERLOAD_BATCH)?;
-    let (started, actions, mut most_backlog) = (Instant::now(), bodies.len() as u64 * OVERLOAD_BATCH, 0);
+    let (started, actions, mut most_backlog) =
+        (Instant::now(), bodies.len() as u64 * OVERLOAD_BATCH, 0);
     for (index, body) in (0..).zip(bodies) {
         sleep_until(started + gap * index).await;
         let answers = rig.gateway.send(body.into()).await?;
         ensure!(
-            answers.results.iter().all(|answer| answer.status != Status::Rejected),
+            answers
+                .results
+                .iter()
+                .all(|answer| answer.status != Status::Rejected),
             "an action was rejected"
         );
         if index % 8 == 0
-            && let Some((tip, paid)) = answers.positions.first().zip(rig.position_of("payout").await)
+            && let Some((tip, paid)) = answers
+                .positions
+                .first()
+                .zip(rig.position_of("payout").await)
         {
             most_backlog = most_backlog.max(tip.position.saturating_sub(paid));
         }
     }
-    let (accepted_per_second, memory_mb) =
-        (actions as f64 / started.elapsed().as_secs_f64(), processes::memory_mb(rig));
+    let (accepted_per_second, memory_mb) = (
+        actions as f64 / started.elapsed().as_secs_f64(),
+        processes::memory_mb(rig),
+    );
     rig.gateway.wait_for_all().await?;
     verify(rig, workload).await?;
-    Ok(Overload { offered_per_second, accepted_per_second, most_backlog, memory_mb, actions })
+    Ok(Overload {
+        offered_per_second,
+        accepted_per_second,
+        most_backlog,
+        memory_mb,
+        actions,
+    })
 }
 
 impl Percentiles {
     fn of(mut waits: Vec<Duration>) -> Self {
         waits.sort_unstable();
         let at = |percent: usize| {
-            waits.get(waits.len() * percent / 100).map_or(0.0, |wait| wait.as_secs_f64() * 1000.0)
+            waits
+                .get(waits.len() * percent / 100)
+                .map_or(0.0, |wait| wait.as_secs_f64() * 1000.0)
         };
-        Self { p50: at(50), p99: at(99) }
+        Self {
+            p50: at(50),
+            p99: at(99),
+        }
     }
 }

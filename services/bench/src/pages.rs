@@ -28,10 +28,15 @@ pub(crate) async fn measure(
 ) -> Result<Vec<PageTime>> {
     let chosen = "SELECT player, action_id FROM tollgate.payouts
                   WHERE player = (SELECT max(player) FROM tollgate.players WHERE world = $1 AND last_seen > first_seen) LIMIT 1";
-    let chosen = database.client.query_one(chosen, &[&WORLD.as_str()]).await?;
+    let chosen = database
+        .client
+        .query_one(chosen, &[&WORLD.as_str()])
+        .await?;
     let (player, action): (&str, &str) = (chosen.try_get(0)?, chosen.try_get(1)?);
     let founding = json!({ "id": "town", "world": WORLD, "type": "town.founded", "at": START, "data": { "town": "oak" } });
-    gateway.wait_for_sql(&gateway.send(founding.to_string().into()).await?.positions).await?;
+    gateway
+        .wait_for_sql(&gateway.send(founding.to_string().into()).await?.positions)
+        .await?;
 
     let http = reqwest::Client::builder().no_proxy().build()?;
     let mut times = Vec::new();

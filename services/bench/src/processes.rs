@@ -33,11 +33,22 @@ pub(crate) fn pid_of(rig: &Rig, child: &str) -> Result<Pid> {
 pub(crate) fn memory_mb(rig: &Rig) -> Option<u64> {
     let kilobytes = |pid: Pid| {
         let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-        status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse::<u64>().ok())
+        status.lines().find_map(|line| {
+            line.strip_prefix("VmRSS:")?
+                .split_whitespace()
+                .next()?
+                .parse::<u64>()
+                .ok()
+        })
     };
-    Some(services(rig)?.into_iter().map(kilobytes).sum::<Option<u64>>()? * 1024 / 1_000_000)
+    Some(
+        services(rig)?
+            .into_iter()
+            .map(kilobytes)
+            .sum::<Option<u64>>()?
+            * 1024
+            / 1_000_000,
+    )
 }
 
 pub(crate) async fn idle(rig: &Rig<'_>, time: Duration) -> Result<Idle> {
@@ -48,15 +59,22 @@ pub(crate) async fn idle(rig: &Rig<'_>, time: Duration) -> Result<Idle> {
         pid_of(rig, "postgres").ok().and_then(family),
     ];
     let used = || {
-        groups
-            .each_ref()
-            .map(|group| Some(group.as_ref()?.iter().filter_map(|pid| cpu_seconds(*pid)).sum::<f64>()))
+        groups.each_ref().map(|group| {
+            Some(
+                group
+                    .as_ref()?
+                    .iter()
+                    .filter_map(|pid| cpu_seconds(*pid))
+                    .sum::<f64>(),
+            )
+        })
     };
     let (tip, before, started) = (rig.tip().await?, used(), Instant::now());
     sleep(time).await;
     let (after, seconds) = (used(), started.elapsed().as_secs_f64());
     let share = |group: usize| {
-        Some((after[group]? - before[group]?).max(0.0) / seconds).filter(|_| before[group] > Some(0.0))
+        Some((after[group]? - before[group]?).max(0.0) / seconds)
+            .filter(|_| before[group] > Some(0.0))
     };
     Ok(Idle {
         tollgate_core_share: share(0),
@@ -67,7 +85,9 @@ pub(crate) async fn idle(rig: &Rig<'_>, time: Duration) -> Result<Idle> {
 }
 
 fn services(rig: &Rig) -> Option<Vec<Pid>> {
-    let names = fs::read_dir(rig.file("pids")).ok()?.map(|entry| entry.ok()?.file_name().into_string().ok());
+    let names = fs::read_dir(rig.file("pids"))
+        .ok()?
+        .map(|entry| entry.ok()?.file_name().into_string().ok());
     names
         .flatten()
         .filter(|name| !SERVERS.contains(&name.as_str()))
@@ -96,5 +116,12 @@ fn cpu_seconds(pid: Pid) -> Option<f64> {
             .parse::<f64>()
             .ok()
     };
-    Some(fs::read_dir(format!("/proc/{pid}/task")).ok()?.flatten().filter_map(of_thread).sum::<f64>() / 1e9)
+    Some(
+        fs::read_dir(format!("/proc/{pid}/task"))
+            .ok()?
+            .flatten()
+            .filter_map(of_thread)
+            .sum::<f64>()
+            / 1e9,
+    )
 }

@@ -19,15 +19,21 @@ pub(crate) struct Reading {
 /// Each query is timed once, for a player and an action that nothing has asked about before.
 pub(crate) async fn measure(rig: &Rig<'_>) -> Result<Reading> {
     let (replayed_per_second, database) = (audit_speed(rig).await?, &rig.database);
-    let first =
-        database.client.query_one("SELECT player, action_id FROM tollgate.payouts LIMIT 1", &[]).await?;
+    let first = database
+        .client
+        .query_one(
+            "SELECT player, action_id FROM tollgate.payouts LIMIT 1",
+            &[],
+        )
+        .await?;
     let (player, action): (&str, &str) = (first.try_get(0)?, first.try_get(1)?);
     let action = action.parse().map_err(anyhow::Error::msg)?;
     let explain = async {
         Ok(database.caused_by(&WORLD, &action).await?.len()
             * usize::from(database.rule_book(&WORLD, 1).await?.is_some()))
     };
-    let rows = async |query: &str, value: &str| Ok(database.client.query(query, &[&value]).await?.len());
+    let rows =
+        async |query: &str, value: &str| Ok(database.client.query(query, &[&value]).await?.len());
     Ok(Reading {
         replayed_per_second,
         explain_ms: timed(explain).await?,
@@ -36,7 +42,11 @@ pub(crate) async fn measure(rig: &Rig<'_>) -> Result<Reading> {
             player,
         ))
         .await?,
-        daily_report_ms: timed(rows("SELECT * FROM tollgate.daily_flows WHERE world = $1", &WORLD)).await?,
+        daily_report_ms: timed(rows(
+            "SELECT * FROM tollgate.daily_flows WHERE world = $1",
+            &WORLD,
+        ))
+        .await?,
     })
 }
 
@@ -46,10 +56,24 @@ async fn audit_speed(rig: &Rig<'_>) -> Result<f64> {
     struct Report {
         payouts: u64,
     }
-    let (mut audit, started) = (rig.tollgate(&["audit", "--logs-only", "--json"])?, Instant::now());
-    let ran = audit.stdout(Stdio::piped()).spawn()?.wait_with_output().await?;
-    let (seconds, report) = (started.elapsed().as_secs_f64(), String::from_utf8_lossy(&ran.stdout));
-    ensure!(ran.status.success(), "the audit was not clean ({}): {report}", ran.status);
+    let (mut audit, started) = (
+        rig.tollgate(&["audit", "--logs-only", "--json"])?,
+        Instant::now(),
+    );
+    let ran = audit
+        .stdout(Stdio::piped())
+        .spawn()?
+        .wait_with_output()
+        .await?;
+    let (seconds, report) = (
+        started.elapsed().as_secs_f64(),
+        String::from_utf8_lossy(&ran.stdout),
+    );
+    ensure!(
+        ran.status.success(),
+        "the audit was not clean ({}): {report}",
+        ran.status
+    );
     Ok(serde_json::from_str::<Report>(&report)?.payouts as f64 / seconds)
 }
 

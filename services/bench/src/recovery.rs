@@ -52,7 +52,10 @@ pub(crate) async fn measure(rig: &Rig<'_>, after_actions: u64) -> Result<Recover
     for service in SERVICES {
         services.push(of_service(rig, service).await?);
     }
-    Ok(Recovery { after_actions, services })
+    Ok(Recovery {
+        after_actions,
+        services,
+    })
 }
 
 async fn of_service(rig: &Rig<'_>, service: &'static str) -> Result<Times> {
@@ -67,7 +70,10 @@ async fn of_service(rig: &Rig<'_>, service: &'static str) -> Result<Times> {
         _ => rig.gateway.clone(),
     };
     let started = Instant::now();
-    let mut new = rig.tollgate(&["serve", service, "--listen", &listen])?.stderr(Stdio::null()).spawn()?;
+    let mut new = rig
+        .tollgate(&["serve", service, "--listen", &listen])?
+        .stderr(Stdio::null())
+        .spawn()?;
     until_it_works(rig, &through, service).await?;
     let restart_s = started.elapsed().as_secs_f64();
 
@@ -77,7 +83,11 @@ async fn of_service(rig: &Rig<'_>, service: &'static str) -> Result<Times> {
     let started = Instant::now();
     new.kill().await?;
     until_it_works(rig, &rig.gateway, service).await?;
-    Ok(Times { service, restart_s, takeover_s: started.elapsed().as_secs_f64() })
+    Ok(Times {
+        service,
+        restart_s,
+        takeover_s: started.elapsed().as_secs_f64(),
+    })
 }
 
 /// Sends an event that changes no wallet, and waits until the service has passed it.
@@ -90,9 +100,17 @@ async fn until_it_works(rig: &Rig<'_>, gateway: &Gateway, service: &str) -> Resu
         if position.is_none()
             && let Ok(answers) = gateway.send(event.to_string().into()).await
         {
-            position = Some(answers.positions.first().context("the probe was rejected")?.position);
+            position = Some(
+                answers
+                    .positions
+                    .first()
+                    .context("the probe was rejected")?
+                    .position,
+            );
         }
-        if position.is_some() && (service == "gateway" || rig.position_of(service).await >= position) {
+        if position.is_some()
+            && (service == "gateway" || rig.position_of(service).await >= position)
+        {
             return Ok(());
         }
         ensure!(Instant::now() < deadline, "{service} did not come back");

@@ -39,7 +39,11 @@ impl<'a> Rig<'a> {
     /// This same binary, set up for the stack.
     pub(crate) fn tollgate(&self, arguments: &[&str]) -> Result<Command> {
         let mut command = Command::new(std::env::current_exe()?);
-        command.args(arguments).envs(self.settings.pairs()).stdout(Stdio::null()).kill_on_drop(true);
+        command
+            .args(arguments)
+            .envs(self.settings.pairs())
+            .stdout(Stdio::null())
+            .kill_on_drop(true);
         Ok(command)
     }
 
@@ -48,7 +52,11 @@ impl<'a> Rig<'a> {
         let started = Instant::now();
         let status = self.tollgate(arguments)?.arg(file).status().await?;
         let seconds = started.elapsed().as_secs_f64();
-        ensure!(status.success(), "`tollgate {}` failed: {status}", arguments.join(" "));
+        ensure!(
+            status.success(),
+            "`tollgate {}` failed: {status}",
+            arguments.join(" ")
+        );
         std::fs::remove_file(file)?;
         Ok(seconds)
     }
@@ -59,18 +67,31 @@ impl<'a> Rig<'a> {
 
     /// How far the service has come, if an instance says so soon.
     pub(crate) async fn position_of(&self, service: &str) -> Option<u64> {
-        let asked = tokio::time::timeout(Duration::from_millis(50), self.broker.ask_progress(0, service));
+        let asked = tokio::time::timeout(
+            Duration::from_millis(50),
+            self.broker.ask_progress(0, service),
+        );
         Some(asked.await.ok()?.ok()?.position)
     }
 
     /// What autovacuum would otherwise do while the next part is measured.
     pub(crate) async fn vacuum(&self) -> Result<()> {
-        self.database.client.batch_execute("VACUUM (ANALYZE)").await?;
+        self.database
+            .client
+            .batch_execute("VACUUM (ANALYZE)")
+            .await?;
         Ok(self.database.client.batch_execute("CHECKPOINT").await?)
     }
 
     /// How many inputs are stored.
     pub(crate) async fn tip(&self) -> Result<u64> {
-        Ok(self.gateway.status().await?.partitions.iter().map(|partition| partition.position).sum())
+        Ok(self
+            .gateway
+            .status()
+            .await?
+            .partitions
+            .iter()
+            .map(|partition| partition.position)
+            .sum())
     }
 }

@@ -56,7 +56,13 @@ async fn watch(gateway: &Gateway, settings: &Settings, sims: u32, time: Duration
     while hunters < sims || shops < sims {
         regions += 1;
         let region = format!("region-{regions}");
-        send(gateway, "region.entered", Some(&region), json!({ "region": region, "place": "ruins" })).await?;
+        send(
+            gateway,
+            "region.entered",
+            Some(&region),
+            json!({ "region": region, "place": "ruins" }),
+        )
+        .await?;
         let filled = read(gateway, &region).await?;
         (hunters, shops) = (hunters + filled.hunters, shops + filled.shops);
     }
@@ -64,7 +70,11 @@ async fn watch(gateway: &Gateway, settings: &Settings, sims: u32, time: Duration
 
     let (began, from, cpu_before) = (Instant::now(), real_time(), cpu_seconds()?);
     sleep(time).await;
-    let (cpu, seconds, until) = (cpu_seconds()? - cpu_before, began.elapsed().as_secs_f64(), real_time());
+    let (cpu, seconds, until) = (
+        cpu_seconds()? - cpu_before,
+        began.elapsed().as_secs_f64(),
+        real_time(),
+    );
 
     // A service that had fallen behind would look cheap, so it must have kept up.
     for player in (1..=regions).map(|number| format!("region-{number}")) {
@@ -74,8 +84,14 @@ async fn watch(gateway: &Gateway, settings: &Settings, sims: u32, time: Duration
                 FROM tollgate.payouts WHERE world = $1 AND at >= $2::text::timestamptz AND at < $3::text::timestamptz
                 AND received_at < at + interval '6 s'";
     let database = Database::connect(&settings.database_url).await?;
-    let row = database.client.query_one(paid, &[&WORLD, &from.to_string(), &until.to_string()]).await?;
-    ensure!(row.try_get::<_, bool>(1)?, "the sims did not keep up with real time");
+    let row = database
+        .client
+        .query_one(paid, &[&WORLD, &from.to_string(), &until.to_string()])
+        .await?;
+    ensure!(
+        row.try_get::<_, bool>(1)?,
+        "the sims did not keep up with real time"
+    );
     Ok(Load {
         hunters,
         shops,
@@ -97,7 +113,10 @@ async fn send(
     let event = json!({ "id": id, "world": WORLD, "type": type_name, "at": real_time(), "player": player, "data": data });
     let answers = gateway.send(event.to_string().into()).await?;
     ensure!(
-        answers.results.iter().all(|answer| answer.status == Status::Accepted),
+        answers
+            .results
+            .iter()
+            .all(|answer| answer.status == Status::Accepted),
         "{type_name} was not accepted"
     );
     Ok(gateway.wait_for_sql(&answers.positions).await?)
@@ -107,7 +126,10 @@ async fn send(
 async fn read(gateway: &Gateway, region: &str) -> Result<Region> {
     let began = Instant::now();
     loop {
-        match gateway.get(&["v1", "worlds", WORLD, "regions", region, "sims"]).await {
+        match gateway
+            .get(&["v1", "worlds", WORLD, "regions", region, "sims"])
+            .await
+        {
             Err(tollgate_client::Error::Unavailable(_)) if began.elapsed() < START_PATIENCE => {
                 sleep(Duration::from_millis(100)).await
             }

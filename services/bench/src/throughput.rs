@@ -48,7 +48,15 @@ impl<'a> Meter<'a> {
     pub(crate) async fn start(rig: &'a Rig<'a>, actions: u64) -> Result<Self> {
         let (bytes_before, first_position) = (disk_bytes(rig).await?, rig.tip().await?);
         let (seconds, last_mark, tenths) = (0.0, (first_position, 0.0), Vec::new());
-        Ok(Self { rig, actions, bytes_before, first_position, seconds, last_mark, tenths })
+        Ok(Self {
+            rig,
+            actions,
+            bytes_before,
+            first_position,
+            seconds,
+            last_mark,
+            tenths,
+        })
     }
 
     pub(crate) async fn publish(&mut self, file: &Path) -> Result<()> {
@@ -68,7 +76,10 @@ impl<'a> Meter<'a> {
             seconds: self.seconds,
             paid_per_second: workload.paid_actions as f64 / self.seconds,
             tenths: self.tenths,
-            bytes_per_action: disk_bytes(self.rig).await?.saturating_sub(self.bytes_before) / self.actions,
+            bytes_per_action: disk_bytes(self.rig)
+                .await?
+                .saturating_sub(self.bytes_before)
+                / self.actions,
             wallets_verified: verify(self.rig, workload).await?,
         })
     }
@@ -79,11 +90,19 @@ impl<'a> Meter<'a> {
         loop {
             tokio::time::sleep(Duration::from_millis(100)).await;
             let end = self.first_position + self.actions * (self.tenths.len() as u64 + 1) / 10;
-            if let Some(position) = self.rig.position_of("payout").await.filter(|position| *position >= end) {
+            if let Some(position) = self
+                .rig
+                .position_of("payout")
+                .await
+                .filter(|position| *position >= end)
+            {
                 let now = self.seconds + started.elapsed().as_secs_f64();
                 let (from, since) = std::mem::replace(&mut self.last_mark, (position, now));
                 let per_second = (position - from) as f64 / (now - since);
-                self.tenths.push(Tenth { per_second, memory_mb: processes::memory_mb(self.rig) });
+                self.tenths.push(Tenth {
+                    per_second,
+                    memory_mb: processes::memory_mb(self.rig),
+                });
             }
         }
     }
@@ -96,20 +115,39 @@ pub(crate) async fn verify(rig: &Rig<'_>, workload: &Workload) -> Result<usize> 
                          (SELECT sum(balance) = 0 FROM tollgate.balances)";
     let totals = rig.database.client.query_one(totals, &[&worlds]).await?;
     let receipts = totals.try_get::<_, i64>(0)? as u64;
-    ensure!(receipts == workload.paid_actions, "SQL has {receipts} receipts, not {}", workload.paid_actions);
-    ensure!(totals.try_get::<_, bool>(1)?, "the balances in SQL do not sum to zero");
+    ensure!(
+        receipts == workload.paid_actions,
+        "SQL has {receipts} receipts, not {}",
+        workload.paid_actions
+    );
+    ensure!(
+        totals.try_get::<_, bool>(1)?,
+        "the balances in SQL do not sum to zero"
+    );
 
     let expected = workload.wallets();
     let wallets =
         "SELECT owner, balance::text FROM tollgate.balances JOIN tollgate.worlds USING (world, currency)
                    WHERE world = ANY ($1) AND kind = 'player' AND owner = ANY ($2)";
     let players = Vec::from_iter(expected.keys().map(|player| player.as_str()));
-    let wallets = rig.database.client.query(wallets, &[&worlds, &players]).await?;
-    ensure!(wallets.len() == expected.len(), "SQL has {} wallets, not {}", wallets.len(), expected.len());
+    let wallets = rig
+        .database
+        .client
+        .query(wallets, &[&worlds, &players])
+        .await?;
+    ensure!(
+        wallets.len() == expected.len(),
+        "SQL has {} wallets, not {}",
+        wallets.len(),
+        expected.len()
+    );
     for wallet in &wallets {
         let (player, balance): (&str, &str) = (wallet.try_get(0)?, wallet.try_get(1)?);
         let due = expected[player];
-        ensure!(balance.parse::<Amount>() == Ok(due), "{player} has {balance} in SQL, and should have {due}");
+        ensure!(
+            balance.parse::<Amount>() == Ok(due),
+            "{player} has {balance} in SQL, and should have {due}"
+        );
     }
     Ok(wallets.len())
 }
@@ -121,6 +159,10 @@ async fn disk_bytes(rig: &Rig<'_>) -> Result<u64> {
             Err(_) => path.metadata().map_or(0, |file| file.len()),
         }
     }
-    let tables = rig.database.client.query_one("SELECT pg_database_size(current_database())", &[]).await?;
+    let tables = rig
+        .database
+        .client
+        .query_one("SELECT pg_database_size(current_database())", &[])
+        .await?;
     Ok(size(&rig.file("nats")) + tables.try_get::<_, i64>(0)? as u64)
 }

@@ -10,7 +10,9 @@ use std::{
 use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
 use tollgate_engine::{Output, Pipeline};
-use tollgate_events::{Amount, Id, Map, Timestamp, answer::Verdict, derived::Outcome, input::Event};
+use tollgate_events::{
+    Amount, Id, Map, Timestamp, answer::Verdict, derived::Outcome, input::Event,
+};
 use uuid::Uuid;
 
 pub(crate) const WORLD: Id = Id::literal("bench");
@@ -38,7 +40,11 @@ pub(crate) struct Random(blake3::OutputReader);
 
 impl Random {
     pub(crate) fn new(seed: u32) -> Self {
-        Self(blake3::Hasher::new().update(&seed.to_le_bytes()).finalize_xof())
+        Self(
+            blake3::Hasher::new()
+                .update(&seed.to_le_bytes())
+                .finalize_xof(),
+        )
     }
 
     pub(crate) fn uuid(&mut self) -> Uuid {
@@ -79,11 +85,27 @@ pub(crate) struct Workload {
 
 impl Workload {
     pub(crate) fn new(worlds: Vec<Id>, players: u32) -> Self {
-        let mut random = Random::new(worlds.iter().flat_map(|world| world.bytes()).map(u32::from).sum());
-        let workers =
-            (0..players).map(|_| (random.uuid(), random.below(20_000), random.below(20_000))).collect();
+        let mut random = Random::new(
+            worlds
+                .iter()
+                .flat_map(|world| world.bytes())
+                .map(u32::from)
+                .sum(),
+        );
+        let workers = (0..players)
+            .map(|_| (random.uuid(), random.below(20_000), random.below(20_000)))
+            .collect();
         let (paid_actions, actions, pipeline, reading, deciding) = Default::default();
-        Self { worlds, paid_actions, random, workers, actions, pipeline, reading, deciding }
+        Self {
+            worlds,
+            paid_actions,
+            random,
+            workers,
+            actions,
+            pipeline,
+            reading,
+            deciding,
+        }
     }
 
     pub(crate) fn write_setup(&mut self, path: PathBuf) -> Result<PathBuf> {
@@ -95,7 +117,13 @@ impl Workload {
             (0..self.workers.len()).flat_map(|worker| [(worker, "miner"), (worker, "woodcutter")])
         {
             let data = format!(r#"{{"profession":"{profession}"}}"#);
-            text += &self.line(worker, "profession.selected", START, Some(self.workers[worker].0), &data);
+            text += &self.line(
+                worker,
+                "profession.selected",
+                START,
+                Some(self.workers[worker].0),
+                &data,
+            );
         }
         self.run(&text)?;
         (self.reading, self.deciding) = Default::default();
@@ -106,7 +134,10 @@ impl Workload {
     pub(crate) fn write(&mut self, path: PathBuf, actions: u64) -> Result<PathBuf> {
         let mut file = File::create(&path)?;
         for done in (0..actions).step_by(ACTIONS_AT_ONCE as usize) {
-            file.write_all(self.act(ACTIONS_AT_ONCE.min(actions - done), false)?.as_bytes())?;
+            file.write_all(
+                self.act(ACTIONS_AT_ONCE.min(actions - done), false)?
+                    .as_bytes(),
+            )?;
         }
         // Or the disk would still be busy with this file while something is measured.
         file.sync_all()?;
@@ -119,7 +150,12 @@ impl Workload {
     }
 
     pub(crate) fn wallets(&self) -> Map<Id, Amount> {
-        self.pipeline.services.economy.players().map(|view| (view.player.clone(), view.balance)).collect()
+        self.pipeline
+            .services
+            .economy
+            .players()
+            .map(|view| (view.player.clone(), view.balance))
+            .collect()
     }
 
     pub(crate) fn pipeline_speed(&self) -> PipelineSpeed {
@@ -134,17 +170,35 @@ impl Workload {
         let (mut text, players) = (String::new(), self.workers.len() as u64);
         for index in self.actions..self.actions + actions {
             let random = &mut self.random;
-            let worker = if in_turn { index % players } else { random.below(players as u32).into() } as usize;
+            let worker = if in_turn {
+                index % players
+            } else {
+                random.below(players as u32).into()
+            } as usize;
             let (player, x, z) = &mut self.workers[worker];
             (*x, *z) = (*x + random.below(2), *z + random.below(2));
-            let (action, y) = (ACTIONS[random.below(ACTIONS.len() as u32) as usize], 40 + random.below(40));
-            let night = if random.below(3) == 0 { r#","night":true"# } else { "" };
-            let tool = if action.starts_with("chop") { "axe" } else { "pickaxe" };
+            let (action, y) = (
+                ACTIONS[random.below(ACTIONS.len() as u32) as usize],
+                40 + random.below(40),
+            );
+            let night = if random.below(3) == 0 {
+                r#","night":true"#
+            } else {
+                ""
+            };
+            let tool = if action.starts_with("chop") {
+                "axe"
+            } else {
+                "pickaxe"
+            };
             let data = format!(
                 r#"{{"action":"{action}","tool":"{tool}","pos":{{"x":{x},"y":{y},"z":{z}}}{night}}}"#
             );
             let elapsed_ms = 1 + index * MICROS_BETWEEN_ACTIONS / players / 1000;
-            let (at, player) = (Timestamp::from_micros(START.micros() + elapsed_ms as i64 * 1000), *player);
+            let (at, player) = (
+                Timestamp::from_micros(START.micros() + elapsed_ms as i64 * 1000),
+                *player,
+            );
             text += &self.line(worker, "action.performed", at, Some(player), &data);
         }
         self.actions += actions;
@@ -161,27 +215,40 @@ impl Workload {
         data: &str,
     ) -> String {
         let (id, world) = (self.random.uuid(), &self.worlds[place % self.worlds.len()]);
-        let player = player.map(|player| format!(r#""player":"{player}","#)).unwrap_or_default();
-        format!(r#"{{"id":"{id}","world":"{world}","type":"{type_name}","at":"{at}",{player}"data":{data}}}"#)
-            + "\n"
+        let player = player
+            .map(|player| format!(r#""player":"{player}","#))
+            .unwrap_or_default();
+        format!(
+            r#"{{"id":"{id}","world":"{world}","type":"{type_name}","at":"{at}",{player}"data":{data}}}"#
+        ) + "\n"
     }
 
     fn run(&mut self, text: &str) -> Result<()> {
         let started = Instant::now();
-        let events = text
-            .lines()
-            .map(|line| Event::from_wire(line.as_bytes()).map_err(|unfit| anyhow!(unfit.rejection)));
+        let events = text.lines().map(|line| {
+            Event::from_wire(line.as_bytes()).map_err(|unfit| anyhow!(unfit.rejection))
+        });
         let (events, mut outputs) = (events.collect::<Result<Vec<_>>>()?, Vec::new());
         let read = Instant::now();
         let mut events = events.into_iter();
         while events.len() > 0 {
-            let verdicts = self.pipeline.submit_all(events.by_ref().take(SUBMITTED_AT_ONCE), &mut outputs)?;
-            let refused = verdicts.iter().find(|verdict| **verdict != Verdict::Accepted);
-            ensure!(refused.is_none(), "the benchmark's own event was not accepted: {refused:?}");
+            let verdicts = self
+                .pipeline
+                .submit_all(events.by_ref().take(SUBMITTED_AT_ONCE), &mut outputs)?;
+            let refused = verdicts
+                .iter()
+                .find(|verdict| **verdict != Verdict::Accepted);
+            ensure!(
+                refused.is_none(),
+                "the benchmark's own event was not accepted: {refused:?}"
+            );
             let is_paid = |output: &Output| matches!(output, Output::Derived(derived) if matches!(derived.body, Outcome::PayoutIssued(_)));
             self.paid_actions += outputs.drain(..).filter(is_paid).count() as u64;
         }
-        (self.reading, self.deciding) = (self.reading + (read - started), self.deciding + read.elapsed());
+        (self.reading, self.deciding) = (
+            self.reading + (read - started),
+            self.deciding + read.elapsed(),
+        );
         Ok(())
     }
 }

@@ -16,13 +16,24 @@ pub(crate) struct Worlds {
 }
 
 pub(crate) async fn measure(rig: &Rig<'_>, options: &Options) -> Result<Worlds> {
-    let (worlds, actions) = (options.players.div_ceil(PLAYERS_A_WORLD), options.actions.div_ceil(10));
+    let (worlds, actions) = (
+        options.players.div_ceil(PLAYERS_A_WORLD),
+        options.actions.div_ceil(10),
+    );
     let speed = async |name: &str, count: u32| {
-        let ids = (0..count).map(|number| format!("{name}-{number}").parse().map_err(anyhow::Error::msg));
+        let ids = (0..count).map(|number| {
+            format!("{name}-{number}")
+                .parse()
+                .map_err(anyhow::Error::msg)
+        });
         let mut workload = Workload::new(ids.collect::<Result<_>>()?, options.players);
         rig.publish(&workload.write_setup(rig.file(name))?).await?;
-        let seconds = rig.publish(&workload.write(rig.file(name), actions)?).await?;
-        verify(rig, &workload).await.map(|_| actions as f64 / seconds)
+        let seconds = rig
+            .publish(&workload.write(rig.file(name), actions)?)
+            .await?;
+        verify(rig, &workload)
+            .await
+            .map(|_| actions as f64 / seconds)
     };
     Ok(Worlds {
         worlds,

@@ -35,7 +35,10 @@ pub(crate) struct Connection {
 
 impl Connection {
     pub(crate) fn gateway(&self) -> Result<Gateway> {
-        Ok(Gateway::new(&self.require(Setting::Url)?, &self.require(Setting::Token)?)?)
+        Ok(Gateway::new(
+            &self.require(Setting::Url)?,
+            &self.require(Setting::Token)?,
+        )?)
     }
 
     pub(crate) async fn broker(&self) -> Result<Broker> {
@@ -46,17 +49,23 @@ impl Connection {
                 .context("TOLLGATE_REPLICAS is from 1 to 5")
         });
         let replicas = self.replicas.map(Ok).or(replicas).transpose()?;
-        Ok(Broker::connect(&self.require(Setting::NatsUrl)?).await?.with_replicas(replicas))
+        Ok(Broker::connect(&self.require(Setting::NatsUrl)?)
+            .await?
+            .with_replicas(replicas))
     }
 
     /// As a user who may delete streams, where one is known.
     pub(crate) async fn maintenance(&self) -> Result<Broker> {
         let own = self.require(Setting::NatsUrl)?;
         let folder = self.data.clone().or_else(tollgate_stack::default_folder);
-        let folder = folder.filter(|folder| Setting::NatsUrl.in_folder(folder).as_ref() == Some(&own));
+        let folder =
+            folder.filter(|folder| Setting::NatsUrl.in_folder(folder).as_ref() == Some(&own));
         let of_folder = || std::fs::read_to_string(folder?.join("nats/maintenance-url")).ok();
         Ok(Broker::connect(
-            variable("TOLLGATE_NATS_MAINTENANCE_URL").or_else(of_folder).unwrap_or(own).trim(),
+            variable("TOLLGATE_NATS_MAINTENANCE_URL")
+                .or_else(of_folder)
+                .unwrap_or(own)
+                .trim(),
         )
         .await?)
     }
@@ -65,7 +74,11 @@ impl Connection {
     pub(crate) async fn apply(&self, event: &Value) -> Result<()> {
         let gateway = self.gateway()?;
         let answers = gateway.send(event.to_string().into()).await?;
-        match answers.results.iter().find_map(|answer| answer.reason.as_ref().zip(answer.message.as_ref())) {
+        match answers
+            .results
+            .iter()
+            .find_map(|answer| answer.reason.as_ref().zip(answer.message.as_ref()))
+        {
             Some((reason, message)) => Err(No(format!("{reason}: {message}")).into()),
             None => Ok(gateway.wait_for_sql(&answers.positions).await?),
         }
@@ -105,7 +118,10 @@ impl Connection {
     pub(crate) fn require(&self, setting: Setting) -> Result<String> {
         self.find(setting).with_context(|| match &self.data {
             Some(folder) => {
-                format!("no stack is running in {}; start one with `tollgate up --data`", folder.display())
+                format!(
+                    "no stack is running in {}; start one with `tollgate up --data`",
+                    folder.display()
+                )
             }
             None => format!(
                 "{} is not set, and no stack is running; set it, or run `tollgate up`",
@@ -123,9 +139,8 @@ impl Connection {
         };
         flag.clone().or_else(|| match &self.data {
             Some(folder) => setting.in_folder(folder),
-            None => {
-                variable(setting.variable()).or_else(|| setting.in_folder(&tollgate_stack::default_folder()?))
-            }
+            None => variable(setting.variable())
+                .or_else(|| setting.in_folder(&tollgate_stack::default_folder()?)),
         })
     }
 }

@@ -13,8 +13,12 @@ pub(crate) fn router(broker: &Broker, has_partitions: bool) -> Router {
         Ok(()) => (StatusCode::OK, "ok\n".into()),
         Err(problem) => (StatusCode::SERVICE_UNAVAILABLE, format!("{problem}\n")),
     };
-    let metrics =
-        async move || ([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], health::metrics(&for_metrics).await);
+    let metrics = async move || {
+        (
+            [(header::CONTENT_TYPE, metrics::CONTENT_TYPE)],
+            health::metrics(&for_metrics).await,
+        )
+    };
     Router::new()
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))

@@ -13,7 +13,9 @@ use crate::output;
 pub(crate) struct No(pub String);
 
 pub(crate) fn exit_code(result: anyhow::Result<()>) -> ExitCode {
-    let Err(error) = result else { return ExitCode::SUCCESS };
+    let Err(error) = result else {
+        return ExitCode::SUCCESS;
+    };
     // `tollgate eval FILE | head` has had all that it wanted.
     let written = match error.downcast_ref() {
         Some(tollgate_projections::Error::Write(error)) => Some(error),
@@ -26,12 +28,20 @@ pub(crate) fn exit_code(result: anyhow::Result<()>) -> ExitCode {
     let mut message = String::new();
     for cause in error.chain().map(ToString::to_string) {
         if !message.contains(&cause) {
-            message = if message.is_empty() { cause } else { format!("{message}: {cause}") };
+            message = if message.is_empty() {
+                cause
+            } else {
+                format!("{message}: {cause}")
+            };
         }
     }
     if !message.is_empty() {
-        let message =
-            message.strip_prefix("error: ").unwrap_or(&message).lines().map(printable).collect::<Vec<_>>();
+        let message = message
+            .strip_prefix("error: ")
+            .unwrap_or(&message)
+            .lines()
+            .map(printable)
+            .collect::<Vec<_>>();
         output::note(format_args!("error: {}", message.join("\n")));
     }
     ExitCode::from(if is_the_data_saying_no(&error) { 1 } else { 2 })
@@ -42,14 +52,23 @@ fn is_the_data_saying_no(error: &anyhow::Error) -> bool {
         || error.is::<Halt>()
         || error.is::<tollgate_audit::UnknownWorld>()
         || error.is::<tollgate_engine::book::Report>()
-        || matches!(error.downcast_ref(), Some(tollgate_client::Error::NotFound(_)))
+        || matches!(
+            error.downcast_ref(),
+            Some(tollgate_client::Error::NotFound(_))
+        )
         || matches!(error.downcast_ref(), Some(LogError::Halt(_)))
         || matches!(
             error.downcast_ref(),
             Some(backup::Error::Refused(_) | backup::Error::Log(LogError::Halt(_)))
         )
-        || matches!(error.downcast_ref(), Some(tollgate_gateway::Error::Log(LogError::Halt(_))))
-        || matches!(error.downcast_ref(), Some(tollgate_projections::Error::Log(LogError::Halt(_))))
+        || matches!(
+            error.downcast_ref(),
+            Some(tollgate_gateway::Error::Log(LogError::Halt(_)))
+        )
+        || matches!(
+            error.downcast_ref(),
+            Some(tollgate_projections::Error::Log(LogError::Halt(_)))
+        )
 }
 
 #[cfg(test)]
@@ -60,7 +79,8 @@ mod tests {
     fn a_halt_is_the_data_saying_no_however_it_is_wrapped() {
         let halt = || Halt("damaged".into());
         assert!(
-            is_the_data_saying_no(&halt().into()) && is_the_data_saying_no(&LogError::from(halt()).into())
+            is_the_data_saying_no(&halt().into())
+                && is_the_data_saying_no(&LogError::from(halt()).into())
         );
     }
 }

@@ -25,7 +25,11 @@ pub(crate) async fn with<T>(
     })?;
     let working = async {
         let settings = stack.start_servers().await?;
-        work(Broker::connect(&settings.nats_url).await?, Some(settings.database_url)).await
+        work(
+            Broker::connect(&settings.nats_url).await?,
+            Some(settings.database_url),
+        )
+        .await
     };
     let done = tokio::select! {
         done = working => done,

@@ -2,7 +2,10 @@ use tokio::signal::unix::{SignalKind, signal};
 
 /// Resolves on SIGINT or SIGTERM. They are caught from this call on, not from the first poll.
 pub(crate) fn stop_requested() -> std::io::Result<impl Future<Output = ()> + Send + 'static> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

@@ -16,8 +16,13 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let sender = Sender::start(gateway, Id::literal("main"), SenderSettings::default());
     let event = |body| sender.event(Some(Id::literal("rowan")), body);
 
-    sender.send(&event(Input::ProfessionSelected(ProfessionChoice { profession: Id::literal("miner") })))?;
-    let swing = event(Input::ActionPerformed(action("mine.iron_ore", [12.0, 40.0, -7.0])?));
+    sender.send(&event(Input::ProfessionSelected(ProfessionChoice {
+        profession: Id::literal("miner"),
+    })))?;
+    let swing = event(Input::ActionPerformed(action(
+        "mine.iron_ore",
+        [12.0, 40.0, -7.0],
+    )?));
     println!("rowan earned {}", sender.publish(&swing).await?.paid());
     sender.close(Duration::from_secs(30)).await;
     Ok(())

@@ -28,8 +28,13 @@ impl Gateway {
     pub async fn feed(&self, world: &str, parameters: &[(&str, &str)]) -> Result<Feed, Error> {
         let mut gateway = self.clone();
         gateway.url.query_pairs_mut().extend_pairs(parameters);
-        let mut feed =
-            Feed { gateway, world: world.into(), response: None, received: Vec::new(), last_id: None };
+        let mut feed = Feed {
+            gateway,
+            world: world.into(),
+            response: None,
+            received: Vec::new(),
+            last_id: None,
+        };
         feed.response = Some(feed.connect().await?);
         Ok(feed)
     }
@@ -45,7 +50,12 @@ impl Feed {
             };
             let block: Vec<_> = self.received.drain(..end + 2).collect();
             let block = String::from_utf8_lossy(&block);
-            let field = |name| block.lines().find_map(|line| line.strip_prefix(name)).map(String::from);
+            let field = |name| {
+                block
+                    .lines()
+                    .find_map(|line| line.strip_prefix(name))
+                    .map(String::from)
+            };
             self.last_id = field("id: ").or(self.last_id.take());
             if let Some(event) = field("data: ") {
                 return Ok(Some(event));
@@ -83,12 +93,17 @@ impl Feed {
 
     async fn connect(&self) -> Result<Response, Error> {
         let path = ["v1", "worlds", &self.world, "feed"];
-        let mut request = self.gateway.request(Method::GET, &path).timeout(LONGEST_CONNECTION);
+        let mut request = self
+            .gateway
+            .request(Method::GET, &path)
+            .timeout(LONGEST_CONNECTION);
         if let Some(id) = &self.last_id {
             request = request.header("Last-Event-ID", id);
         }
         let silent = |_| Error::Unavailable("the gateway does not answer".into());
-        let sent = timeout(LONGEST_SILENCE, request.send()).await.map_err(silent)?;
+        let sent = timeout(LONGEST_SILENCE, request.send())
+            .await
+            .map_err(silent)?;
         match sent.map_err(|error| self.gateway.unreached(&error))? {
             response if response.status() == StatusCode::OK => Ok(response),
             response => Err(Failed::of(response, &path).await.into()),

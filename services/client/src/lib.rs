@@ -62,23 +62,35 @@ impl Gateway {
     pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
 
     pub fn new(url: &str, token: &str) -> Result<Self, Error> {
-        let url = Url::parse(url).ok().filter(|url| url.scheme() == "http" && url.has_host());
-        let url =
-            url.ok_or_else(|| Error::Refused("the gateway's URL is not like http://host:7480".into()))?;
-        let mut http = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).timeout(REQUEST_TIMEOUT);
+        let url = Url::parse(url)
+            .ok()
+            .filter(|url| url.scheme() == "http" && url.has_host());
+        let url = url.ok_or_else(|| {
+            Error::Refused("the gateway's URL is not like http://host:7480".into())
+        })?;
+        let mut http = reqwest::Client::builder()
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(REQUEST_TIMEOUT);
         if url
             .host_str()
             .is_some_and(|host| host.starts_with("127.") || ["localhost", "[::1]"].contains(&host))
         {
             http = http.no_proxy();
         }
-        let http = http.build().map_err(|error| Error::Refused(root_cause(&error)))?;
+        let http = http
+            .build()
+            .map_err(|error| Error::Refused(root_cause(&error)))?;
         Ok(Self::over(http, url, token))
     }
 
     /// For an `https` URL, or a proxy. This crate brings no TLS, so `http` must, along with its own timeouts.
     pub fn over(http: reqwest::Client, url: Url, token: &str) -> Self {
-        Self { http, url, token: token.into(), patience: Self::DEFAULT_PATIENCE }
+        Self {
+            http,
+            url,
+            token: token.into(),
+            patience: Self::DEFAULT_PATIENCE,
+        }
     }
 
     /// How long to go on trying while nothing gets through.
@@ -95,7 +107,10 @@ impl Gateway {
     pub async fn send_and_wait(&self, body: Bytes) -> Result<Vec<Reply>, Error> {
         let mut waiting = self.clone();
         waiting.url.query_pairs_mut().append_pair("wait", "true");
-        Ok(waiting.insist::<replies::Replies>(Method::POST, EVENTS, body).await?.results)
+        Ok(waiting
+            .insist::<replies::Replies>(Method::POST, EVENTS, body)
+            .await?
+            .results)
     }
 
     /// One try. Each of `path` is one segment, whatever it holds.
@@ -135,14 +150,20 @@ impl Gateway {
         loop {
             let hindrance = match self.status().await {
                 Ok(status) => {
-                    let left = positions.iter().map(|wanted| left_to_project(&status, *wanted)).sum();
+                    let left = positions
+                        .iter()
+                        .map(|wanted| left_to_project(&status, *wanted))
+                        .sum();
                     if left == 0 {
                         return Ok(());
                     }
                     if left < least_left {
                         (least_left, moved_at) = (left, Instant::now());
                     }
-                    let services = status.partitions.into_iter().flat_map(|partition| partition.services);
+                    let services = status
+                        .partitions
+                        .into_iter()
+                        .flat_map(|partition| partition.services);
                     services
                         .filter_map(|service| service.problem)
                         .next()
@@ -163,11 +184,21 @@ impl Gateway {
 }
 
 fn left_to_project(status: &StackStatus, wanted: PartitionPosition) -> u64 {
-    let partition = status.partitions.iter().filter(|partition| partition.partition == wanted.partition);
+    let partition = status
+        .partitions
+        .iter()
+        .filter(|partition| partition.partition == wanted.partition);
     let services = partition.flat_map(|partition| &partition.services);
-    let awaited = services
-        .filter(|found| &*found.service == PROJECTOR || (wanted.town && &*found.service == TOWN_PROJECTOR));
-    wanted.position.saturating_sub(awaited.map(|projector| projector.position).min().flatten().unwrap_or(0))
+    let awaited = services.filter(|found| {
+        &*found.service == PROJECTOR || (wanted.town && &*found.service == TOWN_PROJECTOR)
+    });
+    wanted.position.saturating_sub(
+        awaited
+            .map(|projector| projector.position)
+            .min()
+            .flatten()
+            .unwrap_or(0),
+    )
 }
 
 fn root_cause(error: &dyn std::error::Error) -> String {

@@ -65,12 +65,26 @@ impl Outbox {
         }
     }
 
-    fn settle(&mut self, Entry { id, json, room, stored }: Entry, reply: Reply) {
+    fn settle(
+        &mut self,
+        Entry {
+            id,
+            json,
+            room,
+            stored,
+        }: Entry,
+        reply: Reply,
+    ) {
         drop(room);
         if reply.status == Status::Rejected {
             let [reason, message] =
                 [&reply.reason, &reply.message].map(|text| text.clone().unwrap_or_default());
-            (self.on_failure)(Failure { id, reason, message, json });
+            (self.on_failure)(Failure {
+                id,
+                reason,
+                message,
+                json,
+            });
         }
         if let Some(stored) = stored {
             let _ = stored.send(reply);
@@ -80,13 +94,28 @@ impl Outbox {
 
 /// A reply for each event, however long that takes.
 async fn deliver(gateway: &Gateway, body: String, count: usize) -> Vec<Reply> {
-    let (reason, message) = match gateway.insist::<Replies>(Method::POST, EVENTS, body.into()).await {
+    let (reason, message) = match gateway
+        .insist::<Replies>(Method::POST, EVENTS, body.into())
+        .await
+    {
         Ok(Replies { results }) if results.len() == count => return results,
-        Ok(_) => (None, "the answer does not have a result for each event".into()),
+        Ok(_) => (
+            None,
+            "the answer does not have a result for each event".into(),
+        ),
         Err(failed) => (failed.reason, failed.error.to_string()),
     };
     let (reason, message) = (reason.or(Some("unsent".into())), Some(message));
-    vec![Reply { status: Status::Rejected, reason, message, outcome: None, events: Vec::new() }; count]
+    vec![
+        Reply {
+            status: Status::Rejected,
+            reason,
+            message,
+            outcome: None,
+            events: Vec::new()
+        };
+        count
+    ]
 }
 
 /// However the task ends, even with its runtime, no event goes unreported.
@@ -101,8 +130,14 @@ impl Drop for Outbox {
         // A panic here can only be the handler's own, and a second one would end the process.
         for Entry { id, json, .. } in self.batch.drain(..).filter(|_| !std::thread::panicking()) {
             let message =
-                "the sender closed before this had an answer; it is safe to send it unchanged".into();
-            (self.on_failure)(Failure { id, reason: "unsent".into(), message, json });
+                "the sender closed before this had an answer; it is safe to send it unchanged"
+                    .into();
+            (self.on_failure)(Failure {
+                id,
+                reason: "unsent".into(),
+                message,
+                json,
+            });
         }
     }
 }

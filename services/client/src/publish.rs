@@ -49,7 +49,8 @@ impl Gateway {
         published: &mut Published,
         answered: impl FnMut(&Answer),
     ) -> Result<(), Error> {
-        self.publish_pieces(Splitter::new(source), published, answered).await
+        self.publish_pieces(Splitter::new(source), published, answered)
+            .await
     }
 
     /// As [`Self::publish`], for events that are already cut apart.
@@ -61,38 +62,54 @@ impl Gateway {
     ) -> Result<(), Error> {
         let (sender, mut events) = mpsc::channel(BATCH_EVENTS);
         // Not a blocking task: the runtime would wait for it at exit, and it may be waiting on a terminal.
-        std::thread::spawn(move || pieces.try_for_each(|piece| sender.blocking_send(piece.map(prepare))));
+        std::thread::spawn(move || {
+            pieces.try_for_each(|piece| sender.blocking_send(piece.map(prepare)))
+        });
 
         // Whatever has been read goes at once, so that a slow pipe is not held up for a full batch.
         while let Some(first) = events.recv().await {
             let (mut body, mut slots, mut unreadable) = (Vec::new(), Vec::new(), None::<io::Error>);
             let mut next = Some(first);
             while let Some(read) = next.take() {
-                let Ok((line, text)) = read.map_err(|error| unreadable = Some(error)) else { break };
+                let Ok((line, text)) = read.map_err(|error| unreadable = Some(error)) else {
+                    break;
+                };
                 slots.push((line, text.map(|text| add_line(&mut body, &text)).err()));
                 if slots.len() < BATCH_EVENTS && body.len() < BATCH_BYTES {
                     next = events.try_recv().ok();
                 }
             }
-            let answers = if body.is_empty() { Default::default() } else { self.send(body.into()).await? };
+            let answers = if body.is_empty() {
+                Default::default()
+            } else {
+                self.send(body.into()).await?
+            };
             for tip in answers.positions {
                 let known = published.positions.entry(tip.partition).or_insert(tip);
-                *known = PartitionPosition { town: known.town || tip.town, ..tip };
+                *known = PartitionPosition {
+                    town: known.town || tip.town,
+                    ..tip
+                };
             }
             let mut results = answers.results.into_iter();
             for (line, unfit) in slots {
                 let answer = match unfit {
-                    Some(Unfit { id, rejection }) => Answer::new(id, line, Verdict::Rejected(rejection)),
-                    None => results
-                        .next()
-                        .ok_or_else(|| Error::Refused("the gateway left an event unanswered".into()))?,
+                    Some(Unfit { id, rejection }) => {
+                        Answer::new(id, line, Verdict::Rejected(rejection))
+                    }
+                    None => results.next().ok_or_else(|| {
+                        Error::Refused("the gateway left an event unanswered".into())
+                    })?,
                 };
                 *match answer.status {
                     Status::Accepted => &mut published.accepted,
                     Status::Duplicate => &mut published.duplicate,
                     Status::Rejected => &mut published.rejected,
                 } += 1;
-                answered(&Answer { line: Some(line), ..answer });
+                answered(&Answer {
+                    line: Some(line),
+                    ..answer
+                });
             }
             unreadable.map_or(Ok(()), Err)?;
         }
@@ -116,6 +133,9 @@ fn prepare(piece: Piece) -> Outgoing {
 }
 
 fn add_line(body: &mut Vec<u8>, text: &[u8]) {
-    body.extend(text.iter().map(|byte| if *byte == b'\n' { b' ' } else { *byte }));
+    body.extend(
+        text.iter()
+            .map(|byte| if *byte == b'\n' { b' ' } else { *byte }),
+    );
     body.push(b'\n');
 }

@@ -53,10 +53,12 @@ pub struct Job {
 impl Reply {
     /// The coins that it earned, after tax.
     pub fn paid(&self) -> Amount {
-        self.events.iter().fold(Amount::ZERO, |sum, event| match &event.body {
-            derived::Outcome::PayoutIssued(receipt) => sum + receipt.net,
-            _ => sum,
-        })
+        self.events
+            .iter()
+            .fold(Amount::ZERO, |sum, event| match &event.body {
+                derived::Outcome::PayoutIssued(receipt) => sum + receipt.net,
+                _ => sum,
+            })
     }
 }
 
@@ -66,11 +68,18 @@ impl<'de> Deserialize<'de> for PlayerState {
         let field = |key| fields.get(key).ok_or_else(|| D::Error::missing_field(key));
         let balance = Amount::deserialize(field("balance")?).map_err(D::Error::custom)?;
         let professions = BTreeMap::deserialize(field("professions")?).map_err(D::Error::custom)?;
-        Ok(Self { balance, professions, fields })
+        Ok(Self {
+            balance,
+            professions,
+            fields,
+        })
     }
 }
 
 fn known_events<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Derived>, D::Error> {
     let events = Vec::<Box<RawValue>>::deserialize(deserializer)?;
-    Ok(events.iter().filter_map(|event| Derived::parse(event.get()).ok()).collect())
+    Ok(events
+        .iter()
+        .filter_map(|event| Derived::parse(event.get()).ok())
+        .collect())
 }

@@ -29,7 +29,11 @@ struct Problem {
 
 impl From<Error> for Failed {
     fn from(error: Error) -> Self {
-        Self { error, reason: None, retry_after: Duration::ZERO }
+        Self {
+            error,
+            reason: None,
+            retry_after: Duration::ZERO,
+        }
     }
 }
 
@@ -50,16 +54,23 @@ impl Gateway {
         let (began, mut pause) = (Instant::now(), FIRST_PAUSE);
         loop {
             match self.call(method.clone(), path, body.clone()).await {
-                Err(Failed { error: Error::Unavailable(cause), retry_after, .. })
-                    if began.elapsed() + retry_after < self.patience =>
-                {
+                Err(Failed {
+                    error: Error::Unavailable(cause),
+                    retry_after,
+                    ..
+                }) if began.elapsed() + retry_after < self.patience => {
                     if pause == FIRST_PAUSE {
                         let limit = format!(" for up to {} s", self.patience.as_secs());
-                        let limit = if self.patience == Duration::MAX { "" } else { &limit };
+                        let limit = if self.patience == Duration::MAX {
+                            ""
+                        } else {
+                            &limit
+                        };
                         tracing::warn!("{cause}; trying again{limit}");
                     }
                     // The jitter keeps many game servers from coming back in step.
-                    sleep(retry_after + pause * (50 + getrandom::u32().unwrap_or(0) % 50) / 100).await;
+                    sleep(retry_after + pause * (50 + getrandom::u32().unwrap_or(0) % 50) / 100)
+                        .await;
                     pause = LONGEST_PAUSE.min(pause * 2);
                 }
                 answered => return answered,
@@ -73,12 +84,20 @@ impl Gateway {
         path: &[&str],
         body: Bytes,
     ) -> Result<T, Failed> {
-        let response =
-            self.request(method, path).body(body).send().await.map_err(|error| self.unreached(&error))?;
-        if !response.status().is_success() && response.status() != StatusCode::UNPROCESSABLE_ENTITY {
+        let response = self
+            .request(method, path)
+            .body(body)
+            .send()
+            .await
+            .map_err(|error| self.unreached(&error))?;
+        if !response.status().is_success() && response.status() != StatusCode::UNPROCESSABLE_ENTITY
+        {
             return Err(Failed::of(response, path).await);
         }
-        let body = response.bytes().await.map_err(|error| self.unreached(&error))?;
+        let body = response
+            .bytes()
+            .await
+            .map_err(|error| self.unreached(&error))?;
         let odd = |error| Error::Refused(format!("that is no Tollgate gateway's answer: {error}"));
         Ok(serde_json::from_slice(&body).map_err(odd)?)
     }
@@ -93,31 +112,50 @@ impl Gateway {
 
     pub(crate) fn unreached(&self, error: &reqwest::Error) -> Error {
         let origin = self.url.origin().ascii_serialization();
-        let message = format!("cannot reach the gateway at {origin}: {}", root_cause(error));
-        if error.is_builder() { Error::Refused(message) } else { Error::Unavailable(message) }
+        let message = format!(
+            "cannot reach the gateway at {origin}: {}",
+            root_cause(error)
+        );
+        if error.is_builder() {
+            Error::Refused(message)
+        } else {
+            Error::Unavailable(message)
+        }
     }
 }
 
 impl Failed {
     pub(crate) async fn of(response: Response, path: &[&str]) -> Self {
         let status = response.status();
-        let asked_s =
-            response.headers().get(RETRY_AFTER).and_then(|seconds| seconds.to_str().ok()?.parse().ok());
+        let asked_s = response
+            .headers()
+            .get(RETRY_AFTER)
+            .and_then(|seconds| seconds.to_str().ok()?.parse().ok());
         let retry_after = Duration::from_secs(LONGEST_RETRY_AFTER_S.min(asked_s.unwrap_or(0)));
         let body = response.bytes().await.unwrap_or_default();
         let problem = serde_json::from_slice::<Problem>(&body).ok();
         let detail = problem.as_ref().map(|problem| printable(&problem.detail));
-        let said =
-            format!("the gateway answered {status}: {}", detail.as_deref().unwrap_or("no more is known"));
+        let said = format!(
+            "the gateway answered {status}: {}",
+            detail.as_deref().unwrap_or("no more is known")
+        );
         let error = match (status, detail) {
             (StatusCode::NOT_FOUND, Some(detail)) if path.get(1) == Some(&"worlds") => {
                 Error::NotFound(detail)
             }
-            (StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS, _) => Error::Unavailable(said),
+            (StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS, _) => {
+                Error::Unavailable(said)
+            }
             _ if status.is_server_error() => Error::Unavailable(said),
             _ => Error::Refused(said),
         };
-        let reason = problem.and_then(|problem| problem.reason).or(Some(format!("http_{}", status.as_u16())));
-        Self { error, reason, retry_after }
+        let reason = problem
+            .and_then(|problem| problem.reason)
+            .or(Some(format!("http_{}", status.as_u16())));
+        Self {
+            error,
+            reason,
+            retry_after,
+        }
     }
 }

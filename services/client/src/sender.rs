@@ -55,21 +55,51 @@ pub enum NotTaken {
 
 impl Default for SenderSettings {
     fn default() -> Self {
-        let log = |Failure { reason, message, json, .. }| tracing::error!("{reason}: {message}: {json}");
-        Self { server: None, buffer_bytes: 32 << 20, on_failure: Box::new(log) }
+        let log = |Failure {
+                       reason,
+                       message,
+                       json,
+                       ..
+                   }| tracing::error!("{reason}: {message}: {json}");
+        Self {
+            server: None,
+            buffer_bytes: 32 << 20,
+            on_failure: Box::new(log),
+        }
     }
 }
 
 impl Sender {
     /// Needs a Tokio runtime. The `gateway`'s patience is how long a caller waits, and not how long events do.
     pub fn start(gateway: Gateway, world: Id, settings: SenderSettings) -> Self {
-        let SenderSettings { server, buffer_bytes, on_failure } = settings;
+        let SenderSettings {
+            server,
+            buffer_bytes,
+            on_failure,
+        } = settings;
         let (queue, queued) = mpsc::unbounded_channel();
         let tireless = gateway.clone().with_patience(Duration::MAX);
-        let task =
-            tokio::spawn(Outbox { gateway: tireless, queue: queued, batch: Vec::new(), on_failure }.run());
-        let room = Arc::new(Semaphore::new(Semaphore::MAX_PERMITS.min(buffer_bytes as usize)));
-        Self { gateway, world, server, latest: Mutex::default(), room, queue, task }
+        let task = tokio::spawn(
+            Outbox {
+                gateway: tireless,
+                queue: queued,
+                batch: Vec::new(),
+                on_failure,
+            }
+            .run(),
+        );
+        let room = Arc::new(Semaphore::new(
+            Semaphore::MAX_PERMITS.min(buffer_bytes as usize),
+        ));
+        Self {
+            gateway,
+            world,
+            server,
+            latest: Mutex::default(),
+            room,
+            queue,
+            task,
+        }
     }
 
     /// With a new id, at the present time. It takes effect once, however often it is sent.
@@ -78,7 +108,16 @@ impl Sender {
         getrandom::fill(&mut random).expect("the system has a source of randomness");
         let id = uuid::Builder::from_random_bytes(random).into_uuid().into();
         let (world, server) = (self.world.clone(), self.server.clone());
-        Event { id, world, at: self.now(), player, server, meta: None, cause: None, body }
+        Event {
+            id,
+            world,
+            at: self.now(),
+            player,
+            server,
+            meta: None,
+            cause: None,
+            body,
+        }
     }
 
     /// Queues the event and returns at once, from any thread.
@@ -92,8 +131,12 @@ impl Sender {
     pub async fn publish(&self, event: &Event) -> Result<Reply, Error> {
         let (json, (stored, answer)) = (as_sent(event), oneshot::channel());
         self.enqueue(&event.id, json.clone(), Some(stored))?;
-        let unknown =
-            || Error::Unavailable(format!("the outcome of the event {} did not come in time", event.id));
+        let unknown = || {
+            Error::Unavailable(format!(
+                "the outcome of the event {} did not come in time",
+                event.id
+            ))
+        };
         let outcome = async {
             let stored = answer.await.map_err(|_| unknown())?;
             if stored.status == Status::Rejected {
@@ -101,16 +144,29 @@ impl Sender {
             }
             // Asked for apart from the queue, so that slow rules hold up nobody else's events.
             let mut results = self.gateway.send_and_wait(json.into()).await?;
-            let reply = results.pop().filter(|reply| reply.outcome.is_some()).ok_or_else(unknown)?;
-            Ok(Reply { status: stored.status, ..reply })
+            let reply = results
+                .pop()
+                .filter(|reply| reply.outcome.is_some())
+                .ok_or_else(unknown)?;
+            Ok(Reply {
+                status: stored.status,
+                ..reply
+            })
         };
-        timeout(self.gateway.patience, outcome).await.map_err(|_| unknown())?
+        timeout(self.gateway.patience, outcome)
+            .await
+            .map_err(|_| unknown())?
     }
 
     /// `None` for a player with no event yet. To count events that are still queued, [`Self::flush`] first.
     pub async fn player(&self, player: &str) -> Result<Option<PlayerState>, Error> {
         let path = ["v1", "worlds", &self.world, "players", player];
-        match self.gateway.insist(Method::GET, &path, Bytes::new()).await.map_err(Error::from) {
+        match self
+            .gateway
+            .insist(Method::GET, &path, Bytes::new())
+            .await
+            .map_err(Error::from)
+        {
             Err(Error::NotFound(_)) => Ok(None),
             state => state.map(Some),
         }
@@ -125,7 +181,9 @@ impl Sender {
 
     /// Flushes. What is left after `patience` goes to [`SenderSettings::on_failure`] as `unsent`.
     pub async fn close(self, patience: Duration) {
-        let Self { queue, mut task, .. } = self;
+        let Self {
+            queue, mut task, ..
+        } = self;
         drop(queue);
         if timeout(patience, &mut task).await.is_err() {
             task.abort();
@@ -133,21 +191,38 @@ impl Sender {
         }
     }
 
-    fn enqueue(&self, id: &Id, json: String, stored: Option<oneshot::Sender<Reply>>) -> Result<(), NotTaken> {
+    fn enqueue(
+        &self,
+        id: &Id,
+        json: String,
+        stored: Option<oneshot::Sender<Reply>>,
+    ) -> Result<(), NotTaken> {
         let room = u32::try_from(json.len())
             .ok()
             .and_then(|bytes| self.room.clone().try_acquire_many_owned(bytes).ok());
-        let entry = Entry { id: id.clone(), json, room: room.ok_or(NotTaken::BufferFull)?, stored };
-        self.queue.send(Queued::Event(entry)).map_err(|_| NotTaken::Stopped)
+        let entry = Entry {
+            id: id.clone(),
+            json,
+            room: room.ok_or(NotTaken::BufferFull)?,
+            stored,
+        };
+        self.queue
+            .send(Queued::Event(entry))
+            .map_err(|_| NotTaken::Stopped)
     }
 
     /// Never one time twice: after a long outage, the second event of a tie would be `too_late`.
     fn now(&self) -> Timestamp {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        let now = Timestamp::from_micros(UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as i64);
+        let now =
+            Timestamp::from_micros(UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as i64);
         // A clock that was set back by more than this was wrong before, and is believed now.
         let is_behind = now <= *latest && now.is_within(60, *latest);
-        *latest = if is_behind { Timestamp::from_micros(latest.micros() + 1) } else { now };
+        *latest = if is_behind {
+            Timestamp::from_micros(latest.micros() + 1)
+        } else {
+            now
+        };
         *latest
     }
 }
@@ -161,7 +236,9 @@ pub fn action(action: &str, [x, y, z]: [f64; 3]) -> Result<Box<Action>, Fault> {
 
 /// An event serializes as the log keeps it, which is without a player's name.
 fn as_sent(event: &Event) -> String {
-    let Some(name) = event.body.name() else { return to_json(event) };
+    let Some(name) = event.body.name() else {
+        return to_json(event);
+    };
     let mut json = json!(event);
     json["data"]["name"] = json!(name);
     json.to_string()

@@ -17,8 +17,16 @@ const STYLE: &str = concat!(
 );
 const ASSETS: [(&str, &str, &str); 3] = [
     ("console.css", "text/css; charset=utf-8", STYLE),
-    ("console.js", "text/javascript; charset=utf-8", include_str!("../assets/console.js")),
-    ("icon.svg", "image/svg+xml", include_str!("../assets/icon.svg")),
+    (
+        "console.js",
+        "text/javascript; charset=utf-8",
+        include_str!("../assets/console.js"),
+    ),
+    (
+        "icon.svg",
+        "image/svg+xml",
+        include_str!("../assets/icon.svg"),
+    ),
 ];
 
 /// In each asset's address, so that a browser may keep it for good.
@@ -31,6 +39,16 @@ pub(crate) fn address(name: &str) -> String {
 }
 
 pub(crate) async fn serve(Path(name): Path<String>) -> Result<Response, Trouble> {
-    let (_, kind, content) = ASSETS.iter().find(|(own, ..)| *own == name).ok_or_else(Trouble::no_page)?;
-    Ok(([(CONTENT_TYPE, *kind), (CACHE_CONTROL, "max-age=31536000, immutable")], *content).into_response())
+    let (_, kind, content) = ASSETS
+        .iter()
+        .find(|(own, ..)| *own == name)
+        .ok_or_else(Trouble::no_page)?;
+    Ok((
+        [
+            (CONTENT_TYPE, *kind),
+            (CACHE_CONTROL, "max-age=31536000, immutable"),
+        ],
+        *content,
+    )
+        .into_response())
 }

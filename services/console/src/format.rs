@@ -46,8 +46,17 @@ fn text_beside(amount: Amount, largest: Amount) -> String {
         (..1_000_000, _) | (_, ..10_000_000_000) => 10_000,
         _ => 1_000_000,
     };
-    let text = grouped(Amount::from_millionths((millionths + millionths.signum() * unit / 2) / unit * unit));
-    if text.rsplit_once('.').is_some_and(|(_, decimals)| decimals.len() == 1) { text + "0" } else { text }
+    let text = grouped(Amount::from_millionths(
+        (millionths + millionths.signum() * unit / 2) / unit * unit,
+    ));
+    if text
+        .rsplit_once('.')
+        .is_some_and(|(_, decimals)| decimals.len() == 1)
+    {
+        text + "0"
+    } else {
+        text
+    }
 }
 
 /// `shown` with a sign and a colour.
@@ -71,7 +80,11 @@ pub(crate) fn float(amount: Amount) -> f64 {
 
 /// `part` of `whole`, from 0 to 1.
 pub(crate) fn share(part: Amount, whole: Amount) -> f64 {
-    if whole > Amount::ZERO { (float(part) / float(whole)).clamp(0.0, 1.0) } else { 0.0 }
+    if whole > Amount::ZERO {
+        (float(part) / float(whole)).clamp(0.0, 1.0)
+    } else {
+        0.0
+    }
 }
 
 pub(crate) fn percent(share: f64) -> String {
@@ -80,15 +93,26 @@ pub(crate) fn percent(share: f64) -> String {
 
 fn grouped(amount: Amount) -> String {
     let text = amount.to_string();
-    let (sign, digits) = text.strip_prefix('-').map_or(("", text.as_str()), |digits| ("−", digits));
+    let (sign, digits) = text
+        .strip_prefix('-')
+        .map_or(("", text.as_str()), |digits| ("−", digits));
     let (whole, decimals) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
-    let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let groups: Vec<_> = whole
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
     format!("{sign}{}{decimals}", groups.join(","))
 }
 
 /// A code such as `placed_block`, as "Placed block".
 pub(crate) fn words(code: &str) -> String {
-    if code == "afk" { "AFK".into() } else { capitalized(&code.replace(['_', '.'], " ")) }
+    if code == "afk" {
+        "AFK".into()
+    } else {
+        capitalized(&code.replace(['_', '.'], " "))
+    }
 }
 
 pub(crate) fn sentence(text: &str) -> String {
@@ -106,7 +130,12 @@ pub(crate) fn message(text: &str) -> Markup {
 
 fn capitalized(text: &str) -> String {
     let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
 }
 
 #[cfg(test)]

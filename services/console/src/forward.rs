@@ -21,10 +21,19 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// Routes that pass all under `/console` to the console that listens at `console`, over plain HTTP.
 pub fn forward(console: Authority) -> Router {
     // A kept connection could be one to a console that has since been restarted.
-    let client = Client::builder(TokioExecutor::new()).pool_max_idle_per_host(0).build_http::<Body>();
+    let client = Client::builder(TokioExecutor::new())
+        .pool_max_idle_per_host(0)
+        .build_http::<Body>();
     let pass = any(async move |mut request: Request| {
-        let path = request.uri().path_and_query().map_or("/console", |path| path.as_str());
-        let target = Uri::builder().scheme("http").authority(console).path_and_query(path).build();
+        let path = request
+            .uri()
+            .path_and_query()
+            .map_or("/console", |path| path.as_str());
+        let target = Uri::builder()
+            .scheme("http")
+            .authority(console)
+            .path_and_query(path)
+            .build();
         *request.uri_mut() = target.map_err(|_| Trouble::no_page())?;
         *request.version_mut() = Version::HTTP_11;
         match tokio::time::timeout(PATIENCE, client.request(request)).await {

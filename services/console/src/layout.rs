@@ -17,19 +17,53 @@ pub(crate) struct Page {
 /// Each entry's address, name, and icon as a path on a 24 by 24 grid.
 const MENU: [(&str, &str, &str); 9] = [
     ("", "Economy", "M4 4v16h16M8 15l4-5 3 3 5-7"),
-    ("/players", "Players", "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8M5 20c1-6 13-6 14 0"),
-    ("/towns", "Towns", "M12 3l8 4.5v9L12 21l-8-4.5v-9zM9 15v-4l3-2 3 2v4z"),
-    ("/leaderboards", "Leaderboards", "M9 20V5h6v15M3 20v-9h6M15 14h6v6H3"),
+    (
+        "/players",
+        "Players",
+        "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8M5 20c1-6 13-6 14 0",
+    ),
+    (
+        "/towns",
+        "Towns",
+        "M12 3l8 4.5v9L12 21l-8-4.5v-9zM9 15v-4l3-2 3 2v4z",
+    ),
+    (
+        "/leaderboards",
+        "Leaderboards",
+        "M9 20V5h6v15M3 20v-9h6M15 14h6v6H3",
+    ),
     ("/farmers", "Farmers", "M6 21V4h12l-3 4.5 3 4.5H6"),
     ("/feed", "Live feed", "M3 12h4l3-7 4 14 3-7h4"),
-    ("/rules", "Rule book", "M19 17V3H7a2 2 0 0 0-2 2v14a2 2 0 0 0 2 2h12M5 19a2 2 0 0 1 2-2h12M9 8h6"),
-    ("/whatif", "What-if", "M12 21v-8L5 5m7 8 7-8M5 10V5h5m4 0h5v5"),
-    ("/health", "Health", "M12 3l8 3v6c0 5-4 8-8 9-4-1-8-4-8-9V6zM8.5 12l2.5 2.5 4.5-5"),
+    (
+        "/rules",
+        "Rule book",
+        "M19 17V3H7a2 2 0 0 0-2 2v14a2 2 0 0 0 2 2h12M5 19a2 2 0 0 1 2-2h12M9 8h6",
+    ),
+    (
+        "/whatif",
+        "What-if",
+        "M12 21v-8L5 5m7 8 7-8M5 10V5h5m4 0h5v5",
+    ),
+    (
+        "/health",
+        "Health",
+        "M12 3l8 3v6c0 5-4 8-8 9-4-1-8-4-8-9V6zM8.5 12l2.5 2.5 4.5-5",
+    ),
 ];
 
 /// A page of a world.
-pub(crate) fn framed(visit: &Visit, Page { section, title, lead, body }: Page) -> Html<String> {
-    let entries = MENU.iter().filter(|(page, ..)| *page != "/whatif" || visit.may_run_what_ifs());
+pub(crate) fn framed(
+    visit: &Visit,
+    Page {
+        section,
+        title,
+        lead,
+        body,
+    }: Page,
+) -> Html<String> {
+    let entries = MENU
+        .iter()
+        .filter(|(page, ..)| *page != "/whatif" || visit.may_run_what_ifs());
     let content = html! {
         a.skip href="#main" { "Skip to the content" }
         div.shell {
@@ -70,7 +104,10 @@ pub(crate) fn framed(visit: &Visit, Page { section, title, lead, body }: Page) -
 
 /// A page outside any world.
 pub(crate) fn plain(title: &str, body: Markup) -> Html<String> {
-    document(title, html! { main.plain { (brand()) div.card { (body) } } })
+    document(
+        title,
+        html! { main.plain { (brand()) div.card { (body) } } },
+    )
 }
 
 pub(crate) fn sign_out() -> Markup {

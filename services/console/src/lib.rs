@@ -38,7 +38,12 @@ impl Console {
     /// Postgres is not needed until a page is asked for, and may be away for any length of time.
     pub async fn open(broker: Broker, database_url: String) -> Result<Self, LogError> {
         let control = Control::open(&broker, &[]).await?;
-        Ok(Self { broker, control, pool: Pool::new(database_url), runs: Arc::default() })
+        Ok(Self {
+            broker,
+            control,
+            pool: Pool::new(database_url),
+            runs: Arc::default(),
+        })
     }
 
     pub fn router(&self) -> axum::Router {

@@ -16,32 +16,54 @@ pub(crate) struct Params(Vec<(String, String)>);
 
 impl Params {
     pub(crate) fn parse(encoded: &[u8]) -> Result<Self, Trouble> {
-        let pairs: Vec<_> =
-            form_urlencoded::parse(encoded).into_owned().filter(|(_, value)| !value.is_empty()).collect();
+        let pairs: Vec<_> = form_urlencoded::parse(encoded)
+            .into_owned()
+            .filter(|(_, value)| !value.is_empty())
+            .collect();
         match pairs.iter().find(|(_, value)| value.contains('\0')) {
-            Some((name, _)) => Err(Trouble::bad_request(format!("{} holds a NUL character", quote(name)))),
+            Some((name, _)) => Err(Trouble::bad_request(format!(
+                "{} holds a NUL character",
+                quote(name)
+            ))),
             None => Ok(Self(pairs)),
         }
     }
 
     pub(crate) async fn of_form(body: Body) -> Result<Self, Trouble> {
-        let too_large =
-            |_| Trouble::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", "a form is 512 KiB at most");
-        Self::parse(&axum::body::to_bytes(body, MOST_FORM_BYTES).await.map_err(too_large)?)
+        let too_large = |_| {
+            Trouble::new(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                "too_large",
+                "a form is 512 KiB at most",
+            )
+        };
+        Self::parse(
+            &axum::body::to_bytes(body, MOST_FORM_BYTES)
+                .await
+                .map_err(too_large)?,
+        )
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+        self.0
+            .iter()
+            .find(|(own, _)| own == name)
+            .map(|(_, value)| value.as_str())
     }
 
     pub(crate) fn number<T: FromStr>(&self, name: &str) -> Result<Option<T>, Trouble> {
         let wrong = |text| Trouble::bad_request(format!("`{name}` cannot be {}", quote(text)));
-        self.get(name).map(|text| text.parse().map_err(|_| wrong(text))).transpose()
+        self.get(name)
+            .map(|text| text.parse().map_err(|_| wrong(text)))
+            .transpose()
     }
 
     pub(crate) fn date(&self, name: &str) -> Result<Option<&str>, Trouble> {
         match self.get(name) {
-            Some(date) if date.len() != 10 || format!("{date}T12:00:00Z").parse::<Timestamp>().is_err() => {
+            Some(date)
+                if date.len() != 10
+                    || format!("{date}T12:00:00Z").parse::<Timestamp>().is_err() =>
+            {
                 Err(Trouble::bad_request(format!(
                     "`{name}` is a date such as 2026-01-05, and not {}",
                     quote(date)
@@ -61,10 +83,23 @@ impl Params {
 
     /// A link to the same page with these changes. An empty value takes its name out.
     pub(crate) fn with(&self, changes: &[(&str, &str)]) -> String {
-        let kept = self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let kept = self
+            .0
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()));
         let kept = kept.filter(|(name, _)| changes.iter().all(|(changed, _)| changed != name));
-        let pairs = kept.chain(changes.iter().copied().filter(|(_, value)| !value.is_empty()));
-        format!("?{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish())
+        let pairs = kept.chain(
+            changes
+                .iter()
+                .copied()
+                .filter(|(_, value)| !value.is_empty()),
+        );
+        format!(
+            "?{}",
+            form_urlencoded::Serializer::new(String::new())
+                .extend_pairs(pairs)
+                .finish()
+        )
     }
 }
 

@@ -36,13 +36,48 @@ struct Grain {
 }
 
 const GRAINS: [Grain; 7] = [
-    Grain { most_days: 1, step: "15 minutes", unit: "hour", tick: "HH24:MI" },
-    Grain { most_days: 4, step: "1 hour", unit: "hour", tick: "FMDD Mon HH24:MI" },
-    Grain { most_days: 14, step: "6 hours", unit: "day", tick: "FMDD Mon" },
-    Grain { most_days: 120, step: "1 day", unit: "day", tick: "FMDD Mon" },
-    Grain { most_days: 730, step: "1 week", unit: "week", tick: "FMDD Mon YYYY" },
-    Grain { most_days: 3650, step: "1 month", unit: "month", tick: "Mon YYYY" },
-    Grain { most_days: i64::MAX, step: "1 year", unit: "year", tick: "YYYY" },
+    Grain {
+        most_days: 1,
+        step: "15 minutes",
+        unit: "hour",
+        tick: "HH24:MI",
+    },
+    Grain {
+        most_days: 4,
+        step: "1 hour",
+        unit: "hour",
+        tick: "FMDD Mon HH24:MI",
+    },
+    Grain {
+        most_days: 14,
+        step: "6 hours",
+        unit: "day",
+        tick: "FMDD Mon",
+    },
+    Grain {
+        most_days: 120,
+        step: "1 day",
+        unit: "day",
+        tick: "FMDD Mon",
+    },
+    Grain {
+        most_days: 730,
+        step: "1 week",
+        unit: "week",
+        tick: "FMDD Mon YYYY",
+    },
+    Grain {
+        most_days: 3650,
+        step: "1 month",
+        unit: "month",
+        tick: "Mon YYYY",
+    },
+    Grain {
+        most_days: i64::MAX,
+        step: "1 year",
+        unit: "year",
+        tick: "YYYY",
+    },
 ];
 
 pub(crate) struct Period {
@@ -86,9 +121,15 @@ impl Period {
             visit.params.date("to")?,
         );
         let unknown = || {
-            Trouble::bad_request(format!("`period` is one of {}", CHOICES.map(|(name, ..)| name).join(", ")))
+            Trouble::bad_request(format!(
+                "`period` is one of {}",
+                CHOICES.map(|(name, ..)| name).join(", ")
+            ))
         };
-        let (.., days) = CHOICES.iter().find(|(own, ..)| *own == name).ok_or_else(unknown)?;
+        let (.., days) = CHOICES
+            .iter()
+            .find(|(own, ..)| *own == name)
+            .ok_or_else(unknown)?;
         if from.zip(to).is_some_and(|(from, to)| from > to) {
             return Err(Trouble::bad_request("the period ends before it begins"));
         }
@@ -106,30 +147,46 @@ impl Period {
         to: Option<&str>,
     ) -> Result<Self, Trouble> {
         let (store, world) = (&visit.store, visit.world.id.as_str());
-        let span = store.row(include_str!("sql/span.sql"), &[&world, &days, &from, &to]).await?;
+        let span = store
+            .row(include_str!("sql/span.sql"), &[&world, &days, &from, &to])
+            .await?;
         let Span { from, to } = span.ok_or_else(Trouble::no_page)?;
         let days = (to.micros() - from.micros() - 1) / 86_400_000_000 + 1;
         let grain = &GRAINS[GRAINS.partition_point(|grain| grain.most_days < days)];
         let (start, end) = (system_time(from), system_time(to));
         let buckets: Vec<Bucket> = store
-            .rows(include_str!("sql/buckets.sql"), &[&start, &end, &grain.step, &grain.unit, &grain.tick])
+            .rows(
+                include_str!("sql/buckets.sql"),
+                &[&start, &end, &grain.step, &grain.unit, &grain.tick],
+            )
             .await?;
         let sql = "SELECT version, extract(epoch FROM published_at) AS at, note FROM rule_books
                    WHERE world = $1 AND version > 1 AND published_at >= $2 AND published_at < $3 ORDER BY version";
         let publications: Vec<Publication> = store.rows(sql, &[&world, &start, &end]).await?;
         let first = buckets.first().map_or("", |bucket| &bucket.label);
         let axis = Axis {
-            title: format!("From {first} {}, in steps of {}", visit.world.zone, grain.step),
+            title: format!(
+                "From {first} {}, in steps of {}",
+                visit.world.zone, grain.step
+            ),
             column: "from",
             labels: buckets.iter().map(|bucket| bucket.label.clone()).collect(),
             ticks: buckets.iter().map(|bucket| bucket.tick.clone()).collect(),
             marks: Vec::new(),
         };
-        let mut period = Self { from, to, buckets, axis };
+        let mut period = Self {
+            from,
+            to,
+            buckets,
+            axis,
+        };
         let mark = |Publication { version, at, note }| Mark {
             place: period.place_of(at),
             label: format!("v{version}"),
-            title: format!("Rule book {version}{}", note.map(|note| format!(": {note}")).unwrap_or_default()),
+            title: format!(
+                "Rule book {version}{}",
+                note.map(|note| format!(": {note}")).unwrap_or_default()
+            ),
             address: visit.address(&format!("/rules/changes?to={version}")),
         };
         period.axis.marks = publications.into_iter().map(mark).collect();
@@ -138,7 +195,10 @@ impl Period {
 
     /// For `width_bucket`, which gives 0 for a time before them all.
     pub(crate) fn starts(&self) -> Vec<SystemTime> {
-        self.buckets.iter().map(|bucket| system_time(bucket.start)).collect()
+        self.buckets
+            .iter()
+            .map(|bucket| system_time(bucket.start))
+            .collect()
     }
 
     pub(crate) fn start(&self) -> SystemTime {
@@ -160,32 +220,48 @@ impl Period {
     }
 
     /// The total at the end of each bucket, with all that came before the period.
-    pub(crate) fn running(&self, amounts: impl IntoIterator<Item = (usize, Amount)>) -> Vec<Amount> {
-        let totals = self.sums_with_opening(amounts).into_iter().scan(Amount::ZERO, |total, sum| {
-            *total += sum;
-            Some(*total)
-        });
+    pub(crate) fn running(
+        &self,
+        amounts: impl IntoIterator<Item = (usize, Amount)>,
+    ) -> Vec<Amount> {
+        let totals =
+            self.sums_with_opening(amounts)
+                .into_iter()
+                .scan(Amount::ZERO, |total, sum| {
+                    *total += sum;
+                    Some(*total)
+                });
         totals.skip(1).collect()
     }
 
     fn sums_with_opening(&self, amounts: impl IntoIterator<Item = (usize, Amount)>) -> Vec<Amount> {
         let mut sums = vec![Amount::ZERO; self.buckets.len() + 1];
-        amounts.into_iter().for_each(|(bucket, amount)| sums[bucket] += amount);
+        amounts
+            .into_iter()
+            .for_each(|(bucket, amount)| sums[bucket] += amount);
         sums
     }
 
     /// In buckets from the left.
     fn place_of(&self, at: Timestamp) -> f64 {
         let index = self.bucket_of(at).saturating_sub(1);
-        let [start, end] = [index, index + 1]
-            .map(|index| self.buckets.get(index).map_or(self.to, |bucket| bucket.start).micros());
+        let [start, end] = [index, index + 1].map(|index| {
+            self.buckets
+                .get(index)
+                .map_or(self.to, |bucket| bucket.start)
+                .micros()
+        });
         index as f64 + (at.micros() - start) as f64 / (end - start).max(1) as f64
     }
 }
 
 pub(crate) fn fields(params: &Params) -> Markup {
     let has_dates = params.get("from").or(params.get("to")).is_some();
-    let chosen = if has_dates { "" } else { params.get("period").unwrap_or(DEFAULT) };
+    let chosen = if has_dates {
+        ""
+    } else {
+        params.get("period").unwrap_or(DEFAULT)
+    };
     let options = CHOICES
         .iter()
         .map(|(name, shown, _)| (*name, *shown))

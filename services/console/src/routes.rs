@@ -12,8 +12,8 @@ use axum::{
 use crate::{
     Console, assets,
     pages::{
-        boards, economy, entrance, farmers, feed, health, player, players, receipt, replays, rules, town,
-        towns, whatif,
+        boards, economy, entrance, farmers, feed, health, player, players, receipt, replays, rules,
+        town, towns, whatif,
     },
     trouble::Trouble,
 };
@@ -36,13 +36,19 @@ pub(crate) fn router(console: Console) -> Router {
         .route("/console/", to_worlds)
         .route("/console", get(entrance::worlds))
         .route("/console/-/assets/{name}", get(assets::serve))
-        .route("/console/-/sign-in", get(entrance::follow_link).post(entrance::sign_in))
+        .route(
+            "/console/-/sign-in",
+            get(entrance::follow_link).post(entrance::sign_in),
+        )
         .route("/console/-/sign-out", post(entrance::sign_out))
         .route("/console/{world}", get(economy::page))
         .route("/console/{world}/", get(economy::page))
         .route("/console/{world}/players", get(players::page))
         .route("/console/{world}/players/{id}", get(player::page))
-        .route("/console/{world}/actions/{id}", get(receipt::page).post(receipt::verify))
+        .route(
+            "/console/{world}/actions/{id}",
+            get(receipt::page).post(receipt::verify),
+        )
         .route("/console/{world}/towns", get(towns::page))
         .route("/console/{world}/towns/{id}", get(town::page))
         .route("/console/{world}/leaderboards", get(boards::page))
@@ -50,13 +56,20 @@ pub(crate) fn router(console: Console) -> Router {
         .route("/console/{world}/feed", get(feed::page))
         .route("/console/{world}/rules", get(rules::page))
         .route("/console/{world}/rules/changes", get(rules::changes))
-        .route("/console/{world}/whatif", get(whatif::editor).post(whatif::start))
+        .route(
+            "/console/{world}/whatif",
+            get(whatif::editor).post(whatif::start),
+        )
         .route("/console/{world}/whatif/{id}", get(whatif::run))
         .route("/console/{world}/runs/{id}/cancel", post(replays::cancel))
         .route("/console/{world}/health", get(health::page))
         .fallback(async || Trouble::no_page())
         .method_not_allowed_fallback(async || {
-            Trouble::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", "the page does not take this method")
+            Trouble::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "wrong_method",
+                "the page does not take this method",
+            )
         })
         .layer(middleware::from_fn(refuse_other_sites))
         .layer(middleware::from_fn(present))
@@ -65,15 +78,26 @@ pub(crate) fn router(console: Console) -> Router {
 
 /// Sets the security headers, and turns a problem document into a page for a browser.
 pub(crate) async fn present(request: Request, next: Next) -> Response {
-    let wants_page = text(request.headers(), "accept").is_some_and(|accept| accept.contains("text/html"));
-    let asked =
-        request.uri().path_and_query().filter(|_| request.method().is_safe()).map(ToString::to_string);
+    let wants_page =
+        text(request.headers(), "accept").is_some_and(|accept| accept.contains("text/html"));
+    let asked = request
+        .uri()
+        .path_and_query()
+        .filter(|_| request.method().is_safe())
+        .map(ToString::to_string);
     let mut response = next.run(request).await;
-    if let Some(trouble) = response.extensions_mut().remove::<Trouble>().filter(|_| wants_page) {
+    if let Some(trouble) = response
+        .extensions_mut()
+        .remove::<Trouble>()
+        .filter(|_| wants_page)
+    {
         response = trouble.as_page(asked.as_deref());
     }
     for (name, value) in HEADERS {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
     }
     response
 }
@@ -90,9 +114,9 @@ async fn refuse_other_sites(request: Request, next: Next) -> Response {
 fn is_from_this_site(headers: &HeaderMap) -> bool {
     match (text(headers, "sec-fetch-site"), text(headers, "origin")) {
         (Some(site), _) => site == "same-origin",
-        (None, Some(origin)) => {
-            origin.split_once("://").is_some_and(|(_, host)| Some(host) == text(headers, "host"))
-        }
+        (None, Some(origin)) => origin
+            .split_once("://")
+            .is_some_and(|(_, host)| Some(host) == text(headers, "host")),
         // A program, which has no cookie that another site could borrow.
         (None, None) => !headers.contains_key(header::COOKIE),
     }

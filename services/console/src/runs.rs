@@ -32,8 +32,13 @@ pub(crate) struct Order {
 }
 
 pub(crate) enum Task {
-    WhatIf { overlay: String, from: Option<String> },
-    Verify { action: Id },
+    WhatIf {
+        overlay: String,
+        from: Option<String>,
+    },
+    Verify {
+        action: Id,
+    },
 }
 
 pub(crate) struct Run {
@@ -64,17 +69,33 @@ impl Runs {
             return Ok(None);
         }
         // Random, so that a shared address never comes to mean another run after a restart.
-        let id = format!("{:016x}", getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?);
+        let id = format!(
+            "{:016x}",
+            getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?
+        );
         let (replayed, cancelled, ending) = Default::default();
-        let run = Arc::new(Run { id, order, started: Instant::now(), replayed, cancelled, ending });
+        let run = Arc::new(Run {
+            id,
+            order,
+            started: Instant::now(),
+            replayed,
+            cancelled,
+            ending,
+        });
         let own = run.clone();
-        std::thread::Builder::new().name("replay".into()).spawn(move || {
-            let ending = own.carry_out(work).unwrap_or_else(|error| Ending::Failed(format!("{error:#}")));
-            own.ending.get_or_init(|| ending);
-        })?;
+        std::thread::Builder::new()
+            .name("replay".into())
+            .spawn(move || {
+                let ending = own
+                    .carry_out(work)
+                    .unwrap_or_else(|error| Ending::Failed(format!("{error:#}")));
+                own.ending.get_or_init(|| ending);
+            })?;
         runs.push_front(run.clone());
-        if let Some(oldest) =
-            runs.iter().rposition(|run| !run.is_running()).filter(|_| runs.len() > MOST_KEPT)
+        if let Some(oldest) = runs
+            .iter()
+            .rposition(|run| !run.is_running())
+            .filter(|_| runs.len() > MOST_KEPT)
         {
             runs.remove(oldest);
         }
@@ -83,7 +104,11 @@ impl Runs {
 
     /// The newest first.
     pub(crate) fn of(&self, world: &Id) -> Vec<Arc<Run>> {
-        self.lock().iter().filter(|run| run.order.world == *world).cloned().collect()
+        self.lock()
+            .iter()
+            .filter(|run| run.order.world == *world)
+            .cloned()
+            .collect()
     }
 
     fn lock(&self) -> MutexGuard<'_, VecDeque<Arc<Run>>> {
@@ -132,16 +157,28 @@ mod tests {
     const WORLD: Id = Id::literal("w");
 
     fn start(runs: &Runs, is_endless: bool) -> Option<Arc<Run>> {
-        let order = Order { world: WORLD, by: WORLD, task: Task::Verify { action: WORLD }, inputs: 0 };
-        let work =
-            async move |_| if is_endless { std::future::pending().await } else { anyhow::bail!("no log") };
+        let order = Order {
+            world: WORLD,
+            by: WORLD,
+            task: Task::Verify { action: WORLD },
+            inputs: 0,
+        };
+        let work = async move |_| {
+            if is_endless {
+                std::future::pending().await
+            } else {
+                anyhow::bail!("no log")
+            }
+        };
         runs.start(order, work).expect("a thread can be started")
     }
 
     #[test]
     fn a_run_past_the_limit_is_refused_until_one_is_cancelled() {
         let runs = Runs::default();
-        let running: Vec<_> = (0..MOST_RUNNING).filter_map(|_| start(&runs, true)).collect();
+        let running: Vec<_> = (0..MOST_RUNNING)
+            .filter_map(|_| start(&runs, true))
+            .collect();
         assert!(running.len() == MOST_RUNNING && start(&runs, true).is_none());
         running[0].cancel();
         assert!(matches!(running[0].ending.wait(), Ending::Cancelled));
@@ -153,7 +190,10 @@ mod tests {
         let runs = Runs::default();
         start(&runs, true);
         for _ in 0..MOST_KEPT + 5 {
-            assert!(start(&runs, false).is_some_and(|run| matches!(run.ending.wait(), Ending::Failed(_))));
+            assert!(
+                start(&runs, false)
+                    .is_some_and(|run| matches!(run.ending.wait(), Ending::Failed(_)))
+            );
         }
         let kept = runs.of(&WORLD);
         assert!(kept.len() == MOST_KEPT && kept[MOST_KEPT - 1].is_running());

@@ -30,14 +30,23 @@ pub(crate) struct Viewer {
 /// A link that signs in as `token`'s key for the next hour, and leads to a world or to the list of them.
 pub fn sign_in_link(url: &str, token: &str, world: Option<&Id>) -> String {
     let pass = Pass::Link.issue(&hash_of(token), now_s());
-    let next = world.map(|world| format!("&next=/console/{}", escaped(&escaped(world)))).unwrap_or_default();
-    format!("{}/console/-/sign-in?pass={pass}{next}", url.trim_end_matches('/'))
+    let next = world
+        .map(|world| format!("&next=/console/{}", escaped(&escaped(world))))
+        .unwrap_or_default();
+    format!(
+        "{}/console/-/sign-in?pass={pass}{next}",
+        url.trim_end_matches('/')
+    )
 }
 
 impl Viewer {
-    pub(crate) async fn of_request(console: &Console, headers: &HeaderMap) -> Result<Self, Trouble> {
+    pub(crate) async fn of_request(
+        console: &Console,
+        headers: &HeaderMap,
+    ) -> Result<Self, Trouble> {
         let bearer = text(headers, "authorization").and_then(|value| value.split_once(' '));
-        if let Some((_, token)) = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
+        if let Some((_, token)) = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        {
             return Self::of_token(console, token).await;
         }
         // Other programs on the same host set cookies too, and theirs need not be ASCII.
@@ -46,24 +55,57 @@ impl Viewer {
             .iter()
             .flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
         let pass = cookies
-            .filter_map(|cookie| str::from_utf8(cookie).ok()?.trim().strip_prefix(COOKIE)?.strip_prefix('='))
+            .filter_map(|cookie| {
+                str::from_utf8(cookie)
+                    .ok()?
+                    .trim()
+                    .strip_prefix(COOKIE)?
+                    .strip_prefix('=')
+            })
             .next()
-            .ok_or_else(|| Trouble::unauthorized("the console needs an admin, analyst or support token"))?;
-        Self::find(console, |hash| Pass::Cookie.admits(pass, hash, now_s()), "your session has ended").await
+            .ok_or_else(|| {
+                Trouble::unauthorized("the console needs an admin, analyst or support token")
+            })?;
+        Self::find(
+            console,
+            |hash| Pass::Cookie.admits(pass, hash, now_s()),
+            "your session has ended",
+        )
+        .await
     }
 
     pub(crate) async fn of_token(console: &Console, token: &str) -> Result<Self, Trouble> {
         let hash = hash_of(token.trim());
-        Self::find(console, |own| own == hash, "that token is not known, or has been revoked").await
+        Self::find(
+            console,
+            |own| own == hash,
+            "that token is not known, or has been revoked",
+        )
+        .await
     }
 
     pub(crate) async fn of_link(console: &Console, pass: &str) -> Result<Self, Trouble> {
         let otherwise = "that link has expired, or its key has been revoked";
-        Self::find(console, |hash| Pass::Link.admits(pass, hash, now_s()), otherwise).await
+        Self::find(
+            console,
+            |hash| Pass::Link.admits(pass, hash, now_s()),
+            otherwise,
+        )
+        .await
     }
 
-    async fn find(console: &Console, fits: impl Fn(&str) -> bool, otherwise: &str) -> Result<Self, Trouble> {
-        let look = || console.control.keys().into_iter().find(|issued| fits(&issued.hash));
+    async fn find(
+        console: &Console,
+        fits: impl Fn(&str) -> bool,
+        otherwise: &str,
+    ) -> Result<Self, Trouble> {
+        let look = || {
+            console
+                .control
+                .keys()
+                .into_iter()
+                .find(|issued| fits(&issued.hash))
+        };
         let issued = match look() {
             Some(issued) => issued,
             // It may have been issued a moment ago.
@@ -77,12 +119,19 @@ impl Viewer {
                 "a game's key cannot use the console; use an admin, analyst or support key",
             ));
         }
-        Ok(Self { key: issued.key, token_hash: issued.hash })
+        Ok(Self {
+            key: issued.key,
+            token_hash: issued.hash,
+        })
     }
 
     /// The `Set-Cookie` that signs this viewer in.
     pub(crate) fn cookie(&self, headers: &HeaderMap) -> String {
-        set_cookie(&Pass::Cookie.issue(&self.token_hash, now_s()), Pass::Cookie.life_s(), headers)
+        set_cookie(
+            &Pass::Cookie.issue(&self.token_hash, now_s()),
+            Pass::Cookie.life_s(),
+            headers,
+        )
     }
 }
 
@@ -93,7 +142,11 @@ pub(crate) fn no_cookie(headers: &HeaderMap) -> String {
 
 /// `Lax`, so that a link to a page works from a chat or a ticket.
 fn set_cookie(value: &str, life_s: i64, headers: &HeaderMap) -> String {
-    let secure = if text(headers, "x-forwarded-proto") == Some("https") { "; Secure" } else { "" };
+    let secure = if text(headers, "x-forwarded-proto") == Some("https") {
+        "; Secure"
+    } else {
+        ""
+    };
     format!("{COOKIE}={value}; Path=/console; Max-Age={life_s}; HttpOnly; SameSite=Lax{secure}")
 }
 
@@ -127,7 +180,10 @@ impl Pass {
             Self::Link => "tollgate console sign-in link",
             Self::Cookie => "tollgate console cookie",
         };
-        blake3::keyed_hash(&blake3::derive_key(purpose, token_hash.as_bytes()), &until_s.to_le_bytes())
+        blake3::keyed_hash(
+            &blake3::derive_key(purpose, token_hash.as_bytes()),
+            &until_s.to_le_bytes(),
+        )
     }
 }
 

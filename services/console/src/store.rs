@@ -12,7 +12,8 @@ use crate::trouble::Trouble;
 
 const MOST_CONNECTIONS: usize = 8;
 const WAIT_FOR_CONNECTION: Duration = Duration::from_secs(10);
-const SESSION: &str = "SET default_transaction_read_only = on; SET statement_timeout = '10s'; SET jit = off";
+const SESSION: &str =
+    "SET default_transaction_read_only = on; SET statement_timeout = '10s'; SET jit = off";
 
 pub(crate) type Parameters<'a> = [&'a (dyn ToSql + Sync)];
 
@@ -28,7 +29,9 @@ struct Connector {
 
 impl Pool {
     pub(crate) fn new(url: String) -> Self {
-        let pool = managed::Pool::builder(Connector { url }).max_size(MOST_CONNECTIONS).build();
+        let pool = managed::Pool::builder(Connector { url })
+            .max_size(MOST_CONNECTIONS)
+            .build();
         Self(pool.expect("only a pool with timeouts can fail to be built"))
     }
 
@@ -36,7 +39,9 @@ impl Pool {
         match tokio::time::timeout(WAIT_FOR_CONNECTION, self.0.get()).await {
             Ok(Ok(connection)) => Ok(Store(connection)),
             Ok(Err(PoolError::Backend(error))) => Err(error.into()),
-            _ => Err(Trouble::unavailable("every connection to Postgres is busy; try again")),
+            _ => Err(Trouble::unavailable(
+                "every connection to Postgres is busy; try again",
+            )),
         }
     }
 }
@@ -47,7 +52,12 @@ impl Store {
     }
 
     /// Read in UTC, for the reason that [`epoch`] gives. `zone` is the one to go back to.
-    pub(crate) async fn caused_by(&self, world: &Id, id: &Id, zone: &str) -> Result<Vec<Derived>, Error> {
+    pub(crate) async fn caused_by(
+        &self,
+        world: &Id,
+        id: &Id,
+        zone: &str,
+    ) -> Result<Vec<Derived>, Error> {
         let set_zone = "SELECT set_config('TimeZone', $1, false)";
         self.0.client.execute(set_zone, &[&"UTC"]).await?;
         let events = self.0.caused_by(world, id).await?;
@@ -61,15 +71,21 @@ impl Store {
         sql: &str,
         parameters: &Parameters<'_>,
     ) -> Result<Vec<T>, Trouble> {
-        let query = format!("SELECT coalesce(json_agg(each_row), '[]')::text FROM ({sql}\n) AS each_row");
+        let query =
+            format!("SELECT coalesce(json_agg(each_row), '[]')::text FROM ({sql}\n) AS each_row");
         let found =
-            self.0.client.query_one(&query, parameters).await.map_err(|error| match error.code() {
-                Some(&SqlState::UNDEFINED_TABLE) => {
-                    Error::Unusable("no projector of this version has run on the database yet".into())
-                }
-                _ => error.into(),
-            })?;
-        let unreadable = |fault| Error::Unusable(format!("a projected row cannot be read: {fault}"));
+            self.0
+                .client
+                .query_one(&query, parameters)
+                .await
+                .map_err(|error| match error.code() {
+                    Some(&SqlState::UNDEFINED_TABLE) => Error::Unusable(
+                        "no projector of this version has run on the database yet".into(),
+                    ),
+                    _ => error.into(),
+                })?;
+        let unreadable =
+            |fault| Error::Unusable(format!("a projected row cannot be read: {fault}"));
         Ok(serde_json::from_str(found.try_get(0).map_err(Error::from)?).map_err(unreadable)?)
     }
 
@@ -84,7 +100,8 @@ impl Store {
 
 /// Reads `extract(epoch FROM ..)`. Long ago most zones had seconds in their offsets, which RFC 3339 cannot say.
 pub(crate) fn epoch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Timestamp, D::Error> {
-    Amount::deserialize(deserializer).map(|seconds| Timestamp::from_micros(seconds.millionths() as i64))
+    Amount::deserialize(deserializer)
+        .map(|seconds| Timestamp::from_micros(seconds.millionths() as i64))
 }
 
 impl managed::Manager for Connector {

@@ -23,7 +23,11 @@ pub(crate) struct Trouble {
 
 impl Trouble {
     pub(crate) fn new(status: StatusCode, reason: &'static str, detail: impl Into<String>) -> Self {
-        Self { status, reason, detail: detail.into() }
+        Self {
+            status,
+            reason,
+            detail: detail.into(),
+        }
     }
 
     pub(crate) fn bad_request(detail: impl Into<String>) -> Self {
@@ -77,7 +81,9 @@ impl Trouble {
     fn with_status(&self, body: impl IntoResponse) -> Response {
         let mut response = (self.status, body).into_response();
         if self.status == StatusCode::UNAUTHORIZED {
-            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+            response
+                .headers_mut()
+                .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
         response
     }
@@ -85,12 +91,18 @@ impl Trouble {
 
 impl IntoResponse for Trouble {
     fn into_response(self) -> Response {
-        let Self { status, reason, detail } = &self;
+        let Self {
+            status,
+            reason,
+            detail,
+        } = &self;
         let problem = json!({
             "type": "about:blank", "title": self.title(), "status": status.as_u16(), "reason": reason, "detail": detail,
         });
-        let mut response =
-            self.with_status(([(header::CONTENT_TYPE, "application/problem+json")], problem.to_string()));
+        let mut response = self.with_status((
+            [(header::CONTENT_TYPE, "application/problem+json")],
+            problem.to_string(),
+        ));
         response.extensions_mut().insert(self);
         response
     }

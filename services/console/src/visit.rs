@@ -76,15 +76,27 @@ impl FromRequestParts<Console> for Visit {
                           rules_version, coalesce(inputs, 0) AS inputs
                    FROM worlds LEFT JOIN latest USING (world) WHERE world = $1";
         let world = store.row(sql, &[&id.as_str()]).await?;
-        let world = world
-            .ok_or_else(|| Trouble::not_found(format!("there is no world {} in SQL yet", quote(&id))))?;
-        let subject = path.remove("id").map(|subject| params.get("id").map_or(subject, String::from));
-        Ok(Self { console: console.clone(), key, world, store, params, subject, download: OnceLock::new() })
+        let world = world.ok_or_else(|| {
+            Trouble::not_found(format!("there is no world {} in SQL yet", quote(&id)))
+        })?;
+        let subject = path
+            .remove("id")
+            .map(|subject| params.get("id").map_or(subject, String::from));
+        Ok(Self {
+            console: console.clone(),
+            key,
+            world,
+            store,
+            params,
+            subject,
+            download: OnceLock::new(),
+        })
     }
 }
 
 fn checked(kind: &str, text: &str) -> Result<Id, Trouble> {
-    text.parse().map_err(|fault| Trouble::bad_request(format!("{kind}: {fault}")))
+    text.parse()
+        .map_err(|fault| Trouble::bad_request(format!("{kind}: {fault}")))
 }
 
 impl Visit {
@@ -97,8 +109,14 @@ impl Visit {
     }
 
     pub(crate) async fn book(&self, version: u32) -> Result<Book, Trouble> {
-        let book = self.store.database().rule_book(&self.world.id, version).await?;
-        book.ok_or_else(|| Trouble::not_found(format!("this world's rule book has no version {version}")))
+        let book = self
+            .store
+            .database()
+            .rule_book(&self.world.id, version)
+            .await?;
+        book.ok_or_else(|| {
+            Trouble::not_found(format!("this world's rule book has no version {version}"))
+        })
     }
 
     /// Of one of this world's pages, such as `/feed`.
@@ -109,12 +127,21 @@ impl Visit {
     /// Of a player, an action or a town.
     pub(crate) fn address_of(&self, kind: &str, id: &str) -> String {
         // A browser takes these two for steps in the path, however they are escaped.
-        let prefix = if matches!(id, "." | "..") { "-?id=" } else { "" };
+        let prefix = if matches!(id, "." | "..") {
+            "-?id="
+        } else {
+            ""
+        };
         self.address(&format!("/{kind}/{prefix}{}", escaped(id)))
     }
 
     /// The link to a chart's figures, which it also hands over if they are what was asked for.
-    pub(crate) fn csv_link(&self, name: &'static str, title: &str, sheet: impl FnOnce() -> Sheet) -> Markup {
+    pub(crate) fn csv_link(
+        &self,
+        name: &'static str,
+        title: &str,
+        sheet: impl FnOnce() -> Sheet,
+    ) -> Markup {
         if self.params.get("csv") == Some(name) {
             self.download.get_or_init(|| (name, sheet().into_csv()));
         }
@@ -125,11 +152,16 @@ impl Visit {
         match (self.download.take(), self.params.get("csv")) {
             (Some((name, csv)), _) => {
                 let file = format!("attachment; filename=\"{name}.csv\"");
-                let headers =
-                    [(header::CONTENT_TYPE, "text/csv; charset=utf-8"), (header::CONTENT_DISPOSITION, &file)];
+                let headers = [
+                    (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
+                    (header::CONTENT_DISPOSITION, &file),
+                ];
                 Ok((headers, csv).into_response())
             }
-            (None, Some(name)) => Err(Trouble::not_found(format!("this page has no chart {}", quote(name)))),
+            (None, Some(name)) => Err(Trouble::not_found(format!(
+                "this page has no chart {}",
+                quote(name)
+            ))),
             (None, None) => Ok(layout::framed(&self, page).into_response()),
         }
     }

@@ -18,7 +18,10 @@ pub(crate) struct Who {
 
 impl Who {
     pub(crate) fn label(&self) -> &str {
-        self.name.as_deref().filter(|name| !name.trim().is_empty()).unwrap_or(&self.player)
+        self.name
+            .as_deref()
+            .filter(|name| !name.trim().is_empty())
+            .unwrap_or(&self.player)
     }
 
     pub(crate) fn link(&self, visit: &Visit) -> Markup {
@@ -144,15 +147,28 @@ pub(crate) struct Paging {
 impl Paging {
     /// `name` is the parameter that holds the page's number.
     pub(crate) fn of(params: &Params, name: &'static str, rows: usize) -> Result<Self, Trouble> {
-        let page = params.number::<std::num::NonZeroU32>(name)?.map_or(1, u32::from);
-        Ok(Self { name, page, limit: rows as i64 + 1, offset: i64::from(page - 1) * rows as i64 })
+        let page = params
+            .number::<std::num::NonZeroU32>(name)?
+            .map_or(1, u32::from);
+        Ok(Self {
+            name,
+            page,
+            limit: rows as i64 + 1,
+            offset: i64::from(page - 1) * rows as i64,
+        })
     }
 
     /// Cuts `rows` to the page, and gives the links to its neighbours.
     pub(crate) fn cut<T>(&self, params: &Params, rows: &mut Vec<T>) -> Markup {
         let has_more = rows.len() as i64 == self.limit;
         rows.truncate(self.limit as usize - 1);
-        let to = |page: u32| format!("{}#{}", params.with(&[(self.name, &page.to_string())]), self.name);
+        let to = |page: u32| {
+            format!(
+                "{}#{}",
+                params.with(&[(self.name, &page.to_string())]),
+                self.name
+            )
+        };
         html! {
             @if has_more || self.page > 1 {
                 div.pager {
@@ -169,13 +185,18 @@ impl Paging {
 pub(crate) fn fields(data: &Value) -> Markup {
     const MOST_CHARACTERS: usize = 160;
     let brief = |value: &Value| {
-        let text = match (value.as_str(), value["owner"].as_str().zip(value["kind"].as_str())) {
+        let text = match (
+            value.as_str(),
+            value["owner"].as_str().zip(value["kind"].as_str()),
+        ) {
             (Some(text), _) => text.to_owned(),
             (_, Some(("", kind))) => kind.to_owned(),
             (_, Some((owner, _))) => owner.to_owned(),
             _ => value.to_string(),
         };
-        text.char_indices().nth(MOST_CHARACTERS).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
+        text.char_indices()
+            .nth(MOST_CHARACTERS)
+            .map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
     };
     html! {
         span.fields {

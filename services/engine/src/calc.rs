@@ -15,10 +15,14 @@ pub fn calculate(
     arguments: &BTreeMap<String, String>,
     player: Snapshot,
 ) -> Result<Value, String> {
-    let rules = book.progression_rules().map_err(|fault| fault.to_string())?;
+    let rules = book
+        .progression_rules()
+        .map_err(|fault| fault.to_string())?;
     let answer = tollgate_progression::calc::calculate(&rules, name, arguments, player)?;
-    let authority =
-        book.weakest(&answer.used).filter(|_| answer.result["known"] == true).unwrap_or(Authority::Unknown);
+    let authority = book
+        .weakest(&answer.used)
+        .filter(|_| answer.result["known"] == true)
+        .unwrap_or(Authority::Unknown);
     let mut document = json!({ "calculation": name, "preset": rules.name });
     crate::state::merge(&mut document, answer.result);
     document["authority"] = json!(authority);

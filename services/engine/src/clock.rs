@@ -36,18 +36,26 @@ impl Serialize for Clock {
 /// What comes next is asked afresh, since the zone database may have changed.
 impl<'de> Deserialize<'de> for Clock {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::deserialize(deserializer).map(|clock| Self { next: clock.find_next(), ..clock })
+        Self::deserialize(deserializer).map(|clock| Self {
+            next: clock.find_next(),
+            ..clock
+        })
     }
 }
 
 /// The system's zones are kept up to date with it, so they come before the ones built in.
 pub(crate) fn find_zone(name: &str) -> Option<TimeZone> {
-    let zone = TimeZone::get(name).or_else(|_| TimeZoneDatabase::bundled().get(name)).ok()?;
+    let zone = TimeZone::get(name)
+        .or_else(|_| TimeZoneDatabase::bundled().get(name))
+        .ok()?;
     (!zone.is_unknown()).then_some(zone)
 }
 
 pub(crate) fn zone_names() -> Vec<String> {
-    TimeZoneDatabase::bundled().available().map(|name| name.to_string()).collect()
+    TimeZoneDatabase::bundled()
+        .available()
+        .map(|name| name.to_string())
+        .collect()
 }
 
 /// The hours that will be struck after `from`, up to and with the next midnight.
@@ -63,8 +71,14 @@ pub(crate) fn hours_to_midnight(zone: &Id, from: Timestamp) -> Vec<Timestamp> {
 impl Clock {
     pub(crate) fn new(zone: Id, created_at: Timestamp) -> Self {
         let (last_hour, last_midnight) = (created_at, created_at);
-        let mut clock =
-            Self { zone, last_hour, last_midnight, day: Count(0), night_is_on: false, next: None };
+        let mut clock = Self {
+            zone,
+            last_hour,
+            last_midnight,
+            day: Count(0),
+            night_is_on: false,
+            next: None,
+        };
         clock.next = clock.find_next();
         clock
     }
@@ -77,13 +91,20 @@ impl Clock {
     /// Of the boundaries at one instant, the hour comes first.
     fn find_next(&self) -> Option<(Timestamp, Input)> {
         let zone = find_zone(&self.zone)?;
-        let date = |at: Timestamp| Some(local_s(&zone, at.micros().div_euclid(MICROS))?.div_euclid(DAY_S));
+        let date =
+            |at: Timestamp| Some(local_s(&zone, at.micros().div_euclid(MICROS))?.div_euclid(DAY_S));
         // Only a later date counts, so a midnight that daylight saving repeats is struck once.
         if date(self.last_hour)? > date(self.last_midnight)? {
-            return Some((self.last_hour, Input::DayBegan(Strike { day: Count(self.day.0 + 1) })));
+            return Some((
+                self.last_hour,
+                Input::DayBegan(Strike {
+                    day: Count(self.day.0 + 1),
+                }),
+            ));
         }
-        let hour =
-            Timestamp::from_micros(next_hour_s(&zone, self.last_hour.micros().div_euclid(MICROS))? * MICROS);
+        let hour = Timestamp::from_micros(
+            next_hour_s(&zone, self.last_hour.micros().div_euclid(MICROS))? * MICROS,
+        );
         let night_ends = self.last_midnight.plus_s(NIGHT_S);
         Some(if self.night_is_on && night_ends < hour {
             (night_ends, Input::NightEnded(Strike { day: self.day }))
@@ -107,7 +128,13 @@ impl Clock {
 
 /// What the zone's clocks show at a Unix second, as seconds since their own 1970.
 fn local_s(zone: &TimeZone, unix_s: i64) -> Option<i64> {
-    Some(unix_s + i64::from(zone.to_offset(jiff::Timestamp::from_second(unix_s).ok()?).seconds()))
+    Some(
+        unix_s
+            + i64::from(
+                zone.to_offset(jiff::Timestamp::from_second(unix_s).ok()?)
+                    .seconds(),
+            ),
+    )
 }
 
 /// When the zone's clocks next show a full hour, or jump into another hour.
@@ -115,9 +142,12 @@ fn next_hour_s(zone: &TimeZone, mut after_s: i64) -> Option<i64> {
     loop {
         let before = local_s(zone, after_s)?;
         let on_the_hour = after_s + HOUR_S - before.rem_euclid(HOUR_S);
-        let change = zone.following(jiff::Timestamp::from_second(after_s).ok()?).next();
-        let Some(change_s) =
-            change.map(|change| change.timestamp().as_second()).filter(|at| *at <= on_the_hour)
+        let change = zone
+            .following(jiff::Timestamp::from_second(after_s).ok()?)
+            .next();
+        let Some(change_s) = change
+            .map(|change| change.timestamp().as_second())
+            .filter(|at| *at <= on_the_hour)
         else {
             return Some(on_the_hour);
         };

@@ -19,7 +19,10 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     pub fn of(book: &Book) -> Result<Self, Fault> {
-        Ok(Self { payout: book.payout_rules()?, progression: book.progression_rules()? })
+        Ok(Self {
+            payout: book.payout_rules()?,
+            progression: book.progression_rules()?,
+        })
     }
 
     pub fn currency(&self) -> &Id {
@@ -29,7 +32,11 @@ impl Vocabulary {
     /// Of its professions, currencies and skills.
     pub fn ids(&self) -> impl Iterator<Item = &Id> {
         let (rules, skills) = (&self.payout, &self.progression.preset.skills);
-        rules.professions.keys().chain(rules.currencies.keys()).chain(skills.keys())
+        rules
+            .professions
+            .keys()
+            .chain(rules.currencies.keys())
+            .chain(skills.keys())
     }
 
     /// The book's own spelling of an id, where a spreadsheet may have changed its case.
@@ -42,7 +49,10 @@ impl Vocabulary {
     }
 
     pub fn check(&self, import: &Import) -> Checked {
-        let Self { payout: rules, progression } = self;
+        let Self {
+            payout: rules,
+            progression,
+        } = self;
         for currency in import.balances.keys() {
             known(&rules.currencies, currency, "currency", &["balances"])?;
             require(
@@ -51,9 +61,16 @@ impl Vocabulary {
                 "the book's own currency goes in `balance`",
             )?;
         }
-        let for_sale = rules.shop.values().filter(|item| item.effect == Effect::Slot).count();
+        let for_sale = rules
+            .shop
+            .values()
+            .filter(|item| item.effect == Effect::Slot)
+            .count();
         if import.slots_bought.0 as usize > for_sale {
-            let message = format!("{} is more than the {for_sale} that the shop sells", import.slots_bought);
+            let message = format!(
+                "{} is more than the {for_sale} that the shop sells",
+                import.slots_bought
+            );
             return Err(Fault::value(&["slots_bought"], message));
         }
         let slots = (rules.payout.slots.free.0 + import.slots_bought.0) as usize;
@@ -62,18 +79,30 @@ impl Vocabulary {
             return Err(Fault::value(&["professions"], message));
         }
         for (index, profession) in import.professions.iter().enumerate() {
-            known(&rules.professions, profession, "profession", &["professions"])?;
+            known(
+                &rules.professions,
+                profession,
+                "profession",
+                &["professions"],
+            )?;
             if import.professions[..index].contains(profession) {
-                return Err(Fault::value(&["professions"], format!("{} is there twice", quote(profession))));
+                return Err(Fault::value(
+                    &["professions"],
+                    format!("{} is there twice", quote(profession)),
+                ));
             }
         }
-        import
-            .xp
-            .keys()
-            .try_for_each(|profession| known(&rules.professions, profession, "profession", &["xp"]))?;
+        import.xp.keys().try_for_each(|profession| {
+            known(&rules.professions, profession, "profession", &["xp"])
+        })?;
         for (profession, mastery) in &import.masteries {
             known(&rules.professions, profession, "profession", &["masteries"])?;
-            known(&rules.professions[profession].masteries, mastery, "mastery", &["masteries", profession])?;
+            known(
+                &rules.professions[profession].masteries,
+                mastery,
+                "mastery",
+                &["masteries", profession],
+            )?;
         }
         import
             .skills

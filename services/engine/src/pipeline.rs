@@ -42,9 +42,15 @@ pub enum Output {
 
 impl Pipeline {
     /// Takes one event, and adds all that follows from it to `outputs`.
-    pub fn submit(&mut self, event: Event, outputs: &mut Vec<Output>) -> Result<Verdict, Impossible> {
+    pub fn submit(
+        &mut self,
+        event: Event,
+        outputs: &mut Vec<Output>,
+    ) -> Result<Verdict, Impossible> {
         let mut batch = self.admission.begin(None);
-        let verdict = self.admission.admit(&mut batch, &Candidate::new(event), None);
+        let verdict = self
+            .admission
+            .admit(&mut batch, &Candidate::new(event), None);
         self.services.put_out(batch.records(), outputs)?;
         self.admission.absorb(batch);
         Ok(verdict)
@@ -56,8 +62,10 @@ impl Pipeline {
         events: impl IntoIterator<Item = Event>,
         outputs: &mut Vec<Output>,
     ) -> Result<Vec<Verdict>, Impossible> {
-        let (mut batch, candidates) =
-            (self.admission.begin(None), Vec::from_iter(events.into_iter().map(Candidate::new)));
+        let (mut batch, candidates) = (
+            self.admission.begin(None),
+            Vec::from_iter(events.into_iter().map(Candidate::new)),
+        );
         let admit = |candidate| self.admission.admit(&mut batch, candidate, None);
         let verdicts = self.admission.prefetching(&candidates).map(admit).collect();
         for group in batch.records().chunks(prefetch::GROUP) {
@@ -92,14 +100,18 @@ impl Services {
             if input.event.is_from_the_clock() {
                 outputs.push(Output::Strike(input.event.clone()));
             }
-            self.take(input)?.for_each(|event| outputs.push(Output::Derived(event)));
+            self.take(input)?
+                .for_each(|event| outputs.push(Output::Derived(event)));
         }
         Ok(())
     }
 
     /// The state of every player, and then of every town.
     pub fn states(&self) -> impl Iterator<Item = Value> {
-        let players = self.economy.players().map(|view| self.completed(json!(view), view.world, view.player));
+        let players = self
+            .economy
+            .players()
+            .map(|view| self.completed(json!(view), view.world, view.player));
         players.chain(self.towns.towns())
     }
 
@@ -108,9 +120,18 @@ impl Services {
             world: world.clone(),
             topic: progression::Topic::Player(player.clone(), None),
         };
-        let home = town::Query { world: world.clone(), topic: town::Topic::Player(player.clone()) };
-        let parts = [self.progression.answer(&skills), Decider::answer(&self.towns, &home)];
-        parts.into_iter().flatten().for_each(|part| merge(&mut state, part));
+        let home = town::Query {
+            world: world.clone(),
+            topic: town::Topic::Player(player.clone()),
+        };
+        let parts = [
+            self.progression.answer(&skills),
+            Decider::answer(&self.towns, &home),
+        ];
+        parts
+            .into_iter()
+            .flatten()
+            .for_each(|part| merge(&mut state, part));
         state
     }
 }

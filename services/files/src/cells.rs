@@ -28,10 +28,15 @@ impl Decimal {
     ///
     /// Where no mark is `stated` it is a point, except that `1.234` between semicolons may well be 1234.
     pub fn plain(cell: &str, stated: Option<Self>, separator: u8) -> Result<String, String> {
-        let cell = cell.strip_prefix('+').filter(|rest| !rest.starts_with('-')).unwrap_or(cell);
+        let cell = cell
+            .strip_prefix('+')
+            .filter(|rest| !rest.starts_with('-'))
+            .unwrap_or(cell);
         let Some(stated) = stated else {
             let other = |mark: Self| mark.read(cell).is_some_and(|number| number != cell);
-            if other(Self::Point) || (other(Self::Comma) && (separator == b';' || cell.contains(','))) {
+            if other(Self::Point)
+                || (other(Self::Comma) && (separator == b';' || cell.contains(',')))
+            {
                 return Err(format!(
                     "the meaning of {} depends on the locale; pass `--decimal point` or `--decimal comma`",
                     quote(cell)
@@ -42,25 +47,46 @@ impl Decimal {
         match stated.read(cell) {
             Some(number) => Ok(number),
             None if cell.contains(['.', ',']) => {
-                let mark = if stated == Self::Point { "point" } else { "comma" };
-                Err(format!("{} is not a number with a decimal {mark}", quote(cell)))
+                let mark = if stated == Self::Point {
+                    "point"
+                } else {
+                    "comma"
+                };
+                Err(format!(
+                    "{} is not a number with a decimal {mark}",
+                    quote(cell)
+                ))
             }
             None => Ok(cell.into()),
         }
     }
 
     fn read(self, cell: &str) -> Option<String> {
-        let (mark, grouper) = if self == Self::Point { ('.', ',') } else { (',', '.') };
-        let (sign, unsigned) = cell.strip_prefix('-').map_or(("", cell), |rest| ("-", rest));
-        let (mantissa, exponent) = unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
-        let (whole, fraction) = mantissa.split_once(mark).map_or((mantissa, None), |(a, b)| (a, Some(b)));
-        let groups: Vec<_> = whole.split([grouper, ' ', '\u{a0}', '\u{202f}', '\'']).collect();
+        let (mark, grouper) = if self == Self::Point {
+            ('.', ',')
+        } else {
+            (',', '.')
+        };
+        let (sign, unsigned) = cell
+            .strip_prefix('-')
+            .map_or(("", cell), |rest| ("-", rest));
+        let (mantissa, exponent) =
+            unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
+        let (whole, fraction) = mantissa
+            .split_once(mark)
+            .map_or((mantissa, None), |(a, b)| (a, Some(b)));
+        let groups: Vec<_> = whole
+            .split([grouper, ' ', '\u{a0}', '\u{202f}', '\''])
+            .collect();
         let (first, rest) = groups.split_first()?;
-        let is_grouped =
-            first.len() <= 3 && !first.starts_with('0') && rest.iter().all(|group| group.len() == 3);
-        let is_sound =
-            groups.iter().copied().chain(fraction).all(is_digits) && (rest.is_empty() || is_grouped);
-        let fraction = fraction.map(|digits| format!(".{digits}")).unwrap_or_default();
+        let is_grouped = first.len() <= 3
+            && !first.starts_with('0')
+            && rest.iter().all(|group| group.len() == 3);
+        let is_sound = groups.iter().copied().chain(fraction).all(is_digits)
+            && (rest.is_empty() || is_grouped);
+        let fraction = fraction
+            .map(|digits| format!(".{digits}"))
+            .unwrap_or_default();
         is_sound.then(|| format!("{sign}{}{fraction}{exponent}", groups.concat()))
     }
 }
@@ -79,7 +105,12 @@ pub fn unspoilt(cell: &str) -> Result<&str, String> {
     let is_rounded = cell
         .split_once("E+")
         .or_else(|| cell.split_once("e+"))
-        .is_some_and(|(mantissa, exponent)| mantissa.splitn(2, ['.', ',']).chain([exponent]).all(is_digits));
+        .is_some_and(|(mantissa, exponent)| {
+            mantissa
+                .splitn(2, ['.', ','])
+                .chain([exponent])
+                .all(is_digits)
+        });
     if is_rounded {
         return Err(format!(
             "{} is a number that a spreadsheet has rounded; export again with this column as text",

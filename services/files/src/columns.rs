@@ -33,38 +33,64 @@ pub(crate) enum Kind {
 pub(crate) fn paths(columns: &[String]) -> Result<Vec<Path>, Rejection> {
     let paths: Vec<_> = columns.iter().map(|name| path(name)).collect();
     let mut seen = Set::default();
-    for (name, path) in columns.iter().zip(&paths).filter(|(name, _)| !name.is_empty()) {
-        let fault =
-            |reason, why: String| Err(Rejection::new(reason, format!("column {}: {why}", quote(name))));
+    for (name, path) in columns
+        .iter()
+        .zip(&paths)
+        .filter(|(name, _)| !name.is_empty())
+    {
+        let fault = |reason, why: String| {
+            Err(Rejection::new(
+                reason,
+                format!("column {}: {why}", quote(name)),
+            ))
+        };
         let known = || REQUIRED.into_iter().chain(OPTIONAL);
-        if !known().any(|key| key == path[0]) || (path.len() > 1 && !["data", "meta"].contains(&&*path[0])) {
+        if !known().any(|key| key == path[0])
+            || (path.len() > 1 && !["data", "meta"].contains(&&*path[0]))
+        {
             let hint = suggest(name, known());
-            let why =
-                format!("unknown{hint} An event's own fields start with `data.`, and yours with `meta.`");
+            let why = format!(
+                "unknown{hint} An event's own fields start with `data.`, and yours with `meta.`"
+            );
             return fault(RejectReason::UnknownField, why);
         }
         if path.len() > limits::NESTING {
-            return fault(RejectReason::TooDeep, format!("the limit is {} levels", limits::NESTING));
+            return fault(
+                RejectReason::TooDeep,
+                format!("the limit is {} levels", limits::NESTING),
+            );
         }
         if !seen.insert(path) {
             return fault(RejectReason::Malformed, "appears twice".into());
         }
     }
-    match REQUIRED.into_iter().find(|key| !paths.iter().any(|path| *path == [*key])) {
-        Some(key) => Err(Rejection::new(RejectReason::MissingField, format!("there is no `{key}` column"))),
+    match REQUIRED
+        .into_iter()
+        .find(|key| !paths.iter().any(|path| *path == [*key]))
+    {
+        Some(key) => Err(Rejection::new(
+            RejectReason::MissingField,
+            format!("there is no `{key}` column"),
+        )),
         None => Ok(paths),
     }
 }
 
 /// Tollgate's own names are taken in any case, with spaces for underscores. The game's keys, as under `meta`, keep theirs.
 fn path(name: &str) -> Path {
-    let mut path: Path = name.split('.').filter(|_| !name.is_empty()).map(String::from).collect();
+    let mut path: Path = name
+        .split('.')
+        .filter(|_| !name.is_empty())
+        .map(String::from)
+        .collect();
     let own = match name.to_ascii_lowercase() {
         name if name.starts_with("data.pos.") || name.starts_with("data.to.") => 3,
         name if name.starts_with("data.") => 2,
         _ => 1,
     };
-    path.iter_mut().take(own).for_each(|key| *key = key.to_ascii_lowercase().replace(' ', "_"));
+    path.iter_mut()
+        .take(own)
+        .for_each(|key| *key = key.to_ascii_lowercase().replace(' ', "_"));
     path
 }
 
@@ -82,11 +108,20 @@ pub(crate) fn kind(type_name: &str, path: &[String]) -> Kind {
 /// Asks the event's own parser what it expects there, so that no second list of fields has to be kept.
 fn kind_in_data(type_name: &str, path: &[String]) -> Kind {
     let complaint = |value: Value| {
-        let data = path.iter().rev().fold(value, |inner, key| json!({ key: inner }));
+        let data = path
+            .iter()
+            .rev()
+            .fold(value, |inner, key| json!({ key: inner }));
         let event = json!({ "id": "i", "world": "w", "type": type_name, "at": 0, "data": data });
-        Event::from_wire(event.to_string().as_bytes()).err().map(|unfit| unfit.rejection.message)
+        Event::from_wire(event.to_string().as_bytes())
+            .err()
+            .map(|unfit| unfit.rejection.message)
     };
-    let complaints = [json!("x"), json!(true)].map(complaint).into_iter().flatten().collect::<String>();
+    let complaints = [json!("x"), json!(true)]
+        .map(complaint)
+        .into_iter()
+        .flatten()
+        .collect::<String>();
     let kinds = [
         ("expected a boolean", Kind::Flag),
         ("is not a number", Kind::Number),
@@ -97,5 +132,8 @@ fn kind_in_data(type_name: &str, path: &[String]) -> Kind {
         ("expected an object", Kind::Json),
         ("expected struct", Kind::Json),
     ];
-    kinds.into_iter().find(|(words, _)| complaints.contains(words)).map_or(Kind::Text, |(_, kind)| kind)
+    kinds
+        .into_iter()
+        .find(|(words, _)| complaints.contains(words))
+        .map_or(Kind::Text, |(_, kind)| kind)
 }

@@ -35,14 +35,18 @@ impl Document {
             let latest = &seen[start..];
             line += u64::from(!(latest == b"\n" && seen[..start].ends_with(b"\r")));
             if latest.contains(&0) && filled_lines == 0 {
-                let why =
-                    "this is not UTF-8 text; for UTF-16 with no byte order mark, use `--encoding utf-16le`";
-                return Ok(Self::Unreadable { line, why: why.into() });
+                let why = "this is not UTF-8 text; for UTF-16 with no byte order mark, use `--encoding utf-16le`";
+                return Ok(Self::Unreadable {
+                    line,
+                    why: why.into(),
+                });
             }
             if starts_json(latest) {
                 return Ok(Self::Json(Box::new(Cursor::new(seen).chain(text))));
             }
-            let with = |least| separator_of(latest, known, least).map(|separator| (start, separator, line));
+            let with = |least| {
+                separator_of(latest, known, least).map(|separator| (start, separator, line))
+            };
             (header, second_best) = (with(2), second_best.or_else(|| with(1)));
             filled_lines += u64::from(!latest.trim_ascii().is_empty());
         }
@@ -54,7 +58,10 @@ impl Document {
         if filled_lines == 0 {
             return Ok(Self::Json(Box::new(Cursor::new(seen).chain(text))));
         }
-        let why = format!("this is neither JSON nor CSV with a header such as `{}`", known.join(","));
+        let why = format!(
+            "this is neither JSON nor CSV with a header such as `{}`",
+            known.join(",")
+        );
         Ok(Self::Unreadable { line: 1, why })
     }
 }
@@ -62,7 +69,10 @@ impl Document {
 /// A title such as `[Season 2] grants` is no array.
 fn starts_json(line: &[u8]) -> bool {
     match line.trim_ascii() {
-        [b'[', rest @ ..] => rest.trim_ascii().first().is_none_or(|next| !next.is_ascii_alphabetic()),
+        [b'[', rest @ ..] => rest
+            .trim_ascii()
+            .first()
+            .is_none_or(|next| !next.is_ascii_alphabetic()),
         line => line.starts_with(b"{"),
     }
 }
@@ -84,11 +94,17 @@ fn read_line(text: &mut Text, seen: &mut Vec<u8>) -> io::Result<bool> {
 }
 
 fn separator_of(line: &[u8], known: &[&str], least: usize) -> Option<u8> {
-    let is_known =
-        |cell: &&Vec<u8>| known.iter().any(|name| cell.trim_ascii().eq_ignore_ascii_case(name.as_bytes()));
+    let is_known = |cell: &&Vec<u8>| {
+        known
+            .iter()
+            .any(|name| cell.trim_ascii().eq_ignore_ascii_case(name.as_bytes()))
+    };
     SEPARATORS.iter().copied().find(|separator| {
-        let cells =
-            Records::new(line, *separator, 1).read().ok().flatten().and_then(|record| record.cells.ok());
+        let cells = Records::new(line, *separator, 1)
+            .read()
+            .ok()
+            .flatten()
+            .and_then(|record| record.cells.ok());
         cells.is_some_and(|cells| cells.iter().filter(is_known).count() >= least)
     })
 }

@@ -28,7 +28,13 @@ pub(crate) struct Records<R> {
 impl<R: BufRead> Records<R> {
     pub(crate) fn new(text: R, separator: u8, first_line: u64) -> Self {
         let reader = Box::new(ReaderBuilder::new().delimiter(separator).build());
-        Self { text: text.chain(&b"\n"[..]), reader, line: first_line, after_cr: false, lost: false }
+        Self {
+            text: text.chain(&b"\n"[..]),
+            reader,
+            line: first_line,
+            after_cr: false,
+            lost: false,
+        }
     }
 
     pub(crate) fn read(&mut self) -> io::Result<Option<Record>> {
@@ -46,7 +52,9 @@ impl<R: BufRead> Records<R> {
         while bytes <= MOST_BYTES {
             let input = self.text.fill_buf()?;
             if input.is_empty() {
-                return Ok(Err("a quote in this row is never closed, so the rest of the file was not read"));
+                return Ok(Err(
+                    "a quote in this row is never closed, so the rest of the file was not read",
+                ));
             }
             let (result, read, written) = self.reader.read_field(input, &mut chunk);
             self.consume(read)?;
@@ -61,7 +69,9 @@ impl<R: BufRead> Records<R> {
                 self.skip(b" ")?;
             }
         }
-        Ok(Err("this row is over 1 MiB, so the rest of the file was not read; is a quote left open?"))
+        Ok(Err(
+            "this row is over 1 MiB, so the rest of the file was not read; is a quote left open?",
+        ))
     }
 
     /// Whether there is anything after the skipped bytes.

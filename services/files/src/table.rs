@@ -28,17 +28,29 @@ pub struct Row {
 
 impl Table {
     /// `text` starts at the header, which is on `header_line`.
-    pub(crate) fn new(text: Text, separator: u8, header_line: u64) -> io::Result<Result<Self, String>> {
+    pub(crate) fn new(
+        text: Text,
+        separator: u8,
+        header_line: u64,
+    ) -> io::Result<Result<Self, String>> {
         let mut records = Records::new(text, separator, header_line);
         let header = records.read()?.map_or(Ok(Vec::new()), cells_of);
-        Ok(header.map(|columns| Self { columns, header_line, separator, records }))
+        Ok(header.map(|columns| Self {
+            columns,
+            header_line,
+            separator,
+            records,
+        }))
     }
 
     fn fit(&self, cells: Vec<String>) -> Result<Vec<String>, String> {
         // A row that is short or long may have lost or gained a cell anywhere, and so moved the others.
         if cells.len() != self.columns.len() {
             let hint = if cells.len() > self.columns.len() {
-                format!("; a cell that holds {} needs quotes", quote(&char::from(self.separator).to_string()))
+                format!(
+                    "; a cell that holds {} needs quotes",
+                    quote(&char::from(self.separator).to_string())
+                )
             } else {
                 String::new()
             };
@@ -48,10 +60,17 @@ impl Table {
                 cells.len()
             ));
         }
-        match self.columns.iter().zip(&cells).position(|(name, cell)| name.is_empty() && !cell.is_empty()) {
-            Some(index) => {
-                Err(format!("column {} holds {}, and has no name", index + 1, quote(&cells[index])))
-            }
+        match self
+            .columns
+            .iter()
+            .zip(&cells)
+            .position(|(name, cell)| name.is_empty() && !cell.is_empty())
+        {
+            Some(index) => Err(format!(
+                "column {} holds {}, and has no name",
+                index + 1,
+                quote(&cells[index])
+            )),
             None => Ok(cells),
         }
     }
@@ -67,9 +86,14 @@ impl Iterator for Table {
                 Err(error) => return Some(Err(error)),
             };
             let (line, cells) = (record.line, cells_of(record));
-            if !cells.as_ref().is_ok_and(|cells| cells.iter().all(String::is_empty) || *cells == self.columns)
+            if !cells
+                .as_ref()
+                .is_ok_and(|cells| cells.iter().all(String::is_empty) || *cells == self.columns)
             {
-                return Some(Ok(Row { line, cells: cells.and_then(|cells| self.fit(cells)) }));
+                return Some(Ok(Row {
+                    line,
+                    cells: cells.and_then(|cells| self.fit(cells)),
+                }));
             }
         }
     }
@@ -78,7 +102,10 @@ impl Iterator for Table {
 fn cells_of(record: Record) -> Result<Vec<String>, String> {
     let read = |(index, cell): (usize, &Vec<u8>)| match str::from_utf8(cell) {
         // Files that were joined have a byte order mark at each seam.
-        Ok(text) => Ok(text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n")),
+        Ok(text) => Ok(text
+            .trim_start_matches('\u{feff}')
+            .trim()
+            .replace("\r\n", "\n")),
         Err(_) => Err(format!(
             "cell {} is not UTF-8; save the file as UTF-8, or name its encoding, as in `--encoding windows-1252`",
             index + 1

@@ -22,7 +22,9 @@ pub fn decode(
     let bytes: Box<dyn Read + Send> = match magic[..] {
         [0x1F, 0x8B, ..] => Box::new(Gzip(MultiGzDecoder::new(bytes))),
         [b'P', b'K', 3, 4] | [0xD0, 0xCF, 0x11, 0xE0] => {
-            return Err(io::Error::other("it is a workbook or a zip archive; save it as CSV, or unpack it"));
+            return Err(io::Error::other(
+                "it is a workbook or a zip archive; save it as CSV, or unpack it",
+            ));
         }
         _ => Box::new(bytes),
     };
@@ -48,7 +50,10 @@ struct Gzip<R>(MultiGzDecoder<R>);
 impl<R: Read> Read for Gzip<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).map_err(|error| {
-            io::Error::new(error.kind(), format!("the gzip data is damaged or cut short: {error}"))
+            io::Error::new(
+                error.kind(),
+                format!("the gzip data is damaged or cut short: {error}"),
+            )
         })
     }
 }

@@ -29,10 +29,18 @@ fn read(
     encoding: Option<&'static Encoding>,
     decimal: Option<Decimal>,
 ) -> Vec<Result<Event, String>> {
-    let pieces = events(decode(Cursor::new(bytes.to_vec()), encoding).unwrap(), decimal).unwrap();
+    let pieces = events(
+        decode(Cursor::new(bytes.to_vec()), encoding).unwrap(),
+        decimal,
+    )
+    .unwrap();
     let pieces = pieces.map(Result::unwrap);
     pieces
-        .map(|piece| piece.event().map_err(|unfit| format!("{}: {}", piece.line, unfit.rejection)))
+        .map(|piece| {
+            piece
+                .event()
+                .map_err(|unfit| format!("{}: {}", piece.line, unfit.rejection))
+        })
         .collect()
 }
 
@@ -53,14 +61,22 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn write_csv(rows: &[Vec<String>], separator: u8, style: csv::QuoteStyle) -> String {
-    let mut writer =
-        csv::WriterBuilder::new().delimiter(separator).quote_style(style).from_writer(Vec::new());
-    rows.iter().for_each(|row| writer.write_record(row).unwrap());
+    let mut writer = csv::WriterBuilder::new()
+        .delimiter(separator)
+        .quote_style(style)
+        .from_writer(Vec::new());
+    rows.iter()
+        .for_each(|row| writer.write_record(row).unwrap());
     String::from_utf8(writer.into_inner().unwrap()).unwrap()
 }
 
 fn csv_rows() -> Vec<Vec<String>> {
-    csv::ReaderBuilder::new().has_headers(false).from_reader(CSV.as_bytes()).deserialize().flatten().collect()
+    csv::ReaderBuilder::new()
+        .has_headers(false)
+        .from_reader(CSV.as_bytes())
+        .deserialize()
+        .flatten()
+        .collect()
 }
 
 #[test]
@@ -81,8 +97,19 @@ fn every_encoding_and_packing_gives_the_same_events() {
         }
         let latin = encoding("windows-1252").unwrap();
         assert_eq!(read(&latin.encode(text).0, Some(latin), None), clean());
-        assert_eq!(read(windows.as_bytes(), Some(latin), None), clean(), "the mark decides");
-        assert_eq!(read(&utf16(text, u16::to_le_bytes), encoding("utf-16le").ok(), None), clean());
+        assert_eq!(
+            read(windows.as_bytes(), Some(latin), None),
+            clean(),
+            "the mark decides"
+        );
+        assert_eq!(
+            read(
+                &utf16(text, u16::to_le_bytes),
+                encoding("utf-16le").ok(),
+                None
+            ),
+            clean()
+        );
     }
 }
 
@@ -96,15 +123,21 @@ fn json_that_was_appended_or_pasted_gives_the_same_events() {
 
 #[test]
 fn a_column_may_be_named_in_words() {
-    let events = read(b"Id,World,Type,At,Data.Duration S\nr,w,rush.started,1,60", None, None);
+    let events = read(
+        b"Id,World,Type,At,Data.Duration S\nr,w,rush.started,1,60",
+        None,
+        None,
+    );
     assert!(matches!(&events[..], [Ok(_)]), "{events:?}");
 }
 
 #[test]
 fn every_layout_of_a_table_gives_the_same_events() {
     let (header, rows) = CSV.split_once('\n').unwrap();
-    let shouted =
-        header.replace("id,world", "ID , World").replace("data.to.q", "Data.To.Q").replace("meta", "META");
+    let shouted = header
+        .replace("id,world", "ID , World")
+        .replace("data.to.q", "Data.To.Q")
+        .replace("meta", "META");
     let mut layouts = vec![
         format!("[Season 2] grants,,\n\n{CSV}"),
         format!("#TYPE System.Management.Automation.PSCustomObject\nsep=,\n{CSV}"),
@@ -132,28 +165,72 @@ fn a_bad_row_is_named_with_its_line_and_spares_its_neighbours() {
             &b"x,w,coins.granted,1,p,1,000,r,,"[..],
             "malformed: the header has 9 cells, and this row 10; a cell",
         ),
-        (b"x,w,coins.granted,1,p,10", "malformed: the header has 9 cells, and this row 6"),
-        (b"x,w,coins.granted,1,p,5,r,,note", "malformed: column 9 holds `note`, and has no name"),
-        (b"x,w,coins.granted,1,Zo\xEB,5,r,,", "malformed: cell 5 is not UTF-8"),
-        (b"x,w,coins.granted,1,7.66E+16,5,r,,", "invalid_value: player: `7.66E+16` is a number that a"),
-        (b"x,w,coins.granted,1,p,5,1E+20,,", "invalid_value: data.reason: `1E+20` is a number that a"),
-        (b"x,w,coins.granted,1.76761E+12,p,5,r,,", "invalid_value: at: `1.76761E+12` is a number that a"),
-        (b"x,w,coins.granted,1,123.0,5,r,,", "invalid_value: player: `123.0` is an id that has been"),
-        (b"x,w,coins.granted,1/5/2026 10:00,p,5,r,,", "invalid_value: at: `1/5/2026 10:00` is not a time"),
+        (
+            b"x,w,coins.granted,1,p,10",
+            "malformed: the header has 9 cells, and this row 6",
+        ),
+        (
+            b"x,w,coins.granted,1,p,5,r,,note",
+            "malformed: column 9 holds `note`, and has no name",
+        ),
+        (
+            b"x,w,coins.granted,1,Zo\xEB,5,r,,",
+            "malformed: cell 5 is not UTF-8",
+        ),
+        (
+            b"x,w,coins.granted,1,7.66E+16,5,r,,",
+            "invalid_value: player: `7.66E+16` is a number that a",
+        ),
+        (
+            b"x,w,coins.granted,1,p,5,1E+20,,",
+            "invalid_value: data.reason: `1E+20` is a number that a",
+        ),
+        (
+            b"x,w,coins.granted,1.76761E+12,p,5,r,,",
+            "invalid_value: at: `1.76761E+12` is a number that a",
+        ),
+        (
+            b"x,w,coins.granted,1,123.0,5,r,,",
+            "invalid_value: player: `123.0` is an id that has been",
+        ),
+        (
+            b"x,w,coins.granted,1/5/2026 10:00,p,5,r,,",
+            "invalid_value: at: `1/5/2026 10:00` is not a time",
+        ),
         (
             b"x,w,coins.granted,1,p,\"1,234\",r,,",
             "invalid_value: data.amount: the meaning of `1,234` depends",
         ),
-        (b"x,w,coins.granted,1,p,#N/A,r,,", "invalid_value: data.amount: `#N/A` is not a number"),
+        (
+            b"x,w,coins.granted,1,p,#N/A,r,,",
+            "invalid_value: data.amount: `#N/A` is not a number",
+        ),
         (b"x,w,coins.granted,1,p,,r,,", "missing_field: data.amount"),
-        (b"x,w,coins.granted,1,p,5,r,{},", "invalid_value: data: another cell of this row"),
-        (b"x,w,coins.granted,1,p,,,{oops,", "invalid_value: data: this cell must hold JSON"),
-        (b"x,w,coins.grant,1,p,5,r,,", "unknown_type: unknown type `coins.grant`; did you mean"),
+        (
+            b"x,w,coins.granted,1,p,5,r,{},",
+            "invalid_value: data: another cell of this row",
+        ),
+        (
+            b"x,w,coins.granted,1,p,,,{oops,",
+            "invalid_value: data: this cell must hold JSON",
+        ),
+        (
+            b"x,w,coins.grant,1,p,5,r,,",
+            "unknown_type: unknown type `coins.grant`; did you mean",
+        ),
     ] {
-        let header = format!("Title\r\nid,world,type,at,player,data.amount,data.reason,data,\r\n{good}\r\n");
-        let events = read(&[header.as_bytes(), row, b"\r\n", good.as_bytes()].concat(), None, None);
+        let header =
+            format!("Title\r\nid,world,type,at,player,data.amount,data.reason,data,\r\n{good}\r\n");
+        let events = read(
+            &[header.as_bytes(), row, b"\r\n", good.as_bytes()].concat(),
+            None,
+            None,
+        );
         let is_named = |said: &String| said.starts_with(&format!("5: {expected}"));
-        assert!(matches!(&events[..], [Ok(_), Err(said), Ok(_)] if is_named(said)), "{events:?}");
+        assert!(
+            matches!(&events[..], [Ok(_), Err(said), Ok(_)] if is_named(said)),
+            "{events:?}"
+        );
     }
 }
 
@@ -161,24 +238,46 @@ fn a_bad_row_is_named_with_its_line_and_spares_its_neighbours() {
 fn a_fault_of_the_whole_file_is_said_once() {
     let rows = "a,w,player.active,1,p,x\n".repeat(50_000);
     for (start, expected) in [
-        ("", "1: malformed: this is neither JSON nor CSV with a header such as `id,world,type,at`"),
-        ("i\0d\0,\0", "1: malformed: this is not UTF-8 text; for UTF-16"),
+        (
+            "",
+            "1: malformed: this is neither JSON nor CSV with a header such as `id,world,type,at`",
+        ),
+        (
+            "i\0d\0,\0",
+            "1: malformed: this is not UTF-8 text; for UTF-16",
+        ),
         (
             "id,world,type,at,playr,meta.a\n",
             "1: unknown_field: column `playr`: unknown; did you mean `player`?",
         ),
-        ("\nid,world,type,at,player,ID\n", "2: malformed: column `ID`: appears twice"),
-        ("id,server,type,at,player,meta.a\n", "1: missing_field: there is no `world` column"),
+        (
+            "\nid,world,type,at,player,ID\n",
+            "2: malformed: column `ID`: appears twice",
+        ),
+        (
+            "id,server,type,at,player,meta.a\n",
+            "1: missing_field: there is no `world` column",
+        ),
         (
             "id,world,type,at,player,meta.a\na,w,player.active,1,p,\"x\n",
             "2: malformed: this row is over 1 MiB",
         ),
     ] {
         let events = read(format!("{start}{rows}").as_bytes(), None, None);
-        assert!(matches!(&events[..], [Err(said)] if said.starts_with(expected)), "{:?}", events.first());
+        assert!(
+            matches!(&events[..], [Err(said)] if said.starts_with(expected)),
+            "{:?}",
+            events.first()
+        );
     }
-    let open_quote = read(b"id,world,type,at,player,meta.a\na,w,player.active,1,p,\"x\nb,w\n", None, None);
-    assert!(matches!(&open_quote[..], [Err(said)] if said.starts_with("2: malformed: a quote in this row")));
+    let open_quote = read(
+        b"id,world,type,at,player,meta.a\na,w,player.active,1,p,\"x\nb,w\n",
+        None,
+        None,
+    );
+    assert!(
+        matches!(&open_quote[..], [Err(said)] if said.starts_with("2: malformed: a quote in this row"))
+    );
 }
 
 #[test]
@@ -189,8 +288,15 @@ fn a_workbook_and_a_damaged_archive_are_named() {
         let mut packed = gzip(text.as_bytes());
         packed.truncate(packed.len() - 12);
         let pieces = decode(Cursor::new(packed), None).and_then(|text| events(text, None));
-        let error = pieces.and_then(|mut pieces| pieces.try_for_each(|piece| piece.map(drop))).unwrap_err();
-        assert!(error.to_string().contains("gzip data is damaged or cut short"), "{error}");
+        let error = pieces
+            .and_then(|mut pieces| pieces.try_for_each(|piece| piece.map(drop)))
+            .unwrap_err();
+        assert!(
+            error
+                .to_string()
+                .contains("gzip data is damaged or cut short"),
+            "{error}"
+        );
     }
 }
 
@@ -212,7 +318,11 @@ fn a_number_is_read_by_the_stated_mark_and_never_by_a_guess() {
         ("1,5E+3", comma, b';', Some("1.5E+3")),
         ("12.5", comma, b';', None),
     ] {
-        assert_eq!(Decimal::plain(cell, stated, separator).ok().as_deref(), expected, "{cell} {stated:?}");
+        assert_eq!(
+            Decimal::plain(cell, stated, separator).ok().as_deref(),
+            expected,
+            "{cell} {stated:?}"
+        );
     }
 }
 

@@ -33,7 +33,13 @@ pub(crate) struct Backlog {
 
 impl Backlog {
     pub(crate) fn new(broker: Broker, partition: Partition, most_unpaid: u64) -> Self {
-        Self { broker, partition, most_unpaid, tip: AtomicU64::new(0), room: Mutex::new(0) }
+        Self {
+            broker,
+            partition,
+            most_unpaid,
+            tip: AtomicU64::new(0),
+            room: Mutex::new(0),
+        }
     }
 
     pub(crate) fn note_tip(&self, position: u64) {
@@ -50,8 +56,12 @@ impl Backlog {
                 *room = self.ask().await;
             }
         };
-        let behind =
-            || Unavailable(format!("the services of partition {} are too far behind", self.partition));
+        let behind = || {
+            Unavailable(format!(
+                "the services of partition {} are too far behind",
+                self.partition
+            ))
+        };
         timeout(WAIT_FOR_ROOM, waiting).await.map_err(|_| behind())
     }
 
@@ -64,15 +74,21 @@ impl Backlog {
         let Some(paid) = progression.and(payout) else {
             return self.tip.load(Relaxed).saturating_add(self.most_unpaid);
         };
-        let for_sql = projector
-            .map_or(u64::MAX, |shown| shown.saturating_add(self.most_unpaid.saturating_mul(SQL_SLACK)));
+        let for_sql = projector.map_or(u64::MAX, |shown| {
+            shown.saturating_add(self.most_unpaid.saturating_mul(SQL_SLACK))
+        });
         paid.saturating_add(self.most_unpaid).min(for_sql)
     }
 
     /// `None` unless it is at work.
     async fn position_of(&self, service: &str) -> Option<u64> {
-        let progress =
-            timeout(WAIT_FOR_ANSWER, self.broker.ask_progress(self.partition, service)).await.ok()?.ok()?;
+        let progress = timeout(
+            WAIT_FOR_ANSWER,
+            self.broker.ask_progress(self.partition, service),
+        )
+        .await
+        .ok()?
+        .ok()?;
         progress.problem.is_none().then_some(progress.position)
     }
 }

@@ -29,26 +29,47 @@ pub(crate) struct Room(OwnedSemaphorePermit);
 
 impl Room {
     pub(crate) fn at_once(memory: &Arc<Semaphore>, bytes: usize) -> Result<Self, Problem> {
-        let permit = memory.clone().try_acquire_many_owned(bytes.max(LEAST_BYTES_HELD) as u32);
+        let permit = memory
+            .clone()
+            .try_acquire_many_owned(bytes.max(LEAST_BYTES_HELD) as u32);
         permit.map(Self).map_err(|_| full())
     }
 
     async fn soon(memory: &Arc<Semaphore>, bytes: usize) -> Result<Self, Problem> {
-        let waiting = memory.clone().acquire_many_owned(bytes.max(LEAST_BYTES_HELD) as u32);
-        timeout(WAIT_FOR_ROOM, waiting).await.ok().and_then(Result::ok).map(Self).ok_or_else(full)
+        let waiting = memory
+            .clone()
+            .acquire_many_owned(bytes.max(LEAST_BYTES_HELD) as u32);
+        timeout(WAIT_FOR_ROOM, waiting)
+            .await
+            .ok()
+            .and_then(Result::ok)
+            .map(Self)
+            .ok_or_else(full)
     }
 
     fn shrink_to(&mut self, bytes: usize) {
-        drop(self.0.split(self.0.num_permits().saturating_sub(bytes.max(LEAST_BYTES_HELD))));
+        drop(
+            self.0.split(
+                self.0
+                    .num_permits()
+                    .saturating_sub(bytes.max(LEAST_BYTES_HELD)),
+            ),
+        );
     }
 }
 
 /// The body, unpacked if it is gzip.
-pub(crate) async fn read(request: Request, memory: &Arc<Semaphore>) -> Result<(Vec<u8>, Room), Problem> {
+pub(crate) async fn read(
+    request: Request,
+    memory: &Arc<Semaphore>,
+) -> Result<(Vec<u8>, Room), Problem> {
     let headers = request.headers();
     let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or("?"));
     let declared = text(header::CONTENT_LENGTH).and_then(|length| length.parse().ok());
-    let room = match (declared.unwrap_or(REQUEST_BYTES), says_gzip(text(header::CONTENT_ENCODING))) {
+    let room = match (
+        declared.unwrap_or(REQUEST_BYTES),
+        says_gzip(text(header::CONTENT_ENCODING)),
+    ) {
         (_, Err(problem)) => Err(problem),
         (bytes, _) if bytes > REQUEST_BYTES => Err(over_the_limit()),
         (bytes, Ok(is_gzip)) => Room::soon(memory, bytes).await.map(|room| (room, is_gzip)),
@@ -60,16 +81,23 @@ pub(crate) async fn read(request: Request, memory: &Arc<Semaphore>) -> Result<(V
             return Err(problem);
         }
     };
-    let collected = timeout(WAIT_FOR_BODY, collect(request.into_body().into_data_stream(), declared)).await;
-    let body =
-        collected.map_err(|_| ProblemReason::TooSlow.because("the body took over 30 s to arrive"))??;
+    let collected = timeout(
+        WAIT_FOR_BODY,
+        collect(request.into_body().into_data_stream(), declared),
+    )
+    .await;
+    let body = collected
+        .map_err(|_| ProblemReason::TooSlow.because("the body took over 30 s to arrive"))??;
     room.shrink_to(body.capacity());
     unpack(body, room, is_gzip).await
 }
 
 /// Reads `Content-Encoding`.
 pub(crate) fn says_gzip(encoding: Option<&str>) -> Result<bool, Problem> {
-    match encoding.map(|encoding| encoding.trim().to_ascii_lowercase()).as_deref() {
+    match encoding
+        .map(|encoding| encoding.trim().to_ascii_lowercase())
+        .as_deref()
+    {
         None | Some("" | "identity") => Ok(false),
         Some("gzip" | "x-gzip") => Ok(true),
         Some(other) => Err(ProblemReason::UnknownEncoding
@@ -78,7 +106,11 @@ pub(crate) fn says_gzip(encoding: Option<&str>) -> Result<bool, Problem> {
 }
 
 /// No JSON starts as gzip does, so a `.gz` file that is posted without the header is read too.
-pub(crate) async fn unpack(body: Vec<u8>, room: Room, is_gzip: bool) -> Result<(Vec<u8>, Room), Problem> {
+pub(crate) async fn unpack(
+    body: Vec<u8>,
+    room: Room,
+    is_gzip: bool,
+) -> Result<(Vec<u8>, Room), Problem> {
     if !is_gzip && !body.starts_with(GZIP) {
         return Ok((body, room));
     }
@@ -96,7 +128,9 @@ pub(crate) async fn work_through<T: Send + 'static>(
     if bytes <= IN_PLACE_BYTES {
         return work();
     }
-    tokio::task::spawn_blocking(work).await.map_err(|_| Unavailable("the gateway is stopping".into()))?
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|_| Unavailable("the gateway is stopping".into()))?
 }
 
 /// Many clients send their whole body before they read, and would see a broken pipe in place of the refusal.
@@ -109,17 +143,29 @@ pub(crate) async fn discard(request: Request) {
 /// It stops at the limit, however much more the body would unpack to.
 fn gunzip(packed: &[u8]) -> Result<Vec<u8>, Problem> {
     let (mut decoder, mut body) = (MultiGzDecoder::new(packed), Vec::new());
-    let broken =
-        |error| Problem::bad_request(format!("the body is not whole gzip: {error}; nothing was stored"));
-    decoder.by_ref().take(REQUEST_BYTES as u64).read_to_end(&mut body).map_err(broken)?;
+    let broken = |error| {
+        Problem::bad_request(format!(
+            "the body is not whole gzip: {error}; nothing was stored"
+        ))
+    };
+    decoder
+        .by_ref()
+        .take(REQUEST_BYTES as u64)
+        .read_to_end(&mut body)
+        .map_err(broken)?;
     body.shrink_to_fit();
-    if decoder.read(&mut [0]).map_err(broken)? > 0 { Err(over_the_limit()) } else { Ok(body) }
+    if decoder.read(&mut [0]).map_err(broken)? > 0 {
+        Err(over_the_limit())
+    } else {
+        Ok(body)
+    }
 }
 
 async fn collect(mut chunks: BodyDataStream, declared: Option<usize>) -> Result<Vec<u8>, Problem> {
     let mut body = Vec::with_capacity(declared.unwrap_or_default());
     while let Some(chunk) = chunks.next().await {
-        let chunk = chunk.map_err(|error| Problem::bad_request(format!("the body broke off: {error}")))?;
+        let chunk =
+            chunk.map_err(|error| Problem::bad_request(format!("the body broke off: {error}")))?;
         if body.len() + chunk.len() > REQUEST_BYTES {
             drain(chunks).await;
             return Err(over_the_limit());
@@ -130,7 +176,10 @@ async fn collect(mut chunks: BodyDataStream, declared: Option<usize>) -> Result<
 }
 
 async fn drain(mut chunks: BodyDataStream) {
-    let _ = timeout(WAIT_TO_DISCARD, async { while let Some(Ok(_)) = chunks.next().await {} }).await;
+    let _ = timeout(WAIT_TO_DISCARD, async {
+        while let Some(Ok(_)) = chunks.next().await {}
+    })
+    .await;
 }
 
 fn full() -> Problem {
@@ -162,8 +211,14 @@ mod tests {
     fn the_limit_is_on_what_a_body_unpacks_to() {
         let mebibyte = gzip(&vec![b' '; 1 << 20]);
         assert_eq!(gunzip(&mebibyte.repeat(8)).unwrap().len(), REQUEST_BYTES);
-        for packed in [[mebibyte.repeat(8), gzip(b" ")].concat(), mebibyte.repeat(1000)] {
-            assert_eq!(serde_json::json!(gunzip(&packed).unwrap_err())["reason"], "too_large");
+        for packed in [
+            [mebibyte.repeat(8), gzip(b" ")].concat(),
+            mebibyte.repeat(1000),
+        ] {
+            assert_eq!(
+                serde_json::json!(gunzip(&packed).unwrap_err())["reason"],
+                "too_large"
+            );
         }
     }
 

@@ -38,7 +38,14 @@ pub(crate) struct Keys {
 
 pub(crate) async fn list(State(gateway): State<Arc<Gateway>>) -> Result<Json<Keys>, Problem> {
     gateway.control.catch_up().await?;
-    Ok(Json(Keys { keys: gateway.control.keys().into_iter().map(|issued| issued.key).collect() }))
+    Ok(Json(Keys {
+        keys: gateway
+            .control
+            .keys()
+            .into_iter()
+            .map(|issued| issued.key)
+            .collect(),
+    }))
 }
 
 pub(crate) async fn create(
@@ -50,11 +57,19 @@ pub(crate) async fn create(
     let (issued, token) = Issued::with_new_token(key)
         .map_err(|error| Unavailable(format!("the system gave no randomness: {error}")))?;
     if !gateway.control.issue(&issued).await? {
-        let detail =
-            format!("there is a key {} already; revoke it, or choose another name", quote(&issued.key.name));
+        let detail = format!(
+            "there is a key {} already; revoke it, or choose another name",
+            quote(&issued.key.name)
+        );
         return Err(ProblemReason::KeyExists.because(detail));
     }
-    Ok((StatusCode::CREATED, Json(NewKey { key: issued.key, token })))
+    Ok((
+        StatusCode::CREATED,
+        Json(NewKey {
+            key: issued.key,
+            token,
+        }),
+    ))
 }
 
 pub(crate) async fn revoke(
@@ -69,8 +84,16 @@ pub(crate) async fn revoke(
     }
     gateway.control.catch_up().await?;
     let Some(Issued { key, .. }) = gateway.control.key_named(&name) else {
-        let names = gateway.control.keys().into_iter().map(|issued| issued.key.name.to_string());
-        return Err(Problem::not_found(format!("there is no key {}{}", quote(&name), suggest(&name, names))));
+        let names = gateway
+            .control
+            .keys()
+            .into_iter()
+            .map(|issued| issued.key.name.to_string());
+        return Err(Problem::not_found(format!(
+            "there is no key {}{}",
+            quote(&name),
+            suggest(&name, names)
+        )));
     };
     gateway.control.revoke(&name).await?;
     gateway.rates.forget(&name);
@@ -82,12 +105,18 @@ fn read(body: &[u8]) -> Result<Key, Problem> {
     if body.len() > BOOK_EVENT_BYTES {
         return Err(Problem::too_large("a key has 512 KiB at most"));
     }
-    let text = str::from_utf8(body).ok().filter(|text| text.trim_start().starts_with('{'));
+    let text = str::from_utf8(body)
+        .ok()
+        .filter(|text| text.trim_start().starts_with('{'));
     let text = text.ok_or_else(|| Problem::bad_request("a key is a JSON object"))?;
-    if let Some(rejection) = Splitter::new(body).map_while(Result::ok).find_map(|piece| piece.text.err()) {
+    if let Some(rejection) = Splitter::new(body)
+        .map_while(Result::ok)
+        .find_map(|piece| piece.text.err())
+    {
         return Err(Problem::bad_request(rejection.message));
     }
-    let key: Key = diagnose::parse(text).map_err(|fault| Problem::bad_request(fault.to_string()))?;
+    let key: Key =
+        diagnose::parse(text).map_err(|fault| Problem::bad_request(fault.to_string()))?;
     key.check().map_err(Problem::bad_request)?;
     Ok(key)
 }

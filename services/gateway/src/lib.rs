@@ -44,7 +44,9 @@ pub struct Settings {
 pub enum Error {
     #[error(transparent)]
     Log(#[from] LogError),
-    #[error("the gateway has no key to let anyone in with; set TOLLGATE_TOKEN to a long random string")]
+    #[error(
+        "the gateway has no key to let anyone in with; set TOLLGATE_TOKEN to a long random string"
+    )]
     NoKey,
     #[error("cannot serve HTTP: {0}")]
     Http(#[from] io::Error),
@@ -83,7 +85,13 @@ pub async fn serve(
     let (stop, stopping) = watch::channel(false);
     let requests = broker.take_publishes().await.map_err(LogError::from)?;
     let gateway = Arc::new(Gateway {
-        writers: Writers::new(broker.clone(), control.clone(), names.clone(), failed, settings.most_unpaid),
+        writers: Writers::new(
+            broker.clone(),
+            control.clone(),
+            names.clone(),
+            failed,
+            settings.most_unpaid,
+        ),
         memory: Arc::new(Semaphore::new(body::MOST_BYTES_HELD)),
         rates: Rates::default(),
         trails: Trails::new(broker.clone()),
@@ -118,5 +126,9 @@ pub async fn serve(
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
-    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }

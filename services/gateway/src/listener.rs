@@ -33,7 +33,11 @@ struct Impatient<S> {
 }
 
 /// Serves until `shutdown` resolves and the requests in hand are answered.
-pub(crate) async fn serve(mut listener: TcpListener, router: Router, shutdown: impl Future<Output = ()>) {
+pub(crate) async fn serve(
+    mut listener: TcpListener,
+    router: Router,
+    shutdown: impl Future<Output = ()>,
+) {
     let (connections, mut shutdown) = (GracefulShutdown::new(), pin!(shutdown));
     loop {
         // Axum's `accept` waits out errors, such as having too many files open.
@@ -49,7 +53,10 @@ pub(crate) async fn serve(mut listener: TcpListener, router: Router, shutdown: i
 }
 
 fn connection<S: AsyncRead + AsyncWrite + Unpin>(stream: S, router: Router) -> Connection<S> {
-    let stream = TokioIo::new(Impatient { stream, stall: None });
+    let stream = TokioIo::new(Impatient {
+        stream,
+        stall: None,
+    });
     http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(WAIT_FOR_HEAD)
@@ -67,7 +74,11 @@ impl<S: AsyncRead + Unpin> AsyncRead for Impatient<S> {
 }
 
 impl<S: AsyncWrite + Unpin> AsyncWrite for Impatient<S> {
-    fn poll_write(self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+    fn poll_write(
+        self: Pin<&mut Self>,
+        context: &mut Context,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
         self.poll_write_vectored(context, &[IoSlice::new(bytes)])
     }
 
@@ -81,8 +92,13 @@ impl<S: AsyncWrite + Unpin> AsyncWrite for Impatient<S> {
             self.stall = None;
             return written;
         }
-        let stall = self.stall.get_or_insert_with(|| Box::pin(sleep(LONGEST_STALL)));
-        stall.as_mut().poll(context).map(|()| Err(io::ErrorKind::TimedOut.into()))
+        let stall = self
+            .stall
+            .get_or_insert_with(|| Box::pin(sleep(LONGEST_STALL)));
+        stall
+            .as_mut()
+            .poll(context)
+            .map(|()| Err(io::ErrorKind::TimedOut.into()))
     }
 
     fn is_write_vectored(&self) -> bool {
@@ -118,23 +134,37 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn an_answer_may_take_longer_than_a_head_and_an_idle_connection_then_ends() {
         let ((stream, mut peer), mut heard) = (duplex(1024), String::new());
-        tokio::spawn(connection(stream, Router::new().fallback(|| sleep(2 * WAIT_FOR_HEAD))));
+        tokio::spawn(connection(
+            stream,
+            Router::new().fallback(|| sleep(2 * WAIT_FOR_HEAD)),
+        ));
         peer.write_all(b"GET / HTTP/1.1\r\n\r\n").await.unwrap();
-        tokio::time::timeout(4 * WAIT_FOR_HEAD, peer.read_to_string(&mut heard)).await.unwrap().unwrap();
+        tokio::time::timeout(4 * WAIT_FOR_HEAD, peer.read_to_string(&mut heard))
+            .await
+            .unwrap()
+            .unwrap();
         assert!(heard.starts_with("HTTP/1.1 200"), "{heard}");
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_slow_reader_is_kept_and_one_who_stops_is_dropped() {
         let (stream, mut peer) = duplex(16);
-        let mut connection = Impatient { stream, stall: None };
+        let mut connection = Impatient {
+            stream,
+            stall: None,
+        };
         let reading = async {
             for _ in 0..4 {
                 sleep(LONGEST_STALL - Duration::from_secs(1)).await;
                 peer.read_exact(&mut [0; 16]).await.unwrap();
             }
         };
-        tokio::join!(connection.write_all(&[0; 80]), reading).0.unwrap();
-        assert_eq!(connection.write_all(&[0]).await.unwrap_err().kind(), io::ErrorKind::TimedOut);
+        tokio::join!(connection.write_all(&[0; 80]), reading)
+            .0
+            .unwrap();
+        assert_eq!(
+            connection.write_all(&[0]).await.unwrap_err().kind(),
+            io::ErrorKind::TimedOut
+        );
     }
 }

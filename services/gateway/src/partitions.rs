@@ -48,7 +48,14 @@ impl Writers {
         failed: mpsc::UnboundedSender<LogError>,
         most_unpaid: u64,
     ) -> Self {
-        Self { broker, control, names, queues: Mutex::default(), most_unpaid, failed }
+        Self {
+            broker,
+            control,
+            names,
+            queues: Mutex::default(),
+            most_unpaid,
+            failed,
+        }
     }
 
     /// Starts the partition's writer, unless it is running.
@@ -83,15 +90,31 @@ impl Writers {
             backlog.wait_for_room().await?;
         }
         let (reply, stored) = oneshot::channel();
-        let job = Job { candidates, key, locates, verdicts: Vec::new(), reply };
+        let job = Job {
+            candidates,
+            key,
+            locates,
+            verdicts: Vec::new(),
+            reply,
+        };
         let deadline = Instant::now() + WAIT_FOR_WRITER;
         from_writer(partition, deadline, queue.send(job)).await?;
-        Ok(Queued { partition, backlog, deadline, stored })
+        Ok(Queued {
+            partition,
+            backlog,
+            deadline,
+            stored,
+        })
     }
 
     /// Where the partition's input log ends now, whichever gateway wrote last.
     pub(crate) async fn tip(&self, partition: Partition) -> Result<Tip, Unavailable> {
-        Ok(self.queue(partition, Vec::new(), None, false).await?.stored().await?.tip)
+        Ok(self
+            .queue(partition, Vec::new(), None, false)
+            .await?
+            .stored()
+            .await?
+            .tip)
     }
 }
 

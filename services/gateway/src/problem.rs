@@ -90,13 +90,19 @@ impl Problem {
     /// As it is sent, for `/metrics`.
     pub(crate) fn count(&self) {
         use ProblemReason::*;
-        if matches!(self.reason, Unauthorized | Forbidden | TooLarge | RateLimited) {
+        if matches!(
+            self.reason,
+            Unauthorized | Forbidden | TooLarge | RateLimited
+        ) {
             metrics::count_refusal("gateway", self.reason.as_str());
         }
     }
 
     pub(crate) fn retry_after(self, seconds: u64) -> Self {
-        Self { retry_after_s: Some(seconds), ..self }
+        Self {
+            retry_after_s: Some(seconds),
+            ..self
+        }
     }
 }
 
@@ -133,10 +139,17 @@ impl From<QueryRejection> for Problem {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         self.count();
-        let mut response =
-            (self.reason.status(), [(header::CONTENT_TYPE, MEDIA_TYPE)], to_json(&self)).into_response();
+        let mut response = (
+            self.reason.status(),
+            [(header::CONTENT_TYPE, MEDIA_TYPE)],
+            to_json(&self),
+        )
+            .into_response();
         let headers = response.headers_mut();
-        headers.extend(self.retry_after_s.map(|seconds| (header::RETRY_AFTER, seconds.into())));
+        headers.extend(
+            self.retry_after_s
+                .map(|seconds| (header::RETRY_AFTER, seconds.into())),
+        );
         if self.reason == ProblemReason::Unauthorized {
             headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }

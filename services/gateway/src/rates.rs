@@ -28,10 +28,14 @@ struct Usage {
 impl Rates {
     /// Counts one request, unless the key must wait.
     pub(crate) fn admit(&self, key: &Key) -> Result<(), Problem> {
-        let Some(rate) = key.rate_limit() else { return Ok(()) };
+        let Some(rate) = key.rate_limit() else {
+            return Ok(());
+        };
         let mut usages = self.lock();
         let usage = Usage::of(&mut usages, key);
-        let wait = usage.paid_off_at.saturating_duration_since(Instant::now() + BURST);
+        let wait = usage
+            .paid_off_at
+            .saturating_duration_since(Instant::now() + BURST);
         if wait.is_zero() {
             usage.charge(1, rate);
             return Ok(());
@@ -40,7 +44,9 @@ impl Rates {
             "the key {} may send {rate} events and reads a second; nothing was stored",
             quote(&key.name)
         );
-        Err(ProblemReason::RateLimited.because(detail).retry_after(wait.as_secs() + 1))
+        Err(ProblemReason::RateLimited
+            .because(detail)
+            .retry_after(wait.as_secs() + 1))
     }
 
     /// Counts a request's further events. They are never refused, so a batch of any size gets through, and
@@ -54,10 +60,15 @@ impl Rates {
     /// To be held for as long as the feed is open.
     pub(crate) fn open_feed(&self, key: &Key) -> Result<Arc<()>, Problem> {
         let feed = Usage::of(&mut self.lock(), key).feeds.clone();
-        let too_many =
-            || format!("the key {} has {MOST_FEEDS} feeds open, the most that it may", quote(&key.name));
+        let too_many = || {
+            format!(
+                "the key {} has {MOST_FEEDS} feeds open, the most that it may",
+                quote(&key.name)
+            )
+        };
         let fits = Arc::strong_count(&feed) - 1 <= MOST_FEEDS;
-        fits.then_some(feed).ok_or_else(|| ProblemReason::RateLimited.because(too_many()))
+        fits.then_some(feed)
+            .ok_or_else(|| ProblemReason::RateLimited.because(too_many()))
     }
 
     pub(crate) fn forget(&self, name: &Id) {
@@ -71,7 +82,10 @@ impl Rates {
 
 impl Usage {
     fn of<'a>(usages: &'a mut Map<Id, Self>, key: &Key) -> &'a mut Self {
-        let new = || Self { paid_off_at: Instant::now(), feeds: Arc::default() };
+        let new = || Self {
+            paid_off_at: Instant::now(),
+            feeds: Arc::default(),
+        };
         usages.entry(key.name.clone()).or_insert_with(new)
     }
 
@@ -87,7 +101,13 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_large_batch_gets_through_and_the_next_request_waits_as_long_as_it_is_told() {
-        let (rates, key) = (Rates::default(), Key { rate: Some(100), ..Key::keyless_game() });
+        let (rates, key) = (
+            Rates::default(),
+            Key {
+                rate: Some(100),
+                ..Key::keyless_game()
+            },
+        );
         rates.admit(&key).unwrap();
         rates.charge(&key, 449);
         let refusal = serde_json::json!(rates.admit(&key).unwrap_err());
@@ -101,7 +121,9 @@ mod tests {
     #[test]
     fn a_feed_that_closes_makes_room_for_another() {
         let (rates, key) = (Rates::default(), Key::root());
-        let mut feeds: Vec<_> = std::iter::from_fn(|| rates.open_feed(&key).ok()).take(5000).collect();
+        let mut feeds: Vec<_> = std::iter::from_fn(|| rates.open_feed(&key).ok())
+            .take(5000)
+            .collect();
         assert_eq!(feeds.len(), MOST_FEEDS);
         feeds.pop();
         assert!(rates.open_feed(&key).is_ok());

@@ -13,37 +13,76 @@ use tollgate_runtime::{Partition, Unavailable, health, metrics};
 
 use crate::{Gateway, problem::Problem};
 
-pub(crate) async fn report(State(gateway): State<Arc<Gateway>>) -> Result<Json<StackStatus>, Problem> {
-    let partitions =
-        gateway.control.partitions().into_iter().map(|partition| of_partition(&gateway, partition));
+pub(crate) async fn report(
+    State(gateway): State<Arc<Gateway>>,
+) -> Result<Json<StackStatus>, Problem> {
+    let partitions = gateway
+        .control
+        .partitions()
+        .into_iter()
+        .map(|partition| of_partition(&gateway, partition));
     let partitions = try_join_all(partitions).await?;
-    let healthy =
-        partitions.iter().flat_map(|partition| &partition.services).all(|service| service.problem.is_none());
-    Ok(Json(StackStatus { healthy, partitions }))
+    let healthy = partitions
+        .iter()
+        .flat_map(|partition| &partition.services)
+        .all(|service| service.problem.is_none());
+    Ok(Json(StackStatus {
+        healthy,
+        partitions,
+    }))
 }
 
 /// Ready means able to store: NATS answers, and this gateway's partitions have been read.
 pub(crate) async fn ready(State(gateway): State<Arc<Gateway>>) -> Result<&'static str, Problem> {
     let mut own = gateway.control.partitions();
     own.retain(|partition| gateway.placements.is_empty() || gateway.placements.contains(partition));
-    try_join_all(own.into_iter().map(|partition| gateway.writers.tip(partition))).await?;
+    try_join_all(
+        own.into_iter()
+            .map(|partition| gateway.writers.tip(partition)),
+    )
+    .await?;
     Ok("ok\n")
 }
 
 pub(crate) async fn metrics(State(gateway): State<Arc<Gateway>>) -> impl IntoResponse {
-    ([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], health::metrics(&gateway.broker).await)
+    (
+        [(header::CONTENT_TYPE, metrics::CONTENT_TYPE)],
+        health::metrics(&gateway.broker).await,
+    )
 }
 
-async fn of_partition(gateway: &Gateway, partition: Partition) -> Result<PartitionStatus, Unavailable> {
+async fn of_partition(
+    gateway: &Gateway,
+    partition: Partition,
+) -> Result<PartitionStatus, Unavailable> {
     let tip = gateway.writers.tip(partition).await?;
-    let names = Service::ALL.iter().map(|service| service.as_str()).chain([PROJECTOR, TOWN_PROJECTOR]);
-    let services = join_all(names.collect::<Vec<_>>().into_iter().map(|service| async move {
-        let (position, problem) = match gateway.broker.ask_progress(partition, service).await {
-            Ok(progress) => (Some(progress.position), progress.problem),
-            Err(silence) => (None, Some(silence.to_string())),
-        };
-        let lag = position.map(|position| tip.position.saturating_sub(position));
-        ServiceStatus { service: Id::literal(service), position, lag, problem }
-    }));
-    Ok(PartitionStatus { partition, worlds: tip.worlds, position: tip.position, services: services.await })
+    let names = Service::ALL
+        .iter()
+        .map(|service| service.as_str())
+        .chain([PROJECTOR, TOWN_PROJECTOR]);
+    let services = join_all(
+        names
+            .collect::<Vec<_>>()
+            .into_iter()
+            .map(|service| async move {
+                let (position, problem) =
+                    match gateway.broker.ask_progress(partition, service).await {
+                        Ok(progress) => (Some(progress.position), progress.problem),
+                        Err(silence) => (None, Some(silence.to_string())),
+                    };
+                let lag = position.map(|position| tip.position.saturating_sub(position));
+                ServiceStatus {
+                    service: Id::literal(service),
+                    position,
+                    lag,
+                    problem,
+                }
+            }),
+    );
+    Ok(PartitionStatus {
+        partition,
+        worlds: tip.worlds,
+        position: tip.position,
+        services: services.await,
+    })
 }

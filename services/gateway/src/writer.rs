@@ -86,7 +86,12 @@ pub(crate) async fn run(
     let mut more_is_due = true;
     loop {
         if jobs.is_empty() && !more_is_due {
-            jobs.extend(tokio::time::timeout(TICK, queue.recv()).await.ok().flatten());
+            jobs.extend(
+                tokio::time::timeout(TICK, queue.recv())
+                    .await
+                    .ok()
+                    .flatten(),
+            );
         }
         while jobs.len() < MOST_JOBS
             && let Ok(job) = queue.try_recv()
@@ -95,17 +100,24 @@ pub(crate) async fn run(
         }
         let committed = writer.commit(&mut jobs).await;
         let problem = committed.as_ref().err().map(ToString::to_string);
-        writer.progress.send_replace(Progress { position: writer.log.position(), problem });
+        writer.progress.send_replace(Progress {
+            position: writer.log.position(),
+            problem,
+        });
         more_is_due = match committed {
             Ok(was_full) => {
-                writer
-                    .snapshots
-                    .offer(&Cursors::from([(INPUT_LOG.into(), writer.log.cursor())]), &writer.admission);
+                writer.snapshots.offer(
+                    &Cursors::from([(INPUT_LOG.into(), writer.log.cursor())]),
+                    &writer.admission,
+                );
                 was_full
             }
             Err(LogError::Unavailable(cause)) => {
                 // Those behind would each wait as long for the same answer.
-                for job in jobs.drain(..).chain(std::iter::from_fn(|| queue.try_recv().ok())) {
+                for job in jobs
+                    .drain(..)
+                    .chain(std::iter::from_fn(|| queue.try_recv().ok()))
+                {
                     let _ = job.reply.send(Err(cause.clone()));
                 }
                 false
@@ -116,11 +128,22 @@ pub(crate) async fn run(
 }
 
 impl Writer {
-    async fn open(broker: &Broker, names: Names, partition: Partition) -> Result<Self, Unavailable> {
+    async fn open(
+        broker: &Broker,
+        names: Names,
+        partition: Partition,
+    ) -> Result<Self, Unavailable> {
         let log = Log::new(broker.stream(partition, INPUT_LOG).await?);
         let snapshots = broker.snapshots(partition, "gateway").await?;
         let progress = health::watch(snapshots.owner());
-        Ok(Self { log, admission: Admission::default(), names, snapshots, is_loaded: false, progress })
+        Ok(Self {
+            log,
+            admission: Admission::default(),
+            names,
+            snapshots,
+            is_loaded: false,
+            progress,
+        })
     }
 
     /// Settles as much of `jobs` as one commit holds, and says whether the clocks alone filled it.
@@ -132,7 +155,11 @@ impl Writer {
         // Once is enough: the jobs were all received before it, and a busy rival would never let it hold twice.
         let mut has_seen_tip = false;
         loop {
-            let Draft { batch, body, verdicts } = self.draft(jobs);
+            let Draft {
+                batch,
+                body,
+                verdicts,
+            } = self.draft(jobs);
             let names = names_in(batch.records());
             // A name is written outside the fence, so first make sure that its join is no duplicate.
             let needs_tip = body.is_empty() || !names.is_empty();
@@ -148,7 +175,9 @@ impl Writer {
                     has_seen_tip = true;
                     continue;
                 }
-                self.snapshots.owner().count_commit(batch.records().len() as u64, started.elapsed());
+                self.snapshots
+                    .owner()
+                    .count_commit(batch.records().len() as u64, started.elapsed());
             }
             let clocks_are_behind = verdicts.is_empty() && batch.records().len() >= MOST_STRIKES;
             self.admission.absorb(batch);
@@ -168,32 +197,54 @@ impl Writer {
                 .map(move |candidate| (candidate, job))
         });
         loop {
-            batch.records()[written..].iter().for_each(|record| record.write(&mut body));
+            batch.records()[written..]
+                .iter()
+                .for_each(|record| record.write(&mut body));
             written = batch.records().len();
             match unsettled.next() {
                 Some((candidate, job)) if body.len() < INPUT_COMMIT_BYTES => {
-                    let verdict = self.admission.admit(&mut batch, candidate, job.key.as_deref());
+                    let verdict = self
+                        .admission
+                        .admit(&mut batch, candidate, job.key.as_deref());
                     let locates = job.locates && !matches!(verdict, Verdict::Rejected(_));
                     verdicts.push((
                         verdict,
-                        locates.then(|| self.admission.position_of(&batch, candidate)).flatten(),
+                        locates
+                            .then(|| self.admission.position_of(&batch, candidate))
+                            .flatten(),
                     ));
                 }
-                _ => return Draft { batch, body, verdicts },
+                _ => {
+                    return Draft {
+                        batch,
+                        body,
+                        verdicts,
+                    };
+                }
             }
         }
     }
 
     fn settle(&self, jobs: &mut VecDeque<Job>, verdicts: Vec<Located>) {
-        let tip = Tip { position: self.log.position(), worlds: self.admission.world_count() };
+        let tip = Tip {
+            position: self.log.position(),
+            worlds: self.admission.world_count(),
+        };
         let mut verdicts = verdicts.into_iter();
         while let Some(mut job) = jobs.pop_front() {
-            job.verdicts.extend(verdicts.by_ref().take(job.candidates.len() - job.verdicts.len()));
+            job.verdicts.extend(
+                verdicts
+                    .by_ref()
+                    .take(job.candidates.len() - job.verdicts.len()),
+            );
             if job.verdicts.len() < job.candidates.len() {
                 return jobs.push_front(job);
             }
             // A sender who has gone will send again, and be told `duplicate`.
-            let _ = job.reply.send(Ok(Stored { verdicts: job.verdicts, tip }));
+            let _ = job.reply.send(Ok(Stored {
+                verdicts: job.verdicts,
+                tip,
+            }));
         }
     }
 
@@ -211,9 +262,14 @@ impl Writer {
 
 /// The latest name of each world's player, or `None` for one that is erased.
 fn names_in(records: &[Record]) -> Map<(&Id, &Id), Option<&str>> {
-    let named = records.iter().filter_map(|Record { event, .. }| match &event.body {
-        Input::PlayerErased(erasure) => Some(((&event.world, &erasure.player), None)),
-        body => Some(((&event.world, event.player.as_ref()?), Some(body.name()?.as_str()))),
-    });
+    let named = records
+        .iter()
+        .filter_map(|Record { event, .. }| match &event.body {
+            Input::PlayerErased(erasure) => Some(((&event.world, &erasure.player), None)),
+            body => Some((
+                (&event.world, event.player.as_ref()?),
+                Some(body.name()?.as_str()),
+            )),
+        });
     named.collect()
 }

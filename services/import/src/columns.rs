@@ -7,8 +7,15 @@ use tollgate_files::{Decimal, Table, unspoilt};
 use crate::{Options, ignored::Ignored};
 
 /// Any two of these make a line the header.
-pub(crate) const USUAL: [&str; 7] =
-    ["player", "name", "balance", "slots_bought", "slots bought", "professions", "profession"];
+pub(crate) const USUAL: [&str; 7] = [
+    "player",
+    "name",
+    "balance",
+    "slots_bought",
+    "slots bought",
+    "professions",
+    "profession",
+];
 
 const SINGLE: [&str; 5] = ["player", "name", "balance", "slots_bought", "professions"];
 /// Each word that can stand before a dot, with the field that it fills.
@@ -37,8 +44,15 @@ pub(crate) struct Columns {
 impl Columns {
     pub(crate) fn of(table: &Table, options: &Options, ignored: &Ignored) -> Result<Self, String> {
         ignored.check_against(table.columns.iter())?;
-        let headed = || table.columns.iter().filter_map(|name| column(name, options));
-        ignored.check_keys(options, |field, key| headed().any(|there| there == (field, Some(key.into()))))?;
+        let headed = || {
+            table
+                .columns
+                .iter()
+                .filter_map(|name| column(name, options))
+        };
+        ignored.check_keys(options, |field, key| {
+            headed().any(|there| there == (field, Some(key.into())))
+        })?;
         let mut columns = Vec::new();
         for name in &table.columns {
             let known = column(name, options);
@@ -51,8 +65,11 @@ impl Columns {
                 }
             };
             if !is_passed_over && known.is_none() {
-                let examples =
-                    SINGLE.into_iter().chain(["xp.PROFESSION", "mastery.PROFESSION", "skill.SKILL"]);
+                let examples = SINGLE.into_iter().chain([
+                    "xp.PROFESSION",
+                    "mastery.PROFESSION",
+                    "skill.SKILL",
+                ]);
                 return Err(format!(
                     "unknown column {}{} To pass over it, use --ignore",
                     quote(name),
@@ -68,19 +85,30 @@ impl Columns {
         if !columns.contains(&Some(("player", None))) {
             return Err("there is no column `player`".into());
         }
-        Ok(Self { columns, decimal: options.decimal, separator: table.separator })
+        Ok(Self {
+            columns,
+            decimal: options.decimal,
+            separator: table.separator,
+        })
     }
 
     pub(crate) fn object(&self, cells: Vec<String>) -> Result<Object<String, Value>, Fault> {
         let mut object = Object::new();
-        for (column, cell) in self.columns.iter().zip(cells).filter(|(_, cell)| !cell.is_empty()) {
+        for (column, cell) in self
+            .columns
+            .iter()
+            .zip(cells)
+            .filter(|(_, cell)| !cell.is_empty())
+        {
             let Some((field, key)) = column else { continue };
             let path: Vec<_> = [*field].into_iter().chain(key.as_deref()).collect();
             let value = match *field {
                 "player" | "name" | "masteries" => json!(cell),
-                "professions" => {
-                    cell.split([',', ';', '|']).map(str::trim).filter(|id| !id.is_empty()).collect()
-                }
+                "professions" => cell
+                    .split([',', ';', '|'])
+                    .map(str::trim)
+                    .filter(|id| !id.is_empty())
+                    .collect(),
                 _ => json!(self.number(&cell).map_err(|why| Fault::value(&path, why))?),
             };
             let place = object.entry(*field).or_insert(Value::Null);
@@ -100,17 +128,26 @@ impl Columns {
 /// The case of a heading does not matter, though that of an id in the book does.
 pub(crate) fn column(name: &str, options: &Options) -> Option<Column> {
     if let Some((word, key)) = name.split_once('.') {
-        return Some((family(word)?, Some(options.vocabulary.spelling_of(key.trim()).into())));
+        return Some((
+            family(word)?,
+            Some(options.vocabulary.spelling_of(key.trim()).into()),
+        ));
     }
     match plain(name).as_str() {
         "profession" => Some(("professions", None)),
-        word => SINGLE.into_iter().find(|field| *field == word).map(|field| (field, None)),
+        word => SINGLE
+            .into_iter()
+            .find(|field| *field == word)
+            .map(|field| (field, None)),
     }
 }
 
 /// The field with keys that `word` stands for.
 pub(crate) fn family(word: &str) -> Option<&'static str> {
-    FAMILIES.into_iter().find(|(known, _)| *known == plain(word)).map(|(_, field)| field)
+    FAMILIES
+        .into_iter()
+        .find(|(known, _)| *known == plain(word))
+        .map(|(_, field)| field)
 }
 
 pub(crate) fn fields() -> impl Iterator<Item = &'static str> {

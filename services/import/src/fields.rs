@@ -10,18 +10,34 @@ use tollgate_files::unspoilt;
 use crate::ignored::Ignored;
 
 /// Imported as a player, a spreadsheet's last row would double the money.
-const TOTALS: [&str; 6] = ["total", "totals", "sum", "subtotal", "grand total", "grand_total"];
+const TOTALS: [&str; 6] = [
+    "total",
+    "totals",
+    "sum",
+    "subtotal",
+    "grand total",
+    "grand_total",
+];
 
 pub(crate) fn take_player(object: &mut Object<String, Value>) -> Result<Id, Fault> {
-    let player = object.shift_remove("player").filter(|player| !player.is_null());
-    let player = player.ok_or_else(|| Fault::new(FaultKind::MissingKey, &["player"], "is required"))?;
+    let player = object
+        .shift_remove("player")
+        .filter(|player| !player.is_null());
+    let player =
+        player.ok_or_else(|| Fault::new(FaultKind::MissingKey, &["player"], "is required"))?;
     let wrong = |why: String| Fault::value(&["player"], why);
     if let Some(text) = player.as_str() {
         unspoilt(text).map_err(wrong)?;
         if TOTALS.contains(&text.trim().trim_end_matches(':').to_lowercase().as_str()) {
-            return Err(wrong(format!("{} looks like a row of totals, so it is no player", quote(text))));
+            return Err(wrong(format!(
+                "{} looks like a row of totals, so it is no player",
+                quote(text)
+            )));
         }
-        if text.strip_suffix(".0").is_some_and(|digits| digits.parse::<u128>().is_ok()) {
+        if text
+            .strip_suffix(".0")
+            .is_some_and(|digits| digits.parse::<u128>().is_ok())
+        {
             return Err(wrong(format!(
                 "{} is an id that has been through a float; export it as text",
                 quote(text)
@@ -62,7 +78,10 @@ fn round(amount: &mut Value, path: &[&str]) -> Result<u64, Fault> {
     if nearest < Amount::ZERO {
         return Err(Fault::value(
             path,
-            format!("{} is below zero, and debts cannot be imported", quote(text)),
+            format!(
+                "{} is below zero, and debts cannot be imported",
+                quote(text)
+            ),
         ));
     }
     *amount = json!(nearest);

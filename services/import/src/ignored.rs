@@ -17,7 +17,12 @@ pub(crate) struct Ignored {
 impl Ignored {
     pub(crate) fn new(options: &Options) -> Self {
         let (mut fields, mut foreign) = (Vec::new(), Vec::new());
-        for name in options.ignored.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
+        for name in options
+            .ignored
+            .iter()
+            .map(|name| name.trim())
+            .filter(|name| !name.is_empty())
+        {
             match columns::column(name, options).or_else(|| Some((columns::family(name)?, None))) {
                 Some(field) => fields.push(field),
                 None => foreign.push(name.to_owned()),
@@ -32,7 +37,10 @@ impl Ignored {
             field.eq_ignore_ascii_case(name) && (only.is_none() || only.as_deref() == key)
         };
         self.fields.iter().any(is_meant)
-            || self.foreign.iter().any(|foreign| foreign.eq_ignore_ascii_case(name))
+            || self
+                .foreign
+                .iter()
+                .any(|foreign| foreign.eq_ignore_ascii_case(name))
     }
 
     /// As [`Self::check_against`], for what stands after a dot.
@@ -41,15 +49,19 @@ impl Ignored {
         options: &Options,
         is_in_file: impl Fn(&str, &str) -> bool,
     ) -> Result<(), String> {
-        let mut keys = self.fields.iter().filter_map(|(field, key)| Some((*field, key.as_deref()?)));
+        let mut keys = self
+            .fields
+            .iter()
+            .filter_map(|(field, key)| Some((*field, key.as_deref()?)));
         let is_in_book = |key| options.vocabulary.ids().any(|id| id.as_str() == key);
-        keys.find(|(field, key)| !is_in_book(*key) && !is_in_file(field, key)).map_or(
-            Ok(()),
-            |(field, key)| {
+        keys.find(|(field, key)| !is_in_book(*key) && !is_in_file(field, key))
+            .map_or(Ok(()), |(field, key)| {
                 let hint = suggest(key, options.vocabulary.ids().map(|id| id.as_str()));
-                Err(format!("--ignore {} matches nothing here{hint}", quote(&format!("{field}.{key}"))))
-            },
-        )
+                Err(format!(
+                    "--ignore {} matches nothing here{hint}",
+                    quote(&format!("{field}.{key}"))
+                ))
+            })
     }
 
     /// An import happens once, so a typo must not carry over what was to be left behind.
@@ -57,10 +69,21 @@ impl Ignored {
         &self,
         in_file: impl Iterator<Item = &'a String> + Clone,
     ) -> Result<(), String> {
-        let matches_nothing = |name: &&String| !in_file.clone().any(|there| there.eq_ignore_ascii_case(name));
-        self.foreign.iter().find(matches_nothing).map_or(Ok(()), |name| {
-            let known = columns::fields().map(String::from).chain(in_file.cloned());
-            Err(format!("--ignore {} matches nothing here{}", quote(name), suggest(name, known)))
-        })
+        let matches_nothing = |name: &&String| {
+            !in_file
+                .clone()
+                .any(|there| there.eq_ignore_ascii_case(name))
+        };
+        self.foreign
+            .iter()
+            .find(matches_nothing)
+            .map_or(Ok(()), |name| {
+                let known = columns::fields().map(String::from).chain(in_file.cloned());
+                Err(format!(
+                    "--ignore {} matches nothing here{}",
+                    quote(name),
+                    suggest(name, known)
+                ))
+            })
     }
 }

@@ -51,7 +51,8 @@ pub struct Totals {
     pub rounded: u64,
 }
 
-type Records = Box<dyn Iterator<Item = io::Result<(u64, Result<Object<String, Value>, String>)>> + Send>;
+type Records =
+    Box<dyn Iterator<Item = io::Result<(u64, Result<Object<String, Value>, String>)>> + Send>;
 
 pub struct Players {
     records: Records,
@@ -71,7 +72,12 @@ impl Players {
             Document::Json(text) => {
                 let mut objects = objects(text);
                 let first = Vec::from_iter(objects.by_ref().take(OBJECTS_LOOKED_AT));
-                let sound = || first.iter().flatten().filter_map(|(_, object)| object.as_ref().ok());
+                let sound = || {
+                    first
+                        .iter()
+                        .flatten()
+                        .filter_map(|(_, object)| object.as_ref().ok())
+                };
                 let has = |field: &str, key: &str| {
                     sound().any(|object| object.get(field).and_then(|keys| keys.get(key)).is_some())
                 };
@@ -89,19 +95,31 @@ impl Players {
                     row.map(|row| {
                         (
                             row.line,
-                            row.cells
-                                .and_then(|cells| columns.object(cells).map_err(|fault| fault.to_string())),
+                            row.cells.and_then(|cells| {
+                                columns.object(cells).map_err(|fault| fault.to_string())
+                            }),
                         )
                     })
                 })),
                 Err(why) => return Ok(Err(format!("line {}: {why}", table.header_line))),
             },
         };
-        Ok(Ok(Self { records, options, ignored, seen: Map::default(), totals: Totals::default() }))
+        Ok(Ok(Self {
+            records,
+            options,
+            ignored,
+            seen: Map::default(),
+            totals: Totals::default(),
+        }))
     }
 
     fn event(&mut self, line: u64, mut object: Object<String, Value>) -> Result<String, Fault> {
-        let Options { world, at, vocabulary, .. } = &self.options;
+        let Options {
+            world,
+            at,
+            vocabulary,
+            ..
+        } = &self.options;
         let player = fields::take_player(&mut object)?;
         let rounded = fields::tidy(&mut object, &self.ignored)?;
         let data = to_json(&object);
@@ -109,17 +127,24 @@ impl Players {
         vocabulary.check(&import)?;
         let first = *self.seen.entry(player.clone()).or_insert(line);
         if first != line {
-            return Err(Fault::value(&["player"], format!("{} is on line {first} too", quote(&player))));
+            return Err(Fault::value(
+                &["player"],
+                format!("{} is on line {first} too", quote(&player)),
+            ));
         }
         self.totals.rounded += rounded;
-        for (currency, balance) in
-            [(vocabulary.currency(), &import.balance)].into_iter().chain(&import.balances)
+        for (currency, balance) in [(vocabulary.currency(), &import.balance)]
+            .into_iter()
+            .chain(&import.balances)
         {
             *self.totals.balances.entry(currency.clone()).or_default() += balance.amount();
         }
         // The same on every run. A player's id may be as long as an event's can be.
-        let (hash, world, player) =
-            (blake3::hash(player.as_bytes()).to_hex(), to_json(world), to_json(&player));
+        let (hash, world, player) = (
+            blake3::hash(player.as_bytes()).to_hex(),
+            to_json(world),
+            to_json(&player),
+        );
         let id = &hash[..32];
         Ok(format!(
             r#"{{"id":"import-{id}","world":{world},"type":"player.imported","at":"{at}","player":{player},"data":{data}}}"#
@@ -131,8 +156,12 @@ fn objects(text: Text) -> Records {
     Box::new(Splitter::new(text).map(|piece| {
         let piece = piece?;
         let text = piece.text.map_err(|rejection| rejection.message);
-        let text = text.and_then(|text| String::from_utf8(text).map_err(|_| "this is not UTF-8".into()));
-        Ok((piece.line, text.and_then(|text| diagnose::parse(&text).map_err(|fault| fault.to_string()))))
+        let text =
+            text.and_then(|text| String::from_utf8(text).map_err(|_| "this is not UTF-8".into()));
+        Ok((
+            piece.line,
+            text.and_then(|text| diagnose::parse(&text).map_err(|fault| fault.to_string())),
+        ))
     }))
 }
 
@@ -141,7 +170,8 @@ impl Iterator for Players {
 
     fn next(&mut self) -> Option<Self::Item> {
         Some(self.records.next()?.map(|(line, object)| {
-            let event = object.and_then(|object| self.event(line, object).map_err(|fault| fault.to_string()));
+            let event = object
+                .and_then(|object| self.event(line, object).map_err(|fault| fault.to_string()));
             self.totals.rows += 1;
             self.totals.bad += u64::from(event.is_err());
             Row { line, event }

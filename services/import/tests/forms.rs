@@ -13,9 +13,16 @@ const CLEAN: &str = "player,name,balance,professions,xp.miner,skill.mining\n\
                      76561198000000001,\"Ash, Jr\",1234.5,miner;chef,10,\nbo,,0,,,2.25\n";
 
 /// Each row as its player and data, or as its fault.
-fn read(text: &str, decimal: Option<Decimal>, ignored: &[&str]) -> Result<(Vec<Value>, Totals), String> {
-    let (world, at, vocabulary) =
-        (Id::literal("w"), Timestamp::default(), Vocabulary::of(&Book::default()).unwrap());
+fn read(
+    text: &str,
+    decimal: Option<Decimal>,
+    ignored: &[&str],
+) -> Result<(Vec<Value>, Totals), String> {
+    let (world, at, vocabulary) = (
+        Id::literal("w"),
+        Timestamp::default(),
+        Vocabulary::of(&Book::default()).unwrap(),
+    );
     let options = Options {
         world,
         at,
@@ -25,12 +32,15 @@ fn read(text: &str, decimal: Option<Decimal>, ignored: &[&str]) -> Result<(Vec<V
     };
     let text = tollgate_files::decode(Cursor::new(text.to_owned()), None).unwrap();
     let mut players = Players::new(text, options).unwrap()?;
-    let rows = players.by_ref().map(Result::unwrap).map(|row| match row.event {
-        Ok(event) => serde_json::from_str::<Value>(&event)
-            .map(|event| json!([event["player"], event["data"]]))
-            .unwrap(),
-        Err(why) => json!(format!("{}: {why}", row.line)),
-    });
+    let rows = players
+        .by_ref()
+        .map(Result::unwrap)
+        .map(|row| match row.event {
+            Ok(event) => serde_json::from_str::<Value>(&event)
+                .map(|event| json!([event["player"], event["data"]]))
+                .unwrap(),
+            Err(why) => json!(format!("{}: {why}", row.line)),
+        });
     Ok((rows.collect(), players.totals))
 }
 
@@ -44,7 +54,11 @@ fn spreadsheet_forms_and_json_give_the_same_players() {
                     76561198000000001;Ash, Jr;1.234,5;miner, chef;10;\r\n;;;;;\r\nbo;;0;;;2,25\r\n";
     let lines = r#"{"player":"76561198000000001","name":"Ash, Jr","balance":1234.5,"professions":["miner","chef"],"xp":{"miner":1e1}}
                    {"player":"bo","name":null,"balance":0.0,"skills":{"mining":"2.25"}}"#;
-    for (text, decimal) in [(CLEAN, None), (european, Some(Decimal::Comma)), (lines, None)] {
+    for (text, decimal) in [
+        (CLEAN, None),
+        (european, Some(Decimal::Comma)),
+        (lines, None),
+    ] {
         let (rows, totals) = read(text, decimal, &[]).unwrap();
         assert_eq!(rows, expected);
         assert_eq!(
@@ -52,15 +66,26 @@ fn spreadsheet_forms_and_json_give_the_same_players() {
             json!({ "rows": 2, "bad": 0, "balances": { "coin": "1234.5" }, "rounded": 0 })
         );
     }
-    assert!(read(european, None, &[]).unwrap().0[0].as_str().unwrap().contains("--decimal comma"));
+    assert!(
+        read(european, None, &[]).unwrap().0[0]
+            .as_str()
+            .unwrap()
+            .contains("--decimal comma")
+    );
 }
 
 #[test]
 fn dust_is_rounded_and_counted() {
     let text = "player,balance\na,0.30000000000000004\nb,5.551115123125783E-17\nc,-1.4e-14\nd,99.99999999999999\ne,7\n";
     let (rows, totals) = read(text, None, &[]).unwrap();
-    assert_eq!(Vec::from_iter(rows.iter().map(|row| &row[1]["balance"])), ["0.3", "0", "0", "100", "7"]);
-    assert_eq!(json!([totals.rounded, totals.balances]), json!([4, { "coin": "107.3" }]));
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| &row[1]["balance"])),
+        ["0.3", "0", "0", "100", "7"]
+    );
+    assert_eq!(
+        json!([totals.rounded, totals.balances]),
+        json!([4, { "coin": "107.3" }])
+    );
 }
 
 #[test]
@@ -80,20 +105,45 @@ fn each_bad_row_is_named_and_counts_in_no_total() {
         "11: balance: `10000000000000` is outside the limits",
     ];
     assert_eq!(faults.len(), expected.len(), "{faults:#?}");
-    faults.iter().zip(expected).for_each(|(fault, start)| assert!(fault.starts_with(start), "{fault}"));
-    assert_eq!(json!([totals.rows, totals.bad, totals.balances]), json!([10, 9, { "coin": "2" }]));
-    let too_large = read(r#"{"player":76561198000000001}"#, None, &[]).unwrap().0;
-    assert!(too_large[0].as_str().unwrap().contains("may have been rounded"));
+    faults
+        .iter()
+        .zip(expected)
+        .for_each(|(fault, start)| assert!(fault.starts_with(start), "{fault}"));
+    assert_eq!(
+        json!([totals.rows, totals.bad, totals.balances]),
+        json!([10, 9, { "coin": "2" }])
+    );
+    let too_large = read(r#"{"player":76561198000000001}"#, None, &[])
+        .unwrap()
+        .0;
+    assert!(
+        too_large[0]
+            .as_str()
+            .unwrap()
+            .contains("may have been rounded")
+    );
 }
 
 #[test]
 fn a_column_that_is_not_known_stops_the_file_unless_it_is_ignored() {
     let text = "player,name,balanse,Last Login,xp.miner,xp.chef\na,A,1,May,1,2\n";
-    assert!(read(text, None, &[]).unwrap_err().contains("unknown column `balanse`; did you mean `balance`?"));
-    let rows = read(text, None, &["balanse", "last login", "xp.miner", "name"]).unwrap().0;
+    assert!(
+        read(text, None, &[])
+            .unwrap_err()
+            .contains("unknown column `balanse`; did you mean `balance`?")
+    );
+    let rows = read(text, None, &["balanse", "last login", "xp.miner", "name"])
+        .unwrap()
+        .0;
     assert_eq!(rows, [json!(["a", { "xp": { "chef": "2" } }])]);
     assert_eq!(
-        read(r#"{"player":"a","balance":1,"xp":{"miner":1}}"#, None, &["xp"]).unwrap().0,
+        read(
+            r#"{"player":"a","balance":1,"xp":{"miner":1}}"#,
+            None,
+            &["xp"]
+        )
+        .unwrap()
+        .0,
         [json!(["a", { "balance": "1" }])]
     );
 }
@@ -101,16 +151,31 @@ fn a_column_that_is_not_known_stops_the_file_unless_it_is_ignored() {
 #[test]
 fn what_is_ignored_may_be_spelt_as_a_heading_and_must_match_something() {
     let line = r#"{"player":"a","balance":1,"xp":{"miner":1},"skills":{"mining":2},"seen":3}"#;
-    let rows = read(line, None, &["Job XP", " Balance", "skill.Mining", "seen"]).unwrap().0;
+    let rows = read(line, None, &["Job XP", " Balance", "skill.Mining", "seen"])
+        .unwrap()
+        .0;
     assert_eq!(rows, [json!(["a", { "skills": {} }])]);
     for text in [line, CLEAN] {
         let why = read(text, None, &["Balanse"]).unwrap_err();
-        assert!(why.contains("`Balanse` matches nothing here; did you mean `balance`?"), "{why}");
+        assert!(
+            why.contains("`Balanse` matches nothing here; did you mean `balance`?"),
+            "{why}"
+        );
         let why = read(text, None, &["xp.minr"]).unwrap_err();
-        assert!(why.contains("`xp.minr` matches nothing here; did you mean `miner`?"), "{why}");
+        assert!(
+            why.contains("`xp.minr` matches nothing here; did you mean `miner`?"),
+            "{why}"
+        );
     }
-    for text in ["player,xp.gone\na,\nb,1", "{\"player\":\"a\"}\n{\"player\":\"b\",\"xp\":{\"gone\":1}}"] {
-        assert_eq!(read(text, None, &["xp.gone"]).unwrap().1.bad, 0, "a profession of an earlier season");
+    for text in [
+        "player,xp.gone\na,\nb,1",
+        "{\"player\":\"a\"}\n{\"player\":\"b\",\"xp\":{\"gone\":1}}",
+    ] {
+        assert_eq!(
+            read(text, None, &["xp.gone"]).unwrap().1.bad,
+            0,
+            "a profession of an earlier season"
+        );
     }
 }
 
@@ -118,15 +183,25 @@ fn what_is_ignored_may_be_spelt_as_a_heading_and_must_match_something() {
 fn a_row_of_totals_is_no_player() {
     let (rows, totals) = read("player,balance\na,1\nb,2\nTotal:,3\n", None, &[]).unwrap();
     assert!(rows[2].as_str().unwrap().contains("row of totals"));
-    assert_eq!(json!([totals.bad, totals.balances]), json!([1, { "coin": "3" }]));
+    assert_eq!(
+        json!([totals.bad, totals.balances]),
+        json!([1, { "coin": "3" }])
+    );
 }
 
 #[test]
 fn a_header_needs_only_the_player() {
-    assert_eq!(read("Roster\nplayer\na\n", None, &[]).unwrap().0, [json!(["a", {}])]);
+    assert_eq!(
+        read("Roster\nplayer\na\n", None, &[]).unwrap().0,
+        [json!(["a", {}])]
+    );
     assert_eq!(
         read("player;xp.miner\na;1\n", None, &[]).unwrap().0,
         [json!(["a", { "xp": { "miner": "1" } }])]
     );
-    assert!(read("player,money\na,1\n", None, &[]).unwrap_err().contains("unknown column `money`"));
+    assert!(
+        read("player,money\na,1\n", None, &[])
+            .unwrap_err()
+            .contains("unknown column `money`")
+    );
 }

@@ -25,8 +25,14 @@ impl Damped {
     /// `None` if no damper lowered a factor.
     pub fn of(receipt: &Receipt) -> Option<Self> {
         let Receipt { base, factors, .. } = *receipt;
-        let is_damped = DAMPER_STEPS.iter().any(|step| factors[step - 1] < Factor::ONE);
-        is_damped.then_some(Self { base, factors, is_chaining: receipt.evidence.variety > 0 })
+        let is_damped = DAMPER_STEPS
+            .iter()
+            .any(|step| factors[step - 1] < Factor::ONE);
+        is_damped.then_some(Self {
+            base,
+            factors,
+            is_chaining: receipt.evidence.variety > 0,
+        })
     }
 
     /// By each of [`DAMPER_STEPS`], before any earning cap. `chain` is from the book that the receipt names.
@@ -34,13 +40,17 @@ impl Damped {
         let due = |factors| {
             let multiplier = Running::of(&factors, self.is_chaining, chain).after_14;
             // Only a forged receipt is larger, and sums of those could overflow.
-            multiplier.checked_apply(self.base).filter(|due| *due <= MOST_FROM_ONE_ACTION)
+            multiplier
+                .checked_apply(self.base)
+                .filter(|due| *due <= MOST_FROM_ONE_ACTION)
         };
         let as_it_was = due(self.factors);
         DAMPER_STEPS.map(|step| {
             let mut factors = self.factors;
             factors[step - 1] = factors[step - 1].max(Factor::ONE);
-            due(factors).zip(as_it_was).map_or(Amount::ZERO, |(without, with)| without - with)
+            due(factors)
+                .zip(as_it_was)
+                .map_or(Amount::ZERO, |(without, with)| without - with)
         })
     }
 }

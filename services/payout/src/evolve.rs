@@ -12,21 +12,38 @@ use tollgate_events::{
 
 use crate::state::{Company, Player, Spot, Timer, World};
 
-pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Ruling]) -> Result<(), Impossible> {
+pub(crate) fn fold(
+    world: &mut World,
+    event: &Event,
+    recorded: &[Ruling],
+) -> Result<(), Impossible> {
     let sender = fold_input(world, event);
     for ruling in recorded {
-        ruling.moves().try_for_each(|entry| world.ledger.post(entry))?;
+        ruling
+            .moves()
+            .try_for_each(|entry| world.ledger.post(entry))?;
         fold_ground(world, event, ruling);
         match (&ruling.body, &ruling.player) {
-            (Outcome::RushBegan(rush), _) => world.rushes.add(rush.profession.clone(), ruling.at, rush.until),
+            (Outcome::RushBegan(rush), _) => {
+                world
+                    .rushes
+                    .add(rush.profession.clone(), ruling.at, rush.until)
+            }
             (Outcome::RequestRefused(_), _) => {}
             (_, Some(id)) => {
                 let number = sender
                     .filter(|_| ruling.player == event.player)
                     .or_else(|| world.players.get_index_of(id));
-                fold_outcome(world, event, (number.ok_or_else(|| Impossible::never_seen(id))?, id), ruling)?
+                fold_outcome(
+                    world,
+                    event,
+                    (number.ok_or_else(|| Impossible::never_seen(id))?, id),
+                    ruling,
+                )?
             }
-            (body, None) => return Err(Impossible(format!("a {} has no player", body.type_name()))),
+            (body, None) => {
+                return Err(Impossible(format!("a {} has no player", body.type_name())));
+            }
         }
     }
     Ok(())
@@ -48,7 +65,9 @@ fn fold_input(world: &mut World, event: &Event) -> Option<usize> {
     match &event.body {
         Input::ActionPerformed(action) => {
             let block = world.land.visit(Spot::of_action(action));
-            player.activity.note_action(block, world.rules.payout.afk.after_s, now);
+            player
+                .activity
+                .note_action(block, world.rules.payout.afk.after_s, now);
         }
         Input::PlayerActive(_) => player.activity.end_run(),
         Input::PlayerJoined(joined) => {
@@ -74,8 +93,10 @@ fn fold_ground(world: &mut World, event: &Event, ruling: &Ruling) {
         }
         (Input::ChunksRevealed(reveal), Outcome::ZonesRevealed(revealed), _) => {
             let centre = land.visit(Spot::of_reveal(reveal)).chunk();
-            let drawn =
-                revealed.chunks.iter().filter_map(|chunk| Some((centre.at(chunk.x, chunk.z), chunk.zone?)));
+            let drawn = revealed
+                .chunks
+                .iter()
+                .filter_map(|chunk| Some((centre.at(chunk.x, chunk.z), chunk.zone?)));
             drawn.for_each(|(chunk, zone)| land.zones.insert(chunk, zone));
         }
         _ => {}
@@ -92,16 +113,21 @@ fn fold_outcome(
     match &ruling.body {
         Outcome::PayoutIssued(receipt) => {
             let Input::ActionPerformed(action) = &event.body else {
-                return Err(Impossible(format!("event {} was paid but is no action", quote(&event.id))));
+                return Err(Impossible(format!(
+                    "event {} was paid but is no action",
+                    quote(&event.id)
+                )));
             };
             fold_payout(world, number, action, receipt, ruling.at);
             if let Some(company) = &receipt.company {
                 owe(world, company, id, &receipt.currency, receipt.net)?;
             }
         }
-        Outcome::PayslipIssued(Payslip { company, amount, currency }) => {
-            owe(world, company, id, currency, -*amount)?
-        }
+        Outcome::PayslipIssued(Payslip {
+            company,
+            amount,
+            currency,
+        }) => owe(world, company, id, currency, -*amount)?,
         Outcome::XpGained(gained) => player.job_mut(&gained.profession).xp += gained.amount,
         Outcome::RankReached(reached) | Outcome::RankKept(reached) | Outcome::RankLost(reached) => {
             player.job_mut(&reached.profession).rank = Some(reached.rank.clone())
@@ -111,14 +137,19 @@ fn fold_outcome(
             player.slots.reserve_exact(1);
             player.slots.push(slot.profession.clone());
         }
-        Outcome::SlotEmptied(slot) => player.slots.retain(|profession| *profession != slot.profession),
+        Outcome::SlotEmptied(slot) => player
+            .slots
+            .retain(|profession| *profession != slot.profession),
         Outcome::MasteryGained(gained) => {
             player.job_mut(&gained.profession).mastery = Some(gained.mastery.clone())
         }
         Outcome::JobsImported(imported) => fold_import(player, imported),
         Outcome::ItemPurchased(purchase) => fold_purchase(player, purchase),
         Outcome::CompanyOpened(opened) => {
-            let company = Company { profession: opened.profession.clone(), owed: Default::default() };
+            let company = Company {
+                profession: opened.profession.clone(),
+                owed: Default::default(),
+            };
             world.companies.insert(opened.company.clone(), company);
         }
         Outcome::EmploymentBegan(post) => {
@@ -134,19 +165,31 @@ fn fold_outcome(
         }
         Outcome::AbilityUsed(used) => {
             if let Some(ready_at) = used.ready_at {
-                *player.holdings.cooldowns.or_default(&(used.profession.clone(), used.ability.clone())) =
-                    ready_at;
+                *player
+                    .holdings
+                    .cooldowns
+                    .or_default(&(used.profession.clone(), used.ability.clone())) = ready_at;
             }
         }
         Outcome::FreezeChanged(freeze) => player.frozen = freeze.frozen,
         Outcome::ReversalApplied(applied) => {
             world.reversed.insert(applied.event, ());
-            applied.xp.iter().for_each(|xp| player.job_mut(&xp.profession).xp -= xp.amount);
+            applied
+                .xp
+                .iter()
+                .for_each(|xp| player.job_mut(&xp.profession).xp -= xp.amount);
         }
-        Outcome::CoinsRecovered(Move { from, currency, amount, .. }) => {
+        Outcome::CoinsRecovered(Move {
+            from,
+            currency,
+            amount,
+            ..
+        }) => {
             let owner = |text: &str| text.parse::<Id>().map_err(Impossible);
             match (from.kind, from.owner.strip_prefix("debt:")) {
-                (AccountKind::Company, _) => owe(world, &owner(&from.owner)?, id, currency, -*amount)?,
+                (AccountKind::Company, _) => {
+                    owe(world, &owner(&from.owner)?, id, currency, -*amount)?
+                }
                 (AccountKind::System, Some(debtor)) => world.debtors.extend(owner(debtor)),
                 _ => {}
             }
@@ -157,14 +200,33 @@ fn fold_outcome(
     Ok(())
 }
 
-fn fold_payout(world: &mut World, number: usize, action: &Action, receipt: &Receipt, now: Timestamp) {
+fn fold_payout(
+    world: &mut World,
+    number: usize,
+    action: &Action,
+    receipt: &Receipt,
+    now: Timestamp,
+) {
     let settings = &world.rules.payout;
     let block = world.land.visit(Spot::of_action(action));
-    world.land.note_paid(block, number as u32, &settings.pattern, now);
+    world
+        .land
+        .note_paid(block, number as u32, &settings.pattern, now);
 
     let player = &mut world.players[number];
-    player.activity.note_paid(action, block.chunk(), receipt.evidence.variety, settings, now);
-    if world.rules.actions.get(&action.action).is_some_and(|entry| entry.once_per_chunk) {
+    player.activity.note_paid(
+        action,
+        block.chunk(),
+        receipt.evidence.variety,
+        settings,
+        now,
+    );
+    if world
+        .rules
+        .actions
+        .get(&action.action)
+        .is_some_and(|entry| entry.once_per_chunk)
+    {
         player.activity.note_explored(&action.action, block.chunk());
     }
     player.earned.add(world.day, receipt.gross);
@@ -175,8 +237,17 @@ fn fold_payout(world: &mut World, number: usize, action: &Action, receipt: &Rece
     job.earned.add(world.day, receipt.gross);
 }
 
-fn fold_import(player: &mut Player, JobsImported { bought, slotted, jobs }: &JobsImported) {
-    bought.iter().for_each(|item| player.holdings.bought_slots.push(item.clone()));
+fn fold_import(
+    player: &mut Player,
+    JobsImported {
+        bought,
+        slotted,
+        jobs,
+    }: &JobsImported,
+) {
+    bought
+        .iter()
+        .for_each(|item| player.holdings.bought_slots.push(item.clone()));
     // A whole population may be imported, so spare room adds up.
     player.slots.reserve_exact(slotted.len());
     player.slots.extend_from_slice(slotted);
@@ -190,12 +261,19 @@ fn fold_import(player: &mut Player, JobsImported { bought, slotted, jobs }: &Job
 
 fn fold_purchase(player: &mut Player, purchase: &Purchase) {
     if let Some(until) = purchase.until {
-        *player.holdings.timers.or_default(&purchase.effect) = Timer { until, level: purchase.level };
+        *player.holdings.timers.or_default(&purchase.effect) = Timer {
+            until,
+            level: purchase.level,
+        };
     }
     match purchase.effect {
         Effect::Slot => player.holdings.bought_slots.push(purchase.item.clone()),
         Effect::RevealToken => player.holdings.reveal_tokens += 1,
-        Effect::Booster | Effect::CooldownPass | Effect::TraitBoost | Effect::Exchange | Effect::Hook => {}
+        Effect::Booster
+        | Effect::CooldownPass
+        | Effect::TraitBoost
+        | Effect::Exchange
+        | Effect::Hook => {}
     }
 }
 
@@ -206,8 +284,18 @@ fn owe(
     currency: &Id,
     change: Amount,
 ) -> Result<(), Impossible> {
-    let impossible = || Impossible(format!("company {} cannot owe {} that", quote(company), quote(employee)));
-    let owed = &mut world.companies.get_mut(company).ok_or_else(impossible)?.owed;
+    let impossible = || {
+        Impossible(format!(
+            "company {} cannot owe {} that",
+            quote(company),
+            quote(employee)
+        ))
+    };
+    let owed = &mut world
+        .companies
+        .get_mut(company)
+        .ok_or_else(impossible)?
+        .owed;
     let key = (employee.clone(), currency.clone());
     let total = owed.remove(&key).unwrap_or_default() + change;
     if total < Amount::ZERO {

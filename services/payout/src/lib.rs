@@ -36,7 +36,10 @@ impl Economy {
         if matches!(event.body, Input::WorldCreated(_)) {
             return Ok(Vec::new());
         }
-        let world = self.worlds.get(&event.world).ok_or_else(|| Impossible::never_created(&event.world))?;
+        let world = self
+            .worlds
+            .get(&event.world)
+            .ok_or_else(|| Impossible::never_created(&event.world))?;
         match &event.body {
             Input::RulesPublished(_) => Ok(decide::new_book(world, event, &*input.rules()?)),
             _ => Ok(decide::input(world, event, verdicts)),
@@ -51,13 +54,21 @@ impl Economy {
     pub fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
         let event = &input.event;
         if let Input::WorldCreated(created) = &event.body {
-            return match self.worlds.insert(event.world.clone(), World::new(input, created)?) {
+            return match self
+                .worlds
+                .insert(event.world.clone(), World::new(input, created)?)
+            {
                 None => Ok(()),
-                Some(_) => Err(Impossible(format!("world {} was created twice", quote(&event.world)))),
+                Some(_) => Err(Impossible(format!(
+                    "world {} was created twice",
+                    quote(&event.world)
+                ))),
             };
         }
-        let world =
-            self.worlds.get_mut(&event.world).ok_or_else(|| Impossible::never_created(&event.world))?;
+        let world = self
+            .worlds
+            .get_mut(&event.world)
+            .ok_or_else(|| Impossible::never_created(&event.world))?;
         if matches!(event.body, Input::RulesPublished(_)) {
             world.adopt(input)?;
         }

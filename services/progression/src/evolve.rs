@@ -10,11 +10,17 @@ use tollgate_events::{
 
 use crate::state::{Import, Player, World};
 
-pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Ruling]) -> Result<(), Impossible> {
+pub(crate) fn fold(
+    world: &mut World,
+    event: &Event,
+    recorded: &[Ruling],
+) -> Result<(), Impossible> {
     if let Some(id) = &event.player {
         let player = or_new(&mut world.players, id);
         fold_input(player, event, world.night_ended_at);
-        recorded.iter().for_each(|ruling| fold_outcome(player, event, ruling));
+        recorded
+            .iter()
+            .for_each(|ruling| fold_outcome(player, event, ruling));
         return Ok(());
     }
     fold_strike(world, event);
@@ -23,7 +29,14 @@ pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Ruling]) -> Res
             .player
             .as_ref()
             .ok_or_else(|| Impossible(format!("a {} has no player", ruling.body.type_name())))?;
-        fold_outcome(world.players.get_mut(id).ok_or_else(|| Impossible::never_seen(id))?, event, ruling);
+        fold_outcome(
+            world
+                .players
+                .get_mut(id)
+                .ok_or_else(|| Impossible::never_seen(id))?,
+            event,
+            ruling,
+        );
     }
     Ok(())
 }
@@ -38,7 +51,11 @@ fn fold_strike(world: &mut World, event: &Event) {
             world.night_ended_at = Some(event.at);
             for player in world.players.values_mut() {
                 player.bedtime = None;
-                player.extras.if_written().into_iter().for_each(|extras| extras.buffs.clear());
+                player
+                    .extras
+                    .if_written()
+                    .into_iter()
+                    .for_each(|extras| extras.buffs.clear());
             }
         }
         _ => {}
@@ -75,7 +92,10 @@ fn fold_outcome(player: &mut Player, event: &Event, Ruling { body, at, .. }: &Ru
     match (body, &event.body) {
         (Outcome::MealEaten(meal), _) => {
             if let Some(buff) = &meal.buff {
-                player.extras.buffs.retain(|(_, held)| held.kind != buff.kind);
+                player
+                    .extras
+                    .buffs
+                    .retain(|(_, held)| held.kind != buff.kind);
                 player.extras.buffs.push((meal.item.clone(), buff.clone()));
             }
         }
@@ -87,7 +107,11 @@ fn fold_outcome(player: &mut Player, event: &Event, Ruling { body, at, .. }: &Ru
         }
         (Outcome::RunMade(run), _) if run.gauges.run_steps.is_some() => player.extras.ran_at = *at,
         (Outcome::DodgeArmed(dodge), _) => {
-            match player.extras.dodges_ready_at.get_mut((dodge.slot as usize).wrapping_sub(1)) {
+            match player
+                .extras
+                .dodges_ready_at
+                .get_mut((dodge.slot as usize).wrapping_sub(1))
+            {
                 Some(ready_at) => *ready_at = dodge.ready_at,
                 None => player.extras.dodges_ready_at.push(dodge.ready_at),
             }
@@ -107,12 +131,17 @@ fn fold_profile(player: &mut Player, change: ProfileChange, profile: &Profile, a
     match change {
         ProfileChange::Superseded => return,
         ProfileChange::Replaced => {
-            player.extras.import =
-                Some(Box::new(Import { profile: profile.clone(), at, refresh_failed: false }));
+            player.extras.import = Some(Box::new(Import {
+                profile: profile.clone(),
+                at,
+                refresh_failed: false,
+            }));
         }
-        ProfileChange::RefreshFailed => {
-            player.extras.import.iter_mut().for_each(|import| import.refresh_failed = true)
-        }
+        ProfileChange::RefreshFailed => player
+            .extras
+            .import
+            .iter_mut()
+            .for_each(|import| import.refresh_failed = true),
         ProfileChange::Cleared => player.extras.import = None,
     }
     player.extras.profile_requested_at = Some(profile.requested_at.unwrap_or(at));

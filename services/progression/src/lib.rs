@@ -35,7 +35,9 @@ impl Progression {
         match (&event.body, self.worlds.get(&event.world)) {
             (Input::WorldCreated(_), _) => Ok(Vec::new()),
             (_, None) => Err(Impossible::never_created(&event.world)),
-            (Input::RulesPublished(_), Some(world)) => Ok(decide::new_book(world, event, &*input.rules()?)),
+            (Input::RulesPublished(_), Some(world)) => {
+                Ok(decide::new_book(world, event, &*input.rules()?))
+            }
             (_, Some(world)) => Ok(decide::input(world, event)),
         }
     }
@@ -43,7 +45,10 @@ impl Progression {
     /// Makes it quicker to take these next.
     pub fn prefetch(&self, inputs: &[Record]) {
         let asked = inputs.iter().filter_map(|Record { event, .. }| {
-            Some((&self.worlds.get(&event.world)?.players, event.player.as_ref()?))
+            Some((
+                &self.worlds.get(&event.world)?.players,
+                event.player.as_ref()?,
+            ))
         });
         for (id, player) in prefetch::entries(asked) {
             fetch(id.as_str());
@@ -57,8 +62,10 @@ impl Progression {
             let world = World::new(input.rules()?, created.clock.unwrap_or_default(), event.at);
             self.worlds.insert(event.world.clone(), world);
         }
-        let world =
-            self.worlds.get_mut(&event.world).ok_or_else(|| Impossible::never_created(&event.world))?;
+        let world = self
+            .worlds
+            .get_mut(&event.world)
+            .ok_or_else(|| Impossible::never_created(&event.world))?;
         if matches!(event.body, Input::RulesPublished(_)) {
             world.rules = input.rules()?;
         }

@@ -17,12 +17,19 @@ pub(crate) struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     pub(crate) fn xp(self, skill: &Id) -> Amount {
-        self.player.skills.get(skill).map_or(Amount::ZERO, |skill| skill.xp)
+        self.player
+            .skills
+            .get(skill)
+            .map_or(Amount::ZERO, |skill| skill.xp)
     }
 
     /// The applied level.
     pub(crate) fn level(self, skill: &Id) -> u32 {
-        self.player.skills.get(skill).map_or(0, |skill| skill.level).max(self.preset.levels.first.0)
+        self.player
+            .skills
+            .get(skill)
+            .map_or(0, |skill| skill.level)
+            .max(self.preset.levels.first.0)
     }
 
     /// The levels that `more` XP would have earned and that are not applied yet.
@@ -32,12 +39,18 @@ impl<'a> Sheet<'a> {
 
     /// Those that the preset still has.
     pub(crate) fn perks(self) -> impl Iterator<Item = (&'a Id, &'a Perk)> {
-        self.player.extras.perks.iter().filter_map(|id| self.preset.perks.get_key_value(id))
+        self.player
+            .extras
+            .perks
+            .iter()
+            .filter_map(|id| self.preset.perks.get_key_value(id))
     }
 
     /// The perk that the player holds in place of this one.
     pub(crate) fn rival_of(self, perk: &Perk) -> Option<&'a Id> {
-        self.perks().find(|(_, held)| held.choice.is_some() && held.choice == perk.choice).map(|(id, _)| id)
+        self.perks()
+            .find(|(_, held)| held.choice.is_some() && held.choice == perk.choice)
+            .map(|(id, _)| id)
     }
 
     pub(crate) fn max_energy(self) -> Option<Amount> {
@@ -45,7 +58,12 @@ impl<'a> Sheet<'a> {
     }
 
     pub(crate) fn energy(self) -> Option<Amount> {
-        self.max_energy().map(|max| self.player.gauges.energy.map_or(max, |energy| energy.min(max)))
+        self.max_energy().map(|max| {
+            self.player
+                .gauges
+                .energy
+                .map_or(max, |energy| energy.min(max))
+        })
     }
 
     pub(crate) fn max_health(self) -> Option<u64> {
@@ -58,7 +76,13 @@ impl<'a> Sheet<'a> {
         let listed = above_first.min(health.by_level.len() - 1);
         let from_level = u64::from(health.by_level[listed].0)
             + (above_first - listed) as u64 * u64::from(health.per_level.0);
-        Some(from_level + self.perks().map(|(_, perk)| u64::from(perk.modifiers.max_health.0)).sum::<u64>())
+        Some(
+            from_level
+                + self
+                    .perks()
+                    .map(|(_, perk)| u64::from(perk.modifiers.max_health.0))
+                    .sum::<u64>(),
+        )
     }
 
     pub(crate) fn full_health(self) -> Option<Amount> {
@@ -66,7 +90,12 @@ impl<'a> Sheet<'a> {
     }
 
     pub(crate) fn health(self) -> Option<Amount> {
-        self.full_health().map(|max| self.player.gauges.health.map_or(max, |health| health.min(max)))
+        self.full_health().map(|max| {
+            self.player
+                .gauges
+                .health
+                .map_or(max, |health| health.min(max))
+        })
     }
 
     pub(crate) fn max_sleep_points(self) -> Option<u64> {
@@ -75,7 +104,13 @@ impl<'a> Sheet<'a> {
 
     pub(crate) fn sleep_points(self) -> Option<u64> {
         let at_first = self.preset.sleep_points.as_ref()?.max.0.into();
-        Some(self.player.gauges.sleep_points.unwrap_or(at_first).min(self.max_sleep_points()?))
+        Some(
+            self.player
+                .gauges
+                .sleep_points
+                .unwrap_or(at_first)
+                .min(self.max_sleep_points()?),
+        )
     }
 
     pub(crate) fn max_worship_points(self) -> Option<u64> {
@@ -86,7 +121,13 @@ impl<'a> Sheet<'a> {
 
     pub(crate) fn worship_points(self) -> Option<u64> {
         let at_first = self.preset.worship.as_ref()?.points.0.into();
-        Some(self.player.gauges.worship_points.unwrap_or(at_first).min(self.max_worship_points()?))
+        Some(
+            self.player
+                .gauges
+                .worship_points
+                .unwrap_or(at_first)
+                .min(self.max_worship_points()?),
+        )
     }
 
     pub(crate) fn run_steps(self, now: Timestamp) -> Option<u64> {
@@ -94,12 +135,23 @@ impl<'a> Sheet<'a> {
         let rested_s = now.seconds_since(self.player.extras.ran_at).floor().max(0) as u64;
         let regained = rested_s.saturating_mul(run.regained_per_min.0.into()) / 60;
         let max = run.steps.0.into();
-        Some(self.player.gauges.run_steps.map_or(max, |left| (left + regained).min(max)))
+        Some(
+            self.player
+                .gauges
+                .run_steps
+                .map_or(max, |left| (left + regained).min(max)),
+        )
     }
 
     pub(crate) fn dodge_slots(self) -> Option<usize> {
         let dodge = self.preset.dodge.as_ref()?;
-        Some(dodge.slots_from.iter().filter(|from| self.level(&dodge.skill) >= from.0).count())
+        Some(
+            dodge
+                .slots_from
+                .iter()
+                .filter(|from| self.level(&dodge.skill) >= from.0)
+                .count(),
+        )
     }
 
     /// What levels and achievements add to a style's damage.

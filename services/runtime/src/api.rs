@@ -62,7 +62,10 @@ impl Refusal {
 
 impl Broker {
     pub(crate) fn most_message_bytes(&self) -> usize {
-        self.client.max_payload().clamp(2 * HEADROOM_BYTES, MOST_MESSAGE_BYTES) - HEADROOM_BYTES
+        self.client
+            .max_payload()
+            .clamp(2 * HEADROOM_BYTES, MOST_MESSAGE_BYTES)
+            - HEADROOM_BYTES
     }
 
     /// The outer error is for no answer, and the inner for a refusal.
@@ -75,36 +78,76 @@ impl Broker {
     }
 
     /// Any replica answers, so `None` may be one that lags.
-    pub(crate) async fn direct_get(&self, stream: &str, which: Value) -> Result<Option<Stored>, Unavailable> {
-        let Outgoing { subject, payload, .. } = Outgoing::direct_get(stream, which);
-        read_stored(stream, self.request(subject, Request::new().payload(payload)).await?)
+    pub(crate) async fn direct_get(
+        &self,
+        stream: &str,
+        which: Value,
+    ) -> Result<Option<Stored>, Unavailable> {
+        let Outgoing {
+            subject, payload, ..
+        } = Outgoing::direct_get(stream, which);
+        read_stored(
+            stream,
+            self.request(subject, Request::new().payload(payload))
+                .await?,
+        )
     }
 
     /// As [`Self::request`] for each, without a task and timers for each. They may be carried out in any order, and
     /// the answers are in theirs.
-    pub(crate) async fn request_all(&self, requests: &[Outgoing]) -> Result<Vec<Message>, Unavailable> {
+    pub(crate) async fn request_all(
+        &self,
+        requests: &[Outgoing],
+    ) -> Result<Vec<Message>, Unavailable> {
         let mut answers = vec![None; requests.len()];
         if requests.len() > 1 {
             // Whatever this leaves unanswered is asked again below, which gives the cause.
-            let _ = self.promptly(TIMEOUT, self.gather_answers(requests, &mut answers)).await;
+            let _ = self
+                .promptly(TIMEOUT, self.gather_answers(requests, &mut answers))
+                .await;
         }
-        for (Outgoing { subject, headers, payload }, answer) in requests.iter().zip(&mut answers) {
+        for (
+            Outgoing {
+                subject,
+                headers,
+                payload,
+            },
+            answer,
+        ) in requests.iter().zip(&mut answers)
+        {
             if answer.as_ref().is_none_or(is_from_a_reload) {
-                let request = Request { headers: headers.clone(), ..Request::new().payload(payload.clone()) };
+                let request = Request {
+                    headers: headers.clone(),
+                    ..Request::new().payload(payload.clone())
+                };
                 *answer = Some(self.request(subject.clone(), request).await?);
             }
         }
         Ok(answers.into_iter().flatten().collect())
     }
 
-    async fn gather_answers(&self, requests: &[Outgoing], answers: &mut [Option<Message>]) -> Option<()> {
+    async fn gather_answers(
+        &self,
+        requests: &[Outgoing],
+        answers: &mut [Option<Message>],
+    ) -> Option<()> {
         let (client, inbox) = (&self.client, self.client.new_inbox());
         let mut heard = self.subscribe(format!("{inbox}.*")).await.ok()?;
-        for (number, Outgoing { subject, headers, payload }) in requests.iter().cloned().enumerate() {
+        for (
+            number,
+            Outgoing {
+                subject,
+                headers,
+                payload,
+            },
+        ) in requests.iter().cloned().enumerate()
+        {
             let reply = format!("{inbox}.{number}");
             match headers {
                 Some(headers) => {
-                    client.publish_with_reply_and_headers(subject, reply, headers, payload).await
+                    client
+                        .publish_with_reply_and_headers(subject, reply, headers, payload)
+                        .await
                 }
                 None => client.publish_with_reply(subject, reply, payload).await,
             }
@@ -120,13 +163,17 @@ impl Broker {
 }
 
 /// As [`Broker::call`] gives it.
-pub(crate) fn read_answer<T: DeserializeOwned>(reply: &Message) -> Result<Result<T, Refusal>, Unavailable> {
+pub(crate) fn read_answer<T: DeserializeOwned>(
+    reply: &Message,
+) -> Result<Result<T, Refusal>, Unavailable> {
     #[derive(Deserialize)]
     struct Refused {
         error: Option<Refusal>,
     }
     match serde_json::from_slice(&reply.payload) {
-        Ok(Refused { error: Some(refusal) }) => Ok(Err(refusal)),
+        Ok(Refused {
+            error: Some(refusal),
+        }) => Ok(Err(refusal)),
         _ => (serde_json::from_slice(&reply.payload).map(Ok))
             .map_err(|error| Unavailable(format!("NATS answered oddly: {error}"))),
     }
@@ -137,8 +184,14 @@ pub(crate) fn read_stored(stream: &str, reply: Message) -> Result<Option<Stored>
     match reply.status {
         None | Some(StatusCode::OK) => {
             let headers = reply.headers.unwrap_or_default();
-            let seq = headers.get_last(header::NATS_SEQUENCE).and_then(|seq| seq.as_str().parse().ok());
-            Ok(Some(Stored { seq: seq.unwrap_or_default(), headers, payload: reply.payload }))
+            let seq = headers
+                .get_last(header::NATS_SEQUENCE)
+                .and_then(|seq| seq.as_str().parse().ok());
+            Ok(Some(Stored {
+                seq: seq.unwrap_or_default(),
+                headers,
+                payload: reply.payload,
+            }))
         }
         Some(StatusCode::NOT_FOUND) => Ok(None),
         Some(status) => Err(Unavailable(format!(

@@ -64,11 +64,23 @@ impl Broker {
             .custom_inbox_prefix(subjects::INBOX)
             .connection_timeout(TIMEOUT)
             .ping_interval(Duration::from_secs(5))
-            .reconnect_delay_callback(|attempts| Duration::from_millis(50 * attempts.min(10) as u64));
-        let hosts =
-            servers.iter().map(|server| format!("{}:{}", server.host(), server.port())).collect::<Vec<_>>();
-        let cannot = |error| Unavailable(format!("cannot reach NATS at {}: {error}", hosts.join(", ")));
-        let client = failover::in_rotation(options).connect(servers).await.map_err(cannot)?;
+            .reconnect_delay_callback(|attempts| {
+                Duration::from_millis(50 * attempts.min(10) as u64)
+            });
+        let hosts = servers
+            .iter()
+            .map(|server| format!("{}:{}", server.host(), server.port()))
+            .collect::<Vec<_>>();
+        let cannot = |error| {
+            Unavailable(format!(
+                "cannot reach NATS at {}: {error}",
+                hosts.join(", ")
+            ))
+        };
+        let client = failover::in_rotation(options)
+            .connect(servers)
+            .await
+            .map_err(cannot)?;
         Ok(Self {
             jetstream: jetstream::new(client.clone()),
             _failover: Arc::new(failover::watch(&client)),
@@ -105,7 +117,12 @@ impl Broker {
     pub(crate) async fn stored_partitions(&self) -> Result<Vec<Partition>, Unavailable> {
         let names: Vec<_> = (self.jetstream.stream_names().try_collect().await)
             .map_err(|error| Unavailable(format!("cannot list the streams: {error}")))?;
-        let partition = |name: &String| name.strip_prefix("TOLLGATE_")?.strip_suffix("_INPUT")?.parse().ok();
+        let partition = |name: &String| {
+            name.strip_prefix("TOLLGATE_")?
+                .strip_suffix("_INPUT")?
+                .parse()
+                .ok()
+        };
         let mut partitions: Vec<_> = names.iter().filter_map(partition).collect();
         partitions.sort_unstable();
         Ok(partitions)
@@ -137,15 +154,30 @@ impl Broker {
     }
 
     pub(crate) async fn create_partition(&self, partition: Partition) -> Result<(), Unavailable> {
-        for log in Service::ALL.iter().map(|service| service.as_str()).chain([INPUT_LOG]) {
+        for log in Service::ALL
+            .iter()
+            .map(|service| service.as_str())
+            .chain([INPUT_LOG])
+        {
             self.create_log(&Address::of(partition, log)).await?;
         }
         Ok(())
     }
 
-    async fn create_log(&self, Address { stream, subject, .. }: &Address) -> Result<(), Unavailable> {
+    async fn create_log(
+        &self,
+        Address {
+            stream, subject, ..
+        }: &Address,
+    ) -> Result<(), Unavailable> {
         let (name, subjects) = (stream.clone(), vec![subject.clone()]);
-        self.create_stream(stream::Config { name, subjects, deny_purge: true, ..Default::default() }).await
+        self.create_stream(stream::Config {
+            name,
+            subjects,
+            deny_purge: true,
+            ..Default::default()
+        })
+        .await
     }
 
     /// Only fields that 2.9 knows are set, since it ignores others and 2.12 rejects unknown ones.
@@ -156,7 +188,10 @@ impl Broker {
             discard: stream::DiscardPolicy::New,
             deny_delete: true,
             allow_direct: true,
-            num_replicas: self.replicas.unwrap_or(if self.is_clustered() { 3 } else { 1 }).into(),
+            num_replicas: self
+                .replicas
+                .unwrap_or(if self.is_clustered() { 3 } else { 1 })
+                .into(),
             ..config
         };
         let started = Instant::now();
@@ -180,15 +215,26 @@ impl Broker {
 
     /// Only for a request that is safe to repeat. When a server reloads its configuration, as it does for a new
     /// key, JetStream is gone for a moment and drops the answers that it owes.
-    pub(crate) async fn request(&self, subject: String, request: Request) -> Result<Message, Unavailable> {
+    pub(crate) async fn request(
+        &self,
+        subject: String,
+        request: Request,
+    ) -> Result<Message, Unavailable> {
         let ask = async || {
             let deadline = Instant::now() + RELOAD_PATIENCE;
             loop {
                 let (payload, headers) = (request.payload.clone(), request.headers.clone());
-                let copy = Request { payload, headers, ..Request::new().timeout(None) };
+                let copy = Request {
+                    payload,
+                    headers,
+                    ..Request::new().timeout(None)
+                };
                 let answer = self.client.send_request(subject.clone(), copy).await;
-                let is_unheard = |error: &RequestError| error.kind() == RequestErrorKind::NoResponders;
-                if !answer.as_ref().map_or_else(is_unheard, is_from_a_reload) || Instant::now() >= deadline {
+                let is_unheard =
+                    |error: &RequestError| error.kind() == RequestErrorKind::NoResponders;
+                if !answer.as_ref().map_or_else(is_unheard, is_from_a_reload)
+                    || Instant::now() >= deadline
+                {
                     return answer;
                 }
                 tokio::time::sleep(Duration::from_millis(10)).await;

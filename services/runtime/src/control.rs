@@ -59,7 +59,10 @@ enum ControlEvent {
 
 impl State {
     fn worlds_in(&self, partition: Partition) -> impl Iterator<Item = &Id> {
-        self.worlds.iter().filter(move |(_, home)| **home == partition).map(|(world, _)| world)
+        self.worlds
+            .iter()
+            .filter(move |(_, home)| **home == partition)
+            .map(|(world, _)| world)
     }
 }
 
@@ -69,7 +72,9 @@ impl Control {
         let control = Self::read(broker).await?;
         let first = (partitions.is_empty() && control.partitions().is_empty()).then_some(0);
         for partition in partitions.iter().copied().chain(first) {
-            broker.patiently(|| control.add_partition(partition)).await?;
+            broker
+                .patiently(|| control.add_partition(partition))
+                .await?;
         }
         Ok(control)
     }
@@ -86,7 +91,11 @@ impl Control {
     /// Takes the log as it is, even if it is empty.
     pub async fn read(broker: &Broker) -> Result<Self, LogError> {
         let log = Arc::new(Mutex::new(Log::new(broker.control_stream().await?)));
-        let control = Self { broker: broker.clone(), log, state: Arc::default() };
+        let control = Self {
+            broker: broker.clone(),
+            log,
+            state: Arc::default(),
+        };
         broker.patiently(|| control.catch_up()).await?;
         Ok(control)
     }
@@ -130,7 +139,11 @@ impl Control {
 
     /// The error names a world of the partition that is not among `closed`.
     pub fn check_all_closed(&self, partition: Partition, closed: &Set<Id>) -> Result<(), String> {
-        match self.state().worlds_in(partition).find(|world| !closed.contains(*world)) {
+        match self
+            .state()
+            .worlds_in(partition)
+            .find(|world| !closed.contains(*world))
+        {
             Some(world) => Err(format!(
                 "the world {} is in partition {partition} and is not closed; if its creation was rejected, create it \
                  and close it",
@@ -148,12 +161,15 @@ impl Control {
     ) -> Result<Result<(), String>, LogError> {
         if self.partitions() == [partition] {
             // New worlds need somewhere to go.
-            let unused = (0..=Partition::MAX).find(|other| *other != partition && !self.is_archived(*other));
+            let unused =
+                (0..=Partition::MAX).find(|other| *other != partition && !self.is_archived(*other));
             self.add_partition(unused.unwrap_or(partition)).await?;
         }
         self.change(|state| {
             let is_due = state.partitions.contains_key(&partition)
-                && state.worlds_in(partition).all(|world| closed.contains(world));
+                && state
+                    .worlds_in(partition)
+                    .all(|world| closed.contains(world));
             Vec::from_iter(is_due.then_some(ControlEvent::PartitionArchived { partition }))
         })
         .await?;
@@ -171,7 +187,10 @@ impl Control {
 
     /// Whether `key` has been neither revoked nor issued anew since it was looked up.
     pub fn still_holds(&self, key: &Arc<Key>) -> bool {
-        self.state().keys.named(&key.name).is_some_and(|current| Arc::ptr_eq(&current.key, key))
+        self.state()
+            .keys
+            .named(&key.name)
+            .is_some_and(|current| Arc::ptr_eq(&current.key, key))
     }
 
     pub fn keys(&self) -> Vec<Issued> {
@@ -182,21 +201,25 @@ impl Control {
     pub async fn set_root_token(&self, token: &str) -> Result<(), LogError> {
         let root = Issued::new(Key::root(), token);
         let issued = || ControlEvent::KeyIssued(root.clone());
-        let change = || self.change(|state| Vec::from_iter((!state.keys.knows(&root)).then(issued)));
+        let change =
+            || self.change(|state| Vec::from_iter((!state.keys.knows(&root)).then(issued)));
         self.broker.patiently(change).await
     }
 
     /// False if another key has the name.
     pub async fn issue(&self, issued: &Issued) -> Result<bool, LogError> {
         let is_free = |state: &State| state.keys.named(&issued.key.name).is_none();
-        self.change(|state| Vec::from_iter(is_free(state).then(|| ControlEvent::KeyIssued(issued.clone()))))
-            .await?;
+        self.change(|state| {
+            Vec::from_iter(is_free(state).then(|| ControlEvent::KeyIssued(issued.clone())))
+        })
+        .await?;
         Ok(self.state().keys.knows(issued))
     }
 
     pub async fn revoke(&self, name: &Id) -> Result<(), LogError> {
         let revoked = |_| ControlEvent::KeyRevoked { key: name.clone() };
-        self.change(|state| Vec::from_iter(state.keys.named(name).map(drop).map(revoked))).await
+        self.change(|state| Vec::from_iter(state.keys.named(name).map(drop).map(revoked)))
+            .await
     }
 
     /// Gives each world that has no partition the emptiest of `among`, or of all when none of those is in service.
@@ -206,11 +229,16 @@ impl Control {
             if loads.keys().any(|partition| among.contains(partition)) {
                 loads.retain(|partition, _| among.contains(partition));
             }
-            let unplaced = worlds.iter().filter(|world| !state.worlds.contains_key(**world));
+            let unplaced = worlds
+                .iter()
+                .filter(|world| !state.worlds.contains_key(**world));
             let placed = unplaced.filter_map(|world| {
                 let (&partition, load) = loads.iter_mut().min_by_key(|(_, load)| **load)?;
                 *load += 1;
-                Some(ControlEvent::WorldPlaced { world: (*world).clone(), partition })
+                Some(ControlEvent::WorldPlaced {
+                    world: (*world).clone(),
+                    partition,
+                })
             });
             placed.collect()
         })
@@ -268,14 +296,19 @@ impl Control {
 
     /// Appends what `decide` asks for, asking again from the log's tip until it asks for nothing.
     async fn change(&self, decide: impl Fn(&State) -> Vec<ControlEvent>) -> Result<(), LogError> {
-        let mut log = self.broker.promptly(2 * crate::broker::TIMEOUT, self.log.lock()).await?;
+        let mut log = self
+            .broker
+            .promptly(2 * crate::broker::TIMEOUT, self.log.lock())
+            .await?;
         loop {
             log.refresh().await?;
             while let Some(commit) = log.next().await? {
                 self.fold(&commit.body)?;
             }
             let mut body = Vec::new();
-            decide(&self.state()).iter().for_each(|event| write_line(&mut body, event));
+            decide(&self.state())
+                .iter()
+                .for_each(|event| write_line(&mut body, event));
             if body.is_empty() {
                 return Ok(());
             }
@@ -289,7 +322,9 @@ impl Control {
         let mut state = self.state.write().unwrap_or_else(PoisonError::into_inner);
         for event in parse_lines(body, serde_json::from_str) {
             match event? {
-                ControlEvent::PartitionAdded { partition } => drop(state.partitions.insert(partition, 0)),
+                ControlEvent::PartitionAdded { partition } => {
+                    drop(state.partitions.insert(partition, 0))
+                }
                 ControlEvent::PartitionArchived { partition } => {
                     state.partitions.remove(&partition);
                     state.archived.insert(partition);

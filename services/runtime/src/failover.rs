@@ -16,7 +16,10 @@ const PAUSE: Duration = Duration::from_secs(1);
 const MISSES_BEFORE_MOVING: u32 = 3;
 
 pub(crate) fn is_clustered(client: &Client) -> bool {
-    client.server_info().cluster.is_some_and(|name| !name.is_empty())
+    client
+        .server_info()
+        .cluster
+        .is_some_and(|name| !name.is_empty())
 }
 
 /// Left to itself, the client prefers the node that has failed it least, which may be the one that it is leaving.
@@ -25,8 +28,14 @@ pub(crate) fn in_rotation(options: ConnectOptions) -> ConnectOptions {
     options.reconnect_to_server_callback(move |pool, last| {
         // A first connection has one try, in which only the client's own choice goes through every node.
         let has_connected = !last.server_id.is_empty();
-        let next = turn.fetch_add(1, Ordering::Relaxed).checked_rem(pool.len()).filter(|_| has_connected);
-        std::future::ready(next.map(|next| ReconnectToServer { addr: pool[next].addr.clone(), delay: None }))
+        let next = turn
+            .fetch_add(1, Ordering::Relaxed)
+            .checked_rem(pool.len())
+            .filter(|_| has_connected);
+        std::future::ready(next.map(|next| ReconnectToServer {
+            addr: pool[next].addr.clone(),
+            delay: None,
+        }))
     })
 }
 
@@ -43,11 +52,14 @@ async fn move_on_when_cut_off(client: Client) {
     let mut misses = 0;
     loop {
         sleep(PAUSE).await;
-        let is_cut_off = client.connection_state() == State::Connected && !reaches_the_leader(&client).await;
+        let is_cut_off =
+            client.connection_state() == State::Connected && !reaches_the_leader(&client).await;
         misses = if is_cut_off { misses + 1 } else { 0 };
         if misses == MISSES_BEFORE_MOVING {
             let node = client.server_info().server_name;
-            tracing::warn!("the NATS node {node:?} cannot reach its cluster's leader; trying another");
+            tracing::warn!(
+                "the NATS node {node:?} cannot reach its cluster's leader; trying another"
+            );
             // It fails only when the client has been closed.
             let _ = client.force_reconnect().await;
             misses = 0;
@@ -57,8 +69,11 @@ async fn move_on_when_cut_off(client: Client) {
 
 /// Only the cluster's leader gives account details, and it needs a majority to stay the leader.
 async fn reaches_the_leader(client: &Client) -> bool {
-    let Ok(Ok(reply)) = tokio::time::timeout(TIMEOUT, client.request("$JS.API.INFO", "".into())).await else {
+    let Ok(Ok(reply)) =
+        tokio::time::timeout(TIMEOUT, client.request("$JS.API.INFO", "".into())).await
+    else {
         return false;
     };
-    serde_json::from_slice::<Value>(&reply.payload).is_ok_and(|details| details.get("error").is_none())
+    serde_json::from_slice::<Value>(&reply.payload)
+        .is_ok_and(|details| details.get("error").is_none())
 }

@@ -62,21 +62,41 @@ impl Frame {
     /// The frame, and the message that holds it.
     pub(crate) fn seal(header: Header, body: Bytes) -> (Self, Bytes) {
         let packed = packing::pack(&body);
-        let fields = to_json(&Header { lz4: packed.is_some().then_some(body.len()), ..header.clone() });
-        let covered = [b"\",", &fields.as_bytes()[1..], b"\n", packed.as_deref().unwrap_or(&body)];
+        let fields = to_json(&Header {
+            lz4: packed.is_some().then_some(body.len()),
+            ..header.clone()
+        });
+        let covered = [
+            b"\",",
+            &fields.as_bytes()[1..],
+            b"\n",
+            packed.as_deref().unwrap_or(&body),
+        ];
         let hash = Hash::of(&covered);
         let opening = format!("{OPENING}{FORMAT}{HASH_KEY}{hash}");
-        let payload = [&[opening.as_bytes()], covered.as_slice()].concat().concat();
+        let payload = [&[opening.as_bytes()], covered.as_slice()]
+            .concat()
+            .concat();
         (Self { hash, header, body }, payload.into())
     }
 
     /// `Ok(None)` for a stray message, which never claimed to be a commit.
-    pub(crate) fn open(Message { payload, marked_as_commit }: &Message) -> Result<Option<Self>, String> {
+    pub(crate) fn open(
+        Message {
+            payload,
+            marked_as_commit,
+        }: &Message,
+    ) -> Result<Option<Self>, String> {
         let damaged = |how: &str| format!("is damaged: {how}");
         let Some(rest) = payload.strip_prefix(OPENING.as_bytes()) else {
-            return if *marked_as_commit { Err(damaged("it has no header")) } else { Ok(None) };
+            return if *marked_as_commit {
+                Err(damaged("it has no header"))
+            } else {
+                Ok(None)
+            };
         };
-        let (digits, rest) = rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_digit()).count());
+        let (digits, rest) =
+            rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_digit()).count());
         match String::from_utf8_lossy(digits).parse::<u32>() {
             Ok(FORMAT) => {}
             Ok(format) if format > FORMAT => {
@@ -93,15 +113,24 @@ impl Frame {
         if hash.to_string().as_bytes() != claimed {
             return Err(damaged("its bytes do not match its hash"));
         }
-        let header_end = memchr::memchr(b'\n', payload).ok_or_else(|| damaged("its header does not end"))?;
-        let header =
-            serde_json::from_slice(&payload[..header_end]).map_err(|error| damaged(&error.to_string()))?;
-        Ok(Some(Self { hash, header, body: payload.slice(header_end + 1..) }))
+        let header_end =
+            memchr::memchr(b'\n', payload).ok_or_else(|| damaged("its header does not end"))?;
+        let header = serde_json::from_slice(&payload[..header_end])
+            .map_err(|error| damaged(&error.to_string()))?;
+        Ok(Some(Self {
+            hash,
+            header,
+            body: payload.slice(header_end + 1..),
+        }))
     }
 
     pub(crate) fn lines(&self) -> Result<Bytes, String> {
-        let Some(length) = self.header.lz4 else { return Ok(self.body.clone()) };
-        packing::unpack(&self.body, length).map(Bytes::from).map_err(|fault| format!("is damaged: {fault}"))
+        let Some(length) = self.header.lz4 else {
+            return Ok(self.body.clone());
+        };
+        packing::unpack(&self.body, length)
+            .map(Bytes::from)
+            .map_err(|fault| format!("is damaged: {fault}"))
     }
 }
 
@@ -143,6 +172,8 @@ impl Serialize for Hash {
 
 impl<'de> Deserialize<'de> for Hash {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(D::Error::custom)
     }
 }

@@ -22,8 +22,13 @@ static WORK: Mutex<Vec<(Labels, watch::Receiver<Progress>)>> = Mutex::new(Vec::n
 
 /// Takes one service's work on one partition into this process's health.
 pub fn watch(labels: Labels) -> watch::Sender<Progress> {
-    let (sender, progress) = watch::channel(Progress { position: 0, problem: Some("starting".into()) });
-    WORK.lock().unwrap_or_else(PoisonError::into_inner).push((labels, progress));
+    let (sender, progress) = watch::channel(Progress {
+        position: 0,
+        problem: Some("starting".into()),
+    });
+    WORK.lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .push((labels, progress));
     sender
 }
 
@@ -36,14 +41,17 @@ pub fn ready(broker: &Broker, has_partitions: bool) -> Result<(), String> {
     if has_partitions && work.is_empty() {
         return Err("starting".into());
     }
-    let problem =
-        work.into_iter().find_map(|(labels, progress)| Some(format!("{labels}: {}", progress.problem?)));
+    let problem = work
+        .into_iter()
+        .find_map(|(labels, progress)| Some(format!("{labels}: {}", progress.problem?)));
     problem.map_or(Ok(()), Err)
 }
 
 pub async fn metrics(broker: &Broker) -> String {
     let partitions: Set<_> = work().iter().map(|(labels, _)| labels.partition).collect();
-    let tips = partitions.iter().map(|partition| tokio::time::timeout(WAIT_FOR_TIP, tip(broker, *partition)));
+    let tips = partitions
+        .iter()
+        .map(|partition| tokio::time::timeout(WAIT_FOR_TIP, tip(broker, *partition)));
     let tips = join_all(tips).await;
     for (labels, Progress { position, problem }) in work() {
         let tip = partitions
@@ -60,10 +68,19 @@ pub async fn metrics(broker: &Broker) -> String {
 fn work() -> Vec<(Labels, Progress)> {
     let mut work = WORK.lock().unwrap_or_else(PoisonError::into_inner);
     // Work ends when its partition is archived.
-    work.retain(|(labels, progress)| progress.has_changed().inspect_err(|_| labels.forget()).is_ok());
-    work.iter().map(|(labels, progress)| (*labels, progress.borrow().clone())).collect()
+    work.retain(|(labels, progress)| {
+        progress
+            .has_changed()
+            .inspect_err(|_| labels.forget())
+            .is_ok()
+    });
+    work.iter()
+        .map(|(labels, progress)| (*labels, progress.borrow().clone()))
+        .collect()
 }
 
 async fn tip(broker: &Broker, partition: Partition) -> Result<u64, LogError> {
-    Log::new(broker.stream(partition, INPUT_LOG).await?).stored_position().await
+    Log::new(broker.stream(partition, INPUT_LOG).await?)
+        .stored_position()
+        .await
 }

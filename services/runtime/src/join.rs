@@ -37,23 +37,40 @@ impl<'a> Recorded<'a> {
             _ => Logged::parse(line).map(Some),
         };
         let mut lines = Box::new(
-            bodies.into_iter().flat_map(move |body| parse_lines(body, parse)).filter_map(Result::transpose),
+            bodies
+                .into_iter()
+                .flat_map(move |body| parse_lines(body, parse))
+                .filter_map(Result::transpose),
         );
-        Ok(Self { service, upcoming: lines.next().transpose()?, lines })
+        Ok(Self {
+            service,
+            upcoming: lines.next().transpose()?,
+            lines,
+        })
     }
 
     pub fn of(service: Service, commits: &'a [Commit], wanted: Filter) -> Result<Self, Halt> {
-        Self::new(service, commits.iter().map(|commit| &commit.body[..]), wanted)
+        Self::new(
+            service,
+            commits.iter().map(|commit| &commit.body[..]),
+            wanted,
+        )
     }
 
     /// What `D` must see of its upstream service's commits. With no such service there are none.
     pub fn verdicts_for<D: Decider>(upstream: &'a [Commit]) -> Result<Self, Halt> {
-        Self::of(D::UPSTREAM.unwrap_or(D::SERVICE), upstream, Outcome::is_verdict)
+        Self::of(
+            D::UPSTREAM.unwrap_or(D::SERVICE),
+            upstream,
+            Outcome::is_verdict,
+        )
     }
 
     /// The next event for the input at `position`.
     pub fn next_for(&mut self, position: u64) -> Result<Option<Logged>, Halt> {
-        let Some(logged) = self.upcoming.take_if(|logged| logged.input == position) else { return Ok(None) };
+        let Some(logged) = self.upcoming.take_if(|logged| logged.input == position) else {
+            return Ok(None);
+        };
         self.upcoming = self.lines.next().transpose()?;
         Ok(Some(logged))
     }
@@ -61,9 +78,10 @@ impl<'a> Recorded<'a> {
     /// Checks that every event has found its input.
     pub fn finish(self) -> Result<(), Halt> {
         match self.upcoming {
-            Some(logged) => {
-                Err(Halt(format!("an event for input {} is recorded out of its place", logged.input)))
-            }
+            Some(logged) => Err(Halt(format!(
+                "an event for input {} is recorded out of its place",
+                logged.input
+            ))),
             None => Ok(()),
         }
     }
@@ -133,12 +151,17 @@ pub fn for_each_group(
 }
 
 /// The wanted inputs in some commits of the input log, each with its position.
-pub fn inputs(commits: &[Commit], wanted: Filter) -> impl Iterator<Item = Result<(u64, Record), Halt>> {
+pub fn inputs(
+    commits: &[Commit],
+    wanted: Filter,
+) -> impl Iterator<Item = Result<(u64, Record), Halt>> {
     let parse = move |line| match type_of(line) {
         Some(name) if !wanted(name) && Input::TYPES.contains(&name) => Ok(None),
         _ => Record::parse(line).map(Some),
     };
-    let lines =
-        commits.iter().flat_map(move |commit| (commit.start + 1..).zip(parse_lines(&commit.body, parse)));
-    lines.filter_map(|(position, record)| Some(record.transpose()?.map(|record| (position, record))))
+    let lines = commits
+        .iter()
+        .flat_map(move |commit| (commit.start + 1..).zip(parse_lines(&commit.body, parse)));
+    lines
+        .filter_map(|(position, record)| Some(record.transpose()?.map(|record| (position, record))))
 }

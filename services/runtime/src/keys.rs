@@ -33,14 +33,25 @@ impl Issued {
         getrandom::fill(&mut salt)?;
         let token = format!("tg_{}", secret.map(|byte| format!("{byte:02x}")).concat());
         let nats_hash = key.nats.then(|| {
-            let hashed = bcrypt::hash_with_salt(&token, BCRYPT_COST, salt).expect("the cost is in range");
+            let hashed =
+                bcrypt::hash_with_salt(&token, BCRYPT_COST, salt).expect("the cost is in range");
             hashed.format_for_version(bcrypt::Version::TwoA)
         });
-        Ok((Self { nats_hash, ..Self::new(key, &token) }, token))
+        Ok((
+            Self {
+                nats_hash,
+                ..Self::new(key, &token)
+            },
+            token,
+        ))
     }
 
     pub(crate) fn new(key: Key, token: &str) -> Self {
-        Self { key: Arc::new(key), hash: hash_of(token), nats_hash: None }
+        Self {
+            key: Arc::new(key),
+            hash: hash_of(token),
+            nats_hash: None,
+        }
     }
 }
 

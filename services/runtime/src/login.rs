@@ -8,7 +8,8 @@ use crate::Unavailable;
 /// The servers come back with no credentials, so that no log line can hold one.
 pub(crate) fn read(urls: &str) -> Result<(Vec<ServerAddr>, ConnectOptions), Unavailable> {
     // The URL may hold a password, so no message repeats it.
-    let unlike = |_| Unavailable("the NATS URL is not like nats://host:4222 or tls://host:4222".into());
+    let unlike =
+        |_| Unavailable("the NATS URL is not like nats://host:4222 or tls://host:4222".into());
     let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let (mut servers, mut options) = (Vec::new(), ConnectOptions::new());
     let (mut certificate, mut key) = (None, None);
@@ -16,17 +17,27 @@ pub(crate) fn read(urls: &str) -> Result<(Vec<ServerAddr>, ConnectOptions), Unav
         let server: ServerAddr = text.trim().parse().map_err(unlike)?;
         options = match (server.username(), server.password()) {
             _ if !servers.is_empty() => options,
-            (Some(user), Some(password)) => options.user_and_password(decoded(user), decoded(password)),
+            (Some(user), Some(password)) => {
+                options.user_and_password(decoded(user), decoded(password))
+            }
             (Some(token), None) => options.token(decoded(token)),
             _ => options,
         };
         let mut url = server.into_inner();
         for (name, path) in url.query_pairs() {
             match &*name {
-                "tlsca" => options = options.add_root_certificates(path.as_ref().into()).require_tls(true),
+                "tlsca" => {
+                    options = options
+                        .add_root_certificates(path.as_ref().into())
+                        .require_tls(true)
+                }
                 "tlscert" => certificate = Some(path.as_ref().into()),
                 "tlskey" => key = Some(path.as_ref().into()),
-                _ => return Err(Unavailable("a NATS URL takes only tlsca, tlscert and tlskey".into())),
+                _ => {
+                    return Err(Unavailable(
+                        "a NATS URL takes only tlsca, tlscert and tlskey".into(),
+                    ));
+                }
             }
         }
         url.set_query(None);
@@ -35,11 +46,16 @@ pub(crate) fn read(urls: &str) -> Result<(Vec<ServerAddr>, ConnectOptions), Unav
         servers.push(ServerAddr::from_url(url).map_err(unlike)?);
     }
     match (certificate, key) {
-        (Some(certificate), Some(key)) => {
-            Ok((servers, options.add_client_certificate(certificate, key).require_tls(true)))
-        }
+        (Some(certificate), Some(key)) => Ok((
+            servers,
+            options
+                .add_client_certificate(certificate, key)
+                .require_tls(true),
+        )),
         (None, None) => Ok((servers, options)),
-        _ => Err(Unavailable("in a NATS URL, tlscert and tlskey go together".into())),
+        _ => Err(Unavailable(
+            "in a NATS URL, tlscert and tlskey go together".into(),
+        )),
     }
 }
 

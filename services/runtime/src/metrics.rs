@@ -43,21 +43,58 @@ struct Metrics {
 static METRICS: LazyLock<Metrics> = LazyLock::new(|| {
     let (ready, lag, committed, refusals, discarded) = Default::default();
     let buckets: fn() -> Histogram = || Histogram::new(exponential_buckets(0.0005, 2.0, 15));
-    let (registry, commit_seconds) =
-        (Registry::with_prefix("tollgate"), Family::new_with_constructor(buckets));
-    let mut all = Metrics { registry, ready, lag, commit_seconds, committed, refusals, discarded };
-    all.registry.register("ready", "0 while something holds the service up", all.ready.clone());
-    all.registry.register("lag_events", "Stored inputs whose results are not stored yet", all.lag.clone());
-    all.registry.register("commit_seconds", "How long a commit took to store", all.commit_seconds.clone());
-    all.registry.register("committed_events", "Events that this process has stored", all.committed.clone());
-    all.registry.register("refusals", "Events rejected, refused or skipped", all.refusals.clone());
-    all.registry.register("snapshots_discarded", "Snapshots that could not be used", all.discarded.clone());
+    let (registry, commit_seconds) = (
+        Registry::with_prefix("tollgate"),
+        Family::new_with_constructor(buckets),
+    );
+    let mut all = Metrics {
+        registry,
+        ready,
+        lag,
+        commit_seconds,
+        committed,
+        refusals,
+        discarded,
+    };
+    all.registry.register(
+        "ready",
+        "0 while something holds the service up",
+        all.ready.clone(),
+    );
+    all.registry.register(
+        "lag_events",
+        "Stored inputs whose results are not stored yet",
+        all.lag.clone(),
+    );
+    all.registry.register(
+        "commit_seconds",
+        "How long a commit took to store",
+        all.commit_seconds.clone(),
+    );
+    all.registry.register(
+        "committed_events",
+        "Events that this process has stored",
+        all.committed.clone(),
+    );
+    all.registry.register(
+        "refusals",
+        "Events rejected, refused or skipped",
+        all.refusals.clone(),
+    );
+    all.registry.register(
+        "snapshots_discarded",
+        "Snapshots that could not be used",
+        all.discarded.clone(),
+    );
     all
 });
 
 impl Labels {
     pub fn count_commit(self, events: u64, took: Duration) {
-        METRICS.commit_seconds.get_or_create(&self).observe(took.as_secs_f64());
+        METRICS
+            .commit_seconds
+            .get_or_create(&self)
+            .observe(took.as_secs_f64());
         METRICS.committed.get_or_create(&self).inc_by(events);
     }
 
@@ -89,7 +126,10 @@ impl fmt::Display for Labels {
 
 /// `reason` is one of Tollgate's own codes, so there are few of them.
 pub fn count_refusal(service: &'static str, reason: &'static str) {
-    METRICS.refusals.get_or_create(&Refused { service, reason }).inc();
+    METRICS
+        .refusals
+        .get_or_create(&Refused { service, reason })
+        .inc();
 }
 
 pub(crate) fn text() -> String {

@@ -47,33 +47,52 @@ impl Names {
             ..stream::Config::default()
         };
         broker.create_stream(config).await?;
-        Ok(Self { broker: broker.clone(), run: Arc::default() })
+        Ok(Self {
+            broker: broker.clone(),
+            run: Arc::default(),
+        })
     }
 
     /// Sets or erases each name, by world and player.
     pub async fn set(&self, names: &Map<(&Id, &Id), Option<&str>>) -> Result<(), Unavailable> {
-        let entries =
-            names.iter().map(|((world, player), name)| (key(world, player), name.map(String::from)));
+        let entries = names
+            .iter()
+            .map(|((world, player), name)| (key(world, player), name.map(String::from)));
         self.put_all(entries.collect()).await
     }
 
     /// The name of each world's player, in order.
     pub async fn get(&self, players: &[(&Id, &Id)]) -> Result<Vec<Option<String>>, Unavailable> {
         let subjects = Vec::from_iter(
-            players.iter().map(|(world, player)| format!("{SUBJECTS}.{}", key(world, player))),
+            players
+                .iter()
+                .map(|(world, player)| format!("{SUBJECTS}.{}", key(world, player))),
         );
         let mut names = Vec::with_capacity(players.len());
         for subjects in subjects.chunks(AT_ONCE) {
-            let run =
-                if subjects.len() < RUN_FROM { Vec::new() } else { self.stored_in_a_run(subjects).await? };
+            let run = if subjects.len() < RUN_FROM {
+                Vec::new()
+            } else {
+                self.stored_in_a_run(subjects).await?
+            };
             let mut found: Map<_, _> = run
                 .iter()
-                .map(|stored| (stored.subject.as_str(), name_in(stored.headers.as_ref(), &stored.payload)))
+                .map(|stored| {
+                    (
+                        stored.subject.as_str(),
+                        name_in(stored.headers.as_ref(), &stored.payload),
+                    )
+                })
                 .collect();
-            let rest =
-                Vec::from_iter(subjects.iter().filter(|subject| !found.contains_key(subject.as_str())));
-            let gets =
-                Vec::from_iter(rest.iter().map(|subject| Outgoing::direct_get(STREAM, last_of(subject))));
+            let rest = Vec::from_iter(
+                subjects
+                    .iter()
+                    .filter(|subject| !found.contains_key(subject.as_str())),
+            );
+            let gets = Vec::from_iter(
+                rest.iter()
+                    .map(|subject| Outgoing::direct_get(STREAM, last_of(subject))),
+            );
             for (subject, answer) in rest.into_iter().zip(self.broker.request_all(&gets).await?) {
                 let stored = read_stored(STREAM, answer)?;
                 found.insert(
@@ -81,14 +100,22 @@ impl Names {
                     stored.and_then(|stored| name_in(Some(&stored.headers), &stored.payload)),
                 );
             }
-            names.extend(subjects.iter().map(|subject| found[subject.as_str()].clone()));
+            names.extend(
+                subjects
+                    .iter()
+                    .map(|subject| found[subject.as_str()].clone()),
+            );
         }
         Ok(names)
     }
 
     /// Likely to hold most of `subjects`, since an import's names were stored in just that order.
     async fn stored_in_a_run(&self, subjects: &[String]) -> Result<Vec<Message>, Unavailable> {
-        let Some(first) = self.broker.direct_get(STREAM, last_of(&subjects[0])).await? else {
+        let Some(first) = self
+            .broker
+            .direct_get(STREAM, last_of(&subjects[0]))
+            .await?
+        else {
             return Ok(Vec::new());
         };
         let mut kept = self.run.lock().await;
@@ -96,22 +123,38 @@ impl Names {
             None => Run::start(&self.broker, STREAM, first.seq).await,
             near => near,
         };
-        let Some(mut run) = run else { return Ok(Vec::new()) };
-        let messages = run.read_to(&self.broker, first.seq + subjects.len() as u64).await;
-        *kept = messages.iter().any(|message| message.subject.as_str() == subjects[0]).then_some(run);
+        let Some(mut run) = run else {
+            return Ok(Vec::new());
+        };
+        let messages = run
+            .read_to(&self.broker, first.seq + subjects.len() as u64)
+            .await;
+        *kept = messages
+            .iter()
+            .any(|message| message.subject.as_str() == subjects[0])
+            .then_some(run);
         Ok(messages)
     }
 
     /// By key, each of which is there once.
-    pub(crate) async fn put_all(&self, entries: Vec<(String, Option<String>)>) -> Result<(), Unavailable> {
+    pub(crate) async fn put_all(
+        &self,
+        entries: Vec<(String, Option<String>)>,
+    ) -> Result<(), Unavailable> {
         let put = |(key, name): &(String, Option<String>)| Outgoing {
             subject: format!("{SUBJECTS}.{key}"),
             // The stream keeps one message for a key, so this mark takes the name's place.
-            headers: name.is_none().then(|| HeaderMap::from_iter([(OPERATION, "DEL".into_header_value())])),
+            headers: name
+                .is_none()
+                .then(|| HeaderMap::from_iter([(OPERATION, "DEL".into_header_value())])),
             payload: name.clone().unwrap_or_default().into(),
         };
         for entries in entries.chunks(AT_ONCE) {
-            for answer in self.broker.request_all(&Vec::from_iter(entries.iter().map(put))).await? {
+            for answer in self
+                .broker
+                .request_all(&Vec::from_iter(entries.iter().map(put)))
+                .await?
+            {
                 read_answer::<IgnoredAny>(&answer)?.map_err(|refusal| {
                     Unavailable(format!("NATS stream {STREAM}: {}", refusal.description))
                 })?;
@@ -126,7 +169,10 @@ impl Names {
         seq: u64,
     ) -> Result<Option<(Map<String, String>, u64)>, Unavailable> {
         let next_from = |seq| {
-            self.broker.direct_get(STREAM, json!({ "seq": seq, "next_by_subj": format!("{SUBJECTS}.>") }))
+            self.broker.direct_get(
+                STREAM,
+                json!({ "seq": seq, "next_by_subj": format!("{SUBJECTS}.>") }),
+            )
         };
         let found = try_join_all((seq + 1..=seq + LISTED_AT_ONCE).map(next_from)).await?;
         let mut found: Vec<_> = found.into_iter().flatten().collect();
@@ -134,11 +180,16 @@ impl Names {
         let entry = |stored: &Stored| {
             let subject = stored.headers.get_last(header::NATS_SUBJECT)?.as_str();
             Some((
-                subject.strip_prefix(SUBJECTS)?.strip_prefix('.')?.to_owned(),
+                subject
+                    .strip_prefix(SUBJECTS)?
+                    .strip_prefix('.')?
+                    .to_owned(),
                 name_in(Some(&stored.headers), &stored.payload)?,
             ))
         };
-        Ok(found.last().map(|last| (found.iter().filter_map(entry).collect(), last.seq)))
+        Ok(found
+            .last()
+            .map(|last| (found.iter().filter_map(entry).collect(), last.seq)))
     }
 }
 
@@ -163,5 +214,7 @@ fn key(world: &Id, player: &Id) -> String {
 
 /// Ids may hold `.`, `*`, `>` and spaces, which mean something in a subject. Keys take `=` but not `%`.
 fn escaped(id: &Id) -> String {
-    utf8_percent_encode(id, NON_ALPHANUMERIC).to_string().replace('%', "=")
+    utf8_percent_encode(id, NON_ALPHANUMERIC)
+        .to_string()
+        .replace('%', "=")
 }

@@ -20,16 +20,21 @@ pub(crate) fn pack(body: &[u8]) -> Option<Vec<u8>> {
 }
 
 pub(crate) fn unpack(packed: &[u8], length: usize) -> Result<Vec<u8>, String> {
-    let block = (packed.strip_prefix(&MAGIC).and_then(<[u8]>::split_first_chunk))
-        .filter(|(size, block)| u32::from_le_bytes(**size) as usize == block.len());
+    let block = (packed
+        .strip_prefix(&MAGIC)
+        .and_then(<[u8]>::split_first_chunk))
+    .filter(|(size, block)| u32::from_le_bytes(**size) as usize == block.len());
     let (_, block) = block.ok_or("its body is no LZ4 frame")?;
     if length > MOST_MESSAGE_BYTES {
         return Err(format!("it claims {length} bytes, which no message holds"));
     }
-    let body =
-        block::decompress(block, length).map_err(|error| format!("its body cannot be unpacked: {error}"))?;
+    let body = block::decompress(block, length)
+        .map_err(|error| format!("its body cannot be unpacked: {error}"))?;
     if body.len() != length {
-        return Err(format!("its body unpacks to {} bytes, and not {length}", body.len()));
+        return Err(format!(
+            "its body unpacks to {} bytes, and not {length}",
+            body.len()
+        ));
     }
     Ok(body)
 }
@@ -59,7 +64,10 @@ mod tests {
             (&packed[..], length + 1, "unpacks to 32768 bytes"),
             (&packed[..], usize::MAX, "no message holds"),
         ] {
-            assert!(unpack(packed, length).unwrap_err().contains(fault), "{fault}");
+            assert!(
+                unpack(packed, length).unwrap_err().contains(fault),
+                "{fault}"
+            );
         }
     }
 }

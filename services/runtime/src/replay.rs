@@ -34,10 +34,13 @@ pub struct Replay<S> {
 impl<S: Store> Sources<S> {
     /// A log that `cursors` does not name goes back to its start.
     pub async fn seek(&mut self, cursors: &Cursors) -> Result<(), LogError> {
-        self.input.seek(cursors.get(INPUT_LOG).copied().unwrap_or_default()).await?;
+        self.input
+            .seek(cursors.get(INPUT_LOG).copied().unwrap_or_default())
+            .await?;
         match &mut self.upstream {
             Some((service, log)) => {
-                log.seek(cursors.get(service.as_str()).copied().unwrap_or_default()).await
+                log.seek(cursors.get(service.as_str()).copied().unwrap_or_default())
+                    .await
             }
             None => Ok(()),
         }
@@ -45,35 +48,64 @@ impl<S: Store> Sources<S> {
 
     /// The log that sets the pace. With an upstream service, inputs are read only as far as it has answered them.
     pub(crate) fn leader(&mut self) -> &mut Log<S> {
-        self.upstream.as_mut().map_or(&mut self.input, |(_, log)| log)
+        self.upstream
+            .as_mut()
+            .map_or(&mut self.input, |(_, log)| log)
     }
 
     /// What goes with the leader's next commit.
     pub(crate) async fn next(&mut self) -> Result<Option<Stretch>, LogError> {
-        let Some(commit) = self.leader().next().await? else { return Ok(None) };
+        let Some(commit) = self.leader().next().await? else {
+            return Ok(None);
+        };
         let Some((service, _)) = self.upstream else {
             let through = Cursors::from([(INPUT_LOG.into(), commit.cursor)]);
-            return Ok(Some(Stretch { inputs: vec![commit], upstream: Vec::new(), through }));
+            return Ok(Some(Stretch {
+                inputs: vec![commit],
+                upstream: Vec::new(),
+                through,
+            }));
         };
         let input = cursor_in(&commit, INPUT_LOG)?;
-        let through = Cursors::from([(INPUT_LOG.into(), input), (service.to_string(), commit.cursor)]);
-        Ok(Some(Stretch { inputs: self.input.read_through(input).await?, upstream: vec![commit], through }))
+        let through = Cursors::from([
+            (INPUT_LOG.into(), input),
+            (service.to_string(), commit.cursor),
+        ]);
+        Ok(Some(Stretch {
+            inputs: self.input.read_through(input).await?,
+            upstream: vec![commit],
+            through,
+        }))
     }
 
     /// What the writer of `output` read for it.
     pub(crate) async fn answered_by(&mut self, output: &Commit) -> Result<Stretch, Halt> {
-        let inputs = self.input.read_through(cursor_in(output, INPUT_LOG)?).await?;
+        let inputs = self
+            .input
+            .read_through(cursor_in(output, INPUT_LOG)?)
+            .await?;
         let upstream = match &mut self.upstream {
-            Some((service, log)) => log.read_through(cursor_in(output, service.as_str())?).await?,
+            Some((service, log)) => {
+                log.read_through(cursor_in(output, service.as_str())?)
+                    .await?
+            }
             None => Vec::new(),
         };
-        Ok(Stretch { inputs, upstream, through: output.cursors.clone() })
+        Ok(Stretch {
+            inputs,
+            upstream,
+            through: output.cursors.clone(),
+        })
     }
 }
 
 impl Stretch {
     pub fn bytes(&self) -> usize {
-        self.inputs.iter().chain(&self.upstream).map(|commit| commit.body.len()).sum()
+        self.inputs
+            .iter()
+            .chain(&self.upstream)
+            .map(|commit| commit.body.len())
+            .sum()
     }
 
     pub fn input_cursor(&self) -> Cursor {
@@ -93,20 +125,41 @@ impl<S: Store> Replay<S> {
         partition: Partition,
     ) -> Result<Self, Unavailable> {
         let upstream = match D::UPSTREAM {
-            Some(service) => Some((service, Log::new(logs.log(partition, service.as_str()).await?))),
+            Some(service) => Some((
+                service,
+                Log::new(logs.log(partition, service.as_str()).await?),
+            )),
             None => None,
         };
-        let sources = Sources { input: Log::new(logs.log(partition, INPUT_LOG).await?), upstream };
-        Ok(Self::new(D::SERVICE, sources, logs.log(partition, D::SERVICE.as_str()).await?))
+        let sources = Sources {
+            input: Log::new(logs.log(partition, INPUT_LOG).await?),
+            upstream,
+        };
+        Ok(Self::new(
+            D::SERVICE,
+            sources,
+            logs.log(partition, D::SERVICE.as_str()).await?,
+        ))
     }
 
     pub fn new(service: Service, sources: Sources<S>, output: S) -> Self {
-        Self { service, sources, output: Log::new(output) }
+        Self {
+            service,
+            sources,
+            output: Log::new(output),
+        }
     }
 
     pub async fn seek(&mut self, cursors: &Cursors) -> Result<(), LogError> {
         self.sources.seek(cursors).await?;
-        self.output.seek(cursors.get(self.service.as_str()).copied().unwrap_or_default()).await
+        self.output
+            .seek(
+                cursors
+                    .get(self.service.as_str())
+                    .copied()
+                    .unwrap_or_default(),
+            )
+            .await
     }
 
     /// Waits for the next commit, through any outage of the broker. The stretch's cursors include that commit's.
@@ -134,17 +187,28 @@ impl<S: Store> Replay<S> {
     }
 
     /// As [`Self::next`], but it never waits for more.
-    pub async fn next_stored(&mut self, quiet_inputs: bool) -> Result<Option<(Stretch, Commit)>, LogError> {
-        let Some(output) = self.output.next().await? else { return Ok(None) };
+    pub async fn next_stored(
+        &mut self,
+        quiet_inputs: bool,
+    ) -> Result<Option<(Stretch, Commit)>, LogError> {
+        let Some(output) = self.output.next().await? else {
+            return Ok(None);
+        };
         Ok(Some(self.with_stretch(output, quiet_inputs).await?))
     }
 
-    async fn with_stretch(&mut self, output: Commit, quiet_inputs: bool) -> Result<(Stretch, Commit), Halt> {
+    async fn with_stretch(
+        &mut self,
+        output: Commit,
+        quiet_inputs: bool,
+    ) -> Result<(Stretch, Commit), Halt> {
         if !quiet_inputs && output.body.is_empty() {
             self.sources.input.jump(cursor_in(&output, INPUT_LOG)?);
         }
         let mut stretch = self.sources.answered_by(&output).await?;
-        stretch.through.insert(self.service.to_string(), output.cursor);
+        stretch
+            .through
+            .insert(self.service.to_string(), output.cursor);
         Ok((stretch, output))
     }
 
@@ -162,6 +226,11 @@ impl<S: Store> Replay<S> {
 
 /// How far into `log` the writer of `commit` had come.
 pub fn cursor_in(commit: &Commit, log: &str) -> Result<Cursor, Halt> {
-    let missing = || Halt(format!("commit {} names no place in the {log} log", commit.cursor.seq));
+    let missing = || {
+        Halt(format!(
+            "commit {} names no place in the {log} log",
+            commit.cursor.seq
+        ))
+    };
     commit.cursors.get(log).copied().ok_or_else(missing)
 }

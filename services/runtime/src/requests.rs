@@ -53,7 +53,9 @@ impl Broker {
         partition: Partition,
         service: &'static str,
     ) -> Result<watch::Sender<Progress>, Unavailable> {
-        let mut requests = self.subscribe(subject("progress", partition, service)).await?;
+        let mut requests = self
+            .subscribe(subject("progress", partition, service))
+            .await?;
         let sender = health::watch(Labels { service, partition });
         let (broker, progress) = (self.clone(), sender.subscribe());
         tokio::spawn(async move {
@@ -67,8 +69,18 @@ impl Broker {
         Ok(sender)
     }
 
-    pub async fn ask_progress(&self, partition: Partition, service: &str) -> Result<Progress, Unavailable> {
-        self.ask(service, subject("progress", partition, service), String::new(), TIMEOUT).await
+    pub async fn ask_progress(
+        &self,
+        partition: Partition,
+        service: &str,
+    ) -> Result<Progress, Unavailable> {
+        self.ask(
+            service,
+            subject("progress", partition, service),
+            String::new(),
+            TIMEOUT,
+        )
+        .await
     }
 
     /// Every instance answers and the first reply counts, so a frozen one holds nobody up.
@@ -82,11 +94,19 @@ impl Broker {
         let broker = self.clone();
         tokio::spawn(async move {
             while let Some(request) = requests.next().await {
-                let Ok(Question { position, query }) = serde_json::from_slice(&request.payload) else {
+                let Ok(Question { position, query }) = serde_json::from_slice(&request.payload)
+                else {
                     continue;
                 };
                 let (reply, answer) = oneshot::channel();
-                if queries.try_send(Query { position, body: query, reply }).is_ok() {
+                if queries
+                    .try_send(Query {
+                        position,
+                        body: query,
+                        reply,
+                    })
+                    .is_ok()
+                {
                     let broker = broker.clone();
                     tokio::spawn(async move {
                         if let Ok(Ok(answer)) = tokio::time::timeout(QUERY_TIMEOUT, answer).await {
@@ -106,7 +126,8 @@ impl Broker {
         position: u64,
         query: &D::Query,
     ) -> Result<Result<Value, Unanswered>, Unavailable> {
-        self.ask_service(D::SERVICE.as_str(), partition, position, query).await
+        self.ask_service(D::SERVICE.as_str(), partition, position, query)
+            .await
     }
 
     /// As [`Self::ask_state`], of any service that takes queries.
@@ -117,8 +138,17 @@ impl Broker {
         position: u64,
         query: &impl Serialize,
     ) -> Result<Result<Value, Unanswered>, Unavailable> {
-        let question = to_json(&Question { position, query: to_json(query) });
-        self.ask(service, subject("state", partition, service), question, QUERY_TIMEOUT).await
+        let question = to_json(&Question {
+            position,
+            query: to_json(query),
+        });
+        self.ask(
+            service,
+            subject("state", partition, service),
+            question,
+            QUERY_TIMEOUT,
+        )
+        .await
     }
 
     pub(crate) async fn subscribe(&self, subject: String) -> Result<Subscriber, Unavailable> {
@@ -135,22 +165,32 @@ impl Broker {
         body: String,
         timeout: Duration,
     ) -> Result<T, Unavailable> {
-        let sent = self.client.send_request(subject, Request::new().payload(body.into()).timeout(None));
+        let sent = self
+            .client
+            .send_request(subject, Request::new().payload(body.into()).timeout(None));
+        let reply = self
+            .promptly(timeout, sent)
+            .await
+            .map_err(|cause| Unavailable(format!("{service}: {cause}")))?;
         let reply =
-            self.promptly(timeout, sent).await.map_err(|cause| Unavailable(format!("{service}: {cause}")))?;
-        let reply = reply.map_err(|_| Unavailable(format!("the {service} service is not running")))?;
+            reply.map_err(|_| Unavailable(format!("the {service} service is not running")))?;
         serde_json::from_slice(&reply.payload)
             .map_err(|error| Unavailable(format!("{service} answered oddly: {error}")))
     }
 
     /// The broker would drop a reply that is too large, and the asker would only time out.
     fn fit(&self, answer: Result<Value, String>) -> String {
-        let (reply, limit) = (to_json(&answer.map_err(Unanswered::NotFound)), self.client.max_payload());
+        let (reply, limit) = (
+            to_json(&answer.map_err(Unanswered::NotFound)),
+            self.client.max_payload(),
+        );
         if reply.len() <= limit {
             return reply;
         }
-        let message =
-            format!("the answer has {} bytes, and the limit is {limit}; read it in SQL", reply.len());
+        let message = format!(
+            "the answer has {} bytes, and the limit is {limit}; read it in SQL",
+            reply.len()
+        );
         to_json(&Err::<Value, _>(Unanswered::TooLarge(message)))
     }
 

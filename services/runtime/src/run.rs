@@ -33,11 +33,21 @@ impl Run {
             "deliver_policy": "by_start_sequence", "opt_start_seq": seq, "ack_policy": "none", "mem_storage": true,
             "num_replicas": 1, "inactive_threshold": LIFE.as_nanos() as u64,
         });
-        let create =
-            Request::new().payload(json!({ "stream_name": stream, "config": config }).to_string().into());
-        let Created { name } =
-            broker.call(format!("$JS.API.CONSUMER.CREATE.{stream}"), create).await.ok()?.ok()?;
-        Some(Self { stream, consumer: name, next_seq: seq })
+        let create = Request::new().payload(
+            json!({ "stream_name": stream, "config": config })
+                .to_string()
+                .into(),
+        );
+        let Created { name } = broker
+            .call(format!("$JS.API.CONSUMER.CREATE.{stream}"), create)
+            .await
+            .ok()?
+            .ok()?;
+        Some(Self {
+            stream,
+            consumer: name,
+            next_seq: seq,
+        })
     }
 
     pub(crate) fn is_near(&self, seq: u64) -> bool {
@@ -48,13 +58,27 @@ impl Run {
     pub(crate) async fn read_to(&mut self, broker: &Broker, end_seq: u64) -> Vec<Message> {
         let (count, mut messages) = (end_seq.saturating_sub(self.next_seq) as usize, Vec::new());
         let reading = async {
-            let (inbox, pull) =
-                (broker.client.new_inbox(), json!({ "batch": count, "no_wait": true }).to_string());
+            let (inbox, pull) = (
+                broker.client.new_inbox(),
+                json!({ "batch": count, "no_wait": true }).to_string(),
+            );
             let mut heard = broker.subscribe(inbox.clone()).await.ok()?;
-            let next = format!("$JS.API.CONSUMER.MSG.NEXT.{}.{}", self.stream, self.consumer);
-            broker.client.publish_with_reply(next, inbox, pull.into()).await.ok()?;
+            let next = format!(
+                "$JS.API.CONSUMER.MSG.NEXT.{}.{}",
+                self.stream, self.consumer
+            );
+            broker
+                .client
+                .publish_with_reply(next, inbox, pull.into())
+                .await
+                .ok()?;
             while messages.len() < count {
-                messages.push(heard.next().await.filter(|message| message.status.is_none())?);
+                messages.push(
+                    heard
+                        .next()
+                        .await
+                        .filter(|message| message.status.is_none())?,
+                );
             }
             Some(())
         };

@@ -36,12 +36,20 @@ pub struct Query {
 /// Runs `D` for one partition until a log cannot be trusted.
 pub async fn serve<D: Decider>(broker: Broker, partition: Partition) -> Result<(), LogError> {
     let name = D::SERVICE.as_str();
-    let (logs, snapshots) =
-        (Replay::open::<D>(&broker, partition).await?, broker.snapshots(partition, name).await?);
+    let (logs, snapshots) = (
+        Replay::open::<D>(&broker, partition).await?,
+        broker.snapshots(partition, name).await?,
+    );
     let progress = broker.report_progress(partition, name).await?;
     let queries = broker.take_queries(partition, name).await?;
     let live = Some(Announcer::start(&broker, D::SERVICE).await?);
-    Err(Service::<D, _, _> { live, ..Service::new(logs, snapshots, progress) }.run(queries).await.into())
+    Err(Service::<D, _, _> {
+        live,
+        ..Service::new(logs, snapshots, progress)
+    }
+    .run(queries)
+    .await
+    .into())
 }
 
 pub struct Service<D, S, H> {
@@ -68,9 +76,22 @@ struct Decided {
 }
 
 impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
-    pub fn new(logs: Replay<S>, snapshots: Snapshots<H>, progress: watch::Sender<Progress>) -> Self {
+    pub fn new(
+        logs: Replay<S>,
+        snapshots: Snapshots<H>,
+        progress: watch::Sender<Progress>,
+    ) -> Self {
         let (state, stored, pending, in_step, live) = Default::default();
-        Self { state, logs, snapshots, stored, pending, in_step, progress, live }
+        Self {
+            state,
+            logs,
+            snapshots,
+            stored,
+            pending,
+            in_step,
+            progress,
+            live,
+        }
     }
 
     pub async fn run(mut self, mut queries: mpsc::Receiver<Query>) -> Halt {
@@ -79,7 +100,8 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
         loop {
             let step = self.step().await;
             let problem = step.as_ref().err().map(ToString::to_string);
-            self.progress.send_modify(|progress| progress.problem = problem);
+            self.progress
+                .send_modify(|progress| progress.problem = problem);
             let idle = match outage.ride_out(step).await {
                 Ok(worked) => worked == Some(false),
                 Err(halt) => return halt,
@@ -116,18 +138,34 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
             self.in_step = true;
         }
         self.decide_what_is_new().await?;
-        let Some(last) = self.pending.back() else { return Ok(false) };
+        let Some(last) = self.pending.back() else {
+            return Ok(false);
+        };
         let cursors = last.cursors.clone();
         let body = match self.pending.make_contiguous() {
             [only] => only.lines.clone(),
-            several => Vec::from_iter(several.iter().map(|decided| &decided.lines[..])).concat().into(),
+            several => Vec::from_iter(several.iter().map(|decided| &decided.lines[..]))
+                .concat()
+                .into(),
         };
         self.in_step = false;
         let (started, before) = (Instant::now(), self.logs.output.position());
-        if self.logs.output.append(body.clone(), cursors.clone()).await? == Appended::Stored {
-            let inputs = self.pending.drain(..).flat_map(|decided| decided.inputs).collect();
+        if self
+            .logs
+            .output
+            .append(body.clone(), cursors.clone())
+            .await?
+            == Appended::Stored
+        {
+            let inputs = self
+                .pending
+                .drain(..)
+                .flat_map(|decided| decided.inputs)
+                .collect();
             if self.logs.output.was_acknowledged() {
-                self.snapshots.owner().count_commit(self.logs.output.position() - before, started.elapsed());
+                self.snapshots
+                    .owner()
+                    .count_commit(self.logs.output.position() - before, started.elapsed());
                 if let Some(live) = &self.live {
                     live.announce(inputs, body);
                 }
@@ -164,23 +202,31 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
 
     fn decide(
         &mut self,
-        Stretch { inputs, upstream, .. }: &Stretch,
+        Stretch {
+            inputs, upstream, ..
+        }: &Stretch,
         input_bytes: usize,
     ) -> Result<Bytes, Halt> {
         let mut lines = Vec::with_capacity(input_bytes * 2);
         let verdicts = Recorded::verdicts_for::<D>(upstream)?;
-        verdicts.join_into(&mut self.state, inputs, |state, position, input, verdicts| {
-            let events = state.take(input, verdicts)?;
-            Logged::write(&mut lines, position, &input.event, &events);
-            events.iter().for_each(|event| match &event.body {
-                Outcome::RequestRefused(refusal) => {
-                    count_refusal(D::SERVICE.as_str(), refusal.reason.as_str())
-                }
-                Outcome::PayoutSkipped(skip) => count_refusal(D::SERVICE.as_str(), skip.reason.as_str()),
-                _ => {}
-            });
-            Ok(())
-        })?;
+        verdicts.join_into(
+            &mut self.state,
+            inputs,
+            |state, position, input, verdicts| {
+                let events = state.take(input, verdicts)?;
+                Logged::write(&mut lines, position, &input.event, &events);
+                events.iter().for_each(|event| match &event.body {
+                    Outcome::RequestRefused(refusal) => {
+                        count_refusal(D::SERVICE.as_str(), refusal.reason.as_str())
+                    }
+                    Outcome::PayoutSkipped(skip) => {
+                        count_refusal(D::SERVICE.as_str(), skip.reason.as_str())
+                    }
+                    _ => {}
+                });
+                Ok(())
+            },
+        )?;
         Ok(lines.into())
     }
 
@@ -215,14 +261,24 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
     /// Drops the pending work that a stored commit has too, and gives the rest of that commit.
     ///
     /// `None` if they differ, and so `state` holds something that never happened.
-    fn strike_off_pending<'a>(&mut self, mut stored: &'a [u8], through: Cursor) -> Option<&'a [u8]> {
+    fn strike_off_pending<'a>(
+        &mut self,
+        mut stored: &'a [u8],
+        through: Cursor,
+    ) -> Option<&'a [u8]> {
         let mut last_struck = None;
-        while self.pending.front().is_some_and(|decided| decided.through.seq <= through.seq) {
+        while self
+            .pending
+            .front()
+            .is_some_and(|decided| decided.through.seq <= through.seq)
+        {
             let decided = self.pending.pop_front()?;
             stored = stored.strip_prefix(&decided.lines[..])?;
             last_struck = Some(decided.through);
         }
-        let Some(last_struck) = last_struck else { return self.pending.is_empty().then_some(stored) };
+        let Some(last_struck) = last_struck else {
+            return self.pending.is_empty().then_some(stored);
+        };
         let rest_is_for_later_inputs = match parse_lines(stored, Logged::parse).next() {
             Some(first) => first.is_ok_and(|first| first.input > last_struck.position),
             None => true,
@@ -245,16 +301,22 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
     /// `cursors` are those of the output log's last commit.
     fn note_stored(&mut self, mut cursors: Cursors) {
         let position = cursors.get(INPUT_LOG).map_or(0, |cursor| cursor.position);
-        self.progress.send_modify(|progress| progress.position = position);
+        self.progress
+            .send_modify(|progress| progress.position = position);
         cursors.insert(D::SERVICE.to_string(), self.logs.output.cursor());
         self.stored = Some(cursors);
     }
 
     fn answer(&self, waiting: &mut Vec<Query>) {
-        for query in waiting.extract_if(.., |query| query.position <= self.logs.sources.input.position()) {
-            let asked = serde_json::from_str(&query.body).map_err(|error| format!("no such query: {error}"));
+        for query in waiting.extract_if(.., |query| {
+            query.position <= self.logs.sources.input.position()
+        }) {
+            let asked = serde_json::from_str(&query.body)
+                .map_err(|error| format!("no such query: {error}"));
             // The asker may have given up meanwhile.
-            let _ = query.reply.send(asked.and_then(|asked| self.state.answer(&asked)));
+            let _ = query
+                .reply
+                .send(asked.and_then(|asked| self.state.answer(&asked)));
         }
     }
 }

@@ -25,7 +25,11 @@ pub trait Store: Send + Sync + 'static {
     fn patience(&self) -> Duration;
 
     /// `Ok` only if the message is now number `after_seq + 1`. After an error it may or may not be.
-    fn append(&self, after_seq: u64, payload: Bytes) -> impl Future<Output = Result<(), Unavailable>> + Send;
+    fn append(
+        &self,
+        after_seq: u64,
+        payload: Bytes,
+    ) -> impl Future<Output = Result<(), Unavailable>> + Send;
 
     /// `None` may be a replica that lags.
     fn fetch(&self, seq: u64) -> impl Future<Output = Result<Option<Message>, Unavailable>> + Send;

@@ -74,7 +74,12 @@ impl Stream {
                 heard.send_replace(serde_json::from_slice(&hint.payload).ok());
             }
         });
-        Ok(Self { broker, address, hints, _listener: listener })
+        Ok(Self {
+            broker,
+            address,
+            hints,
+            _listener: listener,
+        })
     }
 
     /// As [`Store::append`], for a copy of any message.
@@ -90,7 +95,11 @@ impl Stream {
             return Err(self.trouble(&format!("acknowledged message {seq} after {after_seq}")));
         }
         // Only a hint: if it is lost, readers find the commit when they next poll.
-        let _ = self.broker.client.publish(self.address.stirred.clone(), seq.to_string().into()).await;
+        let _ = self
+            .broker
+            .client
+            .publish(self.address.stirred.clone(), seq.to_string().into())
+            .await;
         Ok(())
     }
 
@@ -103,13 +112,28 @@ impl Stream {
             Err(refusal) if refusal.is_no_such_message() => return Ok(None),
             Err(refusal) => return Err(self.trouble(&refusal.description)),
         };
-        let decode = |text| BASE64_STANDARD.decode(text).map_err(|error| self.trouble(&error.to_string()));
-        let marked_as_commit = memchr::memmem::find(&decode(hdrs)?, FORMAT_HEADER.as_bytes()).is_some();
-        Ok(Some(Message { payload: decode(data)?.into(), marked_as_commit }))
+        let decode = |text| {
+            BASE64_STANDARD
+                .decode(text)
+                .map_err(|error| self.trouble(&error.to_string()))
+        };
+        let marked_as_commit =
+            memchr::memmem::find(&decode(hdrs)?, FORMAT_HEADER.as_bytes()).is_some();
+        Ok(Some(Message {
+            payload: decode(data)?.into(),
+            marked_as_commit,
+        }))
     }
 
-    async fn call<T: DeserializeOwned>(&self, subject: String, request: Request) -> Result<T, Unavailable> {
-        self.broker.call(subject, request).await?.map_err(|refusal| self.trouble(&refusal.description))
+    async fn call<T: DeserializeOwned>(
+        &self,
+        subject: String,
+        request: Request,
+    ) -> Result<T, Unavailable> {
+        self.broker
+            .call(subject, request)
+            .await?
+            .map_err(|refusal| self.trouble(&refusal.description))
     }
 
     fn trouble(&self, what: &str) -> Unavailable {
@@ -140,11 +164,22 @@ impl Store for Stream {
     }
 
     async fn append(&self, after_seq: u64, payload: Bytes) -> Result<(), Unavailable> {
-        self.put(after_seq, Message { payload, marked_as_commit: true }).await
+        self.put(
+            after_seq,
+            Message {
+                payload,
+                marked_as_commit: true,
+            },
+        )
+        .await
     }
 
     async fn fetch(&self, seq: u64) -> Result<Option<Message>, Unavailable> {
-        match self.broker.direct_get(&self.address.stream, json!({ "seq": seq })).await? {
+        match self
+            .broker
+            .direct_get(&self.address.stream, json!({ "seq": seq }))
+            .await?
+        {
             Some(stored) => Ok(Some(Message {
                 marked_as_commit: stored.headers.get(FORMAT_HEADER).is_some(),
                 payload: stored.payload,
@@ -154,10 +189,17 @@ impl Store for Stream {
     }
 
     async fn last_seq(&self) -> Result<u64, Unavailable> {
-        let info: Info =
-            self.call(format!("$JS.API.STREAM.INFO.{}", self.address.stream), Request::new()).await?;
+        let info: Info = self
+            .call(
+                format!("$JS.API.STREAM.INFO.{}", self.address.stream),
+                Request::new(),
+            )
+            .await?;
         // With no leader a replica answers, and it may be behind.
-        if info.cluster.is_some_and(|cluster| cluster.leader.is_none_or(|leader| leader.is_empty())) {
+        if info
+            .cluster
+            .is_some_and(|cluster| cluster.leader.is_none_or(|leader| leader.is_empty()))
+        {
             return Err(self.trouble("it has no leader"));
         }
         Ok(info.state.last_seq)

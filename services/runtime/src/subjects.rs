@@ -28,10 +28,16 @@ pub fn live(world: &str, type_name: &str) -> String {
 /// The key's name, if any, and the world's id, from a subject that [`Broker::take_publishes`] listens on.
 pub fn sender_and_world(subject: &str) -> Option<(Option<&str>, String)> {
     let (key, world) = match subject.strip_prefix(KEYED) {
-        Some(rest) => rest.strip_prefix('.')?.split_once('.').map(|(key, world)| (Some(key), world))?,
+        Some(rest) => rest
+            .strip_prefix('.')?
+            .split_once('.')
+            .map(|(key, world)| (Some(key), world))?,
         None => (None, subject.strip_prefix(PUBLISH)?.strip_prefix('.')?),
     };
-    Some((key, percent_decode_str(world).decode_utf8().ok()?.into_owned()))
+    Some((
+        key,
+        percent_decode_str(world).decode_utf8().ok()?.into_owned(),
+    ))
 }
 
 /// The gateway may publish where a game may not, so it must not reply wherever it is told to, such as to a log.
@@ -45,10 +51,16 @@ impl Broker {
         &self,
     ) -> Result<impl futures_util::Stream<Item = Message> + use<>, Unavailable> {
         let share = async |subject| -> Result<Subscriber, Unavailable> {
-            let subscribed = self.client.queue_subscribe(subject, "gateways".into()).await;
+            let subscribed = self
+                .client
+                .queue_subscribe(subject, "gateways".into())
+                .await;
             subscribed.map_err(|error| Unavailable(format!("cannot subscribe: {error}")))
         };
-        let (plain, keyed) = (share(format!("{PUBLISH}.*")).await?, share(format!("{KEYED}.*.*")).await?);
+        let (plain, keyed) = (
+            share(format!("{PUBLISH}.*")).await?,
+            share(format!("{KEYED}.*.*")).await?,
+        );
         Ok(futures_util::stream::select(plain, keyed))
     }
 
@@ -64,6 +76,8 @@ impl Broker {
 
     /// Sends no events, and succeeds if a gateway answers this connection.
     pub async fn reach_gateway(&self) -> Result<(), Unavailable> {
-        self.request(format!("{PUBLISH}.main"), async_nats::Request::new()).await.map(drop)
+        self.request(format!("{PUBLISH}.main"), async_nats::Request::new())
+            .await
+            .map(drop)
     }
 }

@@ -34,5 +34,7 @@ fn timestamp(at: Seconds) -> Timestamp {
 /// The id `{kind}-{number}`. A kind can come from a rule book, and is cut where it would not fit.
 fn numbered(kind: &str, number: impl std::fmt::Display) -> Id {
     let kind = &kind[..kind.floor_char_boundary(64)];
-    format!("{kind}-{number}").parse().expect("part of an id and a number make an id")
+    format!("{kind}-{number}")
+        .parse()
+        .expect("part of an id and a number make an id")
 }

@@ -30,7 +30,15 @@ pub(crate) struct Link {
 impl Link {
     pub(crate) fn new(world: Id, server: Id, now: Seconds) -> Self {
         let (currency, wallets, unsent) = (Id::literal("coin"), BTreeMap::new(), VecDeque::new());
-        Self { world, server, now, count: 0, currency, wallets, unsent }
+        Self {
+            world,
+            server,
+            now,
+            count: 0,
+            currency,
+            wallets,
+            unsent,
+        }
     }
 
     pub(crate) fn now(&self) -> Seconds {
@@ -65,9 +73,20 @@ impl Link {
     /// Drops `stored`, and all before it, from what is still to send: events are stored in order.
     pub(crate) fn strike_off(&mut self, stored: &Event) {
         let place = |event: &Event| {
-            (event.at, event.id.rsplit('.').next().and_then(|count| count.parse::<u32>().ok()))
+            (
+                event.at,
+                event
+                    .id
+                    .rsplit('.')
+                    .next()
+                    .and_then(|count| count.parse::<u32>().ok()),
+            )
         };
-        while self.unsent.front().is_some_and(|event| place(event) <= place(stored)) {
+        while self
+            .unsent
+            .front()
+            .is_some_and(|event| place(event) <= place(stored))
+        {
             self.unsent.pop_front();
         }
     }
@@ -75,7 +94,10 @@ impl Link {
     /// Gives up the play that is still to send, and keeps only who the sims are.
     pub(crate) fn shed_backlog(&mut self) {
         let is_play = |body: &Input| {
-            matches!(body, Input::ActionPerformed(_) | Input::CoinsSpent(_) | Input::SimAnswered(_))
+            matches!(
+                body,
+                Input::ActionPerformed(_) | Input::CoinsSpent(_) | Input::SimAnswered(_)
+            )
         };
         self.unsent.retain(|event| !is_play(&event.body));
     }
@@ -83,15 +105,30 @@ impl Link {
     /// Makes a sim known and gives it a job. It is left disconnected, so that the night passes it by.
     pub(crate) fn enrol(&mut self, sim: &Id, name: &str, profession: Option<&Id>) {
         self.wallets.insert(sim.clone(), Amount::ZERO);
-        self.send(sim, Input::PlayerJoined(PlayerJoined { name: name.parse().ok(), sim: Some(true) }));
+        self.send(
+            sim,
+            Input::PlayerJoined(PlayerJoined {
+                name: name.parse().ok(),
+                sim: Some(true),
+            }),
+        );
         if let Some(profession) = profession.cloned() {
-            self.send(sim, Input::ProfessionSelected(ProfessionChoice { profession }));
+            self.send(
+                sim,
+                Input::ProfessionSelected(ProfessionChoice { profession }),
+            );
         }
         self.log_out(sim);
     }
 
     pub(crate) fn log_in(&mut self, sim: &Id) {
-        self.send(sim, Input::PlayerJoined(PlayerJoined { name: None, sim: Some(true) }));
+        self.send(
+            sim,
+            Input::PlayerJoined(PlayerJoined {
+                name: None,
+                sim: Some(true),
+            }),
+        );
     }
 
     pub(crate) fn log_out(&mut self, sim: &Id) {
@@ -124,11 +161,22 @@ impl Link {
 
     /// Pays a sink, if the sim can afford to. The coins count as gone at once, so that none is spent twice.
     pub(crate) fn spend(&mut self, sim: &Id, amount: Amount, reason: &'static str) -> bool {
-        let affordable =
-            self.wallets.get_mut(sim).filter(|balance| amount > Amount::ZERO && amount <= **balance);
-        let Some(balance) = affordable else { return false };
+        let affordable = self
+            .wallets
+            .get_mut(sim)
+            .filter(|balance| amount > Amount::ZERO && amount <= **balance);
+        let Some(balance) = affordable else {
+            return false;
+        };
         *balance -= amount;
-        self.send(sim, Input::CoinsSpent(Coins { amount, reason: Id::literal(reason), currency: None }));
+        self.send(
+            sim,
+            Input::CoinsSpent(Coins {
+                amount,
+                reason: Id::literal(reason),
+                currency: None,
+            }),
+        );
         true
     }
 
@@ -136,8 +184,11 @@ impl Link {
         if let Outcome::PayoutIssued(receipt) = &result.body {
             self.count_in(&receipt.currency);
         }
-        let is_counted = |to: &Account| to.kind == AccountKind::System && to.owner.starts_with("spend:");
-        for entry in result.moves().filter(|entry| entry.currency == self.currency && !is_counted(&entry.to))
+        let is_counted =
+            |to: &Account| to.kind == AccountKind::System && to.owner.starts_with("spend:");
+        for entry in result
+            .moves()
+            .filter(|entry| entry.currency == self.currency && !is_counted(&entry.to))
         {
             for (account, change) in [(&entry.from, -entry.amount), (&entry.to, entry.amount)] {
                 if account.kind == AccountKind::Player
@@ -154,7 +205,11 @@ impl Link {
 pub(crate) fn action_at(action: Id, x: i64, z: i64) -> Action {
     Action {
         action,
-        pos: Position { x: Measure::whole(x), y: None, z: Measure::whole(z) },
+        pos: Position {
+            x: Measure::whole(x),
+            y: None,
+            z: Measure::whole(z),
+        },
         map: None,
         dimension: None,
         biome: None,
@@ -176,7 +231,10 @@ pub(crate) fn action_at(action: Id, x: i64, z: i64) -> Action {
 
 /// Appends an event as a sender writes it. That includes a display name, which a log leaves out.
 pub(crate) fn write_event(out: &mut Vec<u8>, event: &Event) {
-    if let Input::PlayerJoined(PlayerJoined { name: Some(name), .. }) = &event.body {
+    if let Input::PlayerJoined(PlayerJoined {
+        name: Some(name), ..
+    }) = &event.body
+    {
         let mut named = serde_json::json!(event);
         named["data"]["name"] = name.as_str().into();
         write_line(out, &named);

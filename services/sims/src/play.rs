@@ -44,22 +44,34 @@ impl Run {
             latest_at: Timestamp,
         }
         let rehearsal = Rehearsal::new(plan)?;
-        let creation = gateway.send(body(rehearsal.population.stage.link.unsent.front()).into()).await?;
-        let resumed_at =
-            match creation.results.first().map(|answer| (answer.status, answer.reason.as_deref())) {
-                Some((Status::Accepted, _)) => None,
-                Some((Status::Duplicate, _)) => {
-                    Some(gateway.get::<Current>(&["v1", "worlds", &plan.world, "rules"]).await?.latest_at)
-                }
-                Some((_, Some("id_reused" | "world_exists"))) => {
-                    return Err(Error::AnotherWorld(plan.world.clone()));
-                }
-                _ => {
-                    return Err(Error::Rejected(
-                        creation.results.into_iter().find_map(|answer| answer.message).unwrap_or_default(),
-                    ));
-                }
-            };
+        let creation = gateway
+            .send(body(rehearsal.population.stage.link.unsent.front()).into())
+            .await?;
+        let resumed_at = match creation
+            .results
+            .first()
+            .map(|answer| (answer.status, answer.reason.as_deref()))
+        {
+            Some((Status::Accepted, _)) => None,
+            Some((Status::Duplicate, _)) => Some(
+                gateway
+                    .get::<Current>(&["v1", "worlds", &plan.world, "rules"])
+                    .await?
+                    .latest_at,
+            ),
+            Some((_, Some("id_reused" | "world_exists"))) => {
+                return Err(Error::AnotherWorld(plan.world.clone()));
+            }
+            _ => {
+                return Err(Error::Rejected(
+                    creation
+                        .results
+                        .into_iter()
+                        .find_map(|answer| answer.message)
+                        .unwrap_or_default(),
+                ));
+            }
+        };
         let (world, accepted) = (plan.world.clone(), u64::from(resumed_at.is_none()));
         Ok(Self {
             gateway,
@@ -94,7 +106,10 @@ impl Run {
             let is_done = events.is_empty();
             if let Some((sending, times)) = in_flight.take() {
                 let answers: Result<_, tokio::task::JoinError> = sending.await;
-                self.count(answers.map_err(|lost| Error::Rejected(lost.to_string()))??, times)?;
+                self.count(
+                    answers.map_err(|lost| Error::Rejected(lost.to_string()))??,
+                    times,
+                )?;
             }
             reached(self.rehearsal.due().min(until));
             if is_done {
@@ -119,7 +134,11 @@ impl Run {
 
     /// Plays a second a second, for good if there is no `until`. The sims take their results from the gateway.
     pub async fn real_time(&mut self, until: Option<Timestamp>) -> Result<(), Error> {
-        self.fast_forward(self.reached.max(self.resumed_at.unwrap_or(self.reached)), |_| {}).await?;
+        self.fast_forward(
+            self.reached.max(self.resumed_at.unwrap_or(self.reached)),
+            |_| {},
+        )
+        .await?;
         if self.resumed_at.is_some() {
             self.read_wallets().await?;
         }
@@ -127,8 +146,10 @@ impl Run {
         self.rehearsal.population.rouse(from);
         while until.is_none_or(|until| self.rehearsal.due() <= until) {
             let population = &mut self.rehearsal.population;
-            tokio::time::sleep_until(began + Duration::from_secs((population.due() - from).max(0) as u64))
-                .await;
+            tokio::time::sleep_until(
+                began + Duration::from_secs((population.due() - from).max(0) as u64),
+            )
+            .await;
             population.step();
             let events: Vec<_> = population.stage.link.unsent.drain(..).collect();
             for batch in events.chunks(1000) {
@@ -137,7 +158,10 @@ impl Run {
                         return Err(Error::Rejected(reply.message.unwrap_or_default()));
                     }
                     self.accepted += u64::from(reply.status == Status::Accepted);
-                    reply.events.iter().for_each(|result| population.observe(result));
+                    reply
+                        .events
+                        .iter()
+                        .for_each(|result| population.observe(result));
                 }
             }
         }
@@ -152,7 +176,10 @@ impl Run {
         }
         let population = &mut self.rehearsal.population;
         for sim in population.sims.keys() {
-            let state: State = self.gateway.get(&["v1", "worlds", &self.world, "players", sim]).await?;
+            let state: State = self
+                .gateway
+                .get(&["v1", "worlds", &self.world, "players", sim])
+                .await?;
             population.stage.link.set_balance(sim, state.balance);
         }
         Ok(())
@@ -167,7 +194,10 @@ impl Run {
             self.accepted += u64::from(answer.status == Status::Accepted);
         }
         // Any earlier batch may have had something for the town.
-        let with_the_town = |position| PartitionPosition { town: true, ..position };
+        let with_the_town = |position| PartitionPosition {
+            town: true,
+            ..position
+        };
         if !answers.positions.is_empty() {
             self.positions = answers.positions.into_iter().map(with_the_town).collect();
         }
@@ -177,6 +207,8 @@ impl Run {
 
 pub(crate) fn body<'a>(events: impl IntoIterator<Item = &'a Event>) -> Vec<u8> {
     let mut lines = Vec::new();
-    events.into_iter().for_each(|event| write_event(&mut lines, event));
+    events
+        .into_iter()
+        .for_each(|event| write_event(&mut lines, event));
     lines
 }

@@ -10,12 +10,13 @@ use crate::Seconds;
 pub(crate) struct Rolls(u64);
 
 const FIRST_SYLLABLES: [&str; 20] = [
-    "Al", "Bren", "Cor", "Dra", "El", "Fen", "Gal", "Hal", "Is", "Jor", "Kel", "Lun", "Mor", "Nel", "Or",
-    "Pel", "Ros", "Syl", "Tor", "Vey",
+    "Al", "Bren", "Cor", "Dra", "El", "Fen", "Gal", "Hal", "Is", "Jor", "Kel", "Lun", "Mor", "Nel",
+    "Or", "Pel", "Ros", "Syl", "Tor", "Vey",
 ];
 const MIDDLE_SYLLABLES: [&str; 8] = ["", "a", "e", "i", "o", "an", "er", "il"];
-const LAST_SYLLABLES: [&str; 12] =
-    ["dor", "wyn", "ric", "na", "mir", "th", "via", "gar", "ssa", "lo", "nd", "ra"];
+const LAST_SYLLABLES: [&str; 12] = [
+    "dor", "wyn", "ric", "na", "mir", "th", "via", "gar", "ssa", "lo", "nd", "ra",
+];
 
 impl Rolls {
     pub(crate) fn new(seed: &Id, purpose: &str) -> Self {
@@ -45,7 +46,11 @@ impl Rolls {
     }
 
     /// `None` when no weight is above zero.
-    pub(crate) fn weighted<'a, T>(&mut self, choices: &'a [T], weight: impl Fn(&T) -> u32) -> Option<&'a T> {
+    pub(crate) fn weighted<'a, T>(
+        &mut self,
+        choices: &'a [T],
+        weight: impl Fn(&T) -> u32,
+    ) -> Option<&'a T> {
         let (roll, mut reached) = (self.below(choices.iter().map(&weight).sum()), 0);
         choices.iter().find(|choice| {
             reached += weight(choice);
@@ -54,6 +59,11 @@ impl Rolls {
     }
 
     pub(crate) fn name(&mut self) -> String {
-        [*self.pick(&FIRST_SYLLABLES), *self.pick(&MIDDLE_SYLLABLES), *self.pick(&LAST_SYLLABLES)].concat()
+        [
+            *self.pick(&FIRST_SYLLABLES),
+            *self.pick(&MIDDLE_SYLLABLES),
+            *self.pick(&LAST_SYLLABLES),
+        ]
+        .concat()
     }
 }

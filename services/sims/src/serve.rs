@@ -65,12 +65,18 @@ struct Server {
 }
 
 /// Serves `partitions`, or all if there are none, until a log cannot be trusted or the gateway refuses the token.
-pub async fn serve(broker: &Broker, gateway: &Gateway, partitions: &[Partition]) -> Result<(), Error> {
+pub async fn serve(
+    broker: &Broker,
+    gateway: &Gateway,
+    partitions: &[Partition],
+) -> Result<(), Error> {
     // Each partition has a task of its own, which must end when this is dropped.
     let (_alive, dropped) = watch::channel(());
     let serve = |partition| {
-        let (serving, mut dropped) =
-            (serve_partition(broker.clone(), gateway.clone(), partition), dropped.clone());
+        let (serving, mut dropped) = (
+            serve_partition(broker.clone(), gateway.clone(), partition),
+            dropped.clone(),
+        );
         async move {
             tokio::select! {
                 ended = serving => ended,
@@ -81,20 +87,41 @@ pub async fn serve(broker: &Broker, gateway: &Gateway, partitions: &[Partition])
     for_each_partition(broker, partitions, serve).await
 }
 
-async fn serve_partition(broker: Broker, gateway: Gateway, partition: Partition) -> Result<(), Error> {
-    let mut replay = Replay::open::<Economy>(&broker, partition).await.map_err(LogError::from)?;
-    let queries = broker.take_queries(partition, NAME).await.map_err(LogError::from)?;
-    let progress = health::watch(Labels { service: NAME, partition });
-    let mut snapshots = broker.snapshots(partition, NAME).await.map_err(LogError::from)?;
+async fn serve_partition(
+    broker: Broker,
+    gateway: Gateway,
+    partition: Partition,
+) -> Result<(), Error> {
+    let mut replay = Replay::open::<Economy>(&broker, partition)
+        .await
+        .map_err(LogError::from)?;
+    let queries = broker
+        .take_queries(partition, NAME)
+        .await
+        .map_err(LogError::from)?;
+    let progress = health::watch(Labels {
+        service: NAME,
+        partition,
+    });
+    let mut snapshots = broker
+        .snapshots(partition, NAME)
+        .await
+        .map_err(LogError::from)?;
     let (worlds, cursors) = snapshots.load(&mut replay).await?;
-    progress
-        .send_modify(|progress| progress.position = cursors.get(INPUT_LOG).map_or(0, |input| input.position));
-    let server =
-        Server { gateway: gateway.with_patience(Duration::MAX), worlds: Mutex::new(worlds), progress };
+    progress.send_modify(|progress| {
+        progress.position = cursors.get(INPUT_LOG).map_or(0, |input| input.position)
+    });
+    let server = Server {
+        gateway: gateway.with_patience(Duration::MAX),
+        worlds: Mutex::new(worlds),
+        progress,
+    };
     // Nothing is sent before this, since most of what the sims do meanwhile is in the log already.
     server.catch_up(&mut replay).await?;
     server.send_what_is_unsent().await?;
-    server.progress.send_modify(|progress| progress.problem = None);
+    server
+        .progress
+        .send_modify(|progress| progress.problem = None);
     tokio::select! {
         ended = server.follow(&mut replay, &mut snapshots) => ended,
         ended = server.keep_time() => ended,
@@ -134,14 +161,19 @@ impl Server {
     }
 
     async fn send_what_is_unsent(&self) -> Result<(), Error> {
-        let unsent: Vec<_> =
-            self.worlds().0.values_mut().flat_map(|world| world.means.link.unsent.drain(..)).collect();
+        let unsent: Vec<_> = self
+            .worlds()
+            .0
+            .values_mut()
+            .flat_map(|world| world.means.link.unsent.drain(..))
+            .collect();
         self.publish(&unsent).await
     }
 
     fn fold(&self, stretch: &Stretch, payouts: Commit) -> Result<(), Halt> {
         self.worlds().fold(&stretch.inputs, payouts)?;
-        self.progress.send_modify(|progress| progress.position = stretch.input_cursor().position);
+        self.progress
+            .send_modify(|progress| progress.position = stretch.input_cursor().position);
         Ok(())
     }
 
@@ -150,8 +182,12 @@ impl Server {
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
         loop {
             ticks.tick().await;
-            let due: Vec<_> =
-                self.worlds().0.values().filter_map(|world| world.tick_event(real_time())).collect();
+            let due: Vec<_> = self
+                .worlds()
+                .0
+                .values()
+                .filter_map(|world| world.tick_event(real_time()))
+                .collect();
             self.publish(&due).await?;
         }
     }
@@ -159,10 +195,16 @@ impl Server {
     async fn publish(&self, events: &[Event]) -> Result<(), Error> {
         for batch in events.chunks(BATCH_EVENTS) {
             let answers = self.gateway.send(body(batch).into()).await?;
-            let mut rejected = answers.results.iter().filter(|answer| answer.status == Status::Rejected);
+            let mut rejected = answers
+                .results
+                .iter()
+                .filter(|answer| answer.status == Status::Rejected);
             if let Some(first) = rejected.next() {
                 let message = first.message.as_deref().unwrap_or_default();
-                tracing::warn!("{} of the sims' events were rejected: {message}", 1 + rejected.count());
+                tracing::warn!(
+                    "{} of the sims' events were rejected: {message}",
+                    1 + rejected.count()
+                );
             }
         }
         Ok(())
@@ -171,12 +213,16 @@ impl Server {
     async fn answer(&self, mut queries: mpsc::Receiver<Query>) {
         let mut progress = self.progress.subscribe();
         while let Some(query) = queries.recv().await {
-            if progress.wait_for(|folded| folded.position >= query.position).await.is_err()
+            if progress
+                .wait_for(|folded| folded.position >= query.position)
+                .await
+                .is_err()
                 || query.reply.is_closed()
             {
                 continue;
             }
-            let asked = serde_json::from_str(&query.body).map_err(|error| format!("no such query: {error}"));
+            let asked = serde_json::from_str(&query.body)
+                .map_err(|error| format!("no such query: {error}"));
             let answer = asked.and_then(|tollgate_events::Query::<Topic> { world, topic }| {
                 let found = self.worlds().0.get(&world).map(|world| world.view(&topic));
                 found.ok_or_else(|| format!("there is no open world {}", quote(&world)))
@@ -196,24 +242,34 @@ impl Worlds {
                 commits,
                 EVERYTHING,
                 |input, results| {
-                    self.world_of(&input.event).into_iter().for_each(|world| world.take(input, results));
+                    self.world_of(&input.event)
+                        .into_iter()
+                        .for_each(|world| world.take(input, results));
                 },
             )?;
         } else {
             // With no sims anywhere, most of the log need not even be parsed.
-            for input in inputs(commits, |name| name.starts_with("world.") || Input::concerns_sims(name)) {
+            for input in inputs(commits, |name| {
+                name.starts_with("world.") || Input::concerns_sims(name)
+            }) {
                 let (_, input) = input?;
-                self.world_of(&input.event).into_iter().for_each(|world| world.take(&input, &[]));
+                self.world_of(&input.event)
+                    .into_iter()
+                    .for_each(|world| world.take(&input, &[]));
             }
         }
         let links = self.0.values_mut().map(|world| &mut world.means.link);
-        links.filter(|link| link.unsent.len() > MOST_UNSENT).for_each(|link| link.shed_backlog());
+        links
+            .filter(|link| link.unsent.len() > MOST_UNSENT)
+            .for_each(|link| link.shed_backlog());
         Ok(())
     }
 
     fn world_of(&mut self, event: &Event) -> Option<&mut World> {
         match &event.body {
-            Input::WorldCreated(created) => self.0.insert(event.world.clone(), World::new(event, created)),
+            Input::WorldCreated(created) => self
+                .0
+                .insert(event.world.clone(), World::new(event, created)),
             Input::WorldClosed(_) => self.0.remove(&event.world),
             _ => None,
         };

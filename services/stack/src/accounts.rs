@@ -23,8 +23,15 @@ const DESTRUCTIVE: [&str; 5] = [
 ];
 
 /// The `accounts` block of a server's configuration. Each password is as that file spells it: quoted, or a variable.
-pub fn nats_accounts(services_password: &str, maintenance_password: &str, keys: &[Issued]) -> String {
-    let (denied, games) = (to_json(&DESTRUCTIVE), keys.iter().filter_map(game).collect::<String>());
+pub fn nats_accounts(
+    services_password: &str,
+    maintenance_password: &str,
+    keys: &[Issued],
+) -> String {
+    let (denied, games) = (
+        to_json(&DESTRUCTIVE),
+        keys.iter().filter_map(game).collect::<String>(),
+    );
     format!(
         r#"accounts {{
   {ACCOUNT} {{
@@ -49,13 +56,18 @@ pub fn nats_accounts(services_password: &str, maintenance_password: &str, keys: 
 
 fn game(Issued { key, nats_hash, .. }: &Issued) -> Option<String> {
     let (name, hash) = (&key.name, nats_hash.as_ref()?);
-    let mut worlds: Vec<_> = key.worlds.iter().map(|world| subjects::token(world)).collect();
+    let mut worlds: Vec<_> = key
+        .worlds
+        .iter()
+        .map(|world| subjects::token(world))
+        .collect();
     worlds.extend(key.all_worlds.then(|| "*".into()));
     // NATS refuses the whole file for an import that is there twice.
     worlds.sort();
     worlds.dedup();
-    let import =
-        |world| format!("      {{ stream: {{ account: {ACCOUNT}, subject: \"{LIVE}.{world}.>\" }} }}\n");
+    let import = |world| {
+        format!("      {{ stream: {{ account: {ACCOUNT}, subject: \"{LIVE}.{world}.>\" }} }}\n")
+    };
     let live: String = worlds.into_iter().map(import).collect();
     Some(format!(
         r#"  KEY_{name} {{

@@ -59,7 +59,12 @@ struct Keeper {
 
 impl Child {
     pub(crate) fn spawn(
-        Launch { name, mut command, stop_signal, log }: Launch,
+        Launch {
+            name,
+            mut command,
+            stop_signal,
+            log,
+        }: Launch,
         folder: &Folder,
     ) -> Result<Self> {
         command.stdin(folder.children_lock()?);
@@ -70,15 +75,30 @@ impl Child {
         }
         tie_to_parent(&mut command, stop_signal);
         let (pid_file, deaths) = (folder.private("pids")?.join(name), Deaths::default());
-        let mut keeper =
-            Keeper { name, command: command.into(), stop_signal, pid_file, deaths: deaths.clone() };
+        let mut keeper = Keeper {
+            name,
+            command: command.into(),
+            stop_signal,
+            pid_file,
+            deaths: deaths.clone(),
+        };
         let process = keeper.start()?;
         let (stop, stopped) = oneshot::channel();
-        Ok(Self { name, log, deaths, stop, keeper: tokio::spawn(keeper.keep(process, stopped)) })
+        Ok(Self {
+            name,
+            log,
+            deaths,
+            stop,
+            keeper: tokio::spawn(keeper.keep(process, stopped)),
+        })
     }
 
     pub(crate) fn check_can_start(&self) -> Result<()> {
-        let (count, how) = self.deaths.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let (count, how) = self
+            .deaths
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
         ensure!(
             count < MOST_TRIES_TO_START,
             "{} ended while starting ({how}){}",
@@ -96,9 +116,15 @@ impl Child {
 
 impl Keeper {
     fn start(&mut self) -> Result<tokio::process::Child> {
-        let process =
-            self.command.kill_on_drop(true).spawn().with_context(|| format!("cannot start {}", self.name))?;
-        write_private(&self.pid_file, &format!("{}\n", process.id().unwrap_or_default()))?;
+        let process = self
+            .command
+            .kill_on_drop(true)
+            .spawn()
+            .with_context(|| format!("cannot start {}", self.name))?;
+        write_private(
+            &self.pid_file,
+            &format!("{}\n", process.id().unwrap_or_default()),
+        )?;
         Ok(process)
     }
 
@@ -117,8 +143,11 @@ impl Keeper {
             let _ = fs::remove_file(&self.pid_file);
             tracing::warn!("{} ended ({how}); starting it again", self.name);
             self.note_death(how);
-            pause =
-                if started_at.elapsed() > LONGEST_PAUSE { FIRST_PAUSE } else { LONGEST_PAUSE.min(pause * 2) };
+            pause = if started_at.elapsed() > LONGEST_PAUSE {
+                FIRST_PAUSE
+            } else {
+                LONGEST_PAUSE.min(pause * 2)
+            };
             tokio::select! {
                 _ = &mut stopped => break,
                 () = sleep(pause) => started = self.start(),
@@ -140,7 +169,11 @@ impl Keeper {
             }
         }
         if timeout(WAIT_FOR_EXIT, process.wait()).await.is_err() {
-            tracing::warn!("{} did not stop in {} s, and is killed", self.name, WAIT_FOR_EXIT.as_secs());
+            tracing::warn!(
+                "{} did not stop in {} s, and is killed",
+                self.name,
+                WAIT_FOR_EXIT.as_secs()
+            );
             let _ = process.kill().await;
         }
     }
@@ -156,7 +189,11 @@ pub(crate) fn tie_to_parent(command: &mut Command, #[allow(unused_variables)] si
         let parent = Pid::this();
         let tie = move || {
             nix::sys::prctl::set_pdeathsig(signal)?;
-            if Pid::parent() == parent { Ok(()) } else { Err(nix::errno::Errno::ESRCH.into()) }
+            if Pid::parent() == parent {
+                Ok(())
+            } else {
+                Err(nix::errno::Errno::ESRCH.into())
+            }
         };
         // SAFETY: `tie` makes two system calls, and neither allocates nor takes a lock.
         unsafe { command.pre_exec(tie) };
@@ -166,5 +203,9 @@ pub(crate) fn tie_to_parent(command: &mut Command, #[allow(unused_variables)] si
 fn tail(log: &Path) -> String {
     let text = String::from_utf8_lossy(&fs::read(log).unwrap_or_default()).into_owned();
     let lines: Vec<_> = text.lines().collect();
-    format!("; {} ends:\n{}", log.display(), lines[lines.len().saturating_sub(LOG_LINES_SHOWN)..].join("\n"))
+    format!(
+        "; {} ends:\n{}",
+        log.display(),
+        lines[lines.len().saturating_sub(LOG_LINES_SHOWN)..].join("\n")
+    )
 }

@@ -34,8 +34,14 @@ pub(crate) struct Secrets {
 
 /// `$XDG_DATA_HOME/tollgate`, or else `~/.local/share/tollgate`.
 pub fn default_folder() -> Option<PathBuf> {
-    let named = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    Some(named.or_else(|| Some(std::env::home_dir()?.join(".local/share")))?.join("tollgate"))
+    let named = std::env::var_os("XDG_DATA_HOME")
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute());
+    Some(
+        named
+            .or_else(|| Some(std::env::home_dir()?.join(".local/share")))?
+            .join("tollgate"),
+    )
 }
 
 /// By its lock, since a stack that was killed leaves its settings behind.
@@ -48,8 +54,14 @@ impl Folder {
         let cannot_use = || format!("cannot use {} as the data folder", path.display());
         fs::create_dir_all(path).with_context(cannot_use)?;
         let path = path.canonicalize().with_context(cannot_use)?;
-        let open =
-            |name| File::options().create(true).append(true).read(true).mode(0o600).open(path.join(name));
+        let open = |name| {
+            File::options()
+                .create(true)
+                .append(true)
+                .read(true)
+                .mode(0o600)
+                .open(path.join(name))
+        };
         let lock = open("lock").with_context(cannot_use)?;
         if !try_lock(&lock)? {
             bail!(
@@ -57,8 +69,11 @@ impl Folder {
                 path.display()
             );
         }
-        let folder =
-            Self { children_lock: open("children.lock").with_context(cannot_use)?, _lock: lock, path };
+        let folder = Self {
+            children_lock: open("children.lock").with_context(cannot_use)?,
+            _lock: lock,
+            path,
+        };
         // One that is here was left by an `up` that was killed, and names ports that nothing serves.
         folder.remove_env();
         Ok(folder)
@@ -113,14 +128,19 @@ impl Folder {
                 write_private(&path, &tollgate_events::to_json(&secrets))?;
                 Ok(secrets)
             }
-            read => serde_json::from_slice(&read.with_context(cannot_read)?).with_context(cannot_read),
+            read => {
+                serde_json::from_slice(&read.with_context(cannot_read)?).with_context(cannot_read)
+            }
         }
     }
 
     pub(crate) fn write_env(&self, settings: &Settings) -> Result<()> {
         write_private(
             &self.path.join(ENV_FILE),
-            &settings.pairs().map(|(key, value)| format!("{key}={value}\n")).concat(),
+            &settings
+                .pairs()
+                .map(|(key, value)| format!("{key}={value}\n"))
+                .concat(),
         )
     }
 
@@ -134,7 +154,11 @@ pub(crate) fn write_private(path: &Path, text: &str) -> Result<()> {
     let draft = path.with_added_extension("new");
     let write = || {
         let _ = fs::remove_file(&draft);
-        let mut file = File::options().write(true).create_new(true).mode(0o600).open(&draft)?;
+        let mut file = File::options()
+            .write(true)
+            .create_new(true)
+            .mode(0o600)
+            .open(&draft)?;
         file.write_all(text.as_bytes())?;
         file.sync_all()?;
         fs::rename(&draft, path)
@@ -152,6 +176,7 @@ fn try_lock(file: &File) -> Result<bool> {
 
 fn random_hex() -> Result<String> {
     let mut bytes = [0; 24];
-    getrandom::fill(&mut bytes).map_err(|error| anyhow!("the system gave no randomness: {error}"))?;
+    getrandom::fill(&mut bytes)
+        .map_err(|error| anyhow!("the system gave no randomness: {error}"))?;
     Ok(bytes.map(|byte| format!("{byte:02x}")).concat())
 }

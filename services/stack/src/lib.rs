@@ -38,7 +38,14 @@ use crate::{
     postgres::Postgres,
 };
 
-const SERVICES: [&str; 6] = ["gateway", "progression", "payout", "town", "projector", "console"];
+const SERVICES: [&str; 6] = [
+    "gateway",
+    "progression",
+    "payout",
+    "town",
+    "projector",
+    "console",
+];
 const THREADS: &str = "TOKIO_WORKER_THREADS";
 
 pub struct Options {
@@ -63,14 +70,28 @@ pub struct Stack {
 
 impl Stack {
     /// Finds the servers and takes the folder. Nothing is running yet.
-    pub fn prepare(Options { data, listen, partitions }: Options) -> Result<Self> {
+    pub fn prepare(
+        Options {
+            data,
+            listen,
+            partitions,
+        }: Options,
+    ) -> Result<Self> {
         let (nats, postgres) = match (Nats::find(), Postgres::find(&data)) {
             (Ok(nats), Ok(postgres)) => (nats, postgres),
             (Err(nats), Err(postgres)) => bail!("{nats:#}\n{postgres:#}"),
             (Err(missing), _) | (_, Err(missing)) => return Err(missing),
         };
         let (children, logins) = Default::default();
-        Ok(Self { folder: Folder::take(&data)?, nats, postgres, listen, partitions, children, logins })
+        Ok(Self {
+            folder: Folder::take(&data)?,
+            nats,
+            postgres,
+            listen,
+            partitions,
+            children,
+            logins,
+        })
     }
 
     /// Starts NATS and Postgres with no service on them. Call [`Self::stop`] however it ends.
@@ -83,26 +104,42 @@ impl Stack {
         let secrets = self.folder.secrets()?;
         // Each port is held until all are chosen, so that they differ, and the longer to keep others off it.
         let gateway_port = ports::hold(self.listen).with_context(|| {
-            format!("cannot listen on {}; choose another address with --listen", self.listen)
+            format!(
+                "cannot listen on {}; choose another address with --listen",
+                self.listen
+            )
         })?;
         let (nats_port, postgres_port) = (free_port()?, free_port()?);
         let listen = gateway_port.local_addr()?;
         let (nats_at, postgres_at) = (nats_port.local_addr()?, postgres_port.local_addr()?);
-        let database_url =
-            |name| format!("postgres://{}:{}@{postgres_at}/{name}", postgres::USER, secrets.postgres);
+        let database_url = |name| {
+            format!(
+                "postgres://{}:{}@{postgres_at}/{name}",
+                postgres::USER,
+                secrets.postgres
+            )
+        };
         let settings = Settings {
             url: format!("http://{}", reachable(listen)),
             token: secrets.token.clone(),
-            nats_url: format!("nats://{}:{}@{nats_at}", accounts::SERVICES_USER, secrets.nats),
+            nats_url: format!(
+                "nats://{}:{}@{nats_at}",
+                accounts::SERVICES_USER,
+                secrets.nats
+            ),
             database_url: database_url(postgres::DATABASE),
         };
 
-        let postgres = self.postgres.launch(&self.folder, postgres_at, &secrets.postgres).await?;
+        let postgres = self
+            .postgres
+            .launch(&self.folder, postgres_at, &secrets.postgres)
+            .await?;
         let (nats, nats_configuration) = self.nats.launch(&self.folder, nats_at, &secrets)?;
         drop((nats_port, postgres_port));
         self.spawn(postgres)?;
         self.spawn(nats)?;
-        self.until_ready(async || Ok(Broker::connect(&settings.nats_url).await.map(drop)?)).await?;
+        self.until_ready(async || Ok(Broker::connect(&settings.nats_url).await.map(drop)?))
+            .await?;
         let maintenance_url = database_url("postgres");
         self.until_ready(async || {
             postgres::create_database(&Database::connect(&maintenance_url).await?).await
@@ -121,10 +158,18 @@ impl Stack {
             self.spawn(self.service(service, listen, console_at, &settings)?)?;
         }
         let gateway = Gateway::new(&settings.url, &settings.token)?;
-        self.until_ready(async || check_health(&gateway).await).await?;
-        self.until_ready(async || TcpStream::connect(console_at).await.map(drop).context("the console"))
+        self.until_ready(async || check_health(&gateway).await)
             .await?;
-        nats_configuration.follow_keys(&settings.nats_url, &mut self.logins).await?;
+        self.until_ready(async || {
+            TcpStream::connect(console_at)
+                .await
+                .map(drop)
+                .context("the console")
+        })
+        .await?;
+        nats_configuration
+            .follow_keys(&settings.nats_url, &mut self.logins)
+            .await?;
         create_main_world(&gateway).await?;
         self.folder.write_env(&settings)?;
         Ok(settings)
@@ -166,23 +211,43 @@ impl Stack {
     ) -> Result<Launch> {
         let mut command = std::process::Command::new(std::env::current_exe()?);
         // Secrets go by the environment, which other users cannot list.
-        command.args(["serve", name]).envs(settings.pairs()).stdout(Stdio::null());
+        command
+            .args(["serve", name])
+            .envs(settings.pairs())
+            .stdout(Stdio::null());
         // They share the machine. More threads would only pass work to and fro, and each holds memory.
         if std::env::var_os(THREADS).is_none() {
-            command.env(THREADS, std::thread::available_parallelism()?.get().div_ceil(2).to_string());
+            command.env(
+                THREADS,
+                std::thread::available_parallelism()?
+                    .get()
+                    .div_ceil(2)
+                    .to_string(),
+            );
         }
         if name == "console" {
             command.arg("--listen").arg(console_at.to_string());
         }
         if name == "gateway" {
-            command.arg("--listen").arg(listen.to_string()).arg("--console-at").arg(console_at.to_string());
+            command
+                .arg("--listen")
+                .arg(listen.to_string())
+                .arg("--console-at")
+                .arg(console_at.to_string());
             // The other services take up each partition as the control log comes to list it.
             if self.partitions > 1 {
-                let list: Vec<_> = (0..self.partitions).map(|partition| partition.to_string()).collect();
+                let list: Vec<_> = (0..self.partitions)
+                    .map(|partition| partition.to_string())
+                    .collect();
                 command.arg("--partitions").arg(list.join(","));
             }
         }
-        Ok(Launch { name, command, stop_signal: Signal::SIGTERM, log: None })
+        Ok(Launch {
+            name,
+            command,
+            stop_signal: Signal::SIGTERM,
+            log: None,
+        })
     }
 
     /// There is no deadline, since recovery takes as long as the data is large. A child that keeps dying ends the wait.
@@ -205,32 +270,49 @@ impl Stack {
 /// An address to connect to, for one that may stand for every interface.
 fn reachable(mut listen: SocketAddr) -> SocketAddr {
     if listen.ip().is_unspecified() {
-        listen.set_ip(if listen.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+        listen.set_ip(if listen.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
     }
     listen
 }
 
 async fn check_health(gateway: &Gateway) -> Result<()> {
-    let mut services =
-        gateway.status().await?.partitions.into_iter().flat_map(|partition| partition.services);
-    services.find_map(|service| service.problem).map_or(Ok(()), |problem| bail!(problem))
+    let mut services = gateway
+        .status()
+        .await?
+        .partitions
+        .into_iter()
+        .flat_map(|partition| partition.services);
+    services
+        .find_map(|service| service.problem)
+        .map_or(Ok(()), |problem| bail!(problem))
 }
 
 /// On every start but the first this is a duplicate.
 async fn create_main_world(gateway: &Gateway) -> Result<()> {
     let at = tollgate_runtime::real_time();
     let data = json!({ "clock": "wall", "zone": "UTC" });
-    let event =
-        json!({ "id": "tollgate-up", "world": "main", "type": "world.created", "at": at, "data": data });
+    let event = json!({ "id": "tollgate-up", "world": "main", "type": "world.created", "at": at, "data": data });
     let answers = gateway.send(event.to_string().into()).await?;
     for answer in &answers.results {
         let exists = answer.status != Status::Rejected
             || [RejectReason::WorldExists, RejectReason::WorldClosed]
                 .iter()
                 .any(|reason| answer.reason.as_deref() == Some(reason.as_str()));
-        ensure!(exists, "cannot create the world `main`: {}", answer.message.as_deref().unwrap_or_default());
+        ensure!(
+            exists,
+            "cannot create the world `main`: {}",
+            answer.message.as_deref().unwrap_or_default()
+        );
     }
-    if answers.results.iter().any(|answer| answer.status == Status::Accepted) {
+    if answers
+        .results
+        .iter()
+        .any(|answer| answer.status == Status::Accepted)
+    {
         gateway.wait_for_sql(&answers.positions).await?;
     }
     Ok(())

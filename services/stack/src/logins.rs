@@ -38,7 +38,11 @@ pub(crate) struct Configuration {
 impl Configuration {
     pub(crate) fn text(&self, keys: &[Issued]) -> String {
         let [services, maintenance] = &self.passwords;
-        format!("{}{}", self.opening, nats_accounts(services, maintenance, keys))
+        format!(
+            "{}{}",
+            self.opening,
+            nats_accounts(services, maintenance, keys)
+        )
     }
 
     /// Returns once the keys that there are now can log in, and leaves `tasks` to see to later changes.
@@ -54,7 +58,10 @@ impl Configuration {
                 let text = configuration.text(&control.keys());
                 wanted.send_if_modified(|wanted| std::mem::replace(wanted, text) != *wanted);
             };
-            tracing::error!("NATS's logins no longer follow the keys: {}", control.watch(look).await);
+            tracing::error!(
+                "NATS's logins no longer follow the keys: {}",
+                control.watch(look).await
+            );
         });
         tasks.spawn(async move {
             while changes.changed().await.is_ok() {
@@ -80,7 +87,10 @@ impl Configuration {
     async fn reload(&self) -> Result<()> {
         let mut log = File::open(&self.log)?;
         log.seek(SeekFrom::End(0))?;
-        let pid = fs::read_to_string(&self.pid_file).context("NATS is not running")?.trim().parse()?;
+        let pid = fs::read_to_string(&self.pid_file)
+            .context("NATS is not running")?
+            .trim()
+            .parse()?;
         kill(Pid::from_raw(pid), Signal::SIGHUP)?;
         let reloaded = async {
             let mut said = Vec::new();
@@ -91,6 +101,8 @@ impl Configuration {
             Ok(())
         };
         let silent = || format!("NATS did not reload; see {}", self.log.display());
-        timeout(WAIT_FOR_RELOAD, reloaded).await.with_context(silent)?
+        timeout(WAIT_FOR_RELOAD, reloaded)
+            .await
+            .with_context(silent)?
     }
 }

@@ -28,20 +28,33 @@ impl Nats {
     pub(crate) fn find() -> Result<Self> {
         let name = std::env::var(OVERRIDE).ok().filter(|name| !name.is_empty());
         let found = match name.as_deref().unwrap_or("nats-server") {
-            path if path.contains('/') => {
-                std::path::absolute(path).ok().filter(|path| binaries::is_executable(path))
-            }
-            name => binaries::named(name, binaries::nats_folders()).into_iter().next(),
+            path if path.contains('/') => std::path::absolute(path)
+                .ok()
+                .filter(|path| binaries::is_executable(path)),
+            name => binaries::named(name, binaries::nats_folders())
+                .into_iter()
+                .next(),
         };
-        let looked = name.map(|name| format!(" at {name}, which {OVERRIDE} names")).unwrap_or_default();
-        let binary = found.with_context(|| format!("nats-server was not found{looked}; {HOW_TO_INSTALL}"))?;
+        let looked = name
+            .map(|name| format!(" at {name}, which {OVERRIDE} names"))
+            .unwrap_or_default();
+        let binary = found
+            .with_context(|| format!("nats-server was not found{looked}; {HOW_TO_INSTALL}"))?;
         let number = binaries::version(&binary)?;
-        let version = number.iter().map(u32::to_string).collect::<Vec<_>>().join(".");
+        let version = number
+            .iter()
+            .map(u32::to_string)
+            .collect::<Vec<_>>()
+            .join(".");
         ensure!(
             number.as_slice() >= OLDEST.as_slice(),
             "nats-server {version} is older than 2.9.10; {HOW_TO_INSTALL}"
         );
-        Ok(Self { binary, version, syncs_each_commit: number.as_slice() >= FIRST_TO_SYNC.as_slice() })
+        Ok(Self {
+            binary,
+            version,
+            syncs_each_commit: number.as_slice() >= FIRST_TO_SYNC.as_slice(),
+        })
     }
 
     pub(crate) fn version(&self) -> &str {
@@ -60,8 +73,15 @@ impl Nats {
         secrets: &Secrets,
     ) -> Result<(Launch, Configuration)> {
         // 2.9 refuses the key.
-        let sync = if self.syncs_each_commit { "  sync_interval: always\n" } else { "" };
-        let (home, log) = (folder.private("nats")?, folder.private("logs")?.join("nats.log"));
+        let sync = if self.syncs_each_commit {
+            "  sync_interval: always\n"
+        } else {
+            ""
+        };
+        let (home, log) = (
+            folder.private("nats")?,
+            folder.private("logs")?.join("nats.log"),
+        );
         let configuration = Configuration {
             file: home.join("nats.conf"),
             // The store is named from the working folder, so that no path needs quoting.
@@ -71,11 +91,25 @@ impl Nats {
             log: log.clone(),
         };
         write_private(&configuration.file, &configuration.text(&[]))?;
-        let url = format!("nats://{MAINTENANCE_USER}:{}@{address}\n", secrets.nats_maintenance);
+        let url = format!(
+            "nats://{MAINTENANCE_USER}:{}@{address}\n",
+            secrets.nats_maintenance
+        );
         write_private(&home.join("maintenance-url"), &url)?;
         let mut command = Command::new(&self.binary);
-        command.current_dir(home).arg("--config").arg(&configuration.file);
+        command
+            .current_dir(home)
+            .arg("--config")
+            .arg(&configuration.file);
         // 2.9 closes its files on SIGINT, and dies at once on SIGTERM.
-        Ok((Launch { name: "nats", command, stop_signal: Signal::SIGINT, log: Some(log) }, configuration))
+        Ok((
+            Launch {
+                name: "nats",
+                command,
+                stop_signal: Signal::SIGINT,
+                log: Some(log),
+            },
+            configuration,
+        ))
     }
 }

@@ -21,8 +21,10 @@ pub fn free_port() -> Result<TcpListener> {
 pub(crate) fn hold(address: SocketAddr) -> io::Result<TcpListener> {
     for _ in (0..TRIES).filter(|_| address.port() == 0) {
         let draw = getrandom::u32().map_err(|error| io::Error::other(error.to_string()))?;
-        if let Ok(held) = TcpListener::bind((address.ip(), QUIET.start + (draw % QUIET.len() as u32) as u16))
-        {
+        if let Ok(held) = TcpListener::bind((
+            address.ip(),
+            QUIET.start + (draw % QUIET.len() as u32) as u16,
+        )) {
             return Ok(held);
         }
     }
@@ -34,7 +36,9 @@ mod tests {
     #[test]
     fn a_free_port_is_none_that_an_outgoing_connection_could_be_given() {
         for _ in 0..20 {
-            assert!((1024..32_768).contains(&super::free_port().unwrap().local_addr().unwrap().port()));
+            assert!(
+                (1024..32_768).contains(&super::free_port().unwrap().local_addr().unwrap().port())
+            );
         }
     }
 }

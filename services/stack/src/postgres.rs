@@ -34,8 +34,12 @@ const OLDEST: u32 = 15;
 const HOW_TO_INSTALL: &str = "install it with `sudo apt-get install postgresql` (Debian, Ubuntu) or \
                               `brew install postgresql@17`, or set TOLLGATE_POSTGRES_BIN to the folder of `initdb`";
 /// Durability is left as Postgres ships it. No Unix socket: a deep data folder's path would be too long for one.
-const PARAMETERS: [&str; 4] =
-    ["unix_socket_directories=", "shared_buffers=512MB", "max_wal_size=4GB", "timezone=UTC"];
+const PARAMETERS: [&str; 4] = [
+    "unix_socket_directories=",
+    "shared_buffers=512MB",
+    "max_wal_size=4GB",
+    "timezone=UTC",
+];
 
 pub(crate) struct Postgres {
     binaries: PathBuf,
@@ -60,8 +64,9 @@ impl Postgres {
             Some(folder) => vec![Path::new(&folder).join("initdb")],
             None => binaries::named("initdb", binaries::postgres_folders()),
         };
-        let folders =
-            candidates.iter().filter_map(|initdb| Some(initdb.canonicalize().ok()?.parent()?.to_owned()));
+        let folders = candidates
+            .iter()
+            .filter_map(|initdb| Some(initdb.canonicalize().ok()?.parent()?.to_owned()));
         let fits = |major: u32| made_by.map_or(major >= OLDEST, |made_by: u32| major == made_by);
         let mut fitting = folders.filter(|folder| {
             binaries::version(&folder.join("postgres")).is_ok_and(|version| fits(version[0]))
@@ -74,7 +79,10 @@ impl Postgres {
                 data.join(HOME).display()
             ),
         })?;
-        Ok(Self { binaries, passage: None })
+        Ok(Self {
+            binaries,
+            passage: None,
+        })
     }
 
     /// Makes the cluster if there is none yet.
@@ -85,14 +93,27 @@ impl Postgres {
         password: &str,
     ) -> Result<Launch> {
         let home = folder.private(HOME)?;
-        let owner = Uid::effective().is_root().then(|| owner_of(&home)).transpose()?;
-        let reachable_home = if owner.is_some() { self.path_for_others(&home)? } else { home.clone() };
+        let owner = Uid::effective()
+            .is_root()
+            .then(|| owner_of(&home))
+            .transpose()?;
+        let reachable_home = if owner.is_some() {
+            self.path_for_others(&home)?
+        } else {
+            home.clone()
+        };
         if !home.join("data").exists() {
-            self.initialize(&home, &reachable_home, owner, password).await?;
+            self.initialize(&home, &reachable_home, owner, password)
+                .await?;
         }
         let mut command = self.command("postgres", owner);
         command.arg("-D").arg(reachable_home.join("data"));
-        command.args(["-h", &address.ip().to_string(), "-p", &address.port().to_string()]);
+        command.args([
+            "-h",
+            &address.ip().to_string(),
+            "-p",
+            &address.port().to_string(),
+        ]);
         command.args(PARAMETERS.iter().flat_map(|parameter| ["-c", parameter]));
         // SIGTERM would wait for every analyst to hang up.
         Ok(Launch {
@@ -122,7 +143,16 @@ impl Postgres {
             .arg(reachable_home.join("draft"))
             .arg("--pwfile")
             .arg(reachable_home.join("password"));
-        command.args(["--username", USER, "--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", "C"]);
+        command.args([
+            "--username",
+            USER,
+            "--auth",
+            "scram-sha-256",
+            "--encoding",
+            "UTF8",
+            "--locale",
+            "C",
+        ]);
         tie_to_parent(command.stdin(Stdio::null()), Signal::SIGTERM);
         let output = tokio::process::Command::from(command)
             .kill_on_drop(true)
@@ -130,7 +160,11 @@ impl Postgres {
             .await
             .context("cannot run initdb")?;
         fs::remove_file(home.join("password"))?;
-        ensure!(output.status.success(), "initdb failed: {}", String::from_utf8_lossy(&output.stderr).trim());
+        ensure!(
+            output.status.success(),
+            "initdb failed: {}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
         Ok(fs::rename(home.join("draft"), home.join("data"))?)
     }
 
@@ -138,7 +172,10 @@ impl Postgres {
         let mut command = Command::new(self.binaries.join(name));
         command.current_dir("/").env("LC_ALL", "C");
         for (variable, _) in std::env::vars_os() {
-            if ["PG", "TOLLGATE_"].iter().any(|prefix| variable.to_string_lossy().starts_with(prefix)) {
+            if ["PG", "TOLLGATE_"]
+                .iter()
+                .any(|prefix| variable.to_string_lossy().starts_with(prefix))
+            {
                 command.env_remove(variable);
             }
         }
@@ -151,8 +188,14 @@ impl Postgres {
     /// A folder under `/root` is closed to the server's user. Rather than open `/root` to everyone, the server
     /// inherits a handle on its own folder and goes in by that.
     fn path_for_others(&mut self, home: &Path) -> Result<PathBuf> {
-        let is_closed = |folder: &&Path| folder.metadata().is_ok_and(|folder| folder.mode() & 0o001 == 0);
-        let Some(closed) = home.ancestors().skip(1).find(is_closed) else { return Ok(home.into()) };
+        let is_closed = |folder: &&Path| {
+            folder
+                .metadata()
+                .is_ok_and(|folder| folder.mode() & 0o001 == 0)
+        };
+        let Some(closed) = home.ancestors().skip(1).find(is_closed) else {
+            return Ok(home.into());
+        };
         let advice = "run as an ordinary user, or choose another --data";
         ensure!(
             Path::new("/proc/self/fd").exists(),
@@ -172,7 +215,10 @@ pub(crate) async fn create_database(maintenance: &Database) -> Result<()> {
         .await?
         .is_none()
     {
-        maintenance.client.batch_execute(&format!("CREATE DATABASE {DATABASE}")).await?;
+        maintenance
+            .client
+            .batch_execute(&format!("CREATE DATABASE {DATABASE}"))
+            .await?;
     }
     Ok(())
 }
@@ -181,19 +227,29 @@ pub(crate) async fn create_database(maintenance: &Database) -> Result<()> {
 fn owner_of(home: &Path) -> Result<Owner> {
     let folder = home.metadata()?;
     if folder.uid() != 0 {
-        return Ok(Owner { uid: folder.uid(), gid: folder.gid() });
+        return Ok(Owner {
+            uid: folder.uid(),
+            gid: folder.gid(),
+        });
     }
-    let user = ["postgres", "nobody"].into_iter().find_map(|name| User::from_name(name).ok().flatten());
-    let user = user
-        .context("Postgres cannot run as root, and there is no user `postgres` or `nobody` to run it as")?;
-    let owner = Owner { uid: user.uid.as_raw(), gid: user.gid.as_raw() };
+    let user = ["postgres", "nobody"]
+        .into_iter()
+        .find_map(|name| User::from_name(name).ok().flatten());
+    let user = user.context(
+        "Postgres cannot run as root, and there is no user `postgres` or `nobody` to run it as",
+    )?;
+    let owner = Owner {
+        uid: user.uid.as_raw(),
+        gid: user.gid.as_raw(),
+    };
     hand_over(home, owner)?;
     Ok(owner)
 }
 
 fn hand_over(path: &Path, owner: Owner) -> Result<()> {
     if path.symlink_metadata()?.is_dir() {
-        path.read_dir()?.try_for_each(|entry| hand_over(&entry?.path(), owner))?;
+        path.read_dir()?
+            .try_for_each(|entry| hand_over(&entry?.path(), owner))?;
     }
     lchown(path, Some(owner.uid), Some(owner.gid))
         .with_context(|| format!("cannot give {} to Postgres", path.display()))

@@ -33,7 +33,13 @@ impl Setting {
     /// Its value for the stack that is running in `folder`, if one is.
     pub fn in_folder(self, folder: &Path) -> Option<String> {
         let text = std::fs::read_to_string(folder.join(ENV_FILE)).ok()?;
-        text.lines().find_map(|line| Some(line.strip_prefix(self.variable())?.strip_prefix('=')?.to_owned()))
+        text.lines().find_map(|line| {
+            Some(
+                line.strip_prefix(self.variable())?
+                    .strip_prefix('=')?
+                    .to_owned(),
+            )
+        })
     }
 }
 

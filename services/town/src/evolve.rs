@@ -15,24 +15,35 @@ use tollgate_events::{
 
 use crate::state::{Resident, Town, World};
 
-pub(crate) fn fold(world: &mut World, event: &Event, recorded: &[Ruling]) -> Result<(), Impossible> {
+pub(crate) fn fold(
+    world: &mut World,
+    event: &Event,
+    recorded: &[Ruling],
+) -> Result<(), Impossible> {
     if matches!(event.body, Input::HourStruck(_)) {
         (world.clock, world.hours) = (event.at, world.hours + 1);
     }
     if let Some(player) = &event.player
-        && let Some(town) = world.homes.get(player).and_then(|home| world.towns.get_mut(home))
+        && let Some(town) = world
+            .homes
+            .get(player)
+            .and_then(|home| world.towns.get_mut(home))
         && let Some(resident) = town.residents.get_mut(player)
     {
         resident.time = resident.time.max(event.at);
     }
     for Ruling { body, player, at } in recorded {
-        let Outcome::Town(in_town) = body else { continue };
+        let Outcome::Town(in_town) = body else {
+            continue;
+        };
         let id = &in_town.town;
         match (&in_town.fact, player) {
             (TownFact::Established(established), _) => {
                 drop(world.towns.insert(id.clone(), Town::new(established)))
             }
-            (TownFact::Settled(_), Some(player)) => drop(world.homes.insert(player.clone(), id.clone())),
+            (TownFact::Settled(_), Some(player)) => {
+                drop(world.homes.insert(player.clone(), id.clone()))
+            }
             _ => {}
         }
         let town = world
@@ -54,10 +65,12 @@ impl Town {
         match fact {
             TownFact::Advanced(works) => self.works = *works,
             TownFact::Fell(_) => self.fallen = true,
-            TownFact::Settled(vitals) => {
-                self.residents.extend(player.map(|id| (id.clone(), Resident::new(*vitals, at))))
+            TownFact::Settled(vitals) => self
+                .residents
+                .extend(player.map(|id| (id.clone(), Resident::new(*vitals, at)))),
+            TownFact::Arrived(arrived) => {
+                self.leave_tile(player, Some(arrived.hex), arrived.sight)?
             }
-            TownFact::Arrived(arrived) => self.leave_tile(player, Some(arrived.hex), arrived.sight)?,
             TownFact::Died(_) => self.leave_tile(player, None, false)?,
             TownFact::VitalsChanged(VitalsChanged { vitals, .. })
             | TownFact::TollTaken(TollTaken { left: vitals, .. }) => {
@@ -73,7 +86,9 @@ impl Town {
             TownFact::PoleDestroyed(pole) => drop(self.poles.shift_remove(&pole.hex)),
             TownFact::RelayCorrupted(relay) => drop(self.relays.insert(relay.hex, relay.night)),
             TownFact::RelayCleared(relay) => drop(self.relays.shift_remove(&relay.hex)),
-            TownFact::PowerDrained(change) | TownFact::PowerRestored(change) => self.power = change.power,
+            TownFact::PowerDrained(change) | TownFact::PowerRestored(change) => {
+                self.power = change.power
+            }
             TownFact::MonstersSlain(slain) => {
                 self.hordes
                     .iter_mut()
@@ -95,13 +110,23 @@ impl Town {
     }
 
     /// For another tile, or with none by dying. The resident remembers this one as it is now.
-    fn leave_tile(&mut self, player: Option<&Id>, to: Option<Hex>, sight: bool) -> Result<(), Impossible> {
+    fn leave_tile(
+        &mut self,
+        player: Option<&Id>,
+        to: Option<Hex>,
+        sight: bool,
+    ) -> Result<(), Impossible> {
         let from = self.resident(player)?.hex;
         let sighting = self.sighting(from);
         let resident = self.resident(player)?;
         let seen = Arc::make_mut(&mut resident.seen);
         seen.insert(from, Some(sighting));
-        for hex in [from].into_iter().chain(to).filter(|_| sight).flat_map(Hex::neighbours) {
+        for hex in [from]
+            .into_iter()
+            .chain(to)
+            .filter(|_| sight)
+            .flat_map(Hex::neighbours)
+        {
             seen.entry(hex).or_default();
         }
         (resident.hex, resident.alive) = (to.unwrap_or(from), to.is_some());
@@ -117,8 +142,9 @@ impl Town {
 
 impl Resident {
     fn set_vitals(&mut self, vitals: Vitals, at: Timestamp) {
-        let empty_since =
-            |points, since: Option<Timestamp>| (points == Amount::ZERO).then(|| since.unwrap_or(at));
+        let empty_since = |points, since: Option<Timestamp>| {
+            (points == Amount::ZERO).then(|| since.unwrap_or(at))
+        };
         self.starving_since = empty_since(vitals.hunger, self.starving_since);
         self.parched_since = empty_since(vitals.thirst, self.parched_since);
         self.vitals = vitals;

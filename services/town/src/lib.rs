@@ -37,7 +37,9 @@ impl Towns {
             return Ok(Vec::new());
         }
         decide::input(
-            self.worlds.get(&event.world).ok_or_else(|| Impossible::never_created(&event.world))?,
+            self.worlds
+                .get(&event.world)
+                .ok_or_else(|| Impossible::never_created(&event.world))?,
             event,
         )
     }
@@ -48,10 +50,15 @@ impl Towns {
             return Ok(());
         }
         if let Input::WorldCreated(created) = &event.body {
-            self.worlds.insert(event.world.clone(), World::new(input.rules()?, created, event));
+            self.worlds.insert(
+                event.world.clone(),
+                World::new(input.rules()?, created, event),
+            );
         }
-        let world =
-            self.worlds.get_mut(&event.world).ok_or_else(|| Impossible::never_created(&event.world))?;
+        let world = self
+            .worlds
+            .get_mut(&event.world)
+            .ok_or_else(|| Impossible::never_created(&event.world))?;
         if matches!(event.body, Input::RulesPublished(_)) {
             world.rules = input.rules()?;
         }

@@ -19,7 +19,10 @@ fn saved(bytes: impl AsRef<[u8]>) -> NamedTempFile {
 
 /// What `>` writes in Windows PowerShell.
 fn from_powershell(text: &str) -> Vec<u8> {
-    format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect()
+    format!("\u{feff}{}", text.replace('\n', "\r\n"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }
 
 fn read(arguments: &[&str], bytes: impl AsRef<[u8]>) -> Ran {
@@ -28,19 +31,39 @@ fn read(arguments: &[&str], bytes: impl AsRef<[u8]>) -> Ran {
 
 #[test]
 fn eval_gives_the_same_for_a_spreadsheet_as_for_json_lines() {
-    let (clean, table) = (read(&["eval"], example("first-shift.jsonl")).ok(), example("first-shift.csv"));
+    let (clean, table) = (
+        read(&["eval"], example("first-shift.jsonl")).ok(),
+        example("first-shift.csv"),
+    );
     assert!(clean.contains("payout.issued"));
     assert_eq!(read(&["eval"], &table).ok(), clean);
-    assert_eq!(read(&["eval"], from_powershell(&table.replace(',', "\t"))).ok(), clean);
+    assert_eq!(
+        read(&["eval"], from_powershell(&table.replace(',', "\t"))).ok(),
+        clean
+    );
 
-    let german = table.replace(',', ";").replace("0.05", "0,05").replace(";1000;", ";1.000;");
+    let german = table
+        .replace(',', ";")
+        .replace("0.05", "0,05")
+        .replace(";1000;", ";1.000;");
     let german = [b"Fr\xFChschicht\n", german.as_bytes()].concat();
     assert_eq!(read(&["eval", "--decimal", "comma"], &german).ok(), clean);
-    read(&["eval"], &german).assert_fails(1, "line 8: invalid_value: data.amount: the meaning of `1.000`");
+    read(&["eval"], &german).assert_fails(
+        1,
+        "line 8: invalid_value: data.amount: the meaning of `1.000`",
+    );
 
-    let latin: Vec<_> = table.replace("fern", "zoë").chars().map(|c| c as u8).collect();
+    let latin: Vec<_> = table
+        .replace("fern", "zoë")
+        .chars()
+        .map(|c| c as u8)
+        .collect();
     read(&["eval"], &latin).assert_fails(1, "line 4: malformed: cell 5 is not UTF-8");
-    assert!(read(&["eval", "--encoding", "windows-1252"], &latin).ok().contains(r#""player":"zoë""#));
+    assert!(
+        read(&["eval", "--encoding", "windows-1252"], &latin)
+            .ok()
+            .contains(r#""player":"zoë""#)
+    );
     read(&["eval"], b"\x1F\x8B\x08\0").assert_fails(2, "the gzip data is damaged or cut short");
 }
 
@@ -48,9 +71,17 @@ fn eval_gives_the_same_for_a_spreadsheet_as_for_json_lines() {
 fn a_published_table_holds_the_same_events_as_its_json() {
     let stack = Stack::up();
     let table = saved(from_powershell(&example("first-shift.csv")));
-    let counts = stack.run(&["publish", "--json", table.path().to_str().unwrap()]).json();
-    assert_eq!(counts, json!({ "accepted": 14, "duplicate": 0, "rejected": 0 }));
-    assert_eq!(stack.publish(&example("first-shift.jsonl"))["duplicate"], 14);
+    let counts = stack
+        .run(&["publish", "--json", table.path().to_str().unwrap()])
+        .json();
+    assert_eq!(
+        counts,
+        json!({ "accepted": 14, "duplicate": 0, "rejected": 0 })
+    );
+    assert_eq!(
+        stack.publish(&example("first-shift.jsonl"))["duplicate"],
+        14
+    );
 }
 
 #[test]

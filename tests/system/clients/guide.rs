@@ -14,15 +14,29 @@ fn the_integration_guide_works_as_written() {
     let page = fs::read_to_string(project_file("docs/integration.md")).unwrap();
     let blocks = |language: &str| -> Vec<_> {
         let fenced = page.split("```").skip(1).step_by(2);
-        fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+        fenced
+            .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+            .collect()
     };
     let commands = blocks("sh");
-    assert!(commands[0].ends_with("\ntollgate up\n"), "the test has done the first step itself");
+    assert!(
+        commands[0].ends_with("\ntollgate up\n"),
+        "the test has done the first step itself"
+    );
 
-    let binaries = Path::new(env!("CARGO_BIN_EXE_tollgate")).parent().unwrap().display();
-    let path = format!("{binaries}:{}:{}", project_file("target/venv/bin"), env::var("PATH").unwrap());
+    let binaries = Path::new(env!("CARGO_BIN_EXE_tollgate"))
+        .parent()
+        .unwrap()
+        .display();
+    let path = format!(
+        "{binaries}:{}:{}",
+        project_file("target/venv/bin"),
+        env::var("PATH").unwrap()
+    );
     let mut shell = Command::new("bash");
-    shell.args(["-euo", "pipefail", "-c", &commands[1..].concat()]).current_dir(project_file(""));
+    shell
+        .args(["-euo", "pipefail", "-c", &commands[1..].concat()])
+        .current_dir(project_file(""));
     shell
         .env_clear()
         .env("PATH", path)
@@ -43,9 +57,16 @@ fn the_integration_guide_works_as_written() {
 fn the_python_client_installs_as_a_typed_package() {
     let folder = tempfile::tempdir().unwrap();
     let mut pip = Command::new(project_file("target/venv/bin/pip"));
-    pip.args(["install", "--no-index", "--no-build-isolation", "--target"]).arg(folder.path());
+    pip.args(["install", "--no-index", "--no-build-isolation", "--target"])
+        .arg(folder.path());
     run(pip.arg(project_file("clients/python")), "").ok();
     assert!(folder.path().join("tollgate/py.typed").exists());
     let mut python = Command::new("python3");
-    run(python.args(["-S", "-c", "from tollgate import Client"]).current_dir(&folder), "").ok();
+    run(
+        python
+            .args(["-S", "-c", "from tollgate import Client"])
+            .current_dir(&folder),
+        "",
+    )
+    .ok();
 }

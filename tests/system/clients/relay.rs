@@ -30,8 +30,10 @@ pub(super) struct Relay {
 
 impl Relay {
     pub(super) fn to(gateway_url: &str) -> Self {
-        let (listener, traffic) =
-            (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<Traffic>>::default());
+        let (listener, traffic) = (
+            TcpListener::bind("127.0.0.1:0").unwrap(),
+            Arc::<Mutex<Traffic>>::default(),
+        );
         let url = format!("http://{}", listener.local_addr().unwrap());
         let (gateway, shared) = (gateway_url.replace("http://", ""), Arc::downgrade(&traffic));
         thread::spawn(move || {
@@ -47,8 +49,12 @@ impl Relay {
 fn pass_on(mut client: TcpStream, gateway: &str, traffic: &Mutex<Traffic>) -> Option<()> {
     let (mut reader, mut head) = (BufReader::new(&client), String::new());
     while reader.read_line(&mut head).ok()? > "\r\n".len() {}
-    let length =
-        head.lines().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
+    let length = head.lines().find_map(|line| {
+        line.to_lowercase()
+            .strip_prefix("content-length: ")?
+            .parse()
+            .ok()
+    });
     let mut body = String::new();
     reader.take(length?).read_to_string(&mut body).ok()?;
     let mishap = {
@@ -65,7 +71,14 @@ fn pass_on(mut client: TcpStream, gateway: &str, traffic: &Mutex<Traffic>) -> Op
         .ok();
     }
     let (mut gateway, mut answer) = (TcpStream::connect(gateway).ok()?, Vec::new());
-    write!(gateway, "{}\r\nConnection: close\r\n\r\n{body}", head.trim_end()).ok()?;
+    write!(
+        gateway,
+        "{}\r\nConnection: close\r\n\r\n{body}",
+        head.trim_end()
+    )
+    .ok()?;
     gateway.read_to_end(&mut answer).ok()?;
-    client.write_all(if mishap.is_none() { &answer } else { &[] }).ok()
+    client
+        .write_all(if mishap.is_none() { &answer } else { &[] })
+        .ok()
 }

@@ -33,12 +33,21 @@ fn the_java_client_keeps_its_promises() {
 fn keeps_its_promises(language: Language) {
     let stack = Stack::up();
     // A `manual` clock strikes nothing, and this one is near enough to the time that the clients stamp.
-    let creation =
-        json!({ "id": "c", "world": WORLD, "type": "world.created", "at": tollgate_runtime::real_time() });
+    let creation = json!({ "id": "c", "world": WORLD, "type": "world.created", "at": tollgate_runtime::real_time() });
     stack.publish(&creation.to_string());
     let [url, token] = ["TOLLGATE_URL", "TOLLGATE_TOKEN"].map(|name| stack.settings[name].clone());
-    let setup = Setup { url, token, world: WORLD.into(), buffer_bytes: 1 << 20, timeout_ms: 120_000 };
-    let trial = Trial { stack, language, setup };
+    let setup = Setup {
+        url,
+        token,
+        world: WORLD.into(),
+        buffer_bytes: 1 << 20,
+        timeout_ms: 120_000,
+    };
+    let trial = Trial {
+        stack,
+        language,
+        setup,
+    };
 
     trial.waits_for_outcomes_and_reads_state();
     trial.loses_and_repeats_nothing_in_an_outage();
@@ -58,12 +67,21 @@ fn request(player: &str, type_name: &str, data: Value) -> Value {
 }
 
 fn grant(client: &mut Driver, player: &str) -> String {
-    let order = request(player, "coins.granted", json!({ "amount": "1.5", "reason": "quest" }));
+    let order = request(
+        player,
+        "coins.granted",
+        json!({ "amount": "1.5", "reason": "quest" }),
+    );
     client.order("send", order).as_str().unwrap().into()
 }
 
 fn each(values: &Value, key: &str) -> Vec<String> {
-    values.as_array().unwrap().iter().map(|value| value[key].as_str().unwrap().into()).collect()
+    values
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|value| value[key].as_str().unwrap().into())
+        .collect()
 }
 
 impl Trial {
@@ -78,23 +96,52 @@ impl Trial {
         let now = tollgate_runtime::real_time();
         let last = json!({ "id": now.micros(), "world": WORLD, "type": "player.active", "at": now, "player": "last" });
         self.stack.publish(&last.to_string());
-        self.stack.sql(&format!("SELECT cause FROM ledger WHERE owner = '{player}' ORDER BY position"))
+        self.stack.sql(&format!(
+            "SELECT cause FROM ledger WHERE owner = '{player}' ORDER BY position"
+        ))
     }
 
     fn waits_for_outcomes_and_reads_state(&self) {
         let mut client = self.client(|_| {});
-        assert_eq!(client.order("player", json!({ "player": PLAYER })), Value::Null);
+        assert_eq!(
+            client.order("player", json!({ "player": PLAYER })),
+            Value::Null
+        );
         let name = "Zoë\n\t\"😀\"";
-        client.order("send", request(PLAYER, "player.joined", json!({ "name": name })));
-        client.order("send", request(PLAYER, "profession.selected", json!({ "profession": "miner" })));
+        client.order(
+            "send",
+            request(PLAYER, "player.joined", json!({ "name": name })),
+        );
+        client.order(
+            "send",
+            request(
+                PLAYER,
+                "profession.selected",
+                json!({ "profession": "miner" }),
+            ),
+        );
 
-        let swing = client.order("publish", json!({ "player": PLAYER, "action": "mine.iron_ore" }));
-        assert_eq!([&swing["status"], &swing["outcome"]], ["accepted", "applied"], "{swing}");
+        let swing = client.order(
+            "publish",
+            json!({ "player": PLAYER, "action": "mine.iron_ore" }),
+        );
+        assert_eq!(
+            [&swing["status"], &swing["outcome"]],
+            ["accepted", "applied"],
+            "{swing}"
+        );
         assert!(
-            swing["events"].as_array().unwrap().contains(&json!("payout.issued")) && swing["paid"] != "0"
+            swing["events"]
+                .as_array()
+                .unwrap()
+                .contains(&json!("payout.issued"))
+                && swing["paid"] != "0"
         );
         let again = client.order("publish", json!({ "again": swing["id"] }));
-        assert_eq!([&again["status"], &again["paid"]], [&json!("duplicate"), &swing["paid"]]);
+        assert_eq!(
+            [&again["status"], &again["paid"]],
+            [&json!("duplicate"), &swing["paid"]]
+        );
         assert_eq!(
             client.order("player", json!({ "player": PLAYER })),
             json!([swing["paid"], "apprentice", name])
@@ -102,16 +149,29 @@ impl Trial {
 
         let skipped = client.order("publish", json!({ "player": PLAYER, "action": "juggle" }));
         assert_eq!([&skipped["outcome"], &skipped["paid"]], ["skipped", "0"]);
-        let spend = request(PLAYER, "coins.spent", json!({ "amount": 9999, "reason": "shop" }));
+        let spend = request(
+            PLAYER,
+            "coins.spent",
+            json!({ "amount": 9999, "reason": "shop" }),
+        );
         assert_eq!(client.order("publish", spend)["outcome"], "refused");
         assert_eq!(client.just("close"), json!([]));
     }
 
     fn loses_and_repeats_nothing_in_an_outage(&self) {
         let mut client = self.client(|_| {});
-        let mut grants = |count| (0..count).map(|_| grant(&mut client, "outage")).collect::<Vec<_>>();
+        let mut grants = |count| {
+            (0..count)
+                .map(|_| grant(&mut client, "outage"))
+                .collect::<Vec<_>>()
+        };
         // More than a batch piles up while the gateway is away.
-        let sent = [grants(100), self.stack.without("gateway", || grants(1100)), grants(100)].concat();
+        let sent = [
+            grants(100),
+            self.stack.without("gateway", || grants(1100)),
+            grants(100),
+        ]
+        .concat();
         assert_eq!(client.just("close"), json!([]));
         assert_eq!(self.granted("outage"), sent);
     }
@@ -127,24 +187,45 @@ impl Trial {
             Mishap::Answer("502 Bad Gateway", "<html>"),
         ]);
         let mut sent = vec![grant(&mut client, "retry")];
-        until("the first event is on its way", || !traffic().bodies.is_empty());
+        until("the first event is on its way", || {
+            !traffic().bodies.is_empty()
+        });
         sent.extend((0..20).map(|_| grant(&mut client, "retry")));
         assert_eq!(client.just("flush"), true);
-        let (times, bodies): (Vec<_>, Vec<_>) = std::mem::take(&mut traffic().bodies).into_iter().unzip();
-        assert!(bodies[..5].iter().all(|body| *body == bodies[0]), "{bodies:?}");
-        assert!(times[1..4].windows(2).all(|pair| pair[1] - pair[0] >= Duration::from_secs(1)));
+        let (times, bodies): (Vec<_>, Vec<_>) =
+            std::mem::take(&mut traffic().bodies).into_iter().unzip();
+        assert!(
+            bodies[..5].iter().all(|body| *body == bodies[0]),
+            "{bodies:?}"
+        );
+        assert!(
+            times[1..4]
+                .windows(2)
+                .all(|pair| pair[1] - pair[0] >= Duration::from_secs(1))
+        );
         assert!(bodies.len() < sent.len(), "what waited goes together");
-        let events = json_lines(&bodies[4..].iter().map(|body| body.trim()).collect::<Vec<_>>().join("\n"));
+        let events = json_lines(
+            &bodies[4..]
+                .iter()
+                .map(|body| body.trim())
+                .collect::<Vec<_>>()
+                .join("\n"),
+        );
         assert_eq!(events[0]["server"], "eu-1");
-        let stamps = each(&events.into(), "at").into_iter().map(|at| at.parse::<Timestamp>().unwrap());
+        let stamps = each(&events.into(), "at")
+            .into_iter()
+            .map(|at| at.parse::<Timestamp>().unwrap());
         assert!(stamps.is_sorted_by(|earlier, later| earlier < later));
 
-        let late =
-            r#"{"results":[{"id":"x","status":"rejected","reason":"too_late","message":"forgotten"}]}"#;
-        traffic().mishaps.push_back(Mishap::Answer("422 Unprocessable Content", late));
+        let late = r#"{"results":[{"id":"x","status":"rejected","reason":"too_late","message":"forgotten"}]}"#;
+        traffic()
+            .mishaps
+            .push_back(Mishap::Answer("422 Unprocessable Content", late));
         let id = grant(&mut client, "retry");
         let failures = client.just("close");
-        let [(_, only_try)] = &std::mem::take(&mut traffic().bodies)[..] else { panic!("it was sent again") };
+        let [(_, only_try)] = &std::mem::take(&mut traffic().bodies)[..] else {
+            panic!("it was sent again")
+        };
         assert_eq!(
             failures,
             json!([{ "id": id, "reason": "too_late", "message": "forgotten", "json": only_try.trim() }])
@@ -154,14 +235,21 @@ impl Trial {
 
     fn refuses_more_than_its_buffer_and_hands_back_the_rest(&self) {
         const BYTES: usize = 4000;
-        let mut client = self.client(|setup| (setup.buffer_bytes, setup.timeout_ms) = (BYTES as u32, 200));
+        let mut client =
+            self.client(|setup| (setup.buffer_bytes, setup.timeout_ms) = (BYTES as u32, 200));
         let fill = |client: &mut Driver| -> Vec<_> {
-            (0..100).map(|_| grant(client, "full")).take_while(|id| id != "full").collect()
+            (0..100)
+                .map(|_| grant(client, "full"))
+                .take_while(|id| id != "full")
+                .collect()
         };
         let first = self.stack.without("gateway", || {
             let taken = fill(&mut client);
             assert_eq!(client.just("flush"), false);
-            assert_eq!(client.order("player", json!({ "player": "full" })), "unavailable");
+            assert_eq!(
+                client.order("player", json!({ "player": "full" })),
+                "unavailable"
+            );
             taken
         });
         until("the buffer is empty", || client.just("flush") == true);
@@ -172,17 +260,31 @@ impl Trial {
             (fill(&mut client), client.just("close"))
         });
         assert_eq!(each(&failures, "id")[1..], second);
-        assert!(each(&failures, "reason").iter().all(|reason| reason == "unsent"));
+        assert!(
+            each(&failures, "reason")
+                .iter()
+                .all(|reason| reason == "unsent")
+        );
         let unsent = each(&failures, "json");
-        assert!((BYTES - 300..=BYTES).contains(&unsent.concat().len()), "{}", unsent.concat().len());
-        assert_eq!(self.stack.publish(&unsent.join("\n"))["accepted"], unsent.len());
+        assert!(
+            (BYTES - 300..=BYTES).contains(&unsent.concat().len()),
+            "{}",
+            unsent.concat().len()
+        );
+        assert_eq!(
+            self.stack.publish(&unsent.join("\n"))["accepted"],
+            unsent.len()
+        );
         assert_eq!(self.granted("full"), [first, second].concat());
     }
 
     fn reports_a_refused_request(&self) {
         let wrong_token = self.client(|setup| setup.token = "wrong".into());
         let wrong_world = self.client(|setup| setup.world = "nowhere".into());
-        for (mut client, reason) in [(wrong_token, "unauthorized"), (wrong_world, "unknown_world")] {
+        for (mut client, reason) in [
+            (wrong_token, "unauthorized"),
+            (wrong_world, "unknown_world"),
+        ] {
             let id = grant(&mut client, "refused");
             let reply = client.order("publish", request("refused", "player.active", json!({})));
             assert_eq!([&reply["status"], &reply["reason"]], ["rejected", reason]);

@@ -39,11 +39,20 @@ impl<'a> Browser<'a> {
     pub(super) fn open(stack: &'a Stack) -> Self {
         let folder = stack.folder.path();
         let log = folder.join("chromedriver.log");
-        let driver = Command::new("chromedriver").arg("--port=0").stdout(File::create(&log).unwrap()).spawn();
+        let driver = Command::new("chromedriver")
+            .arg("--port=0")
+            .stdout(File::create(&log).unwrap())
+            .spawn();
         let driver = Running(driver.expect("chromedriver is missing; tests/tools installs it"));
         let port = until_some("chromedriver listens", || {
             let said = fs::read_to_string(&log).unwrap();
-            Some(said.split_once("successfully on port ")?.1.split_once('.')?.0.to_owned())
+            Some(
+                said.split_once("successfully on port ")?
+                    .1
+                    .split_once('.')?
+                    .0
+                    .to_owned(),
+            )
         });
         let session = format!("http://127.0.0.1:{port}/session");
         let mut browser = Self {
@@ -54,8 +63,7 @@ impl<'a> Browser<'a> {
         };
         let profile = format!("--user-data-dir={}", folder.join("chromium").display());
         let flags = [&FLAGS[..], &[&profile]].concat();
-        let wanted =
-            json!({ "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "WARNING" } });
+        let wanted = json!({ "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "WARNING" } });
         let started = browser.post("", json!({ "capabilities": { "alwaysMatch": wanted } }));
         browser.session += &format!("/{}", started["sessionId"].as_str().unwrap());
         browser.resize(1280);
@@ -64,12 +72,17 @@ impl<'a> Browser<'a> {
 
     /// `address` is a whole one, or a path on the stack.
     pub(super) fn go(&self, address: &str) {
-        let base = if address.starts_with('/') { &self.stack.settings["TOLLGATE_URL"] } else { "" };
+        let base = if address.starts_with('/') {
+            &self.stack.settings["TOLLGATE_URL"]
+        } else {
+            ""
+        };
         self.post("/url", json!({ "url": format!("{base}{address}") }));
     }
 
     pub(super) fn resize(&self, width: u32) {
-        let screen = json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false });
+        let screen =
+            json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false });
         self.post(
             "/goog/cdp/execute",
             json!({ "cmd": "Emulation.setDeviceMetricsOverride", "params": screen }),
@@ -78,7 +91,10 @@ impl<'a> Browser<'a> {
 
     #[track_caller]
     pub(super) fn click(&self, selector: &str) {
-        self.post(&format!("/element/{}/click", self.find(selector)), json!({}));
+        self.post(
+            &format!("/element/{}/click", self.find(selector)),
+            json!({}),
+        );
     }
 
     #[track_caller]
@@ -100,7 +116,10 @@ impl<'a> Browser<'a> {
     }
 
     pub(super) fn evaluate(&self, expression: &str) -> Value {
-        self.post("/execute/sync", json!({ "script": format!("return {expression}"), "args": [] }))
+        self.post(
+            "/execute/sync",
+            json!({ "script": format!("return {expression}"), "args": [] }),
+        )
     }
 
     /// The text of each match, once there is one. A `data` element gives its exact value.
@@ -122,8 +141,11 @@ impl<'a> Browser<'a> {
     #[track_caller]
     pub(super) fn find(&self, selector: &str) -> String {
         until_some(&format!("the page has {selector}"), || {
-            let answer =
-                self.send(Method::POST, "/element", json!({ "using": "css selector", "value": selector }));
+            let answer = self.send(
+                Method::POST,
+                "/element",
+                json!({ "using": "css selector", "value": selector }),
+            );
             answer.ok()?[ELEMENT].as_str().map(String::from)
         })
     }
@@ -131,14 +153,20 @@ impl<'a> Browser<'a> {
     #[track_caller]
     fn post(&self, command: &str, body: Value) -> Value {
         let answer = self.send(Method::POST, command, body).unwrap();
-        assert!(answer.get("error").is_none(), "{command}: {}", answer["message"]);
+        assert!(
+            answer.get("error").is_none(),
+            "{command}: {}",
+            answer["message"]
+        );
         answer
     }
 
     fn send(&self, method: Method, command: &str, body: Value) -> reqwest::Result<Value> {
         self.stack.runtime.block_on(async {
-            let request =
-                self.http.request(method, format!("{}{command}", self.session)).body(body.to_string());
+            let request = self
+                .http
+                .request(method, format!("{}{command}", self.session))
+                .body(body.to_string());
             let answer = request.send().await?.bytes().await?;
             Ok(serde_json::from_slice::<Value>(&answer).unwrap_or_default()["value"].take())
         })

@@ -17,20 +17,41 @@ struct Answer {
 
 impl Stack {
     /// With no credentials but those in `headers`. It follows no redirect.
-    fn ask_console(&self, method: Method, path: &str, headers: &[(&str, &str)], form: &str) -> Answer {
+    fn ask_console(
+        &self,
+        method: Method,
+        path: &str,
+        headers: &[(&str, &str)],
+        form: &str,
+    ) -> Answer {
         self.runtime.block_on(async {
-            let client = reqwest::Client::builder().no_proxy().redirect(Policy::none()).build().unwrap();
-            let request = client.request(method, format!("{}{path}", self.settings["TOLLGATE_URL"]));
+            let client = reqwest::Client::builder()
+                .no_proxy()
+                .redirect(Policy::none())
+                .build()
+                .unwrap();
             let request =
-                headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+                client.request(method, format!("{}{path}", self.settings["TOLLGATE_URL"]));
+            let request = headers.iter().fold(request, |request, (name, value)| {
+                request.header(*name, *value)
+            });
             let response = request.body(form.to_owned()).send().await.unwrap();
             let (status, headers) = (response.status().as_u16(), response.headers().clone());
-            Answer { status, headers, body: response.text().await.unwrap() }
+            Answer {
+                status,
+                headers,
+                body: response.text().await.unwrap(),
+            }
         })
     }
 
     fn ask_as(&self, token: &str, method: Method, path: &str, form: &str) -> Answer {
-        self.ask_console(method, path, &[("authorization", &format!("Bearer {token}"))], form)
+        self.ask_console(
+            method,
+            path,
+            &[("authorization", &format!("Bearer {token}"))],
+            form,
+        )
     }
 
     fn try_page(&self, path: &str) -> Answer {
@@ -48,7 +69,9 @@ impl Stack {
     fn replay(&self, path: &str, form: &str) -> String {
         let started = self.ask_as(&self.settings["TOLLGATE_TOKEN"], Method::POST, path, form);
         assert_eq!(started.status, 303, "{}", started.body);
-        until("the replay ends", || !self.page(started.header("location")).contains("<progress"));
+        until("the replay ends", || {
+            !self.page(started.header("location")).contains("<progress")
+        });
         started.header("location").into()
     }
 
@@ -57,7 +80,8 @@ impl Stack {
     fn chart(&self, path: &str) -> Vec<String> {
         let csv = self.page(path);
         let rows = csv::Reader::from_reader(csv.as_bytes()).into_records();
-        rows.map(|row| row.unwrap().iter().collect::<Vec<_>>().join("|")).collect()
+        rows.map(|row| row.unwrap().iter().collect::<Vec<_>>().join("|"))
+            .collect()
     }
 }
 

@@ -12,7 +12,9 @@ use crate::harness::Stack;
 fn post(stack: &Stack, headers: &[(&str, &str)], body: impl Into<reqwest::Body>) -> Vec<String> {
     let response = stack.call(Method::POST, "/v1/events", |request| {
         let request = request.bearer_auth(stack.root()).body(body);
-        headers.iter().fold(request, |request, (name, value)| request.header(*name, *value))
+        headers.iter().fold(request, |request, (name, value)| {
+            request.header(*name, *value)
+        })
     });
     verdicts(&stack.json_of(response))
 }
@@ -27,12 +29,22 @@ fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
 fn gzip_and_cloudevents_are_the_same_events() {
     let (stack, own) = (Stack::with_worlds(&["w"]), grant("w", "2.5", "quest"));
     let (packed, is_gzip) = (gzip(own.to_string()), [("content-encoding", "gzip")]);
-    assert_eq!(post(&stack, &is_gzip, packed[..packed.len() - 4].to_vec()), ["bad_request"]);
     assert_eq!(
-        post(&stack, &is_gzip, [packed.clone(), gzip(" ".repeat(1 << 20)).repeat(500)].concat()),
+        post(&stack, &is_gzip, packed[..packed.len() - 4].to_vec()),
+        ["bad_request"]
+    );
+    assert_eq!(
+        post(
+            &stack,
+            &is_gzip,
+            [packed.clone(), gzip(" ".repeat(1 << 20)).repeat(500)].concat()
+        ),
         ["too_large"]
     );
-    assert_eq!(post(&stack, &[("content-encoding", "br")], packed.clone()), ["unknown_encoding"]);
+    assert_eq!(
+        post(&stack, &[("content-encoding", "br")], packed.clone()),
+        ["unknown_encoding"]
+    );
     assert_eq!(post(&stack, &is_gzip, packed.clone()), ["accepted"]);
     assert_eq!(post(&stack, &[], packed), ["duplicate"]);
 
@@ -40,12 +52,20 @@ fn gzip_and_cloudevents_are_the_same_events() {
     let cloud = json!({ "specversion": "1.0", "id": id, "source": "w", "subject": "ash", "type": "coins.granted",
         "time": AT, "datacontenttype": "application/json", "data": own["data"] });
     assert_eq!(
-        post(&stack, &[("content-type", "application/cloudevents+json")], format!("{cloud:#}")),
+        post(
+            &stack,
+            &[("content-type", "application/cloudevents+json")],
+            format!("{cloud:#}")
+        ),
         ["duplicate"]
     );
     let batch = json!([cloud, { "specversion": "1.0" }]).to_string();
     assert_eq!(
-        post(&stack, &[("content-type", "application/cloudevents-batch+json")], batch),
+        post(
+            &stack,
+            &[("content-type", "application/cloudevents-batch+json")],
+            batch
+        ),
         ["duplicate", "missing_field"]
     );
     let binary = [
@@ -56,7 +76,10 @@ fn gzip_and_cloudevents_are_the_same_events() {
         ("ce-type", "coins.granted"),
         ("ce-time", AT),
     ];
-    assert_eq!(post(&stack, &binary, own["data"].to_string()), ["duplicate"]);
+    assert_eq!(
+        post(&stack, &binary, own["data"].to_string()),
+        ["duplicate"]
+    );
     assert_eq!(stack.get("/v1/worlds/w/players/ash")["balance"], "2.5");
 }
 
@@ -104,13 +127,19 @@ fn nothing_that_is_accepted_stalls_a_service_or_the_projector() {
         ("profession.selected", json!({ "profession": "miner" })),
         ("town.founded", json!({ "town": "oak" })),
         ("town.joined", json!({ "town": "oak" })),
-        ("coins.granted", json!({ "amount": 1, "reason": "test", "currency": "coin" })),
+        (
+            "coins.granted",
+            json!({ "amount": 1, "reason": "test", "currency": "coin" }),
+        ),
         ("coins.transferred", json!({ "amount": 1, "to": "bo" })),
         ("xp.granted", json!({ "amount": 1, "profession": "miner" })),
         ("xp.granted", json!({ "amount": 1, "skill": "mining" })),
         ("rush.started", json!({ "duration_s": 1 })),
         ("shop.ordered", json!({ "item": "booster", "level": 1 })),
-        ("company.founded", json!({ "company": "deep", "charter": "miner" })),
+        (
+            "company.founded",
+            json!({ "company": "deep", "charter": "miner" }),
+        ),
         (
             "action.performed",
             json!({ "action": "mine.stone", "pos": pos, "map": "m", "idle_s": 1, "wave": 1, "tool": "pickaxe", "charge": 1, "damage": 1, "health": 1 }),
@@ -123,7 +152,10 @@ fn nothing_that_is_accepted_stalls_a_service_or_the_projector() {
             "profile.imported",
             json!({ "source": "api", "username": "ash", "requested_at": AT, "skills": { "mining": { "level": 1, "xp": 1 } }, "bank": { "ore": 1 } }),
         ),
-        ("rules.published", json!({ "rules": { "payout": { "tax": { "rate": 0 } } }, "note": "n" })),
+        (
+            "rules.published",
+            json!({ "rules": { "payout": { "tax": { "rate": 0 } } }, "note": "n" }),
+        ),
         ("world.created", json!({ "seed": 1, "zone": "UTC" })),
     ];
     let mut lines = Vec::new();
@@ -137,8 +169,9 @@ fn nothing_that_is_accepted_stalls_a_service_or_the_projector() {
             sample
         };
         lines.push(sample().to_string());
-        for (place, extreme) in
-            places(&sample(), "").iter().flat_map(|place| EXTREMES.map(|extreme| (place, extreme)))
+        for (place, extreme) in places(&sample(), "")
+            .iter()
+            .flat_map(|place| EXTREMES.map(|extreme| (place, extreme)))
         {
             let mut event = sample();
             *event.pointer_mut(place).unwrap() = json!("HERE");
@@ -151,10 +184,22 @@ fn nothing_that_is_accepted_stalls_a_service_or_the_projector() {
 
     let found = post(&stack, &[], lines.join("\n"));
     assert_eq!(found.len(), lines.len());
-    assert!(found.iter().filter(|verdict| *verdict == "accepted").count() > 500);
+    assert!(
+        found
+            .iter()
+            .filter(|verdict| *verdict == "accepted")
+            .count()
+            > 500
+    );
     assert_eq!(stack.publish(&midnight.to_string())["duplicate"], 1);
     assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
-    stack.run(&["tail", "--world", "w", "--from-start", "--no-follow"]).ok();
+    stack
+        .run(&["tail", "--world", "w", "--from-start", "--no-follow"])
+        .ok();
     stack.get("/v1/worlds/w/players/ash");
-    assert!(!stack.log().contains("starting it again"), "{}", stack.log());
+    assert!(
+        !stack.log().contains("starting it again"),
+        "{}",
+        stack.log()
+    );
 }

@@ -21,10 +21,20 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn open(stack: &'a Stack, token: &str, query: &str, last_id: &str) -> Self {
         let path = format!("/v1/worlds/w/feed?{query}");
-        let response = stack
-            .call(Method::GET, &path, |request| request.bearer_auth(token).header("Last-Event-ID", last_id));
-        assert_eq!(response.headers()["content-type"], "text/event-stream", "{response:?}");
-        Self { stack, response, received: Vec::new(), last_id: last_id.into() }
+        let response = stack.call(Method::GET, &path, |request| {
+            request.bearer_auth(token).header("Last-Event-ID", last_id)
+        });
+        assert_eq!(
+            response.headers()["content-type"],
+            "text/event-stream",
+            "{response:?}"
+        );
+        Self {
+            stack,
+            response,
+            received: Vec::new(),
+            last_id: last_id.into(),
+        }
     }
 }
 
@@ -34,7 +44,8 @@ impl Iterator for Reader<'_> {
     fn next(&mut self) -> Option<Value> {
         loop {
             let Some(end) = self.received.iter().position(|byte| *byte == b'\n') else {
-                self.received.extend(self.stack.in_time(self.response.chunk()).unwrap()?);
+                self.received
+                    .extend(self.stack.in_time(self.response.chunk()).unwrap()?);
                 continue;
             };
             let line = String::from_utf8(self.received.drain(..=end).collect()).unwrap();
@@ -79,21 +90,34 @@ fn a_reader_who_keeps_reconnecting_gets_each_event_once() {
     }
     received.extend(reader.by_ref().take(expected.len() - received.len()));
     assert_eq!(by_id(received), by_id(expected));
-    assert_eq!(Reader::open(&stack, stack.root(), "follow=false", &reader.last_id).count(), 0);
+    assert_eq!(
+        Reader::open(&stack, stack.root(), "follow=false", &reader.last_id).count(),
+        0
+    );
 }
 
 #[test]
 fn from_the_start_it_is_what_eval_gives_and_the_filters_pick_from_that() {
     let (stack, mut history) = (Stack::up(), with_a_town(300));
     // Neither this id nor this `meta` may pass for another player's.
-    history.push(json!({ "type": "coins.granted", "player": "p1\",", "meta": { "a": 1, "player": "p1" },
-        "data": { "amount": 1, "reason": "test" } }));
-    history.lines.chunks(40).for_each(|lines| drop(stack.post(&lines.concat())));
+    history.push(
+        json!({ "type": "coins.granted", "player": "p1\",", "meta": { "a": 1, "player": "p1" },
+        "data": { "amount": 1, "reason": "test" } }),
+    );
+    history
+        .lines
+        .chunks(40)
+        .for_each(|lines| drop(stack.post(&lines.concat())));
     stack.publish(&history.text());
     let all = eval(&history.text(), &[]);
     let read = |query| {
-        Reader::open(&stack, stack.root(), &format!("from=start&follow=false&{query}"), "")
-            .collect::<Vec<_>>()
+        Reader::open(
+            &stack,
+            stack.root(),
+            &format!("from=start&follow=false&{query}"),
+            "",
+        )
+        .collect::<Vec<_>>()
     };
     let only = |wanted: fn(&str, &Value) -> bool| {
         let picked: Vec<_> = all
@@ -109,40 +133,75 @@ fn from_the_start_it_is_what_eval_gives_and_the_filters_pick_from_that() {
     assert_eq!(read("player=p1%22,"), only(|_, player| player == "p1\","));
     assert_eq!(
         read("type=payout.*,day.began&type=night.tallied"),
-        only(|name, _| name.starts_with("payout.") || name == "day.began" || name == "night.tallied")
+        only(|name, _| name.starts_with("payout.")
+            || name == "day.began"
+            || name == "night.tallied")
     );
-    assert_eq!(Reader::open(&stack, stack.root(), "follow=false", "").count(), 0);
+    assert_eq!(
+        Reader::open(&stack, stack.root(), "follow=false", "").count(),
+        0
+    );
 
-    let tail =
-        ["tail", "--world", "w", "--from-start", "--no-follow", "--player", "p2", "--type", "coins.moved"];
+    let tail = [
+        "tail",
+        "--world",
+        "w",
+        "--from-start",
+        "--no-follow",
+        "--player",
+        "p2",
+        "--type",
+        "coins.moved",
+    ];
     let printed = json_lines(&stack.run(&[&tail[..], &["--json"]].concat()).ok());
-    assert_eq!(printed, only(|name, player| name == "coins.moved" && player == "p2"));
+    assert_eq!(
+        printed,
+        only(|name, player| name == "coins.moved" && player == "p2")
+    );
     assert!(
         stack
             .run(&tail)
             .ok()
             .starts_with("2026-01-05T10:00:00Z  coins.moved         p2  from=grant:welcome to=p2")
     );
-    stack.run(&["tail", "--type", "payout.isued"]).assert_fails(2, "did you mean `payout.issued`?");
-    stack.run(&["tail", "--world", "nowhere"]).assert_fails(1, "there is no world");
+    stack
+        .run(&["tail", "--type", "payout.isued"])
+        .assert_fails(2, "did you mean `payout.issued`?");
+    stack
+        .run(&["tail", "--world", "nowhere"])
+        .assert_fails(1, "there is no world");
     for (from, status) in [
         ("soon", 400),
         ("1.0.abc-0.0.0-0.0.0", 409),
         ("99999.0.0-0.0.0-0.0.0", 409),
         ("0.1.0-0.0.0-0.0.0", 409),
     ] {
-        assert_eq!(stack.try_get(&format!("/v1/worlds/w/feed?from={from}")).0, status, "{from}");
+        assert_eq!(
+            stack.try_get(&format!("/v1/worlds/w/feed?from={from}")).0,
+            status,
+            "{from}"
+        );
     }
 }
 
 #[test]
 fn tail_goes_on_through_a_restart_and_a_feed_ends_with_its_key_or_the_gateway() {
     let stack = Stack::with_worlds(&["w"]);
-    let mut tail = stack.command(&["tail", "--world", "w", "--json", "--from-start", "--count", "2"]);
+    let mut tail = stack.command(&[
+        "tail",
+        "--world",
+        "w",
+        "--json",
+        "--from-start",
+        "--count",
+        "2",
+    ]);
     let mut tail = Running(tail.stdout(Stdio::piped()).spawn().unwrap());
     let mut lines = BufReader::new(tail.0.stdout.take().unwrap()).lines();
-    let mut next_amount =
-        || serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap()["data"]["amount"].take();
+    let mut next_amount = || {
+        serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap()["data"]["amount"]
+            .take()
+    };
     stack.publish(&grant("w", "1", "test").to_string());
     assert_eq!(next_amount(), "1");
 
@@ -153,7 +212,12 @@ fn tail_goes_on_through_a_restart_and_a_feed_ends_with_its_key_or_the_gateway() 
     assert_eq!(next_amount(), "2");
     assert!(tail.0.wait().unwrap().success());
 
-    let reader = Reader::open(&stack, &stack.new_token("watcher --role analyst --world w"), "", "");
+    let reader = Reader::open(
+        &stack,
+        &stack.new_token("watcher --role analyst --world w"),
+        "",
+        "",
+    );
     stack.run(&["keys", "revoke", "watcher"]).ok();
     stack.post(&event("w", "player.frozen", json!({})).to_string());
     assert_eq!(reader.count(), 0);
@@ -163,11 +227,15 @@ fn tail_goes_on_through_a_restart_and_a_feed_ends_with_its_key_or_the_gateway() 
 fn the_rust_clients_feed_goes_on_from_its_last_id() {
     let stack = Stack::with_worlds(&["w"]);
     stack.publish(&json!(["1", "2", "3"].map(|amount| grant("w", amount, "test"))).to_string());
-    let gateway = tollgate_client::Gateway::new(&stack.settings["TOLLGATE_URL"], stack.root()).unwrap();
+    let gateway =
+        tollgate_client::Gateway::new(&stack.settings["TOLLGATE_URL"], stack.root()).unwrap();
     let mut from = String::from("start");
     let amounts = [(); 4].map(|()| {
         stack.in_time(async {
-            let mut feed = gateway.feed("w", &[("from", &from), ("follow", "false")]).await.unwrap();
+            let mut feed = gateway
+                .feed("w", &[("from", &from), ("follow", "false")])
+                .await
+                .unwrap();
             let event = feed.next().await.unwrap()?;
             from = feed.last_id().unwrap().into();
             Some(serde_json::from_str::<Value>(&event).unwrap()["data"]["amount"].take())
@@ -180,12 +248,32 @@ fn the_rust_clients_feed_goes_on_from_its_last_id() {
 fn a_sims_answer_is_passed_on_and_a_second_partition_has_a_feed_of_its_own() {
     let mut stack = Stack::down();
     stack.start(&["--partitions", "2"]);
-    let answer = event("w", "sim.answered", json!({ "kind": "refused", "text": "Not now." }));
-    let events = json!([event("w", "world.created", json!({})), answer, grant("main", "1", "test")]);
-    let (_, reply) = stack.request(Method::POST, "/v1/events?wait=true", stack.root(), &events.to_string());
+    let answer = event(
+        "w",
+        "sim.answered",
+        json!({ "kind": "refused", "text": "Not now." }),
+    );
+    let events = json!([
+        event("w", "world.created", json!({})),
+        answer,
+        grant("main", "1", "test")
+    ]);
+    let (_, reply) = stack.request(
+        Method::POST,
+        "/v1/events?wait=true",
+        stack.root(),
+        &events.to_string(),
+    );
     assert_eq!(reply["positions"].as_array().unwrap().len(), 2, "{reply}");
     assert_eq!(reply["results"][1]["events"], json!([]));
     assert_eq!(reply["results"][2]["events"][0]["world"], "main");
-    let events: Vec<_> = Reader::open(&stack, stack.root(), "from=start&follow=false", "").collect();
-    assert_eq!(events.iter().map(|event| &event["data"]).collect::<Vec<_>>(), [&answer["data"]]);
+    let events: Vec<_> =
+        Reader::open(&stack, stack.root(), "from=start&follow=false", "").collect();
+    assert_eq!(
+        events
+            .iter()
+            .map(|event| &event["data"])
+            .collect::<Vec<_>>(),
+        [&answer["data"]]
+    );
 }

@@ -22,8 +22,9 @@ fn within_one_day(check: impl Fn() -> (Value, Value)) {
 fn grants_stop_at_the_daily_cap_through_retries_and_restarts() {
     within_one_day(|| {
         let stack = Stack::with_worlds(&["w", "v"]);
-        let token = stack
-            .new_token("lobby --role game --world w --world v --grant quest --grant sale --daily-cap 100");
+        let token = stack.new_token(
+            "lobby --role game --world w --world v --grant quest --grant sale --daily-cap 100",
+        );
         let first = grant("w", "60", "quest");
         let mut backdated = grant("w", "1", "quest");
         backdated["at"] = json!("2025-01-01T00:00:00Z");
@@ -39,9 +40,19 @@ fn grants_stop_at_the_daily_cap_through_retries_and_restarts() {
         stack.publish(&grant("w", "5000", "gift").to_string());
         let after = stack.send_as(&token, &[first, backdated, grant("v", "100", "quest")]);
         (
-            json!([before, after, stack.get("/v1/worlds/w/players/ash")["balance"]]),
             json!([
-                ["accepted", "duplicate", "over_daily_cap", "forbidden", "accepted"],
+                before,
+                after,
+                stack.get("/v1/worlds/w/players/ash")["balance"]
+            ]),
+            json!([
+                [
+                    "accepted",
+                    "duplicate",
+                    "over_daily_cap",
+                    "forbidden",
+                    "accepted"
+                ],
                 ["duplicate", "over_daily_cap", "accepted"],
                 "5100",
             ]),
@@ -58,7 +69,11 @@ fn supports_refunds_and_the_reversals_that_pay_share_one_cap() {
             let account = |[kind, owner]: [&str; 2]| json!({ "kind": kind, "owner": owner });
             let entry = json!({ "from": account(from), "to": account(to), "currency": "coin", "amount": amount, "reason": "hats" });
             let of = json!({ "event": format!("00000000-0000-0000-0000-00000000000{number}"), "player": "ash", "moves": [entry] });
-            event("w", "reversal.ordered", json!({ "of": of, "reason": "asked" }))
+            event(
+                "w",
+                "reversal.ordered",
+                json!({ "of": of, "reason": "asked" }),
+            )
         };
         let (wallet, sink) = (["player", "ash"], ["system", "spend:hats"]);
         let events = [
@@ -70,7 +85,10 @@ fn supports_refunds_and_the_reversals_that_pay_share_one_cap() {
             grant("w", "1", "refund"),
         ];
         let (over, taken) = ("over_daily_cap", "accepted");
-        (json!(stack.send_as(&token, &events)), json!([taken, over, over, taken, taken, over]))
+        (
+            json!(stack.send_as(&token, &events)),
+            json!([taken, over, over, taken, taken, over]),
+        )
     });
 }
 
@@ -79,8 +97,10 @@ fn a_game_creates_worlds_under_its_prefix_with_the_keys_rules() {
     let stack = Stack::up();
     let rules = stack.folder.path().join("rules.toml");
     fs::write(&rules, "[payout.tax]\nrate = 0.25\n").unwrap();
-    let token = stack
-        .new_token(&format!("saves --role game --create-prefix save- --create-rules {}", rules.display()));
+    let token = stack.new_token(&format!(
+        "saves --role game --create-prefix save- --create-rules {}",
+        rules.display()
+    ));
     let creation = event("save-1", "world.created", json!({ "seed": 3 }));
     let events = [
         creation.clone(),
@@ -92,39 +112,73 @@ fn a_game_creates_worlds_under_its_prefix_with_the_keys_rules() {
     ];
     assert_eq!(
         stack.send_as(&token, &events),
-        ["accepted", "duplicate", "accepted", "forbidden", "forbidden", "forbidden"]
+        [
+            "accepted",
+            "duplicate",
+            "accepted",
+            "forbidden",
+            "forbidden",
+            "forbidden"
+        ]
     );
-    assert_eq!(stack.get("/v1/worlds/save-1/rules")["rules"]["payout"]["tax"]["rate"], "0.25");
+    assert_eq!(
+        stack.get("/v1/worlds/save-1/rules")["rules"]["payout"]["tax"]["rate"],
+        "0.25"
+    );
 }
 
 #[test]
 fn a_key_outlives_a_rebuild_and_a_restart_until_it_is_revoked() {
     let mut stack = Stack::with_worlds(&["w"]);
-    let token =
-        stack.run(&["keys", "create", "lobby", "--role", "game", "--world", "w"]).ok().trim().to_owned();
-    let send = |stack: &Stack, token: &str| stack.send_as(token, &[event("w", "player.active", json!({}))]);
+    let token = stack
+        .run(&["keys", "create", "lobby", "--role", "game", "--world", "w"])
+        .ok()
+        .trim()
+        .to_owned();
+    let send = |stack: &Stack, token: &str| {
+        stack.send_as(token, &[event("w", "player.active", json!({}))])
+    };
     stack.run(&["rebuild"]).ok();
     stack.up = None;
     stack.start(&[]);
     assert_eq!(send(&stack, &token), ["accepted"]);
     assert!(
-        stack.run(&["keys", "list"]).ok().lines().any(|line| line.contains("lobby") && line.contains("game"))
+        stack
+            .run(&["keys", "list"])
+            .ok()
+            .lines()
+            .any(|line| line.contains("lobby") && line.contains("game"))
     );
-    stack.run(&["keys", "create", "lobby", "--role", "admin", "--all-worlds"]).assert_fails(2, "already");
-    stack.run(&["keys", "create", "Lobby", "--role", "game", "--world", "w"]).assert_fails(2, "a-z");
-    stack.run(&["keys", "revoke", "loby"]).assert_fails(1, "did you mean `lobby`?");
-    stack.run(&["keys", "revoke", "root"]).assert_fails(2, "TOLLGATE_TOKEN");
+    stack
+        .run(&["keys", "create", "lobby", "--role", "admin", "--all-worlds"])
+        .assert_fails(2, "already");
+    stack
+        .run(&["keys", "create", "Lobby", "--role", "game", "--world", "w"])
+        .assert_fails(2, "a-z");
+    stack
+        .run(&["keys", "revoke", "loby"])
+        .assert_fails(1, "did you mean `lobby`?");
+    stack
+        .run(&["keys", "revoke", "root"])
+        .assert_fails(2, "TOLLGATE_TOKEN");
 
     stack.run(&["keys", "revoke", "lobby"]).ok();
     assert_eq!(send(&stack, &token), ["unauthorized"]);
     let successor = stack.new_token("lobby --role game --world w");
-    assert_eq!([send(&stack, &token), send(&stack, &successor)], [["unauthorized"], ["accepted"]]);
+    assert_eq!(
+        [send(&stack, &token), send(&stack, &successor)],
+        [["unauthorized"], ["accepted"]]
+    );
 }
 
 #[test]
 fn no_secret_shows_in_a_log_a_process_list_or_the_streams() {
     let mut stack = Stack::down();
-    stack.start_as(tollgate(&[]).args(stack.up_arguments()).env("TOLLGATE_LOG", "debug,async_nats=trace"));
+    stack.start_as(
+        tollgate(&[])
+            .args(stack.up_arguments())
+            .env("TOLLGATE_LOG", "debug,async_nats=trace"),
+    );
     let token = stack.new_token("lobby --role game --world main --nats");
     stack.send_as(&token, &[event("main", "player.active", json!({}))]);
     stack.crash("nats");
@@ -132,7 +186,8 @@ fn no_secret_shows_in_a_log_a_process_list_or_the_streams() {
 
     let secrets: Value =
         serde_json::from_slice(&fs::read(stack.data().join("secrets.json")).unwrap()).unwrap();
-    let mut shown = stack.log() + &run(Command::new("ps").args(["-A", "-ww", "-o", "args"]), "").ok();
+    let mut shown =
+        stack.log() + &run(Command::new("ps").args(["-A", "-ww", "-o", "args"]), "").ok();
     shown += &stack.run(&["keys", "list", "--json"]).ok();
     shown += &stack.run(&["keys", "nats-config"]).ok();
     shown += &all_text_in(&stack.data().join("logs"));
@@ -142,7 +197,13 @@ fn no_secret_shows_in_a_log_a_process_list_or_the_streams() {
         shown += &run(stack.command(&["rebuild"]).env(url, broken), "").stderr;
     }
     assert!(shown.contains("serve gateway") && shown.contains("key.issued"));
-    for secret in secrets.as_object().unwrap().values().filter_map(Value::as_str).chain([token.as_str()]) {
+    for secret in secrets
+        .as_object()
+        .unwrap()
+        .values()
+        .filter_map(Value::as_str)
+        .chain([token.as_str()])
+    {
         assert!(!shown.contains(secret));
     }
     assert!(!all_text_in(&stack.data().join("nats")).contains(&token));

@@ -20,33 +20,61 @@ const AT: &str = "2026-01-05T10:00:00Z";
 fn event(world: &str, type_name: &str, data: Value) -> Value {
     static COUNT: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
     let id = COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
-    let of_the_world = ["world.", "rules.", "clock.", "rush.", "reversal.", "player.erased"]
-        .iter()
-        .any(|start| type_name.starts_with(start));
+    let of_the_world = [
+        "world.",
+        "rules.",
+        "clock.",
+        "rush.",
+        "reversal.",
+        "player.erased",
+    ]
+    .iter()
+    .any(|start| type_name.starts_with(start));
     json!({ "id": id, "world": world, "type": type_name, "at": AT, "player": (!of_the_world).then_some("ash"), "data": data })
 }
 
 fn grant(world: &str, amount: &str, reason: &str) -> Value {
-    event(world, "coins.granted", json!({ "amount": amount, "reason": reason }))
+    event(
+        world,
+        "coins.granted",
+        json!({ "amount": amount, "reason": reason }),
+    )
 }
 
 /// Each result's reason or else its status, or the reason of a problem.
 fn verdicts(reply: &Value) -> Vec<String> {
-    let results = reply["results"].as_array().map_or(std::slice::from_ref(reply), Vec::as_slice);
-    let verdict = |result: &Value| result.get("reason").unwrap_or(&result["status"]).as_str().unwrap().into();
+    let results = reply["results"]
+        .as_array()
+        .map_or(std::slice::from_ref(reply), Vec::as_slice);
+    let verdict = |result: &Value| {
+        result
+            .get("reason")
+            .unwrap_or(&result["status"])
+            .as_str()
+            .unwrap()
+            .into()
+    };
     results.iter().map(verdict).collect()
 }
 
 async fn log_in(url: &str) -> Result<Client, async_nats::ConnectError> {
     let url: ServerAddr = url.trim().parse().unwrap();
-    let (user, password) = (url.username().unwrap().into(), url.password().unwrap().into());
-    ConnectOptions::with_user_and_password(user, password).connect(url).await
+    let (user, password) = (
+        url.username().unwrap().into(),
+        url.password().unwrap().into(),
+    );
+    ConnectOptions::with_user_and_password(user, password)
+        .connect(url)
+        .await
 }
 
 impl Stack {
     fn with_worlds(worlds: &[&str]) -> Self {
         let stack = Self::up();
-        let creations: Vec<_> = worlds.iter().map(|world| event(world, "world.created", json!({}))).collect();
+        let creations: Vec<_> = worlds
+            .iter()
+            .map(|world| event(world, "world.created", json!({})))
+            .collect();
         assert_eq!(stack.post(&json!(creations).to_string()).0, 200);
         stack
     }
@@ -57,8 +85,13 @@ impl Stack {
 
     /// `arguments` are those of `keys create`, with spaces between.
     fn new_key(&self, arguments: &str) -> Value {
-        self.run(&["keys", "create", "--json"].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>())
-            .json()
+        self.run(
+            &["keys", "create", "--json"]
+                .into_iter()
+                .chain(arguments.split(' '))
+                .collect::<Vec<_>>(),
+        )
+        .json()
     }
 
     fn new_token(&self, arguments: &str) -> String {
@@ -66,7 +99,16 @@ impl Stack {
     }
 
     fn send_as(&self, token: &str, events: &[Value]) -> Vec<String> {
-        verdicts(&self.request(Method::POST, "/v1/events", token, &json!(events).to_string()).1)
+        verdicts(
+            &self
+                .request(
+                    Method::POST,
+                    "/v1/events",
+                    token,
+                    &json!(events).to_string(),
+                )
+                .1,
+        )
     }
 
     /// The response, as soon as its head has come. It has no token unless `shape` adds one.
@@ -87,7 +129,9 @@ impl Stack {
 
     fn in_time<T>(&self, work: impl Future<Output = T>) -> T {
         self.runtime.block_on(async {
-            tokio::time::timeout(std::time::Duration::from_secs(120), work).await.unwrap()
+            tokio::time::timeout(std::time::Duration::from_secs(120), work)
+                .await
+                .unwrap()
         })
     }
 }

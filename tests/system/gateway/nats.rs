@@ -16,13 +16,28 @@ impl Stack {
     }
 
     fn nats_for_key(&self, arguments: &str) -> Client {
-        self.nats_as(self.new_key(&format!("{arguments} --role game --nats"))["nats_url"].as_str().unwrap())
+        self.nats_as(
+            self.new_key(&format!("{arguments} --role game --nats"))["nats_url"]
+                .as_str()
+                .unwrap(),
+        )
     }
 
-    fn ask(&self, client: &Client, world: &str, headers: &[(&'static str, &str)], body: String) -> Value {
+    fn ask(
+        &self,
+        client: &Client,
+        world: &str,
+        headers: &[(&'static str, &str)],
+        body: String,
+    ) -> Value {
         let mut map = HeaderMap::new();
-        headers.iter().for_each(|(name, value)| map.insert(*name, *value));
-        let request = async_nats::Request::new().headers(map).payload(body.into()).timeout(None);
+        headers
+            .iter()
+            .for_each(|(name, value)| map.insert(*name, *value));
+        let request = async_nats::Request::new()
+            .headers(map)
+            .payload(body.into())
+            .timeout(None);
         let reply = self.in_time(client.send_request(format!("tollgate.publish.{world}"), request));
         serde_json::from_slice(&reply.unwrap().payload).unwrap()
     }
@@ -36,12 +51,22 @@ impl Stack {
 
     fn hear(&self, subscriber: &mut Subscriber) -> (String, Value) {
         let message = self.in_time(subscriber.next()).unwrap();
-        (message.subject.to_string(), serde_json::from_slice(&message.payload).unwrap())
+        (
+            message.subject.to_string(),
+            serde_json::from_slice(&message.payload).unwrap(),
+        )
     }
 
     fn messages_in(&self, stream: &str) -> u64 {
         self.in_time(async {
-            jetstream(self).await.get_stream(stream).await.unwrap().cached_info().state.messages
+            jetstream(self)
+                .await
+                .get_stream(stream)
+                .await
+                .unwrap()
+                .cached_info()
+                .state
+                .messages
         })
     }
 }
@@ -52,7 +77,13 @@ fn a_plain_request_is_a_games_in_that_world_and_its_results_come_live() {
     let client = stack.nats_as(&stack.settings["TOLLGATE_NATS_URL"]);
     let odd = "eu%2E%2A%20%3E%C3%A9";
     let mut live = stack.listen(&client, &format!("tollgate.live.{odd}.>"));
-    let choice = |world| event(world, "profession.selected", json!({ "profession": "miner" }));
+    let choice = |world| {
+        event(
+            world,
+            "profession.selected",
+            json!({ "profession": "miner" }),
+        )
+    };
     let events = json!([
         choice("eu.* >é"),
         choice("w"),
@@ -60,11 +91,28 @@ fn a_plain_request_is_a_games_in_that_world_and_its_results_come_live() {
         event("eu.* >é", "rules.published", json!({ "rules": {} })),
         7
     ]);
-    let reply = stack.ask(&client, odd, &[("Tollgate-Wait", "true")], events.to_string());
-    assert_eq!(verdicts(&reply), ["accepted", "forbidden", "forbidden", "forbidden", "malformed"]);
+    let reply = stack.ask(
+        &client,
+        odd,
+        &[("Tollgate-Wait", "true")],
+        events.to_string(),
+    );
+    assert_eq!(
+        verdicts(&reply),
+        [
+            "accepted",
+            "forbidden",
+            "forbidden",
+            "forbidden",
+            "malformed"
+        ]
+    );
     assert_eq!(
         stack.hear(&mut live),
-        (format!("tollgate.live.{odd}.slot.filled"), reply["results"][0]["events"][0].clone())
+        (
+            format!("tollgate.live.{odd}.slot.filled"),
+            reply["results"][0]["events"][0].clone()
+        )
     );
 
     for (token, verdict) in [(stack.root(), "accepted"), ("guess", "unauthorized")] {
@@ -74,7 +122,10 @@ fn a_plain_request_is_a_games_in_that_world_and_its_results_come_live() {
             [verdict]
         );
     }
-    assert_eq!(verdicts(&stack.ask(&client, "w", &[], "{\"wrld\":1}\n".repeat(10_000))), ["reply_too_large"]);
+    assert_eq!(
+        verdicts(&stack.ask(&client, "w", &[], "{\"wrld\":1}\n".repeat(10_000))),
+        ["reply_too_large"]
+    );
 }
 
 #[test]
@@ -83,20 +134,39 @@ fn requests_that_do_not_wait_keep_their_order_and_each_listener_hears_all_of_the
     history.add("p1", "town.founded", json!({ "town": "oak" }));
     stack.publish(&history.lines[0]);
     let client = stack.nats_as(&stack.settings["TOLLGATE_NATS_URL"]);
-    let types = ["payout.issued", "effort.spent", "hour.struck", "town.established"];
+    let types = [
+        "payout.issued",
+        "effort.spent",
+        "hour.struck",
+        "town.established",
+    ];
     let listeners = types.map(|name| stack.listen(&client, &format!("tollgate.live.w.{name}")));
     let mut headers = HeaderMap::new();
     headers.insert("Authorization", format!("Bearer {}", stack.root()));
     for line in &history.lines {
         stack
-            .in_time(client.publish_with_headers("tollgate.publish.w", headers.clone(), line.clone().into()))
+            .in_time(client.publish_with_headers(
+                "tollgate.publish.w",
+                headers.clone(),
+                line.clone().into(),
+            ))
             .unwrap();
     }
     let all = eval(&history.text(), &[]);
     for (name, mut listener) in types.into_iter().zip(listeners) {
-        let expected: Vec<_> = all.iter().filter(|event| event["type"] == name).cloned().collect();
+        let expected: Vec<_> = all
+            .iter()
+            .filter(|event| event["type"] == name)
+            .cloned()
+            .collect();
         assert!(!expected.is_empty());
-        assert_eq!(expected.iter().map(|_| stack.hear(&mut listener).1).collect::<Vec<_>>(), expected);
+        assert_eq!(
+            expected
+                .iter()
+                .map(|_| stack.hear(&mut listener).1)
+                .collect::<Vec<_>>(),
+            expected
+        );
     }
 }
 
@@ -114,9 +184,17 @@ fn a_games_login_is_its_key_and_reaches_nothing_else() {
         grant("other", "1", "quest")
     ]);
     let reply = stack.ask(&game, "w", &as_root, events.to_string());
-    assert_eq!(verdicts(&reply), ["accepted", "over_daily_cap", "forbidden", "forbidden"]);
     assert_eq!(
-        verdicts(&stack.ask(&game, "other", &[], grant("other", "1", "quest").to_string())),
+        verdicts(&reply),
+        ["accepted", "over_daily_cap", "forbidden", "forbidden"]
+    );
+    assert_eq!(
+        verdicts(&stack.ask(
+            &game,
+            "other",
+            &[],
+            grant("other", "1", "quest").to_string()
+        )),
         ["forbidden"]
     );
     assert_eq!(stack.get("/v1/worlds/w/players/ash")["balance"], "1");
@@ -133,10 +211,16 @@ fn a_games_login_is_its_key_and_reaches_nothing_else() {
         ("$JS.API.STREAM.DELETE.TOLLGATE_CONTROL", ""),
         ("$KV.TOLLGATE_NAMES.w.ash", "Mallory"),
     ] {
-        stack.in_time(rival.publish_with_reply(subject, "_INBOX.spoils", body.to_owned().into())).unwrap();
+        stack
+            .in_time(rival.publish_with_reply(subject, "_INBOX.spoils", body.to_owned().into()))
+            .unwrap();
     }
     stack
-        .in_time(rival.publish_with_reply("tollgate.publish.other", "tollgate.log.control", "".into()))
+        .in_time(rival.publish_with_reply(
+            "tollgate.publish.other",
+            "tollgate.log.control",
+            "".into(),
+        ))
         .unwrap();
     stack.ask(&rival, "other", &[], String::new());
     assert_eq!(stack.try_get("/v1/worlds/other/players/ash").0, 404);
@@ -152,7 +236,8 @@ fn a_games_login_is_its_key_and_reaches_nothing_else() {
             assert!(text.contains(r#""amount":"7""#), "{text}");
             break;
         }
-        let is_its_own = text.is_empty() || text.starts_with(r#"{"results":[],"#) || text.contains("`rival`");
+        let is_its_own =
+            text.is_empty() || text.starts_with(r#"{"results":[],"#) || text.contains("`rival`");
         assert!(is_its_own, "{}: {text}", message.subject);
     }
 }
@@ -161,7 +246,11 @@ fn a_games_login_is_its_key_and_reaches_nothing_else() {
 fn the_services_user_cannot_damage_a_log_and_nobody_gets_in_without_a_login() {
     let stack = Stack::with_worlds(&["w"]);
     let url = &stack.settings["TOLLGATE_NATS_URL"];
-    assert!(stack.in_time(async_nats::connect(url.rsplit('@').next().unwrap())).is_err());
+    assert!(
+        stack
+            .in_time(async_nats::connect(url.rsplit('@').next().unwrap()))
+            .is_err()
+    );
 
     let (client, before) = (stack.nats_as(url), stack.messages_in("TOLLGATE_CONTROL"));
     let shrunk = stack.in_time(async {
@@ -173,17 +262,29 @@ fn the_services_user_cannot_damage_a_log_and_nobody_gets_in_without_a_login() {
             .cached_info()
             .config
             .clone();
-        json!(async_nats::jetstream::stream::Config { max_messages: 1, ..config }).to_string()
+        json!(async_nats::jetstream::stream::Config {
+            max_messages: 1,
+            ..config
+        })
+        .to_string()
     });
-    for (verb, body) in [("UPDATE", &*shrunk), ("PURGE", ""), ("MSG.DELETE", r#"{"seq":1}"#), ("DELETE", "")]
-    {
+    for (verb, body) in [
+        ("UPDATE", &*shrunk),
+        ("PURGE", ""),
+        ("MSG.DELETE", r#"{"seq":1}"#),
+        ("DELETE", ""),
+    ] {
         let subject = format!("$JS.API.STREAM.{verb}.TOLLGATE_CONTROL");
-        stack.in_time(client.publish_with_reply(subject, "_INBOX.x", body.to_owned().into())).unwrap();
+        stack
+            .in_time(client.publish_with_reply(subject, "_INBOX.x", body.to_owned().into()))
+            .unwrap();
     }
     stack
         .in_time(client.publish_with_reply("tollgate.publish.w", "tollgate.log.control", "".into()))
         .unwrap();
-    until("the gateway has declined to reply there", || stack.log().contains("is no inbox"));
+    until("the gateway has declined to reply there", || {
+        stack.log().contains("is no inbox")
+    });
     let said = std::fs::read_to_string(stack.data().join("logs/nats.log")).unwrap();
     assert_eq!(said.matches("Publish Violation").count(), 4, "{said}");
     assert_eq!(stack.messages_in("TOLLGATE_CONTROL"), before);
@@ -212,10 +313,18 @@ fn logins_come_and_go_without_troubling_other_senders_and_outlive_a_restart() {
 
     stack.up = None;
     stack.start(&[]);
-    let address = stack.settings["TOLLGATE_NATS_URL"].rsplit('@').next().unwrap();
+    let address = stack.settings["TOLLGATE_NATS_URL"]
+        .rsplit('@')
+        .next()
+        .unwrap();
     let client = stack.nats_as(&format!("nats://kept:{kept}@{address}"));
     assert_eq!(
-        verdicts(&stack.ask(&client, "w", &[], event("w", "player.left", json!({})).to_string())),
+        verdicts(&stack.ask(
+            &client,
+            "w",
+            &[],
+            event("w", "player.left", json!({})).to_string()
+        )),
         ["accepted"]
     );
 }

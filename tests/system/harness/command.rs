@@ -25,7 +25,10 @@ pub(crate) struct Running(pub Child);
 /// With none of the settings of whoever runs the tests, so that it can reach only the test's own servers.
 pub(crate) fn tollgate(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tollgate"));
-    command.args(arguments).current_dir(project_file("")).env("XDG_DATA_HOME", "/nonexistent");
+    command
+        .args(arguments)
+        .current_dir(project_file(""))
+        .env("XDG_DATA_HOME", "/nonexistent");
     for setting in ["URL", "TOKEN", "NATS_URL", "DATABASE_URL"] {
         command.env_remove(format!("TOLLGATE_{setting}"));
     }
@@ -33,12 +36,20 @@ pub(crate) fn tollgate(arguments: &[&str]) -> Command {
 }
 
 pub(crate) fn project_file(path: &str) -> String {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path).display().to_string()
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(path)
+        .display()
+        .to_string()
 }
 
 pub(crate) fn run(command: &mut Command, input: &str) -> Ran {
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut stdin = child.stdin.take().unwrap();
     std::thread::scope(|scope| {
         // A command that fails early does not read it all.
@@ -52,13 +63,25 @@ pub(crate) fn eval(events: &str, flags: &[&str]) -> Vec<Value> {
 }
 
 pub(crate) fn json_lines(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    text.lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 impl From<Output> for Ran {
-    fn from(Output { status, stdout, stderr }: Output) -> Self {
+    fn from(
+        Output {
+            status,
+            stdout,
+            stderr,
+        }: Output,
+    ) -> Self {
         let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { code: status.code().unwrap_or(-1), stdout, stderr }
+        Self {
+            code: status.code().unwrap_or(-1),
+            stdout,
+            stderr,
+        }
     }
 }
 
@@ -76,7 +99,10 @@ impl Ran {
 
     #[track_caller]
     pub(crate) fn assert_fails(&self, code: i32, saying: &str) {
-        assert!(self.code == code && self.stderr.contains(saying), "{self:#?}");
+        assert!(
+            self.code == code && self.stderr.contains(saying),
+            "{self:#?}"
+        );
     }
 }
 

@@ -25,11 +25,16 @@ impl Stack {
         let expected: Vec<_> = derived.iter().filter_map(result_of).collect();
         let found = self.results();
         assert_eq!(found.len(), expected.len());
-        found.iter().zip(&expected).for_each(|(found, expected)| assert_eq!(found, expected));
+        found
+            .iter()
+            .zip(&expected)
+            .for_each(|(found, expected)| assert_eq!(found, expected));
 
         let states = eval(events, &["--state"]);
         let players = states.iter().filter(|state| state["player"].is_string());
-        let mut wallets: Vec<_> = players.map(|state| json!([state["player"], state["balance"]])).collect();
+        let mut wallets: Vec<_> = players
+            .map(|state| json!([state["player"], state["balance"]]))
+            .collect();
         wallets.sort_by_key(|wallet| wallet[0].as_str().map(String::from));
         let query =
             "SELECT json_build_array(owner, balance::text) FROM balances JOIN worlds USING (world, currency)
@@ -40,25 +45,43 @@ impl Stack {
     }
 
     fn assert_progression_matches(&self, derived: &[Value], states: &[Value]) {
-        let levels = derived.iter().filter(|event| event["type"] == "level.reached");
+        let levels = derived
+            .iter()
+            .filter(|event| event["type"] == "level.reached");
         let levels = levels.map(|event| {
-            json!([event["id"], event["player"], event["data"]["skill"], event["data"]["level"]])
+            json!([
+                event["id"],
+                event["player"],
+                event["data"]["skill"],
+                event["data"]["level"]
+            ])
         });
-        let query = "SELECT json_build_array(id, player, skill, level) FROM level_ups ORDER BY position";
+        let query =
+            "SELECT json_build_array(id, player, skill, level) FROM level_ups ORDER BY position";
         assert_eq!(self.sql_json(query), levels.collect::<Vec<_>>());
 
-        let nights = derived
-            .iter()
-            .filter(|event| event["type"] == "player.slept" || event["type"] == "player.passed_out");
+        let nights = derived.iter().filter(|event| {
+            event["type"] == "player.slept" || event["type"] == "player.passed_out"
+        });
         let query = "SELECT to_json(id) FROM player_nights ORDER BY position";
-        assert_eq!(self.sql_json(query), nights.map(|event| event["id"].clone()).collect::<Vec<_>>());
+        assert_eq!(
+            self.sql_json(query),
+            nights.map(|event| event["id"].clone()).collect::<Vec<_>>()
+        );
 
         let query = "SELECT json_build_array(player, energy::text, sleep_points, json_object_agg(skill, json_build_object(
                          'level', level, 'xp', xp::text, 'pending_level', pending_level, 'next_level_xp', next_level_xp::text)))
                      FROM player_energy JOIN player_skills USING (world, player) GROUP BY player, energy, sleep_points ORDER BY player";
         let players = states.iter().filter(|state| state["player"].is_string());
         let mut expected: Vec<_> = players
-            .map(|state| json!([state["player"], state["energy"], state["sleep_points"], state["skills"]]))
+            .map(|state| {
+                json!([
+                    state["player"],
+                    state["energy"],
+                    state["sleep_points"],
+                    state["skills"]
+                ])
+            })
             .collect();
         expected.sort_by_key(|row| row[0].as_str().map(String::from));
         assert_eq!(self.sql_json(query), expected);

@@ -12,7 +12,11 @@ pub(crate) struct History {
 impl History {
     /// A `manual` world, created on a Monday at ten in the morning.
     pub(crate) fn new(rules: Value) -> Self {
-        let mut history = Self { lines: Vec::new(), now: "2026-01-05T10:00:00Z".parse().unwrap(), seed: 1 };
+        let mut history = Self {
+            lines: Vec::new(),
+            now: "2026-01-05T10:00:00Z".parse().unwrap(),
+            seed: 1,
+        };
         history.world("world.created", json!({ "seed": 7, "rules": rules }));
         history
     }
@@ -21,11 +25,23 @@ impl History {
     pub(crate) fn busy(events: usize) -> Self {
         let mut history = Self::new(json!({ "payout": { "tax": { "rate": "0.05" } } }));
         for player in (0..20).map(|number| format!("p{number}")) {
-            history.add(&player, "coins.granted", json!({ "amount": 6000, "reason": "welcome" }));
-            history.add(&player, "profession.selected", json!({ "profession": "miner" }));
+            history.add(
+                &player,
+                "coins.granted",
+                json!({ "amount": 6000, "reason": "welcome" }),
+            );
+            history.add(
+                &player,
+                "profession.selected",
+                json!({ "profession": "miner" }),
+            );
             history.add(&player, "player.joined", json!({}));
         }
-        history.add("p0", "company.founded", json!({ "company": "deep", "charter": "miner" }));
+        history.add(
+            "p0",
+            "company.founded",
+            json!({ "company": "deep", "charter": "miner" }),
+        );
         history.go_on_to(events);
         history
     }
@@ -49,12 +65,19 @@ impl History {
     /// In a normal chunk of its own.
     pub(crate) fn act(&mut self, player: &str, action: &str) -> String {
         let pos = json!({ "x": self.lines.len() * 16, "z": 0 });
-        self.add(player, "action.performed", json!({ "action": action, "pos": pos, "zone": "normal" }))
+        self.add(
+            player,
+            "action.performed",
+            json!({ "action": action, "pos": pos, "zone": "normal" }),
+        )
     }
 
     pub(crate) fn push(&mut self, mut event: Value) -> String {
-        (event["id"], event["world"], event["at"]) =
-            (json!(format!("e{}", self.lines.len())), json!("w"), json!(self.now));
+        (event["id"], event["world"], event["at"]) = (
+            json!(format!("e{}", self.lines.len())),
+            json!("w"),
+            json!(self.now),
+        );
         self.lines.push(format!("{event}\n"));
         format!("{event}\n")
     }
@@ -69,7 +92,10 @@ impl History {
     }
 
     fn below(&mut self, bound: u64) -> u64 {
-        self.seed = self.seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        self.seed = self
+            .seed
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         (self.seed >> 33) % bound
     }
 
@@ -81,17 +107,33 @@ impl History {
             0 => self.add(&player, "company.joined", json!({ "company": "deep" })),
             1 => self.add(&player, "shift.started", json!({})),
             2 => self.add(&player, "payroll.requested", json!({ "company": "deep" })),
-            3 => self.add(&player, "shop.ordered", json!({ "item": "booster", "level": 1 })),
-            4 => self.add(&player, "coins.transferred", json!({ "to": other, "amount": amount })),
-            5 => self.add(&player, "coins.spent", json!({ "amount": amount, "reason": "hats" })),
+            3 => self.add(
+                &player,
+                "shop.ordered",
+                json!({ "item": "booster", "level": 1 }),
+            ),
+            4 => self.add(
+                &player,
+                "coins.transferred",
+                json!({ "to": other, "amount": amount }),
+            ),
+            5 => self.add(
+                &player,
+                "coins.spent",
+                json!({ "amount": amount, "reason": "hats" }),
+            ),
             6 => self.wait(3600).world("clock.advanced", json!({})),
             7..=11 => self.add(&player, "bed.entered", json!({})),
             12 => self.add(&player, "player.damaged", json!({ "amount": amount % 60 })),
             roll => {
-                let action = ["mine.stone", "mine.iron_ore", "mine.gold_ore", "chop.oak"][roll as usize % 4];
-                let (pos, tool) =
-                    (json!({ "x": x, "y": 40, "z": 0 }), if roll % 2 == 0 { "rod" } else { "scythe" });
-                let data = json!({ "action": action, "pos": pos, "tool": tool, "night": roll % 3 == 0 });
+                let action =
+                    ["mine.stone", "mine.iron_ore", "mine.gold_ore", "chop.oak"][roll as usize % 4];
+                let (pos, tool) = (
+                    json!({ "x": x, "y": 40, "z": 0 }),
+                    if roll % 2 == 0 { "rod" } else { "scythe" },
+                );
+                let data =
+                    json!({ "action": action, "pos": pos, "tool": tool, "night": roll % 3 == 0 });
                 self.add(&player, "action.performed", data)
             }
         };

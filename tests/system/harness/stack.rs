@@ -35,9 +35,17 @@ impl Stack {
     }
 
     pub(crate) fn down() -> Self {
-        let runtime =
-            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
-        Self { up: None, settings: BTreeMap::new(), runtime, folder: TempDir::new().unwrap() }
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .unwrap();
+        Self {
+            up: None,
+            settings: BTreeMap::new(),
+            runtime,
+            folder: TempDir::new().unwrap(),
+        }
     }
 
     pub(crate) fn data(&self) -> PathBuf {
@@ -45,7 +53,14 @@ impl Stack {
     }
 
     pub(crate) fn up_arguments(&self) -> [String; 5] {
-        ["up", "--listen", "127.0.0.1:0", "--data", self.data().to_str().unwrap()].map(String::from)
+        [
+            "up",
+            "--listen",
+            "127.0.0.1:0",
+            "--data",
+            self.data().to_str().unwrap(),
+        ]
+        .map(String::from)
     }
 
     pub(crate) fn start(&mut self, flags: &[&str]) {
@@ -61,7 +76,9 @@ impl Stack {
         });
         let env = fs::read_to_string(self.data().join("env")).unwrap();
         let pairs = env.lines().map(|line| line.split_once('=').unwrap());
-        self.settings = pairs.map(|(key, value)| (key.into(), value.into())).collect();
+        self.settings = pairs
+            .map(|(key, value)| (key.into(), value.into()))
+            .collect();
         self.up = Some(up);
     }
 
@@ -83,7 +100,11 @@ impl Stack {
     /// The counts, once the results are in SQL.
     #[track_caller]
     pub(crate) fn publish(&self, events: &str) -> Value {
-        run(&mut self.command(&["publish", "-", "--wait", "--json"]), events).json()
+        run(
+            &mut self.command(&["publish", "-", "--wait", "--json"]),
+            events,
+        )
+        .json()
     }
 
     pub(crate) fn serve(&self, service: &str) -> Running {
@@ -94,29 +115,57 @@ impl Stack {
     pub(crate) fn serve_listening(&self, service: &str, flags: &[&str]) -> (Running, String) {
         let log = self.folder.path().join(service);
         let mut command = self.command(&["serve", service, "--listen", "127.0.0.1:0"]);
-        command.args(flags).env("TOLLGATE_LOG_FORMAT", "json").stderr(File::create(&log).unwrap());
+        command
+            .args(flags)
+            .env("TOLLGATE_LOG_FORMAT", "json")
+            .stderr(File::create(&log).unwrap());
         let running = Running(command.spawn().unwrap());
         let url = until_some("it says where it listens", || {
             let said = fs::read_to_string(&log).unwrap();
             let lines = json_lines(&said[..said.rfind('\n').unwrap_or(0)]);
-            lines
-                .iter()
-                .find_map(|line| Some(line["message"].as_str()?.strip_prefix("listening on ")?.to_owned()))
+            lines.iter().find_map(|line| {
+                Some(
+                    line["message"]
+                        .as_str()?
+                        .strip_prefix("listening on ")?
+                        .to_owned(),
+                )
+            })
         });
         (running, url)
     }
 
-    pub(crate) fn request(&self, method: Method, path: &str, token: &str, body: &str) -> (u16, Value) {
+    pub(crate) fn request(
+        &self,
+        method: Method,
+        path: &str,
+        token: &str,
+        body: &str,
+    ) -> (u16, Value) {
         self.runtime.block_on(async {
             let client = reqwest::Client::builder().no_proxy().build().unwrap();
-            let request = client.request(method, format!("{}{path}", self.settings["TOLLGATE_URL"]));
-            let response = request.bearer_auth(token).body(body.to_owned()).send().await.unwrap();
-            (response.status().as_u16(), serde_json::from_slice(&response.bytes().await.unwrap()).unwrap())
+            let request =
+                client.request(method, format!("{}{path}", self.settings["TOLLGATE_URL"]));
+            let response = request
+                .bearer_auth(token)
+                .body(body.to_owned())
+                .send()
+                .await
+                .unwrap();
+            (
+                response.status().as_u16(),
+                serde_json::from_slice(&response.bytes().await.unwrap()).unwrap(),
+            )
         })
     }
 
     pub(crate) fn post(&self, events: &str) -> (u16, Value) {
-        self.request(Method::POST, "/v1/events", &self.settings["TOLLGATE_TOKEN"], events)
+        self.request(
+            Method::POST,
+            "/v1/events",
+            &self.settings["TOLLGATE_TOKEN"],
+            events,
+        )
     }
 
     pub(crate) fn try_get(&self, path: &str) -> (u16, Value) {
@@ -133,7 +182,11 @@ impl Stack {
     /// Each row as `psql -At` would print it.
     pub(crate) fn sql(&self, query: &str) -> Vec<String> {
         let messages = self.runtime.block_on(async {
-            self.connect().await.simple_query(&format!("SET search_path = tollgate; {query}")).await.unwrap()
+            self.connect()
+                .await
+                .simple_query(&format!("SET search_path = tollgate; {query}"))
+                .await
+                .unwrap()
         });
         let rows = messages.iter().filter_map(|message| match message {
             SimpleQueryMessage::Row(row) => {
@@ -141,26 +194,35 @@ impl Stack {
             }
             _ => None,
         });
-        rows.map(|columns| columns.collect::<Vec<_>>().join("|")).collect()
+        rows.map(|columns| columns.collect::<Vec<_>>().join("|"))
+            .collect()
     }
 
     /// For a query of one JSON column.
     pub(crate) fn sql_json(&self, query: &str) -> Vec<Value> {
-        self.sql(query).iter().map(|row| serde_json::from_str(row).unwrap()).collect()
+        self.sql(query)
+            .iter()
+            .map(|row| serde_json::from_str(row).unwrap())
+            .collect()
     }
 
     /// Locks a table of the store until what it gives is dropped.
     pub(crate) fn lock(&self, table: &str) -> Client {
         self.runtime.block_on(async {
             let client = self.connect().await;
-            client.batch_execute(&format!("BEGIN; LOCK tollgate_store.{table}")).await.unwrap();
+            client
+                .batch_execute(&format!("BEGIN; LOCK tollgate_store.{table}"))
+                .await
+                .unwrap();
             client
         })
     }
 
     async fn connect(&self) -> Client {
         let (client, connection) =
-            tokio_postgres::connect(&self.settings["TOLLGATE_DATABASE_URL"], NoTls).await.unwrap();
+            tokio_postgres::connect(&self.settings["TOLLGATE_DATABASE_URL"], NoTls)
+                .await
+                .unwrap();
         tokio::spawn(connection);
         client
     }
@@ -196,7 +258,11 @@ impl Stack {
     pub(crate) fn without<T>(&self, child: &str, during: impl FnOnce() -> T) -> T {
         let up = self.up.as_ref().unwrap();
         // SIGQUIT is how a whole Postgres stops at once; killing its first process would leave the others.
-        let signal = if child == "postgres" { Signal::SIGQUIT } else { Signal::SIGKILL };
+        let signal = if child == "postgres" {
+            Signal::SIGQUIT
+        } else {
+            Signal::SIGKILL
+        };
         let killed = until_some("the child runs", || {
             up.signal(Signal::SIGSTOP);
             let killed = self.try_signal(child, signal);
@@ -213,7 +279,9 @@ impl Stack {
 
     #[track_caller]
     fn until_replaced(&self, child: &str, killed: Pid) {
-        until("the child is started again", || self.pid(child).is_some_and(|pid| pid != killed));
+        until("the child is started again", || {
+            self.pid(child).is_some_and(|pid| pid != killed)
+        });
     }
 }
 

@@ -7,7 +7,9 @@ const LZ4_MAGIC: [u8; 4] = 0x184C_2102_u32.to_le_bytes();
 /// Of a file, or of every file under a folder. Packed commits are unpacked, or a search would not see into them.
 pub(crate) fn all_text_in(path: &Path) -> String {
     if let Ok(entries) = fs::read_dir(path) {
-        return entries.map(|entry| all_text_in(&entry.unwrap().path())).collect();
+        return entries
+            .map(|entry| all_text_in(&entry.unwrap().path()))
+            .collect();
     }
     let bytes = fs::read(path).unwrap_or_default();
     let unpacked = (0..bytes.len()).filter_map(|at| {

@@ -9,8 +9,16 @@ fn the_demo_shows_a_world_that_audits_clean_and_its_suggestions_work() {
     let mut stack = Stack::down();
     let (data, printed) = (stack.data(), stack.folder.path().join("printed"));
     let demo = || {
-        let mut demo =
-            tollgate(&["demo", "--listen", "127.0.0.1:0", "--players", "10", "--days", "1", "--data"]);
+        let mut demo = tollgate(&[
+            "demo",
+            "--listen",
+            "127.0.0.1:0",
+            "--players",
+            "10",
+            "--days",
+            "1",
+            "--data",
+        ]);
         demo.arg(&data);
         demo
     };
@@ -24,8 +32,16 @@ fn the_demo_shows_a_world_that_audits_clean_and_its_suggestions_work() {
     let payouts = || stack.sql("SELECT count(*) FROM payouts WHERE world = 'showcase'");
     let at_first = payouts();
     until("the sims play on", || payouts() != at_first);
-    assert_eq!(stack.sql("SELECT count(*) FROM players WHERE world = 'showcase' AND sim"), ["10"]);
-    assert_eq!(stack.run(&["audit", "--world", "showcase", "--json"]).json()["mismatches"], 0);
+    assert_eq!(
+        stack.sql("SELECT count(*) FROM players WHERE world = 'showcase' AND sim"),
+        ["10"]
+    );
+    assert_eq!(
+        stack
+            .run(&["audit", "--world", "showcase", "--json"])
+            .json()["mismatches"],
+        0
+    );
 
     // The tests do not need curl, so that line's read is made here.
     let printed = fs::read_to_string(printed).unwrap();
@@ -34,8 +50,16 @@ fn the_demo_shows_a_world_that_audits_clean_and_its_suggestions_work() {
         .skip_while(|line| !line.contains("What to try"))
         .filter(|line| line.starts_with("  "));
     let script: Vec<_> = lines.filter(|line| !line.contains("curl")).collect();
-    run(std::process::Command::new("bash").args(["-e", "-o", "pipefail", "-c", &script.join("\n")]), "").ok();
+    run(
+        std::process::Command::new("bash").args(["-e", "-o", "pipefail", "-c", &script.join("\n")]),
+        "",
+    )
+    .ok();
     until("there are hunters in `main`", || {
-        stack.try_get("/v1/worlds/main/regions/vale/sims?player=you").1["hunters"].as_u64() > Some(0)
+        stack
+            .try_get("/v1/worlds/main/regions/vale/sims?player=you")
+            .1["hunters"]
+            .as_u64()
+            > Some(0)
     });
 }

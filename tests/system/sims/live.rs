@@ -10,8 +10,14 @@ use crate::harness::{Stack, json_lines, until, until_some};
 const START_S: u64 = 1_767_600_000;
 
 fn event(world: &str, at_s: u64, type_name: &str, data: Value) -> String {
-    let player = (!["world.created", "clock.advanced", "region.mapped", "world.closed"].contains(&type_name))
-        .then_some("ash");
+    let player = (![
+        "world.created",
+        "clock.advanced",
+        "region.mapped",
+        "world.closed",
+    ]
+    .contains(&type_name))
+    .then_some("ash");
     let id = format!("{type_name}-{at_s}");
     json!({ "id": id, "world": world, "type": type_name, "at": at_s, "player": player, "data": data })
         .to_string()
@@ -27,22 +33,44 @@ impl Stack {
     /// A small region, with `ash` in its town.
     fn enter_vale(&self, world: &str, at_s: u64) {
         let grounds = json!([{ "place": "glade", "level": 12, "x": 100, "z": 0 }]);
-        self.deal(world, at_s, "region.mapped", json!({ "region": "vale", "grounds": grounds }));
-        self.deal(world, at_s, "region.entered", json!({ "region": "vale", "level": 12 }));
+        self.deal(
+            world,
+            at_s,
+            "region.mapped",
+            json!({ "region": "vale", "grounds": grounds }),
+        );
+        self.deal(
+            world,
+            at_s,
+            "region.entered",
+            json!({ "region": "vale", "level": 12 }),
+        );
     }
 
     fn vale(&self, world: &str) -> Value {
         until_some("the sims answer", || {
-            let (status, body) = self.try_get(&format!("/v1/worlds/{world}/regions/vale/sims?player=ash"));
+            let (status, body) =
+                self.try_get(&format!("/v1/worlds/{world}/regions/vale/sims?player=ash"));
             (status == 200).then_some(body)
         })
     }
 
     /// The first `sim.answered` on the feed for one of `ash`'s events.
     fn answer_to(&self, world: &str, id: &str) -> Value {
-        let tail = ["tail", "--world", world, "--player", "ash", "--from-start", "--no-follow", "--json"];
+        let tail = [
+            "tail",
+            "--world",
+            world,
+            "--player",
+            "ash",
+            "--from-start",
+            "--no-follow",
+            "--json",
+        ];
         until_some("the sims have answered", || {
-            json_lines(&self.run(&tail).ok()).into_iter().find(|event| event["data"]["to"] == id)
+            json_lines(&self.run(&tail).ok())
+                .into_iter()
+                .find(|event| event["data"]["to"] == id)
         })
     }
 
@@ -70,20 +98,49 @@ fn a_player_finds_a_party_and_the_answers_are_events() {
     stack.deal("w", START_S + 2, "clock.advanced", json!({}));
 
     let offer = stack.answer_to("w", &format!("role.sought-{START_S}"));
-    assert_eq!((&offer["type"], &offer["data"]["kind"]), (&json!("sim.answered"), &json!("offer")));
+    assert_eq!(
+        (&offer["type"], &offer["data"]["kind"]),
+        (&json!("sim.answered"), &json!("offer"))
+    );
     let sim = offer["data"]["sim"].clone();
-    stack.deal("w", START_S + 3, "offer.answered", json!({ "sim": sim, "accept": true }));
+    stack.deal(
+        "w",
+        START_S + 3,
+        "offer.answered",
+        json!({ "sim": sim, "accept": true }),
+    );
     let vale = stack.vale("w");
-    let mates: Vec<_> =
-        vale["sims"].as_array().unwrap().iter().filter(|sim| sim["in_your_party"] == true).collect();
+    let mates: Vec<_> = vale["sims"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|sim| sim["in_your_party"] == true)
+        .collect();
     assert!(mates.len() == 1 && mates[0]["sim"] == sim, "{mates:?}");
-    assert!(mates[0]["title"].as_str().unwrap().ends_with("(DPS) (MA)"), "{mates:?}");
-    assert_eq!(vale["answers"].as_array().unwrap().last().unwrap()["kind"], "joined");
+    assert!(
+        mates[0]["title"].as_str().unwrap().ends_with("(DPS) (MA)"),
+        "{mates:?}"
+    );
+    assert_eq!(
+        vale["answers"].as_array().unwrap().last().unwrap()["kind"],
+        "joined"
+    );
     stack.publish(&event("w", START_S + 3, "player.active", json!({})));
-    assert_eq!(stack.sql("SELECT player FROM players WHERE NOT sim"), ["ash"]);
+    assert_eq!(
+        stack.sql("SELECT player FROM players WHERE NOT sim"),
+        ["ash"]
+    );
 
-    let (status, body) = stack.post(&event("w", START_S + 4, "party.ordered", json!({ "order": "move" })));
-    assert!(status == 422 && body.to_string().contains("place"), "{body}");
+    let (status, body) = stack.post(&event(
+        "w",
+        START_S + 4,
+        "party.ordered",
+        json!({ "order": "move" }),
+    ));
+    assert!(
+        status == 422 && body.to_string().contains("place"),
+        "{body}"
+    );
 
     stack.deal("w", START_S + 5, "world.closed", json!({}));
     assert_eq!(stack.try_get("/v1/worlds/w/regions/vale/sims").0, 404);
@@ -118,6 +175,8 @@ fn in_a_wall_world_the_sims_play_by_themselves() {
     let _sims = stack.serve("sims");
     stack.enter_vale("main", UNIX_EPOCH.elapsed().unwrap().as_secs());
     until("a sim is paid", || {
-        !stack.sql("SELECT 1 FROM payouts JOIN players USING (world, player) WHERE players.sim").is_empty()
+        !stack
+            .sql("SELECT 1 FROM payouts JOIN players USING (world, player) WHERE players.sim")
+            .is_empty()
     });
 }

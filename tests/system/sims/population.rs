@@ -18,7 +18,13 @@ fn with_no_server_a_seed_always_writes_the_same_events_from_the_worlds_creation_
     let events = written(&["--seed", "7"], "");
     assert!(events == written(&["--seed", "7"], "") && events != written(&["--seed", "-7"], ""));
     assert_eq!(json_lines(&events)[0]["type"], "world.created");
-    assert_eq!(eval(&events, &["--state"]).iter().filter(|state| state["player"].is_string()).count(), 10);
+    assert_eq!(
+        eval(&events, &["--state"])
+            .iter()
+            .filter(|state| state["player"].is_string())
+            .count(),
+        10
+    );
 }
 
 #[test]
@@ -32,7 +38,10 @@ fn an_overlay_is_tried_on_the_sims_and_a_bad_one_is_named() {
         (2.0 * coins(&report["sinks"]["tax"]) - coins(&report["faucets"]["labour"])).abs() < 0.01,
         "{report}"
     );
-    assert_eq!(report["events"], std::fs::read_to_string(&file).unwrap().lines().count());
+    assert_eq!(
+        report["events"],
+        std::fs::read_to_string(&file).unwrap().lines().count()
+    );
 
     run(tollgate(&SMALL).args(flags), "[payout.tax]\nrat = 0.5\n").assert_fails(1, "`rate`");
     run(tollgate(&SMALL).args(["--out", "/nonexistent/file"]), "")
@@ -43,15 +52,31 @@ fn an_overlay_is_tried_on_the_sims_and_a_bad_one_is_named() {
 #[test]
 fn against_a_gateway_they_earn_what_the_file_gives_and_a_second_run_only_goes_on() {
     let stack = Stack::up();
-    let play = |days| stack.run(&["sims", "--players", "10", "--days", days, "--json"]).json();
+    let play = |days| {
+        stack
+            .run(&["sims", "--players", "10", "--days", days, "--json"])
+            .json()
+    };
     let (first, again, longer) = (play("1"), play("1"), play("2"));
-    let events = run(&mut tollgate(&["sims", "--players", "10", "--days", "2", "--out", "-"]), "").ok();
+    let events = run(
+        &mut tollgate(&["sims", "--players", "10", "--days", "2", "--out", "-"]),
+        "",
+    )
+    .ok();
     let counts = [first, again, longer].map(|report| report["events"].as_u64().unwrap());
-    assert_eq!((counts[1], counts[0] + counts[2]), (0, events.lines().count() as u64));
+    assert_eq!(
+        (counts[1], counts[0] + counts[2]),
+        (0, events.lines().count() as u64)
+    );
 
     let states = eval(&events, &["--state"]);
-    let wallet =
-        |state: &Value| Some(format!("{}|{}", state["player"].as_str()?, state["balance"].as_str()?));
+    let wallet = |state: &Value| {
+        Some(format!(
+            "{}|{}",
+            state["player"].as_str()?,
+            state["balance"].as_str()?
+        ))
+    };
     let mut expected: Vec<_> = states.iter().filter_map(wallet).collect();
     let mut wallets = stack.sql(
         "SELECT player, trim_scale(coalesce(balance, 0)) FROM players
@@ -61,21 +86,42 @@ fn against_a_gateway_they_earn_what_the_file_gives_and_a_second_run_only_goes_on
     expected.sort();
     wallets.sort();
     assert_eq!(wallets, expected);
-    stack.run(&["sims", "--players", "10", "--seed", "2"]).assert_fails(1, "choose another --world");
+    stack
+        .run(&["sims", "--players", "10", "--seed", "2"])
+        .assert_fails(1, "choose another --world");
 }
 
 #[test]
 fn in_real_time_they_play_at_once_even_at_night_and_read_their_results() {
     let stack = Stack::up();
-    let flags = ["sims", "--players", "20", "--real-time", "--json", "--start", "2026-01-05T01:30:00Z"];
-    let mut sims = Running(stack.command(&flags).stdout(Stdio::piped()).spawn().unwrap());
+    let flags = [
+        "sims",
+        "--players",
+        "20",
+        "--real-time",
+        "--json",
+        "--start",
+        "2026-01-05T01:30:00Z",
+    ];
+    let mut sims = Running(
+        stack
+            .command(&flags)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap(),
+    );
     // The second of these is sent only once the first has been answered.
-    until("sims are paid at two times", || stack.sql("SELECT count(DISTINCT at) > 1 FROM payouts") == ["t"]);
+    until("sims are paid at two times", || {
+        stack.sql("SELECT count(DISTINCT at) > 1 FROM payouts") == ["t"]
+    });
     sims.signal(Signal::SIGINT);
     let report: Value = serde_json::from_reader(sims.0.stdout.take().unwrap()).unwrap();
     assert!(
         sims.0.wait().unwrap().success() && report["results"]["payout.issued"].as_u64() > Some(0),
         "{report}"
     );
-    assert_eq!(stack.sql("SELECT max(at) < '2026-01-05T01:35:00Z' FROM payouts"), ["t"]);
+    assert_eq!(
+        stack.sql("SELECT max(at) < '2026-01-05T01:35:00Z' FROM payouts"),
+        ["t"]
+    );
 }

@@ -79,9 +79,9 @@ struct Holding {
 
 impl Standings {
     pub(super) fn prefetch(&self, inputs: &[Record]) {
-        let asked = inputs
-            .iter()
-            .filter_map(|Record { event, .. }| Some((&self.players, (&event.world, event.player.as_ref()?))));
+        let asked = inputs.iter().filter_map(|Record { event, .. }| {
+            Some((&self.players, (&event.world, event.player.as_ref()?)))
+        });
         for ((_, player), change) in prefetch::entries(asked) {
             fetch(player.as_str());
             change.wallet.prefetch();
@@ -90,16 +90,30 @@ impl Standings {
         }
     }
 
-    pub(super) fn add_input(&mut self, Event { world, player, at, body, .. }: &Event) {
+    pub(super) fn add_input(
+        &mut self,
+        Event {
+            world,
+            player,
+            at,
+            body,
+            ..
+        }: &Event,
+    ) {
         if let Input::PlayerErased(erasure) = body {
             let key = (world.clone(), erasure.player.clone());
-            self.players.get_mut(&key).into_iter().for_each(|change| change.name = None);
+            self.players
+                .get_mut(&key)
+                .into_iter()
+                .for_each(|change| change.name = None);
             self.erased.push(key);
         }
         let Some(player) = player else { return };
         let change = self.player(world, player);
-        (change.first_seen, change.last_seen) =
-            (change.first_seen.or(Some(*at)), change.last_seen.max(Some(*at)));
+        (change.first_seen, change.last_seen) = (
+            change.first_seen.or(Some(*at)),
+            change.last_seen.max(Some(*at)),
+        );
         match body {
             Input::PlayerImported(_) => change.is_imported = true,
             Input::PlayerJoined(joined) => change.sim = joined.sim.or(change.sim),
@@ -114,12 +128,21 @@ impl Standings {
         Event { world, player, .. }: &Event,
         effort: &Outcome,
     ) {
-        player.iter().for_each(|player| self.player(world, player).add(position, effort));
+        player
+            .iter()
+            .for_each(|player| self.player(world, player).add(position, effort));
     }
 
     pub(super) fn add_derived(&mut self, position: i64, derived: &Derived) {
         let world = &derived.world;
-        for Move { from, to, currency, amount, .. } in derived.moves() {
+        for Move {
+            from,
+            to,
+            currency,
+            amount,
+            ..
+        } in derived.moves()
+        {
             for (account, change) in [(from, -amount), (to, amount)] {
                 let other;
                 let player = match derived.player.as_ref() {
@@ -132,12 +155,18 @@ impl Standings {
                 };
                 *match player {
                     Some(player) => self.player(world, player).wallet.or_default(&currency),
-                    None => self.accounts.entry((world.clone(), account, currency.clone())).or_default(),
+                    None => self
+                        .accounts
+                        .entry((world.clone(), account, currency.clone()))
+                        .or_default(),
                 } += change;
             }
         }
         // A night's energy is read from its own row, so that a night does not rewrite every player's.
-        let is_night = matches!(derived.body, Outcome::PlayerSlept(_) | Outcome::PlayerPassedOut(_));
+        let is_night = matches!(
+            derived.body,
+            Outcome::PlayerSlept(_) | Outcome::PlayerPassedOut(_)
+        );
         if let Some(player) = derived.player.as_ref().filter(|_| !is_night) {
             let change = self.player(world, player);
             change.work.add(derived);
@@ -148,9 +177,18 @@ impl Standings {
     /// For the joins since the last call. The log holds no names, only the joins that may have changed one.
     pub(super) async fn look_up_names(&mut self, names: &Names) -> Result<(), Error> {
         let joined = std::mem::take(&mut self.joined);
-        let players = joined.iter().filter_map(|place| self.players.get_index(*place));
-        let found = names.get(&Vec::from_iter(players.map(|((world, player), _)| (world, player)))).await?;
-        joined.into_iter().zip(found).for_each(|(place, name)| self.players[place].name = name);
+        let players = joined
+            .iter()
+            .filter_map(|place| self.players.get_index(*place));
+        let found = names
+            .get(&Vec::from_iter(
+                players.map(|((world, player), _)| (world, player)),
+            ))
+            .await?;
+        joined
+            .into_iter()
+            .zip(found)
+            .for_each(|(place, name)| self.players[place].name = name);
         Ok(())
     }
 
@@ -188,12 +226,15 @@ impl PlayerChange {
                 job.trait_points += receipt.trait_gain as i64;
             }
             Outcome::XpGained(gained) => jobs.or_default(&gained.profession).xp += gained.amount,
-            Outcome::RankReached(reached) | Outcome::RankKept(reached) | Outcome::RankLost(reached) => {
+            Outcome::RankReached(reached)
+            | Outcome::RankKept(reached)
+            | Outcome::RankLost(reached) => {
                 jobs.or_default(&reached.profession).rank = Some(reached.rank.clone())
             }
-            Outcome::ReversalApplied(applied) => {
-                applied.xp.iter().for_each(|xp| jobs.or_default(&xp.profession).xp -= xp.amount)
-            }
+            Outcome::ReversalApplied(applied) => applied
+                .xp
+                .iter()
+                .for_each(|xp| jobs.or_default(&xp.profession).xp -= xp.amount),
             Outcome::SlotFilled(slot) => {
                 jobs.or_default(&slot.profession).slotted_at = Some(position * SLOTS_AN_EVENT)
             }
@@ -223,9 +264,21 @@ impl PlayerChange {
         }
     }
 
-    fn add_import(&mut self, position: i64, JobsImported { bought, slotted, jobs }: &JobsImported) {
+    fn add_import(
+        &mut self,
+        position: i64,
+        JobsImported {
+            bought,
+            slotted,
+            jobs,
+        }: &JobsImported,
+    ) {
         for name in bought.iter().cloned() {
-            self.holdings.or_default(&Holding { kind: "slot", profession: None, name });
+            self.holdings.or_default(&Holding {
+                kind: "slot",
+                profession: None,
+                name,
+            });
         }
         for (place, profession) in (position * SLOTS_AN_EVENT..).zip(slotted) {
             self.jobs.or_default(profession).slotted_at = Some(place);
@@ -238,7 +291,16 @@ impl PlayerChange {
         }
     }
 
-    fn add_purchase(&mut self, Purchase { item, effect, level, until, .. }: &Purchase) {
+    fn add_purchase(
+        &mut self,
+        Purchase {
+            item,
+            effect,
+            level,
+            until,
+            ..
+        }: &Purchase,
+    ) {
         let (kind, name) = match effect {
             Effect::Slot => ("slot", item.clone()),
             Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
@@ -247,6 +309,10 @@ impl PlayerChange {
             Effect::RevealToken => return self.reveal_tokens += 1,
             Effect::Exchange | Effect::Hook => return,
         };
-        *self.holdings.or_default(&Holding { kind, profession: None, name }) = (*level, *until);
+        *self.holdings.or_default(&Holding {
+            kind,
+            profession: None,
+            name,
+        }) = (*level, *until);
     }
 }

@@ -27,26 +27,31 @@ macro_rules! upsert {
 impl Standings {
     pub(in crate::batch) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
         // First, since a name in this batch was looked up after the erasure, and is from a later join.
-        execute_by_column!(transaction, "../../sql/erase_names.sql", self.erased, |(world, player)| [
-            world.as_str(),
-            player.as_str()
-        ]);
+        execute_by_column!(
+            transaction,
+            "../../sql/erase_names.sql",
+            self.erased,
+            |(world, player)| [world.as_str(), player.as_str()]
+        );
         let mut sorted = Vec::from_iter(&self.players);
         // In the order of the tables' keys, so that each row's place in the index is near the last one's.
         sorted.sort_unstable_by_key(|&((_, player), change)| (change.is_imported, player));
-        let (known, imported) = sorted.split_at(sorted.partition_point(|(_, change)| !change.is_imported));
+        let (known, imported) =
+            sorted.split_at(sorted.partition_point(|(_, change)| !change.is_imported));
         write_players(transaction, imported, true).await?;
         write_players(transaction, known, false).await?;
-        execute_by_column!(transaction, "../../sql/upsert_balances.sql", self.accounts, |(
-            (world, account, currency),
-            change,
-        )| [
-            world.as_str(),
-            account.kind.as_str(),
-            account.owner.as_str(),
-            currency.as_str(),
-            Numeric(*change),
-        ]);
+        execute_by_column!(
+            transaction,
+            "../../sql/upsert_balances.sql",
+            self.accounts,
+            |((world, account, currency), change)| [
+                world.as_str(),
+                account.kind.as_str(),
+                account.owner.as_str(),
+                currency.as_str(),
+                Numeric(*change),
+            ]
+        );
         Ok(())
     }
 }
@@ -118,7 +123,9 @@ fn each<'a, K, V>(
     list: impl Fn(&PlayerChange) -> &Few<K, V>,
 ) -> Vec<(&'a str, &'a str, &'a K, &'a V)> {
     let rows = players.iter().flat_map(|&((world, player), change)| {
-        list(change).iter().map(move |(key, value)| (world.as_str(), player.as_str(), key, value))
+        list(change)
+            .iter()
+            .map(move |(key, value)| (world.as_str(), player.as_str(), key, value))
     });
     rows.collect()
 }

@@ -42,7 +42,16 @@ pub(super) struct Checker<D> {
 impl<D: Decider> Checker<D> {
     pub(super) fn new(log: Ahead, scope: &Scope) -> Self {
         let (state, report, lines) = Default::default();
-        Self { state, log, open: None, answered: 0, is_broken: false, scope: scope.clone(), report, lines }
+        Self {
+            state,
+            log,
+            open: None,
+            answered: 0,
+            is_broken: false,
+            scope: scope.clone(),
+            report,
+            lines,
+        }
     }
 
     pub(super) fn is_broken(&self) -> bool {
@@ -97,8 +106,14 @@ impl<D: Decider> Checker<D> {
         }
     }
 
-    fn compare(&mut self, inputs: &Inputs, upstream: &Verdicts) -> Result<Option<Verdicts>, LogError> {
-        let Some(mut commit) = self.next_commit()? else { return Ok(None) };
+    fn compare(
+        &mut self,
+        inputs: &Inputs,
+        upstream: &Verdicts,
+    ) -> Result<Option<Verdicts>, LogError> {
+        let Some(mut commit) = self.next_commit()? else {
+            return Ok(None);
+        };
         let through = cursor_in(&commit, INPUT_LOG)?;
         let ends_here = through.seq <= inputs.cursor.seq;
         if ends_here && through != inputs.cursor {
@@ -116,13 +131,24 @@ impl<D: Decider> Checker<D> {
             if index.is_multiple_of(GROUP) {
                 self.state.prefetch(groups.next().unwrap_or_default());
                 // Another core may have parsed them.
-                groups.peek().into_iter().copied().flatten().for_each(Record::prefetch);
+                groups
+                    .peek()
+                    .into_iter()
+                    .copied()
+                    .flatten()
+                    .for_each(Record::prefetch);
             }
             let position = inputs.first + index as u64;
-            let verdicts = upcoming.next_if(|(at, _)| *at == position).map_or(&[][..], |(_, list)| list);
+            let verdicts = upcoming
+                .next_if(|(at, _)| *at == position)
+                .map_or(&[][..], |(_, list)| list);
             if D::reads(input.event.body.type_name()) {
-                let mut events =
-                    self.compare_one(position, input, verdicts, Logged::split_off(&mut rest, position))?;
+                let mut events = self.compare_one(
+                    position,
+                    input,
+                    verdicts,
+                    Logged::split_off(&mut rest, position),
+                )?;
                 events.retain(|event| Outcome::is_verdict(event.body.type_name()));
                 if !events.is_empty() {
                     own.by_input.push((position, events));
@@ -133,9 +159,11 @@ impl<D: Decider> Checker<D> {
         if !ends_here {
             self.open = Some(commit);
         } else if let Some(left) = parse_lines(&commit.body, Logged::parse).next() {
-            return Err(
-                Halt(format!("an event for input {} is recorded out of its place", left?.input)).into()
-            );
+            return Err(Halt(format!(
+                "an event for input {} is recorded out of its place",
+                left?.input
+            ))
+            .into());
         } else {
             own.commit = Some(commit.cursor);
         }
@@ -151,7 +179,12 @@ impl<D: Decider> Checker<D> {
         verdicts: &[Ruling],
         stored: &[u8],
     ) -> Result<Vec<Ruling>, Halt> {
-        if self.scope.world.as_ref().is_some_and(|world| *world != input.event.world) {
+        if self
+            .scope
+            .world
+            .as_ref()
+            .is_some_and(|world| *world != input.event.world)
+        {
             return Ok(Vec::new());
         }
         let mut events = self.state.decide(input, verdicts)?;
@@ -162,10 +195,17 @@ impl<D: Decider> Checker<D> {
             let restore = |logged: Logged| logged.restore(D::SERVICE, &input.event);
             let recorded = parse_lines(stored, Logged::parse).map(|logged| logged.map(restore));
             let recorded = recorded.collect::<Result<Vec<_>, _>>()?;
-            self.report_differences(&Vec::from_iter(D::SERVICE.derive(&input.event, events)), &recorded);
+            self.report_differences(
+                &Vec::from_iter(D::SERVICE.derive(&input.event, events)),
+                &recorded,
+            );
             events = recorded
                 .into_iter()
-                .map(|Derived { at, player, body, .. }| Ruling { at, player, body })
+                .map(
+                    |Derived {
+                         at, player, body, ..
+                     }| Ruling { at, player, body },
+                )
                 .collect();
         }
         // What was recorded, so that each later event is judged on the state that its writer had.
@@ -191,7 +231,11 @@ impl<D: Decider> Checker<D> {
     }
 
     fn tally(&mut self, input: &Record, event: &Ruling) {
-        if self.scope.holds(Some(&input.event.world), event.player.as_deref(), Some(event.at)) {
+        if self.scope.holds(
+            Some(&input.event.world),
+            event.player.as_deref(),
+            Some(event.at),
+        ) {
             self.report.events += 1;
             self.report.payouts += u64::from(matches!(event.body, Outcome::PayoutIssued(_)));
         }
@@ -199,7 +243,11 @@ impl<D: Decider> Checker<D> {
             (&input.event.body, &event.body)
         {
             let (world, cause) = (input.event.world.clone(), input.event.origin().clone());
-            self.report.claims.push(Claim { world, cause, of: reversal.of.clone() });
+            self.report.claims.push(Claim {
+                world,
+                cause,
+                of: reversal.of.clone(),
+            });
         }
     }
 

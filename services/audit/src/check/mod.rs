@@ -11,7 +11,9 @@ use anyhow::Result;
 use tokio::task::{JoinSet, spawn_blocking};
 use tollgate_engine::{Economy, Progression, Towns};
 use tollgate_events::{decision::Service, input::Record};
-use tollgate_runtime::{Cursor, INPUT_LOG, LogError, Logs, Partition, Unavailable, log::parse_lines};
+use tollgate_runtime::{
+    Cursor, INPUT_LOG, LogError, Logs, Partition, Unavailable, log::parse_lines,
+};
 
 use self::{
     ahead::Ahead,
@@ -39,10 +41,20 @@ pub(crate) async fn logs(
     // Downstream first, so that no log's end lies past the end of one that it read.
     let mut fetchers = JoinSet::new();
     let payout = Ahead::open(logs, partition, Service::Payout.as_str(), &mut fetchers).await?;
-    let progression = Ahead::open(logs, partition, Service::Progression.as_str(), &mut fetchers).await?;
+    let progression = Ahead::open(
+        logs,
+        partition,
+        Service::Progression.as_str(),
+        &mut fetchers,
+    )
+    .await?;
     let town = Ahead::open(logs, partition, Service::Town.as_str(), &mut fetchers).await?;
     let input = Ahead::open(logs, partition, INPUT_LOG, &mut fetchers).await?;
-    let checkers = (Checker::new(progression, scope), Checker::new(payout, scope), Checker::new(town, scope));
+    let checkers = (
+        Checker::new(progression, scope),
+        Checker::new(payout, scope),
+        Checker::new(town, scope),
+    );
     let progress = progress.clone();
     spawn_blocking(move || check(input, checkers, &progress)).await?
 }
@@ -70,7 +82,10 @@ fn check(
                 Ok::<_, Unavailable>(())
             })
         });
-        (read(&mut input, &mut progression, &mut town, hand_over), paying.join())
+        (
+            read(&mut input, &mut progression, &mut town, hand_over),
+            paying.join(),
+        )
     });
     paid.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     let mut report = Report::default();
@@ -106,7 +121,11 @@ fn read(
         for record in parse_lines(&commit.body, Record::parse) {
             records.push(record?);
         }
-        let inputs = Inputs { cursor: commit.cursor, first: commit.start + 1, records };
+        let inputs = Inputs {
+            cursor: commit.cursor,
+            first: commit.start + 1,
+            records,
+        };
         town.take(&inputs, &Verdicts::default())?;
         if let Some(verdicts) = progression.take(&inputs, &Verdicts::default())?
             && !hand_to_payout((inputs, verdicts))

@@ -40,30 +40,58 @@ pub async fn compare(
     from: Option<Timestamp>,
     progress: Progress,
 ) -> Result<Vec<Summary>> {
-    let (mut actual, mut runs) =
-        (Run::default(), variants.iter().map(|_| Run::default()).collect::<Vec<_>>());
+    let (mut actual, mut runs) = (
+        Run::default(),
+        variants.iter().map(|_| Run::default()).collect::<Vec<_>>(),
+    );
     let (mut book, mut in_force) = (None, false);
     for_each_input(broker, world, |input| {
         let begins = !in_force && from.is_none_or(|from| from <= input.event.at);
         in_force |= begins;
-        book = input.book.as_deref().map(Book::from_recorded).or(book.take());
+        book = input
+            .book
+            .as_deref()
+            .map(Book::from_recorded)
+            .or(book.take());
         let happened = actual.take(&input, &[])?;
         for (variant, run) in variants.iter().zip(&mut runs) {
-            let Some(book) = book.as_ref().filter(|_| begins || (in_force && input.book.is_some())) else {
+            let Some(book) = book
+                .as_ref()
+                .filter(|_| begins || (in_force && input.book.is_some()))
+            else {
                 run.take(&input, &happened)?;
                 continue;
             };
-            let laid = variant.overlays.iter().try_fold(book.clone(), |book, overlay| overlay.lay_on(&book));
+            let laid = variant
+                .overlays
+                .iter()
+                .try_fold(book.clone(), |book, overlay| overlay.lay_on(&book));
             let book = Some(
                 laid.with_context(|| {
-                    format!("{} does not fit the book in force at {}", variant.label, input.event.at)
+                    format!(
+                        "{} does not fit the book in force at {}",
+                        variant.label, input.event.at
+                    )
                 })?
                 .into_recorded(),
             );
             if input.book.is_some() {
-                run.take(&Record { book, ..input.clone() }, &happened)?;
+                run.take(
+                    &Record {
+                        book,
+                        ..input.clone()
+                    },
+                    &happened,
+                )?;
             } else {
-                run.take(&Record { event: publication(&input.event), book, ..input.clone() }, &[])?;
+                run.take(
+                    &Record {
+                        event: publication(&input.event),
+                        book,
+                        ..input.clone()
+                    },
+                    &[],
+                )?;
                 run.take(&input, &happened)?;
             }
         }
@@ -71,9 +99,14 @@ pub async fn compare(
         Ok(())
     })
     .await?;
-    let variants =
-        variants.iter().zip(&runs).map(|(variant, run)| Summary::new(&variant.label, run, &actual));
-    Ok([Summary::new("actual", &actual, &actual)].into_iter().chain(variants).collect())
+    let variants = variants
+        .iter()
+        .zip(&runs)
+        .map(|(variant, run)| Summary::new(&variant.label, run, &actual));
+    Ok([Summary::new("actual", &actual, &actual)]
+        .into_iter()
+        .chain(variants)
+        .collect())
 }
 
 impl Run {
@@ -87,7 +120,10 @@ impl Run {
 
 /// Puts a variant in force just before `next`.
 fn publication(next: &Event) -> Event {
-    let body = Input::RulesPublished(RulesPublished { rules: Box::default(), note: None });
+    let body = Input::RulesPublished(RulesPublished {
+        rules: Box::default(),
+        note: None,
+    });
     Event {
         id: Id::literal("what-if"),
         player: None,

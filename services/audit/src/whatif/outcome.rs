@@ -75,11 +75,22 @@ pub struct Shift {
 impl Tally {
     pub(super) fn add(&mut self, input: &Event, events: &[Derived], happened: &[Derived]) {
         let went_through = !happened.is_empty()
-            && happened.iter().all(|event| !matches!(event.body, Outcome::RequestRefused(_)));
+            && happened
+                .iter()
+                .all(|event| !matches!(event.body, Outcome::RequestRefused(_)));
         for event in events {
             for entry in event.moves() {
-                let if_system = |kind| if kind == AccountKind::System { entry.amount } else { Amount::ZERO };
-                let flow = self.timeline.entry((entry.currency.clone(), quarter_of(event.at))).or_default();
+                let if_system = |kind| {
+                    if kind == AccountKind::System {
+                        entry.amount
+                    } else {
+                        Amount::ZERO
+                    }
+                };
+                let flow = self
+                    .timeline
+                    .entry((entry.currency.clone(), quarter_of(event.at)))
+                    .or_default();
                 flow.faucets += if_system(entry.from.kind);
                 flow.sinks += if_system(entry.to.kind);
                 for (account, flows, change) in [
@@ -89,8 +100,9 @@ impl Tally {
                     match account.kind {
                         AccountKind::System if account.owner == OPENING => {}
                         AccountKind::System => {
-                            *flows.entry(format!("{} ({})", account.owner, entry.currency)).or_default() +=
-                                entry.amount
+                            *flows
+                                .entry(format!("{} ({})", account.owner, entry.currency))
+                                .or_default() += entry.amount
                         }
                         _ => *self.supply.entry(entry.currency.clone()).or_default() += change,
                     }
@@ -164,18 +176,30 @@ impl Summary {
 pub fn deciles(mut wallets: Vec<Amount>) -> [Amount; 10] {
     wallets.sort_unstable();
     let (count, mut wallets) = (wallets.len(), wallets.into_iter());
-    std::array::from_fn(|tenth| wallets.by_ref().take(count / 10 + usize::from(tenth < count % 10)).sum())
+    std::array::from_fn(|tenth| {
+        wallets
+            .by_ref()
+            .take(count / 10 + usize::from(tenth < count % 10))
+            .sum()
+    })
 }
 
 /// 0 when all wallets are equal, and near 1 when one has everything.
 pub fn gini(mut wallets: Vec<Amount>) -> f64 {
     wallets.sort_unstable();
-    let (count, total) = (wallets.len() as f64, wallets.iter().copied().sum::<Amount>().millionths() as f64);
+    let (count, total) = (
+        wallets.len() as f64,
+        wallets.iter().copied().sum::<Amount>().millionths() as f64,
+    );
     let weighted: f64 = (1..)
         .zip(wallets)
         .map(|(rank, wallet)| (f64::from(2 * rank - 1) - count) * wallet.millionths() as f64)
         .sum();
-    if total > 0.0 { (weighted / (count * total) * 10_000.0).round() / 10_000.0 } else { 0.0 }
+    if total > 0.0 {
+        (weighted / (count * total) * 10_000.0).round() / 10_000.0
+    } else {
+        0.0
+    }
 }
 
 #[cfg(test)]
@@ -185,7 +209,10 @@ mod tests {
     #[test]
     fn gini_runs_from_equal_wallets_to_one_that_has_everything() {
         let of = |coins: [i128; 4]| gini(coins.map(Amount::whole).into());
-        assert_eq!([of([5; 4]), of([0; 4]), of([4, 1, 3, 2]), of([0, 9, 0, 0])], [0.0, 0.0, 0.25, 0.75]);
+        assert_eq!(
+            [of([5; 4]), of([0; 4]), of([4, 1, 3, 2]), of([0, 9, 0, 0])],
+            [0.0, 0.0, 0.25, 0.75]
+        );
     }
 
     #[test]

@@ -33,8 +33,10 @@ pub(crate) struct Archive {
 impl Archive {
     pub(crate) async fn run(self) -> Result<()> {
         let (broker, partition) = (self.connection.broker().await?, self.partition);
-        let (maintenance, mut database) =
-            (self.connection.maintenance().await?, self.connection.paired_database().await?);
+        let (maintenance, mut database) = (
+            self.connection.maintenance().await?,
+            self.connection.paired_database().await?,
+        );
         let control = Control::existing(&broker).await?;
         if control.is_archived(partition) {
             output::note("the partition was archived before, so no file is written");
@@ -45,7 +47,10 @@ impl Archive {
             );
             ensure!(
                 !self.file.exists(),
-                No(format!("{} is there already, and may be the only copy of another", self.file.display()))
+                No(format!(
+                    "{} is there already, and may be the only copy of another",
+                    self.file.display()
+                ))
             );
             let closed = archive::closed_worlds(&broker, partition).await?;
             control.check_all_closed(partition, &closed).map_err(No)?;

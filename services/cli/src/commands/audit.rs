@@ -38,49 +38,80 @@ pub(crate) struct Audit {
 
 impl Audit {
     pub(crate) async fn run(self) -> Result<()> {
-        let scope =
-            Scope { world: self.world.clone(), player: self.player.clone(), from: self.from, to: self.to };
+        let scope = Scope {
+            world: self.world.clone(),
+            player: self.player.clone(),
+            from: self.from,
+            to: self.to,
+        };
         let report = match &self.archive {
             Some(path) => {
-                let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+                let file =
+                    File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
                 let file = BackupFile::open(file)?;
                 output::replaying(|progress| archive::audit(&file, scope, progress)).await?
             }
             None => self.of_servers(scope).await?,
         };
         // The verdict stands even if nobody reads the output to its end.
-        let printed = if self.json { output::json(&report) } else { print(&report) };
+        let printed = if self.json {
+            output::json(&report)
+        } else {
+            print(&report)
+        };
         ensure!(report.mismatches == 0, No::default());
         Ok(printed?)
     }
 
     async fn of_servers(&self, scope: Scope) -> Result<Report> {
         let broker = self.connection.broker().await?;
-        let mut database = if self.logs_only { None } else { Some(self.connection.database().await?) };
+        let mut database = if self.logs_only {
+            None
+        } else {
+            Some(self.connection.database().await?)
+        };
         let narrowed = self.player.is_some() || self.from.or(self.to).is_some();
-        let report =
-            output::replaying(|progress| tollgate_audit::audit(&broker, database.as_mut(), scope, progress))
-                .await?;
+        let report = output::replaying(|progress| {
+            tollgate_audit::audit(&broker, database.as_mut(), scope, progress)
+        })
+        .await?;
         if let Some(database) = database
-            && let Err(error) =
-                database.record_audit(self.world.as_ref(), narrowed, report.payouts, report.mismatches).await
+            && let Err(error) = database
+                .record_audit(
+                    self.world.as_ref(),
+                    narrowed,
+                    report.payouts,
+                    report.mismatches,
+                )
+                .await
         {
-            output::note(format_args!("the console will not show this audit: {error}"));
+            output::note(format_args!(
+                "the console will not show this audit: {error}"
+            ));
         }
         Ok(report)
     }
 }
 
 fn print(report: &Report) -> std::io::Result<()> {
-    report.details.iter().try_for_each(|mismatch| output::line(printable(&mismatch.to_string())))?;
-    let checked = if report.sql_checked { "the logs and Postgres" } else { "the logs" };
+    report
+        .details
+        .iter()
+        .try_for_each(|mismatch| output::line(printable(&mismatch.to_string())))?;
+    let checked = if report.sql_checked {
+        "the logs and Postgres"
+    } else {
+        "the logs"
+    };
     let (payouts, events, mismatches) = (report.payouts, report.events, report.mismatches);
     output::line(format_args!(
         "{payouts} payouts among {events} events; {mismatches} mismatches in {checked}"
     ))?;
     if report.unanswered > 0 {
         let inputs = report.unanswered;
-        output::note(format_args!("{inputs} inputs are not yet answered by every service"));
+        output::note(format_args!(
+            "{inputs} inputs are not yet answered by every service"
+        ));
     }
     Ok(())
 }

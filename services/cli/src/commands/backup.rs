@@ -31,13 +31,19 @@ impl Backup {
             "standard output is taken; name a file"
         );
         if let Some(folder) = self.connection.stopped_folder() {
-            ensure!(folder.join("nats").is_dir(), "{} is no data folder", folder.display());
+            ensure!(
+                folder.join("nats").is_dir(),
+                "{} is no data folder",
+                folder.display()
+            );
         }
         let saving = servers::with(&self.connection, async |broker, _| {
             let bar = output::byte_count();
             let progress = |bytes| bar.inc(bytes);
             if is_piped {
-                return Ok(backup::save(&broker, None, BufWriter::new(io::stdout()), progress).await?);
+                return Ok(
+                    backup::save(&broker, None, BufWriter::new(io::stdout()), progress).await?,
+                );
             }
             output::replace_file(&self.file, async |file| {
                 let saved = backup::save(&broker, None, BufWriter::new(file), progress).await?;
@@ -45,14 +51,22 @@ impl Backup {
                 let (faults, name) = (saved.faults.join("\n"), self.file.display());
                 ensure!(
                     faults.is_empty() || !self.file.exists(),
-                    No(format!("{faults}\n{name} is left as it was; name a new file"))
+                    No(format!(
+                        "{faults}\n{name} is left as it was; name a new file"
+                    ))
                 );
                 Ok(saved)
             })
             .await
         });
         let saved = saving.await?;
-        let Saved { partitions, inputs, bytes, names, faults } = &saved;
+        let Saved {
+            partitions,
+            inputs,
+            bytes,
+            names,
+            faults,
+        } = &saved;
         let counts = format!(
             "saved {inputs} inputs in {partitions} partitions ({bytes} bytes of logs), and {names} names"
         );

@@ -46,11 +46,17 @@ impl Bench {
         }
         let stop_requested = signals::stop_requested()?;
         let under = self.under.unwrap_or_else(std::env::temp_dir);
-        let folder = tempfile::Builder::new().prefix("tollgate-bench-").tempdir_in(&under);
-        let folder = folder.with_context(|| format!("cannot make a folder in {}", under.display()))?;
+        let folder = tempfile::Builder::new()
+            .prefix("tollgate-bench-")
+            .tempdir_in(&under);
+        let folder =
+            folder.with_context(|| format!("cannot make a folder in {}", under.display()))?;
         let listen = (Ipv4Addr::LOCALHOST, 0).into();
-        let mut stack =
-            Stack::prepare(tollgate_stack::Options { data: folder.path().into(), listen, partitions: 1 })?;
+        let mut stack = Stack::prepare(tollgate_stack::Options {
+            data: folder.path().into(),
+            listen,
+            partitions: 1,
+        })?;
         let baseline_time = Duration::from_millis(self.baseline_ms.into());
         let options = Options {
             players: self.players,
@@ -70,13 +76,30 @@ impl Bench {
             () = stop_requested => Err(anyhow!("stopped before the end")),
         };
         stack.stop().await;
-        Ok(if self.json { output::json(&report?) } else { output::line(report?) }?)
+        Ok(if self.json {
+            output::json(&report?)
+        } else {
+            output::line(report?)
+        }?)
     }
 }
 
 fn part(name: &str) -> Result<Vec<Part>, String> {
-    let named: Vec<_> =
-        Part::ALL.iter().copied().filter(|part| ["all", part.as_str()].contains(&name)).collect();
-    let known = || Part::ALL.iter().map(|part| part.as_str()).collect::<Vec<_>>().join(", ");
-    if named.is_empty() { Err(format!("expected all, or any of {}", known())) } else { Ok(named) }
+    let named: Vec<_> = Part::ALL
+        .iter()
+        .copied()
+        .filter(|part| ["all", part.as_str()].contains(&name))
+        .collect();
+    let known = || {
+        Part::ALL
+            .iter()
+            .map(|part| part.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    if named.is_empty() {
+        Err(format!("expected all, or any of {}", known()))
+    } else {
+        Ok(named)
+    }
 }

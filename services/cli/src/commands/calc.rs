@@ -37,11 +37,17 @@ impl Calc {
     pub(crate) async fn run(self) -> Result<()> {
         let answer = match &self.world {
             Some(world) => {
-                let arguments: Vec<_> =
-                    self.arguments.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
+                let arguments: Vec<_> = self
+                    .arguments
+                    .iter()
+                    .map(|(key, value)| (key.as_str(), value.as_str()))
+                    .collect();
                 self.connection
                     .gateway()?
-                    .get_with(&["v1", "worlds", world, "calc", &self.calculation], &arguments)
+                    .get_with(
+                        &["v1", "worlds", world, "calc", &self.calculation],
+                        &arguments,
+                    )
                     .await?
             }
             None => {
@@ -59,11 +65,17 @@ impl Calc {
             return Ok(output::json(&answer)?);
         }
         let fields = answer.as_object().into_iter().flatten();
-        for (key, value) in
-            fields.filter(|(key, _)| !["calculation", "preset", "known", "keys"].contains(&key.as_str()))
+        for (key, value) in fields
+            .filter(|(key, _)| !["calculation", "preset", "known", "keys"].contains(&key.as_str()))
         {
-            let rows = match value.as_array().filter(|items| items.first().is_some_and(Value::is_object)) {
-                Some(items) => items.iter().map(|item| format!("\n  {}", in_words(item))).collect(),
+            let rows = match value
+                .as_array()
+                .filter(|items| items.first().is_some_and(Value::is_object))
+            {
+                Some(items) => items
+                    .iter()
+                    .map(|item| format!("\n  {}", in_words(item)))
+                    .collect(),
                 None => format!(" {}", in_words(value)),
             };
             output::line(format_args!("{}:{rows}", key.replace('_', " ")))?;
@@ -73,21 +85,31 @@ impl Calc {
 }
 
 fn in_words(value: &Value) -> String {
-    let listed = |items: Vec<String>| if items.is_empty() { "none".into() } else { items.join(", ") };
+    let listed = |items: Vec<String>| {
+        if items.is_empty() {
+            "none".into()
+        } else {
+            items.join(", ")
+        }
+    };
     match value {
         Value::Null => "-".into(),
         Value::String(text) => printable(text),
         Value::Array(items) => listed(items.iter().map(in_words).collect()),
         Value::Object(fields) => listed(
-            fields.iter().map(|(key, value)| format!("{} {}", printable(key), in_words(value))).collect(),
+            fields
+                .iter()
+                .map(|(key, value)| format!("{} {}", printable(key), in_words(value)))
+                .collect(),
         ),
         other => other.to_string(),
     }
 }
 
 fn examples() -> String {
-    let listed =
-        CALCULATIONS.iter().map(|entry| format!("  {:<19}{}\n", entry.name, entry.arguments.join(" ")));
+    let listed = CALCULATIONS
+        .iter()
+        .map(|entry| format!("  {:<19}{}\n", entry.name, entry.arguments.join(" ")));
     format!(
         "Calculations, with `?` on what can be left out:\n{}\nExample:\n  tollgate calc mining_ticks ore=iron_ore pickaxe=iron mining=30",
         listed.collect::<String>()

@@ -17,9 +17,14 @@ pub(crate) struct Close {
 
 impl Close {
     pub(crate) async fn run(self) -> Result<()> {
-        let at = super::rules::current(&self.connection, &self.world).await?.now();
+        let at = super::rules::current(&self.connection, &self.world)
+            .await?
+            .now();
         let event = json!({ "id": "tollgate-close", "world": self.world, "type": "world.closed", "at": at });
         self.connection.apply(&event).await?;
-        Ok(output::line(format_args!("{} is closed", quote(&self.world)))?)
+        Ok(output::line(format_args!(
+            "{} is closed",
+            quote(&self.world)
+        ))?)
     }
 }

@@ -21,14 +21,23 @@ pub(crate) struct Console {
 
 impl Console {
     pub(crate) fn run(self) -> Result<()> {
-        let (url, token) = (self.connection.require(Setting::Url)?, self.connection.require(Setting::Token)?);
+        let (url, token) = (
+            self.connection.require(Setting::Url)?,
+            self.connection.require(Setting::Token)?,
+        );
         let link = tollgate_console::sign_in_link(&url, &token, self.world.as_ref());
-        Ok(if self.json { output::json(&json!({ "link": link })) } else { output::line(link) }?)
+        Ok(if self.json {
+            output::json(&json!({ "link": link }))
+        } else {
+            output::line(link)
+        }?)
     }
 }
 
 /// For the commands that start a stack.
 pub(super) fn announce(settings: &Settings, world: Option<&Id>) {
     let link = tollgate_console::sign_in_link(&settings.url, &settings.token, world);
-    output::note(format_args!("\nThis link signs in to the console for the next hour:\n  {link}\n"));
+    output::note(format_args!(
+        "\nThis link signs in to the console for the next hour:\n  {link}\n"
+    ));
 }

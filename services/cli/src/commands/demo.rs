@@ -40,7 +40,12 @@ pub(crate) struct Demo {
     #[arg(long, value_name = "D", default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..=sims::MOST_DAYS))]
     days: u32,
     /// Any text or number
-    #[arg(long, value_name = "S", default_value = "1", allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "S",
+        default_value = "1",
+        allow_negative_numbers = true
+    )]
     seed: Id,
     /// Stop after the summary. The world stays in the data folder
     #[arg(long)]
@@ -61,7 +66,11 @@ impl Demo {
         let stop_requested = signals::stop_requested()?;
         let data = self.data.clone().or_else(tollgate_stack::default_folder);
         let data = data.context("there is no home folder; give --data")?;
-        let mut stack = Stack::prepare(Options { data, listen: self.listen, partitions: 1 })?;
+        let mut stack = Stack::prepare(Options {
+            data,
+            listen: self.listen,
+            partitions: 1,
+        })?;
         let ended = tokio::select! {
             ended = self.show(&mut stack) => ended,
             () = stop_requested => Ok(()),
@@ -72,7 +81,10 @@ impl Demo {
 
     async fn show(&self, stack: &mut Stack) -> Result<()> {
         let settings = stack.start().await?;
-        let (gateway, story) = (Gateway::new(&settings.url, &settings.token)?, self.story(stack.folder())?);
+        let (gateway, story) = (
+            Gateway::new(&settings.url, &settings.token)?,
+            self.story(stack.folder())?,
+        );
         let mut run = Run::open(gateway.clone().with_patience(PATIENCE), &story.plan()?)
             .await
             .map_err(|error| sims::explained(error, "--data"))?;
@@ -91,12 +103,17 @@ impl Demo {
         }
         let (broker, url) = (Broker::connect(&settings.nats_url).await?, &settings.url);
         super::console::announce(&settings, Some(&WORLD));
-        output::note(format_args!("Tollgate is ready at {url}, and the sims play on. Ctrl-C stops it."));
+        output::note(format_args!(
+            "Tollgate is ready at {url}, and the sims play on. Ctrl-C stops it."
+        ));
         // Whatever a visitor does to the sims, the stack stays up.
-        let report =
-            |ended: Result<()>| ended.unwrap_or_else(|error| tracing::error!("sims have stopped: {error:#}"));
+        let report = |ended: Result<()>| {
+            ended.unwrap_or_else(|error| tracing::error!("sims have stopped: {error:#}"))
+        };
         let playing = async { report(run.real_time(None).await.map_err(Into::into)) };
-        tokio::join!(playing, async { report(sims::serve(gateway, &broker, &[]).await) });
+        tokio::join!(playing, async {
+            report(sims::serve(gateway, &broker, &[]).await)
+        });
         std::future::pending().await
     }
 
@@ -105,22 +122,36 @@ impl Demo {
         match fs::read(&file) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             kept => {
-                output::note("This folder has a demo world already. It goes on with the sims that it has.");
+                output::note(
+                    "This folder has a demo world already. It goes on with the sims that it has.",
+                );
                 return serde_json::from_slice(&kept?)
                     .with_context(|| format!("cannot read {}", file.display()));
             }
         }
         // From a morning, so that each of the days has a whole night, whatever the hour is now.
-        let played_s = tollgate_runtime::real_time().seconds_since(Plan::USUAL_START).floor();
-        let start = Plan::USUAL_START.plus_s((played_s.div_euclid(DAY_S) - i64::from(self.days)) * DAY_S);
+        let played_s = tollgate_runtime::real_time()
+            .seconds_since(Plan::USUAL_START)
+            .floor();
+        let start =
+            Plan::USUAL_START.plus_s((played_s.div_euclid(DAY_S) - i64::from(self.days)) * DAY_S);
         let until = Plan::USUAL_START.plus_s(played_s);
-        let story = Story { players: self.players, seed: self.seed.clone(), start, until };
-        fs::write(&file, to_json(&story)).with_context(|| format!("cannot write {}", file.display()))?;
+        let story = Story {
+            players: self.players,
+            seed: self.seed.clone(),
+            start,
+            until,
+        };
+        fs::write(&file, to_json(&story))
+            .with_context(|| format!("cannot write {}", file.display()))?;
         Ok(story)
     }
 
     fn print_what_to_try(&self, folder: &Path) -> Result<()> {
-        let binary = std::env::args().next().filter(|path| !path.contains('/')).map(PathBuf::from);
+        let binary = std::env::args()
+            .next()
+            .filter(|path| !path.contains('/'))
+            .map(PathBuf::from);
         let tollgate = shell_word(&binary.map_or_else(std::env::current_exe, Ok)?);
         let (env, data) = (shell_word(&folder.join("env")), shell_word(folder));
         let place = if self.exit {
@@ -149,10 +180,14 @@ impl Demo {
 impl Story {
     /// Halfway through, the world gets a tax, so that it has two rule books to compare.
     fn plan(&self) -> Result<Plan> {
-        let halfway = self.start.plus_s(self.until.seconds_since(self.start).floor() / 2);
-        let tax =
-            json!({ "rules": { "payout": { "tax": { "rate": "0.02" } } }, "note": "A 2% tax on labour" });
-        let amendment = Some((halfway, serde_json::from_str::<RulesPublished>(&tax.to_string())?));
+        let halfway = self
+            .start
+            .plus_s(self.until.seconds_since(self.start).floor() / 2);
+        let tax = json!({ "rules": { "payout": { "tax": { "rate": "0.02" } } }, "note": "A 2% tax on labour" });
+        let amendment = Some((
+            halfway,
+            serde_json::from_str::<RulesPublished>(&tax.to_string())?,
+        ));
         Ok(Plan {
             world: WORLD,
             seed: self.seed.clone(),
@@ -166,13 +201,20 @@ impl Story {
 
 async fn print_receipt(database: &Database, folder: &Path) -> Result<()> {
     let luckiest = "SELECT action_id FROM tollgate.payouts WHERE world = $1 ORDER BY multiplier DESC, gross DESC LIMIT 1";
-    let action: String = database.client.query_one(luckiest, &[&WORLD.as_str()]).await?.try_get(0)?;
-    output::line(format_args!("== The luckiest receipt: tollgate explain --world {WORLD} {action}\n"))?;
+    let action: String = database
+        .client
+        .query_one(luckiest, &[&WORLD.as_str()])
+        .await?
+        .try_get(0)?;
+    output::line(format_args!(
+        "== The luckiest receipt: tollgate explain --world {WORLD} {action}\n"
+    ))?;
     let words = ["explain", "--world", &WORLD, &action, "--data"]
         .map(PathBuf::from)
         .into_iter()
         .chain([folder.into()]);
-    let arguments = Explain::augment_args(clap::Command::new("explain")).try_get_matches_from(words)?;
+    let arguments =
+        Explain::augment_args(clap::Command::new("explain")).try_get_matches_from(words)?;
     Explain::from_arg_matches(&arguments)?.run().await
 }
 
@@ -180,7 +222,10 @@ async fn print_night(database: &Database) -> Result<()> {
     let players = "SELECT day::text, count(*) FILTER (WHERE outcome = 'slept'), count(*) FILTER (WHERE outcome = 'passed_out'),
                           round(sum(fine))::text, sum(levels)::bigint
                    FROM tollgate.player_nights WHERE world = $1 GROUP BY day ORDER BY day DESC LIMIT 1";
-    let night = database.client.query_one(players, &[&WORLD.as_str()]).await?;
+    let night = database
+        .client
+        .query_one(players, &[&WORLD.as_str()])
+        .await?;
     let (day, fines): (&str, &str) = (night.try_get(0)?, night.try_get(3)?);
     let (slept, passed_out, levels): (i64, i64, i64) =
         (night.try_get(1)?, night.try_get(2)?, night.try_get(4)?);
@@ -189,13 +234,36 @@ async fn print_night(database: &Database) -> Result<()> {
     ))?;
     let towns = "SELECT ARRAY[town, night::text, attack::text, defence::text, breached::text, power::text, residents::text]
                  FROM tollgate.town_nights WHERE world = $1 AND day::text = $2 ORDER BY length(town), town LIMIT 10";
-    let rows = database.client.query(towns, &[&WORLD.as_str(), &day]).await?;
-    let rows = rows.iter().map(|row| row.try_get::<_, Vec<String>>(0)).collect::<Result<Vec<_>, _>>()?;
-    Ok(output::table(["town", "night", "attack", "defence", "breached", "power", "residents"], rows)?)
+    let rows = database
+        .client
+        .query(towns, &[&WORLD.as_str(), &day])
+        .await?;
+    let rows = rows
+        .iter()
+        .map(|row| row.try_get::<_, Vec<String>>(0))
+        .collect::<Result<Vec<_>, _>>()?;
+    Ok(output::table(
+        [
+            "town",
+            "night",
+            "attack",
+            "defence",
+            "breached",
+            "power",
+            "residents",
+        ],
+        rows,
+    )?)
 }
 
 fn shell_word(path: &Path) -> String {
     let text = printable(&path.display().to_string());
-    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
-    if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    let is_plain = text
+        .chars()
+        .all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+    if is_plain {
+        text
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }

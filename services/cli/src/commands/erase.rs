@@ -29,14 +29,19 @@ pub(crate) struct Erase {
 
 impl Erase {
     pub(crate) async fn run(self) -> Result<()> {
-        let Some(player) = self.player.as_ref().or(self.by_flag.as_ref()) else { return Ok(()) };
+        let Some(player) = self.player.as_ref().or(self.by_flag.as_ref()) else {
+            return Ok(());
+        };
         let gateway = self.connection.gateway()?;
         let worlds = match &self.world {
             Some(world) => {
                 // A mistyped id must not pass for an erasure.
                 let path = ["v1", "worlds", world, "players", player];
                 if let Err(unknown) = gateway.get::<serde::de::IgnoredAny>(&path).await
-                    && !self.worlds_that_name(player).await.is_ok_and(|worlds| !worlds.is_empty())
+                    && !self
+                        .worlds_that_name(player)
+                        .await
+                        .is_ok_and(|worlds| !worlds.is_empty())
                 {
                     return Err(unknown.into());
                 }
@@ -49,30 +54,50 @@ impl Erase {
                 worlds
             }
         };
-        ensure!(!worlds.is_empty(), No(format!("no world has the player {}", quote(player))));
+        ensure!(
+            !worlds.is_empty(),
+            No(format!("no world has the player {}", quote(player)))
+        );
         for world in &worlds {
             let at = super::rules::current(&self.connection, world).await?.now();
-            let (id, data) = (format!("tollgate-erase-{}", at.micros()), json!({ "player": player }));
+            let (id, data) = (
+                format!("tollgate-erase-{}", at.micros()),
+                json!({ "player": player }),
+            );
             self.connection
                 .apply(&json!({ "id": id, "world": world, "type": "player.erased", "at": at, "data": data }))
                 .await?;
         }
         if self.json {
-            return Ok(output::json(&json!({ "player": player, "worlds": worlds }))?);
+            return Ok(output::json(
+                &json!({ "player": player, "worlds": worlds }),
+            )?);
         }
         let listed: Vec<_> = worlds.iter().map(|world| quote(world)).collect();
-        Ok(output::line(format_args!("the name of {} is erased in {}", quote(player), listed.join(", ")))?)
+        Ok(output::line(format_args!(
+            "the name of {} is erased in {}",
+            quote(player),
+            listed.join(", ")
+        ))?)
     }
 
     /// A name is stored before its join, so a crash or a backup can hold one whose player no log has.
     async fn worlds_that_name(&self, player: &Id) -> Result<BTreeSet<Id>> {
         let broker = self.connection.broker().await?;
         let control = Control::existing(&broker).await?;
-        let mut worlds =
-            Vec::from_iter(control.partitions().into_iter().flat_map(|at| control.worlds_in(at)));
+        let mut worlds = Vec::from_iter(
+            control
+                .partitions()
+                .into_iter()
+                .flat_map(|at| control.worlds_in(at)),
+        );
         worlds.retain(|world| self.world.as_ref().is_none_or(|only| only == world));
         let asked = Vec::from_iter(worlds.iter().map(|world| (world, player)));
         let names = Names::open(&broker).await?.get(&asked).await?;
-        Ok(worlds.into_iter().zip(names).filter_map(|(world, name)| name.map(|_| world)).collect())
+        Ok(worlds
+            .into_iter()
+            .zip(names)
+            .filter_map(|(world, name)| name.map(|_| world))
+            .collect())
     }
 }

@@ -59,7 +59,11 @@ impl EventFile {
 
     /// `None` for a pipe.
     pub(super) fn bytes(&self) -> Option<u64> {
-        self.file.metadata().ok().filter(Metadata::is_file).map(|file| file.len())
+        self.file
+            .metadata()
+            .ok()
+            .filter(Metadata::is_file)
+            .map(|file| file.len())
     }
 
     pub(super) fn cannot_read(&self) -> String {
@@ -70,13 +74,17 @@ impl EventFile {
 impl Eval {
     pub(crate) fn run(self) -> Result<()> {
         let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        let (mut pipeline, mut outputs, mut any_rejected) = (Pipeline::default(), Vec::new(), false);
+        let (mut pipeline, mut outputs, mut any_rejected) =
+            (Pipeline::default(), Vec::new(), false);
         for piece in self.file.events(self.file.open()?)? {
             let piece = piece.with_context(|| self.file.cannot_read())?;
             let (id, verdict) = match piece.event() {
                 Ok(event) => {
                     warn_of_wall_clock(&event);
-                    (Some(event.id.clone()), pipeline.submit(event, &mut outputs)?)
+                    (
+                        Some(event.id.clone()),
+                        pipeline.submit(event, &mut outputs)?,
+                    )
                 }
                 Err(unfit) => (unfit.id, Verdict::Rejected(unfit.rejection)),
             };
@@ -84,18 +92,29 @@ impl Eval {
                 any_rejected = true;
                 output::rejection(&Answer::new(id, piece.line, verdict));
             }
-            outputs.drain(..).filter(|_| !self.state).try_for_each(|event| print(&mut stdout, &event))?;
+            outputs
+                .drain(..)
+                .filter(|_| !self.state)
+                .try_for_each(|event| print(&mut stdout, &event))?;
         }
         if self.state {
-            pipeline.services.states().try_for_each(|state| print(&mut stdout, &state))?;
+            pipeline
+                .services
+                .states()
+                .try_for_each(|state| print(&mut stdout, &state))?;
         }
         stdout.flush()?;
-        if any_rejected { Err(No::default().into()) } else { Ok(()) }
+        if any_rejected {
+            Err(No::default().into())
+        } else {
+            Ok(())
+        }
     }
 }
 
 fn warn_of_wall_clock(event: &Event) {
-    if matches!(&event.body, Input::WorldCreated(created) if created.clock == Some(ClockKind::Wall)) {
+    if matches!(&event.body, Input::WorldCreated(created) if created.clock == Some(ClockKind::Wall))
+    {
         let world = quote(&event.world);
         output::note(format_args!(
             "{world} has a `wall` clock, and `eval` has none: no hour or midnight will be struck there"

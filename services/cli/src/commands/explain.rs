@@ -40,7 +40,11 @@ impl Explain {
     pub(crate) async fn run(self) -> Result<()> {
         let database = self.connection.database().await?;
         let mut events = database.caused_by(&self.world, &self.id).await?;
-        let verified = if self.verify { Some(self.verify(&events).await?) } else { None };
+        let verified = if self.verify {
+            Some(self.verify(&events).await?)
+        } else {
+            None
+        };
         if keep_latest_use(&mut events) {
             output::note("this id has been used more than once; this is its latest use");
         }
@@ -53,10 +57,14 @@ impl Explain {
         };
         let steps = match &first.body {
             Outcome::PayoutIssued(receipt) => {
-                let book = database.rule_book(&self.world, receipt.rules_version).await?;
+                let book = database
+                    .rule_book(&self.world, receipt.rules_version)
+                    .await?;
                 explain::steps(
                     receipt,
-                    &book.context("the receipt's rule book is not in SQL")?.payout_rules()?,
+                    &book
+                        .context("the receipt's rule book is not in SQL")?
+                        .payout_rules()?,
                 )
             }
             _ => Vec::new(),
@@ -67,10 +75,16 @@ impl Explain {
             print_text(first, &steps, &events)
         }?;
         match verified {
-            Some(report) if report.mismatches > 0 => {
-                Err(No(report.details.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")).into())
+            Some(report) if report.mismatches > 0 => Err(No(report
+                .details
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .join("\n"))
+            .into()),
+            Some(_) if !self.json => {
+                Ok(output::line("Verified: the input log gives exactly this.")?)
             }
-            Some(_) if !self.json => Ok(output::line("Verified: the input log gives exactly this.")?),
             _ => Ok(()),
         }
     }
@@ -80,7 +94,12 @@ impl Explain {
     }
 }
 
-fn print_json(first: &Derived, steps: &[Step], events: &[Derived], verified: Option<&Report>) -> Result<()> {
+fn print_json(
+    first: &Derived,
+    steps: &[Step],
+    events: &[Derived],
+    verified: Option<&Report>,
+) -> Result<()> {
     let mut document =
         json!({ "world": first.world, "id": first.cause, "player": first.player, "at": first.at });
     document["outcome"] = json!(match first.body {
@@ -88,7 +107,9 @@ fn print_json(first: &Derived, steps: &[Step], events: &[Derived], verified: Opt
         Outcome::RequestRefused(_) => "refused",
         _ => "applied",
     });
-    if let (Some(document), serde_json::Value::Object(data)) = (document.as_object_mut(), json!(first.body)) {
+    if let (Some(document), serde_json::Value::Object(data)) =
+        (document.as_object_mut(), json!(first.body))
+    {
         document.extend(data);
     }
     document["steps"] = json!(steps);
@@ -98,8 +119,15 @@ fn print_json(first: &Derived, steps: &[Step], events: &[Derived], verified: Opt
 }
 
 fn print_text(first: &Derived, steps: &[Step], events: &[Derived]) -> Result<()> {
-    let by = first.player.as_ref().map(|player| format!(", by {player}")).unwrap_or_default();
-    output::line(format_args!("{} in {}{by}, at {}", first.cause, first.world, first.at))?;
+    let by = first
+        .player
+        .as_ref()
+        .map(|player| format!(", by {player}"))
+        .unwrap_or_default();
+    output::line(format_args!(
+        "{} in {}{by}, at {}",
+        first.cause, first.world, first.at
+    ))?;
     for event in events {
         match &event.body {
             Outcome::PayoutIssued(receipt) => print_receipt(receipt, steps)?,
@@ -112,29 +140,51 @@ fn print_text(first: &Derived, steps: &[Step], events: &[Derived]) -> Result<()>
                 ))?;
             }
             Outcome::RequestRefused(refusal) => {
-                output::line(format_args!("Refused: {}: {}", refusal.reason, printable(&refusal.message)))?;
+                output::line(format_args!(
+                    "Refused: {}: {}",
+                    refusal.reason,
+                    printable(&refusal.message)
+                ))?;
             }
             Outcome::LevelReached(LevelReached { skill, level }) => {
                 let player = event.player.as_deref().unwrap_or_default();
-                output::line(format_args!("{player} reached {skill} level {level} at {}", event.at))?;
+                output::line(format_args!(
+                    "{player} reached {skill} level {level} at {}",
+                    event.at
+                ))?;
             }
-            other => output::line(
-                siege_in_words(other)
-                    .unwrap_or_else(|| format!("{} {}", other.type_name(), printable(&to_json(other)))),
-            )?,
+            other => output::line(siege_in_words(other).unwrap_or_else(|| {
+                format!("{} {}", other.type_name(), printable(&to_json(other)))
+            }))?,
         }
     }
     Ok(())
 }
 
 fn siege_in_words(outcome: &Outcome) -> Option<String> {
-    let Outcome::Town(in_town) = outcome else { return None };
-    let TownFact::SiegeResolved(Siege { night, attack, defence, breached, monsters, sentry }) = in_town.fact
+    let Outcome::Town(in_town) = outcome else {
+        return None;
+    };
+    let TownFact::SiegeResolved(Siege {
+        night,
+        attack,
+        defence,
+        breached,
+        monsters,
+        sentry,
+    }) = in_town.fact
     else {
         return None;
     };
-    let (by_age, built) = (attack.saturating_sub(monsters), defence.saturating_sub(sentry));
-    let result = if breached == 0 { "The town held".into() } else { format!("{breached} got in") };
+    let (by_age, built) = (
+        attack.saturating_sub(monsters),
+        defence.saturating_sub(sentry),
+    );
+    let result = if breached == 0 {
+        "The town held".into()
+    } else {
+        format!("{breached} got in")
+    };
     Some(format!(
         "Night {night} in {}: attack {attack} ({by_age} for its age and level, {monsters} in hordes) against \
          defence {defence} ({built} built, {sentry} from the sentry). {result}.",
@@ -143,12 +193,30 @@ fn siege_in_words(outcome: &Outcome) -> Option<String> {
 }
 
 fn print_receipt(receipt: &Receipt, steps: &[Step]) -> Result<()> {
-    let Receipt { action, profession, base, gross, tax, net, xp, currency, company, rules_version, .. } =
-        receipt;
+    let Receipt {
+        action,
+        profession,
+        base,
+        gross,
+        tax,
+        net,
+        xp,
+        currency,
+        company,
+        rules_version,
+        ..
+    } = receipt;
     output::line(format_args!(
         "{action} as {profession}: base {base} {currency}, under rule book {rules_version}\n"
     ))?;
-    let row = |Step { step, name, factor, multiplier, total, reason }: &Step| {
+    let row = |Step {
+                   step,
+                   name,
+                   factor,
+                   multiplier,
+                   total,
+                   reason,
+               }: &Step| {
         let factor = factor.map(|factor| factor.to_string()).unwrap_or_default();
         [
             step.to_string(),
@@ -159,8 +227,13 @@ fn print_receipt(receipt: &Receipt, steps: &[Step]) -> Result<()> {
             reason.clone(),
         ]
     };
-    output::table(["step", "name", "factor", "multiplier", "total", "reason"], steps.iter().map(row))?;
-    let payee = company.as_ref().map_or("the wallet".into(), |company| format!("the company {company}"));
+    output::table(
+        ["step", "name", "factor", "multiplier", "total", "reason"],
+        steps.iter().map(row),
+    )?;
+    let payee = company.as_ref().map_or("the wallet".into(), |company| {
+        format!("the company {company}")
+    });
     Ok(output::line(format_args!(
         "\ngross {gross}, tax {tax}, net {net} {currency} to {payee}; {xp} {profession} XP"
     ))?)

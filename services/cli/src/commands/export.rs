@@ -55,13 +55,18 @@ impl Export {
         let mut out = BufWriter::new(out);
         match (self.what.as_str(), &self.world) {
             (INPUTS, Some(world)) => {
-                tollgate_audit::export_inputs(&self.connection.broker().await?, world, &mut out).await?
+                tollgate_audit::export_inputs(&self.connection.broker().await?, world, &mut out)
+                    .await?
             }
             (STATE, Some(world)) => {
                 // A season must not start from a world that is unknown, or from rows that lag.
                 super::rules::current(&self.connection, world).await?;
                 self.connection.gateway()?.wait_for_all().await?;
-                self.connection.database().await?.export_states(world, &mut out).await?
+                self.connection
+                    .database()
+                    .await?
+                    .export_states(world, &mut out)
+                    .await?
             }
             _ => {
                 self.connection
@@ -79,8 +84,17 @@ impl Export {
     }
 
     fn asked_format(&self) -> Option<Format> {
-        let by_name = self.out.as_ref().and_then(|path| path.extension()?.to_str());
-        match self.format.as_deref().or(by_name)?.to_ascii_lowercase().as_str() {
+        let by_name = self
+            .out
+            .as_ref()
+            .and_then(|path| path.extension()?.to_str());
+        match self
+            .format
+            .as_deref()
+            .or(by_name)?
+            .to_ascii_lowercase()
+            .as_str()
+        {
             "csv" => Some(Format::Csv),
             "parquet" => Some(Format::Parquet),
             _ => None,

@@ -58,32 +58,50 @@ struct Report {
 impl Import {
     pub(crate) async fn run(self) -> Result<()> {
         let bar = match self.file.bytes() {
-            Some(bytes) => {
-                ProgressBar::new(bytes).with_style(ProgressStyle::with_template("{bar:40} {percent}% {msg}")?)
-            }
+            Some(bytes) => ProgressBar::new(bytes)
+                .with_style(ProgressStyle::with_template("{bar:40} {percent}% {msg}")?),
             None => ProgressBar::new_spinner(),
         };
         let source = bar.wrap_read(self.file.open()?);
         let current = super::rules::current(&self.connection, &self.world).await?;
-        let (world, at, vocabulary) = (self.world.clone(), current.now(), Vocabulary::of(&current.book())?);
-        let options =
-            Options { world, at, vocabulary, decimal: self.file.decimal, ignored: self.ignore.clone() };
-        let players =
-            Players::new(self.file.text(source)?, options).with_context(|| self.file.cannot_read())?;
+        let (world, at, vocabulary) = (
+            self.world.clone(),
+            current.now(),
+            Vocabulary::of(&current.book())?,
+        );
+        let options = Options {
+            world,
+            at,
+            vocabulary,
+            decimal: self.file.decimal,
+            ignored: self.ignore.clone(),
+        };
+        let players = Players::new(self.file.text(source)?, options)
+            .with_context(|| self.file.cannot_read())?;
         let players = Arc::new(Mutex::new(players.map_err(No)?));
 
         let mut report = Report::default();
         let mut events = good_rows(players.clone(), bar.clone());
         if self.dry_run {
-            events.try_for_each(|event| event.map(drop)).with_context(|| self.file.cannot_read())?;
+            events
+                .try_for_each(|event| event.map(drop))
+                .with_context(|| self.file.cannot_read())?;
         } else {
             self.publish(events, &bar, &mut report).await?;
         }
         bar.finish_and_clear();
-        report.totals = players.lock().unwrap_or_else(PoisonError::into_inner).totals.clone();
+        report.totals = players
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .totals
+            .clone();
         // What feeds a pipe may have failed.
         ensure!(report.totals.rows > 0, No("the file has no players".into()));
-        let printed = if self.json { output::json(&report) } else { output::line(self.describe(&report)) };
+        let printed = if self.json {
+            output::json(&report)
+        } else {
+            output::line(self.describe(&report))
+        };
         ensure!(report.totals.bad + report.rejected == 0, No::default());
         Ok(printed?)
     }
@@ -95,26 +113,48 @@ impl Import {
         report: &mut Report,
     ) -> Result<()> {
         let (gateway, mut published) = (self.connection.gateway()?, Published::default());
-        let sending = gateway.publish_pieces(events, &mut published, |answer| match answer.status {
-            Status::Accepted => report.imported += 1,
-            Status::Rejected if answer.reason.as_deref() != Some(RejectReason::AlreadyImported.as_str()) => {
-                report.rejected += 1;
-                bar.suspend(|| output::rejection(answer));
-            }
-            _ => report.already_imported += 1,
-        });
-        sending.await.context("the import stopped, and it is safe to run it again")?;
+        let sending =
+            gateway.publish_pieces(events, &mut published, |answer| match answer.status {
+                Status::Accepted => report.imported += 1,
+                Status::Rejected
+                    if answer.reason.as_deref() != Some(RejectReason::AlreadyImported.as_str()) =>
+                {
+                    report.rejected += 1;
+                    bar.suspend(|| output::rejection(answer));
+                }
+                _ => report.already_imported += 1,
+            });
+        sending
+            .await
+            .context("the import stopped, and it is safe to run it again")?;
         bar.set_message("stored; waiting for SQL");
         Ok(gateway.wait_for_sql(&published.positions()).await?)
     }
 
-    fn describe(&self, Report { totals, imported, already_imported, rejected }: &Report) -> String {
-        let Totals { rows, bad, balances, rounded } = totals;
-        let held: String =
-            balances.iter().map(|(currency, sum)| format!("\n{sum} {currency} in the good rows")).collect();
+    fn describe(
+        &self,
+        Report {
+            totals,
+            imported,
+            already_imported,
+            rejected,
+        }: &Report,
+    ) -> String {
+        let Totals {
+            rows,
+            bad,
+            balances,
+            rounded,
+        } = totals;
+        let held: String = balances
+            .iter()
+            .map(|(currency, sum)| format!("\n{sum} {currency} in the good rows"))
+            .collect();
         let done = match self.dry_run {
             true => "nothing was sent".into(),
-            false => format!("{imported} imported, {already_imported} had been already, {rejected} rejected"),
+            false => format!(
+                "{imported} imported, {already_imported} had been already, {rejected} rejected"
+            ),
         };
         format!(
             "{rows} rows: {} good, {bad} bad{held}\n{rounded} amounts rounded to six decimals\n{done}",
@@ -128,10 +168,24 @@ fn good_rows(
     players: Arc<Mutex<Players>>,
     bar: ProgressBar,
 ) -> impl Iterator<Item = io::Result<Piece>> + Send {
-    let rows = std::iter::from_fn(move || players.lock().unwrap_or_else(PoisonError::into_inner).next());
+    let rows = std::iter::from_fn(move || {
+        players
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .next()
+    });
     rows.filter_map(move |row| match row {
-        Ok(Row { line, event: Ok(event) }) => Some(Ok(Piece { line, text: Ok(event.into()) })),
-        Ok(Row { line, event: Err(why) }) => {
+        Ok(Row {
+            line,
+            event: Ok(event),
+        }) => Some(Ok(Piece {
+            line,
+            text: Ok(event.into()),
+        })),
+        Ok(Row {
+            line,
+            event: Err(why),
+        }) => {
             bar.suspend(|| output::note(format_args!("line {line}: {}", printable(&why))));
             None
         }

@@ -105,32 +105,54 @@ impl Keys {
     pub(crate) async fn run(self) -> Result<()> {
         match self {
             Self::Create(create) => create.run().await?,
-            Self::List { json: true, connection } => {
+            Self::List {
+                json: true,
+                connection,
+            } => {
                 output::json(&connection.gateway()?.get::<Value>(&["v1", "keys"]).await?)?;
             }
             Self::List { connection, .. } => {
                 let Listed { keys } = connection.gateway()?.get(&["v1", "keys"]).await?;
                 output::table(
-                    ["key", "role", "worlds", "grants", "daily cap", "rate", "nats"],
+                    [
+                        "key",
+                        "role",
+                        "worlds",
+                        "grants",
+                        "daily cap",
+                        "rate",
+                        "nats",
+                    ],
                     keys.iter().map(row),
                 )?;
             }
-            Self::Revoke { name, json, connection } => {
+            Self::Revoke {
+                name,
+                json,
+                connection,
+            } => {
                 let key: Key = connection.gateway()?.revoke_key(&name).await?;
                 if json {
                     output::json(&key)?;
                 }
                 output::note(format_args!("The key {} is revoked.", quote(&name)));
             }
-            Self::NatsConfig { no_keys, connection } => {
+            Self::NatsConfig {
+                no_keys,
+                connection,
+            } => {
                 let keys = if no_keys {
                     Vec::new()
                 } else {
                     Control::read(&connection.broker().await?).await?.keys()
                 };
-                let (services, maintenance) =
-                    ("$TOLLGATE_NATS_PASSWORD", "$TOLLGATE_NATS_MAINTENANCE_PASSWORD");
-                output::line(tollgate_stack::nats_accounts(services, maintenance, &keys).trim_end())?;
+                let (services, maintenance) = (
+                    "$TOLLGATE_NATS_PASSWORD",
+                    "$TOLLGATE_NATS_MAINTENANCE_PASSWORD",
+                );
+                output::line(
+                    tollgate_stack::nats_accounts(services, maintenance, &keys).trim_end(),
+                )?;
             }
         }
         Ok(())
@@ -139,9 +161,22 @@ impl Keys {
 
 impl Create {
     async fn run(self) -> Result<()> {
-        let Self { name, role, worlds, all_worlds, create_prefix, mut grants, daily_cap, rate, nats, .. } =
-            self;
-        let laid = self.create_rules.map(|file| super::rules::lay(&file, &Book::default())).transpose()?;
+        let Self {
+            name,
+            role,
+            worlds,
+            all_worlds,
+            create_prefix,
+            mut grants,
+            daily_cap,
+            rate,
+            nats,
+            ..
+        } = self;
+        let laid = self
+            .create_rules
+            .map(|file| super::rules::lay(&file, &Book::default()))
+            .transpose()?;
         let create_rules = laid.map(|(source, _)| source.overlay().clone());
         if role == Role::Support && daily_cap.is_some() && grants.is_empty() {
             grants.push(Id::literal("refund"));
@@ -163,18 +198,30 @@ impl Create {
         let token = created["token"].as_str().unwrap_or_default().to_owned();
         // Nothing from here on may fail, or the token would be lost.
         let servers = self.connection.find(Setting::NatsUrl).filter(|_| nats);
-        if let Some(url) = servers.and_then(|servers| login::as_user(&servers, &key.name, &token).ok()) {
-            if tokio::time::timeout(WAIT_FOR_LOGIN, logged_in(&url)).await.is_err() {
+        if let Some(url) =
+            servers.and_then(|servers| login::as_user(&servers, &key.name, &token).ok())
+        {
+            if tokio::time::timeout(WAIT_FOR_LOGIN, logged_in(&url))
+                .await
+                .is_err()
+            {
                 output::note("NATS does not take this login yet; see `tollgate keys nats-config`.");
             }
             created["nats_url"] = url.into();
         }
-        Ok(if self.json { output::json(&created) } else { output::line(token) }?)
+        Ok(if self.json {
+            output::json(&created)
+        } else {
+            output::line(token)
+        }?)
     }
 }
 
 async fn logged_in(url: &str) {
-    while async { Broker::connect(url).await?.reach_gateway().await }.await.is_err() {
+    while async { Broker::connect(url).await?.reach_gateway().await }
+        .await
+        .is_err()
+    {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
 }
@@ -185,7 +232,13 @@ fn parsed<T: DeserializeOwned>(text: &str) -> Result<T, diagnose::Fault> {
 }
 
 fn row(key: &Key) -> [String; 7] {
-    let list = |items: Vec<String>| if items.is_empty() { "-".into() } else { items.join(", ") };
+    let list = |items: Vec<String>| {
+        if items.is_empty() {
+            "-".into()
+        } else {
+            items.join(", ")
+        }
+    };
     let worlds = key
         .worlds
         .iter()
@@ -194,14 +247,22 @@ fn row(key: &Key) -> [String; 7] {
     [
         key.name.to_string(),
         key.role.to_string(),
-        if key.all_worlds { "all".into() } else { list(worlds.collect()) },
+        if key.all_worlds {
+            "all".into()
+        } else {
+            list(worlds.collect())
+        },
         if key.role == Role::Admin {
             "any".into()
         } else {
             list(key.grants.iter().map(Id::to_string).collect())
         },
-        list(Vec::from_iter(key.daily_cap.map(|cap| cap.amount().to_string()))),
-        list(Vec::from_iter(key.rate_limit().map(|rate| rate.to_string()))),
+        list(Vec::from_iter(
+            key.daily_cap.map(|cap| cap.amount().to_string()),
+        )),
+        list(Vec::from_iter(
+            key.rate_limit().map(|rate| rate.to_string()),
+        )),
         if key.nats { "yes" } else { "-" }.into(),
     ]
 }

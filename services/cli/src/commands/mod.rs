@@ -97,7 +97,11 @@ impl Command {
 
 /// `-` is standard input.
 fn open(path: &Path) -> Result<BufReader<Box<dyn Read + Send>>> {
-    ensure!(!path.is_dir(), "cannot read {}: it is a folder", path.display());
+    ensure!(
+        !path.is_dir(),
+        "cannot read {}: it is a folder",
+        path.display()
+    );
     let source: Box<dyn Read + Send> = match path.to_str() {
         Some("-") => Box::new(io::stdin()),
         _ => Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?),
@@ -106,5 +110,7 @@ fn open(path: &Path) -> Result<BufReader<Box<dyn Read + Send>>> {
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("expected KEY=VALUE")
+    text.split_once('=')
+        .map(|(key, value)| (key.into(), value.into()))
+        .ok_or("expected KEY=VALUE")
 }

@@ -30,9 +30,13 @@ pub(crate) struct Publish {
 impl Publish {
     pub(crate) async fn run(self) -> Result<()> {
         let source = self.file.open()?;
-        let gateway = self.connection.gateway()?.with_patience(Duration::from_secs(self.retry_for.into()));
-        let progress = ProgressBar::new_spinner()
-            .with_style(ProgressStyle::with_template("{spinner} {human_pos} events {msg}")?);
+        let gateway = self
+            .connection
+            .gateway()?
+            .with_patience(Duration::from_secs(self.retry_for.into()));
+        let progress = ProgressBar::new_spinner().with_style(ProgressStyle::with_template(
+            "{spinner} {human_pos} events {msg}",
+        )?);
         let mut published = Published::default();
         let sent = gateway.publish_pieces(self.file.events(source)?, &mut published, |answer| {
             progress.inc(1);
@@ -48,13 +52,28 @@ impl Publish {
         }
         progress.finish_and_clear();
 
-        let Published { accepted, duplicate, rejected, .. } = published;
+        let Published {
+            accepted,
+            duplicate,
+            rejected,
+            ..
+        } = published;
         let counts = format!("{accepted} accepted, {duplicate} duplicate, {rejected} rejected");
         if outcome.is_err() && published.total() > 0 {
-            output::note(format_args!("so far: {counts}; it is safe to publish the same file again"));
+            output::note(format_args!(
+                "so far: {counts}; it is safe to publish the same file again"
+            ));
         }
         outcome?;
-        let printed = if self.json { output::json(&published) } else { output::line(counts) };
-        if rejected > 0 { Err(No::default().into()) } else { Ok(printed?) }
+        let printed = if self.json {
+            output::json(&published)
+        } else {
+            output::line(counts)
+        };
+        if rejected > 0 {
+            Err(No::default().into())
+        } else {
+            Ok(printed?)
+        }
     }
 }

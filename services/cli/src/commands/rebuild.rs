@@ -13,9 +13,13 @@ pub(crate) struct Rebuild {
 
 impl Rebuild {
     pub(crate) async fn run(self) -> Result<()> {
-        let (broker, mut database) =
-            (self.connection.broker().await?, self.connection.paired_database().await?);
-        database.rebuild(&broker, &Control::existing(&broker).await?.partitions()).await?;
+        let (broker, mut database) = (
+            self.connection.broker().await?,
+            self.connection.paired_database().await?,
+        );
+        database
+            .rebuild(&broker, &Control::existing(&broker).await?.partitions())
+            .await?;
         output::note("the projections are rebuilt");
         Ok(())
     }

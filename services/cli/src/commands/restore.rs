@@ -24,7 +24,8 @@ pub(crate) struct Restore {
 
 impl Restore {
     pub(crate) async fn run(self) -> Result<()> {
-        let file = File::open(&self.file).with_context(|| format!("cannot read {}", self.file.display()))?;
+        let file = File::open(&self.file)
+            .with_context(|| format!("cannot read {}", self.file.display()))?;
         ensure!(
             file.metadata()?.is_file(),
             "{} is not a file, and a backup is read twice",
@@ -37,7 +38,8 @@ impl Restore {
                 None => None,
             };
             let bar = output::byte_count();
-            let restored = backup::restore(&broker, BufReader::new(file), |bytes| bar.inc(bytes)).await?;
+            let restored =
+                backup::restore(&broker, BufReader::new(file), |bytes| bar.inc(bytes)).await?;
             match database {
                 Some(mut database) => database.start_over().await?,
                 None => output::note(
@@ -50,8 +52,19 @@ impl Restore {
         if self.json {
             return Ok(output::json(&restored)?);
         }
-        let Restored { partitions, inputs, names, dropped } = restored;
-        for Dropped { stream, from_message, events, ahead_of } in dropped {
+        let Restored {
+            partitions,
+            inputs,
+            names,
+            dropped,
+        } = restored;
+        for Dropped {
+            stream,
+            from_message,
+            events,
+            ahead_of,
+        } in dropped
+        {
             output::line(format_args!(
                 "dropped {events} events of {stream}, from message {from_message}: they ran ahead of the {ahead_of} log"
             ))?;

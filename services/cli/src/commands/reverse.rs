@@ -51,10 +51,22 @@ pub(crate) struct Reverse {
 impl Reverse {
     pub(crate) async fn run(self) -> Result<()> {
         // A state read returns only once payout has stored all that was accepted, so the log has it.
-        let now = super::rules::current(&self.connection, &self.world).await?.now();
-        let scope = Scope { world: None, player: self.player.clone(), from: self.from, to: self.to };
-        let selection = Selection { scope, id: self.id.clone(), key: self.key.clone() };
-        let plan = reversals::plan(&self.connection.broker().await?, &self.world, &selection).await?;
+        let now = super::rules::current(&self.connection, &self.world)
+            .await?
+            .now();
+        let scope = Scope {
+            world: None,
+            player: self.player.clone(),
+            from: self.from,
+            to: self.to,
+        };
+        let selection = Selection {
+            scope,
+            id: self.id.clone(),
+            key: self.key.clone(),
+        };
+        let plan =
+            reversals::plan(&self.connection.broker().await?, &self.world, &selection).await?;
         if plan.reversals.is_empty() && plan.already_reversed == 0 {
             return Err(No("no payout or move matches".into()).into());
         }
@@ -77,14 +89,24 @@ impl Reverse {
             ]
         });
         output::table(["event", "amount", "back from", "to"], rows)?;
-        for Onward { from, to, currency, amount } in &plan.went_next {
+        for Onward {
+            from,
+            to,
+            currency,
+            amount,
+        } in &plan.went_next
+        {
             output::line(format_args!(
                 "Since then, {} has paid {amount} {currency} to {}.",
                 named(from),
                 named(to)
             ))?;
         }
-        let done = if self.dry_run { "would be reversed" } else { "reversed" };
+        let done = if self.dry_run {
+            "would be reversed"
+        } else {
+            "reversed"
+        };
         Ok(output::line(format_args!(
             "{} {done}; {} had been already",
             plan.reversals.len(),
@@ -95,7 +117,10 @@ impl Reverse {
     async fn publish(&self, plan: &Plan, at: Timestamp) -> Result<()> {
         let mut events = Vec::new();
         for of in &plan.reversals {
-            let (id, data) = (format!("reverse-{}", of.event), json!({ "of": of, "reason": self.reason }));
+            let (id, data) = (
+                format!("reverse-{}", of.event),
+                json!({ "of": of, "reason": self.reason }),
+            );
             write_line(
                 &mut events,
                 &json!({ "id": id, "world": self.world, "type": "reversal.ordered", "at": at, "data": data }),
@@ -109,7 +134,11 @@ impl Reverse {
         });
         sending.await?;
         gateway.wait_for_sql(&published.positions()).await?;
-        if published.rejected > 0 { Err(No::default().into()) } else { Ok(()) }
+        if published.rejected > 0 {
+            Err(No::default().into())
+        } else {
+            Ok(())
+        }
     }
 }
 

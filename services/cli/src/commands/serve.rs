@@ -16,7 +16,9 @@ const DEFAULT_CONSOLE_LISTEN: &str = "127.0.0.1:7481";
 
 /// Run one service against given servers. A second instance of any is a hot standby
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tollgate serve payout --nats-url nats://127.0.0.1:4222 --partitions 0,1")]
+#[command(
+    after_help = "Example:\n  tollgate serve payout --nats-url nats://127.0.0.1:4222 --partitions 0,1"
+)]
 pub(crate) struct Serve {
     name: Name,
     /// The partitions to serve, which are created if they are new [default: all, and any added later]
@@ -54,7 +56,10 @@ enum Name {
 }
 
 pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
-    let found = text.to_socket_addrs().ok().and_then(|addresses| addresses.min());
+    let found = text
+        .to_socket_addrs()
+        .ok()
+        .and_then(|addresses| addresses.min());
     found.ok_or_else(|| format!("expected a host and a port, such as {DEFAULT_LISTEN}"))
 }
 
@@ -62,7 +67,10 @@ impl Serve {
     pub(crate) async fn run(self) -> Result<()> {
         let stop_requested = signals::stop_requested()?;
         let broker = self.connection.broker().await?;
-        if let Some(listen) = self.listen.filter(|_| !matches!(self.name, Name::Gateway | Name::Console)) {
+        if let Some(listen) = self
+            .listen
+            .filter(|_| !matches!(self.name, Name::Gateway | Name::Console))
+        {
             let (listener, router) = (bind(listen).await?, health::router(&broker, true));
             tracing::info!("listening on http://{}", listener.local_addr()?);
             tokio::spawn(axum::serve(listener, router).into_future());
@@ -75,13 +83,22 @@ impl Serve {
                     partitions: self.partitions,
                     token: self.connection.find(Setting::Token),
                     most_unpaid: self.most_unpaid,
-                    extra: self.console_at.map(tollgate_console::forward).unwrap_or_default(),
+                    extra: self
+                        .console_at
+                        .map(tollgate_console::forward)
+                        .unwrap_or_default(),
                 };
                 Ok(tollgate_gateway::serve(broker, listener, settings, stop_requested).await?)
             }
-            Name::Payout => until(stop_requested, decide::<Economy>(&broker, &self.partitions)).await,
+            Name::Payout => {
+                until(stop_requested, decide::<Economy>(&broker, &self.partitions)).await
+            }
             Name::Progression => {
-                until(stop_requested, decide::<Progression>(&broker, &self.partitions)).await
+                until(
+                    stop_requested,
+                    decide::<Progression>(&broker, &self.partitions),
+                )
+                .await
             }
             Name::Town => until(stop_requested, decide::<Towns>(&broker, &self.partitions)).await,
             Name::Sims => {
@@ -94,11 +111,18 @@ impl Serve {
             Name::Projector => {
                 let url = self.connection.require(Setting::DatabaseUrl)?;
                 let serve = |partition| projector::run(broker.clone(), url.clone(), partition);
-                until(stop_requested, for_each_partition(&broker, &self.partitions, serve)).await
+                until(
+                    stop_requested,
+                    for_each_partition(&broker, &self.partitions, serve),
+                )
+                .await
             }
             Name::Console => {
-                let console =
-                    Console::open(broker.clone(), self.connection.require(Setting::DatabaseUrl)?).await?;
+                let console = Console::open(
+                    broker.clone(),
+                    self.connection.require(Setting::DatabaseUrl)?,
+                )
+                .await?;
                 let listener = bind(self.listen.unwrap_or(DEFAULT_CONSOLE_LISTEN.parse()?)).await?;
                 tracing::info!("listening on http://{}", listener.local_addr()?);
                 let router = console.router().merge(health::router(&broker, false));
@@ -112,11 +136,16 @@ impl Serve {
 }
 
 async fn bind(listen: SocketAddr) -> Result<TcpListener> {
-    TcpListener::bind(listen).await.with_context(|| format!("cannot listen on {listen}"))
+    TcpListener::bind(listen)
+        .await
+        .with_context(|| format!("cannot listen on {listen}"))
 }
 
 async fn decide<D: Decider>(broker: &Broker, partitions: &[Partition]) -> Result<(), LogError> {
-    for_each_partition(broker, partitions, |partition| service::serve::<D>(broker.clone(), partition)).await
+    for_each_partition(broker, partitions, |partition| {
+        service::serve::<D>(broker.clone(), partition)
+    })
+    .await
 }
 
 async fn until<E: Into<anyhow::Error>>(

@@ -35,7 +35,12 @@ pub(crate) struct Sims {
     #[arg(long, value_name = "D", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..=MOST_DAYS))]
     days: u32,
     /// Any text or number. The same one gives the same events
-    #[arg(long, value_name = "S", default_value = "1", allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "S",
+        default_value = "1",
+        allow_negative_numbers = true
+    )]
     seed: Id,
     /// The world to create. One that the same sims have made is played on from where it stands
     #[arg(long, default_value = "sims")]
@@ -61,15 +66,25 @@ pub(crate) struct Sims {
 
 fn start(text: &str) -> Result<Timestamp, String> {
     const YEAR_9000_S: i64 = 221_845_392_000;
-    let start = if text == "now" { tollgate_runtime::real_time() } else { text.parse()? };
+    let start = if text == "now" {
+        tollgate_runtime::real_time()
+    } else {
+        text.parse()?
+    };
     let start_s = start.seconds_since(Timestamp::default()).floor();
-    let whole = (0..YEAR_9000_S).contains(&start_s).then(|| Timestamp::default().plus_s(start_s));
+    let whole = (0..YEAR_9000_S)
+        .contains(&start_s)
+        .then(|| Timestamp::default().plus_s(start_s));
     whole.ok_or_else(|| "it must be in the years 1970 to 8999".into())
 }
 
 impl Sims {
     pub(crate) async fn run(self) -> Result<()> {
-        let laid = self.rules.as_ref().map(|file| super::rules::lay(file, &Book::default())).transpose()?;
+        let laid = self
+            .rules
+            .as_ref()
+            .map(|file| super::rules::lay(file, &Book::default()))
+            .transpose()?;
         let plan = Plan {
             world: self.world.clone(),
             seed: self.seed.clone(),
@@ -81,14 +96,21 @@ impl Sims {
         let until = plan.start.plus_s(i64::from(self.days) * DAY_S);
         if let Some(file) = &self.out {
             let (events, report) = write(&plan, until, file)?;
-            return if file == Path::new("-") { Ok(()) } else { self.print(events, &report) };
+            return if file == Path::new("-") {
+                Ok(())
+            } else {
+                self.print(events, &report)
+            };
         }
         let mut run = Run::open(self.connection.gateway()?, &plan)
             .await
             .map_err(|error| explained(error, "--world"))?;
         if self.real_time {
             let stop_requested = signals::stop_requested()?;
-            output::note(format_args!("{} sims are playing in real time. Ctrl-C stops them.", plan.players));
+            output::note(format_args!(
+                "{} sims are playing in real time. Ctrl-C stops them.",
+                plan.players
+            ));
             tokio::select! {
                 played = run.real_time(Some(until)) => played?,
                 () = stop_requested => {}
@@ -100,28 +122,58 @@ impl Sims {
     }
 
     fn print(&self, events: u64, report: &Report) -> Result<()> {
-        let Report { lines, faucets, sinks, results } = report;
+        let Report {
+            lines,
+            faucets,
+            sinks,
+            results,
+        } = report;
         if self.json {
             let world = &self.world;
             let report = json!({ "world": world, "events": events, "lines": lines, "faucets": faucets, "sinks": sinks, "results": results });
             return Ok(output::json(&report)?);
         }
-        let rows = lines.iter().filter(|(_, line)| line.seconds > 0).map(|(name, line)| {
-            let counts = [line.sims, line.seconds / 60, line.paid_actions, line.skipped_actions];
-            let rates = [line.hourly(line.coins), line.hourly(line.xp)];
-            [name.to_string()]
-                .into_iter()
-                .chain(counts.map(|count| count.to_string()))
-                .chain(rates.map(|rate| rate.to_string()))
-        });
-        output::table(["who", "sims", "minutes", "paid", "skipped", "coins/hour", "XP/hour"], rows)?;
+        let rows = lines
+            .iter()
+            .filter(|(_, line)| line.seconds > 0)
+            .map(|(name, line)| {
+                let counts = [
+                    line.sims,
+                    line.seconds / 60,
+                    line.paid_actions,
+                    line.skipped_actions,
+                ];
+                let rates = [line.hourly(line.coins), line.hourly(line.xp)];
+                [name.to_string()]
+                    .into_iter()
+                    .chain(counts.map(|count| count.to_string()))
+                    .chain(rates.map(|rate| rate.to_string()))
+            });
+        output::table(
+            [
+                "who",
+                "sims",
+                "minutes",
+                "paid",
+                "skipped",
+                "coins/hour",
+                "XP/hour",
+            ],
+            rows,
+        )?;
         for (heading, accounts) in [("faucet", faucets), ("sink", sinks)] {
             let total = ("all".to_owned(), accounts.values().copied().sum::<Amount>());
             let row = |(name, coins): (String, Amount)| {
-                [name, (coins.millionths() / Amount::whole(1).millionths()).to_string()]
+                [
+                    name,
+                    (coins.millionths() / Amount::whole(1).millionths()).to_string(),
+                ]
             };
             output::line("")?;
-            output::table([heading, "coins"], accounts.clone().into_iter().chain([total]).map(row))?;
+            output::table(
+                [heading, "coins"],
+                accounts.clone().into_iter().chain([total]).map(row),
+            )?;
         }
         Ok(output::line(format_args!("\n{events} new events"))?)
     }
@@ -150,7 +202,8 @@ fn write(plan: &Plan, until: Timestamp, file: &Path) -> Result<(u64, Report)> {
 /// Returns once it all shows in SQL.
 pub(super) async fn fast_forward(run: &mut Run, start: Timestamp, until: Timestamp) -> Result<()> {
     let bar = progress_bar(start, until)?;
-    run.fast_forward(until, |reached| bar.set_position(hours(start, reached))).await?;
+    run.fast_forward(until, |reached| bar.set_position(hours(start, reached)))
+        .await?;
     bar.set_message("stored; waiting for SQL");
     run.settle().await?;
     bar.finish_and_clear();
@@ -174,9 +227,15 @@ pub(super) fn explained(error: play::Error, flag: &str) -> anyhow::Error {
 }
 
 /// `tollgate serve sims`.
-pub(super) async fn serve(gateway: Gateway, broker: &Broker, partitions: &[Partition]) -> Result<()> {
-    serve::serve(broker, &gateway, partitions).await.map_err(|error| match error {
-        serve::Error::Log(error) => error.into(),
-        serve::Error::Gateway(error) => error.into(),
-    })
+pub(super) async fn serve(
+    gateway: Gateway,
+    broker: &Broker,
+    partitions: &[Partition],
+) -> Result<()> {
+    serve::serve(broker, &gateway, partitions)
+        .await
+        .map_err(|error| match error {
+            serve::Error::Log(error) => error.into(),
+            serve::Error::Gateway(error) => error.into(),
+        })
 }

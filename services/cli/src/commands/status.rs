@@ -19,10 +19,17 @@ impl Status {
         if self.json {
             output::json(&status)?;
         } else {
-            let number = |number: Option<u64>| number.map_or("-".into(), |number| number.to_string());
+            let number =
+                |number: Option<u64>| number.map_or("-".into(), |number| number.to_string());
             let rows = status.partitions.iter().flat_map(|partition| {
                 let row = |service: &str, position, lag, state| {
-                    [partition.partition.to_string(), service.into(), number(position), number(lag), state]
+                    [
+                        partition.partition.to_string(),
+                        service.into(),
+                        number(position),
+                        number(lag),
+                        state,
+                    ]
                 };
                 let gateway = row(
                     "gateway",

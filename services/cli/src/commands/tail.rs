@@ -41,17 +41,31 @@ impl Tail {
     }
 
     async fn print(&self) -> Result<()> {
-        let mut parameters: Vec<_> = self.types.iter().map(|name| ("type", name.as_str())).collect();
+        let mut parameters: Vec<_> = self
+            .types
+            .iter()
+            .map(|name| ("type", name.as_str()))
+            .collect();
         parameters.extend(self.player.as_deref().map(|player| ("player", player)));
         parameters.extend(self.from_start.then_some(("from", "start")));
         parameters.extend(self.no_follow.then_some(("follow", "false")));
-        let mut feed = self.connection.gateway()?.feed(&self.world, &parameters).await?;
+        let mut feed = self
+            .connection
+            .gateway()?
+            .feed(&self.world, &parameters)
+            .await?;
         if !self.from_start {
             output::note("Waiting for events. Ctrl-C stops.");
         }
         for _ in 0..self.count.unwrap_or(u64::MAX) {
-            let Some(event) = feed.next().await? else { break };
-            output::line(if self.json { event } else { outline(&serde_json::from_str(&event)?) })?;
+            let Some(event) = feed.next().await? else {
+                break;
+            };
+            output::line(if self.json {
+                event
+            } else {
+                outline(&serde_json::from_str(&event)?)
+            })?;
         }
         Ok(())
     }
@@ -59,14 +73,27 @@ impl Tail {
 
 /// The envelope, then those fields of the data that fit a line.
 fn outline(event: &Value) -> String {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+    let text = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), String::from)
+    };
     let data = event["data"].as_object().into_iter().flatten();
     let shown = data.filter_map(|(name, value)| match value {
         Value::Null | Value::Array(_) | Value::Bool(false) => None,
         Value::Object(account) => Some(format!("{name}={}", text(account.get("owner")?))),
         _ => Some(format!("{name}={}", text(value))),
     });
-    let (at, type_name, player) =
-        (text(&event["at"]), text(&event["type"]), event["player"].as_str().unwrap_or("-"));
-    printable(format!("{at}  {type_name:<18}  {player}  {}", shown.collect::<Vec<_>>().join(" ")).trim_end())
+    let (at, type_name, player) = (
+        text(&event["at"]),
+        text(&event["type"]),
+        event["player"].as_str().unwrap_or("-"),
+    );
+    printable(
+        format!(
+            "{at}  {type_name:<18}  {player}  {}",
+            shown.collect::<Vec<_>>().join(" ")
+        )
+        .trim_end(),
+    )
 }

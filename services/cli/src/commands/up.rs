@@ -28,7 +28,11 @@ impl Up {
             .data
             .or_else(tollgate_stack::default_folder)
             .context("there is no home folder; give --data")?;
-        let mut stack = Stack::prepare(Options { data, listen: self.listen, partitions: self.partitions })?;
+        let mut stack = Stack::prepare(Options {
+            data,
+            listen: self.listen,
+            partitions: self.partitions,
+        })?;
         let ended = tokio::select! {
             failed = keep_running(&mut stack) => failed,
             () = stop_requested => Ok(()),

@@ -49,14 +49,20 @@ impl Whatif {
                 &json!({ "paid_actual": actual.paid, "paid_whatif": paid_whatif, "actual": actual, "whatif": variants, "note": CAVEAT }),
             )?);
         }
-        output::table([""].into_iter().chain(runs.iter().map(|run| run.label.as_str())), rows(&runs))?;
+        output::table(
+            [""].into_iter()
+                .chain(runs.iter().map(|run| run.label.as_str())),
+            rows(&runs),
+        )?;
         for run in &runs[1..] {
             for (heading, shifts) in [("gain most", &run.winners), ("lose most", &run.losers)]
                 .into_iter()
                 .filter(|(_, shifts)| !shifts.is_empty())
             {
-                let listed: Vec<_> =
-                    shifts.iter().map(|Shift { player, change }| format!("{player} ({change})")).collect();
+                let listed: Vec<_> = shifts
+                    .iter()
+                    .map(|Shift { player, change }| format!("{player} ({change})"))
+                    .collect();
                 output::line(printable(&format!(
                     "With {}, these {heading}: {}",
                     run.label,
@@ -70,13 +76,19 @@ impl Whatif {
     fn variants(&self) -> Result<Vec<Variant>> {
         let file = Vec::from_iter(self.rules.as_deref().map(super::rules::read).transpose()?);
         let Some((key, values)) = &self.sweep else {
-            return Ok(vec![Variant { label: "what if".into(), overlays: file }]);
+            return Ok(vec![Variant {
+                label: "what if".into(),
+                overlays: file,
+            }]);
         };
         let variant = |value: &str| {
             // A word needs no quotes on a command line.
             let parse = |value: &str| Source::parse("--sweep", &format!("{key} = {value}"));
             let setting = parse(value).or_else(|_| parse(&to_json(&value)))?;
-            Ok(Variant { label: format!("{key}={value}"), overlays: [file.clone(), vec![setting]].concat() })
+            Ok(Variant {
+                label: format!("{key}={value}"),
+                overlays: [file.clone(), vec![setting]].concat(),
+            })
         };
         values.split(',').map(str::trim).map(variant).collect()
     }
@@ -85,10 +97,16 @@ impl Whatif {
 /// A row for each figure that any run has, with a column for each run.
 fn rows(runs: &[Summary]) -> Vec<Vec<String>> {
     let figures: Vec<_> = runs.iter().map(figures).collect();
-    let names: BTreeSet<_> = figures.iter().flatten().map(|(place, name, _)| (*place, name)).collect();
+    let names: BTreeSet<_> = figures
+        .iter()
+        .flatten()
+        .map(|(place, name, _)| (*place, name))
+        .collect();
     let row = |(_, name): (usize, &String)| {
         let cells = figures.iter().map(|run| {
-            run.iter().find(|(_, own, _)| own == name).map_or("0".into(), |(.., value)| value.clone())
+            run.iter()
+                .find(|(_, own, _)| own == name)
+                .map_or("0".into(), |(.., value)| value.clone())
         });
         [name.clone()].into_iter().chain(cells).collect()
     };
@@ -101,13 +119,24 @@ fn figures(run: &Summary) -> Vec<(usize, String, String)> {
         heading: &str,
         amounts: impl IntoIterator<Item = (impl std::fmt::Display, &'a Amount)>,
     ) -> Vec<(String, String)> {
-        amounts.into_iter().map(|(name, amount)| (format!("{heading} {name}"), amount.to_string())).collect()
+        amounts
+            .into_iter()
+            .map(|(name, amount)| (format!("{heading} {name}"), amount.to_string()))
+            .collect()
     }
     let one = |name: &str, value: &dyn ToString| vec![(name.to_owned(), value.to_string())];
     let towns = run.tally.towns.iter().map(|(town, fate)| {
         (
             format!("town {town}"),
-            format!("{} {} nights", if fate.fallen { "fell after" } else { "stands after" }, fate.nights),
+            format!(
+                "{} {} nights",
+                if fate.fallen {
+                    "fell after"
+                } else {
+                    "stands after"
+                },
+                fate.nights
+            ),
         )
     });
     let groups = [
@@ -125,6 +154,10 @@ fn figures(run: &Summary) -> Vec<(usize, String, String)> {
     groups
         .into_iter()
         .enumerate()
-        .flat_map(|(place, group)| group.into_iter().map(move |(name, value)| (place, name, value)))
+        .flat_map(|(place, group)| {
+            group
+                .into_iter()
+                .map(move |(name, value)| (place, name, value))
+        })
         .collect()
 }

@@ -11,8 +11,14 @@ const MOST_ROWS: usize = 12;
 pub(super) fn draw(chart: &Chart) -> Markup {
     let (labels, most) = (&chart.axis.labels, chart.values().max().unwrap_or_default());
     // A thing that is only ever in one series, as most accounts are, needs no empty bar for the others.
-    let is_sparse = (0..labels.len())
-        .all(|index| chart.series.iter().filter(|series| series.values[index] != Amount::ZERO).count() < 2);
+    let is_sparse = (0..labels.len()).all(|index| {
+        chart
+            .series
+            .iter()
+            .filter(|series| series.values[index] != Amount::ZERO)
+            .count()
+            < 2
+    });
     html! {
         dl.bars aria-label=(chart.axis.title) {
             @for (index, label) in labels.iter().enumerate().take(MOST_ROWS) {

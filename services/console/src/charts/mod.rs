@@ -81,7 +81,13 @@ impl Axis {
         labels: impl IntoIterator<Item = impl ToString>,
     ) -> Self {
         let labels: Vec<_> = labels.into_iter().map(|label| label.to_string()).collect();
-        Self { title: title.into(), column, ticks: labels.clone(), labels, marks: Vec::new() }
+        Self {
+            title: title.into(),
+            column,
+            ticks: labels.clone(),
+            labels,
+            marks: Vec::new(),
+        }
     }
 }
 
@@ -91,7 +97,11 @@ impl Series {
         tone: &'static str,
         values: impl IntoIterator<Item = Amount>,
     ) -> Self {
-        Self { name, tone, values: values.into_iter().collect() }
+        Self {
+            name,
+            tone,
+            values: values.into_iter().collect(),
+        }
     }
 }
 
@@ -118,14 +128,25 @@ impl Chart<'_> {
     }
 
     fn values(&self) -> impl Iterator<Item = Amount> {
-        self.series.iter().flat_map(|series| series.values.iter().copied())
+        self.series
+            .iter()
+            .flat_map(|series| series.values.iter().copied())
     }
 
     fn sheet(&self) -> Sheet {
-        let names = self.series.iter().map(|series| series.name.to_lowercase().replace([' ', '-'], "_"));
+        let names = self
+            .series
+            .iter()
+            .map(|series| series.name.to_lowercase().replace([' ', '-'], "_"));
         let row = |(index, label): (usize, &String)| {
-            let values = self.series.iter().map(|series| Cell::number(series.values[index]));
-            [Cell::Text(label.clone())].into_iter().chain(values).collect()
+            let values = self
+                .series
+                .iter()
+                .map(|series| Cell::number(series.values[index]));
+            [Cell::Text(label.clone())]
+                .into_iter()
+                .chain(values)
+                .collect()
         };
         Sheet {
             headings: [self.axis.column.into()].into_iter().chain(names).collect(),
@@ -149,7 +170,10 @@ impl Sheet {
         headings: [&str; N],
         rows: impl IntoIterator<Item = [Cell; N]>,
     ) -> Self {
-        Self { headings: headings.map(String::from).into(), rows: rows.into_iter().map(Vec::from).collect() }
+        Self {
+            headings: headings.map(String::from).into(),
+            rows: rows.into_iter().map(Vec::from).collect(),
+        }
     }
 
     pub(crate) fn into_csv(self) -> Vec<u8> {
@@ -157,10 +181,14 @@ impl Sheet {
             Cell::Text(text) => as_text_cell(&text),
             Cell::Number(number) => number,
         };
-        let rows = self.rows.into_iter().map(|row| row.into_iter().map(cell).collect());
+        let rows = self
+            .rows
+            .into_iter()
+            .map(|row| row.into_iter().map(cell).collect());
         let mut csv = csv::Writer::from_writer(Vec::new());
         for record in [self.headings].into_iter().chain(rows) {
-            csv.write_record(record).expect("every row has a cell for each heading");
+            csv.write_record(record)
+                .expect("every row has a cell for each heading");
         }
         csv.into_inner().expect("memory takes any write")
     }

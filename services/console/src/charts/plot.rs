@@ -73,7 +73,10 @@ fn ticks(all: &[String]) -> (Vec<(usize, &String)>, bool) {
     let width = all.iter().map(String::len).max().unwrap_or_default() + 2;
     let least = (ticks.len() * width).div_ceil(TICK_ROOM).max(1);
     // These divide a day's hours and quarters, so that ticks keep to the same times of day.
-    let stride = [1, 2, 4, 8, 12, 16, 24].into_iter().find(|stride| *stride >= least).unwrap_or(least);
+    let stride = [1, 2, 4, 8, 12, 16, 24]
+        .into_iter()
+        .find(|stride| *stride >= least)
+        .unwrap_or(least);
     let ticks: Vec<_> = ticks.into_iter().step_by(stride).collect();
     let are_crowded = ticks.len() * width > PHONE_TICK_ROOM;
     (ticks, are_crowded)
@@ -81,7 +84,14 @@ fn ticks(all: &[String]) -> (Vec<(usize, &String)>, bool) {
 
 fn line(series: &Series, scale: &Scale, is_alone: bool) -> Markup {
     let point = |(index, value)| format!("{index}.5,{:.4}", scale.depth(float(value)));
-    let points = series.values.iter().copied().enumerate().map(point).collect::<Vec<_>>().join(" ");
+    let points = series
+        .values
+        .iter()
+        .copied()
+        .enumerate()
+        .map(point)
+        .collect::<Vec<_>>()
+        .join(" ");
     let (buckets, zero) = (series.values.len(), scale.depth(0.0));
     html! {
         svg class={ "line " (series.tone) } viewBox={ "0 0 " (buckets) " 1" } preserveAspectRatio="none" {

@@ -11,14 +11,26 @@ pub(super) struct Scale {
 
 impl Scale {
     pub(super) fn over(values: impl Iterator<Item = f64>) -> Self {
-        let (least, most) =
-            values.fold((0.0_f64, 0.0_f64), |(least, most), value| (least.min(value), most.max(value)));
-        let rough = if most > least { (most - least) / ABOUT_THIS_MANY_STEPS } else { 1.0 };
+        let (least, most) = values.fold((0.0_f64, 0.0_f64), |(least, most), value| {
+            (least.min(value), most.max(value))
+        });
+        let rough = if most > least {
+            (most - least) / ABOUT_THIS_MANY_STEPS
+        } else {
+            1.0
+        };
         let power = 10_f64.powf(rough.log10().floor());
-        let step =
-            power * [1.0, 2.0, 5.0].into_iter().find(|round| round * power * 1.2 >= rough).unwrap_or(10.0);
+        let step = power
+            * [1.0, 2.0, 5.0]
+                .into_iter()
+                .find(|round| round * power * 1.2 >= rough)
+                .unwrap_or(10.0);
         let lowest = (least / step).floor() as i32;
-        Self { step, lowest, highest: ((most / step).ceil() as i32).max(lowest + 1) }
+        Self {
+            step,
+            lowest,
+            highest: ((most / step).ceil() as i32).max(lowest + 1),
+        }
     }
 
     /// How far down the plot a value is, from 0 to 1.
@@ -35,9 +47,16 @@ impl Scale {
 
 fn short(value: f64) -> String {
     let units = [(1e15, "P"), (1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")];
-    let (size, suffix) = units.into_iter().find(|(size, _)| value.abs() >= *size).unwrap_or((1.0, ""));
+    let (size, suffix) = units
+        .into_iter()
+        .find(|(size, _)| value.abs() >= *size)
+        .unwrap_or((1.0, ""));
     let digits = format!("{:.7}", value / size);
-    format!("{}{suffix}", digits.trim_end_matches('0').trim_end_matches('.')).replace('-', "−")
+    format!(
+        "{}{suffix}",
+        digits.trim_end_matches('0').trim_end_matches('.')
+    )
+    .replace('-', "−")
 }
 
 #[cfg(test)]
@@ -53,7 +72,10 @@ mod tests {
             ([0.1, 0.35], "0 0.1 0.2 0.3 0.4"),
             ([0.0, 0.0], "0 1"),
         ] {
-            let found: Vec<_> = Scale::over(values.into_iter()).ticks().map(|(_, label)| label).collect();
+            let found: Vec<_> = Scale::over(values.into_iter())
+                .ticks()
+                .map(|(_, label)| label)
+                .collect();
             assert_eq!(found.join(" "), ticks);
         }
     }

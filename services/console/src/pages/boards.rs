@@ -10,7 +10,9 @@ use crate::{
     layout::Page,
     trouble::Trouble,
     visit::{Reply, Visit},
-    widgets::{Column::*, PAGE_ROWS, Paging, Who, card_with, cell, empty, meter, sims_choice, table},
+    widgets::{
+        Column::*, PAGE_ROWS, Paging, Who, card_with, cell, empty, meter, sims_choice, table,
+    },
 };
 
 /// Each gives the `player`, `score` and `standing` of the world `$1` in the subject `$2`.
@@ -39,22 +41,43 @@ struct Entry {
 }
 
 pub(crate) async fn page(visit: Visit) -> Reply {
-    let (world, board) = (visit.world.id.as_str(), visit.params.get("board").unwrap_or("wealth"));
+    let (world, board) = (
+        visit.world.id.as_str(),
+        visit.params.get("board").unwrap_or("wealth"),
+    );
     let sql = "SELECT section, name FROM entries WHERE world = $1 AND section IN ('professions', 'skills') ORDER BY section, place";
     let subjects: Vec<Subject> = visit.store.rows(sql, &[&world]).await?;
     let is_listed = subjects.iter().any(|subject| subject.board() == board);
     let (source, subject, title, unit) = match board.split_once(':') {
-        None if board == "wealth" => {
-            (WEALTH, visit.world.currency.as_str(), "Wealth".into(), visit.world.currency.as_str())
-        }
+        None if board == "wealth" => (
+            WEALTH,
+            visit.world.currency.as_str(),
+            "Wealth".into(),
+            visit.world.currency.as_str(),
+        ),
         Some(("professions", name)) if is_listed => (PROFESSION, name, words(name), "Job XP"),
         Some(("skills", name)) if is_listed => (SKILL, name, words(name), "Skill XP"),
-        _ => return Err(Trouble::not_found(format!("this world has no leaderboard {}", quote(board)))),
+        _ => {
+            return Err(Trouble::not_found(format!(
+                "this world has no leaderboard {}",
+                quote(board)
+            )));
+        }
     };
-    let (paging, sims) = (Paging::of(&visit.params, "page", PAGE_ROWS)?, visit.params.with_sims()?);
-    let sql = format!("{source} AND ($3 OR sim IS NOT TRUE) ORDER BY score DESC, player LIMIT $4 OFFSET $5");
-    let mut entries: Vec<Entry> =
-        visit.store.rows(&sql, &[&world, &subject, &sims, &paging.limit, &paging.offset]).await?;
+    let (paging, sims) = (
+        Paging::of(&visit.params, "page", PAGE_ROWS)?,
+        visit.params.with_sims()?,
+    );
+    let sql = format!(
+        "{source} AND ($3 OR sim IS NOT TRUE) ORDER BY score DESC, player LIMIT $4 OFFSET $5"
+    );
+    let mut entries: Vec<Entry> = visit
+        .store
+        .rows(
+            &sql,
+            &[&world, &subject, &sims, &paging.limit, &paging.offset],
+        )
+        .await?;
     let pager = paging.cut(&visit.params, &mut entries);
     let (ranked, best) = (
         || (paging.offset + 1..).zip(&entries),
@@ -64,8 +87,15 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         let who = html! { (entry.who.link(&visit)) @if let Some(standing) = &entry.standing { " " small { (words(standing)) } } };
         [cell(rank), who, meter("accent", share(entry.score, best)), rounded_beside(entry.score, best)]
     });
-    let otherwise = empty("Nobody is on this board", "Players show here once they have taken part.");
-    let list = table([Text("Rank"), Text("Player"), ExtraText(""), Number(unit)], rows, otherwise);
+    let otherwise = empty(
+        "Nobody is on this board",
+        "Players show here once they have taken part.",
+    );
+    let list = table(
+        [Text("Rank"), Text("Player"), ExtraText(""), Number(unit)],
+        rows,
+        otherwise,
+    );
     let csv = visit.csv_link("leaderboard", &title, || {
         let row = |(rank, Entry { who, score, .. }): (i64, &Entry)| {
             [
@@ -96,7 +126,12 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         div #board.board { (card_with(&title, "", csv, html! { (list) (pager) })) }
     };
     let lead = html! { "Who leads by wallet, profession or skill." };
-    visit.show(Page { section: "/leaderboards", title: "Leaderboards".into(), lead, body })
+    visit.show(Page {
+        section: "/leaderboards",
+        title: "Leaderboards".into(),
+        lead,
+        body,
+    })
 }
 
 impl Subject {

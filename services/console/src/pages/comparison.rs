@@ -16,16 +16,41 @@ use crate::{
     widgets::{Column::*, Who, card, cell, empty, table, tile},
 };
 
-pub(super) async fn draw(visit: &Visit, actual: &Summary, tried: &Summary) -> Result<Markup, Trouble> {
-    let (period, currency) = (Period::all_time(visit).await?, visit.world.currency.as_str());
+pub(super) async fn draw(
+    visit: &Visit,
+    actual: &Summary,
+    tried: &Summary,
+) -> Result<Markup, Trouble> {
+    let (period, currency) = (
+        Period::all_time(visit).await?,
+        visit.world.currency.as_str(),
+    );
     let flows = |run: &Summary, side: fn(&Flow) -> Amount| -> Vec<_> {
-        let own = run.tally.timeline.iter().filter(|((own, _), _)| own.as_str() == currency);
-        own.map(|((_, at), flow)| (period.bucket_of(*at), side(flow))).collect()
+        let own = run
+            .tally
+            .timeline
+            .iter()
+            .filter(|((own, _), _)| own.as_str() == currency);
+        own.map(|((_, at), flow)| (period.bucket_of(*at), side(flow)))
+            .collect()
     };
     let chart = |name, title, shape, axis, [real, other]: [Vec<Amount>; 2]| {
-        let series = vec![Series::new("Actual", "plain", real), Series::new("What-if", "accent", other)];
+        let series = vec![
+            Series::new("Actual", "plain", real),
+            Series::new("What-if", "accent", other),
+        ];
         let when_empty = "There is none in either history.";
-        Chart { name, title, note: "", shape, axis, unit: currency, series, when_empty }.draw(visit)
+        Chart {
+            name,
+            title,
+            note: "",
+            shape,
+            axis,
+            unit: currency,
+            series,
+            when_empty,
+        }
+        .draw(visit)
     };
     let both = [actual, tried];
     let supply = both.map(|run| period.running(flows(run, |flow| flow.faucets - flow.sinks)));
@@ -33,8 +58,10 @@ pub(super) async fn draw(visit: &Visit, actual: &Summary, tried: &Summary) -> Re
     let sinks = both.map(|run| period.sums(flows(run, |flow| flow.sinks)));
     let (professions, income) = side_by_side("profession", both.map(|run| &run.tally.income));
     // With fewer than ten players, the last tenths have nobody.
-    let last_held =
-        both.iter().filter_map(|run| run.deciles.iter().rposition(|sum| *sum != Amount::ZERO)).max();
+    let last_held = both
+        .iter()
+        .filter_map(|run| run.deciles.iter().rposition(|sum| *sum != Amount::ZERO))
+        .max();
     let players = last_held.map_or(0, |last| last + 1);
     let tenths = tenths_axis(players);
     Ok(html! {
@@ -59,9 +86,15 @@ fn side_by_side<K: std::borrow::Borrow<str>>(
     column: &'static str,
     [real, other]: [&BTreeMap<K, Amount>; 2],
 ) -> (Axis, [Vec<Amount>; 2]) {
-    let real = real.iter().map(|(name, amount)| (name.borrow(), [*amount, Amount::ZERO]));
+    let real = real
+        .iter()
+        .map(|(name, amount)| (name.borrow(), [*amount, Amount::ZERO]));
     let ranked = largest_first(
-        real.chain(other.iter().map(|(name, amount)| (name.borrow(), [Amount::ZERO, *amount]))),
+        real.chain(
+            other
+                .iter()
+                .map(|(name, amount)| (name.borrow(), [Amount::ZERO, *amount])),
+        ),
     );
     (
         Axis::named(column, column, ranked.keys()),
@@ -83,16 +116,31 @@ fn tiles(actual: &Summary, tried: &Summary, currency: &str) -> Markup {
 }
 
 async fn shifts(visit: &Visit, tried: &Summary) -> Result<Markup, Trouble> {
-    let shifts: Vec<&Shift> = tried.winners.iter().chain(tried.losers.iter().rev()).collect();
+    let shifts: Vec<&Shift> = tried
+        .winners
+        .iter()
+        .chain(tried.losers.iter().rev())
+        .collect();
     let sql =
         "SELECT listed.player, name, sim FROM unnest($2::text[]) WITH ORDINALITY AS listed (player, place)
                LEFT JOIN players ON (players.player, world) = (listed.player, $1) ORDER BY place";
     let ids: Vec<_> = shifts.iter().map(|shift| shift.player.as_str()).collect();
-    let players: Vec<Who> = visit.store.rows(sql, &[&visit.world.id.as_str(), &ids]).await?;
-    let rows =
-        players.iter().zip(shifts).map(|(who, shift)| [who.link(visit), signed(shift.change, rounded)]);
-    let otherwise = empty("No wallet changes", "Every player ends with the same balance under this overlay.");
-    Ok(card("Who gains and loses most", table([Text("Player"), Number("Wallet")], rows, otherwise)))
+    let players: Vec<Who> = visit
+        .store
+        .rows(sql, &[&visit.world.id.as_str(), &ids])
+        .await?;
+    let rows = players
+        .iter()
+        .zip(shifts)
+        .map(|(who, shift)| [who.link(visit), signed(shift.change, rounded)]);
+    let otherwise = empty(
+        "No wallet changes",
+        "Every player ends with the same balance under this overlay.",
+    );
+    Ok(card(
+        "Who gains and loses most",
+        table([Text("Player"), Number("Wallet")], rows, otherwise),
+    ))
 }
 
 fn outcomes(visit: &Visit, actual: &Summary, tried: &Summary) -> Markup {
@@ -102,8 +150,16 @@ fn outcomes(visit: &Visit, actual: &Summary, tried: &Summary) -> Markup {
         @for id in &other.first_failed_purchases { small.under { a href=(visit.address_of("actions", id)) { bdi { (id) } } } }
     };
     let counts = [
-        [failures, count(real.failed_purchases), count(other.failed_purchases)],
-        [cell("Skill levels reached"), count(real.levels), count(other.levels)],
+        [
+            failures,
+            count(real.failed_purchases),
+            count(other.failed_purchases),
+        ],
+        [
+            cell("Skill levels reached"),
+            count(real.levels),
+            count(other.levels),
+        ],
         [cell("Ranks reached"), count(real.ranks), count(other.ranks)],
     ];
     let towns = real.towns.keys().map(|town| {

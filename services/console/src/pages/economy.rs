@@ -83,18 +83,32 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         (figures.savings())
     };
     let lead = html! { "Where the money comes from, where it goes, and who holds it." };
-    visit.show(Page { section: "", title: "Economy".into(), lead, body })
+    visit.show(Page {
+        section: "",
+        title: "Economy".into(),
+        lead,
+        body,
+    })
 }
 
 impl<'a> Figures<'a> {
     async fn read(visit: &'a Visit) -> Result<Self, Trouble> {
-        let (store, world, sims) = (&visit.store, visit.world.id.as_str(), visit.params.with_sims()?);
-        let currency = visit.params.get("currency").unwrap_or(&visit.world.currency);
+        let (store, world, sims) = (
+            &visit.store,
+            visit.world.id.as_str(),
+            visit.params.with_sims()?,
+        );
+        let currency = visit
+            .params
+            .get("currency")
+            .unwrap_or(&visit.world.currency);
         let wallets: Wallets = store
             .row(include_str!("sql/wallets.sql"), &[&world, &currency, &sims])
             .await?
             .unwrap_or_default();
-        if currency != visit.world.currency && !wallets.currencies.iter().any(|held| held == currency) {
+        if currency != visit.world.currency
+            && !wallets.currencies.iter().any(|held| held == currency)
+        {
             return Err(Trouble::not_found(format!(
                 "nobody in this world has held the currency {}",
                 quote(currency)
@@ -105,20 +119,38 @@ impl<'a> Figures<'a> {
         let bucketed: &Parameters = &[&world, &currency, &starts, &end, &sims];
         let mut income: Vec<Income> = store.rows(include_str!("sql/income.sql"), bucketed).await?;
         let mut flows: Vec<Flow> = store.rows(include_str!("sql/flows.sql"), bucketed).await?;
-        for &Income { bucket, net, tax, .. } in &income {
+        for &Income {
+            bucket, net, tax, ..
+        } in &income
+        {
             flows.push(Flow {
                 bucket,
                 account: ledger::LABOUR.into(),
                 faucet: net + tax,
                 sink: Amount::ZERO,
             });
-            flows.push(Flow { bucket, account: ledger::TAX.into(), faucet: Amount::ZERO, sink: tax });
+            flows.push(Flow {
+                bucket,
+                account: ledger::TAX.into(),
+                faucet: Amount::ZERO,
+                sink: tax,
+            });
         }
         income.retain(|row| row.bucket > 0);
         let sql = "SELECT reason, sum(actions) AS actions, sum(base) AS base FROM gated
                    WHERE (world, currency) = ($1, $2) AND quarter >= $3 AND quarter < $4 AND ($5 OR NOT sim) GROUP BY 1";
-        let gated = store.rows(sql, &[&world, &currency, &period.start(), &end, &sims]).await?;
-        Ok(Self { visit, currency, period, income, flows, gated, wallets })
+        let gated = store
+            .rows(sql, &[&world, &currency, &period.start(), &end, &sims])
+            .await?;
+        Ok(Self {
+            visit,
+            currency,
+            period,
+            income,
+            flows,
+            gated,
+            wallets,
+        })
     }
 
     fn flows_in_period(&self) -> impl Iterator<Item = &Flow> {
@@ -129,8 +161,10 @@ impl<'a> Figures<'a> {
         let supply = self.flows.iter().map(|flow| flow.faucet - flow.sink).sum();
         let faucets = self.flows_in_period().map(|flow| flow.faucet).sum();
         let sinks = self.flows_in_period().map(|flow| flow.sink).sum();
-        let (actions, stopped) =
-            (self.income.iter().map(|row| row.actions).sum(), self.gated.iter().map(|row| row.actions).sum());
+        let (actions, stopped) = (
+            self.income.iter().map(|row| row.actions).sum(),
+            self.gated.iter().map(|row| row.actions).sum(),
+        );
         let wallets = &self.wallets.balances;
         html! {
             dl.tiles {
@@ -146,29 +180,62 @@ impl<'a> Figures<'a> {
     }
 
     /// A chart of money over time, for the others to start from.
-    fn chart(&self, name: &'static str, title: &'a str, note: &'a str, series: Vec<Series>) -> Chart<'_> {
+    fn chart(
+        &self,
+        name: &'static str,
+        title: &'a str,
+        note: &'a str,
+        series: Vec<Series>,
+    ) -> Chart<'_> {
         let (axis, unit) = (&self.period.axis, self.currency);
-        Chart { name, title, note, shape: Shape::Columns, axis, unit, series, when_empty: NO_MONEY }
+        Chart {
+            name,
+            title,
+            note,
+            shape: Shape::Columns,
+            axis,
+            unit,
+            series,
+            when_empty: NO_MONEY,
+        }
     }
 
     fn supply(&self) -> Markup {
-        let supply =
-            self.period.running(self.flows.iter().map(|flow| (flow.bucket, flow.faucet - flow.sink)));
+        let supply = self.period.running(
+            self.flows
+                .iter()
+                .map(|flow| (flow.bucket, flow.faucet - flow.sink)),
+        );
         let note = "All that players and companies hold, at the end of each step.";
-        let chart = self.chart("supply", "Money supply", note, vec![Series::new("Supply", "accent", supply)]);
-        Chart { shape: Shape::Levels, ..chart }.draw(self.visit)
+        let chart = self.chart(
+            "supply",
+            "Money supply",
+            note,
+            vec![Series::new("Supply", "accent", supply)],
+        );
+        Chart {
+            shape: Shape::Levels,
+            ..chart
+        }
+        .draw(self.visit)
     }
 
     fn faucets_and_sinks(&self) -> Markup {
         let sums = |side: fn(&Flow) -> Amount| {
-            self.period.sums(self.flows.iter().map(|flow| (flow.bucket, side(flow))))
+            self.period
+                .sums(self.flows.iter().map(|flow| (flow.bucket, side(flow))))
         };
         let series = vec![
             Series::new("Faucets", "good", sums(|flow| flow.faucet)),
             Series::new("Sinks", "warn", sums(|flow| flow.sink)),
         ];
-        self.chart("flows", "Faucets against sinks", "Money created and destroyed in each step.", series)
-            .draw(self.visit)
+        self.chart(
+            "flows",
+            "Faucets against sinks",
+            "Money created and destroyed in each step.",
+            series,
+        )
+        .draw(self.visit)
     }
 
     fn wealth(&self) -> Markup {
@@ -183,38 +250,79 @@ impl<'a> Figures<'a> {
             "wealth",
             "Wealth distribution",
             "",
-            vec![Series::new("Held", "accent", tenths.into_iter().take(players))],
+            vec![Series::new(
+                "Held",
+                "accent",
+                tenths.into_iter().take(players),
+            )],
         );
-        Chart { note: &note, axis: &tenths_axis(players), when_empty: "Every wallet is empty.", ..chart }
-            .draw(self.visit)
+        Chart {
+            note: &note,
+            axis: &tenths_axis(players),
+            when_empty: "Every wallet is empty.",
+            ..chart
+        }
+        .draw(self.visit)
     }
 
     fn professions(&self) -> Markup {
-        let ranked = largest_first(self.income.iter().map(|row| (row.profession.as_str(), [row.net])));
-        let series = vec![Series::new("Net", "accent", ranked.values().map(|[net]| *net))];
-        let chart =
-            self.chart("income", "Income by profession", "Net pay for actions, before any reversal.", series);
+        let ranked = largest_first(
+            self.income
+                .iter()
+                .map(|row| (row.profession.as_str(), [row.net])),
+        );
+        let series = vec![Series::new(
+            "Net",
+            "accent",
+            ranked.values().map(|[net]| *net),
+        )];
+        let chart = self.chart(
+            "income",
+            "Income by profession",
+            "Net pay for actions, before any reversal.",
+            series,
+        );
         let axis = Axis::named("Professions", "profession", ranked.keys());
-        Chart { shape: Shape::Bars, axis: &axis, when_empty: "No action was paid in this period.", ..chart }
-            .draw(self.visit)
+        Chart {
+            shape: Shape::Bars,
+            axis: &axis,
+            when_empty: "No action was paid in this period.",
+            ..chart
+        }
+        .draw(self.visit)
     }
 
     fn accounts(&self) -> Markup {
         let ranked = largest_first(
-            self.flows_in_period().map(|flow| (flow.account.as_str(), [flow.faucet, flow.sink])),
+            self.flows_in_period()
+                .map(|flow| (flow.account.as_str(), [flow.faucet, flow.sink])),
         );
         let series = vec![
             Series::new("Faucet", "good", ranked.values().map(|[faucet, _]| *faucet)),
             Series::new("Sink", "warn", ranked.values().map(|[_, sink]| *sink)),
         ];
-        let chart = self.chart("accounts", "Each faucet and sink", "By system account.", series);
-        Chart { shape: Shape::Bars, axis: &Axis::named("Accounts", "account", ranked.keys()), ..chart }
-            .draw(self.visit)
+        let chart = self.chart(
+            "accounts",
+            "Each faucet and sink",
+            "By system account.",
+            series,
+        );
+        Chart {
+            shape: Shape::Bars,
+            axis: &Axis::named("Accounts", "account", ranked.keys()),
+            ..chart
+        }
+        .draw(self.visit)
     }
 
     fn savings(&self) -> Markup {
-        let gated =
-            |reason: &str| self.gated.iter().filter(|row| row.reason == reason).map(|row| row.base).sum();
+        let gated = |reason: &str| {
+            self.gated
+                .iter()
+                .filter(|row| row.reason == reason)
+                .map(|row| row.base)
+                .sum()
+        };
         let damped = |damper: fn(&Income) -> Amount| self.income.iter().map(damper).sum();
         let savings = [
             ("Gate: idle", gated("afk")),
@@ -227,8 +335,17 @@ impl<'a> Figures<'a> {
         ];
         let note = "For the gate, the base pay of the actions that it stopped. For a damper, how much more would have been \
                     paid with that one alone turned off, so they do not add up.";
-        let series = vec![Series::new("Saved", "accent", savings.map(|(_, saved)| saved))];
-        let chart = self.chart("savings", "What the gate and the dampers saved", note, series);
+        let series = vec![Series::new(
+            "Saved",
+            "accent",
+            savings.map(|(_, saved)| saved),
+        )];
+        let chart = self.chart(
+            "savings",
+            "What the gate and the dampers saved",
+            note,
+            series,
+        );
         let axis = Axis::named("Guards", "guard", savings.map(|(name, _)| name));
         Chart {
             shape: Shape::Bars,
@@ -242,8 +359,11 @@ impl<'a> Figures<'a> {
 
 /// With fewer than ten players, each has a tenth of their own and the rest are left off.
 pub(super) fn tenths_axis(players: usize) -> Axis {
-    let title =
-        if players < 10 { "Players, the poorest first" } else { "Tenths of the players, the poorest first" };
+    let title = if players < 10 {
+        "Players, the poorest first"
+    } else {
+        "Tenths of the players, the poorest first"
+    };
     Axis::named(title, "tenth", 1..=players.min(10))
 }
 
@@ -254,7 +374,9 @@ pub(super) fn largest_first<'a, const N: usize>(
     let mut sums = Map::default();
     for (name, amounts) in rows.filter(|(_, amounts)| *amounts != [Amount::ZERO; N]) {
         let held: &mut [Amount; N] = sums.entry(name).or_insert([Amount::ZERO; N]);
-        held.iter_mut().zip(amounts).for_each(|(sum, amount)| *sum += amount);
+        held.iter_mut()
+            .zip(amounts)
+            .for_each(|(sum, amount)| *sum += amount);
     }
     sums.sort_by_cached_key(|name, amounts| (Reverse(amounts.iter().copied().max()), *name));
     sums

@@ -46,8 +46,18 @@ pub(crate) async fn worlds(
     let sql = "SELECT world, clock, day, coalesce(inputs, 0) AS inputs FROM worlds LEFT JOIN latest USING (world)
                WHERE $1 OR world = ANY ($2) OR starts_with(world, $3) ORDER BY inputs DESC, world LIMIT $4 OFFSET $5";
     let (store, prefix) = (console.pool.lend().await?, key.create_prefix.as_deref());
-    let mut worlds: Vec<World> =
-        store.rows(sql, &[&key.all_worlds, &listed, &prefix, &paging.limit, &paging.offset]).await?;
+    let mut worlds: Vec<World> = store
+        .rows(
+            sql,
+            &[
+                &key.all_worlds,
+                &listed,
+                &prefix,
+                &paging.limit,
+                &paging.offset,
+            ],
+        )
+        .await?;
     let address = |world: &World| format!("/console/{}", escaped(&world.world));
     if let ([only], None, 0) = (&worlds[..], params.get("all"), paging.offset) {
         return Ok(Redirect::to(&address(only)).into_response());
@@ -91,11 +101,21 @@ pub(crate) async fn follow_link(
     headers: HeaderMap,
 ) -> Reply {
     let params = Params::parse(query.unwrap_or_default().as_bytes())?;
-    let Some(pass) = params.get("pass") else { return Ok(Redirect::to("/console").into_response()) };
-    Ok(admit(&Viewer::of_link(&console, pass).await?, &params, &headers))
+    let Some(pass) = params.get("pass") else {
+        return Ok(Redirect::to("/console").into_response());
+    };
+    Ok(admit(
+        &Viewer::of_link(&console, pass).await?,
+        &params,
+        &headers,
+    ))
 }
 
-pub(crate) async fn sign_in(State(console): State<Console>, headers: HeaderMap, body: Body) -> Reply {
+pub(crate) async fn sign_in(
+    State(console): State<Console>,
+    headers: HeaderMap,
+    body: Body,
+) -> Reply {
     let form = Params::of_form(body).await?;
     let viewer = Viewer::of_token(&console, form.get("token").unwrap_or_default()).await;
     // As a page whoever asks, so that a second try still leads where the first was going.
@@ -106,7 +126,11 @@ pub(crate) async fn sign_in(State(console): State<Console>, headers: HeaderMap, 
 }
 
 pub(crate) async fn sign_out(headers: HeaderMap) -> Response {
-    ([(SET_COOKIE, session::no_cookie(&headers))], Redirect::to("/console")).into_response()
+    (
+        [(SET_COOKIE, session::no_cookie(&headers))],
+        Redirect::to("/console"),
+    )
+        .into_response()
 }
 
 /// `next` comes from whoever made the link, so it may only name a page of the console.

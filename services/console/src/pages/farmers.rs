@@ -9,7 +9,9 @@ use crate::{
     format::{Local, count, float, percent},
     layout::Page,
     visit::{Reply, Visit},
-    widgets::{Column::*, PAGE_ROWS, Paging, Who, card_with, cell, empty, meter, sims_choice, table},
+    widgets::{
+        Column::*, PAGE_ROWS, Paging, Who, card_with, cell, empty, meter, sims_choice, table,
+    },
 };
 
 #[derive(Deserialize)]
@@ -25,11 +27,24 @@ struct Suspect {
 }
 
 pub(crate) async fn page(visit: Visit) -> Reply {
-    let (paging, sims) = (Paging::of(&visit.params, "page", PAGE_ROWS)?, visit.params.with_sims()?);
+    let (paging, sims) = (
+        Paging::of(&visit.params, "page", PAGE_ROWS)?,
+        visit.params.with_sims()?,
+    );
     let sql = "SELECT * FROM tollgate.suspected_farmers WHERE world = $1 AND ($2 OR NOT sim)
                ORDER BY share DESC, actions DESC, player LIMIT $3 OFFSET $4";
-    let mut suspects: Vec<Suspect> =
-        visit.store.rows(sql, &[&visit.world.id.as_str(), &sims, &paging.limit, &paging.offset]).await?;
+    let mut suspects: Vec<Suspect> = visit
+        .store
+        .rows(
+            sql,
+            &[
+                &visit.world.id.as_str(),
+                &sims,
+                &paging.limit,
+                &paging.offset,
+            ],
+        )
+        .await?;
     let pager = paging.cut(&visit.params, &mut suspects);
     let rows = suspects.iter().map(|row| {
         let share = html! { (percent(float(row.share))) (meter("warn", float(row.share))) };
@@ -65,10 +80,26 @@ pub(crate) async fn page(visit: Visit) -> Reply {
             let [actions, afk, placed, same] =
                 [row.actions, row.afk, row.placed, row.same_block].map(Cell::number);
             let name = Cell::text(row.who.name.as_deref().unwrap_or_default());
-            [Cell::text(&row.who.player), name, actions, afk, placed, same, Cell::number(row.share)]
+            [
+                Cell::text(&row.who.player),
+                name,
+                actions,
+                afk,
+                placed,
+                same,
+                Cell::number(row.share),
+            ]
         };
         Sheet::new(
-            ["player", "name", "actions", "afk", "placed", "same_block", "share"],
+            [
+                "player",
+                "name",
+                "actions",
+                "afk",
+                "placed",
+                "same_block",
+                "share",
+            ],
             suspects.iter().map(row),
         )
     });
@@ -78,5 +109,10 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         div #suspects { (card_with("Suspects", note, csv, html! { (list) (pager) })) }
     };
     let lead = html! { "A reason to look at a player's receipts, and not a verdict." };
-    visit.show(Page { section: "/farmers", title: "Suspected farmers".into(), lead, body })
+    visit.show(Page {
+        section: "/farmers",
+        title: "Suspected farmers".into(),
+        lead,
+        body,
+    })
 }

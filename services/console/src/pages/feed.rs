@@ -25,23 +25,34 @@ struct Happening {
 pub(crate) async fn page(visit: Visit) -> Reply {
     let latest: Vec<Happening> = visit
         .store
-        .rows(include_str!("sql/feed.sql"), &[&visit.world.id.as_str(), &visit.params.with_sims()?])
+        .rows(
+            include_str!("sql/feed.sql"),
+            &[&visit.world.id.as_str(), &visit.params.with_sims()?],
+        )
         .await?;
     let rows = latest.iter().map(|event| {
         let (what, details) = event.in_words();
-        let what = html! { a href=(visit.address_of("actions", &event.cause)) { (what) } " " (details) };
+        let what =
+            html! { a href=(visit.address_of("actions", &event.cause)) { (what) } " " (details) };
         [cell(&event.at), event.who.link(&visit), what, event.net()]
     });
-    let otherwise = empty("Nothing yet", "Events show here a moment after a game sends them.");
+    let otherwise = empty(
+        "Nothing yet",
+        "Events show here a moment after a game sends them.",
+    );
     let list = html! { div #feed data-refresh="2000" { (table([ExtraText("Time"), Text("Player"), Text("Event"), Number("Net")], rows, otherwise)) } };
     let pause = html! { button #pause type="button" aria-pressed="false" { "Pause" } };
     let body = html! {
         form.filters { (sims_choice(&visit.params)) button { "Apply" } }
         (card_with("Latest", "", pause, list))
     };
-    let lead =
-        html! { "Up to 40 results of the last 40 events from players and sims, renewed every two seconds." };
-    visit.show(Page { section: "/feed", title: "Live feed".into(), lead, body })
+    let lead = html! { "Up to 40 results of the last 40 events from players and sims, renewed every two seconds." };
+    visit.show(Page {
+        section: "/feed",
+        title: "Live feed".into(),
+        lead,
+        body,
+    })
 }
 
 impl Happening {

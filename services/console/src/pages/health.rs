@@ -32,33 +32,72 @@ struct Audit {
 }
 
 pub(crate) async fn page(visit: Visit) -> Reply {
-    let (broker, partition, world) = (&visit.console.broker, visit.world.partition, visit.world.id.as_str());
-    let names: Vec<_> =
-        Service::ALL.iter().map(|service| service.as_str()).chain([PROJECTOR, TOWN_PROJECTOR]).collect();
-    let stored = async { Log::new(broker.stream(partition, INPUT_LOG).await?).stored_position().await };
-    let (stored, reports) =
-        tokio::join!(stored, join_all(names.iter().map(|name| broker.ask_progress(partition, name))));
-    let delay: Option<Delay> =
-        visit.store.row("SELECT * FROM tollgate.projection_lag WHERE world = $1", &[&world]).await?;
-    let sql = "SELECT * FROM audits WHERE coalesce(only_world, $1) = $1 ORDER BY ended_at DESC LIMIT 5";
+    let (broker, partition, world) = (
+        &visit.console.broker,
+        visit.world.partition,
+        visit.world.id.as_str(),
+    );
+    let names: Vec<_> = Service::ALL
+        .iter()
+        .map(|service| service.as_str())
+        .chain([PROJECTOR, TOWN_PROJECTOR])
+        .collect();
+    let stored = async {
+        Log::new(broker.stream(partition, INPUT_LOG).await?)
+            .stored_position()
+            .await
+    };
+    let (stored, reports) = tokio::join!(
+        stored,
+        join_all(
+            names
+                .iter()
+                .map(|name| broker.ask_progress(partition, name))
+        )
+    );
+    let delay: Option<Delay> = visit
+        .store
+        .row(
+            "SELECT * FROM tollgate.projection_lag WHERE world = $1",
+            &[&world],
+        )
+        .await?;
+    let sql =
+        "SELECT * FROM audits WHERE coalesce(only_world, $1) = $1 ORDER BY ended_at DESC LIMIT 5";
     let audits: Vec<Audit> = visit.store.rows(sql, &[&world]).await?;
 
-    let well = reports.iter().flatten().filter(|report| report.problem.is_none()).count();
+    let well = reports
+        .iter()
+        .flatten()
+        .filter(|report| report.problem.is_none())
+        .count();
     let rows = names.iter().zip(&reports).map(|(name, report)| {
         let state = match report {
             Ok(Progress { problem: None, .. }) => badge("good", "Running"),
-            Ok(Progress { problem: Some(problem), .. }) => {
+            Ok(Progress {
+                problem: Some(problem),
+                ..
+            }) => {
                 html! { (badge("warn", "Held up")) small.under { (problem) } }
             }
             Err(silence) => html! { (badge("bad", "Silent")) small.under { (silence) } },
         };
         let position = report.as_ref().ok().map(|report| report.position);
-        let lag =
-            position.zip(stored.as_ref().ok()).map(|(position, stored)| stored.saturating_sub(position));
+        let lag = position
+            .zip(stored.as_ref().ok())
+            .map(|(position, stored)| stored.saturating_sub(position));
         [cell(words(name)), state, figure(position), figure(lag)]
     });
-    let services =
-        table([Text("Service"), Text("State"), ExtraNumber("Position"), Number("Lag")], rows, html! {});
+    let services = table(
+        [
+            Text("Service"),
+            Text("State"),
+            ExtraNumber("Position"),
+            Number("Lag"),
+        ],
+        rows,
+        html! {},
+    );
     let body = html! {
         div #health data-refresh="3000" {
             dl.tiles {
@@ -80,7 +119,12 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         }
     };
     let lead = html! { "Whether the services keep up, and whether the books were found true." };
-    visit.show(Page { section: "/health", title: "Health".into(), lead, body })
+    visit.show(Page {
+        section: "/health",
+        title: "Health".into(),
+        lead,
+        body,
+    })
 }
 
 fn figure(number: Option<u64>) -> Markup {
@@ -97,13 +141,26 @@ fn audit_list(visit: &Visit, audits: &[Audit]) -> Markup {
         let may_count = audit.only_world.is_some() || visit.key.all_worlds;
         let result = match audit.mismatches {
             0 => badge("good", "Clean"),
-            found => badge("bad", html! { "Mismatches" @if may_count { ": " (count(found)) } }),
+            found => badge(
+                "bad",
+                html! { "Mismatches" @if may_count { ": " (count(found)) } },
+            ),
         };
-        [cell(&audit.ended_at), scope, figure(may_count.then_some(audit.payouts)), result]
+        [
+            cell(&audit.ended_at),
+            scope,
+            figure(may_count.then_some(audit.payouts)),
+            result,
+        ]
     });
     let advice = html! { code { "tollgate audit" } " replays the logs, checks SQL against them, and leaves its result here." };
     table(
-        [Text("Ended"), Text("Of"), ExtraNumber("Payouts"), Number("Result")],
+        [
+            Text("Ended"),
+            Text("Of"),
+            ExtraNumber("Payouts"),
+            Number("Result"),
+        ],
         rows,
         empty("No audit yet", advice),
     )

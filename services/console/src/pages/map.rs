@@ -47,18 +47,32 @@ struct Spot<'a> {
 }
 
 pub(super) async fn draw(visit: &Visit, town: &Id) -> Result<Markup, Trouble> {
-    let land =
-        visit.store.row(include_str!("sql/map.sql"), &[&visit.world.id.as_str(), &town.as_str()]).await?;
+    let land = visit
+        .store
+        .row(
+            include_str!("sql/map.sql"),
+            &[&visit.world.id.as_str(), &town.as_str()],
+        )
+        .await?;
     let land: Land = land.ok_or_else(Trouble::no_page)?;
     let wires = land.wires();
     let spots = land.spots(&wires);
     let mut biomes: Set<&str> = land.tiles.iter().map(|tile| tile.biome.as_str()).collect();
     biomes.sort_unstable();
     let shade = |biome: &str| {
-        biomes.get_index_of(biome).map_or("base".into(), |index| format!("shade-{}", index % SHADES))
+        biomes
+            .get_index_of(biome)
+            .map_or("base".into(), |index| format!("shade-{}", index % SHADES))
     };
-    let radius = spots.iter().map(|spot| spot.hex.distance(Hex::BASE)).max().unwrap_or_default() as f64;
-    let (wide, high) = ((radius + 0.6) * SIZE * 3_f64.sqrt(), (radius * 1.5 + 1.1) * SIZE);
+    let radius = spots
+        .iter()
+        .map(|spot| spot.hex.distance(Hex::BASE))
+        .max()
+        .unwrap_or_default() as f64;
+    let (wide, high) = (
+        (radius + 0.6) * SIZE * 3_f64.sqrt(),
+        (radius * 1.5 + 1.1) * SIZE,
+    );
     let body = html! {
         svg #map.map viewBox=(format!("{:.0} {:.0} {:.0} {:.0}", -wide, -high, 2.0 * wide, 2.0 * high)) role="img"
             aria-label="The town's map. The CSV link lists every tile." {
@@ -86,7 +100,12 @@ pub(super) async fn draw(visit: &Visit, town: &Id) -> Result<Markup, Trouble> {
         }
     };
     let csv = visit.csv_link("map", "Map", || sheet(&spots));
-    Ok(card_with("Map", "Tiles that the grid lights are bright.", csv, body))
+    Ok(card_with(
+        "Map",
+        "Tiles that the grid lights are bright.",
+        csv,
+        body,
+    ))
 }
 
 impl Land {
@@ -94,8 +113,14 @@ impl Land {
     fn wires(&self) -> Map<Hex, Hex> {
         let mut wires = Map::from_iter([(Hex::BASE, Hex::BASE)]);
         for reached in 0.. {
-            let Some((&from, _)) = wires.get_index(reached) else { break };
-            for pole in self.poles.iter().filter(|pole| pole.distance(from) <= self.rules.link_range) {
+            let Some((&from, _)) = wires.get_index(reached) else {
+                break;
+            };
+            for pole in self
+                .poles
+                .iter()
+                .filter(|pole| pole.distance(from) <= self.rules.link_range)
+            {
                 wires.entry(*pole).or_insert(from);
             }
         }
@@ -103,23 +128,37 @@ impl Land {
     }
 
     fn spots(&self, wires: &Map<Hex, Hex>) -> Vec<Spot<'_>> {
-        let lights: Vec<_> =
-            wires.keys().chain(self.poles.iter().filter(|_| self.rules.light == "any")).collect();
+        let lights: Vec<_> = wires
+            .keys()
+            .chain(self.poles.iter().filter(|_| self.rules.light == "any"))
+            .collect();
         let at = |counts: &[(Hex, u64)], hex| {
-            counts.iter().find(|(own, _)| *own == hex).map_or(0, |(_, count)| *count)
+            counts
+                .iter()
+                .find(|(own, _)| *own == hex)
+                .map_or(0, |(_, count)| *count)
         };
-        let tiles = self.tiles.iter().map(|tile| (tile.hex, tile.biome.as_str(), tile.corrupted));
+        let tiles = self
+            .tiles
+            .iter()
+            .map(|tile| (tile.hex, tile.biome.as_str(), tile.corrupted));
         let spot = |(hex, biome, corrupted)| Spot {
             hex,
             biome,
             corrupted,
-            lit: lights.iter().any(|light| light.distance(hex) <= self.rules.light_range),
+            lit: lights
+                .iter()
+                .any(|light| light.distance(hex) <= self.rules.light_range),
             pole: self.poles.contains(&hex),
             relay: self.relays.contains(&hex),
             monsters: at(&self.hordes, hex),
             residents: at(&self.residents, hex),
         };
-        [(Hex::BASE, "base", false)].into_iter().chain(tiles).map(spot).collect()
+        [(Hex::BASE, "base", false)]
+            .into_iter()
+            .chain(tiles)
+            .map(spot)
+            .collect()
     }
 }
 
@@ -134,13 +173,18 @@ impl Spot<'_> {
             (self.residents > 0, format!("residents: {}", self.residents)),
         ];
         let present = features.into_iter().filter(|(is_there, _)| *is_there);
-        present.fold(format!("{} at {}", words(self.biome), self.hex), |text, (_, feature)| {
-            format!("{text}; {feature}")
-        })
+        present.fold(
+            format!("{} at {}", words(self.biome), self.hex),
+            |text, (_, feature)| format!("{text}; {feature}"),
+        )
     }
 
     fn pieces(&self) -> Markup {
-        let apart = if self.monsters > 0 && self.residents > 0 { 8 } else { 0 };
+        let apart = if self.monsters > 0 && self.residents > 0 {
+            8
+        } else {
+            0
+        };
         let counter = |tone: &str, x: i32, number: u64| {
             html! { @if number > 0 { circle class={ "piece " (tone) } cx=(x) r="11" {} text x=(x) dy="4.5" { (number) } } }
         };
@@ -159,7 +203,10 @@ impl Spot<'_> {
 }
 
 fn centre(Hex { q, r }: Hex) -> (f64, f64) {
-    (SIZE * 3_f64.sqrt() * (q as f64 + r as f64 / 2.0), SIZE * 1.5 * r as f64)
+    (
+        SIZE * 3_f64.sqrt() * (q as f64 + r as f64 / 2.0),
+        SIZE * 1.5 * r as f64,
+    )
 }
 
 fn placed(hex: Hex) -> String {
@@ -169,7 +216,8 @@ fn placed(hex: Hex) -> String {
 
 fn sheet(spots: &[Spot]) -> Sheet {
     let row = |spot: &Spot| {
-        let [corrupted, lit, pole, relay] = [spot.corrupted, spot.lit, spot.pole, spot.relay].map(Cell::text);
+        let [corrupted, lit, pole, relay] =
+            [spot.corrupted, spot.lit, spot.pole, spot.relay].map(Cell::text);
         let [q, r] = [spot.hex.q, spot.hex.r].map(Cell::number);
         [
             q,
@@ -184,7 +232,17 @@ fn sheet(spots: &[Spot]) -> Sheet {
         ]
     };
     Sheet::new(
-        ["q", "r", "biome", "corrupted", "lit", "pole", "relay", "monsters", "residents"],
+        [
+            "q",
+            "r",
+            "biome",
+            "corrupted",
+            "lit",
+            "pole",
+            "relay",
+            "monsters",
+            "residents",
+        ],
         spots.iter().map(row),
     )
 }

@@ -59,15 +59,30 @@ struct Action {
 }
 
 pub(crate) async fn page(visit: Visit) -> Reply {
-    let (id, world, currency) = (visit.subject("player")?, visit.world.id.as_str(), &visit.world.currency);
-    let player = visit.store.row(include_str!("sql/player.sql"), &[&world, &id.as_str(), currency]).await?;
-    let player: Player =
-        player.ok_or_else(|| Trouble::not_found(format!("this world has no player {}", quote(&id))))?;
-    let (standing, period) = (Standing::read(&visit, &id).await?, Period::all_time(&visit).await?);
+    let (id, world, currency) = (
+        visit.subject("player")?,
+        visit.world.id.as_str(),
+        &visit.world.currency,
+    );
+    let player = visit
+        .store
+        .row(
+            include_str!("sql/player.sql"),
+            &[&world, &id.as_str(), currency],
+        )
+        .await?;
+    let player: Player = player
+        .ok_or_else(|| Trouble::not_found(format!("this world has no player {}", quote(&id))))?;
+    let (standing, period) = (
+        Standing::read(&visit, &id).await?,
+        Period::all_time(&visit).await?,
+    );
     let sql = "SELECT width_bucket(at, $4::timestamptz[]) AS bucket, sum(greatest(amount, 0)) AS gained, sum(greatest(-amount, 0)) AS lost
                FROM tollgate.ledger WHERE (world, kind, owner, currency) = ($1, 'player', $2, $3) GROUP BY 1";
-    let movements: Vec<Movement> =
-        visit.store.rows(sql, &[&world, &id.as_str(), currency, &period.starts()]).await?;
+    let movements: Vec<Movement> = visit
+        .store
+        .rows(sql, &[&world, &id.as_str(), currency, &period.starts()])
+        .await?;
     let wallet = Chart {
         name: "wallet",
         title: "Wallet",
@@ -78,7 +93,11 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         series: vec![Series::new(
             "Balance",
             "accent",
-            period.running(movements.iter().map(|row| (row.bucket, row.gained - row.lost))),
+            period.running(
+                movements
+                    .iter()
+                    .map(|row| (row.bucket, row.gained - row.lost)),
+            ),
         )],
         when_empty: "This wallet has never held anything.",
     };
@@ -98,7 +117,12 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         div.pair { (actions(&visit, &id).await?) (statement(&visit, &id).await?) }
     };
     let lead = lead(&visit, &player);
-    visit.show(Page { section: "/players", title: player.who.label().into(), lead, body })
+    visit.show(Page {
+        section: "/players",
+        title: player.who.label().into(),
+        lead,
+        body,
+    })
 }
 
 fn lead(visit: &Visit, player: &Player) -> Markup {
@@ -114,10 +138,16 @@ fn lead(visit: &Visit, player: &Player) -> Markup {
 }
 
 async fn actions(visit: &Visit, player: &str) -> Result<Markup, Trouble> {
-    let (paging, world) = (Paging::of(&visit.params, "actions", ROWS)?, visit.world.id.as_str());
+    let (paging, world) = (
+        Paging::of(&visit.params, "actions", ROWS)?,
+        visit.world.id.as_str(),
+    );
     let mut actions: Vec<Action> = visit
         .store
-        .rows(include_str!("sql/actions.sql"), &[&world, &player, &paging.limit, &paging.offset])
+        .rows(
+            include_str!("sql/actions.sql"),
+            &[&world, &player, &paging.limit, &paging.offset],
+        )
         .await?;
     let pager = paging.cut(&visit.params, &mut actions);
     let rows = actions.iter().map(|row| {
@@ -127,17 +157,29 @@ async fn actions(visit: &Visit, player: &str) -> Result<Markup, Trouble> {
             row.skipped.as_ref().map_or_else(|| exact(row.net.unwrap_or_default()), |reason| badge("warn", words(reason))),
         ]
     });
-    let otherwise = empty("No actions", "Each action shows here with a link to its receipt.");
-    let list = table([Text("Action"), Number("Multiplier"), Number("Net")], rows, otherwise);
+    let otherwise = empty(
+        "No actions",
+        "Each action shows here with a link to its receipt.",
+    );
+    let list = table(
+        [Text("Action"), Number("Multiplier"), Number("Net")],
+        rows,
+        otherwise,
+    );
     Ok(html! { div #actions { (card("Recent actions", html! { (list) (pager) })) } })
 }
 
 async fn statement(visit: &Visit, player: &str) -> Result<Markup, Trouble> {
-    let (paging, world) = (Paging::of(&visit.params, "statement", ROWS)?, visit.world.id.as_str());
+    let (paging, world) = (
+        Paging::of(&visit.params, "statement", ROWS)?,
+        visit.world.id.as_str(),
+    );
     let sql = "SELECT at, cause, reason, currency, amount, balance FROM tollgate.statements
                WHERE world = $1 AND player = $2 ORDER BY position DESC LIMIT $3 OFFSET $4";
-    let mut lines: Vec<Line> =
-        visit.store.rows(sql, &[&world, &player, &paging.limit, &paging.offset]).await?;
+    let mut lines: Vec<Line> = visit
+        .store
+        .rows(sql, &[&world, &player, &paging.limit, &paging.offset])
+        .await?;
     let pager = paging.cut(&visit.params, &mut lines);
     let rows = lines.iter().map(|line| {
         [
@@ -146,8 +188,14 @@ async fn statement(visit: &Visit, player: &str) -> Result<Markup, Trouble> {
             cell(exact(line.balance)),
         ]
     });
-    let otherwise =
-        empty("No entries", "Each change to the wallet shows here, with the balance that it left.");
-    let list = table([Text("Reason"), Number("Amount"), Number("Balance")], rows, otherwise);
+    let otherwise = empty(
+        "No entries",
+        "Each change to the wallet shows here, with the balance that it left.",
+    );
+    let list = table(
+        [Text("Reason"), Number("Amount"), Number("Balance")],
+        rows,
+        otherwise,
+    );
     Ok(html! { div #statement { (card("Statement", html! { (list) (pager) })) } })
 }

@@ -37,19 +37,28 @@ pub(crate) async fn page(visit: Visit) -> Reply {
     let (id, sender, mut events) = caused(&visit).await?;
     let is_reused = keep_latest_use(&mut events);
     let (title, verdict) = match &events[0].body {
-        Outcome::PayoutIssued(receipt) => {
-            (format!("Receipt for {}", receipt.action), Some(paid(&visit, receipt).await?))
-        }
+        Outcome::PayoutIssued(receipt) => (
+            format!("Receipt for {}", receipt.action),
+            Some(paid(&visit, receipt).await?),
+        ),
         Outcome::PayoutSkipped(skip) => {
             let why = turned_down(skip.reason.as_str(), &skip.message);
             (
                 format!("Receipt for {}", skip.action),
-                Some(card_with("Not paid", "It stopped before the first step.", html! {}, why)),
+                Some(card_with(
+                    "Not paid",
+                    "It stopped before the first step.",
+                    html! {},
+                    why,
+                )),
             )
         }
         Outcome::RequestRefused(refusal) => (
             "A refused request".into(),
-            Some(card("Refused", turned_down(refusal.reason.as_str(), &refusal.message))),
+            Some(card(
+                "Refused",
+                turned_down(refusal.reason.as_str(), &refusal.message),
+            )),
         ),
         _ => ("What an event caused".into(), None),
     };
@@ -69,14 +78,25 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         " · " (sender.at)
         @if let Some(server) = &sender.server { " · on " bdi { (server) } }
     };
-    visit.show(Page { section: "/players", title, lead, body })
+    visit.show(Page {
+        section: "/players",
+        title,
+        lead,
+        body,
+    })
 }
 
 pub(crate) async fn verify(visit: Visit) -> Reply {
     let (action, _, events) = caused(&visit).await?;
-    let (broker, address) = (visit.console.broker.clone(), visit.address_of("actions", &action));
-    let work =
-        async move |progress| Ok(Ending::Verified(tollgate_audit::verify(&broker, &events, progress).await?));
+    let (broker, address) = (
+        visit.console.broker.clone(),
+        visit.address_of("actions", &action),
+    );
+    let work = async move |progress| {
+        Ok(Ending::Verified(
+            tollgate_audit::verify(&broker, &events, progress).await?,
+        ))
+    };
     replays::start(&visit, Task::Verify { action }, work)?;
     Ok(Redirect::to(&format!("{address}#verify")).into_response())
 }
@@ -87,7 +107,13 @@ pub(super) async fn exists(visit: &Visit, id: &str) -> Result<bool, Trouble> {
 }
 
 async fn sender_of(visit: &Visit, id: &str) -> Result<Option<Sender>, Trouble> {
-    visit.store.row(include_str!("sql/sender.sql"), &[&visit.world.id.as_str(), &id]).await
+    visit
+        .store
+        .row(
+            include_str!("sql/sender.sql"),
+            &[&visit.world.id.as_str(), &id],
+        )
+        .await
 }
 
 /// The id in the path, its sender, and the events that it caused, of which there is at least one.
@@ -95,22 +121,35 @@ async fn caused(visit: &Visit) -> Result<(Id, Sender, Vec<Derived>), Trouble> {
     let id = visit.subject("action")?;
     let nothing = || {
         let advice = "the health page shows if it lags";
-        Trouble::not_found(format!("SQL shows nothing that {} caused in this world; {advice}", quote(&id)))
+        Trouble::not_found(format!(
+            "SQL shows nothing that {} caused in this world; {advice}",
+            quote(&id)
+        ))
     };
     // First, since `caused_by` goes on to read every event when an id is no input's.
     let sender = sender_of(visit, &id).await?.ok_or_else(nothing)?;
-    let events = visit.store.caused_by(&visit.world.id, &id, &visit.world.zone).await?;
-    if events.is_empty() { Err(nothing()) } else { Ok((id, sender, events)) }
+    let events = visit
+        .store
+        .caused_by(&visit.world.id, &id, &visit.world.zone)
+        .await?;
+    if events.is_empty() {
+        Err(nothing())
+    } else {
+        Ok((id, sender, events))
+    }
 }
 
 async fn paid(visit: &Visit, receipt: &Receipt) -> Result<Markup, Trouble> {
     let rules = visit.book(receipt.rules_version).await?.payout_rules();
-    let rules = rules
-        .map_err(|fault| Trouble::unavailable(format!("the receipt's rule book cannot be read: {fault}")))?;
+    let rules = rules.map_err(|fault| {
+        Trouble::unavailable(format!("the receipt's rule book cannot be read: {fault}"))
+    })?;
     let (multiplier, version) = (receipt.multiplier.to_string(), receipt.rules_version);
     let brief = multiplier
         .parse()
-        .map_or(multiplier.clone(), |multiplier: f64| format!("{}", (multiplier * 1e4).round() / 1e4));
+        .map_or(multiplier.clone(), |multiplier: f64| {
+            format!("{}", (multiplier * 1e4).round() / 1e4)
+        });
     Ok(html! {
         dl.tiles {
             (tile("net", "Net pay", exact(receipt.net), html! { (receipt.currency) " " bdi { (waterfall::payee(receipt)) } }))
@@ -130,9 +169,19 @@ fn turned_down(reason: &str, why: &str) -> Markup {
 
 fn consequences(visit: &Visit, events: &[Derived]) -> Markup {
     let rows = events.iter().take(MOST_EVENTS).map(|event| {
-        let player =
-            event.player.as_ref().map(|id| Who { player: id.to_string(), name: None, sim: None }.link(visit));
-        [cell(words(event.body.type_name())), player.unwrap_or_default(), fields(&json!(event.body))]
+        let player = event.player.as_ref().map(|id| {
+            Who {
+                player: id.to_string(),
+                name: None,
+                sim: None,
+            }
+            .link(visit)
+        });
+        [
+            cell(words(event.body.type_name())),
+            player.unwrap_or_default(),
+            fields(&json!(event.body)),
+        ]
     });
     let body = html! {
         (table([Text("Event"), ExtraText("Player"), Text("Details")], rows, html! {}))
@@ -143,7 +192,9 @@ fn consequences(visit: &Visit, events: &[Derived]) -> Markup {
 
 fn verification(visit: &Visit, id: &Id) -> Markup {
     let runs = visit.console.runs.of(&visit.world.id);
-    let run = runs.iter().find(|run| matches!(&run.order.task, Task::Verify { action } if action == id));
+    let run = runs
+        .iter()
+        .find(|run| matches!(&run.order.task, Task::Verify { action } if action == id));
     let is_running = run.is_some_and(|run| run.is_running());
     let button = html! {
         @if !is_running { form method="post" action=(visit.address_of("actions", id)) { button #start-verify.primary { "Verify" } } }
@@ -162,6 +213,7 @@ fn verification(visit: &Visit, id: &Id) -> Markup {
             }
         }
     };
-    let note = "Decides the whole world again from its input log, and compares the result with this page.";
+    let note =
+        "Decides the whole world again from its input log, and compares the result with this page.";
     html! { div #verify data-refresh=[is_running.then_some(500)] { (card_with("Verify against the log", note, button, body)) } }
 }

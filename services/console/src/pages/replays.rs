@@ -23,22 +23,32 @@ pub(super) fn start(
     task: Task,
     work: impl AsyncFnOnce(Progress) -> anyhow::Result<Ending> + Send + 'static,
 ) -> Result<Arc<Run>, Trouble> {
-    let order =
-        Order { world: visit.world.id.clone(), by: visit.key.name.clone(), task, inputs: visit.world.inputs };
+    let order = Order {
+        world: visit.world.id.clone(),
+        by: visit.key.name.clone(),
+        task,
+        inputs: visit.world.inputs,
+    };
     let started = visit.console.runs.start(order, work);
-    started.map_err(|error| Trouble::unavailable(format!("cannot start a replay: {error}")))?.ok_or_else(
-        || {
-            let detail =
-                format!("{MOST_RUNNING} replays are running, which is the limit; wait for one, or cancel it");
+    started
+        .map_err(|error| Trouble::unavailable(format!("cannot start a replay: {error}")))?
+        .ok_or_else(|| {
+            let detail = format!(
+                "{MOST_RUNNING} replays are running, which is the limit; wait for one, or cancel it"
+            );
             Trouble::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", detail)
-        },
-    )
+        })
 }
 
 /// The run that the path names.
 pub(super) fn find(visit: &Visit) -> Result<Arc<Run>, Trouble> {
     let id = visit.subject("run")?;
-    let run = visit.console.runs.of(&visit.world.id).into_iter().find(|run| run.id == id.as_str());
+    let run = visit
+        .console
+        .runs
+        .of(&visit.world.id)
+        .into_iter()
+        .find(|run| run.id == id.as_str());
     run.ok_or_else(|| {
         Trouble::not_found("there is no such run; the console keeps its last 50, until it restarts")
     })
@@ -47,7 +57,9 @@ pub(super) fn find(visit: &Visit) -> Result<Arc<Run>, Trouble> {
 pub(crate) async fn cancel(visit: Visit) -> Reply {
     let run = find(&visit)?;
     if !may_cancel(&visit, &run) {
-        return Err(Trouble::forbidden("only the key that started a run, or an admin, can cancel it"));
+        return Err(Trouble::forbidden(
+            "only the key that started a run, or an admin, can cancel it",
+        ));
     }
     run.cancel();
     let address = match &run.order.task {

@@ -25,26 +25,49 @@ struct Version {
 
 pub(crate) async fn page(visit: Visit) -> Reply {
     let params = &visit.params;
-    let version = params.number("version")?.unwrap_or(visit.world.rules_version);
-    let (sought, authority) =
-        (params.get("key").unwrap_or_default().trim(), params.get("authority").unwrap_or_default());
+    let version = params
+        .number("version")?
+        .unwrap_or(visit.world.rules_version);
+    let (sought, authority) = (
+        params.get("key").unwrap_or_default().trim(),
+        params.get("authority").unwrap_or_default(),
+    );
     let mut sections = Map::<String, Vec<Entry>>::default();
     for entry in visit.book(version).await?.entries() {
         let is_wanted = ["", entry.authority.as_str()].contains(&authority)
             || (authority == "overlaid" && entry.overlaid);
         if is_wanted && entry.key.to_lowercase().contains(&sought.to_lowercase()) {
-            sections.entry(entry.key.split('.').next().unwrap_or_default().into()).or_default().push(entry);
+            sections
+                .entry(entry.key.split('.').next().unwrap_or_default().into())
+                .or_default()
+                .push(entry);
         }
     }
-    let open = params.get("table").and_then(|name| sections.get_index_of(name)).unwrap_or_default();
-    let mut entries: Vec<_> = sections.get_index(open).into_iter().flat_map(|(_, entries)| entries).collect();
+    let open = params
+        .get("table")
+        .and_then(|name| sections.get_index_of(name))
+        .unwrap_or_default();
+    let mut entries: Vec<_> = sections
+        .get_index(open)
+        .into_iter()
+        .flat_map(|(_, entries)| entries)
+        .collect();
     let paging = Paging::of(params, "values", 100)?;
-    entries = entries.into_iter().skip(paging.offset as usize).take(paging.limit as usize).collect();
+    entries = entries
+        .into_iter()
+        .skip(paging.offset as usize)
+        .take(paging.limit as usize)
+        .collect();
     let pager = paging.cut(params, &mut entries);
-    let rows = entries.iter().map(|entry| [key(&entry.key), value(&entry.value), vouched(entry)]);
-    let authorities = Authority::ALL.iter().map(|authority| (authority.as_str(), words(authority.as_str())));
-    let authorities =
-        [("", "Any".into()), ("overlaid", "Set by an overlay".into())].into_iter().chain(authorities);
+    let rows = entries
+        .iter()
+        .map(|entry| [key(&entry.key), value(&entry.value), vouched(entry)]);
+    let authorities = Authority::ALL
+        .iter()
+        .map(|authority| (authority.as_str(), words(authority.as_str())));
+    let authorities = [("", "Any".into()), ("overlaid", "Set by an overlay".into())]
+        .into_iter()
+        .chain(authorities);
     let values = html! {
         form.filters action="#values" {
             (version_choice(&visit, "Version", "version", version, 1))
@@ -68,14 +91,28 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         div #values.book { (card_with(&format!("Version {version}"), note, html! {}, values)) }
     };
     let lead = html! { "Every value that decides pay, and who vouches for it." };
-    visit.show(Page { section: "/rules", title: "Rule book".into(), lead, body })
+    visit.show(Page {
+        section: "/rules",
+        title: "Rule book".into(),
+        lead,
+        body,
+    })
 }
 
 /// Version 0 stands for the default book.
 pub(crate) async fn changes(visit: Visit) -> Reply {
-    let to: u32 = visit.params.number("to")?.unwrap_or(visit.world.rules_version);
+    let to: u32 = visit
+        .params
+        .number("to")?
+        .unwrap_or(visit.world.rules_version);
     let from = visit.params.number("from")?.unwrap_or(to.saturating_sub(1));
-    let book = async |version| if version == 0 { Ok(Book::default()) } else { visit.book(version).await };
+    let book = async |version| {
+        if version == 0 {
+            Ok(Book::default())
+        } else {
+            visit.book(version).await
+        }
+    };
     let changes = book(from).await?.changes_to(&book(to).await?);
     let rows = changes.iter().map(|change| {
         let before = html! { @if let Some(from) = &change.from { del { (value(from)) } } @else { (badge("good", "added")) } };
@@ -98,14 +135,24 @@ pub(crate) async fn changes(visit: Visit) -> Reply {
         (history(&visit).await?)
     };
     let lead = html! { "From " (before.to_lowercase()) " to " (after.to_lowercase()) "." };
-    visit.show(Page { section: "/rules", title: "Rule changes".into(), lead, body })
+    visit.show(Page {
+        section: "/rules",
+        title: "Rule changes".into(),
+        lead,
+        body,
+    })
 }
 
 async fn history(visit: &Visit) -> Result<Markup, Trouble> {
     let paging = Paging::of(&visit.params, "versions", VERSIONS_A_PAGE)?;
     let sql = "SELECT version, published_at, note FROM rule_books WHERE world = $1 ORDER BY version DESC LIMIT $2 OFFSET $3";
-    let mut versions: Vec<Version> =
-        visit.store.rows(sql, &[&visit.world.id.as_str(), &paging.limit, &paging.offset]).await?;
+    let mut versions: Vec<Version> = visit
+        .store
+        .rows(
+            sql,
+            &[&visit.world.id.as_str(), &paging.limit, &paging.offset],
+        )
+        .await?;
     let pager = paging.cut(&visit.params, &mut versions);
     let rows = versions.iter().map(|Version { version, published_at, note }| {
         [
@@ -118,13 +165,25 @@ async fn history(visit: &Visit) -> Result<Markup, Trouble> {
             html! { a href=(visit.address(&format!("/rules/changes?to={version}"))) { "Changes" } },
         ]
     });
-    let list =
-        table([Text("Version"), ExtraText("Published"), Text("Note"), Number("Compare")], rows, html! {});
+    let list = table(
+        [
+            Text("Version"),
+            ExtraText("Published"),
+            Text("Note"),
+            Number("Compare"),
+        ],
+        rows,
+        html! {},
+    );
     Ok(html! { div #versions { (card("Versions", html! { (list) (pager) })) } })
 }
 
 fn version_name(version: u32) -> String {
-    if version == 0 { "The default book".into() } else { format!("Version {version}") }
+    if version == 0 {
+        "The default book".into()
+    } else {
+        format!("Version {version}")
+    }
 }
 
 fn version_choice(visit: &Visit, label: &str, name: &str, chosen: u32, oldest: u32) -> Markup {

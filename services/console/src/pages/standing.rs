@@ -59,19 +59,35 @@ impl Standing {
         let (store, world) = (&visit.store, visit.world.id.as_str());
         let own: &Parameters = &[&world, &player];
         let from = |view: &str, order: &str| {
-            format!("SELECT * FROM tollgate.{view} WHERE world = $1 AND player = $2 ORDER BY {order}")
+            format!(
+                "SELECT * FROM tollgate.{view} WHERE world = $1 AND player = $2 ORDER BY {order}"
+            )
         };
         Ok(Self {
             slots: store.rows(&from("player_slots", "slot"), own).await?,
-            jobs: store.rows(&from("player_professions", "slotted DESC, xp DESC, profession"), own).await?,
-            skills: store.rows(&from("player_skills", "xp DESC, skill"), own).await?,
-            gauges: store.row(&from("player_energy", "player"), own).await?.unwrap_or_default(),
+            jobs: store
+                .rows(
+                    &from("player_professions", "slotted DESC, xp DESC, profession"),
+                    own,
+                )
+                .await?,
+            skills: store
+                .rows(&from("player_skills", "xp DESC, skill"), own)
+                .await?,
+            gauges: store
+                .row(&from("player_energy", "player"), own)
+                .await?
+                .unwrap_or_default(),
         })
     }
 
     /// Tiles for those that the world's preset has.
     pub(super) fn gauges(&self) -> Markup {
-        let Gauges { energy, max_energy, sleep_points } = self.gauges;
+        let Gauges {
+            energy,
+            max_energy,
+            sleep_points,
+        } = self.gauges;
         html! {
             @if let Some((energy, most)) = energy.zip(max_energy) {
                 (tile("energy", "Energy", rounded(energy), html! { "of " (rounded(most)) (meter("good", share(energy, most))) }))
@@ -121,7 +137,14 @@ impl Standing {
             [cell(words(&skill.skill)), level, towards(skill.xp, skill.next_level_xp)]
         });
         let otherwise = empty("No skills", "This world's progression preset has none.");
-        card("Skills", table([Text("Skill"), Text("Level"), Number("XP to the next level")], rows, otherwise))
+        card(
+            "Skills",
+            table(
+                [Text("Skill"), Text("Level"), Number("XP to the next level")],
+                rows,
+                otherwise,
+            ),
+        )
     }
 }
 

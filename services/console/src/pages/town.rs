@@ -55,7 +55,10 @@ struct Holding {
 
 pub(crate) async fn page(visit: Visit) -> Reply {
     let (id, world) = (visit.subject("town")?, visit.world.id.as_str());
-    let town = visit.store.row(&format!("{TOWNS} AND town = $2"), &[&world, &id.as_str()]).await?;
+    let town = visit
+        .store
+        .row(&format!("{TOWNS} AND town = $2"), &[&world, &id.as_str()])
+        .await?;
     let town: Town =
         town.ok_or_else(|| Trouble::not_found(format!("this world has no town {}", quote(&id))))?;
     let body = html! {
@@ -80,12 +83,23 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         (nights(&visit, &id).await?)
     };
     let lead = html! { "A town of level " (town.level) " " (town.fate()) };
-    visit.show(Page { section: "/towns", title: town.town, lead, body })
+    visit.show(Page {
+        section: "/towns",
+        title: town.town,
+        lead,
+        body,
+    })
 }
 
 async fn forecast(visit: &Visit, town: &Id) -> Option<Value> {
-    let query = Query { world: visit.world.id.clone(), topic: Topic::Forecast(town.clone()) };
-    let asked = visit.console.broker.ask_state::<Towns>(visit.world.partition, 0, &query);
+    let query = Query {
+        world: visit.world.id.clone(),
+        topic: Topic::Forecast(town.clone()),
+    };
+    let asked = visit
+        .console
+        .broker
+        .ask_state::<Towns>(visit.world.partition, 0, &query);
     tokio::time::timeout(WAIT_FOR_FORECAST, asked)
         .await
         .ok()?
@@ -95,13 +109,18 @@ async fn forecast(visit: &Visit, town: &Id) -> Option<Value> {
 }
 
 async fn residents(visit: &Visit, town: &str) -> Result<Markup, Trouble> {
-    let (paging, world) = (Paging::of(&visit.params, "residents", ROWS)?, visit.world.id.as_str());
+    let (paging, world) = (
+        Paging::of(&visit.params, "residents", ROWS)?,
+        visit.world.id.as_str(),
+    );
     let sql = "SELECT player, name, sim, hunger, thirst, ap, CASE WHEN NOT alive THEN died_of END AS died_of,
                       (SELECT book #> '{town,vitals,full}' FROM rule_books WHERE world = $1 ORDER BY version DESC LIMIT 1) AS \"full\"
                FROM tollgate.town_residents LEFT JOIN players USING (world, player)
                WHERE (world, town) = ($1, $2) ORDER BY alive DESC, least(hunger, thirst), player LIMIT $3 OFFSET $4";
-    let mut residents: Vec<Resident> =
-        visit.store.rows(sql, &[&world, &town, &paging.limit, &paging.offset]).await?;
+    let mut residents: Vec<Resident> = visit
+        .store
+        .rows(sql, &[&world, &town, &paging.limit, &paging.offset])
+        .await?;
     let pager = paging.cut(&visit.params, &mut residents);
     let rows = residents.iter().map(|resident| {
         let gauge = |left: Amount| {
@@ -115,19 +134,37 @@ async fn residents(visit: &Visit, town: &str) -> Result<Markup, Trouble> {
                 cell(""),
                 cell(""),
             ],
-            None => {
-                [resident.who.link(visit), gauge(resident.hunger), gauge(resident.thirst), count(resident.ap)]
-            }
+            None => [
+                resident.who.link(visit),
+                gauge(resident.hunger),
+                gauge(resident.thirst),
+                count(resident.ap),
+            ],
         }
     });
-    let otherwise = empty("Nobody has joined", "Residents show here with their vitals, the weakest first.");
-    let list = table([Text("Resident"), Number("Hunger"), Number("Thirst"), Number("AP")], rows, otherwise);
+    let otherwise = empty(
+        "Nobody has joined",
+        "Residents show here with their vitals, the weakest first.",
+    );
+    let list = table(
+        [
+            Text("Resident"),
+            Number("Hunger"),
+            Number("Thirst"),
+            Number("AP"),
+        ],
+        rows,
+        otherwise,
+    );
     Ok(html! { div #residents { (card("Vitals", html! { (list) (pager) })) } })
 }
 
 async fn nights(visit: &Visit, town: &str) -> Result<Markup, Trouble> {
     let sql = "SELECT night, attack, defence, breached, power FROM tollgate.town_nights WHERE world = $1 AND town = $2 ORDER BY position";
-    let nights: Vec<Night> = visit.store.rows(sql, &[&visit.world.id.as_str(), &town]).await?;
+    let nights: Vec<Night> = visit
+        .store
+        .rows(sql, &[&visit.world.id.as_str(), &town])
+        .await?;
     let axis = Axis::named("Night", "night", nights.iter().map(|night| night.night));
     let each = |figure: fn(&Night) -> Amount| nights.iter().map(figure);
     let sieges = Chart {
@@ -161,8 +198,12 @@ async fn holdings(visit: &Visit, town: &str) -> Result<Markup, Trouble> {
                UNION ALL
                SELECT building, NULL FROM tollgate.town_buildings WHERE (world, town) = ($1, $2) AND (q, r) = (0, 0)
                ORDER BY 2 DESC, 1";
-    let holdings: Vec<Holding> = visit.store.rows(sql, &[&visit.world.id.as_str(), &town]).await?;
-    let (items, buildings): (Vec<_>, Vec<_>) = holdings.iter().partition(|holding| holding.count.is_some());
+    let holdings: Vec<Holding> = visit
+        .store
+        .rows(sql, &[&visit.world.id.as_str(), &town])
+        .await?;
+    let (items, buildings): (Vec<_>, Vec<_>) =
+        holdings.iter().partition(|holding| holding.count.is_some());
     let list = |title, holdings: Vec<&Holding>, otherwise: &str| {
         let body = html! {
             @if holdings.is_empty() { p.muted { (otherwise) } }

@@ -41,8 +41,13 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         Paging::of(&visit.params, "page", PAGE_ROWS)?,
         format!("{TOWNS} ORDER BY fallen, nights DESC, town LIMIT $2 OFFSET $3"),
     );
-    let mut towns: Vec<Town> =
-        visit.store.rows(&sql, &[&visit.world.id.as_str(), &paging.limit, &paging.offset]).await?;
+    let mut towns: Vec<Town> = visit
+        .store
+        .rows(
+            &sql,
+            &[&visit.world.id.as_str(), &paging.limit, &paging.offset],
+        )
+        .await?;
     let pager = paging.cut(&visit.params, &mut towns);
     let rows = towns.iter().map(|town| {
         [
@@ -64,9 +69,14 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         ExtraNumber("Defence"),
         ExtraNumber("Power"),
     ];
-    let otherwise =
-        empty("No towns yet", html! { "A game founds one with a " code { "town.founded" } " event." });
-    let body = card("All towns", html! { (table(columns, rows, otherwise)) (pager) });
+    let otherwise = empty(
+        "No towns yet",
+        html! { "A game founds one with a " code { "town.founded" } " event." },
+    );
+    let body = card(
+        "All towns",
+        html! { (table(columns, rows, otherwise)) (pager) },
+    );
     visit.show(Page {
         section: "/towns",
         title: "Towns".into(),

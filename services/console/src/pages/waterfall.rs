@@ -12,9 +12,15 @@ use crate::{
 };
 
 pub(super) fn draw(visit: &Visit, receipt: &Receipt, steps: &[Step]) -> Markup {
-    let most = steps.iter().map(|step| step.total).max().unwrap_or_default();
+    let most = steps
+        .iter()
+        .map(|step| step.total)
+        .max()
+        .unwrap_or_default();
     let x = |amount| share(amount, most);
-    let befores = [receipt.base].into_iter().chain(steps.iter().map(|step| step.total));
+    let befores = [receipt.base]
+        .into_iter()
+        .chain(steps.iter().map(|step| step.total));
     let body = html! {
         table #waterfall.waterfall {
             thead { tr {
@@ -50,11 +56,21 @@ pub(super) fn draw(visit: &Visit, receipt: &Receipt, steps: &[Step]) -> Markup {
         }
     };
     let title = "The gate and the sixteen steps";
-    card_with(title, "", visit.csv_link("steps", title, || sheet(steps)), body)
+    card_with(
+        title,
+        "",
+        visit.csv_link("steps", title, || sheet(steps)),
+        body,
+    )
 }
 
 pub(super) fn payee(receipt: &Receipt) -> String {
-    receipt.company.as_ref().map_or("to the wallet".into(), |company| format!("to the company {company}"))
+    receipt
+        .company
+        .as_ref()
+        .map_or("to the wallet".into(), |company| {
+            format!("to the company {company}")
+        })
 }
 
 fn sum(name: &str, note: &str, amount: Amount, drawing: Markup) -> Markup {
@@ -80,7 +96,14 @@ fn link(x: f64, top: f64, bottom: f64) -> Markup {
 }
 
 fn sheet(steps: &[Step]) -> Sheet {
-    let row = |Step { step, name, factor, multiplier, total, reason }: &Step| {
+    let row = |Step {
+                   step,
+                   name,
+                   factor,
+                   multiplier,
+                   total,
+                   reason,
+               }: &Step| {
         let factor = Cell::Number(factor.map(|factor| factor.to_string()).unwrap_or_default());
         [
             Cell::number(step),
@@ -91,5 +114,8 @@ fn sheet(steps: &[Step]) -> Sheet {
             Cell::text(reason),
         ]
     };
-    Sheet::new(["step", "name", "factor", "multiplier", "total", "reason"], steps.iter().map(row))
+    Sheet::new(
+        ["step", "name", "factor", "multiplier", "total", "reason"],
+        steps.iter().map(row),
+    )
 }

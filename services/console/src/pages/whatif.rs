@@ -22,9 +22,9 @@ use crate::{
     widgets::{Column::*, card, card_with, cell, empty, table},
 };
 
-const CAVEAT: &str =
-    "The same events under other rules. Players' actions are held fixed, so nobody reacts to the change.";
-const EXAMPLE: &str = "# Name only what should differ from the rule book.\n\n[payout.tax]\nrate = 0.15\n";
+const CAVEAT: &str = "The same events under other rules. Players' actions are held fixed, so nobody reacts to the change.";
+const EXAMPLE: &str =
+    "# Name only what should differ from the rule book.\n\n[payout.tax]\nrate = 0.15\n";
 
 #[derive(Deserialize)]
 struct Midnight {
@@ -35,36 +35,60 @@ struct Midnight {
 /// `rules` and `from` in the address fill in the form, so that an idea can be shared before it is run.
 pub(crate) async fn editor(visit: Visit) -> Reply {
     permit(&visit)?;
-    let form = form(&visit, visit.params.get("rules").unwrap_or(EXAMPLE), visit.params.date("from")?, None);
+    let form = form(
+        &visit,
+        visit.params.get("rules").unwrap_or(EXAMPLE),
+        visit.params.date("from")?,
+        None,
+    );
     show_editor(visit, form)
 }
 
 pub(crate) async fn start(visit: Visit, body: Body) -> Reply {
     permit(&visit)?;
     let sent = Params::of_form(body).await?;
-    let (overlay, date) = (sent.get("rules").unwrap_or_default().replace("\r\n", "\n"), sent.date("from")?);
+    let (overlay, date) = (
+        sent.get("rules").unwrap_or_default().replace("\r\n", "\n"),
+        sent.date("from")?,
+    );
     let book = visit.book(visit.world.rules_version).await?;
-    let (status, fault) =
-        match Source::parse("overlay", &overlay).and_then(|source| source.lay_on(&book).map(|_| source)) {
-            Err(report) => (StatusCode::UNPROCESSABLE_ENTITY, report.error),
-            Ok(source) => {
-                let sql = "SELECT extract(epoch FROM $1::text::date::timestamptz) AS at WHERE $1 IS NOT NULL";
-                let from = visit.store.row(sql, &[&date]).await?.map(|Midnight { at }| at);
-                let (broker, world) = (visit.console.broker.clone(), visit.world.id.clone());
-                let work = async move |progress| {
-                    let variants = [Variant { label: "the overlay".into(), overlays: vec![source] }];
-                    Ok(Ending::Compared(whatif::compare(&broker, &world, &variants, from, progress).await?))
-                };
-                match replays::start(
-                    &visit,
-                    Task::WhatIf { overlay: overlay.clone(), from: date.map(String::from) },
-                    work,
-                ) {
-                    Ok(run) => return Ok(Redirect::to(&visit.address_of("whatif", &run.id)).into_response()),
-                    Err(trouble) => trouble.into_parts(),
+    let (status, fault) = match Source::parse("overlay", &overlay)
+        .and_then(|source| source.lay_on(&book).map(|_| source))
+    {
+        Err(report) => (StatusCode::UNPROCESSABLE_ENTITY, report.error),
+        Ok(source) => {
+            let sql =
+                "SELECT extract(epoch FROM $1::text::date::timestamptz) AS at WHERE $1 IS NOT NULL";
+            let from = visit
+                .store
+                .row(sql, &[&date])
+                .await?
+                .map(|Midnight { at }| at);
+            let (broker, world) = (visit.console.broker.clone(), visit.world.id.clone());
+            let work = async move |progress| {
+                let variants = [Variant {
+                    label: "the overlay".into(),
+                    overlays: vec![source],
+                }];
+                Ok(Ending::Compared(
+                    whatif::compare(&broker, &world, &variants, from, progress).await?,
+                ))
+            };
+            match replays::start(
+                &visit,
+                Task::WhatIf {
+                    overlay: overlay.clone(),
+                    from: date.map(String::from),
+                },
+                work,
+            ) {
+                Ok(run) => {
+                    return Ok(Redirect::to(&visit.address_of("whatif", &run.id)).into_response());
                 }
+                Err(trouble) => trouble.into_parts(),
             }
-        };
+        }
+    };
     // In the editor again, so that nothing typed is lost.
     let form = form(&visit, &overlay, date, Some(&fault));
     Ok((status, show_editor(visit, form)?).into_response())
@@ -73,10 +97,14 @@ pub(crate) async fn start(visit: Visit, body: Body) -> Reply {
 pub(crate) async fn run(visit: Visit) -> Reply {
     permit(&visit)?;
     let run = replays::find(&visit)?;
-    let Task::WhatIf { overlay, from } = &run.order.task else { return Err(Trouble::no_page()) };
+    let Task::WhatIf { overlay, from } = &run.order.task else {
+        return Err(Trouble::no_page());
+    };
     let ending = run.ending.get();
     let result = match ending {
-        Some(Ending::Compared(summaries)) => comparison::draw(&visit, &summaries[0], &summaries[1]).await?,
+        Some(Ending::Compared(summaries)) => {
+            comparison::draw(&visit, &summaries[0], &summaries[1]).await?
+        }
         _ => card("Replay", replays::state(&visit, &run)),
     };
     let body = html! {
@@ -84,7 +112,12 @@ pub(crate) async fn run(visit: Visit) -> Reply {
         (form(&visit, overlay, from.as_deref(), None))
     };
     let lead = html! { (CAVEAT) " " (replays::origin(&run)) "." };
-    visit.show(Page { section: "/whatif", title: "What-if".into(), lead, body })
+    visit.show(Page {
+        section: "/whatif",
+        title: "What-if".into(),
+        lead,
+        body,
+    })
 }
 
 fn permit(visit: &Visit) -> Result<(), Trouble> {
@@ -98,8 +131,11 @@ fn permit(visit: &Visit) -> Result<(), Trouble> {
 fn show_editor(visit: Visit, form: Markup) -> Reply {
     let runs = visit.console.runs.of(&visit.world.id);
     let rows = runs.iter().filter_map(|run| {
-        let Task::WhatIf { overlay, .. } = &run.order.task else { return None };
-        let link = html! { a href=(visit.address_of("whatif", &run.id)) { code { (gist(overlay)) } } };
+        let Task::WhatIf { overlay, .. } = &run.order.task else {
+            return None;
+        };
+        let link =
+            html! { a href=(visit.address_of("whatif", &run.id)) { code { (gist(overlay)) } } };
         Some([link, cell(replays::origin(run)), replays::status(run)])
     });
     let otherwise = empty(
@@ -107,14 +143,29 @@ fn show_editor(visit: Visit, form: Markup) -> Reply {
         "A run changes nothing in the world. Its page can be shared until the console restarts.",
     );
     let body = html! { (form) (card("Recent runs", table([Text("Overlay"), ExtraText("Started"), Number("State")], rows, otherwise))) };
-    visit.show(Page { section: "/whatif", title: "What-if".into(), lead: cell(CAVEAT), body })
+    visit.show(Page {
+        section: "/whatif",
+        title: "What-if".into(),
+        lead: cell(CAVEAT),
+        body,
+    })
 }
 
 /// The start of an overlay, on one line and without its comments.
 fn gist(overlay: &str) -> String {
-    let lines = overlay.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let gist: String = lines.flat_map(|line| line.chars().chain([' '])).take(90).collect();
-    if gist.is_empty() { "no change".into() } else { gist }
+    let lines = overlay
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let gist: String = lines
+        .flat_map(|line| line.chars().chain([' ']))
+        .take(90)
+        .collect();
+    if gist.is_empty() {
+        "no change".into()
+    } else {
+        gist
+    }
 }
 
 fn form(visit: &Visit, overlay: &str, from: Option<&str>, fault: Option<&str>) -> Markup {
@@ -130,5 +181,10 @@ fn form(visit: &Visit, overlay: &str, from: Option<&str>, fault: Option<&str>) -
         }
     };
     let keys = html! { a.csv href=(visit.address("/rules")) { "See the keys" } };
-    card_with("Overlay", "TOML, laid on every rule book that this world has had.", keys, body)
+    card_with(
+        "Overlay",
+        "TOML, laid on every rule book that this world has had.",
+        keys,
+        body,
+    )
 }

@@ -32,7 +32,11 @@ pub(super) struct Books {
 
 impl Books {
     pub(super) fn new(current: Book) -> Self {
-        Self { current, scheduled: Arc::default(), vocabulary: Arc::default() }
+        Self {
+            current,
+            scheduled: Arc::default(),
+            vocabulary: Arc::default(),
+        }
     }
 
     /// On success, the book that the event puts in force now, if it does.
@@ -48,14 +52,18 @@ impl Books {
                 format!("{} has passed; it is {}", scheduled.from, event.at),
             )
             .into()),
-            Input::RulesScheduled(_) if self.scheduled.len() >= MOST_SCHEDULED => Err(Rejection::new(
-                RejectReason::InvalidRules,
-                format!("{MOST_SCHEDULED} books are scheduled, the limit"),
-            )),
-            Input::RulesScheduled(scheduled) => {
-                check_all_fit(&self.current, &self.scheduled_with(&event.id, scheduled), &event.id)
-                    .map(|()| None)
+            Input::RulesScheduled(_) if self.scheduled.len() >= MOST_SCHEDULED => {
+                Err(Rejection::new(
+                    RejectReason::InvalidRules,
+                    format!("{MOST_SCHEDULED} books are scheduled, the limit"),
+                ))
             }
+            Input::RulesScheduled(scheduled) => check_all_fit(
+                &self.current,
+                &self.scheduled_with(&event.id, scheduled),
+                &event.id,
+            )
+            .map(|()| None),
             Input::PlayerImported(import) => self.check_import(import).map(|()| None),
             _ => Ok(None),
         }
@@ -63,12 +71,17 @@ impl Books {
 
     /// The first that is scheduled for `until` or before, with the book that it makes.
     pub(super) fn due(&self, until: Timestamp) -> Option<(&Id, &RulesScheduled, Book)> {
-        let (id, scheduled) = self.scheduled.first().filter(|(_, first)| first.from <= until)?;
+        let (id, scheduled) = self
+            .scheduled
+            .first()
+            .filter(|(_, first)| first.from <= until)?;
         // It was found to fit. Should a later build think otherwise, the clock must still go on.
         Some((
             id,
             scheduled,
-            self.current.overlaid(&scheduled.rules).unwrap_or_else(|_| self.current.clone()),
+            self.current
+                .overlaid(&scheduled.rules)
+                .unwrap_or_else(|_| self.current.clone()),
         ))
     }
 
@@ -90,24 +103,38 @@ impl Books {
 
     fn scheduled_with(&self, id: &Id, new: &RulesScheduled) -> Vec<(Id, RulesScheduled)> {
         let mut all = Vec::clone(&self.scheduled);
-        all.insert(all.partition_point(|(_, other)| other.from <= new.from), (id.clone(), new.clone()));
+        all.insert(
+            all.partition_point(|(_, other)| other.from <= new.from),
+            (id.clone(), new.clone()),
+        );
         all
     }
 
     fn check_import(&self, import: &Import) -> Result<(), Rejection> {
-        let vocabulary = self.vocabulary.get_or_init(|| Vocabulary::of(&self.current)).as_ref();
-        Ok(vocabulary.map_err(Fault::clone)?.check(import).map_err(|fault| fault.under("data"))?)
+        let vocabulary = self
+            .vocabulary
+            .get_or_init(|| Vocabulary::of(&self.current))
+            .as_ref();
+        Ok(vocabulary
+            .map_err(Fault::clone)?
+            .check(import)
+            .map_err(|fault| fault.under("data"))?)
     }
 }
 
 /// So that a scheduled book can never fail when its time comes, with nobody there to be told.
-fn check_all_fit(book: &Book, scheduled: &[(Id, RulesScheduled)], asking: &Id) -> Result<(), Rejection> {
+fn check_all_fit(
+    book: &Book,
+    scheduled: &[(Id, RulesScheduled)],
+    asking: &Id,
+) -> Result<(), Rejection> {
     let lay = |book: Book, (id, next): &(Id, RulesScheduled)| {
         overlaid(&book, &next.rules).map_err(|mut rejection| {
             if id != asking {
                 let (id, from, fault) = (quote(id), next.from, rejection.message);
-                rejection.message =
-                    format!("the book that {id} scheduled for {from} would no longer work: {fault}");
+                rejection.message = format!(
+                    "the book that {id} scheduled for {from} would no longer work: {fault}"
+                );
             }
             rejection
         })
@@ -116,5 +143,6 @@ fn check_all_fit(book: &Book, scheduled: &[(Id, RulesScheduled)], asking: &Id) -
 }
 
 pub(super) fn overlaid(book: &Book, overlay: &Overlay) -> Result<Book, Rejection> {
-    book.overlaid(overlay).map_err(|fault| Rejection::new(RejectReason::InvalidRules, fault.to_string()))
+    book.overlaid(overlay)
+        .map_err(|fault| Rejection::new(RejectReason::InvalidRules, fault.to_string()))
 }

@@ -13,7 +13,10 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn new(event: Event) -> Self {
-        Self { fingerprint: Fingerprint::of(&event), event }
+        Self {
+            fingerprint: Fingerprint::of(&event),
+            event,
+        }
     }
 
     pub fn event(&self) -> &Event {
@@ -37,7 +40,15 @@ pub(super) struct Fingerprint {
 
 impl Fingerprint {
     pub(super) fn of(event: &Event) -> Self {
-        let Event { id, world, player, server, meta, body, .. } = event;
+        let Event {
+            id,
+            world,
+            player,
+            server,
+            meta,
+            body,
+            ..
+        } = event;
         let scratch = &mut Vec::with_capacity(256);
         let content = match body {
             Input::ActionPerformed(action) => {
@@ -48,9 +59,10 @@ impl Fingerprint {
                 cut_hash(scratch)
             }
             // These keep the order of their keys, which for an overlay is that of menus, but a retry need not.
-            Input::PlayerImported(import) => {
-                digest(scratch, &(body.type_name(), player, server, meta, import.sorted()))
-            }
+            Input::PlayerImported(import) => digest(
+                scratch,
+                &(body.type_name(), player, server, meta, import.sorted()),
+            ),
             _ if Input::has_overlay(body.type_name()) => {
                 let mut data: Value = json!(body);
                 data.sort_all_objects();
@@ -61,15 +73,33 @@ impl Fingerprint {
         let [player, server] = [player, server].map(|id| id.as_deref().unwrap_or_default());
         let lane = digest_of_texts(
             scratch,
-            &[world, player, server, if body.is_frequent() { "frequent" } else { "" }],
+            &[
+                world,
+                player,
+                server,
+                if body.is_frequent() { "frequent" } else { "" },
+            ],
         );
-        Self { id: digest_of_texts(scratch, &[world, id]), content, lane }
+        Self {
+            id: digest_of_texts(scratch, &[world, id]),
+            content,
+            lane,
+        }
     }
 }
 
 /// The world and the player, for an event that can happen to each player once.
-pub(super) fn once_for(Event { world, player, body, .. }: &Event) -> Option<IdKey> {
-    let player = player.as_ref().filter(|_| matches!(body, Input::PlayerImported(_)))?;
+pub(super) fn once_for(
+    Event {
+        world,
+        player,
+        body,
+        ..
+    }: &Event,
+) -> Option<IdKey> {
+    let player = player
+        .as_ref()
+        .filter(|_| matches!(body, Input::PlayerImported(_)))?;
     Some(digest_of_texts(&mut Vec::new(), &[world, player]))
 }
 

@@ -15,8 +15,14 @@ struct Retention {
     most_ids: usize,
 }
 
-const FREQUENT: Retention = Retention { seconds: 10 * 60, most_ids: 1_000_000 };
-const OTHERS: Retention = Retention { seconds: 30 * 24 * 3600, most_ids: 1_800_000 };
+const FREQUENT: Retention = Retention {
+    seconds: 10 * 60,
+    most_ids: 1_000_000,
+};
+const OTHERS: Retention = Retention {
+    seconds: 30 * 24 * 3600,
+    most_ids: 1_800_000,
+};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct IdMemory {
@@ -63,7 +69,11 @@ impl Default for IdMemory {
 
 impl IdMemory {
     fn new(retentions: [Retention; 2]) -> Self {
-        Self { queues: Default::default(), retentions, horizons: Lookup::default() }
+        Self {
+            queues: Default::default(),
+            retentions,
+            horizons: Lookup::default(),
+        }
     }
 
     /// Fetches what asking about these will read.
@@ -107,18 +117,28 @@ impl IdMemory {
         position: u64,
         received_at: Timestamp,
     ) {
-        let entry = Entry { fingerprint, at: event.at, position };
+        let entry = Entry {
+            fingerprint,
+            at: event.at,
+            position,
+        };
         self.queues[usize::from(!event.body.is_frequent())].push(&entry, received_at);
         self.forget(received_at);
     }
 
     fn forget(&mut self, now: Timestamp) {
         for (retention, queue) in self.retentions.iter().zip(&mut self.queues) {
-            while (queue.oldest_receipt().is_some_and(|oldest| !oldest.is_within(retention.seconds, now))
+            while (queue
+                .oldest_receipt()
+                .is_some_and(|oldest| !oldest.is_within(retention.seconds, now))
                 || queue.count() > retention.most_ids)
                 && let Some(entry) = queue.pop()
             {
-                let own = Horizon { at: entry.at, id: entry.fingerprint.id, known: entry.known() };
+                let own = Horizon {
+                    at: entry.at,
+                    id: entry.fingerprint.id,
+                    known: entry.known(),
+                };
                 let horizon = self.horizons.or_insert_with(entry.fingerprint.lane, || own);
                 if horizon.at <= own.at {
                     *horizon = own;
@@ -134,16 +154,34 @@ mod tests {
 
     #[test]
     fn past_the_cap_the_oldest_ids_go_and_their_events_still_cannot_come_back() {
-        let mut memory = IdMemory::new([Retention { most_ids: 3, ..FREQUENT }, OTHERS]);
+        let mut memory = IdMemory::new([
+            Retention {
+                most_ids: 3,
+                ..FREQUENT
+            },
+            OTHERS,
+        ]);
         let events: Vec<_> = (1..=6)
-            .map(|n| format!(r#"{{"id":{n},"world":"w","type":"player.active","at":{n},"player":"p"}}"#))
+            .map(|n| {
+                format!(r#"{{"id":{n},"world":"w","type":"player.active","at":{n},"player":"p"}}"#)
+            })
             .map(|line| Event::from_wire(line.as_bytes()).unwrap())
             .collect();
         for (position, event) in (1..).zip(&events) {
-            memory.remember(Fingerprint::of(event), event, position, Timestamp::default());
+            memory.remember(
+                Fingerprint::of(event),
+                event,
+                position,
+                Timestamp::default(),
+            );
         }
-        let memory: IdMemory = postcard::from_bytes(&postcard::to_stdvec(&memory).unwrap()).unwrap();
-        let position = |event| memory.get(Fingerprint::of(event).id).map(|known| known.position);
+        let memory: IdMemory =
+            postcard::from_bytes(&postcard::to_stdvec(&memory).unwrap()).unwrap();
+        let position = |event| {
+            memory
+                .get(Fingerprint::of(event).id)
+                .map(|known| known.position)
+        };
         assert_eq!(
             Vec::from_iter(events.iter().map(position)),
             [None, None, None, Some(4), Some(5), Some(6)]
@@ -151,7 +189,11 @@ mod tests {
         let lateness = |n: usize| memory.lateness(&Fingerprint::of(&events[n]), events[n].at);
         assert_eq!(
             [0, 2, 3].map(lateness),
-            [Lateness::NotAfter(events[2].at), Lateness::Stored, Lateness::InTime]
+            [
+                Lateness::NotAfter(events[2].at),
+                Lateness::Stored,
+                Lateness::InTime
+            ]
         );
     }
 }

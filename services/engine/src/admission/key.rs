@@ -74,18 +74,36 @@ impl Key {
     pub const NATS: &str = "nats";
 
     pub fn root() -> Self {
-        Self { all_worlds: true, ..Self::plain(Self::ROOT, Role::Admin) }
+        Self {
+            all_worlds: true,
+            ..Self::plain(Self::ROOT, Role::Admin)
+        }
     }
 
     pub fn keyless_game() -> Self {
-        Self { all_worlds: true, rate: Some(u32::MAX), ..Self::plain(Self::NATS, Role::Game) }
+        Self {
+            all_worlds: true,
+            rate: Some(u32::MAX),
+            ..Self::plain(Self::NATS, Role::Game)
+        }
     }
 
     fn plain(name: &'static str, role: Role) -> Self {
         let (worlds, all_worlds, create_prefix, create_rules, grants, daily_cap, rate, nats) =
             Default::default();
         let name = Id::literal(name);
-        Self { name, role, worlds, all_worlds, create_prefix, create_rules, grants, daily_cap, rate, nats }
+        Self {
+            name,
+            role,
+            worlds,
+            all_worlds,
+            create_prefix,
+            create_rules,
+            grants,
+            daily_cap,
+            rate,
+            nats,
+        }
     }
 
     pub fn has_world(&self, world: &Id) -> bool {
@@ -98,7 +116,8 @@ impl Key {
     }
 
     pub fn rate_limit(&self) -> Option<u32> {
-        self.rate.or((self.role != Role::Admin).then_some(DEFAULT_RATE))
+        self.rate
+            .or((self.role != Role::Admin).then_some(DEFAULT_RATE))
     }
 
     /// Checks all but the daily cap, which depends on the log. A world that it creates gets the key's rules.
@@ -119,7 +138,9 @@ impl Key {
             (_, Input::CoinsGranted(_)) => true,
             (Role::Game, Input::WorldCreated(created)) if self.may_create(&event.world) => {
                 if created.rules.is_some() {
-                    return forbidden("may not choose a world's rules; they come from the key".into());
+                    return forbidden(
+                        "may not choose a world's rules; they come from the key".into(),
+                    );
                 }
                 created.rules = self.create_rules.clone().map(Box::new);
                 true
@@ -136,22 +157,30 @@ impl Key {
                 | Input::XpGranted(_)
                 | Input::RushStarted(_),
             ) => false,
-            (role, Input::PlayerFrozen(_) | Input::PlayerUnfrozen(_) | Input::ReversalOrdered(_)) => {
-                role == Role::Support
-            }
+            (
+                role,
+                Input::PlayerFrozen(_) | Input::PlayerUnfrozen(_) | Input::ReversalOrdered(_),
+            ) => role == Role::Support,
             (role, _) => role == Role::Game,
         };
-        if allowed { Ok(()) } else { forbidden(format!("may not send `{}`", event.body.type_name())) }
+        if allowed {
+            Ok(())
+        } else {
+            forbidden(format!("may not send `{}`", event.body.type_name()))
+        }
     }
 
     /// `None` is no limit, which only an admin can have.
     pub(super) fn cap(&self) -> Option<Amount> {
-        self.daily_cap.map(Quantity::amount).or((self.role != Role::Admin).then_some(Amount::ZERO))
+        self.daily_cap
+            .map(Quantity::amount)
+            .or((self.role != Role::Admin).then_some(Amount::ZERO))
     }
 
     /// Why this cannot be issued, if it cannot.
     pub fn check(&self) -> Result<(), String> {
-        let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"_-".contains(&byte);
+        let is_plain =
+            |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"_-".contains(&byte);
         let has_some_worlds = !self.worlds.is_empty() || self.create_prefix.is_some();
         let fault = match self.role {
             _ if self.name.len() > LONGEST_NAME
@@ -160,7 +189,9 @@ impl Key {
             {
                 "a key's name has up to 64 of a-z, 0-9, `_` and `-`, and starts with a letter or a digit"
             }
-            _ if RESERVED_NAMES.contains(&&*self.name) => "that name is Tollgate's own; choose another",
+            _ if RESERVED_NAMES.contains(&&*self.name) => {
+                "that name is Tollgate's own; choose another"
+            }
             _ if self.all_worlds == has_some_worlds => {
                 "a key is either for all worlds, or for listed worlds and a prefix"
             }
@@ -168,7 +199,9 @@ impl Key {
                 "a key lists 1,000 worlds and 1,000 reasons at most"
             }
             _ if self.rate == Some(0) => "the rate must be above zero",
-            _ if self.create_rules.is_some() && (self.role != Role::Game || self.create_prefix.is_none()) => {
+            _ if self.create_rules.is_some()
+                && (self.role != Role::Game || self.create_prefix.is_none()) =>
+            {
                 "rules for new worlds go with a game key that has a prefix"
             }
             _ if self.nats && self.role != Role::Game => "only a game key can be a NATS login",
@@ -178,20 +211,30 @@ impl Key {
             Role::Analyst if !self.grants.is_empty() || self.daily_cap.is_some() => {
                 "an analyst key grants nothing"
             }
-            Role::Admin if !self.grants.is_empty() => "an admin key grants for any reason, and lists none",
+            Role::Admin if !self.grants.is_empty() => {
+                "an admin key grants for any reason, and lists none"
+            }
             _ if !self.grants.is_empty() && self.daily_cap.is_none() => {
                 "a key that grants coins needs a daily cap"
             }
             _ => {
-                let book = self.create_rules.as_ref().map(|overlay| Book::default().overlaid(overlay));
-                return book.transpose().map(drop).map_err(|fault| format!("rules for new worlds: {fault}"));
+                let book = self
+                    .create_rules
+                    .as_ref()
+                    .map(|overlay| Book::default().overlaid(overlay));
+                return book
+                    .transpose()
+                    .map(drop)
+                    .map_err(|fault| format!("rules for new worlds: {fault}"));
             }
         };
         Err(fault.into())
     }
 
     fn may_create(&self, world: &Id) -> bool {
-        self.create_prefix.as_ref().is_some_and(|prefix| world.starts_with(prefix.as_str()))
+        self.create_prefix
+            .as_ref()
+            .is_some_and(|prefix| world.starts_with(prefix.as_str()))
     }
 }
 
@@ -200,7 +243,9 @@ pub(super) fn given_by(body: &Input) -> Amount {
     match body {
         Input::CoinsGranted(coins) => coins.amount,
         Input::ReversalOrdered(reversal) => (reversal.of.moves.iter())
-            .filter(|entry| entry.from.kind != AccountKind::System || entry.from.owner.starts_with("debt:"))
+            .filter(|entry| {
+                entry.from.kind != AccountKind::System || entry.from.owner.starts_with("debt:")
+            })
             .map(|entry| entry.amount)
             .sum(),
         _ => Amount::ZERO,

@@ -69,9 +69,14 @@ impl Admission {
     }
 
     /// The candidates in order, and quicker to admit.
-    pub fn prefetching<'a>(&'a self, candidates: &'a [Candidate]) -> impl Iterator<Item = &'a Candidate> {
-        let prefetch =
-            |group: &&[Candidate]| self.ids.prefetch(group.iter().map(|candidate| &candidate.fingerprint));
+    pub fn prefetching<'a>(
+        &'a self,
+        candidates: &'a [Candidate],
+    ) -> impl Iterator<Item = &'a Candidate> {
+        let prefetch = |group: &&[Candidate]| {
+            self.ids
+                .prefetch(group.iter().map(|candidate| &candidate.fingerprint))
+        };
         candidates.chunks(GROUP).inspect(prefetch).flatten()
     }
 
@@ -82,21 +87,32 @@ impl Admission {
         if let Some(verdict) = self.seen_before(batch, world, candidate) {
             return verdict;
         }
-        let within_cap =
-            key.zip(world).map_or(Ok(()), |(key, world)| world.check_cap(key, event, batch.received_at));
+        let within_cap = key.zip(world).map_or(Ok(()), |(key, world)| {
+            world.check_cap(key, event, batch.received_at)
+        });
         // A clock that is catching up must not strike its nights on what happened after them.
-        if let Some(now) = batch.now.filter(|_| world.is_some_and(|world| world.kind == ClockKind::Wall)) {
+        if let Some(now) = batch
+            .now
+            .filter(|_| world.is_some_and(|world| world.kind == ClockKind::Wall))
+        {
             self.strike(batch, &event.world, event.at.min(now), None, usize::MAX);
         }
         // Only now, since the clock may have put another book in force.
         let world = self.world(batch, &event.world);
-        let book = match world::check(world, event, batch.now).and_then(|book| within_cap.map(|()| book)) {
+        let book = match world::check(world, event, batch.now)
+            .and_then(|book| within_cap.map(|()| book))
+        {
             Ok(book) => book,
             Err(rejection) => return Verdict::Rejected(rejection),
         };
         let book = book.map(Book::into_recorded);
         let key = key.map(|key| key.name.clone());
-        let record = Record { event: event.clone(), received_at: batch.received_at, key, book };
+        let record = Record {
+            event: event.clone(),
+            received_at: batch.received_at,
+            key,
+            book,
+        };
         self.stage(batch, record, Some(*fingerprint));
         if matches!(event.body, Input::ClockAdvanced(_)) {
             self.strike(batch, &event.world, event.at, Some(&event.id), usize::MAX);
@@ -105,16 +121,26 @@ impl Admission {
     }
 
     /// Where the event is in the input log, or will be once `batch` is stored. It has been accepted, now or before.
-    pub fn position_of(&self, batch: &Batch, Candidate { event, fingerprint }: &Candidate) -> Option<u64> {
+    pub fn position_of(
+        &self,
+        batch: &Batch,
+        Candidate { event, fingerprint }: &Candidate,
+    ) -> Option<u64> {
         let world = self.world(batch, &event.world);
-        let known = self.known(batch, world, fingerprint.id).or_else(|| self.ids.at_horizon(fingerprint));
+        let known = self
+            .known(batch, world, fingerprint.id)
+            .or_else(|| self.ids.at_horizon(fingerprint));
         known.map(|known| known.position)
     }
 
     /// Strikes what real time has passed in every `wall` world, until the batch holds `most` records.
     pub fn strike_wall_clocks(&self, batch: &mut Batch, most: usize) {
         let Some(now) = batch.now else { return };
-        for (id, _) in self.worlds.iter().filter(|(_, world)| world.kind == ClockKind::Wall) {
+        for (id, _) in self
+            .worlds
+            .iter()
+            .filter(|(_, world)| world.kind == ClockKind::Wall)
+        {
             self.strike(batch, id, now, None, most);
         }
     }
@@ -122,7 +148,11 @@ impl Admission {
     /// Folds a batch that has been stored.
     pub fn absorb(&mut self, batch: Batch) {
         self.worlds.extend(batch.worlds);
-        for (records, fingerprints) in batch.records.chunks(GROUP).zip(batch.fingerprints.chunks(GROUP)) {
+        for (records, fingerprints) in batch
+            .records
+            .chunks(GROUP)
+            .zip(batch.fingerprints.chunks(GROUP))
+        {
             self.ids.prefetch_oldest(records.len());
             records
                 .iter()
@@ -133,7 +163,8 @@ impl Admission {
 
     /// Folds a record that another writer stored, or this one before it restarted.
     pub fn evolve(&mut self, record: &Record) {
-        let fingerprint = (!record.event.is_from_the_clock()).then(|| Fingerprint::of(&record.event));
+        let fingerprint =
+            (!record.event.is_from_the_clock()).then(|| Fingerprint::of(&record.event));
         world::evolve(&mut self.worlds, record, fingerprint, self.position + 1);
         self.remember(record, fingerprint);
     }
@@ -148,12 +179,26 @@ impl Admission {
     }
 
     fn known(&self, batch: &Batch, world: Option<&World>, id: IdKey) -> Option<Known> {
-        let creation =
-            || world.map(|world| world.creation).filter(|(own, _)| *own == id).map(|(_, known)| known);
-        batch.ids.get(&id).copied().or_else(|| self.ids.get(id)).or_else(creation)
+        let creation = || {
+            world
+                .map(|world| world.creation)
+                .filter(|(own, _)| *own == id)
+                .map(|(_, known)| known)
+        };
+        batch
+            .ids
+            .get(&id)
+            .copied()
+            .or_else(|| self.ids.get(id))
+            .or_else(creation)
     }
 
-    fn seen_before(&self, batch: &Batch, world: Option<&World>, candidate: &Candidate) -> Option<Verdict> {
+    fn seen_before(
+        &self,
+        batch: &Batch,
+        world: Option<&World>,
+        candidate: &Candidate,
+    ) -> Option<Verdict> {
         let Candidate { event, fingerprint } = candidate;
         let rejected = |reason, message| Some(Verdict::Rejected(Rejection::new(reason, message)));
         match self.known(batch, world, fingerprint.id) {
@@ -162,11 +207,15 @@ impl Admission {
                 batch.imported.contains(&player) || self.imported.get(&player).is_some()
             }) =>
             {
-                rejected(RejectReason::AlreadyImported, "this player has been imported already".into())
+                rejected(
+                    RejectReason::AlreadyImported,
+                    "this player has been imported already".into(),
+                )
             }
-            Some(_) => {
-                rejected(RejectReason::IdReused, format!("another event has the id {}", quote(&event.id)))
-            }
+            Some(_) => rejected(
+                RejectReason::IdReused,
+                format!("another event has the id {}", quote(&event.id)),
+            ),
             // A second creation has a better answer than that it is late.
             None if matches!(event.body, Input::WorldCreated(_)) => None,
             None => match self.ids.lateness(fingerprint, event.at) {
@@ -183,45 +232,78 @@ impl Admission {
         }
     }
 
-    fn strike(&self, batch: &mut Batch, world: &Id, until: Timestamp, cause: Option<&Id>, most: usize) {
+    fn strike(
+        &self,
+        batch: &mut Batch,
+        world: &Id,
+        until: Timestamp,
+        cause: Option<&Id>,
+        most: usize,
+    ) {
         while batch.records.len() < most
             && let Some(state) = self.world(batch, world).filter(|state| !state.is_closed)
         {
             let boundary = state.clock.due(until);
             // A book for the very instant of a boundary governs that boundary.
-            let (id, at, cause, body, book) =
-                match (state.books.due(boundary.as_ref().map_or(until, |(at, _)| *at)), boundary) {
-                    (Some((id, scheduled, book)), _) => {
-                        let published =
-                            RulesPublished { rules: scheduled.rules.clone(), note: scheduled.note.clone() };
-                        (
-                            id.clone(),
-                            scheduled.from,
-                            Some(id),
-                            Input::RulesPublished(published),
-                            Some(book.into_recorded()),
-                        )
-                    }
-                    (None, Some((at, body))) => (Id::literal("clock"), at, cause, body, None),
-                    (None, None) => return,
-                };
+            let (id, at, cause, body, book) = match (
+                state
+                    .books
+                    .due(boundary.as_ref().map_or(until, |(at, _)| *at)),
+                boundary,
+            ) {
+                (Some((id, scheduled, book)), _) => {
+                    let published = RulesPublished {
+                        rules: scheduled.rules.clone(),
+                        note: scheduled.note.clone(),
+                    };
+                    (
+                        id.clone(),
+                        scheduled.from,
+                        Some(id),
+                        Input::RulesPublished(published),
+                        Some(book.into_recorded()),
+                    )
+                }
+                (None, Some((at, body))) => (Id::literal("clock"), at, cause, body, None),
+                (None, None) => return,
+            };
             let (world, cause) = (world.clone(), cause.cloned());
-            let mut event = Event { id, world, at, player: None, server: None, meta: None, cause, body };
+            let mut event = Event {
+                id,
+                world,
+                at,
+                player: None,
+                server: None,
+                meta: None,
+                cause,
+                body,
+            };
             event.id = event.derived_id(0).into();
-            self.stage(batch, Record { event, received_at: batch.received_at, key: None, book }, None);
+            self.stage(
+                batch,
+                Record {
+                    event,
+                    received_at: batch.received_at,
+                    key: None,
+                    book,
+                },
+                None,
+            );
         }
     }
 
     fn stage(&self, batch: &mut Batch, record: Record, fingerprint: Option<Fingerprint>) {
         let id = &record.event.world;
         if !batch.worlds.contains_key(id) {
-            batch.worlds.extend(self.worlds.get(id).map(|world| (id.clone(), world.clone())));
+            batch
+                .worlds
+                .extend(self.worlds.get(id).map(|world| (id.clone(), world.clone())));
         }
         let position = self.position + batch.records.len() as u64 + 1;
         world::evolve(&mut batch.worlds, &record, fingerprint, position);
-        batch
-            .ids
-            .extend(fingerprint.map(|Fingerprint { id, content, .. }| (id, Known { content, position })));
+        batch.ids.extend(
+            fingerprint.map(|Fingerprint { id, content, .. }| (id, Known { content, position })),
+        );
         batch.imported.extend(once_for(&record.event));
         batch.records.push(record);
         batch.fingerprints.push(fingerprint);
@@ -230,9 +312,12 @@ impl Admission {
     fn remember(&mut self, record: &Record, fingerprint: Option<Fingerprint>) {
         self.received_at = self.received_at.max(record.received_at);
         self.position += 1;
-        once_for(&record.event).into_iter().for_each(|player| self.imported.insert(player, ()));
+        once_for(&record.event)
+            .into_iter()
+            .for_each(|player| self.imported.insert(player, ()));
         if let Some(fingerprint) = fingerprint {
-            self.ids.remember(fingerprint, &record.event, self.position, self.received_at);
+            self.ids
+                .remember(fingerprint, &record.event, self.position, self.received_at);
         }
     }
 }

@@ -44,7 +44,10 @@ impl Queue {
     }
 
     pub(super) fn oldest(&self, count: usize) -> impl Iterator<Item = Fingerprint> + Clone {
-        self.entries.iter().take(count).map(|packed| Entry::unpack(packed).fingerprint)
+        self.entries
+            .iter()
+            .take(count)
+            .map(|packed| Entry::unpack(packed).fingerprint)
     }
 
     pub(super) fn bucket(&self, id: IdKey) -> Bucket<'_, u32> {
@@ -52,8 +55,11 @@ impl Queue {
     }
 
     pub(super) fn get(&self, id: IdKey) -> Option<Known> {
-        let entry = |number: &u32| Entry::unpack(&self.entries[number.wrapping_sub(self.first) as usize]);
-        let found = self.index.find(self.hasher.hash_one(id), |number| entry(number).fingerprint.id == id);
+        let entry =
+            |number: &u32| Entry::unpack(&self.entries[number.wrapping_sub(self.first) as usize]);
+        let found = self.index.find(self.hasher.hash_one(id), |number| {
+            entry(number).fingerprint.id == id
+        });
         found.map(|number| entry(number).known())
     }
 
@@ -81,15 +87,25 @@ impl Queue {
     }
 
     fn add_to_index(&mut self, id: IdKey, place: usize) {
-        let hash_at = |place: usize| self.hasher.hash_one(Entry::unpack(&self.entries[place]).fingerprint.id);
+        let hash_at = |place: usize| {
+            self.hasher
+                .hash_one(Entry::unpack(&self.entries[place]).fingerprint.id)
+        };
         let rehash = |number: &u32| hash_at(number.wrapping_sub(self.first) as usize);
-        self.index.insert_unique(self.hasher.hash_one(id), self.first.wrapping_add(place as u32), rehash);
+        self.index.insert_unique(
+            self.hasher.hash_one(id),
+            self.first.wrapping_add(place as u32),
+            rehash,
+        );
     }
 }
 
 impl Entry {
     pub(super) fn known(&self) -> Known {
-        Known { content: self.fingerprint.content, position: self.position }
+        Known {
+            content: self.fingerprint.content,
+            position: self.position,
+        }
     }
 
     fn pack(&self) -> Packed {
@@ -130,26 +146,44 @@ impl Serialize for Bytes<'_> {
 
 impl Serialize for Queue {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let halves = <[_; 2]>::from(self.entries.as_slices()).map(|half| Bytes(half.as_flattened()));
+        let halves =
+            <[_; 2]>::from(self.entries.as_slices()).map(|half| Bytes(half.as_flattened()));
         (halves, &self.receipts).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Queue {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (halves, receipts) = <([&[u8]; 2], VecDeque<(Timestamp, usize)>)>::deserialize(deserializer)?;
+        let (halves, receipts) =
+            <([&[u8]; 2], VecDeque<(Timestamp, usize)>)>::deserialize(deserializer)?;
         let halves = halves.map(|half| half.as_chunks().0);
         let count = halves[0].len() + halves[1].len();
-        if receipts.iter().try_fold(count, |left, (_, count)| left.checked_sub(*count)) != Some(0) {
-            return Err(D::Error::custom("the ids and their times of receipt differ in number"));
+        if receipts
+            .iter()
+            .try_fold(count, |left, (_, count)| left.checked_sub(*count))
+            != Some(0)
+        {
+            return Err(D::Error::custom(
+                "the ids and their times of receipt differ in number",
+            ));
         }
         // With room to spare, or the first event after a start would move them all.
-        let (mut entries, index) =
-            (Vec::with_capacity(count + count / 8), HashTable::with_capacity(count + count / 8));
-        halves.into_iter().for_each(|half| entries.extend_from_slice(half));
-        let mut queue = Self { entries: entries.into(), receipts, index, ..Self::default() };
-        (0..count)
-            .for_each(|place| queue.add_to_index(Entry::unpack(&queue.entries[place]).fingerprint.id, place));
+        let (mut entries, index) = (
+            Vec::with_capacity(count + count / 8),
+            HashTable::with_capacity(count + count / 8),
+        );
+        halves
+            .into_iter()
+            .for_each(|half| entries.extend_from_slice(half));
+        let mut queue = Self {
+            entries: entries.into(),
+            receipts,
+            index,
+            ..Self::default()
+        };
+        (0..count).for_each(|place| {
+            queue.add_to_index(Entry::unpack(&queue.entries[place]).fingerprint.id, place)
+        });
         Ok(queue)
     }
 }

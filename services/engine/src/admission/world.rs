@@ -49,7 +49,9 @@ impl World {
         received_at: Timestamp,
     ) -> Result<(), Rejection> {
         let amount = given_by(&event.body);
-        let Some(cap) = key.cap().filter(|_| amount > Amount::ZERO) else { return Ok(()) };
+        let Some(cap) = key.cap().filter(|_| amount > Amount::ZERO) else {
+            return Ok(());
+        };
         let before = self.given_on(day_of(received_at), &key.name);
         if before + amount <= cap {
             return Ok(());
@@ -62,16 +64,28 @@ impl World {
         Err(Rejection::new(RejectReason::OverDailyCap, message))
     }
 
-    fn count_against_cap(&mut self, Record { event, received_at, key, .. }: &Record) {
+    fn count_against_cap(
+        &mut self,
+        Record {
+            event,
+            received_at,
+            key,
+            ..
+        }: &Record,
+    ) {
         let amount = given_by(&event.body);
         if let Some(key) = key.as_ref().filter(|_| amount > Amount::ZERO) {
             let day = day_of(*received_at);
-            self.given.insert(key.clone(), (day, self.given_on(day, key) + amount));
+            self.given
+                .insert(key.clone(), (day, self.given_on(day, key) + amount));
         }
     }
 
     fn given_on(&self, day: i64, key: &Id) -> Amount {
-        self.given.get(key).filter(|(last, _)| *last == day).map_or(Amount::ZERO, |(_, given)| *given)
+        self.given
+            .get(key)
+            .filter(|(last, _)| *last == day)
+            .map_or(Amount::ZERO, |(_, given)| *given)
     }
 }
 
@@ -86,16 +100,35 @@ pub(super) fn evolve(
     fingerprint: Option<Fingerprint>,
     position: u64,
 ) {
-    let Event { world: id, at, body, .. } = &record.event;
+    let Event {
+        world: id,
+        at,
+        body,
+        ..
+    } = &record.event;
     match (worlds.get_mut(id), body, &record.book, fingerprint) {
         (None, Input::WorldCreated(created), Some(book), Some(creation)) => {
             let clock = Clock::new(created.zone(), *at);
             let kind = created.clock.unwrap_or_default();
-            let creation = (creation.id, Known { content: creation.content, position });
+            let creation = (
+                creation.id,
+                Known {
+                    content: creation.content,
+                    position,
+                },
+            );
             let (books, given) = (Books::new(Book::from_recorded(book)), BTreeMap::new());
             worlds.insert(
                 id.clone(),
-                World { creation, kind, clock, latest_at: *at, books, is_closed: false, given },
+                World {
+                    creation,
+                    kind,
+                    clock,
+                    latest_at: *at,
+                    books,
+                    is_closed: false,
+                    given,
+                },
             );
         }
         (Some(world), ..) => {
@@ -117,7 +150,9 @@ pub(super) fn check(
     now: Option<Timestamp>,
 ) -> Result<Option<Book>, Rejection> {
     let world = match (world, &event.body) {
-        (None, Input::WorldCreated(created)) => return check_creation(created, event.at, now).map(Some),
+        (None, Input::WorldCreated(created)) => {
+            return check_creation(created, event.at, now).map(Some);
+        }
         (None, _) => return Err(Rejection::unknown_world(&event.world)),
         (Some(_), Input::WorldCreated(_)) => {
             return Err(Rejection::new(
@@ -142,13 +177,21 @@ pub(super) fn check(
         ClockKind::Wall => check_against_real_time(event.at, now)?,
         // Events can each run a month ahead of the last, with no strike, and one step must not strike all that.
         ClockKind::Manual
-            if advances && world.clock.due(event.at.plus_s(-WALL_BEHIND_DAYS * DAY_S)).is_some() =>
+            if advances
+                && world
+                    .clock
+                    .due(event.at.plus_s(-WALL_BEHIND_DAYS * DAY_S))
+                    .is_some() =>
         {
             let message = "the clock moves ten years at most in one step; advance it in several";
             return Err(Rejection::new(RejectReason::InTheFuture, message));
         }
         ClockKind::Manual => {
-            let days = if advances { ADVANCE_AHEAD_DAYS } else { MANUAL_AHEAD_DAYS };
+            let days = if advances {
+                ADVANCE_AHEAD_DAYS
+            } else {
+                MANUAL_AHEAD_DAYS
+            };
             if event.at > world.latest_at.plus_s(days * DAY_S) {
                 let message = format!(
                     "{} is over {days} days past the world's latest event, {}",
@@ -161,18 +204,37 @@ pub(super) fn check(
     world.books.check(event)
 }
 
-fn check_creation(created: &WorldCreated, at: Timestamp, now: Option<Timestamp>) -> Result<Book, Rejection> {
-    if let Some(zone) = created.zone.as_ref().filter(|zone| clock::find_zone(zone).is_none()) {
-        let message = format!("{} is no IANA time zone{}", quote(zone), suggest(zone, clock::zone_names()));
+fn check_creation(
+    created: &WorldCreated,
+    at: Timestamp,
+    now: Option<Timestamp>,
+) -> Result<Book, Rejection> {
+    if let Some(zone) = created
+        .zone
+        .as_ref()
+        .filter(|zone| clock::find_zone(zone).is_none())
+    {
+        let message = format!(
+            "{} is no IANA time zone{}",
+            quote(zone),
+            suggest(zone, clock::zone_names())
+        );
         return Err(Fault::value(&["data", "zone"], message).into());
     }
     if created.clock == Some(ClockKind::Wall) {
         check_against_real_time(at, now)?;
         if now.is_some_and(|now| !at.is_within(WALL_BEHIND_DAYS * DAY_S, now)) {
-            return Err(Fault::value(&["at"], "a `wall` world cannot start more than ten years ago").into());
+            return Err(Fault::value(
+                &["at"],
+                "a `wall` world cannot start more than ten years ago",
+            )
+            .into());
         }
     }
-    created.rules.as_ref().map_or_else(|| Ok(Book::default()), |overlay| overlaid(&Book::default(), overlay))
+    created.rules.as_ref().map_or_else(
+        || Ok(Book::default()),
+        |overlay| overlaid(&Book::default(), overlay),
+    )
 }
 
 fn check_against_real_time(at: Timestamp, now: Option<Timestamp>) -> Result<(), Rejection> {

@@ -45,7 +45,8 @@ pub struct Change {
     pub to: Option<Value>,
 }
 
-static DEFAULT_LEAVES: LazyLock<Map<Vec<String>, Value>> = LazyLock::new(|| Book::default().leaves());
+static DEFAULT_LEAVES: LazyLock<Map<Vec<String>, Value>> =
+    LazyLock::new(|| Book::default().leaves());
 
 impl Book {
     pub fn entries(&self) -> Vec<Entry> {
@@ -61,15 +62,30 @@ impl Book {
     fn entries_where(&self, is_wanted: impl Fn(&[String]) -> bool) -> Vec<Entry> {
         let entry = |(path, value): (Vec<String>, Value)| {
             let overlaid = DEFAULT_LEAVES.get(&path) != Some(&value);
-            let authority = if overlaid { Authority::Official } else { default_authority(&path) };
-            Entry { key: dotted(&path), value, authority, overlaid }
+            let authority = if overlaid {
+                Authority::Official
+            } else {
+                default_authority(&path)
+            };
+            Entry {
+                key: dotted(&path),
+                value,
+                authority,
+                overlaid,
+            }
         };
-        self.leaves().into_iter().filter(|(path, _)| is_wanted(path)).map(entry).collect()
+        self.leaves()
+            .into_iter()
+            .filter(|(path, _)| is_wanted(path))
+            .map(entry)
+            .collect()
     }
 
     pub fn changes_to(&self, other: &Book) -> Vec<Change> {
         let (from, to) = (self.leaves(), other.leaves());
-        let paths = from.keys().chain(to.keys().filter(|path| !from.contains_key(*path)));
+        let paths = from
+            .keys()
+            .chain(to.keys().filter(|path| !from.contains_key(*path)));
         let changes = paths.map(|path| Change {
             key: dotted(path),
             from: from.get(path).cloned(),
@@ -101,7 +117,11 @@ impl Book {
 pub fn as_toml(value: &Value) -> String {
     let list = |items: Vec<String>| items.join(", ");
     match value {
-        Value::String(text) if text.parse::<Amount>().is_ok_and(|amount| amount.to_string() == *text) => {
+        Value::String(text)
+            if text
+                .parse::<Amount>()
+                .is_ok_and(|amount| amount.to_string() == *text) =>
+        {
             text.clone()
         }
         Value::Array(items) => format!("[{}]", list(items.iter().map(as_toml).collect())),
@@ -124,9 +144,17 @@ pub fn as_toml(value: &Value) -> String {
 fn default_authority(path: &[String]) -> Authority {
     let mark = |line: &str| {
         let (_, word) = line.strip_suffix(')')?.rsplit_once("# (")?;
-        Authority::ALL.iter().copied().find(|authority| authority.as_str() == word)
+        Authority::ALL
+            .iter()
+            .copied()
+            .find(|authority| authority.as_str() == word)
     };
     let own = DEFAULT_SOURCE.lines_up_from(path).next().and_then(mark);
-    let heading = || DEFAULT_SOURCE.lines_up_from(path).find(|line| line.starts_with('[')).and_then(mark);
+    let heading = || {
+        DEFAULT_SOURCE
+            .lines_up_from(path)
+            .find(|line| line.starts_with('['))
+            .and_then(mark)
+    };
     own.or_else(heading).unwrap_or(Authority::Unknown)
 }

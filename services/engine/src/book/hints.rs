@@ -8,7 +8,8 @@ use super::Overlay;
 const MOST_LISTED: usize = 12;
 
 pub(super) fn add(mut fault: Fault, before: &Overlay, after: &Overlay) -> Fault {
-    if let Some(message) = new_entry(&fault, before).or_else(|| still_in_use(&fault, before, after)) {
+    if let Some(message) = new_entry(&fault, before).or_else(|| still_in_use(&fault, before, after))
+    {
         fault.message = message;
     }
     fault
@@ -19,12 +20,19 @@ fn new_entry(fault: &Fault, before: &Overlay) -> Option<String> {
     let mut table = before;
     for (index, key) in fault.path.split_last()?.1.iter().enumerate() {
         let Some(value) = table.get(key) else {
-            let mut joined = (index + 2..=fault.path.len()).map(|end| fault.path[index..end].join("."));
+            let mut joined =
+                (index + 2..=fault.path.len()).map(|end| fault.path[index..end].join("."));
             return match (joined.find(|id| table.contains_key(id)), fault.kind) {
-                (Some(id), _) => Some(format!("an id with a dot needs quotes: write {}", dotted(&[id]))),
-                (None, FaultKind::MissingKey) => {
-                    Some(format!("{}, as {} is new{}", fault.message, quote(key), suggest(key, table.keys())))
-                }
+                (Some(id), _) => Some(format!(
+                    "an id with a dot needs quotes: write {}",
+                    dotted(&[id])
+                )),
+                (None, FaultKind::MissingKey) => Some(format!(
+                    "{}, as {} is new{}",
+                    fault.message,
+                    quote(key),
+                    suggest(key, table.keys())
+                )),
                 _ => None,
             };
         };
@@ -35,16 +43,31 @@ fn new_entry(fault: &Fault, before: &Overlay) -> Option<String> {
 
 /// The overlay removed something, such as a profession, that entries of another table still name.
 fn still_in_use(fault: &Fault, before: &Overlay, after: &Overlay) -> Option<String> {
-    let [section, id, field] = fault.path.as_slice() else { return None };
+    let [section, id, field] = fault.path.as_slice() else {
+        return None;
+    };
     let entries = after.get(section)?.as_object()?;
     let name = entries.get(id)?.get(field)?.as_str()?;
-    let has =
-        |book: &Overlay, table: &str| book.get(table).is_some_and(|table: &Value| table.get(name).is_some());
-    before.keys().find(|table| has(before, table) && !has(after, table))?;
-    let users =
-        entries.iter().filter(|(_, entry)| entry[field] == name).map(|(id, _)| dotted(&[section, id]));
+    let has = |book: &Overlay, table: &str| {
+        book.get(table)
+            .is_some_and(|table: &Value| table.get(name).is_some())
+    };
+    before
+        .keys()
+        .find(|table| has(before, table) && !has(after, table))?;
+    let users = entries
+        .iter()
+        .filter(|(_, entry)| entry[field] == name)
+        .map(|(id, _)| dotted(&[section, id]));
     let users: Vec<_> = users.collect();
-    let more = if users.len() > MOST_LISTED { ", and more" } else { "" };
+    let more = if users.len() > MOST_LISTED {
+        ", and more"
+    } else {
+        ""
+    };
     let listed = users[..users.len().min(MOST_LISTED)].join(", ");
-    Some(format!("{} is removed and still in use; remove or change {listed}{more}", quote(name)))
+    Some(format!(
+        "{} is removed and still in use; remove or change {listed}{more}",
+        quote(name)
+    ))
 }

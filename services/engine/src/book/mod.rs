@@ -55,11 +55,17 @@ struct Sections {
 }
 
 static DEFAULT_SOURCE: LazyLock<Source> = LazyLock::new(|| {
-    let text = [payout::DEFAULT_BOOK, progression::DEFAULT_BOOK, town::DEFAULT_BOOK].join("\n");
+    let text = [
+        payout::DEFAULT_BOOK,
+        progression::DEFAULT_BOOK,
+        town::DEFAULT_BOOK,
+    ]
+    .join("\n");
     Source::parse("the default book", &text).expect("a test reads the default book")
 });
-static DEFAULT: LazyLock<Book> =
-    LazyLock::new(|| Book::resolve(DEFAULT_SOURCE.overlay()).expect("a test checks the default book"));
+static DEFAULT: LazyLock<Book> = LazyLock::new(|| {
+    Book::resolve(DEFAULT_SOURCE.overlay()).expect("a test checks the default book")
+});
 
 impl Default for Book {
     fn default() -> Self {
@@ -99,18 +105,33 @@ impl Book {
     }
 
     fn resolve(tree: &Overlay) -> Result<Self, Fault> {
-        let sections = || DEFAULT_SOURCE.overlay().keys().map(String::as_str).chain([overlay::REMOVE]);
-        if let Some(unknown) = tree.keys().find(|key| sections().all(|section| section != *key)) {
+        let sections = || {
+            DEFAULT_SOURCE
+                .overlay()
+                .keys()
+                .map(String::as_str)
+                .chain([overlay::REMOVE])
+        };
+        if let Some(unknown) = tree
+            .keys()
+            .find(|key| sections().all(|section| section != *key))
+        {
             let message = format!("unknown key{}", suggest(unknown, sections()));
             return Err(Fault::new(FaultKind::UnknownKey, &[unknown], message));
         }
         let json = to_json(tree);
         let (payout, town) = (payout::Rules::parse(&json)?, town::Rules::parse(&json)?);
-        let resolved =
-            to_raw_value(&Sections { payout, progression: progression::Section::parse(&json)?, town })
-                .map_err(|error| Fault::value(&[], error.to_string()))?;
+        let resolved = to_raw_value(&Sections {
+            payout,
+            progression: progression::Section::parse(&json)?,
+            town,
+        })
+        .map_err(|error| Fault::value(&[], error.to_string()))?;
         if resolved.get().len() > MOST_BYTES {
-            return Err(Fault::value(&[], "the whole book would be over 960 KiB, the limit"));
+            return Err(Fault::value(
+                &[],
+                "the whole book would be over 960 KiB, the limit",
+            ));
         }
         Ok(Self(resolved.into()))
     }

@@ -9,13 +9,19 @@ pub(super) const REMOVE: &str = "remove";
 
 pub(super) fn apply(mut book: Overlay, overlay: &Overlay) -> Result<Overlay, Fault> {
     let not_a_list = || Fault::value(&[REMOVE], "must be a list of dotted keys");
-    let removals = overlay.get(REMOVE).map(|keys| keys.as_array().ok_or_else(not_a_list)).transpose()?;
+    let removals = overlay
+        .get(REMOVE)
+        .map(|keys| keys.as_array().ok_or_else(not_a_list))
+        .transpose()?;
     // Keys are looked up in the book as it was, so that one may lie inside another.
     let before = book.clone();
     for (index, key) in removals.into_iter().flatten().enumerate() {
         let key = key.as_str().ok_or_else(not_a_list)?;
         let path = resolve(&before, &segments(key)).map_err(|hint| {
-            Fault::value(&[REMOVE, &index.to_string()], format!("the book has no key {}{hint}", quote(key)))
+            Fault::value(
+                &[REMOVE, &index.to_string()],
+                format!("the book has no key {}{hint}", quote(key)),
+            )
         })?;
         remove(&mut book, &path);
     }
@@ -31,9 +37,10 @@ fn merge(table: &mut Overlay, key: &str, value: &Value) -> Result<(), Fault> {
             .iter()
             .try_for_each(|(key, value)| merge(inner, key, value))
             .map_err(|fault| fault.under(key)),
-        (Some(Value::Object(_)), _) => {
-            Err(Fault::value(&[key], "is a table; to delete it, list it in `remove`"))
-        }
+        (Some(Value::Object(_)), _) => Err(Fault::value(
+            &[key],
+            "is a table; to delete it, list it in `remove`",
+        )),
         _ => {
             table.insert(key.into(), value.clone());
             Ok(())
@@ -75,8 +82,11 @@ fn segments(key: &str) -> Vec<String> {
 /// The error is a hint at what was meant.
 fn resolve(table: &Overlay, segments: &[String]) -> Result<Vec<String>, String> {
     let spelt = segments.join(".");
-    let leads =
-        |key: &&String| spelt.strip_prefix(*key).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    let leads = |key: &&String| {
+        spelt
+            .strip_prefix(*key)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
     let mut hint = None;
     for key in table.keys().filter(leads) {
         let mut joined_bytes = 0;

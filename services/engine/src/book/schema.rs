@@ -5,7 +5,10 @@ use super::{Sections, overlay::REMOVE};
 /// A JSON Schema for an overlay, which gives editors completion and hover text.
 pub fn json_schema() -> Value {
     let settings = schemars::generate::SchemaSettings::draft07();
-    let mut schema = settings.into_generator().into_root_schema_for::<Sections>().to_value();
+    let mut schema = settings
+        .into_generator()
+        .into_root_schema_for::<Sections>()
+        .to_value();
     make_every_key_optional(&mut schema);
     schema["title"] = json!("Tollgate rule book");
     schema["additionalProperties"] = json!(false);

@@ -38,12 +38,19 @@ pub struct Report {
 impl Source {
     pub fn parse(name: &str, text: &str) -> Result<Self, Report> {
         let text = text.trim_start_matches('\u{feff}');
-        let mut source =
-            Self { name: name.into(), text: text.into(), overlay: Overlay::new(), spans: Map::default() };
+        let mut source = Self {
+            name: name.into(),
+            text: text.into(),
+            overlay: Overlay::new(),
+            spans: Map::default(),
+        };
         match DeTable::parse(text) {
             Ok(table) => source.overlay = source.table(table.get_ref(), &mut Vec::new()),
             Err(error) => {
-                return Err(source.report(&format!("not valid TOML: {}", error.message()), error.span()));
+                return Err(source.report(
+                    &format!("not valid TOML: {}", error.message()),
+                    error.span(),
+                ));
             }
         }
         Ok(source)
@@ -64,7 +71,9 @@ impl Source {
     /// The line that holds `path`, or as much of `path` as is written, and the lines above it, nearest first.
     pub(super) fn lines_up_from(&self, path: &[String]) -> impl Iterator<Item = &str> {
         let start = self.deepest(path).map_or(0, |(_, span)| span.start);
-        let end = self.text[start..].find('\n').map_or(self.text.len(), |length| start + length);
+        let end = self.text[start..]
+            .find('\n')
+            .map_or(self.text.len(), |length| start + length);
         self.text[..end].lines().rev()
     }
 
@@ -72,23 +81,41 @@ impl Source {
     fn blame(&self, fault: &Fault) -> Option<Range<usize>> {
         let written = self.deepest(&fault.path);
         let is_near = |(depth, _): &(usize, _)| depth + 1 >= fault.path.len();
-        let (_, span) =
-            written.clone().filter(is_near).or_else(|| self.deepest(&[REMOVE.into()])).or(written)?;
+        let (_, span) = written
+            .clone()
+            .filter(is_near)
+            .or_else(|| self.deepest(&[REMOVE.into()]))
+            .or(written)?;
         Some(span)
     }
 
     fn deepest(&self, path: &[String]) -> Option<(usize, Range<usize>)> {
-        (1..=path.len()).rev().find_map(|depth| Some((depth, self.spans.get(&path[..depth])?.clone())))
+        (1..=path.len())
+            .rev()
+            .find_map(|depth| Some((depth, self.spans.get(&path[..depth])?.clone())))
     }
 
     fn report(&self, message: &str, span: Option<Range<usize>>) -> Report {
         let (name, message) = (printable(&self.name), printable(message));
         let Some(span) = span else {
-            return Report { key: None, line: None, error: format!("error: {name}: {message}") };
+            return Report {
+                key: None,
+                line: None,
+                error: format!("error: {name}: {message}"),
+            };
         };
-        let line = self.text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1;
-        let snippet = Snippet::source(&self.text).path(&name).annotation(AnnotationKind::Primary.span(span));
-        let report = Renderer::plain().render(&[Level::ERROR.primary_title(&message).element(snippet)]);
+        let line = self
+            .text
+            .bytes()
+            .take(span.start)
+            .filter(|byte| *byte == b'\n')
+            .count()
+            + 1;
+        let snippet = Snippet::source(&self.text)
+            .path(&name)
+            .annotation(AnnotationKind::Primary.span(span));
+        let report =
+            Renderer::plain().render(&[Level::ERROR.primary_title(&message).element(snippet)]);
         Report {
             key: None,
             line: Some(line),
@@ -99,7 +126,10 @@ impl Source {
     fn table(&mut self, table: &DeTable, path: &mut Vec<String>) -> Overlay {
         let entry = |(key, value): (&Spanned<toml::de::DeString>, &Spanned<DeValue>)| {
             let name = key.get_ref().to_string();
-            (name.clone(), self.value_at(path, name, key.span(), value.get_ref()))
+            (
+                name.clone(),
+                self.value_at(path, name, key.span(), value.get_ref()),
+            )
         };
         table.iter().map(entry).collect()
     }
@@ -115,15 +145,19 @@ impl Source {
         self.spans.insert(path.clone(), span);
         let value = match value {
             DeValue::String(text) => Value::String(text.to_string()),
-            DeValue::Integer(integer) => match i128::from_str_radix(integer.as_str(), integer.radix()) {
-                Ok(integer) => number(&integer.to_string()),
-                Err(_) => Value::String(integer.to_string()),
-            },
+            DeValue::Integer(integer) => {
+                match i128::from_str_radix(integer.as_str(), integer.radix()) {
+                    Ok(integer) => number(&integer.to_string()),
+                    Err(_) => Value::String(integer.to_string()),
+                }
+            }
             DeValue::Float(float) => number(float.as_str().trim_start_matches('+')),
             DeValue::Boolean(flag) => Value::Bool(*flag),
             DeValue::Datetime(time) => Value::String(time.to_string()),
             DeValue::Array(items) => (items.iter().enumerate())
-                .map(|(index, item)| self.value_at(path, index.to_string(), item.span(), item.get_ref()))
+                .map(|(index, item)| {
+                    self.value_at(path, index.to_string(), item.span(), item.get_ref())
+                })
                 .collect(),
             DeValue::Table(table) => Value::Object(self.table(table, path)),
         };
@@ -134,5 +168,6 @@ impl Source {
 
 /// `inf` and `nan` are no JSON numbers. As text they are refused by name, like any other.
 fn number(text: &str) -> Value {
-    text.parse::<Number>().map_or_else(|_| Value::String(text.into()), Value::Number)
+    text.parse::<Number>()
+        .map_or_else(|_| Value::String(text.into()), Value::Number)
 }

@@ -16,7 +16,11 @@ fn the_tool_picks_among_the_slotted_professions_and_the_more_specific_wins() {
         (["runesmith", "weaponsmith"], "forged_weapon", "weaponsmith"),
         (["runesmith", "armorsmith"], "forged_armour", "armorsmith"),
         (["runesmith", "toolsmith"], "forged_tool", "toolsmith"),
-        (["runesmith", "alloy_master"], "forged_relic", "alloy_master"),
+        (
+            ["runesmith", "alloy_master"],
+            "forged_relic",
+            "alloy_master",
+        ),
         (["runesmith", "weaponsmith"], "forged_tool", "runesmith"),
         (["runesmith", "chef"], "rune_stone", "runesmith"),
         (["alloy_master", "chef"], "ingot", "alloy_master"),
@@ -37,7 +41,10 @@ fn a_trigger_that_fits_nothing_has_its_own_reason() {
     for (data, reason) in [
         (json!({ "tool": "spoon" }), "unknown_tool"),
         (json!({ "tool": "brush" }), "no_profession"),
-        (json!({ "tool": "pickaxe", "ability": "relic_sense" }), "unknown_ability"),
+        (
+            json!({ "tool": "pickaxe", "ability": "relic_sense" }),
+            "unknown_ability",
+        ),
     ] {
         assert_eq!(game.refusal("ability.triggered", data), reason);
     }
@@ -47,23 +54,42 @@ fn a_trigger_that_fits_nothing_has_its_own_reason() {
 fn each_ability_has_its_own_cooldown() {
     let mut game = Game::working(&["miner"]);
     let burst = || json!({ "tool": "pickaxe", "ability": "vein_burst" });
-    assert_eq!(trigger(&mut game, burst())["ready_at"], "2026-01-05T10:01:00Z");
-    let glow = trigger(&mut game, json!({ "tool": "pickaxe", "ability": "ore_glow" }));
+    assert_eq!(
+        trigger(&mut game, burst())["ready_at"],
+        "2026-01-05T10:01:00Z"
+    );
+    let glow = trigger(
+        &mut game,
+        json!({ "tool": "pickaxe", "ability": "ore_glow" }),
+    );
     assert_eq!(glow["ready_at"], "2026-01-05T10:01:30Z");
-    assert_eq!(game.wait(59).refusal("ability.triggered", burst()), "on_cooldown");
-    assert_eq!(trigger(game.wait(1), burst())["ready_at"], "2026-01-05T10:02:00Z");
+    assert_eq!(
+        game.wait(59).refusal("ability.triggered", burst()),
+        "on_cooldown"
+    );
+    assert_eq!(
+        trigger(game.wait(1), burst())["ready_at"],
+        "2026-01-05T10:02:00Z"
+    );
 }
 
 #[test]
 fn a_search_that_finds_nothing_starts_no_cooldown() {
-    for (profession, tool, ability) in
-        [("archaeologist", "brush", "relic_sense"), ("rift_hunter", "rift_shard", "rift_sense")]
-    {
+    for (profession, tool, ability) in [
+        ("archaeologist", "brush", "relic_sense"),
+        ("rift_hunter", "rift_shard", "rift_sense"),
+    ] {
         let mut game = Game::working(&[profession]);
         let search = |found| json!({ "tool": tool, "ability": ability, "found": found });
         assert_eq!(trigger(&mut game, search(false))["ready_at"], Value::Null);
-        assert_eq!(trigger(&mut game, search(true))["ready_at"], "2026-01-05T10:01:30Z");
-        assert_eq!(game.refusal("ability.triggered", search(false)), "on_cooldown");
+        assert_eq!(
+            trigger(&mut game, search(true))["ready_at"],
+            "2026-01-05T10:01:30Z"
+        );
+        assert_eq!(
+            game.refusal("ability.triggered", search(false)),
+            "on_cooldown"
+        );
     }
 }
 
@@ -72,10 +98,19 @@ fn the_pass_halves_cooldowns_for_an_hour_and_a_refusal_says_that_it_is_on() {
     let mut game = Game::working(&["miner"]);
     let pickaxe = || json!({ "tool": "pickaxe" });
     game.grant("ash", 3000).buy("cooldown_pass");
-    assert_eq!(trigger(&mut game, pickaxe())["ready_at"], "2026-01-05T10:00:30Z");
+    assert_eq!(
+        trigger(&mut game, pickaxe())["ready_at"],
+        "2026-01-05T10:00:30Z"
+    );
     let refusal = trigger(&mut game, pickaxe());
-    assert_eq!(refusal["message"], "`vein_burst` is ready in 30 s; the cooldown pass is on");
+    assert_eq!(
+        refusal["message"],
+        "`vein_burst` is ready in 30 s; the cooldown pass is on"
+    );
     assert_eq!(refusal["cooldown_pass"], true);
-    assert_eq!(trigger(game.wait(HOUR), pickaxe())["ready_at"], "2026-01-05T11:01:00Z");
+    assert_eq!(
+        trigger(game.wait(HOUR), pickaxe())["ready_at"],
+        "2026-01-05T11:01:00Z"
+    );
     assert_eq!(trigger(&mut game, pickaxe())["cooldown_pass"], false);
 }

@@ -34,13 +34,18 @@ fn creation(clock: &str) -> Value {
 
 impl Door {
     fn to(clock: &str) -> Self {
-        let mut door = Self { admission: Admission::default(), log: Vec::new(), now: after(0) };
+        let mut door = Self {
+            admission: Admission::default(),
+            log: Vec::new(),
+            now: after(0),
+        };
         assert_eq!(door.offer(creation(clock)), "accepted");
         door
     }
 
     fn offer(&mut self, fields: Value) -> String {
-        let candidate = Candidate::new(event(&merged(json!({ "world": "w", "at": START }), fields)));
+        let candidate =
+            Candidate::new(event(&merged(json!({ "world": "w", "at": START }), fields)));
         let mut batch = self.admission.begin(Some(self.now));
         self.admission.strike_wall_clocks(&mut batch, usize::MAX);
         let verdict = self.admission.admit(&mut batch, &candidate, None);
@@ -57,15 +62,26 @@ impl Door {
     fn later(&mut self, seconds: i64) -> &mut Self {
         self.now = self.now.plus_s(seconds);
         self.admission = Admission::default();
-        self.log.iter().for_each(|line| self.admission.evolve(&Record::parse(line).unwrap()));
+        self.log
+            .iter()
+            .for_each(|line| self.admission.evolve(&Record::parse(line).unwrap()));
         let id = format!("tick-{}", self.log.len());
-        assert_eq!(self.offer(json!({ "id": id, "type": "player.active", "player": id })), "accepted");
+        assert_eq!(
+            self.offer(json!({ "id": id, "type": "player.active", "player": id })),
+            "accepted"
+        );
         self
     }
 
     fn struck(&self, type_name: &str) -> Vec<String> {
-        let events = self.log.iter().map(|line| Record::parse(line).unwrap().event);
-        events.filter(|event| event.body.type_name() == type_name).map(|event| event.at.to_string()).collect()
+        let events = self
+            .log
+            .iter()
+            .map(|line| Record::parse(line).unwrap().event);
+        events
+            .filter(|event| event.body.type_name() == type_name)
+            .map(|event| event.at.to_string())
+            .collect()
     }
 }
 
@@ -73,7 +89,10 @@ impl Door {
 fn the_same_content_is_a_duplicate_however_it_is_spelt_and_other_content_is_refused() {
     let mut door = Door::to("manual");
     assert_eq!(door.offer(grant("7", json!(64))), "accepted");
-    let respelt = merged(grant("7", json!("64.0")), json!({ "id": 7, "at": after(99) }));
+    let respelt = merged(
+        grant("7", json!("64.0")),
+        json!({ "id": 7, "at": after(99) }),
+    );
     assert_eq!(door.later(29 * DAY).offer(respelt), "duplicate");
     assert_eq!(door.offer(grant("7", json!(65))), "id_reused");
 }
@@ -102,12 +121,24 @@ fn an_event_sent_again_after_its_id_is_forgotten_never_gets_in() {
         "the newest forgotten is still known, whatever its time"
     );
     assert_eq!(
-        [action("a", 1), action("b", 2), action("c", 2), action("d", 3)].map(|fields| door.offer(fields)),
+        [
+            action("a", 1),
+            action("b", 2),
+            action("c", 2),
+            action("d", 3)
+        ]
+        .map(|fields| door.offer(fields)),
         ["too_late", "duplicate", "too_late", "accepted"]
     );
-    assert_eq!(door.later(400 * DAY).offer(grant("g", json!(1))), "duplicate");
+    assert_eq!(
+        door.later(400 * DAY).offer(grant("g", json!(1))),
+        "duplicate"
+    );
     assert_eq!(door.offer(creation("manual")), "duplicate");
-    assert_eq!(door.offer(merged(creation("wall"), json!({ "id": "again" }))), "world_exists");
+    assert_eq!(
+        door.offer(merged(creation("wall"), json!({ "id": "again" }))),
+        "world_exists"
+    );
 }
 
 #[test]
@@ -117,7 +148,10 @@ fn another_servers_backlog_of_hours_is_not_late() {
     door.offer(from("a", action("a1", 20_000)));
     door.later(20_000);
     assert_eq!(door.offer(from("b", action("b1", 5))), "accepted");
-    assert_eq!(door.later(700).offer(from("b", action("b2", 6))), "accepted");
+    assert_eq!(
+        door.later(700).offer(from("b", action("b2", 6))),
+        "accepted"
+    );
     assert_eq!(door.offer(from("a", action("a1", 20_000))), "duplicate");
 }
 
@@ -159,10 +193,15 @@ fn a_wall_clock_that_is_behind_strikes_up_to_each_event_before_it_is_logged() {
             None,
         );
     }
-    let types = batch.records().iter().map(|record| record.event.body.type_name());
+    let types = batch
+        .records()
+        .iter()
+        .map(|record| record.event.body.type_name());
     let (day, action) = ("day.began", "action.performed");
     assert_eq!(
-        types.filter(|name| [day, action].contains(name)).collect::<Vec<_>>(),
+        types
+            .filter(|name| [day, action].contains(name))
+            .collect::<Vec<_>>(),
         [day, action, day, day, action]
     );
 }
@@ -172,7 +211,10 @@ fn a_batch_that_is_dropped_leaves_no_trace() {
     let mut door = Door::to("manual");
     let fields = merged(action("a", 0), json!({ "world": "w" }));
     let mut batch = door.admission.begin(None);
-    let verdicts = [(); 2].map(|()| door.admission.admit(&mut batch, &Candidate::new(event(&fields)), None));
+    let verdicts = [(); 2].map(|()| {
+        door.admission
+            .admit(&mut batch, &Candidate::new(event(&fields)), None)
+    });
     assert_eq!(verdicts, [Verdict::Accepted, Verdict::Duplicate]);
     assert_eq!(door.offer(fields), "accepted");
 }

@@ -9,7 +9,11 @@ fn in_zone(zone: &str, at: &str) -> Game {
 }
 
 fn times(caused: &Caused, type_name: &str) -> Vec<Value> {
-    caused.of_type(type_name).iter().map(|event| event["at"].clone()).collect()
+    caused
+        .of_type(type_name)
+        .iter()
+        .map(|event| event["at"].clone())
+        .collect()
 }
 
 #[test]
@@ -17,7 +21,10 @@ fn the_hour_comes_before_the_day_and_the_night_ends_two_hours_on() {
     let mut game = in_zone("UTC", "2026-01-05T22:30:00Z");
     let struck = game.advance_to("2026-01-06T02:00:00Z");
     let hour = "hour.struck";
-    assert_eq!(struck.types(), [hour, hour, "day.began", hour, hour, "night.ended"]);
+    assert_eq!(
+        struck.types(),
+        [hour, hour, "day.began", hour, hour, "night.ended"]
+    );
     assert_eq!(
         [struck.data("day.began"), struck.data("night.ended")],
         [json!({ "day": 1 }), json!({ "day": 1 })]
@@ -28,8 +35,17 @@ fn the_hour_comes_before_the_day_and_the_night_ends_two_hours_on() {
 #[test]
 fn a_boundary_is_struck_once_and_only_by_the_clock() {
     let mut game = in_zone("UTC", "2026-01-05T00:00:00Z");
-    assert_eq!(game.wait(7200).send("ash", "player.active", json!({})).types(), [] as [&str; 0]);
-    assert_eq!(game.advance_to("2026-01-08T00:00:00Z").each("day.began", "day"), [1, 2, 3]);
+    assert_eq!(
+        game.wait(7200)
+            .send("ash", "player.active", json!({}))
+            .types(),
+        [] as [&str; 0]
+    );
+    assert_eq!(
+        game.advance_to("2026-01-08T00:00:00Z")
+            .each("day.began", "day"),
+        [1, 2, 3]
+    );
     for at in ["2026-01-06T00:00:00Z", "2026-01-08T00:59:59Z"] {
         assert_eq!(game.advance_to(at).types(), [] as [&str; 0]);
     }
@@ -82,7 +98,10 @@ fn each_local_date_has_one_midnight_whatever_daylight_saving_does() {
         let struck = in_zone(zone, from).advance_to(to);
         assert_eq!(times(&struck, "day.began"), midnights, "{zone}");
         assert_eq!(
-            (struck.of_type("hour.struck").len(), struck.of_type("night.ended").len()),
+            (
+                struck.of_type("hour.struck").len(),
+                struck.of_type("night.ended").len()
+            ),
             (48, 2),
             "{zone}"
         );
@@ -91,6 +110,7 @@ fn each_local_date_has_one_midnight_whatever_daylight_saving_does() {
 
 #[test]
 fn a_night_lasts_two_elapsed_hours_through_a_change_of_the_clocks() {
-    let struck = in_zone("Europe/London", "2026-03-28T12:00:00Z").advance_to("2026-03-29T12:00:00Z");
+    let struck =
+        in_zone("Europe/London", "2026-03-28T12:00:00Z").advance_to("2026-03-29T12:00:00Z");
     assert_eq!(times(&struck, "night.ended"), ["2026-03-29T02:00:00Z"]);
 }

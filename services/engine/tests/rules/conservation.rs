@@ -25,10 +25,20 @@ fn request() -> impl Strategy<Value = Value> {
     let currency = || select(&["coin", "relic_coin"]);
     let company = || select(&["deep", "fair"]);
     let of_type = |type_name: &'static str| move |data| json!({ "type": type_name, "data": data });
-    let actions = select(&["mine.stone", "mine.iron_ore", "mine.gold_ore", "brush.suspicious_sand"]);
+    let actions = select(&[
+        "mine.stone",
+        "mine.iron_ore",
+        "mine.gold_ore",
+        "brush.suspicious_sand",
+    ]);
     let items = select(&["booster", "trait_boost", "relic_coin", "sell_relic_coin"]);
     let company_types = select(&["company.joined", "company.left", "payroll.requested"]);
-    let plain_types = select(&["shift.started", "shift.started", "shift.ended", "player.left"]);
+    let plain_types = select(&[
+        "shift.started",
+        "shift.started",
+        "shift.ended",
+        "player.left",
+    ]);
     let own = prop_oneof![
         8 => (actions, 0..40, any::<bool>())
             .prop_map(|(action, x, night)| json!({ "action": action, "pos": { "x": x, "z": 0 }, "night": night }))
@@ -72,20 +82,36 @@ impl Books {
         let system = |name: &str| ("system".into(), name.into());
         let changes = match event["type"].as_str().unwrap() {
             "coins.moved" | "coins.recovered" => {
-                vec![(named("from"), -amount("amount")), (named("to"), amount("amount"))]
+                vec![
+                    (named("from"), -amount("amount")),
+                    (named("to"), amount("amount")),
+                ]
             }
             "payslip.issued" => vec![(company(), -amount("amount")), (wallet(), amount("amount"))],
             "payout.issued" => vec![
                 (system("labour"), -amount("gross")),
                 (system("tax"), amount("tax")),
-                (if data["company"].is_null() { wallet() } else { company() }, amount("net")),
+                (
+                    if data["company"].is_null() {
+                        wallet()
+                    } else {
+                        company()
+                    },
+                    amount("net"),
+                ),
             ],
             _ => Vec::new(),
         };
         for ((kind, owner), change) in changes {
-            let balance = self.0.entry([kind.clone(), owner, text(&data["currency"])]).or_default();
+            let balance = self
+                .0
+                .entry([kind.clone(), owner, text(&data["currency"])])
+                .or_default();
             *balance += change;
-            assert!(kind == "system" || *balance >= Amount::ZERO, "{event} overdraws");
+            assert!(
+                kind == "system" || *balance >= Amount::ZERO,
+                "{event} overdraws"
+            );
         }
     }
 

@@ -46,7 +46,12 @@ pub(crate) fn merged(mut base: Value, extra: Value) -> Value {
 
 /// The pipeline stores nothing, and a line that a service could write and not read would halt it for good.
 fn assert_all_can_be_read_back(event: Event, outputs: &[Output]) {
-    let line = to_json(&Record { event, received_at: Timestamp::default(), key: None, book: None });
+    let line = to_json(&Record {
+        event,
+        received_at: Timestamp::default(),
+        key: None,
+        book: None,
+    });
     assert_eq!(to_json(&Record::parse(&line).unwrap()), line);
     for output in outputs {
         if let Output::Derived(event) = output {
@@ -62,7 +67,12 @@ impl Drop for Game {
         if !std::thread::panicking() {
             let packed = postcard::to_stdvec(&self.pipeline).unwrap();
             let unpacked: Pipeline = postcard::from_bytes(&packed).unwrap();
-            assert!(unpacked.services.states().eq(self.pipeline.services.states()));
+            assert!(
+                unpacked
+                    .services
+                    .states()
+                    .eq(self.pipeline.services.states())
+            );
             assert_eq!(postcard::to_stdvec(&unpacked).unwrap().len(), packed.len());
         }
     }
@@ -78,7 +88,11 @@ impl Game {
     }
 
     pub(crate) fn created(at: &str, data: Value) -> Self {
-        let mut game = Self { pipeline: Pipeline::default(), now: at.parse().unwrap(), sent: 0 };
+        let mut game = Self {
+            pipeline: Pipeline::default(),
+            now: at.parse().unwrap(),
+            sent: 0,
+        };
         game.world("world.created", data);
         game
     }
@@ -90,7 +104,12 @@ impl Game {
 
     pub(crate) fn hiring(mut self, player: &str, professions: &[&str]) -> Self {
         for profession in professions {
-            self.send(player, "profession.selected", json!({ "profession": profession })).data("slot.filled");
+            self.send(
+                player,
+                "profession.selected",
+                json!({ "profession": profession }),
+            )
+            .data("slot.filled");
         }
         self
     }
@@ -103,9 +122,12 @@ impl Game {
     /// `fields` is laid over an envelope with a new id and the game's time.
     pub(crate) fn submit(&mut self, fields: Value) -> Result<Caused, String> {
         self.sent += 1;
-        let whole = merged(json!({ "id": format!("e{}", self.sent), "world": "w", "at": self.now }), fields);
-        let event =
-            Event::from_wire(whole.to_string().as_bytes()).map_err(|unfit| unfit.rejection.to_string())?;
+        let whole = merged(
+            json!({ "id": format!("e{}", self.sent), "world": "w", "at": self.now }),
+            fields,
+        );
+        let event = Event::from_wire(whole.to_string().as_bytes())
+            .map_err(|unfit| unfit.rejection.to_string())?;
         let mut outputs = Vec::new();
         let verdict = self.pipeline.submit(event.clone(), &mut outputs).unwrap();
         assert_all_can_be_read_back(event, &outputs);
@@ -117,11 +139,13 @@ impl Game {
     }
 
     pub(crate) fn send(&mut self, player: &str, type_name: &str, data: Value) -> Caused {
-        self.submit(json!({ "type": type_name, "player": player, "data": data })).unwrap()
+        self.submit(json!({ "type": type_name, "player": player, "data": data }))
+            .unwrap()
     }
 
     pub(crate) fn world(&mut self, type_name: &str, data: Value) -> Caused {
-        self.submit(json!({ "type": type_name, "data": data })).unwrap()
+        self.submit(json!({ "type": type_name, "data": data }))
+            .unwrap()
     }
 
     pub(crate) fn publish(&mut self, toml: &str) -> Caused {
@@ -136,7 +160,10 @@ impl Game {
     /// Unless `extra` says otherwise, in a normal chunk where nobody has been.
     pub(crate) fn act_as(&mut self, player: &str, action: &str, extra: Value) -> Caused {
         let pos = json!({ "x": 1_000_000 + self.sent * 16, "y": 70, "z": 0 });
-        let data = merged(json!({ "action": action, "pos": pos, "zone": "normal" }), extra);
+        let data = merged(
+            json!({ "action": action, "pos": pos, "zone": "normal" }),
+            extra,
+        );
         self.send(player, "action.performed", data)
     }
 
@@ -173,18 +200,30 @@ impl Game {
     }
 
     pub(crate) fn grant(&mut self, player: &str, coins: u64) -> &mut Self {
-        self.send(player, "coins.granted", json!({ "amount": coins, "reason": "test" }));
+        self.send(
+            player,
+            "coins.granted",
+            json!({ "amount": coins, "reason": "test" }),
+        );
         self
     }
 
     pub(crate) fn grant_xp(&mut self, profession: &str, xp: u64) -> Caused {
-        self.send("ash", "xp.granted", json!({ "profession": profession, "amount": xp }))
+        self.send(
+            "ash",
+            "xp.granted",
+            json!({ "profession": profession, "amount": xp }),
+        )
     }
 
     pub(crate) fn master(&mut self, profession: &str, mastery: &str) -> &mut Self {
         self.grant_xp(profession, 60_000);
-        self.send("ash", "mastery.selected", json!({ "profession": profession, "mastery": mastery }))
-            .data("mastery.gained");
+        self.send(
+            "ash",
+            "mastery.selected",
+            json!({ "profession": profession, "mastery": mastery }),
+        )
+        .data("mastery.gained");
         self
     }
 
@@ -193,15 +232,26 @@ impl Game {
     }
 
     pub(crate) fn buy_booster(&mut self, level: u32) -> Caused {
-        self.send("ash", "shop.ordered", json!({ "item": "booster", "level": level }))
+        self.send(
+            "ash",
+            "shop.ordered",
+            json!({ "item": "booster", "level": level }),
+        )
     }
 
     pub(crate) fn read(&self, topic: Topic) -> Result<Value, String> {
-        self.pipeline.services.economy.answer(&Query { world: "w".parse().unwrap(), topic })
+        self.pipeline.services.economy.answer(&Query {
+            world: "w".parse().unwrap(),
+            topic,
+        })
     }
 
     pub(crate) fn state(&self, player: &str) -> Value {
-        self.pipeline.services.states().find(|state| state["player"] == player).unwrap()
+        self.pipeline
+            .services
+            .states()
+            .find(|state| state["player"] == player)
+            .unwrap()
     }
 
     pub(crate) fn balance(&self, player: &str) -> Value {
@@ -219,22 +269,34 @@ impl Game {
         let caused = self.send("ash", type_name, data);
         assert_eq!(caused.types(), ["request.refused"]);
         assert_eq!(self.pipeline.services.states().collect::<Vec<_>>(), before);
-        caused.data("request.refused")["reason"].as_str().unwrap().into()
+        caused.data("request.refused")["reason"]
+            .as_str()
+            .unwrap()
+            .into()
     }
 }
 
 impl Caused {
     pub(crate) fn types(&self) -> Vec<&str> {
-        self.0.iter().map(|event| event["type"].as_str().unwrap()).collect()
+        self.0
+            .iter()
+            .map(|event| event["type"].as_str().unwrap())
+            .collect()
     }
 
     pub(crate) fn of_type(&self, type_name: &str) -> Vec<&Value> {
-        self.0.iter().filter(|event| event["type"] == type_name).collect()
+        self.0
+            .iter()
+            .filter(|event| event["type"] == type_name)
+            .collect()
     }
 
     /// One field of the data of each event of a type.
     pub(crate) fn each(&self, type_name: &str, field: &str) -> Vec<Value> {
-        self.of_type(type_name).iter().map(|event| event["data"][field].clone()).collect()
+        self.of_type(type_name)
+            .iter()
+            .map(|event| event["data"][field].clone())
+            .collect()
     }
 
     pub(crate) fn has(&self, type_name: &str) -> bool {
@@ -269,6 +331,10 @@ impl Caused {
     /// `paid`, or the reason for the skip.
     #[track_caller]
     pub(crate) fn verdict(&self) -> Value {
-        if self.has("payout.issued") { json!("paid") } else { self.data("payout.skipped")["reason"].clone() }
+        if self.has("payout.issued") {
+            json!("paid")
+        } else {
+            self.data("payout.skipped")["reason"].clone()
+        }
     }
 }

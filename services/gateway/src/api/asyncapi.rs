@@ -11,8 +11,7 @@ use crate::{
 
 pub(super) fn document() -> Value {
     let mut components = Components::new();
-    let world =
-        json!({ "description": "The world's id, with each byte but A-Z, a-z, 0-9, `_` and `-` as `%XX`." });
+    let world = json!({ "description": "The world's id, with each byte but A-Z, a-z, 0-9, `_` and `-` as `%XX`." });
     let to = |path: &str| json!({ "$ref": format!("#/channels/{path}") });
     let headers = json!({
         "type": "object",

@@ -17,7 +17,11 @@ const LARGEST_EXACT_INTEGER: i64 = (1 << 53) - 1;
 
 /// Every type that the feed and the live subjects carry.
 pub(crate) fn outgoing_types() -> impl Iterator<Item = &'static str> {
-    Outcome::TYPES.iter().chain(TownFact::TYPES).chain(&PASSED_ON).copied()
+    Outcome::TYPES
+        .iter()
+        .chain(TownFact::TYPES)
+        .chain(&PASSED_ON)
+        .copied()
 }
 
 /// A type that exists only to be named in a document.
@@ -71,7 +75,10 @@ fn batch(generator: &mut SchemaGenerator) -> Schema {
 
 fn cloud_event(generator: &mut SchemaGenerator) -> Schema {
     let id = generator.subschema_for::<Id>();
-    let types: Vec<_> = Input::TYPES.iter().filter(|name| !STRIKES.contains(name)).collect();
+    let types: Vec<_> = Input::TYPES
+        .iter()
+        .filter(|name| !STRIKES.contains(name))
+        .collect();
     json_schema!({
         "description": "CloudEvents 1.0: `source` is the world and `subject` the player. `data` is as in an Event. Extensions but `server` are dropped.",
         "type": "object",
@@ -93,14 +100,24 @@ fn cloud_event(generator: &mut SchemaGenerator) -> Schema {
 fn outgoing(generator: &mut SchemaGenerator) -> Schema {
     let id = generator.subschema_for::<Id>();
     let in_town = |(name, fact)| {
-        (name, json_schema!({ "allOf": [fact], "required": ["town"], "properties": { "town": id } }))
+        (
+            name,
+            json_schema!({ "allOf": [fact], "required": ["town"], "properties": { "town": id } }),
+        )
     };
     let mut types = Outcome::schemas(generator);
     types.extend(TownFact::schemas(generator).into_iter().map(in_town));
     // In a generator of their own, so that the inputs which are not passed on leave nothing behind.
-    let mut inputs =
-        generator.settings().clone().with(|settings| settings.inline_subschemas = true).into_generator();
-    types.extend(Input::schemas(&mut inputs).into_iter().filter(|(name, _)| PASSED_ON.contains(name)));
+    let mut inputs = generator
+        .settings()
+        .clone()
+        .with(|settings| settings.inline_subschemas = true)
+        .into_generator();
+    types.extend(
+        Input::schemas(&mut inputs)
+            .into_iter()
+            .filter(|(name, _)| PASSED_ON.contains(name)),
+    );
     json_schema!({
         "description": "What follows from an event. `cause` is that event's id; only a `wall` world's strikes and `sim.answered` have none.",
         "type": "object",
@@ -132,10 +149,15 @@ fn feed_event(generator: &mut SchemaGenerator) -> Schema {
 }
 
 fn sent_types(generator: &mut SchemaGenerator) -> Vec<Value> {
-    let types = Input::schemas(generator).into_iter().filter(|(name, _)| !STRIKES.contains(name));
+    let types = Input::schemas(generator)
+        .into_iter()
+        .filter(|(name, _)| !STRIKES.contains(name));
     let with_need = |(name, data): (&str, Schema)| {
-        let defined =
-            data.get("$ref").and_then(|path| generator.definitions().get(path.as_str()?.rsplit('/').next()?));
+        let defined = data.get("$ref").and_then(|path| {
+            generator
+                .definitions()
+                .get(path.as_str()?.rsplit('/').next()?)
+        });
         if defined.is_some_and(|data| data.get("required").is_some()) {
             let mut event = of_type(name, data);
             event["required"] = json!(["data"]);
@@ -154,7 +176,8 @@ fn of_type(name: &str, data: Schema) -> Value {
 pub(super) fn add_other_spellings(read: &mut Map<String, Value>) {
     if let Some(id) = read.get_mut("Id") {
         id["type"] = json!(["string", "integer"]);
-        (id["minimum"], id["maximum"]) = (json!(-LARGEST_EXACT_INTEGER), json!(LARGEST_EXACT_INTEGER));
+        (id["minimum"], id["maximum"]) =
+            (json!(-LARGEST_EXACT_INTEGER), json!(LARGEST_EXACT_INTEGER));
     }
     if let Some(action) = read.get_mut("Action") {
         action["properties"]["armored"] = action["properties"]["armoured"].clone();

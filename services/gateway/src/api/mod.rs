@@ -23,10 +23,15 @@ pub fn documents() -> Vec<(&'static str, String)> {
     vec![
         ("api/openapi.json", text(openapi::document())),
         ("api/asyncapi.json", text(asyncapi::document())),
-        ("api/incoming.schema.json", text(by_itself::<events::Incoming>(SchemaSettings::draft2020_12()))),
+        (
+            "api/incoming.schema.json",
+            text(by_itself::<events::Incoming>(SchemaSettings::draft2020_12())),
+        ),
         (
             "api/outgoing.schema.json",
-            text(by_itself::<Outgoing>(SchemaSettings::draft2020_12().for_serialize())),
+            text(by_itself::<Outgoing>(
+                SchemaSettings::draft2020_12().for_serialize(),
+            )),
         ),
         ("reasons.md", reasons::page()),
     ]
@@ -66,7 +71,9 @@ impl Components {
     fn add_to(mut self, mut document: Value) -> Value {
         let mut read = self.read.take_definitions(true);
         events::add_other_spellings(&mut read);
-        let read = read.into_iter().map(|(name, schema)| (format!("In{name}"), schema));
+        let read = read
+            .into_iter()
+            .map(|(name, schema)| (format!("In{name}"), schema));
         let mut schemas: Map<_, _> = read.chain(self.written.take_definitions(true)).collect();
         schemas.sort_keys();
         document["components"]["schemas"] = schemas.into();
@@ -76,7 +83,9 @@ impl Components {
 
     fn point_at_read(value: &mut Value) {
         match value {
-            Value::String(text) => *text = text.replace(Self::PLACE_FOR_READ, &format!("{}In", Self::PLACE)),
+            Value::String(text) => {
+                *text = text.replace(Self::PLACE_FOR_READ, &format!("{}In", Self::PLACE))
+            }
             Value::Array(items) => items.iter_mut().for_each(Self::point_at_read),
             Value::Object(entries) => entries.values_mut().for_each(Self::point_at_read),
             _ => {}
@@ -86,7 +95,10 @@ impl Components {
 
 fn by_itself<T: JsonSchema>(settings: SchemaSettings) -> Value {
     let is_read = settings.contract.is_deserialize();
-    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
+    let mut schema = settings
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .to_value();
     if let Some(definitions) = schema["$defs"].as_object_mut().filter(|_| is_read) {
         events::add_other_spellings(definitions);
     }

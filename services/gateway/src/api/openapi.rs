@@ -33,10 +33,14 @@ pub(super) fn document() -> Value {
 fn operation(route: &Route, components: &mut Components) -> Value {
     let (security, who) = match route.access {
         Access::Open => (json!([]), "Needs no key."),
-        Access::Read => (json!([{ "key": [] }]), "For any key that has the world, where the path names one."),
-        Access::Publish => {
-            (json!([{ "key": [] }]), "For any key but an analyst's. Each event is checked against the key.")
-        }
+        Access::Read => (
+            json!([{ "key": [] }]),
+            "For any key that has the world, where the path names one.",
+        ),
+        Access::Publish => (
+            json!([{ "key": [] }]),
+            "For any key but an analyst's. Each event is checked against the key.",
+        ),
         Access::ManageKeys => (json!([{ "key": [] }]), "For an admin key with all worlds."),
     };
     let mut operation = json!({
@@ -53,7 +57,8 @@ fn operation(route: &Route, components: &mut Components) -> Value {
         if route.access == Access::Publish {
             let read = &mut components.read;
             content["application/x-ndjson"] = json!({ "schema": read.subschema_for::<Incoming>() });
-            content["application/cloudevents+json"] = json!({ "schema": read.subschema_for::<CloudEvent>() });
+            content["application/cloudevents+json"] =
+                json!({ "schema": read.subschema_for::<CloudEvent>() });
             content["application/cloudevents-batch+json"] =
                 json!({ "schema": read.subschema_for::<Vec<CloudEvent>>() });
             description = "One event, an array, or one event a line, whatever the media type says. It may be gzip. \
@@ -66,20 +71,28 @@ fn operation(route: &Route, components: &mut Components) -> Value {
 }
 
 fn parameters(route: &Route, components: &mut Components) -> Vec<Value> {
-    let names = route.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
-    let id = json!({ "type": "string", "minLength": 1, "maxLength": tollgate_events::limits::ID_BYTES });
-    let mut parameters: Vec<_> =
-        names.map(|name| json!({ "name": name, "in": "path", "required": true, "schema": id })).collect();
-    let query =
-        route.parameters.map(|describe| describe(&mut components.read).to_value()).unwrap_or_default();
+    let names = route
+        .path
+        .split('/')
+        .filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
+    let id =
+        json!({ "type": "string", "minLength": 1, "maxLength": tollgate_events::limits::ID_BYTES });
+    let mut parameters: Vec<_> = names
+        .map(|name| json!({ "name": name, "in": "path", "required": true, "schema": id }))
+        .collect();
+    let query = route
+        .parameters
+        .map(|describe| describe(&mut components.read).to_value())
+        .unwrap_or_default();
     for (name, mut schema) in query["properties"].as_object().cloned().unwrap_or_default() {
         // A parameter is left out, and never null.
         if schema["type"].is_array() {
             schema["type"] = schema["type"][0].take();
         }
         let mut parameter = json!({ "name": name, "in": "query" });
-        if let Some(description) =
-            schema.as_object_mut().and_then(|schema| schema.shift_remove("description"))
+        if let Some(description) = schema
+            .as_object_mut()
+            .and_then(|schema| schema.shift_remove("description"))
         {
             parameter["description"] = description;
         }
@@ -95,7 +108,10 @@ fn parameters(route: &Route, components: &mut Components) -> Vec<Value> {
 
 fn responses(route: &Route, components: &mut Components) -> BTreeMap<u16, Value> {
     let (media_type, reply) = route.reply;
-    let (reply, problem) = (reply(&mut components.written), components.written.subschema_for::<Problem>());
+    let (reply, problem) = (
+        reply(&mut components.written),
+        components.written.subschema_for::<Problem>(),
+    );
     let mut responses = BTreeMap::new();
     for status in route.statuses {
         let description = match (route.access, status.as_u16()) {
@@ -105,14 +121,23 @@ fn responses(route: &Route, components: &mut Components) -> BTreeMap<u16, Value>
             _ => status.canonical_reason(),
         };
         let content = json!({ media_type: { "schema": reply } });
-        responses.insert(status.as_u16(), json!({ "description": description, "content": content }));
+        responses.insert(
+            status.as_u16(),
+            json!({ "description": description, "content": content }),
+        );
     }
-    let reasons: Vec<_> = ProblemReason::ALL.iter().filter(|reason| route.may_fail_with(**reason)).collect();
+    let reasons: Vec<_> = ProblemReason::ALL
+        .iter()
+        .filter(|reason| route.may_fail_with(**reason))
+        .collect();
     for reasons in reasons.chunk_by(|one, other| one.status() == other.status()) {
         let codes: Vec<_> = reasons.iter().map(|reason| format!("`{reason}`")).collect();
         let content = json!({ problem::MEDIA_TYPE: { "schema": problem } });
         let mut response = json!({ "description": codes.join(" or "), "content": content });
-        if matches!(reasons[0], ProblemReason::RateLimited | ProblemReason::Unavailable) {
+        if matches!(
+            reasons[0],
+            ProblemReason::RateLimited | ProblemReason::Unavailable
+        ) {
             response["headers"]["Retry-After"] =
                 json!({ "required": true, "schema": { "type": "integer", "minimum": 1 } });
         }

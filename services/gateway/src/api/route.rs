@@ -61,20 +61,45 @@ impl Route {
         handler: MethodRouter<Arc<Gateway>>,
     ) -> Self {
         let (name, summary, parameters, body, problems) = Default::default();
-        let (reply, statuses) = (("text/plain", String::json_schema as Describe), &[StatusCode::OK]);
-        Self { path, access, handler, method, name, summary, parameters, body, reply, statuses, problems }
+        let (reply, statuses) = (
+            ("text/plain", String::json_schema as Describe),
+            &[StatusCode::OK],
+        );
+        Self {
+            path,
+            access,
+            handler,
+            method,
+            name,
+            summary,
+            parameters,
+            body,
+            reply,
+            statuses,
+            problems,
+        }
     }
 
     pub(crate) fn named(self, name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, ..self }
+        Self {
+            name,
+            summary,
+            ..self
+        }
     }
 
     pub(crate) fn parameters<T: JsonSchema>(self) -> Self {
-        Self { parameters: Some(T::json_schema), ..self }
+        Self {
+            parameters: Some(T::json_schema),
+            ..self
+        }
     }
 
     pub(crate) fn body<T: JsonSchema>(self) -> Self {
-        Self { body: Some(SchemaGenerator::subschema_for::<T>), ..self }
+        Self {
+            body: Some(SchemaGenerator::subschema_for::<T>),
+            ..self
+        }
     }
 
     pub(crate) fn gives<T: JsonSchema>(self) -> Self {
@@ -82,7 +107,10 @@ impl Route {
     }
 
     pub(crate) fn gives_as<T: JsonSchema>(self, media_type: &'static str) -> Self {
-        Self { reply: (media_type, SchemaGenerator::subschema_for::<T>), ..self }
+        Self {
+            reply: (media_type, SchemaGenerator::subschema_for::<T>),
+            ..self
+        }
     }
 
     pub(crate) fn with_statuses(self, statuses: &'static [StatusCode]) -> Self {
@@ -100,11 +128,15 @@ impl Route {
         self.problems.contains(&reason)
             || match reason {
                 Unauthorized | RateLimited | Unavailable => self.access != Access::Open,
-                Forbidden => matches!(self.access, Access::Publish | Access::ManageKeys) || names_something,
+                Forbidden => {
+                    matches!(self.access, Access::Publish | Access::ManageKeys) || names_something
+                }
                 BadRequest => names_something || self.parameters.or(self.body).is_some(),
                 NotFound => names_something,
                 TooLarge => {
-                    names_something && self.access == Access::Read && self.reply.0 == "application/json"
+                    names_something
+                        && self.access == Access::Read
+                        && self.reply.0 == "application/json"
                 }
                 _ => false,
             }

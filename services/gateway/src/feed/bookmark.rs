@@ -22,8 +22,13 @@ pub(super) struct Spot {
 
 impl Spot {
     pub(super) fn new(commit: Cursor, left: usize) -> Self {
-        let hash = u32::from_str_radix(&commit.hash.to_string()[..HASH_DIGITS], 16).unwrap_or_default();
-        Self { seq: commit.seq, left, hash }
+        let hash =
+            u32::from_str_radix(&commit.hash.to_string()[..HASH_DIGITS], 16).unwrap_or_default();
+        Self {
+            seq: commit.seq,
+            left,
+            hash,
+        }
     }
 
     pub(super) fn is_in(&self, commit: Cursor) -> bool {
@@ -49,7 +54,10 @@ impl FromStr for Bookmark {
             return Ok(Self([(); 3].map(|()| Spot::new(Cursor::default(), 0))));
         }
         let spots: Option<Vec<_>> = text.split('-').map(Spot::parse).collect();
-        spots.and_then(|spots| spots.try_into().ok()).map(Self).ok_or(())
+        spots
+            .and_then(|spots| spots.try_into().ok())
+            .map(Self)
+            .ok_or(())
     }
 }
 

@@ -41,13 +41,15 @@ impl Parameters {
                 "player" => parameters.player.replace(id("player", &value)?).is_some(),
                 "from" => parameters.from.replace(value).is_some(),
                 "follow" => {
-                    let follow =
-                        value.parse().map_err(|_| Problem::bad_request("`follow` is `true` or `false`"))?;
+                    let follow = value
+                        .parse()
+                        .map_err(|_| Problem::bad_request("`follow` is `true` or `false`"))?;
                     parameters.follow.replace(follow).is_some()
                 }
-                "type" => {
-                    value.split(',').try_for_each(|pattern| parameters.add_types(pattern)).map(|()| false)?
-                }
+                "type" => value
+                    .split(',')
+                    .try_for_each(|pattern| parameters.add_types(pattern))
+                    .map(|()| false)?,
                 _ => {
                     let nearest = suggest(&name, ["player", "type", "from", "follow"]);
                     return Err(Problem::bad_request(format!(
@@ -65,12 +67,18 @@ impl Parameters {
 
     /// A type that never comes is a mistake, and would look like a quiet world.
     fn add_types(&mut self, pattern: &str) -> Result<(), Problem> {
-        let fits =
-            |name: &&str| pattern.strip_suffix('*').map_or(*name == pattern, |start| name.starts_with(start));
+        let fits = |name: &&str| {
+            pattern
+                .strip_suffix('*')
+                .map_or(*name == pattern, |start| name.starts_with(start))
+        };
         let found: Vec<_> = api::outgoing_types().filter(fits).collect();
         if found.is_empty() {
             let nearest = suggest(pattern, api::outgoing_types());
-            return Err(Problem::bad_request(format!("the feed has no type {}{nearest}", quote(pattern))));
+            return Err(Problem::bad_request(format!(
+                "the feed has no type {}{nearest}",
+                quote(pattern)
+            )));
         }
         self.types.retain(|name| !found.contains(name));
         self.types.extend(found);
@@ -78,14 +86,25 @@ impl Parameters {
     }
 
     pub(super) fn into_filter(self, world: &Id) -> Filter {
-        Filter { world: to_json(world), player: self.player.as_ref().map(to_json), types: self.types }
+        Filter {
+            world: to_json(world),
+            player: self.player.as_ref().map(to_json),
+            types: self.types,
+        }
     }
 }
 
 impl Filter {
     pub(super) fn passes(&self, entry: &Entry) -> bool {
         entry.world_json() == self.world.as_bytes()
-            && (self.types.is_empty() || self.types.iter().any(|name| name.as_bytes() == entry.type_name()))
-            && self.player.as_ref().is_none_or(|player| entry.player_json() == Some(player.as_bytes()))
+            && (self.types.is_empty()
+                || self
+                    .types
+                    .iter()
+                    .any(|name| name.as_bytes() == entry.type_name()))
+            && self
+                .player
+                .as_ref()
+                .is_none_or(|player| entry.player_json() == Some(player.as_bytes()))
     }
 }

@@ -21,16 +21,28 @@ impl Lane {
     pub(super) async fn open(trail: Arc<Trail>, spot: Option<&Spot>) -> Result<Self, Problem> {
         let Some(spot) = spot else {
             let end = trail.end().await?;
-            return Ok(Self { walker: trail.walk(end), page: None, spot: Spot::new(end.own, 0) });
+            return Ok(Self {
+                walker: trail.walk(end),
+                page: None,
+                spot: Spot::new(end.own, 0),
+            });
         };
         let rewritten = || {
             ProblemReason::LogRewritten.because(
                 "that event id is not from this world's logs as they now are; read the state, and start anew",
             )
         };
-        let end = trail.mark_at(spot.seq).await?.filter(|mark| spot.is_in(mark.own)).ok_or_else(rewritten)?;
+        let end = trail
+            .mark_at(spot.seq)
+            .await?
+            .filter(|mark| spot.is_in(mark.own))
+            .ok_or_else(rewritten)?;
         if spot.left == 0 {
-            return Ok(Self { walker: trail.walk(end), page: None, spot: spot.clone() });
+            return Ok(Self {
+                walker: trail.walk(end),
+                page: None,
+                spot: spot.clone(),
+            });
         }
         let mut walker = trail.walk(trail.mark_up_to(spot.seq.saturating_sub(1)).await?);
         let page = loop {
@@ -44,7 +56,11 @@ impl Lane {
         if !spot.is_in(page.to.own) || spot.left > page.entries.len() {
             return Err(rewritten());
         }
-        Ok(Self { walker, page: Some(page), spot: spot.clone() })
+        Ok(Self {
+            walker,
+            page: Some(page),
+            spot: spot.clone(),
+        })
     }
 
     pub(super) fn spot(&self) -> Spot {
@@ -59,7 +75,8 @@ impl Lane {
 
     /// The least input position that this lane can still have anything for.
     pub(super) fn next_input(&self) -> u64 {
-        self.peek().map_or(self.walker.at().input.position + 1, |entry| entry.input)
+        self.peek()
+            .map_or(self.walker.at().input.position + 1, |entry| entry.input)
     }
 
     /// Moves past what [`Self::peek`] gave.

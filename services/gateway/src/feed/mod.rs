@@ -53,12 +53,23 @@ pub(crate) async fn open(
     pairs: reads::Parameters<Vec<(String, String)>>,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let ((world, partition), parameters) = (gateway.find_world(&path?).await?, Parameters::read(pairs?.0)?);
-    let last_seen = headers.get("last-event-id").map(|id| String::from_utf8_lossy(id.as_bytes()));
-    let from = last_seen.as_deref().filter(|id| !id.is_empty()).or(parameters.from.as_deref());
+    let ((world, partition), parameters) = (
+        gateway.find_world(&path?).await?,
+        Parameters::read(pairs?.0)?,
+    );
+    let last_seen = headers
+        .get("last-event-id")
+        .map(|id| String::from_utf8_lossy(id.as_bytes()));
+    let from = last_seen
+        .as_deref()
+        .filter(|id| !id.is_empty())
+        .or(parameters.from.as_deref());
     let read = |id: &str| {
         id.parse().map_err(|()| {
-            Problem::bad_request(format!("{} is neither a feed's event id nor `start`", quote(id)))
+            Problem::bad_request(format!(
+                "{} is neither a feed's event id nor `start`",
+                quote(id)
+            ))
         })
     };
     let from: Option<Bookmark> = from.map(read).transpose()?;
@@ -69,8 +80,19 @@ pub(crate) async fn open(
         Lane::open(trail, from.as_ref().map(|bookmark| &bookmark.0[index])).await
     };
     let lanes = tokio::try_join!(lane(0), lane(1), lane(2))?.into();
-    let (follows, filter) = (parameters.follow.unwrap_or(true), parameters.into_filter(&world));
-    let feed = Feed { gateway, key, filter, follows, lanes, sent_at: Instant::now(), _counted };
+    let (follows, filter) = (
+        parameters.follow.unwrap_or(true),
+        parameters.into_filter(&world),
+    );
+    let feed = Feed {
+        gateway,
+        key,
+        filter,
+        follows,
+        lanes,
+        sent_at: Instant::now(),
+        _counted,
+    };
 
     // With this, a reader who is cut off before any event still resumes from where they began.
     let opening = stream::iter([feed.remark("open")]);
@@ -86,7 +108,11 @@ pub(crate) async fn open(
         ("cache-control", "no-store"),
         ("x-accel-buffering", "no"),
     ];
-    Ok((headers, Body::from_stream(opening.chain(blocks).map(Ok::<_, Infallible>))).into_response())
+    Ok((
+        headers,
+        Body::from_stream(opening.chain(blocks).map(Ok::<_, Infallible>)),
+    )
+        .into_response())
 }
 
 impl Feed {
@@ -101,8 +127,10 @@ impl Feed {
                 return Err("the gateway is stopping");
             }
             let mut block = String::new();
-            let has_more =
-                self.fill(&mut block).await.inspect_err(|error| tracing::warn!("a feed ends: {error}"));
+            let has_more = self
+                .fill(&mut block)
+                .await
+                .inspect_err(|error| tracing::warn!("a feed ends: {error}"));
             if block.is_empty() && self.sent_at.elapsed() >= HEARTBEAT {
                 block = self.remark("still here");
             }
@@ -142,7 +170,11 @@ impl Feed {
                 pages += 1;
                 continue;
             };
-            let json = self.filter.passes(entry).then(|| entry.json().map(String::from)).transpose()?;
+            let json = self
+                .filter
+                .passes(entry)
+                .then(|| entry.json().map(String::from))
+                .transpose()?;
             self.lanes[index].step();
             if let Some(json) = json {
                 let _ = write!(block, "id: {}\ndata: {json}\n\n", self.bookmark());

@@ -36,10 +36,13 @@ pub(super) struct Attributes(BTreeMap<String, String>);
 impl Attributes {
     pub(super) fn among<'a>(headers: impl Iterator<Item = (&'a str, &'a [u8])>) -> Self {
         let attributes = headers.filter_map(|(name, value)| {
-            let (_, name) =
-                name.split_at_checked(3).filter(|(start, _)| start.eq_ignore_ascii_case("ce-"))?;
+            let (_, name) = name
+                .split_at_checked(3)
+                .filter(|(start, _)| start.eq_ignore_ascii_case("ce-"))?;
             // Text that is not UTF-8 becomes a NUL, which no id may hold.
-            let value = percent_decode(value).decode_utf8().map_or("\0".into(), String::from);
+            let value = percent_decode(value)
+                .decode_utf8()
+                .map_or("\0".into(), String::from);
             Some((name.to_ascii_lowercase(), value))
         });
         Self(attributes.collect())
@@ -50,8 +53,8 @@ impl Attributes {
         if !self.0.contains_key("specversion") {
             return Ok(body);
         }
-        let data =
-            one_line(&body).map_err(|why| Problem::bad_request(format!("the CloudEvent's data {why}")))?;
+        let data = one_line(&body)
+            .map_err(|why| Problem::bad_request(format!("the CloudEvent's data {why}")))?;
         let attributes = to_json(&self.0);
         Ok(format!(r#"{},"data":{data}}}"#, &attributes[..attributes.len() - 1]).into())
     }
@@ -59,41 +62,69 @@ impl Attributes {
 
 /// Reads a piece that is `unfit` as Tollgate's own event. That verdict stands if it is no CloudEvent either.
 pub(super) fn read(piece: &Piece, unfit: Unfit) -> Result<Event, Unfit> {
-    let Ok(text) = &piece.text else { return Err(unfit) };
-    let attributes = serde_json::from_slice::<BTreeMap<String, &RawValue>>(text).unwrap_or_default();
+    let Ok(text) = &piece.text else {
+        return Err(unfit);
+    };
+    let attributes =
+        serde_json::from_slice::<BTreeMap<String, &RawValue>>(text).unwrap_or_default();
     if !attributes.contains_key("specversion") {
         return Err(unfit);
     }
-    let rejected = |rejection| Unfit { id: unfit.id.clone(), rejection };
+    let rejected = |rejection| Unfit {
+        id: unfit.id.clone(),
+        rejection,
+    };
     let own = rewrite(&attributes).map_err(|fault| rejected(fault.into()))?;
     // Data that came as base64 has not been held to the limit on nesting yet.
-    let own = Splitter::new(own.as_bytes()).next().and_then(Result::ok).ok_or_else(|| unfit.clone())?;
+    let own = Splitter::new(own.as_bytes())
+        .next()
+        .and_then(Result::ok)
+        .ok_or_else(|| unfit.clone())?;
     let event = own.event().map_err(|unfit| rejected(unfit.rejection))?;
     let limit = Input::most_bytes(event.body.type_name());
     if text.len() > limit {
-        let message = format!("the event has {} bytes, and the limit is {limit}", text.len());
+        let message = format!(
+            "the event has {} bytes, and the limit is {limit}",
+            text.len()
+        );
         return Err(rejected(Rejection::new(RejectReason::TooLarge, message)));
     }
     Ok(event)
 }
 
 fn rewrite(attributes: &BTreeMap<String, &RawValue>) -> Result<String, Fault> {
-    let json = |name: &str| attributes.get(name).map(|value| value.get()).filter(|json| *json != "null");
-    let text =
-        |name: &str| json(name).map(|json| serde_json::from_str(json).unwrap_or_else(|_| json.to_owned()));
+    let json = |name: &str| {
+        attributes
+            .get(name)
+            .map(|value| value.get())
+            .filter(|json| *json != "null")
+    };
+    let text = |name: &str| {
+        json(name).map(|json| serde_json::from_str(json).unwrap_or_else(|_| json.to_owned()))
+    };
     if text("specversion").as_deref() != Some("1.0") {
         return Err(Fault::value(&["specversion"], "must be `1.0`"));
     }
-    if let Some(name) = OWN_FIELDS.into_iter().find(|name| attributes.contains_key(*name)) {
-        let mapping =
-            "is not a CloudEvent's: `source` is the world, `time` the time and `subject` the player";
+    if let Some(name) = OWN_FIELDS
+        .into_iter()
+        .find(|name| attributes.contains_key(*name))
+    {
+        let mapping = "is not a CloudEvent's: `source` is the world, `time` the time and `subject` the player";
         return Err(Fault::new(FaultKind::UnknownKey, &[name], mapping));
     }
     // Extensions are dropped: tracing adds some that differ on each retry. The standard limits their names.
-    let is_attribute =
-        |name: &str| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
-    if let Some(name) = attributes.keys().find(|name| !is_attribute(name) && *name != "data_base64") {
-        let known = FIELDS.iter().map(|(attribute, ..)| *attribute).chain(["data", "data_base64"]);
+    let is_attribute = |name: &str| {
+        name.bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+    };
+    if let Some(name) = attributes
+        .keys()
+        .find(|name| !is_attribute(name) && *name != "data_base64")
+    {
+        let known = FIELDS
+            .iter()
+            .map(|(attribute, ..)| *attribute)
+            .chain(["data", "data_base64"]);
         return Err(Fault::new(
             FaultKind::UnknownKey,
             &[name],
@@ -101,7 +132,10 @@ fn rewrite(attributes: &BTreeMap<String, &RawValue>) -> Result<String, Fault> {
         ));
     }
     if let Some(kind) = text("datacontenttype").filter(|kind| !is_json(kind)) {
-        return Err(Fault::value(&["datacontenttype"], format!("must be JSON, and is {}", quote(&kind))));
+        return Err(Fault::value(
+            &["datacontenttype"],
+            format!("must be JSON, and is {}", quote(&kind)),
+        ));
     }
     let data = match (json("data"), text("data_base64")) {
         (data, None) => one_line(data.unwrap_or_default().as_bytes()),
@@ -111,12 +145,19 @@ fn rewrite(attributes: &BTreeMap<String, &RawValue>) -> Result<String, Fault> {
             .and_then(|data| one_line(&data)),
         (Some(_), Some(_)) => Err("cannot come with `data_base64`".into()),
     };
-    let mut own = format!(r#"{{"data":{}"#, data.map_err(|why| Fault::value(&["data"], why))?);
+    let mut own = format!(
+        r#"{{"data":{}"#,
+        data.map_err(|why| Fault::value(&["data"], why))?
+    );
     for (attribute, field, is_required) in FIELDS {
         match json(attribute) {
             Some(value) => own += &format!(r#","{field}":{}"#, value.replace('\n', " ")),
             None if is_required => {
-                return Err(Fault::new(FaultKind::MissingKey, &[attribute], "is required"));
+                return Err(Fault::new(
+                    FaultKind::MissingKey,
+                    &[attribute],
+                    "is required",
+                ));
             }
             None => {}
         }
@@ -125,7 +166,12 @@ fn rewrite(attributes: &BTreeMap<String, &RawValue>) -> Result<String, Fault> {
 }
 
 fn is_json(media_type: &str) -> bool {
-    let essence = media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+    let essence = media_type
+        .split(';')
+        .next()
+        .unwrap_or_default()
+        .trim()
+        .to_ascii_lowercase();
     essence.ends_with("/json") || essence.ends_with("+json")
 }
 
@@ -134,7 +180,8 @@ fn one_line(data: &[u8]) -> Result<String, String> {
     if data.trim_ascii().is_empty() {
         return Ok("null".into());
     }
-    let value: &RawValue = serde_json::from_slice(data).map_err(|error| format!("is not JSON: {error}"))?;
+    let value: &RawValue =
+        serde_json::from_slice(data).map_err(|error| format!("is not JSON: {error}"))?;
     Ok(value.get().replace('\n', " "))
 }
 
@@ -151,13 +198,19 @@ mod tests {
     fn event_in(body: &[u8]) -> Result<Event, Rejection> {
         let pieces: Vec<_> = Splitter::new(body).map(Result::unwrap).collect();
         assert_eq!(pieces.len(), 1);
-        pieces[0].event().or_else(|unfit| read(&pieces[0], unfit)).map_err(|unfit| unfit.rejection)
+        pieces[0]
+            .event()
+            .or_else(|unfit| read(&pieces[0], unfit))
+            .map_err(|unfit| unfit.rejection)
     }
 
     fn spend(changes: Value) -> Result<Event, Rejection> {
         let mut event = json!({ "specversion": "1.0", "id": "e", "source": "w", "subject": "ash",
             "type": "coins.spent", "time": "2026-01-05T10:00:00Z", "data": { "amount": 1, "reason": "hats" } });
-        event.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        event
+            .as_object_mut()
+            .unwrap()
+            .extend(changes.as_object().unwrap().clone());
         event_in(event.to_string().as_bytes())
     }
 
@@ -165,20 +218,35 @@ mod tests {
     fn what_cannot_be_read_is_named_in_the_senders_terms() {
         let deep = BASE64_STANDARD.encode(format!("{}{}", "[".repeat(40), "]".repeat(40)));
         for (changes, said) in [
-            (json!({ "specversion": "0.3" }), "invalid_value: specversion"),
+            (
+                json!({ "specversion": "0.3" }),
+                "invalid_value: specversion",
+            ),
             (json!({ "time": null }), "missing_field: time"),
             (json!({ "source": null }), "missing_field: source"),
             (json!({ "player": "bo" }), "unknown_field: player"),
-            (json!({ "Subject": "bo" }), "unknown_field: Subject: unknown key; did you mean `subject`?"),
-            (json!({ "datacontenttype": "text/xml" }), "invalid_value: datacontenttype"),
-            (json!({ "data_base64": "e30=" }), "invalid_value: data: cannot come with"),
+            (
+                json!({ "Subject": "bo" }),
+                "unknown_field: Subject: unknown key; did you mean `subject`?",
+            ),
+            (
+                json!({ "datacontenttype": "text/xml" }),
+                "invalid_value: datacontenttype",
+            ),
+            (
+                json!({ "data_base64": "e30=" }),
+                "invalid_value: data: cannot come with",
+            ),
             (json!({ "data": null, "data_base64": deep }), "too_deep"),
             (json!({ "padding": "x".repeat(EVENT_BYTES) }), "too_large"),
         ] {
             let rejection = spend(changes).unwrap_err().to_string();
             assert!(rejection.starts_with(said), "{rejection}");
         }
-        assert_eq!(spend(json!({ "traceparent": "00-ab" })).unwrap(), spend(json!({})).unwrap());
+        assert_eq!(
+            spend(json!({ "traceparent": "00-ab" })).unwrap(),
+            spend(json!({})).unwrap()
+        );
     }
 
     #[test]
@@ -187,7 +255,10 @@ mod tests {
         for (type_name, data) in [
             ("world.created", json!({ "rules": rules })),
             ("rules.published", json!({ "rules": rules })),
-            ("rules.scheduled", json!({ "rules": rules, "from": "2026-02-01T00:00:00Z" })),
+            (
+                "rules.scheduled",
+                json!({ "rules": rules, "from": "2026-02-01T00:00:00Z" }),
+            ),
         ] {
             let event = spend(json!({ "type": type_name, "subject": null, "data": data })).unwrap();
             assert_eq!(event.body.type_name(), type_name);

@@ -32,14 +32,28 @@ pub(crate) async fn events(
     request: Request,
 ) -> Result<(StatusCode, Json<Published>), Problem> {
     let parameters = Query::<Parameters>::try_from_uri(request.uri());
-    let attributes =
-        Attributes::among(request.headers().iter().map(|(name, value)| (name.as_str(), value.as_bytes())));
+    let attributes = Attributes::among(
+        request
+            .headers()
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_bytes())),
+    );
     let (body, _room) = body::read(request, &gateway.memory).await?;
-    let sender = Sender { key, world: None, waits_for_bytes: parameters?.wait.then_some(MOST_EVENT_BYTES) };
-    let underway = gateway.begin_publishing(attributes.around(body)?, sender).await?;
+    let sender = Sender {
+        key,
+        world: None,
+        waits_for_bytes: parameters?.wait.then_some(MOST_EVENT_BYTES),
+    };
+    let underway = gateway
+        .begin_publishing(attributes.around(body)?, sender)
+        .await?;
     let published = gateway.finish_publishing(underway).await?;
     let results = &published.results;
-    let status = match results.iter().filter(|result| result.answer().status == Status::Rejected).count() {
+    let status = match results
+        .iter()
+        .filter(|result| result.answer().status == Status::Rejected)
+        .count()
+    {
         0 => StatusCode::OK,
         rejected if rejected == results.len() => StatusCode::UNPROCESSABLE_ENTITY,
         _ => StatusCode::MULTI_STATUS,

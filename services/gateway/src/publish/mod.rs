@@ -86,10 +86,17 @@ impl Gateway {
         for (index, (line, candidate)) in checked.into_iter().enumerate() {
             match candidate.and_then(|candidate| Ok((self.partition_for(&candidate)?, candidate))) {
                 Ok((partition, candidate)) => {
-                    let ((slots, candidates), event) =
-                        (by_partition.entry(partition).or_default(), candidate.event());
+                    let ((slots, candidates), event) = (
+                        by_partition.entry(partition).or_default(),
+                        candidate.event(),
+                    );
                     let concerns_town = Input::concerns_town(event.body.type_name());
-                    slots.push(Slot { index, id: event.id.clone(), line, concerns_town });
+                    slots.push(Slot {
+                        index,
+                        id: event.id.clone(),
+                        line,
+                        concerns_town,
+                    });
                     candidates.push(candidate);
                 }
                 Err(Unfit { id, rejection }) => {
@@ -97,26 +104,61 @@ impl Gateway {
                 }
             }
         }
-        let (Sender { key, waits_for_bytes, .. }, mut shares) = (sender, Vec::new());
+        let (
+            Sender {
+                key,
+                waits_for_bytes,
+                ..
+            },
+            mut shares,
+        ) = (sender, Vec::new());
         for (partition, (slots, candidates)) in by_partition {
-            let queued =
-                self.writers.queue(partition, candidates, Some(key.clone()), waits_for_bytes.is_some());
+            let queued = self.writers.queue(
+                partition,
+                candidates,
+                Some(key.clone()),
+                waits_for_bytes.is_some(),
+            );
             shares.push((partition, slots, queued.await?));
         }
-        Ok(Underway { answers, shares, waits_for_bytes })
+        Ok(Underway {
+            answers,
+            shares,
+            waits_for_bytes,
+        })
     }
 
     async fn finish_publishing(&self, underway: Underway) -> Result<Published, Problem> {
-        let Underway { mut answers, shares, waits_for_bytes } = underway;
+        let Underway {
+            mut answers,
+            shares,
+            waits_for_bytes,
+        } = underway;
         let (mut positions, mut places) = (Vec::new(), Vec::new());
         for (partition, slots, queued) in shares {
             let stored = queued.stored().await?;
             let town = slots.iter().any(|slot| slot.concerns_town);
-            positions.push(PartitionPosition { partition, position: stored.tip.position, town });
-            for (Slot { index, id, line, concerns_town }, (verdict, position)) in
-                slots.into_iter().zip(stored.verdicts)
+            positions.push(PartitionPosition {
+                partition,
+                position: stored.tip.position,
+                town,
+            });
+            for (
+                Slot {
+                    index,
+                    id,
+                    line,
+                    concerns_town,
+                },
+                (verdict, position),
+            ) in slots.into_iter().zip(stored.verdicts)
             {
-                places.extend(position.map(|position| Place { partition, position, index, concerns_town }));
+                places.extend(position.map(|position| Place {
+                    partition,
+                    position,
+                    index,
+                    concerns_town,
+                }));
                 answers[index] = Some(counted(Some(id), line, verdict));
             }
         }
@@ -125,7 +167,11 @@ impl Gateway {
             None => answers.map(Reported::Plain).collect(),
             Some(most_bytes) => {
                 let followed = wait::follow(&self.trails, answers, places, most_bytes).await?;
-                followed.into_iter().map(Box::new).map(Reported::Followed).collect()
+                followed
+                    .into_iter()
+                    .map(Box::new)
+                    .map(Reported::Followed)
+                    .collect()
             }
         };
         Ok(Published { results, positions })
@@ -133,26 +179,39 @@ impl Gateway {
 
     fn partition_for(&self, candidate: &Candidate) -> Result<Partition, Unfit> {
         let event = candidate.event();
-        self.control.locate(&event.world).map_err(|rejection| Unfit { id: Some(event.id.clone()), rejection })
+        self.control
+            .locate(&event.world)
+            .map_err(|rejection| Unfit {
+                id: Some(event.id.clone()),
+                rejection,
+            })
     }
 
     /// A world gets its partition before its `world.created` is stored. This also brings the control log up to
     /// its tip, so that a world still without one is surely unknown.
     async fn place_new_worlds(&self, checked: &[Checked]) -> Result<(), LogError> {
         let events = sound_events(checked);
-        let unplaced: Vec<_> =
-            events.filter(|event| self.control.partition_of(&event.world).is_none()).collect();
+        let unplaced: Vec<_> = events
+            .filter(|event| self.control.partition_of(&event.world).is_none())
+            .collect();
         if unplaced.is_empty() {
             return Ok(());
         }
-        let creations = unplaced.iter().filter(|event| matches!(event.body, Input::WorldCreated(_)));
+        let creations = unplaced
+            .iter()
+            .filter(|event| matches!(event.body, Input::WorldCreated(_)));
         let created: Set<&Id> = creations.map(|event| &event.world).collect();
-        self.control.place(&Vec::from_iter(created), &self.placements).await
+        self.control
+            .place(&Vec::from_iter(created), &self.placements)
+            .await
     }
 }
 
 fn sound_events(checked: &[Checked]) -> impl Iterator<Item = &Event> + Clone {
-    checked.iter().filter_map(|(_, candidate)| candidate.as_ref().ok()).map(Candidate::event)
+    checked
+        .iter()
+        .filter_map(|(_, candidate)| candidate.as_ref().ok())
+        .map(Candidate::event)
 }
 
 fn counted(id: Option<Id>, line: u64, verdict: Verdict) -> Answer {
@@ -164,8 +223,12 @@ fn counted(id: Option<Id>, line: u64, verdict: Verdict) -> Answer {
 
 impl Sender {
     fn check(&self, body: &[u8]) -> Result<Vec<Checked>, Problem> {
-        let pieces = Splitter::new(body).map_while(Result::ok).take(REQUEST_EVENTS + 1);
-        let checked: Vec<_> = pieces.map(|piece| (piece.line, self.candidate(&piece))).collect();
+        let pieces = Splitter::new(body)
+            .map_while(Result::ok)
+            .take(REQUEST_EVENTS + 1);
+        let checked: Vec<_> = pieces
+            .map(|piece| (piece.line, self.candidate(&piece)))
+            .collect();
         if checked.len() > REQUEST_EVENTS {
             return Err(Problem::too_large(format!(
                 "a request has {REQUEST_EVENTS} events at most; nothing was stored"
@@ -176,18 +239,26 @@ impl Sender {
 
     fn candidate(&self, piece: &Piece) -> Result<Candidate, Unfit> {
         // No CloudEvent is a sound event of Tollgate's, so those pay nothing for the second look.
-        let mut event = piece.event().or_else(|unfit| cloudevents::read(piece, unfit))?;
+        let mut event = piece
+            .event()
+            .or_else(|unfit| cloudevents::read(piece, unfit))?;
         let permitted = match self.world.as_ref().filter(|world| **world != event.world) {
             Some(world) => {
-                let message =
-                    format!("the subject is for {}, and the event for {}", quote(world), quote(&event.world));
+                let message = format!(
+                    "the subject is for {}, and the event for {}",
+                    quote(world),
+                    quote(&event.world)
+                );
                 Err(Rejection::new(RejectReason::Forbidden, message))
             }
             None => self.key.permit(&mut event),
         };
         match permitted {
             Ok(()) => Ok(Candidate::new(event)),
-            Err(rejection) => Err(Unfit { id: Some(event.id), rejection }),
+            Err(rejection) => Err(Unfit {
+                id: Some(event.id),
+                rejection,
+            }),
         }
     }
 }

@@ -31,12 +31,22 @@ struct Taken {
 
 /// NATS cannot be told to slow down, so each request is at once either given room or refused. Those with
 /// room join their partition's queue in the order that they came.
-pub(crate) async fn serve(gateway: Arc<Gateway>, mut requests: impl Stream<Item = Message> + Unpin) {
+pub(crate) async fn serve(
+    gateway: Arc<Gateway>,
+    mut requests: impl Stream<Item = Message> + Unpin,
+) {
     let (line, mut waiting) = mpsc::unbounded_channel();
     let taking = async {
         while let Some(request) = requests.next().await {
-            if let Some(subject) = request.reply.as_ref().filter(|subject| !subjects::is_inbox(subject)) {
-                tracing::warn!("a request is ignored, as its reply subject {} is no inbox", quote(subject));
+            if let Some(subject) = request
+                .reply
+                .as_ref()
+                .filter(|subject| !subjects::is_inbox(subject))
+            {
+                tracing::warn!(
+                    "a request is ignored, as its reply subject {} is no inbox",
+                    quote(subject)
+                );
                 continue;
             }
             match take(&gateway, &request) {
@@ -66,16 +76,24 @@ pub(crate) async fn serve(gateway: Arc<Gateway>, mut requests: impl Stream<Item 
 fn take(gateway: &Gateway, request: &Message) -> Result<Taken, Problem> {
     let headers = || {
         let all = request.headers.iter().flat_map(|headers| headers.iter());
-        all.filter_map(|(name, values)| Some((AsRef::<str>::as_ref(name), values.first()?.as_str())))
+        all.filter_map(|(name, values)| {
+            Some((AsRef::<str>::as_ref(name), values.first()?.as_str()))
+        })
     };
-    let header =
-        |wanted| headers().find_map(|(name, value)| name.eq_ignore_ascii_case(wanted).then_some(value));
+    let header = |wanted| {
+        headers().find_map(|(name, value)| name.eq_ignore_ascii_case(wanted).then_some(value))
+    };
     let (login, world) = subjects::sender_and_world(&request.subject)
         .ok_or_else(|| Problem::bad_request("the world in the subject is not UTF-8"))?;
     let key = match (login, header("Authorization")) {
         (Some(name), _) => {
-            let issued = gateway.control.key_named(name).filter(|issued| issued.key.nats);
-            issued.ok_or_else(|| ProblemReason::Unauthorized.because("the key has been revoked"))?.key
+            let issued = gateway
+                .control
+                .key_named(name)
+                .filter(|issued| issued.key.nats);
+            issued
+                .ok_or_else(|| ProblemReason::Unauthorized.because("the key has been revoked"))?
+                .key
         }
         (None, None) => Arc::new(Key::keyless_game()),
         (None, authorization) => gateway.key_in(authorization)?,
@@ -87,7 +105,11 @@ fn take(gateway: &Gateway, request: &Message) -> Result<Taken, Problem> {
     // The rest of the reply is for the answers themselves.
     let waits_for_bytes = waits.then(|| gateway.broker.most_reply_bytes() / 4 * 3);
     Ok(Taken {
-        sender: Sender { key, world: Some(id("world", &world)?), waits_for_bytes },
+        sender: Sender {
+            key,
+            world: Some(id("world", &world)?),
+            waits_for_bytes,
+        },
         is_gzip: body::says_gzip(header("Content-Encoding"))?,
         room: Room::at_once(&gateway.memory, request.length)?,
         attributes: Attributes::among(headers().map(|(name, value)| (name, value.as_bytes()))),
@@ -97,15 +119,27 @@ fn take(gateway: &Gateway, request: &Message) -> Result<Taken, Problem> {
 }
 
 async fn begin(gateway: &Gateway, taken: Taken) -> Result<(Underway, Room), Problem> {
-    let Taken { sender, body, is_gzip, attributes, room } = taken;
+    let Taken {
+        sender,
+        body,
+        is_gzip,
+        attributes,
+        room,
+    } = taken;
     let (body, room) = body::unpack(body, room, is_gzip).await?;
-    Ok((gateway.begin_publishing(attributes.around(body)?, sender).await?, room))
+    Ok((
+        gateway
+            .begin_publishing(attributes.around(body)?, sender)
+            .await?,
+        room,
+    ))
 }
 
 async fn reply(gateway: &Gateway, inbox: Option<Subject>, published: Result<Published, Problem>) {
     let published = published.inspect_err(Problem::count);
     let Some(inbox) = inbox else { return };
-    let mut reply = published.map_or_else(|problem| to_json(&problem), |published| to_json(&published));
+    let mut reply =
+        published.map_or_else(|problem| to_json(&problem), |published| to_json(&published));
     let limit = gateway.broker.most_reply_bytes();
     if reply.len() > limit {
         let detail = format!(

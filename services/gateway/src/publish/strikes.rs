@@ -42,16 +42,26 @@ fn hours_struck_by<'a>(events: impl Iterator<Item = &'a Event> + Clone, now: Tim
     if !events.clone().any(moves_a_clock) {
         return 0;
     }
-    let hours = |from: Timestamp, to: Timestamp| (to.seconds_since(from).floor() / 3600).max(0) as usize;
+    let hours =
+        |from: Timestamp, to: Timestamp| (to.seconds_since(from).floor() / 3600).max(0) as usize;
     let (mut worlds, mut struck) = (Map::<&Id, (Timestamp, Timestamp)>::default(), 0);
-    for Event { world, at, body, .. } in events {
+    for Event {
+        world, at, body, ..
+    } in events
+    {
         let (clock, latest) = worlds.entry(world).or_insert((*at, *at));
         match body {
             Input::WorldCreated(created) if created.clock == Some(ClockKind::Wall) => {
-                struck += if at.is_within(OLDEST_S, now) { hours(*at, now) } else { 0 };
+                struck += if at.is_within(OLDEST_S, now) {
+                    hours(*at, now)
+                } else {
+                    0
+                };
             }
             _ if *at > latest.plus_s(LONGEST_STEP_S) => continue,
-            Input::ClockAdvanced(_) => struck += hours(std::mem::replace(clock, *at.max(clock)), *at),
+            Input::ClockAdvanced(_) => {
+                struck += hours(std::mem::replace(clock, *at.max(clock)), *at)
+            }
             _ => {}
         }
         *latest = *at.max(latest);

@@ -60,17 +60,26 @@ pub(super) async fn follow(
     mut bytes_left: usize,
 ) -> Result<Vec<Followed>, Problem> {
     let mut results: Vec<_> = answers
-        .map(|answer| Followed { answer, outcome: None, events: Vec::new(), truncated: false })
+        .map(|answer| Followed {
+            answer,
+            outcome: None,
+            events: Vec::new(),
+            truncated: false,
+        })
         .collect();
     places.sort_unstable();
     for places in places.chunk_by(|one, other| one.partition == other.partition) {
         let mut pages = Vec::<Arc<Page>>::new();
         for place in places {
             // A town service that is away must not hold up a payout.
-            let services =
-                Service::ALL.iter().filter(|service| place.concerns_town || **service != Service::Town);
+            let services = Service::ALL
+                .iter()
+                .filter(|service| place.concerns_town || **service != Service::Town);
             let fetches = services.enumerate().map(|(index, service)| {
-                let held = pages.get(index).filter(|page| page.to.input.position >= place.position).cloned();
+                let held = pages
+                    .get(index)
+                    .filter(|page| page.to.input.position >= place.position)
+                    .cloned();
                 async move {
                     match held {
                         Some(page) => Ok(page),
@@ -102,24 +111,35 @@ async fn page_for(trails: &Trails, service: Service, place: &Place) -> Result<Ar
         }
     };
     let late = |_| {
-        Unavailable(format!("the events are stored, but the {service} service has not answered them yet"))
+        Unavailable(format!(
+            "the events are stored, but the {service} service has not answered them yet"
+        ))
     };
-    tokio::time::timeout(PATIENCE, finding).await.map_err(late)?
+    tokio::time::timeout(PATIENCE, finding)
+        .await
+        .map_err(late)?
 }
 
 /// In the order that `eval` gives. `pages` are in the order of [`Service::ALL`].
 fn caused_by(position: u64, pages: &[Arc<Page>]) -> Vec<&Entry> {
-    let from = |page: &'_ Page, position| page.entries.partition_point(|entry| entry.input < position);
+    let from =
+        |page: &'_ Page, position| page.entries.partition_point(|entry| entry.input < position);
     // The strikes that a `clock.advanced` brings come straight after it, in the same commit.
     let mut last = position;
-    for strike in pages.iter().take(1).flat_map(|page| &page.entries[from(page, position + 1)..]) {
+    for strike in pages
+        .iter()
+        .take(1)
+        .flat_map(|page| &page.entries[from(page, position + 1)..])
+    {
         if strike.input > last + 1 || (strike.input > last && !strike.is_strike_with_cause()) {
             break;
         }
         last = strike.input;
     }
-    let mut entries: Vec<_> =
-        pages.iter().flat_map(|page| &page.entries[from(page, position)..from(page, last + 1)]).collect();
+    let mut entries: Vec<_> = pages
+        .iter()
+        .flat_map(|page| &page.entries[from(page, position)..from(page, last + 1)])
+        .collect();
     entries.retain(|entry| entry.input != position || entry.is_derived());
     entries.sort_by_key(|entry| entry.input);
     entries
@@ -127,7 +147,11 @@ fn caused_by(position: u64, pages: &[Arc<Page>]) -> Vec<&Entry> {
 
 impl Followed {
     fn add(&mut self, entries: Vec<&Entry>, bytes_left: &mut usize) -> Result<(), Halt> {
-        let has = |type_name: &str| entries.iter().any(|entry| entry.type_name() == type_name.as_bytes());
+        let has = |type_name: &str| {
+            entries
+                .iter()
+                .any(|entry| entry.type_name() == type_name.as_bytes())
+        };
         self.outcome = Some(match (has("request.refused"), has("payout.skipped")) {
             (true, _) => Outcome::Refused,
             (_, true) => Outcome::Skipped,
@@ -140,7 +164,8 @@ impl Followed {
                 break;
             };
             *bytes_left -= json.len() + 1;
-            self.events.push(RawValue::from_string(json.into()).map_err(|error| Halt(error.to_string()))?);
+            self.events
+                .push(RawValue::from_string(json.into()).map_err(|error| Halt(error.to_string()))?);
         }
         Ok(())
     }

@@ -40,10 +40,19 @@ pub(crate) async fn wealth(
     parameters: Parameters<BoardParameters>,
 ) -> Reply {
     let (reader, parameters) = (Reader::new(&gateway, &path?).await?, parameters?);
-    let currency = parameters.currency.as_deref().map(|currency| id("currency", currency)).transpose()?;
+    let currency = parameters
+        .currency
+        .as_deref()
+        .map(|currency| id("currency", currency))
+        .transpose()?;
     named(
         &reader,
-        reader.payout(payout::Topic::Leaderboard(Board::Wealth(currency), parameters.page()?)).await?,
+        reader
+            .payout(payout::Topic::Leaderboard(
+                Board::Wealth(currency),
+                parameters.page()?,
+            ))
+            .await?,
     )
     .await
 }
@@ -56,13 +65,26 @@ pub(crate) async fn by_xp(
 ) -> Reply {
     let (Path((world, kind, subject)), parameters) = (path?, parameters?);
     if parameters.currency.is_some() {
-        return Err(Problem::bad_request("this leaderboard is by XP, and takes no `currency`"));
+        return Err(Problem::bad_request(
+            "this leaderboard is by XP, and takes no `currency`",
+        ));
     }
-    let (reader, subject, page) =
-        (Reader::new(&gateway, &world).await?, id(&kind, &subject)?, parameters.page()?);
+    let (reader, subject, page) = (
+        Reader::new(&gateway, &world).await?,
+        id(&kind, &subject)?,
+        parameters.page()?,
+    );
     let page = match kind.as_str() {
-        "professions" => reader.payout(payout::Topic::Leaderboard(Board::Profession(subject), page)).await?,
-        "skills" => reader.progression(progression::Topic::Leaderboard(subject, page)).await?,
+        "professions" => {
+            reader
+                .payout(payout::Topic::Leaderboard(Board::Profession(subject), page))
+                .await?
+        }
+        "skills" => {
+            reader
+                .progression(progression::Topic::Leaderboard(subject, page))
+                .await?
+        }
         _ => {
             return Err(Problem::not_found(
                 "the leaderboards are `wealth`, `professions/ID` and `skills/ID`",
@@ -83,15 +105,17 @@ impl BoardParameters {
     fn page(&self) -> Result<BoardPage, Problem> {
         let size = self.size.unwrap_or(DEFAULT_PAGE_SIZE);
         if !(1..=LARGEST_PAGE_SIZE).contains(&size) {
-            return Err(Problem::bad_request(format!("`size` is from 1 to {LARGEST_PAGE_SIZE}")));
+            return Err(Problem::bad_request(format!(
+                "`size` is from 1 to {LARGEST_PAGE_SIZE}"
+            )));
         }
         let after = self.after.as_deref().map(|after| {
             let parsed = after
                 .split_once(':')
                 .and_then(|(score, player)| Some((score.parse().ok()?, player.parse().ok()?)));
-            parsed
-                .filter(|_| self.page.is_none())
-                .ok_or_else(|| Problem::bad_request("`after` is a page's `next`, given in place of `page`"))
+            parsed.filter(|_| self.page.is_none()).ok_or_else(|| {
+                Problem::bad_request("`after` is a page's `next`, given in place of `page`")
+            })
         });
         let player = self.player.as_deref().map(|player| id("player", player));
         Ok(BoardPage {

@@ -29,15 +29,25 @@ impl JsonSchema for Arguments {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        let own = calc::CALCULATIONS.iter().flat_map(|calculation| calculation.arguments.iter().copied());
-        let names = own.map(|name| name.trim_end_matches('?')).chain(["player", "from"]);
-        let properties: BTreeMap<_, _> = names.map(|name| (name, json!({ "type": "string" }))).collect();
+        let own = calc::CALCULATIONS
+            .iter()
+            .flat_map(|calculation| calculation.arguments.iter().copied());
+        let names = own
+            .map(|name| name.trim_end_matches('?'))
+            .chain(["player", "from"]);
+        let properties: BTreeMap<_, _> = names
+            .map(|name| (name, json!({ "type": "string" })))
+            .collect();
         schemars::json_schema!({ "type": "object", "properties": properties })
     }
 }
 
 pub(crate) async fn rules(State(gateway): State<Arc<Gateway>>, path: Segments<String>) -> Reply {
-    Reader::new(&gateway, &path?).await?.payout(Topic::Rules).await.map(Json)
+    Reader::new(&gateway, &path?)
+        .await?
+        .payout(Topic::Rules)
+        .await
+        .map(Json)
 }
 
 pub(crate) async fn professions(
@@ -45,8 +55,14 @@ pub(crate) async fn professions(
     path: Segments<String>,
     parameters: Parameters<PageParameters>,
 ) -> Reply {
-    let topic = Topic::Professions { page: page_number(parameters?.page)? };
-    Reader::new(&gateway, &path?).await?.payout(topic).await.map(Json)
+    let topic = Topic::Professions {
+        page: page_number(parameters?.page)?,
+    };
+    Reader::new(&gateway, &path?)
+        .await?
+        .payout(topic)
+        .await
+        .map(Json)
 }
 
 pub(crate) async fn calculation(
@@ -56,12 +72,19 @@ pub(crate) async fn calculation(
 ) -> Reply {
     let (Path((world, name)), Query(mut arguments)) = (path?, parameters?);
     let reader = Reader::new(&gateway, &world).await?;
-    let player = snapshot(&reader, arguments.remove("player"), arguments.remove("from")).await?;
+    let player = snapshot(
+        &reader,
+        arguments.remove("player"),
+        arguments.remove("from"),
+    )
+    .await?;
     let current = reader.payout(Topic::Rules).await?;
     let book = Book::from_recorded(
         &to_raw_value(&current["rules"]).map_err(|error| Unavailable(error.to_string()))?,
     );
-    calc::calculate(&book, &name, &arguments, player).map(Json).map_err(Problem::bad_request)
+    calc::calculate(&book, &name, &arguments, player)
+        .map(Json)
+        .map_err(Problem::bad_request)
 }
 
 async fn snapshot(
@@ -73,9 +96,15 @@ async fn snapshot(
         (None, None) => return Ok(Snapshot::default()),
         (Some(player), None | Some("earned")) => (player, "snapshot"),
         (Some(player), Some("imported")) => (player, "imported"),
-        _ => return Err(Problem::bad_request("`from` goes with `player`, and is `earned` or `imported`")),
+        _ => {
+            return Err(Problem::bad_request(
+                "`from` goes with `player`, and is `earned` or `imported`",
+            ));
+        }
     };
-    let state = reader.progression(progression::Topic::Player(id("player", &player)?, None)).await?;
+    let state = reader
+        .progression(progression::Topic::Player(id("player", &player)?, None))
+        .await?;
     serde_json::from_str(&state[key].to_string())
         .map_err(|_| Problem::not_found(format!("{} has no imported profile", quote(&player))))
 }

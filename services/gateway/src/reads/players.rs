@@ -16,14 +16,20 @@ use crate::Gateway;
 /// A town service that is away must not keep a player from their wallet.
 const WAIT_FOR_TOWN: Duration = Duration::from_secs(1);
 
-pub(crate) async fn state(State(gateway): State<Arc<Gateway>>, path: Segments<(String, String)>) -> Reply {
+pub(crate) async fn state(
+    State(gateway): State<Arc<Gateway>>,
+    path: Segments<(String, String)>,
+) -> Reply {
     let Path((world, player)) = path?;
     let (player, now) = (id("player", &player)?, Some(tollgate_runtime::real_time()));
     let reader = Reader::new(&gateway, &world).await?;
     let (wallet, skills, home) = tokio::join!(
         reader.payout(payout::Topic::Player(player.clone(), now)),
         reader.progression(progression::Topic::Player(player.clone(), now)),
-        tokio::time::timeout(WAIT_FOR_TOWN, reader.town(town::Topic::Player(player.clone()))),
+        tokio::time::timeout(
+            WAIT_FOR_TOWN,
+            reader.town(town::Topic::Player(player.clone()))
+        ),
     );
     let mut state = wallet?;
     merge(&mut state, skills?);

@@ -27,7 +27,11 @@ pub(crate) async fn in_region(
 ) -> Reply {
     let (Path((world, region)), Query(RegionParameters { player, page })) = (path?, parameters?);
     let player = player.map(|player| id("player", &player)).transpose()?;
-    let topic = json!({ "region": id("region", &region)?, "player": player, "page": page_number(page)? });
+    let topic =
+        json!({ "region": id("region", &region)?, "player": player, "page": page_number(page)? });
     let reader = Reader::new(&gateway, &world).await?;
-    reader.ask("sims", json!({ "world": reader.world, "topic": topic })).await.map(Json)
+    reader
+        .ask("sims", json!({ "world": reader.world, "topic": topic }))
+        .await
+        .map(Json)
 }

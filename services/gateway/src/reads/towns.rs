@@ -15,10 +15,18 @@ pub(crate) async fn state(
     parameters: Parameters<PageParameters>,
 ) -> Reply {
     let Path((world, town)) = path?;
-    ask(&gateway, &world, Topic::Town(id("town", &town)?, page_number(parameters?.page)?)).await
+    ask(
+        &gateway,
+        &world,
+        Topic::Town(id("town", &town)?, page_number(parameters?.page)?),
+    )
+    .await
 }
 
-pub(crate) async fn forecast(State(gateway): State<Arc<Gateway>>, path: Segments<(String, String)>) -> Reply {
+pub(crate) async fn forecast(
+    State(gateway): State<Arc<Gateway>>,
+    path: Segments<(String, String)>,
+) -> Reply {
     let Path((world, town)) = path?;
     ask(&gateway, &world, Topic::Forecast(id("town", &town)?)).await
 }
@@ -28,9 +36,21 @@ pub(crate) async fn map(
     path: Segments<(String, String, String)>,
 ) -> Reply {
     let Path((world, town, player)) = path?;
-    ask(&gateway, &world, Topic::Map { town: id("town", &town)?, player: id("player", &player)? }).await
+    ask(
+        &gateway,
+        &world,
+        Topic::Map {
+            town: id("town", &town)?,
+            player: id("player", &player)?,
+        },
+    )
+    .await
 }
 
 async fn ask(gateway: &Gateway, world: &str, topic: Topic) -> Reply {
-    Reader::new(gateway, world).await?.town(topic).await.map(Json)
+    Reader::new(gateway, world)
+        .await?
+        .town(topic)
+        .await
+        .map(Json)
 }

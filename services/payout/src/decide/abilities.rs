@@ -13,20 +13,45 @@ use crate::rules::{Ability, Profession};
 pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger) -> Decision {
     let (profession_id, profession) = wielder(turn, &trigger.tool)?;
     let (id, ability) = chosen(profession_id, profession, trigger.ability.as_ref())?;
-    let cooldown_pass = turn.player.running(Effect::CooldownPass, turn.now).is_some();
+    let cooldown_pass = turn
+        .player
+        .running(Effect::CooldownPass, turn.now)
+        .is_some();
 
-    let ready_at = turn.player.holdings.cooldowns.get(&(profession_id.clone(), id.clone())).copied();
+    let ready_at = turn
+        .player
+        .holdings
+        .cooldowns
+        .get(&(profession_id.clone(), id.clone()))
+        .copied();
     if let Some(ready_at) = ready_at.filter(|ready_at| turn.now < *ready_at) {
-        let pass = if cooldown_pass { "; the cooldown pass is on" } else { "" };
-        let message = format!("{} is ready in {} s{pass}", quote(id), ready_at.seconds_since(turn.now));
+        let pass = if cooldown_pass {
+            "; the cooldown pass is on"
+        } else {
+            ""
+        };
+        let message = format!(
+            "{} is ready in {} s{pass}",
+            quote(id),
+            ready_at.seconds_since(turn.now)
+        );
         let refusal = RefusalReason::OnCooldown.because(message);
-        return Err(Refusal { ready_at: Some(ready_at), cooldown_pass: Some(cooldown_pass), ..refusal });
+        return Err(Refusal {
+            ready_at: Some(ready_at),
+            cooldown_pass: Some(cooldown_pass),
+            ..refusal
+        });
     }
 
     let mastery = turn.player.job(profession_id).mastery_in(profession);
     let by_mastery = mastery.map_or(Factor::ONE, |(_, mastery)| mastery.cooldown);
-    let by_pass = if cooldown_pass { turn.rules.payout.cooldown_pass.factor } else { Factor::ONE };
-    let cooldown = Measure::whole(ability.cooldown_s.into()).scaled(Multiplier::from(by_mastery) * by_pass);
+    let by_pass = if cooldown_pass {
+        turn.rules.payout.cooldown_pass.factor
+    } else {
+        Factor::ONE
+    };
+    let cooldown =
+        Measure::whole(ability.cooldown_s.into()).scaled(Multiplier::from(by_mastery) * by_pass);
     let found_nothing = ability.searches && trigger.found == Some(false);
     Ok(vec![Outcome::AbilityUsed(AbilityUsed {
         profession: profession_id.clone(),
@@ -39,19 +64,27 @@ pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger) -> Decision {
 /// The slotted profession that `tool` belongs to. One whose own tool it is wins over one that merely accepts it.
 fn wielder<'a>(turn: &Turn<'a>, tool: &Id) -> Result<(&'a Id, &'a Profession), Refusal> {
     let professions = &turn.rules.professions;
-    let slotted = || turn.player.slots.iter().filter_map(|id| professions.get_key_value(id));
+    let slotted = || {
+        turn.player
+            .slots
+            .iter()
+            .filter_map(|id| professions.get_key_value(id))
+    };
     let own = slotted().find(|(_, profession)| profession.tools.contains(tool));
-    own.or_else(|| slotted().find(|(_, profession)| profession.fallback_tools.contains(tool))).ok_or_else(
-        || {
-            let tools =
-                || professions.values().flat_map(|entry| entry.tools.iter().chain(&entry.fallback_tools));
+    own.or_else(|| slotted().find(|(_, profession)| profession.fallback_tools.contains(tool)))
+        .ok_or_else(|| {
+            let tools = || {
+                professions
+                    .values()
+                    .flat_map(|entry| entry.tools.iter().chain(&entry.fallback_tools))
+            };
             if tools().any(|known| known == tool) {
-                RefusalReason::NoProfession.because(format!("no slotted profession uses {}", quote(tool)))
+                RefusalReason::NoProfession
+                    .because(format!("no slotted profession uses {}", quote(tool)))
             } else {
                 RefusalReason::UnknownTool.because(no_such("tool", tool, tools()))
             }
-        },
-    )
+        })
 }
 
 fn chosen<'a>(
@@ -60,10 +93,12 @@ fn chosen<'a>(
     named: Option<&Id>,
 ) -> Result<(&'a Id, &'a Ability), Refusal> {
     let abilities = &profession.abilities;
-    named.map_or(abilities.first(), |name| abilities.get_key_value(name)).ok_or_else(|| {
-        RefusalReason::UnknownAbility.because(match named {
-            Some(name) => no_such(&format!("{id} ability"), name, abilities.keys()),
-            None => format!("{} has no abilities", quote(id)),
+    named
+        .map_or(abilities.first(), |name| abilities.get_key_value(name))
+        .ok_or_else(|| {
+            RefusalReason::UnknownAbility.because(match named {
+                Some(name) => no_such(&format!("{id} ability"), name, abilities.keys()),
+                None => format!("{} has no abilities", quote(id)),
+            })
         })
-    })
 }

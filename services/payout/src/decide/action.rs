@@ -28,7 +28,9 @@ pub(super) struct Work<'a> {
 pub(super) fn perform(turn: &Turn, action: &Action, verdicts: &[Ruling]) -> Vec<Outcome> {
     let spot = Spot::of_action(action);
     let block = turn.world.land.block(spot);
-    let zone = action.zone.unwrap_or_else(|| zones::of_chunk(turn.world, spot, block.chunk()));
+    let zone = action
+        .zone
+        .unwrap_or_else(|| zones::of_chunk(turn.world, spot, block.chunk()));
     let mut outcomes = Vec::with_capacity(2);
     match gate(turn, action, verdicts, block, zone) {
         Ok(work) => {
@@ -45,11 +47,20 @@ pub(super) fn perform(turn: &Turn, action: &Action, verdicts: &[Ruling]) -> Vec<
         }
         Err((reason, message)) => {
             let (action, rules_version) = (action.action.clone(), turn.world.rules_version);
-            outcomes.push(Outcome::PayoutSkipped(Skip { action, reason, message, zone, rules_version }));
+            outcomes.push(Outcome::PayoutSkipped(Skip {
+                action,
+                reason,
+                message,
+                zone,
+                rules_version,
+            }));
         }
     }
     if zone != turn.player.zone {
-        outcomes.push(Outcome::ZoneEntered(ZoneEntered { zone, from: turn.player.zone }));
+        outcomes.push(Outcome::ZoneEntered(ZoneEntered {
+            zone,
+            from: turn.player.zone,
+        }));
     }
     outcomes
 }
@@ -62,7 +73,9 @@ fn gate<'a>(
     block: Block,
     zone: Zone,
 ) -> Result<Work<'a>, (SkipReason, String)> {
-    let Turn { rules, player, now, .. } = *turn;
+    let Turn {
+        rules, player, now, ..
+    } = *turn;
     let catalogued = rules.actions.get(&action.action);
     let Some((entry, profession)) =
         catalogued.and_then(|entry| Some((entry, rules.professions.get(&entry.profession)?)))
@@ -81,12 +94,20 @@ fn gate<'a>(
         return Err((SkipReason::Failed, "the swing failed".into()));
     }
     if !player.slots.contains(&entry.profession) {
-        return Err((SkipReason::NoProfession, format!("{} is in no slot", quote(&entry.profession))));
+        return Err((
+            SkipReason::NoProfession,
+            format!("{} is in no slot", quote(&entry.profession)),
+        ));
     }
     let after_s = rules.payout.afk.after_s;
-    let idle_s = action.idle_s.unwrap_or_else(|| player.activity.run_age(block, after_s, now));
+    let idle_s = action
+        .idle_s
+        .unwrap_or_else(|| player.activity.run_age(block, after_s, now));
     if idle_s >= Measure::whole(after_s.into()) {
-        return Err((SkipReason::Afk, format!("idle for {idle_s} s, and the gate closes at {after_s} s")));
+        return Err((
+            SkipReason::Afk,
+            format!("idle for {idle_s} s, and the gate closes at {after_s} s"),
+        ));
     }
     if action.placed == Some(true) && !rules.payout.placed_blocks.pay {
         return Err((SkipReason::PlacedBlock, "a player placed this block".into()));
@@ -99,5 +120,14 @@ fn gate<'a>(
         ));
     }
     let (job, spot) = (player.job(&entry.profession), Spot::of_action(action));
-    Ok(Work { action, entry, profession, job, spot, block, zone, idle_s })
+    Ok(Work {
+        action,
+        entry,
+        profession,
+        job,
+        spot,
+        block,
+        zone,
+        idle_s,
+    })
 }

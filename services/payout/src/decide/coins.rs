@@ -9,18 +9,52 @@ use tollgate_events::{
 
 use super::{Decision, Turn, known_player, look_up};
 
-pub(super) fn grant(turn: &Turn, Coins { amount, reason, currency }: &Coins) -> Decision {
+pub(super) fn grant(
+    turn: &Turn,
+    Coins {
+        amount,
+        reason,
+        currency,
+    }: &Coins,
+) -> Decision {
     let currency = currency.as_ref().unwrap_or(&turn.rules.payout.currency);
     known_currency(turn, currency)?;
-    Ok(Vec::from_iter(credit(turn, Account::system_for("grant", reason), currency, *amount, reason)))
+    Ok(Vec::from_iter(credit(
+        turn,
+        Account::system_for("grant", reason),
+        currency,
+        *amount,
+        reason,
+    )))
 }
 
-pub(super) fn spend(turn: &Turn, Coins { amount, reason, currency }: &Coins) -> Decision {
+pub(super) fn spend(
+    turn: &Turn,
+    Coins {
+        amount,
+        reason,
+        currency,
+    }: &Coins,
+) -> Decision {
     let currency = spendable(turn, currency.as_ref())?;
-    charge(turn, Account::system_for("spend", reason), currency, *amount, reason).map(Vec::from_iter)
+    charge(
+        turn,
+        Account::system_for("spend", reason),
+        currency,
+        *amount,
+        reason,
+    )
+    .map(Vec::from_iter)
 }
 
-pub(super) fn transfer(turn: &Turn, Transfer { to, amount, currency }: &Transfer) -> Decision {
+pub(super) fn transfer(
+    turn: &Turn,
+    Transfer {
+        to,
+        amount,
+        currency,
+    }: &Transfer,
+) -> Decision {
     let currency = spendable(turn, currency.as_ref())?;
     if to == turn.id {
         return Err(RefusalReason::SelfTransfer.because("a player cannot transfer to themselves"));
@@ -29,11 +63,20 @@ pub(super) fn transfer(turn: &Turn, Transfer { to, amount, currency }: &Transfer
         return Err(RefusalReason::SelfTransfer.because("all players share one wallet"));
     }
     known_player(turn.world, to)?;
-    charge(turn, Account::player(to), currency, *amount, &Id::literal("transfer")).map(Vec::from_iter)
+    charge(
+        turn,
+        Account::player(to),
+        currency,
+        *amount,
+        &Id::literal("transfer"),
+    )
+    .map(Vec::from_iter)
 }
 
 pub(super) fn freeze(turn: &Turn, frozen: bool) -> Vec<Outcome> {
-    Vec::from_iter((turn.player.frozen != frozen).then_some(Outcome::FreezeChanged(FreezeChanged { frozen })))
+    Vec::from_iter(
+        (turn.player.frozen != frozen).then_some(Outcome::FreezeChanged(FreezeChanged { frozen })),
+    )
 }
 
 /// Pays into the player's wallet. Nothing moves for an amount of zero.
@@ -67,8 +110,20 @@ pub(super) fn charge(
     Ok(moved(wallet, to, currency, amount, reason))
 }
 
-fn moved(from: Account, to: Account, currency: &Id, amount: Amount, reason: &Id) -> Option<Outcome> {
-    let entry = Move { from, to, currency: currency.clone(), amount, reason: reason.clone() };
+fn moved(
+    from: Account,
+    to: Account,
+    currency: &Id,
+    amount: Amount,
+    reason: &Id,
+) -> Option<Outcome> {
+    let entry = Move {
+        from,
+        to,
+        currency: currency.clone(),
+        amount,
+        reason: reason.clone(),
+    };
     (amount > Amount::ZERO).then_some(Outcome::CoinsMoved(entry))
 }
 
@@ -82,5 +137,11 @@ fn spendable<'a>(turn: &Turn<'a>, currency: Option<&'a Id>) -> Result<&'a Id, Re
 }
 
 fn known_currency(turn: &Turn, currency: &Id) -> Result<(), Refusal> {
-    look_up(&turn.rules.currencies, currency, "currency", RefusalReason::UnknownCurrency).map(drop)
+    look_up(
+        &turn.rules.currencies,
+        currency,
+        "currency",
+        RefusalReason::UnknownCurrency,
+    )
+    .map(drop)
 }

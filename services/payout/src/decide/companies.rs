@@ -18,13 +18,27 @@ pub(super) fn found(turn: &Turn, Founding { company, charter }: &Founding) -> De
         return Err(RefusalReason::UnknownCharter.because(no_such("charter", charter, known)));
     };
     if turn.world.companies.contains_key(company) {
-        return Err(RefusalReason::CompanyExists.because(format!("{} exists already", quote(company))));
+        return Err(
+            RefusalReason::CompanyExists.because(format!("{} exists already", quote(company)))
+        );
     }
     let hired = hire(turn, company, profession)?;
-    let (cost, reason) = (rules.payout.companies.founding_cost.amount(), Id::literal("charter"));
-    let paid = coins::charge(turn, Account::system("charters"), &rules.payout.currency, cost, &reason)?;
+    let (cost, reason) = (
+        rules.payout.companies.founding_cost.amount(),
+        Id::literal("charter"),
+    );
+    let paid = coins::charge(
+        turn,
+        Account::system("charters"),
+        &rules.payout.currency,
+        cost,
+        &reason,
+    )?;
 
-    let labour_revenue = rules.professions.get(profession).is_some_and(|entry| entry.earns_coins);
+    let labour_revenue = rules
+        .professions
+        .get(profession)
+        .is_some_and(|entry| entry.earns_coins);
     let opened = Outcome::CompanyOpened(CompanyOpened {
         company: company.clone(),
         charter: charter.clone(),
@@ -32,7 +46,10 @@ pub(super) fn found(turn: &Turn, Founding { company, charter }: &Founding) -> De
         labour_revenue,
         message: (!labour_revenue).then(|| format!("a {charter} company earns no labour revenue")),
     });
-    Ok([Some(opened), paid, Some(hired)].into_iter().flatten().collect())
+    Ok([Some(opened), paid, Some(hired)]
+        .into_iter()
+        .flatten()
+        .collect())
 }
 
 pub(super) fn join(turn: &Turn, id: &Id) -> Decision {
@@ -42,23 +59,30 @@ pub(super) fn join(turn: &Turn, id: &Id) -> Decision {
 pub(super) fn leave(turn: &Turn, id: &Id) -> Decision {
     let company = known(turn.world, id)?;
     if turn.player.job(&company.profession).employer.as_ref() != Some(id) {
-        return Err(RefusalReason::NotEmployed.because(format!("the player does not work for {}", quote(id))));
+        return Err(RefusalReason::NotEmployed
+            .because(format!("the player does not work for {}", quote(id))));
     }
     let owed = payslips(id, company).filter(|(employee, _)| employee.as_ref() == Some(turn.id));
-    let ended =
-        Outcome::EmploymentEnded(Employment { company: id.clone(), profession: company.profession.clone() });
+    let ended = Outcome::EmploymentEnded(Employment {
+        company: id.clone(),
+        profession: company.profession.clone(),
+    });
     Ok(owed.map(|(_, payslip)| payslip).chain([ended]).collect())
 }
 
 /// Clocking in twice is no fault: the player is where they asked to be.
 pub(super) fn clock(turn: &Turn, clocked_in: bool) -> Vec<Outcome> {
     Vec::from_iter(
-        (turn.player.clocked_in != clocked_in).then_some(Outcome::ShiftChanged(ShiftChanged { clocked_in })),
+        (turn.player.clocked_in != clocked_in)
+            .then_some(Outcome::ShiftChanged(ShiftChanged { clocked_in })),
     )
 }
 
 pub(super) fn log_out(turn: &Turn) -> Vec<Outcome> {
-    if turn.event.is_from_another_server_than(turn.player.server.as_ref()) {
+    if turn
+        .event
+        .is_from_another_server_than(turn.player.server.as_ref())
+    {
         Vec::new()
     } else {
         clock(turn, false)
@@ -70,16 +94,28 @@ pub(super) fn payroll(world: &World, id: &Id) -> Result<Addressed, Refusal> {
 }
 
 pub(super) fn midnight_payroll(world: &World) -> Addressed {
-    if world.rules.payout.companies.payroll_at_midnight { all_payrolls(world) } else { Vec::new() }
+    if world.rules.payout.companies.payroll_at_midnight {
+        all_payrolls(world)
+    } else {
+        Vec::new()
+    }
 }
 
 pub(super) fn all_payrolls(world: &World) -> Addressed {
-    world.companies.iter().flat_map(|(id, company)| payslips(id, company)).collect()
+    world
+        .companies
+        .iter()
+        .flat_map(|(id, company)| payslips(id, company))
+        .collect()
 }
 
 fn payslips(id: &Id, company: &Company) -> impl Iterator<Item = (Option<Id>, Outcome)> {
     company.owed.iter().map(|((employee, currency), amount)| {
-        let payslip = Payslip { company: id.clone(), amount: *amount, currency: currency.clone() };
+        let payslip = Payslip {
+            company: id.clone(),
+            amount: *amount,
+            currency: currency.clone(),
+        };
         (Some(employee.clone()), Outcome::PayslipIssued(payslip))
     })
 }
@@ -87,8 +123,11 @@ fn payslips(id: &Id, company: &Company) -> impl Iterator<Item = (Option<Id>, Out
 fn hire(turn: &Turn, company: &Id, profession: &Id) -> Result<Outcome, Refusal> {
     match &turn.player.job(profession).employer {
         Some(employer) => {
-            let message =
-                format!("the player works for {} as {} already", quote(employer), quote(profession));
+            let message = format!(
+                "the player works for {} as {} already",
+                quote(employer),
+                quote(profession)
+            );
             Err(RefusalReason::AlreadyEmployed.because(message))
         }
         None => Ok(Outcome::EmploymentBegan(Employment {
@@ -99,6 +138,7 @@ fn hire(turn: &Turn, company: &Id, profession: &Id) -> Result<Outcome, Refusal> 
 }
 
 fn known<'a>(world: &'a World, id: &Id) -> Result<&'a Company, Refusal> {
-    let unknown = || RefusalReason::UnknownCompany.because(format!("there is no company {}", quote(id)));
+    let unknown =
+        || RefusalReason::UnknownCompany.because(format!("there is no company {}", quote(id)));
     world.companies.get(id).ok_or_else(unknown)
 }

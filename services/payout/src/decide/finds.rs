@@ -24,10 +24,24 @@ pub(super) fn roll_all(turn: &Turn, work: &Work, outcomes: &mut Vec<Outcome>) {
     }
 }
 
-fn roll(turn: &Turn, work: &Work, kind: &str, source: &Id, find: &Find, outcomes: &mut Vec<Outcome>) {
-    let Work { action, entry, zone, .. } = *work;
+fn roll(
+    turn: &Turn,
+    work: &Work,
+    kind: &str,
+    source: &Id,
+    find: &Find,
+    outcomes: &mut Vec<Outcome>,
+) {
+    let Work {
+        action,
+        entry,
+        zone,
+        ..
+    } = *work;
     let suppressed = action.first_break == Some(true) && find.not_on_first_break_in == Some(zone);
-    let deep_enough = find.below_y.is_none_or(|ceiling| action.pos.y.unwrap_or_default() < ceiling);
+    let deep_enough = find
+        .below_y
+        .is_none_or(|ceiling| action.pos.y.unwrap_or_default() < ceiling);
     let cause = [kind.as_bytes(), source.as_bytes(), turn.event.id.as_bytes()];
     if suppressed
         || !deep_enough
@@ -47,6 +61,12 @@ fn roll(turn: &Turn, work: &Work, kind: &str, source: &Id, find: &Find, outcomes
     }
     if let Some(money) = &find.gives {
         let faucet = Account::system_for("find", source);
-        outcomes.extend(coins::credit(turn, faucet, &money.currency, money.amount.amount(), source));
+        outcomes.extend(coins::credit(
+            turn,
+            faucet,
+            &money.currency,
+            money.amount.amount(),
+            source,
+        ));
     }
 }

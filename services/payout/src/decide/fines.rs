@@ -17,9 +17,15 @@ pub(super) fn post(world: &World, verdicts: &[Ruling]) -> Addressed {
             Outcome::KnockoutSuffered(knockout) => (knockout.fine, Id::literal("knocked_out")),
             _ => return None,
         };
-        let from = world.wallet_of(verdict.player.as_ref().filter(|player| !world.is_frozen(player))?);
-        let amount =
-            (world.ledger.balance(&from, currency) - taken).share_down(fine.rate).min(fine.most.amount());
+        let from = world.wallet_of(
+            verdict
+                .player
+                .as_ref()
+                .filter(|player| !world.is_frozen(player))?,
+        );
+        let amount = (world.ledger.balance(&from, currency) - taken)
+            .share_down(fine.rate)
+            .min(fine.most.amount());
         // One night can fine a shared wallet many times.
         if world.rules.payout.shared_wallet.is_some() {
             taken += amount;

@@ -48,9 +48,8 @@ pub(crate) fn input(world: &World, event: &Event, verdicts: &[Ruling]) -> Vec<Ru
         (Input::WorldClosed(_), _) => companies::all_payrolls(world),
         (Input::PayrollRequested(choice), _) => companies::payroll(world, &choice.company)
             .unwrap_or_else(|refusal| to_sender(event, Err(refusal))),
-        (Input::ReversalOrdered(reversal), _) => {
-            reversals::reverse(world, reversal).unwrap_or_else(|refusal| to_sender(event, Err(refusal)))
-        }
+        (Input::ReversalOrdered(reversal), _) => reversals::reverse(world, reversal)
+            .unwrap_or_else(|refusal| to_sender(event, Err(refusal))),
         (Input::RushStarted(rush), _) => to_sender(event, start_rush(&world.rules, rush, event.at)),
         (_, Some(turn)) => to_sender(event, players_input(turn, verdicts)),
         (_, None) => Vec::new(),
@@ -97,11 +96,21 @@ fn players_input(turn: &Turn, verdicts: &[Ruling]) -> Decision {
     }
 }
 
-fn start_rush(rules: &Rules, Rush { duration_s, profession }: &Rush, at: Timestamp) -> Decision {
+fn start_rush(
+    rules: &Rules,
+    Rush {
+        duration_s,
+        profession,
+    }: &Rush,
+    at: Timestamp,
+) -> Decision {
     if let Some(id) = profession {
         known_profession(rules, id)?;
     }
-    Ok(vec![Outcome::RushBegan(RushBegan { profession: profession.clone(), until: at.plus_s(*duration_s) })])
+    Ok(vec![Outcome::RushBegan(RushBegan {
+        profession: profession.clone(),
+        until: at.plus_s(*duration_s),
+    })])
 }
 
 impl<'a> Turn<'a> {
@@ -111,15 +120,33 @@ impl<'a> Turn<'a> {
             None => (world.players.len(), Player::blank()),
         };
         let now = player.applies_at(event.at);
-        Self { world, rules: &world.rules, event, id, player, number: number as u32, now }
+        Self {
+            world,
+            rules: &world.rules,
+            event,
+            id,
+            player,
+            number: number as u32,
+            now,
+        }
     }
 }
 
 fn known_profession<'a>(rules: &'a Rules, id: &Id) -> Result<&'a Profession, Refusal> {
-    look_up(&rules.professions, id, "profession", RefusalReason::UnknownProfession)
+    look_up(
+        &rules.professions,
+        id,
+        "profession",
+        RefusalReason::UnknownProfession,
+    )
 }
 
 fn known_player<'a>(world: &'a World, id: &str) -> Result<&'a Id, Refusal> {
-    let unknown = || RefusalReason::UnknownPlayer.because(format!("{} has never been seen", quote(id)));
-    world.players.get_key_value(id).map(|(id, _)| id).ok_or_else(unknown)
+    let unknown =
+        || RefusalReason::UnknownPlayer.because(format!("{} has never been seen", quote(id)));
+    world
+        .players
+        .get_key_value(id)
+        .map(|(id, _)| id)
+        .ok_or_else(unknown)
 }

@@ -16,35 +16,55 @@ use crate::{
 pub(super) fn select(turn: &Turn, profession: &Id) -> Decision {
     known_profession(turn.rules, profession)?;
     if turn.player.slots.contains(profession) {
-        return Err(
-            RefusalReason::AlreadySelected.because(format!("{} is in a slot already", quote(profession)))
-        );
+        return Err(RefusalReason::AlreadySelected
+            .because(format!("{} is in a slot already", quote(profession))));
     }
     let slots = turn.player.slot_count(turn.rules);
     if turn.player.slots.len() >= slots {
         return Err(RefusalReason::NoFreeSlot.because(format!("all {slots} slots are taken")));
     }
-    Ok(vec![Outcome::SlotFilled(Slot { profession: profession.clone() })])
+    Ok(vec![Outcome::SlotFilled(Slot {
+        profession: profession.clone(),
+    })])
 }
 
 pub(super) fn drop(turn: &Turn, profession: &Id) -> Decision {
     known_profession(turn.rules, profession)?;
     if !turn.player.slots.contains(profession) {
-        return Err(RefusalReason::NotSelected.because(format!("{} is in no slot", quote(profession))));
+        return Err(
+            RefusalReason::NotSelected.because(format!("{} is in no slot", quote(profession)))
+        );
     }
-    Ok(vec![Outcome::SlotEmptied(Slot { profession: profession.clone() })])
+    Ok(vec![Outcome::SlotEmptied(Slot {
+        profession: profession.clone(),
+    })])
 }
 
-pub(super) fn choose_mastery(turn: &Turn, MasteryChoice { profession, mastery }: &MasteryChoice) -> Decision {
+pub(super) fn choose_mastery(
+    turn: &Turn,
+    MasteryChoice {
+        profession,
+        mastery,
+    }: &MasteryChoice,
+) -> Decision {
     let entry = known_profession(turn.rules, profession)?;
-    look_up(&entry.masteries, mastery, &format!("{profession} mastery"), RefusalReason::UnknownMastery)?;
+    look_up(
+        &entry.masteries,
+        mastery,
+        &format!("{profession} mastery"),
+        RefusalReason::UnknownMastery,
+    )?;
     let job = turn.player.job(profession);
     if let Some((chosen, _)) = job.mastery_in(entry) {
-        return Err(RefusalReason::MasteryChosen.because(format!("{} was chosen, for good", quote(chosen))));
+        return Err(
+            RefusalReason::MasteryChosen.because(format!("{} was chosen, for good", quote(chosen)))
+        );
     }
     let rank = &turn.rules.payout.masteries.rank;
     if !turn.world.ladder().is_at_least(job.rank.as_ref(), rank) {
-        return Err(RefusalReason::RankTooLow.because(format!("a mastery takes the rank {}", quote(rank))));
+        return Err(
+            RefusalReason::RankTooLow.because(format!("a mastery takes the rank {}", quote(rank)))
+        );
     }
     Ok(vec![Outcome::MasteryGained(MasteryGained {
         profession: profession.clone(),
@@ -54,40 +74,84 @@ pub(super) fn choose_mastery(turn: &Turn, MasteryChoice { profession, mastery }:
 
 pub(super) fn grant_xp(turn: &Turn, grant: &XpGrant) -> Decision {
     // A skill's XP is not payout's to give.
-    let Some(profession) = &grant.profession else { return Ok(Vec::new()) };
+    let Some(profession) = &grant.profession else {
+        return Ok(Vec::new());
+    };
     known_profession(turn.rules, profession)?;
     let job = turn.player.job(profession);
-    let mut outcomes =
-        vec![Outcome::XpGained(XpGained { profession: profession.clone(), amount: grant.amount })];
-    outcomes.extend(promotions(turn.world.ladder(), profession, job.rank.as_ref(), job.xp + grant.amount));
+    let mut outcomes = vec![Outcome::XpGained(XpGained {
+        profession: profession.clone(),
+        amount: grant.amount,
+    })];
+    outcomes.extend(promotions(
+        turn.world.ladder(),
+        profession,
+        job.rank.as_ref(),
+        job.xp + grant.amount,
+    ));
     Ok(outcomes)
 }
 
 /// A `rank.reached` for each rank that `xp` crosses.
-pub(super) fn promotions(ladder: Ladder, profession: &Id, held: Option<&Id>, xp: Amount) -> Vec<Outcome> {
-    let reached =
-        |rank: &Id| Outcome::RankReached(RankReached { profession: profession.clone(), rank: rank.clone() });
+pub(super) fn promotions(
+    ladder: Ladder,
+    profession: &Id,
+    held: Option<&Id>,
+    xp: Amount,
+) -> Vec<Outcome> {
+    let reached = |rank: &Id| {
+        Outcome::RankReached(RankReached {
+            profession: profession.clone(),
+            rank: rank.clone(),
+        })
+    };
     ladder.newly_reached(held, xp).map(reached).collect()
 }
 
 /// Frees the slots of professions that `rules` lacks, and promotes those whom its ladder puts higher.
 pub(super) fn under_new_book(world: &World, rules: &Rules) -> Addressed {
-    let ladder = Ladder { ranks: &rules.ranks, retired: &world.past_ranks };
+    let ladder = Ladder {
+        ranks: &rules.ranks,
+        retired: &world.past_ranks,
+    };
     // Nothing is recorded for standing on the lowest rank, so that is said now if it stops being the lowest.
-    let displaced =
-        world.rules.ranks.keys().next().filter(|lowest| Some(*lowest) != rules.ranks.keys().next());
+    let displaced = world
+        .rules
+        .ranks
+        .keys()
+        .next()
+        .filter(|lowest| Some(*lowest) != rules.ranks.keys().next());
     let mut addressed = Vec::new();
     for (id, player) in &world.players {
-        let removed = player.slots.iter().filter(|profession| !rules.professions.contains_key(*profession));
-        let emptied = removed.map(|profession| Outcome::SlotEmptied(Slot { profession: profession.clone() }));
+        let removed = player
+            .slots
+            .iter()
+            .filter(|profession| !rules.professions.contains_key(*profession));
+        let emptied = removed.map(|profession| {
+            Outcome::SlotEmptied(Slot {
+                profession: profession.clone(),
+            })
+        });
         let promoted = player.jobs.iter().flat_map(|(profession, job)| {
             let kept = displaced.filter(|_| job.rank.is_none());
             let said = kept.map(|rank| {
-                Outcome::RankKept(RankReached { profession: profession.clone(), rank: rank.clone() })
+                Outcome::RankKept(RankReached {
+                    profession: profession.clone(),
+                    rank: rank.clone(),
+                })
             });
-            said.into_iter().chain(promotions(ladder, profession, job.rank.as_ref().or(kept), job.xp))
+            said.into_iter().chain(promotions(
+                ladder,
+                profession,
+                job.rank.as_ref().or(kept),
+                job.xp,
+            ))
         });
-        addressed.extend(emptied.chain(promoted).map(|outcome| (Some(id.clone()), outcome)));
+        addressed.extend(
+            emptied
+                .chain(promoted)
+                .map(|outcome| (Some(id.clone()), outcome)),
+        );
     }
     addressed
 }

@@ -11,41 +11,79 @@ use tollgate_events::{
 use super::known_player;
 use crate::state::World;
 
-pub(super) fn reverse(world: &World, Reversal { of, reason }: &Reversal) -> Result<Addressed, Refusal> {
-    let Reversed { event, player, moves, xp } = of;
+pub(super) fn reverse(
+    world: &World,
+    Reversal { of, reason }: &Reversal,
+) -> Result<Addressed, Refusal> {
+    let Reversed {
+        event,
+        player,
+        moves,
+        xp,
+    } = of;
     if world.reversed.get(event).is_some() {
-        return Err(RefusalReason::AlreadyReversed.because(format!("{event} has been reversed already")));
+        return Err(
+            RefusalReason::AlreadyReversed.because(format!("{event} has been reversed already"))
+        );
     }
     let state = &world.players[known_player(world, player)?];
-    let xp =
-        xp.as_ref().map(|xp| XpGained { amount: xp.amount.min(state.job(&xp.profession).xp), ..xp.clone() });
+    let xp = xp.as_ref().map(|xp| XpGained {
+        amount: xp.amount.min(state.job(&xp.profession).xp),
+        ..xp.clone()
+    });
     let xp = xp.filter(|xp| xp.amount > Amount::ZERO);
     let demotion = xp.as_ref().and_then(|XpGained { profession, amount }| {
         let job = state.job(profession);
-        let rank = world.ladder().after_losing(job.rank.as_ref()?, job.xp, job.xp - *amount)?;
-        Some(Outcome::RankLost(RankReached { profession: profession.clone(), rank: rank.clone() }))
+        let rank = world
+            .ladder()
+            .after_losing(job.rank.as_ref()?, job.xp, job.xp - *amount)?;
+        Some(Outcome::RankLost(RankReached {
+            profession: profession.clone(),
+            rank: rank.clone(),
+        }))
     });
-    let mut outcomes =
-        vec![Outcome::ReversalApplied(ReversalApplied { event: *event, reason: reason.clone(), xp })];
+    let mut outcomes = vec![Outcome::ReversalApplied(ReversalApplied {
+        event: *event,
+        reason: reason.clone(),
+        xp,
+    })];
     outcomes.extend(demotion);
     for entry in moves {
         outcomes.extend(take_back(world, player, entry)?);
     }
-    Ok(outcomes.into_iter().map(|outcome| (Some(player.clone()), outcome)).collect())
+    Ok(outcomes
+        .into_iter()
+        .map(|outcome| (Some(player.clone()), outcome))
+        .collect())
 }
 
 /// From wages still owed, then from the wallet, and the rest as a debt.
 fn take_back(
     world: &World,
     player: &Id,
-    Move { from, to, currency, amount, .. }: &Move,
+    Move {
+        from,
+        to,
+        currency,
+        amount,
+        ..
+    }: &Move,
 ) -> Result<Vec<Outcome>, Refusal> {
     if from.kind == AccountKind::Player {
         known_player(world, &from.owner)?;
     }
-    let holder = if to.kind == AccountKind::Player { known_player(world, &to.owner)? } else { player };
+    let holder = if to.kind == AccountKind::Player {
+        known_player(world, &to.owner)?
+    } else {
+        player
+    };
     // Income has moved on to a shared wallet, where there is one.
-    let shared = world.rules.payout.shared_wallet.as_ref().filter(|shared| *shared != holder);
+    let shared = world
+        .rules
+        .payout
+        .shared_wallet
+        .as_ref()
+        .filter(|shared| *shared != holder);
     let shared = shared.filter(|shared| *from != Account::player(shared));
     let wallets = [holder].into_iter().chain(shared).map(Account::player);
     let own = wallets
@@ -59,7 +97,10 @@ fn take_back(
                 .companies
                 .get(to.owner.as_str())
                 .and_then(|company| company.owed.get(&(player.clone(), currency.clone())));
-            [(to.clone(), owed.copied().unwrap_or_default())].into_iter().chain(own).collect()
+            [(to.clone(), owed.copied().unwrap_or_default())]
+                .into_iter()
+                .chain(own)
+                .collect()
         }
     };
     let mut left = *amount;
@@ -88,12 +129,19 @@ pub(super) fn repayments(world: &World, decided: &Addressed, from: usize) -> Add
     }
     let repayment = |((debtor, currency), income): ((&Id, Id), Amount)| {
         let debt = Account::debt_of(debtor);
-        let repaid = moves(&decided[..from]).filter(|entry| entry.to == debt && entry.currency == currency);
-        let amount =
-            income.min(-world.ledger.balance(&debt, &currency) - repaid.map(|entry| entry.amount).sum());
+        let repaid =
+            moves(&decided[..from]).filter(|entry| entry.to == debt && entry.currency == currency);
+        let amount = income
+            .min(-world.ledger.balance(&debt, &currency) - repaid.map(|entry| entry.amount).sum());
         Some((
             Some(debtor.clone()),
-            recovered(Account::player(debtor), debt, &currency, amount, "repayment")?,
+            recovered(
+                Account::player(debtor),
+                debt,
+                &currency,
+                amount,
+                "repayment",
+            )?,
         ))
     };
     income.into_iter().filter_map(repayment).collect()
@@ -106,6 +154,12 @@ fn recovered(
     amount: Amount,
     reason: &'static str,
 ) -> Option<Outcome> {
-    let entry = Move { from, to, currency: currency.clone(), amount, reason: Id::literal(reason) };
+    let entry = Move {
+        from,
+        to,
+        currency: currency.clone(),
+        amount,
+        reason: Id::literal(reason),
+    };
     (amount > Amount::ZERO).then_some(Outcome::CoinsRecovered(entry))
 }

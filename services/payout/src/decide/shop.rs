@@ -19,12 +19,19 @@ pub(super) fn buy(turn: &Turn, order: &Order) -> Decision {
     if item.effect == Effect::Slot && turn.player.holdings.bought_slots.contains(id) {
         return Err(RefusalReason::AlreadyOwned.because(format!("{} is bought once", quote(id))));
     }
-    let until =
-        item.duration_s.map(|duration_s| extended(turn, item.effect, level, duration_s)).transpose()?;
+    let until = item
+        .duration_s
+        .map(|duration_s| extended(turn, item.effect, level, duration_s))
+        .transpose()?;
 
     let exponent = turn.rules.payout.booster.price_exponent.0;
-    let price = (0..exponent).fold(item.price.amount(), |price, _| price.times(level.unwrap_or(1)));
-    let currency = item.currency.as_ref().unwrap_or(&turn.rules.payout.currency);
+    let price = (0..exponent).fold(item.price.amount(), |price, _| {
+        price.times(level.unwrap_or(1))
+    });
+    let currency = item
+        .currency
+        .as_ref()
+        .unwrap_or(&turn.rules.payout.currency);
     let till = || Account::system_for("shop", id);
     let paid = coins::charge(turn, till(), currency, price, id)?;
     let given = item
@@ -32,21 +39,32 @@ pub(super) fn buy(turn: &Turn, order: &Order) -> Decision {
         .as_ref()
         .and_then(|money| coins::credit(turn, till(), &money.currency, money.amount.amount(), id));
 
-    let purchase =
-        Purchase { item: id.clone(), effect: item.effect, price, currency: currency.clone(), level, until };
-    Ok([Some(Outcome::ItemPurchased(purchase)), paid, given].into_iter().flatten().collect())
+    let purchase = Purchase {
+        item: id.clone(),
+        effect: item.effect,
+        price,
+        currency: currency.clone(),
+        level,
+        until,
+    };
+    Ok([Some(Outcome::ItemPurchased(purchase)), paid, given]
+        .into_iter()
+        .flatten()
+        .collect())
 }
 
 fn level_of(turn: &Turn, order: &Order, item: &Item) -> Result<Option<u32>, Refusal> {
     let highest = turn.rules.payout.booster.max_level.0;
     match (item.effect, order.level) {
         (Effect::Booster, Some(Count(level))) if (1..=highest).contains(&level) => Ok(Some(level)),
-        (Effect::Booster, _) => {
-            Err(RefusalReason::InvalidLevel.because(format!("a booster takes a `level` from 1 to {highest}")))
-        }
+        (Effect::Booster, _) => Err(RefusalReason::InvalidLevel
+            .because(format!("a booster takes a `level` from 1 to {highest}"))),
         // An engine that cannot leave a field out sends 0 or 1.
         (_, None | Some(Count(0 | 1))) => Ok(None),
-        _ => Err(RefusalReason::InvalidLevel.because(format!("{} has no levels", quote(&order.item)))),
+        _ => {
+            Err(RefusalReason::InvalidLevel
+                .because(format!("{} has no levels", quote(&order.item))))
+        }
     }
 }
 
@@ -59,13 +77,20 @@ fn extended(
 ) -> Result<Timestamp, Refusal> {
     let running = turn.player.running(effect, turn.now);
     if let Some(timer) = running.filter(|timer| timer.level != level) {
-        let message =
-            format!("a level {} booster runs until {}", timer.level.unwrap_or_default(), timer.until);
+        let message = format!(
+            "a level {} booster runs until {}",
+            timer.level.unwrap_or_default(),
+            timer.until
+        );
         return Err(RefusalReason::BoosterActive.because(message));
     }
-    let until = running.map_or(turn.now, |timer| timer.until).plus_s(duration_s);
+    let until = running
+        .map_or(turn.now, |timer| timer.until)
+        .plus_s(duration_s);
     if until > turn.now.plus_s(limits::MAGNITUDE) {
-        return Err(RefusalReason::TimerFull.because("a timer cannot run for more than 10^9 seconds"));
+        return Err(
+            RefusalReason::TimerFull.because("a timer cannot run for more than 10^9 seconds")
+        );
     }
     Ok(until)
 }

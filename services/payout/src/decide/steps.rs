@@ -72,23 +72,56 @@ pub(crate) struct Running {
 }
 
 impl Running {
-    pub(crate) fn of(factors: &[Factor; STEPS_WITH_FACTORS], is_chaining: bool, rules: &Chain) -> Self {
+    pub(crate) fn of(
+        factors: &[Factor; STEPS_WITH_FACTORS],
+        is_chaining: bool,
+        rules: &Chain,
+    ) -> Self {
         let [first_10 @ .., chain, rank, income, booster] = *factors;
         let after_10 = first_10.into_iter().fold(Multiplier::ONE, Mul::mul);
-        let after_11 = if is_chaining { clamp(rules, after_10, chain) } else { after_10 };
+        let after_11 = if is_chaining {
+            clamp(rules, after_10, chain)
+        } else {
+            after_10
+        };
         let after_12 = after_11 * rank;
-        Self { after_10, after_11, after_12, after_14: after_12 * income * booster }
+        Self {
+            after_10,
+            after_11,
+            after_12,
+            after_14: after_12 * income * booster,
+        }
     }
 }
 
 /// All that the steps depend on, as it stood before this action.
 fn observe(turn: &Turn, work: &Work) -> Evidence {
-    let Turn { world, rules, player, number, now, .. } = *turn;
-    let Work { action, entry, profession, job, block, zone, idle_s, .. } = *work;
-    let mastery = job.mastery_in(profession).filter(|(_, mastery)| entry.matches(mastery.tag.as_ref()));
+    let Turn {
+        world,
+        rules,
+        player,
+        number,
+        now,
+        ..
+    } = *turn;
+    let Work {
+        action,
+        entry,
+        profession,
+        job,
+        block,
+        zone,
+        idle_s,
+        ..
+    } = *work;
+    let mastery = job
+        .mastery_in(profession)
+        .filter(|(_, mastery)| entry.matches(mastery.tag.as_ref()));
     Evidence {
         idle_s,
-        block_paid_s: world.land.paid_ago(block, number, &rules.payout.pattern, now),
+        block_paid_s: world
+            .land
+            .paid_ago(block, number, &rules.payout.pattern, now),
         repeats: player.activity.repeats(action, &rules.payout, now),
         zone,
         in_chunk: player.activity.in_chunk(block.chunk(), &rules.payout, now),
@@ -98,12 +131,17 @@ fn observe(turn: &Turn, work: &Work) -> Evidence {
         unarmoured: action.armoured == Some(false),
         trait_points: job.trait_points,
         rush: world.rushes.is_on(&entry.profession, now),
-        variety: player.activity.variety(&action.action, &rules.payout.chain, now),
+        variety: player
+            .activity
+            .variety(&action.action, &rules.payout.chain, now),
         clamped_to: None,
         sim: player.sim,
         rank: world.ladder().name(job.rank.as_ref()).cloned(),
         mastery: mastery.map(|(id, _)| id.clone()),
-        booster_level: player.running(Effect::Booster, now).and_then(|timer| timer.level).unwrap_or(0),
+        booster_level: player
+            .running(Effect::Booster, now)
+            .and_then(|timer| timer.level)
+            .unwrap_or(0),
     }
 }
 
@@ -116,7 +154,11 @@ fn one_plus(step: Factor, steps: u64) -> Factor {
 }
 
 fn diminishing_factor(diminishing: &Diminishing, repeats: u32) -> Factor {
-    diminishing.levels.iter().rfind(|level| repeats >= level.from.0).map_or(Factor::ONE, |level| level.factor)
+    diminishing
+        .levels
+        .iter()
+        .rfind(|level| repeats >= level.from.0)
+        .map_or(Factor::ONE, |level| level.factor)
 }
 
 pub(crate) fn trait_factor(traits: &Traits, points: u64) -> Factor {
@@ -135,7 +177,13 @@ fn clamp(chain: &Chain, running: Multiplier, factor: Factor) -> Multiplier {
 fn room_under_caps(turn: &Turn, work: &Work) -> Option<Amount> {
     let caps = &turn.rules.payout.caps;
     let overall = caps.daily.map(|cap| (cap, &turn.player.earned));
-    let own = caps.professions.get(&work.entry.profession).map(|cap| (*cap, &work.job.earned));
-    let rooms = overall.into_iter().chain(own).map(|(cap, earned)| cap.amount() - earned.on(turn.world.day));
+    let own = caps
+        .professions
+        .get(&work.entry.profession)
+        .map(|cap| (*cap, &work.job.earned));
+    let rooms = overall
+        .into_iter()
+        .chain(own)
+        .map(|(cap, earned)| cap.amount() - earned.on(turn.world.day));
     rooms.min().map(|room| room.max(Amount::ZERO))
 }

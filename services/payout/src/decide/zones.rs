@@ -10,14 +10,28 @@ use super::{Decision, Turn};
 use crate::state::{Chunk, Spot, World};
 
 pub(super) fn of_chunk(world: &World, spot: Spot, chunk: Chunk) -> Zone {
-    world.land.zones.get(&chunk).copied().unwrap_or_else(|| draw(world, spot, chunk))
+    world
+        .land
+        .zones
+        .get(&chunk)
+        .copied()
+        .unwrap_or_else(|| draw(world, spot, chunk))
 }
 
 fn draw(world: &World, spot: Spot, chunk: Chunk) -> Zone {
     let zones = &world.rules.payout.zones;
-    let weights = spot.biome.and_then(|biome| zones.biomes.get(biome)).unwrap_or(&zones.weights);
+    let weights = spot
+        .biome
+        .and_then(|biome| zones.biomes.get(biome))
+        .unwrap_or(&zones.weights);
     let map = spot.map.map_or(&[][..], |map| map.as_bytes());
-    let cause = [b"zone", map, spot.dimension.as_bytes(), &chunk.x.to_le_bytes(), &chunk.z.to_le_bytes()];
+    let cause = [
+        b"zone",
+        map,
+        spot.dimension.as_bytes(),
+        &chunk.x.to_le_bytes(),
+        &chunk.z.to_le_bytes(),
+    ];
     world.dice.pick(weights.all(), &cause).unwrap_or_default()
 }
 
@@ -29,10 +43,18 @@ pub(super) fn reveal(turn: &Turn, reveal: &ChunksRevealed) -> Decision {
     let centre = turn.world.land.block(spot).chunk();
     let unloaded = reveal.unloaded.as_deref().unwrap_or_default();
     let revealed = |x: i32, z: i32| {
-        let loaded = !unloaded.iter().any(|chunk| (chunk.x.floor(), chunk.z.floor()) == (x.into(), z.into()));
-        RevealedChunk { x, z, zone: loaded.then(|| of_chunk(turn.world, spot, centre.at(x, z))) }
+        let loaded = !unloaded
+            .iter()
+            .any(|chunk| (chunk.x.floor(), chunk.z.floor()) == (x.into(), z.into()));
+        RevealedChunk {
+            x,
+            z,
+            zone: loaded.then(|| of_chunk(turn.world, spot, centre.at(x, z))),
+        }
     };
     let around = |middle: i32| middle - 1..=middle + 1;
-    let chunks = around(centre.z).flat_map(|z| around(centre.x).map(move |x| revealed(x, z))).collect();
+    let chunks = around(centre.z)
+        .flat_map(|z| around(centre.x).map(move |x| revealed(x, z)))
+        .collect();
     Ok(vec![Outcome::ZonesRevealed(ZonesRevealed { chunks })])
 }

@@ -20,10 +20,17 @@ pub(super) fn all(rules: &Rules) -> Checked {
     settings(rules).map_err(|fault| fault.under("payout"))?;
     ladder(rules)?;
     each("shop", &rules.shop, |entry| item(rules, entry))?;
-    each("professions", &rules.professions, |entry| profession(rules, entry))?;
+    each("professions", &rules.professions, |entry| {
+        profession(rules, entry)
+    })?;
     charters(rules)?;
     for (id, action) in &rules.actions {
-        known(&rules.professions, &action.profession, "profession", &["actions", id, "profession"])?;
+        known(
+            &rules.professions,
+            &action.profession,
+            "profession",
+            &["actions", id, "profession"],
+        )?;
         known(&rules.tiers, &action.tier, "tier", &["actions", id, "tier"])?;
     }
     tags(rules)?;
@@ -31,18 +38,43 @@ pub(super) fn all(rules: &Rules) -> Checked {
 }
 
 fn settings(rules: &Rules) -> Checked {
-    let Settings { currency, afk, diminishing, zones, low_health, traits, chain, booster, tax, caps, .. } =
-        &rules.payout;
+    let Settings {
+        currency,
+        afk,
+        diminishing,
+        zones,
+        low_health,
+        traits,
+        chain,
+        booster,
+        tax,
+        caps,
+        ..
+    } = &rules.payout;
     known(&rules.currencies, currency, "currency", &["currency"])?;
     between(rules.payout.slots.free, 0, MOST_SLOTS, &["slots", "free"])?;
     above_zero(afk.after_s, &["afk", "after_s"])?;
-    let levels_rise = diminishing.levels.is_sorted_by(|lower, higher| lower.from < higher.from);
-    require(levels_rise, &["diminishing", "levels"], "each `from` must be above the one before")?;
+    let levels_rise = diminishing
+        .levels
+        .is_sorted_by(|lower, higher| lower.from < higher.from);
+    require(
+        levels_rise,
+        &["diminishing", "levels"],
+        "each `from` must be above the one before",
+    )?;
     weights(&zones.weights, &["zones", "weights"])?;
-    zones.biomes.iter().try_for_each(|(biome, odds)| weights(odds, &["zones", "biomes", biome]))?;
+    zones
+        .biomes
+        .iter()
+        .try_for_each(|(biome, odds)| weights(odds, &["zones", "biomes", biome]))?;
     share(low_health.below, &["low_health", "below"])?;
     above_zero(traits.points_per_step, &["traits", "points_per_step"])?;
-    between(traits.points_per_action, 0, 1000, &["traits", "points_per_action"])?;
+    between(
+        traits.points_per_action,
+        0,
+        1000,
+        &["traits", "points_per_action"],
+    )?;
     between(traits.boost, 1, 100, &["traits", "boost"])?;
     between(chain.length, 1, LONGEST_CHAIN, &["chain", "length"])?;
     let in_limit = |step, steps: u32| Factor::one_plus(step, steps.into()).is_some();
@@ -51,36 +83,80 @@ fn settings(rules: &Rules) -> Checked {
         &["chain", "step"],
         "takes a full chain's factor past 100",
     )?;
-    between(booster.max_level, 1, HIGHEST_BOOSTER_LEVEL, &["booster", "max_level"])?;
-    between(booster.price_exponent, 0, HIGHEST_PRICE_EXPONENT, &["booster", "price_exponent"])?;
+    between(
+        booster.max_level,
+        1,
+        HIGHEST_BOOSTER_LEVEL,
+        &["booster", "max_level"],
+    )?;
+    between(
+        booster.price_exponent,
+        0,
+        HIGHEST_PRICE_EXPONENT,
+        &["booster", "price_exponent"],
+    )?;
     require(
         in_limit(booster.step, booster.max_level.0),
         &["booster", "step"],
         "takes the top factor past 100",
     )?;
     share(tax.rate, &["tax", "rate"])?;
-    share(rules.payout.cooldown_pass.factor, &["cooldown_pass", "factor"])?;
+    share(
+        rules.payout.cooldown_pass.factor,
+        &["cooldown_pass", "factor"],
+    )?;
     for id in caps.professions.keys() {
-        known(&rules.professions, id, "profession", &["caps", "professions", id])?;
+        known(
+            &rules.professions,
+            id,
+            "profession",
+            &["caps", "professions", id],
+        )?;
     }
-    if rules.professions.values().any(|job| !job.masteries.is_empty()) {
-        known(&rules.ranks, &rules.payout.masteries.rank, "rank", &["masteries", "rank"])?;
-    }
-    if rules.professions.values().flat_map(|job| job.passives.values()).any(|passive| passive.rank.is_none())
+    if rules
+        .professions
+        .values()
+        .any(|job| !job.masteries.is_empty())
     {
-        known(&rules.ranks, &rules.payout.passives.rank, "rank", &["passives", "rank"])?;
+        known(
+            &rules.ranks,
+            &rules.payout.masteries.rank,
+            "rank",
+            &["masteries", "rank"],
+        )?;
+    }
+    if rules
+        .professions
+        .values()
+        .flat_map(|job| job.passives.values())
+        .any(|passive| passive.rank.is_none())
+    {
+        known(
+            &rules.ranks,
+            &rules.payout.passives.rank,
+            "rank",
+            &["passives", "rank"],
+        )?;
     }
     Ok(())
 }
 
 fn weights(odds: &ByZone<Count>, path: &[&str]) -> Checked {
-    require(odds.all().any(|(_, weight)| weight.0 > 0), path, "some zone needs a weight above zero")
+    require(
+        odds.all().any(|(_, weight)| weight.0 > 0),
+        path,
+        "some zone needs a weight above zero",
+    )
 }
 
 fn ladder(rules: &Rules) -> Checked {
     if let Some((name, lowest)) = rules.ranks.first() {
         let message = "the lowest rank must start at 0 XP, so that a new player has one";
-        require(lowest.xp.amount() == Amount::ZERO, &["ranks", name, "xp"], message)?;
+        require(
+            lowest.xp.amount() == Amount::ZERO,
+            &["ranks", name, "xp"],
+            message,
+        )?;
     }
     for ((lower_name, lower), (name, rank)) in rules.ranks.iter().zip(rules.ranks.iter().skip(1)) {
         let message = format!(
@@ -92,7 +168,11 @@ fn ladder(rules: &Rules) -> Checked {
             rank.factor,
             rank.xp.amount()
         );
-        require(lower.xp < rank.xp && lower.factor <= rank.factor, &["ranks"], message)?;
+        require(
+            lower.xp < rank.xp && lower.factor <= rank.factor,
+            &["ranks"],
+            message,
+        )?;
     }
     Ok(())
 }
@@ -100,30 +180,58 @@ fn ladder(rules: &Rules) -> Checked {
 fn item(rules: &Rules, item: &Item) -> Checked {
     let fits_effect = |key, wanted: bool, given: bool| {
         let verb = if wanted { "needs" } else { "takes no" };
-        require(wanted == given, &[key], format!("an item with the effect `{}` {verb} `{key}`", item.effect))
+        require(
+            wanted == given,
+            &[key],
+            format!("an item with the effect `{}` {verb} `{key}`", item.effect),
+        )
     };
-    fits_effect("duration_s", item.effect.is_timed(), item.duration_s.is_some())?;
-    fits_effect("gives", item.effect == Effect::Exchange, item.gives.is_some())?;
-    item.duration_s.map_or(Ok(()), |duration| above_zero(duration, &["duration_s"]))?;
+    fits_effect(
+        "duration_s",
+        item.effect.is_timed(),
+        item.duration_s.is_some(),
+    )?;
+    fits_effect(
+        "gives",
+        item.effect == Effect::Exchange,
+        item.gives.is_some(),
+    )?;
+    item.duration_s
+        .map_or(Ok(()), |duration| above_zero(duration, &["duration_s"]))?;
     if let Some(currency) = &item.currency {
         known(&rules.currencies, currency, "currency", &["currency"])?;
     }
-    item.gives
-        .iter()
-        .try_for_each(|money| known(&rules.currencies, &money.currency, "currency", &["gives", "currency"]))
+    item.gives.iter().try_for_each(|money| {
+        known(
+            &rules.currencies,
+            &money.currency,
+            "currency",
+            &["gives", "currency"],
+        )
+    })
 }
 
 fn profession(rules: &Rules, job: &Profession) -> Checked {
     for (id, mastery) in &job.masteries {
-        let multiplies = [mastery.income, mastery.xp, mastery.cooldown].iter().any(|factor| !factor.is_one());
+        let multiplies = [mastery.income, mastery.xp, mastery.cooldown]
+            .iter()
+            .any(|factor| !factor.is_one());
         let message = "does nothing; give it `income`, `xp`, `cooldown`, `find` or `hook`";
-        require(multiplies || mastery.find.is_some() || mastery.hook.is_some(), &["masteries", id], message)?;
+        require(
+            multiplies || mastery.find.is_some() || mastery.hook.is_some(),
+            &["masteries", id],
+            message,
+        )?;
         share(mastery.cooldown, &["masteries", id, "cooldown"])?;
         find(rules, mastery.find.as_ref()).map_err(|fault| fault.under(id).under("masteries"))?;
     }
     for (id, passive) in &job.passives {
         let message = "does nothing; give it `find` or `hook`";
-        require(passive.find.is_some() || passive.hook.is_some(), &["passives", id], message)?;
+        require(
+            passive.find.is_some() || passive.hook.is_some(),
+            &["passives", id],
+            message,
+        )?;
         passive
             .rank
             .iter()
@@ -131,7 +239,11 @@ fn profession(rules: &Rules, job: &Profession) -> Checked {
         find(rules, passive.find.as_ref()).map_err(|fault| fault.under(id).under("passives"))?;
     }
     let has_tools = !job.tools.is_empty() || !job.fallback_tools.is_empty();
-    require(has_tools || job.abilities.is_empty(), &["tools"], "abilities need a tool to trigger them")
+    require(
+        has_tools || job.abilities.is_empty(),
+        &["tools"],
+        "abilities need a tool to trigger them",
+    )
 }
 
 fn find(rules: &Rules, find: Option<&Find>) -> Checked {
@@ -143,24 +255,38 @@ fn find(rules: &Rules, find: Option<&Find>) -> Checked {
         "finds nothing; give it `item` or `gives`",
     )?;
     let path = ["find", "gives", "currency"];
-    find.gives.iter().try_for_each(|money| known(&rules.currencies, &money.currency, "currency", &path))
+    find.gives
+        .iter()
+        .try_for_each(|money| known(&rules.currencies, &money.currency, "currency", &path))
 }
 
 /// A profession with no tagged action at all may only be waiting for its catalogue.
 fn tags(rules: &Rules) -> Checked {
     for (id, job) in &rules.professions {
-        let own = rules.actions.values().filter(|action| action.profession == *id);
-        let tags: Map<_, _> = own.flat_map(|action| &action.tags).map(|tag| (tag.clone(), ())).collect();
+        let own = rules
+            .actions
+            .values()
+            .filter(|action| action.profession == *id);
+        let tags: Map<_, _> = own
+            .flat_map(|action| &action.tags)
+            .map(|tag| (tag.clone(), ()))
+            .collect();
         let check = |tag: &Option<Id>, path: &[&str]| {
             let tag = tag.as_ref().filter(|_| !tags.is_empty());
-            tag.map_or(Ok(()), |tag| known(&tags, tag, &format!("{id} action with the tag"), path))
+            tag.map_or(Ok(()), |tag| {
+                known(&tags, tag, &format!("{id} action with the tag"), path)
+            })
         };
-        let in_find =
-            |find: &Option<Find>| find.iter().try_for_each(|find| check(&find.tag, &["find", "tag"]));
+        let in_find = |find: &Option<Find>| {
+            find.iter()
+                .try_for_each(|find| check(&find.tag, &["find", "tag"]))
+        };
         each("masteries", &job.masteries, |mastery| {
             check(&mastery.tag, &["tag"]).and(in_find(&mastery.find))
         })
-        .and(each("passives", &job.passives, |passive| in_find(&passive.find)))
+        .and(each("passives", &job.passives, |passive| {
+            in_find(&passive.find)
+        }))
         .map_err(|fault| fault.under(id).under("professions"))?;
     }
     Ok(())
@@ -170,8 +296,15 @@ fn charters(rules: &Rules) -> Checked {
     let mut seen = Map::default();
     for (charter, profession) in rules.charters() {
         if let Some(other) = seen.insert(charter, profession) {
-            let message = format!("the charter {} is {}'s already", quote(charter), quote(other));
-            return Err(Fault::value(&["professions", profession, "charters"], message));
+            let message = format!(
+                "the charter {} is {}'s already",
+                quote(charter),
+                quote(other)
+            );
+            return Err(Fault::value(
+                &["professions", profession, "charters"],
+                message,
+            ));
         }
     }
     Ok(())
@@ -184,7 +317,10 @@ fn largest_payout(rules: &Rules) -> Checked {
     }
     let Settings { chain, booster, .. } = &rules.payout;
     let steps = &rules.payout;
-    let masteries = rules.professions.values().flat_map(|job| job.masteries.values());
+    let masteries = rules
+        .professions
+        .values()
+        .flat_map(|job| job.masteries.values());
     let factors = [
         steps.pattern.factor,
         highest(steps.diminishing.levels.iter().map(|level| level.factor)),
@@ -201,14 +337,19 @@ fn largest_payout(rules: &Rules) -> Checked {
         Factor::MAX,
         highest(masteries.flat_map(|mastery| [mastery.income, mastery.xp])),
         // Or a booster level that only an earlier book sold.
-        highest([Factor::one_plus(booster.step, HIGHEST_BOOSTER_LEVEL.into()).unwrap_or(Factor::MAX)]),
+        highest([
+            Factor::one_plus(booster.step, HIGHEST_BOOSTER_LEVEL.into()).unwrap_or(Factor::MAX)
+        ]),
     ];
-    let multiplier = factors.into_iter().fold(Multiplier::ONE, |product, factor| product * highest([factor]));
+    let multiplier = factors
+        .into_iter()
+        .fold(Multiplier::ONE, |product, factor| {
+            product * highest([factor])
+        });
     for (id, action) in &rules.actions {
         let most = multiplier.checked_apply(rules.base(action).max(action.xp.amount()));
         if most.is_none_or(|most| most > MOST_FROM_ONE_ACTION) {
-            let message =
-                "with every step at its highest this could pay more than 10^20 coins or XP, the limit";
+            let message = "with every step at its highest this could pay more than 10^20 coins or XP, the limit";
             return Err(Fault::value(&["actions", id], message));
         }
     }

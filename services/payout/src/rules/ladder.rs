@@ -16,8 +16,12 @@ impl<'a> Ladder<'a> {
     }
 
     pub(crate) fn factor(self, held: Option<&'a Id>) -> Factor {
-        let known =
-            |name| self.ranks.get(name).map(|rank| rank.factor).or_else(|| self.retired.get(name).copied());
+        let known = |name| {
+            self.ranks
+                .get(name)
+                .map(|rank| rank.factor)
+                .or_else(|| self.retired.get(name).copied())
+        };
         self.name(held).and_then(known).unwrap_or(Factor::ONE)
     }
 
@@ -26,20 +30,33 @@ impl<'a> Ladder<'a> {
         let next = match held.map(|name| self.ranks.get_index_of(name)) {
             None => 1,
             Some(Some(index)) => index + 1,
-            Some(None) => self.ranks.partition_point(|_, rank| rank.factor < self.factor(held)),
+            Some(None) => self
+                .ranks
+                .partition_point(|_, rank| rank.factor < self.factor(held)),
         };
         self.ranks.iter().skip(next)
     }
 
-    pub(crate) fn newly_reached(self, held: Option<&'a Id>, xp: Amount) -> impl Iterator<Item = &'a Id> {
-        self.above(held).take_while(move |(_, rank)| rank.xp.amount() <= xp).map(|(name, _)| name)
+    pub(crate) fn newly_reached(
+        self,
+        held: Option<&'a Id>,
+        xp: Amount,
+    ) -> impl Iterator<Item = &'a Id> {
+        self.above(held)
+            .take_while(move |(_, rank)| rank.xp.amount() <= xp)
+            .map(|(name, _)| name)
     }
 
     /// The rank that is left when XP falls, where the XP lost is what had earned `held`.
     pub(crate) fn after_losing(self, held: &Id, before: Amount, after: Amount) -> Option<&'a Id> {
         let threshold = self.ranks.get(held)?.xp.amount();
-        let earned = self.ranks.iter().rfind(|(_, rank)| rank.xp.amount() <= after);
-        earned.map(|(name, _)| name).filter(|_| after < threshold && threshold <= before)
+        let earned = self
+            .ranks
+            .iter()
+            .rfind(|(_, rank)| rank.xp.amount() <= after);
+        earned
+            .map(|(name, _)| name)
+            .filter(|_| after < threshold && threshold <= before)
     }
 
     pub(crate) fn is_at_least(self, held: Option<&'a Id>, rank: &Id) -> bool {

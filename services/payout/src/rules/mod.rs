@@ -58,7 +58,9 @@ pub struct Rules {
 impl PartOfBook for Rules {
     fn parse(book: &str) -> Result<Self, Fault> {
         let mut rules: Self = diagnose::parse(book)?;
-        rules.ranks.sort_by(|_, lower, _, higher| lower.xp.cmp(&higher.xp));
+        rules
+            .ranks
+            .sort_by(|_, lower, _, higher| lower.xp.cmp(&higher.xp));
         check::all(&rules)?;
         Ok(rules)
     }
@@ -67,8 +69,14 @@ impl PartOfBook for Rules {
 impl Rules {
     /// The coins that `action` pays before any step.
     pub(crate) fn base(&self, action: &CatalogueAction) -> Amount {
-        let earns_coins = self.professions.get(&action.profession).is_some_and(|job| job.earns_coins);
-        self.tiers.get(&action.tier).filter(|_| earns_coins).map_or(Amount::ZERO, |coins| coins.amount())
+        let earns_coins = self
+            .professions
+            .get(&action.profession)
+            .is_some_and(|job| job.earns_coins);
+        self.tiers
+            .get(&action.tier)
+            .filter(|_| earns_coins)
+            .map_or(Amount::ZERO, |coins| coins.amount())
     }
 
     /// Each charter with the profession that it employs.

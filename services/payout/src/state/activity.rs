@@ -38,7 +38,8 @@ impl Activity {
     }
 
     pub(crate) fn repeats(&self, action: &Action, settings: &Settings, now: Timestamp) -> u32 {
-        self.repeats.count(&repeat_key(action), settings.diminishing.window_s, now)
+        self.repeats
+            .count(&repeat_key(action), settings.diminishing.window_s, now)
     }
 
     pub(crate) fn in_chunk(&self, chunk: Chunk, settings: &Settings, now: Timestamp) -> u32 {
@@ -47,12 +48,19 @@ impl Activity {
 
     /// The steps of variety that `action` would make: how many of the chain's ids would stand before it.
     pub(crate) fn variety(&self, action: &Id, chain: &Chain, now: Timestamp) -> u32 {
-        let joins = self.last_paid_at.is_within(chain.window_s, now) && !self.chain.contains(action);
-        if joins { (self.chain.len() as u32).min(chain.length.0 - 1) } else { 0 }
+        let joins =
+            self.last_paid_at.is_within(chain.window_s, now) && !self.chain.contains(action);
+        if joins {
+            (self.chain.len() as u32).min(chain.length.0 - 1)
+        } else {
+            0
+        }
     }
 
     pub(crate) fn has_explored(&self, action: &Id, chunk: Chunk) -> bool {
-        self.explored.get(action).is_some_and(|chunks| chunks.contains(&chunk))
+        self.explored
+            .get(action)
+            .is_some_and(|chunks| chunks.contains(&chunk))
     }
 
     pub(crate) fn note_action(&mut self, block: Block, after_s: Count, now: Timestamp) {
@@ -71,20 +79,31 @@ impl Activity {
         settings: &Settings,
         now: Timestamp,
     ) {
-        self.repeats.record(repeat_key(action), settings.diminishing.window_s, now);
+        self.repeats
+            .record(repeat_key(action), settings.diminishing.window_s, now);
         self.chunks.record(chunk, settings.hoarding.window_s, now);
-        self.chain.drain(..self.chain.len().saturating_sub(variety as usize));
+        self.chain
+            .drain(..self.chain.len().saturating_sub(variety as usize));
         self.chain.push(action.action.clone());
         self.last_paid_at = now;
     }
 
     pub(crate) fn note_explored(&mut self, action: &Id, chunk: Chunk) {
-        self.explored.entry(action.clone()).or_default().insert(chunk);
+        self.explored
+            .entry(action.clone())
+            .or_default()
+            .insert(chunk);
     }
 
     fn run_with(&self, block: Block, after_s: Count, now: Timestamp) -> Run {
-        let continued = self.run.filter(|run| run.block == block && run.last_at.is_within(after_s, now));
-        Run { block, began_at: continued.map_or(now, |run| run.began_at), last_at: now }
+        let continued = self
+            .run
+            .filter(|run| run.block == block && run.last_at.is_within(after_s, now));
+        Run {
+            block,
+            began_at: continued.map_or(now, |run| run.began_at),
+            last_at: now,
+        }
     }
 }
 

@@ -26,15 +26,36 @@ pub(crate) struct Spot<'a> {
 }
 
 impl<'a> Spot<'a> {
-    pub(crate) fn of_action(Action { map, dimension, biome, pos, .. }: &'a Action) -> Self {
+    pub(crate) fn of_action(
+        Action {
+            map,
+            dimension,
+            biome,
+            pos,
+            ..
+        }: &'a Action,
+    ) -> Self {
         Self::new(map, dimension, biome, *pos)
     }
 
-    pub(crate) fn of_reveal(ChunksRevealed { map, dimension, biome, pos, .. }: &'a ChunksRevealed) -> Self {
+    pub(crate) fn of_reveal(
+        ChunksRevealed {
+            map,
+            dimension,
+            biome,
+            pos,
+            ..
+        }: &'a ChunksRevealed,
+    ) -> Self {
         Self::new(map, dimension, biome, *pos)
     }
 
-    fn new(map: &'a Option<Id>, dimension: &'a Option<Id>, biome: &'a Option<Id>, pos: Position) -> Self {
+    fn new(
+        map: &'a Option<Id>,
+        dimension: &'a Option<Id>,
+        biome: &'a Option<Id>,
+        pos: Position,
+    ) -> Self {
         Self {
             map: map.as_ref(),
             dimension: dimension.as_ref().unwrap_or(OVERWORLD),
@@ -108,26 +129,40 @@ impl Land {
     }
 
     pub(crate) fn visit(&mut self, spot: Spot) -> Block {
-        block_in(self.plane_of(spot).unwrap_or_else(|| self.planes.insert_full(spot.plane()).0), spot.pos)
+        block_in(
+            self.plane_of(spot)
+                .unwrap_or_else(|| self.planes.insert_full(spot.plane()).0),
+            spot.pos,
+        )
     }
 
     fn plane_of(&self, spot: Spot) -> Option<usize> {
         // Most of a world's actions are where its first was.
         match self.planes.first() {
-            Some((map, dimension)) if (map.as_ref(), dimension) == (spot.map, spot.dimension) => Some(0),
+            Some((map, dimension)) if (map.as_ref(), dimension) == (spot.map, spot.dimension) => {
+                Some(0)
+            }
             _ => self.planes.get_index_of(&spot.plane()),
         }
     }
 
     pub(super) fn prefetch<'a>(blocks: impl Iterator<Item = (&'a Self, Block)> + Clone) {
-        prefetch::buckets(blocks.clone().map(|(land, block)| land.zones.bucket(&block.chunk())));
+        prefetch::buckets(
+            blocks
+                .clone()
+                .map(|(land, block)| land.zones.bucket(&block.chunk())),
+        );
         prefetch::buckets(blocks.map(|(land, block)| land.last_paid.bucket(&(block, None))));
     }
 
     /// Fetches what so many more payments will forget.
     pub(super) fn prefetch_stale(&self, payments: usize, pattern: &Pattern, now: Timestamp) {
-        let spare = (self.paid_order.len() + payments).saturating_sub(pattern.remembered_blocks.0 as usize);
-        let upcoming = self.paid_order.iter().take(spare.min(LOOKS_A_PAYMENT * payments));
+        let spare =
+            (self.paid_order.len() + payments).saturating_sub(pattern.remembered_blocks.0 as usize);
+        let upcoming = self
+            .paid_order
+            .iter()
+            .take(spare.min(LOOKS_A_PAYMENT * payments));
         let stale = upcoming.filter(|(_, known_at)| !known_at.is_within(pattern.window_s, now));
         prefetch::buckets(stale.map(|(key, _)| self.last_paid.bucket(key)));
     }
@@ -140,13 +175,22 @@ impl Land {
         pattern: &Pattern,
         now: Timestamp,
     ) -> Option<Measure> {
-        let counts = |payment: &&Payment| pattern.scope == PatternScope::World || payment.player == player;
+        let counts =
+            |payment: &&Payment| pattern.scope == PatternScope::World || payment.player == player;
         let latest = self.last_paid.get(&(block, None)).filter(counts);
         let paid = latest.or_else(|| self.last_paid.get(&(block, Some(player))))?;
-        paid.at.is_within(pattern.window_s, now).then(|| now.seconds_since(paid.at))
+        paid.at
+            .is_within(pattern.window_s, now)
+            .then(|| now.seconds_since(paid.at))
     }
 
-    pub(crate) fn note_paid(&mut self, block: Block, player: u32, pattern: &Pattern, now: Timestamp) {
+    pub(crate) fn note_paid(
+        &mut self,
+        block: Block,
+        player: u32,
+        pattern: &Pattern,
+        now: Timestamp,
+    ) {
         let payment = Payment { at: now, player };
         let before = self.keep_later((block, None), payment);
         if before.player != player {
@@ -178,9 +222,16 @@ impl Land {
         if self.paid_order.len() <= pattern.remembered_blocks.0 as usize {
             return;
         }
-        let Some((key, known_at)) = self.paid_order.pop_front() else { return };
+        let Some((key, known_at)) = self.paid_order.pop_front() else {
+            return;
+        };
         let is_fresh = |at: &Timestamp| at.is_within(pattern.window_s, now);
-        let latest = || self.last_paid.get(&key).map(|paid| paid.at).filter(is_fresh);
+        let latest = || {
+            self.last_paid
+                .get(&key)
+                .map(|paid| paid.at)
+                .filter(is_fresh)
+        };
         match Some(known_at).filter(is_fresh).or_else(latest) {
             Some(at) => self.paid_order.push_back((key, at)),
             None => self.last_paid.remove(&key),
@@ -189,8 +240,14 @@ impl Land {
 }
 
 fn block_in(plane: usize, pos: Position) -> Block {
-    let [x, y, z] = [pos.x, pos.y.unwrap_or_default(), pos.z].map(|coordinate| coordinate.floor() as i32);
-    Block { plane: plane as u32, x, y, z }
+    let [x, y, z] =
+        [pos.x, pos.y.unwrap_or_default(), pos.z].map(|coordinate| coordinate.floor() as i32);
+    Block {
+        plane: plane as u32,
+        x,
+        y,
+        z,
+    }
 }
 
 #[cfg(test)]
@@ -202,15 +259,27 @@ mod tests {
     #[test]
     fn paid_blocks_stay_bounded_even_behind_one_from_the_future() {
         let (window_s, remembered_blocks) = (Count(60), Count(100));
-        let pattern =
-            Pattern { factor: Factor::ONE, window_s, scope: PatternScope::World, remembered_blocks };
-        let block = |x| Block { plane: 0, x, y: 0, z: 0 };
+        let pattern = Pattern {
+            factor: Factor::ONE,
+            window_s,
+            scope: PatternScope::World,
+            remembered_blocks,
+        };
+        let block = |x| Block {
+            plane: 0,
+            x,
+            y: 0,
+            z: 0,
+        };
         let second = |second: i32| Timestamp::default().plus_s(second);
         let mut land = Land::default();
         land.note_paid(block(-1), 0, &pattern, second(1_000_000));
         for x in 0..10_000 {
             land.note_paid(block(x), 0, &pattern, second(x));
-            assert!(land.paid_ago(block((x - 59).max(0)), 0, &pattern, second(x)).is_some());
+            assert!(
+                land.paid_ago(block((x - 59).max(0)), 0, &pattern, second(x))
+                    .is_some()
+            );
         }
         assert!(land.last_paid.count() <= 101, "{}", land.last_paid.count());
     }

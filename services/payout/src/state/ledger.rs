@@ -15,7 +15,11 @@ pub(crate) struct Ledger(Map<Id, Balances>);
 
 impl Ledger {
     pub(crate) fn balance(&self, account: &Account, currency: &Id) -> Amount {
-        self.0.get(currency).and_then(|balances| balances.get(account)).copied().unwrap_or_default()
+        self.0
+            .get(currency)
+            .and_then(|balances| balances.get(account))
+            .copied()
+            .unwrap_or_default()
     }
 
     /// Where a player's wallet is, with a key that hashes as their account does.
@@ -24,23 +28,40 @@ impl Ledger {
         player: &'a Id,
         currency: &Id,
     ) -> Option<(&Balances, (AccountKind, &'a str))> {
-        Some((self.0.get(currency)?, (AccountKind::Player, player.as_str())))
+        Some((
+            self.0.get(currency)?,
+            (AccountKind::Player, player.as_str()),
+        ))
     }
 
     /// Each currency that `account` has ever held.
     pub(crate) fn holdings(&self, account: &Account) -> impl Iterator<Item = (&Id, Amount)> {
-        self.0.iter().filter_map(|(currency, balances)| Some((currency, *balances.get(account)?)))
+        self.0
+            .iter()
+            .filter_map(|(currency, balances)| Some((currency, *balances.get(account)?)))
     }
 
     pub(crate) fn has_held(&self, currency: &Id) -> bool {
         self.0.contains_key(currency)
     }
 
-    pub(crate) fn post(&mut self, Move { from, to, currency, amount, .. }: Move) -> Result<(), Impossible> {
+    pub(crate) fn post(
+        &mut self,
+        Move {
+            from,
+            to,
+            currency,
+            amount,
+            ..
+        }: Move,
+    ) -> Result<(), Impossible> {
         let overdraws = from.kind != AccountKind::System && self.balance(&from, &currency) < amount;
         if overdraws || amount < Amount::ZERO {
             let owner = quote(&from.owner);
-            return Err(Impossible(format!("{} {owner} cannot pay {amount} {currency}", from.kind)));
+            return Err(Impossible(format!(
+                "{} {owner} cannot pay {amount} {currency}",
+                from.kind
+            )));
         }
         let balances = or_new(&mut self.0, &currency);
         *balances.entry(from).or_default() -= amount;

@@ -109,15 +109,24 @@ impl World {
     }
 
     pub(crate) fn has_passive(&self, job: &Job, passive: &Passive) -> bool {
-        let from = passive.rank.as_ref().unwrap_or(&self.rules.payout.passives.rank);
+        let from = passive
+            .rank
+            .as_ref()
+            .unwrap_or(&self.rules.payout.passives.rank);
         self.ladder().is_at_least(job.rank.as_ref(), from)
     }
 
     pub(crate) fn ladder(&self) -> Ladder<'_> {
-        Ladder { ranks: &self.rules.ranks, retired: &self.past_ranks }
+        Ladder {
+            ranks: &self.rules.ranks,
+            retired: &self.past_ranks,
+        }
     }
 }
 
 fn rank_factors(rules: &Rules) -> impl Iterator<Item = (Id, Factor)> {
-    rules.ranks.iter().map(|(name, rank)| (name.clone(), rank.factor))
+    rules
+        .ranks
+        .iter()
+        .map(|(name, rank)| (name.clone(), rank.factor))
 }

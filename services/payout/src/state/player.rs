@@ -77,11 +77,13 @@ impl Player {
     }
 
     /// The shop's slot items that they do not own.
-    pub(crate) fn slots_for_sale<'a>(&self, rules: &'a Rules) -> impl Iterator<Item = (&'a Id, &'a Item)> {
-        rules
-            .shop
-            .iter()
-            .filter(|(id, item)| item.effect == Effect::Slot && !self.holdings.bought_slots.contains(id))
+    pub(crate) fn slots_for_sale<'a>(
+        &self,
+        rules: &'a Rules,
+    ) -> impl Iterator<Item = (&'a Id, &'a Item)> {
+        rules.shop.iter().filter(|(id, item)| {
+            item.effect == Effect::Slot && !self.holdings.bought_slots.contains(id)
+        })
     }
 
     pub(crate) fn slot_count(&self, rules: &Rules) -> usize {
@@ -89,23 +91,37 @@ impl Player {
     }
 
     pub(crate) fn running(&self, effect: Effect, now: Timestamp) -> Option<Timer> {
-        self.holdings.timers.get(&effect).copied().filter(|timer| now < timer.until)
+        self.holdings
+            .timers
+            .get(&effect)
+            .copied()
+            .filter(|timer| now < timer.until)
     }
 }
 
 impl Job {
     /// The chosen mastery, while the book still has it.
-    pub(crate) fn mastery_in<'a>(&self, profession: &'a Profession) -> Option<(&'a Id, &'a Mastery)> {
+    pub(crate) fn mastery_in<'a>(
+        &self,
+        profession: &'a Profession,
+    ) -> Option<(&'a Id, &'a Mastery)> {
         profession.masteries.get_key_value(self.mastery.as_ref()?)
     }
 }
 
 impl Earned {
     pub(crate) fn on(&self, day: u32) -> Amount {
-        if self.day == day { self.coins } else { Amount::ZERO }
+        if self.day == day {
+            self.coins
+        } else {
+            Amount::ZERO
+        }
     }
 
     pub(crate) fn add(&mut self, day: u32, coins: Amount) {
-        *self = Self { day, coins: self.on(day) + coins };
+        *self = Self {
+            day,
+            coins: self.on(day) + coins,
+        };
     }
 }

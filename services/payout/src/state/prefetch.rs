@@ -10,26 +10,46 @@ use super::{Land, Spot, World};
 pub(crate) fn for_actions(worlds: &Map<Id, World>, inputs: &[Record]) {
     let mut actions = Vec::with_capacity(inputs.len());
     actions.extend(inputs.iter().filter_map(|Record { event, .. }| {
-        let Input::ActionPerformed(action) = &event.body else { return None };
+        let Input::ActionPerformed(action) = &event.body else {
+            return None;
+        };
         let world = worlds.get(&event.world)?;
-        Some((world, event.player.as_ref()?, world.land.block(Spot::of_action(action))))
+        Some((
+            world,
+            event.player.as_ref()?,
+            world.land.block(Spot::of_action(action)),
+        ))
     }));
-    let players = prefetch::entries(actions.iter().map(|(world, player, _)| (&world.players, player)));
-    let wallets = prefetch::entries(
+    let players = prefetch::entries(
         actions
             .iter()
-            .filter_map(|(world, player, _)| world.ledger.wallet_key(player, &world.rules.payout.currency)),
+            .map(|(world, player, _)| (&world.players, player)),
     );
+    let wallets = prefetch::entries(actions.iter().filter_map(|(world, player, _)| {
+        world
+            .ledger
+            .wallet_key(player, &world.rules.payout.currency)
+    }));
     for (id, player) in &players {
         fetch(id.as_str());
         fetch(player.slots.as_slice());
         player.jobs.prefetch();
         fetch(&*player.activity);
     }
-    wallets.iter().for_each(|(account, _)| fetch(account.owner.as_str()));
-    Land::prefetch(actions.iter().map(|(world, _, block)| (&world.land, *block)));
+    wallets
+        .iter()
+        .for_each(|(account, _)| fetch(account.owner.as_str()));
+    Land::prefetch(
+        actions
+            .iter()
+            .map(|(world, _, block)| (&world.land, *block)),
+    );
     if let Some((world, _, _)) = actions.first() {
-        world.land.prefetch_stale(actions.len(), &world.rules.payout.pattern, world.latest_at);
+        world
+            .land
+            .prefetch_stale(actions.len(), &world.rules.payout.pattern, world.latest_at);
     }
-    players.iter().for_each(|(_, player)| player.activity.prefetch());
+    players
+        .iter()
+        .for_each(|(_, player)| player.activity.prefetch());
 }

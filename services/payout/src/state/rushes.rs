@@ -14,7 +14,10 @@ impl Rushes {
     pub(crate) fn is_on(&self, profession: &Id, now: Timestamp) -> bool {
         self.0.iter().any(|(scope, stretches)| {
             scope.as_ref().is_none_or(|only| only == profession)
-                && stretches.range(..=now).next_back().is_some_and(|(_, end)| now < *end)
+                && stretches
+                    .range(..=now)
+                    .next_back()
+                    .is_some_and(|(_, end)| now < *end)
         })
     }
 

@@ -18,24 +18,40 @@ pub(crate) struct Window<K> {
 
 impl<K> Default for Window<K> {
     fn default() -> Self {
-        Self { entries: VecDeque::new(), counts: Map::default(), sweep_at: FIRST_SWEEP_KEYS }
+        Self {
+            entries: VecDeque::new(),
+            counts: Map::default(),
+            sweep_at: FIRST_SWEEP_KEYS,
+        }
     }
 }
 
 impl<K: Eq + Hash> Window<K> {
     pub(super) fn prefetch(&self) {
-        self.entries.front().into_iter().chain(self.entries.back()).for_each(fetch);
+        self.entries
+            .front()
+            .into_iter()
+            .chain(self.entries.back())
+            .for_each(fetch);
         fetch(self.counts.as_slice());
     }
 
     pub(crate) fn count(&self, key: &K, window_s: Count, now: Timestamp) -> u32 {
-        let expired = self.entries.iter().take_while(|(at, _)| !at.is_within(window_s, now));
-        let Some(place) = self.place_of(key) else { return 0 };
+        let expired = self
+            .entries
+            .iter()
+            .take_while(|(at, _)| !at.is_within(window_s, now));
+        let Some(place) = self.place_of(key) else {
+            return 0;
+        };
         self.counts[place] - expired.filter(|(_, its_place)| *its_place == place).count() as u32
     }
 
     pub(crate) fn record(&mut self, key: K, window_s: Count, now: Timestamp) {
-        while self.entries.front().is_some_and(|(at, _)| !at.is_within(window_s, now))
+        while self
+            .entries
+            .front()
+            .is_some_and(|(at, _)| !at.is_within(window_s, now))
             && let Some((_, place)) = self.entries.pop_front()
         {
             self.counts[place] -= 1;
@@ -65,7 +81,9 @@ impl<K: Eq + Hash> Window<K> {
             kept += usize::from(*count > 0);
             *count > 0
         });
-        self.entries.iter_mut().for_each(|(_, place)| *place = new_places[*place]);
+        self.entries
+            .iter_mut()
+            .for_each(|(_, place)| *place = new_places[*place]);
         self.sweep_at = FIRST_SWEEP_KEYS.max(2 * kept);
     }
 }
@@ -75,9 +93,15 @@ impl<K: Serialize> Serialize for Window<K> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut last = 0;
         let step = |(at, place): &(Timestamp, usize)| {
-            (at.micros() - std::mem::replace(&mut last, at.micros()), *place)
+            (
+                at.micros() - std::mem::replace(&mut last, at.micros()),
+                *place,
+            )
         };
-        (Vec::from_iter(self.counts.keys()), Vec::from_iter(self.entries.iter().map(step)))
+        (
+            Vec::from_iter(self.counts.keys()),
+            Vec::from_iter(self.entries.iter().map(step)),
+        )
             .serialize(serializer)
     }
 }
@@ -86,13 +110,24 @@ impl<'de, K: Deserialize<'de> + Eq + Hash> Deserialize<'de> for Window<K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (keys, steps) = <(Vec<K>, Vec<(i64, usize)>)>::deserialize(deserializer)?;
         let counts = keys.into_iter().map(|key| (key, 0)).collect();
-        let (mut window, mut at) =
-            (Self { counts, entries: VecDeque::with_capacity(steps.len()), ..Self::default() }, 0_i64);
+        let (mut window, mut at) = (
+            Self {
+                counts,
+                entries: VecDeque::with_capacity(steps.len()),
+                ..Self::default()
+            },
+            0_i64,
+        );
         for (step, place) in steps {
-            *window.counts.get_index_mut(place).ok_or_else(|| D::Error::custom("a window lacks a key"))?.1 +=
-                1;
+            *window
+                .counts
+                .get_index_mut(place)
+                .ok_or_else(|| D::Error::custom("a window lacks a key"))?
+                .1 += 1;
             at = at.wrapping_add(step);
-            window.entries.push_back((Timestamp::from_micros(at), place));
+            window
+                .entries
+                .push_back((Timestamp::from_micros(at), place));
         }
         Ok(window)
     }
@@ -109,8 +144,12 @@ mod tests {
             // Stretches of few keys and of many.
             let key = step / 40 + step * step % if step / 500 % 2 == 0 { 3 } else { 41 };
             let now = Timestamp::default().plus_s(step + step / 700 * 100);
-            let is_counted = |(at, known): &&(Timestamp, u32)| *known == key && at.is_within(window_s, now);
-            assert_eq!(window.count(&key, window_s, now) as usize, list.iter().filter(is_counted).count());
+            let is_counted =
+                |(at, known): &&(Timestamp, u32)| *known == key && at.is_within(window_s, now);
+            assert_eq!(
+                window.count(&key, window_s, now) as usize,
+                list.iter().filter(is_counted).count()
+            );
             window.record(key, window_s, now);
             list.push((now, key));
             assert!(window.counts.len() <= 2 * 60);

@@ -23,9 +23,15 @@ pub(super) fn standings<'a>(world: &'a World, board: &Board) -> Result<Vec<Stand
             if !world.rules.currencies.contains_key(currency) && !world.ledger.has_held(currency) {
                 return Err(format!("there is no currency {}", quote(currency)));
             }
-            let wallets =
-                players.map(|(id, _)| (Reverse(world.ledger.balance(&Account::player(id), currency)), id));
-            Ok(wallets.filter(|(Reverse(balance), _)| currency == own || *balance > Amount::ZERO).collect())
+            let wallets = players.map(|(id, _)| {
+                (
+                    Reverse(world.ledger.balance(&Account::player(id), currency)),
+                    id,
+                )
+            });
+            Ok(wallets
+                .filter(|(Reverse(balance), _)| currency == own || *balance > Amount::ZERO)
+                .collect())
         }
         Board::Profession(profession) => {
             let standings: Vec<_> = players

@@ -41,7 +41,9 @@ impl Economy {
                 None => Err(format!("player {} has never been seen", quote(player))),
             },
             Topic::Professions { page } => Ok(professions::page(&world.rules, *page)),
-            Topic::Leaderboard(kind, page) => Ok(board::page(leaderboard::standings(world, kind)?, page)),
+            Topic::Leaderboard(kind, page) => {
+                Ok(board::page(leaderboard::standings(world, kind)?, page))
+            }
             Topic::Rules => Ok(json!({
                 "world": id,
                 "clock": world.clock_kind,
@@ -55,7 +57,10 @@ impl Economy {
     /// Every player of every world, in the order that they were first seen.
     pub fn players(&self) -> impl Iterator<Item = PlayerView<'_>> {
         self.worlds.iter().flat_map(|(id, world)| {
-            world.players.iter().map(move |(player, state)| PlayerView::new(id, world, player, state, None))
+            world
+                .players
+                .iter()
+                .map(move |(player, state)| PlayerView::new(id, world, player, state, None))
         })
     }
 }

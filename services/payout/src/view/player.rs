@@ -1,5 +1,7 @@
 use serde::Serialize;
-use tollgate_events::{Amount, Factor, Id, Map, Text, Timestamp, Zone, derived::Effect, ledger::Account};
+use tollgate_events::{
+    Amount, Factor, Id, Map, Text, Timestamp, Zone, derived::Effect, ledger::Account,
+};
 
 use crate::{
     decide::trait_factor,
@@ -87,24 +89,48 @@ impl<'a> PlayerView<'a> {
         let currency = &world.rules.payout.currency;
         let balance = world.ledger.balance(&wallet, currency);
         let as_of = player.applies_at(world.clock_kind.now(world.clock, now));
-        let timers = player.holdings.timers.iter().filter(|(_, timer)| as_of < timer.until);
-        let cooldowns = player.holdings.cooldowns.iter().filter(|(_, ready_at)| as_of < **ready_at);
-        let job = |(profession, job)| (profession, JobView::new(world, id, player, profession, job));
+        let timers = player
+            .holdings
+            .timers
+            .iter()
+            .filter(|(_, timer)| as_of < timer.until);
+        let cooldowns = player
+            .holdings
+            .cooldowns
+            .iter()
+            .filter(|(_, ready_at)| as_of < **ready_at);
+        let job =
+            |(profession, job)| (profession, JobView::new(world, id, player, profession, job));
         Self {
             world: world_id,
             player: id,
             balance,
-            balances: [(currency, balance)].into_iter().chain(world.ledger.holdings(&wallet)).collect(),
+            balances: [(currency, balance)]
+                .into_iter()
+                .chain(world.ledger.holdings(&wallet))
+                .collect(),
             debt: -world.ledger.balance(&Account::debt_of(id), currency),
             frozen: player.frozen,
             slots: slots(world, player),
             professions: player.jobs.iter().map(job).collect(),
             as_of,
             timers: timers
-                .map(|(effect, timer)| (*effect, TimerView { until: timer.until, level: timer.level }))
+                .map(|(effect, timer)| {
+                    (
+                        *effect,
+                        TimerView {
+                            until: timer.until,
+                            level: timer.level,
+                        },
+                    )
+                })
                 .collect(),
             cooldowns: cooldowns
-                .map(|((profession, ability), &ready_at)| CooldownView { profession, ability, ready_at })
+                .map(|((profession, ability), &ready_at)| CooldownView {
+                    profession,
+                    ability,
+                    ready_at,
+                })
                 .collect(),
             reveal_tokens: player.holdings.reveal_tokens,
             clocked_in: player.clocked_in,
@@ -118,11 +144,18 @@ impl<'a> PlayerView<'a> {
 fn slots<'a>(world: &'a World, player: &'a Player) -> Vec<SlotView<'a>> {
     let open = player.slot_count(&world.rules).max(player.slots.len());
     let open = (0..open).map(|index| (player.slots.get(index), None));
-    let locked =
-        player.slots_for_sale(&world.rules).map(|(id, item)| (None, Some((id, item.price.amount()))));
+    let locked = player
+        .slots_for_sale(&world.rules)
+        .map(|(id, item)| (None, Some((id, item.price.amount()))));
     let view = |(slot, (profession, lock)): (usize, (_, Option<_>))| {
         let (item, price) = lock.unzip();
-        SlotView { slot, profession, locked: item.is_some(), item, price }
+        SlotView {
+            slot,
+            profession,
+            locked: item.is_some(),
+            item,
+            price,
+        }
     };
     (1..).zip(open.chain(locked)).map(view).collect()
 }
@@ -144,8 +177,12 @@ impl<'a> JobView<'a> {
         let hooks = hooks.chain(passives().map(|(id, passive)| (id, &passive.hook)));
         let traits = entry.into_iter().flat_map(|entry| &entry.traits);
         let next = ladder.above(held).next();
-        let employer = job.employer.as_ref().and_then(|company| world.companies.get(company));
-        let owed = employer.and_then(|company| company.owed.get(&(id.clone(), book.currency.clone())));
+        let employer = job
+            .employer
+            .as_ref()
+            .and_then(|company| world.companies.get(company));
+        let owed =
+            employer.and_then(|company| company.owed.get(&(id.clone(), book.currency.clone())));
         Self {
             xp: job.xp,
             rank: ladder.name(held),
@@ -161,8 +198,12 @@ impl<'a> JobView<'a> {
             passives: passives().map(|(id, _)| id).collect(),
             trait_points: job.trait_points,
             trait_factor: trait_factor(&book.traits, job.trait_points),
-            traits: traits.map(|(id, entry)| (id, if entry.fed { job.trait_points } else { 0 })).collect(),
-            hooks: hooks.filter_map(|(id, hook)| Some((id, hook.as_ref()?))).collect(),
+            traits: traits
+                .map(|(id, entry)| (id, if entry.fed { job.trait_points } else { 0 }))
+                .collect(),
+            hooks: hooks
+                .filter_map(|(id, hook)| Some((id, hook.as_ref()?)))
+                .collect(),
             employer: job.employer.as_ref(),
             owed: owed.copied().unwrap_or_default(),
         }

@@ -32,9 +32,18 @@ impl<'a> Asked<'a> {
         player: Snapshot,
     ) -> Result<Self, String> {
         let atlas = preset.atlas.as_ref().unwrap_or(&NO_ATLAS);
-        let mut asked = Self { preset, atlas, player, arguments, used: RefCell::default() };
+        let mut asked = Self {
+            preset,
+            atlas,
+            player,
+            arguments,
+            used: RefCell::default(),
+        };
         let names = || expected.iter().map(|name| name.trim_end_matches('?'));
-        for key in arguments.keys().filter(|key| names().all(|name| name != *key)) {
+        for key in arguments
+            .keys()
+            .filter(|key| names().all(|name| name != *key))
+        {
             let Some((skill, _)) = preset.skills.get_key_value(key.as_str()) else {
                 let hint = suggest(key, names().chain(preset.skills.keys().map(Id::as_str)));
                 return Err(format!("unknown argument {}{hint}", quote(key)));
@@ -47,26 +56,37 @@ impl<'a> Asked<'a> {
     }
 
     pub(super) fn text(&self, name: &str) -> Result<&'a str, String> {
-        self.arguments.get(name).map(String::as_str).ok_or_else(|| format!("`{name}` is required"))
+        self.arguments
+            .get(name)
+            .map(String::as_str)
+            .ok_or_else(|| format!("`{name}` is required"))
     }
 
-    pub(super) fn number<T: serde::de::DeserializeOwned>(&self, name: &str) -> Result<Option<T>, String> {
-        let parse = |text| diagnose::parse(&to_json(text)).map_err(|fault| fault.under(name).to_string());
+    pub(super) fn number<T: serde::de::DeserializeOwned>(
+        &self,
+        name: &str,
+    ) -> Result<Option<T>, String> {
+        let parse =
+            |text| diagnose::parse(&to_json(text)).map_err(|fault| fault.under(name).to_string());
         self.arguments.get(name).map(parse).transpose()
     }
 
     pub(super) fn level_argument(&self, name: &str) -> Result<Option<u32>, String> {
         let levels = &self.preset.levels;
         match self.number::<Count>(name)? {
-            Some(Count(level)) if levels.xp_for(level).is_none() => {
-                Err(format!("{name}: {level} is outside the levels, {} to {}", levels.first, levels.last()))
-            }
+            Some(Count(level)) if levels.xp_for(level).is_none() => Err(format!(
+                "{name}: {level} is outside the levels, {} to {}",
+                levels.first,
+                levels.last()
+            )),
             level => Ok(level.map(|level| level.0)),
         }
     }
 
     pub(super) fn count(&self) -> Result<u64, String> {
-        Ok(self.number::<Count>("count")?.map_or(1, |count| count.0.into()))
+        Ok(self
+            .number::<Count>("count")?
+            .map_or(1, |count| count.0.into()))
     }
 
     /// `None` when it is not known.
@@ -97,12 +117,16 @@ impl<'a> Asked<'a> {
         table: &'a Map<Id, T>,
     ) -> Result<(&'a Id, &'a T), String> {
         self.read(&[path, &[id]].concat());
-        table.get_key_value(id).ok_or_else(|| no_such(kind, id, table.keys()))
+        table
+            .get_key_value(id)
+            .ok_or_else(|| no_such(kind, id, table.keys()))
     }
 
     /// Notes that the key at `path` in the preset went into the answer.
     pub(super) fn read(&self, path: &[&str]) {
-        self.used.borrow_mut().insert(path.iter().map(|key| String::from(*key)).collect());
+        self.used
+            .borrow_mut()
+            .insert(path.iter().map(|key| String::from(*key)).collect());
     }
 
     pub(super) fn into_used(self) -> impl Iterator<Item = Vec<String>> {

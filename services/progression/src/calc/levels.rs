@@ -18,16 +18,26 @@ pub(super) fn progress(asked: &Asked) -> Calculated {
     asked.read(&["levels", "first"]);
     asked.read(&["levels", "xp"]);
     let level = levels.earned_by(xp);
-    let target = asked.level_argument("target")?.or((level < levels.last()).then_some(level + 1));
+    let target = asked
+        .level_argument("target")?
+        .or((level < levels.last()).then_some(level + 1));
     let target_xp = target.and_then(|target| levels.xp_for(target));
     let xp_to_go = target_xp.map(|needed| (needed - xp).max(Amount::ZERO));
-    Ok(json!({ "xp": xp, "level": level, "target": target, "target_xp": target_xp, "xp_to_go": xp_to_go }))
+    Ok(
+        json!({ "xp": xp, "level": level, "target": target, "target_xp": target_xp, "xp_to_go": xp_to_go }),
+    )
 }
 
 /// From levels alone.
 pub(super) fn damage_bonus(asked: &Asked) -> Calculated {
-    let combat = asked.preset.combat.as_ref().ok_or("the preset has no combat")?;
+    let combat = asked
+        .preset
+        .combat
+        .as_ref()
+        .ok_or("the preset has no combat")?;
     let (style, _) = asked.entry("style", &["combat", "styles"], &combat.styles)?;
     asked.read(&["combat", "levels_per_damage"]);
-    Ok(json!({ "style": style, "damage_bonus": asked.required_level(style)? / combat.levels_per_damage.0 }))
+    Ok(
+        json!({ "style": style, "damage_bonus": asked.required_level(style)? / combat.levels_per_damage.0 }),
+    )
 }

@@ -25,17 +25,61 @@ pub struct Calculation {
 }
 
 pub const CALCULATIONS: &[Calculation] = &[
-    Calculation { name: "level", arguments: &["xp?", "skill?", "target?"], run: levels::progress },
-    Calculation { name: "damage_bonus", arguments: &["style"], run: levels::damage_bonus },
-    Calculation { name: "recipe", arguments: &["item", "count?"], run: recipes::totals },
-    Calculation { name: "craft", arguments: &["item", "count?"], run: checks::craft },
-    Calculation { name: "equip", arguments: &["item"], run: checks::equip },
-    Calculation { name: "quest", arguments: &["quest"], run: checks::quest },
-    Calculation { name: "drops", arguments: &["item"], run: places::drops },
-    Calculation { name: "locations", arguments: &["of"], run: places::locations },
-    Calculation { name: "compare", arguments: &["monsters", "style"], run: places::compare },
-    Calculation { name: "mining_ticks", arguments: &["ore", "pickaxe"], run: gathering::mining },
-    Calculation { name: "woodcutting_ticks", arguments: &["tree", "axe"], run: gathering::woodcutting },
+    Calculation {
+        name: "level",
+        arguments: &["xp?", "skill?", "target?"],
+        run: levels::progress,
+    },
+    Calculation {
+        name: "damage_bonus",
+        arguments: &["style"],
+        run: levels::damage_bonus,
+    },
+    Calculation {
+        name: "recipe",
+        arguments: &["item", "count?"],
+        run: recipes::totals,
+    },
+    Calculation {
+        name: "craft",
+        arguments: &["item", "count?"],
+        run: checks::craft,
+    },
+    Calculation {
+        name: "equip",
+        arguments: &["item"],
+        run: checks::equip,
+    },
+    Calculation {
+        name: "quest",
+        arguments: &["quest"],
+        run: checks::quest,
+    },
+    Calculation {
+        name: "drops",
+        arguments: &["item"],
+        run: places::drops,
+    },
+    Calculation {
+        name: "locations",
+        arguments: &["of"],
+        run: places::locations,
+    },
+    Calculation {
+        name: "compare",
+        arguments: &["monsters", "style"],
+        run: places::compare,
+    },
+    Calculation {
+        name: "mining_ticks",
+        arguments: &["ore", "pickaxe"],
+        run: gathering::mining,
+    },
+    Calculation {
+        name: "woodcutting_ticks",
+        arguments: &["tree", "axe"],
+        run: gathering::woodcutting,
+    },
 ];
 
 pub struct Answer {
@@ -54,21 +98,42 @@ pub fn calculate(
 ) -> Result<Answer, String> {
     let preset = &rules.preset;
     let from_root = |path: Vec<String>| {
-        [vec!["progression".into(), "presets".into(), rules.name.to_string()], path].concat()
+        [
+            vec![
+                "progression".into(),
+                "presets".into(),
+                rules.name.to_string(),
+            ],
+            path,
+        ]
+        .concat()
     };
     if let Some(formula) = preset.unknown.get(name) {
         let result = json!({ "known": false, "missing_formula": formula });
-        return Ok(Answer { result, used: vec![from_root(vec!["unknown".into(), name.into()])] });
+        return Ok(Answer {
+            result,
+            used: vec![from_root(vec!["unknown".into(), name.into()])],
+        });
     }
-    let Some(calculation) = CALCULATIONS.iter().find(|calculation| calculation.name == name) else {
+    let Some(calculation) = CALCULATIONS
+        .iter()
+        .find(|calculation| calculation.name == name)
+    else {
         let names = CALCULATIONS
             .iter()
             .map(|calculation| calculation.name)
             .chain(preset.unknown.keys().map(|id| id.as_str()));
-        return Err(format!("there is no calculation {}{}", quote(name), suggest(name, names)));
+        return Err(format!(
+            "there is no calculation {}{}",
+            quote(name),
+            suggest(name, names)
+        ));
     };
     let asked = Asked::new(preset, calculation.arguments, arguments, player)?;
     let mut result = (calculation.run)(&asked)?;
     result["known"] = json!(true);
-    Ok(Answer { result, used: asked.into_used().map(from_root).collect() })
+    Ok(Answer {
+        result,
+        used: asked.into_used().map(from_root).collect(),
+    })
 }

@@ -8,10 +8,16 @@ use crate::rules::Defence;
 
 pub(super) fn drops(asked: &Asked) -> Calculated {
     let (item, monsters) = (asked.text("item")?, &asked.atlas.monsters);
-    let mut sources: Vec<_> =
-        monsters.iter().filter_map(|(id, monster)| Some((id, *monster.drops.get(item)?))).collect();
+    let mut sources: Vec<_> = monsters
+        .iter()
+        .filter_map(|(id, monster)| Some((id, *monster.drops.get(item)?)))
+        .collect();
     if sources.is_empty() {
-        return Err(no_such("drop", item, monsters.values().flat_map(|monster| monster.drops.keys())));
+        return Err(no_such(
+            "drop",
+            item,
+            monsters.values().flat_map(|monster| monster.drops.keys()),
+        ));
     }
     sources.sort_by_key(|(_, chance)| std::cmp::Reverse(*chance));
     let source = |(monster, chance): (&Id, _)| {
@@ -24,20 +30,30 @@ pub(super) fn drops(asked: &Asked) -> Calculated {
 pub(super) fn locations(asked: &Asked) -> Calculated {
     let thing = asked.text("of")?;
     match places_with(asked, thing) {
-        places if places.is_empty() => {
-            Err(no_such("location with", thing, asked.atlas.locations.values().flat_map(|place| &place.has)))
-        }
+        places if places.is_empty() => Err(no_such(
+            "location with",
+            thing,
+            asked.atlas.locations.values().flat_map(|place| &place.has),
+        )),
         places => Ok(json!({ "of": thing, "locations": places })),
     }
 }
 
 /// Side by side, each with the defence that stands against the style.
 pub(super) fn compare(asked: &Asked) -> Calculated {
-    let combat = asked.preset.combat.as_ref().ok_or("the preset has no combat")?;
+    let combat = asked
+        .preset
+        .combat
+        .as_ref()
+        .ok_or("the preset has no combat")?;
     let (style, entry) = asked.entry("style", &["combat", "styles"], &combat.styles)?;
     let row = |id: &str| {
-        let (id, monster) =
-            asked.named("monster", id.trim(), &["atlas", "monsters"], &asked.atlas.monsters)?;
+        let (id, monster) = asked.named(
+            "monster",
+            id.trim(),
+            &["atlas", "monsters"],
+            &asked.atlas.monsters,
+        )?;
         let defence = match entry.against {
             Defence::Physical => monster.defence,
             Defence::Magic => monster.magic_defence,
@@ -49,12 +65,22 @@ pub(super) fn compare(asked: &Asked) -> Calculated {
             "weak_to_style": is_weak, "damage_taken": if is_weak { "raised by an unknown amount" } else { "normal" },
         }))
     };
-    let rows = asked.text("monsters")?.split(',').map(row).collect::<Calculated>()?;
+    let rows = asked
+        .text("monsters")?
+        .split(',')
+        .map(row)
+        .collect::<Calculated>()?;
     Ok(json!({ "style": style, "against": entry.against, "monsters": rows }))
 }
 
 fn places_with<'a>(asked: &Asked<'a>, thing: &str) -> Vec<&'a Id> {
-    let places =
-        asked.atlas.locations.iter().filter(|(_, place)| place.has.iter().any(|id| id.as_str() == thing));
-    places.map(|(id, _)| id).inspect(|id| asked.read(&["atlas", "locations", id])).collect()
+    let places = asked
+        .atlas
+        .locations
+        .iter()
+        .filter(|(_, place)| place.has.iter().any(|id| id.as_str() == thing));
+    places
+        .map(|(id, _)| id)
+        .inspect(|id| asked.read(&["atlas", "locations", id]))
+        .collect()
 }

@@ -9,40 +9,70 @@ use tollgate_events::{
 use super::Turn;
 
 pub(super) fn run(turn: Turn, Run { steps, in_combat }: &Run) -> Decision {
-    let (run, held) =
-        turn.mechanic("running", turn.preset.run.as_ref().zip(turn.sheet.run_steps(turn.now)))?;
+    let (run, held) = turn.mechanic(
+        "running",
+        turn.preset.run.as_ref().zip(turn.sheet.run_steps(turn.now)),
+    )?;
     let (level, in_combat) = (turn.sheet.level(&run.skill), *in_combat == Some(true));
     if in_combat && level < run.in_combat_from.0 {
-        let message = format!("combat cancels a run below {} {}", run.skill, run.in_combat_from);
+        let message = format!(
+            "combat cancels a run below {} {}",
+            run.skill, run.in_combat_from
+        );
         return Err(RefusalReason::InCombat.because(message));
     }
     let mut gauges = Gauges::default();
     if in_combat || level < run.free_from.0 {
         let too_few = || {
-            RefusalReason::NoRunSteps.because(format!("this takes {steps} steps, and the player has {held}"))
+            RefusalReason::NoRunSteps.because(format!(
+                "this takes {steps} steps, and the player has {held}"
+            ))
         };
         gauges.run_steps = Some(held.checked_sub(steps.0.into()).ok_or_else(too_few)?);
     }
-    Ok(vec![Outcome::RunMade(RunMade { steps: *steps, gauges })])
+    Ok(vec![Outcome::RunMade(RunMade {
+        steps: *steps,
+        gauges,
+    })])
 }
 
 pub(super) fn dodge(turn: Turn) -> Decision {
-    let Turn { player, sheet, now, .. } = turn;
-    let (dodge, slots) = turn.mechanic("dodge", turn.preset.dodge.as_ref().zip(sheet.dodge_slots()))?;
-    let ready =
-        (0..slots).map(|slot| (player.extras.dodges_ready_at.get(slot).map_or(now, |at| now.max(*at)), slot));
+    let Turn {
+        player, sheet, now, ..
+    } = turn;
+    let (dodge, slots) =
+        turn.mechanic("dodge", turn.preset.dodge.as_ref().zip(sheet.dodge_slots()))?;
+    let ready = (0..slots).map(|slot| {
+        (
+            player
+                .extras
+                .dodges_ready_at
+                .get(slot)
+                .map_or(now, |at| now.max(*at)),
+            slot,
+        )
+    });
     let Some((ready_at, slot)) = ready.min() else {
         return Err(RefusalReason::LevelTooLow.because("the player has no dodge slot yet"));
     };
     if ready_at > now {
-        let refusal = RefusalReason::OnCooldown
-            .because(format!("a dodge is ready in {} s", ready_at.seconds_since(now)));
-        return Err(Refusal { ready_at: Some(ready_at), ..refusal });
+        let refusal = RefusalReason::OnCooldown.because(format!(
+            "a dodge is ready in {} s",
+            ready_at.seconds_since(now)
+        ));
+        return Err(Refusal {
+            ready_at: Some(ready_at),
+            ..refusal
+        });
     }
     let is_quick = sheet.level(&dodge.skill) >= dodge.quick_from.0;
     Ok(vec![Outcome::DodgeArmed(DodgeArmed {
         slot: slot as u32 + 1,
-        ready_at: now.plus_s(if is_quick { dodge.quick_cooldown_s } else { dodge.cooldown_s }),
+        ready_at: now.plus_s(if is_quick {
+            dodge.quick_cooldown_s
+        } else {
+            dodge.cooldown_s
+        }),
         armed: (player.extras.dodges_armed + 1).min(slots as u32),
     })])
 }

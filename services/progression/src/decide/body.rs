@@ -4,8 +4,8 @@ use tollgate_events::{
     Amount, Id, Quantity,
     decision::{Decision, no_such},
     derived::{
-        AttackDodged, Buff, DamageTaken, Gauges, KnockoutSuffered, MealEaten, Outcome, Refill, Refusal,
-        RefusalReason, Respawned,
+        AttackDodged, Buff, DamageTaken, Gauges, KnockoutSuffered, MealEaten, Outcome, Refill,
+        Refusal, RefusalReason, Respawned,
     },
     input::Damage,
 };
@@ -13,7 +13,13 @@ use tollgate_events::{
 use super::Turn;
 
 pub(super) fn eat(turn: Turn, item: &Id) -> Decision {
-    let Turn { rules, preset, sheet, now, .. } = turn;
+    let Turn {
+        rules,
+        preset,
+        sheet,
+        now,
+        ..
+    } = turn;
     if rules.town_foods.contains(item) {
         return Ok(Vec::new());
     }
@@ -25,42 +31,73 @@ pub(super) fn eat(turn: Turn, item: &Id) -> Decision {
         ))
     };
     let food = preset.foods.get(item).ok_or_else(unknown)?;
-    let restored =
-        |held: Option<Amount>, max: Option<Amount>, by: Quantity| Some((held? + by.amount()).min(max?));
+    let restored = |held: Option<Amount>, max: Option<Amount>, by: Quantity| {
+        Some((held? + by.amount()).min(max?))
+    };
     let gauges = Gauges {
         energy: restored(sheet.energy(), sheet.max_energy(), food.energy),
         health: restored(sheet.health(), sheet.full_health(), food.health),
         ..Gauges::default()
     };
     let until = food.duration_s.map(|duration_s| now.plus_s(duration_s));
-    let buff = (!food.hooks.is_empty()).then(|| Buff { kind: food.kind, hooks: food.hooks.clone(), until });
-    Ok(vec![Outcome::MealEaten(MealEaten { item: item.clone(), buff, gauges })])
+    let buff = (!food.hooks.is_empty()).then(|| Buff {
+        kind: food.kind,
+        hooks: food.hooks.clone(),
+        until,
+    });
+    Ok(vec![Outcome::MealEaten(MealEaten {
+        item: item.clone(),
+        buff,
+        gauges,
+    })])
 }
 
 /// A bed gives back sleep points at once. Energy comes only with the night's end.
 pub(super) fn lie_down(turn: Turn) -> Vec<Outcome> {
-    let gauges = Gauges { sleep_points: turn.sheet.max_sleep_points(), ..Gauges::default() };
-    Vec::from_iter(
-        gauges.sleep_points.map(|_| Outcome::GaugesRefilled(Refill { by: Id::literal("bed"), gauges })),
-    )
+    let gauges = Gauges {
+        sleep_points: turn.sheet.max_sleep_points(),
+        ..Gauges::default()
+    };
+    Vec::from_iter(gauges.sleep_points.map(|_| {
+        Outcome::GaugesRefilled(Refill {
+            by: Id::literal("bed"),
+            gauges,
+        })
+    }))
 }
 
 pub(super) fn take_damage(turn: Turn, Damage { amount, in_mines }: &Damage) -> Decision {
-    if let Some(dodge) = turn.preset.dodge.as_ref().filter(|_| turn.player.extras.dodges_armed > 0) {
+    if let Some(dodge) = turn
+        .preset
+        .dodge
+        .as_ref()
+        .filter(|_| turn.player.extras.dodges_armed > 0)
+    {
         let counter_attack = turn.sheet.level(&dodge.skill) >= dodge.counter_from.0;
         return Ok(vec![Outcome::AttackDodged(AttackDodged { counter_attack })]);
     }
     let health = turn.mechanic("health", turn.sheet.health())?;
     let amount = health.min((*amount).into());
-    let gauges = Gauges { health: Some(health - amount), ..Gauges::default() };
-    let fall = (amount == health).then(|| fall(turn, *in_mines)).transpose()?;
-    Ok([Outcome::DamageTaken(DamageTaken { amount, gauges })].into_iter().chain(fall).collect())
+    let gauges = Gauges {
+        health: Some(health - amount),
+        ..Gauges::default()
+    };
+    let fall = (amount == health)
+        .then(|| fall(turn, *in_mines))
+        .transpose()?;
+    Ok([Outcome::DamageTaken(DamageTaken { amount, gauges })]
+        .into_iter()
+        .chain(fall)
+        .collect())
 }
 
 pub(super) fn fall(turn: Turn, in_mines: Option<bool>) -> Result<Outcome, Refusal> {
     let full = turn.mechanic("health", turn.sheet.full_health())?;
     let Some(knockout) = &turn.preset.knockout else {
-        let gauges = Gauges { health: Some(full), ..Gauges::default() };
+        let gauges = Gauges {
+            health: Some(full),
+            ..Gauges::default()
+        };
         return Ok(Outcome::PlayerRespawned(Respawned {
             home: turn.preset.home.clone(),
             keeps_items: true,
@@ -69,10 +106,21 @@ pub(super) fn fall(turn: Turn, in_mines: Option<bool>) -> Result<Outcome, Refusa
     };
     let in_mines = in_mines == Some(true);
     let gauges = Gauges {
-        energy: turn.sheet.energy().map(|energy| energy.min(knockout.most_energy.amount())),
+        energy: turn
+            .sheet
+            .energy()
+            .map(|energy| energy.min(knockout.most_energy.amount())),
         health: Some(full.min(knockout.health.into())),
         ..Gauges::default()
     };
-    let fine = if in_mines { knockout.mines_fine } else { knockout.fine };
-    Ok(Outcome::KnockoutSuffered(KnockoutSuffered { in_mines, fine, gauges }))
+    let fine = if in_mines {
+        knockout.mines_fine
+    } else {
+        knockout.fine
+    };
+    Ok(Outcome::KnockoutSuffered(KnockoutSuffered {
+        in_mines,
+        fine,
+        gauges,
+    }))
 }

@@ -11,7 +11,11 @@ use crate::rules::{Lesson, SkillKind};
 
 pub(super) fn spend(turn: Turn, action: &Action) -> Vec<Outcome> {
     let refused = |reason, message| {
-        vec![Outcome::EffortRefused(EffortRefused { action: action.action.clone(), reason, message })]
+        vec![Outcome::EffortRefused(EffortRefused {
+            action: action.action.clone(),
+            reason,
+            message,
+        })]
     };
     let lesson = turn.rules.lessons.get(&action.action);
     let mut gauges = Gauges::default();
@@ -38,22 +42,37 @@ pub(super) fn spend(turn: Turn, action: &Action) -> Vec<Outcome> {
     }
 
     let learns = action.failed != Some(true) && sleep_points != Some(0);
-    let xp = if learns { earned(turn, action, lesson) } else { Vec::new() };
+    let xp = if learns {
+        earned(turn, action, lesson)
+    } else {
+        Vec::new()
+    };
     if xp.is_empty() && gauges == Gauges::default() {
         return Vec::new();
     }
     let levels = skills::levels_at_once(turn.sheet, &xp);
-    [Outcome::EffortSpent(Effort { xp, gauges })].into_iter().chain(levels).collect()
+    [Outcome::EffortSpent(Effort { xp, gauges })]
+        .into_iter()
+        .chain(levels)
+        .collect()
 }
 
 /// `None` for a swing that is free.
 fn energy_cost(turn: Turn, action: &Action) -> Option<Amount> {
     let tool = turn.preset.tools.get(action.tool.as_ref()?)?;
-    let level = tool.skill.as_ref().map_or(0, |skill| turn.sheet.level(skill));
+    let level = tool
+        .skill
+        .as_ref()
+        .map_or(0, |skill| turn.sheet.level(skill));
     let charge = action.charge.unwrap_or_default().min(tool.max_charge);
     let swing = (tool.cost.amount() - tool.per_level.amount().times(level)).max(Amount::ZERO);
-    let cost = Some(swing + tool.per_charge.amount().times(charge.0)).filter(|cost| *cost > Amount::ZERO)?;
-    Some(if action.failed == Some(true) { turn.preset.energy.as_ref()?.failed_swing.amount() } else { cost })
+    let cost = Some(swing + tool.per_charge.amount().times(charge.0))
+        .filter(|cost| *cost > Amount::ZERO)?;
+    Some(if action.failed == Some(true) {
+        turn.preset.energy.as_ref()?.failed_swing.amount()
+    } else {
+        cost
+    })
 }
 
 fn earned(turn: Turn, action: &Action, lesson: Option<&Lesson>) -> Vec<SkillXp> {
@@ -63,18 +82,30 @@ fn earned(turn: Turn, action: &Action, lesson: Option<&Lesson>) -> Vec<SkillXp> 
         let percent: u32 = perks.map(|(_, perk)| perk.modifiers.xp_percent.0).sum();
         let amount = base + Amount::from_millionths(base.times(percent).millionths() / 100);
         if amount > Amount::ZERO {
-            xp.push(SkillXp { skill: skill.clone(), amount });
+            xp.push(SkillXp {
+                skill: skill.clone(),
+                amount,
+            });
         }
     };
     if let Some(lesson) = lesson {
         add(&lesson.skill, lesson.xp);
     }
     if let Some((combat, damage)) = turn.preset.combat.as_ref().zip(action.damage)
-        && let Some((style, _)) = combat.styles.iter().find(|(_, style)| style.action == action.action)
+        && let Some((style, _)) = combat
+            .styles
+            .iter()
+            .find(|(_, style)| style.action == action.action)
     {
-        add(style, Multiplier::from(combat.xp_per_damage).apply(damage.into()));
+        add(
+            style,
+            Multiplier::from(combat.xp_per_damage).apply(damage.into()),
+        );
         if let Some(health) = &turn.preset.health {
-            add(&health.skill, Multiplier::from(combat.health_xp_per_damage).apply(damage.into()));
+            add(
+                &health.skill,
+                Multiplier::from(combat.health_xp_per_damage).apply(damage.into()),
+            );
         }
     }
     xp

@@ -35,8 +35,13 @@ struct Turn<'a> {
 
 pub(crate) fn input(world: &World, event: &Event) -> Vec<Ruling> {
     let (rules, preset) = (&world.rules, &world.rules.preset);
-    match (&event.body, event.player.as_ref().map(|id| world.player(id))) {
-        (Input::NightEnded(strike), _) => ruled_at(event.at, night::end(world, strike.day, event.at)),
+    match (
+        &event.body,
+        event.player.as_ref().map(|id| world.player(id)),
+    ) {
+        (Input::NightEnded(strike), _) => {
+            ruled_at(event.at, night::end(world, strike.day, event.at))
+        }
         // No night will come to apply the levels that have been earned.
         (Input::WorldClosed(_), _) => ruled_at(event.at, levels_due(world, preset)),
         (_, Some(player)) => {
@@ -55,7 +60,11 @@ pub(crate) fn input(world: &World, event: &Event) -> Vec<Ruling> {
 
 /// Where levels apply at once, a lower curve promotes at once too.
 pub(crate) fn new_book(world: &World, event: &Event, Rules { preset, .. }: &Rules) -> Vec<Ruling> {
-    let promoted = if preset.levels.overnight { Vec::new() } else { levels_due(world, preset) };
+    let promoted = if preset.levels.overnight {
+        Vec::new()
+    } else {
+        levels_due(world, preset)
+    };
     ruled_at(event.at, promoted)
 }
 
@@ -92,16 +101,20 @@ impl Turn<'_> {
     /// Something that only some presets have.
     fn mechanic<T>(self, name: &str, mechanic: Option<T>) -> Result<T, Refusal> {
         mechanic.ok_or_else(|| {
-            RefusalReason::NotInPreset
-                .because(format!("the preset {} has no {name}", quote(&self.rules.name)))
+            RefusalReason::NotInPreset.because(format!(
+                "the preset {} has no {name}",
+                quote(&self.rules.name)
+            ))
         })
     }
 
     fn require_level(self, skill: &Id, needed: Count, what: &Id) -> Result<(), Refusal> {
         match self.sheet.level(skill) {
             level if level >= needed.0 => Ok(()),
-            level => Err(RefusalReason::LevelTooLow
-                .because(format!("{} takes {skill} {needed}, and the player has {level}", quote(what)))),
+            level => Err(RefusalReason::LevelTooLow.because(format!(
+                "{} takes {skill} {needed}, and the player has {level}",
+                quote(what)
+            ))),
         }
     }
 }

@@ -14,16 +14,33 @@ pub(super) fn end(world: &World, day: Count, now: Timestamp) -> Addressed {
     let mut addressed = Vec::new();
     for (id, player) in &world.players {
         let sheet = Sheet { preset, player };
-        let night = preset.night.as_ref().filter(|_| world.is_connected(player, now));
+        let night = preset
+            .night
+            .as_ref()
+            .filter(|_| world.is_connected(player, now));
         let spent = night.map(|night| match player.bedtime {
             Some(bedtime) => {
                 // A game's events can run ahead of its clock, and no bedtime is later than the night's end.
-                let late_min = bedtime.min(now).seconds_since(world.midnight).floor().max(0) / 60;
-                Outcome::PlayerSlept(Slept { day, bedtime, gauges: on_waking(sheet, night, late_min) })
+                let late_min = bedtime
+                    .min(now)
+                    .seconds_since(world.midnight)
+                    .floor()
+                    .max(0)
+                    / 60;
+                Outcome::PlayerSlept(Slept {
+                    day,
+                    bedtime,
+                    gauges: on_waking(sheet, night, late_min),
+                })
             }
             None => {
-                let energy = sheet.max_energy().map(|max| max.share_down(night.passed_out_energy));
-                let gauges = Gauges { energy, ..Gauges::default() };
+                let energy = sheet
+                    .max_energy()
+                    .map(|max| max.share_down(night.passed_out_energy));
+                let gauges = Gauges {
+                    energy,
+                    ..Gauges::default()
+                };
                 Outcome::PlayerPassedOut(PassedOut {
                     day,
                     home: preset.home.clone(),
@@ -50,9 +67,15 @@ fn on_waking(sheet: Sheet, night: &Night, late_min: i64) -> Gauges {
     });
     // Full at the level that this same night applies.
     let health = sheet.preset.health.as_ref().and_then(|health| {
-        let level =
-            sheet.levels_due(&health.skill, Amount::ZERO).last().unwrap_or(sheet.level(&health.skill));
+        let level = sheet
+            .levels_due(&health.skill, Amount::ZERO)
+            .last()
+            .unwrap_or(sheet.level(&health.skill));
         Some(Amount::whole(sheet.max_health_at(level)?.into()))
     });
-    Gauges { energy, health, ..Gauges::default() }
+    Gauges {
+        energy,
+        health,
+        ..Gauges::default()
+    }
 }

@@ -12,22 +12,36 @@ use super::Turn;
 pub(super) fn import(turn: Turn, profile: &Profile, at: Timestamp) -> Decision {
     let levels = turn.preset.levels.first.0..=turn.preset.levels.last();
     for (id, skill) in profile.skills.iter().flatten() {
-        look_up(&turn.preset.skills, id, "skill", RefusalReason::UnknownSkill)?;
+        look_up(
+            &turn.preset.skills,
+            id,
+            "skill",
+            RefusalReason::UnknownSkill,
+        )?;
         if let Some(level) = skill.level.filter(|level| !levels.contains(&level.0)) {
-            let message =
-                format!("{id} {level} is outside the levels, {} to {}", levels.start(), levels.end());
+            let message = format!(
+                "{id} {level} is outside the levels, {} to {}",
+                levels.start(),
+                levels.end()
+            );
             return Err(RefusalReason::InvalidLevel.because(message));
         }
     }
-    let change = if Some(profile.requested_at.unwrap_or(at)) < turn.player.extras.profile_requested_at {
-        ProfileChange::Superseded
-    } else if profile.failed != Some(true) {
-        ProfileChange::Replaced
-    } else if turn.player.extras.import.as_ref().is_some_and(|last| last.profile.username == profile.username)
-    {
-        ProfileChange::RefreshFailed
-    } else {
-        ProfileChange::Cleared
-    };
+    let change =
+        if Some(profile.requested_at.unwrap_or(at)) < turn.player.extras.profile_requested_at {
+            ProfileChange::Superseded
+        } else if profile.failed != Some(true) {
+            ProfileChange::Replaced
+        } else if turn
+            .player
+            .extras
+            .import
+            .as_ref()
+            .is_some_and(|last| last.profile.username == profile.username)
+        {
+            ProfileChange::RefreshFailed
+        } else {
+            ProfileChange::Cleared
+        };
     Ok(vec![Outcome::ProfileUpdated(ProfileUpdated { change })])
 }

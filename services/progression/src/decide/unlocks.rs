@@ -13,10 +13,16 @@ use crate::rules::Achievement;
 pub(super) fn perk(turn: Turn, id: &Id) -> Decision {
     let perk = look_up(&turn.preset.perks, id, "perk", RefusalReason::UnknownPerk)?;
     if turn.player.extras.perks.contains(id) {
-        return Err(RefusalReason::PerkTaken.because(format!("the player has {} already", quote(id))));
+        return Err(
+            RefusalReason::PerkTaken.because(format!("the player has {} already", quote(id)))
+        );
     }
     turn.require_level(&perk.skill, perk.level, id)?;
-    if let Some(parent) = perk.parent.as_ref().filter(|parent| !turn.player.extras.perks.contains(parent)) {
+    if let Some(parent) = perk
+        .parent
+        .as_ref()
+        .filter(|parent| !turn.player.extras.perks.contains(parent))
+    {
         return Err(RefusalReason::WrongParent.because(format!(
             "{} comes under {}",
             quote(id),
@@ -24,19 +30,32 @@ pub(super) fn perk(turn: Turn, id: &Id) -> Decision {
         )));
     }
     if let Some(rival) = turn.sheet.rival_of(perk) {
-        return Err(
-            RefusalReason::ChoiceMade.because(format!("{} was chosen instead, for good", quote(rival)))
-        );
+        return Err(RefusalReason::ChoiceMade
+            .because(format!("{} was chosen instead, for good", quote(rival))));
     }
-    Ok(vec![Outcome::PerkGained(PerkGained { perk: id.clone(), skill: perk.skill.clone() })])
+    Ok(vec![Outcome::PerkGained(PerkGained {
+        perk: id.clone(),
+        skill: perk.skill.clone(),
+    })])
 }
 
 pub(super) fn achievement(turn: Turn, id: &Id) -> Decision {
-    let Achievement { after, sleep_points, damage, .. } =
-        look_up(&turn.preset.achievements, id, "achievement", RefusalReason::UnknownAchievement)?;
+    let Achievement {
+        after,
+        sleep_points,
+        damage,
+        ..
+    } = look_up(
+        &turn.preset.achievements,
+        id,
+        "achievement",
+        RefusalReason::UnknownAchievement,
+    )?;
     let held = &turn.player.extras.achievements;
     if held.contains(id) {
-        return Err(RefusalReason::AchievementHeld.because(format!("the player has {} already", quote(id))));
+        return Err(
+            RefusalReason::AchievementHeld.because(format!("the player has {} already", quote(id)))
+        );
     }
     if let Some(before) = after.as_ref().filter(|before| !held.contains(before)) {
         return Err(RefusalReason::TierLocked.because(format!(
@@ -45,6 +64,10 @@ pub(super) fn achievement(turn: Turn, id: &Id) -> Decision {
             quote(before)
         )));
     }
-    let earned = AchievementEarned { achievement: id.clone(), sleep_points: *sleep_points, damage: *damage };
+    let earned = AchievementEarned {
+        achievement: id.clone(),
+        sleep_points: *sleep_points,
+        damage: *damage,
+    };
     Ok(vec![Outcome::AchievementEarned(earned)])
 }

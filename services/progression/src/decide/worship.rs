@@ -7,20 +7,44 @@ use tollgate_events::{
 use super::Turn;
 
 pub(super) fn invoke(turn: Turn, id: &Id) -> Decision {
-    let (worship, held) =
-        turn.mechanic("worship", turn.preset.worship.as_ref().zip(turn.sheet.worship_points()))?;
-    let ability = look_up(&worship.abilities, id, "worship ability", RefusalReason::UnknownAbility)?;
+    let (worship, held) = turn.mechanic(
+        "worship",
+        turn.preset
+            .worship
+            .as_ref()
+            .zip(turn.sheet.worship_points()),
+    )?;
+    let ability = look_up(
+        &worship.abilities,
+        id,
+        "worship ability",
+        RefusalReason::UnknownAbility,
+    )?;
     turn.require_level(&worship.skill, ability.level, id)?;
     let Some(left) = held.checked_sub(ability.cost.0.into()) else {
-        return Err(RefusalReason::NoWorshipPoints
-            .because(format!("this takes {} points, and the player has {held}", ability.cost)));
+        return Err(RefusalReason::NoWorshipPoints.because(format!(
+            "this takes {} points, and the player has {held}",
+            ability.cost
+        )));
     };
-    let gauges = Gauges { worship_points: Some(left), ..Gauges::default() };
-    Ok(vec![Outcome::WorshipAnswered(WorshipAnswered { ability: id.clone(), gauges })])
+    let gauges = Gauges {
+        worship_points: Some(left),
+        ..Gauges::default()
+    };
+    Ok(vec![Outcome::WorshipAnswered(WorshipAnswered {
+        ability: id.clone(),
+        gauges,
+    })])
 }
 
 pub(super) fn refill(turn: Turn) -> Decision {
     let full = turn.mechanic("worship", turn.sheet.max_worship_points())?;
-    let gauges = Gauges { worship_points: Some(full), ..Gauges::default() };
-    Ok(vec![Outcome::GaugesRefilled(Refill { by: Id::literal("cemetery"), gauges })])
+    let gauges = Gauges {
+        worship_points: Some(full),
+        ..Gauges::default()
+    };
+    Ok(vec![Outcome::GaugesRefilled(Refill {
+        by: Id::literal("cemetery"),
+        gauges,
+    })])
 }

@@ -13,15 +13,33 @@ const MOST_LEVELS: usize = 1000;
 const MOST_XP_PERCENT: u32 = 1000;
 const MOST_DODGE_SLOTS: usize = 100;
 
-pub(super) fn all(Book { progression, actions, town }: &Book) -> Checked {
+pub(super) fn all(
+    Book {
+        progression,
+        actions,
+        town,
+    }: &Book,
+) -> Checked {
     let presets = &progression.presets;
-    require(!presets.contains_key(&OFF), &["progression", "presets", "off"], "that name means no preset")?;
+    require(
+        !presets.contains_key(&OFF),
+        &["progression", "presets", "off"],
+        "that name means no preset",
+    )?;
     each("presets", presets, preset).map_err(|fault| fault.under("progression"))?;
     if progression.preset == OFF {
         return Ok(());
     }
-    known(presets, &progression.preset, "preset", &["progression", "preset"])?;
-    if let Some(food) = presets[&progression.preset].foods.keys().find(|food| town.foods.contains_key(*food))
+    known(
+        presets,
+        &progression.preset,
+        "preset",
+        &["progression", "preset"],
+    )?;
+    if let Some(food) = presets[&progression.preset]
+        .foods
+        .keys()
+        .find(|food| town.foods.contains_key(*food))
     {
         let path = ["progression", "presets", &progression.preset, "foods", food];
         return Err(Fault::value(
@@ -34,7 +52,10 @@ pub(super) fn all(Book { progression, actions, town }: &Book) -> Checked {
     each("actions", actions, |action| match &action.skill {
         Some(skill) if skills().all(|known| known != skill) => {
             let hint = suggest(skill, skills().map(Id::as_str));
-            Err(Fault::value(&["skill"], format!("no preset has the skill {}{hint}", quote(skill))))
+            Err(Fault::value(
+                &["skill"],
+                format!("no preset has the skill {}{hint}", quote(skill)),
+            ))
         }
         _ => Ok(()),
     })
@@ -43,42 +64,83 @@ pub(super) fn all(Book { progression, actions, town }: &Book) -> Checked {
 fn preset(preset: &Preset) -> Checked {
     let skill = |id: &Id, path: &[&str]| known(&preset.skills, id, "skill", path);
     let xp = &preset.levels.xp;
-    between(preset.levels.first, 0, MOST_LEVELS as u32, &["levels", "first"])?;
-    require(xp.len() <= MOST_LEVELS, &["levels", "xp"], "has over 1,000 levels, the limit")?;
-    let rises =
-        xp.is_sorted_by(|lower, higher| lower < higher) && xp.iter().all(|xp| xp.amount() > Amount::ZERO);
+    between(
+        preset.levels.first,
+        0,
+        MOST_LEVELS as u32,
+        &["levels", "first"],
+    )?;
+    require(
+        xp.len() <= MOST_LEVELS,
+        &["levels", "xp"],
+        "has over 1,000 levels, the limit",
+    )?;
+    let rises = xp.is_sorted_by(|lower, higher| lower < higher)
+        && xp.iter().all(|xp| xp.amount() > Amount::ZERO);
     require(
         rises,
         &["levels", "xp"],
         "the curve does not rise: each level must take more XP than the one before",
     )?;
 
-    require(preset.tools.is_empty() || preset.energy.is_some(), &["energy"], "is required with `tools`")?;
-    each("tools", &preset.tools, |tool| tool.skill.iter().try_for_each(|id| skill(id, &["skill"])))?;
+    require(
+        preset.tools.is_empty() || preset.energy.is_some(),
+        &["energy"],
+        "is required with `tools`",
+    )?;
+    each("tools", &preset.tools, |tool| {
+        tool.skill.iter().try_for_each(|id| skill(id, &["skill"]))
+    })?;
     if let Some(health) = &preset.health {
         skill(&health.skill, &["health", "skill"])?;
         let alive = !health.by_level.is_empty() && !health.by_level.contains(&Count(0));
-        require(alive, &["health", "by_level"], "needs a first value, and each above zero")?;
+        require(
+            alive,
+            &["health", "by_level"],
+            "needs a first value, and each above zero",
+        )?;
     }
     if let Some(knockout) = &preset.knockout {
-        require(preset.health.is_some(), &["health"], "is required with `knockout`")?;
+        require(
+            preset.health.is_some(),
+            &["health"],
+            "is required with `knockout`",
+        )?;
         above_zero(knockout.health, &["knockout", "health"])?;
         share(knockout.fine.rate, &["knockout", "fine", "rate"])?;
-        share(knockout.mines_fine.rate, &["knockout", "mines_fine", "rate"])?;
+        share(
+            knockout.mines_fine.rate,
+            &["knockout", "mines_fine", "rate"],
+        )?;
     }
     if let Some(night) = &preset.night {
-        above_zero(night.restores_nothing_after_min, &["night", "restores_nothing_after_min"])?;
+        above_zero(
+            night.restores_nothing_after_min,
+            &["night", "restores_nothing_after_min"],
+        )?;
         share(night.passed_out_energy, &["night", "passed_out_energy"])?;
-        share(night.passed_out_fine.rate, &["night", "passed_out_fine", "rate"])?;
+        share(
+            night.passed_out_fine.rate,
+            &["night", "passed_out_fine", "rate"],
+        )?;
     }
     each("perks", &preset.perks, |entry| perk(preset, entry))?;
     no_circle("perks", &preset.perks, |perk| perk.parent.iter())?;
     if let Some(combat) = &preset.combat {
-        combat.styles.keys().try_for_each(|id| skill(id, &["combat", "styles", id]))?;
+        combat
+            .styles
+            .keys()
+            .try_for_each(|id| skill(id, &["combat", "styles", id]))?;
         above_zero(combat.levels_per_damage, &["combat", "levels_per_damage"])?;
     }
-    preset.run.iter().try_for_each(|run| skill(&run.skill, &["run", "skill"]))?;
-    preset.worship.iter().try_for_each(|worship| skill(&worship.skill, &["worship", "skill"]))?;
+    preset
+        .run
+        .iter()
+        .try_for_each(|run| skill(&run.skill, &["run", "skill"]))?;
+    preset
+        .worship
+        .iter()
+        .try_for_each(|worship| skill(&worship.skill, &["worship", "skill"]))?;
     if let Some(dodge) = &preset.dodge {
         skill(&dodge.skill, &["dodge", "skill"])?;
         require(
@@ -89,51 +151,91 @@ fn preset(preset: &Preset) -> Checked {
     }
     let achievements = &preset.achievements;
     each("achievements", achievements, |entry| {
-        entry.after.iter().try_for_each(|id| known(achievements, id, "achievement", &["after"]))
+        entry
+            .after
+            .iter()
+            .try_for_each(|id| known(achievements, id, "achievement", &["after"]))
     })?;
     no_circle("achievements", achievements, |entry| entry.after.iter())?;
-    preset.atlas.iter().try_for_each(|tables| atlas(preset, tables).map_err(|fault| fault.under("atlas")))
+    preset
+        .atlas
+        .iter()
+        .try_for_each(|tables| atlas(preset, tables).map_err(|fault| fault.under("atlas")))
 }
 
 fn perk(preset: &Preset, perk: &Perk) -> Checked {
     known(&preset.skills, &perk.skill, "skill", &["skill"])?;
     between(perk.level, 0, preset.levels.last(), &["level"])?;
-    perk.parent.iter().try_for_each(|parent| known(&preset.perks, parent, "perk", &["parent"]))?;
-    between(perk.modifiers.xp_percent, 0, MOST_XP_PERCENT, &["modifiers", "xp_percent"])?;
+    perk.parent
+        .iter()
+        .try_for_each(|parent| known(&preset.perks, parent, "perk", &["parent"]))?;
+    between(
+        perk.modifiers.xp_percent,
+        0,
+        MOST_XP_PERCENT,
+        &["modifiers", "xp_percent"],
+    )?;
     let does_something = perk.modifiers != Default::default() || !perk.hooks.is_empty();
-    require(does_something, &[], "does nothing; give it `modifiers` or `hooks`")
+    require(
+        does_something,
+        &[],
+        "does nothing; give it `modifiers` or `hooks`",
+    )
 }
 
 fn atlas(preset: &Preset, atlas: &Atlas) -> Checked {
     let skill = |id: &Id, path: &[&str]| known(&preset.skills, id, "skill", path);
-    let levels = |levels: &Map<Id, Count>| levels.keys().try_for_each(|id| skill(id, &["levels", id]));
+    let levels =
+        |levels: &Map<Id, Count>| levels.keys().try_for_each(|id| skill(id, &["levels", id]));
     each("equipment", &atlas.equipment, |item| levels(&item.levels))?;
     each("recipes", &atlas.recipes, |recipe| {
         skill(&recipe.skill, &["skill"])?;
-        recipe.makes.map_or(Ok(()), |makes| above_zero(makes, &["makes"]))
+        recipe
+            .makes
+            .map_or(Ok(()), |makes| above_zero(makes, &["makes"]))
     })?;
     no_circle("recipes", &atlas.recipes, |recipe| recipe.needs.keys())?;
     each("monsters", &atlas.monsters, |monster| {
-        monster.weakness.iter().try_for_each(|id| skill(id, &["weakness"]))?;
+        monster
+            .weakness
+            .iter()
+            .try_for_each(|id| skill(id, &["weakness"]))?;
         each("drops", &monster.drops, |chance| share(*chance, &[]))
     })?;
     each("quests", &atlas.quests, |quest| {
         levels(&quest.levels)?;
-        quest.after.iter().try_for_each(|id| known(&atlas.quests, id, "quest", &["after"]))
+        quest
+            .after
+            .iter()
+            .try_for_each(|id| known(&atlas.quests, id, "quest", &["after"]))
     })?;
     no_circle("quests", &atlas.quests, |quest| quest.after.iter())?;
     if let Some(mining) = &atlas.mining {
         skill(&mining.skill, &["mining", "skill"])?;
         above_zero(mining.levels_per_tick, &["mining", "levels_per_tick"])?;
-        above_zero(mining.slow_levels_per_tick, &["mining", "slow_levels_per_tick"])?;
+        above_zero(
+            mining.slow_levels_per_tick,
+            &["mining", "slow_levels_per_tick"],
+        )?;
     }
-    let Some(woodcutting) = &atlas.woodcutting else { return Ok(()) };
+    let Some(woodcutting) = &atlas.woodcutting else {
+        return Ok(());
+    };
     skill(&woodcutting.skill, &["woodcutting", "skill"])?;
     let trees = each("trees", &woodcutting.trees, |tree| {
-        let rises = !tree.levels.is_empty() && tree.levels.is_sorted_by(|lower, higher| lower < higher);
-        require(rises, &["levels"], "needs a first level, and each above the one before")?;
+        let rises =
+            !tree.levels.is_empty() && tree.levels.is_sorted_by(|lower, higher| lower < higher);
+        require(
+            rises,
+            &["levels"],
+            "needs a first level, and each above the one before",
+        )?;
         each("ticks", &tree.ticks, |ticks| {
-            require(ticks.len() == tree.levels.len(), &[], "needs a value for each of `levels`")
+            require(
+                ticks.len() == tree.levels.len(),
+                &[],
+                "needs a value for each of `levels`",
+            )
         })
     });
     trees.map_err(|fault| fault.under("woodcutting"))

@@ -47,7 +47,12 @@ sections! {
 
 impl Default for Section {
     fn default() -> Self {
-        Self { preset: OFF, gone_after_s: Count(3600), gone_in_manual_worlds: false, presets: Map::default() }
+        Self {
+            preset: OFF,
+            gone_after_s: Count(3600),
+            gone_in_manual_worlds: false,
+            presets: Map::default(),
+        }
     }
 }
 
@@ -113,13 +118,21 @@ impl Book {
 impl PartOfBook for Rules {
     fn parse(book: &str) -> Result<Self, Fault> {
         let Book {
-            progression: Section { preset: name, gone_after_s, gone_in_manual_worlds, mut presets },
+            progression:
+                Section {
+                    preset: name,
+                    gone_after_s,
+                    gone_in_manual_worlds,
+                    mut presets,
+                },
             actions,
             town,
         } = Book::parse(book)?;
         let preset = presets.swap_remove(&name).unwrap_or_default();
-        let lessons =
-            actions.iter().filter_map(|(id, action)| Some((id.clone(), lesson(&preset, action)?))).collect();
+        let lessons = actions
+            .iter()
+            .filter_map(|(id, action)| Some((id.clone(), lesson(&preset, action)?)))
+            .collect();
         Ok(Self {
             name,
             preset,
@@ -132,13 +145,20 @@ impl PartOfBook for Rules {
 }
 
 fn lesson(preset: &Preset, action: &CatalogueAction) -> Option<Lesson> {
-    let (skill, entry, xp) =
-        match preset.skills.iter().find(|(_, skill)| skill.professions.contains(&action.profession)) {
-            Some((id, entry)) => (id, entry, action.skill_xp.unwrap_or(action.xp)),
-            None => {
-                let (id, entry) = preset.skills.get_key_value(action.skill.as_ref()?)?;
-                (id, entry, action.skill_xp.unwrap_or_default())
-            }
-        };
-    Some(Lesson { skill: skill.clone(), xp: xp.amount(), kind: entry.kind })
+    let (skill, entry, xp) = match preset
+        .skills
+        .iter()
+        .find(|(_, skill)| skill.professions.contains(&action.profession))
+    {
+        Some((id, entry)) => (id, entry, action.skill_xp.unwrap_or(action.xp)),
+        None => {
+            let (id, entry) = preset.skills.get_key_value(action.skill.as_ref()?)?;
+            (id, entry, action.skill_xp.unwrap_or_default())
+        }
+    };
+    Some(Lesson {
+        skill: skill.clone(),
+        xp: xp.amount(),
+        kind: entry.kind,
+    })
 }

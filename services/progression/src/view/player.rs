@@ -12,9 +12,15 @@ use crate::{
 
 pub(super) fn view(world: &World, player: &Player, now: Option<Timestamp>) -> Value {
     let preset = &world.rules.preset;
-    let (sheet, as_of) =
-        (Sheet { preset, player }, player.applies_at(world.clock_kind.now(world.clock, now)));
-    let buffs = player.extras.buffs.iter().filter(|(_, buff)| buff.until.is_none_or(|until| as_of < until));
+    let (sheet, as_of) = (
+        Sheet { preset, player },
+        player.applies_at(world.clock_kind.now(world.clock, now)),
+    );
+    let buffs = player
+        .extras
+        .buffs
+        .iter()
+        .filter(|(_, buff)| buff.until.is_none_or(|until| as_of < until));
     let styles = preset.combat.as_ref().map(|combat| combat.styles.keys());
     json!({
         "preset": world.rules.name,
@@ -49,9 +55,14 @@ fn skill(sheet: Sheet, id: &Id) -> Value {
 }
 
 fn perk(sheet: Sheet, id: &Id, perk: &Perk) -> Value {
-    let is_replaced =
-        sheet.perks().any(|(_, other)| other.replaces_parent && other.parent.as_ref() == Some(id));
-    let hooks = if is_replaced { json!({}) } else { json!(perk.hooks) };
+    let is_replaced = sheet
+        .perks()
+        .any(|(_, other)| other.replaces_parent && other.parent.as_ref() == Some(id));
+    let hooks = if is_replaced {
+        json!({})
+    } else {
+        json!(perk.hooks)
+    };
     json!({ "name": perk.name, "modifiers": perk.modifiers, "hooks": hooks })
 }
 
@@ -59,12 +70,20 @@ fn is_on_offer(sheet: Sheet, id: &Id, perk: &Perk) -> bool {
     let held = &sheet.player.extras.perks;
     !held.contains(id)
         && sheet.level(&perk.skill) >= perk.level.0
-        && perk.parent.as_ref().is_none_or(|parent| held.contains(parent))
+        && perk
+            .parent
+            .as_ref()
+            .is_none_or(|parent| held.contains(parent))
         && sheet.rival_of(perk).is_none()
 }
 
 fn dodge(sheet: Sheet, as_of: Timestamp) -> Option<Value> {
-    let cooling = sheet.player.extras.dodges_ready_at.iter().filter(|ready_at| as_of < **ready_at);
+    let cooling = sheet
+        .player
+        .extras
+        .dodges_ready_at
+        .iter()
+        .filter(|ready_at| as_of < **ready_at);
     Some(
         json!({ "slots": sheet.dodge_slots()?, "armed": sheet.player.extras.dodges_armed, "ready_at": cooling.collect::<Vec<_>>() }),
     )

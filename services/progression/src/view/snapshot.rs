@@ -39,25 +39,58 @@ pub struct SnapshotSkill {
 impl Snapshot {
     /// Damage and defence depend on equipment, which only the game knows.
     pub(super) fn earned(sheet: Sheet) -> Self {
-        let skill = |id| SnapshotSkill { level: Some(sheet.level(id)), xp: Some(sheet.xp(id)) };
-        let measure = |amount: Amount| i64::try_from(amount.millionths()).ok().map(Measure::from_millionths);
-        let (hp_current, hp_max) = (sheet.health().and_then(measure), sheet.full_health().and_then(measure));
+        let skill = |id| SnapshotSkill {
+            level: Some(sheet.level(id)),
+            xp: Some(sheet.xp(id)),
+        };
+        let measure = |amount: Amount| {
+            i64::try_from(amount.millionths())
+                .ok()
+                .map(Measure::from_millionths)
+        };
+        let (hp_current, hp_max) = (
+            sheet.health().and_then(measure),
+            sheet.full_health().and_then(measure),
+        );
         Self {
             updated_at: sheet.player.time,
             source: "earned".into(),
             verified: true,
-            skills: sheet.preset.skills.keys().map(|id| (id.clone(), skill(id))).collect(),
-            combat: ProfileCombat { hp_current, hp_max, ..ProfileCombat::default() },
+            skills: sheet
+                .preset
+                .skills
+                .keys()
+                .map(|id| (id.clone(), skill(id)))
+                .collect(),
+            combat: ProfileCombat {
+                hp_current,
+                hp_max,
+                ..ProfileCombat::default()
+            },
             achievements: Some(sheet.player.extras.achievements.clone()),
             ..Self::default()
         }
     }
 
-    pub(super) fn imported(preset: &Preset, Import { profile, at, refresh_failed }: &Import) -> Self {
+    pub(super) fn imported(
+        preset: &Preset,
+        Import {
+            profile,
+            at,
+            refresh_failed,
+        }: &Import,
+    ) -> Self {
         let skill = |id| {
-            let known =
-                profile.skills.as_ref().and_then(|skills| skills.get(id)).cloned().unwrap_or_default();
-            SnapshotSkill { level: known.level.map(|level| level.0), xp: known.xp.map(|xp| xp.amount()) }
+            let known = profile
+                .skills
+                .as_ref()
+                .and_then(|skills| skills.get(id))
+                .cloned()
+                .unwrap_or_default();
+            SnapshotSkill {
+                level: known.level.map(|level| level.0),
+                xp: known.xp.map(|xp| xp.amount()),
+            }
         };
         Self {
             username: profile.username.as_ref().map(Id::to_string),
@@ -65,7 +98,11 @@ impl Snapshot {
             source: profile.source.to_string(),
             verified: profile.source != ProfileSource::Manual,
             refresh_failed: *refresh_failed,
-            skills: preset.skills.keys().map(|id| (id.clone(), skill(id))).collect(),
+            skills: preset
+                .skills
+                .keys()
+                .map(|id| (id.clone(), skill(id)))
+                .collect(),
             combat: profile.combat.clone().unwrap_or_default(),
             equipment: profile.equipment.clone(),
             inventory: profile.inventory.clone(),

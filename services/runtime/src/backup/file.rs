@@ -55,8 +55,13 @@ pub(super) struct Reader<R> {
 
 impl<W: Write> Writer<W> {
     pub(super) fn new(out: W) -> io::Result<Self> {
-        let mut writer = Self { out, hasher: blake3::Hasher::new() };
-        writer.line(&Opening { tollgate_backup: FORMAT })?;
+        let mut writer = Self {
+            out,
+            hasher: blake3::Hasher::new(),
+        };
+        writer.line(&Opening {
+            tollgate_backup: FORMAT,
+        })?;
         Ok(writer)
     }
 
@@ -64,15 +69,23 @@ impl<W: Write> Writer<W> {
         match entry {
             Entry::Log(source) => self.line(&Line::Log(source)),
             Entry::Name { key, name } => self.line(&Line::Name { key, name }),
-            Entry::Message(Message { payload, marked_as_commit }) => {
-                self.line(&Line::Message { bytes: payload.len() as u64, marked: marked_as_commit })?;
+            Entry::Message(Message {
+                payload,
+                marked_as_commit,
+            }) => {
+                self.line(&Line::Message {
+                    bytes: payload.len() as u64,
+                    marked: marked_as_commit,
+                })?;
                 self.bytes(&payload)
             }
         }
     }
 
     pub(super) fn finish(mut self) -> io::Result<()> {
-        self.line(&Line::End { hash: self.hasher.finalize().to_string() })?;
+        self.line(&Line::End {
+            hash: self.hasher.finalize().to_string(),
+        })?;
         self.out.flush()
     }
 
@@ -90,15 +103,22 @@ impl<W: Write> Writer<W> {
 
 impl<R: BufRead> Reader<R> {
     pub(super) fn new(source: R) -> Result<Self, Error> {
-        let mut reader = Self { source, hasher: blake3::Hasher::new() };
+        let mut reader = Self {
+            source,
+            hasher: blake3::Hasher::new(),
+        };
         match serde_json::from_slice(&reader.line()?) {
-            Ok(Opening { tollgate_backup: FORMAT }) => Ok(reader),
-            Ok(Opening { tollgate_backup: format }) => Err(Error::Refused(format!(
+            Ok(Opening {
+                tollgate_backup: FORMAT,
+            }) => Ok(reader),
+            Ok(Opening {
+                tollgate_backup: format,
+            }) => Err(Error::Refused(format!(
                 "the backup has format {format}, and this build reads {FORMAT}; upgrade Tollgate"
             ))),
-            Err(_) => {
-                Err(Error::Refused("this is no Tollgate backup; if it is compressed, unpack it first".into()))
-            }
+            Err(_) => Err(Error::Refused(
+                "this is no Tollgate backup; if it is compressed, unpack it first".into(),
+            )),
         }
     }
 
@@ -108,19 +128,28 @@ impl<R: BufRead> Reader<R> {
         let so_far = self.hasher.finalize().to_string();
         let line = self.line()?;
         let line = serde_json::from_slice(&line).map_err(|_| {
-            damaged(if line.ends_with(b"\n") { "an entry cannot be read" } else { "it is cut short" })
+            damaged(if line.ends_with(b"\n") {
+                "an entry cannot be read"
+            } else {
+                "it is cut short"
+            })
         })?;
         Ok(Some(match line {
             Line::Log(source) => Entry::Log(source),
             Line::Name { key, name } => Entry::Name { key, name },
             Line::Message { bytes, marked } => {
                 let mut payload = Vec::new();
-                (&mut self.source).take(bytes.min(LONGEST_MESSAGE)).read_to_end(&mut payload)?;
+                (&mut self.source)
+                    .take(bytes.min(LONGEST_MESSAGE))
+                    .read_to_end(&mut payload)?;
                 if payload.len() as u64 != bytes {
                     return Err(damaged("it is cut short"));
                 }
                 self.hasher.update(&payload);
-                Entry::Message(Message { payload: payload.into(), marked_as_commit: marked })
+                Entry::Message(Message {
+                    payload: payload.into(),
+                    marked_as_commit: marked,
+                })
             }
             Line::End { hash } if hash == so_far => return Ok(None),
             Line::End { .. } => return Err(damaged("its bytes do not match its hash")),
@@ -133,7 +162,9 @@ impl<R: BufRead> Reader<R> {
 
     fn line(&mut self) -> io::Result<Vec<u8>> {
         let mut line = Vec::new();
-        (&mut self.source).take(LONGEST_LINE).read_until(b'\n', &mut line)?;
+        (&mut self.source)
+            .take(LONGEST_LINE)
+            .read_until(b'\n', &mut line)?;
         self.hasher.update(&line);
         Ok(line)
     }

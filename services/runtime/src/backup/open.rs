@@ -46,23 +46,36 @@ impl BackupFile {
             match entry {
                 Entry::Log(Source::Control) => is_of_a_partition = false,
                 Entry::Log(Source::Partition { partition, log }) => {
-                    is_of_a_partition = logs.insert((partition, log), Arc::<Vec<_>>::default()).is_none();
+                    is_of_a_partition = logs
+                        .insert((partition, log), Arc::<Vec<_>>::default())
+                        .is_none();
                 }
-                Entry::Message(Message { payload, marked_as_commit }) => {
+                Entry::Message(Message {
+                    payload,
+                    marked_as_commit,
+                }) => {
                     if let Some((_, places)) = logs.last_mut().filter(|_| is_of_a_partition) {
-                        let place =
-                            Place { end: reader.bytes_read(), bytes: payload.len() as u32, marked_as_commit };
+                        let place = Place {
+                            end: reader.bytes_read(),
+                            bytes: payload.len() as u32,
+                            marked_as_commit,
+                        };
                         Arc::make_mut(places).push(place);
                     }
                 }
                 Entry::Name { .. } => {}
             }
         }
-        Ok(Self { file: Arc::new(file), logs })
+        Ok(Self {
+            file: Arc::new(file),
+            logs,
+        })
     }
 
     pub fn partitions(&self) -> Vec<Partition> {
-        Set::from_iter(self.logs.keys().map(|(partition, _)| *partition)).into_iter().collect()
+        Set::from_iter(self.logs.keys().map(|(partition, _)| *partition))
+            .into_iter()
+            .collect()
     }
 }
 
@@ -70,7 +83,11 @@ impl Logs for BackupFile {
     type Store = FileLog;
 
     async fn log(&self, partition: Partition, log: &str) -> Result<FileLog, Unavailable> {
-        let places = self.logs.get(&(partition, log.to_owned())).cloned().unwrap_or_default();
+        let places = self
+            .logs
+            .get(&(partition, log.to_owned()))
+            .cloned()
+            .unwrap_or_default();
         Ok(FileLog {
             name: format!("the file's {log} log of partition {partition}"),
             file: self.file.clone(),
@@ -97,11 +114,18 @@ impl Store for FileLog {
     }
 
     async fn fetch(&self, seq: u64) -> Result<Option<Message>, Unavailable> {
-        let Some(place) = self.places.get((seq as usize).wrapping_sub(1)) else { return Ok(None) };
+        let Some(place) = self.places.get((seq as usize).wrapping_sub(1)) else {
+            return Ok(None);
+        };
         let mut payload = vec![0; place.bytes as usize];
-        (self.file.read_exact_at(&mut payload, place.end - u64::from(place.bytes)))
-            .map_err(|error| Unavailable(format!("cannot read {}: {error}", self.name)))?;
-        Ok(Some(Message { payload: payload.into(), marked_as_commit: place.marked_as_commit }))
+        (self
+            .file
+            .read_exact_at(&mut payload, place.end - u64::from(place.bytes)))
+        .map_err(|error| Unavailable(format!("cannot read {}: {error}", self.name)))?;
+        Ok(Some(Message {
+            payload: payload.into(),
+            marked_as_commit: place.marked_as_commit,
+        }))
     }
 
     async fn last_seq(&self) -> Result<u64, Unavailable> {

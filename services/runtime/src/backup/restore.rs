@@ -79,7 +79,9 @@ pub async fn restore(
             }
             Entry::Log(source) => {
                 names.put_all(unwritten.drain(..).collect()).await?;
-                copies.last().map_or(Ok(()), Copy::check_nothing_else_was_there)?;
+                copies
+                    .last()
+                    .map_or(Ok(()), Copy::check_nothing_else_was_there)?;
                 if let Source::Partition { partition, .. } = source {
                     worlds.entry(partition).or_default();
                 }
@@ -94,8 +96,13 @@ pub async fn restore(
                     && log == INPUT_LOG
                 {
                     restored.inputs += commit.cursor.position - commit.start;
-                    for creation in join::inputs(&[commit], |type_name| type_name == "world.created") {
-                        worlds.entry(*partition).or_default().insert(creation?.1.event.world);
+                    for creation in
+                        join::inputs(&[commit], |type_name| type_name == "world.created")
+                    {
+                        worlds
+                            .entry(*partition)
+                            .or_default()
+                            .insert(creation?.1.event.world);
                     }
                 }
             }
@@ -105,7 +112,9 @@ pub async fn restore(
     // The control log can lose its tail too, and with it where the newest worlds live.
     let control = Control::open(broker, &Vec::from_iter(worlds.keys().copied())).await?;
     for (partition, worlds) in &worlds {
-        control.place(&Vec::from_iter(worlds), &[*partition]).await?;
+        control
+            .place(&Vec::from_iter(worlds), &[*partition])
+            .await?;
     }
     // One that was added while the backup ran has no logs in it.
     for partition in control.partitions() {
@@ -126,7 +135,15 @@ impl Copy {
             }
         };
         let (chain, found) = (Chain::new(stream.name()), stream.last_seq().await?);
-        Ok(Self { source, stream, chain, held: Vec::new(), copied: 0, found, dropped: None })
+        Ok(Self {
+            source,
+            stream,
+            chain,
+            held: Vec::new(),
+            copied: 0,
+            found,
+            dropped: None,
+        })
     }
 
     /// Gives the commit that `message` completes, if it is kept.
@@ -134,13 +151,27 @@ impl Copy {
         let commit = self.chain.take(&message)?;
         // Cursors count a stray, so its place must be filled. It may be too large to send with the fence.
         let is_stray = matches!(Frame::open(&message), Ok(None));
-        self.held.push(if is_stray { Message { payload: "stray".into(), ..message } } else { message });
-        let Some(commit) = commit else { return Ok(None) };
+        self.held.push(if is_stray {
+            Message {
+                payload: "stray".into(),
+                ..message
+            }
+        } else {
+            message
+        });
+        let Some(commit) = commit else {
+            return Ok(None);
+        };
 
         for (log, cursor) in &commit.cursors {
             if self.dropped.is_none() && !self.can_rest_on(log, *cursor, upstream).await? {
                 let (stream, ahead_of) = (self.stream.name().into(), log.clone());
-                self.dropped = Some(Dropped { stream, from_message: self.copied + 1, events: 0, ahead_of });
+                self.dropped = Some(Dropped {
+                    stream,
+                    from_message: self.copied + 1,
+                    events: 0,
+                    ahead_of,
+                });
             }
         }
         let held = std::mem::take(&mut self.held);
@@ -165,10 +196,22 @@ impl Copy {
     }
 
     /// Whether the commit that `cursor` names has been restored.
-    async fn can_rest_on(&self, log: &str, cursor: Cursor, upstream: &[Self]) -> Result<bool, Error> {
-        let Source::Partition { partition, .. } = self.source else { return Ok(false) };
-        let source = Source::Partition { partition, log: log.into() };
-        let Some(read) = upstream.iter().find(|copy| copy.source == source && cursor.seq <= copy.copied)
+    async fn can_rest_on(
+        &self,
+        log: &str,
+        cursor: Cursor,
+        upstream: &[Self],
+    ) -> Result<bool, Error> {
+        let Source::Partition { partition, .. } = self.source else {
+            return Ok(false);
+        };
+        let source = Source::Partition {
+            partition,
+            log: log.into(),
+        };
+        let Some(read) = upstream
+            .iter()
+            .find(|copy| copy.source == source && cursor.seq <= copy.copied)
         else {
             return Ok(false);
         };
@@ -178,7 +221,11 @@ impl Copy {
     }
 
     fn check_nothing_else_was_there(&self) -> Result<(), Error> {
-        if self.found > self.copied { Err(not_empty()) } else { Ok(()) }
+        if self.found > self.copied {
+            Err(not_empty())
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -38,9 +38,21 @@ pub async fn save(
     }
     let mut logs = Vec::new();
     for &partition in partitions.iter().rev() {
-        for log in Service::ALL.iter().rev().map(|service| service.as_str()).chain([INPUT_LOG]) {
+        for log in Service::ALL
+            .iter()
+            .rev()
+            .map(|service| service.as_str())
+            .chain([INPUT_LOG])
+        {
             let stream = broker.stream(partition, log).await?;
-            logs.push((Source::Partition { partition, log: log.into() }, stream.last_seq().await?, stream));
+            logs.push((
+                Source::Partition {
+                    partition,
+                    log: log.into(),
+                },
+                stream.last_seq().await?,
+                stream,
+            ));
         }
     }
     // Upstream first, so that a restore can check each cursor against what it has copied already.
@@ -51,15 +63,22 @@ pub async fn save(
         logs.push((Source::Control, control.last_seq().await?, control));
     }
 
-    let (mut file, mut saved) =
-        (Writer::new(out)?, Saved { partitions: partitions.len(), ..Saved::default() });
+    let (mut file, mut saved) = (
+        Writer::new(out)?,
+        Saved {
+            partitions: partitions.len(),
+            ..Saved::default()
+        },
+    );
     // A name is written before its join, so every join up to those ends has one by now.
     let (names, mut after) = (Names::open(broker).await?, 0);
     while only.is_none()
         && let Some((batch, last)) = names.stored_after(after).await?
     {
         (after, saved.names) = (last, saved.names + batch.len() as u64);
-        batch.into_iter().try_for_each(|(key, name)| file.write(Entry::Name { key, name }))?;
+        batch
+            .into_iter()
+            .try_for_each(|(key, name)| file.write(Entry::Name { key, name }))?;
     }
     for (source, last_seq, stream) in logs {
         let is_input = matches!(&source, Source::Partition { log, .. } if log == INPUT_LOG);
@@ -95,7 +114,10 @@ async fn copy(
                 }
                 Err(halt) => {
                     let left = last_seq - chain.head().seq;
-                    saved.faults.push(format!("{}; {left} messages from there on are left out", halt.0));
+                    saved.faults.push(format!(
+                        "{}; {left} messages from there on are left out",
+                        halt.0
+                    ));
                     return Ok(chain.head().position);
                 }
             }

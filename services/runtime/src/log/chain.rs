@@ -16,7 +16,12 @@ pub(crate) struct Chain {
 
 impl Chain {
     pub(crate) fn new(name: &str) -> Self {
-        Self { name: name.into(), head: Cursor::default(), last_commit: Cursor::default(), parts: Vec::new() }
+        Self {
+            name: name.into(),
+            head: Cursor::default(),
+            last_commit: Cursor::default(),
+            parts: Vec::new(),
+        }
     }
 
     pub(crate) fn head(&self) -> Cursor {
@@ -40,7 +45,10 @@ impl Chain {
     pub(crate) fn take(&mut self, message: &Message) -> Result<Option<Commit>, Halt> {
         let seq = self.head.seq + 1;
         let Some(frame) = Frame::open(message).map_err(|fault| self.halt(seq, &fault))? else {
-            tracing::warn!("message {seq} of {} is no commit, and is passed over", self.name);
+            tracing::warn!(
+                "message {seq} of {} is no commit, and is passed over",
+                self.name
+            );
             self.head.seq = seq;
             return Ok(None);
         };
@@ -52,9 +60,10 @@ impl Chain {
         let body = frame.lines().map_err(|fault| self.halt(seq, &fault))?;
         let Frame { hash, header, .. } = frame;
         if header.prev != self.head.hash {
-            return Err(
-                self.halt(seq, "does not follow the commit before it: one is missing, or was replaced")
-            );
+            return Err(self.halt(
+                seq,
+                "does not follow the commit before it: one is missing, or was replaced",
+            ));
         }
         if header.part == 0 {
             self.parts.clear();
@@ -75,8 +84,17 @@ impl Chain {
         if header.position != start + memchr::memchr_iter(b'\n', &body).count() as u64 {
             return Err(self.halt(seq, "does not hold as many events as it says"));
         }
-        self.jump(Cursor { seq, hash, position: header.position });
-        Ok(Some(Commit { cursor: self.head, start, cursors: header.cursors, body }))
+        self.jump(Cursor {
+            seq,
+            hash,
+            position: header.position,
+        });
+        Ok(Some(Commit {
+            cursor: self.head,
+            start,
+            cursors: header.cursors,
+            body,
+        }))
     }
 
     pub(crate) fn halt(&self, seq: u64, fault: &str) -> Halt {

@@ -82,7 +82,9 @@ impl<S: Store> Log<S> {
     /// Goes to `cursor`, having checked that the log still holds what the cursor saw there.
     pub async fn seek(&mut self, cursor: Cursor) -> Result<(), LogError> {
         if cursor.seq > 0 {
-            let found = Frame::open(&self.fetch_stored(cursor.seq).await?).ok().flatten();
+            let found = Frame::open(&self.fetch_stored(cursor.seq).await?)
+                .ok()
+                .flatten();
             if found.is_none_or(|frame| frame.hash != cursor.hash) {
                 return Err(self.rewritten(cursor.seq).into());
             }
@@ -116,8 +118,8 @@ impl<S: Store> Log<S> {
     /// How many events the log holds, from its last commit alone.
     pub async fn stored_position(&self) -> Result<u64, LogError> {
         for seq in (1..=self.store.last_seq().await?).rev() {
-            let frame =
-                Frame::open(&self.fetch_stored(seq).await?).map_err(|fault| self.chain.halt(seq, &fault))?;
+            let frame = Frame::open(&self.fetch_stored(seq).await?)
+                .map_err(|fault| self.chain.halt(seq, &fault))?;
             if let Some(frame) = frame.filter(|frame| frame.header.last) {
                 return Ok(frame.header.position);
             }
@@ -137,7 +139,10 @@ impl<S: Store> Log<S> {
             if Instant::now() >= deadline {
                 return Err(self
                     .chain
-                    .halt(self.known_seq, &format!("is gone: the log now ends at {last_seq}"))
+                    .halt(
+                        self.known_seq,
+                        &format!("is gone: the log now ends at {last_seq}"),
+                    )
                     .into());
             }
             sleep(PAUSE).await;
@@ -150,12 +155,15 @@ impl<S: Store> Log<S> {
             return Ok(true);
         }
         let head = self.chain.head().seq;
-        let has_just_asked = self.asked_at.is_some_and(|asked_at| asked_at.elapsed() < HINT_TRUST);
+        let has_just_asked = self
+            .asked_at
+            .is_some_and(|asked_at| asked_at.elapsed() < HINT_TRUST);
         match self.store.hinted_seq().filter(|_| has_just_asked) {
             Some(hinted) if hinted == head => return Ok(false),
             // Only the messages themselves prove a hint.
             Some(hinted) if (head..=head + self.read_ahead).contains(&hinted) => {
-                let found = try_join_all((head + 1..=hinted).map(|seq| self.store.fetch(seq))).await?;
+                let found =
+                    try_join_all((head + 1..=hinted).map(|seq| self.store.fetch(seq))).await?;
                 self.fetched = found.into_iter().map_while(|message| message).collect();
                 self.known_seq = head + self.fetched.len() as u64;
                 if self.has_more() {
@@ -171,11 +179,15 @@ impl<S: Store> Log<S> {
     pub async fn next(&mut self) -> Result<Option<Commit>, LogError> {
         while self.has_more() {
             if self.fetched.is_empty() {
-                let wanted =
-                    self.chain.head().seq + 1..=self.known_seq.min(self.chain.head().seq + self.read_ahead);
-                self.fetched = try_join_all(wanted.map(|seq| self.fetch_stored(seq))).await?.into();
+                let wanted = self.chain.head().seq + 1
+                    ..=self.known_seq.min(self.chain.head().seq + self.read_ahead);
+                self.fetched = try_join_all(wanted.map(|seq| self.fetch_stored(seq)))
+                    .await?
+                    .into();
             }
-            let Some(message) = self.fetched.pop_front() else { break };
+            let Some(message) = self.fetched.pop_front() else {
+                break;
+            };
             let commit = self.chain.take(&message)?;
             self.rival_seen_at = self.chain.is_inside_a_commit().then(Instant::now);
             if commit.is_some() {
@@ -210,8 +222,15 @@ impl<S: Store> Log<S> {
     /// Appends `body`, which is whole lines, if nothing has been stored since what was last read.
     ///
     /// After an error the commit may yet be stored. It is then read back like any other writer's.
-    pub async fn append(&mut self, mut body: Bytes, cursors: Cursors) -> Result<Appended, LogError> {
-        if self.rival_seen_at.is_some_and(|seen_at| seen_at.elapsed() < RIVAL_PATIENCE) {
+    pub async fn append(
+        &mut self,
+        mut body: Bytes,
+        cursors: Cursors,
+    ) -> Result<Appended, LogError> {
+        if self
+            .rival_seen_at
+            .is_some_and(|seen_at| seen_at.elapsed() < RIVAL_PATIENCE)
+        {
             // Starting over now would undo the rival's parts, and it would then undo ours.
             sleep(PAUSE).await;
             return Ok(Appended::Lost);
@@ -219,7 +238,8 @@ impl<S: Store> Log<S> {
         if self.has_more() {
             return Ok(Appended::Lost);
         }
-        let position = self.chain.head().position + memchr::memchr_iter(b'\n', &body).count() as u64;
+        let position =
+            self.chain.head().position + memchr::memchr_iter(b'\n', &body).count() as u64;
         for part in 0.. {
             let lines = body.split_to(part_length(&body, self.store.max_message_bytes()));
             let header = Header {
@@ -247,7 +267,10 @@ impl<S: Store> Log<S> {
     }
 
     async fn claim_next_slot(&mut self, payload: Bytes) -> Result<Appended, LogError> {
-        let appended = self.store.append(self.chain.head().seq, payload.clone()).await;
+        let appended = self
+            .store
+            .append(self.chain.head().seq, payload.clone())
+            .await;
         self.was_acknowledged = appended.is_ok();
         let Err(failure) = appended else {
             self.known_seq = self.chain.head().seq + 1;
@@ -271,7 +294,9 @@ impl<S: Store> Log<S> {
         loop {
             match self.store.fetch(seq).await? {
                 Some(message) => return Ok(message),
-                None if Instant::now() >= deadline => return Err(self.chain.halt(seq, "is missing").into()),
+                None if Instant::now() >= deadline => {
+                    return Err(self.chain.halt(seq, "is missing").into());
+                }
                 None => sleep(PAUSE).await,
             }
         }
@@ -288,7 +313,8 @@ impl<S: Store> Log<S> {
 /// For state that is a fold of the input log alone.
 impl<S: Store> Seek for Log<S> {
     async fn seek(&mut self, cursors: &Cursors) -> Result<(), LogError> {
-        self.seek(cursors.get(INPUT_LOG).copied().unwrap_or_default()).await
+        self.seek(cursors.get(INPUT_LOG).copied().unwrap_or_default())
+            .await
     }
 }
 
@@ -311,7 +337,9 @@ pub fn parse_lines<'a, T, E: std::fmt::Display>(
         let parsed = str::from_utf8(line).map_err(|error| error.to_string());
         let parsed = parsed.and_then(|line| parse(line).map_err(|error| error.to_string()));
         parsed.map_err(|fault| {
-            Halt(format!("a stored event cannot be read, and may be from a newer build: {fault}"))
+            Halt(format!(
+                "a stored event cannot be read, and may be from a newer build: {fault}"
+            ))
         })
     })
 }

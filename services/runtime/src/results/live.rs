@@ -60,7 +60,13 @@ impl Announcer {
         let broker = broker.connect_again().await?;
         let inbox = broker.client.new_inbox();
         let echoes = broker.subscribe(format!("{inbox}.>")).await?;
-        let mut crier = Crier { broker, inbox, echoes, commits: 0, deserted: Map::default() };
+        let mut crier = Crier {
+            broker,
+            inbox,
+            echoes,
+            commits: 0,
+            deserted: Map::default(),
+        };
         let (queue, mut commits) = mpsc::channel::<(Vec<Commit>, Bytes)>(QUEUED_COMMITS);
         tokio::spawn(async move {
             while let Some((inputs, body)) = commits.recv().await {
@@ -106,8 +112,9 @@ impl Crier {
         let is_crowded = subjects.len() >= CROWD;
         let now = Instant::now();
         self.deserted.retain(|_, since| now - *since < DESERTED_FOR);
-        for subject in
-            subjects.iter_mut().filter(|subject| is_crowded && self.deserted.contains_key(&subject.key()))
+        for subject in subjects
+            .iter_mut()
+            .filter(|subject| is_crowded && self.deserted.contains_key(&subject.key()))
         {
             subject.audience = Audience::Nobody;
         }
@@ -119,21 +126,34 @@ impl Crier {
             if subject.audience == Audience::Nobody {
                 continue;
             }
-            let (name, event) = (subject.name(), Bytes::copy_from_slice(entry.json()?.as_bytes()));
-            let sent = if subject.audience == Audience::Unknown && (is_crowded || subject.events > 1) {
-                subject.audience = Audience::Asked;
-                client.publish_with_reply(name, format!("{}{number}", self.prefix()), event).await
-            } else {
-                client.publish(name, event).await
-            };
+            let (name, event) = (
+                subject.name(),
+                Bytes::copy_from_slice(entry.json()?.as_bytes()),
+            );
+            let sent =
+                if subject.audience == Audience::Unknown && (is_crowded || subject.events > 1) {
+                    subject.audience = Audience::Asked;
+                    client
+                        .publish_with_reply(name, format!("{}{number}", self.prefix()), event)
+                        .await
+                } else {
+                    client.publish(name, event).await
+                };
             if let Err(error) = sent {
                 tracing::warn!("an event is left out of {}: {error}", subject.name());
             }
         }
-        if is_crowded && subjects.iter().any(|subject| subject.audience == Audience::Asked) {
+        if is_crowded
+            && subjects
+                .iter()
+                .any(|subject| subject.audience == Audience::Asked)
+        {
             self.hear_answers(&mut subjects).await?;
         }
-        for subject in subjects.iter().filter(|subject| is_crowded && subject.audience == Audience::Nobody) {
+        for subject in subjects
+            .iter()
+            .filter(|subject| is_crowded && subject.audience == Audience::Nobody)
+        {
             self.deserted.entry(subject.key()).or_insert(now);
         }
         Ok(())
@@ -143,20 +163,28 @@ impl Crier {
     async fn hear_answers(&mut self, subjects: &mut [Subject<'_>]) -> Result<(), Unavailable> {
         let prefix = self.prefix();
         let hearing = async {
-            self.broker.client.publish(format!("{prefix}echo"), Bytes::new()).await.ok()?;
+            self.broker
+                .client
+                .publish(format!("{prefix}echo"), Bytes::new())
+                .await
+                .ok()?;
             loop {
                 let message = self.echoes.next().await?;
                 match message.subject.strip_prefix(prefix.as_str()) {
                     Some("echo") => return Some(()),
                     Some(number) if message.status == Some(StatusCode::NO_RESPONDERS) => {
-                        subjects.get_mut(number.parse::<usize>().ok()?)?.audience = Audience::Nobody;
+                        subjects.get_mut(number.parse::<usize>().ok()?)?.audience =
+                            Audience::Nobody;
                     }
                     _ => {}
                 }
             }
         };
         let heard = self.broker.promptly(WAIT_FOR_ECHO, hearing).await?;
-        for subject in subjects.iter_mut().filter(|subject| subject.audience == Audience::Asked) {
+        for subject in subjects
+            .iter_mut()
+            .filter(|subject| subject.audience == Audience::Asked)
+        {
             subject.audience = Audience::Somebody;
         }
         heard.ok_or_else(|| Unavailable("the connection to NATS has closed".into()))

@@ -48,7 +48,12 @@ impl Entry {
 
     /// The player's id, likewise.
     pub fn player_json(&self) -> Option<&[u8]> {
-        let find = || self.own_line.iter().chain([&self.input_line]).find_map(player_in);
+        let find = || {
+            self.own_line
+                .iter()
+                .chain([&self.input_line])
+                .find_map(player_in)
+        };
         self.player.get_or_init(find).as_deref()
     }
 
@@ -70,11 +75,21 @@ impl Entry {
     pub fn json(&self) -> Result<&str, Halt> {
         let render = || {
             let input = Record::parse(text(&self.input_line))?.event;
-            let Some(line) = &self.own_line else { return Ok(to_json(&input)) };
+            let Some(line) = &self.own_line else {
+                return Ok(to_json(&input));
+            };
             Logged::parse(text(line)).map(|logged| logged.restore(self.service, &input).to_json())
         };
-        let unreadable = |fault| Halt(format!("an event for input {} cannot be read: {fault}", self.input));
-        self.json.get_or_init(|| render().map_err(unreadable)).as_deref().map_err(Halt::clone)
+        let unreadable = |fault| {
+            Halt(format!(
+                "an event for input {} cannot be read: {fault}",
+                self.input
+            ))
+        };
+        self.json
+            .get_or_init(|| render().map_err(unreadable))
+            .as_deref()
+            .map_err(Halt::clone)
     }
 }
 
@@ -84,7 +99,8 @@ fn entries(service: Service, inputs: &[Commit], body: &Bytes) -> Result<Vec<Entr
     for commit in inputs {
         for (input, input_line) in (commit.start + 1..).zip(lines(&commit.body)) {
             let mut add = |own_line: Option<&[u8]>| {
-                let world = WORLD.find(input_line)? + WORLD.needle().len()..TYPE.find(input_line)?;
+                let world =
+                    WORLD.find(input_line)? + WORLD.needle().len()..TYPE.find(input_line)?;
                 entries.push(Entry {
                     input,
                     service,
@@ -97,7 +113,11 @@ fn entries(service: Service, inputs: &[Commit], body: &Bytes) -> Result<Vec<Entr
                 });
                 Some(())
             };
-            let unreadable = || Halt(format!("input {input}, or an event for it, has no envelope"));
+            let unreadable = || {
+                Halt(format!(
+                    "input {input}, or an event for it, has no envelope"
+                ))
+            };
             if service == Service::Progression && is_passed_on(input_line) {
                 add(None).ok_or_else(unreadable)?;
             }
@@ -107,14 +127,17 @@ fn entries(service: Service, inputs: &[Commit], body: &Bytes) -> Result<Vec<Entr
         }
     }
     match own_lines.next() {
-        Some(_) => Err(Halt(format!("an event of the {service} log is recorded out of its place"))),
+        Some(_) => Err(Halt(format!(
+            "an event of the {service} log is recorded out of its place"
+        ))),
         None => Ok(entries),
     }
 }
 
 fn lines(body: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
-    memchr::memchr_iter(b'\n', body).map(move |end| &body[std::mem::replace(&mut start, end + 1)..end])
+    memchr::memchr_iter(b'\n', body)
+        .map(move |end| &body[std::mem::replace(&mut start, end + 1)..end])
 }
 
 /// What is not UTF-8 becomes a line that cannot be parsed.
@@ -124,7 +147,10 @@ fn text(line: &[u8]) -> &str {
 
 fn input_of(line: &[u8]) -> Option<u64> {
     let rest = line.strip_prefix(br#"{"input":"#)?;
-    str::from_utf8(&rest[..memchr::memchr(b',', rest)?]).ok()?.parse().ok()
+    str::from_utf8(&rest[..memchr::memchr(b',', rest)?])
+        .ok()?
+        .parse()
+        .ok()
 }
 
 fn type_in(line: &[u8]) -> Option<Range<usize>> {
@@ -133,13 +159,18 @@ fn type_in(line: &[u8]) -> Option<Range<usize>> {
 }
 
 fn is_passed_on(line: &[u8]) -> bool {
-    type_in(line).is_some_and(|name| PASSED_ON.iter().any(|known| known.as_bytes() == &line[name.clone()]))
+    type_in(line).is_some_and(|name| {
+        PASSED_ON
+            .iter()
+            .any(|known| known.as_bytes() == &line[name.clone()])
+    })
 }
 
 fn player_in(line: &Bytes) -> Option<Bytes> {
     let envelope = &line[..DATA.find(line)?];
     let rest = &envelope[PLAYER.find(envelope)? + PLAYER.needle().len()..];
-    let mut values = serde_json::Deserializer::from_slice(rest).into_iter::<serde::de::IgnoredAny>();
+    let mut values =
+        serde_json::Deserializer::from_slice(rest).into_iter::<serde::de::IgnoredAny>();
     values.next()?.ok()?;
     Some(line.slice_ref(&rest[..values.byte_offset()]))
 }

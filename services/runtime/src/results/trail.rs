@@ -92,7 +92,10 @@ struct Reader {
 
 impl Trails {
     pub fn new(broker: Broker) -> Self {
-        Self { broker, open: Mutex::default() }
+        Self {
+            broker,
+            open: Mutex::default(),
+        }
     }
 
     pub async fn of(&self, partition: Partition, service: Service) -> Result<Arc<Trail>, LogError> {
@@ -100,7 +103,14 @@ impl Trails {
         if let Some(trail) = open.get(&(partition, service)).and_then(Weak::upgrade) {
             return Ok(trail);
         }
-        let trail = Arc::new(Trail::open(Source { broker: self.broker.clone(), partition, service }).await?);
+        let trail = Arc::new(
+            Trail::open(Source {
+                broker: self.broker.clone(),
+                partition,
+                service,
+            })
+            .await?,
+        );
         open.insert((partition, service), Arc::downgrade(&trail));
         let kept = trail.clone();
         tokio::spawn(async move {
@@ -115,10 +125,17 @@ impl Trails {
 
 impl Trail {
     async fn open(source: Source) -> Result<Self, LogError> {
-        let log = source.broker.stream(source.partition, source.service.as_str()).await?;
+        let log = source
+            .broker
+            .stream(source.partition, source.service.as_str())
+            .await?;
         let end = mark_up_to(&log, log.last_seq().await?).await?;
         let mut reader = Reader::open(&source, end).await?;
-        let (sender, recent) = watch::channel(Recent { pages: VecDeque::new(), end, halt: None });
+        let (sender, recent) = watch::channel(Recent {
+            pages: VecDeque::new(),
+            end,
+            halt: None,
+        });
         let mut follower = JoinSet::new();
         follower.spawn(async move {
             let mut outage = Outage::default();
@@ -131,7 +148,12 @@ impl Trail {
                 }
             }
         });
-        Ok(Self { source, log, recent, _follower: follower })
+        Ok(Self {
+            source,
+            log,
+            recent,
+            _follower: follower,
+        })
     }
 
     /// Where the log ends now.
@@ -151,7 +173,11 @@ impl Trail {
     pub async fn mark_before(&self, position: u64) -> Result<Mark, LogError> {
         let mut too_far = {
             let recent = self.recent.borrow();
-            match recent.marks().rev().find(|mark| mark.input.position < position) {
+            match recent
+                .marks()
+                .rev()
+                .find(|mark| mark.input.position < position)
+            {
                 Some(mark) => return Ok(mark),
                 None => recent.marks().next().unwrap_or_default().own.seq,
             }
@@ -171,12 +197,21 @@ impl Trail {
     }
 
     pub fn walk(self: &Arc<Self>, from: Mark) -> Walker {
-        Walker { trail: self.clone(), at: from, recent: self.recent.clone(), reader: None }
+        Walker {
+            trail: self.clone(),
+            at: from,
+            recent: self.recent.clone(),
+            reader: None,
+        }
     }
 
     /// The mark after the last commit that ends at or before message `seq`, which is stored.
     pub async fn mark_up_to(&self, seq: u64) -> Result<Mark, LogError> {
-        let known = self.recent.borrow().marks().find(|mark| mark.own.seq == seq);
+        let known = self
+            .recent
+            .borrow()
+            .marks()
+            .find(|mark| mark.own.seq == seq);
         match known {
             Some(mark) => Ok(mark),
             None => mark_up_to(&self.log, seq).await,
@@ -195,9 +230,14 @@ impl Walker {
             let recent = self.recent.borrow_and_update();
             if self.at.own.seq >= recent.end.own.seq {
                 self.reader = None;
-                return recent.halt.clone().map_or(Ok(None), |halt| Err(halt.into()));
+                return recent
+                    .halt
+                    .clone()
+                    .map_or(Ok(None), |halt| Err(halt.into()));
             }
-            let found = recent.pages.binary_search_by_key(&self.at.own.seq, |page| page.from.own.seq);
+            let found = recent
+                .pages
+                .binary_search_by_key(&self.at.own.seq, |page| page.from.own.seq);
             found.ok().map(|index| recent.pages[index].clone())
         };
         let page = match (shared, self.reader.take()) {
@@ -239,13 +279,25 @@ impl Recent {
 }
 
 impl Reader {
-    async fn open(Source { broker, partition, service }: &Source, at: Mark) -> Result<Self, Unavailable> {
+    async fn open(
+        Source {
+            broker,
+            partition,
+            service,
+        }: &Source,
+        at: Mark,
+    ) -> Result<Self, Unavailable> {
         let mut input = Log::new(broker.stream(*partition, INPUT_LOG).await?);
         let mut own = Log::new(broker.stream(*partition, service.as_str()).await?);
         input.jump(at.input);
         own.jump(at.own);
         own.limit_read_ahead(1);
-        Ok(Self { service: *service, input, own, at })
+        Ok(Self {
+            service: *service,
+            input,
+            own,
+            at,
+        })
     }
 
     async fn next(&mut self) -> Result<Option<Page>, LogError> {
@@ -260,19 +312,36 @@ impl Reader {
 
     /// As [`Self::next`], for a reader who will look again.
     async fn follow(&mut self) -> Result<Option<Page>, LogError> {
-        if self.own.glance().await? { self.next().await } else { Ok(None) }
+        if self.own.glance().await? {
+            self.next().await
+        } else {
+            Ok(None)
+        }
     }
 
     async fn page_of(&mut self, commit: Commit) -> Result<Page, LogError> {
-        self.own.limit_read_ahead((READ_AHEAD_BYTES / commit.body.len().max(1)) as u64);
-        let to = Mark { own: commit.cursor, input: cursor_in(&commit, INPUT_LOG)? };
+        self.own
+            .limit_read_ahead((READ_AHEAD_BYTES / commit.body.len().max(1)) as u64);
+        let to = Mark {
+            own: commit.cursor,
+            input: cursor_in(&commit, INPUT_LOG)?,
+        };
         if commit.body.is_empty() && self.service != Service::Progression {
             self.input.jump(to.input);
         }
         let inputs = self.input.read_through(to.input).await?;
-        let bytes = inputs.iter().chain([&commit]).map(|commit| commit.body.len()).sum();
+        let bytes = inputs
+            .iter()
+            .chain([&commit])
+            .map(|commit| commit.body.len())
+            .sum();
         let entries = entries(self.service, &inputs, &commit.body)?;
-        Ok(Page { from: std::mem::replace(&mut self.at, to), to, entries, bytes })
+        Ok(Page {
+            from: std::mem::replace(&mut self.at, to),
+            to,
+            entries,
+            bytes,
+        })
     }
 }
 
@@ -280,13 +349,20 @@ impl Reader {
 async fn mark_up_to(log: &Stream, seq: u64) -> Result<Mark, LogError> {
     for seq in (1..=seq).rev() {
         let message = log.fetch(seq).await?;
-        let message =
-            message.ok_or_else(|| Unavailable(format!("message {seq} of {} is not there", log.name())))?;
+        let message = message
+            .ok_or_else(|| Unavailable(format!("message {seq} of {} is not there", log.name())))?;
         let frame = Frame::open(&message)
             .map_err(|fault| Halt(format!("message {seq} of {} {fault}", log.name())))?;
         if let Some(Frame { hash, header, .. }) = frame.filter(|frame| frame.header.last) {
             let input = header.cursors.get(INPUT_LOG).copied().unwrap_or_default();
-            return Ok(Mark { own: Cursor { seq, hash, position: header.position }, input });
+            return Ok(Mark {
+                own: Cursor {
+                    seq,
+                    hash,
+                    position: header.position,
+                },
+                input,
+            });
         }
     }
     Ok(Mark::default())

@@ -42,7 +42,11 @@ pub struct Pace {
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { busy_events: 300_000, idle_events: 1000, bytes_an_event: 150 }
+        Self {
+            busy_events: 300_000,
+            idle_events: 1000,
+            bytes_an_event: 150,
+        }
     }
 }
 
@@ -80,7 +84,16 @@ struct Slot {
 impl<H: Shelf> Snapshots<H> {
     pub fn new(shelf: H, pace: Pace, owner: Labels) -> Self {
         let (discarded, writing) = Default::default();
-        Self { shelf, pace, owner, reach: 0, bytes: 0, offered: (0, Instant::now()), discarded, writing }
+        Self {
+            shelf,
+            pace,
+            owner,
+            reach: 0,
+            bytes: 0,
+            offered: (0, Instant::now()),
+            discarded,
+            writing,
+        }
     }
 
     pub fn owner(&self) -> Labels {
@@ -101,7 +114,11 @@ impl<H: Shelf> Snapshots<H> {
                 Some(Ok(label)) => match self.open(name, &label, logs).await? {
                     Ok(state) => {
                         self.reach = reach(&label.cursors);
-                        tracing::info!("{} starts from a snapshot at position {}", self.owner, self.reach);
+                        tracing::info!(
+                            "{} starts from a snapshot at position {}",
+                            self.owner,
+                            self.reach
+                        );
                         return Ok((state, label.cursors));
                     }
                     Err(fault) => {
@@ -134,13 +151,18 @@ impl<H: Shelf> Snapshots<H> {
         }
         // Whatever becomes of this one, so that a full disk is not tried again with every commit.
         self.reach = reach(cursors);
-        let packed =
-            match postcard::to_extend(state, Vec::with_capacity((self.bytes + self.bytes / 8) as usize)) {
-                Ok(packed) => Bytes::from(packed),
-                Err(error) => return tracing::warn!("cannot pack a snapshot of {}: {error}", self.owner),
-            };
+        let packed = match postcard::to_extend(
+            state,
+            Vec::with_capacity((self.bytes + self.bytes / 8) as usize),
+        ) {
+            Ok(packed) => Bytes::from(packed),
+            Err(error) => {
+                return tracing::warn!("cannot pack a snapshot of {}: {error}", self.owner);
+            }
+        };
         self.bytes = packed.len() as u64;
-        let (shelf, cursors, discarded) = (self.shelf.clone(), cursors.clone(), self.discarded.clone());
+        let (shelf, cursors, discarded) =
+            (self.shelf.clone(), cursors.clone(), self.discarded.clone());
         let (owner, recent) = (self.owner, self.reach - due / 2);
         self.writing.spawn(async move {
             if let Err(cause) = write(&shelf, cursors, packed, &discarded, recent).await {
@@ -160,8 +182,12 @@ impl<H: Shelf> Snapshots<H> {
             let (shelf, key) = (self.shelf.clone(), format!("{slot}.{piece}"));
             async move { shelf.get(&key).await }
         };
-        let (mut pieces, mut packed) =
-            (stream::iter(0..label.pieces).map(get).buffered(PIECES_AT_ONCE), Vec::new());
+        let (mut pieces, mut packed) = (
+            stream::iter(0..label.pieces)
+                .map(get)
+                .buffered(PIECES_AT_ONCE),
+            Vec::new(),
+        );
         // The label is not yet known to be sound, so it may ask for more than there is.
         let _ = packed.try_reserve_exact(label.pieces.saturating_mul(self.shelf.most_bytes()));
         while let Some(piece) = pieces.try_next().await? {
@@ -211,17 +237,36 @@ async fn write(
     }
     let pieces = packed.chunks(shelf.most_bytes());
     let hash = hash_of(&cursors, &packed);
-    let label = Label { format: FORMAT, build: BUILD.into(), cursors, pieces: pieces.len(), hash };
-    if shelf.put(older.name, to_json(&label).into(), Some(older.revision)).await? {
+    let label = Label {
+        format: FORMAT,
+        build: BUILD.into(),
+        cursors,
+        pieces: pieces.len(),
+        hash,
+    };
+    if shelf
+        .put(older.name, to_json(&label).into(), Some(older.revision))
+        .await?
+    {
         for (piece, bytes) in pieces.enumerate() {
-            shelf.put(&format!("{}.{piece}", older.name), packed.slice_ref(bytes), None).await?;
+            shelf
+                .put(
+                    &format!("{}.{piece}", older.name),
+                    packed.slice_ref(bytes),
+                    None,
+                )
+                .await?;
         }
     }
     Ok(())
 }
 
 async fn read_slots(shelf: &impl Shelf) -> Result<[Slot; 2], Unavailable> {
-    let mut slots = SLOTS.map(|name| Slot { name, revision: 0, label: None });
+    let mut slots = SLOTS.map(|name| Slot {
+        name,
+        revision: 0,
+        label: None,
+    });
     for slot in &mut slots {
         if let Some((revision, bytes)) = shelf.get(slot.name).await? {
             (slot.revision, slot.label) = (revision, Some(read_label(&bytes)));
@@ -248,7 +293,11 @@ fn read_label(bytes: &[u8]) -> Result<Label, String> {
 
 /// The longest of the logs is what a start would mostly spend its time on.
 fn reach(cursors: &Cursors) -> u64 {
-    cursors.values().map(|cursor| cursor.position).max().unwrap_or(0)
+    cursors
+        .values()
+        .map(|cursor| cursor.position)
+        .max()
+        .unwrap_or(0)
 }
 
 fn hash_of(cursors: &Cursors, packed: &[u8]) -> Hash {

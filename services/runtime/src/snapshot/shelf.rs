@@ -14,7 +14,10 @@ pub trait Shelf: Clone + Send + Sync + 'static {
     fn most_bytes(&self) -> usize;
 
     /// With its revision, which is above zero.
-    fn get(&self, key: &str) -> impl Future<Output = Result<Option<(u64, Bytes)>, Unavailable>> + Send;
+    fn get(
+        &self,
+        key: &str,
+    ) -> impl Future<Output = Result<Option<(u64, Bytes)>, Unavailable>> + Send;
 
     /// False if the key is no longer at `revision`. That only saves work: some brokers let two writers through.
     fn put(
@@ -49,9 +52,15 @@ impl Broker {
             ..Default::default()
         })
         .await?;
-        let bucket =
-            Bucket { broker: self.clone(), prefix: format!("tollgate.snapshot.{partition}.{service}") };
-        Ok(Snapshots::new(bucket, Pace::default(), Labels { service, partition }))
+        let bucket = Bucket {
+            broker: self.clone(),
+            prefix: format!("tollgate.snapshot.{partition}.{service}"),
+        };
+        Ok(Snapshots::new(
+            bucket,
+            Pace::default(),
+            Labels { service, partition },
+        ))
     }
 }
 
@@ -62,22 +71,39 @@ impl Shelf for Bucket {
     }
 
     async fn get(&self, key: &str) -> Result<Option<(u64, Bytes)>, Unavailable> {
-        let found =
-            self.broker.direct_get(STREAM, json!({ "last_by_subj": format!("{}.{key}", self.prefix) }));
+        let found = self.broker.direct_get(
+            STREAM,
+            json!({ "last_by_subj": format!("{}.{key}", self.prefix) }),
+        );
         Ok(found.await?.map(|stored| (stored.seq, stored.payload)))
     }
 
-    async fn put(&self, key: &str, value: Bytes, revision: Option<u64>) -> Result<bool, Unavailable> {
+    async fn put(
+        &self,
+        key: &str,
+        value: Bytes,
+        revision: Option<u64>,
+    ) -> Result<bool, Unavailable> {
         let mut request = Request::new().payload(value);
         if let Some(revision) = revision {
             let mut headers = HeaderMap::new();
-            headers.insert(header::NATS_EXPECTED_LAST_SUBJECT_SEQUENCE, revision.to_string());
+            headers.insert(
+                header::NATS_EXPECTED_LAST_SUBJECT_SEQUENCE,
+                revision.to_string(),
+            );
             request = request.headers(headers);
         }
-        match self.broker.call::<serde::de::IgnoredAny>(format!("{}.{key}", self.prefix), request).await? {
+        match self
+            .broker
+            .call::<serde::de::IgnoredAny>(format!("{}.{key}", self.prefix), request)
+            .await?
+        {
             Ok(_) => Ok(true),
             Err(refusal) if refusal.is_wrong_sequence() => Ok(false),
-            Err(refusal) => Err(Unavailable(format!("NATS stream {STREAM}: {}", refusal.description))),
+            Err(refusal) => Err(Unavailable(format!(
+                "NATS stream {STREAM}: {}",
+                refusal.description
+            ))),
         }
     }
 }

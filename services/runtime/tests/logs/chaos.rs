@@ -47,7 +47,9 @@ impl Chaos {
     /// While it is calm, the highest that it can be.
     pub(crate) fn below(&self, bound: usize) -> usize {
         self.0.lock().unwrap().as_mut().map_or(bound - 1, |state| {
-            *state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+            *state = state
+                .wrapping_mul(6_364_136_223_846_793_005)
+                .wrapping_add(1_442_695_040_888_963_407);
             (*state >> 33) as usize % bound
         })
     }
@@ -57,7 +59,10 @@ impl Chaos {
     }
 
     pub(crate) fn fate(&self) -> Fate {
-        FAULTS.get(self.below(FAULTS.len() * 8)).copied().unwrap_or(Fate::Stored)
+        FAULTS
+            .get(self.below(FAULTS.len() * 8))
+            .copied()
+            .unwrap_or(Fate::Stored)
     }
 
     /// A read may be slow, or get no answer.
@@ -65,13 +70,20 @@ impl Chaos {
         if self.one_in(8) {
             sleep(Duration::from_millis(self.below(40) as u64)).await;
         }
-        if self.one_in(40) { Err(Unavailable("no answer".into())) } else { Ok(()) }
+        if self.one_in(40) {
+            Err(Unavailable("no answer".into()))
+        } else {
+            Ok(())
+        }
     }
 }
 
 impl Fate {
     /// `store` is the write reaching the broker, and says whether the broker took it.
-    pub(crate) async fn play(self, store: impl Fn() -> bool + Send + 'static) -> Result<bool, Unavailable> {
+    pub(crate) async fn play(
+        self,
+        store: impl Fn() -> bool + Send + 'static,
+    ) -> Result<bool, Unavailable> {
         tokio::task::yield_now().await;
         if self == Self::Frozen {
             sleep(Duration::from_secs(3)).await;

@@ -20,7 +20,10 @@ async fn holding(commits: &[&str]) -> (Memory, Log<Memory>) {
 
 #[track_caller]
 fn assert_halts<T: std::fmt::Debug>(result: Result<T, LogError>, saying: &str) {
-    assert!(matches!(&result, Err(LogError::Halt(halt)) if halt.0.contains(saying)), "{result:?}");
+    assert!(
+        matches!(&result, Err(LogError::Halt(halt)) if halt.0.contains(saying)),
+        "{result:?}"
+    );
 }
 
 #[tokio::test]
@@ -36,20 +39,35 @@ async fn of_two_writers_one_wins_the_slot_and_the_other_reads_on() {
 #[tokio::test]
 async fn what_is_stored_settles_an_append_with_no_answer() {
     let (store, mut log) = holding(&[]).await;
-    store.contents().fates.extend([Fate::StoredUnacknowledged, Fate::Dropped]);
+    store
+        .contents()
+        .fates
+        .extend([Fate::StoredUnacknowledged, Fate::Dropped]);
     assert_eq!(append(&mut log, "a\n").await, Ok(Appended::Stored));
-    assert!(matches!(append(&mut log, "b\n").await, Err(LogError::Unavailable(_))));
+    assert!(matches!(
+        append(&mut log, "b\n").await,
+        Err(LogError::Unavailable(_))
+    ));
     assert_eq!(store.text().await, "a\n");
 }
 
 #[tokio::test(start_paused = true)]
 async fn parts_mean_nothing_until_the_last_and_a_successor_supersedes_them() {
     let (store, mut log) = holding(&[]).await;
-    store.contents().fates.extend([Fate::Stored, Fate::Stored, Fate::Dropped]);
+    store
+        .contents()
+        .fates
+        .extend([Fate::Stored, Fate::Stored, Fate::Dropped]);
     assert!(append(&mut log, &"first try\n".repeat(500)).await.is_err());
-    assert_eq!((store.text().await.as_str(), store.contents().messages.len()), ("", 2));
+    assert_eq!(
+        (store.text().await.as_str(), store.contents().messages.len()),
+        ("", 2)
+    );
 
-    let (mut successor, large) = (store.log(), "second\n".repeat(500) + &"x".repeat(5000) + "\n");
+    let (mut successor, large) = (
+        store.log(),
+        "second\n".repeat(500) + &"x".repeat(5000) + "\n",
+    );
     while append(&mut successor, &large).await == Ok(Appended::Lost) {
         assert!(successor.next().await.unwrap().is_none());
     }
@@ -59,7 +77,10 @@ async fn parts_mean_nothing_until_the_last_and_a_successor_supersedes_them() {
 #[tokio::test]
 async fn the_chain_links_over_a_stray_message() {
     let (store, mut log) = holding(&["a\n"]).await;
-    store.contents().messages.push(Message { payload: "hello".into(), marked_as_commit: false });
+    store.contents().messages.push(Message {
+        payload: "hello".into(),
+        marked_as_commit: false,
+    });
     assert_eq!(append(&mut log, "b\n").await, Ok(Appended::Lost));
     assert!(log.next().await.unwrap().is_none());
     assert_eq!(append(&mut log, "b\n").await, Ok(Appended::Stored));
@@ -85,7 +106,10 @@ async fn a_log_that_lost_commits_halts_whoever_had_read_them() {
     let (store, mut log) = holding(&["a\n", "b\n", "c\n"]).await;
     let cursor = store.commits().await.unwrap()[1].cursor;
     store.contents().messages.remove(1);
-    assert_halts(store.commits().await, "does not follow the commit before it");
+    assert_halts(
+        store.commits().await,
+        "does not follow the commit before it",
+    );
     assert_halts(log.refresh().await, "is gone");
 
     let (rewritten, _) = holding(&["a\n", "other\n"]).await;
@@ -117,6 +141,9 @@ async fn a_false_hint_invents_no_commit_and_a_lost_one_only_delays_it() {
     store.contents().hint = Some(6);
     assert_eq!(reader.glance().await, Ok(true));
     for body in [Some("c\n"), Some("d\n"), None] {
-        assert_eq!(reader.next().await.unwrap().map(|commit| commit.body), body.map(Into::into));
+        assert_eq!(
+            reader.next().await.unwrap().map(|commit| commit.body),
+            body.map(Into::into)
+        );
     }
 }

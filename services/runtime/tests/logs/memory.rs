@@ -47,7 +47,12 @@ impl Memory {
     }
 
     pub(crate) async fn text(&self) -> String {
-        self.commits().await.unwrap().iter().map(|commit| str::from_utf8(&commit.body).unwrap()).collect()
+        self.commits()
+            .await
+            .unwrap()
+            .iter()
+            .map(|commit| str::from_utf8(&commit.body).unwrap())
+            .collect()
     }
 }
 
@@ -69,10 +74,16 @@ impl Store for Memory {
         let store = move || {
             let messages = &mut stream.contents().messages;
             let is_next = messages.len() as u64 == after_seq;
-            messages.extend(is_next.then(|| Message { payload: payload.clone(), marked_as_commit: true }));
+            messages.extend(is_next.then(|| Message {
+                payload: payload.clone(),
+                marked_as_commit: true,
+            }));
             is_next
         };
-        let is_stored = fate.unwrap_or_else(|| self.chaos.fate()).play(store).await?;
+        let is_stored = fate
+            .unwrap_or_else(|| self.chaos.fate())
+            .play(store)
+            .await?;
         if !is_stored {
             return Err(Unavailable("wrong last sequence".into()));
         }
@@ -83,7 +94,12 @@ impl Store for Memory {
     async fn fetch(&self, seq: u64) -> Result<Option<Message>, Unavailable> {
         self.chaos.read().await?;
         let lags = self.chaos.one_in(30);
-        Ok(self.contents().messages.get(seq as usize - 1).filter(|_| !lags).cloned())
+        Ok(self
+            .contents()
+            .messages
+            .get(seq as usize - 1)
+            .filter(|_| !lags)
+            .cloned())
     }
 
     async fn last_seq(&self) -> Result<u64, Unavailable> {

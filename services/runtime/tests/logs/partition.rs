@@ -11,7 +11,9 @@ use tollgate_engine::{
     Decider, Economy, Progression, Services, Towns,
     admission::{Admission, Candidate},
 };
-use tollgate_events::{answer::Verdict, decision::Service as Name, derived::Logged, input::Event, to_json};
+use tollgate_events::{
+    answer::Verdict, decision::Service as Name, derived::Logged, input::Event, to_json,
+};
 use tollgate_runtime::{
     Progress,
     log::{Appended, Cursors, Log},
@@ -33,16 +35,27 @@ pub(crate) struct Script {
 impl Script {
     pub(crate) fn add(&mut self, mut fields: Value) {
         (fields["id"], fields["world"]) = (json!(self.lines.len()), json!("w"));
-        fields.as_object_mut().unwrap().entry("at").or_insert(json!("2026-01-05T22:00:00Z"));
-        let (mut batch, event) =
-            (self.admission.begin(None), Event::from_wire(fields.to_string().as_bytes()));
+        fields
+            .as_object_mut()
+            .unwrap()
+            .entry("at")
+            .or_insert(json!("2026-01-05T22:00:00Z"));
+        let (mut batch, event) = (
+            self.admission.begin(None),
+            Event::from_wire(fields.to_string().as_bytes()),
+        );
         assert_eq!(
-            self.admission.admit(&mut batch, &Candidate::new(event.unwrap()), None),
+            self.admission
+                .admit(&mut batch, &Candidate::new(event.unwrap()), None),
             Verdict::Accepted
         );
         for record in batch.records() {
             self.lines.push(to_json(record) + "\n");
-            for (expected, events) in self.expected.iter_mut().zip(self.services.rule_on(record).unwrap()) {
+            for (expected, events) in self
+                .expected
+                .iter_mut()
+                .zip(self.services.rule_on(record).unwrap())
+            {
                 let mut lines = Vec::new();
                 Logged::write(&mut lines, self.lines.len() as u64, &record.event, &events);
                 expected.push_str(str::from_utf8(&lines).unwrap());
@@ -65,21 +78,42 @@ impl Partition {
     pub(crate) fn under(chaos: &Chaos) -> Self {
         let (input, mut outputs, mut shelves) = <(Memory, [Memory; 3], [Cupboard; 3])>::default();
         outputs.iter_mut().for_each(|log| log.chaos = chaos.clone());
-        shelves.iter_mut().for_each(|shelf| shelf.chaos = chaos.clone());
+        shelves
+            .iter_mut()
+            .for_each(|shelf| shelf.chaos = chaos.clone());
         // The input log's own writer is the test, which has no troubles.
-        let (writer, input) = (input.log(), Memory { chaos: chaos.clone(), ..input });
-        Self { input, writer, outputs, shelves, running: JoinSet::new(), instances: Vec::new() }
+        let (writer, input) = (
+            input.log(),
+            Memory {
+                chaos: chaos.clone(),
+                ..input
+            },
+        );
+        Self {
+            input,
+            writer,
+            outputs,
+            shelves,
+            running: JoinSet::new(),
+            instances: Vec::new(),
+        }
     }
 
     pub(crate) async fn append(&mut self, lines: &[String]) {
         if !lines.is_empty() {
-            assert_eq!(self.writer.append(lines.concat().into(), Cursors::new()).await, Ok(Appended::Stored));
+            assert_eq!(
+                self.writer
+                    .append(lines.concat().into(), Cursors::new())
+                    .await,
+                Ok(Appended::Stored)
+            );
         }
     }
 
     /// Appends whatever of the script is not stored yet.
     pub(crate) async fn follow(&mut self, script: &Script) {
-        self.append(&script.lines[self.writer.position() as usize..]).await;
+        self.append(&script.lines[self.writer.position() as usize..])
+            .await;
     }
 
     pub(crate) fn log_of(&self, name: Name) -> &Memory {
@@ -90,13 +124,19 @@ impl Partition {
         let upstream = D::UPSTREAM.map(|name| (name, self.log_of(name).log()));
         let logs = Replay::new(
             D::SERVICE,
-            Sources { input: self.input.log(), upstream },
+            Sources {
+                input: self.input.log(),
+                upstream,
+            },
             self.log_of(D::SERVICE).clone(),
         );
         let snapshots = self.shelves[place_of(D::SERVICE)].snapshots(D::SERVICE.as_str());
-        let service = Service::<D, _, _>::new(logs, snapshots, watch::channel(Progress::default()).0);
-        self.instances
-            .push(self.running.spawn(async { panic!("{}", service.run(mpsc::channel(1).1).await) }));
+        let service =
+            Service::<D, _, _>::new(logs, snapshots, watch::channel(Progress::default()).0);
+        self.instances.push(
+            self.running
+                .spawn(async { panic!("{}", service.run(mpsc::channel(1).1).await) }),
+        );
     }
 
     pub(crate) fn start_all(&mut self) {
@@ -115,7 +155,10 @@ impl Partition {
     pub(crate) async fn settle(&mut self) {
         tokio::time::sleep(Duration::from_secs(20)).await;
         while let Some(ended) = self.running.try_join_next() {
-            assert!(ended.is_err_and(|error| error.is_cancelled()), "a service halted");
+            assert!(
+                ended.is_err_and(|error| error.is_cancelled()),
+                "a service halted"
+            );
         }
     }
 

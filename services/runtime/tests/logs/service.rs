@@ -44,7 +44,9 @@ async fn a_night_is_stored_once_whichever_write_its_service_dies_at() {
         partition.start_all();
         partition.settle().await;
         for log in &partition.outputs {
-            log.contents().fates.extend(std::iter::repeat_n(Fate::Stored, writes_before).chain([death]));
+            log.contents()
+                .fates
+                .extend(std::iter::repeat_n(Fate::Stored, writes_before).chain([death]));
         }
         night(&mut partition, &mut script, 6).await;
         for _ in 0..3 {
@@ -67,7 +69,15 @@ async fn two_midnights_that_pass_while_all_is_down_both_run_in_order() {
     night(&mut partition, &mut script, 7).await;
     partition.start_all();
     partition.assert_holds(&script).await;
-    assert_eq!(partition.log_of(Name::Town).text().await.matches("siege.resolved").count(), 2);
+    assert_eq!(
+        partition
+            .log_of(Name::Town)
+            .text()
+            .await
+            .matches("siege.resolved")
+            .count(),
+        2
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -78,7 +88,10 @@ async fn payout_never_passes_progression_and_the_town_waits_for_neither() {
     partition.start::<Towns>();
     partition.settle().await;
     assert_eq!(partition.log_of(Name::Payout).contents().messages.len(), 0);
-    assert_eq!(partition.log_of(Name::Town).text().await, script.expected[2]);
+    assert_eq!(
+        partition.log_of(Name::Town).text().await,
+        script.expected[2]
+    );
     partition.start::<Progression>();
     partition.assert_holds(&script).await;
     assert_eq!(script.expected[1].matches("fine:passed_out").count(), 10);
@@ -88,8 +101,16 @@ async fn payout_never_passes_progression_and_the_town_waits_for_neither() {
 async fn rivals_with_lost_writes_and_lost_acknowledgements_store_each_event_once() {
     let (mut partition, mut script) = evening().await;
     for log in &partition.outputs {
-        let fates = [Fate::Stored, Fate::StoredUnacknowledged, Fate::Stored, Fate::Stored, Fate::Dropped];
-        log.contents().fates.extend(fates.into_iter().cycle().take(60));
+        let fates = [
+            Fate::Stored,
+            Fate::StoredUnacknowledged,
+            Fate::Stored,
+            Fate::Stored,
+            Fate::Dropped,
+        ];
+        log.contents()
+            .fates
+            .extend(fates.into_iter().cycle().take(60));
     }
     (0..3).for_each(|_| partition.start_all());
     for day in 6..9 {
@@ -109,14 +130,24 @@ async fn recovery_folds_what_was_recorded_even_where_this_build_would_decide_oth
     partition.outputs[1] = Memory::default();
     let mut other_build = partition.outputs[1].log();
     for commit in recorded {
-        let body = str::from_utf8(&commit.body).unwrap().replace(r#""amount":"100""#, r#""amount":"70""#);
-        assert_eq!(other_build.append(body.into(), commit.cursors).await, Ok(Appended::Stored));
+        let body = str::from_utf8(&commit.body)
+            .unwrap()
+            .replace(r#""amount":"100""#, r#""amount":"70""#);
+        assert_eq!(
+            other_build.append(body.into(), commit.cursors).await,
+            Ok(Appended::Stored)
+        );
     }
     partition.start_all();
     night(&mut partition, &mut script, 6).await;
     partition.settle().await;
     assert_eq!(
-        partition.log_of(Name::Payout).text().await.matches(r#""amount":"7","reason":"passed_out""#).count(),
+        partition
+            .log_of(Name::Payout)
+            .text()
+            .await
+            .matches(r#""amount":"7","reason":"passed_out""#)
+            .count(),
         10
     );
 }

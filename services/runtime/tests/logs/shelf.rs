@@ -25,8 +25,19 @@ impl Cupboard {
     }
 
     pub(crate) fn snapshots(&self, service: &'static str) -> Snapshots<Self> {
-        let pace = Pace { busy_events: 12, idle_events: 1, bytes_an_event: u64::MAX };
-        Snapshots::new(self.clone(), pace, Labels { service, partition: 0 })
+        let pace = Pace {
+            busy_events: 12,
+            idle_events: 1,
+            bytes_an_event: u64::MAX,
+        };
+        Snapshots::new(
+            self.clone(),
+            pace,
+            Labels {
+                service,
+                partition: 0,
+            },
+        )
     }
 }
 
@@ -40,7 +51,12 @@ impl Shelf for Cupboard {
         Ok(self.values().get(key).cloned())
     }
 
-    async fn put(&self, key: &str, value: Bytes, revision: Option<u64>) -> Result<bool, Unavailable> {
+    async fn put(
+        &self,
+        key: &str,
+        value: Bytes,
+        revision: Option<u64>,
+    ) -> Result<bool, Unavailable> {
         let (shelf, key) = (self.clone(), key.to_owned());
         let store = move || {
             let mut values = shelf.values();

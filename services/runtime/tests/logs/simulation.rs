@@ -29,21 +29,42 @@ static SCRIPT: LazyLock<Script> = LazyLock::new(|| {
     script.add(json!({ "type": "world.created", "data": { "rules": rules } }));
     script.add(json!({ "type": "town.founded", "data": { "town": "oak" } }));
     let mut each = |day: u32, events: &[(&str, Value)]| {
-        for (player, (type_name, data)) in
-            events.iter().flat_map(|event| (0..3).map(move |player| (player, event)))
+        for (player, (type_name, data)) in events
+            .iter()
+            .flat_map(|event| (0..3).map(move |player| (player, event)))
         {
             let at = format!("2026-01-{day:02}T22:00:00Z");
             script.add(json!({ "type": type_name, "player": player, "at": at, "data": data }));
         }
     };
-    each(5, &[("player.joined", json!({})), ("town.joined", json!({ "town": "oak" }))]);
-    each(5, &[("profession.selected", json!({ "profession": "miner" }))]);
-    let dig = ("action.performed", json!({ "action": "dig", "tool": "pickaxe", "pos": { "x": 1, "z": 1 } }));
+    each(
+        5,
+        &[
+            ("player.joined", json!({})),
+            ("town.joined", json!({ "town": "oak" })),
+        ],
+    );
+    each(
+        5,
+        &[("profession.selected", json!({ "profession": "miner" }))],
+    );
+    let dig = (
+        "action.performed",
+        json!({ "action": "dig", "tool": "pickaxe", "pos": { "x": 1, "z": 1 } }),
+    );
     let gift = ("coins.transferred", json!({ "to": 0, "amount": 4 }));
-    let day = [dig.clone(), gift.clone(), ("tile.searched", json!({})), dig, gift];
+    let day = [
+        dig.clone(),
+        gift.clone(),
+        ("tile.searched", json!({})),
+        dig,
+        gift,
+    ];
     each(5, &day);
     script.add(json!({ "type": "clock.advanced", "at": "2026-01-06T02:00:00Z" }));
-    for (player, (type_name, data)) in day.iter().flat_map(|event| (0..3).map(move |player| (player, event)))
+    for (player, (type_name, data)) in day
+        .iter()
+        .flat_map(|event| (0..3).map(move |player| (player, event)))
     {
         script
             .add(json!({ "type": type_name, "player": player, "at": "2026-01-06T03:00:00Z", "data": data }));
@@ -89,19 +110,39 @@ async fn simulate(seed: u64) {
 
 #[test]
 fn each_event_is_stored_once_whatever_goes_wrong() {
-    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let seeds =
-        number("TOLLGATE_SEED").map_or(0..number("TOLLGATE_SEEDS").unwrap_or(SEEDS), |seed| seed..seed + 1);
-    for type_name in ["payout.issued", "insufficient_funds", "level.reached", "fine:passed_out", "toll.taken"]
-    {
-        assert!(SCRIPT.expected.concat().contains(type_name), "the script has no {type_name}");
+    let number = |name| {
+        std::env::var(name)
+            .ok()
+            .map(|text| text.parse::<u64>().unwrap())
+    };
+    let seeds = number("TOLLGATE_SEED")
+        .map_or(0..number("TOLLGATE_SEEDS").unwrap_or(SEEDS), |seed| {
+            seed..seed + 1
+        });
+    for type_name in [
+        "payout.issued",
+        "insufficient_funds",
+        "level.reached",
+        "fine:passed_out",
+        "toll.taken",
+    ] {
+        assert!(
+            SCRIPT.expected.concat().contains(type_name),
+            "the script has no {type_name}"
+        );
     }
     for seed in seeds {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_time()
+            .start_paused(true)
+            .build();
         let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
             runtime.unwrap().block_on(simulate(seed))
         }));
-        assert!(ended.is_ok(), "seed {seed} failed; run it again with TOLLGATE_SEED={seed}");
+        assert!(
+            ended.is_ok(),
+            "seed {seed} failed; run it again with TOLLGATE_SEED={seed}"
+        );
     }
 }
 
@@ -116,7 +157,10 @@ fn state_of_another_shape_has_another_snapshot_format() {
         postcard::to_stdvec(&SCRIPT.services.towns),
     ];
     assert_eq!(
-        (snapshot::FORMAT, sizes.map(|packed| packed.unwrap().len() - book)),
+        (
+            snapshot::FORMAT,
+            sizes.map(|packed| packed.unwrap().len() - book)
+        ),
         (4, [2092, 198, 667, 870])
     );
 }

@@ -12,8 +12,15 @@ async fn two_snapshots() -> (Memory, Cupboard) {
     let (store, shelf) = <(Memory, Cupboard)>::default();
     let (mut log, mut snapshots) = (store.log(), shelf.snapshots("test"));
     for word in ["old", "new"] {
-        assert_eq!(log.append("event\n".repeat(20).into(), Cursors::new()).await, Ok(Appended::Stored));
-        snapshots.offer(&Cursors::from([(INPUT_LOG.into(), log.cursor())]), &vec![word; 3000]);
+        assert_eq!(
+            log.append("event\n".repeat(20).into(), Cursors::new())
+                .await,
+            Ok(Appended::Stored)
+        );
+        snapshots.offer(
+            &Cursors::from([(INPUT_LOG.into(), log.cursor())]),
+            &vec![word; 3000],
+        );
         tokio::time::sleep(Duration::from_secs(1)).await;
     }
     (store, shelf)
@@ -22,7 +29,11 @@ async fn two_snapshots() -> (Memory, Cupboard) {
 /// The first word of the state, and the position that the log is left at.
 async fn load(store: &Memory, shelf: &Cupboard) -> (Option<String>, u64) {
     let mut log = store.log();
-    let (state, _) = shelf.snapshots("test").load::<Vec<String>>(&mut log).await.unwrap();
+    let (state, _) = shelf
+        .snapshots("test")
+        .load::<Vec<String>>(&mut log)
+        .await
+        .unwrap();
     (state.into_iter().next(), log.position())
 }
 
@@ -34,7 +45,10 @@ async fn a_snapshot_that_is_damaged_torn_or_of_another_version_gives_way_to_the_
     let edited = |key: &str, from: &str, to: &str| {
         let (revision, bytes) = &whole[key];
         assert!(String::from_utf8_lossy(bytes).contains(from));
-        Some((*revision, String::from_utf8_lossy(bytes).replacen(from, to, 1).into()))
+        Some((
+            *revision,
+            String::from_utf8_lossy(bytes).replacen(from, to, 1).into(),
+        ))
     };
     for (key, value) in [
         ("b.1", edited("b.1", "new", "naw")),
@@ -46,8 +60,14 @@ async fn a_snapshot_that_is_damaged_torn_or_of_another_version_gives_way_to_the_
     ] {
         *shelf.values() = whole.clone();
         shelf.values().remove(key);
-        shelf.values().extend(value.map(|value| (key.to_owned(), value)));
-        assert_eq!(load(&store, &shelf).await, (Some("old".into()), 20), "{key}");
+        shelf
+            .values()
+            .extend(value.map(|value| (key.to_owned(), value)));
+        assert_eq!(
+            load(&store, &shelf).await,
+            (Some("old".into()), 20),
+            "{key}"
+        );
     }
     shelf.values().remove("a.0");
     assert_eq!(load(&store, &shelf).await, (None, 0));
@@ -58,10 +78,20 @@ async fn a_snapshot_that_ran_ahead_of_its_log_is_discarded_and_is_the_first_to_b
     let (store, shelf) = two_snapshots().await;
     store.contents().messages.pop();
     let (mut log, mut snapshots) = (store.log(), shelf.snapshots("test"));
-    assert_eq!(snapshots.load::<Vec<String>>(&mut log).await.unwrap().0[0], "old");
+    assert_eq!(
+        snapshots.load::<Vec<String>>(&mut log).await.unwrap().0[0],
+        "old"
+    );
 
-    assert_eq!(log.append("other\n".repeat(15).into(), Cursors::new()).await, Ok(Appended::Stored));
-    snapshots.offer(&Cursors::from([(INPUT_LOG.into(), log.cursor())]), &vec!["newer"]);
+    assert_eq!(
+        log.append("other\n".repeat(15).into(), Cursors::new())
+            .await,
+        Ok(Appended::Stored)
+    );
+    snapshots.offer(
+        &Cursors::from([(INPUT_LOG.into(), log.cursor())]),
+        &vec!["newer"],
+    );
     tokio::time::sleep(Duration::from_secs(1)).await;
     assert_eq!(load(&store, &shelf).await, (Some("newer".into()), 35));
     shelf.values().remove("b.0");

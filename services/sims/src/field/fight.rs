@@ -38,7 +38,12 @@ pub(super) struct Fight {
 
 impl Group {
     pub(super) fn seeker(&self, now: Seconds) -> Seeker {
-        Seeker { group: self.number, level: self.level(), at: self.at, now }
+        Seeker {
+            group: self.number,
+            level: self.level(),
+            at: self.at,
+            now,
+        }
     }
 
     pub(super) fn pull(&mut self, scene: &mut Scene) -> Option<Fight> {
@@ -48,33 +53,65 @@ impl Group {
         let is_ready = living().all(|member| member.hp >= FIT_HP)
             && living().any(Hunter::is_standing)
             && (has_healer || healers().next().is_none())
-            && self.leader.as_ref().is_none_or(|leader| leader.order != PartyCommand::Rest);
+            && self
+                .leader
+                .as_ref()
+                .is_none_or(|leader| leader.order != PartyCommand::Rest);
         if !is_ready {
             return None;
         }
-        let (now, ground) = (scene.link.now(), &mut scene.terrain.grounds[self.home.ground]);
-        let most = if has_healer && !self.is_solo() { PULL_WITH_A_HEALER } else { 1 };
+        let (now, ground) = (
+            scene.link.now(),
+            &mut scene.terrain.grounds[self.home.ground],
+        );
+        let most = if has_healer && !self.is_solo() {
+            PULL_WITH_A_HEALER
+        } else {
+            1
+        };
         let mut mobs = self.seeker(now).choose(ground, self.home.room, most);
         mobs.sort_by_key(|number| ground.mobs[*number].job);
         let target = ground.mobs[*mobs.first()?].at;
         let from = now + TICK_S * (1 + self.at.distance(target) / BLOCKS_A_TICK);
-        mobs.iter().for_each(|number| ground.mobs[*number].taken = Some((self.number, from + TICK_S)));
+        mobs.iter()
+            .for_each(|number| ground.mobs[*number].taken = Some((self.number, from + TICK_S)));
         self.at = target;
-        Some(Fight { mobs, hate: vec![0; self.members.len()], from })
+        Some(Fight {
+            mobs,
+            hate: vec![0; self.members.len()],
+            from,
+        })
     }
 
     /// One tick. Those in `busy` have spent it on support. `None` when the fight is over.
-    pub(super) fn fight_on(&mut self, mut fight: Fight, busy: &[usize], scene: &mut Scene) -> Option<Fight> {
-        let (now, ground) = (scene.link.now(), &mut scene.terrain.grounds[self.home.ground]);
+    pub(super) fn fight_on(
+        &mut self,
+        mut fight: Fight,
+        busy: &[usize],
+        scene: &mut Scene,
+    ) -> Option<Fight> {
+        let (now, ground) = (
+            scene.link.now(),
+            &mut scene.terrain.grounds[self.home.ground],
+        );
         let (seeker, target) = (self.seeker(now), fight.mobs[0]);
         fight.hate.resize(self.members.len(), 0);
         // Other sims may have killed one, and a player may have taken one over.
-        fight.mobs.retain(|number| seeker.may_fight(&ground.mobs[*number]));
+        fight
+            .mobs
+            .retain(|number| seeker.may_fight(&ground.mobs[*number]));
         if *fight.mobs.first()? != target {
             fight.hate.fill(0);
         }
-        if !self.members.iter().any(|member| matches!(member.stance, Stance::Standing | Stance::Sitting)) {
-            fight.mobs.iter().for_each(|number| ground.mobs[*number].wounds = 0);
+        if !self
+            .members
+            .iter()
+            .any(|member| matches!(member.stance, Stance::Standing | Stance::Sitting))
+        {
+            fight
+                .mobs
+                .iter()
+                .for_each(|number| ground.mobs[*number].wounds = 0);
             return None;
         }
         if now < fight.from {
@@ -97,14 +134,18 @@ impl Group {
     }
 
     fn tank(&self) -> Option<usize> {
-        self.members.iter().position(|member| member.role() == SimRole::Tank && member.is_standing())
+        self.members
+            .iter()
+            .position(|member| member.role() == SimRole::Tank && member.is_standing())
     }
 
     fn strike(&mut self, mob: &mut Mob, hate: &mut [u32], busy: &[usize], now: Seconds) {
         let tank = self.tank();
         let tanks_hate = tank.map(|tank| hate[tank]);
-        let others_can_strike =
-            self.members.iter().any(|member| member.role() != SimRole::Healer && member.is_standing());
+        let others_can_strike = self
+            .members
+            .iter()
+            .any(|member| member.role() != SimRole::Healer && member.is_standing());
         for (place, member) in self.members.iter_mut().enumerate() {
             let damage = damage(member, mob, now);
             let waits = match tanks_hate.filter(|_| tank != Some(place)) {
@@ -114,7 +155,12 @@ impl Group {
             };
             let saves_mp = member.role() == SimRole::Healer && others_can_strike;
             let cost = if member.is_caster() { SPELL_MP } else { 0 };
-            if waits || saves_mp || !member.is_standing() || busy.contains(&place) || member.mp < cost {
+            if waits
+                || saves_mp
+                || !member.is_standing()
+                || busy.contains(&place)
+                || member.mp < cost
+            {
                 continue;
             }
             member.mp -= cost;
@@ -126,12 +172,28 @@ impl Group {
 
     fn be_struck(&mut self, fight: &Fight, scene: &mut Scene) {
         let (now, ground) = (scene.link.now(), &scene.terrain.grounds[self.home.ground]);
-        for (order, mob) in fight.mobs.iter().map(|number| &ground.mobs[*number]).enumerate() {
-            let in_reach =
-                |place: &usize| matches!(self.members[*place].stance, Stance::Standing | Stance::Sitting);
-            let most_hated = (0..self.members.len()).filter(in_reach).max_by_key(|place| fight.hate[*place]);
-            let on_the_tank = self.tank().filter(|tank| order > 0 || fight.hate[*tank] == 0);
-            let Some(victim) = on_the_tank.or(most_hated).map(|place| &mut self.members[place]) else {
+        for (order, mob) in fight
+            .mobs
+            .iter()
+            .map(|number| &ground.mobs[*number])
+            .enumerate()
+        {
+            let in_reach = |place: &usize| {
+                matches!(
+                    self.members[*place].stance,
+                    Stance::Standing | Stance::Sitting
+                )
+            };
+            let most_hated = (0..self.members.len())
+                .filter(in_reach)
+                .max_by_key(|place| fight.hate[*place]);
+            let on_the_tank = self
+                .tank()
+                .filter(|tank| order > 0 || fight.hate[*tank] == 0);
+            let Some(victim) = on_the_tank
+                .or(most_hated)
+                .map(|place| &mut self.members[place])
+            else {
                 return;
             };
             let armour = match victim.role() {
@@ -154,17 +216,26 @@ impl Group {
         let (now, level) = (scene.link.now(), self.level());
         let region = scene.terrain.region.clone();
         let ground = &mut scene.terrain.grounds[self.home.ground];
-        let (action, respawn_s) = (bounty(ground, target), if ground.is_dungeon() { 60 } else { 16 });
+        let (action, respawn_s) = (
+            bounty(ground, target),
+            if ground.is_dungeon() { 60 } else { 16 },
+        );
         let respawn_at = ground.centre(self.home.room).scattered(scene.rolls);
         let mob = &mut ground.mobs[target];
         let fell_at = std::mem::replace(&mut mob.at, respawn_at);
         (mob.wounds, mob.taken, mob.alive_from) = (0, None, now + respawn_s);
 
-        let mut living: Vec<_> = self.members.iter_mut().filter(|member| member.is_alive()).collect();
+        let mut living: Vec<_> = self
+            .members
+            .iter_mut()
+            .filter(|member| member.is_alive())
+            .collect();
         let heads = living.len() as u32;
         // Each level over the mob takes a tenth off, and each mate adds a fifth to what is shared.
-        let xp =
-            XP_A_KILL * 10u32.saturating_sub(level.saturating_sub(mob.level)) / 10 * (4 + heads) / 5 / heads;
+        let xp = XP_A_KILL * 10u32.saturating_sub(level.saturating_sub(mob.level)) / 10
+            * (4 + heads)
+            / 5
+            / heads;
         living.iter_mut().for_each(|member| member.gain_xp(xp));
         self.recent_xp = self.recent_xp.saturating_add(xp);
 
@@ -173,9 +244,15 @@ impl Group {
         self.kills += 1;
         let health = Some(Measure::from_millionths(i64::from(looter.hp) * 1000));
         let kill = action_at(action, fell_at.x, fell_at.z);
-        scene
-            .link
-            .act(&looter.id, Action { map: Some(region.clone()), region: Some(region), health, ..kill });
+        scene.link.act(
+            &looter.id,
+            Action {
+                map: Some(region.clone()),
+                region: Some(region),
+                health,
+                ..kill
+            },
+        );
     }
 }
 
@@ -194,7 +271,9 @@ fn damage(sim: &Hunter, mob: &Mob, now: Seconds) -> u32 {
         if sim.debuffed_until > now { 70 } else { 100 },
         100 - 2 * (sim.level - sim.trained).min(10),
     ];
-    percents.into_iter().fold(115, |damage, percent| damage * percent / 100)
+    percents
+        .into_iter()
+        .fold(115, |damage, percent| damage * percent / 100)
 }
 
 /// The catalogue's action for a kill.

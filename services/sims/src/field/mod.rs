@@ -86,7 +86,13 @@ pub(crate) struct News {
 
 impl Group {
     /// It starts in town, with its errands done.
-    pub(crate) fn new(number: u64, members: Vec<Hunter>, style: Style, home: Spot, now: Seconds) -> Self {
+    pub(crate) fn new(
+        number: u64,
+        members: Vec<Hunter>,
+        style: Style,
+        home: Spot,
+        now: Seconds,
+    ) -> Self {
         Self {
             number,
             members,
@@ -108,7 +114,9 @@ impl Group {
     }
 
     pub(crate) fn is_led_by(&self, player: &Id) -> bool {
-        self.leader.as_ref().is_some_and(|leader| leader.player == *player)
+        self.leader
+            .as_ref()
+            .is_some_and(|leader| leader.player == *player)
     }
 
     pub(crate) fn is_fighting(&self) -> bool {
@@ -121,7 +129,8 @@ impl Group {
     }
 
     pub(crate) fn level(&self) -> u32 {
-        self.members.iter().map(|member| member.level).sum::<u32>() / self.members.len().max(1) as u32
+        self.members.iter().map(|member| member.level).sum::<u32>()
+            / self.members.len().max(1) as u32
     }
 
     /// Where it is or is bound for. `None` is the town.
@@ -134,8 +143,10 @@ impl Group {
 
     /// The first living damage dealer, or else whoever lives.
     pub(crate) fn main_assist(&self) -> Option<usize> {
-        let dealer =
-            self.members.iter().position(|member| member.is_alive() && member.role() == SimRole::Dps);
+        let dealer = self
+            .members
+            .iter()
+            .position(|member| member.is_alive() && member.role() == SimRole::Dps);
         dealer.or_else(|| self.members.iter().position(Hunter::is_alive))
     }
 
@@ -180,18 +191,21 @@ impl Group {
 
     fn see_to_bodies(&mut self, scene: &mut Scene) -> Vec<Hunter> {
         let now = scene.link.now();
-        let has_lain =
-            |sim: &Hunter| matches!(sim.stance, Stance::Dead { since } if now >= since + BODY_LIES_S);
+        let has_lain = |sim: &Hunter| matches!(sim.stance, Stance::Dead { since } if now >= since + BODY_LIES_S);
         if !self.members.iter().any(has_lain) {
             return Vec::new();
         }
         let is_wiped = !self.members.iter().any(Hunter::is_alive);
-        let is_replaced = scene.has_recruits && self.leader.is_none() && (self.is_solo() || !is_wiped);
+        let is_replaced =
+            scene.has_recruits && self.leader.is_none() && (self.is_solo() || !is_wiped);
         if is_replaced {
             self.break_off();
             return self.members.extract_if(.., |sim| has_lain(sim)).collect();
         }
-        self.members.iter_mut().filter(|sim| is_wiped || has_lain(sim)).for_each(Hunter::refresh);
+        self.members
+            .iter_mut()
+            .filter(|sim| is_wiped || has_lain(sim))
+            .for_each(Hunter::refresh);
         if is_wiped {
             // They get up in town together, and come back to where they fell.
             (self.doing, self.at) = (Doing::InTown, Point::TOWN);

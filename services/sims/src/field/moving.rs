@@ -37,30 +37,50 @@ impl Group {
     pub(crate) fn go_to(&mut self, place: Option<Spot>, scene: &Scene) {
         let since = scene.link.now();
         let (way, takes_s) = match place {
-            Some(_) if self.at != Point::TOWN => {
-                (Way::OnFoot, self.at.distance(scene.terrain.point(place)) / BLOCKS_A_SECOND)
-            }
+            Some(_) if self.at != Point::TOWN => (
+                Way::OnFoot,
+                self.at.distance(scene.terrain.point(place)) / BLOCKS_A_SECOND,
+            ),
             _ => (Way::ByGatekeeper, GATEKEEPER_S),
         };
         self.break_off();
         self.home = place.unwrap_or(self.home);
-        let journey = Journey { way, to_town: place.is_none(), from: self.at, since, until: since + takes_s };
+        let journey = Journey {
+            way,
+            to_town: place.is_none(),
+            from: self.at,
+            since,
+            until: since + takes_s,
+        };
         self.doing = Doing::Travelling(journey);
     }
 
     /// On reaching town, says what the group did there.
     pub(super) fn travel(&mut self, journey: Journey, scene: &mut Scene) -> Option<String> {
         let (now, to) = (scene.link.now(), scene.terrain.point(self.place()));
-        let Journey { way, to_town, from, since, until } = journey;
+        let Journey {
+            way,
+            to_town,
+            from,
+            since,
+            until,
+        } = journey;
         if now < until {
             if way == Way::OnFoot {
                 let along = |from, to| from + (to - from) * (now - since) / (until - since);
-                self.at = Point { x: along(from.x, to.x), z: along(from.z, to.z) };
+                self.at = Point {
+                    x: along(from.x, to.x),
+                    z: along(from.z, to.z),
+                };
             }
             return None;
         }
         (self.at, self.counted_from, self.recent_xp) = (to, now, 0);
-        self.doing = if to_town { Doing::InTown } else { Doing::Hunting };
+        self.doing = if to_town {
+            Doing::InTown
+        } else {
+            Doing::Hunting
+        };
         to_town.then(|| self.restock(scene))
     }
 
@@ -78,7 +98,10 @@ impl Group {
         let lacks_shots = self.members.iter().any(|member| member.shots == 0);
         let is_in_the_way = scene.held.contains(&self.home);
         let next = self.next_spot(scene, is_slow, is_in_the_way);
-        if next.is_none() && !is_in_the_way && !(lacks_shots && now >= self.restocked_at + RESTOCK_EVERY_S) {
+        if next.is_none()
+            && !is_in_the_way
+            && !(lacks_shots && now >= self.restocked_at + RESTOCK_EVERY_S)
+        {
             return false;
         }
         self.go_to(next, scene);
@@ -89,9 +112,12 @@ impl Group {
         let (grounds, seeker) = (&scene.terrain.grounds, self.seeker(scene.link.now()));
         let here = &grounds[self.home.ground];
         let nearest = |fits: &dyn Fn(usize, &Ground) -> bool| {
-            let fitting = grounds.iter().enumerate().filter(|(number, ground)| fits(*number, ground));
-            let spots =
-                fitting.flat_map(|(ground, plan)| (0..plan.rooms).map(move |room| Spot { ground, room }));
+            let fitting = grounds
+                .iter()
+                .enumerate()
+                .filter(|(number, ground)| fits(*number, ground));
+            let spots = fitting
+                .flat_map(|(ground, plan)| (0..plan.rooms).map(move |room| Spot { ground, room }));
             let open = spots.filter(|spot| {
                 *spot != self.home
                     && !scene.held.contains(spot)
@@ -99,13 +125,17 @@ impl Group {
             });
             open.min_by_key(|spot| self.at.distance(scene.terrain.point(Some(*spot))))
         };
-        let suits =
-            |ground: &Ground| seeker.level < ground.level + OUTGROWN && ground.level <= seeker.level + DARING;
-        let another_ground = || nearest(&|number, ground| number != self.home.ground && suits(ground));
+        let suits = |ground: &Ground| {
+            seeker.level < ground.level + OUTGROWN && ground.level <= seeker.level + DARING
+        };
+        let another_ground =
+            || nearest(&|number, ground| number != self.home.ground && suits(ground));
         let another_room = || nearest(&|number, _| number == self.home.ground);
         let is_cleared = here.is_dungeon() && !seeker.finds_work_in(here, self.home.room);
 
-        let outgrown = (seeker.level >= here.level + OUTGROWN).then(another_ground).flatten();
+        let outgrown = (seeker.level >= here.level + OUTGROWN)
+            .then(another_ground)
+            .flatten();
         outgrown.or_else(|| match is_slow {
             true if !here.is_dungeon() => another_ground().or_else(another_room),
             _ if is_slow || is_in_the_way => another_room().or_else(another_ground),

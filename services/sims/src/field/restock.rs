@@ -24,7 +24,13 @@ impl Group {
             let bought = buy(link, sim, MOST_SHOTS - sim.shots, shot_price, "shots");
             (sim.shots, shots) = (sim.shots + bought, shots + bought);
             if let Some((_, _, price)) = sim.wealth.potion() {
-                let bought = buy(link, sim, MOST_POTIONS - sim.potions, Amount::whole(price), "potions");
+                let bought = buy(
+                    link,
+                    sim,
+                    MOST_POTIONS - sim.potions,
+                    Amount::whole(price),
+                    "potions",
+                );
                 (sim.potions, potions) = (sim.potions + bought, potions + bought);
             }
             let wanted = u32::from(sim.wealth != Wealth::Poor && sim.scrolls == 0);
@@ -46,9 +52,14 @@ impl Group {
             (skills, "skill"),
             (buffs, "newbie buff"),
         ];
-        let counted =
-            |(count, what): (u32, &str)| format!("{count} {what}{}", if count == 1 { "" } else { "s" });
-        let got: Vec<_> = errands.into_iter().filter(|(count, _)| *count > 0).map(counted).collect();
+        let counted = |(count, what): (u32, &str)| {
+            format!("{count} {what}{}", if count == 1 { "" } else { "s" })
+        };
+        let got: Vec<_> = errands
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(counted)
+            .collect();
         match got.is_empty() {
             true => "We rested, and bought nothing.".into(),
             false => format!("Restocked: {}.", got.join(", ")),
@@ -58,6 +69,11 @@ impl Group {
 
 /// Gives how many of those wanted the sim could afford.
 fn buy(link: &mut Link, sim: &Hunter, wanted: u32, price: Amount, what: &'static str) -> u32 {
-    let count = (link.balance(&sim.id).millionths() / price.millionths()).clamp(0, wanted.into()) as u32;
-    if link.spend(&sim.id, price.times(count), what) { count } else { 0 }
+    let count =
+        (link.balance(&sim.id).millionths() / price.millionths()).clamp(0, wanted.into()) as u32;
+    if link.spend(&sim.id, price.times(count), what) {
+        count
+    } else {
+        0
+    }
 }

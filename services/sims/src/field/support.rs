@@ -76,24 +76,49 @@ impl Group {
 
     /// The healer is raised first, as it can raise the rest.
     fn body(&self) -> Option<usize> {
-        let dead = self.members.iter().enumerate().filter(|(_, member)| !member.is_alive());
-        dead.min_by_key(|(_, member)| member.role() != SimRole::Healer).map(|(place, _)| place)
+        let dead = self
+            .members
+            .iter()
+            .enumerate()
+            .filter(|(_, member)| !member.is_alive());
+        dead.min_by_key(|(_, member)| member.role() != SimRole::Healer)
+            .map(|(place, _)| place)
     }
 
     /// All that is called for, the most urgent first.
     fn healing_by(&self, healer: usize, now: Seconds) -> [Option<Care>; 6] {
-        let living = || self.members.iter().enumerate().filter(|(_, member)| member.is_alive());
-        let hurt_under = if self.is_solo() { SOLO_HURT_HP } else { HURT_HP };
+        let living = || {
+            self.members
+                .iter()
+                .enumerate()
+                .filter(|(_, member)| member.is_alive())
+        };
+        let hurt_under = if self.is_solo() {
+            SOLO_HURT_HP
+        } else {
+            HURT_HP
+        };
         let worst = living().min_by_key(|(_, member)| member.hp);
-        let under = |hp| worst.filter(|(_, member)| member.hp < hp).map(|(place, _)| place);
+        let under = |hp| {
+            worst
+                .filter(|(_, member)| member.hp < hp)
+                .map(|(place, _)| place)
+        };
         let is_drained = |member: &Hunter| member.is_caster() && member.mp < DRAINED_MP;
-        let drained = living().find(|(_, member)| is_drained(member) && self.members[healer].mp > SPARE_MP);
+        let drained =
+            living().find(|(_, member)| is_drained(member) && self.members[healer].mp > SPARE_MP);
         [
             self.body().map(Care::Raise),
             under(EMERGENCY_HP).map(Care::EmergencyHeal),
-            (living().filter(|(_, member)| member.hp < hurt_under).count() >= 2).then_some(Care::GroupHeal),
+            (living()
+                .filter(|(_, member)| member.hp < hurt_under)
+                .count()
+                >= 2)
+                .then_some(Care::GroupHeal),
             under(hurt_under).map(Care::Heal),
-            living().find(|(_, member)| member.debuffed_until > now).map(|(place, _)| Care::Cleanse(place)),
+            living()
+                .find(|(_, member)| member.debuffed_until > now)
+                .map(|(place, _)| Care::Cleanse(place)),
             drained.map(|(place, _)| Care::RestoreMp(place)),
         ]
     }
@@ -107,7 +132,10 @@ impl Group {
                 (members[place].stance, members[place].hp) = (Stance::Standing, RAISED_HP)
             }
             Care::EmergencyHeal(place) => members[place].heal(500),
-            Care::GroupHeal => members.iter_mut().filter(|sim| sim.is_alive()).for_each(|sim| sim.heal(200)),
+            Care::GroupHeal => members
+                .iter_mut()
+                .filter(|sim| sim.is_alive())
+                .for_each(|sim| sim.heal(200)),
             Care::Heal(place) => members[place].heal(250),
             Care::Cleanse(place) => members[place].debuffed_until = now,
             Care::RestoreMp(place) => members[place].mp = FULL.min(members[place].mp + 200),

@@ -25,14 +25,21 @@ impl Seeker {
 
     /// Up to `most` mobs of a room, nearest first. One that other sims are on is only a last resort.
     pub(super) fn choose(&self, ground: &Ground, room: usize, most: usize) -> Vec<usize> {
-        let is_taken =
-            |mob: &Mob| mob.taken.is_some_and(|(group, until)| group != self.group && until > self.now);
+        let is_taken = |mob: &Mob| {
+            mob.taken
+                .is_some_and(|(group, until)| group != self.group && until > self.now)
+        };
         let fair = ground.mobs_in(room).filter(|(_, mob)| self.may_fight(mob));
-        let mut ranked: Vec<_> =
-            fair.map(|(number, mob)| (is_taken(mob), mob.at.distance(self.at), number)).collect();
+        let mut ranked: Vec<_> = fair
+            .map(|(number, mob)| (is_taken(mob), mob.at.distance(self.at), number))
+            .collect();
         ranked.sort_unstable();
         let free = ranked.iter().filter(|(taken, ..)| !taken).count();
-        ranked.into_iter().take(most.min(free).max(1)).map(|(.., number)| number).collect()
+        ranked
+            .into_iter()
+            .take(most.min(free).max(1))
+            .map(|(.., number)| number)
+            .collect()
     }
 
     pub(super) fn finds_work_in(&self, ground: &Ground, room: usize) -> bool {

@@ -104,7 +104,10 @@ impl Point {
 
     /// Somewhere in the room that has this centre.
     pub(super) fn scattered(self, rolls: &mut Rolls) -> Self {
-        Self { x: self.x + rolls.between(-20, 20), z: self.z + rolls.between(-20, 20) }
+        Self {
+            x: self.x + rolls.between(-20, 20),
+            z: self.z + rolls.between(-20, 20),
+        }
     }
 
     pub(crate) fn distance(self, other: Self) -> i64 {
@@ -115,9 +118,15 @@ impl Point {
 impl Terrain {
     pub(crate) fn standard(region: Id) -> Self {
         let ground = |(step, place): (u32, &'static str)| {
-            let kind =
-                GroundKind::ALL.iter().copied().find(|kind| kind.as_str() == place).unwrap_or_default();
-            let at = Point { x: 200 * i64::from(step + 1), z: 100 * i64::from(step % 2) };
+            let kind = GroundKind::ALL
+                .iter()
+                .copied()
+                .find(|kind| kind.as_str() == place)
+                .unwrap_or_default();
+            let at = Point {
+                x: 200 * i64::from(step + 1),
+                z: 100 * i64::from(step % 2),
+            };
             Ground {
                 place: Id::literal(place),
                 level: 3 + 5 * step,
@@ -140,7 +149,10 @@ impl Terrain {
             place: plan.place.clone(),
             level: plan.level.0,
             kind: plan.kind.unwrap_or_default(),
-            at: Point { x: plan.x.floor(), z: plan.z.floor() },
+            at: Point {
+                x: plan.x.floor(),
+                z: plan.z.floor(),
+            },
             rooms: plan.rooms.map_or(ROOMS, |rooms| rooms.0) as usize,
             mobs: Vec::new(),
         });
@@ -161,7 +173,9 @@ impl Terrain {
 
     /// `None` is the town.
     pub(crate) fn point(&self, spot: Option<Spot>) -> Point {
-        spot.map_or(Point::TOWN, |spot| self.grounds[spot.ground].centre(spot.room))
+        spot.map_or(Point::TOWN, |spot| {
+            self.grounds[spot.ground].centre(spot.room)
+        })
     }
 }
 
@@ -172,7 +186,10 @@ impl Ground {
 
     pub(crate) fn centre(&self, room: usize) -> Point {
         let (column, row) = (room as i64 % 3, room as i64 / 3);
-        Point { x: self.at.x + ROOM_SPACING * column, z: self.at.z + ROOM_SPACING * row }
+        Point {
+            x: self.at.x + ROOM_SPACING * column,
+            z: self.at.z + ROOM_SPACING * row,
+        }
     }
 
     /// Each with its number on the ground.
@@ -200,11 +217,21 @@ impl Mob {
         use MobJob::{Archer, Caster, Healer, Melee};
         let at = centre.scattered(rolls);
         let rank = match rolls.percent(6) {
-            true => *rolls.pick(&[MobRank::Quest, MobRank::RaidBoss, MobRank::Chest, MobRank::Event]),
+            true => *rolls.pick(&[
+                MobRank::Quest,
+                MobRank::RaidBoss,
+                MobRank::Chest,
+                MobRank::Event,
+            ]),
             false => MobRank::Common,
         };
         let level = (level + rolls.below(3)).saturating_sub(1).max(1);
-        Self::new(at, level, *rolls.pick(&[Melee, Melee, Melee, Melee, Archer, Archer, Caster, Healer]), rank)
+        Self::new(
+            at,
+            level,
+            *rolls.pick(&[Melee, Melee, Melee, Melee, Archer, Archer, Caster, Healer]),
+            rank,
+        )
     }
 
     pub(crate) fn is_alive(&self, now: Seconds) -> bool {

@@ -44,9 +44,16 @@ impl Group {
             };
         }
         let is_healer = |sim: &Hunter| sim.role() == SimRole::Healer;
-        if self.is_fighting() && !self.members.iter().any(|sim| is_healer(sim) && sim.is_standing()) {
-            let seated =
-                self.members.iter_mut().filter(|sim| is_healer(sim) && sim.stance == Stance::Sitting);
+        if self.is_fighting()
+            && !self
+                .members
+                .iter()
+                .any(|sim| is_healer(sim) && sim.is_standing())
+        {
+            let seated = self
+                .members
+                .iter_mut()
+                .filter(|sim| is_healer(sim) && sim.stance == Stance::Sitting);
             if let Some(freshest) = seated.max_by_key(|sim| sim.mp) {
                 freshest.stance = Stance::Standing;
             }
@@ -55,7 +62,9 @@ impl Group {
 }
 
 fn drink(sim: &mut Hunter, now: Seconds) {
-    let Some((_, restores, _)) = sim.wealth.potion() else { return };
+    let Some((_, restores, _)) = sim.wealth.potion() else {
+        return;
+    };
     let wastes_none = sim.role() == SimRole::Tank && sim.hp + restores <= FULL;
     if (sim.hp <= POTION_HP || wastes_none) && sim.potions > 0 && sim.potion_ready_at <= now {
         (sim.potions, sim.potion_ready_at) = (sim.potions - 1, now + POTION_EVERY_S);

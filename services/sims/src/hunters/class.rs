@@ -61,7 +61,14 @@ const CLASSES: [(&str, &str, SimRole, Style); 20] = [
 ];
 
 /// Each grade of gear, with the level that wears it.
-const GRADES: [(u32, &str); 6] = [(1, "none"), (20, "D"), (40, "C"), (52, "B"), (61, "A"), (76, "S")];
+const GRADES: [(u32, &str); 6] = [
+    (1, "none"),
+    (20, "D"),
+    (40, "C"),
+    (52, "B"),
+    (61, "A"),
+    (76, "S"),
+];
 
 impl Style {
     pub(crate) const ALL: [Self; 3] = [Archer, Mage, Melee];
@@ -90,7 +97,10 @@ impl Wealth {
 
 impl Class {
     pub(crate) fn draw(role: SimRole, style: Style, rolls: &mut Rolls) -> Self {
-        let fitting: Vec<_> = (0..CLASSES.len()).map(Self).filter(|class| class.fits(role, style)).collect();
+        let fitting: Vec<_> = (0..CLASSES.len())
+            .map(Self)
+            .filter(|class| class.fits(role, style))
+            .collect();
         *rolls.pick(&fitting)
     }
 
@@ -123,7 +133,10 @@ impl Class {
 
 /// From 0, for no grade.
 pub(crate) fn grade(level: u32) -> usize {
-    GRADES.iter().rposition(|(from, _)| level >= *from).unwrap_or(0)
+    GRADES
+        .iter()
+        .rposition(|(from, _)| level >= *from)
+        .unwrap_or(0)
 }
 
 impl Gear {
@@ -135,6 +148,11 @@ impl Gear {
             (_, Mage) => ("staff", "robe"),
         };
         let quality = ["worn", "plain", "fine", "masterwork"][wealth as usize];
-        Self { grade: GRADES[grade(level)].1, quality, weapon, armour }
+        Self {
+            grade: GRADES[grade(level)].1,
+            quality,
+            weapon,
+            armour,
+        }
     }
 }

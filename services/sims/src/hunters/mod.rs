@@ -123,14 +123,17 @@ impl Hunter {
 
     /// As it is after a stay in town.
     pub(crate) fn refresh(&mut self) {
-        (self.hp, self.mp, self.stance, self.debuffed_until) = (FULL, FULL, Stance::Standing, Seconds::MIN);
+        (self.hp, self.mp, self.stance, self.debuffed_until) =
+            (FULL, FULL, Stance::Standing, Seconds::MIN);
     }
 
     pub(crate) fn gain_xp(&mut self, xp: u32) {
         self.xp = self.xp.saturating_add(xp);
         while self.level < TOP_SIM_LEVEL {
             let needed = XP_A_KILL * (15 + self.level * self.level / 4);
-            let Some(left) = self.xp.checked_sub(needed) else { return };
+            let Some(left) = self.xp.checked_sub(needed) else {
+                return;
+            };
             (self.level, self.xp) = (self.level + 1, left);
         }
         self.xp = 0;
@@ -147,7 +150,9 @@ impl Hunter {
     pub(crate) fn title(&self, billing: Billing) -> String {
         let (level, name) = (self.level, self.class_name());
         let class = if name.len() > LONGEST_CLASS_IN_A_TITLE {
-            name.split(' ').filter_map(|word| word.chars().next()).collect()
+            name.split(' ')
+                .filter_map(|word| word.chars().next())
+                .collect()
         } else {
             name.to_owned()
         };

@@ -24,10 +24,26 @@ struct Band {
 }
 
 const BANDS: [Band; 4] = [
-    Band { top_level: 9, solo: (4, 5), party: (2, 2) },
-    Band { top_level: 19, solo: (1, 2), party: (2, 4) },
-    Band { top_level: 59, solo: (1, 7), party: (3, 6) },
-    Band { top_level: TOP_SIM_LEVEL, solo: (1, 20), party: (6, 9) },
+    Band {
+        top_level: 9,
+        solo: (4, 5),
+        party: (2, 2),
+    },
+    Band {
+        top_level: 19,
+        solo: (1, 2),
+        party: (2, 4),
+    },
+    Band {
+        top_level: 59,
+        solo: (1, 7),
+        party: (3, 6),
+    },
+    Band {
+        top_level: TOP_SIM_LEVEL,
+        solo: (1, 20),
+        party: (6, 9),
+    },
 ];
 
 /// The places in a party, or a solo sim's one.
@@ -45,12 +61,19 @@ pub(crate) struct Muster {
 }
 
 fn band(level: u32) -> &'static Band {
-    BANDS.iter().find(|band| level <= band.top_level).unwrap_or(&BANDS[3])
+    BANDS
+        .iter()
+        .find(|band| level <= band.top_level)
+        .unwrap_or(&BANDS[3])
 }
 
 impl Lineup {
     pub(crate) fn draw(level: u32, rolls: &mut Rolls) -> Self {
-        let Band { solo: (alone, of), party: (least, most), .. } = *band(level);
+        let Band {
+            solo: (alone, of),
+            party: (least, most),
+            ..
+        } = *band(level);
         // The shares are of sims, and a party holds several, so a solo is drawn that much more often.
         let (solos, parties) = (alone * (least + most), (of - alone) * 2);
         if rolls.below(solos + parties) < solos {
@@ -58,11 +81,22 @@ impl Lineup {
         }
         let size = least + rolls.below(most - least + 1);
         // Each joins from this size of party.
-        let support = [(3, SimRole::Healer), (4, SimRole::Tank), (5, SimRole::Buffer), (8, SimRole::Healer)];
-        let mut roles: Vec<_> =
-            support.iter().filter(|(from, _)| size >= *from).map(|(_, role)| *role).collect();
+        let support = [
+            (3, SimRole::Healer),
+            (4, SimRole::Tank),
+            (5, SimRole::Buffer),
+            (8, SimRole::Healer),
+        ];
+        let mut roles: Vec<_> = support
+            .iter()
+            .filter(|(from, _)| size >= *from)
+            .map(|(_, role)| *role)
+            .collect();
         roles.resize(size as usize, SimRole::Dps);
-        Self { style: *rolls.pick(&Style::ALL), roles }
+        Self {
+            style: *rolls.pick(&Style::ALL),
+            roles,
+        }
     }
 
     pub(crate) fn solo(rolls: &mut Rolls) -> Self {
@@ -76,7 +110,11 @@ impl Lineup {
 
 impl Muster {
     pub(crate) fn new(kind: &'static str) -> Self {
-        Self { kind: Id::literal(kind), made: 0, reserve: VecDeque::new() }
+        Self {
+            kind: Id::literal(kind),
+            made: 0,
+            reserve: VecDeque::new(),
+        }
     }
 
     pub(crate) fn fill(
@@ -88,15 +126,26 @@ impl Muster {
     ) -> Vec<Hunter> {
         let top = band(level).top_level.min(level + LEVEL_SPREAD);
         let mut recruit = |role: &SimRole| {
-            let fits =
-                |sim: &Hunter| (level..=top).contains(&sim.level) && sim.class.fits(*role, lineup.style);
-            if let Some(sim) = self.reserve.iter().position(fits).and_then(|place| self.reserve.remove(place))
+            let fits = |sim: &Hunter| {
+                (level..=top).contains(&sim.level) && sim.class.fits(*role, lineup.style)
+            };
+            if let Some(sim) = self
+                .reserve
+                .iter()
+                .position(fits)
+                .and_then(|place| self.reserve.remove(place))
             {
                 return sim;
             }
             let (id, name) = self.enrol("hunter", rolls, link);
             let level = level + rolls.below(top - level + 1);
-            Hunter::new(id, name, Class::draw(*role, lineup.style, rolls), level, Wealth::draw(rolls))
+            Hunter::new(
+                id,
+                name,
+                Class::draw(*role, lineup.style, rolls),
+                level,
+                Wealth::draw(rolls),
+            )
         };
         lineup.roles.iter().map(&mut recruit).collect()
     }
@@ -120,6 +169,8 @@ impl Muster {
             self.reserve.push_back(sim);
         }
         let surplus = self.reserve.len().saturating_sub(MOST_IN_RESERVE);
-        self.reserve.drain(..surplus).for_each(|sim| link.forget(&sim.id));
+        self.reserve
+            .drain(..surplus)
+            .for_each(|sim| link.forget(&sim.id));
     }
 }

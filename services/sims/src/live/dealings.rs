@@ -38,13 +38,21 @@ impl World {
         if let Input::RegionMapped(map) = &event.body {
             return self.map(map);
         }
-        let (Some(player), now) = (&event.player, self.now()) else { return };
+        let (Some(player), now) = (&event.player, self.now()) else {
+            return;
+        };
         let mut server = None;
-        if let Some(visitor) = self.visitors.get_mut(player).filter(|_| !event.body.is_done_to_player()) {
+        if let Some(visitor) = self
+            .visitors
+            .get_mut(player)
+            .filter(|_| !event.body.is_done_to_player())
+        {
             (visitor.heard_at, server) = (now, visitor.server.clone());
         }
         let reply = match &event.body {
-            Input::RegionEntered(entry) => self.enter(player, entry, event.server.as_ref()).map(|()| None),
+            Input::RegionEntered(entry) => self
+                .enter(player, entry, event.server.as_ref())
+                .map(|()| None),
             Input::RegionLeft(_) | Input::PlayerLeft(_) => {
                 if !event.is_from_another_server_than(server.as_ref()) {
                     self.leave(player);
@@ -56,10 +64,19 @@ impl World {
             _ => Ok(None),
         };
         let said = reply.unwrap_or_else(|Refusal(reason, text)| {
-            Some(SimAnswer { reason: Some(Id::literal(reason)), ..answer(AnswerKind::Refused, None, text) })
+            Some(SimAnswer {
+                reason: Some(Id::literal(reason)),
+                ..answer(AnswerKind::Refused, None, text)
+            })
         });
         if let Some(said) = said {
-            self.say(player, SimAnswer { to: Some(event.id.clone()), ..said });
+            self.say(
+                player,
+                SimAnswer {
+                    to: Some(event.id.clone()),
+                    ..said
+                },
+            );
         }
     }
 
@@ -86,7 +103,11 @@ impl World {
             Input::MobEngaged(choice) => visit.engage(choice.mob),
             Input::RoleSought(sought) => {
                 let until = visit.means.link.now() + SEARCH_S;
-                visit.visitor.search = Some(Search { role: sought.role, until, cause: event.id.clone() });
+                visit.visitor.search = Some(Search {
+                    role: sought.role,
+                    until,
+                    cause: event.id.clone(),
+                });
                 Ok(None)
             }
             Input::OfferAnswered(reply) => visit.answer_offer(&reply.sim, reply.accept),
@@ -104,7 +125,10 @@ impl World {
 
     /// Whoever is in the region is put out of it, since their places may be no more.
     fn map(&mut self, map: &RegionMap) {
-        let inside = self.visitors.iter().filter(|(_, visitor)| visitor.region == map.region);
+        let inside = self
+            .visitors
+            .iter()
+            .filter(|(_, visitor)| visitor.region == map.region);
         inside
             .map(|(player, _)| player.clone())
             .collect::<Vec<_>>()
@@ -115,31 +139,57 @@ impl World {
             region.sleep(&mut self.means);
             region.terrain = terrain;
         } else if self.regions.len() < MOST_REGIONS {
-            self.regions.insert(map.region.clone(), Region::new(terrain, &self.seed));
+            self.regions
+                .insert(map.region.clone(), Region::new(terrain, &self.seed));
         }
     }
 
-    fn enter(&mut self, player: &Id, entry: &RegionEntry, server: Option<&Id>) -> Result<(), Refusal> {
+    fn enter(
+        &mut self,
+        player: &Id,
+        entry: &RegionEntry,
+        server: Option<&Id>,
+    ) -> Result<(), Refusal> {
         let id = &entry.region;
         if !self.regions.contains_key(id) && self.regions.len() >= MOST_REGIONS {
-            return Err(Refusal("too_many_regions", format!("A world has {MOST_REGIONS} regions at most.")));
+            return Err(Refusal(
+                "too_many_regions",
+                format!("A world has {MOST_REGIONS} regions at most."),
+            ));
         }
         let new = || Region::new(Terrain::standard(id.clone()), &self.seed);
         let region = self.regions.entry(id.clone()).or_insert_with(new);
-        let place =
-            entry.place.as_ref().map_or(Ok(None), |place| locate(&region.terrain, place, entry.room))?;
-        let known_level =
-            entry.level.map(|level| level.0).or(self.visitors.get(player).map(|visitor| visitor.level));
-        let level = known_level.or(place.map(|spot| region.terrain.grounds[spot.ground].level)).unwrap_or(1);
+        let place = entry
+            .place
+            .as_ref()
+            .map_or(Ok(None), |place| locate(&region.terrain, place, entry.room))?;
+        let known_level = entry
+            .level
+            .map(|level| level.0)
+            .or(self.visitors.get(player).map(|visitor| visitor.level));
+        let level = known_level
+            .or(place.map(|spot| region.terrain.grounds[spot.ground].level))
+            .unwrap_or(1);
         region.wake(&mut self.means);
         self.was_entered = true;
 
-        let crosses = self.visitors.get(player).is_some_and(|visitor| visitor.region != *id);
-        let mut party =
-            if crosses { self.visit(player).and_then(|mut visit| visit.take_followers()) } else { None };
+        let crosses = self
+            .visitors
+            .get(player)
+            .is_some_and(|visitor| visitor.region != *id);
+        let mut party = if crosses {
+            self.visit(player)
+                .and_then(|mut visit| visit.take_followers())
+        } else {
+            None
+        };
         let mut roster = Vec::new();
         if crosses {
-            roster = self.visitors.get(player).map(|visitor| visitor.roster.clone()).unwrap_or_default();
+            roster = self
+                .visitors
+                .get(player)
+                .map(|visitor| visitor.roster.clone())
+                .unwrap_or_default();
             self.leave(player);
         }
         if let Some(returned) = self.take_waiting(player) {
@@ -147,24 +197,34 @@ impl World {
             party = Some(returned);
         }
         let (heard_at, server) = (self.now(), server.cloned());
-        let visitor = self.visitors.entry(player.clone()).or_insert_with(|| Visitor {
-            region: id.clone(),
-            place,
-            level,
-            server: None,
-            heard_at,
-            claim: None,
-            search: None,
-            offers: Vec::new(),
-            roster,
-            answers: VecDeque::new(),
-        });
+        let visitor = self
+            .visitors
+            .entry(player.clone())
+            .or_insert_with(|| Visitor {
+                region: id.clone(),
+                place,
+                level,
+                server: None,
+                heard_at,
+                claim: None,
+                search: None,
+                offers: Vec::new(),
+                roster,
+                answers: VecDeque::new(),
+            });
         (visitor.place, visitor.level, visitor.server) = (place, level, server);
         if let Some(mut visit) = self.visit(player) {
-            party.into_iter().flatten().for_each(|sim| visit.take_in(sim, Point::TOWN));
+            party
+                .into_iter()
+                .flatten()
+                .for_each(|sim| visit.take_in(sim, Point::TOWN));
             visit.bring_party_along();
         }
-        let present: Vec<_> = self.visitors.values().filter(|visitor| visitor.region == *id).collect();
+        let present: Vec<_> = self
+            .visitors
+            .values()
+            .filter(|visitor| visitor.region == *id)
+            .collect();
         if let Some(region) = self.regions.get_mut(id) {
             region.note_presence(&present, heard_at);
             region.fill(&present, &mut self.means);
@@ -174,7 +234,10 @@ impl World {
 
     /// The player's roster waits for them, and the rest of their party goes wild.
     pub(super) fn leave(&mut self, player: &Id) {
-        let roster = self.visit(player).map(|mut visit| visit.part_with_party()).unwrap_or_default();
+        let roster = self
+            .visit(player)
+            .map(|mut visit| visit.part_with_party())
+            .unwrap_or_default();
         if !roster.is_empty() {
             self.waiting.insert(player.clone(), (self.now(), roster));
         }
@@ -189,20 +252,37 @@ impl World {
 
 impl Visit<'_> {
     fn bring_party_along(&mut self) {
-        let Some(party) = self.region.party_of(self.player).map(|place| &mut self.region.groups[place])
+        let Some(party) = self
+            .region
+            .party_of(self.player)
+            .map(|place| &mut self.region.groups[place])
         else {
             return;
         };
-        let follows = party.leader.as_ref().is_some_and(|leader| leader.order == PartyCommand::Follow);
+        let follows = party
+            .leader
+            .as_ref()
+            .is_some_and(|leader| leader.order == PartyCommand::Follow);
         if follows && party.place() != self.visitor.place {
-            party.go_to(self.visitor.place, &self.means.scene(&mut self.region.terrain, &[]));
+            party.go_to(
+                self.visitor.place,
+                &self.means.scene(&mut self.region.terrain, &[]),
+            );
         }
     }
 
     fn engage(&mut self, Count(number): Count) -> Reply {
-        let ground = self.visitor.place.map(|spot| &mut self.region.terrain.grounds[spot.ground]);
+        let ground = self
+            .visitor
+            .place
+            .map(|spot| &mut self.region.terrain.grounds[spot.ground]);
         let mob = ground.and_then(|ground| ground.mobs.get_mut((number as usize).checked_sub(1)?));
-        let unknown = || Refusal("unknown_mob", format!("There is no mob {number} where you are."));
+        let unknown = || {
+            Refusal(
+                "unknown_mob",
+                format!("There is no mob {number} where you are."),
+            )
+        };
         mob.ok_or_else(unknown)?.players_until = self.means.link.now() + ENGAGED_S;
         Ok(None)
     }
@@ -211,10 +291,17 @@ impl Visit<'_> {
         let in_town = || Refusal("unknown_room", "The town has no rooms to claim.".into());
         let spot = locate(&self.region.terrain, place, Some(room))?.ok_or_else(in_town)?;
         if others_claims.contains(&spot) {
-            return Err(Refusal("room_claimed", "Another player has claimed that room.".into()));
+            return Err(Refusal(
+                "room_claimed",
+                "Another player has claimed that room.".into(),
+            ));
         }
         self.visitor.claim = Some(spot);
-        Ok(Some(answer(AnswerKind::Done, None, format!("Room {room} of {place} is yours."))))
+        Ok(Some(answer(
+            AnswerKind::Done,
+            None,
+            format!("Room {room} of {place} is yours."),
+        )))
     }
 
     fn whisper(&mut self, sim: &Id) -> Reply {
@@ -229,29 +316,56 @@ impl Visit<'_> {
     }
 
     pub(super) fn require_known(&self, sim: &Id) -> Result<(), Refusal> {
-        let Region { crowd, buffers, shops, .. } = &*self.region;
-        let mut townsfolk =
-            crowd.iter().chain(buffers).map(|sim| &sim.id).chain(shops.iter().map(|shop| &shop.id));
+        let Region {
+            crowd,
+            buffers,
+            shops,
+            ..
+        } = &*self.region;
+        let mut townsfolk = crowd
+            .iter()
+            .chain(buffers)
+            .map(|sim| &sim.id)
+            .chain(shops.iter().map(|shop| &shop.id));
         if self.region.find(sim).is_some() || townsfolk.any(|id| id == sim) {
             return Ok(());
         }
-        Err(Refusal("unknown_sim", format!("There is no sim {} in this region.", quote(sim))))
+        Err(Refusal(
+            "unknown_sim",
+            format!("There is no sim {} in this region.", quote(sim)),
+        ))
     }
 }
 
 /// `None` is the town.
-pub(super) fn locate(terrain: &Terrain, place: &Id, room: Option<Count>) -> Result<Option<Spot>, Refusal> {
+pub(super) fn locate(
+    terrain: &Terrain,
+    place: &Id,
+    room: Option<Count>,
+) -> Result<Option<Spot>, Refusal> {
     if place.as_str() == TOWN {
         return Ok(None);
     }
     let places = terrain.grounds.iter().map(|ground| ground.place.as_str());
     let Some(ground) = places.clone().position(|known| known == place.as_str()) else {
         let hint = suggest(place, places.chain([TOWN]));
-        return Err(Refusal("unknown_place", format!("This region has no place {}{hint}", quote(place))));
+        return Err(Refusal(
+            "unknown_place",
+            format!("This region has no place {}{hint}", quote(place)),
+        ));
     };
-    let (rooms, room) = (terrain.grounds[ground].rooms, room.map_or(1, |room| room.0 as usize));
+    let (rooms, room) = (
+        terrain.grounds[ground].rooms,
+        room.map_or(1, |room| room.0 as usize),
+    );
     if !(1..=rooms).contains(&room) {
-        return Err(Refusal("unknown_room", format!("The rooms of {place} are 1 to {rooms}.")));
+        return Err(Refusal(
+            "unknown_room",
+            format!("The rooms of {place} are 1 to {rooms}."),
+        ));
     }
-    Ok(Some(Spot { ground, room: room - 1 }))
+    Ok(Some(Spot {
+        ground,
+        room: room - 1,
+    }))
 }

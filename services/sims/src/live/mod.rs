@@ -100,30 +100,56 @@ impl World {
             muster: Muster::new("sim"),
             groups_made: 0,
         };
-        let (clock, regions, visitors, waiting) =
-            (created.clock.unwrap_or_default(), BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
-        Self { id, seed, clock, next_tick_at: now, was_entered: false, regions, visitors, waiting, means }
+        let (clock, regions, visitors, waiting) = (
+            created.clock.unwrap_or_default(),
+            BTreeMap::new(),
+            BTreeMap::new(),
+            BTreeMap::new(),
+        );
+        Self {
+            id,
+            seed,
+            clock,
+            next_tick_at: now,
+            was_entered: false,
+            regions,
+            visitors,
+            waiting,
+            means,
+        }
     }
 
     /// Folds one input, with payout's events for it. What the sims do about it is added to their link.
-    pub(crate) fn take(&mut self, Record { event, received_at, .. }: &Record, results: &[Derived]) {
+    pub(crate) fn take(
+        &mut self,
+        Record {
+            event, received_at, ..
+        }: &Record,
+        results: &[Derived],
+    ) {
         let is_own = event.server.as_ref() == Some(&SERVER);
         match &event.body {
-            Input::SimsTicked(_) if self.clock == ClockKind::Wall => self.play_until(seconds(*received_at)),
+            Input::SimsTicked(_) if self.clock == ClockKind::Wall => {
+                self.play_until(seconds(*received_at))
+            }
             _ if is_own => self.means.link.strike_off(event),
             Input::SimAnswered(_) | Input::SimsTicked(_) => {}
             body => {
-                let is_dealing =
-                    !matches!(body, Input::ActionPerformed(_)) && Input::concerns_sims(body.type_name());
+                let is_dealing = !matches!(body, Input::ActionPerformed(_))
+                    && Input::concerns_sims(body.type_name());
                 match self.clock {
-                    ClockKind::Manual if is_dealing || self.was_entered => self.play_until(seconds(event.at)),
+                    ClockKind::Manual if is_dealing || self.was_entered => {
+                        self.play_until(seconds(event.at))
+                    }
                     ClockKind::Wall if is_dealing => self.play_until(seconds(*received_at)),
                     _ => {}
                 }
                 self.hear(event);
             }
         }
-        results.iter().for_each(|result| self.means.link.observe(result));
+        results
+            .iter()
+            .for_each(|result| self.means.link.observe(result));
     }
 
     /// The event that moves a `wall` world's sims on, while it has any. Every instance gives it the same id.
@@ -164,17 +190,29 @@ impl World {
 
     fn tick(&mut self) {
         let now = self.now();
-        let is_gone =
-            |visitor: &Visitor| self.clock == ClockKind::Wall && now >= visitor.heard_at + GONE_AFTER_S;
-        let gone: Vec<_> =
-            self.visitors.iter().filter(|(_, visitor)| is_gone(visitor)).map(|(id, _)| id.clone()).collect();
+        let is_gone = |visitor: &Visitor| {
+            self.clock == ClockKind::Wall && now >= visitor.heard_at + GONE_AFTER_S
+        };
+        let gone: Vec<_> = self
+            .visitors
+            .iter()
+            .filter(|(_, visitor)| is_gone(visitor))
+            .map(|(id, _)| id.clone())
+            .collect();
         gone.iter().for_each(|player| self.leave(player));
 
         let mut present: BTreeMap<&Id, Vec<&Visitor>> = BTreeMap::new();
-        self.visitors.values().for_each(|visitor| present.entry(&visitor.region).or_default().push(visitor));
+        self.visitors
+            .values()
+            .for_each(|visitor| present.entry(&visitor.region).or_default().push(visitor));
         let mut errands = Vec::new();
-        for (id, region) in self.regions.iter_mut().filter(|(_, region)| region.is_awake) {
-            errands.extend(region.tick(present.get(id).map_or(&[], Vec::as_slice), &mut self.means));
+        for (id, region) in self
+            .regions
+            .iter_mut()
+            .filter(|(_, region)| region.is_awake)
+        {
+            errands
+                .extend(region.tick(present.get(id).map_or(&[], Vec::as_slice), &mut self.means));
         }
         for (player, line) in errands {
             self.say(&player, answer(AnswerKind::Restocked, None, line));
@@ -188,14 +226,24 @@ impl World {
             let mut said = serde_json::json!(answer);
             said["at"] = serde_json::json!(at);
             visitor.answers.push_back(said.to_string());
-            visitor.answers.drain(..visitor.answers.len().saturating_sub(ANSWERS_KEPT));
+            visitor
+                .answers
+                .drain(..visitor.answers.len().saturating_sub(ANSWERS_KEPT));
         }
-        self.means.link.send(player, Input::SimAnswered(Box::new(answer)));
+        self.means
+            .link
+            .send(player, Input::SimAnswered(Box::new(answer)));
     }
 }
 
 fn answer(kind: AnswerKind, sim: Option<&Id>, text: impl AsRef<str>) -> SimAnswer {
     let text = text.as_ref();
     let text = &text[..text.floor_char_boundary(tollgate_events::limits::TEXT_BYTES)];
-    SimAnswer { kind, text: text.parse().unwrap_or_default(), sim: sim.cloned(), reason: None, to: None }
+    SimAnswer {
+        kind,
+        text: text.parse().unwrap_or_default(),
+        sim: sim.cloned(),
+        reason: None,
+        to: None,
+    }
 }

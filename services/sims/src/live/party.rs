@@ -21,13 +21,21 @@ pub(super) const MOST_MATES: usize = 8;
 impl World {
     pub(super) fn take_waiting(&mut self, player: &Id) -> Option<Vec<Hunter>> {
         let (since, sims) = self.waiting.remove(player)?;
-        Some(sims.into_iter().map(|sim| after_waiting(sim, self.now() - since)).collect())
+        Some(
+            sims.into_iter()
+                .map(|sim| after_waiting(sim, self.now() - since))
+                .collect(),
+        )
     }
 }
 
 /// A sim on a roster gains a kill's XP each minute that its player is away. No coins come of it.
 pub(super) fn after_waiting(mut sim: Hunter, away_s: Seconds) -> Hunter {
-    sim.gain_xp(u32::try_from(away_s / MINUTE_S).unwrap_or(u32::MAX).saturating_mul(XP_A_KILL));
+    sim.gain_xp(
+        u32::try_from(away_s / MINUTE_S)
+            .unwrap_or(u32::MAX)
+            .saturating_mul(XP_A_KILL),
+    );
     sim.refresh();
     sim
 }
@@ -38,17 +46,32 @@ fn done(text: &str) -> Reply {
 
 impl Visit<'_> {
     pub(super) fn mates(&self) -> usize {
-        self.region.party_of(self.player).map_or(0, |place| self.region.groups[place].members.len())
+        self.region
+            .party_of(self.player)
+            .map_or(0, |place| self.region.groups[place].members.len())
     }
 
     pub(super) fn answer_offer(&mut self, sim: &Id, accept: bool) -> Reply {
-        let offer = self.visitor.offers.iter().position(|(offered, _)| offered == sim);
-        let none = || Refusal("no_offer", "That sim has made you no offer, or it has lapsed.".into());
+        let offer = self
+            .visitor
+            .offers
+            .iter()
+            .position(|(offered, _)| offered == sim);
+        let none = || {
+            Refusal(
+                "no_offer",
+                "That sim has made you no offer, or it has lapsed.".into(),
+            )
+        };
         self.visitor.offers.remove(offer.ok_or_else(none)?);
         if accept {
             self.invite(sim)
         } else {
-            Ok(Some(answer(AnswerKind::Done, Some(sim), "Another time, then.")))
+            Ok(Some(answer(
+                AnswerKind::Done,
+                Some(sim),
+                "Another time, then.",
+            )))
         }
     }
 
@@ -64,23 +87,44 @@ impl Visit<'_> {
                 let mut solo = self.region.groups.remove(place);
                 (solo.members.pop(), solo.at)
             }
-            None => (self.region.crowd.extract_if(.., |idler| idler.id == *sim).next(), Point::TOWN),
+            None => (
+                self.region
+                    .crowd
+                    .extract_if(.., |idler| idler.id == *sim)
+                    .next(),
+                Point::TOWN,
+            ),
         };
-        let joiner = joiner.ok_or_else(|| Refusal("not_free", "That sim is not free to join you.".into()))?;
+        let joiner = joiner
+            .ok_or_else(|| Refusal("not_free", "That sim is not free to join you.".into()))?;
         self.take_in(joiner, at);
-        Ok(Some(answer(AnswerKind::Joined, Some(sim), "On my way. You lead.")))
+        Ok(Some(answer(
+            AnswerKind::Joined,
+            Some(sim),
+            "On my way. You lead.",
+        )))
     }
 
     /// Adds a sim to the player's party, which is made where the sim stands if there is none.
     pub(super) fn take_in(&mut self, sim: Hunter, at: Point) {
-        if let Some(party) = self.region.party_of(self.player).map(|place| &mut self.region.groups[place]) {
+        if let Some(party) = self
+            .region
+            .party_of(self.player)
+            .map(|place| &mut self.region.groups[place])
+        {
             return party.members.push(sim);
         }
         let (style, home) = (sim.class.style(), self.region.ground_for(sim.level));
         let mut party = self.means.group(vec![sim], style, home);
-        party.leader = Some(Leader { player: self.player.clone(), order: PartyCommand::Follow });
+        party.leader = Some(Leader {
+            player: self.player.clone(),
+            order: PartyCommand::Follow,
+        });
         party.at = at;
-        party.go_to(self.visitor.place, &self.means.scene(&mut self.region.terrain, &[]));
+        party.go_to(
+            self.visitor.place,
+            &self.means.scene(&mut self.region.terrain, &[]),
+        );
         self.region.groups.push(party);
     }
 
@@ -90,29 +134,52 @@ impl Visit<'_> {
         if self.mates() > 0 {
             return Err(Refusal("in_a_party", "You have a party already.".into()));
         }
-        let group = self.region.find(sim).map(|(place, _)| &mut self.region.groups[place]);
-        let Some(party) = group.filter(|group| !group.is_solo()) else { return self.invite(sim) };
+        let group = self
+            .region
+            .find(sim)
+            .map(|(place, _)| &mut self.region.groups[place]);
+        let Some(party) = group.filter(|group| !group.is_solo()) else {
+            return self.invite(sim);
+        };
         if party.leader.is_some() {
-            return Err(Refusal("not_free", "Another player leads that party.".into()));
+            return Err(Refusal(
+                "not_free",
+                "Another player leads that party.".into(),
+            ));
         }
         if party.members.len() > MOST_MATES {
             return Err(Refusal("party_full", "That party is full.".into()));
         }
-        party.leader = Some(Leader { player: self.player.clone(), order: PartyCommand::Hold });
+        party.leader = Some(Leader {
+            player: self.player.clone(),
+            order: PartyCommand::Hold,
+        });
         if party.place().is_none() {
-            party.go_to(Some(party.home), &self.means.scene(&mut self.region.terrain, &[]));
+            party.go_to(
+                Some(party.home),
+                &self.means.scene(&mut self.region.terrain, &[]),
+            );
         }
-        Ok(Some(answer(AnswerKind::Joined, Some(sim), "Welcome. You lead.")))
+        Ok(Some(answer(
+            AnswerKind::Joined,
+            Some(sim),
+            "Welcome. You lead.",
+        )))
     }
 
     fn party(&self) -> Result<usize, Refusal> {
-        self.region.party_of(self.player).ok_or_else(|| Refusal("no_party", "You have no party.".into()))
+        self.region
+            .party_of(self.player)
+            .ok_or_else(|| Refusal("no_party", "You have no party.".into()))
     }
 
     fn mate(&self, sim: &Id) -> Result<(usize, usize), Refusal> {
         let party = self.party()?;
         let stranger = || Refusal("not_in_your_party", "That sim is not in your party.".into());
-        self.region.find(sim).filter(|(group, _)| *group == party).ok_or_else(stranger)
+        self.region
+            .find(sim)
+            .filter(|(group, _)| *group == party)
+            .ok_or_else(stranger)
     }
 
     pub(super) fn order(&mut self, PartyOrder { order, place, room }: &PartyOrder) -> Reply {
@@ -124,14 +191,19 @@ impl Visit<'_> {
                 return done("Thanks for the party.");
             }
             (PartyCommand::Follow, _) => (self.visitor.place, "Following you."),
-            (PartyCommand::Move, Some(place)) => (locate(&self.region.terrain, place, *room)?, "Moving out."),
+            (PartyCommand::Move, Some(place)) => {
+                (locate(&self.region.terrain, place, *room)?, "Moving out.")
+            }
             (PartyCommand::Rest, _) => (self.region.groups[number].place(), "Resting."),
             (PartyCommand::Hold | PartyCommand::Move, _) => {
                 (self.region.groups[number].place(), "Holding here.")
             }
         };
         let party = &mut self.region.groups[number];
-        party.leader = Some(Leader { player: self.player.clone(), order: *order });
+        party.leader = Some(Leader {
+            player: self.player.clone(),
+            order: *order,
+        });
         if party.place() != bound_for {
             party.go_to(bound_for, &self.means.scene(&mut self.region.terrain, &[]));
         }
@@ -143,7 +215,12 @@ impl Visit<'_> {
         self.visitor.roster.retain(|listed| listed != sim);
         let group = &mut self.region.groups[party];
         group.break_off();
-        let (leaver, style, home, at) = (group.members.remove(member), group.style, group.home, group.at);
+        let (leaver, style, home, at) = (
+            group.members.remove(member),
+            group.style,
+            group.home,
+            group.at,
+        );
         let mut solo = self.means.group(vec![leaver], style, home);
         solo.at = at;
         if group.members.is_empty() {
@@ -157,7 +234,11 @@ impl Visit<'_> {
         self.mate(sim)?;
         self.visitor.roster.retain(|listed| listed != sim);
         self.visitor.roster.extend(is_listed.then(|| sim.clone()));
-        let said = if is_listed { "I will be here when you are back." } else { "As you wish." };
+        let said = if is_listed {
+            "I will be here when you are back."
+        } else {
+            "As you wish."
+        };
         Ok(Some(answer(AnswerKind::Done, Some(sim), said)))
     }
 
@@ -170,9 +251,14 @@ impl Visit<'_> {
 
     /// Gives those on the roster. The others hunt on by themselves.
     pub(super) fn part_with_party(&mut self) -> Vec<Hunter> {
-        let Some(place) = self.region.party_of(self.player) else { return Vec::new() };
+        let Some(place) = self.region.party_of(self.player) else {
+            return Vec::new();
+        };
         let mut party = self.region.groups.remove(place);
-        let roster = party.members.extract_if(.., |sim| self.visitor.roster.contains(&sim.id)).collect();
+        let roster = party
+            .members
+            .extract_if(.., |sim| self.visitor.roster.contains(&sim.id))
+            .collect();
         if !party.members.is_empty() {
             self.set_free(party);
         }
@@ -181,9 +267,15 @@ impl Visit<'_> {
 
     fn set_free(&mut self, mut group: Group) {
         let hunted = &self.region.terrain.grounds[group.home.ground].place;
-        group.members.iter_mut().for_each(|sim| sim.memory = Some((self.player.clone(), hunted.clone())));
+        group
+            .members
+            .iter_mut()
+            .for_each(|sim| sim.memory = Some((self.player.clone(), hunted.clone())));
         group.leader = None;
-        group.go_to(Some(group.home), &self.means.scene(&mut self.region.terrain, &[]));
+        group.go_to(
+            Some(group.home),
+            &self.means.scene(&mut self.region.terrain, &[]),
+        );
         self.region.groups.push(group);
     }
 }

@@ -26,7 +26,16 @@ const CROWD: usize = 20;
 const TOWN_BUFFERS: usize = 2;
 const SHOPS: i64 = 120;
 const FILL_EVERY_S: Seconds = 10;
-const WARES: [&str; 8] = ["shots", "potions", "scrolls", "arrows", "recipes", "gemstones", "hides", "dyes"];
+const WARES: [&str; 8] = [
+    "shots",
+    "potions",
+    "scrolls",
+    "arrows",
+    "recipes",
+    "gemstones",
+    "hides",
+    "dyes",
+];
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Region {
@@ -56,12 +65,19 @@ impl Region {
     /// The shops follow from the seed alone, so they are the same before anyone has come.
     pub(super) fn new(terrain: Terrain, seed: &Id) -> Self {
         let mut rolls = Rolls::new(seed, &terrain.region);
-        let street = format!("shop-{:06x}{:06x}", rolls.below(1 << 24), rolls.below(1 << 24));
+        let street = format!(
+            "shop-{:06x}{:06x}",
+            rolls.below(1 << 24),
+            rolls.below(1 << 24)
+        );
         let shop = |stall| Shop {
             id: numbered(&street, stall + 1),
             name: rolls.name(),
             wares: (*rolls.pick(&WARES)).into(),
-            at: Point { x: 4 * (stall % 12) - 24, z: 4 * (stall / 12) + 8 },
+            at: Point {
+                x: 4 * (stall % 12) - 24,
+                z: 4 * (stall / 12) + 8,
+            },
             next_sale_at: 0,
         };
         Self {
@@ -86,15 +102,23 @@ impl Region {
                 .for_each(|shop| shop.next_sale_at = link.now() + rolls.between(0, 8 * MINUTE_S));
         }
         if !std::mem::replace(&mut self.shops_have_joined, true) {
-            self.shops.iter().for_each(|shop| link.enrol(&shop.id, &shop.name, Some(&Id::literal("trader"))));
+            self.shops
+                .iter()
+                .for_each(|shop| link.enrol(&shop.id, &shop.name, Some(&Id::literal("trader"))));
         }
     }
 
     pub(super) fn sleep(&mut self, means: &mut Means) {
         self.is_awake = false;
         self.empty_the_town(means);
-        means.muster.retire(self.groups.drain(..).flat_map(|group| group.members), &mut means.link);
-        self.terrain.grounds.iter_mut().for_each(|ground| ground.mobs = Vec::new());
+        means.muster.retire(
+            self.groups.drain(..).flat_map(|group| group.members),
+            &mut means.link,
+        );
+        self.terrain
+            .grounds
+            .iter_mut()
+            .for_each(|ground| ground.mobs = Vec::new());
     }
 
     /// Gives what players' parties did in town.
@@ -117,10 +141,17 @@ impl Region {
         let mut scene = means.scene(&mut self.terrain, &held);
         for (place, group) in self.groups.iter_mut().enumerate() {
             let news = group.tick(&mut scene);
-            errands.extend(group.leader.as_ref().map(|leader| leader.player.clone()).zip(news.restocked));
+            errands.extend(
+                group
+                    .leader
+                    .as_ref()
+                    .map(|leader| leader.player.clone())
+                    .zip(news.restocked),
+            );
             lost.extend(news.lost.into_iter().map(|sim| (place, sim)));
         }
-        lost.into_iter().for_each(|(place, sim)| self.replace(place, sim, means));
+        lost.into_iter()
+            .for_each(|(place, sim)| self.replace(place, sim, means));
         errands
     }
 
@@ -134,8 +165,14 @@ impl Region {
     }
 
     pub(super) fn held(&self, visitors: &[&Visitor]) -> Vec<Spot> {
-        let parties = self.groups.iter().filter(|group| group.leader.is_some()).filter_map(Group::place);
-        parties.chain(visitors.iter().filter_map(|visitor| visitor.claim)).collect()
+        let parties = self
+            .groups
+            .iter()
+            .filter(|group| group.leader.is_some())
+            .filter_map(Group::place);
+        parties
+            .chain(visitors.iter().filter_map(|visitor| visitor.claim))
+            .collect()
     }
 
     pub(super) fn fill(&mut self, visitors: &[&Visitor], means: &mut Means) {
@@ -144,12 +181,24 @@ impl Region {
             self.fill_the_town(visitor.level, means);
         }
         let held = self.held(visitors);
-        let watchers: Vec<_> = visitors.iter().map(|visitor| self.terrain.point(visitor.place)).collect();
+        let watchers: Vec<_> = visitors
+            .iter()
+            .map(|visitor| self.terrain.point(visitor.place))
+            .collect();
         for ground in 0..self.terrain.grounds.len() {
             let plan = &self.terrain.grounds[ground];
-            let (rooms, is_near) = (plan.rooms, watchers.iter().any(|at| at.distance(plan.at) <= NEAR));
-            for spot in (0..rooms).map(|room| Spot { ground, room }).filter(|spot| !held.contains(spot)) {
-                let heads: usize = self.wild_on(ground).map(|(_, group)| group.members.len()).sum();
+            let (rooms, is_near) = (
+                plan.rooms,
+                watchers.iter().any(|at| at.distance(plan.at) <= NEAR),
+            );
+            for spot in (0..rooms)
+                .map(|room| Spot { ground, room })
+                .filter(|spot| !held.contains(spot))
+            {
+                let heads: usize = self
+                    .wild_on(ground)
+                    .map(|(_, group)| group.members.len())
+                    .sum();
                 let is_empty = self.wild_on(ground).all(|(_, group)| group.home != spot);
                 if heads < LEAST_ON_A_GROUND || (is_near && is_empty) {
                     self.bring_in(spot, &watchers, means);
@@ -169,23 +218,39 @@ impl Region {
     /// Sims who move on, or come back from death, would otherwise crowd a ground without end.
     fn thin_out(&mut self, ground: usize, means: &mut Means) {
         let most = 2 * self.terrain.grounds[ground].rooms;
-        let newest: Vec<_> = self.wild_on(ground).skip(most).map(|(place, _)| place).collect();
+        let newest: Vec<_> = self
+            .wild_on(ground)
+            .skip(most)
+            .map(|(place, _)| place)
+            .collect();
         for place in newest.into_iter().rev() {
-            means.muster.retire(self.groups.remove(place).members, &mut means.link);
+            means
+                .muster
+                .retire(self.groups.remove(place).members, &mut means.link);
         }
     }
 
     /// They walk in from where no player can see, or else come by gatekeeper.
     fn bring_in(&mut self, spot: Spot, watchers: &[Point], means: &mut Means) {
-        let level =
-            (self.terrain.grounds[spot.ground].level + means.rolls.below(4)).clamp(2, TOP_SIM_LEVEL) - 1;
+        let level = (self.terrain.grounds[spot.ground].level + means.rolls.below(4))
+            .clamp(2, TOP_SIM_LEVEL)
+            - 1;
         let lineup = Lineup::draw(level, &mut means.rolls);
         let members = means.recruit(&lineup, level);
         let mut group = means.group(members, lineup.style, spot);
-        let (to, (x, z)) =
-            (self.terrain.point(Some(spot)), *means.rolls.pick(&[(1, 0), (0, 1), (-1, 0), (0, -1)]));
-        let from = Point { x: to.x + x * (SIGHT + 1), z: to.z + z * (SIGHT + 1) };
-        if means.rolls.percent(60) && watchers.iter().all(|watcher| watcher.distance(from) > SIGHT) {
+        let (to, (x, z)) = (
+            self.terrain.point(Some(spot)),
+            *means.rolls.pick(&[(1, 0), (0, 1), (-1, 0), (0, -1)]),
+        );
+        let from = Point {
+            x: to.x + x * (SIGHT + 1),
+            z: to.z + z * (SIGHT + 1),
+        };
+        if means.rolls.percent(60)
+            && watchers
+                .iter()
+                .all(|watcher| watcher.distance(from) > SIGHT)
+        {
             group.at = from;
         }
         group.go_to(Some(spot), &means.scene(&mut self.terrain, &[]));
@@ -199,7 +264,13 @@ impl Region {
         if group.members.is_empty() {
             (group.doing, group.at) = (Doing::InTown, Point::TOWN);
         }
-        group.members.extend(means.recruit(&Lineup { style, roles: vec![lost.role()] }, lost.level));
+        group.members.extend(means.recruit(
+            &Lineup {
+                style,
+                roles: vec![lost.role()],
+            },
+            lost.level,
+        ));
         lost.refresh();
         self.groups.push(means.group(vec![lost], style, home));
     }
@@ -207,28 +278,48 @@ impl Region {
     /// The crowd is of about the level of the player who finds it, so that there is someone to group with.
     fn fill_the_town(&mut self, level: u32, means: &mut Means) {
         while self.crowd.len() < CROWD {
-            let level = (level + means.rolls.below(13)).saturating_sub(6).clamp(1, TOP_SIM_LEVEL);
+            let level = (level + means.rolls.below(13))
+                .saturating_sub(6)
+                .clamp(1, TOP_SIM_LEVEL);
             let lineup = Lineup::solo(&mut means.rolls);
             self.crowd.extend(means.recruit(&lineup, level));
         }
         let roles = vec![SimRole::Buffer; TOWN_BUFFERS - self.buffers.len()];
-        self.buffers.extend(means.recruit(&Lineup { style: Style::Mage, roles }, 70));
+        self.buffers.extend(means.recruit(
+            &Lineup {
+                style: Style::Mage,
+                roles,
+            },
+            70,
+        ));
     }
 
     fn empty_the_town(&mut self, means: &mut Means) {
-        means.muster.retire(self.crowd.drain(..).chain(self.buffers.drain(..)), &mut means.link);
+        means.muster.retire(
+            self.crowd.drain(..).chain(self.buffers.drain(..)),
+            &mut means.link,
+        );
     }
 
     fn trade(&mut self, Means { link, rolls, .. }: &mut Means) {
         let (now, region) = (link.now(), &self.terrain.region);
-        for shop in self.shops.iter_mut().filter(|shop| shop.next_sale_at <= now) {
+        for shop in self
+            .shops
+            .iter_mut()
+            .filter(|shop| shop.next_sale_at <= now)
+        {
             shop.next_sale_at = now + rolls.between(2 * MINUTE_S, 8 * MINUTE_S);
             let sale = action_at(Id::literal("trade.villager"), shop.at.x, shop.at.z);
             // A shop never moves, and the gate would take that for idling.
             let idle_s = Some(Default::default());
             link.act(
                 &shop.id,
-                Action { map: Some(region.clone()), region: Some(region.clone()), idle_s, ..sale },
+                Action {
+                    map: Some(region.clone()),
+                    region: Some(region.clone()),
+                    idle_s,
+                    ..sale
+                },
             );
         }
     }
@@ -236,7 +327,10 @@ impl Region {
     /// A hunter's group, and its place in that.
     pub(super) fn find(&self, sim: &Id) -> Option<(usize, usize)> {
         let within = |group: &Group| group.members.iter().position(|member| member.id == *sim);
-        self.groups.iter().enumerate().find_map(|(place, group)| Some((place, within(group)?)))
+        self.groups
+            .iter()
+            .enumerate()
+            .find_map(|(place, group)| Some((place, within(group)?)))
     }
 
     pub(super) fn party_of(&self, player: &Id) -> Option<usize> {
@@ -245,20 +339,33 @@ impl Region {
 
     /// Those who are in no party, and alive.
     pub(super) fn free(&self) -> impl Iterator<Item = &Hunter> {
-        let solos = self.groups.iter().filter(|group| group.is_solo()).flat_map(|group| &group.members);
+        let solos = self
+            .groups
+            .iter()
+            .filter(|group| group.is_solo())
+            .flat_map(|group| &group.members);
         solos.chain(&self.crowd).filter(|sim| sim.is_alive())
     }
 
     /// The ground for a sim of this level to go to when it is left to itself.
     pub(super) fn ground_for(&self, level: u32) -> Spot {
         let gap = |ground: &usize| self.terrain.grounds[*ground].level.abs_diff(level);
-        Spot { ground: (0..self.terrain.grounds.len()).min_by_key(gap).unwrap_or(0), room: 0 }
+        Spot {
+            ground: (0..self.terrain.grounds.len()).min_by_key(gap).unwrap_or(0),
+            room: 0,
+        }
     }
 }
 
 impl Means {
     pub(super) fn scene<'a>(&'a mut self, terrain: &'a mut Terrain, held: &'a [Spot]) -> Scene<'a> {
-        Scene { terrain, link: &mut self.link, rolls: &mut self.rolls, held, has_recruits: true }
+        Scene {
+            terrain,
+            link: &mut self.link,
+            rolls: &mut self.rolls,
+            held,
+            has_recruits: true,
+        }
     }
 
     pub(super) fn group(&mut self, members: Vec<Hunter>, style: Style, home: Spot) -> Group {
@@ -267,6 +374,7 @@ impl Means {
     }
 
     fn recruit(&mut self, lineup: &Lineup, level: u32) -> Vec<Hunter> {
-        self.muster.fill(lineup, level, &mut self.rolls, &mut self.link)
+        self.muster
+            .fill(lineup, level, &mut self.rolls, &mut self.link)
     }
 }

@@ -21,7 +21,9 @@ const SPEAKS_UP: u32 = 4;
 impl World {
     pub(super) fn mingle(&mut self) {
         for player in self.visitors.keys().cloned().collect::<Vec<_>>() {
-            let Some(mut visit) = self.visit(&player) else { continue };
+            let Some(mut visit) = self.visit(&player) else {
+                continue;
+            };
             let now = visit.means.link.now();
             visit.visitor.offers.retain(|(_, until)| now < *until);
             let mut said = visit.answer_search();
@@ -33,19 +35,36 @@ impl World {
 
 impl Visit<'_> {
     fn answer_search(&mut self) -> Vec<SimAnswer> {
-        let Some(search) = self.visitor.search.take() else { return Vec::new() };
-        let (now, level, to) = (self.means.link.now(), self.visitor.level, Some(search.cause.clone()));
-        let matches = |sim: &&Hunter| sim.role() == search.role && sim.level.abs_diff(level) <= LEVEL_GAP;
+        let Some(search) = self.visitor.search.take() else {
+            return Vec::new();
+        };
+        let (now, level, to) = (
+            self.means.link.now(),
+            self.visitor.level,
+            Some(search.cause.clone()),
+        );
+        let matches =
+            |sim: &&Hunter| sim.role() == search.role && sim.level.abs_diff(level) <= LEVEL_GAP;
         let mut offers = Vec::new();
         for sim in self.region.free().filter(matches).take(MOST_OFFERS) {
-            self.visitor.offers.retain(|(offered, _)| *offered != sim.id);
-            self.visitor.offers.push((sim.id.clone(), now + OFFER_STANDS_S));
+            self.visitor
+                .offers
+                .retain(|(offered, _)| *offered != sim.id);
+            self.visitor
+                .offers
+                .push((sim.id.clone(), now + OFFER_STANDS_S));
             let text = format!("{} {} here. Want me?", sim.title(Billing::Member), sim.name);
-            offers.push(SimAnswer { to: to.clone(), ..answer(AnswerKind::Offer, Some(&sim.id), text) });
+            offers.push(SimAnswer {
+                to: to.clone(),
+                ..answer(AnswerKind::Offer, Some(&sim.id), text)
+            });
         }
         if offers.is_empty() && now >= search.until {
             let text = format!("No {} is free.", job(search.role));
-            return vec![SimAnswer { to, ..answer(AnswerKind::NobodyFree, None, text) }];
+            return vec![SimAnswer {
+                to,
+                ..answer(AnswerKind::NobodyFree, None, text)
+            }];
         }
         self.visitor.search = offers.is_empty().then_some(search);
         offers
@@ -75,8 +94,14 @@ impl Visit<'_> {
                     && !sim.has_asked.contains(player)
                 {
                     sim.has_asked.push(player.clone());
-                    self.visitor.offers.push((sim.id.clone(), self.means.link.now() + OFFER_STANDS_S));
-                    return Some(answer(AnswerKind::Suggestion, Some(&sim.id), "Shall we party?"));
+                    self.visitor
+                        .offers
+                        .push((sim.id.clone(), self.means.link.now() + OFFER_STANDS_S));
+                    return Some(answer(
+                        AnswerKind::Suggestion,
+                        Some(&sim.id),
+                        "Shall we party?",
+                    ));
                 }
             }
         }

@@ -28,7 +28,14 @@ pub(crate) struct Topic {
 }
 
 impl World {
-    pub(crate) fn view(&self, Topic { region: id, player, page }: &Topic) -> Value {
+    pub(crate) fn view(
+        &self,
+        Topic {
+            region: id,
+            player,
+            page,
+        }: &Topic,
+    ) -> Value {
         let unvisited;
         let region = match self.regions.get(id) {
             Some(region) => region,
@@ -42,14 +49,29 @@ impl World {
             .as_ref()
             .and_then(|player| self.visitors.get(player))
             .filter(|visitor| visitor.region == *id);
-        let is_readers = |group: &Group| player.as_ref().is_some_and(|player| group.is_led_by(player));
+        let is_readers = |group: &Group| {
+            player
+                .as_ref()
+                .is_some_and(|player| group.is_led_by(player))
+        };
 
         let hunters = region.groups.iter().flat_map(|group| {
-            (0..group.members.len()).map(move |member| member_view(terrain, group, member, is_readers(group)))
+            (0..group.members.len())
+                .map(move |member| member_view(terrain, group, member, is_readers(group)))
         });
         let sims = hunters
-            .chain(region.crowd.iter().map(|sim| hunter_view(sim, "townsfolk", Billing::Solo)))
-            .chain(region.buffers.iter().map(|sim| hunter_view(sim, "buffer", Billing::TownBuffer)))
+            .chain(
+                region
+                    .crowd
+                    .iter()
+                    .map(|sim| hunter_view(sim, "townsfolk", Billing::Solo)),
+            )
+            .chain(
+                region
+                    .buffers
+                    .iter()
+                    .map(|sim| hunter_view(sim, "buffer", Billing::TownBuffer)),
+            )
             .chain(region.shops.iter().map(shop_view));
         let hunting: usize = region.groups.iter().map(|group| group.members.len()).sum();
         let count = hunting + region.crowd.len() + region.buffers.len() + region.shops.len();
@@ -58,7 +80,9 @@ impl World {
         let places = terrain.grounds.iter().map(|ground| {
             json!({ "place": ground.place, "level": ground.level, "kind": ground.kind, "pos": ground.at, "rooms": ground.rooms })
         });
-        let ground = visitor.and_then(|visitor| visitor.place).map(|spot| &terrain.grounds[spot.ground]);
+        let ground = visitor
+            .and_then(|visitor| visitor.place)
+            .map(|spot| &terrain.grounds[spot.ground]);
         let mobs = (1..).zip(ground.iter().flat_map(|ground| &ground.mobs)).map(|(number, mob)| {
             json!({
                 "mob": number, "level": mob.level, "job": mob.job, "rank": mob.rank, "pos": mob.at,
@@ -86,13 +110,21 @@ impl World {
     }
 
     fn roster_view(&self, player: &Id) -> Value {
-        let entry =
-            |sim: &Hunter| json!({ "sim": sim.id, "name": sim.name, "title": sim.title(Billing::Member) });
+        let entry = |sim: &Hunter| json!({ "sim": sim.id, "name": sim.name, "title": sim.title(Billing::Member) });
         if let Some((since, sims)) = self.waiting.get(player) {
-            return sims.iter().map(|sim| entry(&after_waiting(sim.clone(), self.now() - since))).collect();
+            return sims
+                .iter()
+                .map(|sim| entry(&after_waiting(sim.clone(), self.now() - since)))
+                .collect();
         }
-        let Some(visitor) = self.visitors.get(player) else { return json!([]) };
-        let groups = self.regions.get(&visitor.region).into_iter().flat_map(|region| &region.groups);
+        let Some(visitor) = self.visitors.get(player) else {
+            return json!([]);
+        };
+        let groups = self
+            .regions
+            .get(&visitor.region)
+            .into_iter()
+            .flat_map(|region| &region.groups);
         groups
             .flat_map(|group| &group.members)
             .filter(|sim| visitor.roster.contains(&sim.id))
@@ -117,7 +149,12 @@ fn member_view(terrain: &Terrain, group: &Group, member: usize, is_readers: bool
     view["doing"] = json!(match (sim.stance, group.doing) {
         (Stance::Dead { .. }, _) => "dead",
         (_, Doing::InTown) => "in_town",
-        (_, Doing::Travelling(Journey { way: Way::OnFoot, .. })) => "walking",
+        (
+            _,
+            Doing::Travelling(Journey {
+                way: Way::OnFoot, ..
+            }),
+        ) => "walking",
         (_, Doing::Travelling(_)) => "teleporting",
         (Stance::Sitting, _) => "sitting",
         (Stance::BackingOff, _) => "backing_off",
@@ -154,6 +191,9 @@ fn party_view(terrain: &Terrain, group: &Group) -> Value {
 
 fn whereabouts(terrain: &Terrain, place: Option<Spot>) -> (Value, Value) {
     place.map_or((json!(TOWN), Value::Null), |spot| {
-        (json!(terrain.grounds[spot.ground].place), json!(spot.room + 1))
+        (
+            json!(terrain.grounds[spot.ground].place),
+            json!(spot.room + 1),
+        )
     })
 }

@@ -14,19 +14,39 @@ pub(super) struct Band {
 }
 
 impl Band {
-    pub(super) fn act(&mut self, Stage { link, rolls, terrain, .. }: &mut Stage) -> Seconds {
+    pub(super) fn act(
+        &mut self,
+        Stage {
+            link,
+            rolls,
+            terrain,
+            ..
+        }: &mut Stage,
+    ) -> Seconds {
         let (now, group) = (link.now(), &mut self.group);
-        let mut scene = Scene { terrain, link, rolls, held: &[], has_recruits: false };
+        let mut scene = Scene {
+            terrain,
+            link,
+            rolls,
+            held: &[],
+            has_recruits: false,
+        };
         match self.until {
             None => {
                 self.until = Some(now + self.habit.lasts_s);
-                group.members.iter().for_each(|sim| scene.link.log_in(&sim.id));
+                group
+                    .members
+                    .iter()
+                    .for_each(|sim| scene.link.log_in(&sim.id));
                 (group.doing, group.at) = (Doing::InTown, Point::TOWN);
                 group.restock(&mut scene);
             }
             Some(until) if now >= until => {
                 self.until = None;
-                group.members.iter().for_each(|sim| scene.link.log_out(&sim.id));
+                group
+                    .members
+                    .iter()
+                    .for_each(|sim| scene.link.log_out(&sim.id));
                 return self.habit.next_after(now);
             }
             Some(_) => drop(group.tick(&mut scene)),

@@ -32,7 +32,14 @@ impl Trick {
     pub(super) const ALL: [Self; 4] = [Self::AfkFarm, Self::Macro, Self::Placer, Self::Breaker];
 
     pub(super) fn name(self) -> Id {
-        Id::literal(["cheat_afk_farm", "cheat_macro", "cheat_placer", "cheat_breaker"][self as usize])
+        Id::literal(
+            [
+                "cheat_afk_farm",
+                "cheat_macro",
+                "cheat_placer",
+                "cheat_breaker",
+            ][self as usize],
+        )
     }
 
     pub(super) fn profession(self) -> Id {
@@ -42,7 +49,13 @@ impl Trick {
 
 impl Cheat {
     pub(super) fn new(id: Id, trick: Trick, habit: Habit, x: i64) -> Self {
-        Self { id, until: None, trick, habit, x }
+        Self {
+            id,
+            until: None,
+            trick,
+            habit,
+            x,
+        }
     }
 
     pub(super) fn act(&mut self, Stage { link, .. }: &mut Stage) -> Seconds {
@@ -59,14 +72,21 @@ impl Cheat {
         let played_s = now - (until - self.habit.lasts_s);
         // The pair works along a row, so that the gate does not take them for idle.
         let along = self.x + played_s / EVERY_S % 8;
-        let at = |action, x, z| Action { night: is_dark(now), ..action_at(Id::literal(action), x, z) };
+        let at = |action, x, z| Action {
+            night: is_dark(now),
+            ..action_at(Id::literal(action), x, z)
+        };
         let action = match self.trick {
-            Trick::AfkFarm => {
-                Action { idle_s: Some(Measure::whole(played_s)), ..at("kill.zombie", self.x, 0) }
-            }
+            Trick::AfkFarm => Action {
+                idle_s: Some(Measure::whole(played_s)),
+                ..at("kill.zombie", self.x, 0)
+            },
             Trick::Macro => at("mine.iron_ore", self.x, 100),
             Trick::Placer => at("build.block", along, 200),
-            Trick::Breaker => Action { placed: Some(true), ..at("mine.iron_ore", along, 200) },
+            Trick::Breaker => Action {
+                placed: Some(true),
+                ..at("mine.iron_ore", along, 200)
+            },
         };
         link.act(&self.id, action);
         now + EVERY_S

@@ -14,8 +14,12 @@ use tollgate_payout::rules as payout;
 use tollgate_progression::rules as progression;
 use tollgate_town::rules as town;
 
-const TOOLS: [(&str, &str); 4] =
-    [("miner", "pickaxe"), ("woodcutter", "axe"), ("farmer", "hoe"), ("fisher", "rod")];
+const TOOLS: [(&str, &str); 4] = [
+    ("miner", "pickaxe"),
+    ("woodcutter", "axe"),
+    ("farmer", "hoe"),
+    ("fisher", "rod"),
+];
 
 pub(super) struct Lore {
     pub payout: payout::Rules,
@@ -52,8 +56,10 @@ pub(super) struct Task {
 
 impl Lore {
     pub(super) fn new(overlay: Option<&Overlay>) -> Result<Self, Fault> {
-        let book =
-            overlay.map_or_else(|| Ok(Book::default()), |overlay| Book::default().overlaid(overlay))?;
+        let book = overlay.map_or_else(
+            || Ok(Book::default()),
+            |overlay| Book::default().overlaid(overlay),
+        )?;
         Ok(Self {
             payout: book.payout_rules()?,
             preset: book.progression_rules()?.preset,
@@ -66,15 +72,28 @@ impl Lore {
 
     /// The tool of a profession, with the most that a swing costs, where the preset makes it cost energy.
     pub(super) fn tiring_tool(&self, profession: &Id) -> Option<(Id, Amount)> {
-        let (_, tool) = TOOLS.iter().find(|(user, _)| *user == profession.as_str())?;
+        let (_, tool) = TOOLS
+            .iter()
+            .find(|(user, _)| *user == profession.as_str())?;
         self.preset.energy.as_ref()?;
-        Some((Id::literal(tool), self.preset.tools.get(*tool)?.cost.amount()))
+        Some((
+            Id::literal(tool),
+            self.preset.tools.get(*tool)?.cost.amount(),
+        ))
     }
 
     /// How often a task comes up goes by the name of its tier, so that a change of pay is no change of play.
     pub(super) fn tasks(&self, profession: &Id) -> Vec<Task> {
-        let earns_coins = self.payout.professions.get(profession).is_some_and(|entry| entry.earns_coins);
-        let own = self.payout.actions.iter().filter(|(_, entry)| entry.profession == *profession);
+        let earns_coins = self
+            .payout
+            .professions
+            .get(profession)
+            .is_some_and(|entry| entry.earns_coins);
+        let own = self
+            .payout
+            .actions
+            .iter()
+            .filter(|(_, entry)| entry.profession == *profession);
         let task = |(action, entry): (&Id, &payout::CatalogueAction)| {
             let (weight, longest_run) = match entry.tier.as_str() {
                 "none" if earns_coins => (0, 1),
@@ -84,7 +103,12 @@ impl Lore {
                 "epic" => (1, 1),
                 _ => (40, 10),
             };
-            Task { action: action.clone(), weight, longest_run, once_per_chunk: entry.once_per_chunk }
+            Task {
+                action: action.clone(),
+                weight,
+                longest_run,
+                once_per_chunk: entry.once_per_chunk,
+            }
         };
         own.map(task).collect()
     }
@@ -92,9 +116,15 @@ impl Lore {
     pub(super) fn observe(&mut self, result: &Derived) {
         match &result.body {
             Outcome::CompanyOpened(opened) => {
-                self.companies.entry(opened.profession.clone()).or_insert(opened.company.clone());
+                self.companies
+                    .entry(opened.profession.clone())
+                    .or_insert(opened.company.clone());
             }
-            Outcome::Town(news) => self.towns.entry(news.town.clone()).or_default().observe(&news.fact),
+            Outcome::Town(news) => self
+                .towns
+                .entry(news.town.clone())
+                .or_default()
+                .observe(&news.fact),
             _ => {}
         }
     }
@@ -103,12 +133,16 @@ impl Lore {
 impl Settlement {
     fn observe(&mut self, fact: &TownFact) {
         match fact {
-            TownFact::Established(town) => (self.power, self.capacity) = (town.power, town.works.capacity),
+            TownFact::Established(town) => {
+                (self.power, self.capacity) = (town.power, town.works.capacity)
+            }
             TownFact::BuildingCompleted(built) => {
                 self.buildings.insert(built.building.clone());
                 self.capacity = built.works.capacity;
             }
-            TownFact::PowerDrained(change) | TownFact::PowerRestored(change) => self.power = change.power,
+            TownFact::PowerDrained(change) | TownFact::PowerRestored(change) => {
+                self.power = change.power
+            }
             TownFact::ItemsMoved(moved) => self.bank.observe(moved, HolderKind::Bank),
             TownFact::PoleRaised(pole) => drop(self.poles.insert(pole.hex)),
             TownFact::PoleDestroyed(pole) => drop(self.poles.shift_remove(&pole.hex)),
@@ -123,7 +157,16 @@ impl Stock {
         self.0.get(item).copied().unwrap_or(0)
     }
 
-    pub(super) fn observe(&mut self, ItemMove { from, to, item, count }: &ItemMove, holder: HolderKind) {
+    pub(super) fn observe(
+        &mut self,
+        ItemMove {
+            from,
+            to,
+            item,
+            count,
+        }: &ItemMove,
+        holder: HolderKind,
+    ) {
         let held = self.0.entry(item.clone()).or_default();
         *held = (*held + count * u64::from(to.kind == holder))
             .saturating_sub(count * u64::from(from.kind == holder));

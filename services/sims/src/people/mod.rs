@@ -93,24 +93,43 @@ impl Population {
         let (seed, rules) = (Some(plan.seed.clone()), plan.rules.clone().map(Box::new));
         link.push(
             None,
-            Input::WorldCreated(WorldCreated { clock: Some(ClockKind::Manual), zone: None, seed, rules }),
+            Input::WorldCreated(WorldCreated {
+                clock: Some(ClockKind::Manual),
+                zone: None,
+                seed,
+                rules,
+            }),
         );
         // With these in it, only the same plan finds the world's creation to be a duplicate.
         let meta = serde_json::json!({ "players": plan.players, "start": plan.start });
-        (link.unsent[0].id, link.unsent[0].meta) =
-            (Id::literal("sims"), serde_json::from_str(&meta.to_string()).ok());
+        (link.unsent[0].id, link.unsent[0].meta) = (
+            Id::literal("sims"),
+            serde_json::from_str(&meta.to_string()).ok(),
+        );
 
-        let (mut rolls, mut terrain) =
-            (Rolls::new(&plan.seed, "population"), Terrain::standard(Id::literal("frontier")));
+        let (mut rolls, mut terrain) = (
+            Rolls::new(&plan.seed, "population"),
+            Terrain::standard(Id::literal("frontier")),
+        );
         terrain.spawn_mobs(&mut rolls);
         let mut population = Self {
-            stage: Stage { link, rolls, lore, terrain },
+            stage: Stage {
+                link,
+                rolls,
+                lore,
+                terrain,
+            },
             actors: Vec::new(),
             agenda: BTreeSet::new(),
             sims: Map::default(),
             report: Report::default(),
         };
-        population.add(Actor::Clock(plan.amendment.clone()), next_hour(start), &[], &Id::literal("clock"));
+        population.add(
+            Actor::Clock(plan.amendment.clone()),
+            next_hour(start),
+            &[],
+            &Id::literal("clock"),
+        );
         population.cast(plan.players);
         Ok(population)
     }
@@ -163,8 +182,15 @@ impl Population {
     pub(crate) fn observe(&mut self, result: &Derived) {
         self.stage.link.observe(result);
         self.stage.lore.observe(result);
-        let sim = result.player.as_ref().and_then(|player| self.sims.get(player));
-        self.report.observe(result, sim.map(|(_, line)| line), self.stage.link.currency());
+        let sim = result
+            .player
+            .as_ref()
+            .and_then(|player| self.sims.get(player));
+        self.report.observe(
+            result,
+            sim.map(|(_, line)| line),
+            self.stage.link.currency(),
+        );
         match sim.map(|(place, _)| &mut self.actors[*place]) {
             Some(Actor::Worker(worker)) => worker.observe(&result.body),
             Some(Actor::Resident(resident)) => resident.observe(&result.body),
@@ -174,10 +200,15 @@ impl Population {
 
     /// Starts a session now for a quarter of the workers and hunters, so that there is play at any hour.
     pub(crate) fn rouse(&mut self, now: Seconds) {
-        let is_idle =
-            |actor: &Actor| matches!(actor, Actor::Worker(_) | Actor::Band(_)) && actor.at_play().is_none();
-        let idle: Vec<_> =
-            self.agenda.iter().copied().filter(|(_, place)| is_idle(&self.actors[*place])).collect();
+        let is_idle = |actor: &Actor| {
+            matches!(actor, Actor::Worker(_) | Actor::Band(_)) && actor.at_play().is_none()
+        };
+        let idle: Vec<_> = self
+            .agenda
+            .iter()
+            .copied()
+            .filter(|(_, place)| is_idle(&self.actors[*place]))
+            .collect();
         for (turn, (due, place)) in (0..).zip(idle.into_iter().step_by(4)) {
             self.agenda.remove(&(due, place));
             self.agenda.insert((due.min(now + 1 + turn % 10), place));

@@ -16,8 +16,12 @@ pub struct Rehearsal {
 
 impl Rehearsal {
     pub fn new(plan: &Plan) -> Result<Self, Error> {
-        let population = Population::new(plan).map_err(|fault| Error::Rejected(fault.to_string()))?;
-        Ok(Self { population, pipeline: Pipeline::default() })
+        let population =
+            Population::new(plan).map_err(|fault| Error::Rejected(fault.to_string()))?;
+        Ok(Self {
+            population,
+            pipeline: Pipeline::default(),
+        })
     }
 
     /// When its next events are.
@@ -32,7 +36,9 @@ impl Rehearsal {
     /// The next events, up to and with those at `until`, as JSON Lines. `None` when there are no more.
     pub fn lines(&mut self, until: Timestamp) -> Result<Option<Vec<u8>>, Error> {
         let mut lines = Vec::new();
-        self.play(until)?.iter().for_each(|event| write_event(&mut lines, event));
+        self.play(until)?
+            .iter()
+            .for_each(|event| write_event(&mut lines, event));
         Ok(Some(lines).filter(|lines| !lines.is_empty()))
     }
 

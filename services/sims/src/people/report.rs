@@ -60,7 +60,10 @@ impl Report {
             _ => {}
         }
         for entry in result.moves().filter(|entry| entry.currency == *currency) {
-            for (account, totals) in [(&entry.from, &mut self.faucets), (&entry.to, &mut self.sinks)] {
+            for (account, totals) in [
+                (&entry.from, &mut self.faucets),
+                (&entry.to, &mut self.sinks),
+            ] {
                 if account.kind == AccountKind::System {
                     *totals.entry(account.owner.to_string()).or_default() += entry.amount;
                 }

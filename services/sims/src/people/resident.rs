@@ -20,7 +20,10 @@ use crate::{DAY_S, HOUR_S, Seconds, link::Link};
 pub(super) const RESIDENTS_A_TOWN: u32 = 4;
 /// Each drains power.
 const MOST_POLES: usize = 2;
-const OUTING: Habit = Habit { starts_s: 7 * HOUR_S, lasts_s: 14 * HOUR_S };
+const OUTING: Habit = Habit {
+    starts_s: 7 * HOUR_S,
+    lasts_s: 14 * HOUR_S,
+};
 
 pub(super) struct Resident {
     id: Id,
@@ -43,7 +46,16 @@ impl Resident {
         }
         link.send(&id, Input::TownJoined(choice()));
         let (pack, searches_from) = (Stock::default(), link.now());
-        Self { id, town, seat, hex: Hex::BASE, vitals: None, pack, searches_from, was_refused: false }
+        Self {
+            id,
+            town,
+            seat,
+            hex: Hex::BASE,
+            vitals: None,
+            pack,
+            searches_from,
+            was_refused: false,
+        }
     }
 
     pub(super) fn turn_from(&self, from: Seconds) -> Seconds {
@@ -67,16 +79,18 @@ impl Resident {
     pub(super) fn act(&mut self, Stage { link, lore, .. }: &mut Stage) -> Seconds {
         let now = link.now();
         let town = lore.towns.get(&self.town).filter(|town| !town.has_fallen);
-        let Some((vitals, town)) = self.vitals.zip(town) else { return now + DAY_S };
+        let Some((vitals, town)) = self.vitals.zip(town) else {
+            return now + DAY_S;
+        };
         let is_daytime = (now - OUTING.starts_s).rem_euclid(DAY_S) < OUTING.lasts_s;
         let request = match (std::mem::take(&mut self.was_refused), is_daytime) {
             (true, _) => None,
-            (false, true) => {
-                self.meal(vitals, town, &lore.town).or_else(|| self.forage(vitals, town, &lore.town, now))
-            }
-            (false, false) => {
-                self.meal(vitals, town, &lore.town).or_else(|| self.keep_house(vitals, town, &lore.town))
-            }
+            (false, true) => self
+                .meal(vitals, town, &lore.town)
+                .or_else(|| self.forage(vitals, town, &lore.town, now)),
+            (false, false) => self
+                .meal(vitals, town, &lore.town)
+                .or_else(|| self.keep_house(vitals, town, &lore.town)),
         };
         let Some(request) = request else {
             let awaits_a_search = is_daytime && self.searches_from > now;
@@ -92,32 +106,48 @@ impl Resident {
 
     /// Whatever is at hand, and would not be wasted.
     fn meal(&self, vitals: Vitals, town: &Settlement, rules: &Rules) -> Option<Input> {
-        let is_at_hand =
-            |item| self.pack.count(item) > 0 || (self.hex == Hex::BASE && town.bank.count(item) > 0);
+        let is_at_hand = |item| {
+            self.pack.count(item) > 0 || (self.hex == Hex::BASE && town.bank.count(item) > 0)
+        };
         let (item, _) = rules.foods.iter().find(|(item, food)| {
-            let gains = [(vitals.hunger, food.hunger.amount()), (vitals.thirst, food.thirst.amount())];
+            let gains = [
+                (vitals.hunger, food.hunger.amount()),
+                (vitals.thirst, food.thirst.amount()),
+            ];
             is_at_hand(item)
-                && gains
-                    .iter()
-                    .any(|(now, gain)| *gain > Amount::ZERO && *now + *gain <= rules.vitals.full.amount())
+                && gains.iter().any(|(now, gain)| {
+                    *gain > Amount::ZERO && *now + *gain <= rules.vitals.full.amount()
+                })
         })?;
         Some(Input::FoodConsumed(ItemChoice { item: item.clone() }))
     }
 
     /// The tiles beside the base are lit. Each day it tries another, for what its biome has.
-    fn forage(&mut self, vitals: Vitals, town: &Settlement, rules: &Rules, now: Seconds) -> Option<Input> {
+    fn forage(
+        &mut self,
+        vitals: Vitals,
+        town: &Settlement,
+        rules: &Rules,
+        now: Seconds,
+    ) -> Option<Input> {
         if self.hex == Hex::BASE {
-            let site =
-                Hex::BASE.neighbours()[(now / DAY_S + Seconds::from(self.seat)).rem_euclid(6) as usize];
+            let site = Hex::BASE.neighbours()
+                [(now / DAY_S + Seconds::from(self.seat)).rem_euclid(6) as usize];
             return step_to(site, vitals, rules);
         }
-        let has_a_pole = rules.poles.cost.iter().all(|(item, count)| self.pack.count(item) >= count.0.into());
+        let has_a_pole = rules
+            .poles
+            .cost
+            .iter()
+            .all(|(item, count)| self.pack.count(item) >= count.0.into());
         if has_a_pole
             && vitals.ap > rules.poles.ap.0
             && town.poles.len() < MOST_POLES
             && !town.poles.contains(&self.hex)
         {
-            return Some(Input::BuildingOrdered(BuildingOrder { building: Id::literal("pole") }));
+            return Some(Input::BuildingOrdered(BuildingOrder {
+                building: Id::literal("pole"),
+            }));
         }
         (now >= self.searches_from).then(|| {
             // Under any book, it is no more often than hourly.
@@ -132,27 +162,44 @@ impl Resident {
         }
         if let Some((item, count)) = self.pack.0.iter().find(|(_, count)| **count > 0) {
             let count = Some(Count(u32::try_from(*count).unwrap_or(u32::MAX)));
-            return Some(Input::ItemsDeposited(Items { item: item.clone(), count }));
+            return Some(Input::ItemsDeposited(Items {
+                item: item.clone(),
+                count,
+            }));
         }
-        let fits = |gives: Amount| town.power < town.capacity && town.power + gives <= town.capacity;
-        if let Some((fuel, _)) =
-            rules.fuels.iter().find(|(fuel, gives)| town.bank.count(fuel) > 0 && fits(gives.amount()))
+        let fits =
+            |gives: Amount| town.power < town.capacity && town.power + gives <= town.capacity;
+        if let Some((fuel, _)) = rules
+            .fuels
+            .iter()
+            .find(|(fuel, gives)| town.bank.count(fuel) > 0 && fits(gives.amount()))
         {
             return Some(Input::FuelBurned(ItemChoice { item: fuel.clone() }));
         }
         let is_next = |(id, building): &(&Id, &Building)| {
             !town.buildings.contains(*id)
-                && building.needs.iter().all(|needed| town.buildings.contains(needed))
+                && building
+                    .needs
+                    .iter()
+                    .all(|needed| town.buildings.contains(needed))
         };
         let next = || rules.buildings.iter().filter(is_next);
         // Food and water come first, and then only what defends.
         let saves_for_food = next().any(|(_, building)| !building.produces.is_empty());
         let (id, _) = next().find(|(_, building)| {
-            (if saves_for_food { !building.produces.is_empty() } else { building.defence.0 > 0 })
-                && building.ap.0 <= vitals.ap
-                && building.cost.iter().all(|(item, count)| town.bank.count(item) >= count.0.into())
+            (if saves_for_food {
+                !building.produces.is_empty()
+            } else {
+                building.defence.0 > 0
+            }) && building.ap.0 <= vitals.ap
+                && building
+                    .cost
+                    .iter()
+                    .all(|(item, count)| town.bank.count(item) >= count.0.into())
         })?;
-        Some(Input::BuildingOrdered(BuildingOrder { building: id.clone() }))
+        Some(Input::BuildingOrdered(BuildingOrder {
+            building: id.clone(),
+        }))
     }
 }
 

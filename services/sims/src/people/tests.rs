@@ -24,10 +24,17 @@ fn plan(players: u32, seed: &'static str, rules: Option<serde_json::Value>) -> P
 }
 
 fn play(plan: &Plan, days: Seconds) -> Played {
-    let (mut rehearsal, until) = (Rehearsal::new(plan).unwrap(), plan.start.plus_s(days * DAY_S));
-    let events =
-        std::iter::from_fn(|| Some(rehearsal.play(until).unwrap()).filter(|events| !events.is_empty()));
-    Played { events: events.flatten().collect(), report: rehearsal.report().clone() }
+    let (mut rehearsal, until) = (
+        Rehearsal::new(plan).unwrap(),
+        plan.start.plus_s(days * DAY_S),
+    );
+    let events = std::iter::from_fn(|| {
+        Some(rehearsal.play(until).unwrap()).filter(|events| !events.is_empty())
+    });
+    Played {
+        events: events.flatten().collect(),
+        report: rehearsal.report().clone(),
+    }
 }
 
 static SIXTY: LazyLock<Played> = LazyLock::new(|| play(&plan(60, "1", None), 2));
@@ -41,27 +48,58 @@ fn sixty_players_in_two_days_reach_every_part_of_the_economy() {
     let report = &SIXTY.report;
     let professions = Lore::new(None).unwrap().payout.professions;
     assert_eq!(professions.len(), 21);
-    professions.keys().for_each(|id| assert!(report.lines[id].paid_actions > 0, "{id}"));
-    for type_name in
-        ["payslip.issued", "level.reached", "player.passed_out", "player.slept", "item.purchased"]
-    {
+    professions
+        .keys()
+        .for_each(|id| assert!(report.lines[id].paid_actions > 0, "{id}"));
+    for type_name in [
+        "payslip.issued",
+        "level.reached",
+        "player.passed_out",
+        "player.slept",
+        "item.purchased",
+    ] {
         assert!(count(report, type_name) > 0, "{type_name}");
     }
-    assert_eq!((count(report, "night.tallied"), report.lines.values().map(|line| line.sims).sum()), (4, 60));
-    for sink in ["spend:shots", "spend:repairs", "spend:food", "fine:passed_out", "charters"] {
+    assert_eq!(
+        (
+            count(report, "night.tallied"),
+            report.lines.values().map(|line| line.sims).sum()
+        ),
+        (4, 60)
+    );
+    for sink in [
+        "spend:shots",
+        "spend:repairs",
+        "spend:food",
+        "fine:passed_out",
+        "charters",
+    ] {
         assert!(report.sinks[sink] > Amount::ZERO, "{sink}");
     }
 }
 
 #[test]
 fn sims_ask_only_for_what_they_can_have_and_stop_when_they_are_tired() {
-    assert_eq!([count(&SIXTY.report, "request.refused"), count(&SIXTY.report, "effort.refused")], [0, 0]);
+    assert_eq!(
+        [
+            count(&SIXTY.report, "request.refused"),
+            count(&SIXTY.report, "effort.refused")
+        ],
+        [0, 0]
+    );
     let costly = json!({ "progression": { "presets": { "valley": { "energy": { "max": 20 }, "foods": { "cheese": { "energy": 0 } } } } },
                          "tiers": { "trivial": 0, "common": 0, "uncommon": 0, "rare": 0, "epic": 0 } });
     let poor = play(&plan(12, "1", Some(costly)), 1).report;
-    assert_eq!([count(&poor, "request.refused"), count(&poor, "effort.refused")], [0, 0]);
+    assert_eq!(
+        [
+            count(&poor, "request.refused"),
+            count(&poor, "effort.refused")
+        ],
+        [0, 0]
+    );
     assert!(!poor.sinks.contains_key("spend:shots") && !poor.faucets.contains_key("labour"));
-    let minutes = |report: &Report| report.lines["fisher"].seconds / report.lines["fisher"].sims / 60;
+    let minutes =
+        |report: &Report| report.lines["fisher"].seconds / report.lines["fisher"].sims / 60;
     assert!(minutes(&poor) < 3 && minutes(&SIXTY.report) > 10);
 }
 
@@ -69,10 +107,16 @@ fn sims_ask_only_for_what_they_can_have_and_stop_when_they_are_tired() {
 fn each_cheat_earns_less_an_hour_than_an_honest_player() {
     let lines = &SIXTY.report.lines;
     let hourly = |name: &str| lines[name].hourly(lines[name].coins);
-    for (cheat, honest) in
-        [("cheat_afk_farm", "hunter"), ("cheat_macro", "miner"), ("cheat_placer", "builder")]
-    {
-        assert!(hourly(cheat) > 0 && 4 * hourly(cheat) < hourly(honest), "{cheat}: {}", hourly(cheat));
+    for (cheat, honest) in [
+        ("cheat_afk_farm", "hunter"),
+        ("cheat_macro", "miner"),
+        ("cheat_placer", "builder"),
+    ] {
+        assert!(
+            hourly(cheat) > 0 && 4 * hourly(cheat) < hourly(honest),
+            "{cheat}: {}",
+            hourly(cheat)
+        );
     }
     assert!(hourly("cheat_breaker") == 0 && lines["cheat_breaker"].skipped_actions > 1000);
 }
@@ -80,15 +124,31 @@ fn each_cheat_earns_less_an_hour_than_an_honest_player() {
 #[test]
 fn the_gate_stops_no_honest_hunter() {
     let hunters = &SIXTY.report.lines["field_hunter"];
-    assert!(hunters.paid_actions > 1000 && hunters.skipped_actions == 0, "{hunters:?}");
+    assert!(
+        hunters.paid_actions > 1000 && hunters.skipped_actions == 0,
+        "{hunters:?}"
+    );
 }
 
 #[test]
 fn farmers_keep_good_and_bad_bedtimes() {
-    let bedtimes = SIXTY.events.iter().filter(|event| matches!(event.body, Input::BedEntered(_)));
-    let farmers = bedtimes.filter(|event| event.player.as_ref().is_some_and(|id| id.starts_with("farmer")));
-    let hours: BTreeSet<_> = farmers.map(|event| seconds(event.at) % DAY_S / HOUR_S).collect();
-    assert!(hours.contains(&1) && hours.contains(&2) && hours.last() >= Some(&17), "{hours:?}");
+    let bedtimes = SIXTY
+        .events
+        .iter()
+        .filter(|event| matches!(event.body, Input::BedEntered(_)));
+    let farmers = bedtimes.filter(|event| {
+        event
+            .player
+            .as_ref()
+            .is_some_and(|id| id.starts_with("farmer"))
+    });
+    let hours: BTreeSet<_> = farmers
+        .map(|event| seconds(event.at) % DAY_S / HOUR_S)
+        .collect();
+    assert!(
+        hours.contains(&1) && hours.contains(&2) && hours.last() >= Some(&17),
+        "{hours:?}"
+    );
 }
 
 #[test]
@@ -116,10 +176,22 @@ fn residents_keep_a_town_standing_for_a_week() {
     let mut rehearsal = Rehearsal::new(&plan(40, "1", None)).unwrap();
     let Population { agenda, actors, .. } = &mut rehearsal.population;
     agenda.retain(|(_, place)| matches!(actors[*place], Actor::Clock(_) | Actor::Resident(_)));
-    while !rehearsal.play(Plan::USUAL_START.plus_s(7 * DAY_S)).unwrap().is_empty() {}
-    let counts = ["night.tallied", "resident.died", "town.fell", "request.refused"]
-        .map(|name| count(rehearsal.report(), name));
-    assert!(counts == [7, 0, 0, 0] && count(rehearsal.report(), "building.completed") >= 4, "{counts:?}");
+    while !rehearsal
+        .play(Plan::USUAL_START.plus_s(7 * DAY_S))
+        .unwrap()
+        .is_empty()
+    {}
+    let counts = [
+        "night.tallied",
+        "resident.died",
+        "town.fell",
+        "request.refused",
+    ]
+    .map(|name| count(rehearsal.report(), name));
+    assert!(
+        counts == [7, 0, 0, 0] && count(rehearsal.report(), "building.completed") >= 4,
+        "{counts:?}"
+    );
 }
 
 #[test]
@@ -137,9 +209,18 @@ fn other_presets_and_books_can_be_played() {
 fn rousing_brings_play_at_once_at_any_hour() {
     for hour in 0..24 {
         let start = Plan::USUAL_START.plus_s(hour * HOUR_S);
-        let mut rehearsal = Rehearsal::new(&Plan { start, ..plan(1, "1", None) }).unwrap();
+        let mut rehearsal = Rehearsal::new(&Plan {
+            start,
+            ..plan(1, "1", None)
+        })
+        .unwrap();
         rehearsal.population.rouse(seconds(start));
         let events = rehearsal.play(start.plus_s(5)).unwrap();
-        assert!(events.iter().any(|event| matches!(event.body, Input::ActionPerformed(_))), "{hour}");
+        assert!(
+            events
+                .iter()
+                .any(|event| matches!(event.body, Input::ActionPerformed(_))),
+            "{hour}"
+        );
     }
 }

@@ -4,7 +4,8 @@ use tollgate_events::{
     Amount, Count, Id, Measure,
     derived::{Effect, Outcome},
     input::{
-        AbilityTrigger, Action, CompanyChoice, Empty, Founding, Input, ItemChoice, MasteryChoice, Order,
+        AbilityTrigger, Action, CompanyChoice, Empty, Founding, Input, ItemChoice, MasteryChoice,
+        Order,
     },
 };
 
@@ -67,7 +68,10 @@ impl Bedtime {
             Self::Early => rolls.between(17 * HOUR_S, 22 * HOUR_S),
             Self::Late => rolls.between(30 * MINUTE_S, HOUR_S),
         };
-        Habit { starts_s, lasts_s: 25 * MINUTE_S }
+        Habit {
+            starts_s,
+            lasts_s: 25 * MINUTE_S,
+        }
     }
 }
 
@@ -83,7 +87,11 @@ impl Worker {
         Self {
             tasks: lore.tasks(&profession),
             tool: lore.tiring_tool(&profession),
-            energy: lore.preset.energy.as_ref().map(|energy| energy.max.amount()),
+            energy: lore
+                .preset
+                .energy
+                .as_ref()
+                .map(|energy| energy.max.amount()),
             id,
             profession,
             habit,
@@ -119,8 +127,11 @@ impl Worker {
             Some(session) => session,
             None => return self.begin(stage),
         };
-        let lacks_energy =
-            self.tool.as_ref().zip(self.energy).is_some_and(|((_, cost), energy)| energy < *cost);
+        let lacks_energy = self
+            .tool
+            .as_ref()
+            .zip(self.energy)
+            .is_some_and(|((_, cost), energy)| energy < *cost);
         let carries_on = match (self.is_worn_out, lacks_energy) {
             (true, _) => false,
             (false, true) => self.eat(&mut session, stage),
@@ -140,12 +151,19 @@ impl Worker {
         // One large purchase at most, so that the wallet is known at each.
         let company = self.seek_company(stage);
         let is_founding = matches!(company, Some(Input::CompanyFounded(_)));
-        let shift = (self.is_employed || company.is_some()).then_some(Input::ShiftStarted(Empty {}));
+        let shift =
+            (self.is_employed || company.is_some()).then_some(Input::ShiftStarted(Empty {}));
         let purchase = if is_founding { None } else { self.shop(stage) };
-        for request in [company, shift, purchase, self.use_ability(&stage.lore)].into_iter().flatten() {
+        for request in [company, shift, purchase, self.use_ability(&stage.lore)]
+            .into_iter()
+            .flatten()
+        {
             stage.link.send(&self.id, request);
         }
-        let at = (stage.rolls.between(-50_000, 50_000), stage.rolls.between(-50_000, 50_000));
+        let at = (
+            stage.rolls.between(-50_000, 50_000),
+            stage.rolls.between(-50_000, 50_000),
+        );
         self.session = Some(Session {
             until: now + self.habit.lasts_s,
             at,
@@ -158,23 +176,39 @@ impl Worker {
     }
 
     fn seek_company(&self, Stage { link, lore, .. }: &mut Stage) -> Option<Input> {
-        let (companies, entry) =
-            (&lore.payout.payout.companies, lore.payout.professions.get(&self.profession)?);
+        let (companies, entry) = (
+            &lore.payout.payout.companies,
+            lore.payout.professions.get(&self.profession)?,
+        );
         if !self.likes_companies || self.is_employed || !companies.enabled || !entry.earns_coins {
             return None;
         }
         if let Some(company) = lore.companies.get(&self.profession) {
-            return Some(Input::CompanyJoined(CompanyChoice { company: company.clone() }));
+            return Some(Input::CompanyJoined(CompanyChoice {
+                company: company.clone(),
+            }));
         }
-        let charter =
-            entry.charters.as_ref().map_or(Some(&self.profession), |charters| charters.first())?.clone();
+        let charter = entry
+            .charters
+            .as_ref()
+            .map_or(Some(&self.profession), |charters| charters.first())?
+            .clone();
         let can_found = link.balance(&self.id) >= companies.founding_cost.amount();
-        (can_found && lore.chartered.insert(self.profession.clone()))
-            .then(|| Input::CompanyFounded(Founding { company: numbered(&self.id, "and-co"), charter }))
+        (can_found && lore.chartered.insert(self.profession.clone())).then(|| {
+            Input::CompanyFounded(Founding {
+                company: numbered(&self.id, "and-co"),
+                charter,
+            })
+        })
     }
 
     /// Mostly the lowest booster, which repays itself in a session, and now and then whatever catches the eye.
-    fn shop(&self, Stage { link, lore, rolls, .. }: &mut Stage) -> Option<Input> {
+    fn shop(
+        &self,
+        Stage {
+            link, lore, rolls, ..
+        }: &mut Stage,
+    ) -> Option<Input> {
         let earns_coins = lore.payout.professions.get(&self.profession)?.earns_coins;
         let wish = match rolls.below(10) {
             0..=2 if earns_coins => Effect::Booster,
@@ -185,7 +219,10 @@ impl Worker {
         };
         let (item, _) = lore.payout.shop.iter().find(|(_, item)| {
             item.effect == wish
-                && item.currency.as_ref().is_none_or(|currency| currency == link.currency())
+                && item
+                    .currency
+                    .as_ref()
+                    .is_none_or(|currency| currency == link.currency())
                 && item.price.amount().times(THRIFT) <= link.balance(&self.id)
         })?;
         Some(Input::ShopOrdered(Order {
@@ -195,8 +232,11 @@ impl Worker {
     }
 
     fn use_ability(&self, lore: &Lore) -> Option<Input> {
-        let entry =
-            lore.payout.professions.get(&self.profession).filter(|entry| !entry.abilities.is_empty())?;
+        let entry = lore
+            .payout
+            .professions
+            .get(&self.profession)
+            .filter(|entry| !entry.abilities.is_empty())?;
         Some(Input::AbilityTriggered(AbilityTrigger {
             tool: entry.tools.first()?.clone(),
             ability: None,
@@ -205,14 +245,23 @@ impl Worker {
     }
 
     /// Says whether there was any work to do.
-    fn work(&mut self, session: &mut Session, Stage { link, rolls, lore, .. }: &mut Stage) -> bool {
+    fn work(
+        &mut self,
+        session: &mut Session,
+        Stage {
+            link, rolls, lore, ..
+        }: &mut Stage,
+    ) -> bool {
         if self.promoted_to.take().as_ref() == Some(&lore.payout.payout.masteries.rank)
             && let Some(entry) = lore.payout.professions.get(&self.profession)
             && let Some(mastery) = entry.masteries.keys().next().cloned()
         {
             link.send(
                 &self.id,
-                Input::MasterySelected(MasteryChoice { profession: self.profession.clone(), mastery }),
+                Input::MasterySelected(MasteryChoice {
+                    profession: self.profession.clone(),
+                    mastery,
+                }),
             );
         }
         if session.left_in_run == 0 {
@@ -220,16 +269,23 @@ impl Worker {
             let Some(&task) = rolls.weighted(&places, |place| self.tasks[*place].weight) else {
                 return false;
             };
-            (session.task, session.left_in_run) = (task, 1 + rolls.below(self.tasks[task].longest_run));
+            (session.task, session.left_in_run) =
+                (task, 1 + rolls.below(self.tasks[task].longest_run));
         }
         let task = &self.tasks[session.task];
-        let stride = if task.once_per_chunk { 16 } else { rolls.between(1, 3) };
+        let stride = if task.once_per_chunk {
+            16
+        } else {
+            rolls.between(1, 3)
+        };
         session.at = (session.at.0 + stride, session.at.1 + rolls.between(-2, 2));
         (session.left_in_run, session.actions) = (session.left_in_run - 1, session.actions + 1);
         let tool = self.tool.as_ref().map(|(tool, _)| tool.clone());
         let action = Action {
             night: is_dark(link.now()),
-            health: rolls.percent(2).then_some(Measure::from_millionths(250_000)),
+            health: rolls
+                .percent(2)
+                .then_some(Measure::from_millionths(250_000)),
             failed: (tool.is_some() && rolls.percent(3)).then_some(true),
             tool,
             ..action_at(task.action.clone(), session.at.0, session.at.1)
@@ -240,20 +296,34 @@ impl Worker {
 
     /// Buys the most filling meal that it can afford. Says whether it has.
     fn eat(&self, session: &mut Session, Stage { link, lore, .. }: &mut Stage) -> bool {
-        let menu =
-            lore.preset.foods.iter().map(|(item, food)| (item, food.energy.amount().times(FOOD_PRICE)));
+        let menu = lore
+            .preset
+            .foods
+            .iter()
+            .map(|(item, food)| (item, food.energy.amount().times(FOOD_PRICE)));
         let affordable = menu.filter(|(_, price)| price.times(THRIFT) <= link.balance(&self.id));
-        let meal = affordable.max_by_key(|(_, price)| *price).filter(|_| session.meals < MEALS_A_SESSION);
+        let meal = affordable
+            .max_by_key(|(_, price)| *price)
+            .filter(|_| session.meals < MEALS_A_SESSION);
         let Some((item, _)) = meal.filter(|(_, price)| link.spend(&self.id, *price, "food")) else {
             return false;
         };
         session.meals += 1;
-        link.send(&self.id, Input::FoodConsumed(ItemChoice { item: item.clone() }));
+        link.send(
+            &self.id,
+            Input::FoodConsumed(ItemChoice { item: item.clone() }),
+        );
         true
     }
 
     fn finish(&mut self, session: &Session, Stage { link, .. }: &mut Stage) -> Seconds {
-        link.spend(&self.id, REPAIR_PRICE.times(session.actions).min(link.balance(&self.id)), "repairs");
+        link.spend(
+            &self.id,
+            REPAIR_PRICE
+                .times(session.actions)
+                .min(link.balance(&self.id)),
+            "repairs",
+        );
         if self.is_employed {
             link.send(&self.id, Input::ShiftEnded(Empty {}));
         }

@@ -24,16 +24,29 @@ impl Turn<'_> {
         }
         let buildings = &self.rules.buildings;
         let unknown = || no_such("building", id, buildings.keys().chain([&Id::literal(POLE)]));
-        let building = buildings.get(id).ok_or_else(|| RefusalReason::UnknownBuilding.because(unknown()))?;
+        let building = buildings
+            .get(id)
+            .ok_or_else(|| RefusalReason::UnknownBuilding.because(unknown()))?;
         self.require_base()?;
         if self.town.buildings.contains(id) {
-            return Err(RefusalReason::AlreadyBuilt.because(format!("the town has {} already", quote(id))));
+            return Err(
+                RefusalReason::AlreadyBuilt.because(format!("the town has {} already", quote(id)))
+            );
         }
-        building.needs.iter().try_for_each(|needed| self.require_building(needed))?;
+        building
+            .needs
+            .iter()
+            .try_for_each(|needed| self.require_building(needed))?;
         self.pay(&building.cost, building.ap, "building")?;
-        let added = building.capacity.map(|share| self.town.works.capacity.share_down(share));
+        let added = building
+            .capacity
+            .map(|share| self.town.works.capacity.share_down(share));
         let works = self.improved(building.defence, added.unwrap_or_default());
-        self.facts.push(TownFact::BuildingCompleted(BuildingCompleted { building: id.clone(), works }));
+        self.facts
+            .push(TownFact::BuildingCompleted(BuildingCompleted {
+                building: id.clone(),
+                works,
+            }));
         Ok(())
     }
 
@@ -41,9 +54,17 @@ impl Turn<'_> {
         self.require_base()?;
         let level = self.town.works.level;
         let at_top = || RefusalReason::TopLevel.because(format!("there is no level past {level}"));
-        let upgrade = self.rules.upgrades.levels.get(level as usize - 1).ok_or_else(at_top)?;
+        let upgrade = self
+            .rules
+            .upgrades
+            .levels
+            .get(level as usize - 1)
+            .ok_or_else(at_top)?;
         self.pay(&upgrade.cost, upgrade.ap, "building")?;
-        let works = Works { level: level + 1, ..self.improved(upgrade.defence, upgrade.capacity.amount()) };
+        let works = Works {
+            level: level + 1,
+            ..self.improved(upgrade.defence, upgrade.capacity.amount())
+        };
         self.facts.push(TownFact::Advanced(works));
         Ok(())
     }
@@ -53,7 +74,9 @@ impl Turn<'_> {
         self.require_base()?;
         let room = self.town.works.capacity - self.town.power;
         if room <= Amount::ZERO {
-            return Err(RefusalReason::PowerFull.because("the town has all the power that it can hold"));
+            return Err(
+                RefusalReason::PowerFull.because("the town has all the power that it can hold")
+            );
         }
         self.use_up(&Holder::system("fuel"), item, 1)?;
         let amount = gives.amount().min(room);
@@ -79,7 +102,9 @@ impl Turn<'_> {
             return Err(RefusalReason::AtBase.because("the base is lit already"));
         }
         if self.town.poles.contains(&hex) {
-            return Err(RefusalReason::AlreadyBuilt.because(format!("there is a pole at {hex} already")));
+            return Err(
+                RefusalReason::AlreadyBuilt.because(format!("there is a pole at {hex} already"))
+            );
         }
         self.pay(&poles.cost, poles.ap, "building")?;
         self.facts.push(TownFact::PoleRaised(OnHex { hex }));

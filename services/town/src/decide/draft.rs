@@ -26,7 +26,14 @@ pub(crate) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub(crate) fn new(world: &'a World, id: &'a Id, town: &Town, at: Timestamp) -> Self {
-        Self { rules: &world.rules, dice: &world.dice, id, town: town.clone(), at, facts: Vec::new() }
+        Self {
+            rules: &world.rules,
+            dice: &world.dice,
+            id,
+            town: town.clone(),
+            at,
+            facts: Vec::new(),
+        }
     }
 
     pub(super) fn record(&mut self, player: Option<&Id>, fact: TownFact) -> Drafted {
@@ -60,26 +67,49 @@ impl<'a> Draft<'a> {
 
     /// Their pack is left on the ground.
     pub(super) fn kill(&mut self, player: &Id, reason: &'static str) -> Drafted {
-        self.move_all(Some(player), &Holder::pack(player), &Holder::ground(self.town.residents[player].hex))?;
-        self.record(Some(player), TownFact::Died(Ending { reason: Id::literal(reason) }))
+        self.move_all(
+            Some(player),
+            &Holder::pack(player),
+            &Holder::ground(self.town.residents[player].hex),
+        )?;
+        self.record(
+            Some(player),
+            TownFact::Died(Ending {
+                reason: Id::literal(reason),
+            }),
+        )
     }
 
     pub(super) fn drain(&mut self, by: &'static str, amount: Amount) -> Drafted {
         let amount = amount.min(self.town.power);
-        let change = PowerChanged { by: Id::literal(by), amount, power: self.town.power - amount };
+        let change = PowerChanged {
+            by: Id::literal(by),
+            amount,
+            power: self.town.power - amount,
+        };
         self.record(None, TownFact::PowerDrained(change))
     }
 
     /// What a whole day takes.
     pub(super) fn upkeep(&self) -> Amount {
         let power = &self.rules.power;
-        let whole = power.drain.amount() + power.per_pole.amount().times(self.town.poles.len() as u32);
-        let savings = self.town.buildings.iter().filter_map(|id| self.rules.buildings.get(id)?.drain_saving);
+        let whole =
+            power.drain.amount() + power.per_pole.amount().times(self.town.poles.len() as u32);
+        let savings = self
+            .town
+            .buildings
+            .iter()
+            .filter_map(|id| self.rules.buildings.get(id)?.drain_saving);
         savings.fold(whole, |left, saving| left - left.share_down(saving))
     }
 
     pub(super) fn fall(&mut self, reason: &'static str) -> Drafted {
-        self.record(None, TownFact::Fell(Ending { reason: Id::literal(reason) }))
+        self.record(
+            None,
+            TownFact::Fell(Ending {
+                reason: Id::literal(reason),
+            }),
+        )
     }
 
     /// A town that nobody has joined yet stands until its power runs out.

@@ -22,13 +22,15 @@ impl Turn<'_> {
         if to != Hex::BASE && !self.town.tiles.contains_key(&to) {
             return Err(RefusalReason::OffTheMap.because(format!("the map ends before {to}")));
         }
-        self.spend_ap(Count(match (self.resident.starving_since, self.rules.vitals.starving) {
-            (None, _) | (_, Starving::NoPenalty) => cost,
-            (_, Starving::DoubleAp) => 2 * cost,
-            (_, Starving::NoMoving) => {
-                return Err(RefusalReason::Starving.because("a player at 0 hunger cannot move"));
-            }
-        }))?;
+        self.spend_ap(Count(
+            match (self.resident.starving_since, self.rules.vitals.starving) {
+                (None, _) | (_, Starving::NoPenalty) => cost,
+                (_, Starving::DoubleAp) => 2 * cost,
+                (_, Starving::NoMoving) => {
+                    return Err(RefusalReason::Starving.because("a player at 0 hunger cannot move"));
+                }
+            },
+        ))?;
         self.facts.push(TownFact::Arrived(Arrived {
             hex: to,
             sight: self.town.gives_sight(self.rules, self.player),
@@ -37,58 +39,109 @@ impl Turn<'_> {
     }
 
     pub(super) fn search(&mut self, request: &Id) -> Granted {
-        let Self { rules, town, resident, now, .. } = *self;
+        let Self {
+            rules,
+            town,
+            resident,
+            now,
+            ..
+        } = *self;
         let tile = town
             .tiles
             .get(&resident.hex)
             .ok_or_else(|| RefusalReason::AtBase.because("the base has nothing to find"))?;
-        if let Some(ready_at) =
-            resident.searched_at.map(|at| at.plus_s(rules.search.every_s)).filter(|at| now < *at)
+        if let Some(ready_at) = resident
+            .searched_at
+            .map(|at| at.plus_s(rules.search.every_s))
+            .filter(|at| now < *at)
         {
-            let refusal = RefusalReason::OnCooldown
-                .because(format!("the next search is in {} s", ready_at.seconds_since(now)));
-            return Err(Refusal { ready_at: Some(ready_at), ..refusal });
+            let refusal = RefusalReason::OnCooldown.because(format!(
+                "the next search is in {} s",
+                ready_at.seconds_since(now)
+            ));
+            return Err(Refusal {
+                ready_at: Some(ready_at),
+                ..refusal
+            });
         }
         let dark = !town.is_lit(rules, resident.hex);
         let share = |factor: Factor| Amount::from(Measure::from(factor));
-        let cuts = town
-            .relays
-            .values()
-            .map(|night| share(if *night < town.night { rules.relays.later_cut } else { rules.relays.cut }));
-        let chance = (share(if dark { rules.search.dark_chance } else { rules.search.chance }) - cuts.sum())
-            .max(Amount::ZERO);
+        let cuts = town.relays.values().map(|night| {
+            share(if *night < town.night {
+                rules.relays.later_cut
+            } else {
+                rules.relays.cut
+            })
+        });
+        let chance = (share(if dark {
+            rules.search.dark_chance
+        } else {
+            rules.search.chance
+        }) - cuts.sum())
+        .max(Amount::ZERO);
 
         let cause = |kind: &'static [u8]| [kind, self.town_id.as_bytes(), request.as_bytes()];
         let finds = i128::from(self.dice.below(1_000_000, &cause(b"search"))) < chance.millionths();
-        let loot = rules.map.biomes.get(&tile.biome).filter(|_| finds).map(|biome| &biome.loot);
+        let loot = rules
+            .map
+            .biomes
+            .get(&tile.biome)
+            .filter(|_| finds)
+            .map(|biome| &biome.loot);
         let found = loot.and_then(|loot| {
-            self.dice.pick(loot.iter().map(|(item, weight)| (item, *weight)), &cause(b"loot"))
+            self.dice.pick(
+                loot.iter().map(|(item, weight)| (item, *weight)),
+                &cause(b"loot"),
+            )
         });
-        self.facts.push(TownFact::SearchEnded(SearchEnded { found: found.cloned(), chance, dark }));
-        found.into_iter().for_each(|item| self.receive("search", item, 1));
+        self.facts.push(TownFact::SearchEnded(SearchEnded {
+            found: found.cloned(),
+            chance,
+            dark,
+        }));
+        found
+            .into_iter()
+            .for_each(|item| self.receive("search", item, 1));
         Ok(())
     }
 
     pub(super) fn attack(&mut self, weapon: Option<&Id>) -> Granted {
-        let Self { rules, town, resident, .. } = *self;
+        let Self {
+            rules,
+            town,
+            resident,
+            ..
+        } = *self;
         let damage = match weapon {
             None => &rules.combat.unarmed,
-            Some(weapon) => look_up(&rules.combat.weapons, weapon, "weapon", RefusalReason::UnknownItem)?,
+            Some(weapon) => look_up(
+                &rules.combat.weapons,
+                weapon,
+                "weapon",
+                RefusalReason::UnknownItem,
+            )?,
         };
         if let Some(weapon) = weapon.filter(|weapon| town.stock.count(&self.pack(), weapon) == 0) {
-            return Err(RefusalReason::NoItems.because(format!("the player carries no {}", quote(weapon))));
+            return Err(
+                RefusalReason::NoItems.because(format!("the player carries no {}", quote(weapon)))
+            );
         }
         if town.monsters_at(resident.hex) == 0 {
-            return Err(
-                RefusalReason::NoMonsters.because(format!("there are no monsters at {}", resident.hex))
-            );
+            return Err(RefusalReason::NoMonsters
+                .because(format!("there are no monsters at {}", resident.hex)));
         }
         self.spend_ap(rules.combat.ap)?;
         let mut damage = u64::from(damage.0);
         for horde in town.hordes.iter().filter(|horde| horde.hex == resident.hex) {
             let killed = horde.size.min(damage);
             damage -= killed;
-            let slain = MonstersSlain { killed, horde: Horde { size: horde.size - killed, ..*horde } };
+            let slain = MonstersSlain {
+                killed,
+                horde: Horde {
+                    size: horde.size - killed,
+                    ..*horde
+                },
+            };
             self.facts.push(TownFact::MonstersSlain(slain));
             if damage == 0 {
                 break;
@@ -100,7 +153,9 @@ impl Turn<'_> {
     pub(super) fn disable_relay(&mut self) -> Granted {
         let hex = self.resident.hex;
         if !self.town.relays.contains_key(&hex) {
-            return Err(RefusalReason::NoRelay.because(format!("there is no corrupted relay at {hex}")));
+            return Err(
+                RefusalReason::NoRelay.because(format!("there is no corrupted relay at {hex}"))
+            );
         }
         self.spend_ap(self.rules.relays.ap)?;
         self.facts.push(TownFact::RelayCleared(OnHex { hex }));

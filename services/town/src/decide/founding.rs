@@ -18,47 +18,80 @@ pub(super) fn found(world: &World, id: &Id) -> Decision {
         return Err(RefusalReason::TownExists.because(format!("{} exists already", quote(id))));
     }
     let founding = &world.rules.founding;
-    let works = Works { level: 1, defence: founding.defence.0.into(), capacity: founding.power.amount() };
+    let works = Works {
+        level: 1,
+        defence: founding.defence.0.into(),
+        capacity: founding.power.amount(),
+    };
     Ok(vec![in_town(
         id,
-        TownFact::Established(Established { works, power: works.capacity, tiles: draw_map(world, id) }),
+        TownFact::Established(Established {
+            works,
+            power: works.capacity,
+            tiles: draw_map(world, id),
+        }),
     )])
 }
 
 pub(super) fn join(world: &World, player: &Id, id: &Id) -> Decision {
-    let town = world
-        .towns
-        .get(id)
-        .ok_or_else(|| RefusalReason::UnknownTown.because(format!("there is no town {}", quote(id))))?;
+    let town = world.towns.get(id).ok_or_else(|| {
+        RefusalReason::UnknownTown.because(format!("there is no town {}", quote(id)))
+    })?;
     if town.fallen {
         return Err(RefusalReason::TownFallen.because(format!("{} has fallen", quote(id))));
     }
-    if let Some((home, ..)) =
-        world.home_of(player).filter(|(_, home, resident)| resident.alive && !home.fallen)
+    if let Some((home, ..)) = world
+        .home_of(player)
+        .filter(|(_, home, resident)| resident.alive && !home.fallen)
     {
-        return Err(RefusalReason::AlreadyResident.because(format!("the player lives in {}", quote(home))));
+        return Err(
+            RefusalReason::AlreadyResident.because(format!("the player lives in {}", quote(home)))
+        );
     }
     if town.residents.contains_key(player) {
-        return Err(RefusalReason::ResidentDead
-            .because(format!("the player died in {}, and can only join another town", quote(id))));
+        return Err(RefusalReason::ResidentDead.because(format!(
+            "the player died in {}, and can only join another town",
+            quote(id)
+        )));
     }
-    let (full, ap) = (world.rules.vitals.full.amount(), world.rules.vitals.max_ap.0);
-    Ok(vec![in_town(id, TownFact::Settled(Vitals { hunger: full, thirst: full, ap }))])
+    let (full, ap) = (
+        world.rules.vitals.full.amount(),
+        world.rules.vitals.max_ap.0,
+    );
+    Ok(vec![in_town(
+        id,
+        TownFact::Settled(Vitals {
+            hunger: full,
+            thirst: full,
+            ap,
+        }),
+    )])
 }
 
 fn draw_map(world: &World, town: &Id) -> Vec<Tile> {
     let map = &world.rules.map;
     let hexes = || Hex::disc(map.radius.0).filter(|hex| *hex != Hex::BASE);
-    let mut far: Vec<_> =
-        hexes().filter(|hex| hex.distance(Hex::BASE) >= map.corrupted_from.0.into()).collect();
+    let mut far: Vec<_> = hexes()
+        .filter(|hex| hex.distance(Hex::BASE) >= map.corrupted_from.0.into())
+        .collect();
     far.sort_by_cached_key(|hex| {
-        world.dice.below(u64::MAX, &[b"corruption", town.as_bytes(), hex.to_string().as_bytes()])
+        world.dice.below(
+            u64::MAX,
+            &[b"corruption", town.as_bytes(), hex.to_string().as_bytes()],
+        )
     });
     far.truncate(map.corrupted_tiles.0 as usize);
     let tile = |hex: Hex| {
         let biomes = map.biomes.iter().map(|(id, biome)| (id, biome.weight));
-        let biome = world.dice.pick(biomes, &[b"biome", town.as_bytes(), hex.to_string().as_bytes()])?;
-        Some(Tile { hex, biome: biome.clone(), corrupted: far.contains(&hex) })
+        let biome = world.dice.pick(
+            biomes,
+            &[b"biome", town.as_bytes(), hex.to_string().as_bytes()],
+        )?;
+        Some(Tile {
+            hex,
+            biome: biome.clone(),
+            corrupted: far.contains(&hex),
+        })
     };
     hexes().filter_map(tile).collect()
 }

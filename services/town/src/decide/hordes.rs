@@ -25,12 +25,21 @@ impl Draft<'_> {
             }
         }
         let spawned = self.spawn(night, &hordes);
-        let marched =
-            HordesMarched { night, spawned: spawned.len() as u64, hordes: [hordes, spawned].concat() };
+        let marched = HordesMarched {
+            night,
+            spawned: spawned.len() as u64,
+            hordes: [hordes, spawned].concat(),
+        };
         self.record(None, TownFact::HordesMarched(marched))?;
         for hex in trampled {
             if self.town.poles.contains(&hex) {
-                self.record(None, TownFact::PoleDestroyed(PoleDestroyed { hex, by: Id::literal("horde") }))?;
+                self.record(
+                    None,
+                    TownFact::PoleDestroyed(PoleDestroyed {
+                        hex,
+                        by: Id::literal("horde"),
+                    }),
+                )?;
             }
             self.move_all(None, &Holder::ground(hex), &Holder::system("hordes"))?;
         }
@@ -42,36 +51,71 @@ impl Draft<'_> {
         let grown = |counts: bool, by: Factor, steps: u32| {
             u64::from(counts) * u64::from(by.ten_thousandths()) * u64::from(steps - 1)
         };
-        let by_age = grown(matches!(book.growth, Growth::AgeAndLevel | Growth::Age), book.per_night, night);
+        let by_age = grown(
+            matches!(book.growth, Growth::AgeAndLevel | Growth::Age),
+            book.per_night,
+            night,
+        );
         let by_level = grown(
             matches!(book.growth, Growth::AgeAndLevel | Growth::Level),
             book.per_level,
             self.town.works.level,
         );
-        let size = u64::from(book.size.0) + (by_age + by_level) / u64::from(Factor::ONE.ten_thousandths());
+        let size =
+            u64::from(book.size.0) + (by_age + by_level) / u64::from(Factor::ONE.ten_thousandths());
 
         let spawns = |hex: &Hex| {
             let place = hex.to_string();
-            let cause = [b"horde", self.id.as_bytes(), place.as_bytes(), &night.to_le_bytes()];
+            let cause = [
+                b"horde",
+                self.id.as_bytes(),
+                place.as_bytes(),
+                &night.to_le_bytes(),
+            ];
             size > 0
                 && hordes.iter().all(|horde| horde.hex != *hex)
                 && self.dice.hits(book.spawn_chance, &cause)
         };
-        let hexes =
-            self.town.tiles.values().filter(|tile| tile.corrupted).map(|tile| tile.hex).filter(spawns);
-        let horde = |(horde, hex)| Horde { horde, hex, size, gathering: book.gather_nights.0 };
-        (self.town.horde_count + 1..).zip(hexes).map(horde).collect()
+        let hexes = self
+            .town
+            .tiles
+            .values()
+            .filter(|tile| tile.corrupted)
+            .map(|tile| tile.hex)
+            .filter(spawns);
+        let horde = |(horde, hex)| Horde {
+            horde,
+            hex,
+            size,
+            gathering: book.gather_nights.0,
+        };
+        (self.town.horde_count + 1..)
+            .zip(hexes)
+            .map(horde)
+            .collect()
     }
 
     fn corrupt_relay(&mut self, night: u32) -> Drafted {
         let (book, tonight) = (&self.rules.relays, night.to_le_bytes());
         let cause = |kind: &'static [u8]| [kind, self.id.as_bytes(), &tonight];
-        if self.town.relays.len() >= book.most.0 as usize || !self.dice.hits(book.chance, &cause(b"relay")) {
+        if self.town.relays.len() >= book.most.0 as usize
+            || !self.dice.hits(book.chance, &cause(b"relay"))
+        {
             return Ok(());
         }
-        let free = self.town.tiles.keys().filter(|hex| !self.town.relays.contains_key(*hex));
-        let picked = self.dice.pick(free.map(|hex| (*hex, Count(1))), &cause(b"relay site"));
-        picked
-            .map_or(Ok(()), |hex| self.record(None, TownFact::RelayCorrupted(RelayCorrupted { hex, night })))
+        let free = self
+            .town
+            .tiles
+            .keys()
+            .filter(|hex| !self.town.relays.contains_key(*hex));
+        let picked = self
+            .dice
+            .pick(free.map(|hex| (*hex, Count(1))), &cause(b"relay site"));
+        picked.map_or(Ok(()), |hex| {
+            self.record(
+                None,
+                TownFact::RelayCorrupted(RelayCorrupted { hex, night }),
+            )
+        })
     }
 }

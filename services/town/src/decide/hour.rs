@@ -13,7 +13,11 @@ impl Draft<'_> {
     pub(crate) fn hour(&mut self, hours: u64) -> Drafted {
         let book = &self.rules.vitals;
         let drained = |points: Amount, by: Quantity| {
-            if book.hourly { (points - by.amount()).max(Amount::ZERO) } else { points }
+            if book.hourly {
+                (points - by.amount()).max(Amount::ZERO)
+            } else {
+                points
+            }
         };
         for player in self.living() {
             let before = self.town.residents[&player].vitals;
@@ -25,11 +29,15 @@ impl Draft<'_> {
             if vitals != before {
                 self.record(
                     Some(&player),
-                    TownFact::VitalsChanged(VitalsChanged { by: Id::literal("hour"), vitals }),
+                    TownFact::VitalsChanged(VitalsChanged {
+                        by: Id::literal("hour"),
+                        vitals,
+                    }),
                 )?;
             }
-            if let Some((_, reason)) =
-                self.town.residents[&player].doom(self.rules).filter(|(at, _)| *at <= self.at)
+            if let Some((_, reason)) = self.town.residents[&player]
+                .doom(self.rules)
+                .filter(|(at, _)| *at <= self.at)
             {
                 self.kill(&player, reason)?;
             }
@@ -37,7 +45,10 @@ impl Draft<'_> {
         if self.rules.power.timing == DrainTiming::Hourly {
             // By running totals, so that any 24 hours take exactly a day's.
             let (day, hour) = (self.upkeep().millionths(), i128::from(hours % 24));
-            self.drain("upkeep", Amount::from_millionths(day * (hour + 1) / 24 - day * hour / 24))?;
+            self.drain(
+                "upkeep",
+                Amount::from_millionths(day * (hour + 1) / 24 - day * hour / 24),
+            )?;
         }
         self.fall_if_lost()
     }

@@ -25,21 +25,41 @@ impl Turn<'_> {
     }
 
     pub(super) fn put_down(&mut self, items: &Items) -> Granted {
-        self.take(&[self.pack()], &Holder::ground(self.resident.hex), &items.item, items.count())
+        self.take(
+            &[self.pack()],
+            &Holder::ground(self.resident.hex),
+            &items.item,
+            items.count(),
+        )
     }
 
     pub(super) fn collect(&mut self, items: &Items) -> Granted {
-        self.take(&[Holder::ground(self.resident.hex)], &self.pack(), &items.item, items.count())
+        self.take(
+            &[Holder::ground(self.resident.hex)],
+            &self.pack(),
+            &items.item,
+            items.count(),
+        )
     }
 
     pub(super) fn grant(&mut self, items: &Items) -> Granted {
-        look_up(&self.rules.items, &items.item, "item", RefusalReason::UnknownItem)?;
+        look_up(
+            &self.rules.items,
+            &items.item,
+            "item",
+            RefusalReason::UnknownItem,
+        )?;
         self.receive("grant", &items.item, items.count());
         Ok(())
     }
 
     pub(super) fn craft(&mut self, item: &Id) -> Granted {
-        let recipe = look_up(&self.rules.recipes, item, "recipe for", RefusalReason::UnknownItem)?;
+        let recipe = look_up(
+            &self.rules.recipes,
+            item,
+            "recipe for",
+            RefusalReason::UnknownItem,
+        )?;
         self.pay(&recipe.cost, recipe.ap, "crafting")?;
         self.receive("crafting", item, recipe.makes.0.into());
         Ok(())
@@ -48,7 +68,8 @@ impl Turn<'_> {
     pub(super) fn eat(&mut self, item: &Id) -> Granted {
         let food = look_up(&self.rules.foods, item, "food", RefusalReason::UnknownFood)?;
         self.use_up(&Holder::system("meals"), item, 1)?;
-        self.facts.push(meal(self.rules, self.resident.vitals, food, 1));
+        self.facts
+            .push(meal(self.rules, self.resident.vitals, food, 1));
         Ok(())
     }
 }
@@ -57,9 +78,17 @@ pub(super) fn meal(rules: &Rules, before: Vitals, food: &Food, count: u32) -> To
     let raised = |points: Amount, by: Quantity| {
         (points + by.amount().times(count)).min(rules.vitals.full.amount().max(points))
     };
-    let ap =
-        before.ap.saturating_add(food.ap.0.saturating_mul(count)).min(rules.vitals.max_ap.0.max(before.ap));
-    let vitals =
-        Vitals { hunger: raised(before.hunger, food.hunger), thirst: raised(before.thirst, food.thirst), ap };
-    TownFact::VitalsChanged(VitalsChanged { by: Id::literal("meal"), vitals })
+    let ap = before
+        .ap
+        .saturating_add(food.ap.0.saturating_mul(count))
+        .min(rules.vitals.max_ap.0.max(before.ap));
+    let vitals = Vitals {
+        hunger: raised(before.hunger, food.hunger),
+        thirst: raised(before.thirst, food.thirst),
+        ap,
+    };
+    TownFact::VitalsChanged(VitalsChanged {
+        by: Id::literal("meal"),
+        vitals,
+    })
 }

@@ -20,7 +20,14 @@ impl Draft<'_> {
         }
         self.take_toll()?;
         self.march(night)?;
-        let Siege { attack, defence, breached, monsters, sentry, .. } = self.besiege(night)?;
+        let Siege {
+            attack,
+            defence,
+            breached,
+            monsters,
+            sentry,
+            ..
+        } = self.besiege(night)?;
         if !self.town.fallen {
             if !produces_first {
                 self.produce()?;
@@ -30,8 +37,11 @@ impl Draft<'_> {
             }
             self.fall_if_lost()?;
         }
-        let (power, residents, fallen) =
-            (self.town.power, self.town.living().count() as u64, self.town.fallen);
+        let (power, residents, fallen) = (
+            self.town.power,
+            self.town.living().count() as u64,
+            self.town.fallen,
+        );
         self.record(
             None,
             TownFact::NightTallied(NightTallied {
@@ -57,16 +67,40 @@ impl Draft<'_> {
             Scaling::Level => (self.town.works.level - 1).into(),
         };
         let scale = Multiplier::from(Factor::one_plus(toll.step, steps).unwrap_or(Factor::MAX));
-        let (hunger_due, thirst_due) = (scale.apply(toll.hunger.amount()), scale.apply(toll.thirst.amount()));
+        let (hunger_due, thirst_due) = (
+            scale.apply(toll.hunger.amount()),
+            scale.apply(toll.thirst.amount()),
+        );
         for player in &living {
             if self.town.residents[player].hex == Hex::BASE {
-                self.feed(player, hunger_due, |vitals| vitals.hunger, |food| food.hunger)?;
-                self.feed(player, thirst_due, |vitals| vitals.thirst, |food| food.thirst)?;
+                self.feed(
+                    player,
+                    hunger_due,
+                    |vitals| vitals.hunger,
+                    |food| food.hunger,
+                )?;
+                self.feed(
+                    player,
+                    thirst_due,
+                    |vitals| vitals.thirst,
+                    |food| food.thirst,
+                )?;
             }
             let before = self.town.residents[player].vitals;
             let (hunger, thirst) = (before.hunger.min(hunger_due), before.thirst.min(thirst_due));
-            let left = Vitals { hunger: before.hunger - hunger, thirst: before.thirst - thirst, ..before };
-            self.record(Some(player), TownFact::TollTaken(TollTaken { hunger, thirst, left }))?;
+            let left = Vitals {
+                hunger: before.hunger - hunger,
+                thirst: before.thirst - thirst,
+                ..before
+            };
+            self.record(
+                Some(player),
+                TownFact::TollTaken(TollTaken {
+                    hunger,
+                    thirst,
+                    left,
+                }),
+            )?;
         }
         Ok(())
     }
@@ -81,16 +115,28 @@ impl Draft<'_> {
     ) -> Drafted {
         let rules = self.rules;
         let enough = (due + Amount::from_millionths(1)).min(rules.vitals.full.amount());
-        for (item, food) in rules.foods.iter().filter(|(_, food)| gives(food).amount() > Amount::ZERO) {
+        for (item, food) in rules
+            .foods
+            .iter()
+            .filter(|(_, food)| gives(food).amount() > Amount::ZERO)
+        {
             let before = self.town.residents[player].vitals;
             if vital(before) >= enough || due == Amount::ZERO {
                 break;
             }
-            let needed = ((enough - vital(before)).millionths() - 1) / gives(food).amount().millionths() + 1;
-            let count = u32::try_from(needed.min(self.town.stock.count(&Holder::BANK, item).into()))
-                .unwrap_or(u32::MAX);
+            let needed =
+                ((enough - vital(before)).millionths() - 1) / gives(food).amount().millionths() + 1;
+            let count =
+                u32::try_from(needed.min(self.town.stock.count(&Holder::BANK, item).into()))
+                    .unwrap_or(u32::MAX);
             if count > 0 {
-                self.move_items(Some(player), &Holder::BANK, &Holder::system("meals"), item, count.into())?;
+                self.move_items(
+                    Some(player),
+                    &Holder::BANK,
+                    &Holder::system("meals"),
+                    item,
+                    count.into(),
+                )?;
                 self.record(Some(player), meal(rules, before, food, count))?;
             }
         }
@@ -98,14 +144,19 @@ impl Draft<'_> {
     }
 
     fn produce(&mut self) -> Drafted {
-        let built = self.town.buildings.iter().filter_map(|id| self.rules.buildings.get_key_value(id));
+        let built = self
+            .town
+            .buildings
+            .iter()
+            .filter_map(|id| self.rules.buildings.get_key_value(id));
         let producing = built.filter(|(_, building)| !building.produces.is_empty());
-        let made: Map<_, _> =
-            producing.map(|(id, building)| (id.clone(), building.produces.clone())).collect();
+        let made: Map<_, _> = producing
+            .map(|(id, building)| (id.clone(), building.produces.clone()))
+            .collect();
         self.record(None, TownFact::Produced(Produced { made: made.clone() }))?;
         let source = Holder::system("production");
-        made.values()
-            .flatten()
-            .try_for_each(|(item, count)| self.move_items(None, &source, &Holder::BANK, item, count.0.into()))
+        made.values().flatten().try_for_each(|(item, count)| {
+            self.move_items(None, &source, &Holder::BANK, item, count.0.into())
+        })
     }
 }

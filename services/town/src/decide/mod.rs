@@ -28,7 +28,10 @@ use crate::state::World;
 
 pub(crate) fn input(world: &World, event: &Event) -> Result<Vec<Ruling>, Impossible> {
     if !event.body.is_strike() {
-        let home = event.player.as_ref().and_then(|player| world.home_of(player));
+        let home = event
+            .player
+            .as_ref()
+            .and_then(|player| world.home_of(player));
         let now = home.map_or(event.at, |(_, _, resident)| resident.time.max(event.at));
         return Ok(ruled_at(now, to_sender(event, request(world, event))));
     }
@@ -39,7 +42,12 @@ pub(crate) fn input(world: &World, event: &Event) -> Result<Vec<Ruling>, Impossi
             Input::DayBegan(strike) => draft.midnight(strike.day)?,
             _ => draft.hour(world.hours)?,
         }
-        addressed.extend(draft.facts.into_iter().map(|(player, fact)| (player, in_town(id, fact))));
+        addressed.extend(
+            draft
+                .facts
+                .into_iter()
+                .map(|(player, fact)| (player, in_town(id, fact))),
+        );
     }
     Ok(ruled_at(event.at, addressed))
 }
@@ -47,7 +55,9 @@ pub(crate) fn input(world: &World, event: &Event) -> Result<Vec<Ruling>, Impossi
 fn request(world: &World, event: &Event) -> Decision {
     let player = match (&event.body, &event.player) {
         (Input::TownFounded(choice), _) => return founding::found(world, &choice.town),
-        (Input::TownJoined(choice), Some(player)) => return founding::join(world, player, &choice.town),
+        (Input::TownJoined(choice), Some(player)) => {
+            return founding::join(world, player, &choice.town);
+        }
         // Any other food is progression's to answer for.
         (Input::FoodConsumed(food), _) if !world.rules.foods.contains_key(&food.item) => {
             return Ok(Vec::new());
@@ -74,9 +84,16 @@ fn request(world: &World, event: &Event) -> Decision {
         Input::TownUpgraded(_) => turn.upgrade(),
         _ => Ok(()),
     }?;
-    Ok(turn.facts.into_iter().map(|fact| in_town(turn.town_id, fact)).collect())
+    Ok(turn
+        .facts
+        .into_iter()
+        .map(|fact| in_town(turn.town_id, fact))
+        .collect())
 }
 
 fn in_town(town: &Id, fact: TownFact) -> Outcome {
-    Outcome::Town(Box::new(InTown { town: town.clone(), fact }))
+    Outcome::Town(Box::new(InTown {
+        town: town.clone(),
+        fact,
+    }))
 }

@@ -18,10 +18,19 @@ impl Draft<'_> {
             + u64::from(book.per_level.0) * u64::from(works.level - 1)
             + monsters;
         let defence = works.defence + sentry;
-        let siege =
-            Siege { night, attack, defence, breached: attack.saturating_sub(defence), monsters, sentry };
+        let siege = Siege {
+            night,
+            attack,
+            defence,
+            breached: attack.saturating_sub(defence),
+            monsters,
+            sentry,
+        };
         self.record(None, TownFact::SiegeResolved(siege))?;
-        for effect in Breach::ALL.iter().filter(|effect| siege.breached > 0 && book.breach.contains(effect)) {
+        for effect in Breach::ALL
+            .iter()
+            .filter(|effect| siege.breached > 0 && book.breach.contains(effect))
+        {
             self.breach(*effect, siege)?;
         }
         self.fall_if_lost()?;
@@ -32,13 +41,20 @@ impl Draft<'_> {
     fn fire_sentry(&mut self) -> Result<u64, Impossible> {
         let sentry = &self.rules.sentry;
         let (shots, draw) = (u64::from(sentry.shots.0), sentry.power.amount());
-        let loaded = self.town.stock.count(&Holder::SENTRY, &sentry.ammo).min(shots);
+        let loaded = self
+            .town
+            .stock
+            .count(&Holder::SENTRY, &sentry.ammo)
+            .min(shots);
         let banked = if sentry.loading == Loading::Bank {
             self.town.stock.count(&Holder::BANK, &sentry.ammo)
         } else {
             0
         };
-        if sentry.building.as_ref().is_none_or(|id| !self.town.buildings.contains(id))
+        if sentry
+            .building
+            .as_ref()
+            .is_none_or(|id| !self.town.buildings.contains(id))
             || loaded + banked < shots
             || self.town.power <= draw
         {
@@ -53,30 +69,54 @@ impl Draft<'_> {
         Ok(sentry.defence.0.into())
     }
 
-    fn breach(&mut self, effect: Breach, Siege { night, breached, .. }: Siege) -> Drafted {
+    fn breach(
+        &mut self,
+        effect: Breach,
+        Siege {
+            night, breached, ..
+        }: Siege,
+    ) -> Drafted {
         let enemies = usize::try_from(breached).unwrap_or(usize::MAX);
         match effect {
             Breach::Power => {
                 let each = Amount::from(Measure::from(self.rules.siege.power_per_enemy));
-                self.drain("breach", Amount::from_millionths(each.millionths() * i128::from(breached)))
+                self.drain(
+                    "breach",
+                    Amount::from_millionths(each.millionths() * i128::from(breached)),
+                )
             }
             Breach::Pole => {
                 let mut poles = Vec::from_iter(self.town.poles.iter().copied());
                 poles.sort_by_key(|hex| hex.distance(Hex::BASE));
-                let destroyed =
-                    |hex| TownFact::PoleDestroyed(PoleDestroyed { hex, by: Id::literal("breach") });
-                poles.into_iter().take(enemies).try_for_each(|hex| self.record(None, destroyed(hex)))
+                let destroyed = |hex| {
+                    TownFact::PoleDestroyed(PoleDestroyed {
+                        hex,
+                        by: Id::literal("breach"),
+                    })
+                };
+                poles
+                    .into_iter()
+                    .take(enemies)
+                    .try_for_each(|hex| self.record(None, destroyed(hex)))
             }
             Breach::Resident => {
                 let mut living = self.living();
                 living.sort_by_cached_key(|player| {
                     let lot = self.dice.below(
                         u64::MAX,
-                        &[b"victim", self.id.as_bytes(), player.as_bytes(), &night.to_le_bytes()],
+                        &[
+                            b"victim",
+                            self.id.as_bytes(),
+                            player.as_bytes(),
+                            &night.to_le_bytes(),
+                        ],
                     );
                     (self.town.residents[player].hex.distance(Hex::BASE), lot)
                 });
-                living.iter().take(enemies).try_for_each(|player| self.kill(player, "breach"))
+                living
+                    .iter()
+                    .take(enemies)
+                    .try_for_each(|player| self.kill(player, "breach"))
             }
             Breach::Fall => self.fall("breach"),
         }

@@ -35,9 +35,8 @@ impl<'a> Turn<'a> {
             .home_of(player)
             .ok_or_else(|| RefusalReason::NotResident.because("the player lives in no town"))?;
         if !resident.alive {
-            return Err(
-                RefusalReason::ResidentDead.because("the player is dead, and can only join another town")
-            );
+            return Err(RefusalReason::ResidentDead
+                .because("the player is dead, and can only join another town"));
         }
         if town.fallen {
             return Err(RefusalReason::TownFallen.because(format!("{} has fallen", quote(town_id))));
@@ -62,25 +61,38 @@ impl<'a> Turn<'a> {
     pub(super) fn require_base(&self) -> Granted {
         match self.resident.hex {
             Hex::BASE => Ok(()),
-            hex => Err(RefusalReason::NotAtBase
-                .because(format!("this is done at the base, and the player is at {hex}"))),
+            hex => Err(RefusalReason::NotAtBase.because(format!(
+                "this is done at the base, and the player is at {hex}"
+            ))),
         }
     }
 
     pub(super) fn spend_ap(&mut self, Count(cost): Count) -> Granted {
         let vitals = self.resident.vitals;
         let too_few = || {
-            RefusalReason::NoActionPoints
-                .because(format!("this takes {cost} AP, and the player has {}", vitals.ap))
+            RefusalReason::NoActionPoints.because(format!(
+                "this takes {cost} AP, and the player has {}",
+                vitals.ap
+            ))
         };
         let ap = vitals.ap.checked_sub(cost).ok_or_else(too_few)?;
-        let change = VitalsChanged { by: Id::literal("work"), vitals: Vitals { ap, ..vitals } };
-        self.facts.extend((cost > 0).then_some(TownFact::VitalsChanged(change)));
+        let change = VitalsChanged {
+            by: Id::literal("work"),
+            vitals: Vitals { ap, ..vitals },
+        };
+        self.facts
+            .extend((cost > 0).then_some(TownFact::VitalsChanged(change)));
         Ok(())
     }
 
     /// Takes from each of `sources` in turn.
-    pub(super) fn take(&mut self, sources: &[Holder], to: &Holder, item: &Id, count: u64) -> Granted {
+    pub(super) fn take(
+        &mut self,
+        sources: &[Holder],
+        to: &Holder,
+        item: &Id,
+        count: u64,
+    ) -> Granted {
         let mut lacking = count;
         for from in sources {
             let count = self.town.stock.count(from, item).min(lacking);
@@ -88,7 +100,11 @@ impl<'a> Turn<'a> {
             self.facts.extend(moved(from, to, item, count));
         }
         if lacking > 0 {
-            let message = format!("this takes {count} {}, and there are {}", quote(item), count - lacking);
+            let message = format!(
+                "this takes {count} {}, and there are {}",
+                quote(item),
+                count - lacking
+            );
             return Err(RefusalReason::NoItems.because(message));
         }
         Ok(())
@@ -97,22 +113,35 @@ impl<'a> Turn<'a> {
     /// Takes from the pack, and at the base from the bank as well.
     pub(super) fn use_up(&mut self, to: &Holder, item: &Id, count: u64) -> Granted {
         let at_hand = [self.pack(), Holder::BANK];
-        self.take(&at_hand[..if self.resident.hex == Hex::BASE { 2 } else { 1 }], to, item, count)
+        self.take(
+            &at_hand[..if self.resident.hex == Hex::BASE { 2 } else { 1 }],
+            to,
+            item,
+            count,
+        )
     }
 
     pub(super) fn pay(&mut self, cost: &Cost, ap: Count, sink: &'static str) -> Granted {
-        cost.iter().try_for_each(|(item, count)| self.use_up(&Holder::system(sink), item, count.0.into()))?;
+        cost.iter().try_for_each(|(item, count)| {
+            self.use_up(&Holder::system(sink), item, count.0.into())
+        })?;
         self.spend_ap(ap)
     }
 
     pub(super) fn receive(&mut self, source: &'static str, item: &Id, count: u64) {
-        self.facts.extend(moved(&Holder::system(source), &self.pack(), item, count));
+        self.facts
+            .extend(moved(&Holder::system(source), &self.pack(), item, count));
     }
 }
 
 /// Nothing moves for a count of zero.
 pub(super) fn moved(from: &Holder, to: &Holder, item: &Id, count: u64) -> Option<TownFact> {
     (count > 0).then(|| {
-        TownFact::ItemsMoved(ItemMove { from: from.clone(), to: to.clone(), item: item.clone(), count })
+        TownFact::ItemsMoved(ItemMove {
+            from: from.clone(),
+            to: to.clone(),
+            item: item.clone(),
+            count,
+        })
     })
 }

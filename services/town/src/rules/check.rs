@@ -13,12 +13,39 @@ const MOST_HOURS: u32 = 100_000;
 const MOST_VITAL: Amount = Amount::whole(10_000);
 
 pub(super) fn all(rules: &Rules) -> Checked {
-    let Rules { founding, vitals, hordes, sentry, map, search, relays, .. } = rules;
-    require(founding.power.amount() > Amount::ZERO, &["founding", "power"], "must be above zero")?;
+    let Rules {
+        founding,
+        vitals,
+        hordes,
+        sentry,
+        map,
+        search,
+        relays,
+        ..
+    } = rules;
+    require(
+        founding.power.amount() > Amount::ZERO,
+        &["founding", "power"],
+        "must be above zero",
+    )?;
     let is_in_limits = (Amount::whole(1)..=MOST_VITAL).contains(&vitals.full.amount());
-    require(is_in_limits, &["vitals", "full"], "is outside the limits, 1 to 10000")?;
-    between(vitals.starves_after_h, 0, MOST_HOURS, &["vitals", "starves_after_h"])?;
-    between(vitals.parches_after_h, 0, MOST_HOURS, &["vitals", "parches_after_h"])?;
+    require(
+        is_in_limits,
+        &["vitals", "full"],
+        "is outside the limits, 1 to 10000",
+    )?;
+    between(
+        vitals.starves_after_h,
+        0,
+        MOST_HOURS,
+        &["vitals", "starves_after_h"],
+    )?;
+    between(
+        vitals.parches_after_h,
+        0,
+        MOST_HOURS,
+        &["vitals", "parches_after_h"],
+    )?;
     between(map.radius, 1, LARGEST_RADIUS, &["map", "radius"])?;
     require(
         map.biomes.values().any(|biome| biome.weight.0 > 0),
@@ -41,35 +68,63 @@ pub(super) fn all(rules: &Rules) -> Checked {
         .iter()
         .try_for_each(|id| known(&rules.buildings, id, "building", &["sentry", "building"]))?;
     known(&rules.items, &sentry.ammo, "item", &["sentry", "ammo"])?;
-    known(&rules.items, &map.binoculars, "item", &["map", "binoculars"])?;
+    known(
+        &rules.items,
+        &map.binoculars,
+        "item",
+        &["map", "binoculars"],
+    )?;
     items(rules, &rules.foods, &["foods"])?;
     items(rules, &rules.fuels, &["fuels"])?;
     items(rules, &rules.recipes, &["recipes"])?;
     items(rules, &rules.combat.weapons, &["combat", "weapons"])?;
     items(rules, &rules.poles.cost, &["poles", "cost"])?;
-    each("biomes", &map.biomes, |biome| items(rules, &biome.loot, &["loot"]))
-        .map_err(|fault| fault.under("map"))?;
+    each("biomes", &map.biomes, |biome| {
+        items(rules, &biome.loot, &["loot"])
+    })
+    .map_err(|fault| fault.under("map"))?;
     each("recipes", &rules.recipes, |recipe| {
         above_zero(recipe.makes, &["makes"])?;
         items(rules, &recipe.cost, &["cost"])
     })?;
     for (index, upgrade) in rules.upgrades.levels.iter().enumerate() {
-        items(rules, &upgrade.cost, &["upgrades", "levels", &index.to_string(), "cost"])?;
+        items(
+            rules,
+            &upgrade.cost,
+            &["upgrades", "levels", &index.to_string(), "cost"],
+        )?;
     }
-    require(!rules.buildings.contains_key(POLE), &["buildings", POLE], "poles are set in `town.poles`")?;
-    each("buildings", &rules.buildings, |entry| building(rules, entry))?;
-    no_circle("buildings", &rules.buildings, |building| building.needs.iter())
+    require(
+        !rules.buildings.contains_key(POLE),
+        &["buildings", POLE],
+        "poles are set in `town.poles`",
+    )?;
+    each("buildings", &rules.buildings, |entry| {
+        building(rules, entry)
+    })?;
+    no_circle("buildings", &rules.buildings, |building| {
+        building.needs.iter()
+    })
 }
 
 fn building(rules: &Rules, building: &Building) -> Checked {
     items(rules, &building.cost, &["cost"])?;
     items(rules, &building.produces, &["produces"])?;
-    building.needs.iter().try_for_each(|id| known(&rules.buildings, id, "building", &["needs"]))?;
-    building.capacity.map_or(Ok(()), |added| share(added, &["capacity"]))?;
-    building.drain_saving.map_or(Ok(()), |saved| share(saved, &["drain_saving"]))
+    building
+        .needs
+        .iter()
+        .try_for_each(|id| known(&rules.buildings, id, "building", &["needs"]))?;
+    building
+        .capacity
+        .map_or(Ok(()), |added| share(added, &["capacity"]))?;
+    building
+        .drain_saving
+        .map_or(Ok(()), |saved| share(saved, &["drain_saving"]))
 }
 
 /// Each key of the table at `path` is an item.
 fn items<T>(rules: &Rules, table: &Map<Id, T>, path: &[&str]) -> Checked {
-    table.keys().try_for_each(|item| known(&rules.items, item, "item", &[path, &[item]].concat()))
+    table
+        .keys()
+        .try_for_each(|item| known(&rules.items, item, "item", &[path, &[item]].concat()))
 }

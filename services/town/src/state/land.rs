@@ -30,15 +30,25 @@ impl Town {
     }
 
     pub(crate) fn monsters_at(&self, hex: Hex) -> u64 {
-        self.hordes.iter().filter(|horde| horde.hex == hex).map(|horde| horde.size).sum()
+        self.hordes
+            .iter()
+            .filter(|horde| horde.hex == hex)
+            .map(|horde| horde.size)
+            .sum()
     }
 
     pub(crate) fn gives_sight(&self, rules: &Rules, player: &Id) -> bool {
-        rules.map.sight == Sight::Always || self.stock.count(&Holder::pack(player), &rules.map.binoculars) > 0
+        rules.map.sight == Sight::Always
+            || self
+                .stock
+                .count(&Holder::pack(player), &rules.map.binoculars)
+                > 0
     }
 
     pub(crate) fn is_lit(&self, rules: &Rules, hex: Hex) -> bool {
-        self.lights(rules).iter().any(|light| light.distance(hex) <= rules.poles.light_range.0.into())
+        self.lights(rules)
+            .iter()
+            .any(|light| light.distance(hex) <= rules.poles.light_range.0.into())
     }
 
     /// The base, and each pole that works.
@@ -46,7 +56,8 @@ impl Town {
         let (mut lights, mut index) = (Set::from_iter([Hex::BASE]), 0);
         while let Some(&light) = lights.get_index(index) {
             let works = |pole: &&Hex| {
-                rules.poles.light == Light::Any || pole.distance(light) <= rules.poles.link_range.0.into()
+                rules.poles.light == Light::Any
+                    || pole.distance(light) <= rules.poles.link_range.0.into()
             };
             lights.extend(self.poles.iter().filter(works));
             index += 1;

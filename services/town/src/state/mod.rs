@@ -70,9 +70,21 @@ pub(crate) struct Resident {
 
 impl World {
     pub(crate) fn new(rules: InForce<Rules>, created: &WorldCreated, event: &Event) -> Self {
-        let (dice, zone, towns, homes) =
-            (created.dice(&event.world), created.zone(), Map::default(), Map::default());
-        Self { rules, dice, zone, clock: event.at, hours: 0, towns, homes }
+        let (dice, zone, towns, homes) = (
+            created.dice(&event.world),
+            created.zone(),
+            Map::default(),
+            Map::default(),
+        );
+        Self {
+            rules,
+            dice,
+            zone,
+            clock: event.at,
+            hours: 0,
+            towns,
+            homes,
+        }
     }
 
     /// The player's latest town, and their place in it.
@@ -83,7 +95,13 @@ impl World {
 }
 
 impl Town {
-    pub(crate) fn new(Established { works, power, tiles }: &Established) -> Self {
+    pub(crate) fn new(
+        Established {
+            works,
+            power,
+            tiles,
+        }: &Established,
+    ) -> Self {
         Self {
             works: *works,
             power: *power,
@@ -108,13 +126,23 @@ impl Town {
 impl Resident {
     pub(crate) fn new(vitals: Vitals, time: Timestamp) -> Self {
         let (starving_since, parched_since, searched_at, seen) = Default::default();
-        Self { vitals, hex: Hex::BASE, alive: true, time, starving_since, parched_since, searched_at, seen }
+        Self {
+            vitals,
+            hex: Hex::BASE,
+            alive: true,
+            time,
+            starving_since,
+            parched_since,
+            searched_at,
+            seen,
+        }
     }
 
     /// When they will die unless they eat or drink, and of what.
     pub(crate) fn doom(&self, rules: &Rules) -> Option<(Timestamp, &'static str)> {
-        let after =
-            |since: Option<Timestamp>, hours, reason| Some((since?.plus_s(i64::from(hours) * 3600), reason));
+        let after = |since: Option<Timestamp>, hours, reason| {
+            Some((since?.plus_s(i64::from(hours) * 3600), reason))
+        };
         let thirst = after(self.parched_since, rules.vitals.parches_after_h, "thirst");
         let hunger = after(self.starving_since, rules.vitals.starves_after_h, "hunger");
         thirst.into_iter().chain(hunger).min_by_key(|(at, _)| *at)
@@ -129,6 +157,8 @@ fn pack_tiles<S: Serializer>(tiles: &Map<Hex, Tile>, serializer: S) -> Result<S:
     as_json::serialize(&Vec::from_iter(tiles.values()), serializer)
 }
 
-fn unpack_tiles<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Map<Hex, Tile>>, D::Error> {
+fn unpack_tiles<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Arc<Map<Hex, Tile>>, D::Error> {
     as_json::deserialize(deserializer).map(by_hex)
 }

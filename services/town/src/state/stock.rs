@@ -13,23 +13,43 @@ pub(crate) struct Stock(BTreeMap<Holder, BTreeMap<Id, u64>>);
 
 impl Stock {
     pub(crate) fn count(&self, holder: &Holder, item: &Id) -> u64 {
-        self.0.get(holder).and_then(|items| items.get(item)).copied().unwrap_or(0)
+        self.0
+            .get(holder)
+            .and_then(|items| items.get(item))
+            .copied()
+            .unwrap_or(0)
     }
 
     pub(crate) fn of(&self, holder: &Holder) -> BTreeMap<Id, u64> {
         self.0.get(holder).cloned().unwrap_or_default()
     }
 
-    pub(crate) fn post(&mut self, ItemMove { from, to, item, count }: &ItemMove) -> Result<(), Impossible> {
+    pub(crate) fn post(
+        &mut self,
+        ItemMove {
+            from,
+            to,
+            item,
+            count,
+        }: &ItemMove,
+    ) -> Result<(), Impossible> {
         if from.kind != HolderKind::System {
             let too_few = || Impossible(format!("a {} cannot give {count} {item}", from.kind));
-            let left = self.count(from, item).checked_sub(*count).ok_or_else(too_few)?;
+            let left = self
+                .count(from, item)
+                .checked_sub(*count)
+                .ok_or_else(too_few)?;
             let items = self.0.entry(from.clone()).or_default();
             items.insert(item.clone(), left);
             items.retain(|_, count| *count > 0);
         }
         if to.kind != HolderKind::System {
-            *self.0.entry(to.clone()).or_default().entry(item.clone()).or_default() += count;
+            *self
+                .0
+                .entry(to.clone())
+                .or_default()
+                .entry(item.clone())
+                .or_default() += count;
         }
         Ok(())
     }

@@ -7,7 +7,12 @@ use crate::{
 };
 
 /// Runs the real rules through the next midnight, as if nobody did anything until then.
-pub(super) fn tonight(world: &World, id: &Id, town: &Town, hours: &[Timestamp]) -> Result<Value, String> {
+pub(super) fn tonight(
+    world: &World,
+    id: &Id,
+    town: &Town,
+    hours: &[Timestamp],
+) -> Result<Value, String> {
     if town.fallen {
         return Err(format!("{} has fallen, and has no more nights", quote(id)));
     }
@@ -19,7 +24,9 @@ pub(super) fn tonight(world: &World, id: &Id, town: &Town, hours: &[Timestamp]) 
         }
     }
     // Even for a town that would fall sooner, since its residents may yet save it.
-    draft.midnight(Count(0)).map_err(|impossible| impossible.0)?;
+    draft
+        .midnight(Count(0))
+        .map_err(|impossible| impossible.0)?;
     let siege = draft.facts.iter().find_map(|(_, fact)| match fact {
         TownFact::SiegeResolved(siege) => Some(*siege),
         _ => None,

@@ -38,13 +38,18 @@ impl Towns {
     /// The error says what does not exist.
     pub fn answer(&self, query: &Query, hours: HoursToMidnight) -> Result<Value, String> {
         let (world_id, world) = (&query.world, query.world_in(&self.worlds)?);
-        let town = |id| world.towns.get(id).ok_or_else(|| format!("there is no town {}", quote(id)));
+        let town = |id| {
+            world
+                .towns
+                .get(id)
+                .ok_or_else(|| format!("there is no town {}", quote(id)))
+        };
         match &query.topic {
-            Topic::Player(player) => {
-                Ok(world.home_of(player).map_or_else(no_resident, |(id, town, resident)| {
+            Topic::Player(player) => Ok(world
+                .home_of(player)
+                .map_or_else(no_resident, |(id, town, resident)| {
                     resident_view(world, id, town, player, resident)
-                }))
-            }
+                })),
             Topic::Town(id, page) => {
                 let first = (page.saturating_sub(1) as usize).saturating_mul(MOST_LISTED);
                 Ok(town_view(world_id, id, town(id)?, first, MOST_LISTED))
@@ -52,30 +57,44 @@ impl Towns {
             Topic::Map { town: id, player } => {
                 let stranger = || format!("{} has never lived in {}", quote(player), quote(id));
                 let town = town(id)?;
-                Ok(map::known_to(world, town, player, town.residents.get(player).ok_or_else(stranger)?))
+                Ok(map::known_to(
+                    world,
+                    town,
+                    player,
+                    town.residents.get(player).ok_or_else(stranger)?,
+                ))
             }
-            Topic::Forecast(id) => forecast::tonight(world, id, town(id)?, &hours(&world.zone, world.clock)),
+            Topic::Forecast(id) => {
+                forecast::tonight(world, id, town(id)?, &hours(&world.zone, world.clock))
+            }
         }
     }
 
     /// Every town of every world, in the order that they were founded.
     pub fn towns(&self) -> impl Iterator<Item = Value> {
         self.worlds.iter().flat_map(|(world, state)| {
-            state.towns.iter().map(move |(id, town)| town_view(world, id, town, 0, usize::MAX))
+            state
+                .towns
+                .iter()
+                .map(move |(id, town)| town_view(world, id, town, 0, usize::MAX))
         })
     }
 }
 
 /// The fields that a resident's state has, each null.
 pub fn no_resident() -> Value {
-    ["town", "alive", "hunger", "thirst", "ap", "hex", "pack", "dies_at"]
-        .map(|key| (key, Value::Null))
-        .into_iter()
-        .collect()
+    [
+        "town", "alive", "hunger", "thirst", "ap", "hex", "pack", "dies_at",
+    ]
+    .map(|key| (key, Value::Null))
+    .into_iter()
+    .collect()
 }
 
 fn resident_view(world: &World, id: &Id, town: &Town, player: &Id, resident: &Resident) -> Value {
-    let doom = resident.doom(&world.rules).filter(|_| resident.alive && !town.fallen);
+    let doom = resident
+        .doom(&world.rules)
+        .filter(|_| resident.alive && !town.fallen);
     json!({
         "town": id,
         "alive": resident.alive,

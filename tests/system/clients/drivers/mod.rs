@@ -36,9 +36,15 @@ impl Language {
         let classes = tempfile::tempdir().unwrap();
         let sources = fs::read_dir(project_file("clients/java/src/main/java/tollgate")).unwrap();
         let mut javac = Command::new("javac");
-        javac.args(["--release", "17", "-Xlint:all", "-Werror", "-d"]).arg(classes.path());
+        javac
+            .args(["--release", "17", "-Xlint:all", "-Werror", "-d"])
+            .arg(classes.path());
         javac.args(sources.map(|source| source.unwrap().path()));
-        run(javac.arg(project_file("tests/system/clients/drivers/Driver.java")), "").ok();
+        run(
+            javac.arg(project_file("tests/system/clients/drivers/Driver.java")),
+            "",
+        )
+        .ok();
         Self::Java(classes)
     }
 
@@ -48,14 +54,43 @@ impl Language {
             Self::Python => python(),
             Self::Java(classes) => java(classes.path()),
         };
-        let Setup { url, token, world, buffer_bytes, timeout_ms } = setup;
-        command.args([url, token, world, &buffer_bytes.to_string(), &timeout_ms.to_string()]);
-        let mut child = Running(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
+        let Setup {
+            url,
+            token,
+            world,
+            buffer_bytes,
+            timeout_ms,
+        } = setup;
+        command.args([
+            url,
+            token,
+            world,
+            &buffer_bytes.to_string(),
+            &timeout_ms.to_string(),
+        ]);
+        let mut child = Running(
+            command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        );
         let mut answers = BufReader::new(child.0.stdout.take().unwrap()).lines();
         Driver(Box::new(move |order| {
             let running = &mut child;
-            running.0.stdin.as_mut().unwrap().write_all(format!("{order}\n").as_bytes()).unwrap();
-            answers.next().expect("the driver ended").unwrap().parse().unwrap()
+            running
+                .0
+                .stdin
+                .as_mut()
+                .unwrap()
+                .write_all(format!("{order}\n").as_bytes())
+                .unwrap();
+            answers
+                .next()
+                .expect("the driver ended")
+                .unwrap()
+                .parse()
+                .unwrap()
         }))
     }
 }
@@ -63,7 +98,11 @@ impl Language {
 fn python() -> Command {
     let mut command = Command::new("python3");
     // With no site packages, it can use only the standard library.
-    command.args(["-B", "-S", &project_file("tests/system/clients/drivers/driver.py")]);
+    command.args([
+        "-B",
+        "-S",
+        &project_file("tests/system/clients/drivers/driver.py"),
+    ]);
     command.env("PYTHONPATH", project_file("clients/python"));
     command
 }

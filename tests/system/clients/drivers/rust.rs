@@ -19,15 +19,35 @@ use super::Setup;
 pub(super) fn start(setup: &Setup) -> impl FnMut(Value) -> Value + use<> {
     let (runtime, failures) = (Runtime::new().unwrap(), Arc::new(Mutex::new(Vec::new())));
     let heard = failures.clone();
-    let on_failure = Box::new(move |Failure { id, reason, message, json }| {
-        heard.lock().unwrap().push(json!({ "id": id, "reason": reason, "message": message, "json": json }));
-    });
+    let on_failure = Box::new(
+        move |Failure {
+                  id,
+                  reason,
+                  message,
+                  json,
+              }| {
+            heard
+                .lock()
+                .unwrap()
+                .push(json!({ "id": id, "reason": reason, "message": message, "json": json }));
+        },
+    );
     let patience = Duration::from_millis(setup.timeout_ms);
-    let gateway = Gateway::new(&setup.url, &setup.token).unwrap().with_patience(patience);
-    let settings =
-        SenderSettings { server: Some(Id::literal("eu-1")), buffer_bytes: setup.buffer_bytes, on_failure };
-    let mut sender =
-        runtime.block_on(async { Some(Sender::start(gateway, setup.world.parse().unwrap(), settings)) });
+    let gateway = Gateway::new(&setup.url, &setup.token)
+        .unwrap()
+        .with_patience(patience);
+    let settings = SenderSettings {
+        server: Some(Id::literal("eu-1")),
+        buffer_bytes: setup.buffer_bytes,
+        on_failure,
+    };
+    let mut sender = runtime.block_on(async {
+        Some(Sender::start(
+            gateway,
+            setup.world.parse().unwrap(),
+            settings,
+        ))
+    });
     let mut made = BTreeMap::new();
     move |order| {
         if order["do"] == "close" {
@@ -36,17 +56,25 @@ pub(super) fn start(setup: &Setup) -> impl FnMut(Value) -> Value + use<> {
         let Some(sender) = sender.as_ref().filter(|_| order["do"] != "failures") else {
             return json!(*failures.lock().unwrap());
         };
-        runtime.block_on(obey(sender, &order, &mut made)).unwrap_or_else(|error| match error {
-            Error::NotTaken(NotTaken::BufferFull) => json!("full"),
-            Error::Unavailable(_) => json!("unavailable"),
-            error => panic!("{error}"),
-        })
+        runtime
+            .block_on(obey(sender, &order, &mut made))
+            .unwrap_or_else(|error| match error {
+                Error::NotTaken(NotTaken::BufferFull) => json!("full"),
+                Error::Unavailable(_) => json!("unavailable"),
+                error => panic!("{error}"),
+            })
     }
 }
 
-async fn obey(sender: &Sender, order: &Value, made: &mut BTreeMap<Id, Event>) -> Result<Value, Error> {
+async fn obey(
+    sender: &Sender,
+    order: &Value,
+    made: &mut BTreeMap<Id, Event>,
+) -> Result<Value, Error> {
     let mut event = || {
-        let event = order["again"].as_str().map_or_else(|| make(sender, order), |id| made[id].clone());
+        let event = order["again"]
+            .as_str()
+            .map_or_else(|| make(sender, order), |id| made[id].clone());
         made.insert(event.id.clone(), event.clone());
         event
     };
@@ -59,7 +87,11 @@ async fn obey(sender: &Sender, order: &Value, made: &mut BTreeMap<Id, Event>) ->
         "publish" => {
             let event = event();
             let reply = sender.publish(&event).await?;
-            let types: Vec<_> = reply.events.iter().map(|caused| caused.body.type_name()).collect();
+            let types: Vec<_> = reply
+                .events
+                .iter()
+                .map(|caused| caused.body.type_name())
+                .collect();
             json!({
                 "id": event.id, "status": reply.status, "reason": reply.reason,
                 "outcome": reply.outcome, "events": types, "paid": reply.paid(),
@@ -85,5 +117,10 @@ fn make(sender: &Sender, order: &Value) -> Event {
             Event::from_wire(wire.to_string().as_bytes()).unwrap().body
         }
     };
-    sender.event(order["player"].as_str().map(|player| player.parse().unwrap()), body)
+    sender.event(
+        order["player"]
+            .as_str()
+            .map(|player| player.parse().unwrap()),
+        body,
+    )
 }

@@ -22,6 +22,9 @@ impl Cancel {
         self.connection
             .apply(&json!({ "id": id, "world": self.world, "type": "rules.unscheduled", "at": at }))
             .await?;
-        Ok(output::line(format_args!("no book is scheduled in {} now", quote(&self.world)))?)
+        Ok(output::line(format_args!(
+            "no book is scheduled in {} now",
+            quote(&self.world)
+        ))?)
     }
 }

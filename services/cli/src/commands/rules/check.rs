@@ -28,12 +28,16 @@ impl Check {
             let (key, line) = error
                 .downcast_ref::<Report>()
                 .map_or((None, None), |report| (report.key.as_ref(), report.line));
-            output::json(&json!({ "ok": false, "key": key, "line": line, "error": error.to_string() }))?;
+            output::json(
+                &json!({ "ok": false, "key": key, "line": line, "error": error.to_string() }),
+            )?;
         }
         let changes = base.changes_to(&laid?.1).len();
         Ok(match self.json {
             true => output::json(&json!({ "ok": true, "changes": changes })),
-            false => output::line(format_args!("ok: the book can work; values changed: {changes}")),
+            false => output::line(format_args!(
+                "ok: the book can work; values changed: {changes}"
+            )),
         }?)
     }
 }

@@ -32,7 +32,9 @@ impl Diff {
         let (from, to) = match (self.files.as_slice(), &self.base.world, self.base.version) {
             ([old, new], ..) => (lay(old, &base)?.1, lay(new, &base)?.1),
             ([file], ..) => (base.clone(), lay(file, &base)?.1),
-            (_, Some(world), Some(_)) => (base, book_of(&self.base.connection, world, self.to).await?),
+            (_, Some(world), Some(_)) => {
+                (base, book_of(&self.base.connection, world, self.to).await?)
+            }
             // A world alone: how it differs from the default book.
             _ => (Default::default(), base),
         };
@@ -43,7 +45,9 @@ impl Diff {
         if changes.is_empty() {
             output::note("no difference");
         }
-        Ok(changes.iter().try_for_each(|change| output::line(describe(change)))?)
+        Ok(changes
+            .iter()
+            .try_for_each(|change| output::line(describe(change)))?)
     }
 }
 

@@ -18,7 +18,9 @@ pub(crate) struct Init {
 
 impl Init {
     pub(super) fn run(self) -> Result<()> {
-        let template = TEMPLATES.iter().find(|(name, _)| Some(*name) == self.template.as_deref());
+        let template = TEMPLATES
+            .iter()
+            .find(|(name, _)| Some(*name) == self.template.as_deref());
         let text = template.map_or(STARTER, |(_, text)| text);
         let Some(path) = self.file.filter(|path| path.as_os_str() != "-") else {
             return Ok(output::line(text.trim_end())?);

@@ -18,7 +18,9 @@ use crate::{connection::Connection, outcome::No, output};
 
 /// Read, check, compare and publish rule books
 #[derive(clap::Subcommand)]
-#[command(after_help = "Example:\n  tollgate rules init > rules.toml && tollgate rules check rules.toml")]
+#[command(
+    after_help = "Example:\n  tollgate rules init > rules.toml && tollgate rules check rules.toml"
+)]
 pub(crate) enum Rules {
     Show(show::Show),
     Check(check::Check),
@@ -93,7 +95,10 @@ impl Current {
 }
 
 pub(super) async fn current(connection: &Connection, world: &Id) -> Result<Current> {
-    Ok(connection.gateway()?.get(&["v1", "worlds", world, "rules"]).await?)
+    Ok(connection
+        .gateway()?
+        .get(&["v1", "worlds", world, "rules"])
+        .await?)
 }
 
 /// The payout service has the current book, and SQL has every one.
@@ -101,8 +106,17 @@ async fn book_of(connection: &Connection, world: &Id, version: Option<u32>) -> R
     let Some(version) = version else {
         return Ok(current(connection, world).await?.book());
     };
-    let book = connection.database().await?.rule_book(world, version).await?;
-    Ok(book.ok_or_else(|| No(format!("the world {} has no rule book {version}", quote(world))))?)
+    let book = connection
+        .database()
+        .await?
+        .rule_book(world, version)
+        .await?;
+    Ok(book.ok_or_else(|| {
+        No(format!(
+            "the world {} has no rule book {version}",
+            quote(world)
+        ))
+    })?)
 }
 
 /// The overlay in `file`, and the book that it makes of `base`.
@@ -124,10 +138,19 @@ pub(super) fn read(file: &Path) -> Result<Source> {
         return Err(No(format!("{name} is over 4 MiB, the limit for a rule book")).into());
     }
     let is_text = |line: &[u8]| str::from_utf8(line).is_ok() && !line.contains(&0);
-    if let Some(index) = bytes.split(|byte| *byte == b'\n').position(|line| !is_text(line)) {
-        return Err(No(format!("line {} of {name} is not UTF-8 text; save it as UTF-8", index + 1)).into());
+    if let Some(index) = bytes
+        .split(|byte| *byte == b'\n')
+        .position(|line| !is_text(line))
+    {
+        return Err(No(format!(
+            "line {} of {name} is not UTF-8 text; save it as UTF-8",
+            index + 1
+        ))
+        .into());
     }
     // Otherwise a string of several lines would differ by the editor that saved it.
-    let text = str::from_utf8(&bytes)?.replace("\r\n", "\n").replace('\r', "\n");
+    let text = str::from_utf8(&bytes)?
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
     Ok(Source::parse(&name, &text)?)
 }

@@ -41,7 +41,15 @@ impl Publish {
     pub(super) async fn run(self) -> Result<()> {
         let before = current(&self.connection, &self.world).await?;
         let (source, book) = lay(&self.file, &before.book())?;
-        self.release.send(&self.connection, &self.world, &before, source.overlay(), &book).await
+        self.release
+            .send(
+                &self.connection,
+                &self.world,
+                &before,
+                source.overlay(),
+                &book,
+            )
+            .await
     }
 }
 
@@ -55,22 +63,33 @@ impl Release {
         overlay: &Overlay,
         book: &Book,
     ) -> Result<()> {
-        let (at, version) = (before.now(), self.at.is_none().then_some(before.version + 1));
+        let (at, version) = (
+            before.now(),
+            self.at.is_none().then_some(before.version + 1),
+        );
         let mut data = json!({ "rules": overlay, "note": self.note });
         let (id, type_name) = match version {
             // The id names the version that it makes, so of two who publish on the same one, the second is told.
             Some(version) => (format!("tollgate-rules-{version}"), "rules.published"),
             None => {
                 data["from"] = json!(self.at);
-                (format!("tollgate-schedule-{}", at.micros()), "rules.scheduled")
+                (
+                    format!("tollgate-schedule-{}", at.micros()),
+                    "rules.scheduled",
+                )
             }
         };
         let event = json!({ "id": id, "world": world, "type": type_name, "at": at, "data": data });
         let answers = connection.gateway()?.send(event.to_string().into()).await?;
-        let answer = answers.results.first().context("the gateway gave no answer")?;
+        let answer = answers
+            .results
+            .first()
+            .context("the gateway gave no answer")?;
         if answer.status == Status::Rejected {
-            let (reason, message) =
-                (answer.reason.as_deref().unwrap_or_default(), answer.message.as_deref().unwrap_or_default());
+            let (reason, message) = (
+                answer.reason.as_deref().unwrap_or_default(),
+                answer.message.as_deref().unwrap_or_default(),
+            );
             let hint = if reason == "id_reused" {
                 "; another book was published meanwhile, so look at it and try again"
             } else {
@@ -80,18 +99,29 @@ impl Release {
         }
 
         let changes = before.book().changes_to(book);
-        if changes.iter().any(|change| change.key == "payout.shared_wallet") {
-            output::note("the shared wallet changes, and coins stay in the wallet that holds them now");
+        if changes
+            .iter()
+            .any(|change| change.key == "payout.shared_wallet")
+        {
+            output::note(
+                "the shared wallet changes, and coins stay in the wallet that holds them now",
+            );
         }
         if self.json {
             return Ok(output::json(
                 &json!({ "world": world, "version": version, "from": self.at, "changes": changes }),
             )?);
         }
-        changes.iter().try_for_each(|change| output::line(diff::describe(change)))?;
+        changes
+            .iter()
+            .try_for_each(|change| output::line(diff::describe(change)))?;
         Ok(output::line(match self.at {
             Some(from) => format!("this is scheduled for {from} in {}", quote(world)),
-            None => format!("rule book {} is in force in {}", before.version + 1, quote(world)),
+            None => format!(
+                "rule book {} is in force in {}",
+                before.version + 1,
+                quote(world)
+            ),
         })?)
     }
 }

@@ -27,12 +27,26 @@ impl Rollback {
                 .into())
         );
         let before = current(&self.connection, &self.world).await?;
-        ensure!(self.to.is_some() || before.version > 1, No("this world has had only one book".into()));
+        ensure!(
+            self.to.is_some() || before.version > 1,
+            No("this world has had only one book".into())
+        );
         let version = self.to.unwrap_or(before.version - 1);
         // Earlier books are read from SQL.
         self.connection.gateway()?.wait_for_all().await?;
         let book = book_of(&self.connection, &self.world, Some(version)).await?;
-        self.release.note = self.release.note.or_else(|| format!("back to version {version}").parse().ok());
-        self.release.send(&self.connection, &self.world, &before, &book.as_replacement(), &book).await
+        self.release.note = self
+            .release
+            .note
+            .or_else(|| format!("back to version {version}").parse().ok());
+        self.release
+            .send(
+                &self.connection,
+                &self.world,
+                &before,
+                &book.as_replacement(),
+                &book,
+            )
+            .await
     }
 }

@@ -35,7 +35,11 @@ impl Show {
         }
         for entry in entries {
             let setting = format!("{} = {}", entry.key, as_toml(&entry.value));
-            let origin = if entry.overlaid { ", set by an overlay" } else { "" };
+            let origin = if entry.overlaid {
+                ", set by an overlay"
+            } else {
+                ""
+            };
             output::line(format_args!("{setting:<64} # {}{origin}", entry.authority))?;
         }
         Ok(())

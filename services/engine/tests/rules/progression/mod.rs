@@ -39,7 +39,9 @@ impl Game {
 
     /// With no XP, and so no level-up to refill it.
     fn tire(&mut self, energy: u32) -> &mut Self {
-        (0..energy).for_each(|_| drop(self.act_with("mine.stone", json!({ "tool": "hoe", "failed": true }))));
+        (0..energy).for_each(|_| {
+            drop(self.act_with("mine.stone", json!({ "tool": "hoe", "failed": true })))
+        });
         self
     }
 
@@ -48,7 +50,8 @@ impl Game {
     }
 
     fn pick(&mut self, perk: &str) -> &mut Self {
-        self.send("ash", "perk.selected", json!({ "perk": perk })).data("perk.gained");
+        self.send("ash", "perk.selected", json!({ "perk": perk }))
+            .data("perk.gained");
         self
     }
 }

@@ -27,7 +27,11 @@ fn the_later_the_bedtime_the_less_energy() {
         at(&mut game, bedtime, "bed.entered");
         assert_eq!(game.ash("energy"), "70", "a bed restores nothing by itself");
         assert!(game.night().has("player.slept"));
-        assert_eq!([game.ash("energy"), game.ash("health")], [energy, "100"], "{bedtime}");
+        assert_eq!(
+            [game.ash("energy"), game.ash("health")],
+            [energy, "100"],
+            "{bedtime}"
+        );
     }
 }
 
@@ -56,14 +60,26 @@ fn a_bedtime_that_comes_after_its_night_has_ended_is_not_for_the_next() {
 
 #[test]
 fn passing_out_halves_energy_and_costs_a_tenth_up_to_a_thousand() {
-    for (coins, left) in [("0.000019", "0.000018"), ("500", "450"), ("10000", "9000"), ("50000", "49000")] {
+    for (coins, left) in [
+        ("0.000019", "0.000018"),
+        ("500", "450"),
+        ("10000", "9000"),
+        ("50000", "49000"),
+    ] {
         let mut game = valley();
         game.hurt(60);
-        game.send("ash", "coins.granted", json!({ "amount": coins, "reason": "test" }));
+        game.send(
+            "ash",
+            "coins.granted",
+            json!({ "amount": coins, "reason": "test" }),
+        );
         let night = game.night();
         assert_eq!(night.data("player.passed_out")["home"], "home");
         assert_eq!(night.data("coins.moved")["to"]["owner"], "fine:passed_out");
-        assert_eq!(["balance", "energy", "health"].map(|field| game.ash(field)), [left, "135", "40"]);
+        assert_eq!(
+            ["balance", "energy", "health"].map(|field| game.ash(field)),
+            [left, "135", "40"]
+        );
     }
     assert!(!valley().night().has("coins.moved"));
 }
@@ -71,7 +87,11 @@ fn passing_out_halves_energy_and_costs_a_tenth_up_to_a_thousand() {
 #[test]
 fn a_fine_is_posted_in_input_order_after_the_midnight_payroll() {
     let mut game = valley();
-    game.grant("ash", 5000).send("ash", "company.founded", json!({ "company": "deep", "charter": "miner" }));
+    game.grant("ash", 5000).send(
+        "ash",
+        "company.founded",
+        json!({ "company": "deep", "charter": "miner" }),
+    );
     game.send("ash", "shift.started", json!({}));
     game.act("mine.iron_ore");
     game.night();
@@ -81,7 +101,9 @@ fn a_fine_is_posted_in_input_order_after_the_midnight_payroll() {
 #[test]
 fn a_player_who_is_away_restores_nothing_pays_nothing_and_still_levels() {
     let mut game = valley();
-    game.grant("ash", 500).tire(100).send("ash", "bed.entered", json!({}));
+    game.grant("ash", 500)
+        .tire(100)
+        .send("ash", "bed.entered", json!({}));
     game.send("ash", "player.left", json!({}));
     game.night();
     assert_eq!([game.ash("balance"), game.ash("energy")], ["500", "170"]);
@@ -105,8 +127,13 @@ fn a_level_up_refills_energy_whatever_the_night_did() {
 #[test]
 fn a_late_farewell_from_the_old_server_does_not_disconnect() {
     let mut game = Game::new();
-    for (type_name, server) in [("player.joined", "a"), ("player.joined", "b"), ("player.left", "a")] {
-        game.submit(json!({ "type": type_name, "player": "ash", "server": server })).unwrap();
+    for (type_name, server) in [
+        ("player.joined", "a"),
+        ("player.joined", "b"),
+        ("player.left", "a"),
+    ] {
+        game.submit(json!({ "type": type_name, "player": "ash", "server": server }))
+            .unwrap();
     }
     assert_eq!(game.ash("connected"), true);
 }
@@ -115,9 +142,19 @@ fn a_late_farewell_from_the_old_server_does_not_disconnect() {
 fn in_a_wall_world_an_hour_of_silence_out_of_bed_counts_as_gone_and_a_grant_is_no_sign_of_life() {
     for (clock, time, type_name, outcome) in [
         ("wall", "06T01:00:00", "player.active", Value::Null),
-        ("wall", "06T01:00:01", "player.active", json!("player.passed_out")),
+        (
+            "wall",
+            "06T01:00:01",
+            "player.active",
+            json!("player.passed_out"),
+        ),
         ("wall", "05T20:00:00", "bed.entered", json!("player.slept")),
-        ("manual", "05T20:00:00", "player.active", json!("player.passed_out")),
+        (
+            "manual",
+            "05T20:00:00",
+            "player.active",
+            json!("player.passed_out"),
+        ),
     ] {
         let mut game = Game::created(START, json!({ "clock": clock }));
         game.send("ash", "player.joined", json!({}));

@@ -71,11 +71,19 @@ fn each_perk_has_its_effect_and_says_who_applies_it() {
             if number > 2 {
                 game.pick(&id((number - 1) / 2));
             }
-            assert_eq!(game.refusal("perk.selected", json!({ "perk": id(number) })), "level_too_low");
+            assert_eq!(
+                game.refusal("perk.selected", json!({ "perk": id(number) })),
+                "level_too_low"
+            );
             game.train(skill, if number < 3 { 850 } else { 5000 });
             game.night();
             let perk = &game.pick(&id(number)).ash("perks")[id(number)];
-            assert_eq!(json!([perk["modifiers"], perk["hooks"]]), effect, "{}", id(number));
+            assert_eq!(
+                json!([perk["modifiers"], perk["hooks"]]),
+                effect,
+                "{}",
+                id(number)
+            );
         }
     }
 }
@@ -83,15 +91,28 @@ fn each_perk_has_its_effect_and_says_who_applies_it() {
 #[test]
 fn a_choice_is_final_and_comes_under_its_parent() {
     let mut game = valley_at("combat", 10);
-    assert_eq!(game.ash("perks_on_offer"), json!(["profession_combat_01", "profession_combat_02"]));
+    assert_eq!(
+        game.ash("perks_on_offer"),
+        json!(["profession_combat_01", "profession_combat_02"])
+    );
     game.pick("profession_combat_01");
-    assert_eq!(game.ash("perks_on_offer"), json!(["profession_combat_03", "profession_combat_04"]));
+    assert_eq!(
+        game.ash("perks_on_offer"),
+        json!(["profession_combat_03", "profession_combat_04"])
+    );
     game.pick("profession_combat_04");
-    for (number, reason) in
-        [(1, "perk_taken"), (2, "choice_made"), (3, "choice_made"), (5, "wrong_parent"), (7, "unknown_perk")]
-    {
+    for (number, reason) in [
+        (1, "perk_taken"),
+        (2, "choice_made"),
+        (3, "choice_made"),
+        (5, "wrong_parent"),
+        (7, "unknown_perk"),
+    ] {
         assert_eq!(
-            game.refusal("perk.selected", json!({ "perk": format!("profession_combat_0{number}") })),
+            game.refusal(
+                "perk.selected",
+                json!({ "perk": format!("profession_combat_0{number}") })
+            ),
             reason
         );
     }
@@ -100,8 +121,10 @@ fn a_choice_is_final_and_comes_under_its_parent() {
 
 #[test]
 fn the_better_fish_price_stands_in_place_of_the_first() {
-    let perks =
-        valley_at("fishing", 10).pick("profession_fishing_01").pick("profession_fishing_03").ash("perks");
+    let perks = valley_at("fishing", 10)
+        .pick("profession_fishing_01")
+        .pick("profession_fishing_03")
+        .ash("perks");
     assert_eq!(perks["profession_fishing_01"]["hooks"], json!({}));
 }
 
@@ -120,5 +143,9 @@ fn a_level_and_its_perk_come_once_through_sleep_and_a_relog() {
     game.send("ash", "player.left", json!({}));
     game.send("ash", "player.joined", json!({}));
     assert!(!game.night().has("level.reached"));
-    assert_eq!(game.pick("profession_mining_01").refusal("perk.selected", choice()), "perk_taken");
+    assert_eq!(
+        game.pick("profession_mining_01")
+            .refusal("perk.selected", choice()),
+        "perk_taken"
+    );
 }

@@ -20,10 +20,19 @@ fn a_studio_defines_its_own_skills_curve_tools_and_foods() {
     let mut game = Game::with(OWN).hiring("ash", &["chef"]);
     let whisk = |game: &mut Game| game.act_with("cook.meal", json!({ "tool": "whisk" }));
     whisk(&mut game);
-    assert_eq!(whisk(&mut game).data("level.reached"), json!({ "skill": "baking", "level": 2 }));
-    assert_eq!([whisk(&mut game).verdict(), game.ash("energy")], ["no_energy", "1"]);
+    assert_eq!(
+        whisk(&mut game).data("level.reached"),
+        json!({ "skill": "baking", "level": 2 })
+    );
+    assert_eq!(
+        [whisk(&mut game).verdict(), game.ash("energy")],
+        ["no_energy", "1"]
+    );
     game.send("ash", "food.consumed", json!({ "item": "scone" }));
-    assert_eq!([whisk(&mut game).verdict(), game.ash("energy")], ["paid", "0"]);
+    assert_eq!(
+        [whisk(&mut game).verdict(), game.ash("energy")],
+        ["paid", "0"]
+    );
 }
 
 #[test]
@@ -33,7 +42,10 @@ fn with_progression_off_every_swing_is_free_and_its_requests_are_refused() {
         game.send("ash", "player.joined", json!({}));
         assert!((0..200).all(|_| game.swing("rod").types() == ["payout.issued"]));
         assert!(!game.night().has("player.passed_out"));
-        assert_eq!(game.refusal("player.damaged", json!({ "amount": 1 })), "not_in_preset");
+        assert_eq!(
+            game.refusal("player.damaged", json!({ "amount": 1 })),
+            "not_in_preset"
+        );
     }
     for type_name in ["dodge.triggered", "cemetery.visited"] {
         assert_eq!(valley().refusal(type_name, json!({})), "not_in_preset");
@@ -49,7 +61,8 @@ fn a_new_book_takes_no_level_away() {
     game.night();
     assert_eq!(game.ash("skills")["mining"]["level"], 5);
     assert_eq!(
-        game.publish("progression.preset = 'realm'").each("level.reached", "level"),
+        game.publish("progression.preset = 'realm'")
+            .each("level.reached", "level"),
         [6, 7, 8, 9, 10, 11]
     );
 }

@@ -11,8 +11,13 @@ fn order(building: &str) -> Value {
 #[test]
 fn ten_walls_in_sequence_the_wire_and_the_bulkhead_add_their_defence() {
     let mut game = oak(&[CALM, "town.founding.defence = 5"]);
-    assert_eq!(game.refusal("building.ordered", order("wall_2")), "needs_building");
-    let walls = (1..=10).map(|number| format!("wall_{number}")).zip([3, 5, 7, 9, 12, 15, 18, 22, 26, 32]);
+    assert_eq!(
+        game.refusal("building.ordered", order("wall_2")),
+        "needs_building"
+    );
+    let walls = (1..=10)
+        .map(|number| format!("wall_{number}"))
+        .zip([3, 5, 7, 9, 12, 15, 18, 22, 26, 32]);
     let mut defence = 5;
     for (building, adds) in walls.chain([("barbed_wire".into(), 1), ("bulkhead".into(), 3)]) {
         game.build(&building);
@@ -25,7 +30,10 @@ fn ten_walls_in_sequence_the_wire_and_the_bulkhead_add_their_defence() {
 fn each_building_takes_exactly_its_cost_from_the_bank() {
     let mut game = oak(&[CALM]);
     for building in ["hydroponics", "sentry"] {
-        assert_eq!(game.refusal("building.ordered", order(building)), "needs_building");
+        assert_eq!(
+            game.refusal("building.ordered", order(building)),
+            "needs_building"
+        );
     }
     for (building, cost) in [
         ("well", &[("timber", 2), ("stone", 3)][..]),
@@ -35,17 +43,24 @@ fn each_building_takes_exactly_its_cost_from_the_bank() {
         ("sentry", &[("scrap", 2), ("circuit_board", 1)]),
     ] {
         for (item, count) in cost {
-            assert_eq!(game.refusal("building.ordered", order(building)), "no_items");
+            assert_eq!(
+                game.refusal("building.ordered", order(building)),
+                "no_items"
+            );
             game.bank(item, *count);
         }
         assert_eq!(
-            game.send("ash", "building.ordered", order(building)).data("building.completed")["building"],
+            game.send("ash", "building.ordered", order(building))
+                .data("building.completed")["building"],
             building
         );
         assert_eq!(game.town("bank"), json!({}));
     }
     game.midnight();
-    assert_eq!(game.town("bank"), json!({ "water": 10, "rations": 3, "salad": 10 }));
+    assert_eq!(
+        game.town("bank"),
+        json!({ "water": 10, "rations": 3, "salad": 10 })
+    );
 }
 
 #[test]
@@ -65,9 +80,16 @@ fn away_from_the_base_only_the_pack_is_at_hand() {
     ] {
         assert_eq!(game.refusal(type_name, data), reason);
     }
-    assert!(game.give("scrap", 1).send("ash", "building.ordered", order("pole")).has("pole.raised"));
+    assert!(
+        game.give("scrap", 1)
+            .send("ash", "building.ordered", order("pole"))
+            .has("pole.raised")
+    );
     assert_eq!(game.ash("pack"), json!({}));
-    assert_eq!(game.refusal("building.ordered", order("pole")), "already_built");
+    assert_eq!(
+        game.refusal("building.ordered", order("pole")),
+        "already_built"
+    );
 }
 
 #[test]
@@ -75,7 +97,10 @@ fn fuel_gives_its_power_up_to_a_capacity_that_a_battery_raises() {
     for (item, power) in [("fuel_can", "55"), ("fuel_drum", "70"), ("fuel_cell", "90")] {
         let mut game = oak(&["town.power.drain = 70"]);
         let fuel = || json!({ "item": item });
-        assert_eq!(game.bank(item, 9).refusal("fuel.burned", fuel()), "power_full");
+        assert_eq!(
+            game.bank(item, 9).refusal("fuel.burned", fuel()),
+            "power_full"
+        );
         game.midnight();
         game.send("ash", "fuel.burned", fuel());
         assert_eq!(game.town("power"), power);
@@ -89,9 +114,15 @@ fn fuel_gives_its_power_up_to_a_capacity_that_a_battery_raises() {
 fn a_town_rises_to_its_top_level() {
     let mut game = oak(&[CALM]);
     assert_eq!(game.refusal("town.upgraded", json!({})), "no_items");
-    game.bank("timber", 60).bank("stone", 60).bank("scrap", 30).bank("circuit_board", 2);
-    let levels =
-        [(); 3].map(|()| game.send("ash", "town.upgraded", json!({})).data("town.advanced")["level"].clone());
+    game.bank("timber", 60)
+        .bank("stone", 60)
+        .bank("scrap", 30)
+        .bank("circuit_board", 2);
+    let levels = [(); 3].map(|()| {
+        game.send("ash", "town.upgraded", json!({}))
+            .data("town.advanced")["level"]
+            .clone()
+    });
     assert_eq!(levels, [2, 3, 4]);
     assert_eq!(game.refusal("town.upgraded", json!({})), "top_level");
 }

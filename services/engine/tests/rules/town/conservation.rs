@@ -11,7 +11,18 @@ const WILD: &str = "town.hordes.spawn_chance = 0.7\ntown.map = { radius = 2, cor
                     town.siege.breach = ['resident', 'pole']\ntown.sentry.shots = 2";
 
 fn request() -> impl Strategy<Value = (&'static str, Value)> {
-    let item = || select(&["timber", "stone", "scrap", "wire", "ammo", "water", "circuit_board", "fuel_can"]);
+    let item = || {
+        select(&[
+            "timber",
+            "stone",
+            "scrap",
+            "wire",
+            "ammo",
+            "water",
+            "circuit_board",
+            "fuel_can",
+        ])
+    };
     let handling = select(&[
         "items.granted",
         "items.granted",

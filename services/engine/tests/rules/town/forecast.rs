@@ -18,10 +18,14 @@ fn the_forecast_is_what_happens_when_nobody_acts() {
         let forecast = game.read_town(Topic::Forecast("oak".parse().unwrap()));
         assert_eq!(forecast["at_risk"], at_risk);
         let night = game.midnight();
-        let figures =
-            |of: &Value| json!(["night", "attack", "defence", "breached", "power"].map(|key| &of[key]));
+        let figures = |of: &Value| {
+            json!(["night", "attack", "defence", "breached", "power"].map(|key| &of[key]))
+        };
         assert_eq!(figures(&forecast), figures(&night.data("night.tallied")));
         assert_eq!(forecast["at"], json!(game.now));
     }
-    assert_eq!(game.hours(12).of_type("resident.died")[0]["at"], "2026-01-07T12:00:00Z");
+    assert_eq!(
+        game.hours(12).of_type("resident.died")[0]["at"],
+        "2026-01-07T12:00:00Z"
+    );
 }

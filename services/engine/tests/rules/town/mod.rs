@@ -29,7 +29,8 @@ fn oak(books: &[&str]) -> Game {
 
 impl Game {
     fn settle(&mut self, player: &str) {
-        self.send(player, "town.joined", json!({ "town": "oak" })).data("resident.settled");
+        self.send(player, "town.joined", json!({ "town": "oak" }))
+            .data("resident.settled");
     }
 
     fn hours(&mut self, hours: i64) -> Caused {
@@ -41,7 +42,14 @@ impl Game {
     }
 
     fn read_town(&self, topic: Topic) -> Value {
-        Decider::answer(&self.pipeline.services.towns, &Query { world: "w".parse().unwrap(), topic }).unwrap()
+        Decider::answer(
+            &self.pipeline.services.towns,
+            &Query {
+                world: "w".parse().unwrap(),
+                topic,
+            },
+        )
+        .unwrap()
     }
 
     fn town(&self, field: &str) -> Value {
@@ -49,13 +57,22 @@ impl Game {
     }
 
     fn give(&mut self, item: &str, count: u32) -> &mut Self {
-        self.send("ash", "items.granted", json!({ "item": item, "count": count })).data("items.moved");
+        self.send(
+            "ash",
+            "items.granted",
+            json!({ "item": item, "count": count }),
+        )
+        .data("items.moved");
         self
     }
 
     fn bank(&mut self, item: &str, count: u32) -> &mut Self {
         self.give(item, count)
-            .send("ash", "items.deposited", json!({ "item": item, "count": count }))
+            .send(
+                "ash",
+                "items.deposited",
+                json!({ "item": item, "count": count }),
+            )
             .data("items.moved");
         self
     }
@@ -73,10 +90,16 @@ impl Game {
     /// Hex by hex.
     fn walk_to(&mut self, q: i64, r: i64) -> &mut Self {
         let goal = tollgate_events::Hex { q, r };
-        let mut hex: tollgate_events::Hex = serde_json::from_str(&self.ash("hex").to_string()).unwrap();
+        let mut hex: tollgate_events::Hex =
+            serde_json::from_str(&self.ash("hex").to_string()).unwrap();
         while hex != goal {
-            hex = hex.neighbours().into_iter().min_by_key(|next| next.distance(goal)).unwrap();
-            self.send("ash", "resident.moved", json!({ "to": hex })).data("resident.arrived");
+            hex = hex
+                .neighbours()
+                .into_iter()
+                .min_by_key(|next| next.distance(goal))
+                .unwrap();
+            self.send("ash", "resident.moved", json!({ "to": hex }))
+                .data("resident.arrived");
         }
         self
     }

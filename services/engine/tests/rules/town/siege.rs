@@ -14,19 +14,33 @@ fn night(game: &mut Game) -> Value {
 
 #[test]
 fn the_stages_come_in_order_and_production_can_come_first() {
-    let (toll, hordes, siege, production) =
-        ("toll.taken", "hordes.marched", "siege.resolved", "production.ended");
+    let (toll, hordes, siege, production) = (
+        "toll.taken",
+        "hordes.marched",
+        "siege.resolved",
+        "production.ended",
+    );
     for (timing, order, thirst) in [
         ("after_toll", [toll, hordes, siege, production], "0"),
         ("before_toll", [production, toll, hordes, siege], "20"),
     ] {
-        let mut game = oak(&[&format!("town.toll.thirst = 80\ntown.production.timing = '{timing}'")]);
+        let mut game = oak(&[&format!(
+            "town.toll.thirst = 80\ntown.production.timing = '{timing}'"
+        )]);
         game.build("well");
         let night = game.midnight();
-        let stages = night.types().into_iter().skip_while(|name| *name != "day.began").skip(1);
-        let stages: Vec<_> =
-            stages.filter(|name| !["items.moved", "vitals.changed"].contains(name)).collect();
-        assert_eq!(stages, [&order[..], &["power.drained", "night.tallied"]].concat());
+        let stages = night
+            .types()
+            .into_iter()
+            .skip_while(|name| *name != "day.began")
+            .skip(1);
+        let stages: Vec<_> = stages
+            .filter(|name| !["items.moved", "vitals.changed"].contains(name))
+            .collect();
+        assert_eq!(
+            stages,
+            [&order[..], &["power.drained", "night.tallied"]].concat()
+        );
         assert_eq!(
             game.ash("thirst"),
             thirst,
@@ -41,11 +55,19 @@ fn an_undefended_town_is_breached_from_its_second_night_and_falls_on_its_fourth(
     let nights = [(); 4].map(|()| night(&mut game));
     assert_eq!(
         json!(nights),
-        json!([[1, 4, 5, 0, "95"], [2, 6, 5, 1, "80"], [3, 8, 5, 3, "45"], [4, 10, 5, 5, "0"]])
+        json!([
+            [1, 4, 5, 0, "95"],
+            [2, 6, 5, 1, "80"],
+            [3, 8, 5, 3, "45"],
+            [4, 10, 5, 5, "0"]
+        ])
     );
     assert_eq!(game.town("fallen"), true);
     assert!(
-        game.midnight().types().iter().all(|name| ["hour.struck", "day.began", "night.ended"].contains(name))
+        game.midnight()
+            .types()
+            .iter()
+            .all(|name| ["hour.struck", "day.began", "night.ended"].contains(name))
     );
 }
 
@@ -56,10 +78,15 @@ fn a_tie_holds_a_level_adds_three_and_a_town_counts_its_own_nights() {
     game.send("ash", "town.founded", json!({ "town": "oak" }));
     game.settle("ash");
     game.build("barbed_wire");
-    assert_eq!([night(&mut game), night(&mut game)], [json!([1, 4, 6, 0, "95"]), json!([2, 6, 6, 0, "90"])]);
+    assert_eq!(
+        [night(&mut game), night(&mut game)],
+        [json!([1, 4, 6, 0, "95"]), json!([2, 6, 6, 0, "90"])]
+    );
 
     let mut game = oak(&[]);
-    game.give("timber", 10).give("stone", 10).send("ash", "town.upgraded", json!({}));
+    game.give("timber", 10)
+        .give("stone", 10)
+        .send("ash", "town.upgraded", json!({}));
     assert_eq!(night(&mut game), json!([1, 7, 10, 0, "95"]));
 }
 
@@ -107,7 +134,10 @@ fn the_sentry_adds_five_on_a_night_when_it_can_fire_all_ten() {
     let mut game = with_sentry("");
     game.bank("ammo", 19);
     assert_eq!([fired(&mut game), fired(&mut game)], [5, 0]);
-    assert_eq!((game.town("bank"), game.town("power")), (json!({ "ammo": 9 }), json!("100")));
+    assert_eq!(
+        (game.town("bank"), game.town("power")),
+        (json!({ "ammo": 9 }), json!("100"))
+    );
 }
 
 #[test]
@@ -116,13 +146,20 @@ fn the_sentry_can_need_loading_by_hand_and_can_draw_power() {
     assert_eq!(fired(game.bank("ammo", 20)), 0);
     game.send("ash", "sentry.loaded", json!({ "count": 10 }));
     assert_eq!([fired(&mut game), fired(&mut game)], [5, 0]);
-    assert_eq!((game.town("bank"), game.town("power")), (json!({ "ammo": 10 }), json!("96")));
+    assert_eq!(
+        (game.town("bank"), game.town("power")),
+        (json!({ "ammo": 10 }), json!("96"))
+    );
 }
 
 #[test]
 fn no_ammo_goes_into_a_building_that_the_book_makes_no_sentry() {
     let mut game = with_sentry("remove = ['town.sentry.building']");
-    assert_eq!(game.bank("ammo", 10).refusal("sentry.loaded", json!({ "count": 10 })), "needs_building");
+    assert_eq!(
+        game.bank("ammo", 10)
+            .refusal("sentry.loaded", json!({ "count": 10 })),
+        "needs_building"
+    );
 }
 
 #[test]

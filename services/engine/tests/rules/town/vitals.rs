@@ -11,7 +11,8 @@ const SAFE_WALLS: &str = "town.founding.defence = 1000";
 fn a_new_town_and_its_residents_start_full_and_a_founder_must_join() {
     let mut game = Game::new();
     game.send("ash", "town.founded", json!({ "town": "oak" }));
-    let town = ["level", "power", "capacity", "defence", "bank", "fallen"].map(|field| game.town(field));
+    let town =
+        ["level", "power", "capacity", "defence", "bank", "fallen"].map(|field| game.town(field));
     assert_eq!(json!(town), json!([1, "100", "100", 5, {}, false]));
     assert_eq!(game.refusal("tile.searched", json!({})), "not_resident");
     game.settle("ash");
@@ -28,9 +29,10 @@ fn a_new_town_and_its_residents_start_full_and_a_founder_must_join() {
 
 #[test]
 fn each_hour_drains_unless_that_is_switched_off_and_gives_a_point_back() {
-    for (book, vitals) in
-        [("", json!(["97", "95.5", 8])), ("town.vitals.hourly = false", json!(["100", "100", 8]))]
-    {
+    for (book, vitals) in [
+        ("", json!(["97", "95.5", 8])),
+        ("town.vitals.hourly = false", json!(["100", "100", 8])),
+    ] {
         let mut game = oak(&[book]);
         game.walk_to(5, 0).hours(3);
         assert_eq!(game.vitals(), vitals);
@@ -42,7 +44,13 @@ fn the_hour_of_midnight_comes_before_the_toll_which_takes_only_what_there_is() {
     let mut game = oak(&[SAFE_WALLS]);
     let toll = |game: &mut Game| {
         let taken = game.midnight().data("toll.taken");
-        json!([taken["town"], taken["hunger"], taken["thirst"], game.ash("hunger"), game.ash("thirst")])
+        json!([
+            taken["town"],
+            taken["hunger"],
+            taken["thirst"],
+            game.ash("hunger"),
+            game.ash("thirst")
+        ])
     };
     assert_eq!(toll(&mut game), json!(["oak", "40", "40", "46", "39"]));
     assert_eq!(toll(&mut game), json!(["oak", "22", "3", "0", "0"]));
@@ -53,7 +61,9 @@ fn the_toll_is_flat_or_grows_with_residents_or_with_the_level() {
     for (scaling, toll) in [("flat", "40"), ("residents", "48"), ("level", "44")] {
         let mut game = oak(&[SAFE_WALLS, &format!("town.toll.scaling = '{scaling}'")]);
         ["bo", "cy"].iter().for_each(|player| game.settle(player));
-        game.give("timber", 10).give("stone", 10).send("ash", "town.upgraded", json!({}));
+        game.give("timber", 10)
+            .give("stone", 10)
+            .send("ash", "town.upgraded", json!({}));
         assert_eq!(game.midnight().each("toll.taken", "hunger"), [toll; 3]);
     }
 }
@@ -65,11 +75,17 @@ fn only_a_resident_at_the_base_whom_the_toll_would_empty_is_fed_from_the_bank() 
         (1, ["0", "0"], json!({ "rations": 5, "water": 5 })),
     ] {
         let mut game = oak(&[SAFE_WALLS]);
-        game.bank("rations", 5).bank("water", 5).walk_to(q, 0).midnight();
+        game.bank("rations", 5)
+            .bank("water", 5)
+            .walk_to(q, 0)
+            .midnight();
         assert_eq!(game.town("bank"), json!({ "rations": 5, "water": 5 }));
         game.midnight();
         assert_eq!(
-            (json!([game.ash("hunger"), game.ash("thirst")]), game.town("bank")),
+            (
+                json!([game.ash("hunger"), game.ash("thirst")]),
+                game.town("bank")
+            ),
             (json!(vitals), bank)
         );
     }
@@ -78,7 +94,10 @@ fn only_a_resident_at_the_base_whom_the_toll_would_empty_is_fed_from_the_bank() 
 #[test]
 fn a_toll_that_nobody_can_meet_is_still_fed_for_up_to_full() {
     let mut game = oak(&["town.toll.thirst = 150"]);
-    assert_eq!(game.bank("water", 9).midnight().data("toll.taken")["thirst"], "100");
+    assert_eq!(
+        game.bank("water", 9).midnight().data("toll.taken")["thirst"],
+        "100"
+    );
     assert_eq!(game.town("bank"), json!({ "water": 8 }));
 }
 
@@ -92,9 +111,18 @@ fn each_food_gives_its_points_and_an_action_point() {
     ] {
         let mut game = oak(&[]);
         game.midnight();
-        assert_eq!(game.walk_to(1, 0).refusal("food.consumed", json!({ "item": item })), "no_items");
-        let meal = game.give(item, 1).send("ash", "food.consumed", json!({ "item": item }));
-        assert_eq!((meal.types(), game.vitals()), (vec!["items.moved", "vitals.changed"], vitals));
+        assert_eq!(
+            game.walk_to(1, 0)
+                .refusal("food.consumed", json!({ "item": item })),
+            "no_items"
+        );
+        let meal = game
+            .give(item, 1)
+            .send("ash", "food.consumed", json!({ "item": item }));
+        assert_eq!(
+            (meal.types(), game.vitals()),
+            (vec!["items.moved", "vitals.changed"], vitals)
+        );
     }
 }
 
@@ -105,18 +133,26 @@ fn thirst_kills_after_12_hours_and_hunger_after_48_unless_relieved() {
         ("hunger = 100, thirst = 0", 48, "hunger", "salad"),
     ] {
         let emptied = || {
-            let mut game =
-                oak(&[SAFE_WALLS, &format!("town.vitals.hourly = false\ntown.toll = {{ {toll} }}")]);
+            let mut game = oak(&[
+                SAFE_WALLS,
+                &format!("town.vitals.hourly = false\ntown.toll = {{ {toll} }}"),
+            ]);
             game.give(food, 1).midnight();
             assert!(!game.hours(hours - 1).has("resident.died"));
             game
         };
         let end = emptied().hours(1);
         assert_eq!(
-            [&end.data("resident.died")["reason"], &end.data("town.fell")["reason"]],
+            [
+                &end.data("resident.died")["reason"],
+                &end.data("town.fell")["reason"]
+            ],
             [reason, "no_residents"]
         );
-        assert_eq!(end.data("items.moved")["to"], json!({ "kind": "ground", "owner": "0,0" }));
+        assert_eq!(
+            end.data("items.moved")["to"],
+            json!({ "kind": "ground", "owner": "0,0" })
+        );
 
         let mut game = emptied();
         game.send("ash", "food.consumed", json!({ "item": food }));
@@ -127,8 +163,14 @@ fn thirst_kills_after_12_hours_and_hunger_after_48_unless_relieved() {
 #[test]
 fn starving_doubles_a_move_or_stops_it_or_does_nothing() {
     let step = || json!({ "to": { "q": 1, "r": 0 } });
-    for (starving, ap) in [("double_ap", json!(8)), ("no_penalty", json!(9)), ("no_moving", Value::Null)] {
-        let mut game = oak(&[&format!("town.toll.hunger = 100\ntown.vitals.starving = '{starving}'")]);
+    for (starving, ap) in [
+        ("double_ap", json!(8)),
+        ("no_penalty", json!(9)),
+        ("no_moving", Value::Null),
+    ] {
+        let mut game = oak(&[&format!(
+            "town.toll.hunger = 100\ntown.vitals.starving = '{starving}'"
+        )]);
         game.midnight();
         if ap.is_null() {
             assert_eq!(game.refusal("resident.moved", step()), "starving");
@@ -144,15 +186,30 @@ fn the_dead_and_the_fallen_can_do_nothing_but_join_another_town() {
     dead.hours(20);
     dead.settle("bo");
     dead.hours(6);
-    assert_eq!(dead.refusal("town.joined", json!({ "town": "oak" })), "resident_dead");
+    assert_eq!(
+        dead.refusal("town.joined", json!({ "town": "oak" })),
+        "resident_dead"
+    );
     let mut fallen = oak(&["town.power.drain = 100"]);
     fallen.midnight();
-    assert_eq!(fallen.refusal("town.joined", json!({ "town": "oak" })), "town_fallen");
+    assert_eq!(
+        fallen.refusal("town.joined", json!({ "town": "oak" })),
+        "town_fallen"
+    );
     for (mut game, reason) in [(dead, "resident_dead"), (fallen, "town_fallen")] {
-        assert_eq!(game.refusal("resident.moved", json!({ "to": { "q": 1, "r": 0 } })), reason);
-        assert_eq!(game.refusal("food.consumed", json!({ "item": "water" })), reason);
+        assert_eq!(
+            game.refusal("resident.moved", json!({ "to": { "q": 1, "r": 0 } })),
+            reason
+        );
+        assert_eq!(
+            game.refusal("food.consumed", json!({ "item": "water" })),
+            reason
+        );
         game.world("town.founded", json!({ "town": "elm" }));
         game.send("ash", "town.joined", json!({ "town": "elm" }));
-        assert_eq!((game.ash("town"), game.vitals()), (json!("elm"), json!(["100", "100", 10])));
+        assert_eq!(
+            (game.ash("town"), game.vitals()),
+            (json!("elm"), json!(["100", "100", 10]))
+        );
     }
 }

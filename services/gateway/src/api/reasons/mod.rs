@@ -15,9 +15,12 @@ use crate::problem::ProblemReason;
 type Advice = (&'static str, &'static str);
 
 pub(super) fn page() -> String {
-    let problems = ProblemReason::ALL
-        .iter()
-        .map(|reason| (format!("`{reason}` ({})", reason.status().as_u16()), problem(*reason)));
+    let problems = ProblemReason::ALL.iter().map(|reason| {
+        (
+            format!("`{reason}` ({})", reason.status().as_u16()),
+            problem(*reason),
+        )
+    });
     [
         "# Reason codes\n\nEach code is stable, and comes with a message that names the field, id or limit concerned. \
          This page is [generated](http.md#the-documents).\n"
@@ -42,20 +45,29 @@ pub(super) fn page() -> String {
     .join("\n")
 }
 
-fn rows<R: Copy + Display>(reasons: &[R], advice: fn(R) -> Advice) -> impl Iterator<Item = (String, Advice)> {
-    reasons.iter().map(move |reason| (format!("`{reason}`"), advice(*reason)))
+fn rows<R: Copy + Display>(
+    reasons: &[R],
+    advice: fn(R) -> Advice,
+) -> impl Iterator<Item = (String, Advice)> {
+    reasons
+        .iter()
+        .map(move |reason| (format!("`{reason}`"), advice(*reason)))
 }
 
 fn section(title: &str, lead: &str, rows: impl Iterator<Item = (String, Advice)>) -> String {
-    let rows: String =
-        rows.map(|(code, (cause, remedy))| format!("| {code} | {cause} | {remedy} |\n")).collect();
+    let rows: String = rows
+        .map(|(code, (cause, remedy))| format!("| {code} | {cause} | {remedy} |\n"))
+        .collect();
     format!("## {title}\n\n{lead}\n\n| reason | cause | what to do |\n|---|---|---|\n{rows}")
 }
 
 fn problem(reason: ProblemReason) -> Advice {
     use ProblemReason::*;
     match reason {
-        BadRequest => ("A parameter, a header or the body cannot be read", "Correct what `detail` names"),
+        BadRequest => (
+            "A parameter, a header or the body cannot be read",
+            "Correct what `detail` names",
+        ),
         Unauthorized => (
             "The token is missing, unknown or revoked",
             "Send `Authorization: Bearer TOKEN` with a current [key](keys.md)",
@@ -68,11 +80,18 @@ fn problem(reason: ProblemReason) -> Advice {
             "There is no such route, world, player, town or key",
             "Check the id. A player exists from their first event",
         ),
-        WrongMethod => ("The route does not take this method", "Use one in the `Allow` header"),
-        TooSlow => {
-            ("The body took over 30 s to arrive. Nothing was stored", "Send it again, in smaller requests")
-        }
-        KeyExists => ("A key has this name", "Revoke that one, or choose another name"),
+        WrongMethod => (
+            "The route does not take this method",
+            "Use one in the `Allow` header",
+        ),
+        TooSlow => (
+            "The body took over 30 s to arrive. Nothing was stored",
+            "Send it again, in smaller requests",
+        ),
+        KeyExists => (
+            "A key has this name",
+            "Revoke that one, or choose another name",
+        ),
         LogRewritten => (
             "The feed's event id is from another partition, or from logs that were since restored",
             "Read the state afresh, and open the feed with no id",
@@ -85,7 +104,10 @@ fn problem(reason: ProblemReason) -> Advice {
             "Over NATS only: the sound events are stored, and the results do not fit a message",
             "Send the same events again, fewer at a time",
         ),
-        UnknownEncoding => ("`Content-Encoding` is not `gzip`", "Send the body plain or as gzip"),
+        UnknownEncoding => (
+            "`Content-Encoding` is not `gzip`",
+            "Send the body plain or as gzip",
+        ),
         RateLimited => (
             "The key is past its rate, or has 1,000 feeds open. Nothing was stored",
             "Send the same request again after `Retry-After`",
@@ -100,30 +122,47 @@ fn problem(reason: ProblemReason) -> Advice {
 fn rejection(reason: RejectReason) -> Advice {
     use RejectReason::*;
     match reason {
-        Malformed => ("It is not a JSON object in UTF-8", "Look at the `line` that the result names"),
-        TooLarge => {
-            ("It is over 16 KiB, or 512 KiB with a rule book", "Put less in `meta`, or split the overlay")
-        }
+        Malformed => (
+            "It is not a JSON object in UTF-8",
+            "Look at the `line` that the result names",
+        ),
+        TooLarge => (
+            "It is over 16 KiB, or 512 KiB with a rule book",
+            "Put less in `meta`, or split the overlay",
+        ),
         TooDeep => ("It nests over 32 deep", "Flatten `meta`"),
-        UnknownType => ("No event has this type", "Use the nearest, which the message names"),
-        UnknownField => {
-            ("The type has no such field", "Correct the spelling, or move your own data to `meta`")
-        }
-        MissingField => ("A required field is absent", "Add the one that the message names"),
-        InvalidValue => {
-            ("A value has the wrong type or is out of range", "Correct the one that the message names")
-        }
+        UnknownType => (
+            "No event has this type",
+            "Use the nearest, which the message names",
+        ),
+        UnknownField => (
+            "The type has no such field",
+            "Correct the spelling, or move your own data to `meta`",
+        ),
+        MissingField => (
+            "A required field is absent",
+            "Add the one that the message names",
+        ),
+        InvalidValue => (
+            "A value has the wrong type or is out of range",
+            "Correct the one that the message names",
+        ),
         Forbidden => (
             "The key may not send this type, grant for this reason, or touch this world",
             "Use a [key](keys.md#roles) that may. Over NATS, match the subject to the event's world",
         ),
-        UnknownWorld => ("The world was never created", "Check the id, or send `world.created` first"),
-        IdReused => {
-            ("Another event has this id", "Give a new event a new id. A retry must not change its content")
-        }
-        WorldExists => {
-            ("Another event created this world", "Go on with it; `rules.published` changes its rules")
-        }
+        UnknownWorld => (
+            "The world was never created",
+            "Check the id, or send `world.created` first",
+        ),
+        IdReused => (
+            "Another event has this id",
+            "Give a new event a new id. A retry must not change its content",
+        ),
+        WorldExists => (
+            "Another event created this world",
+            "Go on with it; `rules.published` changes its rules",
+        ),
         WorldClosed => (
             "The world has had its `world.closed`",
             "Send it to the next [season](live-game.md#seasons)'s world",
@@ -140,8 +179,14 @@ fn rejection(reason: RejectReason) -> Advice {
             "`at` is too far ahead of the world's time",
             "Check the sender's clock and the unit of `at`. In a `manual` world, send `clock.advanced` first",
         ),
-        NotManualClock => ("`clock.advanced` in a `wall` world", "Leave it out: that clock moves by itself"),
-        InvalidRules => ("The overlay gives a book that cannot work", "Run `tollgate rules check` on it"),
+        NotManualClock => (
+            "`clock.advanced` in a `wall` world",
+            "Leave it out: that clock moves by itself",
+        ),
+        InvalidRules => (
+            "The overlay gives a book that cannot work",
+            "Run `tollgate rules check` on it",
+        ),
         OverDailyCap => (
             "It would take the key past what it may give in this world today",
             "Send the same event after midnight UTC, or with a key that has room",
@@ -152,14 +197,21 @@ fn rejection(reason: RejectReason) -> Advice {
 fn skip(reason: SkipReason) -> Advice {
     use SkipReason::*;
     match reason {
-        UnknownAction => ("The catalogue has no such action", "Correct the id, or add it to the rule book"),
+        UnknownAction => (
+            "The catalogue has no such action",
+            "Correct the id, or add it to the rule book",
+        ),
         NoEnergy => ("The player lacks the energy", "Have them eat or sleep"),
         NoSleepPoints => ("The player has no sleep points left", "Have them rest"),
         Failed => ("The game said `failed`", "Nothing"),
-        NoProfession => {
-            ("The action's profession is in none of the player's slots", "Offer the profession menu")
-        }
-        Afk => ("The player was idle", "Nothing. If they were not, send `player.active` or `idle_s`"),
+        NoProfession => (
+            "The action's profession is in none of the player's slots",
+            "Offer the profession menu",
+        ),
+        Afk => (
+            "The player was idle",
+            "Nothing. If they were not, send `player.active` or `idle_s`",
+        ),
         PlacedBlock => ("A player placed the block", "Nothing"),
         AlreadyExplored => ("The chunk has paid for exploring already", "Nothing"),
     }

@@ -54,10 +54,15 @@ fn a_party_kills_healers_then_casters_archers_and_melee_one_target_at_a_time() {
     use MobJob::{Archer, Caster, Healer, Melee};
     for jobs in [[Archer, Caster, Healer], [Melee, Archer, Caster]] {
         let mut field = Field::of(&["Cleric", "Duelist", "Hammerhand"]);
-        (0..).zip(jobs).for_each(|(number, job)| field.mob(number, job).level = LEVEL);
+        (0..)
+            .zip(jobs)
+            .for_each(|(number, job)| field.mob(number, job).level = LEVEL);
         assert_eq!(field.pulled(), [2, 1, 0]);
         field.tick();
-        assert_eq!([0, 1, 2].map(|number| field.wounds(number) > 0), [false, false, true]);
+        assert_eq!(
+            [0, 1, 2].map(|number| field.wounds(number) > 0),
+            [false, false, true]
+        );
         assert_eq!(
             [0, 1, 2].map(|place| field.group.billing(place)),
             [Billing::Member, Billing::MainAssist, Billing::Member]
@@ -106,7 +111,10 @@ fn a_kill_is_paid_once_to_the_members_in_turn_and_gives_all_of_them_xp() {
         .iter()
         .map(|event| (event.player.as_deref().unwrap(), event.body.type_name()))
         .collect();
-    assert_eq!(paid, [("sim-0", "action.performed"), ("sim-1", "action.performed")]);
+    assert_eq!(
+        paid,
+        [("sim-0", "action.performed"), ("sim-1", "action.performed")]
+    );
     assert_eq!([field.sim(0).xp, field.sim(1).xp], [120, 120]);
 }
 
@@ -145,7 +153,10 @@ fn a_caster_sits_under_a_tenth_of_its_mp_after_the_cast_and_stands_at_half() {
     let mut field = Field::fighting(&["Pyromancer", "Duelist"]);
     field.sim(0).mp = 100;
     field.tick();
-    assert_eq!((field.sim(0).shots, field.sim(0).stance), (599, Stance::Sitting));
+    assert_eq!(
+        (field.sim(0).shots, field.sim(0).stance),
+        (599, Stance::Sitting)
+    );
     while field.sim(0).mp < 500 {
         assert_eq!(field.sim(0).stance, Stance::Sitting);
         field.tick();
@@ -167,9 +178,11 @@ fn a_sim_backs_off_under_a_quarter_of_its_hp() {
 
 #[test]
 fn no_fight_is_started_under_half_hp_or_by_a_party_that_was_told_to_rest() {
-    for (hp, order, fights) in
-        [(499, None, false), (500, None, true), (FULL, Some(PartyCommand::Rest), false)]
-    {
+    for (hp, order, fights) in [
+        (499, None, false),
+        (500, None, true),
+        (FULL, Some(PartyCommand::Rest), false),
+    ] {
         let mut field = Field::of(&["Duelist", "Hammerhand"]);
         field.mob(0, MobJob::Melee);
         field.sim(1).hp = hp;

@@ -17,7 +17,10 @@ use crate::{
 
 /// A field of level 38, and a necropolis of level 53.
 const MOOR: Spot = Spot { ground: 7, room: 0 };
-const NECROPOLIS: Spot = Spot { ground: 10, room: 0 };
+const NECROPOLIS: Spot = Spot {
+    ground: 10,
+    room: 0,
+};
 const LEVEL: u32 = 38;
 
 type Change<T> = fn(&mut T);
@@ -33,29 +36,57 @@ struct Field {
 impl Field {
     /// Buffed sims of these classes, with no potions, in a room that has no mobs.
     fn of(classes: &[&str]) -> Self {
-        let (mut terrain, mut rolls) =
-            (Terrain::standard(Id::literal("vale")), Rolls::new(&Id::literal("1"), "test"));
+        let (mut terrain, mut rolls) = (
+            Terrain::standard(Id::literal("vale")),
+            Rolls::new(&Id::literal("1"), "test"),
+        );
         terrain.spawn_mobs(&mut rolls);
         let member = |(number, class): (u32, &&str)| Hunter {
             buffed_until: Seconds::MAX,
-            ..Hunter::new(numbered("sim", number), "Sim".into(), Class::named(class), LEVEL, Wealth::Poor)
+            ..Hunter::new(
+                numbered("sim", number),
+                "Sim".into(),
+                Class::named(class),
+                LEVEL,
+                Wealth::Poor,
+            )
         };
-        let mut group = Group::new(1, (0..).zip(classes).map(member).collect(), Style::Melee, MOOR, 0);
+        let mut group = Group::new(
+            1,
+            (0..).zip(classes).map(member).collect(),
+            Style::Melee,
+            MOOR,
+            0,
+        );
         (group.doing, group.at) = (Doing::Hunting, terrain.point(Some(MOOR)));
         let link = Link::new(Id::literal("world"), Id::literal("test"), 0);
-        let mut field = Self { group, terrain, link, rolls, held: Vec::new() };
+        let mut field = Self {
+            group,
+            terrain,
+            link,
+            rolls,
+            held: Vec::new(),
+        };
         field.clear(MOOR);
         field
     }
 
     fn clear(&mut self, spot: Spot) {
-        let room = self.terrain.grounds[spot.ground].mobs.chunks_mut(MOBS_A_ROOM).nth(spot.room).unwrap();
-        room.iter_mut().for_each(|mob| mob.alive_from = Seconds::MAX);
+        let room = self.terrain.grounds[spot.ground]
+            .mobs
+            .chunks_mut(MOBS_A_ROOM)
+            .nth(spot.room)
+            .unwrap();
+        room.iter_mut()
+            .for_each(|mob| mob.alive_from = Seconds::MAX);
     }
 
     /// Puts a mob in the room, the further off the higher its number.
     fn mob(&mut self, number: usize, job: MobJob) -> &mut Mob {
-        let at = Point { x: self.group.at.x + 1 + number as i64, ..self.group.at };
+        let at = Point {
+            x: self.group.at.x + 1 + number as i64,
+            ..self.group.at
+        };
         let mob = &mut self.terrain.grounds[MOOR.ground].mobs[number];
         *mob = Mob::new(at, LEVEL, job, MobRank::Common);
         mob
@@ -70,8 +101,23 @@ impl Field {
     }
 
     fn scene(&mut self) -> (&mut Group, Scene<'_>) {
-        let Self { group, terrain, link, rolls, held } = self;
-        (group, Scene { terrain, link, rolls, held, has_recruits: true })
+        let Self {
+            group,
+            terrain,
+            link,
+            rolls,
+            held,
+        } = self;
+        (
+            group,
+            Scene {
+                terrain,
+                link,
+                rolls,
+                held,
+                has_recruits: true,
+            },
+        )
     }
 
     fn tick(&mut self) -> News {
@@ -82,13 +128,19 @@ impl Field {
 
     /// Gives the sims that were lost.
     fn play_s(&mut self, seconds: Seconds) -> Vec<Hunter> {
-        (0..seconds / TICK_S).flat_map(|_| self.tick().lost).collect()
+        (0..seconds / TICK_S)
+            .flat_map(|_| self.tick().lost)
+            .collect()
     }
 
     /// Plays a tick, and gives the mobs that the group is then on, in the order that it will kill them.
     fn pulled(&mut self) -> Vec<usize> {
         self.tick();
-        self.group.fight.as_ref().map(|fight| fight.mobs.clone()).unwrap_or_default()
+        self.group
+            .fight
+            .as_ref()
+            .map(|fight| fight.mobs.clone())
+            .unwrap_or_default()
     }
 
     /// In a fight with one mob, where the next tick has the first blow.
@@ -100,10 +152,18 @@ impl Field {
     }
 
     fn kill(&mut self, place: usize) {
-        (self.sim(place).hp, self.sim(place).stance) = (0, Stance::Dead { since: self.link.now() });
+        (self.sim(place).hp, self.sim(place).stance) = (
+            0,
+            Stance::Dead {
+                since: self.link.now(),
+            },
+        );
     }
 
     fn lead(&mut self, order: PartyCommand) {
-        self.group.leader = Some(Leader { player: Id::literal("ash"), order });
+        self.group.leader = Some(Leader {
+            player: Id::literal("ash"),
+            order,
+        });
     }
 }

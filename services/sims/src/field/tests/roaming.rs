@@ -1,10 +1,14 @@
 use super::*;
 
 fn spends(field: &Field) -> Vec<String> {
-    let spent = field.link.unsent.iter().filter_map(|event| match &event.body {
-        Input::CoinsSpent(coins) => Some(format!("{} {}", coins.reason, coins.amount)),
-        _ => None,
-    });
+    let spent = field
+        .link
+        .unsent
+        .iter()
+        .filter_map(|event| match &event.body {
+            Input::CoinsSpent(coins) => Some(format!("{} {}", coins.reason, coins.amount)),
+            _ => None,
+        });
     spent.collect()
 }
 
@@ -12,7 +16,9 @@ fn in_need(coins: i128) -> Field {
     let mut field = Field::of(&["Duelist"]);
     let sim = field.sim(0);
     (sim.wealth, sim.shots, sim.potions, sim.level, sim.trained) = (Wealth::Modest, 0, 18, 21, 20);
-    field.link.set_balance(&Id::literal("sim-0"), Amount::whole(coins));
+    field
+        .link
+        .set_balance(&Id::literal("sim-0"), Amount::whole(coins));
     field
 }
 
@@ -23,8 +29,14 @@ fn a_party_restocks_once_a_visit_and_says_so_in_one_line() {
     let (group, scene) = field.scene();
     group.go_to(None, &scene);
     let lines: Vec<_> = (0..100).filter_map(|_| field.tick().restocked).collect();
-    assert_eq!(lines, ["Restocked: 600 shots, 2 potions, 1 resurrection scroll, 1 skill, 1 newbie buff."]);
-    assert_eq!(spends(&field), ["shots 180", "potions 8", "scrolls 150", "skills 315"]);
+    assert_eq!(
+        lines,
+        ["Restocked: 600 shots, 2 potions, 1 resurrection scroll, 1 skill, 1 newbie buff."]
+    );
+    assert_eq!(
+        spends(&field),
+        ["shots 180", "potions 8", "scrolls 150", "skills 315"]
+    );
     assert_eq!(field.group.doing, Doing::InTown);
 }
 
@@ -33,12 +45,19 @@ fn skills_need_a_trainer_and_newbie_buffs_a_starting_village() {
     let mut field = in_need(1000);
     (field.terrain.has_trainer, field.terrain.is_starting) = (false, false);
     let (group, mut scene) = field.scene();
-    assert_eq!(group.restock(&mut scene), "Restocked: 600 shots, 2 potions, 1 resurrection scroll.");
+    assert_eq!(
+        group.restock(&mut scene),
+        "Restocked: 600 shots, 2 potions, 1 resurrection scroll."
+    );
 }
 
 #[test]
 fn a_sim_buys_only_what_it_can_afford() {
-    for (coins, bought) in [(0, &[][..]), (10, &["shots 9.9"]), (185, &["shots 180", "potions 4"])] {
+    for (coins, bought) in [
+        (0, &[][..]),
+        (10, &["shots 9.9"]),
+        (185, &["shots 180", "potions 4"]),
+    ] {
         let mut field = in_need(coins);
         let (group, mut scene) = field.scene();
         group.restock(&mut scene);
@@ -49,11 +68,16 @@ fn a_sim_buys_only_what_it_can_afford() {
 #[test]
 fn a_wild_sim_out_of_shots_restocks_and_comes_back() {
     let mut field = Field::of(&["Duelist"]);
-    field.link.set_balance(&Id::literal("sim-0"), Amount::whole(1000));
+    field
+        .link
+        .set_balance(&Id::literal("sim-0"), Amount::whole(1000));
     (field.sim(0).shots, field.group.restocked_at) = (0, -3600);
     field.play_s(30);
     assert_eq!(spends(&field), ["shots 180"]);
-    assert_eq!((field.group.doing, field.group.home), (Doing::Hunting, MOOR));
+    assert_eq!(
+        (field.group.doing, field.group.home),
+        (Doing::Hunting, MOOR)
+    );
 }
 
 #[test]
@@ -63,7 +87,13 @@ fn at_six_levels_over_its_mobs_a_wild_sim_walks_to_the_nearest_ground_that_suits
         field.sim(0).level = level;
         field.tick();
         assert_eq!(field.group.home.ground, ground);
-        let walks = matches!(field.group.doing, Doing::Travelling(Journey { way: Way::OnFoot, .. }));
+        let walks = matches!(
+            field.group.doing,
+            Doing::Travelling(Journey {
+                way: Way::OnFoot,
+                ..
+            })
+        );
         assert_eq!(walks, ground != MOOR.ground);
     }
 }
@@ -72,7 +102,9 @@ fn at_six_levels_over_its_mobs_a_wild_sim_walks_to_the_nearest_ground_that_suits
 fn a_wild_sim_moves_on_when_xp_gets_slow() {
     for (has_mobs, ground) in [(false, 6), (true, 7)] {
         let mut field = Field::of(&["Duelist", "Hammerhand"]);
-        (0..4).filter(|_| has_mobs).for_each(|number| field.mob(number, MobJob::Melee).level = LEVEL - 2);
+        (0..4)
+            .filter(|_| has_mobs)
+            .for_each(|number| field.mob(number, MobJob::Melee).level = LEVEL - 2);
         field.play_s(598);
         assert_eq!(field.group.home, MOOR);
         field.play_s(30);
@@ -83,7 +115,11 @@ fn a_wild_sim_moves_on_when_xp_gets_slow() {
 #[test]
 fn in_a_dungeon_it_goes_to_the_nearest_uncleared_room_that_nobody_holds() {
     let room = |room| Spot { room, ..NECROPOLIS };
-    for (cleared, held, chosen) in [(&[0][..], &[][..], 1), (&[0, 1], &[], 3), (&[0, 1], &[3], 4)] {
+    for (cleared, held, chosen) in [
+        (&[0][..], &[][..], 1),
+        (&[0, 1], &[], 3),
+        (&[0, 1], &[3], 4),
+    ] {
         let mut field = Field::of(&["Duelist"]);
         field.sim(0).level = 53;
         (field.group.home, field.group.at) = (NECROPOLIS, field.terrain.point(Some(NECROPOLIS)));
@@ -106,7 +142,9 @@ fn a_wild_sim_leaves_a_spot_that_a_players_party_holds() {
 #[test]
 fn with_nowhere_else_to_go_it_waits_in_town() {
     let mut field = Field::of(&["Duelist"]);
-    field.held = (0..16).flat_map(|ground| (0..6).map(move |room| Spot { ground, room })).collect();
+    field.held = (0..16)
+        .flat_map(|ground| (0..6).map(move |room| Spot { ground, room }))
+        .collect();
     field.play_s(60);
     assert_eq!(field.group.doing, Doing::InTown);
 }
@@ -117,5 +155,8 @@ fn a_party_under_orders_moves_only_when_told() {
     field.lead(PartyCommand::Hold);
     (field.sim(0).level, field.sim(0).shots, field.held) = (LEVEL + 10, 0, vec![MOOR]);
     field.play_s(1300);
-    assert_eq!((field.group.doing, field.group.home), (Doing::Hunting, MOOR));
+    assert_eq!(
+        (field.group.doing, field.group.home),
+        (Doing::Hunting, MOOR)
+    );
 }

@@ -29,9 +29,19 @@ fn a_healer_sees_to_the_most_urgent_need_first() {
 fn a_healers_care_puts_the_party_right() {
     let mut field = Field::of(&PARTY);
     field.kill(2);
-    (field.sim(1).hp, field.sim(1).mp, field.sim(1).debuffed_until) = (280, 150, 600);
+    (
+        field.sim(1).hp,
+        field.sim(1).mp,
+        field.sim(1).debuffed_until,
+    ) = (280, 150, 600);
     field.play_s(14);
-    assert!(field.group.members.iter().all(|sim| sim.is_standing() && sim.hp >= 750));
+    assert!(
+        field
+            .group
+            .members
+            .iter()
+            .all(|sim| sim.is_standing() && sim.hp >= 750)
+    );
     assert!(field.sim(1).debuffed_until <= 14 && field.sim(1).mp >= 300);
 }
 
@@ -39,7 +49,10 @@ fn a_healers_care_puts_the_party_right() {
 fn one_healer_stays_standing_during_a_fight() {
     let classes = ["Cleric", "Dawn Oracle", "Duelist"];
     for (mut field, stances) in [
-        (Field::fighting(&classes), [Stance::Sitting, Stance::Standing]),
+        (
+            Field::fighting(&classes),
+            [Stance::Sitting, Stance::Standing],
+        ),
         (Field::of(&classes), [Stance::Sitting, Stance::Sitting]),
     ] {
         (field.sim(0).mp, field.sim(1).mp) = (10, 50);
@@ -50,14 +63,24 @@ fn one_healer_stays_standing_during_a_fight() {
 
 #[test]
 fn buffs_never_lapse_with_a_buffer_or_on_a_solo_sim() {
-    for (classes, holds) in
-        [(&["Prophet", "Duelist"][..], true), (&["Duelist"], true), (&["Hammerhand", "Duelist"], false)]
-    {
+    for (classes, holds) in [
+        (&["Prophet", "Duelist"][..], true),
+        (&["Duelist"], true),
+        (&["Hammerhand", "Duelist"], false),
+    ] {
         let mut field = Field::of(classes);
-        field.group.members.iter_mut().for_each(|sim| sim.buffed_until = 100);
+        field
+            .group
+            .members
+            .iter_mut()
+            .for_each(|sim| sim.buffed_until = 100);
         let lapses = (0..200).any(|_| {
             let now = field.link.now() + TICK_S;
-            let has_lapsed = field.group.members.iter().any(|sim| sim.buffed_until <= now);
+            let has_lapsed = field
+                .group
+                .members
+                .iter()
+                .any(|sim| sim.buffed_until <= now);
             field.tick();
             has_lapsed
         });
@@ -90,7 +113,15 @@ fn a_body_lies_90_seconds_and_no_xp_is_lost() {
     field.kill(1);
     assert!(field.play_s(88).is_empty() && !field.sim(1).is_alive());
     let lost = field.play_s(2);
-    assert_eq!((lost.len(), lost[0].level, lost[0].xp, field.group.members.len()), (1, LEVEL, 777, 1));
+    assert_eq!(
+        (
+            lost.len(),
+            lost[0].level,
+            lost[0].xp,
+            field.group.members.len()
+        ),
+        (1, LEVEL, 777, 1)
+    );
 }
 
 #[test]
@@ -109,5 +140,12 @@ fn a_party_reforms_after_a_wipe() {
     assert_eq!(field.group.at, Point::TOWN);
     field.play_s(12);
     assert!(field.group.members.iter().all(Hunter::is_alive));
-    assert_eq!((field.group.members.len(), field.group.doing, field.group.home), (3, Doing::Hunting, MOOR));
+    assert_eq!(
+        (
+            field.group.members.len(),
+            field.group.doing,
+            field.group.home
+        ),
+        (3, Doing::Hunting, MOOR)
+    );
 }

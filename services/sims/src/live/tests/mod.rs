@@ -23,9 +23,21 @@ impl Game {
         let now = Plan::USUAL_START;
         let created = json!({ "id": "w", "world": "w", "type": "world.created", "at": now, "data": { "clock": clock } });
         let event = Event::from_wire(created.to_string().as_bytes()).unwrap();
-        let Input::WorldCreated(created) = &event.body else { unreachable!() };
+        let Input::WorldCreated(created) = &event.body else {
+            unreachable!()
+        };
         let world = World::new(&event, created);
-        Self { world, now, log: vec![Record { event, received_at: now, key: None, book: None }], heard: 0 }
+        Self {
+            world,
+            now,
+            log: vec![Record {
+                event,
+                received_at: now,
+                key: None,
+                book: None,
+            }],
+            heard: 0,
+        }
     }
 
     /// A small region, with `ash` at a place in it. Only `glade` is near the town.
@@ -41,11 +53,18 @@ impl Game {
             { "place": "glade", "level": 5, "x": 200, "z": 0 },
             { "place": "crypt", "level": 30, "kind": "catacomb", "x": 2000, "z": 0 },
         ]);
-        self.send_as(None, "region.mapped", json!({ "region": region, "grounds": grounds }));
+        self.send_as(
+            None,
+            "region.mapped",
+            json!({ "region": region, "grounds": grounds }),
+        );
     }
 
     fn enter(&mut self, place: &str) {
-        self.send("region.entered", json!({ "region": "vale", "place": place, "level": 5 }));
+        self.send(
+            "region.entered",
+            json!({ "region": "vale", "place": place, "level": 5 }),
+        );
     }
 
     fn send(&mut self, type_name: &str, data: Value) {
@@ -54,8 +73,7 @@ impl Game {
 
     fn send_as(&mut self, player: Option<&str>, type_name: &str, data: Value) {
         let (id, at) = (format!("e{}", self.log.len()), self.now);
-        let event =
-            json!({ "id": id, "world": "w", "type": type_name, "at": at, "player": player, "data": data });
+        let event = json!({ "id": id, "world": "w", "type": type_name, "at": at, "player": player, "data": data });
         self.store(Event::from_wire(event.to_string().as_bytes()).unwrap());
         while let Some(own) = self.world.means.link.unsent.front().cloned() {
             self.store(own);
@@ -63,7 +81,12 @@ impl Game {
     }
 
     fn store(&mut self, event: Event) {
-        let record = Record { event, received_at: self.now, key: None, book: None };
+        let record = Record {
+            event,
+            received_at: self.now,
+            key: None,
+            book: None,
+        };
         self.world.take(&record, &[]);
         self.log.push(record);
     }
@@ -72,22 +95,38 @@ impl Game {
         while seconds > 0 {
             let step = seconds.min(MOST_PLAYED_AT_ONCE_S);
             (self.now, seconds) = (self.now.plus_s(step), seconds - step);
-            let type_name =
-                if self.world.clock == ClockKind::Wall { "sims.ticked" } else { "clock.advanced" };
+            let type_name = if self.world.clock == ClockKind::Wall {
+                "sims.ticked"
+            } else {
+                "clock.advanced"
+            };
             self.send_as(None, type_name, json!({}));
         }
     }
 
     fn view_of(&self, region: &'static str) -> Value {
-        self.world.view(&Topic { region: Id::literal(region), player: Some(Id::literal("ash")), page: None })
+        self.world.view(&Topic {
+            region: Id::literal(region),
+            player: Some(Id::literal("ash")),
+            page: None,
+        })
     }
 
     fn sims(&self, wanted: impl Fn(&Value) -> bool) -> Vec<Value> {
-        self.view_of("vale")["sims"].as_array().unwrap().iter().filter(|sim| wanted(sim)).cloned().collect()
+        self.view_of("vale")["sims"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|sim| wanted(sim))
+            .cloned()
+            .collect()
     }
 
     fn ids(&self, kind: &str) -> Vec<Value> {
-        self.sims(|sim| sim["kind"] == kind).iter().map(|sim| sim["sim"].clone()).collect()
+        self.sims(|sim| sim["kind"] == kind)
+            .iter()
+            .map(|sim| sim["sim"].clone())
+            .collect()
     }
 
     fn mates(&self) -> Vec<Value> {
@@ -108,14 +147,21 @@ impl Game {
     fn ask(&mut self, type_name: &str, data: Value) -> String {
         self.answers();
         self.send(type_name, data);
-        let [answer] = &self.answers()[..] else { panic!("{type_name} did not get one answer") };
-        answer["reason"].as_str().or(answer["kind"].as_str()).unwrap().into()
+        let [answer] = &self.answers()[..] else {
+            panic!("{type_name} did not get one answer")
+        };
+        answer["reason"]
+            .as_str()
+            .or(answer["kind"].as_str())
+            .unwrap()
+            .into()
     }
 
     /// Invites some of the town's crowd, and gives their ids.
     fn recruit(&mut self, count: usize) -> Vec<Value> {
         let ids = self.ids("townsfolk")[..count].to_vec();
-        ids.iter().for_each(|sim| assert_eq!(self.ask("sim.invited", json!({ "sim": sim })), "joined"));
+        ids.iter()
+            .for_each(|sim| assert_eq!(self.ask("sim.invited", json!({ "sim": sim })), "joined"));
         ids
     }
 }

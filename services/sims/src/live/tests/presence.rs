@@ -18,7 +18,10 @@ fn each_ground_keeps_two_sims_and_those_near_a_player_fill() {
     let rooms_taken = |game: &Game, place: &str| {
         let sims = game.sims(|sim| sim["place"] == place);
         assert!(sims.len() >= 2, "{place}");
-        sims.iter().map(|sim| sim["room"].as_u64().unwrap()).collect::<std::collections::BTreeSet<_>>().len()
+        sims.iter()
+            .map(|sim| sim["room"].as_u64().unwrap())
+            .collect::<std::collections::BTreeSet<_>>()
+            .len()
     };
     for place in game.view_of("vale")["places"]
         .as_array()
@@ -28,7 +31,11 @@ fn each_ground_keeps_two_sims_and_those_near_a_player_fill() {
     {
         let taken = rooms_taken(&game, place);
         assert!(
-            if ["meadow", "orchard"].contains(&place) { taken == 6 } else { taken <= 2 },
+            if ["meadow", "orchard"].contains(&place) {
+                taken == 6
+            } else {
+                taken <= 2
+            },
             "{place}: {taken}"
         );
     }
@@ -42,9 +49,16 @@ fn sims_arrive_from_out_of_sight_or_by_gatekeeper() {
     game.enter("orchard");
     let (player, mut ways) = (Point { x: 400, z: 100 }, std::collections::BTreeSet::new());
     for sim in game.sims(|sim| sim["kind"] == "hunter") {
-        let at = Point { x: sim["pos"]["x"].as_i64().unwrap(), z: sim["pos"]["z"].as_i64().unwrap() };
+        let at = Point {
+            x: sim["pos"]["x"].as_i64().unwrap(),
+            z: sim["pos"]["z"].as_i64().unwrap(),
+        };
         assert!(
-            if sim["doing"] == "walking" { at.distance(player) > SIGHT } else { at == Point::TOWN },
+            if sim["doing"] == "walking" {
+                at.distance(player) > SIGHT
+            } else {
+                at == Point::TOWN
+            },
             "{sim}"
         );
         ways.insert(sim["doing"].as_str().unwrap().to_owned());
@@ -59,7 +73,13 @@ fn a_town_has_a_crowd_while_a_player_is_in_it_and_for_two_minutes_after() {
     game.enter("town");
     assert_eq!(game.ids("townsfolk").len(), 20);
     let buffers = game.sims(|sim| sim["kind"] == "buffer");
-    assert!(buffers.len() == 2 && buffers[0]["title"].as_str().unwrap().ends_with("] Town Buffer"));
+    assert!(
+        buffers.len() == 2
+            && buffers[0]["title"]
+                .as_str()
+                .unwrap()
+                .ends_with("] Town Buffer")
+    );
     game.enter("glade");
     game.wait_s(118);
     assert_eq!(game.ids("townsfolk").len(), 20);
@@ -106,18 +126,32 @@ fn another_sim_takes_a_lost_ones_place_and_that_one_returns_to_its_ground() {
     let mut game = Game::at("crypt");
     game.wait_s(30);
     let region = game.world.regions.values_mut().next().unwrap();
-    let party = region.groups.iter_mut().find(|group| group.members.len() >= 3).unwrap();
+    let party = region
+        .groups
+        .iter_mut()
+        .find(|group| group.members.len() >= 3)
+        .unwrap();
     let (number, size, healer) = (party.number, party.members.len(), &mut party.members[0]);
     assert_eq!(healer.role(), SimRole::Healer);
-    healer.stance = Stance::Dead { since: seconds(game.now) - 90 };
+    healer.stance = Stance::Dead {
+        since: seconds(game.now) - 90,
+    };
     let lost = json!(healer.id);
     game.wait_s(2);
     let members = game.sims(|sim| sim["party"] == number);
-    assert!(members.len() == size && members.iter().any(|sim| sim["role"] == "healer" && sim["sim"] != lost));
+    assert!(
+        members.len() == size
+            && members
+                .iter()
+                .any(|sim| sim["role"] == "healer" && sim["sim"] != lost)
+    );
     let back = &game.sims(|sim| sim["sim"] == lost)[0];
     game.wait_s(2);
     assert_eq!(
-        (&back["party"], &game.sims(|sim| sim["sim"] == lost)[0]["place"]),
+        (
+            &back["party"],
+            &game.sims(|sim| sim["sim"] == lost)[0]["place"]
+        ),
         (&Value::Null, &json!("crypt"))
     );
 }
@@ -126,21 +160,34 @@ fn another_sim_takes_a_lost_ones_place_and_that_one_returns_to_its_ground() {
 fn sims_join_as_sims_and_then_hunt_and_trade_with_events_that_a_gateway_takes() {
     let mut game = Game::at("glade");
     game.wait_s(120);
-    let own = game.log.iter().map(|record| &record.event).filter(|event| event.server == Some(SERVER));
+    let own = game
+        .log
+        .iter()
+        .map(|record| &record.event)
+        .filter(|event| event.server == Some(SERVER));
     let (mut joined, mut actions) = (Vec::new(), std::collections::BTreeSet::new());
     for event in own {
-        assert_eq!(&Event::from_wire(body([event]).trim_ascii()).unwrap(), event);
+        assert_eq!(
+            &Event::from_wire(body([event]).trim_ascii()).unwrap(),
+            event
+        );
         match &event.body {
             Input::PlayerJoined(player) if player.sim == Some(true) && player.name.is_some() => {
                 joined.push(&event.player)
             }
-            _ => assert!(joined.contains(&&event.player) || event.body.is_done_to_player(), "{event:?}"),
+            _ => assert!(
+                joined.contains(&&event.player) || event.body.is_done_to_player(),
+                "{event:?}"
+            ),
         }
         if let Input::ActionPerformed(action) = &event.body {
             actions.insert(action.action.as_str());
         }
     }
-    assert!(actions.contains("kill.zombie") && actions.contains("trade.villager"), "{actions:?}");
+    assert!(
+        actions.contains("kill.zombie") && actions.contains("trade.villager"),
+        "{actions:?}"
+    );
 }
 
 #[test]
@@ -152,10 +199,22 @@ fn a_restart_at_any_point_has_the_same_sims_and_sends_only_what_the_log_lacks() 
     let is_own = |record: &&Record| record.event.server == Some(SERVER);
     for stored in [5, 400, game.log.len() - 7, game.log.len()] {
         let mut restarted = Game::new("manual");
-        game.log[..stored].iter().for_each(|record| restarted.world.take(record, &[]));
-        let lacking = game.log[stored..].iter().take_while(is_own).map(|record| &record.event);
-        assert_eq!(body(&restarted.world.means.link.unsent), body(lacking), "after {stored}");
-        assert_eq!(restarted.view_of("vale") == game.view_of("vale"), stored > game.log.len() - 8);
+        game.log[..stored]
+            .iter()
+            .for_each(|record| restarted.world.take(record, &[]));
+        let lacking = game.log[stored..]
+            .iter()
+            .take_while(is_own)
+            .map(|record| &record.event);
+        assert_eq!(
+            body(&restarted.world.means.link.unsent),
+            body(lacking),
+            "after {stored}"
+        );
+        assert_eq!(
+            restarted.view_of("vale") == game.view_of("vale"),
+            stored > game.log.len() - 8
+        );
     }
 }
 
