@@ -8,6 +8,8 @@ use serde::{
 };
 use serde_path_to_error::Segment;
 
+use crate::Count;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FaultKind {
     /// The text is not JSON.
@@ -193,7 +195,7 @@ fn shorten(text: &str, most_chars: usize) -> String {
 }
 
 /// Reads a struct from an object only. Serde would also take an array, and match its fields by place.
-pub(crate) fn object<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+pub fn object<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<T, D::Error> {
     struct ObjectVisitor<T>(PhantomData<T>);
@@ -211,4 +213,22 @@ pub(crate) fn object<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     }
 
     deserializer.deserialize_map(ObjectVisitor(PhantomData))
+}
+
+pub type Checked = Result<(), Fault>;
+
+pub fn require(holds: bool, path: &[&str], message: impl Into<String>) -> Checked {
+    if holds {
+        Ok(())
+    } else {
+        Err(Fault::value(path, message))
+    }
+}
+
+pub fn between(count: Count, low: u32, high: u32, path: &[&str]) -> Checked {
+    require(
+        (low..=high).contains(&count.0),
+        path,
+        format!("{count} is outside the limits, {low} to {high}"),
+    )
 }

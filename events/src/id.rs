@@ -88,7 +88,7 @@ impl FromStr for Id {
     }
 }
 
-pub(crate) fn check_not_reserved(text: &str) -> Result<(), String> {
+pub fn check_not_reserved(text: &str) -> Result<(), String> {
     if text.starts_with(RESERVED) {
         Err(format!("text cannot start with `{RESERVED}`"))
     } else {

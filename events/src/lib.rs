@@ -5,30 +5,19 @@
 #[macro_use]
 mod macros;
 
-pub mod answer;
-pub mod board;
-pub mod check;
-pub mod decision;
 pub mod derived;
 pub mod diagnose;
 pub mod input;
 pub mod ledger;
 pub mod limits;
-pub mod prefetch;
 pub mod quick;
-pub mod split;
-pub mod status;
 
-mod dice;
-mod few;
 mod hex;
 mod id;
-mod lookup;
 mod number;
-mod query;
 mod scalar;
 mod schemas;
-mod seldom;
+mod service;
 mod time;
 mod zone;
 
@@ -36,14 +25,10 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-pub use dice::Dice;
-pub use few::Few;
 pub use hex::Hex;
-pub use id::{Id, Text};
-pub use lookup::Lookup;
+pub use id::{Id, Text, check_not_reserved};
 pub use number::{Amount, Count, Factor, Measure, Multiplier, Quantity};
-pub use query::Query;
-pub use seldom::{Blank, Seldom};
+pub use service::Service;
 pub use time::Timestamp;
 pub use zone::Zone;
 
@@ -51,18 +36,6 @@ pub use zone::Zone;
 pub type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 /// The set that goes with [`Map`].
 pub type Set<K> = indexmap::IndexSet<K, foldhash::fast::RandomState>;
-
-/// The value for `id`, which is copied only if it is new.
-pub fn or_new<'a, V: Default>(map: &'a mut Map<Id, V>, id: &Id) -> &'a mut V {
-    let place = place_or_new(map, id);
-    &mut map[place]
-}
-
-/// Where [`or_new`]'s value is in the map.
-pub fn place_or_new<V: Default>(map: &mut Map<Id, V>, id: &Id) -> usize {
-    map.get_index_of(id)
-        .unwrap_or_else(|| map.insert_full(id.clone(), V::default()).0)
-}
 
 /// Appends `value` to `out` as one line of JSON.
 pub fn write_line<T: serde::Serialize>(out: &mut Vec<u8>, value: &T) {

@@ -11,7 +11,7 @@ macro_rules! codes {
         impl $name {
             pub const ALL: &[Self] = &[$(Self::$variant),+];
 
-            pub fn as_str(self) -> &'static str {
+            pub const fn as_str(self) -> &'static str {
                 match self {
                     $(Self::$variant => $code,)+
                 }
@@ -23,18 +23,6 @@ macro_rules! codes {
                 f.pad(self.as_str())
             }
         }
-    };
-}
-
-/// Tables of a rule book: each refuses a key that it does not know, and describes itself to editors.
-#[macro_export]
-macro_rules! sections {
-    ($($item:item)+) => {
-        $(
-            #[derive(Debug, Clone, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-            #[serde(deny_unknown_fields, expecting = "a table")]
-            $item
-        )+
     };
 }
 
@@ -88,7 +76,7 @@ macro_rules! event_bodies {
             }
 
             /// `None` when `type_name` is not one of [`Self::TYPES`].
-            pub(crate) fn parse(type_name: &str, data: &str) -> Option<Result<Self, $crate::diagnose::Fault>> {
+            pub fn parse(type_name: &str, data: &str) -> Option<Result<Self, $crate::diagnose::Fault>> {
                 match type_name {
                     $($kind => Some($crate::diagnose::parse(data).map(Self::$variant)),)+
                     _ => None $(.or_else(|| Some($member::parse(type_name, data)?.map(Self::$family))))?,

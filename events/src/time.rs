@@ -44,7 +44,7 @@ impl Timestamp {
     }
 
     /// Whether a sender may use this time. Times that the rules work out may lie a little beyond.
-    pub(crate) fn is_plausible(self) -> bool {
+    pub fn is_plausible(self) -> bool {
         (EARLIEST..LATEST).contains(&self)
     }
 

@@ -6,7 +6,8 @@ use bytes::{BufMut, Bytes};
 use futures_util::SinkExt;
 use serde::Serialize;
 use tokio_postgres::{Transaction, error::SqlState};
-use tollgate_events::{Amount, Timestamp, prefetch::fetch, write_json};
+use tollgate_collections::prefetch::fetch;
+use tollgate_events::{Amount, Timestamp, write_json};
 
 use crate::numeric::{Numeric, put_digits};
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::task::JoinHandle;
 use tokio_postgres::{Client, Config};
-use tollgate_runtime::{Halt, LogError, Unavailable};
+use tollgate_log::{Halt, LogError, Unavailable};
 
 use self::tls::Tls;
 

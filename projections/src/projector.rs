@@ -11,14 +11,15 @@ use tokio::{
     time::{Instant, sleep_until, timeout_at},
 };
 use tokio_postgres::Client;
-use tollgate_engine::Decider;
+use tollgate_control::names::Names;
+use tollgate_decider::Decider;
 use tollgate_events::to_json;
-use tollgate_runtime::{
-    Broker, Halt, INPUT_LOG, LogError, Names, Partition, Progress, Stream,
-    log::{COMMIT_BYTES, Cursors},
+use tollgate_host::{
     metrics::Labels,
     replay::Replay,
+    requests::{self, Progress},
 };
+use tollgate_log::{Broker, COMMIT_BYTES, Cursors, Halt, INPUT_LOG, LogError, Partition, Stream};
 
 use crate::{
     Database, Error,
@@ -88,7 +89,7 @@ async fn keep_projecting<B: Batch>(
     database_url: &str,
     partition: Partition,
 ) -> Result<(), Error> {
-    let progress = broker.report_progress(partition, B::PROJECTOR).await?;
+    let progress = requests::report_progress(&broker, partition, B::PROJECTOR).await?;
     loop {
         match project::<B>(broker, database_url, partition, &progress).await {
             Ok(()) => tracing::debug!("another projector is ahead; going on from its cursor"),

@@ -2,9 +2,11 @@
 
 use serde_json::Value;
 use tokio_postgres::{IsolationLevel, Transaction};
-use tollgate_engine::Decider;
+use tollgate_control::names::Names;
+use tollgate_decider::Decider;
 use tollgate_events::{Id, Map, to_json};
-use tollgate_runtime::{Broker, Halt, Names, Partition, log::Cursors, replay::Replay};
+use tollgate_host::replay::Replay;
+use tollgate_log::{Broker, Cursors, Halt, Partition};
 
 use crate::{
     Database, Error,

@@ -2,22 +2,21 @@
 
 use serde_json::{Value, json};
 use tokio_postgres::Transaction;
+use tollgate_decider::Decider;
 use tollgate_engine::{Towns, state::merge};
 use tollgate_events::{
-    Hex, Id, Map,
-    decision::Service,
+    Hex, Id, Map, Service,
     derived::{
         Derived, Outcome,
         town::{Holder, Horde, InTown, TollTaken, TownFact, VitalsChanged},
     },
-    status::TOWN_PROJECTOR,
 };
-use tollgate_runtime::{
-    Halt, Partition,
+use tollgate_host::{
     join::{EVERYTHING, Recorded},
-    log::Commit,
     replay::Stretch,
 };
+use tollgate_log::{Commit, Halt, Partition};
+use tollgate_protocol::status::TOWN_PROJECTOR;
 
 use crate::{
     Error,

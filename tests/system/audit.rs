@@ -2,10 +2,7 @@
 
 use async_nats::jetstream::stream::{Config, DiscardPolicy};
 use serde_json::{Value, json};
-use tollgate_runtime::{
-    Broker,
-    log::{Appended, Log},
-};
+use tollgate_log::{Appended, Broker, Log};
 
 use crate::{
     faults::{jetstream, position_of, publish_through},

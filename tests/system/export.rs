@@ -102,7 +102,7 @@ fn a_manual_worlds_inputs_give_the_same_events() {
 fn a_wall_world_exports_as_a_manual_one_with_the_same_results() {
     let (stack, mut history) = (Stack::up(), History::new(json!({})));
     history.lines.clear();
-    history.now = tollgate_runtime::real_time().plus_s(-3 * 86_400);
+    history.now = tollgate_host::real_time().plus_s(-3 * 86_400);
     history.world("world.created", json!({ "clock": "wall" }));
     for player in ["awake", "gone"] {
         history.add(player, "player.joined", json!({}));

@@ -1,8 +1,9 @@
 //! A live game's first months: moving in, patching, erasing, ending a season, and archiving it.
 
 use serde_json::{Value, json};
+use tollgate_control::names::Names;
 use tollgate_events::{Id, Map};
-use tollgate_runtime::{Broker, Names};
+use tollgate_log::Broker;
 
 use crate::{
     faults::jetstream,
@@ -247,7 +248,7 @@ fn a_book_that_is_scheduled_in_a_wall_world_comes_by_itself_and_exports_to_the_s
         let player = (!type_name.starts_with("rules")).then_some("ash");
         stack.publish(&json!({ "id": id, "world": "main", "type": type_name, "at": at, "player": player, "data": data }).to_string())
     };
-    let now = tollgate_runtime::real_time;
+    let now = tollgate_host::real_time;
     event(
         "job",
         "profession.selected",

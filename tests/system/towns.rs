@@ -196,7 +196,7 @@ fn two_gateways_strike_one_midnight_for_each_local_date() {
         stack.run(&["status", "--url", &second_url]).code == 0
     });
 
-    let at: Timestamp = tollgate_runtime::real_time().plus_s(-200 * 86_400);
+    let at: Timestamp = tollgate_host::real_time().plus_s(-200 * 86_400);
     let lasting =
         json!({ "town": { "founding": { "defence": 1_000_000 }, "power": { "drain": 0 } } });
     let event = |id, type_name, data| {

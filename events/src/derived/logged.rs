@@ -2,8 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Derived, Outcome, Ruling};
 use crate::{
-    Id, Timestamp,
-    decision::Service,
+    Id, Service, Timestamp,
     diagnose::{self, Fault},
     input::Event,
     is_default, quick, write_json,

@@ -133,9 +133,10 @@ facts! {
     }
 }
 
-sections! {
+facts! {
     /// A share of the wallet, up to some amount.
-    #[derive(Copy, PartialEq, Eq)]
+    #[derive(Copy)]
+    #[serde(deny_unknown_fields, expecting = "a table")]
     pub struct Fine {
         /// From 0 to 1.
         pub rate: Factor,

@@ -9,7 +9,7 @@ mod requests;
 mod reversal;
 mod sims;
 mod town;
-mod wire;
+
 mod world;
 
 pub use action::{Action, ChunkAt, ChunksRevealed, Position};
@@ -21,8 +21,8 @@ pub use requests::*;
 pub use reversal::{Reversal, Reversed};
 pub use sims::*;
 pub use town::*;
-pub use wire::Unfit;
-pub use world::{ClockKind, RulesPublished, Strike, WorldCreated};
+
+pub use world::{ClockKind, Overlay, RulesPublished, Strike, WorldCreated};
 
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
 

@@ -5,11 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
-use crate::{
-    Count, Id, Measure, Quantity, Timestamp,
-    diagnose::{self, Fault},
-    limits::MAGNITUDE,
-};
+use crate::{Count, Id, Measure, Quantity, Timestamp, diagnose, limits::MAGNITUDE};
 
 requests! {
     pub struct ItemChoice {
@@ -116,43 +112,4 @@ fn skills<'de, D: Deserializer<'de>>(
     skills
         .map(|skills| skills.into_iter().map(skill).collect())
         .transpose()
-}
-
-impl Profile {
-    pub(super) fn check(&self) -> Result<(), Fault> {
-        let (typed, failed) = (
-            self.source == ProfileSource::Manual,
-            self.failed == Some(true),
-        );
-        let details = [
-            (
-                "skills",
-                self.skills.as_ref().is_some_and(|skills| {
-                    failed || skills.values().any(|skill| skill.xp.is_some())
-                }),
-            ),
-            ("combat", self.combat.is_some()),
-            ("equipment", self.equipment.is_some()),
-            ("inventory", self.inventory.is_some()),
-            ("bank", self.bank.is_some()),
-            ("quests", self.quests.is_some()),
-            ("collections", self.collections.is_some()),
-            ("achievements", self.achievements.is_some()),
-            ("minigames", self.minigames.is_some()),
-        ];
-        let (key, message) = match details.iter().find(|(_, given)| *given) {
-            _ if typed && failed => ("failed", "only a provider's refresh can fail"),
-            _ if !typed && self.username.is_none() => ("username", "is required from a provider"),
-            _ if self.requested_at.is_some_and(|at| !at.is_plausible()) => {
-                ("requested_at", "is outside the years 1 to 9899")
-            }
-            Some((key, _)) if typed => (
-                *key,
-                "a `manual` profile has only a username and skill levels",
-            ),
-            Some((key, _)) if failed => (*key, "a failed refresh has only a username"),
-            _ => return Ok(()),
-        };
-        Err(Fault::value(&[key], message))
-    }
 }

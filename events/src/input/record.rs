@@ -5,7 +5,6 @@ use super::{Event, Input, Meta};
 use crate::{
     Id, Timestamp,
     diagnose::{self, Fault, quote},
-    prefetch::fetch,
     quick, write_json,
 };
 
@@ -79,20 +78,6 @@ impl Record {
             key,
             book,
         })
-    }
-
-    /// Starts to fetch it from main memory.
-    pub fn prefetch(&self) {
-        fetch(self);
-        self.event
-            .player
-            .as_deref()
-            .into_iter()
-            .chain([&*self.event.id])
-            .for_each(fetch);
-        if let Input::ActionPerformed(action) = &self.event.body {
-            fetch(&**action);
-        }
     }
 
     /// Appends its line.

@@ -1,17 +1,10 @@
 //! What players do with sims, and what the sims answer. The sims service reads these, and the rules do not.
 
-use crate::{
-    Count, Id, Measure, Text,
-    check::{Checked, between, require},
-};
+use crate::{Count, Id, Measure, Text};
 
 /// The place in every region that is not a hunting ground.
 pub const TOWN: &str = "town";
 pub const TOP_SIM_LEVEL: u32 = 80;
-const MOST_GROUNDS: usize = 32;
-const MOST_ROOMS: u32 = 16;
-/// How far a ground can be from its town, in blocks.
-const REGION_RADIUS: i64 = 10_000;
 
 requests! {
     /// `region.mapped`. The town is at 0, 0.
@@ -157,60 +150,5 @@ codes! {
         Recollection = "recollection",
         Wares = "wares",
         Refused = "refused",
-    }
-}
-
-impl RegionMap {
-    pub(super) fn check(&self) -> Checked {
-        let count = self.grounds.len();
-        let message = format!("a region has 1 to {MOST_GROUNDS} grounds, and this has {count}");
-        require((1..=MOST_GROUNDS).contains(&count), &["grounds"], message)?;
-        self.grounds
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, ground)| {
-                ground
-                    .check(&self.grounds[..index])
-                    .map_err(|fault| fault.under(&index.to_string()).under("grounds"))
-            })
-    }
-}
-
-impl GroundPlan {
-    fn check(&self, earlier: &[Self]) -> Checked {
-        let is_new =
-            self.place.as_str() != TOWN && earlier.iter().all(|other| other.place != self.place);
-        require(
-            is_new,
-            &["place"],
-            "must differ from `town` and from the other grounds",
-        )?;
-        between(self.level, 1, TOP_SIM_LEVEL, &["level"])?;
-        for (key, coordinate) in [("x", self.x), ("z", self.z)] {
-            let message = format!("must be within {REGION_RADIUS} blocks of the town");
-            require(coordinate.floor().abs() <= REGION_RADIUS, &[key], message)?;
-        }
-        self.rooms
-            .map_or(Ok(()), |rooms| between(rooms, 2, MOST_ROOMS, &["rooms"]))
-    }
-}
-
-impl RegionEntry {
-    pub(super) fn check(&self) -> Checked {
-        self.level
-            .map_or(Ok(()), |level| between(level, 1, 1000, &["level"]))
-    }
-}
-
-impl PartyOrder {
-    pub(super) fn check(&self) -> Checked {
-        if self.order == PartyCommand::Move {
-            return require(self.place.is_some(), &["place"], "is required with `move`");
-        }
-        require(
-            self.place.is_none() && self.room.is_none(),
-            &["order"],
-            "only `move` takes a `place` or a `room`",
-        )
     }
 }

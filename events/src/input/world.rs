@@ -1,10 +1,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Count, Dice, Id, Text, Timestamp, scalar};
+use crate::{Count, Id, Text, Timestamp, scalar};
 
 /// Changes to a rule book, in the book's own shape.
-pub(super) type Overlay = serde_json::Map<String, serde_json::Value>;
+pub type Overlay = serde_json::Map<String, serde_json::Value>;
 
 codes! {
     #[derive(Default, JsonSchema)]
@@ -44,10 +44,6 @@ pub struct WorldCreated {
 impl WorldCreated {
     pub fn zone(&self) -> Id {
         self.zone.clone().unwrap_or(Id::literal("UTC"))
-    }
-
-    pub fn dice(&self, world: &Id) -> Dice {
-        Dice::new(self.seed.as_ref().unwrap_or(world))
     }
 }
 

@@ -153,7 +153,7 @@ fn read_action(line: &str) -> Option<(Event, Option<Timestamp>, Option<Id>)> {
 }
 
 /// As a sender wrote it.
-pub(crate) fn read_sent(line: &str) -> Option<Event> {
+pub fn read_sent(line: &str) -> Option<Event> {
     let (event, None, None) = read_action(line)? else {
         return None;
     };

@@ -10,9 +10,8 @@ mod values;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use lines::{
-    read_logged, read_record, read_sent, write_derived, write_logged, write_record,
-};
+pub use lines::read_sent;
+pub(crate) use lines::{read_logged, read_record, write_derived, write_logged, write_record};
 
 /// A value that has a short cut.
 pub trait Quick: Sized {

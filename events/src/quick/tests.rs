@@ -3,12 +3,13 @@ use std::fmt::Debug;
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
+use tollgate_protocol::wire::read_event;
 
 use super::{Quick, Reader, read_record, read_sent, write_record};
 use crate::{
     Id, Timestamp,
     derived::{Effort, Receipt},
-    input::{Action, Event, Record},
+    input::{Action, Record},
     to_json,
 };
 
@@ -83,7 +84,7 @@ fn line_agrees(text: &str) -> [bool; 2] {
     if let Some(record) = slow.filter(|record| write_record(&mut out, record)) {
         assert_eq!(String::from_utf8(out).unwrap(), to_json(&record));
     }
-    let event = |text: &str| Event::from_wire(text.as_bytes()).ok();
+    let event = |text: &str| read_event(text.as_bytes()).ok();
     assert_eq!(event(text), event(&format!("{text} ")), "{text}");
     [read_sent(text).is_some(), quick.is_some()]
 }

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use tokio_postgres::Transaction;
-use tollgate_events::{Id, Map, input::Event, or_new};
+use tollgate_collections::or_new;
+use tollgate_events::{Id, Map, input::Event};
 
 /// As many UUIDs as Postgres keeps within a row.
 const MOST_IDS: usize = 40;

@@ -13,20 +13,20 @@ mod worlds;
 use std::time::{Duration, SystemTime};
 
 use tokio_postgres::Transaction;
-use tollgate_engine::{Decider, Economy};
+use tollgate_control::names::Names;
+use tollgate_decider::Decider;
+use tollgate_engine::Economy;
 use tollgate_events::{
-    Timestamp,
-    decision::Service,
+    Service, Timestamp,
     derived::{Derived, Outcome},
     input::Record,
-    status::PROJECTOR,
 };
-use tollgate_runtime::{
-    Halt, Names, Partition,
+use tollgate_host::{
     join::{self, EVERYTHING, Recorded},
-    log::Commit,
     replay::Stretch,
 };
+use tollgate_log::{Commit, Halt, Partition};
+use tollgate_protocol::status::PROJECTOR;
 
 use self::{
     flows::Flows, history::History, income::Income, latest::Latest, standings::Standings,

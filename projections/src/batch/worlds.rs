@@ -5,7 +5,7 @@ use tollgate_events::{
     Id, Map, Timestamp,
     input::{Event, Input, Record},
 };
-use tollgate_runtime::Partition;
+use tollgate_log::Partition;
 
 use super::{execute_by_column, system_time};
 

@@ -3,8 +3,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 use tollgate_client::Gateway;
+use tollgate_log::Broker;
 use tollgate_projections::Database;
-use tollgate_runtime::Broker;
 use tollgate_stack::Setting;
 
 use crate::outcome::No;

@@ -5,7 +5,8 @@ use axum::{
     http::{StatusCode, header},
     routing::get,
 };
-use tollgate_runtime::{Broker, health, metrics};
+use tollgate_host::{health, metrics};
+use tollgate_log::Broker;
 
 pub(crate) fn router(broker: &Broker, has_partitions: bool) -> Router {
     let (for_ready, for_metrics) = (broker.clone(), broker.clone());

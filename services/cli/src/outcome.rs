@@ -3,7 +3,7 @@
 use std::{io, process::ExitCode};
 
 use tollgate_events::diagnose::printable;
-use tollgate_runtime::{Halt, LogError, backup};
+use tollgate_log::{Halt, LogError};
 
 use crate::output;
 
@@ -59,7 +59,9 @@ fn is_the_data_saying_no(error: &anyhow::Error) -> bool {
         || matches!(error.downcast_ref(), Some(LogError::Halt(_)))
         || matches!(
             error.downcast_ref(),
-            Some(backup::Error::Refused(_) | backup::Error::Log(LogError::Halt(_)))
+            Some(
+                tollgate_backup::Error::Refused(_) | tollgate_backup::Error::Log(LogError::Halt(_))
+            )
         )
         || matches!(
             error.downcast_ref(),

@@ -13,10 +13,8 @@ use anyhow::{Context, Result, ensure};
 use comfy_table::{Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use tollgate_events::{
-    answer::Answer,
-    diagnose::{printable, quote},
-};
+use tollgate_events::diagnose::{printable, quote};
+use tollgate_protocol::answer::Answer;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
 pub(crate) fn start_logging() {

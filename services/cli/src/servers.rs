@@ -3,7 +3,7 @@
 use std::net::Ipv4Addr;
 
 use anyhow::{Result, anyhow};
-use tollgate_runtime::Broker;
+use tollgate_log::Broker;
 use tollgate_stack::{Options, Stack};
 
 use crate::{connection::Connection, signals};

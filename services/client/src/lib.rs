@@ -15,7 +15,12 @@ pub use outbox::Failure;
 pub use publish::Published;
 pub use replies::{Job, Outcome, PlayerState, Reply};
 pub use sender::{NotTaken, Sender, SenderSettings, action};
-pub use tollgate_events as events;
+
+/// The events that a game sends and gets back, and the gateway's answers to them.
+pub mod events {
+    pub use tollgate_events::*;
+    pub use tollgate_protocol::{answer, status};
+}
 
 use std::time::Duration;
 
@@ -23,9 +28,9 @@ use bytes::Bytes;
 use reqwest::{Method, Url};
 use serde::de::DeserializeOwned;
 use tokio::time::{Instant, sleep};
-use tollgate_events::{
+use tollgate_events::diagnose::printable;
+use tollgate_protocol::{
     answer::{Answers, PartitionPosition},
-    diagnose::printable,
     status::{PROJECTOR, StackStatus, TOWN_PROJECTOR},
 };
 

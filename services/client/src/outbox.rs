@@ -2,7 +2,8 @@
 
 use reqwest::Method;
 use tokio::sync::{OwnedSemaphorePermit, mpsc::UnboundedReceiver, oneshot};
-use tollgate_events::{Id, answer::Status};
+use tollgate_events::Id;
+use tollgate_protocol::answer::Status;
 
 use crate::{EVENTS, Gateway, Reply, replies::Replies};
 

@@ -1,14 +1,17 @@
 //! Streams a file of any size to the gateway: in order, one request at a time.
 
-use std::{collections::BTreeMap, io, io::BufRead};
+use std::{
+    collections::BTreeMap,
+    io::{self, BufRead},
+};
 
 use serde::{Serialize, de::IgnoredAny};
 use tokio::sync::mpsc;
-use tollgate_events::{
+use tollgate_events::limits;
+use tollgate_protocol::{
     answer::{Answer, PartitionPosition, Status, Verdict},
-    input::Unfit,
-    limits,
     split::{Piece, Splitter},
+    wire::Unfit,
 };
 
 use crate::{Error, Gateway};

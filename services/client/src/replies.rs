@@ -6,9 +6,9 @@ use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::{Map, Value, value::RawValue};
 use tollgate_events::{
     Amount, Id,
-    answer::Status,
     derived::{self, Derived},
 };
+use tollgate_protocol::answer::Status;
 
 /// What became of an event. A rejected one has a `reason` and a `message`, and the others have an `outcome`.
 #[derive(Debug, Clone, Deserialize)]

@@ -15,11 +15,11 @@ use tokio::{
 };
 use tollgate_events::{
     Id, Timestamp,
-    answer::Status,
     diagnose::{self, Fault},
     input::{Action, Event, Input},
     to_json,
 };
+use tollgate_protocol::answer::Status;
 
 use crate::{
     Error, Failure, Gateway, PlayerState, Reply,
@@ -246,13 +246,15 @@ fn as_sent(event: &Event) -> String {
 
 #[cfg(test)]
 mod tests {
+    use tollgate_protocol::wire::read_event;
+
     use super::*;
 
     #[test]
     fn a_name_is_sent_with_each_type_that_has_one() {
         for type_name in ["player.joined", "player.imported"] {
             let sent = json!({ "id": 1, "world": "w", "type": type_name, "at": 1, "player": "a", "data": { "name": "Ash" } });
-            let event = Event::from_wire(sent.to_string().as_bytes()).unwrap();
+            let event = read_event(sent.to_string().as_bytes()).unwrap();
             assert!(as_sent(&event).contains(r#""name":"Ash""#), "{type_name}");
         }
     }

@@ -21,7 +21,8 @@ pub use session::sign_in_link;
 
 use std::sync::Arc;
 
-use tollgate_runtime::{Broker, Halt, LogError, control::Control};
+use tollgate_control::Control;
+use tollgate_log::{Broker, Halt, LogError};
 
 use crate::{runs::Runs, store::Pool};
 

@@ -6,9 +6,10 @@
 use std::sync::Arc;
 
 use axum::http::{HeaderMap, header};
-use tollgate_engine::admission::{Key, Role};
+use tollgate_control::keys::hash_of;
 use tollgate_events::Id;
-use tollgate_runtime::{keys::hash_of, real_time};
+use tollgate_host::real_time;
+use tollgate_protocol::key::{Key, Role};
 
 use crate::{Console, params::escaped, routes::text, trouble::Trouble};
 

@@ -6,7 +6,7 @@ use axum::{
 };
 use maud::html;
 use serde_json::json;
-use tollgate_runtime::{LogError, Unavailable};
+use tollgate_log::{LogError, Unavailable};
 
 use crate::{
     format::{message, sentence},

@@ -12,12 +12,10 @@ use axum::{
 };
 use maud::{Markup, html};
 use serde::Deserialize;
-use tollgate_engine::{
-    admission::{Key, Role},
-    book::Book,
-};
+use tollgate_engine::book::Book;
 use tollgate_events::{Id, diagnose::quote};
-use tollgate_runtime::Partition;
+use tollgate_log::Partition;
+use tollgate_protocol::key::{Key, Role};
 
 use crate::{
     Console,

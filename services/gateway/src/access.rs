@@ -9,8 +9,8 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use tollgate_engine::admission::{Key, Role};
 use tollgate_events::diagnose::quote;
+use tollgate_protocol::key::{Key, Role};
 
 use crate::{
     Gateway, body,

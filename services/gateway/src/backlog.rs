@@ -11,8 +11,10 @@ use tokio::{
     sync::Mutex,
     time::{sleep, timeout},
 };
-use tollgate_events::{decision::Service, status::PROJECTOR};
-use tollgate_runtime::{Broker, Partition, Unavailable};
+use tollgate_events::Service;
+use tollgate_host::requests;
+use tollgate_log::{Broker, Partition, Unavailable};
+use tollgate_protocol::status::PROJECTOR;
 
 pub const MOST_UNPAID: u64 = 50_000;
 /// The projector writes a few seconds' worth at a time, and gathers as much again meanwhile.
@@ -84,7 +86,7 @@ impl Backlog {
     async fn position_of(&self, service: &str) -> Option<u64> {
         let progress = timeout(
             WAIT_FOR_ANSWER,
-            self.broker.ask_progress(self.partition, service),
+            requests::ask_progress(&self.broker, self.partition, service),
         )
         .await
         .ok()?

@@ -10,7 +10,7 @@ use tokio::{
     time::timeout,
 };
 use tollgate_events::{diagnose::quote, limits::REQUEST_BYTES};
-use tollgate_runtime::Unavailable;
+use tollgate_log::Unavailable;
 
 use crate::problem::{Problem, ProblemReason};
 

@@ -9,13 +9,14 @@ use axum::{
 };
 use schemars::JsonSchema;
 use serde::Serialize;
-use tollgate_engine::admission::Key;
+use tollgate_control::keys::Issued;
+use tollgate_engine::admission::check_key;
 use tollgate_events::{
     diagnose::{self, quote, suggest},
     limits::BOOK_EVENT_BYTES,
-    split::Splitter,
 };
-use tollgate_runtime::{Unavailable, keys::Issued};
+use tollgate_log::Unavailable;
+use tollgate_protocol::{key::Key, split::Splitter};
 
 use crate::{
     Gateway, body,
@@ -117,6 +118,6 @@ fn read(body: &[u8]) -> Result<Key, Problem> {
     }
     let key: Key =
         diagnose::parse(text).map_err(|fault| Problem::bad_request(fault.to_string()))?;
-    key.check().map_err(Problem::bad_request)?;
+    check_key(&key).map_err(Problem::bad_request)?;
     Ok(key)
 }

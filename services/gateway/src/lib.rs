@@ -25,7 +25,9 @@ use tokio::{
     net::TcpListener,
     sync::{Semaphore, mpsc, watch},
 };
-use tollgate_runtime::{Broker, LogError, Names, Partition, control::Control, results::Trails};
+use tollgate_control::{Control, names::Names};
+use tollgate_host::{results::Trails, subjects};
+use tollgate_log::{Broker, LogError, Partition};
 
 use crate::{partitions::Writers, rates::Rates};
 
@@ -83,7 +85,9 @@ pub async fn serve(
     let names = Names::open(&broker).await.map_err(LogError::from)?;
     let (failed, mut failures) = mpsc::unbounded_channel();
     let (stop, stopping) = watch::channel(false);
-    let requests = broker.take_publishes().await.map_err(LogError::from)?;
+    let requests = subjects::take_publishes(&broker)
+        .await
+        .map_err(LogError::from)?;
     let gateway = Arc::new(Gateway {
         writers: Writers::new(
             broker.clone(),

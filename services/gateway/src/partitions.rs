@@ -10,8 +10,10 @@ use tokio::{
     sync::{mpsc, oneshot},
     time::Instant,
 };
-use tollgate_engine::admission::{Candidate, Key};
-use tollgate_runtime::{Broker, LogError, Names, Partition, Unavailable, control::Control};
+use tollgate_control::{Control, names::Names};
+use tollgate_engine::admission::Candidate;
+use tollgate_log::{Broker, LogError, Partition, Unavailable};
+use tollgate_protocol::key::Key;
 
 use crate::{
     backlog::Backlog,

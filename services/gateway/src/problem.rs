@@ -8,7 +8,8 @@ use axum::{
 use schemars::JsonSchema;
 use serde::Serialize;
 use tollgate_events::{codes, to_json};
-use tollgate_runtime::{Halt, LogError, Unavailable, metrics};
+use tollgate_host::metrics;
+use tollgate_log::{Halt, LogError, Unavailable};
 
 pub(crate) const MEDIA_TYPE: &str = "application/problem+json";
 

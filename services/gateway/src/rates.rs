@@ -6,8 +6,8 @@ use std::{
 };
 
 use tokio::time::Instant;
-use tollgate_engine::admission::Key;
 use tollgate_events::{Id, Map, diagnose::quote};
+use tollgate_protocol::key::Key;
 
 use crate::problem::{Problem, ProblemReason};
 

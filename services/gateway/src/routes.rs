@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use axum::{Router, http::StatusCode, middleware};
-use tollgate_engine::admission::Key;
-use tollgate_events::status::StackStatus;
-use tollgate_runtime::metrics;
+use tollgate_host::metrics;
+use tollgate_protocol::{key::Key, status::StackStatus};
 
 use crate::{
     Gateway,

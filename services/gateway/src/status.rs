@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use axum::{Json, extract::State, http::header, response::IntoResponse};
 use futures_util::future::{join_all, try_join_all};
-use tollgate_events::{
-    Id,
-    decision::Service,
-    status::{PROJECTOR, PartitionStatus, ServiceStatus, StackStatus, TOWN_PROJECTOR},
+use tollgate_events::{Id, Service};
+use tollgate_host::{health, metrics, requests};
+use tollgate_log::{Partition, Unavailable};
+use tollgate_protocol::status::{
+    PROJECTOR, PartitionStatus, ServiceStatus, StackStatus, TOWN_PROJECTOR,
 };
-use tollgate_runtime::{Partition, Unavailable, health, metrics};
 
 use crate::{Gateway, problem::Problem};
 
@@ -66,7 +66,7 @@ async fn of_partition(
             .into_iter()
             .map(|service| async move {
                 let (position, problem) =
-                    match gateway.broker.ask_progress(partition, service).await {
+                    match requests::ask_progress(&gateway.broker, partition, service).await {
                         Ok(progress) => (Some(progress.position), progress.problem),
                         Err(silence) => (None, Some(silence.to_string())),
                     };

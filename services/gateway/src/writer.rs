@@ -10,17 +10,22 @@ use std::{
 };
 
 use tokio::sync::{mpsc, oneshot, watch};
-use tollgate_engine::admission::{Admission, Batch, Candidate, Key};
+use tollgate_control::names::Names;
+use tollgate_engine::admission::{Admission, Batch, Candidate};
 use tollgate_events::{
     Id, Map,
-    answer::Verdict,
     input::{Input, Record},
 };
-use tollgate_runtime::{
-    Broker, INPUT_LOG, LogError, Names, Partition, Progress, Stream, Unavailable, health,
-    log::{Appended, COMMIT_BYTES, Cursors, Log, parse_lines},
-    snapshot::{Bucket, Snapshots},
+use tollgate_host::{
+    health,
+    requests::Progress,
+    snapshot::{self, Bucket, Snapshots},
 };
+use tollgate_log::{
+    Appended, Broker, COMMIT_BYTES, Cursors, INPUT_LOG, Log, LogError, Partition, Stream,
+    Unavailable, parse_lines,
+};
+use tollgate_protocol::{answer::Verdict, key::Key};
 
 /// How often an idle writer looks at the wall clocks, and at what other gateways have written.
 const TICK: Duration = Duration::from_millis(500);
@@ -134,7 +139,7 @@ impl Writer {
         partition: Partition,
     ) -> Result<Self, Unavailable> {
         let log = Log::new(broker.stream(partition, INPUT_LOG).await?);
-        let snapshots = broker.snapshots(partition, "gateway").await?;
+        let snapshots = snapshot::open(&broker, partition, "gateway").await?;
         let progress = health::watch(snapshots.owner());
         Ok(Self {
             log,
@@ -187,7 +192,7 @@ impl Writer {
     }
 
     fn draft(&self, jobs: &VecDeque<Job>) -> Draft {
-        let mut batch = self.admission.begin(Some(tollgate_runtime::real_time()));
+        let mut batch = self.admission.begin(Some(tollgate_host::real_time()));
         // Strikes go first, so that what is received after a midnight is logged after it.
         self.admission.strike_wall_clocks(&mut batch, MOST_STRIKES);
         let (mut body, mut verdicts, mut written) = (Vec::new(), Vec::new(), 0);

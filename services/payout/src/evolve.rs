@@ -1,13 +1,13 @@
 //! Folds an input and what was recorded for it. Nothing here judges a request or works out an amount.
 
+use tollgate_collections::place_or_new;
+use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Amount, Id, Timestamp,
-    decision::Impossible,
     derived::{Effect, JobsImported, Outcome, Payslip, Purchase, Receipt, Ruling},
     diagnose::quote,
     input::{Action, Event, Input},
     ledger::{AccountKind, Move},
-    place_or_new,
 };
 
 use crate::state::{Company, Player, Spot, Timer, World};

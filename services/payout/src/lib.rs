@@ -13,9 +13,10 @@ mod evolve;
 mod state;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tollgate_decider::{Decider, book::InForce, decision::Impossible};
 use tollgate_events::{
-    Id, Map,
-    decision::Impossible,
+    Id, Map, Service,
     derived::Ruling,
     diagnose::quote,
     input::{Input, Record},
@@ -29,9 +30,12 @@ pub struct Economy {
     worlds: Map<Id, World>,
 }
 
-impl Economy {
-    /// `verdicts` are progression's events for the same input.
-    pub fn decide(&self, input: &Record, verdicts: &[Ruling]) -> Result<Vec<Ruling>, Impossible> {
+impl Decider for Economy {
+    const SERVICE: Service = Service::Payout;
+    const UPSTREAM: Option<Service> = Some(Service::Progression);
+    type Query = view::Query;
+
+    fn decide(&self, input: &Record, verdicts: &[Ruling]) -> Result<Vec<Ruling>, Impossible> {
         let event = &input.event;
         if matches!(event.body, Input::WorldCreated(_)) {
             return Ok(Vec::new());
@@ -41,17 +45,16 @@ impl Economy {
             .get(&event.world)
             .ok_or_else(|| Impossible::never_created(&event.world))?;
         match &event.body {
-            Input::RulesPublished(_) => Ok(decide::new_book(world, event, &*input.rules()?)),
+            Input::RulesPublished(_) => Ok(decide::new_book(world, event, &*InForce::of(input)?)),
             _ => Ok(decide::input(world, event, verdicts)),
         }
     }
 
-    /// Makes it quicker to take these next.
-    pub fn prefetch(&self, inputs: &[Record]) {
+    fn prefetch(&self, inputs: &[Record]) {
         state::prefetch::for_actions(&self.worlds, inputs);
     }
 
-    pub fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
+    fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
         let event = &input.event;
         if let Input::WorldCreated(created) = &event.body {
             return match self
@@ -73,5 +76,9 @@ impl Economy {
             world.adopt(input)?;
         }
         evolve::fold(world, event, recorded)
+    }
+
+    fn answer(&self, query: &view::Query) -> Result<Value, String> {
+        self.view(query)
     }
 }

@@ -1,11 +1,11 @@
 //! Folds an input and what was recorded for it. Nothing here judges a request or works out an amount.
 
+use tollgate_collections::or_new;
+use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Timestamp,
-    decision::Impossible,
     derived::{Outcome, ProfileChange, Ruling},
     input::{Event, Input, Profile},
-    or_new,
 };
 
 use crate::state::{Import, Player, World};

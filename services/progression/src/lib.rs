@@ -13,12 +13,13 @@ mod sheet;
 mod state;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tollgate_collections::prefetch::{self, fetch};
+use tollgate_decider::{Decider, book::InForce, decision::Impossible};
 use tollgate_events::{
-    Id, Map,
-    decision::Impossible,
+    Id, Map, Service,
     derived::Ruling,
     input::{Input, Record},
-    prefetch::{self, fetch},
 };
 
 use crate::state::World;
@@ -29,21 +30,23 @@ pub struct Progression {
     worlds: Map<Id, World>,
 }
 
-impl Progression {
-    pub fn decide(&self, input: &Record) -> Result<Vec<Ruling>, Impossible> {
+impl Decider for Progression {
+    const SERVICE: Service = Service::Progression;
+    type Query = view::Query;
+
+    fn decide(&self, input: &Record, _: &[Ruling]) -> Result<Vec<Ruling>, Impossible> {
         let event = &input.event;
         match (&event.body, self.worlds.get(&event.world)) {
             (Input::WorldCreated(_), _) => Ok(Vec::new()),
             (_, None) => Err(Impossible::never_created(&event.world)),
             (Input::RulesPublished(_), Some(world)) => {
-                Ok(decide::new_book(world, event, &*input.rules()?))
+                Ok(decide::new_book(world, event, &*InForce::of(input)?))
             }
             (_, Some(world)) => Ok(decide::input(world, event)),
         }
     }
 
-    /// Makes it quicker to take these next.
-    pub fn prefetch(&self, inputs: &[Record]) {
+    fn prefetch(&self, inputs: &[Record]) {
         let asked = inputs.iter().filter_map(|Record { event, .. }| {
             Some((
                 &self.worlds.get(&event.world)?.players,
@@ -56,10 +59,14 @@ impl Progression {
         }
     }
 
-    pub fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
+    fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
         let event = &input.event;
         if let Input::WorldCreated(created) = &event.body {
-            let world = World::new(input.rules()?, created.clock.unwrap_or_default(), event.at);
+            let world = World::new(
+                InForce::of(input)?,
+                created.clock.unwrap_or_default(),
+                event.at,
+            );
             self.worlds.insert(event.world.clone(), world);
         }
         let world = self
@@ -67,8 +74,12 @@ impl Progression {
             .get_mut(&event.world)
             .ok_or_else(|| Impossible::never_created(&event.world))?;
         if matches!(event.body, Input::RulesPublished(_)) {
-            world.rules = input.rules()?;
+            world.rules = InForce::of(input)?;
         }
         evolve::fold(world, event, recorded)
+    }
+
+    fn answer(&self, query: &view::Query) -> Result<Value, String> {
+        self.view(query)
     }
 }

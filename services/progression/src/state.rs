@@ -1,9 +1,10 @@
 //! What the rules remember of a world. Only `evolve` changes it.
 
 use serde::{Deserialize, Serialize};
+use tollgate_collections::{Blank, Few, Seldom, blank};
+use tollgate_decider::book::{InForce, as_json};
 use tollgate_events::{
-    Amount, Blank, Few, Id, Map, Seldom, Timestamp, blank,
-    decision::{InForce, as_json},
+    Amount, Id, Map, Timestamp,
     derived::{Buff, Gauges},
     input::{ClockKind, Profile},
 };

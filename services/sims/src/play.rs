@@ -7,10 +7,10 @@ use tokio::{task::block_in_place, time::Instant};
 use tollgate_client::Gateway;
 use tollgate_events::{
     Amount, Id, Timestamp,
-    answer::{Answers, PartitionPosition, Status},
     diagnose::{printable, quote},
     input::Event,
 };
+use tollgate_protocol::answer::{Answers, PartitionPosition, Status};
 
 use crate::{Plan, Rehearsal, Report, link::write_event, seconds};
 

@@ -1,7 +1,8 @@
 //! A seeded stream of numbers. It is spelt out here because a library's may change between releases.
 
 use serde::{Deserialize, Serialize};
-use tollgate_events::{Dice, Id};
+use tollgate_decider::Dice;
+use tollgate_events::Id;
 
 use crate::Seconds;
 

@@ -14,26 +14,25 @@ use tokio::{
     time::{MissedTickBehavior, interval, sleep},
 };
 use tollgate_client::Gateway;
+use tollgate_control::for_each_partition;
 use tollgate_engine::Economy;
 use tollgate_events::{
-    Id,
-    answer::Status,
-    decision::Service,
+    Id, Service,
     diagnose::quote,
     input::{Event, Input},
 };
-use tollgate_runtime::{
-    Broker, Halt, INPUT_LOG, LogError, Partition, Progress, Stream,
-    control::for_each_partition,
+use tollgate_host::{
     health,
     join::{EVERYTHING, Recorded, inputs},
-    log::Commit,
     metrics::Labels,
     real_time,
     replay::{Replay, Stretch},
+    requests::{self, Progress},
     service::Query,
-    snapshot::{Bucket, Snapshots},
+    snapshot::{self, Bucket, Snapshots},
 };
+use tollgate_log::{Broker, Commit, Halt, INPUT_LOG, LogError, Partition, Stream};
+use tollgate_protocol::answer::Status;
 
 use crate::{
     field::TICK_S,
@@ -95,16 +94,14 @@ async fn serve_partition(
     let mut replay = Replay::open::<Economy>(&broker, partition)
         .await
         .map_err(LogError::from)?;
-    let queries = broker
-        .take_queries(partition, NAME)
+    let queries = requests::take_queries(&broker, partition, NAME)
         .await
         .map_err(LogError::from)?;
     let progress = health::watch(Labels {
         service: NAME,
         partition,
     });
-    let mut snapshots = broker
-        .snapshots(partition, NAME)
+    let mut snapshots = snapshot::open(&broker, partition, NAME)
         .await
         .map_err(LogError::from)?;
     let (worlds, cursors) = snapshots.load(&mut replay).await?;
@@ -223,7 +220,7 @@ impl Server {
             }
             let asked = serde_json::from_str(&query.body)
                 .map_err(|error| format!("no such query: {error}"));
-            let answer = asked.and_then(|tollgate_events::Query::<Topic> { world, topic }| {
+            let answer = asked.and_then(|tollgate_decider::Query::<Topic> { world, topic }| {
                 let found = self.worlds().0.get(&world).map(|world| world.view(&topic));
                 found.ok_or_else(|| format!("there is no open world {}", quote(&world)))
             });

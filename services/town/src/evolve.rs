@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Amount, Hex, Id, Timestamp,
-    decision::Impossible,
     derived::{
         Outcome, Ruling,
         town::{TollTaken, TownFact, Vitals, VitalsChanged},

@@ -10,10 +10,13 @@ mod decide;
 mod evolve;
 mod state;
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tollgate_decider::{Decider, book::InForce, decision::Impossible};
 use tollgate_events::{
-    Id, Map,
-    decision::Impossible,
+    Id, Map, Service,
     derived::Ruling,
     input::{Input, Record},
 };
@@ -26,13 +29,20 @@ pub struct Towns {
     worlds: Map<Id, World>,
 }
 
-impl Towns {
-    /// Any other input neither causes nor changes anything here, and need not even be parsed.
-    pub fn reads(type_name: &str) -> bool {
+impl Decider for Towns {
+    const SERVICE: Service = Service::Town;
+    const DOZE: Option<Duration> = Some(Duration::from_millis(25));
+    type Query = view::Query;
+
+    fn reads(type_name: &str) -> bool {
         Input::concerns_town(type_name) || matches!(type_name, "world.created" | "rules.published")
     }
 
-    pub fn decide(&self, Record { event, .. }: &Record) -> Result<Vec<Ruling>, Impossible> {
+    fn decide(
+        &self,
+        Record { event, .. }: &Record,
+        _: &[Ruling],
+    ) -> Result<Vec<Ruling>, Impossible> {
         if !Input::concerns_town(event.body.type_name()) {
             return Ok(Vec::new());
         }
@@ -44,7 +54,7 @@ impl Towns {
         )
     }
 
-    pub fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
+    fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
         let event = &input.event;
         if !Self::reads(event.body.type_name()) {
             return Ok(());
@@ -52,7 +62,7 @@ impl Towns {
         if let Input::WorldCreated(created) = &event.body {
             self.worlds.insert(
                 event.world.clone(),
-                World::new(input.rules()?, created, event),
+                World::new(InForce::of(input)?, created, event),
             );
         }
         let world = self
@@ -60,8 +70,12 @@ impl Towns {
             .get_mut(&event.world)
             .ok_or_else(|| Impossible::never_created(&event.world))?;
         if matches!(event.body, Input::RulesPublished(_)) {
-            world.rules = input.rules()?;
+            world.rules = InForce::of(input)?;
         }
         evolve::fold(world, event, recorded)
+    }
+
+    fn answer(&self, query: &view::Query) -> Result<Value, String> {
+        self.view(query)
     }
 }

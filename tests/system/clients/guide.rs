@@ -47,7 +47,7 @@ fn the_integration_guide_works_as_written() {
 
     stack.publish(&format!(
         r#"{{"id":"x","world":"main","type":"player.left","player":"x","at":"{}"}}"#,
-        tollgate_runtime::real_time()
+        tollgate_host::real_time()
     ));
     let paid = stack.sql("SELECT player FROM payouts ORDER BY position");
     assert_eq!(paid, ["ash", "alder", "hazel", "birch", "yew", "elm"]);

@@ -33,7 +33,7 @@ fn the_java_client_keeps_its_promises() {
 fn keeps_its_promises(language: Language) {
     let stack = Stack::up();
     // A `manual` clock strikes nothing, and this one is near enough to the time that the clients stamp.
-    let creation = json!({ "id": "c", "world": WORLD, "type": "world.created", "at": tollgate_runtime::real_time() });
+    let creation = json!({ "id": "c", "world": WORLD, "type": "world.created", "at": tollgate_host::real_time() });
     stack.publish(&creation.to_string());
     let [url, token] = ["TOLLGATE_URL", "TOLLGATE_TOKEN"].map(|name| stack.settings[name].clone());
     let setup = Setup {
@@ -93,7 +93,7 @@ impl Trial {
 
     /// The ids of what the ledger has granted to a player, in order.
     fn granted(&self, player: &str) -> Vec<String> {
-        let now = tollgate_runtime::real_time();
+        let now = tollgate_host::real_time();
         let last = json!({ "id": now.micros(), "world": WORLD, "type": "player.active", "at": now, "player": "last" });
         self.stack.publish(&last.to_string());
         self.stack.sql(&format!(

@@ -211,7 +211,7 @@ fn one_request_of_a_games_cannot_keep_the_clock_striking_for_centuries() {
         .map(|year| advance(format!("{year}-01-01T00:00:00Z")))
         .collect();
     assert_eq!(stack.send_as(&token, &years), ["too_large"]);
-    let long_ago = json!(tollgate_runtime::real_time().plus_s(-3000 * 86_400));
+    let long_ago = json!(tollgate_host::real_time().plus_s(-3000 * 86_400));
     let saves = ["save-1", "save-2"].map(|world| {
         at(
             event(world, "world.created", json!({ "clock": "wall" })),

@@ -3,7 +3,7 @@
 use std::{fs, process::Command};
 
 use serde_json::{Value, json};
-use tollgate_runtime::real_time;
+use tollgate_host::real_time;
 
 use super::{event, grant};
 use crate::harness::{Stack, all_text_in, run, tollgate};

@@ -4,15 +4,18 @@
 
 mod write;
 
+use tollgate_collections::{
+    Few,
+    prefetch::{self, fetch},
+};
+use tollgate_control::names::Names;
 use tollgate_events::{
-    Amount, Few, Id, Map, Set, Timestamp,
+    Amount, Id, Map, Set, Timestamp,
     derived::{Derived, Effect, Gauges, JobsImported, Outcome, Purchase},
     input::{Event, Input, Record},
     ledger::{Account, AccountKind, Move},
     limits,
-    prefetch::{self, fetch},
 };
-use tollgate_runtime::Names;
 
 use super::work::Work;
 use crate::Error;

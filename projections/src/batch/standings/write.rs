@@ -1,5 +1,6 @@
 use tokio_postgres::{Error, Transaction};
-use tollgate_events::{Few, Id, derived::Gauges};
+use tollgate_collections::Few;
+use tollgate_events::{Id, derived::Gauges};
 
 use super::{PlayerChange, Standings};
 use crate::{

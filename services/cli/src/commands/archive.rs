@@ -3,11 +3,9 @@ use std::{io::BufWriter, path::PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use tollgate_audit::{Scope, archive};
-use tollgate_runtime::{
-    Partition,
-    backup::{self, BackupFile},
-    control::Control,
-};
+use tollgate_backup::BackupFile;
+use tollgate_control::Control;
+use tollgate_log::Partition;
 
 use crate::{connection::Connection, outcome::No, output};
 
@@ -56,7 +54,7 @@ impl Archive {
             control.check_all_closed(partition, &closed).map_err(No)?;
             self.connection.gateway()?.wait_for_all().await?;
             output::replace_file(&self.file, async |file| {
-                let saved = backup::save(&broker, Some(partition), BufWriter::new(&*file), |_| {}).await?;
+                let saved = tollgate_backup::save(&broker, Some(partition), BufWriter::new(&*file), |_| {}).await?;
                 ensure!(saved.faults.is_empty(), No(saved.faults.join("\n")));
                 let written = BackupFile::open(file.try_clone()?)?;
                 let report =
@@ -78,7 +76,7 @@ impl Archive {
             control.archive(partition, &closed).await?.map_err(No)?;
         }
         let worlds = control.worlds_in(partition);
-        maintenance.free(partition, &worlds).await.context(
+        tollgate_backup::free(&maintenance, partition, &worlds).await.context(
             "the partition is archived, and not yet freed; set TOLLGATE_NATS_MAINTENANCE_URL to a NATS user who may \
              delete streams, and run this again",
         )?;

@@ -2,8 +2,8 @@ use std::{fs::File, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tollgate_audit::{Report, Scope, archive};
+use tollgate_backup::BackupFile;
 use tollgate_events::{Id, Timestamp, diagnose::printable};
-use tollgate_runtime::backup::BackupFile;
 
 use crate::{connection::Connection, outcome::No, output};
 

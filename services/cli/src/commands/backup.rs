@@ -4,7 +4,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use tollgate_runtime::backup::{self, Saved};
+use tollgate_backup::Saved;
 
 use crate::{connection::Connection, outcome::No, output, servers};
 
@@ -41,12 +41,17 @@ impl Backup {
             let bar = output::byte_count();
             let progress = |bytes| bar.inc(bytes);
             if is_piped {
-                return Ok(
-                    backup::save(&broker, None, BufWriter::new(io::stdout()), progress).await?,
-                );
+                return Ok(tollgate_backup::save(
+                    &broker,
+                    None,
+                    BufWriter::new(io::stdout()),
+                    progress,
+                )
+                .await?);
             }
             output::replace_file(&self.file, async |file| {
-                let saved = backup::save(&broker, None, BufWriter::new(file), progress).await?;
+                let saved =
+                    tollgate_backup::save(&broker, None, BufWriter::new(file), progress).await?;
                 // An earlier backup may hold what this one has lost.
                 let (faults, name) = (saved.faults.join("\n"), self.file.display());
                 ensure!(

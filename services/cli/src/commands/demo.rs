@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tollgate_client::Gateway;
 use tollgate_events::{Id, Timestamp, diagnose::printable, input::RulesPublished, to_json};
+use tollgate_log::Broker;
 use tollgate_projections::Database;
-use tollgate_runtime::Broker;
 use tollgate_sims::{DAY_S, Plan, play::Run};
 use tollgate_stack::{Options, Stack};
 
@@ -130,7 +130,7 @@ impl Demo {
             }
         }
         // From a morning, so that each of the days has a whole night, whatever the hour is now.
-        let played_s = tollgate_runtime::real_time()
+        let played_s = tollgate_host::real_time()
             .seconds_since(Plan::USUAL_START)
             .floor();
         let start =

@@ -2,8 +2,8 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
+use tollgate_control::{Control, names::Names};
 use tollgate_events::{Id, diagnose::quote};
-use tollgate_runtime::{Names, control::Control};
 
 use crate::{connection::Connection, outcome::No, output};
 

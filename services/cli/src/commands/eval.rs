@@ -8,11 +8,11 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use tollgate_engine::Pipeline;
 use tollgate_events::{
-    answer::{Answer, Verdict},
     diagnose::quote,
     input::{ClockKind, Event, Input},
 };
 use tollgate_files::{Decimal, Encoding, Events, Text};
+use tollgate_protocol::answer::{Answer, Verdict};
 
 use crate::{outcome::No, output};
 

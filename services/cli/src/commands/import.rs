@@ -8,13 +8,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use tollgate_client::Published;
 use tollgate_engine::import::Vocabulary;
-use tollgate_events::{
-    Id,
+use tollgate_events::{Id, diagnose::printable};
+use tollgate_import::{Options, Players, Row, Totals};
+use tollgate_protocol::{
     answer::{RejectReason, Status},
-    diagnose::printable,
     split::Piece,
 };
-use tollgate_import::{Options, Players, Row, Totals};
 
 use super::eval::EventFile;
 use crate::{connection::Connection, outcome::No, output};

@@ -7,12 +7,15 @@ use clap::{
 };
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
-use tollgate_engine::{
-    admission::{Key, Role},
-    book::Book,
+use tollgate_control::Control;
+use tollgate_engine::{admission::check_key, book::Book};
+use tollgate_events::{
+    Id, Quantity,
+    diagnose::{self, quote},
 };
-use tollgate_events::{Id, Quantity, diagnose, diagnose::quote};
-use tollgate_runtime::{Broker, control::Control, login};
+use tollgate_host::subjects;
+use tollgate_log::{Broker, login};
+use tollgate_protocol::key::{Key, Role};
 use tollgate_stack::Setting;
 
 use crate::{connection::Connection, output};
@@ -193,7 +196,7 @@ impl Create {
             rate,
             nats,
         };
-        key.check().map_err(anyhow::Error::msg)?;
+        check_key(&key).map_err(anyhow::Error::msg)?;
         let mut created: Value = self.connection.gateway()?.create_key(&key).await?;
         let token = created["token"].as_str().unwrap_or_default().to_owned();
         // Nothing from here on may fail, or the token would be lost.
@@ -218,7 +221,7 @@ impl Create {
 }
 
 async fn logged_in(url: &str) {
-    while async { Broker::connect(url).await?.reach_gateway().await }
+    while async { subjects::reach_gateway(&Broker::connect(url).await?).await }
         .await
         .is_err()
     {

@@ -3,7 +3,7 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use tollgate_client::{Gateway, Published};
-use tollgate_events::answer::Status;
+use tollgate_protocol::answer::Status;
 
 use super::eval::EventFile;
 use crate::{connection::Connection, outcome::No, output};

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use tollgate_runtime::control::Control;
+use tollgate_control::Control;
 
 use crate::{connection::Connection, output};
 

@@ -1,8 +1,8 @@
 use std::{fs::File, io::BufReader, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use tollgate_backup::{Dropped, Restored};
 use tollgate_projections::Database;
-use tollgate_runtime::backup::{self, Dropped, Restored};
 
 use crate::{connection::Connection, output, servers};
 
@@ -39,7 +39,8 @@ impl Restore {
             };
             let bar = output::byte_count();
             let restored =
-                backup::restore(&broker, BufReader::new(file), |bytes| bar.inc(bytes)).await?;
+                tollgate_backup::restore(&broker, BufReader::new(file), |bytes| bar.inc(bytes))
+                    .await?;
             match database {
                 Some(mut database) => database.start_over().await?,
                 None => output::note(

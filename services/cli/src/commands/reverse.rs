@@ -7,7 +7,8 @@ use tollgate_audit::{
     reversals::{self, Onward, Plan, Selection},
 };
 use tollgate_client::Published;
-use tollgate_events::{Id, Text, Timestamp, answer::Status, ledger::Account, write_line};
+use tollgate_events::{Id, Text, Timestamp, ledger::Account, write_line};
+use tollgate_protocol::answer::Status;
 
 use crate::{connection::Connection, outcome::No, output};
 

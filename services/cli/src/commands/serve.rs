@@ -4,9 +4,12 @@ use anyhow::{Context, Result};
 use axum::http::uri::Authority;
 use tokio::net::TcpListener;
 use tollgate_console::Console;
-use tollgate_engine::{Decider, Economy, Progression, Towns};
+use tollgate_control::for_each_partition;
+use tollgate_decider::Decider;
+use tollgate_engine::{Economy, Progression, Towns};
+use tollgate_host::service;
+use tollgate_log::{Broker, LogError, Partition};
 use tollgate_projections::projector;
-use tollgate_runtime::{Broker, LogError, Partition, control::for_each_partition, service};
 use tollgate_stack::Setting;
 
 use crate::{connection::Connection, health, signals};

@@ -10,7 +10,7 @@ use serde_json::json;
 use tollgate_client::Gateway;
 use tollgate_engine::book::Book;
 use tollgate_events::{Amount, Id, Timestamp};
-use tollgate_runtime::{Broker, Partition};
+use tollgate_log::{Broker, Partition};
 use tollgate_sims::{
     DAY_S, Plan, Rehearsal, Report,
     play::{self, Run},
@@ -67,7 +67,7 @@ pub(crate) struct Sims {
 fn start(text: &str) -> Result<Timestamp, String> {
     const YEAR_9000_S: i64 = 221_845_392_000;
     let start = if text == "now" {
-        tollgate_runtime::real_time()
+        tollgate_host::real_time()
     } else {
         text.parse()?
     };

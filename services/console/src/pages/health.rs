@@ -3,12 +3,10 @@
 use futures_util::future::join_all;
 use maud::{Markup, html};
 use serde::Deserialize;
-use tollgate_events::{
-    Amount,
-    decision::Service,
-    status::{PROJECTOR, TOWN_PROJECTOR},
-};
-use tollgate_runtime::{INPUT_LOG, Progress, log::Log};
+use tollgate_events::{Amount, Service};
+use tollgate_host::requests::{self, Progress};
+use tollgate_log::{INPUT_LOG, Log};
+use tollgate_protocol::status::{PROJECTOR, TOWN_PROJECTOR};
 
 use crate::{
     format::{Local, count, rounded, words},
@@ -52,7 +50,7 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         join_all(
             names
                 .iter()
-                .map(|name| broker.ask_progress(partition, name))
+                .map(|name| requests::ask_progress(&broker, partition, name))
         )
     );
     let delay: Option<Delay> = visit

@@ -8,7 +8,7 @@ use axum::{
 };
 use maud::{Markup, html};
 use tollgate_audit::Progress;
-use tollgate_engine::admission::Role;
+use tollgate_protocol::key::Role;
 
 use crate::{
     format::count,

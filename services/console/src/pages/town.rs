@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use tollgate_engine::Towns;
 use tollgate_events::{Amount, Id, diagnose::quote};
+use tollgate_host::requests;
 use tollgate_town::view::{Query, Topic};
 
 use super::{
@@ -96,10 +97,8 @@ async fn forecast(visit: &Visit, town: &Id) -> Option<Value> {
         world: visit.world.id.clone(),
         topic: Topic::Forecast(town.clone()),
     };
-    let asked = visit
-        .console
-        .broker
-        .ask_state::<Towns>(visit.world.partition, 0, &query);
+    let asked =
+        requests::ask_state::<Towns>(&visit.console.broker, visit.world.partition, 0, &query);
     tokio::time::timeout(WAIT_FOR_FORECAST, asked)
         .await
         .ok()?

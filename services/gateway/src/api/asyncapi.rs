@@ -1,7 +1,7 @@
 //! The AsyncAPI 3 document for the NATS subjects, from Tollgate's side.
 
 use serde_json::{Value, json};
-use tollgate_runtime::subjects::{LIVE, PUBLISH};
+use tollgate_host::subjects::{LIVE, PUBLISH};
 
 use super::{Batch, Components, Outgoing, info, outgoing_types};
 use crate::{

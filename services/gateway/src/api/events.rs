@@ -10,7 +10,7 @@ use tollgate_events::{
     input::{Input, Meta},
     limits::REQUEST_EVENTS,
 };
-use tollgate_runtime::results::PASSED_ON;
+use tollgate_host::results::PASSED_ON;
 
 const STRIKES: [&str; 3] = ["hour.struck", "day.began", "night.ended"];
 const LARGEST_EXACT_INTEGER: i64 = (1 << 53) - 1;

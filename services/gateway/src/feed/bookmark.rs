@@ -2,11 +2,11 @@
 
 use std::{fmt, str::FromStr};
 
-use tollgate_runtime::Cursor;
+use tollgate_log::Cursor;
 
 const HASH_DIGITS: usize = 8;
 
-/// In the order of [`tollgate_events::decision::Service::ALL`].
+/// In the order of [`tollgate_events::Service::ALL`].
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Bookmark(pub [Spot; 3]);
 

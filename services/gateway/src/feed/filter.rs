@@ -6,7 +6,7 @@ use tollgate_events::{
     diagnose::{quote, suggest},
     to_json,
 };
-use tollgate_runtime::results::Entry;
+use tollgate_host::results::Entry;
 
 use crate::{api, problem::Problem, reads::id};
 

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use tollgate_runtime::{
-    LogError,
-    results::{Entry, Page, Trail, Walker},
-};
+use tollgate_host::results::{Entry, Page, Trail, Walker};
+use tollgate_log::LogError;
 
 use super::bookmark::Spot;
 use crate::problem::{Problem, ProblemReason};

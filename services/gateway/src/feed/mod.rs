@@ -17,9 +17,9 @@ use axum::{
 };
 use futures_util::{StreamExt, stream};
 use tokio::time::{Instant, sleep};
-use tollgate_engine::admission::Key;
-use tollgate_events::{decision::Service, diagnose::quote};
-use tollgate_runtime::LogError;
+use tollgate_events::{Service, diagnose::quote};
+use tollgate_log::LogError;
+use tollgate_protocol::key::Key;
 
 use self::{bookmark::Bookmark, filter::Filter, lane::Lane};
 use crate::{

@@ -8,11 +8,14 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::percent_decode;
 use serde_json::value::RawValue;
 use tollgate_events::{
-    answer::{RejectReason, Rejection},
     diagnose::{Fault, FaultKind, quote, suggest},
-    input::{Event, Input, Unfit},
-    split::{Piece, Splitter},
+    input::{Event, Input},
     to_json,
+};
+use tollgate_protocol::{
+    answer::{RejectReason, Rejection},
+    split::{Piece, Splitter},
+    wire::Unfit,
 };
 
 use crate::problem::Problem;

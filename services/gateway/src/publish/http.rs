@@ -9,8 +9,7 @@ use axum::{
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tollgate_engine::admission::Key;
-use tollgate_events::answer::Status;
+use tollgate_protocol::{answer::Status, key::Key};
 
 use super::{Published, Sender, cloudevents::Attributes};
 use crate::{Gateway, body, problem::Problem};

@@ -13,16 +13,21 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tollgate_engine::admission::{Candidate, Key};
+use tollgate_engine::admission::Candidate;
 use tollgate_events::{
     Id, Set,
-    answer::{Answer, PartitionPosition, RejectReason, Rejection, Verdict},
     diagnose::quote,
-    input::{Event, Input, Unfit},
+    input::{Event, Input},
     limits::REQUEST_EVENTS,
-    split::{Piece, Splitter},
 };
-use tollgate_runtime::{LogError, Partition, metrics};
+use tollgate_host::metrics;
+use tollgate_log::{LogError, Partition};
+use tollgate_protocol::{
+    answer::{Answer, PartitionPosition, RejectReason, Rejection, Verdict},
+    key::Key,
+    split::{Piece, Splitter},
+    wire::Unfit,
+};
 
 use self::wait::Place;
 use crate::{Gateway, body, partitions::Queued, problem::Problem};

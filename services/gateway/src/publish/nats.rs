@@ -5,9 +5,9 @@ use std::sync::Arc;
 use async_nats::{Message, Subject};
 use futures_util::{Stream, StreamExt};
 use tokio::sync::mpsc;
-use tollgate_engine::admission::Key;
 use tollgate_events::{diagnose::quote, to_json};
-use tollgate_runtime::subjects;
+use tollgate_host::subjects;
+use tollgate_protocol::key::Key;
 
 use super::{Published, Sender, Underway, cloudevents::Attributes};
 use crate::{
@@ -103,7 +103,7 @@ fn take(gateway: &Gateway, request: &Message) -> Result<Taken, Problem> {
         .map_or(Ok(false), str::parse)
         .map_err(|_| Problem::bad_request(format!("`{WAIT_HEADER}` is `true` or `false`")))?;
     // The rest of the reply is for the answers themselves.
-    let waits_for_bytes = waits.then(|| gateway.broker.most_reply_bytes() / 4 * 3);
+    let waits_for_bytes = waits.then(|| subjects::most_reply_bytes(&gateway.broker) / 4 * 3);
     Ok(Taken {
         sender: Sender {
             key,
@@ -140,7 +140,7 @@ async fn reply(gateway: &Gateway, inbox: Option<Subject>, published: Result<Publ
     let Some(inbox) = inbox else { return };
     let mut reply =
         published.map_or_else(|problem| to_json(&problem), |published| to_json(&published));
-    let limit = gateway.broker.most_reply_bytes();
+    let limit = subjects::most_reply_bytes(&gateway.broker);
     if reply.len() > limit {
         let detail = format!(
             "the sound events are stored, but the reply has {} bytes and NATS takes {limit}; send the same \
@@ -149,5 +149,5 @@ async fn reply(gateway: &Gateway, inbox: Option<Subject>, published: Result<Publ
         );
         reply = to_json(&ProblemReason::ReplyTooLarge.because(detail));
     }
-    gateway.broker.reply_to_game(inbox, reply).await;
+    subjects::reply_to_game(&gateway.broker, inbox, reply).await;
 }

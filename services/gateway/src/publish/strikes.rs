@@ -1,11 +1,11 @@
 //! How much work a request makes for the clocks. A few small events can strike centuries of hours, and every
 //! other sender in the partition would wait behind them.
 
-use tollgate_engine::admission::{Key, Role};
 use tollgate_events::{
     Id, Map, Timestamp,
     input::{ClockKind, Event, Input},
 };
+use tollgate_protocol::key::{Key, Role};
 
 use super::{Checked, sound_events};
 use crate::{Gateway, problem::Problem};
@@ -23,7 +23,7 @@ impl Gateway {
         if key.role == Role::Admin {
             return Ok(());
         }
-        let hours = hours_struck_by(sound_events(checked), tollgate_runtime::real_time());
+        let hours = hours_struck_by(sound_events(checked), tollgate_host::real_time());
         if hours > MOST_HOURS {
             return Err(Problem::too_large(format!(
                 "a game's request moves clocks by {} hours at most, and this moves them by {hours}; nothing was stored",

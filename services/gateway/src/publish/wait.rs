@@ -6,11 +6,10 @@ use futures_util::future::try_join_all;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::value::RawValue;
-use tollgate_events::{answer::Answer, codes, decision::Service, is_default};
-use tollgate_runtime::{
-    Halt, LogError, Partition, Unavailable,
-    results::{Entry, Page, Trails},
-};
+use tollgate_events::{Service, codes, is_default};
+use tollgate_host::results::{Entry, Page, Trails};
+use tollgate_log::{Halt, LogError, Partition, Unavailable};
+use tollgate_protocol::answer::Answer;
 
 use crate::{api::Outgoing, problem::Problem};
 

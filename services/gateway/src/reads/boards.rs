@@ -9,7 +9,7 @@ use axum::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
-use tollgate_events::board::BoardPage;
+use tollgate_decider::board::BoardPage;
 use tollgate_payout::view::{self as payout, Board};
 use tollgate_progression::view as progression;
 

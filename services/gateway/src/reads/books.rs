@@ -13,9 +13,9 @@ use tollgate_engine::{
     calc::{self, Snapshot},
 };
 use tollgate_events::diagnose::quote;
+use tollgate_log::Unavailable;
 use tollgate_payout::view::Topic;
 use tollgate_progression::view as progression;
-use tollgate_runtime::Unavailable;
 
 use super::{PageParameters, Parameters, Reader, Reply, Segments, id, page_number};
 use crate::{Gateway, problem::Problem};

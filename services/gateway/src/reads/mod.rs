@@ -16,10 +16,11 @@ use axum::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tollgate_events::{Id, decision::Service};
+use tollgate_events::{Id, Service};
+use tollgate_host::requests::{self, Unanswered};
+use tollgate_log::Partition;
 use tollgate_payout::view as payout;
 use tollgate_progression::view as progression;
-use tollgate_runtime::{Partition, Unanswered};
 use tollgate_town::view as town;
 
 use crate::{Gateway, problem::Problem};
@@ -102,14 +103,18 @@ impl<'a> Reader<'a> {
     }
 
     async fn ask(&self, service: &str, query: impl Serialize) -> Result<Value, Problem> {
-        self.gateway
-            .broker
-            .ask_service(service, self.partition, self.position, &query)
-            .await?
-            .map_err(|unanswered| match unanswered {
-                Unanswered::NotFound(what) => Problem::not_found(what),
-                Unanswered::TooLarge(limit) => Problem::too_large(limit),
-            })
+        requests::ask_service(
+            &self.gateway.broker,
+            service,
+            self.partition,
+            self.position,
+            &query,
+        )
+        .await?
+        .map_err(|unanswered| match unanswered {
+            Unanswered::NotFound(what) => Problem::not_found(what),
+            Unanswered::TooLarge(limit) => Problem::too_large(limit),
+        })
     }
 
     /// Adds a `name` to each of a list of objects that have a `player`.

@@ -1,8 +1,8 @@
 //! The fines that progression calls for. It names the terms, since only payout knows the wallet.
 
+use tollgate_decider::decision::Addressed;
 use tollgate_events::{
     Amount, Id,
-    decision::Addressed,
     derived::{Outcome, Ruling},
     ledger::{Account, Move},
 };

@@ -16,9 +16,10 @@ mod zones;
 
 pub(crate) use steps::{Running, trait_factor};
 
+use tollgate_collections::Blank;
+use tollgate_decider::decision::{Addressed, Decision, look_up, no_such, ruled_at, to_sender};
 use tollgate_events::{
-    Blank, Id, Timestamp,
-    decision::{Addressed, Decision, look_up, no_such, ruled_at, to_sender},
+    Id, Timestamp,
     derived::{Outcome, Refusal, RefusalReason, Ruling, RushBegan},
     diagnose::quote,
     input::{Event, Input, Rush},

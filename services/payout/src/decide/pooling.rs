@@ -1,8 +1,8 @@
 //! A wallet that all players share. Income reaches whoever earned it, and moves on to that wallet at once.
 
+use tollgate_decider::decision::Addressed;
 use tollgate_events::{
     Amount, Id, Map,
-    decision::Addressed,
     derived::Outcome,
     ledger::{Account, AccountKind, Move},
 };

@@ -1,8 +1,8 @@
 //! Clawing back. History is never edited: a reversal is new moves, and what is gone becomes a debt.
 
+use tollgate_decider::decision::Addressed;
 use tollgate_events::{
     Amount, Id, Map,
-    decision::Addressed,
     derived::{Outcome, RankReached, Refusal, RefusalReason, ReversalApplied, XpGained},
     input::{Reversal, Reversed},
     ledger::{Account, AccountKind, Move},

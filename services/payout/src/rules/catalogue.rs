@@ -1,7 +1,8 @@
 //! The tables that a studio fills: ranks, currencies, items, professions and actions.
 
+use tollgate_decider::sections;
 use tollgate_events::{
-    Count, Factor, Id, Map, Measure, Quantity, Text, Zone, derived::Effect, is_default, sections,
+    Count, Factor, Id, Map, Measure, Quantity, Text, Zone, derived::Effect, is_default,
 };
 
 sections! {

@@ -1,10 +1,10 @@
 //! What makes a book unable to work, beyond its shape. The rules rely on every check here.
 
+use tollgate_decider::check::{above_zero, each, known, share};
 use tollgate_events::{
     Amount, Count, Factor, Id, Map, Multiplier,
-    check::{Checked, above_zero, between, each, known, require, share},
     derived::Effect,
-    diagnose::{Fault, quote},
+    diagnose::{Checked, Fault, between, quote, require},
 };
 
 use super::{ByZone, Find, Item, Profession, Rules, Settings};

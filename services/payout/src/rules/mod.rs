@@ -15,9 +15,9 @@ pub use settings::*;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tollgate_decider::book::PartOfBook;
 use tollgate_events::{
     Amount, Id, Map, Quantity,
-    decision::PartOfBook,
     diagnose::{self, Fault},
 };
 

@@ -1,7 +1,8 @@
 //! The `[payout]` section: the numbers of the gate and the steps.
 
 use schemars::JsonSchema;
-use tollgate_events::{Count, Factor, Id, Map, Quantity, Zone, codes, sections};
+use tollgate_decider::sections;
+use tollgate_events::{Count, Factor, Id, Map, Quantity, Zone, codes};
 
 sections! {
     pub struct Settings {

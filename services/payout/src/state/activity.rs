@@ -1,7 +1,8 @@
 //! What a player has been doing lately: all that the gate, the dampers and the chain look at.
 
 use serde::{Deserialize, Serialize};
-use tollgate_events::{Count, Id, Map, Measure, Set, Timestamp, input::Action, prefetch::fetch};
+use tollgate_collections::prefetch::fetch;
+use tollgate_events::{Count, Id, Map, Measure, Set, Timestamp, input::Action};
 
 use super::{Block, Chunk, window::Window};
 use crate::rules::{Chain, Settings};

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
+use tollgate_collections::{Lookup, prefetch};
 use tollgate_events::{
-    Id, Lookup, Measure, Set, Timestamp, Zone,
+    Id, Measure, Set, Timestamp, Zone,
     input::{Action, ChunksRevealed, Position},
-    prefetch,
 };
 
 use crate::rules::{Pattern, PatternScope};

@@ -1,10 +1,10 @@
 use serde::{Deserialize, Serialize};
+use tollgate_collections::or_new;
+use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Amount, Id, Map,
-    decision::Impossible,
     diagnose::quote,
     ledger::{Account, AccountKind, Move},
-    or_new,
 };
 
 type Balances = Map<Account, Amount>;

@@ -15,9 +15,10 @@ pub(crate) use player::{Job, Player, Timer};
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tollgate_collections::Lookup;
+use tollgate_decider::{Dice, book::InForce, decision::Impossible};
 use tollgate_events::{
-    Amount, Dice, Factor, Id, Lookup, Map, Set, Timestamp,
-    decision::{Impossible, InForce},
+    Amount, Factor, Id, Map, Set, Timestamp,
     input::{ClockKind, Record, WorldCreated},
     ledger::Account,
 };
@@ -60,12 +61,12 @@ pub(crate) struct Company {
 
 impl World {
     pub(crate) fn new(input: &Record, created: &WorldCreated) -> Result<Self, Impossible> {
-        let (rules, created_at) = (input.rules::<Rules>()?, input.event.at);
+        let (rules, created_at) = (InForce::<Rules>::of(input)?, input.event.at);
         let mut world = Self {
             past_ranks: rank_factors(&rules).collect(),
             rules,
             rules_version: 1,
-            dice: created.dice(&input.event.world),
+            dice: Dice::of(&input.event.world, created),
             clock: created_at,
             day: 0,
             clock_kind: created.clock.unwrap_or_default(),
@@ -83,7 +84,7 @@ impl World {
     }
 
     pub(crate) fn adopt(&mut self, input: &Record) -> Result<(), Impossible> {
-        self.rules = input.rules()?;
+        self.rules = InForce::of(input)?;
         self.past_ranks.extend(rank_factors(&self.rules));
         self.rules_version += 1;
         self.admit_shared_wallet();

@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
-use tollgate_events::{Amount, Blank, Few, Id, Seldom, Timestamp, Zone, blank, derived::Effect};
+use tollgate_collections::{Blank, Few, Seldom, blank};
+use tollgate_events::{Amount, Id, Timestamp, Zone, derived::Effect};
 
 use super::activity::Activity;
 use crate::rules::{Item, Mastery, Profession, Rules};

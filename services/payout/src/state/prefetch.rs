@@ -1,7 +1,7 @@
+use tollgate_collections::prefetch::{self, fetch};
 use tollgate_events::{
     Id, Map,
     input::{Input, Record},
-    prefetch::{self, fetch},
 };
 
 use super::{Land, Spot, World};

@@ -1,7 +1,8 @@
 use std::{collections::VecDeque, hash::Hash};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
-use tollgate_events::{Count, Map, Timestamp, prefetch::fetch};
+use tollgate_collections::prefetch::fetch;
+use tollgate_events::{Count, Map, Timestamp};
 
 /// Up to here, reading the keys through is quicker than hashing one.
 const FEW_KEYS: usize = 24;

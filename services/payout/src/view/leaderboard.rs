@@ -1,7 +1,8 @@
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
-use tollgate_events::{Amount, Id, board::Standing, diagnose::quote, ledger::Account};
+use tollgate_decider::board::Standing;
+use tollgate_events::{Amount, Id, diagnose::quote, ledger::Account};
 
 use crate::state::World;
 

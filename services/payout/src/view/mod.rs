@@ -9,15 +9,12 @@ pub use player::PlayerView;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tollgate_events::{
-    Id, Timestamp,
-    board::{self, BoardPage},
-    diagnose::quote,
-};
+use tollgate_decider::board::{self, BoardPage};
+use tollgate_events::{Id, Timestamp, diagnose::quote};
 
 use crate::Economy;
 
-pub type Query = tollgate_events::Query<Topic>;
+pub type Query = tollgate_decider::Query<Topic>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -33,7 +30,7 @@ pub enum Topic {
 
 impl Economy {
     /// The error says what does not exist.
-    pub fn answer(&self, query: &Query) -> Result<Value, String> {
+    pub(crate) fn view(&self, query: &Query) -> Result<Value, String> {
         let (id, world) = (&query.world, query.world_in(&self.worlds)?);
         match &query.topic {
             Topic::Player(player, now) => match world.players.get(player) {

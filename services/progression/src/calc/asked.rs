@@ -2,9 +2,9 @@
 
 use std::{cell::RefCell, collections::BTreeMap, sync::LazyLock};
 
+use tollgate_decider::decision::no_such;
 use tollgate_events::{
     Count, Id, Map, Set,
-    decision::no_such,
     diagnose::{self, quote, suggest},
     to_json,
 };

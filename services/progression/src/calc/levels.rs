@@ -1,5 +1,6 @@
 use serde_json::json;
-use tollgate_events::{Amount, Quantity, decision::no_such};
+use tollgate_decider::decision::no_such;
+use tollgate_events::{Amount, Quantity};
 
 use super::{Asked, Calculated};
 

@@ -1,7 +1,8 @@
 //! Where things are, what drops them, and how monsters compare.
 
 use serde_json::{Value, json};
-use tollgate_events::{Id, decision::no_such};
+use tollgate_decider::decision::no_such;
+use tollgate_events::Id;
 
 use super::{Asked, Calculated};
 use crate::rules::Defence;

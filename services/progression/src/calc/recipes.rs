@@ -1,5 +1,6 @@
 use serde_json::json;
-use tollgate_events::{Amount, Id, Map, check::in_order_of_need, limits::MAGNITUDE};
+use tollgate_decider::check::in_order_of_need;
+use tollgate_events::{Amount, Id, Map, limits::MAGNITUDE};
 
 use super::{Asked, Calculated};
 use crate::rules::Recipe;

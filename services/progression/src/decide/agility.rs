@@ -1,7 +1,7 @@
 //! Running and dodging.
 
+use tollgate_decider::decision::Decision;
 use tollgate_events::{
-    decision::Decision,
     derived::{DodgeArmed, Gauges, Outcome, Refusal, RefusalReason, RunMade},
     input::Run,
 };

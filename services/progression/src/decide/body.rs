@@ -1,8 +1,8 @@
 //! Food, bed, damage and knockouts.
 
+use tollgate_decider::decision::{Decision, no_such};
 use tollgate_events::{
     Amount, Id, Quantity,
-    decision::{Decision, no_such},
     derived::{
         AttackDodged, Buff, DamageTaken, Gauges, KnockoutSuffered, MealEaten, Outcome, Refill,
         Refusal, RefusalReason, Respawned,

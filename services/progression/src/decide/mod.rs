@@ -9,9 +9,9 @@ mod skills;
 mod unlocks;
 mod worship;
 
+use tollgate_decider::decision::{Addressed, Decision, ruled_at, to_sender};
 use tollgate_events::{
     Count, Id, Timestamp,
-    decision::{Addressed, Decision, ruled_at, to_sender},
     derived::{Refusal, RefusalReason, Ruling},
     diagnose::quote,
     input::{Event, Input},

@@ -1,8 +1,8 @@
 //! `night.ended`: sleep or passing out for those who are connected, and then everyone's levels.
 
+use tollgate_decider::decision::Addressed;
 use tollgate_events::{
     Amount, Count, Timestamp,
-    decision::Addressed,
     derived::{Gauges, Outcome, PassedOut, Slept},
 };
 

@@ -1,8 +1,8 @@
 //! `profile.imported`. An import stands beside what the player has earned, and never touches it.
 
+use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
     Timestamp,
-    decision::{Decision, look_up},
     derived::{Outcome, ProfileChange, ProfileUpdated, RefusalReason},
     input::Profile,
 };

@@ -1,8 +1,8 @@
 //! Granted and imported XP, and applying levels.
 
+use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
     Amount, Id,
-    decision::{Decision, look_up},
     derived::{Gauges, LevelReached, Outcome, Refill, RefusalReason, SkillXp, SkillsImported},
     input::{Import, XpGrant},
 };

@@ -1,8 +1,8 @@
 //! Perks and achievements: each is taken once, and for good.
 
+use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
     Id,
-    decision::{Decision, look_up},
     derived::{AchievementEarned, Outcome, PerkGained, RefusalReason},
     diagnose::quote,
 };

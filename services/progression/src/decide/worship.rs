@@ -1,6 +1,6 @@
+use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
     Id,
-    decision::{Decision, look_up},
     derived::{Gauges, Outcome, Refill, RefusalReason, WorshipAnswered},
 };
 

@@ -1,6 +1,7 @@
 //! The tables that calculations answer from. No event changes by them.
 
-use tollgate_events::{Count, Factor, Id, Map, Quantity, sections};
+use tollgate_decider::sections;
+use tollgate_events::{Count, Factor, Id, Map, Quantity};
 
 sections! {
     #[derive(Default)]

@@ -1,9 +1,9 @@
 //! What makes a preset unable to work, beyond its shape. The rules rely on every check here.
 
+use tollgate_decider::check::{above_zero, each, known, no_circle, share};
 use tollgate_events::{
     Amount, Count, Id, Map,
-    check::{Checked, above_zero, between, each, known, no_circle, require, share},
-    diagnose::{Fault, quote, suggest},
+    diagnose::{Checked, Fault, between, quote, require, suggest},
 };
 
 use super::{Atlas, Book, OFF, Perk, Preset};

@@ -11,11 +11,10 @@ pub use atlas::*;
 pub use preset::*;
 
 use serde::{Deserialize, de::IgnoredAny};
+use tollgate_decider::{book::PartOfBook, sections};
 use tollgate_events::{
     Amount, Count, Id, Map, Quantity, Set,
-    decision::PartOfBook,
     diagnose::{self, Fault},
-    sections,
 };
 
 /// The default presets, as commented TOML.

@@ -1,10 +1,11 @@
 //! A preset is a choice of mechanics and their numbers. A mechanic whose table is left out is off.
 
 use schemars::JsonSchema;
+use tollgate_decider::sections;
 use tollgate_events::{
     Amount, Count, Factor, Id, Map, Quantity, Text, codes,
     derived::{BuffKind, Fine},
-    is_default, sections,
+    is_default,
 };
 
 use super::Atlas;

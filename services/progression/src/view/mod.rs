@@ -9,16 +9,15 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tollgate_events::{
-    Id, Timestamp,
+use tollgate_decider::{
     board::{self, BoardPage},
     decision::no_such,
-    diagnose::quote,
 };
+use tollgate_events::{Id, Timestamp, diagnose::quote};
 
 use crate::Progression;
 
-pub type Query = tollgate_events::Query<Topic>;
+pub type Query = tollgate_decider::Query<Topic>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -31,7 +30,7 @@ pub enum Topic {
 
 impl Progression {
     /// The error says what does not exist.
-    pub fn answer(&self, query: &Query) -> Result<Value, String> {
+    pub(crate) fn view(&self, query: &Query) -> Result<Value, String> {
         let world = query.world_in(&self.worlds)?;
         match &query.topic {
             Topic::Player(id, now) => match world.players.get(id) {

@@ -1,9 +1,9 @@
 //! What everyone in a population knows: the rule book, and what the results have said of companies and towns.
 
+use tollgate_decider::book::PartOfBook;
 use tollgate_engine::book::{Book, Overlay};
 use tollgate_events::{
     Amount, Hex, Id, Map, Set,
-    decision::PartOfBook,
     derived::{
         Derived, Outcome,
         town::{HolderKind, ItemMove, TownFact},

@@ -1,7 +1,8 @@
 //! A population with the whole pipeline in memory beside it, which gives each event's results with no server.
 
 use tollgate_engine::{Output, Pipeline};
-use tollgate_events::{Timestamp, answer::Verdict, input::Event};
+use tollgate_events::{Timestamp, input::Event};
+use tollgate_protocol::answer::Verdict;
 
 use super::{Plan, Population, Report};
 use crate::{link::write_event, play::Error, timestamp};

@@ -1,8 +1,8 @@
 //! Buildings, poles, fuel, the sentry's ammo and town levels.
 
+use tollgate_decider::decision::{look_up, no_such};
 use tollgate_events::{
     Amount, Count, Hex, Id,
-    decision::{look_up, no_such},
     derived::{
         RefusalReason,
         town::{BuildingCompleted, Holder, OnHex, PowerChanged, TownFact, Works},

@@ -1,8 +1,8 @@
 //! An hour or a night in the making. Each stage must see what the one before did, so it works on a copy of the town.
 
+use tollgate_decider::{Dice, decision::Impossible};
 use tollgate_events::{
-    Amount, Dice, Id, Timestamp,
-    decision::Impossible,
+    Amount, Id, Timestamp,
     derived::town::{Ending, Holder, PowerChanged, TownFact},
 };
 

@@ -1,8 +1,8 @@
 //! Out on the map: moving, searching, fighting and relays.
 
+use tollgate_decider::decision::look_up;
 use tollgate_events::{
     Amount, Count, Factor, Hex, Id, Measure,
-    decision::look_up,
     derived::{
         Refusal, RefusalReason,
         town::{Arrived, Horde, MonstersSlain, OnHex, SearchEnded, TownFact},

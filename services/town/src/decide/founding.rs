@@ -1,8 +1,8 @@
 //! Founding a town, with its map, and joining one.
 
+use tollgate_decider::decision::Decision;
 use tollgate_events::{
     Hex, Id,
-    decision::Decision,
     derived::{
         RefusalReason,
         town::{Established, Tile, TownFact, Vitals, Works},

@@ -1,8 +1,8 @@
 //! Carrying, making and eating things.
 
+use tollgate_decider::decision::look_up;
 use tollgate_events::{
     Amount, Id, Quantity,
-    decision::look_up,
     derived::{
         RefusalReason,
         town::{Holder, TownFact, Vitals, VitalsChanged},

@@ -13,9 +13,9 @@ mod turn;
 
 pub(crate) use draft::Draft;
 
+use tollgate_decider::decision::{Decision, Impossible, ruled_at, to_sender};
 use tollgate_events::{
     Id,
-    decision::{Decision, Impossible, ruled_at, to_sender},
     derived::{
         Outcome, Ruling,
         town::{InTown, TownFact},

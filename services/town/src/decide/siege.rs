@@ -1,8 +1,8 @@
 //! Stage 3: attack against defence, and what those who get in do.
 
+use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Amount, Hex, Id, Measure,
-    decision::Impossible,
     derived::town::{Holder, PoleDestroyed, Siege, TownFact},
 };
 

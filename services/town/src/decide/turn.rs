@@ -1,7 +1,8 @@
 //! One living resident's request, and the checks that every request pays through.
 
+use tollgate_decider::Dice;
 use tollgate_events::{
-    Count, Dice, Hex, Id, Timestamp,
+    Count, Hex, Id, Timestamp,
     derived::{
         Refusal, RefusalReason,
         town::{Holder, ItemMove, TownFact, Vitals, VitalsChanged},

@@ -1,8 +1,9 @@
 //! What makes the section unable to work, beyond its shape. The rules rely on every check here.
 
+use tollgate_decider::check::{above_zero, each, known, no_circle, share};
 use tollgate_events::{
     Amount, Id, Map,
-    check::{Checked, above_zero, between, each, known, no_circle, require, share},
+    diagnose::{Checked, between, require},
 };
 
 use super::{Building, POLE, Rules};

@@ -9,11 +9,11 @@ mod switches;
 pub use switches::*;
 
 use serde::Deserialize;
+use tollgate_decider::{book::PartOfBook, sections};
 use tollgate_events::{
     Count, Factor, Id, Map, Quantity, Text,
-    decision::PartOfBook,
     diagnose::{self, Fault},
-    is_default, sections,
+    is_default,
 };
 
 /// The default section, as commented TOML.

@@ -8,9 +8,12 @@ pub(crate) use land::Sighting;
 use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use tollgate_decider::{
+    Dice,
+    book::{InForce, as_json},
+};
 use tollgate_events::{
-    Amount, Dice, Hex, Id, Map, Set, Timestamp,
-    decision::{InForce, as_json},
+    Amount, Hex, Id, Map, Set, Timestamp,
     derived::town::{Established, Horde, Tile, Vitals, Works},
     input::{Event, WorldCreated},
 };
@@ -71,7 +74,7 @@ pub(crate) struct Resident {
 impl World {
     pub(crate) fn new(rules: InForce<Rules>, created: &WorldCreated, event: &Event) -> Self {
         let (dice, zone, towns, homes) = (
-            created.dice(&event.world),
+            Dice::of(&event.world, created),
             created.zone(),
             Map::default(),
             Map::default(),

@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Id,
-    decision::Impossible,
     derived::town::{Holder, HolderKind, ItemMove},
 };
 

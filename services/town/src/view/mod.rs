@@ -5,7 +5,8 @@ mod map;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tollgate_events::{Id, Timestamp, derived::town::Holder, diagnose::quote};
+use tollgate_clock::hours_to_midnight;
+use tollgate_events::{Id, derived::town::Holder, diagnose::quote};
 
 use crate::{
     Towns,
@@ -15,7 +16,7 @@ use crate::{
 /// Residents in one answer, which must fit one message.
 const MOST_LISTED: usize = 1000;
 
-pub type Query = tollgate_events::Query<Topic>;
+pub type Query = tollgate_decider::Query<Topic>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -31,12 +32,9 @@ pub enum Topic {
     Forecast(Id),
 }
 
-/// The hours that a time zone will strike after some instant, up to and with its next midnight.
-pub type HoursToMidnight = fn(&Id, Timestamp) -> Vec<Timestamp>;
-
 impl Towns {
     /// The error says what does not exist.
-    pub fn answer(&self, query: &Query, hours: HoursToMidnight) -> Result<Value, String> {
+    pub(crate) fn view(&self, query: &Query) -> Result<Value, String> {
         let (world_id, world) = (&query.world, query.world_in(&self.worlds)?);
         let town = |id| {
             world
@@ -64,9 +62,12 @@ impl Towns {
                     town.residents.get(player).ok_or_else(stranger)?,
                 ))
             }
-            Topic::Forecast(id) => {
-                forecast::tonight(world, id, town(id)?, &hours(&world.zone, world.clock))
-            }
+            Topic::Forecast(id) => forecast::tonight(
+                world,
+                id,
+                town(id)?,
+                &hours_to_midnight(&world.zone, world.clock),
+            ),
         }
     }
 

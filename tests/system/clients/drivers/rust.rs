@@ -13,6 +13,7 @@ use tollgate_events::{
     Id,
     input::{Event, Input},
 };
+use tollgate_protocol::wire::read_event;
 
 use super::Setup;
 
@@ -114,7 +115,7 @@ fn make(sender: &Sender, order: &Value) -> Event {
         Some(name) => Input::ActionPerformed(action(name, [1.5, 64.0, -2.0]).unwrap()),
         None => {
             let wire = json!({ "id": 1, "world": 1, "at": 1, "player": 1, "type": order["type"], "data": order["data"] });
-            Event::from_wire(wire.to_string().as_bytes()).unwrap().body
+            read_event(wire.to_string().as_bytes()).unwrap().body
         }
     };
     sender.event(

@@ -87,7 +87,7 @@ impl Current {
     /// A `manual` world may be years from the real time, in either direction.
     pub(super) fn now(&self) -> Timestamp {
         match self.clock {
-            ClockKind::Wall => tollgate_runtime::real_time(),
+            ClockKind::Wall => tollgate_host::real_time(),
             // Just past it, since an event at the very time of a forgotten one is too late.
             ClockKind::Manual => Timestamp::from_micros(self.latest_at.micros() + 1),
         }

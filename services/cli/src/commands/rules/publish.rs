@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::json;
 use tollgate_engine::book::{Book, Overlay};
-use tollgate_events::{Id, Text, Timestamp, answer::Status, diagnose::quote};
+use tollgate_events::{Id, Text, Timestamp, diagnose::quote};
+use tollgate_protocol::answer::Status;
 
 use super::{Current, current, diff, lay};
 use crate::{connection::Connection, outcome::No, output};

@@ -4,10 +4,8 @@ mod refusals;
 
 use std::fmt::Display;
 
-use tollgate_events::{
-    answer::RejectReason,
-    derived::{RefusalReason, SkipReason},
-};
+use tollgate_events::derived::{RefusalReason, SkipReason};
+use tollgate_protocol::answer::RejectReason;
 
 use crate::problem::ProblemReason;
 

@@ -5,6 +5,7 @@ mod presence;
 mod soak;
 
 use serde_json::{Value, json};
+use tollgate_protocol::wire::read_event;
 
 use super::*;
 use crate::{Plan, play::body};
@@ -22,7 +23,7 @@ impl Game {
     fn new(clock: &str) -> Self {
         let now = Plan::USUAL_START;
         let created = json!({ "id": "w", "world": "w", "type": "world.created", "at": now, "data": { "clock": clock } });
-        let event = Event::from_wire(created.to_string().as_bytes()).unwrap();
+        let event = read_event(created.to_string().as_bytes()).unwrap();
         let Input::WorldCreated(created) = &event.body else {
             unreachable!()
         };
@@ -74,7 +75,7 @@ impl Game {
     fn send_as(&mut self, player: Option<&str>, type_name: &str, data: Value) {
         let (id, at) = (format!("e{}", self.log.len()), self.now);
         let event = json!({ "id": id, "world": "w", "type": type_name, "at": at, "player": player, "data": data });
-        self.store(Event::from_wire(event.to_string().as_bytes()).unwrap());
+        self.store(read_event(event.to_string().as_bytes()).unwrap());
         while let Some(own) = self.world.means.link.unsent.front().cloned() {
             self.store(own);
         }

@@ -1,3 +1,5 @@
+use tollgate_protocol::wire::read_event;
+
 use super::{super::region::SIGHT, *};
 use crate::{field::Point, hunters::Stance};
 
@@ -167,10 +169,7 @@ fn sims_join_as_sims_and_then_hunt_and_trade_with_events_that_a_gateway_takes() 
         .filter(|event| event.server == Some(SERVER));
     let (mut joined, mut actions) = (Vec::new(), std::collections::BTreeSet::new());
     for event in own {
-        assert_eq!(
-            &Event::from_wire(body([event]).trim_ascii()).unwrap(),
-            event
-        );
+        assert_eq!(&read_event(body([event]).trim_ascii()).unwrap(), event);
         match &event.body {
             Input::PlayerJoined(player) if player.sim == Some(true) && player.name.is_some() => {
                 joined.push(&event.player)

@@ -1,0 +1,44 @@
+use crate::{
+    derived::{Derived, Ruling},
+    input::Event,
+};
+
+codes! {
+    /// A service that decides, and the log that it writes. One input's events come in this order.
+    pub enum Service {
+        Progression = "progression",
+        Payout = "payout",
+        Town = "town",
+    }
+}
+
+impl Service {
+    /// The whole events, from all of this service's rulings on `event`.
+    pub fn derive(self, event: &Event, rulings: Vec<Ruling>) -> impl Iterator<Item = Derived> {
+        (0..)
+            .zip(rulings)
+            .map(move |(n, ruling)| self.envelope(event, n, ruling))
+    }
+
+    /// Each service numbers its events from a start of its own, so that no two of one input share an id.
+    pub(crate) fn envelope(
+        self,
+        event: &Event,
+        n: u32,
+        Ruling { at, player, body }: Ruling,
+    ) -> Derived {
+        let first = match self {
+            Self::Payout => 0,
+            Self::Progression => 1 << 30,
+            Self::Town => 2 << 30,
+        };
+        Derived {
+            id: event.derived_id(first | n),
+            world: event.world.clone(),
+            at,
+            player,
+            cause: event.origin().clone(),
+            body,
+        }
+    }
+}

@@ -1,0 +1,273 @@
+//! Decides one service's events again, and compares them with its log.
+
+use serde_json::json;
+use tollgate_collections::prefetch::{GROUP, fetch};
+use tollgate_decider::Decider;
+use tollgate_events::{
+    derived::{Derived, Logged, Outcome, Ruling},
+    input::{Input, Record},
+};
+use tollgate_host::{join::halt, replay::cursor_in};
+use tollgate_log::{Commit, Cursor, Halt, INPUT_LOG, LogError, Unavailable, parse_lines};
+
+use super::{Inputs, ahead::Ahead};
+use crate::{Mismatch, Report, Scope, reversals::Claim};
+
+/// What a service recorded for one commit of inputs, as far as a service downstream needs it.
+#[derive(Default)]
+pub(super) struct Verdicts {
+    /// Each list with the position of its input.
+    by_input: Vec<(u64, Vec<Ruling>)>,
+    /// The commit that ends with these inputs, if one does.
+    commit: Option<Cursor>,
+}
+
+pub(super) struct Checker<D> {
+    state: D,
+    log: Ahead,
+    /// The commit being compared. Its body is what is left of it.
+    open: Option<Commit>,
+    /// The position of the last input that its log has answered.
+    answered: u64,
+    is_broken: bool,
+    scope: Scope,
+    report: Report,
+    /// Room for one input's lines.
+    lines: Vec<u8>,
+}
+
+impl<D: Decider> Checker<D> {
+    pub(super) fn new(log: Ahead, scope: &Scope) -> Self {
+        let (state, report, lines) = Default::default();
+        Self {
+            state,
+            log,
+            open: None,
+            answered: 0,
+            is_broken: false,
+            scope: scope.clone(),
+            report,
+            lines,
+        }
+    }
+
+    pub(super) fn is_broken(&self) -> bool {
+        self.is_broken
+    }
+
+    pub(super) fn answered(&self) -> u64 {
+        self.answered
+    }
+
+    /// `None` once the log has ended, or broken.
+    pub(super) fn take(
+        &mut self,
+        inputs: &Inputs,
+        upstream: &Verdicts,
+    ) -> Result<Option<Verdicts>, Unavailable> {
+        if self.is_broken {
+            return Ok(None);
+        }
+        let compared = self.compare(inputs, upstream);
+        self.note_break(compared).map(Option::flatten)
+    }
+
+    /// With `sources_are_whole`, it has been given all that there is, and its log may hold no more.
+    pub(super) fn finish(mut self, sources_are_whole: bool) -> Result<Report, Unavailable> {
+        if sources_are_whole && !self.is_broken {
+            let left = self.next_commit().and_then(|left| match left {
+                Some(commit) => Err(Self::astray(&commit, "the logs that it read").into()),
+                None => Ok(()),
+            });
+            self.note_break(left)?;
+        }
+        Ok(self.report)
+    }
+
+    fn note_break<T>(&mut self, result: Result<T, LogError>) -> Result<Option<T>, Unavailable> {
+        match result {
+            Ok(value) => Ok(Some(value)),
+            Err(LogError::Unavailable(cause)) => Err(cause),
+            Err(LogError::Halt(halt)) => {
+                self.is_broken = true;
+                self.report.add(Mismatch::broken(D::SERVICE.as_str(), halt));
+                Ok(None)
+            }
+        }
+    }
+
+    fn next_commit(&mut self) -> Result<Option<Commit>, LogError> {
+        match self.open.take() {
+            Some(commit) => Ok(Some(commit)),
+            None => self.log.next(),
+        }
+    }
+
+    fn compare(
+        &mut self,
+        inputs: &Inputs,
+        upstream: &Verdicts,
+    ) -> Result<Option<Verdicts>, LogError> {
+        let Some(mut commit) = self.next_commit()? else {
+            return Ok(None);
+        };
+        let through = cursor_in(&commit, INPUT_LOG)?;
+        let ends_here = through.seq <= inputs.cursor.seq;
+        if ends_here && through != inputs.cursor {
+            return Err(Self::astray(&commit, "the input log").into());
+        }
+        if let Some(service) = D::UPSTREAM.filter(|_| ends_here)
+            && Some(cursor_in(&commit, service.as_str())?) != upstream.commit
+        {
+            return Err(Self::astray(&commit, &format!("the {service} log")).into());
+        }
+
+        let (mut own, mut upcoming) = (Verdicts::default(), upstream.by_input.iter().peekable());
+        let (mut rest, mut groups) = (&commit.body[..], inputs.records.chunks(GROUP).peekable());
+        for (index, input) in inputs.records.iter().enumerate() {
+            if index.is_multiple_of(GROUP) {
+                self.state.prefetch(groups.next().unwrap_or_default());
+                // Another core may have parsed them.
+                groups
+                    .peek()
+                    .into_iter()
+                    .copied()
+                    .flatten()
+                    .for_each(prefetch_record);
+            }
+            let position = inputs.first + index as u64;
+            let verdicts = upcoming
+                .next_if(|(at, _)| *at == position)
+                .map_or(&[][..], |(_, list)| list);
+            if D::reads(input.event.body.type_name()) {
+                let mut events = self.compare_one(
+                    position,
+                    input,
+                    verdicts,
+                    Logged::split_off(&mut rest, position),
+                )?;
+                events.retain(|event| Outcome::is_verdict(event.body.type_name()));
+                if !events.is_empty() {
+                    own.by_input.push((position, events));
+                }
+            }
+        }
+        commit.body = commit.body.slice(commit.body.len() - rest.len()..);
+        if !ends_here {
+            self.open = Some(commit);
+        } else if let Some(left) = parse_lines(&commit.body, Logged::parse).next() {
+            return Err(Halt(format!(
+                "an event for input {} is recorded out of its place",
+                left?.input
+            ))
+            .into());
+        } else {
+            own.commit = Some(commit.cursor);
+        }
+        self.answered = inputs.cursor.position;
+        Ok(Some(own))
+    }
+
+    /// Gives the events that `stored` holds.
+    fn compare_one(
+        &mut self,
+        position: u64,
+        input: &Record,
+        verdicts: &[Ruling],
+        stored: &[u8],
+    ) -> Result<Vec<Ruling>, Halt> {
+        if self
+            .scope
+            .world
+            .as_ref()
+            .is_some_and(|world| *world != input.event.world)
+        {
+            return Ok(Vec::new());
+        }
+        let mut events = self.state.decide(input, verdicts).map_err(halt)?;
+        self.lines.clear();
+        Logged::write(&mut self.lines, position, &input.event, &events);
+        // Writing is far cheaper than reading. Other bytes may still be the same events, as another build spelt them.
+        if self.lines != stored {
+            let restore = |logged: Logged| logged.restore(D::SERVICE, &input.event);
+            let recorded = parse_lines(stored, Logged::parse).map(|logged| logged.map(restore));
+            let recorded = recorded.collect::<Result<Vec<_>, _>>()?;
+            self.report_differences(
+                &Vec::from_iter(D::SERVICE.derive(&input.event, events)),
+                &recorded,
+            );
+            events = recorded
+                .into_iter()
+                .map(
+                    |Derived {
+                         at, player, body, ..
+                     }| Ruling { at, player, body },
+                )
+                .collect();
+        }
+        // What was recorded, so that each later event is judged on the state that its writer had.
+        self.state.evolve(input, &events).map_err(halt)?;
+        events.iter().for_each(|event| self.tally(input, event));
+        Ok(events)
+    }
+
+    fn report_differences(&mut self, decided: &[Derived], recorded: &[Derived]) {
+        for index in 0..decided.len().max(recorded.len()) {
+            let (expected, found) = (decided.get(index), recorded.get(index));
+            if let Some(event) = found.or(expected).filter(|_| expected != found) {
+                let subject = format!("{} {}", event.body.type_name(), event.id);
+                self.report.compare(
+                    &self.scope,
+                    D::SERVICE.as_str(),
+                    &subject,
+                    &json!(expected),
+                    &json!(found),
+                );
+            }
+        }
+    }
+
+    fn tally(&mut self, input: &Record, event: &Ruling) {
+        if self.scope.holds(
+            Some(&input.event.world),
+            event.player.as_deref(),
+            Some(event.at),
+        ) {
+            self.report.events += 1;
+            self.report.payouts += u64::from(matches!(event.body, Outcome::PayoutIssued(_)));
+        }
+        if let (Input::ReversalOrdered(reversal), Outcome::ReversalApplied(_)) =
+            (&input.event.body, &event.body)
+        {
+            let (world, cause) = (input.event.world.clone(), input.event.origin().clone());
+            self.report.claims.push(Claim {
+                world,
+                cause,
+                of: reversal.of.clone(),
+            });
+        }
+    }
+
+    fn astray(commit: &Commit, log: &str) -> Halt {
+        Halt(format!(
+            "message {} of the {} log answers a commit that is not in {log}: it lost its tail, or was rewritten",
+            commit.cursor.seq,
+            D::SERVICE
+        ))
+    }
+}
+
+/// Starts to fetch it from main memory.
+fn prefetch_record(record: &Record) {
+    fetch(record);
+    record
+        .event
+        .player
+        .as_deref()
+        .into_iter()
+        .chain([&*record.event.id])
+        .for_each(fetch);
+    if let Input::ActionPerformed(action) = &record.event.body {
+        fetch(&**action);
+    }
+}

@@ -1,0 +1,136 @@
+//! Checks a partition's logs in one pass: each input is read once, and handed to every service's checker in turn.
+//!
+//! Payout is half of the work, so it has a thread of its own, a few commits behind.
+
+mod ahead;
+mod checker;
+
+use std::sync::mpsc;
+
+use anyhow::Result;
+use tokio::task::{JoinSet, spawn_blocking};
+use tollgate_engine::{Economy, Progression, Towns};
+use tollgate_events::{Service, input::Record};
+use tollgate_log::{Cursor, INPUT_LOG, LogError, Logs, Partition, Unavailable, parse_lines};
+
+use self::{
+    ahead::Ahead,
+    checker::{Checker, Verdicts},
+};
+use crate::{Mismatch, Progress, Report, Scope};
+
+const COMMITS_AHEAD: usize = 16;
+
+/// One commit of the input log.
+struct Inputs {
+    cursor: Cursor,
+    /// The position of the first record.
+    first: u64,
+    records: Vec<Record>,
+}
+
+/// Checks every log as far as it reaches now, with its hash chain and its cursors into the others.
+pub(crate) async fn logs(
+    logs: &impl Logs,
+    partition: Partition,
+    scope: &Scope,
+    progress: &Progress,
+) -> Result<Report> {
+    // Downstream first, so that no log's end lies past the end of one that it read.
+    let mut fetchers = JoinSet::new();
+    let payout = Ahead::open(logs, partition, Service::Payout.as_str(), &mut fetchers).await?;
+    let progression = Ahead::open(
+        logs,
+        partition,
+        Service::Progression.as_str(),
+        &mut fetchers,
+    )
+    .await?;
+    let town = Ahead::open(logs, partition, Service::Town.as_str(), &mut fetchers).await?;
+    let input = Ahead::open(logs, partition, INPUT_LOG, &mut fetchers).await?;
+    let checkers = (
+        Checker::new(progression, scope),
+        Checker::new(payout, scope),
+        Checker::new(town, scope),
+    );
+    let progress = progress.clone();
+    spawn_blocking(move || check(input, checkers, &progress)).await?
+}
+
+type Checkers = (Checker<Progression>, Checker<Economy>, Checker<Towns>);
+
+fn check(
+    mut input: Ahead,
+    (mut progression, mut payout, mut town): Checkers,
+    progress: &Progress,
+) -> Result<Report> {
+    let (handover, handed) = mpsc::sync_channel::<(Inputs, Verdicts)>(COMMITS_AHEAD);
+    // Payout's thread sets the pace, so the other one frees what it has finished with.
+    let (finish, finished) = mpsc::channel();
+    let hand_over = move |handed| {
+        finished.try_iter().for_each(drop::<Inputs>);
+        handover.send(handed).is_ok()
+    };
+    let (read, paid) = std::thread::scope(|scope| {
+        let paying = scope.spawn(|| {
+            handed.into_iter().try_for_each(|(inputs, verdicts)| {
+                payout.take(&inputs, &verdicts)?;
+                progress(inputs.records.len() as u64);
+                let _ = finish.send(inputs);
+                Ok::<_, Unavailable>(())
+            })
+        });
+        (
+            read(&mut input, &mut progression, &mut town, hand_over),
+            paying.join(),
+        )
+    });
+    paid.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    let mut report = Report::default();
+    let input_is_whole = match read {
+        Ok(inputs) => {
+            report.unanswered = inputs.saturating_sub(payout.answered().min(town.answered()));
+            true
+        }
+        Err(LogError::Halt(halt)) => {
+            report.add(Mismatch::broken(INPUT_LOG, halt));
+            false
+        }
+        Err(unavailable) => return Err(unavailable.into()),
+    };
+    let verdicts_are_whole = input_is_whole && !progression.is_broken();
+    report.absorb(progression.finish(input_is_whole)?);
+    report.absorb(payout.finish(verdicts_are_whole)?);
+    report.absorb(town.finish(input_is_whole)?);
+    Ok(report)
+}
+
+/// Gives the number of inputs.
+fn read(
+    input: &mut Ahead,
+    progression: &mut Checker<Progression>,
+    town: &mut Checker<Towns>,
+    hand_to_payout: impl Fn((Inputs, Verdicts)) -> bool,
+) -> Result<u64, LogError> {
+    let mut position = 0;
+    while let Some(commit) = input.next()? {
+        position = commit.cursor.position;
+        let mut records = Vec::with_capacity((commit.cursor.position - commit.start) as usize);
+        for record in parse_lines(&commit.body, Record::parse) {
+            records.push(record?);
+        }
+        let inputs = Inputs {
+            cursor: commit.cursor,
+            first: commit.start + 1,
+            records,
+        };
+        town.take(&inputs, &Verdicts::default())?;
+        if let Some(verdicts) = progression.take(&inputs, &Verdicts::default())?
+            && !hand_to_payout((inputs, verdicts))
+        {
+            // Its thread has the reason.
+            break;
+        }
+    }
+    Ok(position)
+}

@@ -1,0 +1,136 @@
+//! The same inputs under other rules. Players' actions are held fixed: nobody reacts to the change.
+
+mod outcome;
+
+pub use outcome::{Flow, Shift, Summary, Tally, deciles, gini};
+
+use anyhow::{Context, Result};
+use tollgate_engine::{
+    Services,
+    book::{Book, Source},
+};
+use tollgate_events::{
+    Id, Timestamp,
+    derived::Derived,
+    input::{Event, Input, Record, RulesPublished},
+};
+use tollgate_log::Broker;
+
+use crate::{Progress, replay::for_each_input};
+
+/// Overlays to try together, in order.
+pub struct Variant {
+    pub label: String,
+    pub overlays: Vec<Source>,
+}
+
+#[derive(Default)]
+struct Run {
+    services: Services,
+    tally: Tally,
+}
+
+/// What really happened, and then what each variant gives.
+///
+/// A variant's overlays lie on every book that the world has had, from the first input stamped `from` or later.
+pub async fn compare(
+    broker: &Broker,
+    world: &Id,
+    variants: &[Variant],
+    from: Option<Timestamp>,
+    progress: Progress,
+) -> Result<Vec<Summary>> {
+    let (mut actual, mut runs) = (
+        Run::default(),
+        variants.iter().map(|_| Run::default()).collect::<Vec<_>>(),
+    );
+    let (mut book, mut in_force) = (None, false);
+    for_each_input(broker, world, |input| {
+        let begins = !in_force && from.is_none_or(|from| from <= input.event.at);
+        in_force |= begins;
+        book = input
+            .book
+            .as_deref()
+            .map(Book::from_recorded)
+            .or(book.take());
+        let happened = actual.take(&input, &[])?;
+        for (variant, run) in variants.iter().zip(&mut runs) {
+            let Some(book) = book
+                .as_ref()
+                .filter(|_| begins || (in_force && input.book.is_some()))
+            else {
+                run.take(&input, &happened)?;
+                continue;
+            };
+            let laid = variant
+                .overlays
+                .iter()
+                .try_fold(book.clone(), |book, overlay| overlay.lay_on(&book));
+            let book = Some(
+                laid.with_context(|| {
+                    format!(
+                        "{} does not fit the book in force at {}",
+                        variant.label, input.event.at
+                    )
+                })?
+                .into_recorded(),
+            );
+            if input.book.is_some() {
+                run.take(
+                    &Record {
+                        book,
+                        ..input.clone()
+                    },
+                    &happened,
+                )?;
+            } else {
+                run.take(
+                    &Record {
+                        event: publication(&input.event),
+                        book,
+                        ..input.clone()
+                    },
+                    &[],
+                )?;
+                run.take(&input, &happened)?;
+            }
+        }
+        progress(1);
+        Ok(())
+    })
+    .await?;
+    let variants = variants
+        .iter()
+        .zip(&runs)
+        .map(|(variant, run)| Summary::new(&variant.label, run, &actual));
+    Ok([Summary::new("actual", &actual, &actual)]
+        .into_iter()
+        .chain(variants)
+        .collect())
+}
+
+impl Run {
+    /// `happened` is what the input really caused, and is empty for the actual run itself.
+    fn take(&mut self, input: &Record, happened: &[Derived]) -> Result<Vec<Derived>> {
+        let events: Vec<_> = self.services.take(input)?.collect();
+        self.tally.add(&input.event, &events, happened);
+        Ok(events)
+    }
+}
+
+/// Puts a variant in force just before `next`.
+fn publication(next: &Event) -> Event {
+    let body = Input::RulesPublished(RulesPublished {
+        rules: Box::default(),
+        note: None,
+    });
+    Event {
+        id: Id::literal("what-if"),
+        player: None,
+        server: None,
+        meta: None,
+        cause: None,
+        body,
+        ..next.clone()
+    }
+}

@@ -1,0 +1,98 @@
+//! The stack under test, and the ways in which every part talks to it.
+
+use std::{
+    path::{Path, PathBuf},
+    process::Stdio,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, ensure};
+use tokio::process::Command;
+use tollgate_client::Gateway;
+use tollgate_host::requests;
+use tollgate_log::Broker;
+use tollgate_projections::Database;
+use tollgate_stack::{Settings, Stack};
+
+pub(crate) struct Rig<'a> {
+    pub folder: &'a Path,
+    pub settings: &'a Settings,
+    pub gateway: Gateway,
+    pub broker: Broker,
+    pub database: Database,
+}
+
+impl<'a> Rig<'a> {
+    pub(crate) async fn new(stack: &'a Stack, settings: &'a Settings) -> Result<Self> {
+        Ok(Self {
+            folder: stack.folder(),
+            settings,
+            gateway: Gateway::new(&settings.url, &settings.token)?,
+            broker: Broker::connect(&settings.nats_url).await?,
+            database: Database::connect(&settings.database_url).await?,
+        })
+    }
+
+    pub(crate) fn file(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// This same binary, set up for the stack.
+    pub(crate) fn tollgate(&self, arguments: &[&str]) -> Result<Command> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command
+            .args(arguments)
+            .envs(self.settings.pairs())
+            .stdout(Stdio::null())
+            .kill_on_drop(true);
+        Ok(command)
+    }
+
+    /// The seconds that a command took to get through `file`, which is then deleted.
+    pub(crate) async fn feed(&self, arguments: &[&str], file: &Path) -> Result<f64> {
+        let started = Instant::now();
+        let status = self.tollgate(arguments)?.arg(file).status().await?;
+        let seconds = started.elapsed().as_secs_f64();
+        ensure!(
+            status.success(),
+            "`tollgate {}` failed: {status}",
+            arguments.join(" ")
+        );
+        std::fs::remove_file(file)?;
+        Ok(seconds)
+    }
+
+    pub(crate) async fn publish(&self, file: &Path) -> Result<f64> {
+        self.feed(&["publish", "--wait"], file).await
+    }
+
+    /// How far the service has come, if an instance says so soon.
+    pub(crate) async fn position_of(&self, service: &str) -> Option<u64> {
+        let asked = tokio::time::timeout(
+            Duration::from_millis(50),
+            requests::ask_progress(&self.broker, 0, service),
+        );
+        Some(asked.await.ok()?.ok()?.position)
+    }
+
+    /// What autovacuum would otherwise do while the next part is measured.
+    pub(crate) async fn vacuum(&self) -> Result<()> {
+        self.database
+            .client
+            .batch_execute("VACUUM (ANALYZE)")
+            .await?;
+        Ok(self.database.client.batch_execute("CHECKPOINT").await?)
+    }
+
+    /// How many inputs are stored.
+    pub(crate) async fn tip(&self) -> Result<u64> {
+        Ok(self
+            .gateway
+            .status()
+            .await?
+            .partitions
+            .iter()
+            .map(|partition| partition.position)
+            .sum())
+    }
+}

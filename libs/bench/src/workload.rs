@@ -1,0 +1,253 @@
+//! A seeded population of miners and woodcutters, who walk as they work.
+
+use std::{
+    fs::File,
+    io::Write,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, anyhow, ensure};
+use serde::Serialize;
+use tollgate_engine::{Output, Pipeline};
+use tollgate_events::{Amount, Id, Map, Timestamp, derived::Outcome};
+use tollgate_protocol::{answer::Verdict, wire::read_event};
+use uuid::Uuid;
+
+pub(crate) const WORLD: Id = Id::literal("bench");
+/// 2026-01-05, midday.
+pub(crate) const START: Timestamp = Timestamp::from_micros(1_767_614_400_000_000);
+/// How often each player acts, on average.
+const MICROS_BETWEEN_ACTIONS: u64 = 4_000_000;
+/// Each swing costs energy, and there is enough of it for any length of run.
+const CREATION: &str = r#"{"rules":{"payout":{"tax":{"rate":"0.05"}},"progression":{"presets":{"valley":{"energy":{"max":1e10}}}}}}"#;
+const ACTIONS_AT_ONCE: u64 = 1000;
+const SUBMITTED_AT_ONCE: usize = 128;
+const ACTIONS: [&str; 8] = [
+    "mine.stone",
+    "mine.stone",
+    "mine.iron_ore",
+    "mine.iron_ore",
+    "mine.gold_ore",
+    "mine.diamond_ore",
+    "chop.oak",
+    "chop.oak",
+];
+
+/// The same bytes on every run.
+pub(crate) struct Random(blake3::OutputReader);
+
+impl Random {
+    pub(crate) fn new(seed: u32) -> Self {
+        Self(
+            blake3::Hasher::new()
+                .update(&seed.to_le_bytes())
+                .finalize_xof(),
+        )
+    }
+
+    pub(crate) fn uuid(&mut self) -> Uuid {
+        uuid::Builder::from_random_bytes(self.bytes()).into_uuid()
+    }
+
+    pub(crate) fn below(&mut self, bound: u32) -> u32 {
+        ((u64::from(u32::from_le_bytes(self.bytes())) * u64::from(bound)) >> 32) as u32
+    }
+
+    fn bytes<const N: usize>(&mut self) -> [u8; N] {
+        let mut bytes = [0; N];
+        self.0.fill(&mut bytes);
+        bytes
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct PipelineSpeed {
+    /// Removing duplicates, and all three services' rules, on one thread.
+    pub per_second: f64,
+    /// With the reading and checking of each event's text.
+    pub from_json_per_second: f64,
+}
+
+/// Writes events, and runs each through the rules in memory.
+pub(crate) struct Workload {
+    pub worlds: Vec<Id>,
+    pub paid_actions: u64,
+    random: Random,
+    /// Each with where they stand. They are dealt round the worlds.
+    workers: Vec<(Uuid, u32, u32)>,
+    actions: u64,
+    pipeline: Pipeline,
+    reading: Duration,
+    deciding: Duration,
+}
+
+impl Workload {
+    pub(crate) fn new(worlds: Vec<Id>, players: u32) -> Self {
+        let mut random = Random::new(
+            worlds
+                .iter()
+                .flat_map(|world| world.bytes())
+                .map(u32::from)
+                .sum(),
+        );
+        let workers = (0..players)
+            .map(|_| (random.uuid(), random.below(20_000), random.below(20_000)))
+            .collect();
+        let (paid_actions, actions, pipeline, reading, deciding) = Default::default();
+        Self {
+            worlds,
+            paid_actions,
+            random,
+            workers,
+            actions,
+            pipeline,
+            reading,
+            deciding,
+        }
+    }
+
+    pub(crate) fn write_setup(&mut self, path: PathBuf) -> Result<PathBuf> {
+        let mut text = String::new();
+        for world in 0..self.worlds.len() {
+            text += &self.line(world, "world.created", START, None, CREATION);
+        }
+        for (worker, profession) in
+            (0..self.workers.len()).flat_map(|worker| [(worker, "miner"), (worker, "woodcutter")])
+        {
+            let data = format!(r#"{{"profession":"{profession}"}}"#);
+            text += &self.line(
+                worker,
+                "profession.selected",
+                START,
+                Some(self.workers[worker].0),
+                &data,
+            );
+        }
+        self.run(&text)?;
+        (self.reading, self.deciding) = Default::default();
+        std::fs::write(&path, text)?;
+        Ok(path)
+    }
+
+    pub(crate) fn write(&mut self, path: PathBuf, actions: u64) -> Result<PathBuf> {
+        let mut file = File::create(&path)?;
+        for done in (0..actions).step_by(ACTIONS_AT_ONCE as usize) {
+            file.write_all(
+                self.act(ACTIONS_AT_ONCE.min(actions - done), false)?
+                    .as_bytes(),
+            )?;
+        }
+        // Or the disk would still be busy with this file while something is measured.
+        file.sync_all()?;
+        Ok(path)
+    }
+
+    /// Players act in turn in these, so that two bodies with the same player are far apart.
+    pub(crate) fn bodies(&mut self, count: u64, actions_each: u64) -> Result<Vec<String>> {
+        (0..count).map(|_| self.act(actions_each, true)).collect()
+    }
+
+    pub(crate) fn wallets(&self) -> Map<Id, Amount> {
+        self.pipeline
+            .services
+            .economy
+            .players()
+            .map(|view| (view.player.clone(), view.balance))
+            .collect()
+    }
+
+    pub(crate) fn pipeline_speed(&self) -> PipelineSpeed {
+        let speed = |time: Duration| self.actions as f64 / time.as_secs_f64();
+        PipelineSpeed {
+            per_second: speed(self.deciding),
+            from_json_per_second: speed(self.reading + self.deciding),
+        }
+    }
+
+    fn act(&mut self, actions: u64, in_turn: bool) -> Result<String> {
+        let (mut text, players) = (String::new(), self.workers.len() as u64);
+        for index in self.actions..self.actions + actions {
+            let random = &mut self.random;
+            let worker = if in_turn {
+                index % players
+            } else {
+                random.below(players as u32).into()
+            } as usize;
+            let (player, x, z) = &mut self.workers[worker];
+            (*x, *z) = (*x + random.below(2), *z + random.below(2));
+            let (action, y) = (
+                ACTIONS[random.below(ACTIONS.len() as u32) as usize],
+                40 + random.below(40),
+            );
+            let night = if random.below(3) == 0 {
+                r#","night":true"#
+            } else {
+                ""
+            };
+            let tool = if action.starts_with("chop") {
+                "axe"
+            } else {
+                "pickaxe"
+            };
+            let data = format!(
+                r#"{{"action":"{action}","tool":"{tool}","pos":{{"x":{x},"y":{y},"z":{z}}}{night}}}"#
+            );
+            let elapsed_ms = 1 + index * MICROS_BETWEEN_ACTIONS / players / 1000;
+            let (at, player) = (
+                Timestamp::from_micros(START.micros() + elapsed_ms as i64 * 1000),
+                *player,
+            );
+            text += &self.line(worker, "action.performed", at, Some(player), &data);
+        }
+        self.actions += actions;
+        self.run(&text)?;
+        Ok(text)
+    }
+
+    fn line(
+        &mut self,
+        place: usize,
+        type_name: &str,
+        at: Timestamp,
+        player: Option<Uuid>,
+        data: &str,
+    ) -> String {
+        let (id, world) = (self.random.uuid(), &self.worlds[place % self.worlds.len()]);
+        let player = player
+            .map(|player| format!(r#""player":"{player}","#))
+            .unwrap_or_default();
+        format!(
+            r#"{{"id":"{id}","world":"{world}","type":"{type_name}","at":"{at}",{player}"data":{data}}}"#
+        ) + "\n"
+    }
+
+    fn run(&mut self, text: &str) -> Result<()> {
+        let started = Instant::now();
+        let events = text
+            .lines()
+            .map(|line| read_event(line.as_bytes()).map_err(|unfit| anyhow!(unfit.rejection)));
+        let (events, mut outputs) = (events.collect::<Result<Vec<_>>>()?, Vec::new());
+        let read = Instant::now();
+        let mut events = events.into_iter();
+        while events.len() > 0 {
+            let verdicts = self
+                .pipeline
+                .submit_all(events.by_ref().take(SUBMITTED_AT_ONCE), &mut outputs)?;
+            let refused = verdicts
+                .iter()
+                .find(|verdict| **verdict != Verdict::Accepted);
+            ensure!(
+                refused.is_none(),
+                "the benchmark's own event was not accepted: {refused:?}"
+            );
+            let is_paid = |output: &Output| matches!(output, Output::Derived(derived) if matches!(derived.body, Outcome::PayoutIssued(_)));
+            self.paid_actions += outputs.drain(..).filter(is_paid).count() as u64;
+        }
+        (self.reading, self.deciding) = (
+            self.reading + (read - started),
+            self.deciding + read.elapsed(),
+        );
+        Ok(())
+    }
+}

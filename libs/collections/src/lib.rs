@@ -1,0 +1,33 @@
+//! Compact collections, for state that holds millions of players.
+
+pub mod prefetch;
+
+mod hash_map;
+mod lazy_box;
+mod vec_map;
+
+pub use hash_map::Lookup;
+pub use lazy_box::{Blank, Seldom};
+pub use vec_map::Few;
+
+use std::hash::{BuildHasher, Hash};
+
+use indexmap::IndexMap;
+
+/// The value for `id`, which is copied only if it is new.
+pub fn or_new<'a, K: Clone + Eq + Hash, V: Default>(
+    map: &'a mut IndexMap<K, V, impl BuildHasher>,
+    id: &K,
+) -> &'a mut V {
+    let place = place_or_new(map, id);
+    &mut map[place]
+}
+
+/// Where [`or_new`]'s value is in the map.
+pub fn place_or_new<K: Clone + Eq + Hash, V: Default>(
+    map: &mut IndexMap<K, V, impl BuildHasher>,
+    id: &K,
+) -> usize {
+    map.get_index_of(id)
+        .unwrap_or_else(|| map.insert_full(id.clone(), V::default()).0)
+}

@@ -1,0 +1,9 @@
+//! What stands beside the partitions' logs: where each world lives, the keys, and players' display names.
+
+pub mod keys;
+pub mod names;
+
+mod control;
+mod range_reader;
+
+pub use control::{Control, for_each_partition};

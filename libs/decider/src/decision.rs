@@ -1,0 +1,71 @@
+//! What the three rule crates share when they decide.
+
+use tollgate_events::{
+    Id, Map, Timestamp,
+    derived::{Outcome, Refusal, RefusalReason, Ruling},
+    diagnose::{quote, suggest},
+    input::Event,
+};
+
+/// The log says something that cannot be so. Where money moves, the only safe course is to halt.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Impossible(pub String);
+
+/// The events that grant a request, or why it is turned down.
+pub type Decision = Result<Vec<Outcome>, Refusal>;
+
+/// Events for several players, each with the one that it concerns.
+pub type Addressed = Vec<(Option<Id>, Outcome)>;
+
+impl Impossible {
+    pub fn never_created(world: &Id) -> Self {
+        Self(format!(
+            "world {} has events but was never created",
+            quote(world)
+        ))
+    }
+
+    pub fn never_seen(player: &Id) -> Self {
+        Self(format!(
+            "player {} has an event but was never seen",
+            quote(player)
+        ))
+    }
+}
+
+pub fn ruled_at(at: Timestamp, addressed: Addressed) -> Vec<Ruling> {
+    addressed
+        .into_iter()
+        .map(|(player, body)| Ruling { at, player, body })
+        .collect()
+}
+
+/// A decision's events or its refusal, all for the player who asked.
+pub fn to_sender(event: &Event, decision: Decision) -> Addressed {
+    let outcomes = decision.unwrap_or_else(|refusal| vec![Outcome::RequestRefused(refusal)]);
+    outcomes
+        .into_iter()
+        .map(|body| (event.player.clone(), body))
+        .collect()
+}
+
+/// An entry of one of the book's tables, or a refusal that names the nearest.
+pub fn look_up<'a, T>(
+    table: &'a Map<Id, T>,
+    id: &Id,
+    kind: &str,
+    reason: RefusalReason,
+) -> Result<&'a T, Refusal> {
+    table
+        .get(id)
+        .ok_or_else(|| reason.because(no_such(kind, id, table.keys())))
+}
+
+pub fn no_such<'a>(kind: &str, id: &str, known: impl Iterator<Item = &'a Id>) -> String {
+    format!(
+        "there is no {kind} {}{}",
+        quote(id),
+        suggest(id, known.map(Id::as_str))
+    )
+}

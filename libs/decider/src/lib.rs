@@ -1,0 +1,14 @@
+//! What the rule crates share: the trait that the service loop runs, their parts of the rule book, and dice.
+
+pub mod board;
+pub mod book;
+pub mod check;
+pub mod decision;
+
+mod decider;
+mod dice;
+mod query;
+
+pub use decider::Decider;
+pub use dice::Dice;
+pub use query::Query;

@@ -1,0 +1,148 @@
+//! A world's rule book, and those that are scheduled to follow it.
+
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+use tollgate_decider::book::as_json;
+use tollgate_events::{
+    Id, Timestamp,
+    diagnose::{Fault, quote},
+    input::{Event, Import, Input, Record, RulesScheduled},
+};
+use tollgate_protocol::answer::{RejectReason, Rejection};
+
+use crate::{
+    book::{Book, Overlay},
+    import::Vocabulary,
+};
+
+/// Each is laid again whenever a book is published.
+const MOST_SCHEDULED: usize = 16;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Books {
+    current: Book,
+    /// In order of time, each with the id of the event that scheduled it.
+    #[serde(with = "as_json")]
+    scheduled: Arc<Vec<(Id, RulesScheduled)>>,
+    /// Of the current book. It is read only if a player is imported.
+    #[serde(skip)]
+    vocabulary: Arc<OnceLock<Result<Vocabulary, Fault>>>,
+}
+
+impl Books {
+    pub(super) fn new(current: Book) -> Self {
+        Self {
+            current,
+            scheduled: Arc::default(),
+            vocabulary: Arc::default(),
+        }
+    }
+
+    /// On success, the book that the event puts in force now, if it does.
+    pub(super) fn check(&self, event: &Event) -> Result<Option<Book>, Rejection> {
+        match &event.body {
+            Input::RulesPublished(published) => {
+                let book = overlaid(&self.current, &published.rules)?;
+                check_all_fit(&book, &self.scheduled, &event.id)?;
+                Ok(Some(book))
+            }
+            Input::RulesScheduled(scheduled) if scheduled.from < event.at => Err(Fault::value(
+                &["data", "from"],
+                format!("{} has passed; it is {}", scheduled.from, event.at),
+            )
+            .into()),
+            Input::RulesScheduled(_) if self.scheduled.len() >= MOST_SCHEDULED => {
+                Err(Rejection::new(
+                    RejectReason::InvalidRules,
+                    format!("{MOST_SCHEDULED} books are scheduled, the limit"),
+                ))
+            }
+            Input::RulesScheduled(scheduled) => check_all_fit(
+                &self.current,
+                &self.scheduled_with(&event.id, scheduled),
+                &event.id,
+            )
+            .map(|()| None),
+            Input::PlayerImported(import) => self.check_import(import).map(|()| None),
+            _ => Ok(None),
+        }
+    }
+
+    /// The first that is scheduled for `until` or before, with the book that it makes.
+    pub(super) fn due(&self, until: Timestamp) -> Option<(&Id, &RulesScheduled, Book)> {
+        let (id, scheduled) = self
+            .scheduled
+            .first()
+            .filter(|(_, first)| first.from <= until)?;
+        // It was found to fit. Should a later build think otherwise, the clock must still go on.
+        Some((
+            id,
+            scheduled,
+            self.current
+                .overlaid(&scheduled.rules)
+                .unwrap_or_else(|_| self.current.clone()),
+        ))
+    }
+
+    pub(super) fn evolve(&mut self, Record { event, book, .. }: &Record) {
+        match &event.body {
+            Input::RulesScheduled(scheduled) => {
+                self.scheduled = Arc::new(self.scheduled_with(&event.id, scheduled))
+            }
+            Input::RulesUnscheduled(_) => self.scheduled = Arc::default(),
+            Input::RulesPublished(_) if event.cause.is_some() => {
+                self.scheduled = Arc::new(self.scheduled.iter().skip(1).cloned().collect())
+            }
+            _ => {}
+        }
+        if let Some(book) = book {
+            (self.current, self.vocabulary) = (Book::from_recorded(book), Arc::default());
+        }
+    }
+
+    fn scheduled_with(&self, id: &Id, new: &RulesScheduled) -> Vec<(Id, RulesScheduled)> {
+        let mut all = Vec::clone(&self.scheduled);
+        all.insert(
+            all.partition_point(|(_, other)| other.from <= new.from),
+            (id.clone(), new.clone()),
+        );
+        all
+    }
+
+    fn check_import(&self, import: &Import) -> Result<(), Rejection> {
+        let vocabulary = self
+            .vocabulary
+            .get_or_init(|| Vocabulary::of(&self.current))
+            .as_ref();
+        Ok(vocabulary
+            .map_err(Fault::clone)?
+            .check(import)
+            .map_err(|fault| fault.under("data"))?)
+    }
+}
+
+/// So that a scheduled book can never fail when its time comes, with nobody there to be told.
+fn check_all_fit(
+    book: &Book,
+    scheduled: &[(Id, RulesScheduled)],
+    asking: &Id,
+) -> Result<(), Rejection> {
+    let lay = |book: Book, (id, next): &(Id, RulesScheduled)| {
+        overlaid(&book, &next.rules).map_err(|mut rejection| {
+            if id != asking {
+                let (id, from, fault) = (quote(id), next.from, rejection.message);
+                rejection.message = format!(
+                    "the book that {id} scheduled for {from} would no longer work: {fault}"
+                );
+            }
+            rejection
+        })
+    };
+    scheduled.iter().try_fold(book.clone(), lay).map(drop)
+}
+
+pub(super) fn overlaid(book: &Book, overlay: &Overlay) -> Result<Book, Rejection> {
+    book.overlaid(overlay)
+        .map_err(|fault| Rejection::new(RejectReason::InvalidRules, fault.to_string()))
+}

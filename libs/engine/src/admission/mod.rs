@@ -1,0 +1,344 @@
+//! Which events enter the input log. The gateway and `eval` both ask here.
+//!
+//! Admitting changes only a [`Batch`]. A batch that could not be stored is dropped, and leaves no trace.
+
+mod books;
+mod fingerprint;
+mod ids;
+
+mod queue;
+mod world;
+
+pub use fingerprint::Candidate;
+
+use serde::{Deserialize, Serialize};
+use tollgate_collections::{Lookup, prefetch::GROUP};
+use tollgate_events::{
+    Id, Map, Set, Timestamp,
+    diagnose::quote,
+    input::{ClockKind, Event, Input, Record, RulesPublished},
+};
+use tollgate_protocol::{
+    answer::{RejectReason, Rejection, Verdict},
+    key::Key,
+};
+
+use self::{
+    fingerprint::{Fingerprint, IdKey, once_for},
+    ids::{IdMemory, Known, Lateness},
+    world::World,
+};
+use crate::book::Book;
+
+/// What a partition's input log has taught: its worlds, their clocks and books, and the ids seen lately.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Admission {
+    worlds: Map<Id, World>,
+    ids: IdMemory,
+    /// Every player who has been imported, for good.
+    imported: Lookup<IdKey, ()>,
+    received_at: Timestamp,
+    /// How many records it has folded.
+    position: u64,
+}
+
+/// Events that are admitted and not yet stored.
+pub struct Batch {
+    /// The real time, where there is one.
+    now: Option<Timestamp>,
+    received_at: Timestamp,
+    /// The worlds that this batch has changed, as they now stand.
+    worlds: Map<Id, World>,
+    ids: Map<IdKey, Known>,
+    imported: Set<IdKey>,
+    records: Vec<Record>,
+    /// One for each record. The clock's have none, as nobody can send them again.
+    fingerprints: Vec<Option<Fingerprint>>,
+}
+
+impl Admission {
+    pub fn begin(&self, now: Option<Timestamp>) -> Batch {
+        Batch {
+            now,
+            // Ids are forgotten in order of receipt, so that time must not follow a host's clock backwards.
+            received_at: self.received_at.max(now.unwrap_or_default()),
+            worlds: Map::default(),
+            ids: Map::default(),
+            imported: Set::default(),
+            records: Vec::new(),
+            fingerprints: Vec::new(),
+        }
+    }
+
+    /// The candidates in order, and quicker to admit.
+    pub fn prefetching<'a>(
+        &'a self,
+        candidates: &'a [Candidate],
+    ) -> impl Iterator<Item = &'a Candidate> {
+        let prefetch = |group: &&[Candidate]| {
+            self.ids
+                .prefetch(group.iter().map(|candidate| &candidate.fingerprint))
+        };
+        candidates.chunks(GROUP).inspect(prefetch).flatten()
+    }
+
+    /// Adds the event to `batch` if it is new and in order, with any strikes that it brings.
+    pub fn admit(&self, batch: &mut Batch, candidate: &Candidate, key: Option<&Key>) -> Verdict {
+        let Candidate { event, fingerprint } = candidate;
+        let world = self.world(batch, &event.world);
+        if let Some(verdict) = self.seen_before(batch, world, candidate) {
+            return verdict;
+        }
+        let within_cap = key.zip(world).map_or(Ok(()), |(key, world)| {
+            world.check_cap(key, event, batch.received_at)
+        });
+        // A clock that is catching up must not strike its nights on what happened after them.
+        if let Some(now) = batch
+            .now
+            .filter(|_| world.is_some_and(|world| world.kind == ClockKind::Wall))
+        {
+            self.strike(batch, &event.world, event.at.min(now), None, usize::MAX);
+        }
+        // Only now, since the clock may have put another book in force.
+        let world = self.world(batch, &event.world);
+        let book = match world::check(world, event, batch.now)
+            .and_then(|book| within_cap.map(|()| book))
+        {
+            Ok(book) => book,
+            Err(rejection) => return Verdict::Rejected(rejection),
+        };
+        let book = book.map(Book::into_recorded);
+        let key = key.map(|key| key.name.clone());
+        let record = Record {
+            event: event.clone(),
+            received_at: batch.received_at,
+            key,
+            book,
+        };
+        self.stage(batch, record, Some(*fingerprint));
+        if matches!(event.body, Input::ClockAdvanced(_)) {
+            self.strike(batch, &event.world, event.at, Some(&event.id), usize::MAX);
+        }
+        Verdict::Accepted
+    }
+
+    /// Where the event is in the input log, or will be once `batch` is stored. It has been accepted, now or before.
+    pub fn position_of(
+        &self,
+        batch: &Batch,
+        Candidate { event, fingerprint }: &Candidate,
+    ) -> Option<u64> {
+        let world = self.world(batch, &event.world);
+        let known = self
+            .known(batch, world, fingerprint.id)
+            .or_else(|| self.ids.at_horizon(fingerprint));
+        known.map(|known| known.position)
+    }
+
+    /// Strikes what real time has passed in every `wall` world, until the batch holds `most` records.
+    pub fn strike_wall_clocks(&self, batch: &mut Batch, most: usize) {
+        let Some(now) = batch.now else { return };
+        for (id, _) in self
+            .worlds
+            .iter()
+            .filter(|(_, world)| world.kind == ClockKind::Wall)
+        {
+            self.strike(batch, id, now, None, most);
+        }
+    }
+
+    /// Folds a batch that has been stored.
+    pub fn absorb(&mut self, batch: Batch) {
+        self.worlds.extend(batch.worlds);
+        for (records, fingerprints) in batch
+            .records
+            .chunks(GROUP)
+            .zip(batch.fingerprints.chunks(GROUP))
+        {
+            self.ids.prefetch_oldest(records.len());
+            records
+                .iter()
+                .zip(fingerprints)
+                .for_each(|(record, fingerprint)| self.remember(record, *fingerprint));
+        }
+    }
+
+    /// Folds a record that another writer stored, or this one before it restarted.
+    pub fn evolve(&mut self, record: &Record) {
+        let fingerprint =
+            (!record.event.is_from_the_clock()).then(|| Fingerprint::of(&record.event));
+        world::evolve(&mut self.worlds, record, fingerprint, self.position + 1);
+        self.remember(record, fingerprint);
+    }
+
+    pub fn world_count(&self) -> usize {
+        self.worlds.len()
+    }
+
+    /// As it stands with `batch`.
+    fn world<'a>(&'a self, batch: &'a Batch, id: &Id) -> Option<&'a World> {
+        batch.worlds.get(id).or_else(|| self.worlds.get(id))
+    }
+
+    fn known(&self, batch: &Batch, world: Option<&World>, id: IdKey) -> Option<Known> {
+        let creation = || {
+            world
+                .map(|world| world.creation)
+                .filter(|(own, _)| *own == id)
+                .map(|(_, known)| known)
+        };
+        batch
+            .ids
+            .get(&id)
+            .copied()
+            .or_else(|| self.ids.get(id))
+            .or_else(creation)
+    }
+
+    fn seen_before(
+        &self,
+        batch: &Batch,
+        world: Option<&World>,
+        candidate: &Candidate,
+    ) -> Option<Verdict> {
+        let Candidate { event, fingerprint } = candidate;
+        let rejected = |reason, message| Some(Verdict::Rejected(Rejection::new(reason, message)));
+        match self.known(batch, world, fingerprint.id) {
+            Some(known) if known.content == fingerprint.content => Some(Verdict::Duplicate),
+            _ if once_for(event).is_some_and(|player| {
+                batch.imported.contains(&player) || self.imported.get(&player).is_some()
+            }) =>
+            {
+                rejected(
+                    RejectReason::AlreadyImported,
+                    "this player has been imported already".into(),
+                )
+            }
+            Some(_) => rejected(
+                RejectReason::IdReused,
+                format!("another event has the id {}", quote(&event.id)),
+            ),
+            // A second creation has a better answer than that it is late.
+            None if matches!(event.body, Input::WorldCreated(_)) => None,
+            None => match self.ids.lateness(fingerprint, event.at) {
+                Lateness::InTime => None,
+                Lateness::Stored => Some(Verdict::Duplicate),
+                Lateness::NotAfter(horizon) => rejected(
+                    RejectReason::TooLate,
+                    format!(
+                        "ids up to {horizon} are forgotten for this player and server, so this event may have \
+                         been stored; do not send it again under a new id"
+                    ),
+                ),
+            },
+        }
+    }
+
+    fn strike(
+        &self,
+        batch: &mut Batch,
+        world: &Id,
+        until: Timestamp,
+        cause: Option<&Id>,
+        most: usize,
+    ) {
+        while batch.records.len() < most
+            && let Some(state) = self.world(batch, world).filter(|state| !state.is_closed)
+        {
+            let boundary = state.clock.due(until);
+            // A book for the very instant of a boundary governs that boundary.
+            let (id, at, cause, body, book) = match (
+                state
+                    .books
+                    .due(boundary.as_ref().map_or(until, |(at, _)| *at)),
+                boundary,
+            ) {
+                (Some((id, scheduled, book)), _) => {
+                    let published = RulesPublished {
+                        rules: scheduled.rules.clone(),
+                        note: scheduled.note.clone(),
+                    };
+                    (
+                        id.clone(),
+                        scheduled.from,
+                        Some(id),
+                        Input::RulesPublished(published),
+                        Some(book.into_recorded()),
+                    )
+                }
+                (None, Some((at, body))) => (Id::literal("clock"), at, cause, body, None),
+                (None, None) => return,
+            };
+            let (world, cause) = (world.clone(), cause.cloned());
+            let mut event = Event {
+                id,
+                world,
+                at,
+                player: None,
+                server: None,
+                meta: None,
+                cause,
+                body,
+            };
+            event.id = event.derived_id(0).into();
+            self.stage(
+                batch,
+                Record {
+                    event,
+                    received_at: batch.received_at,
+                    key: None,
+                    book,
+                },
+                None,
+            );
+        }
+    }
+
+    fn stage(&self, batch: &mut Batch, record: Record, fingerprint: Option<Fingerprint>) {
+        let id = &record.event.world;
+        if !batch.worlds.contains_key(id) {
+            batch
+                .worlds
+                .extend(self.worlds.get(id).map(|world| (id.clone(), world.clone())));
+        }
+        let position = self.position + batch.records.len() as u64 + 1;
+        world::evolve(&mut batch.worlds, &record, fingerprint, position);
+        batch.ids.extend(
+            fingerprint.map(|Fingerprint { id, content, .. }| (id, Known { content, position })),
+        );
+        batch.imported.extend(once_for(&record.event));
+        batch.records.push(record);
+        batch.fingerprints.push(fingerprint);
+    }
+
+    fn remember(&mut self, record: &Record, fingerprint: Option<Fingerprint>) {
+        self.received_at = self.received_at.max(record.received_at);
+        self.position += 1;
+        once_for(&record.event)
+            .into_iter()
+            .for_each(|player| self.imported.insert(player, ()));
+        if let Some(fingerprint) = fingerprint {
+            self.ids
+                .remember(fingerprint, &record.event, self.position, self.received_at);
+        }
+    }
+}
+
+impl Batch {
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+}
+
+/// Why `key` cannot be issued, if it cannot.
+pub fn check_key(key: &Key) -> Result<(), String> {
+    key.check()?;
+    match key
+        .create_rules
+        .as_ref()
+        .map(|overlay| Book::default().overlaid(overlay))
+    {
+        Some(Err(fault)) => Err(format!("rules for new worlds: {fault}")),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,248 @@
+//! The checks that depend on the world: that it exists, its time, its rule book, and keys' daily caps.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use tollgate_clock::Clock;
+use tollgate_events::{
+    Amount, Id, Map, Timestamp,
+    diagnose::{Fault, quote, suggest},
+    input::{ClockKind, Event, Input, Record, WorldCreated},
+};
+use tollgate_protocol::{
+    answer::{RejectReason, Rejection},
+    key::{Key, given_by},
+};
+
+use super::{
+    books::{Books, overlaid},
+    fingerprint::{Fingerprint, IdKey},
+    ids::Known,
+};
+use crate::book::Book;
+
+const DAY_S: i64 = 24 * 3600;
+const WALL_AHEAD_S: i64 = 5 * 60;
+const MANUAL_AHEAD_DAYS: i64 = 31;
+const ADVANCE_AHEAD_DAYS: i64 = 366;
+/// A `wall` world strikes every hour since its creation, so a mistyped year would flood the log.
+const WALL_BEHIND_DAYS: i64 = 3660;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct World {
+    /// Kept for good, so that a set-up script can be run again at any time.
+    pub creation: (IdKey, Known),
+    pub kind: ClockKind,
+    pub clock: Clock,
+    latest_at: Timestamp,
+    pub books: Books,
+    pub is_closed: bool,
+    /// By key: the last UTC day on which it gave players anything, and how much.
+    given: BTreeMap<Id, (i64, Amount)>,
+}
+
+impl World {
+    pub(super) fn check_cap(
+        &self,
+        key: &Key,
+        event: &Event,
+        received_at: Timestamp,
+    ) -> Result<(), Rejection> {
+        let amount = given_by(&event.body);
+        let Some(cap) = key.cap().filter(|_| amount > Amount::ZERO) else {
+            return Ok(());
+        };
+        let before = self.given_on(day_of(received_at), &key.name);
+        if before + amount <= cap {
+            return Ok(());
+        }
+        let message = format!(
+            "the key {} may give {cap} a day in this world, has given {before} since midnight UTC, and this is \
+             {amount} more",
+            quote(&key.name)
+        );
+        Err(Rejection::new(RejectReason::OverDailyCap, message))
+    }
+
+    fn count_against_cap(
+        &mut self,
+        Record {
+            event,
+            received_at,
+            key,
+            ..
+        }: &Record,
+    ) {
+        let amount = given_by(&event.body);
+        if let Some(key) = key.as_ref().filter(|_| amount > Amount::ZERO) {
+            let day = day_of(*received_at);
+            self.given
+                .insert(key.clone(), (day, self.given_on(day, key) + amount));
+        }
+    }
+
+    fn given_on(&self, day: i64, key: &Id) -> Amount {
+        self.given
+            .get(key)
+            .filter(|(last, _)| *last == day)
+            .map_or(Amount::ZERO, |(_, given)| *given)
+    }
+}
+
+/// Days go by the time of receipt, which a sender cannot choose.
+fn day_of(received_at: Timestamp) -> i64 {
+    received_at.micros().div_euclid(DAY_S * 1_000_000)
+}
+
+pub(super) fn evolve(
+    worlds: &mut Map<Id, World>,
+    record: &Record,
+    fingerprint: Option<Fingerprint>,
+    position: u64,
+) {
+    let Event {
+        world: id,
+        at,
+        body,
+        ..
+    } = &record.event;
+    match (worlds.get_mut(id), body, &record.book, fingerprint) {
+        (None, Input::WorldCreated(created), Some(book), Some(creation)) => {
+            let clock = Clock::new(created.zone(), *at);
+            let kind = created.clock.unwrap_or_default();
+            let creation = (
+                creation.id,
+                Known {
+                    content: creation.content,
+                    position,
+                },
+            );
+            let (books, given) = (Books::new(Book::from_recorded(book)), BTreeMap::new());
+            worlds.insert(
+                id.clone(),
+                World {
+                    creation,
+                    kind,
+                    clock,
+                    latest_at: *at,
+                    books,
+                    is_closed: false,
+                    given,
+                },
+            );
+        }
+        (Some(world), ..) => {
+            world.latest_at = world.latest_at.max(*at);
+            world.clock.evolve(*at, body);
+            world.count_against_cap(record);
+            world.books.evolve(record);
+            world.is_closed |= matches!(body, Input::WorldClosed(_));
+        }
+        // The services halt on such a record, loudly. Admission only has nothing to learn from it.
+        (None, ..) => {}
+    }
+}
+
+/// On success, the book that the event puts in force, if it does.
+pub(super) fn check(
+    world: Option<&World>,
+    event: &Event,
+    now: Option<Timestamp>,
+) -> Result<Option<Book>, Rejection> {
+    let world = match (world, &event.body) {
+        (None, Input::WorldCreated(created)) => {
+            return check_creation(created, event.at, now).map(Some);
+        }
+        (None, _) => return Err(Rejection::unknown_world(&event.world)),
+        (Some(_), Input::WorldCreated(_)) => {
+            return Err(Rejection::new(
+                RejectReason::WorldExists,
+                format!("{} exists already", quote(&event.world)),
+            ));
+        }
+        // The right to be forgotten outlasts a season.
+        (Some(world), body) if world.is_closed && !matches!(body, Input::PlayerErased(_)) => {
+            return Err(Rejection::world_closed(&event.world));
+        }
+        (Some(world), _) => world,
+    };
+    let advances = matches!(event.body, Input::ClockAdvanced(_));
+    match world.kind {
+        ClockKind::Wall if advances => {
+            return Err(Rejection::new(
+                RejectReason::NotManualClock,
+                "a `wall` world's clock follows real time",
+            ));
+        }
+        ClockKind::Wall => check_against_real_time(event.at, now)?,
+        // Events can each run a month ahead of the last, with no strike, and one step must not strike all that.
+        ClockKind::Manual
+            if advances
+                && world
+                    .clock
+                    .due(event.at.plus_s(-WALL_BEHIND_DAYS * DAY_S))
+                    .is_some() =>
+        {
+            let message = "the clock moves ten years at most in one step; advance it in several";
+            return Err(Rejection::new(RejectReason::InTheFuture, message));
+        }
+        ClockKind::Manual => {
+            let days = if advances {
+                ADVANCE_AHEAD_DAYS
+            } else {
+                MANUAL_AHEAD_DAYS
+            };
+            if event.at > world.latest_at.plus_s(days * DAY_S) {
+                let message = format!(
+                    "{} is over {days} days past the world's latest event, {}",
+                    event.at, world.latest_at
+                );
+                return Err(Rejection::new(RejectReason::InTheFuture, message));
+            }
+        }
+    }
+    world.books.check(event)
+}
+
+fn check_creation(
+    created: &WorldCreated,
+    at: Timestamp,
+    now: Option<Timestamp>,
+) -> Result<Book, Rejection> {
+    if let Some(zone) = created
+        .zone
+        .as_ref()
+        .filter(|zone| tollgate_clock::find_zone(zone).is_none())
+    {
+        let message = format!(
+            "{} is no IANA time zone{}",
+            quote(zone),
+            suggest(zone, tollgate_clock::zone_names())
+        );
+        return Err(Fault::value(&["data", "zone"], message).into());
+    }
+    if created.clock == Some(ClockKind::Wall) {
+        check_against_real_time(at, now)?;
+        if now.is_some_and(|now| !at.is_within(WALL_BEHIND_DAYS * DAY_S, now)) {
+            return Err(Fault::value(
+                &["at"],
+                "a `wall` world cannot start more than ten years ago",
+            )
+            .into());
+        }
+    }
+    created.rules.as_ref().map_or_else(
+        || Ok(Book::default()),
+        |overlay| overlaid(&Book::default(), overlay),
+    )
+}
+
+fn check_against_real_time(at: Timestamp, now: Option<Timestamp>) -> Result<(), Rejection> {
+    match now {
+        Some(now) if at > now.plus_s(WALL_AHEAD_S) => {
+            let message = format!("{at} is over five minutes past the real time, {now}");
+            Err(Rejection::new(RejectReason::InTheFuture, message))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,112 @@
+//! Checks a `player.imported` against a whole book, so that no service takes a part of it that another could not.
+
+use tollgate_decider::check::known;
+use tollgate_events::{
+    Id,
+    derived::Effect,
+    diagnose::{Checked, Fault, quote, require},
+    input::Import,
+};
+use tollgate_payout::rules as payout;
+use tollgate_progression::rules as progression;
+
+use crate::book::Book;
+
+pub struct Vocabulary {
+    payout: payout::Rules,
+    progression: progression::Rules,
+}
+
+impl Vocabulary {
+    pub fn of(book: &Book) -> Result<Self, Fault> {
+        Ok(Self {
+            payout: book.payout_rules()?,
+            progression: book.progression_rules()?,
+        })
+    }
+
+    pub fn currency(&self) -> &Id {
+        &self.payout.payout.currency
+    }
+
+    /// Of its professions, currencies and skills.
+    pub fn ids(&self) -> impl Iterator<Item = &Id> {
+        let (rules, skills) = (&self.payout, &self.progression.preset.skills);
+        rules
+            .professions
+            .keys()
+            .chain(rules.currencies.keys())
+            .chain(skills.keys())
+    }
+
+    /// The book's own spelling of an id, where a spreadsheet may have changed its case.
+    pub fn spelling_of<'a>(&'a self, text: &'a str) -> &'a str {
+        let found = self
+            .ids()
+            .find(|id| id.as_str() == text)
+            .or_else(|| self.ids().find(|id| id.eq_ignore_ascii_case(text)));
+        found.map_or(text, Id::as_str)
+    }
+
+    pub fn check(&self, import: &Import) -> Checked {
+        let Self {
+            payout: rules,
+            progression,
+        } = self;
+        for currency in import.balances.keys() {
+            known(&rules.currencies, currency, "currency", &["balances"])?;
+            require(
+                currency != self.currency(),
+                &["balances", currency],
+                "the book's own currency goes in `balance`",
+            )?;
+        }
+        let for_sale = rules
+            .shop
+            .values()
+            .filter(|item| item.effect == Effect::Slot)
+            .count();
+        if import.slots_bought.0 as usize > for_sale {
+            let message = format!(
+                "{} is more than the {for_sale} that the shop sells",
+                import.slots_bought
+            );
+            return Err(Fault::value(&["slots_bought"], message));
+        }
+        let slots = (rules.payout.slots.free.0 + import.slots_bought.0) as usize;
+        if import.professions.len() > slots {
+            let message = format!("{} do not fit in {slots} slots", import.professions.len());
+            return Err(Fault::value(&["professions"], message));
+        }
+        for (index, profession) in import.professions.iter().enumerate() {
+            known(
+                &rules.professions,
+                profession,
+                "profession",
+                &["professions"],
+            )?;
+            if import.professions[..index].contains(profession) {
+                return Err(Fault::value(
+                    &["professions"],
+                    format!("{} is there twice", quote(profession)),
+                ));
+            }
+        }
+        import.xp.keys().try_for_each(|profession| {
+            known(&rules.professions, profession, "profession", &["xp"])
+        })?;
+        for (profession, mastery) in &import.masteries {
+            known(&rules.professions, profession, "profession", &["masteries"])?;
+            known(
+                &rules.professions[profession].masteries,
+                mastery,
+                "mastery",
+                &["masteries", profession],
+            )?;
+        }
+        import
+            .skills
+            .keys()
+            .try_for_each(|skill| known(&progression.preset.skills, skill, "skill", &["skills"]))
+    }
+}

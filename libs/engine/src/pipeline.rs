@@ -1,0 +1,136 @@
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tollgate_collections::prefetch;
+use tollgate_decider::{Decider, decision::Impossible};
+use tollgate_events::{
+    Id, Service,
+    derived::{Derived, Ruling},
+    input::{Event, Record},
+};
+use tollgate_payout::Economy;
+use tollgate_progression::{Progression, view as progression};
+use tollgate_protocol::answer::Verdict;
+use tollgate_town::{Towns, view as town};
+
+use crate::{
+    admission::{Admission, Candidate},
+    state::merge,
+};
+
+/// The gateway and the services in one, in memory and with no wall clock.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Pipeline {
+    admission: Admission,
+    pub services: Services,
+}
+
+/// The three services' state, in step.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Services {
+    pub progression: Progression,
+    pub economy: Economy,
+    pub towns: Towns,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Output {
+    Strike(Event),
+    Derived(Derived),
+}
+
+impl Pipeline {
+    /// Takes one event, and adds all that follows from it to `outputs`.
+    pub fn submit(
+        &mut self,
+        event: Event,
+        outputs: &mut Vec<Output>,
+    ) -> Result<Verdict, Impossible> {
+        let mut batch = self.admission.begin(None);
+        let verdict = self
+            .admission
+            .admit(&mut batch, &Candidate::new(event), None);
+        self.services.put_out(batch.records(), outputs)?;
+        self.admission.absorb(batch);
+        Ok(verdict)
+    }
+
+    /// As [`Self::submit`] for each, and quicker.
+    pub fn submit_all(
+        &mut self,
+        events: impl IntoIterator<Item = Event>,
+        outputs: &mut Vec<Output>,
+    ) -> Result<Vec<Verdict>, Impossible> {
+        let (mut batch, candidates) = (
+            self.admission.begin(None),
+            Vec::from_iter(events.into_iter().map(Candidate::new)),
+        );
+        let admit = |candidate| self.admission.admit(&mut batch, candidate, None);
+        let verdicts = self.admission.prefetching(&candidates).map(admit).collect();
+        for group in batch.records().chunks(prefetch::GROUP) {
+            self.services.progression.prefetch(group);
+            self.services.economy.prefetch(group);
+            self.services.put_out(group, outputs)?;
+        }
+        self.admission.absorb(batch);
+        Ok(verdicts)
+    }
+}
+
+impl Services {
+    /// What each service makes of an input, in the order of [`Service::ALL`].
+    pub fn rule_on(&mut self, input: &Record) -> Result<[Vec<Ruling>; 3], Impossible> {
+        let progression = self.progression.take(input, &[])?;
+        let payout = self.economy.take(input, &progression)?;
+        Ok([progression, payout, self.towns.take(input, &[])?])
+    }
+
+    /// As [`Self::rule_on`], with the events whole.
+    pub fn take<'a>(
+        &mut self,
+        input: &'a Record,
+    ) -> Result<impl Iterator<Item = Derived> + use<'a>, Impossible> {
+        let rulings = Service::ALL.iter().zip(self.rule_on(input)?);
+        Ok(rulings.flat_map(|(service, rulings)| service.derive(&input.event, rulings)))
+    }
+
+    fn put_out(&mut self, inputs: &[Record], outputs: &mut Vec<Output>) -> Result<(), Impossible> {
+        for input in inputs {
+            if input.event.is_from_the_clock() {
+                outputs.push(Output::Strike(input.event.clone()));
+            }
+            self.take(input)?
+                .for_each(|event| outputs.push(Output::Derived(event)));
+        }
+        Ok(())
+    }
+
+    /// The state of every player, and then of every town.
+    pub fn states(&self) -> impl Iterator<Item = Value> {
+        let players = self
+            .economy
+            .players()
+            .map(|view| self.completed(json!(view), view.world, view.player));
+        players.chain(self.towns.towns())
+    }
+
+    fn completed(&self, mut state: Value, world: &Id, player: &Id) -> Value {
+        let skills = progression::Query {
+            world: world.clone(),
+            topic: progression::Topic::Player(player.clone(), None),
+        };
+        let home = town::Query {
+            world: world.clone(),
+            topic: town::Topic::Player(player.clone()),
+        };
+        let parts = [
+            self.progression.answer(&skills),
+            Decider::answer(&self.towns, &home),
+        ];
+        parts
+            .into_iter()
+            .flatten()
+            .for_each(|part| merge(&mut state, part));
+        state
+    }
+}

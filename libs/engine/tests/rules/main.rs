@@ -1,0 +1,7 @@
+//! Admission, the rule book and the clock, through the pipeline that `eval` runs.
+#![cfg(test)]
+
+mod admission;
+mod book;
+mod clock;
+mod life;

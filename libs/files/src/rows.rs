@@ -1,0 +1,175 @@
+//! A file of events, whether it holds JSON or a row for each.
+
+use std::{io, iter};
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+use tollgate_events::{
+    Map,
+    diagnose::{Fault, quote},
+    input::Input,
+    to_json,
+};
+use tollgate_protocol::{
+    answer::{RejectReason, Rejection},
+    split::{Piece, Splitter},
+};
+
+use crate::{
+    Decimal, Document, Row, Text,
+    cells::{flag, is_digits, unspoilt},
+    columns::{self, Kind, Path},
+};
+
+/// Each event as JSON, with its line in the file.
+pub type Events = Box<dyn Iterator<Item = io::Result<Piece>> + Send>;
+
+pub fn events(text: Text, decimal: Option<Decimal>) -> io::Result<Events> {
+    let only = |line, rejection| {
+        Box::new(iter::once(Ok(Piece {
+            line,
+            text: Err(rejection),
+        })))
+    };
+    Ok(match Document::recognise(text, &columns::REQUIRED)? {
+        Document::Json(text) => Box::new(Splitter::new(text)),
+        Document::Unreadable { line, why } => {
+            only(line, Rejection::new(RejectReason::Malformed, why))
+        }
+        Document::Table(table) => match columns::paths(&table.columns) {
+            Ok(paths) => {
+                let mut layout = Layout {
+                    paths,
+                    kinds: Map::default(),
+                    decimal,
+                    separator: table.separator,
+                };
+                Box::new(table.map(move |row| layout.piece(row?)))
+            }
+            Err(rejection) => only(table.header_line, rejection),
+        },
+    })
+}
+
+struct Layout {
+    paths: Vec<Path>,
+    /// For each type of event met so far, each column's kind.
+    kinds: Map<&'static str, Vec<Kind>>,
+    decimal: Option<Decimal>,
+    separator: u8,
+}
+
+/// Cells that hold JSON keep their text, so that they are checked exactly as a line of JSON would be.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Node<'a> {
+    Text(String),
+    Flag(bool),
+    Json(&'a RawValue),
+    Object(Map<&'a str, Node<'a>>),
+}
+
+impl Layout {
+    fn piece(&mut self, Row { line, cells }: Row) -> io::Result<Piece> {
+        let cells = cells.map_err(|why| Rejection::new(RejectReason::Malformed, why));
+        let text = match cells.and_then(|cells| Ok(self.event(&cells)?)) {
+            // The splitter is where the limits on size and depth are kept.
+            Ok(json) => Splitter::new(json.as_bytes())
+                .next()
+                .transpose()?
+                .map_or(Ok(Vec::new()), |piece| piece.text),
+            Err(rejection) => Err(rejection),
+        };
+        Ok(Piece { line, text })
+    }
+
+    fn event(&mut self, cells: &[String]) -> Result<String, Fault> {
+        let Self {
+            paths,
+            kinds,
+            decimal,
+            separator,
+        } = self;
+        let written = paths
+            .iter()
+            .zip(cells)
+            .find(|(path, _)| **path == ["type"])
+            .map(|(_, cell)| cell.as_str());
+        let type_name = Input::TYPES
+            .iter()
+            .copied()
+            .find(|known| Some(*known) == written)
+            .unwrap_or_default();
+        let kinds = kinds.entry(type_name).or_insert_with(|| {
+            paths
+                .iter()
+                .map(|path| columns::kind(type_name, path))
+                .collect()
+        });
+        let mut event = Node::Object(Map::default());
+        for ((path, kind), cell) in paths
+            .iter()
+            .zip(kinds)
+            .zip(cells)
+            .filter(|(_, cell)| !cell.is_empty())
+        {
+            let placed = value(cell, *kind, *decimal, *separator)
+                .and_then(|value| event.insert(path, value));
+            placed.map_err(|why| Fault {
+                path: path.clone(),
+                ..Fault::value(&[], why)
+            })?;
+        }
+        // A raw line end can only be layout inside a cell of JSON.
+        Ok(to_json(&event).replace('\n', " "))
+    }
+}
+
+fn value(
+    cell: &str,
+    kind: Kind,
+    decimal: Option<Decimal>,
+    separator: u8,
+) -> Result<Node<'_>, String> {
+    let json = || serde_json::from_str(cell).map(Node::Json);
+    let number = || Decimal::plain(cell, decimal, separator);
+    Ok(match kind {
+        Kind::Text => Node::Text(cell.into()),
+        // A data frame makes floats of a column of numbers that has gaps, and world events leave gaps here.
+        Kind::Player if cell.strip_suffix(".0").is_some_and(is_digits) => {
+            return Err(format!(
+                "{} is an id that has been through a float; export this column as text",
+                quote(cell)
+            ));
+        }
+        Kind::Exact | Kind::Player => Node::Text(unspoilt(cell)?.into()),
+        Kind::Number => Node::Text(number()?),
+        Kind::Flag => {
+            Node::Flag(flag(cell).ok_or_else(|| format!("{} is not true or false", quote(cell)))?)
+        }
+        Kind::Json => json().map_err(|error| format!("this cell must hold JSON: {error}"))?,
+        Kind::Setting if cell.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
+            Node::Text(number()?)
+        }
+        Kind::Setting => match flag(cell).filter(|_| cell.len() >= "true".len()) {
+            Some(flag) => Node::Flag(flag),
+            None => json().unwrap_or_else(|_| Node::Text(cell.into())),
+        },
+    })
+}
+
+impl<'a> Node<'a> {
+    fn insert(&mut self, path: &'a [String], value: Self) -> Result<(), String> {
+        match (self, path) {
+            (Self::Object(entries), [key]) if !entries.contains_key(key.as_str()) => {
+                entries.insert(key, value);
+                Ok(())
+            }
+            (Self::Object(entries), [key, rest @ ..]) if !rest.is_empty() => entries
+                .entry(key)
+                .or_insert_with(|| Self::Object(Map::default()))
+                .insert(rest, value),
+            _ => Err("another cell of this row gives the same field".into()),
+        }
+    }
+}

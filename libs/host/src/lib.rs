@@ -1,0 +1,30 @@
+//! The one loop that every rules service runs, with its snapshots, its state reads and its results on their way out.
+//!
+//! It knows events and the `Decider` trait, and no rule.
+
+pub mod health;
+pub mod join;
+pub mod metrics;
+pub mod replay;
+pub mod requests;
+pub mod results;
+pub mod service;
+pub mod snapshot;
+pub mod subjects;
+
+use tollgate_events::Service;
+use tollgate_log::INPUT_LOG;
+
+/// The logs of a partition, each after those that its writer reads.
+pub const LOGS: [&str; 4] = [
+    INPUT_LOG,
+    Service::Progression.as_str(),
+    Service::Payout.as_str(),
+    Service::Town.as_str(),
+];
+
+/// The host's clock. Only what stands outside the rules may look at it.
+pub fn real_time() -> tollgate_events::Timestamp {
+    let since_1970 = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+    tollgate_events::Timestamp::from_micros(since_1970.as_micros() as i64)
+}

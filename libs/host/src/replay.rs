@@ -1,0 +1,235 @@
+//! Reads a service's log together with the logs that its writer read.
+
+use tollgate_decider::Decider;
+use tollgate_events::Service;
+use tollgate_log::{
+    Commit, Cursor, Cursors, Halt, INPUT_LOG, Log, LogError, Logs, Outage, Partition, Store,
+    Unavailable,
+};
+
+use crate::snapshot::Seek;
+
+/// What a service reads: the input log, and perhaps another service's.
+pub struct Sources<S> {
+    pub input: Log<S>,
+    pub upstream: Option<(Service, Log<S>)>,
+}
+
+/// Some inputs, with the upstream service's commits for exactly those.
+pub struct Stretch {
+    pub inputs: Vec<Commit>,
+    pub upstream: Vec<Commit>,
+    /// Where it ends in each log.
+    pub through: Cursors,
+}
+
+/// Follows a service's log, giving each commit with what it answers.
+pub struct Replay<S> {
+    service: Service,
+    pub(crate) sources: Sources<S>,
+    pub(crate) output: Log<S>,
+}
+
+impl<S: Store> Sources<S> {
+    /// A log that `cursors` does not name goes back to its start.
+    pub async fn seek(&mut self, cursors: &Cursors) -> Result<(), LogError> {
+        self.input
+            .seek(cursors.get(INPUT_LOG).copied().unwrap_or_default())
+            .await?;
+        match &mut self.upstream {
+            Some((service, log)) => {
+                log.seek(cursors.get(service.as_str()).copied().unwrap_or_default())
+                    .await
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The log that sets the pace. With an upstream service, inputs are read only as far as it has answered them.
+    pub(crate) fn leader(&mut self) -> &mut Log<S> {
+        self.upstream
+            .as_mut()
+            .map_or(&mut self.input, |(_, log)| log)
+    }
+
+    /// What goes with the leader's next commit.
+    pub(crate) async fn next(&mut self) -> Result<Option<Stretch>, LogError> {
+        let Some(commit) = self.leader().next().await? else {
+            return Ok(None);
+        };
+        let Some((service, _)) = self.upstream else {
+            let through = Cursors::from([(INPUT_LOG.into(), commit.cursor)]);
+            return Ok(Some(Stretch {
+                inputs: vec![commit],
+                upstream: Vec::new(),
+                through,
+            }));
+        };
+        let input = cursor_in(&commit, INPUT_LOG)?;
+        let through = Cursors::from([
+            (INPUT_LOG.into(), input),
+            (service.to_string(), commit.cursor),
+        ]);
+        Ok(Some(Stretch {
+            inputs: self.input.read_through(input).await?,
+            upstream: vec![commit],
+            through,
+        }))
+    }
+
+    /// What the writer of `output` read for it.
+    pub(crate) async fn answered_by(&mut self, output: &Commit) -> Result<Stretch, Halt> {
+        let inputs = self
+            .input
+            .read_through(cursor_in(output, INPUT_LOG)?)
+            .await?;
+        let upstream = match &mut self.upstream {
+            Some((service, log)) => {
+                log.read_through(cursor_in(output, service.as_str())?)
+                    .await?
+            }
+            None => Vec::new(),
+        };
+        Ok(Stretch {
+            inputs,
+            upstream,
+            through: output.cursors.clone(),
+        })
+    }
+}
+
+impl Stretch {
+    pub fn bytes(&self) -> usize {
+        self.inputs
+            .iter()
+            .chain(&self.upstream)
+            .map(|commit| commit.body.len())
+            .sum()
+    }
+
+    pub fn input_cursor(&self) -> Cursor {
+        self.through.get(INPUT_LOG).copied().unwrap_or_default()
+    }
+}
+
+impl<S: Store> Seek for Replay<S> {
+    async fn seek(&mut self, cursors: &Cursors) -> Result<(), LogError> {
+        Self::seek(self, cursors).await
+    }
+}
+
+impl<S: Store> Replay<S> {
+    pub async fn open<D: Decider>(
+        logs: &impl Logs<Store = S>,
+        partition: Partition,
+    ) -> Result<Self, Unavailable> {
+        let upstream = match D::UPSTREAM {
+            Some(service) => Some((
+                service,
+                Log::new(logs.log(partition, service.as_str()).await?),
+            )),
+            None => None,
+        };
+        let sources = Sources {
+            input: Log::new(logs.log(partition, INPUT_LOG).await?),
+            upstream,
+        };
+        Ok(Self::new(
+            D::SERVICE,
+            sources,
+            logs.log(partition, D::SERVICE.as_str()).await?,
+        ))
+    }
+
+    pub fn new(service: Service, sources: Sources<S>, output: S) -> Self {
+        Self {
+            service,
+            sources,
+            output: Log::new(output),
+        }
+    }
+
+    pub async fn seek(&mut self, cursors: &Cursors) -> Result<(), LogError> {
+        self.sources.seek(cursors).await?;
+        self.output
+            .seek(
+                cursors
+                    .get(self.service.as_str())
+                    .copied()
+                    .unwrap_or_default(),
+            )
+            .await
+    }
+
+    /// Waits for the next commit, through any outage of the broker. The stretch's cursors include that commit's.
+    ///
+    /// With `quiet_inputs` false, the inputs of a commit that has no events are left unread.
+    pub async fn next(&mut self, quiet_inputs: bool) -> Result<(Stretch, Commit), Halt> {
+        let mut outage = Outage::default();
+        let output = loop {
+            let next = self.next_output().await;
+            if let Some(commit) = outage.ride_out(next).await? {
+                break commit;
+            }
+        };
+        self.with_stretch(output, quiet_inputs).await
+    }
+
+    /// Whether it has given every commit that it knows of.
+    pub fn is_caught_up(&self) -> bool {
+        !self.output.has_more()
+    }
+
+    /// Fixes the end for [`Self::next_stored`] at where the log ends now.
+    pub async fn stop_at_tip(&mut self) -> Result<(), LogError> {
+        self.output.refresh().await.map(drop)
+    }
+
+    /// As [`Self::next`], but it never waits for more.
+    pub async fn next_stored(
+        &mut self,
+        quiet_inputs: bool,
+    ) -> Result<Option<(Stretch, Commit)>, LogError> {
+        let Some(output) = self.output.next().await? else {
+            return Ok(None);
+        };
+        Ok(Some(self.with_stretch(output, quiet_inputs).await?))
+    }
+
+    async fn with_stretch(
+        &mut self,
+        output: Commit,
+        quiet_inputs: bool,
+    ) -> Result<(Stretch, Commit), Halt> {
+        if !quiet_inputs && output.body.is_empty() {
+            self.sources.input.jump(cursor_in(&output, INPUT_LOG)?);
+        }
+        let mut stretch = self.sources.answered_by(&output).await?;
+        stretch
+            .through
+            .insert(self.service.to_string(), output.cursor);
+        Ok((stretch, output))
+    }
+
+    async fn next_output(&mut self) -> Result<Commit, LogError> {
+        loop {
+            if let Some(commit) = self.output.next().await? {
+                return Ok(commit);
+            }
+            if !self.output.glance().await? {
+                self.output.stirred().await;
+            }
+        }
+    }
+}
+
+/// How far into `log` the writer of `commit` had come.
+pub fn cursor_in(commit: &Commit, log: &str) -> Result<Cursor, Halt> {
+    let missing = || {
+        Halt(format!(
+            "commit {} names no place in the {log} log",
+            commit.cursor.seq
+        ))
+    };
+    commit.cursors.get(log).copied().ok_or_else(missing)
+}

@@ -1,0 +1,195 @@
+//! What services ask each other over NATS: how far one has come, and reads of its state.
+
+use std::time::Duration;
+
+use async_nats::Request;
+use futures_util::StreamExt;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot, watch};
+use tollgate_decider::Decider;
+use tollgate_events::to_json;
+use tollgate_log::{Broker, Partition, TIMEOUT, Unavailable};
+
+use crate::{
+    health,
+    metrics::Labels,
+    service::{MOST_QUERIES, Query},
+};
+
+/// Long enough for a service under load to reach the position that a read asks for.
+const QUERY_TIMEOUT: Duration = Duration::from_secs(5);
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Progress {
+    /// The last input whose results the service has stored.
+    pub position: u64,
+    /// What holds it up, if anything does.
+    pub problem: Option<String>,
+}
+
+/// Why a state read has no answer, in words.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Unanswered {
+    NotFound(String),
+    TooLarge(String),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Question {
+    position: u64,
+    query: String,
+}
+
+fn subject(topic: &str, partition: Partition, service: &str) -> String {
+    format!("tollgate.{topic}.{partition}.{service}")
+}
+
+/// Answers for `service` with whatever was last sent, until the sender is dropped.
+pub async fn report_progress(
+    broker: &Broker,
+    partition: Partition,
+    service: &'static str,
+) -> Result<watch::Sender<Progress>, Unavailable> {
+    let mut requests = broker
+        .subscribe(subject("progress", partition, service))
+        .await?;
+    let sender = health::watch(Labels { service, partition });
+    let (broker, progress) = (broker.clone(), sender.subscribe());
+    tokio::spawn(async move {
+        while let Some(request) = requests.next().await
+            && progress.has_changed().is_ok()
+        {
+            let reply = to_json(&*progress.borrow());
+            send_reply(&broker, request, reply).await;
+        }
+    });
+    Ok(sender)
+}
+
+pub async fn ask_progress(
+    broker: &Broker,
+    partition: Partition,
+    service: &str,
+) -> Result<Progress, Unavailable> {
+    ask(
+        broker,
+        service,
+        subject("progress", partition, service),
+        String::new(),
+        TIMEOUT,
+    )
+    .await
+}
+
+/// Every instance answers and the first reply counts, so a frozen one holds nobody up.
+pub async fn take_queries(
+    broker: &Broker,
+    partition: Partition,
+    service: &str,
+) -> Result<mpsc::Receiver<Query>, Unavailable> {
+    let mut requests = broker
+        .subscribe(subject("state", partition, service))
+        .await?;
+    let (queries, receiver) = mpsc::channel(MOST_QUERIES);
+    let broker = broker.clone();
+    tokio::spawn(async move {
+        while let Some(request) = requests.next().await {
+            let Ok(Question { position, query }) = serde_json::from_slice(&request.payload) else {
+                continue;
+            };
+            let (reply, answer) = oneshot::channel();
+            if queries
+                .try_send(Query {
+                    position,
+                    body: query,
+                    reply,
+                })
+                .is_ok()
+            {
+                let broker = broker.clone();
+                tokio::spawn(async move {
+                    if let Ok(Ok(answer)) = tokio::time::timeout(QUERY_TIMEOUT, answer).await {
+                        send_reply(&broker, request, fit(&broker, answer)).await;
+                    }
+                });
+            }
+        }
+    });
+    Ok(receiver)
+}
+
+/// Reads a service's state once it has stored its results up to input `position`.
+pub async fn ask_state<D: Decider<Query: Serialize>>(
+    broker: &Broker,
+    partition: Partition,
+    position: u64,
+    query: &D::Query,
+) -> Result<Result<Value, Unanswered>, Unavailable> {
+    ask_service(broker, D::SERVICE.as_str(), partition, position, query).await
+}
+
+/// As [`ask_state`], of any service that takes queries.
+pub async fn ask_service(
+    broker: &Broker,
+    service: &str,
+    partition: Partition,
+    position: u64,
+    query: &impl Serialize,
+) -> Result<Result<Value, Unanswered>, Unavailable> {
+    let question = to_json(&Question {
+        position,
+        query: to_json(query),
+    });
+    ask(
+        broker,
+        service,
+        subject("state", partition, service),
+        question,
+        QUERY_TIMEOUT,
+    )
+    .await
+}
+
+async fn ask<T: DeserializeOwned>(
+    broker: &Broker,
+    service: &str,
+    subject: String,
+    body: String,
+    timeout: Duration,
+) -> Result<T, Unavailable> {
+    let sent = broker
+        .client()
+        .send_request(subject, Request::new().payload(body.into()).timeout(None));
+    let reply = broker
+        .promptly(timeout, sent)
+        .await
+        .map_err(|cause| Unavailable(format!("{service}: {cause}")))?;
+    let reply = reply.map_err(|_| Unavailable(format!("the {service} service is not running")))?;
+    serde_json::from_slice(&reply.payload)
+        .map_err(|error| Unavailable(format!("{service} answered oddly: {error}")))
+}
+
+/// The broker would drop a reply that is too large, and the asker would only time out.
+fn fit(broker: &Broker, answer: Result<Value, String>) -> String {
+    let (reply, limit) = (
+        to_json(&answer.map_err(Unanswered::NotFound)),
+        broker.client().max_payload(),
+    );
+    if reply.len() <= limit {
+        return reply;
+    }
+    let message = format!(
+        "the answer has {} bytes, and the limit is {limit}; read it in SQL",
+        reply.len()
+    );
+    to_json(&Err::<Value, _>(Unanswered::TooLarge(message)))
+}
+
+async fn send_reply(broker: &Broker, request: async_nats::Message, body: String) {
+    if let Some(inbox) = request.reply
+        && let Err(error) = broker.client().publish(inbox, body.into()).await
+    {
+        tracing::warn!("cannot answer {}: {error}", request.subject);
+    }
+}

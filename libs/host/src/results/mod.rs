@@ -1,0 +1,175 @@
+//! Derived events on their way out to games: whole again, and parsed only when somebody wants them.
+
+mod live;
+mod trail;
+
+pub(crate) use live::Announcer;
+pub use trail::{Mark, Page, Trail, Trails, Walker};
+
+use std::{
+    ops::Range,
+    sync::{LazyLock, OnceLock},
+};
+
+use bytes::Bytes;
+use memchr::memmem::Finder;
+use tollgate_events::{Service, derived::Logged, input::Record, to_json};
+use tollgate_log::{Commit, Halt};
+
+/// The inputs that are news to a game. They go out with progression's results, which answer every input.
+pub const PASSED_ON: [&str; 4] = ["hour.struck", "day.began", "night.ended", "sim.answered"];
+
+// A quote inside a string is escaped, so the first match of each is the envelope's own.
+static WORLD: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","world":"#));
+static TYPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","type":""#));
+static PLAYER: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","player":"#));
+static DATA: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","data":"#));
+
+/// A derived event, or an input that is passed on, still as the logs hold it.
+pub struct Entry {
+    /// The position of its input.
+    pub input: u64,
+    service: Service,
+    input_line: Bytes,
+    /// An input has none.
+    own_line: Option<Bytes>,
+    world: Range<usize>,
+    type_name: Range<usize>,
+    player: OnceLock<Option<Bytes>>,
+    json: OnceLock<Result<String, Halt>>,
+}
+
+impl Entry {
+    /// The world's id as a JSON string, quotes and all.
+    pub fn world_json(&self) -> &[u8] {
+        &self.input_line[self.world.clone()]
+    }
+
+    /// The player's id, likewise.
+    pub fn player_json(&self) -> Option<&[u8]> {
+        let find = || {
+            self.own_line
+                .iter()
+                .chain([&self.input_line])
+                .find_map(player_in)
+        };
+        self.player.get_or_init(find).as_deref()
+    }
+
+    pub fn type_name(&self) -> &[u8] {
+        &self.own_line.as_ref().unwrap_or(&self.input_line)[self.type_name.clone()]
+    }
+
+    pub fn is_derived(&self) -> bool {
+        self.own_line.is_some()
+    }
+
+    /// Whether a `clock.advanced` brought it. No other input has a cause.
+    pub fn is_strike_with_cause(&self) -> bool {
+        let envelope = &self.input_line[..DATA.find(&self.input_line).unwrap_or_default()];
+        !self.is_derived() && memchr::memmem::find(envelope, br#","cause":"#).is_some()
+    }
+
+    /// The event as `eval` prints it.
+    pub fn json(&self) -> Result<&str, Halt> {
+        let render = || {
+            let input = Record::parse(text(&self.input_line))?.event;
+            let Some(line) = &self.own_line else {
+                return Ok(to_json(&input));
+            };
+            Logged::parse(text(line)).map(|logged| logged.restore(self.service, &input).to_json())
+        };
+        let unreadable = |fault| {
+            Halt(format!(
+                "an event for input {} cannot be read: {fault}",
+                self.input
+            ))
+        };
+        self.json
+            .get_or_init(|| render().map_err(unreadable))
+            .as_deref()
+            .map_err(Halt::clone)
+    }
+}
+
+/// What `body`, a commit of `service`, says of `inputs`, in order.
+fn entries(service: Service, inputs: &[Commit], body: &Bytes) -> Result<Vec<Entry>, Halt> {
+    let (mut entries, mut own_lines) = (Vec::new(), lines(body).peekable());
+    for commit in inputs {
+        for (input, input_line) in (commit.start + 1..).zip(lines(&commit.body)) {
+            let mut add = |own_line: Option<&[u8]>| {
+                let world =
+                    WORLD.find(input_line)? + WORLD.needle().len()..TYPE.find(input_line)?;
+                entries.push(Entry {
+                    input,
+                    service,
+                    input_line: commit.body.slice_ref(input_line),
+                    own_line: own_line.map(|line| body.slice_ref(line)),
+                    world: Some(world).filter(|world| !world.is_empty())?,
+                    type_name: type_in(own_line.unwrap_or(input_line))?,
+                    player: OnceLock::new(),
+                    json: OnceLock::new(),
+                });
+                Some(())
+            };
+            let unreadable = || {
+                Halt(format!(
+                    "input {input}, or an event for it, has no envelope"
+                ))
+            };
+            if service == Service::Progression && is_passed_on(input_line) {
+                add(None).ok_or_else(unreadable)?;
+            }
+            while let Some(line) = own_lines.next_if(|line| input_of(line) == Some(input)) {
+                add(Some(line)).ok_or_else(unreadable)?;
+            }
+        }
+    }
+    match own_lines.next() {
+        Some(_) => Err(Halt(format!(
+            "an event of the {service} log is recorded out of its place"
+        ))),
+        None => Ok(entries),
+    }
+}
+
+fn lines(body: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', body)
+        .map(move |end| &body[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// What is not UTF-8 becomes a line that cannot be parsed.
+fn text(line: &[u8]) -> &str {
+    str::from_utf8(line).unwrap_or_default()
+}
+
+fn input_of(line: &[u8]) -> Option<u64> {
+    let rest = line.strip_prefix(br#"{"input":"#)?;
+    str::from_utf8(&rest[..memchr::memchr(b',', rest)?])
+        .ok()?
+        .parse()
+        .ok()
+}
+
+fn type_in(line: &[u8]) -> Option<Range<usize>> {
+    let start = TYPE.find(line)? + TYPE.needle().len();
+    Some(start..start + memchr::memchr(b'"', &line[start..])?)
+}
+
+fn is_passed_on(line: &[u8]) -> bool {
+    type_in(line).is_some_and(|name| {
+        PASSED_ON
+            .iter()
+            .any(|known| known.as_bytes() == &line[name.clone()])
+    })
+}
+
+fn player_in(line: &Bytes) -> Option<Bytes> {
+    let envelope = &line[..DATA.find(line)?];
+    let rest = &envelope[PLAYER.find(envelope)? + PLAYER.needle().len()..];
+    let mut values =
+        serde_json::Deserializer::from_slice(rest).into_iter::<serde::de::IgnoredAny>();
+    values.next()?.ok()?;
+    Some(line.slice_ref(&rest[..values.byte_offset()]))
+}

@@ -1,0 +1,196 @@
+//! The few calls of JetStream's API that Tollgate makes itself.
+
+use async_nats::{HeaderMap, Message, Request, StatusCode, header};
+use bytes::Bytes;
+use futures_util::StreamExt;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::{Broker, TIMEOUT, Unavailable, broker::is_from_a_reload};
+
+pub(crate) const MOST_MESSAGE_BYTES: usize = 1024 * 1024;
+/// For a frame's header, and the headers of NATS on the way in and out.
+const HEADROOM_BYTES: usize = 4096;
+
+#[derive(Deserialize)]
+pub struct Refusal {
+    #[serde(default)]
+    err_code: u32,
+    pub description: String,
+}
+
+pub struct Stored {
+    pub seq: u64,
+    pub headers: HeaderMap,
+    pub payload: Bytes,
+}
+
+#[derive(Clone)]
+pub struct Outgoing {
+    pub subject: String,
+    pub headers: Option<HeaderMap>,
+    pub payload: Bytes,
+}
+
+impl Outgoing {
+    /// [`read_stored`] reads the answer.
+    pub fn direct_get(stream: &str, which: Value) -> Self {
+        Self {
+            subject: format!("$JS.API.DIRECT.GET.{stream}"),
+            headers: None,
+            payload: which.to_string().into(),
+        }
+    }
+}
+
+impl Refusal {
+    pub fn is_wrong_sequence(&self) -> bool {
+        [10071, 10164].contains(&self.err_code)
+    }
+
+    pub fn is_no_such_stream(&self) -> bool {
+        self.err_code == 10059
+    }
+
+    pub(crate) fn is_no_such_message(&self) -> bool {
+        self.err_code == 10037
+    }
+}
+
+impl Broker {
+    pub fn most_message_bytes(&self) -> usize {
+        self.client
+            .max_payload()
+            .clamp(2 * HEADROOM_BYTES, MOST_MESSAGE_BYTES)
+            - HEADROOM_BYTES
+    }
+
+    /// The outer error is for no answer, and the inner for a refusal.
+    pub async fn call<T: DeserializeOwned>(
+        &self,
+        subject: String,
+        request: Request,
+    ) -> Result<Result<T, Refusal>, Unavailable> {
+        read_answer(&self.request(subject, request).await?)
+    }
+
+    /// Any replica answers, so `None` may be one that lags.
+    pub async fn direct_get(
+        &self,
+        stream: &str,
+        which: Value,
+    ) -> Result<Option<Stored>, Unavailable> {
+        let Outgoing {
+            subject, payload, ..
+        } = Outgoing::direct_get(stream, which);
+        read_stored(
+            stream,
+            self.request(subject, Request::new().payload(payload))
+                .await?,
+        )
+    }
+
+    /// As [`Self::request`] for each, without a task and timers for each. They may be carried out in any order, and
+    /// the answers are in theirs.
+    pub async fn request_all(&self, requests: &[Outgoing]) -> Result<Vec<Message>, Unavailable> {
+        let mut answers = vec![None; requests.len()];
+        if requests.len() > 1 {
+            // Whatever this leaves unanswered is asked again below, which gives the cause.
+            let _ = self
+                .promptly(TIMEOUT, self.gather_answers(requests, &mut answers))
+                .await;
+        }
+        for (
+            Outgoing {
+                subject,
+                headers,
+                payload,
+            },
+            answer,
+        ) in requests.iter().zip(&mut answers)
+        {
+            if answer.as_ref().is_none_or(is_from_a_reload) {
+                let request = Request {
+                    headers: headers.clone(),
+                    ..Request::new().payload(payload.clone())
+                };
+                *answer = Some(self.request(subject.clone(), request).await?);
+            }
+        }
+        Ok(answers.into_iter().flatten().collect())
+    }
+
+    async fn gather_answers(
+        &self,
+        requests: &[Outgoing],
+        answers: &mut [Option<Message>],
+    ) -> Option<()> {
+        let (client, inbox) = (&self.client, self.client.new_inbox());
+        let mut heard = self.subscribe(format!("{inbox}.*")).await.ok()?;
+        for (
+            number,
+            Outgoing {
+                subject,
+                headers,
+                payload,
+            },
+        ) in requests.iter().cloned().enumerate()
+        {
+            let reply = format!("{inbox}.{number}");
+            match headers {
+                Some(headers) => {
+                    client
+                        .publish_with_reply_and_headers(subject, reply, headers, payload)
+                        .await
+                }
+                None => client.publish_with_reply(subject, reply, payload).await,
+            }
+            .ok()?;
+        }
+        for _ in requests {
+            let answer = heard.next().await?;
+            let number: usize = answer.subject.rsplit_once('.')?.1.parse().ok()?;
+            *answers.get_mut(number)? = Some(answer);
+        }
+        Some(())
+    }
+}
+
+/// As [`Broker::call`] gives it.
+pub fn read_answer<T: DeserializeOwned>(
+    reply: &Message,
+) -> Result<Result<T, Refusal>, Unavailable> {
+    #[derive(Deserialize)]
+    struct Refused {
+        error: Option<Refusal>,
+    }
+    match serde_json::from_slice(&reply.payload) {
+        Ok(Refused {
+            error: Some(refusal),
+        }) => Ok(Err(refusal)),
+        _ => (serde_json::from_slice(&reply.payload).map(Ok))
+            .map_err(|error| Unavailable(format!("NATS answered oddly: {error}"))),
+    }
+}
+
+/// The answer to a direct get.
+pub fn read_stored(stream: &str, reply: Message) -> Result<Option<Stored>, Unavailable> {
+    match reply.status {
+        None | Some(StatusCode::OK) => {
+            let headers = reply.headers.unwrap_or_default();
+            let seq = headers
+                .get_last(header::NATS_SEQUENCE)
+                .and_then(|seq| seq.as_str().parse().ok());
+            Ok(Some(Stored {
+                seq: seq.unwrap_or_default(),
+                headers,
+                payload: reply.payload,
+            }))
+        }
+        Some(StatusCode::NOT_FOUND) => Ok(None),
+        Some(status) => Err(Unavailable(format!(
+            "NATS stream {stream}: {status} {}",
+            reply.description.unwrap_or_default()
+        ))),
+    }
+}

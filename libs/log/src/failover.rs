@@ -1,0 +1,79 @@
+//! Leaves a NATS node that has lost its peers. It still answers pings, so the client would stay with it for good.
+
+use std::{
+    sync::atomic::{AtomicUsize, Ordering},
+    time::Duration,
+};
+
+use async_nats::{Client, ConnectOptions, ReconnectToServer, connection::State};
+use serde_json::Value;
+use tokio::{task::JoinSet, time::sleep};
+
+use crate::TIMEOUT;
+
+const PAUSE: Duration = Duration::from_secs(1);
+/// A needless move, as during a long election, costs only the requests in flight, which are sent again.
+const MISSES_BEFORE_MOVING: u32 = 3;
+
+pub(crate) fn is_clustered(client: &Client) -> bool {
+    client
+        .server_info()
+        .cluster
+        .is_some_and(|name| !name.is_empty())
+}
+
+/// Left to itself, the client prefers the node that has failed it least, which may be the one that it is leaving.
+pub(crate) fn in_rotation(options: ConnectOptions) -> ConnectOptions {
+    let turn = AtomicUsize::new(getrandom::u32().unwrap_or_default() as usize);
+    options.reconnect_to_server_callback(move |pool, last| {
+        // A first connection has one try, in which only the client's own choice goes through every node.
+        let has_connected = !last.server_id.is_empty();
+        let next = turn
+            .fetch_add(1, Ordering::Relaxed)
+            .checked_rem(pool.len())
+            .filter(|_| has_connected);
+        std::future::ready(next.map(|next| ReconnectToServer {
+            addr: pool[next].addr.clone(),
+            delay: None,
+        }))
+    })
+}
+
+/// Watches until the set is dropped.
+pub(crate) fn watch(client: &Client) -> JoinSet<()> {
+    let mut watcher = JoinSet::new();
+    if is_clustered(client) {
+        watcher.spawn(move_on_when_cut_off(client.clone()));
+    }
+    watcher
+}
+
+async fn move_on_when_cut_off(client: Client) {
+    let mut misses = 0;
+    loop {
+        sleep(PAUSE).await;
+        let is_cut_off =
+            client.connection_state() == State::Connected && !reaches_the_leader(&client).await;
+        misses = if is_cut_off { misses + 1 } else { 0 };
+        if misses == MISSES_BEFORE_MOVING {
+            let node = client.server_info().server_name;
+            tracing::warn!(
+                "the NATS node {node:?} cannot reach its cluster's leader; trying another"
+            );
+            // It fails only when the client has been closed.
+            let _ = client.force_reconnect().await;
+            misses = 0;
+        }
+    }
+}
+
+/// Only the cluster's leader gives account details, and it needs a majority to stay the leader.
+async fn reaches_the_leader(client: &Client) -> bool {
+    let Ok(Ok(reply)) =
+        tokio::time::timeout(TIMEOUT, client.request("$JS.API.INFO", "".into())).await
+    else {
+        return false;
+    };
+    serde_json::from_slice::<Value>(&reply.payload)
+        .is_ok_and(|details| details.get("error").is_none())
+}

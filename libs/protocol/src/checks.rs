@@ -1,0 +1,185 @@
+//! What an event's data must satisfy beyond its shape. Only an event on its way in is checked, never a stored one.
+
+use tollgate_events::{
+    Amount, Count, Id,
+    diagnose::{Checked, Fault, between, require},
+    input::{
+        GroundPlan, Input, Items, Loading, PartyCommand, PartyOrder, Profile, ProfileSource,
+        RegionEntry, RegionMap, Reversed, TOP_SIM_LEVEL, TOWN,
+    },
+    ledger::AccountKind,
+};
+
+/// No one event can have moved more.
+const MOST_MOVED: Amount = Amount::whole(10_i128.pow(25));
+const MOST_MOVES: usize = 2;
+const MOST_GROUNDS: usize = 32;
+const MOST_ROOMS: u32 = 16;
+/// How far a ground can be from its town, in blocks.
+const REGION_RADIUS: i64 = 10_000;
+
+/// What the types alone cannot say.
+pub(crate) fn check_data(body: Input) -> Result<Input, Fault> {
+    match &body {
+        Input::XpGranted(grant) if grant.profession.is_some() == grant.skill.is_some() => Err(
+            Fault::value(&[], "needs either `profession` or `skill`, and not both"),
+        ),
+        Input::RushStarted(rush) if rush.duration_s == Count(0) => {
+            Err(Fault::value(&["duration_s"], "must be above zero"))
+        }
+        Input::ItemsDeposited(Items {
+            count: Some(Count(0)),
+            ..
+        })
+        | Input::ItemsWithdrawn(Items {
+            count: Some(Count(0)),
+            ..
+        })
+        | Input::ItemsDropped(Items {
+            count: Some(Count(0)),
+            ..
+        })
+        | Input::ItemsCollected(Items {
+            count: Some(Count(0)),
+            ..
+        })
+        | Input::ItemsGranted(Items {
+            count: Some(Count(0)),
+            ..
+        })
+        | Input::SentryLoaded(Loading { count: Count(0) }) => {
+            Err(Fault::value(&["count"], "must be above zero"))
+        }
+        Input::RulesScheduled(scheduled) if !scheduled.from.is_plausible() => {
+            Err(Fault::value(&["from"], "is outside the years 1 to 9899"))
+        }
+        Input::ReversalOrdered(reversal) => check_reversed(&reversal.of).map(|()| body),
+        Input::ProfileImported(profile) => check_profile(profile).map(|()| body),
+        Input::RegionMapped(map) => check_region(map).map(|()| body),
+        Input::RegionEntered(entry) => check_entry(entry).map(|()| body),
+        Input::PartyOrdered(order) => check_party_order(order).map(|()| body),
+        _ => Ok(body),
+    }
+}
+
+fn check_reversed(of: &Reversed) -> Result<(), Fault> {
+    let mut accounts = of.moves.iter().flat_map(|entry| [&entry.from, &entry.to]);
+    let amounts = of
+        .moves
+        .iter()
+        .map(|entry| entry.amount)
+        .chain(of.xp.as_ref().map(|xp| xp.amount));
+    // A system account is a family and an id, with a colon between.
+    let is_named = |owner: &str| {
+        owner.splitn(2, ':').all(|part| part.parse::<Id>().is_ok()) || owner.parse::<Id>().is_ok()
+    };
+    let held = of
+        .moves
+        .iter()
+        .filter(|entry| entry.to.kind != AccountKind::System);
+    let message = if of.moves.len() > MOST_MOVES || held.count() > 1 {
+        "no event makes these moves"
+    } else if of
+        .moves
+        .iter()
+        .any(|entry| entry.from.kind == AccountKind::Company || entry.from == entry.to)
+    {
+        "wages cannot be reversed, nor can a move to the same account; reverse the payouts"
+    } else if amounts
+        .into_iter()
+        .any(|amount| !(Amount::ZERO..=MOST_MOVED).contains(&amount))
+    {
+        "an amount is below zero, or more than any event moves"
+    } else if !accounts.all(|account| is_named(&account.owner)) {
+        "an account's owner is no id"
+    } else {
+        return Ok(());
+    };
+    Err(Fault::value(&["of"], message))
+}
+
+fn check_profile(profile: &Profile) -> Result<(), Fault> {
+    let (typed, failed) = (
+        profile.source == ProfileSource::Manual,
+        profile.failed == Some(true),
+    );
+    let details = [
+        (
+            "skills",
+            profile
+                .skills
+                .as_ref()
+                .is_some_and(|skills| failed || skills.values().any(|skill| skill.xp.is_some())),
+        ),
+        ("combat", profile.combat.is_some()),
+        ("equipment", profile.equipment.is_some()),
+        ("inventory", profile.inventory.is_some()),
+        ("bank", profile.bank.is_some()),
+        ("quests", profile.quests.is_some()),
+        ("collections", profile.collections.is_some()),
+        ("achievements", profile.achievements.is_some()),
+        ("minigames", profile.minigames.is_some()),
+    ];
+    let (key, message) = match details.iter().find(|(_, given)| *given) {
+        _ if typed && failed => ("failed", "only a provider's refresh can fail"),
+        _ if !typed && profile.username.is_none() => ("username", "is required from a provider"),
+        _ if profile.requested_at.is_some_and(|at| !at.is_plausible()) => {
+            ("requested_at", "is outside the years 1 to 9899")
+        }
+        Some((key, _)) if typed => (
+            *key,
+            "a `manual` profile has only a username and skill levels",
+        ),
+        Some((key, _)) if failed => (*key, "a failed refresh has only a username"),
+        _ => return Ok(()),
+    };
+    Err(Fault::value(&[key], message))
+}
+
+fn check_region(map: &RegionMap) -> Checked {
+    let count = map.grounds.len();
+    let message = format!("a region has 1 to {MOST_GROUNDS} grounds, and this has {count}");
+    require((1..=MOST_GROUNDS).contains(&count), &["grounds"], message)?;
+    map.grounds
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, ground)| {
+            check_ground(ground, &map.grounds[..index])
+                .map_err(|fault| fault.under(&index.to_string()).under("grounds"))
+        })
+}
+
+fn check_ground(ground: &GroundPlan, earlier: &[GroundPlan]) -> Checked {
+    let is_new =
+        ground.place.as_str() != TOWN && earlier.iter().all(|other| other.place != ground.place);
+    require(
+        is_new,
+        &["place"],
+        "must differ from `town` and from the other grounds",
+    )?;
+    between(ground.level, 1, TOP_SIM_LEVEL, &["level"])?;
+    for (key, coordinate) in [("x", ground.x), ("z", ground.z)] {
+        let message = format!("must be within {REGION_RADIUS} blocks of the town");
+        require(coordinate.floor().abs() <= REGION_RADIUS, &[key], message)?;
+    }
+    ground
+        .rooms
+        .map_or(Ok(()), |rooms| between(rooms, 2, MOST_ROOMS, &["rooms"]))
+}
+
+fn check_entry(entry: &RegionEntry) -> Checked {
+    entry
+        .level
+        .map_or(Ok(()), |level| between(level, 1, 1000, &["level"]))
+}
+
+fn check_party_order(order: &PartyOrder) -> Checked {
+    if order.order == PartyCommand::Move {
+        return require(order.place.is_some(), &["place"], "is required with `move`");
+    }
+    require(
+        order.place.is_none() && order.room.is_none(),
+        &["order"],
+        "only `move` takes a `place` or a `room`",
+    )
+}

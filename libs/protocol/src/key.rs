@@ -1,0 +1,242 @@
+//! What the holder of a key may send and see.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tollgate_events::{
+    Amount, Id, Quantity, codes,
+    diagnose::quote,
+    input::{Event, Input, Overlay},
+    is_default,
+    ledger::AccountKind,
+};
+
+use crate::answer::{RejectReason, Rejection};
+
+const LONGEST_NAME: usize = 64;
+const MOST_LISTED: usize = 1000;
+/// Records and NATS logins that Tollgate itself names.
+const RESERVED_NAMES: [&str; 4] = [Key::ROOT, Key::NATS, "tollgate", "maintenance"];
+const DEFAULT_RATE: u32 = 10_000;
+
+codes! {
+    #[derive(JsonSchema)]
+    pub enum Role {
+        /// Sends what players do, and reads.
+        Game = "game",
+        /// Refunds, reverses and freezes, and reads.
+        Support = "support",
+        /// Only reads.
+        Analyst = "analyst",
+        /// Sends anything. With every world, it also manages keys.
+        Admin = "admin",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Key {
+    /// Its name, which is recorded with each event that it sends.
+    #[serde(rename = "key")]
+    #[schemars(with = "String", regex(pattern = "^[a-z0-9][a-z0-9_-]{0,63}$"))]
+    pub name: Id,
+    pub role: Role,
+    #[serde(default)]
+    pub worlds: Vec<Id>,
+    #[serde(default)]
+    pub all_worlds: bool,
+    /// It also has every world whose id starts with this, and may create them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub create_prefix: Option<Id>,
+    /// The overlay that the worlds which it creates start with.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub create_rules: Option<Overlay>,
+    /// The reasons for which it may send `coins.granted`.
+    #[serde(default)]
+    pub grants: Vec<Id>,
+    /// The most that it may give players in one world in a UTC day.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub daily_cap: Option<Quantity>,
+    /// Events and reads a second. Left out, it is 10,000, and an admin has no limit.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(range(min = 1))]
+    pub rate: Option<u32>,
+    /// Whether it is also a NATS login.
+    #[serde(default)]
+    pub nats: bool,
+}
+
+impl Key {
+    /// The key that a gateway is given when it starts.
+    pub const ROOT: &str = "root";
+    /// Stands for whoever NATS lets publish without a key.
+    pub const NATS: &str = "nats";
+
+    pub fn root() -> Self {
+        Self {
+            all_worlds: true,
+            ..Self::plain(Self::ROOT, Role::Admin)
+        }
+    }
+
+    pub fn keyless_game() -> Self {
+        Self {
+            all_worlds: true,
+            rate: Some(u32::MAX),
+            ..Self::plain(Self::NATS, Role::Game)
+        }
+    }
+
+    fn plain(name: &'static str, role: Role) -> Self {
+        let (worlds, all_worlds, create_prefix, create_rules, grants, daily_cap, rate, nats) =
+            Default::default();
+        let name = Id::literal(name);
+        Self {
+            name,
+            role,
+            worlds,
+            all_worlds,
+            create_prefix,
+            create_rules,
+            grants,
+            daily_cap,
+            rate,
+            nats,
+        }
+    }
+
+    pub fn has_world(&self, world: &Id) -> bool {
+        self.all_worlds || self.worlds.contains(world) || self.may_create(world)
+    }
+
+    /// An admin of some worlds could otherwise issue themselves the rest.
+    pub fn manages_keys(&self) -> bool {
+        self.role == Role::Admin && self.all_worlds
+    }
+
+    pub fn rate_limit(&self) -> Option<u32> {
+        self.rate
+            .or((self.role != Role::Admin).then_some(DEFAULT_RATE))
+    }
+
+    /// Checks all but the daily cap, which depends on the log. A world that it creates gets the key's rules.
+    pub fn permit(&self, event: &mut Event) -> Result<(), Rejection> {
+        let forbidden = |what: String| {
+            let message = format!("the {} key {} {what}", self.role, quote(&self.name));
+            Err(Rejection::new(RejectReason::Forbidden, message))
+        };
+        if !self.has_world(&event.world) {
+            return forbidden(format!("is not for the world {}", quote(&event.world)));
+        }
+        let allowed = match (self.role, &mut event.body) {
+            (Role::Admin, _) => true,
+            (Role::Analyst, _) => false,
+            (_, Input::CoinsGranted(coins)) if !self.grants.contains(&coins.reason) => {
+                return forbidden(format!("may not grant coins for {}", quote(&coins.reason)));
+            }
+            (_, Input::CoinsGranted(_)) => true,
+            (Role::Game, Input::WorldCreated(created)) if self.may_create(&event.world) => {
+                if created.rules.is_some() {
+                    return forbidden(
+                        "may not choose a world's rules; they come from the key".into(),
+                    );
+                }
+                created.rules = self.create_rules.clone().map(Box::new);
+                true
+            }
+            (
+                _,
+                Input::WorldCreated(_)
+                | Input::RulesPublished(_)
+                | Input::RulesScheduled(_)
+                | Input::RulesUnscheduled(_)
+                | Input::WorldClosed(_)
+                | Input::PlayerImported(_)
+                | Input::PlayerErased(_)
+                | Input::XpGranted(_)
+                | Input::RushStarted(_),
+            ) => false,
+            (
+                role,
+                Input::PlayerFrozen(_) | Input::PlayerUnfrozen(_) | Input::ReversalOrdered(_),
+            ) => role == Role::Support,
+            (role, _) => role == Role::Game,
+        };
+        if allowed {
+            Ok(())
+        } else {
+            forbidden(format!("may not send `{}`", event.body.type_name()))
+        }
+    }
+
+    /// `None` is no limit, which only an admin can have.
+    pub fn cap(&self) -> Option<Amount> {
+        self.daily_cap
+            .map(Quantity::amount)
+            .or((self.role != Role::Admin).then_some(Amount::ZERO))
+    }
+
+    /// Why this cannot be issued, if it cannot. Whether `create_rules` can work is for the rule book to say.
+    pub fn check(&self) -> Result<(), String> {
+        let is_plain =
+            |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"_-".contains(&byte);
+        let has_some_worlds = !self.worlds.is_empty() || self.create_prefix.is_some();
+        let fault = match self.role {
+            _ if self.name.len() > LONGEST_NAME
+                || !self.name.bytes().all(is_plain)
+                || self.name.starts_with(['_', '-']) =>
+            {
+                "a key's name has up to 64 of a-z, 0-9, `_` and `-`, and starts with a letter or a digit"
+            }
+            _ if RESERVED_NAMES.contains(&&*self.name) => {
+                "that name is Tollgate's own; choose another"
+            }
+            _ if self.all_worlds == has_some_worlds => {
+                "a key is either for all worlds, or for listed worlds and a prefix"
+            }
+            _ if self.worlds.len().max(self.grants.len()) > MOST_LISTED => {
+                "a key lists 1,000 worlds and 1,000 reasons at most"
+            }
+            _ if self.rate == Some(0) => "the rate must be above zero",
+            _ if self.create_rules.is_some()
+                && (self.role != Role::Game || self.create_prefix.is_none()) =>
+            {
+                "rules for new worlds go with a game key that has a prefix"
+            }
+            _ if self.nats && self.role != Role::Game => "only a game key can be a NATS login",
+            Role::Support | Role::Analyst if self.create_prefix.is_some() => {
+                "only a game or an admin key can create worlds"
+            }
+            Role::Analyst if !self.grants.is_empty() || self.daily_cap.is_some() => {
+                "an analyst key grants nothing"
+            }
+            Role::Admin if !self.grants.is_empty() => {
+                "an admin key grants for any reason, and lists none"
+            }
+            _ if !self.grants.is_empty() && self.daily_cap.is_none() => {
+                "a key that grants coins needs a daily cap"
+            }
+            _ => return Ok(()),
+        };
+        Err(fault.into())
+    }
+
+    fn may_create(&self, world: &Id) -> bool {
+        self.create_prefix
+            .as_ref()
+            .is_some_and(|prefix| world.starts_with(prefix.as_str()))
+    }
+}
+
+/// What an event hands to players at its sender's word: a grant, or a reversal that refunds or clears a debt.
+pub fn given_by(body: &Input) -> Amount {
+    match body {
+        Input::CoinsGranted(coins) => coins.amount,
+        Input::ReversalOrdered(reversal) => (reversal.of.moves.iter())
+            .filter(|entry| {
+                entry.from.kind != AccountKind::System || entry.from.owner.starts_with("debt:")
+            })
+            .map(|entry| entry.amount)
+            .sum(),
+        _ => Amount::ZERO,
+    }
+}

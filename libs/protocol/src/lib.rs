@@ -1,0 +1,9 @@
+//! What games and the gateway say to each other: events on their way in, the answers, and the keys that sign in.
+
+pub mod answer;
+pub mod key;
+pub mod split;
+pub mod status;
+pub mod wire;
+
+mod checks;

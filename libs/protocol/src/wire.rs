@@ -1,0 +1,202 @@
+//! Checks an event as a sender wrote it.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tollgate_events::{
+    Id, Timestamp,
+    diagnose::{self, Fault, FaultKind, quote, suggest},
+    input::{Event, Input, Meta},
+    quick,
+};
+
+use crate::{
+    answer::{RejectReason, Rejection},
+    checks::check_data,
+};
+
+/// An event that fails its checks, with its id if that much could be read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Unfit {
+    pub id: Option<Id>,
+    pub rejection: Rejection,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Envelope<'a> {
+    id: Id,
+    world: Id,
+    #[serde(rename = "type", borrow)]
+    type_name: Cow<'a, str>,
+    at: Timestamp,
+    player: Option<Id>,
+    server: Option<Id>,
+    #[serde(borrow)]
+    data: Option<&'a RawValue>,
+    meta: Option<Meta>,
+}
+
+/// Reads one event from a file or a request, as [`crate::split::Splitter`] cut it.
+pub fn read_event(bytes: &[u8]) -> Result<Event, Unfit> {
+    check(bytes).map_err(|rejection| Unfit {
+        id: id_of(bytes),
+        rejection,
+    })
+}
+
+fn id_of(bytes: &[u8]) -> Option<Id> {
+    #[derive(Deserialize)]
+    struct IdOnly {
+        id: Id,
+    }
+    let only: IdOnly = diagnose::object(&mut serde_json::Deserializer::from_slice(bytes)).ok()?;
+    Some(only.id)
+}
+
+fn check(bytes: &[u8]) -> Result<Event, Rejection> {
+    let malformed = |message: String| Rejection::new(RejectReason::Malformed, message);
+    let text = str::from_utf8(bytes)
+        .map_err(|error| malformed(format!("byte {} is not UTF-8", error.valid_up_to() + 1)))?;
+    if !text.starts_with('{') {
+        return Err(malformed(format!(
+            "an event is a JSON object, and this is {}",
+            quote(text)
+        )));
+    }
+    check_no_reserved_text(text)?;
+    let event = match quick::read_sent(text) {
+        Some(action) => check_size(action.body.type_name(), bytes.len()).map(|()| action),
+        None => read_any(text),
+    }?;
+    let Event {
+        at, player, body, ..
+    } = &event;
+    if !at.is_plausible() {
+        return Err(Fault::value(&["at"], format!("{at} is outside the years 1 to 9899")).into());
+    }
+    if matches!(body, Input::ProfileImported(profile) if profile.requested_at > Some(*at)) {
+        return Err(
+            Fault::value(&["data", "requested_at"], "is after the event's own time").into(),
+        );
+    }
+    check_player(body, player.is_some())?;
+    Ok(event)
+}
+
+fn read_any(text: &str) -> Result<Event, Rejection> {
+    // Broken JSON often shows first as a field that seems wrong.
+    let first_fault = |fault| {
+        diagnose::parse::<serde::de::IgnoredAny>(text)
+            .err()
+            .unwrap_or(fault)
+    };
+    let Envelope {
+        id,
+        world,
+        type_name,
+        at,
+        player,
+        server,
+        data,
+        meta,
+    } = diagnose::parse(text).map_err(first_fault)?;
+    check_size(&type_name, text.len())?;
+    let body = check_body(&type_name, data.map_or("{}", RawValue::get))?;
+    Ok(Event {
+        id,
+        world,
+        at,
+        player,
+        server,
+        meta,
+        cause: None,
+        body,
+    })
+}
+
+/// An object with such a key would be stored, and then not read back as an object.
+fn check_no_reserved_text(json: &str) -> Result<(), Fault> {
+    // It starts with a dollar sign, however that is spelt.
+    if memchr::memchr2(b'$', b'\\', json.as_bytes()).is_none() {
+        return Ok(());
+    }
+    let mut rest = json;
+    while let Some(start) = rest.find('"') {
+        let mut strings = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<String>();
+        let Some(Ok(text)) = strings.next() else {
+            break;
+        };
+        tollgate_events::check_not_reserved(&text).map_err(|message| Fault::value(&[], message))?;
+        rest = &rest[start + strings.byte_offset()..];
+    }
+    Ok(())
+}
+
+fn check_size(type_name: &str, bytes: usize) -> Result<(), Rejection> {
+    let limit = Input::most_bytes(type_name);
+    if bytes > limit {
+        let message = format!(
+            "the event has {bytes} bytes, and the limit is {limit} ({} KiB)",
+            limit / 1024
+        );
+        return Err(Rejection::new(RejectReason::TooLarge, message));
+    }
+    Ok(())
+}
+
+fn check_body(type_name: &str, data: &str) -> Result<Input, Rejection> {
+    let unknown_type = |message| Err(Rejection::new(RejectReason::UnknownType, message));
+    let Some(body) = Input::parse(type_name, data) else {
+        return unknown_type(format!(
+            "unknown type {}{}",
+            quote(type_name),
+            suggest(type_name, Input::TYPES)
+        ));
+    };
+    if !data.starts_with('{') {
+        return Err(Fault::value(&["data"], "must be an object").into());
+    }
+    let body = body
+        .and_then(check_data)
+        .map_err(|fault| fault.under("data"))?;
+    if body.is_strike() {
+        return unknown_type(format!(
+            "only the clock writes `{type_name}`; did you mean `clock.advanced`?"
+        ));
+    }
+    Ok(body)
+}
+
+fn check_player(body: &Input, has_player: bool) -> Result<(), Fault> {
+    let of_the_world = matches!(
+        body,
+        Input::WorldCreated(_)
+            | Input::RulesPublished(_)
+            | Input::RulesScheduled(_)
+            | Input::RulesUnscheduled(_)
+            | Input::WorldClosed(_)
+            | Input::PlayerErased(_)
+            | Input::ClockAdvanced(_)
+            | Input::RushStarted(_)
+            | Input::ReversalOrdered(_)
+            | Input::RegionMapped(_)
+            | Input::SimsTicked(_)
+    );
+    let type_name = body.type_name();
+    match (of_the_world, has_player) {
+        (true, true) => Err(Fault::value(
+            &["player"],
+            format!("`{type_name}` is the world's and has no player"),
+        )),
+        (false, false) if !matches!(body, Input::PayrollRequested(_) | Input::TownFounded(_)) => {
+            Err(Fault::new(
+                FaultKind::MissingKey,
+                &["player"],
+                format!("is required on `{type_name}`"),
+            ))
+        }
+        _ => Ok(()),
+    }
+}

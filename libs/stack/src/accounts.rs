@@ -1,0 +1,79 @@
+//! Who may do what on NATS.
+//!
+//! The logs live in one account. Each key that is a NATS login has an account to itself, with no JetStream and
+//! an inbox that no other game shares. All that crosses is its requests, stamped with its name, and its
+//! worlds' live events.
+
+use tollgate_control::keys::Issued;
+use tollgate_events::to_json;
+use tollgate_host::subjects::{self, KEYED, LIVE, PUBLISH};
+
+pub(crate) const SERVICES_USER: &str = "tollgate";
+pub(crate) const MAINTENANCE_USER: &str = "maintenance";
+const ACCOUNT: &str = "TOLLGATE";
+/// A stream's own `deny_delete` and `deny_purge` do not stop most of these.
+const DESTRUCTIVE: [&str; 5] = [
+    "$JS.API.STREAM.UPDATE.>",
+    "$JS.API.STREAM.DELETE.>",
+    "$JS.API.STREAM.PURGE.>",
+    "$JS.API.STREAM.MSG.DELETE.>",
+    "$JS.API.STREAM.RESTORE.>",
+];
+
+/// The `accounts` block of a server's configuration. Each password is as that file spells it: quoted, or a variable.
+pub fn nats_accounts(
+    services_password: &str,
+    maintenance_password: &str,
+    keys: &[Issued],
+) -> String {
+    let (denied, games) = (
+        to_json(&DESTRUCTIVE),
+        keys.iter().filter_map(game).collect::<String>(),
+    );
+    format!(
+        r#"accounts {{
+  {ACCOUNT} {{
+    jetstream: enabled
+    users: [
+      {{
+        user: {SERVICES_USER}
+        password: {services_password}
+        permissions: {{ publish: {{ deny: {denied} }} }}
+      }}
+      {{
+        user: {MAINTENANCE_USER}
+        password: {maintenance_password}
+      }}
+    ]
+    exports: [{{ service: "{KEYED}.*.*" }}, {{ stream: "{LIVE}.>" }}]
+  }}
+{games}}}
+"#
+    )
+}
+
+fn game(Issued { key, nats_hash, .. }: &Issued) -> Option<String> {
+    let (name, hash) = (&key.name, nats_hash.as_ref()?);
+    let mut worlds: Vec<_> = key
+        .worlds
+        .iter()
+        .map(|world| subjects::token(world))
+        .collect();
+    worlds.extend(key.all_worlds.then(|| "*".into()));
+    // NATS refuses the whole file for an import that is there twice.
+    worlds.sort();
+    worlds.dedup();
+    let import = |world| {
+        format!("      {{ stream: {{ account: {ACCOUNT}, subject: \"{LIVE}.{world}.>\" }} }}\n")
+    };
+    let live: String = worlds.into_iter().map(import).collect();
+    Some(format!(
+        r#"  KEY_{name} {{
+    users: [{{ user: "{name}", password: "{hash}", permissions: {{ publish: ["{PUBLISH}.*"] }} }}]
+    imports: [
+      {{ service: {{ account: {ACCOUNT}, subject: "{KEYED}.{name}.*" }}, to: "{PUBLISH}.*" }}
+{live}    ]
+  }}
+"#
+    ))
+}

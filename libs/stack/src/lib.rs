@@ -1,0 +1,319 @@
+//! Runs a private NATS, a private Postgres and each service as child processes, in one data folder.
+
+mod accounts;
+mod binaries;
+mod child;
+mod folder;
+mod logins;
+mod nats;
+mod ports;
+mod postgres;
+mod settings;
+
+pub use accounts::nats_accounts;
+pub use folder::{default_folder, is_running_in};
+pub use ports::free_port;
+pub use settings::{Setting, Settings};
+
+use std::{
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener},
+    path::{Path, PathBuf},
+    process::Stdio,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use nix::sys::signal::Signal;
+use serde_json::json;
+use tokio::{net::TcpStream, task::JoinSet};
+use tollgate_client::Gateway;
+use tollgate_log::{Broker, Partition};
+use tollgate_projections::Database;
+use tollgate_protocol::answer::{RejectReason, Status};
+
+use crate::{
+    child::{Child, Launch},
+    folder::Folder,
+    logins::Configuration,
+    nats::Nats,
+    postgres::Postgres,
+};
+
+const SERVICES: [&str; 6] = [
+    "gateway",
+    "progression",
+    "payout",
+    "town",
+    "projector",
+    "console",
+];
+const THREADS: &str = "TOKIO_WORKER_THREADS";
+
+pub struct Options {
+    pub data: PathBuf,
+    /// The gateway's address. Port 0 takes a free one.
+    pub listen: SocketAddr,
+    /// How many there are at least.
+    pub partitions: Partition,
+}
+
+pub struct Stack {
+    folder: Folder,
+    nats: Nats,
+    postgres: Postgres,
+    listen: SocketAddr,
+    partitions: Partition,
+    /// In the order that they were started.
+    children: Vec<Child>,
+    /// Keeps NATS's logins in step with the keys.
+    logins: JoinSet<()>,
+}
+
+impl Stack {
+    /// Finds the servers and takes the folder. Nothing is running yet.
+    pub fn prepare(
+        Options {
+            data,
+            listen,
+            partitions,
+        }: Options,
+    ) -> Result<Self> {
+        let (nats, postgres) = match (Nats::find(), Postgres::find(&data)) {
+            (Ok(nats), Ok(postgres)) => (nats, postgres),
+            (Err(nats), Err(postgres)) => bail!("{nats:#}\n{postgres:#}"),
+            (Err(missing), _) | (_, Err(missing)) => return Err(missing),
+        };
+        let (children, logins) = Default::default();
+        Ok(Self {
+            folder: Folder::take(&data)?,
+            nats,
+            postgres,
+            listen,
+            partitions,
+            children,
+            logins,
+        })
+    }
+
+    /// Starts NATS and Postgres with no service on them. Call [`Self::stop`] however it ends.
+    pub async fn start_servers(&mut self) -> Result<Settings> {
+        Ok(self.launch_servers().await?.0)
+    }
+
+    async fn launch_servers(&mut self) -> Result<(Settings, TcpListener, Configuration)> {
+        self.folder.wait_for_earlier_servers().await?;
+        let secrets = self.folder.secrets()?;
+        // Each port is held until all are chosen, so that they differ, and the longer to keep others off it.
+        let gateway_port = ports::hold(self.listen).with_context(|| {
+            format!(
+                "cannot listen on {}; choose another address with --listen",
+                self.listen
+            )
+        })?;
+        let (nats_port, postgres_port) = (free_port()?, free_port()?);
+        let listen = gateway_port.local_addr()?;
+        let (nats_at, postgres_at) = (nats_port.local_addr()?, postgres_port.local_addr()?);
+        let database_url = |name| {
+            format!(
+                "postgres://{}:{}@{postgres_at}/{name}",
+                postgres::USER,
+                secrets.postgres
+            )
+        };
+        let settings = Settings {
+            url: format!("http://{}", reachable(listen)),
+            token: secrets.token.clone(),
+            nats_url: format!(
+                "nats://{}:{}@{nats_at}",
+                accounts::SERVICES_USER,
+                secrets.nats
+            ),
+            database_url: database_url(postgres::DATABASE),
+        };
+
+        let postgres = self
+            .postgres
+            .launch(&self.folder, postgres_at, &secrets.postgres)
+            .await?;
+        let (nats, nats_configuration) = self.nats.launch(&self.folder, nats_at, &secrets)?;
+        drop((nats_port, postgres_port));
+        self.spawn(postgres)?;
+        self.spawn(nats)?;
+        self.until_ready(async || Ok(Broker::connect(&settings.nats_url).await.map(drop)?))
+            .await?;
+        let maintenance_url = database_url("postgres");
+        self.until_ready(async || {
+            postgres::create_database(&Database::connect(&maintenance_url).await?).await
+        })
+        .await?;
+        Ok((settings, gateway_port, nats_configuration))
+    }
+
+    /// Returns once events can be published and will show in SQL. Call [`Self::stop`] however it ends.
+    pub async fn start(&mut self) -> Result<Settings> {
+        let (settings, gateway_port, nats_configuration) = self.launch_servers().await?;
+        let listen = gateway_port.local_addr()?;
+        let console_at = free_port()?.local_addr()?;
+        drop(gateway_port);
+        for service in SERVICES {
+            self.spawn(self.service(service, listen, console_at, &settings)?)?;
+        }
+        let gateway = Gateway::new(&settings.url, &settings.token)?;
+        self.until_ready(async || check_health(&gateway).await)
+            .await?;
+        self.until_ready(async || {
+            TcpStream::connect(console_at)
+                .await
+                .map(drop)
+                .context("the console")
+        })
+        .await?;
+        nats_configuration
+            .follow_keys(&settings.nats_url, &mut self.logins)
+            .await?;
+        create_main_world(&gateway).await?;
+        self.folder.write_env(&settings)?;
+        Ok(settings)
+    }
+
+    /// Stops the services, then the servers under them, and waits for each.
+    pub async fn stop(mut self) {
+        self.folder.remove_env();
+        self.logins.shutdown().await;
+        while let Some(child) = self.children.pop() {
+            child.stop().await;
+        }
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn nats_version(&self) -> &str {
+        self.nats.version()
+    }
+
+    /// Whether the broker acknowledges a commit only once it is on the disk.
+    pub fn nats_syncs_each_commit(&self) -> bool {
+        self.nats.syncs_each_commit()
+    }
+
+    fn spawn(&mut self, launch: Launch) -> Result<()> {
+        self.children.push(Child::spawn(launch, &self.folder)?);
+        Ok(())
+    }
+
+    fn service(
+        &self,
+        name: &'static str,
+        listen: SocketAddr,
+        console_at: SocketAddr,
+        settings: &Settings,
+    ) -> Result<Launch> {
+        let mut command = std::process::Command::new(std::env::current_exe()?);
+        // Secrets go by the environment, which other users cannot list.
+        command
+            .args(["serve", name])
+            .envs(settings.pairs())
+            .stdout(Stdio::null());
+        // They share the machine. More threads would only pass work to and fro, and each holds memory.
+        if std::env::var_os(THREADS).is_none() {
+            command.env(
+                THREADS,
+                std::thread::available_parallelism()?
+                    .get()
+                    .div_ceil(2)
+                    .to_string(),
+            );
+        }
+        if name == "console" {
+            command.arg("--listen").arg(console_at.to_string());
+        }
+        if name == "gateway" {
+            command
+                .arg("--listen")
+                .arg(listen.to_string())
+                .arg("--console-at")
+                .arg(console_at.to_string());
+            // The other services take up each partition as the control log comes to list it.
+            if self.partitions > 1 {
+                let list: Vec<_> = (0..self.partitions)
+                    .map(|partition| partition.to_string())
+                    .collect();
+                command.arg("--partitions").arg(list.join(","));
+            }
+        }
+        Ok(Launch {
+            name,
+            command,
+            stop_signal: Signal::SIGTERM,
+            log: None,
+        })
+    }
+
+    /// There is no deadline, since recovery takes as long as the data is large. A child that keeps dying ends the wait.
+    async fn until_ready(&self, check: impl AsyncFn() -> Result<()>) -> Result<()> {
+        const PAUSE: std::time::Duration = std::time::Duration::from_millis(25);
+        const TRIES_BETWEEN_REPORTS: u32 = 400;
+        let mut tries = 0;
+        while let Err(hindrance) = check().await {
+            self.children.iter().try_for_each(Child::check_can_start)?;
+            tries += 1;
+            if tries % TRIES_BETWEEN_REPORTS == 0 {
+                tracing::info!("still starting: {hindrance:#}");
+            }
+            tokio::time::sleep(PAUSE).await;
+        }
+        Ok(())
+    }
+}
+
+/// An address to connect to, for one that may stand for every interface.
+fn reachable(mut listen: SocketAddr) -> SocketAddr {
+    if listen.ip().is_unspecified() {
+        listen.set_ip(if listen.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
+    }
+    listen
+}
+
+async fn check_health(gateway: &Gateway) -> Result<()> {
+    let mut services = gateway
+        .status()
+        .await?
+        .partitions
+        .into_iter()
+        .flat_map(|partition| partition.services);
+    services
+        .find_map(|service| service.problem)
+        .map_or(Ok(()), |problem| bail!(problem))
+}
+
+/// On every start but the first this is a duplicate.
+async fn create_main_world(gateway: &Gateway) -> Result<()> {
+    let at = tollgate_host::real_time();
+    let data = json!({ "clock": "wall", "zone": "UTC" });
+    let event = json!({ "id": "tollgate-up", "world": "main", "type": "world.created", "at": at, "data": data });
+    let answers = gateway.send(event.to_string().into()).await?;
+    for answer in &answers.results {
+        let exists = answer.status != Status::Rejected
+            || [RejectReason::WorldExists, RejectReason::WorldClosed]
+                .iter()
+                .any(|reason| answer.reason.as_deref() == Some(reason.as_str()));
+        ensure!(
+            exists,
+            "cannot create the world `main`: {}",
+            answer.message.as_deref().unwrap_or_default()
+        );
+    }
+    if answers
+        .results
+        .iter()
+        .any(|answer| answer.status == Status::Accepted)
+    {
+        gateway.wait_for_sql(&answers.positions).await?;
+    }
+    Ok(())
+}

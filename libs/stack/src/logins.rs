@@ -1,0 +1,109 @@
+//! Keeps the private NATS server's logins in step with the keys.
+
+use std::{
+    fs::{self, File},
+    io::{self, Seek, SeekFrom},
+    path::PathBuf,
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
+use tokio::{
+    sync::watch,
+    task::JoinSet,
+    time::{sleep, timeout},
+};
+use tollgate_control::{Control, keys::Issued};
+use tollgate_log::Broker;
+
+use crate::{accounts::nats_accounts, folder::write_private};
+
+const RELOADED: &str = "Reloaded server configuration";
+const WAIT_FOR_RELOAD: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub(crate) struct Configuration {
+    pub file: PathBuf,
+    /// All but the accounts.
+    pub opening: String,
+    /// The services' and the maintenance user's, quoted.
+    pub passwords: [String; 2],
+    pub pid_file: PathBuf,
+    pub log: PathBuf,
+}
+
+impl Configuration {
+    pub(crate) fn text(&self, keys: &[Issued]) -> String {
+        let [services, maintenance] = &self.passwords;
+        format!(
+            "{}{}",
+            self.opening,
+            nats_accounts(services, maintenance, keys)
+        )
+    }
+
+    /// Returns once the keys that there are now can log in, and leaves `tasks` to see to later changes.
+    pub(crate) async fn follow_keys(self, nats_url: &str, tasks: &mut JoinSet<()>) -> Result<()> {
+        let control = Control::open(&Broker::connect(nats_url).await?, &[]).await?;
+        let text = self.text(&control.keys());
+        if text != self.text(&[]) {
+            self.apply(&text).await?;
+        }
+        let ((wanted, mut changes), configuration) = (watch::channel(text), self.clone());
+        tasks.spawn(async move {
+            let look = || {
+                let text = configuration.text(&control.keys());
+                wanted.send_if_modified(|wanted| std::mem::replace(wanted, text) != *wanted);
+            };
+            tracing::error!(
+                "NATS's logins no longer follow the keys: {}",
+                control.watch(look).await
+            );
+        });
+        tasks.spawn(async move {
+            while changes.changed().await.is_ok() {
+                let text = changes.borrow_and_update().clone();
+                if let Err(error) = self.apply(&text).await {
+                    tracing::warn!("cannot change NATS's logins: {error:#}; trying again");
+                    sleep(Duration::from_secs(1)).await;
+                    changes.mark_changed();
+                }
+            }
+        });
+        Ok(())
+    }
+
+    async fn apply(&self, text: &str) -> Result<()> {
+        write_private(&self.file, text)?;
+        // The requests of an account that one reload adds get through only after the next (2.9.10 and 2.15.1).
+        self.reload().await?;
+        self.reload().await
+    }
+
+    /// Waits for the server to say that it has, since two signals close together count as one.
+    async fn reload(&self) -> Result<()> {
+        let mut log = File::open(&self.log)?;
+        log.seek(SeekFrom::End(0))?;
+        let pid = fs::read_to_string(&self.pid_file)
+            .context("NATS is not running")?
+            .trim()
+            .parse()?;
+        kill(Pid::from_raw(pid), Signal::SIGHUP)?;
+        let reloaded = async {
+            let mut said = Vec::new();
+            while !String::from_utf8_lossy(&said).contains(RELOADED) {
+                sleep(Duration::from_millis(10)).await;
+                io::copy(&mut log, &mut said)?;
+            }
+            Ok(())
+        };
+        let silent = || format!("NATS did not reload; see {}", self.log.display());
+        timeout(WAIT_FOR_RELOAD, reloaded)
+            .await
+            .with_context(silent)?
+    }
+}

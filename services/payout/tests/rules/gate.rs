@@ -1,0 +1,200 @@
+//! What ends an action before the steps.
+
+use serde_json::{Value, json};
+use tollgate_testkit::{Game, merged};
+
+const IRON: &str = "mine.iron_ore";
+
+fn here() -> Value {
+    json!({ "pos": { "x": 5, "y": 70, "z": 5 } })
+}
+
+#[test]
+fn the_first_reason_that_applies_is_the_one_given() {
+    let mut game = Game::working(&["explorer"]);
+    game.act_with("explore.chunk", here());
+    let all = merged(
+        here(),
+        json!({ "failed": true, "idle_s": 300, "placed": true }),
+    );
+    for (action, without, reason) in [
+        ("mine.cheese", json!({}), "unknown_action"),
+        (IRON, json!({}), "failed"),
+        (IRON, json!({ "failed": false }), "no_profession"),
+        ("explore.chunk", json!({ "failed": false }), "afk"),
+        (
+            "explore.chunk",
+            json!({ "failed": false, "idle_s": 0 }),
+            "placed_block",
+        ),
+        (
+            "explore.chunk",
+            json!({ "failed": false, "idle_s": 0, "placed": false }),
+            "already_explored",
+        ),
+    ] {
+        let caused = game.act_with(action, merged(all.clone(), without));
+        assert_eq!(
+            (caused.verdict(), &caused.data("payout.skipped")["action"]),
+            (json!(reason), &json!(action))
+        );
+    }
+}
+
+#[test]
+fn the_games_own_idle_time_closes_the_gate_at_exactly_the_limit() {
+    let mut game = Game::working(&["miner"]);
+    assert_eq!(
+        game.act_with(IRON, json!({ "idle_s": 299.9999999 }))
+            .verdict(),
+        "paid"
+    );
+    assert_eq!(
+        game.act_with(IRON, json!({ "idle_s": 300 })).verdict(),
+        "afk"
+    );
+    game.publish("payout.afk.after_s = 10");
+    assert_eq!(
+        game.act_with(IRON, json!({ "idle_s": 10 })).verdict(),
+        "afk"
+    );
+}
+
+/// `ash` has been at one block for 300 s, with actions that were not paid.
+fn idle() -> Game {
+    let mut game = Game::working(&["miner"]);
+    game.act_with("chop.oak", here());
+    game.wait(150).act_with("no.such_action", here());
+    assert_eq!(game.wait(149).act_with(IRON, here()).verdict(), "paid");
+    assert_eq!(game.wait(1).act_with(IRON, here()).verdict(), "afk");
+    game
+}
+
+#[test]
+fn a_run_of_any_actions_at_one_block_ends_in_three_ways() {
+    assert_eq!(idle().wait(299).act_with(IRON, here()).verdict(), "afk");
+    assert_eq!(idle().wait(300).act_with(IRON, here()).verdict(), "paid");
+
+    let mut game = idle();
+    assert_eq!(
+        game.act_with(IRON, json!({ "pos": { "x": 5.9, "y": 70.2, "z": 5 } }))
+            .verdict(),
+        "afk"
+    );
+    assert_eq!(
+        game.act_with(IRON, json!({ "pos": { "x": 5, "y": 71, "z": 5 } }))
+            .verdict(),
+        "paid"
+    );
+
+    let mut game = idle();
+    game.send("ash", "player.active", json!({}));
+    assert_eq!(game.act_with(IRON, here()).verdict(), "paid");
+}
+
+#[test]
+fn idle_time_from_the_game_outranks_the_run() {
+    assert_eq!(
+        idle()
+            .act_with(IRON, merged(here(), json!({ "idle_s": 0 })))
+            .verdict(),
+        "paid"
+    );
+}
+
+#[test]
+fn a_relog_on_another_server_does_not_end_a_run() {
+    let mut game = idle();
+    game.send("ash", "player.left", json!({}));
+    game.submit(json!({ "type": "player.joined", "player": "ash", "server": "b" }))
+        .unwrap();
+    assert_eq!(game.act_with(IRON, here()).verdict(), "afk");
+}
+
+#[test]
+fn twenty_ores_that_an_accomplice_placed_pay_no_coin_and_no_xp() {
+    let mut game = Game::working(&["miner"]);
+    for _ in 0..20 {
+        assert_eq!(
+            game.act_with(IRON, json!({ "placed": true })).verdict(),
+            "placed_block"
+        );
+    }
+    assert_eq!(
+        (game.balance("ash"), &game.job("miner")["xp"]),
+        (json!("0"), &json!("0"))
+    );
+}
+
+#[test]
+fn a_harvest_of_150_blocks_while_walking_is_never_gated() {
+    let mut game = Game::working(&["farmer"]);
+    for x in 0..150 {
+        let caused = game
+            .wait(4)
+            .act_with("farm.harvest_wheat", json!({ "pos": { "x": x, "z": 0 } }));
+        assert_eq!(caused.verdict(), "paid");
+    }
+}
+
+#[test]
+fn only_paid_actions_feed_the_dampers_the_chain_and_the_trait() {
+    let mut game = Game::working(&["miner"]);
+    for action in [IRON; 120].into_iter().chain(["mine.stone"]) {
+        game.act_with(action, merged(here(), json!({ "failed": true })));
+    }
+    assert_eq!(game.act_with(IRON, here()).receipt()["multiplier"], "1");
+    assert_eq!(game.job("miner")["trait_points"], 1);
+}
+
+#[test]
+fn an_action_worth_no_coin_is_still_paid_and_feeds_the_chain() {
+    let mut game = Game::working(&["weaponsmith", "miner"]);
+    let receipt = game.act("forge.weapon").receipt();
+    assert_eq!(
+        (&receipt["net"], &receipt["xp"]),
+        (&json!("0"), &json!("20"))
+    );
+    assert_eq!(game.act(IRON).factor(11), "2.2");
+}
+
+#[test]
+fn a_chunk_pays_each_explorer_once_in_each_map_and_dimension() {
+    let mut game = Game::working(&["explorer"]).hiring("bo", &["explorer"]);
+    for (player, place, verdict) in [
+        ("ash", json!({ "pos": { "x": 0, "z": 0 } }), "paid"),
+        (
+            "ash",
+            json!({ "pos": { "x": 15.9, "y": 9, "z": 15 } }),
+            "already_explored",
+        ),
+        (
+            "ash",
+            json!({ "pos": { "x": 1, "z": 0 }, "dimension": "overworld" }),
+            "already_explored",
+        ),
+        ("ash", json!({ "pos": { "x": 16, "z": 0 } }), "paid"),
+        ("ash", json!({ "pos": { "x": -0.1, "z": 0 } }), "paid"),
+        (
+            "ash",
+            json!({ "pos": { "x": -16, "z": 0 } }),
+            "already_explored",
+        ),
+        (
+            "ash",
+            json!({ "pos": { "x": 0, "z": 0 }, "dimension": "nether" }),
+            "paid",
+        ),
+        (
+            "ash",
+            json!({ "pos": { "x": 0, "z": 0 }, "map": "isle" }),
+            "paid",
+        ),
+        ("bo", json!({ "pos": { "x": 0, "z": 0 } }), "paid"),
+    ] {
+        let caused = game
+            .wait(86_400)
+            .act_as(player, "explore.chunk", place.clone());
+        assert_eq!(caused.verdict(), verdict, "{player} at {place}");
+    }
+}

@@ -1,0 +1,17 @@
+//! The payout rules as scenarios: events go into the pipeline that `eval` runs, and what they cause is checked.
+#![cfg(test)]
+
+mod abilities;
+mod catalogue;
+mod companies;
+mod conservation;
+mod gate;
+mod menus;
+mod money;
+mod new_books;
+mod professions;
+mod recorded_day;
+mod reversals;
+mod shop;
+mod steps;
+mod zones;
