@@ -1,5 +1,5 @@
 use crate::{
-    derived::{Derived, Ruling},
+    derived::{BareDerived, Derived},
     input::Event,
 };
 
@@ -13,11 +13,11 @@ codes! {
 }
 
 impl Service {
-    /// The whole events, from all of this service's rulings on `event`.
-    pub fn derive(self, event: &Event, rulings: Vec<Ruling>) -> impl Iterator<Item = Derived> {
+    /// The whole events, from all of this service's caused on `event`.
+    pub fn derive(self, event: &Event, caused: Vec<BareDerived>) -> impl Iterator<Item = Derived> {
         (0..)
-            .zip(rulings)
-            .map(move |(n, ruling)| self.envelope(event, n, ruling))
+            .zip(caused)
+            .map(move |(n, derived)| self.envelope(event, n, derived))
     }
 
     /// Each service numbers its events from a start of its own, so that no two of one input share an id.
@@ -25,7 +25,7 @@ impl Service {
         self,
         event: &Event,
         n: u32,
-        Ruling { at, player, body }: Ruling,
+        BareDerived { at, player, body }: BareDerived,
     ) -> Derived {
         let first = match self {
             Self::Payout => 0,

@@ -11,7 +11,7 @@ use tollgate_events::Map;
 use crate::{Database, Error};
 
 const NAME: &str = "tollgate projector";
-const LONGEST_SILENCE: Duration = Duration::from_secs(15);
+const MAX_SILENCE: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_secs(1);
 
 /// Each session that waits for its projector, with a mark that changes whenever it hears from it.
@@ -23,7 +23,7 @@ const END_IF_IN_THE_WAY: &str = "SELECT pg_terminate_backend($1)
 
 /// Lets other projectors know this session for one.
 pub(crate) async fn declare_projector(database: &Database) -> Result<(), Error> {
-    let silence_s = LONGEST_SILENCE.as_secs();
+    let silence_s = MAX_SILENCE.as_secs();
     // The timeout needs no standby, and so also frees `rebuild`.
     let settings = format!(
         "SET application_name = '{NAME}'; SET idle_in_transaction_session_timeout = '{silence_s}s'"
@@ -55,7 +55,7 @@ async fn watch(database_url: &str) -> Result<Infallible, Error> {
             let (pid, mark) = (row.try_get(0)?, row.try_get(1)?);
             let session = (pid, mark);
             let since = earlier.get(&session).copied().unwrap_or_else(Instant::now);
-            if since.elapsed() >= LONGEST_SILENCE
+            if since.elapsed() >= MAX_SILENCE
                 && database.client.execute(END_IF_IN_THE_WAY, &[&pid]).await? > 0
             {
                 tracing::warn!(

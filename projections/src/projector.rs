@@ -30,15 +30,15 @@ use crate::{
 };
 
 /// Of commits. The larger a batch, the more of a player's actions share one update of their rows.
-pub(crate) const MOST_BATCH_BYTES: usize = 160 * 1024 * 1024;
+pub(crate) const MAX_BATCH_BYTES: usize = 160 * 1024 * 1024;
 /// How long a batch may go on gathering under load, and how long a lull ends that.
-const MOST_LINGER: Duration = Duration::from_secs(4);
-const LULL: Duration = Duration::from_millis(150);
+const MAX_LINGER: Duration = Duration::from_secs(4);
+const IDLE_AFTER: Duration = Duration::from_millis(150);
 /// A small transaction costs nearly as much as a larger one, and the services need the cores more urgently.
 const REST_FOR_WORK: u32 = 3;
-const MOST_REST: Duration = Duration::from_millis(40);
+const MAX_REST: Duration = Duration::from_millis(40);
 /// Small commits cost less when several are fetched at once.
-const DOZE: Duration = Duration::from_millis(15);
+const IDLE_DELAY: Duration = Duration::from_millis(15);
 const RETRY: Duration = Duration::from_millis(500);
 
 /// The batch that is gathering.
@@ -63,13 +63,16 @@ struct Gathered<B> {
 impl<B> Gathering<B> {
     /// Commits fill up only while the services are saturated. Throughput then matters more than delay.
     async fn linger(&self) {
-        let deadline = Instant::now() + MOST_LINGER;
+        let deadline = Instant::now() + MAX_LINGER;
         let is_worth_it =
-            |gathered: &Gathered<B>| gathered.under_load && gathered.bytes < MOST_BATCH_BYTES;
+            |gathered: &Gathered<B>| gathered.under_load && gathered.bytes < MAX_BATCH_BYTES;
         while is_worth_it(&*self.gathered.lock().await)
-            && timeout_at(deadline.min(Instant::now() + LULL), self.grew.notified())
-                .await
-                .is_ok()
+            && timeout_at(
+                deadline.min(Instant::now() + IDLE_AFTER),
+                self.grew.notified(),
+            )
+            .await
+            .is_ok()
         {}
     }
 }
@@ -183,7 +186,7 @@ async fn project<B: Batch>(
             partition,
         }
         .count_commit(events, started.elapsed());
-        rested_at = Instant::now() + MOST_REST.min(started.elapsed() * REST_FOR_WORK);
+        rested_at = Instant::now() + MAX_REST.min(started.elapsed() * REST_FOR_WORK);
         let inputs = cursor(&through, INPUT_LOG).position - cursor(&stored, INPUT_LOG).position;
         statistics
             .keep_up_with(events.max(inputs), &database.client)
@@ -198,13 +201,13 @@ async fn gather<B: Batch>(
     gathering: Arc<Gathering<B>>,
 ) -> Error {
     loop {
-        let (stretch, output) = match replay.next(B::READS_QUIET_INPUTS).await {
+        let (span, output) = match replay.next(B::READS_QUIET_INPUTS).await {
             Ok(next) => next,
             Err(halt) => return halt.into(),
         };
         let mut gathered = gathering.gathered.lock().await;
         let adding = async {
-            gathered.batch.add(&stretch, &output)?;
+            gathered.batch.add(&span, &output)?;
             gathered.batch.look_up_names(&names).await
         };
         if let Err(error) = adding.await {
@@ -212,16 +215,16 @@ async fn gather<B: Batch>(
             *gathered = Gathered::default();
             return error;
         }
-        let bytes = stretch.bytes() + output.body.len();
+        let bytes = span.bytes() + output.body.len();
         gathered.bytes += bytes;
         let under_load = bytes >= COMMIT_BYTES / 4;
-        (gathered.under_load, gathered.through) = (under_load, Some(stretch.through));
+        (gathered.under_load, gathered.through) = (under_load, Some(span.through));
         drop(gathered);
         gathering.grew.notify_one();
         if !under_load && replay.is_caught_up() {
-            tokio::time::sleep(DOZE).await;
+            tokio::time::sleep(IDLE_DELAY).await;
         }
-        while gathering.gathered.lock().await.bytes >= MOST_BATCH_BYTES {
+        while gathering.gathered.lock().await.bytes >= MAX_BATCH_BYTES {
             gathering.taken.notified().await;
         }
     }

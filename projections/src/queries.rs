@@ -5,7 +5,7 @@ use tokio_postgres::{Row, error::SqlState, types::ToSql};
 use tollgate_engine::book::Book;
 use tollgate_events::{
     Amount, Id,
-    derived::{Derived, Outcome},
+    derived::{Derived, DerivedBody},
 };
 
 use crate::{Database, Error};
@@ -120,18 +120,18 @@ impl Database {
 ///
 /// An id can be used again once it has been forgotten.
 pub fn keep_latest_use(events: &mut Vec<Derived>) -> bool {
-    let is_verdict = |event: &Derived| {
+    let is_read_downstream = |event: &Derived| {
         matches!(
             event.body,
-            Outcome::PayoutIssued(_) | Outcome::PayoutSkipped(_)
+            DerivedBody::PayoutIssued(_) | DerivedBody::PayoutSkipped(_)
         )
     };
-    let Some(latest) = events.iter().rposition(is_verdict) else {
+    let Some(latest) = events.iter().rposition(is_read_downstream) else {
         return false;
     };
-    let was_used_before = events[..latest].iter().any(is_verdict);
+    let was_used_before = events[..latest].iter().any(is_read_downstream);
     let verdict = events.remove(latest);
-    events.retain(|event| event.at == verdict.at && !is_verdict(event));
+    events.retain(|event| event.at == verdict.at && !is_read_downstream(event));
     events.insert(0, verdict);
     was_used_before
 }

@@ -11,7 +11,7 @@ use tollgate_log::{Broker, Cursors, Halt, Partition};
 use crate::{
     Database, Error,
     batch::{Batch, PlayerBatch},
-    projector::MOST_BATCH_BYTES,
+    projector::MAX_BATCH_BYTES,
     town::TownBatch,
 };
 
@@ -46,7 +46,7 @@ const TABLES: [(&str, &[&str]); 23] = [
 ];
 
 /// Of each table. Past this the table is plainly wrong, and the rest would only fill memory.
-const MOST_DIFFERENCES: i64 = 10_000;
+const MAX_DIFFERENCES: i64 = 10_000;
 
 /// A row that is not what the logs give. Each side is an object of its columns, or null where it has no such row.
 pub struct Difference {
@@ -225,17 +225,17 @@ async fn fill<B: Batch>(
     let mut seq = 0;
     loop {
         let (mut batch, mut bytes) = (B::default(), 0);
-        while bytes < MOST_BATCH_BYTES
+        while bytes < MAX_BATCH_BYTES
             && through_seq.is_none_or(|last| seq < last)
-            && let Some((stretch, output)) = replay.next_stored(B::READS_QUIET_INPUTS).await?
+            && let Some((span, output)) = replay.next_stored(B::READS_QUIET_INPUTS).await?
         {
-            batch.add(&stretch, &output)?;
-            bytes += stretch.bytes() + output.body.len();
-            (*reached, seq) = (stretch.through, output.cursor.seq);
+            batch.add(&span, &output)?;
+            bytes += span.bytes() + output.body.len();
+            (*reached, seq) = (span.through, output.cursor.seq);
         }
         batch.look_up_names(&names).await?;
         batch.write(transaction, partition).await?;
-        if bytes < MOST_BATCH_BYTES {
+        if bytes < MAX_BATCH_BYTES {
             return Ok(());
         }
     }
@@ -260,7 +260,7 @@ async fn compare(
     };
     let query = format!(
         "SELECT row::text, sum(side) > 0 FROM ({} UNION ALL {}) AS sides GROUP BY row HAVING sum(side) <> 0
-         ORDER BY row -> 'world', row -> '{}' LIMIT {MOST_DIFFERENCES}",
+         ORDER BY row -> 'world', row -> '{}' LIMIT {MAX_DIFFERENCES}",
         side("pg_temp", 1),
         side("tollgate_store", -1),
         key.first().unwrap_or(&"world"),

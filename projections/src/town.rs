@@ -1,4 +1,4 @@
-//! What a stretch of the town log does to the tables.
+//! What a span of the town log does to the tables.
 
 use serde_json::{Value, json};
 use tokio_postgres::Transaction;
@@ -7,13 +7,13 @@ use tollgate_engine::{Towns, state::merge};
 use tollgate_events::{
     Hex, Id, Map, Service,
     derived::{
-        Derived, Outcome,
+        Derived, DerivedBody,
         town::{Holder, Horde, InTown, TollTaken, TownFact, VitalsChanged},
     },
 };
 use tollgate_host::{
     join::{EVERYTHING, Recorded},
-    replay::Stretch,
+    replay::InputSpan,
 };
 use tollgate_log::{Commit, Halt, Partition};
 use tollgate_protocol::status::TOWN_PROJECTOR;
@@ -41,14 +41,14 @@ impl Batch for TownBatch {
     const PROJECTOR: &'static str = TOWN_PROJECTOR;
     const READS_QUIET_INPUTS: bool = false;
 
-    fn add(&mut self, stretch: &Stretch, output: &Commit) -> Result<(), Halt> {
+    fn add(&mut self, span: &InputSpan, output: &Commit) -> Result<(), Halt> {
         let mut position = output.start as i64;
         let recorded = Recorded::new(Service::Town, [&output.body[..]], EVERYTHING)?;
-        recorded.join(&stretch.inputs, Towns::reads, |input, events| {
+        recorded.join(&span.inputs, Towns::reads, |input, events| {
             for derived in events {
                 position += 1;
                 put_event(&mut self.events, position, input, derived);
-                if let Outcome::Town(in_town) = &derived.body {
+                if let DerivedBody::Town(in_town) = &derived.body {
                     self.change(derived, in_town);
                 }
             }

@@ -3,11 +3,11 @@
 //! After each fault, new events must be accepted and paid in both partitions before the fault is mended.
 #![cfg(test)]
 
+mod checks;
 mod cluster;
 mod docker;
 mod load;
 mod nats;
-mod verdict;
 
 use cluster::Cluster;
 

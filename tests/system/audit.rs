@@ -154,7 +154,7 @@ fn a_forged_payout_with_a_sound_hash_chain_is_found() {
                 }
                 (log, commits)
             };
-            let ((mut payout, paid), verdicts) = (
+            let ((mut payout, paid), upstream) = (
                 read("payout").await,
                 read("progression").await.1.pop().unwrap(),
             );
@@ -165,8 +165,8 @@ fn a_forged_payout_with_a_sound_hash_chain_is_found() {
                 serde_json::from_str(lines.find(|line| line.contains("payout.issued")).unwrap())
                     .unwrap();
             (line["input"], line["data"]["net"]) = (json!(position), json!("5000"));
-            let mut cursors = verdicts.cursors;
-            cursors.insert("progression".into(), verdicts.cursor);
+            let mut cursors = upstream.cursors;
+            cursors.insert("progression".into(), upstream.cursor);
             assert_eq!(
                 payout.append(format!("{line}\n").into(), cursors).await,
                 Ok(Appended::Stored)

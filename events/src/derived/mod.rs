@@ -4,17 +4,17 @@ pub mod town;
 
 mod facts;
 mod imported;
-mod logged;
 mod progression;
 mod receipt;
 mod refusal;
+mod stored;
 
 pub use facts::*;
 pub use imported::*;
-pub use logged::Logged;
 pub use progression::*;
 pub use receipt::{Evidence, Receipt, STEPS_WITH_FACTORS, Skip, SkipReason};
 pub use refusal::{Refusal, RefusalReason};
+pub use stored::StoredDerived;
 
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
 use serde_json::value::RawValue;
@@ -30,10 +30,10 @@ use crate::{
 
 /// A derived event as the rules make it and fold it: without its id, and all else that follows from its input.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Ruling {
+pub struct BareDerived {
     pub at: Timestamp,
     pub player: Option<Id>,
-    pub body: Outcome,
+    pub body: DerivedBody,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -44,11 +44,11 @@ pub struct Derived {
     pub at: Timestamp,
     pub player: Option<Id>,
     pub cause: Id,
-    pub body: Outcome,
+    pub body: DerivedBody,
 }
 
 event_bodies! {
-    pub enum Outcome {
+    pub enum DerivedBody {
         PayoutIssued(Box<Receipt>) = "payout.issued",
         PayoutSkipped(Skip) = "payout.skipped",
         RequestRefused(Refusal) = "request.refused",
@@ -98,7 +98,7 @@ event_bodies! {
     }
 }
 
-impl Outcome {
+impl DerivedBody {
     /// The money that this moves for `player`. Every balance, in memory and in SQL, is a sum of these.
     pub fn moves(&self, player: Option<&Id>) -> impl Iterator<Item = Move> + use<> {
         let entry = |from, to, currency: &Id, amount, reason| Move {
@@ -109,10 +109,10 @@ impl Outcome {
             reason,
         };
         let moves = match (self, player) {
-            (Outcome::CoinsMoved(coins) | Outcome::CoinsRecovered(coins), _) => {
+            (DerivedBody::CoinsMoved(coins) | DerivedBody::CoinsRecovered(coins), _) => {
                 [Some(coins.clone()), None]
             }
-            (Outcome::PayoutIssued(receipt), Some(player)) => {
+            (DerivedBody::PayoutIssued(receipt), Some(player)) => {
                 let Receipt {
                     currency,
                     net,
@@ -142,7 +142,7 @@ impl Outcome {
                 ]
             }
             (
-                Outcome::PayslipIssued(Payslip {
+                DerivedBody::PayslipIssued(Payslip {
                     company,
                     amount,
                     currency,
@@ -177,7 +177,7 @@ impl Outcome {
     }
 
     /// Whether payout must see a progression event of this type. It need not even read the others.
-    pub fn is_verdict(type_name: &str) -> bool {
+    pub fn is_read_downstream(type_name: &str) -> bool {
         matches!(
             type_name,
             "effort.refused" | "player.passed_out" | "knockout.suffered"
@@ -221,7 +221,7 @@ impl Outcome {
     }
 }
 
-impl Ruling {
+impl BareDerived {
     pub fn moves(&self) -> impl Iterator<Item = Move> {
         self.body.moves(self.player.as_ref())
     }
@@ -271,7 +271,7 @@ impl Derived {
             at,
             player,
             cause,
-            body: Outcome::parse_stored(type_name, data)?,
+            body: DerivedBody::parse_stored(type_name, data)?,
         })
     }
 }

@@ -8,8 +8,8 @@ use crate::diagnose::quote;
 pub struct Meta(Box<Value>);
 
 /// Well past any float, and well inside what `jsonb` takes.
-const LARGEST_EXPONENT: u32 = 400;
-const LONGEST_NUMBER: usize = 1000;
+const MAX_EXPONENT: u32 = 400;
+const MAX_NUMBER_BYTES: usize = 1000;
 
 impl<'de> Deserialize<'de> for Meta {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -39,8 +39,8 @@ fn check_storable(value: &Value) -> Result<(), String> {
                 .map_or(Ok(0), |(_, exponent)| exponent.parse::<i32>());
             match exponent {
                 Ok(exponent)
-                    if exponent.unsigned_abs() <= LARGEST_EXPONENT
-                        && text.len() <= LONGEST_NUMBER =>
+                    if exponent.unsigned_abs() <= MAX_EXPONENT
+                        && text.len() <= MAX_NUMBER_BYTES =>
                 {
                     Ok(())
                 }

@@ -186,7 +186,7 @@ impl Input {
     }
 
     /// Of a whole event of this type, as it is sent.
-    pub fn most_bytes(type_name: &str) -> usize {
+    pub fn max_bytes(type_name: &str) -> usize {
         if Self::has_overlay(type_name) {
             limits::BOOK_EVENT_BYTES
         } else {

@@ -2,7 +2,7 @@ use uuid::Uuid;
 
 use crate::{
     Id, Text,
-    derived::{Derived, Outcome, XpGained},
+    derived::{Derived, DerivedBody, XpGained},
     ledger::Move,
 };
 
@@ -27,11 +27,11 @@ impl Reversed {
     /// `None` for what cannot be reversed. Wages are undone by their payouts, and a reversal's own moves stand.
     pub fn of(event: &Derived) -> Option<Self> {
         let xp = match &event.body {
-            Outcome::PayoutIssued(receipt) => Some(XpGained {
+            DerivedBody::PayoutIssued(receipt) => Some(XpGained {
                 profession: receipt.profession.clone(),
                 amount: receipt.xp,
             }),
-            Outcome::CoinsMoved(_) => None,
+            DerivedBody::CoinsMoved(_) => None,
             _ => return None,
         };
         Some(Self {

@@ -17,8 +17,8 @@ pub struct Multiplier {
 }
 
 /// Of the largest and the finest product of fifteen factors.
-const MOST_WHOLE_DIGITS: usize = 31;
-const MOST_DECIMALS: usize = 60;
+const MAX_WHOLE_DIGITS: usize = 31;
+const MAX_DECIMALS: usize = 60;
 
 impl Multiplier {
     pub const ONE: Self = Self {
@@ -137,8 +137,8 @@ impl FromStr for Multiplier {
     fn from_str(text: &str) -> Result<Self, String> {
         let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
         let digits = || whole.bytes().chain(fraction.bytes());
-        if !(1..=MOST_WHOLE_DIGITS).contains(&whole.len())
-            || fraction.len() > MOST_DECIMALS
+        if !(1..=MAX_WHOLE_DIGITS).contains(&whole.len())
+            || fraction.len() > MAX_DECIMALS
             || !digits().all(|byte| byte.is_ascii_digit())
         {
             return Err(format!("{} is not a multiplier", quote(text)));

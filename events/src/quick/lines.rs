@@ -1,7 +1,7 @@
 use super::{Quick, Reader, values::enclosed};
 use crate::{
     Id, Measure, Timestamp,
-    derived::{Derived, Effort, Evidence, Gauges, Logged, Outcome, Receipt, SkillXp},
+    derived::{Derived, DerivedBody, Effort, Evidence, Gauges, Receipt, SkillXp, StoredDerived},
     input::{Action, Event, Input, Meta, Position, Record},
     is_default,
 };
@@ -225,8 +225,8 @@ pub(crate) fn write_derived(
     }: &Derived,
 ) -> bool {
     let data: &dyn Fn(&mut Vec<u8>) = match body {
-        Outcome::PayoutIssued(data) => &|out| data.write(out),
-        Outcome::EffortSpent(data) => &|out| data.write(out),
+        DerivedBody::PayoutIssued(data) => &|out| data.write(out),
+        DerivedBody::EffortSpent(data) => &|out| data.write(out),
         _ => return false,
     };
     let (id, type_name) = (&Id::from(*id), &Id::literal(body.type_name()));
@@ -249,19 +249,19 @@ const RECEIPT: &str = r#","type":"payout.issued","data":"#;
 const EFFORT: &str = r#","type":"effort.spent","data":"#;
 
 /// An input's first event, where it has the input's own time and player.
-pub(crate) fn read_logged(line: &str) -> Option<Logged> {
+pub(crate) fn read_stored(line: &str) -> Option<StoredDerived> {
     let text = &mut Reader(line.strip_suffix('}')?.strip_prefix(INPUT)?);
     let input = u64::read(text)?;
     let body = if text.skip(RECEIPT) {
-        Outcome::PayoutIssued(Reader::whole(text.0)?)
+        DerivedBody::PayoutIssued(Reader::whole(text.0)?)
     } else {
-        Outcome::EffortSpent(Reader::whole(text.0.strip_prefix(EFFORT)?)?)
+        DerivedBody::EffortSpent(Reader::whole(text.0.strip_prefix(EFFORT)?)?)
     };
-    Some(Logged::first(input, body))
+    Some(StoredDerived::first(input, body))
 }
 
-/// For such an event as [`read_logged`] reads. False if it has no short cut, and nothing was written.
-pub(crate) fn write_logged(out: &mut Vec<u8>, input: u64, body: &Outcome) -> bool {
+/// For such an event as [`read_stored`] reads. False if it has no short cut, and nothing was written.
+pub(crate) fn write_stored(out: &mut Vec<u8>, input: u64, body: &DerivedBody) -> bool {
     fn write(out: &mut Vec<u8>, input: u64, keys: &str, data: &impl Quick) -> bool {
         out.extend_from_slice(INPUT.as_bytes());
         input.write(out);
@@ -271,8 +271,8 @@ pub(crate) fn write_logged(out: &mut Vec<u8>, input: u64, body: &Outcome) -> boo
         true
     }
     match body {
-        Outcome::PayoutIssued(receipt) => write(out, input, RECEIPT, receipt),
-        Outcome::EffortSpent(effort) => write(out, input, EFFORT, effort),
+        DerivedBody::PayoutIssued(receipt) => write(out, input, RECEIPT, receipt),
+        DerivedBody::EffortSpent(effort) => write(out, input, EFFORT, effort),
         _ => false,
     }
 }

@@ -11,7 +11,7 @@ mod values;
 mod tests;
 
 pub use lines::read_sent;
-pub(crate) use lines::{read_logged, read_record, write_derived, write_logged, write_record};
+pub(crate) use lines::{read_record, read_stored, write_derived, write_record, write_stored};
 
 /// A value that has a short cut.
 pub trait Quick: Sized {

@@ -10,7 +10,7 @@ use tollgate_log::Halt;
 use crate::reversals::Claim;
 
 /// All are counted, and this many are kept, so that memory stays bounded.
-const MOST_KEPT: usize = 1000;
+const MAX_KEPT: usize = 1000;
 
 /// What to report on. Everything before it is replayed all the same, since it rests on that.
 #[derive(Debug, Clone, Default)]
@@ -87,7 +87,7 @@ impl Scope {
 impl Report {
     pub(crate) fn add(&mut self, mismatch: Mismatch) {
         self.mismatches += 1;
-        if self.details.len() < MOST_KEPT {
+        if self.details.len() < MAX_KEPT {
             self.details.push(mismatch);
         }
     }
@@ -101,7 +101,7 @@ impl Report {
             other
                 .details
                 .into_iter()
-                .take(MOST_KEPT - self.details.len()),
+                .take(MAX_KEPT - self.details.len()),
         );
     }
 

@@ -6,7 +6,7 @@ use serde_json::json;
 use tollgate_engine::Economy;
 use tollgate_events::{
     Amount, Id, Map, Service, Set,
-    derived::{Derived, Outcome},
+    derived::{Derived, DerivedBody},
     input::{Record, Reversed},
     ledger::{Account, AccountKind},
 };
@@ -75,7 +75,7 @@ pub async fn plan(
                     .entry((entry.from, entry.to, entry.currency))
                     .or_default() += entry.amount;
             }
-            if let Outcome::ReversalApplied(applied) = &event.body {
+            if let DerivedBody::ReversalApplied(applied) = &event.body {
                 already_reversed += u64::from(
                     chosen
                         .get_mut(&applied.event)
@@ -167,9 +167,9 @@ async fn for_each_payout_event(
 ) -> Result<(), LogError> {
     let mut replay = Replay::open::<Economy>(logs, partition).await?;
     replay.stop_at_tip().await?;
-    while let Some((stretch, output)) = replay.next_stored(true).await? {
+    while let Some((span, output)) = replay.next_stored(true).await? {
         Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?.join(
-            &stretch.inputs,
+            &span.inputs,
             EVERYTHING,
             |input, events| events.iter().for_each(|event| take(input, event)),
         )?;

@@ -11,9 +11,9 @@ use tollgate_log::{Message, Partition};
 use super::Error;
 
 const FORMAT: u32 = 1;
-const LONGEST_LINE: u64 = 64 * 1024;
+const MAX_LINE_BYTES: u64 = 64 * 1024;
 /// The most that any NATS server takes.
-const LONGEST_MESSAGE: u64 = 64 * 1024 * 1024;
+const MAX_MESSAGE_BYTES: u64 = 64 * 1024 * 1024;
 
 #[derive(Serialize, Deserialize)]
 struct Opening {
@@ -140,7 +140,7 @@ impl<R: BufRead> Reader<R> {
             Line::Message { bytes, marked } => {
                 let mut payload = Vec::new();
                 (&mut self.source)
-                    .take(bytes.min(LONGEST_MESSAGE))
+                    .take(bytes.min(MAX_MESSAGE_BYTES))
                     .read_to_end(&mut payload)?;
                 if payload.len() as u64 != bytes {
                     return Err(damaged("it is cut short"));
@@ -163,7 +163,7 @@ impl<R: BufRead> Reader<R> {
     fn line(&mut self) -> io::Result<Vec<u8>> {
         let mut line = Vec::new();
         (&mut self.source)
-            .take(LONGEST_LINE)
+            .take(MAX_LINE_BYTES)
             .read_until(b'\n', &mut line)?;
         self.hasher.update(&line);
         Ok(line)

@@ -132,7 +132,7 @@ impl Store for FileLog {
         Ok(self.places.len() as u64)
     }
 
-    async fn stirred(&mut self) {
+    async fn changed(&mut self) {
         std::future::pending().await
     }
 }

@@ -21,7 +21,7 @@ const BATCH: u32 = 500;
 const COPIED: u32 = 500_000;
 
 #[derive(Debug, Clone, Copy, Serialize)]
-pub(crate) struct Run {
+pub(crate) struct Measurement {
     pub clients: u32,
     pub per_second: f64,
 }
@@ -31,7 +31,7 @@ pub(crate) struct Baselines {
     /// At the best of `baseline_runs`.
     pub baseline_per_second: f64,
     pub baseline_clients: u32,
-    pub baseline_runs: Vec<Run>,
+    pub baseline_runs: Vec<Measurement>,
     pub batched_per_second: f64,
 }
 
@@ -127,7 +127,12 @@ async fn in_batches(database: &Database, players: u32, time: Duration) -> Result
     Ok(f64::from(payouts) / started.elapsed().as_secs_f64())
 }
 
-async fn one_at_a_time(url: &str, clients: u32, players: u32, time: Duration) -> Result<Run> {
+async fn one_at_a_time(
+    url: &str,
+    clients: u32,
+    players: u32,
+    time: Duration,
+) -> Result<Measurement> {
     let mut connections = Vec::new();
     for _ in 0..clients {
         connections.push(Database::connect(url).await?);
@@ -142,7 +147,7 @@ async fn one_at_a_time(url: &str, clients: u32, players: u32, time: Duration) ->
         ));
     }
     let payouts = paying.join_all().await.into_iter().sum::<Result<u64>>()?;
-    Ok(Run {
+    Ok(Measurement {
         clients,
         per_second: payouts as f64 / started.elapsed().as_secs_f64(),
     })

@@ -21,7 +21,7 @@ use tollgate_stack::Settings;
 const WORLD: &str = "crowd";
 /// Until the sims have walked in and begun to fight.
 const WARM_UP: Duration = Duration::from_secs(20);
-const START_PATIENCE: Duration = Duration::from_secs(300);
+const START_TIMEOUT: Duration = Duration::from_secs(300);
 
 #[derive(Serialize)]
 pub(crate) struct Load {
@@ -131,7 +131,7 @@ async fn read(gateway: &Gateway, region: &str) -> Result<Region> {
             .get(&["v1", "worlds", WORLD, "regions", region, "sims"])
             .await
         {
-            Err(tollgate_client::Error::Unavailable(_)) if began.elapsed() < START_PATIENCE => {
+            Err(tollgate_client::Error::Unavailable(_)) if began.elapsed() < START_TIMEOUT => {
                 sleep(Duration::from_millis(100)).await
             }
             answered => return Ok(answered?),

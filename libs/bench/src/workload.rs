@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
 use tollgate_engine::{Output, Pipeline};
-use tollgate_events::{Amount, Id, Map, Timestamp, derived::Outcome};
+use tollgate_events::{Amount, Id, Map, Timestamp, derived::DerivedBody};
 use tollgate_protocol::{answer::Verdict, wire::read_event};
 use uuid::Uuid;
 
@@ -226,7 +226,7 @@ impl Workload {
         let started = Instant::now();
         let events = text
             .lines()
-            .map(|line| read_event(line.as_bytes()).map_err(|unfit| anyhow!(unfit.rejection)));
+            .map(|line| read_event(line.as_bytes()).map_err(|invalid| anyhow!(invalid.rejection)));
         let (events, mut outputs) = (events.collect::<Result<Vec<_>>>()?, Vec::new());
         let read = Instant::now();
         let mut events = events.into_iter();
@@ -241,7 +241,7 @@ impl Workload {
                 refused.is_none(),
                 "the benchmark's own event was not accepted: {refused:?}"
             );
-            let is_paid = |output: &Output| matches!(output, Output::Derived(derived) if matches!(derived.body, Outcome::PayoutIssued(_)));
+            let is_paid = |output: &Output| matches!(output, Output::Derived(derived) if matches!(derived.body, DerivedBody::PayoutIssued(_)));
             self.paid_actions += outputs.drain(..).filter(is_paid).count() as u64;
         }
         (self.reading, self.deciding) = (

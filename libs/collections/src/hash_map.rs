@@ -9,12 +9,12 @@ use crate::prefetch;
 /// For large tables that are only ever asked by key. It takes one cache miss fewer than an `IndexMap`.
 ///
 /// Its order shows only in the bytes of a snapshot.
-pub struct Lookup<K, V> {
+pub struct HashMap<K, V> {
     table: HashTable<(K, V)>,
     hasher: RandomState,
 }
 
-impl<K, V> Default for Lookup<K, V> {
+impl<K, V> Default for HashMap<K, V> {
     fn default() -> Self {
         Self {
             table: HashTable::new(),
@@ -23,7 +23,7 @@ impl<K, V> Default for Lookup<K, V> {
     }
 }
 
-impl<K: Eq + Hash, V> Lookup<K, V> {
+impl<K: Eq + Hash, V> HashMap<K, V> {
     #[inline]
     pub fn get(&self, key: &K) -> Option<&V> {
         self.table
@@ -68,13 +68,13 @@ impl<K: Eq + Hash, V> Lookup<K, V> {
     }
 }
 
-impl<K: Serialize, V: Serialize> Serialize for Lookup<K, V> {
+impl<K: Serialize, V: Serialize> Serialize for HashMap<K, V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(&self.table)
     }
 }
 
-impl<'de, K: Deserialize<'de> + Eq + Hash, V: Deserialize<'de>> Deserialize<'de> for Lookup<K, V> {
+impl<'de, K: Deserialize<'de> + Eq + Hash, V: Deserialize<'de>> Deserialize<'de> for HashMap<K, V> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let entries = Vec::<(K, V)>::deserialize(deserializer)?;
         let mut lookup = Self {

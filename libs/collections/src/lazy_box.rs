@@ -4,43 +4,43 @@ use serde::{Deserialize, Serialize};
 
 /// What most players have none of. It reads as its default, and takes room only once it is written to.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Seldom<T>(Option<Box<T>>);
+pub struct LazyBox<T>(Option<Box<T>>);
 
 /// A type with one default value for all to read.
-pub trait Blank: Default + 'static {
-    fn blank() -> &'static Self;
+pub trait SharedDefault: Default + 'static {
+    fn shared_default() -> &'static Self;
 }
 
-/// Implements [`Blank`].
+/// Implements [`SharedDefault`].
 #[macro_export]
-macro_rules! blank {
+macro_rules! shared_default {
     ($name:ty) => {
-        impl $crate::Blank for $name {
-            fn blank() -> &'static Self {
-                static BLANK: std::sync::LazyLock<$name> =
+        impl $crate::SharedDefault for $name {
+            fn shared_default() -> &'static Self {
+                static DEFAULT: std::sync::LazyLock<$name> =
                     std::sync::LazyLock::new(<$name>::default);
-                &BLANK
+                &DEFAULT
             }
         }
     };
 }
 
-impl<T> Seldom<T> {
+impl<T> LazyBox<T> {
     /// For a change that means nothing to the default.
-    pub fn if_written(&mut self) -> Option<&mut T> {
+    pub fn get_mut(&mut self) -> Option<&mut T> {
         self.0.as_deref_mut()
     }
 }
 
-impl<T: Blank> Deref for Seldom<T> {
+impl<T: SharedDefault> Deref for LazyBox<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        self.0.as_deref().unwrap_or_else(|| T::blank())
+        self.0.as_deref().unwrap_or_else(|| T::shared_default())
     }
 }
 
-impl<T: Blank> DerefMut for Seldom<T> {
+impl<T: SharedDefault> DerefMut for LazyBox<T> {
     fn deref_mut(&mut self) -> &mut T {
         self.0.get_or_insert_default()
     }

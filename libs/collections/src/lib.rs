@@ -6,9 +6,9 @@ mod hash_map;
 mod lazy_box;
 mod vec_map;
 
-pub use hash_map::Lookup;
-pub use lazy_box::{Blank, Seldom};
-pub use vec_map::Few;
+pub use hash_map::HashMap;
+pub use lazy_box::{LazyBox, SharedDefault};
+pub use vec_map::VecMap;
 
 use std::hash::{BuildHasher, Hash};
 

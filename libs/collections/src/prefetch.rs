@@ -11,14 +11,14 @@ use indexmap::{IndexMap, map::RawEntryApiV1};
 /// How many inputs to look ahead at: enough to overlap, and too few to push each other out of the cache.
 pub const GROUP: usize = 32;
 const LINE_BYTES: usize = 64;
-const MOST_BYTES: usize = 8 * LINE_BYTES;
+const MAX_BYTES: usize = 8 * LINE_BYTES;
 
 /// Starts to fetch `value`, or the first of it, and does not wait.
 #[inline]
 pub fn fetch<T: ?Sized>(value: &T) {
     let (start, bytes) = (
         std::ptr::from_ref(value).cast::<i8>(),
-        size_of_val(value).min(MOST_BYTES),
+        size_of_val(value).min(MAX_BYTES),
     );
     let mut offset = 0;
     while offset < bytes {

@@ -2,15 +2,15 @@ use serde::{Deserialize, Serialize};
 
 /// A map for what a player has a handful of, in order of arrival. It takes no spare room, as players are many.
 #[derive(Serialize, Deserialize)]
-pub struct Few<K, V>(Vec<(K, V)>);
+pub struct VecMap<K, V>(Vec<(K, V)>);
 
-impl<K, V> Default for Few<K, V> {
+impl<K, V> Default for VecMap<K, V> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<K, V> Few<K, V> {
+impl<K, V> VecMap<K, V> {
     pub fn prefetch(&self) {
         crate::prefetch::fetch(self.0.as_slice());
     }
@@ -20,7 +20,7 @@ impl<K, V> Few<K, V> {
     }
 }
 
-impl<K: Clone + PartialEq, V> Few<K, V> {
+impl<K: Clone + PartialEq, V> VecMap<K, V> {
     pub fn get(&self, key: &K) -> Option<&V> {
         self.0
             .iter()

@@ -69,7 +69,7 @@ impl Control {
         let first = (partitions.is_empty() && control.partitions().is_empty()).then_some(0);
         for partition in partitions.iter().copied().chain(first) {
             broker
-                .patiently(|| control.add_partition(partition))
+                .retry_at_start(|| control.add_partition(partition))
                 .await?;
         }
         Ok(control)
@@ -94,7 +94,7 @@ impl Control {
             log,
             state: Arc::default(),
         };
-        broker.patiently(|| control.catch_up()).await?;
+        broker.retry_at_start(|| control.catch_up()).await?;
         Ok(control)
     }
 
@@ -201,7 +201,7 @@ impl Control {
         let issued = || ControlEvent::KeyIssued(root.clone());
         let change =
             || self.change(|state| Vec::from_iter((!state.keys.knows(&root)).then(issued)));
-        self.broker.patiently(change).await
+        self.broker.retry_at_start(change).await
     }
 
     /// False if another key has the name.
@@ -271,7 +271,7 @@ impl Control {
                 Some(_) = hint => {}
                 () = tokio::time::sleep(POLL) => {}
             }
-            if let Err(halt) = outage.ride_out(self.catch_up().await).await {
+            if let Err(halt) = outage.retry_after_pause(self.catch_up().await).await {
                 return halt;
             }
         }
@@ -298,7 +298,7 @@ impl Control {
     async fn change(&self, decide: impl Fn(&State) -> Vec<ControlEvent>) -> Result<(), LogError> {
         let mut log = self
             .broker
-            .promptly(2 * tollgate_log::TIMEOUT, self.log.lock())
+            .with_timeout(2 * tollgate_log::TIMEOUT, self.log.lock())
             .await?;
         loop {
             log.refresh().await?;

@@ -18,7 +18,7 @@ use tollgate_log::{
     api::{Outgoing, Stored, read_answer, read_stored},
 };
 
-use crate::range_reader::Run;
+use crate::range_reader::RangeReader;
 
 pub const STREAM: &str = "KV_TOLLGATE_NAMES";
 const SUBJECTS: &str = "$KV.TOLLGATE_NAMES";
@@ -32,7 +32,7 @@ const AT_ONCE: usize = 2048;
 pub struct Names {
     broker: Broker,
     /// Where the last long list of names ended.
-    run: Arc<Mutex<Option<Run>>>,
+    run: Arc<Mutex<Option<RangeReader>>>,
 }
 
 impl Names {
@@ -120,7 +120,7 @@ impl Names {
         };
         let mut kept = self.run.lock().await;
         let run = match kept.take().filter(|run| run.is_near(first.seq)) {
-            None => Run::start(&self.broker, STREAM, first.seq).await,
+            None => RangeReader::start(&self.broker, STREAM, first.seq).await,
             near => near,
         };
         let Some(mut run) = run else {

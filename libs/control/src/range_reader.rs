@@ -13,16 +13,16 @@ use tollgate_log::{Broker, TIMEOUT};
 /// NATS deletes the consumer once it has been idle for this long.
 const LIFE: Duration = Duration::from_secs(30);
 /// Up to here it reads on through a gap. On 2.9.10, each consumer that a stream has had slows its writers.
-const MOST_PASSED_OVER: u64 = 8192;
+const MAX_PASSED_OVER: u64 = 8192;
 
-pub(crate) struct Run {
+pub(crate) struct RangeReader {
     stream: &'static str,
     consumer: String,
     /// It is further on than this where messages have been deleted.
     next_seq: u64,
 }
 
-impl Run {
+impl RangeReader {
     pub(crate) async fn start(broker: &Broker, stream: &'static str, seq: u64) -> Option<Self> {
         #[derive(Deserialize)]
         struct Created {
@@ -50,7 +50,7 @@ impl Run {
     }
 
     pub(crate) fn is_near(&self, seq: u64) -> bool {
-        (self.next_seq..=self.next_seq + MOST_PASSED_OVER).contains(&seq)
+        (self.next_seq..=self.next_seq + MAX_PASSED_OVER).contains(&seq)
     }
 
     /// The messages from where it stands to just before `end_seq`.
@@ -81,7 +81,7 @@ impl Run {
             }
             Some(())
         };
-        let _ = broker.promptly(TIMEOUT, reading).await;
+        let _ = broker.with_timeout(TIMEOUT, reading).await;
         self.next_seq += messages.len() as u64;
         messages
     }

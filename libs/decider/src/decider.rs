@@ -2,17 +2,17 @@ use std::time::Duration;
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use tollgate_events::{Service, derived::Ruling, input::Record};
+use tollgate_events::{Service, derived::BareDerived, input::Record};
 
 use crate::decision::Impossible;
 
 /// The skeleton that the service loop runs: the state of one service for one partition.
 pub trait Decider: Default + Serialize + DeserializeOwned + Send + 'static {
     const SERVICE: Service;
-    /// The service whose verdicts this one needs, and so can never run ahead of.
+    /// The service whose upstream this one needs, and so can never run ahead of.
     const UPSTREAM: Option<Service> = None;
     /// After inputs that caused nothing, how long it may let more gather. Only for one that no service waits for.
-    const DOZE: Option<Duration> = None;
+    const IDLE_DELAY: Option<Duration> = None;
 
     type Query: DeserializeOwned;
 
@@ -24,18 +24,26 @@ pub trait Decider: Default + Serialize + DeserializeOwned + Send + 'static {
     /// Makes it quicker to take these next, and changes nothing.
     fn prefetch(&self, _inputs: &[Record]) {}
 
-    /// What `input` causes. The same state, input and verdicts always give the same events.
-    fn decide(&self, input: &Record, verdicts: &[Ruling]) -> Result<Vec<Ruling>, Impossible>;
+    /// What `input` causes. The same state, input and upstream always give the same events.
+    fn decide(
+        &self,
+        input: &Record,
+        upstream: &[BareDerived],
+    ) -> Result<Vec<BareDerived>, Impossible>;
 
     /// Folds `input` and the events recorded for it, which may have been decided by another build.
-    fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible>;
+    fn evolve(&mut self, input: &Record, recorded: &[BareDerived]) -> Result<(), Impossible>;
 
     /// Answers a state read. The error says what does not exist.
     fn answer(&self, query: &Self::Query) -> Result<Value, String>;
 
     /// Decides, and folds the decision.
-    fn take(&mut self, input: &Record, verdicts: &[Ruling]) -> Result<Vec<Ruling>, Impossible> {
-        let events = self.decide(input, verdicts)?;
+    fn take(
+        &mut self,
+        input: &Record,
+        upstream: &[BareDerived],
+    ) -> Result<Vec<BareDerived>, Impossible> {
+        let events = self.decide(input, upstream)?;
         self.evolve(input, &events)?;
         Ok(events)
     }

@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Id, Map, Timestamp,
-    derived::{Outcome, Refusal, RefusalReason, Ruling},
+    derived::{BareDerived, DerivedBody, Refusal, RefusalReason},
     diagnose::{quote, suggest},
     input::Event,
 };
@@ -13,10 +13,10 @@ use tollgate_events::{
 pub struct Impossible(pub String);
 
 /// The events that grant a request, or why it is turned down.
-pub type Decision = Result<Vec<Outcome>, Refusal>;
+pub type Decision = Result<Vec<DerivedBody>, Refusal>;
 
 /// Events for several players, each with the one that it concerns.
-pub type Addressed = Vec<(Option<Id>, Outcome)>;
+pub type Addressed = Vec<(Option<Id>, DerivedBody)>;
 
 impl Impossible {
     pub fn never_created(world: &Id) -> Self {
@@ -34,17 +34,17 @@ impl Impossible {
     }
 }
 
-pub fn ruled_at(at: Timestamp, addressed: Addressed) -> Vec<Ruling> {
+pub fn stamp(at: Timestamp, addressed: Addressed) -> Vec<BareDerived> {
     addressed
         .into_iter()
-        .map(|(player, body)| Ruling { at, player, body })
+        .map(|(player, body)| BareDerived { at, player, body })
         .collect()
 }
 
 /// A decision's events or its refusal, all for the player who asked.
 pub fn to_sender(event: &Event, decision: Decision) -> Addressed {
-    let outcomes = decision.unwrap_or_else(|refusal| vec![Outcome::RequestRefused(refusal)]);
-    outcomes
+    let bodies = decision.unwrap_or_else(|refusal| vec![DerivedBody::RequestRefused(refusal)]);
+    bodies
         .into_iter()
         .map(|body| (event.player.clone(), body))
         .collect()

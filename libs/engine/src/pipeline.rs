@@ -4,7 +4,7 @@ use tollgate_collections::prefetch;
 use tollgate_decider::{Decider, decision::Impossible};
 use tollgate_events::{
     Id, Service,
-    derived::{Derived, Ruling},
+    derived::{BareDerived, Derived},
     input::{Event, Record},
 };
 use tollgate_payout::Economy;
@@ -79,19 +79,19 @@ impl Pipeline {
 
 impl Services {
     /// What each service makes of an input, in the order of [`Service::ALL`].
-    pub fn rule_on(&mut self, input: &Record) -> Result<[Vec<Ruling>; 3], Impossible> {
+    pub fn decide_all(&mut self, input: &Record) -> Result<[Vec<BareDerived>; 3], Impossible> {
         let progression = self.progression.take(input, &[])?;
         let payout = self.economy.take(input, &progression)?;
         Ok([progression, payout, self.towns.take(input, &[])?])
     }
 
-    /// As [`Self::rule_on`], with the events whole.
+    /// As [`Self::decide_all`], with the events whole.
     pub fn take<'a>(
         &mut self,
         input: &'a Record,
     ) -> Result<impl Iterator<Item = Derived> + use<'a>, Impossible> {
-        let rulings = Service::ALL.iter().zip(self.rule_on(input)?);
-        Ok(rulings.flat_map(|(service, rulings)| service.derive(&input.event, rulings)))
+        let caused = Service::ALL.iter().zip(self.decide_all(input)?);
+        Ok(caused.flat_map(|(service, caused)| service.derive(&input.event, caused)))
     }
 
     fn put_out(&mut self, inputs: &[Record], outputs: &mut Vec<Output>) -> Result<(), Impossible> {

@@ -117,7 +117,7 @@ fn kind_in_data(type_name: &str, path: &[String]) -> Kind {
         let event = json!({ "id": "i", "world": "w", "type": type_name, "at": 0, "data": data });
         read_event(event.to_string().as_bytes())
             .err()
-            .map(|unfit| unfit.rejection.message)
+            .map(|invalid| invalid.rejection.message)
     };
     let complaints = [json!("x"), json!(true)]
         .map(complaint)

@@ -8,7 +8,7 @@ use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 use tollgate_events::limits;
 
 /// Room for the largest event, with each of its quotes doubled.
-const MOST_BYTES: usize = 2 * limits::BOOK_EVENT_BYTES;
+const MAX_BYTES: usize = 2 * limits::BOOK_EVENT_BYTES;
 
 pub(crate) struct Record {
     pub line: u64,
@@ -49,7 +49,7 @@ impl<R: BufRead> Records<R> {
 
     fn cells(&mut self) -> io::Result<Result<Vec<Vec<u8>>, &'static str>> {
         let (mut cells, mut cell, mut bytes, mut chunk) = (Vec::new(), Vec::new(), 0, [0; 256]);
-        while bytes <= MOST_BYTES {
+        while bytes <= MAX_BYTES {
             let input = self.text.fill_buf()?;
             if input.is_empty() {
                 return Ok(Err(

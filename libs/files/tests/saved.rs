@@ -39,7 +39,7 @@ fn read(
         .map(|piece| {
             piece
                 .event()
-                .map_err(|unfit| format!("{}: {}", piece.line, unfit.rejection))
+                .map_err(|invalid| format!("{}: {}", piece.line, invalid.rejection))
         })
         .collect()
 }

@@ -4,7 +4,7 @@ use tollgate_collections::prefetch;
 use tollgate_decider::{Decider, decision::Impossible};
 use tollgate_events::{
     Service,
-    derived::{Derived, Logged, Outcome, Ruling},
+    derived::{BareDerived, Derived, DerivedBody, StoredDerived},
     input::{Input, Record},
     type_of,
 };
@@ -18,8 +18,8 @@ pub const EVERYTHING: Filter = |_| true;
 /// The events of some commits of one service's log, handed out input by input.
 pub struct Recorded<'a> {
     pub service: Service,
-    lines: Box<dyn Iterator<Item = Result<Logged, Halt>> + 'a>,
-    upcoming: Option<Logged>,
+    lines: Box<dyn Iterator<Item = Result<StoredDerived, Halt>> + 'a>,
+    upcoming: Option<StoredDerived>,
 }
 
 impl<'a> Recorded<'a> {
@@ -30,8 +30,8 @@ impl<'a> Recorded<'a> {
     ) -> Result<Self, Halt> {
         // A type that this build does not know is parsed all the same, and so halts it.
         let parse = move |line| match type_of(line) {
-            Some(name) if !wanted(name) && Outcome::TYPES.contains(&name) => Ok(None),
-            _ => Logged::parse(line).map(Some),
+            Some(name) if !wanted(name) && DerivedBody::TYPES.contains(&name) => Ok(None),
+            _ => StoredDerived::parse(line).map(Some),
         };
         let mut lines = Box::new(
             bodies
@@ -55,29 +55,29 @@ impl<'a> Recorded<'a> {
     }
 
     /// What `D` must see of its upstream service's commits. With no such service there are none.
-    pub fn verdicts_for<D: Decider>(upstream: &'a [Commit]) -> Result<Self, Halt> {
+    pub fn upstream_of<D: Decider>(upstream: &'a [Commit]) -> Result<Self, Halt> {
         Self::of(
             D::UPSTREAM.unwrap_or(D::SERVICE),
             upstream,
-            Outcome::is_verdict,
+            DerivedBody::is_read_downstream,
         )
     }
 
     /// The next event for the input at `position`.
-    pub fn next_for(&mut self, position: u64) -> Result<Option<Logged>, Halt> {
-        let Some(logged) = self.upcoming.take_if(|logged| logged.input == position) else {
+    pub fn next_for(&mut self, position: u64) -> Result<Option<StoredDerived>, Halt> {
+        let Some(stored) = self.upcoming.take_if(|stored| stored.input == position) else {
             return Ok(None);
         };
         self.upcoming = self.lines.next().transpose()?;
-        Ok(Some(logged))
+        Ok(Some(stored))
     }
 
     /// Checks that every event has found its input.
     pub fn finish(self) -> Result<(), Halt> {
         match self.upcoming {
-            Some(logged) => Err(Halt(format!(
+            Some(stored) => Err(Halt(format!(
                 "an event for input {} is recorded out of its place",
-                logged.input
+                stored.input
             ))),
             None => Ok(()),
         }
@@ -93,8 +93,8 @@ impl<'a> Recorded<'a> {
         let mut caused = Vec::new();
         for input in inputs(commits, wanted) {
             let (position, input) = input?;
-            while let Some(logged) = self.next_for(position)? {
-                caused.push(logged.restore(self.service, &input.event));
+            while let Some(stored) = self.next_for(position)? {
+                caused.push(stored.restore(self.service, &input.event));
             }
             take(&input, &caused);
             caused.clear();
@@ -107,14 +107,14 @@ impl<'a> Recorded<'a> {
         mut self,
         state: &mut D,
         commits: &[Commit],
-        mut fold: impl FnMut(&mut D, u64, &Record, &[Ruling]) -> Result<(), Halt>,
+        mut fold: impl FnMut(&mut D, u64, &Record, &[BareDerived]) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
         let mut caused = Vec::new();
         for_each_group(commits, D::reads, |positions, group| {
             state.prefetch(group);
             for (position, input) in positions.iter().zip(group) {
-                while let Some(logged) = self.next_for(*position)? {
-                    caused.push(logged.ruling(&input.event));
+                while let Some(stored) = self.next_for(*position)? {
+                    caused.push(stored.derived(&input.event));
                 }
                 fold(state, *position, input, &caused)?;
                 caused.clear();

@@ -16,7 +16,7 @@ pub struct Sources<S> {
 }
 
 /// Some inputs, with the upstream service's commits for exactly those.
-pub struct Stretch {
+pub struct InputSpan {
     pub inputs: Vec<Commit>,
     pub upstream: Vec<Commit>,
     /// Where it ends in each log.
@@ -53,13 +53,13 @@ impl<S: Store> Sources<S> {
     }
 
     /// What goes with the leader's next commit.
-    pub(crate) async fn next(&mut self) -> Result<Option<Stretch>, LogError> {
+    pub(crate) async fn next(&mut self) -> Result<Option<InputSpan>, LogError> {
         let Some(commit) = self.leader().next().await? else {
             return Ok(None);
         };
         let Some((service, _)) = self.upstream else {
             let through = Cursors::from([(INPUT_LOG.into(), commit.cursor)]);
-            return Ok(Some(Stretch {
+            return Ok(Some(InputSpan {
                 inputs: vec![commit],
                 upstream: Vec::new(),
                 through,
@@ -70,7 +70,7 @@ impl<S: Store> Sources<S> {
             (INPUT_LOG.into(), input),
             (service.to_string(), commit.cursor),
         ]);
-        Ok(Some(Stretch {
+        Ok(Some(InputSpan {
             inputs: self.input.read_through(input).await?,
             upstream: vec![commit],
             through,
@@ -78,7 +78,7 @@ impl<S: Store> Sources<S> {
     }
 
     /// What the writer of `output` read for it.
-    pub(crate) async fn answered_by(&mut self, output: &Commit) -> Result<Stretch, Halt> {
+    pub(crate) async fn answered_by(&mut self, output: &Commit) -> Result<InputSpan, Halt> {
         let inputs = self
             .input
             .read_through(cursor_in(output, INPUT_LOG)?)
@@ -90,7 +90,7 @@ impl<S: Store> Sources<S> {
             }
             None => Vec::new(),
         };
-        Ok(Stretch {
+        Ok(InputSpan {
             inputs,
             upstream,
             through: output.cursors.clone(),
@@ -98,7 +98,7 @@ impl<S: Store> Sources<S> {
     }
 }
 
-impl Stretch {
+impl InputSpan {
     pub fn bytes(&self) -> usize {
         self.inputs
             .iter()
@@ -161,18 +161,18 @@ impl<S: Store> Replay<S> {
             .await
     }
 
-    /// Waits for the next commit, through any outage of the broker. The stretch's cursors include that commit's.
+    /// Waits for the next commit, through any outage of the broker. The span's cursors include that commit's.
     ///
     /// With `quiet_inputs` false, the inputs of a commit that has no events are left unread.
-    pub async fn next(&mut self, quiet_inputs: bool) -> Result<(Stretch, Commit), Halt> {
+    pub async fn next(&mut self, quiet_inputs: bool) -> Result<(InputSpan, Commit), Halt> {
         let mut outage = Outage::default();
         let output = loop {
             let next = self.next_output().await;
-            if let Some(commit) = outage.ride_out(next).await? {
+            if let Some(commit) = outage.retry_after_pause(next).await? {
                 break commit;
             }
         };
-        self.with_stretch(output, quiet_inputs).await
+        self.with_span(output, quiet_inputs).await
     }
 
     /// Whether it has given every commit that it knows of.
@@ -189,26 +189,24 @@ impl<S: Store> Replay<S> {
     pub async fn next_stored(
         &mut self,
         quiet_inputs: bool,
-    ) -> Result<Option<(Stretch, Commit)>, LogError> {
+    ) -> Result<Option<(InputSpan, Commit)>, LogError> {
         let Some(output) = self.output.next().await? else {
             return Ok(None);
         };
-        Ok(Some(self.with_stretch(output, quiet_inputs).await?))
+        Ok(Some(self.with_span(output, quiet_inputs).await?))
     }
 
-    async fn with_stretch(
+    async fn with_span(
         &mut self,
         output: Commit,
         quiet_inputs: bool,
-    ) -> Result<(Stretch, Commit), Halt> {
+    ) -> Result<(InputSpan, Commit), Halt> {
         if !quiet_inputs && output.body.is_empty() {
             self.sources.input.jump(cursor_in(&output, INPUT_LOG)?);
         }
-        let mut stretch = self.sources.answered_by(&output).await?;
-        stretch
-            .through
-            .insert(self.service.to_string(), output.cursor);
-        Ok((stretch, output))
+        let mut span = self.sources.answered_by(&output).await?;
+        span.through.insert(self.service.to_string(), output.cursor);
+        Ok((span, output))
     }
 
     async fn next_output(&mut self) -> Result<Commit, LogError> {
@@ -216,8 +214,8 @@ impl<S: Store> Replay<S> {
             if let Some(commit) = self.output.next().await? {
                 return Ok(commit);
             }
-            if !self.output.glance().await? {
-                self.output.stirred().await;
+            if !self.output.poll_tip().await? {
+                self.output.changed().await;
             }
         }
     }

@@ -14,7 +14,7 @@ use tollgate_log::{Broker, Partition, TIMEOUT, Unavailable};
 use crate::{
     health,
     metrics::Labels,
-    service::{MOST_QUERIES, Query},
+    service::{MAX_QUERIES, Query},
 };
 
 /// Long enough for a service under load to reach the position that a read asks for.
@@ -91,7 +91,7 @@ pub async fn take_queries(
     let mut requests = broker
         .subscribe(subject("state", partition, service))
         .await?;
-    let (queries, receiver) = mpsc::channel(MOST_QUERIES);
+    let (queries, receiver) = mpsc::channel(MAX_QUERIES);
     let broker = broker.clone();
     tokio::spawn(async move {
         while let Some(request) = requests.next().await {
@@ -162,7 +162,7 @@ async fn ask<T: DeserializeOwned>(
         .client()
         .send_request(subject, Request::new().payload(body.into()).timeout(None));
     let reply = broker
-        .promptly(timeout, sent)
+        .with_timeout(timeout, sent)
         .await
         .map_err(|cause| Unavailable(format!("{service}: {cause}")))?;
     let reply = reply.map_err(|_| Unavailable(format!("the {service} service is not running")))?;

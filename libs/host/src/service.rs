@@ -9,7 +9,7 @@ use bytes::Bytes;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
 use tollgate_decider::Decider;
-use tollgate_events::derived::{Logged, Outcome};
+use tollgate_events::derived::{DerivedBody, StoredDerived};
 use tollgate_log::{
     Appended, Broker, COMMIT_BYTES, Commit, Cursor, Cursors, Halt, INPUT_LOG, LogError, Outage,
     Partition, Store, parse_lines,
@@ -18,14 +18,14 @@ use tollgate_log::{
 use crate::{
     join::{EVERYTHING, Recorded, halt},
     metrics::count_refusal,
-    replay::{Replay, Stretch, cursor_in},
+    replay::{InputSpan, Replay, cursor_in},
     requests::{self, Progress},
-    results::Announcer,
-    snapshot::{self, Shelf, Snapshots},
+    results::LiveQueue,
+    snapshot::{self, SnapshotStore, Snapshots},
 };
 
 /// State reads that may wait at once. Past this they are dropped, and their senders time out.
-pub(crate) const MOST_QUERIES: usize = 1024;
+pub(crate) const MAX_QUERIES: usize = 1024;
 
 /// A state read.
 pub struct Query {
@@ -44,7 +44,7 @@ pub async fn serve<D: Decider>(broker: Broker, partition: Partition) -> Result<(
     );
     let progress = requests::report_progress(&broker, partition, name).await?;
     let queries = requests::take_queries(&broker, partition, name).await?;
-    let live = Some(Announcer::start(&broker, D::SERVICE).await?);
+    let live = Some(LiveQueue::start(&broker, D::SERVICE).await?);
     Err(Service::<D, _, _> {
         live,
         ..Service::new(logs, snapshots, progress)
@@ -65,10 +65,10 @@ pub struct Service<D, S, H> {
     /// Whether nobody else is known to have written since this instance last looked.
     in_step: bool,
     progress: watch::Sender<Progress>,
-    live: Option<Announcer>,
+    live: Option<LiveQueue>,
 }
 
-/// The events for one stretch of input.
+/// The events for one span of input.
 struct Decided {
     /// In the input log.
     through: Cursor,
@@ -77,7 +77,7 @@ struct Decided {
     lines: Bytes,
 }
 
-impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
+impl<D: Decider, S: Store, H: SnapshotStore> Service<D, S, H> {
     pub fn new(
         logs: Replay<S>,
         snapshots: Snapshots<H>,
@@ -104,11 +104,11 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
             let problem = step.as_ref().err().map(ToString::to_string);
             self.progress
                 .send_modify(|progress| progress.problem = problem);
-            let idle = match outage.ride_out(step).await {
+            let idle = match outage.retry_after_pause(step).await {
                 Ok(worked) => worked == Some(false),
                 Err(halt) => return halt,
             };
-            while waiting.len() < MOST_QUERIES
+            while waiting.len() < MAX_QUERIES
                 && let Ok(query) = queries.try_recv()
             {
                 waiting.push(query);
@@ -122,12 +122,13 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
             let events = self.logs.output.position();
             if !idle {
                 had_no_events = std::mem::replace(&mut events_so_far, events) == events;
-            } else if let Some(doze) = D::DOZE.filter(|_| std::mem::take(&mut had_no_events)) {
-                tokio::time::sleep(doze).await;
+            } else if let Some(delay) = D::IDLE_DELAY.filter(|_| std::mem::take(&mut had_no_events))
+            {
+                tokio::time::sleep(delay).await;
             } else {
                 tokio::select! {
-                    () = self.logs.sources.leader().stirred() => {}
-                    Some(query) = queries.recv(), if waiting.len() < MOST_QUERIES => waiting.push(query),
+                    () = self.logs.sources.leader().changed() => {}
+                    Some(query) = queries.recv(), if waiting.len() < MAX_QUERIES => waiting.push(query),
                 }
             }
         }
@@ -182,20 +183,20 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
     async fn decide_what_is_new(&mut self) -> Result<(), LogError> {
         let mut bytes: usize = self.pending.iter().map(|decided| decided.lines.len()).sum();
         while bytes < COMMIT_BYTES {
-            let Some(stretch) = self.logs.sources.next().await? else {
-                if self.pending.is_empty() && self.logs.sources.leader().glance().await? {
+            let Some(span) = self.logs.sources.next().await? else {
+                if self.pending.is_empty() && self.logs.sources.leader().poll_tip().await? {
                     continue;
                 }
                 break;
             };
-            let input_bytes: usize = stretch.inputs.iter().map(|commit| commit.body.len()).sum();
-            let lines = self.decide(&stretch, input_bytes)?;
+            let input_bytes: usize = span.inputs.iter().map(|commit| commit.body.len()).sum();
+            let lines = self.decide(&span, input_bytes)?;
             // A service downstream answers this commit whole, in about twice the bytes of its inputs.
             bytes += lines.len().max(2 * input_bytes);
             self.pending.push_back(Decided {
-                through: stretch.input_cursor(),
-                cursors: stretch.through,
-                inputs: stretch.inputs,
+                through: span.input_cursor(),
+                cursors: span.through,
+                inputs: span.inputs,
                 lines,
             });
         }
@@ -204,24 +205,24 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
 
     fn decide(
         &mut self,
-        Stretch {
+        InputSpan {
             inputs, upstream, ..
-        }: &Stretch,
+        }: &InputSpan,
         input_bytes: usize,
     ) -> Result<Bytes, Halt> {
         let mut lines = Vec::with_capacity(input_bytes * 2);
-        let verdicts = Recorded::verdicts_for::<D>(upstream)?;
-        verdicts.join_into(
+        let from_upstream = Recorded::upstream_of::<D>(upstream)?;
+        from_upstream.join_into(
             &mut self.state,
             inputs,
-            |state, position, input, verdicts| {
-                let events = state.take(input, verdicts).map_err(halt)?;
-                Logged::write(&mut lines, position, &input.event, &events);
+            |state, position, input, from_upstream| {
+                let events = state.take(input, from_upstream).map_err(halt)?;
+                StoredDerived::write(&mut lines, position, &input.event, &events);
                 events.iter().for_each(|event| match &event.body {
-                    Outcome::RequestRefused(refusal) => {
+                    DerivedBody::RequestRefused(refusal) => {
                         count_refusal(D::SERVICE.as_str(), refusal.reason.as_str())
                     }
-                    Outcome::PayoutSkipped(skip) => {
+                    DerivedBody::PayoutSkipped(skip) => {
                         count_refusal(D::SERVICE.as_str(), skip.reason.as_str())
                     }
                     _ => {}
@@ -281,7 +282,7 @@ impl<D: Decider, S: Store, H: Shelf> Service<D, S, H> {
         let Some(last_struck) = last_struck else {
             return self.pending.is_empty().then_some(stored);
         };
-        let rest_is_for_later_inputs = match parse_lines(stored, Logged::parse).next() {
+        let rest_is_for_later_inputs = match parse_lines(stored, StoredDerived::parse).next() {
             Some(first) => first.is_ok_and(|first| first.input > last_struck.position),
             None => true,
         };

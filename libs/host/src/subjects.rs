@@ -60,7 +60,7 @@ pub async fn take_publishes(
     Ok(futures_util::stream::select(plain, keyed))
 }
 
-pub fn most_reply_bytes(broker: &Broker) -> usize {
+pub fn max_reply_bytes(broker: &Broker) -> usize {
     broker.client().max_payload()
 }
 

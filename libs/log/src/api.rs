@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::{Broker, TIMEOUT, Unavailable, broker::is_from_a_reload};
 
-pub(crate) const MOST_MESSAGE_BYTES: usize = 1024 * 1024;
+pub(crate) const MAX_MESSAGE_BYTES: usize = 1024 * 1024;
 /// For a frame's header, and the headers of NATS on the way in and out.
 const HEADROOM_BYTES: usize = 4096;
 
@@ -58,10 +58,10 @@ impl Refusal {
 }
 
 impl Broker {
-    pub fn most_message_bytes(&self) -> usize {
+    pub fn max_message_bytes(&self) -> usize {
         self.client
             .max_payload()
-            .clamp(2 * HEADROOM_BYTES, MOST_MESSAGE_BYTES)
+            .clamp(2 * HEADROOM_BYTES, MAX_MESSAGE_BYTES)
             - HEADROOM_BYTES
     }
 
@@ -97,7 +97,7 @@ impl Broker {
         if requests.len() > 1 {
             // Whatever this leaves unanswered is asked again below, which gives the cause.
             let _ = self
-                .promptly(TIMEOUT, self.gather_answers(requests, &mut answers))
+                .with_timeout(TIMEOUT, self.gather_answers(requests, &mut answers))
                 .await;
         }
         for (

@@ -19,11 +19,11 @@ pub type Partition = u16;
 const INBOX: &str = "tollgate.inbox";
 
 pub const INPUT_LOG: &str = "input";
-/// Short enough that a sender hears of an outage promptly, even after an append and the check on it.
+/// Short enough that a sender hears of an outage with_timeout, even after an append and the check on it.
 pub const TIMEOUT: Duration = Duration::from_secs(2);
-const RELOAD_PATIENCE: Duration = Duration::from_millis(500);
+const RELOAD_TIMEOUT: Duration = Duration::from_millis(500);
 /// A server that has just started may drop its first answers, and a cluster takes a while to choose its leaders.
-const START_PATIENCE: Duration = Duration::from_secs(45);
+const START_TIMEOUT: Duration = Duration::from_secs(45);
 
 #[derive(Clone)]
 pub struct Broker {
@@ -40,7 +40,7 @@ pub(crate) struct Address {
     pub stream: String,
     pub subject: String,
     /// Where its writers say that they have appended.
-    pub stirred: String,
+    pub hints: String,
 }
 
 impl Address {
@@ -52,7 +52,7 @@ impl Address {
         Self {
             stream: format!("TOLLGATE_{}", path.replace('.', "_").to_uppercase()),
             subject: format!("tollgate.log.{path}"),
-            stirred: format!("tollgate.stirred.{path}"),
+            hints: format!("tollgate.stirred.{path}"),
         }
     }
 }
@@ -102,13 +102,13 @@ impl Broker {
     }
 
     /// For work at the start, which is safe to repeat. One server that is gone is not waited for.
-    pub async fn patiently<T, F: Future<Output = Result<T, LogError>>>(
+    pub async fn retry_at_start<T, F: Future<Output = Result<T, LogError>>>(
         &self,
         work: impl Fn() -> F,
     ) -> Result<T, LogError> {
-        let (deadline, mut outage) = (Instant::now() + START_PATIENCE, Outage::default());
+        let (deadline, mut outage) = (Instant::now() + START_TIMEOUT, Outage::default());
         while (self.is_clustered() || self.is_connected()) && Instant::now() < deadline {
-            if let Some(done) = outage.ride_out(work().await).await? {
+            if let Some(done) = outage.retry_after_pause(work().await).await? {
                 return Ok(done);
             }
         }
@@ -164,7 +164,7 @@ impl Broker {
 
     /// A message for each commit of the control log, bar any that are lost.
     pub async fn control_hints(&self) -> Result<Subscriber, Unavailable> {
-        self.subscribe(Address::at("control").stirred).await
+        self.subscribe(Address::at("control").hints).await
     }
 
     pub async fn create_partition(
@@ -211,13 +211,13 @@ impl Broker {
         let started = Instant::now();
         loop {
             let creating = self.jetstream.get_or_create_stream(config.clone());
-            let (cause, is_passing) = match self.promptly(TIMEOUT, creating).await {
+            let (cause, is_passing) = match self.with_timeout(TIMEOUT, creating).await {
                 Ok(Ok(_)) => return Ok(()),
                 Ok(Err(refusal)) => (refusal.to_string(), self.is_clustered()),
                 Err(Unavailable(silence)) => (silence, self.is_clustered() || self.is_connected()),
             };
             // Services that start together race to create it, and the loser can be told that the name is taken.
-            if started.elapsed() > if is_passing { START_PATIENCE } else { TIMEOUT } {
+            if started.elapsed() > if is_passing { START_TIMEOUT } else { TIMEOUT } {
                 let name = &config.name;
                 return Err(Unavailable(format!(
                     "cannot create the stream {name} (is JetStream on?): {cause}"
@@ -231,7 +231,7 @@ impl Broker {
     /// key, JetStream is gone for a moment and drops the answers that it owes.
     pub async fn request(&self, subject: String, request: Request) -> Result<Message, Unavailable> {
         let ask = async || {
-            let deadline = Instant::now() + RELOAD_PATIENCE;
+            let deadline = Instant::now() + RELOAD_TIMEOUT;
             loop {
                 let (payload, headers) = (request.payload.clone(), request.headers.clone());
                 let copy = Request {
@@ -251,7 +251,7 @@ impl Broker {
             }
         };
         let ask_again = async {
-            tokio::time::sleep(RELOAD_PATIENCE).await;
+            tokio::time::sleep(RELOAD_TIMEOUT).await;
             ask().await
         };
         let asking = async {
@@ -260,13 +260,13 @@ impl Broker {
                 answer = ask_again, if subject.starts_with("$JS.API.STREAM.INFO.") => answer,
             }
         };
-        self.promptly(TIMEOUT, asking)
+        self.with_timeout(TIMEOUT, asking)
             .await?
             .map_err(|error| Unavailable(format!("NATS gave no answer: {error}")))
     }
 
     /// The client would hold a request until the broker is back. A sender is better told at once.
-    pub async fn promptly<T>(
+    pub async fn with_timeout<T>(
         &self,
         timeout: Duration,
         work: impl Future<Output = T>,

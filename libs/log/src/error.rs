@@ -30,7 +30,10 @@ impl Outage {
     const PAUSE: Duration = Duration::from_millis(200);
 
     /// `None` means that it is time to try again.
-    pub async fn ride_out<T>(&mut self, result: Result<T, LogError>) -> Result<Option<T>, Halt> {
+    pub async fn retry_after_pause<T>(
+        &mut self,
+        result: Result<T, LogError>,
+    ) -> Result<Option<T>, Halt> {
         match result {
             Ok(value) => {
                 self.reported = false;

@@ -15,7 +15,7 @@ pub const COMMIT_BYTES: usize = 512 * 1024;
 /// Messages asked for at once. At a mebibyte each, this bounds a reader's memory.
 const READ_AHEAD: u64 = 16;
 /// How long another writer may take over its next part before its attempt is superseded.
-const RIVAL_PATIENCE: Duration = Duration::from_secs(1);
+const RIVAL_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long hints may stand in for asking the broker. Less than a reader's poll, so that every poll asks.
 const HINT_TRUST: Duration = Duration::from_millis(400);
 const PAUSE: Duration = Duration::from_millis(20);
@@ -132,7 +132,7 @@ impl<S: Store> Log<S> {
     }
 
     /// As [`Self::refresh`], for a reader who will look again: it saves the request where a hint will do.
-    pub async fn glance(&mut self) -> Result<bool, LogError> {
+    pub async fn poll_tip(&mut self) -> Result<bool, LogError> {
         if self.has_more() {
             return Ok(true);
         }
@@ -186,7 +186,7 @@ impl<S: Store> Log<S> {
         let (mut commits, mut outage) = (Vec::new(), Outage::default());
         while self.chain.head().seq < target.seq {
             let next = self.next().await;
-            commits.extend(outage.ride_out(next).await?.flatten());
+            commits.extend(outage.retry_after_pause(next).await?.flatten());
         }
         if self.chain.head().position != target.position
             || commits.last().is_some_and(|last| last.cursor != target)
@@ -197,8 +197,8 @@ impl<S: Store> Log<S> {
     }
 
     /// Returns when there may be more to read. Safe to cancel.
-    pub async fn stirred(&mut self) {
-        self.store.stirred().await;
+    pub async fn changed(&mut self) {
+        self.store.changed().await;
     }
 
     /// Appends `body`, which is whole lines, if nothing has been stored since what was last read.
@@ -211,7 +211,7 @@ impl<S: Store> Log<S> {
     ) -> Result<Appended, LogError> {
         if self
             .rival_seen_at
-            .is_some_and(|seen_at| seen_at.elapsed() < RIVAL_PATIENCE)
+            .is_some_and(|seen_at| seen_at.elapsed() < RIVAL_TIMEOUT)
         {
             // Starting over now would undo the rival's parts, and it would then undo ours.
             sleep(PAUSE).await;
@@ -293,11 +293,11 @@ impl<S: Store> Log<S> {
 }
 
 /// As many whole lines as fit, so that each part is readable by itself. Only a longer line is cut.
-fn part_length(body: &[u8], most_bytes: usize) -> usize {
-    if body.len() <= most_bytes {
+fn part_length(body: &[u8], max_bytes: usize) -> usize {
+    if body.len() <= max_bytes {
         return body.len();
     }
-    memchr::memrchr(b'\n', &body[..most_bytes]).map_or(most_bytes, |newline| newline + 1)
+    memchr::memrchr(b'\n', &body[..max_bytes]).map_or(max_bytes, |newline| newline + 1)
 }
 
 /// Reads each line of a commit's body. A line that this build cannot read is never skipped.

@@ -4,14 +4,14 @@
 
 use lz4_flex::block;
 
-use crate::api::MOST_MESSAGE_BYTES;
+use crate::api::MAX_MESSAGE_BYTES;
 
 const PACKED_FROM_BYTES: usize = 32 * 1024;
 const MAGIC: [u8; 4] = 0x184C_2102_u32.to_le_bytes();
 
 /// `None` where that is not worth it.
 pub(crate) fn pack(body: &[u8]) -> Option<Vec<u8>> {
-    if !(PACKED_FROM_BYTES..=MOST_MESSAGE_BYTES).contains(&body.len()) {
+    if !(PACKED_FROM_BYTES..=MAX_MESSAGE_BYTES).contains(&body.len()) {
         return None;
     }
     let block = block::compress(body);
@@ -25,7 +25,7 @@ pub(crate) fn unpack(packed: &[u8], length: usize) -> Result<Vec<u8>, String> {
         .and_then(<[u8]>::split_first_chunk))
     .filter(|(size, block)| u32::from_le_bytes(**size) as usize == block.len());
     let (_, block) = block.ok_or("its body is no LZ4 frame")?;
-    if length > MOST_MESSAGE_BYTES {
+    if length > MAX_MESSAGE_BYTES {
         return Err(format!("it claims {length} bytes, which no message holds"));
     }
     let body = block::decompress(block, length)

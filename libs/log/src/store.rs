@@ -43,7 +43,7 @@ pub trait Store: Send + Sync + 'static {
     }
 
     /// Returns when there may be more to read, and every so often anyway. Safe to cancel.
-    fn stirred(&mut self) -> impl Future<Output = ()> + Send;
+    fn changed(&mut self) -> impl Future<Output = ()> + Send;
 }
 
 #[derive(Debug, Clone)]

@@ -66,7 +66,7 @@ struct Encoded {
 
 impl Stream {
     pub(crate) async fn open(broker: Broker, address: Address) -> Result<Self, Unavailable> {
-        let mut messages = broker.subscribe(address.stirred.clone()).await?;
+        let mut messages = broker.subscribe(address.hints.clone()).await?;
         let ((heard, hints), mut listener) = (watch::channel(None), JoinSet::new());
         // Taken at once, since a message left waiting holds the whole buffer that it arrived in.
         listener.spawn(async move {
@@ -98,7 +98,7 @@ impl Stream {
         let _ = self
             .broker
             .client
-            .publish(self.address.stirred.clone(), seq.to_string().into())
+            .publish(self.address.hints.clone(), seq.to_string().into())
             .await;
         Ok(())
     }
@@ -155,7 +155,7 @@ impl Store for Stream {
     }
 
     fn max_message_bytes(&self) -> usize {
-        self.broker.most_message_bytes()
+        self.broker.max_message_bytes()
     }
 
     fn patience(&self) -> Duration {
@@ -209,7 +209,7 @@ impl Store for Stream {
         *self.hints.borrow()
     }
 
-    async fn stirred(&mut self) {
+    async fn changed(&mut self) {
         let next_poll = Instant::now() + POLL;
         if let Ok(Err(_no_more_hints)) = timeout_at(next_poll, self.hints.changed()).await {
             sleep_until(next_poll).await;

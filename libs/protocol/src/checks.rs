@@ -11,10 +11,10 @@ use tollgate_events::{
 };
 
 /// No one event can have moved more.
-const MOST_MOVED: Amount = Amount::whole(10_i128.pow(25));
-const MOST_MOVES: usize = 2;
-const MOST_GROUNDS: usize = 32;
-const MOST_ROOMS: u32 = 16;
+const MAX_MOVED: Amount = Amount::whole(10_i128.pow(25));
+const MAX_MOVES: usize = 2;
+const MAX_GROUNDS: usize = 32;
+const MAX_ROOMS: u32 = 16;
 /// How far a ground can be from its town, in blocks.
 const REGION_RADIUS: i64 = 10_000;
 
@@ -77,7 +77,7 @@ fn check_reversed(of: &Reversed) -> Result<(), Fault> {
         .moves
         .iter()
         .filter(|entry| entry.to.kind != AccountKind::System);
-    let message = if of.moves.len() > MOST_MOVES || held.count() > 1 {
+    let message = if of.moves.len() > MAX_MOVES || held.count() > 1 {
         "no event makes these moves"
     } else if of
         .moves
@@ -87,7 +87,7 @@ fn check_reversed(of: &Reversed) -> Result<(), Fault> {
         "wages cannot be reversed, nor can a move to the same account; reverse the payouts"
     } else if amounts
         .into_iter()
-        .any(|amount| !(Amount::ZERO..=MOST_MOVED).contains(&amount))
+        .any(|amount| !(Amount::ZERO..=MAX_MOVED).contains(&amount))
     {
         "an amount is below zero, or more than any event moves"
     } else if !accounts.all(|account| is_named(&account.owner)) {
@@ -138,8 +138,8 @@ fn check_profile(profile: &Profile) -> Result<(), Fault> {
 
 fn check_region(map: &RegionMap) -> Checked {
     let count = map.grounds.len();
-    let message = format!("a region has 1 to {MOST_GROUNDS} grounds, and this has {count}");
-    require((1..=MOST_GROUNDS).contains(&count), &["grounds"], message)?;
+    let message = format!("a region has 1 to {MAX_GROUNDS} grounds, and this has {count}");
+    require((1..=MAX_GROUNDS).contains(&count), &["grounds"], message)?;
     map.grounds
         .iter()
         .enumerate()
@@ -164,7 +164,7 @@ fn check_ground(ground: &GroundPlan, earlier: &[GroundPlan]) -> Checked {
     }
     ground
         .rooms
-        .map_or(Ok(()), |rooms| between(rooms, 2, MOST_ROOMS, &["rooms"]))
+        .map_or(Ok(()), |rooms| between(rooms, 2, MAX_ROOMS, &["rooms"]))
 }
 
 fn check_entry(entry: &RegionEntry) -> Checked {

@@ -12,8 +12,8 @@ use tollgate_events::{
 
 use crate::answer::{RejectReason, Rejection};
 
-const LONGEST_NAME: usize = 64;
-const MOST_LISTED: usize = 1000;
+const MAX_NAME_BYTES: usize = 64;
+const MAX_LISTED: usize = 1000;
 /// Records and NATS logins that Tollgate itself names.
 const RESERVED_NAMES: [&str; 4] = [Key::ROOT, Key::NATS, "tollgate", "maintenance"];
 const DEFAULT_RATE: u32 = 10_000;
@@ -181,7 +181,7 @@ impl Key {
             |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"_-".contains(&byte);
         let has_some_worlds = !self.worlds.is_empty() || self.create_prefix.is_some();
         let fault = match self.role {
-            _ if self.name.len() > LONGEST_NAME
+            _ if self.name.len() > MAX_NAME_BYTES
                 || !self.name.bytes().all(is_plain)
                 || self.name.starts_with(['_', '-']) =>
             {
@@ -193,7 +193,7 @@ impl Key {
             _ if self.all_worlds == has_some_worlds => {
                 "a key is either for all worlds, or for listed worlds and a prefix"
             }
-            _ if self.worlds.len().max(self.grants.len()) > MOST_LISTED => {
+            _ if self.worlds.len().max(self.grants.len()) > MAX_LISTED => {
                 "a key lists 1,000 worlds and 1,000 reasons at most"
             }
             _ if self.rate == Some(0) => "the rate must be above zero",

@@ -9,7 +9,7 @@ use tollgate_events::{input::Event, limits};
 
 use crate::{
     answer::{RejectReason, Rejection},
-    wire::{Unfit, read_event},
+    wire::{InvalidEvent, read_event},
 };
 
 /// One would-be event.
@@ -21,8 +21,8 @@ pub struct Piece {
 }
 
 impl Piece {
-    pub fn event(&self) -> Result<Event, Unfit> {
-        let text = self.text.as_ref().map_err(|rejection| Unfit {
+    pub fn event(&self) -> Result<Event, InvalidEvent> {
+        let text = self.text.as_ref().map_err(|rejection| InvalidEvent {
             id: None,
             rejection: rejection.clone(),
         })?;

@@ -18,7 +18,7 @@ use crate::{
 
 /// An event that fails its checks, with its id if that much could be read.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Unfit {
+pub struct InvalidEvent {
     pub id: Option<Id>,
     pub rejection: Rejection,
 }
@@ -39,8 +39,8 @@ struct Envelope<'a> {
 }
 
 /// Reads one event from a file or a request, as [`crate::split::Splitter`] cut it.
-pub fn read_event(bytes: &[u8]) -> Result<Event, Unfit> {
-    check(bytes).map_err(|rejection| Unfit {
+pub fn read_event(bytes: &[u8]) -> Result<Event, InvalidEvent> {
+    check(bytes).map_err(|rejection| InvalidEvent {
         id: id_of(bytes),
         rejection,
     })
@@ -135,7 +135,7 @@ fn check_no_reserved_text(json: &str) -> Result<(), Fault> {
 }
 
 fn check_size(type_name: &str, bytes: usize) -> Result<(), Rejection> {
-    let limit = Input::most_bytes(type_name);
+    let limit = Input::max_bytes(type_name);
     if bytes > limit {
         let message = format!(
             "the event has {bytes} bytes, and the limit is {limit} ({} KiB)",

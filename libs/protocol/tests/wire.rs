@@ -40,7 +40,7 @@ fn outline(body: &str) -> String {
     );
     let describe = |piece: &Piece| match piece.event() {
         Ok(event) => format!("{}:{}", piece.line, event.id),
-        Err(unfit) => format!("{}:{}", piece.line, unfit.rejection.reason),
+        Err(invalid) => format!("{}:{}", piece.line, invalid.rejection.reason),
     };
     whole.iter().map(describe).collect::<Vec<_>>().join(" ")
 }
@@ -247,13 +247,13 @@ fn a_rejection_names_the_field_and_the_cause() {
             "invalid_value: at",
         ),
     ] {
-        let unfit = read_event(line.as_bytes()).unwrap_err();
+        let invalid = read_event(line.as_bytes()).unwrap_err();
         assert!(
-            unfit.rejection.to_string().starts_with(expected),
+            invalid.rejection.to_string().starts_with(expected),
             "{line}\n{}",
-            unfit.rejection
+            invalid.rejection
         );
-        assert_eq!(unfit.id.as_deref(), Some("x"));
+        assert_eq!(invalid.id.as_deref(), Some("x"));
     }
 }
 

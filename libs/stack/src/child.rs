@@ -23,12 +23,12 @@ use tokio::{
 use crate::folder::{Folder, write_private};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+const MAX_PAUSE: Duration = Duration::from_secs(2);
 /// Postgres writes a checkpoint before it exits.
 const WAIT_FOR_EXIT: Duration = Duration::from_secs(20);
 const LOG_LINES_SHOWN: usize = 8;
 /// One death can be bad luck, such as a server that was slow to answer.
-const MOST_TRIES_TO_START: u32 = 3;
+const MAX_TRIES_TO_START: u32 = 3;
 
 /// How often it has died, and how it did last.
 type Deaths = Arc<Mutex<(u32, String)>>;
@@ -100,7 +100,7 @@ impl Child {
             .unwrap_or_else(PoisonError::into_inner)
             .clone();
         ensure!(
-            count < MOST_TRIES_TO_START,
+            count < MAX_TRIES_TO_START,
             "{} ended while starting ({how}){}",
             self.name,
             self.log.as_deref().map(tail).unwrap_or_default()
@@ -143,10 +143,10 @@ impl Keeper {
             let _ = fs::remove_file(&self.pid_file);
             tracing::warn!("{} ended ({how}); starting it again", self.name);
             self.note_death(how);
-            pause = if started_at.elapsed() > LONGEST_PAUSE {
+            pause = if started_at.elapsed() > MAX_PAUSE {
                 FIRST_PAUSE
             } else {
-                LONGEST_PAUSE.min(pause * 2)
+                MAX_PAUSE.min(pause * 2)
             };
             tokio::select! {
                 _ = &mut stopped => break,

@@ -128,7 +128,7 @@ impl Game {
             fields,
         );
         let event = read_event(whole.to_string().as_bytes())
-            .map_err(|unfit| unfit.rejection.to_string())?;
+            .map_err(|invalid| invalid.rejection.to_string())?;
         let mut outputs = Vec::new();
         let verdict = self.pipeline.submit(event.clone(), &mut outputs).unwrap();
         assert_all_can_be_read_back(event, &outputs);
@@ -331,7 +331,7 @@ impl Caused {
 
     /// `paid`, or the reason for the skip.
     #[track_caller]
-    pub fn verdict(&self) -> Value {
+    pub fn paid_or_skipped(&self) -> Value {
         if self.has("payout.issued") {
             json!("paid")
         } else {

@@ -3,7 +3,7 @@
 use tokio_postgres::Transaction;
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
-    derived::{Derived, Outcome, Skip, SkipReason},
+    derived::{Derived, DerivedBody, Skip, SkipReason},
     input::{Event, Input},
     ledger::{Account, AccountKind},
 };
@@ -50,8 +50,8 @@ impl Flows {
 
     pub(super) fn add(&mut self, derived: &Derived) {
         match &derived.body {
-            Outcome::PayoutIssued(_) => {}
-            Outcome::PayoutSkipped(Skip {
+            DerivedBody::PayoutIssued(_) => {}
+            DerivedBody::PayoutSkipped(Skip {
                 reason:
                     reason @ (SkipReason::Afk | SkipReason::PlacedBlock | SkipReason::AlreadyExplored),
                 action,

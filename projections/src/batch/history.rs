@@ -3,7 +3,7 @@
 use serde_json::json;
 use tokio_postgres::Transaction;
 use tollgate_events::{
-    derived::{Derived, Outcome, Receipt},
+    derived::{Derived, DerivedBody, Receipt},
     input::{Input, Record},
     quick::Quick,
 };
@@ -61,13 +61,13 @@ impl History {
 
     pub(super) fn add(&mut self, position: i64, input: &Record, derived: Derived) {
         match &derived.body {
-            Outcome::PayoutIssued(receipt) => put_receipt(
+            DerivedBody::PayoutIssued(receipt) => put_receipt(
                 put_envelope(&mut self.payouts, position, input, &derived),
                 receipt,
             ),
             // The action's skip says the same.
-            Outcome::EffortRefused(_) => {}
-            Outcome::SkillsImported(_) | Outcome::JobsImported(_) => {
+            DerivedBody::EffortRefused(_) => {}
+            DerivedBody::SkillsImported(_) | DerivedBody::JobsImported(_) => {
                 self.imports.add(position, input, derived)
             }
             _ => {
@@ -75,7 +75,9 @@ impl History {
                 let left = match input.event.body {
                     Input::NightEnded(_) => self.nights.add(position, input.received_at, derived),
                     // A whole population is imported at once, and this says nothing that the input does not.
-                    Input::PlayerImported(_) if matches!(derived.body, Outcome::CoinsMoved(_)) => {
+                    Input::PlayerImported(_)
+                        if matches!(derived.body, DerivedBody::CoinsMoved(_)) =>
+                    {
                         None
                     }
                     _ => Some(derived),
@@ -112,7 +114,7 @@ impl History {
                 .numeric(entry.amount)
                 .text(&entry.reason);
         }
-        if let Outcome::CompanyOpened(opened) = body {
+        if let DerivedBody::CompanyOpened(opened) = body {
             let row = self
                 .companies
                 .row(None)

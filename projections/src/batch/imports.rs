@@ -3,7 +3,7 @@
 use tokio_postgres::Transaction;
 use tollgate_events::{
     Id, Timestamp,
-    derived::{Derived, Outcome},
+    derived::{Derived, DerivedBody},
     input::{Meta, Record},
     write_json,
 };
@@ -95,8 +95,9 @@ impl Imports {
             .jsonb(meta.as_ref());
         for of_skills in [true, false] {
             let mut events = [&first].into_iter().chain(&second);
-            let found = events
-                .find(|(_, event)| matches!(event.body, Outcome::SkillsImported(_)) == of_skills);
+            let found = events.find(|(_, event)| {
+                matches!(event.body, DerivedBody::SkillsImported(_)) == of_skills
+            });
             row.optional(found, |row, (position, _)| row.bigint(*position));
             row.optional(found, |row, (_, event)| row.raw(event.id.as_bytes()));
             row.optional(found, |row, (_, event)| {

@@ -3,7 +3,7 @@
 use tokio_postgres::Transaction;
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
-    derived::{Derived, Outcome},
+    derived::{Derived, DerivedBody},
 };
 use tollgate_payout::{
     dampers::{DAMPER_STEPS, Damped},
@@ -46,7 +46,7 @@ impl Income {
             world, at, body, ..
         }: &Derived,
     ) {
-        let Outcome::PayoutIssued(receipt) = body else {
+        let DerivedBody::PayoutIssued(receipt) = body else {
             return;
         };
         let quarter = quarter_of(*at);

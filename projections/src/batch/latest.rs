@@ -7,7 +7,7 @@ use tollgate_collections::or_new;
 use tollgate_events::{Id, Map, input::Event};
 
 /// As many UUIDs as Postgres keeps within a row.
-const MOST_IDS: usize = 40;
+const MAX_IDS: usize = 40;
 
 #[derive(Default)]
 pub(super) struct Latest(Map<Id, (i64, VecDeque<Id>)>);
@@ -22,7 +22,7 @@ impl Latest {
         let (inputs, ids) = or_new(&mut self.0, world);
         *inputs += 1;
         if player.is_some() {
-            if ids.len() == MOST_IDS {
+            if ids.len() == MAX_IDS {
                 ids.pop_front();
             }
             ids.push_back(id.clone());
@@ -40,7 +40,7 @@ impl Latest {
             world.as_str(),
             *inputs,
             ids.iter().map(Id::as_str).collect::<Vec<_>>().join("\n"),
-            MOST_IDS as i32,
+            MAX_IDS as i32,
         ]);
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! What a stretch of the logs does to the tables, gathered so that one transaction writes it all.
+//! What a span of the logs does to the tables, gathered so that one transaction writes it all.
 
 mod flows;
 pub(crate) mod history;
@@ -18,12 +18,12 @@ use tollgate_decider::Decider;
 use tollgate_engine::Economy;
 use tollgate_events::{
     Service, Timestamp,
-    derived::{Derived, Outcome},
+    derived::{Derived, DerivedBody},
     input::Record,
 };
 use tollgate_host::{
     join::{self, EVERYTHING, Recorded},
-    replay::Stretch,
+    replay::InputSpan,
 };
 use tollgate_log::{Commit, Halt, Partition};
 use tollgate_protocol::status::PROJECTOR;
@@ -42,7 +42,7 @@ pub(crate) trait Batch: Default + Send + Sync + 'static {
     /// Whether an input that caused nothing can still change a row.
     const READS_QUIET_INPUTS: bool;
 
-    fn add(&mut self, stretch: &Stretch, output: &Commit) -> Result<(), Halt>;
+    fn add(&mut self, span: &InputSpan, output: &Commit) -> Result<(), Halt>;
 
     /// For what has been added since the last call. It must follow the last `add`.
     fn look_up_names(&mut self, _: &Names) -> impl Future<Output = Result<(), Error>> + Send {
@@ -94,9 +94,9 @@ impl Batch for PlayerBatch {
 
     fn add(
         &mut self,
-        Stretch {
+        InputSpan {
             inputs, upstream, ..
-        }: &Stretch,
+        }: &InputSpan,
         output: &Commit,
     ) -> Result<(), Halt> {
         // Counted over both logs, so that it rises in a view that has events of each.
@@ -116,7 +116,7 @@ impl Batch for PlayerBatch {
                         position += 1;
                         match logged.body {
                             // It has no row, and so needs no id.
-                            Outcome::EffortSpent(_) => {
+                            DerivedBody::EffortSpent(_) => {
                                 self.standings
                                     .add_effort(position, &input.event, &logged.body)
                             }

@@ -3,7 +3,7 @@
 use tokio_postgres::Transaction;
 use tollgate_events::{
     Amount, Timestamp,
-    derived::{Derived, Outcome},
+    derived::{Derived, DerivedBody},
 };
 
 use crate::copy::CopyRows;
@@ -36,7 +36,7 @@ impl Nights {
                 == (&event.player, &event.world, event.at)
         };
         match (&event.body, self.open.as_mut().filter(is_same)) {
-            (Outcome::PlayerSlept(_) | Outcome::PlayerPassedOut(_), _) => {
+            (DerivedBody::PlayerSlept(_) | DerivedBody::PlayerPassedOut(_), _) => {
                 self.close();
                 self.open = Some(Night {
                     position,
@@ -47,13 +47,13 @@ impl Nights {
                 });
                 return None;
             }
-            (Outcome::GaugesRefilled(refill), Some(night)) => {
+            (DerivedBody::GaugesRefilled(refill), Some(night)) => {
                 night.energy = refill.gauges.energy;
                 return None;
             }
-            (Outcome::LevelReached(_), Some(night)) => night.levels += 1,
+            (DerivedBody::LevelReached(_), Some(night)) => night.levels += 1,
             // A fine is in `moves`.
-            (Outcome::CoinsMoved(_), _) => return None,
+            (DerivedBody::CoinsMoved(_), _) => return None,
             _ => {}
         }
         Some(event)
@@ -79,8 +79,8 @@ impl Nights {
             return;
         };
         let (day, bedtime) = match &event.body {
-            Outcome::PlayerSlept(slept) => (slept.day, Some(slept.bedtime)),
-            Outcome::PlayerPassedOut(passed_out) => (passed_out.day, None),
+            DerivedBody::PlayerSlept(slept) => (slept.day, Some(slept.bedtime)),
+            DerivedBody::PlayerPassedOut(passed_out) => (passed_out.day, None),
             _ => return,
         };
         let row = self

@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Timestamp,
-    derived::{Derived, Outcome, Skip, SkipReason},
+    derived::{Derived, DerivedBody, Skip, SkipReason},
 };
 
 #[derive(Default)]
@@ -18,14 +18,14 @@ pub(super) struct Work {
 impl Work {
     pub(super) fn add(&mut self, derived: &Derived) {
         match &derived.body {
-            Outcome::PayoutIssued(receipt) => {
+            DerivedBody::PayoutIssued(receipt) => {
                 self.same_block += i64::from(!receipt.factors[0].is_one())
             }
-            Outcome::PayoutSkipped(Skip {
+            DerivedBody::PayoutSkipped(Skip {
                 reason: SkipReason::Afk,
                 ..
             }) => self.afk += 1,
-            Outcome::PayoutSkipped(Skip {
+            DerivedBody::PayoutSkipped(Skip {
                 reason: SkipReason::PlacedBlock,
                 ..
             }) => self.placed += 1,

@@ -8,9 +8,9 @@ use tokio::time::{Instant, sleep, timeout};
 use crate::{Error, Gateway, request::Failed};
 
 /// Three of the gateway's heartbeats.
-const LONGEST_SILENCE: Duration = Duration::from_secs(45);
+const MAX_SILENCE: Duration = Duration::from_secs(45);
 /// In place of the client's own timeout, which is for requests that end.
-const LONGEST_CONNECTION: Duration = Duration::from_secs(24 * 3600);
+const MAX_CONNECTION_AGE: Duration = Duration::from_secs(24 * 3600);
 const PAUSE: Duration = Duration::from_millis(250);
 /// How the gateway ends a feed that has `follow=false`.
 const CAUGHT_UP: &str = ": that is all so far";
@@ -73,7 +73,7 @@ impl Feed {
 
     async fn receive(&mut self) -> Result<(), Error> {
         if let Some(response) = &mut self.response
-            && let Ok(Ok(Some(chunk))) = timeout(LONGEST_SILENCE, response.chunk()).await
+            && let Ok(Ok(Some(chunk))) = timeout(MAX_SILENCE, response.chunk()).await
         {
             self.received.extend_from_slice(&chunk);
             return Ok(());
@@ -96,14 +96,12 @@ impl Feed {
         let mut request = self
             .gateway
             .request(Method::GET, &path)
-            .timeout(LONGEST_CONNECTION);
+            .timeout(MAX_CONNECTION_AGE);
         if let Some(id) = &self.last_id {
             request = request.header("Last-Event-ID", id);
         }
         let silent = |_| Error::Unavailable("the gateway does not answer".into());
-        let sent = timeout(LONGEST_SILENCE, request.send())
-            .await
-            .map_err(silent)?;
+        let sent = timeout(MAX_SILENCE, request.send()).await.map_err(silent)?;
         match sent.map_err(|error| self.gateway.unreached(&error))? {
             response if response.status() == StatusCode::OK => Ok(response),
             response => Err(Failed::of(response, &path).await.into()),

@@ -11,7 +11,7 @@ use tollgate_events::limits;
 use tollgate_protocol::{
     answer::{Answer, PartitionPosition, Status, Verdict},
     split::{Piece, Splitter},
-    wire::Unfit,
+    wire::InvalidEvent,
 };
 
 use crate::{Error, Gateway};
@@ -29,7 +29,7 @@ pub struct Published {
 }
 
 /// An event's line, and either its text or why it is not worth sending.
-type Outgoing = (u64, Result<Vec<u8>, Unfit>);
+type Outgoing = (u64, Result<Vec<u8>, InvalidEvent>);
 
 impl Published {
     /// How far SQL must come for all of these events' results to show.
@@ -95,9 +95,9 @@ impl Gateway {
                 };
             }
             let mut results = answers.results.into_iter();
-            for (line, unfit) in slots {
-                let answer = match unfit {
-                    Some(Unfit { id, rejection }) => {
+            for (line, invalid) in slots {
+                let answer = match invalid {
+                    Some(InvalidEvent { id, rejection }) => {
                         Answer::new(id, line, Verdict::Rejected(rejection))
                     }
                     None => results.next().ok_or_else(|| {
@@ -128,9 +128,9 @@ fn prepare(piece: Piece) -> Outgoing {
             && serde_json::from_slice::<IgnoredAny>(text).is_ok()
     };
     if !piece.text.as_ref().is_ok_and(is_plainly_sendable)
-        && let Err(unfit) = piece.event()
+        && let Err(invalid) = piece.event()
     {
-        return (piece.line, Err(unfit));
+        return (piece.line, Err(invalid));
     }
     (piece.line, Ok(piece.text.unwrap_or_default()))
 }

@@ -56,7 +56,7 @@ impl Reply {
         self.events
             .iter()
             .fold(Amount::ZERO, |sum, event| match &event.body {
-                derived::Outcome::PayoutIssued(receipt) => sum + receipt.net,
+                derived::DerivedBody::PayoutIssued(receipt) => sum + receipt.net,
                 _ => sum,
             })
     }

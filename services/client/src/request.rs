@@ -11,8 +11,8 @@ use tollgate_events::diagnose::printable;
 use crate::{Error, Gateway, root_cause};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
-const LONGEST_PAUSE: Duration = Duration::from_secs(1);
-const LONGEST_RETRY_AFTER_S: u64 = 300;
+const MAX_PAUSE: Duration = Duration::from_secs(1);
+const MAX_RETRY_AFTER_S: u64 = 300;
 
 /// An [`Error`], with what the gateway advised.
 pub(crate) struct Failed {
@@ -71,7 +71,7 @@ impl Gateway {
                     // The jitter keeps many game servers from coming back in step.
                     sleep(retry_after + pause * (50 + getrandom::u32().unwrap_or(0) % 50) / 100)
                         .await;
-                    pause = LONGEST_PAUSE.min(pause * 2);
+                    pause = MAX_PAUSE.min(pause * 2);
                 }
                 answered => return answered,
             }
@@ -131,7 +131,7 @@ impl Failed {
             .headers()
             .get(RETRY_AFTER)
             .and_then(|seconds| seconds.to_str().ok()?.parse().ok());
-        let retry_after = Duration::from_secs(LONGEST_RETRY_AFTER_S.min(asked_s.unwrap_or(0)));
+        let retry_after = Duration::from_secs(MAX_RETRY_AFTER_S.min(asked_s.unwrap_or(0)));
         let body = response.bytes().await.unwrap_or_default();
         let problem = serde_json::from_slice::<Problem>(&body).ok();
         let detail = problem.as_ref().map(|problem| printable(&problem.detail));

@@ -8,7 +8,7 @@ use tollgate_events::{Timestamp, diagnose::quote};
 
 use crate::trouble::Trouble;
 
-const MOST_FORM_BYTES: usize = 512 * 1024;
+const MAX_FORM_BYTES: usize = 512 * 1024;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 /// A field that is left empty counts as absent.
@@ -38,7 +38,7 @@ impl Params {
             )
         };
         Self::parse(
-            &axum::body::to_bytes(body, MOST_FORM_BYTES)
+            &axum::body::to_bytes(body, MAX_FORM_BYTES)
                 .await
                 .map_err(too_large)?,
         )

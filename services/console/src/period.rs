@@ -27,7 +27,7 @@ const CHOICES: [(&str, &str, Option<i32>); 5] = [
 const DEFAULT: &str = "30d";
 
 struct Grain {
-    most_days: i64,
+    max_days: i64,
     step: &'static str,
     /// What the first bucket is rounded down to.
     unit: &'static str,
@@ -37,43 +37,43 @@ struct Grain {
 
 const GRAINS: [Grain; 7] = [
     Grain {
-        most_days: 1,
+        max_days: 1,
         step: "15 minutes",
         unit: "hour",
         tick: "HH24:MI",
     },
     Grain {
-        most_days: 4,
+        max_days: 4,
         step: "1 hour",
         unit: "hour",
         tick: "FMDD Mon HH24:MI",
     },
     Grain {
-        most_days: 14,
+        max_days: 14,
         step: "6 hours",
         unit: "day",
         tick: "FMDD Mon",
     },
     Grain {
-        most_days: 120,
+        max_days: 120,
         step: "1 day",
         unit: "day",
         tick: "FMDD Mon",
     },
     Grain {
-        most_days: 730,
+        max_days: 730,
         step: "1 week",
         unit: "week",
         tick: "FMDD Mon YYYY",
     },
     Grain {
-        most_days: 3650,
+        max_days: 3650,
         step: "1 month",
         unit: "month",
         tick: "Mon YYYY",
     },
     Grain {
-        most_days: i64::MAX,
+        max_days: i64::MAX,
         step: "1 year",
         unit: "year",
         tick: "YYYY",
@@ -152,7 +152,7 @@ impl Period {
             .await?;
         let Span { from, to } = span.ok_or_else(Trouble::no_page)?;
         let days = (to.micros() - from.micros() - 1) / 86_400_000_000 + 1;
-        let grain = &GRAINS[GRAINS.partition_point(|grain| grain.most_days < days)];
+        let grain = &GRAINS[GRAINS.partition_point(|grain| grain.max_days < days)];
         let (start, end) = (system_time(from), system_time(to));
         let buckets: Vec<Bucket> = store
             .rows(

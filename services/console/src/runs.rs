@@ -15,9 +15,9 @@ use tollgate_audit::{Progress, Report, whatif::Summary};
 use tollgate_events::Id;
 
 /// Each holds a whole world's state, twice for a what-if, and keeps a core busy.
-pub(crate) const MOST_RUNNING: usize = 2;
-const MOST_KEPT: usize = 50;
-const LONGEST_RUN: Duration = Duration::from_secs(30 * 60);
+pub(crate) const MAX_RUNNING: usize = 2;
+const MAX_KEPT: usize = 50;
+const MAX_RUN_TIME: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Default)]
 pub(crate) struct Runs(Mutex<VecDeque<Arc<Run>>>);
@@ -65,7 +65,7 @@ impl Runs {
         work: impl AsyncFnOnce(Progress) -> anyhow::Result<Ending> + Send + 'static,
     ) -> io::Result<Option<Arc<Run>>> {
         let mut runs = self.lock();
-        if runs.iter().filter(|run| run.is_running()).count() >= MOST_RUNNING {
+        if runs.iter().filter(|run| run.is_running()).count() >= MAX_RUNNING {
             return Ok(None);
         }
         // Random, so that a shared address never comes to mean another run after a restart.
@@ -95,7 +95,7 @@ impl Runs {
         if let Some(oldest) = runs
             .iter()
             .rposition(|run| !run.is_running())
-            .filter(|_| runs.len() > MOST_KEPT)
+            .filter(|_| runs.len() > MAX_KEPT)
         {
             runs.remove(oldest);
         }
@@ -143,7 +143,7 @@ impl Run {
             tokio::select! {
                 biased;
                 () = self.cancelled.notified() => Ok(Ending::Cancelled),
-                () = tokio::time::sleep(LONGEST_RUN) => anyhow::bail!("it was stopped after 30 minutes; the command line has no such limit"),
+                () = tokio::time::sleep(MAX_RUN_TIME) => anyhow::bail!("it was stopped after 30 minutes; the command line has no such limit"),
                 ending = work(progress) => ending,
             }
         })
@@ -176,10 +176,10 @@ mod tests {
     #[test]
     fn a_run_past_the_limit_is_refused_until_one_is_cancelled() {
         let runs = Runs::default();
-        let running: Vec<_> = (0..MOST_RUNNING)
+        let running: Vec<_> = (0..MAX_RUNNING)
             .filter_map(|_| start(&runs, true))
             .collect();
-        assert!(running.len() == MOST_RUNNING && start(&runs, true).is_none());
+        assert!(running.len() == MAX_RUNNING && start(&runs, true).is_none());
         running[0].cancel();
         assert!(matches!(running[0].ending.wait(), Ending::Cancelled));
         assert!(running[1].is_running() && start(&runs, true).is_some());
@@ -189,13 +189,13 @@ mod tests {
     fn old_runs_are_forgotten_but_never_one_that_is_running() {
         let runs = Runs::default();
         start(&runs, true);
-        for _ in 0..MOST_KEPT + 5 {
+        for _ in 0..MAX_KEPT + 5 {
             assert!(
                 start(&runs, false)
                     .is_some_and(|run| matches!(run.ending.wait(), Ending::Failed(_)))
             );
         }
         let kept = runs.of(&WORLD);
-        assert!(kept.len() == MOST_KEPT && kept[MOST_KEPT - 1].is_running());
+        assert!(kept.len() == MAX_KEPT && kept[MAX_KEPT - 1].is_running());
     }
 }

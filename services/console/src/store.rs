@@ -10,7 +10,7 @@ use tollgate_projections::{Database, Error};
 
 use crate::trouble::Trouble;
 
-const MOST_CONNECTIONS: usize = 8;
+const MAX_CONNECTIONS: usize = 8;
 const WAIT_FOR_CONNECTION: Duration = Duration::from_secs(10);
 const SESSION: &str =
     "SET default_transaction_read_only = on; SET statement_timeout = '10s'; SET jit = off";
@@ -30,7 +30,7 @@ struct Connector {
 impl Pool {
     pub(crate) fn new(url: String) -> Self {
         let pool = managed::Pool::builder(Connector { url })
-            .max_size(MOST_CONNECTIONS)
+            .max_size(MAX_CONNECTIONS)
             .build();
         Self(pool.expect("only a pool with timeouts can fail to be built"))
     }

@@ -183,7 +183,7 @@ impl Paging {
 
 /// An event's data on one line.
 pub(crate) fn fields(data: &Value) -> Markup {
-    const MOST_CHARACTERS: usize = 160;
+    const MAX_CHARACTERS: usize = 160;
     let brief = |value: &Value| {
         let text = match (
             value.as_str(),
@@ -195,7 +195,7 @@ pub(crate) fn fields(data: &Value) -> Markup {
             _ => value.to_string(),
         };
         text.char_indices()
-            .nth(MOST_CHARACTERS)
+            .nth(MAX_CHARACTERS)
             .map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
     };
     html! {

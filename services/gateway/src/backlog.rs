@@ -16,7 +16,7 @@ use tollgate_host::requests;
 use tollgate_log::{Broker, Partition, Unavailable};
 use tollgate_protocol::status::PROJECTOR;
 
-pub const MOST_UNPAID: u64 = 50_000;
+pub const MAX_UNPAID: u64 = 50_000;
 /// The projector writes a few seconds' worth at a time, and gathers as much again meanwhile.
 const SQL_SLACK: u64 = 10;
 const POLL: Duration = Duration::from_millis(25);
@@ -26,7 +26,7 @@ const WAIT_FOR_ROOM: Duration = Duration::from_secs(5);
 pub(crate) struct Backlog {
     broker: Broker,
     partition: Partition,
-    most_unpaid: u64,
+    max_unpaid: u64,
     /// Where the input log was last seen to end.
     tip: AtomicU64,
     /// How far it may go, as the services last stood. The lock is fair, so senders keep their order.
@@ -34,11 +34,11 @@ pub(crate) struct Backlog {
 }
 
 impl Backlog {
-    pub(crate) fn new(broker: Broker, partition: Partition, most_unpaid: u64) -> Self {
+    pub(crate) fn new(broker: Broker, partition: Partition, max_unpaid: u64) -> Self {
         Self {
             broker,
             partition,
-            most_unpaid,
+            max_unpaid,
             tip: AtomicU64::new(0),
             room: Mutex::new(0),
         }
@@ -74,12 +74,12 @@ impl Backlog {
             self.position_of(PROJECTOR),
         );
         let Some(paid) = progression.and(payout) else {
-            return self.tip.load(Relaxed).saturating_add(self.most_unpaid);
+            return self.tip.load(Relaxed).saturating_add(self.max_unpaid);
         };
         let for_sql = projector.map_or(u64::MAX, |shown| {
-            shown.saturating_add(self.most_unpaid.saturating_mul(SQL_SLACK))
+            shown.saturating_add(self.max_unpaid.saturating_mul(SQL_SLACK))
         });
-        paid.saturating_add(self.most_unpaid).min(for_sql)
+        paid.saturating_add(self.max_unpaid).min(for_sql)
     }
 
     /// `None` unless it is at work.

@@ -14,9 +14,9 @@ use tollgate_log::Unavailable;
 
 use crate::problem::{Problem, ProblemReason};
 
-pub(crate) const MOST_BYTES_HELD: usize = 16 * REQUEST_BYTES;
+pub(crate) const MAX_BYTES_HELD: usize = 16 * REQUEST_BYTES;
 /// What a request costs however small its body is.
-const LEAST_BYTES_HELD: usize = 2048;
+const MIN_BYTES_HELD: usize = 2048;
 /// Above this, working through a body would hold up other requests on the same thread.
 const IN_PLACE_BYTES: usize = 32 * 1024;
 const WAIT_FOR_ROOM: Duration = Duration::from_secs(5);
@@ -31,14 +31,14 @@ impl Room {
     pub(crate) fn at_once(memory: &Arc<Semaphore>, bytes: usize) -> Result<Self, Problem> {
         let permit = memory
             .clone()
-            .try_acquire_many_owned(bytes.max(LEAST_BYTES_HELD) as u32);
+            .try_acquire_many_owned(bytes.max(MIN_BYTES_HELD) as u32);
         permit.map(Self).map_err(|_| full())
     }
 
     async fn soon(memory: &Arc<Semaphore>, bytes: usize) -> Result<Self, Problem> {
         let waiting = memory
             .clone()
-            .acquire_many_owned(bytes.max(LEAST_BYTES_HELD) as u32);
+            .acquire_many_owned(bytes.max(MIN_BYTES_HELD) as u32);
         timeout(WAIT_FOR_ROOM, waiting)
             .await
             .ok()
@@ -52,7 +52,7 @@ impl Room {
             self.0.split(
                 self.0
                     .num_permits()
-                    .saturating_sub(bytes.max(LEAST_BYTES_HELD)),
+                    .saturating_sub(bytes.max(MIN_BYTES_HELD)),
             ),
         );
     }

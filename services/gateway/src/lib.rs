@@ -17,7 +17,7 @@ mod routes;
 mod status;
 mod writer;
 
-pub use backlog::MOST_UNPAID;
+pub use backlog::MAX_UNPAID;
 
 use std::{io, sync::Arc};
 
@@ -26,7 +26,7 @@ use tokio::{
     sync::{Semaphore, mpsc, watch},
 };
 use tollgate_control::{Control, names::Names};
-use tollgate_host::{results::Trails, subjects};
+use tollgate_host::{results::ResultLogs, subjects};
 use tollgate_log::{Broker, LogError, Partition};
 
 use crate::{partitions::Writers, rates::Rates};
@@ -37,7 +37,7 @@ pub struct Settings {
     /// Becomes the root key's token.
     pub token: Option<String>,
     /// How many of a partition's inputs may wait for the payout service before senders have to.
-    pub most_unpaid: u64,
+    pub max_unpaid: u64,
     /// Served beside the gateway's own routes, and not guarded by it.
     pub extra: axum::Router,
 }
@@ -64,7 +64,7 @@ struct Gateway {
     /// A permit for each byte of request that may be held at once.
     memory: Arc<Semaphore>,
     rates: Rates,
-    trails: Trails,
+    result_logs: ResultLogs,
     /// Feeds end on this, since they would never end by themselves.
     stopping: watch::Receiver<bool>,
 }
@@ -94,11 +94,11 @@ pub async fn serve(
             control.clone(),
             names.clone(),
             failed,
-            settings.most_unpaid,
+            settings.max_unpaid,
         ),
-        memory: Arc::new(Semaphore::new(body::MOST_BYTES_HELD)),
+        memory: Arc::new(Semaphore::new(body::MAX_BYTES_HELD)),
         rates: Rates::default(),
-        trails: Trails::new(broker.clone()),
+        result_logs: ResultLogs::new(broker.clone()),
         stopping,
         placements: settings.partitions,
         broker,

@@ -20,7 +20,7 @@ use tokio::{
     time::{Sleep, sleep},
 };
 
-const LONGEST_STALL: Duration = Duration::from_secs(10);
+const MAX_STALL: Duration = Duration::from_secs(10);
 /// It also ends an idle connection, so it is longer than the clients and most proxies keep one.
 const WAIT_FOR_HEAD: Duration = Duration::from_secs(120);
 
@@ -92,9 +92,7 @@ impl<S: AsyncWrite + Unpin> AsyncWrite for Impatient<S> {
             self.stall = None;
             return written;
         }
-        let stall = self
-            .stall
-            .get_or_insert_with(|| Box::pin(sleep(LONGEST_STALL)));
+        let stall = self.stall.get_or_insert_with(|| Box::pin(sleep(MAX_STALL)));
         stall
             .as_mut()
             .poll(context)
@@ -155,7 +153,7 @@ mod tests {
         };
         let reading = async {
             for _ in 0..4 {
-                sleep(LONGEST_STALL - Duration::from_secs(1)).await;
+                sleep(MAX_STALL - Duration::from_secs(1)).await;
                 peer.read_exact(&mut [0; 16]).await.unwrap();
             }
         };

@@ -31,7 +31,7 @@ pub(crate) struct Writers {
     control: Control,
     names: Names,
     queues: Mutex<BTreeMap<Partition, Queue>>,
-    most_unpaid: u64,
+    max_unpaid: u64,
     failed: mpsc::UnboundedSender<LogError>,
 }
 
@@ -48,14 +48,14 @@ impl Writers {
         control: Control,
         names: Names,
         failed: mpsc::UnboundedSender<LogError>,
-        most_unpaid: u64,
+        max_unpaid: u64,
     ) -> Self {
         Self {
             broker,
             control,
             names,
             queues: Mutex::default(),
-            most_unpaid,
+            max_unpaid,
             failed,
         }
     }
@@ -73,7 +73,7 @@ impl Writers {
                     () = control.until_archived(partition) => {}
                 }
             });
-            (queue, Arc::new(Backlog::new(self.broker.clone(), partition, self.most_unpaid)))
+            (queue, Arc::new(Backlog::new(self.broker.clone(), partition, self.max_unpaid)))
         });
         queue.clone()
     }

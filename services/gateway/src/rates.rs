@@ -13,7 +13,7 @@ use crate::problem::{Problem, ProblemReason};
 
 /// How far a key may run ahead of its rate.
 const BURST: Duration = Duration::from_secs(1);
-const MOST_FEEDS: usize = 1000;
+const MAX_FEEDS: usize = 1000;
 
 #[derive(Default)]
 pub(crate) struct Rates(Mutex<Map<Id, Usage>>);
@@ -62,11 +62,11 @@ impl Rates {
         let feed = Usage::of(&mut self.lock(), key).feeds.clone();
         let too_many = || {
             format!(
-                "the key {} has {MOST_FEEDS} feeds open, the most that it may",
+                "the key {} has {MAX_FEEDS} feeds open, the most that it may",
                 quote(&key.name)
             )
         };
-        let fits = Arc::strong_count(&feed) - 1 <= MOST_FEEDS;
+        let fits = Arc::strong_count(&feed) - 1 <= MAX_FEEDS;
         fits.then_some(feed)
             .ok_or_else(|| ProblemReason::RateLimited.because(too_many()))
     }
@@ -124,7 +124,7 @@ mod tests {
         let mut feeds: Vec<_> = std::iter::from_fn(|| rates.open_feed(&key).ok())
             .take(5000)
             .collect();
-        assert_eq!(feeds.len(), MOST_FEEDS);
+        assert_eq!(feeds.len(), MAX_FEEDS);
         feeds.pop();
         assert!(rates.open_feed(&key).is_ok());
     }

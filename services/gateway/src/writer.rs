@@ -29,8 +29,8 @@ use tollgate_protocol::{answer::Verdict, key::Key};
 
 /// How often an idle writer looks at the wall clocks, and at what other gateways have written.
 const TICK: Duration = Duration::from_millis(500);
-const MOST_STRIKES: usize = 2000;
-const MOST_JOBS: usize = 1024;
+const MAX_STRIKES: usize = 2000;
+const MAX_JOBS: usize = 1024;
 /// Results are a few times the size of their inputs, and should fit one message too.
 const INPUT_COMMIT_BYTES: usize = COMMIT_BYTES / 2;
 
@@ -98,7 +98,7 @@ pub(crate) async fn run(
                     .flatten(),
             );
         }
-        while jobs.len() < MOST_JOBS
+        while jobs.len() < MAX_JOBS
             && let Ok(job) = queue.try_recv()
         {
             jobs.push_back(job);
@@ -184,7 +184,7 @@ impl Writer {
                     .owner()
                     .count_commit(batch.records().len() as u64, started.elapsed());
             }
-            let clocks_are_behind = verdicts.is_empty() && batch.records().len() >= MOST_STRIKES;
+            let clocks_are_behind = verdicts.is_empty() && batch.records().len() >= MAX_STRIKES;
             self.admission.absorb(batch);
             self.settle(jobs, verdicts);
             return Ok(clocks_are_behind);
@@ -194,7 +194,7 @@ impl Writer {
     fn draft(&self, jobs: &VecDeque<Job>) -> Draft {
         let mut batch = self.admission.begin(Some(tollgate_host::real_time()));
         // Strikes go first, so that what is received after a midnight is logged after it.
-        self.admission.strike_wall_clocks(&mut batch, MOST_STRIKES);
+        self.admission.strike_wall_clocks(&mut batch, MAX_STRIKES);
         let (mut body, mut verdicts, mut written) = (Vec::new(), Vec::new(), 0);
         let mut unsettled = jobs.iter().flat_map(|job| {
             self.admission

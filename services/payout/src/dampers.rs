@@ -7,7 +7,7 @@ use tollgate_events::{
 
 use crate::{
     decide::Running,
-    rules::{Chain, MOST_FROM_ONE_ACTION},
+    rules::{Chain, MAX_FROM_ONE_ACTION},
 };
 
 /// The pattern, diminishing returns and location hoarding.
@@ -42,7 +42,7 @@ impl Damped {
             // Only a forged receipt is larger, and sums of those could overflow.
             multiplier
                 .checked_apply(self.base)
-                .filter(|due| *due <= MOST_FROM_ONE_ACTION)
+                .filter(|due| *due <= MAX_FROM_ONE_ACTION)
         };
         let as_it_was = due(self.factors);
         DAMPER_STEPS.map(|step| {

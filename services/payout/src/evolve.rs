@@ -4,7 +4,7 @@ use tollgate_collections::place_or_new;
 use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Amount, Id, Timestamp,
-    derived::{Effect, JobsImported, Outcome, Payslip, Purchase, Receipt, Ruling},
+    derived::{BareDerived, DerivedBody, Effect, JobsImported, Payslip, Purchase, Receipt},
     diagnose::quote,
     input::{Action, Event, Input},
     ledger::{AccountKind, Move},
@@ -15,30 +15,30 @@ use crate::state::{Company, Player, Spot, Timer, World};
 pub(crate) fn fold(
     world: &mut World,
     event: &Event,
-    recorded: &[Ruling],
+    recorded: &[BareDerived],
 ) -> Result<(), Impossible> {
     let sender = fold_input(world, event);
-    for ruling in recorded {
-        ruling
+    for derived in recorded {
+        derived
             .moves()
             .try_for_each(|entry| world.ledger.post(entry))?;
-        fold_ground(world, event, ruling);
-        match (&ruling.body, &ruling.player) {
-            (Outcome::RushBegan(rush), _) => {
+        fold_ground(world, event, derived);
+        match (&derived.body, &derived.player) {
+            (DerivedBody::RushBegan(rush), _) => {
                 world
                     .rushes
-                    .add(rush.profession.clone(), ruling.at, rush.until)
+                    .add(rush.profession.clone(), derived.at, rush.until)
             }
-            (Outcome::RequestRefused(_), _) => {}
+            (DerivedBody::RequestRefused(_), _) => {}
             (_, Some(id)) => {
                 let number = sender
-                    .filter(|_| ruling.player == event.player)
+                    .filter(|_| derived.player == event.player)
                     .or_else(|| world.players.get_index_of(id));
-                fold_outcome(
+                fold_derived(
                     world,
                     event,
                     (number.ok_or_else(|| Impossible::never_seen(id))?, id),
-                    ruling,
+                    derived,
                 )?
             }
             (body, None) => {
@@ -79,19 +79,19 @@ fn fold_input(world: &mut World, event: &Event) -> Option<usize> {
 }
 
 /// A chunk keeps the zone that was drawn for it. One that the game names is for that action alone.
-fn fold_ground(world: &mut World, event: &Event, ruling: &Ruling) {
+fn fold_ground(world: &mut World, event: &Event, derived: &BareDerived) {
     let land = &mut world.land;
-    let zone_of_action = match &ruling.body {
-        Outcome::PayoutIssued(receipt) => Some(receipt.evidence.zone),
-        Outcome::PayoutSkipped(skip) => Some(skip.zone),
+    let zone_of_action = match &derived.body {
+        DerivedBody::PayoutIssued(receipt) => Some(receipt.evidence.zone),
+        DerivedBody::PayoutSkipped(skip) => Some(skip.zone),
         _ => None,
     };
-    match (&event.body, &ruling.body, zone_of_action) {
+    match (&event.body, &derived.body, zone_of_action) {
         (Input::ActionPerformed(action), _, Some(zone)) if action.zone.is_none() => {
             let chunk = land.visit(Spot::of_action(action)).chunk();
             land.zones.insert(chunk, zone);
         }
-        (Input::ChunksRevealed(reveal), Outcome::ZonesRevealed(revealed), _) => {
+        (Input::ChunksRevealed(reveal), DerivedBody::ZonesRevealed(revealed), _) => {
             let centre = land.visit(Spot::of_reveal(reveal)).chunk();
             let drawn = revealed
                 .chunks
@@ -103,67 +103,69 @@ fn fold_ground(world: &mut World, event: &Event, ruling: &Ruling) {
     }
 }
 
-fn fold_outcome(
+fn fold_derived(
     world: &mut World,
     event: &Event,
     (number, id): (usize, &Id),
-    ruling: &Ruling,
+    derived: &BareDerived,
 ) -> Result<(), Impossible> {
     let player = &mut world.players[number];
-    match &ruling.body {
-        Outcome::PayoutIssued(receipt) => {
+    match &derived.body {
+        DerivedBody::PayoutIssued(receipt) => {
             let Input::ActionPerformed(action) = &event.body else {
                 return Err(Impossible(format!(
                     "event {} was paid but is no action",
                     quote(&event.id)
                 )));
             };
-            fold_payout(world, number, action, receipt, ruling.at);
+            fold_payout(world, number, action, receipt, derived.at);
             if let Some(company) = &receipt.company {
                 owe(world, company, id, &receipt.currency, receipt.net)?;
             }
         }
-        Outcome::PayslipIssued(Payslip {
+        DerivedBody::PayslipIssued(Payslip {
             company,
             amount,
             currency,
         }) => owe(world, company, id, currency, -*amount)?,
-        Outcome::XpGained(gained) => player.job_mut(&gained.profession).xp += gained.amount,
-        Outcome::RankReached(reached) | Outcome::RankKept(reached) | Outcome::RankLost(reached) => {
+        DerivedBody::XpGained(gained) => player.job_mut(&gained.profession).xp += gained.amount,
+        DerivedBody::RankReached(reached)
+        | DerivedBody::RankKept(reached)
+        | DerivedBody::RankLost(reached) => {
             player.job_mut(&reached.profession).rank = Some(reached.rank.clone())
         }
-        Outcome::SlotFilled(slot) => {
+        DerivedBody::SlotFilled(slot) => {
             player.job_mut(&slot.profession);
             player.slots.reserve_exact(1);
             player.slots.push(slot.profession.clone());
         }
-        Outcome::SlotEmptied(slot) => player
+        DerivedBody::SlotEmptied(slot) => player
             .slots
             .retain(|profession| *profession != slot.profession),
-        Outcome::MasteryGained(gained) => {
+        DerivedBody::MasteryGained(gained) => {
             player.job_mut(&gained.profession).mastery = Some(gained.mastery.clone())
         }
-        Outcome::JobsImported(imported) => fold_import(player, imported),
-        Outcome::ItemPurchased(purchase) => fold_purchase(player, purchase),
-        Outcome::CompanyOpened(opened) => {
+        DerivedBody::JobsImported(imported) => fold_import(player, imported),
+        DerivedBody::ItemPurchased(purchase) => fold_purchase(player, purchase),
+        DerivedBody::CompanyOpened(opened) => {
             let company = Company {
                 profession: opened.profession.clone(),
                 owed: Default::default(),
             };
             world.companies.insert(opened.company.clone(), company);
         }
-        Outcome::EmploymentBegan(post) => {
+        DerivedBody::EmploymentBegan(post) => {
             player.job_mut(&post.profession).employer = Some(post.company.clone())
         }
-        Outcome::EmploymentEnded(post) => player.job_mut(&post.profession).employer = None,
-        Outcome::ShiftChanged(shift) => player.clocked_in = shift.clocked_in,
-        Outcome::ZoneEntered(entered) => player.zone = entered.zone,
-        Outcome::ZonesRevealed(_) => {
+        DerivedBody::EmploymentEnded(post) => player.job_mut(&post.profession).employer = None,
+        DerivedBody::ShiftChanged(shift) => player.clocked_in = shift.clocked_in,
+        DerivedBody::ZoneEntered(entered) => player.zone = entered.zone,
+        DerivedBody::ZonesRevealed(_) => {
             let left = player.holdings.reveal_tokens.checked_sub(1);
             player.holdings.reveal_tokens =
                 left.ok_or_else(|| Impossible(format!("{} had no reveal token", quote(id))))?;
         }
-        Outcome::AbilityUsed(used) => {
+        DerivedBody::AbilityUsed(used) => {
             if let Some(ready_at) = used.ready_at {
                 *player
                     .holdings
@@ -171,15 +173,15 @@ fn fold_outcome(
                     .or_default(&(used.profession.clone(), used.ability.clone())) = ready_at;
             }
         }
-        Outcome::FreezeChanged(freeze) => player.frozen = freeze.frozen,
-        Outcome::ReversalApplied(applied) => {
+        DerivedBody::FreezeChanged(freeze) => player.frozen = freeze.frozen,
+        DerivedBody::ReversalApplied(applied) => {
             world.reversed.insert(applied.event, ());
             applied
                 .xp
                 .iter()
                 .for_each(|xp| player.job_mut(&xp.profession).xp -= xp.amount);
         }
-        Outcome::CoinsRecovered(Move {
+        DerivedBody::CoinsRecovered(Move {
             from,
             currency,
             amount,

@@ -17,7 +17,7 @@ use serde_json::Value;
 use tollgate_decider::{Decider, book::InForce, decision::Impossible};
 use tollgate_events::{
     Id, Map, Service,
-    derived::Ruling,
+    derived::BareDerived,
     diagnose::quote,
     input::{Input, Record},
 };
@@ -35,7 +35,11 @@ impl Decider for Economy {
     const UPSTREAM: Option<Service> = Some(Service::Progression);
     type Query = view::Query;
 
-    fn decide(&self, input: &Record, verdicts: &[Ruling]) -> Result<Vec<Ruling>, Impossible> {
+    fn decide(
+        &self,
+        input: &Record,
+        upstream: &[BareDerived],
+    ) -> Result<Vec<BareDerived>, Impossible> {
         let event = &input.event;
         if matches!(event.body, Input::WorldCreated(_)) {
             return Ok(Vec::new());
@@ -46,7 +50,7 @@ impl Decider for Economy {
             .ok_or_else(|| Impossible::never_created(&event.world))?;
         match &event.body {
             Input::RulesPublished(_) => Ok(decide::new_book(world, event, &*InForce::of(input)?)),
-            _ => Ok(decide::input(world, event, verdicts)),
+            _ => Ok(decide::input(world, event, upstream)),
         }
     }
 
@@ -54,7 +58,7 @@ impl Decider for Economy {
         state::prefetch::for_actions(&self.worlds, inputs);
     }
 
-    fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
+    fn evolve(&mut self, input: &Record, recorded: &[BareDerived]) -> Result<(), Impossible> {
         let event = &input.event;
         if let Input::WorldCreated(created) = &event.body {
             return match self

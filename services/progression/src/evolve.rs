@@ -4,7 +4,7 @@ use tollgate_collections::or_new;
 use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Timestamp,
-    derived::{Outcome, ProfileChange, Ruling},
+    derived::{BareDerived, DerivedBody, ProfileChange},
     input::{Event, Input, Profile},
 };
 
@@ -13,29 +13,29 @@ use crate::state::{Import, Player, World};
 pub(crate) fn fold(
     world: &mut World,
     event: &Event,
-    recorded: &[Ruling],
+    recorded: &[BareDerived],
 ) -> Result<(), Impossible> {
     if let Some(id) = &event.player {
         let player = or_new(&mut world.players, id);
         fold_input(player, event, world.night_ended_at);
         recorded
             .iter()
-            .for_each(|ruling| fold_outcome(player, event, ruling));
+            .for_each(|derived| fold_derived(player, event, derived));
         return Ok(());
     }
     fold_strike(world, event);
-    for ruling in recorded {
-        let id = ruling
+    for derived in recorded {
+        let id = derived
             .player
             .as_ref()
-            .ok_or_else(|| Impossible(format!("a {} has no player", ruling.body.type_name())))?;
-        fold_outcome(
+            .ok_or_else(|| Impossible(format!("a {} has no player", derived.body.type_name())))?;
+        fold_derived(
             world
                 .players
                 .get_mut(id)
                 .ok_or_else(|| Impossible::never_seen(id))?,
             event,
-            ruling,
+            derived,
         );
     }
     Ok(())
@@ -53,7 +53,7 @@ fn fold_strike(world: &mut World, event: &Event) {
                 player.bedtime = None;
                 player
                     .extras
-                    .if_written()
+                    .get_mut()
                     .into_iter()
                     .for_each(|extras| extras.buffs.clear());
             }
@@ -81,7 +81,7 @@ fn fold_input(player: &mut Player, event: &Event, night_ended_at: Option<Timesta
     }
 }
 
-fn fold_outcome(player: &mut Player, event: &Event, Ruling { body, at, .. }: &Ruling) {
+fn fold_derived(player: &mut Player, event: &Event, BareDerived { body, at, .. }: &BareDerived) {
     player.gauges = player.gauges.with(body.gauges());
     for gained in body.skill_xp() {
         player.skills.or_default(&gained.skill).xp += gained.amount;
@@ -90,7 +90,7 @@ fn fold_outcome(player: &mut Player, event: &Event, Ruling { body, at, .. }: &Ru
         player.skills.or_default(&reached.skill).level = reached.level;
     }
     match (body, &event.body) {
-        (Outcome::MealEaten(meal), _) => {
+        (DerivedBody::MealEaten(meal), _) => {
             if let Some(buff) = &meal.buff {
                 player
                     .extras
@@ -99,14 +99,16 @@ fn fold_outcome(player: &mut Player, event: &Event, Ruling { body, at, .. }: &Ru
                 player.extras.buffs.push((meal.item.clone(), buff.clone()));
             }
         }
-        (Outcome::PerkGained(gained), _) => player.extras.perks.push(gained.perk.clone()),
-        (Outcome::AchievementEarned(earned), _) => {
+        (DerivedBody::PerkGained(gained), _) => player.extras.perks.push(gained.perk.clone()),
+        (DerivedBody::AchievementEarned(earned), _) => {
             player.extras.achievements.push(earned.achievement.clone());
             player.extras.sleep_points += u64::from(earned.sleep_points.0);
             player.extras.damage += u64::from(earned.damage.0);
         }
-        (Outcome::RunMade(run), _) if run.gauges.run_steps.is_some() => player.extras.ran_at = *at,
-        (Outcome::DodgeArmed(dodge), _) => {
+        (DerivedBody::RunMade(run), _) if run.gauges.run_steps.is_some() => {
+            player.extras.ran_at = *at
+        }
+        (DerivedBody::DodgeArmed(dodge), _) => {
             match player
                 .extras
                 .dodges_ready_at
@@ -117,10 +119,10 @@ fn fold_outcome(player: &mut Player, event: &Event, Ruling { body, at, .. }: &Ru
             }
             player.extras.dodges_armed = dodge.armed;
         }
-        (Outcome::AttackDodged(_), _) => {
+        (DerivedBody::AttackDodged(_), _) => {
             player.extras.dodges_armed = player.extras.dodges_armed.saturating_sub(1)
         }
-        (Outcome::ProfileUpdated(updated), Input::ProfileImported(profile)) => {
+        (DerivedBody::ProfileUpdated(updated), Input::ProfileImported(profile)) => {
             fold_profile(player, updated.change, profile, event.at);
         }
         _ => {}

@@ -18,7 +18,7 @@ use tollgate_collections::prefetch::{self, fetch};
 use tollgate_decider::{Decider, book::InForce, decision::Impossible};
 use tollgate_events::{
     Id, Map, Service,
-    derived::Ruling,
+    derived::BareDerived,
     input::{Input, Record},
 };
 
@@ -34,7 +34,7 @@ impl Decider for Progression {
     const SERVICE: Service = Service::Progression;
     type Query = view::Query;
 
-    fn decide(&self, input: &Record, _: &[Ruling]) -> Result<Vec<Ruling>, Impossible> {
+    fn decide(&self, input: &Record, _: &[BareDerived]) -> Result<Vec<BareDerived>, Impossible> {
         let event = &input.event;
         match (&event.body, self.worlds.get(&event.world)) {
             (Input::WorldCreated(_), _) => Ok(Vec::new()),
@@ -59,7 +59,7 @@ impl Decider for Progression {
         }
     }
 
-    fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
+    fn evolve(&mut self, input: &Record, recorded: &[BareDerived]) -> Result<(), Impossible> {
         let event = &input.event;
         if let Input::WorldCreated(created) = &event.body {
             let world = World::new(

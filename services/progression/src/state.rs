@@ -1,7 +1,7 @@
 //! What the rules remember of a world. Only `evolve` changes it.
 
 use serde::{Deserialize, Serialize};
-use tollgate_collections::{Blank, Few, Seldom, blank};
+use tollgate_collections::{LazyBox, SharedDefault, VecMap, shared_default};
 use tollgate_decider::book::{InForce, as_json};
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
@@ -32,11 +32,11 @@ pub(crate) struct Player {
     /// The server that they joined last.
     pub server: Option<Id>,
     pub bedtime: Option<Timestamp>,
-    pub skills: Few<Id, Skill>,
+    pub skills: VecMap<Id, Skill>,
     /// One that no event has set is still where a new player's is.
     #[serde(with = "as_json")]
     pub gauges: Gauges,
-    pub extras: Seldom<Extras>,
+    pub extras: LazyBox<Extras>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -72,8 +72,8 @@ pub(crate) struct Import {
     pub refresh_failed: bool,
 }
 
-blank!(Player);
-blank!(Extras);
+shared_default!(Player);
+shared_default!(Extras);
 
 impl World {
     pub(crate) fn new(rules: InForce<Rules>, clock_kind: ClockKind, created_at: Timestamp) -> Self {
@@ -88,7 +88,9 @@ impl World {
     }
 
     pub(crate) fn player(&self, id: &Id) -> &Player {
-        self.players.get(id).unwrap_or_else(|| Player::blank())
+        self.players
+            .get(id)
+            .unwrap_or_else(|| Player::shared_default())
     }
 
     /// A game server that crashed says nothing, and its players must not be fined for that.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Amount, Id, Measure,
-    derived::{Derived, Outcome},
+    derived::{Derived, DerivedBody},
     input::{Action, Coins, Empty, Event, Input, PlayerJoined, Position, ProfessionChoice},
     ledger::{Account, AccountKind},
     write_line,
@@ -181,7 +181,7 @@ impl Link {
     }
 
     pub(crate) fn observe(&mut self, result: &Derived) {
-        if let Outcome::PayoutIssued(receipt) = &result.body {
+        if let DerivedBody::PayoutIssued(receipt) = &result.body {
             self.count_in(&receipt.currency);
         }
         let is_counted =

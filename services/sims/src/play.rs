@@ -25,7 +25,7 @@ pub enum Error {
 }
 
 /// A population in a world of its own.
-pub struct Run {
+pub struct Playthrough {
     gateway: Gateway,
     world: Id,
     rehearsal: Rehearsal,
@@ -36,7 +36,7 @@ pub struct Run {
     positions: Vec<PartitionPosition>,
 }
 
-impl Run {
+impl Playthrough {
     /// Creates the world. One that the same plan has made is taken up where it stands.
     pub async fn open(gateway: Gateway, plan: &Plan) -> Result<Self, Error> {
         #[derive(Deserialize)]

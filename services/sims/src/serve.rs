@@ -26,7 +26,7 @@ use tollgate_host::{
     join::{EVERYTHING, Recorded, inputs},
     metrics::Labels,
     real_time,
-    replay::{Replay, Stretch},
+    replay::{InputSpan, Replay},
     requests::{self, Progress},
     service::Query,
     snapshot::{self, Bucket, Snapshots},
@@ -43,7 +43,7 @@ use crate::{
 const NAME: &str = "sims";
 const BATCH_EVENTS: usize = 2000;
 /// Past this, a world's sims have played through a long time when the service was not running.
-const MOST_UNSENT: usize = 100_000;
+const MAX_UNSENT: usize = 100_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -167,7 +167,7 @@ impl Server {
         self.publish(&unsent).await
     }
 
-    fn fold(&self, stretch: &Stretch, payouts: Commit) -> Result<(), Halt> {
+    fn fold(&self, stretch: &InputSpan, payouts: Commit) -> Result<(), Halt> {
         self.worlds().fold(&stretch.inputs, payouts)?;
         self.progress
             .send_modify(|progress| progress.position = stretch.input_cursor().position);
@@ -257,7 +257,7 @@ impl Worlds {
         }
         let links = self.0.values_mut().map(|world| &mut world.means.link);
         links
-            .filter(|link| link.unsent.len() > MOST_UNSENT)
+            .filter(|link| link.unsent.len() > MAX_UNSENT)
             .for_each(|link| link.shed_backlog());
         Ok(())
     }

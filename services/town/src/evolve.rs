@@ -6,7 +6,7 @@ use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Amount, Hex, Id, Timestamp,
     derived::{
-        Outcome, Ruling,
+        BareDerived, DerivedBody,
         town::{TollTaken, TownFact, Vitals, VitalsChanged},
     },
     diagnose::quote,
@@ -18,7 +18,7 @@ use crate::state::{Resident, Town, World};
 pub(crate) fn fold(
     world: &mut World,
     event: &Event,
-    recorded: &[Ruling],
+    recorded: &[BareDerived],
 ) -> Result<(), Impossible> {
     if matches!(event.body, Input::HourStruck(_)) {
         (world.clock, world.hours) = (event.at, world.hours + 1);
@@ -32,8 +32,8 @@ pub(crate) fn fold(
     {
         resident.time = resident.time.max(event.at);
     }
-    for Ruling { body, player, at } in recorded {
-        let Outcome::Town(in_town) = body else {
+    for BareDerived { body, player, at } in recorded {
+        let DerivedBody::Town(in_town) = body else {
             continue;
         };
         let id = &in_town.town;

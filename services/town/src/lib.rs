@@ -17,7 +17,7 @@ use serde_json::Value;
 use tollgate_decider::{Decider, book::InForce, decision::Impossible};
 use tollgate_events::{
     Id, Map, Service,
-    derived::Ruling,
+    derived::BareDerived,
     input::{Input, Record},
 };
 
@@ -31,7 +31,7 @@ pub struct Towns {
 
 impl Decider for Towns {
     const SERVICE: Service = Service::Town;
-    const DOZE: Option<Duration> = Some(Duration::from_millis(25));
+    const IDLE_DELAY: Option<Duration> = Some(Duration::from_millis(25));
     type Query = view::Query;
 
     fn reads(type_name: &str) -> bool {
@@ -41,8 +41,8 @@ impl Decider for Towns {
     fn decide(
         &self,
         Record { event, .. }: &Record,
-        _: &[Ruling],
-    ) -> Result<Vec<Ruling>, Impossible> {
+        _: &[BareDerived],
+    ) -> Result<Vec<BareDerived>, Impossible> {
         if !Input::concerns_town(event.body.type_name()) {
             return Ok(Vec::new());
         }
@@ -54,7 +54,7 @@ impl Decider for Towns {
         )
     }
 
-    fn evolve(&mut self, input: &Record, recorded: &[Ruling]) -> Result<(), Impossible> {
+    fn evolve(&mut self, input: &Record, recorded: &[BareDerived]) -> Result<(), Impossible> {
         let event = &input.event;
         if !Self::reads(event.body.type_name()) {
             return Ok(());

@@ -4,7 +4,7 @@ use serde_json::json;
 use tollgate_collections::prefetch::{GROUP, fetch};
 use tollgate_decider::Decider;
 use tollgate_events::{
-    derived::{Derived, Logged, Outcome, Ruling},
+    derived::{BareDerived, Derived, DerivedBody, StoredDerived},
     input::{Input, Record},
 };
 use tollgate_host::{join::halt, replay::cursor_in};
@@ -15,9 +15,9 @@ use crate::{Mismatch, Report, Scope, reversals::Claim};
 
 /// What a service recorded for one commit of inputs, as far as a service downstream needs it.
 #[derive(Default)]
-pub(super) struct Verdicts {
+pub(super) struct Upstream {
     /// Each list with the position of its input.
-    by_input: Vec<(u64, Vec<Ruling>)>,
+    by_input: Vec<(u64, Vec<BareDerived>)>,
     /// The commit that ends with these inputs, if one does.
     commit: Option<Cursor>,
 }
@@ -63,8 +63,8 @@ impl<D: Decider> Checker<D> {
     pub(super) fn take(
         &mut self,
         inputs: &Inputs,
-        upstream: &Verdicts,
-    ) -> Result<Option<Verdicts>, Unavailable> {
+        upstream: &Upstream,
+    ) -> Result<Option<Upstream>, Unavailable> {
         if self.is_broken {
             return Ok(None);
         }
@@ -106,8 +106,8 @@ impl<D: Decider> Checker<D> {
     fn compare(
         &mut self,
         inputs: &Inputs,
-        upstream: &Verdicts,
-    ) -> Result<Option<Verdicts>, LogError> {
+        upstream: &Upstream,
+    ) -> Result<Option<Upstream>, LogError> {
         let Some(mut commit) = self.next_commit()? else {
             return Ok(None);
         };
@@ -122,7 +122,7 @@ impl<D: Decider> Checker<D> {
             return Err(Self::astray(&commit, &format!("the {service} log")).into());
         }
 
-        let (mut own, mut upcoming) = (Verdicts::default(), upstream.by_input.iter().peekable());
+        let (mut own, mut upcoming) = (Upstream::default(), upstream.by_input.iter().peekable());
         let (mut rest, mut groups) = (&commit.body[..], inputs.records.chunks(GROUP).peekable());
         for (index, input) in inputs.records.iter().enumerate() {
             if index.is_multiple_of(GROUP) {
@@ -136,17 +136,17 @@ impl<D: Decider> Checker<D> {
                     .for_each(prefetch_record);
             }
             let position = inputs.first + index as u64;
-            let verdicts = upcoming
+            let from_upstream = upcoming
                 .next_if(|(at, _)| *at == position)
                 .map_or(&[][..], |(_, list)| list);
             if D::reads(input.event.body.type_name()) {
                 let mut events = self.compare_one(
                     position,
                     input,
-                    verdicts,
-                    Logged::split_off(&mut rest, position),
+                    from_upstream,
+                    StoredDerived::split_off(&mut rest, position),
                 )?;
-                events.retain(|event| Outcome::is_verdict(event.body.type_name()));
+                events.retain(|event| DerivedBody::is_read_downstream(event.body.type_name()));
                 if !events.is_empty() {
                     own.by_input.push((position, events));
                 }
@@ -155,7 +155,7 @@ impl<D: Decider> Checker<D> {
         commit.body = commit.body.slice(commit.body.len() - rest.len()..);
         if !ends_here {
             self.open = Some(commit);
-        } else if let Some(left) = parse_lines(&commit.body, Logged::parse).next() {
+        } else if let Some(left) = parse_lines(&commit.body, StoredDerived::parse).next() {
             return Err(Halt(format!(
                 "an event for input {} is recorded out of its place",
                 left?.input
@@ -173,9 +173,9 @@ impl<D: Decider> Checker<D> {
         &mut self,
         position: u64,
         input: &Record,
-        verdicts: &[Ruling],
+        from_upstream: &[BareDerived],
         stored: &[u8],
-    ) -> Result<Vec<Ruling>, Halt> {
+    ) -> Result<Vec<BareDerived>, Halt> {
         if self
             .scope
             .world
@@ -184,13 +184,14 @@ impl<D: Decider> Checker<D> {
         {
             return Ok(Vec::new());
         }
-        let mut events = self.state.decide(input, verdicts).map_err(halt)?;
+        let mut events = self.state.decide(input, from_upstream).map_err(halt)?;
         self.lines.clear();
-        Logged::write(&mut self.lines, position, &input.event, &events);
+        StoredDerived::write(&mut self.lines, position, &input.event, &events);
         // Writing is far cheaper than reading. Other bytes may still be the same events, as another build spelt them.
         if self.lines != stored {
-            let restore = |logged: Logged| logged.restore(D::SERVICE, &input.event);
-            let recorded = parse_lines(stored, Logged::parse).map(|logged| logged.map(restore));
+            let restore = |logged: StoredDerived| logged.restore(D::SERVICE, &input.event);
+            let recorded =
+                parse_lines(stored, StoredDerived::parse).map(|logged| logged.map(restore));
             let recorded = recorded.collect::<Result<Vec<_>, _>>()?;
             self.report_differences(
                 &Vec::from_iter(D::SERVICE.derive(&input.event, events)),
@@ -201,7 +202,7 @@ impl<D: Decider> Checker<D> {
                 .map(
                     |Derived {
                          at, player, body, ..
-                     }| Ruling { at, player, body },
+                     }| BareDerived { at, player, body },
                 )
                 .collect();
         }
@@ -227,16 +228,16 @@ impl<D: Decider> Checker<D> {
         }
     }
 
-    fn tally(&mut self, input: &Record, event: &Ruling) {
+    fn tally(&mut self, input: &Record, event: &BareDerived) {
         if self.scope.holds(
             Some(&input.event.world),
             event.player.as_deref(),
             Some(event.at),
         ) {
             self.report.events += 1;
-            self.report.payouts += u64::from(matches!(event.body, Outcome::PayoutIssued(_)));
+            self.report.payouts += u64::from(matches!(event.body, DerivedBody::PayoutIssued(_)));
         }
-        if let (Input::ReversalOrdered(reversal), Outcome::ReversalApplied(_)) =
+        if let (Input::ReversalOrdered(reversal), DerivedBody::ReversalApplied(_)) =
             (&input.event.body, &event.body)
         {
             let (world, cause) = (input.event.world.clone(), input.event.origin().clone());

@@ -15,7 +15,7 @@ use tollgate_log::{Cursor, INPUT_LOG, LogError, Logs, Partition, Unavailable, pa
 
 use self::{
     ahead::Ahead,
-    checker::{Checker, Verdicts},
+    checker::{Checker, Upstream},
 };
 use crate::{Mismatch, Progress, Report, Scope};
 
@@ -64,7 +64,7 @@ fn check(
     (mut progression, mut payout, mut town): Checkers,
     progress: &Progress,
 ) -> Result<Report> {
-    let (handover, handed) = mpsc::sync_channel::<(Inputs, Verdicts)>(COMMITS_AHEAD);
+    let (handover, handed) = mpsc::sync_channel::<(Inputs, Upstream)>(COMMITS_AHEAD);
     // Payout's thread sets the pace, so the other one frees what it has finished with.
     let (finish, finished) = mpsc::channel();
     let hand_over = move |handed| {
@@ -73,8 +73,8 @@ fn check(
     };
     let (read, paid) = std::thread::scope(|scope| {
         let paying = scope.spawn(|| {
-            handed.into_iter().try_for_each(|(inputs, verdicts)| {
-                payout.take(&inputs, &verdicts)?;
+            handed.into_iter().try_for_each(|(inputs, from_upstream)| {
+                payout.take(&inputs, &from_upstream)?;
                 progress(inputs.records.len() as u64);
                 let _ = finish.send(inputs);
                 Ok::<_, Unavailable>(())
@@ -98,9 +98,9 @@ fn check(
         }
         Err(unavailable) => return Err(unavailable.into()),
     };
-    let verdicts_are_whole = input_is_whole && !progression.is_broken();
+    let upstream_is_whole = input_is_whole && !progression.is_broken();
     report.absorb(progression.finish(input_is_whole)?);
-    report.absorb(payout.finish(verdicts_are_whole)?);
+    report.absorb(payout.finish(upstream_is_whole)?);
     report.absorb(town.finish(input_is_whole)?);
     Ok(report)
 }
@@ -110,7 +110,7 @@ fn read(
     input: &mut Ahead,
     progression: &mut Checker<Progression>,
     town: &mut Checker<Towns>,
-    hand_to_payout: impl Fn((Inputs, Verdicts)) -> bool,
+    hand_to_payout: impl Fn((Inputs, Upstream)) -> bool,
 ) -> Result<u64, LogError> {
     let mut position = 0;
     while let Some(commit) = input.next()? {
@@ -124,9 +124,9 @@ fn read(
             first: commit.start + 1,
             records,
         };
-        town.take(&inputs, &Verdicts::default())?;
-        if let Some(verdicts) = progression.take(&inputs, &Verdicts::default())?
-            && !hand_to_payout((inputs, verdicts))
+        town.take(&inputs, &Upstream::default())?;
+        if let Some(from_upstream) = progression.take(&inputs, &Upstream::default())?
+            && !hand_to_payout((inputs, from_upstream))
         {
             // Its thread has the reason.
             break;

@@ -25,7 +25,7 @@ pub struct Variant {
 }
 
 #[derive(Default)]
-struct Run {
+struct Simulation {
     services: Services,
     tally: Tally,
 }
@@ -41,8 +41,11 @@ pub async fn compare(
     progress: Progress,
 ) -> Result<Vec<Summary>> {
     let (mut actual, mut runs) = (
-        Run::default(),
-        variants.iter().map(|_| Run::default()).collect::<Vec<_>>(),
+        Simulation::default(),
+        variants
+            .iter()
+            .map(|_| Simulation::default())
+            .collect::<Vec<_>>(),
     );
     let (mut book, mut in_force) = (None, false);
     for_each_input(broker, world, |input| {
@@ -109,7 +112,7 @@ pub async fn compare(
         .collect())
 }
 
-impl Run {
+impl Simulation {
     /// `happened` is what the input really caused, and is empty for the actual run itself.
     fn take(&mut self, input: &Record, happened: &[Derived]) -> Result<Vec<Derived>> {
         let events: Vec<_> = self.services.take(input)?.collect();

@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
-    derived::{Derived, Outcome, RefusalReason, town::TownFact},
+    derived::{Derived, DerivedBody, RefusalReason, town::TownFact},
     input::Event,
     ledger::{AccountKind, OPENING},
 };
 use tollgate_projections::quarter_of;
 
-use super::Run;
+use super::Simulation;
 
-const MOST_LISTED: usize = 5;
+const MAX_LISTED: usize = 5;
 
 /// The figures that add up event by event.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -77,7 +77,7 @@ impl Tally {
         let went_through = !happened.is_empty()
             && happened
                 .iter()
-                .all(|event| !matches!(event.body, Outcome::RequestRefused(_)));
+                .all(|event| !matches!(event.body, DerivedBody::RequestRefused(_)));
         for event in events {
             for entry in event.moves() {
                 let if_system = |kind| {
@@ -109,20 +109,20 @@ impl Tally {
                 }
             }
             match &event.body {
-                Outcome::PayoutIssued(receipt) => {
+                DerivedBody::PayoutIssued(receipt) => {
                     *self.income.entry(receipt.profession.clone()).or_default() += receipt.net
                 }
-                Outcome::RequestRefused(refusal)
+                DerivedBody::RequestRefused(refusal)
                     if went_through && refusal.reason == RefusalReason::InsufficientFunds =>
                 {
                     self.failed_purchases += 1;
-                    if self.first_failed_purchases.len() < MOST_LISTED {
+                    if self.first_failed_purchases.len() < MAX_LISTED {
                         self.first_failed_purchases.push(input.id.clone());
                     }
                 }
-                Outcome::LevelReached(_) => self.levels += 1,
-                Outcome::RankReached(_) => self.ranks += 1,
-                Outcome::Town(in_town) => {
+                DerivedBody::LevelReached(_) => self.levels += 1,
+                DerivedBody::RankReached(_) => self.ranks += 1,
+                DerivedBody::Town(in_town) => {
                     let fate = self.towns.entry(in_town.town.clone()).or_default();
                     fate.nights += u32::from(matches!(in_town.fact, TownFact::NightTallied(_)));
                     fate.fallen |= matches!(in_town.fact, TownFact::Fell(_));
@@ -134,8 +134,8 @@ impl Tally {
 }
 
 impl Summary {
-    pub(super) fn new(label: &str, run: &Run, actual: &Run) -> Self {
-        let wallets = |run: &Run| {
+    pub(super) fn new(label: &str, run: &Simulation, actual: &Simulation) -> Self {
+        let wallets = |run: &Simulation| {
             run.services
                 .economy
                 .players()
@@ -159,13 +159,13 @@ impl Summary {
                 .iter()
                 .rev()
                 .take_while(|shift| shift.change > Amount::ZERO)
-                .take(MOST_LISTED)
+                .take(MAX_LISTED)
                 .cloned()
                 .collect(),
             losers: shifts
                 .iter()
                 .take_while(|shift| shift.change < Amount::ZERO)
-                .take(MOST_LISTED)
+                .take(MAX_LISTED)
                 .cloned()
                 .collect(),
         }

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Each is laid again whenever a book is published.
-const MOST_SCHEDULED: usize = 16;
+const MAX_SCHEDULED: usize = 16;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Books {
@@ -52,10 +52,10 @@ impl Books {
                 format!("{} has passed; it is {}", scheduled.from, event.at),
             )
             .into()),
-            Input::RulesScheduled(_) if self.scheduled.len() >= MOST_SCHEDULED => {
+            Input::RulesScheduled(_) if self.scheduled.len() >= MAX_SCHEDULED => {
                 Err(Rejection::new(
                     RejectReason::InvalidRules,
-                    format!("{MOST_SCHEDULED} books are scheduled, the limit"),
+                    format!("{MAX_SCHEDULED} books are scheduled, the limit"),
                 ))
             }
             Input::RulesScheduled(scheduled) => check_all_fit(

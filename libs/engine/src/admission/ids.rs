@@ -1,7 +1,7 @@
 //! The ids seen lately, and a line behind which nothing gets in, for those that have been forgotten.
 
 use serde::{Deserialize, Serialize};
-use tollgate_collections::{Lookup, prefetch};
+use tollgate_collections::{HashMap, prefetch};
 use tollgate_events::{Timestamp, input::Event};
 
 use super::{
@@ -13,16 +13,16 @@ use super::{
 struct Retention {
     seconds: i64,
     /// It bounds the gateway's memory, and the time that it takes to start.
-    most_ids: usize,
+    max_ids: usize,
 }
 
 const FREQUENT: Retention = Retention {
     seconds: 10 * 60,
-    most_ids: 1_000_000,
+    max_ids: 1_000_000,
 };
 const OTHERS: Retention = Retention {
     seconds: 30 * 24 * 3600,
-    most_ids: 1_800_000,
+    max_ids: 1_800_000,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -31,7 +31,7 @@ pub(super) struct IdMemory {
     queues: [Queue; 2],
     #[serde(skip, default = "retentions")]
     retentions: [Retention; 2],
-    horizons: Lookup<Lane, Horizon>,
+    horizons: HashMap<Lane, Horizon>,
 }
 
 fn retentions() -> [Retention; 2] {
@@ -73,7 +73,7 @@ impl IdMemory {
         Self {
             queues: Default::default(),
             retentions,
-            horizons: Lookup::default(),
+            horizons: HashMap::default(),
         }
     }
 
@@ -88,7 +88,7 @@ impl IdMemory {
     /// Fetches what remembering so many more frequent events will push out.
     pub(super) fn prefetch_oldest(&self, count: usize) {
         let ([queue, _], [retention, _]) = (&self.queues, self.retentions);
-        let oldest = queue.oldest((queue.count() + count).saturating_sub(retention.most_ids));
+        let oldest = queue.oldest((queue.count() + count).saturating_sub(retention.max_ids));
         prefetch::buckets(oldest.clone().map(|old| queue.bucket(old.id)));
         prefetch::buckets(oldest.map(|old| self.horizons.bucket(&old.lane)));
     }
@@ -132,7 +132,7 @@ impl IdMemory {
             while (queue
                 .oldest_receipt()
                 .is_some_and(|oldest| !oldest.is_within(retention.seconds, now))
-                || queue.count() > retention.most_ids)
+                || queue.count() > retention.max_ids)
                 && let Some(entry) = queue.pop()
             {
                 let own = Horizon {
@@ -159,7 +159,7 @@ mod tests {
     fn past_the_cap_the_oldest_ids_go_and_their_events_still_cannot_come_back() {
         let mut memory = IdMemory::new([
             Retention {
-                most_ids: 3,
+                max_ids: 3,
                 ..FREQUENT
             },
             OTHERS,

@@ -12,7 +12,7 @@ mod world;
 pub use fingerprint::Candidate;
 
 use serde::{Deserialize, Serialize};
-use tollgate_collections::{Lookup, prefetch::GROUP};
+use tollgate_collections::{HashMap, prefetch::GROUP};
 use tollgate_events::{
     Id, Map, Set, Timestamp,
     diagnose::quote,
@@ -36,7 +36,7 @@ pub struct Admission {
     worlds: Map<Id, World>,
     ids: IdMemory,
     /// Every player who has been imported, for good.
-    imported: Lookup<IdKey, ()>,
+    imported: HashMap<IdKey, ()>,
     received_at: Timestamp,
     /// How many records it has folded.
     position: u64,

@@ -5,7 +5,7 @@ use tollgate_events::diagnose::{Fault, FaultKind, dotted, quote, suggest};
 
 use super::Overlay;
 
-const MOST_LISTED: usize = 12;
+const MAX_LISTED: usize = 12;
 
 pub(super) fn add(mut fault: Fault, before: &Overlay, after: &Overlay) -> Fault {
     if let Some(message) = new_entry(&fault, before).or_else(|| still_in_use(&fault, before, after))
@@ -60,12 +60,12 @@ fn still_in_use(fault: &Fault, before: &Overlay, after: &Overlay) -> Option<Stri
         .filter(|(_, entry)| entry[field] == name)
         .map(|(id, _)| dotted(&[section, id]));
     let users: Vec<_> = users.collect();
-    let more = if users.len() > MOST_LISTED {
+    let more = if users.len() > MAX_LISTED {
         ", and more"
     } else {
         ""
     };
-    let listed = users[..users.len().min(MOST_LISTED)].join(", ");
+    let listed = users[..users.len().min(MAX_LISTED)].join(", ");
     Some(format!(
         "{} is removed and still in use; remove or change {listed}{more}",
         quote(name)

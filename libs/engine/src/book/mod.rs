@@ -35,7 +35,7 @@ pub const TEMPLATES: [(&str, &str); 2] = [
 ];
 
 /// Overlays add up, so the limit on one event does not bound the book. It must fit in a state read.
-const MOST_BYTES: usize = 960 * 1024;
+const MAX_BYTES: usize = 960 * 1024;
 
 /// A checked book with every default resolved, as the log records it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -125,7 +125,7 @@ impl Book {
             town,
         })
         .map_err(|error| Fault::value(&[], error.to_string()))?;
-        if resolved.get().len() > MOST_BYTES {
+        if resolved.get().len() > MAX_BYTES {
             return Err(Fault::value(
                 &[],
                 "the whole book would be over 960 KiB, the limit",

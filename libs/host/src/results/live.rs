@@ -16,33 +16,33 @@ use tokio::sync::mpsc;
 use tollgate_events::{Map, Service};
 use tollgate_log::{Broker, Commit, LogError, Unavailable};
 
-use super::{Entry, entries};
+use super::{RawDerived, entries};
 use crate::subjects;
 
 /// Past this the live subjects miss events, since a payout must never wait for a listener.
 const QUEUED_COMMITS: usize = 32;
 const WAIT_FOR_ECHO: Duration = Duration::from_secs(10);
 /// In a commit with this many subjects, asking about each would be most of the work. So an answer holds a while.
-const CROWD: usize = 100;
-const DESERTED_FOR: Duration = Duration::from_secs(3);
+const MANY_SUBJECTS: usize = 100;
+const NO_LISTENER_TTL: Duration = Duration::from_secs(3);
 
-pub(crate) struct Announcer {
+pub(crate) struct LiveQueue {
     service: Service,
     queue: mpsc::Sender<(Vec<Commit>, Bytes)>,
 }
 
-struct Crier {
+struct LivePublisher {
     /// Its own connection, since NATS slows down one that outruns a subscriber.
     broker: Broker,
     inbox: String,
     echoes: Subscriber,
     commits: u64,
     /// When each subject of a crowded commit was last found to have no listener, by world and type.
-    deserted: Map<Vec<u8>, Instant>,
+    unheard: Map<Vec<u8>, Instant>,
 }
 
 struct Subject<'a> {
-    first: &'a Entry,
+    first: &'a RawDerived,
     events: usize,
     audience: Audience,
     name: OnceLock<async_nats::Subject>,
@@ -56,23 +56,24 @@ enum Audience {
     Somebody,
 }
 
-impl Announcer {
+impl LiveQueue {
     pub(crate) async fn start(broker: &Broker, service: Service) -> Result<Self, Unavailable> {
         let broker = broker.connect_again().await?;
         let inbox = broker.client().new_inbox();
         let echoes = broker.subscribe(format!("{inbox}.>")).await?;
-        let mut crier = Crier {
+        let mut publisher = LivePublisher {
             broker,
             inbox,
             echoes,
             commits: 0,
-            deserted: Map::default(),
+            unheard: Map::default(),
         };
         let (queue, mut commits) = mpsc::channel::<(Vec<Commit>, Bytes)>(QUEUED_COMMITS);
         tokio::spawn(async move {
             while let Some((inputs, body)) = commits.recv().await {
-                let cried = async { crier.cry(&entries(service, &inputs, &body)?).await };
-                if let Err(error) = cried.await {
+                let published =
+                    async { publisher.publish(&entries(service, &inputs, &body)?).await };
+                if let Err(error) = published.await {
                     tracing::warn!("the live subjects miss some {service} events: {error}");
                 }
             }
@@ -92,8 +93,8 @@ impl Announcer {
     }
 }
 
-impl Crier {
-    async fn cry(&mut self, entries: &[Entry]) -> Result<(), LogError> {
+impl LivePublisher {
+    async fn publish(&mut self, entries: &[RawDerived]) -> Result<(), LogError> {
         self.commits += 1;
         let mut subjects = Map::<(&[u8], &[u8]), Subject>::default();
         let mut numbers = Vec::with_capacity(entries.len());
@@ -110,12 +111,13 @@ impl Crier {
                 .events += 1;
         }
         let mut subjects: Vec<_> = subjects.into_values().collect();
-        let is_crowded = subjects.len() >= CROWD;
+        let has_many_subjects = subjects.len() >= MANY_SUBJECTS;
         let now = Instant::now();
-        self.deserted.retain(|_, since| now - *since < DESERTED_FOR);
+        self.unheard
+            .retain(|_, since| now - *since < NO_LISTENER_TTL);
         for subject in subjects
             .iter_mut()
-            .filter(|subject| is_crowded && self.deserted.contains_key(&subject.key()))
+            .filter(|subject| has_many_subjects && self.unheard.contains_key(&subject.key()))
         {
             subject.audience = Audience::Nobody;
         }
@@ -131,20 +133,21 @@ impl Crier {
                 subject.name(),
                 Bytes::copy_from_slice(entry.json()?.as_bytes()),
             );
-            let sent =
-                if subject.audience == Audience::Unknown && (is_crowded || subject.events > 1) {
-                    subject.audience = Audience::Asked;
-                    client
-                        .publish_with_reply(name, format!("{}{number}", self.prefix()), event)
-                        .await
-                } else {
-                    client.publish(name, event).await
-                };
+            let sent = if subject.audience == Audience::Unknown
+                && (has_many_subjects || subject.events > 1)
+            {
+                subject.audience = Audience::Asked;
+                client
+                    .publish_with_reply(name, format!("{}{number}", self.prefix()), event)
+                    .await
+            } else {
+                client.publish(name, event).await
+            };
             if let Err(error) = sent {
                 tracing::warn!("an event is left out of {}: {error}", subject.name());
             }
         }
-        if is_crowded
+        if has_many_subjects
             && subjects
                 .iter()
                 .any(|subject| subject.audience == Audience::Asked)
@@ -153,9 +156,9 @@ impl Crier {
         }
         for subject in subjects
             .iter()
-            .filter(|subject| is_crowded && subject.audience == Audience::Nobody)
+            .filter(|subject| has_many_subjects && subject.audience == Audience::Nobody)
         {
-            self.deserted.entry(subject.key()).or_insert(now);
+            self.unheard.entry(subject.key()).or_insert(now);
         }
         Ok(())
     }
@@ -181,7 +184,7 @@ impl Crier {
                 }
             }
         };
-        let heard = self.broker.promptly(WAIT_FOR_ECHO, hearing).await?;
+        let heard = self.broker.with_timeout(WAIT_FOR_ECHO, hearing).await?;
         for subject in subjects
             .iter_mut()
             .filter(|subject| subject.audience == Audience::Asked)

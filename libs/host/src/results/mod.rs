@@ -1,10 +1,10 @@
 //! Derived events on their way out to games: whole again, and parsed only when somebody wants them.
 
 mod live;
-mod trail;
+mod result_log;
 
-pub(crate) use live::Announcer;
-pub use trail::{Mark, Page, Trail, Trails, Walker};
+pub(crate) use live::LiveQueue;
+pub use result_log::{Mark, Page, ResultLog, ResultLogs, ResultReader};
 
 use std::{
     ops::Range,
@@ -13,7 +13,7 @@ use std::{
 
 use bytes::Bytes;
 use memchr::memmem::Finder;
-use tollgate_events::{Service, derived::Logged, input::Record, to_json};
+use tollgate_events::{Service, derived::StoredDerived, input::Record, to_json};
 use tollgate_log::{Commit, Halt};
 
 /// The inputs that are news to a game. They go out with progression's results, which answer every input.
@@ -26,7 +26,7 @@ static PLAYER: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","player":"#))
 static DATA: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","data":"#));
 
 /// A derived event, or an input that is passed on, still as the logs hold it.
-pub struct Entry {
+pub struct RawDerived {
     /// The position of its input.
     pub input: u64,
     service: Service,
@@ -39,7 +39,7 @@ pub struct Entry {
     json: OnceLock<Result<String, Halt>>,
 }
 
-impl Entry {
+impl RawDerived {
     /// The world's id as a JSON string, quotes and all.
     pub fn world_json(&self) -> &[u8] {
         &self.input_line[self.world.clone()]
@@ -77,7 +77,8 @@ impl Entry {
             let Some(line) = &self.own_line else {
                 return Ok(to_json(&input));
             };
-            Logged::parse(text(line)).map(|logged| logged.restore(self.service, &input).to_json())
+            StoredDerived::parse(text(line))
+                .map(|stored| stored.restore(self.service, &input).to_json())
         };
         let unreadable = |fault| {
             Halt(format!(
@@ -93,14 +94,14 @@ impl Entry {
 }
 
 /// What `body`, a commit of `service`, says of `inputs`, in order.
-fn entries(service: Service, inputs: &[Commit], body: &Bytes) -> Result<Vec<Entry>, Halt> {
+fn entries(service: Service, inputs: &[Commit], body: &Bytes) -> Result<Vec<RawDerived>, Halt> {
     let (mut entries, mut own_lines) = (Vec::new(), lines(body).peekable());
     for commit in inputs {
         for (input, input_line) in (commit.start + 1..).zip(lines(&commit.body)) {
             let mut add = |own_line: Option<&[u8]>| {
                 let world =
                     WORLD.find(input_line)? + WORLD.needle().len()..TYPE.find(input_line)?;
-                entries.push(Entry {
+                entries.push(RawDerived {
                     input,
                     service,
                     input_line: commit.body.slice_ref(input_line),

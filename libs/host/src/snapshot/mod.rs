@@ -3,9 +3,9 @@
 //! They are caches. One that is damaged, of another version, or of other logs is discarded, and the one before
 //! it is tried. There are two slots, so that a crash in the middle of writing one leaves the other.
 
-mod shelf;
+mod store;
 
-pub use shelf::{Bucket, STREAM, Shelf, open, subjects_of};
+pub use store::{Bucket, STREAM, SnapshotStore, open, subjects_of};
 
 use std::time::Duration;
 
@@ -24,7 +24,7 @@ const BUILD: &str = env!("CARGO_PKG_VERSION");
 const SLOTS: [&str; 2] = ["a", "b"];
 const PIECES_AT_ONCE: usize = 8;
 /// How long the logs must stand still for the service to count as idle.
-const LULL: Duration = Duration::from_secs(2);
+const IDLE_AFTER: Duration = Duration::from_secs(2);
 
 /// The logs that some state is a fold of.
 pub trait Seek: Send {
@@ -51,7 +51,7 @@ impl Default for Pace {
 }
 
 pub struct Snapshots<H> {
-    shelf: H,
+    store: H,
     pace: Pace,
     owner: Labels,
     /// How far the latest snapshot reaches, and its size.
@@ -81,11 +81,11 @@ struct Slot {
     label: Option<Result<Label, String>>,
 }
 
-impl<H: Shelf> Snapshots<H> {
-    pub fn new(shelf: H, pace: Pace, owner: Labels) -> Self {
+impl<H: SnapshotStore> Snapshots<H> {
+    pub fn new(store: H, pace: Pace, owner: Labels) -> Self {
         let (discarded, writing) = Default::default();
         Self {
-            shelf,
+            store,
             pace,
             owner,
             reach: 0,
@@ -105,7 +105,7 @@ impl<H: Shelf> Snapshots<H> {
         &mut self,
         logs: &mut impl Seek,
     ) -> Result<(T, Cursors), LogError> {
-        let mut slots = read_slots(&self.shelf).await?;
+        let mut slots = read_slots(&self.store).await?;
         slots.sort_by_key(|slot| std::cmp::Reverse(slot.reach(&[])));
         for Slot { name, label, .. } in slots {
             let fault = match label {
@@ -141,7 +141,7 @@ impl<H: Shelf> Snapshots<H> {
             self.offered = (reach(cursors), Instant::now());
         }
         let by_size = self.bytes / self.pace.bytes_an_event;
-        let due = match self.offered.1.elapsed() >= LULL {
+        let due = match self.offered.1.elapsed() >= IDLE_AFTER {
             true => self.pace.idle_events.max(by_size / 10),
             false => self.pace.busy_events.max(by_size),
         };
@@ -161,11 +161,11 @@ impl<H: Shelf> Snapshots<H> {
             }
         };
         self.bytes = packed.len() as u64;
-        let (shelf, cursors, discarded) =
-            (self.shelf.clone(), cursors.clone(), self.discarded.clone());
+        let (store, cursors, discarded) =
+            (self.store.clone(), cursors.clone(), self.discarded.clone());
         let (owner, recent) = (self.owner, self.reach - due / 2);
         self.writing.spawn(async move {
-            if let Err(cause) = write(&shelf, cursors, packed, &discarded, recent).await {
+            if let Err(cause) = write(&store, cursors, packed, &discarded, recent).await {
                 tracing::warn!("cannot store a snapshot of {owner}: {cause}");
             }
         });
@@ -179,8 +179,8 @@ impl<H: Shelf> Snapshots<H> {
         logs: &mut impl Seek,
     ) -> Result<Result<T, String>, Unavailable> {
         let get = |piece| {
-            let (shelf, key) = (self.shelf.clone(), format!("{slot}.{piece}"));
-            async move { shelf.get(&key).await }
+            let (store, key) = (self.store.clone(), format!("{slot}.{piece}"));
+            async move { store.get(&key).await }
         };
         let (mut pieces, mut packed) = (
             stream::iter(0..label.pieces)
@@ -189,7 +189,7 @@ impl<H: Shelf> Snapshots<H> {
             Vec::new(),
         );
         // The label is not yet known to be sound, so it may ask for more than there is.
-        let _ = packed.try_reserve_exact(label.pieces.saturating_mul(self.shelf.most_bytes()));
+        let _ = packed.try_reserve_exact(label.pieces.saturating_mul(self.store.max_bytes()));
         while let Some(piece) = pieces.try_next().await? {
             match piece {
                 Some((_, bytes)) => packed.extend_from_slice(&bytes),
@@ -222,20 +222,20 @@ impl Slot {
 }
 
 async fn write(
-    shelf: &impl Shelf,
+    store: &impl SnapshotStore,
     cursors: Cursors,
     packed: Bytes,
     discarded: &[Hash],
     recent: u64,
 ) -> Result<(), Unavailable> {
-    let mut slots = read_slots(shelf).await?;
+    let mut slots = read_slots(store).await?;
     slots.sort_by_key(|slot| slot.reach(discarded));
     let [older, newer] = slots;
     // A standby comes to the same point at the same moment, and one snapshot is enough.
     if newer.reach(discarded) > Some(recent) {
         return Ok(());
     }
-    let pieces = packed.chunks(shelf.most_bytes());
+    let pieces = packed.chunks(store.max_bytes());
     let hash = hash_of(&cursors, &packed);
     let label = Label {
         format: FORMAT,
@@ -244,12 +244,12 @@ async fn write(
         pieces: pieces.len(),
         hash,
     };
-    if shelf
+    if store
         .put(older.name, to_json(&label).into(), Some(older.revision))
         .await?
     {
         for (piece, bytes) in pieces.enumerate() {
-            shelf
+            store
                 .put(
                     &format!("{}.{piece}", older.name),
                     packed.slice_ref(bytes),
@@ -261,14 +261,14 @@ async fn write(
     Ok(())
 }
 
-async fn read_slots(shelf: &impl Shelf) -> Result<[Slot; 2], Unavailable> {
+async fn read_slots(store: &impl SnapshotStore) -> Result<[Slot; 2], Unavailable> {
     let mut slots = SLOTS.map(|name| Slot {
         name,
         revision: 0,
         label: None,
     });
     for slot in &mut slots {
-        if let Some((revision, bytes)) = shelf.get(slot.name).await? {
+        if let Some((revision, bytes)) = store.get(slot.name).await? {
             (slot.revision, slot.label) = (revision, Some(read_label(&bytes)));
         }
     }

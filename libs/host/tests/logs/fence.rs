@@ -117,26 +117,26 @@ async fn a_log_that_lost_commits_halts_whoever_had_read_them() {
 async fn a_false_hint_invents_no_commit_and_a_lost_one_only_delays_it() {
     let (store, mut writer) = holding(&["a\n"]).await;
     let mut reader = store.log();
-    assert_eq!(reader.glance().await, Ok(true));
+    assert_eq!(reader.poll_tip().await, Ok(true));
     assert_eq!(reader.next().await.unwrap().unwrap().body, "a\n");
     for hint in [0, 2, 3, u64::MAX] {
         store.contents().hint = Some(hint);
-        assert_eq!(reader.glance().await, Ok(false));
+        assert_eq!(reader.poll_tip().await, Ok(false));
         assert!(reader.next().await.unwrap().is_none());
     }
 
     assert_eq!(append(&mut writer, "b\n").await, Ok(Appended::Stored));
     store.contents().hint = Some(1);
-    assert_eq!(reader.glance().await, Ok(false));
+    assert_eq!(reader.poll_tip().await, Ok(false));
     tokio::time::sleep(std::time::Duration::from_millis(500)).await;
-    assert_eq!(reader.glance().await, Ok(true));
+    assert_eq!(reader.poll_tip().await, Ok(true));
     assert_eq!(reader.next().await.unwrap().unwrap().body, "b\n");
 
     for body in ["c\n", "d\n"] {
         assert_eq!(append(&mut writer, body).await, Ok(Appended::Stored));
     }
     store.contents().hint = Some(6);
-    assert_eq!(reader.glance().await, Ok(true));
+    assert_eq!(reader.poll_tip().await, Ok(true));
     for body in [Some("c\n"), Some("d\n"), None] {
         assert_eq!(
             reader.next().await.unwrap().map(|commit| commit.body),

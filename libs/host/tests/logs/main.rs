@@ -4,7 +4,7 @@
 mod chaos;
 mod memory;
 mod partition;
-mod shelf;
+mod snapshot_store;
 
 mod fence;
 mod service;

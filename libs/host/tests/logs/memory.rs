@@ -108,7 +108,7 @@ impl Store for Memory {
         self.contents().hint
     }
 
-    async fn stirred(&mut self) {
+    async fn changed(&mut self) {
         tokio::time::sleep(Duration::from_millis(140)).await;
     }
 }

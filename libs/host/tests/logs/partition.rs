@@ -12,7 +12,7 @@ use tollgate_engine::{
     Economy, Progression, Services, Towns,
     admission::{Admission, Candidate},
 };
-use tollgate_events::{Service as Name, derived::Logged, to_json};
+use tollgate_events::{Service as Name, derived::StoredDerived, to_json};
 use tollgate_host::{
     replay::{Replay, Sources},
     requests::Progress,
@@ -21,7 +21,7 @@ use tollgate_host::{
 use tollgate_log::{Appended, Cursors, Log};
 use tollgate_protocol::{answer::Verdict, wire::read_event};
 
-use crate::{chaos::Chaos, memory::Memory, shelf::Cupboard};
+use crate::{chaos::Chaos, memory::Memory, snapshot_store::MemoryStore};
 
 /// Inputs, with what each service's log should come to hold for them.
 #[derive(Default)]
@@ -54,10 +54,10 @@ impl Script {
             for (expected, events) in self
                 .expected
                 .iter_mut()
-                .zip(self.services.rule_on(record).unwrap())
+                .zip(self.services.decide_all(record).unwrap())
             {
                 let mut lines = Vec::new();
-                Logged::write(&mut lines, self.lines.len() as u64, &record.event, &events);
+                StoredDerived::write(&mut lines, self.lines.len() as u64, &record.event, &events);
                 expected.push_str(str::from_utf8(&lines).unwrap());
             }
         }
@@ -69,18 +69,19 @@ pub(crate) struct Partition {
     input: Memory,
     writer: Log<Memory>,
     pub outputs: [Memory; 3],
-    pub shelves: [Cupboard; 3],
+    pub snapshot_stores: [MemoryStore; 3],
     pub running: JoinSet<()>,
     instances: Vec<AbortHandle>,
 }
 
 impl Partition {
     pub(crate) fn under(chaos: &Chaos) -> Self {
-        let (input, mut outputs, mut shelves) = <(Memory, [Memory; 3], [Cupboard; 3])>::default();
+        let (input, mut outputs, mut snapshot_stores) =
+            <(Memory, [Memory; 3], [MemoryStore; 3])>::default();
         outputs.iter_mut().for_each(|log| log.chaos = chaos.clone());
-        shelves
+        snapshot_stores
             .iter_mut()
-            .for_each(|shelf| shelf.chaos = chaos.clone());
+            .for_each(|snapshot_store| snapshot_store.chaos = chaos.clone());
         // The input log's own writer is the test, which has no troubles.
         let (writer, input) = (
             input.log(),
@@ -93,7 +94,7 @@ impl Partition {
             input,
             writer,
             outputs,
-            shelves,
+            snapshot_stores,
             running: JoinSet::new(),
             instances: Vec::new(),
         }
@@ -130,7 +131,7 @@ impl Partition {
             },
             self.log_of(D::SERVICE).clone(),
         );
-        let snapshots = self.shelves[place_of(D::SERVICE)].snapshots(D::SERVICE.as_str());
+        let snapshots = self.snapshot_stores[place_of(D::SERVICE)].snapshots(D::SERVICE.as_str());
         let service =
             Service::<D, _, _>::new(logs, snapshots, watch::channel(Progress::default()).0);
         self.instances.push(

@@ -90,7 +90,7 @@ async fn simulate(seed: u64) {
             4 => partition.start::<Towns>(),
             5..=7 => partition.kill(chaos.below(8)),
             8 => {
-                let mut values = partition.shelves[chaos.below(3)].values();
+                let mut values = partition.snapshot_stores[chaos.below(3)].values();
                 let which = chaos.below(values.len().max(1));
                 if let Some((_, value)) = values.values_mut().nth(which) {
                     let mut damaged = value.to_vec();

@@ -5,13 +5,13 @@
 mod write;
 
 use tollgate_collections::{
-    Few,
+    VecMap,
     prefetch::{self, fetch},
 };
 use tollgate_control::names::Names;
 use tollgate_events::{
     Amount, Id, Map, Set, Timestamp,
-    derived::{Derived, Effect, Gauges, JobsImported, Outcome, Purchase},
+    derived::{Derived, DerivedBody, Effect, Gauges, JobsImported, Purchase},
     input::{Event, Input, Record},
     ledger::{Account, AccountKind, Move},
     limits,
@@ -51,11 +51,11 @@ struct PlayerChange {
     /// Of the event that set the energy.
     energy_position: Option<i64>,
     /// By currency.
-    wallet: Few<Id, Amount>,
-    jobs: Few<Id, JobChange>,
+    wallet: VecMap<Id, Amount>,
+    jobs: VecMap<Id, JobChange>,
     /// With the XP gained and the level reached.
-    skills: Few<Id, (Amount, Option<u32>)>,
-    holdings: Few<Holding, Terms>,
+    skills: VecMap<Id, (Amount, Option<u32>)>,
+    holdings: VecMap<Holding, Terms>,
 }
 
 /// A level and an end, where a holding has them.
@@ -129,7 +129,7 @@ impl Standings {
         &mut self,
         position: i64,
         Event { world, player, .. }: &Event,
-        effort: &Outcome,
+        effort: &DerivedBody,
     ) {
         player
             .iter()
@@ -168,7 +168,7 @@ impl Standings {
         // A night's energy is read from its own row, so that a night does not rewrite every player's.
         let is_night = matches!(
             derived.body,
-            Outcome::PlayerSlept(_) | Outcome::PlayerPassedOut(_)
+            DerivedBody::PlayerSlept(_) | DerivedBody::PlayerPassedOut(_)
         );
         if let Some(player) = derived.player.as_ref().filter(|_| !is_night) {
             let change = self.player(world, player);
@@ -210,7 +210,7 @@ impl Standings {
 }
 
 impl PlayerChange {
-    fn add(&mut self, position: i64, outcome: &Outcome) {
+    fn add(&mut self, position: i64, outcome: &DerivedBody) {
         let gauges = outcome.gauges();
         self.gauges = self.gauges.with(gauges);
         self.energy_position = gauges.energy.map(|_| position).or(self.energy_position);
@@ -222,39 +222,43 @@ impl PlayerChange {
         }
         let jobs = &mut self.jobs;
         match outcome {
-            Outcome::JobsImported(imported) => self.add_import(position, imported),
-            Outcome::PayoutIssued(receipt) => {
+            DerivedBody::JobsImported(imported) => self.add_import(position, imported),
+            DerivedBody::PayoutIssued(receipt) => {
                 let job = jobs.or_default(&receipt.profession);
                 job.xp += receipt.xp;
                 job.trait_points += receipt.trait_gain as i64;
             }
-            Outcome::XpGained(gained) => jobs.or_default(&gained.profession).xp += gained.amount,
-            Outcome::RankReached(reached)
-            | Outcome::RankKept(reached)
-            | Outcome::RankLost(reached) => {
+            DerivedBody::XpGained(gained) => {
+                jobs.or_default(&gained.profession).xp += gained.amount
+            }
+            DerivedBody::RankReached(reached)
+            | DerivedBody::RankKept(reached)
+            | DerivedBody::RankLost(reached) => {
                 jobs.or_default(&reached.profession).rank = Some(reached.rank.clone())
             }
-            Outcome::ReversalApplied(applied) => applied
+            DerivedBody::ReversalApplied(applied) => applied
                 .xp
                 .iter()
                 .for_each(|xp| jobs.or_default(&xp.profession).xp -= xp.amount),
-            Outcome::SlotFilled(slot) => {
+            DerivedBody::SlotFilled(slot) => {
                 jobs.or_default(&slot.profession).slotted_at = Some(position * SLOTS_AN_EVENT)
             }
-            Outcome::SlotEmptied(slot) => jobs.or_default(&slot.profession).slotted_at = Some(0),
-            Outcome::MasteryGained(gained) => {
+            DerivedBody::SlotEmptied(slot) => {
+                jobs.or_default(&slot.profession).slotted_at = Some(0)
+            }
+            DerivedBody::MasteryGained(gained) => {
                 jobs.or_default(&gained.profession).mastery = Some(gained.mastery.clone())
             }
-            Outcome::EmploymentBegan(post) => {
+            DerivedBody::EmploymentBegan(post) => {
                 jobs.or_default(&post.profession).employer = Some(post.company.to_string())
             }
-            Outcome::EmploymentEnded(post) => {
+            DerivedBody::EmploymentEnded(post) => {
                 jobs.or_default(&post.profession).employer = Some(String::new())
             }
-            Outcome::ShiftChanged(shift) => self.clocked_in = Some(shift.clocked_in),
-            Outcome::ZonesRevealed(_) => self.reveal_tokens -= 1,
-            Outcome::ItemPurchased(purchase) => self.add_purchase(purchase),
-            Outcome::AbilityUsed(used) if used.ready_at.is_some() => {
+            DerivedBody::ShiftChanged(shift) => self.clocked_in = Some(shift.clocked_in),
+            DerivedBody::ZonesRevealed(_) => self.reveal_tokens -= 1,
+            DerivedBody::ItemPurchased(purchase) => self.add_purchase(purchase),
+            DerivedBody::AbilityUsed(used) if used.ready_at.is_some() => {
                 let holding = Holding {
                     kind: "cooldown",
                     profession: Some(used.profession.clone()),

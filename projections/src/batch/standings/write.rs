@@ -1,5 +1,5 @@
 use tokio_postgres::{Error, Transaction};
-use tollgate_collections::Few;
+use tollgate_collections::VecMap;
 use tollgate_events::{Id, derived::Gauges};
 
 use super::{PlayerChange, Standings};
@@ -121,7 +121,7 @@ async fn write_players(transaction: &Transaction<'_>, players: &[Player<'_>], ar
 /// One of every player's lists, as rows that start with the world and the player.
 fn each<'a, K, V>(
     players: &[Player<'a>],
-    list: impl Fn(&PlayerChange) -> &Few<K, V>,
+    list: impl Fn(&PlayerChange) -> &VecMap<K, V>,
 ) -> Vec<(&'a str, &'a str, &'a K, &'a V)> {
     let rows = players.iter().flat_map(|&((world, player), change)| {
         list(change)

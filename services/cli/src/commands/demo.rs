@@ -13,7 +13,7 @@ use tollgate_client::Gateway;
 use tollgate_events::{Id, Timestamp, diagnose::printable, input::RulesPublished, to_json};
 use tollgate_log::Broker;
 use tollgate_projections::Database;
-use tollgate_sims::{DAY_S, Plan, play::Run};
+use tollgate_sims::{DAY_S, Plan, play::Playthrough};
 use tollgate_stack::{Options, Stack};
 
 use super::{explain::Explain, serve::DEFAULT_LISTEN, sims};
@@ -34,10 +34,10 @@ pub(crate) struct Demo {
     #[arg(long, value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = super::serve::address)]
     listen: SocketAddr,
     /// How many sims there are
-    #[arg(long, value_name = "N", default_value_t = 300, value_parser = clap::value_parser!(u32).range(10..=sims::MOST_PLAYERS))]
+    #[arg(long, value_name = "N", default_value_t = 300, value_parser = clap::value_parser!(u32).range(10..=sims::MAX_PLAYERS))]
     players: u32,
     /// How many days to fast-forward
-    #[arg(long, value_name = "D", default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..=sims::MOST_DAYS))]
+    #[arg(long, value_name = "D", default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..=sims::MAX_DAYS))]
     days: u32,
     /// Any text or number
     #[arg(
@@ -85,7 +85,7 @@ impl Demo {
             Gateway::new(&settings.url, &settings.token)?,
             self.story(stack.folder())?,
         );
-        let mut run = Run::open(gateway.clone().with_patience(PATIENCE), &story.plan()?)
+        let mut run = Playthrough::open(gateway.clone().with_patience(PATIENCE), &story.plan()?)
             .await
             .map_err(|error| sims::explained(error, "--data"))?;
         output::note(format_args!(

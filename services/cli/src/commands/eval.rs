@@ -86,7 +86,7 @@ impl Eval {
                         pipeline.submit(event, &mut outputs)?,
                     )
                 }
-                Err(unfit) => (unfit.id, Verdict::Rejected(unfit.rejection)),
+                Err(invalid) => (invalid.id, Verdict::Rejected(invalid.rejection)),
             };
             if matches!(verdict, Verdict::Rejected(_)) {
                 any_rejected = true;

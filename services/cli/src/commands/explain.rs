@@ -6,7 +6,7 @@ use tollgate_audit::Report;
 use tollgate_events::{
     Id,
     derived::{
-        Derived, LevelReached, Outcome, Receipt,
+        Derived, DerivedBody, LevelReached, Receipt,
         town::{Siege, TownFact},
     },
     diagnose::{printable, quote},
@@ -56,7 +56,7 @@ impl Explain {
             .into());
         };
         let steps = match &first.body {
-            Outcome::PayoutIssued(receipt) => {
+            DerivedBody::PayoutIssued(receipt) => {
                 let book = database
                     .rule_book(&self.world, receipt.rules_version)
                     .await?;
@@ -103,8 +103,8 @@ fn print_json(
     let mut document =
         json!({ "world": first.world, "id": first.cause, "player": first.player, "at": first.at });
     document["outcome"] = json!(match first.body {
-        Outcome::PayoutSkipped(_) => "skipped",
-        Outcome::RequestRefused(_) => "refused",
+        DerivedBody::PayoutSkipped(_) => "skipped",
+        DerivedBody::RequestRefused(_) => "refused",
         _ => "applied",
     });
     if let (Some(document), serde_json::Value::Object(data)) =
@@ -130,8 +130,8 @@ fn print_text(first: &Derived, steps: &[Step], events: &[Derived]) -> Result<()>
     ))?;
     for event in events {
         match &event.body {
-            Outcome::PayoutIssued(receipt) => print_receipt(receipt, steps)?,
-            Outcome::PayoutSkipped(skip) => {
+            DerivedBody::PayoutIssued(receipt) => print_receipt(receipt, steps)?,
+            DerivedBody::PayoutSkipped(skip) => {
                 output::line(format_args!(
                     "{} was not paid: {}: {}",
                     skip.action,
@@ -139,14 +139,14 @@ fn print_text(first: &Derived, steps: &[Step], events: &[Derived]) -> Result<()>
                     printable(&skip.message)
                 ))?;
             }
-            Outcome::RequestRefused(refusal) => {
+            DerivedBody::RequestRefused(refusal) => {
                 output::line(format_args!(
                     "Refused: {}: {}",
                     refusal.reason,
                     printable(&refusal.message)
                 ))?;
             }
-            Outcome::LevelReached(LevelReached { skill, level }) => {
+            DerivedBody::LevelReached(LevelReached { skill, level }) => {
                 let player = event.player.as_deref().unwrap_or_default();
                 output::line(format_args!(
                     "{player} reached {skill} level {level} at {}",
@@ -161,8 +161,8 @@ fn print_text(first: &Derived, steps: &[Step], events: &[Derived]) -> Result<()>
     Ok(())
 }
 
-fn siege_in_words(outcome: &Outcome) -> Option<String> {
-    let Outcome::Town(in_town) = outcome else {
+fn siege_in_words(outcome: &DerivedBody) -> Option<String> {
+    let DerivedBody::Town(in_town) = outcome else {
         return None;
     };
     let TownFact::SiegeResolved(Siege {

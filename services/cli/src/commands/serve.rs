@@ -34,8 +34,8 @@ pub(crate) struct Serve {
     #[arg(long, value_name = "HOST:PORT")]
     console_at: Option<Authority>,
     /// For the gateway: how many of a partition's events may wait to be paid before senders are made to wait
-    #[arg(long, value_name = "N", default_value_t = tollgate_gateway::MOST_UNPAID)]
-    most_unpaid: u64,
+    #[arg(long, value_name = "N", default_value_t = tollgate_gateway::MAX_UNPAID)]
+    max_unpaid: u64,
     #[command(flatten)]
     connection: Connection,
 }
@@ -85,7 +85,7 @@ impl Serve {
                 let settings = tollgate_gateway::Settings {
                     partitions: self.partitions,
                     token: self.connection.find(Setting::Token),
-                    most_unpaid: self.most_unpaid,
+                    max_unpaid: self.max_unpaid,
                     extra: self
                         .console_at
                         .map(tollgate_console::forward)

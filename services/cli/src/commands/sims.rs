@@ -13,14 +13,14 @@ use tollgate_events::{Amount, Id, Timestamp};
 use tollgate_log::{Broker, Partition};
 use tollgate_sims::{
     DAY_S, Plan, Rehearsal, Report,
-    play::{self, Run},
+    play::{self, Playthrough},
     serve,
 };
 
 use crate::{connection::Connection, outcome::No, output, signals};
 
-pub(super) const MOST_PLAYERS: i64 = 100_000;
-pub(super) const MOST_DAYS: i64 = 3660;
+pub(super) const MAX_PLAYERS: i64 = 100_000;
+pub(super) const MAX_DAYS: i64 = 3660;
 
 /// Play a seeded population against the gateway, or write its events to a file
 #[derive(clap::Args)]
@@ -29,10 +29,10 @@ pub(super) const MOST_DAYS: i64 = 3660;
 )]
 pub(crate) struct Sims {
     /// How many sims there are
-    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=MOST_PLAYERS))]
+    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=MAX_PLAYERS))]
     players: u32,
     /// How long they play, by the world's clock
-    #[arg(long, value_name = "D", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..=MOST_DAYS))]
+    #[arg(long, value_name = "D", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..=MAX_DAYS))]
     days: u32,
     /// Any text or number. The same one gives the same events
     #[arg(
@@ -102,7 +102,7 @@ impl Sims {
                 self.print(events, &report)
             };
         }
-        let mut run = Run::open(self.connection.gateway()?, &plan)
+        let mut run = Playthrough::open(self.connection.gateway()?, &plan)
             .await
             .map_err(|error| explained(error, "--world"))?;
         if self.real_time {
@@ -200,7 +200,11 @@ fn write(plan: &Plan, until: Timestamp, file: &Path) -> Result<(u64, Report)> {
 }
 
 /// Returns once it all shows in SQL.
-pub(super) async fn fast_forward(run: &mut Run, start: Timestamp, until: Timestamp) -> Result<()> {
+pub(super) async fn fast_forward(
+    run: &mut Playthrough,
+    start: Timestamp,
+    until: Timestamp,
+) -> Result<()> {
     let bar = progress_bar(start, until)?;
     run.fast_forward(until, |reached| bar.set_position(hours(start, reached)))
         .await?;

@@ -6,7 +6,7 @@ use tollgate_events::Amount;
 use super::{Chart, along};
 use crate::format::{count, rounded_beside, share};
 
-const MOST_ROWS: usize = 12;
+const MAX_ROWS: usize = 12;
 
 pub(super) fn draw(chart: &Chart) -> Markup {
     let (labels, most) = (&chart.axis.labels, chart.values().max().unwrap_or_default());
@@ -21,7 +21,7 @@ pub(super) fn draw(chart: &Chart) -> Markup {
     });
     html! {
         dl.bars aria-label=(chart.axis.title) {
-            @for (index, label) in labels.iter().enumerate().take(MOST_ROWS) {
+            @for (index, label) in labels.iter().enumerate().take(MAX_ROWS) {
                 div {
                     dt { bdi { (label) } }
                     @for series in &chart.series {
@@ -37,6 +37,6 @@ pub(super) fn draw(chart: &Chart) -> Markup {
                 }
             }
         }
-        @if labels.len() > MOST_ROWS { p.axis-title { "The CSV has " (count((labels.len() - MOST_ROWS) as u64)) " more." } }
+        @if labels.len() > MAX_ROWS { p.axis-title { "The CSV has " (count((labels.len() - MAX_ROWS) as u64)) " more." } }
     }
 }

@@ -6,7 +6,7 @@ use super::{Chart, Series, Shape, along, scale::Scale};
 use crate::format::{float, rounded_text};
 
 /// Past this many buckets, columns would be too thin to read on a phone, and are drawn as lines.
-const MOST_COLUMNS: usize = 45;
+const MAX_COLUMNS: usize = 45;
 /// How many characters of ticks, each with a gap, fit under a plot, and under one on a phone.
 const TICK_ROOM: usize = 80;
 const PHONE_TICK_ROOM: usize = 48;
@@ -17,7 +17,7 @@ pub(super) fn draw(chart: &Chart) -> Markup {
     let (axis, scale) = (chart.axis, Scale::over(chart.values().map(float)));
     let buckets = axis.labels.len();
     let x = |place: f64| along(place / buckets as f64);
-    let as_lines = buckets > 1 && (chart.shape == Shape::Levels || buckets > MOST_COLUMNS);
+    let as_lines = buckets > 1 && (chart.shape == Shape::Levels || buckets > MAX_COLUMNS);
     let (ticks, are_crowded) = ticks(&axis.ticks);
     let mut last_label = f64::MIN;
     let marks = axis.marks.iter().map(|mark| {

@@ -173,7 +173,7 @@ fn outcomes(visit: &Visit, actual: &Summary, tried: &Summary) -> Markup {
     card(
         "Knock-on effects",
         table(
-            [Text("Outcome"), Number("Actual"), Number("What-if")],
+            [Text("DerivedBody"), Number("Actual"), Number("What-if")],
             counts.into_iter().chain(towns),
             html! {},
         ),

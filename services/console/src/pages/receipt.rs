@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tollgate_events::{
     Id,
-    derived::{Derived, Outcome, Receipt},
+    derived::{Derived, DerivedBody, Receipt},
     diagnose::quote,
 };
 use tollgate_payout::explain;
@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// A midnight can cause an event for every player.
-const MOST_EVENTS: usize = 100;
+const MAX_EVENTS: usize = 100;
 
 #[derive(Deserialize)]
 struct Sender {
@@ -37,11 +37,11 @@ pub(crate) async fn page(visit: Visit) -> Reply {
     let (id, sender, mut events) = caused(&visit).await?;
     let is_reused = keep_latest_use(&mut events);
     let (title, verdict) = match &events[0].body {
-        Outcome::PayoutIssued(receipt) => (
+        DerivedBody::PayoutIssued(receipt) => (
             format!("Receipt for {}", receipt.action),
             Some(paid(&visit, receipt).await?),
         ),
-        Outcome::PayoutSkipped(skip) => {
+        DerivedBody::PayoutSkipped(skip) => {
             let why = turned_down(skip.reason.as_str(), &skip.message);
             (
                 format!("Receipt for {}", skip.action),
@@ -53,7 +53,7 @@ pub(crate) async fn page(visit: Visit) -> Reply {
                 )),
             )
         }
-        Outcome::RequestRefused(refusal) => (
+        DerivedBody::RequestRefused(refusal) => (
             "A refused request".into(),
             Some(card(
                 "Refused",
@@ -168,7 +168,7 @@ fn turned_down(reason: &str, why: &str) -> Markup {
 }
 
 fn consequences(visit: &Visit, events: &[Derived]) -> Markup {
-    let rows = events.iter().take(MOST_EVENTS).map(|event| {
+    let rows = events.iter().take(MAX_EVENTS).map(|event| {
         let player = event.player.as_ref().map(|id| {
             Who {
                 player: id.to_string(),
@@ -185,7 +185,7 @@ fn consequences(visit: &Visit, events: &[Derived]) -> Markup {
     });
     let body = html! {
         (table([Text("Event"), ExtraText("Player"), Text("Details")], rows, html! {}))
-        @if events.len() > MOST_EVENTS { p.muted { "SQL has " (count((events.len() - MOST_EVENTS) as u64)) " more." } }
+        @if events.len() > MAX_EVENTS { p.muted { "SQL has " (count((events.len() - MAX_EVENTS) as u64)) " more." } }
     };
     card("What it caused", body)
 }

@@ -12,7 +12,7 @@ use tollgate_protocol::key::Role;
 
 use crate::{
     format::count,
-    runs::{Ending, MOST_RUNNING, Order, Run, Task},
+    runs::{Ending, MAX_RUNNING, Order, Run, Task},
     trouble::Trouble,
     visit::{Reply, Visit},
     widgets::badge,
@@ -34,7 +34,7 @@ pub(super) fn start(
         .map_err(|error| Trouble::unavailable(format!("cannot start a replay: {error}")))?
         .ok_or_else(|| {
             let detail = format!(
-                "{MOST_RUNNING} replays are running, which is the limit; wait for one, or cancel it"
+                "{MAX_RUNNING} replays are running, which is the limit; wait for one, or cancel it"
             );
             Trouble::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", detail)
         })

@@ -6,18 +6,18 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 use tollgate_events::{
     Id, Timestamp,
-    derived::{Outcome, town::TownFact},
+    derived::{DerivedBody, town::TownFact},
     input::{Input, Meta},
     limits::REQUEST_EVENTS,
 };
 use tollgate_host::results::PASSED_ON;
 
 const STRIKES: [&str; 3] = ["hour.struck", "day.began", "night.ended"];
-const LARGEST_EXACT_INTEGER: i64 = (1 << 53) - 1;
+const MAX_EXACT_INTEGER: i64 = (1 << 53) - 1;
 
 /// Every type that the feed and the live subjects carry.
 pub(crate) fn outgoing_types() -> impl Iterator<Item = &'static str> {
-    Outcome::TYPES
+    DerivedBody::TYPES
         .iter()
         .chain(TownFact::TYPES)
         .chain(&PASSED_ON)
@@ -105,7 +105,7 @@ fn outgoing(generator: &mut SchemaGenerator) -> Schema {
             json_schema!({ "allOf": [fact], "required": ["town"], "properties": { "town": id } }),
         )
     };
-    let mut types = Outcome::schemas(generator);
+    let mut types = DerivedBody::schemas(generator);
     types.extend(TownFact::schemas(generator).into_iter().map(in_town));
     // In a generator of their own, so that the inputs which are not passed on leave nothing behind.
     let mut inputs = generator
@@ -176,8 +176,7 @@ fn of_type(name: &str, data: Schema) -> Value {
 pub(super) fn add_other_spellings(read: &mut Map<String, Value>) {
     if let Some(id) = read.get_mut("Id") {
         id["type"] = json!(["string", "integer"]);
-        (id["minimum"], id["maximum"]) =
-            (json!(-LARGEST_EXACT_INTEGER), json!(LARGEST_EXACT_INTEGER));
+        (id["minimum"], id["maximum"]) = (json!(-MAX_EXACT_INTEGER), json!(MAX_EXACT_INTEGER));
     }
     if let Some(action) = read.get_mut("Action") {
         action["properties"]["armored"] = action["properties"]["armoured"].clone();

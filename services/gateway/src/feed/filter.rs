@@ -6,7 +6,7 @@ use tollgate_events::{
     diagnose::{quote, suggest},
     to_json,
 };
-use tollgate_host::results::Entry;
+use tollgate_host::results::RawDerived;
 
 use crate::{api, problem::Problem, reads::id};
 
@@ -95,7 +95,7 @@ impl Parameters {
 }
 
 impl Filter {
-    pub(super) fn passes(&self, entry: &Entry) -> bool {
+    pub(super) fn passes(&self, entry: &RawDerived) -> bool {
         entry.world_json() == self.world.as_bytes()
             && (self.types.is_empty()
                 || self

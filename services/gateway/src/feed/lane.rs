@@ -2,25 +2,28 @@
 
 use std::sync::Arc;
 
-use tollgate_host::results::{Entry, Page, Trail, Walker};
+use tollgate_host::results::{Page, RawDerived, ResultLog, ResultReader};
 use tollgate_log::LogError;
 
 use super::bookmark::Spot;
 use crate::problem::{Problem, ProblemReason};
 
 pub(super) struct Lane {
-    walker: Walker,
+    reader: ResultReader,
     page: Option<Arc<Page>>,
     spot: Spot,
 }
 
 impl Lane {
     /// With no `spot`, it starts where the log now ends.
-    pub(super) async fn open(trail: Arc<Trail>, spot: Option<&Spot>) -> Result<Self, Problem> {
+    pub(super) async fn open(
+        result_log: Arc<ResultLog>,
+        spot: Option<&Spot>,
+    ) -> Result<Self, Problem> {
         let Some(spot) = spot else {
-            let end = trail.end().await?;
+            let end = result_log.end().await?;
             return Ok(Self {
-                walker: trail.walk(end),
+                reader: result_log.walk(end),
                 page: None,
                 spot: Spot::new(end.own, 0),
             });
@@ -30,24 +33,24 @@ impl Lane {
                 "that event id is not from this world's logs as they now are; read the state, and start anew",
             )
         };
-        let end = trail
+        let end = result_log
             .mark_at(spot.seq)
             .await?
             .filter(|mark| spot.is_in(mark.own))
             .ok_or_else(rewritten)?;
         if spot.left == 0 {
             return Ok(Self {
-                walker: trail.walk(end),
+                reader: result_log.walk(end),
                 page: None,
                 spot: spot.clone(),
             });
         }
-        let mut walker = trail.walk(trail.mark_up_to(spot.seq.saturating_sub(1)).await?);
+        let mut reader = result_log.walk(result_log.mark_up_to(spot.seq.saturating_sub(1)).await?);
         let page = loop {
-            match walker.next().await? {
+            match reader.next().await? {
                 Some(page) => break page,
-                // The commit is stored, and the trail is about to read it.
-                None if spot.seq > 0 => walker.stirred().await,
+                // The commit is stored, and the result log is about to read it.
+                None if spot.seq > 0 => reader.changed().await,
                 None => return Err(rewritten()),
             }
         };
@@ -55,7 +58,7 @@ impl Lane {
             return Err(rewritten());
         }
         Ok(Self {
-            walker,
+            reader,
             page: Some(page),
             spot: spot.clone(),
         })
@@ -66,7 +69,7 @@ impl Lane {
     }
 
     /// The next entry of the commit in hand.
-    pub(super) fn peek(&self) -> Option<&Entry> {
+    pub(super) fn peek(&self) -> Option<&RawDerived> {
         let entries = &self.page.as_ref()?.entries;
         entries.get(entries.len() - self.spot.left)
     }
@@ -74,7 +77,7 @@ impl Lane {
     /// The least input position that this lane can still have anything for.
     pub(super) fn next_input(&self) -> u64 {
         self.peek()
-            .map_or(self.walker.at().input.position + 1, |entry| entry.input)
+            .map_or(self.reader.at().input.position + 1, |entry| entry.input)
     }
 
     /// Moves past what [`Self::peek`] gave.
@@ -84,14 +87,14 @@ impl Lane {
 
     /// Takes up the next commit, and says whether there was one.
     pub(super) async fn turn_page(&mut self) -> Result<bool, LogError> {
-        self.page = self.walker.next().await?;
+        self.page = self.reader.next().await?;
         if let Some(page) = &self.page {
             self.spot = Spot::new(page.to.own, page.entries.len());
         }
         Ok(self.page.is_some())
     }
 
-    pub(super) async fn stirred(&mut self) {
-        self.walker.stirred().await;
+    pub(super) async fn changed(&mut self) {
+        self.reader.changed().await;
     }
 }

@@ -76,8 +76,11 @@ pub(crate) async fn open(
 
     let _counted = gateway.rates.open_feed(&key)?;
     let lane = async |index: usize| {
-        let trail = gateway.trails.of(partition, Service::ALL[index]).await?;
-        Lane::open(trail, from.as_ref().map(|bookmark| &bookmark.0[index])).await
+        let result_log = gateway
+            .result_logs
+            .of(partition, Service::ALL[index])
+            .await?;
+        Lane::open(result_log, from.as_ref().map(|bookmark| &bookmark.0[index])).await
     };
     let lanes = tokio::try_join!(lane(0), lane(1), lane(2))?.into();
     let (follows, filter) = (
@@ -148,9 +151,9 @@ impl Feed {
             }
             let [progression, payout, town] = &mut self.lanes;
             tokio::select! {
-                () = progression.stirred() => {}
-                () = payout.stirred() => {}
-                () = town.stirred() => {}
+                () = progression.changed() => {}
+                () = payout.changed() => {}
+                () = town.changed() => {}
                 _ = stopping.changed() => {}
                 () = sleep(TICK) => {}
             }

@@ -15,7 +15,7 @@ use tollgate_events::{
 use tollgate_protocol::{
     answer::{RejectReason, Rejection},
     split::{Piece, Splitter},
-    wire::Unfit,
+    wire::InvalidEvent,
 };
 
 use crate::problem::Problem;
@@ -63,18 +63,18 @@ impl Attributes {
     }
 }
 
-/// Reads a piece that is `unfit` as Tollgate's own event. That verdict stands if it is no CloudEvent either.
-pub(super) fn read(piece: &Piece, unfit: Unfit) -> Result<Event, Unfit> {
+/// Reads a piece that is `invalid` as Tollgate's own event. That verdict stands if it is no CloudEvent either.
+pub(super) fn read(piece: &Piece, invalid: InvalidEvent) -> Result<Event, InvalidEvent> {
     let Ok(text) = &piece.text else {
-        return Err(unfit);
+        return Err(invalid);
     };
     let attributes =
         serde_json::from_slice::<BTreeMap<String, &RawValue>>(text).unwrap_or_default();
     if !attributes.contains_key("specversion") {
-        return Err(unfit);
+        return Err(invalid);
     }
-    let rejected = |rejection| Unfit {
-        id: unfit.id.clone(),
+    let rejected = |rejection| InvalidEvent {
+        id: invalid.id.clone(),
         rejection,
     };
     let own = rewrite(&attributes).map_err(|fault| rejected(fault.into()))?;
@@ -82,9 +82,9 @@ pub(super) fn read(piece: &Piece, unfit: Unfit) -> Result<Event, Unfit> {
     let own = Splitter::new(own.as_bytes())
         .next()
         .and_then(Result::ok)
-        .ok_or_else(|| unfit.clone())?;
-    let event = own.event().map_err(|unfit| rejected(unfit.rejection))?;
-    let limit = Input::most_bytes(event.body.type_name());
+        .ok_or_else(|| invalid.clone())?;
+    let event = own.event().map_err(|invalid| rejected(invalid.rejection))?;
+    let limit = Input::max_bytes(event.body.type_name());
     if text.len() > limit {
         let message = format!(
             "the event has {} bytes, and the limit is {limit}",
@@ -203,8 +203,8 @@ mod tests {
         assert_eq!(pieces.len(), 1);
         pieces[0]
             .event()
-            .or_else(|unfit| read(&pieces[0], unfit))
-            .map_err(|unfit| unfit.rejection)
+            .or_else(|invalid| read(&pieces[0], invalid))
+            .map_err(|invalid| invalid.rejection)
     }
 
     fn spend(changes: Value) -> Result<Event, Rejection> {

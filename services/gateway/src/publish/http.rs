@@ -15,7 +15,7 @@ use super::{Published, Sender, cloudevents::Attributes};
 use crate::{Gateway, body, problem::Problem};
 
 /// Room for what a full request of actions causes, a few times over.
-const MOST_EVENT_BYTES: usize = 32 * 1024 * 1024;
+const MAX_EVENT_BYTES: usize = 32 * 1024 * 1024;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -41,7 +41,7 @@ pub(crate) async fn events(
     let sender = Sender {
         key,
         world: None,
-        waits_for_bytes: parameters?.wait.then_some(MOST_EVENT_BYTES),
+        waits_for_bytes: parameters?.wait.then_some(MAX_EVENT_BYTES),
     };
     let underway = gateway
         .begin_publishing(attributes.around(body)?, sender)

@@ -26,7 +26,7 @@ use tollgate_protocol::{
     answer::{Answer, PartitionPosition, RejectReason, Rejection, Verdict},
     key::Key,
     split::{Piece, Splitter},
-    wire::Unfit,
+    wire::InvalidEvent,
 };
 
 use self::wait::Place;
@@ -58,7 +58,7 @@ struct Sender {
 }
 
 /// An event of the request, with the line that it starts on.
-type Checked = (u64, Result<Candidate, Unfit>);
+type Checked = (u64, Result<Candidate, InvalidEvent>);
 
 /// A request whose events have their places in the partitions' queues.
 struct Underway {
@@ -104,7 +104,7 @@ impl Gateway {
                     });
                     candidates.push(candidate);
                 }
-                Err(Unfit { id, rejection }) => {
+                Err(InvalidEvent { id, rejection }) => {
                     answers[index] = Some(counted(id, line, Verdict::Rejected(rejection)));
                 }
             }
@@ -170,8 +170,8 @@ impl Gateway {
         let answers = answers.into_iter().flatten();
         let results = match waits_for_bytes {
             None => answers.map(Reported::Plain).collect(),
-            Some(most_bytes) => {
-                let followed = wait::follow(&self.trails, answers, places, most_bytes).await?;
+            Some(max_bytes) => {
+                let followed = wait::follow(&self.result_logs, answers, places, max_bytes).await?;
                 followed
                     .into_iter()
                     .map(Box::new)
@@ -182,11 +182,11 @@ impl Gateway {
         Ok(Published { results, positions })
     }
 
-    fn partition_for(&self, candidate: &Candidate) -> Result<Partition, Unfit> {
+    fn partition_for(&self, candidate: &Candidate) -> Result<Partition, InvalidEvent> {
         let event = candidate.event();
         self.control
             .locate(&event.world)
-            .map_err(|rejection| Unfit {
+            .map_err(|rejection| InvalidEvent {
                 id: Some(event.id.clone()),
                 rejection,
             })
@@ -242,11 +242,11 @@ impl Sender {
         Ok(checked)
     }
 
-    fn candidate(&self, piece: &Piece) -> Result<Candidate, Unfit> {
+    fn candidate(&self, piece: &Piece) -> Result<Candidate, InvalidEvent> {
         // No CloudEvent is a sound event of Tollgate's, so those pay nothing for the second look.
         let mut event = piece
             .event()
-            .or_else(|unfit| cloudevents::read(piece, unfit))?;
+            .or_else(|invalid| cloudevents::read(piece, invalid))?;
         let permitted = match self.world.as_ref().filter(|world| **world != event.world) {
             Some(world) => {
                 let message = format!(
@@ -260,7 +260,7 @@ impl Sender {
         };
         match permitted {
             Ok(()) => Ok(Candidate::new(event)),
-            Err(rejection) => Err(Unfit {
+            Err(rejection) => Err(InvalidEvent {
                 id: Some(event.id),
                 rejection,
             }),

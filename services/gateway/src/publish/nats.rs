@@ -103,7 +103,7 @@ fn take(gateway: &Gateway, request: &Message) -> Result<Taken, Problem> {
         .map_or(Ok(false), str::parse)
         .map_err(|_| Problem::bad_request(format!("`{WAIT_HEADER}` is `true` or `false`")))?;
     // The rest of the reply is for the answers themselves.
-    let waits_for_bytes = waits.then(|| subjects::most_reply_bytes(&gateway.broker) / 4 * 3);
+    let waits_for_bytes = waits.then(|| subjects::max_reply_bytes(&gateway.broker) / 4 * 3);
     Ok(Taken {
         sender: Sender {
             key,
@@ -140,7 +140,7 @@ async fn reply(gateway: &Gateway, inbox: Option<Subject>, published: Result<Publ
     let Some(inbox) = inbox else { return };
     let mut reply =
         published.map_or_else(|problem| to_json(&problem), |published| to_json(&published));
-    let limit = subjects::most_reply_bytes(&gateway.broker);
+    let limit = subjects::max_reply_bytes(&gateway.broker);
     if reply.len() > limit {
         let detail = format!(
             "the sound events are stored, but the reply has {} bytes and NATS takes {limit}; send the same \

@@ -11,9 +11,9 @@ use super::{Checked, sound_events};
 use crate::{Gateway, problem::Problem};
 
 /// Eleven years, so that the oldest `wall` world can still be created.
-const MOST_HOURS: usize = 100_000;
+const MAX_HOURS: usize = 100_000;
 /// A step past this is rejected by itself, and strikes nothing.
-const LONGEST_STEP_S: i64 = 366 * 24 * 3600;
+const MAX_STEP_S: i64 = 366 * 24 * 3600;
 /// Likewise for a `wall` world's age.
 const OLDEST_S: i64 = 3660 * 24 * 3600;
 
@@ -24,10 +24,10 @@ impl Gateway {
             return Ok(());
         }
         let hours = hours_struck_by(sound_events(checked), tollgate_host::real_time());
-        if hours > MOST_HOURS {
+        if hours > MAX_HOURS {
             return Err(Problem::too_large(format!(
                 "a game's request moves clocks by {} hours at most, and this moves them by {hours}; nothing was stored",
-                MOST_HOURS
+                MAX_HOURS
             )));
         }
         self.rates.charge(key, hours);
@@ -58,7 +58,7 @@ fn hours_struck_by<'a>(events: impl Iterator<Item = &'a Event> + Clone, now: Tim
                     0
                 };
             }
-            _ if *at > latest.plus_s(LONGEST_STEP_S) => continue,
+            _ if *at > latest.plus_s(MAX_STEP_S) => continue,
             Input::ClockAdvanced(_) => {
                 struck += hours(std::mem::replace(clock, *at.max(clock)), *at)
             }

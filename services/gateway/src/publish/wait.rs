@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use tollgate_events::{Service, codes, is_default};
-use tollgate_host::results::{Entry, Page, Trails};
+use tollgate_host::results::{Page, RawDerived, ResultLogs};
 use tollgate_log::{Halt, LogError, Partition, Unavailable};
 use tollgate_protocol::answer::Answer;
 
@@ -53,7 +53,7 @@ pub(super) struct Place {
 }
 
 pub(super) async fn follow(
-    trails: &Trails,
+    result_logs: &ResultLogs,
     answers: impl Iterator<Item = Answer>,
     mut places: Vec<Place>,
     mut bytes_left: usize,
@@ -82,7 +82,7 @@ pub(super) async fn follow(
                 async move {
                     match held {
                         Some(page) => Ok(page),
-                        None => page_for(trails, *service, place).await,
+                        None => page_for(result_logs, *service, place).await,
                     }
                 }
             });
@@ -97,15 +97,19 @@ pub(super) async fn follow(
 }
 
 /// The commit of `service` that answers the input at `place`.
-async fn page_for(trails: &Trails, service: Service, place: &Place) -> Result<Arc<Page>, LogError> {
+async fn page_for(
+    result_logs: &ResultLogs,
+    service: Service,
+    place: &Place,
+) -> Result<Arc<Page>, LogError> {
     let finding = async {
-        let trail = trails.of(place.partition, service).await?;
-        let mut walker = trail.walk(trail.mark_before(place.position).await?);
+        let result_log = result_logs.of(place.partition, service).await?;
+        let mut reader = result_log.walk(result_log.mark_before(place.position).await?);
         loop {
-            match walker.next().await? {
+            match reader.next().await? {
                 Some(page) if page.to.input.position >= place.position => return Ok(page),
                 Some(_) => {}
-                None => walker.stirred().await,
+                None => reader.changed().await,
             }
         }
     };
@@ -120,7 +124,7 @@ async fn page_for(trails: &Trails, service: Service, place: &Place) -> Result<Ar
 }
 
 /// In the order that `eval` gives. `pages` are in the order of [`Service::ALL`].
-fn caused_by(position: u64, pages: &[Arc<Page>]) -> Vec<&Entry> {
+fn caused_by(position: u64, pages: &[Arc<Page>]) -> Vec<&RawDerived> {
     let from =
         |page: &'_ Page, position| page.entries.partition_point(|entry| entry.input < position);
     // The strikes that a `clock.advanced` brings come straight after it, in the same commit.
@@ -145,7 +149,7 @@ fn caused_by(position: u64, pages: &[Arc<Page>]) -> Vec<&Entry> {
 }
 
 impl Followed {
-    fn add(&mut self, entries: Vec<&Entry>, bytes_left: &mut usize) -> Result<(), Halt> {
+    fn add(&mut self, entries: Vec<&RawDerived>, bytes_left: &mut usize) -> Result<(), Halt> {
         let has = |type_name: &str| {
             entries
                 .iter()

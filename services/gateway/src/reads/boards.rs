@@ -17,14 +17,14 @@ use super::{Parameters, Reader, Reply, Segments, id, page_number};
 use crate::{Gateway, problem::Problem};
 
 const DEFAULT_PAGE_SIZE: u32 = 10;
-const LARGEST_PAGE_SIZE: u32 = 100;
+const MAX_PAGE_SIZE: u32 = 100;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct BoardParameters {
     #[schemars(range(min = 1))]
     page: Option<u32>,
-    #[schemars(range(min = 1, max = LARGEST_PAGE_SIZE))]
+    #[schemars(range(min = 1, max = MAX_PAGE_SIZE))]
     size: Option<u32>,
     /// The `next` of the page before, in place of `page`.
     after: Option<String>,
@@ -104,9 +104,9 @@ async fn named(reader: &Reader<'_>, mut page: Value) -> Reply {
 impl BoardParameters {
     fn page(&self) -> Result<BoardPage, Problem> {
         let size = self.size.unwrap_or(DEFAULT_PAGE_SIZE);
-        if !(1..=LARGEST_PAGE_SIZE).contains(&size) {
+        if !(1..=MAX_PAGE_SIZE).contains(&size) {
             return Err(Problem::bad_request(format!(
-                "`size` is from 1 to {LARGEST_PAGE_SIZE}"
+                "`size` is from 1 to {MAX_PAGE_SIZE}"
             )));
         }
         let after = self.after.as_deref().map(|after| {

@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Factor, Id, Measure, Multiplier,
-    derived::{AbilityUsed, Effect, Outcome, Refusal, RefusalReason},
+    derived::{AbilityUsed, DerivedBody, Effect, Refusal, RefusalReason},
     diagnose::quote,
     input::AbilityTrigger,
 };
@@ -53,7 +53,7 @@ pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger) -> Decision {
     let cooldown =
         Measure::whole(ability.cooldown_s.into()).scaled(Multiplier::from(by_mastery) * by_pass);
     let found_nothing = ability.searches && trigger.found == Some(false);
-    Ok(vec![Outcome::AbilityUsed(AbilityUsed {
+    Ok(vec![DerivedBody::AbilityUsed(AbilityUsed {
         profession: profession_id.clone(),
         ability: id.clone(),
         ready_at: (!found_nothing).then(|| turn.now.plus(cooldown)),

@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Measure, Zone,
-    derived::{Outcome, Ruling, Skip, SkipReason, ZoneEntered},
+    derived::{BareDerived, DerivedBody, Skip, SkipReason, ZoneEntered},
     diagnose::quote,
     input::Action,
 };
@@ -25,29 +25,29 @@ pub(super) struct Work<'a> {
     pub idle_s: Measure,
 }
 
-pub(super) fn perform(turn: &Turn, action: &Action, verdicts: &[Ruling]) -> Vec<Outcome> {
+pub(super) fn perform(turn: &Turn, action: &Action, upstream: &[BareDerived]) -> Vec<DerivedBody> {
     let spot = Spot::of_action(action);
     let block = turn.world.land.block(spot);
     let zone = action
         .zone
         .unwrap_or_else(|| zones::of_chunk(turn.world, spot, block.chunk()));
-    let mut outcomes = Vec::with_capacity(2);
-    match gate(turn, action, verdicts, block, zone) {
+    let mut bodies = Vec::with_capacity(2);
+    match gate(turn, action, upstream, block, zone) {
         Ok(work) => {
             let receipt = steps::pay(turn, &work);
             let xp = work.job.xp + receipt.xp;
-            outcomes.push(Outcome::PayoutIssued(Box::new(receipt)));
-            outcomes.extend(professions::promotions(
+            bodies.push(DerivedBody::PayoutIssued(Box::new(receipt)));
+            bodies.extend(professions::promotions(
                 turn.world.ladder(),
                 &work.entry.profession,
                 work.job.rank.as_ref(),
                 xp,
             ));
-            finds::roll_all(turn, &work, &mut outcomes);
+            finds::roll_all(turn, &work, &mut bodies);
         }
         Err((reason, message)) => {
             let (action, rules_version) = (action.action.clone(), turn.world.rules_version);
-            outcomes.push(Outcome::PayoutSkipped(Skip {
+            bodies.push(DerivedBody::PayoutSkipped(Skip {
                 action,
                 reason,
                 message,
@@ -57,19 +57,19 @@ pub(super) fn perform(turn: &Turn, action: &Action, verdicts: &[Ruling]) -> Vec<
         }
     }
     if zone != turn.player.zone {
-        outcomes.push(Outcome::ZoneEntered(ZoneEntered {
+        bodies.push(DerivedBody::ZoneEntered(ZoneEntered {
             zone,
             from: turn.player.zone,
         }));
     }
-    outcomes
+    bodies
 }
 
 /// The first reason that applies ends the action.
 fn gate<'a>(
     turn: &Turn<'a>,
     action: &'a Action,
-    verdicts: &[Ruling],
+    upstream: &[BareDerived],
     block: Block,
     zone: Zone,
 ) -> Result<Work<'a>, (SkipReason, String)> {
@@ -85,8 +85,8 @@ fn gate<'a>(
             format!("{} is not in the catalogue", quote(&action.action)),
         ));
     };
-    for verdict in verdicts {
-        if let Outcome::EffortRefused(refused) = &verdict.body {
+    for earlier in upstream {
+        if let DerivedBody::EffortRefused(refused) = &earlier.body {
             return Err((refused.reason, refused.message.clone()));
         }
     }

@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Amount, Id,
-    derived::{FreezeChanged, Outcome, Refusal, RefusalReason},
+    derived::{DerivedBody, FreezeChanged, Refusal, RefusalReason},
     input::{Coins, Transfer},
     ledger::{Account, Move},
 };
@@ -73,9 +73,10 @@ pub(super) fn transfer(
     .map(Vec::from_iter)
 }
 
-pub(super) fn freeze(turn: &Turn, frozen: bool) -> Vec<Outcome> {
+pub(super) fn freeze(turn: &Turn, frozen: bool) -> Vec<DerivedBody> {
     Vec::from_iter(
-        (turn.player.frozen != frozen).then_some(Outcome::FreezeChanged(FreezeChanged { frozen })),
+        (turn.player.frozen != frozen)
+            .then_some(DerivedBody::FreezeChanged(FreezeChanged { frozen })),
     )
 }
 
@@ -86,7 +87,7 @@ pub(super) fn credit(
     currency: &Id,
     amount: Amount,
     reason: &Id,
-) -> Option<Outcome> {
+) -> Option<DerivedBody> {
     moved(from, Account::player(turn.id), currency, amount, reason)
 }
 
@@ -97,7 +98,7 @@ pub(super) fn charge(
     currency: &Id,
     amount: Amount,
     reason: &Id,
-) -> Result<Option<Outcome>, Refusal> {
+) -> Result<Option<DerivedBody>, Refusal> {
     let wallet = turn.world.wallet_of(turn.id);
     if turn.world.is_frozen(turn.id) {
         return Err(RefusalReason::WalletFrozen.because("nothing can leave a frozen wallet"));
@@ -116,7 +117,7 @@ fn moved(
     currency: &Id,
     amount: Amount,
     reason: &Id,
-) -> Option<Outcome> {
+) -> Option<DerivedBody> {
     let entry = Move {
         from,
         to,
@@ -124,7 +125,7 @@ fn moved(
         amount,
         reason: reason.clone(),
     };
-    (amount > Amount::ZERO).then_some(Outcome::CoinsMoved(entry))
+    (amount > Amount::ZERO).then_some(DerivedBody::CoinsMoved(entry))
 }
 
 /// A currency that the book has dropped can still be spent, so that nobody loses money by it.

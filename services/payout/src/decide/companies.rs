@@ -2,7 +2,9 @@
 
 use tollgate_events::{
     Id,
-    derived::{CompanyOpened, Employment, Outcome, Payslip, Refusal, RefusalReason, ShiftChanged},
+    derived::{
+        CompanyOpened, DerivedBody, Employment, Payslip, Refusal, RefusalReason, ShiftChanged,
+    },
     diagnose::quote,
     input::Founding,
     ledger::Account,
@@ -39,7 +41,7 @@ pub(super) fn found(turn: &Turn, Founding { company, charter }: &Founding) -> De
         .professions
         .get(profession)
         .is_some_and(|entry| entry.earns_coins);
-    let opened = Outcome::CompanyOpened(CompanyOpened {
+    let opened = DerivedBody::CompanyOpened(CompanyOpened {
         company: company.clone(),
         charter: charter.clone(),
         profession: profession.clone(),
@@ -63,7 +65,7 @@ pub(super) fn leave(turn: &Turn, id: &Id) -> Decision {
             .because(format!("the player does not work for {}", quote(id))));
     }
     let owed = payslips(id, company).filter(|(employee, _)| employee.as_ref() == Some(turn.id));
-    let ended = Outcome::EmploymentEnded(Employment {
+    let ended = DerivedBody::EmploymentEnded(Employment {
         company: id.clone(),
         profession: company.profession.clone(),
     });
@@ -71,14 +73,14 @@ pub(super) fn leave(turn: &Turn, id: &Id) -> Decision {
 }
 
 /// Clocking in twice is no fault: the player is where they asked to be.
-pub(super) fn clock(turn: &Turn, clocked_in: bool) -> Vec<Outcome> {
+pub(super) fn clock(turn: &Turn, clocked_in: bool) -> Vec<DerivedBody> {
     Vec::from_iter(
         (turn.player.clocked_in != clocked_in)
-            .then_some(Outcome::ShiftChanged(ShiftChanged { clocked_in })),
+            .then_some(DerivedBody::ShiftChanged(ShiftChanged { clocked_in })),
     )
 }
 
-pub(super) fn log_out(turn: &Turn) -> Vec<Outcome> {
+pub(super) fn log_out(turn: &Turn) -> Vec<DerivedBody> {
     if turn
         .event
         .is_from_another_server_than(turn.player.server.as_ref())
@@ -109,18 +111,18 @@ pub(super) fn all_payrolls(world: &World) -> Addressed {
         .collect()
 }
 
-fn payslips(id: &Id, company: &Company) -> impl Iterator<Item = (Option<Id>, Outcome)> {
+fn payslips(id: &Id, company: &Company) -> impl Iterator<Item = (Option<Id>, DerivedBody)> {
     company.owed.iter().map(|((employee, currency), amount)| {
         let payslip = Payslip {
             company: id.clone(),
             amount: *amount,
             currency: currency.clone(),
         };
-        (Some(employee.clone()), Outcome::PayslipIssued(payslip))
+        (Some(employee.clone()), DerivedBody::PayslipIssued(payslip))
     })
 }
 
-fn hire(turn: &Turn, company: &Id, profession: &Id) -> Result<Outcome, Refusal> {
+fn hire(turn: &Turn, company: &Id, profession: &Id) -> Result<DerivedBody, Refusal> {
     match &turn.player.job(profession).employer {
         Some(employer) => {
             let message = format!(
@@ -130,7 +132,7 @@ fn hire(turn: &Turn, company: &Id, profession: &Id) -> Result<Outcome, Refusal> 
             );
             Err(RefusalReason::AlreadyEmployed.because(message))
         }
-        None => Ok(Outcome::EmploymentBegan(Employment {
+        None => Ok(DerivedBody::EmploymentBegan(Employment {
             company: company.clone(),
             profession: profession.clone(),
         })),

@@ -2,25 +2,25 @@
 
 use tollgate_events::{
     Id,
-    derived::{DropGranted, Outcome},
+    derived::{DerivedBody, DropGranted},
     ledger::Account,
 };
 
 use super::{Turn, action::Work, coins};
 use crate::rules::Find;
 
-pub(super) fn roll_all(turn: &Turn, work: &Work, outcomes: &mut Vec<Outcome>) {
+pub(super) fn roll_all(turn: &Turn, work: &Work, bodies: &mut Vec<DerivedBody>) {
     for (id, passive) in &work.profession.passives {
         if let Some(find) = &passive.find
             && turn.world.has_passive(work.job, passive)
         {
-            roll(turn, work, "passive", id, find, outcomes);
+            roll(turn, work, "passive", id, find, bodies);
         }
     }
     if let Some((id, mastery)) = work.job.mastery_in(work.profession)
         && let Some(find) = &mastery.find
     {
-        roll(turn, work, "mastery", id, find, outcomes);
+        roll(turn, work, "mastery", id, find, bodies);
     }
 }
 
@@ -30,7 +30,7 @@ fn roll(
     kind: &str,
     source: &Id,
     find: &Find,
-    outcomes: &mut Vec<Outcome>,
+    bodies: &mut Vec<DerivedBody>,
 ) {
     let Work {
         action,
@@ -51,7 +51,7 @@ fn roll(
         return;
     }
     if let Some(item) = &find.item {
-        outcomes.push(Outcome::DropGranted(DropGranted {
+        bodies.push(DerivedBody::DropGranted(DropGranted {
             item: item.clone(),
             profession: entry.profession.clone(),
             source: source.clone(),
@@ -61,7 +61,7 @@ fn roll(
     }
     if let Some(money) = &find.gives {
         let faucet = Account::system_for("find", source);
-        outcomes.extend(coins::credit(
+        bodies.extend(coins::credit(
             turn,
             faucet,
             &money.currency,

@@ -3,22 +3,22 @@
 use tollgate_decider::decision::Addressed;
 use tollgate_events::{
     Amount, Id,
-    derived::{Outcome, Ruling},
+    derived::{BareDerived, DerivedBody},
     ledger::{Account, Move},
 };
 
 use crate::state::World;
 
-pub(super) fn post(world: &World, verdicts: &[Ruling]) -> Addressed {
+pub(super) fn post(world: &World, upstream: &[BareDerived]) -> Addressed {
     let (currency, mut taken) = (&world.rules.payout.currency, Amount::ZERO);
-    let post = |verdict: &Ruling| {
-        let (fine, reason) = match &verdict.body {
-            Outcome::PlayerPassedOut(night) => (night.fine, Id::literal("passed_out")),
-            Outcome::KnockoutSuffered(knockout) => (knockout.fine, Id::literal("knocked_out")),
+    let post = |earlier: &BareDerived| {
+        let (fine, reason) = match &earlier.body {
+            DerivedBody::PlayerPassedOut(night) => (night.fine, Id::literal("passed_out")),
+            DerivedBody::KnockoutSuffered(knockout) => (knockout.fine, Id::literal("knocked_out")),
             _ => return None,
         };
         let from = world.wallet_of(
-            verdict
+            earlier
                 .player
                 .as_ref()
                 .filter(|player| !world.is_frozen(player))?,
@@ -37,7 +37,7 @@ pub(super) fn post(world: &World, verdicts: &[Ruling]) -> Addressed {
             amount,
             reason,
         };
-        (amount > Amount::ZERO).then(|| (verdict.player.clone(), Outcome::CoinsMoved(entry)))
+        (amount > Amount::ZERO).then(|| (earlier.player.clone(), DerivedBody::CoinsMoved(entry)))
     };
-    verdicts.iter().filter_map(post).collect()
+    upstream.iter().filter_map(post).collect()
 }

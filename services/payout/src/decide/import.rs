@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Id, Set,
-    derived::{ImportedJob, JobsImported, Outcome},
+    derived::{DerivedBody, ImportedJob, JobsImported},
     input::Import,
     ledger::{Account, OPENING},
 };
@@ -10,7 +10,7 @@ use tollgate_events::{
 use super::{Turn, coins};
 
 /// It adds to whatever the player has done already.
-pub(super) fn open(turn: &Turn, import: &Import) -> Vec<Outcome> {
+pub(super) fn open(turn: &Turn, import: &Import) -> Vec<DerivedBody> {
     let Turn { rules, player, .. } = *turn;
     let still_to_buy =
         (import.slots_bought.0 as usize).saturating_sub(player.holdings.bought_slots.len());
@@ -56,7 +56,9 @@ pub(super) fn open(turn: &Turn, import: &Import) -> Vec<Outcome> {
             &Id::literal("import"),
         )
     });
-    credits.chain(standing.map(Outcome::JobsImported)).collect()
+    credits
+        .chain(standing.map(DerivedBody::JobsImported))
+        .collect()
 }
 
 fn job(turn: &Turn, import: &Import, profession: &Id) -> ImportedJob {

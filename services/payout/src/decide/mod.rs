@@ -16,11 +16,11 @@ mod zones;
 
 pub(crate) use steps::{Running, trait_factor};
 
-use tollgate_collections::Blank;
-use tollgate_decider::decision::{Addressed, Decision, look_up, no_such, ruled_at, to_sender};
+use tollgate_collections::SharedDefault;
+use tollgate_decider::decision::{Addressed, Decision, look_up, no_such, stamp, to_sender};
 use tollgate_events::{
     Id, Timestamp,
-    derived::{Outcome, Refusal, RefusalReason, Ruling, RushBegan},
+    derived::{BareDerived, DerivedBody, Refusal, RefusalReason, RushBegan},
     diagnose::quote,
     input::{Event, Input, Rush},
 };
@@ -42,7 +42,7 @@ struct Turn<'a> {
     now: Timestamp,
 }
 
-pub(crate) fn input(world: &World, event: &Event, verdicts: &[Ruling]) -> Vec<Ruling> {
+pub(crate) fn input(world: &World, event: &Event, upstream: &[BareDerived]) -> Vec<BareDerived> {
     let turn = event.player.as_ref().map(|id| Turn::new(world, event, id));
     let mut addressed = match (&event.body, &turn) {
         (Input::DayBegan(_), _) => companies::midnight_payroll(world),
@@ -52,10 +52,10 @@ pub(crate) fn input(world: &World, event: &Event, verdicts: &[Ruling]) -> Vec<Ru
         (Input::ReversalOrdered(reversal), _) => reversals::reverse(world, reversal)
             .unwrap_or_else(|refusal| to_sender(event, Err(refusal))),
         (Input::RushStarted(rush), _) => to_sender(event, start_rush(&world.rules, rush, event.at)),
-        (_, Some(turn)) => to_sender(event, players_input(turn, verdicts)),
+        (_, Some(turn)) => to_sender(event, players_input(turn, upstream)),
         (_, None) => Vec::new(),
     };
-    addressed.extend(fines::post(world, verdicts));
+    addressed.extend(fines::post(world, upstream));
     addressed.extend(reversals::repayments(world, &addressed, 0));
     // What a reversal puts back in a player's own wallet is on its way further back.
     if !matches!(event.body, Input::ReversalOrdered(_)) {
@@ -63,17 +63,17 @@ pub(crate) fn input(world: &World, event: &Event, verdicts: &[Ruling]) -> Vec<Ru
         addressed.extend(pooling::of(world, &addressed));
         addressed.extend(reversals::repayments(world, &addressed, pooled_from));
     }
-    ruled_at(turn.map_or(event.at, |turn| turn.now), addressed)
+    stamp(turn.map_or(event.at, |turn| turn.now), addressed)
 }
 
 /// What a new book does at once to the players who are already there.
-pub(crate) fn new_book(world: &World, event: &Event, rules: &Rules) -> Vec<Ruling> {
-    ruled_at(event.at, professions::under_new_book(world, rules))
+pub(crate) fn new_book(world: &World, event: &Event, rules: &Rules) -> Vec<BareDerived> {
+    stamp(event.at, professions::under_new_book(world, rules))
 }
 
-fn players_input(turn: &Turn, verdicts: &[Ruling]) -> Decision {
+fn players_input(turn: &Turn, upstream: &[BareDerived]) -> Decision {
     match &turn.event.body {
-        Input::ActionPerformed(action) => Ok(action::perform(turn, action, verdicts)),
+        Input::ActionPerformed(action) => Ok(action::perform(turn, action, upstream)),
         Input::ProfessionSelected(choice) => professions::select(turn, &choice.profession),
         Input::ProfessionDropped(choice) => professions::drop(turn, &choice.profession),
         Input::MasterySelected(choice) => professions::choose_mastery(turn, choice),
@@ -108,7 +108,7 @@ fn start_rush(
     if let Some(id) = profession {
         known_profession(rules, id)?;
     }
-    Ok(vec![Outcome::RushBegan(RushBegan {
+    Ok(vec![DerivedBody::RushBegan(RushBegan {
         profession: profession.clone(),
         until: at.plus_s(*duration_s),
     })])
@@ -118,7 +118,7 @@ impl<'a> Turn<'a> {
     fn new(world: &'a World, event: &'a Event, id: &'a Id) -> Self {
         let (number, player) = match world.players.get_full(id) {
             Some((number, _, player)) => (number, player),
-            None => (world.players.len(), Player::blank()),
+            None => (world.players.len(), Player::shared_default()),
         };
         let now = player.applies_at(event.at);
         Self {

@@ -3,7 +3,7 @@
 use tollgate_decider::decision::Addressed;
 use tollgate_events::{
     Amount, Id, Map,
-    derived::Outcome,
+    derived::DerivedBody,
     ledger::{Account, AccountKind, Move},
 };
 
@@ -17,7 +17,7 @@ pub(super) fn of(world: &World, decided: &Addressed) -> Addressed {
     let mut left = Map::<(&Id, Id), Amount>::default();
     for entry in decided
         .iter()
-        .flat_map(|(player, outcome)| outcome.moves(player.as_ref()))
+        .flat_map(|(player, body)| body.moves(player.as_ref()))
     {
         for (account, change) in [(&entry.from, -entry.amount), (&entry.to, entry.amount)] {
             let owner = world
@@ -47,7 +47,7 @@ pub(super) fn of(world: &World, decided: &Addressed) -> Addressed {
         );
         (
             Some(player.clone()),
-            Outcome::CoinsMoved(Move {
+            DerivedBody::CoinsMoved(Move {
                 from,
                 to,
                 currency,

@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Amount, Id,
-    derived::{MasteryGained, Outcome, RankReached, RefusalReason, Slot, XpGained},
+    derived::{DerivedBody, MasteryGained, RankReached, RefusalReason, Slot, XpGained},
     diagnose::quote,
     input::{MasteryChoice, XpGrant},
 };
@@ -23,7 +23,7 @@ pub(super) fn select(turn: &Turn, profession: &Id) -> Decision {
     if turn.player.slots.len() >= slots {
         return Err(RefusalReason::NoFreeSlot.because(format!("all {slots} slots are taken")));
     }
-    Ok(vec![Outcome::SlotFilled(Slot {
+    Ok(vec![DerivedBody::SlotFilled(Slot {
         profession: profession.clone(),
     })])
 }
@@ -35,7 +35,7 @@ pub(super) fn drop(turn: &Turn, profession: &Id) -> Decision {
             RefusalReason::NotSelected.because(format!("{} is in no slot", quote(profession)))
         );
     }
-    Ok(vec![Outcome::SlotEmptied(Slot {
+    Ok(vec![DerivedBody::SlotEmptied(Slot {
         profession: profession.clone(),
     })])
 }
@@ -66,7 +66,7 @@ pub(super) fn choose_mastery(
             RefusalReason::RankTooLow.because(format!("a mastery takes the rank {}", quote(rank)))
         );
     }
-    Ok(vec![Outcome::MasteryGained(MasteryGained {
+    Ok(vec![DerivedBody::MasteryGained(MasteryGained {
         profession: profession.clone(),
         mastery: mastery.clone(),
     })])
@@ -79,17 +79,17 @@ pub(super) fn grant_xp(turn: &Turn, grant: &XpGrant) -> Decision {
     };
     known_profession(turn.rules, profession)?;
     let job = turn.player.job(profession);
-    let mut outcomes = vec![Outcome::XpGained(XpGained {
+    let mut bodies = vec![DerivedBody::XpGained(XpGained {
         profession: profession.clone(),
         amount: grant.amount,
     })];
-    outcomes.extend(promotions(
+    bodies.extend(promotions(
         turn.world.ladder(),
         profession,
         job.rank.as_ref(),
         job.xp + grant.amount,
     ));
-    Ok(outcomes)
+    Ok(bodies)
 }
 
 /// A `rank.reached` for each rank that `xp` crosses.
@@ -98,9 +98,9 @@ pub(super) fn promotions(
     profession: &Id,
     held: Option<&Id>,
     xp: Amount,
-) -> Vec<Outcome> {
+) -> Vec<DerivedBody> {
     let reached = |rank: &Id| {
-        Outcome::RankReached(RankReached {
+        DerivedBody::RankReached(RankReached {
             profession: profession.clone(),
             rank: rank.clone(),
         })
@@ -128,14 +128,14 @@ pub(super) fn under_new_book(world: &World, rules: &Rules) -> Addressed {
             .iter()
             .filter(|profession| !rules.professions.contains_key(*profession));
         let emptied = removed.map(|profession| {
-            Outcome::SlotEmptied(Slot {
+            DerivedBody::SlotEmptied(Slot {
                 profession: profession.clone(),
             })
         });
         let promoted = player.jobs.iter().flat_map(|(profession, job)| {
             let kept = displaced.filter(|_| job.rank.is_none());
             let said = kept.map(|rank| {
-                Outcome::RankKept(RankReached {
+                DerivedBody::RankKept(RankReached {
                     profession: profession.clone(),
                     rank: rank.clone(),
                 })
@@ -147,11 +147,7 @@ pub(super) fn under_new_book(world: &World, rules: &Rules) -> Addressed {
                 job.xp,
             ))
         });
-        addressed.extend(
-            emptied
-                .chain(promoted)
-                .map(|outcome| (Some(id.clone()), outcome)),
-        );
+        addressed.extend(emptied.chain(promoted).map(|body| (Some(id.clone()), body)));
     }
     addressed
 }

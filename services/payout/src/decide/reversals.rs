@@ -3,7 +3,7 @@
 use tollgate_decider::decision::Addressed;
 use tollgate_events::{
     Amount, Id, Map,
-    derived::{Outcome, RankReached, Refusal, RefusalReason, ReversalApplied, XpGained},
+    derived::{DerivedBody, RankReached, Refusal, RefusalReason, ReversalApplied, XpGained},
     input::{Reversal, Reversed},
     ledger::{Account, AccountKind, Move},
 };
@@ -37,23 +37,23 @@ pub(super) fn reverse(
         let rank = world
             .ladder()
             .after_losing(job.rank.as_ref()?, job.xp, job.xp - *amount)?;
-        Some(Outcome::RankLost(RankReached {
+        Some(DerivedBody::RankLost(RankReached {
             profession: profession.clone(),
             rank: rank.clone(),
         }))
     });
-    let mut outcomes = vec![Outcome::ReversalApplied(ReversalApplied {
+    let mut bodies = vec![DerivedBody::ReversalApplied(ReversalApplied {
         event: *event,
         reason: reason.clone(),
         xp,
     })];
-    outcomes.extend(demotion);
+    bodies.extend(demotion);
     for entry in moves {
-        outcomes.extend(take_back(world, player, entry)?);
+        bodies.extend(take_back(world, player, entry)?);
     }
-    Ok(outcomes
+    Ok(bodies
         .into_iter()
-        .map(|outcome| (Some(player.clone()), outcome))
+        .map(|body| (Some(player.clone()), body))
         .collect())
 }
 
@@ -68,7 +68,7 @@ fn take_back(
         amount,
         ..
     }: &Move,
-) -> Result<Vec<Outcome>, Refusal> {
+) -> Result<Vec<DerivedBody>, Refusal> {
     if from.kind == AccountKind::Player {
         known_player(world, &from.owner)?;
     }
@@ -119,7 +119,7 @@ pub(super) fn repayments(world: &World, decided: &Addressed, from: usize) -> Add
     }
     let moves = |events| {
         <[_]>::iter(events)
-            .flat_map(|(player, outcome): &(Option<Id>, Outcome)| outcome.moves(player.as_ref()))
+            .flat_map(|(player, body): &(Option<Id>, DerivedBody)| body.moves(player.as_ref()))
     };
     let mut income = Map::<(&Id, Id), Amount>::default();
     for entry in moves(&decided[from..]).filter(|entry| entry.to.kind == AccountKind::Player) {
@@ -153,7 +153,7 @@ fn recovered(
     currency: &Id,
     amount: Amount,
     reason: &'static str,
-) -> Option<Outcome> {
+) -> Option<DerivedBody> {
     let entry = Move {
         from,
         to,
@@ -161,5 +161,5 @@ fn recovered(
         amount,
         reason: Id::literal(reason),
     };
-    (amount > Amount::ZERO).then_some(Outcome::CoinsRecovered(entry))
+    (amount > Amount::ZERO).then_some(DerivedBody::CoinsRecovered(entry))
 }

@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Count, Timestamp,
-    derived::{Effect, Outcome, Purchase, Refusal, RefusalReason},
+    derived::{DerivedBody, Effect, Purchase, Refusal, RefusalReason},
     diagnose::quote,
     input::Order,
     ledger::Account,
@@ -47,7 +47,7 @@ pub(super) fn buy(turn: &Turn, order: &Order) -> Decision {
         level,
         until,
     };
-    Ok([Some(Outcome::ItemPurchased(purchase)), paid, given]
+    Ok([Some(DerivedBody::ItemPurchased(purchase)), paid, given]
         .into_iter()
         .flatten()
         .collect())

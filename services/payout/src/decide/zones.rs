@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Zone,
-    derived::{Outcome, RefusalReason, RevealedChunk, ZonesRevealed},
+    derived::{DerivedBody, RefusalReason, RevealedChunk, ZonesRevealed},
     input::ChunksRevealed,
 };
 
@@ -56,5 +56,5 @@ pub(super) fn reveal(turn: &Turn, reveal: &ChunksRevealed) -> Decision {
     let chunks = around(centre.z)
         .flat_map(|z| around(centre.x).map(move |x| revealed(x, z)))
         .collect();
-    Ok(vec![Outcome::ZonesRevealed(ZonesRevealed { chunks })])
+    Ok(vec![DerivedBody::ZonesRevealed(ZonesRevealed { chunks })])
 }

@@ -10,11 +10,11 @@ use tollgate_events::{
 use super::{ByZone, Find, Item, Profession, Rules, Settings};
 
 /// With this much from every action, a million million actions still fit a 128-bit balance.
-pub(crate) const MOST_FROM_ONE_ACTION: Amount = Amount::whole(10_i128.pow(20));
-const MOST_SLOTS: u32 = 100;
-const LONGEST_CHAIN: u32 = 64;
-const HIGHEST_BOOSTER_LEVEL: u32 = 1000;
-const HIGHEST_PRICE_EXPONENT: u32 = 4;
+pub(crate) const MAX_FROM_ONE_ACTION: Amount = Amount::whole(10_i128.pow(20));
+const MAX_SLOTS: u32 = 100;
+const MAX_CHAIN_LENGTH: u32 = 64;
+const MAX_BOOSTER_LEVEL: u32 = 1000;
+const MAX_PRICE_EXPONENT: u32 = 4;
 
 pub(super) fn all(rules: &Rules) -> Checked {
     settings(rules).map_err(|fault| fault.under("payout"))?;
@@ -52,7 +52,7 @@ fn settings(rules: &Rules) -> Checked {
         ..
     } = &rules.payout;
     known(&rules.currencies, currency, "currency", &["currency"])?;
-    between(rules.payout.slots.free, 0, MOST_SLOTS, &["slots", "free"])?;
+    between(rules.payout.slots.free, 0, MAX_SLOTS, &["slots", "free"])?;
     above_zero(afk.after_s, &["afk", "after_s"])?;
     let levels_rise = diminishing
         .levels
@@ -76,7 +76,7 @@ fn settings(rules: &Rules) -> Checked {
         &["traits", "points_per_action"],
     )?;
     between(traits.boost, 1, 100, &["traits", "boost"])?;
-    between(chain.length, 1, LONGEST_CHAIN, &["chain", "length"])?;
+    between(chain.length, 1, MAX_CHAIN_LENGTH, &["chain", "length"])?;
     let in_limit = |step, steps: u32| Factor::one_plus(step, steps.into()).is_some();
     require(
         in_limit(chain.step, chain.length.0 - 1),
@@ -86,13 +86,13 @@ fn settings(rules: &Rules) -> Checked {
     between(
         booster.max_level,
         1,
-        HIGHEST_BOOSTER_LEVEL,
+        MAX_BOOSTER_LEVEL,
         &["booster", "max_level"],
     )?;
     between(
         booster.price_exponent,
         0,
-        HIGHEST_PRICE_EXPONENT,
+        MAX_PRICE_EXPONENT,
         &["booster", "price_exponent"],
     )?;
     require(
@@ -337,9 +337,7 @@ fn largest_payout(rules: &Rules) -> Checked {
         Factor::MAX,
         highest(masteries.flat_map(|mastery| [mastery.income, mastery.xp])),
         // Or a booster level that only an earlier book sold.
-        highest([
-            Factor::one_plus(booster.step, HIGHEST_BOOSTER_LEVEL.into()).unwrap_or(Factor::MAX)
-        ]),
+        highest([Factor::one_plus(booster.step, MAX_BOOSTER_LEVEL.into()).unwrap_or(Factor::MAX)]),
     ];
     let multiplier = factors
         .into_iter()
@@ -348,7 +346,7 @@ fn largest_payout(rules: &Rules) -> Checked {
         });
     for (id, action) in &rules.actions {
         let most = multiplier.checked_apply(rules.base(action).max(action.xp.amount()));
-        if most.is_none_or(|most| most > MOST_FROM_ONE_ACTION) {
+        if most.is_none_or(|most| most > MAX_FROM_ONE_ACTION) {
             let message = "with every step at its highest this could pay more than 10^20 coins or XP, the limit";
             return Err(Fault::value(&["actions", id], message));
         }

@@ -9,7 +9,7 @@ mod ladder;
 mod settings;
 
 pub use catalogue::*;
-pub(crate) use check::MOST_FROM_ONE_ACTION;
+pub(crate) use check::MAX_FROM_ONE_ACTION;
 pub(crate) use ladder::Ladder;
 pub use settings::*;
 

@@ -9,7 +9,7 @@ use crate::rules::{Chain, Settings};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Activity {
-    run: Option<Run>,
+    run: Option<IdleStreak>,
     repeats: Window<(Id, Count)>,
     chunks: Window<Chunk>,
     chain: Vec<Id>,
@@ -20,7 +20,7 @@ pub(crate) struct Activity {
 
 /// Actions of any kind at one block.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Run {
+struct IdleStreak {
     block: Block,
     began_at: Timestamp,
     last_at: Timestamp,
@@ -96,11 +96,11 @@ impl Activity {
             .insert(chunk);
     }
 
-    fn run_with(&self, block: Block, after_s: Count, now: Timestamp) -> Run {
+    fn run_with(&self, block: Block, after_s: Count, now: Timestamp) -> IdleStreak {
         let continued = self
             .run
             .filter(|run| run.block == block && run.last_at.is_within(after_s, now));
-        Run {
+        IdleStreak {
             block,
             began_at: continued.map_or(now, |run| run.began_at),
             last_at: now,

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
-use tollgate_collections::{Lookup, prefetch};
+use tollgate_collections::{HashMap, prefetch};
 use tollgate_events::{
     Id, Measure, Set, Timestamp, Zone,
     input::{Action, ChunksRevealed, Position},
@@ -115,8 +115,8 @@ struct Payment {
 pub(crate) struct Land {
     /// Each map and dimension seen. Blocks and chunks hold an index into this, to stay small.
     planes: Set<(Option<Id>, Id)>,
-    pub zones: Lookup<Chunk, Zone>,
-    last_paid: Lookup<PaidBlock, Payment>,
+    pub zones: HashMap<Chunk, Zone>,
+    last_paid: HashMap<PaidBlock, Payment>,
     /// The keys of `last_paid`, in the order that they are considered for forgetting. Each has a time that its
     /// payment is no older than, which mostly saves looking it up.
     paid_order: VecDeque<(PaidBlock, Timestamp)>,

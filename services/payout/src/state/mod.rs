@@ -15,7 +15,7 @@ pub(crate) use player::{Job, Player, Timer};
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tollgate_collections::Lookup;
+use tollgate_collections::HashMap;
 use tollgate_decider::{Dice, book::InForce, decision::Impossible};
 use tollgate_events::{
     Amount, Factor, Id, Map, Set, Timestamp,
@@ -45,7 +45,7 @@ pub(crate) struct World {
     pub companies: Map<Id, Company>,
     pub ledger: Ledger,
     /// The ids of the events that have been reversed, for good.
-    pub reversed: Lookup<Uuid, ()>,
+    pub reversed: HashMap<Uuid, ()>,
     /// Everyone who has ever had a debt.
     pub debtors: Set<Id>,
     pub land: Land,
@@ -74,7 +74,7 @@ impl World {
             players: Map::default(),
             companies: Map::default(),
             ledger: Ledger::default(),
-            reversed: Lookup::default(),
+            reversed: HashMap::default(),
             debtors: Set::default(),
             land: Land::default(),
             rushes: Rushes::default(),

@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use tollgate_collections::{Blank, Few, Seldom, blank};
+use tollgate_collections::{LazyBox, SharedDefault, VecMap, shared_default};
 use tollgate_events::{Amount, Id, Timestamp, Zone, derived::Effect};
 
 use super::activity::Activity;
@@ -11,8 +11,8 @@ pub(crate) struct Player {
     pub time: Option<Timestamp>,
     pub slots: Vec<Id>,
     /// Kept for every profession that they have touched, slotted or not.
-    pub jobs: Few<Id, Job>,
-    pub holdings: Seldom<Holdings>,
+    pub jobs: VecMap<Id, Job>,
+    pub holdings: LazyBox<Holdings>,
     pub sim: bool,
     pub frozen: bool,
     pub clocked_in: bool,
@@ -21,16 +21,16 @@ pub(crate) struct Player {
     pub zone: Zone,
     pub earned: Earned,
     /// Most players who are known have not acted here.
-    pub activity: Seldom<Activity>,
+    pub activity: LazyBox<Activity>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Holdings {
     /// The slot items that they own.
     pub bought_slots: Vec<Id>,
-    pub timers: Few<Effect, Timer>,
+    pub timers: VecMap<Effect, Timer>,
     /// When each ability is ready, by profession and ability.
-    pub cooldowns: Few<(Id, Id), Timestamp>,
+    pub cooldowns: VecMap<(Id, Id), Timestamp>,
     pub reveal_tokens: u64,
 }
 
@@ -58,10 +58,10 @@ pub(crate) struct Earned {
     coins: Amount,
 }
 
-blank!(Player);
-blank!(Holdings);
-blank!(Activity);
-blank!(Job);
+shared_default!(Player);
+shared_default!(Holdings);
+shared_default!(Activity);
+shared_default!(Job);
 
 impl Player {
     /// When an event stamped `at` is applied: a player's time never runs backwards.
@@ -70,7 +70,9 @@ impl Player {
     }
 
     pub(crate) fn job(&self, profession: &Id) -> &Job {
-        self.jobs.get(profession).unwrap_or_else(|| Job::blank())
+        self.jobs
+            .get(profession)
+            .unwrap_or_else(|| Job::shared_default())
     }
 
     pub(crate) fn job_mut(&mut self, profession: &Id) -> &mut Job {

@@ -141,7 +141,7 @@ fn the_runesmith_the_archaeologist_and_the_beekeeper_have_only_their_own_work() 
         "break.suspicious_gravel",
         "bees.pollinate",
     ] {
-        assert_eq!(game.act(action).verdict(), "unknown_action");
+        assert_eq!(game.act(action).paid_or_skipped(), "unknown_action");
     }
 }
 

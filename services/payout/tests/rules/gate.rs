@@ -35,7 +35,10 @@ fn the_first_reason_that_applies_is_the_one_given() {
     ] {
         let caused = game.act_with(action, merged(all.clone(), without));
         assert_eq!(
-            (caused.verdict(), &caused.data("payout.skipped")["action"]),
+            (
+                caused.paid_or_skipped(),
+                &caused.data("payout.skipped")["action"]
+            ),
             (json!(reason), &json!(action))
         );
     }
@@ -46,16 +49,18 @@ fn the_games_own_idle_time_closes_the_gate_at_exactly_the_limit() {
     let mut game = Game::working(&["miner"]);
     assert_eq!(
         game.act_with(IRON, json!({ "idle_s": 299.9999999 }))
-            .verdict(),
+            .paid_or_skipped(),
         "paid"
     );
     assert_eq!(
-        game.act_with(IRON, json!({ "idle_s": 300 })).verdict(),
+        game.act_with(IRON, json!({ "idle_s": 300 }))
+            .paid_or_skipped(),
         "afk"
     );
     game.publish("payout.afk.after_s = 10");
     assert_eq!(
-        game.act_with(IRON, json!({ "idle_s": 10 })).verdict(),
+        game.act_with(IRON, json!({ "idle_s": 10 }))
+            .paid_or_skipped(),
         "afk"
     );
 }
@@ -65,31 +70,40 @@ fn idle() -> Game {
     let mut game = Game::working(&["miner"]);
     game.act_with("chop.oak", here());
     game.wait(150).act_with("no.such_action", here());
-    assert_eq!(game.wait(149).act_with(IRON, here()).verdict(), "paid");
-    assert_eq!(game.wait(1).act_with(IRON, here()).verdict(), "afk");
+    assert_eq!(
+        game.wait(149).act_with(IRON, here()).paid_or_skipped(),
+        "paid"
+    );
+    assert_eq!(game.wait(1).act_with(IRON, here()).paid_or_skipped(), "afk");
     game
 }
 
 #[test]
 fn a_run_of_any_actions_at_one_block_ends_in_three_ways() {
-    assert_eq!(idle().wait(299).act_with(IRON, here()).verdict(), "afk");
-    assert_eq!(idle().wait(300).act_with(IRON, here()).verdict(), "paid");
+    assert_eq!(
+        idle().wait(299).act_with(IRON, here()).paid_or_skipped(),
+        "afk"
+    );
+    assert_eq!(
+        idle().wait(300).act_with(IRON, here()).paid_or_skipped(),
+        "paid"
+    );
 
     let mut game = idle();
     assert_eq!(
         game.act_with(IRON, json!({ "pos": { "x": 5.9, "y": 70.2, "z": 5 } }))
-            .verdict(),
+            .paid_or_skipped(),
         "afk"
     );
     assert_eq!(
         game.act_with(IRON, json!({ "pos": { "x": 5, "y": 71, "z": 5 } }))
-            .verdict(),
+            .paid_or_skipped(),
         "paid"
     );
 
     let mut game = idle();
     game.send("ash", "player.active", json!({}));
-    assert_eq!(game.act_with(IRON, here()).verdict(), "paid");
+    assert_eq!(game.act_with(IRON, here()).paid_or_skipped(), "paid");
 }
 
 #[test]
@@ -97,7 +111,7 @@ fn idle_time_from_the_game_outranks_the_run() {
     assert_eq!(
         idle()
             .act_with(IRON, merged(here(), json!({ "idle_s": 0 })))
-            .verdict(),
+            .paid_or_skipped(),
         "paid"
     );
 }
@@ -108,7 +122,7 @@ fn a_relog_on_another_server_does_not_end_a_run() {
     game.send("ash", "player.left", json!({}));
     game.submit(json!({ "type": "player.joined", "player": "ash", "server": "b" }))
         .unwrap();
-    assert_eq!(game.act_with(IRON, here()).verdict(), "afk");
+    assert_eq!(game.act_with(IRON, here()).paid_or_skipped(), "afk");
 }
 
 #[test]
@@ -116,7 +130,8 @@ fn twenty_ores_that_an_accomplice_placed_pay_no_coin_and_no_xp() {
     let mut game = Game::working(&["miner"]);
     for _ in 0..20 {
         assert_eq!(
-            game.act_with(IRON, json!({ "placed": true })).verdict(),
+            game.act_with(IRON, json!({ "placed": true }))
+                .paid_or_skipped(),
             "placed_block"
         );
     }
@@ -133,7 +148,7 @@ fn a_harvest_of_150_blocks_while_walking_is_never_gated() {
         let caused = game
             .wait(4)
             .act_with("farm.harvest_wheat", json!({ "pos": { "x": x, "z": 0 } }));
-        assert_eq!(caused.verdict(), "paid");
+        assert_eq!(caused.paid_or_skipped(), "paid");
     }
 }
 
@@ -161,7 +176,7 @@ fn an_action_worth_no_coin_is_still_paid_and_feeds_the_chain() {
 #[test]
 fn a_chunk_pays_each_explorer_once_in_each_map_and_dimension() {
     let mut game = Game::working(&["explorer"]).hiring("bo", &["explorer"]);
-    for (player, place, verdict) in [
+    for (player, place, paid_or_skipped) in [
         ("ash", json!({ "pos": { "x": 0, "z": 0 } }), "paid"),
         (
             "ash",
@@ -195,6 +210,10 @@ fn a_chunk_pays_each_explorer_once_in_each_map_and_dimension() {
         let caused = game
             .wait(86_400)
             .act_as(player, "explore.chunk", place.clone());
-        assert_eq!(caused.verdict(), verdict, "{player} at {place}");
+        assert_eq!(
+            caused.paid_or_skipped(),
+            paid_or_skipped,
+            "{player} at {place}"
+        );
     }
 }

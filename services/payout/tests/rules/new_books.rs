@@ -106,7 +106,10 @@ fn a_removed_profession_frees_its_slot_and_keeps_its_xp_and_its_wages() {
         game.publish(NO_TRADER).each("slot.emptied", "profession"),
         ["trader"]
     );
-    assert_eq!(game.act("trade.villager").verdict(), "unknown_action");
+    assert_eq!(
+        game.act("trade.villager").paid_or_skipped(),
+        "unknown_action"
+    );
     assert_eq!(
         [&game.job("trader")["xp"], &game.job("trader")["rank"]],
         ["60010", "master"]
@@ -194,7 +197,7 @@ fn wages_are_paid_in_the_currency_that_they_were_earned_in() {
 fn fewer_free_slots_turn_nobody_out() {
     let mut game = Game::working(&["miner", "fisher"]);
     game.publish("payout.slots.free = 1");
-    assert_eq!(game.act("fish.cod").verdict(), "paid");
+    assert_eq!(game.act("fish.cod").paid_or_skipped(), "paid");
     game.send(
         "ash",
         "profession.dropped",
@@ -209,7 +212,7 @@ fn fewer_free_slots_turn_nobody_out() {
 #[test]
 fn a_book_can_start_from_nothing() {
     let mut game = Game::with("remove = ['actions', 'professions', 'tiers', 'ranks', 'shop']");
-    assert_eq!(game.act(IRON).verdict(), "unknown_action");
+    assert_eq!(game.act(IRON).paid_or_skipped(), "unknown_action");
     game.publish(
         "tiers.odd = 7\nprofessions.busker = {}\nactions.sing = { profession = 'busker', tier = 'odd' }",
     );

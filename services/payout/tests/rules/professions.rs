@@ -73,7 +73,7 @@ fn a_dropped_profession_keeps_its_xp_and_gains_none() {
         "profession.dropped",
         json!({ "profession": "miner" }),
     );
-    assert_eq!(game.act(IRON).verdict(), "no_profession");
+    assert_eq!(game.act(IRON).paid_or_skipped(), "no_profession");
     let mut game = game.hiring("ash", &["miner"]);
     game.act(IRON);
     assert_eq!(game.job("miner")["xp"], "10");
@@ -110,7 +110,7 @@ fn a_grant_to_a_damped_idle_player_is_exact() {
     let mut game = Game::working(&["miner"]);
     let spot = json!({ "pos": { "x": 0, "z": 0 } });
     let verdicts: Vec<_> = (0..70)
-        .map(|_| game.wait(5).act_with(IRON, spot.clone()).verdict())
+        .map(|_| game.wait(5).act_with(IRON, spot.clone()).paid_or_skipped())
         .collect();
     assert_eq!(verdicts[69], "afk");
     // 5, then 19 at 1.25, 30 at 0.625 and 10 at 0.3125.

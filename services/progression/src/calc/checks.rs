@@ -17,13 +17,13 @@ struct Requirement<'a> {
 
 pub(super) fn equip(asked: &Asked) -> Calculated {
     let (_, item) = asked.entry("item", &["atlas", "equipment"], &asked.atlas.equipment)?;
-    let mut verdict = verdict(
+    let mut summary = summary(
         item.levels
             .iter()
             .map(|(skill, needs)| level(asked, skill, *needs)),
     );
-    verdict["slot"] = json!(item.slot);
-    Ok(verdict)
+    summary["slot"] = json!(item.slot);
+    Ok(summary)
 }
 
 pub(super) fn craft(asked: &Asked) -> Calculated {
@@ -33,7 +33,7 @@ pub(super) fn craft(asked: &Asked) -> Calculated {
         .needs
         .iter()
         .map(|(part, each)| item(asked, part, goes * u64::from(each.0)));
-    Ok(verdict(
+    Ok(summary(
         [level(asked, &recipe.skill, recipe.level)]
             .into_iter()
             .chain(parts),
@@ -67,7 +67,7 @@ pub(super) fn quest(asked: &Asked) -> Calculated {
         .items
         .iter()
         .map(|(id, count)| item(asked, id, count.0.into()));
-    Ok(verdict(earlier.chain(levels).chain(items)))
+    Ok(summary(earlier.chain(levels).chain(items)))
 }
 
 fn requirement<'a>(
@@ -110,7 +110,7 @@ fn item<'a>(asked: &Asked, id: &'a Id, needs: u64) -> Requirement<'a> {
     )
 }
 
-fn verdict<'a>(requirements: impl Iterator<Item = Requirement<'a>>) -> Value {
+fn summary<'a>(requirements: impl Iterator<Item = Requirement<'a>>) -> Value {
     let requirements: Vec<_> = requirements.collect();
     let any = |met| {
         requirements

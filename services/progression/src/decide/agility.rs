@@ -2,7 +2,7 @@
 
 use tollgate_decider::decision::Decision;
 use tollgate_events::{
-    derived::{DodgeArmed, Gauges, Outcome, Refusal, RefusalReason, RunMade},
+    derived::{DerivedBody, DodgeArmed, Gauges, Refusal, RefusalReason, RunMade},
     input::Run,
 };
 
@@ -30,7 +30,7 @@ pub(super) fn run(turn: Turn, Run { steps, in_combat }: &Run) -> Decision {
         };
         gauges.run_steps = Some(held.checked_sub(steps.0.into()).ok_or_else(too_few)?);
     }
-    Ok(vec![Outcome::RunMade(RunMade {
+    Ok(vec![DerivedBody::RunMade(RunMade {
         steps: *steps,
         gauges,
     })])
@@ -66,7 +66,7 @@ pub(super) fn dodge(turn: Turn) -> Decision {
         });
     }
     let is_quick = sheet.level(&dodge.skill) >= dodge.quick_from.0;
-    Ok(vec![Outcome::DodgeArmed(DodgeArmed {
+    Ok(vec![DerivedBody::DodgeArmed(DodgeArmed {
         slot: slot as u32 + 1,
         ready_at: now.plus_s(if is_quick {
             dodge.quick_cooldown_s

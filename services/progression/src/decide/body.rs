@@ -4,7 +4,7 @@ use tollgate_decider::decision::{Decision, no_such};
 use tollgate_events::{
     Amount, Id, Quantity,
     derived::{
-        AttackDodged, Buff, DamageTaken, Gauges, KnockoutSuffered, MealEaten, Outcome, Refill,
+        AttackDodged, Buff, DamageTaken, DerivedBody, Gauges, KnockoutSuffered, MealEaten, Refill,
         Refusal, RefusalReason, Respawned,
     },
     input::Damage,
@@ -45,7 +45,7 @@ pub(super) fn eat(turn: Turn, item: &Id) -> Decision {
         hooks: food.hooks.clone(),
         until,
     });
-    Ok(vec![Outcome::MealEaten(MealEaten {
+    Ok(vec![DerivedBody::MealEaten(MealEaten {
         item: item.clone(),
         buff,
         gauges,
@@ -53,13 +53,13 @@ pub(super) fn eat(turn: Turn, item: &Id) -> Decision {
 }
 
 /// A bed gives back sleep points at once. Energy comes only with the night's end.
-pub(super) fn lie_down(turn: Turn) -> Vec<Outcome> {
+pub(super) fn lie_down(turn: Turn) -> Vec<DerivedBody> {
     let gauges = Gauges {
         sleep_points: turn.sheet.max_sleep_points(),
         ..Gauges::default()
     };
     Vec::from_iter(gauges.sleep_points.map(|_| {
-        Outcome::GaugesRefilled(Refill {
+        DerivedBody::GaugesRefilled(Refill {
             by: Id::literal("bed"),
             gauges,
         })
@@ -74,7 +74,9 @@ pub(super) fn take_damage(turn: Turn, Damage { amount, in_mines }: &Damage) -> D
         .filter(|_| turn.player.extras.dodges_armed > 0)
     {
         let counter_attack = turn.sheet.level(&dodge.skill) >= dodge.counter_from.0;
-        return Ok(vec![Outcome::AttackDodged(AttackDodged { counter_attack })]);
+        return Ok(vec![DerivedBody::AttackDodged(AttackDodged {
+            counter_attack,
+        })]);
     }
     let health = turn.mechanic("health", turn.sheet.health())?;
     let amount = health.min((*amount).into());
@@ -85,20 +87,20 @@ pub(super) fn take_damage(turn: Turn, Damage { amount, in_mines }: &Damage) -> D
     let fall = (amount == health)
         .then(|| fall(turn, *in_mines))
         .transpose()?;
-    Ok([Outcome::DamageTaken(DamageTaken { amount, gauges })]
+    Ok([DerivedBody::DamageTaken(DamageTaken { amount, gauges })]
         .into_iter()
         .chain(fall)
         .collect())
 }
 
-pub(super) fn fall(turn: Turn, in_mines: Option<bool>) -> Result<Outcome, Refusal> {
+pub(super) fn fall(turn: Turn, in_mines: Option<bool>) -> Result<DerivedBody, Refusal> {
     let full = turn.mechanic("health", turn.sheet.full_health())?;
     let Some(knockout) = &turn.preset.knockout else {
         let gauges = Gauges {
             health: Some(full),
             ..Gauges::default()
         };
-        return Ok(Outcome::PlayerRespawned(Respawned {
+        return Ok(DerivedBody::PlayerRespawned(Respawned {
             home: turn.preset.home.clone(),
             keeps_items: true,
             gauges,
@@ -118,7 +120,7 @@ pub(super) fn fall(turn: Turn, in_mines: Option<bool>) -> Result<Outcome, Refusa
     } else {
         knockout.fine
     };
-    Ok(Outcome::KnockoutSuffered(KnockoutSuffered {
+    Ok(DerivedBody::KnockoutSuffered(KnockoutSuffered {
         in_mines,
         fine,
         gauges,

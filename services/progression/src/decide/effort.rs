@@ -2,16 +2,16 @@
 
 use tollgate_events::{
     Amount, Id, Multiplier,
-    derived::{Effort, EffortRefused, Gauges, Outcome, SkillXp, SkipReason},
+    derived::{DerivedBody, Effort, EffortRefused, Gauges, SkillXp, SkipReason},
     input::Action,
 };
 
 use super::{Turn, skills};
 use crate::rules::{Lesson, SkillKind};
 
-pub(super) fn spend(turn: Turn, action: &Action) -> Vec<Outcome> {
+pub(super) fn spend(turn: Turn, action: &Action) -> Vec<DerivedBody> {
     let refused = |reason, message| {
-        vec![Outcome::EffortRefused(EffortRefused {
+        vec![DerivedBody::EffortRefused(EffortRefused {
             action: action.action.clone(),
             reason,
             message,
@@ -51,7 +51,7 @@ pub(super) fn spend(turn: Turn, action: &Action) -> Vec<Outcome> {
         return Vec::new();
     }
     let levels = skills::levels_at_once(turn.sheet, &xp);
-    [Outcome::EffortSpent(Effort { xp, gauges })]
+    [DerivedBody::EffortSpent(Effort { xp, gauges })]
         .into_iter()
         .chain(levels)
         .collect()

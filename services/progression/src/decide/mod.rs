@@ -9,10 +9,10 @@ mod skills;
 mod unlocks;
 mod worship;
 
-use tollgate_decider::decision::{Addressed, Decision, ruled_at, to_sender};
+use tollgate_decider::decision::{Addressed, Decision, stamp, to_sender};
 use tollgate_events::{
     Count, Id, Timestamp,
-    derived::{Refusal, RefusalReason, Ruling},
+    derived::{BareDerived, Refusal, RefusalReason},
     diagnose::quote,
     input::{Event, Input},
 };
@@ -33,17 +33,15 @@ struct Turn<'a> {
     now: Timestamp,
 }
 
-pub(crate) fn input(world: &World, event: &Event) -> Vec<Ruling> {
+pub(crate) fn input(world: &World, event: &Event) -> Vec<BareDerived> {
     let (rules, preset) = (&world.rules, &world.rules.preset);
     match (
         &event.body,
         event.player.as_ref().map(|id| world.player(id)),
     ) {
-        (Input::NightEnded(strike), _) => {
-            ruled_at(event.at, night::end(world, strike.day, event.at))
-        }
+        (Input::NightEnded(strike), _) => stamp(event.at, night::end(world, strike.day, event.at)),
         // No night will come to apply the levels that have been earned.
-        (Input::WorldClosed(_), _) => ruled_at(event.at, levels_due(world, preset)),
+        (Input::WorldClosed(_), _) => stamp(event.at, levels_due(world, preset)),
         (_, Some(player)) => {
             let turn = Turn {
                 rules,
@@ -52,27 +50,31 @@ pub(crate) fn input(world: &World, event: &Event) -> Vec<Ruling> {
                 sheet: Sheet { preset, player },
                 now: player.applies_at(event.at),
             };
-            ruled_at(turn.now, to_sender(event, players_input(turn, event)))
+            stamp(turn.now, to_sender(event, players_input(turn, event)))
         }
         (_, None) => Vec::new(),
     }
 }
 
 /// Where levels apply at once, a lower curve promotes at once too.
-pub(crate) fn new_book(world: &World, event: &Event, Rules { preset, .. }: &Rules) -> Vec<Ruling> {
+pub(crate) fn new_book(
+    world: &World,
+    event: &Event,
+    Rules { preset, .. }: &Rules,
+) -> Vec<BareDerived> {
     let promoted = if preset.levels.overnight {
         Vec::new()
     } else {
         levels_due(world, preset)
     };
-    ruled_at(event.at, promoted)
+    stamp(event.at, promoted)
 }
 
 fn levels_due(world: &World, preset: &Preset) -> Addressed {
     let promoted = world.players.iter().flat_map(|(id, player)| {
         skills::apply_levels(Sheet { preset, player }, &[])
             .into_iter()
-            .map(|outcome| (Some(id.clone()), outcome))
+            .map(|body| (Some(id.clone()), body))
     });
     promoted.collect()
 }

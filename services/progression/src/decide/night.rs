@@ -3,7 +3,7 @@
 use tollgate_decider::decision::Addressed;
 use tollgate_events::{
     Amount, Count, Timestamp,
-    derived::{Gauges, Outcome, PassedOut, Slept},
+    derived::{DerivedBody, Gauges, PassedOut, Slept},
 };
 
 use super::skills;
@@ -27,7 +27,7 @@ pub(super) fn end(world: &World, day: Count, now: Timestamp) -> Addressed {
                     .floor()
                     .max(0)
                     / 60;
-                Outcome::PlayerSlept(Slept {
+                DerivedBody::PlayerSlept(Slept {
                     day,
                     bedtime,
                     gauges: on_waking(sheet, night, late_min),
@@ -41,7 +41,7 @@ pub(super) fn end(world: &World, day: Count, now: Timestamp) -> Addressed {
                     energy,
                     ..Gauges::default()
                 };
-                Outcome::PlayerPassedOut(PassedOut {
+                DerivedBody::PlayerPassedOut(PassedOut {
                     day,
                     home: preset.home.clone(),
                     fine: night.passed_out_fine,
@@ -49,8 +49,8 @@ pub(super) fn end(world: &World, day: Count, now: Timestamp) -> Addressed {
                 })
             }
         });
-        let outcomes = spent.into_iter().chain(skills::apply_levels(sheet, &[]));
-        addressed.extend(outcomes.map(|outcome| (Some(id.clone()), outcome)));
+        let bodies = spent.into_iter().chain(skills::apply_levels(sheet, &[]));
+        addressed.extend(bodies.map(|body| (Some(id.clone()), body)));
     }
     addressed
 }

@@ -3,7 +3,7 @@
 use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
     Timestamp,
-    derived::{Outcome, ProfileChange, ProfileUpdated, RefusalReason},
+    derived::{DerivedBody, ProfileChange, ProfileUpdated, RefusalReason},
     input::Profile,
 };
 
@@ -43,5 +43,5 @@ pub(super) fn import(turn: Turn, profile: &Profile, at: Timestamp) -> Decision {
         } else {
             ProfileChange::Cleared
         };
-    Ok(vec![Outcome::ProfileUpdated(ProfileUpdated { change })])
+    Ok(vec![DerivedBody::ProfileUpdated(ProfileUpdated { change })])
 }

@@ -3,7 +3,7 @@
 use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
     Amount, Id,
-    derived::{Gauges, LevelReached, Outcome, Refill, RefusalReason, SkillXp, SkillsImported},
+    derived::{DerivedBody, Gauges, LevelReached, Refill, RefusalReason, SkillXp, SkillsImported},
     input::{Import, XpGrant},
 };
 
@@ -26,14 +26,14 @@ pub(super) fn grant(turn: Turn, grant: &XpGrant) -> Decision {
         amount: grant.amount,
     };
     let levels = levels_at_once(turn.sheet, std::slice::from_ref(&gained));
-    Ok([Outcome::SkillTrained(gained)]
+    Ok([DerivedBody::SkillTrained(gained)]
         .into_iter()
         .chain(levels)
         .collect())
 }
 
 /// Levels hold at once, in any preset.
-pub(super) fn import(turn: Turn, import: &Import) -> Option<Outcome> {
+pub(super) fn import(turn: Turn, import: &Import) -> Option<DerivedBody> {
     let known = import.skills.iter().filter(|(skill, xp)| {
         turn.preset.skills.contains_key(*skill) && xp.amount() > Amount::ZERO
     });
@@ -50,10 +50,10 @@ pub(super) fn import(turn: Turn, import: &Import) -> Option<Outcome> {
         })
     };
     let levels = xp.iter().filter_map(reached).collect();
-    (!xp.is_empty()).then_some(Outcome::SkillsImported(SkillsImported { xp, levels }))
+    (!xp.is_empty()).then_some(DerivedBody::SkillsImported(SkillsImported { xp, levels }))
 }
 
-pub(super) fn levels_at_once(sheet: Sheet, gained: &[SkillXp]) -> Vec<Outcome> {
+pub(super) fn levels_at_once(sheet: Sheet, gained: &[SkillXp]) -> Vec<DerivedBody> {
     if sheet.preset.levels.overnight {
         Vec::new()
     } else {
@@ -62,8 +62,8 @@ pub(super) fn levels_at_once(sheet: Sheet, gained: &[SkillXp]) -> Vec<Outcome> {
 }
 
 /// A `level.reached` for each level that the player has earned once `gained` is added, and what comes with it.
-pub(super) fn apply_levels(sheet: Sheet, gained: &[SkillXp]) -> Vec<Outcome> {
-    let mut outcomes = Vec::new();
+pub(super) fn apply_levels(sheet: Sheet, gained: &[SkillXp]) -> Vec<DerivedBody> {
+    let mut bodies = Vec::new();
     for skill in sheet.preset.skills.keys() {
         let more = gained
             .iter()
@@ -71,14 +71,14 @@ pub(super) fn apply_levels(sheet: Sheet, gained: &[SkillXp]) -> Vec<Outcome> {
             .map(|xp| xp.amount)
             .sum();
         let reached = |level| {
-            Outcome::LevelReached(LevelReached {
+            DerivedBody::LevelReached(LevelReached {
                 skill: skill.clone(),
                 level,
             })
         };
-        outcomes.extend(sheet.levels_due(skill, more).map(reached));
+        bodies.extend(sheet.levels_due(skill, more).map(reached));
     }
-    if !outcomes.is_empty()
+    if !bodies.is_empty()
         && sheet
             .preset
             .energy
@@ -89,10 +89,10 @@ pub(super) fn apply_levels(sheet: Sheet, gained: &[SkillXp]) -> Vec<Outcome> {
             energy: sheet.max_energy(),
             ..Gauges::default()
         };
-        outcomes.push(Outcome::GaugesRefilled(Refill {
+        bodies.push(DerivedBody::GaugesRefilled(Refill {
             by: Id::literal("level_up"),
             gauges,
         }));
     }
-    outcomes
+    bodies
 }

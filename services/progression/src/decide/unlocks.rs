@@ -3,7 +3,7 @@
 use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
     Id,
-    derived::{AchievementEarned, Outcome, PerkGained, RefusalReason},
+    derived::{AchievementEarned, DerivedBody, PerkGained, RefusalReason},
     diagnose::quote,
 };
 
@@ -33,7 +33,7 @@ pub(super) fn perk(turn: Turn, id: &Id) -> Decision {
         return Err(RefusalReason::ChoiceMade
             .because(format!("{} was chosen instead, for good", quote(rival))));
     }
-    Ok(vec![Outcome::PerkGained(PerkGained {
+    Ok(vec![DerivedBody::PerkGained(PerkGained {
         perk: id.clone(),
         skill: perk.skill.clone(),
     })])
@@ -69,5 +69,5 @@ pub(super) fn achievement(turn: Turn, id: &Id) -> Decision {
         sleep_points: *sleep_points,
         damage: *damage,
     };
-    Ok(vec![Outcome::AchievementEarned(earned)])
+    Ok(vec![DerivedBody::AchievementEarned(earned)])
 }

@@ -1,7 +1,7 @@
 use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
     Id,
-    derived::{Gauges, Outcome, Refill, RefusalReason, WorshipAnswered},
+    derived::{DerivedBody, Gauges, Refill, RefusalReason, WorshipAnswered},
 };
 
 use super::Turn;
@@ -31,7 +31,7 @@ pub(super) fn invoke(turn: Turn, id: &Id) -> Decision {
         worship_points: Some(left),
         ..Gauges::default()
     };
-    Ok(vec![Outcome::WorshipAnswered(WorshipAnswered {
+    Ok(vec![DerivedBody::WorshipAnswered(WorshipAnswered {
         ability: id.clone(),
         gauges,
     })])
@@ -43,7 +43,7 @@ pub(super) fn refill(turn: Turn) -> Decision {
         worship_points: Some(full),
         ..Gauges::default()
     };
-    Ok(vec![Outcome::GaugesRefilled(Refill {
+    Ok(vec![DerivedBody::GaugesRefilled(Refill {
         by: Id::literal("cemetery"),
         gauges,
     })])

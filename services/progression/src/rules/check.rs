@@ -9,9 +9,9 @@ use tollgate_events::{
 use super::{Atlas, Book, OFF, Perk, Preset};
 
 /// A grant can announce every level at once, so their number is bounded.
-const MOST_LEVELS: usize = 1000;
-const MOST_XP_PERCENT: u32 = 1000;
-const MOST_DODGE_SLOTS: usize = 100;
+const MAX_LEVELS: usize = 1000;
+const MAX_XP_PERCENT: u32 = 1000;
+const MAX_DODGE_SLOTS: usize = 100;
 
 pub(super) fn all(
     Book {
@@ -67,11 +67,11 @@ fn preset(preset: &Preset) -> Checked {
     between(
         preset.levels.first,
         0,
-        MOST_LEVELS as u32,
+        MAX_LEVELS as u32,
         &["levels", "first"],
     )?;
     require(
-        xp.len() <= MOST_LEVELS,
+        xp.len() <= MAX_LEVELS,
         &["levels", "xp"],
         "has over 1,000 levels, the limit",
     )?;
@@ -144,7 +144,7 @@ fn preset(preset: &Preset) -> Checked {
     if let Some(dodge) = &preset.dodge {
         skill(&dodge.skill, &["dodge", "skill"])?;
         require(
-            dodge.slots_from.len() <= MOST_DODGE_SLOTS,
+            dodge.slots_from.len() <= MAX_DODGE_SLOTS,
             &["dodge", "slots_from"],
             "has over 100 slots, the limit",
         )?;
@@ -172,7 +172,7 @@ fn perk(preset: &Preset, perk: &Perk) -> Checked {
     between(
         perk.modifiers.xp_percent,
         0,
-        MOST_XP_PERCENT,
+        MAX_XP_PERCENT,
         &["modifiers", "xp_percent"],
     )?;
     let does_something = perk.modifiers != Default::default() || !perk.hooks.is_empty();

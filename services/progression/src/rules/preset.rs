@@ -39,7 +39,7 @@ sections! {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub combat: Option<Combat>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        pub run: Option<Run>,
+        pub run: Option<Running>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub dodge: Option<Dodge>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -185,7 +185,7 @@ sections! {
         pub against: Defence,
     }
 
-    pub struct Run {
+    pub struct Running {
         pub skill: Id,
         /// The most steps that a player can hold.
         pub steps: Count,

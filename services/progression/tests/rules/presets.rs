@@ -25,12 +25,12 @@ fn a_studio_defines_its_own_skills_curve_tools_and_foods() {
         json!({ "skill": "baking", "level": 2 })
     );
     assert_eq!(
-        [whisk(&mut game).verdict(), game.ash("energy")],
+        [whisk(&mut game).paid_or_skipped(), game.ash("energy")],
         ["no_energy", "1"]
     );
     game.send("ash", "food.consumed", json!({ "item": "scone" }));
     assert_eq!(
-        [whisk(&mut game).verdict(), game.ash("energy")],
+        [whisk(&mut game).paid_or_skipped(), game.ash("energy")],
         ["paid", "0"]
     );
 }

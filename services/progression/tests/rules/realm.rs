@@ -188,7 +188,7 @@ fn at_no_sleep_points_xp_stops_and_production_is_refused_until_a_bed() {
     game.act_with("attack.melee", json!({ "damage": 1 }));
     assert_eq!(game.ash("sleep_points"), 25);
     (0..24).for_each(|_| drop(game.act("mine.stone")));
-    assert_eq!(game.act("forge.weapon").verdict(), "paid");
+    assert_eq!(game.act("forge.weapon").paid_or_skipped(), "paid");
     let skills = game.ash("skills");
     assert_eq!(
         [&skills["mining"]["xp"], &skills["smithing"]["xp"]],
@@ -197,8 +197,8 @@ fn at_no_sleep_points_xp_stops_and_production_is_refused_until_a_bed() {
 
     assert_eq!(
         [
-            game.act("mine.stone").verdict(),
-            game.act("forge.weapon").verdict()
+            game.act("mine.stone").paid_or_skipped(),
+            game.act("forge.weapon").paid_or_skipped()
         ],
         ["paid", "no_sleep_points"]
     );

@@ -59,7 +59,7 @@ fn a_failed_swing_costs_one_and_earns_nothing() {
     for tool in ["rod", "scythe"] {
         assert_eq!(
             game.act_with("mine.stone", json!({ "tool": tool, "failed": true }))
-                .verdict(),
+                .paid_or_skipped(),
             "failed"
         );
     }
@@ -74,7 +74,7 @@ fn exactly_enough_energy_is_enough_and_less_earns_no_xp_and_no_pay() {
     let mut game = valley_at("mining", 3);
     game.tire(253);
     // Ten swings of 1.7 would leave dust in floating point.
-    assert!((0..10).all(|_| game.swing("pickaxe").verdict() == "paid"));
+    assert!((0..10).all(|_| game.swing("pickaxe").paid_or_skipped() == "paid"));
     let before = game.state("ash");
     assert_eq!(before["energy"], "0");
     assert_eq!(
@@ -83,26 +83,26 @@ fn exactly_enough_energy_is_enough_and_less_earns_no_xp_and_no_pay() {
     );
     assert_eq!(
         game.act_with("mine.stone", json!({ "tool": "rod", "failed": true }))
-            .verdict(),
+            .paid_or_skipped(),
         "no_energy"
     );
     assert_eq!(
         game.act_with("mine.cheese", json!({ "tool": "rod" }))
-            .verdict(),
+            .paid_or_skipped(),
         "unknown_action"
     );
     assert_eq!(game.state("ash"), before);
-    assert_eq!(game.swing("scythe").verdict(), "paid");
+    assert_eq!(game.swing("scythe").paid_or_skipped(), "paid");
 }
 
 #[test]
 fn skill_xp_needs_no_slot_and_ignores_the_payout_gate() {
     let mut game = Game::new();
-    assert_eq!(game.act("mine.iron_ore").verdict(), "no_profession");
+    assert_eq!(game.act("mine.iron_ore").paid_or_skipped(), "no_profession");
     let mut game = game.hiring("ash", &["miner"]);
     assert_eq!(
         game.act_with("mine.iron_ore", json!({ "idle_s": 900, "night": true }))
-            .verdict(),
+            .paid_or_skipped(),
         "afk"
     );
     assert_eq!(

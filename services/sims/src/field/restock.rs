@@ -4,7 +4,7 @@ use tollgate_events::Amount;
 
 use super::{Group, Scene, support::BUFF_S};
 use crate::{
-    hunters::{Hunter, MOST_POTIONS, MOST_SHOTS, Wealth, grade},
+    hunters::{Hunter, MAX_POTIONS, MAX_SHOTS, Wealth, grade},
     link::Link,
 };
 
@@ -21,13 +21,13 @@ impl Group {
         for sim in &mut self.members {
             sim.refresh();
             let shot_price = Amount::from_millionths(200_000 + 100_000 * grade(sim.level) as i128);
-            let bought = buy(link, sim, MOST_SHOTS - sim.shots, shot_price, "shots");
+            let bought = buy(link, sim, MAX_SHOTS - sim.shots, shot_price, "shots");
             (sim.shots, shots) = (sim.shots + bought, shots + bought);
             if let Some((_, _, price)) = sim.wealth.potion() {
                 let bought = buy(
                     link,
                     sim,
-                    MOST_POTIONS - sim.potions,
+                    MAX_POTIONS - sim.potions,
                     Amount::whole(price),
                     "potions",
                 );

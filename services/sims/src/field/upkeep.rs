@@ -5,7 +5,7 @@ use tollgate_events::input::SimRole;
 use super::{Group, TICK_S};
 use crate::{
     Seconds,
-    hunters::{FULL, Hunter, MOST_SHOTS, Stance},
+    hunters::{FULL, Hunter, MAX_SHOTS, Stance},
 };
 
 const POTION_HP: u32 = 500;
@@ -28,7 +28,7 @@ impl Group {
             }
             sim.mp = FULL.min(sim.mp + if sim.stance == Stance::Sitting { 40 } else { 4 });
             if now.rem_euclid(SHOT_FOUND_EVERY_S) < TICK_S {
-                sim.shots = MOST_SHOTS.min(sim.shots + 1);
+                sim.shots = MAX_SHOTS.min(sim.shots + 1);
             }
         }
     }

@@ -18,13 +18,13 @@ use crate::Seconds;
 
 /// HP and MP are in thousandths of the most that a hunter can have.
 pub(crate) const FULL: u32 = 1000;
-pub(crate) const MOST_SHOTS: u32 = 600;
-pub(crate) const MOST_POTIONS: u32 = 20;
+pub(crate) const MAX_SHOTS: u32 = 600;
+pub(crate) const MAX_POTIONS: u32 = 20;
 /// For one mob of the hunter's own level.
 pub(crate) const XP_A_KILL: u32 = 100;
 /// Below this, a hunter has not chosen its class.
 const CLASS_LEVEL: u32 = 20;
-const LONGEST_CLASS_IN_A_TITLE: usize = 13;
+const MAX_CLASS_IN_A_TITLE: usize = 13;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Hunter {
@@ -85,8 +85,8 @@ impl Hunter {
             trained: level,
             hp: FULL,
             mp: FULL,
-            shots: MOST_SHOTS,
-            potions: wealth.potion().map_or(0, |_| MOST_POTIONS),
+            shots: MAX_SHOTS,
+            potions: wealth.potion().map_or(0, |_| MAX_POTIONS),
             scrolls: 0,
             stance: Stance::Standing,
             buffed_until: Seconds::MIN,
@@ -149,7 +149,7 @@ impl Hunter {
 
     pub(crate) fn title(&self, billing: Billing) -> String {
         let (level, name) = (self.level, self.class_name());
-        let class = if name.len() > LONGEST_CLASS_IN_A_TITLE {
+        let class = if name.len() > MAX_CLASS_IN_A_TITLE {
             name.split(' ')
                 .filter_map(|word| word.chars().next())
                 .collect()

@@ -12,7 +12,7 @@ use super::{Class, Hunter, Style, Wealth};
 use crate::{link::Link, numbered, rolls::Rolls};
 
 /// Sims who are off duty are used again, so that a world's players stay about as many as it shows at once.
-const MOST_IN_RESERVE: usize = 5000;
+const MAX_IN_RESERVE: usize = 5000;
 /// How far a sim's level may be above the one asked for.
 const LEVEL_SPREAD: u32 = 2;
 
@@ -168,7 +168,7 @@ impl Muster {
             sim.refresh();
             self.reserve.push_back(sim);
         }
-        let surplus = self.reserve.len().saturating_sub(MOST_IN_RESERVE);
+        let surplus = self.reserve.len().saturating_sub(MAX_IN_RESERVE);
         self.reserve
             .drain(..surplus)
             .for_each(|sim| link.forget(&sim.id));

@@ -14,7 +14,7 @@ use crate::{
     field::{Point, Spot, Terrain},
 };
 
-const MOST_REGIONS: usize = 1024;
+const MAX_REGIONS: usize = 1024;
 const SEARCH_S: Seconds = MINUTE_S;
 /// How long a mob stays a player's after `mob.engaged`.
 const ENGAGED_S: Seconds = MINUTE_S;
@@ -138,7 +138,7 @@ impl World {
         if let Some(region) = self.regions.get_mut(&map.region) {
             region.sleep(&mut self.means);
             region.terrain = terrain;
-        } else if self.regions.len() < MOST_REGIONS {
+        } else if self.regions.len() < MAX_REGIONS {
             self.regions
                 .insert(map.region.clone(), Region::new(terrain, &self.seed));
         }
@@ -151,10 +151,10 @@ impl World {
         server: Option<&Id>,
     ) -> Result<(), Refusal> {
         let id = &entry.region;
-        if !self.regions.contains_key(id) && self.regions.len() >= MOST_REGIONS {
+        if !self.regions.contains_key(id) && self.regions.len() >= MAX_REGIONS {
             return Err(Refusal(
                 "too_many_regions",
-                format!("A world has {MOST_REGIONS} regions at most."),
+                format!("A world has {MAX_REGIONS} regions at most."),
             ));
         }
         let new = || Region::new(Terrain::standard(id.clone()), &self.seed);

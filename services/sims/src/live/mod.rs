@@ -35,7 +35,7 @@ use crate::{
 /// The `server` of all that live sims send.
 pub(crate) const SERVER: Id = Id::literal("tollgate-sims");
 /// Of a longer gap in time, the rest is skipped.
-const MOST_PLAYED_AT_ONCE_S: Seconds = 5 * MINUTE_S;
+const MAX_PLAYED_AT_ONCE_S: Seconds = 5 * MINUTE_S;
 /// In a `wall` world, so that a crashed game server keeps no region busy for good.
 const GONE_AFTER_S: Seconds = HOUR_S;
 const ANSWERS_KEPT: usize = 20;
@@ -176,7 +176,7 @@ impl World {
     }
 
     fn play_until(&mut self, until: Seconds) {
-        let skips_after = self.now() + MOST_PLAYED_AT_ONCE_S;
+        let skips_after = self.now() + MAX_PLAYED_AT_ONCE_S;
         while self.next_tick_at <= until {
             if self.next_tick_at > skips_after || !self.is_awake() {
                 self.next_tick_at = self.next_tick_at.max(until - until.rem_euclid(TICK_S));

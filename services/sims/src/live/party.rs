@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// With the player, that makes nine.
-pub(super) const MOST_MATES: usize = 8;
+pub(super) const MAX_MATES: usize = 8;
 
 impl World {
     pub(super) fn take_waiting(&mut self, player: &Id) -> Option<Vec<Hunter>> {
@@ -77,7 +77,7 @@ impl Visit<'_> {
 
     pub(super) fn invite(&mut self, sim: &Id) -> Reply {
         self.require_known(sim)?;
-        if self.mates() >= MOST_MATES {
+        if self.mates() >= MAX_MATES {
             return Err(Refusal("party_full", "Your party is full.".into()));
         }
         let is_free = self.region.free().any(|free| free.id == *sim);
@@ -147,7 +147,7 @@ impl Visit<'_> {
                 "Another player leads that party.".into(),
             ));
         }
-        if party.members.len() > MOST_MATES {
+        if party.members.len() > MAX_MATES {
             return Err(Refusal("party_full", "That party is full.".into()));
         }
         party.leader = Some(Leader {

@@ -18,11 +18,11 @@ use crate::{
 
 const HUNTERS_STAY_S: Seconds = 20 * MINUTE_S;
 const CROWD_STAYS_S: Seconds = 2 * MINUTE_S;
-const LEAST_ON_A_GROUND: usize = 2;
+const MIN_ON_A_GROUND: usize = 2;
 /// A ground within this many blocks of a player fills.
 const NEAR: i64 = 300;
 pub(super) const SIGHT: i64 = 100;
-const CROWD: usize = 20;
+const MANY_SUBJECTS: usize = 20;
 const TOWN_BUFFERS: usize = 2;
 const SHOPS: i64 = 120;
 const FILL_EVERY_S: Seconds = 10;
@@ -200,7 +200,7 @@ impl Region {
                     .map(|(_, group)| group.members.len())
                     .sum();
                 let is_empty = self.wild_on(ground).all(|(_, group)| group.home != spot);
-                if heads < LEAST_ON_A_GROUND || (is_near && is_empty) {
+                if heads < MIN_ON_A_GROUND || (is_near && is_empty) {
                     self.bring_in(spot, &watchers, means);
                 }
             }
@@ -277,7 +277,7 @@ impl Region {
 
     /// The crowd is of about the level of the player who finds it, so that there is someone to group with.
     fn fill_the_town(&mut self, level: u32, means: &mut Means) {
-        while self.crowd.len() < CROWD {
+        while self.crowd.len() < MANY_SUBJECTS {
             let level = (level + means.rolls.below(13))
                 .saturating_sub(6)
                 .clamp(1, TOP_SIM_LEVEL);

@@ -5,14 +5,14 @@ use tollgate_events::{
     input::{AnswerKind, SimAnswer},
 };
 
-use super::{World, answer, dealings::Visit, party::MOST_MATES, region::SIGHT};
+use super::{World, answer, dealings::Visit, party::MAX_MATES, region::SIGHT};
 use crate::{
     MINUTE_S, Seconds,
     hunters::{Billing, Hunter, job},
 };
 
 const OFFER_STANDS_S: Seconds = MINUTE_S;
-const MOST_OFFERS: usize = 3;
+const MAX_OFFERS: usize = 3;
 /// The most levels between a player and a sim who would party with them.
 const LEVEL_GAP: u32 = 9;
 /// In percent, each tick.
@@ -46,7 +46,7 @@ impl Visit<'_> {
         let matches =
             |sim: &&Hunter| sim.role() == search.role && sim.level.abs_diff(level) <= LEVEL_GAP;
         let mut offers = Vec::new();
-        for sim in self.region.free().filter(matches).take(MOST_OFFERS) {
+        for sim in self.region.free().filter(matches).take(MAX_OFFERS) {
             self.visitor
                 .offers
                 .retain(|(offered, _)| *offered != sim.id);
@@ -75,7 +75,7 @@ impl Visit<'_> {
         if !self.means.rolls.percent(SPEAKS_UP) {
             return None;
         }
-        let (player, has_room): (&Id, _) = (self.player, self.mates() < MOST_MATES);
+        let (player, has_room): (&Id, _) = (self.player, self.mates() < MAX_MATES);
         let at = self.region.terrain.point(self.visitor.place);
         let near = self
             .region

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Sims in one answer, which must fit one message.
-const MOST_LISTED: usize = 1000;
+const MAX_LISTED: usize = 1000;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Topic {
@@ -75,7 +75,7 @@ impl World {
             .chain(region.shops.iter().map(shop_view));
         let hunting: usize = region.groups.iter().map(|group| group.members.len()).sum();
         let count = hunting + region.crowd.len() + region.buffers.len() + region.shops.len();
-        let first = (page.unwrap_or(1).saturating_sub(1) as usize).saturating_mul(MOST_LISTED);
+        let first = (page.unwrap_or(1).saturating_sub(1) as usize).saturating_mul(MAX_LISTED);
 
         let places = terrain.grounds.iter().map(|ground| {
             json!({ "place": ground.place, "level": ground.level, "kind": ground.kind, "pos": ground.at, "rooms": ground.rooms })
@@ -99,9 +99,9 @@ impl World {
             "at": timestamp(now),
             "hunters": hunting,
             "shops": region.shops.len(),
-            "pages": count.div_ceil(MOST_LISTED),
+            "pages": count.div_ceil(MAX_LISTED),
             "places": places.collect::<Value>(),
-            "sims": sims.skip(first).take(MOST_LISTED).collect::<Value>(),
+            "sims": sims.skip(first).take(MAX_LISTED).collect::<Value>(),
             "parties": region.groups.iter().filter(|group| !group.is_solo()).map(|group| party_view(terrain, group)).collect::<Value>(),
             "mobs": mobs.collect::<Value>(),
             "roster": player.as_ref().map(|player| self.roster_view(player)),

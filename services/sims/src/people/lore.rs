@@ -5,7 +5,7 @@ use tollgate_engine::book::{Book, Overlay};
 use tollgate_events::{
     Amount, Hex, Id, Map, Set,
     derived::{
-        Derived, Outcome,
+        Derived, DerivedBody,
         town::{HolderKind, ItemMove, TownFact},
     },
     diagnose::Fault,
@@ -115,12 +115,12 @@ impl Lore {
 
     pub(super) fn observe(&mut self, result: &Derived) {
         match &result.body {
-            Outcome::CompanyOpened(opened) => {
+            DerivedBody::CompanyOpened(opened) => {
                 self.companies
                     .entry(opened.profession.clone())
                     .or_insert(opened.company.clone());
             }
-            Outcome::Town(news) => self
+            DerivedBody::Town(news) => self
                 .towns
                 .entry(news.town.clone())
                 .or_default()

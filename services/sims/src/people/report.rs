@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use tollgate_events::{
     Amount, Id, Map,
-    derived::{Derived, Outcome},
+    derived::{Derived, DerivedBody},
     ledger::AccountKind,
 };
 
@@ -51,12 +51,12 @@ impl Report {
     pub(super) fn observe(&mut self, result: &Derived, line: Option<&Id>, currency: &Id) {
         *self.results.entry(result.body.type_name()).or_default() += 1;
         match (&result.body, line.map(|line| self.line(line))) {
-            (Outcome::PayoutIssued(receipt), Some(line)) => {
+            (DerivedBody::PayoutIssued(receipt), Some(line)) => {
                 line.paid_actions += 1;
                 line.coins += receipt.net;
                 line.xp += receipt.xp;
             }
-            (Outcome::PayoutSkipped(_), Some(line)) => line.skipped_actions += 1,
+            (DerivedBody::PayoutSkipped(_), Some(line)) => line.skipped_actions += 1,
             _ => {}
         }
         for entry in result.moves().filter(|entry| entry.currency == *currency) {

@@ -3,7 +3,7 @@
 use tollgate_events::{
     Amount, Count, Hex, Id,
     derived::{
-        Outcome,
+        DerivedBody,
         town::{HolderKind, TownFact, Vitals},
     },
     input::{BuildingOrder, Empty, Input, ItemChoice, Items, Step, TownChoice},
@@ -19,7 +19,7 @@ use crate::{DAY_S, HOUR_S, Seconds, link::Link};
 /// As many as one well keeps alive.
 pub(super) const RESIDENTS_A_TOWN: u32 = 4;
 /// Each drains power.
-const MOST_POLES: usize = 2;
+const MAX_POLES: usize = 2;
 const OUTING: Habit = Habit {
     starts_s: 7 * HOUR_S,
     lasts_s: 14 * HOUR_S,
@@ -62,9 +62,11 @@ impl Resident {
         from + (Seconds::from(self.seat) - from).rem_euclid(RESIDENTS_A_TOWN.into())
     }
 
-    pub(super) fn observe(&mut self, outcome: &Outcome) {
-        self.was_refused |= matches!(outcome, Outcome::RequestRefused(_));
-        let Outcome::Town(news) = outcome else { return };
+    pub(super) fn observe(&mut self, outcome: &DerivedBody) {
+        self.was_refused |= matches!(outcome, DerivedBody::RequestRefused(_));
+        let DerivedBody::Town(news) = outcome else {
+            return;
+        };
         match &news.fact {
             TownFact::Settled(vitals) => self.vitals = Some(*vitals),
             TownFact::VitalsChanged(change) => self.vitals = Some(change.vitals),
@@ -142,7 +144,7 @@ impl Resident {
             .all(|(item, count)| self.pack.count(item) >= count.0.into());
         if has_a_pole
             && vitals.ap > rules.poles.ap.0
-            && town.poles.len() < MOST_POLES
+            && town.poles.len() < MAX_POLES
             && !town.poles.contains(&self.hex)
         {
             return Some(Input::BuildingOrdered(BuildingOrder {

@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Amount, Count, Id, Measure,
-    derived::{Effect, Outcome},
+    derived::{DerivedBody, Effect},
     input::{
         AbilityTrigger, Action, CompanyChoice, Empty, Founding, Input, ItemChoice, MasteryChoice,
         Order,
@@ -108,14 +108,14 @@ impl Worker {
         self.session.is_some()
     }
 
-    pub(super) fn observe(&mut self, outcome: &Outcome) {
+    pub(super) fn observe(&mut self, outcome: &DerivedBody) {
         let gauges = outcome.gauges();
         self.energy = gauges.energy.or(self.energy);
         self.is_worn_out |= gauges.sleep_points == Some(0);
         match outcome {
-            Outcome::EffortRefused(_) => self.is_worn_out = true,
-            Outcome::EmploymentBegan(_) => self.is_employed = true,
-            Outcome::RankReached(reached) => self.promoted_to = Some(reached.rank.clone()),
+            DerivedBody::EffortRefused(_) => self.is_worn_out = true,
+            DerivedBody::EmploymentBegan(_) => self.is_employed = true,
+            DerivedBody::RankReached(reached) => self.promoted_to = Some(reached.rank.clone()),
             _ => {}
         }
     }

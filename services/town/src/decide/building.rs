@@ -15,7 +15,7 @@ use super::turn::{Granted, Turn};
 use crate::rules::POLE;
 
 /// Shares compound, so without a ceiling enough buildings would overflow it.
-const MOST_CAPACITY: Amount = Amount::whole(limits::AMOUNT_COINS as i128);
+const MAX_CAPACITY: Amount = Amount::whole(limits::AMOUNT_COINS as i128);
 
 impl Turn<'_> {
     pub(super) fn build(&mut self, id: &Id) -> Granted {
@@ -122,7 +122,7 @@ impl Turn<'_> {
         let works = self.town.works;
         Works {
             defence: works.defence + u64::from(defence.0),
-            capacity: (works.capacity + capacity).min(MOST_CAPACITY),
+            capacity: (works.capacity + capacity).min(MAX_CAPACITY),
             ..works
         }
     }

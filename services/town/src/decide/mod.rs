@@ -13,11 +13,11 @@ mod turn;
 
 pub(crate) use draft::Draft;
 
-use tollgate_decider::decision::{Decision, Impossible, ruled_at, to_sender};
+use tollgate_decider::decision::{Decision, Impossible, stamp, to_sender};
 use tollgate_events::{
     Id,
     derived::{
-        Outcome, Ruling,
+        BareDerived, DerivedBody,
         town::{InTown, TownFact},
     },
     input::{Event, Input},
@@ -26,14 +26,14 @@ use tollgate_events::{
 use self::turn::Turn;
 use crate::state::World;
 
-pub(crate) fn input(world: &World, event: &Event) -> Result<Vec<Ruling>, Impossible> {
+pub(crate) fn input(world: &World, event: &Event) -> Result<Vec<BareDerived>, Impossible> {
     if !event.body.is_strike() {
         let home = event
             .player
             .as_ref()
             .and_then(|player| world.home_of(player));
         let now = home.map_or(event.at, |(_, _, resident)| resident.time.max(event.at));
-        return Ok(ruled_at(now, to_sender(event, request(world, event))));
+        return Ok(stamp(now, to_sender(event, request(world, event))));
     }
     let mut addressed = Vec::new();
     for (id, town) in world.towns.iter().filter(|(_, town)| !town.fallen) {
@@ -49,7 +49,7 @@ pub(crate) fn input(world: &World, event: &Event) -> Result<Vec<Ruling>, Impossi
                 .map(|(player, fact)| (player, in_town(id, fact))),
         );
     }
-    Ok(ruled_at(event.at, addressed))
+    Ok(stamp(event.at, addressed))
 }
 
 fn request(world: &World, event: &Event) -> Decision {
@@ -91,8 +91,8 @@ fn request(world: &World, event: &Event) -> Decision {
         .collect())
 }
 
-fn in_town(town: &Id, fact: TownFact) -> Outcome {
-    Outcome::Town(Box::new(InTown {
+fn in_town(town: &Id, fact: TownFact) -> DerivedBody {
+    DerivedBody::Town(Box::new(InTown {
         town: town.clone(),
         fact,
     }))

@@ -9,9 +9,9 @@ use tollgate_events::{
 use super::{Building, POLE, Rules};
 
 /// A town's map is one event, and each night looks at all of it.
-const LARGEST_RADIUS: u32 = 20;
-const MOST_HOURS: u32 = 100_000;
-const MOST_VITAL: Amount = Amount::whole(10_000);
+const MAX_RADIUS: u32 = 20;
+const MAX_HOURS: u32 = 100_000;
+const MAX_VITAL: Amount = Amount::whole(10_000);
 
 pub(super) fn all(rules: &Rules) -> Checked {
     let Rules {
@@ -29,7 +29,7 @@ pub(super) fn all(rules: &Rules) -> Checked {
         &["founding", "power"],
         "must be above zero",
     )?;
-    let is_in_limits = (Amount::whole(1)..=MOST_VITAL).contains(&vitals.full.amount());
+    let is_in_limits = (Amount::whole(1)..=MAX_VITAL).contains(&vitals.full.amount());
     require(
         is_in_limits,
         &["vitals", "full"],
@@ -38,16 +38,16 @@ pub(super) fn all(rules: &Rules) -> Checked {
     between(
         vitals.starves_after_h,
         0,
-        MOST_HOURS,
+        MAX_HOURS,
         &["vitals", "starves_after_h"],
     )?;
     between(
         vitals.parches_after_h,
         0,
-        MOST_HOURS,
+        MAX_HOURS,
         &["vitals", "parches_after_h"],
     )?;
-    between(map.radius, 1, LARGEST_RADIUS, &["map", "radius"])?;
+    between(map.radius, 1, MAX_RADIUS, &["map", "radius"])?;
     require(
         map.biomes.values().any(|biome| biome.weight.0 > 0),
         &["map", "biomes"],

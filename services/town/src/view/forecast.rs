@@ -50,6 +50,6 @@ pub(super) fn tonight(
         "power": draft.town.power,
         "falls": draft.town.fallen,
         "at_risk_count": at_risk.len(),
-        "at_risk": at_risk[..at_risk.len().min(super::MOST_LISTED)],
+        "at_risk": at_risk[..at_risk.len().min(super::MAX_LISTED)],
     }))
 }

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Residents in one answer, which must fit one message.
-const MOST_LISTED: usize = 1000;
+const MAX_LISTED: usize = 1000;
 
 pub type Query = tollgate_decider::Query<Topic>;
 
@@ -49,8 +49,8 @@ impl Towns {
                     resident_view(world, id, town, player, resident)
                 })),
             Topic::Town(id, page) => {
-                let first = (page.saturating_sub(1) as usize).saturating_mul(MOST_LISTED);
-                Ok(town_view(world_id, id, town(id)?, first, MOST_LISTED))
+                let first = (page.saturating_sub(1) as usize).saturating_mul(MAX_LISTED);
+                Ok(town_view(world_id, id, town(id)?, first, MAX_LISTED))
             }
             Topic::Map { town: id, player } => {
                 let stranger = || format!("{} has never lived in {}", quote(player), quote(id));

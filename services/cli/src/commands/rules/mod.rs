@@ -128,13 +128,13 @@ pub(super) fn lay(file: &Path, base: &Book) -> Result<(Source, Book)> {
 
 pub(super) fn read(file: &Path) -> Result<Source> {
     // Comments and layout take room in a file that they do not take in an event.
-    const MOST_BYTES: usize = 8 * limits::BOOK_EVENT_BYTES;
+    const MAX_BYTES: usize = 8 * limits::BOOK_EVENT_BYTES;
     let name = file.display().to_string();
     let mut bytes = Vec::new();
     tollgate_files::decode(super::open(file)?, None)
-        .and_then(|text| text.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .and_then(|text| text.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {name}"))?;
-    if bytes.len() > MOST_BYTES {
+    if bytes.len() > MAX_BYTES {
         return Err(No(format!("{name} is over 4 MiB, the limit for a rule book")).into());
     }
     let is_text = |line: &[u8]| str::from_utf8(line).is_ok() && !line.contains(&0);

@@ -94,7 +94,7 @@ impl Game {
 
     fn wait_s(&mut self, mut seconds: Seconds) {
         while seconds > 0 {
-            let step = seconds.min(MOST_PLAYED_AT_ONCE_S);
+            let step = seconds.min(MAX_PLAYED_AT_ONCE_S);
             (self.now, seconds) = (self.now.plus_s(step), seconds - step);
             let type_name = if self.world.clock == ClockKind::Wall {
                 "sims.ticked"

@@ -19,14 +19,14 @@ use tollgate_log::{
     Stream, Unavailable,
 };
 
-use super::{Entry, entries};
+use super::{RawDerived, entries};
 use crate::replay::cursor_in;
 
 const RECENT_PAGES: usize = 256;
 const RECENT_BYTES: usize = 8 * 1024 * 1024;
 /// About what a reader who is behind holds beyond the commit in hand.
 const READ_AHEAD_BYTES: usize = 256 * 1024;
-/// So that a sender who waits for one event after another finds the trail warm.
+/// So that a sender who waits for one event after another finds the result log warm.
 const LINGER: Duration = Duration::from_secs(10);
 
 /// A place between two commits of a service's log.
@@ -41,17 +41,17 @@ pub struct Mark {
 pub struct Page {
     pub from: Mark,
     pub to: Mark,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RawDerived>,
     bytes: usize,
 }
 
-/// The trails that are in use.
-pub struct Trails {
+/// The result logs that are in use.
+pub struct ResultLogs {
     broker: Broker,
-    open: Mutex<Map<(Partition, Service), Weak<Trail>>>,
+    open: Mutex<Map<(Partition, Service), Weak<ResultLog>>>,
 }
 
-pub struct Trail {
+pub struct ResultLog {
     source: Source,
     log: Stream,
     recent: watch::Receiver<Recent>,
@@ -59,13 +59,13 @@ pub struct Trail {
     _follower: JoinSet<()>,
 }
 
-/// One reader's way along a trail.
-pub struct Walker {
-    trail: Arc<Trail>,
+/// One reader's way along a result log.
+pub struct ResultReader {
+    result_log: Arc<ResultLog>,
     at: Mark,
     recent: watch::Receiver<Recent>,
     /// While it is behind what is recent.
-    reader: Option<Reader>,
+    reader: Option<PageFetcher>,
 }
 
 #[derive(Clone)]
@@ -81,14 +81,14 @@ struct Recent {
     halt: Option<Halt>,
 }
 
-struct Reader {
+struct PageFetcher {
     service: Service,
     input: Log<Stream>,
     own: Log<Stream>,
     at: Mark,
 }
 
-impl Trails {
+impl ResultLogs {
     pub fn new(broker: Broker) -> Self {
         Self {
             broker,
@@ -96,39 +96,43 @@ impl Trails {
         }
     }
 
-    pub async fn of(&self, partition: Partition, service: Service) -> Result<Arc<Trail>, LogError> {
+    pub async fn of(
+        &self,
+        partition: Partition,
+        service: Service,
+    ) -> Result<Arc<ResultLog>, LogError> {
         let mut open = self.open.lock().await;
-        if let Some(trail) = open.get(&(partition, service)).and_then(Weak::upgrade) {
-            return Ok(trail);
+        if let Some(result_log) = open.get(&(partition, service)).and_then(Weak::upgrade) {
+            return Ok(result_log);
         }
-        let trail = Arc::new(
-            Trail::open(Source {
+        let result_log = Arc::new(
+            ResultLog::open(Source {
                 broker: self.broker.clone(),
                 partition,
                 service,
             })
             .await?,
         );
-        open.insert((partition, service), Arc::downgrade(&trail));
-        let kept = trail.clone();
+        open.insert((partition, service), Arc::downgrade(&result_log));
+        let kept = result_log.clone();
         tokio::spawn(async move {
             tokio::time::sleep(LINGER).await;
             while Arc::strong_count(&kept) > 1 {
                 tokio::time::sleep(LINGER).await;
             }
         });
-        Ok(trail)
+        Ok(result_log)
     }
 }
 
-impl Trail {
+impl ResultLog {
     async fn open(source: Source) -> Result<Self, LogError> {
         let log = source
             .broker
             .stream(source.partition, source.service.as_str())
             .await?;
         let end = mark_up_to(&log, log.last_seq().await?).await?;
-        let mut reader = Reader::open(&source, end).await?;
+        let mut reader = PageFetcher::open(&source, end).await?;
         let (sender, recent) = watch::channel(Recent {
             pages: VecDeque::new(),
             end,
@@ -138,9 +142,9 @@ impl Trail {
         follower.spawn(async move {
             let mut outage = Outage::default();
             loop {
-                match outage.ride_out(reader.follow().await).await {
+                match outage.retry_after_pause(reader.follow().await).await {
                     Ok(Some(Some(page))) => sender.send_modify(|recent| recent.add(page)),
-                    Ok(Some(None)) => reader.own.stirred().await,
+                    Ok(Some(None)) => reader.own.changed().await,
                     Ok(None) => {}
                     Err(halt) => return sender.send_modify(|recent| recent.halt = Some(halt)),
                 }
@@ -194,9 +198,9 @@ impl Trail {
         Ok(found)
     }
 
-    pub fn walk(self: &Arc<Self>, from: Mark) -> Walker {
-        Walker {
-            trail: self.clone(),
+    pub fn walk(self: &Arc<Self>, from: Mark) -> ResultReader {
+        ResultReader {
+            result_log: self.clone(),
             at: from,
             recent: self.recent.clone(),
             reader: None,
@@ -217,7 +221,7 @@ impl Trail {
     }
 }
 
-impl Walker {
+impl ResultReader {
     pub fn at(&self) -> Mark {
         self.at
     }
@@ -243,7 +247,7 @@ impl Walker {
             (None, reader) => {
                 let mut reader = match reader {
                     Some(reader) => reader,
-                    None => Reader::open(&self.trail.source, self.at).await?,
+                    None => PageFetcher::open(&self.result_log.source, self.at).await?,
                 };
                 let page = reader.next().await?;
                 self.reader = Some(reader);
@@ -255,7 +259,7 @@ impl Walker {
     }
 
     /// Returns when there may be more than [`Self::next`] last found. Safe to cancel.
-    pub async fn stirred(&mut self) {
+    pub async fn changed(&mut self) {
         // It fails only after a halt, which `next` reports.
         let _ = self.recent.changed().await;
     }
@@ -276,7 +280,7 @@ impl Recent {
     }
 }
 
-impl Reader {
+impl PageFetcher {
     async fn open(
         Source {
             broker,
@@ -310,7 +314,7 @@ impl Reader {
 
     /// As [`Self::next`], for a reader who will look again.
     async fn follow(&mut self) -> Result<Option<Page>, LogError> {
-        if self.own.glance().await? {
+        if self.own.poll_tip().await? {
             self.next().await
         } else {
             Ok(None)

@@ -11,8 +11,8 @@ use crate::metrics::Labels;
 pub const STREAM: &str = "TOLLGATE_SNAPSHOTS";
 
 /// One service's values, by key. Each replaces the one before.
-pub trait Shelf: Clone + Send + Sync + 'static {
-    fn most_bytes(&self) -> usize;
+pub trait SnapshotStore: Clone + Send + Sync + 'static {
+    fn max_bytes(&self) -> usize;
 
     /// With its revision, which is above zero.
     fn get(
@@ -64,10 +64,10 @@ pub async fn open(
     ))
 }
 
-impl Shelf for Bucket {
-    fn most_bytes(&self) -> usize {
+impl SnapshotStore for Bucket {
+    fn max_bytes(&self) -> usize {
         // Smaller than it could be, since the service's commits share the connection.
-        self.broker.most_message_bytes().min(256 * 1024)
+        self.broker.max_message_bytes().min(256 * 1024)
     }
 
     async fn get(&self, key: &str) -> Result<Option<(u64, Bytes)>, Unavailable> {

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Derived, Outcome, Ruling};
+use super::{BareDerived, Derived, DerivedBody};
 use crate::{
     Id, Service, Timestamp,
     diagnose::{self, Fault},
@@ -9,13 +9,13 @@ use crate::{
 };
 
 /// A derived event as its service's log holds it. Whatever its input already says is left out, which is half of it.
-pub struct Logged {
+pub struct StoredDerived {
     /// The position of its input in the input log.
     pub input: u64,
     n: u32,
     at: Option<Timestamp>,
     player: Option<Id>,
-    pub body: Outcome,
+    pub body: DerivedBody,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -33,14 +33,14 @@ struct Line<'a, Player, Data> {
     data: Data,
 }
 
-impl Logged {
+impl StoredDerived {
     /// Appends a line for each of one service's events for `cause`, which is at the position `input`.
-    pub fn write(out: &mut Vec<u8>, input: u64, cause: &Event, events: &[Ruling]) {
-        for (n, Ruling { at, player, body }) in (0..).zip(events) {
+    pub fn write(out: &mut Vec<u8>, input: u64, cause: &Event, events: &[BareDerived]) {
+        for (n, BareDerived { at, player, body }) in (0..).zip(events) {
             let at = Some(*at).filter(|at| *at != cause.at);
             let player = player.as_ref().filter(|_| *player != cause.player);
             let is_usual = n == 0 && at.is_none() && player.is_none();
-            if !(is_usual && quick::write_logged(out, input, body)) {
+            if !(is_usual && quick::write_stored(out, input, body)) {
                 write_json(
                     out,
                     &Line {
@@ -76,8 +76,8 @@ impl Logged {
     }
 
     pub fn parse(line: &str) -> Result<Self, Fault> {
-        if let Some(logged) = quick::read_logged(line) {
-            return Ok(logged);
+        if let Some(stored) = quick::read_stored(line) {
+            return Ok(stored);
         }
         let Line {
             input,
@@ -92,12 +92,12 @@ impl Logged {
             n,
             at,
             player,
-            body: Outcome::parse_stored(type_name, data)?,
+            body: DerivedBody::parse_stored(type_name, data)?,
         })
     }
 
     /// An input's first event, with that input's time and player.
-    pub(crate) fn first(input: u64, body: Outcome) -> Self {
+    pub(crate) fn first(input: u64, body: DerivedBody) -> Self {
         Self {
             input,
             n: 0,
@@ -109,12 +109,12 @@ impl Logged {
 
     /// The whole event, given the service that wrote it and its input.
     pub fn restore(self, service: Service, cause: &Event) -> Derived {
-        service.envelope(cause, self.n, self.ruling(cause))
+        service.envelope(cause, self.n, self.derived(cause))
     }
 
-    pub fn ruling(self, cause: &Event) -> Ruling {
+    pub fn derived(self, cause: &Event) -> BareDerived {
         let player = self.player.or_else(|| cause.player.clone());
-        Ruling {
+        BareDerived {
             at: self.at.unwrap_or(cause.at),
             player,
             body: self.body,

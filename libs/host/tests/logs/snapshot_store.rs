@@ -6,7 +6,7 @@ use std::{
 use bytes::Bytes;
 use tollgate_host::{
     metrics::Labels,
-    snapshot::{Pace, Shelf, Snapshots},
+    snapshot::{Pace, SnapshotStore, Snapshots},
 };
 use tollgate_log::Unavailable;
 
@@ -14,12 +14,12 @@ use crate::chaos::Chaos;
 
 /// One service's snapshots. Its clones are other connections to them.
 #[derive(Clone, Default)]
-pub(crate) struct Cupboard {
+pub(crate) struct MemoryStore {
     values: Arc<Mutex<BTreeMap<String, (u64, Bytes)>>>,
     pub chaos: Chaos,
 }
 
-impl Cupboard {
+impl MemoryStore {
     pub(crate) fn values(&self) -> MutexGuard<'_, BTreeMap<String, (u64, Bytes)>> {
         self.values.lock().unwrap()
     }
@@ -41,8 +41,8 @@ impl Cupboard {
     }
 }
 
-impl Shelf for Cupboard {
-    fn most_bytes(&self) -> usize {
+impl SnapshotStore for MemoryStore {
+    fn max_bytes(&self) -> usize {
         4000
     }
 
@@ -57,9 +57,9 @@ impl Shelf for Cupboard {
         value: Bytes,
         revision: Option<u64>,
     ) -> Result<bool, Unavailable> {
-        let (shelf, key) = (self.clone(), key.to_owned());
+        let (snapshot_store, key) = (self.clone(), key.to_owned());
         let store = move || {
-            let mut values = shelf.values();
+            let mut values = snapshot_store.values();
             let held = values.get(&key).map_or(0, |(revision, _)| *revision);
             let is_current = revision.is_none_or(|revision| revision == held);
             values.extend(is_current.then(|| (key.clone(), (held + 1, value.clone()))));
