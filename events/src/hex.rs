@@ -32,7 +32,8 @@ impl Hex {
     pub const BASE: Self = Self { q: 0, r: 0 };
 
     pub fn distance(self, other: Self) -> u64 {
-        let (q, r) = (self.q - other.q, self.r - other.r);
+        let q = self.q - other.q;
+        let r = self.r - other.r;
         q.unsigned_abs()
             .max(r.unsigned_abs())
             .max((q + r).unsigned_abs())

@@ -53,7 +53,8 @@ impl CopyRows {
             .zip(player.unwrap_or_default().bytes())
             .for_each(|(to, from)| *to = from);
         self.row_start = self.bytes.len();
-        let (piece, start) = (self.full.len() as u32, self.row_start as u32);
+        let piece = self.full.len() as u32;
+        let start = self.row_start as u32;
         self.places.push(Place {
             player: u128::from_be_bytes(first),
             piece,

@@ -52,7 +52,8 @@ async fn watch(database_url: &str) -> Result<Infallible, Error> {
     loop {
         let earlier = std::mem::take(&mut silent_since);
         for row in database.client.query(WAITING, &[&NAME]).await? {
-            let (pid, mark) = (row.try_get(0)?, row.try_get(1)?);
+            let pid = row.try_get(0)?;
+            let mark = row.try_get(1)?;
             let session = (pid, mark);
             let since = earlier.get(&session).copied().unwrap_or_else(Instant::now);
             if since.elapsed() >= MAX_SILENCE

@@ -20,7 +20,8 @@ impl Numeric {
             self.0.write_digits(&mut digits);
             return put_digits(out, &digits);
         };
-        let (whole, fraction) = (millionths / 1_000_000, millionths % 1_000_000);
+        let whole = millionths / 1_000_000;
+        let fraction = millionths % 1_000_000;
         let decimals = [1_000_000, 100_000, 10_000, 1000, 100, 10]
             .iter()
             .filter(|unit| fraction % **unit > 0)
@@ -55,10 +56,8 @@ pub(crate) fn put_digits(out: &mut impl BufMut, decimal: &[u8]) {
         .strip_prefix(b"-")
         .map_or((0, decimal), |digits| (NEGATIVE, digits));
     let mut sides = digits.splitn(2, |byte| *byte == b'.');
-    let (whole, fraction) = (
-        sides.next().unwrap_or_default(),
-        sides.next().unwrap_or_default(),
-    );
+    let whole = sides.next().unwrap_or_default();
+    let fraction = sides.next().unwrap_or_default();
     let value = |group: &[u8]| {
         group
             .iter()

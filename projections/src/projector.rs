@@ -133,7 +133,8 @@ async fn project<B: Batch>(
     // Dropping the set ends the task.
     let mut gatherer = JoinSet::new();
     gatherer.spawn(gather(replay, names, gathering.clone()));
-    let (mut statistics, mut rested_at) = (Statistics::default(), Instant::now());
+    let mut statistics = Statistics::default();
+    let mut rested_at = Instant::now();
 
     loop {
         let cursor = |cursors: &Cursors, log| cursors.get(log).copied().unwrap_or_default();
@@ -157,10 +158,8 @@ async fn project<B: Batch>(
         let transaction = database.client.transaction().await?;
         let advance = "UPDATE tollgate_store.cursors SET seq = $4, cursors = $5::text::jsonb
                        WHERE (partition, log, seq) = ($1, $2, $3)";
-        let (from, to) = (
-            cursor(&stored, log).seq as i64,
-            cursor(&through, log).seq as i64,
-        );
+        let from = cursor(&stored, log).seq as i64;
+        let to = cursor(&through, log).seq as i64;
         let advancing = async {
             transaction
                 .execute(
@@ -218,7 +217,8 @@ async fn gather<B: Batch>(
         let bytes = span.bytes() + output.body.len();
         gathered.bytes += bytes;
         let under_load = bytes >= COMMIT_BYTES / 4;
-        (gathered.under_load, gathered.through) = (under_load, Some(span.through));
+        gathered.under_load = under_load;
+        gathered.through = Some(span.through);
         drop(gathered);
         gathering.grew.notify_one();
         if !under_load && replay.is_caught_up() {

@@ -84,10 +84,8 @@ impl Database {
 
     /// Deletes the rows of an archived partition's worlds.
     pub async fn forget(&mut self, partition: Partition, worlds: &[Id]) -> Result<(), Error> {
-        let (transaction, worlds) = (
-            self.client.transaction().await?,
-            Vec::from_iter(worlds.iter().map(Id::as_str)),
-        );
+        let transaction = self.client.transaction().await?;
+        let worlds = Vec::from_iter(worlds.iter().map(Id::as_str));
         // The cursors first, so that a projector with a batch in hand finds them gone.
         for table in ["cursors", "progress"] {
             let delete = format!("DELETE FROM tollgate_store.{table} WHERE partition = $1");
@@ -188,7 +186,8 @@ async fn fill_as_far_as_live<B: Batch>(
     broker: &Broker,
     partition: Partition,
 ) -> Result<(), Error> {
-    let (log, mut reached) = (log_of::<B>(), Cursors::new());
+    let log = log_of::<B>();
+    let mut reached = Cursors::new();
     let query = "SELECT coalesce(max(seq), 0) FROM tollgate_store.cursors WHERE (partition, log) = ($1, $2)";
     let live = transaction
         .query_one(query, &[&i32::from(partition), &log])
@@ -216,22 +215,22 @@ async fn fill<B: Batch>(
     reached: &mut Cursors,
     through_seq: Option<u64>,
 ) -> Result<(), Error> {
-    let (names, mut replay) = (
-        Names::open(broker).await?,
-        Replay::open::<B::Follows>(broker, partition).await?,
-    );
+    let names = Names::open(broker).await?;
+    let mut replay = Replay::open::<B::Follows>(broker, partition).await?;
     replay.seek(reached).await?;
     replay.stop_at_tip().await?;
     let mut seq = 0;
     loop {
-        let (mut batch, mut bytes) = (B::default(), 0);
+        let mut batch = B::default();
+        let mut bytes = 0;
         while bytes < MAX_BATCH_BYTES
             && through_seq.is_none_or(|last| seq < last)
             && let Some((span, output)) = replay.next_stored(B::READS_QUIET_INPUTS).await?
         {
             batch.add(&span, &output)?;
             bytes += span.bytes() + output.body.len();
-            (*reached, seq) = (span.through, output.cursor.seq);
+            *reached = span.through;
+            seq = output.cursor.seq;
         }
         batch.look_up_names(&names).await?;
         batch.write(transaction, partition).await?;

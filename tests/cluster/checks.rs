@@ -23,7 +23,8 @@ impl Cluster {
                 .filter(|event| event["type"] == type_name)
                 .count()
         };
-        let (paid, skipped) = (count("payout.issued"), count("payout.skipped"));
+        let paid = count("payout.issued");
+        let skipped = count("payout.skipped");
         assert!(paid > 0);
         assert_eq!(self.sql(RESULTS), [format!("{paid}|{skipped}")]);
 

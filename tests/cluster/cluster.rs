@@ -31,7 +31,8 @@ impl Cluster {
             std::env::var_os("TOLLGATE_IMAGE").is_some(),
             "no image is named; run tests/deploy/run"
         );
-        let (clients, peers) = (Network::create("nats"), Network::create("peer"));
+        let clients = Network::create("nats");
+        let peers = Network::create("peer");
         let postgres = image("POSTGRES_IMAGE", "postgres:17")
             .with_env_var("POSTGRES_USER", "tollgate")
             .with_env_var("POSTGRES_PASSWORD", SECRET)

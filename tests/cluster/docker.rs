@@ -106,7 +106,8 @@ fn docker(arguments: &[&str]) -> Result<String, String> {
 impl Network {
     pub(crate) fn create(prefix: &'static str) -> Self {
         static CREATED: AtomicU32 = AtomicU32::new(0);
-        let (process, number) = (std::process::id(), CREATED.fetch_add(1, Ordering::Relaxed));
+        let process = std::process::id();
+        let number = CREATED.fetch_add(1, Ordering::Relaxed);
         let name = format!("tollgate-test-{process}-{number}");
         docker(&[
             "network",

@@ -39,7 +39,8 @@ impl Load {
             "--retry-for",
             &patience,
         ]);
-        let (stdin, (going, ended)) = (publish.stdin.take().unwrap(), mpsc::channel());
+        let stdin = publish.stdin.take().unwrap();
+        let (going, ended) = mpsc::channel();
         Self {
             publish,
             going,
@@ -52,10 +53,8 @@ impl Load {
         drop(self.going);
         let counts = printed(self.publish.wait_with_output().unwrap())
             .unwrap_or_else(|said| panic!("{said}"));
-        let (counts, sent): (Value, _) = (
-            serde_json::from_str(&counts).unwrap(),
-            self.feeder.join().unwrap(),
-        );
+        let counts: Value = serde_json::from_str(&counts).unwrap();
+        let sent = self.feeder.join().unwrap();
         // An event whose answer was lost is a duplicate when it is sent again.
         let taken = counts["accepted"].as_u64().unwrap() + counts["duplicate"].as_u64().unwrap();
         assert_eq!(taken, sent.lines().count() as u64, "{counts}");
@@ -65,7 +64,8 @@ impl Load {
 }
 
 fn feed(mut stdin: ChildStdin, ended: &Receiver<()>) -> String {
-    let (mut sent, started) = (String::new(), Instant::now());
+    let mut sent = String::new();
+    let started = Instant::now();
     for first in (0..).step_by(ROUNDS_AT_ONCE as usize) {
         let rounds = first..first + ROUNDS_AT_ONCE;
         let piece: String = rounds
@@ -85,10 +85,8 @@ fn feed(mut stdin: ChildStdin, ended: &Receiver<()>) -> String {
 
 /// Players work, trade and are granted coins, so that almost any lost or repeated event changes a balance.
 fn line(world: &str, round: u64) -> String {
-    let (player, other) = (
-        format!("p{}", round % PLAYERS),
-        format!("p{}", (round + 7) % PLAYERS),
-    );
+    let player = format!("p{}", round % PLAYERS);
+    let other = format!("p{}", (round + 7) % PLAYERS);
     let by_player =
         |type_name: &str, data: Value| json!({ "type": type_name, "player": player, "data": data });
     let mut event = match round {
@@ -112,10 +110,8 @@ fn line(world: &str, round: u64) -> String {
         ),
     };
     // A minute a round, so that days pass and nights are run.
-    (event["id"], event["world"], event["at"]) = (
-        json!(format!("e{round}")),
-        json!(world),
-        json!(START_S + round * 60),
-    );
+    event["id"] = json!(format!("e{round}"));
+    event["world"] = json!(world);
+    event["at"] = json!(START_S + round * 60);
     format!("{event}\n")
 }

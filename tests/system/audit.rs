@@ -54,7 +54,8 @@ fn an_edited_balance_an_edited_receipt_and_a_deleted_row_are_found_and_a_rebuild
         stack.run(&[&["audit", "--json"], flags].concat()).json()["payouts"].to_string()
     };
     assert_eq!(stack.sql("SELECT count(*) FROM payouts"), [count(&[])]);
-    let (from, to) = ("2026-01-05T12:00:00Z", "2026-01-06T12:00:00Z");
+    let from = "2026-01-05T12:00:00Z";
+    let to = "2026-01-06T12:00:00Z";
     let narrow = format!(
         "SELECT count(*) FROM payouts WHERE player = 'p3' AND at >= '{from}' AND at < '{to}'"
     );
@@ -68,7 +69,8 @@ fn an_edited_balance_an_edited_receipt_and_a_deleted_row_are_found_and_a_rebuild
     let first = |player| {
         stack.sql_json(&format!("SELECT json_build_array(action_id, net) FROM payouts WHERE player = '{player}' ORDER BY position LIMIT 1")).remove(0)
     };
-    let (edited, deleted) = (first("p1"), first("p2"));
+    let edited = first("p1");
+    let deleted = first("p2");
     let [edited_id, deleted_id] = [&edited, &deleted].map(|payout| payout[0].as_str().unwrap());
     stack.sql(&format!(
         "UPDATE tollgate_store.balances SET balance = 1000000 WHERE owner = 'p3';
@@ -125,7 +127,8 @@ fn an_edited_balance_an_edited_receipt_and_a_deleted_row_are_found_and_a_rebuild
 
 #[test]
 fn a_forged_payout_with_a_sound_hash_chain_is_found() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     history.add(
         "ash",
         "profession.selected",
@@ -146,25 +149,24 @@ fn a_forged_payout_with_a_sound_hash_chain_is_found() {
                 .await
                 .unwrap();
             let read = async |name| {
-                let (mut log, mut commits) =
-                    (Log::new(broker.stream(0, name).await.unwrap()), Vec::new());
+                let mut log = Log::new(broker.stream(0, name).await.unwrap());
+                let mut commits = Vec::new();
                 log.refresh().await.unwrap();
                 while let Some(commit) = log.next().await.unwrap() {
                     commits.push(commit);
                 }
                 (log, commits)
             };
-            let ((mut payout, paid), upstream) = (
-                read("payout").await,
-                read("progression").await.1.pop().unwrap(),
-            );
+            let (mut payout, paid) = read("payout").await;
+            let upstream = read("progression").await.1.pop().unwrap();
             let mut lines = paid
                 .iter()
                 .flat_map(|commit| str::from_utf8(&commit.body).unwrap().lines());
             let mut line: Value =
                 serde_json::from_str(lines.find(|line| line.contains("payout.issued")).unwrap())
                     .unwrap();
-            (line["input"], line["data"]["net"]) = (json!(position), json!("5000"));
+            line["input"] = json!(position);
+            line["data"]["net"] = json!("5000");
             let mut cursors = upstream.cursors;
             cursors.insert("progression".into(), upstream.cursor);
             assert_eq!(
@@ -192,7 +194,8 @@ fn a_missing_commit_is_found() {
             .unwrap()
             .cached_info()
             .clone();
-        let (max_messages, discard) = (info.state.messages as i64 - 1, DiscardPolicy::Old);
+        let max_messages = info.state.messages as i64 - 1;
+        let discard = DiscardPolicy::Old;
         let updated = jetstream
             .update_stream(Config {
                 max_messages,

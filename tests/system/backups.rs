@@ -34,7 +34,8 @@ fn assert_completes(stack: &Stack, history: &History) {
 
 #[test]
 fn a_backup_taken_under_traffic_restores_to_empty_servers_with_names_and_keys() {
-    let (mut stack, mut history) = (Stack::up(), History::busy(60));
+    let mut stack = Stack::up();
+    let mut history = History::busy(60);
     history.add(
         "p1",
         "player.joined",
@@ -86,14 +87,13 @@ fn a_backup_taken_under_traffic_restores_to_empty_servers_with_names_and_keys() 
 
 #[test]
 fn an_input_log_that_lost_its_tail_halts_the_stack_until_it_is_restored() {
-    let (mut stack, history) = (Stack::up(), History::busy(1500));
+    let mut stack = Stack::up();
+    let history = History::busy(1500);
     let input = stack
         .data()
         .join("nats/jetstream/TOLLGATE/streams/TOLLGATE_0_INPUT");
-    let (earlier, file) = (
-        stack.folder.path().join("earlier"),
-        stack.folder.path().join("backup"),
-    );
+    let earlier = stack.folder.path().join("earlier");
+    let file = stack.folder.path().join("backup");
     stack.publish(&history.lines[..400].concat());
     stack.up = None;
     assert!(
@@ -145,7 +145,8 @@ fn an_input_log_that_lost_its_tail_halts_the_stack_until_it_is_restored() {
 
 #[test]
 fn a_backup_that_is_not_sound_is_refused_before_anything_is_written() {
-    let (stack, empty) = (Stack::up(), Stack::down());
+    let stack = Stack::up();
+    let empty = Stack::down();
     let file = stack.folder.path().join("backup");
     on_folder(&stack, "backup", &file).ok();
     let socket = stack.folder.path().join("socket");
@@ -188,10 +189,8 @@ fn a_recorded_history_with_packed_commits_does_too() {
 /// Never record one again: a later format adds a file of its own beside these.
 fn assert_goes_on(recording: &str, totals: &str) {
     let folder = tempfile::tempdir().unwrap();
-    let (packed, file) = (
-        project_file(&format!("tests/recorded/{recording}.backup.gz")),
-        folder.path().join("backup"),
-    );
+    let packed = project_file(&format!("tests/recorded/{recording}.backup.gz"));
+    let file = folder.path().join("backup");
     let mut recorded = GzDecoder::new(fs::File::open(packed).unwrap());
     io::copy(&mut recorded, &mut fs::File::create(&file).unwrap()).unwrap();
 

@@ -105,7 +105,8 @@ fn the_status_code_says_how_much_was_taken() {
 
 #[test]
 fn nothing_gets_in_or_out_without_the_token() {
-    let (stack, creation) = (Stack::up(), History::new(json!({})).text());
+    let stack = Stack::up();
+    let creation = History::new(json!({})).text();
     for (method, path) in [
         (Method::POST, "/v1/events"),
         (Method::GET, "/v1/status"),

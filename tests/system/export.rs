@@ -7,7 +7,8 @@ use crate::harness::{Stack, eval, history::History, until};
 
 #[test]
 fn a_view_exports_whole_and_a_name_never_becomes_a_formula() {
-    let (stack, mut history) = (Stack::up(), History::busy(400));
+    let stack = Stack::up();
+    let mut history = History::busy(400);
     let names = ["=1+1", " @SUM(A1)", "-2", "+x", "a,\"b\"\n=c"];
     for (number, name) in names.iter().enumerate() {
         history.add(
@@ -90,7 +91,8 @@ fn a_view_exports_whole_and_a_name_never_becomes_a_formula() {
 
 #[test]
 fn a_manual_worlds_inputs_give_the_same_events() {
-    let (stack, history) = (Stack::up(), History::busy(2000));
+    let stack = Stack::up();
+    let history = History::busy(2000);
     stack.publish(&history.text());
     assert_eq!(
         eval(&stack.run(&["export", "inputs", "--world", "w"]).ok(), &[]),
@@ -100,7 +102,8 @@ fn a_manual_worlds_inputs_give_the_same_events() {
 
 #[test]
 fn a_wall_world_exports_as_a_manual_one_with_the_same_results() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     history.lines.clear();
     history.now = tollgate_host::real_time().plus_s(-3 * 86_400);
     history.world("world.created", json!({ "clock": "wall" }));

@@ -12,10 +12,8 @@ use crate::harness::{Ran, Running, Stack, history::History, run, until};
 pub(crate) async fn jetstream(stack: &Stack) -> jetstream::Context {
     let url = std::fs::read_to_string(stack.data().join("nats/maintenance-url")).unwrap();
     let url: async_nats::ServerAddr = url.trim().parse().unwrap();
-    let (user, password) = (
-        url.username().unwrap().into(),
-        url.password().unwrap().into(),
-    );
+    let user = url.username().unwrap().into();
+    let password = url.password().unwrap().into();
     jetstream::new(
         async_nats::ConnectOptions::with_user_and_password(user, password)
             .connect(url)
@@ -110,7 +108,8 @@ fn two_payout_services_and_two_projectors_run_at_once() {
 
 #[test]
 fn a_standby_takes_over_from_a_projector_that_froze_in_the_middle_of_a_copy() {
-    let (stack, history) = (Stack::up(), History::busy(200));
+    let stack = Stack::up();
+    let history = History::busy(200);
     let lock = stack.lock("payouts");
     assert_eq!(stack.post(&history.text()).0, 200);
     until_a_session(
@@ -133,7 +132,8 @@ fn a_standby_takes_over_from_a_projector_that_froze_in_the_middle_of_a_copy() {
 
 #[test]
 fn a_projector_starts_though_another_froze_while_it_looked_at_the_migrations() {
-    let (stack, history) = (Stack::up(), History::busy(200));
+    let stack = Stack::up();
+    let history = History::busy(200);
     let lock = stack.lock("refinery_schema_history");
     let frozen = stack.serve("projector");
     until_a_session(
@@ -175,7 +175,8 @@ fn the_gateway_and_the_broker_are_killed_mid_flow() {
 
 #[test]
 fn progression_the_town_and_postgres_are_killed_mid_flow() {
-    let (stack, mut history) = (Stack::up(), History::busy(100));
+    let stack = Stack::up();
+    let mut history = History::busy(100);
     history.world("town.founded", json!({ "town": "oak" }));
     (0..20).for_each(|player| {
         drop(history.add(
@@ -201,7 +202,8 @@ fn progression_the_town_and_postgres_are_killed_mid_flow() {
 
 #[test]
 fn two_of_everything_run_at_once_and_both_gateways_are_sent_the_same_events() {
-    let (stack, history) = (Stack::up(), History::busy(4000));
+    let stack = Stack::up();
+    let history = History::busy(4000);
     let mut rivals = Vec::from(
         ["progression", "payout", "town", "projector"].map(|service| stack.serve(service)),
     );
@@ -224,7 +226,8 @@ fn two_of_everything_run_at_once_and_both_gateways_are_sent_the_same_events() {
 
 #[test]
 fn with_nats_down_the_gateway_says_to_retry_and_publish_does() {
-    let (stack, history) = (Stack::up(), History::busy(300));
+    let stack = Stack::up();
+    let history = History::busy(300);
     std::thread::scope(|scope| {
         let publishing = stack.without("nats", || {
             let (status, problem) = stack.post(&history.text());
@@ -244,7 +247,8 @@ fn with_nats_down_the_gateway_says_to_retry_and_publish_does() {
 
 #[test]
 fn with_postgres_down_payouts_go_on_and_sql_catches_up() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     history.add(
         "ash",
         "profession.selected",
@@ -263,7 +267,8 @@ fn with_postgres_down_payouts_go_on_and_sql_catches_up() {
 
 #[test]
 fn a_damper_and_a_booster_outlive_the_service() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     history.add(
         "ash",
         "profession.selected",
@@ -304,7 +309,8 @@ fn a_damper_and_a_booster_outlive_the_service() {
 
 #[test]
 fn a_server_that_sends_again_after_the_broker_and_the_gateway_restart_is_not_paid_again() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     history.add(
         "ash",
         "profession.selected",

@@ -52,7 +52,8 @@ fn is_running(pid: Pid) -> bool {
 
 #[test]
 fn it_leaves_no_child_behind_and_comes_back_with_its_data() {
-    let (mut stack, history) = (Stack::up(), History::busy(900));
+    let mut stack = Stack::up();
+    let history = History::busy(900);
     let mut signals = vec![Signal::SIGINT, Signal::SIGTERM];
     signals.extend(cfg!(target_os = "linux").then_some(Signal::SIGKILL));
     for (signal, events) in signals.into_iter().zip([300, 600, 800]) {
@@ -61,7 +62,8 @@ fn it_leaves_no_child_behind_and_comes_back_with_its_data() {
             fs::metadata(stack.data().join("env")).unwrap().mode() & 0o777,
             0o600
         );
-        let (children, mut up) = (children(&stack), stack.up.take().unwrap());
+        let children = children(&stack);
+        let mut up = stack.up.take().unwrap();
         assert!(children.iter().copied().all(is_running));
         up.signal(signal);
         if up.0.wait().unwrap().success() {
@@ -86,7 +88,8 @@ fn it_leaves_no_child_behind_and_comes_back_with_its_data() {
 
 #[test]
 fn the_database_is_only_a_cache_of_the_logs() {
-    let (mut stack, history) = (Stack::up(), History::busy(1000));
+    let mut stack = Stack::up();
+    let history = History::busy(1000);
     stack.publish(&history.text());
     let everything =
         "SELECT * FROM payouts ORDER BY position; SELECT * FROM balances ORDER BY 1, 2, 3, 4";

@@ -110,7 +110,8 @@ fn assert_player_agrees(stack: &Stack, player: &str) {
 
 #[test]
 fn a_players_state_is_the_same_in_sql_also_after_a_book_removes_what_they_hold() {
-    let (stack, mut history) = (Stack::up(), careers());
+    let stack = Stack::up();
+    let mut history = careers();
     stack.publish(&history.text());
     (0..10).for_each(|number| assert_player_agrees(&stack, &format!("p{number}")));
 

@@ -25,7 +25,8 @@ fn fetch(stack: &Stack, url: &str) -> (u16, String) {
 
 #[test]
 fn every_service_reports_its_health_and_stops_cleanly() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     let names = ["gateway", "progression", "payout", "town", "projector"];
     let services = names.map(|name| stack.serve_listening(name, &[]));
     let all_are = |path: &str, status| {
@@ -87,7 +88,8 @@ fn every_service_reports_its_health_and_stops_cleanly() {
 
 #[test]
 fn a_service_starts_from_its_snapshot_and_without_it_when_that_is_damaged() {
-    let (stack, history) = (Stack::up(), History::busy(2400));
+    let stack = Stack::up();
+    let history = History::busy(2400);
     let services = ["gateway", "progression", "payout", "town"];
     let subject = |service, key| format!("tollgate.snapshot.0.{service}.{key}");
     stack.publish(&history.lines[..1200].concat());
@@ -148,7 +150,8 @@ fn a_service_starts_from_its_snapshot_and_without_it_when_that_is_damaged() {
 
 #[test]
 fn a_full_stream_refuses_clearly_and_recovers_when_it_has_room() {
-    let (stack, history) = (Stack::up(), History::busy(600));
+    let stack = Stack::up();
+    let history = History::busy(600);
     let set_room = |stream: &str, has_room: bool| {
         stack.runtime.block_on(async {
             let jetstream = jetstream(&stack).await;
@@ -209,7 +212,8 @@ fn a_full_stream_refuses_clearly_and_recovers_when_it_has_room() {
 
 #[test]
 fn a_partition_that_is_added_takes_the_next_new_world() {
-    let (stack, history) = (Stack::up(), History::busy(300));
+    let stack = Stack::up();
+    let history = History::busy(300);
     let _owner = Running(
         stack
             .command(&["serve", "payout", "--partitions", "1"])
@@ -248,7 +252,8 @@ fn a_newer_schema_or_commit_is_refused_by_name() {
 
 #[test]
 fn the_gateway_pushes_back_while_a_service_that_is_at_work_is_far_behind() {
-    let (stack, mut history) = (Stack::up(), History::busy(0));
+    let stack = Stack::up();
+    let mut history = History::busy(0);
     let (_gateway, url) = stack.serve_listening("gateway", &["--most-unpaid", "10"]);
     let publish = |events: String, flags: &[&str]| {
         run(

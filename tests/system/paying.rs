@@ -10,7 +10,8 @@ fn case(name: &str) -> String {
 
 #[test]
 fn the_recorded_day_is_paid_exactly_and_only_once() {
-    let (stack, day) = (Stack::up(), case("payout-day"));
+    let stack = Stack::up();
+    let day = case("payout-day");
     for (accepted, duplicate) in [(2077, 0), (0, 2077)] {
         assert_eq!(
             stack.publish(&day),
@@ -70,7 +71,8 @@ fn explain_shows_each_step_of_a_receipt_and_the_reason_for_a_skip() {
 
 #[test]
 fn no_update_is_lost_between_connections() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     stack.publish(&history.text());
     for (type_name, count, amount, balance) in [
         ("coins.granted", 100, 1, "100"),
@@ -105,8 +107,10 @@ fn no_update_is_lost_between_connections() {
 
 #[test]
 fn users_text_stays_text_and_names_stay_out_of_the_logs() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
-    let (player, name) = ("a.*> '\\/%é", "Robert'); DROP TABLE\u{1b}[2J");
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
+    let player = "a.*> '\\/%é";
+    let name = "Robert'); DROP TABLE\u{1b}[2J";
     history.add(
         player,
         "player.joined",

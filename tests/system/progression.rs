@@ -10,7 +10,8 @@ use crate::{
 
 #[test]
 fn three_days_match_eval_though_progression_is_stopped_for_a_while() {
-    let (stack, history) = (Stack::up(), History::busy(9000));
+    let stack = Stack::up();
+    let history = History::busy(9000);
     let mut stopped_at = 0;
     publish_through(&stack, &history, 6, |piece| match piece {
         1 => {
@@ -54,7 +55,8 @@ fn three_days_match_eval_though_progression_is_stopped_for_a_while() {
 
 #[test]
 fn a_night_for_100_000_players_settles_once_though_progression_is_killed_in_the_middle_of_it() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     (0..100_000)
         .for_each(|player| drop(history.add(&player.to_string(), "player.joined", json!({}))));
     for player in (0..100_000).step_by(100) {
@@ -76,10 +78,8 @@ fn a_night_for_100_000_players_settles_once_though_progression_is_killed_in_the_
             stream.cached_info().state.messages
         })
     };
-    let (before, morning) = (
-        messages(),
-        history.wait(16 * 3600).world("clock.advanced", json!({})),
-    );
+    let before = messages();
+    let morning = history.wait(16 * 3600).world("clock.advanced", json!({}));
     assert_eq!(stack.post(&morning).0, 200);
     // It only runs in short bursts, so that it is caught between two parts however fast the machine is.
     until("a part of the night is stored", || {
@@ -103,10 +103,8 @@ fn a_night_for_100_000_players_settles_once_though_progression_is_killed_in_the_
 
 #[test]
 fn the_realm_is_projected_and_calc_answers_for_a_player_or_with_no_server() {
-    let (stack, mut history) = (
-        Stack::up(),
-        History::new(json!({ "progression": { "preset": "realm" } })),
-    );
+    let stack = Stack::up();
+    let mut history = History::new(json!({ "progression": { "preset": "realm" } }));
     history.add(
         "ash",
         "xp.granted",

@@ -177,7 +177,8 @@ fn chains(off: &str) -> String {
             .cycle()
             .zip(["stone", "iron_ore", "coal_ore"].repeat(3))
         {
-            let (action, pos) = (format!("mine.{ore}"), json!({ "x": x, "z": 0 }));
+            let action = format!("mine.{ore}");
+            let pos = json!({ "x": x, "z": 0 });
             let data = json!({ "action": action, "pos": pos, "zone": "normal", "night": true });
             history.wait(1).add("ash", "action.performed", data);
         }
@@ -272,7 +273,8 @@ fn an_analyst_reads_only_the_views_and_only_their_worlds() {
 
 #[test]
 fn the_planner_knows_of_a_new_population_without_waiting_for_autovacuum() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     stack.sql("ALTER TABLE tollgate_store.players SET (autovacuum_enabled = false)");
     for player in 0..4000 {
         history.add(&format!("p{player}"), "player.joined", json!({}));

@@ -8,7 +8,8 @@ const WALLETS: &str = "SELECT owner, balance FROM balances WHERE kind = 'player'
 
 /// `ash` mines 35 coins and passes 30 to `bo`, who spends 20.
 fn laundered() -> (Stack, History) {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     history.add(
         "ash",
         "profession.selected",

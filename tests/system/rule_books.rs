@@ -6,7 +6,8 @@ use crate::harness::{Stack, history::History, project_file, run, tollgate};
 
 #[test]
 fn a_published_book_takes_effect_live_and_each_receipt_names_its_version() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     history.add(
         "ash",
         "profession.selected",
@@ -24,10 +25,8 @@ fn a_published_book_takes_effect_live_and_each_receipt_names_its_version() {
             toml,
         )
     };
-    let (tax, change) = (
-        "[payout.tax]\nrate = 0.1\n",
-        "~ payout.tax.rate = 0 -> 0.1\n",
-    );
+    let tax = "[payout.tax]\nrate = 0.1\n";
+    let change = "~ payout.tax.rate = 0 -> 0.1\n";
     assert_eq!(rules(&["diff", "-"], tax).ok(), change);
     rules(&["publish", "-"], "[payout.tax]\nrat = 0.1").assert_fails(1, "did you mean `rate`?");
     assert_eq!(

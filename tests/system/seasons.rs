@@ -23,7 +23,8 @@ fn assert_audits_clean(stack: &Stack) {
 
 #[test]
 fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     stack.publish(&history.text());
     let rows = (0..500).map(|n| {
         format!(
@@ -217,7 +218,8 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
     );
     stack.assert_ledger_adds_up();
 
-    let (file, mut restored) = (stack.folder.path().join("backup"), Stack::down());
+    let file = stack.folder.path().join("backup");
+    let mut restored = Stack::down();
     stack.run(&["backup", file.to_str().unwrap()]).ok();
     let saved = all_text_in(&file);
     assert!(
@@ -277,7 +279,8 @@ fn a_book_that_is_scheduled_in_a_wall_world_comes_by_itself_and_exports_to_the_s
 
 #[test]
 fn a_closed_partition_is_archived_and_freed_and_its_archive_still_audits() {
-    let (mut stack, mut history) = (Stack::down(), History::busy(1200));
+    let mut stack = Stack::down();
+    let mut history = History::busy(1200);
     stack.start(&["--partitions", "2"]);
     history.add("p1", "player.joined", json!({ "name": "Somebody" }));
     stack.publish(&history.text());
@@ -286,7 +289,8 @@ fn a_closed_partition_is_archived_and_freed_and_its_archive_still_audits() {
             "reverse", "--world", "w", "--player", "p2", "--reason", "test",
         ])
         .ok();
-    let (file, data) = (stack.folder.path().join("archive"), stack.data());
+    let file = stack.folder.path().join("archive");
+    let data = stack.data();
     let archive = || {
         stack.run(&[
             "archive",
@@ -358,7 +362,8 @@ fn a_closed_partition_is_archived_and_freed_and_its_archive_still_audits() {
 
 #[test]
 fn an_import_adds_to_a_player_who_is_there_already_and_shows_as_eval_has_it() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     history.add(
         "old",
         "profession.selected",
@@ -411,7 +416,8 @@ fn a_long_list_of_names_is_read_rightly_in_any_order_and_after_changes() {
         let broker = Broker::connect(&stack.settings["TOLLGATE_NATS_URL"])
             .await
             .unwrap();
-        let (names, world) = (Names::open(&broker).await.unwrap(), Id::literal("w"));
+        let names = Names::open(&broker).await.unwrap();
+        let world = Id::literal("w");
         let ids = Vec::from_iter((0..3000).map(|n| format!("p.{n}").parse::<Id>().unwrap()));
         let mut held = Map::from_iter(
             ids[..2900]

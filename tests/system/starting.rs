@@ -11,13 +11,17 @@ use crate::harness::{Stack, run};
 
 /// Passes one connection on to `server`, but has the answer to the first `subject` sent astray, and says so.
 fn losing_an_answer(server: String, subject: &'static str) -> (String, mpsc::Receiver<()>) {
-    let (listener, (lose, lost)) = (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (lose, lost) = mpsc::channel();
     let address = listener.local_addr().unwrap().to_string();
     thread::spawn(move || -> io::Result<()> {
-        let (mut client, mut server) = (listener.accept()?.0, TcpStream::connect(server)?);
-        let (mut answers, mut asker) = (server.try_clone()?, client.try_clone()?);
+        let mut client = listener.accept()?.0;
+        let mut server = TcpStream::connect(server)?;
+        let mut answers = server.try_clone()?;
+        let mut asker = client.try_clone()?;
         thread::spawn(move || io::copy(&mut answers, &mut asker));
-        let (mut buffer, mut lose) = ([0; 4096], Some(lose));
+        let mut buffer = [0; 4096];
+        let mut lose = Some(lose);
         while let count @ 1.. = client.read(&mut buffer)? {
             let text = String::from_utf8_lossy(&buffer[..count]);
             let inbox = text

@@ -9,7 +9,8 @@ use crate::harness::{Stack, eval, history::History, project_file, run};
 
 /// Runs the page's `sh` blocks as one script, which must print each line of its `text` blocks.
 fn follow(page: &str) -> Stack {
-    let (stack, page) = (Stack::up(), fs::read_to_string(project_file(page)).unwrap());
+    let stack = Stack::up();
+    let page = fs::read_to_string(project_file(page)).unwrap();
     let blocks = |kind: &str| -> String {
         page.split(&format!("```{kind}\n"))
             .skip(1)

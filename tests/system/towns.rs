@@ -29,10 +29,8 @@ fn assert_towns_match_eval(stack: &Stack, events: &str) {
         .iter()
         .filter(|state| state["fallen"].is_boolean())
     {
-        let (world, id) = (
-            town["world"].as_str().unwrap(),
-            town["town"].as_str().unwrap(),
-        );
+        let world = town["world"].as_str().unwrap();
+        let id = town["town"].as_str().unwrap();
         assert_eq!(stack.get(&format!("/v1/worlds/{world}/towns/{id}")), *town);
         let in_sql = stack.sql_json(&format!(
             "SELECT json_build_array(level, power::text, defence, nights, fallen,
@@ -62,7 +60,8 @@ fn assert_towns_match_eval(stack: &Stack, events: &str) {
 
 #[test]
 fn a_well_run_town_survives_ten_nights_and_a_neglected_one_falls() {
-    let (stack, events) = (Stack::up(), two_towns());
+    let stack = Stack::up();
+    let events = two_towns();
     let lines: Vec<_> = events.split_inclusive('\n').collect();
     for piece in lines.chunks(lines.len().div_ceil(3)) {
         assert_eq!(stack.post(&piece.concat()).0, 200);
@@ -101,7 +100,8 @@ fn a_well_run_town_survives_ten_nights_and_a_neglected_one_falls() {
 
 #[test]
 fn with_the_town_service_stopped_wallets_go_on_and_the_town_catches_up() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     history.world("town.founded", json!({ "town": "oak" }));
     history.add("ash", "town.joined", json!({ "town": "oak" }));
     history.add("ash", "building.ordered", json!({ "building": "well" }));
@@ -148,10 +148,8 @@ fn with_the_town_service_stopped_wallets_go_on_and_the_town_catches_up() {
 
 #[test]
 fn a_town_too_large_for_one_message_is_read_in_pages() {
-    let (stack, mut history) = (
-        Stack::up(),
-        History::new(json!({ "town": { "toll": { "thirst": 100 } } })),
-    );
+    let stack = Stack::up();
+    let mut history = History::new(json!({ "town": { "toll": { "thirst": 100 } } }));
     history.world("town.founded", json!({ "town": "oak" }));
     (0..7500).for_each(|number| {
         drop(history.add(
@@ -220,11 +218,9 @@ fn two_gateways_strike_one_midnight_for_each_local_date() {
         .ok();
     }
     let local_date = |time| format!("({time} AT TIME ZONE 'America/Havana')::date");
-    let (night, today, first) = (
-        local_date("at"),
-        local_date("now()"),
-        local_date("created_at"),
-    );
+    let night = local_date("at");
+    let today = local_date("now()");
+    let first = local_date("created_at");
     until("the clock has caught up", || {
         stack.sql(&format!("SELECT max({night}) = {today} FROM town_nights")) == ["t"]
     });

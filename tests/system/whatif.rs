@@ -16,7 +16,8 @@ fn whatif(stack: &Stack, flags: &[&str], toml: &str) -> Value {
 
 #[test]
 fn an_empty_overlay_shows_no_difference_and_nothing_is_written() {
-    let (stack, mut history) = (Stack::up(), History::busy(1500));
+    let stack = Stack::up();
+    let mut history = History::busy(1500);
     history.world(
         "rules.published",
         json!({ "rules": { "tiers": { "common": 7 } } }),
@@ -46,7 +47,8 @@ fn an_empty_overlay_shows_no_difference_and_nothing_is_written() {
 
 #[test]
 fn it_shows_who_would_lose_and_what_they_could_not_have_bought() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     for (player, profession, action) in [
         ("ash", "miner", "mine.iron_ore"),
         ("bo", "chef", "cook.meal"),

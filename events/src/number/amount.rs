@@ -35,7 +35,8 @@ impl Amount {
     /// The nearest amount to a number with any count of decimals, and whether it is that very number.
     pub fn nearest(text: &str) -> Result<(Self, bool), String> {
         let tenths = decimal::parse(text, Self::DECIMALS + 1)?;
-        let (floor, last_digit) = (tenths.floor.div_euclid(10), tenths.floor.rem_euclid(10));
+        let floor = tenths.floor.div_euclid(10);
+        let last_digit = tenths.floor.rem_euclid(10);
         Ok((
             Self(floor + i128::from(last_digit >= 5)),
             tenths.exact && last_digit == 0,
@@ -53,10 +54,8 @@ impl Amount {
 
     /// A share, from 0 to 1, of an amount that is not negative, rounded down to a millionth.
     pub fn share_down(self, share: Factor) -> Self {
-        let (parts, whole) = (
-            i128::from(share.ten_thousandths()),
-            i128::from(Factor::ONE.ten_thousandths()),
-        );
+        let parts = i128::from(share.ten_thousandths());
+        let whole = i128::from(Factor::ONE.ten_thousandths());
         Self(self.0 / whole * parts + self.0 % whole * parts / whole)
     }
 

@@ -80,7 +80,8 @@ fn parse_any(text: &str, scale: u32) -> Result<Scaled, String> {
 /// Most numbers have a few digits, no sign, no exponent, and no more decimals than `scale`.
 #[inline]
 pub(crate) fn short_and_exact(text: &str, scale: u32) -> Option<u64> {
-    let (mut digits, mut point) = (0_u64, None);
+    let mut digits = 0_u64;
+    let mut point = None;
     for (index, byte) in text.bytes().enumerate() {
         match byte {
             b'0'..=b'9' => digits = digits.checked_mul(10)?.checked_add((byte - b'0').into())?,
@@ -149,7 +150,8 @@ pub(crate) fn write(out: &mut Vec<u8>, scaled: i128, scale: u32) {
 /// Each part has eight digits. Lengths vary from one number to the next, so there is no branch to guess wrongly.
 fn write_short(out: &mut Vec<u8>, whole: u64, fraction: u64) {
     const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
-    let (whole, fraction) = (eight_digits(whole), eight_digits(fraction));
+    let whole = eight_digits(whole);
+    let fraction = eight_digits(fraction);
     let blanks = (whole.trailing_zeros() / 8).min(7) as usize;
     let decimals = 8 - (fraction.leading_zeros() / 8) as usize;
     let point = out.len() + 8 - blanks;

@@ -49,7 +49,8 @@ impl Multiplier {
             .ok()?
             .checked_mul(amount.millionths().try_into().ok()?)?;
         let divisor = 10_u64.checked_pow(self.scale)?;
-        let (quotient, remainder) = (product / divisor, product % divisor);
+        let quotient = product / divisor;
+        let remainder = product % divisor;
         let rounds_up = rounds_up(remainder.cmp(&(divisor - remainder)), quotient % 2 == 1);
         Some(Amount::from_millionths(
             i128::from(quotient) + i128::from(rounds_up),
@@ -88,9 +89,11 @@ impl Mul<Factor> for Multiplier {
         if factor.is_one() {
             return self;
         }
-        let (mut digits, mut scale) = (factor.ten_thousandths(), Factor::DECIMALS);
+        let mut digits = factor.ten_thousandths();
+        let mut scale = Factor::DECIMALS;
         while scale > 0 && digits % 10 == 0 {
-            (digits, scale) = (digits / 10, scale - 1);
+            digits = digits / 10;
+            scale = scale - 1;
         }
         let digits = times(self.digits, U384::from(digits)).expect("fifteen factors fit");
         Self {

@@ -137,8 +137,11 @@ impl Quick for Performed {
 fn read_action(line: &str) -> Option<(Event, Option<Timestamp>, Option<Id>)> {
     let text = &mut Reader(line);
     read_fields!(text: id, world, kind as "type", at, player, server, data, meta, received_at, key);
-    let (Performed, player, server) = (kind?, player.flatten(), server.flatten());
-    let (meta, body): (Option<Meta>, _) = (meta.flatten(), Input::ActionPerformed(data?));
+    let Performed = kind?;
+    let player = player.flatten();
+    let server = server.flatten();
+    let meta: Option<Meta> = meta.flatten();
+    let body = Input::ActionPerformed(data?);
     let event = Event {
         id: id?,
         world: world?,
@@ -229,7 +232,8 @@ pub(crate) fn write_derived(
         DerivedBody::EffortSpent(data) => &|out| data.write(out),
         _ => return false,
     };
-    let (id, type_name) = (&Id::from(*id), &Id::literal(body.type_name()));
+    let id = &Id::from(*id);
+    let type_name = &Id::literal(body.type_name());
     enclosed(out, b"{}", |out| {
         write_field!(out, id);
         write_field!(out, world);

@@ -64,10 +64,8 @@ fn written(value: &impl Quick) -> String {
 
 /// Whether the short cut read it.
 fn agrees<T: Quick + Serialize + DeserializeOwned + PartialEq + Debug>(text: &str) -> bool {
-    let (quick, slow) = (
-        Reader::whole::<T>(text),
-        serde_json::from_str::<T>(text).ok(),
-    );
+    let quick = Reader::whole::<T>(text);
+    let slow = serde_json::from_str::<T>(text).ok();
     assert!(quick.is_none() || quick == slow, "{text}");
     slow.inspect(|value| assert_eq!(written(value), to_json(value)));
     quick.is_some()
@@ -75,7 +73,8 @@ fn agrees<T: Quick + Serialize + DeserializeOwned + PartialEq + Debug>(text: &st
 
 /// A space at the end sends a line past the short cut.
 fn line_agrees(text: &str) -> [bool; 2] {
-    let (slow, mut out) = (Record::parse(&format!("{text} ")).ok(), Vec::new());
+    let slow = Record::parse(&format!("{text} ")).ok();
+    let mut out = Vec::new();
     let quick = read_record(text).map(|record| to_json(&record));
     assert!(
         quick.is_none() || quick == slow.as_ref().map(to_json),

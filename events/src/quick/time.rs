@@ -17,7 +17,8 @@ const PLACES: [(usize, usize); 7] = [
 ];
 
 pub(super) fn read(text: &[u8]) -> Option<Timestamp> {
-    let (text, mut whole) = (text.strip_suffix(b"Z")?, FORM);
+    let text = text.strip_suffix(b"Z")?;
+    let mut whole = FORM;
     match text.len() {
         19 | 23 | 26 => whole[..text.len()].copy_from_slice(text),
         _ => return None,
@@ -49,7 +50,8 @@ pub(super) fn write(out: &mut Vec<u8>, at: Timestamp) -> bool {
     let Some(time) = time.filter(|time| (0..=9999).contains(&time.year())) else {
         return false;
     };
-    let (mut text, micros) = (FORM, time.nanosecond() / 1000);
+    let mut text = FORM;
+    let micros = time.nanosecond() / 1000;
     let numbers = [
         time.year() as u32,
         time.month(),
@@ -61,7 +63,8 @@ pub(super) fn write(out: &mut Vec<u8>, at: Timestamp) -> bool {
     ];
     for ((start, end), mut number) in PLACES.into_iter().zip(numbers) {
         for digit in text[start..end].iter_mut().rev() {
-            (*digit, number) = (b'0' + (number % 10) as u8, number / 10);
+            *digit = b'0' + (number % 10) as u8;
+            number = number / 10;
         }
     }
     let length = match micros {

@@ -9,10 +9,8 @@ use tollgate_log::{Broker, INPUT_LOG, Log, LogError, Partition};
 use crate::{Progress, Report, Scope};
 
 pub async fn closed_worlds(broker: &Broker, partition: Partition) -> Result<Set<Id>, LogError> {
-    let (mut log, mut closed) = (
-        Log::new(broker.stream(partition, INPUT_LOG).await?),
-        Set::default(),
-    );
+    let mut log = Log::new(broker.stream(partition, INPUT_LOG).await?);
+    let mut closed = Set::default();
     log.refresh().await?;
     while let Some(commit) = log.next().await? {
         for input in join::inputs(&[commit], |type_name| type_name == "world.closed") {

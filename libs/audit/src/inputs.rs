@@ -16,7 +16,8 @@ use crate::replay::for_each_input;
 /// A `wall` world comes out as a `manual` one, with a `clock.advanced` wherever its clock struck.
 pub async fn export_inputs(broker: &Broker, world: &Id, out: &mut impl Write) -> Result<()> {
     // Held back, since several boundaries can share an instant and one advance strikes them all.
-    let (mut advance, mut is_wall) = (None::<Event>, false);
+    let mut advance = None::<Event>;
+    let mut is_wall = false;
     let mut write =
         |event: Option<Event>| event.map_or(Ok(()), |event| writeln!(out, "{}", to_json(&event)));
     for_each_input(broker, world, |input| {

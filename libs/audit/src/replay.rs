@@ -11,8 +11,9 @@ use crate::{Progress, Report, Scope};
 
 /// Compares the events that SQL shows for one input with those of its world decided afresh from the input log alone.
 pub async fn verify(broker: &Broker, shown: &[Derived], progress: Progress) -> Result<Report> {
-    let (mut services, mut caused, mut report) =
-        (Services::default(), Map::default(), Report::default());
+    let mut services = Services::default();
+    let mut caused = Map::default();
+    let mut report = Report::default();
     let Some(first) = shown.first() else {
         return Ok(report);
     };

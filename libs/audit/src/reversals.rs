@@ -58,11 +58,10 @@ pub async fn plan(
     world: &Id,
     Selection { scope, id, key }: &Selection,
 ) -> Result<Plan> {
-    let (mut chosen, mut already_reversed) = (Map::<Uuid, Option<Reversed>>::default(), 0);
-    let (mut paid, mut onward) = (
-        Set::default(),
-        Map::<(Account, Account, Id), Amount>::default(),
-    );
+    let mut chosen = Map::<Uuid, Option<Reversed>>::default();
+    let mut already_reversed = 0;
+    let mut paid = Set::default();
+    let mut onward = Map::<(Account, Account, Id), Amount>::default();
     for_each_payout_event(
         broker,
         crate::partition_of(broker, world).await?,

@@ -40,8 +40,9 @@ impl BackupFile {
     /// Reads it through once, and so finds any damage.
     pub fn open(mut file: File) -> Result<Self, Error> {
         file.rewind()?;
-        let (mut reader, mut logs, mut is_of_a_partition) =
-            (Reader::new(BufReader::new(&file))?, Map::default(), false);
+        let mut reader = Reader::new(BufReader::new(&file))?;
+        let mut logs = Map::default();
+        let mut is_of_a_partition = false;
         while let Some(entry) = reader.next()? {
             match entry {
                 Entry::Log(Source::Control) => is_of_a_partition = false,

@@ -63,9 +63,12 @@ pub async fn restore(
         return Err(not_empty());
     }
 
-    let (mut reader, mut restored) = (Reader::new(file)?, Restored::default());
-    let (names, mut unwritten) = (Names::open(broker).await?, Map::default());
-    let (mut copies, mut worlds) = (Vec::<Copy>::new(), Map::<Partition, Set<Id>>::default());
+    let mut reader = Reader::new(file)?;
+    let mut restored = Restored::default();
+    let names = Names::open(broker).await?;
+    let mut unwritten = Map::default();
+    let mut copies = Vec::<Copy>::new();
+    let mut worlds = Map::<Partition, Set<Id>>::default();
     while let Some(entry) = reader.next()? {
         match entry {
             Entry::Name { key, name } => {
@@ -136,7 +139,8 @@ impl Copy {
                 broker.stream(*partition, log).await?
             }
         };
-        let (chain, found) = (Chain::new(stream.name()), stream.last_seq().await?);
+        let chain = Chain::new(stream.name());
+        let found = stream.last_seq().await?;
         Ok(Self {
             source,
             stream,
@@ -167,7 +171,8 @@ impl Copy {
 
         for (log, cursor) in &commit.cursors {
             if self.dropped.is_none() && !self.can_rest_on(log, *cursor, upstream).await? {
-                let (stream, ahead_of) = (self.stream.name().into(), log.clone());
+                let stream = self.stream.name().into();
+                let ahead_of = log.clone();
                 self.dropped = Some(Dropped {
                     stream,
                     from_message: self.copied + 1,

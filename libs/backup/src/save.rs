@@ -64,19 +64,19 @@ pub async fn save(
         logs.push((Source::Control, control.last_seq().await?, control));
     }
 
-    let (mut file, mut saved) = (
-        Writer::new(out)?,
-        Saved {
-            partitions: partitions.len(),
-            ..Saved::default()
-        },
-    );
+    let mut file = Writer::new(out)?;
+    let mut saved = Saved {
+        partitions: partitions.len(),
+        ..Saved::default()
+    };
     // A name is written before its join, so every join up to those ends has one by now.
-    let (names, mut after) = (Names::open(broker).await?, 0);
+    let names = Names::open(broker).await?;
+    let mut after = 0;
     while only.is_none()
         && let Some((batch, last)) = names.stored_after(after).await?
     {
-        (after, saved.names) = (last, saved.names + batch.len() as u64);
+        after = last;
+        saved.names = saved.names + batch.len() as u64;
         batch
             .into_iter()
             .try_for_each(|(key, name)| file.write(Entry::Name { key, name }))?;

@@ -107,8 +107,10 @@ async fn in_batches(database: &Database, players: u32, time: Duration) -> Result
                              SELECT * FROM unnest($1::text[], $2::integer[], $3::bigint[]) RETURNING player, amount)
                UPDATE baseline.wallets SET balance = balance + sum
                FROM (SELECT player, sum(amount) FROM paid GROUP BY 1) AS sums WHERE wallets.player = sums.player";
-    let (pay, mut random) = (database.client.prepare(pay).await?, Random::new(0));
-    let (started, mut payouts) = (Instant::now(), 0);
+    let pay = database.client.prepare(pay).await?;
+    let mut random = Random::new(0);
+    let started = Instant::now();
+    let mut payouts = 0;
     while payouts == 0 || started.elapsed() < time {
         let payout = |_| {
             (
@@ -137,7 +139,8 @@ async fn one_at_a_time(
     for _ in 0..clients {
         connections.push(Database::connect(url).await?);
     }
-    let (started, mut paying) = (Instant::now(), JoinSet::new());
+    let started = Instant::now();
+    let mut paying = JoinSet::new();
     for (client, database) in (0..).zip(connections) {
         paying.spawn(pay_until(
             database,
@@ -172,10 +175,8 @@ async fn pay_until(
         .await?;
     let mut payouts = 0;
     while payouts == 0 || Instant::now() < deadline {
-        let (player, amount) = (
-            random.below(players) as i32,
-            i64::from(random.below(100_000_000)),
-        );
+        let player = random.below(players) as i32;
+        let amount = i64::from(random.below(100_000_000));
         let transaction = client.transaction().await?;
         let balance: i64 = transaction.query_one(&lock, &[&player]).await?.try_get(0)?;
         transaction

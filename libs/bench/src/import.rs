@@ -30,21 +30,18 @@ pub(crate) async fn measure(
     workload: &mut Workload,
     options: &Options,
 ) -> Result<Import> {
-    let (path, players, mut random) = (
-        rig.file("players.csv"),
-        options.imported_players,
-        Random::new(2),
-    );
-    let (mut file, mut coins) = (BufWriter::new(File::create(&path)?), 0);
+    let path = rig.file("players.csv");
+    let players = options.imported_players;
+    let mut random = Random::new(2);
+    let mut file = BufWriter::new(File::create(&path)?);
+    let mut coins = 0;
     writeln!(
         file,
         "player,name,balance,professions,xp.miner,skill.mining"
     )?;
     for number in 0..players {
-        let (player, [balance, job_xp, skill_xp]) = (
-            random.uuid(),
-            [100_000, 50_000, 15_000].map(|most| random.below(most)),
-        );
+        let player = random.uuid();
+        let [balance, job_xp, skill_xp] = [100_000, 50_000, 15_000].map(|most| random.below(most));
         writeln!(
             file,
             "{player},Player {number},{balance},miner,{job_xp},{skill_xp}"

@@ -67,10 +67,8 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
             .then(|| tracing::info!("measuring: {part}"))
             .is_some()
     };
-    let (mut workload, mut extras) = (
-        Workload::new(vec![WORLD], options.players),
-        Extras::default(),
-    );
+    let mut workload = Workload::new(vec![WORLD], options.players);
+    let mut extras = Extras::default();
 
     tracing::info!(
         "writing {} actions for {} players, and what they should pay",

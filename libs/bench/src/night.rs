@@ -15,12 +15,10 @@ use crate::{
 
 /// The seconds from sending `clock.advanced` until every outcome, level and fine shows in SQL.
 pub(crate) async fn measure(rig: &Rig<'_>, players: u32) -> Result<f64> {
-    let (
-        Rig {
-            gateway, database, ..
-        },
-        evening,
-    ) = (rig, rig.file("evening"));
+    let Rig {
+        gateway, database, ..
+    } = rig;
+    let evening = rig.file("evening");
     write_evening(File::create(&evening)?, players)?;
     rig.publish(&evening).await?;
 
@@ -47,7 +45,8 @@ pub(crate) async fn measure(rig: &Rig<'_>, players: u32) -> Result<f64> {
 }
 
 fn write_evening(file: File, players: u32) -> Result<()> {
-    let (mut file, mut random) = (BufWriter::new(file), Random::new(1));
+    let mut file = BufWriter::new(file);
+    let mut random = Random::new(1);
     writeln!(
         file,
         r#"{{"id":"create","world":"night","type":"world.created","at":"{START}"}}"#

@@ -50,14 +50,17 @@ pub(crate) async fn latency(
     let gap = Duration::from_secs(1).mul_f64(LATENCY_BATCH as f64 / LATENCY_RATE as f64);
     // Each player is in one request at a time, so that requests may overtake each other.
     let bodies = workload.bodies(time.div_duration_f64(gap).ceil() as u64, LATENCY_BATCH)?;
-    let (first, (projected, _)) = (rig.tip().await?, watch::channel(0));
-    let (started, mut requests) = (Instant::now() + gap, JoinSet::new());
+    let first = rig.tip().await?;
+    let (projected, _) = watch::channel(0);
+    let started = Instant::now() + gap;
+    let mut requests = JoinSet::new();
     let projected = Arc::new(projected);
     let sending = async {
         for (index, body) in (0..).zip(bodies) {
             let due = started + gap * index;
             sleep_until(due).await;
-            let (gateway, mut projected) = (rig.gateway.clone(), projected.subscribe());
+            let gateway = rig.gateway.clone();
+            let mut projected = projected.subscribe();
             requests.spawn(async move {
                 let replies = gateway.send_and_wait(body.into()).await?;
                 let receipt = due.elapsed();
@@ -104,8 +107,9 @@ pub(crate) async fn overload(
     let offered_per_second = 2.0 * carried;
     let gap = Duration::from_secs_f64(OVERLOAD_BATCH as f64 / offered_per_second);
     let bodies = workload.bodies(time.div_duration_f64(gap).ceil() as u64, OVERLOAD_BATCH)?;
-    let (started, actions, mut most_backlog) =
-        (Instant::now(), bodies.len() as u64 * OVERLOAD_BATCH, 0);
+    let started = Instant::now();
+    let actions = bodies.len() as u64 * OVERLOAD_BATCH;
+    let mut most_backlog = 0;
     for (index, body) in (0..).zip(bodies) {
         sleep_until(started + gap * index).await;
         let answers = rig.gateway.send(body.into()).await?;
@@ -125,10 +129,8 @@ pub(crate) async fn overload(
             most_backlog = most_backlog.max(tip.position.saturating_sub(paid));
         }
     }
-    let (accepted_per_second, memory_mb) = (
-        actions as f64 / started.elapsed().as_secs_f64(),
-        processes::memory_mb(rig),
-    );
+    let accepted_per_second = actions as f64 / started.elapsed().as_secs_f64();
+    let memory_mb = processes::memory_mb(rig);
     rig.gateway.wait_for_all().await?;
     verify(rig, workload).await?;
     Ok(Overload {

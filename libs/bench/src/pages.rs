@@ -32,7 +32,8 @@ pub(crate) async fn measure(
         .client
         .query_one(chosen, &[&WORLD.as_str()])
         .await?;
-    let (player, action): (&str, &str) = (chosen.try_get(0)?, chosen.try_get(1)?);
+    let player: &str = chosen.try_get(0)?;
+    let action: &str = chosen.try_get(1)?;
     let founding = json!({ "id": "town", "world": WORLD, "type": "town.founded", "at": START, "data": { "town": "oak" } });
     gateway
         .wait_for_sql(&gateway.send(founding.to_string().into()).await?.positions)
@@ -57,12 +58,14 @@ pub(crate) async fn measure(
         ("what-if", "/whatif".into()),
         ("health", "/health".into()),
     ] {
-        let (address, mut ms) = (format!("{}/console/{WORLD}{path}", settings.url), 0.0_f64);
+        let address = format!("{}/console/{WORLD}{path}", settings.url);
+        let mut ms = 0.0_f64;
         for _ in 0..TRIES {
             let started = Instant::now();
             let response = http.get(&address).bearer_auth(&settings.token).send().await;
             let response = response.with_context(|| format!("the {page} page did not answer"))?;
-            let (status, body) = (response.status(), response.text().await?);
+            let status = response.status();
+            let body = response.text().await?;
             ms = ms.max(started.elapsed().as_secs_f64() * 1000.0);
             ensure!(status.is_success(), "the {page} page failed: {body}");
         }

@@ -69,9 +69,12 @@ pub(crate) async fn idle(rig: &Rig<'_>, time: Duration) -> Result<Idle> {
             )
         })
     };
-    let (tip, before, started) = (rig.tip().await?, used(), Instant::now());
+    let tip = rig.tip().await?;
+    let before = used();
+    let started = Instant::now();
     sleep(time).await;
-    let (after, seconds) = (used(), started.elapsed().as_secs_f64());
+    let after = used();
+    let seconds = started.elapsed().as_secs_f64();
     let share = |group: usize| {
         Some((after[group]? - before[group]?).max(0.0) / seconds)
             .filter(|_| before[group] > Some(0.0))

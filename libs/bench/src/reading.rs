@@ -18,7 +18,8 @@ pub(crate) struct Reading {
 
 /// Each query is timed once, for a player and an action that nothing has asked about before.
 pub(crate) async fn measure(rig: &Rig<'_>) -> Result<Reading> {
-    let (replayed_per_second, database) = (audit_speed(rig).await?, &rig.database);
+    let replayed_per_second = audit_speed(rig).await?;
+    let database = &rig.database;
     let first = database
         .client
         .query_one(
@@ -26,7 +27,8 @@ pub(crate) async fn measure(rig: &Rig<'_>) -> Result<Reading> {
             &[],
         )
         .await?;
-    let (player, action): (&str, &str) = (first.try_get(0)?, first.try_get(1)?);
+    let player: &str = first.try_get(0)?;
+    let action: &str = first.try_get(1)?;
     let action = action.parse().map_err(anyhow::Error::msg)?;
     let explain = async {
         Ok(database.caused_by(&WORLD, &action).await?.len()
@@ -56,19 +58,15 @@ async fn audit_speed(rig: &Rig<'_>) -> Result<f64> {
     struct Report {
         payouts: u64,
     }
-    let (mut audit, started) = (
-        rig.tollgate(&["audit", "--logs-only", "--json"])?,
-        Instant::now(),
-    );
+    let mut audit = rig.tollgate(&["audit", "--logs-only", "--json"])?;
+    let started = Instant::now();
     let ran = audit
         .stdout(Stdio::piped())
         .spawn()?
         .wait_with_output()
         .await?;
-    let (seconds, report) = (
-        started.elapsed().as_secs_f64(),
-        String::from_utf8_lossy(&ran.stdout),
-    );
+    let seconds = started.elapsed().as_secs_f64();
+    let report = String::from_utf8_lossy(&ran.stdout);
     ensure!(
         ran.status.success(),
         "the audit was not clean ({}): {report}",

@@ -92,7 +92,8 @@ async fn of_service(rig: &Rig<'_>, service: &'static str) -> Result<Times> {
 
 /// Sends an event that changes no wallet, and waits until the service has passed it.
 async fn until_it_works(rig: &Rig<'_>, gateway: &Gateway, service: &str) -> Result<()> {
-    let (now, deadline) = (real_time(), Instant::now() + PATIENCE);
+    let now = real_time();
+    let deadline = Instant::now() + PATIENCE;
     let event = json!({ "id": now.micros().to_string(), "world": "main", "type": "player.active", "at": now, "player": "probe" });
     let gateway = gateway.clone().with_patience(Duration::ZERO);
     let mut position = None;

@@ -53,7 +53,9 @@ pub(crate) async fn measure(settings: &Settings, sims: u32, time: Duration) -> R
 
 async fn watch(gateway: &Gateway, settings: &Settings, sims: u32, time: Duration) -> Result<Load> {
     send(gateway, "world.created", None, json!({ "clock": "wall" })).await?;
-    let (mut hunters, mut shops, mut regions) = (0, 0, 0);
+    let mut hunters = 0;
+    let mut shops = 0;
+    let mut regions = 0;
     while hunters < sims || shops < sims {
         regions += 1;
         let region = format!("region-{regions}");
@@ -65,17 +67,18 @@ async fn watch(gateway: &Gateway, settings: &Settings, sims: u32, time: Duration
         )
         .await?;
         let filled = read(gateway, &region).await?;
-        (hunters, shops) = (hunters + filled.hunters, shops + filled.shops);
+        hunters = hunters + filled.hunters;
+        shops = shops + filled.shops;
     }
     sleep(WARM_UP).await;
 
-    let (began, from, cpu_before) = (Instant::now(), real_time(), cpu_seconds()?);
+    let began = Instant::now();
+    let from = real_time();
+    let cpu_before = cpu_seconds()?;
     sleep(time).await;
-    let (cpu, seconds, until) = (
-        cpu_seconds()? - cpu_before,
-        began.elapsed().as_secs_f64(),
-        real_time(),
-    );
+    let cpu = cpu_seconds()? - cpu_before;
+    let seconds = began.elapsed().as_secs_f64();
+    let until = real_time();
 
     // A service that had fallen behind would look cheap, so it must have kept up.
     for player in (1..=regions).map(|number| format!("region-{number}")) {

@@ -46,8 +46,11 @@ pub(crate) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub(crate) async fn start(rig: &'a Rig<'a>, actions: u64) -> Result<Self> {
-        let (bytes_before, first_position) = (disk_bytes(rig).await?, rig.tip().await?);
-        let (seconds, last_mark, tenths) = (0.0, (first_position, 0.0), Vec::new());
+        let bytes_before = disk_bytes(rig).await?;
+        let first_position = rig.tip().await?;
+        let seconds = 0.0;
+        let last_mark = (first_position, 0.0);
+        let tenths = Vec::new();
         Ok(Self {
             rig,
             actions,
@@ -142,7 +145,8 @@ pub(crate) async fn verify(rig: &Rig<'_>, workload: &Workload) -> Result<usize> 
         expected.len()
     );
     for wallet in &wallets {
-        let (player, balance): (&str, &str) = (wallet.try_get(0)?, wallet.try_get(1)?);
+        let player: &str = wallet.try_get(0)?;
+        let balance: &str = wallet.try_get(1)?;
         let due = expected[player];
         ensure!(
             balance.parse::<Amount>() == Ok(due),

@@ -94,16 +94,15 @@ impl Workload {
         let workers = (0..players)
             .map(|_| (random.uuid(), random.below(20_000), random.below(20_000)))
             .collect();
-        let (paid_actions, actions, pipeline, reading, deciding) = Default::default();
         Self {
             worlds,
-            paid_actions,
+            paid_actions: Default::default(),
             random,
             workers,
-            actions,
-            pipeline,
-            reading,
-            deciding,
+            actions: Default::default(),
+            pipeline: Default::default(),
+            reading: Default::default(),
+            deciding: Default::default(),
         }
     }
 
@@ -125,7 +124,8 @@ impl Workload {
             );
         }
         self.run(&text)?;
-        (self.reading, self.deciding) = Default::default();
+        self.reading = Default::default();
+        self.deciding = Default::default();
         std::fs::write(&path, text)?;
         Ok(path)
     }
@@ -166,7 +166,8 @@ impl Workload {
     }
 
     fn act(&mut self, actions: u64, in_turn: bool) -> Result<String> {
-        let (mut text, players) = (String::new(), self.workers.len() as u64);
+        let mut text = String::new();
+        let players = self.workers.len() as u64;
         for index in self.actions..self.actions + actions {
             let random = &mut self.random;
             let worker = if in_turn {
@@ -175,11 +176,10 @@ impl Workload {
                 random.below(players as u32).into()
             } as usize;
             let (player, x, z) = &mut self.workers[worker];
-            (*x, *z) = (*x + random.below(2), *z + random.below(2));
-            let (action, y) = (
-                ACTIONS[random.below(ACTIONS.len() as u32) as usize],
-                40 + random.below(40),
-            );
+            *x = *x + random.below(2);
+            *z = *z + random.below(2);
+            let action = ACTIONS[random.below(ACTIONS.len() as u32) as usize];
+            let y = 40 + random.below(40);
             let night = if random.below(3) == 0 {
                 r#","night":true"#
             } else {
@@ -194,10 +194,8 @@ impl Workload {
                 r#"{{"action":"{action}","tool":"{tool}","pos":{{"x":{x},"y":{y},"z":{z}}}{night}}}"#
             );
             let elapsed_ms = 1 + index * MICROS_BETWEEN_ACTIONS / players / 1000;
-            let (at, player) = (
-                Timestamp::from_micros(START.micros() + elapsed_ms as i64 * 1000),
-                *player,
-            );
+            let at = Timestamp::from_micros(START.micros() + elapsed_ms as i64 * 1000);
+            let player = *player;
             text += &self.line(worker, "action.performed", at, Some(player), &data);
         }
         self.actions += actions;
@@ -213,7 +211,8 @@ impl Workload {
         player: Option<Uuid>,
         data: &str,
     ) -> String {
-        let (id, world) = (self.random.uuid(), &self.worlds[place % self.worlds.len()]);
+        let id = self.random.uuid();
+        let world = &self.worlds[place % self.worlds.len()];
         let player = player
             .map(|player| format!(r#""player":"{player}","#))
             .unwrap_or_default();
@@ -227,7 +226,8 @@ impl Workload {
         let events = text
             .lines()
             .map(|line| read_event(line.as_bytes()).map_err(|invalid| anyhow!(invalid.rejection)));
-        let (events, mut outputs) = (events.collect::<Result<Vec<_>>>()?, Vec::new());
+        let events = events.collect::<Result<Vec<_>>>()?;
+        let mut outputs = Vec::new();
         let read = Instant::now();
         let mut events = events.into_iter();
         while events.len() > 0 {
@@ -244,10 +244,8 @@ impl Workload {
             let is_paid = |output: &Output| matches!(output, Output::Derived(derived) if matches!(derived.body, DerivedBody::PayoutIssued(_)));
             self.paid_actions += outputs.drain(..).filter(is_paid).count() as u64;
         }
-        (self.reading, self.deciding) = (
-            self.reading + (read - started),
-            self.deciding + read.elapsed(),
-        );
+        self.reading = self.reading + (read - started);
+        self.deciding = self.deciding + read.elapsed();
         Ok(())
     }
 }

@@ -16,10 +16,8 @@ pub(crate) struct Worlds {
 }
 
 pub(crate) async fn measure(rig: &Rig<'_>, options: &Options) -> Result<Worlds> {
-    let (worlds, actions) = (
-        options.players.div_ceil(PLAYERS_A_WORLD),
-        options.actions.div_ceil(10),
-    );
+    let worlds = options.players.div_ceil(PLAYERS_A_WORLD);
+    let actions = options.actions.div_ceil(10);
     let speed = async |name: &str, count: u32| {
         let ids = (0..count).map(|number| {
             format!("{name}-{number}")

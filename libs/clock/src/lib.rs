@@ -60,7 +60,8 @@ pub fn zone_names() -> Vec<String> {
 
 /// The hours that will be struck after `from`, up to and with the next midnight.
 pub fn hours_to_midnight(zone: &Id, from: Timestamp) -> Vec<Timestamp> {
-    let (mut clock, mut hours) = (Clock::new(zone.clone(), from), Vec::new());
+    let mut clock = Clock::new(zone.clone(), from);
+    let mut hours = Vec::new();
     while let Some((at, body @ Input::HourStruck(_))) = clock.next.take() {
         hours.push(at);
         clock.evolve(at, &body);
@@ -70,7 +71,8 @@ pub fn hours_to_midnight(zone: &Id, from: Timestamp) -> Vec<Timestamp> {
 
 impl Clock {
     pub fn new(zone: Id, created_at: Timestamp) -> Self {
-        let (last_hour, last_midnight) = (created_at, created_at);
+        let last_hour = created_at;
+        let last_midnight = created_at;
         let mut clock = Self {
             zone,
             last_hour,

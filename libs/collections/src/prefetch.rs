@@ -16,10 +16,8 @@ const MAX_BYTES: usize = 8 * LINE_BYTES;
 /// Starts to fetch `value`, or the first of it, and does not wait.
 #[inline]
 pub fn fetch<T: ?Sized>(value: &T) {
-    let (start, bytes) = (
-        std::ptr::from_ref(value).cast::<i8>(),
-        size_of_val(value).min(MAX_BYTES),
-    );
+    let start = std::ptr::from_ref(value).cast::<i8>();
+    let bytes = size_of_val(value).min(MAX_BYTES);
     let mut offset = 0;
     while offset < bytes {
         fetch_line(start.wrapping_add(offset));
@@ -33,7 +31,8 @@ pub fn fetch<T: ?Sized>(value: &T) {
 pub fn entries<'a, K, V, S: BuildHasher + 'a>(
     asked: impl Iterator<Item = (&'a IndexMap<K, V, S>, impl Hash)>,
 ) -> Vec<(&'a K, &'a V)> {
-    let (mut hashed, mut found) = (Vec::with_capacity(GROUP), Vec::with_capacity(GROUP));
+    let mut hashed = Vec::with_capacity(GROUP);
+    let mut found = Vec::with_capacity(GROUP);
     hashed.extend(asked.map(|(map, key)| (map, map.hasher().hash_one(key))));
     found.extend(
         hashed

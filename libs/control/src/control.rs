@@ -263,7 +263,8 @@ impl Control {
 
     /// Keeps up with other writers, and calls `look` now and whenever anything may have changed.
     pub async fn watch(&self, mut look: impl FnMut()) -> Halt {
-        let (mut hints, mut outage) = (self.broker.control_hints().await.ok(), Outage::default());
+        let mut hints = self.broker.control_hints().await.ok();
+        let mut outage = Outage::default();
         loop {
             look();
             let hint = async { hints.as_mut()?.next().await };
@@ -359,7 +360,9 @@ where
     let (ended, mut endings) = tokio::sync::mpsc::unbounded_channel();
     let following = control.follow(|partition| {
         if wanted.is_empty() || wanted.contains(&partition) {
-            let (serving, ended, control) = (serve(partition), ended.clone(), control.clone());
+            let serving = serve(partition);
+            let ended = ended.clone();
+            let control = control.clone();
             tokio::spawn(async move {
                 tokio::select! {
                     ending = serving => drop(ended.send(ending)),

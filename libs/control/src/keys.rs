@@ -28,7 +28,8 @@ pub(crate) struct Keyring {
 impl Issued {
     /// With its token, which is not kept.
     pub fn with_new_token(key: Key) -> Result<(Self, String), getrandom::Error> {
-        let (mut secret, mut salt) = ([0; 24], [0; 16]);
+        let mut secret = [0; 24];
+        let mut salt = [0; 16];
         getrandom::fill(&mut secret)?;
         getrandom::fill(&mut salt)?;
         let token = format!("tg_{}", secret.map(|byte| format!("{byte:02x}")).concat());

@@ -55,12 +55,11 @@ impl RangeReader {
 
     /// The messages from where it stands to just before `end_seq`.
     pub(crate) async fn read_to(&mut self, broker: &Broker, end_seq: u64) -> Vec<Message> {
-        let (count, mut messages) = (end_seq.saturating_sub(self.next_seq) as usize, Vec::new());
+        let count = end_seq.saturating_sub(self.next_seq) as usize;
+        let mut messages = Vec::new();
         let reading = async {
-            let (inbox, pull) = (
-                broker.client().new_inbox(),
-                json!({ "batch": count, "no_wait": true }).to_string(),
-            );
+            let inbox = broker.client().new_inbox();
+            let pull = json!({ "batch": count, "no_wait": true }).to_string();
             let mut heard = broker.subscribe(inbox.clone()).await.ok()?;
             let next = format!(
                 "$JS.API.CONSUMER.MSG.NEXT.{}.{}",

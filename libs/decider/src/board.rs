@@ -21,7 +21,8 @@ pub struct BoardPage {
 pub type Standing<'a> = (Reverse<Amount>, &'a Id);
 
 pub fn page(mut standings: Vec<Standing>, wanted: &BoardPage) -> Value {
-    let (total, size) = (standings.len(), wanted.size.max(1) as usize);
+    let total = standings.len();
+    let size = wanted.size.max(1) as usize;
     let entry = |rank, (Reverse(score), player): Standing| json!({ "rank": rank, "player": player, "score": score });
     let up_to = |last: Standing| {
         standings

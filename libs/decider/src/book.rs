@@ -40,7 +40,8 @@ impl<R: PartOfBook> InForce<R> {
         {
             return Ok(Self(known));
         }
-        let (read, mut shared) = (Arc::new((R::parse(book.get())?, book.to_owned())), shared());
+        let read = Arc::new((R::parse(book.get())?, book.to_owned()));
+        let mut shared = shared();
         shared.retain(|_, known| known.strong_count() > 0);
         shared.insert(key, Arc::downgrade(&read) as _);
         Ok(Self(read))

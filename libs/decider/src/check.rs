@@ -42,10 +42,8 @@ pub fn in_order_of_need<'a, T, I: Iterator<Item = &'a Id>>(
     table: &'a Map<Id, T>,
     needs: impl Fn(&'a T) -> I,
 ) -> Result<Vec<&'a Id>, &'a Id> {
-    let (mut ordered, mut open) = (
-        tollgate_events::Set::default(),
-        tollgate_events::Set::default(),
-    );
+    let mut ordered = tollgate_events::Set::default();
+    let mut open = tollgate_events::Set::default();
     // Its own stack, since a book can make a chain deeper than a thread's.
     let mut stack: Vec<_> = table.keys().rev().map(|id| (id, false)).collect();
     while let Some((id, needs_are_met)) = stack.pop() {

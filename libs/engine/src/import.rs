@@ -31,7 +31,8 @@ impl Vocabulary {
 
     /// Of its professions, currencies and skills.
     pub fn ids(&self) -> impl Iterator<Item = &Id> {
-        let (rules, skills) = (&self.payout, &self.progression.preset.skills);
+        let rules = &self.payout;
+        let skills = &self.progression.preset.skills;
         rules
             .professions
             .keys()

@@ -61,10 +61,8 @@ impl Pipeline {
         events: impl IntoIterator<Item = Event>,
         outputs: &mut Vec<Output>,
     ) -> Result<Vec<Verdict>, Impossible> {
-        let (mut batch, candidates) = (
-            self.admission.begin(None),
-            Vec::from_iter(events.into_iter().map(Candidate::new)),
-        );
+        let mut batch = self.admission.begin(None);
+        let candidates = Vec::from_iter(events.into_iter().map(Candidate::new));
         let admit = |candidate| self.admission.admit(&mut batch, candidate, None);
         let verdicts = self.admission.prefetching(&candidates).map(admit).collect();
         for group in batch.records().chunks(prefetch::GROUP) {

@@ -25,8 +25,11 @@ impl Document {
     ///
     /// It reads no further than it must, so that a slow pipe is not held up.
     pub fn recognise(mut text: Text, known: &[&str]) -> io::Result<Self> {
-        let (mut seen, mut line, mut filled_lines) = (Vec::new(), 0, 0);
-        let (mut header, mut second_best) = (None, None);
+        let mut seen = Vec::new();
+        let mut line = 0;
+        let mut filled_lines = 0;
+        let mut header = None;
+        let mut second_best = None;
         while header.is_none() && filled_lines < PREAMBLE_LINES && seen.len() < PREAMBLE_BYTES {
             let start = seen.len();
             if !read_line(&mut text, &mut seen)? {
@@ -47,7 +50,8 @@ impl Document {
             let with = |least| {
                 separator_of(latest, known, least).map(|separator| (start, separator, line))
             };
-            (header, second_best) = (with(2), second_best.or_else(|| with(1)));
+            header = with(2);
+            second_best = second_best.or_else(|| with(1));
             filled_lines += u64::from(!latest.trim_ascii().is_empty());
         }
         if let Some((start, separator, line)) = header.or(second_best) {

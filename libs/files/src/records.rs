@@ -48,7 +48,10 @@ impl<R: BufRead> Records<R> {
     }
 
     fn cells(&mut self) -> io::Result<Result<Vec<Vec<u8>>, &'static str>> {
-        let (mut cells, mut cell, mut bytes, mut chunk) = (Vec::new(), Vec::new(), 0, [0; 256]);
+        let mut cells = Vec::new();
+        let mut cell = Vec::new();
+        let mut bytes = 0;
+        let mut chunk = [0; 256];
         while bytes <= MAX_BYTES {
             let input = self.text.fill_buf()?;
             if input.is_empty() {

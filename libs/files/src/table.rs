@@ -85,7 +85,8 @@ impl Iterator for Table {
                 Ok(record) => record,
                 Err(error) => return Some(Err(error)),
             };
-            let (line, cells) = (record.line, cells_of(record));
+            let line = record.line;
+            let cells = cells_of(record);
             if !cells
                 .as_ref()
                 .is_ok_and(|cells| cells.iter().all(String::is_empty) || *cells == self.columns)

@@ -302,7 +302,8 @@ fn a_workbook_and_a_damaged_archive_are_named() {
 
 #[test]
 fn a_number_is_read_by_the_stated_mark_and_never_by_a_guess() {
-    let (point, comma) = (Some(Decimal::Point), Some(Decimal::Comma));
+    let point = Some(Decimal::Point);
+    let comma = Some(Decimal::Comma);
     for (cell, stated, separator, expected) in [
         ("1.234", None, b',', Some("1.234")),
         ("1.234", None, b';', None),
@@ -337,7 +338,8 @@ proptest! {
         buffer_bytes in 1..40_usize,
     ) {
         let header = ["KEY", "Name", "3"].map(String::from);
-        let (mut text, mut expected) = (write_csv(&[header.into()], separator, csv::QuoteStyle::Necessary), Vec::new());
+let mut text = write_csv(&[header.into()], separator, csv::QuoteStyle::Necessary);
+let mut expected = Vec::new();
         for row in rows {
             expected.push(Row { line: text.lines().count() as u64 + 1, cells: Ok(row.to_vec()) });
             text += &write_csv(&[row.into()], separator, csv::QuoteStyle::Necessary);
@@ -353,7 +355,8 @@ proptest! {
     fn damage_to_one_row_never_passes_in_silence_or_touches_the_rows_before(
         edits in prop::collection::vec((0..1000_usize, prop::sample::select(&b"\",;.{[ \r\n\0\xFF"[..])), 1..4),
     ) {
-        let (start, end) = (CSV.find("\ng,").unwrap() + 1, CSV.find("\nm,").unwrap());
+let start = CSV.find("\ng,").unwrap() + 1;
+let end = CSV.find("\nm,").unwrap();
         let mut bytes = CSV.as_bytes().to_vec();
         for (place, byte) in edits {
             bytes[start + place % (end - start)] = byte;

@@ -131,7 +131,9 @@ pub fn for_each_group(
     wanted: Filter,
     mut take: impl FnMut(&[u64], &[Record]) -> Result<(), Halt>,
 ) -> Result<(), Halt> {
-    let (mut inputs, mut positions, mut group) = (inputs(commits, wanted), Vec::new(), Vec::new());
+    let mut inputs = inputs(commits, wanted);
+    let mut positions = Vec::new();
+    let mut group = Vec::new();
     loop {
         for input in inputs.by_ref().take(prefetch::GROUP) {
             let (position, input) = input?;

@@ -40,12 +40,14 @@ struct Metrics {
 }
 
 static METRICS: LazyLock<Metrics> = LazyLock::new(|| {
-    let (ready, lag, committed, refusals, discarded) = Default::default();
+    let ready = Default::default();
+    let lag = Default::default();
+    let committed = Default::default();
+    let refusals = Default::default();
+    let discarded = Default::default();
     let buckets: fn() -> Histogram = || Histogram::new(exponential_buckets(0.0005, 2.0, 15));
-    let (registry, commit_seconds) = (
-        Registry::with_prefix("tollgate"),
-        Family::new_with_constructor(buckets),
-    );
+    let registry = Registry::with_prefix("tollgate");
+    let commit_seconds = Family::new_with_constructor(buckets);
     let mut all = Metrics {
         registry,
         ready,

@@ -55,7 +55,8 @@ pub async fn report_progress(
         .subscribe(subject("progress", partition, service))
         .await?;
     let sender = health::watch(Labels { service, partition });
-    let (broker, progress) = (broker.clone(), sender.subscribe());
+    let broker = broker.clone();
+    let progress = sender.subscribe();
     tokio::spawn(async move {
         while let Some(request) = requests.next().await
             && progress.has_changed().is_ok()
@@ -172,10 +173,8 @@ async fn ask<T: DeserializeOwned>(
 
 /// The broker would drop a reply that is too large, and the asker would only time out.
 fn fit(broker: &Broker, answer: Result<Value, String>) -> String {
-    let (reply, limit) = (
-        to_json(&answer.map_err(Unanswered::NotFound)),
-        broker.client().max_payload(),
-    );
+    let reply = to_json(&answer.map_err(Unanswered::NotFound));
+    let limit = broker.client().max_payload();
     if reply.len() <= limit {
         return reply;
     }

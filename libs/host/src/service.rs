@@ -38,10 +38,8 @@ pub struct Query {
 /// Runs `D` for one partition until a log cannot be trusted.
 pub async fn serve<D: Decider>(broker: Broker, partition: Partition) -> Result<(), LogError> {
     let name = D::SERVICE.as_str();
-    let (logs, snapshots) = (
-        Replay::open::<D>(&broker, partition).await?,
-        snapshot::open(&broker, partition, name).await?,
-    );
+    let logs = Replay::open::<D>(&broker, partition).await?;
+    let snapshots = snapshot::open(&broker, partition, name).await?;
     let progress = requests::report_progress(&broker, partition, name).await?;
     let queries = requests::take_queries(&broker, partition, name).await?;
     let live = Some(LiveQueue::start(&broker, D::SERVICE).await?);
@@ -83,22 +81,23 @@ impl<D: Decider, S: Store, H: SnapshotStore> Service<D, S, H> {
         snapshots: Snapshots<H>,
         progress: watch::Sender<Progress>,
     ) -> Self {
-        let (state, stored, pending, in_step, live) = Default::default();
         Self {
-            state,
+            state: Default::default(),
             logs,
             snapshots,
-            stored,
-            pending,
-            in_step,
+            stored: Default::default(),
+            pending: Default::default(),
+            in_step: Default::default(),
             progress,
-            live,
+            live: Default::default(),
         }
     }
 
     pub async fn run(mut self, mut queries: mpsc::Receiver<Query>) -> Halt {
-        let (mut outage, mut waiting) = (Outage::default(), Vec::new());
-        let (mut had_no_events, mut events_so_far) = (false, 0);
+        let mut outage = Outage::default();
+        let mut waiting = Vec::new();
+        let mut had_no_events = false;
+        let mut events_so_far = 0;
         loop {
             let step = self.step().await;
             let problem = step.as_ref().err().map(ToString::to_string);
@@ -152,7 +151,8 @@ impl<D: Decider, S: Store, H: SnapshotStore> Service<D, S, H> {
                 .into(),
         };
         self.in_step = false;
-        let (started, before) = (Instant::now(), self.logs.output.position());
+        let started = Instant::now();
+        let before = self.logs.output.position();
         if self
             .logs
             .output
@@ -294,7 +294,9 @@ impl<D: Decider, S: Store, H: SnapshotStore> Service<D, S, H> {
 
     /// Goes back to the newest snapshot, or to the start of the logs.
     async fn load(&mut self) -> Result<(), LogError> {
-        (self.state, self.stored, self.pending) = Default::default();
+        self.state = Default::default();
+        self.stored = Default::default();
+        self.pending = Default::default();
         let cursors;
         (self.state, cursors) = self.snapshots.load(&mut self.logs).await?;
         self.note_stored(cursors);

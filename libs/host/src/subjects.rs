@@ -53,10 +53,8 @@ pub async fn take_publishes(
             .await;
         subscribed.map_err(|error| Unavailable(format!("cannot subscribe: {error}")))
     };
-    let (plain, keyed) = (
-        share(format!("{PUBLISH}.*")).await?,
-        share(format!("{KEYED}.*.*")).await?,
-    );
+    let plain = share(format!("{PUBLISH}.*")).await?;
+    let keyed = share(format!("{KEYED}.*.*")).await?;
     Ok(futures_util::stream::select(plain, keyed))
 }
 

@@ -16,7 +16,8 @@ pub(crate) struct Ignored {
 
 impl Ignored {
     pub(crate) fn new(options: &Options) -> Self {
-        let (mut fields, mut foreign) = (Vec::new(), Vec::new());
+        let mut fields = Vec::new();
+        let mut foreign = Vec::new();
         for name in options
             .ignored
             .iter()

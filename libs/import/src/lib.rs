@@ -140,11 +140,9 @@ impl Players {
             *self.totals.balances.entry(currency.clone()).or_default() += balance.amount();
         }
         // The same on every run. A player's id may be as long as an event's can be.
-        let (hash, world, player) = (
-            blake3::hash(player.as_bytes()).to_hex(),
-            to_json(world),
-            to_json(&player),
-        );
+        let hash = blake3::hash(player.as_bytes()).to_hex();
+        let world = to_json(world);
+        let player = to_json(&player);
         let id = &hash[..32];
         Ok(format!(
             r#"{{"id":"import-{id}","world":{world},"type":"player.imported","at":"{at}","player":{player},"data":{data}}}"#

@@ -18,11 +18,9 @@ fn read(
     decimal: Option<Decimal>,
     ignored: &[&str],
 ) -> Result<(Vec<Value>, Totals), String> {
-    let (world, at, vocabulary) = (
-        Id::literal("w"),
-        Timestamp::default(),
-        Vocabulary::of(&Book::default()).unwrap(),
-    );
+    let world = Id::literal("w");
+    let at = Timestamp::default();
+    let vocabulary = Vocabulary::of(&Book::default()).unwrap();
     let options = Options {
         world,
         at,

@@ -125,7 +125,8 @@ impl Broker {
         requests: &[Outgoing],
         answers: &mut [Option<Message>],
     ) -> Option<()> {
-        let (client, inbox) = (&self.client, self.client.new_inbox());
+        let client = &self.client;
+        let inbox = self.client.new_inbox();
         let mut heard = self.subscribe(format!("{inbox}.*")).await.ok()?;
         for (
             number,

@@ -106,7 +106,8 @@ impl Broker {
         &self,
         work: impl Fn() -> F,
     ) -> Result<T, LogError> {
-        let (deadline, mut outage) = (Instant::now() + START_TIMEOUT, Outage::default());
+        let deadline = Instant::now() + START_TIMEOUT;
+        let mut outage = Outage::default();
         while (self.is_clustered() || self.is_connected()) && Instant::now() < deadline {
             if let Some(done) = outage.retry_after_pause(work().await).await? {
                 return Ok(done);
@@ -184,7 +185,8 @@ impl Broker {
             stream, subject, ..
         }: &Address,
     ) -> Result<(), Unavailable> {
-        let (name, subjects) = (stream.clone(), vec![subject.clone()]);
+        let name = stream.clone();
+        let subjects = vec![subject.clone()];
         self.create_stream(stream::Config {
             name,
             subjects,
@@ -233,7 +235,8 @@ impl Broker {
         let ask = async || {
             let deadline = Instant::now() + RELOAD_TIMEOUT;
             loop {
-                let (payload, headers) = (request.payload.clone(), request.headers.clone());
+                let payload = request.payload.clone();
+                let headers = request.headers.clone();
                 let copy = Request {
                     payload,
                     headers,

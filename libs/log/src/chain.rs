@@ -46,7 +46,8 @@ impl Chain {
     }
 
     pub(crate) fn jump(&mut self, cursor: Cursor) {
-        (self.head, self.last_commit) = (cursor, cursor);
+        self.head = cursor;
+        self.last_commit = cursor;
         self.parts.clear();
     }
 
@@ -82,7 +83,8 @@ impl Chain {
         }
         self.parts.push(body);
         if !header.last {
-            (self.head.seq, self.head.hash) = (seq, hash);
+            self.head.seq = seq;
+            self.head.hash = hash;
             return Ok(None);
         }
         let body = match std::mem::take(&mut self.parts).as_slice() {

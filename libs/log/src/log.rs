@@ -78,7 +78,9 @@ impl<S: Store> Log<S> {
     /// Goes to `cursor` with no check. The next commit that is read must still follow its hash.
     pub fn jump(&mut self, cursor: Cursor) {
         self.chain.jump(cursor);
-        (self.known_seq, self.asked_at, self.rival_seen_at) = (cursor.seq, None, None);
+        self.known_seq = cursor.seq;
+        self.asked_at = None;
+        self.rival_seen_at = None;
         self.fetched.clear();
     }
 
@@ -115,7 +117,8 @@ impl<S: Store> Log<S> {
         loop {
             let last_seq = self.store.last_seq().await?;
             if last_seq >= self.known_seq {
-                (self.known_seq, self.asked_at) = (last_seq, Some(Instant::now()));
+                self.known_seq = last_seq;
+                self.asked_at = Some(Instant::now());
                 return Ok(last_seq > self.chain.head().seq);
             }
             if Instant::now() >= deadline {
@@ -183,7 +186,8 @@ impl<S: Store> Log<S> {
     pub async fn read_through(&mut self, target: Cursor) -> Result<Vec<Commit>, Halt> {
         // The other log vouches that this much was stored, so there is no need to ask.
         self.known_seq = self.known_seq.max(target.seq);
-        let (mut commits, mut outage) = (Vec::new(), Outage::default());
+        let mut commits = Vec::new();
+        let mut outage = Outage::default();
         while self.chain.head().seq < target.seq {
             let next = self.next().await;
             commits.extend(outage.retry_after_pause(next).await?.flatten());

@@ -11,8 +11,10 @@ pub(crate) fn read(urls: &str) -> Result<(Vec<ServerAddr>, ConnectOptions), Unav
     let unlike =
         |_| Unavailable("the NATS URL is not like nats://host:4222 or tls://host:4222".into());
     let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let (mut servers, mut options) = (Vec::new(), ConnectOptions::new());
-    let (mut certificate, mut key) = (None, None);
+    let mut servers = Vec::new();
+    let mut options = ConnectOptions::new();
+    let mut certificate = None;
+    let mut key = None;
     for text in urls.split(',') {
         let server: ServerAddr = text.trim().parse().map_err(unlike)?;
         options = match (server.username(), server.password()) {

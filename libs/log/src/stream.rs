@@ -67,7 +67,8 @@ struct Encoded {
 impl Stream {
     pub(crate) async fn open(broker: Broker, address: Address) -> Result<Self, Unavailable> {
         let mut messages = broker.subscribe(address.hints.clone()).await?;
-        let ((heard, hints), mut listener) = (watch::channel(None), JoinSet::new());
+        let (heard, hints) = watch::channel(None);
+        let mut listener = JoinSet::new();
         // Taken at once, since a message left waiting holds the whole buffer that it arrived in.
         listener.spawn(async move {
             while let Some(hint) = messages.next().await {

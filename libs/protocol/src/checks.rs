@@ -99,10 +99,8 @@ fn check_reversed(of: &Reversed) -> Result<(), Fault> {
 }
 
 fn check_profile(profile: &Profile) -> Result<(), Fault> {
-    let (typed, failed) = (
-        profile.source == ProfileSource::Manual,
-        profile.failed == Some(true),
-    );
+    let typed = profile.source == ProfileSource::Manual;
+    let failed = profile.failed == Some(true);
     let details = [
         (
             "skills",

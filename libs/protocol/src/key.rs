@@ -87,20 +87,18 @@ impl Key {
     }
 
     fn plain(name: &'static str, role: Role) -> Self {
-        let (worlds, all_worlds, create_prefix, create_rules, grants, daily_cap, rate, nats) =
-            Default::default();
         let name = Id::literal(name);
         Self {
             name,
             role,
-            worlds,
-            all_worlds,
-            create_prefix,
-            create_rules,
-            grants,
-            daily_cap,
-            rate,
-            nats,
+            worlds: Default::default(),
+            all_worlds: Default::default(),
+            create_prefix: Default::default(),
+            create_rules: Default::default(),
+            grants: Default::default(),
+            daily_cap: Default::default(),
+            rate: Default::default(),
+            nats: Default::default(),
         }
     }
 

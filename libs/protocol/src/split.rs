@@ -155,7 +155,11 @@ impl Scanner {
         if !text.ends_with(b"}") || memchr::memchr2(b'\\', b'\r', text).is_some() {
             return None;
         }
-        let (mut depth, mut deepest, mut least, mut in_string, mut from) = (0_i32, 0, 0, false, 0);
+        let mut depth = 0_i32;
+        let mut deepest = 0;
+        let mut least = 0;
+        let mut in_string = false;
+        let mut from = 0;
         let take = |bracket: usize| {
             in_string ^= text[from..bracket]
                 .iter()
@@ -167,7 +171,8 @@ impl Scanner {
                 } else {
                     -1
                 };
-                (deepest, least) = (deepest.max(depth), least.min(depth));
+                deepest = deepest.max(depth);
+                least = least.min(depth);
             }
         };
         match memchr::memchr2(b'[', b']', text) {
@@ -183,7 +188,9 @@ impl Scanner {
             line: self.line,
             text: Ok(text.to_vec()),
         };
-        (self.line, self.indent, self.after_carriage_return) = (self.line + 1, 0, false);
+        self.line = self.line + 1;
+        self.indent = 0;
+        self.after_carriage_return = false;
         Some((line.len() + 1, piece))
     }
 
@@ -328,7 +335,8 @@ impl OpenPiece {
         if matches!(byte, b'\n' | b'\r') {
             self.between_lines = true;
         } else if !byte.is_ascii_whitespace() {
-            (self.last, self.between_lines) = (byte, false);
+            self.last = byte;
+            self.between_lines = false;
         }
     }
 

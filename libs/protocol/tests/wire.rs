@@ -51,7 +51,8 @@ fn pretty(json: &str) -> String {
 
 #[test]
 fn every_form_of_body_gives_its_events() {
-    let (a, b) = (good("a"), good("b"));
+    let a = good("a");
+    let b = good("b");
     for (body, expected) in [
         (a.clone(), "1:a"),
         (
@@ -105,7 +106,8 @@ fn other_bad_lines_spare_their_neighbours() {
 
 #[test]
 fn an_array_that_is_cut_short_or_holds_junk_says_so() {
-    let (a, b) = (good("a"), good("b"));
+    let a = good("a");
+    let b = good("b");
     assert_eq!(outline(&format!("[{a},7,{b}]")), "1:a 1:malformed 1:b");
     assert_eq!(outline(&format!("[{a},\n{b}")), "1:a 2:b 2:malformed");
 }

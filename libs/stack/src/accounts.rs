@@ -26,10 +26,8 @@ pub fn nats_accounts(
     maintenance_password: &str,
     keys: &[Issued],
 ) -> String {
-    let (denied, games) = (
-        to_json(&DESTRUCTIVE),
-        keys.iter().filter_map(game).collect::<String>(),
-    );
+    let denied = to_json(&DESTRUCTIVE);
+    let games = keys.iter().filter_map(game).collect::<String>();
     format!(
         r#"accounts {{
   {ACCOUNT} {{
@@ -53,7 +51,8 @@ pub fn nats_accounts(
 }
 
 fn game(Issued { key, nats_hash, .. }: &Issued) -> Option<String> {
-    let (name, hash) = (&key.name, nats_hash.as_ref()?);
+    let name = &key.name;
+    let hash = nats_hash.as_ref()?;
     let mut worlds: Vec<_> = key
         .worlds
         .iter()

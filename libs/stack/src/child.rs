@@ -74,7 +74,8 @@ impl Child {
             command.stdout(file.try_clone()?).stderr(file);
         }
         tie_to_parent(&mut command, stop_signal);
-        let (pid_file, deaths) = (folder.private("pids")?.join(name), Deaths::default());
+        let pid_file = folder.private("pids")?.join(name);
+        let deaths = Deaths::default();
         let mut keeper = Keeper {
             name,
             command: command.into(),
@@ -129,7 +130,8 @@ impl Keeper {
     }
 
     async fn keep(mut self, first: tokio::process::Child, mut stopped: oneshot::Receiver<()>) {
-        let (mut started, mut pause) = (Ok(first), FIRST_PAUSE);
+        let mut started = Ok(first);
+        let mut pause = FIRST_PAUSE;
         loop {
             let started_at = Instant::now();
             let how = match &mut started {

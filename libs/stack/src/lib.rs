@@ -82,15 +82,14 @@ impl Stack {
             (Err(nats), Err(postgres)) => bail!("{nats:#}\n{postgres:#}"),
             (Err(missing), _) | (_, Err(missing)) => return Err(missing),
         };
-        let (children, logins) = Default::default();
         Ok(Self {
             folder: Folder::take(&data)?,
             nats,
             postgres,
             listen,
             partitions,
-            children,
-            logins,
+            children: Default::default(),
+            logins: Default::default(),
         })
     }
 
@@ -109,9 +108,11 @@ impl Stack {
                 self.listen
             )
         })?;
-        let (nats_port, postgres_port) = (free_port()?, free_port()?);
+        let nats_port = free_port()?;
+        let postgres_port = free_port()?;
         let listen = gateway_port.local_addr()?;
-        let (nats_at, postgres_at) = (nats_port.local_addr()?, postgres_port.local_addr()?);
+        let nats_at = nats_port.local_addr()?;
+        let postgres_at = postgres_port.local_addr()?;
         let database_url = |name| {
             format!(
                 "postgres://{}:{}@{postgres_at}/{name}",

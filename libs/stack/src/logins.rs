@@ -53,7 +53,8 @@ impl Configuration {
         if text != self.text(&[]) {
             self.apply(&text).await?;
         }
-        let ((wanted, mut changes), configuration) = (watch::channel(text), self.clone());
+        let (wanted, mut changes) = watch::channel(text);
+        let configuration = self.clone();
         tasks.spawn(async move {
             let look = || {
                 let text = configuration.text(&control.keys());

@@ -78,10 +78,8 @@ impl Nats {
         } else {
             ""
         };
-        let (home, log) = (
-            folder.private("nats")?,
-            folder.private("logs")?.join("nats.log"),
-        );
+        let home = folder.private("nats")?;
+        let log = folder.private("logs")?.join("nats.log");
         let configuration = Configuration {
             file: home.join("nats.conf"),
             // The store is named from the working folder, so that no path needs quoting.

@@ -101,7 +101,8 @@ impl Flows {
                 .filter(|_| other.kind == AccountKind::Player);
             let key = (self.origin(derived, player), own.clone(), currency.clone());
             let (faucet, sink) = self.accounts.entry(key).or_default();
-            (*faucet, *sink) = (*faucet + out, *sink + into);
+            *faucet = *faucet + out;
+            *sink = *sink + into;
         }
     }
 

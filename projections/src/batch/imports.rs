@@ -43,7 +43,8 @@ impl Imports {
             return import.second = Some((position, event));
         }
         self.close();
-        let (server, meta) = (input.event.server.clone(), input.event.meta.clone());
+        let server = input.event.server.clone();
+        let meta = input.event.meta.clone();
         self.open = Some(Import {
             received_at: input.received_at,
             server,

@@ -50,7 +50,8 @@ impl Income {
             return;
         };
         let quarter = quarter_of(*at);
-        let (profession, currency) = (receipt.profession.clone(), receipt.currency.clone());
+        let profession = receipt.profession.clone();
+        let currency = receipt.currency.clone();
         let sums = self
             .0
             .entry(Key {
@@ -62,8 +63,10 @@ impl Income {
             })
             .or_default();
         sums.actions += 1;
-        (sums.net, sums.tax) = (sums.net + receipt.net, sums.tax + receipt.tax);
-        (sums.xp, sums.cut) = (sums.xp + receipt.xp, sums.cut + receipt.cut);
+        sums.net = sums.net + receipt.net;
+        sums.tax = sums.tax + receipt.tax;
+        sums.xp = sums.xp + receipt.xp;
+        sums.cut = sums.cut + receipt.cut;
         if let Some(damped) = Damped::of(receipt) {
             *sums
                 .damped

@@ -44,14 +44,15 @@ impl Worlds {
         partition: Partition,
     ) -> Result<(), tokio_postgres::Error> {
         for Record { event, book, .. } in &self.books {
-            let (world, at) = (event.world.as_str(), system_time(event.at));
+            let world = event.world.as_str();
+            let at = system_time(event.at);
             let mut note = None;
             match &event.body {
                 Input::WorldCreated(created) => {
                     let insert =
                         "INSERT INTO worlds VALUES ($1, $2, $3, $4, $5, $5, zone_or_utc($4))";
-                    let (clock, zone) =
-                        (created.clock.unwrap_or_default().as_str(), created.zone());
+                    let clock = created.clock.unwrap_or_default().as_str();
+                    let zone = created.zone();
                     transaction
                         .execute(
                             insert,

@@ -9,7 +9,8 @@ use tollgate_host::{health, metrics};
 use tollgate_log::Broker;
 
 pub(crate) fn router(broker: &Broker, has_partitions: bool) -> Router {
-    let (for_ready, for_metrics) = (broker.clone(), broker.clone());
+    let for_ready = broker.clone();
+    let for_metrics = broker.clone();
     let ready = async move || match health::ready(&for_ready, has_partitions) {
         Ok(()) => (StatusCode::OK, "ok\n".into()),
         Err(problem) => (StatusCode::SERVICE_UNAVAILABLE, format!("{problem}\n")),

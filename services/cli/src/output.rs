@@ -130,10 +130,8 @@ pub(crate) fn rejection(
         .as_ref()
         .map(|id| format!(" (id {})", quote(id)))
         .unwrap_or_default();
-    let (reason, message) = (
-        reason.as_deref().unwrap_or_default(),
-        message.as_deref().unwrap_or_default(),
-    );
+    let reason = reason.as_deref().unwrap_or_default();
+    let message = message.as_deref().unwrap_or_default();
     note(format_args!(
         "line {}{id}: {}: {}",
         line.unwrap_or_default(),

@@ -79,7 +79,8 @@ impl Feed {
             return Ok(());
         }
         // Half a block is sent again.
-        (self.response, self.received) = (None, Vec::new());
+        self.response = None;
+        self.received = Vec::new();
         let lost_at = Instant::now();
         while self.response.is_none() {
             sleep(PAUSE).await;

@@ -151,7 +151,8 @@ impl Gateway {
 
     /// Returns once the results of the inputs up to `positions` show in SQL. It gives up only when they stall.
     pub async fn wait_for_sql(&self, positions: &[PartitionPosition]) -> Result<(), Error> {
-        let (mut least_left, mut moved_at) = (u64::MAX, Instant::now());
+        let mut least_left = u64::MAX;
+        let mut moved_at = Instant::now();
         loop {
             let hindrance = match self.status().await {
                 Ok(status) => {
@@ -163,7 +164,8 @@ impl Gateway {
                         return Ok(());
                     }
                     if left < least_left {
-                        (least_left, moved_at) = (left, Instant::now());
+                        least_left = left;
+                        moved_at = Instant::now();
                     }
                     let services = status
                         .partitions

@@ -45,7 +45,8 @@ pub(crate) struct Outbox {
 impl Outbox {
     pub(crate) async fn run(mut self) {
         while let Some(first) = self.queue.recv().await {
-            let (mut next, mut body) = (Some(first), String::new());
+            let mut next = Some(first);
+            let mut body = String::new();
             while let Some(Queued::Event(entry)) = next {
                 body.extend([&entry.json, "\n"]);
                 self.batch.push(entry);
@@ -53,7 +54,8 @@ impl Outbox {
                 next = has_room.then(|| self.queue.try_recv().ok()).flatten();
             }
             if !body.is_empty() {
-                let (gateway, count) = (&self.gateway, self.batch.len());
+                let gateway = &self.gateway;
+                let count = self.batch.len();
                 let replies = deliver(gateway, body, count).await;
                 std::mem::take(&mut self.batch)
                     .into_iter()
@@ -106,7 +108,8 @@ async fn deliver(gateway: &Gateway, body: String, count: usize) -> Vec<Reply> {
         ),
         Err(failed) => (failed.reason, failed.error.to_string()),
     };
-    let (reason, message) = (reason.or(Some("unsent".into())), Some(message));
+    let reason = reason.or(Some("unsent".into()));
+    let message = Some(message);
     vec![
         Reply {
             status: Status::Rejected,

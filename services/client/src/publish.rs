@@ -71,7 +71,9 @@ impl Gateway {
 
         // Whatever has been read goes at once, so that a slow pipe is not held up for a full batch.
         while let Some(first) = events.recv().await {
-            let (mut body, mut slots, mut unreadable) = (Vec::new(), Vec::new(), None::<io::Error>);
+            let mut body = Vec::new();
+            let mut slots = Vec::new();
+            let mut unreadable = None::<io::Error>;
             let mut next = Some(first);
             while let Some(read) = next.take() {
                 let Ok((line, text)) = read.map_err(|error| unreadable = Some(error)) else {

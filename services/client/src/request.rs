@@ -51,7 +51,8 @@ impl Gateway {
         path: &[&str],
         body: Bytes,
     ) -> Result<T, Failed> {
-        let (began, mut pause) = (Instant::now(), FIRST_PAUSE);
+        let began = Instant::now();
+        let mut pause = FIRST_PAUSE;
         loop {
             match self.call(method.clone(), path, body.clone()).await {
                 Err(Failed {

@@ -107,7 +107,8 @@ impl Sender {
         let mut random = [0; 16];
         getrandom::fill(&mut random).expect("the system has a source of randomness");
         let id = uuid::Builder::from_random_bytes(random).into_uuid().into();
-        let (world, server) = (self.world.clone(), self.server.clone());
+        let world = self.world.clone();
+        let server = self.server.clone();
         Event {
             id,
             world,
@@ -129,7 +130,8 @@ impl Sender {
     ///
     /// After [`Error::Unavailable`] the event is still on its way. Publish the same one to learn its outcome.
     pub async fn publish(&self, event: &Event) -> Result<Reply, Error> {
-        let (json, (stored, answer)) = (as_sent(event), oneshot::channel());
+        let json = as_sent(event);
+        let (stored, answer) = oneshot::channel();
         self.enqueue(&event.id, json.clone(), Some(stored))?;
         let unknown = || {
             Error::Unavailable(format!(

@@ -115,11 +115,9 @@ struct Publication {
 impl Period {
     /// From `period`, or from the dates `from` and `to`.
     pub(crate) async fn chosen(visit: &Visit) -> Result<Self, Trouble> {
-        let (name, from, to) = (
-            visit.params.get("period").unwrap_or(DEFAULT),
-            visit.params.date("from")?,
-            visit.params.date("to")?,
-        );
+        let name = visit.params.get("period").unwrap_or(DEFAULT);
+        let from = visit.params.date("from")?;
+        let to = visit.params.date("to")?;
         let unknown = || {
             Trouble::bad_request(format!(
                 "`period` is one of {}",
@@ -146,14 +144,16 @@ impl Period {
         from: Option<&str>,
         to: Option<&str>,
     ) -> Result<Self, Trouble> {
-        let (store, world) = (&visit.store, visit.world.id.as_str());
+        let store = &visit.store;
+        let world = visit.world.id.as_str();
         let span = store
             .row(include_str!("sql/span.sql"), &[&world, &days, &from, &to])
             .await?;
         let Span { from, to } = span.ok_or_else(Trouble::no_page)?;
         let days = (to.micros() - from.micros() - 1) / 86_400_000_000 + 1;
         let grain = &GRAINS[GRAINS.partition_point(|grain| grain.max_days < days)];
-        let (start, end) = (system_time(from), system_time(to));
+        let start = system_time(from);
+        let end = system_time(to);
         let buckets: Vec<Bucket> = store
             .rows(
                 include_str!("sql/buckets.sql"),

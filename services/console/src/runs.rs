@@ -73,14 +73,13 @@ impl Runs {
             "{:016x}",
             getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?
         );
-        let (replayed, cancelled, ending) = Default::default();
         let run = Arc::new(Run {
             id,
             order,
             started: Instant::now(),
-            replayed,
-            cancelled,
-            ending,
+            replayed: Default::default(),
+            cancelled: Default::default(),
+            ending: Default::default(),
         });
         let own = run.clone();
         std::thread::Builder::new()

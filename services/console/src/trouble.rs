@@ -61,7 +61,8 @@ impl Trouble {
 
     /// `asked` is where a sign-in should lead.
     pub(crate) fn as_page(&self, asked: Option<&str>) -> Response {
-        let (title, detail) = (self.title(), message(&self.detail));
+        let title = self.title();
+        let detail = message(&self.detail);
         if self.status == StatusCode::UNAUTHORIZED {
             return self.with_status(layout::plain("Sign in", entrance::form(&detail, asked)));
         }

@@ -50,7 +50,8 @@ impl Backlog {
 
     pub(crate) async fn wait_for_room(&self) -> Result<(), Unavailable> {
         let waiting = async {
-            let (mut room, mut pause) = (self.room.lock().await, None);
+            let mut room = self.room.lock().await;
+            let mut pause = None;
             while self.tip.load(Relaxed) > *room {
                 if let Some(pause) = pause.replace(POLL) {
                     sleep(pause).await;

@@ -142,7 +142,8 @@ pub(crate) async fn discard(request: Request) {
 
 /// It stops at the limit, however much more the body would unpack to.
 fn gunzip(packed: &[u8]) -> Result<Vec<u8>, Problem> {
-    let (mut decoder, mut body) = (MultiGzDecoder::new(packed), Vec::new());
+    let mut decoder = MultiGzDecoder::new(packed);
+    let mut body = Vec::new();
     let broken = |error| {
         Problem::bad_request(format!(
             "the body is not whole gzip: {error}; nothing was stored"

@@ -38,7 +38,8 @@ pub(crate) async fn serve(
     router: Router,
     shutdown: impl Future<Output = ()>,
 ) {
-    let (connections, mut shutdown) = (GracefulShutdown::new(), pin!(shutdown));
+    let connections = GracefulShutdown::new();
+    let mut shutdown = pin!(shutdown);
     loop {
         // Axum's `accept` waits out errors, such as having too many files open.
         let (stream, _) = tokio::select! {
@@ -120,7 +121,8 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_head_that_trickles_in_is_given_up_on() {
-        let ((stream, mut peer), started) = (duplex(1024), tokio::time::Instant::now());
+        let (stream, mut peer) = duplex(1024);
+        let started = tokio::time::Instant::now();
         tokio::spawn(connection(stream, Router::new()));
         peer.write_all(b"GET / HTTP/1.1\r\nSlow: ").await.unwrap();
         while peer.write_all(b"a").await.is_ok() && started.elapsed() < 2 * WAIT_FOR_HEAD {
@@ -131,7 +133,8 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn an_answer_may_take_longer_than_a_head_and_an_idle_connection_then_ends() {
-        let ((stream, mut peer), mut heard) = (duplex(1024), String::new());
+        let (stream, mut peer) = duplex(1024);
+        let mut heard = String::new();
         tokio::spawn(connection(
             stream,
             Router::new().fallback(|| sleep(2 * WAIT_FOR_HEAD)),

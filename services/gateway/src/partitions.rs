@@ -65,7 +65,9 @@ impl Writers {
         let mut queues = self.queues.lock().unwrap_or_else(PoisonError::into_inner);
         let queue = queues.entry(partition).or_insert_with(|| {
             let (queue, jobs) = mpsc::channel(QUEUED_REQUESTS);
-            let (broker, names, failed) = (self.broker.clone(), self.names.clone(), self.failed.clone());
+let broker = self.broker.clone();
+let names = self.names.clone();
+let failed = self.failed.clone();
             let control = self.control.clone();
             tokio::spawn(async move {
                 tokio::select! {

@@ -101,13 +101,11 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_large_batch_gets_through_and_the_next_request_waits_as_long_as_it_is_told() {
-        let (rates, key) = (
-            Rates::default(),
-            Key {
-                rate: Some(100),
-                ..Key::keyless_game()
-            },
-        );
+        let rates = Rates::default();
+        let key = Key {
+            rate: Some(100),
+            ..Key::keyless_game()
+        };
         rates.admit(&key).unwrap();
         rates.charge(&key, 449);
         let refusal = serde_json::json!(rates.admit(&key).unwrap_err());
@@ -120,7 +118,8 @@ mod tests {
 
     #[test]
     fn a_feed_that_closes_makes_room_for_another() {
-        let (rates, key) = (Rates::default(), Key::root());
+        let rates = Rates::default();
+        let key = Key::root();
         let mut feeds: Vec<_> = std::iter::from_fn(|| rates.open_feed(&key).ok())
             .take(5000)
             .collect();

@@ -195,7 +195,9 @@ impl Writer {
         let mut batch = self.admission.begin(Some(tollgate_host::real_time()));
         // Strikes go first, so that what is received after a midnight is logged after it.
         self.admission.strike_wall_clocks(&mut batch, MAX_STRIKES);
-        let (mut body, mut verdicts, mut written) = (Vec::new(), Vec::new(), 0);
+        let mut body = Vec::new();
+        let mut verdicts = Vec::new();
+        let mut written = 0;
         let mut unsettled = jobs.iter().flat_map(|job| {
             self.admission
                 .prefetching(&job.candidates[job.verdicts.len()..])

@@ -29,7 +29,9 @@ pub(crate) struct Link {
 
 impl Link {
     pub(crate) fn new(world: Id, server: Id, now: Seconds) -> Self {
-        let (currency, wallets, unsent) = (Id::literal("coin"), BTreeMap::new(), VecDeque::new());
+        let currency = Id::literal("coin");
+        let wallets = BTreeMap::new();
+        let unsent = VecDeque::new();
         Self {
             world,
             server,
@@ -48,7 +50,8 @@ impl Link {
     /// Time never runs backwards, so no id comes twice.
     pub(crate) fn move_to(&mut self, now: Seconds) {
         if now > self.now {
-            (self.now, self.count) = (now, 0);
+            self.now = now;
+            self.count = 0;
         }
     }
 

@@ -72,7 +72,8 @@ impl Playthrough {
                 ));
             }
         };
-        let (world, accepted) = (plan.world.clone(), u64::from(resumed_at.is_none()));
+        let world = plan.world.clone();
+        let accepted = u64::from(resumed_at.is_none());
         Ok(Self {
             gateway,
             world,
@@ -120,7 +121,8 @@ impl Playthrough {
             if events.is_empty() {
                 tokio::task::yield_now().await;
             } else {
-                let (gateway, body) = (self.gateway.clone(), body(&events));
+                let gateway = self.gateway.clone();
+                let body = body(&events);
                 let sending = tokio::spawn(async move { gateway.send(body.into()).await });
                 in_flight = Some((sending, events.iter().map(|event| event.at).collect()));
             }
@@ -142,7 +144,8 @@ impl Playthrough {
         if self.resumed_at.is_some() {
             self.read_wallets().await?;
         }
-        let (began, from) = (Instant::now(), seconds(self.reached));
+        let began = Instant::now();
+        let from = seconds(self.reached);
         self.rehearsal.population.rouse(from);
         while until.is_none_or(|until| self.rehearsal.due() <= until) {
             let population = &mut self.rehearsal.population;

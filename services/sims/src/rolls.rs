@@ -52,7 +52,8 @@ impl Rolls {
         choices: &'a [T],
         weight: impl Fn(&T) -> u32,
     ) -> Option<&'a T> {
-        let (roll, mut reached) = (self.below(choices.iter().map(&weight).sum()), 0);
+        let roll = self.below(choices.iter().map(&weight).sum());
+        let mut reached = 0;
         choices.iter().find(|choice| {
             reached += weight(choice);
             roll < reached

@@ -72,10 +72,8 @@ pub async fn serve(
     // Each partition has a task of its own, which must end when this is dropped.
     let (_alive, dropped) = watch::channel(());
     let serve = |partition| {
-        let (serving, mut dropped) = (
-            serve_partition(broker.clone(), gateway.clone(), partition),
-            dropped.clone(),
-        );
+        let serving = serve_partition(broker.clone(), gateway.clone(), partition);
+        let mut dropped = dropped.clone();
         async move {
             tokio::select! {
                 ended = serving => ended,

@@ -21,7 +21,8 @@ pub(crate) fn fold(
     recorded: &[BareDerived],
 ) -> Result<(), Impossible> {
     if matches!(event.body, Input::HourStruck(_)) {
-        (world.clock, world.hours) = (event.at, world.hours + 1);
+        world.clock = event.at;
+        world.hours = world.hours + 1;
     }
     if let Some(player) = &event.player
         && let Some(town) = world
@@ -129,7 +130,8 @@ impl Town {
         {
             seen.entry(hex).or_default();
         }
-        (resident.hex, resident.alive) = (to.unwrap_or(from), to.is_some());
+        resident.hex = to.unwrap_or(from);
+        resident.alive = to.is_some();
         Ok(())
     }
 

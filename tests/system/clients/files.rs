@@ -31,10 +31,8 @@ fn read(arguments: &[&str], bytes: impl AsRef<[u8]>) -> Ran {
 
 #[test]
 fn eval_gives_the_same_for_a_spreadsheet_as_for_json_lines() {
-    let (clean, table) = (
-        read(&["eval"], example("first-shift.jsonl")).ok(),
-        example("first-shift.csv"),
-    );
+    let clean = read(&["eval"], example("first-shift.jsonl")).ok();
+    let table = example("first-shift.csv");
     assert!(clean.contains("payout.issued"));
     assert_eq!(read(&["eval"], &table).ok(), clean);
     assert_eq!(

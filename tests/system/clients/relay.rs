@@ -30,12 +30,11 @@ pub(super) struct Relay {
 
 impl Relay {
     pub(super) fn to(gateway_url: &str) -> Self {
-        let (listener, traffic) = (
-            TcpListener::bind("127.0.0.1:0").unwrap(),
-            Arc::<Mutex<Traffic>>::default(),
-        );
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let traffic = Arc::<Mutex<Traffic>>::default();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let (gateway, shared) = (gateway_url.replace("http://", ""), Arc::downgrade(&traffic));
+        let gateway = gateway_url.replace("http://", "");
+        let shared = Arc::downgrade(&traffic);
         thread::spawn(move || {
             listener.incoming().try_for_each(|client| {
                 pass_on(client.ok()?, &gateway, &*shared.upgrade()?);
@@ -47,7 +46,8 @@ impl Relay {
 }
 
 fn pass_on(mut client: TcpStream, gateway: &str, traffic: &Mutex<Traffic>) -> Option<()> {
-    let (mut reader, mut head) = (BufReader::new(&client), String::new());
+    let mut reader = BufReader::new(&client);
+    let mut head = String::new();
     while reader.read_line(&mut head).ok()? > "\r\n".len() {}
     let length = head.lines().find_map(|line| {
         line.to_lowercase()
@@ -70,7 +70,8 @@ fn pass_on(mut client: TcpStream, gateway: &str, traffic: &Mutex<Traffic>) -> Op
         )
         .ok();
     }
-    let (mut gateway, mut answer) = (TcpStream::connect(gateway).ok()?, Vec::new());
+    let mut gateway = TcpStream::connect(gateway).ok()?;
+    let mut answer = Vec::new();
     write!(
         gateway,
         "{}\r\nConnection: close\r\n\r\n{body}",

@@ -23,7 +23,8 @@ const PAGES: [&str; 13] = [
 
 /// The world `w`, in which `e3` is a paid action. It is set when its zone's offset still had seconds in it.
 fn small_world() -> Stack {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     history.world("town.founded", json!({ "town": "oak" }));
     history.add(
         "ash",
@@ -164,10 +165,8 @@ fn each_page_honours_a_keys_role_and_worlds() {
 #[test]
 fn other_sites_and_bad_addresses_are_turned_away() {
     let stack = small_world();
-    let (url, token) = (
-        &stack.settings["TOLLGATE_URL"],
-        &stack.settings["TOLLGATE_TOKEN"],
-    );
+    let url = &stack.settings["TOLLGATE_URL"];
+    let token = &stack.settings["TOLLGATE_TOKEN"];
     let link = stack.run(&["console", "--world", "w"]).ok();
     assert!(!link.contains(token) && !stack.log().contains(token));
     let followed = stack.ask_console(Method::GET, link.trim().strip_prefix(url).unwrap(), &[], "");

@@ -45,7 +45,8 @@ fn history() -> History {
 
 #[test]
 fn each_chart_agrees_with_the_rows_under_it() {
-    let (stack, mut history) = (Stack::up(), history());
+    let stack = Stack::up();
+    let mut history = history();
     history.lines[0] =
         history.lines[0].replace(r#""seed":7"#, &format!(r#""seed":7,"zone":"{ZONE}""#));
     // In two goes, so that the second must learn from SQL who is a sim, and the audit from its own batch.

@@ -36,7 +36,8 @@ impl Stack {
                 request.header(*name, *value)
             });
             let response = request.body(form.to_owned()).send().await.unwrap();
-            let (status, headers) = (response.status().as_u16(), response.headers().clone());
+            let status = response.status().as_u16();
+            let headers = response.headers().clone();
             Answer {
                 status,
                 headers,

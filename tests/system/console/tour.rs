@@ -142,7 +142,8 @@ fn a_person_signs_in_finds_a_player_opens_a_receipt_and_runs_a_what_if() {
     );
 
     browser.resize(360);
-    let (player, action) = (format!("/players/{player}"), format!("/actions/{action}"));
+    let player = format!("/players/{player}");
+    let action = format!("/actions/{action}");
     for page in [
         "",
         "/players",
@@ -190,7 +191,8 @@ fn a_person_signs_in_finds_a_player_opens_a_receipt_and_runs_a_what_if() {
 
 #[test]
 fn what_a_game_sends_stays_text_and_shows_in_the_feed_as_it_comes() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     history.world(
         "rules.published",
         json!({ "rules": { "payout": { "currency": "coin" } }, "note": MARKUP }),

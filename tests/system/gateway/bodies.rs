@@ -27,8 +27,10 @@ fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
 
 #[test]
 fn gzip_and_cloudevents_are_the_same_events() {
-    let (stack, own) = (Stack::with_worlds(&["w"]), grant("w", "2.5", "quest"));
-    let (packed, is_gzip) = (gzip(own.to_string()), [("content-encoding", "gzip")]);
+    let stack = Stack::with_worlds(&["w"]);
+    let own = grant("w", "2.5", "quest");
+    let packed = gzip(own.to_string());
+    let is_gzip = [("content-encoding", "gzip")];
     assert_eq!(
         post(&stack, &is_gzip, packed[..packed.len() - 4].to_vec()),
         ["bad_request"]
@@ -165,7 +167,8 @@ fn nothing_that_is_accepted_stalls_a_service_or_the_projector() {
             if type_name == "world.created" {
                 sample["world"] = json!(format!("w{}", sample["id"]));
             }
-            (sample["server"], sample["meta"]) = (json!("s"), json!({ "note": 1 }));
+            sample["server"] = json!("s");
+            sample["meta"] = json!({ "note": 1 });
             sample
         };
         lines.push(sample().to_string());

@@ -74,10 +74,12 @@ fn by_id(mut events: Vec<Value>) -> Vec<Value> {
 
 #[test]
 fn a_reader_who_keeps_reconnecting_gets_each_event_once() {
-    let (stack, history) = (Stack::up(), with_a_town(600));
+    let stack = Stack::up();
+    let history = with_a_town(600);
     stack.publish(&history.lines[0]);
     let mut reader = Reader::open(&stack, stack.root(), "", "");
-    let (expected, mut received) = (eval(&history.text(), &[]), Vec::new());
+    let expected = eval(&history.text(), &[]);
+    let mut received = Vec::new();
     for (index, lines) in history.lines[1..].chunks(50).enumerate() {
         stack.post(&lines.concat());
         stack.post(&grant("main", "1", "elsewhere").to_string());
@@ -98,7 +100,8 @@ fn a_reader_who_keeps_reconnecting_gets_each_event_once() {
 
 #[test]
 fn from_the_start_it_is_what_eval_gives_and_the_filters_pick_from_that() {
-    let (stack, mut history) = (Stack::up(), with_a_town(300));
+    let stack = Stack::up();
+    let mut history = with_a_town(300);
     // Neither this id nor this `meta` may pass for another player's.
     history.push(
         json!({ "type": "coins.granted", "player": "p1\",", "meta": { "a": 1, "player": "p1" },

@@ -11,7 +11,8 @@ use crate::harness::{Stack, all_text_in, run, tollgate};
 /// Caps start afresh at midnight UTC, so a run that crosses it proves nothing and is made again.
 fn within_one_day(check: impl Fn() -> (Value, Value)) {
     let day = || real_time().micros() / 86_400_000_000;
-    let (before, mut found) = (day(), check());
+    let before = day();
+    let mut found = check();
     if day() != before {
         found = check();
     }
@@ -75,7 +76,8 @@ fn supports_refunds_and_the_reversals_that_pay_share_one_cap() {
                 json!({ "of": of, "reason": "asked" }),
             )
         };
-        let (wallet, sink) = (["player", "ash"], ["system", "spend:hats"]);
+        let wallet = ["player", "ash"];
+        let sink = ["system", "spend:hats"];
         let events = [
             grant("w", "70", "refund"),
             reversal(1, wallet, sink, 31),
@@ -84,7 +86,8 @@ fn supports_refunds_and_the_reversals_that_pay_share_one_cap() {
             reversal(4, ["system", "labour"], wallet, 5000),
             grant("w", "1", "refund"),
         ];
-        let (over, taken) = ("over_daily_cap", "accepted");
+        let over = "over_daily_cap";
+        let taken = "accepted";
         (
             json!(stack.send_as(&token, &events)),
             json!([taken, over, over, taken, taken, over]),

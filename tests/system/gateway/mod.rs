@@ -59,10 +59,8 @@ fn verdicts(reply: &Value) -> Vec<String> {
 
 async fn log_in(url: &str) -> Result<Client, async_nats::ConnectError> {
     let url: ServerAddr = url.trim().parse().unwrap();
-    let (user, password) = (
-        url.username().unwrap().into(),
-        url.password().unwrap().into(),
-    );
+    let user = url.username().unwrap().into();
+    let password = url.password().unwrap().into();
     ConnectOptions::with_user_and_password(user, password)
         .connect(url)
         .await

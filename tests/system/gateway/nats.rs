@@ -130,7 +130,8 @@ fn a_plain_request_is_a_games_in_that_world_and_its_results_come_live() {
 
 #[test]
 fn requests_that_do_not_wait_keep_their_order_and_each_listener_hears_all_of_theirs() {
-    let (stack, mut history) = (Stack::up(), History::busy(700));
+    let stack = Stack::up();
+    let mut history = History::busy(700);
     history.add("p1", "town.founded", json!({ "town": "oak" }));
     stack.publish(&history.lines[0]);
     let client = stack.nats_as(&stack.settings["TOLLGATE_NATS_URL"]);
@@ -252,7 +253,8 @@ fn the_services_user_cannot_damage_a_log_and_nobody_gets_in_without_a_login() {
             .is_err()
     );
 
-    let (client, before) = (stack.nats_as(url), stack.messages_in("TOLLGATE_CONTROL"));
+    let client = stack.nats_as(url);
+    let before = stack.messages_in("TOLLGATE_CONTROL");
     let shrunk = stack.in_time(async {
         let config = jetstream(&stack)
             .await

@@ -36,7 +36,8 @@ fn make_certificates(folder: &Path) {
 #[test]
 fn postgres_is_verified_as_far_as_sslmode_asks() {
     let stack = Stack::up();
-    let (folder, data) = (stack.folder.path(), stack.data().join("postgres/data"));
+    let folder = stack.folder.path();
+    let data = stack.data().join("postgres/data");
     let connect = |host: &str, options: &str| -> Ran {
         let options = options.replace("rootcert=", &format!("rootcert={}/", folder.display()));
         let url = format!(

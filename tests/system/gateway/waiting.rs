@@ -22,7 +22,8 @@ fn events_of(results: &[Value]) -> Vec<Value> {
 
 #[test]
 fn each_result_has_what_eval_gives_and_so_has_its_duplicate_after_a_restart() {
-    let (stack, mut history) = (Stack::up(), History::busy(400));
+    let stack = Stack::up();
+    let mut history = History::busy(400);
     history.add("p1", "town.founded", json!({ "town": "oak" }));
     history.wait(86_400).world("clock.advanced", json!({}));
     history.act("p1", "mine.stone");
@@ -60,7 +61,8 @@ fn each_result_has_what_eval_gives_and_so_has_its_duplicate_after_a_restart() {
 
 #[test]
 fn the_outcome_says_what_the_rules_did_and_needs_neither_the_town_nor_postgres() {
-    let (stack, mut history) = (Stack::up(), History::new(json!({})));
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
     history.act("ash", "mine.iron_ore");
     history.add(
         "ash",

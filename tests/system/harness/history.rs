@@ -73,11 +73,9 @@ impl History {
     }
 
     pub(crate) fn push(&mut self, mut event: Value) -> String {
-        (event["id"], event["world"], event["at"]) = (
-            json!(format!("e{}", self.lines.len())),
-            json!("w"),
-            json!(self.now),
-        );
+        event["id"] = json!(format!("e{}", self.lines.len()));
+        event["world"] = json!("w");
+        event["at"] = json!(self.now);
         self.lines.push(format!("{event}\n"));
         format!("{event}\n")
     }
@@ -101,7 +99,9 @@ impl History {
 
     fn add_at_random(&mut self) {
         let [player, other] = [(); 2].map(|()| format!("p{}", self.below(20)));
-        let (pause_s, x, amount) = (self.below(3), self.below(400), 1 + self.below(900));
+        let pause_s = self.below(3);
+        let x = self.below(400);
+        let amount = 1 + self.below(900);
         self.wait(pause_s as i64);
         match self.below(100) {
             0 => self.add(&player, "company.joined", json!({ "company": "deep" })),
@@ -128,10 +128,8 @@ impl History {
             roll => {
                 let action =
                     ["mine.stone", "mine.iron_ore", "mine.gold_ore", "chop.oak"][roll as usize % 4];
-                let (pos, tool) = (
-                    json!({ "x": x, "y": 40, "z": 0 }),
-                    if roll % 2 == 0 { "rod" } else { "scythe" },
-                );
+                let pos = json!({ "x": x, "y": 40, "z": 0 });
+                let tool = if roll % 2 == 0 { "rod" } else { "scythe" };
                 let data =
                     json!({ "action": action, "pos": pos, "tool": tool, "night": roll % 3 == 0 });
                 self.add(&player, "action.performed", data)

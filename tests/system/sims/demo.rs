@@ -7,7 +7,8 @@ use crate::harness::{Stack, run, tollgate, until};
 #[test]
 fn the_demo_shows_a_world_that_audits_clean_and_its_suggestions_work() {
     let mut stack = Stack::down();
-    let (data, printed) = (stack.data(), stack.folder.path().join("printed"));
+    let data = stack.data();
+    let printed = stack.folder.path().join("printed");
     let demo = || {
         let mut demo = tollgate(&[
             "demo",

@@ -57,7 +57,9 @@ fn against_a_gateway_they_earn_what_the_file_gives_and_a_second_run_only_goes_on
             .run(&["sims", "--players", "10", "--days", days, "--json"])
             .json()
     };
-    let (first, again, longer) = (play("1"), play("1"), play("2"));
+    let first = play("1");
+    let again = play("1");
+    let longer = play("2");
     let events = run(
         &mut tollgate(&["sims", "--players", "10", "--days", "2", "--out", "-"]),
         "",

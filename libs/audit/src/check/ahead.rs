@@ -15,10 +15,8 @@ impl Ahead {
         log: &str,
         fetchers: &mut JoinSet<()>,
     ) -> Result<Self, LogError> {
-        let (mut log, (sender, commits)) = (
-            Log::new(logs.log(partition, log).await?),
-            mpsc::channel(COMMITS_AHEAD),
-        );
+        let mut log = Log::new(logs.log(partition, log).await?);
+        let (sender, commits) = mpsc::channel(COMMITS_AHEAD);
         log.refresh().await?;
         fetchers.spawn(async move {
             while let Some(next) = log.next().await.transpose() {

@@ -38,16 +38,15 @@ pub(super) struct Checker<D> {
 
 impl<D: Decider> Checker<D> {
     pub(super) fn new(log: Ahead, scope: &Scope) -> Self {
-        let (state, report, lines) = Default::default();
         Self {
-            state,
+            state: Default::default(),
             log,
             open: None,
             answered: 0,
             is_broken: false,
             scope: scope.clone(),
-            report,
-            lines,
+            report: Default::default(),
+            lines: Default::default(),
         }
     }
 
@@ -122,8 +121,10 @@ impl<D: Decider> Checker<D> {
             return Err(Self::astray(&commit, &format!("the {service} log")).into());
         }
 
-        let (mut own, mut upcoming) = (Upstream::default(), upstream.by_input.iter().peekable());
-        let (mut rest, mut groups) = (&commit.body[..], inputs.records.chunks(GROUP).peekable());
+        let mut own = Upstream::default();
+        let mut upcoming = upstream.by_input.iter().peekable();
+        let mut rest = &commit.body[..];
+        let mut groups = inputs.records.chunks(GROUP).peekable();
         for (index, input) in inputs.records.iter().enumerate() {
             if index.is_multiple_of(GROUP) {
                 self.state.prefetch(groups.next().unwrap_or_default());
@@ -214,7 +215,8 @@ impl<D: Decider> Checker<D> {
 
     fn report_differences(&mut self, decided: &[Derived], recorded: &[Derived]) {
         for index in 0..decided.len().max(recorded.len()) {
-            let (expected, found) = (decided.get(index), recorded.get(index));
+            let expected = decided.get(index);
+            let found = recorded.get(index);
             if let Some(event) = found.or(expected).filter(|_| expected != found) {
                 let subject = format!("{} {}", event.body.type_name(), event.id);
                 self.report.compare(
@@ -240,7 +242,8 @@ impl<D: Decider> Checker<D> {
         if let (Input::ReversalOrdered(reversal), DerivedBody::ReversalApplied(_)) =
             (&input.event.body, &event.body)
         {
-            let (world, cause) = (input.event.world.clone(), input.event.origin().clone());
+            let world = input.event.world.clone();
+            let cause = input.event.origin().clone();
             self.report.claims.push(Claim {
                 world,
                 cause,

@@ -40,14 +40,13 @@ pub async fn compare(
     from: Option<Timestamp>,
     progress: Progress,
 ) -> Result<Vec<Summary>> {
-    let (mut actual, mut runs) = (
-        Simulation::default(),
-        variants
-            .iter()
-            .map(|_| Simulation::default())
-            .collect::<Vec<_>>(),
-    );
-    let (mut book, mut in_force) = (None, false);
+    let mut actual = Simulation::default();
+    let mut runs = variants
+        .iter()
+        .map(|_| Simulation::default())
+        .collect::<Vec<_>>();
+    let mut book = None;
+    let mut in_force = false;
     for_each_input(broker, world, |input| {
         let begins = !in_force && from.is_none_or(|from| from <= input.event.at);
         in_force |= begins;

@@ -142,7 +142,9 @@ impl Summary {
                 .map(|view| (view.player.clone(), view.balance))
                 .collect::<Map<_, _>>()
         };
-        let (own, real, tally) = (wallets(run), wallets(actual), &run.tally);
+        let own = wallets(run);
+        let real = wallets(actual);
+        let tally = &run.tally;
         let shift = |(player, balance): (&Id, &Amount)| Shift {
             player: player.clone(),
             change: *balance - real.get(player).copied().unwrap_or_default(),
@@ -175,7 +177,8 @@ impl Summary {
 /// What each tenth holds. As with SQL's `ntile`, the first tenths take any wallets that are left over.
 pub fn deciles(mut wallets: Vec<Amount>) -> [Amount; 10] {
     wallets.sort_unstable();
-    let (count, mut wallets) = (wallets.len(), wallets.into_iter());
+    let count = wallets.len();
+    let mut wallets = wallets.into_iter();
     std::array::from_fn(|tenth| {
         wallets
             .by_ref()
@@ -187,10 +190,8 @@ pub fn deciles(mut wallets: Vec<Amount>) -> [Amount; 10] {
 /// 0 when all wallets are equal, and near 1 when one has everything.
 pub fn gini(mut wallets: Vec<Amount>) -> f64 {
     wallets.sort_unstable();
-    let (count, total) = (
-        wallets.len() as f64,
-        wallets.iter().copied().sum::<Amount>().millionths() as f64,
-    );
+    let count = wallets.len() as f64;
+    let total = wallets.iter().copied().sum::<Amount>().millionths() as f64;
     let weighted: f64 = (1..)
         .zip(wallets)
         .map(|(rank, wallet)| (f64::from(2 * rank - 1) - count) * wallet.millionths() as f64)

@@ -97,7 +97,8 @@ impl Books {
             _ => {}
         }
         if let Some(book) = book {
-            (self.current, self.vocabulary) = (Book::from_recorded(book), Arc::default());
+            self.current = Book::from_recorded(book);
+            self.vocabulary = Arc::default();
         }
     }
 
@@ -131,7 +132,9 @@ fn check_all_fit(
     let lay = |book: Book, (id, next): &(Id, RulesScheduled)| {
         overlaid(&book, &next.rules).map_err(|mut rejection| {
             if id != asking {
-                let (id, from, fault) = (quote(id), next.from, rejection.message);
+                let id = quote(id);
+                let from = next.from;
+                let fault = rejection.message;
                 rejection.message = format!(
                     "the book that {id} scheduled for {from} would no longer work: {fault}"
                 );

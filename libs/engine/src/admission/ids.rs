@@ -87,7 +87,8 @@ impl IdMemory {
 
     /// Fetches what remembering so many more frequent events will push out.
     pub(super) fn prefetch_oldest(&self, count: usize) {
-        let ([queue, _], [retention, _]) = (&self.queues, self.retentions);
+        let [queue, _] = &self.queues;
+        let [retention, _] = self.retentions;
         let oldest = queue.oldest((queue.count() + count).saturating_sub(retention.max_ids));
         prefetch::buckets(oldest.clone().map(|old| queue.bucket(old.id)));
         prefetch::buckets(oldest.map(|old| self.horizons.bucket(&old.lane)));

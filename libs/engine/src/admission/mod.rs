@@ -269,7 +269,8 @@ impl Admission {
                 (None, Some((at, body))) => (Id::literal("clock"), at, cause, body, None),
                 (None, None) => return,
             };
-            let (world, cause) = (world.clone(), cause.cloned());
+            let world = world.clone();
+            let cause = cause.cloned();
             let mut event = Event {
                 id,
                 world,

@@ -169,10 +169,8 @@ impl<'de> Deserialize<'de> for Queue {
             ));
         }
         // With room to spare, or the first event after a start would move them all.
-        let (mut entries, index) = (
-            Vec::with_capacity(count + count / 8),
-            HashTable::with_capacity(count + count / 8),
-        );
+        let mut entries = Vec::with_capacity(count + count / 8);
+        let index = HashTable::with_capacity(count + count / 8);
         halves
             .into_iter()
             .for_each(|half| entries.extend_from_slice(half));

@@ -117,7 +117,8 @@ pub(super) fn evolve(
                     position,
                 },
             );
-            let (books, given) = (Books::new(Book::from_recorded(book)), BTreeMap::new());
+            let books = Books::new(Book::from_recorded(book));
+            let given = BTreeMap::new();
             worlds.insert(
                 id.clone(),
                 World {

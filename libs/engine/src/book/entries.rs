@@ -82,7 +82,8 @@ impl Book {
     }
 
     pub fn changes_to(&self, other: &Book) -> Vec<Change> {
-        let (from, to) = (self.leaves(), other.leaves());
+        let from = self.leaves();
+        let to = other.leaves();
         let paths = from
             .keys()
             .chain(to.keys().filter(|path| !from.contains_key(*path)));

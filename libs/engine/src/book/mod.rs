@@ -118,7 +118,8 @@ impl Book {
             return Err(Fault::new(FaultKind::UnknownKey, &[unknown], message));
         }
         let json = to_json(tree);
-        let (payout, town) = (payout::Rules::parse(&json)?, town::Rules::parse(&json)?);
+        let payout = payout::Rules::parse(&json)?;
+        let town = town::Rules::parse(&json)?;
         let resolved = to_raw_value(&Sections {
             payout,
             progression: progression::Section::parse(&json)?,

@@ -62,7 +62,9 @@ fn remove(table: &mut Overlay, path: &[String]) {
 
 /// Splits a key at the dots that are outside quotes.
 fn segments(key: &str) -> Vec<String> {
-    let (mut segments, mut segment, mut open_quote) = (Vec::new(), String::new(), None);
+    let mut segments = Vec::new();
+    let mut segment = String::new();
+    let mut open_quote = None;
     let mut chars = key.chars();
     while let Some(c) = chars.next() {
         match (c, open_quote) {

@@ -96,7 +96,8 @@ impl Source {
     }
 
     fn report(&self, message: &str, span: Option<Range<usize>>) -> Report {
-        let (name, message) = (printable(&self.name), printable(message));
+        let name = printable(&self.name);
+        let message = printable(message);
         let Some(span) = span else {
             return Report {
                 key: None,

@@ -197,7 +197,8 @@ fn a_wall_clock_that_is_behind_strikes_up_to_each_event_before_it_is_logged() {
         .records()
         .iter()
         .map(|record| record.event.body.type_name());
-    let (day, action) = ("day.began", "action.performed");
+    let day = "day.began";
+    let action = "action.performed";
     assert_eq!(
         types
             .filter(|name| [day, action].contains(name))

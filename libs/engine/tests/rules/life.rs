@@ -470,12 +470,10 @@ fn a_frozen_member_of_a_shared_wallet_neither_spends_nor_is_fined_and_the_others
 
 #[test]
 fn one_advance_cannot_strike_the_years_that_other_events_have_run_ahead() {
-    let (mut world, start) = (
-        World::with(""),
-        "2026-01-05T10:00:00Z"
-            .parse::<tollgate_events::Timestamp>()
-            .unwrap(),
-    );
+    let mut world = World::with("");
+    let start = "2026-01-05T10:00:00Z"
+        .parse::<tollgate_events::Timestamp>()
+        .unwrap();
     let month = |months: i64| start.plus_s(months * 30 * 24 * 3600).to_string();
     (1..130).for_each(|months| {
         drop(

@@ -125,14 +125,13 @@ impl LivePublisher {
             if subjects[number].audience == Audience::Asked {
                 self.hear_answers(&mut subjects).await?;
             }
-            let (subject, client) = (&mut subjects[number], &self.broker.client());
+            let subject = &mut subjects[number];
+            let client = &self.broker.client();
             if subject.audience == Audience::Nobody {
                 continue;
             }
-            let (name, event) = (
-                subject.name(),
-                Bytes::copy_from_slice(entry.json()?.as_bytes()),
-            );
+            let name = subject.name();
+            let event = Bytes::copy_from_slice(entry.json()?.as_bytes());
             let sent = if subject.audience == Audience::Unknown
                 && (has_many_subjects || subject.events > 1)
             {

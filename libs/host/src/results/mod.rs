@@ -95,7 +95,8 @@ impl RawDerived {
 
 /// What `body`, a commit of `service`, says of `inputs`, in order.
 fn entries(service: Service, inputs: &[Commit], body: &Bytes) -> Result<Vec<RawDerived>, Halt> {
-    let (mut entries, mut own_lines) = (Vec::new(), lines(body).peekable());
+    let mut entries = Vec::new();
+    let mut own_lines = lines(body).peekable();
     for commit in inputs {
         for (input, input_line) in (commit.start + 1..).zip(lines(&commit.body)) {
             let mut add = |own_line: Option<&[u8]>| {

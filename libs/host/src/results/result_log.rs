@@ -185,14 +185,18 @@ impl ResultLog {
             }
         };
         // Most are near the end, so the strides start short. Once one falls short they halve the rest.
-        let (mut found, mut short, mut stride) = (Mark::default(), 0, 1);
+        let mut found = Mark::default();
+        let mut short = 0;
+        let mut stride = 1;
         while too_far > short + 1 {
             let seq = too_far.saturating_sub(stride).max(short.midpoint(too_far));
             let mark = mark_up_to(&self.log, seq).await?;
             if mark.input.position < position {
-                (found, short) = (mark, seq);
+                found = mark;
+                short = seq;
             } else {
-                (too_far, stride) = (seq, stride.saturating_mul(4));
+                too_far = seq;
+                stride = stride.saturating_mul(4);
             }
         }
         Ok(found)

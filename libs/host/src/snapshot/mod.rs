@@ -83,7 +83,6 @@ struct Slot {
 
 impl<H: SnapshotStore> Snapshots<H> {
     pub fn new(store: H, pace: Pace, owner: Labels) -> Self {
-        let (discarded, writing) = Default::default();
         Self {
             store,
             pace,
@@ -91,8 +90,8 @@ impl<H: SnapshotStore> Snapshots<H> {
             reach: 0,
             bytes: 0,
             offered: (0, Instant::now()),
-            discarded,
-            writing,
+            discarded: Default::default(),
+            writing: Default::default(),
         }
     }
 
@@ -130,7 +129,8 @@ impl<H: SnapshotStore> Snapshots<H> {
             tracing::warn!("a snapshot of {} is discarded: {fault}", self.owner);
             self.owner.count_discarded_snapshot();
         }
-        (self.reach, self.bytes) = (0, 0);
+        self.reach = 0;
+        self.bytes = 0;
         logs.seek(&Cursors::new()).await?;
         Ok((T::default(), Cursors::new()))
     }
@@ -161,9 +161,11 @@ impl<H: SnapshotStore> Snapshots<H> {
             }
         };
         self.bytes = packed.len() as u64;
-        let (store, cursors, discarded) =
-            (self.store.clone(), cursors.clone(), self.discarded.clone());
-        let (owner, recent) = (self.owner, self.reach - due / 2);
+        let store = self.store.clone();
+        let cursors = cursors.clone();
+        let discarded = self.discarded.clone();
+        let owner = self.owner;
+        let recent = self.reach - due / 2;
         self.writing.spawn(async move {
             if let Err(cause) = write(&store, cursors, packed, &discarded, recent).await {
                 tracing::warn!("cannot store a snapshot of {owner}: {cause}");
@@ -179,15 +181,14 @@ impl<H: SnapshotStore> Snapshots<H> {
         logs: &mut impl Seek,
     ) -> Result<Result<T, String>, Unavailable> {
         let get = |piece| {
-            let (store, key) = (self.store.clone(), format!("{slot}.{piece}"));
+            let store = self.store.clone();
+            let key = format!("{slot}.{piece}");
             async move { store.get(&key).await }
         };
-        let (mut pieces, mut packed) = (
-            stream::iter(0..label.pieces)
-                .map(get)
-                .buffered(PIECES_AT_ONCE),
-            Vec::new(),
-        );
+        let mut pieces = stream::iter(0..label.pieces)
+            .map(get)
+            .buffered(PIECES_AT_ONCE);
+        let mut packed = Vec::new();
         // The label is not yet known to be sound, so it may ask for more than there is.
         let _ = packed.try_reserve_exact(label.pieces.saturating_mul(self.store.max_bytes()));
         while let Some(piece) = pieces.try_next().await? {
@@ -269,7 +270,8 @@ async fn read_slots(store: &impl SnapshotStore) -> Result<[Slot; 2], Unavailable
     });
     for slot in &mut slots {
         if let Some((revision, bytes)) = store.get(slot.name).await? {
-            (slot.revision, slot.label) = (revision, Some(read_label(&bytes)));
+            slot.revision = revision;
+            slot.label = Some(read_label(&bytes));
         }
     }
     Ok(slots)

@@ -44,7 +44,8 @@ pub async fn open(
     partition: Partition,
     service: &'static str,
 ) -> Result<Snapshots<Bucket>, Unavailable> {
-    let (name, subjects) = (STREAM.into(), vec!["tollgate.snapshot.>".into()]);
+    let name = STREAM.into();
+    let subjects = vec!["tollgate.snapshot.>".into()];
     broker
         .create_stream(stream::Config {
             name,

@@ -61,10 +61,8 @@ async fn parts_mean_nothing_until_the_last_and_a_successor_supersedes_them() {
         ("", 2)
     );
 
-    let (mut successor, large) = (
-        store.log(),
-        "second\n".repeat(500) + &"x".repeat(5000) + "\n",
-    );
+    let mut successor = store.log();
+    let large = "second\n".repeat(500) + &"x".repeat(5000) + "\n";
     while append(&mut successor, &large).await == Ok(Appended::Lost) {
         assert!(successor.next().await.unwrap().is_none());
     }

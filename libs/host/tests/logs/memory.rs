@@ -35,7 +35,8 @@ impl Memory {
     }
 
     pub(crate) async fn commits(&self) -> Result<Vec<Commit>, LogError> {
-        let (mut log, mut commits) = (self.log(), Vec::new());
+        let mut log = self.log();
+        let mut commits = Vec::new();
         log.refresh().await?;
         while let Some(commit) = log.next().await? {
             commits.push(commit);
@@ -67,7 +68,8 @@ impl Store for Memory {
     }
 
     async fn append(&self, after_seq: u64, payload: Bytes) -> Result<(), Unavailable> {
-        let (fate, stream) = (self.contents().fates.pop_front(), self.clone());
+        let fate = self.contents().fates.pop_front();
+        let stream = self.clone();
         let store = move || {
             let messages = &mut stream.contents().messages;
             let is_next = messages.len() as u64 == after_seq;

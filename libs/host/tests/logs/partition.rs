@@ -34,16 +34,15 @@ pub(crate) struct Script {
 
 impl Script {
     pub(crate) fn add(&mut self, mut fields: Value) {
-        (fields["id"], fields["world"]) = (json!(self.lines.len()), json!("w"));
+        fields["id"] = json!(self.lines.len());
+        fields["world"] = json!("w");
         fields
             .as_object_mut()
             .unwrap()
             .entry("at")
             .or_insert(json!("2026-01-05T22:00:00Z"));
-        let (mut batch, event) = (
-            self.admission.begin(None),
-            read_event(fields.to_string().as_bytes()),
-        );
+        let mut batch = self.admission.begin(None);
+        let event = read_event(fields.to_string().as_bytes());
         assert_eq!(
             self.admission
                 .admit(&mut batch, &Candidate::new(event.unwrap()), None),
@@ -83,13 +82,11 @@ impl Partition {
             .iter_mut()
             .for_each(|snapshot_store| snapshot_store.chaos = chaos.clone());
         // The input log's own writer is the test, which has no troubles.
-        let (writer, input) = (
-            input.log(),
-            Memory {
-                chaos: chaos.clone(),
-                ..input
-            },
-        );
+        let writer = input.log();
+        let input = Memory {
+            chaos: chaos.clone(),
+            ..input
+        };
         Self {
             input,
             writer,

@@ -13,7 +13,8 @@ use crate::{
 
 /// Ten players in a town, connected and awake, with coins to be fined.
 async fn evening() -> (Partition, Script) {
-    let (mut partition, mut script) = (Partition::under(&Chaos::default()), Script::default());
+    let mut partition = Partition::under(&Chaos::default());
+    let mut script = Script::default();
     script.add(json!({ "type": "world.created" }));
     script.add(json!({ "type": "town.founded", "data": { "town": "oak" } }));
     for player in 0..10 {

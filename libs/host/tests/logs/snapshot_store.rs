@@ -57,7 +57,8 @@ impl SnapshotStore for MemoryStore {
         value: Bytes,
         revision: Option<u64>,
     ) -> Result<bool, Unavailable> {
-        let (snapshot_store, key) = (self.clone(), key.to_owned());
+        let snapshot_store = self.clone();
+        let key = key.to_owned();
         let store = move || {
             let mut values = snapshot_store.values();
             let held = values.get(&key).map_or(0, |(revision, _)| *revision);

@@ -7,7 +7,8 @@ use crate::{memory::Memory, snapshot_store::MemoryStore};
 /// A log of two commits, with a snapshot after each. The state is a list of words.
 async fn two_snapshots() -> (Memory, MemoryStore) {
     let (store, snapshot_store) = <(Memory, MemoryStore)>::default();
-    let (mut log, mut snapshots) = (store.log(), snapshot_store.snapshots("test"));
+    let mut log = store.log();
+    let mut snapshots = snapshot_store.snapshots("test");
     for word in ["old", "new"] {
         assert_eq!(
             log.append("event\n".repeat(20).into(), Cursors::new())
@@ -77,7 +78,8 @@ async fn a_snapshot_that_is_damaged_torn_or_of_another_version_gives_way_to_the_
 async fn a_snapshot_that_ran_ahead_of_its_log_is_discarded_and_is_the_first_to_be_replaced() {
     let (store, snapshot_store) = two_snapshots().await;
     store.contents().messages.pop();
-    let (mut log, mut snapshots) = (store.log(), snapshot_store.snapshots("test"));
+    let mut log = store.log();
+    let mut snapshots = snapshot_store.snapshots("test");
     assert_eq!(
         snapshots.load::<Vec<String>>(&mut log).await.unwrap().0[0],
         "old"

@@ -113,10 +113,8 @@ impl Standings {
         }
         let Some(player) = player else { return };
         let change = self.player(world, player);
-        (change.first_seen, change.last_seen) = (
-            change.first_seen.or(Some(*at)),
-            change.last_seen.max(Some(*at)),
-        );
+        change.first_seen = change.first_seen.or(Some(*at));
+        change.last_seen = change.last_seen.max(Some(*at));
         match body {
             Input::PlayerImported(_) => change.is_imported = true,
             Input::PlayerJoined(joined) => change.sim = joined.sim.or(change.sim),

@@ -30,11 +30,10 @@ pub(crate) struct Archive {
 
 impl Archive {
     pub(crate) async fn run(self) -> Result<()> {
-        let (broker, partition) = (self.connection.broker().await?, self.partition);
-        let (maintenance, mut database) = (
-            self.connection.maintenance().await?,
-            self.connection.paired_database().await?,
-        );
+        let broker = self.connection.broker().await?;
+        let partition = self.partition;
+        let maintenance = self.connection.maintenance().await?;
+        let mut database = self.connection.paired_database().await?;
         let control = Control::existing(&broker).await?;
         if control.is_archived(partition) {
             output::note("the partition was archived before, so no file is written");

@@ -103,7 +103,9 @@ fn print(report: &Report) -> std::io::Result<()> {
     } else {
         "the logs"
     };
-    let (payouts, events, mismatches) = (report.payouts, report.events, report.mismatches);
+    let payouts = report.payouts;
+    let events = report.events;
+    let mismatches = report.mismatches;
     output::line(format_args!(
         "{payouts} payouts among {events} events; {mismatches} mismatches in {checked}"
     ))?;

@@ -53,7 +53,8 @@ impl Backup {
                 let saved =
                     tollgate_backup::save(&broker, None, BufWriter::new(file), progress).await?;
                 // An earlier backup may hold what this one has lost.
-                let (faults, name) = (saved.faults.join("\n"), self.file.display());
+                let faults = saved.faults.join("\n");
+                let name = self.file.display();
                 ensure!(
                     faults.is_empty() || !self.file.exists(),
                     No(format!(

@@ -21,10 +21,8 @@ pub(crate) struct Console {
 
 impl Console {
     pub(crate) fn run(self) -> Result<()> {
-        let (url, token) = (
-            self.connection.require(Setting::Url)?,
-            self.connection.require(Setting::Token)?,
-        );
+        let url = self.connection.require(Setting::Url)?;
+        let token = self.connection.require(Setting::Token)?;
         let link = tollgate_console::sign_in_link(&url, &token, self.world.as_ref());
         Ok(if self.json {
             output::json(&json!({ "link": link }))

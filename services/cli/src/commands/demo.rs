@@ -81,10 +81,8 @@ impl Demo {
 
     async fn show(&self, stack: &mut Stack) -> Result<()> {
         let settings = stack.start().await?;
-        let (gateway, story) = (
-            Gateway::new(&settings.url, &settings.token)?,
-            self.story(stack.folder())?,
-        );
+        let gateway = Gateway::new(&settings.url, &settings.token)?;
+        let story = self.story(stack.folder())?;
         let mut run = Playthrough::open(gateway.clone().with_patience(PATIENCE), &story.plan()?)
             .await
             .map_err(|error| sims::explained(error, "--data"))?;
@@ -101,7 +99,8 @@ impl Demo {
         if self.exit {
             return Ok(());
         }
-        let (broker, url) = (Broker::connect(&settings.nats_url).await?, &settings.url);
+        let broker = Broker::connect(&settings.nats_url).await?;
+        let url = &settings.url;
         super::console::announce(&settings, Some(&WORLD));
         output::note(format_args!(
             "Tollgate is ready at {url}, and the sims play on. Ctrl-C stops it."
@@ -153,7 +152,8 @@ impl Demo {
             .filter(|path| !path.contains('/'))
             .map(PathBuf::from);
         let tollgate = shell_word(&binary.map_or_else(std::env::current_exe, Ok)?);
-        let (env, data) = (shell_word(&folder.join("env")), shell_word(folder));
+        let env = shell_word(&folder.join("env"));
+        let data = shell_word(folder);
         let place = if self.exit {
             format!("after `{tollgate} demo --data {data}`")
         } else {
@@ -226,9 +226,11 @@ async fn print_night(database: &Database) -> Result<()> {
         .client
         .query_one(players, &[&WORLD.as_str()])
         .await?;
-    let (day, fines): (&str, &str) = (night.try_get(0)?, night.try_get(3)?);
-    let (slept, passed_out, levels): (i64, i64, i64) =
-        (night.try_get(1)?, night.try_get(2)?, night.try_get(4)?);
+    let day: &str = night.try_get(0)?;
+    let fines: &str = night.try_get(3)?;
+    let slept: i64 = night.try_get(1)?;
+    let passed_out: i64 = night.try_get(2)?;
+    let levels: i64 = night.try_get(4)?;
     output::line(format_args!(
         "\n== The night that began {day}\n\n{slept} slept and {passed_out} passed out, for {fines} coins in fines. They gained {levels} levels.\n"
     ))?;

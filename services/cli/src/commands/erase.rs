@@ -60,10 +60,8 @@ impl Erase {
         );
         for world in &worlds {
             let at = super::rules::current(&self.connection, world).await?.now();
-            let (id, data) = (
-                format!("tollgate-erase-{}", at.micros()),
-                json!({ "player": player }),
-            );
+            let id = format!("tollgate-erase-{}", at.micros());
+            let data = json!({ "player": player });
             self.connection
                 .apply(&json!({ "id": id, "world": world, "type": "player.erased", "at": at, "data": data }))
                 .await?;

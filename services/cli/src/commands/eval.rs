@@ -74,8 +74,9 @@ impl EventFile {
 impl Eval {
     pub(crate) fn run(self) -> Result<()> {
         let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        let (mut pipeline, mut outputs, mut any_rejected) =
-            (Pipeline::default(), Vec::new(), false);
+        let mut pipeline = Pipeline::default();
+        let mut outputs = Vec::new();
+        let mut any_rejected = false;
         for piece in self.file.events(self.file.open()?)? {
             let piece = piece.with_context(|| self.file.cannot_read())?;
             let (id, verdict) = match piece.event() {

@@ -49,7 +49,8 @@ impl Explain {
             output::note("this id has been used more than once; this is its latest use");
         }
         let Some(first) = events.first() else {
-            let (id, world) = (quote(&self.id), quote(&self.world));
+            let id = quote(&self.id);
+            let world = quote(&self.world);
             return Err(No(format!(
                 "SQL shows nothing for {id} in the world {world}; `tollgate status` shows if it lags"
             ))
@@ -176,10 +177,8 @@ fn siege_in_words(outcome: &DerivedBody) -> Option<String> {
     else {
         return None;
     };
-    let (by_age, built) = (
-        attack.saturating_sub(monsters),
-        defence.saturating_sub(sentry),
-    );
+    let by_age = attack.saturating_sub(monsters);
+    let built = defence.saturating_sub(sentry);
     let result = if breached == 0 {
         "The town held".into()
     } else {

@@ -63,11 +63,9 @@ impl Import {
         };
         let source = bar.wrap_read(self.file.open()?);
         let current = super::rules::current(&self.connection, &self.world).await?;
-        let (world, at, vocabulary) = (
-            self.world.clone(),
-            current.now(),
-            Vocabulary::of(&current.book())?,
-        );
+        let world = self.world.clone();
+        let at = current.now();
+        let vocabulary = Vocabulary::of(&current.book())?;
         let options = Options {
             world,
             at,
@@ -111,7 +109,8 @@ impl Import {
         bar: &ProgressBar,
         report: &mut Report,
     ) -> Result<()> {
-        let (gateway, mut published) = (self.connection.gateway()?, Published::default());
+        let gateway = self.connection.gateway()?;
+        let mut published = Published::default();
         let sending =
             gateway.publish_pieces(events, &mut published, |answer| match answer.status {
                 Status::Accepted => report.imported += 1,

@@ -149,10 +149,8 @@ impl Keys {
                 } else {
                     Control::read(&connection.broker().await?).await?.keys()
                 };
-                let (services, maintenance) = (
-                    "$TOLLGATE_NATS_PASSWORD",
-                    "$TOLLGATE_NATS_MAINTENANCE_PASSWORD",
-                );
+                let services = "$TOLLGATE_NATS_PASSWORD";
+                let maintenance = "$TOLLGATE_NATS_MAINTENANCE_PASSWORD";
                 output::line(
                     tollgate_stack::nats_accounts(services, maintenance, &keys).trim_end(),
                 )?;

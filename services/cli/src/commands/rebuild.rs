@@ -13,10 +13,8 @@ pub(crate) struct Rebuild {
 
 impl Rebuild {
     pub(crate) async fn run(self) -> Result<()> {
-        let (broker, mut database) = (
-            self.connection.broker().await?,
-            self.connection.paired_database().await?,
-        );
+        let broker = self.connection.broker().await?;
+        let mut database = self.connection.paired_database().await?;
         database
             .rebuild(&broker, &Control::existing(&broker).await?.partitions())
             .await?;

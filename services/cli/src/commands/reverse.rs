@@ -118,16 +118,15 @@ impl Reverse {
     async fn publish(&self, plan: &Plan, at: Timestamp) -> Result<()> {
         let mut events = Vec::new();
         for of in &plan.reversals {
-            let (id, data) = (
-                format!("reverse-{}", of.event),
-                json!({ "of": of, "reason": self.reason }),
-            );
+            let id = format!("reverse-{}", of.event);
+            let data = json!({ "of": of, "reason": self.reason });
             write_line(
                 &mut events,
                 &json!({ "id": id, "world": self.world, "type": "reversal.ordered", "at": at, "data": data }),
             );
         }
-        let (gateway, mut published) = (self.connection.gateway()?, Published::default());
+        let gateway = self.connection.gateway()?;
+        let mut published = Published::default();
         let sending = gateway.publish(Cursor::new(events), &mut published, |answer| {
             if answer.status == Status::Rejected {
                 output::rejection(answer);

@@ -74,7 +74,8 @@ impl Serve {
             .listen
             .filter(|_| !matches!(self.name, Name::Gateway | Name::Console))
         {
-            let (listener, router) = (bind(listen).await?, health::router(&broker, true));
+            let listener = bind(listen).await?;
+            let router = health::router(&broker, true);
             tracing::info!("listening on http://{}", listener.local_addr()?);
             tokio::spawn(axum::serve(listener, router).into_future());
         }

@@ -182,7 +182,8 @@ impl Sims {
 /// Gives how many events it wrote.
 fn write(plan: &Plan, until: Timestamp, file: &Path) -> Result<(u64, Report)> {
     let cannot = || format!("cannot write {}", file.display());
-    let (mut rehearsal, mut events) = (Rehearsal::new(plan)?, 0);
+    let mut rehearsal = Rehearsal::new(plan)?;
+    let mut events = 0;
     let mut out: Box<dyn Write> = if file == Path::new("-") {
         Box::new(io::stdout().lock())
     } else {

@@ -84,11 +84,9 @@ fn outline(event: &Value) -> String {
         Value::Object(account) => Some(format!("{name}={}", text(account.get("owner")?))),
         _ => Some(format!("{name}={}", text(value))),
     });
-    let (at, type_name, player) = (
-        text(&event["at"]),
-        text(&event["type"]),
-        event["player"].as_str().unwrap_or("-"),
-    );
+    let at = text(&event["at"]);
+    let type_name = text(&event["type"]);
+    let player = event["player"].as_str().unwrap_or("-");
     printable(
         format!(
             "{at}  {type_name:<18}  {player}  {}",

@@ -43,7 +43,8 @@ impl Whatif {
         })
         .await?;
         if self.json {
-            let (actual, variants) = (&runs[0], &runs[1..]);
+            let actual = &runs[0];
+            let variants = &runs[1..];
             let paid_whatif = variants[0].paid;
             return Ok(output::json(
                 &json!({ "paid_actual": actual.paid, "paid_whatif": paid_whatif, "actual": actual, "whatif": variants, "note": CAVEAT }),

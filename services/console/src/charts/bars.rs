@@ -9,7 +9,8 @@ use crate::format::{count, rounded_beside, share};
 const MAX_ROWS: usize = 12;
 
 pub(super) fn draw(chart: &Chart) -> Markup {
-    let (labels, most) = (&chart.axis.labels, chart.values().max().unwrap_or_default());
+    let labels = &chart.axis.labels;
+    let most = chart.values().max().unwrap_or_default();
     // A thing that is only ever in one series, as most accounts are, needs no empty bar for the others.
     let is_sparse = (0..labels.len()).all(|index| {
         chart

@@ -14,7 +14,8 @@ const PHONE_TICK_ROOM: usize = 48;
 const MARK_WIDTH: f64 = 0.07;
 
 pub(super) fn draw(chart: &Chart) -> Markup {
-    let (axis, scale) = (chart.axis, Scale::over(chart.values().map(float)));
+    let axis = chart.axis;
+    let scale = Scale::over(chart.values().map(float));
     let buckets = axis.labels.len();
     let x = |place: f64| along(place / buckets as f64);
     let as_lines = buckets > 1 && (chart.shape == Shape::Levels || buckets > MAX_COLUMNS);
@@ -92,7 +93,8 @@ fn line(series: &Series, scale: &Scale, is_alone: bool) -> Markup {
         .map(point)
         .collect::<Vec<_>>()
         .join(" ");
-    let (buckets, zero) = (series.values.len(), scale.depth(0.0));
+    let buckets = series.values.len();
+    let zero = scale.depth(0.0);
     html! {
         svg class={ "line " (series.tone) } viewBox={ "0 0 " (buckets) " 1" } preserveAspectRatio="none" {
             @if is_alone { polygon points=(format!("0.5,{zero:.4} {points} {}.5,{zero:.4}", buckets - 1)) {} }
@@ -106,7 +108,8 @@ fn columns(series: &Series, scale: &Scale, nth: usize, abreast: usize) -> Markup
     // A few buckets would otherwise make slabs.
     let buckets = series.values.len() as f64;
     let filled = (buckets / 8.0).min(0.76);
-    let (width, zero) = (filled / abreast as f64, scale.depth(0.0));
+    let width = filled / abreast as f64;
+    let zero = scale.depth(0.0);
     html! {
         g class={ "columns " (series.tone) } {
             @for (index, value) in series.values.iter().enumerate() {

@@ -41,10 +41,8 @@ struct Entry {
 }
 
 pub(crate) async fn page(visit: Visit) -> Reply {
-    let (world, board) = (
-        visit.world.id.as_str(),
-        visit.params.get("board").unwrap_or("wealth"),
-    );
+    let world = visit.world.id.as_str();
+    let board = visit.params.get("board").unwrap_or("wealth");
     let sql = "SELECT section, name FROM entries WHERE world = $1 AND section IN ('professions', 'skills') ORDER BY section, place";
     let subjects: Vec<Subject> = visit.store.rows(sql, &[&world]).await?;
     let is_listed = subjects.iter().any(|subject| subject.board() == board);
@@ -64,10 +62,8 @@ pub(crate) async fn page(visit: Visit) -> Reply {
             )));
         }
     };
-    let (paging, sims) = (
-        Paging::of(&visit.params, "page", PAGE_ROWS)?,
-        visit.params.with_sims()?,
-    );
+    let paging = Paging::of(&visit.params, "page", PAGE_ROWS)?;
+    let sims = visit.params.with_sims()?;
     let sql = format!(
         "{source} AND ($3 OR sim IS NOT TRUE) ORDER BY score DESC, player LIMIT $4 OFFSET $5"
     );
@@ -79,10 +75,8 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         )
         .await?;
     let pager = paging.cut(&visit.params, &mut entries);
-    let (ranked, best) = (
-        || (paging.offset + 1..).zip(&entries),
-        entries.first().map(|entry| entry.score).unwrap_or_default(),
-    );
+    let ranked = || (paging.offset + 1..).zip(&entries);
+    let best = entries.first().map(|entry| entry.score).unwrap_or_default();
     let rows = ranked().map(|(rank, entry)| {
         let who = html! { (entry.who.link(&visit)) @if let Some(standing) = &entry.standing { " " small { (words(standing)) } } };
         [cell(rank), who, meter("accent", share(entry.score, best)), rounded_beside(entry.score, best)]

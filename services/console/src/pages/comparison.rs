@@ -21,10 +21,8 @@ pub(super) async fn draw(
     actual: &Summary,
     tried: &Summary,
 ) -> Result<Markup, Trouble> {
-    let (period, currency) = (
-        Period::all_time(visit).await?,
-        visit.world.currency.as_str(),
-    );
+    let period = Period::all_time(visit).await?;
+    let currency = visit.world.currency.as_str();
     let flows = |run: &Summary, side: fn(&Flow) -> Amount| -> Vec<_> {
         let own = run
             .tally
@@ -144,7 +142,8 @@ async fn shifts(visit: &Visit, tried: &Summary) -> Result<Markup, Trouble> {
 }
 
 fn outcomes(visit: &Visit, actual: &Summary, tried: &Summary) -> Markup {
-    let (real, other) = (&actual.tally, &tried.tally);
+    let real = &actual.tally;
+    let other = &tried.tally;
     let failures = html! {
         "Purchases that would fail"
         @for id in &other.first_failed_purchases { small.under { a href=(visit.address_of("actions", id)) { bdi { (id) } } } }
@@ -173,7 +172,7 @@ fn outcomes(visit: &Visit, actual: &Summary, tried: &Summary) -> Markup {
     card(
         "Knock-on effects",
         table(
-            [Text("DerivedBody"), Number("Actual"), Number("What-if")],
+            [Text("Outcome"), Number("Actual"), Number("What-if")],
             counts.into_iter().chain(towns),
             html! {},
         ),

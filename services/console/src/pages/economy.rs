@@ -93,11 +93,9 @@ pub(crate) async fn page(visit: Visit) -> Reply {
 
 impl<'a> Figures<'a> {
     async fn read(visit: &'a Visit) -> Result<Self, Trouble> {
-        let (store, world, sims) = (
-            &visit.store,
-            visit.world.id.as_str(),
-            visit.params.with_sims()?,
-        );
+        let store = &visit.store;
+        let world = visit.world.id.as_str();
+        let sims = visit.params.with_sims()?;
         let currency = visit
             .params
             .get("currency")
@@ -115,7 +113,8 @@ impl<'a> Figures<'a> {
             )));
         }
         let period = Period::chosen(visit).await?;
-        let (starts, end) = (period.starts(), period.end());
+        let starts = period.starts();
+        let end = period.end();
         let bucketed: &Parameters = &[&world, &currency, &starts, &end, &sims];
         let mut income: Vec<Income> = store.rows(include_str!("sql/income.sql"), bucketed).await?;
         let mut flows: Vec<Flow> = store.rows(include_str!("sql/flows.sql"), bucketed).await?;
@@ -161,10 +160,8 @@ impl<'a> Figures<'a> {
         let supply = self.flows.iter().map(|flow| flow.faucet - flow.sink).sum();
         let faucets = self.flows_in_period().map(|flow| flow.faucet).sum();
         let sinks = self.flows_in_period().map(|flow| flow.sink).sum();
-        let (actions, stopped) = (
-            self.income.iter().map(|row| row.actions).sum(),
-            self.gated.iter().map(|row| row.actions).sum(),
-        );
+        let actions = self.income.iter().map(|row| row.actions).sum();
+        let stopped = self.gated.iter().map(|row| row.actions).sum();
         let wallets = &self.wallets.balances;
         html! {
             dl.tiles {
@@ -187,7 +184,8 @@ impl<'a> Figures<'a> {
         note: &'a str,
         series: Vec<Series>,
     ) -> Chart<'_> {
-        let (axis, unit) = (&self.period.axis, self.currency);
+        let axis = &self.period.axis;
+        let unit = self.currency;
         Chart {
             name,
             title,

@@ -39,13 +39,12 @@ pub(crate) async fn worlds(
 ) -> Reply {
     let Viewer { key, .. } = Viewer::of_request(&console, &headers).await?;
     let params = Params::parse(query.unwrap_or_default().as_bytes())?;
-    let (paging, listed) = (
-        Paging::of(&params, "page", WORLDS_A_PAGE)?,
-        Vec::from_iter(key.worlds.iter().map(|world| world.as_str())),
-    );
+    let paging = Paging::of(&params, "page", WORLDS_A_PAGE)?;
+    let listed = Vec::from_iter(key.worlds.iter().map(|world| world.as_str()));
     let sql = "SELECT world, clock, day, coalesce(inputs, 0) AS inputs FROM worlds LEFT JOIN latest USING (world)
                WHERE $1 OR world = ANY ($2) OR starts_with(world, $3) ORDER BY inputs DESC, world LIMIT $4 OFFSET $5";
-    let (store, prefix) = (console.pool.lend().await?, key.create_prefix.as_deref());
+    let store = console.pool.lend().await?;
+    let prefix = key.create_prefix.as_deref();
     let mut worlds: Vec<World> = store
         .rows(
             sql,

@@ -27,10 +27,8 @@ struct Suspect {
 }
 
 pub(crate) async fn page(visit: Visit) -> Reply {
-    let (paging, sims) = (
-        Paging::of(&visit.params, "page", PAGE_ROWS)?,
-        visit.params.with_sims()?,
-    );
+    let paging = Paging::of(&visit.params, "page", PAGE_ROWS)?;
+    let sims = visit.params.with_sims()?;
     let sql = "SELECT * FROM tollgate.suspected_farmers WHERE world = $1 AND ($2 OR NOT sim)
                ORDER BY share DESC, actions DESC, player LIMIT $3 OFFSET $4";
     let mut suspects: Vec<Suspect> = visit

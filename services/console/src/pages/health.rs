@@ -30,11 +30,9 @@ struct Audit {
 }
 
 pub(crate) async fn page(visit: Visit) -> Reply {
-    let (broker, partition, world) = (
-        &visit.console.broker,
-        visit.world.partition,
-        visit.world.id.as_str(),
-    );
+    let broker = &visit.console.broker;
+    let partition = visit.world.partition;
+    let world = visit.world.id.as_str();
     let names: Vec<_> = Service::ALL
         .iter()
         .map(|service| service.as_str())

@@ -69,10 +69,8 @@ pub(super) async fn draw(visit: &Visit, town: &Id) -> Result<Markup, Trouble> {
         .map(|spot| spot.hex.distance(Hex::BASE))
         .max()
         .unwrap_or_default() as f64;
-    let (wide, high) = (
-        (radius + 0.6) * SIZE * 3_f64.sqrt(),
-        (radius * 1.5 + 1.1) * SIZE,
-    );
+    let wide = (radius + 0.6) * SIZE * 3_f64.sqrt();
+    let high = (radius * 1.5 + 1.1) * SIZE;
     let body = html! {
         svg #map.map viewBox=(format!("{:.0} {:.0} {:.0} {:.0}", -wide, -high, 2.0 * wide, 2.0 * high)) role="img"
             aria-label="The town's map. The CSV link lists every tile." {

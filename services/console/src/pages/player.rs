@@ -59,11 +59,9 @@ struct Action {
 }
 
 pub(crate) async fn page(visit: Visit) -> Reply {
-    let (id, world, currency) = (
-        visit.subject("player")?,
-        visit.world.id.as_str(),
-        &visit.world.currency,
-    );
+    let id = visit.subject("player")?;
+    let world = visit.world.id.as_str();
+    let currency = &visit.world.currency;
     let player = visit
         .store
         .row(
@@ -73,10 +71,8 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         .await?;
     let player: Player = player
         .ok_or_else(|| Trouble::not_found(format!("this world has no player {}", quote(&id))))?;
-    let (standing, period) = (
-        Standing::read(&visit, &id).await?,
-        Period::all_time(&visit).await?,
-    );
+    let standing = Standing::read(&visit, &id).await?;
+    let period = Period::all_time(&visit).await?;
     let sql = "SELECT width_bucket(at, $4::timestamptz[]) AS bucket, sum(greatest(amount, 0)) AS gained, sum(greatest(-amount, 0)) AS lost
                FROM tollgate.ledger WHERE (world, kind, owner, currency) = ($1, 'player', $2, $3) GROUP BY 1";
     let movements: Vec<Movement> = visit
@@ -138,10 +134,8 @@ fn lead(visit: &Visit, player: &Player) -> Markup {
 }
 
 async fn actions(visit: &Visit, player: &str) -> Result<Markup, Trouble> {
-    let (paging, world) = (
-        Paging::of(&visit.params, "actions", ROWS)?,
-        visit.world.id.as_str(),
-    );
+    let paging = Paging::of(&visit.params, "actions", ROWS)?;
+    let world = visit.world.id.as_str();
     let mut actions: Vec<Action> = visit
         .store
         .rows(
@@ -170,10 +164,8 @@ async fn actions(visit: &Visit, player: &str) -> Result<Markup, Trouble> {
 }
 
 async fn statement(visit: &Visit, player: &str) -> Result<Markup, Trouble> {
-    let (paging, world) = (
-        Paging::of(&visit.params, "statement", ROWS)?,
-        visit.world.id.as_str(),
-    );
+    let paging = Paging::of(&visit.params, "statement", ROWS)?;
+    let world = visit.world.id.as_str();
     let sql = "SELECT at, cause, reason, currency, amount, balance FROM tollgate.statements
                WHERE world = $1 AND player = $2 ORDER BY position DESC LIMIT $3 OFFSET $4";
     let mut lines: Vec<Line> = visit

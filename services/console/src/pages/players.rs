@@ -22,10 +22,8 @@ struct Found {
 }
 
 pub(crate) async fn page(visit: Visit) -> Reply {
-    let (world, sought) = (
-        &visit.world,
-        visit.params.get("q").unwrap_or_default().trim(),
-    );
+    let world = &visit.world;
+    let sought = visit.params.get("q").unwrap_or_default().trim();
     let paging = Paging::of(&visit.params, "page", PAGE_ROWS)?;
     let mut found: Vec<Found> = visit
         .store

@@ -88,10 +88,8 @@ pub(crate) async fn page(visit: Visit) -> Reply {
 
 pub(crate) async fn verify(visit: Visit) -> Reply {
     let (action, _, events) = caused(&visit).await?;
-    let (broker, address) = (
-        visit.console.broker.clone(),
-        visit.address_of("actions", &action),
-    );
+    let broker = visit.console.broker.clone();
+    let address = visit.address_of("actions", &action);
     let work = async move |progress| {
         Ok(Ending::Verified(
             tollgate_audit::verify(&broker, &events, progress).await?,
@@ -144,7 +142,8 @@ async fn paid(visit: &Visit, receipt: &Receipt) -> Result<Markup, Trouble> {
     let rules = rules.map_err(|fault| {
         Trouble::unavailable(format!("the receipt's rule book cannot be read: {fault}"))
     })?;
-    let (multiplier, version) = (receipt.multiplier.to_string(), receipt.rules_version);
+    let multiplier = receipt.multiplier.to_string();
+    let version = receipt.rules_version;
     let brief = multiplier
         .parse()
         .map_or(multiplier.clone(), |multiplier: f64| {

@@ -76,7 +76,8 @@ fn may_cancel(visit: &Visit, run: &Run) -> bool {
 /// How far a run has come, or why it has no result.
 pub(super) fn state(visit: &Visit, run: &Run) -> Markup {
     // The log may be ahead of SQL, which is where the count came from.
-    let (replayed, inputs) = (run.replayed(), run.order.inputs.max(run.replayed()));
+    let replayed = run.replayed();
+    let inputs = run.order.inputs.max(run.replayed());
     html! {
         @match run.ending.get() {
             None => div.running {

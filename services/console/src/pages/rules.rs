@@ -28,10 +28,8 @@ pub(crate) async fn page(visit: Visit) -> Reply {
     let version = params
         .number("version")?
         .unwrap_or(visit.world.rules_version);
-    let (sought, authority) = (
-        params.get("key").unwrap_or_default().trim(),
-        params.get("authority").unwrap_or_default(),
-    );
+    let sought = params.get("key").unwrap_or_default().trim();
+    let authority = params.get("authority").unwrap_or_default();
     let mut sections = Map::<String, Vec<Entry>>::default();
     for entry in visit.book(version).await?.entries() {
         let is_wanted = ["", entry.authority.as_str()].contains(&authority)
@@ -119,7 +117,8 @@ pub(crate) async fn changes(visit: Visit) -> Reply {
         let after = html! { @if let Some(to) = &change.to { ins { (value(to)) } } @else { (badge("bad", "removed")) } };
         [key(&change.key), before, after]
     });
-    let (before, after) = (version_name(from), version_name(to));
+    let before = version_name(from);
+    let after = version_name(to);
     let list = table(
         [Text("Key"), Text(&before), Text(&after)],
         rows,

@@ -56,7 +56,8 @@ struct Gauges {
 
 impl Standing {
     pub(super) async fn read(visit: &Visit, player: &str) -> Result<Self, Trouble> {
-        let (store, world) = (&visit.store, visit.world.id.as_str());
+        let store = &visit.store;
+        let world = visit.world.id.as_str();
         let own: &Parameters = &[&world, &player];
         let from = |view: &str, order: &str| {
             format!(

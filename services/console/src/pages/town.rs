@@ -55,7 +55,8 @@ struct Holding {
 }
 
 pub(crate) async fn page(visit: Visit) -> Reply {
-    let (id, world) = (visit.subject("town")?, visit.world.id.as_str());
+    let id = visit.subject("town")?;
+    let world = visit.world.id.as_str();
     let town = visit
         .store
         .row(&format!("{TOWNS} AND town = $2"), &[&world, &id.as_str()])
@@ -108,10 +109,8 @@ async fn forecast(visit: &Visit, town: &Id) -> Option<Value> {
 }
 
 async fn residents(visit: &Visit, town: &str) -> Result<Markup, Trouble> {
-    let (paging, world) = (
-        Paging::of(&visit.params, "residents", ROWS)?,
-        visit.world.id.as_str(),
-    );
+    let paging = Paging::of(&visit.params, "residents", ROWS)?;
+    let world = visit.world.id.as_str();
     let sql = "SELECT player, name, sim, hunger, thirst, ap, CASE WHEN NOT alive THEN died_of END AS died_of,
                       (SELECT book #> '{town,vitals,full}' FROM rule_books WHERE world = $1 ORDER BY version DESC LIMIT 1) AS \"full\"
                FROM tollgate.town_residents LEFT JOIN players USING (world, player)

@@ -37,10 +37,8 @@ impl Town {
 }
 
 pub(crate) async fn page(visit: Visit) -> Reply {
-    let (paging, sql) = (
-        Paging::of(&visit.params, "page", PAGE_ROWS)?,
-        format!("{TOWNS} ORDER BY fallen, nights DESC, town LIMIT $2 OFFSET $3"),
-    );
+    let paging = Paging::of(&visit.params, "page", PAGE_ROWS)?;
+    let sql = format!("{TOWNS} ORDER BY fallen, nights DESC, town LIMIT $2 OFFSET $3");
     let mut towns: Vec<Town> = visit
         .store
         .rows(

@@ -47,10 +47,8 @@ pub(crate) async fn editor(visit: Visit) -> Reply {
 pub(crate) async fn start(visit: Visit, body: Body) -> Reply {
     permit(&visit)?;
     let sent = Params::of_form(body).await?;
-    let (overlay, date) = (
-        sent.get("rules").unwrap_or_default().replace("\r\n", "\n"),
-        sent.date("from")?,
-    );
+    let overlay = sent.get("rules").unwrap_or_default().replace("\r\n", "\n");
+    let date = sent.date("from")?;
     let book = visit.book(visit.world.rules_version).await?;
     let (status, fault) = match Source::parse("overlay", &overlay)
         .and_then(|source| source.lay_on(&book).map(|_| source))
@@ -64,7 +62,8 @@ pub(crate) async fn start(visit: Visit, body: Body) -> Reply {
                 .row(sql, &[&date])
                 .await?
                 .map(|Midnight { at }| at);
-            let (broker, world) = (visit.console.broker.clone(), visit.world.id.clone());
+            let broker = visit.console.broker.clone();
+            let world = visit.world.id.clone();
             let work = async move |progress| {
                 let variants = [Variant {
                     label: "the overlay".into(),

@@ -176,7 +176,8 @@ fn of_type(name: &str, data: Schema) -> Value {
 pub(super) fn add_other_spellings(read: &mut Map<String, Value>) {
     if let Some(id) = read.get_mut("Id") {
         id["type"] = json!(["string", "integer"]);
-        (id["minimum"], id["maximum"]) = (json!(-MAX_EXACT_INTEGER), json!(MAX_EXACT_INTEGER));
+        id["minimum"] = json!(-MAX_EXACT_INTEGER);
+        id["maximum"] = json!(MAX_EXACT_INTEGER);
     }
     if let Some(action) = read.get_mut("Action") {
         action["properties"]["armored"] = action["properties"]["armoured"].clone();

@@ -17,7 +17,8 @@ use crate::{
 };
 
 pub(super) fn document() -> Value {
-    let (mut components, mut paths) = (Components::new(), json!({}));
+    let mut components = Components::new();
+    let mut paths = json!({});
     for route in routes::table() {
         paths[route.path][route.method] = operation(&route, &mut components);
     }
@@ -108,10 +109,8 @@ fn parameters(route: &Route, components: &mut Components) -> Vec<Value> {
 
 fn responses(route: &Route, components: &mut Components) -> BTreeMap<u16, Value> {
     let (media_type, reply) = route.reply;
-    let (reply, problem) = (
-        reply(&mut components.written),
-        components.written.subschema_for::<Problem>(),
-    );
+    let reply = reply(&mut components.written);
+    let problem = components.written.subschema_for::<Problem>();
     let mut responses = BTreeMap::new();
     for status in route.statuses {
         let description = match (route.access, status.as_u16()) {

@@ -60,23 +60,20 @@ impl Route {
         access: Access,
         handler: MethodRouter<Arc<Gateway>>,
     ) -> Self {
-        let (name, summary, parameters, body, problems) = Default::default();
-        let (reply, statuses) = (
-            ("text/plain", String::json_schema as Describe),
-            &[StatusCode::OK],
-        );
+        let reply = ("text/plain", String::json_schema as Describe);
+        let statuses = &[StatusCode::OK];
         Self {
             path,
             access,
             handler,
             method,
-            name,
-            summary,
-            parameters,
-            body,
+            name: Default::default(),
+            summary: Default::default(),
+            parameters: Default::default(),
+            body: Default::default(),
             reply,
             statuses,
-            problems,
+            problems: Default::default(),
         }
     }
 

@@ -53,10 +53,8 @@ pub(crate) async fn open(
     pairs: reads::Parameters<Vec<(String, String)>>,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let ((world, partition), parameters) = (
-        gateway.find_world(&path?).await?,
-        Parameters::read(pairs?.0)?,
-    );
+    let (world, partition) = gateway.find_world(&path?).await?;
+    let parameters = Parameters::read(pairs?.0)?;
     let last_seen = headers
         .get("last-event-id")
         .map(|id| String::from_utf8_lossy(id.as_bytes()));
@@ -83,10 +81,8 @@ pub(crate) async fn open(
         Lane::open(result_log, from.as_ref().map(|bookmark| &bookmark.0[index])).await
     };
     let lanes = tokio::try_join!(lane(0), lane(1), lane(2))?.into();
-    let (follows, filter) = (
-        parameters.follow.unwrap_or(true),
-        parameters.into_filter(&world),
-    );
+    let follows = parameters.follow.unwrap_or(true);
+    let filter = parameters.into_filter(&world);
     let feed = Feed {
         gateway,
         key,
@@ -162,7 +158,8 @@ impl Feed {
 
     /// Adds events in the order of their inputs, as far as each service has come, and says whether there is more.
     async fn fill(&mut self, block: &mut String) -> Result<bool, LogError> {
-        let (mut is_dry, mut pages) = ([false; 3], 0);
+        let mut is_dry = [false; 3];
+        let mut pages = 0;
         while block.len() < BLOCK_BYTES && pages < BLOCK_PAGES {
             let flowing = (0..self.lanes.len()).filter(|index| !is_dry[*index]);
             let Some(index) = flowing.min_by_key(|index| self.lanes[*index].next_input()) else {

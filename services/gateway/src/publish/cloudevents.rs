@@ -269,36 +269,38 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+            #![proptest_config(crate::seeded())]
 
-        #[test]
-        fn every_mode_gives_the_event_that_the_own_envelope_does(
-            [id, world, player] in prop::array::uniform3(r#"[a-c"\\%,:{} é😀]{1,12}"#),
-            amount in r"[1-9][0-9]{0,11}\.[0-9]{6}",
-        ) {
-            let (at, data) = ("2026-01-05T10:00:00Z", format!("{{\n\"amount\": {amount},\n\"reason\": \"hats\"\n}}"));
-            let value: Value = serde_json::from_str(&data).unwrap();
-            let own = json!({ "id": id, "world": world, "player": player, "type": "coins.spent", "at": at, "data": value });
-            let own = event_in(own.to_string().as_bytes()).unwrap();
+            #[test]
+            fn every_mode_gives_the_event_that_the_own_envelope_does(
+                [id, world, player] in prop::array::uniform3(r#"[a-c"\\%,:{} é😀]{1,12}"#),
+                amount in r"[1-9][0-9]{0,11}\.[0-9]{6}",
+            ) {
+    let at = "2026-01-05T10:00:00Z";
+    let data = format!("{{\n\"amount\": {amount},\n\"reason\": \"hats\"\n}}");
+                let value: Value = serde_json::from_str(&data).unwrap();
+                let own = json!({ "id": id, "world": world, "player": player, "type": "coins.spent", "at": at, "data": value });
+                let own = event_in(own.to_string().as_bytes()).unwrap();
 
-            let named = json!({ "id": id, "source": world, "subject": player, "data": value });
-            prop_assert_eq!(&spend(named.clone()).unwrap(), &own);
-            let mut encoded = named;
-            (encoded["data"], encoded["data_base64"]) = (Value::Null, BASE64_STANDARD.encode(&data).into());
-            prop_assert_eq!(&spend(encoded).unwrap(), &own);
-            let headers = [("CE-SpecVersion", "1.0"), ("ce-id", &id), ("ce-source", &world), ("ce-subject", &player),
-                ("ce-type", "coins.spent"), ("ce-time", at)];
-            let headers = headers.map(|(name, value)| (name, utf8_percent_encode(value, NON_ALPHANUMERIC).to_string()));
-            let attributes = Attributes::among(headers.iter().map(|(name, value)| (*name, value.as_bytes())));
-            prop_assert_eq!(&event_in(&attributes.around(data.into()).unwrap()).unwrap(), &own);
-        }
+                let named = json!({ "id": id, "source": world, "subject": player, "data": value });
+                prop_assert_eq!(&spend(named.clone()).unwrap(), &own);
+                let mut encoded = named;
+    encoded["data"] = Value::Null;
+    encoded["data_base64"] = BASE64_STANDARD.encode(&data).into();
+                prop_assert_eq!(&spend(encoded).unwrap(), &own);
+                let headers = [("CE-SpecVersion", "1.0"), ("ce-id", &id), ("ce-source", &world), ("ce-subject", &player),
+                    ("ce-type", "coins.spent"), ("ce-time", at)];
+                let headers = headers.map(|(name, value)| (name, utf8_percent_encode(value, NON_ALPHANUMERIC).to_string()));
+                let attributes = Attributes::among(headers.iter().map(|(name, value)| (*name, value.as_bytes())));
+                prop_assert_eq!(&event_in(&attributes.around(data.into()).unwrap()).unwrap(), &own);
+            }
 
-        #[test]
-        fn no_data_can_change_the_envelope(data in r#"(\{\}|null|[,:{}\[\]\n]|"player"|"server"|"bo"){0,8}"#) {
-            let changes = json!({ "type": "player.active", "data": null, "data_base64": BASE64_STANDARD.encode(data) });
-            if let Ok(event) = spend(changes) {
-                prop_assert_eq!((event.player.as_deref(), event.server), (Some("ash"), None));
+            #[test]
+            fn no_data_can_change_the_envelope(data in r#"(\{\}|null|[,:{}\[\]\n]|"player"|"server"|"bo"){0,8}"#) {
+                let changes = json!({ "type": "player.active", "data": null, "data_base64": BASE64_STANDARD.encode(data) });
+                if let Ok(event) = spend(changes) {
+                    prop_assert_eq!((event.player.as_deref(), event.server), (Some("ash"), None));
+                }
             }
         }
-    }
 }

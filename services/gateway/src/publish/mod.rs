@@ -91,10 +91,8 @@ impl Gateway {
         for (index, (line, candidate)) in checked.into_iter().enumerate() {
             match candidate.and_then(|candidate| Ok((self.partition_for(&candidate)?, candidate))) {
                 Ok((partition, candidate)) => {
-                    let ((slots, candidates), event) = (
-                        by_partition.entry(partition).or_default(),
-                        candidate.event(),
-                    );
+                    let (slots, candidates) = by_partition.entry(partition).or_default();
+                    let event = candidate.event();
                     let concerns_town = Input::concerns_town(event.body.type_name());
                     slots.push(Slot {
                         index,
@@ -109,14 +107,12 @@ impl Gateway {
                 }
             }
         }
-        let (
-            Sender {
-                key,
-                waits_for_bytes,
-                ..
-            },
-            mut shares,
-        ) = (sender, Vec::new());
+        let Sender {
+            key,
+            waits_for_bytes,
+            ..
+        } = sender;
+        let mut shares = Vec::new();
         for (partition, (slots, candidates)) in by_partition {
             let queued = self.writers.queue(
                 partition,
@@ -139,7 +135,8 @@ impl Gateway {
             shares,
             waits_for_bytes,
         } = underway;
-        let (mut positions, mut places) = (Vec::new(), Vec::new());
+        let mut positions = Vec::new();
+        let mut places = Vec::new();
         for (partition, slots, queued) in shares {
             let stored = queued.stored().await?;
             let town = slots.iter().any(|slot| slot.concerns_town);

@@ -57,7 +57,8 @@ pub(crate) async fn serve(
     };
     let queueing = async {
         while let Some((inbox, taken)) = waiting.recv().await {
-            let (begun, gateway) = (begin(&gateway, taken).await, gateway.clone());
+            let begun = begin(&gateway, taken).await;
+            let gateway = gateway.clone();
             tokio::spawn(async move {
                 let finishing = async {
                     let (underway, _room) = begun?;

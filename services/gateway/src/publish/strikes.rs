@@ -44,7 +44,8 @@ fn hours_struck_by<'a>(events: impl Iterator<Item = &'a Event> + Clone, now: Tim
     }
     let hours =
         |from: Timestamp, to: Timestamp| (to.seconds_since(from).floor() / 3600).max(0) as usize;
-    let (mut worlds, mut struck) = (Map::<&Id, (Timestamp, Timestamp)>::default(), 0);
+    let mut worlds = Map::<&Id, (Timestamp, Timestamp)>::default();
+    let mut struck = 0;
     for Event {
         world, at, body, ..
     } in events

@@ -163,7 +163,8 @@ impl Followed {
         for entry in entries {
             let json = (*bytes_left > 0).then(|| entry.json()).transpose()?;
             let Some(json) = json.filter(|json| json.len() < *bytes_left) else {
-                (self.truncated, *bytes_left) = (true, 0);
+                self.truncated = true;
+                *bytes_left = 0;
                 break;
             };
             *bytes_left -= json.len() + 1;

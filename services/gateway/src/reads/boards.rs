@@ -39,7 +39,8 @@ pub(crate) async fn wealth(
     path: Segments<String>,
     parameters: Parameters<BoardParameters>,
 ) -> Reply {
-    let (reader, parameters) = (Reader::new(&gateway, &path?).await?, parameters?);
+    let reader = Reader::new(&gateway, &path?).await?;
+    let parameters = parameters?;
     let currency = parameters
         .currency
         .as_deref()
@@ -63,17 +64,16 @@ pub(crate) async fn by_xp(
     path: Segments<(String, String, String)>,
     parameters: Parameters<BoardParameters>,
 ) -> Reply {
-    let (Path((world, kind, subject)), parameters) = (path?, parameters?);
+    let Path((world, kind, subject)) = path?;
+    let parameters = parameters?;
     if parameters.currency.is_some() {
         return Err(Problem::bad_request(
             "this leaderboard is by XP, and takes no `currency`",
         ));
     }
-    let (reader, subject, page) = (
-        Reader::new(&gateway, &world).await?,
-        id(&kind, &subject)?,
-        parameters.page()?,
-    );
+    let reader = Reader::new(&gateway, &world).await?;
+    let subject = id(&kind, &subject)?;
+    let page = parameters.page()?;
     let page = match kind.as_str() {
         "professions" => {
             reader

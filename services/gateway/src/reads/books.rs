@@ -70,7 +70,8 @@ pub(crate) async fn calculation(
     path: Segments<(String, String)>,
     parameters: Parameters<BTreeMap<String, String>>,
 ) -> Reply {
-    let (Path((world, name)), Query(mut arguments)) = (path?, parameters?);
+    let Path((world, name)) = path?;
+    let Query(mut arguments) = parameters?;
     let reader = Reader::new(&gateway, &world).await?;
     let player = snapshot(
         &reader,

@@ -21,7 +21,8 @@ pub(crate) async fn state(
     path: Segments<(String, String)>,
 ) -> Reply {
     let Path((world, player)) = path?;
-    let (player, now) = (id("player", &player)?, Some(tollgate_host::real_time()));
+    let player = id("player", &player)?;
+    let now = Some(tollgate_host::real_time());
     let reader = Reader::new(&gateway, &world).await?;
     let (wallet, skills, home) = tokio::join!(
         reader.payout(payout::Topic::Player(player.clone(), now)),

@@ -25,7 +25,8 @@ pub(crate) async fn in_region(
     path: Segments<(String, String)>,
     parameters: Parameters<RegionParameters>,
 ) -> Reply {
-    let (Path((world, region)), Query(RegionParameters { player, page })) = (path?, parameters?);
+    let Path((world, region)) = path?;
+    let Query(RegionParameters { player, page }) = parameters?;
     let player = player.map(|player| id("player", &player)).transpose()?;
     let topic =
         json!({ "region": id("region", &region)?, "player": player, "page": page_number(page)? });

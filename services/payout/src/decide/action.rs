@@ -46,7 +46,8 @@ pub(super) fn perform(turn: &Turn, action: &Action, upstream: &[BareDerived]) ->
             finds::roll_all(turn, &work, &mut bodies);
         }
         Err((reason, message)) => {
-            let (action, rules_version) = (action.action.clone(), turn.world.rules_version);
+            let action = action.action.clone();
+            let rules_version = turn.world.rules_version;
             bodies.push(DerivedBody::PayoutSkipped(Skip {
                 action,
                 reason,
@@ -119,7 +120,8 @@ fn gate<'a>(
             format!("chunk {}, {} has paid already", chunk.x, chunk.z),
         ));
     }
-    let (job, spot) = (player.job(&entry.profession), Spot::of_action(action));
+    let job = player.job(&entry.profession);
+    let spot = Spot::of_action(action);
     Ok(Work {
         action,
         entry,

@@ -25,10 +25,8 @@ pub(super) fn found(turn: &Turn, Founding { company, charter }: &Founding) -> De
         );
     }
     let hired = hire(turn, company, profession)?;
-    let (cost, reason) = (
-        rules.payout.companies.founding_cost.amount(),
-        Id::literal("charter"),
-    );
+    let cost = rules.payout.companies.founding_cost.amount();
+    let reason = Id::literal("charter");
     let paid = coins::charge(
         turn,
         Account::system("charters"),

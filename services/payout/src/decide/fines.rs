@@ -10,7 +10,8 @@ use tollgate_events::{
 use crate::state::World;
 
 pub(super) fn post(world: &World, upstream: &[BareDerived]) -> Addressed {
-    let (currency, mut taken) = (&world.rules.payout.currency, Amount::ZERO);
+    let currency = &world.rules.payout.currency;
+    let mut taken = Amount::ZERO;
     let post = |earlier: &BareDerived| {
         let (fine, reason) = match &earlier.body {
             DerivedBody::PlayerPassedOut(night) => (night.fine, Id::literal("passed_out")),

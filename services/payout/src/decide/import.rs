@@ -62,15 +62,13 @@ pub(super) fn open(turn: &Turn, import: &Import) -> Vec<DerivedBody> {
 }
 
 fn job(turn: &Turn, import: &Import, profession: &Id) -> ImportedJob {
-    let (held, xp) = (
-        turn.player.job(profession),
-        import
-            .xp
-            .get(profession)
-            .copied()
-            .unwrap_or_default()
-            .amount(),
-    );
+    let held = turn.player.job(profession);
+    let xp = import
+        .xp
+        .get(profession)
+        .copied()
+        .unwrap_or_default()
+        .amount();
     ImportedJob {
         profession: profession.clone(),
         xp,

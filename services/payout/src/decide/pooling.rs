@@ -40,11 +40,9 @@ pub(super) fn of(world: &World, decided: &Addressed) -> Addressed {
         }
     }
     let pooled = |((player, currency), amount): ((&Id, Id), Amount)| {
-        let (from, to, reason) = (
-            Account::player(player),
-            Account::player(shared),
-            Id::literal("shared"),
-        );
+        let from = Account::player(player);
+        let to = Account::player(shared);
+        let reason = Id::literal("shared");
         (
             Some(player.clone()),
             DerivedBody::CoinsMoved(Move {

@@ -258,7 +258,8 @@ mod tests {
 
     #[test]
     fn paid_blocks_stay_bounded_even_behind_one_from_the_future() {
-        let (window_s, remembered_blocks) = (Count(60), Count(100));
+        let window_s = Count(60);
+        let remembered_blocks = Count(100);
         let pattern = Pattern {
             factor: Factor::ONE,
             window_s,

@@ -61,7 +61,8 @@ pub(crate) struct Company {
 
 impl World {
     pub(crate) fn new(input: &Record, created: &WorldCreated) -> Result<Self, Impossible> {
-        let (rules, created_at) = (InForce::<Rules>::of(input)?, input.event.at);
+        let rules = InForce::<Rules>::of(input)?;
+        let created_at = input.event.at;
         let mut world = Self {
             past_ranks: rank_factors(&rules).collect(),
             rules,

@@ -28,7 +28,8 @@ impl Rushes {
             && other_end >= start
         {
             stretches.remove(&other_start);
-            (start, end) = (start.min(other_start), end.max(other_end));
+            start = start.min(other_start);
+            end = end.max(other_end);
         }
         stretches.insert(start, end);
         if stretches.len() > REMEMBERED {

@@ -76,7 +76,8 @@ impl<K: Eq + Hash> Window<K> {
         if self.counts.len() < self.sweep_at {
             return;
         }
-        let (mut kept, mut new_places) = (0, Vec::with_capacity(self.counts.len()));
+        let mut kept = 0;
+        let mut new_places = Vec::with_capacity(self.counts.len());
         self.counts.retain(|_, count| {
             new_places.push(kept);
             kept += usize::from(*count > 0);
@@ -111,14 +112,12 @@ impl<'de, K: Deserialize<'de> + Eq + Hash> Deserialize<'de> for Window<K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (keys, steps) = <(Vec<K>, Vec<(i64, usize)>)>::deserialize(deserializer)?;
         let counts = keys.into_iter().map(|key| (key, 0)).collect();
-        let (mut window, mut at) = (
-            Self {
-                counts,
-                entries: VecDeque::with_capacity(steps.len()),
-                ..Self::default()
-            },
-            0_i64,
-        );
+        let mut window = Self {
+            counts,
+            entries: VecDeque::with_capacity(steps.len()),
+            ..Self::default()
+        };
+        let mut at = 0_i64;
         for (step, place) in steps {
             *window
                 .counts
@@ -140,7 +139,9 @@ mod tests {
 
     #[test]
     fn it_counts_as_a_plain_list_would_through_sweeps_and_snapshots() {
-        let (mut window, mut list, window_s) = (Window::default(), Vec::new(), Count(60));
+        let mut window = Window::default();
+        let mut list = Vec::new();
+        let window_s = Count(60);
         for step in 0..3000_u32 {
             // Stretches of few keys and of many.
             let key = step / 40 + step * step % if step / 500 % 2 == 0 { 3 } else { 41 };

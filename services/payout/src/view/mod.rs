@@ -31,7 +31,8 @@ pub enum Topic {
 impl Economy {
     /// The error says what does not exist.
     pub(crate) fn view(&self, query: &Query) -> Result<Value, String> {
-        let (id, world) = (&query.world, query.world_in(&self.worlds)?);
+        let id = &query.world;
+        let world = query.world_in(&self.worlds)?;
         match &query.topic {
             Topic::Player(player, now) => match world.players.get(player) {
                 Some(state) => Ok(json!(PlayerView::new(id, world, player, state, *now))),

@@ -162,7 +162,9 @@ fn slots<'a>(world: &'a World, player: &'a Player) -> Vec<SlotView<'a>> {
 
 impl<'a> JobView<'a> {
     fn new(world: &'a World, id: &Id, player: &Player, profession: &Id, job: &'a Job) -> Self {
-        let (book, ladder, held) = (&world.rules.payout, world.ladder(), job.rank.as_ref());
+        let book = &world.rules.payout;
+        let ladder = world.ladder();
+        let held = job.rank.as_ref();
         // A profession that the book has dropped keeps its XP and rank, and offers nothing.
         let entry = world.rules.professions.get(profession);
         let mastery = entry.and_then(|entry| job.mastery_in(entry));

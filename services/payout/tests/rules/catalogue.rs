@@ -42,7 +42,8 @@ fn all_21_professions_earn_xp_from_all_their_actions_and_only_smiths_earn_no_coi
     assert_eq!(rules.professions.len(), 21);
     assert!(rules.actions.len() >= 80);
     for profession in rules.professions.keys() {
-        let (mut game, work) = (Game::working(&[profession]), work_of(&rules, profession));
+        let mut game = Game::working(&[profession]);
+        let work = work_of(&rules, profession);
         assert!(!work.is_empty(), "{profession}");
         for action in work {
             let receipt = game.act(&action).receipt();
@@ -178,7 +179,8 @@ fn career(rules: &Rules, profession: &Id, mastery: Option<&Id>) -> Vec<Value> {
 
 #[test]
 fn each_of_the_28_masteries_changes_what_is_paid_granted_or_reported() {
-    let (rules, mut count) = (rules(), 0);
+    let rules = rules();
+    let mut count = 0;
     for (id, profession) in &rules.professions {
         assert_eq!(
             profession.masteries.len(),
@@ -202,7 +204,8 @@ fn each_of_the_28_masteries_changes_what_is_paid_granted_or_reported() {
 fn every_smith_has_a_passive_from_journeyman_that_finds_something() {
     let rules = rules();
     for smith in SMITHS {
-        let (mut game, action) = (Game::working(&[smith]), &work_of(&rules, smith)[0]);
+        let mut game = Game::working(&[smith]);
+        let action = &work_of(&rules, smith)[0];
         assert_eq!(game.job(smith)["passives"], json!([]));
         game.grant_xp(smith, 5000);
         assert_ne!(game.job(smith)["passives"], json!([]));

@@ -127,7 +127,8 @@ proptest! {
 
     #[test]
     fn money_is_conserved(history in prop::collection::vec((request(), -20..2000_i64), 1..250)) {
-        let (mut game, mut books) = (Game::new(), Books::default());
+let mut game = Game::new();
+let mut books = Books::default();
         for player in PLAYERS {
             game = game.hiring(player, &["miner", "archaeologist"]);
             books.post(&game.send(player, "coins.granted", json!({ "amount": 6000, "reason": "welcome" })).0[0]);

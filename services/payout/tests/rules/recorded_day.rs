@@ -13,7 +13,8 @@ fn lines(text: &str) -> Vec<Value> {
 
 #[test]
 fn every_result_and_balance_is_exact() {
-    let (mut pipeline, mut outputs) = (Pipeline::default(), Vec::new());
+    let mut pipeline = Pipeline::default();
+    let mut outputs = Vec::new();
     for input in lines(include_str!("../../../../tests/cases/payout-day.jsonl")) {
         assert_eq!(
             pipeline.submit(event(&input), &mut outputs).unwrap(),

@@ -50,7 +50,8 @@ impl<'a> Asked<'a> {
             };
             let level = asked.level_argument(key)?;
             let known = asked.player.skills.entry(skill.clone()).or_default();
-            (known.level, known.xp) = (level, None);
+            known.level = level;
+            known.xp = None;
         }
         Ok(asked)
     }

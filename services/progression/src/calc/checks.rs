@@ -44,8 +44,9 @@ pub(super) fn craft(asked: &Asked) -> Calculated {
 pub(super) fn quest(asked: &Asked) -> Calculated {
     let quests = &asked.atlas.quests;
     let (id, quest) = asked.entry("quest", &["atlas", "quests"], quests)?;
-    let (mut chain, mut levels, mut index) =
-        (Set::from_iter([id]), Map::<&Id, Count>::default(), 0);
+    let mut chain = Set::from_iter([id]);
+    let mut levels = Map::<&Id, Count>::default();
+    let mut index = 0;
     while let Some(&link) = chain.get_index(index) {
         asked.read(&["atlas", "quests", link]);
         chain.extend(&quests[link].after);

@@ -8,7 +8,8 @@ use super::{Asked, Calculated};
 use crate::rules::Defence;
 
 pub(super) fn drops(asked: &Asked) -> Calculated {
-    let (item, monsters) = (asked.text("item")?, &asked.atlas.monsters);
+    let item = asked.text("item")?;
+    let monsters = &asked.atlas.monsters;
     let mut sources: Vec<_> = monsters
         .iter()
         .filter_map(|(id, monster)| Some((id, *monster.drops.get(item)?)))

@@ -19,11 +19,9 @@ pub(super) fn totals(asked: &Asked) -> Calculated {
     let recipes = &asked.atlas.recipes;
     let (item, _) = asked.entry("item", &["atlas", "recipes"], recipes)?;
     let mut wanted = Map::<&Id, u64>::from_iter([(item, asked.count()?)]);
-    let (mut crafts, mut xp, mut levels) = (
-        Map::default(),
-        Map::<&Id, Amount>::default(),
-        Map::<&Id, u32>::default(),
-    );
+    let mut crafts = Map::default();
+    let mut xp = Map::<&Id, Amount>::default();
+    let mut levels = Map::<&Id, u32>::default();
     // Products before their parts, so that a part's whole demand is known before it is rounded up to whole goes.
     for id in in_order_of_need(recipes, |recipe| recipe.needs.keys())
         .unwrap_or_default()

@@ -13,7 +13,8 @@ pub(super) fn run(turn: Turn, Run { steps, in_combat }: &Run) -> Decision {
         "running",
         turn.preset.run.as_ref().zip(turn.sheet.run_steps(turn.now)),
     )?;
-    let (level, in_combat) = (turn.sheet.level(&run.skill), *in_combat == Some(true));
+    let level = turn.sheet.level(&run.skill);
+    let in_combat = *in_combat == Some(true);
     if in_combat && level < run.in_combat_from.0 {
         let message = format!(
             "combat cancels a run below {} {}",

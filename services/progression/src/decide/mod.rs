@@ -34,7 +34,8 @@ struct Turn<'a> {
 }
 
 pub(crate) fn input(world: &World, event: &Event) -> Vec<BareDerived> {
-    let (rules, preset) = (&world.rules, &world.rules.preset);
+    let rules = &world.rules;
+    let preset = &world.rules.preset;
     match (
         &event.body,
         event.player.as_ref().map(|id| world.player(id)),

@@ -58,10 +58,8 @@ pub(super) fn end(world: &World, day: Count, now: Timestamp) -> Addressed {
 fn on_waking(sheet: Sheet, night: &Night, late_min: i64) -> Gauges {
     let span_min = i128::from(night.restores_nothing_after_min.0);
     let energy = sheet.max_energy().map(|max| {
-        let (kept, whole) = (
-            max.millionths() * (span_min - i128::from(late_min)).max(0),
-            Amount::whole(span_min).millionths(),
-        );
+        let kept = max.millionths() * (span_min - i128::from(late_min)).max(0);
+        let whole = Amount::whole(span_min).millionths();
         let rounded_half_up = (2 * kept + whole) / (2 * whole);
         Amount::whole(rounded_half_up).min(max)
     });

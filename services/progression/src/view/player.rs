@@ -12,10 +12,8 @@ use crate::{
 
 pub(super) fn view(world: &World, player: &Player, now: Option<Timestamp>) -> Value {
     let preset = &world.rules.preset;
-    let (sheet, as_of) = (
-        Sheet { preset, player },
-        player.applies_at(world.clock_kind.now(world.clock, now)),
-    );
+    let sheet = Sheet { preset, player };
+    let as_of = player.applies_at(world.clock_kind.now(world.clock, now));
     let buffs = player
         .extras
         .buffs
@@ -49,7 +47,8 @@ pub(super) fn view(world: &World, player: &Player, now: Option<Timestamp>) -> Va
 }
 
 fn skill(sheet: Sheet, id: &Id) -> Value {
-    let (level, due) = (sheet.level(id), sheet.levels_due(id, Amount::ZERO).last());
+    let level = sheet.level(id);
+    let due = sheet.levels_due(id, Amount::ZERO).last();
     let next_level_xp = sheet.preset.levels.xp_for(due.unwrap_or(level) + 1);
     json!({ "level": level, "xp": sheet.xp(id), "pending_level": due, "next_level_xp": next_level_xp })
 }

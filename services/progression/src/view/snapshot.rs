@@ -48,10 +48,8 @@ impl Snapshot {
                 .ok()
                 .map(Measure::from_millionths)
         };
-        let (hp_current, hp_max) = (
-            sheet.health().and_then(measure),
-            sheet.full_health().and_then(measure),
-        );
+        let hp_current = sheet.health().and_then(measure);
+        let hp_max = sheet.full_health().and_then(measure);
         Self {
             updated_at: sheet.player.time,
             source: "earned".into(),

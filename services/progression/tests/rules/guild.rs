@@ -7,7 +7,8 @@ const GUILD: &str = "progression.preset = 'guild'";
 #[test]
 fn each_of_ten_disciplines_has_work_and_nodes_in_three_tiers() {
     let book = Book::default().overlaid(&overlay(GUILD)).unwrap();
-    let (preset, mut game) = (book.progression_rules().unwrap().preset, Game::with(GUILD));
+    let preset = book.progression_rules().unwrap().preset;
+    let mut game = Game::with(GUILD);
     book.payout_rules()
         .unwrap()
         .actions

@@ -21,7 +21,8 @@ fn from_api() -> Value {
 fn earned_and_imported_have_one_shape_where_the_unknown_is_null() {
     let mut game = realm();
     import(&mut game, from_api());
-    let (earned, imported) = (game.ash("snapshot"), game.ash("imported"));
+    let earned = game.ash("snapshot");
+    let imported = game.ash("imported");
     for snapshot in [&earned, &imported] {
         for key in [
             "username",

@@ -60,10 +60,8 @@ impl Group {
         if !is_ready {
             return None;
         }
-        let (now, ground) = (
-            scene.link.now(),
-            &mut scene.terrain.grounds[self.home.ground],
-        );
+        let now = scene.link.now();
+        let ground = &mut scene.terrain.grounds[self.home.ground];
         let most = if has_healer && !self.is_solo() {
             PULL_WITH_A_HEALER
         } else {
@@ -90,11 +88,10 @@ impl Group {
         busy: &[usize],
         scene: &mut Scene,
     ) -> Option<Fight> {
-        let (now, ground) = (
-            scene.link.now(),
-            &mut scene.terrain.grounds[self.home.ground],
-        );
-        let (seeker, target) = (self.seeker(now), fight.mobs[0]);
+        let now = scene.link.now();
+        let ground = &mut scene.terrain.grounds[self.home.ground];
+        let seeker = self.seeker(now);
+        let target = fight.mobs[0];
         fight.hate.resize(self.members.len(), 0);
         // Other sims may have killed one, and a player may have taken one over.
         fight
@@ -121,7 +118,8 @@ impl Group {
             .mobs
             .iter()
             .for_each(|number| ground.mobs[*number].taken = Some((self.number, now + 2 * TICK_S)));
-        let (target, toughness) = (fight.mobs[0], if ground.is_dungeon() { 2 } else { 1 });
+        let target = fight.mobs[0];
+        let toughness = if ground.is_dungeon() { 2 } else { 1 };
         let mob = &mut ground.mobs[target];
         self.strike(mob, &mut fight.hate, busy, now);
         if mob.wounds >= toughness * (1000 + 10 * mob.level) {
@@ -171,7 +169,8 @@ impl Group {
     }
 
     fn be_struck(&mut self, fight: &Fight, scene: &mut Scene) {
-        let (now, ground) = (scene.link.now(), &scene.terrain.grounds[self.home.ground]);
+        let now = scene.link.now();
+        let ground = &scene.terrain.grounds[self.home.ground];
         for (order, mob) in fight
             .mobs
             .iter()
@@ -213,17 +212,18 @@ impl Group {
     }
 
     fn kill(&mut self, target: usize, scene: &mut Scene) {
-        let (now, level) = (scene.link.now(), self.level());
+        let now = scene.link.now();
+        let level = self.level();
         let region = scene.terrain.region.clone();
         let ground = &mut scene.terrain.grounds[self.home.ground];
-        let (action, respawn_s) = (
-            bounty(ground, target),
-            if ground.is_dungeon() { 60 } else { 16 },
-        );
+        let action = bounty(ground, target);
+        let respawn_s = if ground.is_dungeon() { 60 } else { 16 };
         let respawn_at = ground.centre(self.home.room).scattered(scene.rolls);
         let mob = &mut ground.mobs[target];
         let fell_at = std::mem::replace(&mut mob.at, respawn_at);
-        (mob.wounds, mob.taken, mob.alive_from) = (0, None, now + respawn_s);
+        mob.wounds = 0;
+        mob.taken = None;
+        mob.alive_from = now + respawn_s;
 
         let mut living: Vec<_> = self
             .members

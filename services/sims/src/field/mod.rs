@@ -208,7 +208,8 @@ impl Group {
             .for_each(Hunter::refresh);
         if is_wiped {
             // They get up in town together, and come back to where they fell.
-            (self.doing, self.at) = (Doing::InTown, Point::TOWN);
+            self.doing = Doing::InTown;
+            self.at = Point::TOWN;
             self.go_to(Some(self.home), scene);
         }
         Vec::new()

@@ -57,7 +57,8 @@ impl Group {
 
     /// On reaching town, says what the group did there.
     pub(super) fn travel(&mut self, journey: Journey, scene: &mut Scene) -> Option<String> {
-        let (now, to) = (scene.link.now(), scene.terrain.point(self.place()));
+        let now = scene.link.now();
+        let to = scene.terrain.point(self.place());
         let Journey {
             way,
             to_town,
@@ -75,7 +76,9 @@ impl Group {
             }
             return None;
         }
-        (self.at, self.counted_from, self.recent_xp) = (to, now, 0);
+        self.at = to;
+        self.counted_from = now;
+        self.recent_xp = 0;
         self.doing = if to_town {
             Doing::InTown
         } else {
@@ -93,7 +96,8 @@ impl Group {
         let mut is_slow = false;
         if now >= self.counted_from + XP_WINDOW_S {
             is_slow = self.recent_xp < SLOW_XP;
-            (self.counted_from, self.recent_xp) = (now, 0);
+            self.counted_from = now;
+            self.recent_xp = 0;
         }
         let lacks_shots = self.members.iter().any(|member| member.shots == 0);
         let is_in_the_way = scene.held.contains(&self.home);
@@ -109,7 +113,8 @@ impl Group {
     }
 
     fn next_spot(&self, scene: &Scene, is_slow: bool, is_in_the_way: bool) -> Option<Spot> {
-        let (grounds, seeker) = (&scene.terrain.grounds, self.seeker(scene.link.now()));
+        let grounds = &scene.terrain.grounds;
+        let seeker = self.seeker(scene.link.now());
         let here = &grounds[self.home.ground];
         let nearest = |fits: &dyn Fn(usize, &Ground) -> bool| {
             let fitting = grounds

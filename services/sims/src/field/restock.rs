@@ -15,14 +15,16 @@ const NEWBIE_LEVEL: u32 = 24;
 impl Group {
     /// Says what was done, in one line.
     pub(crate) fn restock(&mut self, scene: &mut Scene) -> String {
-        let (now, link) = (scene.link.now(), &mut *scene.link);
+        let now = scene.link.now();
+        let link = &mut *scene.link;
         let [mut shots, mut potions, mut scrolls, mut skills, mut buffs] = [0; 5];
         self.restocked_at = now;
         for sim in &mut self.members {
             sim.refresh();
             let shot_price = Amount::from_millionths(200_000 + 100_000 * grade(sim.level) as i128);
             let bought = buy(link, sim, MAX_SHOTS - sim.shots, shot_price, "shots");
-            (sim.shots, shots) = (sim.shots + bought, shots + bought);
+            sim.shots = sim.shots + bought;
+            shots = shots + bought;
             if let Some((_, _, price)) = sim.wealth.potion() {
                 let bought = buy(
                     link,
@@ -31,18 +33,22 @@ impl Group {
                     Amount::whole(price),
                     "potions",
                 );
-                (sim.potions, potions) = (sim.potions + bought, potions + bought);
+                sim.potions = sim.potions + bought;
+                potions = potions + bought;
             }
             let wanted = u32::from(sim.wealth != Wealth::Poor && sim.scrolls == 0);
             let bought = buy(link, sim, wanted, SCROLL_PRICE, "scrolls");
-            (sim.scrolls, scrolls) = (sim.scrolls + bought, scrolls + bought);
+            sim.scrolls = sim.scrolls + bought;
+            scrolls = scrolls + bought;
             if scene.terrain.has_trainer {
                 let price = Amount::whole(15).times(sim.level);
                 let bought = buy(link, sim, sim.level - sim.trained, price, "skills");
-                (sim.trained, skills) = (sim.trained + bought, skills + bought);
+                sim.trained = sim.trained + bought;
+                skills = skills + bought;
             }
             if scene.terrain.is_starting && sim.level <= NEWBIE_LEVEL {
-                (sim.buffed_until, buffs) = (now + BUFF_S, buffs + 1);
+                sim.buffed_until = now + BUFF_S;
+                buffs = buffs + 1;
             }
         }
         let errands = [

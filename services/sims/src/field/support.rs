@@ -57,7 +57,8 @@ impl Group {
 
     /// The most urgent thing that a member can do for the group, and has the MP for.
     pub(super) fn care_by(&self, place: usize, now: Seconds) -> Option<Care> {
-        let (carer, is_solo) = (&self.members[place], self.is_solo());
+        let carer = &self.members[place];
+        let is_solo = self.is_solo();
         if !carer.is_standing() {
             return None;
         }

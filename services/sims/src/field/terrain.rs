@@ -185,7 +185,8 @@ impl Ground {
     }
 
     pub(crate) fn centre(&self, room: usize) -> Point {
-        let (column, row) = (room as i64 % 3, room as i64 / 3);
+        let column = room as i64 % 3;
+        let row = room as i64 / 3;
         Point {
             x: self.at.x + ROOM_SPACING * column,
             z: self.at.z + ROOM_SPACING * row,

@@ -67,7 +67,8 @@ fn drink(sim: &mut Hunter, now: Seconds) {
     };
     let wastes_none = sim.role() == SimRole::Tank && sim.hp + restores <= FULL;
     if (sim.hp <= POTION_HP || wastes_none) && sim.potions > 0 && sim.potion_ready_at <= now {
-        (sim.potions, sim.potion_ready_at) = (sim.potions - 1, now + POTION_EVERY_S);
+        sim.potions = sim.potions - 1;
+        sim.potion_ready_at = now + POTION_EVERY_S;
         sim.heal(restores);
     }
 }

@@ -123,8 +123,10 @@ impl Hunter {
 
     /// As it is after a stay in town.
     pub(crate) fn refresh(&mut self) {
-        (self.hp, self.mp, self.stance, self.debuffed_until) =
-            (FULL, FULL, Stance::Standing, Seconds::MIN);
+        self.hp = FULL;
+        self.mp = FULL;
+        self.stance = Stance::Standing;
+        self.debuffed_until = Seconds::MIN;
     }
 
     pub(crate) fn gain_xp(&mut self, xp: u32) {
@@ -134,7 +136,8 @@ impl Hunter {
             let Some(left) = self.xp.checked_sub(needed) else {
                 return;
             };
-            (self.level, self.xp) = (self.level + 1, left);
+            self.level = self.level + 1;
+            self.xp = left;
         }
         self.xp = 0;
     }
@@ -148,7 +151,8 @@ impl Hunter {
     }
 
     pub(crate) fn title(&self, billing: Billing) -> String {
-        let (level, name) = (self.level, self.class_name());
+        let level = self.level;
+        let name = self.class_name();
         let class = if name.len() > MAX_CLASS_IN_A_TITLE {
             name.split(' ')
                 .filter_map(|word| word.chars().next())

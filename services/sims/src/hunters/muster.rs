@@ -75,7 +75,8 @@ impl Lineup {
             ..
         } = *band(level);
         // The shares are of sims, and a party holds several, so a solo is drawn that much more often.
-        let (solos, parties) = (alone * (least + most), (of - alone) * 2);
+        let solos = alone * (least + most);
+        let parties = (of - alone) * 2;
         if rolls.below(solos + parties) < solos {
             return Self::solo(rolls);
         }
@@ -158,7 +159,8 @@ impl Muster {
         link: &mut Link,
     ) -> (Id, String) {
         self.made += 1;
-        let (id, name) = (numbered(&self.kind, self.made), rolls.name());
+        let id = numbered(&self.kind, self.made);
+        let name = rolls.name();
         link.enrol(&id, &name, Some(&Id::literal(profession)));
         (id, name)
     }

@@ -129,10 +129,8 @@ fn support_joins_a_party_as_its_size_allows() {
 #[test]
 fn a_party_is_built_on_one_style_and_sims_off_duty_are_used_again() {
     let mut link = Link::new(Id::literal("world"), Id::literal("test"), 0);
-    let (mut muster, mut rolls) = (
-        Muster::new("sim"),
-        Rolls::new(&Id::literal("styles"), "test"),
-    );
+    let mut muster = Muster::new("sim");
+    let mut rolls = Rolls::new(&Id::literal("styles"), "test");
     for style in Style::ALL {
         let lineup = Lineup {
             style,
@@ -146,7 +144,8 @@ fn a_party_is_built_on_one_style_and_sims_off_duty_are_used_again() {
         );
 
         let ids = |party: &[Hunter]| party.iter().map(|sim| sim.id.clone()).collect::<Vec<_>>();
-        let (first, enrolments) = (ids(&party), link.unsent.len());
+        let first = ids(&party);
+        let enrolments = link.unsent.len();
         muster.retire(party, &mut link);
         assert_eq!(ids(&muster.fill(&lineup, 58, &mut rolls, &mut link)), first);
         assert_eq!(link.unsent.len(), enrolments);

@@ -47,7 +47,8 @@ impl World {
             .get_mut(player)
             .filter(|_| !event.body.is_done_to_player())
         {
-            (visitor.heard_at, server) = (now, visitor.server.clone());
+            visitor.heard_at = now;
+            server = visitor.server.clone();
         }
         let reply = match &event.body {
             Input::RegionEntered(entry) => self
@@ -196,7 +197,8 @@ impl World {
             roster = returned.iter().map(|sim| sim.id.clone()).collect();
             party = Some(returned);
         }
-        let (heard_at, server) = (self.now(), server.cloned());
+        let heard_at = self.now();
+        let server = server.cloned();
         let visitor = self
             .visitors
             .entry(player.clone())
@@ -212,7 +214,9 @@ impl World {
                 roster,
                 answers: VecDeque::new(),
             });
-        (visitor.place, visitor.level, visitor.server) = (place, level, server);
+        visitor.place = place;
+        visitor.level = level;
+        visitor.server = server;
         if let Some(mut visit) = self.visit(player) {
             party
                 .into_iter()
@@ -354,10 +358,8 @@ pub(super) fn locate(
             format!("This region has no place {}{hint}", quote(place)),
         ));
     };
-    let (rooms, room) = (
-        terrain.grounds[ground].rooms,
-        room.map_or(1, |room| room.0 as usize),
-    );
+    let rooms = terrain.grounds[ground].rooms;
+    let room = room.map_or(1, |room| room.0 as usize);
     if !(1..=rooms).contains(&room) {
         return Err(Refusal(
             "unknown_room",

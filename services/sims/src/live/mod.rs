@@ -92,7 +92,8 @@ struct Search {
 
 impl World {
     pub(crate) fn new(event: &Event, created: &WorldCreated) -> Self {
-        let (id, now) = (event.world.clone(), seconds(event.at));
+        let id = event.world.clone();
+        let now = seconds(event.at);
         let seed = created.seed.clone().unwrap_or_else(|| id.clone());
         let means = Means {
             link: Link::new(id.clone(), SERVER, now),
@@ -100,12 +101,10 @@ impl World {
             muster: Muster::new("sim"),
             groups_made: 0,
         };
-        let (clock, regions, visitors, waiting) = (
-            created.clock.unwrap_or_default(),
-            BTreeMap::new(),
-            BTreeMap::new(),
-            BTreeMap::new(),
-        );
+        let clock = created.clock.unwrap_or_default();
+        let regions = BTreeMap::new();
+        let visitors = BTreeMap::new();
+        let waiting = BTreeMap::new();
         Self {
             id,
             seed,

@@ -114,7 +114,8 @@ impl Visit<'_> {
         {
             return party.members.push(sim);
         }
-        let (style, home) = (sim.class.style(), self.region.ground_for(sim.level));
+        let style = sim.class.style();
+        let home = self.region.ground_for(sim.level);
         let mut party = self.means.group(vec![sim], style, home);
         party.leader = Some(Leader {
             player: self.player.clone(),
@@ -215,12 +216,10 @@ impl Visit<'_> {
         self.visitor.roster.retain(|listed| listed != sim);
         let group = &mut self.region.groups[party];
         group.break_off();
-        let (leaver, style, home, at) = (
-            group.members.remove(member),
-            group.style,
-            group.home,
-            group.at,
-        );
+        let leaver = group.members.remove(member);
+        let style = group.style;
+        let home = group.home;
+        let at = group.at;
         let mut solo = self.means.group(vec![leaver], style, home);
         solo.at = at;
         if group.members.is_empty() {

@@ -137,7 +137,9 @@ impl Region {
         }
         self.trade(means);
 
-        let (held, mut errands, mut lost) = (self.held(visitors), Vec::new(), Vec::new());
+        let held = self.held(visitors);
+        let mut errands = Vec::new();
+        let mut lost = Vec::new();
         let mut scene = means.scene(&mut self.terrain, &held);
         for (place, group) in self.groups.iter_mut().enumerate() {
             let news = group.tick(&mut scene);
@@ -187,10 +189,8 @@ impl Region {
             .collect();
         for ground in 0..self.terrain.grounds.len() {
             let plan = &self.terrain.grounds[ground];
-            let (rooms, is_near) = (
-                plan.rooms,
-                watchers.iter().any(|at| at.distance(plan.at) <= NEAR),
-            );
+            let rooms = plan.rooms;
+            let is_near = watchers.iter().any(|at| at.distance(plan.at) <= NEAR);
             for spot in (0..rooms)
                 .map(|room| Spot { ground, room })
                 .filter(|spot| !held.contains(spot))
@@ -238,10 +238,8 @@ impl Region {
         let lineup = Lineup::draw(level, &mut means.rolls);
         let members = means.recruit(&lineup, level);
         let mut group = means.group(members, lineup.style, spot);
-        let (to, (x, z)) = (
-            self.terrain.point(Some(spot)),
-            *means.rolls.pick(&[(1, 0), (0, 1), (-1, 0), (0, -1)]),
-        );
+        let to = self.terrain.point(Some(spot));
+        let (x, z) = *means.rolls.pick(&[(1, 0), (0, 1), (-1, 0), (0, -1)]);
         let from = Point {
             x: to.x + x * (SIGHT + 1),
             z: to.z + z * (SIGHT + 1),
@@ -260,9 +258,11 @@ impl Region {
     /// Another sim takes the lost one's place, and the lost one gets up in town and returns to its ground.
     fn replace(&mut self, place: usize, mut lost: Hunter, means: &mut Means) {
         let group = &mut self.groups[place];
-        let (style, home) = (group.style, group.home);
+        let style = group.style;
+        let home = group.home;
         if group.members.is_empty() {
-            (group.doing, group.at) = (Doing::InTown, Point::TOWN);
+            group.doing = Doing::InTown;
+            group.at = Point::TOWN;
         }
         group.members.extend(means.recruit(
             &Lineup {
@@ -302,7 +302,8 @@ impl Region {
     }
 
     fn trade(&mut self, Means { link, rolls, .. }: &mut Means) {
-        let (now, region) = (link.now(), &self.terrain.region);
+        let now = link.now();
+        let region = &self.terrain.region;
         for shop in self
             .shops
             .iter_mut()

@@ -38,11 +38,9 @@ impl Visit<'_> {
         let Some(search) = self.visitor.search.take() else {
             return Vec::new();
         };
-        let (now, level, to) = (
-            self.means.link.now(),
-            self.visitor.level,
-            Some(search.cause.clone()),
-        );
+        let now = self.means.link.now();
+        let level = self.visitor.level;
+        let to = Some(search.cause.clone());
         let matches =
             |sim: &&Hunter| sim.role() == search.role && sim.level.abs_diff(level) <= LEVEL_GAP;
         let mut offers = Vec::new();
@@ -75,7 +73,8 @@ impl Visit<'_> {
         if !self.means.rolls.percent(SPEAKS_UP) {
             return None;
         }
-        let (player, has_room): (&Id, _) = (self.player, self.mates() < MAX_MATES);
+        let player: &Id = self.player;
+        let has_room = self.mates() < MAX_MATES;
         let at = self.region.terrain.point(self.visitor.place);
         let near = self
             .region

@@ -44,7 +44,8 @@ impl World {
                 &unvisited
             }
         };
-        let (terrain, now) = (&region.terrain, self.now());
+        let terrain = &region.terrain;
+        let now = self.now();
         let visitor = player
             .as_ref()
             .and_then(|player| self.visitors.get(player))

@@ -23,7 +23,8 @@ impl Band {
             ..
         }: &mut Stage,
     ) -> Seconds {
-        let (now, group) = (link.now(), &mut self.group);
+        let now = link.now();
+        let group = &mut self.group;
         let mut scene = Scene {
             terrain,
             link,
@@ -38,7 +39,8 @@ impl Band {
                     .members
                     .iter()
                     .for_each(|sim| scene.link.log_in(&sim.id));
-                (group.doing, group.at) = (Doing::InTown, Point::TOWN);
+                group.doing = Doing::InTown;
+                group.at = Point::TOWN;
                 group.restock(&mut scene);
             }
             Some(until) if now >= until => {

@@ -32,7 +32,9 @@ impl Population {
         } else {
             players.div_ceil(PLAYERS_A_SET_OF_CHEATS)
         };
-        let (farmers, residents, hunters) = (players / 10, players / 10, players * 3 / 10);
+        let farmers = players / 10;
+        let residents = players / 10;
+        let hunters = players * 3 / 10;
         let workers =
             players - farmers - residents - hunters - sets_of_cheats * Trick::ALL.len() as u32;
 
@@ -122,7 +124,8 @@ impl Population {
     fn add_hunters(&mut self, mut left: usize) {
         let mut muster = Muster::new("hunter");
         while left > 0 {
-            let (habit, stage) = (self.habit(0, DAY_S), &mut self.stage);
+            let habit = self.habit(0, DAY_S);
+            let stage = &mut self.stage;
             let ground = stage.rolls.below(stage.terrain.grounds.len() as u32) as usize;
             let plan = &stage.terrain.grounds[ground];
             let home = Spot {
@@ -135,10 +138,8 @@ impl Population {
             }
             left -= lineup.roles.len();
             let members = muster.fill(&lineup, plan.level, &mut stage.rolls, &mut stage.link);
-            let (ids, now) = (
-                members.iter().map(|sim| sim.id.clone()).collect::<Vec<_>>(),
-                stage.link.now(),
-            );
+            let ids = members.iter().map(|sim| sim.id.clone()).collect::<Vec<_>>();
+            let now = stage.link.now();
             let group = Group::new(self.actors.len() as u64, members, lineup.style, home, now);
             let band = Actor::Band(Band {
                 group,
@@ -155,10 +156,8 @@ impl Population {
     }
 
     fn add_resident(&mut self, number: u32) {
-        let (id, town) = (
-            numbered("resident", number + 1),
-            numbered("town", number / RESIDENTS_A_TOWN + 1),
-        );
+        let id = numbered("resident", number + 1);
+        let town = numbered("town", number / RESIDENTS_A_TOWN + 1);
         self.enrol(&id, None);
         let resident = Resident::settle(
             id.clone(),

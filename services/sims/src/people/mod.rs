@@ -87,10 +87,12 @@ impl Habit {
 impl Population {
     /// Its first events, from `world.created` on, are ready to send. The error is in the plan's rules.
     pub(crate) fn new(plan: &Plan) -> Result<Self, Fault> {
-        let (start, lore) = (seconds(plan.start), Lore::new(plan.rules.as_ref())?);
+        let start = seconds(plan.start);
+        let lore = Lore::new(plan.rules.as_ref())?;
         let mut link = Link::new(plan.world.clone(), Id::literal("sims"), start);
         link.count_in(&lore.payout.payout.currency);
-        let (seed, rules) = (Some(plan.seed.clone()), plan.rules.clone().map(Box::new));
+        let seed = Some(plan.seed.clone());
+        let rules = plan.rules.clone().map(Box::new);
         link.push(
             None,
             Input::WorldCreated(WorldCreated {
@@ -102,15 +104,11 @@ impl Population {
         );
         // With these in it, only the same plan finds the world's creation to be a duplicate.
         let meta = serde_json::json!({ "players": plan.players, "start": plan.start });
-        (link.unsent[0].id, link.unsent[0].meta) = (
-            Id::literal("sims"),
-            serde_json::from_str(&meta.to_string()).ok(),
-        );
+        link.unsent[0].id = Id::literal("sims");
+        link.unsent[0].meta = serde_json::from_str(&meta.to_string()).ok();
 
-        let (mut rolls, mut terrain) = (
-            Rolls::new(&plan.seed, "population"),
-            Terrain::standard(Id::literal("frontier")),
-        );
+        let mut rolls = Rolls::new(&plan.seed, "population");
+        let mut terrain = Terrain::standard(Id::literal("frontier"));
         terrain.spawn_mobs(&mut rolls);
         let mut population = Self {
             stage: Stage {
@@ -158,7 +156,8 @@ impl Population {
         self.stage.link.move_to(now);
         while let Some((_, place)) = self.agenda.first().copied().filter(|(due, _)| *due <= now) {
             self.agenda.pop_first();
-            let (actor, stage) = (&mut self.actors[place], &mut self.stage);
+            let actor = &mut self.actors[place];
+            let stage = &mut self.stage;
             let due = match actor {
                 Actor::Clock(amendment) => {
                     stage.link.push(None, Input::ClockAdvanced(Empty {}));

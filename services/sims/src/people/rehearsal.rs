@@ -44,7 +44,8 @@ impl Rehearsal {
     }
 
     pub(crate) fn play(&mut self, until: Timestamp) -> Result<Vec<Event>, Error> {
-        let (mut played, mut outputs) = (Vec::new(), Vec::new());
+        let mut played = Vec::new();
+        let mut outputs = Vec::new();
         while played.len() < BATCH_EVENTS && self.due() <= until {
             if self.population.stage.link.unsent.is_empty() {
                 self.population.step();

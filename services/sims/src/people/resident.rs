@@ -45,7 +45,8 @@ impl Resident {
             link.send(&id, Input::TownFounded(choice()));
         }
         link.send(&id, Input::TownJoined(choice()));
-        let (pack, searches_from) = (Stock::default(), link.now());
+        let pack = Stock::default();
+        let searches_from = link.now();
         Self {
             id,
             town,

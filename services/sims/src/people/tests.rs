@@ -24,10 +24,8 @@ fn plan(players: u32, seed: &'static str, rules: Option<serde_json::Value>) -> P
 }
 
 fn play(plan: &Plan, days: Seconds) -> Played {
-    let (mut rehearsal, until) = (
-        Rehearsal::new(plan).unwrap(),
-        plan.start.plus_s(days * DAY_S),
-    );
+    let mut rehearsal = Rehearsal::new(plan).unwrap();
+    let until = plan.start.plus_s(days * DAY_S);
     let events = std::iter::from_fn(|| {
         Some(rehearsal.play(until).unwrap()).filter(|events| !events.is_empty())
     });

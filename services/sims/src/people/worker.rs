@@ -176,10 +176,8 @@ impl Worker {
     }
 
     fn seek_company(&self, Stage { link, lore, .. }: &mut Stage) -> Option<Input> {
-        let (companies, entry) = (
-            &lore.payout.payout.companies,
-            lore.payout.professions.get(&self.profession)?,
-        );
+        let companies = &lore.payout.payout.companies;
+        let entry = lore.payout.professions.get(&self.profession)?;
         if !self.likes_companies || self.is_employed || !companies.enabled || !entry.earns_coins {
             return None;
         }
@@ -269,8 +267,8 @@ impl Worker {
             let Some(&task) = rolls.weighted(&places, |place| self.tasks[*place].weight) else {
                 return false;
             };
-            (session.task, session.left_in_run) =
-                (task, 1 + rolls.below(self.tasks[task].longest_run));
+            session.task = task;
+            session.left_in_run = 1 + rolls.below(self.tasks[task].longest_run);
         }
         let task = &self.tasks[session.task];
         let stride = if task.once_per_chunk {
@@ -279,7 +277,8 @@ impl Worker {
             rolls.between(1, 3)
         };
         session.at = (session.at.0 + stride, session.at.1 + rolls.between(-2, 2));
-        (session.left_in_run, session.actions) = (session.left_in_run - 1, session.actions + 1);
+        session.left_in_run = session.left_in_run - 1;
+        session.actions = session.actions + 1;
         let tool = self.tool.as_ref().map(|(tool, _)| tool.clone());
         let action = Action {
             night: is_dark(link.now()),

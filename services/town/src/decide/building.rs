@@ -97,7 +97,8 @@ impl Turn<'_> {
     }
 
     fn raise_pole(&mut self) -> Granted {
-        let (hex, poles) = (self.resident.hex, &self.rules.poles);
+        let hex = self.resident.hex;
+        let poles = &self.rules.poles;
         if hex == Hex::BASE {
             return Err(RefusalReason::AtBase.because("the base is lit already"));
         }

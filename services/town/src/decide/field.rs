@@ -15,7 +15,8 @@ use crate::rules::Starving;
 
 impl Turn<'_> {
     pub(super) fn walk(&mut self, to: Hex) -> Granted {
-        let (from, Count(cost)) = (self.resident.hex, self.rules.map.move_ap);
+        let from = self.resident.hex;
+        let Count(cost) = self.rules.map.move_ap;
         if from.distance(to) != 1 {
             return Err(RefusalReason::NotAdjacent.because(format!("{to} is not next to {from}")));
         }

@@ -54,10 +54,8 @@ pub(super) fn join(world: &World, player: &Id, id: &Id) -> Decision {
             quote(id)
         )));
     }
-    let (full, ap) = (
-        world.rules.vitals.full.amount(),
-        world.rules.vitals.max_ap.0,
-    );
+    let full = world.rules.vitals.full.amount();
+    let ap = world.rules.vitals.max_ap.0;
     Ok(vec![in_town(
         id,
         TownFact::Settled(Vitals {

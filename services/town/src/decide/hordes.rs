@@ -10,7 +10,8 @@ use crate::rules::Growth;
 
 impl Draft<'_> {
     pub(super) fn march(&mut self, night: u32) -> Drafted {
-        let (mut hordes, mut trampled) = (self.town.hordes.clone(), Vec::new());
+        let mut hordes = self.town.hordes.clone();
+        let mut trampled = Vec::new();
         for horde in &mut hordes {
             if horde.gathering > 0 {
                 horde.gathering -= 1;
@@ -96,7 +97,8 @@ impl Draft<'_> {
     }
 
     fn corrupt_relay(&mut self, night: u32) -> Drafted {
-        let (book, tonight) = (&self.rules.relays, night.to_le_bytes());
+        let book = &self.rules.relays;
+        let tonight = night.to_le_bytes();
         let cause = |kind: &'static [u8]| [kind, self.id.as_bytes(), &tonight];
         if self.town.relays.len() >= book.most.0 as usize
             || !self.dice.hits(book.chance, &cause(b"relay"))

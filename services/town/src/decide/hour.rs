@@ -44,7 +44,8 @@ impl Draft<'_> {
         }
         if self.rules.power.timing == DrainTiming::Hourly {
             // By running totals, so that any 24 hours take exactly a day's.
-            let (day, hour) = (self.upkeep().millionths(), i128::from(hours % 24));
+            let day = self.upkeep().millionths();
+            let hour = i128::from(hours % 24);
             self.drain(
                 "upkeep",
                 Amount::from_millionths(day * (hour + 1) / 24 - day * hour / 24),

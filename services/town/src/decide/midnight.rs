@@ -37,11 +37,9 @@ impl Draft<'_> {
             }
             self.fall_if_lost()?;
         }
-        let (power, residents, fallen) = (
-            self.town.power,
-            self.town.living().count() as u64,
-            self.town.fallen,
-        );
+        let power = self.town.power;
+        let residents = self.town.living().count() as u64;
+        let fallen = self.town.fallen;
         self.record(
             None,
             TownFact::NightTallied(NightTallied {
@@ -60,17 +58,16 @@ impl Draft<'_> {
     }
 
     fn take_toll(&mut self) -> Drafted {
-        let (toll, living) = (&self.rules.toll, self.living());
+        let toll = &self.rules.toll;
+        let living = self.living();
         let steps = match toll.scaling {
             Scaling::Flat => 0,
             Scaling::Residents => living.len().saturating_sub(1) as u64,
             Scaling::Level => (self.town.works.level - 1).into(),
         };
         let scale = Multiplier::from(Factor::one_plus(toll.step, steps).unwrap_or(Factor::MAX));
-        let (hunger_due, thirst_due) = (
-            scale.apply(toll.hunger.amount()),
-            scale.apply(toll.thirst.amount()),
-        );
+        let hunger_due = scale.apply(toll.hunger.amount());
+        let thirst_due = scale.apply(toll.thirst.amount());
         for player in &living {
             if self.town.residents[player].hex == Hex::BASE {
                 self.feed(
@@ -87,7 +84,8 @@ impl Draft<'_> {
                 )?;
             }
             let before = self.town.residents[player].vitals;
-            let (hunger, thirst) = (before.hunger.min(hunger_due), before.thirst.min(thirst_due));
+            let hunger = before.hunger.min(hunger_due);
+            let thirst = before.thirst.min(thirst_due);
             let left = Vitals {
                 hunger: before.hunger - hunger,
                 thirst: before.thirst - thirst,

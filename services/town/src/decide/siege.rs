@@ -11,8 +11,10 @@ use crate::rules::{Breach, Loading};
 
 impl Draft<'_> {
     pub(super) fn besiege(&mut self, night: u32) -> Result<Siege, Impossible> {
-        let (book, works) = (&self.rules.siege, self.town.works);
-        let (sentry, monsters) = (self.fire_sentry()?, self.town.monsters_at(Hex::BASE));
+        let book = &self.rules.siege;
+        let works = self.town.works;
+        let sentry = self.fire_sentry()?;
+        let monsters = self.town.monsters_at(Hex::BASE);
         let attack = u64::from(book.attack.0)
             + u64::from(book.per_night.0) * u64::from(night)
             + u64::from(book.per_level.0) * u64::from(works.level - 1)
@@ -40,7 +42,8 @@ impl Draft<'_> {
     /// The defence that it adds. It fires all its shots or none, and never takes the town's last power.
     fn fire_sentry(&mut self) -> Result<u64, Impossible> {
         let sentry = &self.rules.sentry;
-        let (shots, draw) = (u64::from(sentry.shots.0), sentry.power.amount());
+        let shots = u64::from(sentry.shots.0);
+        let draw = sentry.power.amount();
         let loaded = self
             .town
             .stock

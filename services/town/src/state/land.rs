@@ -53,7 +53,8 @@ impl Town {
 
     /// The base, and each pole that works.
     fn lights(&self, rules: &Rules) -> Set<Hex> {
-        let (mut lights, mut index) = (Set::from_iter([Hex::BASE]), 0);
+        let mut lights = Set::from_iter([Hex::BASE]);
+        let mut index = 0;
         while let Some(&light) = lights.get_index(index) {
             let works = |pole: &&Hex| {
                 rules.poles.light == Light::Any

@@ -73,12 +73,10 @@ pub(crate) struct Resident {
 
 impl World {
     pub(crate) fn new(rules: InForce<Rules>, created: &WorldCreated, event: &Event) -> Self {
-        let (dice, zone, towns, homes) = (
-            Dice::of(&event.world, created),
-            created.zone(),
-            Map::default(),
-            Map::default(),
-        );
+        let dice = Dice::of(&event.world, created);
+        let zone = created.zone();
+        let towns = Map::default();
+        let homes = Map::default();
         Self {
             rules,
             dice,
@@ -128,16 +126,15 @@ impl Town {
 
 impl Resident {
     pub(crate) fn new(vitals: Vitals, time: Timestamp) -> Self {
-        let (starving_since, parched_since, searched_at, seen) = Default::default();
         Self {
             vitals,
             hex: Hex::BASE,
             alive: true,
             time,
-            starving_since,
-            parched_since,
-            searched_at,
-            seen,
+            starving_since: Default::default(),
+            parched_since: Default::default(),
+            searched_at: Default::default(),
+            seen: Default::default(),
         }
     }
 

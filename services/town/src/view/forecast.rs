@@ -36,7 +36,8 @@ pub(super) fn tonight(
         let doom = after.doom(&world.rules);
         let killed = doom.filter(|(at, _)| *at <= draft.at).unwrap_or((draft.at, "breach"));
         let (dies_at, reason) = if after.alive { doom? } else { killed };
-        let (hunger, thirst) = (after.vitals.hunger, after.vitals.thirst);
+let hunger = after.vitals.hunger;
+let thirst = after.vitals.thirst;
         Some(json!({ "player": player, "hunger": hunger, "thirst": thirst, "dies_at": dies_at, "reason": reason }))
     });
     let at_risk: Vec<_> = at_risk.collect();

@@ -35,7 +35,8 @@ pub enum Topic {
 impl Towns {
     /// The error says what does not exist.
     pub(crate) fn view(&self, query: &Query) -> Result<Value, String> {
-        let (world_id, world) = (&query.world, query.world_in(&self.worlds)?);
+        let world_id = &query.world;
+        let world = query.world_in(&self.worlds)?;
         let town = |id| {
             world
                 .towns

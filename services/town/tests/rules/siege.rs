@@ -14,12 +14,10 @@ fn night(game: &mut Game) -> Value {
 
 #[test]
 fn the_stages_come_in_order_and_production_can_come_first() {
-    let (toll, hordes, siege, production) = (
-        "toll.taken",
-        "hordes.marched",
-        "siege.resolved",
-        "production.ended",
-    );
+    let toll = "toll.taken";
+    let hordes = "hordes.marched";
+    let siege = "siege.resolved";
+    let production = "production.ended";
     for (timing, order, thirst) in [
         ("after_toll", [toll, hordes, siege, production], "0"),
         ("before_toll", [production, toll, hordes, siege], "20"),

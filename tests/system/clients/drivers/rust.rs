@@ -18,7 +18,8 @@ use tollgate_protocol::wire::read_event;
 use super::Setup;
 
 pub(super) fn start(setup: &Setup) -> impl FnMut(Value) -> Value + use<> {
-    let (runtime, failures) = (Runtime::new().unwrap(), Arc::new(Mutex::new(Vec::new())));
+    let runtime = Runtime::new().unwrap();
+    let failures = Arc::new(Mutex::new(Vec::new()));
     let heard = failures.clone();
     let on_failure = Box::new(
         move |Failure {

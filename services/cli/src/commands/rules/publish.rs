@@ -64,10 +64,8 @@ impl Release {
         overlay: &Overlay,
         book: &Book,
     ) -> Result<()> {
-        let (at, version) = (
-            before.now(),
-            self.at.is_none().then_some(before.version + 1),
-        );
+        let at = before.now();
+        let version = self.at.is_none().then_some(before.version + 1);
         let mut data = json!({ "rules": overlay, "note": self.note });
         let (id, type_name) = match version {
             // The id names the version that it makes, so of two who publish on the same one, the second is told.
@@ -87,10 +85,8 @@ impl Release {
             .first()
             .context("the gateway gave no answer")?;
         if answer.status == Status::Rejected {
-            let (reason, message) = (
-                answer.reason.as_deref().unwrap_or_default(),
-                answer.message.as_deref().unwrap_or_default(),
-            );
+            let reason = answer.reason.as_deref().unwrap_or_default();
+            let message = answer.message.as_deref().unwrap_or_default();
             let hint = if reason == "id_reused" {
                 "; another book was published meanwhile, so look at it and try again"
             } else {

@@ -138,7 +138,9 @@ fn a_potion_is_drunk_at_half_hp_by_wealth_and_by_a_tank_as_soon_as_none_is_waste
         ("Paladin", Wealth::Comfortable, 801, 801),
     ] {
         let mut field = Field::fighting(&[class]);
-        (field.sim(0).wealth, field.sim(0).potions, field.sim(0).hp) = (wealth, 1, hp);
+        field.sim(0).wealth = wealth;
+        field.sim(0).potions = 1;
+        field.sim(0).hp = hp;
         field.group.keep_up(4);
         assert_eq!(
             (field.sim(0).hp, field.sim(0).potions),

@@ -36,10 +36,8 @@ struct Field {
 impl Field {
     /// Buffed sims of these classes, with no potions, in a room that has no mobs.
     fn of(classes: &[&str]) -> Self {
-        let (mut terrain, mut rolls) = (
-            Terrain::standard(Id::literal("vale")),
-            Rolls::new(&Id::literal("1"), "test"),
-        );
+        let mut terrain = Terrain::standard(Id::literal("vale"));
+        let mut rolls = Rolls::new(&Id::literal("1"), "test");
         terrain.spawn_mobs(&mut rolls);
         let member = |(number, class): (u32, &&str)| Hunter {
             buffed_until: Seconds::MAX,
@@ -58,7 +56,8 @@ impl Field {
             MOOR,
             0,
         );
-        (group.doing, group.at) = (Doing::Hunting, terrain.point(Some(MOOR)));
+        group.doing = Doing::Hunting;
+        group.at = terrain.point(Some(MOOR));
         let link = Link::new(Id::literal("world"), Id::literal("test"), 0);
         let mut field = Self {
             group,
@@ -152,12 +151,10 @@ impl Field {
     }
 
     fn kill(&mut self, place: usize) {
-        (self.sim(place).hp, self.sim(place).stance) = (
-            0,
-            Stance::Dead {
-                since: self.link.now(),
-            },
-        );
+        self.sim(place).hp = 0;
+        self.sim(place).stance = Stance::Dead {
+            since: self.link.now(),
+        };
     }
 
     fn lead(&mut self, order: PartyCommand) {

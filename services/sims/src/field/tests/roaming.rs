@@ -15,7 +15,11 @@ fn spends(field: &Field) -> Vec<String> {
 fn in_need(coins: i128) -> Field {
     let mut field = Field::of(&["Duelist"]);
     let sim = field.sim(0);
-    (sim.wealth, sim.shots, sim.potions, sim.level, sim.trained) = (Wealth::Modest, 0, 18, 21, 20);
+    sim.wealth = Wealth::Modest;
+    sim.shots = 0;
+    sim.potions = 18;
+    sim.level = 21;
+    sim.trained = 20;
     field
         .link
         .set_balance(&Id::literal("sim-0"), Amount::whole(coins));
@@ -43,7 +47,8 @@ fn a_party_restocks_once_a_visit_and_says_so_in_one_line() {
 #[test]
 fn skills_need_a_trainer_and_newbie_buffs_a_starting_village() {
     let mut field = in_need(1000);
-    (field.terrain.has_trainer, field.terrain.is_starting) = (false, false);
+    field.terrain.has_trainer = false;
+    field.terrain.is_starting = false;
     let (group, mut scene) = field.scene();
     assert_eq!(
         group.restock(&mut scene),
@@ -71,7 +76,8 @@ fn a_wild_sim_out_of_shots_restocks_and_comes_back() {
     field
         .link
         .set_balance(&Id::literal("sim-0"), Amount::whole(1000));
-    (field.sim(0).shots, field.group.restocked_at) = (0, -3600);
+    field.sim(0).shots = 0;
+    field.group.restocked_at = -3600;
     field.play_s(30);
     assert_eq!(spends(&field), ["shots 180"]);
     assert_eq!(
@@ -122,7 +128,8 @@ fn in_a_dungeon_it_goes_to_the_nearest_uncleared_room_that_nobody_holds() {
     ] {
         let mut field = Field::of(&["Duelist"]);
         field.sim(0).level = 53;
-        (field.group.home, field.group.at) = (NECROPOLIS, field.terrain.point(Some(NECROPOLIS)));
+        field.group.home = NECROPOLIS;
+        field.group.at = field.terrain.point(Some(NECROPOLIS));
         cleared.iter().for_each(|number| field.clear(room(*number)));
         field.held = held.iter().copied().map(room).collect();
         field.tick();
@@ -153,7 +160,9 @@ fn with_nowhere_else_to_go_it_waits_in_town() {
 fn a_party_under_orders_moves_only_when_told() {
     let mut field = Field::of(&["Duelist"]);
     field.lead(PartyCommand::Hold);
-    (field.sim(0).level, field.sim(0).shots, field.held) = (LEVEL + 10, 0, vec![MOOR]);
+    field.sim(0).level = LEVEL + 10;
+    field.sim(0).shots = 0;
+    field.held = vec![MOOR];
     field.play_s(1300);
     assert_eq!(
         (field.group.doing, field.group.home),

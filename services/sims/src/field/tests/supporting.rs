@@ -29,11 +29,9 @@ fn a_healer_sees_to_the_most_urgent_need_first() {
 fn a_healers_care_puts_the_party_right() {
     let mut field = Field::of(&PARTY);
     field.kill(2);
-    (
-        field.sim(1).hp,
-        field.sim(1).mp,
-        field.sim(1).debuffed_until,
-    ) = (280, 150, 600);
+    field.sim(1).hp = 280;
+    field.sim(1).mp = 150;
+    field.sim(1).debuffed_until = 600;
     field.play_s(14);
     assert!(
         field
@@ -55,7 +53,8 @@ fn one_healer_stays_standing_during_a_fight() {
         ),
         (Field::of(&classes), [Stance::Sitting, Stance::Sitting]),
     ] {
-        (field.sim(0).mp, field.sim(1).mp) = (10, 50);
+        field.sim(0).mp = 10;
+        field.sim(1).mp = 50;
         field.tick();
         assert_eq!([field.sim(0).stance, field.sim(1).stance], stances);
     }

@@ -213,9 +213,8 @@ fn a_party_follows_holds_and_moves_as_it_is_told() {
 #[test]
 fn wild_sims_leave_a_claimed_room_and_stay_out() {
     let mut game = Game::at("crypt");
-    let (claim, in_the_room) = (json!({ "place": "crypt", "room": 2 }), |sim: &Value| {
-        sim["place"] == "crypt" && sim["room"] == 2
-    });
+    let claim = json!({ "place": "crypt", "room": 2 });
+    let in_the_room = |sim: &Value| sim["place"] == "crypt" && sim["room"] == 2;
     assert!(!game.sims(in_the_room).is_empty());
     assert_eq!(game.ask("room.claimed", claim.clone()), "done");
     game.wait_s(40);
@@ -283,10 +282,8 @@ fn the_roster_progresses_while_its_player_is_away_and_is_there_on_return() {
     assert_eq!(game.ask("roster.added", json!({ "sim": mates[0] })), "done");
     game.ask("roster.added", json!({ "sim": mates[1] }));
     game.ask("roster.removed", json!({ "sim": mates[1] }));
-    let (level, title) = (
-        game.mates()[0]["level"].as_u64(),
-        game.view_of("vale")["roster"][0]["title"].clone(),
-    );
+    let level = game.mates()[0]["level"].as_u64();
+    let title = game.view_of("vale")["roster"][0]["title"].clone();
     game.send("player.left", json!({}));
     game.now = game.now.plus_s(8 * HOUR_S);
     game.wait_s(2);
@@ -308,7 +305,8 @@ fn what_cannot_be_done_is_refused_with_a_reason() {
     game.map("vale");
     game.enter("town");
     game.recruit(1);
-    let (shop, hunter) = (game.ids("shop").remove(0), game.ids("hunter").remove(0));
+    let shop = game.ids("shop").remove(0);
+    let hunter = game.ids("hunter").remove(0);
     for (type_name, data, reason) in [
         (
             "region.entered",

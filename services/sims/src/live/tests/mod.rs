@@ -73,7 +73,8 @@ impl Game {
     }
 
     fn send_as(&mut self, player: Option<&str>, type_name: &str, data: Value) {
-        let (id, at) = (format!("e{}", self.log.len()), self.now);
+        let id = format!("e{}", self.log.len());
+        let at = self.now;
         let event = json!({ "id": id, "world": "w", "type": type_name, "at": at, "player": player, "data": data });
         self.store(read_event(event.to_string().as_bytes()).unwrap());
         while let Some(own) = self.world.means.link.unsent.front().cloned() {
@@ -95,7 +96,8 @@ impl Game {
     fn wait_s(&mut self, mut seconds: Seconds) {
         while seconds > 0 {
             let step = seconds.min(MAX_PLAYED_AT_ONCE_S);
-            (self.now, seconds) = (self.now.plus_s(step), seconds - step);
+            self.now = self.now.plus_s(step);
+            seconds = seconds - step;
             let type_name = if self.world.clock == ClockKind::Wall {
                 "sims.ticked"
             } else {

@@ -49,7 +49,8 @@ fn each_ground_keeps_two_sims_and_those_near_a_player_fill() {
 fn sims_arrive_from_out_of_sight_or_by_gatekeeper() {
     let mut game = Game::new("manual");
     game.enter("orchard");
-    let (player, mut ways) = (Point { x: 400, z: 100 }, std::collections::BTreeSet::new());
+    let player = Point { x: 400, z: 100 };
+    let mut ways = std::collections::BTreeSet::new();
     for sim in game.sims(|sim| sim["kind"] == "hunter") {
         let at = Point {
             x: sim["pos"]["x"].as_i64().unwrap(),
@@ -133,7 +134,9 @@ fn another_sim_takes_a_lost_ones_place_and_that_one_returns_to_its_ground() {
         .iter_mut()
         .find(|group| group.members.len() >= 3)
         .unwrap();
-    let (number, size, healer) = (party.number, party.members.len(), &mut party.members[0]);
+    let number = party.number;
+    let size = party.members.len();
+    let healer = &mut party.members[0];
     assert_eq!(healer.role(), SimRole::Healer);
     healer.stance = Stance::Dead {
         since: seconds(game.now) - 90,
@@ -167,7 +170,8 @@ fn sims_join_as_sims_and_then_hunt_and_trade_with_events_that_a_gateway_takes() 
         .iter()
         .map(|record| &record.event)
         .filter(|event| event.server == Some(SERVER));
-    let (mut joined, mut actions) = (Vec::new(), std::collections::BTreeSet::new());
+    let mut joined = Vec::new();
+    let mut actions = std::collections::BTreeSet::new();
     for event in own {
         assert_eq!(&read_event(body([event]).trim_ascii()).unwrap(), event);
         match &event.body {

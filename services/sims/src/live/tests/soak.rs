@@ -18,7 +18,9 @@ fn any_dealing(game: &Game, rolls: &mut Rolls) -> (&'static str, Value) {
         .map(|sim| sim.id.as_str())
         .chain(["nobody"])
         .collect();
-    let (sim, place, room) = (*rolls.pick(&ids), *rolls.pick(&PLACES), rolls.below(7));
+    let sim = *rolls.pick(&ids);
+    let place = *rolls.pick(&PLACES);
+    let room = rolls.below(7);
     match rolls.below(40) {
         0..=7 => (
             "region.entered",
@@ -73,10 +75,8 @@ fn check(world: &World) {
 
 #[test]
 fn no_sim_is_in_two_places_and_no_party_is_too_large_whatever_players_do() {
-    let (mut game, mut rolls) = (
-        Game::new("manual"),
-        Rolls::new(&Id::literal("soak"), "test"),
-    );
+    let mut game = Game::new("manual");
+    let mut rolls = Rolls::new(&Id::literal("soak"), "test");
     ["vale", "coast"]
         .into_iter()
         .for_each(|region| game.map(region));
