@@ -8,7 +8,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 
-use crate::trouble::Trouble;
+use crate::error::PageError;
 
 const STYLE: &str = concat!(
     include_str!("../assets/base.css"),
@@ -34,15 +34,15 @@ static VERSION: LazyLock<String> = LazyLock::new(|| {
     blake3::hash(ASSETS.map(|(.., content)| content).concat().as_bytes()).to_hex()[..12].to_owned()
 });
 
-pub(crate) fn address(name: &str) -> String {
+pub(crate) fn url(name: &str) -> String {
     format!("/console/-/assets/{name}?v={}", *VERSION)
 }
 
-pub(crate) async fn serve(Path(name): Path<String>) -> Result<Response, Trouble> {
+pub(crate) async fn serve(Path(name): Path<String>) -> Result<Response, PageError> {
     let (_, kind, content) = ASSETS
         .iter()
         .find(|(own, ..)| *own == name)
-        .ok_or_else(Trouble::no_page)?;
+        .ok_or_else(PageError::no_page)?;
     Ok((
         [
             (CONTENT_TYPE, *kind),

@@ -6,15 +6,15 @@ use tollgate_events::Amount;
 
 /// A time as Postgres gives it in the world's zone.
 #[derive(Clone, Deserialize)]
-pub(crate) struct Local(String);
+pub(crate) struct LocalTime(String);
 
-impl Local {
+impl LocalTime {
     pub(crate) fn text(&self) -> String {
         self.0.get(..19).unwrap_or(&self.0).replace('T', " ")
     }
 }
 
-impl Render for Local {
+impl Render for LocalTime {
     fn render(&self) -> Markup {
         html! { time datetime=(self.0) { (self.text()) } }
     }
@@ -107,7 +107,7 @@ fn grouped(amount: Amount) -> String {
 }
 
 /// A code such as `placed_block`, as "Placed block".
-pub(crate) fn words(code: &str) -> String {
+pub(crate) fn humanize(code: &str) -> String {
     if code == "afk" {
         "AFK".into()
     } else {

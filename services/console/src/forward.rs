@@ -13,10 +13,10 @@ use axum::{
 };
 use hyper_util::{client::legacy::Client, rt::TokioExecutor};
 
-use crate::{routes::present, trouble::Trouble};
+use crate::{error::PageError, routes::finish_response};
 
 /// Longer than the console lets a query run.
-const PATIENCE: Duration = Duration::from_secs(30);
+const UPSTREAM_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Routes that pass all under `/console` to the console that listens at `console`, over plain HTTP.
 pub fn forward(console: Authority) -> Router {
@@ -24,7 +24,7 @@ pub fn forward(console: Authority) -> Router {
     let client = Client::builder(TokioExecutor::new())
         .pool_max_idle_per_host(0)
         .build_http::<Body>();
-    let pass = any(async move |mut request: Request| {
+    let proxy = any(async move |mut request: Request| {
         let path = request
             .uri()
             .path_and_query()
@@ -34,17 +34,19 @@ pub fn forward(console: Authority) -> Router {
             .authority(console)
             .path_and_query(path)
             .build();
-        *request.uri_mut() = target.map_err(|_| Trouble::no_page())?;
+        *request.uri_mut() = target.map_err(|_| PageError::no_page())?;
         *request.version_mut() = Version::HTTP_11;
-        match tokio::time::timeout(PATIENCE, client.request(request)).await {
+        match tokio::time::timeout(UPSTREAM_TIMEOUT, client.request(request)).await {
             Ok(Ok(response)) => Ok(response.map(Body::new)),
-            _ => Err(Trouble::unavailable("the console service does not answer")),
+            _ => Err(PageError::unavailable(
+                "the console service does not answer",
+            )),
         }
     });
     Router::new()
         .route("/", get(async || Redirect::to("/console")))
-        .route("/console", pass.clone())
-        .route("/console/", pass.clone())
-        .route("/console/{*page}", pass)
-        .route_layer(middleware::from_fn(present))
+        .route("/console", proxy.clone())
+        .route("/console/", proxy.clone())
+        .route("/console/{*page}", proxy)
+        .route_layer(middleware::from_fn(finish_response))
 }

@@ -3,7 +3,7 @@
 use axum::response::Html;
 use maud::{DOCTYPE, Markup, html};
 
-use crate::{assets, visit::Visit};
+use crate::{assets, request::PageRequest};
 
 pub(crate) struct Page {
     /// The address of its entry in the menu.
@@ -52,8 +52,8 @@ const MENU: [(&str, &str, &str); 9] = [
 ];
 
 /// A page of a world.
-pub(crate) fn framed(
-    visit: &Visit,
+pub(crate) fn world_page(
+    request: &PageRequest,
     Page {
         section,
         title,
@@ -63,16 +63,16 @@ pub(crate) fn framed(
 ) -> Html<String> {
     let entries = MENU
         .iter()
-        .filter(|(page, ..)| *page != "/whatif" || visit.may_run_what_ifs());
+        .filter(|(page, ..)| *page != "/whatif" || request.may_run_what_ifs());
     let content = html! {
         a.skip href="#main" { "Skip to the content" }
         div.shell {
             header.side {
                 (brand())
-                a.world href="/console?all=1" title="Choose another world" { small { "World" } bdi { (visit.world.id) } }
+                a.world href="/console?all=1" title="Choose another world" { small { "World" } bdi { (request.world.id) } }
                 nav aria-label="Pages" {
                     @for (page, name, icon) in entries {
-                        a href=(visit.address(page)) aria-current=[(*page == section).then_some("page")] {
+                        a href=(request.url(page)) aria-current=[(*page == section).then_some("page")] {
                             svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(icon) {} }
                             (name)
                         }
@@ -80,12 +80,12 @@ pub(crate) fn framed(
                 }
             }
             div.top {
-                form role="search" action=(visit.address("/players")) {
+                form role="search" action=(request.url("/players")) {
                     input #search type="search" name="q" required aria-keyshortcuts="/"
                         aria-label="Find a player or an action" placeholder="Find a player or an action"
-                        value=[visit.params.get("q")];
+                        value=[request.params.get("q")];
                 }
-                span.viewer { (visit.key.name) " · " (visit.key.role) }
+                span.viewer { (request.key.name) " · " (request.key.role) }
                 button #theme.quiet type="button" aria-label="Switch between light and dark" title="Light or dark" {
                     svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d="M20 14A8.5 8.5 0 1 1 10 4a7 7 0 0 0 10 10" {} }
                 }
@@ -95,15 +95,15 @@ pub(crate) fn framed(
                 h1 { bdi { (title) } }
                 p.lead { (lead) }
                 (body)
-                footer { "Times are in " (visit.world.zone) "." }
+                footer { "Times are in " (request.world.zone) "." }
             }
         }
     };
-    document(&format!("{title} · {}", visit.world.id), content)
+    document(&format!("{title} · {}", request.world.id), content)
 }
 
 /// A page outside any world.
-pub(crate) fn plain(title: &str, body: Markup) -> Html<String> {
+pub(crate) fn plain_page(title: &str, body: Markup) -> Html<String> {
     document(
         title,
         html! { main.plain { (brand()) div.card { (body) } } },
@@ -115,7 +115,7 @@ pub(crate) fn sign_out() -> Markup {
 }
 
 fn brand() -> Markup {
-    html! { a.brand href="/console" { img src=(assets::address("icon.svg")) alt="" width="26" height="26"; "Tollgate" } }
+    html! { a.brand href="/console" { img src=(assets::url("icon.svg")) alt="" width="26" height="26"; "Tollgate" } }
 }
 
 fn document(title: &str, content: Markup) -> Html<String> {
@@ -126,10 +126,10 @@ fn document(title: &str, content: Markup) -> Html<String> {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (title) " · Tollgate" }
-                link rel="icon" href=(assets::address("icon.svg"));
-                link rel="stylesheet" href=(assets::address("console.css"));
+                link rel="icon" href=(assets::url("icon.svg"));
+                link rel="stylesheet" href=(assets::url("console.css"));
                 // Not deferred, so that a chosen theme is set before the first paint.
-                script src=(assets::address("console.js")) {}
+                script src=(assets::url("console.js")) {}
             }
             body { (content) }
         }

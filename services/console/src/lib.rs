@@ -2,18 +2,18 @@
 
 mod assets;
 mod charts;
+mod db;
+mod error;
 mod format;
 mod forward;
+mod jobs;
 mod layout;
 mod pages;
 mod params;
 mod period;
+mod request;
 mod routes;
-mod runs;
 mod session;
-mod store;
-mod trouble;
-mod visit;
 mod widgets;
 
 pub use forward::forward;
@@ -24,7 +24,7 @@ use std::sync::Arc;
 use tollgate_control::Control;
 use tollgate_log::{Broker, Halt, LogError};
 
-use crate::{runs::Runs, store::Pool};
+use crate::{db::Pool, jobs::ReplayJobs};
 
 /// What every request shares.
 #[derive(Clone)]
@@ -32,7 +32,7 @@ pub struct Console {
     broker: Broker,
     control: Control,
     pool: Pool,
-    runs: Arc<Runs>,
+    jobs: Arc<ReplayJobs>,
 }
 
 impl Console {
@@ -43,7 +43,7 @@ impl Console {
             broker,
             control,
             pool: Pool::new(database_url),
-            runs: Arc::default(),
+            jobs: Arc::default(),
         })
     }
 

@@ -6,22 +6,22 @@ use axum::{body::Body, http::StatusCode};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use tollgate_events::{Timestamp, diagnose::quote};
 
-use crate::trouble::Trouble;
+use crate::error::PageError;
 
 const MAX_FORM_BYTES: usize = 512 * 1024;
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+const ENCODED_CHARACTERS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 /// A field that is left empty counts as absent.
 pub(crate) struct Params(Vec<(String, String)>);
 
 impl Params {
-    pub(crate) fn parse(encoded: &[u8]) -> Result<Self, Trouble> {
+    pub(crate) fn parse(encoded: &[u8]) -> Result<Self, PageError> {
         let pairs: Vec<_> = form_urlencoded::parse(encoded)
             .into_owned()
             .filter(|(_, value)| !value.is_empty())
             .collect();
         match pairs.iter().find(|(_, value)| value.contains('\0')) {
-            Some((name, _)) => Err(Trouble::bad_request(format!(
+            Some((name, _)) => Err(PageError::bad_request(format!(
                 "{} holds a NUL character",
                 quote(name)
             ))),
@@ -29,9 +29,9 @@ impl Params {
         }
     }
 
-    pub(crate) async fn of_form(body: Body) -> Result<Self, Trouble> {
+    pub(crate) async fn of_form(body: Body) -> Result<Self, PageError> {
         let too_large = |_| {
-            Trouble::new(
+            PageError::new(
                 StatusCode::PAYLOAD_TOO_LARGE,
                 "too_large",
                 "a form is 512 KiB at most",
@@ -51,20 +51,20 @@ impl Params {
             .map(|(_, value)| value.as_str())
     }
 
-    pub(crate) fn number<T: FromStr>(&self, name: &str) -> Result<Option<T>, Trouble> {
-        let wrong = |text| Trouble::bad_request(format!("`{name}` cannot be {}", quote(text)));
+    pub(crate) fn number<T: FromStr>(&self, name: &str) -> Result<Option<T>, PageError> {
+        let wrong = |text| PageError::bad_request(format!("`{name}` cannot be {}", quote(text)));
         self.get(name)
             .map(|text| text.parse().map_err(|_| wrong(text)))
             .transpose()
     }
 
-    pub(crate) fn date(&self, name: &str) -> Result<Option<&str>, Trouble> {
+    pub(crate) fn date(&self, name: &str) -> Result<Option<&str>, PageError> {
         match self.get(name) {
             Some(date)
                 if date.len() != 10
                     || format!("{date}T12:00:00Z").parse::<Timestamp>().is_err() =>
             {
-                Err(Trouble::bad_request(format!(
+                Err(PageError::bad_request(format!(
                     "`{name}` is a date such as 2026-01-05, and not {}",
                     quote(date)
                 )))
@@ -73,11 +73,11 @@ impl Params {
         }
     }
 
-    pub(crate) fn with_sims(&self) -> Result<bool, Trouble> {
+    pub(crate) fn with_sims(&self) -> Result<bool, PageError> {
         match self.get("sims") {
             None | Some("with") => Ok(true),
             Some("without") => Ok(false),
-            Some(_) => Err(Trouble::bad_request("`sims` is `with` or `without`")),
+            Some(_) => Err(PageError::bad_request("`sims` is `with` or `without`")),
         }
     }
 
@@ -104,6 +104,6 @@ impl Params {
 }
 
 /// For a path segment or a query's value.
-pub(crate) fn escaped(text: &str) -> String {
-    utf8_percent_encode(text, ESCAPED).to_string()
+pub(crate) fn percent_encode(text: &str) -> String {
+    utf8_percent_encode(text, ENCODED_CHARACTERS).to_string()
 }

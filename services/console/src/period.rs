@@ -9,24 +9,24 @@ use tollgate_projections::system_time;
 
 use crate::{
     charts::{Axis, Mark},
+    db::epoch,
+    error::PageError,
     params::Params,
-    store::epoch,
-    trouble::Trouble,
-    visit::Visit,
-    widgets::choice,
+    request::PageRequest,
+    widgets::select_field,
 };
 
 /// Each counts back from the world's latest activity, since a `manual` world's present need not be ours.
-const CHOICES: [(&str, &str, Option<i32>); 5] = [
+const PRESETS: [(&str, &str, Option<i32>); 5] = [
     ("24h", "Last 24 hours", Some(1)),
     ("7d", "Last 7 days", Some(7)),
     ("30d", "Last 30 days", Some(30)),
     ("90d", "Last 90 days", Some(90)),
     ("all", "All time", None),
 ];
-const DEFAULT: &str = "30d";
+const DEFAULT_PRESET: &str = "30d";
 
-struct Grain {
+struct BucketSize {
     max_days: i64,
     step: &'static str,
     /// What the first bucket is rounded down to.
@@ -35,44 +35,44 @@ struct Grain {
     tick: &'static str,
 }
 
-const GRAINS: [Grain; 7] = [
-    Grain {
+const BUCKET_SIZES: [BucketSize; 7] = [
+    BucketSize {
         max_days: 1,
         step: "15 minutes",
         unit: "hour",
         tick: "HH24:MI",
     },
-    Grain {
+    BucketSize {
         max_days: 4,
         step: "1 hour",
         unit: "hour",
         tick: "FMDD Mon HH24:MI",
     },
-    Grain {
+    BucketSize {
         max_days: 14,
         step: "6 hours",
         unit: "day",
         tick: "FMDD Mon",
     },
-    Grain {
+    BucketSize {
         max_days: 120,
         step: "1 day",
         unit: "day",
         tick: "FMDD Mon",
     },
-    Grain {
+    BucketSize {
         max_days: 730,
         step: "1 week",
         unit: "week",
         tick: "FMDD Mon YYYY",
     },
-    Grain {
+    BucketSize {
         max_days: 3650,
         step: "1 month",
         unit: "month",
         tick: "Mon YYYY",
     },
-    Grain {
+    BucketSize {
         max_days: i64::MAX,
         step: "1 year",
         unit: "year",
@@ -114,60 +114,60 @@ struct Publication {
 
 impl Period {
     /// From `period`, or from the dates `from` and `to`.
-    pub(crate) async fn chosen(visit: &Visit) -> Result<Self, Trouble> {
-        let name = visit.params.get("period").unwrap_or(DEFAULT);
-        let from = visit.params.date("from")?;
-        let to = visit.params.date("to")?;
+    pub(crate) async fn chosen(request: &PageRequest) -> Result<Self, PageError> {
+        let name = request.params.get("period").unwrap_or(DEFAULT_PRESET);
+        let from = request.params.date("from")?;
+        let to = request.params.date("to")?;
         let unknown = || {
-            Trouble::bad_request(format!(
+            PageError::bad_request(format!(
                 "`period` is one of {}",
-                CHOICES.map(|(name, ..)| name).join(", ")
+                PRESETS.map(|(name, ..)| name).join(", ")
             ))
         };
-        let (.., days) = CHOICES
+        let (.., days) = PRESETS
             .iter()
             .find(|(own, ..)| *own == name)
             .ok_or_else(unknown)?;
         if from.zip(to).is_some_and(|(from, to)| from > to) {
-            return Err(Trouble::bad_request("the period ends before it begins"));
+            return Err(PageError::bad_request("the period ends before it begins"));
         }
-        Self::within(visit, days.filter(|_| from.or(to).is_none()), from, to).await
+        Self::within(request, days.filter(|_| from.or(to).is_none()), from, to).await
     }
 
-    pub(crate) async fn all_time(visit: &Visit) -> Result<Self, Trouble> {
-        Self::within(visit, None, None, None).await
+    pub(crate) async fn all_time(request: &PageRequest) -> Result<Self, PageError> {
+        Self::within(request, None, None, None).await
     }
 
     async fn within(
-        visit: &Visit,
+        request: &PageRequest,
         days: Option<i32>,
         from: Option<&str>,
         to: Option<&str>,
-    ) -> Result<Self, Trouble> {
-        let store = &visit.store;
-        let world = visit.world.id.as_str();
-        let span = store
+    ) -> Result<Self, PageError> {
+        let db = &request.db;
+        let world = request.world.id.as_str();
+        let span = db
             .row(include_str!("sql/span.sql"), &[&world, &days, &from, &to])
             .await?;
-        let Span { from, to } = span.ok_or_else(Trouble::no_page)?;
+        let Span { from, to } = span.ok_or_else(PageError::no_page)?;
         let days = (to.micros() - from.micros() - 1) / 86_400_000_000 + 1;
-        let grain = &GRAINS[GRAINS.partition_point(|grain| grain.max_days < days)];
+        let size = &BUCKET_SIZES[BUCKET_SIZES.partition_point(|size| size.max_days < days)];
         let start = system_time(from);
         let end = system_time(to);
-        let buckets: Vec<Bucket> = store
+        let buckets: Vec<Bucket> = db
             .rows(
                 include_str!("sql/buckets.sql"),
-                &[&start, &end, &grain.step, &grain.unit, &grain.tick],
+                &[&start, &end, &size.step, &size.unit, &size.tick],
             )
             .await?;
         let sql = "SELECT version, extract(epoch FROM published_at) AS at, note FROM rule_books
                    WHERE world = $1 AND version > 1 AND published_at >= $2 AND published_at < $3 ORDER BY version";
-        let publications: Vec<Publication> = store.rows(sql, &[&world, &start, &end]).await?;
+        let publications: Vec<Publication> = db.rows(sql, &[&world, &start, &end]).await?;
         let first = buckets.first().map_or("", |bucket| &bucket.label);
         let axis = Axis {
             title: format!(
                 "From {first} {}, in steps of {}",
-                visit.world.zone, grain.step
+                request.world.zone, size.step
             ),
             column: "from",
             labels: buckets.iter().map(|bucket| bucket.label.clone()).collect(),
@@ -187,7 +187,7 @@ impl Period {
                 "Rule book {version}{}",
                 note.map(|note| format!(": {note}")).unwrap_or_default()
             ),
-            address: visit.address(&format!("/rules/changes?to={version}")),
+            url: request.url(&format!("/rules/changes?to={version}")),
         };
         period.axis.marks = publications.into_iter().map(mark).collect();
         Ok(period)
@@ -255,19 +255,19 @@ impl Period {
     }
 }
 
-pub(crate) fn fields(params: &Params) -> Markup {
+pub(crate) fn filter_fields(params: &Params) -> Markup {
     let has_dates = params.get("from").or(params.get("to")).is_some();
     let chosen = if has_dates {
         ""
     } else {
-        params.get("period").unwrap_or(DEFAULT)
+        params.get("period").unwrap_or(DEFAULT_PRESET)
     };
-    let options = CHOICES
+    let options = PRESETS
         .iter()
         .map(|(name, shown, _)| (*name, *shown))
         .chain(has_dates.then_some(("", "These dates")));
     html! {
-        (choice("Period", "period", chosen, options))
+        (select_field("Period", "period", chosen, options))
         label { span { "From" } input type="date" name="from" value=[params.get("from")]; }
         label { span { "To" } input type="date" name="to" value=[params.get("to")]; }
     }

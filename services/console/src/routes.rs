@@ -11,11 +11,11 @@ use axum::{
 
 use crate::{
     Console, assets,
+    error::PageError,
     pages::{
-        boards, economy, entrance, farmers, feed, health, player, players, receipt, replays, rules,
-        town, towns, whatif,
+        economy, entrance, farmers, feed, health, leaderboards, player, players, receipt, replays,
+        rules, town, towns, whatif,
     },
-    trouble::Trouble,
 };
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
@@ -51,7 +51,7 @@ pub(crate) fn router(console: Console) -> Router {
         )
         .route("/console/{world}/towns", get(towns::page))
         .route("/console/{world}/towns/{id}", get(town::page))
-        .route("/console/{world}/leaderboards", get(boards::page))
+        .route("/console/{world}/leaderboards", get(leaderboards::page))
         .route("/console/{world}/farmers", get(farmers::page))
         .route("/console/{world}/feed", get(feed::page))
         .route("/console/{world}/rules", get(rules::page))
@@ -60,38 +60,38 @@ pub(crate) fn router(console: Console) -> Router {
             "/console/{world}/whatif",
             get(whatif::editor).post(whatif::start),
         )
-        .route("/console/{world}/whatif/{id}", get(whatif::run))
+        .route("/console/{world}/whatif/{id}", get(whatif::result))
         .route("/console/{world}/runs/{id}/cancel", post(replays::cancel))
         .route("/console/{world}/health", get(health::page))
-        .fallback(async || Trouble::no_page())
+        .fallback(async || PageError::no_page())
         .method_not_allowed_fallback(async || {
-            Trouble::new(
+            PageError::new(
                 StatusCode::METHOD_NOT_ALLOWED,
                 "wrong_method",
                 "the page does not take this method",
             )
         })
         .layer(middleware::from_fn(refuse_other_sites))
-        .layer(middleware::from_fn(present))
+        .layer(middleware::from_fn(finish_response))
         .with_state(console)
 }
 
 /// Sets the security headers, and turns a problem document into a page for a browser.
-pub(crate) async fn present(request: Request, next: Next) -> Response {
+pub(crate) async fn finish_response(request: Request, next: Next) -> Response {
     let wants_page =
-        text(request.headers(), "accept").is_some_and(|accept| accept.contains("text/html"));
-    let asked = request
+        header_text(request.headers(), "accept").is_some_and(|accept| accept.contains("text/html"));
+    let return_to = request
         .uri()
         .path_and_query()
         .filter(|_| request.method().is_safe())
         .map(ToString::to_string);
     let mut response = next.run(request).await;
-    if let Some(trouble) = response
+    if let Some(error) = response
         .extensions_mut()
-        .remove::<Trouble>()
+        .remove::<PageError>()
         .filter(|_| wants_page)
     {
-        response = trouble.as_page(asked.as_deref());
+        response = error.as_page(return_to.as_deref());
     }
     for (name, value) in HEADERS {
         response
@@ -106,22 +106,25 @@ async fn refuse_other_sites(request: Request, next: Next) -> Response {
     if request.method().is_safe() || is_from_this_site(request.headers()) {
         next.run(request).await
     } else {
-        Trouble::forbidden("this form was not sent from the console's own pages").into_response()
+        PageError::forbidden("this form was not sent from the console's own pages").into_response()
     }
 }
 
 /// Browsers set these headers themselves. `Sec-Fetch-Site` is left out over plain HTTP, loopback aside.
 fn is_from_this_site(headers: &HeaderMap) -> bool {
-    match (text(headers, "sec-fetch-site"), text(headers, "origin")) {
+    match (
+        header_text(headers, "sec-fetch-site"),
+        header_text(headers, "origin"),
+    ) {
         (Some(site), _) => site == "same-origin",
         (None, Some(origin)) => origin
             .split_once("://")
-            .is_some_and(|(_, host)| Some(host) == text(headers, "host")),
+            .is_some_and(|(_, host)| Some(host) == header_text(headers, "host")),
         // A program, which has no cookie that another site could borrow.
         (None, None) => !headers.contains_key(header::COOKIE),
     }
 }
 
-pub(crate) fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+pub(crate) fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }

@@ -11,13 +11,13 @@ use tollgate_events::Id;
 use tollgate_host::real_time;
 use tollgate_protocol::key::{Key, Role};
 
-use crate::{Console, params::escaped, routes::text, trouble::Trouble};
+use crate::{Console, error::PageError, params::percent_encode, routes::header_text};
 
 const COOKIE: &str = "tollgate_console";
 
 /// So that a link, which ends up in terminals and histories, cannot be used as a cookie.
 #[derive(Clone, Copy)]
-enum Pass {
+enum PassKind {
     Link,
     Cookie,
 }
@@ -30,9 +30,9 @@ pub(crate) struct Viewer {
 
 /// A link that signs in as `token`'s key for the next hour, and leads to a world or to the list of them.
 pub fn sign_in_link(url: &str, token: &str, world: Option<&Id>) -> String {
-    let pass = Pass::Link.issue(&hash_of(token), now_s());
+    let pass = PassKind::Link.issue(&hash_of(token), now_s());
     let next = world
-        .map(|world| format!("&next=/console/{}", escaped(&escaped(world))))
+        .map(|world| format!("&next=/console/{}", percent_encode(&percent_encode(world))))
         .unwrap_or_default();
     format!(
         "{}/console/-/sign-in?pass={pass}{next}",
@@ -44,8 +44,8 @@ impl Viewer {
     pub(crate) async fn of_request(
         console: &Console,
         headers: &HeaderMap,
-    ) -> Result<Self, Trouble> {
-        let bearer = text(headers, "authorization").and_then(|value| value.split_once(' '));
+    ) -> Result<Self, PageError> {
+        let bearer = header_text(headers, "authorization").and_then(|value| value.split_once(' '));
         if let Some((_, token)) = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         {
             return Self::of_token(console, token).await;
@@ -65,17 +65,17 @@ impl Viewer {
             })
             .next()
             .ok_or_else(|| {
-                Trouble::unauthorized("the console needs an admin, analyst or support token")
+                PageError::unauthorized("the console needs an admin, analyst or support token")
             })?;
         Self::find(
             console,
-            |hash| Pass::Cookie.admits(pass, hash, now_s()),
+            |hash| PassKind::Cookie.verify(pass, hash, now_s()),
             "your session has ended",
         )
         .await
     }
 
-    pub(crate) async fn of_token(console: &Console, token: &str) -> Result<Self, Trouble> {
+    pub(crate) async fn of_token(console: &Console, token: &str) -> Result<Self, PageError> {
         let hash = hash_of(token.trim());
         Self::find(
             console,
@@ -85,38 +85,38 @@ impl Viewer {
         .await
     }
 
-    pub(crate) async fn of_link(console: &Console, pass: &str) -> Result<Self, Trouble> {
-        let otherwise = "that link has expired, or its key has been revoked";
+    pub(crate) async fn of_link(console: &Console, pass: &str) -> Result<Self, PageError> {
+        let refusal = "that link has expired, or its key has been revoked";
         Self::find(
             console,
-            |hash| Pass::Link.admits(pass, hash, now_s()),
-            otherwise,
+            |hash| PassKind::Link.verify(pass, hash, now_s()),
+            refusal,
         )
         .await
     }
 
     async fn find(
         console: &Console,
-        fits: impl Fn(&str) -> bool,
-        otherwise: &str,
-    ) -> Result<Self, Trouble> {
-        let look = || {
+        matches_hash: impl Fn(&str) -> bool,
+        refusal: &str,
+    ) -> Result<Self, PageError> {
+        let look_up = || {
             console
                 .control
                 .keys()
                 .into_iter()
-                .find(|issued| fits(&issued.hash))
+                .find(|issued| matches_hash(&issued.hash))
         };
-        let issued = match look() {
+        let issued = match look_up() {
             Some(issued) => issued,
             // It may have been issued a moment ago.
             None => {
                 console.control.catch_up().await?;
-                look().ok_or_else(|| Trouble::unauthorized(otherwise))?
+                look_up().ok_or_else(|| PageError::unauthorized(refusal))?
             }
         };
         if issued.key.role == Role::Game {
-            return Err(Trouble::forbidden(
+            return Err(PageError::forbidden(
                 "a game's key cannot use the console; use an admin, analyst or support key",
             ));
         }
@@ -129,34 +129,34 @@ impl Viewer {
     /// The `Set-Cookie` that signs this viewer in.
     pub(crate) fn cookie(&self, headers: &HeaderMap) -> String {
         set_cookie(
-            &Pass::Cookie.issue(&self.token_hash, now_s()),
-            Pass::Cookie.life_s(),
+            &PassKind::Cookie.issue(&self.token_hash, now_s()),
+            PassKind::Cookie.lifetime_s(),
             headers,
         )
     }
 }
 
 /// The `Set-Cookie` that signs out.
-pub(crate) fn no_cookie(headers: &HeaderMap) -> String {
+pub(crate) fn expired_cookie(headers: &HeaderMap) -> String {
     set_cookie("", 0, headers)
 }
 
 /// `Lax`, so that a link to a page works from a chat or a ticket.
-fn set_cookie(value: &str, life_s: i64, headers: &HeaderMap) -> String {
-    let secure = if text(headers, "x-forwarded-proto") == Some("https") {
+fn set_cookie(value: &str, lifetime_s: i64, headers: &HeaderMap) -> String {
+    let secure = if header_text(headers, "x-forwarded-proto") == Some("https") {
         "; Secure"
     } else {
         ""
     };
-    format!("{COOKIE}={value}; Path=/console; Max-Age={life_s}; HttpOnly; SameSite=Lax{secure}")
+    format!("{COOKIE}={value}; Path=/console; Max-Age={lifetime_s}; HttpOnly; SameSite=Lax{secure}")
 }
 
 fn now_s() -> i64 {
     real_time().micros() / 1_000_000
 }
 
-impl Pass {
-    fn life_s(self) -> i64 {
+impl PassKind {
+    fn lifetime_s(self) -> i64 {
         match self {
             Self::Link => 3600,
             Self::Cookie => 12 * 3600,
@@ -164,11 +164,11 @@ impl Pass {
     }
 
     fn issue(self, token_hash: &str, now_s: i64) -> String {
-        let until_s = now_s + self.life_s();
+        let until_s = now_s + self.lifetime_s();
         format!("{until_s}.{}", self.mac(token_hash, until_s))
     }
 
-    fn admits(self, pass: &str, token_hash: &str, now_s: i64) -> bool {
+    fn verify(self, pass: &str, token_hash: &str, now_s: i64) -> bool {
         let parts = pass
             .split_once('.')
             .and_then(|(until_s, mac)| until_s.parse().ok().zip(blake3::Hash::from_hex(mac).ok()));
@@ -194,11 +194,11 @@ mod tests {
 
     #[test]
     fn a_pass_holds_for_one_key_one_purpose_and_its_own_time() {
-        let link = Pass::Link.issue("ash", 1000);
-        assert!(Pass::Link.admits(&link, "ash", 4599));
-        assert!(!Pass::Link.admits(&link, "ash", 4600));
-        assert!(!Pass::Link.admits(&link, "birch", 1000));
-        assert!(!Pass::Cookie.admits(&link, "ash", 1000));
-        assert!(!Pass::Link.admits(&link.replacen("4600", "9600", 1), "ash", 1000));
+        let link = PassKind::Link.issue("ash", 1000);
+        assert!(PassKind::Link.verify(&link, "ash", 4599));
+        assert!(!PassKind::Link.verify(&link, "ash", 4600));
+        assert!(!PassKind::Link.verify(&link, "birch", 1000));
+        assert!(!PassKind::Cookie.verify(&link, "ash", 1000));
+        assert!(!PassKind::Link.verify(&link.replacen("4600", "9600", 1), "ash", 1000));
     }
 }

@@ -4,19 +4,19 @@ use maud::{Markup, Render, html};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{params::Params, trouble::Trouble, visit::Visit};
+use crate::{error::PageError, params::Params, request::PageRequest};
 
-pub(crate) const PAGE_ROWS: usize = 25;
+pub(crate) const ROWS_PER_PAGE: usize = 25;
 
 /// A player in a list.
 #[derive(Deserialize)]
-pub(crate) struct Who {
+pub(crate) struct PlayerRef {
     pub player: String,
     pub name: Option<String>,
     pub sim: Option<bool>,
 }
 
-impl Who {
+impl PlayerRef {
     pub(crate) fn label(&self) -> &str {
         self.name
             .as_deref()
@@ -24,9 +24,9 @@ impl Who {
             .unwrap_or(&self.player)
     }
 
-    pub(crate) fn link(&self, visit: &Visit) -> Markup {
+    pub(crate) fn link(&self, request: &PageRequest) -> Markup {
         html! {
-            a.who href=(visit.address_of("players", &self.player)) title=(self.player) { bdi { (self.label()) } }
+            a.who href=(request.url_of("players", &self.player)) title=(self.player) { bdi { (self.label()) } }
             @if self.sim == Some(true) { " " (badge("", "sim")) }
         }
     }
@@ -56,7 +56,7 @@ pub(crate) fn badge(tone: &str, text: impl Render) -> Markup {
     html! { span class={ "badge " (tone) } { (text) } }
 }
 
-pub(crate) fn empty(what: &str, advice: impl Render) -> Markup {
+pub(crate) fn empty_state(what: &str, advice: impl Render) -> Markup {
     html! { div.empty { strong { (what) } p { (advice) } } }
 }
 
@@ -82,7 +82,7 @@ pub(crate) enum Column<'a> {
 pub(crate) fn table<const N: usize>(
     columns: [Column; N],
     rows: impl IntoIterator<Item = [Markup; N]>,
-    otherwise: Markup,
+    when_empty: Markup,
 ) -> Markup {
     let columns = columns.map(|column| match column {
         Column::Text(heading) => (heading, None),
@@ -92,7 +92,7 @@ pub(crate) fn table<const N: usize>(
     });
     let mut rows = rows.into_iter().peekable();
     if rows.peek().is_none() {
-        return otherwise;
+        return when_empty;
     }
     html! {
         div.scroll {
@@ -111,7 +111,7 @@ pub(crate) fn cell(content: impl Render) -> Markup {
 }
 
 /// A labelled list in a form. Each option is a value and what is shown for it.
-pub(crate) fn choice<V: AsRef<str>>(
+pub(crate) fn select_field<V: AsRef<str>>(
     label: &str,
     name: &str,
     chosen: &str,
@@ -127,8 +127,8 @@ pub(crate) fn choice<V: AsRef<str>>(
     }
 }
 
-pub(crate) fn sims_choice(params: &Params) -> Markup {
-    choice(
+pub(crate) fn sims_filter(params: &Params) -> Markup {
+    select_field(
         "Sims",
         "sims",
         params.get("sims").unwrap_or("with"),
@@ -137,16 +137,16 @@ pub(crate) fn sims_choice(params: &Params) -> Markup {
 }
 
 /// One page of a long list. Its query asks for `limit` rows, one more than are shown, to learn if there are more.
-pub(crate) struct Paging {
+pub(crate) struct Pagination {
     name: &'static str,
     page: u32,
     pub limit: i64,
     pub offset: i64,
 }
 
-impl Paging {
+impl Pagination {
     /// `name` is the parameter that holds the page's number.
-    pub(crate) fn of(params: &Params, name: &'static str, rows: usize) -> Result<Self, Trouble> {
+    pub(crate) fn of(params: &Params, name: &'static str, rows: usize) -> Result<Self, PageError> {
         let page = params
             .number::<std::num::NonZeroU32>(name)?
             .map_or(1, u32::from);
@@ -159,7 +159,7 @@ impl Paging {
     }
 
     /// Cuts `rows` to the page, and gives the links to its neighbours.
-    pub(crate) fn cut<T>(&self, params: &Params, rows: &mut Vec<T>) -> Markup {
+    pub(crate) fn trim_and_link<T>(&self, params: &Params, rows: &mut Vec<T>) -> Markup {
         let has_more = rows.len() as i64 == self.limit;
         rows.truncate(self.limit as usize - 1);
         let to = |page: u32| {
@@ -182,7 +182,7 @@ impl Paging {
 }
 
 /// An event's data on one line.
-pub(crate) fn fields(data: &Value) -> Markup {
+pub(crate) fn event_fields(data: &Value) -> Markup {
     const MAX_CHARACTERS: usize = 160;
     let brief = |value: &Value| {
         let text = match (

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use tollgate_events::Amount;
 
-use super::{Chart, along};
+use super::{Chart, svg_percent};
 use crate::format::{count, rounded_beside, share};
 
 const MAX_ROWS: usize = 12;
@@ -29,7 +29,7 @@ pub(super) fn draw(chart: &Chart) -> Markup {
                         @let value = series.values[index];
                         @if value != Amount::ZERO || !is_sparse || chart.series.len() == 1 {
                             dd class=(series.tone) {
-                                svg aria-hidden="true" { rect width=(along(share(value, most))) height="100%" rx="3" {} }
+                                svg aria-hidden="true" { rect width=(svg_percent(share(value, most))) height="100%" rx="3" {} }
                                 span.unseen { (series.name) " " }
                                 (rounded_beside(value, most))
                             }

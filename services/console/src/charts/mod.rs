@@ -9,8 +9,8 @@ use tollgate_events::Amount;
 use tollgate_projections::export::as_text_cell;
 
 use crate::{
-    visit::Visit,
-    widgets::{card_with, empty},
+    request::PageRequest,
+    widgets::{card_with, empty_state},
 };
 
 pub(crate) struct Chart<'a> {
@@ -53,7 +53,7 @@ pub(crate) struct Mark {
     pub place: f64,
     pub label: String,
     pub title: String,
-    pub address: String,
+    pub url: String,
 }
 
 pub(crate) struct Series {
@@ -64,12 +64,12 @@ pub(crate) struct Series {
 }
 
 /// The figures behind a chart.
-pub(crate) struct Sheet {
+pub(crate) struct CsvTable {
     pub headings: Vec<String>,
-    pub rows: Vec<Vec<Cell>>,
+    pub rows: Vec<Vec<CsvCell>>,
 }
 
-pub(crate) enum Cell {
+pub(crate) enum CsvCell {
     Text(String),
     Number(String),
 }
@@ -106,11 +106,11 @@ impl Series {
 }
 
 impl Chart<'_> {
-    pub(crate) fn draw(&self, visit: &Visit) -> Markup {
-        let csv = visit.csv_link(self.name, self.title, || self.sheet());
+    pub(crate) fn draw(&self, request: &PageRequest) -> Markup {
+        let csv = request.csv_link(self.name, self.title, || self.csv_table());
         let body = html! {
             @if self.values().all(|value| value == Amount::ZERO) {
-                (empty("Nothing to show", self.when_empty))
+                (empty_state("Nothing to show", self.when_empty))
             } @else {
                 figure id={ "chart-" (self.name) } {
                     figcaption {
@@ -133,7 +133,7 @@ impl Chart<'_> {
             .flat_map(|series| series.values.iter().copied())
     }
 
-    fn sheet(&self) -> Sheet {
+    fn csv_table(&self) -> CsvTable {
         let names = self
             .series
             .iter()
@@ -142,20 +142,20 @@ impl Chart<'_> {
             let values = self
                 .series
                 .iter()
-                .map(|series| Cell::number(series.values[index]));
-            [Cell::Text(label.clone())]
+                .map(|series| CsvCell::number(series.values[index]));
+            [CsvCell::Text(label.clone())]
                 .into_iter()
                 .chain(values)
                 .collect()
         };
-        Sheet {
+        CsvTable {
             headings: [self.axis.column.into()].into_iter().chain(names).collect(),
             rows: self.axis.labels.iter().enumerate().map(row).collect(),
         }
     }
 }
 
-impl Cell {
+impl CsvCell {
     pub(crate) fn text(text: impl ToString) -> Self {
         Self::Text(text.to_string())
     }
@@ -165,10 +165,10 @@ impl Cell {
     }
 }
 
-impl Sheet {
+impl CsvTable {
     pub(crate) fn new<const N: usize>(
         headings: [&str; N],
-        rows: impl IntoIterator<Item = [Cell; N]>,
+        rows: impl IntoIterator<Item = [CsvCell; N]>,
     ) -> Self {
         Self {
             headings: headings.map(String::from).into(),
@@ -178,8 +178,8 @@ impl Sheet {
 
     pub(crate) fn into_csv(self) -> Vec<u8> {
         let cell = |cell| match cell {
-            Cell::Text(text) => as_text_cell(&text),
-            Cell::Number(number) => number,
+            CsvCell::Text(text) => as_text_cell(&text),
+            CsvCell::Number(number) => number,
         };
         let rows = self
             .rows
@@ -195,6 +195,6 @@ impl Sheet {
 }
 
 /// A share of the drawing's width or height.
-pub(crate) fn along(share: f64) -> String {
+pub(crate) fn svg_percent(share: f64) -> String {
     format!("{:.2}%", share * 100.0)
 }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{Chart, Series, Shape, along, scale::Scale};
+use super::{Chart, Series, Shape, scale::Scale, svg_percent};
 use crate::format::{float, rounded_text};
 
 /// Past this many buckets, columns would be too thin to read on a phone, and are drawn as lines.
@@ -17,7 +17,7 @@ pub(super) fn draw(chart: &Chart) -> Markup {
     let axis = chart.axis;
     let scale = Scale::over(chart.values().map(float));
     let buckets = axis.labels.len();
-    let x = |place: f64| along(place / buckets as f64);
+    let x = |place: f64| svg_percent(place / buckets as f64);
     let as_lines = buckets > 1 && (chart.shape == Shape::Levels || buckets > MAX_COLUMNS);
     let (ticks, are_crowded) = ticks(&axis.ticks);
     let mut last_label = f64::MIN;
@@ -31,8 +31,8 @@ pub(super) fn draw(chart: &Chart) -> Markup {
             svg role="group" aria-label={ (chart.title) ". The CSV link has its figures." } {
                 g aria-hidden="true" {
                     @for (depth, label) in scale.ticks() {
-                        line.rule-line.zero[label == "0"] x2="100%" y1=(along(depth)) y2=(along(depth)) {}
-                        text.y x="-8" y=(along(depth)) dy="4" { (label) }
+                        line.rule-line.zero[label == "0"] x2="100%" y1=(svg_percent(depth)) y2=(svg_percent(depth)) {}
+                        text.y x="-8" y=(svg_percent(depth)) dy="4" { (label) }
                     }
                     @for (nth, (index, tick)) in ticks.into_iter().enumerate() {
                         text.x.odd[nth % 2 == 1 && are_crowded] x=(x(index as f64 + 0.5)) y="100%" dy="18" { (tick) }
@@ -51,7 +51,7 @@ pub(super) fn draw(chart: &Chart) -> Markup {
                     }
                 }
                 @for (mark, has_room) in marks {
-                    a.mark href=(mark.address) aria-label=(mark.title) {
+                    a.mark href=(mark.url) aria-label=(mark.title) {
                         title { (mark.title) }
                         line x1=(x(mark.place)) x2=(x(mark.place)) y1="-4" y2="100%" {}
                         @if has_room { text x=(x(mark.place)) y="-8" { (mark.label) } }
@@ -104,18 +104,18 @@ fn line(series: &Series, scale: &Scale, is_alone: bool) -> Markup {
 }
 
 /// The `nth` of `abreast` series that share each bucket.
-fn columns(series: &Series, scale: &Scale, nth: usize, abreast: usize) -> Markup {
+fn columns(series: &Series, scale: &Scale, nth: usize, series_count: usize) -> Markup {
     // A few buckets would otherwise make slabs.
     let buckets = series.values.len() as f64;
     let filled = (buckets / 8.0).min(0.76);
-    let width = filled / abreast as f64;
+    let width = filled / series_count as f64;
     let zero = scale.depth(0.0);
     html! {
         g class={ "columns " (series.tone) } {
             @for (index, value) in series.values.iter().enumerate() {
                 @let (left, depth) = (index as f64 + (1.0 - filled) / 2.0 + nth as f64 * width, scale.depth(float(*value)));
-                rect x=(along(left / buckets)) width=(along(width * 0.92 / buckets))
-                    y=(along(depth.min(zero))) height=(along((depth - zero).abs())) rx="2" {}
+                rect x=(svg_percent(left / buckets)) width=(svg_percent(width * 0.92 / buckets))
+                    y=(svg_percent(depth.min(zero))) height=(svg_percent((depth - zero).abs())) rx="2" {}
             }
         }
     }

@@ -1,6 +1,6 @@
 //! An axis with round numbers on it.
 
-const ABOUT_THIS_MANY_STEPS: f64 = 4.0;
+const TARGET_STEPS: f64 = 4.0;
 
 pub(super) struct Scale {
     step: f64,
@@ -15,7 +15,7 @@ impl Scale {
             (least.min(value), most.max(value))
         });
         let rough = if most > least {
-            (most - least) / ABOUT_THIS_MANY_STEPS
+            (most - least) / TARGET_STEPS
         } else {
             1.0
         };

@@ -9,22 +9,22 @@ use tollgate_events::Amount;
 use super::economy::{largest_first, tenths_axis};
 use crate::{
     charts::{Axis, Chart, Series, Shape},
+    error::PageError,
     format::{count, rounded, signed},
     period::Period,
-    trouble::Trouble,
-    visit::Visit,
-    widgets::{Column::*, Who, card, cell, empty, table, tile},
+    request::PageRequest,
+    widgets::{Column::*, PlayerRef, card, cell, empty_state, table, tile},
 };
 
 pub(super) async fn draw(
-    visit: &Visit,
+    request: &PageRequest,
     actual: &Summary,
     tried: &Summary,
-) -> Result<Markup, Trouble> {
-    let period = Period::all_time(visit).await?;
-    let currency = visit.world.currency.as_str();
-    let flows = |run: &Summary, side: fn(&Flow) -> Amount| -> Vec<_> {
-        let own = run
+) -> Result<Markup, PageError> {
+    let period = Period::all_time(request).await?;
+    let currency = request.world.currency.as_str();
+    let flows = |summary: &Summary, side: fn(&Flow) -> Amount| -> Vec<_> {
+        let own = summary
             .tally
             .timeline
             .iter()
@@ -48,17 +48,19 @@ pub(super) async fn draw(
             series,
             when_empty,
         }
-        .draw(visit)
+        .draw(request)
     };
     let both = [actual, tried];
-    let supply = both.map(|run| period.running(flows(run, |flow| flow.faucets - flow.sinks)));
-    let faucets = both.map(|run| period.sums(flows(run, |flow| flow.faucets)));
-    let sinks = both.map(|run| period.sums(flows(run, |flow| flow.sinks)));
-    let (professions, income) = side_by_side("profession", both.map(|run| &run.tally.income));
+    let supply =
+        both.map(|summary| period.running(flows(summary, |flow| flow.faucets - flow.sinks)));
+    let faucets = both.map(|summary| period.sums(flows(summary, |flow| flow.faucets)));
+    let sinks = both.map(|summary| period.sums(flows(summary, |flow| flow.sinks)));
+    let (professions, income) =
+        side_by_side("profession", both.map(|summary| &summary.tally.income));
     // With fewer than ten players, the last tenths have nobody.
     let last_held = both
         .iter()
-        .filter_map(|run| run.deciles.iter().rposition(|sum| *sum != Amount::ZERO))
+        .filter_map(|summary| summary.deciles.iter().rposition(|sum| *sum != Amount::ZERO))
         .max();
     let players = last_held.map_or(0, |last| last + 1);
     let tenths = tenths_axis(players);
@@ -71,11 +73,11 @@ pub(super) async fn draw(
         }
         div.pair {
             (chart("income", "Income by profession", Shape::Bars, &professions, income))
-            (shifts(visit, tried).await?)
+            (shifts(request, tried).await?)
         }
         div.pair {
-            (chart("wealth", "Wealth distribution", Shape::Columns, &tenths, both.map(|run| run.deciles[..players].into())))
-            (outcomes(visit, actual, tried))
+            (chart("wealth", "Wealth distribution", Shape::Columns, &tenths, both.map(|summary| summary.deciles[..players].into())))
+            (outcomes(request, actual, tried))
         }
     })
 }
@@ -101,8 +103,14 @@ fn side_by_side<K: std::borrow::Borrow<str>>(
 }
 
 fn tiles(actual: &Summary, tried: &Summary, currency: &str) -> Markup {
-    let [real, supply] =
-        [actual, tried].map(|run| run.tally.supply.get(currency).copied().unwrap_or_default());
+    let [real, supply] = [actual, tried].map(|summary| {
+        summary
+            .tally
+            .supply
+            .get(currency)
+            .copied()
+            .unwrap_or_default()
+    });
     html! {
         dl.tiles {
             (tile("paid-actual", "Paid, actual", rounded(actual.paid), "net, for all actions"))
@@ -113,7 +121,7 @@ fn tiles(actual: &Summary, tried: &Summary, currency: &str) -> Markup {
     }
 }
 
-async fn shifts(visit: &Visit, tried: &Summary) -> Result<Markup, Trouble> {
+async fn shifts(request: &PageRequest, tried: &Summary) -> Result<Markup, PageError> {
     let shifts: Vec<&Shift> = tried
         .winners
         .iter()
@@ -123,30 +131,30 @@ async fn shifts(visit: &Visit, tried: &Summary) -> Result<Markup, Trouble> {
         "SELECT listed.player, name, sim FROM unnest($2::text[]) WITH ORDINALITY AS listed (player, place)
                LEFT JOIN players ON (players.player, world) = (listed.player, $1) ORDER BY place";
     let ids: Vec<_> = shifts.iter().map(|shift| shift.player.as_str()).collect();
-    let players: Vec<Who> = visit
-        .store
-        .rows(sql, &[&visit.world.id.as_str(), &ids])
+    let players: Vec<PlayerRef> = request
+        .db
+        .rows(sql, &[&request.world.id.as_str(), &ids])
         .await?;
     let rows = players
         .iter()
         .zip(shifts)
-        .map(|(who, shift)| [who.link(visit), signed(shift.change, rounded)]);
-    let otherwise = empty(
+        .map(|(who, shift)| [who.link(request), signed(shift.change, rounded)]);
+    let when_empty = empty_state(
         "No wallet changes",
         "Every player ends with the same balance under this overlay.",
     );
     Ok(card(
         "Who gains and loses most",
-        table([Text("Player"), Number("Wallet")], rows, otherwise),
+        table([Text("Player"), Number("Wallet")], rows, when_empty),
     ))
 }
 
-fn outcomes(visit: &Visit, actual: &Summary, tried: &Summary) -> Markup {
+fn outcomes(request: &PageRequest, actual: &Summary, tried: &Summary) -> Markup {
     let real = &actual.tally;
     let other = &tried.tally;
     let failures = html! {
         "Purchases that would fail"
-        @for id in &other.first_failed_purchases { small.under { a href=(visit.address_of("actions", id)) { bdi { (id) } } } }
+        @for id in &other.first_failed_purchases { small.under { a href=(request.url_of("actions", id)) { bdi { (id) } } } }
     };
     let counts = [
         [

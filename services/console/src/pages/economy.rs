@@ -9,13 +9,13 @@ use tollgate_events::{Amount, Map, diagnose::quote, ledger};
 
 use crate::{
     charts::{Axis, Chart, Series, Shape},
+    db::SqlParams,
+    error::PageError,
     format::{count, percent, rounded, share, signed},
     layout::Page,
     period::{self, Period},
-    store::Parameters,
-    trouble::Trouble,
-    visit::{Reply, Visit},
-    widgets::{choice, sims_choice, tile},
+    request::{PageRequest, PageResult},
+    widgets::{select_field, sims_filter, tile},
 };
 
 const NO_MONEY: &str = "No money moved in this period. Try a longer one, or publish some actions.";
@@ -54,8 +54,8 @@ struct Wallets {
     currencies: Vec<String>,
 }
 
-struct Figures<'a> {
-    visit: &'a Visit,
+struct EconomyData<'a> {
+    request: &'a PageRequest,
     currency: &'a str,
     period: Period,
     /// In the period.
@@ -66,24 +66,24 @@ struct Figures<'a> {
     wallets: Wallets,
 }
 
-pub(crate) async fn page(visit: Visit) -> Reply {
-    let figures = Figures::read(&visit).await?;
-    let currencies = &figures.wallets.currencies;
+pub(crate) async fn page(request: PageRequest) -> PageResult {
+    let data = EconomyData::read(&request).await?;
+    let currencies = &data.wallets.currencies;
     let body = html! {
         form.filters {
-            (period::fields(&visit.params))
-            (sims_choice(&visit.params))
-            @if currencies.len() > 1 { (choice("Currency", "currency", figures.currency, currencies.iter().map(|id| (id, id)))) }
+            (period::filter_fields(&request.params))
+            (sims_filter(&request.params))
+            @if currencies.len() > 1 { (select_field("Currency", "currency", data.currency, currencies.iter().map(|id| (id, id)))) }
             button { "Apply" }
         }
-        (figures.tiles())
-        (figures.supply())
-        div.pair { (figures.faucets_and_sinks()) (figures.wealth()) }
-        div.pair { (figures.professions()) (figures.accounts()) }
-        (figures.savings())
+        (data.tiles())
+        (data.supply())
+        div.pair { (data.faucets_and_sinks()) (data.wealth()) }
+        div.pair { (data.professions()) (data.accounts()) }
+        (data.savings())
     };
     let lead = html! { "Where the money comes from, where it goes, and who holds it." };
-    visit.show(Page {
+    request.show(Page {
         section: "",
         title: "Economy".into(),
         lead,
@@ -91,33 +91,33 @@ pub(crate) async fn page(visit: Visit) -> Reply {
     })
 }
 
-impl<'a> Figures<'a> {
-    async fn read(visit: &'a Visit) -> Result<Self, Trouble> {
-        let store = &visit.store;
-        let world = visit.world.id.as_str();
-        let sims = visit.params.with_sims()?;
-        let currency = visit
+impl<'a> EconomyData<'a> {
+    async fn read(request: &'a PageRequest) -> Result<Self, PageError> {
+        let db = &request.db;
+        let world = request.world.id.as_str();
+        let sims = request.params.with_sims()?;
+        let currency = request
             .params
             .get("currency")
-            .unwrap_or(&visit.world.currency);
-        let wallets: Wallets = store
+            .unwrap_or(&request.world.currency);
+        let wallets: Wallets = db
             .row(include_str!("sql/wallets.sql"), &[&world, &currency, &sims])
             .await?
             .unwrap_or_default();
-        if currency != visit.world.currency
+        if currency != request.world.currency
             && !wallets.currencies.iter().any(|held| held == currency)
         {
-            return Err(Trouble::not_found(format!(
+            return Err(PageError::not_found(format!(
                 "nobody in this world has held the currency {}",
                 quote(currency)
             )));
         }
-        let period = Period::chosen(visit).await?;
+        let period = Period::chosen(request).await?;
         let starts = period.starts();
         let end = period.end();
-        let bucketed: &Parameters = &[&world, &currency, &starts, &end, &sims];
-        let mut income: Vec<Income> = store.rows(include_str!("sql/income.sql"), bucketed).await?;
-        let mut flows: Vec<Flow> = store.rows(include_str!("sql/flows.sql"), bucketed).await?;
+        let bucketed: &SqlParams = &[&world, &currency, &starts, &end, &sims];
+        let mut income: Vec<Income> = db.rows(include_str!("sql/income.sql"), bucketed).await?;
+        let mut flows: Vec<Flow> = db.rows(include_str!("sql/flows.sql"), bucketed).await?;
         for &Income {
             bucket, net, tax, ..
         } in &income
@@ -138,11 +138,11 @@ impl<'a> Figures<'a> {
         income.retain(|row| row.bucket > 0);
         let sql = "SELECT reason, sum(actions) AS actions, sum(base) AS base FROM gated
                    WHERE (world, currency) = ($1, $2) AND quarter >= $3 AND quarter < $4 AND ($5 OR NOT sim) GROUP BY 1";
-        let gated = store
+        let gated = db
             .rows(sql, &[&world, &currency, &period.start(), &end, &sims])
             .await?;
         Ok(Self {
-            visit,
+            request,
             currency,
             period,
             income,
@@ -215,7 +215,7 @@ impl<'a> Figures<'a> {
             shape: Shape::Levels,
             ..chart
         }
-        .draw(self.visit)
+        .draw(self.request)
     }
 
     fn faucets_and_sinks(&self) -> Markup {
@@ -233,7 +233,7 @@ impl<'a> Figures<'a> {
             "Money created and destroyed in each step.",
             series,
         )
-        .draw(self.visit)
+        .draw(self.request)
     }
 
     fn wealth(&self) -> Markup {
@@ -260,7 +260,7 @@ impl<'a> Figures<'a> {
             when_empty: "Every wallet is empty.",
             ..chart
         }
-        .draw(self.visit)
+        .draw(self.request)
     }
 
     fn professions(&self) -> Markup {
@@ -287,7 +287,7 @@ impl<'a> Figures<'a> {
             when_empty: "No action was paid in this period.",
             ..chart
         }
-        .draw(self.visit)
+        .draw(self.request)
     }
 
     fn accounts(&self) -> Markup {
@@ -310,7 +310,7 @@ impl<'a> Figures<'a> {
             axis: &Axis::named("Accounts", "account", ranked.keys()),
             ..chart
         }
-        .draw(self.visit)
+        .draw(self.request)
     }
 
     fn savings(&self) -> Markup {
@@ -351,7 +351,7 @@ impl<'a> Figures<'a> {
             when_empty: "No action was stopped or damped in this period.",
             ..chart
         }
-        .draw(self.visit)
+        .draw(self.request)
     }
 }
 

@@ -5,49 +5,50 @@ use serde::Deserialize;
 use tollgate_events::Amount;
 
 use crate::{
-    charts::{Cell, Sheet},
-    format::{Local, count, float, percent},
+    charts::{CsvCell, CsvTable},
+    format::{LocalTime, count, float, percent},
     layout::Page,
-    visit::{Reply, Visit},
+    request::{PageRequest, PageResult},
     widgets::{
-        Column::*, PAGE_ROWS, Paging, Who, card_with, cell, empty, meter, sims_choice, table,
+        Column::*, Pagination, PlayerRef, ROWS_PER_PAGE, card_with, cell, empty_state, meter,
+        sims_filter, table,
     },
 };
 
 #[derive(Deserialize)]
 struct Suspect {
     #[serde(flatten)]
-    who: Who,
+    who: PlayerRef,
     actions: u64,
     afk: u64,
     placed: u64,
     same_block: u64,
     share: Amount,
-    last_at: Local,
+    last_at: LocalTime,
 }
 
-pub(crate) async fn page(visit: Visit) -> Reply {
-    let paging = Paging::of(&visit.params, "page", PAGE_ROWS)?;
-    let sims = visit.params.with_sims()?;
+pub(crate) async fn page(request: PageRequest) -> PageResult {
+    let pagination = Pagination::of(&request.params, "page", ROWS_PER_PAGE)?;
+    let sims = request.params.with_sims()?;
     let sql = "SELECT * FROM tollgate.suspected_farmers WHERE world = $1 AND ($2 OR NOT sim)
                ORDER BY share DESC, actions DESC, player LIMIT $3 OFFSET $4";
-    let mut suspects: Vec<Suspect> = visit
-        .store
+    let mut suspects: Vec<Suspect> = request
+        .db
         .rows(
             sql,
             &[
-                &visit.world.id.as_str(),
+                &request.world.id.as_str(),
                 &sims,
-                &paging.limit,
-                &paging.offset,
+                &pagination.limit,
+                &pagination.offset,
             ],
         )
         .await?;
-    let pager = paging.cut(&visit.params, &mut suspects);
+    let pager = pagination.trim_and_link(&request.params, &mut suspects);
     let rows = suspects.iter().map(|row| {
         let share = html! { (percent(float(row.share))) (meter("warn", float(row.share))) };
         [
-            row.who.link(&visit),
+            row.who.link(&request),
             cell(&row.last_at),
             count(row.actions),
             count(row.afk),
@@ -68,27 +69,27 @@ pub(crate) async fn page(visit: Visit) -> Reply {
     let list = table(
         columns,
         rows,
-        empty(
+        empty_state(
             "Nobody looks like a farmer",
             "A player is listed once half of 50 or more actions show a sign.",
         ),
     );
-    let csv = visit.csv_link("farmers", "Suspects", || {
+    let csv = request.csv_link("farmers", "Suspects", || {
         let row = |row: &Suspect| {
             let [actions, afk, placed, same] =
-                [row.actions, row.afk, row.placed, row.same_block].map(Cell::number);
-            let name = Cell::text(row.who.name.as_deref().unwrap_or_default());
+                [row.actions, row.afk, row.placed, row.same_block].map(CsvCell::number);
+            let name = CsvCell::text(row.who.name.as_deref().unwrap_or_default());
             [
-                Cell::text(&row.who.player),
+                CsvCell::text(&row.who.player),
                 name,
                 actions,
                 afk,
                 placed,
                 same,
-                Cell::number(row.share),
+                CsvCell::number(row.share),
             ]
         };
-        Sheet::new(
+        CsvTable::new(
             [
                 "player",
                 "name",
@@ -103,11 +104,11 @@ pub(crate) async fn page(visit: Visit) -> Reply {
     });
     let note = "The signs are working while idle, on a block that a player placed, or on a block that had just paid.";
     let body = html! {
-        form.filters { (sims_choice(&visit.params)) button { "Apply" } }
+        form.filters { (sims_filter(&request.params)) button { "Apply" } }
         div #suspects { (card_with("Suspects", note, csv, html! { (list) (pager) })) }
     };
     let lead = html! { "A reason to look at a player's receipts, and not a verdict." };
-    visit.show(Page {
+    request.show(Page {
         section: "/farmers",
         title: "Suspected farmers".into(),
         lead,

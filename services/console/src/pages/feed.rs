@@ -5,49 +5,51 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
-    format::{Local, exact, signed, words},
+    format::{LocalTime, exact, humanize, signed},
     layout::Page,
-    visit::{Reply, Visit},
-    widgets::{Column::*, Who, badge, card_with, cell, empty, fields, sims_choice, table},
+    request::{PageRequest, PageResult},
+    widgets::{
+        Column::*, PlayerRef, badge, card_with, cell, empty_state, event_fields, sims_filter, table,
+    },
 };
 
 #[derive(Deserialize)]
-struct Happening {
+struct FeedEvent {
     #[serde(flatten)]
-    who: Who,
-    at: Local,
+    who: PlayerRef,
+    at: LocalTime,
     cause: String,
     #[serde(rename = "type")]
     type_name: String,
     data: Value,
 }
 
-pub(crate) async fn page(visit: Visit) -> Reply {
-    let latest: Vec<Happening> = visit
-        .store
+pub(crate) async fn page(request: PageRequest) -> PageResult {
+    let latest: Vec<FeedEvent> = request
+        .db
         .rows(
             include_str!("sql/feed.sql"),
-            &[&visit.world.id.as_str(), &visit.params.with_sims()?],
+            &[&request.world.id.as_str(), &request.params.with_sims()?],
         )
         .await?;
     let rows = latest.iter().map(|event| {
-        let (what, details) = event.in_words();
+        let (what, details) = event.describe();
         let what =
-            html! { a href=(visit.address_of("actions", &event.cause)) { (what) } " " (details) };
-        [cell(&event.at), event.who.link(&visit), what, event.net()]
+            html! { a href=(request.url_of("actions", &event.cause)) { (what) } " " (details) };
+        [cell(&event.at), event.who.link(&request), what, event.net()]
     });
-    let otherwise = empty(
+    let when_empty = empty_state(
         "Nothing yet",
         "Events show here a moment after a game sends them.",
     );
-    let list = html! { div #feed data-refresh="2000" { (table([ExtraText("Time"), Text("Player"), Text("Event"), Number("Net")], rows, otherwise)) } };
+    let list = html! { div #feed data-refresh="2000" { (table([ExtraText("Time"), Text("Player"), Text("Event"), Number("Net")], rows, when_empty)) } };
     let pause = html! { button #pause type="button" aria-pressed="false" { "Pause" } };
     let body = html! {
-        form.filters { (sims_choice(&visit.params)) button { "Apply" } }
+        form.filters { (sims_filter(&request.params)) button { "Apply" } }
         (card_with("Latest", "", pause, list))
     };
     let lead = html! { "Up to 40 results of the last 40 events from players and sims, renewed every two seconds." };
-    visit.show(Page {
+    request.show(Page {
         section: "/feed",
         title: "Live feed".into(),
         lead,
@@ -55,25 +57,28 @@ pub(crate) async fn page(visit: Visit) -> Reply {
     })
 }
 
-impl Happening {
+impl FeedEvent {
     fn net(&self) -> Markup {
         let net = self.data["net"].as_str().and_then(|net| net.parse().ok());
         net.map(|net| signed(net, exact)).unwrap_or_default()
     }
 
-    fn in_words(&self) -> (String, Markup) {
+    fn describe(&self) -> (String, Markup) {
         let text = |key: &str| self.data[key].as_str().unwrap_or_default();
         match self.type_name.as_str() {
             "payout.issued" => (
                 text("action").into(),
                 html! { small { "as " bdi { (text("profession")) } ", for " (text("xp")) " XP" } },
             ),
-            "payout.skipped" => (text("action").into(), badge("warn", words(text("reason")))),
+            "payout.skipped" => (
+                text("action").into(),
+                badge("warn", humanize(text("reason"))),
+            ),
             "request.refused" => (
                 "Refused".into(),
-                html! { (badge("bad", words(text("reason")))) " " small { bdi { (text("message")) } } },
+                html! { (badge("bad", humanize(text("reason")))) " " small { bdi { (text("message")) } } },
             ),
-            other => (words(other), fields(&self.data)),
+            other => (humanize(other), event_fields(&self.data)),
         }
     }
 }

@@ -9,10 +9,10 @@ use tollgate_log::{INPUT_LOG, Log};
 use tollgate_protocol::status::{PROJECTOR, TOWN_PROJECTOR};
 
 use crate::{
-    format::{Local, count, rounded, words},
+    format::{LocalTime, count, humanize, rounded},
     layout::Page,
-    visit::{Reply, Visit},
-    widgets::{Column::*, badge, card, card_with, cell, empty, table, tile},
+    request::{PageRequest, PageResult},
+    widgets::{Column::*, badge, card, card_with, cell, empty_state, table, tile},
 };
 
 #[derive(Deserialize)]
@@ -22,17 +22,17 @@ struct Delay {
 
 #[derive(Deserialize)]
 struct Audit {
-    ended_at: Local,
+    ended_at: LocalTime,
     only_world: Option<String>,
     narrowed: bool,
     payouts: u64,
     mismatches: u64,
 }
 
-pub(crate) async fn page(visit: Visit) -> Reply {
-    let broker = &visit.console.broker;
-    let partition = visit.world.partition;
-    let world = visit.world.id.as_str();
+pub(crate) async fn page(request: PageRequest) -> PageResult {
+    let broker = &request.console.broker;
+    let partition = request.world.partition;
+    let world = request.world.id.as_str();
     let names: Vec<_> = Service::ALL
         .iter()
         .map(|service| service.as_str())
@@ -51,8 +51,8 @@ pub(crate) async fn page(visit: Visit) -> Reply {
                 .map(|name| requests::ask_progress(&broker, partition, name))
         )
     );
-    let delay: Option<Delay> = visit
-        .store
+    let delay: Option<Delay> = request
+        .db
         .row(
             "SELECT * FROM tollgate.projection_lag WHERE world = $1",
             &[&world],
@@ -60,7 +60,7 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         .await?;
     let sql =
         "SELECT * FROM audits WHERE coalesce(only_world, $1) = $1 ORDER BY ended_at DESC LIMIT 5";
-    let audits: Vec<Audit> = visit.store.rows(sql, &[&world]).await?;
+    let audits: Vec<Audit> = request.db.rows(sql, &[&world]).await?;
 
     let well = reports
         .iter()
@@ -82,7 +82,7 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         let lag = position
             .zip(stored.as_ref().ok())
             .map(|(position, stored)| stored.saturating_sub(position));
-        [cell(words(name)), state, figure(position), figure(lag)]
+        [cell(humanize(name)), state, figure(position), figure(lag)]
     });
     let services = table(
         [
@@ -100,7 +100,7 @@ pub(crate) async fn page(visit: Visit) -> Reply {
                 (tile("well", "Services running", format!("{well} of {}", names.len()), format!("on partition {partition}")))
                 @match &stored {
                     Ok(stored) => (tile("stored", "Events stored", count(*stored), "in the partition's input log")),
-                    Err(trouble) => (tile("stored", "Events stored", "Unknown", trouble.to_string())),
+                    Err(error) => (tile("stored", "Events stored", "Unknown", error.to_string())),
                 }
                 @if let Some(delay) = &delay {
                     (tile("delay", "Delay to SQL", html! { (rounded(delay.lag_s)) " s" }, "of the latest event"))
@@ -111,11 +111,11 @@ pub(crate) async fn page(visit: Visit) -> Reply {
                 }
             }
             (card_with("Services", "Lag is how many stored events a service has yet to answer.", html! {}, services))
-            (card("Audits", audit_list(&visit, &audits)))
+            (card("Audits", audit_list(&request, &audits)))
         }
     };
     let lead = html! { "Whether the services keep up, and whether the books were found true." };
-    visit.show(Page {
+    request.show(Page {
         section: "/health",
         title: "Health".into(),
         lead,
@@ -127,14 +127,14 @@ fn figure(number: Option<u64>) -> Markup {
     number.map_or(cell("–"), count)
 }
 
-fn audit_list(visit: &Visit, audits: &[Audit]) -> Markup {
+fn audit_list(request: &PageRequest, audits: &[Audit]) -> Markup {
     let rows = audits.iter().map(|audit| {
         let scope = html! {
             @if audit.only_world.is_some() { "This world" } @else { "Every world" }
             @if audit.narrowed { small.under { "one player or period" } }
         };
         // An audit of every world counts those that this key is not for.
-        let may_count = audit.only_world.is_some() || visit.key.all_worlds;
+        let may_count = audit.only_world.is_some() || request.key.all_worlds;
         let result = match audit.mismatches {
             0 => badge("good", "Clean"),
             found => badge(
@@ -158,6 +158,6 @@ fn audit_list(visit: &Visit, audits: &[Audit]) -> Markup {
             Number("Result"),
         ],
         rows,
-        empty("No audit yet", advice),
+        empty_state("No audit yet", advice),
     )
 }

@@ -5,20 +5,20 @@ use serde::Deserialize;
 use tollgate_events::{Hex, Id, Map, Set, derived::town::Tile};
 
 use crate::{
-    charts::{Cell, Sheet},
-    format::words,
-    trouble::Trouble,
-    visit::Visit,
+    charts::{CsvCell, CsvTable},
+    error::PageError,
+    format::humanize,
+    request::PageRequest,
     widgets::card_with,
 };
 
 /// From a hex's centre to a corner.
-const SIZE: f64 = 20.0;
+const HEX_RADIUS: f64 = 20.0;
 /// How many biome colours the style sheet has.
 const SHADES: usize = 6;
 
 #[derive(Deserialize)]
-struct Land {
+struct TownMap {
     tiles: Vec<Tile>,
     rules: PoleRules,
     poles: Vec<Hex>,
@@ -35,7 +35,7 @@ struct PoleRules {
 }
 
 /// All that there is to say of one hex.
-struct Spot<'a> {
+struct MapTile<'a> {
     hex: Hex,
     biome: &'a str,
     corrupted: bool,
@@ -46,58 +46,58 @@ struct Spot<'a> {
     residents: u64,
 }
 
-pub(super) async fn draw(visit: &Visit, town: &Id) -> Result<Markup, Trouble> {
-    let land = visit
-        .store
+pub(super) async fn draw(request: &PageRequest, town: &Id) -> Result<Markup, PageError> {
+    let map = request
+        .db
         .row(
             include_str!("sql/map.sql"),
-            &[&visit.world.id.as_str(), &town.as_str()],
+            &[&request.world.id.as_str(), &town.as_str()],
         )
         .await?;
-    let land: Land = land.ok_or_else(Trouble::no_page)?;
-    let wires = land.wires();
-    let spots = land.spots(&wires);
-    let mut biomes: Set<&str> = land.tiles.iter().map(|tile| tile.biome.as_str()).collect();
+    let map: TownMap = map.ok_or_else(PageError::no_page)?;
+    let wires = map.wires();
+    let map_tiles = map.map_tiles(&wires);
+    let mut biomes: Set<&str> = map.tiles.iter().map(|tile| tile.biome.as_str()).collect();
     biomes.sort_unstable();
     let shade = |biome: &str| {
         biomes
             .get_index_of(biome)
             .map_or("base".into(), |index| format!("shade-{}", index % SHADES))
     };
-    let radius = spots
+    let radius = map_tiles
         .iter()
-        .map(|spot| spot.hex.distance(Hex::BASE))
+        .map(|tile| tile.hex.distance(Hex::BASE))
         .max()
         .unwrap_or_default() as f64;
-    let wide = (radius + 0.6) * SIZE * 3_f64.sqrt();
-    let high = (radius * 1.5 + 1.1) * SIZE;
+    let wide = (radius + 0.6) * HEX_RADIUS * 3_f64.sqrt();
+    let high = (radius * 1.5 + 1.1) * HEX_RADIUS;
     let body = html! {
         svg #map.map viewBox=(format!("{:.0} {:.0} {:.0} {:.0}", -wide, -high, 2.0 * wide, 2.0 * high)) role="img"
             aria-label="The town's map. The CSV link lists every tile." {
-            @for spot in &spots {
-                g transform=(placed(spot.hex)) {
-                    title { (spot.description()) }
-                    path class={ "hex " (shade(spot.biome)) @if !spot.lit { " dark" } } d="M0-19l16.5 9.5v19L0 19l-16.5-9.5v-19z" {}
-                    @if spot.corrupted { path.corrupted d="M-6-6 6 6M6-6-6 6" {} }
+            @for tile in &map_tiles {
+                g transform=(svg_transform(tile.hex)) {
+                    title { (tile.description()) }
+                    path class={ "hex " (shade(tile.biome)) @if !tile.lit { " dark" } } d="M0-19l16.5 9.5v19L0 19l-16.5-9.5v-19z" {}
+                    @if tile.corrupted { path.corrupted d="M-6-6 6 6M6-6-6 6" {} }
                 }
             }
             @for (pole, from) in &wires {
                 @let ((x1, y1), (x2, y2)) = (centre(*from), centre(*pole));
                 path.wire d=(format!("M{x1:.1} {y1:.1} {x2:.1} {y2:.1}")) {}
             }
-            @for spot in &spots { (spot.pieces()) }
+            @for tile in &map_tiles { (tile.pieces()) }
         }
         div.legend {
-            @for biome in &biomes { span class={ "key " (shade(biome)) } { (words(biome)) } }
+            @for biome in &biomes { span class={ "key " (shade(biome)) } { (humanize(biome)) } }
             span.key.base { "Base" }
             span.key.round.pole { "Pole" }
             span.key.round.bad { "Horde" }
             span.key.round.accent { "Residents" }
-            @if !land.relays.is_empty() { span.key.round.relay { "Corrupted relay" } }
+            @if !map.relays.is_empty() { span.key.round.relay { "Corrupted relay" } }
             span { "✕ Corrupted tile" }
         }
     };
-    let csv = visit.csv_link("map", "Map", || sheet(&spots));
+    let csv = request.csv_link("map", "Map", || csv_table(&map_tiles));
     Ok(card_with(
         "Map",
         "Tiles that the grid lights are bright.",
@@ -106,7 +106,7 @@ pub(super) async fn draw(visit: &Visit, town: &Id) -> Result<Markup, Trouble> {
     ))
 }
 
-impl Land {
+impl TownMap {
     /// Each pole that is linked to the base, with the pole or base that it hangs from.
     fn wires(&self) -> Map<Hex, Hex> {
         let mut wires = Map::from_iter([(Hex::BASE, Hex::BASE)]);
@@ -125,7 +125,7 @@ impl Land {
         wires
     }
 
-    fn spots(&self, wires: &Map<Hex, Hex>) -> Vec<Spot<'_>> {
+    fn map_tiles(&self, wires: &Map<Hex, Hex>) -> Vec<MapTile<'_>> {
         let lights: Vec<_> = wires
             .keys()
             .chain(self.poles.iter().filter(|_| self.rules.light == "any"))
@@ -140,7 +140,7 @@ impl Land {
             .tiles
             .iter()
             .map(|tile| (tile.hex, tile.biome.as_str(), tile.corrupted));
-        let spot = |(hex, biome, corrupted)| Spot {
+        let tile = |(hex, biome, corrupted)| MapTile {
             hex,
             biome,
             corrupted,
@@ -155,12 +155,12 @@ impl Land {
         [(Hex::BASE, "base", false)]
             .into_iter()
             .chain(tiles)
-            .map(spot)
+            .map(tile)
             .collect()
     }
 }
 
-impl Spot<'_> {
+impl MapTile<'_> {
     fn description(&self) -> String {
         let features = [
             (self.lit, "lit".to_owned()),
@@ -172,7 +172,7 @@ impl Spot<'_> {
         ];
         let present = features.into_iter().filter(|(is_there, _)| *is_there);
         present.fold(
-            format!("{} at {}", words(self.biome), self.hex),
+            format!("{} at {}", humanize(self.biome), self.hex),
             |text, (_, feature)| format!("{text}; {feature}"),
         )
     }
@@ -188,7 +188,7 @@ impl Spot<'_> {
         };
         html! {
             @if self.pole || self.relay || self.monsters + self.residents > 0 {
-                g.pieces transform=(placed(self.hex)) {
+                g.pieces transform=(svg_transform(self.hex)) {
                     @if self.pole || self.relay {
                         circle.piece.pole[!self.relay].relay[self.relay] r=(if self.monsters + self.residents > 0 { 14 } else { 6 }) {}
                     }
@@ -202,34 +202,34 @@ impl Spot<'_> {
 
 fn centre(Hex { q, r }: Hex) -> (f64, f64) {
     (
-        SIZE * 3_f64.sqrt() * (q as f64 + r as f64 / 2.0),
-        SIZE * 1.5 * r as f64,
+        HEX_RADIUS * 3_f64.sqrt() * (q as f64 + r as f64 / 2.0),
+        HEX_RADIUS * 1.5 * r as f64,
     )
 }
 
-fn placed(hex: Hex) -> String {
+fn svg_transform(hex: Hex) -> String {
     let (x, y) = centre(hex);
     format!("translate({x:.1} {y:.1})")
 }
 
-fn sheet(spots: &[Spot]) -> Sheet {
-    let row = |spot: &Spot| {
+fn csv_table(map_tiles: &[MapTile]) -> CsvTable {
+    let row = |tile: &MapTile| {
         let [corrupted, lit, pole, relay] =
-            [spot.corrupted, spot.lit, spot.pole, spot.relay].map(Cell::text);
-        let [q, r] = [spot.hex.q, spot.hex.r].map(Cell::number);
+            [tile.corrupted, tile.lit, tile.pole, tile.relay].map(CsvCell::text);
+        let [q, r] = [tile.hex.q, tile.hex.r].map(CsvCell::number);
         [
             q,
             r,
-            Cell::text(spot.biome),
+            CsvCell::text(tile.biome),
             corrupted,
             lit,
             pole,
             relay,
-            Cell::number(spot.monsters),
-            Cell::number(spot.residents),
+            CsvCell::number(tile.monsters),
+            CsvCell::number(tile.residents),
         ]
     };
-    Sheet::new(
+    CsvTable::new(
         [
             "q",
             "r",
@@ -241,6 +241,6 @@ fn sheet(spots: &[Spot]) -> Sheet {
             "monsters",
             "residents",
         ],
-        spots.iter().map(row),
+        map_tiles.iter().map(row),
     )
 }

@@ -1,11 +1,11 @@
 //! A file for each page. Queries read the sums and the indexed rows, and never a whole history.
 
-pub(crate) mod boards;
 pub(crate) mod economy;
 pub(crate) mod entrance;
 pub(crate) mod farmers;
 pub(crate) mod feed;
 pub(crate) mod health;
+pub(crate) mod leaderboards;
 pub(crate) mod player;
 pub(crate) mod players;
 pub(crate) mod receipt;
@@ -17,5 +17,5 @@ pub(crate) mod whatif;
 
 mod comparison;
 mod map;
-mod standing;
+mod progress;
 mod waterfall;

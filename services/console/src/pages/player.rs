@@ -4,15 +4,15 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use tollgate_events::{Amount, Map, diagnose::quote};
 
-use super::standing::Standing;
+use super::progress::PlayerProgress;
 use crate::{
     charts::{Chart, Series, Shape},
-    format::{Local, exact, float, percent, rounded, signed, words},
+    error::PageError,
+    format::{LocalTime, exact, float, humanize, percent, rounded, signed},
     layout::Page,
     period::Period,
-    trouble::Trouble,
-    visit::{Reply, Visit},
-    widgets::{Column::*, Paging, Who, badge, card, cell, empty, table, tile},
+    request::{PageRequest, PageResult},
+    widgets::{Column::*, Pagination, PlayerRef, badge, card, cell, empty_state, table, tile},
 };
 
 const ROWS: usize = 12;
@@ -20,9 +20,9 @@ const ROWS: usize = 12;
 #[derive(Deserialize)]
 struct Player {
     #[serde(flatten)]
-    who: Who,
-    first_seen: Option<Local>,
-    last_seen: Option<Local>,
+    who: PlayerRef,
+    first_seen: Option<LocalTime>,
+    last_seen: Option<LocalTime>,
     clocked_in: Option<bool>,
     wallets: Map<String, Amount>,
     debt: Amount,
@@ -32,15 +32,15 @@ struct Player {
 }
 
 #[derive(Deserialize)]
-struct Movement {
+struct WalletChange {
     bucket: usize,
     gained: Amount,
     lost: Amount,
 }
 
 #[derive(Deserialize)]
-struct Line {
-    at: Local,
+struct StatementLine {
+    at: LocalTime,
     cause: String,
     reason: String,
     currency: String,
@@ -50,7 +50,7 @@ struct Line {
 
 #[derive(Deserialize)]
 struct Action {
-    at: Local,
+    at: LocalTime,
     cause: String,
     action: String,
     multiplier: Option<f64>,
@@ -58,25 +58,25 @@ struct Action {
     skipped: Option<String>,
 }
 
-pub(crate) async fn page(visit: Visit) -> Reply {
-    let id = visit.subject("player")?;
-    let world = visit.world.id.as_str();
-    let currency = &visit.world.currency;
-    let player = visit
-        .store
+pub(crate) async fn page(request: PageRequest) -> PageResult {
+    let id = request.path_id("player")?;
+    let world = request.world.id.as_str();
+    let currency = &request.world.currency;
+    let player = request
+        .db
         .row(
             include_str!("sql/player.sql"),
             &[&world, &id.as_str(), currency],
         )
         .await?;
     let player: Player = player
-        .ok_or_else(|| Trouble::not_found(format!("this world has no player {}", quote(&id))))?;
-    let standing = Standing::read(&visit, &id).await?;
-    let period = Period::all_time(&visit).await?;
+        .ok_or_else(|| PageError::not_found(format!("this world has no player {}", quote(&id))))?;
+    let progress = PlayerProgress::read(&request, &id).await?;
+    let period = Period::all_time(&request).await?;
     let sql = "SELECT width_bucket(at, $4::timestamptz[]) AS bucket, sum(greatest(amount, 0)) AS gained, sum(greatest(-amount, 0)) AS lost
                FROM tollgate.ledger WHERE (world, kind, owner, currency) = ($1, 'player', $2, $3) GROUP BY 1";
-    let movements: Vec<Movement> = visit
-        .store
+    let changes: Vec<WalletChange> = request
+        .db
         .rows(sql, &[&world, &id.as_str(), currency, &period.starts()])
         .await?;
     let wallet = Chart {
@@ -90,7 +90,7 @@ pub(crate) async fn page(visit: Visit) -> Reply {
             "Balance",
             "accent",
             period.running(
-                movements
+                changes
                     .iter()
                     .map(|row| (row.bucket, row.gained - row.lost)),
             ),
@@ -103,17 +103,17 @@ pub(crate) async fn page(visit: Visit) -> Reply {
             @for (other, balance) in player.wallets.iter().filter(|(other, _)| *other != currency) {
                 (tile(&format!("balance-{other}"), "Wallet", exact(*balance), other))
             }
-            (tile("received", "Received", rounded(movements.iter().map(|row| row.gained).sum()), "pay, grants and transfers"))
-            (tile("paid-out", "Paid out", rounded(movements.iter().map(|row| row.lost).sum()), "purchases, fines and transfers"))
+            (tile("received", "Received", rounded(changes.iter().map(|row| row.gained).sum()), "pay, grants and transfers"))
+            (tile("paid-out", "Paid out", rounded(changes.iter().map(|row| row.lost).sum()), "purchases, fines and transfers"))
             @if player.debt > Amount::ZERO { (tile("debt", "Debt", exact(player.debt), "left by reversals")) }
-            (standing.gauges())
+            (progress.gauges())
         }
-        (wallet.draw(&visit))
-        div.pair { (standing.professions()) (standing.skills()) }
-        div.pair { (actions(&visit, &id).await?) (statement(&visit, &id).await?) }
+        (wallet.draw(&request))
+        div.pair { (progress.professions()) (progress.skills()) }
+        div.pair { (actions(&request, &id).await?) (statement(&request, &id).await?) }
     };
-    let lead = lead(&visit, &player);
-    visit.show(Page {
+    let lead = lead(&request, &player);
+    request.show(Page {
         section: "/players",
         title: player.who.label().into(),
         lead,
@@ -121,11 +121,11 @@ pub(crate) async fn page(visit: Visit) -> Reply {
     })
 }
 
-fn lead(visit: &Visit, player: &Player) -> Markup {
+fn lead(request: &PageRequest, player: &Player) -> Markup {
     html! {
         code { (player.who.player) }
         @if let Some((first, last)) = player.first_seen.as_ref().zip(player.last_seen.as_ref()) { " · seen from " (first) " to " (last) }
-        @if let Some(town) = &player.town { " · of " a href=(visit.address_of("towns", town)) { bdi { (town) } } }
+        @if let Some(town) = &player.town { " · of " a href=(request.url_of("towns", town)) { bdi { (town) } } }
         @if player.who.sim == Some(true) { " " (badge("", "sim")) }
         @if player.clocked_in == Some(true) { " " (badge("accent", "clocked in")) }
         @if player.frozen == Some(true) { " " (badge("bad", "wallet frozen")) }
@@ -133,61 +133,64 @@ fn lead(visit: &Visit, player: &Player) -> Markup {
     }
 }
 
-async fn actions(visit: &Visit, player: &str) -> Result<Markup, Trouble> {
-    let paging = Paging::of(&visit.params, "actions", ROWS)?;
-    let world = visit.world.id.as_str();
-    let mut actions: Vec<Action> = visit
-        .store
+async fn actions(request: &PageRequest, player: &str) -> Result<Markup, PageError> {
+    let pagination = Pagination::of(&request.params, "actions", ROWS)?;
+    let world = request.world.id.as_str();
+    let mut actions: Vec<Action> = request
+        .db
         .rows(
             include_str!("sql/actions.sql"),
-            &[&world, &player, &paging.limit, &paging.offset],
+            &[&world, &player, &pagination.limit, &pagination.offset],
         )
         .await?;
-    let pager = paging.cut(&visit.params, &mut actions);
+    let pager = pagination.trim_and_link(&request.params, &mut actions);
     let rows = actions.iter().map(|row| {
         [
-            html! { a href=(visit.address_of("actions", &row.cause)) { bdi { (row.action) } } small.under { (row.at) } },
+            html! { a href=(request.url_of("actions", &row.cause)) { bdi { (row.action) } } small.under { (row.at) } },
             html! { @if let Some(multiplier) = row.multiplier { (format!("×{multiplier:.2}")) } },
-            row.skipped.as_ref().map_or_else(|| exact(row.net.unwrap_or_default()), |reason| badge("warn", words(reason))),
+            row.skipped.as_ref().map_or_else(|| exact(row.net.unwrap_or_default()), |reason| badge("warn", humanize(reason))),
         ]
     });
-    let otherwise = empty(
+    let when_empty = empty_state(
         "No actions",
         "Each action shows here with a link to its receipt.",
     );
     let list = table(
         [Text("Action"), Number("Multiplier"), Number("Net")],
         rows,
-        otherwise,
+        when_empty,
     );
     Ok(html! { div #actions { (card("Recent actions", html! { (list) (pager) })) } })
 }
 
-async fn statement(visit: &Visit, player: &str) -> Result<Markup, Trouble> {
-    let paging = Paging::of(&visit.params, "statement", ROWS)?;
-    let world = visit.world.id.as_str();
+async fn statement(request: &PageRequest, player: &str) -> Result<Markup, PageError> {
+    let pagination = Pagination::of(&request.params, "statement", ROWS)?;
+    let world = request.world.id.as_str();
     let sql = "SELECT at, cause, reason, currency, amount, balance FROM tollgate.statements
                WHERE world = $1 AND player = $2 ORDER BY position DESC LIMIT $3 OFFSET $4";
-    let mut lines: Vec<Line> = visit
-        .store
-        .rows(sql, &[&world, &player, &paging.limit, &paging.offset])
+    let mut lines: Vec<StatementLine> = request
+        .db
+        .rows(
+            sql,
+            &[&world, &player, &pagination.limit, &pagination.offset],
+        )
         .await?;
-    let pager = paging.cut(&visit.params, &mut lines);
+    let pager = pagination.trim_and_link(&request.params, &mut lines);
     let rows = lines.iter().map(|line| {
         [
-            html! { a href=(visit.address_of("actions", &line.cause)) { bdi { (line.reason) } } small.under { (line.at) } },
-            html! { (signed(line.amount, exact)) @if line.currency != visit.world.currency { " " (line.currency) } },
+            html! { a href=(request.url_of("actions", &line.cause)) { bdi { (line.reason) } } small.under { (line.at) } },
+            html! { (signed(line.amount, exact)) @if line.currency != request.world.currency { " " (line.currency) } },
             cell(exact(line.balance)),
         ]
     });
-    let otherwise = empty(
+    let when_empty = empty_state(
         "No entries",
         "Each change to the wallet shows here, with the balance that it left.",
     );
     let list = table(
         [Text("Reason"), Number("Amount"), Number("Balance")],
         rows,
-        otherwise,
+        when_empty,
     );
     Ok(html! { div #statement { (card("Statement", html! { (list) (pager) })) } })
 }

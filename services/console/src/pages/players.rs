@@ -7,49 +7,47 @@ use tollgate_events::Amount;
 
 use super::receipt;
 use crate::{
-    format::{Local, rounded_beside},
+    format::{LocalTime, rounded_beside},
     layout::Page,
-    visit::{Reply, Visit},
-    widgets::{Column::*, PAGE_ROWS, Paging, Who, card, empty, table},
+    request::{PageRequest, PageResult},
+    widgets::{Column::*, Pagination, PlayerRef, ROWS_PER_PAGE, card, empty_state, table},
 };
 
 #[derive(Deserialize)]
-struct Found {
+struct PlayerMatch {
     #[serde(flatten)]
-    who: Who,
-    last_seen: Option<Local>,
+    who: PlayerRef,
+    last_seen: Option<LocalTime>,
     balance: Amount,
 }
 
-pub(crate) async fn page(visit: Visit) -> Reply {
-    let world = &visit.world;
-    let sought = visit.params.get("q").unwrap_or_default().trim();
-    let paging = Paging::of(&visit.params, "page", PAGE_ROWS)?;
-    let mut found: Vec<Found> = visit
-        .store
+pub(crate) async fn page(request: PageRequest) -> PageResult {
+    let world = &request.world;
+    let search = request.params.get("q").unwrap_or_default().trim();
+    let pagination = Pagination::of(&request.params, "page", ROWS_PER_PAGE)?;
+    let mut found: Vec<PlayerMatch> = request
+        .db
         .rows(
             include_str!("sql/find_players.sql"),
             &[
                 &world.id.as_str(),
-                &sought,
+                &search,
                 &world.currency,
-                &paging.limit,
-                &paging.offset,
+                &pagination.limit,
+                &pagination.offset,
             ],
         )
         .await?;
-    let is_event = receipt::exists(&visit, sought).await?;
+    let is_event = receipt::exists(&request, search).await?;
     let only = match (&found[..], is_event) {
-        ([], true) => Some(visit.address_of("actions", sought)),
-        ([only], false) if !sought.is_empty() => {
-            Some(visit.address_of("players", &only.who.player))
-        }
+        ([], true) => Some(request.url_of("actions", search)),
+        ([only], false) if !search.is_empty() => Some(request.url_of("players", &only.who.player)),
         _ => None,
     };
-    if let Some(address) = only.filter(|_| paging.offset == 0) {
-        return Ok(Redirect::to(&address).into_response());
+    if let Some(url) = only.filter(|_| pagination.offset == 0) {
+        return Ok(Redirect::to(&url).into_response());
     }
-    let pager = paging.cut(&visit.params, &mut found);
+    let pager = pagination.trim_and_link(&request.params, &mut found);
     let most = found
         .iter()
         .map(|row| row.balance)
@@ -58,18 +56,18 @@ pub(crate) async fn page(visit: Visit) -> Reply {
     let rows = found.iter().map(|row| {
         let seen = html! { @if let Some(at) = &row.last_seen { (at) } };
         [
-            row.who.link(&visit),
+            row.who.link(&request),
             html! { code { (row.who.player) } },
             seen,
             rounded_beside(row.balance, most),
         ]
     });
-    let otherwise = match sought {
-        "" => empty(
+    let when_empty = match search {
+        "" => empty_state(
             "No players yet",
             "A player comes into being with their first event.",
         ),
-        _ => empty(
+        _ => empty_state(
             "Nobody matches",
             "Try a part of a name, the start of a player's id, or the whole id of an action.",
         ),
@@ -82,16 +80,16 @@ pub(crate) async fn page(visit: Visit) -> Reply {
             Number("Wallet"),
         ],
         rows,
-        otherwise,
+        when_empty,
     );
     let body = html! {
-        @if is_event { p.notice { "An event has this id too. " a href=(visit.address_of("actions", sought)) { "Open its receipt" } } }
-        (card(if sought.is_empty() { "Seen most recently" } else { "Matches" }, html! { (list) (pager) }))
+        @if is_event { p.notice { "An event has this id too. " a href=(request.url_of("actions", search)) { "Open its receipt" } } }
+        (card(if search.is_empty() { "Seen most recently" } else { "Matches" }, html! { (list) (pager) }))
     };
     let lead = html! {
-        @if sought.is_empty() { "Search above by name or id." } @else { "Names and ids that match “" bdi { (sought) } "”." }
+        @if search.is_empty() { "Search above by name or id." } @else { "Names and ids that match “" bdi { (search) } "”." }
     };
-    visit.show(Page {
+    request.show(Page {
         section: "/players",
         title: "Players".into(),
         lead,

@@ -14,12 +14,12 @@ use tollgate_projections::queries::keep_latest_use;
 
 use super::{replays, waterfall};
 use crate::{
-    format::{Local, count, exact, message, words},
+    error::PageError,
+    format::{LocalTime, count, exact, humanize, message},
+    jobs::{ReplayKind, ReplayOutcome},
     layout::Page,
-    runs::{Ending, Task},
-    trouble::Trouble,
-    visit::{Reply, Visit},
-    widgets::{Column::*, Who, badge, card, card_with, cell, fields, table, tile},
+    request::{PageRequest, PageResult},
+    widgets::{Column::*, PlayerRef, badge, card, card_with, cell, event_fields, table, tile},
 };
 
 /// A midnight can cause an event for every player.
@@ -27,22 +27,22 @@ const MAX_EVENTS: usize = 100;
 
 #[derive(Deserialize)]
 struct Sender {
-    who: Option<Who>,
-    at: Local,
+    who: Option<PlayerRef>,
+    at: LocalTime,
     server: Option<String>,
     meta: Option<String>,
 }
 
-pub(crate) async fn page(visit: Visit) -> Reply {
-    let (id, sender, mut events) = caused(&visit).await?;
+pub(crate) async fn page(request: PageRequest) -> PageResult {
+    let (id, sender, mut events) = load_events(&request).await?;
     let is_reused = keep_latest_use(&mut events);
-    let (title, verdict) = match &events[0].body {
+    let (title, summary) = match &events[0].body {
         DerivedBody::PayoutIssued(receipt) => (
             format!("Receipt for {}", receipt.action),
-            Some(paid(&visit, receipt).await?),
+            Some(receipt_details(&request, receipt).await?),
         ),
         DerivedBody::PayoutSkipped(skip) => {
-            let why = turned_down(skip.reason.as_str(), &skip.message);
+            let why = refusal_reason(skip.reason.as_str(), &skip.message);
             (
                 format!("Receipt for {}", skip.action),
                 Some(card_with(
@@ -57,28 +57,28 @@ pub(crate) async fn page(visit: Visit) -> Reply {
             "A refused request".into(),
             Some(card(
                 "Refused",
-                turned_down(refusal.reason.as_str(), &refusal.message),
+                refusal_reason(refusal.reason.as_str(), &refusal.message),
             )),
         ),
         _ => ("What an event caused".into(), None),
     };
-    let others = &events[usize::from(verdict.is_some())..];
+    let others = &events[usize::from(summary.is_some())..];
     let body = html! {
         @if is_reused { p.notice { "This id has been used more than once. This is its latest use." } }
-        @if let Some(verdict) = verdict { (verdict) }
-        @if !others.is_empty() { (consequences(&visit, others)) }
-        (verification(&visit, &id))
+        @if let Some(summary) = summary { (summary) }
+        @if !others.is_empty() { (caused_events(&request, others)) }
+        (verification(&request, &id))
         @if let Some(meta) = &sender.meta {
             (card_with("Meta", "The game's own data, as it was sent.", html! {}, html! { pre #meta { (meta) } }))
         }
     };
     let lead = html! {
         code { (id) }
-        @if let Some(who) = &sender.who { " · " (who.link(&visit)) }
+        @if let Some(who) = &sender.who { " · " (who.link(&request)) }
         " · " (sender.at)
         @if let Some(server) = &sender.server { " · on " bdi { (server) } }
     };
-    visit.show(Page {
+    request.show(Page {
         section: "/players",
         title,
         lead,
@@ -86,49 +86,49 @@ pub(crate) async fn page(visit: Visit) -> Reply {
     })
 }
 
-pub(crate) async fn verify(visit: Visit) -> Reply {
-    let (action, _, events) = caused(&visit).await?;
-    let broker = visit.console.broker.clone();
-    let address = visit.address_of("actions", &action);
+pub(crate) async fn verify(request: PageRequest) -> PageResult {
+    let (action, _, events) = load_events(&request).await?;
+    let broker = request.console.broker.clone();
+    let url = request.url_of("actions", &action);
     let work = async move |progress| {
-        Ok(Ending::Verified(
+        Ok(ReplayOutcome::Verified(
             tollgate_audit::verify(&broker, &events, progress).await?,
         ))
     };
-    replays::start(&visit, Task::Verify { action }, work)?;
-    Ok(Redirect::to(&format!("{address}#verify")).into_response())
+    replays::start(&request, ReplayKind::Verify { action }, work)?;
+    Ok(Redirect::to(&format!("{url}#verify")).into_response())
 }
 
 /// Whether an input with this id has caused anything.
-pub(super) async fn exists(visit: &Visit, id: &str) -> Result<bool, Trouble> {
-    Ok(sender_of(visit, id).await?.is_some())
+pub(super) async fn exists(request: &PageRequest, id: &str) -> Result<bool, PageError> {
+    Ok(sender_of(request, id).await?.is_some())
 }
 
-async fn sender_of(visit: &Visit, id: &str) -> Result<Option<Sender>, Trouble> {
-    visit
-        .store
+async fn sender_of(request: &PageRequest, id: &str) -> Result<Option<Sender>, PageError> {
+    request
+        .db
         .row(
             include_str!("sql/sender.sql"),
-            &[&visit.world.id.as_str(), &id],
+            &[&request.world.id.as_str(), &id],
         )
         .await
 }
 
 /// The id in the path, its sender, and the events that it caused, of which there is at least one.
-async fn caused(visit: &Visit) -> Result<(Id, Sender, Vec<Derived>), Trouble> {
-    let id = visit.subject("action")?;
+async fn load_events(request: &PageRequest) -> Result<(Id, Sender, Vec<Derived>), PageError> {
+    let id = request.path_id("action")?;
     let nothing = || {
         let advice = "the health page shows if it lags";
-        Trouble::not_found(format!(
+        PageError::not_found(format!(
             "SQL shows nothing that {} caused in this world; {advice}",
             quote(&id)
         ))
     };
     // First, since `caused_by` goes on to read every event when an id is no input's.
-    let sender = sender_of(visit, &id).await?.ok_or_else(nothing)?;
-    let events = visit
-        .store
-        .caused_by(&visit.world.id, &id, &visit.world.zone)
+    let sender = sender_of(request, &id).await?.ok_or_else(nothing)?;
+    let events = request
+        .db
+        .caused_by(&request.world.id, &id, &request.world.zone)
         .await?;
     if events.is_empty() {
         Err(nothing())
@@ -137,10 +137,10 @@ async fn caused(visit: &Visit) -> Result<(Id, Sender, Vec<Derived>), Trouble> {
     }
 }
 
-async fn paid(visit: &Visit, receipt: &Receipt) -> Result<Markup, Trouble> {
-    let rules = visit.book(receipt.rules_version).await?.payout_rules();
+async fn receipt_details(request: &PageRequest, receipt: &Receipt) -> Result<Markup, PageError> {
+    let rules = request.book(receipt.rules_version).await?.payout_rules();
     let rules = rules.map_err(|fault| {
-        Trouble::unavailable(format!("the receipt's rule book cannot be read: {fault}"))
+        PageError::unavailable(format!("the receipt's rule book cannot be read: {fault}"))
     })?;
     let multiplier = receipt.multiplier.to_string();
     let version = receipt.rules_version;
@@ -153,33 +153,33 @@ async fn paid(visit: &Visit, receipt: &Receipt) -> Result<Markup, Trouble> {
         dl.tiles {
             (tile("net", "Net pay", exact(receipt.net), html! { (receipt.currency) " " bdi { (waterfall::payee(receipt)) } }))
             (tile("multiplier", "Multiplier", html! { "×" data value=(multiplier) title=(multiplier) { (brief) } }, html! {
-                "under " a href=(visit.address(&format!("/rules?version={version}"))) { "rule book " (version) }
+                "under " a href=(request.url(&format!("/rules?version={version}"))) { "rule book " (version) }
             }))
             (tile("tax", "Tax", exact(receipt.tax), html! { "of " (exact(receipt.gross)) " gross" }))
             (tile("xp", "Job XP", exact(receipt.xp), html! { "as " bdi { (receipt.profession) } }))
         }
-        (waterfall::draw(visit, receipt, &explain::steps(receipt, &rules)))
+        (waterfall::draw(request, receipt, &explain::steps(receipt, &rules)))
     })
 }
 
-fn turned_down(reason: &str, why: &str) -> Markup {
-    html! { p #reason { span title=(reason) { (badge("warn", words(reason))) } " " (message(why)) } }
+fn refusal_reason(reason: &str, why: &str) -> Markup {
+    html! { p #reason { span title=(reason) { (badge("warn", humanize(reason))) } " " (message(why)) } }
 }
 
-fn consequences(visit: &Visit, events: &[Derived]) -> Markup {
+fn caused_events(request: &PageRequest, events: &[Derived]) -> Markup {
     let rows = events.iter().take(MAX_EVENTS).map(|event| {
         let player = event.player.as_ref().map(|id| {
-            Who {
+            PlayerRef {
                 player: id.to_string(),
                 name: None,
                 sim: None,
             }
-            .link(visit)
+            .link(request)
         });
         [
-            cell(words(event.body.type_name())),
+            cell(humanize(event.body.type_name())),
             player.unwrap_or_default(),
-            fields(&json!(event.body)),
+            event_fields(&json!(event.body)),
         ]
     });
     let body = html! {
@@ -189,26 +189,26 @@ fn consequences(visit: &Visit, events: &[Derived]) -> Markup {
     card("What it caused", body)
 }
 
-fn verification(visit: &Visit, id: &Id) -> Markup {
-    let runs = visit.console.runs.of(&visit.world.id);
-    let run = runs
+fn verification(request: &PageRequest, id: &Id) -> Markup {
+    let jobs = request.console.jobs.of(&request.world.id);
+    let job = jobs
         .iter()
-        .find(|run| matches!(&run.order.task, Task::Verify { action } if action == id));
-    let is_running = run.is_some_and(|run| run.is_running());
+        .find(|job| matches!(&job.spec.kind, ReplayKind::Verify { action } if action == id));
+    let is_running = job.is_some_and(|job| job.is_running());
     let button = html! {
-        @if !is_running { form method="post" action=(visit.address_of("actions", id)) { button #start-verify.primary { "Verify" } } }
+        @if !is_running { form method="post" action=(request.url_of("actions", id)) { button #start-verify.primary { "Verify" } } }
     };
     let body = html! {
-        @if let Some(run) = run {
-            @match run.ending.get() {
-                Some(Ending::Verified(report)) if report.mismatches == 0 => {
-                    p #verified role="status" { (badge("good", "Verified")) " The input log gives exactly this. " small { (replays::origin(run)) } }
+        @if let Some(job) = job {
+            @match job.outcome.get() {
+                Some(ReplayOutcome::Verified(report)) if report.mismatches == 0 => {
+                    p #verified role="status" { (badge("good", "Verified")) " The input log gives exactly this. " small { (replays::origin(job)) } }
                 }
-                Some(Ending::Verified(report)) => {
-                    p #mismatch role="alert" { (badge("bad", "Mismatch")) " SQL differs from what the input log gives. " small { (replays::origin(run)) } }
+                Some(ReplayOutcome::Verified(report)) => {
+                    p #mismatch role="alert" { (badge("bad", "Mismatch")) " SQL differs from what the input log gives. " small { (replays::origin(job)) } }
                     pre { @for mismatch in &report.details { (mismatch) "\n" } }
                 }
-                _ => (replays::state(visit, run)),
+                _ => (replays::state(request, job)),
             }
         }
     };

@@ -11,104 +11,106 @@ use tollgate_audit::Progress;
 use tollgate_protocol::key::Role;
 
 use crate::{
+    error::PageError,
     format::count,
-    runs::{Ending, MAX_RUNNING, Order, Run, Task},
-    trouble::Trouble,
-    visit::{Reply, Visit},
+    jobs::{MAX_RUNNING, ReplayJob, ReplayKind, ReplayOutcome, ReplaySpec},
+    request::{PageRequest, PageResult},
     widgets::badge,
 };
 
 pub(super) fn start(
-    visit: &Visit,
-    task: Task,
-    work: impl AsyncFnOnce(Progress) -> anyhow::Result<Ending> + Send + 'static,
-) -> Result<Arc<Run>, Trouble> {
-    let order = Order {
-        world: visit.world.id.clone(),
-        by: visit.key.name.clone(),
-        task,
-        inputs: visit.world.inputs,
+    request: &PageRequest,
+    kind: ReplayKind,
+    work: impl AsyncFnOnce(Progress) -> anyhow::Result<ReplayOutcome> + Send + 'static,
+) -> Result<Arc<ReplayJob>, PageError> {
+    let spec = ReplaySpec {
+        world: request.world.id.clone(),
+        started_by: request.key.name.clone(),
+        kind,
+        inputs: request.world.inputs,
     };
-    let started = visit.console.runs.start(order, work);
+    let started = request.console.jobs.start(spec, work);
     started
-        .map_err(|error| Trouble::unavailable(format!("cannot start a replay: {error}")))?
+        .map_err(|error| PageError::unavailable(format!("cannot start a replay: {error}")))?
         .ok_or_else(|| {
             let detail = format!(
                 "{MAX_RUNNING} replays are running, which is the limit; wait for one, or cancel it"
             );
-            Trouble::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", detail)
+            PageError::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", detail)
         })
 }
 
 /// The run that the path names.
-pub(super) fn find(visit: &Visit) -> Result<Arc<Run>, Trouble> {
-    let id = visit.subject("run")?;
-    let run = visit
+pub(super) fn find(request: &PageRequest) -> Result<Arc<ReplayJob>, PageError> {
+    let id = request.path_id("run")?;
+    let job = request
         .console
-        .runs
-        .of(&visit.world.id)
+        .jobs
+        .of(&request.world.id)
         .into_iter()
-        .find(|run| run.id == id.as_str());
-    run.ok_or_else(|| {
-        Trouble::not_found("there is no such run; the console keeps its last 50, until it restarts")
+        .find(|job| job.id == id.as_str());
+    job.ok_or_else(|| {
+        PageError::not_found(
+            "there is no such run; the console keeps its last 50, until it restarts",
+        )
     })
 }
 
-pub(crate) async fn cancel(visit: Visit) -> Reply {
-    let run = find(&visit)?;
-    if !may_cancel(&visit, &run) {
-        return Err(Trouble::forbidden(
+pub(crate) async fn cancel(request: PageRequest) -> PageResult {
+    let job = find(&request)?;
+    if !may_cancel(&request, &job) {
+        return Err(PageError::forbidden(
             "only the key that started a run, or an admin, can cancel it",
         ));
     }
-    run.cancel();
-    let address = match &run.order.task {
-        Task::WhatIf { .. } => visit.address_of("whatif", &run.id),
-        Task::Verify { action } => format!("{}#verify", visit.address_of("actions", action)),
+    job.cancel();
+    let url = match &job.spec.kind {
+        ReplayKind::WhatIf { .. } => request.url_of("whatif", &job.id),
+        ReplayKind::Verify { action } => format!("{}#verify", request.url_of("actions", action)),
     };
-    Ok(Redirect::to(&address).into_response())
+    Ok(Redirect::to(&url).into_response())
 }
 
-fn may_cancel(visit: &Visit, run: &Run) -> bool {
-    visit.key.role == Role::Admin || visit.key.name == run.order.by
+fn may_cancel(request: &PageRequest, job: &ReplayJob) -> bool {
+    request.key.role == Role::Admin || request.key.name == job.spec.started_by
 }
 
 /// How far a run has come, or why it has no result.
-pub(super) fn state(visit: &Visit, run: &Run) -> Markup {
+pub(super) fn state(request: &PageRequest, job: &ReplayJob) -> Markup {
     // The log may be ahead of SQL, which is where the count came from.
-    let replayed = run.replayed();
-    let inputs = run.order.inputs.max(run.replayed());
+    let replayed = job.replayed();
+    let inputs = job.spec.inputs.max(job.replayed());
     html! {
-        @match run.ending.get() {
+        @match job.outcome.get() {
             None => div.running {
                 progress aria-label="Events replayed" value=(replayed) max=(inputs) {}
                 span { (count(replayed)) " of " (count(inputs)) " events" }
-                @if may_cancel(visit, run) {
-                    form method="post" action=(visit.address(&format!("/runs/{}/cancel", run.id))) { button #cancel { "Cancel" } }
+                @if may_cancel(request, job) {
+                    form method="post" action=(request.url(&format!("/runs/{}/cancel", job.id))) { button #cancel { "Cancel" } }
                 }
                 noscript { "Reload the page to see how far it has come." }
             },
-            Some(Ending::Failed(why)) => { p role="alert" { (status(run)) } pre { (why) } }
-            Some(_) => p #ended { (status(run)) " after " (count(replayed)) " events." },
+            Some(ReplayOutcome::Failed(why)) => { p role="alert" { (status(job)) } pre { (why) } }
+            Some(_) => p #ended { (status(job)) " after " (count(replayed)) " events." },
         }
     }
 }
 
 /// A result is of the history as it was then, so it says how old it is.
-pub(super) fn origin(run: &Run) -> String {
-    let age = match run.started.elapsed().as_secs() / 60 {
+pub(super) fn origin(job: &ReplayJob) -> String {
+    let age = match job.started.elapsed().as_secs() / 60 {
         0 => "just now".into(),
         minutes @ ..120 => format!("{minutes} min ago"),
         minutes => format!("{} h ago", minutes / 60),
     };
-    format!("Run by {}, {age}", run.order.by)
+    format!("Run by {}, {age}", job.spec.started_by)
 }
 
-pub(super) fn status(run: &Run) -> Markup {
-    match run.ending.get() {
+pub(super) fn status(job: &ReplayJob) -> Markup {
+    match job.outcome.get() {
         None => badge("accent", "Running"),
-        Some(Ending::Failed(_)) => badge("bad", "Failed"),
-        Some(Ending::Cancelled) => badge("", "Cancelled"),
-        Some(Ending::Compared(_) | Ending::Verified(_)) => badge("good", "Done"),
+        Some(ReplayOutcome::Failed(_)) => badge("bad", "Failed"),
+        Some(ReplayOutcome::Cancelled) => badge("", "Cancelled"),
+        Some(ReplayOutcome::Compared(_) | ReplayOutcome::Verified(_)) => badge("good", "Done"),
     }
 }

@@ -7,34 +7,36 @@ use tollgate_engine::book::{Authority, Book, Entry, as_toml};
 use tollgate_events::Map;
 
 use crate::{
-    format::{Local, count, words},
+    error::PageError,
+    format::{LocalTime, count, humanize},
     layout::Page,
-    trouble::Trouble,
-    visit::{Reply, Visit},
-    widgets::{Column::*, Paging, badge, card, card_with, cell, choice, empty, table},
+    request::{PageRequest, PageResult},
+    widgets::{
+        Column::*, Pagination, badge, card, card_with, cell, empty_state, select_field, table,
+    },
 };
 
-const VERSIONS_A_PAGE: usize = 5;
+const VERSIONS_PER_PAGE: usize = 5;
 
 #[derive(Deserialize)]
 struct Version {
     version: u32,
-    published_at: Local,
+    published_at: LocalTime,
     note: Option<String>,
 }
 
-pub(crate) async fn page(visit: Visit) -> Reply {
-    let params = &visit.params;
+pub(crate) async fn page(request: PageRequest) -> PageResult {
+    let params = &request.params;
     let version = params
         .number("version")?
-        .unwrap_or(visit.world.rules_version);
-    let sought = params.get("key").unwrap_or_default().trim();
+        .unwrap_or(request.world.rules_version);
+    let search = params.get("key").unwrap_or_default().trim();
     let authority = params.get("authority").unwrap_or_default();
     let mut sections = Map::<String, Vec<Entry>>::default();
-    for entry in visit.book(version).await?.entries() {
+    for entry in request.book(version).await?.entries() {
         let is_wanted = ["", entry.authority.as_str()].contains(&authority)
             || (authority == "overlaid" && entry.overlaid);
-        if is_wanted && entry.key.to_lowercase().contains(&sought.to_lowercase()) {
+        if is_wanted && entry.key.to_lowercase().contains(&search.to_lowercase()) {
             sections
                 .entry(entry.key.split('.').next().unwrap_or_default().into())
                 .or_default()
@@ -50,46 +52,46 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         .into_iter()
         .flat_map(|(_, entries)| entries)
         .collect();
-    let paging = Paging::of(params, "values", 100)?;
+    let pagination = Pagination::of(params, "values", 100)?;
     entries = entries
         .into_iter()
-        .skip(paging.offset as usize)
-        .take(paging.limit as usize)
+        .skip(pagination.offset as usize)
+        .take(pagination.limit as usize)
         .collect();
-    let pager = paging.cut(params, &mut entries);
+    let pager = pagination.trim_and_link(params, &mut entries);
     let rows = entries
         .iter()
-        .map(|entry| [key(&entry.key), value(&entry.value), vouched(entry)]);
+        .map(|entry| [key(&entry.key), value(&entry.value), authority_badge(entry)]);
     let authorities = Authority::ALL
         .iter()
-        .map(|authority| (authority.as_str(), words(authority.as_str())));
+        .map(|authority| (authority.as_str(), humanize(authority.as_str())));
     let authorities = [("", "Any".into()), ("overlaid", "Set by an overlay".into())]
         .into_iter()
         .chain(authorities);
     let values = html! {
         form.filters action="#values" {
-            (version_choice(&visit, "Version", "version", version, 1))
-            (choice("Authority", "authority", authority, authorities))
-            label { span { "Key holds" } input type="search" name="key" value=(sought) placeholder="tax"; }
+            (version_field(&request, "Version", "version", version, 1))
+            (select_field("Authority", "authority", authority, authorities))
+            label { span { "Key holds" } input type="search" name="key" value=(search) placeholder="tax"; }
             button { "Apply" }
         }
         nav.tabs aria-label="Tables" {
             @for (index, (name, entries)) in sections.iter().enumerate() {
                 a href={ (params.with(&[("table", name), ("values", "")])) "#values" } aria-current=[(index == open).then_some("true")] {
-                    (words(name)) " " small { (count(entries.len() as u64)) }
+                    (humanize(name)) " " small { (count(entries.len() as u64)) }
                 }
             }
         }
-        (table([Text("Key"), Text("Value"), Number("Authority")], rows, empty("No value matches", "Try a shorter key, or any authority.")))
+        (table([Text("Key"), Text("Value"), Number("Authority")], rows, empty_state("No value matches", "Try a shorter key, or any authority.")))
         (pager)
     };
     let note = "A house value is only Tollgate's default. One that your overlay set is official, as it is your design.";
     let body = html! {
-        (history(&visit).await?)
+        (history(&request).await?)
         div #values.book { (card_with(&format!("Version {version}"), note, html! {}, values)) }
     };
     let lead = html! { "Every value that decides pay, and who vouches for it." };
-    visit.show(Page {
+    request.show(Page {
         section: "/rules",
         title: "Rule book".into(),
         lead,
@@ -98,17 +100,20 @@ pub(crate) async fn page(visit: Visit) -> Reply {
 }
 
 /// Version 0 stands for the default book.
-pub(crate) async fn changes(visit: Visit) -> Reply {
-    let to: u32 = visit
+pub(crate) async fn changes(request: PageRequest) -> PageResult {
+    let to: u32 = request
         .params
         .number("to")?
-        .unwrap_or(visit.world.rules_version);
-    let from = visit.params.number("from")?.unwrap_or(to.saturating_sub(1));
+        .unwrap_or(request.world.rules_version);
+    let from = request
+        .params
+        .number("from")?
+        .unwrap_or(to.saturating_sub(1));
     let book = async |version| {
         if version == 0 {
             Ok(Book::default())
         } else {
-            visit.book(version).await
+            request.book(version).await
         }
     };
     let changes = book(from).await?.changes_to(&book(to).await?);
@@ -122,19 +127,19 @@ pub(crate) async fn changes(visit: Visit) -> Reply {
     let list = table(
         [Text("Key"), Text(&before), Text(&after)],
         rows,
-        empty("No difference", "These two books have the same values."),
+        empty_state("No difference", "These two books have the same values."),
     );
     let body = html! {
         form.filters {
-            (version_choice(&visit, "From", "from", from, 0))
-            (version_choice(&visit, "To", "to", to, 0))
+            (version_field(&request, "From", "from", from, 0))
+            (version_field(&request, "To", "to", to, 0))
             button { "Compare" }
         }
         div #changes.book { (card("Differences", list)) }
-        (history(&visit).await?)
+        (history(&request).await?)
     };
     let lead = html! { "From " (before.to_lowercase()) " to " (after.to_lowercase()) "." };
-    visit.show(Page {
+    request.show(Page {
         section: "/rules",
         title: "Rule changes".into(),
         lead,
@@ -142,26 +147,30 @@ pub(crate) async fn changes(visit: Visit) -> Reply {
     })
 }
 
-async fn history(visit: &Visit) -> Result<Markup, Trouble> {
-    let paging = Paging::of(&visit.params, "versions", VERSIONS_A_PAGE)?;
+async fn history(request: &PageRequest) -> Result<Markup, PageError> {
+    let pagination = Pagination::of(&request.params, "versions", VERSIONS_PER_PAGE)?;
     let sql = "SELECT version, published_at, note FROM rule_books WHERE world = $1 ORDER BY version DESC LIMIT $2 OFFSET $3";
-    let mut versions: Vec<Version> = visit
-        .store
+    let mut versions: Vec<Version> = request
+        .db
         .rows(
             sql,
-            &[&visit.world.id.as_str(), &paging.limit, &paging.offset],
+            &[
+                &request.world.id.as_str(),
+                &pagination.limit,
+                &pagination.offset,
+            ],
         )
         .await?;
-    let pager = paging.cut(&visit.params, &mut versions);
+    let pager = pagination.trim_and_link(&request.params, &mut versions);
     let rows = versions.iter().map(|Version { version, published_at, note }| {
         [
             html! {
-                a href=(visit.address(&format!("/rules?version={version}"))) { (version_name(*version)) }
-                @if *version == visit.world.rules_version { " " (badge("good", "in force")) }
+                a href=(request.url(&format!("/rules?version={version}"))) { (version_name(*version)) }
+                @if *version == request.world.rules_version { " " (badge("good", "in force")) }
             },
             cell(published_at),
             html! { @if let Some(note) = note { bdi { (note) } } @else if *version == 1 { span.muted { "The world's first book" } } },
-            html! { a href=(visit.address(&format!("/rules/changes?to={version}"))) { "Changes" } },
+            html! { a href=(request.url(&format!("/rules/changes?to={version}"))) { "Changes" } },
         ]
     });
     let list = table(
@@ -185,11 +194,17 @@ fn version_name(version: u32) -> String {
     }
 }
 
-fn version_choice(visit: &Visit, label: &str, name: &str, chosen: u32, oldest: u32) -> Markup {
-    let versions = (oldest..=visit.world.rules_version)
+fn version_field(
+    request: &PageRequest,
+    label: &str,
+    name: &str,
+    chosen: u32,
+    oldest: u32,
+) -> Markup {
+    let versions = (oldest..=request.world.rules_version)
         .rev()
         .map(|version| (version.to_string(), version_name(version)));
-    choice(label, name, &chosen.to_string(), versions)
+    select_field(label, name, &chosen.to_string(), versions)
 }
 
 /// It may break after a dot.
@@ -201,12 +216,12 @@ fn value(value: &Value) -> Markup {
     html! { code { bdi { (as_toml(value)) } } }
 }
 
-fn vouched(entry: &Entry) -> Markup {
+fn authority_badge(entry: &Entry) -> Markup {
     let tone = match entry.authority {
         _ if entry.overlaid => "accent",
         Authority::Official | Authority::CommunityVerified => "good",
         Authority::Observed | Authority::Derived | Authority::Partial => "warn",
         Authority::Unknown | Authority::House => "",
     };
-    html! { (badge(tone, words(entry.authority.as_str()))) @if entry.overlaid { small.under { "by overlay" } } }
+    html! { (badge(tone, humanize(entry.authority.as_str()))) @if entry.overlaid { small.under { "by overlay" } } }
 }

@@ -12,25 +12,27 @@ use tollgate_town::view::{Query, Topic};
 
 use super::{
     map,
-    towns::{TOWNS, Town},
+    towns::{TOWN_SUMMARIES, TownSummary},
 };
 use crate::{
     charts::{Axis, Chart, Series, Shape},
-    format::{count, rounded, share, whole, words},
+    error::PageError,
+    format::{count, humanize, rounded, share, whole},
     layout::Page,
-    trouble::Trouble,
-    visit::{Reply, Visit},
-    widgets::{Column::*, Paging, Who, badge, card, cell, empty, meter, table, tile},
+    request::{PageRequest, PageResult},
+    widgets::{
+        Column::*, Pagination, PlayerRef, badge, card, cell, empty_state, meter, table, tile,
+    },
 };
 
 const ROWS: usize = 8;
 /// The page does without the forecast rather than wait for a service that is busy or away.
-const WAIT_FOR_FORECAST: Duration = Duration::from_millis(200);
+const FORECAST_TIMEOUT: Duration = Duration::from_millis(200);
 
 #[derive(Deserialize)]
 struct Resident {
     #[serde(flatten)]
-    who: Who,
+    who: PlayerRef,
     hunger: Amount,
     thirst: Amount,
     ap: u64,
@@ -54,22 +56,25 @@ struct Holding {
     count: Option<u64>,
 }
 
-pub(crate) async fn page(visit: Visit) -> Reply {
-    let id = visit.subject("town")?;
-    let world = visit.world.id.as_str();
-    let town = visit
-        .store
-        .row(&format!("{TOWNS} AND town = $2"), &[&world, &id.as_str()])
+pub(crate) async fn page(request: PageRequest) -> PageResult {
+    let id = request.path_id("town")?;
+    let world = request.world.id.as_str();
+    let town = request
+        .db
+        .row(
+            &format!("{TOWN_SUMMARIES} AND town = $2"),
+            &[&world, &id.as_str()],
+        )
         .await?;
-    let town: Town =
-        town.ok_or_else(|| Trouble::not_found(format!("this world has no town {}", quote(&id))))?;
+    let town: TownSummary =
+        town.ok_or_else(|| PageError::not_found(format!("this world has no town {}", quote(&id))))?;
     let body = html! {
         dl.tiles {
             (tile("power", "Power", rounded(town.power), html! { "of " (rounded(town.capacity)) (meter("warn", share(town.power, town.capacity))) }))
             (tile("defence", "Defence", count(town.defence), "without the sentry"))
             (tile("living", "Residents", count(town.living), "alive"))
             (tile("nights", "Nights", count(town.nights), "so far"))
-            @if let Some(tonight) = forecast(&visit, &id).await {
+            @if let Some(tonight) = forecast(&request, &id).await {
                 (tile("tonight", "Tonight's attack", tonight["attack"].to_string(), html! {
                     "against " (tonight["defence"]) " "
                     @if tonight["falls"] == true { (badge("bad", "would fall")) }
@@ -79,13 +84,13 @@ pub(crate) async fn page(visit: Visit) -> Reply {
             }
         }
         div.pair {
-            (map::draw(&visit, &id).await?)
-            div { (residents(&visit, &id).await?) (holdings(&visit, &id).await?) }
+            (map::draw(&request, &id).await?)
+            div { (residents(&request, &id).await?) (holdings(&request, &id).await?) }
         }
-        (nights(&visit, &id).await?)
+        (nights(&request, &id).await?)
     };
-    let lead = html! { "A town of level " (town.level) " " (town.fate()) };
-    visit.show(Page {
+    let lead = html! { "A town of level " (town.level) " " (town.status_badge()) };
+    request.show(Page {
         section: "/towns",
         title: town.town,
         lead,
@@ -93,14 +98,14 @@ pub(crate) async fn page(visit: Visit) -> Reply {
     })
 }
 
-async fn forecast(visit: &Visit, town: &Id) -> Option<Value> {
+async fn forecast(request: &PageRequest, town: &Id) -> Option<Value> {
     let query = Query {
-        world: visit.world.id.clone(),
+        world: request.world.id.clone(),
         topic: Topic::Forecast(town.clone()),
     };
     let asked =
-        requests::ask_state::<Towns>(&visit.console.broker, visit.world.partition, 0, &query);
-    tokio::time::timeout(WAIT_FOR_FORECAST, asked)
+        requests::ask_state::<Towns>(&request.console.broker, request.world.partition, 0, &query);
+    tokio::time::timeout(FORECAST_TIMEOUT, asked)
         .await
         .ok()?
         .ok()?
@@ -108,18 +113,18 @@ async fn forecast(visit: &Visit, town: &Id) -> Option<Value> {
         .filter(|tonight| tonight["attack"].is_number())
 }
 
-async fn residents(visit: &Visit, town: &str) -> Result<Markup, Trouble> {
-    let paging = Paging::of(&visit.params, "residents", ROWS)?;
-    let world = visit.world.id.as_str();
+async fn residents(request: &PageRequest, town: &str) -> Result<Markup, PageError> {
+    let pagination = Pagination::of(&request.params, "residents", ROWS)?;
+    let world = request.world.id.as_str();
     let sql = "SELECT player, name, sim, hunger, thirst, ap, CASE WHEN NOT alive THEN died_of END AS died_of,
                       (SELECT book #> '{town,vitals,full}' FROM rule_books WHERE world = $1 ORDER BY version DESC LIMIT 1) AS \"full\"
                FROM tollgate.town_residents LEFT JOIN players USING (world, player)
                WHERE (world, town) = ($1, $2) ORDER BY alive DESC, least(hunger, thirst), player LIMIT $3 OFFSET $4";
-    let mut residents: Vec<Resident> = visit
-        .store
-        .rows(sql, &[&world, &town, &paging.limit, &paging.offset])
+    let mut residents: Vec<Resident> = request
+        .db
+        .rows(sql, &[&world, &town, &pagination.limit, &pagination.offset])
         .await?;
-    let pager = paging.cut(&visit.params, &mut residents);
+    let pager = pagination.trim_and_link(&request.params, &mut residents);
     let rows = residents.iter().map(|resident| {
         let gauge = |left: Amount| {
             let share = share(left, resident.full);
@@ -127,20 +132,20 @@ async fn residents(visit: &Visit, town: &str) -> Result<Markup, Trouble> {
         };
         match &resident.died_of {
             Some(cause) => [
-                html! { (resident.who.link(visit)) " " (badge("bad", format!("died of {cause}"))) },
+                html! { (resident.who.link(request)) " " (badge("bad", format!("died of {cause}"))) },
                 cell(""),
                 cell(""),
                 cell(""),
             ],
             None => [
-                resident.who.link(visit),
+                resident.who.link(request),
                 gauge(resident.hunger),
                 gauge(resident.thirst),
                 count(resident.ap),
             ],
         }
     });
-    let otherwise = empty(
+    let when_empty = empty_state(
         "Nobody has joined",
         "Residents show here with their vitals, the weakest first.",
     );
@@ -152,16 +157,16 @@ async fn residents(visit: &Visit, town: &str) -> Result<Markup, Trouble> {
             Number("AP"),
         ],
         rows,
-        otherwise,
+        when_empty,
     );
     Ok(html! { div #residents { (card("Vitals", html! { (list) (pager) })) } })
 }
 
-async fn nights(visit: &Visit, town: &str) -> Result<Markup, Trouble> {
+async fn nights(request: &PageRequest, town: &str) -> Result<Markup, PageError> {
     let sql = "SELECT night, attack, defence, breached, power FROM tollgate.town_nights WHERE world = $1 AND town = $2 ORDER BY position";
-    let nights: Vec<Night> = visit
-        .store
-        .rows(sql, &[&visit.world.id.as_str(), &town])
+    let nights: Vec<Night> = request
+        .db
+        .rows(sql, &[&request.world.id.as_str(), &town])
         .await?;
     let axis = Axis::named("Night", "night", nights.iter().map(|night| night.night));
     let each = |figure: fn(&Night) -> Amount| nights.iter().map(figure);
@@ -188,24 +193,24 @@ async fn nights(visit: &Visit, town: &str) -> Result<Markup, Trouble> {
         series,
         ..sieges
     };
-    Ok(html! { div.pair { (sieges.draw(visit)) (power.draw(visit)) } })
+    Ok(html! { div.pair { (sieges.draw(request)) (power.draw(request)) } })
 }
 
-async fn holdings(visit: &Visit, town: &str) -> Result<Markup, Trouble> {
+async fn holdings(request: &PageRequest, town: &str) -> Result<Markup, PageError> {
     let sql = "SELECT item AS name, count FROM tollgate.town_bank WHERE (world, town) = ($1, $2)
                UNION ALL
                SELECT building, NULL FROM tollgate.town_buildings WHERE (world, town) = ($1, $2) AND (q, r) = (0, 0)
                ORDER BY 2 DESC, 1";
-    let holdings: Vec<Holding> = visit
-        .store
-        .rows(sql, &[&visit.world.id.as_str(), &town])
+    let holdings: Vec<Holding> = request
+        .db
+        .rows(sql, &[&request.world.id.as_str(), &town])
         .await?;
     let (items, buildings): (Vec<_>, Vec<_>) =
         holdings.iter().partition(|holding| holding.count.is_some());
-    let list = |title, holdings: Vec<&Holding>, otherwise: &str| {
+    let list = |title, holdings: Vec<&Holding>, when_empty: &str| {
         let body = html! {
-            @if holdings.is_empty() { p.muted { (otherwise) } }
-            ul.chips { @for holding in holdings { li { (words(&holding.name)) @if let Some(held) = holding.count { " " strong { (count(held)) } } } } }
+            @if holdings.is_empty() { p.muted { (when_empty) } }
+            ul.chips { @for holding in holdings { li { (humanize(&holding.name)) @if let Some(held) = holding.count { " " strong { (count(held)) } } } } }
         };
         card(title, body)
     };

@@ -5,18 +5,18 @@ use serde::Deserialize;
 use tollgate_events::Amount;
 
 use crate::{
-    format::{count, rounded, share, words},
+    format::{count, humanize, rounded, share},
     layout::Page,
-    visit::{Reply, Visit},
-    widgets::{Column::*, PAGE_ROWS, Paging, badge, card, empty, meter, table},
+    request::{PageRequest, PageResult},
+    widgets::{Column::*, Pagination, ROWS_PER_PAGE, badge, card, empty_state, meter, table},
 };
 
-pub(super) const TOWNS: &str = "SELECT *, (SELECT count(*) FROM tollgate.town_residents AS resident
+pub(super) const TOWN_SUMMARIES: &str = "SELECT *, (SELECT count(*) FROM tollgate.town_residents AS resident
                                            WHERE (resident.world, resident.town) = (towns.world, towns.town) AND alive) AS living
                                 FROM tollgate.towns WHERE world = $1";
 
 #[derive(Deserialize)]
-pub(super) struct Town {
+pub(super) struct TownSummary {
     pub town: String,
     pub level: u64,
     pub power: Amount,
@@ -27,30 +27,34 @@ pub(super) struct Town {
     pub fell_by: Option<String>,
 }
 
-impl Town {
-    pub(super) fn fate(&self) -> Markup {
+impl TownSummary {
+    pub(super) fn status_badge(&self) -> Markup {
         match &self.fell_by {
-            Some(reason) => badge("bad", format!("Fell: {}", words(reason).to_lowercase())),
+            Some(reason) => badge("bad", format!("Fell: {}", humanize(reason).to_lowercase())),
             None => badge("good", "Standing"),
         }
     }
 }
 
-pub(crate) async fn page(visit: Visit) -> Reply {
-    let paging = Paging::of(&visit.params, "page", PAGE_ROWS)?;
-    let sql = format!("{TOWNS} ORDER BY fallen, nights DESC, town LIMIT $2 OFFSET $3");
-    let mut towns: Vec<Town> = visit
-        .store
+pub(crate) async fn page(request: PageRequest) -> PageResult {
+    let pagination = Pagination::of(&request.params, "page", ROWS_PER_PAGE)?;
+    let sql = format!("{TOWN_SUMMARIES} ORDER BY fallen, nights DESC, town LIMIT $2 OFFSET $3");
+    let mut towns: Vec<TownSummary> = request
+        .db
         .rows(
             &sql,
-            &[&visit.world.id.as_str(), &paging.limit, &paging.offset],
+            &[
+                &request.world.id.as_str(),
+                &pagination.limit,
+                &pagination.offset,
+            ],
         )
         .await?;
-    let pager = paging.cut(&visit.params, &mut towns);
+    let pager = pagination.trim_and_link(&request.params, &mut towns);
     let rows = towns.iter().map(|town| {
         [
-            html! { a href=(visit.address_of("towns", &town.town)) { bdi { (town.town) } } },
-            town.fate(),
+            html! { a href=(request.url_of("towns", &town.town)) { bdi { (town.town) } } },
+            town.status_badge(),
             count(town.nights),
             count(town.living),
             count(town.level),
@@ -67,15 +71,15 @@ pub(crate) async fn page(visit: Visit) -> Reply {
         ExtraNumber("Defence"),
         ExtraNumber("Power"),
     ];
-    let otherwise = empty(
+    let when_empty = empty_state(
         "No towns yet",
         html! { "A game founds one with a " code { "town.founded" } " event." },
     );
     let body = card(
         "All towns",
-        html! { (table(columns, rows, otherwise)) (pager) },
+        html! { (table(columns, rows, when_empty)) (pager) },
     );
-    visit.show(Page {
+    request.show(Page {
         section: "/towns",
         title: "Towns".into(),
         lead: html! { "Each lives from one midnight to the next." },

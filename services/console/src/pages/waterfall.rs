@@ -5,13 +5,13 @@ use tollgate_events::{Amount, derived::Receipt};
 use tollgate_payout::explain::Step;
 
 use crate::{
-    charts::{Cell, Sheet, along},
-    format::{exact, share, signed, words},
-    visit::Visit,
+    charts::{CsvCell, CsvTable, svg_percent},
+    format::{exact, humanize, share, signed},
+    request::PageRequest,
     widgets::card_with,
 };
 
-pub(super) fn draw(visit: &Visit, receipt: &Receipt, steps: &[Step]) -> Markup {
+pub(super) fn draw(request: &PageRequest, receipt: &Receipt, steps: &[Step]) -> Markup {
     let most = steps
         .iter()
         .map(|step| step.total)
@@ -40,11 +40,11 @@ pub(super) fn draw(visit: &Visit, receipt: &Receipt, steps: &[Step]) -> Markup {
                     @let is_idle = change == Amount::ZERO && step.factor.is_none_or(|factor| factor.is_one());
                     tr.idle[is_idle] {
                         td.extra.step { (step.step) }
-                        th scope="row" { (words(step.name)) " " small { bdi { (step.reason) } } }
+                        th scope="row" { (humanize(step.name)) " " small { bdi { (step.reason) } } }
                         td.number { @if let Some(factor) = step.factor { "×" (factor) } @else if step.step == 0 { "open" } }
                         td.fall { svg aria-hidden="true" {
                             (link(x(before), 0.0, 0.5)) (link(x(step.total), 0.5, 1.0))
-                            @if change == Amount::ZERO { circle cx=(along(x(before))) cy="50%" r="2.5" {} }
+                            @if change == Amount::ZERO { circle cx=(svg_percent(x(before))) cy="50%" r="2.5" {} }
                             @else { (bar(if change > Amount::ZERO { "good" } else { "bad" }, x(before), x(step.total))) }
                         } }
                         td.extra.number { @if change != Amount::ZERO { (signed(change, exact)) } }
@@ -59,7 +59,7 @@ pub(super) fn draw(visit: &Visit, receipt: &Receipt, steps: &[Step]) -> Markup {
     card_with(
         title,
         "",
-        visit.csv_link("steps", title, || sheet(steps)),
+        request.csv_link("steps", title, || csv_table(steps)),
         body,
     )
 }
@@ -87,15 +87,15 @@ fn sum(name: &str, note: &str, amount: Amount, drawing: Markup) -> Markup {
 }
 
 fn bar(tone: &str, from: f64, to: f64) -> Markup {
-    html! { rect class=(tone) x=(along(from.min(to))) width=(along((to - from).abs())) y="22%" height="56%" rx="2" {} }
+    html! { rect class=(tone) x=(svg_percent(from.min(to))) width=(svg_percent((to - from).abs())) y="22%" height="56%" rx="2" {} }
 }
 
 /// A part of the thread that carries the running total from row to row.
 fn link(x: f64, top: f64, bottom: f64) -> Markup {
-    html! { line x1=(along(x)) x2=(along(x)) y1=(along(top)) y2=(along(bottom)) {} }
+    html! { line x1=(svg_percent(x)) x2=(svg_percent(x)) y1=(svg_percent(top)) y2=(svg_percent(bottom)) {} }
 }
 
-fn sheet(steps: &[Step]) -> Sheet {
+fn csv_table(steps: &[Step]) -> CsvTable {
     let row = |Step {
                    step,
                    name,
@@ -104,17 +104,17 @@ fn sheet(steps: &[Step]) -> Sheet {
                    total,
                    reason,
                }: &Step| {
-        let factor = Cell::Number(factor.map(|factor| factor.to_string()).unwrap_or_default());
+        let factor = CsvCell::Number(factor.map(|factor| factor.to_string()).unwrap_or_default());
         [
-            Cell::number(step),
-            Cell::text(name),
+            CsvCell::number(step),
+            CsvCell::text(name),
             factor,
-            Cell::number(multiplier),
-            Cell::number(total),
-            Cell::text(reason),
+            CsvCell::number(multiplier),
+            CsvCell::number(total),
+            CsvCell::text(reason),
         ]
     };
-    Sheet::new(
+    CsvTable::new(
         ["step", "name", "factor", "multiplier", "total", "reason"],
         steps.iter().map(row),
     )

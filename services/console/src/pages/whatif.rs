@@ -13,13 +13,13 @@ use tollgate_events::Timestamp;
 
 use super::{comparison, replays};
 use crate::{
+    db::epoch,
+    error::PageError,
+    jobs::{ReplayKind, ReplayOutcome},
     layout::Page,
     params::Params,
-    runs::{Ending, Task},
-    store::epoch,
-    trouble::Trouble,
-    visit::{Reply, Visit},
-    widgets::{Column::*, card, card_with, cell, empty, table},
+    request::{PageRequest, PageResult},
+    widgets::{Column::*, card, card_with, cell, empty_state, table},
 };
 
 const CAVEAT: &str = "The same events under other rules. Players' actions are held fixed, so nobody reacts to the change.";
@@ -33,23 +33,23 @@ struct Midnight {
 }
 
 /// `rules` and `from` in the address fill in the form, so that an idea can be shared before it is run.
-pub(crate) async fn editor(visit: Visit) -> Reply {
-    permit(&visit)?;
+pub(crate) async fn editor(request: PageRequest) -> PageResult {
+    require_what_if_role(&request)?;
     let form = form(
-        &visit,
-        visit.params.get("rules").unwrap_or(EXAMPLE),
-        visit.params.date("from")?,
+        &request,
+        request.params.get("rules").unwrap_or(EXAMPLE),
+        request.params.date("from")?,
         None,
     );
-    show_editor(visit, form)
+    show_editor(request, form)
 }
 
-pub(crate) async fn start(visit: Visit, body: Body) -> Reply {
-    permit(&visit)?;
+pub(crate) async fn start(request: PageRequest, body: Body) -> PageResult {
+    require_what_if_role(&request)?;
     let sent = Params::of_form(body).await?;
     let overlay = sent.get("rules").unwrap_or_default().replace("\r\n", "\n");
     let date = sent.date("from")?;
-    let book = visit.book(visit.world.rules_version).await?;
+    let book = request.book(request.world.rules_version).await?;
     let (status, fault) = match Source::parse("overlay", &overlay)
         .and_then(|source| source.lay_on(&book).map(|_| source))
     {
@@ -57,61 +57,61 @@ pub(crate) async fn start(visit: Visit, body: Body) -> Reply {
         Ok(source) => {
             let sql =
                 "SELECT extract(epoch FROM $1::text::date::timestamptz) AS at WHERE $1 IS NOT NULL";
-            let from = visit
-                .store
+            let from = request
+                .db
                 .row(sql, &[&date])
                 .await?
                 .map(|Midnight { at }| at);
-            let broker = visit.console.broker.clone();
-            let world = visit.world.id.clone();
+            let broker = request.console.broker.clone();
+            let world = request.world.id.clone();
             let work = async move |progress| {
                 let variants = [Variant {
                     label: "the overlay".into(),
                     overlays: vec![source],
                 }];
-                Ok(Ending::Compared(
+                Ok(ReplayOutcome::Compared(
                     whatif::compare(&broker, &world, &variants, from, progress).await?,
                 ))
             };
             match replays::start(
-                &visit,
-                Task::WhatIf {
+                &request,
+                ReplayKind::WhatIf {
                     overlay: overlay.clone(),
                     from: date.map(String::from),
                 },
                 work,
             ) {
-                Ok(run) => {
-                    return Ok(Redirect::to(&visit.address_of("whatif", &run.id)).into_response());
+                Ok(job) => {
+                    return Ok(Redirect::to(&request.url_of("whatif", &job.id)).into_response());
                 }
-                Err(trouble) => trouble.into_parts(),
+                Err(error) => error.into_parts(),
             }
         }
     };
     // In the editor again, so that nothing typed is lost.
-    let form = form(&visit, &overlay, date, Some(&fault));
-    Ok((status, show_editor(visit, form)?).into_response())
+    let form = form(&request, &overlay, date, Some(&fault));
+    Ok((status, show_editor(request, form)?).into_response())
 }
 
-pub(crate) async fn run(visit: Visit) -> Reply {
-    permit(&visit)?;
-    let run = replays::find(&visit)?;
-    let Task::WhatIf { overlay, from } = &run.order.task else {
-        return Err(Trouble::no_page());
+pub(crate) async fn result(request: PageRequest) -> PageResult {
+    require_what_if_role(&request)?;
+    let job = replays::find(&request)?;
+    let ReplayKind::WhatIf { overlay, from } = &job.spec.kind else {
+        return Err(PageError::no_page());
     };
-    let ending = run.ending.get();
-    let result = match ending {
-        Some(Ending::Compared(summaries)) => {
-            comparison::draw(&visit, &summaries[0], &summaries[1]).await?
+    let outcome = job.outcome.get();
+    let result = match outcome {
+        Some(ReplayOutcome::Compared(summaries)) => {
+            comparison::draw(&request, &summaries[0], &summaries[1]).await?
         }
-        _ => card("Replay", replays::state(&visit, &run)),
+        _ => card("Replay", replays::state(&request, &job)),
     };
     let body = html! {
-        div #run data-refresh=[ending.is_none().then_some(500)] { (result) }
-        (form(&visit, overlay, from.as_deref(), None))
+        div #run data-refresh=[outcome.is_none().then_some(500)] { (result) }
+        (form(&request, overlay, from.as_deref(), None))
     };
-    let lead = html! { (CAVEAT) " " (replays::origin(&run)) "." };
-    visit.show(Page {
+    let lead = html! { (CAVEAT) " " (replays::origin(&job)) "." };
+    request.show(Page {
         section: "/whatif",
         title: "What-if".into(),
         lead,
@@ -119,30 +119,32 @@ pub(crate) async fn run(visit: Visit) -> Reply {
     })
 }
 
-fn permit(visit: &Visit) -> Result<(), Trouble> {
-    if visit.may_run_what_ifs() {
+fn require_what_if_role(request: &PageRequest) -> Result<(), PageError> {
+    if request.may_run_what_ifs() {
         Ok(())
     } else {
-        Err(Trouble::forbidden("what-if is for analyst and admin keys"))
+        Err(PageError::forbidden(
+            "what-if is for analyst and admin keys",
+        ))
     }
 }
 
-fn show_editor(visit: Visit, form: Markup) -> Reply {
-    let runs = visit.console.runs.of(&visit.world.id);
-    let rows = runs.iter().filter_map(|run| {
-        let Task::WhatIf { overlay, .. } = &run.order.task else {
+fn show_editor(request: PageRequest, form: Markup) -> PageResult {
+    let jobs = request.console.jobs.of(&request.world.id);
+    let rows = jobs.iter().filter_map(|job| {
+        let ReplayKind::WhatIf { overlay, .. } = &job.spec.kind else {
             return None;
         };
         let link =
-            html! { a href=(visit.address_of("whatif", &run.id)) { code { (gist(overlay)) } } };
-        Some([link, cell(replays::origin(run)), replays::status(run)])
+            html! { a href=(request.url_of("whatif", &job.id)) { code { (overlay_summary(overlay)) } } };
+        Some([link, cell(replays::origin(job)), replays::status(job)])
     });
-    let otherwise = empty(
+    let when_empty = empty_state(
         "No runs yet",
         "A run changes nothing in the world. Its page can be shared until the console restarts.",
     );
-    let body = html! { (form) (card("Recent runs", table([Text("Overlay"), ExtraText("Started"), Number("State")], rows, otherwise))) };
-    visit.show(Page {
+    let body = html! { (form) (card("Recent runs", table([Text("Overlay"), ExtraText("Started"), Number("State")], rows, when_empty))) };
+    request.show(Page {
         section: "/whatif",
         title: "What-if".into(),
         lead: cell(CAVEAT),
@@ -151,35 +153,35 @@ fn show_editor(visit: Visit, form: Markup) -> Reply {
 }
 
 /// The start of an overlay, on one line and without its comments.
-fn gist(overlay: &str) -> String {
+fn overlay_summary(overlay: &str) -> String {
     let lines = overlay
         .lines()
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let gist: String = lines
+    let overlay_summary: String = lines
         .flat_map(|line| line.chars().chain([' ']))
         .take(90)
         .collect();
-    if gist.is_empty() {
+    if overlay_summary.is_empty() {
         "no change".into()
     } else {
-        gist
+        overlay_summary
     }
 }
 
-fn form(visit: &Visit, overlay: &str, from: Option<&str>, fault: Option<&str>) -> Markup {
+fn form(request: &PageRequest, overlay: &str, from: Option<&str>, fault: Option<&str>) -> Markup {
     let body = html! {
-        form.stack method="post" action=(visit.address("/whatif")) {
+        form.stack method="post" action=(request.url("/whatif")) {
             @if let Some(fault) = fault { pre #fault.fault role="alert" { (fault) } }
             // A browser drops the line break that follows the tag, and would otherwise drop the overlay's own.
             textarea #rules name="rules" rows="9" aria-label="Overlay, in TOML" spellcheck="false" autocapitalize="off" { "\n" (overlay) }
             div.filters {
                 label { span { "In force from (optional)" } input type="date" name="from" value=[from]; }
-                button #start-run.primary { "Run" }
+                button #start-job.primary { "Run" }
             }
         }
     };
-    let keys = html! { a.csv href=(visit.address("/rules")) { "See the keys" } };
+    let keys = html! { a.csv href=(request.url("/rules")) { "See the keys" } };
     card_with(
         "Overlay",
         "TOML, laid on every rule book that this world has had.",

@@ -5,14 +5,14 @@ use serde::Deserialize;
 use tollgate_events::Amount;
 
 use crate::{
-    format::{count, rounded, share, words},
-    store::Parameters,
-    trouble::Trouble,
-    visit::Visit,
-    widgets::{Column::*, badge, card, cell, empty, meter, table, tile},
+    db::SqlParams,
+    error::PageError,
+    format::{count, humanize, rounded, share},
+    request::PageRequest,
+    widgets::{Column::*, badge, card, cell, empty_state, meter, table, tile},
 };
 
-pub(super) struct Standing {
+pub(super) struct PlayerProgress {
     slots: Vec<Slot>,
     jobs: Vec<Job>,
     skills: Vec<Skill>,
@@ -54,28 +54,28 @@ struct Gauges {
     sleep_points: Option<u64>,
 }
 
-impl Standing {
-    pub(super) async fn read(visit: &Visit, player: &str) -> Result<Self, Trouble> {
-        let store = &visit.store;
-        let world = visit.world.id.as_str();
-        let own: &Parameters = &[&world, &player];
+impl PlayerProgress {
+    pub(super) async fn read(request: &PageRequest, player: &str) -> Result<Self, PageError> {
+        let db = &request.db;
+        let world = request.world.id.as_str();
+        let own: &SqlParams = &[&world, &player];
         let from = |view: &str, order: &str| {
             format!(
                 "SELECT * FROM tollgate.{view} WHERE world = $1 AND player = $2 ORDER BY {order}"
             )
         };
         Ok(Self {
-            slots: store.rows(&from("player_slots", "slot"), own).await?,
-            jobs: store
+            slots: db.rows(&from("player_slots", "slot"), own).await?,
+            jobs: db
                 .rows(
                     &from("player_professions", "slotted DESC, xp DESC, profession"),
                     own,
                 )
                 .await?,
-            skills: store
+            skills: db
                 .rows(&from("player_skills", "xp DESC, skill"), own)
                 .await?,
-            gauges: store
+            gauges: db
                 .row(&from("player_energy", "player"), own)
                 .await?
                 .unwrap_or_default(),
@@ -105,10 +105,10 @@ impl Standing {
                 @if let Some(employer) = &job.employer { small.under { "works for " bdi { (employer) } } }
             };
             let rank = html! {
-                (words(job.rank.as_deref().unwrap_or_default()))
-                @if let Some(mastery) = &job.mastery { small.under { (words(mastery)) } }
+                (humanize(job.rank.as_deref().unwrap_or_default()))
+                @if let Some(mastery) = &job.mastery { small.under { (humanize(mastery)) } }
             };
-            [name, rank, towards(job.xp, job.next_rank_xp)]
+            [name, rank, xp_meter(job.xp, job.next_rank_xp)]
         });
         let body = html! {
             ol.slots {
@@ -124,7 +124,7 @@ impl Standing {
                 }
             }
             (table([Text("Profession"), Text("Rank"), Number("XP to the next rank")], rows,
-                   empty("No profession", "An action pays only while its profession is in a slot.")))
+                   empty_state("No profession", "An action pays only while its profession is in a slot.")))
         };
         card("Slots and ranks", body)
     }
@@ -135,21 +135,21 @@ impl Standing {
                 (skill.level)
                 @if let Some(pending) = skill.pending_level { " " (badge("good", format!("{pending} tonight"))) }
             };
-            [cell(words(&skill.skill)), level, towards(skill.xp, skill.next_level_xp)]
+            [cell(humanize(&skill.skill)), level, xp_meter(skill.xp, skill.next_level_xp)]
         });
-        let otherwise = empty("No skills", "This world's progression preset has none.");
+        let when_empty = empty_state("No skills", "This world's progression preset has none.");
         card(
             "Skills",
             table(
                 [Text("Skill"), Text("Level"), Number("XP to the next level")],
                 rows,
-                otherwise,
+                when_empty,
             ),
         )
     }
 }
 
-fn towards(xp: Amount, goal: Option<Amount>) -> Markup {
+fn xp_meter(xp: Amount, goal: Option<Amount>) -> Markup {
     html! {
         (rounded(xp))
         @if let Some(goal) = goal { span.muted { " / " (rounded(goal)) } }

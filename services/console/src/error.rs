@@ -15,13 +15,13 @@ use crate::{
 };
 
 #[derive(Debug, Clone)]
-pub(crate) struct Trouble {
+pub(crate) struct PageError {
     status: StatusCode,
     reason: &'static str,
     detail: String,
 }
 
-impl Trouble {
+impl PageError {
     pub(crate) fn new(status: StatusCode, reason: &'static str, detail: impl Into<String>) -> Self {
         Self {
             status,
@@ -60,11 +60,14 @@ impl Trouble {
     }
 
     /// `asked` is where a sign-in should lead.
-    pub(crate) fn as_page(&self, asked: Option<&str>) -> Response {
+    pub(crate) fn as_page(&self, return_to: Option<&str>) -> Response {
         let title = self.title();
         let detail = message(&self.detail);
         if self.status == StatusCode::UNAUTHORIZED {
-            return self.with_status(layout::plain("Sign in", entrance::form(&detail, asked)));
+            return self.with_status(layout::plain_page(
+                "Sign in",
+                entrance::form(&detail, return_to),
+            ));
         }
         let body = html! {
             p.eyebrow { (self.status.as_u16()) }
@@ -72,7 +75,7 @@ impl Trouble {
             p { (detail) }
             p { a.button href="/console" { "Back to the console" } }
         };
-        self.with_status(layout::plain(title, body))
+        self.with_status(layout::plain_page(title, body))
     }
 
     fn title(&self) -> &'static str {
@@ -90,7 +93,7 @@ impl Trouble {
     }
 }
 
-impl IntoResponse for Trouble {
+impl IntoResponse for PageError {
     fn into_response(self) -> Response {
         let Self {
             status,
@@ -109,20 +112,20 @@ impl IntoResponse for Trouble {
     }
 }
 
-impl From<tollgate_projections::Error> for Trouble {
+impl From<tollgate_projections::Error> for PageError {
     fn from(error: tollgate_projections::Error) -> Self {
         tracing::warn!("a page failed: {error}");
         Self::unavailable(error.to_string())
     }
 }
 
-impl From<LogError> for Trouble {
+impl From<LogError> for PageError {
     fn from(error: LogError) -> Self {
         Self::unavailable(error.to_string())
     }
 }
 
-impl From<Unavailable> for Trouble {
+impl From<Unavailable> for PageError {
     fn from(Unavailable(cause): Unavailable) -> Self {
         Self::unavailable(cause)
     }

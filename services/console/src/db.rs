@@ -8,20 +8,20 @@ use tokio_postgres::{error::SqlState, types::ToSql};
 use tollgate_events::{Amount, Id, Timestamp, derived::Derived};
 use tollgate_projections::{Database, Error};
 
-use crate::trouble::Trouble;
+use crate::error::PageError;
 
 const MAX_CONNECTIONS: usize = 8;
-const WAIT_FOR_CONNECTION: Duration = Duration::from_secs(10);
-const SESSION: &str =
+const CONNECTION_TIMEOUT: Duration = Duration::from_secs(10);
+const SESSION_SETTINGS: &str =
     "SET default_transaction_read_only = on; SET statement_timeout = '10s'; SET jit = off";
 
-pub(crate) type Parameters<'a> = [&'a (dyn ToSql + Sync)];
+pub(crate) type SqlParams<'a> = [&'a (dyn ToSql + Sync)];
 
 #[derive(Clone)]
 pub(crate) struct Pool(managed::Pool<Connector>);
 
 /// One connection, which goes back to the pool when it is dropped.
-pub(crate) struct Store(Object<Connector>);
+pub(crate) struct DbConnection(Object<Connector>);
 
 struct Connector {
     url: String,
@@ -35,18 +35,18 @@ impl Pool {
         Self(pool.expect("only a pool with timeouts can fail to be built"))
     }
 
-    pub(crate) async fn lend(&self) -> Result<Store, Trouble> {
-        match tokio::time::timeout(WAIT_FOR_CONNECTION, self.0.get()).await {
-            Ok(Ok(connection)) => Ok(Store(connection)),
+    pub(crate) async fn acquire(&self) -> Result<DbConnection, PageError> {
+        match tokio::time::timeout(CONNECTION_TIMEOUT, self.0.get()).await {
+            Ok(Ok(connection)) => Ok(DbConnection(connection)),
             Ok(Err(PoolError::Backend(error))) => Err(error.into()),
-            _ => Err(Trouble::unavailable(
+            _ => Err(PageError::unavailable(
                 "every connection to Postgres is busy; try again",
             )),
         }
     }
 }
 
-impl Store {
+impl DbConnection {
     pub(crate) fn database(&self) -> &Database {
         &self.0
     }
@@ -69,8 +69,8 @@ impl Store {
     pub(crate) async fn rows<T: DeserializeOwned>(
         &self,
         sql: &str,
-        parameters: &Parameters<'_>,
-    ) -> Result<Vec<T>, Trouble> {
+        parameters: &SqlParams<'_>,
+    ) -> Result<Vec<T>, PageError> {
         let query =
             format!("SELECT coalesce(json_agg(each_row), '[]')::text FROM ({sql}\n) AS each_row");
         let found =
@@ -92,8 +92,8 @@ impl Store {
     pub(crate) async fn row<T: DeserializeOwned>(
         &self,
         sql: &str,
-        parameters: &Parameters<'_>,
-    ) -> Result<Option<T>, Trouble> {
+        parameters: &SqlParams<'_>,
+    ) -> Result<Option<T>, PageError> {
         Ok(self.rows(sql, parameters).await?.into_iter().next())
     }
 }
@@ -110,7 +110,7 @@ impl managed::Manager for Connector {
 
     async fn create(&self) -> Result<Database, Error> {
         let database = Database::connect(&self.url).await?;
-        database.client.batch_execute(SESSION).await?;
+        database.client.batch_execute(SESSION_SETTINGS).await?;
         Ok(database)
     }
 

@@ -20,18 +20,18 @@ const MAX_KEPT: usize = 50;
 const MAX_RUN_TIME: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Default)]
-pub(crate) struct Runs(Mutex<VecDeque<Arc<Run>>>);
+pub(crate) struct ReplayJobs(Mutex<VecDeque<Arc<ReplayJob>>>);
 
-pub(crate) struct Order {
+pub(crate) struct ReplaySpec {
     pub world: Id,
     /// The key that asked.
-    pub by: Id,
-    pub task: Task,
+    pub started_by: Id,
+    pub kind: ReplayKind,
     /// How many inputs the world had.
     pub inputs: u64,
 }
 
-pub(crate) enum Task {
+pub(crate) enum ReplayKind {
     WhatIf {
         overlay: String,
         from: Option<String>,
@@ -41,31 +41,31 @@ pub(crate) enum Task {
     },
 }
 
-pub(crate) struct Run {
+pub(crate) struct ReplayJob {
     pub id: String,
-    pub order: Order,
+    pub spec: ReplaySpec,
     pub started: Instant,
     replayed: AtomicU64,
     cancelled: Notify,
-    pub ending: OnceLock<Ending>,
+    pub outcome: OnceLock<ReplayOutcome>,
 }
 
-pub(crate) enum Ending {
+pub(crate) enum ReplayOutcome {
     Compared(Vec<Summary>),
     Verified(Report),
     Failed(String),
     Cancelled,
 }
 
-impl Runs {
+impl ReplayJobs {
     /// `None` when as many are running as may.
     pub(crate) fn start(
         &self,
-        order: Order,
-        work: impl AsyncFnOnce(Progress) -> anyhow::Result<Ending> + Send + 'static,
-    ) -> io::Result<Option<Arc<Run>>> {
-        let mut runs = self.lock();
-        if runs.iter().filter(|run| run.is_running()).count() >= MAX_RUNNING {
+        spec: ReplaySpec,
+        work: impl AsyncFnOnce(Progress) -> anyhow::Result<ReplayOutcome> + Send + 'static,
+    ) -> io::Result<Option<Arc<ReplayJob>>> {
+        let mut jobs = self.lock();
+        if jobs.iter().filter(|job| job.is_running()).count() >= MAX_RUNNING {
             return Ok(None);
         }
         // Random, so that a shared address never comes to mean another run after a restart.
@@ -73,51 +73,51 @@ impl Runs {
             "{:016x}",
             getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?
         );
-        let run = Arc::new(Run {
+        let job = Arc::new(ReplayJob {
             id,
-            order,
+            spec,
             started: Instant::now(),
             replayed: Default::default(),
             cancelled: Default::default(),
-            ending: Default::default(),
+            outcome: Default::default(),
         });
-        let own = run.clone();
+        let own = job.clone();
         std::thread::Builder::new()
             .name("replay".into())
             .spawn(move || {
-                let ending = own
-                    .carry_out(work)
-                    .unwrap_or_else(|error| Ending::Failed(format!("{error:#}")));
-                own.ending.get_or_init(|| ending);
+                let outcome = own
+                    .execute(work)
+                    .unwrap_or_else(|error| ReplayOutcome::Failed(format!("{error:#}")));
+                own.outcome.get_or_init(|| outcome);
             })?;
-        runs.push_front(run.clone());
-        if let Some(oldest) = runs
+        jobs.push_front(job.clone());
+        if let Some(oldest) = jobs
             .iter()
-            .rposition(|run| !run.is_running())
-            .filter(|_| runs.len() > MAX_KEPT)
+            .rposition(|job| !job.is_running())
+            .filter(|_| jobs.len() > MAX_KEPT)
         {
-            runs.remove(oldest);
+            jobs.remove(oldest);
         }
-        Ok(Some(run))
+        Ok(Some(job))
     }
 
     /// The newest first.
-    pub(crate) fn of(&self, world: &Id) -> Vec<Arc<Run>> {
+    pub(crate) fn of(&self, world: &Id) -> Vec<Arc<ReplayJob>> {
         self.lock()
             .iter()
-            .filter(|run| run.order.world == *world)
+            .filter(|job| job.spec.world == *world)
             .cloned()
             .collect()
     }
 
-    fn lock(&self) -> MutexGuard<'_, VecDeque<Arc<Run>>> {
+    fn lock(&self) -> MutexGuard<'_, VecDeque<Arc<ReplayJob>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Run {
+impl ReplayJob {
     pub(crate) fn is_running(&self) -> bool {
-        self.ending.get().is_none()
+        self.outcome.get().is_none()
     }
 
     pub(crate) fn replayed(&self) -> u64 {
@@ -130,20 +130,20 @@ impl Run {
     }
 
     /// On a runtime of its own, since a replay seldom yields and pages must not wait for it.
-    fn carry_out(
+    fn execute(
         self: &Arc<Self>,
-        work: impl AsyncFnOnce(Progress) -> anyhow::Result<Ending>,
-    ) -> anyhow::Result<Ending> {
-        let run = self.clone();
+        work: impl AsyncFnOnce(Progress) -> anyhow::Result<ReplayOutcome>,
+    ) -> anyhow::Result<ReplayOutcome> {
+        let job = self.clone();
         let progress = Arc::new(move |inputs| {
-            run.replayed.fetch_add(inputs, Ordering::Relaxed);
+            job.replayed.fetch_add(inputs, Ordering::Relaxed);
         });
         tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
             tokio::select! {
                 biased;
-                () = self.cancelled.notified() => Ok(Ending::Cancelled),
+                () = self.cancelled.notified() => Ok(ReplayOutcome::Cancelled),
                 () = tokio::time::sleep(MAX_RUN_TIME) => anyhow::bail!("it was stopped after 30 minutes; the command line has no such limit"),
-                ending = work(progress) => ending,
+                outcome = work(progress) => outcome,
             }
         })
     }
@@ -155,11 +155,11 @@ mod tests {
 
     const WORLD: Id = Id::literal("w");
 
-    fn start(runs: &Runs, is_endless: bool) -> Option<Arc<Run>> {
-        let order = Order {
+    fn start(jobs: &ReplayJobs, is_endless: bool) -> Option<Arc<ReplayJob>> {
+        let spec = ReplaySpec {
             world: WORLD,
-            by: WORLD,
-            task: Task::Verify { action: WORLD },
+            started_by: WORLD,
+            kind: ReplayKind::Verify { action: WORLD },
             inputs: 0,
         };
         let work = async move |_| {
@@ -169,32 +169,35 @@ mod tests {
                 anyhow::bail!("no log")
             }
         };
-        runs.start(order, work).expect("a thread can be started")
+        jobs.start(spec, work).expect("a thread can be started")
     }
 
     #[test]
     fn a_run_past_the_limit_is_refused_until_one_is_cancelled() {
-        let runs = Runs::default();
+        let jobs = ReplayJobs::default();
         let running: Vec<_> = (0..MAX_RUNNING)
-            .filter_map(|_| start(&runs, true))
+            .filter_map(|_| start(&jobs, true))
             .collect();
-        assert!(running.len() == MAX_RUNNING && start(&runs, true).is_none());
+        assert!(running.len() == MAX_RUNNING && start(&jobs, true).is_none());
         running[0].cancel();
-        assert!(matches!(running[0].ending.wait(), Ending::Cancelled));
-        assert!(running[1].is_running() && start(&runs, true).is_some());
+        assert!(matches!(
+            running[0].outcome.wait(),
+            ReplayOutcome::Cancelled
+        ));
+        assert!(running[1].is_running() && start(&jobs, true).is_some());
     }
 
     #[test]
     fn old_runs_are_forgotten_but_never_one_that_is_running() {
-        let runs = Runs::default();
-        start(&runs, true);
+        let jobs = ReplayJobs::default();
+        start(&jobs, true);
         for _ in 0..MAX_KEPT + 5 {
             assert!(
-                start(&runs, false)
-                    .is_some_and(|run| matches!(run.ending.wait(), Ending::Failed(_)))
+                start(&jobs, false)
+                    .is_some_and(|job| matches!(job.outcome.wait(), ReplayOutcome::Failed(_)))
             );
         }
-        let kept = runs.of(&WORLD);
+        let kept = jobs.of(&WORLD);
         assert!(kept.len() == MAX_KEPT && kept[MAX_KEPT - 1].is_running());
     }
 }

@@ -5,13 +5,14 @@ use serde::Deserialize;
 use tollgate_events::{Amount, diagnose::quote};
 
 use crate::{
-    charts::{Cell, Sheet},
-    format::{rounded_beside, share, words},
+    charts::{CsvCell, CsvTable},
+    error::PageError,
+    format::{humanize, rounded_beside, share},
     layout::Page,
-    trouble::Trouble,
-    visit::{Reply, Visit},
+    request::{PageRequest, PageResult},
     widgets::{
-        Column::*, PAGE_ROWS, Paging, Who, card_with, cell, empty, meter, sims_choice, table,
+        Column::*, Pagination, PlayerRef, ROWS_PER_PAGE, card_with, cell, empty_state, meter,
+        sims_filter, table,
     },
 };
 
@@ -27,79 +28,85 @@ const SKILL: &str = "SELECT player, xp AS score, 'level ' || greatest(level, (SE
                      FROM skills JOIN players USING (world, player) WHERE (world, skill) = ($1, $2)";
 
 #[derive(Deserialize)]
-struct Subject {
+struct Board {
     section: String,
     name: String,
 }
 
 #[derive(Deserialize)]
-struct Entry {
+struct BoardEntry {
     #[serde(flatten)]
-    who: Who,
+    who: PlayerRef,
     score: Amount,
     standing: Option<String>,
 }
 
-pub(crate) async fn page(visit: Visit) -> Reply {
-    let world = visit.world.id.as_str();
-    let board = visit.params.get("board").unwrap_or("wealth");
+pub(crate) async fn page(request: PageRequest) -> PageResult {
+    let world = request.world.id.as_str();
+    let board = request.params.get("board").unwrap_or("wealth");
     let sql = "SELECT section, name FROM entries WHERE world = $1 AND section IN ('professions', 'skills') ORDER BY section, place";
-    let subjects: Vec<Subject> = visit.store.rows(sql, &[&world]).await?;
-    let is_listed = subjects.iter().any(|subject| subject.board() == board);
+    let boards: Vec<Board> = request.db.rows(sql, &[&world]).await?;
+    let is_listed = boards.iter().any(|subject| subject.key() == board);
     let (source, subject, title, unit) = match board.split_once(':') {
         None if board == "wealth" => (
             WEALTH,
-            visit.world.currency.as_str(),
+            request.world.currency.as_str(),
             "Wealth".into(),
-            visit.world.currency.as_str(),
+            request.world.currency.as_str(),
         ),
-        Some(("professions", name)) if is_listed => (PROFESSION, name, words(name), "Job XP"),
-        Some(("skills", name)) if is_listed => (SKILL, name, words(name), "Skill XP"),
+        Some(("professions", name)) if is_listed => (PROFESSION, name, humanize(name), "Job XP"),
+        Some(("skills", name)) if is_listed => (SKILL, name, humanize(name), "Skill XP"),
         _ => {
-            return Err(Trouble::not_found(format!(
+            return Err(PageError::not_found(format!(
                 "this world has no leaderboard {}",
                 quote(board)
             )));
         }
     };
-    let paging = Paging::of(&visit.params, "page", PAGE_ROWS)?;
-    let sims = visit.params.with_sims()?;
+    let pagination = Pagination::of(&request.params, "page", ROWS_PER_PAGE)?;
+    let sims = request.params.with_sims()?;
     let sql = format!(
         "{source} AND ($3 OR sim IS NOT TRUE) ORDER BY score DESC, player LIMIT $4 OFFSET $5"
     );
-    let mut entries: Vec<Entry> = visit
-        .store
+    let mut entries: Vec<BoardEntry> = request
+        .db
         .rows(
             &sql,
-            &[&world, &subject, &sims, &paging.limit, &paging.offset],
+            &[
+                &world,
+                &subject,
+                &sims,
+                &pagination.limit,
+                &pagination.offset,
+            ],
         )
         .await?;
-    let pager = paging.cut(&visit.params, &mut entries);
-    let ranked = || (paging.offset + 1..).zip(&entries);
+    let pager = pagination.trim_and_link(&request.params, &mut entries);
+    let ranked = || (pagination.offset + 1..).zip(&entries);
     let best = entries.first().map(|entry| entry.score).unwrap_or_default();
     let rows = ranked().map(|(rank, entry)| {
-        let who = html! { (entry.who.link(&visit)) @if let Some(standing) = &entry.standing { " " small { (words(standing)) } } };
+        let who = html! { (entry.who.link(&request)) @if let Some(standing) = &entry.standing { " " small { (humanize(standing)) } } };
         [cell(rank), who, meter("accent", share(entry.score, best)), rounded_beside(entry.score, best)]
     });
-    let otherwise = empty(
+    let when_empty = empty_state(
         "Nobody is on this board",
         "Players show here once they have taken part.",
     );
     let list = table(
         [Text("Rank"), Text("Player"), ExtraText(""), Number(unit)],
         rows,
-        otherwise,
+        when_empty,
     );
-    let csv = visit.csv_link("leaderboard", &title, || {
-        let row = |(rank, Entry { who, score, .. }): (i64, &Entry)| {
+    let csv = request.csv_link("leaderboard", &title, || {
+        let row = |(rank, BoardEntry { who, score, .. }): (i64, &BoardEntry)| {
             [
-                Cell::number(rank),
-                Cell::text(&who.player),
-                Cell::text(who.name.as_deref().unwrap_or_default()),
-                Cell::number(score),
+                CsvCell::number(rank),
+                CsvCell::text(&who.player),
+                CsvCell::text(who.name.as_deref().unwrap_or_default()),
+                CsvCell::number(score),
             ]
         };
-        Sheet::new(["rank", "player", "name", "score"], ranked().map(row))
+        CsvTable::new(["rank", "player", "name", "score"], ranked().map(row))
     });
     let body = html! {
         form.filters {
@@ -107,20 +114,20 @@ pub(crate) async fn page(visit: Visit) -> Reply {
                 span { "Board" }
                 select name="board" {
                     option value="wealth" { "Wealth" }
-                    @for group in subjects.chunk_by(|one, next| one.section == next.section) {
-                        optgroup label=(words(&group[0].section)) {
-                            @for subject in group { option value=(subject.board()) selected[subject.board() == board] { (words(&subject.name)) } }
+                    @for group in boards.chunk_by(|one, next| one.section == next.section) {
+                        optgroup label=(humanize(&group[0].section)) {
+                            @for subject in group { option value=(subject.key()) selected[subject.key() == board] { (humanize(&subject.name)) } }
                         }
                     }
                 }
             }
-            (sims_choice(&visit.params))
+            (sims_filter(&request.params))
             button { "Apply" }
         }
         div #board.board { (card_with(&title, "", csv, html! { (list) (pager) })) }
     };
     let lead = html! { "Who leads by wallet, profession or skill." };
-    visit.show(Page {
+    request.show(Page {
         section: "/leaderboards",
         title: "Leaderboards".into(),
         lead,
@@ -128,8 +135,8 @@ pub(crate) async fn page(visit: Visit) -> Reply {
     })
 }
 
-impl Subject {
-    fn board(&self) -> String {
+impl Board {
+    fn key(&self) -> String {
         format!("{}:{}", self.section, self.name)
     }
 }
