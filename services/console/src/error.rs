@@ -1,24 +1,20 @@
-//! Why there is no page: a problem document for a program, and a page of its own for a browser.
+//! Why a request gets no page. It is sent as a problem document, which the middleware turns into
+//! an error page for a browser.
 
 use axum::{
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use maud::html;
 use serde_json::json;
 use tollgate_log::{LogError, Unavailable};
 
-use crate::{
-    format::{message, sentence},
-    layout,
-    pages::entrance,
-};
+use crate::format::sentence;
 
 #[derive(Debug, Clone)]
 pub(crate) struct PageError {
-    status: StatusCode,
+    pub status: StatusCode,
     reason: &'static str,
-    detail: String,
+    pub detail: String,
 }
 
 impl PageError {
@@ -59,30 +55,11 @@ impl PageError {
         (self.status, sentence(&self.detail))
     }
 
-    /// `asked` is where a sign-in should lead.
-    pub(crate) fn as_page(&self, return_to: Option<&str>) -> Response {
-        let title = self.title();
-        let detail = message(&self.detail);
-        if self.status == StatusCode::UNAUTHORIZED {
-            return self.with_status(layout::plain_page(
-                "Sign in",
-                entrance::form(&detail, return_to),
-            ));
-        }
-        let body = html! {
-            p.eyebrow { (self.status.as_u16()) }
-            h1 { (title) }
-            p { (detail) }
-            p { a.button href="/console" { "Back to the console" } }
-        };
-        self.with_status(layout::plain_page(title, body))
-    }
-
-    fn title(&self) -> &'static str {
+    pub(crate) fn title(&self) -> &'static str {
         self.status.canonical_reason().unwrap_or_default()
     }
 
-    fn with_status(&self, body: impl IntoResponse) -> Response {
+    pub(crate) fn with_status(&self, body: impl IntoResponse) -> Response {
         let mut response = (self.status, body).into_response();
         if self.status == StatusCode::UNAUTHORIZED {
             response

@@ -7,13 +7,13 @@ use axum::{
     body::Body,
     extract::Request,
     http::{Uri, Version, uri::Authority},
-    middleware,
+    middleware::from_fn,
     response::Redirect,
     routing::{any, get},
 };
 use hyper_util::{client::legacy::Client, rt::TokioExecutor};
 
-use crate::{error::PageError, routes::finish_response};
+use crate::{error::PageError, middleware::finish_response};
 
 /// Longer than the console lets a query run.
 const UPSTREAM_TIMEOUT: Duration = Duration::from_secs(30);
@@ -48,5 +48,5 @@ pub fn forward(console: Authority) -> Router {
         .route("/console", proxy.clone())
         .route("/console/", proxy.clone())
         .route("/console/{*page}", proxy)
-        .route_layer(middleware::from_fn(finish_response))
+        .route_layer(from_fn(finish_response))
 }

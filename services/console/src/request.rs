@@ -7,24 +7,25 @@ use std::{
 
 use axum::{
     extract::{FromRequestParts, Path},
-    http::{header, request::Parts},
-    response::{IntoResponse, Response},
+    http::{StatusCode, request::Parts},
+    response::Response,
 };
 use maud::{Markup, html};
 use serde::Deserialize;
+use tollgate_audit::Progress;
 use tollgate_engine::book::Book;
 use tollgate_events::{Id, diagnose::quote};
 use tollgate_log::Partition;
 use tollgate_protocol::key::{Key, Role};
 
 use crate::{
-    Console,
-    charts::CsvTable,
+    csv_table::CsvTable,
     db::DbConnection,
     error::PageError,
-    layout::{self, Page},
+    jobs::{MAX_RUNNING, ReplayJob, ReplayKind, ReplayOutcome, ReplaySpec},
     params::{Params, percent_encode},
     session::Viewer,
+    state::Console,
 };
 
 pub(crate) type PageResult = Result<Response, PageError>;
@@ -146,21 +147,50 @@ impl PageRequest {
         html! { a.csv href=(self.params.with(&[("csv", name)])) aria-label={ (title) " as CSV" } { "CSV" } }
     }
 
-    pub(crate) fn show(mut self, page: Page) -> PageResult {
-        match (self.download.take(), self.params.get("csv")) {
-            (Some((name, csv)), _) => {
-                let file = format!("attachment; filename=\"{name}.csv\"");
-                let headers = [
-                    (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
-                    (header::CONTENT_DISPOSITION, &file),
-                ];
-                Ok((headers, csv).into_response())
-            }
-            (None, Some(name)) => Err(PageError::not_found(format!(
-                "this page has no chart {}",
-                quote(name)
-            ))),
-            (None, None) => Ok(layout::world_page(&self, page).into_response()),
-        }
+    /// The name and the bytes of the CSV that `?csv=` asked for, if the page has drawn its link.
+    pub(crate) fn take_download(&mut self) -> Option<(&'static str, Vec<u8>)> {
+        self.download.take()
+    }
+
+    pub(crate) fn start_replay(
+        &self,
+        kind: ReplayKind,
+        work: impl AsyncFnOnce(Progress) -> anyhow::Result<ReplayOutcome> + Send + 'static,
+    ) -> Result<Arc<ReplayJob>, PageError> {
+        let spec = ReplaySpec {
+            world: self.world.id.clone(),
+            started_by: self.key.name.clone(),
+            kind,
+            inputs: self.world.inputs,
+        };
+        let started = self.console.jobs.start(spec, work);
+        started
+        .map_err(|error| PageError::unavailable(format!("cannot start a replay: {error}")))?
+        .ok_or_else(|| {
+            let detail = format!(
+                "{MAX_RUNNING} replays are running, which is the limit; wait for one, or cancel it"
+            );
+            PageError::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", detail)
+        })
+    }
+
+    /// The run that the path names.
+    pub(crate) fn find_replay(&self) -> Result<Arc<ReplayJob>, PageError> {
+        let id = self.path_id("run")?;
+        let job = self
+            .console
+            .jobs
+            .of(&self.world.id)
+            .into_iter()
+            .find(|job| job.id == id.as_str());
+        job.ok_or_else(|| {
+            PageError::not_found(
+                "there is no such run; the console keeps its last 50, until it restarts",
+            )
+        })
+    }
+
+    pub(crate) fn may_cancel(&self, job: &ReplayJob) -> bool {
+        self.key.role == Role::Admin || self.key.name == job.spec.started_by
     }
 }

@@ -11,8 +11,9 @@ use tollgate_events::Id;
 use tollgate_host::real_time;
 use tollgate_protocol::key::{Key, Role};
 
-use crate::{Console, error::PageError, params::percent_encode, routes::header_text};
+use crate::{error::PageError, headers::header_text, params::percent_encode, state::Console};
 
+pub(crate) const SIGN_IN_PATH: &str = "/console/-/sign-in";
 const COOKIE: &str = "tollgate_console";
 
 /// So that a link, which ends up in terminals and histories, cannot be used as a cookie.
@@ -35,7 +36,7 @@ pub fn sign_in_link(url: &str, token: &str, world: Option<&Id>) -> String {
         .map(|world| format!("&next=/console/{}", percent_encode(&percent_encode(world))))
         .unwrap_or_default();
     format!(
-        "{}/console/-/sign-in?pass={pass}{next}",
+        "{}{SIGN_IN_PATH}?pass={pass}{next}",
         url.trim_end_matches('/')
     )
 }

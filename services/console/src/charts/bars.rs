@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use tollgate_events::Amount;
 
-use super::{Chart, svg_percent};
+use super::{data::Chart, scale::svg_percent};
 use crate::format::{count, rounded_beside, share};
 
 const MAX_ROWS: usize = 12;

@@ -2,7 +2,10 @@
 
 use maud::{Markup, html};
 
-use super::{Chart, Series, Shape, scale::Scale, svg_percent};
+use super::{
+    data::{Chart, Series, Shape},
+    scale::{Scale, svg_percent},
+};
 use crate::format::{float, rounded_text};
 
 /// Past this many buckets, columns would be too thin to read on a phone, and are drawn as lines.

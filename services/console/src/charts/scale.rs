@@ -45,6 +45,11 @@ impl Scale {
     }
 }
 
+/// A share of the drawing's width or height.
+pub(crate) fn svg_percent(share: f64) -> String {
+    format!("{:.2}%", share * 100.0)
+}
+
 fn short(value: f64) -> String {
     let units = [(1e15, "P"), (1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")];
     let (size, suffix) = units

@@ -1,19 +1,20 @@
 //! The economy: how much money there is, where it comes from and goes, and who holds it.
 
-use std::cmp::Reverse;
-
 use maud::{Markup, html};
 use serde::Deserialize;
 use tollgate_audit::whatif::{deciles, gini};
-use tollgate_events::{Amount, Map, diagnose::quote, ledger};
+use tollgate_events::{Amount, diagnose::quote, ledger};
 
 use crate::{
-    charts::{Axis, Chart, Series, Shape},
+    charts::{
+        Axis, Chart, Series, Shape, largest_first,
+        period::{self, Period},
+        tenths_axis,
+    },
     db::SqlParams,
     error::PageError,
     format::{count, percent, rounded, share, signed},
-    layout::Page,
-    period::{self, Period},
+    layout::{Page, render},
     request::{PageRequest, PageResult},
     widgets::{select_field, sims_filter, tile},
 };
@@ -83,12 +84,15 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         (data.savings())
     };
     let lead = html! { "Where the money comes from, where it goes, and who holds it." };
-    request.show(Page {
-        section: "",
-        title: "Economy".into(),
-        lead,
-        body,
-    })
+    render(
+        request,
+        Page {
+            section: "",
+            title: "Economy".into(),
+            lead,
+            body,
+        },
+    )
 }
 
 impl<'a> EconomyData<'a> {
@@ -353,29 +357,4 @@ impl<'a> EconomyData<'a> {
         }
         .draw(self.request)
     }
-}
-
-/// With fewer than ten players, each has a tenth of their own and the rest are left off.
-pub(super) fn tenths_axis(players: usize) -> Axis {
-    let title = if players < 10 {
-        "Players, the poorest first"
-    } else {
-        "Tenths of the players, the poorest first"
-    };
-    Axis::named(title, "tenth", 1..=players.min(10))
-}
-
-/// The sums for each name that has any.
-pub(super) fn largest_first<'a, const N: usize>(
-    rows: impl Iterator<Item = (&'a str, [Amount; N])>,
-) -> Map<&'a str, [Amount; N]> {
-    let mut sums = Map::default();
-    for (name, amounts) in rows.filter(|(_, amounts)| *amounts != [Amount::ZERO; N]) {
-        let held: &mut [Amount; N] = sums.entry(name).or_insert([Amount::ZERO; N]);
-        held.iter_mut()
-            .zip(amounts)
-            .for_each(|(sum, amount)| *sum += amount);
-    }
-    sums.sort_by_cached_key(|name, amounts| (Reverse(amounts.iter().copied().max()), *name));
-    sums
 }

@@ -5,13 +5,14 @@ use serde::Deserialize;
 use tollgate_events::Amount;
 
 use crate::{
-    charts::{CsvCell, CsvTable},
+    csv_table::{CsvCell, CsvTable},
     format::{LocalTime, count, float, percent},
-    layout::Page,
+    layout::{Page, render},
+    queries::PlayerRef,
     request::{PageRequest, PageResult},
     widgets::{
-        Column::*, Pagination, PlayerRef, ROWS_PER_PAGE, card_with, cell, empty_state, meter,
-        sims_filter, table,
+        Column::*, Pagination, ROWS_PER_PAGE, card_with, cell, empty_state, meter, sims_filter,
+        table,
     },
 };
 
@@ -108,10 +109,13 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         div #suspects { (card_with("Suspects", note, csv, html! { (list) (pager) })) }
     };
     let lead = html! { "A reason to look at a player's receipts, and not a verdict." };
-    request.show(Page {
-        section: "/farmers",
-        title: "Suspected farmers".into(),
-        lead,
-        body,
-    })
+    render(
+        request,
+        Page {
+            section: "/farmers",
+            title: "Suspected farmers".into(),
+            lead,
+            body,
+        },
+    )
 }

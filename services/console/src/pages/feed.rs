@@ -6,11 +6,10 @@ use serde_json::Value;
 
 use crate::{
     format::{LocalTime, exact, humanize, signed},
-    layout::Page,
+    layout::{Page, render},
+    queries::PlayerRef,
     request::{PageRequest, PageResult},
-    widgets::{
-        Column::*, PlayerRef, badge, card_with, cell, empty_state, event_fields, sims_filter, table,
-    },
+    widgets::{Column::*, badge, card_with, cell, empty_state, event_fields, sims_filter, table},
 };
 
 #[derive(Deserialize)]
@@ -49,12 +48,15 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         (card_with("Latest", "", pause, list))
     };
     let lead = html! { "Up to 40 results of the last 40 events from players and sims, renewed every two seconds." };
-    request.show(Page {
-        section: "/feed",
-        title: "Live feed".into(),
-        lead,
-        body,
-    })
+    render(
+        request,
+        Page {
+            section: "/feed",
+            title: "Live feed".into(),
+            lead,
+            body,
+        },
+    )
 }
 
 impl FeedEvent {

@@ -10,7 +10,7 @@ use tollgate_protocol::status::{PROJECTOR, TOWN_PROJECTOR};
 
 use crate::{
     format::{LocalTime, count, humanize, rounded},
-    layout::Page,
+    layout::{Page, render},
     request::{PageRequest, PageResult},
     widgets::{Column::*, badge, card, card_with, cell, empty_state, table, tile},
 };
@@ -115,12 +115,15 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         }
     };
     let lead = html! { "Whether the services keep up, and whether the books were found true." };
-    request.show(Page {
-        section: "/health",
-        title: "Health".into(),
-        lead,
-        body,
-    })
+    render(
+        request,
+        Page {
+            section: "/health",
+            title: "Health".into(),
+            lead,
+            body,
+        },
+    )
 }
 
 fn figure(number: Option<u64>) -> Markup {

@@ -5,14 +5,15 @@ use serde::Deserialize;
 use tollgate_events::{Amount, diagnose::quote};
 
 use crate::{
-    charts::{CsvCell, CsvTable},
+    csv_table::{CsvCell, CsvTable},
     error::PageError,
     format::{humanize, rounded_beside, share},
-    layout::Page,
+    layout::{Page, render},
+    queries::PlayerRef,
     request::{PageRequest, PageResult},
     widgets::{
-        Column::*, Pagination, PlayerRef, ROWS_PER_PAGE, card_with, cell, empty_state, meter,
-        sims_filter, table,
+        Column::*, Pagination, ROWS_PER_PAGE, card_with, cell, empty_state, meter, sims_filter,
+        table,
     },
 };
 
@@ -127,12 +128,15 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         div #board.board { (card_with(&title, "", csv, html! { (list) (pager) })) }
     };
     let lead = html! { "Who leads by wallet, profession or skill." };
-    request.show(Page {
-        section: "/leaderboards",
-        title: "Leaderboards".into(),
-        lead,
-        body,
-    })
+    render(
+        request,
+        Page {
+            section: "/leaderboards",
+            title: "Leaderboards".into(),
+            lead,
+            body,
+        },
+    )
 }
 
 impl Board {

@@ -1,7 +1,8 @@
-//! A file for each page. Queries read the sums and the indexed rows, and never a whole history.
+//! A module for each page, which imports nothing from another page.
+//!
+//! Queries read the sums and the indexed rows, and never a whole history.
 
 pub(crate) mod economy;
-pub(crate) mod entrance;
 pub(crate) mod farmers;
 pub(crate) mod feed;
 pub(crate) mod health;
@@ -11,11 +12,8 @@ pub(crate) mod players;
 pub(crate) mod receipt;
 pub(crate) mod replays;
 pub(crate) mod rules;
+pub(crate) mod sign_in;
 pub(crate) mod town;
 pub(crate) mod towns;
 pub(crate) mod whatif;
-
-mod comparison;
-mod map;
-mod progress;
-mod waterfall;
+pub(crate) mod worlds;

@@ -5,12 +5,12 @@ use maud::html;
 use serde::Deserialize;
 use tollgate_events::Amount;
 
-use super::receipt;
 use crate::{
     format::{LocalTime, rounded_beside},
-    layout::Page,
+    layout::{Page, render},
+    queries::{PlayerRef, sender_of},
     request::{PageRequest, PageResult},
-    widgets::{Column::*, Pagination, PlayerRef, ROWS_PER_PAGE, card, empty_state, table},
+    widgets::{Column::*, Pagination, ROWS_PER_PAGE, card, empty_state, table},
 };
 
 #[derive(Deserialize)]
@@ -38,7 +38,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
             ],
         )
         .await?;
-    let is_event = receipt::exists(&request, search).await?;
+    let is_event = sender_of(&request, search).await?.is_some();
     let only = match (&found[..], is_event) {
         ([], true) => Some(request.url_of("actions", search)),
         ([only], false) if !search.is_empty() => Some(request.url_of("players", &only.who.player)),
@@ -89,10 +89,13 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
     let lead = html! {
         @if search.is_empty() { "Search above by name or id." } @else { "Names and ids that match “" bdi { (search) } "”." }
     };
-    request.show(Page {
-        section: "/players",
-        title: "Players".into(),
-        lead,
-        body,
-    })
+    render(
+        request,
+        Page {
+            section: "/players",
+            title: "Players".into(),
+            lead,
+            body,
+        },
+    )
 }

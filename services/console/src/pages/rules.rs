@@ -9,7 +9,7 @@ use tollgate_events::Map;
 use crate::{
     error::PageError,
     format::{LocalTime, count, humanize},
-    layout::Page,
+    layout::{Page, render},
     request::{PageRequest, PageResult},
     widgets::{
         Column::*, Pagination, badge, card, card_with, cell, empty_state, select_field, table,
@@ -91,12 +91,15 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         div #values.book { (card_with(&format!("Version {version}"), note, html! {}, values)) }
     };
     let lead = html! { "Every value that decides pay, and who vouches for it." };
-    request.show(Page {
-        section: "/rules",
-        title: "Rule book".into(),
-        lead,
-        body,
-    })
+    render(
+        request,
+        Page {
+            section: "/rules",
+            title: "Rule book".into(),
+            lead,
+            body,
+        },
+    )
 }
 
 /// Version 0 stands for the default book.
@@ -139,12 +142,15 @@ pub(crate) async fn changes(request: PageRequest) -> PageResult {
         (history(&request).await?)
     };
     let lead = html! { "From " (before.to_lowercase()) " to " (after.to_lowercase()) "." };
-    request.show(Page {
-        section: "/rules",
-        title: "Rule changes".into(),
-        lead,
-        body,
-    })
+    render(
+        request,
+        Page {
+            section: "/rules",
+            title: "Rule changes".into(),
+            lead,
+            body,
+        },
+    )
 }
 
 async fn history(request: &PageRequest) -> Result<Markup, PageError> {

@@ -1,40 +1,14 @@
 //! A world's towns.
 
-use maud::{Markup, html};
-use serde::Deserialize;
-use tollgate_events::Amount;
+use maud::html;
 
 use crate::{
-    format::{count, humanize, rounded, share},
-    layout::Page,
+    format::{count, rounded, share},
+    layout::{Page, render},
+    queries::{TOWN_SUMMARIES, TownSummary},
     request::{PageRequest, PageResult},
-    widgets::{Column::*, Pagination, ROWS_PER_PAGE, badge, card, empty_state, meter, table},
+    widgets::{Column::*, Pagination, ROWS_PER_PAGE, card, empty_state, meter, table, town_status},
 };
-
-pub(super) const TOWN_SUMMARIES: &str = "SELECT *, (SELECT count(*) FROM tollgate.town_residents AS resident
-                                           WHERE (resident.world, resident.town) = (towns.world, towns.town) AND alive) AS living
-                                FROM tollgate.towns WHERE world = $1";
-
-#[derive(Deserialize)]
-pub(super) struct TownSummary {
-    pub town: String,
-    pub level: u64,
-    pub power: Amount,
-    pub capacity: Amount,
-    pub defence: u64,
-    pub nights: u64,
-    pub living: u64,
-    pub fell_by: Option<String>,
-}
-
-impl TownSummary {
-    pub(super) fn status_badge(&self) -> Markup {
-        match &self.fell_by {
-            Some(reason) => badge("bad", format!("Fell: {}", humanize(reason).to_lowercase())),
-            None => badge("good", "Standing"),
-        }
-    }
-}
 
 pub(crate) async fn page(request: PageRequest) -> PageResult {
     let pagination = Pagination::of(&request.params, "page", ROWS_PER_PAGE)?;
@@ -54,7 +28,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
     let rows = towns.iter().map(|town| {
         [
             html! { a href=(request.url_of("towns", &town.town)) { bdi { (town.town) } } },
-            town.status_badge(),
+            town_status(town),
             count(town.nights),
             count(town.living),
             count(town.level),
@@ -79,10 +53,13 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         "All towns",
         html! { (table(columns, rows, when_empty)) (pager) },
     );
-    request.show(Page {
-        section: "/towns",
-        title: "Towns".into(),
-        lead: html! { "Each lives from one midnight to the next." },
-        body,
-    })
+    render(
+        request,
+        Page {
+            section: "/towns",
+            title: "Towns".into(),
+            lead: html! { "Each lives from one midnight to the next." },
+            body,
+        },
+    )
 }

@@ -5,7 +5,8 @@ use tollgate_events::{Amount, derived::Receipt};
 use tollgate_payout::explain::Step;
 
 use crate::{
-    charts::{CsvCell, CsvTable, svg_percent},
+    charts::svg_percent,
+    csv_table::{CsvCell, CsvTable},
     format::{exact, humanize, share, signed},
     request::PageRequest,
     widgets::card_with,

@@ -6,14 +6,13 @@ use maud::{Markup, html};
 use tollgate_audit::whatif::{Flow, Shift, Summary};
 use tollgate_events::Amount;
 
-use super::economy::{largest_first, tenths_axis};
 use crate::{
-    charts::{Axis, Chart, Series, Shape},
+    charts::{Axis, Chart, Series, Shape, largest_first, period::Period, tenths_axis},
     error::PageError,
     format::{count, rounded, signed},
-    period::Period,
+    queries::PlayerRef,
     request::PageRequest,
-    widgets::{Column::*, PlayerRef, card, cell, empty_state, table, tile},
+    widgets::{Column::*, card, cell, empty_state, table, tile},
 };
 
 pub(super) async fn draw(

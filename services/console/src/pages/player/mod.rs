@@ -1,18 +1,20 @@
 //! One player: their wallet and statement, and what they have done lately.
 
+mod progress;
+
 use maud::{Markup, html};
 use serde::Deserialize;
 use tollgate_events::{Amount, Map, diagnose::quote};
 
-use super::progress::PlayerProgress;
+use self::progress::PlayerProgress;
 use crate::{
-    charts::{Chart, Series, Shape},
+    charts::{Chart, Series, Shape, period::Period},
     error::PageError,
     format::{LocalTime, exact, float, humanize, percent, rounded, signed},
-    layout::Page,
-    period::Period,
+    layout::{Page, render},
+    queries::PlayerRef,
     request::{PageRequest, PageResult},
-    widgets::{Column::*, Pagination, PlayerRef, badge, card, cell, empty_state, table, tile},
+    widgets::{Column::*, Pagination, badge, card, cell, empty_state, table, tile},
 };
 
 const ROWS: usize = 12;
@@ -65,7 +67,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
     let player = request
         .db
         .row(
-            include_str!("sql/player.sql"),
+            include_str!("../sql/player.sql"),
             &[&world, &id.as_str(), currency],
         )
         .await?;
@@ -113,12 +115,15 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         div.pair { (actions(&request, &id).await?) (statement(&request, &id).await?) }
     };
     let lead = lead(&request, &player);
-    request.show(Page {
-        section: "/players",
-        title: player.who.label().into(),
-        lead,
-        body,
-    })
+    render(
+        request,
+        Page {
+            section: "/players",
+            title: player.who.label().into(),
+            lead,
+            body,
+        },
+    )
 }
 
 fn lead(request: &PageRequest, player: &Player) -> Markup {
@@ -139,7 +144,7 @@ async fn actions(request: &PageRequest, player: &str) -> Result<Markup, PageErro
     let mut actions: Vec<Action> = request
         .db
         .rows(
-            include_str!("sql/actions.sql"),
+            include_str!("../sql/actions.sql"),
             &[&world, &player, &pagination.limit, &pagination.offset],
         )
         .await?;

@@ -7,13 +7,9 @@ use serde::Deserialize;
 use tollgate_events::{Amount, Timestamp};
 use tollgate_projections::system_time;
 
+use super::data::{Axis, Mark};
 use crate::{
-    charts::{Axis, Mark},
-    db::epoch,
-    error::PageError,
-    params::Params,
-    request::PageRequest,
-    widgets::select_field,
+    db::epoch, error::PageError, params::Params, request::PageRequest, widgets::select_field,
 };
 
 /// Each counts back from the world's latest activity, since a `manual` world's present need not be ours.
@@ -147,7 +143,10 @@ impl Period {
         let db = &request.db;
         let world = request.world.id.as_str();
         let span = db
-            .row(include_str!("sql/span.sql"), &[&world, &days, &from, &to])
+            .row(
+                include_str!("../sql/span.sql"),
+                &[&world, &days, &from, &to],
+            )
             .await?;
         let Span { from, to } = span.ok_or_else(PageError::no_page)?;
         let days = (to.micros() - from.micros() - 1) / 86_400_000_000 + 1;
@@ -156,7 +155,7 @@ impl Period {
         let end = system_time(to);
         let buckets: Vec<Bucket> = db
             .rows(
-                include_str!("sql/buckets.sql"),
+                include_str!("../sql/buckets.sql"),
                 &[&start, &end, &size.step, &size.unit, &size.tick],
             )
             .await?;

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use tollgate_events::{Hex, Id, Map, Set, derived::town::Tile};
 
 use crate::{
-    charts::{CsvCell, CsvTable},
+    csv_table::{CsvCell, CsvTable},
     error::PageError,
     format::humanize,
     request::PageRequest,
@@ -50,7 +50,7 @@ pub(super) async fn draw(request: &PageRequest, town: &Id) -> Result<Markup, Pag
     let map = request
         .db
         .row(
-            include_str!("sql/map.sql"),
+            include_str!("../sql/map.sql"),
             &[&request.world.id.as_str(), &town.as_str()],
         )
         .await?;

@@ -1,9 +1,17 @@
-//! What stands around every page.
+//! What stands around each page of a world: the menu, the search and the footer.
 
-use axum::response::Html;
-use maud::{DOCTYPE, Markup, html};
+use axum::{
+    http::header,
+    response::{Html, IntoResponse},
+};
+use maud::{Markup, html};
+use tollgate_events::diagnose::quote;
 
-use crate::{assets, request::PageRequest};
+use super::document::{brand, document, sign_out};
+use crate::{
+    error::PageError,
+    request::{PageRequest, PageResult},
+};
 
 pub(crate) struct Page {
     /// The address of its entry in the menu.
@@ -51,8 +59,26 @@ const MENU: [(&str, &str, &str); 9] = [
     ),
 ];
 
-/// A page of a world.
-pub(crate) fn world_page(
+/// Responds with the page, or with the CSV that `?csv=` names.
+pub(crate) fn render(mut request: PageRequest, page: Page) -> PageResult {
+    match (request.take_download(), request.params.get("csv")) {
+        (Some((name, csv)), _) => {
+            let file = format!("attachment; filename=\"{name}.csv\"");
+            let headers = [
+                (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
+                (header::CONTENT_DISPOSITION, &file),
+            ];
+            Ok((headers, csv).into_response())
+        }
+        (None, Some(name)) => Err(PageError::not_found(format!(
+            "this page has no chart {}",
+            quote(name)
+        ))),
+        (None, None) => Ok(world_page(&request, page).into_response()),
+    }
+}
+
+fn world_page(
     request: &PageRequest,
     Page {
         section,
@@ -100,39 +126,4 @@ pub(crate) fn world_page(
         }
     };
     document(&format!("{title} · {}", request.world.id), content)
-}
-
-/// A page outside any world.
-pub(crate) fn plain_page(title: &str, body: Markup) -> Html<String> {
-    document(
-        title,
-        html! { main.plain { (brand()) div.card { (body) } } },
-    )
-}
-
-pub(crate) fn sign_out() -> Markup {
-    html! { form method="post" action="/console/-/sign-out" { button #sign-out.quiet { "Sign out" } } }
-}
-
-fn brand() -> Markup {
-    html! { a.brand href="/console" { img src=(assets::url("icon.svg")) alt="" width="26" height="26"; "Tollgate" } }
-}
-
-fn document(title: &str, content: Markup) -> Html<String> {
-    let document = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) " · Tollgate" }
-                link rel="icon" href=(assets::url("icon.svg"));
-                link rel="stylesheet" href=(assets::url("console.css"));
-                // Not deferred, so that a chosen theme is set before the first paint.
-                script src=(assets::url("console.js")) {}
-            }
-            body { (content) }
-        }
-    };
-    Html(document.into_string())
 }

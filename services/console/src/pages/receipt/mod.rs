@@ -1,8 +1,9 @@
 //! What came of one action, or of any other event, and a check of that against the log.
 
+mod waterfall;
+
 use axum::response::{IntoResponse, Redirect};
 use maud::{Markup, html};
-use serde::Deserialize;
 use serde_json::json;
 use tollgate_events::{
     Id,
@@ -12,26 +13,18 @@ use tollgate_events::{
 use tollgate_payout::explain;
 use tollgate_projections::queries::keep_latest_use;
 
-use super::{replays, waterfall};
 use crate::{
     error::PageError,
-    format::{LocalTime, count, exact, humanize, message},
+    format::{count, exact, humanize, message},
     jobs::{ReplayKind, ReplayOutcome},
-    layout::Page,
+    layout::{Page, render},
+    queries::{PlayerRef, Sender, sender_of},
     request::{PageRequest, PageResult},
-    widgets::{Column::*, PlayerRef, badge, card, card_with, cell, event_fields, table, tile},
+    widgets::{Column::*, badge, card, card_with, cell, event_fields, replay, table, tile},
 };
 
 /// A midnight can cause an event for every player.
 const MAX_EVENTS: usize = 100;
-
-#[derive(Deserialize)]
-struct Sender {
-    who: Option<PlayerRef>,
-    at: LocalTime,
-    server: Option<String>,
-    meta: Option<String>,
-}
 
 pub(crate) async fn page(request: PageRequest) -> PageResult {
     let (id, sender, mut events) = load_events(&request).await?;
@@ -78,12 +71,15 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         " · " (sender.at)
         @if let Some(server) = &sender.server { " · on " bdi { (server) } }
     };
-    request.show(Page {
-        section: "/players",
-        title,
-        lead,
-        body,
-    })
+    render(
+        request,
+        Page {
+            section: "/players",
+            title,
+            lead,
+            body,
+        },
+    )
 }
 
 pub(crate) async fn verify(request: PageRequest) -> PageResult {
@@ -95,23 +91,8 @@ pub(crate) async fn verify(request: PageRequest) -> PageResult {
             tollgate_audit::verify(&broker, &events, progress).await?,
         ))
     };
-    replays::start(&request, ReplayKind::Verify { action }, work)?;
+    request.start_replay(ReplayKind::Verify { action }, work)?;
     Ok(Redirect::to(&format!("{url}#verify")).into_response())
-}
-
-/// Whether an input with this id has caused anything.
-pub(super) async fn exists(request: &PageRequest, id: &str) -> Result<bool, PageError> {
-    Ok(sender_of(request, id).await?.is_some())
-}
-
-async fn sender_of(request: &PageRequest, id: &str) -> Result<Option<Sender>, PageError> {
-    request
-        .db
-        .row(
-            include_str!("sql/sender.sql"),
-            &[&request.world.id.as_str(), &id],
-        )
-        .await
 }
 
 /// The id in the path, its sender, and the events that it caused, of which there is at least one.
@@ -202,13 +183,13 @@ fn verification(request: &PageRequest, id: &Id) -> Markup {
         @if let Some(job) = job {
             @match job.outcome.get() {
                 Some(ReplayOutcome::Verified(report)) if report.mismatches == 0 => {
-                    p #verified role="status" { (badge("good", "Verified")) " The input log gives exactly this. " small { (replays::origin(job)) } }
+                    p #verified role="status" { (badge("good", "Verified")) " The input log gives exactly this. " small { (replay::origin(job)) } }
                 }
                 Some(ReplayOutcome::Verified(report)) => {
-                    p #mismatch role="alert" { (badge("bad", "Mismatch")) " SQL differs from what the input log gives. " small { (replays::origin(job)) } }
+                    p #mismatch role="alert" { (badge("bad", "Mismatch")) " SQL differs from what the input log gives. " small { (replay::origin(job)) } }
                     pre { @for mismatch in &report.details { (mismatch) "\n" } }
                 }
-                _ => (replays::state(request, job)),
+                _ => (replay::state(request, job)),
             }
         }
     };

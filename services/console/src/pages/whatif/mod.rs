@@ -1,5 +1,7 @@
 //! Trying an overlay on a world's history.
 
+mod comparison;
+
 use axum::{
     body::Body,
     http::StatusCode,
@@ -11,15 +13,14 @@ use tollgate_audit::whatif::{self, Variant};
 use tollgate_engine::book::Source;
 use tollgate_events::Timestamp;
 
-use super::{comparison, replays};
 use crate::{
     db::epoch,
     error::PageError,
     jobs::{ReplayKind, ReplayOutcome},
-    layout::Page,
+    layout::{Page, render},
     params::Params,
     request::{PageRequest, PageResult},
-    widgets::{Column::*, card, card_with, cell, empty_state, table},
+    widgets::{Column::*, card, card_with, cell, empty_state, replay, table},
 };
 
 const CAVEAT: &str = "The same events under other rules. Players' actions are held fixed, so nobody reacts to the change.";
@@ -73,8 +74,7 @@ pub(crate) async fn start(request: PageRequest, body: Body) -> PageResult {
                     whatif::compare(&broker, &world, &variants, from, progress).await?,
                 ))
             };
-            match replays::start(
-                &request,
+            match request.start_replay(
                 ReplayKind::WhatIf {
                     overlay: overlay.clone(),
                     from: date.map(String::from),
@@ -95,7 +95,7 @@ pub(crate) async fn start(request: PageRequest, body: Body) -> PageResult {
 
 pub(crate) async fn result(request: PageRequest) -> PageResult {
     require_what_if_role(&request)?;
-    let job = replays::find(&request)?;
+    let job = request.find_replay()?;
     let ReplayKind::WhatIf { overlay, from } = &job.spec.kind else {
         return Err(PageError::no_page());
     };
@@ -104,19 +104,22 @@ pub(crate) async fn result(request: PageRequest) -> PageResult {
         Some(ReplayOutcome::Compared(summaries)) => {
             comparison::draw(&request, &summaries[0], &summaries[1]).await?
         }
-        _ => card("Replay", replays::state(&request, &job)),
+        _ => card("Replay", replay::state(&request, &job)),
     };
     let body = html! {
         div #run data-refresh=[outcome.is_none().then_some(500)] { (result) }
         (form(&request, overlay, from.as_deref(), None))
     };
-    let lead = html! { (CAVEAT) " " (replays::origin(&job)) "." };
-    request.show(Page {
-        section: "/whatif",
-        title: "What-if".into(),
-        lead,
-        body,
-    })
+    let lead = html! { (CAVEAT) " " (replay::origin(&job)) "." };
+    render(
+        request,
+        Page {
+            section: "/whatif",
+            title: "What-if".into(),
+            lead,
+            body,
+        },
+    )
 }
 
 fn require_what_if_role(request: &PageRequest) -> Result<(), PageError> {
@@ -137,19 +140,22 @@ fn show_editor(request: PageRequest, form: Markup) -> PageResult {
         };
         let link =
             html! { a href=(request.url_of("whatif", &job.id)) { code { (overlay_summary(overlay)) } } };
-        Some([link, cell(replays::origin(job)), replays::status(job)])
+        Some([link, cell(replay::origin(job)), replay::status(job)])
     });
     let when_empty = empty_state(
         "No runs yet",
         "A run changes nothing in the world. Its page can be shared until the console restarts.",
     );
     let body = html! { (form) (card("Recent runs", table([Text("Overlay"), ExtraText("Started"), Number("State")], rows, when_empty))) };
-    request.show(Page {
-        section: "/whatif",
-        title: "What-if".into(),
-        lead: cell(CAVEAT),
-        body,
-    })
+    render(
+        request,
+        Page {
+            section: "/whatif",
+            title: "What-if".into(),
+            lead: cell(CAVEAT),
+            body,
+        },
+    )
 }
 
 /// The start of an overlay, on one line and without its comments.

@@ -1,5 +1,7 @@
 //! One town: its map, its residents' vitals, and its nights so far.
 
+mod map;
+
 use std::time::Duration;
 
 use maud::{Markup, html};
@@ -10,18 +12,15 @@ use tollgate_events::{Amount, Id, diagnose::quote};
 use tollgate_host::requests;
 use tollgate_town::view::{Query, Topic};
 
-use super::{
-    map,
-    towns::{TOWN_SUMMARIES, TownSummary},
-};
 use crate::{
     charts::{Axis, Chart, Series, Shape},
     error::PageError,
     format::{count, humanize, rounded, share, whole},
-    layout::Page,
+    layout::{Page, render},
+    queries::{PlayerRef, TOWN_SUMMARIES, TownSummary},
     request::{PageRequest, PageResult},
     widgets::{
-        Column::*, Pagination, PlayerRef, badge, card, cell, empty_state, meter, table, tile,
+        Column::*, Pagination, badge, card, cell, empty_state, meter, table, tile, town_status,
     },
 };
 
@@ -89,13 +88,16 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         }
         (nights(&request, &id).await?)
     };
-    let lead = html! { "A town of level " (town.level) " " (town.status_badge()) };
-    request.show(Page {
-        section: "/towns",
-        title: town.town,
-        lead,
-        body,
-    })
+    let lead = html! { "A town of level " (town.level) " " (town_status(&town)) };
+    render(
+        request,
+        Page {
+            section: "/towns",
+            title: town.town,
+            lead,
+            body,
+        },
+    )
 }
 
 async fn forecast(request: &PageRequest, town: &Id) -> Option<Value> {

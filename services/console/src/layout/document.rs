@@ -1,0 +1,41 @@
+//! The HTML document, and the parts that every page has.
+
+use axum::response::Html;
+use maud::{DOCTYPE, Markup, html};
+
+use crate::assets;
+
+/// A page outside any world.
+pub(crate) fn plain_page(title: &str, body: Markup) -> Html<String> {
+    document(
+        title,
+        html! { main.plain { (brand()) div.card { (body) } } },
+    )
+}
+
+pub(crate) fn sign_out() -> Markup {
+    html! { form method="post" action="/console/-/sign-out" { button #sign-out.quiet { "Sign out" } } }
+}
+
+pub(super) fn brand() -> Markup {
+    html! { a.brand href="/console" { img src=(assets::url("icon.svg")) alt="" width="26" height="26"; "Tollgate" } }
+}
+
+pub(super) fn document(title: &str, content: Markup) -> Html<String> {
+    let document = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " · Tollgate" }
+                link rel="icon" href=(assets::url("icon.svg"));
+                link rel="stylesheet" href=(assets::url("console.css"));
+                // Not deferred, so that a chosen theme is set before the first paint.
+                script src=(assets::url("console.js")) {}
+            }
+            body { (content) }
+        }
+    };
+    Html(document.into_string())
+}

@@ -1,0 +1,9 @@
+//! What stands around every page.
+
+mod document;
+mod error_page;
+mod world_page;
+
+pub(crate) use document::{plain_page, sign_out};
+pub(crate) use error_page::error_page;
+pub(crate) use world_page::{Page, render};

@@ -1,0 +1,34 @@
+//! What every request shares.
+
+use std::sync::Arc;
+
+use tollgate_control::Control;
+use tollgate_log::{Broker, Halt, LogError};
+
+use crate::{db::Pool, jobs::ReplayJobs};
+
+#[derive(Clone)]
+pub struct Console {
+    pub(crate) broker: Broker,
+    pub(crate) control: Control,
+    pub(crate) pool: Pool,
+    pub(crate) jobs: Arc<ReplayJobs>,
+}
+
+impl Console {
+    /// Postgres is not needed until a page is asked for, and may be away for any length of time.
+    pub async fn open(broker: Broker, database_url: String) -> Result<Self, LogError> {
+        let control = Control::open(&broker, &[]).await?;
+        Ok(Self {
+            broker,
+            control,
+            pool: Pool::new(database_url),
+            jobs: Arc::default(),
+        })
+    }
+
+    /// Keeps up with the keys that are issued and revoked. It must run for as long as the pages are served.
+    pub async fn follow_keys(&self) -> Halt {
+        self.control.watch(|| {}).await
+    }
+}
