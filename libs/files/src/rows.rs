@@ -12,7 +12,7 @@ use tollgate_events::{
 };
 use tollgate_protocol::{
     answer::{RejectReason, Rejection},
-    split::{Piece, Splitter},
+    split::{Piece, Splitter, check_limits},
 };
 
 use crate::{
@@ -25,12 +25,7 @@ use crate::{
 pub type Events = Box<dyn Iterator<Item = io::Result<Piece>> + Send>;
 
 pub fn events(text: Text, decimal: Option<Decimal>) -> io::Result<Events> {
-    let only = |line, rejection| {
-        Box::new(iter::once(Ok(Piece {
-            line,
-            text: Err(rejection),
-        })))
-    };
+    let only = |line, rejection| Box::new(iter::once(Ok(Piece::rejected(line, rejection))));
     Ok(match Document::recognise(text, &columns::REQUIRED)? {
         Document::Json(text) => Box::new(Splitter::new(text)),
         Document::Unreadable { line, why } => {
@@ -44,7 +39,7 @@ pub fn events(text: Text, decimal: Option<Decimal>) -> io::Result<Events> {
                     decimal,
                     separator: table.separator,
                 };
-                Box::new(table.map(move |row| layout.piece(row?)))
+                Box::new(table.map(move |row| Ok(layout.piece(row?))))
             }
             Err(rejection) => only(table.header_line, rejection),
         },
@@ -70,17 +65,17 @@ enum Node<'a> {
 }
 
 impl Layout {
-    fn piece(&mut self, Row { line, cells }: Row) -> io::Result<Piece> {
+    fn piece(&mut self, Row { line, cells }: Row) -> Piece {
         let cells = cells.map_err(|why| Rejection::new(RejectReason::Malformed, why));
-        let text = match cells.and_then(|cells| Ok(self.event(&cells)?)) {
-            // The splitter is where the limits on size and depth are kept.
-            Ok(json) => Splitter::new(json.as_bytes())
-                .next()
-                .transpose()?
-                .map_or(Ok(Vec::new()), |piece| piece.text),
-            Err(rejection) => Err(rejection),
-        };
-        Ok(Piece { line, text })
+        let text = cells.and_then(|cells| {
+            let json = self.event(&cells)?.into_bytes();
+            check_limits(&json)?;
+            Ok(json)
+        });
+        Piece {
+            line,
+            text: text.map_err(Into::into),
+        }
     }
 
     fn event(&mut self, cells: &[String]) -> Result<String, Fault> {
@@ -120,8 +115,7 @@ impl Layout {
                 ..Fault::value(&[], why)
             })?;
         }
-        // A raw line end can only be layout inside a cell of JSON.
-        Ok(to_json(&event).replace('\n', " "))
+        Ok(to_json(&event))
     }
 }
 

@@ -153,7 +153,7 @@ impl Players {
 fn objects(text: Text) -> Records {
     Box::new(Splitter::new(text).map(|piece| {
         let piece = piece?;
-        let text = piece.text.map_err(|rejection| rejection.message);
+        let text = piece.text.map_err(|invalid| invalid.rejection.message);
         let text =
             text.and_then(|text| String::from_utf8(text).map_err(|_| "this is not UTF-8".into()));
         Ok((

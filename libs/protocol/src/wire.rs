@@ -23,6 +23,15 @@ pub struct InvalidEvent {
     pub rejection: Rejection,
 }
 
+impl From<Rejection> for InvalidEvent {
+    fn from(rejection: Rejection) -> Self {
+        Self {
+            id: None,
+            rejection,
+        }
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Envelope<'a> {

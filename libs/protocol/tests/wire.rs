@@ -1,7 +1,7 @@
 //! Reading what senders write: where events start and end, and what is said about the bad ones.
 #![cfg(test)]
 
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 
 use proptest::{prelude::*, test_runner::RngSeed};
 use tollgate_events::{Timestamp, input::Record, to_json};
@@ -25,9 +25,12 @@ fn good(id: &str) -> String {
 }
 
 fn pieces(body: &[u8], buffer_bytes: usize) -> Vec<Piece> {
-    Splitter::new(BufReader::with_capacity(buffer_bytes, body))
-        .map(Result::unwrap)
-        .collect()
+    let splitter = || Splitter::new(BufReader::with_capacity(buffer_bytes, body));
+    let pieces = Vec::from_iter(splitter().map(Result::unwrap));
+    let with_events = Vec::from_iter(splitter().with_events().map(Result::unwrap));
+    let expected = Vec::from_iter(pieces.iter().map(|piece| (piece.clone(), piece.event())));
+    assert_eq!(with_events, expected);
+    pieces
 }
 
 /// `line:id` for a good event and `line:reason` for a bad one.
@@ -64,6 +67,9 @@ fn every_form_of_body_gives_its_events() {
         (format!("{}\n{}", pretty(&a), pretty(&b)), "1:a 15:b"),
         (pretty(&format!("[{a},{b}]")), "2:a 16:b"),
         (a.replace(r#""data":"#, "\n \"data\":\n  "), "1:a"),
+        (a.replace(r#""data":"#, "\n\"data\":\n"), "1:a"),
+        (format!("[{a}]\n[{b}][]"), "1:a 2:b"),
+        (format!("{a},\n{b},"), "1:a 2:b"),
         ("[]".into(), ""),
         (" \n".into(), ""),
     ] {
@@ -90,6 +96,9 @@ fn other_bad_lines_spare_their_neighbours() {
         ("[1,2]".into(), "malformed"),
         ("null".into(), "malformed"),
         (good("x") + "}", "malformed"),
+        (good("x") + &good("y"), "malformed"),
+        (good("x").replace(":1,", ":NaN,"), "malformed"),
+        ("[".repeat(100_000), "too_deep"),
         (padded(16 * 1024), "too_large"),
         (padded(600 * 1024), "too_large"),
         (
@@ -110,6 +119,62 @@ fn an_array_that_is_cut_short_or_holds_junk_says_so() {
     let b = good("b");
     assert_eq!(outline(&format!("[{a},7,{b}]")), "1:a 1:malformed 1:b");
     assert_eq!(outline(&format!("[{a},\n{b}")), "1:a 2:b 2:malformed");
+}
+
+#[test]
+fn a_bad_element_of_an_array_spares_its_neighbours() {
+    let padded = |bytes| event("x", "player.left", &format!("{{{}}}", " ".repeat(bytes)));
+    for (element, reason) in [
+        (good("x").replace(":1,", ":NaN,"), "malformed"),
+        (good("x").replace("\"p\"", "\"\t\""), "malformed"),
+        (padded(600 * 1024), "too_large"),
+        ("[".repeat(200) + &"]".repeat(200), "too_deep"),
+    ] {
+        let body = format!("[{},{element},{}]", good("a"), good("b"));
+        assert_eq!(outline(&body), format!("1:a 1:{reason} 1:b"));
+    }
+}
+
+#[test]
+fn what_is_passed_over_with_a_broken_event_is_named() {
+    let [a, b, x] = ["a", "b", "x"].map(good);
+    let message = |body: &str| {
+        pieces(body.as_bytes(), 64)[1]
+            .event()
+            .unwrap_err()
+            .rejection
+            .message
+    };
+
+    let unread = format!("{},{b}]", &x[..x.len() - 2]);
+    let array = format!("[{a},{unread}");
+    assert_eq!(outline(&array), "1:a 1:malformed 1:malformed");
+    let expected = format!(
+        "nothing in the {} bytes from here to line 1 was read",
+        unread.len()
+    );
+    assert!(message(&array).ends_with(&expected), "{}", message(&array));
+
+    let printed = format!("{a}\n{}\n{}", pretty(&x).replacen(',', "", 1), pretty(&b));
+    assert_eq!(outline(&printed), "1:a 2:malformed 16:b");
+    assert!(message(&printed).ends_with("to line 15 was read"));
+}
+
+#[test]
+fn lines_that_never_close_take_linear_time() {
+    // Parsing on from each of these lines would read 30 GB.
+    let body = "{\"a\":\n".repeat(100_000) + &good("a");
+    let pieces = Vec::from_iter(Splitter::new(body.as_bytes()).map(Result::unwrap));
+    assert_eq!(pieces.len(), 100_001);
+    assert_eq!(pieces[100_000].event().unwrap().id.as_str(), "a");
+}
+
+#[test]
+fn an_endless_array_is_streamed() {
+    let start = format!("[{},", good("a"));
+    let rest = std::io::repeat(b' ');
+    let mut pieces = Splitter::new(BufReader::new(start.as_bytes().chain(rest)));
+    assert!(pieces.next().unwrap().unwrap().event().is_ok());
 }
 
 #[test]
@@ -300,6 +365,8 @@ proptest! {
             let place = place % body.len();
             body[place] = byte;
         }
+        body.push(b'\n');
+        prop_assert_eq!(pieces(&body, 7), pieces(&body, 1 << 10));
         for event in pieces(&body, 7).iter().filter_map(|piece| piece.event().ok()) {
             let record = Record { event, received_at: Timestamp::default(), key: None, book: None };
             prop_assert_eq!(Record::parse(&to_json(&record)).unwrap().event, record.event);
@@ -330,22 +397,20 @@ fn a_key_that_would_not_be_read_back_is_rejected() {
 #[test]
 fn every_kind_of_line_end_gives_the_same_pieces_and_line_numbers() {
     let lines = [
-        r#"{"a":1}"#,
-        r#"{"a":2}"#,
+        &good("a"),
+        &good("b"),
         "",
         r#"{"cut":"sho"#,
         r#"{"cut":1,"#,
-        r#"{"a":3}"#,
+        &pretty(&good("c")),
+        &good("d"),
         "",
     ];
     for end in ["\n", "\r\n", "\r"] {
-        let text = lines.join(end);
-        let pieces = Splitter::new(text.as_bytes()).map(Result::unwrap);
-        let found =
-            pieces.map(|piece| (piece.line, String::from_utf8(piece.text.unwrap()).unwrap()));
+        let text = lines.join("\n").replace('\n', end);
         assert_eq!(
-            Vec::from_iter(found),
-            [1, 2, 4, 5, 6].map(|line| (line, lines[line as usize - 1].into())),
+            outline(&text),
+            "1:a 2:b 4:malformed 5:malformed 6:c 20:d",
             "{end:?}"
         );
     }

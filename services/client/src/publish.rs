@@ -5,7 +5,7 @@ use std::{
     io::{self, BufRead},
 };
 
-use serde::{Serialize, de::IgnoredAny};
+use serde::Serialize;
 use tokio::sync::mpsc;
 use tollgate_events::limits;
 use tollgate_protocol::{
@@ -122,25 +122,19 @@ impl Gateway {
     }
 }
 
-/// Only well-formed objects are sent, so that the gateway's answers line up with the file's events.
+/// Only objects are sent, since the gateway would cut an array into several events. A large one is checked first,
+/// so that it is not sent in vain.
 fn prepare(piece: Piece) -> Outgoing {
-    let is_plainly_sendable = |text: &Vec<u8>| {
-        text.len() <= limits::EVENT_BYTES
-            && text.starts_with(b"{")
-            && serde_json::from_slice::<IgnoredAny>(text).is_ok()
-    };
-    if !piece.text.as_ref().is_ok_and(is_plainly_sendable)
+    let is_ordinary = |text: &Vec<u8>| text.len() <= limits::EVENT_BYTES && text.starts_with(b"{");
+    if !piece.text.as_ref().is_ok_and(is_ordinary)
         && let Err(invalid) = piece.event()
     {
         return (piece.line, Err(invalid));
     }
-    (piece.line, Ok(piece.text.unwrap_or_default()))
+    (piece.line, piece.text)
 }
 
 fn add_line(body: &mut Vec<u8>, text: &[u8]) {
-    body.extend(
-        text.iter()
-            .map(|byte| if *byte == b'\n' { b' ' } else { *byte }),
-    );
+    body.extend_from_slice(text);
     body.push(b'\n');
 }

@@ -16,7 +16,7 @@ use tollgate_events::{
     limits::BOOK_EVENT_BYTES,
 };
 use tollgate_log::Unavailable;
-use tollgate_protocol::{key::Key, split::Splitter};
+use tollgate_protocol::{key::Key, split::check_limits};
 
 use crate::{
     Gateway, body,
@@ -110,12 +110,7 @@ fn read(body: &[u8]) -> Result<Key, Problem> {
         .ok()
         .filter(|text| text.trim_start().starts_with('{'));
     let text = text.ok_or_else(|| Problem::bad_request("a key is a JSON object"))?;
-    if let Some(rejection) = Splitter::new(body)
-        .map_while(Result::ok)
-        .find_map(|piece| piece.text.err())
-    {
-        return Err(Problem::bad_request(rejection.message));
-    }
+    check_limits(body).map_err(|rejection| Problem::bad_request(rejection.message))?;
     let key: Key =
         diagnose::parse(text).map_err(|fault| Problem::bad_request(fault.to_string()))?;
     check_key(&key).map_err(Problem::bad_request)?;

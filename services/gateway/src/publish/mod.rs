@@ -226,10 +226,11 @@ fn counted(id: Option<Id>, line: u64, verdict: Verdict) -> Answer {
 impl Sender {
     fn check(&self, body: &[u8]) -> Result<Vec<Checked>, Problem> {
         let pieces = Splitter::new(body)
+            .with_events()
             .map_while(Result::ok)
             .take(REQUEST_EVENTS + 1);
         let checked: Vec<_> = pieces
-            .map(|piece| (piece.line, self.candidate(&piece)))
+            .map(|(piece, event)| (piece.line, self.candidate(&piece, event)))
             .collect();
         if checked.len() > REQUEST_EVENTS {
             return Err(Problem::too_large(format!(
@@ -239,11 +240,13 @@ impl Sender {
         Ok(checked)
     }
 
-    fn candidate(&self, piece: &Piece) -> Result<Candidate, InvalidEvent> {
+    fn candidate(
+        &self,
+        piece: &Piece,
+        event: Result<Event, InvalidEvent>,
+    ) -> Result<Candidate, InvalidEvent> {
         // No CloudEvent is a sound event of Tollgate's, so those pay nothing for the second look.
-        let mut event = piece
-            .event()
-            .or_else(|invalid| cloudevents::read(piece, invalid))?;
+        let mut event = event.or_else(|invalid| cloudevents::read(piece, invalid))?;
         let permitted = match self.world.as_ref().filter(|world| **world != event.world) {
             Some(world) => {
                 let message = format!(
