@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use reqwest::{Method, Response, StatusCode};
+use futures_util::StreamExt;
+use reqwest::{Body, Method, StatusCode};
+use sse_stream::{Sse, SseStream};
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::{Error, Gateway, request::Failed};
@@ -11,15 +13,14 @@ use crate::{Error, Gateway, request::Failed};
 const MAX_SILENCE: Duration = Duration::from_secs(45);
 /// In place of the client's own timeout, which is for requests that end.
 const MAX_CONNECTION_AGE: Duration = Duration::from_secs(24 * 3600);
-const PAUSE: Duration = Duration::from_millis(250);
-/// How the gateway ends a feed that has `follow=false`.
-const CAUGHT_UP: &str = ": that is all so far";
+const RECONNECT_DELAY: Duration = Duration::from_millis(250);
+/// The `event` of the last block of a feed that has `follow=false`.
+const CAUGHT_UP: &str = "caught_up";
 
 pub struct Feed {
     gateway: Gateway,
     world: String,
-    response: Option<Response>,
-    received: Vec<u8>,
+    blocks: Option<SseStream<Body>>,
     last_id: Option<String>,
 }
 
@@ -31,11 +32,10 @@ impl Gateway {
         let mut feed = Feed {
             gateway,
             world: world.into(),
-            response: None,
-            received: Vec::new(),
+            blocks: None,
             last_id: None,
         };
-        feed.response = Some(feed.connect().await?);
+        feed.blocks = Some(feed.connect().await?);
         Ok(feed)
     }
 }
@@ -44,24 +44,16 @@ impl Feed {
     /// The next event, as JSON. `None` only with `follow=false`.
     pub async fn next(&mut self) -> Result<Option<String>, Error> {
         loop {
-            let Some(end) = self.received.windows(2).position(|pair| pair == b"\n\n") else {
-                self.receive().await?;
+            let Some(block) = self.next_block().await else {
+                self.reconnect().await?;
                 continue;
             };
-            let block: Vec<_> = self.received.drain(..end + 2).collect();
-            let block = String::from_utf8_lossy(&block);
-            let field = |name| {
-                block
-                    .lines()
-                    .find_map(|line| line.strip_prefix(name))
-                    .map(String::from)
-            };
-            self.last_id = field("id: ").or(self.last_id.take());
-            if let Some(event) = field("data: ") {
-                return Ok(Some(event));
-            }
-            if block.starts_with(CAUGHT_UP) {
+            self.last_id = block.id.or(self.last_id.take());
+            if block.event.as_deref() == Some(CAUGHT_UP) {
                 return Ok(None);
+            }
+            if block.data.is_some() {
+                return Ok(block.data);
             }
         }
     }
@@ -71,28 +63,26 @@ impl Feed {
         self.last_id.as_deref()
     }
 
-    async fn receive(&mut self) -> Result<(), Error> {
-        if let Some(response) = &mut self.response
-            && let Ok(Ok(Some(chunk))) = timeout(MAX_SILENCE, response.chunk()).await
-        {
-            self.received.extend_from_slice(&chunk);
-            return Ok(());
-        }
-        // Half a block is sent again.
-        self.response = None;
-        self.received = Vec::new();
+    /// `None` when the connection has ended, failed or gone silent.
+    async fn next_block(&mut self) -> Option<Sse> {
+        let next = self.blocks.as_mut()?.next();
+        timeout(MAX_SILENCE, next).await.ok()??.ok()
+    }
+
+    async fn reconnect(&mut self) -> Result<(), Error> {
+        self.blocks = None;
         let lost_at = Instant::now();
-        while self.response.is_none() {
-            sleep(PAUSE).await;
+        while self.blocks.is_none() {
+            sleep(RECONNECT_DELAY).await;
             match self.connect().await {
                 Err(Error::Unavailable(_)) if lost_at.elapsed() < self.gateway.patience => {}
-                connected => self.response = Some(connected?),
+                connected => self.blocks = Some(connected?),
             }
         }
         Ok(())
     }
 
-    async fn connect(&self) -> Result<Response, Error> {
+    async fn connect(&self) -> Result<SseStream<Body>, Error> {
         let path = ["v1", "worlds", &self.world, "feed"];
         let mut request = self
             .gateway
@@ -104,7 +94,7 @@ impl Feed {
         let silent = |_| Error::Unavailable("the gateway does not answer".into());
         let sent = timeout(MAX_SILENCE, request.send()).await.map_err(silent)?;
         match sent.map_err(|error| self.gateway.unreached(&error))? {
-            response if response.status() == StatusCode::OK => Ok(response),
+            response if response.status() == StatusCode::OK => Ok(SseStream::new(response.into())),
             response => Err(Failed::of(response, &path).await.into()),
         }
     }

@@ -6,14 +6,13 @@ mod lane;
 
 pub(crate) use filter::Parameters;
 
-use std::{convert::Infallible, fmt::Write, sync::Arc, time::Duration};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use axum::{
     Extension,
-    body::Body,
     extract::State,
-    http::{HeaderMap, header},
-    response::{IntoResponse, Response},
+    http::HeaderMap,
+    response::{IntoResponse, Response, Sse, sse::Event},
 };
 use futures_util::{StreamExt, stream};
 use tokio::time::{Instant, sleep};
@@ -33,8 +32,10 @@ pub(crate) const MEDIA_TYPE: &str = "text/event-stream";
 const HEARTBEAT: Duration = Duration::from_secs(15);
 /// How soon a quiet feed notices that its key is revoked.
 const TICK: Duration = Duration::from_secs(1);
-const BLOCK_BYTES: usize = 32 * 1024;
-const BLOCK_PAGES: usize = 16;
+/// How much is read ahead of the connection. This bounds what a slow reader holds.
+const BATCH_BYTES: usize = 32 * 1024;
+/// How many commits are searched before other tasks get a turn.
+const BATCH_PAGES: usize = 16;
 
 struct Feed {
     gateway: Arc<Gateway>,
@@ -93,57 +94,51 @@ pub(crate) async fn open(
         _counted,
     };
 
-    // With this, a reader who is cut off before any event still resumes from where they began.
-    let opening = stream::iter([feed.remark("open")]);
-    let blocks = stream::unfold(Some(feed), async |feed| {
+    // A reader that is cut off before any event resumes from this id.
+    let opening = stream::iter([feed.marker("open")]);
+    let batches = stream::unfold(Some(feed), async |feed| {
         let mut feed = feed?;
-        Some(match feed.next_block().await {
-            Ok(block) => (block, Some(feed)),
-            Err(why) => (feed.remark(why), None),
+        Some(match feed.next_batch().await {
+            Ok(events) => (events, Some(feed)),
+            Err(last) => (vec![last], None),
         })
     });
-    let headers = [
-        (header::CONTENT_TYPE.as_str(), MEDIA_TYPE),
-        ("cache-control", "no-store"),
-        ("x-accel-buffering", "no"),
-    ];
-    Ok((
-        headers,
-        Body::from_stream(opening.chain(blocks).map(Ok::<_, Infallible>)),
-    )
-        .into_response())
+    let events = opening.chain(batches.flat_map(stream::iter));
+    let headers = [("cache-control", "no-store"), ("x-accel-buffering", "no")];
+    Ok((headers, Sse::new(events.map(Ok::<_, Infallible>))).into_response())
 }
 
 impl Feed {
-    /// The error says why the feed ends.
-    async fn next_block(&mut self) -> Result<String, &'static str> {
+    /// The error is the feed's last block, which says why it ends.
+    async fn next_batch(&mut self) -> Result<Vec<Event>, Event> {
         let mut stopping = self.gateway.stopping.clone();
         loop {
             if !self.gateway.control.still_holds(&self.key) {
-                return Err("the key has been revoked");
+                return Err(self.marker("the key has been revoked"));
             }
             if *stopping.borrow_and_update() {
-                return Err("the gateway is stopping");
+                return Err(self.marker("the gateway is stopping"));
             }
-            let mut block = String::new();
+            let mut events = Vec::new();
             let has_more = self
-                .fill(&mut block)
+                .fill(&mut events)
                 .await
                 .inspect_err(|error| tracing::warn!("a feed ends: {error}"));
-            if block.is_empty() && self.sent_at.elapsed() >= HEARTBEAT {
-                block = self.remark("still here");
+            // Axum's keep-alive is a fixed text, and a heartbeat must carry the current id.
+            if events.is_empty() && self.sent_at.elapsed() >= HEARTBEAT {
+                events.push(self.marker("still here"));
             }
             // What has been read goes out before an error ends the feed. The error will come again if it lasts.
-            if !block.is_empty() {
+            if !events.is_empty() {
                 self.sent_at = Instant::now();
-                return Ok(block);
+                return Ok(events);
             }
-            if has_more.map_err(|_| "the logs cannot be read just now")? {
+            if has_more.map_err(|_| self.marker("the logs cannot be read just now"))? {
                 tokio::task::yield_now().await;
                 continue;
             }
             if !self.follows {
-                return Err("that is all so far");
+                return Err(self.marker("that is all so far").event("caught_up"));
             }
             let [progression, payout, town] = &mut self.lanes;
             tokio::select! {
@@ -157,10 +152,11 @@ impl Feed {
     }
 
     /// Adds events in the order of their inputs, as far as each service has come, and says whether there is more.
-    async fn fill(&mut self, block: &mut String) -> Result<bool, LogError> {
+    async fn fill(&mut self, events: &mut Vec<Event>) -> Result<bool, LogError> {
         let mut is_dry = [false; 3];
         let mut pages = 0;
-        while block.len() < BLOCK_BYTES && pages < BLOCK_PAGES {
+        let mut bytes = 0;
+        while bytes < BATCH_BYTES && pages < BATCH_PAGES {
             let flowing = (0..self.lanes.len()).filter(|index| !is_dry[*index]);
             let Some(index) = flowing.min_by_key(|index| self.lanes[*index].next_input()) else {
                 return Ok(false);
@@ -177,15 +173,18 @@ impl Feed {
                 .transpose()?;
             self.lanes[index].step();
             if let Some(json) = json {
-                let _ = write!(block, "id: {}\ndata: {json}\n\n", self.bookmark());
+                bytes += json.len();
+                events.push(Event::default().id(self.bookmark().to_string()).data(json));
             }
         }
         Ok(true)
     }
 
-    /// A block with no event, which only moves the reader's id on.
-    fn remark(&self, text: &str) -> String {
-        format!(": {text}\nid: {}\n\n", self.bookmark())
+    /// A block with no data, which only moves the reader's id on.
+    fn marker(&self, comment: &str) -> Event {
+        Event::default()
+            .comment(comment)
+            .id(self.bookmark().to_string())
     }
 
     fn bookmark(&self) -> Bookmark {
