@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 use tollgate_events::{Amount, Id};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -17,13 +17,35 @@ pub struct BoardPage {
     pub player: Option<Id>,
 }
 
+/// One page of a leaderboard.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Leaderboard<Entry = RankedPlayer> {
+    pub total: usize,
+    pub pages: usize,
+    pub entries: Vec<Entry>,
+    /// For `after`. Null on the last page.
+    pub next: Option<String>,
+    pub me: Option<RankedPlayer>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct RankedPlayer {
+    pub rank: usize,
+    pub player: Id,
+    pub score: Amount,
+}
+
 /// Sorts best first.
 pub type Standing<'a> = (Reverse<Amount>, &'a Id);
 
-pub fn page(mut standings: Vec<Standing>, wanted: &BoardPage) -> Value {
+pub fn page(mut standings: Vec<Standing>, wanted: &BoardPage) -> Leaderboard {
     let total = standings.len();
     let size = wanted.size.max(1) as usize;
-    let entry = |rank, (Reverse(score), player): Standing| json!({ "rank": rank, "player": player, "score": score });
+    let entry = |rank, (Reverse(score), player): Standing| RankedPlayer {
+        rank,
+        player: player.clone(),
+        score,
+    };
     let up_to = |last: Standing| {
         standings
             .iter()
@@ -45,13 +67,16 @@ pub fn page(mut standings: Vec<Standing>, wanted: &BoardPage) -> Value {
         .last()
         .filter(|_| start + size < total)
         .map(|(Reverse(score), player)| format!("{score}:{player}"));
-    json!({
-        "total": total,
-        "pages": total.div_ceil(size),
-        "entries": (start + 1..).zip(shown).map(|(rank, standing)| entry(rank, *standing)).collect::<Value>(),
-        "next": next,
-        "me": me,
-    })
+    Leaderboard {
+        total,
+        pages: total.div_ceil(size),
+        entries: (start + 1..)
+            .zip(shown)
+            .map(|(rank, standing)| entry(rank, *standing))
+            .collect(),
+        next,
+        me,
+    }
 }
 
 /// What a full sort would put at `start` and after, in linear time: payouts wait while this runs.

@@ -12,6 +12,7 @@ mod live;
 mod people;
 mod rolls;
 
+pub use live::{RegionView, Topic};
 pub use people::{Plan, Rehearsal, Report};
 
 use tollgate_events::{Id, Timestamp};

@@ -13,7 +13,7 @@ use super::{Book, DEFAULT_SOURCE};
 
 codes! {
     /// Who vouches for a value, highest first.
-    #[derive(PartialOrd, Ord)]
+    #[derive(PartialOrd, Ord, schemars::JsonSchema)]
     pub enum Authority {
         /// The game's design says so. A studio's own values are its design.
         Official = "official",

@@ -57,8 +57,9 @@ impl Calc {
                     (_, book) = super::rules::lay(file, &book)?;
                 }
                 let arguments = BTreeMap::from_iter(self.arguments);
-                calc::calculate(&book, &self.calculation, &arguments, Snapshot::default())
-                    .map_err(|fault| anyhow!(fault))?
+                let answer =
+                    calc::calculate(&book, &self.calculation, &arguments, Snapshot::default());
+                json!(answer.map_err(|fault| anyhow!(fault))?)
             }
         };
         if self.json {

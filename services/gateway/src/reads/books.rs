@@ -84,7 +84,7 @@ pub(crate) async fn calculation(
         &to_raw_value(&current["rules"]).map_err(|error| Unavailable(error.to_string()))?,
     );
     calc::calculate(&book, &name, &arguments, player)
-        .map(Json)
+        .map(|answer| Json(json!(answer)))
         .map_err(Problem::bad_request)
 }
 

@@ -37,7 +37,7 @@ pub(crate) async fn state(
     if let Ok(Ok(home)) = home {
         merge(&mut state, home);
     } else {
-        merge(&mut state, town::no_resident());
+        merge(&mut state, json!(town::ResidentView::default()));
         state["unavailable"] = json!(["town"]);
     }
     reader.name(std::slice::from_mut(&mut state)).await?;

@@ -6,11 +6,13 @@ mod professions;
 
 pub use leaderboard::Board;
 pub use player::PlayerView;
+pub use professions::ProfessionsPage;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Value, json, value::RawValue};
 use tollgate_decider::board::{self, BoardPage};
-use tollgate_events::{Id, Timestamp, diagnose::quote};
+use tollgate_events::{Id, Timestamp, diagnose::quote, input::ClockKind};
 
 use crate::Economy;
 
@@ -28,6 +30,18 @@ pub enum Topic {
     Rules,
 }
 
+/// A world's current rule book.
+#[derive(Serialize, JsonSchema)]
+pub struct RulesView<'a> {
+    world: &'a Id,
+    clock: ClockKind,
+    latest_at: Timestamp,
+    version: u32,
+    /// `tollgate rules schema` describes it.
+    #[schemars(with = "serde_json::Map<String, Value>")]
+    rules: &'a RawValue,
+}
+
 impl Economy {
     /// The error says what does not exist.
     pub(crate) fn view(&self, query: &Query) -> Result<Value, String> {
@@ -38,16 +52,17 @@ impl Economy {
                 Some(state) => Ok(json!(PlayerView::new(id, world, player, state, *now))),
                 None => Err(format!("player {} has never been seen", quote(player))),
             },
-            Topic::Professions { page } => Ok(professions::page(&world.rules, *page)),
-            Topic::Leaderboard(kind, page) => {
-                Ok(board::page(leaderboard::standings(world, kind)?, page))
-            }
-            Topic::Rules => Ok(json!({
-                "world": id,
-                "clock": world.clock_kind,
-                "latest_at": world.latest_at,
-                "version": world.rules_version,
-                "rules": world.rules.book(),
+            Topic::Professions { page } => Ok(json!(ProfessionsPage::new(&world.rules, *page))),
+            Topic::Leaderboard(kind, page) => Ok(json!(board::page(
+                leaderboard::standings(world, kind)?,
+                page
+            ))),
+            Topic::Rules => Ok(json!(RulesView {
+                world: id,
+                clock: world.clock_kind,
+                latest_at: world.latest_at,
+                version: world.rules_version,
+                rules: world.rules.book(),
             })),
         }
     }

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tollgate_events::{
     Amount, Factor, Id, Map, Text, Timestamp, Zone, derived::Effect, ledger::Account,
@@ -8,8 +9,8 @@ use crate::{
     state::{Job, Player, World},
 };
 
-/// A player's state, as the gateway and `eval --state` give it.
-#[derive(Serialize)]
+/// The payout service's part of a player's state.
+#[derive(Serialize, JsonSchema)]
 pub struct PlayerView<'a> {
     pub world: &'a Id,
     pub player: &'a Id,
@@ -31,7 +32,7 @@ pub struct PlayerView<'a> {
     earned_today: Amount,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct SlotView<'a> {
     slot: usize,
     profession: Option<&'a Id>,
@@ -43,7 +44,7 @@ struct SlotView<'a> {
     price: Option<Amount>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct JobView<'a> {
     xp: Amount,
     rank: Option<&'a Id>,
@@ -63,14 +64,14 @@ struct JobView<'a> {
     owed: Amount,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct TimerView {
     until: Timestamp,
     #[serde(skip_serializing_if = "Option::is_none")]
     level: Option<u32>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct CooldownView<'a> {
     profession: &'a Id,
     ability: &'a Id,

@@ -85,6 +85,8 @@ pub const CALCULATIONS: &[Calculation] = &[
 pub struct Answer {
     /// An object.
     pub result: Value,
+    /// What the preset lacks, where it has no formula for this calculation.
+    pub missing_formula: Option<String>,
     /// The keys that went into it, from the book's root.
     pub used: Vec<Vec<String>>,
 }
@@ -109,9 +111,9 @@ pub fn calculate(
         .concat()
     };
     if let Some(formula) = preset.unknown.get(name) {
-        let result = json!({ "known": false, "missing_formula": formula });
         return Ok(Answer {
-            result,
+            result: json!({}),
+            missing_formula: Some(formula.as_str().into()),
             used: vec![from_root(vec!["unknown".into(), name.into()])],
         });
     }
@@ -130,10 +132,9 @@ pub fn calculate(
         ));
     };
     let asked = Asked::new(preset, calculation.arguments, arguments, player)?;
-    let mut result = (calculation.run)(&asked)?;
-    result["known"] = json!(true);
     Ok(Answer {
-        result,
+        result: (calculation.run)(&asked)?,
+        missing_formula: None,
         used: asked.into_used().map(from_root).collect(),
     })
 }

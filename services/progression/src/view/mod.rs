@@ -3,12 +3,13 @@
 mod player;
 mod snapshot;
 
+pub use player::ProgressionView;
 pub use snapshot::Snapshot;
 
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tollgate_decider::{
     board::{self, BoardPage},
     decision::no_such,
@@ -34,7 +35,7 @@ impl Progression {
         let world = query.world_in(&self.worlds)?;
         match &query.topic {
             Topic::Player(id, now) => match world.players.get(id) {
-                Some(state) => Ok(player::view(world, state, *now)),
+                Some(state) => Ok(json!(ProgressionView::new(world, state, *now))),
                 None => Err(format!("player {} has never been seen", quote(id))),
             },
             Topic::Leaderboard(skill, page) => {
@@ -47,7 +48,7 @@ impl Progression {
                 if standings.is_empty() && !skills.contains_key(skill) {
                     return Err(no_such("skill", skill, skills.keys()));
                 }
-                Ok(board::page(standings, page))
+                Ok(json!(board::page(standings, page)))
             }
         }
     }

@@ -1,68 +1,169 @@
-//! A player's state. What the preset does not have is null.
+//! A player's skills, perks and gauges.
 
-use serde_json::{Value, json};
-use tollgate_events::{Amount, Id, Timestamp};
+use schemars::JsonSchema;
+use serde::Serialize;
+use tollgate_events::{Amount, Factor, Id, Map, Text, Timestamp};
 
-use super::Snapshot;
+use super::snapshot::Snapshot;
 use crate::{
-    rules::Perk,
+    rules::{Modifiers, Perk},
     sheet::Sheet,
     state::{Player, World},
 };
 
-pub(super) fn view(world: &World, player: &Player, now: Option<Timestamp>) -> Value {
-    let preset = &world.rules.preset;
-    let sheet = Sheet { preset, player };
-    let as_of = player.applies_at(world.clock_kind.now(world.clock, now));
-    let buffs = player
-        .extras
-        .buffs
-        .iter()
-        .filter(|(_, buff)| buff.until.is_none_or(|until| as_of < until));
-    let styles = preset.combat.as_ref().map(|combat| combat.styles.keys());
-    json!({
-        "preset": world.rules.name,
-        "connected": world.is_connected(player, as_of),
-        "bedtime": player.bedtime,
-        "energy": sheet.energy(),
-        "max_energy": sheet.max_energy(),
-        "health": sheet.health(),
-        "max_health": sheet.max_health(),
-        "skills": preset.skills.keys().map(|id| (id.as_str(), skill(sheet, id))).collect::<Value>(),
-        "perks": sheet.perks().map(|(id, entry)| (id.as_str(), perk(sheet, id, entry))).collect::<Value>(),
-        "perks_on_offer": preset.perks.iter().filter(|(id, perk)| is_on_offer(sheet, id, perk)).map(|(id, _)| id).collect::<Vec<_>>(),
-        "buffs": buffs
-            .map(|(item, buff)| (buff.kind.as_str(), json!({ "item": item, "hooks": buff.hooks, "until": buff.until })))
-            .collect::<Value>(),
-        "sleep_points": sheet.sleep_points(),
-        "max_sleep_points": sheet.max_sleep_points(),
-        "worship_points": sheet.worship_points(),
-        "max_worship_points": sheet.max_worship_points(),
-        "run_steps": sheet.run_steps(as_of),
-        "dodge": dodge(sheet, as_of),
-        "damage_bonus": styles.map(|styles| styles.map(|id| (id.as_str(), sheet.damage_bonus(id))).collect::<Value>()),
-        "snapshot": Snapshot::earned(sheet),
-        "imported": player.extras.import.as_ref().map(|import| Snapshot::imported(preset, import)),
-    })
+/// The progression service's part of a player's state. What the preset does not have is null.
+#[derive(Serialize, JsonSchema)]
+pub struct ProgressionView<'a> {
+    preset: &'a Id,
+    connected: bool,
+    bedtime: Option<Timestamp>,
+    energy: Option<Amount>,
+    max_energy: Option<Amount>,
+    health: Option<Amount>,
+    max_health: Option<u64>,
+    skills: Map<&'a Id, SkillView>,
+    perks: Map<&'a Id, PerkView<'a>>,
+    perks_on_offer: Vec<&'a Id>,
+    /// By kind.
+    buffs: Map<&'a str, BuffView<'a>>,
+    sleep_points: Option<u64>,
+    max_sleep_points: Option<u64>,
+    worship_points: Option<u64>,
+    max_worship_points: Option<u64>,
+    run_steps: Option<u64>,
+    dodge: Option<DodgeView>,
+    /// By combat style.
+    damage_bonus: Option<Map<&'a Id, Option<u64>>>,
+    snapshot: Snapshot,
+    imported: Option<Snapshot>,
 }
 
-fn skill(sheet: Sheet, id: &Id) -> Value {
-    let level = sheet.level(id);
-    let due = sheet.levels_due(id, Amount::ZERO).last();
-    let next_level_xp = sheet.preset.levels.xp_for(due.unwrap_or(level) + 1);
-    json!({ "level": level, "xp": sheet.xp(id), "pending_level": due, "next_level_xp": next_level_xp })
+#[derive(Serialize, JsonSchema)]
+struct SkillView {
+    level: u32,
+    xp: Amount,
+    /// A level that the player has the XP for, and has not been given yet.
+    pending_level: Option<u32>,
+    next_level_xp: Option<Amount>,
 }
 
-fn perk(sheet: Sheet, id: &Id, perk: &Perk) -> Value {
-    let is_replaced = sheet
-        .perks()
-        .any(|(_, other)| other.replaces_parent && other.parent.as_ref() == Some(id));
-    let hooks = if is_replaced {
-        json!({})
-    } else {
-        json!(perk.hooks)
-    };
-    json!({ "name": perk.name, "modifiers": perk.modifiers, "hooks": hooks })
+#[derive(Serialize, JsonSchema)]
+struct PerkView<'a> {
+    name: &'a Text,
+    modifiers: &'a Modifiers,
+    /// What the game itself must apply. Empty once a later perk has replaced this one.
+    hooks: Map<&'a Id, &'a Factor>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct BuffView<'a> {
+    item: &'a Id,
+    hooks: Map<&'a Id, &'a Factor>,
+    until: Option<Timestamp>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct DodgeView {
+    slots: usize,
+    armed: u32,
+    /// When each slot that is cooling down will be ready.
+    ready_at: Vec<Timestamp>,
+}
+
+impl<'a> ProgressionView<'a> {
+    pub(super) fn new(world: &'a World, player: &'a Player, now: Option<Timestamp>) -> Self {
+        let preset = &world.rules.preset;
+        let sheet = Sheet { preset, player };
+        let as_of = player.applies_at(world.clock_kind.now(world.clock, now));
+        let buffs = player
+            .extras
+            .buffs
+            .iter()
+            .filter(|(_, buff)| buff.until.is_none_or(|until| as_of < until))
+            .map(|(item, buff)| {
+                let view = BuffView {
+                    item,
+                    hooks: buff.hooks.iter().collect(),
+                    until: buff.until,
+                };
+                (buff.kind.as_str(), view)
+            });
+        let on_offer = preset
+            .perks
+            .iter()
+            .filter(|(id, perk)| is_on_offer(sheet, id, perk));
+        let styles = preset.combat.as_ref().map(|combat| combat.styles.keys());
+        let import = player.extras.import.as_ref();
+        Self {
+            preset: &world.rules.name,
+            connected: world.is_connected(player, as_of),
+            bedtime: player.bedtime,
+            energy: sheet.energy(),
+            max_energy: sheet.max_energy(),
+            health: sheet.health(),
+            max_health: sheet.max_health(),
+            skills: preset
+                .skills
+                .keys()
+                .map(|id| (id, SkillView::new(sheet, id)))
+                .collect(),
+            perks: sheet
+                .perks()
+                .map(|(id, perk)| (id, PerkView::new(sheet, id, perk)))
+                .collect(),
+            perks_on_offer: on_offer.map(|(id, _)| id).collect(),
+            buffs: buffs.collect(),
+            sleep_points: sheet.sleep_points(),
+            max_sleep_points: sheet.max_sleep_points(),
+            worship_points: sheet.worship_points(),
+            max_worship_points: sheet.max_worship_points(),
+            run_steps: sheet.run_steps(as_of),
+            dodge: DodgeView::new(sheet, as_of),
+            damage_bonus: styles
+                .map(|styles| styles.map(|id| (id, sheet.damage_bonus(id))).collect()),
+            snapshot: Snapshot::earned(sheet),
+            imported: import.map(|import| Snapshot::imported(preset, import)),
+        }
+    }
+}
+
+impl SkillView {
+    fn new(sheet: Sheet, id: &Id) -> Self {
+        let level = sheet.level(id);
+        let pending_level = sheet.levels_due(id, Amount::ZERO).last();
+        let next_level = pending_level.unwrap_or(level) + 1;
+        Self {
+            level,
+            xp: sheet.xp(id),
+            pending_level,
+            next_level_xp: sheet.preset.levels.xp_for(next_level),
+        }
+    }
+}
+
+impl<'a> PerkView<'a> {
+    fn new(sheet: Sheet, id: &Id, perk: &'a Perk) -> Self {
+        let is_replaced = sheet
+            .perks()
+            .any(|(_, other)| other.replaces_parent && other.parent.as_ref() == Some(id));
+        Self {
+            name: &perk.name,
+            modifiers: &perk.modifiers,
+            hooks: perk.hooks.iter().filter(|_| !is_replaced).collect(),
+        }
+    }
+}
+
+impl DodgeView {
+    fn new(sheet: Sheet, as_of: Timestamp) -> Option<Self> {
+        let extras = &sheet.player.extras;
+        let ready_at = extras.dodges_ready_at.iter().copied();
+        Some(Self {
+            slots: sheet.dodge_slots()?,
+            armed: extras.dodges_armed,
+            ready_at: ready_at.filter(|ready_at| as_of < *ready_at).collect(),
+        })
+    }
 }
 
 fn is_on_offer(sheet: Sheet, id: &Id, perk: &Perk) -> bool {
@@ -74,16 +175,4 @@ fn is_on_offer(sheet: Sheet, id: &Id, perk: &Perk) -> bool {
             .as_ref()
             .is_none_or(|parent| held.contains(parent))
         && sheet.rival_of(perk).is_none()
-}
-
-fn dodge(sheet: Sheet, as_of: Timestamp) -> Option<Value> {
-    let cooling = sheet
-        .player
-        .extras
-        .dodges_ready_at
-        .iter()
-        .filter(|ready_at| as_of < **ready_at);
-    Some(
-        json!({ "slots": sheet.dodge_slots()?, "armed": sheet.player.extras.dodges_armed, "ready_at": cooling.collect::<Vec<_>>() }),
-    )
 }

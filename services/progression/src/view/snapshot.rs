@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Amount, Count, Id, Map, Measure, Timestamp,
@@ -10,7 +11,7 @@ use tollgate_events::{
 
 use crate::{rules::Preset, sheet::Sheet, state::Import};
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Snapshot {
     pub username: Option<String>,
@@ -30,7 +31,7 @@ pub struct Snapshot {
     pub minigames: Option<BTreeMap<Id, Count>>,
 }
 
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SnapshotSkill {
     pub level: Option<u32>,
     pub xp: Option<Amount>,

@@ -25,6 +25,7 @@ fn ask_about(player: Snapshot, question: &str) -> Result<Value, String> {
             .collect(),
         player,
     )
+    .map(|answer| json!(answer))
 }
 
 fn ask(question: &str) -> Value {

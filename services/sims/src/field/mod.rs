@@ -11,7 +11,7 @@ mod tests;
 mod upkeep;
 
 pub(crate) use moving::{Journey, Way};
-pub(crate) use terrain::{Point, Spot, Terrain};
+pub(crate) use terrain::{MobJob, MobRank, Point, Spot, Terrain};
 
 use serde::{Deserialize, Serialize};
 use tollgate_events::{

@@ -7,7 +7,7 @@ use self::Style::{Archer, Mage, Melee};
 use crate::rolls::Rolls;
 
 /// How a class fights, and so what a party is built on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Style {
     Archer,
@@ -15,7 +15,7 @@ pub(crate) enum Style {
     Melee,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Wealth {
     Poor,
@@ -28,7 +28,7 @@ pub(crate) enum Wealth {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Class(usize);
 
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Gear {
     pub grade: &'static str,
     pub quality: &'static str,

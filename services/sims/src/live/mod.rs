@@ -10,7 +10,7 @@ mod social;
 mod tests;
 mod view;
 
-pub(crate) use view::Topic;
+pub use view::{RegionView, Topic};
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -222,9 +222,11 @@ impl World {
     fn say(&mut self, player: &Id, answer: SimAnswer) {
         let at = timestamp(self.now());
         if let Some(visitor) = self.visitors.get_mut(player) {
-            let mut said = serde_json::json!(answer);
-            said["at"] = serde_json::json!(at);
-            visitor.answers.push_back(said.to_string());
+            let said = view::AnswerView {
+                answer: &answer,
+                at,
+            };
+            visitor.answers.push_back(tollgate_events::to_json(&said));
             visitor
                 .answers
                 .drain(..visitor.answers.len().saturating_sub(ANSWERS_KEPT));

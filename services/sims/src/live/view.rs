@@ -1,8 +1,12 @@
 //! What a game reads of a region.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tollgate_events::{Id, input::TOWN};
+use tollgate_events::{
+    Id, Timestamp,
+    input::{GroundKind, PartyCommand, SimAnswer, SimRole, TOWN},
+};
 
 use super::{
     World,
@@ -10,8 +14,8 @@ use super::{
     region::{Region, Shop},
 };
 use crate::{
-    field::{Doing, Group, Journey, Point, Spot, Terrain, Way},
-    hunters::{Billing, Hunter, Stance},
+    field::{Doing, Group, Journey, MobJob, MobRank, Point, Spot, Terrain, Way},
+    hunters::{Billing, Gear, Hunter, Stance, Style, Wealth},
     timestamp,
 };
 
@@ -19,12 +23,125 @@ use crate::{
 const MAX_LISTED: usize = 1000;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Topic {
+pub struct Topic {
     pub region: Id,
     /// The reader, whose party is flagged.
     pub player: Option<Id>,
     /// From 1.
     pub page: Option<u32>,
+}
+
+/// A region's sims and parties, with one page of the sims.
+#[derive(Serialize, JsonSchema)]
+pub struct RegionView<'a> {
+    world: &'a Id,
+    region: &'a Id,
+    at: Timestamp,
+    hunters: usize,
+    shops: usize,
+    pages: usize,
+    places: Vec<PlaceView<'a>>,
+    sims: Vec<SimView<'a>>,
+    parties: Vec<PartyView<'a>>,
+    /// Those of the place where the reader is.
+    mobs: Vec<MobView>,
+    /// The sims in the reader's party. Null where the request names no player.
+    roster: Option<Vec<RosterEntry>>,
+    /// The sims' latest answers to the reader.
+    #[schemars(with = "Vec<AnswerView<'_>>")]
+    answers: Vec<Value>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct PlaceView<'a> {
+    place: &'a Id,
+    level: u32,
+    kind: GroundKind,
+    pos: Point,
+    rooms: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+enum SimView<'a> {
+    Hunter(Box<HunterView<'a>>),
+    Shop(ShopView<'a>),
+}
+
+#[derive(Serialize, JsonSchema)]
+struct HunterView<'a> {
+    sim: &'a Id,
+    name: &'a str,
+    kind: &'static str,
+    title: String,
+    level: u32,
+    race: &'static str,
+    class: &'static str,
+    role: SimRole,
+    wealth: Wealth,
+    gear: Gear,
+    potion: Option<&'static str>,
+    hp: u32,
+    mp: u32,
+    doing: &'static str,
+    #[serde(flatten)]
+    presence: Presence<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ShopView<'a> {
+    sim: &'a Id,
+    name: &'a str,
+    kind: &'static str,
+    title: String,
+    #[serde(flatten)]
+    presence: Presence<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Presence<'a> {
+    place: &'a str,
+    room: Option<usize>,
+    pos: Point,
+    party: Option<u64>,
+    in_your_party: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct PartyView<'a> {
+    party: u64,
+    style: Style,
+    leader: Option<&'a Id>,
+    order: Option<PartyCommand>,
+    place: &'a str,
+    room: Option<usize>,
+    main_assist: Option<&'a Id>,
+    members: Vec<&'a Id>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct MobView {
+    mob: u32,
+    level: u32,
+    job: MobJob,
+    rank: MobRank,
+    pos: Point,
+    alive: bool,
+    engaged: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct RosterEntry {
+    sim: Id,
+    name: String,
+    title: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct AnswerView<'a> {
+    #[serde(flatten)]
+    pub answer: &'a SimAnswer,
+    pub at: Timestamp,
 }
 
 impl World {
@@ -73,45 +190,61 @@ impl World {
                     .iter()
                     .map(|sim| hunter_view(sim, "buffer", Billing::TownBuffer)),
             )
-            .chain(region.shops.iter().map(shop_view));
+            .map(|hunter| SimView::Hunter(Box::new(hunter)))
+            .chain(region.shops.iter().map(shop_view).map(SimView::Shop));
         let hunting: usize = region.groups.iter().map(|group| group.members.len()).sum();
         let count = hunting + region.crowd.len() + region.buffers.len() + region.shops.len();
         let first = (page.unwrap_or(1).saturating_sub(1) as usize).saturating_mul(MAX_LISTED);
 
-        let places = terrain.grounds.iter().map(|ground| {
-            json!({ "place": ground.place, "level": ground.level, "kind": ground.kind, "pos": ground.at, "rooms": ground.rooms })
+        let places = terrain.grounds.iter().map(|ground| PlaceView {
+            place: &ground.place,
+            level: ground.level,
+            kind: ground.kind,
+            pos: ground.at,
+            rooms: ground.rooms,
         });
         let ground = visitor
             .and_then(|visitor| visitor.place)
             .map(|spot| &terrain.grounds[spot.ground]);
-        let mobs = (1..).zip(ground.iter().flat_map(|ground| &ground.mobs)).map(|(number, mob)| {
-            json!({
-                "mob": number, "level": mob.level, "job": mob.job, "rank": mob.rank, "pos": mob.at,
-                "alive": mob.is_alive(now), "engaged": mob.players_until > now,
-            })
-        });
+        let mobs = (1..)
+            .zip(ground.iter().flat_map(|ground| &ground.mobs))
+            .map(|(number, mob)| MobView {
+                mob: number,
+                level: mob.level,
+                job: mob.job,
+                rank: mob.rank,
+                pos: mob.at,
+                alive: mob.is_alive(now),
+                engaged: mob.players_until > now,
+            });
         let answers = visitor
             .iter()
             .flat_map(|visitor| &visitor.answers)
             .filter_map(|said| serde_json::from_str::<Value>(said).ok());
-        json!({
-            "world": self.id,
-            "region": id,
-            "at": timestamp(now),
-            "hunters": hunting,
-            "shops": region.shops.len(),
-            "pages": count.div_ceil(MAX_LISTED),
-            "places": places.collect::<Value>(),
-            "sims": sims.skip(first).take(MAX_LISTED).collect::<Value>(),
-            "parties": region.groups.iter().filter(|group| !group.is_solo()).map(|group| party_view(terrain, group)).collect::<Value>(),
-            "mobs": mobs.collect::<Value>(),
-            "roster": player.as_ref().map(|player| self.roster_view(player)),
-            "answers": answers.collect::<Value>(),
-        })
+        let parties = region.groups.iter().filter(|group| !group.is_solo());
+        let view = RegionView {
+            world: &self.id,
+            region: id,
+            at: timestamp(now),
+            hunters: hunting,
+            shops: region.shops.len(),
+            pages: count.div_ceil(MAX_LISTED),
+            places: places.collect(),
+            sims: sims.skip(first).take(MAX_LISTED).collect(),
+            parties: parties.map(|group| party_view(terrain, group)).collect(),
+            mobs: mobs.collect(),
+            roster: player.as_ref().map(|player| self.roster_view(player)),
+            answers: answers.collect(),
+        };
+        json!(view)
     }
 
-    fn roster_view(&self, player: &Id) -> Value {
-        let entry = |sim: &Hunter| json!({ "sim": sim.id, "name": sim.name, "title": sim.title(Billing::Member) });
+    fn roster_view(&self, player: &Id) -> Vec<RosterEntry> {
+        let entry = |sim: &Hunter| RosterEntry {
+            sim: sim.id.clone(),
+            name: sim.name.clone(),
+            title: sim.title(Billing::Member),
+        };
         if let Some((since, sims)) = self.waiting.get(player) {
             return sims
                 .iter()
@@ -119,7 +252,7 @@ impl World {
                 .collect();
         }
         let Some(visitor) = self.visitors.get(player) else {
-            return json!([]);
+            return Vec::new();
         };
         let groups = self
             .regions
@@ -134,20 +267,34 @@ impl World {
     }
 }
 
-fn hunter_view(sim: &Hunter, kind: &str, billing: Billing) -> Value {
-    json!({
-        "sim": sim.id, "name": sim.name, "kind": kind, "title": sim.title(billing),
-        "level": sim.level, "race": sim.class.race(), "class": sim.class_name(), "role": sim.role(),
-        "wealth": sim.wealth, "gear": sim.gear(), "potion": sim.wealth.potion().map(|(name, ..)| name),
-        "hp": sim.hp.div_ceil(10), "mp": sim.mp / 10, "doing": "in_town",
-        "place": TOWN, "room": null, "pos": Point::TOWN, "party": null, "in_your_party": false,
-    })
+fn hunter_view<'a>(sim: &'a Hunter, kind: &'static str, billing: Billing) -> HunterView<'a> {
+    HunterView {
+        sim: &sim.id,
+        name: &sim.name,
+        kind,
+        title: sim.title(billing),
+        level: sim.level,
+        race: sim.class.race(),
+        class: sim.class_name(),
+        role: sim.role(),
+        wealth: sim.wealth,
+        gear: sim.gear(),
+        potion: sim.wealth.potion().map(|(name, ..)| name),
+        hp: sim.hp.div_ceil(10),
+        mp: sim.mp / 10,
+        doing: "in_town",
+        presence: in_town(Point::TOWN),
+    }
 }
 
-fn member_view(terrain: &Terrain, group: &Group, member: usize, is_readers: bool) -> Value {
+fn member_view<'a>(
+    terrain: &'a Terrain,
+    group: &'a Group,
+    member: usize,
+    is_readers: bool,
+) -> HunterView<'a> {
     let sim = &group.members[member];
-    let mut view = hunter_view(sim, "hunter", group.billing(member));
-    view["doing"] = json!(match (sim.stance, group.doing) {
+    let doing = match (sim.stance, group.doing) {
         (Stance::Dead { .. }, _) => "dead",
         (_, Doing::InTown) => "in_town",
         (
@@ -161,40 +308,60 @@ fn member_view(terrain: &Terrain, group: &Group, member: usize, is_readers: bool
         (Stance::BackingOff, _) => "backing_off",
         (Stance::Standing, _) if group.is_fighting() => "fighting",
         (Stance::Standing, _) => "waiting",
-    });
-    (view["place"], view["room"]) = whereabouts(terrain, group.place());
-    view["pos"] = json!(group.at);
-    view["party"] = json!((!group.is_solo()).then_some(group.number));
-    view["in_your_party"] = json!(is_readers);
-    view
-}
-
-fn shop_view(shop: &Shop) -> Value {
-    json!({
-        "sim": shop.id, "name": shop.name, "kind": "shop", "title": format!("Selling {}", shop.wares),
-        "place": TOWN, "room": null, "pos": shop.at, "party": null, "in_your_party": false,
-    })
-}
-
-fn party_view(terrain: &Terrain, group: &Group) -> Value {
+    };
     let (place, room) = whereabouts(terrain, group.place());
-    json!({
-        "party": group.number,
-        "style": group.style,
-        "leader": group.leader.as_ref().map(|leader| &leader.player),
-        "order": group.leader.as_ref().map(|leader| leader.order),
-        "place": place,
-        "room": room,
-        "main_assist": group.main_assist().map(|member| &group.members[member].id),
-        "members": group.members.iter().map(|sim| sim.id.as_str()).collect::<Value>(),
-    })
+    let presence = Presence {
+        place,
+        room,
+        pos: group.at,
+        party: (!group.is_solo()).then_some(group.number),
+        in_your_party: is_readers,
+    };
+    HunterView {
+        doing,
+        presence,
+        ..hunter_view(sim, "hunter", group.billing(member))
+    }
 }
 
-fn whereabouts(terrain: &Terrain, place: Option<Spot>) -> (Value, Value) {
-    place.map_or((json!(TOWN), Value::Null), |spot| {
-        (
-            json!(terrain.grounds[spot.ground].place),
-            json!(spot.room + 1),
-        )
-    })
+fn shop_view(shop: &Shop) -> ShopView<'_> {
+    ShopView {
+        sim: &shop.id,
+        name: &shop.name,
+        kind: "shop",
+        title: format!("Selling {}", shop.wares),
+        presence: in_town(shop.at),
+    }
+}
+
+fn in_town(pos: Point) -> Presence<'static> {
+    Presence {
+        place: TOWN,
+        room: None,
+        pos,
+        party: None,
+        in_your_party: false,
+    }
+}
+
+fn party_view<'a>(terrain: &'a Terrain, group: &'a Group) -> PartyView<'a> {
+    let (place, room) = whereabouts(terrain, group.place());
+    PartyView {
+        party: group.number,
+        style: group.style,
+        leader: group.leader.as_ref().map(|leader| &leader.player),
+        order: group.leader.as_ref().map(|leader| leader.order),
+        place,
+        room,
+        main_assist: group.main_assist().map(|member| &group.members[member].id),
+        members: group.members.iter().map(|sim| &sim.id).collect(),
+    }
+}
+
+/// The place's name and the room's number, from 1.
+fn whereabouts(terrain: &Terrain, place: Option<Spot>) -> (&str, Option<usize>) {
+    match place {
+        Some(spot) => (&terrain.grounds[spot.ground].place, Some(spot.room + 1)),
+        None => (TOWN, None),
+    }
 }

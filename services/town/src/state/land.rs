@@ -9,7 +9,7 @@ use super::Town;
 use crate::rules::{Light, Rules, Sight};
 
 /// What a resident on a tile sees there.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, schemars::JsonSchema)]
 pub(crate) struct Sighting {
     corrupted: bool,
     pole: bool,

@@ -1,10 +1,34 @@
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 use tollgate_events::{Hex, Id};
 
-use crate::state::{Resident, Town, World};
+use crate::state::{Resident, Sighting, Town, World};
+
+/// The tiles that a resident has seen.
+#[derive(Serialize, JsonSchema)]
+pub struct KnownMap<'a> {
+    player: &'a Id,
+    hex: Hex,
+    /// Null for a resident who has died.
+    lit: Option<bool>,
+    tiles: Vec<KnownTile<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct KnownTile<'a> {
+    hex: Hex,
+    biome: &'a str,
+    /// Null where the resident knows only the biome.
+    contents: Option<Sighting>,
+}
 
 /// The tile that the resident stands on as it is, and each other as it was when they last saw it.
-pub(super) fn known_to(world: &World, town: &Town, player: &Id, resident: &Resident) -> Value {
+pub(super) fn known_to<'a>(
+    world: &World,
+    town: &'a Town,
+    player: &'a Id,
+    resident: &Resident,
+) -> KnownMap<'a> {
     let mut seen = (*resident.seen).clone();
     if resident.alive {
         seen.insert(resident.hex, Some(town.sighting(resident.hex)));
@@ -17,16 +41,25 @@ pub(super) fn known_to(world: &World, town: &Town, player: &Id, resident: &Resid
             seen.entry(hex).or_default();
         }
     }
-    let tiles = seen.iter().filter_map(|(hex, contents)| {
-        let biome = if *hex == Hex::BASE {
+    let tiles = seen.into_iter().filter_map(|(hex, contents)| {
+        let biome = if hex == Hex::BASE {
             "base"
         } else {
-            &town.tiles.get(hex)?.biome
+            &town.tiles.get(&hex)?.biome
         };
-        Some(json!({ "hex": hex, "biome": biome, "contents": contents }))
+        Some(KnownTile {
+            hex,
+            biome,
+            contents,
+        })
     });
     let lit = resident
         .alive
         .then(|| town.is_lit(&world.rules, resident.hex));
-    json!({ "player": player, "hex": resident.hex, "lit": lit, "tiles": tiles.collect::<Value>() })
+    KnownMap {
+        player,
+        hex: resident.hex,
+        lit,
+        tiles: tiles.collect(),
+    }
 }

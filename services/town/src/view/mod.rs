@@ -2,19 +2,21 @@
 
 mod forecast;
 mod map;
+mod resident;
+mod town;
+
+pub use forecast::Forecast;
+pub use map::KnownMap;
+pub use resident::ResidentView;
+pub use town::TownState;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tollgate_clock::hours_to_midnight;
-use tollgate_events::{Id, derived::town::Holder, diagnose::quote};
+use tollgate_events::{Id, diagnose::quote};
 
-use crate::{
-    Towns,
-    state::{Resident, Town, World},
-};
-
-/// Residents in one answer, which must fit one message.
-const MAX_LISTED: usize = 1000;
+use self::town::MAX_LISTED;
+use crate::Towns;
 
 pub type Query = tollgate_decider::Query<Topic>;
 
@@ -44,31 +46,21 @@ impl Towns {
                 .ok_or_else(|| format!("there is no town {}", quote(id)))
         };
         match &query.topic {
-            Topic::Player(player) => Ok(world
-                .home_of(player)
-                .map_or_else(no_resident, |(id, town, resident)| {
-                    resident_view(world, id, town, player, resident)
-                })),
+            Topic::Player(player) => Ok(json!(ResidentView::new(world, player))),
             Topic::Town(id, page) => {
-                let first = (page.saturating_sub(1) as usize).saturating_mul(MAX_LISTED);
-                Ok(town_view(world_id, id, town(id)?, first, MAX_LISTED))
+                let state = TownState::new(world_id, id, town(id)?, *page, MAX_LISTED);
+                Ok(json!(state))
             }
             Topic::Map { town: id, player } => {
                 let stranger = || format!("{} has never lived in {}", quote(player), quote(id));
                 let town = town(id)?;
-                Ok(map::known_to(
-                    world,
-                    town,
-                    player,
-                    town.residents.get(player).ok_or_else(stranger)?,
-                ))
+                let resident = town.residents.get(player).ok_or_else(stranger)?;
+                Ok(json!(map::known_to(world, town, player, resident)))
             }
-            Topic::Forecast(id) => forecast::tonight(
-                world,
-                id,
-                town(id)?,
-                &hours_to_midnight(&world.zone, world.clock),
-            ),
+            Topic::Forecast(id) => {
+                let hours = hours_to_midnight(&world.zone, world.clock);
+                Ok(json!(forecast::tonight(world, id, town(id)?, &hours)?))
+            }
         }
     }
 
@@ -78,58 +70,7 @@ impl Towns {
             state
                 .towns
                 .iter()
-                .map(move |(id, town)| town_view(world, id, town, 0, usize::MAX))
+                .map(move |(id, town)| json!(TownState::new(world, id, town, 1, usize::MAX)))
         })
     }
-}
-
-/// The fields that a resident's state has, each null.
-pub fn no_resident() -> Value {
-    [
-        "town", "alive", "hunger", "thirst", "ap", "hex", "pack", "dies_at",
-    ]
-    .map(|key| (key, Value::Null))
-    .into_iter()
-    .collect()
-}
-
-fn resident_view(world: &World, id: &Id, town: &Town, player: &Id, resident: &Resident) -> Value {
-    let doom = resident
-        .doom(&world.rules)
-        .filter(|_| resident.alive && !town.fallen);
-    json!({
-        "town": id,
-        "alive": resident.alive,
-        "hunger": resident.vitals.hunger,
-        "thirst": resident.vitals.thirst,
-        "ap": resident.vitals.ap,
-        "hex": resident.hex,
-        "pack": town.stock.of(&Holder::pack(player)),
-        "dies_at": doom.map(|(at, _)| at),
-    })
-}
-
-fn town_view(world: &Id, id: &Id, town: &Town, first: usize, most: usize) -> Value {
-    let resident = |(player, resident): (&Id, &Resident)| {
-        let vitals = resident.vitals;
-        json!({ "player": player, "alive": resident.alive, "hunger": vitals.hunger, "thirst": vitals.thirst, "ap": vitals.ap })
-    };
-    json!({
-        "world": world,
-        "town": id,
-        "level": town.works.level,
-        "power": town.power,
-        "capacity": town.works.capacity,
-        "defence": town.works.defence,
-        "nights": town.night,
-        "fallen": town.fallen,
-        "buildings": town.buildings,
-        "poles": town.poles.len(),
-        "corrupted_relays": town.relays.len(),
-        "bank": town.stock.of(&Holder::BANK),
-        "sentry": town.stock.of(&Holder::SENTRY),
-        "living": town.living().count(),
-        "pages": town.residents.len().div_ceil(most),
-        "residents": town.residents.iter().skip(first).take(most).map(resident).collect::<Value>(),
-    })
 }
