@@ -1,4 +1,4 @@
 fn main() {
     // The macro that embeds the migrations would not notice a new one.
-    println!("cargo::rerun-if-changed=migrations");
+    println!("cargo::rerun-if-changed=tables");
 }

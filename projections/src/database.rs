@@ -8,7 +8,7 @@ use tollgate_log::{Halt, LogError, Unavailable};
 
 use self::tls::Tls;
 
-refinery::embed_migrations!("migrations");
+refinery::embed_migrations!("tables");
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// "tollgate" in ASCII.

@@ -13,7 +13,6 @@ mod frozen;
 mod numeric;
 mod shadow;
 mod statistics;
-mod town;
 
 pub use batch::{income::quarter_of, system_time};
 pub use database::{Database, Error};

@@ -23,10 +23,10 @@ use tollgate_log::{Broker, COMMIT_BYTES, Cursors, Halt, INPUT_LOG, LogError, Par
 
 use crate::{
     Database, Error,
+    batch::town::TownBatch,
     batch::{Batch, PlayerBatch},
     frozen,
     statistics::Statistics,
-    town::TownBatch,
 };
 
 /// Of commits. The larger a batch, the more of a player's actions share one update of their rows.

@@ -10,9 +10,9 @@ use tollgate_log::{Broker, Cursors, Halt, Partition};
 
 use crate::{
     Database, Error,
+    batch::town::TownBatch,
     batch::{Batch, PlayerBatch},
     projector::MAX_BATCH_BYTES,
-    town::TownBatch,
 };
 
 /// Rows are only ever added to a table with this key, so its copy needs no index.

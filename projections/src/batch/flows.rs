@@ -125,7 +125,7 @@ impl Flows {
     ) -> Result<(), tokio_postgres::Error> {
         execute_by_column!(
             transaction,
-            "../sql/upsert_flows.sql",
+            "sql/upsert_flows.sql",
             self.accounts,
             |((origin, account, currency), (faucet, sink))| [
                 origin.world.as_str(),
@@ -138,21 +138,19 @@ impl Flows {
                 Numeric(*sink),
             ]
         );
-        execute_by_column!(
-            transaction,
-            "../sql/upsert_gated.sql",
-            self.gated,
-            |((origin, reason, action, version), count)| [
-                origin.world.as_str(),
-                system_time(origin.quarter),
-                origin.player.as_deref(),
-                origin.sim,
-                *reason,
-                action.as_str(),
-                i64::from(*version),
-                *count,
-            ]
-        );
+        execute_by_column!(transaction, "sql/upsert_gated.sql", self.gated, |(
+            (origin, reason, action, version),
+            count,
+        )| [
+            origin.world.as_str(),
+            system_time(origin.quarter),
+            origin.player.as_deref(),
+            origin.sim,
+            *reason,
+            action.as_str(),
+            i64::from(*version),
+            *count,
+        ]);
         Ok(())
     }
 }

@@ -92,7 +92,7 @@ impl Income {
             return Ok(());
         }
         let rows = transaction
-            .query(include_str!("../sql/chains.sql"), &[&worlds, &versions])
+            .query(include_str!("sql/chains.sql"), &[&worlds, &versions])
             .await?;
         let mut chains = Map::<(&str, i64), Chain>::default();
         for row in &rows {
@@ -122,7 +122,7 @@ impl Income {
         transaction: &Transaction<'_>,
     ) -> Result<(), tokio_postgres::Error> {
         self.sum_withheld(transaction).await?;
-        execute_by_column!(transaction, "../sql/upsert_income.sql", self.0, |(
+        execute_by_column!(transaction, "sql/upsert_income.sql", self.0, |(
             key,
             sums,
         )| [

@@ -33,7 +33,7 @@ impl Latest {
         self,
         transaction: &Transaction<'_>,
     ) -> Result<(), tokio_postgres::Error> {
-        super::execute_by_column!(transaction, "../sql/upsert_latest.sql", self.0, |(
+        super::execute_by_column!(transaction, "sql/upsert_latest.sql", self.0, |(
             world,
             (inputs, ids),
         )| [

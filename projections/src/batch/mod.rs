@@ -7,6 +7,7 @@ pub(crate) mod income;
 mod latest;
 mod nights;
 mod standings;
+pub(crate) mod town;
 mod work;
 mod worlds;
 

@@ -82,7 +82,7 @@ impl Worlds {
         }
         execute_by_column!(
             transaction,
-            "../sql/update_clocks.sql",
+            "sql/update_clocks.sql",
             self.clocks,
             |(world, (at, day))| [world.as_str(), system_time(*at), *day,]
         );

@@ -30,7 +30,7 @@ impl Standings {
         // First, since a name in this batch was looked up after the erasure, and is from a later join.
         execute_by_column!(
             transaction,
-            "../../sql/erase_names.sql",
+            "../sql/erase_names.sql",
             self.erased,
             |(world, player)| [world.as_str(), player.as_str()]
         );
@@ -43,7 +43,7 @@ impl Standings {
         write_players(transaction, known, false).await?;
         execute_by_column!(
             transaction,
-            "../../sql/upsert_balances.sql",
+            "../sql/upsert_balances.sql",
             self.accounts,
             |((world, account, currency), change)| [
                 world.as_str(),
@@ -60,13 +60,13 @@ impl Standings {
 #[rustfmt::skip]
 async fn write_players(transaction: &Transaction<'_>, players: &[Player<'_>], are_new: bool) -> Result<(), Error> {
     let wallets = each(players, |player| &player.wallet);
-    upsert!(transaction, are_new, "balances", "../../sql/upsert_balances.sql", wallets,
+    upsert!(transaction, are_new, "balances", "../sql/upsert_balances.sql", wallets,
         |(world, player, currency, change)| [*world, "player", *player, currency.as_str(), Numeric(**change)]);
 
     // Anything else in a player's row changes only with an input of their own.
     let has_changed = |change: &PlayerChange| change.last_seen.is_some() || change.gauges != Gauges::default();
     let changed = Vec::from_iter(players.iter().filter(|(_, change)| has_changed(change)));
-    upsert!(transaction, are_new, "players", "../../sql/upsert_players.sql", changed, |((world, player), change)| [
+    upsert!(transaction, are_new, "players", "../sql/upsert_players.sql", changed, |((world, player), change)| [
         world.as_str(),
         player.as_str(),
         change.first_seen.map(system_time),
@@ -86,13 +86,13 @@ async fn write_players(transaction: &Transaction<'_>, players: &[Player<'_>], ar
     ]);
 
     let skills = each(players, |player| &player.skills);
-    upsert!(transaction, are_new, "skills", "../../sql/upsert_skills.sql", skills,
+    upsert!(transaction, are_new, "skills", "../sql/upsert_skills.sql", skills,
         |(world, player, skill, (xp, level))| [
             *world, *player, skill.as_str(), Numeric(*xp), level.map(|level| level as i32),
         ]);
 
     let jobs = each(players, |player| &player.jobs);
-    upsert!(transaction, are_new, "jobs", "../../sql/upsert_jobs.sql", jobs, |(world, player, profession, change)| [
+    upsert!(transaction, are_new, "jobs", "../sql/upsert_jobs.sql", jobs, |(world, player, profession, change)| [
         *world,
         *player,
         profession.as_str(),
@@ -105,7 +105,7 @@ async fn write_players(transaction: &Transaction<'_>, players: &[Player<'_>], ar
     ]);
 
     let holdings = each(players, |player| &player.holdings);
-    upsert!(transaction, are_new, "holdings", "../../sql/upsert_holdings.sql", holdings,
+    upsert!(transaction, are_new, "holdings", "../sql/upsert_holdings.sql", holdings,
         |(world, player, holding, (level, until))| [
             *world,
             *player,
