@@ -8,7 +8,7 @@ use std::{convert::Infallible, time::Duration};
 use tokio::time::{Instant, sleep};
 use tollgate_events::Map;
 
-use crate::{Database, Error};
+use crate::{database::Database, error::Error};
 
 const NAME: &str = "tollgate projector";
 const MAX_SILENCE: Duration = Duration::from_secs(15);
@@ -21,18 +21,21 @@ const WAITING: &str = "SELECT pid, concat(state_change, ' ', bytes_processed)
 const END_IF_IN_THE_WAY: &str = "SELECT pg_terminate_backend($1)
     WHERE $1 IN (SELECT unnest(pg_blocking_pids(pid)) FROM pg_locks WHERE NOT granted)";
 
-/// Lets other projectors know this session for one.
+/// Names the session, so that other projectors know that it is a projector's.
 pub(crate) async fn declare_projector(database: &Database) -> Result<(), Error> {
     let silence_s = MAX_SILENCE.as_secs();
-    // The timeout needs no standby, and so also frees `rebuild`.
+    // Postgres enforces this timeout itself, so it frees a waiting `rebuild` even where no standby runs.
     let settings = format!(
         "SET application_name = '{NAME}'; SET idle_in_transaction_session_timeout = '{silence_s}s'"
     );
     Ok(database.client.batch_execute(&settings).await?)
 }
 
-/// For `work` that takes a lock. It costs nothing unless that is slow.
-pub(crate) async fn getting_past<T>(database_url: &str, work: impl Future<Output = T>) -> T {
+/// Runs `work`, which takes a lock. If it has to wait, this looks for a frozen projector that holds the lock.
+pub(crate) async fn ending_frozen_sessions<T>(
+    database_url: &str,
+    work: impl Future<Output = T>,
+) -> T {
     let watching = async {
         loop {
             sleep(POLL).await;

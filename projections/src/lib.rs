@@ -1,4 +1,4 @@
-//! The Postgres side: migrations, the projector that keeps the views current, and typed queries.
+//! The Postgres side: the tables, the views, the projector that keeps them current, and typed queries.
 //!
 //! All of it is a cache. Drop the two schemas and the projector makes the same rows again from the logs.
 
@@ -7,12 +7,19 @@ pub mod projector;
 pub mod queries;
 
 mod batch;
-mod copy;
+mod column;
 mod database;
+mod error;
 mod frozen;
-mod numeric;
+mod migrations;
+mod rows;
 mod shadow;
 mod statistics;
+mod upgrade;
+mod versions;
+mod views;
 
-pub use batch::{income::quarter_of, system_time};
-pub use database::{Database, Error};
+pub use batch::quarter_of;
+pub use column::system_time;
+pub use database::Database;
+pub use error::Error;

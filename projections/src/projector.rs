@@ -22,19 +22,20 @@ use tollgate_host::{
 use tollgate_log::{Broker, COMMIT_BYTES, Cursors, Halt, INPUT_LOG, LogError, Partition, Stream};
 
 use crate::{
-    Database, Error,
-    batch::town::TownBatch,
-    batch::{Batch, PlayerBatch},
+    batch::{Batch, MAX_BATCH_BYTES, PlayerBatch, TownBatch},
+    database::Database,
+    error::Error,
     frozen,
     statistics::Statistics,
+    versions::{READ_VERSIONS, Versions},
 };
 
-/// Of commits. The larger a batch, the more of a player's actions share one update of their rows.
-pub(crate) const MAX_BATCH_BYTES: usize = 160 * 1024 * 1024;
-/// How long a batch may go on gathering under load, and how long a lull ends that.
+/// How long a batch may go on gathering under load.
 const MAX_LINGER: Duration = Duration::from_secs(4);
+/// A batch stops gathering when no commit has come for this long.
 const IDLE_AFTER: Duration = Duration::from_millis(150);
-/// A small transaction costs nearly as much as a larger one, and the services need the cores more urgently.
+/// The projector rests this many times as long as its last write took. A small transaction costs nearly as much as a
+/// larger one, and the services need the cores more urgently.
 const REST_FOR_WORK: u32 = 3;
 const MAX_REST: Duration = Duration::from_millis(40);
 /// Small commits cost less when several are fetched at once.
@@ -54,7 +55,7 @@ struct Gathered<B> {
     batch: B,
     /// `None` while it is empty.
     through: Option<Cursors>,
-    /// Of the commits that went into it.
+    /// The size of the commits that went into it.
     bytes: usize,
     /// Whether the latest of them was a large one.
     under_load: bool,
@@ -120,11 +121,12 @@ async fn project<B: Batch>(
     frozen::declare_projector(&database).await?;
     let log = B::Follows::SERVICE.as_str();
     let starting = async {
-        database.migrate().await?;
+        database.upgrade().await?;
         database.client.batch_execute("SET jit = off").await?;
         load_cursors(&database.client, partition, log).await
     };
-    let mut stored = frozen::getting_past(database_url, starting).await?;
+    let mut stored = frozen::ending_frozen_sessions(database_url, starting).await?;
+    let read_versions = database.client.prepare(READ_VERSIONS).await?;
 
     let names = Names::open(broker).await?;
     let mut replay = Replay::open::<B::Follows>(broker, partition).await?;
@@ -168,12 +170,14 @@ async fn project<B: Batch>(
                 )
                 .await
         };
-        if frozen::getting_past(database_url, advancing).await? == 0 {
+        if frozen::ending_frozen_sessions(database_url, advancing).await? == 0 {
             return Ok(());
         }
+        // A newer build may have upgraded the database since this one connected, and come to the same cursor.
+        Versions::from_row(&transaction.query_one(&read_versions, &[]).await?)?.refuse_newer()?;
         let events = cursor(&through, log).position - cursor(&stored, log).position;
         if events == 0 && !B::READS_QUIET_INPUTS {
-            // No row changes, so a crash can lose nothing, and the disk is left to those that do.
+            // Only the cursor changes, and a crash may safely lose that. So this commit need not wait for the disk.
             transaction
                 .batch_execute("SET LOCAL synchronous_commit = off")
                 .await?;

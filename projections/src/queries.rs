@@ -8,7 +8,7 @@ use tollgate_events::{
     derived::{Derived, DerivedBody},
 };
 
-use crate::{Database, Error};
+use crate::{database::Database, error::Error};
 
 impl Database {
     /// The events that the input `id` caused, in order. Failing that, the level-up or siege whose own id it is.
@@ -108,31 +108,29 @@ impl Database {
             .query(sql, parameters)
             .await
             .map_err(|error| match error.code() {
-                Some(&SqlState::UNDEFINED_TABLE) => {
-                    Error::Unusable("no projector has run on this database yet".into())
-                }
+                Some(&SqlState::UNDEFINED_TABLE) => Error::never_projected(),
                 _ => error.into(),
             })
     }
 }
 
-/// Leaves only the latest action among `events`, with its verdict first, and says whether there was an earlier one.
+/// Leaves only the latest action among `events`, with its result first, and says whether there was an earlier one.
 ///
 /// An id can be used again once it has been forgotten.
 pub fn keep_latest_use(events: &mut Vec<Derived>) -> bool {
-    let is_read_downstream = |event: &Derived| {
+    let is_result = |event: &Derived| {
         matches!(
             event.body,
             DerivedBody::PayoutIssued(_) | DerivedBody::PayoutSkipped(_)
         )
     };
-    let Some(latest) = events.iter().rposition(is_read_downstream) else {
+    let Some(latest) = events.iter().rposition(is_result) else {
         return false;
     };
-    let was_used_before = events[..latest].iter().any(is_read_downstream);
-    let verdict = events.remove(latest);
-    events.retain(|event| event.at == verdict.at && !is_read_downstream(event));
-    events.insert(0, verdict);
+    let was_used_before = events[..latest].iter().any(is_result);
+    let result = events.remove(latest);
+    events.retain(|event| event.at == result.at && !is_result(event));
+    events.insert(0, result);
     was_used_before
 }
 

@@ -9,10 +9,10 @@ use tollgate_host::replay::Replay;
 use tollgate_log::{Broker, Cursors, Halt, Partition};
 
 use crate::{
-    Database, Error,
-    batch::town::TownBatch,
-    batch::{Batch, PlayerBatch},
-    projector::MAX_BATCH_BYTES,
+    batch::{Batch, MAX_BATCH_BYTES, PlayerBatch, TownBatch},
+    database::Database,
+    error::Error,
+    versions::{refuse_newer, require_current},
 };
 
 /// Rows are only ever added to a table with this key, so its copy needs no index.
@@ -45,7 +45,7 @@ const TABLES: [(&str, &[&str]); 23] = [
     ("town_stock", &["town", "kind", "owner", "item"]),
 ];
 
-/// Of each table. Past this the table is plainly wrong, and the rest would only fill memory.
+/// The most that are reported for one table. Past this it is plainly wrong, and more would only fill memory.
 const MAX_DIFFERENCES: i64 = 10_000;
 
 /// A row that is not what the logs give. Each side is an object of its columns, or null where it has no such row.
@@ -70,6 +70,7 @@ impl Database {
             .isolation_level(IsolationLevel::RepeatableRead)
             .start()
             .await?;
+        require_current(&transaction).await?;
         create_copies(&transaction).await?;
         for &partition in partitions {
             fill_as_far_as_live::<PlayerBatch>(&transaction, broker, partition).await?;
@@ -110,16 +111,18 @@ impl Database {
         broker: &Broker,
         partitions: &[Partition],
     ) -> Result<(), Error> {
-        self.migrate().await?;
+        self.upgrade().await?;
         let transaction = self.client.transaction().await?;
         create_copies(&transaction).await?;
         let mut reached = Map::<(Partition, &str), Cursors>::default();
-        // The bulk with no lock held, and then what came meanwhile, so that no live row is newer than its copy.
+        // The first pass holds no lock. The second adds what came meanwhile, so that no live row is newer than its copy.
         for is_last in [false, true] {
             if is_last {
                 transaction
                     .batch_execute("LOCK tollgate_store.cursors IN EXCLUSIVE MODE")
                     .await?;
+                // A newer build may have upgraded the database meanwhile.
+                refuse_newer(&transaction).await?;
             }
             for &partition in partitions {
                 let players = reached
@@ -164,7 +167,7 @@ impl Database {
 
 /// A temporary table comes first in the search path, so the projector's statements now go to these.
 async fn create_copies(transaction: &Transaction<'_>) -> Result<(), Error> {
-    // How far behind the live projector is has no place in a comparison, and is its own to say.
+    // `progress` is the live projector's lag. Its copy takes the batches' writes, and is never compared or swapped in.
     let prepare = "SET LOCAL jit = off; CREATE TEMP TABLE progress (LIKE tollgate_store.progress INCLUDING ALL) ON COMMIT DROP";
     transaction.batch_execute(prepare).await?;
     for (table, key) in TABLES {

@@ -25,4 +25,5 @@ mod sims;
 mod starting;
 mod templates;
 mod towns;
+mod upgrade;
 mod whatif;

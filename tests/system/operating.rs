@@ -237,7 +237,7 @@ fn a_newer_schema_or_commit_is_refused_by_name() {
     stack.sql("INSERT INTO tollgate_store.refinery_schema_history VALUES (999, 'later', '2026-01-01T00:00:00Z', '1')");
     stack
         .run(&["serve", "projector"])
-        .assert_fails(2, "the database was made by a newer or a different build");
+        .assert_fails(2, "the database was made by a newer build");
     stack.runtime.block_on(async {
         let jetstream = jetstream(&stack).await;
         jetstream

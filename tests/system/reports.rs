@@ -1,7 +1,6 @@
 //! The analysts' reports, their cookbook, and their read-only role.
 
 use serde_json::json;
-use tokio_postgres::NoTls;
 use tollgate_events::Amount;
 
 use crate::harness::{Stack, eval, history::History, project_file, run};
@@ -218,23 +217,7 @@ fn an_analyst_reads_only_the_views_and_only_their_worlds() {
             + &std::fs::read_to_string(project_file("examples/two-towns.jsonl")).unwrap()),
     );
     stack.sql("CREATE ROLE reports LOGIN PASSWORD 'test'");
-    let query_as_analyst = |query: &str| {
-        stack.runtime.block_on(async {
-            let mut config: tokio_postgres::Config =
-                stack.settings["TOLLGATE_DATABASE_URL"].parse().unwrap();
-            let (client, connection) = config
-                .user("reports")
-                .password("test")
-                .connect(NoTls)
-                .await
-                .unwrap();
-            tokio::spawn(connection);
-            client
-                .query_one(query, &[])
-                .await
-                .map(|row| row.get::<_, String>(0))
-        })
-    };
+    let query_as_analyst = |query: &str| stack.sql_as("reports", query);
     let views = stack.views();
     let counts = |filter: &str| {
         let each: Vec<_> = views
@@ -251,8 +234,8 @@ fn an_analyst_reads_only_the_views_and_only_their_worlds() {
     ] {
         stack.sql(&format!("CALL add_analyst('reports', {worlds})"));
         assert_eq!(
-            [query_as_analyst(&counts("true")).unwrap()],
-            stack.sql(&counts(filter))[..]
+            query_as_analyst(&counts("true")).unwrap(),
+            stack.sql(&counts(filter))
         );
     }
     for forbidden in [

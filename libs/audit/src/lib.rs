@@ -15,7 +15,7 @@ pub use replay::verify;
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::json;
 use tollgate_control::Control;
 use tollgate_events::Id;
@@ -37,6 +37,12 @@ pub async fn audit(
     scope: Scope,
     progress: Progress,
 ) -> Result<Report> {
+    if let Some(database) = &database {
+        database
+            .require_current()
+            .await
+            .context("cannot audit Postgres, which --logs-only leaves out")?;
+    }
     let partitions = match &scope.world {
         Some(world) => vec![partition_of(broker, world).await?],
         None => Control::existing(broker).await?.partitions(),

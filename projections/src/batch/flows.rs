@@ -1,27 +1,61 @@
-//! Faucets, sinks and what the gate stopped, summed by the quarter hour. Payouts are summed in `income`.
+//! Faucets, sinks and the actions that were stopped as farming, summed by the quarter hour.
 
-use tokio_postgres::Transaction;
+use smol_str::SmolStr;
+use tokio_postgres::{Error, Transaction};
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
-    derived::{Derived, DerivedBody, Skip, SkipReason},
+    derived::{Derived, DerivedBody, SkipReason},
     input::{Event, Input},
     ledger::{Account, AccountKind},
 };
 
-use super::{execute_by_column, income::quarter_of, system_time};
-use crate::numeric::Numeric;
+use super::quarter::quarter_of;
+use crate::rows::{execute, row};
+
+row! {
+    struct FlowRow {
+        world: Id,
+        quarter: Timestamp,
+        player: Option<Id>,
+        sim: Option<bool>,
+        account: SmolStr,
+        currency: Id,
+        faucet: Amount,
+        sink: Amount,
+    }
+}
+
+row! {
+    struct GatedRow {
+        world: Id,
+        quarter: Timestamp,
+        player: Option<Id>,
+        sim: Option<bool>,
+        reason: &'static str,
+        action: Id,
+        version: i64,
+        actions: i64,
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Flows {
-    /// What this batch's joins have said so far, by world and player.
+    /// Who is a sim, by world and player, as far as this batch's joins have said.
     sims: Map<(Id, Id), bool>,
-    /// What left and what entered, by system account and currency.
-    accounts: Map<(Origin, Account, Id), (Amount, Amount)>,
+    /// By system account and currency.
+    accounts: Map<(Origin, SmolStr, Id), Flow>,
     /// By reason, action and rule book.
     gated: Map<(Origin, &'static str, Id, u32), i64>,
 }
 
-/// A sum counts as a sim's if the player was one at the time, so that it is the same however batches fall.
+/// What left a system account, and what entered it.
+#[derive(Default)]
+struct Flow {
+    faucet: Amount,
+    sink: Amount,
+}
+
+/// A sum counts as a sim's if the player was one at the time, so that it does not depend on where batches end.
 #[derive(PartialEq, Eq, Hash)]
 struct Origin {
     world: Id,
@@ -32,78 +66,63 @@ struct Origin {
 }
 
 impl Flows {
-    pub(super) fn add_input(
-        &mut self,
-        Event {
-            world,
-            player,
-            body,
-            ..
-        }: &Event,
-    ) {
-        if let (Input::PlayerJoined(joined), Some(player)) = (body, player)
+    pub(super) fn add_input(&mut self, event: &Event) {
+        if let (Input::PlayerJoined(joined), Some(player)) = (&event.body, &event.player)
             && let Some(sim) = joined.sim
         {
-            self.sims.insert((world.clone(), player.clone()), sim);
+            self.sims.insert((event.world.clone(), player.clone()), sim);
         }
     }
 
     pub(super) fn add(&mut self, derived: &Derived) {
-        match &derived.body {
-            DerivedBody::PayoutIssued(_) => {}
-            DerivedBody::PayoutSkipped(Skip {
-                reason:
-                    reason @ (SkipReason::Afk | SkipReason::PlacedBlock | SkipReason::AlreadyExplored),
-                action,
-                rules_version,
-                ..
-            }) => {
-                let origin = self.origin(derived, derived.player.clone());
-                *self
-                    .gated
-                    .entry((origin, reason.as_str(), action.clone(), *rules_version))
-                    .or_default() += 1;
+        if let DerivedBody::PayoutSkipped(skip) = &derived.body
+            && matches!(
+                skip.reason,
+                SkipReason::Afk | SkipReason::PlacedBlock | SkipReason::AlreadyExplored
+            )
+        {
+            let origin = self.origin(derived, derived.player.clone());
+            let key = (
+                origin,
+                skip.reason.as_str(),
+                skip.action.clone(),
+                skip.rules_version,
+            );
+            *self.gated.entry(key).or_default() += 1;
+        }
+        for entry in derived.moves() {
+            if entry.from.kind == AccountKind::System {
+                self.flow(derived, &entry.from, &entry.to, &entry.currency)
+                    .faucet += entry.amount;
             }
-            _ => {
-                for entry in derived.moves() {
-                    self.add_side(
-                        derived,
-                        &entry.from,
-                        &entry.to,
-                        &entry.currency,
-                        (entry.amount, Amount::ZERO),
-                    );
-                    self.add_side(
-                        derived,
-                        &entry.to,
-                        &entry.from,
-                        &entry.currency,
-                        (Amount::ZERO, entry.amount),
-                    );
-                }
+            if entry.to.kind == AccountKind::System {
+                self.flow(derived, &entry.to, &entry.from, &entry.currency)
+                    .sink += entry.amount;
             }
         }
     }
 
-    fn add_side(
+    fn flow(
         &mut self,
         derived: &Derived,
-        own: &Account,
+        system: &Account,
         other: &Account,
         currency: &Id,
-        (out, into): (Amount, Amount),
-    ) {
-        if own.kind == AccountKind::System {
-            let player = other
-                .owner
-                .parse()
-                .ok()
-                .filter(|_| other.kind == AccountKind::Player);
-            let key = (self.origin(derived, player), own.clone(), currency.clone());
-            let (faucet, sink) = self.accounts.entry(key).or_default();
-            *faucet = *faucet + out;
-            *sink = *sink + into;
-        }
+    ) -> &mut Flow {
+        let origin = match &derived.body {
+            // A receipt says whether it is a sim's, so the payouts of all players share a few sums.
+            DerivedBody::PayoutIssued(receipt) => Origin {
+                sim: Some(receipt.evidence.sim),
+                ..self.origin(derived, None)
+            },
+            _ if other.kind == AccountKind::Player => {
+                self.origin(derived, other.owner.parse().ok())
+            }
+            _ => self.origin(derived, None),
+        };
+        self.accounts
+            .entry((origin, system.owner.clone(), currency.clone()))
+            .or_default()
     }
 
     fn origin(&self, Derived { world, at, .. }: &Derived, player: Option<Id>) -> Origin {
@@ -118,39 +137,33 @@ impl Flows {
         }
     }
 
-    /// After the batch's rule books, and before its players.
-    pub(super) async fn write(
-        self,
-        transaction: &Transaction<'_>,
-    ) -> Result<(), tokio_postgres::Error> {
-        execute_by_column!(
-            transaction,
-            "sql/upsert_flows.sql",
-            self.accounts,
-            |((origin, account, currency), (faucet, sink))| [
-                origin.world.as_str(),
-                system_time(origin.quarter),
-                origin.player.as_deref(),
-                origin.sim,
-                account.owner.as_str(),
-                currency.as_str(),
-                Numeric(*faucet),
-                Numeric(*sink),
-            ]
-        );
-        execute_by_column!(transaction, "sql/upsert_gated.sql", self.gated, |(
-            (origin, reason, action, version),
-            count,
-        )| [
-            origin.world.as_str(),
-            system_time(origin.quarter),
-            origin.player.as_deref(),
-            origin.sim,
-            *reason,
-            action.as_str(),
-            i64::from(*version),
-            *count,
-        ]);
-        Ok(())
+    /// Call it after the batch's rule books are written, and before its players are.
+    pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
+        let flows = Vec::from_iter(self.accounts.into_iter().map(
+            |((origin, account, currency), flow)| FlowRow {
+                world: origin.world,
+                quarter: origin.quarter,
+                player: origin.player,
+                sim: origin.sim,
+                account,
+                currency,
+                faucet: flow.faucet,
+                sink: flow.sink,
+            },
+        ));
+        execute(transaction, include_str!("sql/upsert_flows.sql"), &flows).await?;
+        let gated = Vec::from_iter(self.gated.into_iter().map(
+            |((origin, reason, action, version), actions)| GatedRow {
+                world: origin.world,
+                quarter: origin.quarter,
+                player: origin.player,
+                sim: origin.sim,
+                reason,
+                action,
+                version: version.into(),
+                actions,
+            },
+        ));
+        execute(transaction, include_str!("sql/upsert_gated.sql"), &gated).await
     }
 }

@@ -1,204 +1,137 @@
 //! The rows that are only ever added: inputs, receipts, other events, moves and companies.
 
 use serde_json::json;
-use tokio_postgres::Transaction;
+use tokio_postgres::{Error, Transaction};
 use tollgate_events::{
-    derived::{Derived, DerivedBody, Receipt},
+    Id, Timestamp,
+    derived::{Derived, DerivedBody},
     input::{Input, Record},
-    quick::Quick,
 };
 
-use super::{imports::Imports, nights::Nights};
-use crate::copy::CopyRows;
+use super::{
+    events::EventRow,
+    imports::Imports,
+    moves::{self, Moves},
+    nights::Nights,
+    payouts::PayoutRow,
+};
+use crate::{
+    column::Jsonb,
+    rows::{copy, copy_by_player, row},
+};
+
+row! {
+    struct InputRow {
+        position: i64,
+        at: Timestamp,
+        received_at: Timestamp,
+        world: Id,
+        player: Option<Id>,
+        id: Id,
+        server: Option<Id>,
+        key: Option<Id>,
+        r#type: &'static str,
+        data: Option<Jsonb>,
+        meta: Option<Jsonb>,
+    }
+}
+
+row! {
+    struct CompanyRow {
+        world: Id,
+        company: Id,
+        charter: Id,
+        profession: Id,
+        founder: Option<Id>,
+        founded_at: Timestamp,
+    }
+}
 
 #[derive(Default)]
 pub(super) struct History {
-    inputs: CopyRows,
-    payouts: CopyRows,
-    events: CopyRows,
-    moves: CopyRows,
-    companies: CopyRows,
+    inputs: Vec<InputRow>,
+    payouts: Vec<PayoutRow>,
+    events: Vec<EventRow>,
+    moves: Moves,
+    companies: Vec<CompanyRow>,
     nights: Nights,
     imports: Imports,
 }
 
 impl History {
-    pub(super) fn add_input(
-        &mut self,
-        position: u64,
-        Record {
-            event,
-            received_at,
-            key,
-            ..
-        }: &Record,
-    ) {
-        // An action has one row, its receipt or its skip.
-        if matches!(event.body, Input::ActionPerformed(_)) {
-            return;
-        }
-        let row = self
-            .inputs
-            .row(event.player.as_deref())
-            .bigint(position as i64)
-            .time(event.at)
-            .time(*received_at);
-        row.text(&event.world)
-            .optional(event.player.as_deref(), CopyRows::text)
-            .text(&event.id);
-        row.optional(event.server.as_deref(), CopyRows::text)
-            .optional(key.as_deref(), CopyRows::text);
-        row.text(event.body.type_name());
-        // An overlay is any JSON, some of which `jsonb` refuses. The book that it made is in `rule_books`.
-        match &event.body {
+    pub(super) fn add_input(&mut self, position: u64, input: &Record) {
+        let event = &input.event;
+        let data = match &event.body {
+            // An action has one row, its receipt or its skip.
+            Input::ActionPerformed(_) => return,
+            // An overlay is any JSON, some of which `jsonb` refuses. The book that it made is in `rule_books`.
             Input::RulesScheduled(plan) => {
-                row.jsonb(Some(&json!({ "from": plan.from, "note": plan.note })))
+                Some(Jsonb::of(&json!({ "from": plan.from, "note": plan.note })))
             }
-            body => row.jsonb(Some(body).filter(|_| !Input::has_overlay(body.type_name()))),
+            body if Input::has_overlay(body.type_name()) => None,
+            body => Some(Jsonb::of(body)),
         };
-        row.jsonb(event.meta.as_ref());
+        self.inputs.push(InputRow {
+            position: position as i64,
+            at: event.at,
+            received_at: input.received_at,
+            world: event.world.clone(),
+            player: event.player.clone(),
+            id: event.id.clone(),
+            server: event.server.clone(),
+            key: input.key.clone(),
+            r#type: event.body.type_name(),
+            data,
+            meta: event.meta.as_ref().map(Jsonb::of),
+        });
     }
 
     pub(super) fn add(&mut self, position: i64, input: &Record, derived: Derived) {
-        match &derived.body {
-            DerivedBody::PayoutIssued(receipt) => put_receipt(
-                put_envelope(&mut self.payouts, position, input, &derived),
-                receipt,
-            ),
+        let mut add_move = |entry| self.moves.add(position, input.received_at, &derived, entry);
+        if let DerivedBody::PayoutIssued(receipt) = &derived.body {
+            let moves = moves::pack(derived.player.as_deref(), derived.moves(), add_move);
+            self.payouts
+                .push(PayoutRow::new(position, input, &derived, receipt, moves));
+            return;
+        }
+        derived.moves().for_each(&mut add_move);
+        if let DerivedBody::CompanyOpened(opened) = &derived.body {
+            self.companies.push(CompanyRow {
+                world: derived.world.clone(),
+                company: opened.company.clone(),
+                charter: opened.charter.clone(),
+                profession: opened.profession.clone(),
+                founder: derived.player.clone(),
+                founded_at: derived.at,
+            });
+        }
+        match (&input.event.body, &derived.body) {
             // The action's skip says the same.
-            DerivedBody::EffortRefused(_) => {}
-            DerivedBody::SkillsImported(_) | DerivedBody::JobsImported(_) => {
+            (_, DerivedBody::EffortRefused(_)) => {}
+            (_, DerivedBody::SkillsImported(_) | DerivedBody::JobsImported(_)) => {
                 self.imports.add(position, input, derived)
             }
-            _ => {
-                self.add_effects(position, input, &derived);
-                let left = match input.event.body {
-                    Input::NightEnded(_) => self.nights.add(position, input.received_at, derived),
-                    // A whole population is imported at once, and this says nothing that the input does not.
-                    Input::PlayerImported(_)
-                        if matches!(derived.body, DerivedBody::CoinsMoved(_)) =>
-                    {
-                        None
-                    }
-                    _ => Some(derived),
-                };
-                left.iter()
-                    .for_each(|derived| put_event(&mut self.events, position, input, derived));
+            (Input::NightEnded(_), _) => {
+                if let Some(derived) = self.nights.add(position, input.received_at, derived) {
+                    self.events.push(EventRow::new(position, input, &derived));
+                }
             }
+            // A whole population is imported at once, and this row would only repeat the input.
+            (Input::PlayerImported(_), DerivedBody::CoinsMoved(_)) => {}
+            _ => self.events.push(EventRow::new(position, input, &derived)),
         }
     }
 
-    fn add_effects(&mut self, position: i64, input: &Record, derived: &Derived) {
-        let Derived {
-            world,
-            at,
-            player,
-            cause,
-            body,
-            ..
-        } = derived;
-        for entry in derived.moves() {
-            let row = self
-                .moves
-                .row(player.as_deref())
-                .bigint(position)
-                .time(*at)
-                .time(input.received_at)
-                .text(world)
-                .text(cause);
-            row.text(entry.from.kind.as_str())
-                .text(&entry.from.owner)
-                .text(entry.to.kind.as_str())
-                .text(&entry.to.owner);
-            row.text(&entry.currency)
-                .numeric(entry.amount)
-                .text(&entry.reason);
-        }
-        if let DerivedBody::CompanyOpened(opened) = body {
-            let row = self
-                .companies
-                .row(None)
-                .text(world)
-                .text(&opened.company)
-                .text(&opened.charter);
-            row.text(&opened.profession)
-                .optional(player.as_deref(), CopyRows::text)
-                .time(*at);
-        }
-    }
-
-    pub(super) async fn write(
-        self,
-        transaction: &Transaction<'_>,
-    ) -> Result<(), tokio_postgres::Error> {
-        self.inputs.write(transaction, "inputs").await?;
-        self.payouts.write(transaction, "payouts").await?;
-        self.events.write(transaction, "events").await?;
+    pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
+        copy_by_player(transaction, "inputs", &self.inputs, |row| {
+            row.player.as_deref()
+        })
+        .await?;
+        copy_by_player(transaction, "payouts", &self.payouts, PayoutRow::player).await?;
+        copy_by_player(transaction, "events", &self.events, EventRow::player).await?;
         self.nights.write(transaction).await?;
         self.imports.write(transaction).await?;
-        self.moves.write(transaction, "moves").await?;
-        self.companies.write(transaction, "companies").await
+        self.moves.write(transaction).await?;
+        copy(transaction, "companies", &self.companies).await
     }
-}
-
-/// A row of `events` or `town_events`.
-pub(crate) fn put_event(rows: &mut CopyRows, position: i64, input: &Record, derived: &Derived) {
-    let row = put_envelope(rows, position, input, derived);
-    row.text(derived.body.type_name())
-        .text(input.event.body.type_name())
-        .jsonb(Some(&derived.body));
-}
-
-/// The columns that `payouts` and `events` both start with.
-fn put_envelope<'a>(
-    rows: &'a mut CopyRows,
-    position: i64,
-    input: &Record,
-    derived: &Derived,
-) -> &'a mut CopyRows {
-    let Derived {
-        id,
-        world,
-        at,
-        player,
-        cause,
-        ..
-    } = derived;
-    let row = rows
-        .row(player.as_deref())
-        .bigint(position)
-        .time(*at)
-        .time(input.received_at)
-        .raw(id.as_bytes());
-    row.text(world)
-        .optional(player.as_deref(), CopyRows::text)
-        .text(cause);
-    row.optional(input.event.server.as_deref(), CopyRows::text)
-        .jsonb(input.event.meta.as_ref())
-}
-
-fn put_receipt(row: &mut CopyRows, receipt: &Receipt) {
-    row.text(&receipt.action)
-        .text(&receipt.profession)
-        .numeric(receipt.base);
-    row.field(|bytes| {
-        for (index, factor) in receipt.factors.iter().enumerate() {
-            bytes.push(if index == 0 { b'{' } else { b',' });
-            factor.write_digits(bytes);
-        }
-        bytes.push(b'}');
-    });
-    row.boolean(receipt.clamped)
-        .decimal(|digits| receipt.multiplier.write_digits(digits));
-    row.numeric(receipt.gross)
-        .numeric(receipt.tax)
-        .numeric(receipt.net)
-        .numeric(receipt.xp)
-        .numeric(receipt.cut);
-    row.optional(receipt.company.as_deref(), CopyRows::text)
-        .text(&receipt.currency);
-    row.boolean(receipt.trait_boost)
-        .integer(receipt.trait_gain as i32)
-        .integer(receipt.rules_version as i32);
-    row.field(|bytes| receipt.evidence.write(bytes));
 }

@@ -1,109 +1,82 @@
 //! One row for what an import gave a player in both services, since a whole population is imported at once.
 
-use tokio_postgres::Transaction;
+use tokio_postgres::{Error, Transaction};
 use tollgate_events::{
     Id, Timestamp,
     derived::{Derived, DerivedBody},
-    input::{Meta, Record},
-    write_json,
+    input::Record,
+    to_json,
+};
+use uuid::Uuid;
+
+use crate::{
+    column::Jsonb,
+    rows::{copy_by_player, row},
 };
 
-use crate::copy::CopyRows;
+row! {
+    struct ImportRow {
+        position: i64,
+        at: Timestamp,
+        received_at: Timestamp,
+        world: Id,
+        player: Option<Id>,
+        cause: Id,
+        server: Option<Id>,
+        meta: Option<Jsonb>,
+        skills_position: Option<i64>,
+        skills_id: Option<Uuid>,
+        skills: Option<String>,
+        jobs_position: Option<i64>,
+        jobs_id: Option<Uuid>,
+        jobs: Option<String>,
+    }
+}
 
 #[derive(Default)]
-pub(super) struct Imports {
-    rows: CopyRows,
-    /// The latest, whose jobs may still follow its skills.
-    open: Option<Import>,
-}
-
-struct Import {
-    received_at: Timestamp,
-    server: Option<Id>,
-    meta: Option<Meta>,
-    /// Each with its position.
-    first: (i64, Derived),
-    second: Option<(i64, Derived)>,
-}
+pub(super) struct Imports(Vec<ImportRow>);
 
 impl Imports {
-    /// Takes a `skills.imported` or a `jobs.imported`.
+    /// Takes a `skills.imported` or a `jobs.imported`. The two events of one import come one after the other.
     pub(super) fn add(&mut self, position: i64, input: &Record, event: Derived) {
-        let is_same = |Import {
-                           first: (_, first),
-                           second,
-                           ..
-                       }: &&mut Import| {
-            (&first.world, &first.player, &first.cause, first.at)
-                == (&event.world, &event.player, &event.cause, event.at)
-                && first.body.type_name() != event.body.type_name()
-                && second.is_none()
-        };
-        if let Some(import) = self.open.as_mut().filter(is_same) {
-            return import.second = Some((position, event));
-        }
-        self.close();
-        let server = input.event.server.clone();
-        let meta = input.event.meta.clone();
-        self.open = Some(Import {
-            received_at: input.received_at,
-            server,
-            meta,
-            first: (position, event),
-            second: None,
+        let is_skills = matches!(event.body, DerivedBody::SkillsImported(_));
+        let joins_latest = self.0.last().is_some_and(|row| {
+            let part = if is_skills { &row.skills } else { &row.jobs };
+            part.is_none()
+                && (&row.world, &row.player, &row.cause, row.at)
+                    == (&event.world, &event.player, &event.cause, event.at)
         });
-    }
-
-    pub(super) async fn write(
-        mut self,
-        transaction: &Transaction<'_>,
-    ) -> Result<(), tokio_postgres::Error> {
-        self.close();
-        self.rows.write(transaction, "imports").await
-    }
-
-    fn close(&mut self) {
-        let Some(Import {
-            received_at,
-            server,
-            meta,
-            first,
-            second,
-        }) = self.open.take()
-        else {
-            return;
-        };
-        let (
-            position,
-            Derived {
-                world,
-                at,
-                player,
-                cause,
-                ..
-            },
-        ) = &first;
-        let row = self
-            .rows
-            .row(player.as_deref())
-            .bigint(*position)
-            .time(*at)
-            .time(received_at);
-        row.text(world)
-            .optional(player.as_deref(), CopyRows::text)
-            .text(cause);
-        row.optional(server.as_deref(), CopyRows::text)
-            .jsonb(meta.as_ref());
-        for of_skills in [true, false] {
-            let mut events = [&first].into_iter().chain(&second);
-            let found = events.find(|(_, event)| {
-                matches!(event.body, DerivedBody::SkillsImported(_)) == of_skills
-            });
-            row.optional(found, |row, (position, _)| row.bigint(*position));
-            row.optional(found, |row, (_, event)| row.raw(event.id.as_bytes()));
-            row.optional(found, |row, (_, event)| {
-                row.field(|bytes| write_json(bytes, &event.body))
+        if !joins_latest {
+            self.0.push(ImportRow {
+                position,
+                at: event.at,
+                received_at: input.received_at,
+                world: event.world,
+                player: event.player,
+                cause: event.cause,
+                server: input.event.server.clone(),
+                meta: input.event.meta.as_ref().map(Jsonb::of),
+                skills_position: None,
+                skills_id: None,
+                skills: None,
+                jobs_position: None,
+                jobs_id: None,
+                jobs: None,
             });
         }
+        let row = self.0.last_mut().expect("a row was found or added");
+        if is_skills {
+            row.skills_position = Some(position);
+            row.skills_id = Some(event.id);
+            row.skills = Some(to_json(&event.body));
+        } else {
+            row.jobs_position = Some(position);
+            row.jobs_id = Some(event.id);
+            row.jobs = Some(to_json(&event.body));
+        }
+    }
+
+    pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
+        copy_by_player(transaction, "imports", &self.0, |row| row.player.as_deref()).await
     }
 }

@@ -1,4 +1,4 @@
-//! Payouts summed by the quarter hour, so that reports need not read every receipt. Every time zone's days start on one.
+//! Payouts summed by the quarter hour, so that reports need not read every receipt.
 
 use tokio_postgres::Transaction;
 use tollgate_events::{
@@ -10,10 +10,26 @@ use tollgate_payout::{
     rules::Chain,
 };
 
-use super::{execute_by_column, system_time};
-use crate::numeric::Numeric;
+use super::quarter::quarter_of;
+use crate::rows::{row, upsert};
 
-const QUARTER_MICROS: i64 = 15 * 60 * 1_000_000;
+row! {
+    struct IncomeRow {
+        world: Id,
+        quarter: Timestamp,
+        profession: Id,
+        currency: Id,
+        sim: bool,
+        actions: i64,
+        net: Amount,
+        tax: Amount,
+        xp: Amount,
+        cut: Amount,
+        pattern: Amount,
+        diminishing: Amount,
+        hoarding: Amount,
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Income(Map<Key, Sums>);
@@ -122,29 +138,30 @@ impl Income {
         transaction: &Transaction<'_>,
     ) -> Result<(), tokio_postgres::Error> {
         self.sum_withheld(transaction).await?;
-        execute_by_column!(transaction, "sql/upsert_income.sql", self.0, |(
-            key,
-            sums,
-        )| [
-            key.world.as_str(),
-            system_time(key.quarter),
-            key.profession.as_str(),
-            key.currency.as_str(),
-            key.sim,
-            sums.actions,
-            Numeric(sums.net),
-            Numeric(sums.tax),
-            Numeric(sums.xp),
-            Numeric(sums.cut),
-            Numeric(sums.withheld[0]),
-            Numeric(sums.withheld[1]),
-            Numeric(sums.withheld[2]),
-        ]);
-        Ok(())
+        let rows = Vec::from_iter(self.0.into_iter().map(|(key, sums)| {
+            let [pattern, diminishing, hoarding] = sums.withheld;
+            IncomeRow {
+                world: key.world,
+                quarter: key.quarter,
+                profession: key.profession,
+                currency: key.currency,
+                sim: key.sim,
+                actions: sums.actions,
+                net: sums.net,
+                tax: sums.tax,
+                xp: sums.xp,
+                cut: sums.cut,
+                pattern,
+                diminishing,
+                hoarding,
+            }
+        }));
+        upsert(
+            transaction,
+            "income",
+            include_str!("sql/merge_income.sql"),
+            &rows,
+        )
+        .await
     }
-}
-
-/// The start of the quarter hour that the sums count `at` in.
-pub fn quarter_of(at: Timestamp) -> Timestamp {
-    Timestamp::from_micros(at.micros() - at.micros().rem_euclid(QUARTER_MICROS))
 }

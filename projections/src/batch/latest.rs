@@ -2,46 +2,46 @@
 
 use std::collections::VecDeque;
 
-use tokio_postgres::Transaction;
+use tokio_postgres::{Error, Transaction};
 use tollgate_collections::or_new;
 use tollgate_events::{Id, Map, input::Event};
 
+use crate::rows::{execute, row};
+
 /// As many UUIDs as Postgres keeps within a row.
 const MAX_IDS: usize = 40;
+
+row! {
+    struct LatestRow {
+        world: Id,
+        inputs: i64,
+        ids: String,
+        max_ids: i32,
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Latest(Map<Id, (i64, VecDeque<Id>)>);
 
 impl Latest {
-    pub(super) fn add(
-        &mut self,
-        Event {
-            world, id, player, ..
-        }: &Event,
-    ) {
-        let (inputs, ids) = or_new(&mut self.0, world);
+    pub(super) fn add(&mut self, event: &Event) {
+        let (inputs, ids) = or_new(&mut self.0, &event.world);
         *inputs += 1;
-        if player.is_some() {
+        if event.player.is_some() {
             if ids.len() == MAX_IDS {
                 ids.pop_front();
             }
-            ids.push_back(id.clone());
+            ids.push_back(event.id.clone());
         }
     }
 
-    pub(super) async fn write(
-        self,
-        transaction: &Transaction<'_>,
-    ) -> Result<(), tokio_postgres::Error> {
-        super::execute_by_column!(transaction, "sql/upsert_latest.sql", self.0, |(
+    pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
+        let rows = Vec::from_iter(self.0.into_iter().map(|(world, (inputs, ids))| LatestRow {
             world,
-            (inputs, ids),
-        )| [
-            world.as_str(),
-            *inputs,
-            ids.iter().map(Id::as_str).collect::<Vec<_>>().join("\n"),
-            MAX_IDS as i32,
-        ]);
-        Ok(())
+            inputs,
+            ids: Vec::from_iter(ids.iter().map(Id::as_str)).join("\n"),
+            max_ids: MAX_IDS as i32,
+        }));
+        execute(transaction, include_str!("sql/upsert_latest.sql"), &rows).await
     }
 }

@@ -18,11 +18,33 @@ use tollgate_host::{
 use tollgate_log::{Commit, Halt, Partition};
 use tollgate_protocol::status::TOWN_PROJECTOR;
 
+use super::{events::EventRow, fold::Batch};
 use crate::{
-    Error,
-    batch::{Batch, execute_by_column, history::put_event},
-    copy::CopyRows,
+    column::Jsonb,
+    error::Error,
+    rows::{copy, row, upsert},
 };
+
+row! {
+    struct PartRow {
+        world: Id,
+        town: Id,
+        kind: &'static str,
+        name: String,
+        data: Jsonb,
+    }
+}
+
+row! {
+    struct StockRow {
+        world: Id,
+        town: Id,
+        kind: &'static str,
+        owner: String,
+        item: Id,
+        count: i64,
+    }
+}
 
 type WorldTown = (Id, Id);
 
@@ -31,7 +53,7 @@ type Patch = (&'static str, String, Value);
 
 #[derive(Default)]
 pub(crate) struct TownBatch {
-    events: CopyRows,
+    events: Vec<EventRow>,
     parts: Map<(WorldTown, &'static str, String), Value>,
     stock: Map<(WorldTown, Holder, Id), i64>,
 }
@@ -47,7 +69,7 @@ impl Batch for TownBatch {
         recorded.join(&span.inputs, Towns::reads, |input, events| {
             for derived in events {
                 position += 1;
-                put_event(&mut self.events, position, input, derived);
+                self.events.push(EventRow::new(position, input, derived));
                 if let DerivedBody::Town(in_town) = &derived.body {
                     self.change(derived, in_town);
                 }
@@ -56,32 +78,40 @@ impl Batch for TownBatch {
     }
 
     async fn write(self, transaction: &Transaction<'_>, _: Partition) -> Result<(), Error> {
-        self.events.write(transaction, "town_events").await?;
-        execute_by_column!(
+        copy(transaction, "town_events", &self.events).await?;
+        let parts = Vec::from_iter(self.parts.into_iter().map(
+            |(((world, town), kind, name), data)| PartRow {
+                world,
+                town,
+                kind,
+                name,
+                data: Jsonb::of(&data),
+            },
+        ));
+        upsert(
             transaction,
-            "sql/upsert_town_parts.sql",
-            self.parts,
-            |(((world, town), kind, name), data)| [
-                world.as_str(),
-                town.as_str(),
-                *kind,
-                name.as_str(),
-                data.to_string(),
-            ]
-        );
-        execute_by_column!(
+            "town_parts",
+            include_str!("sql/merge_town_parts.sql"),
+            &parts,
+        )
+        .await?;
+        let stock = Vec::from_iter(self.stock.into_iter().map(
+            |(((world, town), holder, item), count)| StockRow {
+                world,
+                town,
+                kind: holder.kind.as_str(),
+                owner: holder.owner.to_string(),
+                item,
+                count,
+            },
+        ));
+        upsert(
             transaction,
-            "sql/upsert_town_stock.sql",
-            self.stock,
-            |(((world, town), holder, item), change)| [
-                world.as_str(),
-                town.as_str(),
-                holder.kind.as_str(),
-                holder.owner.as_str(),
-                item.as_str(),
-                *change,
-            ]
-        );
+            "town_stock",
+            include_str!("sql/merge_town_stock.sql"),
+            &stock,
+        )
+        .await?;
         Ok(())
     }
 }
@@ -186,7 +216,7 @@ fn patches(Derived { at, player, .. }: &Derived, fact: &TownFact) -> Vec<Patch> 
     }
 }
 
-/// One that reaches the base is spent in that same night's siege.
+/// A horde that reaches the base is used up by that night's siege, so its size becomes 0.
 fn horde(
     &Horde {
         horde,

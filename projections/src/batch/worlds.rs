@@ -7,7 +7,18 @@ use tollgate_events::{
 };
 use tollgate_log::Partition;
 
-use super::{execute_by_column, system_time};
+use crate::{
+    column::system_time,
+    rows::{execute, row},
+};
+
+row! {
+    struct ClockRow {
+        world: Id,
+        struck_at: Timestamp,
+        day: Option<i32>,
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Worlds {
@@ -50,7 +61,8 @@ impl Worlds {
             match &event.body {
                 Input::WorldCreated(created) => {
                     let insert =
-                        "INSERT INTO worlds VALUES ($1, $2, $3, $4, $5, $5, zone_or_utc($4))";
+                        "INSERT INTO worlds (world, partition, clock, zone, created_at, struck_at, sql_zone)
+                         VALUES ($1, $2, $3, $4, $5, $5, zone_or_utc($4))";
                     let clock = created.clock.unwrap_or_default().as_str();
                     let zone = created.zone();
                     transaction
@@ -80,12 +92,16 @@ impl Worlds {
                 .execute(close, &[&world.as_str(), &system_time(*at)])
                 .await?;
         }
-        execute_by_column!(
-            transaction,
-            "sql/update_clocks.sql",
-            self.clocks,
-            |(world, (at, day))| [world.as_str(), system_time(*at), *day,]
-        );
-        Ok(())
+        let clocks =
+            Vec::from_iter(
+                self.clocks
+                    .into_iter()
+                    .map(|(world, (struck_at, day))| ClockRow {
+                        world,
+                        struck_at,
+                        day,
+                    }),
+            );
+        execute(transaction, include_str!("sql/update_clocks.sql"), &clocks).await
     }
 }

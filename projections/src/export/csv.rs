@@ -1,7 +1,7 @@
 use std::io::Write;
 
-use super::{Column, Kind, Sink, unwritable};
-use crate::Error;
+use super::sink::{Column, Kind, Sink, unwritable};
+use crate::error::Error;
 
 /// A spreadsheet runs a cell that starts like a formula, and takes a leading apostrophe to mean text.
 pub fn as_text_cell(text: &str) -> String {

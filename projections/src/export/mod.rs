@@ -2,48 +2,25 @@
 
 mod csv;
 mod parquet;
+mod sink;
 
 pub use self::csv::as_text_cell;
 
 use std::{io::Write, pin::pin};
 
 use futures_util::TryStreamExt;
-use tokio_postgres::types::Type;
 use tollgate_events::{
     Id,
     diagnose::{quote, suggest},
 };
 
-use crate::{Database, Error};
+use self::sink::{Column, Sink, identifier};
+use crate::{database::Database, error::Error};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Csv,
     Parquet,
-}
-
-struct Column {
-    name: String,
-    kind: Kind,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Boolean,
-    Integer,
-    /// With six decimals at most.
-    Amount,
-    /// Exact, and too fine for any decimal type.
-    LongNumber,
-    Time,
-    Text,
-}
-
-/// Takes each row as text, with a time in RFC 3339.
-trait Sink {
-    fn row(&mut self, cells: &[Option<&str>]) -> Result<(), Error>;
-
-    fn finish(self) -> Result<(), Error>;
 }
 
 impl Database {
@@ -99,11 +76,11 @@ impl Database {
         );
         match format {
             Format::Csv => {
-                self.pour(&query, world, csv::Writer::new(&columns, out)?)
+                self.write_rows(&query, world, csv::Writer::new(&columns, out)?)
                     .await
             }
             Format::Parquet => {
-                self.pour(&query, world, parquet::Writer::new(&columns, out)?)
+                self.write_rows(&query, world, parquet::Writer::new(&columns, out)?)
                     .await
             }
         }
@@ -119,7 +96,7 @@ impl Database {
         Ok(())
     }
 
-    async fn pour(
+    async fn write_rows(
         &self,
         query: &str,
         world: Option<&Id>,
@@ -139,38 +116,4 @@ impl Database {
         }
         sink.finish()
     }
-}
-
-impl Column {
-    fn new(name: &str, sql_type: &Type) -> Self {
-        let kind = match *sql_type {
-            Type::BOOL => Kind::Boolean,
-            Type::INT2 | Type::INT4 | Type::INT8 => Kind::Integer,
-            Type::NUMERIC if name == "multiplier" => Kind::LongNumber,
-            Type::NUMERIC => Kind::Amount,
-            Type::TIMESTAMPTZ => Kind::Time,
-            _ => Kind::Text,
-        };
-        Self {
-            name: name.into(),
-            kind,
-        }
-    }
-
-    fn as_text(&self) -> String {
-        let name = identifier(&self.name);
-        if self.kind == Kind::Time {
-            format!("to_json({name}) #>> '{{}}'")
-        } else {
-            format!("{name}::text")
-        }
-    }
-}
-
-fn identifier(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
-}
-
-fn unwritable(error: impl std::fmt::Display) -> Error {
-    Error::Unusable(format!("cannot write the export: {error}"))
 }

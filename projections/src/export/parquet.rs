@@ -11,11 +11,11 @@ use parquet::{
 };
 use tollgate_events::{Amount, Timestamp};
 
-use super::{Column, Kind, Sink, unwritable};
-use crate::Error;
+use super::sink::{Column, Kind, Sink, unwritable};
+use crate::error::Error;
 
 /// A group is held in memory until it is written.
-const ROWS_A_GROUP: usize = 50_000;
+const ROWS_PER_GROUP: usize = 50_000;
 
 pub(super) struct Writer<'a, W: Write + Send> {
     columns: &'a [Column],
@@ -91,7 +91,7 @@ impl<W: Write + Send> Sink for Writer<'_, W> {
             .iter_mut()
             .zip(cells)
             .for_each(|(column, cell)| column.push(cell.map(String::from)));
-        if self.group[0].len() < ROWS_A_GROUP {
+        if self.group[0].len() < ROWS_PER_GROUP {
             Ok(())
         } else {
             self.write_group()

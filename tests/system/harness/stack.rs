@@ -15,7 +15,7 @@ use reqwest::Method;
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
-use tokio_postgres::{Client, NoTls, SimpleQueryMessage};
+use tokio_postgres::{Client, Config, NoTls, SimpleQueryMessage};
 
 use super::{Ran, Running, json_lines, run, tollgate, until, until_some};
 
@@ -181,21 +181,36 @@ impl Stack {
 
     /// Each row as `psql -At` would print it.
     pub(crate) fn sql(&self, query: &str) -> Vec<String> {
+        self.rows(self.database(), query).unwrap()
+    }
+
+    /// As [`Self::sql`], for a role whose password is `test`.
+    pub(crate) fn sql_as(
+        &self,
+        role: &str,
+        query: &str,
+    ) -> Result<Vec<String>, tokio_postgres::Error> {
+        let mut config = self.database();
+        config.user(role).password("test");
+        self.rows(config, query)
+    }
+
+    fn rows(&self, config: Config, query: &str) -> Result<Vec<String>, tokio_postgres::Error> {
         let messages = self.runtime.block_on(async {
-            self.connect()
+            connect(config)
                 .await
                 .simple_query(&format!("SET search_path = tollgate; {query}"))
                 .await
-                .unwrap()
-        });
+        })?;
         let rows = messages.iter().filter_map(|message| match message {
             SimpleQueryMessage::Row(row) => {
                 Some((0..row.len()).map(|column| row.get(column).unwrap_or_default()))
             }
             _ => None,
         });
-        rows.map(|columns| columns.collect::<Vec<_>>().join("|"))
-            .collect()
+        Ok(rows
+            .map(|columns| columns.collect::<Vec<_>>().join("|"))
+            .collect())
     }
 
     /// For a query of one JSON column.
@@ -209,7 +224,7 @@ impl Stack {
     /// Locks a table of the store until what it gives is dropped.
     pub(crate) fn lock(&self, table: &str) -> Client {
         self.runtime.block_on(async {
-            let client = self.connect().await;
+            let client = connect(self.database()).await;
             client
                 .batch_execute(&format!("BEGIN; LOCK tollgate_store.{table}"))
                 .await
@@ -218,13 +233,8 @@ impl Stack {
         })
     }
 
-    async fn connect(&self) -> Client {
-        let (client, connection) =
-            tokio_postgres::connect(&self.settings["TOLLGATE_DATABASE_URL"], NoTls)
-                .await
-                .unwrap();
-        tokio::spawn(connection);
-        client
+    fn database(&self) -> Config {
+        self.settings["TOLLGATE_DATABASE_URL"].parse().unwrap()
     }
 
     pub(crate) fn views(&self) -> Vec<String> {
@@ -283,6 +293,12 @@ impl Stack {
             self.pid(child).is_some_and(|pid| pid != killed)
         });
     }
+}
+
+async fn connect(config: Config) -> Client {
+    let (client, connection) = config.connect(NoTls).await.unwrap();
+    tokio::spawn(connection);
+    client
 }
 
 impl Drop for Stack {

@@ -1,4 +1,4 @@
 UPDATE worlds
-SET struck_at = struck.at, day = coalesce(struck.day, worlds.day)
-FROM unnest($1::text[], $2::timestamptz[], $3::integer[]) AS struck (world, at, day)
-WHERE worlds.world = struck.world
+SET struck_at = batch.struck_at, day = coalesce(batch.day, worlds.day)
+FROM batch
+WHERE worlds.world = batch.world

@@ -1,132 +1,265 @@
-use tokio_postgres::{Error, Transaction};
-use tollgate_collections::VecMap;
-use tollgate_events::{Id, derived::Gauges};
+//! Turns a batch's changes into rows, and merges them into the tables.
 
-use super::{PlayerChange, Standings};
-use crate::{
-    batch::{execute_by_column, system_time},
-    copy::{CopyRows, Field},
-    numeric::Numeric,
+use smol_str::SmolStr;
+use tokio_postgres::{Error, Transaction};
+use tollgate_events::{
+    Amount, Id, Map, Timestamp,
+    derived::Gauges,
+    ledger::{Account, AccountKind},
 };
 
-type Player<'a> = (&'a (Id, Id), &'a PlayerChange);
+use super::change::PlayerChange;
+use crate::rows::{Row, copy_if_new, execute, row, upsert};
 
-/// As `execute_by_column`. Rows that are likely to be new are first tried by `COPY`, at half the cost.
-macro_rules! upsert {
-    ($transaction:expr, $are_new:expr, $table:literal, $sql:literal, $rows:expr, |$row:pat_param| [$($column:expr),+ $(,)?]) => {
-        let mut copy = CopyRows::default();
-        for $row in $rows.iter().filter(|_| $are_new) {
-            let fields = copy.row(None);
-            $(Field::put($column, fields);)+
-        }
-        if !($are_new && !$rows.is_empty() && copy.write_if_new($transaction, $table).await?) {
-            execute_by_column!($transaction, $sql, $rows, |$row| [$($column),+]);
-        }
-    };
-}
+const MERGE_BALANCES: &str = include_str!("../sql/merge_balances.sql");
+const MERGE_PLAYERS: &str = include_str!("../sql/merge_players.sql");
+const MERGE_SKILLS: &str = include_str!("../sql/merge_skills.sql");
+const MERGE_JOBS: &str = include_str!("../sql/merge_jobs.sql");
+const MERGE_HOLDINGS: &str = include_str!("../sql/merge_holdings.sql");
 
-impl Standings {
-    pub(in crate::batch) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
-        // First, since a name in this batch was looked up after the erasure, and is from a later join.
-        execute_by_column!(
-            transaction,
-            "../sql/erase_names.sql",
-            self.erased,
-            |(world, player)| [world.as_str(), player.as_str()]
-        );
-        let mut sorted = Vec::from_iter(&self.players);
-        // In the order of the tables' keys, so that each row's place in the index is near the last one's.
-        sorted.sort_unstable_by_key(|&((_, player), change)| (change.is_imported, player));
-        let (known, imported) =
-            sorted.split_at(sorted.partition_point(|(_, change)| !change.is_imported));
-        write_players(transaction, imported, true).await?;
-        write_players(transaction, known, false).await?;
-        execute_by_column!(
-            transaction,
-            "../sql/upsert_balances.sql",
-            self.accounts,
-            |((world, account, currency), change)| [
-                world.as_str(),
-                account.kind.as_str(),
-                account.owner.as_str(),
-                currency.as_str(),
-                Numeric(*change),
-            ]
-        );
-        Ok(())
+row! {
+    struct ErasedRow {
+        world: Id,
+        player: Id,
     }
 }
 
-#[rustfmt::skip]
-async fn write_players(transaction: &Transaction<'_>, players: &[Player<'_>], are_new: bool) -> Result<(), Error> {
-    let wallets = each(players, |player| &player.wallet);
-    upsert!(transaction, are_new, "balances", "../sql/upsert_balances.sql", wallets,
-        |(world, player, currency, change)| [*world, "player", *player, currency.as_str(), Numeric(**change)]);
+row! {
+    struct BalanceRow {
+        world: Id,
+        kind: &'static str,
+        owner: SmolStr,
+        currency: Id,
+        balance: Amount,
+    }
+}
 
-    // Anything else in a player's row changes only with an input of their own.
-    let has_changed = |change: &PlayerChange| change.last_seen.is_some() || change.gauges != Gauges::default();
-    let changed = Vec::from_iter(players.iter().filter(|(_, change)| has_changed(change)));
-    upsert!(transaction, are_new, "players", "../sql/upsert_players.sql", changed, |((world, player), change)| [
-        world.as_str(),
-        player.as_str(),
-        change.first_seen.map(system_time),
-        change.last_seen.map(system_time),
-        change.name.as_deref(),
-        change.sim,
-        change.clocked_in,
-        change.reveal_tokens,
-        change.gauges.energy.map(Numeric),
-        change.energy_position,
-        change.gauges.sleep_points.map(|points| points as i64),
-        change.work.actions,
-        change.work.afk,
-        change.work.placed,
-        change.work.same_block,
-        change.work.last_at.map(system_time),
-    ]);
+row! {
+    struct PlayerRow {
+        world: Id,
+        player: Id,
+        first_seen: Option<Timestamp>,
+        last_seen: Option<Timestamp>,
+        name: Option<String>,
+        sim: Option<bool>,
+        clocked_in: Option<bool>,
+        reveal_tokens: i64,
+        energy: Option<Amount>,
+        energy_as_of: Option<i64>,
+        sleep_points: Option<i64>,
+        actions: i64,
+        afk: i64,
+        placed: i64,
+        same_block: i64,
+        acted_at: Option<Timestamp>,
+    }
+}
 
-    let skills = each(players, |player| &player.skills);
-    upsert!(transaction, are_new, "skills", "../sql/upsert_skills.sql", skills,
-        |(world, player, skill, (xp, level))| [
-            *world, *player, skill.as_str(), Numeric(*xp), level.map(|level| level as i32),
-        ]);
+row! {
+    struct SkillRow {
+        world: Id,
+        player: Id,
+        skill: Id,
+        xp: Amount,
+        level: Option<i32>,
+    }
+}
 
-    let jobs = each(players, |player| &player.jobs);
-    upsert!(transaction, are_new, "jobs", "../sql/upsert_jobs.sql", jobs, |(world, player, profession, change)| [
-        *world,
-        *player,
-        profession.as_str(),
-        Numeric(change.xp),
-        change.trait_points,
-        change.rank.as_deref(),
-        change.mastery.as_deref(),
-        change.employer.as_deref(),
-        change.slotted_at,
-    ]);
+row! {
+    struct JobRow {
+        world: Id,
+        player: Id,
+        profession: Id,
+        xp: Amount,
+        trait_points: i64,
+        rank: Option<Id>,
+        mastery: Option<Id>,
+        employer: Option<String>,
+        slotted_at: Option<i64>,
+    }
+}
 
-    let holdings = each(players, |player| &player.holdings);
-    upsert!(transaction, are_new, "holdings", "../sql/upsert_holdings.sql", holdings,
-        |(world, player, holding, (level, until))| [
-            *world,
-            *player,
-            holding.kind,
-            holding.profession.as_deref().unwrap_or_default(),
-            holding.name.as_str(),
-            level.map(|level| level as i32),
-            until.map(system_time),
-        ]);
+row! {
+    struct HoldingRow {
+        world: Id,
+        player: Id,
+        kind: &'static str,
+        /// Empty for none, since it is a part of the key.
+        profession: SmolStr,
+        name: Id,
+        level: Option<i32>,
+        until: Option<Timestamp>,
+    }
+}
+
+#[derive(Default)]
+struct PlayerRows {
+    balances: Vec<BalanceRow>,
+    players: Vec<PlayerRow>,
+    skills: Vec<SkillRow>,
+    jobs: Vec<JobRow>,
+    holdings: Vec<HoldingRow>,
+}
+
+pub(super) async fn erase_names(
+    transaction: &Transaction<'_>,
+    erased: Vec<(Id, Id)>,
+) -> Result<(), Error> {
+    let rows = Vec::from_iter(
+        erased
+            .into_iter()
+            .map(|(world, player)| ErasedRow { world, player }),
+    );
+    execute(transaction, include_str!("../sql/erase_names.sql"), &rows).await
+}
+
+pub(super) async fn accounts(
+    transaction: &Transaction<'_>,
+    changes: Map<(Id, Account, Id), Amount>,
+) -> Result<(), Error> {
+    let rows = Vec::from_iter(
+        changes
+            .into_iter()
+            .map(|((world, account, currency), balance)| BalanceRow {
+                world,
+                kind: account.kind.as_str(),
+                owner: account.owner,
+                currency,
+                balance,
+            }),
+    );
+    upsert(transaction, "balances", MERGE_BALANCES, &rows).await
+}
+
+pub(super) async fn players(
+    transaction: &Transaction<'_>,
+    changes: &Map<(Id, Id), PlayerChange>,
+) -> Result<(), Error> {
+    let mut sorted = Vec::from_iter(changes);
+    // In the order of the tables' keys, so that each row's place in the index is near the last one's.
+    sorted.sort_unstable_by_key(|((_, player), _)| player);
+    for are_imported in [true, false] {
+        let mut rows = PlayerRows::default();
+        for ((world, player), change) in &sorted {
+            if change.is_imported == are_imported {
+                rows.add(world, player, change);
+            }
+        }
+        merge(
+            transaction,
+            "balances",
+            MERGE_BALANCES,
+            &rows.balances,
+            are_imported,
+        )
+        .await?;
+        merge(
+            transaction,
+            "players",
+            MERGE_PLAYERS,
+            &rows.players,
+            are_imported,
+        )
+        .await?;
+        merge(
+            transaction,
+            "skills",
+            MERGE_SKILLS,
+            &rows.skills,
+            are_imported,
+        )
+        .await?;
+        merge(transaction, "jobs", MERGE_JOBS, &rows.jobs, are_imported).await?;
+        merge(
+            transaction,
+            "holdings",
+            MERGE_HOLDINGS,
+            &rows.holdings,
+            are_imported,
+        )
+        .await?;
+    }
     Ok(())
 }
 
-/// One of every player's lists, as rows that start with the world and the player.
-fn each<'a, K, V>(
-    players: &[Player<'a>],
-    list: impl Fn(&PlayerChange) -> &VecMap<K, V>,
-) -> Vec<(&'a str, &'a str, &'a K, &'a V)> {
-    let rows = players.iter().flat_map(|&((world, player), change)| {
-        list(change)
-            .iter()
-            .map(move |(key, value)| (world.as_str(), player.as_str(), key, value))
-    });
-    rows.collect()
+/// Rows that are likely to be new are first tried by `COPY`, which costs half as much as an upsert.
+async fn merge(
+    transaction: &Transaction<'_>,
+    table: &str,
+    on_conflict: &str,
+    rows: &[impl Row],
+    are_likely_new: bool,
+) -> Result<(), Error> {
+    if rows.is_empty() || are_likely_new && copy_if_new(transaction, table, rows).await? {
+        return Ok(());
+    }
+    upsert(transaction, table, on_conflict, rows).await
+}
+
+impl PlayerRows {
+    fn add(&mut self, world: &Id, player: &Id, change: &PlayerChange) {
+        for (currency, balance) in change.wallet.iter() {
+            self.balances.push(BalanceRow {
+                world: world.clone(),
+                kind: AccountKind::Player.as_str(),
+                owner: Account::player(player).owner,
+                currency: currency.clone(),
+                balance: *balance,
+            });
+        }
+        // Apart from the gauges, a player's row changes only with an input of their own.
+        if change.last_seen.is_some() || change.gauges != Gauges::default() {
+            self.players.push(PlayerRow {
+                world: world.clone(),
+                player: player.clone(),
+                first_seen: change.first_seen,
+                last_seen: change.last_seen,
+                name: change.name.clone(),
+                sim: change.sim,
+                clocked_in: change.clocked_in,
+                reveal_tokens: change.reveal_tokens,
+                energy: change.gauges.energy,
+                energy_as_of: change.energy_position,
+                sleep_points: change.gauges.sleep_points.map(|points| points as i64),
+                actions: change.work.actions,
+                afk: change.work.afk,
+                placed: change.work.placed,
+                same_block: change.work.same_block,
+                acted_at: change.work.last_at,
+            });
+        }
+        for (skill, (xp, level)) in change.skills.iter() {
+            self.skills.push(SkillRow {
+                world: world.clone(),
+                player: player.clone(),
+                skill: skill.clone(),
+                xp: *xp,
+                level: level.map(|level| level as i32),
+            });
+        }
+        for (profession, job) in change.jobs.iter() {
+            self.jobs.push(JobRow {
+                world: world.clone(),
+                player: player.clone(),
+                profession: profession.clone(),
+                xp: job.xp,
+                trait_points: job.trait_points,
+                rank: job.rank.clone(),
+                mastery: job.mastery.clone(),
+                employer: job.employer.clone(),
+                slotted_at: job.slotted_at,
+            });
+        }
+        for (holding, (level, until)) in change.holdings.iter() {
+            self.holdings.push(HoldingRow {
+                world: world.clone(),
+                player: player.clone(),
+                kind: holding.kind,
+                profession: holding.profession.as_deref().unwrap_or_default().into(),
+                name: holding.name.clone(),
+                level: level.map(|level| level as i32),
+                until: *until,
+            });
+        }
+    }
 }

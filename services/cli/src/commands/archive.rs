@@ -34,6 +34,7 @@ impl Archive {
         let partition = self.partition;
         let maintenance = self.connection.maintenance().await?;
         let mut database = self.connection.paired_database().await?;
+        database.refuse_newer().await?;
         let control = Control::existing(&broker).await?;
         if control.is_archived(partition) {
             output::note("the partition was archived before, so no file is written");

@@ -37,6 +37,9 @@ impl Restore {
                 Some(url) => Some(Database::connect(&url).await?),
                 None => None,
             };
+            if let Some(database) = &database {
+                database.refuse_newer().await?;
+            }
             let bar = output::byte_count();
             let restored =
                 tollgate_backup::restore(&broker, BufReader::new(file), |bytes| bar.inc(bytes))

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use serde::Deserialize;
 use tollgate_audit::whatif::{deciles, gini};
-use tollgate_events::{Amount, diagnose::quote, ledger};
+use tollgate_events::{Amount, diagnose::quote};
 
 use crate::{
     charts::{
@@ -27,7 +27,6 @@ struct Income {
     profession: String,
     actions: u64,
     net: Amount,
-    tax: Amount,
     cut: Amount,
     pattern: Amount,
     diminishing: Amount,
@@ -121,24 +120,7 @@ impl<'a> EconomyData<'a> {
         let end = period.end();
         let bucketed: &SqlParams = &[&world, &currency, &starts, &end, &sims];
         let mut income: Vec<Income> = db.rows(include_str!("sql/income.sql"), bucketed).await?;
-        let mut flows: Vec<Flow> = db.rows(include_str!("sql/flows.sql"), bucketed).await?;
-        for &Income {
-            bucket, net, tax, ..
-        } in &income
-        {
-            flows.push(Flow {
-                bucket,
-                account: ledger::LABOUR.into(),
-                faucet: net + tax,
-                sink: Amount::ZERO,
-            });
-            flows.push(Flow {
-                bucket,
-                account: ledger::TAX.into(),
-                faucet: Amount::ZERO,
-                sink: tax,
-            });
-        }
+        let flows: Vec<Flow> = db.rows(include_str!("sql/flows.sql"), bucketed).await?;
         income.retain(|row| row.bucket > 0);
         let sql = "SELECT reason, sum(actions) AS actions, sum(base) AS base FROM gated
                    WHERE (world, currency) = ($1, $2) AND quarter >= $3 AND quarter < $4 AND ($5 OR NOT sim) GROUP BY 1";

@@ -1,7 +1,3 @@
-INSERT INTO players AS held
-SELECT * FROM unnest($1::text[], $2::text[], $3::timestamptz[], $4::timestamptz[], $5::text[], $6::boolean[],
-                     $7::boolean[], $8::bigint[], $9::numeric[], $10::bigint[], $11::bigint[],
-                     $12::bigint[], $13::bigint[], $14::bigint[], $15::bigint[], $16::timestamptz[])
 ON CONFLICT (player, world) DO UPDATE
 SET last_seen     = greatest(held.last_seen, excluded.last_seen),
     name          = coalesce(excluded.name, held.name),

@@ -1,7 +1,3 @@
-INSERT INTO income AS held
-SELECT * FROM unnest($1::text[], $2::timestamptz[], $3::text[], $4::text[], $5::boolean[], $6::bigint[],
-                     $7::numeric[], $8::numeric[], $9::numeric[], $10::numeric[],
-                     $11::numeric[], $12::numeric[], $13::numeric[])
 ON CONFLICT (world, quarter, profession, currency, sim) DO UPDATE
 SET actions     = held.actions + excluded.actions,
     net         = held.net + excluded.net,

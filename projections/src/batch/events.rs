@@ -1,0 +1,48 @@
+//! The row of a derived event that has no table of its own.
+
+use tollgate_events::{Id, Timestamp, derived::Derived, input::Record};
+use uuid::Uuid;
+
+use crate::{column::Jsonb, rows::row};
+
+row! {
+    /// A row of `events` or `town_events`.
+    pub(super) struct EventRow {
+        position: i64,
+        at: Timestamp,
+        received_at: Timestamp,
+        id: Uuid,
+        world: Id,
+        player: Option<Id>,
+        cause: Id,
+        server: Option<Id>,
+        meta: Option<Jsonb>,
+        r#type: &'static str,
+        cause_type: &'static str,
+        /// As it is stored in the log. The views add any sentence.
+        data: Jsonb,
+    }
+}
+
+impl EventRow {
+    pub(super) fn new(position: i64, input: &Record, derived: &Derived) -> Self {
+        Self {
+            position,
+            at: derived.at,
+            received_at: input.received_at,
+            id: derived.id,
+            world: derived.world.clone(),
+            player: derived.player.clone(),
+            cause: derived.cause.clone(),
+            server: input.event.server.clone(),
+            meta: input.event.meta.as_ref().map(Jsonb::of),
+            r#type: derived.body.type_name(),
+            cause_type: input.event.body.type_name(),
+            data: Jsonb::of(&derived.body),
+        }
+    }
+
+    pub(super) fn player(&self) -> Option<&str> {
+        self.player.as_deref()
+    }
+}

@@ -1,0 +1,139 @@
+//! Where the moves of money are kept: in a payout's own row, or else in `moves`.
+
+use smol_str::SmolStr;
+use tokio_postgres::{Error, Transaction};
+use tollgate_events::{
+    Amount, Id, Timestamp,
+    derived::Derived,
+    ledger::{Account, AccountKind, Move},
+};
+
+use crate::rows::{copy_by_player, row};
+
+row! {
+    struct MoveRow {
+        position: i64,
+        at: Timestamp,
+        received_at: Timestamp,
+        world: Id,
+        cause: Id,
+        from_kind: &'static str,
+        from_owner: SmolStr,
+        to_kind: &'static str,
+        to_owner: SmolStr,
+        currency: Id,
+        amount: Amount,
+        reason: Id,
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Moves(Vec<MoveRow>);
+
+impl Moves {
+    pub(super) fn add(
+        &mut self,
+        position: i64,
+        received_at: Timestamp,
+        derived: &Derived,
+        entry: Move,
+    ) {
+        self.0.push(MoveRow {
+            position,
+            at: derived.at,
+            received_at,
+            world: derived.world.clone(),
+            cause: derived.cause.clone(),
+            from_kind: entry.from.kind.as_str(),
+            from_owner: entry.from.owner,
+            to_kind: entry.to.kind.as_str(),
+            to_owner: entry.to.owner,
+            currency: entry.currency,
+            amount: entry.amount,
+            reason: entry.reason,
+        });
+    }
+
+    pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
+        copy_by_player(transaction, "moves", &self.0, |row| {
+            let is_from_player = row.from_kind == AccountKind::Player.as_str();
+            Some(if is_from_player {
+                &row.from_owner
+            } else {
+                &row.to_owner
+            })
+        })
+        .await
+    }
+}
+
+/// The column `payouts.moves`: a line for each move, with tabs between its fields. No id holds a control character.
+///
+/// A move that names another player goes to `set_apart`, because a player's statement reads only their own payouts.
+pub(super) fn pack(
+    paid: Option<&str>,
+    moves: impl Iterator<Item = Move>,
+    mut set_apart: impl FnMut(Move),
+) -> Vec<u8> {
+    let is_another_player = |account: &Account| {
+        account.kind == AccountKind::Player && Some(account.owner.as_str()) != paid
+    };
+    let mut lines = Vec::with_capacity(48);
+    for entry in moves {
+        if is_another_player(&entry.from) || is_another_player(&entry.to) {
+            set_apart(entry);
+            continue;
+        }
+        if !lines.is_empty() {
+            lines.push(b'\n');
+        }
+        for account in [&entry.from, &entry.to] {
+            lines.extend_from_slice(account.kind.as_str().as_bytes());
+            lines.push(b'\t');
+            // The row has the player's id already.
+            if account.kind != AccountKind::Player {
+                lines.extend_from_slice(account.owner.as_bytes());
+            }
+            lines.push(b'\t');
+        }
+        lines.extend_from_slice(entry.currency.as_bytes());
+        lines.push(b'\t');
+        entry.amount.write_digits(&mut lines);
+        lines.push(b'\t');
+        lines.extend_from_slice(entry.reason.as_bytes());
+    }
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_payout_keeps_any_number_of_moves_but_none_of_another_player() {
+        let pay = |to| Move {
+            from: Account::system("labour"),
+            to,
+            currency: Id::literal("coin"),
+            amount: "1.5".parse().unwrap(),
+            reason: Id::literal("payout"),
+        };
+        let moves = [
+            pay(Account::player(&Id::literal("ash"))),
+            pay(Account::player(&Id::literal("bo"))),
+            pay(Account::company(&Id::literal("mill"))),
+            pay(Account::system("tax")),
+        ];
+        let mut apart = Vec::new();
+        let packed = pack(Some("ash"), moves.iter().cloned(), |entry| {
+            apart.push(entry)
+        });
+        assert_eq!(
+            String::from_utf8(packed).unwrap(),
+            "system\tlabour\tplayer\t\tcoin\t1.5\tpayout\n\
+             system\tlabour\tcompany\tmill\tcoin\t1.5\tpayout\n\
+             system\tlabour\tsystem\ttax\tcoin\t1.5\tpayout"
+        );
+        assert_eq!(apart, moves[1..2]);
+    }
+}

@@ -1,0 +1,103 @@
+//! The row of a paid action: its receipt, with its moves.
+
+use tollgate_events::{
+    Amount, Factor, Id, Multiplier, Timestamp,
+    derived::{Derived, Receipt},
+    input::Record,
+    quick::Quick,
+};
+use uuid::Uuid;
+
+use crate::{column::Jsonb, rows::row};
+
+row! {
+    pub(super) struct PayoutRow {
+        position: i64,
+        at: Timestamp,
+        received_at: Timestamp,
+        id: Uuid,
+        world: Id,
+        player: Option<Id>,
+        cause: Id,
+        server: Option<Id>,
+        meta: Option<Jsonb>,
+        action: Id,
+        profession: Id,
+        base: Amount,
+        factors: String,
+        clamped: bool,
+        multiplier: Multiplier,
+        gross: Amount,
+        tax: Amount,
+        net: Amount,
+        xp: Amount,
+        cut: Amount,
+        company: Option<Id>,
+        currency: Id,
+        trait_boost: bool,
+        trait_gain: i32,
+        rules_version: i32,
+        evidence: String,
+        moves: String,
+    }
+}
+
+impl PayoutRow {
+    pub(super) fn new(
+        position: i64,
+        input: &Record,
+        derived: &Derived,
+        receipt: &Receipt,
+        moves: Vec<u8>,
+    ) -> Self {
+        let mut evidence = Vec::with_capacity(96);
+        receipt.evidence.write(&mut evidence);
+        Self {
+            position,
+            at: derived.at,
+            received_at: input.received_at,
+            id: derived.id,
+            world: derived.world.clone(),
+            player: derived.player.clone(),
+            cause: derived.cause.clone(),
+            server: input.event.server.clone(),
+            meta: input.event.meta.as_ref().map(Jsonb::of),
+            action: receipt.action.clone(),
+            profession: receipt.profession.clone(),
+            base: receipt.base,
+            factors: text(array_literal(&receipt.factors)),
+            clamped: receipt.clamped,
+            multiplier: receipt.multiplier,
+            gross: receipt.gross,
+            tax: receipt.tax,
+            net: receipt.net,
+            xp: receipt.xp,
+            cut: receipt.cut,
+            company: receipt.company.clone(),
+            currency: receipt.currency.clone(),
+            trait_boost: receipt.trait_boost,
+            trait_gain: receipt.trait_gain as i32,
+            rules_version: receipt.rules_version as i32,
+            evidence: text(evidence),
+            moves: text(moves),
+        }
+    }
+
+    pub(super) fn player(&self) -> Option<&str> {
+        self.player.as_deref()
+    }
+}
+
+fn array_literal(factors: &[Factor]) -> Vec<u8> {
+    let mut literal = Vec::with_capacity(48);
+    for (index, factor) in factors.iter().enumerate() {
+        literal.push(if index == 0 { b'{' } else { b',' });
+        factor.write_digits(&mut literal);
+    }
+    literal.push(b'}');
+    literal
+}
+
+fn text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).expect("it was written from strings and digits")
+}

@@ -1,0 +1,123 @@
+//! What a span of the input, progression and payout logs does to the tables.
+
+use tokio_postgres::Transaction;
+use tollgate_control::names::Names;
+use tollgate_engine::Economy;
+use tollgate_events::{
+    Service, Timestamp,
+    derived::{Derived, DerivedBody},
+    input::Record,
+};
+use tollgate_host::{
+    join::{self, EVERYTHING, Recorded},
+    replay::InputSpan,
+};
+use tollgate_log::{Commit, Halt, Partition};
+use tollgate_protocol::status::PROJECTOR;
+
+use super::{
+    flows::Flows, fold::Batch, history::History, income::Income, latest::Latest,
+    standings::Standings, worlds::Worlds,
+};
+use crate::{column::system_time, error::Error};
+
+/// It follows payout's log. Payout never runs ahead of progression, so progression's events are there too.
+#[derive(Default)]
+pub(crate) struct PlayerBatch {
+    flows: Flows,
+    history: History,
+    income: Income,
+    latest: Latest,
+    standings: Standings,
+    /// Of the latest input.
+    received_at: Option<Timestamp>,
+    worlds: Worlds,
+}
+
+impl PlayerBatch {
+    fn add_input(&mut self, position: u64, input: &Record) {
+        self.received_at = Some(input.received_at);
+        self.worlds.add(input);
+        self.history.add_input(position, input);
+        self.standings.add_input(&input.event);
+        self.flows.add_input(&input.event);
+        self.latest.add(&input.event);
+    }
+
+    fn add_derived(&mut self, position: i64, input: &Record, derived: Derived) {
+        self.standings.add_derived(position, &derived);
+        self.income.add(&derived);
+        self.flows.add(&derived);
+        self.history.add(position, input, derived);
+    }
+}
+
+impl Batch for PlayerBatch {
+    type Follows = Economy;
+    const PROJECTOR: &'static str = PROJECTOR;
+    const READS_QUIET_INPUTS: bool = true;
+
+    fn add(
+        &mut self,
+        InputSpan {
+            inputs, upstream, ..
+        }: &InputSpan,
+        output: &Commit,
+    ) -> Result<(), Halt> {
+        // Counted over both logs, so that it rises in a view that has events of each.
+        let mut position =
+            (output.start + upstream.first().map_or(0, |commit| commit.start)) as i64;
+        let mut logs = [
+            Recorded::of(Service::Progression, upstream, EVERYTHING)?,
+            Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?,
+        ];
+        join::for_each_group(inputs, EVERYTHING, |input_positions, group| {
+            self.standings.prefetch(group);
+            for (input_position, input) in input_positions.iter().zip(group) {
+                self.add_input(*input_position, input);
+                for log in &mut logs {
+                    // One at a time, since a night can have an event for every player.
+                    while let Some(stored) = log.next_for(*input_position)? {
+                        position += 1;
+                        match stored.body {
+                            // It has no row, and so needs no id.
+                            DerivedBody::EffortSpent(_) => {
+                                self.standings
+                                    .add_effort(position, &input.event, &stored.body)
+                            }
+                            _ => self.add_derived(
+                                position,
+                                input,
+                                stored.restore(log.service, &input.event),
+                            ),
+                        }
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        logs.into_iter().try_for_each(Recorded::finish)
+    }
+
+    async fn look_up_names(&mut self, names: &Names) -> Result<(), Error> {
+        self.standings.look_up_names(names).await
+    }
+
+    async fn write(self, transaction: &Transaction<'_>, partition: Partition) -> Result<(), Error> {
+        self.worlds.write(transaction, partition).await?;
+        self.history.write(transaction).await?;
+        self.income.write(transaction).await?;
+        self.flows.write(transaction).await?;
+        self.latest.write(transaction).await?;
+        let note = "INSERT INTO progress (partition, received_at, projected_at)
+                    SELECT $1, $2, clock_timestamp() WHERE $2::timestamptz IS NOT NULL
+                    ON CONFLICT (partition) DO UPDATE SET received_at = excluded.received_at, projected_at = excluded.projected_at";
+        transaction
+            .execute(
+                note,
+                &[&i32::from(partition), &self.received_at.map(system_time)],
+            )
+            .await?;
+        Ok(self.standings.write(transaction).await?)
+    }
+}

@@ -1,0 +1,1 @@
+ON CONFLICT (world, town, kind, name) DO UPDATE SET data = held.data || excluded.data

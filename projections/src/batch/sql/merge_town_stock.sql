@@ -1,0 +1,1 @@
+ON CONFLICT (world, town, kind, owner, item) DO UPDATE SET count = held.count + excluded.count

@@ -1,0 +1,172 @@
+//! What one batch changes about one player.
+
+use tollgate_collections::VecMap;
+use tollgate_events::{
+    Amount, Id, Timestamp,
+    derived::{DerivedBody, Effect, Gauges, JobsImported, Purchase},
+    limits,
+};
+
+use crate::batch::work::Work;
+
+/// More slots than one event can fill. An import fills several, and each gets a number of its own.
+const MAX_SLOTS_PER_EVENT: i64 = limits::EVENT_BYTES as i64 / 4;
+
+/// `None` leaves a column as it was.
+#[derive(Default)]
+pub(super) struct PlayerChange {
+    pub first_seen: Option<Timestamp>,
+    pub last_seen: Option<Timestamp>,
+    pub is_imported: bool,
+    pub name: Option<String>,
+    pub sim: Option<bool>,
+    pub clocked_in: Option<bool>,
+    pub reveal_tokens: i64,
+    pub work: Work,
+    pub gauges: Gauges,
+    /// Of the event that set the energy.
+    pub energy_position: Option<i64>,
+    /// By currency.
+    pub wallet: VecMap<Id, Amount>,
+    pub jobs: VecMap<Id, JobChange>,
+    /// With the XP gained and the level reached.
+    pub skills: VecMap<Id, (Amount, Option<u32>)>,
+    pub holdings: VecMap<Holding, Terms>,
+}
+
+/// A level and an end, where a holding has them.
+pub(super) type Terms = (Option<u32>, Option<Timestamp>);
+
+#[derive(Default)]
+pub(super) struct JobChange {
+    pub xp: Amount,
+    pub trait_points: i64,
+    pub rank: Option<Id>,
+    pub mastery: Option<Id>,
+    /// Empty for none.
+    pub employer: Option<String>,
+    /// Rises with the position of the event that filled the slot, and so orders the slots. It is 0 for none.
+    pub slotted_at: Option<i64>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Holding {
+    pub kind: &'static str,
+    pub profession: Option<Id>,
+    pub name: Id,
+}
+
+impl PlayerChange {
+    pub(super) fn add(&mut self, position: i64, body: &DerivedBody) {
+        let gauges = body.gauges();
+        self.gauges = self.gauges.with(gauges);
+        self.energy_position = gauges.energy.map(|_| position).or(self.energy_position);
+        for gained in body.skill_xp() {
+            self.skills.or_default(&gained.skill).0 += gained.amount;
+        }
+        for reached in body.skill_levels() {
+            self.skills.or_default(&reached.skill).1 = Some(reached.level);
+        }
+        let jobs = &mut self.jobs;
+        match body {
+            DerivedBody::JobsImported(imported) => self.add_import(position, imported),
+            DerivedBody::PayoutIssued(receipt) => {
+                let job = jobs.or_default(&receipt.profession);
+                job.xp += receipt.xp;
+                job.trait_points += receipt.trait_gain as i64;
+            }
+            DerivedBody::XpGained(gained) => {
+                jobs.or_default(&gained.profession).xp += gained.amount
+            }
+            DerivedBody::RankReached(reached)
+            | DerivedBody::RankKept(reached)
+            | DerivedBody::RankLost(reached) => {
+                jobs.or_default(&reached.profession).rank = Some(reached.rank.clone())
+            }
+            DerivedBody::ReversalApplied(applied) => applied
+                .xp
+                .iter()
+                .for_each(|xp| jobs.or_default(&xp.profession).xp -= xp.amount),
+            DerivedBody::SlotFilled(slot) => {
+                jobs.or_default(&slot.profession).slotted_at = Some(position * MAX_SLOTS_PER_EVENT)
+            }
+            DerivedBody::SlotEmptied(slot) => {
+                jobs.or_default(&slot.profession).slotted_at = Some(0)
+            }
+            DerivedBody::MasteryGained(gained) => {
+                jobs.or_default(&gained.profession).mastery = Some(gained.mastery.clone())
+            }
+            DerivedBody::EmploymentBegan(post) => {
+                jobs.or_default(&post.profession).employer = Some(post.company.to_string())
+            }
+            DerivedBody::EmploymentEnded(post) => {
+                jobs.or_default(&post.profession).employer = Some(String::new())
+            }
+            DerivedBody::ShiftChanged(shift) => self.clocked_in = Some(shift.clocked_in),
+            DerivedBody::ZonesRevealed(_) => self.reveal_tokens -= 1,
+            DerivedBody::ItemPurchased(purchase) => self.add_purchase(purchase),
+            DerivedBody::AbilityUsed(used) if used.ready_at.is_some() => {
+                let holding = Holding {
+                    kind: "cooldown",
+                    profession: Some(used.profession.clone()),
+                    name: used.ability.clone(),
+                };
+                *self.holdings.or_default(&holding) = (None, used.ready_at);
+            }
+            // The rest show in the history alone.
+            _ => {}
+        }
+    }
+
+    fn add_import(
+        &mut self,
+        position: i64,
+        JobsImported {
+            bought,
+            slotted,
+            jobs,
+        }: &JobsImported,
+    ) {
+        for name in bought.iter().cloned() {
+            self.holdings.or_default(&Holding {
+                kind: "slot",
+                profession: None,
+                name,
+            });
+        }
+        for (place, profession) in (position * MAX_SLOTS_PER_EVENT..).zip(slotted) {
+            self.jobs.or_default(profession).slotted_at = Some(place);
+        }
+        for imported in jobs {
+            let job = self.jobs.or_default(&imported.profession);
+            job.xp += imported.xp;
+            job.rank = imported.rank.clone().or(job.rank.take());
+            job.mastery = imported.mastery.clone().or(job.mastery.take());
+        }
+    }
+
+    fn add_purchase(
+        &mut self,
+        Purchase {
+            item,
+            effect,
+            level,
+            until,
+            ..
+        }: &Purchase,
+    ) {
+        let (kind, name) = match effect {
+            Effect::Slot => ("slot", item.clone()),
+            Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
+                ("timer", Id::literal(effect.as_str()))
+            }
+            Effect::RevealToken => return self.reveal_tokens += 1,
+            Effect::Exchange | Effect::Hook => return,
+        };
+        *self.holdings.or_default(&Holding {
+            kind,
+            profession: None,
+            name,
+        }) = (*level, *until);
+    }
+}

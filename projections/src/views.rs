@@ -1,0 +1,57 @@
+//! The views in `views/`, which each build applies anew.
+
+/// A file comes after those whose views it reads, and `grants.sql` comes last.
+const FILES: &[&str] = &[
+    include_str!("../views/worlds.sql"),
+    include_str!("../views/money.sql"),
+    include_str!("../views/menus.sql"),
+    include_str!("../views/progression.sql"),
+    include_str!("../views/towns.sql"),
+    include_str!("../views/reports.sql"),
+    include_str!("../views/history.sql"),
+    include_str!("../views/grants.sql"),
+];
+
+/// The statements that make every view as this build has it.
+pub(crate) fn sql() -> String {
+    FILES.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{fs, path::Path};
+
+    use super::*;
+
+    #[test]
+    fn every_file_is_applied() {
+        for entry in Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("views")
+            .read_dir()
+            .unwrap()
+        {
+            let path = entry.unwrap().path();
+            let text = fs::read_to_string(&path).unwrap();
+            assert!(
+                FILES.contains(&text.as_str()),
+                "add {} to FILES",
+                path.display()
+            );
+        }
+    }
+
+    /// A view that is dropped loses its grants, and one that runs with its owner's rights shows analysts every world.
+    #[test]
+    fn every_view_is_replaced_in_place_and_runs_with_its_readers_rights() {
+        for line in sql()
+            .lines()
+            .filter(|line| line.contains(" VIEW ") && !line.starts_with("COMMENT"))
+        {
+            assert!(
+                line.starts_with("CREATE OR REPLACE VIEW tollgate.")
+                    && line.ends_with(" WITH (security_invoker) AS"),
+                "write `CREATE OR REPLACE VIEW tollgate.NAME WITH (security_invoker) AS`, and not `{line}`"
+            );
+        }
+    }
+}

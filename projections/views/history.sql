@@ -1,0 +1,69 @@
+-- Events of every type, and the standings that a new season imports.
+
+CREATE OR REPLACE VIEW tollgate.events WITH (security_invoker) AS
+SELECT world, player, coalesce(sim, false) AS sim, at, type, data, cause, server, meta, id, position, received_at
+FROM (SELECT world, player, at, type, data, cause, server, meta, id, position, received_at FROM tollgate_store.events
+      UNION ALL
+      SELECT world, player, at, 'skills.imported', skills::jsonb, cause, server, meta, skills_id, skills_position, received_at
+      FROM tollgate_store.imports WHERE skills IS NOT NULL
+      UNION ALL
+      SELECT world, player, at, 'jobs.imported', jobs::jsonb, cause, server, meta, jobs_id, jobs_position, received_at
+      FROM tollgate_store.imports WHERE jobs IS NOT NULL
+      UNION ALL
+      SELECT world, player, at, 'payout.issued',
+             jsonb_build_object('action', action, 'profession', profession, 'gross', gross::text, 'tax', tax::text,
+                                'net', net::text, 'xp', xp::text, 'company', company, 'currency', currency),
+             cause, server, meta, id, position, received_at
+      FROM tollgate_store.payouts
+      UNION ALL
+      SELECT world, player, at, 'player.' || outcome,
+             jsonb_build_object('day', day_number, 'bedtime', bedtime, 'energy', energy::text, 'fine', fine::text),
+             cause, NULL, NULL, id, position, received_at
+      FROM tollgate.player_nights) AS derived
+LEFT JOIN tollgate_store.players USING (world, player);
+COMMENT ON VIEW tollgate.events IS
+    'Payout''s and progression''s events, with the meta of the input behind each. An action''s effort has no row.';
+
+CREATE OR REPLACE VIEW tollgate.inputs WITH (security_invoker) AS
+SELECT world, player, coalesce(sim, false) AS sim, at, type, data, id, server, key, meta, position, received_at
+FROM tollgate_store.inputs
+LEFT JOIN tollgate_store.players USING (world, player);
+COMMENT ON VIEW tollgate.inputs IS
+    'Every input except action.performed: requests from games, and clock events. data is null where it holds a rule book: see rule_books.';
+
+CREATE OR REPLACE VIEW tollgate.all_events WITH (security_invoker) AS
+SELECT world, 'input' AS source, player, sim, at, type, data, id AS cause, server, meta, id, position, received_at
+FROM tollgate.inputs
+UNION ALL
+SELECT world, 'player', player, sim, at, type, data, cause, server, meta, id::text, position, received_at
+FROM tollgate.events
+UNION ALL
+SELECT world, 'town', player, coalesce(sim, false), at, type, data, cause, server, meta, id::text, position, received_at
+FROM tollgate_store.town_events
+LEFT JOIN tollgate_store.players USING (world, player);
+COMMENT ON VIEW tollgate.all_events IS
+    'inputs, events and the towns'' events together, each with its meta. position rises within each source.';
+
+CREATE OR REPLACE VIEW tollgate.player_states WITH (security_invoker) AS
+SELECT world, player, coalesce(sim, false) AS sim, json_strip_nulls(json_build_object(
+           'player', player, 'name', name, 'balance', coalesce(wallet.own, '0'), 'balances', wallet.others,
+           'slots_bought', (SELECT count(*) FROM tollgate_store.holdings
+                            WHERE (holdings.player, holdings.world, kind) = (players.player, players.world, 'slot')),
+           'professions', job.slotted, 'xp', job.xp, 'masteries', job.masteries,
+           'skills', (SELECT json_object_agg(skill, trim_scale(xp)::text ORDER BY skill) FROM tollgate_store.skills
+                      WHERE (skills.player, skills.world) = (players.player, players.world)))) AS state
+FROM tollgate_store.players
+JOIN tollgate_store.worlds USING (world)
+CROSS JOIN LATERAL (
+    SELECT max(trim_scale(balance)::text) FILTER (WHERE balances.currency = worlds.currency) AS own,
+           json_object_agg(balances.currency, trim_scale(balance)::text ORDER BY balances.currency)
+               FILTER (WHERE balances.currency <> worlds.currency AND balance > 0) AS others
+    FROM tollgate_store.balances WHERE (owner, balances.world, kind) = (players.player, players.world, 'player')
+) AS wallet
+CROSS JOIN LATERAL (
+    SELECT json_agg(profession ORDER BY slotted_at) FILTER (WHERE slotted_at > 0) AS slotted,
+           json_object_agg(profession, trim_scale(xp)::text ORDER BY profession) FILTER (WHERE xp > 0) AS xp,
+           json_object_agg(profession, mastery ORDER BY profession) FILTER (WHERE mastery IS NOT NULL) AS masteries
+    FROM tollgate_store.jobs WHERE (jobs.player, jobs.world) = (players.player, players.world)
+) AS job;
+COMMENT ON VIEW tollgate.player_states IS 'Each player''s standing, as a line that `tollgate import` takes.';

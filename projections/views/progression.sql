@@ -1,0 +1,61 @@
+-- Skills, perks, energy and nights.
+
+CREATE OR REPLACE VIEW tollgate.level_ups WITH (security_invoker) AS
+SELECT world, player, at, data ->> 'skill' AS skill, (data ->> 'level')::integer AS level, cause, id, position, received_at
+FROM tollgate_store.events
+WHERE type = 'level.reached';
+COMMENT ON VIEW tollgate.level_ups IS 'Each skill level, when it was applied.';
+
+CREATE OR REPLACE VIEW tollgate.player_perks WITH (security_invoker) AS
+SELECT world, player, at, data ->> 'perk' AS perk, data ->> 'skill' AS skill, cause, id, position, received_at
+FROM tollgate_store.events
+WHERE type = 'perk.gained';
+COMMENT ON VIEW tollgate.player_perks IS 'Each perk that a player has taken.';
+
+CREATE OR REPLACE VIEW tollgate.player_skills WITH (security_invoker) AS
+SELECT players.world, players.player, entry.name AS skill, applied.level, coalesce(trim_scale(held.xp), 0) AS xp,
+       nullif(earned.level, applied.level) AS pending_level, level_xp[earned.level - first_level + 1] AS next_level_xp
+FROM tollgate_store.players
+JOIN tollgate_store.worlds USING (world)
+JOIN tollgate_store.entries AS entry ON (entry.world, entry.section) = (players.world, 'skills')
+LEFT JOIN tollgate_store.skills AS held
+    ON (held.player, held.world, held.skill) = (players.player, players.world, entry.name)
+CROSS JOIN LATERAL (SELECT greatest(held.level, first_level) AS level) AS applied
+CROSS JOIN LATERAL (SELECT greatest(applied.level, first_level + width_bucket(held.xp, level_xp)) AS level) AS earned;
+COMMENT ON VIEW tollgate.player_skills IS
+    'Each player in each skill of the world''s preset. pending_level is what the night will bring.';
+
+CREATE OR REPLACE VIEW tollgate.player_energy WITH (security_invoker) AS
+SELECT world, player, CASE WHEN max_energy IS NOT NULL THEN least(coalesce(woke.energy, players.energy), max_energy) END AS energy,
+       max_energy,
+       CASE WHEN worlds.sleep_points IS NOT NULL THEN
+           least(coalesce(players.sleep_points, worlds.sleep_points),
+                 worlds.sleep_points + (SELECT coalesce(sum((data ->> 'sleep_points')::bigint), 0) FROM tollgate_store.events
+                                        WHERE (player, world, type) = (players.player, players.world, 'achievement.earned')))
+       END AS sleep_points
+FROM tollgate_store.players
+JOIN tollgate_store.worlds USING (world)
+LEFT JOIN LATERAL (SELECT energy FROM tollgate_store.nights
+                   WHERE (player, world) = (players.player, players.world) AND position > coalesce(energy_as_of, 0)
+                     AND energy IS NOT NULL
+                   ORDER BY position DESC LIMIT 1) AS woke ON true;
+COMMENT ON VIEW tollgate.player_energy IS 'What each player has left to work with. Null where the preset has no such thing.';
+
+CREATE OR REPLACE VIEW tollgate.player_nights WITH (security_invoker) AS
+SELECT world, player, at, (at AT TIME ZONE sql_zone)::date AS day, night.day AS day_number,
+       CASE WHEN bedtime IS NULL THEN 'passed_out' ELSE 'slept' END AS outcome, bedtime, energy, levels,
+       -- In WHERE, this test would let statistics from before the first night make each row read every fine.
+       (SELECT coalesce(sum(amount) FILTER (WHERE (to_kind, to_owner) = ('system', 'fine:passed_out')), 0)
+        FROM tollgate_store.moves WHERE (from_owner, at, world) = (night.player, night.at, night.world)) AS fine,
+       cause, id, position, received_at
+FROM tollgate_store.nights AS night
+JOIN tollgate_store.worlds USING (world);
+COMMENT ON VIEW tollgate.player_nights IS 'How each connected player''s night ended, and the energy that they woke with.';
+
+CREATE OR REPLACE VIEW tollgate.skill_leaderboard WITH (security_invoker) AS
+SELECT world, skill, row_number() OVER (PARTITION BY world, skill ORDER BY xp DESC, player) AS rank,
+       player, name, greatest(level, first_level) AS level, trim_scale(xp) AS xp
+FROM tollgate_store.skills
+JOIN tollgate_store.players USING (world, player)
+JOIN tollgate_store.worlds USING (world);
+COMMENT ON VIEW tollgate.skill_leaderboard IS 'By skill XP, among those who have any. Ties go by player id.';

@@ -1,0 +1,39 @@
+-- Worlds, their rule books and their players.
+
+CREATE OR REPLACE VIEW tollgate.worlds WITH (security_invoker) AS
+SELECT world, partition, clock, zone, created_at, struck_at, day AS day_number, currency, rules_version, preset, closed_at
+FROM tollgate_store.worlds;
+COMMENT ON VIEW tollgate.worlds IS 'Each world, with the last boundary that its clock struck and its current book.';
+
+CREATE OR REPLACE VIEW tollgate.rule_books WITH (security_invoker) AS
+SELECT world, version, published_at, cause, note, book
+FROM tollgate_store.rule_books;
+COMMENT ON VIEW tollgate.rule_books IS 'Every version of each world''s rule book, whole.';
+
+CREATE OR REPLACE VIEW tollgate.scheduled_rules WITH (security_invoker) AS
+SELECT world, id, (data ->> 'from')::timestamptz AS due_at, data ->> 'note' AS note, book.version,
+       CASE WHEN book.version IS NOT NULL THEN 'published'
+            WHEN closed_at IS NOT NULL
+                 OR EXISTS (SELECT FROM tollgate_store.inputs AS later
+                            WHERE (later.world, later.type) = (plan.world, 'rules.unscheduled')
+                              AND later.position > plan.position) THEN 'cancelled'
+            ELSE 'pending' END AS status
+FROM tollgate_store.inputs AS plan
+JOIN tollgate_store.worlds USING (world)
+LEFT JOIN LATERAL (SELECT max(version) AS version FROM tollgate_store.rule_books
+                   WHERE (rule_books.world, cause) = (plan.world, plan.id)) AS book ON true
+WHERE type = 'rules.scheduled';
+COMMENT ON VIEW tollgate.scheduled_rules IS 'Each book that was scheduled, and whether it is pending, published or cancelled.';
+
+CREATE OR REPLACE VIEW tollgate.players WITH (security_invoker) AS
+SELECT world, player, name, coalesce(sim, false) AS sim, first_seen, last_seen,
+       coalesce(clocked_in, false) AS clocked_in, reveal_tokens
+FROM tollgate_store.players;
+COMMENT ON VIEW tollgate.players IS 'Each player who has had an event. The name is a label, never an identity.';
+
+CREATE OR REPLACE VIEW tollgate.projection_lag WITH (security_invoker) AS
+SELECT world, received_at, projected_at, round(extract(epoch FROM projected_at - received_at), 6) AS lag_s
+FROM tollgate_store.progress
+JOIN tollgate_store.worlds USING (partition);
+COMMENT ON VIEW tollgate.projection_lag IS
+    'When the newest input in SQL for the world''s partition was received, and how long it took to get here.';

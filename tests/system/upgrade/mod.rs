@@ -1,0 +1,5 @@
+//! What a build does with the data that an earlier or a later one left.
+
+mod released;
+mod versions;
+mod views;
