@@ -14,11 +14,11 @@ use serde::Serialize;
 use tokio::task::JoinSet;
 use tollgate_projections::Database;
 
-use crate::{Options, workload::Random};
+use crate::{Options, workload::Rng};
 
 const CLIENT_COUNTS: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
-const BATCH: u32 = 500;
-const COPIED: u32 = 500_000;
+const PAYOUTS_PER_BATCH: u32 = 500;
+const COPIED_ROWS: u32 = 500_000;
 
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(crate) struct Measurement {
@@ -80,7 +80,7 @@ pub(crate) async fn measure(
 pub(crate) async fn copy_ceiling(database: &Database) -> Result<f64> {
     let client = &database.client;
     let out = format!(
-        "COPY (SELECT * FROM tollgate_store.payouts LIMIT {COPIED}) TO STDOUT (FORMAT binary)"
+        "COPY (SELECT * FROM tollgate_store.payouts LIMIT {COPIED_ROWS}) TO STDOUT (FORMAT binary)"
     );
     let rows: Vec<_> = client.copy_out(&out).await?.try_collect().await?;
     let rows = Bytes::from(rows.concat());
@@ -108,23 +108,24 @@ async fn in_batches(database: &Database, players: u32, time: Duration) -> Result
                UPDATE baseline.wallets SET balance = balance + sum
                FROM (SELECT player, sum(amount) FROM paid GROUP BY 1) AS sums WHERE wallets.player = sums.player";
     let pay = database.client.prepare(pay).await?;
-    let mut random = Random::new(0);
+    let mut rng = Rng::new(0);
     let started = Instant::now();
     let mut payouts = 0;
     while payouts == 0 || started.elapsed() < time {
         let payout = |_| {
             (
-                random.uuid().to_string(),
-                random.below(players) as i32,
-                i64::from(random.below(100_000_000)),
+                rng.uuid().to_string(),
+                rng.below(players) as i32,
+                i64::from(rng.below(100_000_000)),
             )
         };
-        let (ids, payees, amounts): (Vec<_>, Vec<_>, Vec<_>) = (0..BATCH).map(payout).collect();
+        let (ids, payees, amounts): (Vec<_>, Vec<_>, Vec<_>) =
+            (0..PAYOUTS_PER_BATCH).map(payout).collect();
         database
             .client
             .execute(&pay, &[&ids, &payees, &amounts])
             .await?;
-        payouts += BATCH;
+        payouts += PAYOUTS_PER_BATCH;
     }
     Ok(f64::from(payouts) / started.elapsed().as_secs_f64())
 }
@@ -144,7 +145,7 @@ async fn one_at_a_time(
     for (client, database) in (0..).zip(connections) {
         paying.spawn(pay_until(
             database,
-            Random::new(clients * 1000 + client),
+            Rng::new(clients * 1000 + client),
             players,
             started + time,
         ));
@@ -159,7 +160,7 @@ async fn one_at_a_time(
 /// With prepared statements, integer keys and no rules to run, so as to be fair to it.
 async fn pay_until(
     mut database: Database,
-    mut random: Random,
+    mut rng: Rng,
     players: u32,
     deadline: Instant,
 ) -> Result<u64> {
@@ -175,15 +176,15 @@ async fn pay_until(
         .await?;
     let mut payouts = 0;
     while payouts == 0 || Instant::now() < deadline {
-        let player = random.below(players) as i32;
-        let amount = i64::from(random.below(100_000_000));
+        let player = rng.below(players) as i32;
+        let amount = i64::from(rng.below(100_000_000));
         let transaction = client.transaction().await?;
         let balance: i64 = transaction.query_one(&lock, &[&player]).await?.try_get(0)?;
         transaction
             .execute(&update, &[&player, &(balance + amount)])
             .await?;
         transaction
-            .execute(&insert, &[&random.uuid().to_string(), &player, &amount])
+            .execute(&insert, &[&rng.uuid().to_string(), &player, &amount])
             .await?;
         transaction.commit().await?;
         payouts += 1;

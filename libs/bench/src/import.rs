@@ -9,14 +9,15 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use crate::{
-    Options, processes,
-    rig::Rig,
-    throughput::verify,
-    workload::{Random, WORLD, Workload},
+    Options,
+    harness::Harness,
+    processes,
+    throughput::verify_wallets,
+    workload::{Rng, WORLD, Workload},
 };
 
 #[derive(Serialize)]
-pub(crate) struct Import {
+pub(crate) struct ImportTimes {
     pub players: u32,
     /// Of `tollgate import`, which returns when all show in SQL.
     pub seconds: f64,
@@ -26,13 +27,13 @@ pub(crate) struct Import {
 }
 
 pub(crate) async fn measure(
-    rig: &Rig<'_>,
+    harness: &Harness<'_>,
     workload: &mut Workload,
     options: &Options,
-) -> Result<Import> {
-    let path = rig.file("players.csv");
+) -> Result<ImportTimes> {
+    let path = harness.file("players.csv");
     let players = options.imported_players;
-    let mut random = Random::new(2);
+    let mut rng = Rng::new(2);
     let mut file = BufWriter::new(File::create(&path)?);
     let mut coins = 0;
     writeln!(
@@ -40,8 +41,8 @@ pub(crate) async fn measure(
         "player,name,balance,professions,xp.miner,skill.mining"
     )?;
     for number in 0..players {
-        let player = random.uuid();
-        let [balance, job_xp, skill_xp] = [100_000, 50_000, 15_000].map(|most| random.below(most));
+        let player = rng.uuid();
+        let [balance, job_xp, skill_xp] = [100_000, 50_000, 15_000].map(|most| rng.below(most));
         writeln!(
             file,
             "{player},Player {number},{balance},miner,{job_xp},{skill_xp}"
@@ -49,11 +50,13 @@ pub(crate) async fn measure(
         coins += i64::from(balance);
     }
     file.into_inner()?.sync_all()?;
-    let seconds = rig.feed(&["import", "--world", &WORLD], &path).await?;
+    let seconds = harness
+        .run_on_file(&["import", "--world", &WORLD], &path)
+        .await?;
 
     let totals = "SELECT (SELECT count(name) FROM tollgate.players WHERE world = $1),
                          (SELECT coalesce(sum(-balance), 0)::bigint FROM tollgate.balances WHERE (world, owner) = ($1, 'opening'))";
-    let totals = rig
+    let totals = harness
         .database
         .client
         .query_one(totals, &[&WORLD.as_str()])
@@ -66,12 +69,12 @@ pub(crate) async fn measure(
 
     let actions = options.actions.div_ceil(10);
     let then_paid_per_second = actions as f64
-        / rig
-            .publish(&workload.write(rig.file("later"), actions)?)
+        / harness
+            .publish(&workload.write(harness.file("later"), actions)?)
             .await?;
-    let then_memory_mb = processes::memory_mb(rig);
-    verify(rig, workload).await?;
-    Ok(Import {
+    let then_memory_mb = processes::memory_mb(harness);
+    verify_wallets(harness, workload).await?;
+    Ok(ImportTimes {
         players,
         seconds,
         then_paid_per_second,

@@ -3,6 +3,7 @@
 //! Both run on the same Postgres in the same run, so their ratio holds across machines better than either.
 
 mod baseline;
+mod harness;
 mod import;
 mod night;
 mod paced;
@@ -11,7 +12,6 @@ mod processes;
 mod reading;
 mod recovery;
 mod report;
-mod rig;
 mod sims;
 mod throughput;
 mod workload;
@@ -26,8 +26,8 @@ use tollgate_events::codes;
 use tollgate_stack::{Settings, Stack};
 
 use crate::{
-    report::{Extras, Machine},
-    rig::Rig,
+    harness::Harness,
+    report::{Machine, OptionalResults},
     workload::{WORLD, Workload},
 };
 
@@ -59,7 +59,7 @@ pub struct Options {
 
 /// `stack` must be running, and new.
 pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result<Report> {
-    let rig = Rig::new(stack, settings).await?;
+    let harness = Harness::new(stack, settings).await?;
     let wants = |part: Part| {
         options
             .parts
@@ -68,14 +68,15 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
             .is_some()
     };
     let mut workload = Workload::new(vec![WORLD], options.players);
-    let mut extras = Extras::default();
+    let mut optional = OptionalResults::default();
 
     tracing::info!(
         "writing {} actions for {} players, and what they should pay",
         options.actions,
         options.players
     );
-    rig.publish(&workload.write_setup(rig.file("setup"))?)
+    harness
+        .publish(&workload.write_setup(harness.file("setup"))?)
         .await?;
     // With a stop after a tenth, to restart the services there too.
     let first_actions = if options.parts.contains(&Part::Recovery) {
@@ -83,42 +84,42 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
     } else {
         0
     };
-    let first = workload.write(rig.file("first"), first_actions)?;
-    let rest = workload.write(rig.file("rest"), options.actions - first_actions)?;
+    let first = workload.write(harness.file("first"), first_actions)?;
+    let rest = workload.write(harness.file("rest"), options.actions - first_actions)?;
     let pipeline = workload.pipeline_speed();
 
     tracing::info!("baselines: one transaction a payout, and batches");
     let baselines = baseline::measure(&settings.database_url, &options).await?;
 
     tracing::info!("Tollgate: publishing, until the last receipt shows in SQL");
-    let mut meter = throughput::Meter::start(&rig, options.actions).await?;
+    let mut meter = throughput::ThroughputMeter::start(&harness, options.actions).await?;
     if first_actions > 0 {
         meter.publish(&first).await?;
-        extras
+        optional
             .recovery
-            .push(recovery::measure(&rig, first_actions).await?);
+            .push(recovery::measure(&harness, first_actions).await?);
     }
     meter.publish(&rest).await?;
     if wants(Part::Recovery) {
-        extras
+        optional
             .recovery
-            .push(recovery::measure(&rig, options.actions).await?);
+            .push(recovery::measure(&harness, options.actions).await?);
     }
     let throughput = meter.finish(&workload).await?;
 
-    rig.vacuum().await?;
+    harness.vacuum().await?;
     tracing::info!("auditing, querying, and the console's pages");
-    let reading = reading::measure(&rig).await?;
-    let pages = pages::measure(settings, &rig.gateway, &rig.database).await?;
-    let copy_per_second = baseline::copy_ceiling(&rig.database).await?;
+    let reading = reading::measure(&harness).await?;
+    let pages = pages::measure(settings, &harness.gateway, &harness.database).await?;
+    let copy_per_second = baseline::copy_ceiling(&harness.database).await?;
 
     if wants(Part::Latency) {
-        extras.latency = Some(paced::latency(&rig, &mut workload, options.paced_time).await?);
+        optional.latency = Some(paced::latency(&harness, &mut workload, options.paced_time).await?);
     }
     if wants(Part::Overload) {
-        extras.overload = Some(
+        optional.overload = Some(
             paced::overload(
-                &rig,
+                &harness,
                 &mut workload,
                 throughput.paid_per_second,
                 options.paced_time,
@@ -127,20 +128,20 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
         );
     }
     if wants(Part::Import) {
-        extras.import = Some(import::measure(&rig, &mut workload, &options).await?);
+        optional.import = Some(import::measure(&harness, &mut workload, &options).await?);
     }
     drop(workload);
     if wants(Part::Worlds) {
-        extras.worlds = Some(worlds::measure(&rig, &options).await?);
+        optional.worlds = Some(worlds::measure(&harness, &options).await?);
     }
 
     tracing::info!("a night for {} players", options.night_players);
-    let night_seconds = night::measure(&rig, options.night_players).await?;
+    let night_seconds = night::measure(&harness, options.night_players).await?;
     if wants(Part::Idle) {
-        extras.idle = Some(processes::idle(&rig, options.paced_time).await?);
+        optional.idle = Some(processes::idle(&harness, options.paced_time).await?);
     }
     if wants(Part::Sims) {
-        extras.sims =
+        optional.sims =
             Some(sims::measure(settings, options.players * 3 / 10, options.paced_time).await?);
     }
 
@@ -148,7 +149,7 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
         cores: std::thread::available_parallelism()?.get(),
         nats_version: stack.nats_version().into(),
         nats_syncs_each_commit: stack.nats_syncs_each_commit(),
-        postgres_version: rig
+        postgres_version: harness
             .database
             .client
             .query_one("SHOW server_version", &[])
@@ -167,7 +168,7 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
         reading,
         pages,
         night_seconds,
-        extras,
+        optional,
         machine,
     })
 }

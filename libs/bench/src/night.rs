@@ -9,18 +9,18 @@ use std::{
 use anyhow::{Result, ensure};
 
 use crate::{
-    rig::Rig,
-    workload::{Random, START},
+    harness::Harness,
+    workload::{Rng, START},
 };
 
 /// The seconds from sending `clock.advanced` until every outcome, level and fine shows in SQL.
-pub(crate) async fn measure(rig: &Rig<'_>, players: u32) -> Result<f64> {
-    let Rig {
+pub(crate) async fn measure(harness: &Harness<'_>, players: u32) -> Result<f64> {
+    let Harness {
         gateway, database, ..
-    } = rig;
-    let evening = rig.file("evening");
+    } = harness;
+    let evening = harness.file("evening");
     write_evening(File::create(&evening)?, players)?;
-    rig.publish(&evening).await?;
+    harness.publish(&evening).await?;
 
     let morning = START.plus_s(14 * 3600);
     let advance =
@@ -46,13 +46,13 @@ pub(crate) async fn measure(rig: &Rig<'_>, players: u32) -> Result<f64> {
 
 fn write_evening(file: File, players: u32) -> Result<()> {
     let mut file = BufWriter::new(file);
-    let mut random = Random::new(1);
+    let mut rng = Rng::new(1);
     writeln!(
         file,
         r#"{{"id":"create","world":"night","type":"world.created","at":"{START}"}}"#
     )?;
     for number in 0..players {
-        let player = random.uuid();
+        let player = rng.uuid();
         let bedtime = if number % 2 == 0 {
             ("bed.entered", "{}")
         } else {
@@ -61,7 +61,7 @@ fn write_evening(file: File, players: u32) -> Result<()> {
         let lesson =
             (number % 4 == 0).then_some(("xp.granted", r#"{"skill":"mining","amount":100}"#));
         for (type_name, data) in [("player.joined", "{}"), bedtime].into_iter().chain(lesson) {
-            let id = random.uuid();
+            let id = rng.uuid();
             writeln!(
                 file,
                 r#"{{"id":"{id}","world":"night","type":"{type_name}","at":"{START}","player":"{player}","data":{data}}}"#

@@ -11,7 +11,7 @@ use tokio::{
 };
 use tollgate_protocol::{answer::Status, status::PROJECTOR};
 
-use crate::{processes, rig::Rig, throughput::verify, workload::Workload};
+use crate::{harness::Harness, processes, throughput::verify_wallets, workload::Workload};
 
 const LATENCY_RATE: u64 = 5000;
 const LATENCY_BATCH: u64 = 25;
@@ -43,14 +43,14 @@ pub(crate) struct Overload {
 }
 
 pub(crate) async fn latency(
-    rig: &Rig<'_>,
+    harness: &Harness<'_>,
     workload: &mut Workload,
     time: Duration,
 ) -> Result<Latency> {
     let gap = Duration::from_secs(1).mul_f64(LATENCY_BATCH as f64 / LATENCY_RATE as f64);
     // Each player is in one request at a time, so that requests may overtake each other.
     let bodies = workload.bodies(time.div_duration_f64(gap).ceil() as u64, LATENCY_BATCH)?;
-    let first = rig.tip().await?;
+    let first = harness.stored_inputs().await?;
     let (projected, _) = watch::channel(0);
     let started = Instant::now() + gap;
     let mut requests = JoinSet::new();
@@ -59,7 +59,7 @@ pub(crate) async fn latency(
         for (index, body) in (0..).zip(bodies) {
             let due = started + gap * index;
             sleep_until(due).await;
-            let gateway = rig.gateway.clone();
+            let gateway = harness.gateway.clone();
             let mut projected = projected.subscribe();
             requests.spawn(async move {
                 let replies = gateway.send_and_wait(body.into()).await?;
@@ -82,7 +82,7 @@ pub(crate) async fn latency(
     };
     let watching = async {
         loop {
-            projected.send_replace(rig.position_of(PROJECTOR).await.unwrap_or(0));
+            projected.send_replace(harness.position_of(PROJECTOR).await.unwrap_or(0));
             sleep(Duration::from_millis(5)).await;
         }
     };
@@ -99,7 +99,7 @@ pub(crate) async fn latency(
 
 /// One sender, in order, with more to send than can be taken.
 pub(crate) async fn overload(
-    rig: &Rig<'_>,
+    harness: &Harness<'_>,
     workload: &mut Workload,
     carried: f64,
     time: Duration,
@@ -112,7 +112,7 @@ pub(crate) async fn overload(
     let mut most_backlog = 0;
     for (index, body) in (0..).zip(bodies) {
         sleep_until(started + gap * index).await;
-        let answers = rig.gateway.send(body.into()).await?;
+        let answers = harness.gateway.send(body.into()).await?;
         ensure!(
             answers
                 .results
@@ -124,15 +124,15 @@ pub(crate) async fn overload(
             && let Some((tip, paid)) = answers
                 .positions
                 .first()
-                .zip(rig.position_of("payout").await)
+                .zip(harness.position_of("payout").await)
         {
             most_backlog = most_backlog.max(tip.position.saturating_sub(paid));
         }
     }
     let accepted_per_second = actions as f64 / started.elapsed().as_secs_f64();
-    let memory_mb = processes::memory_mb(rig);
-    rig.gateway.wait_for_all().await?;
-    verify(rig, workload).await?;
+    let memory_mb = processes::memory_mb(harness);
+    harness.gateway.wait_for_all().await?;
+    verify_wallets(harness, workload).await?;
     Ok(Overload {
         offered_per_second,
         accepted_per_second,

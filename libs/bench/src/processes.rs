@@ -7,14 +7,14 @@ use nix::unistd::Pid;
 use serde::Serialize;
 use tokio::time::{Instant, sleep};
 
-use crate::rig::Rig;
+use crate::harness::Harness;
 
 const SERVERS: [&str; 2] = ["nats", "postgres"];
 /// For the snapshots that a lull brings.
-const SETTLING: Duration = Duration::from_secs(8);
+const SETTLE_TIME: Duration = Duration::from_secs(8);
 
 #[derive(Serialize)]
-pub(crate) struct Idle {
+pub(crate) struct IdleUsage {
     /// 1 is a whole core.
     pub tollgate_core_share: Option<f64>,
     pub nats_core_share: Option<f64>,
@@ -23,14 +23,14 @@ pub(crate) struct Idle {
     pub inputs_stored: u64,
 }
 
-pub(crate) fn pid_of(rig: &Rig, child: &str) -> Result<Pid> {
-    let text = fs::read_to_string(rig.file("pids").join(child))
+pub(crate) fn pid_of(harness: &Harness, child: &str) -> Result<Pid> {
+    let text = fs::read_to_string(harness.file("pids").join(child))
         .with_context(|| format!("{child} is not running"))?;
     Ok(Pid::from_raw(text.trim().parse()?))
 }
 
 /// Resident, of all but the two servers.
-pub(crate) fn memory_mb(rig: &Rig) -> Option<u64> {
+pub(crate) fn memory_mb(harness: &Harness) -> Option<u64> {
     let kilobytes = |pid: Pid| {
         let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
         status.lines().find_map(|line| {
@@ -42,7 +42,7 @@ pub(crate) fn memory_mb(rig: &Rig) -> Option<u64> {
         })
     };
     Some(
-        services(rig)?
+        service_pids(harness)?
             .into_iter()
             .map(kilobytes)
             .sum::<Option<u64>>()?
@@ -51,12 +51,12 @@ pub(crate) fn memory_mb(rig: &Rig) -> Option<u64> {
     )
 }
 
-pub(crate) async fn idle(rig: &Rig<'_>, time: Duration) -> Result<Idle> {
-    sleep(SETTLING.min(time)).await;
+pub(crate) async fn idle(harness: &Harness<'_>, time: Duration) -> Result<IdleUsage> {
+    sleep(SETTLE_TIME.min(time)).await;
     let groups = [
-        services(rig),
-        pid_of(rig, "nats").ok().map(|pid| vec![pid]),
-        pid_of(rig, "postgres").ok().and_then(family),
+        service_pids(harness),
+        pid_of(harness, "nats").ok().map(|pid| vec![pid]),
+        pid_of(harness, "postgres").ok().and_then(process_tree),
     ];
     let used = || {
         groups.each_ref().map(|group| {
@@ -69,7 +69,7 @@ pub(crate) async fn idle(rig: &Rig<'_>, time: Duration) -> Result<Idle> {
             )
         })
     };
-    let tip = rig.tip().await?;
+    let tip = harness.stored_inputs().await?;
     let before = used();
     let started = Instant::now();
     sleep(time).await;
@@ -79,26 +79,26 @@ pub(crate) async fn idle(rig: &Rig<'_>, time: Duration) -> Result<Idle> {
         Some((after[group]? - before[group]?).max(0.0) / seconds)
             .filter(|_| before[group] > Some(0.0))
     };
-    Ok(Idle {
+    Ok(IdleUsage {
         tollgate_core_share: share(0),
         nats_core_share: share(1),
         postgres_core_share: share(2),
-        inputs_stored: rig.tip().await? - tip,
+        inputs_stored: harness.stored_inputs().await? - tip,
     })
 }
 
-fn services(rig: &Rig) -> Option<Vec<Pid>> {
-    let names = fs::read_dir(rig.file("pids"))
+fn service_pids(harness: &Harness) -> Option<Vec<Pid>> {
+    let names = fs::read_dir(harness.file("pids"))
         .ok()?
         .map(|entry| entry.ok()?.file_name().into_string().ok());
     names
         .flatten()
         .filter(|name| !SERVERS.contains(&name.as_str()))
-        .map(|name| pid_of(rig, &name).ok())
+        .map(|name| pid_of(harness, &name).ok())
         .collect()
 }
 
-fn family(parent: Pid) -> Option<Vec<Pid>> {
+fn process_tree(parent: Pid) -> Option<Vec<Pid>> {
     let children = fs::read_to_string(format!("/proc/{parent}/task/{parent}/children")).ok()?;
     Some(
         children

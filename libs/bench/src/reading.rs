@@ -5,10 +5,10 @@ use std::{process::Stdio, time::Instant};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::{rig::Rig, workload::WORLD};
+use crate::{harness::Harness, workload::WORLD};
 
 #[derive(Serialize)]
-pub(crate) struct Reading {
+pub(crate) struct ReadTimes {
     /// Of `audit --logs-only`.
     pub replayed_per_second: f64,
     pub explain_ms: f64,
@@ -17,9 +17,9 @@ pub(crate) struct Reading {
 }
 
 /// Each query is timed once, for a player and an action that nothing has asked about before.
-pub(crate) async fn measure(rig: &Rig<'_>) -> Result<Reading> {
-    let replayed_per_second = audit_speed(rig).await?;
-    let database = &rig.database;
+pub(crate) async fn measure(harness: &Harness<'_>) -> Result<ReadTimes> {
+    let replayed_per_second = audit_speed(harness).await?;
+    let database = &harness.database;
     let first = database
         .client
         .query_one(
@@ -36,7 +36,7 @@ pub(crate) async fn measure(rig: &Rig<'_>) -> Result<Reading> {
     };
     let rows =
         async |query: &str, value: &str| Ok(database.client.query(query, &[&value]).await?.len());
-    Ok(Reading {
+    Ok(ReadTimes {
         replayed_per_second,
         explain_ms: timed(explain).await?,
         statement_ms: timed(rows(
@@ -53,12 +53,12 @@ pub(crate) async fn measure(rig: &Rig<'_>) -> Result<Reading> {
 }
 
 /// As an auditor runs it: in a process of its own, and not in this one's well-used heap.
-async fn audit_speed(rig: &Rig<'_>) -> Result<f64> {
+async fn audit_speed(harness: &Harness<'_>) -> Result<f64> {
     #[derive(Deserialize)]
     struct Report {
         payouts: u64,
     }
-    let mut audit = rig.tollgate(&["audit", "--logs-only", "--json"])?;
+    let mut audit = harness.tollgate(&["audit", "--logs-only", "--json"])?;
     let started = Instant::now();
     let ran = audit
         .stdout(Stdio::piped())

@@ -17,20 +17,20 @@ use tollgate_client::Gateway;
 use tollgate_host::real_time;
 use tollgate_protocol::status::PROJECTOR;
 
-use crate::{processes::pid_of, rig::Rig};
+use crate::{harness::Harness, processes::pid_of};
 
 const SERVICES: [&str; 5] = ["payout", "gateway", "progression", "town", PROJECTOR];
-const PATIENCE: Duration = Duration::from_secs(300);
-const POLL: Duration = Duration::from_millis(5);
+const RECOVERY_TIMEOUT: Duration = Duration::from_secs(300);
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 #[derive(Serialize)]
 pub(crate) struct Recovery {
     pub after_actions: u64,
-    pub services: Vec<Times>,
+    pub services: Vec<RecoveryTimes>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Times {
+pub(crate) struct RecoveryTimes {
     pub service: &'static str,
     /// From starting a new process until it has stored its results for a new event.
     pub restart_s: f64,
@@ -39,18 +39,18 @@ pub(crate) struct Times {
 }
 
 /// It goes on when this is dropped, however that comes about.
-struct Frozen(Pid);
+struct SuspendedProcess(Pid);
 
-impl Drop for Frozen {
+impl Drop for SuspendedProcess {
     fn drop(&mut self) {
         let _ = kill(self.0, Signal::SIGCONT);
     }
 }
 
-pub(crate) async fn measure(rig: &Rig<'_>, after_actions: u64) -> Result<Recovery> {
+pub(crate) async fn measure(harness: &Harness<'_>, after_actions: u64) -> Result<Recovery> {
     let mut services = Vec::new();
     for service in SERVICES {
-        services.push(of_service(rig, service).await?);
+        services.push(measure_service(harness, service).await?);
     }
     Ok(Recovery {
         after_actions,
@@ -58,32 +58,32 @@ pub(crate) async fn measure(rig: &Rig<'_>, after_actions: u64) -> Result<Recover
     })
 }
 
-async fn of_service(rig: &Rig<'_>, service: &'static str) -> Result<Times> {
+async fn measure_service(harness: &Harness<'_>, service: &'static str) -> Result<RecoveryTimes> {
     // A projector that is frozen in the middle of a batch keeps its lock for a while, which is no cost of a start.
-    rig.gateway.wait_for_all().await?;
+    harness.gateway.wait_for_all().await?;
     // The stack's own instance stands still, since one that died would be started again.
-    let own = Frozen(pid_of(rig, service)?);
-    kill(own.0, Signal::SIGSTOP)?;
+    let suspended = SuspendedProcess(pid_of(harness, service)?);
+    kill(suspended.0, Signal::SIGSTOP)?;
     let listen = tollgate_stack::free_port()?.local_addr()?.to_string();
     let through = match service {
-        "gateway" => Gateway::new(&format!("http://{listen}"), &rig.settings.token)?,
-        _ => rig.gateway.clone(),
+        "gateway" => Gateway::new(&format!("http://{listen}"), &harness.settings.token)?,
+        _ => harness.gateway.clone(),
     };
     let started = Instant::now();
-    let mut new = rig
+    let mut new = harness
         .tollgate(&["serve", service, "--listen", &listen])?
         .stderr(Stdio::null())
         .spawn()?;
-    until_it_works(rig, &through, service).await?;
+    wait_until_serving(harness, &through, service).await?;
     let restart_s = started.elapsed().as_secs_f64();
 
-    drop(own);
+    drop(suspended);
     sleep(Duration::from_millis(500)).await;
-    until_it_works(rig, &through, service).await?;
+    wait_until_serving(harness, &through, service).await?;
     let started = Instant::now();
     new.kill().await?;
-    until_it_works(rig, &rig.gateway, service).await?;
-    Ok(Times {
+    wait_until_serving(harness, &harness.gateway, service).await?;
+    Ok(RecoveryTimes {
         service,
         restart_s,
         takeover_s: started.elapsed().as_secs_f64(),
@@ -91,9 +91,9 @@ async fn of_service(rig: &Rig<'_>, service: &'static str) -> Result<Times> {
 }
 
 /// Sends an event that changes no wallet, and waits until the service has passed it.
-async fn until_it_works(rig: &Rig<'_>, gateway: &Gateway, service: &str) -> Result<()> {
+async fn wait_until_serving(harness: &Harness<'_>, gateway: &Gateway, service: &str) -> Result<()> {
     let now = real_time();
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + RECOVERY_TIMEOUT;
     let event = json!({ "id": now.micros().to_string(), "world": "main", "type": "player.active", "at": now, "player": "probe" });
     let gateway = gateway.clone().with_patience(Duration::ZERO);
     let mut position = None;
@@ -110,11 +110,11 @@ async fn until_it_works(rig: &Rig<'_>, gateway: &Gateway, service: &str) -> Resu
             );
         }
         if position.is_some()
-            && (service == "gateway" || rig.position_of(service).await >= position)
+            && (service == "gateway" || harness.position_of(service).await >= position)
         {
             return Ok(());
         }
         ensure!(Instant::now() < deadline, "{service} did not come back");
-        sleep(POLL).await;
+        sleep(POLL_INTERVAL).await;
     }
 }

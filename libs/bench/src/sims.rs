@@ -24,7 +24,7 @@ const WARM_UP: Duration = Duration::from_secs(20);
 const START_TIMEOUT: Duration = Duration::from_secs(300);
 
 #[derive(Serialize)]
-pub(crate) struct Load {
+pub(crate) struct SimsLoad {
     pub hunters: u32,
     pub shops: u32,
     pub regions: u32,
@@ -42,7 +42,7 @@ struct Region {
 }
 
 /// Runs at least `sims` hunters and as many shops for `time`. Nothing else in this process may be busy meanwhile.
-pub(crate) async fn measure(settings: &Settings, sims: u32, time: Duration) -> Result<Load> {
+pub(crate) async fn measure(settings: &Settings, sims: u32, time: Duration) -> Result<SimsLoad> {
     let gateway = Gateway::new(&settings.url, &settings.token)?;
     let broker = Broker::connect(&settings.nats_url).await?;
     tokio::select! {
@@ -51,7 +51,12 @@ pub(crate) async fn measure(settings: &Settings, sims: u32, time: Duration) -> R
     }
 }
 
-async fn watch(gateway: &Gateway, settings: &Settings, sims: u32, time: Duration) -> Result<Load> {
+async fn watch(
+    gateway: &Gateway,
+    settings: &Settings,
+    sims: u32,
+    time: Duration,
+) -> Result<SimsLoad> {
     send(gateway, "world.created", None, json!({ "clock": "wall" })).await?;
     let mut hunters = 0;
     let mut shops = 0;
@@ -96,7 +101,7 @@ async fn watch(gateway: &Gateway, settings: &Settings, sims: u32, time: Duration
         row.try_get::<_, bool>(1)?,
         "the sims did not keep up with real time"
     );
-    Ok(Load {
+    Ok(SimsLoad {
         hunters,
         shops,
         regions,

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use tollgate_events::Amount;
 
-use crate::{processes, rig::Rig, workload::Workload};
+use crate::{harness::Harness, processes, workload::Workload};
 
 #[derive(Serialize)]
 pub(crate) struct Throughput {
@@ -33,8 +33,8 @@ pub(crate) struct Tenth {
     pub memory_mb: Option<u64>,
 }
 
-pub(crate) struct Meter<'a> {
-    rig: &'a Rig<'a>,
+pub(crate) struct ThroughputMeter<'a> {
+    harness: &'a Harness<'a>,
     actions: u64,
     bytes_before: u64,
     first_position: u64,
@@ -44,15 +44,15 @@ pub(crate) struct Meter<'a> {
     tenths: Vec<Tenth>,
 }
 
-impl<'a> Meter<'a> {
-    pub(crate) async fn start(rig: &'a Rig<'a>, actions: u64) -> Result<Self> {
-        let bytes_before = disk_bytes(rig).await?;
-        let first_position = rig.tip().await?;
+impl<'a> ThroughputMeter<'a> {
+    pub(crate) async fn start(harness: &'a Harness<'a>, actions: u64) -> Result<Self> {
+        let bytes_before = disk_bytes(harness).await?;
+        let first_position = harness.stored_inputs().await?;
         let seconds = 0.0;
         let last_mark = (first_position, 0.0);
         let tenths = Vec::new();
         Ok(Self {
-            rig,
+            harness,
             actions,
             bytes_before,
             first_position,
@@ -63,9 +63,9 @@ impl<'a> Meter<'a> {
     }
 
     pub(crate) async fn publish(&mut self, file: &Path) -> Result<()> {
-        let rig = self.rig;
+        let harness = self.harness;
         let seconds = tokio::select! {
-            seconds = rig.publish(file) => seconds?,
+            seconds = harness.publish(file) => seconds?,
             () = self.mark_tenths() => 0.0,
         };
         self.seconds += seconds;
@@ -79,11 +79,11 @@ impl<'a> Meter<'a> {
             seconds: self.seconds,
             paid_per_second: workload.paid_actions as f64 / self.seconds,
             tenths: self.tenths,
-            bytes_per_action: disk_bytes(self.rig)
+            bytes_per_action: disk_bytes(self.harness)
                 .await?
                 .saturating_sub(self.bytes_before)
                 / self.actions,
-            wallets_verified: verify(self.rig, workload).await?,
+            wallets_verified: verify_wallets(self.harness, workload).await?,
         })
     }
 
@@ -94,7 +94,7 @@ impl<'a> Meter<'a> {
             tokio::time::sleep(Duration::from_millis(100)).await;
             let end = self.first_position + self.actions * (self.tenths.len() as u64 + 1) / 10;
             if let Some(position) = self
-                .rig
+                .harness
                 .position_of("payout")
                 .await
                 .filter(|position| *position >= end)
@@ -104,7 +104,7 @@ impl<'a> Meter<'a> {
                 let per_second = (position - from) as f64 / (now - since);
                 self.tenths.push(Tenth {
                     per_second,
-                    memory_mb: processes::memory_mb(self.rig),
+                    memory_mb: processes::memory_mb(self.harness),
                 });
             }
         }
@@ -112,11 +112,15 @@ impl<'a> Meter<'a> {
 }
 
 /// Gives the number of wallets, each of which holds in SQL what it does in memory.
-pub(crate) async fn verify(rig: &Rig<'_>, workload: &Workload) -> Result<usize> {
+pub(crate) async fn verify_wallets(harness: &Harness<'_>, workload: &Workload) -> Result<usize> {
     let worlds = Vec::from_iter(workload.worlds.iter().map(|world| world.as_str()));
     let totals = "SELECT (SELECT count(*) FROM tollgate.payouts WHERE world = ANY ($1)),
                          (SELECT sum(balance) = 0 FROM tollgate.balances)";
-    let totals = rig.database.client.query_one(totals, &[&worlds]).await?;
+    let totals = harness
+        .database
+        .client
+        .query_one(totals, &[&worlds])
+        .await?;
     let receipts = totals.try_get::<_, i64>(0)? as u64;
     ensure!(
         receipts == workload.paid_actions,
@@ -133,7 +137,7 @@ pub(crate) async fn verify(rig: &Rig<'_>, workload: &Workload) -> Result<usize> 
         "SELECT owner, balance::text FROM tollgate.balances JOIN tollgate.worlds USING (world, currency)
                    WHERE world = ANY ($1) AND kind = 'player' AND owner = ANY ($2)";
     let players = Vec::from_iter(expected.keys().map(|player| player.as_str()));
-    let wallets = rig
+    let wallets = harness
         .database
         .client
         .query(wallets, &[&worlds, &players])
@@ -156,17 +160,17 @@ pub(crate) async fn verify(rig: &Rig<'_>, workload: &Workload) -> Result<usize> 
     Ok(wallets.len())
 }
 
-async fn disk_bytes(rig: &Rig<'_>) -> Result<u64> {
+async fn disk_bytes(harness: &Harness<'_>) -> Result<u64> {
     fn size(path: &Path) -> u64 {
         match path.read_dir() {
             Ok(entries) => entries.flatten().map(|entry| size(&entry.path())).sum(),
             Err(_) => path.metadata().map_or(0, |file| file.len()),
         }
     }
-    let tables = rig
+    let tables = harness
         .database
         .client
         .query_one("SELECT pg_database_size(current_database())", &[])
         .await?;
-    Ok(size(&rig.file("nats")) + tables.try_get::<_, i64>(0)? as u64)
+    Ok(size(&harness.file("nats")) + tables.try_get::<_, i64>(0)? as u64)
 }

@@ -20,9 +20,9 @@ pub(crate) const START: Timestamp = Timestamp::from_micros(1_767_614_400_000_000
 /// How often each player acts, on average.
 const MICROS_BETWEEN_ACTIONS: u64 = 4_000_000;
 /// Each swing costs energy, and there is enough of it for any length of run.
-const CREATION: &str = r#"{"rules":{"payout":{"tax":{"rate":"0.05"}},"progression":{"presets":{"valley":{"energy":{"max":1e10}}}}}}"#;
-const ACTIONS_AT_ONCE: u64 = 1000;
-const SUBMITTED_AT_ONCE: usize = 128;
+const WORLD_SETTINGS: &str = r#"{"rules":{"payout":{"tax":{"rate":"0.05"}},"progression":{"presets":{"valley":{"energy":{"max":1e10}}}}}}"#;
+const ACTIONS_PER_WRITE: u64 = 1000;
+const EVENTS_PER_SUBMIT: usize = 128;
 const ACTIONS: [&str; 8] = [
     "mine.stone",
     "mine.stone",
@@ -35,9 +35,9 @@ const ACTIONS: [&str; 8] = [
 ];
 
 /// The same bytes on every run.
-pub(crate) struct Random(blake3::OutputReader);
+pub(crate) struct Rng(blake3::OutputReader);
 
-impl Random {
+impl Rng {
     pub(crate) fn new(seed: u32) -> Self {
         Self(
             blake3::Hasher::new()
@@ -73,18 +73,18 @@ pub(crate) struct PipelineSpeed {
 pub(crate) struct Workload {
     pub worlds: Vec<Id>,
     pub paid_actions: u64,
-    random: Random,
+    rng: Rng,
     /// Each with where they stand. They are dealt round the worlds.
     workers: Vec<(Uuid, u32, u32)>,
     actions: u64,
     pipeline: Pipeline,
-    reading: Duration,
-    deciding: Duration,
+    parse_time: Duration,
+    decide_time: Duration,
 }
 
 impl Workload {
     pub(crate) fn new(worlds: Vec<Id>, players: u32) -> Self {
-        let mut random = Random::new(
+        let mut rng = Rng::new(
             worlds
                 .iter()
                 .flat_map(|world| world.bytes())
@@ -92,30 +92,30 @@ impl Workload {
                 .sum(),
         );
         let workers = (0..players)
-            .map(|_| (random.uuid(), random.below(20_000), random.below(20_000)))
+            .map(|_| (rng.uuid(), rng.below(20_000), rng.below(20_000)))
             .collect();
         Self {
             worlds,
             paid_actions: Default::default(),
-            random,
+            rng,
             workers,
             actions: Default::default(),
             pipeline: Default::default(),
-            reading: Default::default(),
-            deciding: Default::default(),
+            parse_time: Default::default(),
+            decide_time: Default::default(),
         }
     }
 
     pub(crate) fn write_setup(&mut self, path: PathBuf) -> Result<PathBuf> {
         let mut text = String::new();
         for world in 0..self.worlds.len() {
-            text += &self.line(world, "world.created", START, None, CREATION);
+            text += &self.event_line(world, "world.created", START, None, WORLD_SETTINGS);
         }
         for (worker, profession) in
             (0..self.workers.len()).flat_map(|worker| [(worker, "miner"), (worker, "woodcutter")])
         {
             let data = format!(r#"{{"profession":"{profession}"}}"#);
-            text += &self.line(
+            text += &self.event_line(
                 worker,
                 "profession.selected",
                 START,
@@ -123,18 +123,18 @@ impl Workload {
                 &data,
             );
         }
-        self.run(&text)?;
-        self.reading = Default::default();
-        self.deciding = Default::default();
+        self.apply(&text)?;
+        self.parse_time = Default::default();
+        self.decide_time = Default::default();
         std::fs::write(&path, text)?;
         Ok(path)
     }
 
     pub(crate) fn write(&mut self, path: PathBuf, actions: u64) -> Result<PathBuf> {
         let mut file = File::create(&path)?;
-        for done in (0..actions).step_by(ACTIONS_AT_ONCE as usize) {
+        for done in (0..actions).step_by(ACTIONS_PER_WRITE as usize) {
             file.write_all(
-                self.act(ACTIONS_AT_ONCE.min(actions - done), false)?
+                self.action_lines(ACTIONS_PER_WRITE.min(actions - done), false)?
                     .as_bytes(),
             )?;
         }
@@ -145,7 +145,9 @@ impl Workload {
 
     /// Players act in turn in these, so that two bodies with the same player are far apart.
     pub(crate) fn bodies(&mut self, count: u64, actions_each: u64) -> Result<Vec<String>> {
-        (0..count).map(|_| self.act(actions_each, true)).collect()
+        (0..count)
+            .map(|_| self.action_lines(actions_each, true))
+            .collect()
     }
 
     pub(crate) fn wallets(&self) -> Map<Id, Amount> {
@@ -160,27 +162,27 @@ impl Workload {
     pub(crate) fn pipeline_speed(&self) -> PipelineSpeed {
         let speed = |time: Duration| self.actions as f64 / time.as_secs_f64();
         PipelineSpeed {
-            per_second: speed(self.deciding),
-            from_json_per_second: speed(self.reading + self.deciding),
+            per_second: speed(self.decide_time),
+            from_json_per_second: speed(self.parse_time + self.decide_time),
         }
     }
 
-    fn act(&mut self, actions: u64, in_turn: bool) -> Result<String> {
+    fn action_lines(&mut self, actions: u64, in_turn: bool) -> Result<String> {
         let mut text = String::new();
         let players = self.workers.len() as u64;
         for index in self.actions..self.actions + actions {
-            let random = &mut self.random;
+            let rng = &mut self.rng;
             let worker = if in_turn {
                 index % players
             } else {
-                random.below(players as u32).into()
+                rng.below(players as u32).into()
             } as usize;
             let (player, x, z) = &mut self.workers[worker];
-            *x = *x + random.below(2);
-            *z = *z + random.below(2);
-            let action = ACTIONS[random.below(ACTIONS.len() as u32) as usize];
-            let y = 40 + random.below(40);
-            let night = if random.below(3) == 0 {
+            *x = *x + rng.below(2);
+            *z = *z + rng.below(2);
+            let action = ACTIONS[rng.below(ACTIONS.len() as u32) as usize];
+            let y = 40 + rng.below(40);
+            let night = if rng.below(3) == 0 {
                 r#","night":true"#
             } else {
                 ""
@@ -196,14 +198,14 @@ impl Workload {
             let elapsed_ms = 1 + index * MICROS_BETWEEN_ACTIONS / players / 1000;
             let at = Timestamp::from_micros(START.micros() + elapsed_ms as i64 * 1000);
             let player = *player;
-            text += &self.line(worker, "action.performed", at, Some(player), &data);
+            text += &self.event_line(worker, "action.performed", at, Some(player), &data);
         }
         self.actions += actions;
-        self.run(&text)?;
+        self.apply(&text)?;
         Ok(text)
     }
 
-    fn line(
+    fn event_line(
         &mut self,
         place: usize,
         type_name: &str,
@@ -211,7 +213,7 @@ impl Workload {
         player: Option<Uuid>,
         data: &str,
     ) -> String {
-        let id = self.random.uuid();
+        let id = self.rng.uuid();
         let world = &self.worlds[place % self.worlds.len()];
         let player = player
             .map(|player| format!(r#""player":"{player}","#))
@@ -221,7 +223,7 @@ impl Workload {
         ) + "\n"
     }
 
-    fn run(&mut self, text: &str) -> Result<()> {
+    fn apply(&mut self, text: &str) -> Result<()> {
         let started = Instant::now();
         let events = text
             .lines()
@@ -233,7 +235,7 @@ impl Workload {
         while events.len() > 0 {
             let verdicts = self
                 .pipeline
-                .submit_all(events.by_ref().take(SUBMITTED_AT_ONCE), &mut outputs)?;
+                .submit_all(events.by_ref().take(EVENTS_PER_SUBMIT), &mut outputs)?;
             let refused = verdicts
                 .iter()
                 .find(|verdict| **verdict != Verdict::Accepted);
@@ -244,8 +246,8 @@ impl Workload {
             let is_paid = |output: &Output| matches!(output, Output::Derived(derived) if matches!(derived.body, DerivedBody::PayoutIssued(_)));
             self.paid_actions += outputs.drain(..).filter(is_paid).count() as u64;
         }
-        self.reading = self.reading + (read - started);
-        self.deciding = self.deciding + read.elapsed();
+        self.parse_time = self.parse_time + (read - started);
+        self.decide_time = self.decide_time + read.elapsed();
         Ok(())
     }
 }

@@ -3,20 +3,20 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::{Options, rig::Rig, throughput::verify, workload::Workload};
+use crate::{Options, harness::Harness, throughput::verify_wallets, workload::Workload};
 
-const PLAYERS_A_WORLD: u32 = 10;
+const PLAYERS_PER_WORLD: u32 = 10;
 
 #[derive(Serialize)]
-pub(crate) struct Worlds {
+pub(crate) struct WorldsThroughput {
     pub worlds: u32,
     pub actions: u64,
     pub one_per_second: f64,
     pub many_per_second: f64,
 }
 
-pub(crate) async fn measure(rig: &Rig<'_>, options: &Options) -> Result<Worlds> {
-    let worlds = options.players.div_ceil(PLAYERS_A_WORLD);
+pub(crate) async fn measure(harness: &Harness<'_>, options: &Options) -> Result<WorldsThroughput> {
+    let worlds = options.players.div_ceil(PLAYERS_PER_WORLD);
     let actions = options.actions.div_ceil(10);
     let speed = async |name: &str, count: u32| {
         let ids = (0..count).map(|number| {
@@ -25,15 +25,17 @@ pub(crate) async fn measure(rig: &Rig<'_>, options: &Options) -> Result<Worlds> 
                 .map_err(anyhow::Error::msg)
         });
         let mut workload = Workload::new(ids.collect::<Result<_>>()?, options.players);
-        rig.publish(&workload.write_setup(rig.file(name))?).await?;
-        let seconds = rig
-            .publish(&workload.write(rig.file(name), actions)?)
+        harness
+            .publish(&workload.write_setup(harness.file(name))?)
             .await?;
-        verify(rig, &workload)
+        let seconds = harness
+            .publish(&workload.write(harness.file(name), actions)?)
+            .await?;
+        verify_wallets(harness, &workload)
             .await
             .map(|_| actions as f64 / seconds)
     };
-    Ok(Worlds {
+    Ok(WorldsThroughput {
         worlds,
         actions,
         one_per_second: speed("large", 1).await?,

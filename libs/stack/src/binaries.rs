@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 const HOMEBREW_PREFIXES: [&str; 3] = ["/opt/homebrew", "/usr/local", "/home/linuxbrew/.linuxbrew"];
 
 /// Every executable called `name`: those on the PATH, then those in `elsewhere`.
-pub(crate) fn named(name: &str, elsewhere: Vec<PathBuf>) -> Vec<PathBuf> {
+pub(crate) fn find_all(name: &str, elsewhere: Vec<PathBuf>) -> Vec<PathBuf> {
     let on_path: Vec<_> =
         std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
     let candidates = on_path

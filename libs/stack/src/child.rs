@@ -20,20 +20,20 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 
-use crate::folder::{Folder, write_private};
+use crate::folder::{DataFolder, write_private};
 
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const MAX_PAUSE: Duration = Duration::from_secs(2);
+const MIN_RESTART_DELAY: Duration = Duration::from_millis(100);
+const MAX_RESTART_DELAY: Duration = Duration::from_secs(2);
 /// Postgres writes a checkpoint before it exits.
-const WAIT_FOR_EXIT: Duration = Duration::from_secs(20);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(20);
 const LOG_LINES_SHOWN: usize = 8;
 /// One death can be bad luck, such as a server that was slow to answer.
-const MAX_TRIES_TO_START: u32 = 3;
+const MAX_START_ATTEMPTS: u32 = 3;
 
 /// How often it has died, and how it did last.
-type Deaths = Arc<Mutex<(u32, String)>>;
+type ExitHistory = Arc<Mutex<(u32, String)>>;
 
-pub(crate) struct Launch {
+pub(crate) struct ChildSpec {
     pub name: &'static str,
     pub command: Command,
     pub stop_signal: Signal,
@@ -44,28 +44,28 @@ pub(crate) struct Launch {
 pub(crate) struct Child {
     name: &'static str,
     log: Option<PathBuf>,
-    deaths: Deaths,
+    exits: ExitHistory,
     stop: oneshot::Sender<()>,
-    keeper: JoinHandle<()>,
+    supervisor: JoinHandle<()>,
 }
 
-struct Keeper {
+struct Supervisor {
     name: &'static str,
     command: tokio::process::Command,
     stop_signal: Signal,
     pid_file: PathBuf,
-    deaths: Deaths,
+    exits: ExitHistory,
 }
 
 impl Child {
     pub(crate) fn spawn(
-        Launch {
+        ChildSpec {
             name,
             mut command,
             stop_signal,
             log,
-        }: Launch,
-        folder: &Folder,
+        }: ChildSpec,
+        folder: &DataFolder,
     ) -> Result<Self> {
         command.stdin(folder.children_lock()?);
         if let Some(path) = &log {
@@ -74,48 +74,48 @@ impl Child {
             command.stdout(file.try_clone()?).stderr(file);
         }
         tie_to_parent(&mut command, stop_signal);
-        let pid_file = folder.private("pids")?.join(name);
-        let deaths = Deaths::default();
-        let mut keeper = Keeper {
+        let pid_file = folder.private_folder("pids")?.join(name);
+        let exits = ExitHistory::default();
+        let mut supervisor = Supervisor {
             name,
             command: command.into(),
             stop_signal,
             pid_file,
-            deaths: deaths.clone(),
+            exits: exits.clone(),
         };
-        let process = keeper.start()?;
+        let process = supervisor.start()?;
         let (stop, stopped) = oneshot::channel();
         Ok(Self {
             name,
             log,
-            deaths,
+            exits,
             stop,
-            keeper: tokio::spawn(keeper.keep(process, stopped)),
+            supervisor: tokio::spawn(supervisor.supervise(process, stopped)),
         })
     }
 
     pub(crate) fn check_can_start(&self) -> Result<()> {
-        let (count, how) = self
-            .deaths
+        let (count, reason) = self
+            .exits
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .clone();
         ensure!(
-            count < MAX_TRIES_TO_START,
-            "{} ended while starting ({how}){}",
+            count < MAX_START_ATTEMPTS,
+            "{} ended while starting ({reason}){}",
             self.name,
-            self.log.as_deref().map(tail).unwrap_or_default()
+            self.log.as_deref().map(log_tail).unwrap_or_default()
         );
         Ok(())
     }
 
     pub(crate) async fn stop(self) {
         drop(self.stop);
-        let _ = self.keeper.await;
+        let _ = self.supervisor.await;
     }
 }
 
-impl Keeper {
+impl Supervisor {
     fn start(&mut self) -> Result<tokio::process::Child> {
         let process = self
             .command
@@ -129,52 +129,52 @@ impl Keeper {
         Ok(process)
     }
 
-    async fn keep(mut self, first: tokio::process::Child, mut stopped: oneshot::Receiver<()>) {
+    async fn supervise(mut self, first: tokio::process::Child, mut stopped: oneshot::Receiver<()>) {
         let mut started = Ok(first);
-        let mut pause = FIRST_PAUSE;
+        let mut delay = MIN_RESTART_DELAY;
         loop {
             let started_at = Instant::now();
-            let how = match &mut started {
+            let reason = match &mut started {
                 Ok(process) => tokio::select! {
-                    _ = &mut stopped => break self.end(process).await,
+                    _ = &mut stopped => break self.terminate(process).await,
                     status = process.wait() => status.map_or_else(|error| error.to_string(), |status| status.to_string()),
                 },
                 Err(error) => format!("{error:#}"),
             };
             // Its id may now be given to any other process.
             let _ = fs::remove_file(&self.pid_file);
-            tracing::warn!("{} ended ({how}); starting it again", self.name);
-            self.note_death(how);
-            pause = if started_at.elapsed() > MAX_PAUSE {
-                FIRST_PAUSE
+            tracing::warn!("{} ended ({reason}); starting it again", self.name);
+            self.record_exit(reason);
+            delay = if started_at.elapsed() > MAX_RESTART_DELAY {
+                MIN_RESTART_DELAY
             } else {
-                MAX_PAUSE.min(pause * 2)
+                MAX_RESTART_DELAY.min(delay * 2)
             };
             tokio::select! {
                 _ = &mut stopped => break,
-                () = sleep(pause) => started = self.start(),
+                () = sleep(delay) => started = self.start(),
             }
         }
         let _ = fs::remove_file(&self.pid_file);
     }
 
-    fn note_death(&self, how: String) {
-        let mut deaths = self.deaths.lock().unwrap_or_else(PoisonError::into_inner);
-        *deaths = (deaths.0.saturating_add(1), how);
+    fn record_exit(&self, reason: String) {
+        let mut exits = self.exits.lock().unwrap_or_else(PoisonError::into_inner);
+        *exits = (exits.0.saturating_add(1), reason);
     }
 
-    async fn end(&self, process: &mut tokio::process::Child) {
+    async fn terminate(&self, process: &mut tokio::process::Child) {
         if let Some(id) = process.id() {
             // One that is frozen would never see the first signal.
             for signal in [self.stop_signal, Signal::SIGCONT] {
                 let _ = kill(Pid::from_raw(id as i32), signal);
             }
         }
-        if timeout(WAIT_FOR_EXIT, process.wait()).await.is_err() {
+        if timeout(EXIT_TIMEOUT, process.wait()).await.is_err() {
             tracing::warn!(
                 "{} did not stop in {} s, and is killed",
                 self.name,
-                WAIT_FOR_EXIT.as_secs()
+                EXIT_TIMEOUT.as_secs()
             );
             let _ = process.kill().await;
         }
@@ -202,7 +202,7 @@ pub(crate) fn tie_to_parent(command: &mut Command, #[allow(unused_variables)] si
     }
 }
 
-fn tail(log: &Path) -> String {
+fn log_tail(log: &Path) -> String {
     let text = String::from_utf8_lossy(&fs::read(log).unwrap_or_default()).into_owned();
     let lines: Vec<_> = text.lines().collect();
     format!(

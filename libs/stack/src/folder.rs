@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::settings::{ENV_FILE, Settings};
 
-const WAIT_FOR_EARLIER_SERVERS: Duration = Duration::from_secs(20);
+const EARLIER_SERVERS_TIMEOUT: Duration = Duration::from_secs(20);
 
-pub(crate) struct Folder {
+pub(crate) struct DataFolder {
     path: PathBuf,
     /// Held for as long as this process lives, however it ends.
     _lock: File,
@@ -49,8 +49,8 @@ pub fn is_running_in(folder: &Path) -> bool {
     File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock_shared().is_err())
 }
 
-impl Folder {
-    pub(crate) fn take(path: &Path) -> Result<Self> {
+impl DataFolder {
+    pub(crate) fn lock(path: &Path) -> Result<Self> {
         let cannot_use = || format!("cannot use {} as the data folder", path.display());
         fs::create_dir_all(path).with_context(cannot_use)?;
         let path = path.canonicalize().with_context(cannot_use)?;
@@ -91,7 +91,7 @@ impl Folder {
             }
             Ok(())
         };
-        tokio::time::timeout(WAIT_FOR_EARLIER_SERVERS, waiting).await.map_err(|_| {
+        tokio::time::timeout(EARLIER_SERVERS_TIMEOUT, waiting).await.map_err(|_| {
             anyhow!(
                 "the data folder is in use by servers of an earlier run; their ids are in {}/pids",
                 self.path.display()
@@ -104,7 +104,7 @@ impl Folder {
     }
 
     /// A folder inside this one that only its owner can enter.
-    pub(crate) fn private(&self, name: &str) -> Result<PathBuf> {
+    pub(crate) fn private_folder(&self, name: &str) -> Result<PathBuf> {
         let path = self.path.join(name);
         DirBuilder::new()
             .recursive(true)

@@ -31,9 +31,9 @@ use tollgate_projections::Database;
 use tollgate_protocol::answer::{RejectReason, Status};
 
 use crate::{
-    child::{Child, Launch},
-    folder::Folder,
-    logins::Configuration,
+    child::{Child, ChildSpec},
+    folder::DataFolder,
+    logins::NatsConfig,
     nats::Nats,
     postgres::Postgres,
 };
@@ -46,7 +46,7 @@ const SERVICES: [&str; 6] = [
     "projector",
     "console",
 ];
-const THREADS: &str = "TOKIO_WORKER_THREADS";
+const THREADS_VARIABLE: &str = "TOKIO_WORKER_THREADS";
 
 pub struct Options {
     pub data: PathBuf,
@@ -57,7 +57,7 @@ pub struct Options {
 }
 
 pub struct Stack {
-    folder: Folder,
+    folder: DataFolder,
     nats: Nats,
     postgres: Postgres,
     listen: SocketAddr,
@@ -83,7 +83,7 @@ impl Stack {
             (Err(missing), _) | (_, Err(missing)) => return Err(missing),
         };
         Ok(Self {
-            folder: Folder::take(&data)?,
+            folder: DataFolder::lock(&data)?,
             nats,
             postgres,
             listen,
@@ -98,11 +98,11 @@ impl Stack {
         Ok(self.launch_servers().await?.0)
     }
 
-    async fn launch_servers(&mut self) -> Result<(Settings, TcpListener, Configuration)> {
+    async fn launch_servers(&mut self) -> Result<(Settings, TcpListener, NatsConfig)> {
         self.folder.wait_for_earlier_servers().await?;
         let secrets = self.folder.secrets()?;
         // Each port is held until all are chosen, so that they differ, and the longer to keep others off it.
-        let gateway_port = ports::hold(self.listen).with_context(|| {
+        let gateway_port = ports::reserve(self.listen).with_context(|| {
             format!(
                 "cannot listen on {}; choose another address with --listen",
                 self.listen
@@ -135,7 +135,7 @@ impl Stack {
             .postgres
             .launch(&self.folder, postgres_at, &secrets.postgres)
             .await?;
-        let (nats, nats_configuration) = self.nats.launch(&self.folder, nats_at, &secrets)?;
+        let (nats, nats_config) = self.nats.launch(&self.folder, nats_at, &secrets)?;
         drop((nats_port, postgres_port));
         self.spawn(postgres)?;
         self.spawn(nats)?;
@@ -146,12 +146,12 @@ impl Stack {
             postgres::create_database(&Database::connect(&maintenance_url).await?).await
         })
         .await?;
-        Ok((settings, gateway_port, nats_configuration))
+        Ok((settings, gateway_port, nats_config))
     }
 
     /// Returns once events can be published and will show in SQL. Call [`Self::stop`] however it ends.
     pub async fn start(&mut self) -> Result<Settings> {
-        let (settings, gateway_port, nats_configuration) = self.launch_servers().await?;
+        let (settings, gateway_port, nats_config) = self.launch_servers().await?;
         let listen = gateway_port.local_addr()?;
         let console_at = free_port()?.local_addr()?;
         drop(gateway_port);
@@ -168,7 +168,7 @@ impl Stack {
                 .context("the console")
         })
         .await?;
-        nats_configuration
+        nats_config
             .follow_keys(&settings.nats_url, &mut self.logins)
             .await?;
         create_main_world(&gateway).await?;
@@ -198,8 +198,8 @@ impl Stack {
         self.nats.syncs_each_commit()
     }
 
-    fn spawn(&mut self, launch: Launch) -> Result<()> {
-        self.children.push(Child::spawn(launch, &self.folder)?);
+    fn spawn(&mut self, spec: ChildSpec) -> Result<()> {
+        self.children.push(Child::spawn(spec, &self.folder)?);
         Ok(())
     }
 
@@ -209,7 +209,7 @@ impl Stack {
         listen: SocketAddr,
         console_at: SocketAddr,
         settings: &Settings,
-    ) -> Result<Launch> {
+    ) -> Result<ChildSpec> {
         let mut command = std::process::Command::new(std::env::current_exe()?);
         // Secrets go by the environment, which other users cannot list.
         command
@@ -217,9 +217,9 @@ impl Stack {
             .envs(settings.pairs())
             .stdout(Stdio::null());
         // They share the machine. More threads would only pass work to and fro, and each holds memory.
-        if std::env::var_os(THREADS).is_none() {
+        if std::env::var_os(THREADS_VARIABLE).is_none() {
             command.env(
-                THREADS,
+                THREADS_VARIABLE,
                 std::thread::available_parallelism()?
                     .get()
                     .div_ceil(2)
@@ -243,7 +243,7 @@ impl Stack {
                 command.arg("--partitions").arg(list.join(","));
             }
         }
-        Ok(Launch {
+        Ok(ChildSpec {
             name,
             command,
             stop_signal: Signal::SIGTERM,
@@ -253,16 +253,16 @@ impl Stack {
 
     /// There is no deadline, since recovery takes as long as the data is large. A child that keeps dying ends the wait.
     async fn until_ready(&self, check: impl AsyncFn() -> Result<()>) -> Result<()> {
-        const PAUSE: std::time::Duration = std::time::Duration::from_millis(25);
+        const POLL_INTERVAL: std::time::Duration = std::time::Duration::from_millis(25);
         const TRIES_BETWEEN_REPORTS: u32 = 400;
         let mut tries = 0;
-        while let Err(hindrance) = check().await {
+        while let Err(error) = check().await {
             self.children.iter().try_for_each(Child::check_can_start)?;
             tries += 1;
             if tries % TRIES_BETWEEN_REPORTS == 0 {
-                tracing::info!("still starting: {hindrance:#}");
+                tracing::info!("still starting: {error:#}");
             }
-            tokio::time::sleep(PAUSE).await;
+            tokio::time::sleep(POLL_INTERVAL).await;
         }
         Ok(())
     }

@@ -23,25 +23,25 @@ use tollgate_log::Broker;
 use crate::{accounts::nats_accounts, folder::write_private};
 
 const RELOADED: &str = "Reloaded server configuration";
-const WAIT_FOR_RELOAD: Duration = Duration::from_secs(10);
+const RELOAD_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
-pub(crate) struct Configuration {
+pub(crate) struct NatsConfig {
     pub file: PathBuf,
     /// All but the accounts.
-    pub opening: String,
+    pub preamble: String,
     /// The services' and the maintenance user's, quoted.
     pub passwords: [String; 2],
     pub pid_file: PathBuf,
     pub log: PathBuf,
 }
 
-impl Configuration {
+impl NatsConfig {
     pub(crate) fn text(&self, keys: &[Issued]) -> String {
         let [services, maintenance] = &self.passwords;
         format!(
             "{}{}",
-            self.opening,
+            self.preamble,
             nats_accounts(services, maintenance, keys)
         )
     }
@@ -54,10 +54,10 @@ impl Configuration {
             self.apply(&text).await?;
         }
         let (wanted, mut changes) = watch::channel(text);
-        let configuration = self.clone();
+        let config = self.clone();
         tasks.spawn(async move {
             let look = || {
-                let text = configuration.text(&control.keys());
+                let text = config.text(&control.keys());
                 wanted.send_if_modified(|wanted| std::mem::replace(wanted, text) != *wanted);
             };
             tracing::error!(
@@ -103,7 +103,7 @@ impl Configuration {
             Ok(())
         };
         let silent = || format!("NATS did not reload; see {}", self.log.display());
-        timeout(WAIT_FOR_RELOAD, reloaded)
+        timeout(RELOAD_TIMEOUT, reloaded)
             .await
             .with_context(silent)?
     }

@@ -7,14 +7,14 @@ use tollgate_events::to_json;
 use crate::{
     accounts::MAINTENANCE_USER,
     binaries,
-    child::Launch,
-    folder::{Folder, Secrets, write_private},
-    logins::Configuration,
+    child::ChildSpec,
+    folder::{DataFolder, Secrets, write_private},
+    logins::NatsConfig,
 };
 
-const OVERRIDE: &str = "TOLLGATE_NATS_SERVER";
-const OLDEST: [u32; 3] = [2, 9, 10];
-const FIRST_TO_SYNC: [u32; 2] = [2, 10];
+const BINARY_VARIABLE: &str = "TOLLGATE_NATS_SERVER";
+const MIN_VERSION: [u32; 3] = [2, 9, 10];
+const MIN_VERSION_WITH_FSYNC: [u32; 2] = [2, 10];
 const HOW_TO_INSTALL: &str = "install it with `sudo apt-get install nats-server` (Debian, Ubuntu) or \
                               `brew install nats-server`, or set TOLLGATE_NATS_SERVER to its path";
 
@@ -26,17 +26,19 @@ pub(crate) struct Nats {
 
 impl Nats {
     pub(crate) fn find() -> Result<Self> {
-        let name = std::env::var(OVERRIDE).ok().filter(|name| !name.is_empty());
+        let name = std::env::var(BINARY_VARIABLE)
+            .ok()
+            .filter(|name| !name.is_empty());
         let found = match name.as_deref().unwrap_or("nats-server") {
             path if path.contains('/') => std::path::absolute(path)
                 .ok()
                 .filter(|path| binaries::is_executable(path)),
-            name => binaries::named(name, binaries::nats_folders())
+            name => binaries::find_all(name, binaries::nats_folders())
                 .into_iter()
                 .next(),
         };
         let looked = name
-            .map(|name| format!(" at {name}, which {OVERRIDE} names"))
+            .map(|name| format!(" at {name}, which {BINARY_VARIABLE} names"))
             .unwrap_or_default();
         let binary = found
             .with_context(|| format!("nats-server was not found{looked}; {HOW_TO_INSTALL}"))?;
@@ -47,13 +49,13 @@ impl Nats {
             .collect::<Vec<_>>()
             .join(".");
         ensure!(
-            number.as_slice() >= OLDEST.as_slice(),
+            number.as_slice() >= MIN_VERSION.as_slice(),
             "nats-server {version} is older than 2.9.10; {HOW_TO_INSTALL}"
         );
         Ok(Self {
             binary,
             version,
-            syncs_each_commit: number.as_slice() >= FIRST_TO_SYNC.as_slice(),
+            syncs_each_commit: number.as_slice() >= MIN_VERSION_WITH_FSYNC.as_slice(),
         })
     }
 
@@ -65,49 +67,48 @@ impl Nats {
         self.syncs_each_commit
     }
 
-    /// It starts with no games' logins, since those are in the control log. [`Configuration::follow_keys`] adds them.
+    /// It starts with no games' logins, since those are in the control log. [`NatsConfig::follow_keys`] adds them.
     pub(crate) fn launch(
         &self,
-        folder: &Folder,
+        folder: &DataFolder,
         address: SocketAddr,
         secrets: &Secrets,
-    ) -> Result<(Launch, Configuration)> {
+    ) -> Result<(ChildSpec, NatsConfig)> {
         // 2.9 refuses the key.
         let sync = if self.syncs_each_commit {
             "  sync_interval: always\n"
         } else {
             ""
         };
-        let home = folder.private("nats")?;
-        let log = folder.private("logs")?.join("nats.log");
-        let configuration = Configuration {
+        let home = folder.private_folder("nats")?;
+        let log = folder.private_folder("logs")?.join("nats.log");
+        let config = NatsConfig {
             file: home.join("nats.conf"),
             // The store is named from the working folder, so that no path needs quoting.
-            opening: format!("listen: \"{address}\"\njetstream {{\n  store_dir: \".\"\n{sync}}}\n"),
+            preamble: format!(
+                "listen: \"{address}\"\njetstream {{\n  store_dir: \".\"\n{sync}}}\n"
+            ),
             passwords: [&secrets.nats, &secrets.nats_maintenance].map(to_json),
-            pid_file: folder.private("pids")?.join("nats"),
+            pid_file: folder.private_folder("pids")?.join("nats"),
             log: log.clone(),
         };
-        write_private(&configuration.file, &configuration.text(&[]))?;
+        write_private(&config.file, &config.text(&[]))?;
         let url = format!(
             "nats://{MAINTENANCE_USER}:{}@{address}\n",
             secrets.nats_maintenance
         );
         write_private(&home.join("maintenance-url"), &url)?;
         let mut command = Command::new(&self.binary);
-        command
-            .current_dir(home)
-            .arg("--config")
-            .arg(&configuration.file);
+        command.current_dir(home).arg("--config").arg(&config.file);
         // 2.9 closes its files on SIGINT, and dies at once on SIGTERM.
         Ok((
-            Launch {
+            ChildSpec {
                 name: "nats",
                 command,
                 stop_signal: Signal::SIGINT,
                 log: Some(log),
             },
-            configuration,
+            config,
         ))
     }
 }

@@ -22,15 +22,15 @@ use tollgate_projections::Database;
 
 use crate::{
     binaries,
-    child::{Launch, tie_to_parent},
-    folder::{Folder, write_private},
+    child::{ChildSpec, tie_to_parent},
+    folder::{DataFolder, write_private},
 };
 
 pub(crate) const USER: &str = "tollgate";
 pub(crate) const DATABASE: &str = "tollgate";
 const HOME: &str = "postgres";
-const OVERRIDE: &str = "TOLLGATE_POSTGRES_BIN";
-const OLDEST: u32 = 15;
+const BIN_DIR_VARIABLE: &str = "TOLLGATE_POSTGRES_BIN";
+const MIN_VERSION: u32 = 15;
 const HOW_TO_INSTALL: &str = "install it with `sudo apt-get install postgresql` (Debian, Ubuntu) or \
                               `brew install postgresql@17`, or set TOLLGATE_POSTGRES_BIN to the folder of `initdb`";
 /// Durability is left as Postgres ships it. No Unix socket: a deep data folder's path would be too long for one.
@@ -44,7 +44,7 @@ const PARAMETERS: [&str; 4] = [
 pub(crate) struct Postgres {
     binaries: PathBuf,
     /// Kept open where the server reaches its folder through it.
-    passage: Option<File>,
+    home_handle: Option<File>,
 }
 
 /// Who the server runs as, when that cannot be us: Postgres refuses to run as root.
@@ -60,19 +60,21 @@ impl Postgres {
         let made_by = fs::read_to_string(data.join(HOME).join("data/PG_VERSION"))
             .ok()
             .and_then(|text| text.trim().parse().ok());
-        let candidates = match std::env::var_os(OVERRIDE).filter(|folder| !folder.is_empty()) {
-            Some(folder) => vec![Path::new(&folder).join("initdb")],
-            None => binaries::named("initdb", binaries::postgres_folders()),
-        };
+        let candidates =
+            match std::env::var_os(BIN_DIR_VARIABLE).filter(|folder| !folder.is_empty()) {
+                Some(folder) => vec![Path::new(&folder).join("initdb")],
+                None => binaries::find_all("initdb", binaries::postgres_folders()),
+            };
         let folders = candidates
             .iter()
             .filter_map(|initdb| Some(initdb.canonicalize().ok()?.parent()?.to_owned()));
-        let fits = |major: u32| made_by.map_or(major >= OLDEST, |made_by: u32| major == made_by);
+        let fits =
+            |major: u32| made_by.map_or(major >= MIN_VERSION, |made_by: u32| major == made_by);
         let mut fitting = folders.filter(|folder| {
             binaries::version(&folder.join("postgres")).is_ok_and(|version| fits(version[0]))
         });
         let binaries = fitting.next().with_context(|| match made_by {
-            None => format!("Postgres {OLDEST} or later was not found; {HOW_TO_INSTALL}"),
+            None => format!("Postgres {MIN_VERSION} or later was not found; {HOW_TO_INSTALL}"),
             Some(major) => format!(
                 "Postgres {major}, which made this data folder, was not found; {HOW_TO_INSTALL}. Or delete {}, and \
                  another version will rebuild it from the logs",
@@ -81,24 +83,24 @@ impl Postgres {
         })?;
         Ok(Self {
             binaries,
-            passage: None,
+            home_handle: None,
         })
     }
 
     /// Makes the cluster if there is none yet.
     pub(crate) async fn launch(
         &mut self,
-        folder: &Folder,
+        folder: &DataFolder,
         address: SocketAddr,
         password: &str,
-    ) -> Result<Launch> {
-        let home = folder.private(HOME)?;
+    ) -> Result<ChildSpec> {
+        let home = folder.private_folder(HOME)?;
         let owner = Uid::effective()
             .is_root()
             .then(|| owner_of(&home))
             .transpose()?;
         let reachable_home = if owner.is_some() {
-            self.path_for_others(&home)?
+            self.path_for_server_user(&home)?
         } else {
             home.clone()
         };
@@ -116,11 +118,11 @@ impl Postgres {
         ]);
         command.args(PARAMETERS.iter().flat_map(|parameter| ["-c", parameter]));
         // SIGTERM would wait for every analyst to hang up.
-        Ok(Launch {
+        Ok(ChildSpec {
             name: "postgres",
             command,
             stop_signal: Signal::SIGINT,
-            log: Some(folder.private("logs")?.join("postgres.log")),
+            log: Some(folder.private_folder("logs")?.join("postgres.log")),
         })
     }
 
@@ -135,7 +137,7 @@ impl Postgres {
         let _ = fs::remove_dir_all(home.join("draft"));
         write_private(&home.join("password"), password)?;
         if let Some(owner) = owner {
-            hand_over(home, owner)?;
+            chown_recursive(home, owner)?;
         }
         let mut command = self.command("initdb", owner);
         command
@@ -187,7 +189,7 @@ impl Postgres {
 
     /// A folder under `/root` is closed to the server's user. Rather than open `/root` to everyone, the server
     /// inherits a handle on its own folder and goes in by that.
-    fn path_for_others(&mut self, home: &Path) -> Result<PathBuf> {
+    fn path_for_server_user(&mut self, home: &Path) -> Result<PathBuf> {
         let is_closed = |folder: &&Path| {
             folder
                 .metadata()
@@ -202,9 +204,9 @@ impl Postgres {
             "Postgres cannot run as root, nor enter {}; {advice}",
             closed.display()
         );
-        let passage = self.passage.insert(File::open(home)?);
-        fcntl(&*passage, FcntlArg::F_SETFD(FdFlag::empty()))?;
-        Ok(format!("/proc/self/fd/{}", passage.as_raw_fd()).into())
+        let home_handle = self.home_handle.insert(File::open(home)?);
+        fcntl(&*home_handle, FcntlArg::F_SETFD(FdFlag::empty()))?;
+        Ok(format!("/proc/self/fd/{}", home_handle.as_raw_fd()).into())
     }
 }
 
@@ -242,14 +244,14 @@ fn owner_of(home: &Path) -> Result<Owner> {
         uid: user.uid.as_raw(),
         gid: user.gid.as_raw(),
     };
-    hand_over(home, owner)?;
+    chown_recursive(home, owner)?;
     Ok(owner)
 }
 
-fn hand_over(path: &Path, owner: Owner) -> Result<()> {
+fn chown_recursive(path: &Path, owner: Owner) -> Result<()> {
     if path.symlink_metadata()?.is_dir() {
         path.read_dir()?
-            .try_for_each(|entry| hand_over(&entry?.path(), owner))?;
+            .try_for_each(|entry| chown_recursive(&entry?.path(), owner))?;
     }
     lchown(path, Some(owner.uid), Some(owner.gid))
         .with_context(|| format!("cannot give {} to Postgres", path.display()))

@@ -7,7 +7,7 @@ use tollgate_log::Broker;
 use tollgate_projections::Database;
 use tollgate_stack::Setting;
 
-use crate::outcome::No;
+use crate::exit::DataError;
 
 /// Where the servers are: from flags, then the environment, then the default data folder's `env` file.
 #[derive(clap::Args)]
@@ -79,7 +79,7 @@ impl Connection {
             .iter()
             .find_map(|answer| answer.reason.as_ref().zip(answer.message.as_ref()))
         {
-            Some((reason, message)) => Err(No(format!("{reason}: {message}")).into()),
+            Some((reason, message)) => Err(DataError(format!("{reason}: {message}")).into()),
             None => Ok(gateway.wait_for_sql(&answers.positions).await?),
         }
     }

@@ -2,8 +2,8 @@
 
 mod commands;
 mod connection;
+mod exit;
 mod health;
-mod outcome;
 mod output;
 mod servers;
 mod signals;
@@ -32,5 +32,5 @@ struct Cli {
 async fn main() -> ExitCode {
     let cli = Cli::parse();
     output::start_logging();
-    outcome::exit_code(cli.command.run().await)
+    exit::exit_code(cli.command.run().await)
 }

@@ -7,7 +7,7 @@ use tollgate_backup::BackupFile;
 use tollgate_control::Control;
 use tollgate_log::Partition;
 
-use crate::{connection::Connection, outcome::No, output};
+use crate::{connection::Connection, exit::DataError, output};
 
 /// Move a partition whose worlds are all closed to a file, and free its streams, its names and its rows in SQL
 ///
@@ -41,39 +41,44 @@ impl Archive {
         } else {
             ensure!(
                 control.partitions().contains(&partition),
-                No(format!("there is no partition {partition}"))
+                DataError(format!("there is no partition {partition}"))
             );
             ensure!(
                 !self.file.exists(),
-                No(format!(
+                DataError(format!(
                     "{} is there already, and may be the only copy of another",
                     self.file.display()
                 ))
             );
             let closed = archive::closed_worlds(&broker, partition).await?;
-            control.check_all_closed(partition, &closed).map_err(No)?;
+            control
+                .check_all_closed(partition, &closed)
+                .map_err(DataError)?;
             self.connection.gateway()?.wait_for_all().await?;
             output::replace_file(&self.file, async |file| {
                 let saved = tollgate_backup::save(&broker, Some(partition), BufWriter::new(&*file), |_| {}).await?;
-                ensure!(saved.faults.is_empty(), No(saved.faults.join("\n")));
+                ensure!(saved.faults.is_empty(), DataError(saved.faults.join("\n")));
                 let written = BackupFile::open(file.try_clone()?)?;
                 let report =
                     output::replaying(|progress| archive::audit(&written, Scope::default(), progress))
                         .await?;
                 ensure!(
                     report.mismatches == 0,
-                    No("the partition does not audit clean; see `tollgate audit`".into())
+                    DataError("the partition does not audit clean; see `tollgate audit`".into())
                 );
                 ensure!(
                     report.unanswered == 0,
-                    No("a service has not answered all of the partition's inputs; see `tollgate status`"
+                    DataError("a service has not answered all of the partition's inputs; see `tollgate status`"
                         .into())
                 );
                 Ok(())
             })
             .await?;
             // Only now that the file is on the disk.
-            control.archive(partition, &closed).await?.map_err(No)?;
+            control
+                .archive(partition, &closed)
+                .await?
+                .map_err(DataError)?;
         }
         let worlds = control.worlds_in(partition);
         tollgate_backup::free(&maintenance, partition, &worlds).await.context(

@@ -5,7 +5,7 @@ use tollgate_audit::{Report, Scope, archive};
 use tollgate_backup::BackupFile;
 use tollgate_events::{Id, Timestamp, diagnose::printable};
 
-use crate::{connection::Connection, outcome::No, output};
+use crate::{connection::Connection, exit::DataError, output};
 
 /// Replay the logs through the rules, compare every event, and reconcile Postgres. It can run while traffic flows
 #[derive(clap::Args)]
@@ -59,7 +59,7 @@ impl Audit {
         } else {
             print(&report)
         };
-        ensure!(report.mismatches == 0, No::default());
+        ensure!(report.mismatches == 0, DataError::default());
         Ok(printed?)
     }
 

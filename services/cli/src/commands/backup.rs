@@ -6,7 +6,7 @@ use std::{
 use anyhow::{Result, ensure};
 use tollgate_backup::Saved;
 
-use crate::{connection::Connection, outcome::No, output, servers};
+use crate::{connection::Connection, exit::DataError, output, servers};
 
 /// Copy the logs, the keys and the display names to one file. It can run while traffic flows
 #[derive(clap::Args)]
@@ -57,7 +57,7 @@ impl Backup {
                 let name = self.file.display();
                 ensure!(
                     faults.is_empty() || !self.file.exists(),
-                    No(format!(
+                    DataError(format!(
                         "{faults}\n{name} is left as it was; name a new file"
                     ))
                 );
@@ -81,7 +81,7 @@ impl Backup {
             (_, true) => output::json(&saved),
             _ => output::line(counts),
         };
-        ensure!(faults.is_empty(), No(faults.join("\n")));
+        ensure!(faults.is_empty(), DataError(faults.join("\n")));
         Ok(printed?)
     }
 }

@@ -21,7 +21,7 @@ use crate::{output, signals};
 
 const WORLD: Id = Id::literal("showcase");
 /// The stack starts a service again when it dies, and the sims wait for that.
-const PATIENCE: Duration = Duration::from_secs(3600);
+const RETRY_TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// Run the stack with a world to look at: sims play a week in fast-forward, and then go on in real time
 #[derive(clap::Args)]
@@ -54,7 +54,7 @@ pub(crate) struct Demo {
 
 /// Kept in the data folder, so that the next demo there goes on with the same world.
 #[derive(Serialize, Deserialize)]
-struct Story {
+struct DemoWorld {
     players: u32,
     seed: Id,
     start: Timestamp,
@@ -82,15 +82,16 @@ impl Demo {
     async fn show(&self, stack: &mut Stack) -> Result<()> {
         let settings = stack.start().await?;
         let gateway = Gateway::new(&settings.url, &settings.token)?;
-        let story = self.story(stack.folder())?;
-        let mut run = Playthrough::open(gateway.clone().with_patience(PATIENCE), &story.plan()?)
-            .await
-            .map_err(|error| sims::explained(error, "--data"))?;
+        let world = self.load_or_plan_world(stack.folder())?;
+        let mut playthrough =
+            Playthrough::open(gateway.clone().with_patience(RETRY_TIMEOUT), &world.plan()?)
+                .await
+                .map_err(|error| sims::with_advice(error, "--data"))?;
         output::note(format_args!(
             "{} sims are playing in the world `{WORLD}`, from {}.",
-            story.players, story.start
+            world.players, world.start
         ));
-        sims::fast_forward(&mut run, story.start, story.until).await?;
+        sims::fast_forward(&mut playthrough, world.start, world.until).await?;
 
         let database = Database::connect(&settings.database_url).await?;
         print_receipt(&database, stack.folder()).await?;
@@ -109,14 +110,14 @@ impl Demo {
         let report = |ended: Result<()>| {
             ended.unwrap_or_else(|error| tracing::error!("sims have stopped: {error:#}"))
         };
-        let playing = async { report(run.real_time(None).await.map_err(Into::into)) };
+        let playing = async { report(playthrough.real_time(None).await.map_err(Into::into)) };
         tokio::join!(playing, async {
             report(sims::serve(gateway, &broker, &[]).await)
         });
         std::future::pending().await
     }
 
-    fn story(&self, folder: &Path) -> Result<Story> {
+    fn load_or_plan_world(&self, folder: &Path) -> Result<DemoWorld> {
         let file = folder.join("demo.json");
         match fs::read(&file) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
@@ -135,15 +136,15 @@ impl Demo {
         let start =
             Plan::USUAL_START.plus_s((played_s.div_euclid(DAY_S) - i64::from(self.days)) * DAY_S);
         let until = Plan::USUAL_START.plus_s(played_s);
-        let story = Story {
+        let world = DemoWorld {
             players: self.players,
             seed: self.seed.clone(),
             start,
             until,
         };
-        fs::write(&file, to_json(&story))
+        fs::write(&file, to_json(&world))
             .with_context(|| format!("cannot write {}", file.display()))?;
-        Ok(story)
+        Ok(world)
     }
 
     fn print_what_to_try(&self, folder: &Path) -> Result<()> {
@@ -177,7 +178,7 @@ impl Demo {
     }
 }
 
-impl Story {
+impl DemoWorld {
     /// Halfway through, the world gets a tax, so that it has two rule books to compare.
     fn plan(&self) -> Result<Plan> {
         let halfway = self

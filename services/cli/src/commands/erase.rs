@@ -5,7 +5,7 @@ use serde_json::json;
 use tollgate_control::{Control, names::Names};
 use tollgate_events::{Id, diagnose::quote};
 
-use crate::{connection::Connection, outcome::No, output};
+use crate::{connection::Connection, exit::DataError, output};
 
 /// Remove a player's name from NATS, Postgres and later backups. Their id, their history and their balance stay
 #[derive(clap::Args)]
@@ -56,7 +56,7 @@ impl Erase {
         };
         ensure!(
             !worlds.is_empty(),
-            No(format!("no world has the player {}", quote(player)))
+            DataError(format!("no world has the player {}", quote(player)))
         );
         for world in &worlds {
             let at = super::rules::current(&self.connection, world).await?.now();

@@ -14,7 +14,7 @@ use tollgate_events::{
 use tollgate_files::{Decimal, Encoding, Events, Text};
 use tollgate_protocol::answer::{Answer, Verdict};
 
-use crate::{outcome::No, output};
+use crate::{exit::DataError, output};
 
 /// Run events through the whole pipeline in memory, with no server, and print what they cause as JSON Lines
 #[derive(clap::Args)]
@@ -106,7 +106,7 @@ impl Eval {
         }
         stdout.flush()?;
         if any_rejected {
-            Err(No::default().into())
+            Err(DataError::default().into())
         } else {
             Ok(())
         }

@@ -15,7 +15,7 @@ use tollgate_events::{
 use tollgate_payout::explain::{self, Step};
 use tollgate_projections::queries::keep_latest_use;
 
-use crate::{connection::Connection, outcome::No, output};
+use crate::{connection::Connection, exit::DataError, output};
 
 /// Show the receipt for one action: the gate and each step, with its factor, the running total and the reason
 #[derive(clap::Args)]
@@ -51,7 +51,7 @@ impl Explain {
         let Some(first) = events.first() else {
             let id = quote(&self.id);
             let world = quote(&self.world);
-            return Err(No(format!(
+            return Err(DataError(format!(
                 "SQL shows nothing for {id} in the world {world}; `tollgate status` shows if it lags"
             ))
             .into());
@@ -76,12 +76,14 @@ impl Explain {
             print_text(first, &steps, &events)
         }?;
         match verified {
-            Some(report) if report.mismatches > 0 => Err(No(report
-                .details
-                .iter()
-                .map(ToString::to_string)
-                .collect::<Vec<_>>()
-                .join("\n"))
+            Some(report) if report.mismatches > 0 => Err(DataError(
+                report
+                    .details
+                    .iter()
+                    .map(ToString::to_string)
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            )
             .into()),
             Some(_) if !self.json => {
                 Ok(output::line("Verified: the input log gives exactly this.")?)

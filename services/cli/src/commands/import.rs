@@ -16,7 +16,7 @@ use tollgate_protocol::{
 };
 
 use super::eval::EventFile;
-use crate::{connection::Connection, outcome::No, output};
+use crate::{connection::Connection, exit::DataError, output};
 
 /// Move players in from another system or an earlier season. Nobody is imported twice
 ///
@@ -75,7 +75,7 @@ impl Import {
         };
         let players = Players::new(self.file.text(source)?, options)
             .with_context(|| self.file.cannot_read())?;
-        let players = Arc::new(Mutex::new(players.map_err(No)?));
+        let players = Arc::new(Mutex::new(players.map_err(DataError)?));
 
         let mut report = Report::default();
         let mut events = good_rows(players.clone(), bar.clone());
@@ -93,13 +93,19 @@ impl Import {
             .totals
             .clone();
         // What feeds a pipe may have failed.
-        ensure!(report.totals.rows > 0, No("the file has no players".into()));
+        ensure!(
+            report.totals.rows > 0,
+            DataError("the file has no players".into())
+        );
         let printed = if self.json {
             output::json(&report)
         } else {
             output::line(self.describe(&report))
         };
-        ensure!(report.totals.bad + report.rejected == 0, No::default());
+        ensure!(
+            report.totals.bad + report.rejected == 0,
+            DataError::default()
+        );
         Ok(printed?)
     }
 

@@ -20,7 +20,7 @@ use tollgate_stack::Setting;
 
 use crate::{connection::Connection, output};
 
-const WAIT_FOR_LOGIN: Duration = Duration::from_secs(10);
+const LOGIN_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Make, list and revoke the keys that games, support and analysts use
 #[derive(clap::Subcommand)]
@@ -100,7 +100,7 @@ pub(crate) struct Create {
 }
 
 #[derive(Deserialize)]
-struct Listed {
+struct KeyList {
     keys: Vec<Key>,
 }
 
@@ -115,7 +115,7 @@ impl Keys {
                 output::json(&connection.gateway()?.get::<Value>(&["v1", "keys"]).await?)?;
             }
             Self::List { connection, .. } => {
-                let Listed { keys } = connection.gateway()?.get(&["v1", "keys"]).await?;
+                let KeyList { keys } = connection.gateway()?.get(&["v1", "keys"]).await?;
                 output::table(
                     [
                         "key",
@@ -202,7 +202,7 @@ impl Create {
         if let Some(url) =
             servers.and_then(|servers| login::as_user(&servers, &key.name, &token).ok())
         {
-            if tokio::time::timeout(WAIT_FOR_LOGIN, logged_in(&url))
+            if tokio::time::timeout(LOGIN_TIMEOUT, logged_in(&url))
                 .await
                 .is_err()
             {

@@ -6,7 +6,7 @@ use tollgate_client::{Gateway, Published};
 use tollgate_protocol::answer::Status;
 
 use super::eval::EventFile;
-use crate::{connection::Connection, outcome::No, output};
+use crate::{connection::Connection, exit::DataError, output};
 
 /// Send events to the gateway, in order, retrying safely. Nothing in a file that is sent twice takes effect twice
 #[derive(clap::Args)]
@@ -71,7 +71,7 @@ impl Publish {
             output::line(counts)
         };
         if rejected > 0 {
-            Err(No::default().into())
+            Err(DataError::default().into())
         } else {
             Ok(printed?)
         }

@@ -10,7 +10,7 @@ use tollgate_client::Published;
 use tollgate_events::{Id, Text, Timestamp, ledger::Account, write_line};
 use tollgate_protocol::answer::Status;
 
-use crate::{connection::Connection, outcome::No, output};
+use crate::{connection::Connection, exit::DataError, output};
 
 /// Claw back payouts with their XP, or other moves of money. What has been spent becomes a debt
 #[derive(clap::Args)]
@@ -69,7 +69,7 @@ impl Reverse {
         let plan =
             reversals::plan(&self.connection.broker().await?, &self.world, &selection).await?;
         if plan.reversals.is_empty() && plan.already_reversed == 0 {
-            return Err(No("no payout or move matches".into()).into());
+            return Err(DataError("no payout or move matches".into()).into());
         }
         if !self.dry_run {
             self.publish(&plan, now).await?;
@@ -135,7 +135,7 @@ impl Reverse {
         sending.await?;
         gateway.wait_for_sql(&published.positions()).await?;
         if published.rejected > 0 {
-            Err(No::default().into())
+            Err(DataError::default().into())
         } else {
             Ok(())
         }

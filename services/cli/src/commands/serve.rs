@@ -23,7 +23,7 @@ const DEFAULT_CONSOLE_LISTEN: &str = "127.0.0.1:7481";
     after_help = "Example:\n  tollgate serve payout --nats-url nats://127.0.0.1:4222 --partitions 0,1"
 )]
 pub(crate) struct Serve {
-    name: Name,
+    name: ServiceName,
     /// The partitions to serve, which are created if they are new [default: all, and any added later]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     partitions: Vec<Partition>,
@@ -41,7 +41,7 @@ pub(crate) struct Serve {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Name {
+enum ServiceName {
     /// Takes events over HTTP, and appends them to the input log
     Gateway,
     /// Runs the gate and the sixteen steps
@@ -72,7 +72,7 @@ impl Serve {
         let broker = self.connection.broker().await?;
         if let Some(listen) = self
             .listen
-            .filter(|_| !matches!(self.name, Name::Gateway | Name::Console))
+            .filter(|_| !matches!(self.name, ServiceName::Gateway | ServiceName::Console))
         {
             let listener = bind(listen).await?;
             let router = health::router(&broker, true);
@@ -81,7 +81,7 @@ impl Serve {
         }
         // All but the gateway can be stopped at any point, as they would be by a crash.
         match self.name {
-            Name::Gateway => {
+            ServiceName::Gateway => {
                 let listener = bind(self.listen.unwrap_or(DEFAULT_LISTEN.parse()?)).await?;
                 let settings = tollgate_gateway::Settings {
                     partitions: self.partitions,
@@ -94,25 +94,27 @@ impl Serve {
                 };
                 Ok(tollgate_gateway::serve(broker, listener, settings, stop_requested).await?)
             }
-            Name::Payout => {
+            ServiceName::Payout => {
                 until(stop_requested, decide::<Economy>(&broker, &self.partitions)).await
             }
-            Name::Progression => {
+            ServiceName::Progression => {
                 until(
                     stop_requested,
                     decide::<Progression>(&broker, &self.partitions),
                 )
                 .await
             }
-            Name::Town => until(stop_requested, decide::<Towns>(&broker, &self.partitions)).await,
-            Name::Sims => {
+            ServiceName::Town => {
+                until(stop_requested, decide::<Towns>(&broker, &self.partitions)).await
+            }
+            ServiceName::Sims => {
                 until(
                     stop_requested,
                     super::sims::serve(self.connection.gateway()?, &broker, &self.partitions),
                 )
                 .await
             }
-            Name::Projector => {
+            ServiceName::Projector => {
                 let url = self.connection.require(Setting::DatabaseUrl)?;
                 let serve = |partition| projector::run(broker.clone(), url.clone(), partition);
                 until(
@@ -121,7 +123,7 @@ impl Serve {
                 )
                 .await
             }
-            Name::Console => {
+            ServiceName::Console => {
                 let console = Console::open(
                     broker.clone(),
                     self.connection.require(Setting::DatabaseUrl)?,

@@ -17,7 +17,7 @@ use tollgate_sims::{
     serve,
 };
 
-use crate::{connection::Connection, outcome::No, output, signals};
+use crate::{connection::Connection, exit::DataError, output, signals};
 
 pub(super) const MAX_PLAYERS: i64 = 100_000;
 pub(super) const MAX_DAYS: i64 = 3660;
@@ -102,9 +102,9 @@ impl Sims {
                 self.print(events, &report)
             };
         }
-        let mut run = Playthrough::open(self.connection.gateway()?, &plan)
+        let mut playthrough = Playthrough::open(self.connection.gateway()?, &plan)
             .await
-            .map_err(|error| explained(error, "--world"))?;
+            .map_err(|error| with_advice(error, "--world"))?;
         if self.real_time {
             let stop_requested = signals::stop_requested()?;
             output::note(format_args!(
@@ -112,13 +112,13 @@ impl Sims {
                 plan.players
             ));
             tokio::select! {
-                played = run.real_time(Some(until)) => played?,
+                played = playthrough.real_time(Some(until)) => played?,
                 () = stop_requested => {}
             }
         } else {
-            fast_forward(&mut run, plan.start, until).await?;
+            fast_forward(&mut playthrough, plan.start, until).await?;
         }
-        self.print(run.accepted(), run.report())
+        self.print(playthrough.accepted(), playthrough.report())
     }
 
     fn print(&self, events: u64, report: &Report) -> Result<()> {
@@ -202,15 +202,16 @@ fn write(plan: &Plan, until: Timestamp, file: &Path) -> Result<(u64, Report)> {
 
 /// Returns once it all shows in SQL.
 pub(super) async fn fast_forward(
-    run: &mut Playthrough,
+    playthrough: &mut Playthrough,
     start: Timestamp,
     until: Timestamp,
 ) -> Result<()> {
     let bar = progress_bar(start, until)?;
-    run.fast_forward(until, |reached| bar.set_position(hours(start, reached)))
+    playthrough
+        .fast_forward(until, |reached| bar.set_position(hours(start, reached)))
         .await?;
     bar.set_message("stored; waiting for SQL");
-    run.settle().await?;
+    playthrough.settle().await?;
     bar.finish_and_clear();
     Ok(())
 }
@@ -224,9 +225,9 @@ fn hours(start: Timestamp, until: Timestamp) -> u64 {
     (until.seconds_since(start).floor() / 3600).max(0) as u64
 }
 
-pub(super) fn explained(error: play::Error, flag: &str) -> anyhow::Error {
+pub(super) fn with_advice(error: play::Error, flag: &str) -> anyhow::Error {
     match error {
-        play::Error::AnotherWorld(_) => No(format!("{error}; choose another {flag}")).into(),
+        play::Error::AnotherWorld(_) => DataError(format!("{error}; choose another {flag}")).into(),
         error => error.into(),
     }
 }

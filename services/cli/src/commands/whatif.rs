@@ -38,13 +38,13 @@ impl Whatif {
     pub(crate) async fn run(self) -> Result<()> {
         let variants = self.variants()?;
         let broker = self.connection.broker().await?;
-        let runs = output::replaying(|progress| {
+        let summaries = output::replaying(|progress| {
             whatif::compare(&broker, &self.world, &variants, self.from, progress)
         })
         .await?;
         if self.json {
-            let actual = &runs[0];
-            let variants = &runs[1..];
+            let actual = &summaries[0];
+            let variants = &summaries[1..];
             let paid_whatif = variants[0].paid;
             return Ok(output::json(
                 &json!({ "paid_actual": actual.paid, "paid_whatif": paid_whatif, "actual": actual, "whatif": variants, "note": CAVEAT }),
@@ -52,13 +52,16 @@ impl Whatif {
         }
         output::table(
             [""].into_iter()
-                .chain(runs.iter().map(|run| run.label.as_str())),
-            rows(&runs),
+                .chain(summaries.iter().map(|summary| summary.label.as_str())),
+            rows(&summaries),
         )?;
-        for run in &runs[1..] {
-            for (heading, shifts) in [("gain most", &run.winners), ("lose most", &run.losers)]
-                .into_iter()
-                .filter(|(_, shifts)| !shifts.is_empty())
+        for summary in &summaries[1..] {
+            for (heading, shifts) in [
+                ("gain most", &summary.winners),
+                ("lose most", &summary.losers),
+            ]
+            .into_iter()
+            .filter(|(_, shifts)| !shifts.is_empty())
             {
                 let listed: Vec<_> = shifts
                     .iter()
@@ -66,7 +69,7 @@ impl Whatif {
                     .collect();
                 output::line(printable(&format!(
                     "With {}, these {heading}: {}",
-                    run.label,
+                    summary.label,
                     listed.join(", ")
                 )))?;
             }
@@ -96,16 +99,17 @@ impl Whatif {
 }
 
 /// A row for each figure that any run has, with a column for each run.
-fn rows(runs: &[Summary]) -> Vec<Vec<String>> {
-    let figures: Vec<_> = runs.iter().map(figures).collect();
+fn rows(summaries: &[Summary]) -> Vec<Vec<String>> {
+    let figures: Vec<_> = summaries.iter().map(figures).collect();
     let names: BTreeSet<_> = figures
         .iter()
         .flatten()
         .map(|(place, name, _)| (*place, name))
         .collect();
     let row = |(_, name): (usize, &String)| {
-        let cells = figures.iter().map(|run| {
-            run.iter()
+        let cells = figures.iter().map(|summary| {
+            summary
+                .iter()
                 .find(|(_, own, _)| own == name)
                 .map_or("0".into(), |(.., value)| value.clone())
         });
@@ -115,7 +119,7 @@ fn rows(runs: &[Summary]) -> Vec<Vec<String>> {
 }
 
 /// Each with the place of its group in the table.
-fn figures(run: &Summary) -> Vec<(usize, String, String)> {
+fn figures(summary: &Summary) -> Vec<(usize, String, String)> {
     fn group<'a>(
         heading: &str,
         amounts: impl IntoIterator<Item = (impl std::fmt::Display, &'a Amount)>,
@@ -126,7 +130,7 @@ fn figures(run: &Summary) -> Vec<(usize, String, String)> {
             .collect()
     }
     let one = |name: &str, value: &dyn ToString| vec![(name.to_owned(), value.to_string())];
-    let towns = run.tally.towns.iter().map(|(town, fate)| {
+    let towns = summary.tally.towns.iter().map(|(town, fate)| {
         (
             format!("town {town}"),
             format!(
@@ -141,15 +145,15 @@ fn figures(run: &Summary) -> Vec<(usize, String, String)> {
         )
     });
     let groups = [
-        one("paid", &run.paid),
-        group("supply of", &run.tally.supply),
-        group("faucet", &run.tally.faucets),
-        group("sink", &run.tally.sinks),
-        group("income of", &run.tally.income),
-        one("Gini", &run.gini),
-        one("purchases that would fail", &run.tally.failed_purchases),
-        one("skill levels reached", &run.tally.levels),
-        one("ranks reached", &run.tally.ranks),
+        one("paid", &summary.paid),
+        group("supply of", &summary.tally.supply),
+        group("faucet", &summary.tally.faucets),
+        group("sink", &summary.tally.sinks),
+        group("income of", &summary.tally.income),
+        one("Gini", &summary.gini),
+        one("purchases that would fail", &summary.tally.failed_purchases),
+        one("skill levels reached", &summary.tally.levels),
+        one("ranks reached", &summary.tally.ranks),
         towns.collect(),
     ];
     groups

@@ -14,7 +14,7 @@ use serde_json::value::RawValue;
 use tollgate_engine::book::{self, Book, Source, as_toml};
 use tollgate_events::{Id, Timestamp, diagnose::quote, input::ClockKind, limits};
 
-use crate::{connection::Connection, outcome::No, output};
+use crate::{connection::Connection, exit::DataError, output};
 
 /// Read, check, compare and publish rule books
 #[derive(clap::Subcommand)]
@@ -112,7 +112,7 @@ async fn book_of(connection: &Connection, world: &Id, version: Option<u32>) -> R
         .rule_book(world, version)
         .await?;
     Ok(book.ok_or_else(|| {
-        No(format!(
+        DataError(format!(
             "the world {} has no rule book {version}",
             quote(world)
         ))
@@ -135,14 +135,14 @@ pub(super) fn read(file: &Path) -> Result<Source> {
         .and_then(|text| text.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {name}"))?;
     if bytes.len() > MAX_BYTES {
-        return Err(No(format!("{name} is over 4 MiB, the limit for a rule book")).into());
+        return Err(DataError(format!("{name} is over 4 MiB, the limit for a rule book")).into());
     }
     let is_text = |line: &[u8]| str::from_utf8(line).is_ok() && !line.contains(&0);
     if let Some(index) = bytes
         .split(|byte| *byte == b'\n')
         .position(|line| !is_text(line))
     {
-        return Err(No(format!(
+        return Err(DataError(format!(
             "line {} of {name} is not UTF-8 text; save it as UTF-8",
             index + 1
         ))

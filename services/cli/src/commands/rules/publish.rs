@@ -7,7 +7,7 @@ use tollgate_events::{Id, Text, Timestamp, diagnose::quote};
 use tollgate_protocol::answer::Status;
 
 use super::{Current, current, diff, lay};
-use crate::{connection::Connection, outcome::No, output};
+use crate::{connection::Connection, exit::DataError, output};
 
 /// Lay an overlay on a world's book. It governs every event stored after it, and none before
 #[derive(clap::Args)]
@@ -92,7 +92,7 @@ impl Release {
             } else {
                 ""
             };
-            return Err(No(format!("{reason}: {message}{hint}")).into());
+            return Err(DataError(format!("{reason}: {message}{hint}")).into());
         }
 
         let changes = before.book().changes_to(book);

@@ -2,7 +2,7 @@ use anyhow::{Result, ensure};
 use tollgate_events::Id;
 
 use super::{book_of, current, publish::Release};
-use crate::{connection::Connection, outcome::No};
+use crate::{connection::Connection, exit::DataError};
 
 /// Publish an earlier book again, as a new version. What was paid in between stands
 #[derive(clap::Args)]
@@ -23,13 +23,13 @@ impl Rollback {
     pub(super) async fn run(mut self) -> Result<()> {
         ensure!(
             self.to.is_some() || self.release.at.is_none(),
-            No("with --at, name the version with --to: which book comes before may have changed by then"
+            DataError("with --at, name the version with --to: which book comes before may have changed by then"
                 .into())
         );
         let before = current(&self.connection, &self.world).await?;
         ensure!(
             self.to.is_some() || before.version > 1,
-            No("this world has had only one book".into())
+            DataError("this world has had only one book".into())
         );
         let version = self.to.unwrap_or(before.version - 1);
         // Earlier books are read from SQL.

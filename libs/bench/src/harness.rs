@@ -14,7 +14,7 @@ use tollgate_log::Broker;
 use tollgate_projections::Database;
 use tollgate_stack::{Settings, Stack};
 
-pub(crate) struct Rig<'a> {
+pub(crate) struct Harness<'a> {
     pub folder: &'a Path,
     pub settings: &'a Settings,
     pub gateway: Gateway,
@@ -22,7 +22,7 @@ pub(crate) struct Rig<'a> {
     pub database: Database,
 }
 
-impl<'a> Rig<'a> {
+impl<'a> Harness<'a> {
     pub(crate) async fn new(stack: &'a Stack, settings: &'a Settings) -> Result<Self> {
         Ok(Self {
             folder: stack.folder(),
@@ -49,7 +49,7 @@ impl<'a> Rig<'a> {
     }
 
     /// The seconds that a command took to get through `file`, which is then deleted.
-    pub(crate) async fn feed(&self, arguments: &[&str], file: &Path) -> Result<f64> {
+    pub(crate) async fn run_on_file(&self, arguments: &[&str], file: &Path) -> Result<f64> {
         let started = Instant::now();
         let status = self.tollgate(arguments)?.arg(file).status().await?;
         let seconds = started.elapsed().as_secs_f64();
@@ -63,7 +63,7 @@ impl<'a> Rig<'a> {
     }
 
     pub(crate) async fn publish(&self, file: &Path) -> Result<f64> {
-        self.feed(&["publish", "--wait"], file).await
+        self.run_on_file(&["publish", "--wait"], file).await
     }
 
     /// How far the service has come, if an instance says so soon.
@@ -85,7 +85,7 @@ impl<'a> Rig<'a> {
     }
 
     /// How many inputs are stored.
-    pub(crate) async fn tip(&self) -> Result<u64> {
+    pub(crate) async fn stored_inputs(&self) -> Result<u64> {
         Ok(self
             .gateway
             .status()

@@ -10,7 +10,7 @@ use crate::output;
 /// The command worked, and the data says no. An empty message means that all has been said.
 #[derive(Debug, Default, thiserror::Error)]
 #[error("{0}")]
-pub(crate) struct No(pub String);
+pub(crate) struct DataError(pub String);
 
 pub(crate) fn exit_code(result: anyhow::Result<()>) -> ExitCode {
     let Err(error) = result else {
@@ -44,11 +44,11 @@ pub(crate) fn exit_code(result: anyhow::Result<()>) -> ExitCode {
             .collect::<Vec<_>>();
         output::note(format_args!("error: {}", message.join("\n")));
     }
-    ExitCode::from(if is_the_data_saying_no(&error) { 1 } else { 2 })
+    ExitCode::from(if is_data_error(&error) { 1 } else { 2 })
 }
 
-fn is_the_data_saying_no(error: &anyhow::Error) -> bool {
-    error.is::<No>()
+fn is_data_error(error: &anyhow::Error) -> bool {
+    error.is::<DataError>()
         || error.is::<Halt>()
         || error.is::<tollgate_audit::UnknownWorld>()
         || error.is::<tollgate_engine::book::Report>()
@@ -78,11 +78,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_halt_is_the_data_saying_no_however_it_is_wrapped() {
+    fn a_halt_is_a_data_error_however_it_is_wrapped() {
         let halt = || Halt("damaged".into());
-        assert!(
-            is_the_data_saying_no(&halt().into())
-                && is_the_data_saying_no(&LogError::from(halt()).into())
-        );
+        assert!(is_data_error(&halt().into()) && is_data_error(&LogError::from(halt()).into()));
     }
 }
