@@ -14,7 +14,7 @@ use serde::Serialize;
 use tokio::task::JoinSet;
 use tollgate_projections::Database;
 
-use crate::{Options, workload::Rng};
+use crate::{Options, rng::Rng};
 
 const CLIENT_COUNTS: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
 const PAYOUTS_PER_BATCH: u32 = 500;

@@ -12,8 +12,9 @@ use crate::{
     Options,
     harness::Harness,
     processes,
-    throughput::verify_wallets,
-    workload::{Rng, WORLD, Workload},
+    rng::Rng,
+    verify::verify_wallets,
+    workload::{WORLD, Workload},
 };
 
 #[derive(Serialize)]

@@ -12,8 +12,10 @@ mod processes;
 mod reading;
 mod recovery;
 mod report;
+mod rng;
 mod sims;
 mod throughput;
+mod verify;
 mod workload;
 mod worlds;
 

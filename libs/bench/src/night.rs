@@ -8,10 +8,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use crate::{
-    harness::Harness,
-    workload::{Rng, START},
-};
+use crate::{harness::Harness, rng::Rng, workload::START};
 
 /// The seconds from sending `clock.advanced` until every outcome, level and fine shows in SQL.
 pub(crate) async fn measure(harness: &Harness<'_>, players: u32) -> Result<f64> {

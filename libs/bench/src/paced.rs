@@ -11,7 +11,7 @@ use tokio::{
 };
 use tollgate_protocol::{answer::Status, status::PROJECTOR};
 
-use crate::{harness::Harness, processes, throughput::verify_wallets, workload::Workload};
+use crate::{harness::Harness, processes, verify::verify_wallets, workload::Workload};
 
 const LATENCY_RATE: u64 = 5000;
 const LATENCY_BATCH: u64 = 25;

@@ -14,6 +14,8 @@ use tollgate_events::{Amount, Id, Map, Timestamp, derived::DerivedBody};
 use tollgate_protocol::{answer::Verdict, wire::read_event};
 use uuid::Uuid;
 
+use crate::rng::Rng;
+
 pub(crate) const WORLD: Id = Id::literal("bench");
 /// 2026-01-05, midday.
 pub(crate) const START: Timestamp = Timestamp::from_micros(1_767_614_400_000_000);
@@ -33,33 +35,6 @@ const ACTIONS: [&str; 8] = [
     "chop.oak",
     "chop.oak",
 ];
-
-/// The same bytes on every run.
-pub(crate) struct Rng(blake3::OutputReader);
-
-impl Rng {
-    pub(crate) fn new(seed: u32) -> Self {
-        Self(
-            blake3::Hasher::new()
-                .update(&seed.to_le_bytes())
-                .finalize_xof(),
-        )
-    }
-
-    pub(crate) fn uuid(&mut self) -> Uuid {
-        uuid::Builder::from_random_bytes(self.bytes()).into_uuid()
-    }
-
-    pub(crate) fn below(&mut self, bound: u32) -> u32 {
-        ((u64::from(u32::from_le_bytes(self.bytes())) * u64::from(bound)) >> 32) as u32
-    }
-
-    fn bytes<const N: usize>(&mut self) -> [u8; N] {
-        let mut bytes = [0; N];
-        self.0.fill(&mut bytes);
-        bytes
-    }
-}
 
 #[derive(Serialize)]
 pub(crate) struct PipelineSpeed {

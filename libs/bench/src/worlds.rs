@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::{Options, harness::Harness, throughput::verify_wallets, workload::Workload};
+use crate::{Options, harness::Harness, verify::verify_wallets, workload::Workload};
 
 const PLAYERS_PER_WORLD: u32 = 10;
 

@@ -5,6 +5,7 @@ mod binaries;
 mod child;
 mod folder;
 mod logins;
+mod main_world;
 mod nats;
 mod ports;
 mod postgres;
@@ -21,19 +22,18 @@ use std::{
     process::Stdio,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use nix::sys::signal::Signal;
-use serde_json::json;
 use tokio::{net::TcpStream, task::JoinSet};
 use tollgate_client::Gateway;
 use tollgate_log::{Broker, Partition};
 use tollgate_projections::Database;
-use tollgate_protocol::answer::{RejectReason, Status};
 
 use crate::{
     child::{Child, ChildSpec},
     folder::DataFolder,
     logins::NatsConfig,
+    main_world::create_main_world,
     nats::Nats,
     postgres::Postgres,
 };
@@ -290,31 +290,4 @@ async fn check_health(gateway: &Gateway) -> Result<()> {
     services
         .find_map(|service| service.problem)
         .map_or(Ok(()), |problem| bail!(problem))
-}
-
-/// On every start but the first this is a duplicate.
-async fn create_main_world(gateway: &Gateway) -> Result<()> {
-    let at = tollgate_host::real_time();
-    let data = json!({ "clock": "wall", "zone": "UTC" });
-    let event = json!({ "id": "tollgate-up", "world": "main", "type": "world.created", "at": at, "data": data });
-    let answers = gateway.send(event.to_string().into()).await?;
-    for answer in &answers.results {
-        let exists = answer.status != Status::Rejected
-            || [RejectReason::WorldExists, RejectReason::WorldClosed]
-                .iter()
-                .any(|reason| answer.reason.as_deref() == Some(reason.as_str()));
-        ensure!(
-            exists,
-            "cannot create the world `main`: {}",
-            answer.message.as_deref().unwrap_or_default()
-        );
-    }
-    if answers
-        .results
-        .iter()
-        .any(|answer| answer.status == Status::Accepted)
-    {
-        gateway.wait_for_sql(&answers.positions).await?;
-    }
-    Ok(())
 }

@@ -1,3 +1,5 @@
+//! Finds and configures the private NATS server.
+
 use std::{net::SocketAddr, path::PathBuf, process::Command};
 
 use anyhow::{Context, Result, ensure};

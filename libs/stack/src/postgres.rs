@@ -1,3 +1,5 @@
+//! Finds, initializes and configures the private Postgres server.
+
 use std::{
     fs::{self, File},
     net::SocketAddr,

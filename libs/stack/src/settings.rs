@@ -1,3 +1,5 @@
+//! The URLs and the token of a running stack, and the data folder's `env` file that holds them.
+
 use std::path::Path;
 
 /// How to reach a running stack.

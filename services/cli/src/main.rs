@@ -1,10 +1,15 @@
 //! The `tollgate` binary: a file for each command, and nothing but wiring in any of them.
 
+mod arguments;
+mod atomic_file;
 mod commands;
 mod connection;
 mod exit;
 mod health;
+mod input_file;
+mod logging;
 mod output;
+mod progress;
 mod servers;
 mod signals;
 
@@ -31,6 +36,6 @@ struct Cli {
 #[tokio::main]
 async fn main() -> ExitCode {
     let cli = Cli::parse();
-    output::start_logging();
+    logging::start();
     exit::exit_code(cli.command.run().await)
 }

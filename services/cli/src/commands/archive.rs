@@ -7,7 +7,7 @@ use tollgate_backup::BackupFile;
 use tollgate_control::Control;
 use tollgate_log::Partition;
 
-use crate::{connection::Connection, exit::DataError, output};
+use crate::{atomic_file, connection::Connection, exit::DataError, output, progress};
 
 /// Move a partition whose worlds are all closed to a file, and free its streams, its names and its rows in SQL
 ///
@@ -55,12 +55,12 @@ impl Archive {
                 .check_all_closed(partition, &closed)
                 .map_err(DataError)?;
             self.connection.gateway()?.wait_for_all().await?;
-            output::replace_file(&self.file, async |file| {
+            atomic_file::replace(&self.file, async |file| {
                 let saved = tollgate_backup::save(&broker, Some(partition), BufWriter::new(&*file), |_| {}).await?;
                 ensure!(saved.faults.is_empty(), DataError(saved.faults.join("\n")));
                 let written = BackupFile::open(file.try_clone()?)?;
                 let report =
-                    output::replaying(|progress| archive::audit(&written, Scope::default(), progress))
+                    progress::replaying(|progress| archive::audit(&written, Scope::default(), progress))
                         .await?;
                 ensure!(
                     report.mismatches == 0,

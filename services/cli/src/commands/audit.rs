@@ -5,7 +5,7 @@ use tollgate_audit::{Report, Scope, archive};
 use tollgate_backup::BackupFile;
 use tollgate_events::{Id, Timestamp, diagnose::printable};
 
-use crate::{connection::Connection, exit::DataError, output};
+use crate::{connection::Connection, exit::DataError, output, progress};
 
 /// Replay the logs through the rules, compare every event, and reconcile Postgres. It can run while traffic flows
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ impl Audit {
                 let file =
                     File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
                 let file = BackupFile::open(file)?;
-                output::replaying(|progress| archive::audit(&file, scope, progress)).await?
+                progress::replaying(|progress| archive::audit(&file, scope, progress)).await?
             }
             None => self.of_servers(scope).await?,
         };
@@ -71,7 +71,7 @@ impl Audit {
             Some(self.connection.database().await?)
         };
         let narrowed = self.player.is_some() || self.from.or(self.to).is_some();
-        let report = output::replaying(|progress| {
+        let report = progress::replaying(|progress| {
             tollgate_audit::audit(&broker, database.as_mut(), scope, progress)
         })
         .await?;

@@ -6,7 +6,7 @@ use std::{
 use anyhow::{Result, ensure};
 use tollgate_backup::Saved;
 
-use crate::{connection::Connection, exit::DataError, output, servers};
+use crate::{atomic_file, connection::Connection, exit::DataError, output, progress, servers};
 
 /// Copy the logs, the keys and the display names to one file. It can run while traffic flows
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ impl Backup {
             );
         }
         let saving = servers::with(&self.connection, async |broker, _| {
-            let bar = output::byte_count();
+            let bar = progress::byte_count();
             let progress = |bytes| bar.inc(bytes);
             if is_piped {
                 return Ok(tollgate_backup::save(
@@ -49,7 +49,7 @@ impl Backup {
                 )
                 .await?);
             }
-            output::replace_file(&self.file, async |file| {
+            atomic_file::replace(&self.file, async |file| {
                 let saved =
                     tollgate_backup::save(&broker, None, BufWriter::new(file), progress).await?;
                 // An earlier backup may hold what this one has lost.

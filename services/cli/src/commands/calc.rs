@@ -8,7 +8,7 @@ use tollgate_engine::{
 };
 use tollgate_events::{Id, diagnose::printable};
 
-use crate::{connection::Connection, output};
+use crate::{arguments, connection::Connection, output};
 
 /// Answer a question from a rule book's tables, with the weakest authority that went into the answer
 ///
@@ -18,7 +18,7 @@ use crate::{connection::Connection, output};
 pub(crate) struct Calc {
     calculation: String,
     /// The calculation's arguments, and any of the player's levels, such as mining=30
-    #[arg(value_name = "KEY=VALUE", value_parser = super::pair)]
+    #[arg(value_name = "KEY=VALUE", value_parser = arguments::pair)]
     arguments: Vec<(String, String)>,
     /// Use this world's book. Then player=ID takes that player's levels, and from=imported their imported profile's
     #[arg(long)]

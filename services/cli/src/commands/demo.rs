@@ -16,8 +16,11 @@ use tollgate_projections::Database;
 use tollgate_sims::{DAY_S, Plan, play::Playthrough};
 use tollgate_stack::{Options, Stack};
 
-use super::{explain::Explain, serve::DEFAULT_LISTEN, sims};
-use crate::{output, signals};
+use super::{explain::Explain, sims};
+use crate::{
+    arguments::{self, DEFAULT_LISTEN},
+    output, signals,
+};
 
 const WORLD: Id = Id::literal("showcase");
 /// The stack starts a service again when it dies, and the sims wait for that.
@@ -31,7 +34,7 @@ pub(crate) struct Demo {
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// The gateway's address; port 0 takes a free one
-    #[arg(long, value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = super::serve::address)]
+    #[arg(long, value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = arguments::address)]
     listen: SocketAddr,
     /// How many sims there are
     #[arg(long, value_name = "N", default_value_t = 300, value_parser = clap::value_parser!(u32).range(10..=sims::MAX_PLAYERS))]

@@ -1,8 +1,4 @@
-use std::{
-    fs::Metadata,
-    io::{self, BufWriter, Read, Write},
-    path::PathBuf,
-};
+use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -11,10 +7,9 @@ use tollgate_events::{
     diagnose::quote,
     input::{ClockKind, Event, Input},
 };
-use tollgate_files::{Decimal, Encoding, Events, Text};
 use tollgate_protocol::answer::{Answer, Verdict};
 
-use crate::{exit::DataError, output};
+use crate::{exit::DataError, input_file::EventFile, output};
 
 /// Run events through the whole pipeline in memory, with no server, and print what they cause as JSON Lines
 #[derive(clap::Args)]
@@ -28,47 +23,6 @@ pub(crate) struct Eval {
     /// The output is JSON either way
     #[arg(long)]
     json: bool,
-}
-
-/// What `eval`, `publish` and `import` read.
-#[derive(clap::Args)]
-pub(super) struct EventFile {
-    /// One event, a JSON array, JSON Lines or CSV, gzipped or not; `-` is standard input
-    file: PathBuf,
-    /// The encoding of a file that is not UTF-8 and has no byte order mark, such as windows-1252
-    #[arg(long, value_name = "NAME", value_parser = tollgate_files::encoding)]
-    encoding: Option<&'static Encoding>,
-    /// Whether numbers in CSV are like 1,234.5 (`point`) or 1.234,5 (`comma`)
-    #[arg(long, value_name = "MARK")]
-    pub decimal: Option<Decimal>,
-}
-
-impl EventFile {
-    pub(super) fn open(&self) -> Result<impl Read + Send + use<>> {
-        super::open(&self.file)
-    }
-
-    /// Apart from [`Self::open`], as this waits for the first line.
-    pub(super) fn events(&self, bytes: impl Read + Send + 'static) -> Result<Events> {
-        tollgate_files::events(self.text(bytes)?, self.decimal).with_context(|| self.cannot_read())
-    }
-
-    pub(super) fn text(&self, bytes: impl Read + Send + 'static) -> Result<Text> {
-        tollgate_files::decode(bytes, self.encoding).with_context(|| self.cannot_read())
-    }
-
-    /// `None` for a pipe.
-    pub(super) fn bytes(&self) -> Option<u64> {
-        self.file
-            .metadata()
-            .ok()
-            .filter(Metadata::is_file)
-            .map(|file| file.len())
-    }
-
-    pub(super) fn cannot_read(&self) -> String {
-        format!("cannot read {}", self.file.display())
-    }
 }
 
 impl Eval {

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use tollgate_events::Id;
 use tollgate_projections::export::Format;
 
-use crate::{connection::Connection, output};
+use crate::{atomic_file, connection::Connection};
 
 const INPUTS: &str = "inputs";
 const STATE: &str = "state";
@@ -48,7 +48,7 @@ impl Export {
             );
             return self.write(io::stdout()).await;
         };
-        output::replace_file(path, async |file| self.write(file).await).await
+        atomic_file::replace(path, async |file| self.write(file).await).await
     }
 
     async fn write(&self, out: impl Write + Send) -> Result<()> {

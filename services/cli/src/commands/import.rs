@@ -15,8 +15,7 @@ use tollgate_protocol::{
     split::Piece,
 };
 
-use super::eval::EventFile;
-use crate::{connection::Connection, exit::DataError, output};
+use crate::{connection::Connection, exit::DataError, input_file::EventFile, output};
 
 /// Move players in from another system or an earlier season. Nobody is imported twice
 ///

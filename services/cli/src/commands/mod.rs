@@ -24,13 +24,7 @@ mod tail;
 mod up;
 mod whatif;
 
-use std::{
-    fs::File,
-    io::{self, BufReader, Read},
-    path::Path,
-};
-
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -93,24 +87,4 @@ impl Command {
             Self::Bench(bench) => bench.run().await,
         }
     }
-}
-
-/// `-` is standard input.
-fn open(path: &Path) -> Result<BufReader<Box<dyn Read + Send>>> {
-    ensure!(
-        !path.is_dir(),
-        "cannot read {}: it is a folder",
-        path.display()
-    );
-    let source: Box<dyn Read + Send> = match path.to_str() {
-        Some("-") => Box::new(io::stdin()),
-        _ => Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?),
-    };
-    Ok(BufReader::with_capacity(1 << 16, source))
-}
-
-fn pair(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=')
-        .map(|(key, value)| (key.into(), value.into()))
-        .ok_or("expected KEY=VALUE")
 }

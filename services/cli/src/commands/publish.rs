@@ -5,8 +5,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tollgate_client::{Gateway, Published};
 use tollgate_protocol::answer::Status;
 
-use super::eval::EventFile;
-use crate::{connection::Connection, exit::DataError, output};
+use crate::{connection::Connection, exit::DataError, input_file::EventFile, output};
 
 /// Send events to the gateway, in order, retrying safely. Nothing in a file that is sent twice takes effect twice
 #[derive(clap::Args)]

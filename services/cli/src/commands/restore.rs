@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use tollgate_backup::{Dropped, Restored};
 use tollgate_projections::Database;
 
-use crate::{connection::Connection, output, servers};
+use crate::{connection::Connection, output, progress, servers};
 
 /// Copy a backup to an empty NATS, as far as its logs agree with each other, and say what was left out
 ///
@@ -40,7 +40,7 @@ impl Restore {
             if let Some(database) = &database {
                 database.refuse_newer().await?;
             }
-            let bar = output::byte_count();
+            let bar = progress::byte_count();
             let restored =
                 tollgate_backup::restore(&broker, BufReader::new(file), |bytes| bar.inc(bytes))
                     .await?;

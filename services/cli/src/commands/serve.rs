@@ -1,4 +1,4 @@
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
 use axum::http::uri::Authority;
@@ -12,9 +12,12 @@ use tollgate_log::{Broker, LogError, Partition};
 use tollgate_projections::projector;
 use tollgate_stack::Setting;
 
-use crate::{connection::Connection, health, signals};
+use crate::{
+    arguments::{self, DEFAULT_LISTEN},
+    connection::Connection,
+    health, signals,
+};
 
-pub(super) const DEFAULT_LISTEN: &str = "127.0.0.1:7480";
 const DEFAULT_CONSOLE_LISTEN: &str = "127.0.0.1:7481";
 
 /// Run one service against given servers. A second instance of any is a hot standby
@@ -28,7 +31,7 @@ pub(crate) struct Serve {
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     partitions: Vec<Partition>,
     /// Where to serve HTTP, with /healthz, /readyz and /metrics [default: 127.0.0.1:7480 for the gateway, 127.0.0.1:7481 for the console, or else nowhere]
-    #[arg(long, value_name = "ADDR", value_parser = address)]
+    #[arg(long, value_name = "ADDR", value_parser = arguments::address)]
     listen: Option<SocketAddr>,
     /// For the gateway: a console whose pages it should serve too, under /console
     #[arg(long, value_name = "HOST:PORT")]
@@ -56,14 +59,6 @@ enum ServiceName {
     Sims,
     /// Serves the pages for analysts, designers and support
     Console,
-}
-
-pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
-    let found = text
-        .to_socket_addrs()
-        .ok()
-        .and_then(|addresses| addresses.min());
-    found.ok_or_else(|| format!("expected a host and a port, such as {DEFAULT_LISTEN}"))
 }
 
 impl Serve {

@@ -3,8 +3,10 @@ use std::{net::SocketAddr, path::PathBuf};
 use anyhow::{Context, Result};
 use tollgate_stack::{Options, Stack};
 
-use super::serve::DEFAULT_LISTEN;
-use crate::{output, signals};
+use crate::{
+    arguments::{self, DEFAULT_LISTEN},
+    output, signals,
+};
 
 /// Run a private NATS, a private Postgres and every service, until Ctrl-C
 #[derive(clap::Args)]
@@ -14,7 +16,7 @@ pub(crate) struct Up {
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// The gateway's address; port 0 takes a free one
-    #[arg(long, value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = super::serve::address)]
+    #[arg(long, value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = arguments::address)]
     listen: SocketAddr,
     /// How many partitions to spread new worlds over
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=32))]

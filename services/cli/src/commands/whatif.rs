@@ -6,7 +6,7 @@ use tollgate_audit::whatif::{self, Shift, Summary, Variant};
 use tollgate_engine::book::Source;
 use tollgate_events::{Amount, Id, Timestamp, diagnose::printable, to_json};
 
-use crate::{connection::Connection, output};
+use crate::{arguments, connection::Connection, output, progress};
 
 const CAVEAT: &str = "Players' actions are held fixed: this is what the same events would have paid, not how players would have reacted.";
 
@@ -22,7 +22,7 @@ pub(crate) struct Whatif {
     #[arg(long, value_name = "FILE", required_unless_present = "sweep")]
     rules: Option<PathBuf>,
     /// Try each of several values for one key, on top of --rules
-    #[arg(long, value_name = "KEY=A,B,C", value_parser = super::pair)]
+    #[arg(long, value_name = "KEY=A,B,C", value_parser = arguments::pair)]
     sweep: Option<(String, String)>,
     /// Keep the real rules until the first event stamped at or after this time
     #[arg(long, value_name = "TIME")]
@@ -38,7 +38,7 @@ impl Whatif {
     pub(crate) async fn run(self) -> Result<()> {
         let variants = self.variants()?;
         let broker = self.connection.broker().await?;
-        let summaries = output::replaying(|progress| {
+        let summaries = progress::replaying(|progress| {
             whatif::compare(&broker, &self.world, &variants, self.from, progress)
         })
         .await?;

@@ -14,7 +14,7 @@ use serde_json::value::RawValue;
 use tollgate_engine::book::{self, Book, Source, as_toml};
 use tollgate_events::{Id, Timestamp, diagnose::quote, input::ClockKind, limits};
 
-use crate::{connection::Connection, exit::DataError, output};
+use crate::{connection::Connection, exit::DataError, input_file, output};
 
 /// Read, check, compare and publish rule books
 #[derive(clap::Subcommand)]
@@ -131,7 +131,7 @@ pub(super) fn read(file: &Path) -> Result<Source> {
     const MAX_BYTES: usize = 8 * limits::BOOK_EVENT_BYTES;
     let name = file.display().to_string();
     let mut bytes = Vec::new();
-    tollgate_files::decode(super::open(file)?, None)
+    tollgate_files::decode(input_file::open(file)?, None)
         .and_then(|text| text.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {name}"))?;
     if bytes.len() > MAX_BYTES {

@@ -1,0 +1,65 @@
+//! The files that commands read.
+
+use std::{
+    fs::{File, Metadata},
+    io::{self, BufReader, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use tollgate_files::{Decimal, Encoding, Events, Text};
+
+/// What `eval`, `publish` and `import` read.
+#[derive(clap::Args)]
+pub(crate) struct EventFile {
+    /// One event, a JSON array, JSON Lines or CSV, gzipped or not; `-` is standard input
+    file: PathBuf,
+    /// The encoding of a file that is not UTF-8 and has no byte order mark, such as windows-1252
+    #[arg(long, value_name = "NAME", value_parser = tollgate_files::encoding)]
+    encoding: Option<&'static Encoding>,
+    /// Whether numbers in CSV are like 1,234.5 (`point`) or 1.234,5 (`comma`)
+    #[arg(long, value_name = "MARK")]
+    pub decimal: Option<Decimal>,
+}
+
+impl EventFile {
+    pub(crate) fn open(&self) -> Result<impl Read + Send + use<>> {
+        open(&self.file)
+    }
+
+    /// Apart from [`Self::open`], as this waits for the first line.
+    pub(crate) fn events(&self, bytes: impl Read + Send + 'static) -> Result<Events> {
+        tollgate_files::events(self.text(bytes)?, self.decimal).with_context(|| self.cannot_read())
+    }
+
+    pub(crate) fn text(&self, bytes: impl Read + Send + 'static) -> Result<Text> {
+        tollgate_files::decode(bytes, self.encoding).with_context(|| self.cannot_read())
+    }
+
+    /// `None` for a pipe.
+    pub(crate) fn bytes(&self) -> Option<u64> {
+        self.file
+            .metadata()
+            .ok()
+            .filter(Metadata::is_file)
+            .map(|file| file.len())
+    }
+
+    pub(crate) fn cannot_read(&self) -> String {
+        format!("cannot read {}", self.file.display())
+    }
+}
+
+/// `-` is standard input.
+pub(crate) fn open(path: &Path) -> Result<BufReader<Box<dyn Read + Send>>> {
+    ensure!(
+        !path.is_dir(),
+        "cannot read {}: it is a folder",
+        path.display()
+    );
+    let source: Box<dyn Read + Send> = match path.to_str() {
+        Some("-") => Box::new(io::stdin()),
+        _ => Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?),
+    };
+    Ok(BufReader::with_capacity(1 << 16, source))
+}
