@@ -9,11 +9,11 @@ mod field;
 mod hunters;
 mod link;
 mod live;
-mod people;
-mod rolls;
+mod population;
+mod rng;
 
 pub use live::{RegionView, Topic};
-pub use people::{Plan, Rehearsal, Report};
+pub use population::{Plan, Report, Simulation};
 
 use tollgate_events::{Id, Timestamp};
 

@@ -14,7 +14,7 @@ use tollgate_events::{
 use crate::{Seconds, numbered, timestamp};
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Link {
+pub(crate) struct EconomyLink {
     world: Id,
     /// The `server` of every event, and the start of its id.
     server: Id,
@@ -27,7 +27,7 @@ pub(crate) struct Link {
     pub unsent: VecDeque<Event>,
 }
 
-impl Link {
+impl EconomyLink {
     pub(crate) fn new(world: Id, server: Id, now: Seconds) -> Self {
         let currency = Id::literal("coin");
         let wallets = BTreeMap::new();
@@ -48,7 +48,7 @@ impl Link {
     }
 
     /// Time never runs backwards, so no id comes twice.
-    pub(crate) fn move_to(&mut self, now: Seconds) {
+    pub(crate) fn advance_to(&mut self, now: Seconds) {
         if now > self.now {
             self.now = now;
             self.count = 0;
@@ -74,7 +74,7 @@ impl Link {
     }
 
     /// Drops `stored`, and all before it, from what is still to send: events are stored in order.
-    pub(crate) fn strike_off(&mut self, stored: &Event) {
+    pub(crate) fn acknowledge(&mut self, stored: &Event) {
         let place = |event: &Event| {
             (
                 event.at,
@@ -95,7 +95,7 @@ impl Link {
     }
 
     /// Gives up the play that is still to send, and keeps only who the sims are.
-    pub(crate) fn shed_backlog(&mut self) {
+    pub(crate) fn drop_backlog(&mut self) {
         let is_play = |body: &Input| {
             matches!(
                 body,
@@ -106,7 +106,7 @@ impl Link {
     }
 
     /// Makes a sim known and gives it a job. It is left disconnected, so that the night passes it by.
-    pub(crate) fn enrol(&mut self, sim: &Id, name: &str, profession: Option<&Id>) {
+    pub(crate) fn register(&mut self, sim: &Id, name: &str, profession: Option<&Id>) {
         self.wallets.insert(sim.clone(), Amount::ZERO);
         self.send(
             sim,
@@ -158,7 +158,7 @@ impl Link {
         &self.currency
     }
 
-    pub(crate) fn count_in(&mut self, currency: &Id) {
+    pub(crate) fn set_currency(&mut self, currency: &Id) {
         self.currency.clone_from(currency);
     }
 
@@ -185,7 +185,7 @@ impl Link {
 
     pub(crate) fn observe(&mut self, result: &Derived) {
         if let DerivedBody::PayoutIssued(receipt) = &result.body {
-            self.count_in(&receipt.currency);
+            self.set_currency(&receipt.currency);
         }
         let is_counted =
             |to: &Account| to.kind == AccountKind::System && to.owner.starts_with("spend:");

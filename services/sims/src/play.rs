@@ -12,7 +12,7 @@ use tollgate_events::{
 };
 use tollgate_protocol::answer::{Answers, PartitionPosition, Status};
 
-use crate::{Plan, Rehearsal, Report, link::write_event, seconds};
+use crate::{Plan, Report, Simulation, link::write_event, seconds};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -28,7 +28,7 @@ pub enum Error {
 pub struct Playthrough {
     gateway: Gateway,
     world: Id,
-    rehearsal: Rehearsal,
+    simulation: Simulation,
     /// How far an earlier run had come.
     resumed_at: Option<Timestamp>,
     reached: Timestamp,
@@ -43,9 +43,9 @@ impl Playthrough {
         struct Current {
             latest_at: Timestamp,
         }
-        let rehearsal = Rehearsal::new(plan)?;
+        let simulation = Simulation::new(plan)?;
         let creation = gateway
-            .send(body(rehearsal.population.stage.link.unsent.front()).into())
+            .send(json_lines(simulation.population.env.link.unsent.front()).into())
             .await?;
         let resumed_at = match creation
             .results
@@ -77,7 +77,7 @@ impl Playthrough {
         Ok(Self {
             gateway,
             world,
-            rehearsal,
+            simulation,
             resumed_at,
             reached: plan.start,
             accepted,
@@ -92,7 +92,7 @@ impl Playthrough {
 
     /// From the world's creation on.
     pub fn report(&self) -> &Report {
-        self.rehearsal.report()
+        self.simulation.report()
     }
 
     /// Plays as fast as the gateway stores. The sims take their results from the rehearsal, and so never wait.
@@ -103,16 +103,16 @@ impl Playthrough {
     ) -> Result<(), Error> {
         let mut in_flight = None;
         loop {
-            let mut events = block_in_place(|| self.rehearsal.play(until))?;
+            let mut events = block_in_place(|| self.simulation.play(until))?;
             let is_done = events.is_empty();
             if let Some((sending, times)) = in_flight.take() {
                 let answers: Result<_, tokio::task::JoinError> = sending.await;
-                self.count(
+                self.record_answers(
                     answers.map_err(|lost| Error::Rejected(lost.to_string()))??,
                     times,
                 )?;
             }
-            reached(self.rehearsal.due().min(until));
+            reached(self.simulation.due().min(until));
             if is_done {
                 self.reached = self.reached.max(until);
                 return Ok(());
@@ -122,7 +122,7 @@ impl Playthrough {
                 tokio::task::yield_now().await;
             } else {
                 let gateway = self.gateway.clone();
-                let body = body(&events);
+                let body = json_lines(&events);
                 let sending = tokio::spawn(async move { gateway.send(body.into()).await });
                 in_flight = Some((sending, events.iter().map(|event| event.at).collect()));
             }
@@ -130,7 +130,7 @@ impl Playthrough {
     }
 
     /// Returns once all that was fast-forwarded shows in SQL.
-    pub async fn settle(&self) -> Result<(), Error> {
+    pub async fn wait_for_sql(&self) -> Result<(), Error> {
         Ok(self.gateway.wait_for_sql(&self.positions).await?)
     }
 
@@ -146,17 +146,17 @@ impl Playthrough {
         }
         let began = Instant::now();
         let from = seconds(self.reached);
-        self.rehearsal.population.rouse(from);
-        while until.is_none_or(|until| self.rehearsal.due() <= until) {
-            let population = &mut self.rehearsal.population;
+        self.simulation.population.start_sessions(from);
+        while until.is_none_or(|until| self.simulation.due() <= until) {
+            let population = &mut self.simulation.population;
             tokio::time::sleep_until(
                 began + Duration::from_secs((population.due() - from).max(0) as u64),
             )
             .await;
             population.step();
-            let events: Vec<_> = population.stage.link.unsent.drain(..).collect();
+            let events: Vec<_> = population.env.link.unsent.drain(..).collect();
             for batch in events.chunks(1000) {
-                for reply in self.gateway.send_and_wait(body(batch).into()).await? {
+                for reply in self.gateway.send_and_wait(json_lines(batch).into()).await? {
                     if reply.status == Status::Rejected {
                         return Err(Error::Rejected(reply.message.unwrap_or_default()));
                     }
@@ -177,18 +177,18 @@ impl Playthrough {
         struct State {
             balance: Amount,
         }
-        let population = &mut self.rehearsal.population;
+        let population = &mut self.simulation.population;
         for sim in population.sims.keys() {
             let state: State = self
                 .gateway
                 .get(&["v1", "worlds", &self.world, "players", sim])
                 .await?;
-            population.stage.link.set_balance(sim, state.balance);
+            population.env.link.set_balance(sim, state.balance);
         }
         Ok(())
     }
 
-    fn count(&mut self, answers: Answers, times: Vec<Timestamp>) -> Result<(), Error> {
+    fn record_answers(&mut self, answers: Answers, times: Vec<Timestamp>) -> Result<(), Error> {
         for (answer, at) in answers.results.into_iter().zip(times) {
             // The earlier run's last second is sent again, in case it was cut short.
             if answer.status == Status::Rejected && Some(at) != self.resumed_at {
@@ -208,7 +208,7 @@ impl Playthrough {
     }
 }
 
-pub(crate) fn body<'a>(events: impl IntoIterator<Item = &'a Event>) -> Vec<u8> {
+pub(crate) fn json_lines<'a>(events: impl IntoIterator<Item = &'a Event>) -> Vec<u8> {
     let mut lines = Vec::new();
     events
         .into_iter()

@@ -37,7 +37,7 @@ use tollgate_protocol::answer::Status;
 use crate::{
     field::TICK_S,
     live::{Topic, World},
-    play::body,
+    play::json_lines,
 };
 
 const NAME: &str = "sims";
@@ -56,7 +56,7 @@ pub enum Error {
 #[derive(Default, Serialize, Deserialize)]
 struct Worlds(BTreeMap<Id, World>);
 
-struct Server {
+struct SimsService {
     gateway: Gateway,
     worlds: Mutex<Worlds>,
     /// How many inputs have been folded.
@@ -106,25 +106,25 @@ async fn serve_partition(
     progress.send_modify(|progress| {
         progress.position = cursors.get(INPUT_LOG).map_or(0, |input| input.position)
     });
-    let server = Server {
+    let service = SimsService {
         gateway: gateway.with_patience(Duration::MAX),
         worlds: Mutex::new(worlds),
         progress,
     };
     // Nothing is sent before this, since most of what the sims do meanwhile is in the log already.
-    server.catch_up(&mut replay).await?;
-    server.send_what_is_unsent().await?;
-    server
+    service.catch_up(&mut replay).await?;
+    service.publish_unsent().await?;
+    service
         .progress
         .send_modify(|progress| progress.problem = None);
     tokio::select! {
-        ended = server.follow(&mut replay, &mut snapshots) => ended,
-        ended = server.keep_time() => ended,
-        () = server.answer(queries) => Ok(()),
+        ended = service.follow(&mut replay, &mut snapshots) => ended,
+        ended = service.publish_ticks() => ended,
+        () = service.answer(queries) => Ok(()),
     }
 }
 
-impl Server {
+impl SimsService {
     fn worlds(&self) -> MutexGuard<'_, Worlds> {
         self.worlds.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -133,7 +133,7 @@ impl Server {
         replay.stop_at_tip().await?;
         loop {
             match replay.next_stored(true).await {
-                Ok(Some((stretch, payouts))) => self.fold(&stretch, payouts)?,
+                Ok(Some((span, payouts))) => self.fold(&span, payouts)?,
                 Ok(None) => return Ok(()),
                 Err(LogError::Unavailable(_)) => sleep(Duration::from_millis(200)).await,
                 Err(halt) => return Err(halt),
@@ -147,32 +147,32 @@ impl Server {
         snapshots: &mut Snapshots<Bucket>,
     ) -> Result<(), Error> {
         loop {
-            let (stretch, payouts) = replay.next(true).await.map_err(LogError::from)?;
-            self.fold(&stretch, payouts).map_err(LogError::from)?;
-            self.send_what_is_unsent().await?;
+            let (span, payouts) = replay.next(true).await.map_err(LogError::from)?;
+            self.fold(&span, payouts).map_err(LogError::from)?;
+            self.publish_unsent().await?;
             // A snapshot holds no unsent events, so it is taken only when there are none.
-            snapshots.offer(&stretch.through, &*self.worlds());
+            snapshots.offer(&span.through, &*self.worlds());
         }
     }
 
-    async fn send_what_is_unsent(&self) -> Result<(), Error> {
+    async fn publish_unsent(&self) -> Result<(), Error> {
         let unsent: Vec<_> = self
             .worlds()
             .0
             .values_mut()
-            .flat_map(|world| world.means.link.unsent.drain(..))
+            .flat_map(|world| world.resources.link.unsent.drain(..))
             .collect();
         self.publish(&unsent).await
     }
 
-    fn fold(&self, stretch: &InputSpan, payouts: Commit) -> Result<(), Halt> {
-        self.worlds().fold(&stretch.inputs, payouts)?;
+    fn fold(&self, span: &InputSpan, payouts: Commit) -> Result<(), Halt> {
+        self.worlds().fold(&span.inputs, payouts)?;
         self.progress
-            .send_modify(|progress| progress.position = stretch.input_cursor().position);
+            .send_modify(|progress| progress.position = span.input_cursor().position);
         Ok(())
     }
 
-    async fn keep_time(&self) -> Result<(), Error> {
+    async fn publish_ticks(&self) -> Result<(), Error> {
         let mut ticks = interval(Duration::from_secs(TICK_S as u64));
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
         loop {
@@ -189,7 +189,7 @@ impl Server {
 
     async fn publish(&self, events: &[Event]) -> Result<(), Error> {
         for batch in events.chunks(BATCH_EVENTS) {
-            let answers = self.gateway.send(body(batch).into()).await?;
+            let answers = self.gateway.send(json_lines(batch).into()).await?;
             let mut rejected = answers
                 .results
                 .iter()
@@ -230,16 +230,16 @@ impl Server {
 
 impl Worlds {
     fn fold(&mut self, commits: &[Commit], payouts: Commit) -> Result<(), Halt> {
-        let has_an_entry =
+        let has_region_entry =
             |commit: &Commit| memchr::memmem::find(&commit.body, b"\"region.entered\"").is_some();
-        if self.0.values().any(|world| world.was_entered) || commits.iter().any(has_an_entry) {
+        if self.0.values().any(|world| world.was_entered) || commits.iter().any(has_region_entry) {
             Recorded::of(Service::Payout, &[payouts], EVERYTHING)?.join(
                 commits,
                 EVERYTHING,
                 |input, results| {
                     self.world_of(&input.event)
                         .into_iter()
-                        .for_each(|world| world.take(input, results));
+                        .for_each(|world| world.apply(input, results));
                 },
             )?;
         } else {
@@ -250,13 +250,13 @@ impl Worlds {
                 let (_, input) = input?;
                 self.world_of(&input.event)
                     .into_iter()
-                    .for_each(|world| world.take(&input, &[]));
+                    .for_each(|world| world.apply(&input, &[]));
             }
         }
-        let links = self.0.values_mut().map(|world| &mut world.means.link);
+        let links = self.0.values_mut().map(|world| &mut world.resources.link);
         links
             .filter(|link| link.unsent.len() > MAX_UNSENT)
-            .for_each(|link| link.shed_backlog());
+            .for_each(|link| link.drop_backlog());
         Ok(())
     }
 

@@ -134,11 +134,11 @@ impl Demo {
         }
         // From a morning, so that each of the days has a whole night, whatever the hour is now.
         let played_s = tollgate_host::real_time()
-            .seconds_since(Plan::USUAL_START)
+            .seconds_since(Plan::DEFAULT_START)
             .floor();
         let start =
-            Plan::USUAL_START.plus_s((played_s.div_euclid(DAY_S) - i64::from(self.days)) * DAY_S);
-        let until = Plan::USUAL_START.plus_s(played_s);
+            Plan::DEFAULT_START.plus_s((played_s.div_euclid(DAY_S) - i64::from(self.days)) * DAY_S);
+        let until = Plan::DEFAULT_START.plus_s(played_s);
         let world = DemoWorld {
             players: self.players,
             seed: self.seed.clone(),
@@ -188,7 +188,7 @@ impl DemoWorld {
             .start
             .plus_s(self.until.seconds_since(self.start).floor() / 2);
         let tax = json!({ "rules": { "payout": { "tax": { "rate": "0.02" } } }, "note": "A 2% tax on labour" });
-        let amendment = Some((
+        let rule_change = Some((
             halfway,
             serde_json::from_str::<RulesPublished>(&tax.to_string())?,
         ));
@@ -198,7 +198,7 @@ impl DemoWorld {
             players: self.players,
             start: self.start,
             rules: None,
-            amendment,
+            rule_change,
         })
     }
 }

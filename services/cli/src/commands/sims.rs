@@ -12,7 +12,7 @@ use tollgate_engine::book::Book;
 use tollgate_events::{Amount, Id, Timestamp};
 use tollgate_log::{Broker, Partition};
 use tollgate_sims::{
-    DAY_S, Plan, Rehearsal, Report,
+    DAY_S, Plan, Report, Simulation,
     play::{self, Playthrough},
     serve,
 };
@@ -46,7 +46,7 @@ pub(crate) struct Sims {
     #[arg(long, default_value = "sims")]
     world: Id,
     /// When the world begins: RFC 3339, Unix seconds, or `now`
-    #[arg(long, value_name = "TIME", default_value_t = Plan::USUAL_START, value_parser = start)]
+    #[arg(long, value_name = "TIME", default_value_t = Plan::DEFAULT_START, value_parser = start)]
     start: Timestamp,
     /// A TOML overlay on the default rule book
     #[arg(long, value_name = "FILE")]
@@ -91,7 +91,7 @@ impl Sims {
             players: self.players,
             start: self.start,
             rules: laid.map(|(source, _)| source.overlay().clone()),
-            amendment: None,
+            rule_change: None,
         };
         let until = plan.start.plus_s(i64::from(self.days) * DAY_S);
         if let Some(file) = &self.out {
@@ -182,7 +182,7 @@ impl Sims {
 /// Gives how many events it wrote.
 fn write(plan: &Plan, until: Timestamp, file: &Path) -> Result<(u64, Report)> {
     let cannot = || format!("cannot write {}", file.display());
-    let mut rehearsal = Rehearsal::new(plan)?;
+    let mut simulation = Simulation::new(plan)?;
     let mut events = 0;
     let mut out: Box<dyn Write> = if file == Path::new("-") {
         Box::new(io::stdout().lock())
@@ -190,14 +190,14 @@ fn write(plan: &Plan, until: Timestamp, file: &Path) -> Result<(u64, Report)> {
         Box::new(File::create(file).with_context(cannot)?)
     };
     let bar = progress_bar(plan.start, until)?;
-    while let Some(lines) = rehearsal.lines(until)? {
+    while let Some(lines) = simulation.lines(until)? {
         out.write_all(&lines).with_context(cannot)?;
         events += lines.iter().filter(|byte| **byte == b'\n').count() as u64;
-        bar.set_position(hours(plan.start, rehearsal.due()));
+        bar.set_position(hours(plan.start, simulation.due()));
     }
     bar.finish_and_clear();
     out.flush().with_context(cannot)?;
-    Ok((events, rehearsal.report().clone()))
+    Ok((events, simulation.report().clone()))
 }
 
 /// Returns once it all shows in SQL.
@@ -211,7 +211,7 @@ pub(super) async fn fast_forward(
         .fast_forward(until, |reached| bar.set_position(hours(start, reached)))
         .await?;
     bar.set_message("stored; waiting for SQL");
-    playthrough.settle().await?;
+    playthrough.wait_for_sql().await?;
     bar.finish_and_clear();
     Ok(())
 }

@@ -8,22 +8,22 @@ use tollgate_events::{
 
 use super::{
     Group, Scene, TICK_S,
-    targets::Seeker,
+    targets::TargetFinder,
     terrain::{Ground, Mob, MobJob},
 };
 use crate::{
     Seconds,
-    hunters::{Hunter, Stance, XP_A_KILL},
+    hunters::{Hunter, Stance, XP_PER_KILL},
     link::action_at,
 };
 
 /// No fight is started under this HP.
-const FIT_HP: u32 = 500;
+const MIN_PULL_HP: u32 = 500;
 const PULL_WITH_A_HEALER: usize = 3;
 const SPELL_MP: u32 = 20;
 /// A tank's damage draws this many times the hate of anyone else's.
-const TAUNT: u32 = 3;
-const BLOCKS_A_TICK: i64 = 10;
+const TANK_HATE_FACTOR: u32 = 3;
+const BLOCKS_PER_TICK: i64 = 10;
 const DEBUFF_S: Seconds = 30;
 
 #[derive(Serialize, Deserialize)]
@@ -37,8 +37,8 @@ pub(super) struct Fight {
 }
 
 impl Group {
-    pub(super) fn seeker(&self, now: Seconds) -> Seeker {
-        Seeker {
+    pub(super) fn finder(&self, now: Seconds) -> TargetFinder {
+        TargetFinder {
             group: self.number,
             level: self.level(),
             at: self.at,
@@ -50,7 +50,7 @@ impl Group {
         let living = || self.members.iter().filter(|member| member.is_alive());
         let healers = || living().filter(|member| member.role() == SimRole::Healer);
         let has_healer = healers().any(Hunter::is_standing);
-        let is_ready = living().all(|member| member.hp >= FIT_HP)
+        let is_ready = living().all(|member| member.hp >= MIN_PULL_HP)
             && living().any(Hunter::is_standing)
             && (has_healer || healers().next().is_none())
             && self
@@ -67,10 +67,10 @@ impl Group {
         } else {
             1
         };
-        let mut mobs = self.seeker(now).choose(ground, self.home.room, most);
+        let mut mobs = self.finder(now).choose(ground, self.home.room, most);
         mobs.sort_by_key(|number| ground.mobs[*number].job);
         let target = ground.mobs[*mobs.first()?].at;
-        let from = now + TICK_S * (1 + self.at.distance(target) / BLOCKS_A_TICK);
+        let from = now + TICK_S * (1 + self.at.distance(target) / BLOCKS_PER_TICK);
         mobs.iter()
             .for_each(|number| ground.mobs[*number].taken = Some((self.number, from + TICK_S)));
         self.at = target;
@@ -90,13 +90,13 @@ impl Group {
     ) -> Option<Fight> {
         let now = scene.link.now();
         let ground = &mut scene.terrain.grounds[self.home.ground];
-        let seeker = self.seeker(now);
+        let finder = self.finder(now);
         let target = fight.mobs[0];
         fight.hate.resize(self.members.len(), 0);
         // Other sims may have killed one, and a player may have taken one over.
         fight
             .mobs
-            .retain(|number| seeker.may_fight(&ground.mobs[*number]));
+            .retain(|number| finder.may_fight(&ground.mobs[*number]));
         if *fight.mobs.first()? != target {
             fight.hate.fill(0);
         }
@@ -127,7 +127,7 @@ impl Group {
             fight.mobs.remove(0);
             fight.hate.fill(0);
         }
-        self.be_struck(&fight, scene);
+        self.take_damage(&fight, scene);
         (!fight.mobs.is_empty()).then_some(fight)
     }
 
@@ -164,11 +164,16 @@ impl Group {
             member.mp -= cost;
             member.shots = member.shots.saturating_sub(1);
             mob.wounds += damage;
-            hate[place] += damage * if tank == Some(place) { TAUNT } else { 1 };
+            hate[place] += damage
+                * if tank == Some(place) {
+                    TANK_HATE_FACTOR
+                } else {
+                    1
+                };
         }
     }
 
-    fn be_struck(&mut self, fight: &Fight, scene: &mut Scene) {
+    fn take_damage(&mut self, fight: &Fight, scene: &mut Scene) {
         let now = scene.link.now();
         let ground = &scene.terrain.grounds[self.home.ground];
         for (order, mob) in fight
@@ -200,12 +205,12 @@ impl Group {
                 _ if victim.is_caster() => 115,
                 _ => 100,
             };
-            let critical = if scene.rolls.percent(2) { 6 } else { 1 };
-            let harm = 42 * critical * edge(mob.level, victim.level) * armour / 10_000;
+            let critical = if scene.rng.percent(2) { 6 } else { 1 };
+            let harm = 42 * critical * level_advantage(mob.level, victim.level) * armour / 10_000;
             victim.hp = victim.hp.saturating_sub(harm);
             if victim.hp == 0 {
                 victim.stance = Stance::Dead { since: now };
-            } else if mob.job == MobJob::Caster && scene.rolls.percent(10) {
+            } else if mob.job == MobJob::Caster && scene.rng.percent(10) {
                 victim.debuffed_until = now + DEBUFF_S;
             }
         }
@@ -216,9 +221,9 @@ impl Group {
         let level = self.level();
         let region = scene.terrain.region.clone();
         let ground = &mut scene.terrain.grounds[self.home.ground];
-        let action = bounty(ground, target);
+        let action = kill_action(ground, target);
         let respawn_s = if ground.is_dungeon() { 60 } else { 16 };
-        let respawn_at = ground.centre(self.home.room).scattered(scene.rolls);
+        let respawn_at = ground.centre(self.home.room).scattered(scene.rng);
         let mob = &mut ground.mobs[target];
         let fell_at = std::mem::replace(&mut mob.at, respawn_at);
         mob.wounds = 0;
@@ -232,7 +237,7 @@ impl Group {
             .collect();
         let heads = living.len() as u32;
         // Each level over the mob takes a tenth off, and each mate adds a fifth to what is shared.
-        let xp = XP_A_KILL * 10u32.saturating_sub(level.saturating_sub(mob.level)) / 10
+        let xp = XP_PER_KILL * 10u32.saturating_sub(level.saturating_sub(mob.level)) / 10
             * (4 + heads)
             / 5
             / heads;
@@ -257,7 +262,7 @@ impl Group {
 }
 
 /// In percent: what a lead in levels is worth.
-fn edge(level: u32, other: u32) -> u32 {
+fn level_advantage(level: u32, other: u32) -> u32 {
     (100 + 5 * level).saturating_sub(5 * other).clamp(40, 180)
 }
 
@@ -265,7 +270,7 @@ fn damage(sim: &Hunter, mob: &Mob, now: Seconds) -> u32 {
     let percents = [
         if sim.role() == SimRole::Dps { 100 } else { 70 },
         90 + 10 * sim.wealth as u32,
-        edge(sim.level, mob.level),
+        level_advantage(sim.level, mob.level),
         if sim.shots > 0 { 150 } else { 100 },
         if sim.buffed_until > now { 115 } else { 100 },
         if sim.debuffed_until > now { 70 } else { 100 },
@@ -277,7 +282,7 @@ fn damage(sim: &Hunter, mob: &Mob, now: Seconds) -> u32 {
 }
 
 /// The catalogue's action for a kill.
-fn bounty(ground: &Ground, mob: usize) -> Id {
+fn kill_action(ground: &Ground, mob: usize) -> Id {
     Id::literal(match ground.mobs[mob].job {
         _ if ground.is_dungeon() => "kill.blaze",
         MobJob::Healer => "kill.creeper",

@@ -1,17 +1,17 @@
 //! A solo hunter or a party in the field: one tick of its life, from the pull to the walk back to town.
 
 mod fight;
-mod moving;
 mod restock;
 mod support;
 mod targets;
 mod terrain;
 #[cfg(test)]
 mod tests;
+mod travel;
 mod upkeep;
 
-pub(crate) use moving::{Journey, Way};
 pub(crate) use terrain::{MobJob, MobRank, Point, Spot, Terrain};
+pub(crate) use travel::{Journey, TravelMode};
 
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
@@ -22,14 +22,14 @@ use tollgate_events::{
 use self::fight::Fight;
 use crate::{
     Seconds,
-    hunters::{Billing, Hunter, Stance, Style},
-    link::Link,
-    rolls::Rolls,
+    hunters::{Hunter, Stance, Style, TitleKind},
+    link::EconomyLink,
+    rng::Rng,
 };
 
 pub(crate) const TICK_S: Seconds = 2;
 /// How long a body lies, for a healer or a scroll.
-const BODY_LIES_S: Seconds = 90;
+const CORPSE_LIFETIME_S: Seconds = 90;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Group {
@@ -38,7 +38,7 @@ pub(crate) struct Group {
     pub style: Style,
     /// Where it hunts, or last did.
     pub home: Spot,
-    pub doing: Doing,
+    pub activity: Activity,
     pub at: Point,
     /// The real player whose party it is.
     pub leader: Option<Leader>,
@@ -58,7 +58,7 @@ pub(crate) struct Leader {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Doing {
+pub(crate) enum Activity {
     Hunting,
     Travelling(Journey),
     InTown,
@@ -67,8 +67,8 @@ pub(crate) enum Doing {
 /// All that a group can see and touch.
 pub(crate) struct Scene<'a> {
     pub terrain: &'a mut Terrain,
-    pub link: &'a mut Link,
-    pub rolls: &'a mut Rolls,
+    pub link: &'a mut EconomyLink,
+    pub rng: &'a mut Rng,
     /// The spots that players and their parties hold.
     pub held: &'a [Spot],
     /// Whether another sim can take the place of a lost one. If not, the lost one comes back to it.
@@ -77,7 +77,7 @@ pub(crate) struct Scene<'a> {
 
 /// What a tick leaves for whoever keeps the group.
 #[derive(Default)]
-pub(crate) struct News {
+pub(crate) struct TickOutcome {
     /// Those whose bodies have lain too long, and who have left the group.
     pub lost: Vec<Hunter>,
     /// What the group did in town, in one line.
@@ -98,7 +98,7 @@ impl Group {
             members,
             style,
             home,
-            doing: Doing::InTown,
+            activity: Activity::InTown,
             at: Point::TOWN,
             leader: None,
             fight: None,
@@ -124,7 +124,7 @@ impl Group {
     }
 
     /// A fight knows members by their places, so it ends when one of them leaves.
-    pub(crate) fn break_off(&mut self) {
+    pub(crate) fn end_fight(&mut self) {
         self.fight = None;
     }
 
@@ -135,9 +135,9 @@ impl Group {
 
     /// Where it is or is bound for. `None` is the town.
     pub(crate) fn place(&self) -> Option<Spot> {
-        match self.doing {
-            Doing::InTown | Doing::Travelling(Journey { to_town: true, .. }) => None,
-            Doing::Hunting | Doing::Travelling(_) => Some(self.home),
+        match self.activity {
+            Activity::InTown | Activity::Travelling(Journey { to_town: true, .. }) => None,
+            Activity::Hunting | Activity::Travelling(_) => Some(self.home),
         }
     }
 
@@ -150,35 +150,35 @@ impl Group {
         dealer.or_else(|| self.members.iter().position(Hunter::is_alive))
     }
 
-    pub(crate) fn billing(&self, member: usize) -> Billing {
+    pub(crate) fn title_kind(&self, member: usize) -> TitleKind {
         match self.is_solo() {
-            true => Billing::Solo,
-            false if self.main_assist() == Some(member) => Billing::MainAssist,
-            false => Billing::Member,
+            true => TitleKind::Solo,
+            false if self.main_assist() == Some(member) => TitleKind::MainAssist,
+            false => TitleKind::Member,
         }
     }
 
-    pub(crate) fn tick(&mut self, scene: &mut Scene) -> News {
-        let mut news = News::default();
-        match self.doing {
-            Doing::Travelling(journey) => news.restocked = self.travel(journey, scene),
-            Doing::InTown if self.leader.is_none() && !scene.held.contains(&self.home) => {
+    pub(crate) fn tick(&mut self, scene: &mut Scene) -> TickOutcome {
+        let mut outcome = TickOutcome::default();
+        match self.activity {
+            Activity::Travelling(journey) => outcome.restocked = self.travel(journey, scene),
+            Activity::InTown if self.leader.is_none() && !scene.held.contains(&self.home) => {
                 self.go_to(Some(self.home), scene)
             }
-            Doing::InTown => {}
-            Doing::Hunting => {
-                news.lost = self.see_to_bodies(scene);
-                if self.doing == Doing::Hunting && !self.members.is_empty() {
+            Activity::InTown => {}
+            Activity::Hunting => {
+                outcome.lost = self.handle_deaths(scene);
+                if self.activity == Activity::Hunting && !self.members.is_empty() {
                     self.hunt(scene);
                 }
             }
         }
-        news
+        outcome
     }
 
     fn hunt(&mut self, scene: &mut Scene) {
         let now = scene.link.now();
-        self.keep_up(now);
+        self.upkeep(now);
         let busy = self.support(now);
         match self.fight.take() {
             Some(fight) => self.fight = self.fight_on(fight, &busy, scene),
@@ -189,26 +189,29 @@ impl Group {
         self.change_stances();
     }
 
-    fn see_to_bodies(&mut self, scene: &mut Scene) -> Vec<Hunter> {
+    fn handle_deaths(&mut self, scene: &mut Scene) -> Vec<Hunter> {
         let now = scene.link.now();
-        let has_lain = |sim: &Hunter| matches!(sim.stance, Stance::Dead { since } if now >= since + BODY_LIES_S);
-        if !self.members.iter().any(has_lain) {
+        let has_expired = |sim: &Hunter| matches!(sim.stance, Stance::Dead { since } if now >= since + CORPSE_LIFETIME_S);
+        if !self.members.iter().any(has_expired) {
             return Vec::new();
         }
         let is_wiped = !self.members.iter().any(Hunter::is_alive);
         let is_replaced =
             scene.has_recruits && self.leader.is_none() && (self.is_solo() || !is_wiped);
         if is_replaced {
-            self.break_off();
-            return self.members.extract_if(.., |sim| has_lain(sim)).collect();
+            self.end_fight();
+            return self
+                .members
+                .extract_if(.., |sim| has_expired(sim))
+                .collect();
         }
         self.members
             .iter_mut()
-            .filter(|sim| is_wiped || has_lain(sim))
+            .filter(|sim| is_wiped || has_expired(sim))
             .for_each(Hunter::refresh);
         if is_wiped {
             // They get up in town together, and come back to where they fell.
-            self.doing = Doing::InTown;
+            self.activity = Activity::InTown;
             self.at = Point::TOWN;
             self.go_to(Some(self.home), scene);
         }

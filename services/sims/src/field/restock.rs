@@ -5,7 +5,7 @@ use tollgate_events::Amount;
 use super::{Group, Scene, support::BUFF_S};
 use crate::{
     hunters::{Hunter, MAX_POTIONS, MAX_SHOTS, Wealth, grade},
-    link::Link,
+    link::EconomyLink,
 };
 
 const SCROLL_PRICE: Amount = Amount::whole(150);
@@ -74,7 +74,13 @@ impl Group {
 }
 
 /// Gives how many of those wanted the sim could afford.
-fn buy(link: &mut Link, sim: &Hunter, wanted: u32, price: Amount, what: &'static str) -> u32 {
+fn buy(
+    link: &mut EconomyLink,
+    sim: &Hunter,
+    wanted: u32,
+    price: Amount,
+    what: &'static str,
+) -> u32 {
     let count =
         (link.balance(&sim.id).millionths() / price.millionths()).clamp(0, wanted.into()) as u32;
     if link.spend(&sim.id, price.times(count), what) {

@@ -20,7 +20,7 @@ const RAISED_HP: u32 = 400;
 
 /// Members are named by their places.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Care {
+pub(super) enum SupportAction {
     Raise(usize),
     EmergencyHeal(usize),
     GroupHeal,
@@ -31,7 +31,7 @@ pub(super) enum Care {
     Scroll(usize),
 }
 
-impl Care {
+impl SupportAction {
     fn mp(self) -> u32 {
         match self {
             Self::Raise(_) | Self::RestoreMp(_) => 90,
@@ -47,8 +47,8 @@ impl Group {
     pub(super) fn support(&mut self, now: Seconds) -> Vec<usize> {
         let mut busy = Vec::new();
         for place in 0..self.members.len() {
-            if let Some(care) = self.care_by(place, now) {
-                self.give(place, care, now);
+            if let Some(action) = self.support_by(place, now) {
+                self.perform(place, action, now);
                 busy.push(place);
             }
         }
@@ -56,27 +56,33 @@ impl Group {
     }
 
     /// The most urgent thing that a member can do for the group, and has the MP for.
-    pub(super) fn care_by(&self, place: usize, now: Seconds) -> Option<Care> {
-        let carer = &self.members[place];
+    pub(super) fn support_by(&self, place: usize, now: Seconds) -> Option<SupportAction> {
+        let supporter = &self.members[place];
         let is_solo = self.is_solo();
-        if !carer.is_standing() {
+        if !supporter.is_standing() {
             return None;
         }
-        let can_cast = |care: &Care| carer.mp >= care.mp();
+        let can_cast = |action: &SupportAction| supporter.mp >= action.mp();
         let living = || self.members.iter().filter(|member| member.is_alive());
-        let healing = (carer.role() == SimRole::Healer).then(|| self.healing_by(place, now));
-        let buff = (is_solo || carer.role() == SimRole::Buffer)
+        let healing =
+            (supporter.role() == SimRole::Healer).then(|| self.healing_needed(place, now));
+        let buff = (is_solo || supporter.role() == SimRole::Buffer)
             && living().any(|member| member.buffed_until <= now + RECAST_WITHIN_S);
-        let scroll = carer.scrolls > 0
+        let scroll = supporter.scrolls > 0
             && !self.is_fighting()
             && living().all(|member| member.role() != SimRole::Healer);
-        let cast = healing.and_then(|cares| cares.into_iter().flatten().find(can_cast));
-        cast.or(buff.then_some(Care::Buff).filter(can_cast))
-            .or_else(|| scroll.then(|| self.body()).flatten().map(Care::Scroll))
+        let cast = healing.and_then(|actions| actions.into_iter().flatten().find(can_cast));
+        cast.or(buff.then_some(SupportAction::Buff).filter(can_cast))
+            .or_else(|| {
+                scroll
+                    .then(|| self.next_to_raise())
+                    .flatten()
+                    .map(SupportAction::Scroll)
+            })
     }
 
     /// The healer is raised first, as it can raise the rest.
-    fn body(&self) -> Option<usize> {
+    fn next_to_raise(&self) -> Option<usize> {
         let dead = self
             .members
             .iter()
@@ -87,7 +93,7 @@ impl Group {
     }
 
     /// All that is called for, the most urgent first.
-    fn healing_by(&self, healer: usize, now: Seconds) -> [Option<Care>; 6] {
+    fn healing_needed(&self, healer: usize, now: Seconds) -> [Option<SupportAction>; 6] {
         let living = || {
             self.members
                 .iter()
@@ -109,38 +115,40 @@ impl Group {
         let drained =
             living().find(|(_, member)| is_drained(member) && self.members[healer].mp > SPARE_MP);
         [
-            self.body().map(Care::Raise),
-            under(EMERGENCY_HP).map(Care::EmergencyHeal),
+            self.next_to_raise().map(SupportAction::Raise),
+            under(EMERGENCY_HP).map(SupportAction::EmergencyHeal),
             (living()
                 .filter(|(_, member)| member.hp < hurt_under)
                 .count()
                 >= 2)
-                .then_some(Care::GroupHeal),
-            under(hurt_under).map(Care::Heal),
+                .then_some(SupportAction::GroupHeal),
+            under(hurt_under).map(SupportAction::Heal),
             living()
                 .find(|(_, member)| member.debuffed_until > now)
-                .map(|(place, _)| Care::Cleanse(place)),
-            drained.map(|(place, _)| Care::RestoreMp(place)),
+                .map(|(place, _)| SupportAction::Cleanse(place)),
+            drained.map(|(place, _)| SupportAction::RestoreMp(place)),
         ]
     }
 
-    fn give(&mut self, carer: usize, care: Care, now: Seconds) {
-        self.members[carer].mp -= care.mp();
-        self.members[carer].scrolls -= u32::from(matches!(care, Care::Scroll(_)));
+    fn perform(&mut self, supporter: usize, action: SupportAction, now: Seconds) {
+        self.members[supporter].mp -= action.mp();
+        self.members[supporter].scrolls -= u32::from(matches!(action, SupportAction::Scroll(_)));
         let members = &mut self.members;
-        match care {
-            Care::Raise(place) | Care::Scroll(place) => {
+        match action {
+            SupportAction::Raise(place) | SupportAction::Scroll(place) => {
                 (members[place].stance, members[place].hp) = (Stance::Standing, RAISED_HP)
             }
-            Care::EmergencyHeal(place) => members[place].heal(500),
-            Care::GroupHeal => members
+            SupportAction::EmergencyHeal(place) => members[place].heal(500),
+            SupportAction::GroupHeal => members
                 .iter_mut()
                 .filter(|sim| sim.is_alive())
                 .for_each(|sim| sim.heal(200)),
-            Care::Heal(place) => members[place].heal(250),
-            Care::Cleanse(place) => members[place].debuffed_until = now,
-            Care::RestoreMp(place) => members[place].mp = FULL.min(members[place].mp + 200),
-            Care::Buff => members
+            SupportAction::Heal(place) => members[place].heal(250),
+            SupportAction::Cleanse(place) => members[place].debuffed_until = now,
+            SupportAction::RestoreMp(place) => {
+                members[place].mp = FULL.min(members[place].mp + 200)
+            }
+            SupportAction::Buff => members
                 .iter_mut()
                 .filter(|sim| sim.is_alive())
                 .for_each(|sim| sim.buffed_until = now + BUFF_S),

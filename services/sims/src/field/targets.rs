@@ -4,23 +4,23 @@ use super::terrain::{Ground, Mob, MobRank, Point};
 use crate::Seconds;
 
 /// A mob is left alone from this many levels below the sim, or above it.
-const TOO_LOW: u32 = 11;
-const TOO_HIGH: u32 = 9;
+const IGNORED_LEVELS_BELOW: u32 = 11;
+const IGNORED_LEVELS_ABOVE: u32 = 9;
 
-pub(super) struct Seeker {
+pub(super) struct TargetFinder {
     pub group: u64,
     pub level: u32,
     pub at: Point,
     pub now: Seconds,
 }
 
-impl Seeker {
+impl TargetFinder {
     pub(super) fn may_fight(&self, mob: &Mob) -> bool {
         mob.is_alive(self.now)
             && mob.players_until <= self.now
             && mob.rank == MobRank::Common
-            && mob.level + TOO_LOW > self.level
-            && mob.level < self.level + TOO_HIGH
+            && mob.level + IGNORED_LEVELS_BELOW > self.level
+            && mob.level < self.level + IGNORED_LEVELS_ABOVE
     }
 
     /// Up to `most` mobs of a room, nearest first. One that other sims are on is only a last resort.
@@ -42,7 +42,7 @@ impl Seeker {
             .collect()
     }
 
-    pub(super) fn finds_work_in(&self, ground: &Ground, room: usize) -> bool {
+    pub(super) fn has_targets_in(&self, ground: &Ground, room: usize) -> bool {
         ground.mobs_in(room).any(|(_, mob)| self.may_fight(mob))
     }
 }

@@ -6,9 +6,9 @@ use tollgate_events::{
     input::{GroundKind, RegionMap},
 };
 
-use crate::{Seconds, rolls::Rolls};
+use crate::{Seconds, rng::Rng};
 
-pub(crate) const MOBS_A_ROOM: usize = 8;
+pub(crate) const MOBS_PER_ROOM: usize = 8;
 const ROOMS: u32 = 6;
 const ROOM_SPACING: i64 = 48;
 /// The grounds of a region that the game has not mapped, five levels apart.
@@ -107,10 +107,10 @@ impl Point {
     pub(crate) const TOWN: Self = Self { x: 0, z: 0 };
 
     /// Somewhere in the room that has this centre.
-    pub(super) fn scattered(self, rolls: &mut Rolls) -> Self {
+    pub(super) fn scattered(self, rng: &mut Rng) -> Self {
         Self {
-            x: self.x + rolls.between(-20, 20),
-            z: self.z + rolls.between(-20, 20),
+            x: self.x + rng.between(-20, 20),
+            z: self.z + rng.between(-20, 20),
         }
     }
 
@@ -168,10 +168,10 @@ impl Terrain {
         }
     }
 
-    pub(crate) fn spawn_mobs(&mut self, rolls: &mut Rolls) {
+    pub(crate) fn spawn_mobs(&mut self, rng: &mut Rng) {
         for ground in &mut self.grounds {
-            let mob = |number| Mob::draw(ground.centre(number / MOBS_A_ROOM), ground.level, rolls);
-            ground.mobs = (0..ground.rooms * MOBS_A_ROOM).map(mob).collect();
+            let mob = |number| Mob::draw(ground.centre(number / MOBS_PER_ROOM), ground.level, rng);
+            ground.mobs = (0..ground.rooms * MOBS_PER_ROOM).map(mob).collect();
         }
     }
 
@@ -199,8 +199,8 @@ impl Ground {
 
     /// Each with its number on the ground.
     pub(crate) fn mobs_in(&self, room: usize) -> impl Iterator<Item = (usize, &Mob)> + Clone {
-        let first = room * MOBS_A_ROOM;
-        (first..).zip(&self.mobs[first..first + MOBS_A_ROOM])
+        let first = room * MOBS_PER_ROOM;
+        (first..).zip(&self.mobs[first..first + MOBS_PER_ROOM])
     }
 }
 
@@ -218,11 +218,11 @@ impl Mob {
         }
     }
 
-    fn draw(centre: Point, level: u32, rolls: &mut Rolls) -> Self {
+    fn draw(centre: Point, level: u32, rng: &mut Rng) -> Self {
         use MobJob::{Archer, Caster, Healer, Melee};
-        let at = centre.scattered(rolls);
-        let rank = match rolls.percent(6) {
-            true => *rolls.pick(&[
+        let at = centre.scattered(rng);
+        let rank = match rng.percent(6) {
+            true => *rng.pick(&[
                 MobRank::Quest,
                 MobRank::RaidBoss,
                 MobRank::Chest,
@@ -230,11 +230,11 @@ impl Mob {
             ]),
             false => MobRank::Common,
         };
-        let level = (level + rolls.below(3)).saturating_sub(1).max(1);
+        let level = (level + rng.below(3)).saturating_sub(1).max(1);
         Self::new(
             at,
             level,
-            *rolls.pick(&[Melee, Melee, Melee, Melee, Archer, Archer, Caster, Healer]),
+            *rng.pick(&[Melee, Melee, Melee, Melee, Archer, Archer, Caster, Healer]),
             rank,
         )
     }

@@ -17,7 +17,7 @@ const BACK_OFF_HP: u32 = 250;
 const RECOVERED_HP: u32 = 800;
 
 impl Group {
-    pub(super) fn keep_up(&mut self, now: Seconds) {
+    pub(super) fn upkeep(&mut self, now: Seconds) {
         let is_fighting = self.is_fighting();
         for sim in self.members.iter_mut().filter(|sim| sim.is_alive()) {
             if is_fighting {

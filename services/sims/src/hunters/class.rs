@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tollgate_events::input::SimRole::{self, Buffer, Dps, Healer, Tank};
 
 use self::Style::{Archer, Mage, Melee};
-use crate::rolls::Rolls;
+use crate::rng::Rng;
 
 /// How a class fights, and so what a party is built on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -75,8 +75,8 @@ impl Style {
 }
 
 impl Wealth {
-    pub(crate) fn draw(rolls: &mut Rolls) -> Self {
-        match rolls.below(10) {
+    pub(crate) fn draw(rng: &mut Rng) -> Self {
+        match rng.below(10) {
             0..=1 => Self::Poor,
             2..=5 => Self::Modest,
             6..=8 => Self::Comfortable,
@@ -96,12 +96,12 @@ impl Wealth {
 }
 
 impl Class {
-    pub(crate) fn draw(role: SimRole, style: Style, rolls: &mut Rolls) -> Self {
+    pub(crate) fn draw(role: SimRole, style: Style, rng: &mut Rng) -> Self {
         let fitting: Vec<_> = (0..CLASSES.len())
             .map(Self)
             .filter(|class| class.fits(role, style))
             .collect();
-        *rolls.pick(&fitting)
+        *rng.pick(&fitting)
     }
 
     #[cfg(test)]

@@ -1,12 +1,12 @@
 //! One hunter: who it is, what it carries, and how it stands.
 
 mod class;
-mod muster;
+mod pool;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use class::{Class, Gear, Style, Wealth, grade};
-pub(crate) use muster::{Lineup, Muster};
+pub(crate) use pool::{HunterPool, Lineup};
 
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
@@ -21,7 +21,7 @@ pub(crate) const FULL: u32 = 1000;
 pub(crate) const MAX_SHOTS: u32 = 600;
 pub(crate) const MAX_POTIONS: u32 = 20;
 /// For one mob of the hunter's own level.
-pub(crate) const XP_A_KILL: u32 = 100;
+pub(crate) const XP_PER_KILL: u32 = 100;
 /// Below this, a hunter has not chosen its class.
 const CLASS_LEVEL: u32 = 20;
 const MAX_CLASS_IN_A_TITLE: usize = 13;
@@ -66,7 +66,7 @@ pub(crate) enum Stance {
 
 /// What a title says of a hunter's place among others.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Billing {
+pub(crate) enum TitleKind {
     Solo,
     Member,
     MainAssist,
@@ -132,7 +132,7 @@ impl Hunter {
     pub(crate) fn gain_xp(&mut self, xp: u32) {
         self.xp = self.xp.saturating_add(xp);
         while self.level < TOP_SIM_LEVEL {
-            let needed = XP_A_KILL * (15 + self.level * self.level / 4);
+            let needed = XP_PER_KILL * (15 + self.level * self.level / 4);
             let Some(left) = self.xp.checked_sub(needed) else {
                 return;
             };
@@ -150,7 +150,7 @@ impl Hunter {
         }
     }
 
-    pub(crate) fn title(&self, billing: Billing) -> String {
+    pub(crate) fn title(&self, title_kind: TitleKind) -> String {
         let level = self.level;
         let name = self.class_name();
         let class = if name.len() > MAX_CLASS_IN_A_TITLE {
@@ -161,11 +161,11 @@ impl Hunter {
             name.to_owned()
         };
         let job = job(self.role());
-        match billing {
-            Billing::Solo => format!("[{level}] {class} (LFG)"),
-            Billing::Member => format!("[{level}] {class} ({job})"),
-            Billing::MainAssist => format!("[{level}] {class} ({job}) (MA)"),
-            Billing::TownBuffer => format!("[{level}] Town Buffer"),
+        match title_kind {
+            TitleKind::Solo => format!("[{level}] {class} (LFG)"),
+            TitleKind::Member => format!("[{level}] {class} ({job})"),
+            TitleKind::MainAssist => format!("[{level}] {class} ({job}) (MA)"),
+            TitleKind::TownBuffer => format!("[{level}] Town Buffer"),
         }
     }
 }

@@ -1,7 +1,7 @@
 use tollgate_events::{Id, input::SimRole};
 
 use super::*;
-use crate::{link::Link, rolls::Rolls};
+use crate::{link::EconomyLink, rng::Rng};
 
 fn hunter(class: &str, level: u32) -> Hunter {
     Hunter::new(
@@ -14,40 +14,38 @@ fn hunter(class: &str, level: u32) -> Hunter {
 }
 
 fn lineups(level: u32) -> Vec<Lineup> {
-    let mut rolls = Rolls::new(&Id::literal("shares"), "test");
-    (0..20_000)
-        .map(|_| Lineup::draw(level, &mut rolls))
-        .collect()
+    let mut rng = Rng::new(&Id::literal("shares"), "test");
+    (0..20_000).map(|_| Lineup::draw(level, &mut rng)).collect()
 }
 
 #[test]
 fn a_title_gives_the_level_the_class_and_the_job() {
-    for (class, level, billing, title) in [
+    for (class, level, title_kind, title) in [
         (
             "Silver Ranger",
             46,
-            Billing::Member,
+            TitleKind::Member,
             "[46] Silver Ranger (DPS)",
         ),
-        ("Sandstorm Raider", 46, Billing::Member, "[46] SR (DPS)"),
+        ("Sandstorm Raider", 46, TitleKind::Member, "[46] SR (DPS)"),
         (
             "Silver Ranger",
             46,
-            Billing::Solo,
+            TitleKind::Solo,
             "[46] Silver Ranger (LFG)",
         ),
         (
             "Duelist",
             20,
-            Billing::MainAssist,
+            TitleKind::MainAssist,
             "[20] Duelist (DPS) (MA)",
         ),
-        ("Paladin", 19, Billing::Member, "[19] Fighter (Tank)"),
-        ("Cleric", 19, Billing::Member, "[19] Mystic (Healer)"),
-        ("Prophet", 70, Billing::Member, "[70] Prophet (Buffer)"),
-        ("Prophet", 70, Billing::TownBuffer, "[70] Town Buffer"),
+        ("Paladin", 19, TitleKind::Member, "[19] Fighter (Tank)"),
+        ("Cleric", 19, TitleKind::Member, "[19] Mystic (Healer)"),
+        ("Prophet", 70, TitleKind::Member, "[70] Prophet (Buffer)"),
+        ("Prophet", 70, TitleKind::TownBuffer, "[70] Town Buffer"),
     ] {
-        assert_eq!(hunter(class, level).title(billing), title);
+        assert_eq!(hunter(class, level).title(title_kind), title);
     }
 }
 
@@ -75,9 +73,9 @@ fn class_level_and_wealth_decide_the_gear() {
 #[test]
 fn xp_brings_levels_and_a_new_grade_of_gear_up_to_the_top_level() {
     let mut sim = hunter("Duelist", 39);
-    sim.gain_xp(394 * XP_A_KILL);
+    sim.gain_xp(394 * XP_PER_KILL);
     assert_eq!((sim.level, sim.gear().grade), (39, "D"));
-    sim.gain_xp(XP_A_KILL);
+    sim.gain_xp(XP_PER_KILL);
     assert_eq!((sim.level, sim.xp, sim.gear().grade), (40, 0, "C"));
     sim.gain_xp(u32::MAX);
     assert_eq!((sim.level, sim.gear().grade), (80, "S"));
@@ -128,15 +126,15 @@ fn support_joins_a_party_as_its_size_allows() {
 
 #[test]
 fn a_party_is_built_on_one_style_and_sims_off_duty_are_used_again() {
-    let mut link = Link::new(Id::literal("world"), Id::literal("test"), 0);
-    let mut muster = Muster::new("sim");
-    let mut rolls = Rolls::new(&Id::literal("styles"), "test");
+    let mut link = EconomyLink::new(Id::literal("world"), Id::literal("test"), 0);
+    let mut pool = HunterPool::new("sim");
+    let mut rng = Rng::new(&Id::literal("styles"), "test");
     for style in Style::ALL {
         let lineup = Lineup {
             style,
             roles: vec![SimRole::Dps; 6],
         };
-        let party = muster.fill(&lineup, 58, &mut rolls, &mut link);
+        let party = pool.fill(&lineup, 58, &mut rng, &mut link);
         assert!(
             party
                 .iter()
@@ -146,8 +144,8 @@ fn a_party_is_built_on_one_style_and_sims_off_duty_are_used_again() {
         let ids = |party: &[Hunter]| party.iter().map(|sim| sim.id.clone()).collect::<Vec<_>>();
         let first = ids(&party);
         let enrolments = link.unsent.len();
-        muster.retire(party, &mut link);
-        assert_eq!(ids(&muster.fill(&lineup, 58, &mut rolls, &mut link)), first);
+        pool.retire(party, &mut link);
+        assert_eq!(ids(&pool.fill(&lineup, 58, &mut rng, &mut link)), first);
         assert_eq!(link.unsent.len(), enrolments);
     }
 }

@@ -2,9 +2,9 @@
 //!
 //! Even time comes from the log. So a restarted service, or a second one, arrives at the very same events.
 
-mod dealings;
 mod party;
 mod region;
+mod requests;
 mod social;
 #[cfg(test)]
 mod tests;
@@ -25,10 +25,10 @@ use self::region::Region;
 use crate::{
     HOUR_S, MINUTE_S, Seconds,
     field::{Spot, TICK_S},
-    hunters::{Hunter, Muster},
-    link::Link,
+    hunters::{Hunter, HunterPool},
+    link::EconomyLink,
     numbered,
-    rolls::Rolls,
+    rng::Rng,
     seconds, timestamp,
 };
 
@@ -37,7 +37,7 @@ pub(crate) const SERVER: Id = Id::literal("tollgate-sims");
 /// Of a longer gap in time, the rest is skipped.
 const MAX_PLAYED_AT_ONCE_S: Seconds = 5 * MINUTE_S;
 /// In a `wall` world, so that a crashed game server keeps no region busy for good.
-const GONE_AFTER_S: Seconds = HOUR_S;
+const VISITOR_TIMEOUT_S: Seconds = HOUR_S;
 const ANSWERS_KEPT: usize = 20;
 
 #[derive(Serialize, Deserialize)]
@@ -52,15 +52,15 @@ pub(crate) struct World {
     visitors: BTreeMap<Id, Visitor>,
     /// By player: the sims of their constant roster who wait for them, and since when.
     waiting: BTreeMap<Id, (Seconds, Vec<Hunter>)>,
-    pub means: Means,
+    pub resources: Resources,
 }
 
 /// What it takes to bring a sim into the world.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Means {
-    pub link: Link,
-    rolls: Rolls,
-    muster: Muster,
+pub(crate) struct Resources {
+    pub link: EconomyLink,
+    rng: Rng,
+    pool: HunterPool,
     groups_made: u64,
 }
 
@@ -95,10 +95,10 @@ impl World {
         let id = event.world.clone();
         let now = seconds(event.at);
         let seed = created.seed.clone().unwrap_or_else(|| id.clone());
-        let means = Means {
-            link: Link::new(id.clone(), SERVER, now),
-            rolls: Rolls::new(&seed, "live"),
-            muster: Muster::new("sim"),
+        let resources = Resources {
+            link: EconomyLink::new(id.clone(), SERVER, now),
+            rng: Rng::new(&seed, "live"),
+            pool: HunterPool::new("sim"),
             groups_made: 0,
         };
         let clock = created.clock.unwrap_or_default();
@@ -114,12 +114,12 @@ impl World {
             regions,
             visitors,
             waiting,
-            means,
+            resources,
         }
     }
 
     /// Folds one input, with payout's events for it. What the sims do about it is added to their link.
-    pub(crate) fn take(
+    pub(crate) fn apply(
         &mut self,
         Record {
             event, received_at, ..
@@ -131,24 +131,24 @@ impl World {
             Input::SimsTicked(_) if self.clock == ClockKind::Wall => {
                 self.play_until(seconds(*received_at))
             }
-            _ if is_own => self.means.link.strike_off(event),
+            _ if is_own => self.resources.link.acknowledge(event),
             Input::SimAnswered(_) | Input::SimsTicked(_) => {}
             body => {
-                let is_dealing = !matches!(body, Input::ActionPerformed(_))
+                let is_request = !matches!(body, Input::ActionPerformed(_))
                     && Input::concerns_sims(body.type_name());
                 match self.clock {
-                    ClockKind::Manual if is_dealing || self.was_entered => {
+                    ClockKind::Manual if is_request || self.was_entered => {
                         self.play_until(seconds(event.at))
                     }
-                    ClockKind::Wall if is_dealing => self.play_until(seconds(*received_at)),
+                    ClockKind::Wall if is_request => self.play_until(seconds(*received_at)),
                     _ => {}
                 }
-                self.hear(event);
+                self.handle_event(event);
             }
         }
         results
             .iter()
-            .for_each(|result| self.means.link.observe(result));
+            .for_each(|result| self.resources.link.observe(result));
     }
 
     /// The event that moves a `wall` world's sims on, while it has any. Every instance gives it the same id.
@@ -171,7 +171,7 @@ impl World {
     }
 
     fn now(&self) -> Seconds {
-        self.means.link.now()
+        self.resources.link.now()
     }
 
     fn play_until(&mut self, until: Seconds) {
@@ -180,17 +180,17 @@ impl World {
             if self.next_tick_at > skips_after || !self.is_awake() {
                 self.next_tick_at = self.next_tick_at.max(until - until.rem_euclid(TICK_S));
             }
-            self.means.link.move_to(self.next_tick_at);
+            self.resources.link.advance_to(self.next_tick_at);
             self.next_tick_at += TICK_S;
             self.tick();
         }
-        self.means.link.move_to(until);
+        self.resources.link.advance_to(until);
     }
 
     fn tick(&mut self) {
         let now = self.now();
         let is_gone = |visitor: &Visitor| {
-            self.clock == ClockKind::Wall && now >= visitor.heard_at + GONE_AFTER_S
+            self.clock == ClockKind::Wall && now >= visitor.heard_at + VISITOR_TIMEOUT_S
         };
         let gone: Vec<_> = self
             .visitors
@@ -210,13 +210,15 @@ impl World {
             .iter_mut()
             .filter(|(_, region)| region.is_awake)
         {
-            errands
-                .extend(region.tick(present.get(id).map_or(&[], Vec::as_slice), &mut self.means));
+            errands.extend(region.tick(
+                present.get(id).map_or(&[], Vec::as_slice),
+                &mut self.resources,
+            ));
         }
         for (player, line) in errands {
             self.say(&player, answer(AnswerKind::Restocked, None, line));
         }
-        self.mingle();
+        self.socialize();
     }
 
     fn say(&mut self, player: &Id, answer: SimAnswer) {
@@ -231,7 +233,7 @@ impl World {
                 .answers
                 .drain(..visitor.answers.len().saturating_sub(ANSWERS_KEPT));
         }
-        self.means
+        self.resources
             .link
             .send(player, Input::SimAnswered(Box::new(answer)));
     }

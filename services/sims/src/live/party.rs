@@ -7,12 +7,12 @@ use tollgate_events::{
 
 use super::{
     World, answer,
-    dealings::{Refusal, Reply, Visit, locate},
+    requests::{Refusal, RequestResult, VisitorContext, locate},
 };
 use crate::{
     MINUTE_S, Seconds,
     field::{Group, Leader, Point},
-    hunters::{Hunter, XP_A_KILL},
+    hunters::{Hunter, XP_PER_KILL},
 };
 
 /// With the player, that makes nine.
@@ -34,24 +34,24 @@ pub(super) fn after_waiting(mut sim: Hunter, away_s: Seconds) -> Hunter {
     sim.gain_xp(
         u32::try_from(away_s / MINUTE_S)
             .unwrap_or(u32::MAX)
-            .saturating_mul(XP_A_KILL),
+            .saturating_mul(XP_PER_KILL),
     );
     sim.refresh();
     sim
 }
 
-fn done(text: &str) -> Reply {
+fn done(text: &str) -> RequestResult {
     Ok(Some(answer(AnswerKind::Done, None, text)))
 }
 
-impl Visit<'_> {
+impl VisitorContext<'_> {
     pub(super) fn mates(&self) -> usize {
         self.region
             .party_of(self.player)
             .map_or(0, |place| self.region.groups[place].members.len())
     }
 
-    pub(super) fn answer_offer(&mut self, sim: &Id, accept: bool) -> Reply {
+    pub(super) fn answer_offer(&mut self, sim: &Id, accept: bool) -> RequestResult {
         let offer = self
             .visitor
             .offers
@@ -75,7 +75,7 @@ impl Visit<'_> {
         }
     }
 
-    pub(super) fn invite(&mut self, sim: &Id) -> Reply {
+    pub(super) fn invite(&mut self, sim: &Id) -> RequestResult {
         self.require_known(sim)?;
         if self.mates() >= MAX_MATES {
             return Err(Refusal("party_full", "Your party is full.".into()));
@@ -97,7 +97,7 @@ impl Visit<'_> {
         };
         let joiner = joiner
             .ok_or_else(|| Refusal("not_free", "That sim is not free to join you.".into()))?;
-        self.take_in(joiner, at);
+        self.add_to_party(joiner, at);
         Ok(Some(answer(
             AnswerKind::Joined,
             Some(sim),
@@ -106,7 +106,7 @@ impl Visit<'_> {
     }
 
     /// Adds a sim to the player's party, which is made where the sim stands if there is none.
-    pub(super) fn take_in(&mut self, sim: Hunter, at: Point) {
+    pub(super) fn add_to_party(&mut self, sim: Hunter, at: Point) {
         if let Some(party) = self
             .region
             .party_of(self.player)
@@ -116,7 +116,7 @@ impl Visit<'_> {
         }
         let style = sim.class.style();
         let home = self.region.ground_for(sim.level);
-        let mut party = self.means.group(vec![sim], style, home);
+        let mut party = self.resources.group(vec![sim], style, home);
         party.leader = Some(Leader {
             player: self.player.clone(),
             order: PartyCommand::Follow,
@@ -124,13 +124,13 @@ impl Visit<'_> {
         party.at = at;
         party.go_to(
             self.visitor.place,
-            &self.means.scene(&mut self.region.terrain, &[]),
+            &self.resources.scene(&mut self.region.terrain, &[]),
         );
         self.region.groups.push(party);
     }
 
     /// The party hunts on where it is, until the player says otherwise.
-    pub(super) fn join(&mut self, sim: &Id) -> Reply {
+    pub(super) fn join(&mut self, sim: &Id) -> RequestResult {
         self.require_known(sim)?;
         if self.mates() > 0 {
             return Err(Refusal("in_a_party", "You have a party already.".into()));
@@ -158,7 +158,7 @@ impl Visit<'_> {
         if party.place().is_none() {
             party.go_to(
                 Some(party.home),
-                &self.means.scene(&mut self.region.terrain, &[]),
+                &self.resources.scene(&mut self.region.terrain, &[]),
             );
         }
         Ok(Some(answer(
@@ -183,12 +183,15 @@ impl Visit<'_> {
             .ok_or_else(stranger)
     }
 
-    pub(super) fn order(&mut self, PartyOrder { order, place, room }: &PartyOrder) -> Reply {
+    pub(super) fn order(
+        &mut self,
+        PartyOrder { order, place, room }: &PartyOrder,
+    ) -> RequestResult {
         let number = self.party()?;
         let (bound_for, said) = match (order, place) {
             (PartyCommand::Disband, _) => {
                 self.visitor.roster.clear();
-                self.part_with_party();
+                self.leave_party();
                 return done("Thanks for the party.");
             }
             (PartyCommand::Follow, _) => (self.visitor.place, "Following you."),
@@ -206,30 +209,33 @@ impl Visit<'_> {
             order: *order,
         });
         if party.place() != bound_for {
-            party.go_to(bound_for, &self.means.scene(&mut self.region.terrain, &[]));
+            party.go_to(
+                bound_for,
+                &self.resources.scene(&mut self.region.terrain, &[]),
+            );
         }
         done(said)
     }
 
-    pub(super) fn dismiss(&mut self, sim: &Id) -> Reply {
+    pub(super) fn dismiss(&mut self, sim: &Id) -> RequestResult {
         let (party, member) = self.mate(sim)?;
         self.visitor.roster.retain(|listed| listed != sim);
         let group = &mut self.region.groups[party];
-        group.break_off();
+        group.end_fight();
         let leaver = group.members.remove(member);
         let style = group.style;
         let home = group.home;
         let at = group.at;
-        let mut solo = self.means.group(vec![leaver], style, home);
+        let mut solo = self.resources.group(vec![leaver], style, home);
         solo.at = at;
         if group.members.is_empty() {
             self.region.groups.remove(party);
         }
-        self.set_free(solo);
+        self.release(solo);
         Ok(Some(answer(AnswerKind::Done, Some(sim), "Good hunting.")))
     }
 
-    pub(super) fn put_on_roster(&mut self, sim: &Id, is_listed: bool) -> Reply {
+    pub(super) fn put_on_roster(&mut self, sim: &Id, is_listed: bool) -> RequestResult {
         self.mate(sim)?;
         self.visitor.roster.retain(|listed| listed != sim);
         self.visitor.roster.extend(is_listed.then(|| sim.clone()));
@@ -249,7 +255,7 @@ impl Visit<'_> {
     }
 
     /// Gives those on the roster. The others hunt on by themselves.
-    pub(super) fn part_with_party(&mut self) -> Vec<Hunter> {
+    pub(super) fn leave_party(&mut self) -> Vec<Hunter> {
         let Some(place) = self.region.party_of(self.player) else {
             return Vec::new();
         };
@@ -259,12 +265,12 @@ impl Visit<'_> {
             .extract_if(.., |sim| self.visitor.roster.contains(&sim.id))
             .collect();
         if !party.members.is_empty() {
-            self.set_free(party);
+            self.release(party);
         }
         roster
     }
 
-    fn set_free(&mut self, mut group: Group) {
+    fn release(&mut self, mut group: Group) {
         let hunted = &self.region.terrain.grounds[group.home.ground].place;
         group
             .members
@@ -273,7 +279,7 @@ impl Visit<'_> {
         group.leader = None;
         group.go_to(
             Some(group.home),
-            &self.means.scene(&mut self.region.terrain, &[]),
+            &self.resources.scene(&mut self.region.terrain, &[]),
         );
         self.region.groups.push(group);
     }

@@ -6,23 +6,23 @@ use tollgate_events::{
     input::{Action, SimRole, TOP_SIM_LEVEL},
 };
 
-use super::{Means, Visitor};
+use super::{Resources, Visitor};
 use crate::{
     MINUTE_S, Seconds,
-    field::{Doing, Group, Point, Scene, Spot, Terrain},
+    field::{Activity, Group, Point, Scene, Spot, Terrain},
     hunters::{Hunter, Lineup, Style},
     link::action_at,
     numbered,
-    rolls::Rolls,
+    rng::Rng,
 };
 
 const HUNTERS_STAY_S: Seconds = 20 * MINUTE_S;
 const CROWD_STAYS_S: Seconds = 2 * MINUTE_S;
 const MIN_ON_A_GROUND: usize = 2;
 /// A ground within this many blocks of a player fills.
-const NEAR: i64 = 300;
-pub(super) const SIGHT: i64 = 100;
-const MANY_SUBJECTS: usize = 20;
+const FILL_DISTANCE: i64 = 300;
+pub(super) const SIGHT_DISTANCE: i64 = 100;
+const CROWD_SIZE: usize = 20;
 const TOWN_BUFFERS: usize = 2;
 const SHOPS: i64 = 120;
 const FILL_EVERY_S: Seconds = 10;
@@ -64,16 +64,12 @@ pub(super) struct Shop {
 impl Region {
     /// The shops follow from the seed alone, so they are the same before anyone has come.
     pub(super) fn new(terrain: Terrain, seed: &Id) -> Self {
-        let mut rolls = Rolls::new(seed, &terrain.region);
-        let street = format!(
-            "shop-{:06x}{:06x}",
-            rolls.below(1 << 24),
-            rolls.below(1 << 24)
-        );
+        let mut rng = Rng::new(seed, &terrain.region);
+        let street = format!("shop-{:06x}{:06x}", rng.below(1 << 24), rng.below(1 << 24));
         let shop = |stall| Shop {
             id: numbered(&street, stall + 1),
-            name: rolls.name(),
-            wares: (*rolls.pick(&WARES)).into(),
+            name: rng.name(),
+            wares: (*rng.pick(&WARES)).into(),
             at: Point {
                 x: 4 * (stall % 12) - 24,
                 z: 4 * (stall / 12) + 8,
@@ -94,26 +90,26 @@ impl Region {
         }
     }
 
-    pub(super) fn wake(&mut self, Means { link, rolls, .. }: &mut Means) {
+    pub(super) fn wake(&mut self, Resources { link, rng, .. }: &mut Resources) {
         if !std::mem::replace(&mut self.is_awake, true) {
-            self.terrain.spawn_mobs(rolls);
+            self.terrain.spawn_mobs(rng);
             self.shops
                 .iter_mut()
-                .for_each(|shop| shop.next_sale_at = link.now() + rolls.between(0, 8 * MINUTE_S));
+                .for_each(|shop| shop.next_sale_at = link.now() + rng.between(0, 8 * MINUTE_S));
         }
         if !std::mem::replace(&mut self.shops_have_joined, true) {
             self.shops
                 .iter()
-                .for_each(|shop| link.enrol(&shop.id, &shop.name, Some(&Id::literal("trader"))));
+                .for_each(|shop| link.register(&shop.id, &shop.name, Some(&Id::literal("trader"))));
         }
     }
 
-    pub(super) fn sleep(&mut self, means: &mut Means) {
+    pub(super) fn sleep(&mut self, resources: &mut Resources) {
         self.is_awake = false;
-        self.empty_the_town(means);
-        means.muster.retire(
+        self.empty_the_town(resources);
+        resources.pool.retire(
             self.groups.drain(..).flat_map(|group| group.members),
-            &mut means.link,
+            &mut resources.link,
         );
         self.terrain
             .grounds
@@ -122,38 +118,42 @@ impl Region {
     }
 
     /// Gives what players' parties did in town.
-    pub(super) fn tick(&mut self, visitors: &[&Visitor], means: &mut Means) -> Vec<(Id, String)> {
-        let now = means.link.now();
+    pub(super) fn tick(
+        &mut self,
+        visitors: &[&Visitor],
+        resources: &mut Resources,
+    ) -> Vec<(Id, String)> {
+        let now = resources.link.now();
         self.note_presence(visitors, now);
         if now >= self.visited_at + HUNTERS_STAY_S {
-            self.sleep(means);
+            self.sleep(resources);
             return Vec::new();
         }
         if now >= self.town_visited_at + CROWD_STAYS_S {
-            self.empty_the_town(means);
+            self.empty_the_town(resources);
         }
         if now >= self.filled_at + FILL_EVERY_S {
-            self.fill(visitors, means);
+            self.fill(visitors, resources);
         }
-        self.trade(means);
+        self.trade(resources);
 
         let held = self.held(visitors);
         let mut errands = Vec::new();
         let mut lost = Vec::new();
-        let mut scene = means.scene(&mut self.terrain, &held);
+        let mut scene = resources.scene(&mut self.terrain, &held);
         for (place, group) in self.groups.iter_mut().enumerate() {
-            let news = group.tick(&mut scene);
+            let outcome = group.tick(&mut scene);
             errands.extend(
                 group
                     .leader
                     .as_ref()
                     .map(|leader| leader.player.clone())
-                    .zip(news.restocked),
+                    .zip(outcome.restocked),
             );
-            lost.extend(news.lost.into_iter().map(|sim| (place, sim)));
+            lost.extend(outcome.lost.into_iter().map(|sim| (place, sim)));
         }
         lost.into_iter()
-            .for_each(|(place, sim)| self.replace(place, sim, means));
+            .for_each(|(place, sim)| self.replace(place, sim, resources));
         errands
     }
 
@@ -177,10 +177,10 @@ impl Region {
             .collect()
     }
 
-    pub(super) fn fill(&mut self, visitors: &[&Visitor], means: &mut Means) {
-        self.filled_at = means.link.now();
+    pub(super) fn fill(&mut self, visitors: &[&Visitor], resources: &mut Resources) {
+        self.filled_at = resources.link.now();
         if let Some(visitor) = visitors.iter().find(|visitor| visitor.place.is_none()) {
-            self.fill_the_town(visitor.level, means);
+            self.fill_the_town(visitor.level, resources);
         }
         let held = self.held(visitors);
         let watchers: Vec<_> = visitors
@@ -190,7 +190,9 @@ impl Region {
         for ground in 0..self.terrain.grounds.len() {
             let plan = &self.terrain.grounds[ground];
             let rooms = plan.rooms;
-            let is_near = watchers.iter().any(|at| at.distance(plan.at) <= NEAR);
+            let is_near = watchers
+                .iter()
+                .any(|at| at.distance(plan.at) <= FILL_DISTANCE);
             for spot in (0..rooms)
                 .map(|room| Spot { ground, room })
                 .filter(|spot| !held.contains(spot))
@@ -201,10 +203,10 @@ impl Region {
                     .sum();
                 let is_empty = self.wild_on(ground).all(|(_, group)| group.home != spot);
                 if heads < MIN_ON_A_GROUND || (is_near && is_empty) {
-                    self.bring_in(spot, &watchers, means);
+                    self.spawn_group(spot, &watchers, resources);
                 }
             }
-            self.thin_out(ground, means);
+            self.retire_surplus(ground, resources);
         }
     }
 
@@ -216,7 +218,7 @@ impl Region {
     }
 
     /// Sims who move on, or come back from death, would otherwise crowd a ground without end.
-    fn thin_out(&mut self, ground: usize, means: &mut Means) {
+    fn retire_surplus(&mut self, ground: usize, resources: &mut Resources) {
         let most = 2 * self.terrain.grounds[ground].rooms;
         let newest: Vec<_> = self
             .wild_on(ground)
@@ -224,47 +226,47 @@ impl Region {
             .map(|(place, _)| place)
             .collect();
         for place in newest.into_iter().rev() {
-            means
-                .muster
-                .retire(self.groups.remove(place).members, &mut means.link);
+            resources
+                .pool
+                .retire(self.groups.remove(place).members, &mut resources.link);
         }
     }
 
     /// They walk in from where no player can see, or else come by gatekeeper.
-    fn bring_in(&mut self, spot: Spot, watchers: &[Point], means: &mut Means) {
-        let level = (self.terrain.grounds[spot.ground].level + means.rolls.below(4))
+    fn spawn_group(&mut self, spot: Spot, watchers: &[Point], resources: &mut Resources) {
+        let level = (self.terrain.grounds[spot.ground].level + resources.rng.below(4))
             .clamp(2, TOP_SIM_LEVEL)
             - 1;
-        let lineup = Lineup::draw(level, &mut means.rolls);
-        let members = means.recruit(&lineup, level);
-        let mut group = means.group(members, lineup.style, spot);
+        let lineup = Lineup::draw(level, &mut resources.rng);
+        let members = resources.recruit(&lineup, level);
+        let mut group = resources.group(members, lineup.style, spot);
         let to = self.terrain.point(Some(spot));
-        let (x, z) = *means.rolls.pick(&[(1, 0), (0, 1), (-1, 0), (0, -1)]);
+        let (x, z) = *resources.rng.pick(&[(1, 0), (0, 1), (-1, 0), (0, -1)]);
         let from = Point {
-            x: to.x + x * (SIGHT + 1),
-            z: to.z + z * (SIGHT + 1),
+            x: to.x + x * (SIGHT_DISTANCE + 1),
+            z: to.z + z * (SIGHT_DISTANCE + 1),
         };
-        if means.rolls.percent(60)
+        if resources.rng.percent(60)
             && watchers
                 .iter()
-                .all(|watcher| watcher.distance(from) > SIGHT)
+                .all(|watcher| watcher.distance(from) > SIGHT_DISTANCE)
         {
             group.at = from;
         }
-        group.go_to(Some(spot), &means.scene(&mut self.terrain, &[]));
+        group.go_to(Some(spot), &resources.scene(&mut self.terrain, &[]));
         self.groups.push(group);
     }
 
     /// Another sim takes the lost one's place, and the lost one gets up in town and returns to its ground.
-    fn replace(&mut self, place: usize, mut lost: Hunter, means: &mut Means) {
+    fn replace(&mut self, place: usize, mut lost: Hunter, resources: &mut Resources) {
         let group = &mut self.groups[place];
         let style = group.style;
         let home = group.home;
         if group.members.is_empty() {
-            group.doing = Doing::InTown;
+            group.activity = Activity::InTown;
             group.at = Point::TOWN;
         }
-        group.members.extend(means.recruit(
+        group.members.extend(resources.recruit(
             &Lineup {
                 style,
                 roles: vec![lost.role()],
@@ -272,20 +274,20 @@ impl Region {
             lost.level,
         ));
         lost.refresh();
-        self.groups.push(means.group(vec![lost], style, home));
+        self.groups.push(resources.group(vec![lost], style, home));
     }
 
     /// The crowd is of about the level of the player who finds it, so that there is someone to group with.
-    fn fill_the_town(&mut self, level: u32, means: &mut Means) {
-        while self.crowd.len() < MANY_SUBJECTS {
-            let level = (level + means.rolls.below(13))
+    fn fill_the_town(&mut self, level: u32, resources: &mut Resources) {
+        while self.crowd.len() < CROWD_SIZE {
+            let level = (level + resources.rng.below(13))
                 .saturating_sub(6)
                 .clamp(1, TOP_SIM_LEVEL);
-            let lineup = Lineup::solo(&mut means.rolls);
-            self.crowd.extend(means.recruit(&lineup, level));
+            let lineup = Lineup::solo(&mut resources.rng);
+            self.crowd.extend(resources.recruit(&lineup, level));
         }
         let roles = vec![SimRole::Buffer; TOWN_BUFFERS - self.buffers.len()];
-        self.buffers.extend(means.recruit(
+        self.buffers.extend(resources.recruit(
             &Lineup {
                 style: Style::Mage,
                 roles,
@@ -294,14 +296,14 @@ impl Region {
         ));
     }
 
-    fn empty_the_town(&mut self, means: &mut Means) {
-        means.muster.retire(
+    fn empty_the_town(&mut self, resources: &mut Resources) {
+        resources.pool.retire(
             self.crowd.drain(..).chain(self.buffers.drain(..)),
-            &mut means.link,
+            &mut resources.link,
         );
     }
 
-    fn trade(&mut self, Means { link, rolls, .. }: &mut Means) {
+    fn trade(&mut self, Resources { link, rng, .. }: &mut Resources) {
         let now = link.now();
         let region = &self.terrain.region;
         for shop in self
@@ -309,7 +311,7 @@ impl Region {
             .iter_mut()
             .filter(|shop| shop.next_sale_at <= now)
         {
-            shop.next_sale_at = now + rolls.between(2 * MINUTE_S, 8 * MINUTE_S);
+            shop.next_sale_at = now + rng.between(2 * MINUTE_S, 8 * MINUTE_S);
             let sale = action_at(Id::literal("trade.villager"), shop.at.x, shop.at.z);
             // A shop never moves, and the gate would take that for idling.
             let idle_s = Some(Default::default());
@@ -358,12 +360,12 @@ impl Region {
     }
 }
 
-impl Means {
+impl Resources {
     pub(super) fn scene<'a>(&'a mut self, terrain: &'a mut Terrain, held: &'a [Spot]) -> Scene<'a> {
         Scene {
             terrain,
             link: &mut self.link,
-            rolls: &mut self.rolls,
+            rng: &mut self.rng,
             held,
             has_recruits: true,
         }
@@ -375,7 +377,6 @@ impl Means {
     }
 
     fn recruit(&mut self, lineup: &Lineup, level: u32) -> Vec<Hunter> {
-        self.muster
-            .fill(lineup, level, &mut self.rolls, &mut self.link)
+        self.pool.fill(lineup, level, &mut self.rng, &mut self.link)
     }
 }

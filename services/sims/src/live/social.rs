@@ -5,40 +5,40 @@ use tollgate_events::{
     input::{AnswerKind, SimAnswer},
 };
 
-use super::{World, answer, dealings::Visit, party::MAX_MATES, region::SIGHT};
+use super::{World, answer, party::MAX_MATES, region::SIGHT_DISTANCE, requests::VisitorContext};
 use crate::{
     MINUTE_S, Seconds,
-    hunters::{Billing, Hunter, job},
+    hunters::{Hunter, TitleKind, job},
 };
 
-const OFFER_STANDS_S: Seconds = MINUTE_S;
+const OFFER_LIFETIME_S: Seconds = MINUTE_S;
 const MAX_OFFERS: usize = 3;
 /// The most levels between a player and a sim who would party with them.
 const LEVEL_GAP: u32 = 9;
 /// In percent, each tick.
-const SPEAKS_UP: u32 = 4;
+const SMALL_TALK_PERCENT: u32 = 4;
 
 impl World {
-    pub(super) fn mingle(&mut self) {
+    pub(super) fn socialize(&mut self) {
         for player in self.visitors.keys().cloned().collect::<Vec<_>>() {
-            let Some(mut visit) = self.visit(&player) else {
+            let Some(mut context) = self.context_of(&player) else {
                 continue;
             };
-            let now = visit.means.link.now();
-            visit.visitor.offers.retain(|(_, until)| now < *until);
-            let mut said = visit.answer_search();
-            said.extend(visit.small_talk());
+            let now = context.resources.link.now();
+            context.visitor.offers.retain(|(_, until)| now < *until);
+            let mut said = context.answer_search();
+            said.extend(context.small_talk());
             said.into_iter().for_each(|line| self.say(&player, line));
         }
     }
 }
 
-impl Visit<'_> {
+impl VisitorContext<'_> {
     fn answer_search(&mut self) -> Vec<SimAnswer> {
         let Some(search) = self.visitor.search.take() else {
             return Vec::new();
         };
-        let now = self.means.link.now();
+        let now = self.resources.link.now();
         let level = self.visitor.level;
         let to = Some(search.cause.clone());
         let matches =
@@ -50,8 +50,12 @@ impl Visit<'_> {
                 .retain(|(offered, _)| *offered != sim.id);
             self.visitor
                 .offers
-                .push((sim.id.clone(), now + OFFER_STANDS_S));
-            let text = format!("{} {} here. Want me?", sim.title(Billing::Member), sim.name);
+                .push((sim.id.clone(), now + OFFER_LIFETIME_S));
+            let text = format!(
+                "{} {} here. Want me?",
+                sim.title(TitleKind::Member),
+                sim.name
+            );
             offers.push(SimAnswer {
                 to: to.clone(),
                 ..answer(AnswerKind::Offer, Some(&sim.id), text)
@@ -70,7 +74,7 @@ impl Visit<'_> {
 
     /// One line at most, from a sim within sight.
     fn small_talk(&mut self) -> Option<SimAnswer> {
-        if !self.means.rolls.percent(SPEAKS_UP) {
+        if !self.resources.rng.percent(SMALL_TALK_PERCENT) {
             return None;
         }
         let player: &Id = self.player;
@@ -80,7 +84,7 @@ impl Visit<'_> {
             .region
             .groups
             .iter_mut()
-            .filter(|group| group.leader.is_none() && group.at.distance(at) <= SIGHT);
+            .filter(|group| group.leader.is_none() && group.at.distance(at) <= SIGHT_DISTANCE);
         for group in near {
             let may_ask = group.is_solo() && has_room;
             for sim in group.members.iter_mut().filter(|sim| sim.is_alive()) {
@@ -95,7 +99,7 @@ impl Visit<'_> {
                     sim.has_asked.push(player.clone());
                     self.visitor
                         .offers
-                        .push((sim.id.clone(), self.means.link.now() + OFFER_STANDS_S));
+                        .push((sim.id.clone(), self.resources.link.now() + OFFER_LIFETIME_S));
                     return Some(answer(
                         AnswerKind::Suggestion,
                         Some(&sim.id),

@@ -14,8 +14,8 @@ use super::{
     region::{Region, Shop},
 };
 use crate::{
-    field::{Doing, Group, Journey, MobJob, MobRank, Point, Spot, Terrain, Way},
-    hunters::{Billing, Gear, Hunter, Stance, Style, Wealth},
+    field::{Activity, Group, Journey, MobJob, MobRank, Point, Spot, Terrain, TravelMode},
+    hunters::{Gear, Hunter, Stance, Style, TitleKind, Wealth},
     timestamp,
 };
 
@@ -182,13 +182,13 @@ impl World {
                 region
                     .crowd
                     .iter()
-                    .map(|sim| hunter_view(sim, "townsfolk", Billing::Solo)),
+                    .map(|sim| hunter_view(sim, "townsfolk", TitleKind::Solo)),
             )
             .chain(
                 region
                     .buffers
                     .iter()
-                    .map(|sim| hunter_view(sim, "buffer", Billing::TownBuffer)),
+                    .map(|sim| hunter_view(sim, "buffer", TitleKind::TownBuffer)),
             )
             .map(|hunter| SimView::Hunter(Box::new(hunter)))
             .chain(region.shops.iter().map(shop_view).map(SimView::Shop));
@@ -243,7 +243,7 @@ impl World {
         let entry = |sim: &Hunter| RosterEntry {
             sim: sim.id.clone(),
             name: sim.name.clone(),
-            title: sim.title(Billing::Member),
+            title: sim.title(TitleKind::Member),
         };
         if let Some((since, sims)) = self.waiting.get(player) {
             return sims
@@ -267,12 +267,12 @@ impl World {
     }
 }
 
-fn hunter_view<'a>(sim: &'a Hunter, kind: &'static str, billing: Billing) -> HunterView<'a> {
+fn hunter_view<'a>(sim: &'a Hunter, kind: &'static str, title_kind: TitleKind) -> HunterView<'a> {
     HunterView {
         sim: &sim.id,
         name: &sim.name,
         kind,
-        title: sim.title(billing),
+        title: sim.title(title_kind),
         level: sim.level,
         race: sim.class.race(),
         class: sim.class_name(),
@@ -294,16 +294,17 @@ fn member_view<'a>(
     is_readers: bool,
 ) -> HunterView<'a> {
     let sim = &group.members[member];
-    let doing = match (sim.stance, group.doing) {
+    let doing = match (sim.stance, group.activity) {
         (Stance::Dead { .. }, _) => "dead",
-        (_, Doing::InTown) => "in_town",
+        (_, Activity::InTown) => "in_town",
         (
             _,
-            Doing::Travelling(Journey {
-                way: Way::OnFoot, ..
+            Activity::Travelling(Journey {
+                mode: TravelMode::OnFoot,
+                ..
             }),
         ) => "walking",
-        (_, Doing::Travelling(_)) => "teleporting",
+        (_, Activity::Travelling(_)) => "teleporting",
         (Stance::Sitting, _) => "sitting",
         (Stance::BackingOff, _) => "backing_off",
         (Stance::Standing, _) if group.is_fighting() => "fighting",
@@ -320,7 +321,7 @@ fn member_view<'a>(
     HunterView {
         doing,
         presence,
-        ..hunter_view(sim, "hunter", group.billing(member))
+        ..hunter_view(sim, "hunter", group.title_kind(member))
     }
 }
 

@@ -64,8 +64,8 @@ fn a_party_kills_healers_then_casters_archers_and_melee_one_target_at_a_time() {
             [false, false, true]
         );
         assert_eq!(
-            [0, 1, 2].map(|place| field.group.billing(place)),
-            [Billing::Member, Billing::MainAssist, Billing::Member]
+            [0, 1, 2].map(|place| field.group.title_kind(place)),
+            [TitleKind::Member, TitleKind::MainAssist, TitleKind::Member]
         );
     }
 }
@@ -141,7 +141,7 @@ fn a_potion_is_drunk_at_half_hp_by_wealth_and_by_a_tank_as_soon_as_none_is_waste
         field.sim(0).wealth = wealth;
         field.sim(0).potions = 1;
         field.sim(0).hp = hp;
-        field.group.keep_up(4);
+        field.group.upkeep(4);
         assert_eq!(
             (field.sim(0).hp, field.sim(0).potions),
             (healed, u32::from(hp == healed)),

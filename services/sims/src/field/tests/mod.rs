@@ -7,7 +7,7 @@ mod supporting;
 use tollgate_events::{Amount, input::Input};
 
 use super::{
-    terrain::{MOBS_A_ROOM, Mob, MobJob, MobRank},
+    terrain::{MOBS_PER_ROOM, Mob, MobJob, MobRank},
     *,
 };
 use crate::{
@@ -28,8 +28,8 @@ type Change<T> = fn(&mut T);
 struct Field {
     group: Group,
     terrain: Terrain,
-    link: Link,
-    rolls: Rolls,
+    link: EconomyLink,
+    rng: Rng,
     held: Vec<Spot>,
 }
 
@@ -37,8 +37,8 @@ impl Field {
     /// Buffed sims of these classes, with no potions, in a room that has no mobs.
     fn of(classes: &[&str]) -> Self {
         let mut terrain = Terrain::standard(Id::literal("vale"));
-        let mut rolls = Rolls::new(&Id::literal("1"), "test");
-        terrain.spawn_mobs(&mut rolls);
+        let mut rng = Rng::new(&Id::literal("1"), "test");
+        terrain.spawn_mobs(&mut rng);
         let member = |(number, class): (u32, &&str)| Hunter {
             buffed_until: Seconds::MAX,
             ..Hunter::new(
@@ -56,14 +56,14 @@ impl Field {
             MOOR,
             0,
         );
-        group.doing = Doing::Hunting;
+        group.activity = Activity::Hunting;
         group.at = terrain.point(Some(MOOR));
-        let link = Link::new(Id::literal("world"), Id::literal("test"), 0);
+        let link = EconomyLink::new(Id::literal("world"), Id::literal("test"), 0);
         let mut field = Self {
             group,
             terrain,
             link,
-            rolls,
+            rng,
             held: Vec::new(),
         };
         field.clear(MOOR);
@@ -73,7 +73,7 @@ impl Field {
     fn clear(&mut self, spot: Spot) {
         let room = self.terrain.grounds[spot.ground]
             .mobs
-            .chunks_mut(MOBS_A_ROOM)
+            .chunks_mut(MOBS_PER_ROOM)
             .nth(spot.room)
             .unwrap();
         room.iter_mut()
@@ -104,7 +104,7 @@ impl Field {
             group,
             terrain,
             link,
-            rolls,
+            rng,
             held,
         } = self;
         (
@@ -112,15 +112,15 @@ impl Field {
             Scene {
                 terrain,
                 link,
-                rolls,
+                rng,
                 held,
                 has_recruits: true,
             },
         )
     }
 
-    fn tick(&mut self) -> News {
-        self.link.move_to(self.link.now() + TICK_S);
+    fn tick(&mut self) -> TickOutcome {
+        self.link.advance_to(self.link.now() + TICK_S);
         let (group, mut scene) = self.scene();
         group.tick(&mut scene)
     }

@@ -41,7 +41,7 @@ fn a_party_restocks_once_a_visit_and_says_so_in_one_line() {
         spends(&field),
         ["shots 180", "potions 8", "scrolls 150", "skills 315"]
     );
-    assert_eq!(field.group.doing, Doing::InTown);
+    assert_eq!(field.group.activity, Activity::InTown);
 }
 
 #[test]
@@ -81,8 +81,8 @@ fn a_wild_sim_out_of_shots_restocks_and_comes_back() {
     field.play_s(30);
     assert_eq!(spends(&field), ["shots 180"]);
     assert_eq!(
-        (field.group.doing, field.group.home),
-        (Doing::Hunting, MOOR)
+        (field.group.activity, field.group.home),
+        (Activity::Hunting, MOOR)
     );
 }
 
@@ -94,9 +94,9 @@ fn at_six_levels_over_its_mobs_a_wild_sim_walks_to_the_nearest_ground_that_suits
         field.tick();
         assert_eq!(field.group.home.ground, ground);
         let walks = matches!(
-            field.group.doing,
-            Doing::Travelling(Journey {
-                way: Way::OnFoot,
+            field.group.activity,
+            Activity::Travelling(Journey {
+                mode: TravelMode::OnFoot,
                 ..
             })
         );
@@ -153,7 +153,7 @@ fn with_nowhere_else_to_go_it_waits_in_town() {
         .flat_map(|ground| (0..6).map(move |room| Spot { ground, room }))
         .collect();
     field.play_s(60);
-    assert_eq!(field.group.doing, Doing::InTown);
+    assert_eq!(field.group.activity, Activity::InTown);
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn a_party_under_orders_moves_only_when_told() {
     field.held = vec![MOOR];
     field.play_s(1300);
     assert_eq!(
-        (field.group.doing, field.group.home),
-        (Doing::Hunting, MOOR)
+        (field.group.activity, field.group.home),
+        (Activity::Hunting, MOOR)
     );
 }

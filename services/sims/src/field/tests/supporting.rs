@@ -1,27 +1,33 @@
 use super::*;
-use crate::field::support::Care;
+use crate::field::support::SupportAction;
 
 const PARTY: [&str; 3] = ["Cleric", "Pyromancer", "Duelist"];
 
 #[test]
 fn a_healer_sees_to_the_most_urgent_need_first() {
     let mut field = Field::of(&PARTY);
-    assert_eq!(field.group.care_by(0, 0), None);
+    assert_eq!(field.group.support_by(0, 0), None);
     // Each need is added to those before it.
-    let needs: [(Change<Field>, Care); 8] = [
-        (|field| field.sim(1).mp = 299, Care::RestoreMp(1)),
-        (|field| field.sim(2).debuffed_until = 30, Care::Cleanse(2)),
-        (|field| field.sim(1).hp = 750, Care::Cleanse(2)),
-        (|field| field.sim(1).hp = 749, Care::Heal(1)),
-        (|field| field.sim(2).hp = 749, Care::GroupHeal),
-        (|field| field.sim(2).hp = 300, Care::GroupHeal),
-        (|field| field.sim(2).hp = 299, Care::EmergencyHeal(2)),
-        (|field| field.kill(1), Care::Raise(1)),
+    let needs: [(Change<Field>, SupportAction); 8] = [
+        (|field| field.sim(1).mp = 299, SupportAction::RestoreMp(1)),
+        (
+            |field| field.sim(2).debuffed_until = 30,
+            SupportAction::Cleanse(2),
+        ),
+        (|field| field.sim(1).hp = 750, SupportAction::Cleanse(2)),
+        (|field| field.sim(1).hp = 749, SupportAction::Heal(1)),
+        (|field| field.sim(2).hp = 749, SupportAction::GroupHeal),
+        (|field| field.sim(2).hp = 300, SupportAction::GroupHeal),
+        (
+            |field| field.sim(2).hp = 299,
+            SupportAction::EmergencyHeal(2),
+        ),
+        (|field| field.kill(1), SupportAction::Raise(1)),
     ];
-    for (add, care) in needs {
+    for (add, action) in needs {
         add(&mut field);
-        assert_eq!(field.group.care_by(0, 0), Some(care));
-        assert_eq!(field.group.care_by(2, 0), None);
+        assert_eq!(field.group.support_by(0, 0), Some(action));
+        assert_eq!(field.group.support_by(2, 0), None);
     }
 }
 
@@ -90,9 +96,9 @@ fn buffs_never_lapse_with_a_buffer_or_on_a_solo_sim() {
 #[test]
 fn a_solo_healer_heals_itself_under_65_percent() {
     let mut field = Field::of(&["Cleric"]);
-    for (hp, care) in [(650, None), (649, Some(Care::Heal(0)))] {
+    for (hp, action) in [(650, None), (649, Some(SupportAction::Heal(0)))] {
         field.sim(0).hp = hp;
-        assert_eq!(field.group.care_by(0, 0), care);
+        assert_eq!(field.group.support_by(0, 0), action);
     }
 }
 
@@ -142,9 +148,9 @@ fn a_party_reforms_after_a_wipe() {
     assert_eq!(
         (
             field.group.members.len(),
-            field.group.doing,
+            field.group.activity,
             field.group.home
         ),
-        (3, Doing::Hunting, MOOR)
+        (3, Activity::Hunting, MOOR)
     );
 }

@@ -1,14 +1,14 @@
 //! Each test sends a world what a game would, and reads what a game could.
 
-mod dealing;
 mod presence;
+mod requests;
 mod soak;
 
 use serde_json::{Value, json};
 use tollgate_protocol::wire::read_event;
 
 use super::*;
-use crate::{Plan, play::body};
+use crate::{Plan, play::json_lines};
 
 struct Game {
     world: World,
@@ -21,7 +21,7 @@ struct Game {
 
 impl Game {
     fn new(clock: &str) -> Self {
-        let now = Plan::USUAL_START;
+        let now = Plan::DEFAULT_START;
         let created = json!({ "id": "w", "world": "w", "type": "world.created", "at": now, "data": { "clock": clock } });
         let event = read_event(created.to_string().as_bytes()).unwrap();
         let Input::WorldCreated(created) = &event.body else {
@@ -77,7 +77,7 @@ impl Game {
         let at = self.now;
         let event = json!({ "id": id, "world": "w", "type": type_name, "at": at, "player": player, "data": data });
         self.store(read_event(event.to_string().as_bytes()).unwrap());
-        while let Some(own) = self.world.means.link.unsent.front().cloned() {
+        while let Some(own) = self.world.resources.link.unsent.front().cloned() {
             self.store(own);
         }
     }
@@ -89,7 +89,7 @@ impl Game {
             key: None,
             book: None,
         };
-        self.world.take(&record, &[]);
+        self.world.apply(&record, &[]);
         self.log.push(record);
     }
 

@@ -1,6 +1,6 @@
 use tollgate_protocol::wire::read_event;
 
-use super::{super::region::SIGHT, *};
+use super::{super::region::SIGHT_DISTANCE, *};
 use crate::{field::Point, hunters::Stance};
 
 #[test]
@@ -58,7 +58,7 @@ fn sims_arrive_from_out_of_sight_or_by_gatekeeper() {
         };
         assert!(
             if sim["doing"] == "walking" {
-                at.distance(player) > SIGHT
+                at.distance(player) > SIGHT_DISTANCE
             } else {
                 at == Point::TOWN
             },
@@ -173,7 +173,10 @@ fn sims_join_as_sims_and_then_hunt_and_trade_with_events_that_a_gateway_takes() 
     let mut joined = Vec::new();
     let mut actions = std::collections::BTreeSet::new();
     for event in own {
-        assert_eq!(&read_event(body([event]).trim_ascii()).unwrap(), event);
+        assert_eq!(
+            &read_event(json_lines([event]).trim_ascii()).unwrap(),
+            event
+        );
         match &event.body {
             Input::PlayerJoined(player) if player.sim == Some(true) && player.name.is_some() => {
                 joined.push(&event.player)
@@ -204,14 +207,14 @@ fn a_restart_at_any_point_has_the_same_sims_and_sends_only_what_the_log_lacks() 
         let mut restarted = Game::new("manual");
         game.log[..stored]
             .iter()
-            .for_each(|record| restarted.world.take(record, &[]));
+            .for_each(|record| restarted.world.apply(record, &[]));
         let lacking = game.log[stored..]
             .iter()
             .take_while(is_own)
             .map(|record| &record.event);
         assert_eq!(
-            body(&restarted.world.means.link.unsent),
-            body(lacking),
+            json_lines(&restarted.world.resources.link.unsent),
+            json_lines(lacking),
             "after {stored}"
         );
         assert_eq!(
@@ -233,7 +236,7 @@ fn a_world_that_is_packed_and_unpacked_goes_on_the_same() {
     packed.world = postcard::from_bytes(&postcard::to_stdvec(&packed.world).unwrap()).unwrap();
     let [kept, packed] = [kept, packed].map(|mut game| {
         game.wait_s(60);
-        body(game.log.iter().map(|record| &record.event))
+        json_lines(game.log.iter().map(|record| &record.event))
     });
     assert_eq!(kept, packed);
 }

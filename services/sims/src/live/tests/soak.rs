@@ -5,7 +5,7 @@ use super::*;
 const PLAYERS: [&str; 3] = ["ash", "bo", "cy"];
 const PLACES: [&str; 4] = ["town", "glade", "crypt", "nowhere"];
 
-fn any_dealing(game: &Game, rolls: &mut Rolls) -> (&'static str, Value) {
+fn any_request(game: &Game, rng: &mut Rng) -> (&'static str, Value) {
     let regions = game.world.regions.values();
     let hunters = regions.flat_map(|region| {
         region
@@ -18,13 +18,13 @@ fn any_dealing(game: &Game, rolls: &mut Rolls) -> (&'static str, Value) {
         .map(|sim| sim.id.as_str())
         .chain(["nobody"])
         .collect();
-    let sim = *rolls.pick(&ids);
-    let place = *rolls.pick(&PLACES);
-    let room = rolls.below(7);
-    match rolls.below(40) {
+    let sim = *rng.pick(&ids);
+    let place = *rng.pick(&PLACES);
+    let room = rng.below(7);
+    match rng.below(40) {
         0..=7 => (
             "region.entered",
-            json!({ "region": rolls.pick(&["vale", "vale", "coast"]), "place": place }),
+            json!({ "region": rng.pick(&["vale", "vale", "coast"]), "place": place }),
         ),
         8..=19 => ("sim.invited", json!({ "sim": sim })),
         20..=22 => ("party.joined", json!({ "sim": sim })),
@@ -36,10 +36,10 @@ fn any_dealing(game: &Game, rolls: &mut Rolls) -> (&'static str, Value) {
         ),
         33..=34 => (
             "party.ordered",
-            json!({ "order": rolls.pick(&["follow", "hold", "rest", "disband"]) }),
+            json!({ "order": rng.pick(&["follow", "hold", "rest", "disband"]) }),
         ),
         35 => ("room.claimed", json!({ "place": place, "room": room })),
-        36 => ("mob.engaged", json!({ "mob": rolls.below(60) })),
+        36 => ("mob.engaged", json!({ "mob": rng.below(60) })),
         37 => ("role.sought", json!({ "role": "dps" })),
         _ => ("region.left", json!({})),
     }
@@ -76,13 +76,13 @@ fn check(world: &World) {
 #[test]
 fn no_sim_is_in_two_places_and_no_party_is_too_large_whatever_players_do() {
     let mut game = Game::new("manual");
-    let mut rolls = Rolls::new(&Id::literal("soak"), "test");
+    let mut rng = Rng::new(&Id::literal("soak"), "test");
     ["vale", "coast"]
         .into_iter()
         .for_each(|region| game.map(region));
     for step in 0..900 {
-        let (type_name, data) = any_dealing(&game, &mut rolls);
-        game.send_as(Some(rolls.pick::<&str>(&PLAYERS)), type_name, data);
+        let (type_name, data) = any_request(&game, &mut rng);
+        game.send_as(Some(rng.pick::<&str>(&PLAYERS)), type_name, data);
         let groups = game
             .world
             .regions
@@ -90,7 +90,7 @@ fn no_sim_is_in_two_places_and_no_party_is_too_large_whatever_players_do() {
             .flat_map(|region| &mut region.groups);
         let wounded = groups
             .flat_map(|group| &mut group.members)
-            .filter(|sim| sim.is_alive() && rolls.percent(1));
+            .filter(|sim| sim.is_alive() && rng.percent(1));
         wounded.for_each(|sim| {
             sim.stance = crate::hunters::Stance::Dead {
                 since: seconds(game.now) - 80,

@@ -10,18 +10,18 @@ use tollgate_events::{
 };
 
 use super::{
-    Habit, Stage, is_dark,
-    lore::{Lore, Task},
+    Environment, Schedule, is_dark,
+    knowledge::{Knowledge, Task},
 };
-use crate::{HOUR_S, MINUTE_S, Seconds, link::action_at, numbered, rolls::Rolls};
+use crate::{HOUR_S, MINUTE_S, Seconds, link::action_at, numbered, rng::Rng};
 
-const MEALS_A_SESSION: u32 = 2;
+const MEALS_PER_SESSION: u32 = 2;
 /// For each point of energy that a meal gives.
 const FOOD_PRICE: u32 = 1;
 /// For each action of a session.
 const REPAIR_PRICE: Amount = Amount::whole(2);
 /// A luxury is bought only with this many times its price in the wallet.
-const THRIFT: u32 = 2;
+const SAVINGS_FACTOR: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Bedtime {
@@ -35,7 +35,7 @@ pub(super) enum Bedtime {
 pub(super) struct Worker {
     pub id: Id,
     profession: Id,
-    habit: Habit,
+    schedule: Schedule,
     bedtime: Option<Bedtime>,
     likes_companies: bool,
     tasks: Vec<Task>,
@@ -62,13 +62,13 @@ struct Session {
 impl Bedtime {
     pub(super) const ALL: [Self; 3] = [Self::Never, Self::Early, Self::Late];
 
-    pub(super) fn habit(self, rolls: &mut Rolls) -> Habit {
+    pub(super) fn schedule(self, rng: &mut Rng) -> Schedule {
         let starts_s = match self {
-            Self::Never => rolls.between(HOUR_S + 36 * MINUTE_S, HOUR_S + 40 * MINUTE_S),
-            Self::Early => rolls.between(17 * HOUR_S, 22 * HOUR_S),
-            Self::Late => rolls.between(30 * MINUTE_S, HOUR_S),
+            Self::Never => rng.between(HOUR_S + 36 * MINUTE_S, HOUR_S + 40 * MINUTE_S),
+            Self::Early => rng.between(17 * HOUR_S, 22 * HOUR_S),
+            Self::Late => rng.between(30 * MINUTE_S, HOUR_S),
         };
-        Habit {
+        Schedule {
             starts_s,
             lasts_s: 25 * MINUTE_S,
         }
@@ -79,22 +79,22 @@ impl Worker {
     pub(super) fn new(
         id: Id,
         profession: Id,
-        habit: Habit,
+        schedule: Schedule,
         bedtime: Option<Bedtime>,
         likes_companies: bool,
-        lore: &Lore,
+        knowledge: &Knowledge,
     ) -> Self {
         Self {
-            tasks: lore.tasks(&profession),
-            tool: lore.tiring_tool(&profession),
-            energy: lore
+            tasks: knowledge.tasks(&profession),
+            tool: knowledge.tiring_tool(&profession),
+            energy: knowledge
                 .preset
                 .energy
                 .as_ref()
                 .map(|energy| energy.max.amount()),
             id,
             profession,
-            habit,
+            schedule,
             bedtime,
             likes_companies,
             session: None,
@@ -120,12 +120,12 @@ impl Worker {
         }
     }
 
-    pub(super) fn act(&mut self, stage: &mut Stage) -> Seconds {
-        let now = stage.link.now();
+    pub(super) fn act(&mut self, env: &mut Environment) -> Seconds {
+        let now = env.link.now();
         let mut session = match self.session.take() {
-            Some(session) if now >= session.until => return self.finish(&session, stage),
+            Some(session) if now >= session.until => return self.finish(&session, env),
             Some(session) => session,
-            None => return self.begin(stage),
+            None => return self.begin(env),
         };
         let lacks_energy = self
             .tool
@@ -134,38 +134,38 @@ impl Worker {
             .is_some_and(|((_, cost), energy)| energy < *cost);
         let carries_on = match (self.is_worn_out, lacks_energy) {
             (true, _) => false,
-            (false, true) => self.eat(&mut session, stage),
-            (false, false) => self.work(&mut session, stage),
+            (false, true) => self.eat(&mut session, env),
+            (false, false) => self.work(&mut session, env),
         };
         if !carries_on && self.bedtime != Some(Bedtime::Never) {
-            return self.finish(&session, stage);
+            return self.finish(&session, env);
         }
         self.session = Some(session);
-        now + stage.rolls.between(5, 13)
+        now + env.rng.between(5, 13)
     }
 
-    fn begin(&mut self, stage: &mut Stage) -> Seconds {
-        let now = stage.link.now();
+    fn begin(&mut self, env: &mut Environment) -> Seconds {
+        let now = env.link.now();
         self.is_worn_out = false;
-        stage.link.log_in(&self.id);
+        env.link.log_in(&self.id);
         // One large purchase at most, so that the wallet is known at each.
-        let company = self.seek_company(stage);
+        let company = self.seek_company(env);
         let is_founding = matches!(company, Some(Input::CompanyFounded(_)));
         let shift =
             (self.is_employed || company.is_some()).then_some(Input::ShiftStarted(Empty {}));
-        let purchase = if is_founding { None } else { self.shop(stage) };
-        for request in [company, shift, purchase, self.use_ability(&stage.lore)]
+        let purchase = if is_founding { None } else { self.shop(env) };
+        for request in [company, shift, purchase, self.use_ability(&env.knowledge)]
             .into_iter()
             .flatten()
         {
-            stage.link.send(&self.id, request);
+            env.link.send(&self.id, request);
         }
         let at = (
-            stage.rolls.between(-50_000, 50_000),
-            stage.rolls.between(-50_000, 50_000),
+            env.rng.between(-50_000, 50_000),
+            env.rng.between(-50_000, 50_000),
         );
         self.session = Some(Session {
-            until: now + self.habit.lasts_s,
+            until: now + self.schedule.lasts_s,
             at,
             task: 0,
             left_in_run: 0,
@@ -175,13 +175,18 @@ impl Worker {
         now + 2
     }
 
-    fn seek_company(&self, Stage { link, lore, .. }: &mut Stage) -> Option<Input> {
-        let companies = &lore.payout.payout.companies;
-        let entry = lore.payout.professions.get(&self.profession)?;
+    fn seek_company(
+        &self,
+        Environment {
+            link, knowledge, ..
+        }: &mut Environment,
+    ) -> Option<Input> {
+        let companies = &knowledge.payout.payout.companies;
+        let entry = knowledge.payout.professions.get(&self.profession)?;
         if !self.likes_companies || self.is_employed || !companies.enabled || !entry.earns_coins {
             return None;
         }
-        if let Some(company) = lore.companies.get(&self.profession) {
+        if let Some(company) = knowledge.companies.get(&self.profession) {
             return Some(Input::CompanyJoined(CompanyChoice {
                 company: company.clone(),
             }));
@@ -192,7 +197,7 @@ impl Worker {
             .map_or(Some(&self.profession), |charters| charters.first())?
             .clone();
         let can_found = link.balance(&self.id) >= companies.founding_cost.amount();
-        (can_found && lore.chartered.insert(self.profession.clone())).then(|| {
+        (can_found && knowledge.chartered.insert(self.profession.clone())).then(|| {
             Input::CompanyFounded(Founding {
                 company: numbered(&self.id, "and-co"),
                 charter,
@@ -203,25 +208,32 @@ impl Worker {
     /// Mostly the lowest booster, which repays itself in a session, and now and then whatever catches the eye.
     fn shop(
         &self,
-        Stage {
-            link, lore, rolls, ..
-        }: &mut Stage,
+        Environment {
+            link,
+            knowledge,
+            rng,
+            ..
+        }: &mut Environment,
     ) -> Option<Input> {
-        let earns_coins = lore.payout.professions.get(&self.profession)?.earns_coins;
-        let wish = match rolls.below(10) {
+        let earns_coins = knowledge
+            .payout
+            .professions
+            .get(&self.profession)?
+            .earns_coins;
+        let wish = match rng.below(10) {
             0..=2 if earns_coins => Effect::Booster,
             3 => Effect::TraitBoost,
             4 => Effect::CooldownPass,
             5 => Effect::RevealToken,
             _ => return None,
         };
-        let (item, _) = lore.payout.shop.iter().find(|(_, item)| {
+        let (item, _) = knowledge.payout.shop.iter().find(|(_, item)| {
             item.effect == wish
                 && item
                     .currency
                     .as_ref()
                     .is_none_or(|currency| currency == link.currency())
-                && item.price.amount().times(THRIFT) <= link.balance(&self.id)
+                && item.price.amount().times(SAVINGS_FACTOR) <= link.balance(&self.id)
         })?;
         Some(Input::ShopOrdered(Order {
             item: item.clone(),
@@ -229,8 +241,8 @@ impl Worker {
         }))
     }
 
-    fn use_ability(&self, lore: &Lore) -> Option<Input> {
-        let entry = lore
+    fn use_ability(&self, knowledge: &Knowledge) -> Option<Input> {
+        let entry = knowledge
             .payout
             .professions
             .get(&self.profession)
@@ -246,12 +258,15 @@ impl Worker {
     fn work(
         &mut self,
         session: &mut Session,
-        Stage {
-            link, rolls, lore, ..
-        }: &mut Stage,
+        Environment {
+            link,
+            rng,
+            knowledge,
+            ..
+        }: &mut Environment,
     ) -> bool {
-        if self.promoted_to.take().as_ref() == Some(&lore.payout.payout.masteries.rank)
-            && let Some(entry) = lore.payout.professions.get(&self.profession)
+        if self.promoted_to.take().as_ref() == Some(&knowledge.payout.payout.masteries.rank)
+            && let Some(entry) = knowledge.payout.professions.get(&self.profession)
             && let Some(mastery) = entry.masteries.keys().next().cloned()
         {
             link.send(
@@ -264,28 +279,26 @@ impl Worker {
         }
         if session.left_in_run == 0 {
             let places: Vec<_> = (0..self.tasks.len()).collect();
-            let Some(&task) = rolls.weighted(&places, |place| self.tasks[*place].weight) else {
+            let Some(&task) = rng.weighted(&places, |place| self.tasks[*place].weight) else {
                 return false;
             };
             session.task = task;
-            session.left_in_run = 1 + rolls.below(self.tasks[task].longest_run);
+            session.left_in_run = 1 + rng.below(self.tasks[task].longest_run);
         }
         let task = &self.tasks[session.task];
         let stride = if task.once_per_chunk {
             16
         } else {
-            rolls.between(1, 3)
+            rng.between(1, 3)
         };
-        session.at = (session.at.0 + stride, session.at.1 + rolls.between(-2, 2));
+        session.at = (session.at.0 + stride, session.at.1 + rng.between(-2, 2));
         session.left_in_run = session.left_in_run - 1;
         session.actions = session.actions + 1;
         let tool = self.tool.as_ref().map(|(tool, _)| tool.clone());
         let action = Action {
             night: is_dark(link.now()),
-            health: rolls
-                .percent(2)
-                .then_some(Measure::from_millionths(250_000)),
-            failed: (tool.is_some() && rolls.percent(3)).then_some(true),
+            health: rng.percent(2).then_some(Measure::from_millionths(250_000)),
+            failed: (tool.is_some() && rng.percent(3)).then_some(true),
             tool,
             ..action_at(task.action.clone(), session.at.0, session.at.1)
         };
@@ -294,16 +307,23 @@ impl Worker {
     }
 
     /// Buys the most filling meal that it can afford. Says whether it has.
-    fn eat(&self, session: &mut Session, Stage { link, lore, .. }: &mut Stage) -> bool {
-        let menu = lore
+    fn eat(
+        &self,
+        session: &mut Session,
+        Environment {
+            link, knowledge, ..
+        }: &mut Environment,
+    ) -> bool {
+        let menu = knowledge
             .preset
             .foods
             .iter()
             .map(|(item, food)| (item, food.energy.amount().times(FOOD_PRICE)));
-        let affordable = menu.filter(|(_, price)| price.times(THRIFT) <= link.balance(&self.id));
+        let affordable =
+            menu.filter(|(_, price)| price.times(SAVINGS_FACTOR) <= link.balance(&self.id));
         let meal = affordable
             .max_by_key(|(_, price)| *price)
-            .filter(|_| session.meals < MEALS_A_SESSION);
+            .filter(|_| session.meals < MEALS_PER_SESSION);
         let Some((item, _)) = meal.filter(|(_, price)| link.spend(&self.id, *price, "food")) else {
             return false;
         };
@@ -315,7 +335,7 @@ impl Worker {
         true
     }
 
-    fn finish(&mut self, session: &Session, Stage { link, .. }: &mut Stage) -> Seconds {
+    fn finish(&mut self, session: &Session, Environment { link, .. }: &mut Environment) -> Seconds {
         link.spend(
             &self.id,
             REPAIR_PRICE
@@ -331,6 +351,6 @@ impl Worker {
         if self.tool.is_none() {
             link.log_out(&self.id);
         }
-        self.habit.next_after(link.now())
+        self.schedule.next_after(link.now())
     }
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 use tollgate_events::{Amount, input::Event};
 
 use super::*;
-use crate::play::body;
+use crate::play::json_lines;
 
 struct Played {
     events: Vec<Event>,
@@ -17,21 +17,21 @@ fn plan(players: u32, seed: &'static str, rules: Option<serde_json::Value>) -> P
         world: Id::literal("w"),
         seed: Id::literal(seed),
         players,
-        start: Plan::USUAL_START,
+        start: Plan::DEFAULT_START,
         rules,
-        amendment: None,
+        rule_change: None,
     }
 }
 
 fn play(plan: &Plan, days: Seconds) -> Played {
-    let mut rehearsal = Rehearsal::new(plan).unwrap();
+    let mut simulation = Simulation::new(plan).unwrap();
     let until = plan.start.plus_s(days * DAY_S);
     let events = std::iter::from_fn(|| {
-        Some(rehearsal.play(until).unwrap()).filter(|events| !events.is_empty())
+        Some(simulation.play(until).unwrap()).filter(|events| !events.is_empty())
     });
     Played {
         events: events.flatten().collect(),
-        report: rehearsal.report().clone(),
+        report: simulation.report().clone(),
     }
 }
 
@@ -44,7 +44,7 @@ fn count(report: &Report, type_name: &str) -> u64 {
 #[test]
 fn sixty_players_in_two_days_reach_every_part_of_the_economy() {
     let report = &SIXTY.report;
-    let professions = Lore::new(None).unwrap().payout.professions;
+    let professions = Knowledge::new(None).unwrap().payout.professions;
     assert_eq!(professions.len(), 21);
     professions
         .keys()
@@ -165,17 +165,19 @@ fn every_sim_joins_as_a_sim_and_events_come_in_order_of_time() {
 
 #[test]
 fn the_same_seed_gives_the_same_bytes() {
-    let bytes = |seed| body(&play(&plan(10, seed, None), 1).events[1..]);
+    let bytes = |seed| json_lines(&play(&plan(10, seed, None), 1).events[1..]);
     assert!(bytes("a") == bytes("a") && bytes("a") != bytes("b"));
 }
 
 #[test]
 fn residents_keep_a_town_standing_for_a_week() {
-    let mut rehearsal = Rehearsal::new(&plan(40, "1", None)).unwrap();
-    let Population { agenda, actors, .. } = &mut rehearsal.population;
-    agenda.retain(|(_, place)| matches!(actors[*place], Actor::Clock(_) | Actor::Resident(_)));
-    while !rehearsal
-        .play(Plan::USUAL_START.plus_s(7 * DAY_S))
+    let mut simulation = Simulation::new(&plan(40, "1", None)).unwrap();
+    let Population {
+        due_queue, actors, ..
+    } = &mut simulation.population;
+    due_queue.retain(|(_, place)| matches!(actors[*place], Actor::Clock(_) | Actor::Resident(_)));
+    while !simulation
+        .play(Plan::DEFAULT_START.plus_s(7 * DAY_S))
         .unwrap()
         .is_empty()
     {}
@@ -185,9 +187,9 @@ fn residents_keep_a_town_standing_for_a_week() {
         "town.fell",
         "request.refused",
     ]
-    .map(|name| count(rehearsal.report(), name));
+    .map(|name| count(simulation.report(), name));
     assert!(
-        counts == [7, 0, 0, 0] && count(rehearsal.report(), "building.completed") >= 4,
+        counts == [7, 0, 0, 0] && count(simulation.report(), "building.completed") >= 4,
         "{counts:?}"
     );
 }
@@ -206,14 +208,14 @@ fn other_presets_and_books_can_be_played() {
 #[test]
 fn rousing_brings_play_at_once_at_any_hour() {
     for hour in 0..24 {
-        let start = Plan::USUAL_START.plus_s(hour * HOUR_S);
-        let mut rehearsal = Rehearsal::new(&Plan {
+        let start = Plan::DEFAULT_START.plus_s(hour * HOUR_S);
+        let mut simulation = Simulation::new(&Plan {
             start,
             ..plan(1, "1", None)
         })
         .unwrap();
-        rehearsal.population.rouse(seconds(start));
-        let events = rehearsal.play(start.plus_s(5)).unwrap();
+        simulation.population.start_sessions(seconds(start));
+        let events = simulation.play(start.plus_s(5)).unwrap();
         assert!(
             events
                 .iter()

@@ -8,7 +8,7 @@ use crate::Seconds;
 
 /// SplitMix64. Sims roll far too often for a keyed hash each time.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Rolls(u64);
+pub(crate) struct Rng(u64);
 
 const FIRST_SYLLABLES: [&str; 20] = [
     "Al", "Bren", "Cor", "Dra", "El", "Fen", "Gal", "Hal", "Is", "Jor", "Kel", "Lun", "Mor", "Nel",
@@ -19,7 +19,7 @@ const LAST_SYLLABLES: [&str; 12] = [
     "dor", "wyn", "ric", "na", "mir", "th", "via", "gar", "ssa", "lo", "nd", "ra",
 ];
 
-impl Rolls {
+impl Rng {
     pub(crate) fn new(seed: &Id, purpose: &str) -> Self {
         Self(Dice::new(seed).below(u64::MAX, &[b"sims", purpose.as_bytes()]))
     }

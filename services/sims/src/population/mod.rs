@@ -1,18 +1,18 @@
 //! A closed population to try an economy on: workers, farmers, hunters, town residents and cheats.
 
-mod band;
-mod cast;
 mod cheat;
-mod lore;
-mod rehearsal;
+mod hunting_party;
+mod knowledge;
 mod report;
 mod resident;
+mod simulation;
+mod spawn;
 #[cfg(test)]
 mod tests;
 mod worker;
 
-pub use rehearsal::Rehearsal;
 pub use report::Report;
+pub use simulation::Simulation;
 
 use std::collections::BTreeSet;
 
@@ -24,8 +24,11 @@ use tollgate_events::{
     input::{ClockKind, Empty, Input, RulesPublished, WorldCreated},
 };
 
-use self::{band::Band, cheat::Cheat, lore::Lore, resident::Resident, worker::Worker};
-use crate::{DAY_S, HOUR_S, Seconds, field::Terrain, link::Link, rolls::Rolls, seconds};
+use self::{
+    cheat::Cheat, hunting_party::HuntingParty, knowledge::Knowledge, resident::Resident,
+    worker::Worker,
+};
+use crate::{DAY_S, HOUR_S, Seconds, field::Terrain, link::EconomyLink, rng::Rng, seconds};
 
 /// All that decides what a population does.
 #[derive(Clone)]
@@ -36,38 +39,38 @@ pub struct Plan {
     pub start: Timestamp,
     pub rules: Option<Overlay>,
     /// A book to publish at the first hour from some time. The sims still plan by the first book.
-    pub amendment: Option<(Timestamp, RulesPublished)>,
+    pub rule_change: Option<(Timestamp, RulesPublished)>,
 }
 
 pub(crate) struct Population {
-    pub stage: Stage,
+    pub env: Environment,
     actors: Vec<Actor>,
     /// When each actor is next due, with its place in `actors`.
-    agenda: BTreeSet<(Seconds, usize)>,
+    due_queue: BTreeSet<(Seconds, usize)>,
     /// Each sim's actor, and the line of the report that counts it.
     pub sims: Map<Id, (usize, Id)>,
     pub report: Report,
 }
 
 /// What the actors share.
-pub(crate) struct Stage {
-    pub link: Link,
-    rolls: Rolls,
-    lore: Lore,
+pub(crate) struct Environment {
+    pub link: EconomyLink,
+    rng: Rng,
+    knowledge: Knowledge,
     terrain: Terrain,
 }
 
 enum Actor {
     Clock(Option<(Timestamp, RulesPublished)>),
     Worker(Worker),
-    Band(Band),
+    HuntingParty(HuntingParty),
     Resident(Resident),
     Cheat(Cheat),
 }
 
 /// A daily session.
 #[derive(Clone, Copy)]
-struct Habit {
+struct Schedule {
     /// After midnight.
     starts_s: Seconds,
     lasts_s: Seconds,
@@ -75,10 +78,10 @@ struct Habit {
 
 impl Plan {
     /// Six in the morning on a Monday.
-    pub const USUAL_START: Timestamp = Timestamp::from_micros(1_767_592_800_000_000);
+    pub const DEFAULT_START: Timestamp = Timestamp::from_micros(1_767_592_800_000_000);
 }
 
-impl Habit {
+impl Schedule {
     fn next_after(self, now: Seconds) -> Seconds {
         now + 1 + (self.starts_s - now - 1).rem_euclid(DAY_S)
     }
@@ -88,9 +91,9 @@ impl Population {
     /// Its first events, from `world.created` on, are ready to send. The error is in the plan's rules.
     pub(crate) fn new(plan: &Plan) -> Result<Self, Fault> {
         let start = seconds(plan.start);
-        let lore = Lore::new(plan.rules.as_ref())?;
-        let mut link = Link::new(plan.world.clone(), Id::literal("sims"), start);
-        link.count_in(&lore.payout.payout.currency);
+        let knowledge = Knowledge::new(plan.rules.as_ref())?;
+        let mut link = EconomyLink::new(plan.world.clone(), Id::literal("sims"), start);
+        link.set_currency(&knowledge.payout.payout.currency);
         let seed = Some(plan.seed.clone());
         let rules = plan.rules.clone().map(Box::new);
         link.push(
@@ -107,28 +110,28 @@ impl Population {
         link.unsent[0].id = Id::literal("sims");
         link.unsent[0].meta = serde_json::from_str(&meta.to_string()).ok();
 
-        let mut rolls = Rolls::new(&plan.seed, "population");
+        let mut rng = Rng::new(&plan.seed, "population");
         let mut terrain = Terrain::standard(Id::literal("frontier"));
-        terrain.spawn_mobs(&mut rolls);
+        terrain.spawn_mobs(&mut rng);
         let mut population = Self {
-            stage: Stage {
+            env: Environment {
                 link,
-                rolls,
-                lore,
+                rng,
+                knowledge,
                 terrain,
             },
             actors: Vec::new(),
-            agenda: BTreeSet::new(),
+            due_queue: BTreeSet::new(),
             sims: Map::default(),
             report: Report::default(),
         };
         population.add(
-            Actor::Clock(plan.amendment.clone()),
+            Actor::Clock(plan.rule_change.clone()),
             next_hour(start),
             &[],
             &Id::literal("clock"),
         );
-        population.cast(plan.players);
+        population.spawn_players(plan.players);
         Ok(population)
     }
 
@@ -138,58 +141,60 @@ impl Population {
             self.sims.insert(sim.clone(), (place, line.clone()));
             self.report.line(line).sims += 1;
         }
-        self.agenda.insert((due, place));
+        self.due_queue.insert((due, place));
         self.actors.push(actor);
     }
 
     /// When the next step is. The clock is always due within the hour.
     pub(crate) fn due(&self) -> Seconds {
-        match self.agenda.first() {
-            Some((due, _)) if self.stage.link.unsent.is_empty() => *due,
-            _ => self.stage.link.now(),
+        match self.due_queue.first() {
+            Some((due, _)) if self.env.link.unsent.is_empty() => *due,
+            _ => self.env.link.now(),
         }
     }
 
     /// Lets everyone who is due act. They must see the results before the next step.
     pub(crate) fn step(&mut self) {
         let now = self.due();
-        self.stage.link.move_to(now);
-        while let Some((_, place)) = self.agenda.first().copied().filter(|(due, _)| *due <= now) {
-            self.agenda.pop_first();
+        self.env.link.advance_to(now);
+        while let Some((_, place)) = self
+            .due_queue
+            .first()
+            .copied()
+            .filter(|(due, _)| *due <= now)
+        {
+            self.due_queue.pop_first();
             let actor = &mut self.actors[place];
-            let stage = &mut self.stage;
+            let env = &mut self.env;
             let due = match actor {
-                Actor::Clock(amendment) => {
-                    stage.link.push(None, Input::ClockAdvanced(Empty {}));
-                    if let Some((_, book)) = amendment.take_if(|(at, _)| seconds(*at) <= now) {
-                        stage.link.push(None, Input::RulesPublished(book));
+                Actor::Clock(rule_change) => {
+                    env.link.push(None, Input::ClockAdvanced(Empty {}));
+                    if let Some((_, book)) = rule_change.take_if(|(at, _)| seconds(*at) <= now) {
+                        env.link.push(None, Input::RulesPublished(book));
                     }
                     next_hour(now)
                 }
-                Actor::Worker(worker) => worker.act(stage),
-                Actor::Band(band) => band.act(stage),
-                Actor::Resident(resident) => resident.act(stage),
-                Actor::Cheat(cheat) => cheat.act(stage),
+                Actor::Worker(worker) => worker.act(env),
+                Actor::HuntingParty(hunting_party) => hunting_party.act(env),
+                Actor::Resident(resident) => resident.act(env),
+                Actor::Cheat(cheat) => cheat.act(env),
             };
-            if let Some((sim, heads)) = actor.at_play() {
+            if let Some((sim, heads)) = actor.in_session() {
                 self.report.line(&self.sims[sim].1).seconds += (due - now) as u64 * heads;
             }
-            self.agenda.insert((due, place));
+            self.due_queue.insert((due, place));
         }
     }
 
     pub(crate) fn observe(&mut self, result: &Derived) {
-        self.stage.link.observe(result);
-        self.stage.lore.observe(result);
+        self.env.link.observe(result);
+        self.env.knowledge.observe(result);
         let sim = result
             .player
             .as_ref()
             .and_then(|player| self.sims.get(player));
-        self.report.observe(
-            result,
-            sim.map(|(_, line)| line),
-            self.stage.link.currency(),
-        );
+        self.report
+            .observe(result, sim.map(|(_, line)| line), self.env.link.currency());
         match sim.map(|(place, _)| &mut self.actors[*place]) {
             Some(Actor::Worker(worker)) => worker.observe(&result.body),
             Some(Actor::Resident(resident)) => resident.observe(&result.body),
@@ -198,30 +203,31 @@ impl Population {
     }
 
     /// Starts a session now for a quarter of the workers and hunters, so that there is play at any hour.
-    pub(crate) fn rouse(&mut self, now: Seconds) {
+    pub(crate) fn start_sessions(&mut self, now: Seconds) {
         let is_idle = |actor: &Actor| {
-            matches!(actor, Actor::Worker(_) | Actor::Band(_)) && actor.at_play().is_none()
+            matches!(actor, Actor::Worker(_) | Actor::HuntingParty(_))
+                && actor.in_session().is_none()
         };
         let idle: Vec<_> = self
-            .agenda
+            .due_queue
             .iter()
             .copied()
             .filter(|(_, place)| is_idle(&self.actors[*place]))
             .collect();
         for (turn, (due, place)) in (0..).zip(idle.into_iter().step_by(4)) {
-            self.agenda.remove(&(due, place));
-            self.agenda.insert((due.min(now + 1 + turn % 10), place));
+            self.due_queue.remove(&(due, place));
+            self.due_queue.insert((due.min(now + 1 + turn % 10), place));
         }
     }
 }
 
 impl Actor {
     /// While a session is on: one of its sims, and how many there are.
-    fn at_play(&self) -> Option<(&Id, u64)> {
+    fn in_session(&self) -> Option<(&Id, u64)> {
         match self {
             Self::Worker(worker) => worker.is_playing().then_some((&worker.id, 1)),
             Self::Cheat(cheat) => cheat.until.map(|_| (&cheat.id, 1)),
-            Self::Band(Band { group, until, .. }) => {
+            Self::HuntingParty(HuntingParty { group, until, .. }) => {
                 until.map(|_| (&group.members[0].id, group.members.len() as u64))
             }
             Self::Clock(_) | Self::Resident(_) => None,

@@ -11,16 +11,16 @@ use tollgate_events::{
 use tollgate_town::rules::{Building, Rules};
 
 use super::{
-    Habit, Stage,
-    lore::{Settlement, Stock},
+    Environment, Schedule,
+    knowledge::{Inventory, TownState},
 };
-use crate::{DAY_S, HOUR_S, Seconds, link::Link};
+use crate::{DAY_S, HOUR_S, Seconds, link::EconomyLink};
 
 /// As many as one well keeps alive.
-pub(super) const RESIDENTS_A_TOWN: u32 = 4;
+pub(super) const RESIDENTS_PER_TOWN: u32 = 4;
 /// Each drains power.
 const MAX_POLES: usize = 2;
-const OUTING: Habit = Habit {
+const OUTING: Schedule = Schedule {
     starts_s: 7 * HOUR_S,
     lasts_s: 14 * HOUR_S,
 };
@@ -33,19 +33,19 @@ pub(super) struct Resident {
     hex: Hex,
     /// `None` for one who has not settled, or has died.
     vitals: Option<Vitals>,
-    pack: Stock,
+    pack: Inventory,
     searches_from: Seconds,
     was_refused: bool,
 }
 
 impl Resident {
-    pub(super) fn settle(id: Id, town: Id, seat: u32, link: &mut Link) -> Self {
+    pub(super) fn settle(id: Id, town: Id, seat: u32, link: &mut EconomyLink) -> Self {
         let choice = || TownChoice { town: town.clone() };
         if seat == 0 {
             link.send(&id, Input::TownFounded(choice()));
         }
         link.send(&id, Input::TownJoined(choice()));
-        let pack = Stock::default();
+        let pack = Inventory::default();
         let searches_from = link.now();
         Self {
             id,
@@ -60,7 +60,7 @@ impl Resident {
     }
 
     pub(super) fn turn_from(&self, from: Seconds) -> Seconds {
-        from + (Seconds::from(self.seat) - from).rem_euclid(RESIDENTS_A_TOWN.into())
+        from + (Seconds::from(self.seat) - from).rem_euclid(RESIDENTS_PER_TOWN.into())
     }
 
     pub(super) fn observe(&mut self, outcome: &DerivedBody) {
@@ -79,9 +79,17 @@ impl Resident {
         }
     }
 
-    pub(super) fn act(&mut self, Stage { link, lore, .. }: &mut Stage) -> Seconds {
+    pub(super) fn act(
+        &mut self,
+        Environment {
+            link, knowledge, ..
+        }: &mut Environment,
+    ) -> Seconds {
         let now = link.now();
-        let town = lore.towns.get(&self.town).filter(|town| !town.has_fallen);
+        let town = knowledge
+            .towns
+            .get(&self.town)
+            .filter(|town| !town.has_fallen);
         let Some((vitals, town)) = self.vitals.zip(town) else {
             return now + DAY_S;
         };
@@ -89,11 +97,11 @@ impl Resident {
         let request = match (std::mem::take(&mut self.was_refused), is_daytime) {
             (true, _) => None,
             (false, true) => self
-                .meal(vitals, town, &lore.town)
-                .or_else(|| self.forage(vitals, town, &lore.town, now)),
+                .meal(vitals, town, &knowledge.town)
+                .or_else(|| self.forage(vitals, town, &knowledge.town, now)),
             (false, false) => self
-                .meal(vitals, town, &lore.town)
-                .or_else(|| self.keep_house(vitals, town, &lore.town)),
+                .meal(vitals, town, &knowledge.town)
+                .or_else(|| self.work_at_home(vitals, town, &knowledge.town)),
         };
         let Some(request) = request else {
             let awaits_a_search = is_daytime && self.searches_from > now;
@@ -108,7 +116,7 @@ impl Resident {
     }
 
     /// Whatever is at hand, and would not be wasted.
-    fn meal(&self, vitals: Vitals, town: &Settlement, rules: &Rules) -> Option<Input> {
+    fn meal(&self, vitals: Vitals, town: &TownState, rules: &Rules) -> Option<Input> {
         let is_at_hand = |item| {
             self.pack.count(item) > 0 || (self.hex == Hex::BASE && town.bank.count(item) > 0)
         };
@@ -129,7 +137,7 @@ impl Resident {
     fn forage(
         &mut self,
         vitals: Vitals,
-        town: &Settlement,
+        town: &TownState,
         rules: &Rules,
         now: Seconds,
     ) -> Option<Input> {
@@ -159,7 +167,7 @@ impl Resident {
         })
     }
 
-    fn keep_house(&self, vitals: Vitals, town: &Settlement, rules: &Rules) -> Option<Input> {
+    fn work_at_home(&self, vitals: Vitals, town: &TownState, rules: &Rules) -> Option<Input> {
         if self.hex != Hex::BASE {
             return step_to(Hex::BASE, vitals, rules);
         }

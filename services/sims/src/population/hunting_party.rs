@@ -1,45 +1,42 @@
 //! A solo hunter or a party of the population. It plays a session a day, and starts each with its errands.
 
-use super::{Habit, Stage};
+use super::{Environment, Schedule};
 use crate::{
     Seconds,
-    field::{Doing, Group, Point, Scene, TICK_S},
+    field::{Activity, Group, Point, Scene, TICK_S},
 };
 
-pub(super) struct Band {
+pub(super) struct HuntingParty {
     pub group: Group,
-    pub habit: Habit,
+    pub schedule: Schedule,
     /// When the session that is on will end.
     pub until: Option<Seconds>,
 }
 
-impl Band {
+impl HuntingParty {
     pub(super) fn act(
         &mut self,
-        Stage {
-            link,
-            rolls,
-            terrain,
-            ..
-        }: &mut Stage,
+        Environment {
+            link, rng, terrain, ..
+        }: &mut Environment,
     ) -> Seconds {
         let now = link.now();
         let group = &mut self.group;
         let mut scene = Scene {
             terrain,
             link,
-            rolls,
+            rng,
             held: &[],
             has_recruits: false,
         };
         match self.until {
             None => {
-                self.until = Some(now + self.habit.lasts_s);
+                self.until = Some(now + self.schedule.lasts_s);
                 group
                     .members
                     .iter()
                     .for_each(|sim| scene.link.log_in(&sim.id));
-                group.doing = Doing::InTown;
+                group.activity = Activity::InTown;
                 group.at = Point::TOWN;
                 group.restock(&mut scene);
             }
@@ -49,7 +46,7 @@ impl Band {
                     .members
                     .iter()
                     .for_each(|sim| scene.link.log_out(&sim.id));
-                return self.habit.next_after(now);
+                return self.schedule.next_after(now);
             }
             Some(_) => drop(group.tick(&mut scene)),
         }

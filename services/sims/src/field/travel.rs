@@ -2,23 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Doing, Group, Point, Scene, Spot, terrain::Ground};
-use crate::{MINUTE_S, Seconds, hunters::XP_A_KILL};
+use super::{Activity, Group, Point, Scene, Spot, terrain::Ground};
+use crate::{MINUTE_S, Seconds, hunters::XP_PER_KILL};
 
-const BLOCKS_A_SECOND: i64 = 6;
+const BLOCKS_PER_SECOND: i64 = 6;
 const GATEKEEPER_S: Seconds = 10;
 /// A group this many levels over its mobs moves on.
-const OUTGROWN: u32 = 6;
+const OUTGROWN_LEVELS: u32 = 6;
 /// The most that a ground may be over a group's level, and still suit it.
-const DARING: u32 = 3;
+const MAX_LEVEL_DEFICIT: u32 = 3;
 const XP_WINDOW_S: Seconds = 10 * MINUTE_S;
-const SLOW_XP: u32 = 4 * XP_A_KILL;
+const SLOW_XP: u32 = 4 * XP_PER_KILL;
 /// A sim who cannot afford shots would otherwise never leave town.
 const RESTOCK_EVERY_S: Seconds = 20 * MINUTE_S;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Journey {
-    pub way: Way,
+    pub mode: TravelMode,
     /// If not, it is to the group's home.
     pub to_town: bool,
     from: Point,
@@ -27,7 +27,7 @@ pub(crate) struct Journey {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Way {
+pub(crate) enum TravelMode {
     OnFoot,
     ByGatekeeper,
 }
@@ -36,23 +36,23 @@ impl Group {
     /// Sets out for a spot, or with `None` for the town. It is by gatekeeper to or from town, and else on foot.
     pub(crate) fn go_to(&mut self, place: Option<Spot>, scene: &Scene) {
         let since = scene.link.now();
-        let (way, takes_s) = match place {
+        let (mode, takes_s) = match place {
             Some(_) if self.at != Point::TOWN => (
-                Way::OnFoot,
-                self.at.distance(scene.terrain.point(place)) / BLOCKS_A_SECOND,
+                TravelMode::OnFoot,
+                self.at.distance(scene.terrain.point(place)) / BLOCKS_PER_SECOND,
             ),
-            _ => (Way::ByGatekeeper, GATEKEEPER_S),
+            _ => (TravelMode::ByGatekeeper, GATEKEEPER_S),
         };
-        self.break_off();
+        self.end_fight();
         self.home = place.unwrap_or(self.home);
         let journey = Journey {
-            way,
+            mode,
             to_town: place.is_none(),
             from: self.at,
             since,
             until: since + takes_s,
         };
-        self.doing = Doing::Travelling(journey);
+        self.activity = Activity::Travelling(journey);
     }
 
     /// On reaching town, says what the group did there.
@@ -60,14 +60,14 @@ impl Group {
         let now = scene.link.now();
         let to = scene.terrain.point(self.place());
         let Journey {
-            way,
+            mode,
             to_town,
             from,
             since,
             until,
         } = journey;
         if now < until {
-            if way == Way::OnFoot {
+            if mode == TravelMode::OnFoot {
                 let along = |from, to| from + (to - from) * (now - since) / (until - since);
                 self.at = Point {
                     x: along(from.x, to.x),
@@ -79,10 +79,10 @@ impl Group {
         self.at = to;
         self.counted_from = now;
         self.recent_xp = 0;
-        self.doing = if to_town {
-            Doing::InTown
+        self.activity = if to_town {
+            Activity::InTown
         } else {
-            Doing::Hunting
+            Activity::Hunting
         };
         to_town.then(|| self.restock(scene))
     }
@@ -114,7 +114,7 @@ impl Group {
 
     fn next_spot(&self, scene: &Scene, is_slow: bool, is_in_the_way: bool) -> Option<Spot> {
         let grounds = &scene.terrain.grounds;
-        let seeker = self.seeker(scene.link.now());
+        let finder = self.finder(scene.link.now());
         let here = &grounds[self.home.ground];
         let nearest = |fits: &dyn Fn(usize, &Ground) -> bool| {
             let fitting = grounds
@@ -126,19 +126,20 @@ impl Group {
             let open = spots.filter(|spot| {
                 *spot != self.home
                     && !scene.held.contains(spot)
-                    && seeker.finds_work_in(&grounds[spot.ground], spot.room)
+                    && finder.has_targets_in(&grounds[spot.ground], spot.room)
             });
             open.min_by_key(|spot| self.at.distance(scene.terrain.point(Some(*spot))))
         };
         let suits = |ground: &Ground| {
-            seeker.level < ground.level + OUTGROWN && ground.level <= seeker.level + DARING
+            finder.level < ground.level + OUTGROWN_LEVELS
+                && ground.level <= finder.level + MAX_LEVEL_DEFICIT
         };
         let another_ground =
             || nearest(&|number, ground| number != self.home.ground && suits(ground));
         let another_room = || nearest(&|number, _| number == self.home.ground);
-        let is_cleared = here.is_dungeon() && !seeker.finds_work_in(here, self.home.room);
+        let is_cleared = here.is_dungeon() && !finder.has_targets_in(here, self.home.room);
 
-        let outgrown = (seeker.level >= here.level + OUTGROWN)
+        let outgrown = (finder.level >= here.level + OUTGROWN_LEVELS)
             .then(another_ground)
             .flatten();
         outgrown.or_else(|| match is_slow {

@@ -6,39 +6,46 @@ use tollgate_events::{
 };
 
 use super::{
-    Actor, Habit, Population,
-    band::Band,
-    cheat::{Cheat, Trick},
-    resident::{RESIDENTS_A_TOWN, Resident},
+    Actor, Population, Schedule,
+    cheat::{Cheat, CheatKind},
+    hunting_party::HuntingParty,
+    resident::{RESIDENTS_PER_TOWN, Resident},
     worker::{Bedtime, Worker},
 };
 use crate::{
     DAY_S, HOUR_S, MINUTE_S, Seconds,
     field::{Group, Spot},
-    hunters::{Lineup, Muster, Wealth},
+    hunters::{HunterPool, Lineup, Wealth},
     numbered,
 };
 
 /// Each so many players have one set of cheats.
-const PLAYERS_A_SET_OF_CHEATS: u32 = 150;
+const PLAYERS_PER_CHEAT_SET: u32 = 150;
 /// By wealth.
-const PURSES: [i128; 4] = [0, 200, 1000, 6000];
+const STARTING_BALANCES: [i128; 4] = [0, 200, 1000, 6000];
 
 impl Population {
     /// A tenth are farmers, a tenth residents and three tenths hunters. All but a few cheats of the rest are workers.
-    pub(super) fn cast(&mut self, players: u32) {
+    pub(super) fn spawn_players(&mut self, players: u32) {
         let sets_of_cheats = if players < 20 {
             0
         } else {
-            players.div_ceil(PLAYERS_A_SET_OF_CHEATS)
+            players.div_ceil(PLAYERS_PER_CHEAT_SET)
         };
         let farmers = players / 10;
         let residents = players / 10;
         let hunters = players * 3 / 10;
         let workers =
-            players - farmers - residents - hunters - sets_of_cheats * Trick::ALL.len() as u32;
+            players - farmers - residents - hunters - sets_of_cheats * CheatKind::ALL.len() as u32;
 
-        let professions: Vec<_> = self.stage.lore.payout.professions.keys().cloned().collect();
+        let professions: Vec<_> = self
+            .env
+            .knowledge
+            .payout
+            .professions
+            .keys()
+            .cloned()
+            .collect();
         let jobs = professions
             .into_iter()
             .cycle()
@@ -56,20 +63,18 @@ impl Population {
         (1..=sets_of_cheats).for_each(|number| self.add_cheats(number));
     }
 
-    fn habit(&mut self, from_s: Seconds, to_s: Seconds) -> Habit {
-        let rolls = &mut self.stage.rolls;
-        Habit {
-            starts_s: rolls.between(from_s, to_s - 1),
-            lasts_s: rolls.between(15 * MINUTE_S, 35 * MINUTE_S),
+    fn schedule(&mut self, from_s: Seconds, to_s: Seconds) -> Schedule {
+        let rng = &mut self.env.rng;
+        Schedule {
+            starts_s: rng.between(from_s, to_s - 1),
+            lasts_s: rng.between(15 * MINUTE_S, 35 * MINUTE_S),
         }
     }
 
-    fn enrol(&mut self, id: &Id, profession: Option<&Id>) {
+    fn register(&mut self, id: &Id, profession: Option<&Id>) {
         let profession =
-            profession.filter(|id| self.stage.lore.payout.professions.contains_key(*id));
-        self.stage
-            .link
-            .enrol(id, &self.stage.rolls.name(), profession);
+            profession.filter(|id| self.env.knowledge.payout.professions.contains_key(*id));
+        self.env.link.register(id, &self.env.rng.name(), profession);
     }
 
     fn add_worker(&mut self, number: u32, profession: Id, bedtime: Option<Bedtime>) {
@@ -81,74 +86,74 @@ impl Population {
             },
             number,
         );
-        self.enrol(&id, Some(&profession));
+        self.register(&id, Some(&profession));
         // Someone has to found the first company.
         let wealth = if number == 1 {
             Wealth::Rich
         } else {
-            Wealth::draw(&mut self.stage.rolls)
+            Wealth::draw(&mut self.env.rng)
         };
-        if let Some(amount) =
-            Some(Amount::whole(PURSES[wealth as usize])).filter(|purse| *purse > Amount::ZERO)
+        if let Some(amount) = Some(Amount::whole(STARTING_BALANCES[wealth as usize]))
+            .filter(|purse| *purse > Amount::ZERO)
         {
             let purse = Coins {
                 amount,
                 reason: Id::literal("starting_purse"),
                 currency: None,
             };
-            self.stage.link.send(&id, Input::CoinsGranted(purse));
+            self.env.link.send(&id, Input::CoinsGranted(purse));
         }
-        let habit = match bedtime {
-            Some(bedtime) => bedtime.habit(&mut self.stage.rolls),
-            None if self.stage.lore.tiring_tool(&profession).is_some() => {
-                self.habit(3 * HOUR_S, 23 * HOUR_S)
+        let schedule = match bedtime {
+            Some(bedtime) => bedtime.schedule(&mut self.env.rng),
+            None if self.env.knowledge.tiring_tool(&profession).is_some() => {
+                self.schedule(3 * HOUR_S, 23 * HOUR_S)
             }
-            None => self.habit(0, DAY_S),
+            None => self.schedule(0, DAY_S),
         };
         let worker = Worker::new(
             id.clone(),
             profession.clone(),
-            habit,
+            schedule,
             bedtime,
             number % 2 == 1,
-            &self.stage.lore,
+            &self.env.knowledge,
         );
         self.add(
             Actor::Worker(worker),
-            habit.next_after(self.stage.link.now()),
+            schedule.next_after(self.env.link.now()),
             &[id],
             &profession,
         );
     }
 
     fn add_hunters(&mut self, mut left: usize) {
-        let mut muster = Muster::new("hunter");
+        let mut pool = HunterPool::new("hunter");
         while left > 0 {
-            let habit = self.habit(0, DAY_S);
-            let stage = &mut self.stage;
-            let ground = stage.rolls.below(stage.terrain.grounds.len() as u32) as usize;
-            let plan = &stage.terrain.grounds[ground];
+            let schedule = self.schedule(0, DAY_S);
+            let env = &mut self.env;
+            let ground = env.rng.below(env.terrain.grounds.len() as u32) as usize;
+            let plan = &env.terrain.grounds[ground];
             let home = Spot {
                 ground,
-                room: stage.rolls.below(plan.rooms as u32) as usize,
+                room: env.rng.below(plan.rooms as u32) as usize,
             };
-            let mut lineup = Lineup::draw(plan.level, &mut stage.rolls);
+            let mut lineup = Lineup::draw(plan.level, &mut env.rng);
             if lineup.roles.len() > left {
-                lineup = Lineup::solo(&mut stage.rolls);
+                lineup = Lineup::solo(&mut env.rng);
             }
             left -= lineup.roles.len();
-            let members = muster.fill(&lineup, plan.level, &mut stage.rolls, &mut stage.link);
+            let members = pool.fill(&lineup, plan.level, &mut env.rng, &mut env.link);
             let ids = members.iter().map(|sim| sim.id.clone()).collect::<Vec<_>>();
-            let now = stage.link.now();
+            let now = env.link.now();
             let group = Group::new(self.actors.len() as u64, members, lineup.style, home, now);
-            let band = Actor::Band(Band {
+            let hunting_party = Actor::HuntingParty(HuntingParty {
                 group,
-                habit,
+                schedule,
                 until: None,
             });
             self.add(
-                band,
-                habit.next_after(now),
+                hunting_party,
+                schedule.next_after(now),
                 &ids,
                 &Id::literal("field_hunter"),
             );
@@ -157,15 +162,15 @@ impl Population {
 
     fn add_resident(&mut self, number: u32) {
         let id = numbered("resident", number + 1);
-        let town = numbered("town", number / RESIDENTS_A_TOWN + 1);
-        self.enrol(&id, None);
+        let town = numbered("town", number / RESIDENTS_PER_TOWN + 1);
+        self.register(&id, None);
         let resident = Resident::settle(
             id.clone(),
             town,
-            number % RESIDENTS_A_TOWN,
-            &mut self.stage.link,
+            number % RESIDENTS_PER_TOWN,
+            &mut self.env.link,
         );
-        let due = resident.turn_from(self.stage.link.now() + 1);
+        let due = resident.turn_from(self.env.link.now() + 1);
         self.add(
             Actor::Resident(resident),
             due,
@@ -176,25 +181,25 @@ impl Population {
 
     /// A set plays at one time and in one place, as the pair must.
     fn add_cheats(&mut self, number: u32) {
-        let habit = self.habit(3 * HOUR_S, 23 * HOUR_S);
-        let habit = Habit {
+        let schedule = self.schedule(3 * HOUR_S, 23 * HOUR_S);
+        let schedule = Schedule {
             lasts_s: 30 * MINUTE_S,
-            ..habit
+            ..schedule
         };
-        for trick in Trick::ALL {
-            let id = numbered(&trick.name(), number);
-            self.enrol(&id, Some(&trick.profession()));
+        for kind in CheatKind::ALL {
+            let id = numbered(&kind.name(), number);
+            self.register(&id, Some(&kind.profession()));
             let cheat = Actor::Cheat(Cheat::new(
                 id.clone(),
-                trick,
-                habit,
+                kind,
+                schedule,
                 100_000 + 1000 * i64::from(number),
             ));
             self.add(
                 cheat,
-                habit.next_after(self.stage.link.now()),
+                schedule.next_after(self.env.link.now()),
                 &[id],
-                &trick.name(),
+                &kind.name(),
             );
         }
     }

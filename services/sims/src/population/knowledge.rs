@@ -21,7 +21,7 @@ const TOOLS: [(&str, &str); 4] = [
     ("fisher", "rod"),
 ];
 
-pub(super) struct Lore {
+pub(super) struct Knowledge {
     pub payout: payout::Rules,
     pub preset: progression::Preset,
     pub town: town::Rules,
@@ -29,12 +29,12 @@ pub(super) struct Lore {
     pub companies: Map<Id, Id>,
     /// The professions for which someone has asked to found a company.
     pub chartered: Set<Id>,
-    pub towns: Map<Id, Settlement>,
+    pub towns: Map<Id, TownState>,
 }
 
 #[derive(Default)]
-pub(super) struct Settlement {
-    pub bank: Stock,
+pub(super) struct TownState {
+    pub bank: Inventory,
     pub buildings: Set<Id>,
     pub poles: Set<Hex>,
     pub power: Amount,
@@ -43,7 +43,7 @@ pub(super) struct Settlement {
 }
 
 #[derive(Default)]
-pub(super) struct Stock(pub Map<Id, u64>);
+pub(super) struct Inventory(pub Map<Id, u64>);
 
 /// One of a profession's actions, as a worker comes by it.
 pub(super) struct Task {
@@ -54,7 +54,7 @@ pub(super) struct Task {
     pub once_per_chunk: bool,
 }
 
-impl Lore {
+impl Knowledge {
     pub(super) fn new(overlay: Option<&Overlay>) -> Result<Self, Fault> {
         let book = overlay.map_or_else(
             || Ok(Book::default()),
@@ -130,7 +130,7 @@ impl Lore {
     }
 }
 
-impl Settlement {
+impl TownState {
     fn observe(&mut self, fact: &TownFact) {
         match fact {
             TownFact::Established(town) => {
@@ -152,7 +152,7 @@ impl Settlement {
     }
 }
 
-impl Stock {
+impl Inventory {
     pub(super) fn count(&self, item: &Id) -> u64 {
         self.0.get(item).copied().unwrap_or(0)
     }

@@ -10,12 +10,12 @@ use crate::{link::write_event, play::Error, timestamp};
 /// What one call plays: enough for a request to the gateway.
 const BATCH_EVENTS: usize = 2000;
 
-pub struct Rehearsal {
+pub struct Simulation {
     pub(crate) population: Population,
     pipeline: Pipeline,
 }
 
-impl Rehearsal {
+impl Simulation {
     pub fn new(plan: &Plan) -> Result<Self, Error> {
         let population =
             Population::new(plan).map_err(|fault| Error::Rejected(fault.to_string()))?;
@@ -47,11 +47,11 @@ impl Rehearsal {
         let mut played = Vec::new();
         let mut outputs = Vec::new();
         while played.len() < BATCH_EVENTS && self.due() <= until {
-            if self.population.stage.link.unsent.is_empty() {
+            if self.population.env.link.unsent.is_empty() {
                 self.population.step();
             }
             while played.len() < BATCH_EVENTS
-                && let Some(event) = self.population.stage.link.unsent.pop_front()
+                && let Some(event) = self.population.env.link.unsent.pop_front()
             {
                 let verdict = self.pipeline.submit(event.clone(), &mut outputs);
                 if let Verdict::Rejected(rejection) =

@@ -8,7 +8,7 @@ use tollgate_events::{
     input::{AnswerKind, Event, Input, PartyCommand, RegionEntry, RegionMap, SimAnswer, TOWN},
 };
 
-use super::{Means, Search, Visitor, World, answer, region::Region};
+use super::{Resources, Search, Visitor, World, answer, region::Region};
 use crate::{
     MINUTE_S, Seconds,
     field::{Point, Spot, Terrain},
@@ -23,20 +23,20 @@ const ENGAGED_S: Seconds = MINUTE_S;
 pub(super) struct Refusal(pub &'static str, pub String);
 
 /// `None` where nothing is said.
-pub(super) type Reply = Result<Option<SimAnswer>, Refusal>;
+pub(super) type RequestResult = Result<Option<SimAnswer>, Refusal>;
 
 /// A player who is in a region, with all that their request can touch.
-pub(super) struct Visit<'a> {
+pub(super) struct VisitorContext<'a> {
     pub player: &'a Id,
     pub visitor: &'a mut Visitor,
     pub region: &'a mut Region,
-    pub means: &'a mut Means,
+    pub resources: &'a mut Resources,
 }
 
 impl World {
-    pub(super) fn hear(&mut self, event: &Event) {
+    pub(super) fn handle_event(&mut self, event: &Event) {
         if let Input::RegionMapped(map) = &event.body {
-            return self.map(map);
+            return self.remap(map);
         }
         let (Some(player), now) = (&event.player, self.now()) else {
             return;
@@ -61,7 +61,7 @@ impl World {
                 Ok(None)
             }
             Input::ActionPerformed(_) => Ok(None),
-            body if Input::concerns_sims(body.type_name()) => self.request(player, event),
+            body if Input::concerns_sims(body.type_name()) => self.handle_request(player, event),
             _ => Ok(None),
         };
         let said = reply.unwrap_or_else(|Refusal(reason, text)| {
@@ -81,17 +81,17 @@ impl World {
         }
     }
 
-    pub(super) fn visit<'a>(&'a mut self, player: &'a Id) -> Option<Visit<'a>> {
+    pub(super) fn context_of<'a>(&'a mut self, player: &'a Id) -> Option<VisitorContext<'a>> {
         let visitor = self.visitors.get_mut(player)?;
-        Some(Visit {
+        Some(VisitorContext {
             player,
             region: self.regions.get_mut(&visitor.region)?,
             visitor,
-            means: &mut self.means,
+            resources: &mut self.resources,
         })
     }
 
-    fn request(&mut self, player: &Id, event: &Event) -> Reply {
+    fn handle_request(&mut self, player: &Id, event: &Event) -> RequestResult {
         let others = self.visitors.iter().filter(|(id, _)| *id != player);
         let here = self.visitors.get(player).map(|visitor| &visitor.region);
         let claims: Vec<_> = others
@@ -99,33 +99,33 @@ impl World {
             .filter_map(|(_, other)| other.claim)
             .collect();
         let nowhere = || Refusal("not_in_a_region", "You are in no region.".into());
-        let mut visit = self.visit(player).ok_or_else(nowhere)?;
+        let mut context = self.context_of(player).ok_or_else(nowhere)?;
         match &event.body {
-            Input::MobEngaged(choice) => visit.engage(choice.mob),
+            Input::MobEngaged(choice) => context.engage(choice.mob),
             Input::RoleSought(sought) => {
-                let until = visit.means.link.now() + SEARCH_S;
-                visit.visitor.search = Some(Search {
+                let until = context.resources.link.now() + SEARCH_S;
+                context.visitor.search = Some(Search {
                     role: sought.role,
                     until,
                     cause: event.id.clone(),
                 });
                 Ok(None)
             }
-            Input::OfferAnswered(reply) => visit.answer_offer(&reply.sim, reply.accept),
-            Input::SimInvited(choice) => visit.invite(&choice.sim),
-            Input::SimDismissed(choice) => visit.dismiss(&choice.sim),
-            Input::PartyJoined(choice) => visit.join(&choice.sim),
-            Input::PartyOrdered(order) => visit.order(order),
-            Input::RoomClaimed(claim) => visit.claim(&claim.place, claim.room, &claims),
-            Input::RosterAdded(choice) => visit.put_on_roster(&choice.sim, true),
-            Input::RosterRemoved(choice) => visit.put_on_roster(&choice.sim, false),
-            Input::SimWhispered(whisper) => visit.whisper(&whisper.sim),
+            Input::OfferAnswered(reply) => context.answer_offer(&reply.sim, reply.accept),
+            Input::SimInvited(choice) => context.invite(&choice.sim),
+            Input::SimDismissed(choice) => context.dismiss(&choice.sim),
+            Input::PartyJoined(choice) => context.join(&choice.sim),
+            Input::PartyOrdered(order) => context.order(order),
+            Input::RoomClaimed(claim) => context.claim(&claim.place, claim.room, &claims),
+            Input::RosterAdded(choice) => context.put_on_roster(&choice.sim, true),
+            Input::RosterRemoved(choice) => context.put_on_roster(&choice.sim, false),
+            Input::SimWhispered(whisper) => context.whisper(&whisper.sim),
             _ => Ok(None),
         }
     }
 
     /// Whoever is in the region is put out of it, since their places may be no more.
-    fn map(&mut self, map: &RegionMap) {
+    fn remap(&mut self, map: &RegionMap) {
         let inside = self
             .visitors
             .iter()
@@ -137,7 +137,7 @@ impl World {
             .for_each(|player| self.leave(player));
         let terrain = Terrain::mapped(map);
         if let Some(region) = self.regions.get_mut(&map.region) {
-            region.sleep(&mut self.means);
+            region.sleep(&mut self.resources);
             region.terrain = terrain;
         } else if self.regions.len() < MAX_REGIONS {
             self.regions
@@ -171,7 +171,7 @@ impl World {
         let level = known_level
             .or(place.map(|spot| region.terrain.grounds[spot.ground].level))
             .unwrap_or(1);
-        region.wake(&mut self.means);
+        region.wake(&mut self.resources);
         self.was_entered = true;
 
         let crosses = self
@@ -179,8 +179,8 @@ impl World {
             .get(player)
             .is_some_and(|visitor| visitor.region != *id);
         let mut party = if crosses {
-            self.visit(player)
-                .and_then(|mut visit| visit.take_followers())
+            self.context_of(player)
+                .and_then(|mut context| context.take_followers())
         } else {
             None
         };
@@ -217,12 +217,12 @@ impl World {
         visitor.place = place;
         visitor.level = level;
         visitor.server = server;
-        if let Some(mut visit) = self.visit(player) {
+        if let Some(mut context) = self.context_of(player) {
             party
                 .into_iter()
                 .flatten()
-                .for_each(|sim| visit.take_in(sim, Point::TOWN));
-            visit.bring_party_along();
+                .for_each(|sim| context.add_to_party(sim, Point::TOWN));
+            context.bring_party_along();
         }
         let present: Vec<_> = self
             .visitors
@@ -231,7 +231,7 @@ impl World {
             .collect();
         if let Some(region) = self.regions.get_mut(id) {
             region.note_presence(&present, heard_at);
-            region.fill(&present, &mut self.means);
+            region.fill(&present, &mut self.resources);
         }
         Ok(())
     }
@@ -239,8 +239,8 @@ impl World {
     /// The player's roster waits for them, and the rest of their party goes wild.
     pub(super) fn leave(&mut self, player: &Id) {
         let roster = self
-            .visit(player)
-            .map(|mut visit| visit.part_with_party())
+            .context_of(player)
+            .map(|mut context| context.leave_party())
             .unwrap_or_default();
         if !roster.is_empty() {
             self.waiting.insert(player.clone(), (self.now(), roster));
@@ -254,7 +254,7 @@ impl World {
     }
 }
 
-impl Visit<'_> {
+impl VisitorContext<'_> {
     fn bring_party_along(&mut self) {
         let Some(party) = self
             .region
@@ -270,12 +270,12 @@ impl Visit<'_> {
         if follows && party.place() != self.visitor.place {
             party.go_to(
                 self.visitor.place,
-                &self.means.scene(&mut self.region.terrain, &[]),
+                &self.resources.scene(&mut self.region.terrain, &[]),
             );
         }
     }
 
-    fn engage(&mut self, Count(number): Count) -> Reply {
+    fn engage(&mut self, Count(number): Count) -> RequestResult {
         let ground = self
             .visitor
             .place
@@ -287,11 +287,11 @@ impl Visit<'_> {
                 format!("There is no mob {number} where you are."),
             )
         };
-        mob.ok_or_else(unknown)?.players_until = self.means.link.now() + ENGAGED_S;
+        mob.ok_or_else(unknown)?.players_until = self.resources.link.now() + ENGAGED_S;
         Ok(None)
     }
 
-    fn claim(&mut self, place: &Id, room: Count, others_claims: &[Spot]) -> Reply {
+    fn claim(&mut self, place: &Id, room: Count, others_claims: &[Spot]) -> RequestResult {
         let in_town = || Refusal("unknown_room", "The town has no rooms to claim.".into());
         let spot = locate(&self.region.terrain, place, Some(room))?.ok_or_else(in_town)?;
         if others_claims.contains(&spot) {
@@ -308,7 +308,7 @@ impl Visit<'_> {
         )))
     }
 
-    fn whisper(&mut self, sim: &Id) -> Reply {
+    fn whisper(&mut self, sim: &Id) -> RequestResult {
         if let Some(shop) = self.region.shops.iter().find(|shop| shop.id == *sim) {
             return Ok(Some(answer(
                 AnswerKind::Wares,
