@@ -5,13 +5,16 @@
 pub mod play;
 pub mod serve;
 
+mod error;
 mod field;
 mod hunters;
+mod json_lines;
 mod link;
 mod live;
 mod population;
 mod rng;
 
+pub use error::PlayError;
 pub use live::{RegionView, Topic};
 pub use population::{Plan, Report, Simulation};
 

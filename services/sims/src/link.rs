@@ -8,7 +8,6 @@ use tollgate_events::{
     derived::{Derived, DerivedBody},
     input::{Action, Coins, Empty, Event, Input, PlayerJoined, Position, ProfessionChoice},
     ledger::{Account, AccountKind},
-    write_line,
 };
 
 use crate::{Seconds, numbered, timestamp};
@@ -229,19 +228,5 @@ pub(crate) fn action_at(action: Id, x: i64, z: i64) -> Action {
         tool: None,
         charge: None,
         damage: None,
-    }
-}
-
-/// Appends an event as a sender writes it. That includes a display name, which a log leaves out.
-pub(crate) fn write_event(out: &mut Vec<u8>, event: &Event) {
-    if let Input::PlayerJoined(PlayerJoined {
-        name: Some(name), ..
-    }) = &event.body
-    {
-        let mut named = serde_json::json!(event);
-        named["data"]["name"] = name.as_str().into();
-        write_line(out, &named);
-    } else {
-        write_line(out, event);
     }
 }

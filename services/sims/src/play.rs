@@ -5,24 +5,10 @@ use std::time::Duration;
 use serde::Deserialize;
 use tokio::{task::block_in_place, time::Instant};
 use tollgate_client::Gateway;
-use tollgate_events::{
-    Amount, Id, Timestamp,
-    diagnose::{printable, quote},
-    input::Event,
-};
+use tollgate_events::{Amount, Id, Timestamp};
 use tollgate_protocol::answer::{Answers, PartitionPosition, Status};
 
-use crate::{Plan, Report, Simulation, link::write_event, seconds};
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Gateway(#[from] tollgate_client::Error),
-    #[error("the world {} exists, and these sims did not make it: its seed, players, start or rules differ", quote(.0))]
-    AnotherWorld(Id),
-    #[error("a sim's event was rejected: {}", printable(.0))]
-    Rejected(String),
-}
+use crate::{Plan, Report, Simulation, error::PlayError, json_lines::json_lines, seconds};
 
 /// A population in a world of its own.
 pub struct Playthrough {
@@ -38,7 +24,7 @@ pub struct Playthrough {
 
 impl Playthrough {
     /// Creates the world. One that the same plan has made is taken up where it stands.
-    pub async fn open(gateway: Gateway, plan: &Plan) -> Result<Self, Error> {
+    pub async fn open(gateway: Gateway, plan: &Plan) -> Result<Self, PlayError> {
         #[derive(Deserialize)]
         struct Current {
             latest_at: Timestamp,
@@ -60,10 +46,10 @@ impl Playthrough {
                     .latest_at,
             ),
             Some((_, Some("id_reused" | "world_exists"))) => {
-                return Err(Error::AnotherWorld(plan.world.clone()));
+                return Err(PlayError::AnotherWorld(plan.world.clone()));
             }
             _ => {
-                return Err(Error::Rejected(
+                return Err(PlayError::Rejected(
                     creation
                         .results
                         .into_iter()
@@ -100,7 +86,7 @@ impl Playthrough {
         &mut self,
         until: Timestamp,
         mut reached: impl FnMut(Timestamp),
-    ) -> Result<(), Error> {
+    ) -> Result<(), PlayError> {
         let mut in_flight = None;
         loop {
             let mut events = block_in_place(|| self.simulation.play(until))?;
@@ -108,7 +94,7 @@ impl Playthrough {
             if let Some((sending, times)) = in_flight.take() {
                 let answers: Result<_, tokio::task::JoinError> = sending.await;
                 self.record_answers(
-                    answers.map_err(|lost| Error::Rejected(lost.to_string()))??,
+                    answers.map_err(|lost| PlayError::Rejected(lost.to_string()))??,
                     times,
                 )?;
             }
@@ -130,12 +116,12 @@ impl Playthrough {
     }
 
     /// Returns once all that was fast-forwarded shows in SQL.
-    pub async fn wait_for_sql(&self) -> Result<(), Error> {
+    pub async fn wait_for_sql(&self) -> Result<(), PlayError> {
         Ok(self.gateway.wait_for_sql(&self.positions).await?)
     }
 
     /// Plays a second a second, for good if there is no `until`. The sims take their results from the gateway.
-    pub async fn real_time(&mut self, until: Option<Timestamp>) -> Result<(), Error> {
+    pub async fn real_time(&mut self, until: Option<Timestamp>) -> Result<(), PlayError> {
         self.fast_forward(
             self.reached.max(self.resumed_at.unwrap_or(self.reached)),
             |_| {},
@@ -158,7 +144,7 @@ impl Playthrough {
             for batch in events.chunks(1000) {
                 for reply in self.gateway.send_and_wait(json_lines(batch).into()).await? {
                     if reply.status == Status::Rejected {
-                        return Err(Error::Rejected(reply.message.unwrap_or_default()));
+                        return Err(PlayError::Rejected(reply.message.unwrap_or_default()));
                     }
                     self.accepted += u64::from(reply.status == Status::Accepted);
                     reply
@@ -172,7 +158,7 @@ impl Playthrough {
     }
 
     /// What an earlier run did in real time is not what the rehearsal makes of that time.
-    async fn read_wallets(&mut self) -> Result<(), Error> {
+    async fn read_wallets(&mut self) -> Result<(), PlayError> {
         #[derive(Deserialize)]
         struct State {
             balance: Amount,
@@ -188,11 +174,11 @@ impl Playthrough {
         Ok(())
     }
 
-    fn record_answers(&mut self, answers: Answers, times: Vec<Timestamp>) -> Result<(), Error> {
+    fn record_answers(&mut self, answers: Answers, times: Vec<Timestamp>) -> Result<(), PlayError> {
         for (answer, at) in answers.results.into_iter().zip(times) {
             // The earlier run's last second is sent again, in case it was cut short.
             if answer.status == Status::Rejected && Some(at) != self.resumed_at {
-                return Err(Error::Rejected(answer.message.unwrap_or_default()));
+                return Err(PlayError::Rejected(answer.message.unwrap_or_default()));
             }
             self.accepted += u64::from(answer.status == Status::Accepted);
         }
@@ -206,12 +192,4 @@ impl Playthrough {
         }
         Ok(())
     }
-}
-
-pub(crate) fn json_lines<'a>(events: impl IntoIterator<Item = &'a Event>) -> Vec<u8> {
-    let mut lines = Vec::new();
-    events
-        .into_iter()
-        .for_each(|event| write_event(&mut lines, event));
-    lines
 }

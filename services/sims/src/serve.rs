@@ -36,8 +36,8 @@ use tollgate_protocol::answer::Status;
 
 use crate::{
     field::TICK_S,
+    json_lines::json_lines,
     live::{Topic, World},
-    play::json_lines,
 };
 
 const NAME: &str = "sims";

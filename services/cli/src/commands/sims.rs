@@ -11,11 +11,7 @@ use tollgate_client::Gateway;
 use tollgate_engine::book::Book;
 use tollgate_events::{Amount, Id, Timestamp};
 use tollgate_log::{Broker, Partition};
-use tollgate_sims::{
-    DAY_S, Plan, Report, Simulation,
-    play::{self, Playthrough},
-    serve,
-};
+use tollgate_sims::{DAY_S, Plan, PlayError, Report, Simulation, play::Playthrough, serve};
 
 use crate::{connection::Connection, exit::DataError, output, signals};
 
@@ -225,9 +221,9 @@ fn hours(start: Timestamp, until: Timestamp) -> u64 {
     (until.seconds_since(start).floor() / 3600).max(0) as u64
 }
 
-pub(super) fn with_advice(error: play::Error, flag: &str) -> anyhow::Error {
+pub(super) fn with_advice(error: PlayError, flag: &str) -> anyhow::Error {
     match error {
-        play::Error::AnotherWorld(_) => DataError(format!("{error}; choose another {flag}")).into(),
+        PlayError::AnotherWorld(_) => DataError(format!("{error}; choose another {flag}")).into(),
         error => error.into(),
     }
 }

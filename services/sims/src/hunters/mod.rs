@@ -1,12 +1,14 @@
 //! One hunter: who it is, what it carries, and how it stands.
 
 mod class;
+mod lineup;
 mod pool;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use class::{Class, Gear, Style, Wealth, grade};
-pub(crate) use pool::{HunterPool, Lineup};
+pub(crate) use lineup::Lineup;
+pub(crate) use pool::HunterPool;
 
 use serde::{Deserialize, Serialize};
 use tollgate_events::{

@@ -2,10 +2,15 @@
 //!
 //! Even time comes from the log. So a restarted service, or a second one, arrives at the very same events.
 
+mod context;
 mod party;
+mod presence;
 mod region;
 mod requests;
+mod resources;
+mod shop;
 mod social;
+mod spawn;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -21,15 +26,13 @@ use tollgate_events::{
     input::{AnswerKind, ClockKind, Empty, Event, Input, Record, SimAnswer, SimRole, WorldCreated},
 };
 
-use self::region::Region;
+use self::{region::Region, resources::Resources};
 use crate::{
     HOUR_S, MINUTE_S, Seconds,
     field::{Spot, TICK_S},
-    hunters::{Hunter, HunterPool},
+    hunters::Hunter,
     link::EconomyLink,
-    numbered,
-    rng::Rng,
-    seconds, timestamp,
+    numbered, seconds, timestamp,
 };
 
 /// The `server` of all that live sims send.
@@ -53,15 +56,6 @@ pub(crate) struct World {
     /// By player: the sims of their constant roster who wait for them, and since when.
     waiting: BTreeMap<Id, (Seconds, Vec<Hunter>)>,
     pub resources: Resources,
-}
-
-/// What it takes to bring a sim into the world.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Resources {
-    pub link: EconomyLink,
-    rng: Rng,
-    pool: HunterPool,
-    groups_made: u64,
 }
 
 /// A real player who is in a region.
@@ -95,12 +89,7 @@ impl World {
         let id = event.world.clone();
         let now = seconds(event.at);
         let seed = created.seed.clone().unwrap_or_else(|| id.clone());
-        let resources = Resources {
-            link: EconomyLink::new(id.clone(), SERVER, now),
-            rng: Rng::new(&seed, "live"),
-            pool: HunterPool::new("sim"),
-            groups_made: 0,
-        };
+        let resources = Resources::new(EconomyLink::new(id.clone(), SERVER, now), &seed);
         let clock = created.clock.unwrap_or_default();
         let regions = BTreeMap::new();
         let visitors = BTreeMap::new();

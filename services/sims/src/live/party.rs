@@ -7,7 +7,7 @@ use tollgate_events::{
 
 use super::{
     World, answer,
-    requests::{Refusal, RequestResult, VisitorContext, locate},
+    context::{Refusal, RequestResult, VisitorContext, locate},
 };
 use crate::{
     MINUTE_S, Seconds,

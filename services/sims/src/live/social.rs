@@ -5,7 +5,7 @@ use tollgate_events::{
     input::{AnswerKind, SimAnswer},
 };
 
-use super::{World, answer, party::MAX_MATES, region::SIGHT_DISTANCE, requests::VisitorContext};
+use super::{World, answer, context::VisitorContext, party::MAX_MATES, region::SIGHT_DISTANCE};
 use crate::{
     MINUTE_S, Seconds,
     hunters::{Hunter, TitleKind, job},

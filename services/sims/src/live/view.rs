@@ -8,11 +8,7 @@ use tollgate_events::{
     input::{GroundKind, PartyCommand, SimAnswer, SimRole, TOWN},
 };
 
-use super::{
-    World,
-    party::after_waiting,
-    region::{Region, Shop},
-};
+use super::{World, party::after_waiting, region::Region, shop::Shop};
 use crate::{
     field::{Activity, Group, Journey, MobJob, MobRank, Point, Spot, Terrain, TravelMode},
     hunters::{Gear, Hunter, Stance, Style, TitleKind, Wealth},

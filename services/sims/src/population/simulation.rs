@@ -5,7 +5,7 @@ use tollgate_events::{Timestamp, input::Event};
 use tollgate_protocol::answer::Verdict;
 
 use super::{Plan, Population, Report};
-use crate::{link::write_event, play::Error, timestamp};
+use crate::{error::PlayError, json_lines::json_lines, timestamp};
 
 /// What one call plays: enough for a request to the gateway.
 const BATCH_EVENTS: usize = 2000;
@@ -16,9 +16,9 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    pub fn new(plan: &Plan) -> Result<Self, Error> {
+    pub fn new(plan: &Plan) -> Result<Self, PlayError> {
         let population =
-            Population::new(plan).map_err(|fault| Error::Rejected(fault.to_string()))?;
+            Population::new(plan).map_err(|fault| PlayError::Rejected(fault.to_string()))?;
         Ok(Self {
             population,
             pipeline: Pipeline::default(),
@@ -34,16 +34,13 @@ impl Simulation {
         &self.population.report
     }
 
-    /// The next events, up to and with those at `until`, as JSON Lines. `None` when there are no more.
-    pub fn lines(&mut self, until: Timestamp) -> Result<Option<Vec<u8>>, Error> {
-        let mut lines = Vec::new();
-        self.play(until)?
-            .iter()
-            .for_each(|event| write_event(&mut lines, event));
-        Ok(Some(lines).filter(|lines| !lines.is_empty()))
+    /// The next events, up to and including those at `until`, as JSON Lines. `None` when there are no more.
+    pub fn lines(&mut self, until: Timestamp) -> Result<Option<Vec<u8>>, PlayError> {
+        let events = self.play(until)?;
+        Ok((!events.is_empty()).then(|| json_lines(&events)))
     }
 
-    pub(crate) fn play(&mut self, until: Timestamp) -> Result<Vec<Event>, Error> {
+    pub(crate) fn play(&mut self, until: Timestamp) -> Result<Vec<Event>, PlayError> {
         let mut played = Vec::new();
         let mut outputs = Vec::new();
         while played.len() < BATCH_EVENTS && self.due() <= until {
@@ -55,9 +52,9 @@ impl Simulation {
             {
                 let verdict = self.pipeline.submit(event.clone(), &mut outputs);
                 if let Verdict::Rejected(rejection) =
-                    verdict.map_err(|impossible| Error::Rejected(impossible.0))?
+                    verdict.map_err(|impossible| PlayError::Rejected(impossible.0))?
                 {
-                    return Err(Error::Rejected(rejection.to_string()));
+                    return Err(PlayError::Rejected(rejection.to_string()));
                 }
                 for output in outputs.drain(..) {
                     if let Output::Derived(result) = output {

@@ -4,7 +4,7 @@ use serde_json::json;
 use tollgate_events::{Amount, input::Event};
 
 use super::*;
-use crate::play::json_lines;
+use crate::json_lines::json_lines;
 
 struct Played {
     events: Vec<Event>,

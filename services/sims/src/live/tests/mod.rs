@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tollgate_protocol::wire::read_event;
 
 use super::*;
-use crate::{Plan, play::json_lines};
+use crate::{Plan, json_lines::json_lines};
 
 struct Game {
     world: World,

@@ -1,6 +1,7 @@
 //! Players who do anything at all, in any order, in regions where sims die often.
 
 use super::*;
+use crate::rng::Rng;
 
 const PLAYERS: [&str; 3] = ["ash", "bo", "cy"];
 const PLACES: [&str; 4] = ["town", "glade", "crypt", "nowhere"];
