@@ -3,6 +3,8 @@
 //! What these types serialize to is stored for good, so a change to one is a change of format.
 
 #[macro_use]
+mod declare;
+#[macro_use]
 mod macros;
 
 pub mod derived;
@@ -12,6 +14,7 @@ pub mod ledger;
 pub mod limits;
 pub mod quick;
 
+mod declaration;
 mod hex;
 mod id;
 mod number;
@@ -25,6 +28,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
+pub use declaration::{Class, DerivedType, InputType, Owner, Role, Scope};
 pub use hex::Hex;
 pub use id::{Id, Text, check_not_reserved};
 pub use number::{Amount, Count, Factor, Measure, Multiplier, Quantity};

@@ -47,45 +47,6 @@ macro_rules! facts {
     };
 }
 
-/// An enum of event bodies, each with the `type` that it has in an envelope. It serializes as `data`.
-///
-/// A last variant, after `..`, holds a family that has types of its own.
-macro_rules! event_bodies {
-    ($(#[$meta:meta])* pub enum $name:ident { $($variant:ident($data:ty) = $kind:literal,)+ $(..$family:ident($member:ident))? }) => {
-        $(#[$meta])*
-        #[derive(Debug, Clone, PartialEq, serde::Serialize)]
-        #[serde(untagged)]
-        pub enum $name {
-            $($variant($data),)+
-            $($family(Box<$member>),)?
-        }
-
-        impl $name {
-            pub const TYPES: &[&str] = &[$($kind),+];
-
-            pub fn type_name(&self) -> &'static str {
-                match self {
-                    $(Self::$variant(_) => $kind,)+
-                    $(Self::$family(member) => member.type_name(),)?
-                }
-            }
-
-            /// Each of [`Self::TYPES`], with the schema of its data.
-            pub fn schemas(generator: &mut schemars::SchemaGenerator) -> Vec<(&'static str, schemars::Schema)> {
-                vec![$(($kind, generator.subschema_for::<$data>())),+]
-            }
-
-            /// `None` when `type_name` is not one of [`Self::TYPES`].
-            pub fn parse(type_name: &str, data: &str) -> Option<Result<Self, $crate::diagnose::Fault>> {
-                match type_name {
-                    $($kind => Some($crate::diagnose::parse(data).map(Self::$variant)),)+
-                    _ => None $(.or_else(|| Some($member::parse(type_name, data)?.map(Self::$family))))?,
-                }
-            }
-        }
-    };
-}
-
 /// Describes a scalar to editors by hand, since its Rust shape is not its JSON shape.
 macro_rules! json_schema {
     ($name:ident, $schema:tt) => {

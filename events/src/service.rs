@@ -1,4 +1,5 @@
 use crate::{
+    Owner,
     derived::{BareDerived, Derived},
     input::Event,
 };
@@ -13,6 +14,14 @@ codes! {
 }
 
 impl Service {
+    pub fn as_owner(self) -> Owner {
+        match self {
+            Self::Progression => Owner::Progression,
+            Self::Payout => Owner::Payout,
+            Self::Town => Owner::Town,
+        }
+    }
+
     /// The whole events, from all of this service's caused on `event`.
     pub fn derive(self, event: &Event, caused: Vec<BareDerived>) -> impl Iterator<Item = Derived> {
         (0..)

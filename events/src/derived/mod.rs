@@ -2,29 +2,30 @@
 
 pub mod town;
 
-mod facts;
 mod imported;
+mod payout;
 mod progression;
 mod receipt;
 mod refusal;
 mod stored;
+mod types;
 
-pub use facts::*;
 pub use imported::*;
+pub use payout::*;
 pub use progression::*;
 pub use receipt::{Evidence, Receipt, STEPS_WITH_FACTORS, Skip, SkipReason};
 pub use refusal::{Refusal, RefusalReason};
 pub use stored::StoredDerived;
+pub use types::{DerivedBody, InTown, PayoutDerived, ProgressionDerived, TownFact};
 
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
 use serde_json::value::RawValue;
 use uuid::Uuid;
 
-use self::town::InTown;
 use crate::{
-    Amount, Id, Timestamp,
+    Id, Timestamp,
     diagnose::{self, Fault, quote},
-    ledger::{self, Account, Move},
+    ledger::{CoinMove, Move, Moves},
     quick, to_json,
 };
 
@@ -47,123 +48,10 @@ pub struct Derived {
     pub body: DerivedBody,
 }
 
-event_bodies! {
-    pub enum DerivedBody {
-        PayoutIssued(Box<Receipt>) = "payout.issued",
-        PayoutSkipped(Skip) = "payout.skipped",
-        RequestRefused(Refusal) = "request.refused",
-        CoinsMoved(Move) = "coins.moved",
-        PayslipIssued(Payslip) = "payslip.issued",
-        XpGained(XpGained) = "xp.gained",
-        RankReached(RankReached) = "rank.reached",
-        RankKept(RankReached) = "rank.kept",
-        SlotFilled(Slot) = "slot.filled",
-        SlotEmptied(Slot) = "slot.emptied",
-        MasteryGained(MasteryGained) = "mastery.gained",
-        ItemPurchased(Purchase) = "item.purchased",
-        RushBegan(RushBegan) = "rush.began",
-        CompanyOpened(CompanyOpened) = "company.opened",
-        EmploymentBegan(Employment) = "employment.began",
-        EmploymentEnded(Employment) = "employment.ended",
-        ShiftChanged(ShiftChanged) = "shift.changed",
-        ZoneEntered(ZoneEntered) = "zone.entered",
-        ZonesRevealed(ZonesRevealed) = "zones.revealed",
-        DropGranted(DropGranted) = "drop.granted",
-        AbilityUsed(AbilityUsed) = "ability.used",
-        FreezeChanged(FreezeChanged) = "freeze.changed",
-        ReversalApplied(ReversalApplied) = "reversal.applied",
-        RankLost(RankReached) = "rank.lost",
-        CoinsRecovered(Move) = "coins.recovered",
-        JobsImported(JobsImported) = "jobs.imported",
-        SkillsImported(SkillsImported) = "skills.imported",
-        EffortSpent(Effort) = "effort.spent",
-        EffortRefused(EffortRefused) = "effort.refused",
-        SkillTrained(SkillXp) = "skill.trained",
-        LevelReached(LevelReached) = "level.reached",
-        GaugesRefilled(Refill) = "gauges.refilled",
-        PlayerSlept(Slept) = "player.slept",
-        PlayerPassedOut(PassedOut) = "player.passed_out",
-        KnockoutSuffered(KnockoutSuffered) = "knockout.suffered",
-        PlayerRespawned(Respawned) = "player.respawned",
-        MealEaten(MealEaten) = "meal.eaten",
-        DamageTaken(DamageTaken) = "damage.taken",
-        DodgeArmed(DodgeArmed) = "dodge.armed",
-        AttackDodged(AttackDodged) = "attack.dodged",
-        RunMade(RunMade) = "run.made",
-        WorshipAnswered(WorshipAnswered) = "worship.answered",
-        PerkGained(PerkGained) = "perk.gained",
-        AchievementEarned(AchievementEarned) = "achievement.earned",
-        ProfileUpdated(ProfileUpdated) = "profile.updated",
-        ..Town(InTown)
-    }
-}
-
 impl DerivedBody {
-    /// The money that this moves for `player`. Every balance, in memory and in SQL, is a sum of these.
-    pub fn moves(&self, player: Option<&Id>) -> impl Iterator<Item = Move> + use<> {
-        let entry = |from, to, currency: &Id, amount, reason| Move {
-            from,
-            to,
-            currency: currency.clone(),
-            amount,
-            reason,
-        };
-        let moves = match (self, player) {
-            (DerivedBody::CoinsMoved(coins) | DerivedBody::CoinsRecovered(coins), _) => {
-                [Some(coins.clone()), None]
-            }
-            (DerivedBody::PayoutIssued(receipt), Some(player)) => {
-                let Receipt {
-                    currency,
-                    net,
-                    tax,
-                    company,
-                    ..
-                } = &**receipt;
-                let payee = company
-                    .as_ref()
-                    .map_or_else(|| Account::player(player), Account::company);
-                let labour = || const { Account::system(ledger::LABOUR) };
-                [
-                    Some(entry(
-                        labour(),
-                        payee,
-                        currency,
-                        *net,
-                        const { Id::literal("payout") },
-                    )),
-                    Some(entry(
-                        labour(),
-                        const { Account::system(ledger::TAX) },
-                        currency,
-                        *tax,
-                        const { Id::literal("tax") },
-                    )),
-                ]
-            }
-            (
-                DerivedBody::PayslipIssued(Payslip {
-                    company,
-                    amount,
-                    currency,
-                }),
-                Some(player),
-            ) => [
-                Some(entry(
-                    Account::company(company),
-                    Account::player(player),
-                    currency,
-                    *amount,
-                    Id::literal("payslip"),
-                )),
-                None,
-            ],
-            _ => [None, None],
-        };
-        moves
-            .into_iter()
-            .flatten()
-            .filter(|entry| entry.amount != Amount::ZERO)
+    /// Those of [`Self::moves`] that are money.
+    pub fn coin_moves(&self, player: Option<&Id>) -> impl Iterator<Item = CoinMove> + use<> {
+        self.moves(player).into_iter().filter_map(Move::into_coins)
     }
 
     fn parse_stored(type_name: &str, data: &RawValue) -> Result<Self, Fault> {
@@ -174,14 +62,6 @@ impl DerivedBody {
             )
         };
         Self::parse(type_name, data.get()).ok_or_else(unknown)?
-    }
-
-    /// Whether payout must see a progression event of this type. It need not even read the others.
-    pub fn is_read_downstream(type_name: &str) -> bool {
-        matches!(
-            type_name,
-            "effort.refused" | "player.passed_out" | "knockout.suffered"
-        )
     }
 
     /// The skill XP that this event gives.
@@ -222,14 +102,14 @@ impl DerivedBody {
 }
 
 impl BareDerived {
-    pub fn moves(&self) -> impl Iterator<Item = Move> {
+    pub fn moves(&self) -> Moves {
         self.body.moves(self.player.as_ref())
     }
 }
 
 impl Derived {
-    pub fn moves(&self) -> impl Iterator<Item = Move> {
-        self.body.moves(self.player.as_ref())
+    pub fn coin_moves(&self) -> impl Iterator<Item = CoinMove> {
+        self.body.coin_moves(self.player.as_ref())
     }
 
     /// What it serializes to.

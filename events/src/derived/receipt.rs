@@ -1,7 +1,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Amount, Factor, Id, Measure, Multiplier, Zone, is_default};
+use crate::{
+    Amount, Factor, Id, Measure, Multiplier, Zone, is_default,
+    ledger::{Account, Asset, HasMoves, LABOUR, Move, Moves, TAX},
+};
 
 /// Steps 15 and 16 route and tax the coins, and have no factor.
 pub const STEPS_WITH_FACTORS: usize = 14;
@@ -99,4 +102,38 @@ pub struct Skip {
     pub message: String,
     pub zone: Zone,
     pub rules_version: u32,
+}
+
+impl HasMoves for Receipt {
+    #[inline]
+    fn moves(&self, player: Option<&Id>) -> Moves {
+        let Some(player) = player else {
+            return Moves::new();
+        };
+        let from_labour = |to, amount, reason| Move {
+            from: const { Account::system(LABOUR) },
+            to,
+            asset: Asset::Currency(self.currency.clone()),
+            amount,
+            reason,
+        };
+        let payee = match &self.company {
+            Some(company) => Account::company(company),
+            None => Account::player(player),
+        };
+        let mut moves = Moves::new();
+        moves.push(from_labour(
+            payee,
+            self.net,
+            const { Id::literal("payout") },
+        ));
+        if self.tax != Amount::ZERO {
+            moves.push(from_labour(
+                const { Account::system(TAX) },
+                self.tax,
+                const { Id::literal("tax") },
+            ));
+        }
+        moves
+    }
 }

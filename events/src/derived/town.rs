@@ -1,11 +1,10 @@
 //! The data of the town service's events. Each carries the values that it leaves, so that folding is only copying.
 
-use smol_str::{SmolStr, ToSmolStr};
+use smallvec::smallvec;
 
 use crate::{
-    Amount, Count, Hex, Id, Map,
-    diagnose::{self, Fault},
-    is_default,
+    Amount, Count, Hex, Id, Map, is_default,
+    ledger::{Account, Asset, HasMoves, Move, Moves},
 };
 
 facts! {
@@ -56,21 +55,14 @@ facts! {
         pub reason: Id,
     }
 
-    /// Double entry, as for money: every change of stock is a move between two holders.
+    /// A move of an item, as events spell it.
     pub struct ItemMove {
-        pub from: Holder,
-        pub to: Holder,
+        pub from: Account,
+        pub to: Account,
         pub item: Id,
         pub count: u64,
     }
 
-    #[derive(Hash, PartialOrd, Ord)]
-    pub struct Holder {
-        pub kind: HolderKind,
-        /// A player, a hex as `q,r`, or the name of a source or a sink. Empty for the bank and the sentry.
-        #[schemars(with = "String")]
-        pub owner: SmolStr,
-    }
 
     pub struct SearchEnded {
         pub found: Option<Id>,
@@ -168,99 +160,14 @@ facts! {
     }
 }
 
-codes! {
-    #[derive(PartialOrd, Ord, schemars::JsonSchema)]
-    pub enum HolderKind {
-        Bank = "bank",
-        Pack = "pack",
-        Ground = "ground",
-        Sentry = "sentry",
-        /// A source or a sink. Only these go below zero.
-        System = "system",
-    }
-}
-
-impl Holder {
-    pub const BANK: Self = Self {
-        kind: HolderKind::Bank,
-        owner: SmolStr::new_inline(""),
-    };
-    pub const SENTRY: Self = Self {
-        kind: HolderKind::Sentry,
-        owner: SmolStr::new_inline(""),
-    };
-
-    pub fn pack(player: &Id) -> Self {
-        Self {
-            kind: HolderKind::Pack,
-            owner: player.as_str().into(),
-        }
-    }
-
-    pub fn ground(hex: Hex) -> Self {
-        Self {
-            kind: HolderKind::Ground,
-            owner: hex.to_smolstr(),
-        }
-    }
-
-    pub fn system(name: &'static str) -> Self {
-        Self {
-            kind: HolderKind::System,
-            owner: name.into(),
-        }
-    }
-}
-
-event_bodies! {
-    pub enum TownFact {
-        Established(Established) = "town.established",
-        Advanced(Works) = "town.advanced",
-        Fell(Ending) = "town.fell",
-        Settled(Vitals) = "resident.settled",
-        Arrived(Arrived) = "resident.arrived",
-        Died(Ending) = "resident.died",
-        VitalsChanged(VitalsChanged) = "vitals.changed",
-        ItemsMoved(ItemMove) = "items.moved",
-        SearchEnded(SearchEnded) = "search.ended",
-        BuildingCompleted(BuildingCompleted) = "building.completed",
-        PoleRaised(OnHex) = "pole.raised",
-        PoleDestroyed(PoleDestroyed) = "pole.destroyed",
-        RelayCorrupted(RelayCorrupted) = "relay.corrupted",
-        RelayCleared(OnHex) = "relay.cleared",
-        PowerDrained(PowerChanged) = "power.drained",
-        PowerRestored(PowerChanged) = "power.restored",
-        MonstersSlain(MonstersSlain) = "monsters.slain",
-        TollTaken(TollTaken) = "toll.taken",
-        HordesMarched(HordesMarched) = "hordes.marched",
-        SiegeResolved(Siege) = "siege.resolved",
-        Produced(Produced) = "production.ended",
-        NightTallied(NightTallied) = "night.tallied",
-    }
-}
-
-/// A town event's data: the town, then the fields of the fact.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
-pub struct InTown {
-    pub town: Id,
-    #[serde(flatten)]
-    pub fact: TownFact,
-}
-
-impl InTown {
-    pub(crate) fn type_name(&self) -> &'static str {
-        self.fact.type_name()
-    }
-
-    pub(crate) fn parse(type_name: &str, data: &str) -> Option<Result<Box<Self>, Fault>> {
-        #[derive(serde::Deserialize)]
-        struct Place {
-            town: Id,
-        }
-        let fact = TownFact::parse(type_name, data)?;
-        Some(
-            diagnose::parse(data)
-                .and_then(|Place { town }| Ok(Box::new(Self { town, fact: fact? }))),
-        )
+impl HasMoves for ItemMove {
+    fn moves(&self, _: Option<&Id>) -> Moves {
+        smallvec![Move {
+            from: self.from.clone(),
+            to: self.to.clone(),
+            asset: Asset::Item(self.item.clone()),
+            amount: Amount::whole(self.count.into()),
+            reason: Id::literal("town")
+        }]
     }
 }

@@ -3,7 +3,7 @@ use uuid::Uuid;
 use crate::{
     Id, Text,
     derived::{Derived, DerivedBody, XpGained},
-    ledger::Move,
+    ledger::CoinMove,
 };
 
 requests! {
@@ -18,7 +18,7 @@ requests! {
         #[schemars(with = "String", extend("format" = "uuid"))]
         pub event: Uuid,
         pub player: Id,
-        pub moves: Vec<Move>,
+        pub moves: Vec<CoinMove>,
         pub xp: Option<XpGained>,
     }
 }
@@ -37,7 +37,7 @@ impl Reversed {
         Some(Self {
             event: event.id,
             player: event.player.clone()?,
-            moves: event.moves().collect(),
+            moves: event.coin_moves().collect(),
             xp,
         })
     }

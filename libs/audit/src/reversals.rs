@@ -69,7 +69,10 @@ pub async fn plan(
             if event.world != *world {
                 return;
             }
-            for entry in event.moves().filter(|entry| paid.contains(&entry.from)) {
+            for entry in event
+                .coin_moves()
+                .filter(|entry| paid.contains(&entry.from))
+            {
                 *onward
                     .entry((entry.from, entry.to, entry.currency))
                     .or_default() += entry.amount;

@@ -44,6 +44,17 @@ pub trait Decider: Default + Serialize + DeserializeOwned + Send + 'static {
         upstream: &[BareDerived],
     ) -> Result<Vec<BareDerived>, Impossible> {
         let events = self.decide(input, upstream)?;
+        for event in &events {
+            let declaration = event.body.declaration();
+            debug_assert!(
+                declaration.owners.contains(&Self::SERVICE.as_owner()),
+                "{declaration:?}"
+            );
+            debug_assert!(
+                declaration.scope.allows(event.player.is_some()),
+                "{declaration:?}"
+            );
+        }
         self.evolve(input, &events)?;
         Ok(events)
     }

@@ -6,6 +6,7 @@ use tollgate_events::{
     diagnose::{quote, suggest},
     input::Event,
 };
+use tollgate_ledger::CannotGive;
 
 /// The log says something that cannot be so. Where money moves, the only safe course is to halt.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -23,6 +24,17 @@ impl Impossible {
         Self(format!(
             "world {} has events but was never created",
             quote(world)
+        ))
+    }
+
+    pub fn no_player(type_name: &str) -> Self {
+        Self(format!("a {type_name} has no player"))
+    }
+
+    pub fn foreign(body: &DerivedBody) -> Self {
+        Self(format!(
+            "a {} is in the log of a service that does not own it",
+            body.type_name()
         ))
     }
 
@@ -68,4 +80,10 @@ pub fn no_such<'a>(kind: &str, id: &str, known: impl Iterator<Item = &'a Id>) ->
         quote(id),
         suggest(id, known.map(Id::as_str))
     )
+}
+
+impl From<CannotGive> for Impossible {
+    fn from(cause: CannotGive) -> Self {
+        Self(cause.to_string())
+    }
 }

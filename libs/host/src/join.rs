@@ -56,11 +56,9 @@ impl<'a> Recorded<'a> {
 
     /// What `D` must see of its upstream service's commits. With no such service there are none.
     pub fn upstream_of<D: Decider>(upstream: &'a [Commit]) -> Result<Self, Halt> {
-        Self::of(
-            D::UPSTREAM.unwrap_or(D::SERVICE),
-            upstream,
-            DerivedBody::is_read_downstream,
-        )
+        Self::of(D::UPSTREAM.unwrap_or(D::SERVICE), upstream, |name| {
+            DerivedBody::declared(name).is_some_and(|derived| derived.read_downstream)
+        })
     }
 
     /// The next event for the input at `position`.

@@ -7,7 +7,7 @@ use tollgate_events::{
         GroundPlan, Input, Items, Loading, PartyCommand, PartyOrder, Profile, ProfileSource,
         RegionEntry, RegionMap, Reversed, TOP_SIM_LEVEL, TOWN,
     },
-    ledger::AccountKind,
+    ledger::{Account, AccountKind},
 };
 
 /// No one event can have moved more.
@@ -73,28 +73,35 @@ fn check_reversed(of: &Reversed) -> Result<(), Fault> {
     let is_named = |owner: &str| {
         owner.splitn(2, ':').all(|part| part.parse::<Id>().is_ok()) || owner.parse::<Id>().is_ok()
     };
+    let holds_coins = |account: &Account| {
+        matches!(
+            account.kind,
+            AccountKind::Player | AccountKind::Company | AccountKind::System
+        )
+    };
     let held = of
         .moves
         .iter()
         .filter(|entry| entry.to.kind != AccountKind::System);
-    let message = if of.moves.len() > MAX_MOVES || held.count() > 1 {
-        "no event makes these moves"
-    } else if of
-        .moves
-        .iter()
-        .any(|entry| entry.from.kind == AccountKind::Company || entry.from == entry.to)
-    {
-        "wages cannot be reversed, nor can a move to the same account; reverse the payouts"
-    } else if amounts
-        .into_iter()
-        .any(|amount| !(Amount::ZERO..=MAX_MOVED).contains(&amount))
-    {
-        "an amount is below zero, or more than any event moves"
-    } else if !accounts.all(|account| is_named(&account.owner)) {
-        "an account's owner is no id"
-    } else {
-        return Ok(());
-    };
+    let message =
+        if of.moves.len() > MAX_MOVES || held.count() > 1 || !accounts.clone().all(holds_coins) {
+            "no event makes these moves"
+        } else if of
+            .moves
+            .iter()
+            .any(|entry| entry.from.kind == AccountKind::Company || entry.from == entry.to)
+        {
+            "wages cannot be reversed, nor can a move to the same account; reverse the payouts"
+        } else if amounts
+            .into_iter()
+            .any(|amount| !(Amount::ZERO..=MAX_MOVED).contains(&amount))
+        {
+            "an amount is below zero, or more than any event moves"
+        } else if !accounts.all(|account| is_named(&account.owner)) {
+            "an account's owner is no id"
+        } else {
+            return Ok(());
+        };
     Err(Fault::value(&["of"], message))
 }
 

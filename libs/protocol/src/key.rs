@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
-    Amount, Id, Quantity, codes,
+    Amount, Id, Quantity, Role,
     diagnose::quote,
     input::{Event, Input, Overlay},
     is_default,
@@ -17,20 +17,6 @@ const MAX_LISTED: usize = 1000;
 /// Records and NATS logins that Tollgate itself names.
 const RESERVED_NAMES: [&str; 4] = [Key::ROOT, Key::NATS, "tollgate", "maintenance"];
 const DEFAULT_RATE: u32 = 10_000;
-
-codes! {
-    #[derive(JsonSchema)]
-    pub enum Role {
-        /// Sends what players do, and reads.
-        Game = "game",
-        /// Refunds, reverses and freezes, and reads.
-        Support = "support",
-        /// Only reads.
-        Analyst = "analyst",
-        /// Sends anything. With every world, it also manages keys.
-        Admin = "admin",
-    }
-}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -125,44 +111,27 @@ impl Key {
         if !self.has_world(&event.world) {
             return forbidden(format!("is not for the world {}", quote(&event.world)));
         }
-        let allowed = match (self.role, &mut event.body) {
-            (Role::Admin, _) => true,
-            (Role::Analyst, _) => false,
-            (_, Input::CoinsGranted(coins)) if !self.grants.contains(&coins.reason) => {
-                return forbidden(format!("may not grant coins for {}", quote(&coins.reason)));
+        let declaration = event.body.declaration();
+        let may_not_send = || forbidden(format!("may not send `{}`", declaration.name));
+        if !declaration.roles.contains(&self.role) {
+            return may_not_send();
+        }
+        if self.role == Role::Admin {
+            return Ok(());
+        }
+        match &mut event.body {
+            Input::CoinsGranted(coins) if !self.grants.contains(&coins.reason) => {
+                forbidden(format!("may not grant coins for {}", quote(&coins.reason)))
             }
-            (_, Input::CoinsGranted(_)) => true,
-            (Role::Game, Input::WorldCreated(created)) if self.may_create(&event.world) => {
-                if created.rules.is_some() {
-                    return forbidden(
-                        "may not choose a world's rules; they come from the key".into(),
-                    );
-                }
+            Input::WorldCreated(_) if !self.may_create(&event.world) => may_not_send(),
+            Input::WorldCreated(created) if created.rules.is_some() => {
+                forbidden("may not choose a world's rules; they come from the key".into())
+            }
+            Input::WorldCreated(created) => {
                 created.rules = self.create_rules.clone().map(Box::new);
-                true
+                Ok(())
             }
-            (
-                _,
-                Input::WorldCreated(_)
-                | Input::RulesPublished(_)
-                | Input::RulesScheduled(_)
-                | Input::RulesUnscheduled(_)
-                | Input::WorldClosed(_)
-                | Input::PlayerImported(_)
-                | Input::PlayerErased(_)
-                | Input::XpGranted(_)
-                | Input::RushStarted(_),
-            ) => false,
-            (
-                role,
-                Input::PlayerFrozen(_) | Input::PlayerUnfrozen(_) | Input::ReversalOrdered(_),
-            ) => role == Role::Support,
-            (role, _) => role == Role::Game,
-        };
-        if allowed {
-            Ok(())
-        } else {
-            forbidden(format!("may not send `{}`", event.body.type_name()))
+            _ => Ok(()),
         }
     }
 

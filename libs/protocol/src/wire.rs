@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tollgate_events::{
-    Id, Timestamp,
+    Id, InputType, Timestamp,
     diagnose::{self, Fault, FaultKind, quote, suggest},
     input::{Event, Input, Meta},
-    quick,
+    limits, quick,
 };
 
 use crate::{
@@ -144,7 +144,7 @@ fn check_no_reserved_text(json: &str) -> Result<(), Fault> {
 }
 
 fn check_size(type_name: &str, bytes: usize) -> Result<(), Rejection> {
-    let limit = Input::max_bytes(type_name);
+    let limit = Input::declared(type_name).map_or(limits::EVENT_BYTES, InputType::max_bytes);
     if bytes > limit {
         let message = format!(
             "the event has {bytes} bytes, and the limit is {limit} ({} KiB)",
@@ -179,33 +179,20 @@ fn check_body(type_name: &str, data: &str) -> Result<Input, Rejection> {
 }
 
 fn check_player(body: &Input, has_player: bool) -> Result<(), Fault> {
-    let of_the_world = matches!(
-        body,
-        Input::WorldCreated(_)
-            | Input::RulesPublished(_)
-            | Input::RulesScheduled(_)
-            | Input::RulesUnscheduled(_)
-            | Input::WorldClosed(_)
-            | Input::PlayerErased(_)
-            | Input::ClockAdvanced(_)
-            | Input::RushStarted(_)
-            | Input::ReversalOrdered(_)
-            | Input::RegionMapped(_)
-            | Input::SimsTicked(_)
-    );
-    let type_name = body.type_name();
-    match (of_the_world, has_player) {
-        (true, true) => Err(Fault::value(
-            &["player"],
-            format!("`{type_name}` is the world's and has no player"),
-        )),
-        (false, false) if !matches!(body, Input::PayrollRequested(_) | Input::TownFounded(_)) => {
-            Err(Fault::new(
-                FaultKind::MissingKey,
-                &["player"],
-                format!("is required on `{type_name}`"),
-            ))
-        }
-        _ => Ok(()),
+    let InputType { name, scope, .. } = body.declaration();
+    if scope.allows(has_player) {
+        return Ok(());
     }
+    Err(if has_player {
+        Fault::value(
+            &["player"],
+            format!("`{name}` is the world's and has no player"),
+        )
+    } else {
+        Fault::new(
+            FaultKind::MissingKey,
+            &["player"],
+            format!("is required on `{name}`"),
+        )
+    })
 }

@@ -90,7 +90,7 @@ impl Flows {
             );
             *self.gated.entry(key).or_default() += 1;
         }
-        for entry in derived.moves() {
+        for entry in derived.coin_moves() {
             if entry.from.kind == AccountKind::System {
                 self.flow(derived, &entry.from, &entry.to, &entry.currency)
                     .faucet += entry.amount;

@@ -68,7 +68,7 @@ impl History {
             Input::RulesScheduled(plan) => {
                 Some(Jsonb::of(&json!({ "from": plan.from, "note": plan.note })))
             }
-            body if Input::has_overlay(body.type_name()) => None,
+            body if body.has_overlay() => None,
             body => Some(Jsonb::of(body)),
         };
         self.inputs.push(InputRow {
@@ -89,12 +89,12 @@ impl History {
     pub(super) fn add(&mut self, position: i64, input: &Record, derived: Derived) {
         let mut add_move = |entry| self.moves.add(position, input.received_at, &derived, entry);
         if let DerivedBody::PayoutIssued(receipt) = &derived.body {
-            let moves = moves::pack(derived.player.as_deref(), derived.moves(), add_move);
+            let moves = moves::pack(derived.player.as_deref(), derived.coin_moves(), add_move);
             self.payouts
                 .push(PayoutRow::new(position, input, &derived, receipt, moves));
             return;
         }
-        derived.moves().for_each(&mut add_move);
+        derived.coin_moves().for_each(&mut add_move);
         if let DerivedBody::CompanyOpened(opened) = &derived.body {
             self.companies.push(CompanyRow {
                 world: derived.world.clone(),

@@ -5,7 +5,7 @@ use tokio_postgres::{Error, Transaction};
 use tollgate_events::{
     Amount, Id, Timestamp,
     derived::Derived,
-    ledger::{Account, AccountKind, Move},
+    ledger::{Account, AccountKind, CoinMove},
 };
 
 use crate::rows::{copy_by_player, row};
@@ -36,7 +36,7 @@ impl Moves {
         position: i64,
         received_at: Timestamp,
         derived: &Derived,
-        entry: Move,
+        entry: CoinMove,
     ) {
         self.0.push(MoveRow {
             position,
@@ -72,8 +72,8 @@ impl Moves {
 /// A move that names another player goes to `set_apart`, because a player's statement reads only their own payouts.
 pub(super) fn pack(
     paid: Option<&str>,
-    moves: impl Iterator<Item = Move>,
-    mut set_apart: impl FnMut(Move),
+    moves: impl Iterator<Item = CoinMove>,
+    mut set_apart: impl FnMut(CoinMove),
 ) -> Vec<u8> {
     let is_another_player = |account: &Account| {
         account.kind == AccountKind::Player && Some(account.owner.as_str()) != paid
@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn a_payout_keeps_any_number_of_moves_but_none_of_another_player() {
-        let pay = |to| Move {
+        let pay = |to| CoinMove {
             from: Account::system("labour"),
             to,
             currency: Id::literal("coin"),

@@ -7,9 +7,10 @@ use tollgate_engine::{Towns, state::merge};
 use tollgate_events::{
     Hex, Id, Map, Service,
     derived::{
-        Derived, DerivedBody,
-        town::{Holder, Horde, InTown, TollTaken, TownFact, VitalsChanged},
+        Derived, DerivedBody, InTown, TownFact,
+        town::{Horde, TollTaken, VitalsChanged},
     },
+    ledger::Account,
 };
 use tollgate_host::{
     join::{EVERYTHING, Recorded},
@@ -55,7 +56,7 @@ type Patch = (&'static str, String, Value);
 pub(crate) struct TownBatch {
     events: Vec<EventRow>,
     parts: Map<(WorldTown, &'static str, String), Value>,
-    stock: Map<(WorldTown, Holder, Id), i64>,
+    stock: Map<(WorldTown, Account, Id), i64>,
 }
 
 impl Batch for TownBatch {

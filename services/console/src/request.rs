@@ -14,9 +14,9 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use tollgate_audit::Progress;
 use tollgate_engine::book::Book;
-use tollgate_events::{Id, diagnose::quote};
+use tollgate_events::{Id, Role, diagnose::quote};
 use tollgate_log::Partition;
-use tollgate_protocol::key::{Key, Role};
+use tollgate_protocol::key::Key;
 
 use crate::{
     csv_table::CsvTable,

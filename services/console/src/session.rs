@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use axum::http::{HeaderMap, header};
 use tollgate_control::keys::hash_of;
-use tollgate_events::Id;
+use tollgate_events::{Id, Role};
 use tollgate_host::real_time;
-use tollgate_protocol::key::{Key, Role};
+use tollgate_protocol::key::Key;
 
 use crate::{error::PageError, headers::header_text, params::percent_encode, state::Console};
 

@@ -9,8 +9,8 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use tollgate_events::diagnose::quote;
-use tollgate_protocol::key::{Key, Role};
+use tollgate_events::{Role, diagnose::quote};
+use tollgate_protocol::key::Key;
 
 use crate::{
     Gateway, body,

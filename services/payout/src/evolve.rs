@@ -4,10 +4,12 @@ use tollgate_collections::place_or_new;
 use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Amount, Id, Timestamp,
-    derived::{BareDerived, DerivedBody, Effect, JobsImported, Payslip, Purchase, Receipt},
+    derived::{
+        BareDerived, DerivedBody, Effect, JobsImported, PayoutDerived, Payslip, Purchase, Receipt,
+    },
     diagnose::quote,
     input::{Action, Event, Input},
-    ledger::{AccountKind, Move},
+    ledger::{AccountKind, CoinMove},
 };
 
 use crate::state::{Company, Player, Spot, Timer, World};
@@ -19,9 +21,7 @@ pub(crate) fn fold(
 ) -> Result<(), Impossible> {
     let sender = fold_input(world, event);
     for derived in recorded {
-        derived
-            .moves()
-            .try_for_each(|entry| world.ledger.post(entry))?;
+        world.ledger.post(&derived.moves())?;
         fold_ground(world, event, derived);
         match (&derived.body, &derived.player) {
             (DerivedBody::RushBegan(rush), _) => {
@@ -42,7 +42,7 @@ pub(crate) fn fold(
                 )?
             }
             (body, None) => {
-                return Err(Impossible(format!("a {} has no player", body.type_name())));
+                return Err(Impossible::no_player(body.type_name()));
             }
         }
     }
@@ -109,9 +109,15 @@ fn fold_derived(
     (number, id): (usize, &Id),
     derived: &BareDerived,
 ) -> Result<(), Impossible> {
+    use PayoutDerived::*;
+
     let player = &mut world.players[number];
-    match &derived.body {
-        DerivedBody::PayoutIssued(receipt) => {
+    match derived
+        .body
+        .for_payout()
+        .ok_or_else(|| Impossible::foreign(&derived.body))?
+    {
+        PayoutIssued(receipt) => {
             let Input::ActionPerformed(action) = &event.body else {
                 return Err(Impossible(format!(
                     "event {} was paid but is no action",
@@ -123,49 +129,47 @@ fn fold_derived(
                 owe(world, company, id, &receipt.currency, receipt.net)?;
             }
         }
-        DerivedBody::PayslipIssued(Payslip {
+        PayslipIssued(Payslip {
             company,
             amount,
             currency,
         }) => owe(world, company, id, currency, -*amount)?,
-        DerivedBody::XpGained(gained) => player.job_mut(&gained.profession).xp += gained.amount,
-        DerivedBody::RankReached(reached)
-        | DerivedBody::RankKept(reached)
-        | DerivedBody::RankLost(reached) => {
+        XpGained(gained) => player.job_mut(&gained.profession).xp += gained.amount,
+        RankReached(reached) | RankKept(reached) | RankLost(reached) => {
             player.job_mut(&reached.profession).rank = Some(reached.rank.clone())
         }
-        DerivedBody::SlotFilled(slot) => {
+        SlotFilled(slot) => {
             player.job_mut(&slot.profession);
             player.slots.reserve_exact(1);
             player.slots.push(slot.profession.clone());
         }
-        DerivedBody::SlotEmptied(slot) => player
+        SlotEmptied(slot) => player
             .slots
             .retain(|profession| *profession != slot.profession),
-        DerivedBody::MasteryGained(gained) => {
+        MasteryGained(gained) => {
             player.job_mut(&gained.profession).mastery = Some(gained.mastery.clone())
         }
-        DerivedBody::JobsImported(imported) => fold_import(player, imported),
-        DerivedBody::ItemPurchased(purchase) => fold_purchase(player, purchase),
-        DerivedBody::CompanyOpened(opened) => {
+        JobsImported(imported) => fold_import(player, imported),
+        ItemPurchased(purchase) => fold_purchase(player, purchase),
+        CompanyOpened(opened) => {
             let company = Company {
                 profession: opened.profession.clone(),
                 owed: Default::default(),
             };
             world.companies.insert(opened.company.clone(), company);
         }
-        DerivedBody::EmploymentBegan(post) => {
+        EmploymentBegan(post) => {
             player.job_mut(&post.profession).employer = Some(post.company.clone())
         }
-        DerivedBody::EmploymentEnded(post) => player.job_mut(&post.profession).employer = None,
-        DerivedBody::ShiftChanged(shift) => player.clocked_in = shift.clocked_in,
-        DerivedBody::ZoneEntered(entered) => player.zone = entered.zone,
-        DerivedBody::ZonesRevealed(_) => {
+        EmploymentEnded(post) => player.job_mut(&post.profession).employer = None,
+        ShiftChanged(shift) => player.clocked_in = shift.clocked_in,
+        ZoneEntered(entered) => player.zone = entered.zone,
+        ZonesRevealed(_) => {
             let left = player.holdings.reveal_tokens.checked_sub(1);
             player.holdings.reveal_tokens =
                 left.ok_or_else(|| Impossible(format!("{} had no reveal token", quote(id))))?;
         }
-        DerivedBody::AbilityUsed(used) => {
+        AbilityUsed(used) => {
             if let Some(ready_at) = used.ready_at {
                 *player
                     .holdings
@@ -173,15 +177,15 @@ fn fold_derived(
                     .or_default(&(used.profession.clone(), used.ability.clone())) = ready_at;
             }
         }
-        DerivedBody::FreezeChanged(freeze) => player.frozen = freeze.frozen,
-        DerivedBody::ReversalApplied(applied) => {
+        FreezeChanged(freeze) => player.frozen = freeze.frozen,
+        ReversalApplied(applied) => {
             world.reversed.insert(applied.event, ());
             applied
                 .xp
                 .iter()
                 .for_each(|xp| player.job_mut(&xp.profession).xp -= xp.amount);
         }
-        DerivedBody::CoinsRecovered(Move {
+        CoinsRecovered(CoinMove {
             from,
             currency,
             amount,
@@ -196,8 +200,10 @@ fn fold_derived(
                 _ => {}
             }
         }
-        // The rest only move money, or only report.
-        _ => {}
+        // These only move money, or only report.
+        CoinsMoved(_) | DropGranted(_) | PayoutSkipped(_) => {}
+        // These need no player, and are folded before this.
+        RequestRefused(_) | RushBegan(_) => {}
     }
     Ok(())
 }

@@ -14,7 +14,7 @@ mod state;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tollgate_decider::{Decider, book::InForce, decision::Impossible};
+use tollgate_decider::{Decider, decision::Impossible};
 use tollgate_events::{
     Id, Map, Service,
     derived::BareDerived,
@@ -48,10 +48,7 @@ impl Decider for Economy {
             .worlds
             .get(&event.world)
             .ok_or_else(|| Impossible::never_created(&event.world))?;
-        match &event.body {
-            Input::RulesPublished(_) => Ok(decide::new_book(world, event, &*InForce::of(input)?)),
-            _ => Ok(decide::input(world, event, upstream)),
-        }
+        decide::input(world, input, upstream)
     }
 
     fn prefetch(&self, inputs: &[Record]) {

@@ -4,7 +4,7 @@ use tollgate_collections::or_new;
 use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Timestamp,
-    derived::{BareDerived, DerivedBody, ProfileChange},
+    derived::{BareDerived, ProfileChange, ProgressionDerived},
     input::{Event, Input, Profile},
 };
 
@@ -18,17 +18,16 @@ pub(crate) fn fold(
     if let Some(id) = &event.player {
         let player = or_new(&mut world.players, id);
         fold_input(player, event, world.night_ended_at);
-        recorded
+        return recorded
             .iter()
-            .for_each(|derived| fold_derived(player, event, derived));
-        return Ok(());
+            .try_for_each(|derived| fold_derived(player, event, derived));
     }
     fold_strike(world, event);
     for derived in recorded {
         let id = derived
             .player
             .as_ref()
-            .ok_or_else(|| Impossible(format!("a {} has no player", derived.body.type_name())))?;
+            .ok_or_else(|| Impossible::no_player(derived.body.type_name()))?;
         fold_derived(
             world
                 .players
@@ -36,7 +35,7 @@ pub(crate) fn fold(
                 .ok_or_else(|| Impossible::never_seen(id))?,
             event,
             derived,
-        );
+        )?;
     }
     Ok(())
 }
@@ -81,7 +80,13 @@ fn fold_input(player: &mut Player, event: &Event, night_ended_at: Option<Timesta
     }
 }
 
-fn fold_derived(player: &mut Player, event: &Event, BareDerived { body, at, .. }: &BareDerived) {
+fn fold_derived(
+    player: &mut Player,
+    event: &Event,
+    BareDerived { body, at, .. }: &BareDerived,
+) -> Result<(), Impossible> {
+    use ProgressionDerived::*;
+
     player.gauges = player.gauges.with(body.gauges());
     for gained in body.skill_xp() {
         player.skills.or_default(&gained.skill).xp += gained.amount;
@@ -89,8 +94,11 @@ fn fold_derived(player: &mut Player, event: &Event, BareDerived { body, at, .. }
     for reached in body.skill_levels() {
         player.skills.or_default(&reached.skill).level = reached.level;
     }
-    match (body, &event.body) {
-        (DerivedBody::MealEaten(meal), _) => {
+    match body
+        .for_progression()
+        .ok_or_else(|| Impossible::foreign(body))?
+    {
+        MealEaten(meal) => {
             if let Some(buff) = &meal.buff {
                 player
                     .extras
@@ -99,16 +107,14 @@ fn fold_derived(player: &mut Player, event: &Event, BareDerived { body, at, .. }
                 player.extras.buffs.push((meal.item.clone(), buff.clone()));
             }
         }
-        (DerivedBody::PerkGained(gained), _) => player.extras.perks.push(gained.perk.clone()),
-        (DerivedBody::AchievementEarned(earned), _) => {
+        PerkGained(gained) => player.extras.perks.push(gained.perk.clone()),
+        AchievementEarned(earned) => {
             player.extras.achievements.push(earned.achievement.clone());
             player.extras.sleep_points += u64::from(earned.sleep_points.0);
             player.extras.damage += u64::from(earned.damage.0);
         }
-        (DerivedBody::RunMade(run), _) if run.gauges.run_steps.is_some() => {
-            player.extras.ran_at = *at
-        }
-        (DerivedBody::DodgeArmed(dodge), _) => {
+        RunMade(run) if run.gauges.run_steps.is_some() => player.extras.ran_at = *at,
+        DodgeArmed(dodge) => {
             match player
                 .extras
                 .dodges_ready_at
@@ -119,14 +125,21 @@ fn fold_derived(player: &mut Player, event: &Event, BareDerived { body, at, .. }
             }
             player.extras.dodges_armed = dodge.armed;
         }
-        (DerivedBody::AttackDodged(_), _) => {
+        AttackDodged(_) => {
             player.extras.dodges_armed = player.extras.dodges_armed.saturating_sub(1)
         }
-        (DerivedBody::ProfileUpdated(updated), Input::ProfileImported(profile)) => {
-            fold_profile(player, updated.change, profile, event.at);
+        ProfileUpdated(updated) => {
+            if let Input::ProfileImported(profile) = &event.body {
+                fold_profile(player, updated.change, profile, event.at);
+            }
         }
-        _ => {}
+        // These change only gauges, XP and levels, or only report.
+        DamageTaken(_) | EffortRefused(_) | EffortSpent(_) | GaugesRefilled(_)
+        | KnockoutSuffered(_) | LevelReached(_) | PlayerPassedOut(_) | PlayerRespawned(_)
+        | PlayerSlept(_) | RequestRefused(_) | RunMade(_) | SkillTrained(_) | SkillsImported(_)
+        | WorshipAnswered(_) => {}
     }
+    Ok(())
 }
 
 fn fold_profile(player: &mut Player, change: ProfileChange, profile: &Profile, at: Timestamp) {

@@ -39,10 +39,7 @@ impl Decider for Progression {
         match (&event.body, self.worlds.get(&event.world)) {
             (Input::WorldCreated(_), _) => Ok(Vec::new()),
             (_, None) => Err(Impossible::never_created(&event.world)),
-            (Input::RulesPublished(_), Some(world)) => {
-                Ok(decide::new_book(world, event, &*InForce::of(input)?))
-            }
-            (_, Some(world)) => Ok(decide::input(world, event)),
+            (_, Some(world)) => decide::input(world, input),
         }
     }
 

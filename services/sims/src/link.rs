@@ -189,7 +189,7 @@ impl EconomyLink {
         let is_counted =
             |to: &Account| to.kind == AccountKind::System && to.owner.starts_with("spend:");
         for entry in result
-            .moves()
+            .coin_moves()
             .filter(|entry| entry.currency == self.currency && !is_counted(&entry.to))
         {
             for (account, change) in [(&entry.from, -entry.amount), (&entry.to, entry.amount)] {

@@ -17,7 +17,7 @@ use tollgate_client::Gateway;
 use tollgate_control::for_each_partition;
 use tollgate_engine::Economy;
 use tollgate_events::{
-    Id, Service,
+    Id, Owner, Service,
     diagnose::quote,
     input::{Event, Input},
 };
@@ -245,7 +245,8 @@ impl Worlds {
         } else {
             // With no sims anywhere, most of the log need not even be parsed.
             for input in inputs(commits, |name| {
-                name.starts_with("world.") || Input::concerns_sims(name)
+                name.starts_with("world.")
+                    || Input::declared(name).is_some_and(|input| input.is_for(Owner::Sims))
             }) {
                 let (_, input) = input?;
                 self.world_of(&input.event)

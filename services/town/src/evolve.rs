@@ -6,8 +6,8 @@ use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Amount, Hex, Id, Timestamp,
     derived::{
-        BareDerived, DerivedBody,
-        town::{TollTaken, TownFact, Vitals, VitalsChanged},
+        BareDerived, DerivedBody, TownFact,
+        town::{TollTaken, Vitals, VitalsChanged},
     },
     diagnose::quote,
     input::{Event, Input},
@@ -63,6 +63,7 @@ impl Town {
         fact: &TownFact,
         at: Timestamp,
     ) -> Result<(), Impossible> {
+        self.stock.post(&fact.moves(player))?;
         match fact {
             TownFact::Advanced(works) => self.works = *works,
             TownFact::Fell(_) => self.fallen = true,
@@ -77,7 +78,7 @@ impl Town {
             | TownFact::TollTaken(TollTaken { left: vitals, .. }) => {
                 self.resident(player)?.set_vitals(*vitals, at);
             }
-            TownFact::ItemsMoved(entry) => self.stock.post(entry)?,
+
             TownFact::SearchEnded(_) => self.resident(player)?.searched_at = Some(at),
             TownFact::BuildingCompleted(completed) => {
                 self.buildings.insert(completed.building.clone());
@@ -105,7 +106,10 @@ impl Town {
                 self.night = siege.night;
                 self.hordes.retain(|horde| horde.hex != Hex::BASE);
             }
-            TownFact::Established(_) | TownFact::Produced(_) | TownFact::NightTallied(_) => {}
+            TownFact::Established(_)
+            | TownFact::ItemsMoved(_)
+            | TownFact::Produced(_)
+            | TownFact::NightTallied(_) => {}
         }
         Ok(())
     }

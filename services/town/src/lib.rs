@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tollgate_decider::{Decider, book::InForce, decision::Impossible};
 use tollgate_events::{
-    Id, Map, Service,
+    Id, Map, Owner, Service,
     derived::BareDerived,
     input::{Input, Record},
 };
@@ -35,7 +35,8 @@ impl Decider for Towns {
     type Query = view::Query;
 
     fn reads(type_name: &str) -> bool {
-        Input::concerns_town(type_name) || matches!(type_name, "world.created" | "rules.published")
+        Input::declared(type_name).is_some_and(|input| input.is_for(Owner::Town))
+            || matches!(type_name, "world.created" | "rules.published")
     }
 
     fn decide(
@@ -43,14 +44,15 @@ impl Decider for Towns {
         Record { event, .. }: &Record,
         _: &[BareDerived],
     ) -> Result<Vec<BareDerived>, Impossible> {
-        if !Input::concerns_town(event.body.type_name()) {
+        let Some(input) = event.body.for_town() else {
             return Ok(Vec::new());
-        }
+        };
         decide::input(
             self.worlds
                 .get(&event.world)
                 .ok_or_else(|| Impossible::never_created(&event.world))?,
             event,
+            input,
         )
     }
 

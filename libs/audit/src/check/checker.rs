@@ -147,7 +147,7 @@ impl<D: Decider> Checker<D> {
                     from_upstream,
                     StoredDerived::split_off(&mut rest, position),
                 )?;
-                events.retain(|event| DerivedBody::is_read_downstream(event.body.type_name()));
+                events.retain(|event| event.body.declaration().read_downstream);
                 if !events.is_empty() {
                     own.by_input.push((position, events));
                 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
-    derived::{Derived, DerivedBody, RefusalReason, town::TownFact},
+    derived::{Derived, DerivedBody, RefusalReason, TownFact},
     input::Event,
     ledger::{AccountKind, OPENING},
 };
@@ -79,7 +79,7 @@ impl Tally {
                 .iter()
                 .all(|event| !matches!(event.body, DerivedBody::RequestRefused(_)));
         for event in events {
-            for entry in event.moves() {
+            for entry in event.coin_moves() {
                 let if_system = |kind| {
                     if kind == AccountKind::System {
                         entry.amount

@@ -63,7 +63,7 @@ impl Fingerprint {
                 scratch,
                 &(body.type_name(), player, server, meta, import.sorted()),
             ),
-            _ if Input::has_overlay(body.type_name()) => {
+            _ if body.has_overlay() => {
                 let mut data: Value = json!(body);
                 data.sort_all_objects();
                 digest(scratch, &(body.type_name(), player, server, meta, data))

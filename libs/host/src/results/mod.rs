@@ -13,11 +13,13 @@ use std::{
 
 use bytes::Bytes;
 use memchr::memmem::Finder;
-use tollgate_events::{Service, derived::StoredDerived, input::Record, to_json};
+use tollgate_events::{
+    Service,
+    derived::StoredDerived,
+    input::{Input, Record},
+    to_json,
+};
 use tollgate_log::{Commit, Halt};
-
-/// The inputs that are news to a game. They go out with progression's results, which answer every input.
-pub const PASSED_ON: [&str; 4] = ["hour.struck", "day.began", "night.ended", "sim.answered"];
 
 // A quote inside a string is escaped, so the first match of each is the envelope's own.
 static WORLD: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","world":"#));
@@ -119,7 +121,7 @@ fn entries(service: Service, inputs: &[Commit], body: &Bytes) -> Result<Vec<RawD
                     "input {input}, or an event for it, has no envelope"
                 ))
             };
-            if service == Service::Progression && is_passed_on(input_line) {
+            if service == Service::Progression && is_on_feed(input_line) {
                 add(None).ok_or_else(unreadable)?;
             }
             while let Some(line) = own_lines.next_if(|line| input_of(line) == Some(input)) {
@@ -159,12 +161,10 @@ fn type_in(line: &[u8]) -> Option<Range<usize>> {
     Some(start..start + memchr::memchr(b'"', &line[start..])?)
 }
 
-fn is_passed_on(line: &[u8]) -> bool {
-    type_in(line).is_some_and(|name| {
-        PASSED_ON
-            .iter()
-            .any(|known| known.as_bytes() == &line[name.clone()])
-    })
+/// Inputs that are news to a game go out with progression's results, since progression answers every input.
+fn is_on_feed(line: &[u8]) -> bool {
+    let declared = type_in(line).and_then(|name| Input::declared(text(&line[name])));
+    declared.is_some_and(|input| input.on_feed)
 }
 
 fn player_in(line: &Bytes) -> Option<Bytes> {

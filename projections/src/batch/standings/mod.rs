@@ -12,7 +12,7 @@ use tollgate_events::{
     Amount, Id, Map, Set,
     derived::{Derived, DerivedBody},
     input::{Event, Input, Record},
-    ledger::{Account, AccountKind, Move},
+    ledger::{Account, AccountKind, CoinMove},
 };
 
 use self::change::PlayerChange;
@@ -87,13 +87,13 @@ impl Standings {
 
     pub(super) fn add_derived(&mut self, position: i64, derived: &Derived) {
         let world = &derived.world;
-        for Move {
+        for CoinMove {
             from,
             to,
             currency,
             amount,
             ..
-        } in derived.moves()
+        } in derived.coin_moves()
         {
             for (account, change) in [(from, -amount), (to, amount)] {
                 let other;

@@ -5,10 +5,7 @@ use serde_json::json;
 use tollgate_audit::Report;
 use tollgate_events::{
     Id,
-    derived::{
-        Derived, DerivedBody, LevelReached, Receipt,
-        town::{Siege, TownFact},
-    },
+    derived::{Derived, DerivedBody, LevelReached, Receipt, TownFact, town::Siege},
     diagnose::{printable, quote},
     to_json,
 };

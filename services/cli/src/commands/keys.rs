@@ -10,12 +10,12 @@ use serde_json::Value;
 use tollgate_control::Control;
 use tollgate_engine::{admission::check_key, book::Book};
 use tollgate_events::{
-    Id, Quantity,
+    Id, Quantity, Role,
     diagnose::{self, quote},
 };
 use tollgate_host::subjects;
 use tollgate_log::{Broker, login};
-use tollgate_protocol::key::{Key, Role};
+use tollgate_protocol::key::Key;
 use tollgate_stack::Setting;
 
 use crate::{connection::Connection, output};

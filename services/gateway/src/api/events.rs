@@ -6,13 +6,11 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 use tollgate_events::{
     Id, Timestamp,
-    derived::{DerivedBody, town::TownFact},
+    derived::{DerivedBody, TownFact},
     input::{Input, Meta},
     limits::REQUEST_EVENTS,
 };
-use tollgate_host::results::PASSED_ON;
 
-const STRIKES: [&str; 3] = ["hour.struck", "day.began", "night.ended"];
 const MAX_EXACT_INTEGER: i64 = (1 << 53) - 1;
 
 /// Every type that the feed and the live subjects carry.
@@ -20,8 +18,12 @@ pub(crate) fn outgoing_types() -> impl Iterator<Item = &'static str> {
     DerivedBody::TYPES
         .iter()
         .chain(TownFact::TYPES)
-        .chain(&PASSED_ON)
         .copied()
+        .chain(
+            Input::declarations()
+                .filter(|input| input.on_feed)
+                .map(|input| input.name),
+        )
 }
 
 /// A type that exists only to be named in a document.
@@ -77,7 +79,7 @@ fn cloud_event(generator: &mut SchemaGenerator) -> Schema {
     let id = generator.subschema_for::<Id>();
     let types: Vec<_> = Input::TYPES
         .iter()
-        .filter(|name| !STRIKES.contains(name))
+        .filter(|name| is_sendable(name))
         .collect();
     json_schema!({
         "description": "CloudEvents 1.0: `source` is the world and `subject` the player. `data` is as in an Event. Extensions but `server` are dropped.",
@@ -116,7 +118,7 @@ fn outgoing(generator: &mut SchemaGenerator) -> Schema {
     types.extend(
         Input::schemas(&mut inputs)
             .into_iter()
-            .filter(|(name, _)| PASSED_ON.contains(name)),
+            .filter(|(name, _)| Input::declared(name).is_some_and(|input| input.on_feed)),
     );
     json_schema!({
         "description": "What follows from an event. `cause` is that event's id; only a `wall` world's strikes and `sim.answered` have none.",
@@ -151,7 +153,7 @@ fn feed_event(generator: &mut SchemaGenerator) -> Schema {
 fn sent_types(generator: &mut SchemaGenerator) -> Vec<Value> {
     let types = Input::schemas(generator)
         .into_iter()
-        .filter(|(name, _)| !STRIKES.contains(name));
+        .filter(|(name, _)| is_sendable(name));
     let with_need = |(name, data): (&str, Schema)| {
         let defined = data.get("$ref").and_then(|path| {
             generator
@@ -166,6 +168,10 @@ fn sent_types(generator: &mut SchemaGenerator) -> Vec<Value> {
         of_type(name, json_schema!({ "anyOf": [data, { "type": "null" }] }))
     };
     types.map(with_need).collect()
+}
+
+fn is_sendable(type_name: &str) -> bool {
+    Input::declared(type_name).is_some_and(|input| !input.roles.is_empty())
 }
 
 fn of_type(name: &str, data: Schema) -> Value {

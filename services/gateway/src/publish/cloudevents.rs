@@ -9,7 +9,7 @@ use percent_encoding::percent_decode;
 use serde_json::value::RawValue;
 use tollgate_events::{
     diagnose::{Fault, FaultKind, quote, suggest},
-    input::{Event, Input},
+    input::Event,
     to_json,
 };
 use tollgate_protocol::{
@@ -84,7 +84,7 @@ pub(super) fn read(piece: &Piece, invalid: InvalidEvent) -> Result<Event, Invali
         .and_then(Result::ok)
         .ok_or_else(|| invalid.clone())?;
     let event = own.event().map_err(|invalid| rejected(invalid.rejection))?;
-    let limit = Input::max_bytes(event.body.type_name());
+    let limit = event.body.declaration().max_bytes();
     if text.len() > limit {
         let message = format!(
             "the event has {} bytes, and the limit is {limit}",

@@ -15,7 +15,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tollgate_engine::admission::Candidate;
 use tollgate_events::{
-    Id, Set,
+    Id, Owner, Set,
     diagnose::quote,
     input::{Event, Input},
     limits::REQUEST_EVENTS,
@@ -93,7 +93,7 @@ impl Gateway {
                 Ok((partition, candidate)) => {
                     let (slots, candidates) = by_partition.entry(partition).or_default();
                     let event = candidate.event();
-                    let concerns_town = Input::concerns_town(event.body.type_name());
+                    let concerns_town = event.body.is_for(Owner::Town);
                     slots.push(Slot {
                         index,
                         id: event.id.clone(),

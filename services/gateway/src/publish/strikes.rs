@@ -2,10 +2,10 @@
 //! other sender in the partition would wait behind them.
 
 use tollgate_events::{
-    Id, Map, Timestamp,
+    Id, Map, Role, Timestamp,
     input::{ClockKind, Event, Input},
 };
-use tollgate_protocol::key::{Key, Role};
+use tollgate_protocol::key::Key;
 
 use super::{Checked, sound_events};
 use crate::{Gateway, problem::Problem};

@@ -4,7 +4,7 @@ use tollgate_events::{
     Amount, Id,
     derived::{DerivedBody, FreezeChanged, Refusal, RefusalReason},
     input::{Coins, Transfer},
-    ledger::{Account, Move},
+    ledger::{Account, CoinMove},
 };
 
 use super::{Decision, Turn, known_player, look_up};
@@ -103,7 +103,7 @@ pub(super) fn charge(
     if turn.world.is_frozen(turn.id) {
         return Err(RefusalReason::WalletFrozen.because("nothing can leave a frozen wallet"));
     }
-    let balance = turn.world.ledger.balance(&wallet, currency);
+    let balance = turn.world.balance(&wallet, currency);
     if balance < amount {
         let message = format!("this takes {amount} {currency}, and the wallet holds {balance}");
         return Err(RefusalReason::InsufficientFunds.because(message));
@@ -118,7 +118,7 @@ fn moved(
     amount: Amount,
     reason: &Id,
 ) -> Option<DerivedBody> {
-    let entry = Move {
+    let entry = CoinMove {
         from,
         to,
         currency: currency.clone(),
@@ -131,7 +131,7 @@ fn moved(
 /// A currency that the book has dropped can still be spent, so that nobody loses money by it.
 fn spendable<'a>(turn: &Turn<'a>, currency: Option<&'a Id>) -> Result<&'a Id, Refusal> {
     let currency = currency.unwrap_or(&turn.rules.payout.currency);
-    if !turn.world.ledger.has_held(currency) {
+    if turn.world.balances_in(currency).is_none() {
         known_currency(turn, currency)?;
     }
     Ok(currency)

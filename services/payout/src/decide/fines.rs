@@ -4,7 +4,7 @@ use tollgate_decider::decision::Addressed;
 use tollgate_events::{
     Amount, Id,
     derived::{BareDerived, DerivedBody},
-    ledger::{Account, Move},
+    ledger::{Account, CoinMove},
 };
 
 use crate::state::World;
@@ -24,14 +24,14 @@ pub(super) fn post(world: &World, upstream: &[BareDerived]) -> Addressed {
                 .as_ref()
                 .filter(|player| !world.is_frozen(player))?,
         );
-        let amount = (world.ledger.balance(&from, currency) - taken)
+        let amount = (world.balance(&from, currency) - taken)
             .share_down(fine.rate)
             .min(fine.most.amount());
         // One night can fine a shared wallet many times.
         if world.rules.payout.shared_wallet.is_some() {
             taken += amount;
         }
-        let entry = Move {
+        let entry = CoinMove {
             from,
             to: Account::system_for("fine", &reason),
             currency: currency.clone(),

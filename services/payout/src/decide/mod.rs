@@ -17,12 +17,15 @@ mod zones;
 pub(crate) use steps::{Running, trait_factor};
 
 use tollgate_collections::SharedDefault;
-use tollgate_decider::decision::{Addressed, Decision, look_up, no_such, stamp, to_sender};
+use tollgate_decider::{
+    book::InForce,
+    decision::{Addressed, Decision, Impossible, look_up, no_such, stamp, to_sender},
+};
 use tollgate_events::{
     Id, Timestamp,
     derived::{BareDerived, DerivedBody, Refusal, RefusalReason, RushBegan},
     diagnose::quote,
-    input::{Event, Input, Rush},
+    input::{Event, Input, PayoutInput, Record, Rush},
 };
 
 use crate::{
@@ -42,18 +45,16 @@ struct Turn<'a> {
     now: Timestamp,
 }
 
-pub(crate) fn input(world: &World, event: &Event, upstream: &[BareDerived]) -> Vec<BareDerived> {
+pub(crate) fn input(
+    world: &World,
+    record: &Record,
+    upstream: &[BareDerived],
+) -> Result<Vec<BareDerived>, Impossible> {
+    let event = &record.event;
     let turn = event.player.as_ref().map(|id| Turn::new(world, event, id));
-    let mut addressed = match (&event.body, &turn) {
-        (Input::DayBegan(_), _) => companies::midnight_payroll(world),
-        (Input::WorldClosed(_), _) => companies::all_payrolls(world),
-        (Input::PayrollRequested(choice), _) => companies::payroll(world, &choice.company)
-            .unwrap_or_else(|refusal| to_sender(event, Err(refusal))),
-        (Input::ReversalOrdered(reversal), _) => reversals::reverse(world, reversal)
-            .unwrap_or_else(|refusal| to_sender(event, Err(refusal))),
-        (Input::RushStarted(rush), _) => to_sender(event, start_rush(&world.rules, rush, event.at)),
-        (_, Some(turn)) => to_sender(event, players_input(turn, upstream)),
-        (_, None) => Vec::new(),
+    let mut addressed = match event.body.for_payout() {
+        Some(input) => own_input(world, record, input, turn.as_ref(), upstream)?,
+        None => Vec::new(),
     };
     addressed.extend(fines::post(world, upstream));
     addressed.extend(reversals::repayments(world, &addressed, 0));
@@ -63,38 +64,59 @@ pub(crate) fn input(world: &World, event: &Event, upstream: &[BareDerived]) -> V
         addressed.extend(pooling::of(world, &addressed));
         addressed.extend(reversals::repayments(world, &addressed, pooled_from));
     }
-    stamp(turn.map_or(event.at, |turn| turn.now), addressed)
+    Ok(stamp(turn.map_or(event.at, |turn| turn.now), addressed))
 }
 
-/// What a new book does at once to the players who are already there.
-pub(crate) fn new_book(world: &World, event: &Event, rules: &Rules) -> Vec<BareDerived> {
-    stamp(event.at, professions::under_new_book(world, rules))
-}
+fn own_input(
+    world: &World,
+    record: &Record,
+    input: PayoutInput,
+    turn: Option<&Turn>,
+    upstream: &[BareDerived],
+) -> Result<Addressed, Impossible> {
+    use PayoutInput::*;
 
-fn players_input(turn: &Turn, upstream: &[BareDerived]) -> Decision {
-    match &turn.event.body {
-        Input::ActionPerformed(action) => Ok(action::perform(turn, action, upstream)),
-        Input::ProfessionSelected(choice) => professions::select(turn, &choice.profession),
-        Input::ProfessionDropped(choice) => professions::drop(turn, &choice.profession),
-        Input::MasterySelected(choice) => professions::choose_mastery(turn, choice),
-        Input::PlayerImported(import) => Ok(import::open(turn, import)),
-        Input::XpGranted(grant) => professions::grant_xp(turn, grant),
-        Input::CoinsGranted(grant) => coins::grant(turn, grant),
-        Input::CoinsSpent(spend) => coins::spend(turn, spend),
-        Input::CoinsTransferred(transfer) => coins::transfer(turn, transfer),
-        Input::PlayerFrozen(_) => Ok(coins::freeze(turn, true)),
-        Input::PlayerUnfrozen(_) => Ok(coins::freeze(turn, false)),
-        Input::ShopOrdered(order) => shop::buy(turn, order),
-        Input::CompanyFounded(founding) => companies::found(turn, founding),
-        Input::CompanyJoined(choice) => companies::join(turn, &choice.company),
-        Input::CompanyLeft(choice) => companies::leave(turn, &choice.company),
-        Input::ShiftStarted(_) => Ok(companies::clock(turn, true)),
-        Input::ShiftEnded(_) => Ok(companies::clock(turn, false)),
-        Input::PlayerLeft(_) => Ok(companies::log_out(turn)),
-        Input::AbilityTriggered(trigger) => abilities::trigger(turn, trigger),
-        Input::ChunksRevealed(reveal) => zones::reveal(turn, reveal),
-        _ => Ok(Vec::new()),
-    }
+    let event = &record.event;
+    let turn = || turn.ok_or_else(|| Impossible::no_player(event.body.type_name()));
+    let refused = |refusal| to_sender(event, Err(refusal));
+    let decision = match input {
+        RulesPublished(_) => {
+            let rules = InForce::of(record)?;
+            return Ok(professions::under_new_book(world, &rules));
+        }
+        DayBegan(_) => return Ok(companies::midnight_payroll(world)),
+        WorldClosed(_) => return Ok(companies::all_payrolls(world)),
+        PayrollRequested(choice) => {
+            return Ok(companies::payroll(world, &choice.company).unwrap_or_else(refused));
+        }
+        ReversalOrdered(reversal) => {
+            return Ok(reversals::reverse(world, reversal).unwrap_or_else(refused));
+        }
+        RushStarted(rush) => start_rush(&world.rules, rush, event.at),
+        ActionPerformed(action) => Ok(action::perform(turn()?, action, upstream)),
+        ProfessionSelected(choice) => professions::select(turn()?, &choice.profession),
+        ProfessionDropped(choice) => professions::drop(turn()?, &choice.profession),
+        MasterySelected(choice) => professions::choose_mastery(turn()?, choice),
+        PlayerImported(import) => Ok(import::open(turn()?, import)),
+        XpGranted(grant) => professions::grant_xp(turn()?, grant),
+        CoinsGranted(grant) => coins::grant(turn()?, grant),
+        CoinsSpent(spend) => coins::spend(turn()?, spend),
+        CoinsTransferred(transfer) => coins::transfer(turn()?, transfer),
+        PlayerFrozen(_) => Ok(coins::freeze(turn()?, true)),
+        PlayerUnfrozen(_) => Ok(coins::freeze(turn()?, false)),
+        ShopOrdered(order) => shop::buy(turn()?, order),
+        CompanyFounded(founding) => companies::found(turn()?, founding),
+        CompanyJoined(choice) => companies::join(turn()?, &choice.company),
+        CompanyLeft(choice) => companies::leave(turn()?, &choice.company),
+        ShiftStarted(_) => Ok(companies::clock(turn()?, true)),
+        ShiftEnded(_) => Ok(companies::clock(turn()?, false)),
+        PlayerLeft(_) => Ok(companies::log_out(turn()?)),
+        AbilityTriggered(trigger) => abilities::trigger(turn()?, trigger),
+        ChunksRevealed(reveal) => zones::reveal(turn()?, reveal),
+        // These cause nothing, and `evolve` notes them.
+        PlayerJoined(_) | PlayerActive(_) => Ok(Vec::new()),
+    };
+    Ok(to_sender(event, decision))
 }
 
 fn start_rush(

@@ -4,7 +4,7 @@ use tollgate_decider::decision::Addressed;
 use tollgate_events::{
     Amount, Id, Map,
     derived::DerivedBody,
-    ledger::{Account, AccountKind, Move},
+    ledger::{Account, AccountKind, CoinMove},
 };
 
 use crate::state::World;
@@ -17,7 +17,7 @@ pub(super) fn of(world: &World, decided: &Addressed) -> Addressed {
     let mut left = Map::<(&Id, Id), Amount>::default();
     for entry in decided
         .iter()
-        .flat_map(|(player, body)| body.moves(player.as_ref()))
+        .flat_map(|(player, body)| body.coin_moves(player.as_ref()))
     {
         for (account, change) in [(&entry.from, -entry.amount), (&entry.to, entry.amount)] {
             let owner = world
@@ -45,7 +45,7 @@ pub(super) fn of(world: &World, decided: &Addressed) -> Addressed {
         let reason = Id::literal("shared");
         (
             Some(player.clone()),
-            DerivedBody::CoinsMoved(Move {
+            DerivedBody::CoinsMoved(CoinMove {
                 from,
                 to,
                 currency,

@@ -5,7 +5,7 @@ use tollgate_events::{
     Amount, Id, Map,
     derived::{DerivedBody, RankReached, Refusal, RefusalReason, ReversalApplied, XpGained},
     input::{Reversal, Reversed},
-    ledger::{Account, AccountKind, Move},
+    ledger::{Account, AccountKind, CoinMove},
 };
 
 use super::known_player;
@@ -61,13 +61,13 @@ pub(super) fn reverse(
 fn take_back(
     world: &World,
     player: &Id,
-    Move {
+    CoinMove {
         from,
         to,
         currency,
         amount,
         ..
-    }: &Move,
+    }: &CoinMove,
 ) -> Result<Vec<DerivedBody>, Refusal> {
     if from.kind == AccountKind::Player {
         known_player(world, &from.owner)?;
@@ -87,11 +87,15 @@ fn take_back(
     let shared = shared.filter(|shared| *from != Account::player(shared));
     let wallets = [holder].into_iter().chain(shared).map(Account::player);
     let own = wallets
-        .map(|wallet| (wallet.clone(), world.ledger.balance(&wallet, currency)))
+        .map(|wallet| (wallet.clone(), world.balance(&wallet, currency)))
         .chain([(Account::debt_of(shared.unwrap_or(holder)), *amount)]);
     let sources = match to.kind {
         AccountKind::System => vec![(to.clone(), *amount)],
         AccountKind::Player => own.collect(),
+        // A town's accounts hold no coins.
+        AccountKind::Bank | AccountKind::Pack | AccountKind::Ground | AccountKind::Sentry => {
+            Vec::new()
+        }
         AccountKind::Company => {
             let owed = world
                 .companies
@@ -119,7 +123,7 @@ pub(super) fn repayments(world: &World, decided: &Addressed, from: usize) -> Add
     }
     let moves = |events| {
         <[_]>::iter(events)
-            .flat_map(|(player, body): &(Option<Id>, DerivedBody)| body.moves(player.as_ref()))
+            .flat_map(|(player, body): &(Option<Id>, DerivedBody)| body.coin_moves(player.as_ref()))
     };
     let mut income = Map::<(&Id, Id), Amount>::default();
     for entry in moves(&decided[from..]).filter(|entry| entry.to.kind == AccountKind::Player) {
@@ -131,8 +135,8 @@ pub(super) fn repayments(world: &World, decided: &Addressed, from: usize) -> Add
         let debt = Account::debt_of(debtor);
         let repaid =
             moves(&decided[..from]).filter(|entry| entry.to == debt && entry.currency == currency);
-        let amount = income
-            .min(-world.ledger.balance(&debt, &currency) - repaid.map(|entry| entry.amount).sum());
+        let amount =
+            income.min(-world.balance(&debt, &currency) - repaid.map(|entry| entry.amount).sum());
         Some((
             Some(debtor.clone()),
             recovered(
@@ -154,7 +158,7 @@ fn recovered(
     amount: Amount,
     reason: &'static str,
 ) -> Option<DerivedBody> {
-    let entry = Move {
+    let entry = CoinMove {
         from,
         to,
         currency: currency.clone(),

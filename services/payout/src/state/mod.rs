@@ -4,7 +4,7 @@ pub(crate) mod prefetch;
 
 mod activity;
 mod land;
-mod ledger;
+
 mod player;
 mod rushes;
 mod window;
@@ -20,11 +20,12 @@ use tollgate_decider::{Dice, book::InForce, decision::Impossible};
 use tollgate_events::{
     Amount, Factor, Id, Map, Set, Timestamp,
     input::{ClockKind, Record, WorldCreated},
-    ledger::Account,
+    ledger::{Account, Asset},
 };
+use tollgate_ledger::{Balances, Ledger};
 use uuid::Uuid;
 
-use self::{ledger::Ledger, rushes::Rushes};
+use self::rushes::Rushes;
 use crate::rules::{Ladder, Passive, Rules};
 
 #[derive(Serialize, Deserialize)]
@@ -90,6 +91,26 @@ impl World {
         self.rules_version += 1;
         self.admit_shared_wallet();
         Ok(())
+    }
+
+    pub(crate) fn balance(&self, account: &Account, currency: &Id) -> Amount {
+        self.ledger
+            .balance(account, &Asset::Currency(currency.clone()))
+    }
+
+    /// `None` for a currency that nobody has ever held.
+    pub(crate) fn balances_in(&self, currency: &Id) -> Option<&Balances> {
+        self.ledger.balances(&Asset::Currency(currency.clone()))
+    }
+
+    /// Each currency that `account` has ever held.
+    pub(crate) fn currencies_of(&self, account: &Account) -> impl Iterator<Item = (&Id, Amount)> {
+        self.ledger
+            .holdings(account)
+            .filter_map(|(asset, amount)| match asset {
+                Asset::Currency(currency) => Some((currency, amount)),
+                Asset::Item(_) => None,
+            })
     }
 
     /// The account that a player spends from.

@@ -2,6 +2,7 @@ use tollgate_collections::prefetch::{self, fetch};
 use tollgate_events::{
     Id, Map,
     input::{Input, Record},
+    ledger::AccountKind,
 };
 
 use super::{Land, Spot, World};
@@ -26,9 +27,9 @@ pub(crate) fn for_actions(worlds: &Map<Id, World>, inputs: &[Record]) {
             .map(|(world, player, _)| (&world.players, player)),
     );
     let wallets = prefetch::entries(actions.iter().filter_map(|(world, player, _)| {
-        world
-            .ledger
-            .wallet_key(player, &world.rules.payout.currency)
+        let balances = world.balances_in(&world.rules.payout.currency)?;
+        // It hashes as their account does.
+        Some((balances, (AccountKind::Player, player.as_str())))
     }));
     for (id, player) in &players {
         fetch(id.as_str());

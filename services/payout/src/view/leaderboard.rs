@@ -21,15 +21,13 @@ pub(super) fn standings<'a>(world: &'a World, board: &Board) -> Result<Vec<Stand
         Board::Wealth(currency) => {
             let own = &world.rules.payout.currency;
             let currency = currency.as_ref().unwrap_or(own);
-            if !world.rules.currencies.contains_key(currency) && !world.ledger.has_held(currency) {
+            if !world.rules.currencies.contains_key(currency)
+                && world.balances_in(currency).is_none()
+            {
                 return Err(format!("there is no currency {}", quote(currency)));
             }
-            let wallets = players.map(|(id, _)| {
-                (
-                    Reverse(world.ledger.balance(&Account::player(id), currency)),
-                    id,
-                )
-            });
+            let wallets =
+                players.map(|(id, _)| (Reverse(world.balance(&Account::player(id), currency)), id));
             Ok(wallets
                 .filter(|(Reverse(balance), _)| currency == own || *balance > Amount::ZERO)
                 .collect())

@@ -88,7 +88,7 @@ impl<'a> PlayerView<'a> {
     ) -> Self {
         let wallet = world.wallet_of(id);
         let currency = &world.rules.payout.currency;
-        let balance = world.ledger.balance(&wallet, currency);
+        let balance = world.balance(&wallet, currency);
         let as_of = player.applies_at(world.clock_kind.now(world.clock, now));
         let timers = player
             .holdings
@@ -108,9 +108,9 @@ impl<'a> PlayerView<'a> {
             balance,
             balances: [(currency, balance)]
                 .into_iter()
-                .chain(world.ledger.holdings(&wallet))
+                .chain(world.currencies_of(&wallet))
                 .collect(),
-            debt: -world.ledger.balance(&Account::debt_of(id), currency),
+            debt: -world.balance(&Account::debt_of(id), currency),
             frozen: player.frozen,
             slots: slots(world, player),
             professions: player.jobs.iter().map(job).collect(),

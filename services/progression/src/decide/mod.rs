@@ -9,12 +9,15 @@ mod skills;
 mod unlocks;
 mod worship;
 
-use tollgate_decider::decision::{Addressed, Decision, stamp, to_sender};
+use tollgate_decider::{
+    book::InForce,
+    decision::{Addressed, Impossible, stamp, to_sender},
+};
 use tollgate_events::{
     Count, Id, Timestamp,
     derived::{BareDerived, Refusal, RefusalReason},
     diagnose::quote,
-    input::{Event, Input},
+    input::{ProgressionInput, Record},
 };
 
 use crate::{
@@ -33,42 +36,54 @@ struct Turn<'a> {
     now: Timestamp,
 }
 
-pub(crate) fn input(world: &World, event: &Event) -> Vec<BareDerived> {
-    let rules = &world.rules;
-    let preset = &world.rules.preset;
-    match (
-        &event.body,
-        event.player.as_ref().map(|id| world.player(id)),
-    ) {
-        (Input::NightEnded(strike), _) => stamp(event.at, night::end(world, strike.day, event.at)),
-        // No night will come to apply the levels that have been earned.
-        (Input::WorldClosed(_), _) => stamp(event.at, levels_due(world, preset)),
-        (_, Some(player)) => {
-            let turn = Turn {
-                rules,
-                preset,
-                player,
-                sheet: Sheet { preset, player },
-                now: player.applies_at(event.at),
-            };
-            stamp(turn.now, to_sender(event, players_input(turn, event)))
+pub(crate) fn input(world: &World, record: &Record) -> Result<Vec<BareDerived>, Impossible> {
+    use ProgressionInput::*;
+
+    let event = &record.event;
+    let Some(input) = event.body.for_progression() else {
+        return Ok(Vec::new());
+    };
+    let turn = event
+        .player
+        .as_ref()
+        .map(|id| Turn::new(world, id, event.at));
+    let now = turn.map_or(event.at, |turn| turn.now);
+    let turn = || turn.ok_or_else(|| Impossible::no_player(event.body.type_name()));
+    let decision = match input {
+        RulesPublished(_) => {
+            let rules = InForce::of(record)?;
+            return Ok(stamp(now, under_new_book(world, &rules)));
         }
-        (_, None) => Vec::new(),
-    }
+        NightEnded(strike) => return Ok(stamp(now, night::end(world, strike.day, now))),
+        // No night will come to apply the levels that have been earned.
+        WorldClosed(_) => return Ok(stamp(now, levels_due(world, &world.rules.preset))),
+        ActionPerformed(action) => Ok(effort::spend(turn()?, action)),
+        PlayerImported(import) => Ok(Vec::from_iter(skills::import(turn()?, import))),
+        XpGranted(grant) => skills::grant(turn()?, grant),
+        FoodConsumed(food) => body::eat(turn()?, &food.item),
+        BedEntered(_) => Ok(body::lie_down(turn()?)),
+        PlayerDamaged(damage) => body::take_damage(turn()?, damage),
+        PlayerKnockedOut(knockout) => body::fall(turn()?, knockout.in_mines).map(|fall| vec![fall]),
+        PerkSelected(choice) => unlocks::perk(turn()?, &choice.perk),
+        AchievementCompleted(done) => unlocks::achievement(turn()?, &done.achievement),
+        PlayerRan(run) => agility::run(turn()?, run),
+        DodgeTriggered(_) => agility::dodge(turn()?),
+        WorshipInvoked(invocation) => worship::invoke(turn()?, &invocation.ability),
+        CemeteryVisited(_) => worship::refill(turn()?),
+        ProfileImported(profile) => profile::import(turn()?, profile, event.at),
+        // These cause nothing, and `evolve` notes them.
+        PlayerJoined(_) | PlayerLeft(_) | BedLeft(_) => Ok(Vec::new()),
+    };
+    Ok(stamp(now, to_sender(event, decision)))
 }
 
 /// Where levels apply at once, a lower curve promotes at once too.
-pub(crate) fn new_book(
-    world: &World,
-    event: &Event,
-    Rules { preset, .. }: &Rules,
-) -> Vec<BareDerived> {
-    let promoted = if preset.levels.overnight {
+fn under_new_book(world: &World, Rules { preset, .. }: &Rules) -> Addressed {
+    if preset.levels.overnight {
         Vec::new()
     } else {
         levels_due(world, preset)
-    };
-    stamp(event.at, promoted)
+    }
 }
 
 fn levels_due(world: &World, preset: &Preset) -> Addressed {
@@ -80,27 +95,19 @@ fn levels_due(world: &World, preset: &Preset) -> Addressed {
     promoted.collect()
 }
 
-fn players_input(turn: Turn, event: &Event) -> Decision {
-    match &event.body {
-        Input::ActionPerformed(action) => Ok(effort::spend(turn, action)),
-        Input::PlayerImported(import) => Ok(Vec::from_iter(skills::import(turn, import))),
-        Input::XpGranted(grant) => skills::grant(turn, grant),
-        Input::FoodConsumed(food) => body::eat(turn, &food.item),
-        Input::BedEntered(_) => Ok(body::lie_down(turn)),
-        Input::PlayerDamaged(damage) => body::take_damage(turn, damage),
-        Input::PlayerKnockedOut(knockout) => Ok(vec![body::fall(turn, knockout.in_mines)?]),
-        Input::PerkSelected(choice) => unlocks::perk(turn, &choice.perk),
-        Input::AchievementCompleted(done) => unlocks::achievement(turn, &done.achievement),
-        Input::PlayerRan(run) => agility::run(turn, run),
-        Input::DodgeTriggered(_) => agility::dodge(turn),
-        Input::WorshipInvoked(invocation) => worship::invoke(turn, &invocation.ability),
-        Input::CemeteryVisited(_) => worship::refill(turn),
-        Input::ProfileImported(profile) => profile::import(turn, profile, event.at),
-        _ => Ok(Vec::new()),
+impl<'a> Turn<'a> {
+    fn new(world: &'a World, id: &Id, at: Timestamp) -> Self {
+        let preset = &world.rules.preset;
+        let player = world.player(id);
+        Self {
+            rules: &world.rules,
+            preset,
+            player,
+            sheet: Sheet { preset, player },
+            now: player.applies_at(at),
+        }
     }
-}
 
-impl Turn<'_> {
     /// Something that only some presets have.
     fn mechanic<T>(self, name: &str, mechanic: Option<T>) -> Result<T, Refusal> {
         mechanic.ok_or_else(|| {

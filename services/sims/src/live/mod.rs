@@ -21,7 +21,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
-    Id, Timestamp,
+    Id, Owner, Timestamp,
     derived::Derived,
     input::{AnswerKind, ClockKind, Empty, Event, Input, Record, SimAnswer, SimRole, WorldCreated},
 };
@@ -123,8 +123,8 @@ impl World {
             _ if is_own => self.resources.link.acknowledge(event),
             Input::SimAnswered(_) | Input::SimsTicked(_) => {}
             body => {
-                let is_request = !matches!(body, Input::ActionPerformed(_))
-                    && Input::concerns_sims(body.type_name());
+                let is_request =
+                    !matches!(body, Input::ActionPerformed(_)) && body.is_for(Owner::Sims);
                 match self.clock {
                     ClockKind::Manual if is_request || self.was_entered => {
                         self.play_until(seconds(event.at))

@@ -1,7 +1,7 @@
 //! Hands each of a real player's events to the code that answers it.
 
 use tollgate_events::{
-    Count, Id,
+    Count, Id, Owner,
     input::{AnswerKind, Event, Input, SimAnswer},
 };
 
@@ -43,7 +43,7 @@ impl World {
                 Ok(None)
             }
             Input::ActionPerformed(_) => Ok(None),
-            body if Input::concerns_sims(body.type_name()) => self.handle_request(player, event),
+            body if body.is_for(Owner::Sims) => self.handle_request(player, event),
             _ => Ok(None),
         };
         let said = reply.unwrap_or_else(|Refusal(reason, text)| {

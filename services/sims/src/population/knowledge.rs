@@ -4,11 +4,9 @@ use tollgate_decider::book::PartOfBook;
 use tollgate_engine::book::{Book, Overlay};
 use tollgate_events::{
     Amount, Hex, Id, Map, Set,
-    derived::{
-        Derived, DerivedBody,
-        town::{HolderKind, ItemMove, TownFact},
-    },
+    derived::{Derived, DerivedBody, TownFact, town::ItemMove},
     diagnose::Fault,
+    ledger::AccountKind,
 };
 use tollgate_payout::rules as payout;
 use tollgate_progression::rules as progression;
@@ -143,7 +141,7 @@ impl TownState {
             TownFact::PowerDrained(change) | TownFact::PowerRestored(change) => {
                 self.power = change.power
             }
-            TownFact::ItemsMoved(moved) => self.bank.observe(moved, HolderKind::Bank),
+            TownFact::ItemsMoved(moved) => self.bank.observe(moved, AccountKind::Bank),
             TownFact::PoleRaised(pole) => drop(self.poles.insert(pole.hex)),
             TownFact::PoleDestroyed(pole) => drop(self.poles.shift_remove(&pole.hex)),
             TownFact::Fell(_) => self.has_fallen = true,
@@ -165,7 +163,7 @@ impl Inventory {
             item,
             count,
         }: &ItemMove,
-        holder: HolderKind,
+        holder: AccountKind,
     ) {
         let held = self.0.entry(item.clone()).or_default();
         *held = (*held + count * u64::from(to.kind == holder))

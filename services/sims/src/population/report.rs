@@ -59,7 +59,10 @@ impl Report {
             (DerivedBody::PayoutSkipped(_), Some(line)) => line.skipped_actions += 1,
             _ => {}
         }
-        for entry in result.moves().filter(|entry| entry.currency == *currency) {
+        for entry in result
+            .coin_moves()
+            .filter(|entry| entry.currency == *currency)
+        {
             for (account, totals) in [
                 (&entry.from, &mut self.faucets),
                 (&entry.to, &mut self.sinks),

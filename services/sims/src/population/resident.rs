@@ -2,11 +2,9 @@
 
 use tollgate_events::{
     Amount, Count, Hex, Id,
-    derived::{
-        DerivedBody,
-        town::{HolderKind, TownFact, Vitals},
-    },
+    derived::{DerivedBody, TownFact, town::Vitals},
     input::{BuildingOrder, Empty, Input, ItemChoice, Items, Step, TownChoice},
+    ledger::AccountKind,
 };
 use tollgate_town::rules::{Building, Rules};
 
@@ -74,7 +72,7 @@ impl Resident {
             TownFact::TollTaken(toll) => self.vitals = Some(toll.left),
             TownFact::Died(_) => self.vitals = None,
             TownFact::Arrived(arrived) => self.hex = arrived.hex,
-            TownFact::ItemsMoved(moved) => self.pack.observe(moved, HolderKind::Pack),
+            TownFact::ItemsMoved(moved) => self.pack.observe(moved, AccountKind::Pack),
             _ => {}
         }
     }

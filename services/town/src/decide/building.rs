@@ -4,10 +4,11 @@ use tollgate_decider::decision::{look_up, no_such};
 use tollgate_events::{
     Amount, Count, Hex, Id,
     derived::{
-        RefusalReason,
-        town::{BuildingCompleted, Holder, OnHex, PowerChanged, TownFact, Works},
+        RefusalReason, TownFact,
+        town::{BuildingCompleted, OnHex, PowerChanged, Works},
     },
     diagnose::quote,
+    ledger::Account,
     limits,
 };
 
@@ -78,7 +79,7 @@ impl Turn<'_> {
                 RefusalReason::PowerFull.because("the town has all the power that it can hold")
             );
         }
-        self.use_up(&Holder::system("fuel"), item, 1)?;
+        self.use_up(&Account::system("fuel"), item, 1)?;
         let amount = gives.amount().min(room);
         self.facts.push(TownFact::PowerRestored(PowerChanged {
             by: item.clone(),
@@ -93,7 +94,7 @@ impl Turn<'_> {
         self.require_base()?;
         let none = || RefusalReason::NeedsBuilding.because("the book has no sentry");
         self.require_building(sentry.building.as_ref().ok_or_else(none)?)?;
-        self.use_up(&Holder::SENTRY, &sentry.ammo, count.0.into())
+        self.use_up(&Account::SENTRY, &sentry.ammo, count.0.into())
     }
 
     fn raise_pole(&mut self) -> Granted {

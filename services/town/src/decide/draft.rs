@@ -3,7 +3,11 @@
 use tollgate_decider::{Dice, decision::Impossible};
 use tollgate_events::{
     Amount, Id, Timestamp,
-    derived::town::{Ending, Holder, PowerChanged, TownFact},
+    derived::{
+        TownFact,
+        town::{Ending, PowerChanged},
+    },
+    ledger::Account,
 };
 
 use super::turn::moved;
@@ -49,15 +53,20 @@ impl<'a> Draft<'a> {
     pub(super) fn move_items(
         &mut self,
         player: Option<&Id>,
-        from: &Holder,
-        to: &Holder,
+        from: &Account,
+        to: &Account,
         item: &Id,
         count: u64,
     ) -> Drafted {
         moved(from, to, item, count).map_or(Ok(()), |fact| self.record(player, fact))
     }
 
-    pub(super) fn move_all(&mut self, player: Option<&Id>, from: &Holder, to: &Holder) -> Drafted {
+    pub(super) fn move_all(
+        &mut self,
+        player: Option<&Id>,
+        from: &Account,
+        to: &Account,
+    ) -> Drafted {
         self.town
             .stock
             .of(from)
@@ -69,8 +78,8 @@ impl<'a> Draft<'a> {
     pub(super) fn kill(&mut self, player: &Id, reason: &'static str) -> Drafted {
         self.move_all(
             Some(player),
-            &Holder::pack(player),
-            &Holder::ground(self.town.residents[player].hex),
+            &Account::pack(player),
+            &Account::ground(self.town.residents[player].hex),
         )?;
         self.record(
             Some(player),

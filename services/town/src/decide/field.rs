@@ -4,8 +4,8 @@ use tollgate_decider::decision::look_up;
 use tollgate_events::{
     Amount, Count, Factor, Hex, Id, Measure,
     derived::{
-        Refusal, RefusalReason,
-        town::{Arrived, Horde, MonstersSlain, OnHex, SearchEnded, TownFact},
+        Refusal, RefusalReason, TownFact,
+        town::{Arrived, Horde, MonstersSlain, OnHex, SearchEnded},
     },
     diagnose::quote,
 };

@@ -4,8 +4,8 @@ use tollgate_decider::decision::Decision;
 use tollgate_events::{
     Hex, Id,
     derived::{
-        RefusalReason,
-        town::{Established, Tile, TownFact, Vitals, Works},
+        RefusalReason, TownFact,
+        town::{Established, Tile, Vitals, Works},
     },
     diagnose::quote,
 };

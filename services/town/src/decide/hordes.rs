@@ -2,7 +2,11 @@
 
 use tollgate_events::{
     Count, Factor, Hex, Id,
-    derived::town::{Holder, Horde, HordesMarched, PoleDestroyed, RelayCorrupted, TownFact},
+    derived::{
+        TownFact,
+        town::{Horde, HordesMarched, PoleDestroyed, RelayCorrupted},
+    },
+    ledger::Account,
 };
 
 use super::draft::{Draft, Drafted};
@@ -42,7 +46,7 @@ impl Draft<'_> {
                     }),
                 )?;
             }
-            self.move_all(None, &Holder::ground(hex), &Holder::system("hordes"))?;
+            self.move_all(None, &Account::ground(hex), &Account::system("hordes"))?;
         }
         self.corrupt_relay(night)
     }

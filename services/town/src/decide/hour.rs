@@ -2,7 +2,10 @@
 
 use tollgate_events::{
     Amount, Id, Quantity,
-    derived::town::{TownFact, Vitals, VitalsChanged},
+    derived::{
+        TownFact,
+        town::{Vitals, VitalsChanged},
+    },
 };
 
 use super::draft::{Draft, Drafted};

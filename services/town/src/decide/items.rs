@@ -4,10 +4,11 @@ use tollgate_decider::decision::look_up;
 use tollgate_events::{
     Amount, Id, Quantity,
     derived::{
-        RefusalReason,
-        town::{Holder, TownFact, Vitals, VitalsChanged},
+        RefusalReason, TownFact,
+        town::{Vitals, VitalsChanged},
     },
     input::Items,
+    ledger::Account,
 };
 
 use super::turn::{Granted, Turn};
@@ -16,18 +17,18 @@ use crate::rules::{Food, Rules};
 impl Turn<'_> {
     pub(super) fn deposit(&mut self, items: &Items) -> Granted {
         self.require_base()?;
-        self.take(&[self.pack()], &Holder::BANK, &items.item, items.count())
+        self.take(&[self.pack()], &Account::BANK, &items.item, items.count())
     }
 
     pub(super) fn withdraw(&mut self, items: &Items) -> Granted {
         self.require_base()?;
-        self.take(&[Holder::BANK], &self.pack(), &items.item, items.count())
+        self.take(&[Account::BANK], &self.pack(), &items.item, items.count())
     }
 
     pub(super) fn put_down(&mut self, items: &Items) -> Granted {
         self.take(
             &[self.pack()],
-            &Holder::ground(self.resident.hex),
+            &Account::ground(self.resident.hex),
             &items.item,
             items.count(),
         )
@@ -35,7 +36,7 @@ impl Turn<'_> {
 
     pub(super) fn collect(&mut self, items: &Items) -> Granted {
         self.take(
-            &[Holder::ground(self.resident.hex)],
+            &[Account::ground(self.resident.hex)],
             &self.pack(),
             &items.item,
             items.count(),
@@ -67,7 +68,7 @@ impl Turn<'_> {
 
     pub(super) fn eat(&mut self, item: &Id) -> Granted {
         let food = look_up(&self.rules.foods, item, "food", RefusalReason::UnknownFood)?;
-        self.use_up(&Holder::system("meals"), item, 1)?;
+        self.use_up(&Account::system("meals"), item, 1)?;
         self.facts
             .push(meal(self.rules, self.resident.vitals, food, 1));
         Ok(())

@@ -2,7 +2,11 @@
 
 use tollgate_events::{
     Amount, Count, Factor, Hex, Id, Map, Multiplier, Quantity,
-    derived::town::{Holder, NightTallied, Produced, Siege, TollTaken, TownFact, Vitals},
+    derived::{
+        TownFact,
+        town::{NightTallied, Produced, Siege, TollTaken, Vitals},
+    },
+    ledger::Account,
 };
 
 use super::{
@@ -125,13 +129,13 @@ impl Draft<'_> {
             let needed =
                 ((enough - vital(before)).millionths() - 1) / gives(food).amount().millionths() + 1;
             let count =
-                u32::try_from(needed.min(self.town.stock.count(&Holder::BANK, item).into()))
+                u32::try_from(needed.min(self.town.stock.count(&Account::BANK, item).into()))
                     .unwrap_or(u32::MAX);
             if count > 0 {
                 self.move_items(
                     Some(player),
-                    &Holder::BANK,
-                    &Holder::system("meals"),
+                    &Account::BANK,
+                    &Account::system("meals"),
                     item,
                     count.into(),
                 )?;
@@ -152,9 +156,9 @@ impl Draft<'_> {
             .map(|(id, building)| (id.clone(), building.produces.clone()))
             .collect();
         self.record(None, TownFact::Produced(Produced { made: made.clone() }))?;
-        let source = Holder::system("production");
+        let source = Account::system("production");
         made.values().flatten().try_for_each(|(item, count)| {
-            self.move_items(None, &source, &Holder::BANK, item, count.0.into())
+            self.move_items(None, &source, &Account::BANK, item, count.0.into())
         })
     }
 }

@@ -16,32 +16,74 @@ pub(crate) use draft::Draft;
 use tollgate_decider::decision::{Decision, Impossible, stamp, to_sender};
 use tollgate_events::{
     Id,
-    derived::{
-        BareDerived, DerivedBody,
-        town::{InTown, TownFact},
-    },
-    input::{Event, Input},
+    derived::{BareDerived, DerivedBody, InTown, TownFact},
+    input::{Event, TownInput},
 };
 
-use self::turn::Turn;
+use self::{
+    draft::Drafted,
+    turn::{Granted, Turn},
+};
 use crate::state::World;
 
-pub(crate) fn input(world: &World, event: &Event) -> Result<Vec<BareDerived>, Impossible> {
-    if !event.body.is_strike() {
-        let home = event
+pub(crate) fn input(
+    world: &World,
+    event: &Event,
+    input: TownInput,
+) -> Result<Vec<BareDerived>, Impossible> {
+    use TownInput::*;
+
+    let player = || {
+        event
             .player
             .as_ref()
-            .and_then(|player| world.home_of(player));
-        let now = home.map_or(event.at, |(_, _, resident)| resident.time.max(event.at));
-        return Ok(stamp(now, to_sender(event, request(world, event))));
-    }
+            .ok_or_else(|| Impossible::no_player(event.body.type_name()))
+    };
+    let as_resident = |request: &dyn Fn(&mut Turn) -> Granted| {
+        player().map(|player| resident_request(world, event, player, request))
+    };
+    let decision = match input {
+        HourStruck(_) => return in_each_town(world, event, |draft| draft.hour(world.hours)),
+        DayBegan(strike) => return in_each_town(world, event, |draft| draft.midnight(strike.day)),
+        // Its results are those of the strikes that it brings.
+        ClockAdvanced(_) => Ok(Vec::new()),
+        TownFounded(choice) => founding::found(world, &choice.town),
+        TownJoined(choice) => founding::join(world, player()?, &choice.town),
+        // Any other food is progression's to answer for.
+        FoodConsumed(food) if !world.rules.foods.contains_key(&food.item) => Ok(Vec::new()),
+        FoodConsumed(food) => as_resident(&|turn| turn.eat(&food.item))?,
+        ResidentMoved(step) => as_resident(&|turn| turn.walk(step.to))?,
+        TileSearched(_) => as_resident(&|turn| turn.search(&event.id))?,
+        MonstersAttacked(attack) => as_resident(&|turn| turn.attack(attack.weapon.as_ref()))?,
+        RelayDisabled(_) => as_resident(&|turn| turn.disable_relay())?,
+        ItemsDeposited(items) => as_resident(&|turn| turn.deposit(items))?,
+        ItemsWithdrawn(items) => as_resident(&|turn| turn.withdraw(items))?,
+        ItemsDropped(items) => as_resident(&|turn| turn.put_down(items))?,
+        ItemsCollected(items) => as_resident(&|turn| turn.collect(items))?,
+        ItemsGranted(items) => as_resident(&|turn| turn.grant(items))?,
+        ItemCrafted(choice) => as_resident(&|turn| turn.craft(&choice.item))?,
+        BuildingOrdered(order) => as_resident(&|turn| turn.build(&order.building))?,
+        FuelBurned(fuel) => as_resident(&|turn| turn.refuel(&fuel.item))?,
+        SentryLoaded(loading) => as_resident(&|turn| turn.load_sentry(loading.count))?,
+        TownUpgraded(_) => as_resident(&|turn| turn.upgrade())?,
+    };
+    let home = event
+        .player
+        .as_ref()
+        .and_then(|player| world.home_of(player));
+    let now = home.map_or(event.at, |(_, _, resident)| resident.time.max(event.at));
+    Ok(stamp(now, to_sender(event, decision)))
+}
+
+fn in_each_town(
+    world: &World,
+    event: &Event,
+    strike: impl Fn(&mut Draft) -> Drafted,
+) -> Result<Vec<BareDerived>, Impossible> {
     let mut addressed = Vec::new();
     for (id, town) in world.towns.iter().filter(|(_, town)| !town.fallen) {
         let mut draft = Draft::new(world, id, town, event.at);
-        match &event.body {
-            Input::DayBegan(strike) => draft.midnight(strike.day)?,
-            _ => draft.hour(world.hours)?,
-        }
+        strike(&mut draft)?;
         addressed.extend(
             draft
                 .facts
@@ -52,38 +94,14 @@ pub(crate) fn input(world: &World, event: &Event) -> Result<Vec<BareDerived>, Im
     Ok(stamp(event.at, addressed))
 }
 
-fn request(world: &World, event: &Event) -> Decision {
-    let player = match (&event.body, &event.player) {
-        (Input::TownFounded(choice), _) => return founding::found(world, &choice.town),
-        (Input::TownJoined(choice), Some(player)) => {
-            return founding::join(world, player, &choice.town);
-        }
-        // Any other food is progression's to answer for.
-        (Input::FoodConsumed(food), _) if !world.rules.foods.contains_key(&food.item) => {
-            return Ok(Vec::new());
-        }
-        (_, None) => return Ok(Vec::new()),
-        (_, Some(player)) => player,
-    };
+fn resident_request(
+    world: &World,
+    event: &Event,
+    player: &Id,
+    request: &dyn Fn(&mut Turn) -> Granted,
+) -> Decision {
     let mut turn = Turn::new(world, event, player)?;
-    match &event.body {
-        Input::ResidentMoved(step) => turn.walk(step.to),
-        Input::TileSearched(_) => turn.search(&event.id),
-        Input::MonstersAttacked(attack) => turn.attack(attack.weapon.as_ref()),
-        Input::RelayDisabled(_) => turn.disable_relay(),
-        Input::ItemsDeposited(items) => turn.deposit(items),
-        Input::ItemsWithdrawn(items) => turn.withdraw(items),
-        Input::ItemsDropped(items) => turn.put_down(items),
-        Input::ItemsCollected(items) => turn.collect(items),
-        Input::ItemsGranted(items) => turn.grant(items),
-        Input::ItemCrafted(choice) => turn.craft(&choice.item),
-        Input::FoodConsumed(food) => turn.eat(&food.item),
-        Input::BuildingOrdered(order) => turn.build(&order.building),
-        Input::FuelBurned(fuel) => turn.refuel(&fuel.item),
-        Input::SentryLoaded(loading) => turn.load_sentry(loading.count),
-        Input::TownUpgraded(_) => turn.upgrade(),
-        _ => Ok(()),
-    }?;
+    request(&mut turn)?;
     Ok(turn
         .facts
         .into_iter()

@@ -3,7 +3,11 @@
 use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Amount, Hex, Id, Measure,
-    derived::town::{Holder, PoleDestroyed, Siege, TownFact},
+    derived::{
+        TownFact,
+        town::{PoleDestroyed, Siege},
+    },
+    ledger::Account,
 };
 
 use super::draft::{Draft, Drafted};
@@ -47,10 +51,10 @@ impl Draft<'_> {
         let loaded = self
             .town
             .stock
-            .count(&Holder::SENTRY, &sentry.ammo)
+            .count(&Account::SENTRY, &sentry.ammo)
             .min(shots);
         let banked = if sentry.loading == Loading::Bank {
-            self.town.stock.count(&Holder::BANK, &sentry.ammo)
+            self.town.stock.count(&Account::BANK, &sentry.ammo)
         } else {
             0
         };
@@ -63,8 +67,8 @@ impl Draft<'_> {
         {
             return Ok(0);
         }
-        for (from, count) in [(Holder::SENTRY, loaded), (Holder::BANK, shots - loaded)] {
-            self.move_items(None, &from, &Holder::system("sentry"), &sentry.ammo, count)?;
+        for (from, count) in [(Account::SENTRY, loaded), (Account::BANK, shots - loaded)] {
+            self.move_items(None, &from, &Account::system("sentry"), &sentry.ammo, count)?;
         }
         if draw > Amount::ZERO {
             self.drain("sentry", draw)?;

@@ -4,11 +4,12 @@ use tollgate_decider::Dice;
 use tollgate_events::{
     Count, Hex, Id, Timestamp,
     derived::{
-        Refusal, RefusalReason,
-        town::{Holder, ItemMove, TownFact, Vitals, VitalsChanged},
+        Refusal, RefusalReason, TownFact,
+        town::{ItemMove, Vitals, VitalsChanged},
     },
     diagnose::quote,
     input::Event,
+    ledger::Account,
 };
 
 use crate::{
@@ -55,8 +56,8 @@ impl<'a> Turn<'a> {
         })
     }
 
-    pub(super) fn pack(&self) -> Holder {
-        Holder::pack(self.player)
+    pub(super) fn pack(&self) -> Account {
+        Account::pack(self.player)
     }
 
     pub(super) fn require_base(&self) -> Granted {
@@ -89,8 +90,8 @@ impl<'a> Turn<'a> {
     /// Takes from each of `sources` in turn.
     pub(super) fn take(
         &mut self,
-        sources: &[Holder],
-        to: &Holder,
+        sources: &[Account],
+        to: &Account,
         item: &Id,
         count: u64,
     ) -> Granted {
@@ -112,8 +113,8 @@ impl<'a> Turn<'a> {
     }
 
     /// Takes from the pack, and at the base from the bank as well.
-    pub(super) fn use_up(&mut self, to: &Holder, item: &Id, count: u64) -> Granted {
-        let at_hand = [self.pack(), Holder::BANK];
+    pub(super) fn use_up(&mut self, to: &Account, item: &Id, count: u64) -> Granted {
+        let at_hand = [self.pack(), Account::BANK];
         self.take(
             &at_hand[..if self.resident.hex == Hex::BASE { 2 } else { 1 }],
             to,
@@ -124,19 +125,19 @@ impl<'a> Turn<'a> {
 
     pub(super) fn pay(&mut self, cost: &Cost, ap: Count, sink: &'static str) -> Granted {
         cost.iter().try_for_each(|(item, count)| {
-            self.use_up(&Holder::system(sink), item, count.0.into())
+            self.use_up(&Account::system(sink), item, count.0.into())
         })?;
         self.spend_ap(ap)
     }
 
     pub(super) fn receive(&mut self, source: &'static str, item: &Id, count: u64) {
         self.facts
-            .extend(moved(&Holder::system(source), &self.pack(), item, count));
+            .extend(moved(&Account::system(source), &self.pack(), item, count));
     }
 }
 
 /// Nothing moves for a count of zero.
-pub(super) fn moved(from: &Holder, to: &Holder, item: &Id, count: u64) -> Option<TownFact> {
+pub(super) fn moved(from: &Account, to: &Account, item: &Id, count: u64) -> Option<TownFact> {
     (count > 0).then(|| {
         TownFact::ItemsMoved(ItemMove {
             from: from.clone(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tollgate_events::{Hex, Id, Set, derived::town::Holder};
+use tollgate_events::{Hex, Id, Set, ledger::Account};
 
 use super::Town;
 use crate::rules::{Light, Rules, Sight};
@@ -25,7 +25,7 @@ impl Town {
             pole: self.poles.contains(&hex),
             relay: self.relays.contains_key(&hex),
             monsters: self.monsters_at(hex),
-            loot: self.stock.of(&Holder::ground(hex)),
+            loot: self.stock.of(&Account::ground(hex)),
         }
     }
 
@@ -41,7 +41,7 @@ impl Town {
         rules.map.sight == Sight::Always
             || self
                 .stock
-                .count(&Holder::pack(player), &rules.map.binoculars)
+                .count(&Account::pack(player), &rules.map.binoculars)
                 > 0
     }
 

@@ -1,56 +1,44 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tollgate_decider::decision::Impossible;
 use tollgate_events::{
-    Id,
-    derived::town::{Holder, HolderKind, ItemMove},
+    Amount, Id,
+    ledger::{Account, Asset, Move},
 };
+use tollgate_ledger::{CannotGive, Ledger};
 
-/// Every item in a town, by who holds it. Only [`Self::post`] changes it, so nothing appears but from a named source.
+/// A town's ledger, read in whole items.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Stock(BTreeMap<Holder, BTreeMap<Id, u64>>);
+pub(crate) struct Stock(Ledger);
 
 impl Stock {
-    pub(crate) fn count(&self, holder: &Holder, item: &Id) -> u64 {
-        self.0
-            .get(holder)
-            .and_then(|items| items.get(item))
-            .copied()
-            .unwrap_or(0)
+    pub(crate) fn count(&self, account: &Account, item: &Id) -> u64 {
+        whole(self.0.balance(account, &Asset::Item(item.clone())))
     }
 
-    pub(crate) fn of(&self, holder: &Holder) -> BTreeMap<Id, u64> {
-        self.0.get(holder).cloned().unwrap_or_default()
+    /// What `account` holds any of.
+    pub(crate) fn of(&self, account: &Account) -> BTreeMap<Id, u64> {
+        let held = self
+            .0
+            .holdings(account)
+            .filter_map(|holding| match holding {
+                (Asset::Item(item), amount) if amount > Amount::ZERO => {
+                    Some((item.clone(), whole(amount)))
+                }
+                _ => None,
+            });
+        held.collect()
     }
 
-    pub(crate) fn post(
-        &mut self,
-        ItemMove {
-            from,
-            to,
-            item,
-            count,
-        }: &ItemMove,
-    ) -> Result<(), Impossible> {
-        if from.kind != HolderKind::System {
-            let too_few = || Impossible(format!("a {} cannot give {count} {item}", from.kind));
-            let left = self
-                .count(from, item)
-                .checked_sub(*count)
-                .ok_or_else(too_few)?;
-            let items = self.0.entry(from.clone()).or_default();
-            items.insert(item.clone(), left);
-            items.retain(|_, count| *count > 0);
-        }
-        if to.kind != HolderKind::System {
-            *self
-                .0
-                .entry(to.clone())
-                .or_default()
-                .entry(item.clone())
-                .or_default() += count;
-        }
-        Ok(())
+    pub(crate) fn post(&mut self, moves: &[Move]) -> Result<(), CannotGive> {
+        self.0.post(moves)
     }
+}
+
+fn whole(amount: Amount) -> u64 {
+    assert!(
+        amount >= Amount::ZERO,
+        "only a faucet is below zero, and no rule counts one"
+    );
+    (amount.millionths() / Amount::whole(1).millionths()) as u64
 }

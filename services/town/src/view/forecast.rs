@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use serde::Serialize;
-use tollgate_events::{Amount, Count, Id, Timestamp, derived::town::TownFact, diagnose::quote};
+use tollgate_events::{Amount, Count, Id, Timestamp, derived::TownFact, diagnose::quote};
 
 use super::town::MAX_LISTED;
 use crate::{

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tollgate_events::{Amount, Hex, Id, Timestamp, derived::town::Holder};
+use tollgate_events::{Amount, Hex, Id, Timestamp, ledger::Account};
 
 use crate::state::World;
 
@@ -36,7 +36,7 @@ impl<'a> ResidentView<'a> {
             thirst: Some(resident.vitals.thirst),
             ap: Some(resident.vitals.ap),
             hex: Some(resident.hex),
-            pack: Some(town.stock.of(&Holder::pack(player))),
+            pack: Some(town.stock.of(&Account::pack(player))),
             dies_at: doom.map(|(at, _)| at),
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tollgate_events::{Amount, Id, Set, derived::town::Holder};
+use tollgate_events::{Amount, Id, Set, ledger::Account};
 
 use crate::state::Town;
 
@@ -71,8 +71,8 @@ impl<'a> TownState<'a> {
             buildings: &town.buildings,
             poles: town.poles.len(),
             corrupted_relays: town.relays.len(),
-            bank: town.stock.of(&Holder::BANK),
-            sentry: town.stock.of(&Holder::SENTRY),
+            bank: town.stock.of(&Account::BANK),
+            sentry: town.stock.of(&Account::SENTRY),
             living: town.living().count(),
             pages: town.residents.len().div_ceil(page_size),
             residents: residents.collect(),

@@ -1,4 +1,4 @@
-//! The data of the inputs that are neither actions nor about the world as a whole.
+//! The data of the inputs that the payout service answers, other than actions and reversals.
 
 use crate::{Amount, Count, Id, Text};
 

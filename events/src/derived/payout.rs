@@ -1,9 +1,12 @@
-//! The data of the derived events that record a granted request or a side effect.
+//! The data of the payout service's events, other than receipts and skips.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Amount, Id, Text, Timestamp, Zone};
+use crate::{
+    Amount, Id, Text, Timestamp, Zone,
+    ledger::{Account, Asset, HasMoves, Move, Moves},
+};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Payslip {
@@ -154,4 +157,17 @@ pub struct ReversalApplied {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct FreezeChanged {
     pub frozen: bool,
+}
+
+impl HasMoves for Payslip {
+    fn moves(&self, player: Option<&Id>) -> Moves {
+        let wage = |player| Move {
+            from: Account::company(&self.company),
+            to: Account::player(player),
+            asset: Asset::Currency(self.currency.clone()),
+            amount: self.amount,
+            reason: Id::literal("payslip"),
+        };
+        player.map(wage).into_iter().collect()
+    }
 }

@@ -1,0 +1,273 @@
+//! The one declaration of each input type. [`InputType`] says what the fields mean.
+
+use super::*;
+use crate::InputType;
+
+inputs! {
+    // A world, its rule books and its clock.
+    WorldCreated(WorldCreated) = "world.created" {
+        owners: [Gateway], scope: World, roles: [Game, Admin], class: Book, on_feed: false,
+    }
+    RulesPublished(RulesPublished) = "rules.published" {
+        owners: [Gateway, Progression, Payout], scope: World, roles: [Admin],
+        class: Book, on_feed: false,
+    }
+    RulesScheduled(RulesScheduled) = "rules.scheduled" {
+        owners: [Gateway], scope: World, roles: [Admin], class: Book, on_feed: false,
+    }
+    RulesUnscheduled(Empty) = "rules.unscheduled" {
+        owners: [Gateway], scope: World, roles: [Admin], class: Request, on_feed: false,
+    }
+    WorldClosed(Empty) = "world.closed" {
+        owners: [Gateway, Progression, Payout], scope: World, roles: [Admin],
+        class: Request, on_feed: false,
+    }
+    PlayerImported(Box<Import>) = "player.imported" {
+        owners: [Progression, Payout], scope: ToPlayer, roles: [Admin],
+        class: Request, on_feed: false,
+    }
+    PlayerErased(Erasure) = "player.erased" {
+        owners: [Gateway], scope: World, roles: [Admin], class: Request, on_feed: false,
+    }
+    ClockAdvanced(Empty) = "clock.advanced" {
+        owners: [Gateway, Town], scope: World, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    HourStruck(Empty) = "hour.struck" {
+        owners: [Town], scope: World, roles: [], class: Strike, on_feed: true,
+    }
+    DayBegan(Strike) = "day.began" {
+        owners: [Payout, Town], scope: World, roles: [], class: Strike, on_feed: true,
+    }
+    NightEnded(Strike) = "night.ended" {
+        owners: [Progression], scope: World, roles: [], class: Strike, on_feed: true,
+    }
+
+    // Payout's.
+    ActionPerformed(Box<Action>) = "action.performed" {
+        owners: [Progression, Payout], scope: ByPlayer, roles: [Game, Admin],
+        class: Frequent, on_feed: false,
+    }
+    PlayerJoined(PlayerJoined) = "player.joined" {
+        owners: [Progression, Payout], scope: ByPlayer, roles: [Game, Admin],
+        class: Frequent, on_feed: false,
+    }
+    PlayerLeft(Empty) = "player.left" {
+        owners: [Progression, Payout], scope: ByPlayer, roles: [Game, Admin],
+        class: Frequent, on_feed: false,
+    }
+    PlayerActive(Empty) = "player.active" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Frequent, on_feed: false,
+    }
+    ProfessionSelected(ProfessionChoice) = "profession.selected" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ProfessionDropped(ProfessionChoice) = "profession.dropped" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    MasterySelected(MasteryChoice) = "mastery.selected" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    CoinsGranted(Coins) = "coins.granted" {
+        owners: [Payout], scope: ToPlayer, roles: [Game, Support, Admin],
+        class: Request, on_feed: false,
+    }
+    CoinsSpent(Coins) = "coins.spent" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    CoinsTransferred(Transfer) = "coins.transferred" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    XpGranted(XpGrant) = "xp.granted" {
+        owners: [Progression, Payout], scope: ToPlayer, roles: [Admin],
+        class: Request, on_feed: false,
+    }
+    RushStarted(Rush) = "rush.started" {
+        owners: [Payout], scope: World, roles: [Admin], class: Request, on_feed: false,
+    }
+    ShopOrdered(Order) = "shop.ordered" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    CompanyFounded(Founding) = "company.founded" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    CompanyJoined(CompanyChoice) = "company.joined" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    CompanyLeft(CompanyChoice) = "company.left" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ShiftStarted(Empty) = "shift.started" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ShiftEnded(Empty) = "shift.ended" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    PayrollRequested(CompanyChoice) = "payroll.requested" {
+        owners: [Payout], scope: Either, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    AbilityTriggered(AbilityTrigger) = "ability.triggered" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ChunksRevealed(ChunksRevealed) = "chunks.revealed" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    PlayerFrozen(Empty) = "player.frozen" {
+        owners: [Payout], scope: ToPlayer, roles: [Support, Admin], class: Request, on_feed: false,
+    }
+    PlayerUnfrozen(Empty) = "player.unfrozen" {
+        owners: [Payout], scope: ToPlayer, roles: [Support, Admin], class: Request, on_feed: false,
+    }
+    ReversalOrdered(Box<Reversal>) = "reversal.ordered" {
+        owners: [Payout], scope: World, roles: [Support, Admin], class: Request, on_feed: false,
+    }
+
+    // Progression's.
+    FoodConsumed(ItemChoice) = "food.consumed" {
+        owners: [Progression, Town], scope: ByPlayer, roles: [Game, Admin],
+        class: Request, on_feed: false,
+    }
+    BedEntered(Empty) = "bed.entered" {
+        owners: [Progression], scope: ByPlayer, roles: [Game, Admin],
+        class: Request, on_feed: false,
+    }
+    BedLeft(Empty) = "bed.left" {
+        owners: [Progression], scope: ByPlayer, roles: [Game, Admin],
+        class: Request, on_feed: false,
+    }
+    PlayerDamaged(Damage) = "player.damaged" {
+        owners: [Progression], scope: ByPlayer, roles: [Game, Admin],
+        class: Request, on_feed: false,
+    }
+    PlayerKnockedOut(Knockout) = "player.knocked_out" {
+        owners: [Progression], scope: ByPlayer, roles: [Game, Admin],
+        class: Request, on_feed: false,
+    }
+    PerkSelected(PerkChoice) = "perk.selected" {
+        owners: [Progression], scope: ByPlayer, roles: [Game, Admin],
+        class: Request, on_feed: false,
+    }
+    AchievementCompleted(Achievement) = "achievement.completed" {
+        owners: [Progression], scope: ByPlayer, roles: [Game, Admin],
+        class: Request, on_feed: false,
+    }
+    PlayerRan(Run) = "player.ran" {
+        owners: [Progression], scope: ByPlayer, roles: [Game, Admin],
+        class: Request, on_feed: false,
+    }
+    DodgeTriggered(Empty) = "dodge.triggered" {
+        owners: [Progression], scope: ByPlayer, roles: [Game, Admin],
+        class: Request, on_feed: false,
+    }
+    WorshipInvoked(Invocation) = "worship.invoked" {
+        owners: [Progression], scope: ByPlayer, roles: [Game, Admin],
+        class: Request, on_feed: false,
+    }
+    CemeteryVisited(Empty) = "cemetery.visited" {
+        owners: [Progression], scope: ByPlayer, roles: [Game, Admin],
+        class: Request, on_feed: false,
+    }
+    ProfileImported(Box<Profile>) = "profile.imported" {
+        owners: [Progression], scope: ByPlayer, roles: [Game, Admin],
+        class: Request, on_feed: false,
+    }
+
+    // The sims'.
+    RegionMapped(RegionMap) = "region.mapped" {
+        owners: [Sims], scope: World, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    RegionEntered(RegionEntry) = "region.entered" {
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Frequent, on_feed: false,
+    }
+    RegionLeft(Empty) = "region.left" {
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Frequent, on_feed: false,
+    }
+    MobEngaged(MobChoice) = "mob.engaged" {
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Frequent, on_feed: false,
+    }
+    RoleSought(RoleSearch) = "role.sought" {
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    OfferAnswered(OfferAnswer) = "offer.answered" {
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    SimInvited(SimChoice) = "sim.invited" {
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    SimDismissed(SimChoice) = "sim.dismissed" {
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    PartyJoined(SimChoice) = "party.joined" {
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    PartyOrdered(PartyOrder) = "party.ordered" {
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    RoomClaimed(RoomClaim) = "room.claimed" {
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    RosterAdded(SimChoice) = "roster.added" {
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    RosterRemoved(SimChoice) = "roster.removed" {
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    SimWhispered(Whisper) = "sim.whispered" {
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    SimAnswered(Box<SimAnswer>) = "sim.answered" {
+        owners: [Sims], scope: ToPlayer, roles: [Game, Admin], class: Request, on_feed: true,
+    }
+    SimsTicked(Empty) = "sims.ticked" {
+        owners: [Sims], scope: World, roles: [Game, Admin], class: Frequent, on_feed: false,
+    }
+
+    // The town's.
+    TownFounded(TownChoice) = "town.founded" {
+        owners: [Town], scope: Either, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    TownJoined(TownChoice) = "town.joined" {
+        owners: [Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    TownUpgraded(Empty) = "town.upgraded" {
+        owners: [Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ResidentMoved(Step) = "resident.moved" {
+        owners: [Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    TileSearched(Empty) = "tile.searched" {
+        owners: [Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ItemsDeposited(Items) = "items.deposited" {
+        owners: [Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ItemsWithdrawn(Items) = "items.withdrawn" {
+        owners: [Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ItemsDropped(Items) = "items.dropped" {
+        owners: [Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ItemsCollected(Items) = "items.collected" {
+        owners: [Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ItemsGranted(Items) = "items.granted" {
+        owners: [Town], scope: ToPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ItemCrafted(ItemChoice) = "item.crafted" {
+        owners: [Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    BuildingOrdered(BuildingOrder) = "building.ordered" {
+        owners: [Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    FuelBurned(ItemChoice) = "fuel.burned" {
+        owners: [Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    SentryLoaded(Loading) = "sentry.loaded" {
+        owners: [Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    MonstersAttacked(Attack) = "monsters.attacked" {
+        owners: [Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    RelayDisabled(Empty) = "relay.disabled" {
+        owners: [Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+}
