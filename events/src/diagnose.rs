@@ -132,6 +132,13 @@ fn unknown<'a>(
 
 /// A clause to end a message with, naming whichever of `known` is nearest to `name`.
 pub fn suggest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {
+    match nearest(name, known) {
+        Some(nearest) => format!("; did you mean {}?", quote(nearest.as_ref())),
+        None => String::new(),
+    }
+}
+
+pub fn nearest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
     let name = shorten(name, 128).to_lowercase();
     let distance = |candidate: &str| {
         let related = candidate.contains(&name) || name.contains(candidate);
@@ -143,13 +150,9 @@ pub fn suggest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) ->
             edits
         }
     };
-    match known
+    known
         .into_iter()
         .min_by_key(|candidate| distance(candidate.as_ref()))
-    {
-        Some(nearest) => format!("; did you mean {}?", quote(nearest.as_ref())),
-        None => String::new(),
-    }
 }
 
 /// A path as TOML spells it, such as `actions."mine.stone".tier`.

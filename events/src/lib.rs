@@ -15,6 +15,7 @@ pub mod limits;
 pub mod quick;
 
 mod declaration;
+mod edition;
 mod hex;
 mod id;
 mod number;
@@ -29,6 +30,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 pub use declaration::{Class, DerivedType, InputType, Owner, Role, Scope};
+pub use edition::Edition;
 pub use hex::Hex;
 pub use id::{Id, Text, check_not_reserved};
 pub use number::{Amount, Count, Factor, Measure, Multiplier, Quantity};

@@ -61,3 +61,26 @@ macro_rules! json_schema {
         }
     };
 }
+
+/// For each line, a function that gives a reason code with its arguments, and the sentence that words them.
+macro_rules! sentences {
+    (for $types:tt, $codes:ident => $made:ident, by $make:path;
+     $($name:ident($($arg:ident),*): $code:ident = $template:literal;)+) => {
+        $(
+            #[doc = $template]
+            pub fn $name($($arg: impl std::fmt::Display),*) -> $made {
+                // So that a sentence which names no argument of its line does not compile.
+                let _ = format_args!($template);
+                let args: &[(_, &dyn std::fmt::Display)] = &[$((stringify!($arg), &$arg)),*];
+                $make($codes::$code, $crate::derived::Explanation::new(args))
+            }
+        )+
+
+        pub(super) const SENTENCES: &[$crate::derived::Sentence] = &[$($crate::derived::Sentence {
+            types: &$types,
+            reason: Some($codes::$code.as_str()),
+            args: &[$(stringify!($arg)),*],
+            template: $template,
+        }),+];
+    };
+}

@@ -1,7 +1,10 @@
 //! What the rules make of an input.
 
+pub mod refuse;
+pub mod skip;
 pub mod town;
 
+mod explanation;
 mod imported;
 mod payout;
 mod progression;
@@ -9,14 +12,17 @@ mod receipt;
 mod refusal;
 mod stored;
 mod types;
+mod wording;
 
+pub use explanation::{Args, Explanation, NEAREST, Sentence, TemplatePart, template_parts};
 pub use imported::*;
 pub use payout::*;
 pub use progression::*;
-pub use receipt::{Evidence, Receipt, STEPS_WITH_FACTORS, Skip, SkipReason};
+pub use receipt::{Evidence, Receipt, STEPS_WITH_FACTORS, Skip, SkipReason, Unpaid};
 pub use refusal::{Refusal, RefusalReason};
 pub use stored::StoredDerived;
 pub use types::{DerivedBody, InTown, PayoutDerived, ProgressionDerived, TownFact};
+pub use wording::sentences;
 
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
 use serde_json::value::RawValue;
@@ -167,7 +173,7 @@ impl Serialize for Derived {
             map.serialize_entry("player", player)?;
         }
         map.serialize_entry("cause", &self.cause)?;
-        map.serialize_entry("data", &self.body)?;
+        map.serialize_entry("data", &self.body.in_words())?;
         map.end()
     }
 }

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::explanation::Explanation;
 use crate::{
     Amount, Id, Text, Timestamp, Zone,
     ledger::{Account, Asset, HasMoves, Move, Moves},
@@ -91,8 +92,9 @@ pub struct CompanyOpened {
     pub charter: Id,
     pub profession: Id,
     pub labour_revenue: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub message: Option<String>,
+    /// Only where it has no labour revenue.
+    #[serde(flatten)]
+    pub explanation: Explanation,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -1,6 +1,9 @@
 //! The data of the progression service's events.
 
-use super::SkipReason;
+use super::{
+    SkipReason,
+    explanation::{Explanation, require_message},
+};
 use crate::{Amount, Count, Factor, Id, Map, Quantity, Timestamp, is_default};
 
 facts! {
@@ -33,10 +36,12 @@ facts! {
         pub amount: Amount,
     }
 
+    #[schemars(transform = require_message)]
     pub struct EffortRefused {
         pub action: Id,
         pub reason: SkipReason,
-        pub message: String,
+        #[serde(flatten)]
+        pub explanation: Explanation,
     }
 
     pub struct LevelReached {

@@ -1,6 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::explanation::{Explanation, require_message};
 use crate::{
     Amount, Factor, Id, Measure, Multiplier, Zone, is_default,
     ledger::{Account, Asset, HasMoves, LABOUR, Move, Moves, TAX},
@@ -94,12 +95,30 @@ codes! {
     }
 }
 
+/// Why an action earns nothing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Unpaid {
+    pub reason: SkipReason,
+    pub explanation: Explanation,
+}
+
+impl Unpaid {
+    pub(super) fn new(reason: SkipReason, explanation: Explanation) -> Self {
+        Self {
+            reason,
+            explanation,
+        }
+    }
+}
+
 /// `payout.skipped`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(transform = require_message)]
 pub struct Skip {
     pub action: Id,
     pub reason: SkipReason,
-    pub message: String,
+    #[serde(flatten)]
+    pub explanation: Explanation,
     pub zone: Zone,
     pub rules_version: u32,
 }

@@ -1,7 +1,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Timestamp;
+use super::explanation::{Explanation, require_message};
+use crate::{Id, Timestamp, diagnose::nearest};
 
 codes! {
     #[derive(JsonSchema)]
@@ -73,9 +74,11 @@ codes! {
 
 /// `request.refused`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(transform = require_message)]
 pub struct Refusal {
     pub reason: RefusalReason,
-    pub message: String,
+    #[serde(flatten)]
+    pub explanation: Explanation,
     /// With `on_cooldown`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ready_at: Option<Timestamp>,
@@ -84,13 +87,23 @@ pub struct Refusal {
     pub cooldown_pass: Option<bool>,
 }
 
-impl RefusalReason {
-    pub fn because(self, message: impl Into<String>) -> Refusal {
-        Refusal {
-            reason: self,
-            message: message.into(),
+impl Refusal {
+    pub(super) fn new(reason: RefusalReason, explanation: Explanation) -> Self {
+        Self {
+            reason,
+            explanation,
             ready_at: None,
             cooldown_pass: None,
         }
+    }
+
+    /// Adds whichever of `known` is most like `unknown`.
+    pub fn suggesting<'a>(
+        mut self,
+        unknown: &str,
+        known: impl IntoIterator<Item = &'a Id>,
+    ) -> Self {
+        self.explanation.nearest = nearest(unknown, known).cloned();
+        self
     }
 }

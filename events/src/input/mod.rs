@@ -24,11 +24,11 @@ pub use sims::*;
 pub use town::*;
 pub use types::{Input, PayoutInput, ProgressionInput, SimsInput, TownInput};
 
-pub use world::{ClockKind, Overlay, RulesPublished, Strike, WorldCreated};
+pub use world::{ClockKind, EditionBegan, Overlay, RulesPublished, Strike, WorldCreated};
 
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
 
-use crate::{Class, Id, Owner, Scope, Text, Timestamp};
+use crate::{Class, Edition, Id, Owner, Scope, Text, Timestamp};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Event {
@@ -63,6 +63,23 @@ impl Input {
             Self::PlayerImported(import) => import.name.as_ref(),
             _ => None,
         }
+    }
+
+    /// The edition that this stored input puts its world on.
+    pub fn edition(&self) -> Option<Edition> {
+        match self {
+            Self::WorldCreated(created) => Some(created.edition()),
+            Self::EditionBegan(began) => Some(began.edition),
+            _ => None,
+        }
+    }
+
+    /// Whether an input of this type sets its world's edition or rule book. Every service must read those.
+    pub fn sets_rules(type_name: &str) -> bool {
+        matches!(
+            type_name,
+            "world.created" | "edition.began" | "rules.published"
+        )
     }
 
     pub fn has_overlay(&self) -> bool {

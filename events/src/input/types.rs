@@ -8,6 +8,9 @@ inputs! {
     WorldCreated(WorldCreated) = "world.created" {
         owners: [Gateway], scope: World, roles: [Game, Admin], class: Book, on_feed: false,
     }
+    EditionBegan(EditionBegan) = "edition.began" {
+        owners: [Gateway], scope: World, roles: [Admin], class: Request, on_feed: false,
+    }
     RulesPublished(RulesPublished) = "rules.published" {
         owners: [Gateway, Progression, Payout], scope: World, roles: [Admin],
         class: Book, on_feed: false,

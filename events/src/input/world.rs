@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Count, Id, Text, Timestamp, scalar};
+use crate::{Count, Edition, Id, Text, Timestamp, scalar};
 
 /// Changes to a rule book, in the book's own shape.
 pub type Overlay = serde_json::Map<String, serde_json::Value>;
@@ -39,9 +39,24 @@ pub struct WorldCreated {
     pub seed: Option<Id>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rules: Option<Box<Overlay>>,
+    /// The newest, unless an admin names another, as an export of inputs does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edition: Option<Edition>,
+}
+
+/// `edition.began`. The gateway appends it to each open world after an upgrade.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EditionBegan {
+    pub edition: Edition,
 }
 
 impl WorldCreated {
+    /// Of a stored event. Admission names the edition in each that it stores, and edition 1 did not.
+    pub fn edition(&self) -> Edition {
+        self.edition.unwrap_or(Edition::One)
+    }
+
     pub fn zone(&self) -> Id {
         self.zone.clone().unwrap_or(Id::literal("UTC"))
     }

@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Id, Map, Timestamp,
-    derived::{BareDerived, DerivedBody, Refusal, RefusalReason},
+    derived::{BareDerived, DerivedBody, Refusal},
     diagnose::{quote, suggest},
     input::Event,
 };
@@ -63,15 +63,14 @@ pub fn to_sender(event: &Event, decision: Decision) -> Addressed {
 }
 
 /// An entry of one of the book's tables, or a refusal that names the nearest.
-pub fn look_up<'a, T>(
+pub fn look_up<'a, 'id, T>(
     table: &'a Map<Id, T>,
-    id: &Id,
-    kind: &str,
-    reason: RefusalReason,
+    id: &'id Id,
+    unknown: impl FnOnce(&'id Id) -> Refusal,
 ) -> Result<&'a T, Refusal> {
     table
         .get(id)
-        .ok_or_else(|| reason.because(no_such(kind, id, table.keys())))
+        .ok_or_else(|| unknown(id).suggesting(id, table.keys()))
 }
 
 pub fn no_such<'a>(kind: &str, id: &str, known: impl Iterator<Item = &'a Id>) -> String {

@@ -57,7 +57,11 @@ fn assert_all_can_be_read_back(event: Event, outputs: &[Output]) {
     for output in outputs {
         if let Output::Derived(event) = output {
             assert_eq!(event.to_json(), to_json(event));
-            assert_eq!(Derived::parse(&to_json(event)).unwrap(), *event);
+            let worded = Derived {
+                body: event.body.in_words().into_owned(),
+                ..event.clone()
+            };
+            assert_eq!(Derived::parse(&to_json(event)).unwrap(), worded);
         }
     }
 }

@@ -136,14 +136,14 @@ fn print_text(first: &Derived, steps: &[Step], events: &[Derived]) -> Result<()>
                     "{} was not paid: {}: {}",
                     skip.action,
                     skip.reason,
-                    printable(&skip.message)
+                    printable(&skip.message())
                 ))?;
             }
             DerivedBody::RequestRefused(refusal) => {
                 output::line(format_args!(
                     "Refused: {}: {}",
                     refusal.reason,
-                    printable(&refusal.message)
+                    printable(&refusal.message())
                 ))?;
             }
             DerivedBody::LevelReached(LevelReached { skill, level }) => {

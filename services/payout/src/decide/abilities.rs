@@ -2,21 +2,18 @@
 
 use tollgate_events::{
     Factor, Id, Measure, Multiplier,
-    derived::{AbilityUsed, DerivedBody, Effect, Refusal, RefusalReason},
-    diagnose::quote,
+    derived::{AbilityUsed, DerivedBody, Effect, Refusal, refuse},
     input::AbilityTrigger,
 };
 
-use super::{Decision, Turn, no_such};
+use super::{Decision, Turn};
 use crate::rules::{Ability, Profession};
 
 pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger) -> Decision {
     let (profession_id, profession) = wielder(turn, &trigger.tool)?;
     let (id, ability) = chosen(profession_id, profession, trigger.ability.as_ref())?;
-    let cooldown_pass = turn
-        .player
-        .running(Effect::CooldownPass, turn.now)
-        .is_some();
+    let pass = turn.player.running(Effect::CooldownPass, turn.now);
+    let cooldown_pass = pass.is_some();
 
     let ready_at = turn
         .player
@@ -25,17 +22,11 @@ pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger) -> Decision {
         .get(&(profession_id.clone(), id.clone()))
         .copied();
     if let Some(ready_at) = ready_at.filter(|ready_at| turn.now < *ready_at) {
-        let pass = if cooldown_pass {
-            "; the cooldown pass is on"
-        } else {
-            ""
+        let wait_s = ready_at.seconds_since(turn.now);
+        let refusal = match pass {
+            Some(pass) => refuse::ability_on_cooldown_with_pass(id, wait_s, pass.until),
+            None => refuse::ability_on_cooldown(id, wait_s),
         };
-        let message = format!(
-            "{} is ready in {} s{pass}",
-            quote(id),
-            ready_at.seconds_since(turn.now)
-        );
-        let refusal = RefusalReason::OnCooldown.because(message);
         return Err(Refusal {
             ready_at: Some(ready_at),
             cooldown_pass: Some(cooldown_pass),
@@ -79,10 +70,9 @@ fn wielder<'a>(turn: &Turn<'a>, tool: &Id) -> Result<(&'a Id, &'a Profession), R
                     .flat_map(|entry| entry.tools.iter().chain(&entry.fallback_tools))
             };
             if tools().any(|known| known == tool) {
-                RefusalReason::NoProfession
-                    .because(format!("no slotted profession uses {}", quote(tool)))
+                refuse::no_profession(tool)
             } else {
-                RefusalReason::UnknownTool.because(no_such("tool", tool, tools()))
+                refuse::unknown_tool(tool).suggesting(tool, tools())
             }
         })
 }
@@ -95,10 +85,8 @@ fn chosen<'a>(
     let abilities = &profession.abilities;
     named
         .map_or(abilities.first(), |name| abilities.get_key_value(name))
-        .ok_or_else(|| {
-            RefusalReason::UnknownAbility.because(match named {
-                Some(name) => no_such(&format!("{id} ability"), name, abilities.keys()),
-                None => format!("{} has no abilities", quote(id)),
-            })
+        .ok_or_else(|| match named {
+            Some(name) => refuse::unknown_ability(id, name).suggesting(name, abilities.keys()),
+            None => refuse::no_abilities(id),
         })
 }

@@ -2,8 +2,7 @@
 
 use tollgate_events::{
     Measure, Zone,
-    derived::{BareDerived, DerivedBody, Skip, SkipReason, ZoneEntered},
-    diagnose::quote,
+    derived::{BareDerived, DerivedBody, Skip, Unpaid, ZoneEntered, skip},
     input::Action,
 };
 
@@ -45,13 +44,16 @@ pub(super) fn perform(turn: &Turn, action: &Action, upstream: &[BareDerived]) ->
             ));
             finds::roll_all(turn, &work, &mut bodies);
         }
-        Err((reason, message)) => {
+        Err(Unpaid {
+            reason,
+            explanation,
+        }) => {
             let action = action.action.clone();
             let rules_version = turn.world.rules_version;
             bodies.push(DerivedBody::PayoutSkipped(Skip {
                 action,
                 reason,
-                message,
+                explanation,
                 zone,
                 rules_version,
             }));
@@ -73,7 +75,7 @@ fn gate<'a>(
     upstream: &[BareDerived],
     block: Block,
     zone: Zone,
-) -> Result<Work<'a>, (SkipReason, String)> {
+) -> Result<Work<'a>, Unpaid> {
     let Turn {
         rules, player, now, ..
     } = *turn;
@@ -81,44 +83,35 @@ fn gate<'a>(
     let Some((entry, profession)) =
         catalogued.and_then(|entry| Some((entry, rules.professions.get(&entry.profession)?)))
     else {
-        return Err((
-            SkipReason::UnknownAction,
-            format!("{} is not in the catalogue", quote(&action.action)),
-        ));
+        return Err(skip::unknown_action(&action.action));
     };
     for earlier in upstream {
         if let DerivedBody::EffortRefused(refused) = &earlier.body {
-            return Err((refused.reason, refused.message.clone()));
+            return Err(Unpaid {
+                reason: refused.reason,
+                explanation: refused.explanation.clone(),
+            });
         }
     }
     if action.failed == Some(true) {
-        return Err((SkipReason::Failed, "the swing failed".into()));
+        return Err(skip::failed());
     }
     if !player.slots.contains(&entry.profession) {
-        return Err((
-            SkipReason::NoProfession,
-            format!("{} is in no slot", quote(&entry.profession)),
-        ));
+        return Err(skip::no_profession(&entry.profession));
     }
     let after_s = rules.payout.afk.after_s;
     let idle_s = action
         .idle_s
         .unwrap_or_else(|| player.activity.run_age(block, after_s, now));
     if idle_s >= Measure::whole(after_s.into()) {
-        return Err((
-            SkipReason::Afk,
-            format!("idle for {idle_s} s, and the gate closes at {after_s} s"),
-        ));
+        return Err(skip::afk(idle_s, after_s));
     }
     if action.placed == Some(true) && !rules.payout.placed_blocks.pay {
-        return Err((SkipReason::PlacedBlock, "a player placed this block".into()));
+        return Err(skip::placed_block());
     }
     let chunk = block.chunk();
     if entry.once_per_chunk && player.activity.has_explored(&action.action, chunk) {
-        return Err((
-            SkipReason::AlreadyExplored,
-            format!("chunk {}, {} has paid already", chunk.x, chunk.z),
-        ));
+        return Err(skip::already_explored(chunk.x, chunk.z));
     }
     let job = player.job(&entry.profession);
     let spot = Spot::of_action(action);

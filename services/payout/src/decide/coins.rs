@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Amount, Id,
-    derived::{DerivedBody, FreezeChanged, Refusal, RefusalReason},
+    derived::{DerivedBody, FreezeChanged, Refusal, refuse},
     input::{Coins, Transfer},
     ledger::{Account, CoinMove},
 };
@@ -57,10 +57,10 @@ pub(super) fn transfer(
 ) -> Decision {
     let currency = spendable(turn, currency.as_ref())?;
     if to == turn.id {
-        return Err(RefusalReason::SelfTransfer.because("a player cannot transfer to themselves"));
+        return Err(refuse::self_transfer());
     }
-    if turn.rules.payout.shared_wallet.is_some() {
-        return Err(RefusalReason::SelfTransfer.because("all players share one wallet"));
+    if let Some(wallet) = &turn.rules.payout.shared_wallet {
+        return Err(refuse::wallet_is_shared(wallet));
     }
     known_player(turn.world, to)?;
     charge(
@@ -101,12 +101,11 @@ pub(super) fn charge(
 ) -> Result<Option<DerivedBody>, Refusal> {
     let wallet = turn.world.wallet_of(turn.id);
     if turn.world.is_frozen(turn.id) {
-        return Err(RefusalReason::WalletFrozen.because("nothing can leave a frozen wallet"));
+        return Err(refuse::wallet_frozen());
     }
     let balance = turn.world.balance(&wallet, currency);
     if balance < amount {
-        let message = format!("this takes {amount} {currency}, and the wallet holds {balance}");
-        return Err(RefusalReason::InsufficientFunds.because(message));
+        return Err(refuse::insufficient_funds(amount, currency, balance));
     }
     Ok(moved(wallet, to, currency, amount, reason))
 }
@@ -138,11 +137,5 @@ fn spendable<'a>(turn: &Turn<'a>, currency: Option<&'a Id>) -> Result<&'a Id, Re
 }
 
 fn known_currency(turn: &Turn, currency: &Id) -> Result<(), Refusal> {
-    look_up(
-        &turn.rules.currencies,
-        currency,
-        "currency",
-        RefusalReason::UnknownCurrency,
-    )
-    .map(drop)
+    look_up(&turn.rules.currencies, currency, refuse::unknown_currency).map(drop)
 }

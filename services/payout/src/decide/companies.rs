@@ -3,26 +3,23 @@
 use tollgate_events::{
     Id,
     derived::{
-        CompanyOpened, DerivedBody, Employment, Payslip, Refusal, RefusalReason, ShiftChanged,
+        CompanyOpened, DerivedBody, Employment, Explanation, Payslip, Refusal, ShiftChanged, refuse,
     },
-    diagnose::quote,
     input::Founding,
     ledger::Account,
 };
 
-use super::{Addressed, Decision, Turn, coins, no_such};
+use super::{Addressed, Decision, Turn, coins};
 use crate::state::{Company, World};
 
 pub(super) fn found(turn: &Turn, Founding { company, charter }: &Founding) -> Decision {
     let rules = turn.rules;
     let Some((_, profession)) = rules.charters().find(|(known, _)| *known == charter) else {
         let known = rules.charters().map(|(charter, _)| charter);
-        return Err(RefusalReason::UnknownCharter.because(no_such("charter", charter, known)));
+        return Err(refuse::unknown_charter(charter).suggesting(charter, known));
     };
     if turn.world.companies.contains_key(company) {
-        return Err(
-            RefusalReason::CompanyExists.because(format!("{} exists already", quote(company)))
-        );
+        return Err(refuse::company_exists(company));
     }
     let hired = hire(turn, company, profession)?;
     let cost = rules.payout.companies.founding_cost.amount();
@@ -44,7 +41,11 @@ pub(super) fn found(turn: &Turn, Founding { company, charter }: &Founding) -> De
         charter: charter.clone(),
         profession: profession.clone(),
         labour_revenue,
-        message: (!labour_revenue).then(|| format!("a {charter} company earns no labour revenue")),
+        explanation: if labour_revenue {
+            Explanation::default()
+        } else {
+            CompanyOpened::no_labour_revenue(charter)
+        },
     });
     Ok([Some(opened), paid, Some(hired)]
         .into_iter()
@@ -59,8 +60,7 @@ pub(super) fn join(turn: &Turn, id: &Id) -> Decision {
 pub(super) fn leave(turn: &Turn, id: &Id) -> Decision {
     let company = known(turn.world, id)?;
     if turn.player.job(&company.profession).employer.as_ref() != Some(id) {
-        return Err(RefusalReason::NotEmployed
-            .because(format!("the player does not work for {}", quote(id))));
+        return Err(refuse::not_employed(id));
     }
     let owed = payslips(id, company).filter(|(employee, _)| employee.as_ref() == Some(turn.id));
     let ended = DerivedBody::EmploymentEnded(Employment {
@@ -122,14 +122,7 @@ fn payslips(id: &Id, company: &Company) -> impl Iterator<Item = (Option<Id>, Der
 
 fn hire(turn: &Turn, company: &Id, profession: &Id) -> Result<DerivedBody, Refusal> {
     match &turn.player.job(profession).employer {
-        Some(employer) => {
-            let message = format!(
-                "the player works for {} as {} already",
-                quote(employer),
-                quote(profession)
-            );
-            Err(RefusalReason::AlreadyEmployed.because(message))
-        }
+        Some(employer) => Err(refuse::already_employed(employer, profession)),
         None => Ok(DerivedBody::EmploymentBegan(Employment {
             company: company.clone(),
             profession: profession.clone(),
@@ -138,7 +131,6 @@ fn hire(turn: &Turn, company: &Id, profession: &Id) -> Result<DerivedBody, Refus
 }
 
 fn known<'a>(world: &'a World, id: &Id) -> Result<&'a Company, Refusal> {
-    let unknown =
-        || RefusalReason::UnknownCompany.because(format!("there is no company {}", quote(id)));
+    let unknown = || refuse::unknown_company(id);
     world.companies.get(id).ok_or_else(unknown)
 }

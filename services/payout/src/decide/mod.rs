@@ -19,12 +19,11 @@ pub(crate) use steps::{Running, trait_factor};
 use tollgate_collections::SharedDefault;
 use tollgate_decider::{
     book::InForce,
-    decision::{Addressed, Decision, Impossible, look_up, no_such, stamp, to_sender},
+    decision::{Addressed, Decision, Impossible, look_up, stamp, to_sender},
 };
 use tollgate_events::{
     Id, Timestamp,
-    derived::{BareDerived, DerivedBody, Refusal, RefusalReason, RushBegan},
-    diagnose::quote,
+    derived::{BareDerived, DerivedBody, Refusal, RushBegan, refuse},
     input::{Event, Input, PayoutInput, Record, Rush},
 };
 
@@ -156,17 +155,11 @@ impl<'a> Turn<'a> {
 }
 
 fn known_profession<'a>(rules: &'a Rules, id: &Id) -> Result<&'a Profession, Refusal> {
-    look_up(
-        &rules.professions,
-        id,
-        "profession",
-        RefusalReason::UnknownProfession,
-    )
+    look_up(&rules.professions, id, refuse::unknown_profession)
 }
 
 fn known_player<'a>(world: &'a World, id: &str) -> Result<&'a Id, Refusal> {
-    let unknown =
-        || RefusalReason::UnknownPlayer.because(format!("{} has never been seen", quote(id)));
+    let unknown = || refuse::unknown_player(id);
     world
         .players
         .get_key_value(id)

@@ -2,8 +2,7 @@
 
 use tollgate_events::{
     Amount, Id,
-    derived::{DerivedBody, MasteryGained, RankReached, RefusalReason, Slot, XpGained},
-    diagnose::quote,
+    derived::{DerivedBody, MasteryGained, RankReached, Slot, XpGained, refuse},
     input::{MasteryChoice, XpGrant},
 };
 
@@ -16,12 +15,11 @@ use crate::{
 pub(super) fn select(turn: &Turn, profession: &Id) -> Decision {
     known_profession(turn.rules, profession)?;
     if turn.player.slots.contains(profession) {
-        return Err(RefusalReason::AlreadySelected
-            .because(format!("{} is in a slot already", quote(profession))));
+        return Err(refuse::already_selected(profession));
     }
     let slots = turn.player.slot_count(turn.rules);
     if turn.player.slots.len() >= slots {
-        return Err(RefusalReason::NoFreeSlot.because(format!("all {slots} slots are taken")));
+        return Err(refuse::no_free_slot(slots));
     }
     Ok(vec![DerivedBody::SlotFilled(Slot {
         profession: profession.clone(),
@@ -31,9 +29,7 @@ pub(super) fn select(turn: &Turn, profession: &Id) -> Decision {
 pub(super) fn drop(turn: &Turn, profession: &Id) -> Decision {
     known_profession(turn.rules, profession)?;
     if !turn.player.slots.contains(profession) {
-        return Err(
-            RefusalReason::NotSelected.because(format!("{} is in no slot", quote(profession)))
-        );
+        return Err(refuse::not_selected(profession));
     }
     Ok(vec![DerivedBody::SlotEmptied(Slot {
         profession: profession.clone(),
@@ -48,23 +44,16 @@ pub(super) fn choose_mastery(
     }: &MasteryChoice,
 ) -> Decision {
     let entry = known_profession(turn.rules, profession)?;
-    look_up(
-        &entry.masteries,
-        mastery,
-        &format!("{profession} mastery"),
-        RefusalReason::UnknownMastery,
-    )?;
+    look_up(&entry.masteries, mastery, |mastery| {
+        refuse::unknown_mastery(profession, mastery)
+    })?;
     let job = turn.player.job(profession);
     if let Some((chosen, _)) = job.mastery_in(entry) {
-        return Err(
-            RefusalReason::MasteryChosen.because(format!("{} was chosen, for good", quote(chosen)))
-        );
+        return Err(refuse::mastery_chosen(chosen));
     }
     let rank = &turn.rules.payout.masteries.rank;
     if !turn.world.ladder().is_at_least(job.rank.as_ref(), rank) {
-        return Err(
-            RefusalReason::RankTooLow.because(format!("a mastery takes the rank {}", quote(rank)))
-        );
+        return Err(refuse::rank_too_low(rank));
     }
     Ok(vec![DerivedBody::MasteryGained(MasteryGained {
         profession: profession.clone(),

@@ -3,7 +3,7 @@
 use tollgate_decider::decision::Addressed;
 use tollgate_events::{
     Amount, Id, Map,
-    derived::{DerivedBody, RankReached, Refusal, RefusalReason, ReversalApplied, XpGained},
+    derived::{DerivedBody, RankReached, Refusal, ReversalApplied, XpGained, refuse},
     input::{Reversal, Reversed},
     ledger::{Account, AccountKind, CoinMove},
 };
@@ -22,9 +22,7 @@ pub(super) fn reverse(
         xp,
     } = of;
     if world.reversed.get(event).is_some() {
-        return Err(
-            RefusalReason::AlreadyReversed.because(format!("{event} has been reversed already"))
-        );
+        return Err(refuse::already_reversed(event));
     }
     let state = &world.players[known_player(world, player)?];
     let xp = xp.as_ref().map(|xp| XpGained {

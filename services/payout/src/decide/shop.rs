@@ -2,8 +2,7 @@
 
 use tollgate_events::{
     Count, Timestamp,
-    derived::{DerivedBody, Effect, Purchase, Refusal, RefusalReason},
-    diagnose::quote,
+    derived::{DerivedBody, Effect, Purchase, Refusal, refuse},
     input::Order,
     ledger::Account,
     limits,
@@ -14,10 +13,10 @@ use crate::rules::Item;
 
 pub(super) fn buy(turn: &Turn, order: &Order) -> Decision {
     let id = &order.item;
-    let item = look_up(&turn.rules.shop, id, "item", RefusalReason::UnknownItem)?;
+    let item = look_up(&turn.rules.shop, id, refuse::unknown_item)?;
     let level = level_of(turn, order, item)?;
     if item.effect == Effect::Slot && turn.player.holdings.bought_slots.contains(id) {
-        return Err(RefusalReason::AlreadyOwned.because(format!("{} is bought once", quote(id))));
+        return Err(refuse::already_owned(id));
     }
     let until = item
         .duration_s
@@ -57,14 +56,10 @@ fn level_of(turn: &Turn, order: &Order, item: &Item) -> Result<Option<u32>, Refu
     let highest = turn.rules.payout.booster.max_level.0;
     match (item.effect, order.level) {
         (Effect::Booster, Some(Count(level))) if (1..=highest).contains(&level) => Ok(Some(level)),
-        (Effect::Booster, _) => Err(RefusalReason::InvalidLevel
-            .because(format!("a booster takes a `level` from 1 to {highest}"))),
+        (Effect::Booster, _) => Err(refuse::invalid_booster_level(highest)),
         // An engine that cannot leave a field out sends 0 or 1.
         (_, None | Some(Count(0 | 1))) => Ok(None),
-        _ => {
-            Err(RefusalReason::InvalidLevel
-                .because(format!("{} has no levels", quote(&order.item))))
-        }
+        _ => Err(refuse::item_has_no_levels(&order.item)),
     }
 }
 
@@ -77,20 +72,16 @@ fn extended(
 ) -> Result<Timestamp, Refusal> {
     let running = turn.player.running(effect, turn.now);
     if let Some(timer) = running.filter(|timer| timer.level != level) {
-        let message = format!(
-            "a level {} booster runs until {}",
+        return Err(refuse::booster_active(
             timer.level.unwrap_or_default(),
-            timer.until
-        );
-        return Err(RefusalReason::BoosterActive.because(message));
+            timer.until,
+        ));
     }
     let until = running
         .map_or(turn.now, |timer| timer.until)
         .plus_s(duration_s);
     if until > turn.now.plus_s(limits::MAGNITUDE) {
-        return Err(
-            RefusalReason::TimerFull.because("a timer cannot run for more than 10^9 seconds")
-        );
+        return Err(refuse::timer_full());
     }
     Ok(until)
 }

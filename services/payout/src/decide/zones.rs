@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Zone,
-    derived::{DerivedBody, RefusalReason, RevealedChunk, ZonesRevealed},
+    derived::{DerivedBody, RevealedChunk, ZonesRevealed, refuse},
     input::ChunksRevealed,
 };
 
@@ -37,7 +37,7 @@ fn draw(world: &World, spot: Spot, chunk: Chunk) -> Zone {
 
 pub(super) fn reveal(turn: &Turn, reveal: &ChunksRevealed) -> Decision {
     if turn.player.holdings.reveal_tokens == 0 {
-        return Err(RefusalReason::NoRevealToken.because("the player has no reveal token"));
+        return Err(refuse::no_reveal_token());
     }
     let spot = Spot::of_reveal(reveal);
     let centre = turn.world.land.block(spot).chunk();

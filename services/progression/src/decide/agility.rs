@@ -2,7 +2,7 @@
 
 use tollgate_decider::decision::Decision;
 use tollgate_events::{
-    derived::{DerivedBody, DodgeArmed, Gauges, Refusal, RefusalReason, RunMade},
+    derived::{DerivedBody, DodgeArmed, Gauges, Refusal, RunMade, refuse},
     input::Run,
 };
 
@@ -16,19 +16,11 @@ pub(super) fn run(turn: Turn, Run { steps, in_combat }: &Run) -> Decision {
     let level = turn.sheet.level(&run.skill);
     let in_combat = *in_combat == Some(true);
     if in_combat && level < run.in_combat_from.0 {
-        let message = format!(
-            "combat cancels a run below {} {}",
-            run.skill, run.in_combat_from
-        );
-        return Err(RefusalReason::InCombat.because(message));
+        return Err(refuse::in_combat(&run.skill, run.in_combat_from));
     }
     let mut gauges = Gauges::default();
     if in_combat || level < run.free_from.0 {
-        let too_few = || {
-            RefusalReason::NoRunSteps.because(format!(
-                "this takes {steps} steps, and the player has {held}"
-            ))
-        };
+        let too_few = || refuse::no_run_steps(steps, held);
         gauges.run_steps = Some(held.checked_sub(steps.0.into()).ok_or_else(too_few)?);
     }
     Ok(vec![DerivedBody::RunMade(RunMade {
@@ -54,13 +46,10 @@ pub(super) fn dodge(turn: Turn) -> Decision {
         )
     });
     let Some((ready_at, slot)) = ready.min() else {
-        return Err(RefusalReason::LevelTooLow.because("the player has no dodge slot yet"));
+        return Err(refuse::no_dodge_slot());
     };
     if ready_at > now {
-        let refusal = RefusalReason::OnCooldown.because(format!(
-            "a dodge is ready in {} s",
-            ready_at.seconds_since(now)
-        ));
+        let refusal = refuse::dodge_on_cooldown(slot + 1, ready_at.seconds_since(now));
         return Err(Refusal {
             ready_at: Some(ready_at),
             ..refusal

@@ -1,11 +1,11 @@
 //! Food, bed, damage and knockouts.
 
-use tollgate_decider::decision::{Decision, no_such};
+use tollgate_decider::decision::Decision;
 use tollgate_events::{
     Amount, Id, Quantity,
     derived::{
         AttackDodged, Buff, DamageTaken, DerivedBody, Gauges, KnockoutSuffered, MealEaten, Refill,
-        Refusal, RefusalReason, Respawned,
+        Refusal, Respawned, refuse,
     },
     input::Damage,
 };
@@ -24,11 +24,7 @@ pub(super) fn eat(turn: Turn, item: &Id) -> Decision {
         return Ok(Vec::new());
     }
     let unknown = || {
-        RefusalReason::UnknownFood.because(no_such(
-            "food",
-            item,
-            preset.foods.keys().chain(&rules.town_foods),
-        ))
+        refuse::unknown_food(item).suggesting(item, preset.foods.keys().chain(&rules.town_foods))
     };
     let food = preset.foods.get(item).ok_or_else(unknown)?;
     let restored = |held: Option<Amount>, max: Option<Amount>, by: Quantity| {

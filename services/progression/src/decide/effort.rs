@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Amount, Id, Multiplier,
-    derived::{DerivedBody, Effort, EffortRefused, Gauges, SkillXp, SkipReason},
+    derived::{DerivedBody, Effort, EffortRefused, Gauges, SkillXp, Unpaid, skip},
     input::Action,
 };
 
@@ -10,11 +10,14 @@ use super::{Turn, skills};
 use crate::rules::{Lesson, SkillKind};
 
 pub(super) fn spend(turn: Turn, action: &Action) -> Vec<DerivedBody> {
-    let refused = |reason, message| {
+    let refused = |Unpaid {
+                       reason,
+                       explanation,
+                   }| {
         vec![DerivedBody::EffortRefused(EffortRefused {
             action: action.action.clone(),
             reason,
-            message,
+            explanation,
         })]
     };
     let lesson = turn.rules.lessons.get(&action.action);
@@ -22,20 +25,14 @@ pub(super) fn spend(turn: Turn, action: &Action) -> Vec<DerivedBody> {
 
     if let Some((cost, energy)) = energy_cost(turn, action).zip(turn.sheet.energy()) {
         if energy < cost {
-            return refused(
-                SkipReason::NoEnergy,
-                format!("this takes {cost} energy, and the player has {energy}"),
-            );
+            return refused(skip::no_energy(cost, energy));
         }
         gauges.energy = Some(energy - cost);
     }
     let sleep_points = turn.sheet.sleep_points();
     match (sleep_points, lesson.and_then(|lesson| lesson.kind)) {
         (Some(0), Some(SkillKind::Production)) => {
-            return refused(
-                SkipReason::NoSleepPoints,
-                "production takes a sleep point, and the player has none".into(),
-            );
+            return refused(skip::no_sleep_points());
         }
         (Some(points @ 1..), Some(_)) => gauges.sleep_points = Some(points - 1),
         _ => {}

@@ -15,8 +15,7 @@ use tollgate_decider::{
 };
 use tollgate_events::{
     Count, Id, Timestamp,
-    derived::{BareDerived, Refusal, RefusalReason},
-    diagnose::quote,
+    derived::{BareDerived, Refusal, refuse},
     input::{ProgressionInput, Record},
 };
 
@@ -110,21 +109,13 @@ impl<'a> Turn<'a> {
 
     /// Something that only some presets have.
     fn mechanic<T>(self, name: &str, mechanic: Option<T>) -> Result<T, Refusal> {
-        mechanic.ok_or_else(|| {
-            RefusalReason::NotInPreset.because(format!(
-                "the preset {} has no {name}",
-                quote(&self.rules.name)
-            ))
-        })
+        mechanic.ok_or_else(|| refuse::not_in_preset(&self.rules.name, name))
     }
 
     fn require_level(self, skill: &Id, needed: Count, what: &Id) -> Result<(), Refusal> {
         match self.sheet.level(skill) {
             level if level >= needed.0 => Ok(()),
-            level => Err(RefusalReason::LevelTooLow.because(format!(
-                "{} takes {skill} {needed}, and the player has {level}",
-                quote(what)
-            ))),
+            level => Err(refuse::level_too_low(what, skill, needed, level)),
         }
     }
 }

@@ -3,7 +3,7 @@
 use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
     Timestamp,
-    derived::{DerivedBody, ProfileChange, ProfileUpdated, RefusalReason},
+    derived::{DerivedBody, ProfileChange, ProfileUpdated, refuse},
     input::Profile,
 };
 
@@ -12,19 +12,14 @@ use super::Turn;
 pub(super) fn import(turn: Turn, profile: &Profile, at: Timestamp) -> Decision {
     let levels = turn.preset.levels.first.0..=turn.preset.levels.last();
     for (id, skill) in profile.skills.iter().flatten() {
-        look_up(
-            &turn.preset.skills,
-            id,
-            "skill",
-            RefusalReason::UnknownSkill,
-        )?;
+        look_up(&turn.preset.skills, id, refuse::unknown_skill)?;
         if let Some(level) = skill.level.filter(|level| !levels.contains(&level.0)) {
-            let message = format!(
-                "{id} {level} is outside the levels, {} to {}",
+            return Err(refuse::invalid_skill_level(
+                id,
+                level,
                 levels.start(),
-                levels.end()
-            );
-            return Err(RefusalReason::InvalidLevel.because(message));
+                levels.end(),
+            ));
         }
     }
     let change =

@@ -3,7 +3,7 @@
 use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
     Amount, Id,
-    derived::{DerivedBody, Gauges, LevelReached, Refill, RefusalReason, SkillXp, SkillsImported},
+    derived::{DerivedBody, Gauges, LevelReached, Refill, SkillXp, SkillsImported, refuse},
     input::{Import, XpGrant},
 };
 
@@ -15,12 +15,7 @@ pub(super) fn grant(turn: Turn, grant: &XpGrant) -> Decision {
     let Some(skill) = &grant.skill else {
         return Ok(Vec::new());
     };
-    look_up(
-        &turn.preset.skills,
-        skill,
-        "skill",
-        RefusalReason::UnknownSkill,
-    )?;
+    look_up(&turn.preset.skills, skill, refuse::unknown_skill)?;
     let gained = SkillXp {
         skill: skill.clone(),
         amount: grant.amount,

@@ -3,19 +3,16 @@
 use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
     Id,
-    derived::{AchievementEarned, DerivedBody, PerkGained, RefusalReason},
-    diagnose::quote,
+    derived::{AchievementEarned, DerivedBody, PerkGained, refuse},
 };
 
 use super::Turn;
 use crate::rules::Achievement;
 
 pub(super) fn perk(turn: Turn, id: &Id) -> Decision {
-    let perk = look_up(&turn.preset.perks, id, "perk", RefusalReason::UnknownPerk)?;
+    let perk = look_up(&turn.preset.perks, id, refuse::unknown_perk)?;
     if turn.player.extras.perks.contains(id) {
-        return Err(
-            RefusalReason::PerkTaken.because(format!("the player has {} already", quote(id)))
-        );
+        return Err(refuse::perk_taken(id));
     }
     turn.require_level(&perk.skill, perk.level, id)?;
     if let Some(parent) = perk
@@ -23,15 +20,10 @@ pub(super) fn perk(turn: Turn, id: &Id) -> Decision {
         .as_ref()
         .filter(|parent| !turn.player.extras.perks.contains(parent))
     {
-        return Err(RefusalReason::WrongParent.because(format!(
-            "{} comes under {}",
-            quote(id),
-            quote(parent)
-        )));
+        return Err(refuse::wrong_parent(id, parent));
     }
     if let Some(rival) = turn.sheet.rival_of(perk) {
-        return Err(RefusalReason::ChoiceMade
-            .because(format!("{} was chosen instead, for good", quote(rival))));
+        return Err(refuse::choice_made(rival));
     }
     Ok(vec![DerivedBody::PerkGained(PerkGained {
         perk: id.clone(),
@@ -45,24 +37,13 @@ pub(super) fn achievement(turn: Turn, id: &Id) -> Decision {
         sleep_points,
         damage,
         ..
-    } = look_up(
-        &turn.preset.achievements,
-        id,
-        "achievement",
-        RefusalReason::UnknownAchievement,
-    )?;
+    } = look_up(&turn.preset.achievements, id, refuse::unknown_achievement)?;
     let held = &turn.player.extras.achievements;
     if held.contains(id) {
-        return Err(
-            RefusalReason::AchievementHeld.because(format!("the player has {} already", quote(id)))
-        );
+        return Err(refuse::achievement_held(id));
     }
     if let Some(before) = after.as_ref().filter(|before| !held.contains(before)) {
-        return Err(RefusalReason::TierLocked.because(format!(
-            "{} comes after {}",
-            quote(id),
-            quote(before)
-        )));
+        return Err(refuse::tier_locked(id, before));
     }
     let earned = AchievementEarned {
         achievement: id.clone(),

@@ -1,7 +1,7 @@
 use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
     Id,
-    derived::{DerivedBody, Gauges, Refill, RefusalReason, WorshipAnswered},
+    derived::{DerivedBody, Gauges, Refill, WorshipAnswered, refuse},
 };
 
 use super::Turn;
@@ -14,18 +14,10 @@ pub(super) fn invoke(turn: Turn, id: &Id) -> Decision {
             .as_ref()
             .zip(turn.sheet.worship_points()),
     )?;
-    let ability = look_up(
-        &worship.abilities,
-        id,
-        "worship ability",
-        RefusalReason::UnknownAbility,
-    )?;
+    let ability = look_up(&worship.abilities, id, refuse::unknown_worship_ability)?;
     turn.require_level(&worship.skill, ability.level, id)?;
     let Some(left) = held.checked_sub(ability.cost.0.into()) else {
-        return Err(RefusalReason::NoWorshipPoints.because(format!(
-            "this takes {} points, and the player has {held}",
-            ability.cost
-        )));
+        return Err(refuse::no_worship_points(ability.cost, held));
     };
     let gauges = Gauges {
         worship_points: Some(left),

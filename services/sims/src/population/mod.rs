@@ -99,6 +99,7 @@ impl Population {
         link.push(
             None,
             Input::WorldCreated(WorldCreated {
+                edition: None,
                 clock: Some(ClockKind::Manual),
                 zone: None,
                 seed,

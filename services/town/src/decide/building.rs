@@ -1,13 +1,12 @@
 //! Buildings, poles, fuel, the sentry's ammo and town levels.
 
-use tollgate_decider::decision::{look_up, no_such};
+use tollgate_decider::decision::look_up;
 use tollgate_events::{
     Amount, Count, Hex, Id,
     derived::{
-        RefusalReason, TownFact,
+        TownFact, refuse,
         town::{BuildingCompleted, OnHex, PowerChanged, Works},
     },
-    diagnose::quote,
     ledger::Account,
     limits,
 };
@@ -24,15 +23,14 @@ impl Turn<'_> {
             return self.raise_pole();
         }
         let buildings = &self.rules.buildings;
-        let unknown = || no_such("building", id, buildings.keys().chain([&Id::literal(POLE)]));
-        let building = buildings
-            .get(id)
-            .ok_or_else(|| RefusalReason::UnknownBuilding.because(unknown()))?;
+
+        let building = buildings.get(id).ok_or_else(|| {
+            refuse::unknown_building(id)
+                .suggesting(id, buildings.keys().chain([&Id::literal(POLE)]))
+        })?;
         self.require_base()?;
         if self.town.buildings.contains(id) {
-            return Err(
-                RefusalReason::AlreadyBuilt.because(format!("the town has {} already", quote(id)))
-            );
+            return Err(refuse::already_built(id));
         }
         building
             .needs
@@ -54,7 +52,7 @@ impl Turn<'_> {
     pub(super) fn upgrade(&mut self) -> Granted {
         self.require_base()?;
         let level = self.town.works.level;
-        let at_top = || RefusalReason::TopLevel.because(format!("there is no level past {level}"));
+        let at_top = || refuse::top_level(level);
         let upgrade = self
             .rules
             .upgrades
@@ -71,13 +69,11 @@ impl Turn<'_> {
     }
 
     pub(super) fn refuel(&mut self, item: &Id) -> Granted {
-        let gives = look_up(&self.rules.fuels, item, "fuel", RefusalReason::UnknownItem)?;
+        let gives = look_up(&self.rules.fuels, item, refuse::unknown_fuel)?;
         self.require_base()?;
         let room = self.town.works.capacity - self.town.power;
         if room <= Amount::ZERO {
-            return Err(
-                RefusalReason::PowerFull.because("the town has all the power that it can hold")
-            );
+            return Err(refuse::power_full());
         }
         self.use_up(&Account::system("fuel"), item, 1)?;
         let amount = gives.amount().min(room);
@@ -92,7 +88,7 @@ impl Turn<'_> {
     pub(super) fn load_sentry(&mut self, count: Count) -> Granted {
         let sentry = &self.rules.sentry;
         self.require_base()?;
-        let none = || RefusalReason::NeedsBuilding.because("the book has no sentry");
+        let none = refuse::no_sentry;
         self.require_building(sentry.building.as_ref().ok_or_else(none)?)?;
         self.use_up(&Account::SENTRY, &sentry.ammo, count.0.into())
     }
@@ -101,12 +97,10 @@ impl Turn<'_> {
         let hex = self.resident.hex;
         let poles = &self.rules.poles;
         if hex == Hex::BASE {
-            return Err(RefusalReason::AtBase.because("the base is lit already"));
+            return Err(refuse::base_is_lit(POLE));
         }
         if self.town.poles.contains(&hex) {
-            return Err(
-                RefusalReason::AlreadyBuilt.because(format!("there is a pole at {hex} already"))
-            );
+            return Err(refuse::pole_stands(hex));
         }
         self.pay(&poles.cost, poles.ap, "building")?;
         self.facts.push(TownFact::PoleRaised(OnHex { hex }));
@@ -117,7 +111,7 @@ impl Turn<'_> {
         if self.town.buildings.contains(id) {
             return Ok(());
         }
-        Err(RefusalReason::NeedsBuilding.because(format!("the town needs {} first", quote(id))))
+        Err(refuse::needs_building(id))
     }
 
     fn improved(&self, defence: Count, capacity: Amount) -> Works {

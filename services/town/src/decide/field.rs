@@ -4,10 +4,9 @@ use tollgate_decider::decision::look_up;
 use tollgate_events::{
     Amount, Count, Factor, Hex, Id, Measure,
     derived::{
-        Refusal, RefusalReason, TownFact,
+        Refusal, TownFact, refuse,
         town::{Arrived, Horde, MonstersSlain, OnHex, SearchEnded},
     },
-    diagnose::quote,
 };
 
 use super::turn::{Granted, Turn};
@@ -18,17 +17,17 @@ impl Turn<'_> {
         let from = self.resident.hex;
         let Count(cost) = self.rules.map.move_ap;
         if from.distance(to) != 1 {
-            return Err(RefusalReason::NotAdjacent.because(format!("{to} is not next to {from}")));
+            return Err(refuse::not_adjacent(from, to));
         }
         if to != Hex::BASE && !self.town.tiles.contains_key(&to) {
-            return Err(RefusalReason::OffTheMap.because(format!("the map ends before {to}")));
+            return Err(refuse::off_the_map(to));
         }
         self.spend_ap(Count(
             match (self.resident.starving_since, self.rules.vitals.starving) {
                 (None, _) | (_, Starving::NoPenalty) => cost,
                 (_, Starving::DoubleAp) => 2 * cost,
                 (_, Starving::NoMoving) => {
-                    return Err(RefusalReason::Starving.because("a player at 0 hunger cannot move"));
+                    return Err(refuse::starving());
                 }
             },
         ))?;
@@ -50,16 +49,13 @@ impl Turn<'_> {
         let tile = town
             .tiles
             .get(&resident.hex)
-            .ok_or_else(|| RefusalReason::AtBase.because("the base has nothing to find"))?;
+            .ok_or_else(refuse::nothing_at_base)?;
         if let Some(ready_at) = resident
             .searched_at
             .map(|at| at.plus_s(rules.search.every_s))
             .filter(|at| now < *at)
         {
-            let refusal = RefusalReason::OnCooldown.because(format!(
-                "the next search is in {} s",
-                ready_at.seconds_since(now)
-            ));
+            let refusal = refuse::search_on_cooldown(ready_at.seconds_since(now));
             return Err(Refusal {
                 ready_at: Some(ready_at),
                 ..refusal
@@ -115,21 +111,13 @@ impl Turn<'_> {
         } = *self;
         let damage = match weapon {
             None => &rules.combat.unarmed,
-            Some(weapon) => look_up(
-                &rules.combat.weapons,
-                weapon,
-                "weapon",
-                RefusalReason::UnknownItem,
-            )?,
+            Some(weapon) => look_up(&rules.combat.weapons, weapon, refuse::unknown_weapon)?,
         };
         if let Some(weapon) = weapon.filter(|weapon| town.stock.count(&self.pack(), weapon) == 0) {
-            return Err(
-                RefusalReason::NoItems.because(format!("the player carries no {}", quote(weapon)))
-            );
+            return Err(refuse::no_weapon(weapon));
         }
         if town.monsters_at(resident.hex) == 0 {
-            return Err(RefusalReason::NoMonsters
-                .because(format!("there are no monsters at {}", resident.hex)));
+            return Err(refuse::no_monsters(resident.hex));
         }
         self.spend_ap(rules.combat.ap)?;
         let mut damage = u64::from(damage.0);
@@ -154,9 +142,7 @@ impl Turn<'_> {
     pub(super) fn disable_relay(&mut self) -> Granted {
         let hex = self.resident.hex;
         if !self.town.relays.contains_key(&hex) {
-            return Err(
-                RefusalReason::NoRelay.because(format!("there is no corrupted relay at {hex}"))
-            );
+            return Err(refuse::no_relay(hex));
         }
         self.spend_ap(self.rules.relays.ap)?;
         self.facts.push(TownFact::RelayCleared(OnHex { hex }));

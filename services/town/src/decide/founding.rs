@@ -4,10 +4,9 @@ use tollgate_decider::decision::Decision;
 use tollgate_events::{
     Hex, Id,
     derived::{
-        RefusalReason, TownFact,
+        TownFact, refuse,
         town::{Established, Tile, Vitals, Works},
     },
-    diagnose::quote,
 };
 
 use super::in_town;
@@ -15,7 +14,7 @@ use crate::state::World;
 
 pub(super) fn found(world: &World, id: &Id) -> Decision {
     if world.towns.contains_key(id) {
-        return Err(RefusalReason::TownExists.because(format!("{} exists already", quote(id))));
+        return Err(refuse::town_exists(id));
     }
     let founding = &world.rules.founding;
     let works = Works {
@@ -34,25 +33,21 @@ pub(super) fn found(world: &World, id: &Id) -> Decision {
 }
 
 pub(super) fn join(world: &World, player: &Id, id: &Id) -> Decision {
-    let town = world.towns.get(id).ok_or_else(|| {
-        RefusalReason::UnknownTown.because(format!("there is no town {}", quote(id)))
-    })?;
+    let town = world
+        .towns
+        .get(id)
+        .ok_or_else(|| refuse::unknown_town(id))?;
     if town.fallen {
-        return Err(RefusalReason::TownFallen.because(format!("{} has fallen", quote(id))));
+        return Err(refuse::town_fallen(id));
     }
     if let Some((home, ..)) = world
         .home_of(player)
         .filter(|(_, home, resident)| resident.alive && !home.fallen)
     {
-        return Err(
-            RefusalReason::AlreadyResident.because(format!("the player lives in {}", quote(home)))
-        );
+        return Err(refuse::already_resident(home));
     }
     if town.residents.contains_key(player) {
-        return Err(RefusalReason::ResidentDead.because(format!(
-            "the player died in {}, and can only join another town",
-            quote(id)
-        )));
+        return Err(refuse::died_in_town(id));
     }
     let full = world.rules.vitals.full.amount();
     let ap = world.rules.vitals.max_ap.0;

@@ -4,7 +4,7 @@ use tollgate_decider::decision::look_up;
 use tollgate_events::{
     Amount, Id, Quantity,
     derived::{
-        RefusalReason, TownFact,
+        TownFact, refuse,
         town::{Vitals, VitalsChanged},
     },
     input::Items,
@@ -44,30 +44,20 @@ impl Turn<'_> {
     }
 
     pub(super) fn grant(&mut self, items: &Items) -> Granted {
-        look_up(
-            &self.rules.items,
-            &items.item,
-            "item",
-            RefusalReason::UnknownItem,
-        )?;
+        look_up(&self.rules.items, &items.item, refuse::unknown_item)?;
         self.receive("grant", &items.item, items.count());
         Ok(())
     }
 
     pub(super) fn craft(&mut self, item: &Id) -> Granted {
-        let recipe = look_up(
-            &self.rules.recipes,
-            item,
-            "recipe for",
-            RefusalReason::UnknownItem,
-        )?;
+        let recipe = look_up(&self.rules.recipes, item, refuse::unknown_recipe)?;
         self.pay(&recipe.cost, recipe.ap, "crafting")?;
         self.receive("crafting", item, recipe.makes.0.into());
         Ok(())
     }
 
     pub(super) fn eat(&mut self, item: &Id) -> Granted {
-        let food = look_up(&self.rules.foods, item, "food", RefusalReason::UnknownFood)?;
+        let food = look_up(&self.rules.foods, item, refuse::unknown_food)?;
         self.use_up(&Account::system("meals"), item, 1)?;
         self.facts
             .push(meal(self.rules, self.resident.vitals, food, 1));

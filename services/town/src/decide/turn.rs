@@ -4,10 +4,9 @@ use tollgate_decider::Dice;
 use tollgate_events::{
     Count, Hex, Id, Timestamp,
     derived::{
-        Refusal, RefusalReason, TownFact,
+        Refusal, TownFact, refuse,
         town::{ItemMove, Vitals, VitalsChanged},
     },
-    diagnose::quote,
     input::Event,
     ledger::Account,
 };
@@ -33,15 +32,12 @@ pub(super) struct Turn<'a> {
 
 impl<'a> Turn<'a> {
     pub(super) fn new(world: &'a World, event: &Event, player: &'a Id) -> Result<Self, Refusal> {
-        let (town_id, town, resident) = world
-            .home_of(player)
-            .ok_or_else(|| RefusalReason::NotResident.because("the player lives in no town"))?;
+        let (town_id, town, resident) = world.home_of(player).ok_or_else(refuse::not_resident)?;
         if !resident.alive {
-            return Err(RefusalReason::ResidentDead
-                .because("the player is dead, and can only join another town"));
+            return Err(refuse::resident_dead());
         }
         if town.fallen {
-            return Err(RefusalReason::TownFallen.because(format!("{} has fallen", quote(town_id))));
+            return Err(refuse::town_fallen(town_id));
         }
         let now = resident.time.max(event.at);
         Ok(Self {
@@ -63,20 +59,13 @@ impl<'a> Turn<'a> {
     pub(super) fn require_base(&self) -> Granted {
         match self.resident.hex {
             Hex::BASE => Ok(()),
-            hex => Err(RefusalReason::NotAtBase.because(format!(
-                "this is done at the base, and the player is at {hex}"
-            ))),
+            hex => Err(refuse::not_at_base(hex)),
         }
     }
 
     pub(super) fn spend_ap(&mut self, Count(cost): Count) -> Granted {
         let vitals = self.resident.vitals;
-        let too_few = || {
-            RefusalReason::NoActionPoints.because(format!(
-                "this takes {cost} AP, and the player has {}",
-                vitals.ap
-            ))
-        };
+        let too_few = || refuse::no_action_points(cost, vitals.ap);
         let ap = vitals.ap.checked_sub(cost).ok_or_else(too_few)?;
         let change = VitalsChanged {
             by: Id::literal("work"),
@@ -102,12 +91,7 @@ impl<'a> Turn<'a> {
             self.facts.extend(moved(from, to, item, count));
         }
         if lacking > 0 {
-            let message = format!(
-                "this takes {count} {}, and there are {}",
-                quote(item),
-                count - lacking
-            );
-            return Err(RefusalReason::NoItems.because(message));
+            return Err(refuse::no_items(item, count, count - lacking));
         }
         Ok(())
     }

@@ -35,7 +35,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
             Some(receipt_details(&request, receipt).await?),
         ),
         DerivedBody::PayoutSkipped(skip) => {
-            let why = refusal_reason(skip.reason.as_str(), &skip.message);
+            let why = refusal_reason(skip.reason.as_str(), &skip.message());
             (
                 format!("Receipt for {}", skip.action),
                 Some(card_with(
@@ -50,7 +50,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
             "A refused request".into(),
             Some(card(
                 "Refused",
-                refusal_reason(refusal.reason.as_str(), &refusal.message),
+                refusal_reason(refusal.reason.as_str(), &refusal.message()),
             )),
         ),
         _ => ("What an event caused".into(), None),

@@ -1,0 +1,98 @@
+//! Each way that a request is turned down. A sentence may be reworded at any time. Argument names are stored for good.
+
+use super::{Refusal, RefusalReason};
+
+sentences! {
+    for ["request.refused"], RefusalReason => Refusal, by Refusal::new;
+
+    unknown_profession(profession): UnknownProfession = "there is no profession `{profession}`";
+    already_selected(profession): AlreadySelected = "`{profession}` is in a slot already";
+    no_free_slot(slots): NoFreeSlot = "all {slots} slots are taken";
+    not_selected(profession): NotSelected = "`{profession}` is in no slot";
+    unknown_mastery(profession, mastery): UnknownMastery =
+        "there is no {profession} mastery `{mastery}`";
+    mastery_chosen(mastery): MasteryChosen = "`{mastery}` was chosen, for good";
+    rank_too_low(rank): RankTooLow = "a mastery takes the rank `{rank}`";
+    unknown_currency(currency): UnknownCurrency = "there is no currency `{currency}`";
+    wallet_is_shared(wallet): SelfTransfer = "all players share one wallet";
+    self_transfer(): SelfTransfer = "a player cannot transfer to themselves";
+    unknown_player(player): UnknownPlayer = "`{player}` has never been seen";
+    insufficient_funds(amount, currency, balance): InsufficientFunds =
+        "this takes {amount} {currency}, and the wallet holds {balance}";
+    unknown_item(item): UnknownItem = "there is no item `{item}`";
+    unknown_fuel(fuel): UnknownItem = "there is no fuel `{fuel}`";
+    unknown_weapon(weapon): UnknownItem = "there is no weapon `{weapon}`";
+    unknown_recipe(recipe): UnknownItem = "there is no recipe for `{recipe}`";
+    invalid_skill_level(skill, level, lowest, highest): InvalidLevel =
+        "{skill} {level} is outside the levels, {lowest} to {highest}";
+    invalid_booster_level(highest): InvalidLevel = "a booster takes a `level` from 1 to {highest}";
+    item_has_no_levels(item): InvalidLevel = "`{item}` has no levels";
+    already_owned(item): AlreadyOwned = "`{item}` is bought once";
+    booster_active(level, until): BoosterActive = "a level {level} booster runs until {until}";
+    timer_full(): TimerFull = "a timer cannot run for more than 10^9 seconds";
+    unknown_charter(charter): UnknownCharter = "there is no charter `{charter}`";
+    company_exists(company): CompanyExists = "`{company}` exists already";
+    unknown_company(company): UnknownCompany = "there is no company `{company}`";
+    already_employed(company, profession): AlreadyEmployed =
+        "the player works for `{company}` as `{profession}` already";
+    not_employed(company): NotEmployed = "the player does not work for `{company}`";
+    unknown_tool(tool): UnknownTool = "there is no tool `{tool}`";
+    no_profession(tool): NoProfession = "no slotted profession uses `{tool}`";
+    unknown_ability(profession, ability): UnknownAbility =
+        "there is no {profession} ability `{ability}`";
+    unknown_worship_ability(ability): UnknownAbility = "there is no worship ability `{ability}`";
+    no_abilities(profession): UnknownAbility = "`{profession}` has no abilities";
+    ability_on_cooldown_with_pass(ability, wait_s, pass_until): OnCooldown =
+        "`{ability}` is ready in {wait_s} s; the cooldown pass is on";
+    ability_on_cooldown(ability, wait_s): OnCooldown = "`{ability}` is ready in {wait_s} s";
+    dodge_on_cooldown(slot, wait_s): OnCooldown = "a dodge is ready in {wait_s} s";
+    search_on_cooldown(wait_s): OnCooldown = "the next search is in {wait_s} s";
+    no_reveal_token(): NoRevealToken = "the player has no reveal token";
+    wallet_frozen(): WalletFrozen = "nothing can leave a frozen wallet";
+    already_reversed(event): AlreadyReversed = "{event} has been reversed already";
+    not_in_preset(preset, mechanic): NotInPreset = "the preset `{preset}` has no {mechanic}";
+    unknown_skill(skill): UnknownSkill = "there is no skill `{skill}`";
+    unknown_food(food): UnknownFood = "there is no food `{food}`";
+    unknown_perk(perk): UnknownPerk = "there is no perk `{perk}`";
+    perk_taken(perk): PerkTaken = "the player has `{perk}` already";
+    choice_made(perk): ChoiceMade = "`{perk}` was chosen instead, for good";
+    level_too_low(wanted, skill, needed, level): LevelTooLow =
+        "`{wanted}` takes {skill} {needed}, and the player has {level}";
+    no_dodge_slot(): LevelTooLow = "the player has no dodge slot yet";
+    wrong_parent(perk, parent): WrongParent = "`{perk}` comes under `{parent}`";
+    unknown_achievement(achievement): UnknownAchievement =
+        "there is no achievement `{achievement}`";
+    achievement_held(achievement): AchievementHeld = "the player has `{achievement}` already";
+    tier_locked(achievement, after): TierLocked = "`{achievement}` comes after `{after}`";
+    in_combat(skill, needed): InCombat = "combat cancels a run below {skill} {needed}";
+    no_run_steps(needed, held): NoRunSteps = "this takes {needed} steps, and the player has {held}";
+    no_worship_points(needed, held): NoWorshipPoints =
+        "this takes {needed} points, and the player has {held}";
+    town_exists(town): TownExists = "`{town}` exists already";
+    unknown_town(town): UnknownTown = "there is no town `{town}`";
+    town_fallen(town): TownFallen = "`{town}` has fallen";
+    already_resident(town): AlreadyResident = "the player lives in `{town}`";
+    not_resident(): NotResident = "the player lives in no town";
+    died_in_town(town): ResidentDead =
+        "the player died in `{town}`, and can only join another town";
+    resident_dead(): ResidentDead = "the player is dead, and can only join another town";
+    no_action_points(needed, held): NoActionPoints =
+        "this takes {needed} AP, and the player has {held}";
+    starving(): Starving = "a player at 0 hunger cannot move";
+    not_adjacent(from, to): NotAdjacent = "{to} is not next to {from}";
+    off_the_map(to): OffTheMap = "the map ends before {to}";
+    not_at_base(hex): NotAtBase = "this is done at the base, and the player is at {hex}";
+    base_is_lit(building): AtBase = "the base is lit already";
+    nothing_at_base(): AtBase = "the base has nothing to find";
+    no_items(item, needed, held): NoItems = "this takes {needed} `{item}`, and there are {held}";
+    no_weapon(weapon): NoItems = "the player carries no `{weapon}`";
+    unknown_building(building): UnknownBuilding = "there is no building `{building}`";
+    already_built(building): AlreadyBuilt = "the town has `{building}` already";
+    pole_stands(hex): AlreadyBuilt = "there is a pole at {hex} already";
+    needs_building(building): NeedsBuilding = "the town needs `{building}` first";
+    no_sentry(): NeedsBuilding = "the book has no sentry";
+    top_level(level): TopLevel = "there is no level past {level}";
+    power_full(): PowerFull = "the town has all the power that it can hold";
+    no_monsters(hex): NoMonsters = "there are no monsters at {hex}";
+    no_relay(hex): NoRelay = "there is no corrupted relay at {hex}";
+}

@@ -1,0 +1,16 @@
+//! Each way that an action goes unpaid. A sentence may be reworded at any time. Argument names are stored for good.
+
+use super::{SkipReason, Unpaid};
+
+sentences! {
+    for ["payout.skipped", "effort.refused"], SkipReason => Unpaid, by Unpaid::new;
+
+    unknown_action(action): UnknownAction = "`{action}` is not in the catalogue";
+    no_energy(needed, held): NoEnergy = "this takes {needed} energy, and the player has {held}";
+    no_sleep_points(): NoSleepPoints = "production takes a sleep point, and the player has none";
+    failed(): Failed = "the swing failed";
+    no_profession(profession): NoProfession = "`{profession}` is in no slot";
+    afk(idle_s, after_s): Afk = "idle for {idle_s} s, and the gate closes at {after_s} s";
+    placed_block(): PlacedBlock = "a player placed this block";
+    already_explored(x, z): AlreadyExplored = "chunk {x}, {z} has paid already";
+}
