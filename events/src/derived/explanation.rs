@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use smol_str::{SmolStr, ToSmolStr};
 
-use crate::{Edition, Id, Map};
+use crate::{Id, Map};
 
 pub type Args = Map<SmolStr, SmolStr>;
 
@@ -92,15 +92,6 @@ impl Explanation {
             message += &fill(NEAREST, |_| nearest);
         }
         Some(message)
-    }
-
-    /// Takes from `recorded` what an audit does not compare: a guess at what was meant, and edition 1's sentences.
-    pub fn adopt_wording(&mut self, recorded: &Self, edition: Edition) {
-        self.nearest.clone_from(&recorded.nearest);
-        if edition == Edition::One && recorded.args.is_none() {
-            self.args = None;
-            self.message.clone_from(&recorded.message);
-        }
     }
 }
 

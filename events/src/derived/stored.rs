@@ -109,10 +109,10 @@ impl StoredDerived {
 
     /// The whole event, given the service that wrote it and its input.
     pub fn restore(self, service: Service, cause: &Event) -> Derived {
-        service.envelope(cause, self.n, self.derived(cause))
+        service.envelope(cause, self.n, self.bare(cause))
     }
 
-    pub fn derived(self, cause: &Event) -> BareDerived {
+    pub fn bare(self, cause: &Event) -> BareDerived {
         let player = self.player.or_else(|| cause.player.clone());
         BareDerived {
             at: self.at.unwrap_or(cause.at),

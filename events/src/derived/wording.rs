@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{
     CompanyOpened, DerivedBody, EffortRefused, Explanation, Refusal, Sentence, Skip, refuse, skip,
 };
-use crate::Id;
+use crate::{Edition, Id};
 
 const COMPANY_SENTENCES: &[Sentence] = &[Sentence {
     types: &["company.opened"],
@@ -63,7 +63,20 @@ impl DerivedBody {
         }
     }
 
-    pub fn explanation_mut(&mut self) -> Option<&mut Explanation> {
+    /// Takes from `recorded` what an audit does not compare: a guess at what was meant, and edition 1's sentences.
+    pub fn adopt_wording(&mut self, recorded: &Self, edition: Edition) {
+        let mut recorded = recorded.clone();
+        let (Some(own), Some(stored)) = (self.explanation_mut(), recorded.explanation_mut()) else {
+            return;
+        };
+        own.nearest = stored.nearest.take();
+        if edition == Edition::One && stored.args.is_none() {
+            own.args = None;
+            own.message = stored.message.take();
+        }
+    }
+
+    fn explanation_mut(&mut self) -> Option<&mut Explanation> {
         match self {
             Self::RequestRefused(Refusal { explanation, .. })
             | Self::PayoutSkipped(Skip { explanation, .. })

@@ -1,12 +1,13 @@
-//! A world's inputs as a file that `eval` and `publish` take to the same results.
+//! A world's inputs as a file that `eval` and `publish` take to the same results, in this build or any later one.
 
 use std::io::Write;
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use tollgate_engine::book::Book;
 use tollgate_events::{
     Id,
-    input::{ClockKind, Empty, Event, Input, WorldCreated},
+    input::{ClockKind, Empty, Event, Input, Overlay, Record},
     to_json,
 };
 use tollgate_log::Broker;
@@ -15,55 +16,102 @@ use crate::replay::for_each_input;
 
 /// A `wall` world comes out as a `manual` one, with a `clock.advanced` wherever its clock struck.
 pub async fn export_inputs(broker: &Broker, world: &Id, out: &mut impl Write) -> Result<()> {
-    // Held back, since several boundaries can share an instant and one advance strikes them all.
-    let mut advance = None::<Event>;
-    let mut is_wall = false;
-    let mut write =
-        |event: Option<Event>| event.map_or(Ok(()), |event| writeln!(out, "{}", to_json(&event)));
+    let mut export = Export::default();
+    let mut write = |event: Event| writeln!(out, "{}", to_json(&event));
     for_each_input(broker, world, |input| {
-        let mut event = input.event;
-        if event.is_from_the_clock() && is_wall {
-            let at = event.at;
-            write(
-                advance
-                    .replace(Event {
-                        body: Input::ClockAdvanced(Empty {}),
-                        cause: None,
-                        ..event
-                    })
-                    .filter(|held| held.at != at),
-            )?;
-        } else if !event.is_from_the_clock() {
-            if let Input::WorldCreated(created) = &mut event.body {
-                is_wall = created.clock == Some(ClockKind::Wall);
-                make_manual(created);
-            }
-            write(advance.take())?;
-            write(Some(event))?;
-        }
-        Ok(())
+        Ok(export
+            .take(input)
+            .into_iter()
+            .flatten()
+            .try_for_each(&mut write)?)
     })
     .await?;
-    Ok(write(advance)?)
+    Ok(export.advance.map_or(Ok(()), write)?)
 }
 
-fn make_manual(created: &mut WorldCreated) {
-    if created
-        .clock
-        .take_if(|clock| *clock == ClockKind::Wall)
-        .is_none()
-    {
+#[derive(Default)]
+struct Export {
+    is_wall: bool,
+    /// The book in force.
+    book: Book,
+    /// Held back, since several boundaries can share an instant and one advance strikes them all.
+    advance: Option<Event>,
+}
+
+impl Export {
+    /// The events to write for `input`, in order.
+    fn take(
+        &mut self,
+        Record {
+            mut event, book, ..
+        }: Record,
+    ) -> [Option<Event>; 2] {
+        if let Input::WorldCreated(created) = &mut event.body {
+            self.is_wall = created
+                .clock
+                .take_if(|clock| *clock == ClockKind::Wall)
+                .is_some();
+            self.book = Book::default_of(created.edition());
+            created.edition = Some(created.edition());
+        }
+        let whole = book.map(|book| {
+            let before = std::mem::replace(&mut self.book, Book::from_recorded(&book));
+            self.book.replacing(&before)
+        });
+        if !event.is_from_the_clock() {
+            return [self.advance.take(), Some(self.with_rules(event, whole))];
+        }
+        if !self.is_wall {
+            return [None, None];
+        }
+        let at = event.at;
+        let held = self.advance.replace(Event {
+            body: Input::ClockAdvanced(Empty {}),
+            cause: None,
+            ..event
+        });
+        [held.filter(|held| held.at != at), None]
+    }
+
+    /// A whole book depends on no build's defaults. One too large for an event stays an overlay on the one before.
+    fn with_rules(&self, mut event: Event, whole: Option<Overlay>) -> Event {
+        if !event.body.has_overlay() {
+            return event;
+        }
+        if let Some(whole) = whole {
+            let mut larger = event.clone();
+            self.edit_rules(&mut larger, |rules| *rules = whole);
+            if to_json(&larger).len() <= event.body.declaration().max_bytes() {
+                return larger;
+            }
+        }
+        self.edit_rules(&mut event, |_| {});
+        event
+    }
+
+    fn edit_rules(&self, event: &mut Event, edit: impl FnOnce(&mut Overlay)) {
+        let rules = match &mut event.body {
+            Input::WorldCreated(created) => created.rules.get_or_insert_default(),
+            Input::RulesPublished(published) => &mut published.rules,
+            Input::RulesScheduled(scheduled) => &mut scheduled.rules,
+            _ => return,
+        };
+        edit(rules);
+        if self.is_wall {
+            count_silent_players_as_gone(rules);
+        }
+    }
+}
+
+/// As a `wall` world does.
+fn count_silent_players_as_gone(rules: &mut Overlay) {
+    let removed = rules.get("remove").and_then(Value::as_array);
+    let is_removed = removed.is_some_and(|keys| keys.contains(&json!("progression")));
+    // A book with no progression has nobody to count as gone.
+    if is_removed && !rules.contains_key("progression") {
         return;
     }
-    let rules = created.rules.get_or_insert_default();
-    // One that starts with no progression has nobody to count as gone.
-    let is_removed = rules
-        .get("remove")
-        .and_then(Value::as_array)
-        .is_some_and(|keys| keys.contains(&json!("progression")));
-    if (!is_removed || rules.contains_key("progression"))
-        && let Value::Object(progression) = rules.entry("progression").or_insert_with(|| json!({}))
-    {
+    if let Value::Object(progression) = rules.entry("progression").or_insert_with(|| json!({})) {
         progression.insert("gone_in_manual_worlds".into(), json!(true));
     }
 }

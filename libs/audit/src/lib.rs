@@ -7,6 +7,7 @@ pub mod whatif;
 mod check;
 mod inputs;
 mod mismatch;
+mod recorded;
 mod replay;
 
 pub use inputs::export_inputs;

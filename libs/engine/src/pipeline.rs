@@ -77,10 +77,22 @@ impl Pipeline {
 
 impl Services {
     /// What each service makes of an input, in the order of [`Service::ALL`].
+    ///
+    /// A service whose events are `recorded` folds those, and decides nothing.
+    fn decide_or_fold(
+        &mut self,
+        input: &Record,
+        recorded: [Option<Vec<BareDerived>>; 3],
+    ) -> Result<[Vec<BareDerived>; 3], Impossible> {
+        let [progression, payout, town] = recorded;
+        let progression = decide_or_fold(&mut self.progression, input, &[], progression)?;
+        let payout = decide_or_fold(&mut self.economy, input, &progression, payout)?;
+        let town = decide_or_fold(&mut self.towns, input, &[], town)?;
+        Ok([progression, payout, town])
+    }
+
     pub fn decide_all(&mut self, input: &Record) -> Result<[Vec<BareDerived>; 3], Impossible> {
-        let progression = self.progression.take(input, &[])?;
-        let payout = self.economy.take(input, &progression)?;
-        Ok([progression, payout, self.towns.take(input, &[])?])
+        self.decide_or_fold(input, Default::default())
     }
 
     /// As [`Self::decide_all`], with the events whole.
@@ -88,7 +100,18 @@ impl Services {
         &mut self,
         input: &'a Record,
     ) -> Result<impl Iterator<Item = Derived> + use<'a>, Impossible> {
-        let caused = Service::ALL.iter().zip(self.decide_all(input)?);
+        self.follow(input, Default::default())
+    }
+
+    /// As [`Self::take`], where some services have `recorded` their events already.
+    pub fn follow<'a>(
+        &mut self,
+        input: &'a Record,
+        recorded: [Option<Vec<BareDerived>>; 3],
+    ) -> Result<impl Iterator<Item = Derived> + use<'a>, Impossible> {
+        let caused = Service::ALL
+            .iter()
+            .zip(self.decide_or_fold(input, recorded)?);
         Ok(caused.flat_map(|(service, caused)| service.derive(&input.event, caused)))
     }
 
@@ -130,5 +153,17 @@ impl Services {
             .flatten()
             .for_each(|part| merge(&mut state, part));
         state
+    }
+}
+
+fn decide_or_fold(
+    state: &mut impl Decider,
+    input: &Record,
+    upstream: &[BareDerived],
+    recorded: Option<Vec<BareDerived>>,
+) -> Result<Vec<BareDerived>, Impossible> {
+    match recorded {
+        Some(events) => state.evolve(input, &events).map(|()| events),
+        None => state.take(input, upstream),
     }
 }

@@ -112,7 +112,7 @@ impl<'a> Recorded<'a> {
             state.prefetch(group);
             for (position, input) in positions.iter().zip(group) {
                 while let Some(stored) = self.next_for(*position)? {
-                    caused.push(stored.derived(&input.event));
+                    caused.push(stored.bare(&input.event));
                 }
                 fold(state, *position, input, &caused)?;
                 caused.clear();
@@ -153,7 +153,13 @@ pub fn inputs(
     wanted: Filter,
 ) -> impl Iterator<Item = Result<(u64, Record), Halt>> {
     let parse = move |line| match type_of(line) {
-        Some(name) if !wanted(name) && Input::TYPES.contains(&name) => Ok(None),
+        // A type or an edition that this build does not know is parsed all the same, and so halts it.
+        Some(name)
+            if !wanted(name) && !Input::sets_rules(name) && Input::declared(name).is_some() =>
+        {
+            Ok(None)
+        }
+        Some(name) if !wanted(name) => Record::parse(line).map(|_| None),
         _ => Record::parse(line).map(Some),
     };
     let lines = commits

@@ -124,6 +124,9 @@ impl Key {
                 forbidden(format!("may not grant coins for {}", quote(&coins.reason)))
             }
             Input::WorldCreated(_) if !self.may_create(&event.world) => may_not_send(),
+            Input::WorldCreated(created) if created.edition.is_some() => {
+                forbidden("may not choose a world's edition; it is the newest".into())
+            }
             Input::WorldCreated(created) if created.rules.is_some() => {
                 forbidden("may not choose a world's rules; they come from the key".into())
             }

@@ -65,6 +65,8 @@ struct Writer {
     names: Names,
     snapshots: Snapshots<Bucket>,
     is_loaded: bool,
+    /// Whether the worlds that were open at the start are all on the newest edition. Until then nothing is admitted.
+    is_upgraded: bool,
     progress: watch::Sender<Progress>,
 }
 
@@ -74,6 +76,8 @@ struct Draft {
     body: Vec<u8>,
     /// For the unsettled candidates of the jobs, in order, as far as the commit reaches.
     verdicts: Vec<Located>,
+    /// What the writer's `is_upgraded` is once this is stored.
+    is_upgraded: bool,
 }
 
 /// Runs until the log cannot be trusted.
@@ -147,11 +151,12 @@ impl Writer {
             names,
             snapshots,
             is_loaded: false,
+            is_upgraded: false,
             progress,
         })
     }
 
-    /// Settles as much of `jobs` as one commit holds, and says whether the clocks alone filled it.
+    /// Settles as much of `jobs` as one commit holds, and says whether strikes or markers alone filled it.
     async fn commit(&mut self, jobs: &mut VecDeque<Job>) -> Result<bool, LogError> {
         if !self.is_loaded {
             (self.admission, _) = self.snapshots.load(&mut self.log).await?;
@@ -164,6 +169,7 @@ impl Writer {
                 batch,
                 body,
                 verdicts,
+                is_upgraded,
             } = self.draft(jobs);
             let names = names_in(batch.records());
             // A name is written outside the fence, so first make sure that its join is no duplicate.
@@ -185,6 +191,7 @@ impl Writer {
                     .count_commit(batch.records().len() as u64, started.elapsed());
             }
             let clocks_are_behind = verdicts.is_empty() && batch.records().len() >= MAX_STRIKES;
+            self.is_upgraded = is_upgraded;
             self.admission.absorb(batch);
             self.settle(jobs, verdicts);
             return Ok(clocks_are_behind);
@@ -193,6 +200,8 @@ impl Writer {
 
     fn draft(&self, jobs: &VecDeque<Job>) -> Draft {
         let mut batch = self.admission.begin(Some(tollgate_host::real_time()));
+        let is_upgraded =
+            self.is_upgraded || self.admission.upgrade_worlds(&mut batch, MAX_STRIKES);
         // Strikes go first, so that what is received after a midnight is logged after it.
         self.admission.strike_wall_clocks(&mut batch, MAX_STRIKES);
         let mut body = Vec::new();
@@ -209,7 +218,7 @@ impl Writer {
                 .for_each(|record| record.write(&mut body));
             written = batch.records().len();
             match unsettled.next() {
-                Some((candidate, job)) if body.len() < INPUT_COMMIT_BYTES => {
+                Some((candidate, job)) if is_upgraded && body.len() < INPUT_COMMIT_BYTES => {
                     let verdict = self
                         .admission
                         .admit(&mut batch, candidate, job.key.as_deref());
@@ -226,6 +235,7 @@ impl Writer {
                         batch,
                         body,
                         verdicts,
+                        is_upgraded,
                     };
                 }
             }

@@ -11,8 +11,9 @@ use tollgate_events::{
     input::{Action, Event, Input},
     ledger::{AccountKind, CoinMove},
 };
+use tollgate_gate::{IdleTimer, Spot};
 
-use crate::state::{Company, Player, Spot, Timer, World};
+use crate::state::{Company, Player, Timer, World};
 
 pub(crate) fn fold(
     world: &mut World,
@@ -62,18 +63,17 @@ fn fold_input(world: &mut World, event: &Event) -> Option<usize> {
     let player = &mut world.players[number];
     let now = player.applies_at(event.at);
     player.time = Some(now);
-    match &event.body {
-        Input::ActionPerformed(action) => {
-            let block = world.land.visit(Spot::of_action(action));
-            player
-                .activity
-                .note_action(block, world.rules.payout.afk.after_s, now);
-        }
-        Input::PlayerActive(_) => player.activity.end_run(),
-        Input::PlayerJoined(joined) => {
-            (player.server, player.sim) = (event.server.clone(), joined.sim.unwrap_or(player.sim))
-        }
-        _ => {}
+    // Only these touch `activity`, which takes memory once it is written to.
+    if IdleTimer::reads(&event.body) {
+        let afk = world.rules.payout.afk;
+        player
+            .activity
+            .idle
+            .evolve(&event.body, &mut world.land.planes, afk, now);
+    }
+    if let Input::PlayerJoined(joined) = &event.body {
+        player.server = event.server.clone();
+        player.sim = joined.sim.unwrap_or(player.sim);
     }
     Some(number)
 }
@@ -88,11 +88,11 @@ fn fold_ground(world: &mut World, event: &Event, derived: &BareDerived) {
     };
     match (&event.body, &derived.body, zone_of_action) {
         (Input::ActionPerformed(action), _, Some(zone)) if action.zone.is_none() => {
-            let chunk = land.visit(Spot::of_action(action)).chunk();
+            let chunk = land.planes.visit(Spot::of_action(action)).chunk();
             land.zones.insert(chunk, zone);
         }
         (Input::ChunksRevealed(reveal), DerivedBody::ZonesRevealed(revealed), _) => {
-            let centre = land.visit(Spot::of_reveal(reveal)).chunk();
+            let centre = land.planes.visit(Spot::of_reveal(reveal)).chunk();
             let drawn = revealed
                 .chunks
                 .iter()
@@ -216,7 +216,7 @@ fn fold_payout(
     now: Timestamp,
 ) {
     let settings = &world.rules.payout;
-    let block = world.land.visit(Spot::of_action(action));
+    let block = world.land.planes.visit(Spot::of_action(action));
     world
         .land
         .note_paid(block, number as u32, &settings.pattern, now);

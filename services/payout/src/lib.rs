@@ -73,8 +73,9 @@ impl Decider for Economy {
             .worlds
             .get_mut(&event.world)
             .ok_or_else(|| Impossible::never_created(&event.world))?;
+        world.rules.evolve(input)?;
         if matches!(event.body, Input::RulesPublished(_)) {
-            world.adopt(input)?;
+            world.note_new_book();
         }
         evolve::fold(world, event, recorded)
     }

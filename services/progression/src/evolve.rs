@@ -17,6 +17,10 @@ pub(crate) fn fold(
 ) -> Result<(), Impossible> {
     if let Some(id) = &event.player {
         let player = or_new(&mut world.players, id);
+        let now = player.applies_at(event.at);
+        player
+            .idle
+            .evolve(&event.body, &mut world.planes, world.rules.gate.afk, now);
         fold_input(player, event, world.night_ended_at);
         return recorded
             .iter()

@@ -60,7 +60,7 @@ impl Decider for Progression {
         let event = &input.event;
         if let Input::WorldCreated(created) = &event.body {
             let world = World::new(
-                InForce::of(input)?,
+                InForce::first(input, created)?,
                 created.clock.unwrap_or_default(),
                 event.at,
             );
@@ -70,9 +70,7 @@ impl Decider for Progression {
             .worlds
             .get_mut(&event.world)
             .ok_or_else(|| Impossible::never_created(&event.world))?;
-        if matches!(event.body, Input::RulesPublished(_)) {
-            world.rules = InForce::of(input)?;
-        }
+        world.rules.evolve(input)?;
         evolve::fold(world, event, recorded)
     }
 

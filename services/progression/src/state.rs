@@ -8,6 +8,7 @@ use tollgate_events::{
     derived::{Buff, Gauges},
     input::{ClockKind, Profile},
 };
+use tollgate_gate::{IdleTimer, Planes};
 
 use crate::rules::Rules;
 
@@ -20,6 +21,7 @@ pub(crate) struct World {
     pub midnight: Timestamp,
     pub night_ended_at: Option<Timestamp>,
     pub players: Map<Id, Player>,
+    pub planes: Planes,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -32,6 +34,7 @@ pub(crate) struct Player {
     /// The server that they joined last.
     pub server: Option<Id>,
     pub bedtime: Option<Timestamp>,
+    pub idle: IdleTimer,
     pub skills: VecMap<Id, Skill>,
     /// One that no event has set is still where a new player's is.
     #[serde(with = "as_json")]
@@ -84,6 +87,7 @@ impl World {
             midnight: created_at,
             night_ended_at: None,
             players: Map::default(),
+            planes: Planes::default(),
         }
     }
 

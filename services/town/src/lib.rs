@@ -36,7 +36,7 @@ impl Decider for Towns {
 
     fn reads(type_name: &str) -> bool {
         Input::declared(type_name).is_some_and(|input| input.is_for(Owner::Town))
-            || matches!(type_name, "world.created" | "rules.published")
+            || Input::sets_rules(type_name)
     }
 
     fn decide(
@@ -64,16 +64,14 @@ impl Decider for Towns {
         if let Input::WorldCreated(created) = &event.body {
             self.worlds.insert(
                 event.world.clone(),
-                World::new(InForce::of(input)?, created, event),
+                World::new(InForce::first(input, created)?, created, event),
             );
         }
         let world = self
             .worlds
             .get_mut(&event.world)
             .ok_or_else(|| Impossible::never_created(&event.world))?;
-        if matches!(event.body, Input::RulesPublished(_)) {
-            world.rules = InForce::of(input)?;
-        }
+        world.rules.evolve(input)?;
         evolve::fold(world, event, recorded)
     }
 

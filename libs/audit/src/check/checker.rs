@@ -4,6 +4,7 @@ use serde_json::json;
 use tollgate_collections::prefetch::{GROUP, fetch};
 use tollgate_decider::Decider;
 use tollgate_events::{
+    Edition, Id, Map,
     derived::{BareDerived, Derived, DerivedBody, StoredDerived},
     input::{Input, Record},
 };
@@ -24,6 +25,7 @@ pub(super) struct Upstream {
 
 pub(super) struct Checker<D> {
     state: D,
+    editions: Map<Id, Edition>,
     log: Ahead,
     /// The commit being compared. Its body is what is left of it.
     open: Option<Commit>,
@@ -40,6 +42,7 @@ impl<D: Decider> Checker<D> {
     pub(super) fn new(log: Ahead, scope: &Scope) -> Self {
         Self {
             state: Default::default(),
+            editions: Map::default(),
             log,
             open: None,
             answered: 0,
@@ -185,6 +188,9 @@ impl<D: Decider> Checker<D> {
         {
             return Ok(Vec::new());
         }
+        if let Some(edition) = input.event.body.edition() {
+            self.editions.insert(input.event.world.clone(), edition);
+        }
         let mut events = self.state.decide(input, from_upstream).map_err(halt)?;
         self.lines.clear();
         StoredDerived::write(&mut self.lines, position, &input.event, &events);
@@ -194,6 +200,14 @@ impl<D: Decider> Checker<D> {
             let recorded =
                 parse_lines(stored, StoredDerived::parse).map(|logged| logged.map(restore));
             let recorded = recorded.collect::<Result<Vec<_>, _>>()?;
+            let edition = self
+                .editions
+                .get(&input.event.world)
+                .copied()
+                .unwrap_or(Edition::NEWEST);
+            for (decided, recorded) in events.iter_mut().zip(&recorded) {
+                decided.body.adopt_wording(&recorded.body, edition);
+            }
             self.report_differences(
                 &Vec::from_iter(D::SERVICE.derive(&input.event, events)),
                 &recorded,

@@ -10,13 +10,13 @@ use tollgate_engine::{
     book::{Book, Source},
 };
 use tollgate_events::{
-    Id, Timestamp,
+    Edition, Id, Timestamp,
     derived::Derived,
     input::{Event, Input, Record, RulesPublished},
 };
 use tollgate_log::Broker;
 
-use crate::{Progress, replay::for_each_input};
+use crate::{Progress, recorded::for_each_recorded};
 
 /// Overlays to try together, in order.
 pub struct Variant {
@@ -30,7 +30,7 @@ struct Simulation {
     tally: Tally,
 }
 
-/// What really happened, and then what each variant gives.
+/// What really happened, as the services' logs have it, and then what each variant gives under each input's own edition.
 ///
 /// A variant's overlays lie on every book that the world has had, from the first input stamped `from` or later.
 pub async fn compare(
@@ -47,7 +47,9 @@ pub async fn compare(
         .collect::<Vec<_>>();
     let mut book = None;
     let mut in_force = false;
-    for_each_input(broker, world, |input| {
+    let mut edition = Edition::NEWEST;
+    for_each_recorded(broker, world, |input, recorded| {
+        edition = input.event.body.edition().unwrap_or(edition);
         let begins = !in_force && from.is_none_or(|from| from <= input.event.at);
         in_force |= begins;
         book = input
@@ -55,7 +57,8 @@ pub async fn compare(
             .as_deref()
             .map(Book::from_recorded)
             .or(book.take());
-        let happened = actual.take(&input, &[])?;
+        let happened: Vec<_> = actual.services.follow(&input, recorded)?.collect();
+        actual.tally.add(&input.event, &happened, &[]);
         for (variant, run) in variants.iter().zip(&mut runs) {
             let Some(book) = book
                 .as_ref()
@@ -67,7 +70,9 @@ pub async fn compare(
             let laid = variant
                 .overlays
                 .iter()
-                .try_fold(book.clone(), |book, overlay| overlay.lay_on(&book));
+                .try_fold(book.clone(), |book, overlay| {
+                    overlay.lay_on_in(edition, &book)
+                });
             let book = Some(
                 laid.with_context(|| {
                     format!(
@@ -112,11 +117,11 @@ pub async fn compare(
 }
 
 impl Simulation {
-    /// `happened` is what the input really caused, and is empty for the actual run itself.
-    fn take(&mut self, input: &Record, happened: &[Derived]) -> Result<Vec<Derived>> {
+    /// `happened` is what the input really caused.
+    fn take(&mut self, input: &Record, happened: &[Derived]) -> Result<()> {
         let events: Vec<_> = self.services.take(input)?.collect();
         self.tally.add(&input.event, &events, happened);
-        Ok(events)
+        Ok(())
     }
 }
 

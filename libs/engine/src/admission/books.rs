@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 use tollgate_decider::book::as_json;
 use tollgate_events::{
-    Id, Timestamp,
+    Edition, Id, Timestamp,
     diagnose::{Fault, quote},
     input::{Event, Import, Input, Record, RulesScheduled},
 };
@@ -40,11 +40,11 @@ impl Books {
     }
 
     /// On success, the book that the event puts in force now, if it does.
-    pub(super) fn check(&self, event: &Event) -> Result<Option<Book>, Rejection> {
+    pub(super) fn check(&self, event: &Event, edition: Edition) -> Result<Option<Book>, Rejection> {
         match &event.body {
             Input::RulesPublished(published) => {
-                let book = overlaid(&self.current, &published.rules)?;
-                check_all_fit(&book, &self.scheduled, &event.id)?;
+                let book = overlaid(&self.current, &published.rules, edition)?;
+                check_all_fit(&book, &self.scheduled, &event.id, edition)?;
                 Ok(Some(book))
             }
             Input::RulesScheduled(scheduled) if scheduled.from < event.at => Err(Fault::value(
@@ -62,6 +62,7 @@ impl Books {
                 &self.current,
                 &self.scheduled_with(&event.id, scheduled),
                 &event.id,
+                edition,
             )
             .map(|()| None),
             Input::PlayerImported(import) => self.check_import(import).map(|()| None),
@@ -75,14 +76,9 @@ impl Books {
             .scheduled
             .first()
             .filter(|(_, first)| first.from <= until)?;
-        // It was found to fit. Should a later build think otherwise, the clock must still go on.
-        Some((
-            id,
-            scheduled,
-            self.current
-                .overlaid(&scheduled.rules)
-                .unwrap_or_else(|_| self.current.clone()),
-        ))
+        // Admission found that it fits. In a log that says otherwise, the clock must still go on.
+        let book = self.current.overlaid_as_admitted(&scheduled.rules);
+        Some((id, scheduled, book.unwrap_or_else(|_| self.current.clone())))
     }
 
     pub(super) fn evolve(&mut self, Record { event, book, .. }: &Record) {
@@ -128,9 +124,10 @@ fn check_all_fit(
     book: &Book,
     scheduled: &[(Id, RulesScheduled)],
     asking: &Id,
+    edition: Edition,
 ) -> Result<(), Rejection> {
     let lay = |book: Book, (id, next): &(Id, RulesScheduled)| {
-        overlaid(&book, &next.rules).map_err(|mut rejection| {
+        overlaid(&book, &next.rules, edition).map_err(|mut rejection| {
             if id != asking {
                 let id = quote(id);
                 let from = next.from;
@@ -145,7 +142,11 @@ fn check_all_fit(
     scheduled.iter().try_fold(book.clone(), lay).map(drop)
 }
 
-pub(super) fn overlaid(book: &Book, overlay: &Overlay) -> Result<Book, Rejection> {
-    book.overlaid(overlay)
+pub(super) fn overlaid(
+    book: &Book,
+    overlay: &Overlay,
+    edition: Edition,
+) -> Result<Book, Rejection> {
+    book.overlaid_in(edition, overlay)
         .map_err(|fault| Rejection::new(RejectReason::InvalidRules, fault.to_string()))
 }

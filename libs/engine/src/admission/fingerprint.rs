@@ -65,6 +65,10 @@ impl Fingerprint {
             ),
             _ if body.has_overlay() => {
                 let mut data: Value = json!(body);
+                // Admission writes the edition into a `world.created`, and a retry does not have it.
+                if let Some(fields) = data.as_object_mut() {
+                    fields.shift_remove("edition");
+                }
                 data.sort_all_objects();
                 digest(scratch, &(body.type_name(), player, server, meta, data))
             }

@@ -14,9 +14,9 @@ pub use fingerprint::Candidate;
 use serde::{Deserialize, Serialize};
 use tollgate_collections::{HashMap, prefetch::GROUP};
 use tollgate_events::{
-    Id, Map, Set, Timestamp,
+    Edition, Id, Map, Set, Timestamp,
     diagnose::quote,
-    input::{ClockKind, Event, Input, Record, RulesPublished},
+    input::{ClockKind, EditionBegan, Event, Input, Record, RulesPublished},
 };
 use tollgate_protocol::{
     answer::{RejectReason, Rejection, Verdict},
@@ -52,7 +52,7 @@ pub struct Batch {
     ids: Map<IdKey, Known>,
     imported: Set<IdKey>,
     records: Vec<Record>,
-    /// One for each record. The clock's have none, as nobody can send them again.
+    /// One for each record whose id is remembered.
     fingerprints: Vec<Option<Fingerprint>>,
 }
 
@@ -109,13 +109,17 @@ impl Admission {
         };
         let book = book.map(Book::into_recorded);
         let key = key.map(|key| key.name.clone());
+        let mut stored = event.clone();
+        if let Input::WorldCreated(created) = &mut stored.body {
+            created.edition.get_or_insert(Edition::NEWEST);
+        }
         let record = Record {
-            event: event.clone(),
+            event: stored,
             received_at: batch.received_at,
             key,
             book,
         };
-        self.stage(batch, record, Some(*fingerprint));
+        self.stage(batch, record, is_remembered(event).then_some(*fingerprint));
         if matches!(event.body, Input::ClockAdvanced(_)) {
             self.strike(batch, &event.world, event.at, Some(&event.id), usize::MAX);
         }
@@ -129,6 +133,9 @@ impl Admission {
         Candidate { event, fingerprint }: &Candidate,
     ) -> Option<u64> {
         let world = self.world(batch, &event.world);
+        if matches!(event.body, Input::EditionBegan(_)) {
+            return world.map(|world| world.edition_position);
+        }
         let known = self
             .known(batch, world, fingerprint.id)
             .or_else(|| self.ids.at_horizon(fingerprint));
@@ -145,6 +152,45 @@ impl Admission {
         {
             self.strike(batch, id, now, None, most);
         }
+    }
+
+    /// Moves each open world to the newest edition, until the batch holds `max` records. Says whether all are moved.
+    pub fn upgrade_worlds(&self, batch: &mut Batch, max: usize) -> bool {
+        assert!(
+            batch.records.is_empty(),
+            "no input may go before a world's marker"
+        );
+        let behind = self
+            .worlds
+            .iter()
+            .filter(|(_, world)| !world.is_closed && world.edition < Edition::NEWEST);
+        for (id, world) in behind {
+            if batch.records.len() >= max {
+                return false;
+            }
+            let mut event = Event {
+                id: Id::literal("edition"),
+                world: id.clone(),
+                // The real time would drag a `manual` world's time forward.
+                at: world.latest_at,
+                player: None,
+                server: None,
+                meta: None,
+                cause: None,
+                body: Input::EditionBegan(EditionBegan {
+                    edition: Edition::NEWEST,
+                }),
+            };
+            event.id = event.derived_id(Edition::NEWEST.number()).into();
+            let record = Record {
+                event,
+                received_at: batch.received_at,
+                key: None,
+                book: None,
+            };
+            self.stage(batch, record, None);
+        }
+        true
     }
 
     /// Folds a batch that has been stored.
@@ -165,8 +211,7 @@ impl Admission {
 
     /// Folds a record that another writer stored, or this one before it restarted.
     pub fn evolve(&mut self, record: &Record) {
-        let fingerprint =
-            (!record.event.is_from_the_clock()).then(|| Fingerprint::of(&record.event));
+        let fingerprint = is_remembered(&record.event).then(|| Fingerprint::of(&record.event));
         world::evolve(&mut self.worlds, record, fingerprint, self.position + 1);
         self.remember(record, fingerprint);
     }
@@ -220,6 +265,10 @@ impl Admission {
             ),
             // A second creation has a better answer than that it is late.
             None if matches!(event.body, Input::WorldCreated(_)) => None,
+            // The gateway may have written the same marker by itself.
+            None if matches!(event.body, Input::EditionBegan(_)) => {
+                (event.body.edition() == Some(world?.edition)).then_some(Verdict::Duplicate)
+            }
             None => match self.ids.lateness(fingerprint, event.at) {
                 Lateness::InTime => None,
                 Lateness::Stored => Some(Verdict::Duplicate),
@@ -323,6 +372,11 @@ impl Admission {
                 .remember(fingerprint, &record.event, self.position, self.received_at);
         }
     }
+}
+
+/// Nobody can send the clock's events again, and a world's own edition shows whether a marker is a duplicate.
+fn is_remembered(event: &Event) -> bool {
+    !event.is_from_the_clock() && !matches!(event.body, Input::EditionBegan(_))
 }
 
 impl Batch {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use tollgate_clock::Clock;
 use tollgate_events::{
-    Amount, Id, Map, Timestamp,
+    Amount, Edition, Id, Map, Timestamp,
     diagnose::{Fault, quote, suggest},
     input::{ClockKind, Event, Input, Record, WorldCreated},
 };
@@ -34,7 +34,10 @@ pub(super) struct World {
     pub creation: (IdKey, Known),
     pub kind: ClockKind,
     pub clock: Clock,
-    latest_at: Timestamp,
+    pub latest_at: Timestamp,
+    pub edition: Edition,
+    /// Where the input that began the edition is in the log.
+    pub edition_position: u64,
     pub books: Books,
     pub is_closed: bool,
     /// By key: the last UTC day on which it gave players anything, and how much.
@@ -126,6 +129,8 @@ pub(super) fn evolve(
                     kind,
                     clock,
                     latest_at: *at,
+                    edition: created.edition(),
+                    edition_position: position,
                     books,
                     is_closed: false,
                     given,
@@ -137,6 +142,10 @@ pub(super) fn evolve(
             world.clock.evolve(*at, body);
             world.count_against_cap(record);
             world.books.evolve(record);
+            if let Input::EditionBegan(began) = body {
+                world.edition = began.edition;
+                world.edition_position = position;
+            }
             world.is_closed |= matches!(body, Input::WorldClosed(_));
         }
         // The services halt on such a record, loudly. Admission only has nothing to learn from it.
@@ -202,7 +211,16 @@ pub(super) fn check(
             }
         }
     }
-    world.books.check(event)
+    if let Input::EditionBegan(began) = &event.body
+        && began.edition < world.edition
+    {
+        let message = format!(
+            "the world is on edition {}, and never goes back",
+            world.edition
+        );
+        return Err(Fault::value(&["data", "edition"], message).into());
+    }
+    world.books.check(event, world.edition)
 }
 
 fn check_creation(
@@ -232,10 +250,12 @@ fn check_creation(
             .into());
         }
     }
-    created.rules.as_ref().map_or_else(
-        || Ok(Book::default()),
-        |overlay| overlaid(&Book::default(), overlay),
-    )
+    let edition = created.edition.unwrap_or(Edition::NEWEST);
+    let default = Book::default_of(edition);
+    match &created.rules {
+        Some(overlay) => overlaid(&default, overlay, edition),
+        None => Ok(default),
+    }
 }
 
 fn check_against_real_time(at: Timestamp, now: Option<Timestamp>) -> Result<(), Rejection> {

@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use tollgate_decider::book::{PartOfBook, as_json};
 use tollgate_events::{
+    Edition,
     diagnose::{Fault, FaultKind, suggest},
     to_json,
 };
@@ -62,7 +63,8 @@ static DEFAULT_SOURCE: LazyLock<Source> = LazyLock::new(|| {
     Source::parse("the default book", &text).expect("a test reads the default book")
 });
 static DEFAULT: LazyLock<Book> = LazyLock::new(|| {
-    Book::resolve(DEFAULT_SOURCE.overlay()).expect("a test checks the default book")
+    Book::resolve(DEFAULT_SOURCE.overlay(), Edition::NEWEST)
+        .expect("a test checks the default book")
 });
 
 impl Default for Book {
@@ -72,6 +74,20 @@ impl Default for Book {
 }
 
 impl Book {
+    /// What a world that starts on `edition` lays its overlay on.
+    pub fn default_of(edition: Edition) -> Self {
+        match edition {
+            Edition::One => Self::from_json(include_str!("../../editions/1.book.json")),
+            Edition::Two => Self::default(),
+        }
+    }
+
+    fn from_json(json: &str) -> Self {
+        Self::from_recorded(
+            serde_json::from_str(json).expect("a test reads each edition's default book"),
+        )
+    }
+
     pub fn from_recorded(recorded: &RawValue) -> Self {
         Self(recorded.to_owned().into())
     }
@@ -81,28 +97,45 @@ impl Book {
     }
 
     pub fn payout_rules(&self) -> Result<payout::Rules, Fault> {
-        payout::Rules::parse(self.0.get())
+        payout::Rules::read(self.0.get())
     }
 
     pub fn progression_rules(&self) -> Result<progression::Rules, Fault> {
-        progression::Rules::parse(self.0.get())
+        progression::Rules::read(self.0.get())
     }
 
     /// This book with `overlay` on it. One that cannot work is rejected whole.
     pub fn overlaid(&self, overlay: &Overlay) -> Result<Self, Fault> {
+        self.overlaid_in(Edition::NEWEST, overlay)
+    }
+
+    /// As [`Self::overlaid`], with only the checks that `edition` has.
+    pub fn overlaid_in(&self, edition: Edition, overlay: &Overlay) -> Result<Self, Fault> {
         let before = self.tree();
         let after = overlay::apply(before.clone(), overlay)?;
-        Self::resolve(&after).map_err(|fault| hints::add(fault, &before, &after))
+        Self::resolve(&after, edition).map_err(|fault| hints::add(fault, &before, &after))
     }
 
-    /// An overlay that makes this book of any other.
-    pub fn as_replacement(&self) -> Overlay {
-        let tree = self.tree();
-        let removal = (overlay::REMOVE.to_owned(), tree.keys().cloned().collect());
-        [removal].into_iter().chain(tree).collect()
+    /// This book with an overlay on it that has been admitted already, and so is not checked again.
+    pub(crate) fn overlaid_as_admitted(&self, overlay: &Overlay) -> Result<Self, Fault> {
+        let json = to_json(&overlay::apply(self.tree(), overlay)?);
+        Self::of(&Sections {
+            payout: payout::Rules::read(&json)?,
+            progression: progression::Section::read(&json)?,
+            town: town::Rules::read(&json)?,
+        })
     }
 
-    fn resolve(tree: &Overlay) -> Result<Self, Fault> {
+    /// An overlay that makes this book of `base`, whatever that holds.
+    pub fn replacing(&self, base: &Self) -> Overlay {
+        let removal = (
+            overlay::REMOVE.to_owned(),
+            base.tree().keys().cloned().collect(),
+        );
+        [removal].into_iter().chain(self.tree()).collect()
+    }
+
+    fn resolve(tree: &Overlay, edition: Edition) -> Result<Self, Fault> {
         let sections = || {
             DEFAULT_SOURCE
                 .overlay()
@@ -118,21 +151,23 @@ impl Book {
             return Err(Fault::new(FaultKind::UnknownKey, &[unknown], message));
         }
         let json = to_json(tree);
-        let payout = payout::Rules::parse(&json)?;
-        let town = town::Rules::parse(&json)?;
-        let resolved = to_raw_value(&Sections {
-            payout,
-            progression: progression::Section::parse(&json)?,
-            town,
-        })
-        .map_err(|error| Fault::value(&[], error.to_string()))?;
-        if resolved.get().len() > MAX_BYTES {
+        let book = Self::of(&Sections {
+            payout: payout::Rules::admit(&json, edition)?,
+            town: town::Rules::admit(&json, edition)?,
+            progression: progression::Section::admit(&json, edition)?,
+        })?;
+        if book.0.get().len() > MAX_BYTES {
             return Err(Fault::value(
                 &[],
                 "the whole book would be over 960 KiB, the limit",
             ));
         }
-        Ok(Self(resolved.into()))
+        Ok(book)
+    }
+
+    fn of(sections: &Sections) -> Result<Self, Fault> {
+        let json = to_raw_value(sections).map_err(|error| Fault::value(&[], error.to_string()))?;
+        Ok(Self(json.into()))
     }
 
     fn tree(&self) -> Overlay {

@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use serde::Serialize;
 use serde_json::{Number, Value};
 use tollgate_events::{
-    Map,
+    Edition, Map,
     diagnose::{Fault, dotted, printable},
 };
 use toml::{
@@ -62,10 +62,16 @@ impl Source {
 
     /// `book` with this overlay on it.
     pub fn lay_on(&self, book: &Book) -> Result<Book, Report> {
-        book.overlaid(&self.overlay).map_err(|fault| Report {
-            key: Some(dotted(&fault.path)),
-            ..self.report(&fault.to_string(), self.blame(&fault))
-        })
+        self.lay_on_in(Edition::NEWEST, book)
+    }
+
+    /// As [`Self::lay_on`], with only the checks that `edition` has.
+    pub fn lay_on_in(&self, edition: Edition, book: &Book) -> Result<Book, Report> {
+        book.overlaid_in(edition, &self.overlay)
+            .map_err(|fault| Report {
+                key: Some(dotted(&fault.path)),
+                ..self.report(&fault.to_string(), self.blame(&fault))
+            })
     }
 
     /// The line that holds `path`, or as much of `path` as is written, and the lines above it, nearest first.

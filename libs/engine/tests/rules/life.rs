@@ -259,7 +259,7 @@ fn any_book_can_be_put_back_whole() {
         .unwrap();
     for (from, to) in [(&changed, &Book::default()), (&Book::default(), &changed)] {
         assert_eq!(
-            from.overlaid(&to.as_replacement())
+            from.overlaid(&to.replacing(from))
                 .unwrap()
                 .into_recorded()
                 .get(),

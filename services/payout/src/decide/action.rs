@@ -1,32 +1,17 @@
 //! An action: the slot check and the gate, then the steps and whatever comes with being paid.
 
 use tollgate_events::{
-    Measure, Zone,
+    Zone,
     derived::{BareDerived, DerivedBody, Skip, Unpaid, ZoneEntered, skip},
     input::Action,
 };
+use tollgate_gate::{Block, Gated, Spot};
 
-use super::{Turn, finds, professions, steps, zones};
-use crate::{
-    rules::{CatalogueAction, Profession},
-    state::{Block, Job, Spot},
-};
-
-/// An action that has passed the gate.
-pub(super) struct Work<'a> {
-    pub action: &'a Action,
-    pub entry: &'a CatalogueAction,
-    pub profession: &'a Profession,
-    pub job: &'a Job,
-    pub spot: Spot<'a>,
-    pub block: Block,
-    pub zone: Zone,
-    pub idle_s: Measure,
-}
+use super::{Turn, finds, professions, steps, work::Work, zones};
 
 pub(super) fn perform(turn: &Turn, action: &Action, upstream: &[BareDerived]) -> Vec<DerivedBody> {
     let spot = Spot::of_action(action);
-    let block = turn.world.land.block(spot);
+    let block = turn.world.land.planes.block(spot);
     let zone = action
         .zone
         .unwrap_or_else(|| zones::of_chunk(turn.world, spot, block.chunk()));
@@ -99,16 +84,12 @@ fn gate<'a>(
     if !player.slots.contains(&entry.profession) {
         return Err(skip::no_profession(&entry.profession));
     }
-    let after_s = rules.payout.afk.after_s;
-    let idle_s = action
-        .idle_s
-        .unwrap_or_else(|| player.activity.run_age(block, after_s, now));
-    if idle_s >= Measure::whole(after_s.into()) {
-        return Err(skip::afk(idle_s, after_s));
-    }
-    if action.placed == Some(true) && !rules.payout.placed_blocks.pay {
-        return Err(skip::placed_block());
-    }
+    let gate = rules.payout.gate();
+    let idle_s = match gate.check(&player.activity.idle, action, block, now) {
+        Ok(idle_s) => idle_s,
+        Err(Gated::Idle(idle_s)) => return Err(skip::afk(idle_s, gate.afk.after_s)),
+        Err(Gated::PlacedBlock) => return Err(skip::placed_block()),
+    };
     let chunk = block.chunk();
     if entry.once_per_chunk && player.activity.has_explored(&action.action, chunk) {
         return Err(skip::already_explored(chunk.x, chunk.z));

@@ -6,7 +6,7 @@ use tollgate_events::{
     ledger::Account,
 };
 
-use super::{Turn, action::Work, coins};
+use super::{Turn, coins, work::Work};
 use crate::rules::Find;
 
 pub(super) fn roll_all(turn: &Turn, work: &Work, bodies: &mut Vec<DerivedBody>) {

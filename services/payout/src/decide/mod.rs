@@ -12,15 +12,13 @@ mod professions;
 mod reversals;
 mod shop;
 mod steps;
+mod work;
 mod zones;
 
 pub(crate) use steps::{Running, trait_factor};
 
 use tollgate_collections::SharedDefault;
-use tollgate_decider::{
-    book::InForce,
-    decision::{Addressed, Decision, Impossible, look_up, stamp, to_sender},
-};
+use tollgate_decider::decision::{Addressed, Decision, Impossible, look_up, stamp, to_sender};
 use tollgate_events::{
     Id, Timestamp,
     derived::{BareDerived, DerivedBody, Refusal, RushBegan, refuse},
@@ -80,7 +78,7 @@ fn own_input(
     let refused = |refusal| to_sender(event, Err(refusal));
     let decision = match input {
         RulesPublished(_) => {
-            let rules = InForce::of(record)?;
+            let rules = world.rules.published(record)?;
             return Ok(professions::under_new_book(world, &rules));
         }
         DayBegan(_) => return Ok(companies::midnight_payroll(world)),

@@ -7,7 +7,7 @@ use tollgate_events::{
     derived::{Effect, Evidence, Receipt, STEPS_WITH_FACTORS},
 };
 
-use super::{Turn, action::Work};
+use super::{Turn, work::Work};
 use crate::rules::{Chain, Clamp, Diminishing, Traits};
 
 #[rustfmt::skip]

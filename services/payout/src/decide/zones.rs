@@ -5,9 +5,10 @@ use tollgate_events::{
     derived::{DerivedBody, RevealedChunk, ZonesRevealed, refuse},
     input::ChunksRevealed,
 };
+use tollgate_gate::{Chunk, Spot};
 
 use super::{Decision, Turn};
-use crate::state::{Chunk, Spot, World};
+use crate::state::World;
 
 pub(super) fn of_chunk(world: &World, spot: Spot, chunk: Chunk) -> Zone {
     world
@@ -40,7 +41,7 @@ pub(super) fn reveal(turn: &Turn, reveal: &ChunksRevealed) -> Decision {
         return Err(refuse::no_reveal_token());
     }
     let spot = Spot::of_reveal(reveal);
-    let centre = turn.world.land.block(spot).chunk();
+    let centre = turn.world.land.planes.block(spot).chunk();
     let unloaded = reveal.unloaded.as_deref().unwrap_or_default();
     let revealed = |x: i32, z: i32| {
         let loaded = !unloaded

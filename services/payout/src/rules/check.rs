@@ -1,8 +1,11 @@
-//! What makes a book unable to work, beyond its shape. The rules rely on every check here.
+//! What makes a book unable to work, beyond its shape.
+//!
+//! Only a book on its way into the log is checked. So the rules may rely on edition 1's checks, and on a later
+//! edition's only for the books that it admitted.
 
 use tollgate_decider::check::{above_zero, each, known, share};
 use tollgate_events::{
-    Amount, Count, Factor, Id, Map, Multiplier,
+    Amount, Count, Edition, Factor, Id, Map, Multiplier,
     derived::Effect,
     diagnose::{Checked, Fault, between, quote, require},
 };
@@ -16,7 +19,8 @@ const MAX_CHAIN_LENGTH: u32 = 64;
 const MAX_BOOSTER_LEVEL: u32 = 1000;
 const MAX_PRICE_EXPONENT: u32 = 4;
 
-pub(super) fn all(rules: &Rules) -> Checked {
+/// Every edition so far has the same checks. A new one must not refuse an export of an earlier edition's world.
+pub(super) fn all(rules: &Rules, _: Edition) -> Checked {
     settings(rules).map_err(|fault| fault.under("payout"))?;
     ladder(rules)?;
     each("shop", &rules.shop, |entry| item(rules, entry))?;

@@ -1,7 +1,7 @@
 //! Payout's part of the rule book.
 //!
 //! A book is stored whole in the log and read back by every later build. So a key added here needs a serde
-//! default that keeps older books paying what they paid.
+//! default, which a test of the engine's frozen values then holds for good.
 
 mod catalogue;
 mod check;
@@ -17,7 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tollgate_decider::book::PartOfBook;
 use tollgate_events::{
-    Amount, Id, Map, Quantity,
+    Amount, Edition, Id, Map, Quantity,
     diagnose::{self, Fault},
 };
 
@@ -56,17 +56,24 @@ pub struct Rules {
 }
 
 impl PartOfBook for Rules {
-    fn parse(book: &str) -> Result<Self, Fault> {
+    fn read(book: &str) -> Result<Self, Fault> {
         let mut rules: Self = diagnose::parse(book)?;
         rules
             .ranks
             .sort_by(|_, lower, _, higher| lower.xp.cmp(&higher.xp));
-        check::all(&rules)?;
+
         Ok(rules)
     }
 }
 
 impl Rules {
+    /// Reads a book that is not stored yet, and checks that it can work.
+    pub fn admit(book: &str, edition: Edition) -> Result<Self, Fault> {
+        let rules = Self::read(book)?;
+        check::all(&rules, edition)?;
+        Ok(rules)
+    }
+
     /// The coins that `action` pays before any step.
     pub(crate) fn base(&self, action: &CatalogueAction) -> Amount {
         let earns_coins = self

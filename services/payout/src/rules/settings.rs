@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use tollgate_decider::sections;
 use tollgate_events::{Count, Factor, Id, Map, Quantity, Zone, codes};
+use tollgate_gate::{Afk, Gate, PlacedBlocks};
 
 sections! {
     pub struct Settings {
@@ -28,9 +29,9 @@ sections! {
         pub rush: Flat,
         pub chain: Chain,
         /// The rank at which a mastery is chosen.
-        pub masteries: Gate,
+        pub masteries: FromRank,
         /// The rank at which a passive starts, unless it names its own.
-        pub passives: Gate,
+        pub passives: FromRank,
         pub booster: Booster,
         pub cooldown_pass: Flat,
         pub companies: Companies,
@@ -44,15 +45,7 @@ sections! {
         pub free: Count,
     }
 
-    pub struct Afk {
-        /// A player idle this long or longer is not paid.
-        pub after_s: Count,
-    }
 
-    pub struct PlacedBlocks {
-        /// Whether a block that a player placed pays when it is broken.
-        pub pay: bool,
-    }
 
     /// Step 1: a block that has just paid.
     pub struct Pattern {
@@ -133,7 +126,7 @@ sections! {
         pub clamp: Clamp,
     }
 
-    pub struct Gate {
+    pub struct FromRank {
         pub rank: Id,
     }
 
@@ -186,6 +179,15 @@ codes! {
         /// A chain can lower a very lucky payout to the cap.
         WhileChaining = "while_chaining",
         NeverLowers = "never_lowers",
+    }
+}
+
+impl Settings {
+    pub(crate) fn gate(&self) -> Gate {
+        Gate {
+            afk: self.afk,
+            placed_blocks: self.placed_blocks,
+        }
     }
 }
 

@@ -2,14 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 use tollgate_collections::prefetch::fetch;
-use tollgate_events::{Count, Id, Map, Measure, Set, Timestamp, input::Action};
+use tollgate_events::{Count, Id, Map, Set, Timestamp, input::Action};
+use tollgate_gate::{Chunk, IdleTimer};
 
-use super::{Block, Chunk, window::Window};
+use super::window::Window;
 use crate::rules::{Chain, Settings};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Activity {
-    run: Option<IdleStreak>,
+    pub idle: IdleTimer,
     repeats: Window<(Id, Count)>,
     chunks: Window<Chunk>,
     chain: Vec<Id>,
@@ -18,24 +19,11 @@ pub(crate) struct Activity {
     explored: Map<Id, Set<Chunk>>,
 }
 
-/// Actions of any kind at one block.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct IdleStreak {
-    block: Block,
-    began_at: Timestamp,
-    last_at: Timestamp,
-}
-
 impl Activity {
     pub(super) fn prefetch(&self) {
         self.repeats.prefetch();
         self.chunks.prefetch();
         fetch(self.chain.as_slice());
-    }
-
-    /// The age of the run that an action at `block` would be part of.
-    pub(crate) fn run_age(&self, block: Block, after_s: Count, now: Timestamp) -> Measure {
-        now.seconds_since(self.run_with(block, after_s, now).began_at)
     }
 
     pub(crate) fn repeats(&self, action: &Action, settings: &Settings, now: Timestamp) -> u32 {
@@ -64,14 +52,6 @@ impl Activity {
             .is_some_and(|chunks| chunks.contains(&chunk))
     }
 
-    pub(crate) fn note_action(&mut self, block: Block, after_s: Count, now: Timestamp) {
-        self.run = Some(self.run_with(block, after_s, now));
-    }
-
-    pub(crate) fn end_run(&mut self) {
-        self.run = None;
-    }
-
     pub(crate) fn note_paid(
         &mut self,
         action: &Action,
@@ -94,17 +74,6 @@ impl Activity {
             .entry(action.clone())
             .or_default()
             .insert(chunk);
-    }
-
-    fn run_with(&self, block: Block, after_s: Count, now: Timestamp) -> IdleStreak {
-        let continued = self
-            .run
-            .filter(|run| run.block == block && run.last_at.is_within(after_s, now));
-        IdleStreak {
-            block,
-            began_at: continued.map_or(now, |run| run.began_at),
-            last_at: now,
-        }
     }
 }
 

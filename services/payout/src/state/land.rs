@@ -1,105 +1,16 @@
-//! The ground: where an action was, each chunk's zone, and which blocks have just paid.
+//! The ground: each chunk's zone, and which blocks have just paid.
 
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 use tollgate_collections::{HashMap, prefetch};
-use tollgate_events::{
-    Id, Measure, Set, Timestamp, Zone,
-    input::{Action, ChunksRevealed, Position},
-};
+use tollgate_events::{Measure, Timestamp, Zone};
+use tollgate_gate::{Block, Chunk, Planes};
 
 use crate::rules::{Pattern, PatternScope};
 
-const OVERWORLD: &Id = &Id::literal("overworld");
-const BLOCKS_A_CHUNK: i32 = 16;
 /// For blocks to forget. Two for each entry added are enough to keep up.
 const LOOKS_A_PAYMENT: usize = 4;
-
-/// A place as an event names it.
-#[derive(Clone, Copy)]
-pub(crate) struct Spot<'a> {
-    pub map: Option<&'a Id>,
-    pub dimension: &'a Id,
-    pub biome: Option<&'a Id>,
-    pos: Position,
-}
-
-impl<'a> Spot<'a> {
-    pub(crate) fn of_action(
-        Action {
-            map,
-            dimension,
-            biome,
-            pos,
-            ..
-        }: &'a Action,
-    ) -> Self {
-        Self::new(map, dimension, biome, *pos)
-    }
-
-    pub(crate) fn of_reveal(
-        ChunksRevealed {
-            map,
-            dimension,
-            biome,
-            pos,
-            ..
-        }: &'a ChunksRevealed,
-    ) -> Self {
-        Self::new(map, dimension, biome, *pos)
-    }
-
-    fn new(
-        map: &'a Option<Id>,
-        dimension: &'a Option<Id>,
-        biome: &'a Option<Id>,
-        pos: Position,
-    ) -> Self {
-        Self {
-            map: map.as_ref(),
-            dimension: dimension.as_ref().unwrap_or(OVERWORLD),
-            biome: biome.as_ref(),
-            pos,
-        }
-    }
-
-    fn plane(self) -> (Option<Id>, Id) {
-        (self.map.cloned(), self.dimension.clone())
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Block {
-    plane: u32,
-    x: i32,
-    y: i32,
-    z: i32,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Chunk {
-    plane: u32,
-    pub x: i32,
-    pub z: i32,
-}
-
-impl Block {
-    pub(crate) fn chunk(self) -> Chunk {
-        Chunk {
-            plane: self.plane,
-            x: self.x.div_euclid(BLOCKS_A_CHUNK),
-            z: self.z.div_euclid(BLOCKS_A_CHUNK),
-        }
-    }
-}
-
-impl Chunk {
-    /// The chunk at other coordinates of the same map and dimension.
-    pub(crate) fn at(self, x: i32, z: i32) -> Self {
-        Self { x, z, ..self }
-    }
-}
 
 /// A block's latest payout is kept under `None`, and each other player's latest there under their number.
 /// So either scope can be answered, whichever was in force before.
@@ -113,8 +24,7 @@ struct Payment {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Land {
-    /// Each map and dimension seen. Blocks and chunks hold an index into this, to stay small.
-    planes: Set<(Option<Id>, Id)>,
+    pub planes: Planes,
     pub zones: HashMap<Chunk, Zone>,
     last_paid: HashMap<PaidBlock, Payment>,
     /// The keys of `last_paid`, in the order that they are considered for forgetting. Each has a time that its
@@ -123,29 +33,6 @@ pub(crate) struct Land {
 }
 
 impl Land {
-    pub(crate) fn block(&self, spot: Spot) -> Block {
-        // A new plane has the index that `visit` will give it, under which nothing is stored yet.
-        block_in(self.plane_of(spot).unwrap_or(self.planes.len()), spot.pos)
-    }
-
-    pub(crate) fn visit(&mut self, spot: Spot) -> Block {
-        block_in(
-            self.plane_of(spot)
-                .unwrap_or_else(|| self.planes.insert_full(spot.plane()).0),
-            spot.pos,
-        )
-    }
-
-    fn plane_of(&self, spot: Spot) -> Option<usize> {
-        // Most of a world's actions are where its first was.
-        match self.planes.first() {
-            Some((map, dimension)) if (map.as_ref(), dimension) == (spot.map, spot.dimension) => {
-                Some(0)
-            }
-            _ => self.planes.get_index_of(&spot.plane()),
-        }
-    }
-
     pub(super) fn prefetch<'a>(blocks: impl Iterator<Item = (&'a Self, Block)> + Clone) {
         prefetch::buckets(
             blocks
@@ -239,17 +126,6 @@ impl Land {
     }
 }
 
-fn block_in(plane: usize, pos: Position) -> Block {
-    let [x, y, z] =
-        [pos.x, pos.y.unwrap_or_default(), pos.z].map(|coordinate| coordinate.floor() as i32);
-    Block {
-        plane: plane as u32,
-        x,
-        y,
-        z,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use tollgate_events::{Count, Factor};
@@ -266,12 +142,7 @@ mod tests {
             scope: PatternScope::World,
             remembered_blocks,
         };
-        let block = |x| Block {
-            plane: 0,
-            x,
-            y: 0,
-            z: 0,
-        };
+        let block = |x| Block::new(x, 0, 0);
         let second = |second: i32| Timestamp::default().plus_s(second);
         let mut land = Land::default();
         land.note_paid(block(-1), 0, &pattern, second(1_000_000));

@@ -9,7 +9,7 @@ mod player;
 mod rushes;
 mod window;
 
-pub(crate) use land::{Block, Chunk, Land, Spot};
+pub(crate) use land::Land;
 pub(crate) use player::{Job, Player, Timer};
 
 use std::collections::BTreeMap;
@@ -62,7 +62,7 @@ pub(crate) struct Company {
 
 impl World {
     pub(crate) fn new(input: &Record, created: &WorldCreated) -> Result<Self, Impossible> {
-        let rules = InForce::<Rules>::of(input)?;
+        let rules = InForce::<Rules>::first(input, created)?;
         let created_at = input.event.at;
         let mut world = Self {
             past_ranks: rank_factors(&rules).collect(),
@@ -85,12 +85,11 @@ impl World {
         Ok(world)
     }
 
-    pub(crate) fn adopt(&mut self, input: &Record) -> Result<(), Impossible> {
-        self.rules = InForce::of(input)?;
+    /// Follows a `rules.published`, once its rules are in force.
+    pub(crate) fn note_new_book(&mut self) {
         self.past_ranks.extend(rank_factors(&self.rules));
         self.rules_version += 1;
         self.admit_shared_wallet();
-        Ok(())
     }
 
     pub(crate) fn balance(&self, account: &Account, currency: &Id) -> Amount {

@@ -4,8 +4,9 @@ use tollgate_events::{
     input::{Input, Record},
     ledger::AccountKind,
 };
+use tollgate_gate::Spot;
 
-use super::{Land, Spot, World};
+use super::{Land, World};
 
 /// Fetches what deciding and folding the actions among `inputs` will read.
 pub(crate) fn for_actions(worlds: &Map<Id, World>, inputs: &[Record]) {
@@ -18,7 +19,7 @@ pub(crate) fn for_actions(worlds: &Map<Id, World>, inputs: &[Record]) {
         Some((
             world,
             event.player.as_ref()?,
-            world.land.block(Spot::of_action(action)),
+            world.land.planes.block(Spot::of_action(action)),
         ))
     }));
     let players = prefetch::entries(

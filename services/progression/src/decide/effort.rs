@@ -5,11 +5,15 @@ use tollgate_events::{
     derived::{DerivedBody, Effort, EffortRefused, Gauges, SkillXp, Unpaid, skip},
     input::Action,
 };
+use tollgate_gate::Spot;
 
-use super::{Turn, skills};
-use crate::rules::{Lesson, SkillKind};
+use super::{Turn, skills, superseded};
+use crate::{
+    rules::{Lesson, SkillKind},
+    state::World,
+};
 
-pub(super) fn spend(turn: Turn, action: &Action) -> Vec<DerivedBody> {
+pub(super) fn spend(world: &World, turn: Turn, action: &Action) -> Vec<DerivedBody> {
     let refused = |Unpaid {
                        reason,
                        explanation,
@@ -38,7 +42,10 @@ pub(super) fn spend(turn: Turn, action: &Action) -> Vec<DerivedBody> {
         _ => {}
     }
 
-    let learns = action.failed != Some(true) && sleep_points != Some(0);
+    let learns = action.failed != Some(true)
+        && sleep_points != Some(0)
+        && (passes_the_gate(world, turn, action)
+            || superseded::teaches_past_the_gate(world.rules.edition()));
     let xp = if learns {
         earned(turn, action, lesson)
     } else {
@@ -52,6 +59,14 @@ pub(super) fn spend(turn: Turn, action: &Action) -> Vec<DerivedBody> {
         .into_iter()
         .chain(levels)
         .collect()
+}
+
+fn passes_the_gate(world: &World, turn: Turn, action: &Action) -> bool {
+    let block = world.planes.block(Spot::of_action(action));
+    turn.rules
+        .gate
+        .check(&turn.player.idle, action, block, turn.now)
+        .is_ok()
 }
 
 /// `None` for a swing that is free.

@@ -6,13 +6,11 @@ mod effort;
 mod night;
 mod profile;
 mod skills;
+mod superseded;
 mod unlocks;
 mod worship;
 
-use tollgate_decider::{
-    book::InForce,
-    decision::{Addressed, Impossible, stamp, to_sender},
-};
+use tollgate_decider::decision::{Addressed, Impossible, stamp, to_sender};
 use tollgate_events::{
     Count, Id, Timestamp,
     derived::{BareDerived, Refusal, refuse},
@@ -50,13 +48,13 @@ pub(crate) fn input(world: &World, record: &Record) -> Result<Vec<BareDerived>, 
     let turn = || turn.ok_or_else(|| Impossible::no_player(event.body.type_name()));
     let decision = match input {
         RulesPublished(_) => {
-            let rules = InForce::of(record)?;
+            let rules = world.rules.published(record)?;
             return Ok(stamp(now, under_new_book(world, &rules)));
         }
         NightEnded(strike) => return Ok(stamp(now, night::end(world, strike.day, now))),
         // No night will come to apply the levels that have been earned.
         WorldClosed(_) => return Ok(stamp(now, levels_due(world, &world.rules.preset))),
-        ActionPerformed(action) => Ok(effort::spend(turn()?, action)),
+        ActionPerformed(action) => Ok(effort::spend(world, turn()?, action)),
         PlayerImported(import) => Ok(Vec::from_iter(skills::import(turn()?, import))),
         XpGranted(grant) => skills::grant(turn()?, grant),
         FoodConsumed(food) => body::eat(turn()?, &food.item),

@@ -1,8 +1,11 @@
-//! What makes a preset unable to work, beyond its shape. The rules rely on every check here.
+//! What makes a preset unable to work, beyond its shape.
+//!
+//! Only a book on its way into the log is checked. So the rules may rely on edition 1's checks, and on a later
+//! edition's only for the books that it admitted.
 
 use tollgate_decider::check::{above_zero, each, known, no_circle, share};
 use tollgate_events::{
-    Amount, Count, Id, Map,
+    Amount, Count, Edition, Id, Map,
     diagnose::{Checked, Fault, between, quote, require, suggest},
 };
 
@@ -13,12 +16,15 @@ const MAX_LEVELS: usize = 1000;
 const MAX_XP_PERCENT: u32 = 1000;
 const MAX_DODGE_SLOTS: usize = 100;
 
+/// Every edition so far has the same checks. A new one must not refuse an export of an earlier edition's world.
 pub(super) fn all(
     Book {
         progression,
         actions,
         town,
+        ..
     }: &Book,
+    _: Edition,
 ) -> Checked {
     let presets = &progression.presets;
     require(

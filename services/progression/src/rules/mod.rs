@@ -1,7 +1,7 @@
 //! Progression's part of the rule book.
 //!
 //! A book is stored whole in the log and read back by every later build. So a key added here needs a serde
-//! default that keeps older books doing what they did.
+//! default, which a test of the engine's frozen values then holds for good.
 
 mod atlas;
 mod check;
@@ -13,9 +13,10 @@ pub use preset::*;
 use serde::{Deserialize, de::IgnoredAny};
 use tollgate_decider::{book::PartOfBook, sections};
 use tollgate_events::{
-    Amount, Count, Id, Map, Quantity, Set,
+    Amount, Count, Edition, Id, Map, Quantity, Set,
     diagnose::{self, Fault},
 };
+use tollgate_gate::Gate;
 
 /// The default presets, as commented TOML.
 pub const DEFAULT_BOOK: &str = concat!(
@@ -64,6 +65,7 @@ struct Book {
     actions: Map<Id, CatalogueAction>,
     #[serde(default)]
     town: TownSection,
+    payout: Gate,
 }
 
 #[derive(Deserialize)]
@@ -91,6 +93,8 @@ pub struct Rules {
     pub(crate) lessons: Map<Id, Lesson>,
     /// The town service answers for these.
     pub(crate) town_foods: Set<Id>,
+    /// Payout's, since what it does not pay teaches nothing.
+    pub(crate) gate: Gate,
 }
 
 pub(crate) struct Lesson {
@@ -100,22 +104,20 @@ pub(crate) struct Lesson {
 }
 
 impl Section {
-    /// Reads the section from a whole book, and checks that each of its presets can work.
-    pub fn parse(book: &str) -> Result<Self, Fault> {
-        Ok(Book::parse(book)?.progression)
+    pub fn read(book: &str) -> Result<Self, Fault> {
+        Ok(diagnose::parse::<Book>(book)?.progression)
     }
-}
 
-impl Book {
-    fn parse(book: &str) -> Result<Self, Fault> {
-        let book = diagnose::parse(book)?;
-        check::all(&book)?;
-        Ok(book)
+    /// Reads the section from a book that is not stored yet, and checks that each of its presets can work.
+    pub fn admit(book: &str, edition: Edition) -> Result<Self, Fault> {
+        let book: Book = diagnose::parse(book)?;
+        check::all(&book, edition)?;
+        Ok(book.progression)
     }
 }
 
 impl PartOfBook for Rules {
-    fn parse(book: &str) -> Result<Self, Fault> {
+    fn read(book: &str) -> Result<Self, Fault> {
         let Book {
             progression:
                 Section {
@@ -126,7 +128,8 @@ impl PartOfBook for Rules {
                 },
             actions,
             town,
-        } = Book::parse(book)?;
+            payout: gate,
+        } = diagnose::parse(book)?;
         let preset = presets.swap_remove(&name).unwrap_or_default();
         let lessons = actions
             .iter()
@@ -138,6 +141,7 @@ impl PartOfBook for Rules {
             gone_after_s,
             gone_in_manual_worlds,
             lessons,
+            gate,
             town_foods: town.foods.into_keys().collect(),
         })
     }

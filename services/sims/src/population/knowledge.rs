@@ -61,7 +61,7 @@ impl Knowledge {
         Ok(Self {
             payout: book.payout_rules()?,
             preset: book.progression_rules()?.preset,
-            town: town::Rules::parse(book.into_recorded().get())?,
+            town: town::Rules::read(book.into_recorded().get())?,
             companies: Map::default(),
             chartered: Set::default(),
             towns: Map::default(),

@@ -1,8 +1,11 @@
-//! What makes the section unable to work, beyond its shape. The rules rely on every check here.
+//! What makes the section unable to work, beyond its shape.
+//!
+//! Only a book on its way into the log is checked. So the rules may rely on edition 1's checks, and on a later
+//! edition's only for the books that it admitted.
 
 use tollgate_decider::check::{above_zero, each, known, no_circle, share};
 use tollgate_events::{
-    Amount, Id, Map,
+    Amount, Edition, Id, Map,
     diagnose::{Checked, between, require},
 };
 
@@ -13,7 +16,8 @@ const MAX_RADIUS: u32 = 20;
 const MAX_HOURS: u32 = 100_000;
 const MAX_VITAL: Amount = Amount::whole(10_000);
 
-pub(super) fn all(rules: &Rules) -> Checked {
+/// Every edition so far has the same checks. A new one must not refuse an export of an earlier edition's world.
+pub(super) fn all(rules: &Rules, _: Edition) -> Checked {
     let Rules {
         founding,
         vitals,

@@ -1,7 +1,7 @@
 //! The `[town]` section of the rule book.
 //!
 //! A book is stored whole in the log and read back by every later build. So a key added here needs a serde
-//! default that keeps older books doing what they did.
+//! default, which a test of the engine's frozen values then holds for good.
 
 mod check;
 mod switches;
@@ -11,7 +11,7 @@ pub use switches::*;
 use serde::Deserialize;
 use tollgate_decider::{book::PartOfBook, sections};
 use tollgate_events::{
-    Count, Factor, Id, Map, Quantity, Text,
+    Count, Edition, Factor, Id, Map, Quantity, Text,
     diagnose::{self, Fault},
     is_default,
 };
@@ -242,13 +242,22 @@ sections! {
 }
 
 impl PartOfBook for Rules {
-    fn parse(book: &str) -> Result<Self, Fault> {
+    fn read(book: &str) -> Result<Self, Fault> {
         #[derive(Deserialize)]
         struct Book {
             town: Rules,
         }
         let Book { town } = diagnose::parse(book)?;
-        check::all(&town).map_err(|fault| fault.under("town"))?;
+
         Ok(town)
+    }
+}
+
+impl Rules {
+    /// Reads a book that is not stored yet, and checks that it can work.
+    pub fn admit(book: &str, edition: Edition) -> Result<Self, Fault> {
+        let rules = Self::read(book)?;
+        check::all(&rules, edition).map_err(|fault| fault.under("town"))?;
+        Ok(rules)
     }
 }

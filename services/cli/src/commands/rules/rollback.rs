@@ -44,7 +44,7 @@ impl Rollback {
                 &self.connection,
                 &self.world,
                 &before,
-                &book.as_replacement(),
+                &book.replacing(&before.book()),
                 &book,
             )
             .await
