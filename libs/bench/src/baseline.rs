@@ -1,6 +1,6 @@
 //! The usual way to pay: one transaction that locks the wallet, updates it and inserts a ledger row.
 //!
-//! Beside it stand the same in batches, and the most that Postgres can take in.
+//! Two more figures stand beside it: the same payouts in batches, and the rate of a binary COPY.
 
 use std::{
     pin::pin,
@@ -28,7 +28,7 @@ pub(crate) struct Measurement {
 
 #[derive(Serialize)]
 pub(crate) struct Baselines {
-    /// At the best of `baseline_runs`.
+    /// The rate of the fastest of `baseline_runs`.
     pub baseline_per_second: f64,
     pub baseline_clients: u32,
     pub baseline_runs: Vec<Measurement>,
@@ -62,7 +62,7 @@ pub(crate) async fn measure(
         .iter()
         .max_by(|a, b| a.per_second.total_cmp(&b.per_second))
         .context("no baseline ran")?;
-    // So that Tollgate's run neither vacuums these tables nor writes out their pages.
+    // The tables are dropped, so that Tollgate's run neither vacuums them nor writes out their pages.
     admin
         .client
         .batch_execute("DROP SCHEMA baseline CASCADE")
@@ -157,7 +157,7 @@ async fn one_at_a_time(
     })
 }
 
-/// With prepared statements, integer keys and no rules to run, so as to be fair to it.
+/// The baseline gets prepared statements, integer keys and no rules to run, to be fair to it.
 async fn pay_until(
     mut database: Database,
     mut rng: Rng,

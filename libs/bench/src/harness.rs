@@ -37,7 +37,7 @@ impl<'a> Harness<'a> {
         self.folder.join(name)
     }
 
-    /// This same binary, set up for the stack.
+    /// A command that runs this same binary with the stack's settings.
     pub(crate) fn tollgate(&self, arguments: &[&str]) -> Result<Command> {
         let mut command = Command::new(std::env::current_exe()?);
         command
@@ -66,7 +66,7 @@ impl<'a> Harness<'a> {
         self.run_on_file(&["publish", "--wait"], file).await
     }
 
-    /// How far the service has come, if an instance says so soon.
+    /// The service's position in the input log, if an instance answers within 50 ms.
     pub(crate) async fn position_of(&self, service: &str) -> Option<u64> {
         let asked = tokio::time::timeout(
             Duration::from_millis(50),
@@ -75,7 +75,7 @@ impl<'a> Harness<'a> {
         Some(asked.await.ok()?.ok()?.position)
     }
 
-    /// What autovacuum would otherwise do while the next part is measured.
+    /// Does now what autovacuum would otherwise do while the next part is measured.
     pub(crate) async fn vacuum(&self) -> Result<()> {
         self.database
             .client

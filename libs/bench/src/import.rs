@@ -20,9 +20,9 @@ use crate::{
 #[derive(Serialize)]
 pub(crate) struct ImportTimes {
     pub players: u32,
-    /// Of `tollgate import`, which returns when all show in SQL.
+    /// How long `tollgate import` took. It returns when every player shows in SQL.
     pub seconds: f64,
-    /// Of the active players, for a tenth as many actions as before, with everyone else known.
+    /// The rate after the import, over a tenth as many actions by the active players.
     pub then_paid_per_second: f64,
     pub then_memory_mb: Option<u64>,
 }

@@ -52,9 +52,9 @@ pub struct Options {
     pub actions: u64,
     pub night_players: u32,
     pub imported_players: u32,
-    /// For each client count of the baseline.
+    /// How long the baseline runs at each of its client counts.
     pub baseline_time: Duration,
-    /// For each part that runs on a schedule.
+    /// How long each part that runs on a schedule takes.
     pub paced_time: Duration,
     pub parts: Vec<Part>,
 }
@@ -63,11 +63,11 @@ pub struct Options {
 pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result<Report> {
     let harness = Harness::new(stack, settings).await?;
     let wants = |part: Part| {
-        options
-            .parts
-            .contains(&part)
-            .then(|| tracing::info!("measuring: {part}"))
-            .is_some()
+        let is_wanted = options.parts.contains(&part);
+        if is_wanted {
+            tracing::info!("measuring: {part}");
+        }
+        is_wanted
     };
     let mut workload = Workload::new(vec![WORLD], options.players);
     let mut optional = OptionalResults::default();
@@ -80,7 +80,7 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
     harness
         .publish(&workload.write_setup(harness.file("setup"))?)
         .await?;
-    // With a stop after a tenth, to restart the services there too.
+    // The recovery part also restarts the services after the first tenth of the actions.
     let first_actions = if options.parts.contains(&Part::Recovery) {
         options.actions / 10
     } else {

@@ -1,4 +1,4 @@
-//! Load that is offered on a fixed schedule, however slowly it is taken. Each wait counts from its place in that.
+//! Load that is offered on a fixed schedule, however slowly it is taken. Each wait counts from the time when its request was due.
 
 use std::{sync::Arc, time::Duration};
 
@@ -20,7 +20,7 @@ const OVERLOAD_BATCH: u64 = 2000;
 #[derive(Serialize)]
 pub(crate) struct Latency {
     pub per_second: u64,
-    /// Until `?wait=true` answers with the receipts.
+    /// The time until `?wait=true` answers with the receipts.
     pub receipt_ms: Percentiles,
     pub sql_ms: Percentiles,
 }
@@ -38,7 +38,7 @@ pub(crate) struct Overload {
     /// The most inputs that were stored and not yet paid.
     pub most_backlog: u64,
     pub memory_mb: Option<u64>,
-    /// Every one was paid, once.
+    /// How many actions were sent. Each was checked to be paid once.
     pub actions: u64,
 }
 
@@ -97,7 +97,7 @@ pub(crate) async fn latency(
     })
 }
 
-/// One sender, in order, with more to send than can be taken.
+/// One sender offers twice the rate `carried`, in order.
 pub(crate) async fn overload(
     harness: &Harness<'_>,
     workload: &mut Workload,

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep};
 use crate::harness::Harness;
 
 const SERVERS: [&str; 2] = ["nats", "postgres"];
-/// For the snapshots that a lull brings.
+/// Services write snapshots when traffic stops, and those must not count as idle work.
 const SETTLE_TIME: Duration = Duration::from_secs(8);
 
 #[derive(Serialize)]
@@ -18,7 +18,7 @@ pub(crate) struct IdleUsage {
     /// 1 is a whole core.
     pub tollgate_core_share: Option<f64>,
     pub nats_core_share: Option<f64>,
-    /// It may still be vacuuming or writing out what came before.
+    /// Postgres may still be vacuuming, or writing out what came before.
     pub postgres_core_share: Option<f64>,
     pub inputs_stored: u64,
 }
@@ -29,26 +29,17 @@ pub(crate) fn pid_of(harness: &Harness, child: &str) -> Result<Pid> {
     Ok(Pid::from_raw(text.trim().parse()?))
 }
 
-/// Resident, of all but the two servers.
+/// The resident memory of Tollgate's services, without NATS and Postgres.
 pub(crate) fn memory_mb(harness: &Harness) -> Option<u64> {
-    let kilobytes = |pid: Pid| {
+    let mut kilobytes = 0;
+    for pid in service_pids(harness)? {
         let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-        status.lines().find_map(|line| {
-            line.strip_prefix("VmRSS:")?
-                .split_whitespace()
-                .next()?
-                .parse::<u64>()
-                .ok()
-        })
-    };
-    Some(
-        service_pids(harness)?
-            .into_iter()
-            .map(kilobytes)
-            .sum::<Option<u64>>()?
-            * 1024
-            / 1_000_000,
-    )
+        let resident = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmRSS:"))?;
+        kilobytes += resident.split_whitespace().next()?.parse::<u64>().ok()?;
+    }
+    Some(kilobytes * 1024 / 1_000_000)
 }
 
 pub(crate) async fn idle(harness: &Harness<'_>, time: Duration) -> Result<IdleUsage> {
@@ -109,7 +100,7 @@ fn process_tree(parent: Pid) -> Option<Vec<Pid>> {
     )
 }
 
-/// Of the threads that are alive, from the scheduler's own count, which is finer than the clock's ticks.
+/// The CPU time of a process's live threads. It is read from `schedstat`, which is finer than clock ticks.
 fn cpu_seconds(pid: Pid) -> Option<f64> {
     let of_thread = |thread: fs::DirEntry| {
         fs::read_to_string(thread.path().join("schedstat"))

@@ -9,7 +9,7 @@ use crate::{harness::Harness, workload::WORLD};
 
 #[derive(Serialize)]
 pub(crate) struct ReadTimes {
-    /// Of `audit --logs-only`.
+    /// The speed of `audit --logs-only`.
     pub replayed_per_second: f64,
     pub explain_ms: f64,
     pub statement_ms: f64,
@@ -52,7 +52,7 @@ pub(crate) async fn measure(harness: &Harness<'_>) -> Result<ReadTimes> {
     })
 }
 
-/// As an auditor runs it: in a process of its own, and not in this one's well-used heap.
+/// The audit runs in a process of its own, as an auditor's does, since this one's heap is fragmented.
 async fn audit_speed(harness: &Harness<'_>) -> Result<f64> {
     #[derive(Deserialize)]
     struct Report {

@@ -38,7 +38,7 @@ pub(crate) struct RecoveryTimes {
     pub takeover_s: f64,
 }
 
-/// It goes on when this is dropped, however that comes about.
+/// Sends `SIGCONT` when it is dropped, so that no error leaves the process stopped.
 struct SuspendedProcess(Pid);
 
 impl Drop for SuspendedProcess {
@@ -59,9 +59,9 @@ pub(crate) async fn measure(harness: &Harness<'_>, after_actions: u64) -> Result
 }
 
 async fn measure_service(harness: &Harness<'_>, service: &'static str) -> Result<RecoveryTimes> {
-    // A projector that is frozen in the middle of a batch keeps its lock for a while, which is no cost of a start.
+    // A projector that is suspended in the middle of a batch keeps its lock for a while, which would count as start-up time.
     harness.gateway.wait_for_all().await?;
-    // The stack's own instance stands still, since one that died would be started again.
+    // The stack's own instance is suspended, since the stack would restart one that was killed.
     let suspended = SuspendedProcess(pid_of(harness, service)?);
     kill(suspended.0, Signal::SIGSTOP)?;
     let listen = tollgate_stack::free_port()?.local_addr()?.to_string();

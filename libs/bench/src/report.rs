@@ -26,7 +26,7 @@ pub struct Report {
     pub(crate) throughput: Throughput,
     #[serde(flatten)]
     pub(crate) baselines: Baselines,
-    /// Of Tollgate to the best run at one transaction a payout.
+    /// Tollgate's rate over the baseline's best, at one transaction a payout.
     pub(crate) ratio: f64,
     pub(crate) copy_per_second: f64,
     pub(crate) pipeline: PipelineSpeed,

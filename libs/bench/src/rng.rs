@@ -2,7 +2,7 @@
 
 use uuid::Uuid;
 
-/// The same bytes on every run.
+/// Gives the same bytes on every run with the same seed.
 pub(crate) struct Rng(blake3::OutputReader);
 
 impl Rng {

@@ -19,7 +19,7 @@ use tollgate_sims::serve::serve;
 use tollgate_stack::Settings;
 
 const WORLD: &str = "crowd";
-/// Until the sims have walked in and begun to fight.
+/// Long enough for the sims to walk in and begin to fight.
 const WARM_UP: Duration = Duration::from_secs(20);
 const START_TIMEOUT: Duration = Duration::from_secs(300);
 
@@ -72,8 +72,8 @@ async fn watch(
         )
         .await?;
         let filled = read(gateway, &region).await?;
-        hunters = hunters + filled.hunters;
-        shops = shops + filled.shops;
+        hunters += filled.hunters;
+        shops += filled.shops;
     }
     sleep(WARM_UP).await;
 
@@ -111,7 +111,7 @@ async fn watch(
     })
 }
 
-/// Returns once it shows in SQL. A player has the name of their region.
+/// Sends one event, and returns once it shows in SQL. Each player is named after their region.
 async fn send(
     gateway: &Gateway,
     type_name: &str,

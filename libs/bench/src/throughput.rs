@@ -16,7 +16,7 @@ pub(crate) struct Throughput {
     pub seconds: f64,
     /// From the first byte published until the last receipt and balance show in SQL.
     pub paid_per_second: f64,
-    /// How it went as history grew.
+    /// The rate for each tenth of the actions, which shows any slowing as history grows.
     pub tenths: Vec<Tenth>,
     /// What the logs, the snapshots and the tables with their indexes grew by.
     pub bytes_per_action: u64,
@@ -26,9 +26,9 @@ pub(crate) struct Throughput {
 
 #[derive(Serialize)]
 pub(crate) struct Tenth {
-    /// As far as the payout service, which the gateway cannot run far ahead of.
+    /// Measured at the payout service, which the gateway cannot run far ahead of.
     pub per_second: f64,
-    /// Of all Tollgate's processes, at its end.
+    /// The memory of all Tollgate's processes at the end of the tenth.
     pub memory_mb: Option<u64>,
 }
 
@@ -86,7 +86,7 @@ impl<'a> ThroughputMeter<'a> {
         })
     }
 
-    /// Never returns.
+    /// Records each tenth as payout passes its end. It never returns.
     async fn mark_tenths(&mut self) {
         let started = Instant::now();
         loop {

@@ -5,7 +5,7 @@ use tollgate_events::Amount;
 
 use crate::{harness::Harness, workload::Workload};
 
-/// Gives the number of wallets, each of which holds in SQL what it does in memory.
+/// Checks that each wallet holds in SQL what it does in memory, and returns how many there are.
 pub(crate) async fn verify_wallets(harness: &Harness<'_>, workload: &Workload) -> Result<usize> {
     let worlds = Vec::from_iter(workload.worlds.iter().map(|world| world.as_str()));
     let totals = "SELECT (SELECT count(*) FROM tollgate.payouts WHERE world = ANY ($1)),

@@ -49,7 +49,7 @@ pub(crate) struct Workload {
     pub worlds: Vec<Id>,
     pub paid_actions: u64,
     rng: Rng,
-    /// Each with where they stand. They are dealt round the worlds.
+    /// Each player's id, x and z. The players are spread over the worlds in turn.
     workers: Vec<(Uuid, u32, u32)>,
     actions: u64,
     pipeline: Pipeline,
@@ -59,6 +59,7 @@ pub(crate) struct Workload {
 
 impl Workload {
     pub(crate) fn new(worlds: Vec<Id>, players: u32) -> Self {
+        assert!(!worlds.is_empty(), "the players need a world");
         let mut rng = Rng::new(
             worlds
                 .iter()
@@ -113,12 +114,12 @@ impl Workload {
                     .as_bytes(),
             )?;
         }
-        // Or the disk would still be busy with this file while something is measured.
+        // Without this, the disk would still be writing the file while something is measured.
         file.sync_all()?;
         Ok(path)
     }
 
-    /// Players act in turn in these, so that two bodies with the same player are far apart.
+    /// Request bodies in which the players act in turn, so that two bodies with the same player are far apart.
     pub(crate) fn bodies(&mut self, count: u64, actions_each: u64) -> Result<Vec<String>> {
         (0..count)
             .map(|_| self.action_lines(actions_each, true))
@@ -153,8 +154,8 @@ impl Workload {
                 rng.below(players as u32).into()
             } as usize;
             let (player, x, z) = &mut self.workers[worker];
-            *x = *x + rng.below(2);
-            *z = *z + rng.below(2);
+            *x += rng.below(2);
+            *z += rng.below(2);
             let action = ACTIONS[rng.below(ACTIONS.len() as u32) as usize];
             let y = 40 + rng.below(40);
             let night = if rng.below(3) == 0 {
@@ -221,8 +222,8 @@ impl Workload {
             let is_paid = |output: &Output| matches!(output, Output::Derived(derived) if matches!(derived.body, DerivedBody::PayoutIssued(_)));
             self.paid_actions += outputs.drain(..).filter(is_paid).count() as u64;
         }
-        self.parse_time = self.parse_time + (read - started);
-        self.decide_time = self.decide_time + read.elapsed();
+        self.parse_time += read - started;
+        self.decide_time += read.elapsed();
         Ok(())
     }
 }

@@ -37,7 +37,7 @@ pub(crate) fn nats_folders() -> Vec<PathBuf> {
         .collect()
 }
 
-/// Newest first within each packager's folder.
+/// The folders where packagers put Postgres's programs, each packager's in reverse order of name.
 pub(crate) fn postgres_folders() -> Vec<PathBuf> {
     let homebrew = HOMEBREW_PREFIXES.map(|prefix| (Path::new(prefix).join("opt"), "postgresql"));
     let families = [

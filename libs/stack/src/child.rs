@@ -27,10 +27,10 @@ const MAX_RESTART_DELAY: Duration = Duration::from_secs(2);
 /// Postgres writes a checkpoint before it exits.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(20);
 const LOG_LINES_SHOWN: usize = 8;
-/// One death can be bad luck, such as a server that was slow to answer.
+/// One exit can be bad luck, such as a server that was slow to answer.
 const MAX_START_ATTEMPTS: u32 = 3;
 
-/// How often it has died, and how it did last.
+/// How often the child has exited, and how it last did.
 type ExitHistory = Arc<Mutex<(u32, String)>>;
 
 pub(crate) struct ChildSpec {
@@ -141,7 +141,7 @@ impl Supervisor {
                 },
                 Err(error) => format!("{error:#}"),
             };
-            // Its id may now be given to any other process.
+            // The process's id may now be given to any other process.
             let _ = fs::remove_file(&self.pid_file);
             tracing::warn!("{} ended ({reason}); starting it again", self.name);
             self.record_exit(reason);
@@ -165,7 +165,7 @@ impl Supervisor {
 
     async fn terminate(&self, process: &mut tokio::process::Child) {
         if let Some(id) = process.id() {
-            // One that is frozen would never see the first signal.
+            // A suspended process handles the stop signal only after `SIGCONT`.
             for signal in [self.stop_signal, Signal::SIGCONT] {
                 let _ = kill(Pid::from_raw(id as i32), signal);
             }

@@ -44,7 +44,7 @@ pub fn default_folder() -> Option<PathBuf> {
     )
 }
 
-/// By its lock, since a stack that was killed leaves its settings behind.
+/// Tests the folder's lock, since a stack that was killed leaves its `env` file behind.
 pub fn is_running_in(folder: &Path) -> bool {
     File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock_shared().is_err())
 }
@@ -74,7 +74,7 @@ impl DataFolder {
             _lock: lock,
             path,
         };
-        // One that is here was left by an `up` that was killed, and names ports that nothing serves.
+        // An `env` file here was left by an `up` that was killed, and names ports that nothing serves.
         folder.remove_env();
         Ok(folder)
     }
@@ -91,12 +91,13 @@ impl DataFolder {
             }
             Ok(())
         };
-        tokio::time::timeout(EARLIER_SERVERS_TIMEOUT, waiting).await.map_err(|_| {
-            anyhow!(
+        let Ok(waited) = tokio::time::timeout(EARLIER_SERVERS_TIMEOUT, waiting).await else {
+            bail!(
                 "the data folder is in use by servers of an earlier run; their ids are in {}/pids",
                 self.path.display()
-            )
-        })?
+            );
+        };
+        waited
     }
 
     pub(crate) fn children_lock(&self) -> Result<File> {
@@ -149,7 +150,7 @@ impl DataFolder {
     }
 }
 
-/// Whoever reads the file finds all of it or none, and only its owner can.
+/// Writes a file atomically, so that only its owner can read it.
 pub(crate) fn write_private(path: &Path, text: &str) -> Result<()> {
     let draft = path.with_added_extension("new");
     let write = || {

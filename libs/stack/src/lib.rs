@@ -52,7 +52,7 @@ pub struct Options {
     pub data: PathBuf,
     /// The gateway's address. Port 0 takes a free one.
     pub listen: SocketAddr,
-    /// How many there are at least.
+    /// The least number of partitions. A folder that has more keeps them.
     pub partitions: Partition,
 }
 
@@ -99,9 +99,10 @@ impl Stack {
     }
 
     async fn launch_servers(&mut self) -> Result<(Settings, TcpListener, NatsConfig)> {
+        assert!(self.children.is_empty(), "a stack is started once");
         self.folder.wait_for_earlier_servers().await?;
         let secrets = self.folder.secrets()?;
-        // Each port is held until all are chosen, so that they differ, and the longer to keep others off it.
+        // Each port is held until all are chosen, so that they differ and no other program takes one meanwhile.
         let gateway_port = ports::reserve(self.listen).with_context(|| {
             format!(
                 "cannot listen on {}; choose another address with --listen",
@@ -216,7 +217,7 @@ impl Stack {
             .args(["serve", name])
             .envs(settings.pairs())
             .stdout(Stdio::null());
-        // They share the machine. More threads would only pass work to and fro, and each holds memory.
+        // The services share the machine. More threads would only pass work to and fro, and each holds memory.
         if std::env::var_os(THREADS_VARIABLE).is_none() {
             command.env(
                 THREADS_VARIABLE,
@@ -281,13 +282,12 @@ fn reachable(mut listen: SocketAddr) -> SocketAddr {
 }
 
 async fn check_health(gateway: &Gateway) -> Result<()> {
-    let mut services = gateway
-        .status()
-        .await?
-        .partitions
-        .into_iter()
-        .flat_map(|partition| partition.services);
-    services
-        .find_map(|service| service.problem)
-        .map_or(Ok(()), |problem| bail!(problem))
+    for partition in gateway.status().await?.partitions {
+        for service in partition.services {
+            if let Some(problem) = service.problem {
+                bail!(problem);
+            }
+        }
+    }
+    Ok(())
 }

@@ -28,9 +28,9 @@ const RELOAD_TIMEOUT: Duration = Duration::from_secs(10);
 #[derive(Clone)]
 pub(crate) struct NatsConfig {
     pub file: PathBuf,
-    /// All but the accounts.
+    /// The file's text before the `accounts` block.
     pub preamble: String,
-    /// The services' and the maintenance user's, quoted.
+    /// The passwords of the services' user and of the maintenance user, quoted.
     pub passwords: [String; 2],
     pub pid_file: PathBuf,
     pub log: PathBuf,
@@ -85,7 +85,7 @@ impl NatsConfig {
         self.reload().await
     }
 
-    /// Waits for the server to say that it has, since two signals close together count as one.
+    /// Signals the server and waits for its log to confirm the reload, since two signals close together count as one.
     async fn reload(&self) -> Result<()> {
         let mut log = File::open(&self.log)?;
         log.seek(SeekFrom::End(0))?;

@@ -5,7 +5,7 @@ use serde_json::json;
 use tollgate_client::Gateway;
 use tollgate_protocol::answer::{RejectReason, Status};
 
-/// On every start but the first this is a duplicate.
+/// Creates the world `main`. On every start but the first, the event is a duplicate.
 pub(crate) async fn create_main_world(gateway: &Gateway) -> Result<()> {
     let at = tollgate_host::real_time();
     let data = json!({ "clock": "wall", "zone": "UTC" });

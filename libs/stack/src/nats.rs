@@ -69,14 +69,14 @@ impl Nats {
         self.syncs_each_commit
     }
 
-    /// It starts with no games' logins, since those are in the control log. [`NatsConfig::follow_keys`] adds them.
+    /// The server starts with no games' logins, since those are in the control log. [`NatsConfig::follow_keys`] adds them.
     pub(crate) fn launch(
         &self,
         folder: &DataFolder,
         address: SocketAddr,
         secrets: &Secrets,
     ) -> Result<(ChildSpec, NatsConfig)> {
-        // 2.9 refuses the key.
+        // nats-server 2.9 refuses a configuration that has `sync_interval`.
         let sync = if self.syncs_each_commit {
             "  sync_interval: always\n"
         } else {
@@ -102,7 +102,7 @@ impl Nats {
         write_private(&home.join("maintenance-url"), &url)?;
         let mut command = Command::new(&self.binary);
         command.current_dir(home).arg("--config").arg(&config.file);
-        // 2.9 closes its files on SIGINT, and dies at once on SIGTERM.
+        // nats-server 2.9 closes its files on SIGINT, and dies at once on SIGTERM.
         Ok((
             ChildSpec {
                 name: "nats",

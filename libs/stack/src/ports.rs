@@ -8,24 +8,25 @@ use std::{
 
 use anyhow::{Context, Result};
 
-/// Below those that the system gives to outgoing connections, any of which could take one while it is not held.
+/// These lie below the ephemeral ports, which an outgoing connection could take while a child restarts.
 const NON_EPHEMERAL_PORTS: Range<u16> = 10_000..32_768;
 const TRIES: usize = 100;
 
-/// On loopback. It is free again once this is dropped.
+/// Reserves a free port on loopback, until the listener is dropped.
 pub fn free_port() -> Result<TcpListener> {
     reserve((Ipv4Addr::LOCALHOST, 0).into()).context("cannot find a free port on loopback")
 }
 
-/// Port 0 takes a free one.
+/// Binds the address to keep others off it. Port 0 takes a free one.
 pub(crate) fn reserve(address: SocketAddr) -> io::Result<TcpListener> {
-    for _ in (0..TRIES).filter(|_| address.port() == 0) {
+    if address.port() != 0 {
+        return TcpListener::bind(address);
+    }
+    for _ in 0..TRIES {
         let draw = getrandom::u32().map_err(|error| io::Error::other(error.to_string()))?;
-        if let Ok(held) = TcpListener::bind((
-            address.ip(),
-            NON_EPHEMERAL_PORTS.start + (draw % NON_EPHEMERAL_PORTS.len() as u32) as u16,
-        )) {
-            return Ok(held);
+        let port = NON_EPHEMERAL_PORTS.start + (draw % NON_EPHEMERAL_PORTS.len() as u32) as u16;
+        if let Ok(reserved) = TcpListener::bind((address.ip(), port)) {
+            return Ok(reserved);
         }
     }
     TcpListener::bind(address)

@@ -45,7 +45,7 @@ const PARAMETERS: [&str; 4] = [
 
 pub(crate) struct Postgres {
     binaries: PathBuf,
-    /// Kept open where the server reaches its folder through it.
+    /// A handle on the server's folder, kept open when the server reaches it through `/proc/self/fd`.
     home_handle: Option<File>,
 }
 
@@ -57,7 +57,7 @@ struct Owner {
 }
 
 impl Postgres {
-    /// The version that made the folder's data if it has any, and else the first that is new enough.
+    /// Finds the version that made the folder's data if it has any, and else the first that is new enough.
     pub(crate) fn find(data: &Path) -> Result<Self> {
         let made_by = fs::read_to_string(data.join(HOME).join("data/PG_VERSION"))
             .ok()
@@ -119,7 +119,7 @@ impl Postgres {
             &address.port().to_string(),
         ]);
         command.args(PARAMETERS.iter().flat_map(|parameter| ["-c", parameter]));
-        // SIGTERM would wait for every analyst to hang up.
+        // On SIGTERM, Postgres would wait for every client to disconnect.
         Ok(ChildSpec {
             name: "postgres",
             command,
@@ -128,7 +128,7 @@ impl Postgres {
         })
     }
 
-    /// In a draft folder, so that an interrupted start leaves nothing that looks like a cluster.
+    /// Runs `initdb` in a draft folder, so that an interrupted start leaves nothing that looks like a cluster.
     async fn initialize(
         &self,
         home: &Path,

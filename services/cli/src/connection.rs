@@ -54,20 +54,17 @@ impl Connection {
             .with_replicas(replicas))
     }
 
-    /// As a user who may delete streams, where one is known.
+    /// Connects as a NATS user who may delete streams, where one is known.
     pub(crate) async fn maintenance(&self) -> Result<Broker> {
         let own = self.require(Setting::NatsUrl)?;
         let folder = self.data.clone().or_else(tollgate_stack::default_folder);
         let folder =
             folder.filter(|folder| Setting::NatsUrl.in_folder(folder).as_ref() == Some(&own));
         let of_folder = || std::fs::read_to_string(folder?.join("nats/maintenance-url")).ok();
-        Ok(Broker::connect(
-            variable("TOLLGATE_NATS_MAINTENANCE_URL")
-                .or_else(of_folder)
-                .unwrap_or(own)
-                .trim(),
-        )
-        .await?)
+        let url = variable("TOLLGATE_NATS_MAINTENANCE_URL")
+            .or_else(of_folder)
+            .unwrap_or(own);
+        Ok(Broker::connect(url.trim()).await?)
     }
 
     /// Sends one event, and returns once its results show in SQL.
@@ -91,7 +88,7 @@ impl Connection {
             .filter(|folder| self.nats_url.is_none() && !tollgate_stack::is_running_in(folder))
     }
 
-    /// Only from where the NATS URL came, so that a flag for one server never pairs with another stack's database.
+    /// The database's URL, but only from where the NATS URL came, so that a flag for one server never pairs with another stack's database.
     pub(crate) fn named_database(&self) -> Option<String> {
         let by_variable = |setting: Setting| variable(setting.variable());
         self.database_url.clone().or_else(|| {
@@ -103,7 +100,7 @@ impl Connection {
         })
     }
 
-    /// For a command that changes the database to match the logs.
+    /// Connects to [`Self::named_database`], for a command that changes the database to match the logs.
     pub(crate) async fn paired_database(&self) -> Result<Database> {
         let url = self
             .named_database()

@@ -27,7 +27,7 @@ impl EventFile {
         open(&self.file)
     }
 
-    /// Apart from [`Self::open`], as this waits for the first line.
+    /// This is apart from [`Self::open`], since it blocks until the first line arrives.
     pub(crate) fn events(&self, bytes: impl Read + Send + 'static) -> Result<Events> {
         tollgate_files::events(self.text(bytes)?, self.decimal).with_context(|| self.cannot_read())
     }
@@ -36,7 +36,7 @@ impl EventFile {
         tollgate_files::decode(bytes, self.encoding).with_context(|| self.cannot_read())
     }
 
-    /// `None` for a pipe.
+    /// The file's size, or `None` for a pipe.
     pub(crate) fn bytes(&self) -> Option<u64> {
         self.file
             .metadata()

@@ -1,4 +1,4 @@
-//! For a command that works on the servers themselves, whether or not the services can run on them.
+//! Runs a command on the servers themselves, whether or not the services can run on them.
 
 use std::net::Ipv4Addr;
 

@@ -29,7 +29,7 @@ const ASSETS: [(&str, &str, &str); 3] = [
     ),
 ];
 
-/// In each asset's address, so that a browser may keep it for good.
+/// A hash of the assets. It is in each asset's URL, so a browser may cache them for good.
 static VERSION: LazyLock<String> = LazyLock::new(|| {
     blake3::hash(ASSETS.map(|(.., content)| content).concat().as_bytes()).to_hex()[..12].to_owned()
 });

@@ -51,7 +51,7 @@ impl DbConnection {
         &self.0
     }
 
-    /// Read in UTC, for the reason that [`epoch`] gives. `zone` is the one to go back to.
+    /// Reads an input's derived events in UTC, since RFC 3339 cannot say old zone offsets. Then it sets the session's zone back to `zone`.
     pub(crate) async fn caused_by(
         &self,
         world: &Id,
@@ -114,7 +114,7 @@ impl managed::Manager for Connector {
         Ok(database)
     }
 
-    /// It finds a connection that has died, and undoes the last world's zone.
+    /// Undoes the last world's time zone, which also detects a connection that has died.
     async fn recycle(&self, database: &mut Database, _: &Metrics) -> RecycleResult<Error> {
         let reset = database.client.batch_execute("SET TIME ZONE 'UTC'").await;
         reset.map_err(|error| RecycleError::Backend(error.into()))

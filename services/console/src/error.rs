@@ -50,7 +50,7 @@ impl PageError {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", detail)
     }
 
-    /// For a page that shows the trouble itself.
+    /// The status and the sentence, for a page that shows the error itself.
     pub(crate) fn into_parts(self) -> (StatusCode, String) {
         (self.status, sentence(&self.detail))
     }

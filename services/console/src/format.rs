@@ -20,7 +20,7 @@ impl Render for LocalTime {
     }
 }
 
-/// With every decimal.
+/// Shows an amount with every decimal.
 pub(crate) fn exact(amount: Amount) -> Markup {
     html! { data value=(amount) { (grouped(amount)) } }
 }
@@ -30,7 +30,7 @@ pub(crate) fn rounded(amount: Amount) -> Markup {
     rounded_beside(amount, amount)
 }
 
-/// For a column: rounded as its `largest` amount would be, so that the digits line up.
+/// Rounds an amount as the `largest` of its column is rounded, so that the digits line up.
 pub(crate) fn rounded_beside(amount: Amount, largest: Amount) -> Markup {
     html! { data value=(amount) title=(grouped(amount)) { (text_beside(amount, largest)) } }
 }
@@ -59,7 +59,7 @@ fn text_beside(amount: Amount, largest: Amount) -> String {
     }
 }
 
-/// `shown` with a sign and a colour.
+/// Shows an amount as `shown` does, with a sign and a colour.
 pub(crate) fn signed(amount: Amount, shown: fn(Amount) -> Markup) -> Markup {
     let is_gain = amount > Amount::ZERO;
     html! { span.gain[is_gain].loss[amount < Amount::ZERO] { @if is_gain { "+" } (shown(amount)) } }
@@ -73,7 +73,7 @@ pub(crate) fn whole(number: u64) -> Amount {
     Amount::whole(number.into())
 }
 
-/// For drawing only.
+/// Loses precision, so it is for drawing and never for sums.
 pub(crate) fn float(amount: Amount) -> f64 {
     amount.millionths() as f64 / 1e6
 }

@@ -15,12 +15,12 @@ use hyper_util::{client::legacy::Client, rt::TokioExecutor};
 
 use crate::{error::PageError, middleware::finish_response};
 
-/// Longer than the console lets a query run.
+/// Longer than the console's statement timeout, so that the console's own error comes through.
 const UPSTREAM_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Routes that pass all under `/console` to the console that listens at `console`, over plain HTTP.
+/// Routes that forward every path under `/console` to the address `console`, over plain HTTP.
 pub fn forward(console: Authority) -> Router {
-    // A kept connection could be one to a console that has since been restarted.
+    // Connections are not pooled, since a pooled one could lead to a console that has since restarted.
     let client = Client::builder(TokioExecutor::new())
         .pool_max_idle_per_host(0)
         .build_http::<Body>();

@@ -14,7 +14,7 @@ use tokio::sync::Notify;
 use tollgate_audit::{Progress, Report, whatif::Summary};
 use tollgate_events::Id;
 
-/// Each holds a whole world's state, twice for a what-if, and keeps a core busy.
+/// A job holds a whole world's state, twice for a what-if, and keeps a core busy.
 pub(crate) const MAX_RUNNING: usize = 2;
 const MAX_KEPT: usize = 50;
 const MAX_RUN_TIME: Duration = Duration::from_secs(30 * 60);
@@ -24,7 +24,7 @@ pub(crate) struct ReplayJobs(Mutex<VecDeque<Arc<ReplayJob>>>);
 
 pub(crate) struct ReplaySpec {
     pub world: Id,
-    /// The key that asked.
+    /// The name of the key that started it.
     pub started_by: Id,
     pub kind: ReplayKind,
     /// How many inputs the world had.
@@ -58,7 +58,7 @@ pub(crate) enum ReplayOutcome {
 }
 
 impl ReplayJobs {
-    /// `None` when as many are running as may.
+    /// Returns `None` if [`MAX_RUNNING`] jobs are running already.
     pub(crate) fn start(
         &self,
         spec: ReplaySpec,
@@ -68,7 +68,7 @@ impl ReplayJobs {
         if jobs.iter().filter(|job| job.is_running()).count() >= MAX_RUNNING {
             return Ok(None);
         }
-        // Random, so that a shared address never comes to mean another run after a restart.
+        // The id is random, so that a shared URL never comes to mean another job after a restart.
         let id = format!(
             "{:016x}",
             getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?
@@ -91,17 +91,19 @@ impl ReplayJobs {
                 own.outcome.get_or_init(|| outcome);
             })?;
         jobs.push_front(job.clone());
-        if let Some(oldest) = jobs
-            .iter()
-            .rposition(|job| !job.is_running())
-            .filter(|_| jobs.len() > MAX_KEPT)
+        if jobs.len() > MAX_KEPT
+            && let Some(oldest) = jobs.iter().rposition(|job| !job.is_running())
         {
             jobs.remove(oldest);
         }
+        assert!(
+            jobs.len() <= MAX_KEPT,
+            "fewer jobs may run than are kept, so one had ended"
+        );
         Ok(Some(job))
     }
 
-    /// The newest first.
+    /// A world's jobs, the newest first.
     pub(crate) fn of(&self, world: &Id) -> Vec<Arc<ReplayJob>> {
         self.lock()
             .iter()
@@ -124,12 +126,12 @@ impl ReplayJob {
         self.replayed.load(Ordering::Relaxed)
     }
 
-    /// It stops when it next waits for the log, and keeps its place among the running until then.
+    /// The job stops when it next waits for the log, and counts as running until then.
     pub(crate) fn cancel(&self) {
         self.cancelled.notify_one();
     }
 
-    /// On a runtime of its own, since a replay seldom yields and pages must not wait for it.
+    /// Runs `work` on a runtime of its own, since a replay seldom yields and pages must not wait for it.
     fn execute(
         self: &Arc<Self>,
         work: impl AsyncFnOnce(Progress) -> anyhow::Result<ReplayOutcome>,
@@ -138,7 +140,10 @@ impl ReplayJob {
         let progress = Arc::new(move |inputs| {
             job.replayed.fetch_add(inputs, Ordering::Relaxed);
         });
-        tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_time()
+            .build()?;
+        runtime.block_on(async {
             tokio::select! {
                 biased;
                 () = self.cancelled.notified() => Ok(ReplayOutcome::Cancelled),

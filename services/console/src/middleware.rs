@@ -11,7 +11,7 @@ use crate::{error::PageError, headers::header_text, layout::error_page};
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
                       connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
-/// Each is set unless the answer has its own.
+/// Each of these headers is set unless the response has its own.
 const HEADERS: [(HeaderName, &str); 4] = [
     (header::CONTENT_SECURITY_POLICY, POLICY),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
@@ -29,11 +29,8 @@ pub(crate) async fn finish_response(request: Request, next: Next) -> Response {
         .filter(|_| request.method().is_safe())
         .map(ToString::to_string);
     let mut response = next.run(request).await;
-    if let Some(error) = response
-        .extensions_mut()
-        .remove::<PageError>()
-        .filter(|_| wants_page)
-    {
+    let error = response.extensions_mut().remove::<PageError>();
+    if wants_page && let Some(error) = error {
         response = error_page(&error, return_to.as_deref());
     }
     for (name, value) in HEADERS {
@@ -63,7 +60,7 @@ fn is_from_this_site(headers: &HeaderMap) -> bool {
         (None, Some(origin)) => origin
             .split_once("://")
             .is_some_and(|(_, host)| Some(host) == header_text(headers, "host")),
-        // A program, which has no cookie that another site could borrow.
+        // Neither header means a program. It is safe without a cookie, which is all that another site could borrow.
         (None, None) => !headers.contains_key(header::COOKIE),
     }
 }

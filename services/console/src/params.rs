@@ -1,4 +1,4 @@
-//! A query string or a form, and the addresses that are made from one.
+//! The fields of a query string or a form, and links that are made from them.
 
 use std::str::FromStr;
 
@@ -103,7 +103,7 @@ impl Params {
     }
 }
 
-/// For a path segment or a query's value.
+/// Encodes text for a path segment or a query's value.
 pub(crate) fn percent_encode(text: &str) -> String {
     utf8_percent_encode(text, ENCODED_CHARACTERS).to_string()
 }

@@ -61,7 +61,7 @@ impl FromRequestParts<Console> for PageRequest {
         let path = Path::<HashMap<String, String>>::from_request_parts(parts, console).await;
         let Path(mut path) = path.map_err(|fault| PageError::bad_request(fault.body_text()))?;
         let id = parse_id("world", &path.remove("world").unwrap_or_default())?;
-        // Before the look-up, so that a key learns nothing of which other worlds there are.
+        // The key is checked before the look-up, so that it learns nothing of which other worlds exist.
         if !key.has_world(&id) {
             return Err(PageError::forbidden(format!(
                 "the key {} is not for the world {}",
@@ -118,14 +118,14 @@ impl PageRequest {
         })
     }
 
-    /// Of one of this world's pages, such as `/feed`.
+    /// The URL of one of this world's pages, such as `/feed`.
     pub(crate) fn url(&self, page: &str) -> String {
         format!("/console/{}{page}", percent_encode(&self.world.id))
     }
 
-    /// Of a player, an action or a town.
+    /// The URL of a player, an action or a town.
     pub(crate) fn url_of(&self, kind: &str, id: &str) -> String {
-        // A browser takes these two for steps in the path, however they are escaped.
+        // A browser resolves `.` and `..` in a path however they are escaped, so these ids go in the query.
         let prefix = if matches!(id, "." | "..") {
             "-?id="
         } else {
@@ -134,7 +134,7 @@ impl PageRequest {
         self.url(&format!("/{kind}/{prefix}{}", percent_encode(id)))
     }
 
-    /// The link to a chart's figures, which it also hands over if they are what was asked for.
+    /// The link to a chart's CSV. If `?csv=` names this chart, it also makes the CSV and keeps it for the response.
     pub(crate) fn csv_link(
         &self,
         name: &'static str,
@@ -174,7 +174,7 @@ impl PageRequest {
         })
     }
 
-    /// The run that the path names.
+    /// The replay job that the path names.
     pub(crate) fn find_replay(&self) -> Result<Arc<ReplayJob>, PageError> {
         let id = self.path_id("run")?;
         let job = self

@@ -16,7 +16,7 @@ use crate::{error::PageError, headers::header_text, params::percent_encode, stat
 pub(crate) const SIGN_IN_PATH: &str = "/console/-/sign-in";
 const COOKIE: &str = "tollgate_console";
 
-/// So that a link, which ends up in terminals and histories, cannot be used as a cookie.
+/// Links and cookies are signed apart, so that a link, which ends up in terminals and histories, cannot be used as a cookie.
 #[derive(Clone, Copy)]
 enum PassKind {
     Link,
@@ -51,23 +51,11 @@ impl Viewer {
         {
             return Self::of_token(console, token).await;
         }
-        // Other programs on the same host set cookies too, and theirs need not be ASCII.
-        let cookies = headers
-            .get_all(header::COOKIE)
-            .iter()
-            .flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
-        let pass = cookies
-            .filter_map(|cookie| {
-                str::from_utf8(cookie)
-                    .ok()?
-                    .trim()
-                    .strip_prefix(COOKIE)?
-                    .strip_prefix('=')
-            })
-            .next()
-            .ok_or_else(|| {
-                PageError::unauthorized("the console needs an admin, analyst or support token")
-            })?;
+        let Some(pass) = cookie_pass(headers) else {
+            return Err(PageError::unauthorized(
+                "the console needs an admin, analyst or support token",
+            ));
+        };
         Self::find(
             console,
             |hash| PassKind::Cookie.verify(pass, hash, now_s()),
@@ -110,7 +98,7 @@ impl Viewer {
         };
         let issued = match look_up() {
             Some(issued) => issued,
-            // It may have been issued a moment ago.
+            // The key may have been issued a moment ago.
             None => {
                 console.control.catch_up().await?;
                 look_up().ok_or_else(|| PageError::unauthorized(refusal))?
@@ -137,12 +125,22 @@ impl Viewer {
     }
 }
 
+fn cookie_pass(headers: &HeaderMap) -> Option<&str> {
+    // Other programs on the same host set cookies too, and theirs need not be ASCII.
+    let lines = headers.get_all(header::COOKIE).iter();
+    let mut cookies = lines.flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
+    cookies.find_map(|cookie| {
+        let cookie = str::from_utf8(cookie).ok()?.trim();
+        cookie.strip_prefix(COOKIE)?.strip_prefix('=')
+    })
+}
+
 /// The `Set-Cookie` that signs out.
 pub(crate) fn expired_cookie(headers: &HeaderMap) -> String {
     set_cookie("", 0, headers)
 }
 
-/// `Lax`, so that a link to a page works from a chat or a ticket.
+/// The cookie is `SameSite=Lax`, so that a link to a page works from a chat or a ticket.
 fn set_cookie(value: &str, lifetime_s: i64, headers: &HeaderMap) -> String {
     let secure = if header_text(headers, "x-forwarded-proto") == Some("https") {
         "; Secure"
@@ -170,11 +168,17 @@ impl PassKind {
     }
 
     fn verify(self, pass: &str, token_hash: &str, now_s: i64) -> bool {
-        let parts = pass
-            .split_once('.')
-            .and_then(|(until_s, mac)| until_s.parse().ok().zip(blake3::Hash::from_hex(mac).ok()));
+        let Some((until_s, mac)) = pass.split_once('.') else {
+            return false;
+        };
+        let Ok(until_s) = until_s.parse() else {
+            return false;
+        };
+        let Ok(mac) = blake3::Hash::from_hex(mac) else {
+            return false;
+        };
         // Hashes compare in constant time.
-        parts.is_some_and(|(until_s, mac)| now_s < until_s && mac == self.mac(token_hash, until_s))
+        now_s < until_s && mac == self.mac(token_hash, until_s)
     }
 
     fn mac(self, token_hash: &str, until_s: i64) -> blake3::Hash {

@@ -74,7 +74,7 @@ impl Archive {
                 Ok(())
             })
             .await?;
-            // Only now that the file is on the disk.
+            // The partition is marked as archived only now that the file is on the disk.
             control
                 .archive(partition, &closed)
                 .await?

@@ -76,11 +76,12 @@ impl Bench {
             () = stop_requested => Err(anyhow!("stopped before the end")),
         };
         stack.stop().await;
-        Ok(if self.json {
-            output::json(&report?)
+        if self.json {
+            output::json(&report?)?;
         } else {
-            output::line(report?)
-        }?)
+            output::line(report?)?;
+        }
+        Ok(())
     }
 }
 

@@ -24,15 +24,16 @@ impl Console {
         let url = self.connection.require(Setting::Url)?;
         let token = self.connection.require(Setting::Token)?;
         let link = tollgate_console::sign_in_link(&url, &token, self.world.as_ref());
-        Ok(if self.json {
-            output::json(&json!({ "link": link }))
+        if self.json {
+            output::json(&json!({ "link": link }))?;
         } else {
-            output::line(link)
-        }?)
+            output::line(link)?;
+        }
+        Ok(())
     }
 }
 
-/// For the commands that start a stack.
+/// Prints a sign-in link, for the commands that start a stack.
 pub(super) fn announce(settings: &Settings, world: Option<&Id>) {
     let link = tollgate_console::sign_in_link(&settings.url, &settings.token, world);
     output::note(format_args!(

@@ -23,7 +23,7 @@ use crate::{
 };
 
 const WORLD: Id = Id::literal("showcase");
-/// The stack starts a service again when it dies, and the sims wait for that.
+/// The stack restarts a service that dies, and the sims wait this long for it.
 const RETRY_TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// Run the stack with a world to look at: sims play a week in fast-forward, and then go on in real time
@@ -132,7 +132,7 @@ impl Demo {
                     .with_context(|| format!("cannot read {}", file.display()));
             }
         }
-        // From a morning, so that each of the days has a whole night, whatever the hour is now.
+        // The world starts in a morning, so that each of its days has a whole night, whatever the hour is now.
         let played_s = tollgate_host::real_time()
             .seconds_since(Plan::DEFAULT_START)
             .floor();

@@ -91,7 +91,7 @@ impl Import {
             .unwrap_or_else(PoisonError::into_inner)
             .totals
             .clone();
-        // What feeds a pipe may have failed.
+        // An empty input is an error, since the command that feeds a pipe may have failed.
         ensure!(
             report.totals.rows > 0,
             DataError("the file has no players".into())
@@ -166,7 +166,7 @@ impl Import {
     }
 }
 
-/// The bad ones are listed as they are passed.
+/// The events of the good rows. Each bad row is reported on standard error as it is read.
 fn good_rows(
     players: Arc<Mutex<Players>>,
     bar: ProgressBar,

@@ -210,11 +210,12 @@ impl Create {
             }
             created["nats_url"] = url.into();
         }
-        Ok(if self.json {
-            output::json(&created)
+        if self.json {
+            output::json(&created)?;
         } else {
-            output::line(token)
-        }?)
+            output::line(token)?;
+        }
+        Ok(())
     }
 }
 
@@ -227,7 +228,7 @@ async fn logged_in(url: &str) {
     }
 }
 
-/// As the gateway would read the same text.
+/// Parses an argument as the gateway would parse the same text in JSON.
 fn parsed<T: DeserializeOwned>(text: &str) -> Result<T, diagnose::Fault> {
     diagnose::parse(&tollgate_events::to_json(&text))
 }

@@ -32,7 +32,7 @@ impl Restore {
             self.file.display()
         );
         let restoring = servers::with(&self.connection, async |broker, database_url| {
-            // First, so that one that cannot be reached stops this before anything is written.
+            // Postgres is connected first, so that a database that cannot be reached stops this before anything is written.
             let database = match database_url {
                 Some(url) => Some(Database::connect(&url).await?),
                 None => None,

@@ -74,7 +74,7 @@ impl Serve {
             tracing::info!("listening on http://{}", listener.local_addr()?);
             tokio::spawn(axum::serve(listener, router).into_future());
         }
-        // All but the gateway can be stopped at any point, as they would be by a crash.
+        // Every service but the gateway can be stopped at any point, as it would be by a crash.
         match self.name {
             ServiceName::Gateway => {
                 let listener = bind(self.listen.unwrap_or(DEFAULT_LISTEN.parse()?)).await?;

@@ -118,7 +118,7 @@ fn rows(summaries: &[Summary]) -> Vec<Vec<String>> {
     names.into_iter().map(row).collect()
 }
 
-/// Each with the place of its group in the table.
+/// Each figure's group number, name and value. The table is ordered by group.
 fn figures(summary: &Summary) -> Vec<(usize, String, String)> {
     fn group<'a>(
         heading: &str,

@@ -1,4 +1,4 @@
-//! A row for each named thing, with its bars and its figures.
+//! Horizontal bar charts: a row for each label, with a bar and a figure for each series.
 
 use maud::{Markup, html};
 use tollgate_events::Amount;
@@ -11,7 +11,7 @@ const MAX_ROWS: usize = 12;
 pub(super) fn draw(chart: &Chart) -> Markup {
     let labels = &chart.axis.labels;
     let most = chart.values().max().unwrap_or_default();
-    // A thing that is only ever in one series, as most accounts are, needs no empty bar for the others.
+    // Where each label has a value in one series only, as most accounts do, empty bars are left out.
     let is_sparse = (0..labels.len()).all(|index| {
         chart
             .series

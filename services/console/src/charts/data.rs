@@ -5,13 +5,13 @@ use tollgate_events::Amount;
 use crate::csv_table::{CsvCell, CsvTable};
 
 pub(crate) struct Chart<'a> {
-    /// Of its CSV.
+    /// Names the chart in `?csv=`, and names the file that is downloaded.
     pub name: &'static str,
     pub title: &'a str,
     pub note: &'a str,
     pub shape: Shape,
     pub axis: &'a Axis,
-    /// What the values count.
+    /// What the values count, such as a currency.
     pub unit: &'a str,
     pub series: Vec<Series>,
     /// What to say when every value is zero.
@@ -20,14 +20,14 @@ pub(crate) struct Chart<'a> {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Shape {
-    /// A level at the end of each bucket.
+    /// A line through the level at the end of each bucket.
     Levels,
     Columns,
-    /// Rows, for things that have names.
+    /// Horizontal bars, for an axis of names.
     Bars,
 }
 
-/// What the values are of.
+/// The labels that each series has a value for, such as time buckets or professions.
 pub(crate) struct Axis {
     pub title: String,
     /// The heading of the CSV's first column.
@@ -38,9 +38,9 @@ pub(crate) struct Axis {
     pub marks: Vec<Mark>,
 }
 
-/// A moment worth pointing at.
+/// A vertical line with a link, where a rule book was published.
 pub(crate) struct Mark {
-    /// In buckets from the left.
+    /// The distance from the left edge, in buckets.
     pub place: f64,
     pub label: String,
     pub title: String,

@@ -1,4 +1,4 @@
-//! Charts as inline SVG. Places are percentages and text keeps its size, so one drawing fits every width.
+//! Charts as inline SVG. Positions are percentages and text keeps its size, so one drawing fits every width.
 
 mod bars;
 mod data;
@@ -21,6 +21,13 @@ use crate::{
 
 impl Chart<'_> {
     pub(crate) fn draw(&self, request: &PageRequest) -> Markup {
+        for series in &self.series {
+            assert_eq!(
+                series.values.len(),
+                self.axis.labels.len(),
+                "a series has a value for each label"
+            );
+        }
         let csv = request.csv_link(self.name, self.title, || self.csv_table());
         let body = html! {
             @if self.values().all(|value| value == Amount::ZERO) {

@@ -12,7 +12,7 @@ use crate::{
     db::epoch, error::PageError, params::Params, request::PageRequest, widgets::select_field,
 };
 
-/// Each counts back from the world's latest activity, since a `manual` world's present need not be ours.
+/// Each period's name, label and days. They count back from the world's latest activity, since a `manual` world's clock need not be near the real time.
 const PRESETS: [(&str, &str, Option<i32>); 5] = [
     ("24h", "Last 24 hours", Some(1)),
     ("7d", "Last 7 days", Some(7)),
@@ -78,7 +78,7 @@ const BUCKET_SIZES: [BucketSize; 7] = [
 
 pub(crate) struct Period {
     from: Timestamp,
-    /// Not included.
+    /// The end, which is not part of the period.
     to: Timestamp,
     buckets: Vec<Bucket>,
     pub axis: Axis,
@@ -109,7 +109,7 @@ struct Publication {
 }
 
 impl Period {
-    /// From `period`, or from the dates `from` and `to`.
+    /// Reads the parameter `period`, or the dates `from` and `to`.
     pub(crate) async fn chosen(request: &PageRequest) -> Result<Self, PageError> {
         let name = request.params.get("period").unwrap_or(DEFAULT_PRESET);
         let from = request.params.date("from")?;
@@ -192,7 +192,7 @@ impl Period {
         Ok(period)
     }
 
-    /// For `width_bucket`, which gives 0 for a time before them all.
+    /// The buckets' starts, for Postgres's `width_bucket`. It numbers them from 1, and gives 0 for a time before them all.
     pub(crate) fn starts(&self) -> Vec<SystemTime> {
         self.buckets
             .iter()
@@ -208,12 +208,12 @@ impl Period {
         system_time(self.to)
     }
 
-    /// As `width_bucket` would give it.
+    /// The number of the bucket that holds `at`, as `width_bucket` gives it.
     pub(crate) fn bucket_of(&self, at: Timestamp) -> usize {
         self.buckets.partition_point(|bucket| bucket.start <= at)
     }
 
-    /// The sum for each bucket, of amounts by `width_bucket`.
+    /// The sum for each bucket. Each amount comes with its number from `width_bucket`.
     pub(crate) fn sums(&self, amounts: impl IntoIterator<Item = (usize, Amount)>) -> Vec<Amount> {
         self.sums_with_opening(amounts).split_off(1)
     }
@@ -223,25 +223,24 @@ impl Period {
         &self,
         amounts: impl IntoIterator<Item = (usize, Amount)>,
     ) -> Vec<Amount> {
-        let totals =
-            self.sums_with_opening(amounts)
-                .into_iter()
-                .scan(Amount::ZERO, |total, sum| {
-                    *total += sum;
-                    Some(*total)
-                });
-        totals.skip(1).collect()
+        let mut totals = self.sums_with_opening(amounts);
+        let mut total = Amount::ZERO;
+        for sum in &mut totals {
+            total += *sum;
+            *sum = total;
+        }
+        totals.split_off(1)
     }
 
     fn sums_with_opening(&self, amounts: impl IntoIterator<Item = (usize, Amount)>) -> Vec<Amount> {
         let mut sums = vec![Amount::ZERO; self.buckets.len() + 1];
-        amounts
-            .into_iter()
-            .for_each(|(bucket, amount)| sums[bucket] += amount);
+        for (bucket, amount) in amounts {
+            sums[bucket] += amount;
+        }
         sums
     }
 
-    /// In buckets from the left.
+    /// How far `at` is from the chart's left edge, in buckets.
     fn place_of(&self, at: Timestamp) -> f64 {
         let index = self.bucket_of(at).saturating_sub(1);
         let [start, end] = [index, index + 1].map(|index| {

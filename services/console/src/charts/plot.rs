@@ -10,7 +10,7 @@ use crate::format::{float, rounded_text};
 
 /// Past this many buckets, columns would be too thin to read on a phone, and are drawn as lines.
 const MAX_COLUMNS: usize = 45;
-/// How many characters of ticks, each with a gap, fit under a plot, and under one on a phone.
+/// How many characters of tick labels, gaps included, fit under a plot.
 const TICK_ROOM: usize = 80;
 const PHONE_TICK_ROOM: usize = 48;
 /// The share of the width that a mark's label needs.
@@ -106,9 +106,9 @@ fn line(series: &Series, scale: &Scale, is_alone: bool) -> Markup {
     }
 }
 
-/// The `nth` of `abreast` series that share each bucket.
+/// Draws the columns of the `nth` series. The series stand side by side in each bucket.
 fn columns(series: &Series, scale: &Scale, nth: usize, series_count: usize) -> Markup {
-    // A few buckets would otherwise make slabs.
+    // With only a few buckets, columns that filled them would be far too wide.
     let buckets = series.values.len() as f64;
     let filled = (buckets / 8.0).min(0.76);
     let width = filled / series_count as f64;
@@ -116,7 +116,8 @@ fn columns(series: &Series, scale: &Scale, nth: usize, series_count: usize) -> M
     html! {
         g class={ "columns " (series.tone) } {
             @for (index, value) in series.values.iter().enumerate() {
-                @let (left, depth) = (index as f64 + (1.0 - filled) / 2.0 + nth as f64 * width, scale.depth(float(*value)));
+                @let left = index as f64 + (1.0 - filled) / 2.0 + nth as f64 * width;
+                @let depth = scale.depth(float(*value));
                 rect x=(svg_percent(left / buckets)) width=(svg_percent(width * 0.92 / buckets))
                     y=(svg_percent(depth.min(zero))) height=(svg_percent((depth - zero).abs())) rx="2" {}
             }

@@ -4,7 +4,7 @@ const TARGET_STEPS: f64 = 4.0;
 
 pub(super) struct Scale {
     step: f64,
-    /// In steps. Zero is always between them.
+    /// `lowest` and `highest` count steps from zero, which is always between them.
     lowest: i32,
     highest: i32,
 }
@@ -45,7 +45,7 @@ impl Scale {
     }
 }
 
-/// A share of the drawing's width or height.
+/// A share of the drawing's width or height, from 0 to 1, as an SVG length.
 pub(crate) fn svg_percent(share: f64) -> String {
     format!("{:.2}%", share * 100.0)
 }

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::document::plain_page;
 use crate::{error::PageError, format::message, session::SIGN_IN_PATH};
 
-/// `asked` is where a sign-in should lead.
+/// `return_to` is where a sign-in should lead.
 pub(crate) fn error_page(error: &PageError, return_to: Option<&str>) -> Response {
     let title = error.title();
     let detail = message(&error.detail);
@@ -22,7 +22,7 @@ pub(crate) fn error_page(error: &PageError, return_to: Option<&str>) -> Response
     error.with_status(plain_page(title, body))
 }
 
-/// `asked` is the page that needed a sign-in.
+/// `return_to` is the page that needed a sign-in.
 fn sign_in_form(why: &Markup, return_to: Option<&str>) -> Markup {
     html! {
         h1 { "Sign in" }

@@ -14,7 +14,7 @@ use crate::{
 };
 
 pub(crate) struct Page {
-    /// The address of its entry in the menu.
+    /// The path of the menu entry to highlight, such as `/feed`.
     pub section: &'static str,
     pub title: String,
     /// A line under the title.
@@ -22,7 +22,7 @@ pub(crate) struct Page {
     pub body: Markup,
 }
 
-/// Each entry's address, name, and icon as a path on a 24 by 24 grid.
+/// Each entry's path, name, and icon as an SVG path on a 24 by 24 grid.
 const MENU: [(&str, &str, &str); 9] = [
     ("", "Economy", "M4 4v16h16M8 15l4-5 3 3 5-7"),
     (

@@ -58,9 +58,9 @@ struct EconomyData<'a> {
     request: &'a PageRequest,
     currency: &'a str,
     period: Period,
-    /// In the period.
+    /// The buckets of the period only.
     income: Vec<Income>,
-    /// With those before the period, and with payouts and their tax.
+    /// Includes payouts and their tax. Bucket 0 holds everything before the period.
     flows: Vec<Flow>,
     gated: Vec<Gated>,
     wallets: Wallets,
@@ -162,7 +162,7 @@ impl<'a> EconomyData<'a> {
         }
     }
 
-    /// A chart of money over time, for the others to start from.
+    /// A column chart of money over the period. Callers override the fields that differ.
     fn chart(
         &self,
         name: &'static str,

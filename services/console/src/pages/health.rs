@@ -136,7 +136,7 @@ fn audit_list(request: &PageRequest, audits: &[Audit]) -> Markup {
             @if audit.only_world.is_some() { "This world" } @else { "Every world" }
             @if audit.narrowed { small.under { "one player or period" } }
         };
-        // An audit of every world counts those that this key is not for.
+        // An audit of every world has counts from worlds that this key may not see.
         let may_count = audit.only_world.is_some() || request.key.all_worlds;
         let result = match audit.mismatches {
             0 => badge("good", "Clean"),

@@ -17,7 +17,7 @@ use crate::{
     },
 };
 
-/// Each gives the `player`, `score` and `standing` of the world `$1` in the subject `$2`.
+/// Each of these queries gives `player`, `score` and `standing` for the world `$1` and the currency, profession or skill `$2`.
 const WEALTH: &str = "SELECT player, coalesce(balance, 0) AS score, NULL AS standing, name, sim FROM players
                       LEFT JOIN balances ON (owner, balances.world, kind, currency) = (player, $1, 'player', $2)
                       WHERE players.world = $1";

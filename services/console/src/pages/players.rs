@@ -44,7 +44,9 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         ([only], false) if !search.is_empty() => Some(request.url_of("players", &only.who.player)),
         _ => None,
     };
-    if let Some(url) = only.filter(|_| pagination.offset == 0) {
+    if pagination.offset == 0
+        && let Some(url) = only
+    {
         return Ok(Redirect::to(&url).into_response());
     }
     let pager = pagination.trim_and_link(&request.params, &mut found);

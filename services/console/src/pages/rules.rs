@@ -213,7 +213,7 @@ fn version_field(
     select_field(label, name, &chosen.to_string(), versions)
 }
 
-/// It may break after a dot.
+/// Shows a rule's key, and lets a line break after each dot.
 fn key(key: &str) -> Markup {
     html! { code { @for part in key.split_inclusive('.') { (part) wbr; } } }
 }

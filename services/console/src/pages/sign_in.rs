@@ -39,7 +39,7 @@ pub(crate) async fn submit(
 ) -> PageResult {
     let form = Params::of_form(body).await?;
     let viewer = Viewer::of_token(&console, form.get("token").unwrap_or_default()).await;
-    // As a page whoever asks, so that a second try still leads where the first was going.
+    // A failure is always an HTML page, whatever `Accept` says, so that the form keeps `next` for a second try.
     Ok(viewer.map_or_else(
         |error: PageError| error_page(&error, form.get("next")),
         |viewer| start_session(&viewer, &form, &headers),

@@ -28,7 +28,7 @@ struct WorldRow {
     inputs: u64,
 }
 
-/// With one world to choose from, it goes there, unless `all` asks for the list.
+/// Lists the key's worlds. If there is only one, it redirects there, unless `?all` is set.
 pub(crate) async fn page(
     State(console): State<Console>,
     RawQuery(query): RawQuery,

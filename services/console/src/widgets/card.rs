@@ -7,7 +7,7 @@ pub(crate) fn card(title: &str, body: Markup) -> Markup {
     card_with(title, "", html! {}, body)
 }
 
-/// With a note under the title, and a link or a button beside it.
+/// A card with a note under the title, and a link or a button beside it.
 pub(crate) fn card_with(title: &str, note: &str, tool: Markup, body: Markup) -> Markup {
     html! {
         section.card {
@@ -31,7 +31,7 @@ pub(crate) fn empty_state(what: &str, advice: impl Render) -> Markup {
     html! { div.empty { strong { (what) } p { (advice) } } }
 }
 
-/// `share` is from 0 to 1. The figure must stand beside it in words.
+/// A bar that is filled to `share`, from 0 to 1. Screen readers skip it, so the figure must stand beside it as text.
 pub(crate) fn meter(tone: &str, share: f64) -> Markup {
     html! {
         svg class={ "meter " (tone) } aria-hidden="true" {
@@ -54,9 +54,10 @@ pub(crate) fn event_fields(data: &Value) -> Markup {
             (_, Some((owner, _))) => owner.to_owned(),
             _ => value.to_string(),
         };
-        text.char_indices()
-            .nth(MAX_CHARACTERS)
-            .map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
+        match text.char_indices().nth(MAX_CHARACTERS) {
+            Some((end, _)) => format!("{}…", &text[..end]),
+            None => text,
+        }
     };
     html! {
         span.fields {

@@ -17,6 +17,7 @@ pub(crate) struct Pagination {
 impl Pagination {
     /// `name` is the parameter that holds the page's number.
     pub(crate) fn of(params: &Params, name: &'static str, rows: usize) -> Result<Self, PageError> {
+        assert!(rows > 0, "a page shows at least one row");
         let page = params
             .number::<std::num::NonZeroU32>(name)?
             .map_or(1, u32::from);

@@ -9,9 +9,9 @@ use crate::{
     request::PageRequest,
 };
 
-/// How far a run has come, or why it has no result.
+/// How far a job has come, or why it has no result.
 pub(crate) fn state(request: &PageRequest, job: &ReplayJob) -> Markup {
-    // The log may be ahead of SQL, which is where the count came from.
+    // The total came from SQL, and the log may be ahead of that.
     let replayed = job.replayed();
     let inputs = job.spec.inputs.max(job.replayed());
     html! {
@@ -30,7 +30,7 @@ pub(crate) fn state(request: &PageRequest, job: &ReplayJob) -> Markup {
     }
 }
 
-/// A result is of the history as it was then, so it says how old it is.
+/// Says who started the job and when, since its result is of the history as it was then.
 pub(crate) fn origin(job: &ReplayJob) -> String {
     let age = match job.started.elapsed().as_secs() / 60 {
         0 => "just now".into(),

@@ -5,12 +5,12 @@ use maud::{Markup, Render, html};
 pub(crate) enum Column<'a> {
     Text(&'a str),
     Number(&'a str),
-    /// Left out on a phone.
+    /// `Extra` columns are hidden on a phone.
     ExtraText(&'a str),
     ExtraNumber(&'a str),
 }
 
-/// Or `otherwise`, when there are no rows.
+/// Gives `when_empty` in place of a table that has no rows.
 pub(crate) fn table<const N: usize>(
     columns: [Column; N],
     rows: impl IntoIterator<Item = [Markup; N]>,

@@ -23,7 +23,7 @@ pub(super) struct PlayerProgress {
 struct Slot {
     slot: u32,
     profession: Option<String>,
-    /// Of one that is still locked.
+    /// The price of a slot that is still locked.
     price: Option<Amount>,
 }
 
@@ -82,7 +82,7 @@ impl PlayerProgress {
         })
     }
 
-    /// Tiles for those that the world's preset has.
+    /// Tiles for energy and sleep points, where the world's preset has them.
     pub(super) fn gauges(&self) -> Markup {
         let Gauges {
             energy,

@@ -95,7 +95,7 @@ pub(crate) async fn verify(request: PageRequest) -> PageResult {
     Ok(Redirect::to(&format!("{url}#verify")).into_response())
 }
 
-/// The id in the path, its sender, and the events that it caused, of which there is at least one.
+/// Loads the id in the path, its sender, and the events that it caused, of which there is at least one.
 async fn load_events(request: &PageRequest) -> Result<(Id, Sender, Vec<Derived>), PageError> {
     let id = request.path_id("action")?;
     let nothing = || {
@@ -105,7 +105,7 @@ async fn load_events(request: &PageRequest) -> Result<(Id, Sender, Vec<Derived>)
             quote(&id)
         ))
     };
-    // First, since `caused_by` goes on to read every event when an id is no input's.
+    // The sender is looked up first, since `caused_by` scans every event when no input has the id.
     let sender = sender_of(request, &id).await?.ok_or_else(nothing)?;
     let events = request
         .db

@@ -91,7 +91,7 @@ fn bar(tone: &str, from: f64, to: f64) -> Markup {
     html! { rect class=(tone) x=(svg_percent(from.min(to))) width=(svg_percent((to - from).abs())) y="22%" height="56%" rx="2" {} }
 }
 
-/// A part of the thread that carries the running total from row to row.
+/// A vertical line that carries the running total from one row to the next.
 fn link(x: f64, top: f64, bottom: f64) -> Markup {
     html! { line x1=(svg_percent(x)) x2=(svg_percent(x)) y1=(svg_percent(top)) y2=(svg_percent(bottom)) {} }
 }

@@ -34,7 +34,7 @@ struct PoleRules {
     light: String,
 }
 
-/// All that there is to say of one hex.
+/// Everything that the map shows of one hex.
 struct MapTile<'a> {
     hex: Hex,
     biome: &'a str,
@@ -82,7 +82,8 @@ pub(super) async fn draw(request: &PageRequest, town: &Id) -> Result<Markup, Pag
                 }
             }
             @for (pole, from) in &wires {
-                @let ((x1, y1), (x2, y2)) = (centre(*from), centre(*pole));
+                @let (x1, y1) = centre(*from);
+                @let (x2, y2) = centre(*pole);
                 path.wire d=(format!("M{x1:.1} {y1:.1} {x2:.1} {y2:.1}")) {}
             }
             @for tile in &map_tiles { (tile.pieces()) }

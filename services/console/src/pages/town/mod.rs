@@ -51,7 +51,7 @@ struct Night {
 #[derive(Deserialize)]
 struct Holding {
     name: String,
-    /// None for a building.
+    /// `None` for a building.
     count: Option<u64>,
 }
 
@@ -107,12 +107,10 @@ async fn forecast(request: &PageRequest, town: &Id) -> Option<Value> {
     };
     let asked =
         requests::ask_state::<Towns>(&request.console.broker, request.world.partition, 0, &query);
-    tokio::time::timeout(FORECAST_TIMEOUT, asked)
-        .await
-        .ok()?
-        .ok()?
-        .ok()
-        .filter(|tonight| tonight["attack"].is_number())
+    let Ok(Ok(Ok(tonight))) = tokio::time::timeout(FORECAST_TIMEOUT, asked).await else {
+        return None;
+    };
+    tonight["attack"].is_number().then_some(tonight)
 }
 
 async fn residents(request: &PageRequest, town: &str) -> Result<Markup, PageError> {

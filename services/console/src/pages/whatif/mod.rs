@@ -33,7 +33,7 @@ struct Midnight {
     at: Timestamp,
 }
 
-/// `rules` and `from` in the address fill in the form, so that an idea can be shared before it is run.
+/// `rules` and `from` in the URL fill in the form, so that an idea can be shared before it is run.
 pub(crate) async fn editor(request: PageRequest) -> PageResult {
     require_what_if_role(&request)?;
     let form = form(
@@ -50,47 +50,44 @@ pub(crate) async fn start(request: PageRequest, body: Body) -> PageResult {
     let sent = Params::of_form(body).await?;
     let overlay = sent.get("rules").unwrap_or_default().replace("\r\n", "\n");
     let date = sent.date("from")?;
-    let book = request.book(request.world.rules_version).await?;
-    let (status, fault) = match Source::parse("overlay", &overlay)
-        .and_then(|source| source.lay_on(&book).map(|_| source))
-    {
-        Err(report) => (StatusCode::UNPROCESSABLE_ENTITY, report.error),
-        Ok(source) => {
-            let sql =
-                "SELECT extract(epoch FROM $1::text::date::timestamptz) AS at WHERE $1 IS NOT NULL";
-            let from = request
-                .db
-                .row(sql, &[&date])
-                .await?
-                .map(|Midnight { at }| at);
-            let broker = request.console.broker.clone();
-            let world = request.world.id.clone();
-            let work = async move |progress| {
-                let variants = [Variant {
-                    label: "the overlay".into(),
-                    overlays: vec![source],
-                }];
-                Ok(ReplayOutcome::Compared(
-                    whatif::compare(&broker, &world, &variants, from, progress).await?,
-                ))
-            };
-            match request.start_replay(
-                ReplayKind::WhatIf {
-                    overlay: overlay.clone(),
-                    from: date.map(String::from),
-                },
-                work,
-            ) {
-                Ok(job) => {
-                    return Ok(Redirect::to(&request.url_of("whatif", &job.id)).into_response());
-                }
-                Err(error) => error.into_parts(),
-            }
-        }
+    // An error is shown in the editor, so that nothing typed is lost.
+    let refuse = |request: PageRequest, status: StatusCode, fault: &str| {
+        let form = form(&request, &overlay, date, Some(fault));
+        Ok((status, show_editor(request, form)?).into_response())
     };
-    // In the editor again, so that nothing typed is lost.
-    let form = form(&request, &overlay, date, Some(&fault));
-    Ok((status, show_editor(request, form)?).into_response())
+
+    let book = request.book(request.world.rules_version).await?;
+    let checked =
+        Source::parse("overlay", &overlay).and_then(|source| source.lay_on(&book).map(|_| source));
+    let source = match checked {
+        Ok(source) => source,
+        Err(report) => return refuse(request, StatusCode::UNPROCESSABLE_ENTITY, &report.error),
+    };
+
+    let sql = "SELECT extract(epoch FROM $1::text::date::timestamptz) AS at WHERE $1 IS NOT NULL";
+    let midnight: Option<Midnight> = request.db.row(sql, &[&date]).await?;
+    let from = midnight.map(|midnight| midnight.at);
+    let broker = request.console.broker.clone();
+    let world = request.world.id.clone();
+    let work = async move |progress| {
+        let variants = [Variant {
+            label: "the overlay".into(),
+            overlays: vec![source],
+        }];
+        let summaries = whatif::compare(&broker, &world, &variants, from, progress).await?;
+        Ok(ReplayOutcome::Compared(summaries))
+    };
+    let kind = ReplayKind::WhatIf {
+        overlay: overlay.clone(),
+        from: date.map(String::from),
+    };
+    match request.start_replay(kind, work) {
+        Ok(job) => Ok(Redirect::to(&request.url_of("whatif", &job.id)).into_response()),
+        Err(error) => {
+            let (status, fault) = error.into_parts();
+            refuse(request, status, &fault)
+        }
+    }
 }
 
 pub(crate) async fn result(request: PageRequest) -> PageResult {
