@@ -93,7 +93,7 @@ impl EconomyLink {
         }
     }
 
-    /// Gives up the play that is still to send, and keeps only who the sims are.
+    /// Drops the unsent actions, spends and answers, and keeps the events that say who the sims are.
     pub(crate) fn drop_backlog(&mut self) {
         let is_play = |body: &Input| {
             matches!(
@@ -104,7 +104,7 @@ impl EconomyLink {
         self.unsent.retain(|event| !is_play(&event.body));
     }
 
-    /// Makes a sim known and gives it a job. It is left disconnected, so that the night passes it by.
+    /// Makes a sim known and gives it a job. It is left disconnected, so that the night does not fine it.
     pub(crate) fn register(&mut self, sim: &Id, name: &str, profession: Option<&Id>) {
         self.wallets.insert(sim.clone(), Amount::ZERO);
         self.send(
@@ -163,13 +163,12 @@ impl EconomyLink {
 
     /// Pays a sink, if the sim can afford to. The coins count as gone at once, so that none is spent twice.
     pub(crate) fn spend(&mut self, sim: &Id, amount: Amount, reason: &'static str) -> bool {
-        let affordable = self
-            .wallets
-            .get_mut(sim)
-            .filter(|balance| amount > Amount::ZERO && amount <= **balance);
-        let Some(balance) = affordable else {
+        let Some(balance) = self.wallets.get_mut(sim) else {
             return false;
         };
+        if amount <= Amount::ZERO || amount > *balance {
+            return false;
+        }
         *balance -= amount;
         self.send(
             sim,

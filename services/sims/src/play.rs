@@ -33,11 +33,8 @@ impl Playthrough {
         let creation = gateway
             .send(json_lines(simulation.population.env.link.unsent.front()).into())
             .await?;
-        let resumed_at = match creation
-            .results
-            .first()
-            .map(|answer| (answer.status, answer.reason.as_deref()))
-        {
+        let answer = creation.results.first();
+        let resumed_at = match answer.map(|answer| (answer.status, answer.reason.as_deref())) {
             Some((Status::Accepted, _)) => None,
             Some((Status::Duplicate, _)) => Some(
                 gateway
@@ -76,12 +73,12 @@ impl Playthrough {
         self.accepted
     }
 
-    /// From the world's creation on.
+    /// The report covers the time from the world's creation, earlier runs included.
     pub fn report(&self) -> &Report {
         self.simulation.report()
     }
 
-    /// Plays as fast as the gateway stores. The sims take their results from the rehearsal, and so never wait.
+    /// Plays as fast as the gateway stores. The sims take their results from the simulation, and so never wait.
     pub async fn fast_forward(
         &mut self,
         until: Timestamp,
@@ -120,7 +117,7 @@ impl Playthrough {
         Ok(self.gateway.wait_for_sql(&self.positions).await?)
     }
 
-    /// Plays a second a second, for good if there is no `until`. The sims take their results from the gateway.
+    /// Plays in real time, for good if there is no `until`. The sims take their results from the gateway.
     pub async fn real_time(&mut self, until: Option<Timestamp>) -> Result<(), PlayError> {
         self.fast_forward(
             self.reached.max(self.resumed_at.unwrap_or(self.reached)),
@@ -147,17 +144,16 @@ impl Playthrough {
                         return Err(PlayError::Rejected(reply.message.unwrap_or_default()));
                     }
                     self.accepted += u64::from(reply.status == Status::Accepted);
-                    reply
-                        .events
-                        .iter()
-                        .for_each(|result| population.observe(result));
+                    for result in &reply.events {
+                        population.observe(result);
+                    }
                 }
             }
         }
         Ok(())
     }
 
-    /// What an earlier run did in real time is not what the rehearsal makes of that time.
+    /// Reads the sims' balances from the gateway, since an earlier run's play in real time differs from the simulation's.
     async fn read_wallets(&mut self) -> Result<(), PlayError> {
         #[derive(Deserialize)]
         struct State {

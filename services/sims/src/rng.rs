@@ -1,4 +1,4 @@
-//! A seeded stream of numbers. It is spelt out here because a library's may change between releases.
+//! A seeded random number generator. It is written out here because a library's output may change between releases.
 
 use serde::{Deserialize, Serialize};
 use tollgate_decider::Dice;
@@ -32,8 +32,9 @@ impl Rng {
         ((((mixed ^ (mixed >> 31)) >> 32) * u64::from(bound)) >> 32) as u32
     }
 
-    /// Both ends included.
+    /// From `low` to `high`, both included.
     pub(crate) fn between(&mut self, low: Seconds, high: Seconds) -> Seconds {
+        assert!(low <= high);
         low + i64::from(self.below((high - low + 1) as u32))
     }
 

@@ -42,7 +42,7 @@ use crate::{
 
 const NAME: &str = "sims";
 const BATCH_EVENTS: usize = 2000;
-/// Past this, a world's sims have played through a long time when the service was not running.
+/// A backlog this long means that the service was not running while the sims played, and it is dropped.
 const MAX_UNSENT: usize = 100_000;
 
 #[derive(Debug, thiserror::Error)]
@@ -111,7 +111,7 @@ async fn serve_partition(
         worlds: Mutex::new(worlds),
         progress,
     };
-    // Nothing is sent before this, since most of what the sims do meanwhile is in the log already.
+    // Nothing is sent before the log is caught up, since most of what the sims do on the way is in it already.
     service.catch_up(&mut replay).await?;
     service.publish_unsent().await?;
     service
@@ -208,12 +208,8 @@ impl SimsService {
     async fn answer(&self, mut queries: mpsc::Receiver<Query>) {
         let mut progress = self.progress.subscribe();
         while let Some(query) = queries.recv().await {
-            if progress
-                .wait_for(|folded| folded.position >= query.position)
-                .await
-                .is_err()
-                || query.reply.is_closed()
-            {
+            let is_folded = |folded: &Progress| folded.position >= query.position;
+            if progress.wait_for(is_folded).await.is_err() || query.reply.is_closed() {
                 continue;
             }
             let asked = serde_json::from_str(&query.body)
@@ -237,9 +233,9 @@ impl Worlds {
                 commits,
                 EVERYTHING,
                 |input, results| {
-                    self.world_of(&input.event)
-                        .into_iter()
-                        .for_each(|world| world.apply(input, results));
+                    if let Some(world) = self.world_of(&input.event) {
+                        world.apply(input, results);
+                    }
                 },
             )?;
         } else {
@@ -249,15 +245,17 @@ impl Worlds {
                     || Input::declared(name).is_some_and(|input| input.is_for(Owner::Sims))
             }) {
                 let (_, input) = input?;
-                self.world_of(&input.event)
-                    .into_iter()
-                    .for_each(|world| world.apply(&input, &[]));
+                if let Some(world) = self.world_of(&input.event) {
+                    world.apply(&input, &[]);
+                }
             }
         }
-        let links = self.0.values_mut().map(|world| &mut world.resources.link);
-        links
-            .filter(|link| link.unsent.len() > MAX_UNSENT)
-            .for_each(|link| link.drop_backlog());
+        for world in self.0.values_mut() {
+            let link = &mut world.resources.link;
+            if link.unsent.len() > MAX_UNSENT {
+                link.drop_backlog();
+            }
+        }
         Ok(())
     }
 

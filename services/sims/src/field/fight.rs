@@ -28,11 +28,11 @@ const DEBUFF_S: Seconds = 30;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Fight {
-    /// By their numbers on the ground. The first is the main assist's target.
+    /// Indexes into the ground's mobs. The first is the main assist's target.
     pub mobs: Vec<usize>,
     /// How much the target hates each member.
     pub hate: Vec<u32>,
-    /// When the group has closed in.
+    /// When the group reaches its target, and the first blow can fall.
     pub from: Seconds,
 }
 
@@ -71,8 +71,9 @@ impl Group {
         mobs.sort_by_key(|number| ground.mobs[*number].job);
         let target = ground.mobs[*mobs.first()?].at;
         let from = now + TICK_S * (1 + self.at.distance(target) / BLOCKS_PER_TICK);
-        mobs.iter()
-            .for_each(|number| ground.mobs[*number].taken = Some((self.number, from + TICK_S)));
+        for number in &mobs {
+            ground.mobs[*number].taken = Some((self.number, from + TICK_S));
+        }
         self.at = target;
         Some(Fight {
             mobs,
@@ -81,7 +82,7 @@ impl Group {
         })
     }
 
-    /// One tick. Those in `busy` have spent it on support. `None` when the fight is over.
+    /// Plays one tick of a fight, and returns `None` when the fight is over. The members in `busy` have spent this tick on support.
     pub(super) fn fight_on(
         &mut self,
         mut fight: Fight,
@@ -100,24 +101,18 @@ impl Group {
         if *fight.mobs.first()? != target {
             fight.hate.fill(0);
         }
-        if !self
-            .members
-            .iter()
-            .any(|member| matches!(member.stance, Stance::Standing | Stance::Sitting))
-        {
-            fight
-                .mobs
-                .iter()
-                .for_each(|number| ground.mobs[*number].wounds = 0);
+        if !self.members.iter().any(Hunter::is_in_reach) {
+            for number in &fight.mobs {
+                ground.mobs[*number].wounds = 0;
+            }
             return None;
         }
         if now < fight.from {
             return Some(fight);
         }
-        fight
-            .mobs
-            .iter()
-            .for_each(|number| ground.mobs[*number].taken = Some((self.number, now + 2 * TICK_S)));
+        for number in &fight.mobs {
+            ground.mobs[*number].taken = Some((self.number, now + 2 * TICK_S));
+        }
         let target = fight.mobs[0];
         let toughness = if ground.is_dungeon() { 2 } else { 1 };
         let mob = &mut ground.mobs[target];
@@ -182,12 +177,7 @@ impl Group {
             .map(|number| &ground.mobs[*number])
             .enumerate()
         {
-            let in_reach = |place: &usize| {
-                matches!(
-                    self.members[*place].stance,
-                    Stance::Standing | Stance::Sitting
-                )
-            };
+            let in_reach = |place: &usize| self.members[*place].is_in_reach();
             let most_hated = (0..self.members.len())
                 .filter(in_reach)
                 .max_by_key(|place| fight.hate[*place]);
@@ -236,12 +226,15 @@ impl Group {
             .filter(|member| member.is_alive())
             .collect();
         let heads = living.len() as u32;
+        assert!(heads > 0, "only a living member can make a kill");
         // Each level over the mob takes a tenth off, and each mate adds a fifth to what is shared.
         let xp = XP_PER_KILL * 10u32.saturating_sub(level.saturating_sub(mob.level)) / 10
             * (4 + heads)
             / 5
             / heads;
-        living.iter_mut().for_each(|member| member.gain_xp(xp));
+        for member in &mut living {
+            member.gain_xp(xp);
+        }
         self.recent_xp = self.recent_xp.saturating_add(xp);
 
         // A kill is paid once, and the members take turns.
@@ -261,7 +254,7 @@ impl Group {
     }
 }
 
-/// In percent: what a lead in levels is worth.
+/// The damage that `level` deals to `other`, in percent of what it deals to its equal.
 fn level_advantage(level: u32, other: u32) -> u32 {
     (100 + 5 * level).saturating_sub(5 * other).clamp(40, 180)
 }

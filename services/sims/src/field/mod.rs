@@ -28,7 +28,7 @@ use crate::{
 };
 
 pub(crate) const TICK_S: Seconds = 2;
-/// How long a body lies, for a healer or a scroll.
+/// How long a dead hunter waits to be raised by a healer or a scroll.
 const CORPSE_LIFETIME_S: Seconds = 90;
 
 #[derive(Serialize, Deserialize)]
@@ -36,16 +36,16 @@ pub(crate) struct Group {
     pub number: u64,
     pub members: Vec<Hunter>,
     pub style: Style,
-    /// Where it hunts, or last did.
+    /// Where the group hunts, or last hunted.
     pub home: Spot,
     pub activity: Activity,
     pub at: Point,
     /// The real player whose party it is.
     pub leader: Option<Leader>,
     fight: Option<Fight>,
-    /// Since when `recent_xp` has been counted.
+    /// When the count of `recent_xp` began.
     counted_from: Seconds,
-    /// What each member has gained.
+    /// The XP that each member has gained since `counted_from`.
     recent_xp: u32,
     restocked_at: Seconds,
     kills: u64,
@@ -75,17 +75,17 @@ pub(crate) struct Scene<'a> {
     pub has_recruits: bool,
 }
 
-/// What a tick leaves for whoever keeps the group.
+/// What happened in a tick that the group's owner must handle.
 #[derive(Default)]
 pub(crate) struct TickOutcome {
-    /// Those whose bodies have lain too long, and who have left the group.
+    /// The dead who were not raised in time, and have left the group.
     pub lost: Vec<Hunter>,
     /// What the group did in town, in one line.
     pub restocked: Option<String>,
 }
 
 impl Group {
-    /// It starts in town, with its errands done.
+    /// A new group starts in town, with its errands done.
     pub(crate) fn new(
         number: u64,
         members: Vec<Hunter>,
@@ -123,7 +123,7 @@ impl Group {
         self.fight.is_some()
     }
 
-    /// A fight knows members by their places, so it ends when one of them leaves.
+    /// A fight refers to members by index, so it must end when one of them leaves.
     pub(crate) fn end_fight(&mut self) {
         self.fight = None;
     }
@@ -133,7 +133,7 @@ impl Group {
             / self.members.len().max(1) as u32
     }
 
-    /// Where it is or is bound for. `None` is the town.
+    /// Where the group is or is bound for. `None` is the town.
     pub(crate) fn place(&self) -> Option<Spot> {
         match self.activity {
             Activity::InTown | Activity::Travelling(Journey { to_town: true, .. }) => None,
@@ -185,7 +185,7 @@ impl Group {
             None if self.move_on(scene) => {}
             None => self.fight = self.pull(scene),
         }
-        // After the casts, so that none is cut short.
+        // Stances change after the casts, so that none is cut short.
         self.change_stances();
     }
 

@@ -13,18 +13,22 @@ const SCROLL_PRICE: Amount = Amount::whole(150);
 const NEWBIE_LEVEL: u32 = 24;
 
 impl Group {
-    /// Says what was done, in one line.
+    /// Runs the errands, and returns what was done in one line.
     pub(crate) fn restock(&mut self, scene: &mut Scene) -> String {
         let now = scene.link.now();
         let link = &mut *scene.link;
-        let [mut shots, mut potions, mut scrolls, mut skills, mut buffs] = [0; 5];
+        let mut shots = 0;
+        let mut potions = 0;
+        let mut scrolls = 0;
+        let mut skills = 0;
+        let mut buffs = 0;
         self.restocked_at = now;
         for sim in &mut self.members {
             sim.refresh();
             let shot_price = Amount::from_millionths(200_000 + 100_000 * grade(sim.level) as i128);
             let bought = buy(link, sim, MAX_SHOTS - sim.shots, shot_price, "shots");
-            sim.shots = sim.shots + bought;
-            shots = shots + bought;
+            sim.shots += bought;
+            shots += bought;
             if let Some((_, _, price)) = sim.wealth.potion() {
                 let bought = buy(
                     link,
@@ -33,22 +37,22 @@ impl Group {
                     Amount::whole(price),
                     "potions",
                 );
-                sim.potions = sim.potions + bought;
-                potions = potions + bought;
+                sim.potions += bought;
+                potions += bought;
             }
             let wanted = u32::from(sim.wealth != Wealth::Poor && sim.scrolls == 0);
             let bought = buy(link, sim, wanted, SCROLL_PRICE, "scrolls");
-            sim.scrolls = sim.scrolls + bought;
-            scrolls = scrolls + bought;
+            sim.scrolls += bought;
+            scrolls += bought;
             if scene.terrain.has_trainer {
                 let price = Amount::whole(15).times(sim.level);
                 let bought = buy(link, sim, sim.level - sim.trained, price, "skills");
-                sim.trained = sim.trained + bought;
-                skills = skills + bought;
+                sim.trained += bought;
+                skills += bought;
             }
             if scene.terrain.is_starting && sim.level <= NEWBIE_LEVEL {
                 sim.buffed_until = now + BUFF_S;
-                buffs = buffs + 1;
+                buffs += 1;
             }
         }
         let errands = [
@@ -73,7 +77,7 @@ impl Group {
     }
 }
 
-/// Gives how many of those wanted the sim could afford.
+/// Buys as many of `wanted` as the sim can afford, and returns how many.
 fn buy(
     link: &mut EconomyLink,
     sim: &Hunter,

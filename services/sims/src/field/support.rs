@@ -14,11 +14,11 @@ const HURT_HP: u32 = 750;
 const SOLO_HURT_HP: u32 = 650;
 const EMERGENCY_HP: u32 = 300;
 const DRAINED_MP: u32 = 300;
-/// A healer gives MP only from above this.
+/// A healer gives MP to others only while its own is above this.
 const SPARE_MP: u32 = 600;
 const RAISED_HP: u32 = 400;
 
-/// Members are named by their places.
+/// Each `usize` is the index of the member who is helped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum SupportAction {
     Raise(usize),
@@ -43,7 +43,7 @@ impl SupportAction {
 }
 
 impl Group {
-    /// Gives the places of those who have spent their tick on it.
+    /// Lets each member support the group, and returns the indexes of those who spent their tick on it.
     pub(super) fn support(&mut self, now: Seconds) -> Vec<usize> {
         let mut busy = Vec::new();
         for place in 0..self.members.len() {
@@ -64,21 +64,23 @@ impl Group {
         }
         let can_cast = |action: &SupportAction| supporter.mp >= action.mp();
         let living = || self.members.iter().filter(|member| member.is_alive());
-        let healing =
-            (supporter.role() == SimRole::Healer).then(|| self.healing_needed(place, now));
-        let buff = (is_solo || supporter.role() == SimRole::Buffer)
-            && living().any(|member| member.buffed_until <= now + RECAST_WITHIN_S);
-        let scroll = supporter.scrolls > 0
-            && !self.is_fighting()
-            && living().all(|member| member.role() != SimRole::Healer);
-        let cast = healing.and_then(|actions| actions.into_iter().flatten().find(can_cast));
-        cast.or(buff.then_some(SupportAction::Buff).filter(can_cast))
-            .or_else(|| {
-                scroll
-                    .then(|| self.next_to_raise())
-                    .flatten()
-                    .map(SupportAction::Scroll)
-            })
+
+        if supporter.role() == SimRole::Healer {
+            let mut needed = self.healing_needed(place, now).into_iter().flatten();
+            if let Some(action) = needed.find(can_cast) {
+                return Some(action);
+            }
+        }
+        let is_buffer = is_solo || supporter.role() == SimRole::Buffer;
+        let needs_buff = living().any(|member| member.buffed_until <= now + RECAST_WITHIN_S);
+        if is_buffer && needs_buff && can_cast(&SupportAction::Buff) {
+            return Some(SupportAction::Buff);
+        }
+        let has_healer = living().any(|member| member.role() == SimRole::Healer);
+        if supporter.scrolls == 0 || self.is_fighting() || has_healer {
+            return None;
+        }
+        self.next_to_raise().map(SupportAction::Scroll)
     }
 
     /// The healer is raised first, as it can raise the rest.
@@ -92,7 +94,7 @@ impl Group {
             .map(|(place, _)| place)
     }
 
-    /// All that is called for, the most urgent first.
+    /// Everything that the group needs of a healer, the most urgent first.
     fn healing_needed(&self, healer: usize, now: Seconds) -> [Option<SupportAction>; 6] {
         let living = || {
             self.members
@@ -114,14 +116,11 @@ impl Group {
         let is_drained = |member: &Hunter| member.is_caster() && member.mp < DRAINED_MP;
         let drained =
             living().find(|(_, member)| is_drained(member) && self.members[healer].mp > SPARE_MP);
+        let hurt = living().filter(|(_, member)| member.hp < hurt_under);
         [
             self.next_to_raise().map(SupportAction::Raise),
             under(EMERGENCY_HP).map(SupportAction::EmergencyHeal),
-            (living()
-                .filter(|(_, member)| member.hp < hurt_under)
-                .count()
-                >= 2)
-                .then_some(SupportAction::GroupHeal),
+            (hurt.count() >= 2).then_some(SupportAction::GroupHeal),
             under(hurt_under).map(SupportAction::Heal),
             living()
                 .find(|(_, member)| member.debuffed_until > now)
@@ -136,22 +135,25 @@ impl Group {
         let members = &mut self.members;
         match action {
             SupportAction::Raise(place) | SupportAction::Scroll(place) => {
-                (members[place].stance, members[place].hp) = (Stance::Standing, RAISED_HP)
+                members[place].stance = Stance::Standing;
+                members[place].hp = RAISED_HP;
             }
             SupportAction::EmergencyHeal(place) => members[place].heal(500),
-            SupportAction::GroupHeal => members
-                .iter_mut()
-                .filter(|sim| sim.is_alive())
-                .for_each(|sim| sim.heal(200)),
+            SupportAction::GroupHeal => {
+                for sim in members.iter_mut().filter(|sim| sim.is_alive()) {
+                    sim.heal(200);
+                }
+            }
             SupportAction::Heal(place) => members[place].heal(250),
             SupportAction::Cleanse(place) => members[place].debuffed_until = now,
             SupportAction::RestoreMp(place) => {
                 members[place].mp = FULL.min(members[place].mp + 200)
             }
-            SupportAction::Buff => members
-                .iter_mut()
-                .filter(|sim| sim.is_alive())
-                .for_each(|sim| sim.buffed_until = now + BUFF_S),
+            SupportAction::Buff => {
+                for sim in members.iter_mut().filter(|sim| sim.is_alive()) {
+                    sim.buffed_until = now + BUFF_S;
+                }
+            }
         }
     }
 }

@@ -3,8 +3,9 @@
 use super::terrain::{Ground, Mob, MobRank, Point};
 use crate::Seconds;
 
-/// A mob is left alone from this many levels below the sim, or above it.
+/// A sim leaves a mob alone that is this many levels below it, or more.
 const IGNORED_LEVELS_BELOW: u32 = 11;
+/// A sim leaves a mob alone that is this many levels above it, or more.
 const IGNORED_LEVELS_ABOVE: u32 = 9;
 
 pub(super) struct TargetFinder {

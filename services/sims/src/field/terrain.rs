@@ -61,7 +61,7 @@ pub(crate) struct Ground {
     pub kind: GroundKind,
     pub at: Point,
     pub rooms: usize,
-    /// Room by room. There are none while nobody is in the region.
+    /// The mobs of each room in turn. It is empty while nobody is in the region.
     pub mobs: Vec<Mob>,
 }
 
@@ -80,7 +80,7 @@ pub(crate) struct Mob {
     pub taken: Option<(u64, Seconds)>,
 }
 
-/// In the order that a party kills them.
+/// A party kills mobs in the order of these variants.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
 )]
@@ -106,7 +106,7 @@ impl Point {
     /// Where the gatekeeper stands.
     pub(crate) const TOWN: Self = Self { x: 0, z: 0 };
 
-    /// Somewhere in the room that has this centre.
+    /// A random point in the room that has this point as its centre.
     pub(super) fn scattered(self, rng: &mut Rng) -> Self {
         Self {
             x: self.x + rng.between(-20, 20),
@@ -197,7 +197,7 @@ impl Ground {
         }
     }
 
-    /// Each with its number on the ground.
+    /// The mobs of a room, each with its index in `mobs`.
     pub(crate) fn mobs_in(&self, room: usize) -> impl Iterator<Item = (usize, &Mob)> + Clone {
         let first = room * MOBS_PER_ROOM;
         (first..).zip(&self.mobs[first..first + MOBS_PER_ROOM])

@@ -1,4 +1,4 @@
-//! Journeys, and when a wild group decides to make one.
+//! Journeys, and when a group with no real player as its leader decides to make one.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,17 +9,17 @@ const BLOCKS_PER_SECOND: i64 = 6;
 const GATEKEEPER_S: Seconds = 10;
 /// A group this many levels over its mobs moves on.
 const OUTGROWN_LEVELS: u32 = 6;
-/// The most that a ground may be over a group's level, and still suit it.
+/// A ground suits a group if it is at most this many levels above the group's.
 const MAX_LEVEL_DEFICIT: u32 = 3;
 const XP_WINDOW_S: Seconds = 10 * MINUTE_S;
 const SLOW_XP: u32 = 4 * XP_PER_KILL;
-/// A sim who cannot afford shots would otherwise never leave town.
+/// The least time between trips for shots. Without it, a sim who cannot afford them would never leave town.
 const RESTOCK_EVERY_S: Seconds = 20 * MINUTE_S;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Journey {
     pub mode: TravelMode,
-    /// If not, it is to the group's home.
+    /// If this is false, the journey is to the group's home.
     pub to_town: bool,
     from: Point,
     since: Seconds,
@@ -33,7 +33,7 @@ pub(crate) enum TravelMode {
 }
 
 impl Group {
-    /// Sets out for a spot, or with `None` for the town. It is by gatekeeper to or from town, and else on foot.
+    /// Sets out for a spot, or for the town if `place` is `None`. A journey to or from town is by gatekeeper, and any other is on foot.
     pub(crate) fn go_to(&mut self, place: Option<Spot>, scene: &Scene) {
         let since = scene.link.now();
         let (mode, takes_s) = match place {
@@ -55,7 +55,7 @@ impl Group {
         self.activity = Activity::Travelling(journey);
     }
 
-    /// On reaching town, says what the group did there.
+    /// Plays one tick of a journey. On reaching town, it returns what the group did there.
     pub(super) fn travel(&mut self, journey: Journey, scene: &mut Scene) -> Option<String> {
         let now = scene.link.now();
         let to = scene.terrain.point(self.place());
@@ -87,7 +87,7 @@ impl Group {
         to_town.then(|| self.restock(scene))
     }
 
-    /// Between fights. Says whether the group has set out.
+    /// Decides between fights whether to leave this spot, and returns whether the group has set out.
     pub(super) fn move_on(&mut self, scene: &Scene) -> bool {
         let now = scene.link.now();
         if self.leader.is_some() || self.members.iter().any(|member| !member.is_alive()) {
@@ -102,10 +102,8 @@ impl Group {
         let lacks_shots = self.members.iter().any(|member| member.shots == 0);
         let is_in_the_way = scene.held.contains(&self.home);
         let next = self.next_spot(scene, is_slow, is_in_the_way);
-        if next.is_none()
-            && !is_in_the_way
-            && !(lacks_shots && now >= self.restocked_at + RESTOCK_EVERY_S)
-        {
+        let needs_restock = lacks_shots && now >= self.restocked_at + RESTOCK_EVERY_S;
+        if next.is_none() && !is_in_the_way && !needs_restock {
             return false;
         }
         self.go_to(next, scene);
@@ -137,15 +135,17 @@ impl Group {
         let another_ground =
             || nearest(&|number, ground| number != self.home.ground && suits(ground));
         let another_room = || nearest(&|number, _| number == self.home.ground);
+        let is_outgrown = finder.level >= here.level + OUTGROWN_LEVELS;
+        if is_outgrown && let Some(spot) = another_ground() {
+            return Some(spot);
+        }
+        if is_slow && !here.is_dungeon() {
+            return another_ground().or_else(another_room);
+        }
+        if is_slow || is_in_the_way {
+            return another_room().or_else(another_ground);
+        }
         let is_cleared = here.is_dungeon() && !finder.has_targets_in(here, self.home.room);
-
-        let outgrown = (finder.level >= here.level + OUTGROWN_LEVELS)
-            .then(another_ground)
-            .flatten();
-        outgrown.or_else(|| match is_slow {
-            true if !here.is_dungeon() => another_ground().or_else(another_room),
-            _ if is_slow || is_in_the_way => another_room().or_else(another_ground),
-            _ => is_cleared.then(another_room).flatten(),
-        })
+        if is_cleared { another_room() } else { None }
     }
 }

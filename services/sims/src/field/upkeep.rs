@@ -44,12 +44,8 @@ impl Group {
             };
         }
         let is_healer = |sim: &Hunter| sim.role() == SimRole::Healer;
-        if self.is_fighting()
-            && !self
-                .members
-                .iter()
-                .any(|sim| is_healer(sim) && sim.is_standing())
-        {
+        let is_standing_healer = |sim: &Hunter| is_healer(sim) && sim.is_standing();
+        if self.is_fighting() && !self.members.iter().any(is_standing_healer) {
             let seated = self
                 .members
                 .iter_mut()
@@ -67,7 +63,7 @@ fn drink(sim: &mut Hunter, now: Seconds) {
     };
     let wastes_none = sim.role() == SimRole::Tank && sim.hp + restores <= FULL;
     if (sim.hp <= POTION_HP || wastes_none) && sim.potions > 0 && sim.potion_ready_at <= now {
-        sim.potions = sim.potions - 1;
+        sim.potions -= 1;
         sim.potion_ready_at = now + POTION_EVERY_S;
         sim.heal(restores);
     }

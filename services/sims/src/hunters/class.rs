@@ -131,7 +131,7 @@ impl Class {
     }
 }
 
-/// From 0, for no grade.
+/// The index of the gear grade for a level, where 0 is no grade.
 pub(crate) fn grade(level: u32) -> usize {
     GRADES
         .iter()

@@ -7,7 +7,7 @@ use crate::rng::Rng;
 
 struct LevelBand {
     top_level: u32,
-    /// So many of every so many sims hunt alone.
+    /// `(4, 5)` means that four of every five sims hunt alone.
     solo: (u32, u32),
     party: (u32, u32),
 }
@@ -35,7 +35,7 @@ const LEVEL_BANDS: [LevelBand; 4] = [
     },
 ];
 
-/// The places in a party, or a solo sim's one.
+/// The roles to fill in a party, or the one role of a solo sim.
 pub(crate) struct Lineup {
     pub style: Style,
     pub roles: Vec<SimRole>,
@@ -62,7 +62,7 @@ impl Lineup {
             return Self::solo(rng);
         }
         let size = least + rng.below(most - least + 1);
-        // Each joins from this size of party.
+        // Each support role joins parties of at least this size.
         let support = [
             (3, SimRole::Healer),
             (4, SimRole::Tank),

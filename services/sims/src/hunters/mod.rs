@@ -22,7 +22,7 @@ use crate::Seconds;
 pub(crate) const FULL: u32 = 1000;
 pub(crate) const MAX_SHOTS: u32 = 600;
 pub(crate) const MAX_POTIONS: u32 = 20;
-/// For one mob of the hunter's own level.
+/// The XP for one mob of the hunter's own level.
 pub(crate) const XP_PER_KILL: u32 = 100;
 /// Below this, a hunter has not chosen its class.
 const CLASS_LEVEL: u32 = 20;
@@ -35,7 +35,7 @@ pub(crate) struct Hunter {
     pub class: Class,
     pub wealth: Wealth,
     pub level: u32,
-    /// Toward the next level.
+    /// The XP gained toward the next level.
     pub xp: u32,
     /// The level whose skills it has learnt.
     pub trained: u32,
@@ -57,7 +57,7 @@ pub(crate) struct Hunter {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Stance {
     Standing,
-    /// For MP.
+    /// Resting to regain MP.
     Sitting,
     /// Out of the fight, until its HP is back.
     BackingOff,
@@ -115,6 +115,11 @@ impl Hunter {
         self.stance == Stance::Standing
     }
 
+    /// Whether mobs can strike it: it is neither dead nor backing off.
+    pub(crate) fn is_in_reach(&self) -> bool {
+        matches!(self.stance, Stance::Standing | Stance::Sitting)
+    }
+
     pub(crate) fn gear(&self) -> Gear {
         Gear::of(self.class, self.level, self.wealth)
     }
@@ -123,7 +128,7 @@ impl Hunter {
         self.hp = FULL.min(self.hp + hp);
     }
 
-    /// As it is after a stay in town.
+    /// Restores the hunter, as a stay in town does.
     pub(crate) fn refresh(&mut self) {
         self.hp = FULL;
         self.mp = FULL;
@@ -138,7 +143,7 @@ impl Hunter {
             let Some(left) = self.xp.checked_sub(needed) else {
                 return;
             };
-            self.level = self.level + 1;
+            self.level += 1;
             self.xp = left;
         }
         self.xp = 0;

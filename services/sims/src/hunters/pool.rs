@@ -66,7 +66,7 @@ impl HunterPool {
         lineup.roles.iter().map(&mut recruit).collect()
     }
 
-    /// A new sim's id and name.
+    /// Registers a new sim, and returns its id and name.
     pub(crate) fn create_identity(
         &mut self,
         profession: &'static str,
@@ -90,8 +90,8 @@ impl HunterPool {
             self.reserve.push_back(sim);
         }
         let surplus = self.reserve.len().saturating_sub(MAX_IN_RESERVE);
-        self.reserve
-            .drain(..surplus)
-            .for_each(|sim| link.forget(&sim.id));
+        for sim in self.reserve.drain(..surplus) {
+            link.forget(&sim.id);
+        }
     }
 }

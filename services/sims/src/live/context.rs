@@ -12,7 +12,7 @@ use crate::field::{Spot, Terrain};
 /// A stable reason, and a line for the chat.
 pub(super) struct Refusal(pub &'static str, pub String);
 
-/// `None` where nothing is said.
+/// The sims' answer to a request, or `None` if they say nothing.
 pub(super) type RequestResult = Result<Option<SimAnswer>, Refusal>;
 
 /// A player who is in a region, with all that their request can touch.

@@ -37,9 +37,9 @@ use crate::{
 
 /// The `server` of all that live sims send.
 pub(crate) const SERVER: Id = Id::literal("tollgate-sims");
-/// Of a longer gap in time, the rest is skipped.
+/// The most time that is played for one input. The rest of a longer gap is skipped.
 const MAX_PLAYED_AT_ONCE_S: Seconds = 5 * MINUTE_S;
-/// In a `wall` world, so that a crashed game server keeps no region busy for good.
+/// In a `wall` world, a player who is silent this long has left, so that a crashed game server keeps no region busy for good.
 const VISITOR_TIMEOUT_S: Seconds = HOUR_S;
 const ANSWERS_KEPT: usize = 20;
 
@@ -49,7 +49,7 @@ pub(crate) struct World {
     seed: Id,
     clock: ClockKind,
     next_tick_at: Seconds,
-    /// Until a player first enters a region, only dealings need to be read.
+    /// Whether a player has ever entered a region. Until then, only requests to the sims need to be read.
     pub was_entered: bool,
     regions: BTreeMap<Id, Region>,
     visitors: BTreeMap<Id, Visitor>,
@@ -72,11 +72,11 @@ struct Visitor {
     /// The sims who have offered to join, and until when.
     offers: Vec<(Id, Seconds)>,
     roster: Vec<Id>,
-    /// The latest, as JSON: a snapshot cannot hold a type that leaves fields out.
+    /// The latest answers. They are JSON, since a snapshot cannot hold a type that leaves fields out.
     answers: VecDeque<String>,
 }
 
-/// An `LF` that has drawn no offer yet.
+/// A `role.sought` request that has drawn no offer yet.
 #[derive(Serialize, Deserialize)]
 struct Search {
     role: SimRole,
@@ -135,9 +135,9 @@ impl World {
                 self.handle_event(event);
             }
         }
-        results
-            .iter()
-            .for_each(|result| self.resources.link.observe(result));
+        for result in results {
+            self.resources.link.observe(result);
+        }
     }
 
     /// The event that moves a `wall` world's sims on, while it has any. Every instance gives it the same id.
@@ -187,12 +187,14 @@ impl World {
             .filter(|(_, visitor)| is_gone(visitor))
             .map(|(id, _)| id.clone())
             .collect();
-        gone.iter().for_each(|player| self.leave(player));
+        for player in &gone {
+            self.leave(player);
+        }
 
         let mut present: BTreeMap<&Id, Vec<&Visitor>> = BTreeMap::new();
-        self.visitors
-            .values()
-            .for_each(|visitor| present.entry(&visitor.region).or_default().push(visitor));
+        for visitor in self.visitors.values() {
+            present.entry(&visitor.region).or_default().push(visitor);
+        }
         let mut errands = Vec::new();
         for (id, region) in self
             .regions

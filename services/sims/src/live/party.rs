@@ -15,7 +15,7 @@ use crate::{
     hunters::{Hunter, XP_PER_KILL},
 };
 
-/// With the player, that makes nine.
+/// The most sims in a player's party. With the player, that makes nine.
 pub(super) const MAX_MATES: usize = 8;
 
 impl World {
@@ -81,8 +81,11 @@ impl VisitorContext<'_> {
             return Err(Refusal("party_full", "Your party is full.".into()));
         }
         let is_free = self.region.free().any(|free| free.id == *sim);
+        let not_free = || Refusal("not_free", "That sim is not free to join you.".into());
+        if !is_free {
+            return Err(not_free());
+        }
         let (joiner, at) = match self.region.find(sim) {
-            _ if !is_free => (None, Point::TOWN),
             Some((place, _)) => {
                 let mut solo = self.region.groups.remove(place);
                 (solo.members.pop(), solo.at)
@@ -95,8 +98,7 @@ impl VisitorContext<'_> {
                 Point::TOWN,
             ),
         };
-        let joiner = joiner
-            .ok_or_else(|| Refusal("not_free", "That sim is not free to join you.".into()))?;
+        let joiner = joiner.ok_or_else(not_free)?;
         self.add_to_party(joiner, at);
         Ok(Some(answer(
             AnswerKind::Joined,
@@ -254,7 +256,7 @@ impl VisitorContext<'_> {
         follows.then(|| self.region.groups.remove(party).members)
     }
 
-    /// Gives those on the roster. The others hunt on by themselves.
+    /// Ends the player's party, and returns the sims on their roster. The others hunt on by themselves.
     pub(super) fn leave_party(&mut self) -> Vec<Hunter> {
         let Some(place) = self.region.party_of(self.player) else {
             return Vec::new();
@@ -272,10 +274,9 @@ impl VisitorContext<'_> {
 
     fn release(&mut self, mut group: Group) {
         let hunted = &self.region.terrain.grounds[group.home.ground].place;
-        group
-            .members
-            .iter_mut()
-            .for_each(|sim| sim.memory = Some((self.player.clone(), hunted.clone())));
+        for sim in &mut group.members {
+            sim.memory = Some((self.player.clone(), hunted.clone()));
+        }
         group.leader = None;
         group.go_to(
             Some(group.home),

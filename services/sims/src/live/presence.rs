@@ -17,17 +17,16 @@ use crate::field::{Point, Terrain};
 const MAX_REGIONS: usize = 1024;
 
 impl World {
-    /// Whoever is in the region is put out of it, since their places may be no more.
+    /// Gives a region a new map. Its visitors are put out of it, since their places may no longer exist.
     pub(super) fn remap(&mut self, map: &RegionMap) {
         let inside = self
             .visitors
             .iter()
             .filter(|(_, visitor)| visitor.region == map.region);
-        inside
-            .map(|(player, _)| player.clone())
-            .collect::<Vec<_>>()
-            .iter()
-            .for_each(|player| self.leave(player));
+        let inside: Vec<_> = inside.map(|(player, _)| player.clone()).collect();
+        for player in &inside {
+            self.leave(player);
+        }
         let terrain = Terrain::mapped(map);
         if let Some(region) = self.regions.get_mut(&map.region) {
             region.sleep(&mut self.resources);
@@ -111,10 +110,9 @@ impl World {
         visitor.level = level;
         visitor.server = server;
         if let Some(mut context) = self.context_of(player) {
-            party
-                .into_iter()
-                .flatten()
-                .for_each(|sim| context.add_to_party(sim, Point::TOWN));
+            for sim in party.into_iter().flatten() {
+                context.add_to_party(sim, Point::TOWN);
+            }
             context.bring_party_along();
         }
         let present: Vec<_> = self
@@ -129,7 +127,7 @@ impl World {
         Ok(())
     }
 
-    /// The player's roster waits for them, and the rest of their party goes wild.
+    /// Takes a player out of their region. The sims on their roster wait for them, and the rest of their party hunts on alone.
     pub(super) fn leave(&mut self, player: &Id) {
         let roster = self
             .context_of(player)

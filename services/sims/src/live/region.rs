@@ -18,7 +18,7 @@ const FILL_EVERY_S: Seconds = 10;
 #[derive(Serialize, Deserialize)]
 pub(super) struct Region {
     pub terrain: Terrain,
-    /// Whether it has hunters.
+    /// Whether the region has hunters and mobs, which it does for a while after each visit.
     pub is_awake: bool,
     pub groups: Vec<Group>,
     pub crowd: Vec<Hunter>,
@@ -54,9 +54,9 @@ impl Region {
             }
         }
         if !std::mem::replace(&mut self.shops_have_joined, true) {
-            self.shops
-                .iter()
-                .for_each(|shop| link.register(&shop.id, &shop.name, Some(&Id::literal("trader"))));
+            for shop in &self.shops {
+                link.register(&shop.id, &shop.name, Some(&Id::literal("trader")));
+            }
         }
     }
 
@@ -67,13 +67,12 @@ impl Region {
             self.groups.drain(..).flat_map(|group| group.members),
             &mut resources.link,
         );
-        self.terrain
-            .grounds
-            .iter_mut()
-            .for_each(|ground| ground.mobs = Vec::new());
+        for ground in &mut self.terrain.grounds {
+            ground.mobs = Vec::new();
+        }
     }
 
-    /// Gives what players' parties did in town.
+    /// Plays one tick. Returns a line for each player whose party has restocked in town.
     pub(super) fn tick(
         &mut self,
         visitors: &[&Visitor],
@@ -114,8 +113,9 @@ impl Region {
             );
             lost.extend(outcome.lost.into_iter().map(|sim| (place, sim)));
         }
-        lost.into_iter()
-            .for_each(|(place, sim)| self.replace(place, sim, resources));
+        for (place, sim) in lost {
+            self.replace(place, sim, resources);
+        }
         errands
     }
 
@@ -139,7 +139,7 @@ impl Region {
             .collect()
     }
 
-    /// A hunter's group, and its place in that.
+    /// The index of a hunter's group, and the hunter's index in that group.
     pub(super) fn find(&self, sim: &Id) -> Option<(usize, usize)> {
         let within = |group: &Group| group.members.iter().position(|member| member.id == *sim);
         self.groups
@@ -152,7 +152,7 @@ impl Region {
         self.groups.iter().position(|group| group.is_led_by(player))
     }
 
-    /// Those who are in no party, and alive.
+    /// The sims who are alive and in no party.
     pub(super) fn free(&self) -> impl Iterator<Item = &Hunter> {
         let solos = self
             .groups

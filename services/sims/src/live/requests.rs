@@ -20,14 +20,13 @@ impl World {
         if let Input::RegionMapped(map) = &event.body {
             return self.remap(map);
         }
-        let (Some(player), now) = (&event.player, self.now()) else {
+        let Some(player) = &event.player else {
             return;
         };
+        let now = self.now();
         let mut server = None;
-        if let Some(visitor) = self
-            .visitors
-            .get_mut(player)
-            .filter(|_| !event.body.is_done_to_player())
+        if !event.body.is_done_to_player()
+            && let Some(visitor) = self.visitors.get_mut(player)
         {
             visitor.heard_at = now;
             server = visitor.server.clone();

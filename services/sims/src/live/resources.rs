@@ -10,7 +10,7 @@ use crate::{
     rng::Rng,
 };
 
-/// What it takes to bring a sim into the world.
+/// The link, the random numbers and the pool that it takes to bring a sim into the world.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Resources {
     pub link: EconomyLink,

@@ -1,4 +1,4 @@
-//! What sims say unasked, and how they answer an `LF`.
+//! What sims say unasked, and how they answer a player who looks for a role.
 
 use tollgate_events::{
     Id,
@@ -15,7 +15,7 @@ const OFFER_LIFETIME_S: Seconds = MINUTE_S;
 const MAX_OFFERS: usize = 3;
 /// The most levels between a player and a sim who would party with them.
 const LEVEL_GAP: u32 = 9;
-/// In percent, each tick.
+/// The chance in each tick that a sim speaks to a player unasked.
 const SMALL_TALK_PERCENT: u32 = 4;
 
 impl World {
@@ -28,7 +28,9 @@ impl World {
             context.visitor.offers.retain(|(_, until)| now < *until);
             let mut said = context.answer_search();
             said.extend(context.small_talk());
-            said.into_iter().for_each(|line| self.say(&player, line));
+            for line in said {
+                self.say(&player, line);
+            }
         }
     }
 }
@@ -72,7 +74,7 @@ impl VisitorContext<'_> {
         offers
     }
 
-    /// One line at most, from a sim within sight.
+    /// At most one line of chat, from a sim within sight.
     fn small_talk(&mut self) -> Option<SimAnswer> {
         if !self.resources.rng.percent(SMALL_TALK_PERCENT) {
             return None;

@@ -74,7 +74,7 @@ impl Region {
         }
     }
 
-    /// They walk in from where no player can see, or else come by gatekeeper.
+    /// Adds a group, which walks in from where no player can see or else comes by gatekeeper.
     fn spawn_group(&mut self, spot: Spot, watchers: &[Point], resources: &mut Resources) {
         let level = (self.terrain.grounds[spot.ground].level + resources.rng.below(4))
             .clamp(2, TOP_SIM_LEVEL)

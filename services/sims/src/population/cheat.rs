@@ -1,4 +1,4 @@
-//! Those whom the gate and the dampers are there for.
+//! Cheats: the players whom the gate and the dampers are there to stop.
 
 use tollgate_events::{Id, Measure, input::Action};
 

@@ -32,20 +32,18 @@ impl HuntingParty {
         match self.until {
             None => {
                 self.until = Some(now + self.schedule.lasts_s);
-                group
-                    .members
-                    .iter()
-                    .for_each(|sim| scene.link.log_in(&sim.id));
+                for sim in &group.members {
+                    scene.link.log_in(&sim.id);
+                }
                 group.activity = Activity::InTown;
                 group.at = Point::TOWN;
                 group.restock(&mut scene);
             }
             Some(until) if now >= until => {
                 self.until = None;
-                group
-                    .members
-                    .iter()
-                    .for_each(|sim| scene.link.log_out(&sim.id));
+                for sim in &group.members {
+                    scene.link.log_out(&sim.id);
+                }
                 return self.schedule.next_after(now);
             }
             Some(_) => drop(group.tick(&mut scene)),

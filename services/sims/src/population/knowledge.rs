@@ -23,7 +23,7 @@ pub(super) struct Knowledge {
     pub payout: payout::Rules,
     pub preset: progression::Preset,
     pub town: town::Rules,
-    /// By profession.
+    /// The first company that was opened for each profession.
     pub companies: Map<Id, Id>,
     /// The professions for which someone has asked to found a company.
     pub chartered: Set<Id>,
@@ -43,7 +43,7 @@ pub(super) struct TownState {
 #[derive(Default)]
 pub(super) struct Inventory(pub Map<Id, u64>);
 
-/// One of a profession's actions, as a worker comes by it.
+/// One of a profession's actions, with how often a worker chooses it.
 pub(super) struct Task {
     pub action: Id,
     pub weight: u32,
@@ -80,7 +80,7 @@ impl Knowledge {
         ))
     }
 
-    /// How often a task comes up goes by the name of its tier, so that a change of pay is no change of play.
+    /// A task's weight follows its tier's name and not its pay, so that a change of pay does not change what the sims do.
     pub(super) fn tasks(&self, profession: &Id) -> Vec<Task> {
         let earns_coins = self
             .payout
@@ -132,7 +132,8 @@ impl TownState {
     fn observe(&mut self, fact: &TownFact) {
         match fact {
             TownFact::Established(town) => {
-                (self.power, self.capacity) = (town.power, town.works.capacity)
+                self.power = town.power;
+                self.capacity = town.works.capacity;
             }
             TownFact::BuildingCompleted(built) => {
                 self.buildings.insert(built.building.clone());

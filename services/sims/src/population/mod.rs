@@ -71,7 +71,7 @@ enum Actor {
 /// A daily session.
 #[derive(Clone, Copy)]
 struct Schedule {
-    /// After midnight.
+    /// Seconds after midnight.
     starts_s: Seconds,
     lasts_s: Seconds,
 }
@@ -88,7 +88,7 @@ impl Schedule {
 }
 
 impl Population {
-    /// Its first events, from `world.created` on, are ready to send. The error is in the plan's rules.
+    /// The first events, from `world.created` on, are ready to send. It fails if the plan's rules are invalid.
     pub(crate) fn new(plan: &Plan) -> Result<Self, Fault> {
         let start = seconds(plan.start);
         let knowledge = Knowledge::new(plan.rules.as_ref())?;
@@ -106,7 +106,7 @@ impl Population {
                 rules,
             }),
         );
-        // With these in it, only the same plan finds the world's creation to be a duplicate.
+        // With these in `meta`, the world's creation is a duplicate only for the same plan.
         let meta = serde_json::json!({ "players": plan.players, "start": plan.start });
         link.unsent[0].id = Id::literal("sims");
         link.unsent[0].meta = serde_json::from_str(&meta.to_string()).ok();
@@ -139,7 +139,8 @@ impl Population {
     fn add(&mut self, actor: Actor, due: Seconds, sims: &[Id], line: &Id) {
         let place = self.actors.len();
         for sim in sims {
-            self.sims.insert(sim.clone(), (place, line.clone()));
+            let earlier = self.sims.insert(sim.clone(), (place, line.clone()));
+            assert!(earlier.is_none(), "each sim belongs to one actor");
             self.report.line(line).sims += 1;
         }
         self.due_queue.insert((due, place));
@@ -180,6 +181,10 @@ impl Population {
                 Actor::Resident(resident) => resident.act(env),
                 Actor::Cheat(cheat) => cheat.act(env),
             };
+            assert!(
+                due > now,
+                "an actor that is due again at once would never stop"
+            );
             if let Some((sim, heads)) = actor.in_session() {
                 self.report.line(&self.sims[sim].1).seconds += (due - now) as u64 * heads;
             }
@@ -223,7 +228,7 @@ impl Population {
 }
 
 impl Actor {
-    /// While a session is on: one of its sims, and how many there are.
+    /// One of the actor's sims and their number, while a session is on.
     fn in_session(&self) -> Option<(&Id, u64)> {
         match self {
             Self::Worker(worker) => worker.is_playing().then_some((&worker.id, 1)),

@@ -25,7 +25,7 @@ pub struct Report {
 #[derive(Debug, Default, Clone, Serialize)]
 pub struct Line {
     pub sims: u64,
-    /// Spent in sessions, by all of them together.
+    /// The time that these sims spent in sessions, added together.
     pub seconds: u64,
     pub paid_actions: u64,
     pub skipped_actions: u64,

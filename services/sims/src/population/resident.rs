@@ -14,9 +14,9 @@ use super::{
 };
 use crate::{DAY_S, HOUR_S, Seconds, link::EconomyLink};
 
-/// As many as one well keeps alive.
+/// This is as many as one well keeps alive.
 pub(super) const RESIDENTS_PER_TOWN: u32 = 4;
-/// Each drains power.
+/// Poles are few, since each drains the town's power.
 const MAX_POLES: usize = 2;
 const OUTING: Schedule = Schedule {
     starts_s: 7 * HOUR_S,
@@ -113,7 +113,7 @@ impl Resident {
         self.turn_from(now + 1)
     }
 
-    /// Whatever is at hand, and would not be wasted.
+    /// Eats any food that is at hand and would not be wasted.
     fn meal(&self, vitals: Vitals, town: &TownState, rules: &Rules) -> Option<Input> {
         let is_at_hand = |item| {
             self.pack.count(item) > 0 || (self.hex == Hex::BASE && town.bank.count(item) > 0)
@@ -158,11 +158,12 @@ impl Resident {
                 building: Id::literal("pole"),
             }));
         }
-        (now >= self.searches_from).then(|| {
-            // Under any book, it is no more often than hourly.
-            self.searches_from = now + HOUR_S.max(rules.search.every_s.into());
-            Input::TileSearched(Empty {})
-        })
+        if now < self.searches_from {
+            return None;
+        }
+        // A resident searches at most hourly, whatever the book allows.
+        self.searches_from = now + HOUR_S.max(rules.search.every_s.into());
+        Some(Input::TileSearched(Empty {}))
     }
 
     fn work_at_home(&self, vitals: Vitals, town: &TownState, rules: &Rules) -> Option<Input> {

@@ -7,7 +7,7 @@ use tollgate_protocol::answer::Verdict;
 use super::{Plan, Population, Report};
 use crate::{error::PlayError, json_lines::json_lines, timestamp};
 
-/// What one call plays: enough for a request to the gateway.
+/// The most events that one call plays, which is enough for a request to the gateway.
 const BATCH_EVENTS: usize = 2000;
 
 pub struct Simulation {
@@ -25,7 +25,7 @@ impl Simulation {
         })
     }
 
-    /// When its next events are.
+    /// The time of the next events.
     pub fn due(&self) -> Timestamp {
         timestamp(self.population.due())
     }

@@ -19,9 +19,9 @@ use crate::{
     numbered,
 };
 
-/// Each so many players have one set of cheats.
+/// A population has one cheat of each kind for every this many players.
 const PLAYERS_PER_CHEAT_SET: u32 = 150;
-/// By wealth.
+/// A worker's starting coins, indexed by wealth.
 const STARTING_BALANCES: [i128; 4] = [0, 200, 1000, 6000];
 
 impl Population {
@@ -50,17 +50,21 @@ impl Population {
             .into_iter()
             .cycle()
             .chain(std::iter::repeat(Id::literal("miner")));
-        (1..=workers)
-            .zip(jobs)
-            .for_each(|(number, profession)| self.add_worker(number, profession, None));
+        for (number, profession) in (1..=workers).zip(jobs) {
+            self.add_worker(number, profession, None);
+        }
         for (number, bedtime) in
             (workers + 1..=workers + farmers).zip(Bedtime::ALL.into_iter().cycle())
         {
             self.add_worker(number, Id::literal("farmer"), Some(bedtime));
         }
         self.add_hunters(hunters as usize);
-        (0..residents).for_each(|number| self.add_resident(number));
-        (1..=sets_of_cheats).for_each(|number| self.add_cheats(number));
+        for number in 0..residents {
+            self.add_resident(number);
+        }
+        for number in 1..=sets_of_cheats {
+            self.add_cheats(number);
+        }
     }
 
     fn schedule(&mut self, from_s: Seconds, to_s: Seconds) -> Schedule {
@@ -93,9 +97,8 @@ impl Population {
         } else {
             Wealth::draw(&mut self.env.rng)
         };
-        if let Some(amount) = Some(Amount::whole(STARTING_BALANCES[wealth as usize]))
-            .filter(|purse| *purse > Amount::ZERO)
-        {
+        let amount = Amount::whole(STARTING_BALANCES[wealth as usize]);
+        if amount > Amount::ZERO {
             let purse = Coins {
                 amount,
                 reason: Id::literal("starting_purse"),
@@ -179,7 +182,7 @@ impl Population {
         );
     }
 
-    /// A set plays at one time and in one place, as the pair must.
+    /// Adds one cheat of each kind. They share a schedule and a place, since the placer and the breaker work together.
     fn add_cheats(&mut self, number: u32) {
         let schedule = self.schedule(3 * HOUR_S, 23 * HOUR_S);
         let schedule = Schedule {

@@ -16,9 +16,9 @@ use super::{
 use crate::{HOUR_S, MINUTE_S, Seconds, link::action_at, numbered, rng::Rng};
 
 const MEALS_PER_SESSION: u32 = 2;
-/// For each point of energy that a meal gives.
+/// The price of each point of energy that a meal gives.
 const FOOD_PRICE: u32 = 1;
-/// For each action of a session.
+/// What a worker pays in repairs for each action of a session.
 const REPAIR_PRICE: Amount = Amount::whole(2);
 /// A luxury is bought only with this many times its price in the wallet.
 const SAVINGS_FACTOR: u32 = 2;
@@ -39,10 +39,10 @@ pub(super) struct Worker {
     bedtime: Option<Bedtime>,
     likes_companies: bool,
     tasks: Vec<Task>,
-    /// With what a swing costs.
+    /// The worker's tool, with the energy that a swing costs.
     tool: Option<(Id, Amount)>,
     session: Option<Session>,
-    /// As the results last gave it.
+    /// The energy that the results last reported.
     energy: Option<Amount>,
     is_worn_out: bool,
     is_employed: bool,
@@ -148,7 +148,7 @@ impl Worker {
         let now = env.link.now();
         self.is_worn_out = false;
         env.link.log_in(&self.id);
-        // One large purchase at most, so that the wallet is known at each.
+        // A worker makes at most one large purchase here, since it learns its balance only from the results.
         let company = self.seek_company(env);
         let is_founding = matches!(company, Some(Input::CompanyFounded(_)));
         let shift =
@@ -205,7 +205,7 @@ impl Worker {
         })
     }
 
-    /// Mostly the lowest booster, which repays itself in a session, and now and then whatever catches the eye.
+    /// Mostly buys the lowest booster, which repays itself in a session, and now and then another item.
     fn shop(
         &self,
         Environment {
@@ -254,7 +254,7 @@ impl Worker {
         }))
     }
 
-    /// Says whether there was any work to do.
+    /// Performs one action, and returns whether there was any work to do.
     fn work(
         &mut self,
         session: &mut Session,
@@ -292,8 +292,8 @@ impl Worker {
             rng.between(1, 3)
         };
         session.at = (session.at.0 + stride, session.at.1 + rng.between(-2, 2));
-        session.left_in_run = session.left_in_run - 1;
-        session.actions = session.actions + 1;
+        session.left_in_run -= 1;
+        session.actions += 1;
         let tool = self.tool.as_ref().map(|(tool, _)| tool.clone());
         let action = Action {
             night: is_dark(link.now()),
@@ -306,7 +306,7 @@ impl Worker {
         true
     }
 
-    /// Buys the most filling meal that it can afford. Says whether it has.
+    /// Buys and eats the most filling meal that it can afford, and returns whether it did.
     fn eat(
         &self,
         session: &mut Session,
@@ -314,6 +314,9 @@ impl Worker {
             link, knowledge, ..
         }: &mut Environment,
     ) -> bool {
+        if session.meals >= MEALS_PER_SESSION {
+            return false;
+        }
         let menu = knowledge
             .preset
             .foods
@@ -321,12 +324,12 @@ impl Worker {
             .map(|(item, food)| (item, food.energy.amount().times(FOOD_PRICE)));
         let affordable =
             menu.filter(|(_, price)| price.times(SAVINGS_FACTOR) <= link.balance(&self.id));
-        let meal = affordable
-            .max_by_key(|(_, price)| *price)
-            .filter(|_| session.meals < MEALS_PER_SESSION);
-        let Some((item, _)) = meal.filter(|(_, price)| link.spend(&self.id, *price, "food")) else {
+        let Some((item, price)) = affordable.max_by_key(|(_, price)| *price) else {
             return false;
         };
+        if !link.spend(&self.id, price, "food") {
+            return false;
+        }
         session.meals += 1;
         link.send(
             &self.id,

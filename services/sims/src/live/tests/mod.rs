@@ -97,7 +97,7 @@ impl Game {
         while seconds > 0 {
             let step = seconds.min(MAX_PLAYED_AT_ONCE_S);
             self.now = self.now.plus_s(step);
-            seconds = seconds - step;
+            seconds -= step;
             let type_name = if self.world.clock == ClockKind::Wall {
                 "sims.ticked"
             } else {
