@@ -1,4 +1,5 @@
-//! The usual way to pay: one transaction that locks the wallet, updates it and inserts a ledger row.
+//! The usual way to pay: one transaction that locks the wallet, updates it and inserts a ledger
+//! row.
 //!
 //! Two more figures stand beside it: the same payouts in batches, and the rate of a binary COPY.
 
@@ -47,8 +48,9 @@ pub(crate) async fn measure(
     let create = format!(
         "CREATE SCHEMA baseline;
          CREATE TABLE baseline.wallets (player integer PRIMARY KEY, balance bigint NOT NULL);
-         CREATE TABLE baseline.ledger (id text PRIMARY KEY, player integer NOT NULL, amount bigint NOT NULL,
-                                       at timestamptz NOT NULL DEFAULT now());
+         CREATE TABLE baseline.ledger (id text PRIMARY KEY, player integer NOT NULL,
+         amount bigint NOT NULL,
+         at timestamptz NOT NULL DEFAULT now());
          INSERT INTO baseline.wallets SELECT generate_series(0, {players} - 1), 0;
          ANALYZE baseline.wallets"
     );
@@ -62,7 +64,8 @@ pub(crate) async fn measure(
         .iter()
         .max_by(|a, b| a.per_second.total_cmp(&b.per_second))
         .context("no baseline ran")?;
-    // The tables are dropped, so that Tollgate's run neither vacuums them nor writes out their pages.
+    // The tables are dropped, so that Tollgate's run neither vacuums them nor writes out their
+    // pages.
     admin
         .client
         .batch_execute("DROP SCHEMA baseline CASCADE")
@@ -101,12 +104,14 @@ pub(crate) async fn copy_ceiling(database: &Database) -> Result<f64> {
     Ok(per_second)
 }
 
-/// One statement for many payouts, from one client, since batches would wait on each other's wallets.
+/// One statement for many payouts, from one client, since batches would wait on each other's
+/// wallets.
 async fn in_batches(database: &Database, players: u32, time: Duration) -> Result<f64> {
     let pay = "WITH paid AS (INSERT INTO baseline.ledger (id, player, amount)
-                             SELECT * FROM unnest($1::text[], $2::integer[], $3::bigint[]) RETURNING player, amount)
-               UPDATE baseline.wallets SET balance = balance + sum
-               FROM (SELECT player, sum(amount) FROM paid GROUP BY 1) AS sums WHERE wallets.player = sums.player";
+        SELECT * FROM unnest($1::text[], $2::integer[], $3::bigint[]) RETURNING player, amount)
+        UPDATE baseline.wallets SET balance = balance + sum
+        FROM (SELECT player, sum(amount) FROM paid GROUP BY 1) AS sums
+        WHERE wallets.player = sums.player";
     let pay = database.client.prepare(pay).await?;
     let mut rng = Rng::new(0);
     let started = Instant::now();

@@ -56,7 +56,8 @@ pub(crate) async fn measure(
         .await?;
 
     let totals = "SELECT (SELECT count(name) FROM tollgate.players WHERE world = $1),
-                         (SELECT coalesce(sum(-balance), 0)::bigint FROM tollgate.balances WHERE (world, owner) = ($1, 'opening'))";
+        (SELECT coalesce(sum(-balance), 0)::bigint FROM tollgate.balances WHERE (world,
+        owner) = ($1, 'opening'))";
     let totals = harness
         .database
         .client

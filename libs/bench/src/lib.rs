@@ -1,6 +1,8 @@
-//! Measures paid actions a second, from publish to visible in SQL, beside a transaction for each payout.
+//! Measures paid actions a second, from publish to visible in SQL, beside a transaction for each
+//! payout.
 //!
-//! Both run on the same Postgres in the same run, so their ratio holds across machines better than either.
+//! Both run on the same Postgres in the same run, so their ratio holds across machines better than
+//! either.
 
 mod baseline;
 mod harness;

@@ -1,4 +1,5 @@
-//! One night for a whole population: half sleep, half pass out and are fined, and a quarter gain a level.
+//! One night for a whole population: half sleep, half pass out and are fined, and a quarter gain a
+//! level.
 
 use std::{
     fs::File,

@@ -1,4 +1,5 @@
-//! Load that is offered on a fixed schedule, however slowly it is taken. Each wait counts from the time when its request was due.
+//! Load that is offered on a fixed schedule, however slowly it is taken. Each wait counts from the
+//! time when its request was due.
 
 use std::{sync::Arc, time::Duration};
 

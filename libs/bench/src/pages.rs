@@ -16,7 +16,8 @@ const TRIES: usize = 3;
 #[derive(Serialize)]
 pub(crate) struct PageTime {
     pub page: &'static str,
-    /// The slowest of three requests, the first among them, through the gateway and to the last byte.
+    /// The slowest of three requests, the first among them, through the gateway and to the last
+    /// byte.
     pub ms: f64,
 }
 
@@ -27,14 +28,21 @@ pub(crate) async fn measure(
     database: &Database,
 ) -> Result<Vec<PageTime>> {
     let chosen = "SELECT player, action_id FROM tollgate.payouts
-                  WHERE player = (SELECT max(player) FROM tollgate.players WHERE world = $1 AND last_seen > first_seen) LIMIT 1";
+        WHERE player = (SELECT max(player) FROM tollgate.players WHERE world = $1
+        AND last_seen > first_seen) LIMIT 1";
     let chosen = database
         .client
         .query_one(chosen, &[&WORLD.as_str()])
         .await?;
     let player: &str = chosen.try_get(0)?;
     let action: &str = chosen.try_get(1)?;
-    let founding = json!({ "id": "town", "world": WORLD, "type": "town.founded", "at": START, "data": { "town": "oak" } });
+    let founding = json!({
+        "id": "town",
+        "world": WORLD,
+        "type": "town.founded",
+        "at": START,
+        "data": { "town": "oak" },
+    });
     gateway
         .wait_for_sql(&gateway.send(founding.to_string().into()).await?.positions)
         .await?;

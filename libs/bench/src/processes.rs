@@ -100,7 +100,8 @@ fn process_tree(parent: Pid) -> Option<Vec<Pid>> {
     )
 }
 
-/// The CPU time of a process's live threads. It is read from `schedstat`, which is finer than clock ticks.
+/// The CPU time of a process's live threads. It is read from `schedstat`, which is finer than clock
+/// ticks.
 fn cpu_seconds(pid: Pid) -> Option<f64> {
     let of_thread = |thread: fs::DirEntry| {
         fs::read_to_string(thread.path().join("schedstat"))

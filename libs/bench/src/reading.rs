@@ -52,7 +52,8 @@ pub(crate) async fn measure(harness: &Harness<'_>) -> Result<ReadTimes> {
     })
 }
 
-/// The audit runs in a process of its own, as an auditor's does, since this one's heap is fragmented.
+/// The audit runs in a process of its own, as an auditor's does, since this one's heap is
+/// fragmented.
 async fn audit_speed(harness: &Harness<'_>) -> Result<f64> {
     #[derive(Deserialize)]
     struct Report {

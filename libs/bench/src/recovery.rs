@@ -59,7 +59,8 @@ pub(crate) async fn measure(harness: &Harness<'_>, after_actions: u64) -> Result
 }
 
 async fn measure_service(harness: &Harness<'_>, service: &'static str) -> Result<RecoveryTimes> {
-    // A projector that is suspended in the middle of a batch keeps its lock for a while, which would count as start-up time.
+    // A projector that is suspended in the middle of a batch keeps its lock for a while, which
+    // would count as start-up time.
     harness.gateway.wait_for_all().await?;
     // The stack's own instance is suspended, since the stack would restart one that was killed.
     let suspended = SuspendedProcess(pid_of(harness, service)?);
@@ -94,7 +95,13 @@ async fn measure_service(harness: &Harness<'_>, service: &'static str) -> Result
 async fn wait_until_serving(harness: &Harness<'_>, gateway: &Gateway, service: &str) -> Result<()> {
     let now = real_time();
     let deadline = Instant::now() + RECOVERY_TIMEOUT;
-    let event = json!({ "id": now.micros().to_string(), "world": "main", "type": "player.active", "at": now, "player": "probe" });
+    let event = json!({
+        "id": now.micros().to_string(),
+        "world": "main",
+        "type": "player.active",
+        "at": now,
+        "player": "probe",
+    });
     let gateway = gateway.clone().with_patience(Duration::ZERO);
     let mut position = None;
     loop {

@@ -69,58 +69,222 @@ fn or_unknown(figure: Option<impl fmt::Display>) -> String {
     figure.map_or("?".into(), |figure| format!("{figure:.1}"))
 }
 
-#[rustfmt::skip]
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { players, ratio, copy_per_second, pipeline, reading, night_players, night_seconds, machine, .. } = self;
-        let Throughput { paid_actions, seconds, paid_per_second, tenths, bytes_per_action, wallets_verified } = &self.throughput;
-        let Baselines { baseline_per_second, baseline_clients, baseline_runs, batched_per_second } = &self.baselines;
-        writeln!(f, "Tollgate  {paid_per_second:.0} paid actions a second, from publish to visible in SQL")?;
-        writeln!(f, "          {paid_actions} actions by {players} players in {seconds:.1} s; {bytes_per_action} bytes each on disk")?;
-        writeln!(f, "          by tenths: {}", comma_list(tenths, |tenth| format!("{:.0}", tenth.per_second)))?;
-        writeln!(f, "          MB in use: {}", comma_list(tenths, |tenth| or_unknown(tenth.memory_mb)))?;
-        writeln!(f, "baseline  {baseline_per_second:.0} payouts a second at one transaction each, with {baseline_clients} clients")?;
-        writeln!(f, "          by clients: {}", comma_list(baseline_runs, |run| format!("{}: {:.0}", run.clients, run.per_second)))?;
+        let Self {
+            players,
+            ratio,
+            copy_per_second,
+            pipeline,
+            reading,
+            night_players,
+            night_seconds,
+            machine,
+            ..
+        } = self;
+        let Throughput {
+            paid_actions,
+            seconds,
+            paid_per_second,
+            tenths,
+            bytes_per_action,
+            wallets_verified,
+        } = &self.throughput;
+        let Baselines {
+            baseline_per_second,
+            baseline_clients,
+            baseline_runs,
+            batched_per_second,
+        } = &self.baselines;
+        writeln!(
+            f,
+            "Tollgate  {paid_per_second:.0} paid actions a second, from publish to visible in SQL",
+        )?;
+        writeln!(
+            f,
+            "          {paid_actions} actions by {players} players in {seconds:.1} s; \
+             {bytes_per_action} bytes each on disk",
+        )?;
+        writeln!(
+            f,
+            "          by tenths: {}",
+            comma_list(tenths, |tenth| format!("{:.0}", tenth.per_second)),
+        )?;
+        writeln!(
+            f,
+            "          MB in use: {}",
+            comma_list(tenths, |tenth| or_unknown(tenth.memory_mb)),
+        )?;
+        writeln!(
+            f,
+            "baseline  {baseline_per_second:.0} payouts a second at one transaction each, \
+             with {baseline_clients} clients",
+        )?;
+        writeln!(
+            f,
+            "          by clients: {}",
+            comma_list(baseline_runs, |run| format!(
+                "{}: {:.0}",
+                run.clients, run.per_second
+            )),
+        )?;
         writeln!(f, "ratio     {ratio:.1}x")?;
-        writeln!(f, "beside it {batched_per_second:.0} payouts a second in batched SQL; {copy_per_second:.0} receipts by binary COPY")?;
-        writeln!(f, "pipeline  {:.0} actions a second on one core; {:.0} from JSON", pipeline.per_second, pipeline.from_json_per_second)?;
-        writeln!(f, "audit     {:.0} actions a second, replayed and compared", reading.replayed_per_second)?;
-        writeln!(f, "queries   explain {:.0} ms, a statement {:.0} ms, the daily report {:.0} ms", reading.explain_ms, reading.statement_ms, reading.daily_report_ms)?;
-        writeln!(f, "console   in ms: {}", comma_list(&self.pages, |time| format!("{} {:.0}", time.page, time.ms)))?;
-        writeln!(f, "night     {night_seconds:.1} s for {night_players} players, from the clock to SQL")?;
+        writeln!(
+            f,
+            "beside it {batched_per_second:.0} payouts a second in batched SQL; \
+             {copy_per_second:.0} receipts by binary COPY",
+        )?;
+        writeln!(
+            f,
+            "pipeline  {:.0} actions a second on one core; {:.0} from JSON",
+            pipeline.per_second, pipeline.from_json_per_second,
+        )?;
+        writeln!(
+            f,
+            "audit     {:.0} actions a second, replayed and compared",
+            reading.replayed_per_second,
+        )?;
+        writeln!(
+            f,
+            "queries   explain {:.0} ms, a statement {:.0} ms, the daily report {:.0} ms",
+            reading.explain_ms, reading.statement_ms, reading.daily_report_ms,
+        )?;
+        writeln!(
+            f,
+            "console   in ms: {}",
+            comma_list(&self.pages, |time| format!("{} {:.0}", time.page, time.ms)),
+        )?;
+        writeln!(
+            f,
+            "night     {night_seconds:.1} s for {night_players} players, from the clock to SQL",
+        )?;
         self.optional.fmt(f)?;
-        writeln!(f, "verified  {wallets_verified} wallets equal those worked out in memory, and all balances sum to zero")?;
-        let Machine { cores, nats_version, nats_syncs_each_commit, postgres_version } = machine;
+        writeln!(
+            f,
+            "verified  {wallets_verified} wallets equal those worked out in memory, \
+             and all balances sum to zero",
+        )?;
+        let Machine {
+            cores,
+            nats_version,
+            nats_syncs_each_commit,
+            postgres_version,
+        } = machine;
         let sync = if *nats_syncs_each_commit { "an" } else { "no" };
-        write!(f, "on        {cores} cores, Postgres {postgres_version}, nats-server {nats_version} with {sync} fsync on each commit")
+        write!(
+            f,
+            "on        {cores} cores, Postgres {postgres_version}, nats-server {nats_version} \
+             with {sync} fsync on each commit"
+        )
     }
 }
 
-#[rustfmt::skip]
 impl fmt::Display for OptionalResults {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Recovery { after_actions, services } in &self.recovery {
-            writeln!(f, "restart   after {after_actions} actions, in s: {}", comma_list(services, |times| format!("{} {:.2}", times.service, times.restart_s)))?;
-            writeln!(f, "takeover  after {after_actions} actions, in s: {}", comma_list(services, |times| format!("{} {:.2}", times.service, times.takeover_s)))?;
+        for Recovery {
+            after_actions,
+            services,
+        } in &self.recovery
+        {
+            writeln!(
+                f,
+                "restart   after {after_actions} actions, in s: {}",
+                comma_list(services, |times| format!(
+                    "{} {:.2}",
+                    times.service, times.restart_s
+                )),
+            )?;
+            writeln!(
+                f,
+                "takeover  after {after_actions} actions, in s: {}",
+                comma_list(services, |times| format!(
+                    "{} {:.2}",
+                    times.service, times.takeover_s
+                )),
+            )?;
         }
-        if let Some(Latency { per_second, receipt_ms: receipt, sql_ms: sql }) = &self.latency {
-            writeln!(f, "latency   at {per_second} a second, p50 and p99: {:.0} and {:.0} ms to the receipt, {:.0} and {:.0} ms to SQL", receipt.p50, receipt.p99, sql.p50, sql.p99)?;
+        if let Some(Latency {
+            per_second,
+            receipt_ms: receipt,
+            sql_ms: sql,
+        }) = &self.latency
+        {
+            writeln!(
+                f,
+                "latency   at {per_second} a second, p50 and p99: {:.0} and {:.0} ms to the \
+                 receipt, {:.0} and {:.0} ms to SQL",
+                receipt.p50, receipt.p99, sql.p50, sql.p99,
+            )?;
         }
-        if let Some(Overload { offered_per_second, accepted_per_second, most_backlog, memory_mb, actions }) = self.overload {
-            writeln!(f, "overload  {offered_per_second:.0} a second offered, {accepted_per_second:.0} taken; {most_backlog} unpaid at most; {} MB; all {actions} paid once", or_unknown(memory_mb))?;
+        if let Some(Overload {
+            offered_per_second,
+            accepted_per_second,
+            most_backlog,
+            memory_mb,
+            actions,
+        }) = self.overload
+        {
+            writeln!(
+                f,
+                "overload  {offered_per_second:.0} a second offered, {accepted_per_second:.0} \
+                 taken; {most_backlog} unpaid at most; {} MB; all {actions} paid once",
+                or_unknown(memory_mb),
+            )?;
         }
-        if let Some(ImportTimes { players, seconds, then_paid_per_second, then_memory_mb }) = self.import {
-            writeln!(f, "import    {players} players in {seconds:.1} s; then {then_paid_per_second:.0} paid actions a second in {} MB", or_unknown(then_memory_mb))?;
+        if let Some(ImportTimes {
+            players,
+            seconds,
+            then_paid_per_second,
+            then_memory_mb,
+        }) = self.import
+        {
+            writeln!(
+                f,
+                "import    {players} players in {seconds:.1} s; then {then_paid_per_second:.0} \
+                 paid actions a second in {} MB",
+                or_unknown(then_memory_mb),
+            )?;
         }
-        if let Some(WorldsThroughput { worlds, actions, one_per_second, many_per_second }) = self.worlds {
-            writeln!(f, "worlds    {many_per_second:.0} a second in {worlds} worlds, and {one_per_second:.0} in one, over {actions} actions")?;
+        if let Some(WorldsThroughput {
+            worlds,
+            actions,
+            one_per_second,
+            many_per_second,
+        }) = self.worlds
+        {
+            writeln!(
+                f,
+                "worlds    {many_per_second:.0} a second in {worlds} worlds, \
+                 and {one_per_second:.0} in one, over {actions} actions",
+            )?;
         }
-        if let Some(IdleUsage { tollgate_core_share, nats_core_share, postgres_core_share, inputs_stored }) = self.idle {
-            let [own, nats, postgres] = [tollgate_core_share, nats_core_share, postgres_core_share].map(|share| or_unknown(share.map(|share| share * 100.0)));
-            writeln!(f, "idle      in % of a core: Tollgate {own}, NATS {nats}, Postgres {postgres}; {inputs_stored} inputs stored")?;
+        if let Some(IdleUsage {
+            tollgate_core_share,
+            nats_core_share,
+            postgres_core_share,
+            inputs_stored,
+        }) = self.idle
+        {
+            let [own, nats, postgres] = [tollgate_core_share, nats_core_share, postgres_core_share]
+                .map(|share| or_unknown(share.map(|share| share * 100.0)));
+            writeln!(
+                f,
+                "idle      in % of a core: Tollgate {own}, NATS {nats}, Postgres {postgres}; \
+                 {inputs_stored} inputs stored",
+            )?;
         }
-        if let Some(SimsLoad { hunters, shops, core_share, .. }) = self.sims {
-            writeln!(f, "sims      {hunters} hunters and {shops} shops in real time, on {:.1}% of a core", core_share * 100.0)?;
+        if let Some(SimsLoad {
+            hunters,
+            shops,
+            core_share,
+            ..
+        }) = self.sims
+        {
+            writeln!(
+                f,
+                "sims      {hunters} hunters and {shops} shops in real time, on {:.1}% of a core",
+                core_share * 100.0,
+            )?;
         }
         Ok(())
     }

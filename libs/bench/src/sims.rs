@@ -1,4 +1,5 @@
-//! What a full world of live sims costs: the sims service runs in this process, in real time, against the stack.
+//! What a full world of live sims costs: the sims service runs in this process, in real time,
+//! against the stack.
 
 use std::time::{Duration, Instant};
 
@@ -41,7 +42,8 @@ struct Region {
     shops: u32,
 }
 
-/// Runs at least `sims` hunters and as many shops for `time`. Nothing else in this process may be busy meanwhile.
+/// Runs at least `sims` hunters and as many shops for `time`. Nothing else in this process may be
+/// busy meanwhile.
 pub(crate) async fn measure(settings: &Settings, sims: u32, time: Duration) -> Result<SimsLoad> {
     let gateway = Gateway::new(&settings.url, &settings.token)?;
     let broker = Broker::connect(&settings.nats_url).await?;
@@ -90,8 +92,9 @@ async fn watch(
         send(gateway, "region.left", Some(&player), json!({})).await?;
     }
     let paid = "SELECT count(*), coalesce(max(at) > $3::text::timestamptz - interval '6 s', false)
-                FROM tollgate.payouts WHERE world = $1 AND at >= $2::text::timestamptz AND at < $3::text::timestamptz
-                AND received_at < at + interval '6 s'";
+        FROM tollgate.payouts WHERE world = $1 AND at >= $2::text::timestamptz
+        AND at < $3::text::timestamptz
+        AND received_at < at + interval '6 s'";
     let database = Database::connect(&settings.database_url).await?;
     let row = database
         .client
@@ -119,7 +122,14 @@ async fn send(
     data: serde_json::Value,
 ) -> Result<()> {
     let id = format!("{type_name}-{}", player.unwrap_or_default());
-    let event = json!({ "id": id, "world": WORLD, "type": type_name, "at": real_time(), "player": player, "data": data });
+    let event = json!({
+        "id": id,
+        "world": WORLD,
+        "type": type_name,
+        "at": real_time(),
+        "player": player,
+        "data": data,
+    });
     let answers = gateway.send(event.to_string().into()).await?;
     ensure!(
         answers

@@ -27,9 +27,9 @@ pub(crate) async fn verify_wallets(harness: &Harness<'_>, workload: &Workload) -
     );
 
     let expected = workload.wallets();
-    let wallets =
-        "SELECT owner, balance::text FROM tollgate.balances JOIN tollgate.worlds USING (world, currency)
-                   WHERE world = ANY ($1) AND kind = 'player' AND owner = ANY ($2)";
+    let wallets = "SELECT owner, balance::text
+         FROM tollgate.balances JOIN tollgate.worlds USING (world, currency)
+         WHERE world = ANY ($1) AND kind = 'player' AND owner = ANY ($2)";
     let players = Vec::from_iter(expected.keys().map(|player| player.as_str()));
     let wallets = harness
         .database

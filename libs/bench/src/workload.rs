@@ -119,7 +119,8 @@ impl Workload {
         Ok(path)
     }
 
-    /// Request bodies in which the players act in turn, so that two bodies with the same player are far apart.
+    /// Request bodies in which the players act in turn, so that two bodies with the same player are
+    /// far apart.
     pub(crate) fn bodies(&mut self, count: u64, actions_each: u64) -> Result<Vec<String>> {
         (0..count)
             .map(|_| self.action_lines(actions_each, true))
@@ -219,11 +220,18 @@ impl Workload {
                 refused.is_none(),
                 "the benchmark's own event was not accepted: {refused:?}"
             );
-            let is_paid = |output: &Output| matches!(output, Output::Derived(derived) if matches!(derived.body, DerivedBody::PayoutIssued(_)));
+
             self.paid_actions += outputs.drain(..).filter(is_paid).count() as u64;
         }
         self.parse_time += read - started;
         self.decide_time += read.elapsed();
         Ok(())
     }
+}
+
+fn is_paid(output: &Output) -> bool {
+    let Output::Derived(derived) = output else {
+        return false;
+    };
+    matches!(derived.body, DerivedBody::PayoutIssued(_))
 }

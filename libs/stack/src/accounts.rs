@@ -1,8 +1,8 @@
 //! Who may do what on NATS.
 //!
-//! The logs live in one account. Each key that is a NATS login has an account to itself, with no JetStream and
-//! an inbox that no other game shares. All that crosses is its requests, stamped with its name, and its
-//! worlds' live events.
+//! The logs live in one account. Each key that is a NATS login has an account to itself, with no
+//! JetStream and an inbox that no other game shares. All that crosses is its requests, stamped with
+//! its name, and its worlds' live events.
 
 use tollgate_control::keys::Issued;
 use tollgate_events::to_json;
@@ -20,7 +20,8 @@ const DESTRUCTIVE: [&str; 5] = [
     "$JS.API.STREAM.RESTORE.>",
 ];
 
-/// The `accounts` block of a server's configuration. Each password is as that file spells it: quoted, or a variable.
+/// The `accounts` block of a server's configuration. Each password is as that file spells it:
+/// quoted, or a variable.
 pub fn nats_accounts(
     services_password: &str,
     maintenance_password: &str,

@@ -137,7 +137,10 @@ impl Supervisor {
             let reason = match &mut started {
                 Ok(process) => tokio::select! {
                     _ = &mut stopped => break self.terminate(process).await,
-                    status = process.wait() => status.map_or_else(|error| error.to_string(), |status| status.to_string()),
+                    status = process.wait() => match status {
+                        Ok(status) => status.to_string(),
+                        Err(error) => error.to_string(),
+                    },
                 },
                 Err(error) => format!("{error:#}"),
             };
@@ -181,8 +184,8 @@ impl Supervisor {
     }
 }
 
-/// Keeps a terminal's Ctrl-C from the child, so that children stop in order. On Linux the child is also sent
-/// `signal` if this process is killed outright.
+/// Keeps a terminal's Ctrl-C from the child, so that children stop in order. On Linux the child is
+/// also sent `signal` if this process is killed outright.
 #[allow(unsafe_code, reason = "the only way to run code between fork and exec")]
 pub(crate) fn tie_to_parent(command: &mut Command, #[allow(unused_variables)] signal: Signal) {
     command.process_group(0);

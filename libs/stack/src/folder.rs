@@ -65,7 +65,8 @@ impl DataFolder {
         let lock = open("lock").with_context(cannot_use)?;
         if !try_lock(&lock)? {
             bail!(
-                "the data folder {} is in use by another `tollgate up` or `demo`; stop that one, or choose another --data",
+                "the data folder {} is in use by another `tollgate up` or `demo`; stop that one, \
+                 or choose another --data",
                 path.display()
             );
         }
@@ -74,7 +75,8 @@ impl DataFolder {
             _lock: lock,
             path,
         };
-        // An `env` file here was left by an `up` that was killed, and names ports that nothing serves.
+        // An `env` file here was left by an `up` that was killed, and names ports that nothing
+        // serves.
         folder.remove_env();
         Ok(folder)
     }

@@ -102,7 +102,8 @@ impl Stack {
         assert!(self.children.is_empty(), "a stack is started once");
         self.folder.wait_for_earlier_servers().await?;
         let secrets = self.folder.secrets()?;
-        // Each port is held until all are chosen, so that they differ and no other program takes one meanwhile.
+        // Each port is held until all are chosen, so that they differ and no other program takes
+        // one meanwhile.
         let gateway_port = ports::reserve(self.listen).with_context(|| {
             format!(
                 "cannot listen on {}; choose another address with --listen",
@@ -150,7 +151,8 @@ impl Stack {
         Ok((settings, gateway_port, nats_config))
     }
 
-    /// Returns once events can be published and will show in SQL. Call [`Self::stop`] however it ends.
+    /// Returns once events can be published and will show in SQL. Call [`Self::stop`] however it
+    /// ends.
     pub async fn start(&mut self) -> Result<Settings> {
         let (settings, gateway_port, nats_config) = self.launch_servers().await?;
         let listen = gateway_port.local_addr()?;
@@ -217,7 +219,8 @@ impl Stack {
             .args(["serve", name])
             .envs(settings.pairs())
             .stdout(Stdio::null());
-        // The services share the machine. More threads would only pass work to and fro, and each holds memory.
+        // The services share the machine. More threads would only pass work to and fro, and each
+        // holds memory.
         if std::env::var_os(THREADS_VARIABLE).is_none() {
             command.env(
                 THREADS_VARIABLE,
@@ -252,7 +255,8 @@ impl Stack {
         })
     }
 
-    /// There is no deadline, since recovery takes as long as the data is large. A child that keeps dying ends the wait.
+    /// There is no deadline, since recovery takes as long as the data is large. A child that keeps
+    /// dying ends the wait.
     async fn until_ready(&self, check: impl AsyncFn() -> Result<()>) -> Result<()> {
         const POLL_INTERVAL: std::time::Duration = std::time::Duration::from_millis(25);
         const TRIES_BETWEEN_REPORTS: u32 = 400;

@@ -46,7 +46,8 @@ impl NatsConfig {
         )
     }
 
-    /// Returns once the keys that there are now can log in, and leaves `tasks` to see to later changes.
+    /// Returns once the keys that there are now can log in, and leaves `tasks` to see to later
+    /// changes.
     pub(crate) async fn follow_keys(self, nats_url: &str, tasks: &mut JoinSet<()>) -> Result<()> {
         let control = Control::open(&Broker::connect(nats_url).await?, &[]).await?;
         let text = self.text(&control.keys());
@@ -80,12 +81,14 @@ impl NatsConfig {
 
     async fn apply(&self, text: &str) -> Result<()> {
         write_private(&self.file, text)?;
-        // The requests of an account that one reload adds get through only after the next (2.9.10 and 2.15.1).
+        // The requests of an account that one reload adds get through only after the next (2.9.10
+        // and 2.15.1).
         self.reload().await?;
         self.reload().await
     }
 
-    /// Signals the server and waits for its log to confirm the reload, since two signals close together count as one.
+    /// Signals the server and waits for its log to confirm the reload, since two signals close
+    /// together count as one.
     async fn reload(&self) -> Result<()> {
         let mut log = File::open(&self.log)?;
         log.seek(SeekFrom::End(0))?;

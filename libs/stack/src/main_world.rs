@@ -9,7 +9,13 @@ use tollgate_protocol::answer::{RejectReason, Status};
 pub(crate) async fn create_main_world(gateway: &Gateway) -> Result<()> {
     let at = tollgate_host::real_time();
     let data = json!({ "clock": "wall", "zone": "UTC" });
-    let event = json!({ "id": "tollgate-up", "world": "main", "type": "world.created", "at": at, "data": data });
+    let event = json!({
+        "id": "tollgate-up",
+        "world": "main",
+        "type": "world.created",
+        "at": at,
+        "data": data,
+    });
     let answers = gateway.send(event.to_string().into()).await?;
     for answer in &answers.results {
         let exists = answer.status != Status::Rejected

@@ -17,8 +17,8 @@ use crate::{
 const BINARY_VARIABLE: &str = "TOLLGATE_NATS_SERVER";
 const MIN_VERSION: [u32; 3] = [2, 9, 10];
 const MIN_VERSION_WITH_FSYNC: [u32; 2] = [2, 10];
-const HOW_TO_INSTALL: &str = "install it with `sudo apt-get install nats-server` (Debian, Ubuntu) or \
-                              `brew install nats-server`, or set TOLLGATE_NATS_SERVER to its path";
+const HOW_TO_INSTALL: &str = "install it with `sudo apt-get install nats-server` (Debian, \
+    Ubuntu) or `brew install nats-server`, or set TOLLGATE_NATS_SERVER to its path";
 
 pub(crate) struct Nats {
     binary: PathBuf,
@@ -69,7 +69,8 @@ impl Nats {
         self.syncs_each_commit
     }
 
-    /// The server starts with no games' logins, since those are in the control log. [`NatsConfig::follow_keys`] adds them.
+    /// The server starts with no games' logins, since those are in the control log.
+    /// [`NatsConfig::follow_keys`] adds them.
     pub(crate) fn launch(
         &self,
         folder: &DataFolder,

@@ -8,7 +8,8 @@ use std::{
 
 use anyhow::{Context, Result};
 
-/// These lie below the ephemeral ports, which an outgoing connection could take while a child restarts.
+/// These lie below the ephemeral ports, which an outgoing connection could take while a child
+/// restarts.
 const NON_EPHEMERAL_PORTS: Range<u16> = 10_000..32_768;
 const TRIES: usize = 100;
 

@@ -33,9 +33,11 @@ pub(crate) const DATABASE: &str = "tollgate";
 const HOME: &str = "postgres";
 const BIN_DIR_VARIABLE: &str = "TOLLGATE_POSTGRES_BIN";
 const MIN_VERSION: u32 = 15;
-const HOW_TO_INSTALL: &str = "install it with `sudo apt-get install postgresql` (Debian, Ubuntu) or \
-                              `brew install postgresql@17`, or set TOLLGATE_POSTGRES_BIN to the folder of `initdb`";
-/// Durability is left as Postgres ships it. No Unix socket: a deep data folder's path would be too long for one.
+const HOW_TO_INSTALL: &str = "install it with `sudo apt-get install postgresql` (Debian, \
+    Ubuntu) or `brew install postgresql@17`, or set TOLLGATE_POSTGRES_BIN to the folder of \
+    `initdb`";
+/// Durability is left as Postgres ships it. No Unix socket: a deep data folder's path would be too
+/// long for one.
 const PARAMETERS: [&str; 4] = [
     "unix_socket_directories=",
     "shared_buffers=512MB",
@@ -45,7 +47,8 @@ const PARAMETERS: [&str; 4] = [
 
 pub(crate) struct Postgres {
     binaries: PathBuf,
-    /// A handle on the server's folder, kept open when the server reaches it through `/proc/self/fd`.
+    /// A handle on the server's folder, kept open when the server reaches it through
+    /// `/proc/self/fd`.
     home_handle: Option<File>,
 }
 
@@ -57,7 +60,8 @@ struct Owner {
 }
 
 impl Postgres {
-    /// Finds the version that made the folder's data if it has any, and else the first that is new enough.
+    /// Finds the version that made the folder's data if it has any, and else the first that is new
+    /// enough.
     pub(crate) fn find(data: &Path) -> Result<Self> {
         let made_by = fs::read_to_string(data.join(HOME).join("data/PG_VERSION"))
             .ok()
@@ -78,8 +82,8 @@ impl Postgres {
         let binaries = fitting.next().with_context(|| match made_by {
             None => format!("Postgres {MIN_VERSION} or later was not found; {HOW_TO_INSTALL}"),
             Some(major) => format!(
-                "Postgres {major}, which made this data folder, was not found; {HOW_TO_INSTALL}. Or delete {}, and \
-                 another version will rebuild it from the logs",
+                "Postgres {major}, which made this data folder, was not found; {HOW_TO_INSTALL}. \
+                 Or delete {}, and another version will rebuild it from the logs",
                 data.join(HOME).display()
             ),
         })?;
@@ -128,7 +132,8 @@ impl Postgres {
         })
     }
 
-    /// Runs `initdb` in a draft folder, so that an interrupted start leaves nothing that looks like a cluster.
+    /// Runs `initdb` in a draft folder, so that an interrupted start leaves nothing that looks like
+    /// a cluster.
     async fn initialize(
         &self,
         home: &Path,
@@ -189,8 +194,8 @@ impl Postgres {
         command
     }
 
-    /// A folder under `/root` is closed to the server's user. Rather than open `/root` to everyone, the server
-    /// inherits a handle on its own folder and goes in by that.
+    /// A folder under `/root` is closed to the server's user. Rather than open `/root` to everyone,
+    /// the server inherits a handle on its own folder and goes in by that.
     fn path_for_server_user(&mut self, home: &Path) -> Result<PathBuf> {
         let is_closed = |folder: &&Path| {
             folder

@@ -9,7 +9,8 @@ use tollgate_stack::Setting;
 
 use crate::exit::DataError;
 
-/// Where the servers are: from flags, then the environment, then the default data folder's `env` file.
+/// Where the servers are: from flags, then the environment, then the default data folder's `env`
+/// file.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Connection")]
 pub(crate) struct Connection {
@@ -25,7 +26,8 @@ pub(crate) struct Connection {
     /// The Postgres database [env: TOLLGATE_DATABASE_URL]
     #[arg(long, value_name = "URL")]
     database_url: Option<String>,
-    /// How many servers hold each stream that is created [env: TOLLGATE_REPLICAS] [default: 3 on a cluster]
+    /// How many servers hold each stream that is created [env: TOLLGATE_REPLICAS] [default: 3 on a
+    /// cluster]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=5))]
     replicas: Option<u8>,
     /// Take these settings from the stack that is running in this data folder
@@ -88,7 +90,8 @@ impl Connection {
             .filter(|folder| self.nats_url.is_none() && !tollgate_stack::is_running_in(folder))
     }
 
-    /// The database's URL, but only from where the NATS URL came, so that a flag for one server never pairs with another stack's database.
+    /// The database's URL, but only from where the NATS URL came, so that a flag for one server
+    /// never pairs with another stack's database.
     pub(crate) fn named_database(&self) -> Option<String> {
         let by_variable = |setting: Setting| variable(setting.variable());
         self.database_url.clone().or_else(|| {
@@ -100,7 +103,8 @@ impl Connection {
         })
     }
 
-    /// Connects to [`Self::named_database`], for a command that changes the database to match the logs.
+    /// Connects to [`Self::named_database`], for a command that changes the database to match the
+    /// logs.
     pub(crate) async fn paired_database(&self) -> Result<Database> {
         let url = self
             .named_database()

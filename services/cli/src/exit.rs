@@ -7,7 +7,8 @@ use tollgate_log::{Halt, LogError};
 
 use crate::output;
 
-/// The command ran and found a fault in the data, such as a rejected event or a mismatch. The exit code is 1. An empty message means that the fault has been printed.
+/// The command ran and found a fault in the data, such as a rejected event or a mismatch. The exit
+/// code is 1. An empty message means that the fault has been printed.
 #[derive(Debug, Default, thiserror::Error)]
 #[error("{0}")]
 pub(crate) struct DataError(pub String);
@@ -16,7 +17,8 @@ pub(crate) fn exit_code(result: anyhow::Result<()>) -> ExitCode {
     let Err(error) = result else {
         return ExitCode::SUCCESS;
     };
-    // A closed pipe is no failure: in `tollgate eval FILE | head`, the reader has all that it wanted.
+    // A closed pipe is no failure: in `tollgate eval FILE | head`, the reader has all that it
+    // wanted.
     let written = match error.downcast_ref() {
         Some(tollgate_projections::Error::Write(error)) => Some(error),
         _ => error.downcast_ref::<io::Error>(),

@@ -1,4 +1,5 @@
-//! Data goes to standard output, and everything else to standard error. Neither panics when it is closed.
+//! Data goes to standard output, and everything else to standard error. Neither panics when it is
+//! closed.
 
 use std::{
     fmt::Display,

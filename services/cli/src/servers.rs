@@ -8,8 +8,8 @@ use tollgate_stack::{Options, Stack};
 
 use crate::{connection::Connection, signals};
 
-/// Gives `work` the broker, and the database's URL if one is named. With `--data` for a stack that is not
-/// running, it starts that folder's servers for as long as `work` takes.
+/// Gives `work` the broker, and the database's URL if one is named. With `--data` for a stack that
+/// is not running, it starts that folder's servers for as long as `work` takes.
 pub(crate) async fn with<T>(
     connection: &Connection,
     work: impl AsyncFnOnce(Broker, Option<String>) -> Result<T>,

@@ -51,7 +51,8 @@ impl DbConnection {
         &self.0
     }
 
-    /// Reads an input's derived events in UTC, since RFC 3339 cannot say old zone offsets. Then it sets the session's zone back to `zone`.
+    /// Reads an input's derived events in UTC, since RFC 3339 cannot say old zone offsets. Then it
+    /// sets the session's zone back to `zone`.
     pub(crate) async fn caused_by(
         &self,
         world: &Id,
@@ -98,7 +99,8 @@ impl DbConnection {
     }
 }
 
-/// Reads `extract(epoch FROM ..)`. Long ago most zones had seconds in their offsets, which RFC 3339 cannot say.
+/// Reads `extract(epoch FROM ..)`. Long ago most zones had seconds in their offsets, which RFC 3339
+/// cannot say.
 pub(crate) fn epoch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Timestamp, D::Error> {
     Amount::deserialize(deserializer)
         .map(|seconds| Timestamp::from_micros(seconds.millionths() as i64))

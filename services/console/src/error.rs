@@ -78,7 +78,11 @@ impl IntoResponse for PageError {
             detail,
         } = &self;
         let problem = json!({
-            "type": "about:blank", "title": self.title(), "status": status.as_u16(), "reason": reason, "detail": detail,
+            "type": "about:blank",
+            "title": self.title(),
+            "status": status.as_u16(),
+            "reason": reason,
+            "detail": detail,
         });
         let mut response = self.with_status((
             [(header::CONTENT_TYPE, "application/problem+json")],

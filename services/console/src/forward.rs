@@ -1,4 +1,5 @@
-//! Lets the gateway's address serve the console, which stays a process of its own: a replay must never slow a payout.
+//! Lets the gateway's address serve the console, which stays a process of its own: a replay must
+//! never slow a payout.
 
 use std::time::Duration;
 
@@ -20,7 +21,8 @@ const UPSTREAM_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Routes that forward every path under `/console` to the address `console`, over plain HTTP.
 pub fn forward(console: Authority) -> Router {
-    // Connections are not pooled, since a pooled one could lead to a console that has since restarted.
+    // Connections are not pooled, since a pooled one could lead to a console that has since
+    // restarted.
     let client = Client::builder(TokioExecutor::new())
         .pool_max_idle_per_host(0)
         .build_http::<Body>();

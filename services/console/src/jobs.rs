@@ -131,7 +131,8 @@ impl ReplayJob {
         self.cancelled.notify_one();
     }
 
-    /// Runs `work` on a runtime of its own, since a replay seldom yields and pages must not wait for it.
+    /// Runs `work` on a runtime of its own, since a replay seldom yields and pages must not wait
+    /// for it.
     fn execute(
         self: &Arc<Self>,
         work: impl AsyncFnOnce(Progress) -> anyhow::Result<ReplayOutcome>,
@@ -147,7 +148,9 @@ impl ReplayJob {
             tokio::select! {
                 biased;
                 () = self.cancelled.notified() => Ok(ReplayOutcome::Cancelled),
-                () = tokio::time::sleep(MAX_RUN_TIME) => anyhow::bail!("it was stopped after 30 minutes; the command line has no such limit"),
+                () = tokio::time::sleep(MAX_RUN_TIME) => anyhow::bail!(
+                    "it was stopped after 30 minutes; the command line has no such limit"
+                ),
                 outcome = work(progress) => outcome,
             }
         })

@@ -10,7 +10,7 @@ use axum::{
 use crate::{error::PageError, headers::header_text, layout::error_page};
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
-                      connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+    connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 /// Each of these headers is set unless the response has its own.
 const HEADERS: [(HeaderName, &str); 4] = [
     (header::CONTENT_SECURITY_POLICY, POLICY),
@@ -50,7 +50,8 @@ pub(crate) async fn refuse_other_sites(request: Request, next: Next) -> Response
     }
 }
 
-/// Browsers set these headers themselves. `Sec-Fetch-Site` is left out over plain HTTP, loopback aside.
+/// Browsers set these headers themselves. `Sec-Fetch-Site` is left out over plain HTTP, loopback
+/// aside.
 fn is_from_this_site(headers: &HeaderMap) -> bool {
     match (
         header_text(headers, "sec-fetch-site"),
@@ -60,7 +61,8 @@ fn is_from_this_site(headers: &HeaderMap) -> bool {
         (None, Some(origin)) => origin
             .split_once("://")
             .is_some_and(|(_, host)| Some(host) == header_text(headers, "host")),
-        // Neither header means a program. It is safe without a cookie, which is all that another site could borrow.
+        // Neither header means a program. It is safe without a cookie, which is all that another
+        // site could borrow.
         (None, None) => !headers.contains_key(header::COOKIE),
     }
 }

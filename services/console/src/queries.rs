@@ -5,9 +5,10 @@ use tollgate_events::Amount;
 
 use crate::{error::PageError, format::LocalTime, request::PageRequest};
 
-pub(crate) const TOWN_SUMMARIES: &str = "SELECT *, (SELECT count(*) FROM tollgate.town_residents AS resident
-                                           WHERE (resident.world, resident.town) = (towns.world, towns.town) AND alive) AS living
-                                FROM tollgate.towns WHERE world = $1";
+pub(crate) const TOWN_SUMMARIES: &str = "SELECT *,
+    (SELECT count(*) FROM tollgate.town_residents AS resident
+    WHERE (resident.world, resident.town) = (towns.world, towns.town) AND alive) AS living
+    FROM tollgate.towns WHERE world = $1";
 
 #[derive(Deserialize)]
 pub(crate) struct TownSummary {

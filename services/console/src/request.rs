@@ -61,7 +61,8 @@ impl FromRequestParts<Console> for PageRequest {
         let path = Path::<HashMap<String, String>>::from_request_parts(parts, console).await;
         let Path(mut path) = path.map_err(|fault| PageError::bad_request(fault.body_text()))?;
         let id = parse_id("world", &path.remove("world").unwrap_or_default())?;
-        // The key is checked before the look-up, so that it learns nothing of which other worlds exist.
+        // The key is checked before the look-up, so that it learns nothing of which other worlds
+        // exist.
         if !key.has_world(&id) {
             return Err(PageError::forbidden(format!(
                 "the key {} is not for the world {}",
@@ -71,9 +72,10 @@ impl FromRequestParts<Console> for PageRequest {
         }
         let params = Params::parse(parts.uri.query().unwrap_or_default().as_bytes())?;
         let db = console.pool.acquire().await?;
-        let sql = "SELECT world AS id, partition, set_config('TimeZone', sql_zone, false) AS zone, currency,
-                          rules_version, coalesce(inputs, 0) AS inputs
-                   FROM worlds LEFT JOIN latest USING (world) WHERE world = $1";
+        let sql = "SELECT world AS id, partition,
+            set_config('TimeZone', sql_zone, false) AS zone, currency,
+            rules_version, coalesce(inputs, 0) AS inputs
+            FROM worlds LEFT JOIN latest USING (world) WHERE world = $1";
         let world = db.row(sql, &[&id.as_str()]).await?;
         let world = world.ok_or_else(|| {
             PageError::not_found(format!("there is no world {} in SQL yet", quote(&id)))
@@ -125,7 +127,8 @@ impl PageRequest {
 
     /// The URL of a player, an action or a town.
     pub(crate) fn url_of(&self, kind: &str, id: &str) -> String {
-        // A browser resolves `.` and `..` in a path however they are escaped, so these ids go in the query.
+        // A browser resolves `.` and `..` in a path however they are escaped, so these ids go in
+        // the query.
         let prefix = if matches!(id, "." | "..") {
             "-?id="
         } else {
@@ -134,7 +137,8 @@ impl PageRequest {
         self.url(&format!("/{kind}/{prefix}{}", percent_encode(id)))
     }
 
-    /// The link to a chart's CSV. If `?csv=` names this chart, it also makes the CSV and keeps it for the response.
+    /// The link to a chart's CSV. If `?csv=` names this chart, it also makes the CSV and keeps it
+    /// for the response.
     pub(crate) fn csv_link(
         &self,
         name: &'static str,
@@ -144,7 +148,11 @@ impl PageRequest {
         if self.params.get("csv") == Some(name) {
             self.download.get_or_init(|| (name, csv_table().into_csv()));
         }
-        html! { a.csv href=(self.params.with(&[("csv", name)])) aria-label={ (title) " as CSV" } { "CSV" } }
+        html! {
+            a.csv href=(self.params.with(&[("csv", name)])) aria-label={ (title) " as CSV" } {
+                "CSV"
+            }
+        }
     }
 
     /// The name and the bytes of the CSV that `?csv=` asked for, if the page has drawn its link.

@@ -20,7 +20,8 @@ use crate::{
 };
 
 impl Console {
-    /// Paths that belong to no world are under `/console/-/`. They end in names that no world's page has, so a world may be called `-`.
+    /// Paths that belong to no world are under `/console/-/`. They end in names that no world's
+    /// page has, so a world may be called `-`.
     pub fn router(&self) -> Router {
         let to_worlds = get(async || Redirect::to("/console"));
         Router::new()

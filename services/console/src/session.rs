@@ -1,7 +1,7 @@
 //! Who is asking: a bearer token, or a pass that stands for one.
 //!
-//! A pass is an expiry and a MAC under the hash of a key's token. It reveals no token, opens nothing but the
-//! console, needs no storage, and ends when its key is revoked.
+//! A pass is an expiry and a MAC under the hash of a key's token. It reveals no token, opens
+//! nothing but the console, needs no storage, and ends when its key is revoked.
 
 use std::sync::Arc;
 
@@ -16,7 +16,8 @@ use crate::{error::PageError, headers::header_text, params::percent_encode, stat
 pub(crate) const SIGN_IN_PATH: &str = "/console/-/sign-in";
 const COOKIE: &str = "tollgate_console";
 
-/// Links and cookies are signed apart, so that a link, which ends up in terminals and histories, cannot be used as a cookie.
+/// Links and cookies are signed apart, so that a link, which ends up in terminals and histories,
+/// cannot be used as a cookie.
 #[derive(Clone, Copy)]
 enum PassKind {
     Link,
@@ -29,7 +30,8 @@ pub(crate) struct Viewer {
     token_hash: String,
 }
 
-/// A link that signs in as `token`'s key for the next hour, and leads to a world or to the list of them.
+/// A link that signs in as `token`'s key for the next hour, and leads to a world or to the list of
+/// them.
 pub fn sign_in_link(url: &str, token: &str, world: Option<&Id>) -> String {
     let pass = PassKind::Link.issue(&hash_of(token), now_s());
     let next = world

@@ -27,7 +27,8 @@ impl Console {
         })
     }
 
-    /// Keeps up with the keys that are issued and revoked. It must run for as long as the pages are served.
+    /// Keeps up with the keys that are issued and revoked. It must run for as long as the pages are
+    /// served.
     pub async fn follow_keys(&self) -> Halt {
         self.control.watch(|| {}).await
     }

@@ -9,7 +9,8 @@ use tollgate_events::{
 pub enum PlayError {
     #[error(transparent)]
     Gateway(#[from] tollgate_client::Error),
-    #[error("the world {} exists, and these sims did not make it: its seed, players, start or rules differ", quote(.0))]
+    #[error("the world {} exists, and these sims did not make it: its seed, players, \
+        start or rules differ", quote(.0))]
     AnotherWorld(Id),
     #[error("a sim's event was rejected: {}", printable(.0))]
     Rejected(String),

@@ -1,6 +1,7 @@
 //! Simulated players. They act only by publishing events, and learn only from the results.
 //!
-//! Everything but [`play`] and [`serve`] is pure: the same seed and the same inputs give the same events.
+//! Everything but [`play`] and [`serve`] is pure: the same seed and the same inputs give the same
+//! events.
 
 pub mod play;
 pub mod serve;

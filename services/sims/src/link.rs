@@ -1,4 +1,5 @@
-//! All that sims have of the economy: the events that they are about to send, and what they know of their wallets.
+//! All that sims have of the economy: the events that they are about to send, and what they know of
+//! their wallets.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -93,7 +94,8 @@ impl EconomyLink {
         }
     }
 
-    /// Drops the unsent actions, spends and answers, and keeps the events that say who the sims are.
+    /// Drops the unsent actions, spends and answers, and keeps the events that say who the sims
+    /// are.
     pub(crate) fn drop_backlog(&mut self) {
         let is_play = |body: &Input| {
             matches!(
@@ -104,7 +106,8 @@ impl EconomyLink {
         self.unsent.retain(|event| !is_play(&event.body));
     }
 
-    /// Makes a sim known and gives it a job. It is left disconnected, so that the night does not fine it.
+    /// Makes a sim known and gives it a job. It is left disconnected, so that the night does not
+    /// fine it.
     pub(crate) fn register(&mut self, sim: &Id, name: &str, profession: Option<&Id>) {
         self.wallets.insert(sim.clone(), Amount::ZERO);
         self.send(
@@ -161,7 +164,8 @@ impl EconomyLink {
         self.currency.clone_from(currency);
     }
 
-    /// Pays a sink, if the sim can afford to. The coins count as gone at once, so that none is spent twice.
+    /// Pays a sink, if the sim can afford to. The coins count as gone at once, so that none is
+    /// spent twice.
     pub(crate) fn spend(&mut self, sim: &Id, amount: Amount, reason: &'static str) -> bool {
         let Some(balance) = self.wallets.get_mut(sim) else {
             return false;

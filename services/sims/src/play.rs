@@ -78,7 +78,8 @@ impl Playthrough {
         self.simulation.report()
     }
 
-    /// Plays as fast as the gateway stores. The sims take their results from the simulation, and so never wait.
+    /// Plays as fast as the gateway stores. The sims take their results from the simulation, and so
+    /// never wait.
     pub async fn fast_forward(
         &mut self,
         until: Timestamp,
@@ -117,7 +118,8 @@ impl Playthrough {
         Ok(self.gateway.wait_for_sql(&self.positions).await?)
     }
 
-    /// Plays in real time, for good if there is no `until`. The sims take their results from the gateway.
+    /// Plays in real time, for good if there is no `until`. The sims take their results from the
+    /// gateway.
     pub async fn real_time(&mut self, until: Option<Timestamp>) -> Result<(), PlayError> {
         self.fast_forward(
             self.reached.max(self.resumed_at.unwrap_or(self.reached)),
@@ -153,7 +155,8 @@ impl Playthrough {
         Ok(())
     }
 
-    /// Reads the sims' balances from the gateway, since an earlier run's play in real time differs from the simulation's.
+    /// Reads the sims' balances from the gateway, since an earlier run's play in real time differs
+    /// from the simulation's.
     async fn read_wallets(&mut self) -> Result<(), PlayError> {
         #[derive(Deserialize)]
         struct State {

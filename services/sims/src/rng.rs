@@ -1,4 +1,5 @@
-//! A seeded random number generator. It is written out here because a library's output may change between releases.
+//! A seeded random number generator. It is written out here because a library's output may change
+//! between releases.
 
 use serde::{Deserialize, Serialize};
 use tollgate_decider::Dice;

@@ -1,6 +1,8 @@
-//! The sims service: folds a partition's inputs and payouts, and publishes what its sims do about them.
+//! The sims service: folds a partition's inputs and payouts, and publishes what its sims do about
+//! them.
 //!
-//! It writes no log. Every instance arrives at the same events with the same ids, and the gateway keeps one of each.
+//! It writes no log. Every instance arrives at the same events with the same ids, and the gateway
+//! keeps one of each.
 
 use std::{
     collections::BTreeMap,
@@ -42,7 +44,8 @@ use crate::{
 
 const NAME: &str = "sims";
 const BATCH_EVENTS: usize = 2000;
-/// A backlog this long means that the service was not running while the sims played, and it is dropped.
+/// A backlog this long means that the service was not running while the sims played, and it is
+/// dropped.
 const MAX_UNSENT: usize = 100_000;
 
 #[derive(Debug, thiserror::Error)]
@@ -63,7 +66,8 @@ struct SimsService {
     progress: watch::Sender<Progress>,
 }
 
-/// Serves `partitions`, or all if there are none, until a log cannot be trusted or the gateway refuses the token.
+/// Serves `partitions`, or all if there are none, until a log cannot be trusted or the gateway
+/// refuses the token.
 pub async fn serve(
     broker: &Broker,
     gateway: &Gateway,
@@ -111,7 +115,8 @@ async fn serve_partition(
         worlds: Mutex::new(worlds),
         progress,
     };
-    // Nothing is sent before the log is caught up, since most of what the sims do on the way is in it already.
+    // Nothing is sent before the log is caught up, since most of what the sims do on the way is in
+    // it already.
     service.catch_up(&mut replay).await?;
     service.publish_unsent().await?;
     service

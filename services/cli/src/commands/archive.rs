@@ -9,13 +9,15 @@ use tollgate_log::Partition;
 
 use crate::{atomic_file, connection::Connection, exit::DataError, output, progress};
 
-/// Move a partition whose worlds are all closed to a file, and free its streams, its names and its rows in SQL
+/// Move a partition whose worlds are all closed to a file, and free its streams, its names and its
+/// rows in SQL
 ///
-/// The file is audited before anything is deleted. If it is cut short, run it again, to another file if the first
-/// is there already.
+/// The file is audited before anything is deleted. If it is cut short, run it again, to another
+/// file if the first is there already.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  tollgate archive spring.archive --partition 1 && tollgate audit --archive spring.archive"
+    after_help = "Example:\n  tollgate archive spring.archive --partition 1 && tollgate audit \
+        --archive spring.archive"
 )]
 pub(crate) struct Archive {
     file: PathBuf,
@@ -56,20 +58,26 @@ impl Archive {
                 .map_err(DataError)?;
             self.connection.gateway()?.wait_for_all().await?;
             atomic_file::replace(&self.file, async |file| {
-                let saved = tollgate_backup::save(&broker, Some(partition), BufWriter::new(&*file), |_| {}).await?;
+                let saved =
+                    tollgate_backup::save(&broker, Some(partition), BufWriter::new(&*file), |_| {})
+                        .await?;
                 ensure!(saved.faults.is_empty(), DataError(saved.faults.join("\n")));
                 let written = BackupFile::open(file.try_clone()?)?;
-                let report =
-                    progress::replaying(|progress| archive::audit(&written, Scope::default(), progress))
-                        .await?;
+                let report = progress::replaying(|progress| {
+                    archive::audit(&written, Scope::default(), progress)
+                })
+                .await?;
                 ensure!(
                     report.mismatches == 0,
                     DataError("the partition does not audit clean; see `tollgate audit`".into())
                 );
                 ensure!(
                     report.unanswered == 0,
-                    DataError("a service has not answered all of the partition's inputs; see `tollgate status`"
-                        .into())
+                    DataError(
+                        "a service has not answered all of the partition's inputs; \
+                         see `tollgate status`"
+                            .into()
+                    )
                 );
                 Ok(())
             })
@@ -82,8 +90,8 @@ impl Archive {
         }
         let worlds = control.worlds_in(partition);
         tollgate_backup::free(&maintenance, partition, &worlds).await.context(
-            "the partition is archived, and not yet freed; set TOLLGATE_NATS_MAINTENANCE_URL to a NATS user who may \
-             delete streams, and run this again",
+            "the partition is archived, and not yet freed; set TOLLGATE_NATS_MAINTENANCE_URL to a \
+             NATS user who may delete streams, and run this again",
         )?;
         database.forget(partition, &worlds).await?;
         Ok(match self.json {

@@ -7,7 +7,8 @@ use tollgate_events::{Id, Timestamp, diagnose::printable};
 
 use crate::{connection::Connection, exit::DataError, output, progress};
 
-/// Replay the logs through the rules, compare every event, and reconcile Postgres. It can run while traffic flows
+/// Replay the logs through the rules, compare every event, and reconcile Postgres. It can run while
+/// traffic flows
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tollgate audit --world demo --player ash")]
 pub(crate) struct Audit {

@@ -74,7 +74,8 @@ impl Backup {
             faults,
         } = &saved;
         let counts = format!(
-            "saved {inputs} inputs in {partitions} partitions ({bytes} bytes of logs), and {names} names"
+            "saved {inputs} inputs in {partitions} partitions ({bytes} bytes of logs), \
+             and {names} names"
         );
         let printed = match (is_piped, self.json) {
             (true, _) => writeln!(io::stderr(), "{counts}"),

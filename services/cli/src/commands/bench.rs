@@ -12,24 +12,50 @@ use crate::{output, signals};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tollgate bench --actions 5000000 --with all --json")]
 pub(crate) struct Bench {
-    #[arg(long, value_name = "N", default_value_t = 500_000, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 500_000,
+        value_parser = clap::value_parser!(u64).range(1..=1_000_000_000),
+    )]
     actions: u64,
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 10_000,
+        value_parser = clap::value_parser!(u32).range(1..=10_000_000),
+    )]
     players: u32,
     /// How many players the timed night is for
-    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(0..=10_000_000))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 100_000,
+        value_parser = clap::value_parser!(u32).range(0..=10_000_000),
+    )]
     night_players: u32,
     /// How long the baseline runs at each of its client counts
     #[arg(long, value_name = "MS", default_value_t = 3000)]
     baseline_ms: u32,
-    /// Also measure these: all, or any of recovery, latency, overload, import, worlds, idle and sims
+    /// Also measure these: all, or any of recovery, latency, overload, import, worlds, idle and
+    /// sims
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = part)]
     with: Vec<std::vec::Vec<Part>>,
     /// How many players the timed import is of
-    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 1_000_000,
+        value_parser = clap::value_parser!(u32).range(1..=100_000_000),
+    )]
     import_players: u32,
     /// How long latency, overload, idle and sims each run
-    #[arg(long, value_name = "MS", default_value_t = 15_000, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(
+        long,
+        value_name = "MS",
+        default_value_t = 15_000,
+        value_parser = clap::value_parser!(u32).range(1..),
+    )]
     paced_ms: u32,
     /// Where to make the temporary folder, and so which disk is measured [default: the system's]
     #[arg(long, value_name = "DIR")]

@@ -10,7 +10,8 @@ use tollgate_events::{Id, diagnose::printable};
 
 use crate::{arguments, connection::Connection, output};
 
-/// Answer a question from a rule book's tables, with the weakest authority that went into the answer
+/// Answer a question from a rule book's tables, with the weakest authority that went into the
+/// answer
 ///
 /// With no world it needs no server, and uses the default book's `realm` preset.
 #[derive(clap::Args)]
@@ -20,7 +21,8 @@ pub(crate) struct Calc {
     /// The calculation's arguments, and any of the player's levels, such as mining=30
     #[arg(value_name = "KEY=VALUE", value_parser = arguments::pair)]
     arguments: Vec<(String, String)>,
-    /// Use this world's book. Then player=ID takes that player's levels, and from=imported their imported profile's
+    /// Use this world's book. Then player=ID takes that player's levels, and from=imported their
+    /// imported profile's
     #[arg(long)]
     world: Option<Id>,
     /// A TOML overlay to lay on the default book first
@@ -112,7 +114,8 @@ fn examples() -> String {
         .iter()
         .map(|entry| format!("  {:<19}{}\n", entry.name, entry.arguments.join(" ")));
     format!(
-        "Calculations, with `?` on what can be left out:\n{}\nExample:\n  tollgate calc mining_ticks ore=iron_ore pickaxe=iron mining=30",
+        "Calculations, with `?` on what can be left out:\n{}\nExample:\n  tollgate calc \
+         mining_ticks ore=iron_ore pickaxe=iron mining=30",
         listed.collect::<String>()
     )
 }

@@ -4,7 +4,8 @@ use tollgate_events::{Id, diagnose::quote};
 
 use crate::{connection::Connection, output};
 
-/// End a season: pay the wages that are owed, apply the levels that are earned, and reject all later events
+/// End a season: pay the wages that are owed, apply the levels that are earned, and reject all
+/// later events
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tollgate close --world spring")]
 pub(crate) struct Close {
@@ -20,7 +21,12 @@ impl Close {
         let at = super::rules::current(&self.connection, &self.world)
             .await?
             .now();
-        let event = json!({ "id": "tollgate-close", "world": self.world, "type": "world.closed", "at": at });
+        let event = json!({
+            "id": "tollgate-close",
+            "world": self.world,
+            "type": "world.closed",
+            "at": at,
+        });
         self.connection.apply(&event).await?;
         Ok(output::line(format_args!(
             "{} is closed",

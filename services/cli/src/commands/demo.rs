@@ -26,7 +26,8 @@ const WORLD: Id = Id::literal("showcase");
 /// The stack restarts a service that dies, and the sims wait this long for it.
 const RETRY_TIMEOUT: Duration = Duration::from_secs(3600);
 
-/// Run the stack with a world to look at: sims play a week in fast-forward, and then go on in real time
+/// Run the stack with a world to look at: sims play a week in fast-forward, and then go on in real
+/// time
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tollgate demo --data ./economy --players 60 --days 2")]
 pub(crate) struct Demo {
@@ -34,13 +35,28 @@ pub(crate) struct Demo {
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// The gateway's address; port 0 takes a free one
-    #[arg(long, value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = arguments::address)]
+    #[arg(
+        long,
+        value_name = "ADDR",
+        default_value = DEFAULT_LISTEN,
+        value_parser = arguments::address,
+    )]
     listen: SocketAddr,
     /// How many sims there are
-    #[arg(long, value_name = "N", default_value_t = 300, value_parser = clap::value_parser!(u32).range(10..=sims::MAX_PLAYERS))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 300,
+        value_parser = clap::value_parser!(u32).range(10..=sims::MAX_PLAYERS),
+    )]
     players: u32,
     /// How many days to fast-forward
-    #[arg(long, value_name = "D", default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..=sims::MAX_DAYS))]
+    #[arg(
+        long,
+        value_name = "D",
+        default_value_t = 7,
+        value_parser = clap::value_parser!(u32).range(1..=sims::MAX_DAYS),
+    )]
     days: u32,
     /// Any text or number
     #[arg(
@@ -132,7 +148,8 @@ impl Demo {
                     .with_context(|| format!("cannot read {}", file.display()));
             }
         }
-        // The world starts in a morning, so that each of its days has a whole night, whatever the hour is now.
+        // The world starts in a morning, so that each of its days has a whole night, whatever the
+        // hour is now.
         let played_s = tollgate_host::real_time()
             .seconds_since(Plan::DEFAULT_START)
             .floor();
@@ -187,7 +204,10 @@ impl DemoWorld {
         let halfway = self
             .start
             .plus_s(self.until.seconds_since(self.start).floor() / 2);
-        let tax = json!({ "rules": { "payout": { "tax": { "rate": "0.02" } } }, "note": "A 2% tax on labour" });
+        let tax = json!({
+            "rules": { "payout": { "tax": { "rate": "0.02" } } },
+            "note": "A 2% tax on labour",
+        });
         let rule_change = Some((
             halfway,
             serde_json::from_str::<RulesPublished>(&tax.to_string())?,
@@ -204,7 +224,8 @@ impl DemoWorld {
 }
 
 async fn print_receipt(database: &Database, folder: &Path) -> Result<()> {
-    let luckiest = "SELECT action_id FROM tollgate.payouts WHERE world = $1 ORDER BY multiplier DESC, gross DESC LIMIT 1";
+    let luckiest = "SELECT action_id FROM tollgate.payouts WHERE world = $1
+        ORDER BY multiplier DESC, gross DESC LIMIT 1";
     let action: String = database
         .client
         .query_one(luckiest, &[&WORLD.as_str()])
@@ -223,9 +244,10 @@ async fn print_receipt(database: &Database, folder: &Path) -> Result<()> {
 }
 
 async fn print_night(database: &Database) -> Result<()> {
-    let players = "SELECT day::text, count(*) FILTER (WHERE outcome = 'slept'), count(*) FILTER (WHERE outcome = 'passed_out'),
-                          round(sum(fine))::text, sum(levels)::bigint
-                   FROM tollgate.player_nights WHERE world = $1 GROUP BY day ORDER BY day DESC LIMIT 1";
+    let players = "SELECT day::text, count(*) FILTER (WHERE outcome = 'slept'),
+        count(*) FILTER (WHERE outcome = 'passed_out'),
+        round(sum(fine))::text, sum(levels)::bigint
+        FROM tollgate.player_nights WHERE world = $1 GROUP BY day ORDER BY day DESC LIMIT 1";
     let night = database
         .client
         .query_one(players, &[&WORLD.as_str()])
@@ -236,10 +258,13 @@ async fn print_night(database: &Database) -> Result<()> {
     let passed_out: i64 = night.try_get(2)?;
     let levels: i64 = night.try_get(4)?;
     output::line(format_args!(
-        "\n== The night that began {day}\n\n{slept} slept and {passed_out} passed out, for {fines} coins in fines. They gained {levels} levels.\n"
+        "\n== The night that began {day}\n\n{slept} slept and {passed_out} passed out, \
+         for {fines} coins in fines. They gained {levels} levels.\n"
     ))?;
-    let towns = "SELECT ARRAY[town, night::text, attack::text, defence::text, breached::text, power::text, residents::text]
-                 FROM tollgate.town_nights WHERE world = $1 AND day::text = $2 ORDER BY length(town), town LIMIT 10";
+    let towns = "SELECT ARRAY[town, night::text, attack::text, defence::text, breached::text,
+        power::text, residents::text]
+        FROM tollgate.town_nights WHERE world = $1 AND day::text = $2
+        ORDER BY length(town), town LIMIT 10";
     let rows = database
         .client
         .query(towns, &[&WORLD.as_str(), &day])

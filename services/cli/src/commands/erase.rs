@@ -7,7 +7,8 @@ use tollgate_events::{Id, diagnose::quote};
 
 use crate::{connection::Connection, exit::DataError, output};
 
-/// Remove a player's name from NATS, Postgres and later backups. Their id, their history and their balance stay
+/// Remove a player's name from NATS, Postgres and later backups. Their id, their history and their
+/// balance stay
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tollgate erase 7f3c9a --world main")]
 pub(crate) struct Erase {
@@ -63,7 +64,13 @@ impl Erase {
             let id = format!("tollgate-erase-{}", at.micros());
             let data = json!({ "player": player });
             self.connection
-                .apply(&json!({ "id": id, "world": world, "type": "player.erased", "at": at, "data": data }))
+                .apply(&json!({
+                    "id": id,
+                    "world": world,
+                    "type": "player.erased",
+                    "at": at,
+                    "data": data,
+                }))
                 .await?;
         }
         if self.json {
@@ -79,7 +86,8 @@ impl Erase {
         ))?)
     }
 
-    /// A name is stored before its join, so a crash or a backup can hold one whose player no log has.
+    /// A name is stored before its join, so a crash or a backup can hold one whose player no log
+    /// has.
     async fn worlds_that_name(&self, player: &Id) -> Result<BTreeSet<Id>> {
         let broker = self.connection.broker().await?;
         let control = Control::existing(&broker).await?;

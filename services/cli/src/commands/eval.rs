@@ -11,7 +11,8 @@ use tollgate_protocol::answer::{Answer, Verdict};
 
 use crate::{exit::DataError, input_file::EventFile, output};
 
-/// Run events through the whole pipeline in memory, with no server, and print what they cause as JSON Lines
+/// Run events through the whole pipeline in memory, with no server, and print what they cause as
+/// JSON Lines
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tollgate eval examples/first-shift.jsonl --state")]
 pub(crate) struct Eval {
@@ -72,7 +73,8 @@ fn warn_of_wall_clock(event: &Event) {
     {
         let world = quote(&event.world);
         output::note(format_args!(
-            "{world} has a `wall` clock, and `eval` has none: no hour or midnight will be struck there"
+            "{world} has a `wall` clock, and `eval` has none: no hour or midnight will be struck \
+             there"
         ));
     }
 }

@@ -14,13 +14,15 @@ use tollgate_projections::queries::keep_latest_use;
 
 use crate::{connection::Connection, exit::DataError, output};
 
-/// Show the receipt for one action: the gate and each step, with its factor, the running total and the reason
+/// Show the receipt for one action: the gate and each step, with its factor, the running total and
+/// the reason
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tollgate explain --world demo swing-4")]
 pub(crate) struct Explain {
     #[arg(long)]
     world: Id,
-    /// The id that the action was sent with. Any other event's id shows what that event caused, and a level-up or a siege can be named by its own
+    /// The id that the action was sent with. Any other event's id shows what that event caused, and
+    /// a level-up or a siege can be named by its own
     #[arg(allow_negative_numbers = true)]
     id: Id,
     /// Decide the world afresh from its input log, and check that this comes out the same
@@ -49,7 +51,8 @@ impl Explain {
             let id = quote(&self.id);
             let world = quote(&self.world);
             return Err(DataError(format!(
-                "SQL shows nothing for {id} in the world {world}; `tollgate status` shows if it lags"
+                "SQL shows nothing for {id} in the world {world}; `tollgate status` shows if \
+                 it lags"
             ))
             .into());
         };
@@ -184,8 +187,9 @@ fn siege_in_words(outcome: &DerivedBody) -> Option<String> {
         format!("{breached} got in")
     };
     Some(format!(
-        "Night {night} in {}: attack {attack} ({by_age} for its age and level, {monsters} in hordes) against \
-         defence {defence} ({built} built, {sentry} from the sentry). {result}.",
+        "Night {night} in {}: attack {attack} ({by_age} for its age and level, \
+         {monsters} in hordes) against defence {defence} ({built} built, {sentry} from the \
+         sentry). {result}.",
         in_town.town
     ))
 }

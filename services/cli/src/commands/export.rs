@@ -12,14 +12,15 @@ use crate::{atomic_file, connection::Connection};
 const INPUTS: &str = "inputs";
 const STATE: &str = "state";
 
-/// Write a view as CSV or Parquet, a world's inputs for `eval` and `publish`, or its players for `import`
+/// Write a view as CSV or Parquet, a world's inputs for `eval` and `publish`, or its players for
+/// `import`
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tollgate export payouts --world demo --out payouts.parquet
   tollgate export inputs --world demo | tollgate eval - --state")]
 pub(crate) struct Export {
-    /// A view, such as `payouts` or `balances`; or `inputs` or `state`, which are JSON Lines. The view of
-    /// inputs is `tollgate.inputs`
+    /// A view, such as `payouts` or `balances`; or `inputs` or `state`, which are JSON Lines. The
+    /// view of inputs is `tollgate.inputs`
     what: String,
     /// Only this world. `inputs` and `state` need one
     #[arg(long, required_if_eq_any([("what", INPUTS), ("what", STATE)]))]

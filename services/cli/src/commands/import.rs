@@ -19,13 +19,16 @@ use crate::{connection::Connection, exit::DataError, input_file::EventFile, outp
 
 /// Move players in from another system or an earlier season. Nobody is imported twice
 ///
-/// The columns are player, name, balance, slots_bought, professions, xp.PROFESSION, mastery.PROFESSION, skill.SKILL
-/// and balance.CURRENCY.
+/// The columns are player, name, balance, slots_bought, professions, xp.PROFESSION,
+/// mastery.PROFESSION, skill.SKILL and balance.CURRENCY.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tollgate import players.csv --world main --dry-run
-  tollgate export state --world spring | tollgate import - --world summer --ignore balance,balances")]
-#[command(mut_arg("file", |file| file.help("CSV or JSON Lines, gzipped or not; `-` is standard input")))]
+  tollgate export state --world spring | tollgate import - --world summer --ignore \
+    balance,balances")]
+#[command(mut_arg("file", |file| {
+    file.help("CSV or JSON Lines, gzipped or not; `-` is standard input")
+}))]
 pub(crate) struct Import {
     #[command(flatten)]
     file: EventFile,
@@ -160,7 +163,8 @@ impl Import {
             ),
         };
         format!(
-            "{rows} rows: {} good, {bad} bad{held}\n{rounded} amounts rounded to six decimals\n{done}",
+            "{rows} rows: {} good, {bad} bad{held}\n{rounded} amounts rounded to six \
+             decimals\n{done}",
             rows - bad
         )
     }

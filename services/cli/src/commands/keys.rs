@@ -46,7 +46,8 @@ pub(crate) enum Keys {
         #[command(flatten)]
         connection: Connection,
     },
-    /// Print the accounts for a NATS server of your own to include. `up` keeps its server's by itself
+    /// Print the accounts for a NATS server of your own to include. `up` keeps its server's by
+    /// itself
     #[command(after_help = "Example:\n  tollgate keys nats-config > /etc/nats/tollgate.conf")]
     NatsConfig {
         /// Leave the keys out, for a server that is not running yet
@@ -60,13 +61,19 @@ pub(crate) enum Keys {
 /// Make a key, and print its token. This is the only time that the token is shown
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  tollgate keys create lobby --role game --world main --grant quest --daily-cap 50000",
+    after_help = "Example:\n  tollgate keys create lobby --role game --world main --grant quest \
+        --daily-cap 50000",
     group = ArgGroup::new("scope").required(true).multiple(true),
 )]
 pub(crate) struct Create {
     /// Of a-z, 0-9, `_` and `-`. It is recorded with each event that the key sends
     name: Id,
-    #[arg(long, value_parser = PossibleValuesParser::new(Role::ALL.iter().map(|role| role.as_str())).try_map(|role| parsed::<Role>(&role)))]
+    #[arg(
+        long,
+        value_parser = PossibleValuesParser::new(
+            Role::ALL.iter().map(|role| role.as_str())
+        ).try_map(|role| parsed::<Role>(&role)),
+    )]
     role: Role,
     /// A world that it is for; may be repeated
     #[arg(long = "world", value_name = "WORLD", group = "scope")]
@@ -80,7 +87,8 @@ pub(crate) struct Create {
     /// A TOML overlay that the worlds which it creates start with
     #[arg(long, value_name = "FILE", requires = "create_prefix")]
     create_rules: Option<PathBuf>,
-    /// A reason for which it may grant coins; may be repeated [default for support with a cap: refund]
+    /// A reason for which it may grant coins; may be repeated [default for support with a cap:
+    /// refund]
     #[arg(long = "grant", value_name = "REASON", requires = "daily_cap")]
     grants: Vec<Id>,
     /// The most that it may grant or refund in one world in a UTC day

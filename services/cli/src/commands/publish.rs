@@ -7,7 +7,8 @@ use tollgate_protocol::answer::Status;
 
 use crate::{connection::Connection, exit::DataError, input_file::EventFile, output};
 
-/// Send events to the gateway, in order, retrying safely. Nothing in a file that is sent twice takes effect twice
+/// Send events to the gateway, in order, retrying safely. Nothing in a file that is sent twice
+/// takes effect twice
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tollgate publish examples/first-shift.jsonl --wait")]
 pub(crate) struct Publish {
@@ -20,7 +21,11 @@ pub(crate) struct Publish {
     #[arg(long)]
     json: bool,
     /// How long to go on trying while nothing gets through
-    #[arg(long, value_name = "SECONDS", default_value_t = Gateway::DEFAULT_PATIENCE.as_secs() as u32)]
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value_t = Gateway::DEFAULT_PATIENCE.as_secs() as u32,
+    )]
     retry_for: u32,
     #[command(flatten)]
     connection: Connection,

@@ -6,7 +6,8 @@ use tollgate_projections::Database;
 
 use crate::{connection::Connection, output, progress, servers};
 
-/// Copy a backup to an empty NATS, as far as its logs agree with each other, and say what was left out
+/// Copy a backup to an empty NATS, as far as its logs agree with each other, and say what was left
+/// out
 ///
 /// A database that is named is emptied, and the projector fills it again.
 #[derive(clap::Args)]
@@ -32,7 +33,8 @@ impl Restore {
             self.file.display()
         );
         let restoring = servers::with(&self.connection, async |broker, database_url| {
-            // Postgres is connected first, so that a database that cannot be reached stops this before anything is written.
+            // Postgres is connected first, so that a database that cannot be reached stops this
+            // before anything is written.
             let database = match database_url {
                 Some(url) => Some(Database::connect(&url).await?),
                 None => None,
@@ -70,7 +72,8 @@ impl Restore {
         } in dropped
         {
             output::line(format_args!(
-                "dropped {events} events of {stream}, from message {from_message}: they ran ahead of the {ahead_of} log"
+                "dropped {events} events of {stream}, from message {from_message}: \
+                 they ran ahead of the {ahead_of} log"
             ))?;
         }
         Ok(output::line(format_args!(

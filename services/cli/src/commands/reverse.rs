@@ -51,7 +51,8 @@ pub(crate) struct Reverse {
 
 impl Reverse {
     pub(crate) async fn run(self) -> Result<()> {
-        // A state read returns only once payout has stored all that was accepted, so the log has it.
+        // A state read returns only once payout has stored all that was accepted, so the log has
+        // it.
         let now = super::rules::current(&self.connection, &self.world)
             .await?
             .now();
@@ -122,7 +123,13 @@ impl Reverse {
             let data = json!({ "of": of, "reason": self.reason });
             write_line(
                 &mut events,
-                &json!({ "id": id, "world": self.world, "type": "reversal.ordered", "at": at, "data": data }),
+                &json!({
+                    "id": id,
+                    "world": self.world,
+                    "type": "reversal.ordered",
+                    "at": at,
+                    "data": data,
+                }),
             );
         }
         let gateway = self.connection.gateway()?;

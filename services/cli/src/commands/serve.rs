@@ -23,20 +23,24 @@ const DEFAULT_CONSOLE_LISTEN: &str = "127.0.0.1:7481";
 /// Run one service against given servers. A second instance of any is a hot standby
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  tollgate serve payout --nats-url nats://127.0.0.1:4222 --partitions 0,1"
+    after_help = "Example:\n  tollgate serve payout --nats-url nats://127.0.0.1:4222 \
+        --partitions 0,1"
 )]
 pub(crate) struct Serve {
     name: ServiceName,
-    /// The partitions to serve, which are created if they are new [default: all, and any added later]
+    /// The partitions to serve, which are created if they are new [default: all, and any added
+    /// later]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     partitions: Vec<Partition>,
-    /// Where to serve HTTP, with /healthz, /readyz and /metrics [default: 127.0.0.1:7480 for the gateway, 127.0.0.1:7481 for the console, or else nowhere]
+    /// Where to serve HTTP, with /healthz, /readyz and /metrics [default: 127.0.0.1:7480 for the
+    /// gateway, 127.0.0.1:7481 for the console, or else nowhere]
     #[arg(long, value_name = "ADDR", value_parser = arguments::address)]
     listen: Option<SocketAddr>,
     /// For the gateway: a console whose pages it should serve too, under /console
     #[arg(long, value_name = "HOST:PORT")]
     console_at: Option<Authority>,
-    /// For the gateway: how many of a partition's events may wait to be paid before senders are made to wait
+    /// For the gateway: how many of a partition's events may wait to be paid before senders are
+    /// made to wait
     #[arg(long, value_name = "N", default_value_t = tollgate_gateway::MAX_UNPAID)]
     max_unpaid: u64,
     #[command(flatten)]
@@ -127,8 +131,9 @@ impl Serve {
                 let listener = bind(self.listen.unwrap_or(DEFAULT_CONSOLE_LISTEN.parse()?)).await?;
                 tracing::info!("listening on http://{}", listener.local_addr()?);
                 let router = console.router().merge(health::router(&broker, false));
+                let serving = axum::serve(listener, router).into_future();
                 tokio::select! {
-                    served = until(stop_requested, axum::serve(listener, router).into_future()) => served,
+                    served = until(stop_requested, serving) => served,
                     halt = console.follow_keys() => Err(halt.into()),
                 }
             }

@@ -21,14 +21,25 @@ pub(super) const MAX_DAYS: i64 = 3660;
 /// Play a seeded population against the gateway, or write its events to a file
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  tollgate sims --players 60 --days 2 --seed 7 --out - | tollgate eval - --state"
+    after_help = "Example:\n  tollgate sims --players 60 --days 2 --seed 7 --out - | tollgate \
+        eval - --state"
 )]
 pub(crate) struct Sims {
     /// How many sims there are
-    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=MAX_PLAYERS))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 60,
+        value_parser = clap::value_parser!(u32).range(1..=MAX_PLAYERS),
+    )]
     players: u32,
     /// How long they play, by the world's clock
-    #[arg(long, value_name = "D", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..=MAX_DAYS))]
+    #[arg(
+        long,
+        value_name = "D",
+        default_value_t = 2,
+        value_parser = clap::value_parser!(u32).range(1..=MAX_DAYS),
+    )]
     days: u32,
     /// Any text or number. The same one gives the same events
     #[arg(
@@ -126,7 +137,14 @@ impl Sims {
         } = report;
         if self.json {
             let world = &self.world;
-            let report = json!({ "world": world, "events": events, "lines": lines, "faucets": faucets, "sinks": sinks, "results": results });
+            let report = json!({
+                "world": world,
+                "events": events,
+                "lines": lines,
+                "faucets": faucets,
+                "sinks": sinks,
+                "results": results,
+            });
             return Ok(output::json(&report)?);
         }
         let rows = lines

@@ -4,7 +4,8 @@ use tollgate_events::{Id, diagnose::printable};
 
 use crate::{connection::Connection, output, signals};
 
-/// Print a world's derived events as they happen. It resumes by itself, with no gap, if the gateway restarts
+/// Print a world's derived events as they happen. It resumes by itself, with no gap, if the gateway
+/// restarts
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tollgate tail --world main --player ash --type 'payout.*'")]
 pub(crate) struct Tail {

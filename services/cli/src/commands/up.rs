@@ -16,10 +16,20 @@ pub(crate) struct Up {
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// The gateway's address; port 0 takes a free one
-    #[arg(long, value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = arguments::address)]
+    #[arg(
+        long,
+        value_name = "ADDR",
+        default_value = DEFAULT_LISTEN,
+        value_parser = arguments::address,
+    )]
     listen: SocketAddr,
     /// How many partitions to spread new worlds over
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=32))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 1,
+        value_parser = clap::value_parser!(u16).range(1..=32),
+    )]
     partitions: u16,
 }
 
@@ -48,8 +58,9 @@ async fn keep_running(stack: &mut Stack) -> Result<()> {
     let settings = stack.start().await?;
     if !stack.nats_syncs_each_commit() {
         output::note(format_args!(
-            "nats-server {} cannot fsync each commit, so a power cut can lose the last two minutes of accepted \
-             events. A crash of any process loses none. Version 2.10 or later closes that gap.",
+            "nats-server {} cannot fsync each commit, so a power cut can lose the last two \
+             minutes of accepted events. A crash of any process loses none. Version 2.10 or later \
+             closes that gap.",
             stack.nats_version()
         ));
     }

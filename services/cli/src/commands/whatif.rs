@@ -8,9 +8,11 @@ use tollgate_events::{Amount, Id, Timestamp, diagnose::printable, to_json};
 
 use crate::{arguments, connection::Connection, output, progress};
 
-const CAVEAT: &str = "Players' actions are held fixed: this is what the same events would have paid, not how players would have reacted.";
+const CAVEAT: &str = "Players' actions are held fixed: this is what the same events would have \
+    paid, not how players would have reacted.";
 
-/// Replay a world's history under other rules, and set the results beside the real ones. It writes nothing
+/// Replay a world's history under other rules, and set the results beside the real ones. It writes
+/// nothing
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tollgate whatif --world demo --rules rules.toml
@@ -46,9 +48,13 @@ impl Whatif {
             let actual = &summaries[0];
             let variants = &summaries[1..];
             let paid_whatif = variants[0].paid;
-            return Ok(output::json(
-                &json!({ "paid_actual": actual.paid, "paid_whatif": paid_whatif, "actual": actual, "whatif": variants, "note": CAVEAT }),
-            )?);
+            return Ok(output::json(&json!({
+                "paid_actual": actual.paid,
+                "paid_whatif": paid_whatif,
+                "actual": actual,
+                "whatif": variants,
+                "note": CAVEAT,
+            }))?);
         }
         output::table(
             [""].into_iter()

@@ -11,7 +11,8 @@ const MAX_ROWS: usize = 12;
 pub(super) fn draw(chart: &Chart) -> Markup {
     let labels = &chart.axis.labels;
     let most = chart.values().max().unwrap_or_default();
-    // Where each label has a value in one series only, as most accounts do, empty bars are left out.
+    // Where each label has a value in one series only, as most accounts do, empty bars are left
+    // out.
     let is_sparse = (0..labels.len()).all(|index| {
         chart
             .series
@@ -29,7 +30,10 @@ pub(super) fn draw(chart: &Chart) -> Markup {
                         @let value = series.values[index];
                         @if value != Amount::ZERO || !is_sparse || chart.series.len() == 1 {
                             dd class=(series.tone) {
-                                svg aria-hidden="true" { rect width=(svg_percent(share(value, most))) height="100%" rx="3" {} }
+                                svg aria-hidden="true" {
+                                    rect width=(svg_percent(share(value, most))) height="100%"
+                                        rx="3" {}
+                                }
                                 span.unseen { (series.name) " " }
                                 (rounded_beside(value, most))
                             }
@@ -38,6 +42,8 @@ pub(super) fn draw(chart: &Chart) -> Markup {
                 }
             }
         }
-        @if labels.len() > MAX_ROWS { p.axis-title { "The CSV has " (count((labels.len() - MAX_ROWS) as u64)) " more." } }
+        @if labels.len() > MAX_ROWS {
+            p.axis-title { "The CSV has " (count((labels.len() - MAX_ROWS) as u64)) " more." }
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! Charts as inline SVG. Positions are percentages and text keeps its size, so one drawing fits every width.
+//! Charts as inline SVG. Positions are percentages and text keeps its size, so one drawing fits
+//! every width.
 
 mod bars;
 mod data;
@@ -37,11 +38,17 @@ impl Chart<'_> {
                     figcaption {
                         span.unit { (self.unit) }
                         @if self.series.len() > 1 {
-                            @for series in &self.series { span class={ "key " (series.tone) } { (series.name) } }
+                            @for series in &self.series {
+                                span class={ "key " (series.tone) } { (series.name) }
+                            }
                         }
                         @if !self.axis.marks.is_empty() { span.key.rule { "Rules changed" } }
                     }
-                    @if self.shape == Shape::Bars { (bars::draw(self)) } @else { (plot::draw(self)) }
+                    @if self.shape == Shape::Bars {
+                        (bars::draw(self))
+                    } @else {
+                        (plot::draw(self))
+                    }
                 }
             }
         };

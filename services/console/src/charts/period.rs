@@ -1,4 +1,5 @@
-//! The stretch of a world's history that a chart shows, cut into buckets on the world's own calendar.
+//! The stretch of a world's history that a chart shows, cut into buckets on the world's own
+//! calendar.
 
 use std::time::SystemTime;
 
@@ -12,7 +13,8 @@ use crate::{
     db::epoch, error::PageError, params::Params, request::PageRequest, widgets::select_field,
 };
 
-/// Each period's name, label and days. They count back from the world's latest activity, since a `manual` world's clock need not be near the real time.
+/// Each period's name, label and days. They count back from the world's latest activity, since a
+/// `manual` world's clock need not be near the real time.
 const PRESETS: [(&str, &str, Option<i32>); 5] = [
     ("24h", "Last 24 hours", Some(1)),
     ("7d", "Last 7 days", Some(7)),
@@ -160,7 +162,8 @@ impl Period {
             )
             .await?;
         let sql = "SELECT version, extract(epoch FROM published_at) AS at, note FROM rule_books
-                   WHERE world = $1 AND version > 1 AND published_at >= $2 AND published_at < $3 ORDER BY version";
+            WHERE world = $1 AND version > 1 AND published_at >= $2 AND published_at < $3
+            ORDER BY version";
         let publications: Vec<Publication> = db.rows(sql, &[&world, &start, &end]).await?;
         let first = buckets.first().map_or("", |bucket| &bucket.label);
         let axis = Axis {
@@ -192,7 +195,8 @@ impl Period {
         Ok(period)
     }
 
-    /// The buckets' starts, for Postgres's `width_bucket`. It numbers them from 1, and gives 0 for a time before them all.
+    /// The buckets' starts, for Postgres's `width_bucket`. It numbers them from 1, and gives 0 for
+    /// a time before them all.
     pub(crate) fn starts(&self) -> Vec<SystemTime> {
         self.buckets
             .iter()

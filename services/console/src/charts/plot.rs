@@ -34,11 +34,13 @@ pub(super) fn draw(chart: &Chart) -> Markup {
             svg role="group" aria-label={ (chart.title) ". The CSV link has its figures." } {
                 g aria-hidden="true" {
                     @for (depth, label) in scale.ticks() {
-                        line.rule-line.zero[label == "0"] x2="100%" y1=(svg_percent(depth)) y2=(svg_percent(depth)) {}
+                        line.rule-line.zero[label == "0"] x2="100%" y1=(svg_percent(depth))
+                            y2=(svg_percent(depth)) {}
                         text.y x="-8" y=(svg_percent(depth)) dy="4" { (label) }
                     }
                     @for (nth, (index, tick)) in ticks.into_iter().enumerate() {
-                        text.x.odd[nth % 2 == 1 && are_crowded] x=(x(index as f64 + 0.5)) y="100%" dy="18" { (tick) }
+                        text.x.odd[nth % 2 == 1 && are_crowded] x=(x(index as f64 + 0.5)) y="100%"
+                            dy="18" { (tick) }
                     }
                     @for (nth, series) in chart.series.iter().enumerate() {
                         @if as_lines { (line(series, &scale, chart.series.len() == 1)) }
@@ -48,7 +50,9 @@ pub(super) fn draw(chart: &Chart) -> Markup {
                         rect.hover x=(x(index as f64)) width=(x(1.0)) height="100%" {
                             title {
                                 (label)
-                                @for series in &chart.series { "\n" (series.name) ": " (rounded_text(series.values[index])) }
+                                @for series in &chart.series {
+                                    "\n" (series.name) ": " (rounded_text(series.values[index]))
+                                }
                             }
                         }
                     }
@@ -66,7 +70,8 @@ pub(super) fn draw(chart: &Chart) -> Markup {
     }
 }
 
-/// The ticks that there is room for, each with its bucket, and whether a phone must leave every other one out.
+/// The ticks that there is room for, each with its bucket, and whether a phone must leave every
+/// other one out.
 fn ticks(all: &[String]) -> (Vec<(usize, &String)>, bool) {
     let mut ticks: Vec<_> = all.iter().enumerate().collect();
     ticks.dedup_by_key(|(_, tick)| *tick);
@@ -99,8 +104,11 @@ fn line(series: &Series, scale: &Scale, is_alone: bool) -> Markup {
     let buckets = series.values.len();
     let zero = scale.depth(0.0);
     html! {
-        svg class={ "line " (series.tone) } viewBox={ "0 0 " (buckets) " 1" } preserveAspectRatio="none" {
-            @if is_alone { polygon points=(format!("0.5,{zero:.4} {points} {}.5,{zero:.4}", buckets - 1)) {} }
+        svg class={ "line " (series.tone) } viewBox={ "0 0 " (buckets) " 1" }
+            preserveAspectRatio="none" {
+            @if is_alone {
+                polygon points=(format!("0.5,{zero:.4} {points} {}.5,{zero:.4}", buckets - 1)) {}
+            }
             polyline points=(points) {}
         }
     }
@@ -119,7 +127,8 @@ fn columns(series: &Series, scale: &Scale, nth: usize, series_count: usize) -> M
                 @let left = index as f64 + (1.0 - filled) / 2.0 + nth as f64 * width;
                 @let depth = scale.depth(float(*value));
                 rect x=(svg_percent(left / buckets)) width=(svg_percent(width * 0.92 / buckets))
-                    y=(svg_percent(depth.min(zero))) height=(svg_percent((depth - zero).abs())) rx="2" {}
+                    y=(svg_percent(depth.min(zero))) height=(svg_percent((depth - zero).abs()))
+                        rx="2" {}
             }
         }
     }

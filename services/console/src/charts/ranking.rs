@@ -6,7 +6,8 @@ use tollgate_events::{Amount, Map};
 
 use super::data::Axis;
 
-/// The axis of a wealth chart. With fewer than ten players, each has a tenth of their own and the empty tenths are left off.
+/// The axis of a wealth chart. With fewer than ten players, each has a tenth of their own and the
+/// empty tenths are left off.
 pub(crate) fn tenths_axis(players: usize) -> Axis {
     let title = if players < 10 {
         "Players, the poorest first"

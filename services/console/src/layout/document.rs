@@ -14,11 +14,17 @@ pub(crate) fn plain_page(title: &str, body: Markup) -> Html<String> {
 }
 
 pub(crate) fn sign_out() -> Markup {
-    html! { form method="post" action="/console/-/sign-out" { button #sign-out.quiet { "Sign out" } } }
+    html! {
+        form method="post" action="/console/-/sign-out" { button #sign-out.quiet { "Sign out" } }
+    }
 }
 
 pub(super) fn brand() -> Markup {
-    html! { a.brand href="/console" { img src=(assets::url("icon.svg")) alt="" width="26" height="26"; "Tollgate" } }
+    html! {
+        a.brand href="/console" {
+            img src=(assets::url("icon.svg")) alt="" width="26" height="26"; "Tollgate"
+        }
+    }
 }
 
 pub(super) fn document(title: &str, content: Markup) -> Html<String> {

@@ -29,7 +29,11 @@ fn sign_in_form(why: &Markup, return_to: Option<&str>) -> Markup {
         p { (why) }
         form.stack method="post" action=(SIGN_IN_PATH) {
             input type="hidden" name="next" value=[return_to];
-            label { span { "Token" } input #token type="password" name="token" required autofocus autocomplete="current-password"; }
+            label {
+                span { "Token" }
+                input #token type="password" name="token" required autofocus
+                    autocomplete="current-password";
+            }
             button.primary { "Sign in" }
         }
         p.muted { "Or run " code { "tollgate console" } " for a link that signs you in." }

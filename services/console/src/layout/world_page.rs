@@ -95,10 +95,13 @@ fn world_page(
         div.shell {
             header.side {
                 (brand())
-                a.world href="/console?all=1" title="Choose another world" { small { "World" } bdi { (request.world.id) } }
+                a.world href="/console?all=1" title="Choose another world" {
+                    small { "World" } bdi { (request.world.id) }
+                }
                 nav aria-label="Pages" {
                     @for (page, name, icon) in entries {
-                        a href=(request.url(page)) aria-current=[(*page == section).then_some("page")] {
+                        a href=(request.url(page))
+                            aria-current=[(*page == section).then_some("page")] {
                             svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(icon) {} }
                             (name)
                         }
@@ -108,12 +111,16 @@ fn world_page(
             div.top {
                 form role="search" action=(request.url("/players")) {
                     input #search type="search" name="q" required aria-keyshortcuts="/"
-                        aria-label="Find a player or an action" placeholder="Find a player or an action"
+                        aria-label="Find a player or an action"
+                            placeholder="Find a player or an action"
                         value=[request.params.get("q")];
                 }
                 span.viewer { (request.key.name) " · " (request.key.role) }
-                button #theme.quiet type="button" aria-label="Switch between light and dark" title="Light or dark" {
-                    svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d="M20 14A8.5 8.5 0 1 1 10 4a7 7 0 0 0 10 10" {} }
+                button #theme.quiet type="button" aria-label="Switch between light and dark"
+                    title="Light or dark" {
+                    svg.icon viewBox="0 0 24 24" aria-hidden="true" {
+                        path d="M20 14A8.5 8.5 0 1 1 10 4a7 7 0 0 0 10 10" {}
+                    }
                 }
                 (sign_out())
             }

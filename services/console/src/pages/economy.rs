@@ -73,7 +73,14 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         form.filters {
             (period::filter_fields(&request.params))
             (sims_filter(&request.params))
-            @if currencies.len() > 1 { (select_field("Currency", "currency", data.currency, currencies.iter().map(|id| (id, id)))) }
+            @if currencies.len() > 1 {
+                (select_field(
+                    "Currency",
+                    "currency",
+                    data.currency,
+                    currencies.iter().map(|id| (id, id)),
+                ))
+            }
             button { "Apply" }
         }
         (data.tiles())
@@ -123,7 +130,8 @@ impl<'a> EconomyData<'a> {
         let flows: Vec<Flow> = db.rows(include_str!("sql/flows.sql"), bucketed).await?;
         income.retain(|row| row.bucket > 0);
         let sql = "SELECT reason, sum(actions) AS actions, sum(base) AS base FROM gated
-                   WHERE (world, currency) = ($1, $2) AND quarter >= $3 AND quarter < $4 AND ($5 OR NOT sim) GROUP BY 1";
+            WHERE (world, currency) = ($1, $2) AND quarter >= $3 AND quarter < $4
+            AND ($5 OR NOT sim) GROUP BY 1";
         let gated = db
             .rows(sql, &[&world, &currency, &period.start(), &end, &sims])
             .await?;
@@ -151,13 +159,32 @@ impl<'a> EconomyData<'a> {
         let wallets = &self.wallets.balances;
         html! {
             dl.tiles {
-                (tile("supply", "Money supply", rounded(supply), html! { (signed(faucets - sinks, rounded)) " in the period" }))
+                (tile(
+                    "supply",
+                    "Money supply",
+                    rounded(supply),
+                    html! { (signed(faucets - sinks, rounded)) " in the period" },
+                ))
                 (tile("faucets", "Faucets", rounded(faucets), html! { (self.currency) " created" }))
                 (tile("sinks", "Sinks", rounded(sinks), html! {
-                    @if sinks <= faucets { (percent(share(sinks, faucets))) " of the faucets" } @else { "more than the faucets" }
+                    @if sinks <= faucets {
+                        (percent(share(sinks, faucets))) " of the faucets"
+                    } @else {
+                        "more than the faucets"
+                    }
                 }))
-                (tile("actions", "Paid actions", count(actions), html! { (count(stopped)) " stopped at the gate" }))
-                (tile("players", "Players", count(wallets.len() as u64), format!("Gini {:.2}", gini(wallets.clone()))))
+                (tile(
+                    "actions",
+                    "Paid actions",
+                    count(actions),
+                    html! { (count(stopped)) " stopped at the gate" },
+                ))
+                (tile(
+                    "players",
+                    "Players",
+                    count(wallets.len() as u64),
+                    format!("Gini {:.2}", gini(wallets.clone())),
+                ))
             }
         }
     }
@@ -317,8 +344,9 @@ impl<'a> EconomyData<'a> {
             ("Location hoarding", damped(|row| row.hoarding)),
             ("Earning caps", damped(|row| row.cut)),
         ];
-        let note = "For the gate, the base pay of the actions that it stopped. For a damper, how much more would have been \
-                    paid with that one alone turned off, so they do not add up.";
+        let note = "For the gate, the base pay of the actions that it stopped. For a damper, \
+            how much more would have been paid with that one alone turned off, \
+            so they do not add up.";
         let series = vec![Series::new(
             "Saved",
             "accent",

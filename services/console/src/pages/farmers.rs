@@ -103,7 +103,8 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
             suspects.iter().map(row),
         )
     });
-    let note = "The signs are working while idle, on a block that a player placed, or on a block that had just paid.";
+    let note = "The signs are working while idle, on a block that a player placed, \
+        or on a block that had just paid.";
     let body = html! {
         form.filters { (sims_filter(&request.params)) button { "Apply" } }
         div #suspects { (card_with("Suspects", note, csv, html! { (list) (pager) })) }

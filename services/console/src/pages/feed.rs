@@ -41,13 +41,23 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         "Nothing yet",
         "Events show here a moment after a game sends them.",
     );
-    let list = html! { div #feed data-refresh="2000" { (table([ExtraText("Time"), Text("Player"), Text("Event"), Number("Net")], rows, when_empty)) } };
+    let list = html! {
+        div #feed data-refresh="2000" {
+            (table(
+                [ExtraText("Time"), Text("Player"), Text("Event"), Number("Net")],
+                rows,
+                when_empty,
+            ))
+        }
+    };
     let pause = html! { button #pause type="button" aria-pressed="false" { "Pause" } };
     let body = html! {
         form.filters { (sims_filter(&request.params)) button { "Apply" } }
         (card_with("Latest", "", pause, list))
     };
-    let lead = html! { "Up to 40 results of the last 40 events from players and sims, renewed every two seconds." };
+    let lead = html! {
+        "Up to 40 results of the last 40 events from players and sims, renewed every two seconds."
+    };
     render(
         request,
         Page {
@@ -78,7 +88,9 @@ impl FeedEvent {
             ),
             "request.refused" => (
                 "Refused".into(),
-                html! { (badge("bad", humanize(text("reason")))) " " small { bdi { (text("message")) } } },
+                html! {
+                    (badge("bad", humanize(text("reason")))) " " small { bdi { (text("message")) } }
+                },
             ),
             other => (humanize(other), event_fields(&self.data)),
         }

@@ -97,20 +97,45 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
     let body = html! {
         div #health data-refresh="3000" {
             dl.tiles {
-                (tile("well", "Services running", format!("{well} of {}", names.len()), format!("on partition {partition}")))
+                (tile(
+                    "well",
+                    "Services running",
+                    format!("{well} of {}", names.len()),
+                    format!("on partition {partition}"),
+                ))
                 @match &stored {
-                    Ok(stored) => (tile("stored", "Events stored", count(*stored), "in the partition's input log")),
+                    Ok(stored) => (tile(
+                        "stored",
+                        "Events stored",
+                        count(*stored),
+                        "in the partition's input log",
+                    )),
                     Err(error) => (tile("stored", "Events stored", "Unknown", error.to_string())),
                 }
                 @if let Some(delay) = &delay {
-                    (tile("delay", "Delay to SQL", html! { (rounded(delay.lag_s)) " s" }, "of the latest event"))
+                    (tile(
+                        "delay",
+                        "Delay to SQL",
+                        html! { (rounded(delay.lag_s)) " s" },
+                        "of the latest event",
+                    ))
                 }
                 @match audits.first() {
-                    Some(audit) => (tile("audit", "Last audit", if audit.mismatches == 0 { "Clean" } else { "Mismatches" }, &audit.ended_at)),
+                    Some(audit) => (tile(
+                        "audit",
+                        "Last audit",
+                        if audit.mismatches == 0 { "Clean" } else { "Mismatches" },
+                        &audit.ended_at,
+                    )),
                     None => (tile("audit", "Last audit", "None", "has been recorded")),
                 }
             }
-            (card_with("Services", "Lag is how many stored events a service has yet to answer.", html! {}, services))
+            (card_with(
+                "Services",
+                "Lag is how many stored events a service has yet to answer.",
+                html! {},
+                services,
+            ))
             (card("Audits", audit_list(&request, &audits)))
         }
     };
@@ -152,7 +177,10 @@ fn audit_list(request: &PageRequest, audits: &[Audit]) -> Markup {
             result,
         ]
     });
-    let advice = html! { code { "tollgate audit" } " replays the logs, checks SQL against them, and leaves its result here." };
+    let advice = html! {
+        code { "tollgate audit" }
+        " replays the logs, checks SQL against them, and leaves its result here."
+    };
     table(
         [
             Text("Ended"),

@@ -17,16 +17,20 @@ use crate::{
     },
 };
 
-/// Each of these queries gives `player`, `score` and `standing` for the world `$1` and the currency, profession or skill `$2`.
-const WEALTH: &str = "SELECT player, coalesce(balance, 0) AS score, NULL AS standing, name, sim FROM players
-                      LEFT JOIN balances ON (owner, balances.world, kind, currency) = (player, $1, 'player', $2)
-                      WHERE players.world = $1";
-const PROFESSION: &str = "SELECT player, xp AS score, coalesce(rank, (SELECT rank FROM ranks WHERE (world, place) = ($1, 1))) AS standing,
-                                 name, sim
-                          FROM jobs JOIN players USING (world, player) WHERE (world, profession) = ($1, $2)";
-const SKILL: &str = "SELECT player, xp AS score, 'level ' || greatest(level, (SELECT first_level FROM worlds WHERE world = $1)) AS standing,
-                            name, sim
-                     FROM skills JOIN players USING (world, player) WHERE (world, skill) = ($1, $2)";
+/// Each of these queries gives `player`, `score` and `standing` for the world `$1` and the
+/// currency, profession or skill `$2`.
+const WEALTH: &str = "SELECT player, coalesce(balance, 0) AS score, NULL AS standing, name, sim
+    FROM players
+    LEFT JOIN balances ON (owner, balances.world, kind, currency) = (player, $1, 'player', $2)
+    WHERE players.world = $1";
+const PROFESSION: &str = "SELECT player, xp AS score,
+    coalesce(rank, (SELECT rank FROM ranks WHERE (world, place) = ($1, 1))) AS standing,
+    name, sim
+    FROM jobs JOIN players USING (world, player) WHERE (world, profession) = ($1, $2)";
+const SKILL: &str = "SELECT player, xp AS score,
+    'level ' || greatest(level, (SELECT first_level FROM worlds WHERE world = $1)) AS standing,
+    name, sim
+    FROM skills JOIN players USING (world, player) WHERE (world, skill) = ($1, $2)";
 
 #[derive(Deserialize)]
 struct Board {
@@ -45,7 +49,8 @@ struct BoardEntry {
 pub(crate) async fn page(request: PageRequest) -> PageResult {
     let world = request.world.id.as_str();
     let board = request.params.get("board").unwrap_or("wealth");
-    let sql = "SELECT section, name FROM entries WHERE world = $1 AND section IN ('professions', 'skills') ORDER BY section, place";
+    let sql = "SELECT section, name FROM entries WHERE world = $1
+        AND section IN ('professions', 'skills') ORDER BY section, place";
     let boards: Vec<Board> = request.db.rows(sql, &[&world]).await?;
     let is_listed = boards.iter().any(|subject| subject.key() == board);
     let (source, subject, title, unit) = match board.split_once(':') {
@@ -86,8 +91,16 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
     let ranked = || (pagination.offset + 1..).zip(&entries);
     let best = entries.first().map(|entry| entry.score).unwrap_or_default();
     let rows = ranked().map(|(rank, entry)| {
-        let who = html! { (entry.who.link(&request)) @if let Some(standing) = &entry.standing { " " small { (humanize(standing)) } } };
-        [cell(rank), who, meter("accent", share(entry.score, best)), rounded_beside(entry.score, best)]
+        let who = html! {
+            (entry.who.link(&request))
+            @if let Some(standing) = &entry.standing { " " small { (humanize(standing)) } }
+        };
+        [
+            cell(rank),
+            who,
+            meter("accent", share(entry.score, best)),
+            rounded_beside(entry.score, best),
+        ]
     });
     let when_empty = empty_state(
         "Nobody is on this board",
@@ -117,7 +130,11 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
                     option value="wealth" { "Wealth" }
                     @for group in boards.chunk_by(|one, next| one.section == next.section) {
                         optgroup label=(humanize(&group[0].section)) {
-                            @for subject in group { option value=(subject.key()) selected[subject.key() == board] { (humanize(&subject.name)) } }
+                            @for subject in group {
+                                option value=(subject.key()) selected[subject.key() == board] {
+                                    (humanize(&subject.name))
+                                }
+                            }
                         }
                     }
                 }

@@ -85,11 +85,23 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         when_empty,
     );
     let body = html! {
-        @if is_event { p.notice { "An event has this id too. " a href=(request.url_of("actions", search)) { "Open its receipt" } } }
-        (card(if search.is_empty() { "Seen most recently" } else { "Matches" }, html! { (list) (pager) }))
+        @if is_event {
+            p.notice {
+                "An event has this id too. " a href=(request.url_of("actions", search))
+                { "Open its receipt" }
+            }
+        }
+        (card(
+            if search.is_empty() { "Seen most recently" } else { "Matches" },
+            html! { (list) (pager) },
+        ))
     };
     let lead = html! {
-        @if search.is_empty() { "Search above by name or id." } @else { "Names and ids that match “" bdi { (search) } "”." }
+        @if search.is_empty() {
+            "Search above by name or id."
+        } @else {
+            "Names and ids that match “" bdi { (search) } "”."
+        }
     };
     render(
         request,

@@ -72,20 +72,29 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         form.filters action="#values" {
             (version_field(&request, "Version", "version", version, 1))
             (select_field("Authority", "authority", authority, authorities))
-            label { span { "Key holds" } input type="search" name="key" value=(search) placeholder="tax"; }
+            label {
+                span { "Key holds" }
+                input type="search" name="key" value=(search) placeholder="tax";
+            }
             button { "Apply" }
         }
         nav.tabs aria-label="Tables" {
             @for (index, (name, entries)) in sections.iter().enumerate() {
-                a href={ (params.with(&[("table", name), ("values", "")])) "#values" } aria-current=[(index == open).then_some("true")] {
+                a href={ (params.with(&[("table", name), ("values", "")])) "#values" }
+                    aria-current=[(index == open).then_some("true")] {
                     (humanize(name)) " " small { (count(entries.len() as u64)) }
                 }
             }
         }
-        (table([Text("Key"), Text("Value"), Number("Authority")], rows, empty_state("No value matches", "Try a shorter key, or any authority.")))
+        (table(
+            [Text("Key"), Text("Value"), Number("Authority")],
+            rows,
+            empty_state("No value matches", "Try a shorter key, or any authority."),
+        ))
         (pager)
     };
-    let note = "A house value is only Tollgate's default. One that your overlay set is official, as it is your design.";
+    let note = "A house value is only Tollgate's default. One that your overlay set is official, \
+        as it is your design.";
     let body = html! {
         (history(&request).await?)
         div #values.book { (card_with(&format!("Version {version}"), note, html! {}, values)) }
@@ -121,8 +130,20 @@ pub(crate) async fn changes(request: PageRequest) -> PageResult {
     };
     let changes = book(from).await?.changes_to(&book(to).await?);
     let rows = changes.iter().map(|change| {
-        let before = html! { @if let Some(from) = &change.from { del { (value(from)) } } @else { (badge("good", "added")) } };
-        let after = html! { @if let Some(to) = &change.to { ins { (value(to)) } } @else { (badge("bad", "removed")) } };
+        let before = html! {
+            @if let Some(from) = &change.from {
+                del { (value(from)) }
+            } @else {
+                (badge("good", "added"))
+            }
+        };
+        let after = html! {
+            @if let Some(to) = &change.to {
+                ins { (value(to)) }
+            } @else {
+                (badge("bad", "removed"))
+            }
+        };
         [key(&change.key), before, after]
     });
     let before = version_name(from);
@@ -155,7 +176,8 @@ pub(crate) async fn changes(request: PageRequest) -> PageResult {
 
 async fn history(request: &PageRequest) -> Result<Markup, PageError> {
     let pagination = Pagination::of(&request.params, "versions", VERSIONS_PER_PAGE)?;
-    let sql = "SELECT version, published_at, note FROM rule_books WHERE world = $1 ORDER BY version DESC LIMIT $2 OFFSET $3";
+    let sql = "SELECT version, published_at, note FROM rule_books WHERE world = $1
+        ORDER BY version DESC LIMIT $2 OFFSET $3";
     let mut versions: Vec<Version> = request
         .db
         .rows(
@@ -171,11 +193,19 @@ async fn history(request: &PageRequest) -> Result<Markup, PageError> {
     let rows = versions.iter().map(|Version { version, published_at, note }| {
         [
             html! {
-                a href=(request.url(&format!("/rules?version={version}"))) { (version_name(*version)) }
+                a href=(request.url(&format!("/rules?version={version}"))) {
+                    (version_name(*version))
+                }
                 @if *version == request.world.rules_version { " " (badge("good", "in force")) }
             },
             cell(published_at),
-            html! { @if let Some(note) = note { bdi { (note) } } @else if *version == 1 { span.muted { "The world's first book" } } },
+            html! {
+                @if let Some(note) = note {
+                    bdi { (note) }
+                } @else if *version == 1 {
+                    span.muted { "The world's first book" }
+                }
+            },
             html! { a href=(request.url(&format!("/rules/changes?to={version}"))) { "Changes" } },
         ]
     });
@@ -229,5 +259,8 @@ fn authority_badge(entry: &Entry) -> Markup {
         Authority::Observed | Authority::Derived | Authority::Partial => "warn",
         Authority::Unknown | Authority::House => "",
     };
-    html! { (badge(tone, humanize(entry.authority.as_str()))) @if entry.overlaid { small.under { "by overlay" } } }
+    html! {
+        (badge(tone, humanize(entry.authority.as_str())))
+        @if entry.overlaid { small.under { "by overlay" } }
+    }
 }

@@ -39,7 +39,8 @@ pub(crate) async fn submit(
 ) -> PageResult {
     let form = Params::of_form(body).await?;
     let viewer = Viewer::of_token(&console, form.get("token").unwrap_or_default()).await;
-    // A failure is always an HTML page, whatever `Accept` says, so that the form keeps `next` for a second try.
+    // A failure is always an HTML page, whatever `Accept` says, so that the form keeps `next` for a
+    // second try.
     Ok(viewer.map_or_else(
         |error: PageError| error_page(&error, form.get("next")),
         |viewer| start_session(&viewer, &form, &headers),

@@ -38,8 +38,10 @@ pub(crate) async fn page(
     let params = Params::parse(query.unwrap_or_default().as_bytes())?;
     let pagination = Pagination::of(&params, "page", WORLDS_PER_PAGE)?;
     let listed = Vec::from_iter(key.worlds.iter().map(|world| world.as_str()));
-    let sql = "SELECT world, clock, day, coalesce(inputs, 0) AS inputs FROM worlds LEFT JOIN latest USING (world)
-               WHERE $1 OR world = ANY ($2) OR starts_with(world, $3) ORDER BY inputs DESC, world LIMIT $4 OFFSET $5";
+    let sql = "SELECT world, clock, day, coalesce(inputs, 0) AS inputs FROM worlds
+        LEFT JOIN latest USING (world)
+        WHERE $1 OR world = ANY ($2) OR starts_with(world, $3)
+        ORDER BY inputs DESC, world LIMIT $4 OFFSET $5";
     let db = console.pool.acquire().await?;
     let prefix = key.create_prefix.as_deref();
     let mut worlds: Vec<WorldRow> = db
@@ -62,13 +64,22 @@ pub(crate) async fn page(
     let body = html! {
         header { h1 { "Worlds" } (layout::sign_out()) }
         @if worlds.is_empty() {
-            (empty_state("No worlds yet", html! { "A world shows here once it has had its " code { "world.created" } " event, if this key is for it." }))
+            (empty_state(
+                "No worlds yet",
+                html! {
+                    "A world shows here once it has had its " code { "world.created" }
+                    " event, if this key is for it."
+                },
+            ))
         }
         ul.worlds {
             @for world in &worlds {
                 li { a href=(url(world)) {
                     bdi { (world.world) }
-                    small { "Day " (world.day) " · " (world.clock) " clock · " (count(world.inputs)) @if world.inputs == 1 { " event" } @else { " events" } }
+                    small {
+                        "Day " (world.day) " · " (world.clock) " clock · " (count(world.inputs))
+                        @if world.inputs == 1 { " event" } @else { " events" }
+                    }
                 } }
             }
         }

@@ -31,7 +31,8 @@ pub(crate) fn empty_state(what: &str, advice: impl Render) -> Markup {
     html! { div.empty { strong { (what) } p { (advice) } } }
 }
 
-/// A bar that is filled to `share`, from 0 to 1. Screen readers skip it, so the figure must stand beside it as text.
+/// A bar that is filled to `share`, from 0 to 1. Screen readers skip it, so the figure must stand
+/// beside it as text.
 pub(crate) fn meter(tone: &str, share: f64) -> Markup {
     html! {
         svg class={ "meter " (tone) } aria-hidden="true" {
@@ -61,7 +62,9 @@ pub(crate) fn event_fields(data: &Value) -> Markup {
     };
     html! {
         span.fields {
-            @for (name, value) in data.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
+            @for (name, value) in data.as_object().into_iter().flatten().filter(
+                |(_, value)| !value.is_null()
+            ) {
                 span { small { (name) } " " bdi { (brief(value)) } } " "
             }
         }

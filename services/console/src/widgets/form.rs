@@ -15,7 +15,9 @@ pub(crate) fn select_field<V: AsRef<str>>(
         label {
             span { (label) }
             select name=(name) {
-                @for (value, shown) in options { option value=(value.as_ref()) selected[value.as_ref() == chosen] { (shown) } }
+                @for (value, shown) in options {
+                    option value=(value.as_ref()) selected[value.as_ref() == chosen] { (shown) }
+                }
             }
         }
     }

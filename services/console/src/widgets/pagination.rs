@@ -6,7 +6,8 @@ use crate::{error::PageError, params::Params};
 
 pub(crate) const ROWS_PER_PAGE: usize = 25;
 
-/// One page of a long list. Its query asks for `limit` rows, one more than are shown, to learn if there are more.
+/// One page of a long list. Its query asks for `limit` rows, one more than are shown, to learn if
+/// there are more.
 pub(crate) struct Pagination {
     name: &'static str,
     page: u32,
@@ -44,8 +45,12 @@ impl Pagination {
             @if has_more || self.page > 1 {
                 div.pager {
                     span { "Page " (self.page) }
-                    @if self.page > 1 { a.button href=(to(self.page - 1)) rel="prev" { "Previous" } }
-                    @if has_more { a.button href=(to(self.page.saturating_add(1))) rel="next" { "Next" } }
+                    @if self.page > 1 {
+                        a.button href=(to(self.page - 1)) rel="prev" { "Previous" }
+                    }
+                    @if has_more {
+                        a.button href=(to(self.page.saturating_add(1))) rel="next" { "Next" }
+                    }
                 }
             }
         }

@@ -15,7 +15,9 @@ impl PlayerRef {
 
     pub(crate) fn link(&self, request: &PageRequest) -> Markup {
         html! {
-            a.who href=(request.url_of("players", &self.player)) title=(self.player) { bdi { (self.label()) } }
+            a.who href=(request.url_of("players", &self.player)) title=(self.player) {
+                bdi { (self.label()) }
+            }
             @if self.sim == Some(true) { " " (badge("", "sim")) }
         }
     }

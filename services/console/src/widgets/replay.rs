@@ -20,7 +20,9 @@ pub(crate) fn state(request: &PageRequest, job: &ReplayJob) -> Markup {
                 progress aria-label="Events replayed" value=(replayed) max=(inputs) {}
                 span { (count(replayed)) " of " (count(inputs)) " events" }
                 @if request.may_cancel(job) {
-                    form method="post" action=(request.url(&format!("/runs/{}/cancel", job.id))) { button #cancel { "Cancel" } }
+                    form method="post" action=(request.url(&format!("/runs/{}/cancel", job.id))) {
+                        button #cancel { "Cancel" }
+                    }
                 }
                 noscript { "Reload the page to see how far it has come." }
             },

@@ -29,9 +29,21 @@ pub(crate) fn table<const N: usize>(
     html! {
         div.scroll {
             table {
-                thead { tr { @for (heading, class) in columns { th scope="col" class=[class] { (heading) } } } }
+                thead {
+                    tr {
+                        @for (heading, class) in columns {
+                            th scope="col" class=[class] { (heading) }
+                        }
+                    }
+                }
                 tbody {
-                    @for row in rows { tr { @for (cell, (_, class)) in row.iter().zip(columns) { td class=[class] { (cell) } } } }
+                    @for row in rows {
+                        tr {
+                            @for (cell, (_, class)) in row.iter().zip(columns) {
+                                td class=[class] { (cell) }
+                            }
+                        }
+                    }
                 }
             }
         }

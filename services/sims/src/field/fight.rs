@@ -82,7 +82,8 @@ impl Group {
         })
     }
 
-    /// Plays one tick of a fight, and returns `None` when the fight is over. The members in `busy` have spent this tick on support.
+    /// Plays one tick of a fight, and returns `None` when the fight is over. The members in `busy`
+    /// have spent this tick on support.
     pub(super) fn fight_on(
         &mut self,
         mut fight: Fight,

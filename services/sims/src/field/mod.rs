@@ -1,4 +1,5 @@
-//! A solo hunter or a party in the field: one tick of its life, from the pull to the walk back to town.
+//! A solo hunter or a party in the field: one tick of its life, from the pull to the walk back to
+//! town.
 
 mod fight;
 mod restock;
@@ -191,7 +192,10 @@ impl Group {
 
     fn handle_deaths(&mut self, scene: &mut Scene) -> Vec<Hunter> {
         let now = scene.link.now();
-        let has_expired = |sim: &Hunter| matches!(sim.stance, Stance::Dead { since } if now >= since + CORPSE_LIFETIME_S);
+        let has_expired = |sim: &Hunter| match sim.stance {
+            Stance::Dead { since } => now >= since + CORPSE_LIFETIME_S,
+            _ => false,
+        };
         if !self.members.iter().any(has_expired) {
             return Vec::new();
         }

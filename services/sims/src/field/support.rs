@@ -43,7 +43,8 @@ impl SupportAction {
 }
 
 impl Group {
-    /// Lets each member support the group, and returns the indexes of those who spent their tick on it.
+    /// Lets each member support the group, and returns the indexes of those who spent their tick on
+    /// it.
     pub(super) fn support(&mut self, now: Seconds) -> Vec<usize> {
         let mut busy = Vec::new();
         for place in 0..self.members.len() {

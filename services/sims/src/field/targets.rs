@@ -24,7 +24,8 @@ impl TargetFinder {
             && mob.level < self.level + IGNORED_LEVELS_ABOVE
     }
 
-    /// Up to `most` mobs of a room, nearest first. One that other sims are on is only a last resort.
+    /// Up to `most` mobs of a room, nearest first. One that other sims are on is only a last
+    /// resort.
     pub(super) fn choose(&self, ground: &Ground, room: usize, most: usize) -> Vec<usize> {
         let is_taken = |mob: &Mob| {
             mob.taken

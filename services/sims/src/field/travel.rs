@@ -13,7 +13,8 @@ const OUTGROWN_LEVELS: u32 = 6;
 const MAX_LEVEL_DEFICIT: u32 = 3;
 const XP_WINDOW_S: Seconds = 10 * MINUTE_S;
 const SLOW_XP: u32 = 4 * XP_PER_KILL;
-/// The least time between trips for shots. Without it, a sim who cannot afford them would never leave town.
+/// The least time between trips for shots. Without it, a sim who cannot afford them would never
+/// leave town.
 const RESTOCK_EVERY_S: Seconds = 20 * MINUTE_S;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,7 +34,8 @@ pub(crate) enum TravelMode {
 }
 
 impl Group {
-    /// Sets out for a spot, or for the town if `place` is `None`. A journey to or from town is by gatekeeper, and any other is on foot.
+    /// Sets out for a spot, or for the town if `place` is `None`. A journey to or from town is by
+    /// gatekeeper, and any other is on foot.
     pub(crate) fn go_to(&mut self, place: Option<Spot>, scene: &Scene) {
         let since = scene.link.now();
         let (mode, takes_s) = match place {
@@ -87,7 +89,8 @@ impl Group {
         to_town.then(|| self.restock(scene))
     }
 
-    /// Decides between fights whether to leave this spot, and returns whether the group has set out.
+    /// Decides between fights whether to leave this spot, and returns whether the group has set
+    /// out.
     pub(super) fn move_on(&mut self, scene: &Scene) -> bool {
         let now = scene.link.now();
         if self.leader.is_some() || self.members.iter().any(|member| !member.is_alive()) {

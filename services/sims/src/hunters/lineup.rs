@@ -55,7 +55,8 @@ impl Lineup {
             party: (least, most),
             ..
         } = *level_band(level);
-        // The shares are of sims, and a party holds several, so a solo is drawn that much more often.
+        // The shares are of sims, and a party holds several, so a solo is drawn that much more
+        // often.
         let solos = alone * (least + most);
         let parties = (of - alone) * 2;
         if rng.below(solos + parties) < solos {

@@ -11,7 +11,8 @@ use super::{
 };
 use crate::{link::EconomyLink, numbered, rng::Rng};
 
-/// Sims who are off duty are used again, so that a world's players stay about as many as it shows at once.
+/// Sims who are off duty are used again, so that a world's players stay about as many as it shows
+/// at once.
 const MAX_IN_RESERVE: usize = 5000;
 /// How far a sim's level may be above the one asked for.
 const LEVEL_SPREAD: u32 = 2;

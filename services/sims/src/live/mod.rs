@@ -1,6 +1,7 @@
 //! A live world's sims, as a fold of its inputs and their results.
 //!
-//! Even time comes from the log. So a restarted service, or a second one, arrives at the very same events.
+//! Even time comes from the log. So a restarted service, or a second one, arrives at the very same
+//! events.
 
 mod context;
 mod party;
@@ -39,7 +40,8 @@ use crate::{
 pub(crate) const SERVER: Id = Id::literal("tollgate-sims");
 /// The most time that is played for one input. The rest of a longer gap is skipped.
 const MAX_PLAYED_AT_ONCE_S: Seconds = 5 * MINUTE_S;
-/// In a `wall` world, a player who is silent this long has left, so that a crashed game server keeps no region busy for good.
+/// In a `wall` world, a player who is silent this long has left, so that a crashed game server
+/// keeps no region busy for good.
 const VISITOR_TIMEOUT_S: Seconds = HOUR_S;
 const ANSWERS_KEPT: usize = 20;
 
@@ -49,7 +51,8 @@ pub(crate) struct World {
     seed: Id,
     clock: ClockKind,
     next_tick_at: Seconds,
-    /// Whether a player has ever entered a region. Until then, only requests to the sims need to be read.
+    /// Whether a player has ever entered a region. Until then, only requests to the sims need to be
+    /// read.
     pub was_entered: bool,
     regions: BTreeMap<Id, Region>,
     visitors: BTreeMap<Id, Visitor>,
@@ -72,7 +75,8 @@ struct Visitor {
     /// The sims who have offered to join, and until when.
     offers: Vec<(Id, Seconds)>,
     roster: Vec<Id>,
-    /// The latest answers. They are JSON, since a snapshot cannot hold a type that leaves fields out.
+    /// The latest answers. They are JSON, since a snapshot cannot hold a type that leaves fields
+    /// out.
     answers: VecDeque<String>,
 }
 
@@ -107,7 +111,8 @@ impl World {
         }
     }
 
-    /// Folds one input, with payout's events for it. What the sims do about it is added to their link.
+    /// Folds one input, with payout's events for it. What the sims do about it is added to their
+    /// link.
     pub(crate) fn apply(
         &mut self,
         Record {
@@ -140,7 +145,8 @@ impl World {
         }
     }
 
-    /// The event that moves a `wall` world's sims on, while it has any. Every instance gives it the same id.
+    /// The event that moves a `wall` world's sims on, while it has any. Every instance gives it the
+    /// same id.
     pub(crate) fn tick_event(&self, real_time: Timestamp) -> Option<Event> {
         let now = seconds(real_time) / TICK_S * TICK_S;
         (self.clock == ClockKind::Wall && self.is_awake()).then(|| Event {

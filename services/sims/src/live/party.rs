@@ -256,7 +256,8 @@ impl VisitorContext<'_> {
         follows.then(|| self.region.groups.remove(party).members)
     }
 
-    /// Ends the player's party, and returns the sims on their roster. The others hunt on by themselves.
+    /// Ends the player's party, and returns the sims on their roster. The others hunt on by
+    /// themselves.
     pub(super) fn leave_party(&mut self) -> Vec<Hunter> {
         let Some(place) = self.region.party_of(self.player) else {
             return Vec::new();

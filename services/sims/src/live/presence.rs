@@ -17,7 +17,8 @@ use crate::field::{Point, Terrain};
 const MAX_REGIONS: usize = 1024;
 
 impl World {
-    /// Gives a region a new map. Its visitors are put out of it, since their places may no longer exist.
+    /// Gives a region a new map. Its visitors are put out of it, since their places may no longer
+    /// exist.
     pub(super) fn remap(&mut self, map: &RegionMap) {
         let inside = self
             .visitors
@@ -127,7 +128,8 @@ impl World {
         Ok(())
     }
 
-    /// Takes a player out of their region. The sims on their roster wait for them, and the rest of their party hunts on alone.
+    /// Takes a player out of their region. The sims on their roster wait for them, and the rest of
+    /// their party hunts on alone.
     pub(super) fn leave(&mut self, player: &Id) {
         let roster = self
             .context_of(player)

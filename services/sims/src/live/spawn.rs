@@ -99,7 +99,8 @@ impl Region {
         self.groups.push(group);
     }
 
-    /// Another sim takes the lost one's place, and the lost one gets up in town and returns to its ground.
+    /// Another sim takes the lost one's place, and the lost one gets up in town and returns to its
+    /// ground.
     pub(super) fn replace(&mut self, place: usize, mut lost: Hunter, resources: &mut Resources) {
         let group = &mut self.groups[place];
         let style = group.style;
@@ -119,7 +120,8 @@ impl Region {
         self.groups.push(resources.group(vec![lost], style, home));
     }
 
-    /// The crowd is of about the level of the player who finds it, so that there is someone to group with.
+    /// The crowd is of about the level of the player who finds it, so that there is someone to
+    /// group with.
     fn fill_the_town(&mut self, level: u32, resources: &mut Resources) {
         while self.crowd.len() < CROWD_SIZE {
             let level = (level + resources.rng.below(13))

@@ -1,4 +1,5 @@
-//! A solo hunter or a party of the population. It plays a session a day, and starts each with its errands.
+//! A solo hunter or a party of the population. It plays a session a day, and starts each with its
+//! errands.
 
 use super::{Environment, Schedule};
 use crate::{

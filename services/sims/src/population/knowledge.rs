@@ -1,4 +1,5 @@
-//! What everyone in a population knows: the rule book, and what the results have said of companies and towns.
+//! What everyone in a population knows: the rule book, and what the results have said of companies
+//! and towns.
 
 use tollgate_decider::book::PartOfBook;
 use tollgate_engine::book::{Book, Overlay};
@@ -68,7 +69,8 @@ impl Knowledge {
         })
     }
 
-    /// The tool of a profession, with the most that a swing costs, where the preset makes it cost energy.
+    /// The tool of a profession, with the most that a swing costs, where the preset makes it cost
+    /// energy.
     pub(super) fn tiring_tool(&self, profession: &Id) -> Option<(Id, Amount)> {
         let (_, tool) = TOOLS
             .iter()
@@ -80,7 +82,8 @@ impl Knowledge {
         ))
     }
 
-    /// A task's weight follows its tier's name and not its pay, so that a change of pay does not change what the sims do.
+    /// A task's weight follows its tier's name and not its pay, so that a change of pay does not
+    /// change what the sims do.
     pub(super) fn tasks(&self, profession: &Id) -> Vec<Task> {
         let earns_coins = self
             .payout

@@ -88,7 +88,8 @@ impl Schedule {
 }
 
 impl Population {
-    /// The first events, from `world.created` on, are ready to send. It fails if the plan's rules are invalid.
+    /// The first events, from `world.created` on, are ready to send. It fails if the plan's rules
+    /// are invalid.
     pub(crate) fn new(plan: &Plan) -> Result<Self, Fault> {
         let start = seconds(plan.start);
         let knowledge = Knowledge::new(plan.rules.as_ref())?;
@@ -208,7 +209,8 @@ impl Population {
         }
     }
 
-    /// Starts a session now for a quarter of the workers and hunters, so that there is play at any hour.
+    /// Starts a session now for a quarter of the workers and hunters, so that there is play at any
+    /// hour.
     pub(crate) fn start_sessions(&mut self, now: Seconds) {
         let is_idle = |actor: &Actor| {
             matches!(actor, Actor::Worker(_) | Actor::HuntingParty(_))

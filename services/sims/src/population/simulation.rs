@@ -1,4 +1,5 @@
-//! A population with the whole pipeline in memory beside it, which gives each event's results with no server.
+//! A population with the whole pipeline in memory beside it, which gives each event's results with
+//! no server.
 
 use tollgate_engine::{Output, Pipeline};
 use tollgate_events::{Timestamp, input::Event};
@@ -34,7 +35,8 @@ impl Simulation {
         &self.population.report
     }
 
-    /// The next events, up to and including those at `until`, as JSON Lines. `None` when there are no more.
+    /// The next events, up to and including those at `until`, as JSON Lines. `None` when there are
+    /// no more.
     pub fn lines(&mut self, until: Timestamp) -> Result<Option<Vec<u8>>, PlayError> {
         let events = self.play(until)?;
         Ok((!events.is_empty()).then(|| json_lines(&events)))

@@ -25,7 +25,8 @@ const PLAYERS_PER_CHEAT_SET: u32 = 150;
 const STARTING_BALANCES: [i128; 4] = [0, 200, 1000, 6000];
 
 impl Population {
-    /// A tenth are farmers, a tenth residents and three tenths hunters. All but a few cheats of the rest are workers.
+    /// A tenth are farmers, a tenth residents and three tenths hunters. All but a few cheats of the
+    /// rest are workers.
     pub(super) fn spawn_players(&mut self, players: u32) {
         let sets_of_cheats = if players < 20 {
             0
@@ -182,7 +183,8 @@ impl Population {
         );
     }
 
-    /// Adds one cheat of each kind. They share a schedule and a place, since the placer and the breaker work together.
+    /// Adds one cheat of each kind. They share a schedule and a place, since the placer and the
+    /// breaker work together.
     fn add_cheats(&mut self, number: u32) {
         let schedule = self.schedule(3 * HOUR_S, 23 * HOUR_S);
         let schedule = Schedule {

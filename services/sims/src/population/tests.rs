@@ -85,7 +85,9 @@ fn sims_ask_only_for_what_they_can_have_and_stop_when_they_are_tired() {
         ],
         [0, 0]
     );
-    let costly = json!({ "progression": { "presets": { "valley": { "energy": { "max": 20 }, "foods": { "cheese": { "energy": 0 } } } } },
+    let costly = json!({ "progression": {
+        "presets": { "valley": { "energy": { "max": 20 }, "foods": { "cheese": { "energy": 0 } } } }
+    },
                          "tiers": { "trivial": 0, "common": 0, "uncommon": 0, "rare": 0, "epic": 0 } });
     let poor = play(&plan(12, "1", Some(costly)), 1).report;
     assert_eq!(
@@ -198,7 +200,11 @@ fn residents_keep_a_town_standing_for_a_week() {
 fn other_presets_and_books_can_be_played() {
     for rules in [
         json!({ "progression": { "preset": "realm" } }),
-        json!({ "progression": { "preset": "off" }, "payout": { "companies": { "enabled": false } }, "remove": ["shop"] }),
+        json!({
+            "progression": { "preset": "off" },
+            "payout": { "companies": { "enabled": false } },
+            "remove": ["shop"],
+        }),
     ] {
         let report = play(&plan(10, "1", Some(rules)), 1).report;
         assert!(count(&report, "payout.issued") > 300 && count(&report, "request.refused") == 0);

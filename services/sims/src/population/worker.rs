@@ -148,7 +148,8 @@ impl Worker {
         let now = env.link.now();
         self.is_worn_out = false;
         env.link.log_in(&self.id);
-        // A worker makes at most one large purchase here, since it learns its balance only from the results.
+        // A worker makes at most one large purchase here, since it learns its balance only from the
+        // results.
         let company = self.seek_company(env);
         let is_founding = matches!(company, Some(Input::CompanyFounded(_)));
         let shift =
@@ -205,7 +206,8 @@ impl Worker {
         })
     }
 
-    /// Mostly buys the lowest booster, which repays itself in a session, and now and then another item.
+    /// Mostly buys the lowest booster, which repays itself in a session, and now and then another
+    /// item.
     fn shop(
         &self,
         Environment {

@@ -75,8 +75,10 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         .ok_or_else(|| PageError::not_found(format!("this world has no player {}", quote(&id))))?;
     let progress = PlayerProgress::read(&request, &id).await?;
     let period = Period::all_time(&request).await?;
-    let sql = "SELECT width_bucket(at, $4::timestamptz[]) AS bucket, sum(greatest(amount, 0)) AS gained, sum(greatest(-amount, 0)) AS lost
-               FROM tollgate.ledger WHERE (world, kind, owner, currency) = ($1, 'player', $2, $3) GROUP BY 1";
+    let sql = "SELECT width_bucket(at, $4::timestamptz[]) AS bucket,
+        sum(greatest(amount, 0)) AS gained, sum(greatest(-amount, 0)) AS lost
+        FROM tollgate.ledger WHERE (world, kind, owner, currency) = ($1, 'player', $2, $3)
+        GROUP BY 1";
     let changes: Vec<WalletChange> = request
         .db
         .rows(sql, &[&world, &id.as_str(), currency, &period.starts()])
@@ -101,13 +103,30 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
     };
     let body = html! {
         dl.tiles {
-            (tile("balance", "Wallet", exact(player.wallets.get(currency).copied().unwrap_or_default()), currency))
+            (tile(
+                "balance",
+                "Wallet",
+                exact(player.wallets.get(currency).copied().unwrap_or_default()),
+                currency,
+            ))
             @for (other, balance) in player.wallets.iter().filter(|(other, _)| *other != currency) {
                 (tile(&format!("balance-{other}"), "Wallet", exact(*balance), other))
             }
-            (tile("received", "Received", rounded(changes.iter().map(|row| row.gained).sum()), "pay, grants and transfers"))
-            (tile("paid-out", "Paid out", rounded(changes.iter().map(|row| row.lost).sum()), "purchases, fines and transfers"))
-            @if player.debt > Amount::ZERO { (tile("debt", "Debt", exact(player.debt), "left by reversals")) }
+            (tile(
+                "received",
+                "Received",
+                rounded(changes.iter().map(|row| row.gained).sum()),
+                "pay, grants and transfers",
+            ))
+            (tile(
+                "paid-out",
+                "Paid out",
+                rounded(changes.iter().map(|row| row.lost).sum()),
+                "purchases, fines and transfers",
+            ))
+            @if player.debt > Amount::ZERO {
+                (tile("debt", "Debt", exact(player.debt), "left by reversals"))
+            }
             (progress.gauges())
         }
         (wallet.draw(&request))
@@ -129,12 +148,18 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
 fn lead(request: &PageRequest, player: &Player) -> Markup {
     html! {
         code { (player.who.player) }
-        @if let Some((first, last)) = player.first_seen.as_ref().zip(player.last_seen.as_ref()) { " · seen from " (first) " to " (last) }
-        @if let Some(town) = &player.town { " · of " a href=(request.url_of("towns", town)) { bdi { (town) } } }
+        @if let Some((first, last)) = player.first_seen.as_ref().zip(player.last_seen.as_ref()) {
+            " · seen from " (first) " to " (last)
+        }
+        @if let Some(town) = &player.town {
+            " · of " a href=(request.url_of("towns", town)) { bdi { (town) } }
+        }
         @if player.who.sim == Some(true) { " " (badge("", "sim")) }
         @if player.clocked_in == Some(true) { " " (badge("accent", "clocked in")) }
         @if player.frozen == Some(true) { " " (badge("bad", "wallet frozen")) }
-        @if let Some(share) = player.suspect_share { " " (badge("warn", format!("suspected farmer: {}", percent(float(share))))) }
+        @if let Some(share) = player.suspect_share {
+            " " (badge("warn", format!("suspected farmer: {}", percent(float(share)))))
+        }
     }
 }
 
@@ -151,9 +176,15 @@ async fn actions(request: &PageRequest, player: &str) -> Result<Markup, PageErro
     let pager = pagination.trim_and_link(&request.params, &mut actions);
     let rows = actions.iter().map(|row| {
         [
-            html! { a href=(request.url_of("actions", &row.cause)) { bdi { (row.action) } } small.under { (row.at) } },
+            html! {
+                a href=(request.url_of("actions", &row.cause)) { bdi { (row.action) } }
+                small.under { (row.at) }
+            },
             html! { @if let Some(multiplier) = row.multiplier { (format!("×{multiplier:.2}")) } },
-            row.skipped.as_ref().map_or_else(|| exact(row.net.unwrap_or_default()), |reason| badge("warn", humanize(reason))),
+            row.skipped.as_ref().map_or_else(
+                || exact(row.net.unwrap_or_default()),
+                |reason| badge("warn", humanize(reason)),
+            ),
         ]
     });
     let when_empty = empty_state(
@@ -183,8 +214,14 @@ async fn statement(request: &PageRequest, player: &str) -> Result<Markup, PageEr
     let pager = pagination.trim_and_link(&request.params, &mut lines);
     let rows = lines.iter().map(|line| {
         [
-            html! { a href=(request.url_of("actions", &line.cause)) { bdi { (line.reason) } } small.under { (line.at) } },
-            html! { (signed(line.amount, exact)) @if line.currency != request.world.currency { " " (line.currency) } },
+            html! {
+                a href=(request.url_of("actions", &line.cause)) { bdi { (line.reason) } }
+                small.under { (line.at) }
+            },
+            html! {
+                (signed(line.amount, exact))
+                @if line.currency != request.world.currency { " " (line.currency) }
+            },
             cell(exact(line.balance)),
         ]
     });

@@ -91,9 +91,16 @@ impl PlayerProgress {
         } = self.gauges;
         html! {
             @if let Some((energy, most)) = energy.zip(max_energy) {
-                (tile("energy", "Energy", rounded(energy), html! { "of " (rounded(most)) (meter("good", share(energy, most))) }))
+                (tile(
+                    "energy",
+                    "Energy",
+                    rounded(energy),
+                    html! { "of " (rounded(most)) (meter("good", share(energy, most))) },
+                ))
             }
-            @if let Some(points) = sleep_points { (tile("sleep-points", "Sleep points", count(points), "left to spend")) }
+            @if let Some(points) = sleep_points {
+                (tile("sleep-points", "Sleep points", count(points), "left to spend"))
+            }
         }
     }
 
@@ -102,7 +109,9 @@ impl PlayerProgress {
             let name = html! {
                 bdi { (job.profession) }
                 @if !job.slotted { " " (badge("", "in no slot")) }
-                @if let Some(employer) = &job.employer { small.under { "works for " bdi { (employer) } } }
+                @if let Some(employer) = &job.employer {
+                    small.under { "works for " bdi { (employer) } }
+                }
             };
             let rank = html! {
                 (humanize(job.rank.as_deref().unwrap_or_default()))
@@ -124,7 +133,10 @@ impl PlayerProgress {
                 }
             }
             (table([Text("Profession"), Text("Rank"), Number("XP to the next rank")], rows,
-                   empty_state("No profession", "An action pays only while its profession is in a slot.")))
+                   empty_state(
+                       "No profession",
+                       "An action pays only while its profession is in a slot.",
+                   )))
         };
         card("Slots and ranks", body)
     }
@@ -133,9 +145,15 @@ impl PlayerProgress {
         let rows = self.skills.iter().map(|skill| {
             let level = html! {
                 (skill.level)
-                @if let Some(pending) = skill.pending_level { " " (badge("good", format!("{pending} tonight"))) }
+                @if let Some(pending) = skill.pending_level {
+                    " " (badge("good", format!("{pending} tonight")))
+                }
             };
-            [cell(humanize(&skill.skill)), level, xp_meter(skill.xp, skill.next_level_xp)]
+            [
+                cell(humanize(&skill.skill)),
+                level,
+                xp_meter(skill.xp, skill.next_level_xp),
+            ]
         });
         let when_empty = empty_state("No skills", "This world's progression preset has none.");
         card(

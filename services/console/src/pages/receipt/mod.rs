@@ -57,12 +57,19 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
     };
     let others = &events[usize::from(summary.is_some())..];
     let body = html! {
-        @if is_reused { p.notice { "This id has been used more than once. This is its latest use." } }
+        @if is_reused {
+            p.notice { "This id has been used more than once. This is its latest use." }
+        }
         @if let Some(summary) = summary { (summary) }
         @if !others.is_empty() { (caused_events(&request, others)) }
         (verification(&request, &id))
         @if let Some(meta) = &sender.meta {
-            (card_with("Meta", "The game's own data, as it was sent.", html! {}, html! { pre #meta { (meta) } }))
+            (card_with(
+                "Meta",
+                "The game's own data, as it was sent.",
+                html! {},
+                html! { pre #meta { (meta) } },
+            ))
         }
     };
     let lead = html! {
@@ -95,7 +102,8 @@ pub(crate) async fn verify(request: PageRequest) -> PageResult {
     Ok(Redirect::to(&format!("{url}#verify")).into_response())
 }
 
-/// Loads the id in the path, its sender, and the events that it caused, of which there is at least one.
+/// Loads the id in the path, its sender, and the events that it caused, of which there is at least
+/// one.
 async fn load_events(request: &PageRequest) -> Result<(Id, Sender, Vec<Derived>), PageError> {
     let id = request.path_id("action")?;
     let nothing = || {
@@ -132,11 +140,24 @@ async fn receipt_details(request: &PageRequest, receipt: &Receipt) -> Result<Mar
         });
     Ok(html! {
         dl.tiles {
-            (tile("net", "Net pay", exact(receipt.net), html! { (receipt.currency) " " bdi { (waterfall::payee(receipt)) } }))
-            (tile("multiplier", "Multiplier", html! { "×" data value=(multiplier) title=(multiplier) { (brief) } }, html! {
-                "under " a href=(request.url(&format!("/rules?version={version}"))) { "rule book " (version) }
+            (tile(
+                "net",
+                "Net pay",
+                exact(receipt.net),
+                html! { (receipt.currency) " " bdi { (waterfall::payee(receipt)) } },
+            ))
+            (tile("multiplier", "Multiplier", html! {
+                "×" data value=(multiplier) title=(multiplier) { (brief) }
+            }, html! {
+                "under " a href=(request.url(&format!("/rules?version={version}")))
+                { "rule book " (version) }
             }))
-            (tile("tax", "Tax", exact(receipt.tax), html! { "of " (exact(receipt.gross)) " gross" }))
+            (tile(
+                "tax",
+                "Tax",
+                exact(receipt.tax),
+                html! { "of " (exact(receipt.gross)) " gross" },
+            ))
             (tile("xp", "Job XP", exact(receipt.xp), html! { "as " bdi { (receipt.profession) } }))
         }
         (waterfall::draw(request, receipt, &explain::steps(receipt, &rules)))
@@ -144,7 +165,9 @@ async fn receipt_details(request: &PageRequest, receipt: &Receipt) -> Result<Mar
 }
 
 fn refusal_reason(reason: &str, why: &str) -> Markup {
-    html! { p #reason { span title=(reason) { (badge("warn", humanize(reason))) } " " (message(why)) } }
+    html! {
+        p #reason { span title=(reason) { (badge("warn", humanize(reason))) } " " (message(why)) }
+    }
 }
 
 fn caused_events(request: &PageRequest, events: &[Derived]) -> Markup {
@@ -165,7 +188,9 @@ fn caused_events(request: &PageRequest, events: &[Derived]) -> Markup {
     });
     let body = html! {
         (table([Text("Event"), ExtraText("Player"), Text("Details")], rows, html! {}))
-        @if events.len() > MAX_EVENTS { p.muted { "SQL has " (count((events.len() - MAX_EVENTS) as u64)) " more." } }
+        @if events.len() > MAX_EVENTS {
+            p.muted { "SQL has " (count((events.len() - MAX_EVENTS) as u64)) " more." }
+        }
     };
     card("What it caused", body)
 }
@@ -177,16 +202,26 @@ fn verification(request: &PageRequest, id: &Id) -> Markup {
         .find(|job| matches!(&job.spec.kind, ReplayKind::Verify { action } if action == id));
     let is_running = job.is_some_and(|job| job.is_running());
     let button = html! {
-        @if !is_running { form method="post" action=(request.url_of("actions", id)) { button #start-verify.primary { "Verify" } } }
+        @if !is_running {
+            form method="post" action=(request.url_of("actions", id)) {
+                button #start-verify.primary { "Verify" }
+            }
+        }
     };
     let body = html! {
         @if let Some(job) = job {
             @match job.outcome.get() {
                 Some(ReplayOutcome::Verified(report)) if report.mismatches == 0 => {
-                    p #verified role="status" { (badge("good", "Verified")) " The input log gives exactly this. " small { (replay::origin(job)) } }
+                    p #verified role="status" {
+                        (badge("good", "Verified")) " The input log gives exactly this. "
+                        small { (replay::origin(job)) }
+                    }
                 }
                 Some(ReplayOutcome::Verified(report)) => {
-                    p #mismatch role="alert" { (badge("bad", "Mismatch")) " SQL differs from what the input log gives. " small { (replay::origin(job)) } }
+                    p #mismatch role="alert" {
+                        (badge("bad", "Mismatch")) " SQL differs from what the input log gives. "
+                        small { (replay::origin(job)) }
+                    }
                     pre { @for mismatch in &report.details { (mismatch) "\n" } }
                 }
                 _ => (replay::state(request, job)),
@@ -195,5 +230,9 @@ fn verification(request: &PageRequest, id: &Id) -> Markup {
     };
     let note =
         "Decides the whole world again from its input log, and compares the result with this page.";
-    html! { div #verify data-refresh=[is_running.then_some(500)] { (card_with("Verify against the log", note, button, body)) } }
+    html! {
+        div #verify data-refresh=[is_running.then_some(500)] {
+            (card_with("Verify against the log", note, button, body))
+        }
+    }
 }

@@ -33,26 +33,51 @@ pub(super) fn draw(request: &PageRequest, receipt: &Receipt, steps: &[Step]) -> 
                 th.number scope="col" { (receipt.currency) }
             } }
             tbody {
-                (sum("Base pay", &format!("{} as {}", receipt.action, receipt.profession), receipt.base, html! {
+                (sum("Base pay", &format!(
+                    "{} as {}",
+                    receipt.action,
+                    receipt.profession,
+                ), receipt.base, html! {
                     (link(x(receipt.base), 0.5, 1.0)) (bar("plain", 0.0, x(receipt.base)))
                 }))
                 @for (step, before) in steps.iter().zip(befores) {
                     @let change = step.total - before;
-                    @let is_idle = change == Amount::ZERO && step.factor.is_none_or(|factor| factor.is_one());
+                    @let is_idle = change == Amount::ZERO && step.factor.is_none_or(
+                        |factor| factor.is_one()
+                    );
                     tr.idle[is_idle] {
                         td.extra.step { (step.step) }
                         th scope="row" { (humanize(step.name)) " " small { bdi { (step.reason) } } }
-                        td.number { @if let Some(factor) = step.factor { "×" (factor) } @else if step.step == 0 { "open" } }
+                        td.number {
+                            @if let Some(factor) = step.factor {
+                                "×" (factor)
+                            } @else if step.step == 0 {
+                                "open"
+                            }
+                        }
                         td.fall { svg aria-hidden="true" {
                             (link(x(before), 0.0, 0.5)) (link(x(step.total), 0.5, 1.0))
-                            @if change == Amount::ZERO { circle cx=(svg_percent(x(before))) cy="50%" r="2.5" {} }
-                            @else { (bar(if change > Amount::ZERO { "good" } else { "bad" }, x(before), x(step.total))) }
+                            @if change == Amount::ZERO {
+                                circle cx=(svg_percent(x(before))) cy="50%" r="2.5" {}
+                            }
+                            @else {
+                                (bar(
+                                    if change > Amount::ZERO { "good" } else { "bad" },
+                                    x(before),
+                                    x(step.total),
+                                ))
+                            }
                         } }
                         td.extra.number { @if change != Amount::ZERO { (signed(change, exact)) } }
                         td.number { (exact(step.total)) }
                     }
                 }
-                (sum("Net pay", &payee(receipt), receipt.net, html! { (link(x(receipt.net), 0.0, 0.5)) (bar("accent", 0.0, x(receipt.net))) }))
+                (sum(
+                    "Net pay",
+                    &payee(receipt),
+                    receipt.net,
+                    html! { (link(x(receipt.net), 0.0, 0.5)) (bar("accent", 0.0, x(receipt.net))) },
+                ))
             }
         }
     };
@@ -88,12 +113,18 @@ fn sum(name: &str, note: &str, amount: Amount, drawing: Markup) -> Markup {
 }
 
 fn bar(tone: &str, from: f64, to: f64) -> Markup {
-    html! { rect class=(tone) x=(svg_percent(from.min(to))) width=(svg_percent((to - from).abs())) y="22%" height="56%" rx="2" {} }
+    html! {
+        rect class=(tone) x=(svg_percent(from.min(to))) width=(svg_percent((to - from).abs()))
+            y="22%" height="56%" rx="2" {}
+    }
 }
 
 /// A vertical line that carries the running total from one row to the next.
 fn link(x: f64, top: f64, bottom: f64) -> Markup {
-    html! { line x1=(svg_percent(x)) x2=(svg_percent(x)) y1=(svg_percent(top)) y2=(svg_percent(bottom)) {} }
+    html! {
+        line x1=(svg_percent(x)) x2=(svg_percent(x)) y1=(svg_percent(top))
+            y2=(svg_percent(bottom)) {}
+    }
 }
 
 fn csv_table(steps: &[Step]) -> CsvTable {

@@ -1,4 +1,5 @@
-//! A town's whole map, which no player ever sees: biomes, the grid of poles and its light, hordes and residents.
+//! A town's whole map, which no player ever sees: biomes, the grid of poles and its light, hordes
+//! and residents.
 
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -72,12 +73,15 @@ pub(super) async fn draw(request: &PageRequest, town: &Id) -> Result<Markup, Pag
     let wide = (radius + 0.6) * HEX_RADIUS * 3_f64.sqrt();
     let high = (radius * 1.5 + 1.1) * HEX_RADIUS;
     let body = html! {
-        svg #map.map viewBox=(format!("{:.0} {:.0} {:.0} {:.0}", -wide, -high, 2.0 * wide, 2.0 * high)) role="img"
+        svg #map.map
+            viewBox=(format!("{:.0} {:.0} {:.0} {:.0}", -wide, -high, 2.0 * wide, 2.0 * high))
+            role="img"
             aria-label="The town's map. The CSV link lists every tile." {
             @for tile in &map_tiles {
                 g transform=(svg_transform(tile.hex)) {
                     title { (tile.description()) }
-                    path class={ "hex " (shade(tile.biome)) @if !tile.lit { " dark" } } d="M0-19l16.5 9.5v19L0 19l-16.5-9.5v-19z" {}
+                    path class={ "hex " (shade(tile.biome)) @if !tile.lit { " dark" } }
+                        d="M0-19l16.5 9.5v19L0 19l-16.5-9.5v-19z" {}
                     @if tile.corrupted { path.corrupted d="M-6-6 6 6M6-6-6 6" {} }
                 }
             }
@@ -185,13 +189,19 @@ impl MapTile<'_> {
             0
         };
         let counter = |tone: &str, x: i32, number: u64| {
-            html! { @if number > 0 { circle class={ "piece " (tone) } cx=(x) r="11" {} text x=(x) dy="4.5" { (number) } } }
+            html! {
+                @if number > 0 {
+                    circle class={ "piece " (tone) } cx=(x) r="11" {}
+                    text x=(x) dy="4.5" { (number) }
+                }
+            }
         };
         html! {
             @if self.pole || self.relay || self.monsters + self.residents > 0 {
                 g.pieces transform=(svg_transform(self.hex)) {
                     @if self.pole || self.relay {
-                        circle.piece.pole[!self.relay].relay[self.relay] r=(if self.monsters + self.residents > 0 { 14 } else { 6 }) {}
+                        circle.piece.pole[!self.relay].relay[self.relay]
+                            r=(if self.monsters + self.residents > 0 { 14 } else { 6 }) {}
                     }
                     (counter("accent", -apart, self.residents))
                     (counter("bad", apart, self.monsters))

@@ -69,7 +69,14 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         town.ok_or_else(|| PageError::not_found(format!("this world has no town {}", quote(&id))))?;
     let body = html! {
         dl.tiles {
-            (tile("power", "Power", rounded(town.power), html! { "of " (rounded(town.capacity)) (meter("warn", share(town.power, town.capacity))) }))
+            (tile(
+                "power",
+                "Power",
+                rounded(town.power),
+                html! {
+                    "of " (rounded(town.capacity)) (meter("warn", share(town.power, town.capacity)))
+                },
+            ))
             (tile("defence", "Defence", count(town.defence), "without the sentry"))
             (tile("living", "Residents", count(town.living), "alive"))
             (tile("nights", "Nights", count(town.nights), "so far"))
@@ -116,10 +123,13 @@ async fn forecast(request: &PageRequest, town: &Id) -> Option<Value> {
 async fn residents(request: &PageRequest, town: &str) -> Result<Markup, PageError> {
     let pagination = Pagination::of(&request.params, "residents", ROWS)?;
     let world = request.world.id.as_str();
-    let sql = "SELECT player, name, sim, hunger, thirst, ap, CASE WHEN NOT alive THEN died_of END AS died_of,
-                      (SELECT book #> '{town,vitals,full}' FROM rule_books WHERE world = $1 ORDER BY version DESC LIMIT 1) AS \"full\"
-               FROM tollgate.town_residents LEFT JOIN players USING (world, player)
-               WHERE (world, town) = ($1, $2) ORDER BY alive DESC, least(hunger, thirst), player LIMIT $3 OFFSET $4";
+    let sql = "SELECT player, name, sim, hunger, thirst, ap,
+        CASE WHEN NOT alive THEN died_of END AS died_of,
+        (SELECT book #> '{town,vitals,full}' FROM rule_books WHERE world = $1
+        ORDER BY version DESC LIMIT 1) AS \"full\"
+        FROM tollgate.town_residents LEFT JOIN players USING (world, player)
+        WHERE (world, town) = ($1, $2)
+        ORDER BY alive DESC, least(hunger, thirst), player LIMIT $3 OFFSET $4";
     let mut residents: Vec<Resident> = request
         .db
         .rows(sql, &[&world, &town, &pagination.limit, &pagination.offset])
@@ -132,7 +142,9 @@ async fn residents(request: &PageRequest, town: &str) -> Result<Markup, PageErro
         };
         match &resident.died_of {
             Some(cause) => [
-                html! { (resident.who.link(request)) " " (badge("bad", format!("died of {cause}"))) },
+                html! {
+                    (resident.who.link(request)) " " (badge("bad", format!("died of {cause}")))
+                },
                 cell(""),
                 cell(""),
                 cell(""),
@@ -163,7 +175,8 @@ async fn residents(request: &PageRequest, town: &str) -> Result<Markup, PageErro
 }
 
 async fn nights(request: &PageRequest, town: &str) -> Result<Markup, PageError> {
-    let sql = "SELECT night, attack, defence, breached, power FROM tollgate.town_nights WHERE world = $1 AND town = $2 ORDER BY position";
+    let sql = "SELECT night, attack, defence, breached, power FROM tollgate.town_nights
+        WHERE world = $1 AND town = $2 ORDER BY position";
     let nights: Vec<Night> = request
         .db
         .rows(sql, &[&request.world.id.as_str(), &town])
@@ -198,9 +211,10 @@ async fn nights(request: &PageRequest, town: &str) -> Result<Markup, PageError> 
 
 async fn holdings(request: &PageRequest, town: &str) -> Result<Markup, PageError> {
     let sql = "SELECT item AS name, count FROM tollgate.town_bank WHERE (world, town) = ($1, $2)
-               UNION ALL
-               SELECT building, NULL FROM tollgate.town_buildings WHERE (world, town) = ($1, $2) AND (q, r) = (0, 0)
-               ORDER BY 2 DESC, 1";
+        UNION ALL
+        SELECT building, NULL FROM tollgate.town_buildings WHERE (world, town) = ($1, $2)
+        AND (q, r) = (0, 0)
+        ORDER BY 2 DESC, 1";
     let holdings: Vec<Holding> = request
         .db
         .rows(sql, &[&request.world.id.as_str(), &town])
@@ -210,11 +224,19 @@ async fn holdings(request: &PageRequest, town: &str) -> Result<Markup, PageError
     let list = |title, holdings: Vec<&Holding>, when_empty: &str| {
         let body = html! {
             @if holdings.is_empty() { p.muted { (when_empty) } }
-            ul.chips { @for holding in holdings { li { (humanize(&holding.name)) @if let Some(held) = holding.count { " " strong { (count(held)) } } } } }
+            ul.chips {
+                @for holding in holdings {
+                    li {
+                        (humanize(&holding.name))
+                        @if let Some(held) = holding.count { " " strong { (count(held)) } }
+                    }
+                }
+            }
         };
         card(title, body)
     };
-    Ok(
-        html! { (list("Buildings", buildings, "Nothing has been built.")) (list("Bank", items, "The bank is empty.")) },
-    )
+    Ok(html! {
+        (list("Buildings", buildings, "Nothing has been built."))
+        (list("Bank", items, "The bank is empty."))
+    })
 }

@@ -75,7 +75,13 @@ pub(super) async fn draw(
             (shifts(request, tried).await?)
         }
         div.pair {
-            (chart("wealth", "Wealth distribution", Shape::Columns, &tenths, both.map(|summary| summary.deciles[..players].into())))
+            (chart(
+                "wealth",
+                "Wealth distribution",
+                Shape::Columns,
+                &tenths,
+                both.map(|summary| summary.deciles[..players].into()),
+            ))
             (outcomes(request, actual, tried))
         }
     })
@@ -113,9 +119,24 @@ fn tiles(actual: &Summary, tried: &Summary, currency: &str) -> Markup {
     html! {
         dl.tiles {
             (tile("paid-actual", "Paid, actual", rounded(actual.paid), "net, for all actions"))
-            (tile("paid-whatif", "Paid, what-if", rounded(tried.paid), signed(tried.paid - actual.paid, rounded)))
-            (tile("supply-whatif", "Supply, what-if", rounded(supply), html! { (signed(supply - real, rounded)) " from " (rounded(real)) }))
-            (tile("gini", "Gini, what-if", format!("{:.3}", tried.gini), format!("from {:.3}", actual.gini)))
+            (tile(
+                "paid-whatif",
+                "Paid, what-if",
+                rounded(tried.paid),
+                signed(tried.paid - actual.paid, rounded),
+            ))
+            (tile(
+                "supply-whatif",
+                "Supply, what-if",
+                rounded(supply),
+                html! { (signed(supply - real, rounded)) " from " (rounded(real)) },
+            ))
+            (tile(
+                "gini",
+                "Gini, what-if",
+                format!("{:.3}", tried.gini),
+                format!("from {:.3}", actual.gini),
+            ))
         }
     }
 }
@@ -126,9 +147,9 @@ async fn shifts(request: &PageRequest, tried: &Summary) -> Result<Markup, PageEr
         .iter()
         .chain(tried.losers.iter().rev())
         .collect();
-    let sql =
-        "SELECT listed.player, name, sim FROM unnest($2::text[]) WITH ORDINALITY AS listed (player, place)
-               LEFT JOIN players ON (players.player, world) = (listed.player, $1) ORDER BY place";
+    let sql = "SELECT listed.player, name, sim FROM unnest($2::text[])
+         WITH ORDINALITY AS listed (player, place)
+         LEFT JOIN players ON (players.player, world) = (listed.player, $1) ORDER BY place";
     let ids: Vec<_> = shifts.iter().map(|shift| shift.player.as_str()).collect();
     let players: Vec<PlayerRef> = request
         .db
@@ -153,7 +174,9 @@ fn outcomes(request: &PageRequest, actual: &Summary, tried: &Summary) -> Markup 
     let other = &tried.tally;
     let failures = html! {
         "Purchases that would fail"
-        @for id in &other.first_failed_purchases { small.under { a href=(request.url_of("actions", id)) { bdi { (id) } } } }
+        @for id in &other.first_failed_purchases {
+            small.under { a href=(request.url_of("actions", id)) { bdi { (id) } } }
+        }
     };
     let counts = [
         [
@@ -171,7 +194,10 @@ fn outcomes(request: &PageRequest, actual: &Summary, tried: &Summary) -> Markup 
     let towns = real.towns.keys().map(|town| {
         let [real, other] = [real, other].map(|tally| {
             html! {
-                @if let Some(fate) = tally.towns.get(town) { @if fate.fallen { "fell" } @else { "stands" } small.under { (fate.nights) " nights" } }
+                @if let Some(fate) = tally.towns.get(town) {
+                    @if fate.fallen { "fell" } @else { "stands" }
+                    small.under { (fate.nights) " nights" }
+                }
             }
         });
         [html! { "The town " bdi { (town) } }, real, other]

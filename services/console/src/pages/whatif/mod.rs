@@ -23,7 +23,8 @@ use crate::{
     widgets::{Column::*, card, card_with, cell, empty_state, replay, table},
 };
 
-const CAVEAT: &str = "The same events under other rules. Players' actions are held fixed, so nobody reacts to the change.";
+const CAVEAT: &str = "The same events under other rules. Players' actions are held fixed, \
+    so nobody reacts to the change.";
 const EXAMPLE: &str =
     "# Name only what should differ from the rule book.\n\n[payout.tax]\nrate = 0.15\n";
 
@@ -135,15 +136,22 @@ fn show_editor(request: PageRequest, form: Markup) -> PageResult {
         let ReplayKind::WhatIf { overlay, .. } = &job.spec.kind else {
             return None;
         };
-        let link =
-            html! { a href=(request.url_of("whatif", &job.id)) { code { (overlay_summary(overlay)) } } };
+        let link = html! {
+            a href=(request.url_of("whatif", &job.id)) { code { (overlay_summary(overlay)) } }
+        };
         Some([link, cell(replay::origin(job)), replay::status(job)])
     });
     let when_empty = empty_state(
         "No runs yet",
         "A run changes nothing in the world. Its page can be shared until the console restarts.",
     );
-    let body = html! { (form) (card("Recent runs", table([Text("Overlay"), ExtraText("Started"), Number("State")], rows, when_empty))) };
+    let body = html! {
+        (form)
+        (card(
+            "Recent runs",
+            table([Text("Overlay"), ExtraText("Started"), Number("State")], rows, when_empty),
+        ))
+    };
     render(
         request,
         Page {
@@ -176,10 +184,14 @@ fn form(request: &PageRequest, overlay: &str, from: Option<&str>, fault: Option<
     let body = html! {
         form.stack method="post" action=(request.url("/whatif")) {
             @if let Some(fault) = fault { pre #fault.fault role="alert" { (fault) } }
-            // A browser drops the line break that follows the tag, and would otherwise drop the overlay's own.
-            textarea #rules name="rules" rows="9" aria-label="Overlay, in TOML" spellcheck="false" autocapitalize="off" { "\n" (overlay) }
+            // A browser drops the line break that follows the tag, and would otherwise drop the
+            // overlay's own.
+            textarea #rules name="rules" rows="9" aria-label="Overlay, in TOML" spellcheck="false"
+                autocapitalize="off" { "\n" (overlay) }
             div.filters {
-                label { span { "In force from (optional)" } input type="date" name="from" value=[from]; }
+                label {
+                    span { "In force from (optional)" } input type="date" name="from" value=[from];
+                }
                 button #start-job.primary { "Run" }
             }
         }

@@ -132,7 +132,8 @@ impl Field {
             .collect()
     }
 
-    /// Plays a tick, and gives the mobs that the group is then on, in the order that it will kill them.
+    /// Plays a tick, and gives the mobs that the group is then on, in the order that it will kill
+    /// them.
     fn pulled(&mut self) -> Vec<usize> {
         self.tick();
         self.group

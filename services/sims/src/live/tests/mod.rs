@@ -22,7 +22,13 @@ struct Game {
 impl Game {
     fn new(clock: &str) -> Self {
         let now = Plan::DEFAULT_START;
-        let created = json!({ "id": "w", "world": "w", "type": "world.created", "at": now, "data": { "clock": clock } });
+        let created = json!({
+            "id": "w",
+            "world": "w",
+            "type": "world.created",
+            "at": now,
+            "data": { "clock": clock },
+        });
         let event = read_event(created.to_string().as_bytes()).unwrap();
         let Input::WorldCreated(created) = &event.body else {
             unreachable!()
@@ -75,7 +81,14 @@ impl Game {
     fn send_as(&mut self, player: Option<&str>, type_name: &str, data: Value) {
         let id = format!("e{}", self.log.len());
         let at = self.now;
-        let event = json!({ "id": id, "world": "w", "type": type_name, "at": at, "player": player, "data": data });
+        let event = json!({
+            "id": id,
+            "world": "w",
+            "type": type_name,
+            "at": at,
+            "player": player,
+            "data": data,
+        });
         self.store(read_event(event.to_string().as_bytes()).unwrap());
         while let Some(own) = self.world.resources.link.unsent.front().cloned() {
             self.store(own);

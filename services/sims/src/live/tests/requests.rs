@@ -252,9 +252,11 @@ fn a_former_party_mate_may_recall_a_zone() {
     let recalled = of_kind(&game.answers(), "recollection");
     assert_eq!(
         recalled,
-        [
-            json!({ "kind": "recollection", "text": "Remember glade? That was a good hunt.", "sim": mate })
-        ]
+        [json!({
+            "kind": "recollection",
+            "text": "Remember glade? That was a good hunt.",
+            "sim": mate,
+        })]
     );
 }
 
