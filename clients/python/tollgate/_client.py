@@ -59,7 +59,7 @@ class Client:
         if stored.status == "rejected":
             return stored
 
-        # Asked for apart from the queue, so that slow rules hold up nobody else's events.
+        # The outcome is fetched outside the queue, so that slow rules hold up no other event.
         def outcome(connection: Connection) -> Result:
             [result] = connection.post([entry.line], "?wait=true", deadline)
             if result.outcome is None:

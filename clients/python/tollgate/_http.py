@@ -22,10 +22,10 @@ log = logging.getLogger("tollgate")
 
 _REQUEST_TIMEOUT_S = 30
 _FIRST_PAUSE_S = 0.05
-_LONGEST_PAUSE_S = 2
-_LONGEST_RETRY_AFTER_S = 300
+_MAX_PAUSE_S = 2
+_MAX_RETRY_AFTER_S = 300
 # Less than the gateway keeps an idle connection, so that a lull is not taken for an outage.
-_LONGEST_IDLE_S = 60
+_MAX_IDLE_S = 60
 
 
 class Connection:
@@ -55,7 +55,7 @@ class Connection:
         raise UnavailableError("the answer does not have a result for each event")
 
     def call(self, method: str, path: str, body: bytes | None, deadline: float) -> dict[str, Any]:
-        if time.monotonic() - self._used_at > _LONGEST_IDLE_S:
+        if time.monotonic() - self._used_at > _MAX_IDLE_S:
             self._http.close()
         self._used_at = time.monotonic()
         self._http.timeout = min(_REQUEST_TIMEOUT_S, max(deadline - time.monotonic(), _FIRST_PAUSE_S))
@@ -76,7 +76,7 @@ class Connection:
         if is_answer or is_busy or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             asked = response.getheader("Retry-After", "")
             raise UnavailableError(
-                message, min(int(asked) if asked.isdecimal() else 0, _LONGEST_RETRY_AFTER_S)
+                message, min(int(asked) if asked.isdecimal() else 0, _MAX_RETRY_AFTER_S)
             )
         raise RefusedError(answer.get("reason", f"http_{status}"), message)
 
@@ -96,7 +96,7 @@ def retry(attempt: Callable[[], T], deadline: float = math.inf, stop: threading.
                 log.warning("%s; trying again", error)
             if (stop or threading.Event()).wait(wait_s):
                 raise
-            pause_s = min(2 * pause_s, _LONGEST_PAUSE_S)
+            pause_s = min(2 * pause_s, _MAX_PAUSE_S)
 
 
 def _object(body: bytes) -> dict[str, Any]:

@@ -23,8 +23,8 @@ final class Http {
 
     private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(30);
     private static final long FIRST_PAUSE_MS = 50;
-    private static final long LONGEST_PAUSE_MS = 2000;
-    private static final long LONGEST_RETRY_AFTER_S = 300;
+    private static final long MAX_PAUSE_MS = 2000;
+    private static final long MAX_RETRY_AFTER_S = 300;
 
     private final HttpClient client = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -89,7 +89,7 @@ final class Http {
                 // The jitter keeps many game servers from coming back in step.
                 long waitMs = askedMs + ThreadLocalRandom.current().nextLong(pauseMs / 2, pauseMs);
                 CompletableFuture.delayedExecutor(waitMs, MILLISECONDS)
-                        .execute(() -> retry(attempt, result, Math.min(2 * pauseMs, LONGEST_PAUSE_MS)));
+                        .execute(() -> retry(attempt, result, Math.min(2 * pauseMs, MAX_PAUSE_MS)));
             }
         });
     }
@@ -113,7 +113,7 @@ final class Http {
         if (isAnswer || status == 408 || status == 429 || status >= 500) {
             String asked = response.headers().firstValue("Retry-After").orElse("");
             long seconds = asked.matches("\\d{1,18}") ? Long.parseLong(asked) : 0;
-            throw new Unavailable(message, Duration.ofSeconds(Math.min(seconds, LONGEST_RETRY_AFTER_S)));
+            throw new Unavailable(message, Duration.ofSeconds(Math.min(seconds, MAX_RETRY_AFTER_S)));
         }
         throw new Refused(String.valueOf(answer.getOrDefault("reason", "http_" + status)), message);
     }

@@ -9,7 +9,7 @@ import java.util.Map;
 
 /** Reads JSON as maps, lists, strings, booleans, nulls and {@link BigDecimal}s. */
 final class JsonReader {
-    private static final int DEEPEST = 128;
+    private static final int MAX_DEPTH = 128;
 
     private final String text;
     private int index;
@@ -39,7 +39,7 @@ final class JsonReader {
     }
 
     private Object value(int depth) {
-        require(depth < DEEPEST);
+        require(depth < MAX_DEPTH);
         if (take("{")) {
             Map<String, Object> fields = new LinkedHashMap<>();
             while (!take("}")) {

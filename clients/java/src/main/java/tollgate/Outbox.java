@@ -169,7 +169,7 @@ final class Outbox {
         try {
             onFailure.accept(failure);
         } catch (RuntimeException | Error thrown) {
-            // An Error too: a plugin that is being unloaded throws NoClassDefFoundError, and `close` is waiting.
+            // Errors are caught too: a plugin that is being unloaded throws NoClassDefFoundError, and `close` is waiting.
             Http.LOG.log(Level.ERROR, "onFailure threw, for " + failure, thrown);
         }
     }

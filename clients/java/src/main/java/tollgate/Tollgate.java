@@ -56,7 +56,7 @@ public final class Tollgate implements AutoCloseable {
             } else if (stored.status() == Result.Status.REJECTED) {
                 result.complete(stored);
             } else {
-                // Asked for apart from the queue, so that slow rules hold up nobody else's events.
+                // The outcome is fetched outside the queue, so that slow rules hold up no other event.
                 Http.retry(() -> outcome(line, stored.status()), result);
             }
         });
