@@ -13,6 +13,7 @@ mod error;
 mod frozen;
 mod migrations;
 mod rows;
+mod sentences;
 mod shadow;
 mod statistics;
 mod upgrade;

@@ -1,7 +1,10 @@
 //! The views in `views/`, which each build applies anew.
 
-/// A file comes after those whose views it reads, and `grants.sql` comes last.
+use crate::sentences;
+
+/// A file comes after those whose views or functions it uses, and `grants.sql` comes last.
 const FILES: &[&str] = &[
+    include_str!("../views/messages.sql"),
     include_str!("../views/worlds.sql"),
     include_str!("../views/money.sql"),
     include_str!("../views/menus.sql"),
@@ -14,7 +17,7 @@ const FILES: &[&str] = &[
 
 /// The statements that make every view as this build has it.
 pub(crate) fn sql() -> String {
-    FILES.join("\n")
+    sentences::function() + &FILES.join("\n")
 }
 
 #[cfg(test)]

@@ -2,7 +2,9 @@
 
 CREATE OR REPLACE VIEW tollgate.events WITH (security_invoker) AS
 SELECT world, player, coalesce(sim, false) AS sim, at, type, data, cause, server, meta, id, position, received_at
-FROM (SELECT world, player, at, type, data, cause, server, meta, id, position, received_at FROM tollgate_store.events
+FROM (SELECT world, player, at, type, tollgate_store.in_words(type, data) AS data,
+             cause, server, meta, id, position, received_at
+      FROM tollgate_store.events
       UNION ALL
       SELECT world, player, at, 'skills.imported', skills::jsonb, cause, server, meta, skills_id, skills_position, received_at
       FROM tollgate_store.imports WHERE skills IS NOT NULL
@@ -38,7 +40,8 @@ UNION ALL
 SELECT world, 'player', player, sim, at, type, data, cause, server, meta, id::text, position, received_at
 FROM tollgate.events
 UNION ALL
-SELECT world, 'town', player, coalesce(sim, false), at, type, data, cause, server, meta, id::text, position, received_at
+SELECT world, 'town', player, coalesce(sim, false), at, type, tollgate_store.in_words(type, data),
+       cause, server, meta, id::text, position, received_at
 FROM tollgate_store.town_events
 LEFT JOIN tollgate_store.players USING (world, player);
 COMMENT ON VIEW tollgate.all_events IS

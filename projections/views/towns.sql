@@ -50,15 +50,16 @@ COMMENT ON VIEW tollgate.town_nights IS
     'Each town''s midnights. day is the date that began; night counts the town''s own; power is what was left.';
 
 CREATE OR REPLACE VIEW tollgate.town_events WITH (security_invoker) AS
-SELECT world, data ->> 'town' AS town, player, at, type, data, cause, id, position, received_at
+SELECT world, data ->> 'town' AS town, player, at, type, tollgate_store.in_words(type, data) AS data,
+       cause, id, position, received_at
 FROM tollgate_store.town_events
 WHERE type <> 'request.refused';
 COMMENT ON VIEW tollgate.town_events IS 'All that has happened in each town.';
 
 -- These are not in `refusals`, because `position` must only rise within a view and the town's log counts its own.
 CREATE OR REPLACE VIEW tollgate.town_refusals WITH (security_invoker) AS
-SELECT world, player, cause, cause_type AS request, at, data ->> 'reason' AS reason, data ->> 'message' AS message,
-       server, meta, id, position, received_at
+SELECT world, player, cause, cause_type AS request, at, data ->> 'reason' AS reason,
+       tollgate_store.message(type, data) AS message, server, meta, id, position, received_at
 FROM tollgate_store.town_events
 WHERE type = 'request.refused';
 COMMENT ON VIEW tollgate.town_refusals IS 'Each request that the town rules turned down, and why.';

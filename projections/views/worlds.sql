@@ -1,9 +1,10 @@
 -- Worlds, their rule books and their players.
 
 CREATE OR REPLACE VIEW tollgate.worlds WITH (security_invoker) AS
-SELECT world, partition, clock, zone, created_at, struck_at, day AS day_number, currency, rules_version, preset, closed_at
+SELECT world, partition, clock, zone, created_at, struck_at, day AS day_number, currency, rules_version, preset, closed_at,
+       edition
 FROM tollgate_store.worlds;
-COMMENT ON VIEW tollgate.worlds IS 'Each world, with the last boundary that its clock struck and its current book.';
+COMMENT ON VIEW tollgate.worlds IS 'Each world, with the last boundary that its clock struck, its current book and its edition.';
 
 CREATE OR REPLACE VIEW tollgate.rule_books WITH (security_invoker) AS
 SELECT world, version, published_at, cause, note, book

@@ -1,8 +1,8 @@
-//! Worlds, their books and their clocks.
+//! Worlds, with their books, editions and clocks.
 
 use tokio_postgres::Transaction;
 use tollgate_events::{
-    Id, Map, Timestamp,
+    Edition, Id, Map, Timestamp,
     input::{Event, Input, Record},
 };
 use tollgate_log::Partition;
@@ -20,11 +20,20 @@ row! {
     }
 }
 
+row! {
+    struct EditionRow {
+        world: Id,
+        edition: i32,
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Worlds {
     /// The records that carry a book, in order. They are rare, so each has its own statements.
     books: Vec<Record>,
     closed: Vec<(Id, Timestamp)>,
+    /// The latest edition of each world that was created or upgraded.
+    editions: Map<Id, Edition>,
     /// The latest strike of each world, and the latest day to begin.
     clocks: Map<Id, (Timestamp, Option<i32>)>,
 }
@@ -39,6 +48,9 @@ impl Worlds {
         }
         if matches!(body, Input::WorldClosed(_)) {
             self.closed.push((world.clone(), *at));
+        }
+        if let Some(edition) = body.edition() {
+            self.editions.insert(world.clone(), edition);
         }
         if body.is_strike() {
             let (struck_at, day) = self.clocks.entry(world.clone()).or_default();
@@ -92,6 +104,21 @@ impl Worlds {
                 .execute(close, &[&world.as_str(), &system_time(*at)])
                 .await?;
         }
+        let editions =
+            Vec::from_iter(
+                self.editions
+                    .into_iter()
+                    .map(|(world, edition)| EditionRow {
+                        world,
+                        edition: edition.number() as i32,
+                    }),
+            );
+        execute(
+            transaction,
+            include_str!("sql/update_editions.sql"),
+            &editions,
+        )
+        .await?;
         let clocks =
             Vec::from_iter(
                 self.clocks

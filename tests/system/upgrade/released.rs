@@ -5,8 +5,13 @@ use std::{collections::BTreeMap, fs, io::Read, net::Ipv4Addr, process::Command};
 use flate2::read::GzDecoder;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tollgate_events::{
+    Edition,
+    derived::{DerivedBody, TownFact},
+    input::Input,
+};
 
-use crate::harness::{Stack, json_lines, project_file, run, tollgate};
+use crate::harness::{Stack, all_text_in, json_lines, project_file, run, tollgate, until};
 
 /// Each value as text, or null.
 type Rows = Vec<Vec<Option<String>>>;
@@ -48,19 +53,42 @@ fn the_released_history_and_its_database_are_upgraded_in_place() {
         "{taxes:?}"
     );
 
-    stack.start(&[]);
-    assert_audits_clean(&stack);
+    start_and_catch_up(&mut stack);
     assert_eq!(stack.sql(WRITERS), writers);
     assert_eq!(stack.sql_as("reports", TAXES).unwrap(), taxes);
+    assert_open_worlds_are_upgraded_once(&stack);
     assert_views_are_as_released(&stack);
     for state in json_lines(&recorded("edition-1.states.jsonl")) {
         let path = state["path"].as_str().unwrap();
         assert_eq!(stack.get(path), state["body"], "{path}");
     }
+    assert_audits_clean(&stack);
 
     stack.run(&["rebuild"]).ok();
     assert_ne!(stack.sql(WRITERS), writers);
     assert_views_are_as_released(&stack);
+
+    stack.up = None;
+    start_and_catch_up(&mut stack);
+    assert_only_honest_work_teaches(&stack);
+    assert_open_worlds_are_upgraded_once(&stack);
+    assert_audits_clean(&stack);
+}
+
+#[test]
+fn the_recording_holds_every_type_of_edition_1() {
+    let folder = tempfile::tempdir().unwrap();
+    let backup = folder.path().join("backup");
+    fs::write(&backup, recorded_bytes("edition-1.backup")).unwrap();
+    let logs = all_text_in(&backup);
+    let count = |types: &[&str]| {
+        types
+            .iter()
+            .filter(|name| logs.contains(&format!(r#""type":"{name}""#)))
+            .count()
+    };
+    assert_eq!(count(Input::TYPES), 79);
+    assert_eq!(count(DerivedBody::TYPES) + count(TownFact::TYPES), 67);
 }
 
 fn recorded_bytes(name: &str) -> Vec<u8> {
@@ -127,18 +155,98 @@ fn assert_audits_clean(stack: &Stack) {
     );
 }
 
+fn start_and_catch_up(stack: &mut Stack) {
+    stack.start(&[]);
+    until("every service has read the whole input log", || {
+        let status = stack.get("/v1/status");
+        status["partitions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|partition| {
+                let services = partition["services"].as_array().unwrap();
+                services
+                    .iter()
+                    .all(|service| service["position"] == partition["position"])
+            })
+    });
+}
+
+fn assert_open_worlds_are_upgraded_once(stack: &Stack) {
+    let newest = Edition::NEWEST;
+    let markers = "SELECT array_agg(data ->> 'edition') FROM inputs WHERE (world, type) = (worlds.world, 'edition.began')";
+    assert_eq!(
+        stack.sql(&format!(
+            "SELECT closed_at IS NULL, edition, ({markers}), count(*) FROM worlds GROUP BY 1, 2, 3 ORDER BY 1"
+        )),
+        ["f|1||3".to_owned(), format!("t|{newest}|{{{newest}}}|9")]
+    );
+}
+
+/// `idler` ended edition 1 in the middle of a run on one block.
+fn assert_only_honest_work_teaches(stack: &Stack) {
+    let mine = |id: &str, at: &str, x: i32, placed: bool| {
+        let query = format!(
+            "SELECT xp FROM player_skills WHERE (world, player, skill) = ('valley', 'idler', 'mining')"
+        );
+        let xp = || stack.sql(&query)[0].parse::<i64>().unwrap();
+        let before = xp();
+        let data = json!({ "action": "mine.iron_ore", "pos": { "x": x, "y": 40, "z": 100 }, "placed": placed });
+        let event = json!({ "id": id, "world": "valley", "type": "action.performed", "at": at, "player": "idler", "data": data });
+        stack.publish(&event.to_string());
+        let skipped = stack.sql(&format!(
+            "SELECT reason FROM skipped_actions WHERE action_id = '{id}'"
+        ));
+        (skipped.concat(), xp() - before)
+    };
+    assert_eq!(
+        mine("later-idle", "2026-01-06T09:08:00Z", 100, false),
+        ("afk".into(), 0)
+    );
+    assert_eq!(
+        mine("later-placed", "2026-01-06T09:09:00Z", 500, true),
+        ("placed_block".into(), 0)
+    );
+    assert_eq!(
+        mine("later-honest", "2026-01-06T09:10:00Z", 900, false),
+        (String::new(), 12)
+    );
+}
+
+/// Only the markers are new. They have rows in the two views of inputs, and they are what `projection_lag` times.
 fn assert_views_are_as_released(stack: &Stack) {
     let views: BTreeMap<String, View> =
         serde_json::from_str(&recorded("edition-1.views.json")).unwrap();
     assert_eq!(views.len(), 47);
-    for (name, view) in views {
+    for (name, mut view) in views {
+        let mut filter = "true";
+        match name.as_str() {
+            "inputs" | "all_events" => {
+                filter = "type <> 'edition.began'";
+                assert_eq!(
+                    stack.sql(&format!("SELECT count(*) FROM {name} WHERE NOT {filter}")),
+                    ["9"]
+                );
+            }
+            "projection_lag" => {
+                filter =
+                    "received_at IN (SELECT received_at FROM inputs WHERE type = 'edition.began')";
+                assert_eq!(
+                    view.columns,
+                    ["world", "received_at", "projected_at", "lag_s"]
+                );
+                view.columns.truncate(1);
+                view.rows.iter_mut().for_each(|row| row.truncate(1));
+            }
+            _ => {}
+        }
         let columns = Vec::from_iter(
             view.columns
                 .iter()
                 .map(|column| format!("\"{column}\"::text")),
         );
         let query = format!(
-            "SELECT json_build_array({}) FROM {name}",
+            "SELECT json_build_array({}) FROM {name} WHERE {filter}",
             columns.join(", ")
         );
         let mut rows: Rows = serde_json::from_value(stack.sql_json(&query).into()).unwrap();

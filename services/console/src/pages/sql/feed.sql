@@ -1,5 +1,5 @@
 -- What the world's latest inputs from players caused, the newest first.
-SELECT at, cause, type, data, player, name, sim
+SELECT at, cause, type, in_words(type, data) AS data, player, name, sim
 FROM (SELECT id, max(place) AS place FROM latest, unnest(ids) WITH ORDINALITY AS sent (id, place) WHERE world = $1 GROUP BY id) AS sent
 CROSS JOIN LATERAL (
     SELECT *

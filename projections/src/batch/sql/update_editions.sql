@@ -1,0 +1,3 @@
+UPDATE worlds SET edition = batch.edition
+FROM batch
+WHERE worlds.world = batch.world
