@@ -14,11 +14,7 @@ use tokio_postgres::Client;
 use tollgate_control::names::Names;
 use tollgate_decider::Decider;
 use tollgate_events::to_json;
-use tollgate_host::{
-    metrics::Labels,
-    replay::Replay,
-    requests::{self, Progress},
-};
+use tollgate_host::{health::Progress, metrics::Labels, replay::Replay, requests};
 use tollgate_log::{Broker, COMMIT_BYTES, Cursors, Halt, INPUT_LOG, LogError, Partition, Stream};
 
 use crate::{

@@ -6,7 +6,7 @@ use tollgate_events::{Id, Set};
 use tollgate_host::join;
 use tollgate_log::{Broker, INPUT_LOG, Log, LogError, Partition};
 
-use crate::{Progress, Report, Scope};
+use crate::{OnProgress, Report, Scope};
 
 pub async fn closed_worlds(broker: &Broker, partition: Partition) -> Result<Set<Id>, LogError> {
     let mut log = Log::new(broker.stream(partition, INPUT_LOG).await?);
@@ -21,6 +21,6 @@ pub async fn closed_worlds(broker: &Broker, partition: Partition) -> Result<Set<
 }
 
 /// Checks the logs in an archive or a backup, with no server.
-pub async fn audit(file: &BackupFile, scope: Scope, progress: Progress) -> Result<Report> {
+pub async fn audit(file: &BackupFile, scope: Scope, progress: OnProgress) -> Result<Report> {
     crate::check_logs(file, &file.partitions(), &scope, &progress).await
 }

@@ -25,7 +25,7 @@ use tollgate_projections::{Database, Error};
 use tollgate_protocol::answer::Rejection;
 
 /// Is told of each number of inputs that have been replayed.
-pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
+pub type OnProgress = Arc<dyn Fn(u64) + Send + Sync>;
 
 /// There is no such world, or it is archived.
 #[derive(Debug)]
@@ -36,7 +36,7 @@ pub async fn audit(
     broker: &Broker,
     database: Option<&mut Database>,
     scope: Scope,
-    progress: Progress,
+    progress: OnProgress,
 ) -> Result<Report> {
     if let Some(database) = &database {
         database
@@ -59,7 +59,7 @@ async fn check_logs(
     logs: &impl Logs,
     partitions: &[Partition],
     scope: &Scope,
-    progress: &Progress,
+    progress: &OnProgress,
 ) -> Result<Report> {
     let mut report = Report::default();
     for &partition in partitions {

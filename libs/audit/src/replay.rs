@@ -7,10 +7,10 @@ use tollgate_events::{Edition, Id, Map, derived::Derived, input::Record};
 use tollgate_host::join::{self, EVERYTHING};
 use tollgate_log::{Broker, INPUT_LOG, Log, LogError, Partition, Stream};
 
-use crate::{Progress, Report, Scope};
+use crate::{OnProgress, Report, Scope};
 
 /// Compares the events that SQL shows for one input with those of its world decided afresh from the input log alone.
-pub async fn verify(broker: &Broker, shown: &[Derived], progress: Progress) -> Result<Report> {
+pub async fn verify(broker: &Broker, shown: &[Derived], progress: OnProgress) -> Result<Report> {
     let mut services = Services::default();
     let mut caused = Map::default();
     let mut report = Report::default();

@@ -6,14 +6,20 @@ use std::{
 };
 
 use futures_util::future::join_all;
+use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tollgate_events::Set;
 use tollgate_log::{Broker, INPUT_LOG, Log, LogError, Partition};
 
-use crate::{
-    metrics::{self, Labels},
-    requests::Progress,
-};
+use crate::metrics::{self, Labels};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Progress {
+    /// The last input whose results the service has stored.
+    pub position: u64,
+    /// What holds it up, if anything does.
+    pub problem: Option<String>,
+}
 
 /// A scrape must answer even while the broker does not.
 const WAIT_FOR_TIP: Duration = Duration::from_secs(1);

@@ -12,20 +12,22 @@ use tollgate_events::to_json;
 use tollgate_log::{Broker, Partition, TIMEOUT, Unavailable};
 
 use crate::{
-    health,
+    health::{self, Progress},
     metrics::Labels,
-    service::{MAX_QUERIES, Query},
 };
 
 /// Long enough for a service under load to reach the position that a read asks for.
 const QUERY_TIMEOUT: Duration = Duration::from_secs(5);
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Progress {
-    /// The last input whose results the service has stored.
+/// State reads that may wait at once. Past this they are dropped, and their senders time out.
+pub(crate) const MAX_QUERIES: usize = 1024;
+
+/// A state read.
+pub struct Query {
+    /// The answer must reflect the inputs up to here.
     pub position: u64,
-    /// What holds it up, if anything does.
-    pub problem: Option<String>,
+    pub body: String,
+    pub reply: oneshot::Sender<Result<Value, String>>,
 }
 
 /// Why a state read has no answer, in words.

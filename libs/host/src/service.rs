@@ -6,8 +6,7 @@
 use std::{collections::VecDeque, time::Instant};
 
 use bytes::Bytes;
-use serde_json::Value;
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, watch};
 use tollgate_decider::Decider;
 use tollgate_events::derived::{DerivedBody, StoredDerived};
 use tollgate_log::{
@@ -16,24 +15,14 @@ use tollgate_log::{
 };
 
 use crate::{
+    health::Progress,
     join::{EVERYTHING, Recorded, halt},
     metrics::count_refusal,
     replay::{InputSpan, Replay, cursor_in},
-    requests::{self, Progress},
+    requests::{self, MAX_QUERIES, Query},
     results::LiveQueue,
     snapshot::{self, SnapshotStore, Snapshots},
 };
-
-/// State reads that may wait at once. Past this they are dropped, and their senders time out.
-pub(crate) const MAX_QUERIES: usize = 1024;
-
-/// A state read.
-pub struct Query {
-    /// The answer must reflect the inputs up to here.
-    pub position: u64,
-    pub body: String,
-    pub reply: oneshot::Sender<Result<Value, String>>,
-}
 
 /// Runs `D` for one partition until a log cannot be trusted.
 pub async fn serve<D: Decider>(broker: Broker, partition: Partition) -> Result<(), LogError> {
@@ -43,16 +32,16 @@ pub async fn serve<D: Decider>(broker: Broker, partition: Partition) -> Result<(
     let progress = requests::report_progress(&broker, partition, name).await?;
     let queries = requests::take_queries(&broker, partition, name).await?;
     let live = Some(LiveQueue::start(&broker, D::SERVICE).await?);
-    Err(Service::<D, _, _> {
+    Err(ServiceLoop::<D, _, _> {
         live,
-        ..Service::new(logs, snapshots, progress)
+        ..ServiceLoop::new(logs, snapshots, progress)
     }
     .run(queries)
     .await
     .into())
 }
 
-pub struct Service<D, S, H> {
+pub struct ServiceLoop<D, S, H> {
     state: D,
     logs: Replay<S>,
     snapshots: Snapshots<H>,
@@ -75,7 +64,7 @@ struct Decided {
     lines: Bytes,
 }
 
-impl<D: Decider, S: Store, H: SnapshotStore> Service<D, S, H> {
+impl<D: Decider, S: Store, H: SnapshotStore> ServiceLoop<D, S, H> {
     pub fn new(
         logs: Replay<S>,
         snapshots: Snapshots<H>,

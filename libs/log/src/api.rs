@@ -13,7 +13,7 @@ pub(crate) const MAX_MESSAGE_BYTES: usize = 1024 * 1024;
 const HEADROOM_BYTES: usize = 4096;
 
 #[derive(Deserialize)]
-pub struct Refusal {
+pub struct ApiError {
     #[serde(default)]
     err_code: u32,
     pub description: String,
@@ -43,7 +43,7 @@ impl Outgoing {
     }
 }
 
-impl Refusal {
+impl ApiError {
     pub fn is_wrong_sequence(&self) -> bool {
         [10071, 10164].contains(&self.err_code)
     }
@@ -70,7 +70,7 @@ impl Broker {
         &self,
         subject: String,
         request: Request,
-    ) -> Result<Result<T, Refusal>, Unavailable> {
+    ) -> Result<Result<T, ApiError>, Unavailable> {
         read_answer(&self.request(subject, request).await?)
     }
 
@@ -160,10 +160,10 @@ impl Broker {
 /// As [`Broker::call`] gives it.
 pub fn read_answer<T: DeserializeOwned>(
     reply: &Message,
-) -> Result<Result<T, Refusal>, Unavailable> {
+) -> Result<Result<T, ApiError>, Unavailable> {
     #[derive(Deserialize)]
     struct Refused {
-        error: Option<Refusal>,
+        error: Option<ApiError>,
     }
     match serde_json::from_slice(&reply.payload) {
         Ok(Refused {

@@ -10,7 +10,7 @@ use async_nats::{
 use futures_util::TryStreamExt;
 use tokio::{task::JoinSet, time::Instant};
 
-use crate::{LogError, Outage, Stream, Unavailable, failover, login};
+use crate::{LogError, Outage, Unavailable, failover, login};
 
 /// A set of worlds with four logs of its own. Partitions share nothing.
 pub type Partition = u16;
@@ -44,11 +44,11 @@ pub(crate) struct Address {
 }
 
 impl Address {
-    fn of(partition: Partition, log: &str) -> Self {
+    pub(crate) fn of(partition: Partition, log: &str) -> Self {
         Self::at(&format!("{partition}.{log}"))
     }
 
-    fn at(path: &str) -> Self {
+    pub(crate) fn at(path: &str) -> Self {
         Self {
             stream: format!("TOLLGATE_{}", path.replace('.', "_").to_uppercase()),
             subject: format!("tollgate.log.{path}"),
@@ -152,17 +152,6 @@ impl Broker {
         self.client.connection_state() == State::Connected
     }
 
-    /// A log of a partition that the control log lists. It is not created here: one that is gone must be noticed.
-    pub async fn stream(&self, partition: Partition, log: &str) -> Result<Stream, Unavailable> {
-        Stream::open(self.clone(), Address::of(partition, log)).await
-    }
-
-    pub async fn control_stream(&self) -> Result<Stream, Unavailable> {
-        let address = Address::at("control");
-        self.create_log(&address).await?;
-        Stream::open(self.clone(), address).await
-    }
-
     /// A message for each commit of the control log, bar any that are lost.
     pub async fn control_hints(&self) -> Result<Subscriber, Unavailable> {
         self.subscribe(Address::at("control").hints).await
@@ -179,7 +168,7 @@ impl Broker {
         Ok(())
     }
 
-    async fn create_log(
+    pub(crate) async fn create_log(
         &self,
         Address {
             stream, subject, ..

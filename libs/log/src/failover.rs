@@ -9,8 +9,7 @@ use async_nats::{Client, ConnectOptions, ReconnectToServer, connection::State};
 use serde_json::Value;
 use tokio::{task::JoinSet, time::sleep};
 
-use crate::TIMEOUT;
-
+const TIMEOUT: Duration = Duration::from_secs(2);
 const PAUSE: Duration = Duration::from_secs(1);
 /// A needless move, as during a long election, costs only the requests in flight, which are sent again.
 const MISSES_BEFORE_MOVING: u32 = 3;

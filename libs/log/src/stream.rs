@@ -142,6 +142,19 @@ impl Stream {
     }
 }
 
+impl Broker {
+    /// A log of a partition that the control log lists. It is not created here: one that is gone must be noticed.
+    pub async fn stream(&self, partition: Partition, log: &str) -> Result<Stream, Unavailable> {
+        Stream::open(self.clone(), Address::of(partition, log)).await
+    }
+
+    pub async fn control_stream(&self) -> Result<Stream, Unavailable> {
+        let address = Address::at("control");
+        self.create_log(&address).await?;
+        Stream::open(self.clone(), address).await
+    }
+}
+
 impl Logs for Broker {
     type Store = Stream;
 

@@ -19,7 +19,7 @@ fn spinner(template: &str) -> ProgressBar {
 
 /// Runs a replay with a count of its inputs on the terminal.
 pub(crate) async fn replaying<F: Future>(
-    replay: impl FnOnce(tollgate_audit::Progress) -> F,
+    replay: impl FnOnce(tollgate_audit::OnProgress) -> F,
 ) -> F::Output {
     let bar = spinner("{spinner} {human_pos} inputs replayed, {elapsed}");
     let counter = bar.clone();

@@ -11,7 +11,7 @@ use std::{
 };
 
 use tokio::sync::Notify;
-use tollgate_audit::{Progress, Report, whatif::Summary};
+use tollgate_audit::{OnProgress, Report, whatif::Summary};
 use tollgate_events::Id;
 
 /// A job holds a whole world's state, twice for a what-if, and keeps a core busy.
@@ -62,7 +62,7 @@ impl ReplayJobs {
     pub(crate) fn start(
         &self,
         spec: ReplaySpec,
-        work: impl AsyncFnOnce(Progress) -> anyhow::Result<ReplayOutcome> + Send + 'static,
+        work: impl AsyncFnOnce(OnProgress) -> anyhow::Result<ReplayOutcome> + Send + 'static,
     ) -> io::Result<Option<Arc<ReplayJob>>> {
         let mut jobs = self.lock();
         if jobs.iter().filter(|job| job.is_running()).count() >= MAX_RUNNING {
@@ -135,7 +135,7 @@ impl ReplayJob {
     /// for it.
     fn execute(
         self: &Arc<Self>,
-        work: impl AsyncFnOnce(Progress) -> anyhow::Result<ReplayOutcome>,
+        work: impl AsyncFnOnce(OnProgress) -> anyhow::Result<ReplayOutcome>,
     ) -> anyhow::Result<ReplayOutcome> {
         let job = self.clone();
         let progress = Arc::new(move |inputs| {

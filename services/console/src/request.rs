@@ -12,7 +12,7 @@ use axum::{
 };
 use maud::{Markup, html};
 use serde::Deserialize;
-use tollgate_audit::Progress;
+use tollgate_audit::OnProgress;
 use tollgate_engine::book::Book;
 use tollgate_events::{Id, Role, diagnose::quote};
 use tollgate_log::Partition;
@@ -163,7 +163,7 @@ impl PageRequest {
     pub(crate) fn start_replay(
         &self,
         kind: ReplayKind,
-        work: impl AsyncFnOnce(Progress) -> anyhow::Result<ReplayOutcome> + Send + 'static,
+        work: impl AsyncFnOnce(OnProgress) -> anyhow::Result<ReplayOutcome> + Send + 'static,
     ) -> Result<Arc<ReplayJob>, PageError> {
         let spec = ReplaySpec {
             world: self.world.id.clone(),

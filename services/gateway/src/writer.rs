@@ -17,8 +17,7 @@ use tollgate_events::{
     input::{Input, Record},
 };
 use tollgate_host::{
-    health,
-    requests::Progress,
+    health::{self, Progress},
     snapshot::{self, Bucket, Snapshots},
 };
 use tollgate_log::{

@@ -24,13 +24,12 @@ use tollgate_events::{
     input::{Event, Input},
 };
 use tollgate_host::{
-    health,
+    health::{self, Progress},
     join::{EVERYTHING, Recorded, inputs},
     metrics::Labels,
     real_time,
     replay::{InputSpan, Replay},
-    requests::{self, Progress},
-    service::Query,
+    requests::{self, Query},
     snapshot::{self, Bucket, Snapshots},
 };
 use tollgate_log::{Broker, Commit, Halt, INPUT_LOG, LogError, Partition, Stream};

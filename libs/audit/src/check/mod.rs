@@ -17,7 +17,7 @@ use self::{
     ahead::Ahead,
     checker::{Checker, Upstream},
 };
-use crate::{Mismatch, Progress, Report, Scope};
+use crate::{Mismatch, OnProgress, Report, Scope};
 
 const COMMITS_AHEAD: usize = 16;
 
@@ -34,7 +34,7 @@ pub(crate) async fn logs(
     logs: &impl Logs,
     partition: Partition,
     scope: &Scope,
-    progress: &Progress,
+    progress: &OnProgress,
 ) -> Result<Report> {
     // Downstream first, so that no log's end lies past the end of one that it read.
     let mut fetchers = JoinSet::new();
@@ -62,7 +62,7 @@ type Checkers = (Checker<Progression>, Checker<Economy>, Checker<Towns>);
 fn check(
     mut input: Ahead,
     (mut progression, mut payout, mut town): Checkers,
-    progress: &Progress,
+    progress: &OnProgress,
 ) -> Result<Report> {
     let (handover, handed) = mpsc::sync_channel::<(Inputs, Upstream)>(COMMITS_AHEAD);
     // Payout's thread sets the pace, so the other one frees what it has finished with.

@@ -16,7 +16,7 @@ use tollgate_events::{
 };
 use tollgate_log::Broker;
 
-use crate::{Progress, recorded::for_each_recorded};
+use crate::{OnProgress, recorded::for_each_recorded};
 
 /// Overlays to try together, in order.
 pub struct Variant {
@@ -38,7 +38,7 @@ pub async fn compare(
     world: &Id,
     variants: &[Variant],
     from: Option<Timestamp>,
-    progress: Progress,
+    progress: OnProgress,
 ) -> Result<Vec<Summary>> {
     let mut actual = Simulation::default();
     let mut runs = variants

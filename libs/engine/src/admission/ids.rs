@@ -5,8 +5,8 @@ use tollgate_collections::{HashMap, prefetch};
 use tollgate_events::{Timestamp, input::Event};
 
 use super::{
-    fingerprint::{Content, Fingerprint, IdKey, Lane},
-    queue::{Entry, Queue},
+    fingerprint::{Fingerprint, IdKey, Lane},
+    queue::{Known, Queue, Remembered},
 };
 
 #[derive(Clone, Copy)]
@@ -36,14 +36,6 @@ pub(super) struct IdMemory {
 
 fn retentions() -> [Retention; 2] {
     [FREQUENT, OTHERS]
-}
-
-/// What is remembered of a stored event.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Known {
-    pub content: Content,
-    /// In the input log, so that a duplicate can be told what the original caused.
-    pub position: u64,
 }
 
 /// The newest event forgotten in a lane.
@@ -119,7 +111,7 @@ impl IdMemory {
         position: u64,
         received_at: Timestamp,
     ) {
-        let entry = Entry {
+        let entry = Remembered {
             fingerprint,
             at: event.at,
             position,

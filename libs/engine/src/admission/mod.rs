@@ -25,7 +25,8 @@ use tollgate_protocol::{
 
 use self::{
     fingerprint::{Fingerprint, IdKey, once_for},
-    ids::{IdMemory, Known, Lateness},
+    ids::{IdMemory, Lateness},
+    queue::Known,
     world::World,
 };
 use crate::book::Book;

@@ -11,14 +11,19 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use tollgate_collections::prefetch::Bucket;
 use tollgate_events::Timestamp;
 
-use super::{
-    fingerprint::{Fingerprint, IdKey},
-    ids::Known,
-};
+use super::fingerprint::{Content, Fingerprint, IdKey};
 
 type Packed = [u8; 48];
 
-pub(super) struct Entry {
+/// What is remembered of a stored event.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Known {
+    pub content: Content,
+    /// In the input log, so that a duplicate can be told what the original caused.
+    pub position: u64,
+}
+
+pub(super) struct Remembered {
     pub fingerprint: Fingerprint,
     pub at: Timestamp,
     pub position: u64,
@@ -48,7 +53,7 @@ impl Queue {
         self.entries
             .iter()
             .take(count)
-            .map(|packed| Entry::unpack(packed).fingerprint)
+            .map(|packed| Remembered::unpack(packed).fingerprint)
     }
 
     pub(super) fn bucket(&self, id: IdKey) -> Bucket<'_, u32> {
@@ -56,15 +61,16 @@ impl Queue {
     }
 
     pub(super) fn get(&self, id: IdKey) -> Option<Known> {
-        let entry =
-            |number: &u32| Entry::unpack(&self.entries[number.wrapping_sub(self.first) as usize]);
+        let entry = |number: &u32| {
+            Remembered::unpack(&self.entries[number.wrapping_sub(self.first) as usize])
+        };
         let found = self.index.find(self.hasher.hash_one(id), |number| {
             entry(number).fingerprint.id == id
         });
         found.map(|number| entry(number).known())
     }
 
-    pub(super) fn push(&mut self, entry: &Entry, received_at: Timestamp) {
+    pub(super) fn push(&mut self, entry: &Remembered, received_at: Timestamp) {
         match self.receipts.back_mut() {
             Some((latest, count)) if *latest == received_at => *count += 1,
             _ => self.receipts.push_back((received_at, 1)),
@@ -73,8 +79,8 @@ impl Queue {
         self.add_to_index(entry.fingerprint.id, self.entries.len() - 1);
     }
 
-    pub(super) fn pop(&mut self) -> Option<Entry> {
-        let entry = Entry::unpack(&self.entries.pop_front()?);
+    pub(super) fn pop(&mut self) -> Option<Remembered> {
+        let entry = Remembered::unpack(&self.entries.pop_front()?);
         let hash = self.hasher.hash_one(entry.fingerprint.id);
         if let Ok(found) = self.index.find_entry(hash, |number| *number == self.first) {
             found.remove();
@@ -90,7 +96,7 @@ impl Queue {
     fn add_to_index(&mut self, id: IdKey, place: usize) {
         let hash_at = |place: usize| {
             self.hasher
-                .hash_one(Entry::unpack(&self.entries[place]).fingerprint.id)
+                .hash_one(Remembered::unpack(&self.entries[place]).fingerprint.id)
         };
         let rehash = |number: &u32| hash_at(number.wrapping_sub(self.first) as usize);
         self.index.insert_unique(
@@ -101,7 +107,7 @@ impl Queue {
     }
 }
 
-impl Entry {
+impl Remembered {
     pub(super) fn known(&self) -> Known {
         Known {
             content: self.fingerprint.content,
@@ -181,7 +187,10 @@ impl<'de> Deserialize<'de> for Queue {
             ..Self::default()
         };
         (0..count).for_each(|place| {
-            queue.add_to_index(Entry::unpack(&queue.entries[place]).fingerprint.id, place)
+            queue.add_to_index(
+                Remembered::unpack(&queue.entries[place]).fingerprint.id,
+                place,
+            )
         });
         Ok(queue)
     }

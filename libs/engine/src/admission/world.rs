@@ -17,7 +17,7 @@ use tollgate_protocol::{
 use super::{
     books::{Books, overlaid},
     fingerprint::{Fingerprint, IdKey},
-    ids::Known,
+    queue::Known,
 };
 use crate::book::Book;
 

@@ -14,9 +14,9 @@ use tollgate_engine::{
 };
 use tollgate_events::{Service as Name, derived::StoredDerived, to_json};
 use tollgate_host::{
+    health::Progress,
     replay::{Replay, Sources},
-    requests::Progress,
-    service::Service,
+    service::ServiceLoop,
 };
 use tollgate_log::{Appended, Cursors, Log};
 use tollgate_protocol::{answer::Verdict, wire::read_event};
@@ -130,7 +130,7 @@ impl Partition {
         );
         let snapshots = self.snapshot_stores[place_of(D::SERVICE)].snapshots(D::SERVICE.as_str());
         let service =
-            Service::<D, _, _>::new(logs, snapshots, watch::channel(Progress::default()).0);
+            ServiceLoop::<D, _, _>::new(logs, snapshots, watch::channel(Progress::default()).0);
         self.instances.push(
             self.running
                 .spawn(async { panic!("{}", service.run(mpsc::channel(1).1).await) }),

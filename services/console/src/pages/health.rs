@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use maud::{Markup, html};
 use serde::Deserialize;
 use tollgate_events::{Amount, Service};
-use tollgate_host::requests::{self, Progress};
+use tollgate_host::{health::Progress, requests};
 use tollgate_log::{INPUT_LOG, Log};
 use tollgate_protocol::status::{PROJECTOR, TOWN_PROJECTOR};
 
