@@ -35,6 +35,7 @@ struct Cli {
 
 #[tokio::main]
 async fn main() -> ExitCode {
+    tollgate_host::snapshot::set_build(env!("TOLLGATE_BUILD"));
     let cli = Cli::parse();
     logging::start();
     exit::exit_code(cli.command.run().await)

@@ -1,11 +1,11 @@
 //! Snapshots of a service's state, so that a start need not read the logs from their beginning.
 //!
-//! They are caches. One that is damaged, of another version, or of other logs is discarded, and the one before
+//! They are caches. One that is damaged, made by other code, or of other logs is discarded, and the one before
 //! it is tried. There are two slots, so that a crash in the middle of writing one leaves the other.
 
 mod store;
 
-pub use store::{Bucket, STREAM, SnapshotStore, open, subjects_of};
+pub use store::{Bucket, STREAM, SnapshotStore, open, set_build, subjects_of};
 
 use std::time::Duration;
 
@@ -18,9 +18,6 @@ use tollgate_log::{Cursors, Hash, INPUT_LOG, Log, LogError, Store, Unavailable};
 
 use crate::metrics::Labels;
 
-/// The state is packed with no field names, so any change to a stateful type needs a new number here.
-pub const FORMAT: u32 = 4;
-const BUILD: &str = env!("CARGO_PKG_VERSION");
 const SLOTS: [&str; 2] = ["a", "b"];
 const PIECES_AT_ONCE: usize = 8;
 /// How long the logs must stand still for the service to count as idle.
@@ -54,6 +51,8 @@ pub struct Snapshots<H> {
     store: H,
     pace: Pace,
     owner: Labels,
+    /// Names the code that folds the state. A fix to a fold, or a new field, must not meet state from before it.
+    build: &'static str,
     /// How far the latest snapshot reaches, and its size.
     reach: u64,
     bytes: u64,
@@ -66,7 +65,6 @@ pub struct Snapshots<H> {
 /// Written before the state, which follows in pieces.
 #[derive(Serialize, Deserialize)]
 struct Label {
-    format: u32,
     build: String,
     cursors: Cursors,
     pieces: usize,
@@ -82,11 +80,12 @@ struct Slot {
 }
 
 impl<H: SnapshotStore> Snapshots<H> {
-    pub fn new(store: H, pace: Pace, owner: Labels) -> Self {
+    pub fn new(store: H, pace: Pace, owner: Labels, build: &'static str) -> Self {
         Self {
             store,
             pace,
             owner,
+            build,
             reach: 0,
             bytes: 0,
             offered: (0, Instant::now()),
@@ -104,7 +103,7 @@ impl<H: SnapshotStore> Snapshots<H> {
         &mut self,
         logs: &mut impl Seek,
     ) -> Result<(T, Cursors), LogError> {
-        let mut slots = read_slots(&self.store).await?;
+        let mut slots = read_slots(&self.store, self.build).await?;
         slots.sort_by_key(|slot| std::cmp::Reverse(slot.reach(&[])));
         for Slot { name, label, .. } in slots {
             let fault = match label {
@@ -165,9 +164,10 @@ impl<H: SnapshotStore> Snapshots<H> {
         let cursors = cursors.clone();
         let discarded = self.discarded.clone();
         let owner = self.owner;
+        let build = self.build;
         let recent = self.reach - due / 2;
         self.writing.spawn(async move {
-            if let Err(cause) = write(&store, cursors, packed, &discarded, recent).await {
+            if let Err(cause) = write(&store, build, cursors, packed, &discarded, recent).await {
                 tracing::warn!("cannot store a snapshot of {owner}: {cause}");
             }
         });
@@ -224,12 +224,13 @@ impl Slot {
 
 async fn write(
     store: &impl SnapshotStore,
+    build: &str,
     cursors: Cursors,
     packed: Bytes,
     discarded: &[Hash],
     recent: u64,
 ) -> Result<(), Unavailable> {
-    let mut slots = read_slots(store).await?;
+    let mut slots = read_slots(store, build).await?;
     slots.sort_by_key(|slot| slot.reach(discarded));
     let [older, newer] = slots;
     // A standby comes to the same point at the same moment, and one snapshot is enough.
@@ -239,8 +240,7 @@ async fn write(
     let pieces = packed.chunks(store.max_bytes());
     let hash = hash_of(&cursors, &packed);
     let label = Label {
-        format: FORMAT,
-        build: BUILD.into(),
+        build: build.into(),
         cursors,
         pieces: pieces.len(),
         hash,
@@ -262,7 +262,7 @@ async fn write(
     Ok(())
 }
 
-async fn read_slots(store: &impl SnapshotStore) -> Result<[Slot; 2], Unavailable> {
+async fn read_slots(store: &impl SnapshotStore, build: &str) -> Result<[Slot; 2], Unavailable> {
     let mut slots = SLOTS.map(|name| Slot {
         name,
         revision: 0,
@@ -271,26 +271,22 @@ async fn read_slots(store: &impl SnapshotStore) -> Result<[Slot; 2], Unavailable
     for slot in &mut slots {
         if let Some((revision, bytes)) = store.get(slot.name).await? {
             slot.revision = revision;
-            slot.label = Some(read_label(&bytes));
+            slot.label = Some(read_label(&bytes, build));
         }
     }
     Ok(slots)
 }
 
-fn read_label(bytes: &[u8]) -> Result<Label, String> {
-    #[derive(Deserialize)]
-    struct Version {
-        format: u32,
-        build: String,
-    }
-    let damaged = |error| format!("its label is damaged: {error}");
-    let Version { format, build } = serde_json::from_slice(bytes).map_err(damaged)?;
-    if (format, build.as_str()) != (FORMAT, BUILD) {
+fn read_label(bytes: &[u8], build: &str) -> Result<Label, String> {
+    let label: Label =
+        serde_json::from_slice(bytes).map_err(|error| format!("its label is damaged: {error}"))?;
+    if label.build != build {
         return Err(format!(
-            "it has format {format} of build {build:?}, and this is format {FORMAT} of {BUILD}"
+            "it was made by the build {:?}, and this is {build:?}",
+            label.build
         ));
     }
-    serde_json::from_slice(bytes).map_err(damaged)
+    Ok(label)
 }
 
 /// The longest of the logs is what a start would mostly spend its time on.

@@ -1,5 +1,7 @@
 //! Where snapshots are kept.
 
+use std::sync::OnceLock;
+
 use async_nats::{HeaderMap, Request, header, jetstream::stream};
 use bytes::Bytes;
 use serde_json::json;
@@ -9,6 +11,13 @@ use super::{Pace, Snapshots};
 use crate::metrics::Labels;
 
 pub const STREAM: &str = "TOLLGATE_SNAPSHOTS";
+
+static BUILD: OnceLock<&str> = OnceLock::new();
+
+/// Names the code of this program. It uses only the snapshots that were made under the same name.
+pub fn set_build(build: &'static str) {
+    BUILD.get_or_init(|| build);
+}
 
 /// One service's values, by key. Each replaces the one before.
 pub trait SnapshotStore: Clone + Send + Sync + 'static {
@@ -62,6 +71,9 @@ pub async fn open(
         bucket,
         Pace::default(),
         Labels { service, partition },
+        BUILD
+            .get()
+            .expect("the program names its build when it starts"),
     ))
 }
 

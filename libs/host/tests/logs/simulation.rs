@@ -7,7 +7,6 @@ use std::{sync::LazyLock, time::Duration};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 use tollgate_engine::{Economy, Progression, Towns};
-use tollgate_host::snapshot;
 
 use crate::{
     chaos::Chaos,
@@ -144,23 +143,4 @@ fn each_event_is_stored_once_whatever_goes_wrong() {
             "seed {seed} failed; run it again with TOLLGATE_SEED={seed}"
         );
     }
-}
-
-/// A snapshot has no field names, so one of another shape could be misread. Its size shows most such changes.
-#[test]
-fn state_of_another_shape_has_another_snapshot_format() {
-    let book = SCRIPT.lines[0].split_once(r#""book":"#).unwrap().1.len();
-    let sizes = [
-        postcard::to_stdvec(&SCRIPT.admission),
-        postcard::to_stdvec(&SCRIPT.services.progression),
-        postcard::to_stdvec(&SCRIPT.services.economy),
-        postcard::to_stdvec(&SCRIPT.services.towns),
-    ];
-    assert_eq!(
-        (
-            snapshot::FORMAT,
-            sizes.map(|packed| packed.unwrap().len() - book)
-        ),
-        (4, [2092, 198, 667, 870])
-    );
 }

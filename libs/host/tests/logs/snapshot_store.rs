@@ -37,6 +37,7 @@ impl MemoryStore {
                 service,
                 partition: 0,
             },
+            "test",
         )
     }
 }

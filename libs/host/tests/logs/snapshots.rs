@@ -54,7 +54,6 @@ async fn a_snapshot_that_is_damaged_torn_or_of_another_version_gives_way_to_the_
     for (key, value) in [
         ("b.1", edited("b.1", "new", "naw")),
         ("b.2", None),
-        ("b", edited("b", r#""format":"#, r#""format":9"#)),
         ("b", edited("b", r#""build":""#, r#""build":"9"#)),
         ("b", edited("b", r#""position":40"#, r#""position":41"#)),
         ("b", edited("b", "{", "")),
