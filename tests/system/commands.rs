@@ -90,3 +90,21 @@ fn the_quickstart_prints_a_receipt_and_the_balances_and_ends_in_the_demo() {
     );
     assert!(printed.contains("Whattotrynext"), "{printed}");
 }
+
+#[test]
+fn every_released_command_still_has_its_flags() {
+    let released =
+        std::fs::read_to_string(project_file("tests/recorded/edition-1.flags.txt")).unwrap();
+    for line in released.lines() {
+        let (flags, command): (Vec<_>, Vec<_>) =
+            line.split(' ').partition(|word| word.starts_with("--"));
+        let help = run(tollgate(&command).arg("--help"), "").ok();
+        let listed: Vec<_> = help
+            .lines()
+            .flat_map(|line| line.split_whitespace().take(2))
+            .collect();
+        for flag in flags {
+            assert!(listed.contains(&flag), "{command:?} has lost {flag}");
+        }
+    }
+}

@@ -41,7 +41,7 @@ pub(crate) struct Serve {
     console_at: Option<Authority>,
     /// For the gateway: how many of a partition's events may wait to be paid before senders are
     /// made to wait
-    #[arg(long, value_name = "N", default_value_t = tollgate_gateway::MAX_UNPAID)]
+    #[arg(long = "most-unpaid", value_name = "N", default_value_t = tollgate_gateway::MAX_UNPAID)]
     max_unpaid: u64,
     #[command(flatten)]
     connection: Connection,
