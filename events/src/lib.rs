@@ -23,6 +23,7 @@ mod scalar;
 mod schemas;
 mod service;
 mod time;
+mod types;
 mod zone;
 
 use std::sync::LazyLock;

@@ -11,9 +11,10 @@ mod progression;
 mod receipt;
 mod refusal;
 mod stored;
-mod types;
+
 mod wording;
 
+pub use crate::types::{DerivedBody, InTown, PayoutDerived, ProgressionDerived, TownFact};
 pub use explanation::{Args, Explanation, NEAREST, Sentence, TemplatePart, template_parts};
 pub use imported::*;
 pub use payout::*;
@@ -21,7 +22,6 @@ pub use progression::*;
 pub use receipt::{Evidence, Receipt, STEPS_WITH_FACTORS, Skip, SkipReason, Unpaid};
 pub use refusal::{Refusal, RefusalReason};
 pub use stored::StoredDerived;
-pub use types::{DerivedBody, InTown, PayoutDerived, ProgressionDerived, TownFact};
 pub use wording::sentences;
 
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};

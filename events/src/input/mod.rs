@@ -9,10 +9,10 @@ mod record;
 mod reversal;
 mod sims;
 mod town;
-mod types;
 
 mod world;
 
+pub use crate::types::{Input, PayoutInput, ProgressionInput, SimsInput, TownInput};
 pub use action::{Action, ChunkAt, ChunksRevealed, Position};
 pub use life::{Erasure, Import, RulesScheduled};
 pub use meta::Meta;
@@ -22,7 +22,6 @@ pub use record::Record;
 pub use reversal::{Reversal, Reversed};
 pub use sims::*;
 pub use town::*;
-pub use types::{Input, PayoutInput, ProgressionInput, SimsInput, TownInput};
 
 pub use world::{ClockKind, EditionBegan, Overlay, RulesPublished, Strike, WorldCreated};
 

@@ -1,8 +1,8 @@
 //! Hands each of a real player's events to the code that answers it.
 
 use tollgate_events::{
-    Count, Id, Owner,
-    input::{AnswerKind, Event, Input, SimAnswer},
+    Count, Id,
+    input::{AnswerKind, Event, Input, SimAnswer, SimsInput},
 };
 
 use super::{
@@ -41,9 +41,11 @@ impl World {
                 }
                 Ok(None)
             }
-            Input::ActionPerformed(_) => Ok(None),
-            body if body.is_for(Owner::Sims) => self.handle_request(player, event),
-            _ => Ok(None),
+
+            body => match body.for_sims() {
+                Some(input) => self.handle_request(player, event, input),
+                None => Ok(None),
+            },
         };
         let said = reply.unwrap_or_else(|Refusal(reason, text)| {
             Some(SimAnswer {
@@ -62,7 +64,7 @@ impl World {
         }
     }
 
-    fn handle_request(&mut self, player: &Id, event: &Event) -> RequestResult {
+    fn handle_request(&mut self, player: &Id, event: &Event, input: SimsInput) -> RequestResult {
         let others = self.visitors.iter().filter(|(id, _)| *id != player);
         let here = self.visitors.get(player).map(|visitor| &visitor.region);
         let claims: Vec<_> = others
@@ -71,9 +73,9 @@ impl World {
             .collect();
         let nowhere = || Refusal("not_in_a_region", "You are in no region.".into());
         let mut context = self.context_of(player).ok_or_else(nowhere)?;
-        match &event.body {
-            Input::MobEngaged(choice) => context.engage(choice.mob),
-            Input::RoleSought(sought) => {
+        match input {
+            SimsInput::MobEngaged(choice) => context.engage(choice.mob),
+            SimsInput::RoleSought(sought) => {
                 let until = context.resources.link.now() + SEARCH_S;
                 context.visitor.search = Some(Search {
                     role: sought.role,
@@ -82,16 +84,21 @@ impl World {
                 });
                 Ok(None)
             }
-            Input::OfferAnswered(reply) => context.answer_offer(&reply.sim, reply.accept),
-            Input::SimInvited(choice) => context.invite(&choice.sim),
-            Input::SimDismissed(choice) => context.dismiss(&choice.sim),
-            Input::PartyJoined(choice) => context.join(&choice.sim),
-            Input::PartyOrdered(order) => context.order(order),
-            Input::RoomClaimed(claim) => context.claim(&claim.place, claim.room, &claims),
-            Input::RosterAdded(choice) => context.put_on_roster(&choice.sim, true),
-            Input::RosterRemoved(choice) => context.put_on_roster(&choice.sim, false),
-            Input::SimWhispered(whisper) => context.whisper(&whisper.sim),
-            _ => Ok(None),
+            SimsInput::OfferAnswered(reply) => context.answer_offer(&reply.sim, reply.accept),
+            SimsInput::SimInvited(choice) => context.invite(&choice.sim),
+            SimsInput::SimDismissed(choice) => context.dismiss(&choice.sim),
+            SimsInput::PartyJoined(choice) => context.join(&choice.sim),
+            SimsInput::PartyOrdered(order) => context.order(order),
+            SimsInput::RoomClaimed(claim) => context.claim(&claim.place, claim.room, &claims),
+            SimsInput::RosterAdded(choice) => context.put_on_roster(&choice.sim, true),
+            SimsInput::RosterRemoved(choice) => context.put_on_roster(&choice.sim, false),
+            SimsInput::SimWhispered(whisper) => context.whisper(&whisper.sim),
+            // These need no visitor, and are handled before this.
+            SimsInput::RegionMapped(_)
+            | SimsInput::RegionEntered(_)
+            | SimsInput::RegionLeft(_)
+            | SimsInput::SimAnswered(_)
+            | SimsInput::SimsTicked(_) => Ok(None),
         }
     }
 }
