@@ -4,12 +4,14 @@ pub mod archive;
 pub mod reversals;
 pub mod whatif;
 
+mod books;
 mod check;
 mod inputs;
 mod mismatch;
 mod recorded;
 mod replay;
 
+pub use books::book_history;
 pub use inputs::export_inputs;
 pub use mismatch::{Mismatch, Report, Scope};
 pub use replay::verify;

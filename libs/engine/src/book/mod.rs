@@ -1,15 +1,20 @@
 //! The whole rule book: the default, overlays on it, and what a designer asks of one.
 
+#[cfg(test)]
+mod frozen;
+
 mod entries;
 mod hints;
 mod overlay;
 mod schema;
 mod source;
+mod upgrade;
 
 pub use entries::{Authority, Change, Entry, as_toml};
 pub use schema::json_schema;
 pub use source::{Report, Source};
 pub use tollgate_events::input::Overlay;
+pub use upgrade::{BookHistory, LeftOut, UPGRADE_META, Upgrade};
 
 use std::sync::{Arc, LazyLock};
 

@@ -8,27 +8,36 @@ use super::Overlay;
 pub(super) const REMOVE: &str = "remove";
 
 pub(super) fn apply(mut book: Overlay, overlay: &Overlay) -> Result<Overlay, Fault> {
-    let not_a_list = || Fault::value(&[REMOVE], "must be a list of dotted keys");
-    let removals = overlay
-        .get(REMOVE)
-        .map(|keys| keys.as_array().ok_or_else(not_a_list))
-        .transpose()?;
-    // Keys are looked up in the book as it was, so that one may lie inside another.
-    let before = book.clone();
-    for (index, key) in removals.into_iter().flatten().enumerate() {
-        let key = key.as_str().ok_or_else(not_a_list)?;
-        let path = resolve(&before, &segments(key)).map_err(|hint| {
-            Fault::value(
-                &[REMOVE, &index.to_string()],
-                format!("the book has no key {}{hint}", quote(key)),
-            )
-        })?;
+    for path in removals(&book, overlay)? {
         remove(&mut book, &path);
     }
     for (key, value) in overlay.iter().filter(|(key, _)| *key != REMOVE) {
         merge(&mut book, key, value)?;
     }
     Ok(book)
+}
+
+/// The paths that `overlay` deletes. All are looked up in the book as it was, so that one may lie inside another.
+pub(super) fn removals(book: &Overlay, overlay: &Overlay) -> Result<Vec<Vec<String>>, Fault> {
+    let not_a_list = || Fault::value(&[REMOVE], "must be a list of dotted keys");
+    let Some(keys) = overlay.get(REMOVE) else {
+        return Ok(Vec::new());
+    };
+    let path = |(index, key): (usize, &Value)| {
+        let key = key.as_str().ok_or_else(not_a_list)?;
+        resolve(book, &segments(key)).map_err(|hint| {
+            Fault::value(
+                &[REMOVE, &index.to_string()],
+                format!("the book has no key {}{hint}", quote(key)),
+            )
+        })
+    };
+    keys.as_array()
+        .ok_or_else(not_a_list)?
+        .iter()
+        .enumerate()
+        .map(path)
+        .collect()
 }
 
 fn merge(table: &mut Overlay, key: &str, value: &Value) -> Result<(), Fault> {

@@ -5,6 +5,7 @@ mod init;
 mod publish;
 mod rollback;
 mod show;
+mod upgrade;
 
 use std::{io::Read, path::Path};
 
@@ -27,6 +28,7 @@ pub(crate) enum Rules {
     Diff(diff::Diff),
     Publish(publish::Publish),
     Rollback(rollback::Rollback),
+    Upgrade(upgrade::Upgrade),
     Cancel(cancel::Cancel),
     Init(init::Init),
     /// Print a JSON Schema for overlays, which gives editors completion
@@ -42,6 +44,7 @@ impl Rules {
             Self::Diff(diff) => diff.run().await,
             Self::Publish(publish) => publish.run().await,
             Self::Rollback(rollback) => rollback.run().await,
+            Self::Upgrade(upgrade) => upgrade.run().await,
             Self::Cancel(cancel) => cancel.run().await,
             Self::Init(init) => init.run(),
             Self::Schema => Ok(output::line(format_args!("{:#}", book::json_schema()))?),

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde_json::{Value, json};
 use tollgate_engine::book::{Book, Overlay};
 use tollgate_events::{Id, Text, Timestamp, diagnose::quote};
 use tollgate_protocol::answer::Status;
@@ -68,8 +68,7 @@ impl Release {
         let version = self.at.is_none().then_some(before.version + 1);
         let mut data = json!({ "rules": overlay, "note": self.note });
         let (id, type_name) = match version {
-            // The id names the version that it makes, so of two who publish on the same one, the second is told.
-            Some(version) => (format!("tollgate-rules-{version}"), "rules.published"),
+            Some(version) => (id_for(version), "rules.published"),
             None => {
                 data["from"] = json!(self.at);
                 (
@@ -79,21 +78,7 @@ impl Release {
             }
         };
         let event = json!({ "id": id, "world": world, "type": type_name, "at": at, "data": data });
-        let answers = connection.gateway()?.send(event.to_string().into()).await?;
-        let answer = answers
-            .results
-            .first()
-            .context("the gateway gave no answer")?;
-        if answer.status == Status::Rejected {
-            let reason = answer.reason.as_deref().unwrap_or_default();
-            let message = answer.message.as_deref().unwrap_or_default();
-            let hint = if reason == "id_reused" {
-                "; another book was published meanwhile, so look at it and try again"
-            } else {
-                ""
-            };
-            return Err(DataError(format!("{reason}: {message}{hint}")).into());
-        }
+        send_book(connection, &event).await?;
 
         let changes = before.book().changes_to(book);
         if changes
@@ -121,4 +106,28 @@ impl Release {
             ),
         })?)
     }
+}
+
+pub(super) async fn send_book(connection: &Connection, event: &Value) -> Result<()> {
+    let answers = connection.gateway()?.send(event.to_string().into()).await?;
+    let answer = answers
+        .results
+        .first()
+        .context("the gateway gave no answer")?;
+    if answer.status == Status::Rejected {
+        let reason = answer.reason.as_deref().unwrap_or_default();
+        let message = answer.message.as_deref().unwrap_or_default();
+        let hint = if reason == "id_reused" {
+            "; another book was published meanwhile, so look at it and try again"
+        } else {
+            ""
+        };
+        return Err(DataError(format!("{reason}: {message}{hint}")).into());
+    }
+    Ok(())
+}
+
+/// The id names the version that it makes, so of two who publish on the same one, the second is told.
+pub(super) fn id_for(version: u32) -> String {
+    format!("tollgate-rules-{version}")
 }
