@@ -5,7 +5,7 @@ use tollgate_control::{Control, names::Names};
 use tollgate_events::{Id, Map, Set};
 use tollgate_host::join;
 use tollgate_log::{
-    Broker, Chain, Commit, Cursor, Frame, INPUT_LOG, Message, Partition, Store, Stream,
+    Broker, Chain, Commit, Cursor, Frame, Halt, INPUT_LOG, Message, Partition, Store, Stream,
 };
 
 use super::{
@@ -54,9 +54,7 @@ pub async fn restore(
     mut file: impl BufRead + Seek,
     progress: impl Fn(u64),
 ) -> Result<Restored, Error> {
-    // Nothing is written until the whole file is known to be sound.
-    let mut reader = Reader::new(&mut file)?;
-    while reader.next()?.is_some() {}
+    check_whole(&mut file)?;
     file.rewind()?;
     // Every service writes here when it starts, and a restore does last.
     if broker.control_stream().await?.last_seq().await? > 0 {
@@ -126,6 +124,40 @@ pub async fn restore(
     restored.partitions = control.partitions().len();
     restored.dropped = copies.into_iter().filter_map(|copy| copy.dropped).collect();
     Ok(restored)
+}
+
+/// Nothing is written until the whole file is known to be sound, and of formats and editions that this build has.
+fn check_whole(file: impl BufRead) -> Result<(), Error> {
+    let mut reader = Reader::new(file)?;
+    let mut chain = Chain::new("the backup");
+    let mut is_input = false;
+    let mut fault = Ok(());
+    while let Some(entry) = reader.next()? {
+        match entry {
+            Entry::Name { .. } => {}
+            Entry::Log(Source::Control) => {
+                chain = Chain::new("the backup's control log");
+                is_input = false;
+            }
+            Entry::Log(Source::Partition { partition, log }) => {
+                chain = Chain::new(&format!("the backup's {log} log of partition {partition}"));
+                is_input = log == INPUT_LOG;
+            }
+            // The rest is still read, since damage to the file is the better explanation.
+            Entry::Message(message) => {
+                fault = fault.and_then(|()| check_message(&mut chain, &message, is_input))
+            }
+        }
+    }
+    fault.map_err(|Halt(fault)| Error::Refused(format!("{fault}; nothing was restored")))
+}
+
+fn check_message(chain: &mut Chain, message: &Message, is_input: bool) -> Result<(), Halt> {
+    let Some(commit) = chain.take(message)?.filter(|_| is_input) else {
+        return Ok(());
+    };
+    // Even with no input wanted, it reads each type and each edition.
+    join::inputs(&[commit], |_| false).try_for_each(|input| input.map(drop))
 }
 
 impl Copy {
