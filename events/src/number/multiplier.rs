@@ -43,7 +43,7 @@ impl Multiplier {
             .map(Amount::from_millionths)
     }
 
-    /// `None` where that is too few, which is seldom.
+    /// The quick way, for ordinary amounts. `None` where the product needs more than 64 bits.
     fn apply_in_64_bits(self, amount: Amount) -> Option<Amount> {
         let product = u64::try_from(self.digits)
             .ok()?

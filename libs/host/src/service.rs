@@ -302,6 +302,7 @@ impl<D: Decider, S: Store, H: SnapshotStore> ServiceLoop<D, S, H> {
     }
 
     fn answer(&self, waiting: &mut Vec<Query>) {
+        assert!(self.pending.is_empty(), "a read sees only what is stored");
         for query in waiting.extract_if(.., |query| {
             query.position <= self.logs.sources.input.position()
         }) {

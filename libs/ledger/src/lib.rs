@@ -51,6 +51,12 @@ impl Ledger {
             *or_new(balances, &entry.from) -= entry.amount;
             *or_new(balances, &entry.to) += entry.amount;
         }
+        debug_assert!(
+            moves
+                .iter()
+                .all(|entry| entry.from.kind == AccountKind::System
+                    || self.balance(&entry.from, &entry.asset) >= Amount::ZERO)
+        );
         Ok(())
     }
 

@@ -213,6 +213,10 @@ impl<S: Store> Log<S> {
         mut body: Bytes,
         cursors: Cursors,
     ) -> Result<Appended, LogError> {
+        assert!(
+            body.is_empty() || body.ends_with(b"\n"),
+            "a commit is whole lines"
+        );
         if self
             .rival_seen_at
             .is_some_and(|seen_at| seen_at.elapsed() < RIVAL_TIMEOUT)

@@ -192,6 +192,11 @@ impl Writer {
             let clocks_are_behind = verdicts.is_empty() && batch.records().len() >= MAX_STRIKES;
             self.is_upgraded = is_upgraded;
             self.admission.absorb(batch);
+            assert_eq!(
+                self.admission.position(),
+                self.log.position(),
+                "admission has folded the whole log"
+            );
             self.settle(jobs, verdicts);
             return Ok(clocks_are_behind);
         }

@@ -45,6 +45,8 @@ pub struct Admission {
 
 /// Events that are admitted and not yet stored.
 pub struct Batch {
+    /// The input log's position before its records.
+    start: u64,
     /// The real time, where there is one.
     now: Option<Timestamp>,
     received_at: Timestamp,
@@ -60,6 +62,7 @@ pub struct Batch {
 impl Admission {
     pub fn begin(&self, now: Option<Timestamp>) -> Batch {
         Batch {
+            start: self.position,
             now,
             // Ids are forgotten in order of receipt, so that time must not follow a host's clock backwards.
             received_at: self.received_at.max(now.unwrap_or_default()),
@@ -196,6 +199,11 @@ impl Admission {
 
     /// Folds a batch that has been stored.
     pub fn absorb(&mut self, batch: Batch) {
+        assert_eq!(
+            batch.start, self.position,
+            "a batch is folded where it was begun"
+        );
+        assert_eq!(batch.records.len(), batch.fingerprints.len());
         self.worlds.extend(batch.worlds);
         for (records, fingerprints) in batch
             .records
@@ -215,6 +223,11 @@ impl Admission {
         let fingerprint = is_remembered(&record.event).then(|| Fingerprint::of(&record.event));
         world::evolve(&mut self.worlds, record, fingerprint, self.position + 1);
         self.remember(record, fingerprint);
+    }
+
+    /// How many inputs it has folded.
+    pub fn position(&self) -> u64 {
+        self.position
     }
 
     pub fn world_count(&self) -> usize {
@@ -346,6 +359,15 @@ impl Admission {
     }
 
     fn stage(&self, batch: &mut Batch, record: Record, fingerprint: Option<Fingerprint>) {
+        let brings_a_book = matches!(
+            record.event.body,
+            Input::WorldCreated(_) | Input::RulesPublished(_)
+        );
+        assert_eq!(
+            record.book.is_some(),
+            brings_a_book,
+            "a book is stored with the event that puts it in force"
+        );
         let id = &record.event.world;
         if !batch.worlds.contains_key(id) {
             batch

@@ -12,7 +12,7 @@ use tollgate_engine::{
     Economy, Progression, Services, Towns,
     admission::{Admission, Candidate},
 };
-use tollgate_events::{Service as Name, derived::StoredDerived, to_json};
+use tollgate_events::{Service, derived::StoredDerived, to_json};
 use tollgate_host::{
     health::Progress,
     replay::{Replay, Sources},
@@ -114,7 +114,7 @@ impl Partition {
             .await;
     }
 
-    pub(crate) fn log_of(&self, name: Name) -> &Memory {
+    pub(crate) fn log_of(&self, name: Service) -> &Memory {
         &self.outputs[place_of(name)]
     }
 
@@ -169,6 +169,9 @@ impl Partition {
     }
 }
 
-fn place_of(name: Name) -> usize {
-    Name::ALL.iter().position(|known| *known == name).unwrap()
+fn place_of(name: Service) -> usize {
+    Service::ALL
+        .iter()
+        .position(|known| *known == name)
+        .unwrap()
 }

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use serde_json::json;
 use tollgate_engine::{Economy, Progression, Towns};
-use tollgate_events::Service as Name;
+use tollgate_events::Service;
 use tollgate_log::Appended;
 
 use crate::{
@@ -56,7 +56,7 @@ async fn a_night_is_stored_once_whichever_write_its_service_dies_at() {
             partition.start_all();
         }
         partition.assert_holds(&script).await;
-        let town = partition.log_of(Name::Town).text().await;
+        let town = partition.log_of(Service::Town).text().await;
         assert_eq!(
             ["toll.taken", "siege.resolved"].map(|type_name| town.matches(type_name).count()),
             [10, 1]
@@ -72,7 +72,7 @@ async fn two_midnights_that_pass_while_all_is_down_both_run_in_order() {
     partition.assert_holds(&script).await;
     assert_eq!(
         partition
-            .log_of(Name::Town)
+            .log_of(Service::Town)
             .text()
             .await
             .matches("siege.resolved")
@@ -88,9 +88,12 @@ async fn payout_never_passes_progression_and_the_town_waits_for_neither() {
     partition.start::<Economy>();
     partition.start::<Towns>();
     partition.settle().await;
-    assert_eq!(partition.log_of(Name::Payout).contents().messages.len(), 0);
     assert_eq!(
-        partition.log_of(Name::Town).text().await,
+        partition.log_of(Service::Payout).contents().messages.len(),
+        0
+    );
+    assert_eq!(
+        partition.log_of(Service::Town).text().await,
         script.expected[2]
     );
     partition.start::<Progression>();
@@ -127,7 +130,7 @@ async fn recovery_folds_what_was_recorded_even_where_this_build_would_decide_oth
     partition.start_all();
     partition.settle().await;
     partition.running.shutdown().await;
-    let recorded = partition.log_of(Name::Payout).commits().await.unwrap();
+    let recorded = partition.log_of(Service::Payout).commits().await.unwrap();
     partition.outputs[1] = Memory::default();
     let mut other_build = partition.outputs[1].log();
     for commit in recorded {
@@ -144,7 +147,7 @@ async fn recovery_folds_what_was_recorded_even_where_this_build_would_decide_oth
     partition.settle().await;
     assert_eq!(
         partition
-            .log_of(Name::Payout)
+            .log_of(Service::Payout)
             .text()
             .await
             .matches(r#""amount":"7","reason":"passed_out""#)

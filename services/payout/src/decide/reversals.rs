@@ -90,9 +90,9 @@ fn take_back(
     let sources = match to.kind {
         AccountKind::System => vec![(to.clone(), *amount)],
         AccountKind::Player => own.collect(),
-        // A town's accounts hold no coins.
+        // Admission refuses these, since a town's accounts hold no coins.
         AccountKind::Bank | AccountKind::Pack | AccountKind::Ground | AccountKind::Sentry => {
-            Vec::new()
+            vec![(to.clone(), *amount)]
         }
         AccountKind::Company => {
             let owed = world
@@ -111,7 +111,13 @@ fn take_back(
         left -= amount;
         recovered(source, from.clone(), currency, amount, "reversal")
     });
-    Ok(taken.collect())
+    let taken = taken.collect();
+    assert_eq!(
+        left,
+        Amount::ZERO,
+        "what cannot be taken back becomes a debt"
+    );
+    Ok(taken)
 }
 
 /// What comes into a debtor's wallet, by the events of `decided` that start at `from`, goes to the debt first.

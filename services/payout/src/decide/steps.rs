@@ -48,6 +48,8 @@ pub(super) fn pay(turn: &Turn, work: &Work) -> Receipt {
     let company = job.employer.clone().filter(|_| book.companies.enabled && player.clocked_in); // 15
     let tax     = Multiplier::from(book.tax.rate).apply(gross);                                 // 16
 
+    assert!(Amount::ZERO <= gross && gross <= due, "a cap only lowers pay");
+
     let clamped = seen.variety > 0 && after_11 != after_10 * chain;
     let trait_boost = player.running(Effect::TraitBoost, now).is_some();
     let trait_gain = book.traits.points_per_action.0 * if trait_boost { book.traits.boost.0 } else { 1 };

@@ -61,6 +61,10 @@ impl<K: Eq + Hash> Window<K> {
             self.sweep();
             self.counts.insert_full(key, 0).0
         });
+        debug_assert!(
+            self.entries.back().is_none_or(|(last, _)| *last <= now),
+            "a player's time never runs backwards"
+        );
         self.counts[place] += 1;
         self.entries.push_back((now, place));
     }
