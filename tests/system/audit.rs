@@ -6,7 +6,7 @@ use tollgate_log::{Appended, Broker, Log};
 
 use crate::{
     faults::{jetstream, position_of, publish_through},
-    harness::{Stack, history::History, project_file, until},
+    harness::{Stack, history::History, project_file, run, until},
 };
 
 fn played() -> Stack {
@@ -181,6 +181,17 @@ fn a_forged_payout_with_a_sound_hash_chain_is_found() {
         ["5010"]
     );
     assert!(mismatches(&stack, &[]).contains(&json!(["payout", "e3", "data.net", "10", "5000"])));
+
+    // What-if's actual side is what was recorded, and its other side is what the rules give.
+    let report = run(
+        &mut stack.command(&["whatif", "--json", "--world", "w", "--rules", "-"]),
+        "",
+    )
+    .json();
+    assert_eq!(
+        json!([report["paid_actual"], report["paid_whatif"]]),
+        json!(["5010", "20"])
+    );
 }
 
 #[test]

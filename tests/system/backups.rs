@@ -10,7 +10,7 @@ use crate::{
     harness::{Ran, Stack, history::History, project_file, run, tollgate, until},
 };
 
-fn on_folder(stack: &Stack, command: &str, file: &Path) -> Ran {
+pub(crate) fn on_folder(stack: &Stack, command: &str, file: &Path) -> Ran {
     run(
         tollgate(&[command, "--json", "--data"])
             .arg(stack.data())
@@ -19,7 +19,7 @@ fn on_folder(stack: &Stack, command: &str, file: &Path) -> Ran {
     )
 }
 
-fn restored_from(file: &Path) -> (Stack, serde_json::Value) {
+pub(crate) fn restored_from(file: &Path) -> (Stack, serde_json::Value) {
     let mut stack = Stack::down();
     let report = on_folder(&stack, "restore", file).json();
     stack.start(&[]);

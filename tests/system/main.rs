@@ -9,6 +9,7 @@ mod bad_input;
 mod clients;
 mod commands;
 mod console;
+mod editions;
 mod export;
 mod faults;
 mod gateway;

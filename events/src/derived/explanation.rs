@@ -11,7 +11,7 @@ use crate::{Id, Map};
 
 pub type Args = Map<SmolStr, SmolStr>;
 
-/// What stands beside a reason code in an event's data.
+// A doc comment here would become the description of each event that it is flattened into.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Explanation {
     /// A sentence for people. It may be reworded in any release.

@@ -9,7 +9,7 @@ use tollgate_testkit::{START, event, merged};
 const DAY: i64 = 86_400;
 
 /// A gateway's memory, and the log that it has written.
-struct Door {
+struct Gateway {
     admission: Admission,
     log: Vec<String>,
     now: Timestamp,
@@ -32,15 +32,15 @@ fn creation(clock: &str) -> Value {
     json!({ "id": "create", "type": "world.created", "data": { "clock": clock } })
 }
 
-impl Door {
+impl Gateway {
     fn to(clock: &str) -> Self {
-        let mut door = Self {
+        let mut gateway = Self {
             admission: Admission::default(),
             log: Vec::new(),
             now: after(0),
         };
-        assert_eq!(door.offer(creation(clock)), "accepted");
-        door
+        assert_eq!(gateway.offer(creation(clock)), "accepted");
+        gateway
     }
 
     fn offer(&mut self, fields: Value) -> String {
@@ -87,36 +87,36 @@ impl Door {
 
 #[test]
 fn the_same_content_is_a_duplicate_however_it_is_spelt_and_other_content_is_refused() {
-    let mut door = Door::to("manual");
-    assert_eq!(door.offer(grant("7", json!(64))), "accepted");
+    let mut gateway = Gateway::to("manual");
+    assert_eq!(gateway.offer(grant("7", json!(64))), "accepted");
     let respelt = merged(
         grant("7", json!("64.0")),
         json!({ "id": 7, "at": after(99) }),
     );
-    assert_eq!(door.later(29 * DAY).offer(respelt), "duplicate");
-    assert_eq!(door.offer(grant("7", json!(65))), "id_reused");
+    assert_eq!(gateway.later(29 * DAY).offer(respelt), "duplicate");
+    assert_eq!(gateway.offer(grant("7", json!(65))), "id_reused");
 }
 
 #[test]
 fn an_id_belongs_to_its_world_and_a_rejection_leaves_it_free() {
-    let mut door = Door::to("manual");
+    let mut gateway = Gateway::to("manual");
     let elsewhere = |fields| merged(fields, json!({ "world": "v" }));
-    assert_eq!(door.offer(action("a", 0)), "accepted");
-    assert_eq!(door.offer(elsewhere(action("a", 0))), "unknown_world");
-    assert_eq!(door.offer(elsewhere(creation("manual"))), "accepted");
-    assert_eq!(door.offer(elsewhere(action("a", 0))), "accepted");
+    assert_eq!(gateway.offer(action("a", 0)), "accepted");
+    assert_eq!(gateway.offer(elsewhere(action("a", 0))), "unknown_world");
+    assert_eq!(gateway.offer(elsewhere(creation("manual"))), "accepted");
+    assert_eq!(gateway.offer(elsewhere(action("a", 0))), "accepted");
 }
 
 #[test]
 fn an_event_sent_again_after_its_id_is_forgotten_never_gets_in() {
-    let mut door = Door::to("manual");
+    let mut gateway = Gateway::to("manual");
     for fields in [action("a", 1), action("b", 2), grant("g", json!(1))] {
-        door.offer(fields);
+        gateway.offer(fields);
     }
-    assert_eq!(door.later(599).offer(action("a", 1)), "duplicate");
-    door.later(1);
+    assert_eq!(gateway.later(599).offer(action("a", 1)), "duplicate");
+    gateway.later(1);
     assert_eq!(
-        door.offer(action("b", 100)),
+        gateway.offer(action("b", 100)),
         "duplicate",
         "the newest forgotten is still known, whatever its time"
     );
@@ -127,38 +127,38 @@ fn an_event_sent_again_after_its_id_is_forgotten_never_gets_in() {
             action("c", 2),
             action("d", 3)
         ]
-        .map(|fields| door.offer(fields)),
+        .map(|fields| gateway.offer(fields)),
         ["too_late", "duplicate", "too_late", "accepted"]
     );
     assert_eq!(
-        door.later(400 * DAY).offer(grant("g", json!(1))),
+        gateway.later(400 * DAY).offer(grant("g", json!(1))),
         "duplicate"
     );
-    assert_eq!(door.offer(creation("manual")), "duplicate");
+    assert_eq!(gateway.offer(creation("manual")), "duplicate");
     assert_eq!(
-        door.offer(merged(creation("wall"), json!({ "id": "again" }))),
+        gateway.offer(merged(creation("wall"), json!({ "id": "again" }))),
         "world_exists"
     );
 }
 
 #[test]
 fn another_servers_backlog_of_hours_is_not_late() {
-    let mut door = Door::to("manual");
+    let mut gateway = Gateway::to("manual");
     let from = |server, fields| merged(fields, json!({ "server": server }));
-    door.offer(from("a", action("a1", 20_000)));
-    door.later(20_000);
-    assert_eq!(door.offer(from("b", action("b1", 5))), "accepted");
+    gateway.offer(from("a", action("a1", 20_000)));
+    gateway.later(20_000);
+    assert_eq!(gateway.offer(from("b", action("b1", 5))), "accepted");
     assert_eq!(
-        door.later(700).offer(from("b", action("b2", 6))),
+        gateway.later(700).offer(from("b", action("b2", 6))),
         "accepted"
     );
-    assert_eq!(door.offer(from("a", action("a1", 20_000))), "duplicate");
+    assert_eq!(gateway.offer(from("a", action("a1", 20_000))), "duplicate");
 }
 
 #[test]
 fn the_future_is_five_minutes_off_on_a_wall_clock_and_31_or_366_days_on_a_manual_one() {
     let advance = |id: &str, at_s| json!({ "id": id, "type": "clock.advanced", "at": after(at_s) });
-    let mut wall = Door::to("wall");
+    let mut wall = Gateway::to("wall");
     assert_eq!(
         [action("a", 301), action("a", 300), advance("c", 0)].map(|fields| wall.offer(fields)),
         ["in_the_future", "accepted", "not_manual_clock"]
@@ -169,17 +169,20 @@ fn the_future_is_five_minutes_off_on_a_wall_clock_and_31_or_366_days_on_a_manual
         (advance("c", 366 * DAY + 1), "in_the_future"),
         (advance("c", 366 * DAY), "accepted"),
     ] {
-        assert_eq!(Door::to("manual").offer(fields), verdict);
+        assert_eq!(Gateway::to("manual").offer(fields), verdict);
     }
 }
 
 #[test]
 fn a_wall_clock_catches_up_after_days_down_and_strikes_nothing_twice_when_the_host_steps_back() {
-    let mut door = Door::to("wall");
+    let mut gateway = Gateway::to("wall");
     let midnights = ["2026-01-06T00:00:00Z", "2026-01-07T00:00:00Z"];
-    assert_eq!(door.later(2 * DAY).struck("day.began"), midnights);
-    assert_eq!(door.later(-DAY).later(DAY).struck("day.began"), midnights);
-    assert_eq!(door.struck("hour.struck").len(), 48);
+    assert_eq!(gateway.later(2 * DAY).struck("day.began"), midnights);
+    assert_eq!(
+        gateway.later(-DAY).later(DAY).struck("day.began"),
+        midnights
+    );
+    assert_eq!(gateway.struck("hour.struck").len(), 48);
 }
 
 #[test]
@@ -209,13 +212,14 @@ fn a_wall_clock_that_is_behind_strikes_up_to_each_event_before_it_is_logged() {
 
 #[test]
 fn a_batch_that_is_dropped_leaves_no_trace() {
-    let mut door = Door::to("manual");
+    let mut gateway = Gateway::to("manual");
     let fields = merged(action("a", 0), json!({ "world": "w" }));
-    let mut batch = door.admission.begin(None);
+    let mut batch = gateway.admission.begin(None);
     let verdicts = [(); 2].map(|()| {
-        door.admission
+        gateway
+            .admission
             .admit(&mut batch, &Candidate::new(event(&fields)), None)
     });
     assert_eq!(verdicts, [Verdict::Accepted, Verdict::Duplicate]);
-    assert_eq!(door.offer(fields), "accepted");
+    assert_eq!(gateway.offer(fields), "accepted");
 }

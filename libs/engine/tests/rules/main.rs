@@ -4,4 +4,7 @@
 mod admission;
 mod book;
 mod clock;
+mod editions;
 mod life;
+mod roles;
+mod upgrade;

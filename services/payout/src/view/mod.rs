@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
 use tollgate_decider::board::{self, BoardPage};
-use tollgate_events::{Id, Timestamp, diagnose::quote, input::ClockKind};
+use tollgate_events::{Edition, Id, Timestamp, diagnose::quote, input::ClockKind};
 
 use crate::Economy;
 
@@ -37,6 +37,7 @@ pub struct RulesView<'a> {
     clock: ClockKind,
     latest_at: Timestamp,
     version: u32,
+    edition: Edition,
     /// `tollgate rules schema` describes it.
     #[schemars(with = "serde_json::Map<String, Value>")]
     rules: &'a RawValue,
@@ -62,6 +63,7 @@ impl Economy {
                 clock: world.clock_kind,
                 latest_at: world.latest_at,
                 version: world.rules_version,
+                edition: world.rules.edition(),
                 rules: world.rules.book(),
             })),
         }

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod calc;
+mod gate;
 mod guild;
 mod night;
 mod perks;

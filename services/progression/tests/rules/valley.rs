@@ -96,14 +96,14 @@ fn exactly_enough_energy_is_enough_and_less_earns_no_xp_and_no_pay() {
 }
 
 #[test]
-fn skill_xp_needs_no_slot_and_ignores_the_payout_gate() {
+fn skill_xp_needs_no_slot_and_no_step_multiplies_it() {
     let mut game = Game::new();
     assert_eq!(game.act("mine.iron_ore").paid_or_skipped(), "no_profession");
     let mut game = game.hiring("ash", &["miner"]);
     assert_eq!(
-        game.act_with("mine.iron_ore", json!({ "idle_s": 900, "night": true }))
-            .paid_or_skipped(),
-        "afk"
+        game.act_with("mine.iron_ore", json!({ "night": true }))
+            .gross(),
+        "13"
     );
     assert_eq!(
         game.ash("skills")["mining"],
