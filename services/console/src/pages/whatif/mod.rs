@@ -192,7 +192,7 @@ fn form(request: &PageRequest, overlay: &str, from: Option<&str>, fault: Option<
                 label {
                     span { "In force from (optional)" } input type="date" name="from" value=[from];
                 }
-                button #start-job.primary { "Run" }
+                button #start-run.primary { "Run" }
             }
         }
     };
