@@ -14,8 +14,8 @@ use tollgate_protocol::key::Key;
 
 use crate::{
     Gateway, body,
+    extract::parse_id,
     problem::{Problem, ProblemReason},
-    reads::id,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,7 +63,7 @@ impl Gateway {
             (Access::ManageKeys, _) if !key.manages_keys() => {
                 forbidden("cannot manage keys; that takes an admin of all worlds")
             }
-            (_, Some(world)) if !key.has_world(&id("world", world)?) => {
+            (_, Some(world)) if !key.has_world(&parse_id("world", world)?) => {
                 forbidden(&format!("is not for the world {}", quote(world)))
             }
             _ => Ok(()),

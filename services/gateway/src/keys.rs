@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use aide::transform::TransformOperation;
 use axum::{
     Json,
-    extract::{Request, State},
+    extract::{Path, Request, State},
     http::StatusCode,
 };
 use schemars::JsonSchema;
@@ -20,8 +21,9 @@ use tollgate_protocol::{key::Key, split::check_limits};
 
 use crate::{
     Gateway, body,
+    extract::parse_id,
     problem::{Problem, ProblemReason},
-    reads::{Segments, id},
+    schemas::operation::{Describe, JSON},
 };
 
 #[derive(Serialize, JsonSchema)]
@@ -32,6 +34,7 @@ pub(crate) struct NewKey {
     token: String,
 }
 
+/// The keys, without their tokens.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Keys {
     keys: Vec<Arc<Key>>,
@@ -73,11 +76,17 @@ pub(crate) async fn create(
     ))
 }
 
+pub(crate) fn describe_create(operation: TransformOperation) -> TransformOperation {
+    operation
+        .body::<Key>(JSON, "It may be gzip.")
+        .reply::<NewKey>(201, JSON, "The key, with its token")
+}
+
 pub(crate) async fn revoke(
     State(gateway): State<Arc<Gateway>>,
-    path: Segments<String>,
+    Path(name): Path<String>,
 ) -> Result<Json<Arc<Key>>, Problem> {
-    let name = id("key", &path?)?;
+    let name = parse_id("key", &name)?;
     if &*name == Key::ROOT {
         return Err(Problem::bad_request(
             "to replace the root key, start a gateway with another TOLLGATE_TOKEN",

@@ -1,10 +1,11 @@
 //! The gateway: checks events, removes duplicates and appends to the input log. It is that log's only writer.
 
-pub mod api;
-
 mod access;
+mod api;
 mod backlog;
 mod body;
+mod documents;
+mod extract;
 mod feed;
 mod keys;
 mod listener;
@@ -14,10 +15,12 @@ mod publish;
 mod rates;
 mod reads;
 mod routes;
+mod schemas;
 mod status;
 mod writer;
 
 pub use backlog::MAX_UNPAID;
+pub use documents::documents;
 
 use std::{io, sync::Arc};
 

@@ -1,7 +1,7 @@
 //! Errors as RFC 9457 problem documents.
 
+use aide::OperationOutput;
 use axum::{
-    extract::rejection::{PathRejection, QueryRejection},
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
@@ -63,6 +63,11 @@ impl ProblemReason {
         }
     }
 
+    /// Whether the same request may work later. The reply then has `Retry-After`.
+    pub(crate) fn is_temporary(self) -> bool {
+        matches!(self, Self::RateLimited | Self::Unavailable)
+    }
+
     pub(crate) fn because(self, detail: impl Into<String>) -> Problem {
         Problem {
             r#type: "about:blank",
@@ -70,7 +75,7 @@ impl ProblemReason {
             status: self.status().as_u16(),
             reason: self,
             detail: detail.into(),
-            retry_after_s: matches!(self, Self::RateLimited | Self::Unavailable).then_some(1),
+            retry_after_s: self.is_temporary().then_some(1),
         }
     }
 }
@@ -125,18 +130,6 @@ impl From<Halt> for Problem {
     }
 }
 
-impl From<PathRejection> for Problem {
-    fn from(rejection: PathRejection) -> Self {
-        Self::bad_request(rejection.body_text())
-    }
-}
-
-impl From<QueryRejection> for Problem {
-    fn from(rejection: QueryRejection) -> Self {
-        Self::bad_request(rejection.body_text())
-    }
-}
-
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         self.count();
@@ -156,4 +149,9 @@ impl IntoResponse for Problem {
         }
         response
     }
+}
+
+/// The document lists each route's problems by status, so a handler's error type adds nothing.
+impl OperationOutput for Problem {
+    type Inner = Self;
 }

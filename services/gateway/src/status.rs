@@ -2,7 +2,13 @@
 
 use std::sync::Arc;
 
-use axum::{Json, extract::State, http::header, response::IntoResponse};
+use aide::transform::TransformOperation;
+use axum::{
+    Json,
+    extract::State,
+    http::header,
+    response::{IntoResponse, Response},
+};
 use futures_util::future::{join_all, try_join_all};
 use tollgate_events::{Id, Service};
 use tollgate_host::{health, metrics, requests};
@@ -11,7 +17,7 @@ use tollgate_protocol::status::{
     PROJECTOR, PartitionStatus, ServiceStatus, StackStatus, TOWN_PROJECTOR,
 };
 
-use crate::{Gateway, problem::Problem};
+use crate::{Gateway, problem::Problem, schemas::operation::Describe};
 
 pub(crate) async fn report(
     State(gateway): State<Arc<Gateway>>,
@@ -44,11 +50,13 @@ pub(crate) async fn ready(State(gateway): State<Arc<Gateway>>) -> Result<&'stati
     Ok("ok\n")
 }
 
-pub(crate) async fn metrics(State(gateway): State<Arc<Gateway>>) -> impl IntoResponse {
-    (
-        [(header::CONTENT_TYPE, metrics::CONTENT_TYPE)],
-        health::metrics(&gateway.broker).await,
-    )
+pub(crate) async fn metrics(State(gateway): State<Arc<Gateway>>) -> Response {
+    let text = health::metrics(&gateway.broker).await;
+    ([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], text).into_response()
+}
+
+pub(crate) fn describe_metrics(operation: TransformOperation) -> TransformOperation {
+    operation.reply::<String>(200, metrics::CONTENT_TYPE, "The metrics")
 }
 
 async fn of_partition(

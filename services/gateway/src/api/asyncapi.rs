@@ -3,14 +3,18 @@
 use serde_json::{Value, json};
 use tollgate_host::subjects::{LIVE, PUBLISH};
 
-use super::{Batch, Components, Outgoing, info, outgoing_types};
+use super::info;
 use crate::{
     problem::Problem,
     publish::{Published, nats::WAIT_HEADER},
+    schemas::{
+        self,
+        events::{Batch, Outgoing, outgoing_types},
+    },
 };
 
-pub(super) fn document() -> Value {
-    let mut components = Components::new();
+pub(crate) fn document() -> Value {
+    let mut components = schemas::components();
     let world = json!({ "description": "The world's id, with each byte but A-Z, a-z, 0-9, `_` and `-` as `%XX`." });
     let to = |path: &str| json!({ "$ref": format!("#/channels/{path}") });
     let headers = json!({
@@ -23,7 +27,7 @@ pub(super) fn document() -> Value {
             },
         },
     });
-    let document = json!({
+    let mut document = json!({
         "asyncapi": "3.0.0",
         "info": info("Publishing events to Tollgate over NATS, and hearing what they caused."),
         "defaultContentType": "application/json",
@@ -35,7 +39,7 @@ pub(super) fn document() -> Value {
                     "events": {
                         "summary": "The body of `POST /v1/events`, with events of this world only.",
                         "headers": headers,
-                        "payload": components.read.subschema_for::<Batch>(),
+                        "payload": schemas::request::<Batch>(&mut components),
                     },
                 },
             },
@@ -43,14 +47,14 @@ pub(super) fn document() -> Value {
                 "address": null,
                 "description": "The request's reply subject, which must start with `_`.",
                 "messages": {
-                    "results": { "payload": components.written.subschema_for::<Published>() },
-                    "problem": { "payload": components.written.subschema_for::<Problem>() },
+                    "results": { "payload": components.subschema_for::<Published>() },
+                    "problem": { "payload": components.subschema_for::<Problem>() },
                 },
             },
             "live": {
                 "address": format!("{LIVE}.{{world}}.{{type}}"),
                 "parameters": { "world": world, "type": { "enum": outgoing_types().collect::<Vec<_>>() } },
-                "messages": { "event": { "payload": components.written.subschema_for::<Outgoing>() } },
+                "messages": { "event": { "payload": components.subschema_for::<Outgoing>() } },
             },
         },
         "operations": {
@@ -67,5 +71,8 @@ pub(super) fn document() -> Value {
             },
         },
     });
-    components.add_to(document)
+    let mut definitions = components.take_definitions(true);
+    definitions.sort_keys();
+    document["components"]["schemas"] = definitions.into();
+    document
 }

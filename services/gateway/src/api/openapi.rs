@@ -1,146 +1,170 @@
-//! The OpenAPI 3.1 document.
+//! The OpenAPI 3.1 document. aide assembles it from the handlers, and this adds what follows from each route's access.
 
-use std::collections::BTreeMap;
-
-use serde_json::{Value, json};
-
-use super::{
-    Components, Route,
-    events::{CloudEvent, Incoming},
-    info,
+use aide::{
+    axum::ApiRouter,
+    generate,
+    openapi::{
+        Header, HeaderStyle, OpenApi, Operation, Parameter, ParameterSchemaOrContent, ReferenceOr,
+        Response, SecurityScheme, Server, StatusCode,
+    },
+    operation::{ParamLocation, parameters_from_schema},
+    transform::TransformOperation,
+    util::iter_operations_mut,
 };
+use schemars::json_schema;
+use serde_json::{Map, Value, json};
+use tollgate_events::limits::ID_BYTES;
+
+use super::{info, route::Route};
 use crate::{
     access::Access,
-    feed,
     problem::{self, Problem, ProblemReason},
-    routes,
+    schemas::{
+        self,
+        operation::{JSON, response, schema_object},
+    },
 };
 
-pub(super) fn document() -> Value {
-    let mut components = Components::new();
-    let mut paths = json!({});
-    for route in routes::table() {
-        paths[route.path][route.method] = operation(&route, &mut components);
-    }
-    components.add_to(json!({
-        "openapi": "3.1.0",
-        "info": info("An event-sourced economy and progression backend for games."),
-        "servers": [{ "url": "/" }],
-        "paths": paths,
-        "components": { "securitySchemes": { "key": { "type": "http", "scheme": "bearer" } } },
-    }))
-}
+const SECURITY_SCHEME: &str = "key";
 
-fn operation(route: &Route, components: &mut Components) -> Value {
-    let (security, who) = match route.access {
-        Access::Open => (json!([]), "Needs no key."),
-        Access::Read => (
-            json!([{ "key": [] }]),
-            "For any key that has the world, where the path names one.",
-        ),
-        Access::Publish => (
-            json!([{ "key": [] }]),
-            "For any key but an analyst's. Each event is checked against the key.",
-        ),
-        Access::ManageKeys => (json!([{ "key": [] }]), "For an admin key with all worlds."),
+/// `table` is called here, because aide collects a handler's schemas at the moment that its route is made.
+pub(crate) fn document(table: fn() -> Vec<Route>) -> Value {
+    generate::in_context(|context| context.schema = schemas::components());
+    let mut router = ApiRouter::new();
+    for route in table() {
+        // aide's context is borrowed while the closure runs, so what needs the context is made first.
+        let path_parameters = path_parameters(route.path);
+        let problem = response::<Problem>(problem::MEDIA_TYPE, "");
+        router = router.api_route_with(route.path, route.handler.clone(), |mut item| {
+            for (_, operation) in iter_operations_mut(item.inner_mut()) {
+                operation.parameters.splice(..0, path_parameters.clone());
+                describe(&route, operation);
+                add_problems(&route, operation, &problem);
+            }
+            item
+        });
+    }
+    let bearer = SecurityScheme::Http {
+        scheme: "bearer".into(),
+        bearer_format: None,
+        description: None,
+        extensions: Default::default(),
     };
-    let mut operation = json!({
-        "operationId": route.name,
-        "summary": route.summary,
-        "description": who,
-        "security": security,
-        "parameters": parameters(route, components),
-        "responses": responses(route, components),
+    let mut document = OpenApi::default();
+    let _ = router.finish_api_with(&mut document, |api| {
+        api.info(info(
+            "An event-sourced economy and progression backend for games.",
+        ))
+        .server(Server {
+            url: "/".into(),
+            ..Default::default()
+        })
+        .security_scheme(SECURITY_SCHEME, bearer)
     });
-    if let Some(body) = route.body {
-        let mut content = json!({ "application/json": { "schema": body(&mut components.read) } });
-        let mut description = "It may be gzip.";
-        if route.access == Access::Publish {
-            let read = &mut components.read;
-            content["application/x-ndjson"] = json!({ "schema": read.subschema_for::<Incoming>() });
-            content["application/cloudevents+json"] =
-                json!({ "schema": read.subschema_for::<CloudEvent>() });
-            content["application/cloudevents-batch+json"] =
-                json!({ "schema": read.subschema_for::<Vec<CloudEvent>>() });
-            description = "One event, an array, or one event a line, whatever the media type says. It may be gzip. \
-                           With a `ce-specversion` header it is the data of one CloudEvent.";
-        }
-        operation["requestBody"] =
-            json!({ "required": true, "description": description, "content": content });
-    }
-    operation
+    document
+        .components
+        .get_or_insert_default()
+        .schemas
+        .sort_keys();
+    json!(document)
 }
 
-fn parameters(route: &Route, components: &mut Components) -> Vec<Value> {
-    let names = route
-        .path
+fn describe(route: &Route, operation: &mut Operation) {
+    let who = match route.access {
+        Access::Open => "Needs no key.",
+        Access::Read => "For any key that has the world, where the path names one.",
+        Access::Publish => "For any key but an analyst's. Each event is checked against the key.",
+        Access::ManageKeys => "For an admin key with all worlds.",
+    };
+    let operation = TransformOperation::new(operation)
+        .id(route.name)
+        .summary(route.summary)
+        .description(who);
+    if route.access != Access::Open {
+        let _ = operation.security_requirement(SECURITY_SCHEME);
+    }
+}
+
+/// Each `{name}` in a path is an id.
+fn path_parameters(path: &str) -> Vec<ReferenceOr<Parameter>> {
+    let names: Vec<_> = path
         .split('/')
-        .filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
-    let id =
-        json!({ "type": "string", "minLength": 1, "maxLength": tollgate_events::limits::ID_BYTES });
-    let mut parameters: Vec<_> = names
-        .map(|name| json!({ "name": name, "in": "path", "required": true, "schema": id }))
+        .filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'))
         .collect();
-    let query = route
-        .parameters
-        .map(|describe| describe(&mut components.read).to_value())
-        .unwrap_or_default();
-    for (name, mut schema) in query["properties"].as_object().cloned().unwrap_or_default() {
-        // A parameter is left out, and never null.
-        if schema["type"].is_array() {
-            schema["type"] = schema["type"][0].take();
-        }
-        let mut parameter = json!({ "name": name, "in": "query" });
-        if let Some(description) = schema
-            .as_object_mut()
-            .and_then(|schema| schema.shift_remove("description"))
-        {
-            parameter["description"] = description;
-        }
-        parameter["schema"] = schema;
-        parameters.push(parameter);
-    }
-    if route.reply.0 == feed::MEDIA_TYPE {
-        let description = "The id of the last event, or other block, that was received.";
-        parameters.push(json!({ "name": "Last-Event-ID", "in": "header", "description": description, "schema": { "type": "string" } }));
-    }
-    parameters
+    let id = json!({ "type": "string", "minLength": 1, "maxLength": ID_BYTES });
+    let ids: Map<_, _> = names
+        .iter()
+        .map(|name| (name.to_string(), id.clone()))
+        .collect();
+    let schema = json_schema!({ "properties": ids, "required": names });
+    let parameters = generate::in_context(|context| {
+        parameters_from_schema(context, schema, ParamLocation::Path)
+    });
+    parameters.into_iter().map(ReferenceOr::Item).collect()
 }
 
-fn responses(route: &Route, components: &mut Components) -> BTreeMap<u16, Value> {
-    let (media_type, reply) = route.reply;
-    let reply = reply(&mut components.written);
-    let problem = components.written.subschema_for::<Problem>();
-    let mut responses = BTreeMap::new();
-    for status in route.statuses {
-        let description = match (route.access, status.as_u16()) {
-            (Access::Publish, 200) => Some("No event was rejected"),
-            (_, 207) => Some("Some events were rejected"),
-            (_, 422) => Some("All events were rejected"),
-            _ => status.canonical_reason(),
-        };
-        let content = json!({ media_type: { "schema": reply } });
-        responses.insert(
-            status.as_u16(),
-            json!({ "description": description, "content": content }),
-        );
-    }
+/// A copy of `problem` for each status that the route can fail with.
+fn add_problems(route: &Route, operation: &mut Operation, problem: &Response) {
     let reasons: Vec<_> = ProblemReason::ALL
         .iter()
-        .filter(|reason| route.may_fail_with(**reason))
+        .filter(|reason| may_fail_with(route, operation, **reason))
         .collect();
+    let responses = &mut operation.responses.get_or_insert_default().responses;
     for reasons in reasons.chunk_by(|one, other| one.status() == other.status()) {
         let codes: Vec<_> = reasons.iter().map(|reason| format!("`{reason}`")).collect();
-        let content = json!({ problem::MEDIA_TYPE: { "schema": problem } });
-        let mut response = json!({ "description": codes.join(" or "), "content": content });
-        if matches!(
-            reasons[0],
-            ProblemReason::RateLimited | ProblemReason::Unavailable
-        ) {
-            response["headers"]["Retry-After"] =
-                json!({ "required": true, "schema": { "type": "integer", "minimum": 1 } });
+        let mut problem = Response {
+            description: codes.join(" or "),
+            ..problem.clone()
+        };
+        if reasons[0].is_temporary() {
+            problem
+                .headers
+                .insert("Retry-After".into(), ReferenceOr::Item(retry_after()));
         }
-        responses.insert(reasons[0].status().as_u16(), response);
+        responses.insert(
+            StatusCode::Code(reasons[0].status().as_u16()),
+            ReferenceOr::Item(problem),
+        );
     }
-    responses
+    responses.sort_keys();
+}
+
+fn may_fail_with(route: &Route, operation: &Operation, reason: ProblemReason) -> bool {
+    use ProblemReason::*;
+    let has_path_parameter = route.path.contains('{');
+    let has_body = operation.request_body.is_some();
+    let mut replies = operation
+        .responses
+        .iter()
+        .flat_map(|all| all.responses.values())
+        .filter_map(ReferenceOr::as_item);
+    let is_state_read = has_path_parameter
+        && route.access == Access::Read
+        && replies.any(|reply| reply.content.contains_key(JSON));
+    route.problems.contains(&reason)
+        || match reason {
+            Unauthorized | RateLimited | Unavailable => route.access != Access::Open,
+            Forbidden => {
+                has_path_parameter || matches!(route.access, Access::Publish | Access::ManageKeys)
+            }
+            BadRequest => has_body || !operation.parameters.is_empty(),
+            NotFound => has_path_parameter,
+            TooSlow | UnknownEncoding => has_body,
+            TooLarge => has_body || is_state_read,
+            WrongMethod | KeyExists | LogRewritten | ReplyTooLarge => false,
+        }
+}
+
+fn retry_after() -> Header {
+    let seconds = json_schema!({ "type": "integer", "minimum": 1 });
+    Header {
+        description: None,
+        style: HeaderStyle::Simple,
+        required: true,
+        deprecated: None,
+        format: ParameterSchemaOrContent::Schema(schema_object(seconds)),
+        example: None,
+        examples: Default::default(),
+        extensions: Default::default(),
+    }
 }

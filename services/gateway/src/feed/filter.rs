@@ -8,7 +8,7 @@ use tollgate_events::{
 };
 use tollgate_host::results::RawDerived;
 
-use crate::{api, problem::Problem, reads::id};
+use crate::{extract::parse_id, problem::Problem, schemas::events::outgoing_types};
 
 #[derive(Default, JsonSchema)]
 pub(crate) struct Parameters {
@@ -38,7 +38,10 @@ impl Parameters {
         let mut parameters = Self::default();
         for (name, value) in pairs {
             let was_given = match name.as_str() {
-                "player" => parameters.player.replace(id("player", &value)?).is_some(),
+                "player" => parameters
+                    .player
+                    .replace(parse_id("player", &value)?)
+                    .is_some(),
                 "from" => parameters.from.replace(value).is_some(),
                 "follow" => {
                     let follow = value
@@ -72,9 +75,9 @@ impl Parameters {
                 .strip_suffix('*')
                 .map_or(*name == pattern, |start| name.starts_with(start))
         };
-        let found: Vec<_> = api::outgoing_types().filter(fits).collect();
+        let found: Vec<_> = outgoing_types().filter(fits).collect();
         if found.is_empty() {
-            let nearest = suggest(pattern, api::outgoing_types());
+            let nearest = suggest(pattern, outgoing_types());
             return Err(Problem::bad_request(format!(
                 "the feed has no type {}{nearest}",
                 quote(pattern)

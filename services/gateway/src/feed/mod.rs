@@ -4,30 +4,34 @@ mod bookmark;
 mod filter;
 mod lane;
 
-pub(crate) use filter::Parameters;
-
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
+use aide::{operation::ParamLocation, transform::TransformOperation};
 use axum::{
     Extension,
-    extract::State,
+    extract::{Path, State},
     http::HeaderMap,
     response::{IntoResponse, Response, Sse, sse::Event},
 };
 use futures_util::{StreamExt, stream};
+use schemars::{json_schema, schema_for};
 use tokio::time::{Instant, sleep};
 use tollgate_events::{Service, diagnose::quote};
 use tollgate_log::LogError;
 use tollgate_protocol::key::Key;
 
-use self::{bookmark::Bookmark, filter::Filter, lane::Lane};
+use self::{
+    bookmark::Bookmark,
+    filter::{Filter, Parameters},
+    lane::Lane,
+};
 use crate::{
     Gateway,
+    extract::Query,
     problem::Problem,
-    reads::{self, Segments},
+    schemas::{events::FeedEvent, operation::Describe},
 };
 
-pub(crate) const MEDIA_TYPE: &str = "text/event-stream";
 /// Under the idle timeouts of the usual proxies.
 const HEARTBEAT: Duration = Duration::from_secs(15);
 /// How soon a quiet feed notices that its key is revoked.
@@ -50,12 +54,12 @@ struct Feed {
 pub(crate) async fn open(
     State(gateway): State<Arc<Gateway>>,
     Extension(key): Extension<Arc<Key>>,
-    path: Segments<String>,
-    pairs: reads::Parameters<Vec<(String, String)>>,
+    Path(world): Path<String>,
+    Query(pairs): Query<Vec<(String, String)>>,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let (world, partition) = gateway.find_world(&path?).await?;
-    let parameters = Parameters::read(pairs?.0)?;
+    let (world, partition) = gateway.find_world(&world).await?;
+    let parameters = Parameters::read(pairs)?;
     let last_seen = headers
         .get("last-event-id")
         .map(|id| String::from_utf8_lossy(id.as_bytes()));
@@ -106,6 +110,18 @@ pub(crate) async fn open(
     let events = opening.chain(batches.flat_map(stream::iter));
     let headers = [("cache-control", "no-store"), ("x-accel-buffering", "no")];
     Ok((headers, Sse::new(events.map(Ok::<_, Infallible>))).into_response())
+}
+
+pub(crate) fn describe(operation: TransformOperation) -> TransformOperation {
+    let description = "The id of the last event, or other block, that was received.";
+    let header = json_schema!({ "type": "string", "description": description });
+    operation
+        .parameters(ParamLocation::Query, schema_for!(Parameters))
+        .parameters(
+            ParamLocation::Header,
+            json_schema!({ "properties": { "Last-Event-ID": header } }),
+        )
+        .reply::<FeedEvent>(200, "text/event-stream", "Server-Sent Events")
 }
 
 impl Feed {

@@ -14,8 +14,8 @@ use crate::{
     Gateway,
     access::Access,
     body::{self, Room},
+    extract::parse_id,
     problem::{Problem, ProblemReason},
-    reads::id,
 };
 
 pub(crate) const WAIT_HEADER: &str = "Tollgate-Wait";
@@ -108,7 +108,7 @@ fn take(gateway: &Gateway, request: &Message) -> Result<Taken, Problem> {
     Ok(Taken {
         sender: Sender {
             key,
-            world: Some(id("world", &world)?),
+            world: Some(parse_id("world", &world)?),
             waits_for_bytes,
         },
         is_gzip: body::says_gzip(header("Content-Encoding"))?,

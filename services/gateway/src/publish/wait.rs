@@ -11,7 +11,7 @@ use tollgate_host::results::{Page, RawDerived, ResultLogs};
 use tollgate_log::{Halt, LogError, Partition, Unavailable};
 use tollgate_protocol::answer::Answer;
 
-use crate::{api::Outgoing, problem::Problem};
+use crate::{problem::Problem, schemas::events::Outgoing};
 
 /// For one commit of one service.
 const PATIENCE: Duration = Duration::from_secs(10);

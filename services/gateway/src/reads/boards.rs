@@ -7,14 +7,19 @@ use axum::{
     extract::{Path, State},
 };
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tollgate_decider::board::BoardPage;
+use tollgate_decider::board::{BoardPage, Leaderboard, RankedPlayer};
+use tollgate_log::Unavailable;
 use tollgate_payout::view::{self as payout, Board};
 use tollgate_progression::view as progression;
 
-use super::{Parameters, Reader, Reply, Segments, id, page_number};
-use crate::{Gateway, problem::Problem};
+use super::{paging::page_number, reader::WorldReader};
+use crate::{
+    Gateway,
+    extract::{Query, parse_id},
+    problem::Problem,
+};
 
 const DEFAULT_PAGE_SIZE: u32 = 10;
 const MAX_PAGE_SIZE: u32 = 100;
@@ -34,56 +39,52 @@ pub(crate) struct BoardParameters {
     currency: Option<String>,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct NamedPlayer {
+    #[serde(flatten)]
+    ranked: RankedPlayer,
+    name: Option<String>,
+}
+
 pub(crate) async fn wealth(
     State(gateway): State<Arc<Gateway>>,
-    path: Segments<String>,
-    parameters: Parameters<BoardParameters>,
-) -> Reply {
-    let reader = Reader::new(&gateway, &path?).await?;
-    let parameters = parameters?;
+    Path(world): Path<String>,
+    Query(parameters): Query<BoardParameters>,
+) -> Result<Json<Leaderboard<NamedPlayer>>, Problem> {
+    let reader = WorldReader::new(&gateway, &world).await?;
     let currency = parameters
         .currency
         .as_deref()
-        .map(|currency| id("currency", currency))
-        .transpose()?;
-    named(
-        &reader,
-        reader
-            .payout(payout::Topic::Leaderboard(
-                Board::Wealth(currency),
-                parameters.page()?,
-            ))
-            .await?,
-    )
-    .await
+        .map(|currency| parse_id("currency", currency));
+    let topic =
+        payout::Topic::Leaderboard(Board::Wealth(currency.transpose()?), parameters.page()?);
+    with_names(&reader, reader.ask(topic).await?)
+        .await
+        .map(Json)
 }
 
 /// A profession's or a skill's.
 pub(crate) async fn by_xp(
     State(gateway): State<Arc<Gateway>>,
-    path: Segments<(String, String, String)>,
-    parameters: Parameters<BoardParameters>,
-) -> Reply {
-    let Path((world, kind, subject)) = path?;
-    let parameters = parameters?;
+    Path((world, kind, subject)): Path<(String, String, String)>,
+    Query(parameters): Query<BoardParameters>,
+) -> Result<Json<Leaderboard<NamedPlayer>>, Problem> {
     if parameters.currency.is_some() {
         return Err(Problem::bad_request(
             "this leaderboard is by XP, and takes no `currency`",
         ));
     }
-    let reader = Reader::new(&gateway, &world).await?;
-    let subject = id(&kind, &subject)?;
+    let reader = WorldReader::new(&gateway, &world).await?;
+    let subject = parse_id(&kind, &subject)?;
     let page = parameters.page()?;
-    let page = match kind.as_str() {
+    let board = match kind.as_str() {
         "professions" => {
-            reader
-                .payout(payout::Topic::Leaderboard(Board::Profession(subject), page))
-                .await?
+            let topic = payout::Topic::Leaderboard(Board::Profession(subject), page);
+            reader.ask(topic).await?
         }
         "skills" => {
-            reader
-                .progression(progression::Topic::Leaderboard(subject, page))
-                .await?
+            let topic = progression::Topic::Leaderboard(subject, page);
+            reader.ask(topic).await?
         }
         _ => {
             return Err(Problem::not_found(
@@ -91,14 +92,27 @@ pub(crate) async fn by_xp(
             ));
         }
     };
-    named(&reader, page).await
+    with_names(&reader, board).await.map(Json)
 }
 
-async fn named(reader: &Reader<'_>, mut page: Value) -> Reply {
-    if let Some(entries) = page["entries"].as_array_mut() {
-        reader.name(entries).await?;
-    }
-    Ok(Json(page))
+async fn with_names(
+    reader: &WorldReader<'_>,
+    answer: Value,
+) -> Result<Leaderboard<NamedPlayer>, Problem> {
+    let board: Leaderboard = serde_json::from_value(answer)
+        .map_err(|error| Unavailable(format!("cannot read the leaderboard: {error}")))?;
+    let players: Vec<_> = board.entries.iter().map(|entry| &entry.player).collect();
+    let names = reader.names(&players).await?;
+    let entries = board.entries.into_iter().zip(names);
+    Ok(Leaderboard {
+        total: board.total,
+        pages: board.pages,
+        entries: entries
+            .map(|(ranked, name)| NamedPlayer { ranked, name })
+            .collect(),
+        next: board.next,
+        me: board.me,
+    })
 }
 
 impl BoardParameters {
@@ -117,7 +131,10 @@ impl BoardParameters {
                 Problem::bad_request("`after` is a page's `next`, given in place of `page`")
             })
         });
-        let player = self.player.as_deref().map(|player| id("player", player));
+        let player = self
+            .player
+            .as_deref()
+            .map(|player| parse_id("player", player));
         Ok(BoardPage {
             size,
             page: page_number(self.page)?,

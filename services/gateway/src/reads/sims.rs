@@ -1,15 +1,21 @@
+//! The sims in a region.
+
 use std::sync::Arc;
 
 use axum::{
     Json,
-    extract::{Path, Query, State},
+    extract::{Path, State},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
+use tollgate_sims::{RegionView, Topic};
 
-use super::{Parameters, Reader, Reply, Segments, id, page_number};
-use crate::Gateway;
+use super::{forwarded::Forwarded, paging::page_number, reader::WorldReader};
+use crate::{
+    Gateway,
+    extract::{Query, parse_id},
+    problem::Problem,
+};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -22,17 +28,15 @@ pub(crate) struct RegionParameters {
 
 pub(crate) async fn in_region(
     State(gateway): State<Arc<Gateway>>,
-    path: Segments<(String, String)>,
-    parameters: Parameters<RegionParameters>,
-) -> Reply {
-    let Path((world, region)) = path?;
-    let Query(RegionParameters { player, page }) = parameters?;
-    let player = player.map(|player| id("player", &player)).transpose()?;
-    let topic =
-        json!({ "region": id("region", &region)?, "player": player, "page": page_number(page)? });
-    let reader = Reader::new(&gateway, &world).await?;
-    reader
-        .ask("sims", json!({ "world": reader.world, "topic": topic }))
-        .await
-        .map(Json)
+    Path((world, region)): Path<(String, String)>,
+    Query(parameters): Query<RegionParameters>,
+) -> Result<Json<Forwarded<RegionView<'static>>>, Problem> {
+    let player = parameters.player.map(|player| parse_id("player", &player));
+    let topic = Topic {
+        player: player.transpose()?,
+        region: parse_id("region", &region)?,
+        page: Some(page_number(parameters.page)?),
+    };
+    let reader = WorldReader::new(&gateway, &world).await?;
+    Ok(Json(Forwarded::new(reader.ask(topic).await?)))
 }

@@ -1,56 +1,51 @@
+//! A town's state, forecast and map.
+
 use std::sync::Arc;
 
 use axum::{
     Json,
     extract::{Path, State},
 };
-use tollgate_town::view::Topic;
+use tollgate_town::view::{Forecast, KnownMap, Topic, TownState};
 
-use super::{PageParameters, Parameters, Reader, Reply, Segments, id, page_number};
-use crate::Gateway;
+use super::{
+    forwarded::Forwarded,
+    paging::{PageParameters, page_number},
+    reader::WorldReader,
+};
+use crate::{
+    Gateway,
+    extract::{Query, parse_id},
+    problem::Problem,
+};
 
 pub(crate) async fn state(
     State(gateway): State<Arc<Gateway>>,
-    path: Segments<(String, String)>,
-    parameters: Parameters<PageParameters>,
-) -> Reply {
-    let Path((world, town)) = path?;
-    ask(
-        &gateway,
-        &world,
-        Topic::Town(id("town", &town)?, page_number(parameters?.page)?),
-    )
-    .await
+    Path((world, town)): Path<(String, String)>,
+    Query(parameters): Query<PageParameters>,
+) -> Result<Json<Forwarded<TownState<'static>>>, Problem> {
+    let topic = Topic::Town(parse_id("town", &town)?, page_number(parameters.page)?);
+    let reader = WorldReader::new(&gateway, &world).await?;
+    Ok(Json(Forwarded::new(reader.ask(topic).await?)))
 }
 
 pub(crate) async fn forecast(
     State(gateway): State<Arc<Gateway>>,
-    path: Segments<(String, String)>,
-) -> Reply {
-    let Path((world, town)) = path?;
-    ask(&gateway, &world, Topic::Forecast(id("town", &town)?)).await
+    Path((world, town)): Path<(String, String)>,
+) -> Result<Json<Forwarded<Forecast<'static>>>, Problem> {
+    let topic = Topic::Forecast(parse_id("town", &town)?);
+    let reader = WorldReader::new(&gateway, &world).await?;
+    Ok(Json(Forwarded::new(reader.ask(topic).await?)))
 }
 
 pub(crate) async fn map(
     State(gateway): State<Arc<Gateway>>,
-    path: Segments<(String, String, String)>,
-) -> Reply {
-    let Path((world, town, player)) = path?;
-    ask(
-        &gateway,
-        &world,
-        Topic::Map {
-            town: id("town", &town)?,
-            player: id("player", &player)?,
-        },
-    )
-    .await
-}
-
-async fn ask(gateway: &Gateway, world: &str, topic: Topic) -> Reply {
-    Reader::new(gateway, world)
-        .await?
-        .town(topic)
-        .await
-        .map(Json)
+    Path((world, town, player)): Path<(String, String, String)>,
+) -> Result<Json<Forwarded<KnownMap<'static>>>, Problem> {
+    let topic = Topic::Map {
+        town: parse_id("town", &town)?,
+        player: parse_id("player", &player)?,
+    };
+    let reader = WorldReader::new(&gateway, &world).await?;
+    Ok(Json(Forwarded::new(reader.ask(topic).await?)))
 }

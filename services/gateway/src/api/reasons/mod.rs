@@ -12,7 +12,7 @@ use crate::problem::ProblemReason;
 /// What a code means, and what to do about it.
 type Advice = (&'static str, &'static str);
 
-pub(super) fn page() -> String {
+pub(crate) fn page() -> String {
     let problems = ProblemReason::ALL.iter().map(|reason| {
         (
             format!("`{reason}` ({})", reason.status().as_u16()),
