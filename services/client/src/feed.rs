@@ -7,7 +7,7 @@ use reqwest::{Body, Method, StatusCode};
 use sse_stream::{Sse, SseStream};
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::{Error, Gateway, request::Failed};
+use crate::{error::Error, gateway::Gateway, request::RequestError};
 
 /// Three of the gateway's heartbeats.
 const MAX_SILENCE: Duration = Duration::from_secs(45);
@@ -93,9 +93,9 @@ impl Feed {
         }
         let silent = |_| Error::Unavailable("the gateway does not answer".into());
         let sent = timeout(MAX_SILENCE, request.send()).await.map_err(silent)?;
-        match sent.map_err(|error| self.gateway.unreached(&error))? {
+        match sent.map_err(|error| self.gateway.connection_error(&error))? {
             response if response.status() == StatusCode::OK => Ok(SseStream::new(response.into())),
-            response => Err(Failed::of(response, &path).await.into()),
+            response => Err(RequestError::from_response(response, &path).await.into()),
         }
     }
 }

@@ -5,10 +5,14 @@ use tokio::sync::{OwnedSemaphorePermit, mpsc::UnboundedReceiver, oneshot};
 use tollgate_events::Id;
 use tollgate_protocol::answer::Status;
 
-use crate::{EVENTS, Gateway, Reply, replies::Replies};
+use crate::{
+    gateway::Gateway,
+    replies::{Replies, Reply},
+    routes::EVENTS_PATH,
+};
 
 const BATCH_EVENTS: usize = 1000;
-/// With the event that passes it, still under the 1 MiB at which proxies often stop.
+/// A batch ends with the event that passes this. It then stays under 1 MiB, a common limit of proxies.
 const BATCH_BYTES: usize = 480 * 1024;
 
 /// An event that was rejected, or with the reason `unsent`, one that had no answer when the sender closed.
@@ -21,24 +25,24 @@ pub struct Failure {
     pub json: String,
 }
 
-pub(crate) enum Queued {
-    Event(Entry),
-    /// Is told when all before it have their answers.
+pub(crate) enum Command {
+    Event(BufferedEvent),
+    /// Signals once every event before it has its answer.
     Flush(oneshot::Sender<()>),
 }
 
-pub(crate) struct Entry {
+pub(crate) struct BufferedEvent {
     pub id: Id,
     pub json: String,
-    pub room: OwnedSemaphorePermit,
+    pub capacity: OwnedSemaphorePermit,
     pub stored: Option<oneshot::Sender<Reply>>,
 }
 
 pub(crate) struct Outbox {
     pub gateway: Gateway,
-    pub queue: UnboundedReceiver<Queued>,
-    /// Those on their way.
-    pub batch: Vec<Entry>,
+    pub queue: UnboundedReceiver<Command>,
+    /// The events of the request in flight.
+    pub batch: Vec<BufferedEvent>,
     pub on_failure: Box<dyn FnMut(Failure) + Send>,
 }
 
@@ -47,7 +51,7 @@ impl Outbox {
         while let Some(first) = self.queue.recv().await {
             let mut next = Some(first);
             let mut body = String::new();
-            while let Some(Queued::Event(entry)) = next {
+            while let Some(Command::Event(entry)) = next {
                 body.extend([&entry.json, "\n"]);
                 self.batch.push(entry);
                 let has_room = self.batch.len() < BATCH_EVENTS && body.len() < BATCH_BYTES;
@@ -62,7 +66,7 @@ impl Outbox {
                     .zip(replies)
                     .for_each(|(entry, reply)| self.settle(entry, reply));
             }
-            if let Some(Queued::Flush(flushed)) = next {
+            if let Some(Command::Flush(flushed)) = next {
                 let _ = flushed.send(());
             }
         }
@@ -70,15 +74,15 @@ impl Outbox {
 
     fn settle(
         &mut self,
-        Entry {
+        BufferedEvent {
             id,
             json,
-            room,
+            capacity,
             stored,
-        }: Entry,
+        }: BufferedEvent,
         reply: Reply,
     ) {
-        drop(room);
+        drop(capacity);
         if reply.status == Status::Rejected {
             let [reason, message] =
                 [&reply.reason, &reply.message].map(|text| text.clone().unwrap_or_default());
@@ -98,7 +102,7 @@ impl Outbox {
 /// A reply for each event, however long that takes.
 async fn deliver(gateway: &Gateway, body: String, count: usize) -> Vec<Reply> {
     let (reason, message) = match gateway
-        .insist::<Replies>(Method::POST, EVENTS, body.into())
+        .call_with_retries::<Replies>(Method::POST, EVENTS_PATH, body.into())
         .await
     {
         Ok(Replies { results }) if results.len() == count => return results,
@@ -127,12 +131,14 @@ impl Drop for Outbox {
     fn drop(&mut self) {
         self.queue.close();
         while let Ok(queued) = self.queue.try_recv() {
-            if let Queued::Event(entry) = queued {
+            if let Command::Event(entry) = queued {
                 self.batch.push(entry);
             }
         }
-        // A panic here can only be the handler's own, and a second one would end the process.
-        for Entry { id, json, .. } in self.batch.drain(..).filter(|_| !std::thread::panicking()) {
+        // During a panic the handler is not called: the panic is its own, and a second one would end the process.
+        for BufferedEvent { id, json, .. } in
+            self.batch.drain(..).filter(|_| !std::thread::panicking())
+        {
             let message =
                 "the sender closed before this had an answer; it is safe to send it unchanged"
                     .into();

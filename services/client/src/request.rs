@@ -8,14 +8,17 @@ use serde::{Deserialize, de::DeserializeOwned};
 use tokio::time::{Instant, sleep};
 use tollgate_events::diagnose::printable;
 
-use crate::{Error, Gateway, root_cause};
+use crate::{
+    error::{Error, root_cause},
+    gateway::Gateway,
+};
 
-const FIRST_PAUSE: Duration = Duration::from_millis(50);
-const MAX_PAUSE: Duration = Duration::from_secs(1);
+const FIRST_BACKOFF: Duration = Duration::from_millis(50);
+const MAX_BACKOFF: Duration = Duration::from_secs(1);
 const MAX_RETRY_AFTER_S: u64 = 300;
 
-/// An [`Error`], with what the gateway advised.
-pub(crate) struct Failed {
+/// An [`Error`], with the gateway's reason code and `Retry-After`.
+pub(crate) struct RequestError {
     pub error: Error,
     pub reason: Option<String>,
     retry_after: Duration,
@@ -27,7 +30,7 @@ struct Problem {
     detail: String,
 }
 
-impl From<Error> for Failed {
+impl From<Error> for RequestError {
     fn from(error: Error) -> Self {
         Self {
             error,
@@ -37,30 +40,30 @@ impl From<Error> for Failed {
     }
 }
 
-impl From<Failed> for Error {
-    fn from(failed: Failed) -> Self {
+impl From<RequestError> for Error {
+    fn from(failed: RequestError) -> Self {
         failed.error
     }
 }
 
 impl Gateway {
     /// Makes the same request until it is answered or refused, or patience runs out.
-    pub(crate) async fn insist<T: DeserializeOwned>(
+    pub(crate) async fn call_with_retries<T: DeserializeOwned>(
         &self,
         method: Method,
         path: &[&str],
         body: Bytes,
-    ) -> Result<T, Failed> {
+    ) -> Result<T, RequestError> {
         let began = Instant::now();
-        let mut pause = FIRST_PAUSE;
+        let mut backoff = FIRST_BACKOFF;
         loop {
             match self.call(method.clone(), path, body.clone()).await {
-                Err(Failed {
+                Err(RequestError {
                     error: Error::Unavailable(cause),
                     retry_after,
                     ..
                 }) if began.elapsed() + retry_after < self.patience => {
-                    if pause == FIRST_PAUSE {
+                    if backoff == FIRST_BACKOFF {
                         let limit = format!(" for up to {} s", self.patience.as_secs());
                         let limit = if self.patience == Duration::MAX {
                             ""
@@ -70,9 +73,9 @@ impl Gateway {
                         tracing::warn!("{cause}; trying again{limit}");
                     }
                     // The jitter keeps many game servers from coming back in step.
-                    sleep(retry_after + pause * (50 + getrandom::u32().unwrap_or(0) % 50) / 100)
+                    sleep(retry_after + backoff * (50 + getrandom::u32().unwrap_or(0) % 50) / 100)
                         .await;
-                    pause = MAX_PAUSE.min(pause * 2);
+                    backoff = MAX_BACKOFF.min(backoff * 2);
                 }
                 answered => return answered,
             }
@@ -84,23 +87,24 @@ impl Gateway {
         method: Method,
         path: &[&str],
         body: Bytes,
-    ) -> Result<T, Failed> {
+    ) -> Result<T, RequestError> {
         let response = self
             .request(method, path)
             .body(body)
             .send()
             .await
-            .map_err(|error| self.unreached(&error))?;
+            .map_err(|error| self.connection_error(&error))?;
         if !response.status().is_success() && response.status() != StatusCode::UNPROCESSABLE_ENTITY
         {
-            return Err(Failed::of(response, path).await);
+            return Err(RequestError::from_response(response, path).await);
         }
         let body = response
             .bytes()
             .await
-            .map_err(|error| self.unreached(&error))?;
-        let odd = |error| Error::Refused(format!("that is no Tollgate gateway's answer: {error}"));
-        Ok(serde_json::from_slice(&body).map_err(odd)?)
+            .map_err(|error| self.connection_error(&error))?;
+        let unreadable =
+            |error| Error::Refused(format!("that is no Tollgate gateway's answer: {error}"));
+        Ok(serde_json::from_slice(&body).map_err(unreadable)?)
     }
 
     pub(crate) fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
@@ -111,7 +115,7 @@ impl Gateway {
         self.http.request(method, url).bearer_auth(&self.token)
     }
 
-    pub(crate) fn unreached(&self, error: &reqwest::Error) -> Error {
+    pub(crate) fn connection_error(&self, error: &reqwest::Error) -> Error {
         let origin = self.url.origin().ascii_serialization();
         let message = format!(
             "cannot reach the gateway at {origin}: {}",
@@ -125,8 +129,8 @@ impl Gateway {
     }
 }
 
-impl Failed {
-    pub(crate) async fn of(response: Response, path: &[&str]) -> Self {
+impl RequestError {
+    pub(crate) async fn from_response(response: Response, path: &[&str]) -> Self {
         let status = response.status();
         let asked_s = response
             .headers()
@@ -136,7 +140,7 @@ impl Failed {
         let body = response.bytes().await.unwrap_or_default();
         let problem = serde_json::from_slice::<Problem>(&body).ok();
         let detail = problem.as_ref().map(|problem| printable(&problem.detail));
-        let said = format!(
+        let message = format!(
             "the gateway answered {status}: {}",
             detail.as_deref().unwrap_or("no more is known")
         );
@@ -145,10 +149,10 @@ impl Failed {
                 Error::NotFound(detail)
             }
             (StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS, _) => {
-                Error::Unavailable(said)
+                Error::Unavailable(message)
             }
-            _ if status.is_server_error() => Error::Unavailable(said),
-            _ => Error::Refused(said),
+            _ if status.is_server_error() => Error::Unavailable(message),
+            _ => Error::Refused(message),
         };
         let reason = problem
             .and_then(|problem| problem.reason)

@@ -15,15 +15,16 @@ use tokio::{
 };
 use tollgate_events::{
     Id, Timestamp,
-    diagnose::{self, Fault},
-    input::{Action, Event, Input},
+    input::{Event, Input},
     to_json,
 };
 use tollgate_protocol::answer::Status;
 
 use crate::{
-    Error, Failure, Gateway, PlayerState, Reply,
-    outbox::{Entry, Outbox, Queued},
+    error::{Error, NotTaken},
+    gateway::Gateway,
+    outbox::{BufferedEvent, Command, Failure, Outbox},
+    replies::{PlayerState, Reply},
 };
 
 /// Buffers events, and sends them from a task of its own for as long as it takes.
@@ -32,8 +33,8 @@ pub struct Sender {
     world: Id,
     server: Option<Id>,
     latest: Mutex<Timestamp>,
-    room: Arc<Semaphore>,
-    queue: mpsc::UnboundedSender<Queued>,
+    capacity: Arc<Semaphore>,
+    queue: mpsc::UnboundedSender<Command>,
     task: JoinHandle<()>,
 }
 
@@ -43,14 +44,6 @@ pub struct SenderSettings {
     pub buffer_bytes: u32,
     /// Hears of every event that is not known to be stored. It runs on the sending task, so it must not block.
     pub on_failure: Box<dyn FnMut(Failure) + Send>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum NotTaken {
-    #[error("the buffer is full")]
-    BufferFull,
-    #[error("the sending task has stopped")]
-    Stopped,
 }
 
 impl Default for SenderSettings {
@@ -78,17 +71,17 @@ impl Sender {
             on_failure,
         } = settings;
         let (queue, queued) = mpsc::unbounded_channel();
-        let tireless = gateway.clone().with_patience(Duration::MAX);
+        let never_gives_up = gateway.clone().with_patience(Duration::MAX);
         let task = tokio::spawn(
             Outbox {
-                gateway: tireless,
+                gateway: never_gives_up,
                 queue: queued,
                 batch: Vec::new(),
                 on_failure,
             }
             .run(),
         );
-        let room = Arc::new(Semaphore::new(
+        let capacity = Arc::new(Semaphore::new(
             Semaphore::MAX_PERMITS.min(buffer_bytes as usize),
         ));
         Self {
@@ -96,7 +89,7 @@ impl Sender {
             world,
             server,
             latest: Mutex::default(),
-            room,
+            capacity,
             queue,
             task,
         }
@@ -144,7 +137,7 @@ impl Sender {
             if stored.status == Status::Rejected {
                 return Ok(stored);
             }
-            // Asked for apart from the queue, so that slow rules hold up nobody else's events.
+            // The outcome is asked for outside the queue, so that slow rules hold up no other event.
             let mut results = self.gateway.send_and_wait(json.into()).await?;
             let reply = results
                 .pop()
@@ -165,7 +158,7 @@ impl Sender {
         let path = ["v1", "worlds", &self.world, "players", player];
         match self
             .gateway
-            .insist(Method::GET, &path, Bytes::new())
+            .call_with_retries(Method::GET, &path, Bytes::new())
             .await
             .map_err(Error::from)
         {
@@ -176,9 +169,9 @@ impl Sender {
 
     /// Waits until all that is queued now has an answer, and says whether it has.
     pub async fn flush(&self) -> bool {
-        let (flushed, told) = oneshot::channel();
-        self.queue.send(Queued::Flush(flushed)).is_ok()
-            && matches!(timeout(self.gateway.patience, told).await, Ok(Ok(())))
+        let (flushed, done) = oneshot::channel();
+        self.queue.send(Command::Flush(flushed)).is_ok()
+            && matches!(timeout(self.gateway.patience, done).await, Ok(Ok(())))
     }
 
     /// Flushes. What is left after `patience` goes to [`SenderSettings::on_failure`] as `unsent`.
@@ -199,26 +192,26 @@ impl Sender {
         json: String,
         stored: Option<oneshot::Sender<Reply>>,
     ) -> Result<(), NotTaken> {
-        let room = u32::try_from(json.len())
+        let capacity = u32::try_from(json.len())
             .ok()
-            .and_then(|bytes| self.room.clone().try_acquire_many_owned(bytes).ok());
-        let entry = Entry {
+            .and_then(|bytes| self.capacity.clone().try_acquire_many_owned(bytes).ok());
+        let entry = BufferedEvent {
             id: id.clone(),
             json,
-            room: room.ok_or(NotTaken::BufferFull)?,
+            capacity: capacity.ok_or(NotTaken::BufferFull)?,
             stored,
         };
         self.queue
-            .send(Queued::Event(entry))
+            .send(Command::Event(entry))
             .map_err(|_| NotTaken::Stopped)
     }
 
-    /// Never one time twice: after a long outage, the second event of a tie would be `too_late`.
+    /// Gives each time only once. After a long outage, the second of two events with one time would be `too_late`.
     fn now(&self) -> Timestamp {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         let now =
             Timestamp::from_micros(UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as i64);
-        // A clock that was set back by more than this was wrong before, and is believed now.
+        // A clock that goes back by over a minute has been corrected, so its new time is used.
         let is_behind = now <= *latest && now.is_within(60, *latest);
         *latest = if is_behind {
             Timestamp::from_micros(latest.micros() + 1)
@@ -229,14 +222,7 @@ impl Sender {
     }
 }
 
-/// An action at `[x, y, z]`, with its other fields left out.
-pub fn action(action: &str, [x, y, z]: [f64; 3]) -> Result<Box<Action>, Fault> {
-    // As text, since JSON would make a null of NaN.
-    let pos = json!({ "x": x.to_string(), "y": y.to_string(), "z": z.to_string() });
-    diagnose::parse(&json!({ "action": action, "pos": pos }).to_string())
-}
-
-/// An event serializes as the log keeps it, which is without a player's name.
+/// An event serializes as the log keeps it, without the player's name, so this adds the name.
 fn as_sent(event: &Event) -> String {
     let Some(name) = event.body.name() else {
         return to_json(event);

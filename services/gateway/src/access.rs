@@ -1,11 +1,11 @@
-//! Who gets past each route.
+//! Who may use each route.
 
 use std::sync::Arc;
 
 use axum::{
     RequestExt,
     extract::{RawPathParams, Request, State},
-    http::{HeaderValue, Method, StatusCode, header},
+    http::header,
     middleware::Next,
     response::{IntoResponse, Response},
 };
@@ -13,15 +13,16 @@ use tollgate_events::{Role, diagnose::quote};
 use tollgate_protocol::key::Key;
 
 use crate::{
-    Gateway, body,
+    body,
     extract::parse_id,
     problem::{Problem, ProblemReason},
+    state::Gateway,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Access {
     Open,
-    /// Any key. Here and below, the key must also have the `{world}` of a path that names one.
+    /// Any key. As on every route that takes a key, it must have the world that the path names, if any.
     Read,
     /// Any key but an analyst's. Each event is then checked by itself.
     Publish,
@@ -30,7 +31,7 @@ pub(crate) enum Access {
 
 impl Gateway {
     /// The key that an `Authorization` header names.
-    pub(crate) fn key_in(&self, authorization: Option<&str>) -> Result<Arc<Key>, Problem> {
+    pub(crate) fn authenticate(&self, authorization: Option<&str>) -> Result<Arc<Key>, Problem> {
         let credentials = authorization.and_then(|text| text.split_once(' '));
         let Some((_, token)) =
             credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
@@ -43,8 +44,8 @@ impl Gateway {
         self.control.key_of(token.trim()).ok_or_else(unknown)
     }
 
-    /// Counts the request against the key's rate, too.
-    pub(crate) fn let_in(
+    /// Checks the key's role and worlds, and counts the request against its rate.
+    pub(crate) fn authorize(
         &self,
         key: &Key,
         access: Access,
@@ -71,7 +72,7 @@ impl Gateway {
     }
 }
 
-/// Adds the request's `Arc<Key>` to its extensions, or refuses it before its body is kept.
+/// Adds the request's `Arc<Key>` to its extensions, or refuses it without buffering its body.
 pub(crate) async fn guard(
     State((gateway, access)): State<(Arc<Gateway>, Access)>,
     mut request: Request,
@@ -82,12 +83,12 @@ pub(crate) async fn guard(
         .headers()
         .get(header::AUTHORIZATION)
         .and_then(|value| value.to_str().ok());
-    let admitted = gateway.key_in(authorization).and_then(|key| {
+    let admitted = gateway.authenticate(authorization).and_then(|key| {
         let segments = segments.map_err(|rejection| Problem::bad_request(rejection.body_text()))?;
         let world = segments
             .iter()
             .find_map(|(name, value)| (name == "world").then_some(value));
-        gateway.let_in(&key, access, world).map(|()| key)
+        gateway.authorize(&key, access, world).map(|()| key)
     });
     match admitted {
         Ok(key) => {
@@ -99,35 +100,4 @@ pub(crate) async fn guard(
             problem.into_response()
         }
     }
-}
-
-/// Lets a game in a browser call from any origin. That is safe as no route here takes a cookie.
-pub(crate) async fn allow_any_origin(request: Request, next: Next) -> Response {
-    let asks_first = request.method() == Method::OPTIONS
-        && request
-            .headers()
-            .contains_key(header::ACCESS_CONTROL_REQUEST_METHOD);
-    let mut response = if asks_first {
-        let allowed = [
-            (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, DELETE"),
-            // The wildcard does not cover `Authorization`.
-            (header::ACCESS_CONTROL_ALLOW_HEADERS, "authorization, *"),
-            (header::ACCESS_CONTROL_MAX_AGE, "7200"),
-        ];
-        (StatusCode::NO_CONTENT, allowed).into_response()
-    } else {
-        next.run(request).await
-    };
-    let headers = response.headers_mut();
-    headers.insert(
-        header::ACCESS_CONTROL_ALLOW_ORIGIN,
-        HeaderValue::from_static("*"),
-    );
-    if headers.contains_key(header::RETRY_AFTER) {
-        headers.insert(
-            header::ACCESS_CONTROL_EXPOSE_HEADERS,
-            HeaderValue::from_static("retry-after"),
-        );
-    }
-    response
 }

@@ -1,6 +1,6 @@
-//! Pushes back while the services are at work and falling behind, so that results stay seconds old and not hours.
+//! Makes senders wait while the services are running but falling behind, so that results stay seconds old.
 //!
-//! A service that is down or stuck is no reason to: its inputs are safe in the log, and wait for it there.
+//! A service that is down or stuck holds nobody up: its inputs are safe in the log, and wait for it there.
 
 use std::{
     sync::atomic::{AtomicU64, Ordering::Relaxed},
@@ -17,11 +17,11 @@ use tollgate_log::{Broker, Partition, Unavailable};
 use tollgate_protocol::status::PROJECTOR;
 
 pub const MAX_UNPAID: u64 = 50_000;
-/// The projector writes a few seconds' worth at a time, and gathers as much again meanwhile.
+/// The projector may be this many times further behind, because it writes several seconds of events at a time.
 const SQL_SLACK: u64 = 10;
-const POLL: Duration = Duration::from_millis(25);
-const WAIT_FOR_ANSWER: Duration = Duration::from_millis(500);
-const WAIT_FOR_ROOM: Duration = Duration::from_secs(5);
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
+const PROGRESS_TIMEOUT: Duration = Duration::from_millis(500);
+const BACKLOG_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Backlog {
     broker: Broker,
@@ -29,8 +29,9 @@ pub(crate) struct Backlog {
     max_unpaid: u64,
     /// Where the input log was last seen to end.
     tip: AtomicU64,
-    /// How far it may go, as the services last stood. The lock is fair, so senders keep their order.
-    room: Mutex<u64>,
+    /// The position that the log may reach, given where the services were last seen.
+    /// The lock is fair, so senders keep their order.
+    limit: Mutex<u64>,
 }
 
 impl Backlog {
@@ -40,7 +41,7 @@ impl Backlog {
             partition,
             max_unpaid,
             tip: AtomicU64::new(0),
-            room: Mutex::new(0),
+            limit: Mutex::new(0),
         }
     }
 
@@ -48,15 +49,15 @@ impl Backlog {
         self.tip.fetch_max(position, Relaxed);
     }
 
-    pub(crate) async fn wait_for_room(&self) -> Result<(), Unavailable> {
+    pub(crate) async fn wait_for_services(&self) -> Result<(), Unavailable> {
         let waiting = async {
-            let mut room = self.room.lock().await;
+            let mut limit = self.limit.lock().await;
             let mut pause = None;
-            while self.tip.load(Relaxed) > *room {
-                if let Some(pause) = pause.replace(POLL) {
+            while self.tip.load(Relaxed) > *limit {
+                if let Some(pause) = pause.replace(POLL_INTERVAL) {
                     sleep(pause).await;
                 }
-                *room = self.ask().await;
+                *limit = self.ask_limit().await;
             }
         };
         let behind = || {
@@ -65,10 +66,12 @@ impl Backlog {
                 self.partition
             ))
         };
-        timeout(WAIT_FOR_ROOM, waiting).await.map_err(|_| behind())
+        timeout(BACKLOG_TIMEOUT, waiting)
+            .await
+            .map_err(|_| behind())
     }
 
-    async fn ask(&self) -> u64 {
+    async fn ask_limit(&self) -> u64 {
         let (progression, payout, projector) = tokio::join!(
             self.position_of(Service::Progression.as_str()),
             self.position_of(Service::Payout.as_str()),
@@ -83,10 +86,10 @@ impl Backlog {
         paid.saturating_add(self.max_unpaid).min(for_sql)
     }
 
-    /// `None` unless it is at work.
+    /// `None` for a service that is down or stuck.
     async fn position_of(&self, service: &str) -> Option<u64> {
         let progress = timeout(
-            WAIT_FOR_ANSWER,
+            PROGRESS_TIMEOUT,
             requests::ask_progress(&self.broker, self.partition, service),
         )
         .await

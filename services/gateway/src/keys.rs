@@ -20,10 +20,11 @@ use tollgate_log::Unavailable;
 use tollgate_protocol::{key::Key, split::check_limits};
 
 use crate::{
-    Gateway, body,
+    blocking, body,
     extract::parse_id,
     problem::{Problem, ProblemReason},
     schemas::operation::{Describe, JSON},
+    state::Gateway,
 };
 
 #[derive(Serialize, JsonSchema)]
@@ -56,8 +57,8 @@ pub(crate) async fn create(
     State(gateway): State<Arc<Gateway>>,
     request: Request,
 ) -> Result<(StatusCode, Json<NewKey>), Problem> {
-    let (body, _room) = body::read(request, &gateway.memory).await?;
-    let key = body::work_through(body.len(), move || read(&body)).await?;
+    let (body, _reservation) = body::read(request, &gateway.memory).await?;
+    let key = blocking::run_if_large(body.len(), move || parse_key(&body)).await?;
     let (issued, token) = Issued::with_new_token(key)
         .map_err(|error| Unavailable(format!("the system gave no randomness: {error}")))?;
     if !gateway.control.issue(&issued).await? {
@@ -110,8 +111,8 @@ pub(crate) async fn revoke(
     Ok(Json(key))
 }
 
-/// Within the limits of an event with a rule book, since it may hold one.
-fn read(body: &[u8]) -> Result<Key, Problem> {
+/// A key may hold a rule book, so it has the limits of an event that holds one.
+fn parse_key(body: &[u8]) -> Result<Key, Problem> {
     if body.len() > BOOK_EVENT_BYTES {
         return Err(Problem::too_large("a key has 512 KiB at most"));
     }

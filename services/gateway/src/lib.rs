@@ -3,12 +3,16 @@
 mod access;
 mod api;
 mod backlog;
+mod blocking;
 mod body;
+mod cors;
 mod documents;
 mod extract;
 mod feed;
+mod gzip;
 mod keys;
 mod listener;
+mod memory;
 mod partitions;
 mod problem;
 mod publish;
@@ -16,6 +20,7 @@ mod rates;
 mod reads;
 mod routes;
 mod schemas;
+mod state;
 mod status;
 mod writer;
 
@@ -26,13 +31,13 @@ use std::{io, sync::Arc};
 
 use tokio::{
     net::TcpListener,
-    sync::{Semaphore, mpsc, watch},
+    sync::{mpsc, watch},
 };
 use tollgate_control::{Control, names::Names};
 use tollgate_host::{results::ResultLogs, subjects};
 use tollgate_log::{Broker, LogError, Partition};
 
-use crate::{partitions::Writers, rates::Rates};
+use crate::{memory::MemoryBudget, partitions::Writers, rates::Rates, state::Gateway};
 
 pub struct Settings {
     /// Where new worlds may be placed. Empty means anywhere.
@@ -57,22 +62,7 @@ pub enum Error {
     Http(#[from] io::Error),
 }
 
-/// What every request shares.
-struct Gateway {
-    broker: Broker,
-    control: Control,
-    names: Names,
-    writers: Writers,
-    placements: Vec<Partition>,
-    /// A permit for each byte of request that may be held at once.
-    memory: Arc<Semaphore>,
-    rates: Rates,
-    result_logs: ResultLogs,
-    /// Feeds end on this, since they would never end by themselves.
-    stopping: watch::Receiver<bool>,
-}
-
-/// Serves until `shutdown` resolves and the requests in hand are answered, or until a log cannot be trusted.
+/// Serves until `shutdown` resolves and the requests in flight are answered, or until a log cannot be trusted.
 pub async fn serve(
     broker: Broker,
     listener: TcpListener,
@@ -99,7 +89,7 @@ pub async fn serve(
             failed,
             settings.max_unpaid,
         ),
-        memory: Arc::new(Semaphore::new(body::MAX_BYTES_HELD)),
+        memory: MemoryBudget::default(),
         rates: Rates::default(),
         result_logs: ResultLogs::new(broker.clone()),
         stopping,
@@ -110,7 +100,7 @@ pub async fn serve(
     });
     // Any other partition's writer starts when a request first needs it.
     let following = gateway.control.follow(|partition| {
-        if gateway.placements.is_empty() || gateway.placements.contains(&partition) {
+        if gateway.may_place_in(partition) {
             gateway.writers.start(partition);
         }
     });

@@ -1,4 +1,4 @@
-//! HTTP connections, which are dropped when their peer stops reading or never finishes asking.
+//! HTTP connections, which are dropped when their peer stops reading or never finishes a request's headers.
 
 use std::{
     io::{self, IoSlice},
@@ -20,19 +20,20 @@ use tokio::{
     time::{Sleep, sleep},
 };
 
-const MAX_STALL: Duration = Duration::from_secs(10);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
 /// It also ends an idle connection, so it is longer than the clients and most proxies keep one.
-const WAIT_FOR_HEAD: Duration = Duration::from_secs(120);
+const HEADER_TIMEOUT: Duration = Duration::from_secs(120);
 
-type Connection<S> = http1::Connection<TokioIo<Impatient<S>>, TowerToHyperService<Router>>;
+type Connection<S> = http1::Connection<TokioIo<WriteTimeout<S>>, TowerToHyperService<Router>>;
 
-struct Impatient<S> {
+/// A stream whose writes fail once the peer has taken nothing for [`WRITE_TIMEOUT`].
+struct WriteTimeout<S> {
     stream: S,
     /// Runs while a write is held up.
     stall: Option<Pin<Box<Sleep>>>,
 }
 
-/// Serves until `shutdown` resolves and the requests in hand are answered.
+/// Serves until `shutdown` resolves and the requests in flight are answered.
 pub(crate) async fn serve(
     mut listener: TcpListener,
     router: Router,
@@ -54,17 +55,17 @@ pub(crate) async fn serve(
 }
 
 fn connection<S: AsyncRead + AsyncWrite + Unpin>(stream: S, router: Router) -> Connection<S> {
-    let stream = TokioIo::new(Impatient {
+    let stream = TokioIo::new(WriteTimeout {
         stream,
         stall: None,
     });
     http1::Builder::new()
         .timer(TokioTimer::new())
-        .header_read_timeout(WAIT_FOR_HEAD)
+        .header_read_timeout(HEADER_TIMEOUT)
         .serve_connection(stream, TowerToHyperService::new(router))
 }
 
-impl<S: AsyncRead + Unpin> AsyncRead for Impatient<S> {
+impl<S: AsyncRead + Unpin> AsyncRead for WriteTimeout<S> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         context: &mut Context,
@@ -74,7 +75,7 @@ impl<S: AsyncRead + Unpin> AsyncRead for Impatient<S> {
     }
 }
 
-impl<S: AsyncWrite + Unpin> AsyncWrite for Impatient<S> {
+impl<S: AsyncWrite + Unpin> AsyncWrite for WriteTimeout<S> {
     fn poll_write(
         self: Pin<&mut Self>,
         context: &mut Context,
@@ -93,7 +94,9 @@ impl<S: AsyncWrite + Unpin> AsyncWrite for Impatient<S> {
             self.stall = None;
             return written;
         }
-        let stall = self.stall.get_or_insert_with(|| Box::pin(sleep(MAX_STALL)));
+        let stall = self
+            .stall
+            .get_or_insert_with(|| Box::pin(sleep(WRITE_TIMEOUT)));
         stall
             .as_mut()
             .poll(context)
@@ -125,7 +128,7 @@ mod tests {
         let started = tokio::time::Instant::now();
         tokio::spawn(connection(stream, Router::new()));
         peer.write_all(b"GET / HTTP/1.1\r\nSlow: ").await.unwrap();
-        while peer.write_all(b"a").await.is_ok() && started.elapsed() < 2 * WAIT_FOR_HEAD {
+        while peer.write_all(b"a").await.is_ok() && started.elapsed() < 2 * HEADER_TIMEOUT {
             sleep(Duration::from_secs(7)).await;
         }
         assert_eq!(started.elapsed().as_secs(), 126);
@@ -137,10 +140,10 @@ mod tests {
         let mut heard = String::new();
         tokio::spawn(connection(
             stream,
-            Router::new().fallback(|| sleep(2 * WAIT_FOR_HEAD)),
+            Router::new().fallback(|| sleep(2 * HEADER_TIMEOUT)),
         ));
         peer.write_all(b"GET / HTTP/1.1\r\n\r\n").await.unwrap();
-        tokio::time::timeout(4 * WAIT_FOR_HEAD, peer.read_to_string(&mut heard))
+        tokio::time::timeout(4 * HEADER_TIMEOUT, peer.read_to_string(&mut heard))
             .await
             .unwrap()
             .unwrap();
@@ -150,13 +153,13 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_slow_reader_is_kept_and_one_who_stops_is_dropped() {
         let (stream, mut peer) = duplex(16);
-        let mut connection = Impatient {
+        let mut connection = WriteTimeout {
             stream,
             stall: None,
         };
         let reading = async {
             for _ in 0..4 {
-                sleep(MAX_STALL - Duration::from_secs(1)).await;
+                sleep(WRITE_TIMEOUT - Duration::from_secs(1)).await;
                 peer.read_exact(&mut [0; 16]).await.unwrap();
             }
         };

@@ -22,7 +22,7 @@ use crate::{
 
 const QUEUED_REQUESTS: usize = 4096;
 /// A writer answers far sooner, unless it is still reading its log after a start.
-const WAIT_FOR_WRITER: Duration = Duration::from_secs(20);
+const WRITER_TIMEOUT: Duration = Duration::from_secs(20);
 
 type Queue = (mpsc::Sender<Job>, Arc<Backlog>);
 
@@ -35,7 +35,7 @@ pub(crate) struct Writers {
     failed: mpsc::UnboundedSender<LogError>,
 }
 
-pub(crate) struct Queued {
+pub(crate) struct PendingWrite {
     partition: Partition,
     backlog: Arc<Backlog>,
     deadline: Instant,
@@ -63,35 +63,39 @@ impl Writers {
     /// Starts the partition's writer, unless it is running.
     pub(crate) fn start(&self, partition: Partition) -> Queue {
         let mut queues = self.queues.lock().unwrap_or_else(PoisonError::into_inner);
-        let queue = queues.entry(partition).or_insert_with(|| {
-            let (queue, jobs) = mpsc::channel(QUEUED_REQUESTS);
-let broker = self.broker.clone();
-let names = self.names.clone();
-let failed = self.failed.clone();
-            let control = self.control.clone();
-            tokio::spawn(async move {
-                tokio::select! {
-                    failure = writer::run(broker, names, partition, jobs) => drop(failed.send(failure)),
-                    () = control.until_archived(partition) => {}
-                }
-            });
-            (queue, Arc::new(Backlog::new(self.broker.clone(), partition, self.max_unpaid)))
-        });
-        queue.clone()
+        queues
+            .entry(partition)
+            .or_insert_with(|| self.spawn(partition))
+            .clone()
     }
 
-    /// One queue a partition, first in first out, so that no request overtakes another. This returns once the
-    /// candidates have their place in it.
+    fn spawn(&self, partition: Partition) -> Queue {
+        let (queue, jobs) = mpsc::channel(QUEUED_REQUESTS);
+        let writing = writer::run(self.broker.clone(), self.names.clone(), partition, jobs);
+        let failed = self.failed.clone();
+        let control = self.control.clone();
+        tokio::spawn(async move {
+            tokio::select! {
+                failure = writing => drop(failed.send(failure)),
+                () = control.until_archived(partition) => {}
+            }
+        });
+        let backlog = Backlog::new(self.broker.clone(), partition, self.max_unpaid);
+        (queue, Arc::new(backlog))
+    }
+
+    /// Returns once the candidates are in the partition's queue. It is first in, first out, so that no request
+    /// overtakes another.
     pub(crate) async fn queue(
         &self,
         partition: Partition,
         candidates: Vec<Candidate>,
         key: Option<Arc<Key>>,
         locates: bool,
-    ) -> Result<Queued, Unavailable> {
+    ) -> Result<PendingWrite, Unavailable> {
         let (queue, backlog) = self.start(partition);
         if !candidates.is_empty() {
-            backlog.wait_for_room().await?;
+            backlog.wait_for_services().await?;
         }
         let (reply, stored) = oneshot::channel();
         let job = Job {
@@ -101,9 +105,9 @@ let failed = self.failed.clone();
             verdicts: Vec::new(),
             reply,
         };
-        let deadline = Instant::now() + WAIT_FOR_WRITER;
+        let deadline = Instant::now() + WRITER_TIMEOUT;
         from_writer(partition, deadline, queue.send(job)).await?;
-        Ok(Queued {
+        Ok(PendingWrite {
             partition,
             backlog,
             deadline,
@@ -122,7 +126,7 @@ let failed = self.failed.clone();
     }
 }
 
-impl Queued {
+impl PendingWrite {
     pub(crate) async fn stored(self) -> Result<Stored, Unavailable> {
         let stored = from_writer(self.partition, self.deadline, self.stored).await??;
         self.backlog.note_tip(stored.tip.position);

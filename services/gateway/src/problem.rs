@@ -7,7 +7,7 @@ use axum::{
 };
 use schemars::JsonSchema;
 use serde::Serialize;
-use tollgate_events::{codes, to_json};
+use tollgate_events::{codes, limits::REQUEST_BYTES, to_json};
 use tollgate_host::metrics;
 use tollgate_log::{Halt, LogError, Unavailable};
 
@@ -93,7 +93,13 @@ impl Problem {
         ProblemReason::TooLarge.because(detail)
     }
 
-    /// As it is sent, for `/metrics`.
+    pub(crate) fn body_too_large() -> Self {
+        Self::too_large(format!(
+            "a request has {REQUEST_BYTES} bytes (8 MiB) at most, packed or unpacked; nothing was stored"
+        ))
+    }
+
+    /// Counts it for `/metrics`. Call this once, when it is sent.
     pub(crate) fn count(&self) {
         use ProblemReason::*;
         if matches!(

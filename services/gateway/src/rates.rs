@@ -15,14 +15,16 @@ use crate::problem::{Problem, ProblemReason};
 const BURST: Duration = Duration::from_secs(1);
 const MAX_FEEDS: usize = 1000;
 
+/// A key's open feeds are counted by how many clones of this there are.
+pub(crate) type FeedPermit = Arc<()>;
+
 #[derive(Default)]
 pub(crate) struct Rates(Mutex<Map<Id, Usage>>);
 
 struct Usage {
-    /// When its rate will have covered all that it has done.
+    /// When the key's rate will have paid for all that it has sent.
     paid_off_at: Instant,
-    /// Each open feed holds a clone.
-    feeds: Arc<()>,
+    feeds: FeedPermit,
 }
 
 impl Rates {
@@ -58,7 +60,7 @@ impl Rates {
     }
 
     /// To be held for as long as the feed is open.
-    pub(crate) fn open_feed(&self, key: &Key) -> Result<Arc<()>, Problem> {
+    pub(crate) fn open_feed(&self, key: &Key) -> Result<FeedPermit, Problem> {
         let feed = Usage::of(&mut self.lock(), key).feeds.clone();
         let too_many = || {
             format!(

@@ -7,14 +7,14 @@ use axum::{Router, http::header::CONTENT_TYPE, middleware, routing::MethodRouter
 use serde_json::{Map, Value};
 
 use crate::{
-    Gateway,
     access::{self, Access},
     api::{asyncapi, openapi, route::Route},
-    feed, keys,
+    cors, feed, keys,
     problem::{Problem, ProblemReason},
     publish,
     reads::{boards, books, calculations, players, sims, towns},
     schemas::operation::{Describe, JSON},
+    state::Gateway,
     status,
 };
 
@@ -209,7 +209,7 @@ pub(crate) fn router(gateway: Arc<Gateway>) -> Router {
         .method_not_allowed_fallback(async || {
             ProblemReason::WrongMethod.because("the route does not take this method")
         })
-        .layer(middleware::from_fn(access::allow_any_origin))
+        .layer(middleware::from_fn(cors::allow_any_origin))
         .with_state(gateway)
 }
 

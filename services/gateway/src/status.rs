@@ -17,7 +17,7 @@ use tollgate_protocol::status::{
     PROJECTOR, PartitionStatus, ServiceStatus, StackStatus, TOWN_PROJECTOR,
 };
 
-use crate::{Gateway, problem::Problem, schemas::operation::Describe};
+use crate::{problem::Problem, schemas::operation::Describe, state::Gateway};
 
 pub(crate) async fn report(
     State(gateway): State<Arc<Gateway>>,
@@ -41,7 +41,7 @@ pub(crate) async fn report(
 /// Ready means able to store: NATS answers, and this gateway's partitions have been read.
 pub(crate) async fn ready(State(gateway): State<Arc<Gateway>>) -> Result<&'static str, Problem> {
     let mut own = gateway.control.partitions();
-    own.retain(|partition| gateway.placements.is_empty() || gateway.placements.contains(partition));
+    own.retain(|partition| gateway.may_place_in(*partition));
     try_join_all(
         own.into_iter()
             .map(|partition| gateway.writers.tip(partition)),

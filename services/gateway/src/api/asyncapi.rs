@@ -6,7 +6,7 @@ use tollgate_host::subjects::{LIVE, PUBLISH};
 use super::info;
 use crate::{
     problem::Problem,
-    publish::{Published, nats::WAIT_HEADER},
+    publish::{nats::WAIT_HEADER, reply::PublishReply},
     schemas::{
         self,
         events::{Batch, Outgoing, outgoing_types},
@@ -47,7 +47,7 @@ pub(crate) fn document() -> Value {
                 "address": null,
                 "description": "The request's reply subject, which must start with `_`.",
                 "messages": {
-                    "results": { "payload": components.subschema_for::<Published>() },
+                    "results": { "payload": components.subschema_for::<PublishReply>() },
                     "problem": { "payload": components.subschema_for::<Problem>() },
                 },
             },

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use aide::axum::routing::ApiMethodRouter;
 
-use crate::{Gateway, access::Access, problem::ProblemReason};
+use crate::{access::Access, problem::ProblemReason, state::Gateway};
 
 pub(crate) struct Route {
     /// The operation's id in OpenAPI.

@@ -37,7 +37,7 @@ const OWN_FIELDS: [&str; 4] = ["world", "at", "player", "meta"];
 pub(super) struct Attributes(BTreeMap<String, String>);
 
 impl Attributes {
-    pub(super) fn among<'a>(headers: impl Iterator<Item = (&'a str, &'a [u8])>) -> Self {
+    pub(super) fn from_headers<'a>(headers: impl Iterator<Item = (&'a str, &'a [u8])>) -> Self {
         let attributes = headers.filter_map(|(name, value)| {
             let (_, name) = name
                 .split_at_checked(3)
@@ -52,7 +52,7 @@ impl Attributes {
     }
 
     /// In binary mode the body is one event's data, and this gives that event. Any other body is left as it is.
-    pub(super) fn around(self, body: Vec<u8>) -> Result<Vec<u8>, Problem> {
+    pub(super) fn wrap(self, body: Vec<u8>) -> Result<Vec<u8>, Problem> {
         if !self.0.contains_key("specversion") {
             return Ok(body);
         }
@@ -291,8 +291,8 @@ mod tests {
                 let headers = [("CE-SpecVersion", "1.0"), ("ce-id", &id), ("ce-source", &world), ("ce-subject", &player),
                     ("ce-type", "coins.spent"), ("ce-time", at)];
                 let headers = headers.map(|(name, value)| (name, utf8_percent_encode(value, NON_ALPHANUMERIC).to_string()));
-                let attributes = Attributes::among(headers.iter().map(|(name, value)| (*name, value.as_bytes())));
-                prop_assert_eq!(&event_in(&attributes.around(data.into()).unwrap()).unwrap(), &own);
+                let attributes = Attributes::from_headers(headers.iter().map(|(name, value)| (*name, value.as_bytes())));
+                prop_assert_eq!(&event_in(&attributes.wrap(data.into()).unwrap()).unwrap(), &own);
             }
 
             #[test]

@@ -10,21 +10,22 @@ use axum::{
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tollgate_protocol::{answer::Status, key::Key};
+use tollgate_protocol::key::Key;
 
-use super::{Published, Sender, cloudevents::Attributes};
+use super::{check::Publisher, cloudevents::Attributes, reply::PublishReply};
 use crate::{
-    Gateway, body,
+    body,
     extract::Query,
     problem::Problem,
     schemas::{
         events::{Batch, CloudEvent, Incoming},
         operation::{Describe, JSON},
     },
+    state::Gateway,
 };
 
-/// Room for what a full request of actions causes, a few times over.
-const MAX_EVENT_BYTES: usize = 32 * 1024 * 1024;
+/// The limit on `events` in a reply. It is a few times what a full request of actions causes.
+const MAX_WAIT_BYTES: usize = 32 * 1024 * 1024;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -40,31 +41,28 @@ pub(crate) async fn events(
     // Refused only once the body is read, since many clients send all of it before they read a reply.
     parameters: Result<Query<Parameters>, Problem>,
     request: Request,
-) -> Result<(StatusCode, Json<Published>), Problem> {
-    let attributes = Attributes::among(
+) -> Result<(StatusCode, Json<PublishReply>), Problem> {
+    let attributes = Attributes::from_headers(
         request
             .headers()
             .iter()
             .map(|(name, value)| (name.as_str(), value.as_bytes())),
     );
-    let (body, _room) = body::read(request, &gateway.memory).await?;
-    let sender = Sender {
+    let (body, _reservation) = body::read(request, &gateway.memory).await?;
+    let publisher = Publisher {
         key,
         world: None,
-        waits_for_bytes: parameters?.0.wait.then_some(MAX_EVENT_BYTES),
+        wait_bytes: parameters?.0.wait.then_some(MAX_WAIT_BYTES),
     };
-    let underway = gateway
-        .begin_publishing(attributes.around(body)?, sender)
+    let pending = gateway
+        .begin_publishing(attributes.wrap(body)?, publisher)
         .await?;
-    let published = gateway.finish_publishing(underway).await?;
+    let published = gateway.finish_publishing(pending).await?;
     let results = &published.results;
-    let status = match results
-        .iter()
-        .filter(|result| result.answer().status == Status::Rejected)
-        .count()
-    {
+    let rejected = results.iter().filter(|result| result.is_rejected()).count();
+    let status = match rejected {
         0 => StatusCode::OK,
-        rejected if rejected == results.len() => StatusCode::UNPROCESSABLE_ENTITY,
+        _ if rejected == results.len() => StatusCode::UNPROCESSABLE_ENTITY,
         _ => StatusCode::MULTI_STATUS,
     };
     Ok((status, Json(published)))
@@ -78,7 +76,7 @@ pub(crate) fn describe(operation: TransformOperation) -> TransformOperation {
         .body::<Incoming>("application/x-ndjson", body)
         .body::<CloudEvent>("application/cloudevents+json", body)
         .body::<Vec<CloudEvent>>("application/cloudevents-batch+json", body)
-        .reply::<Published>(200, JSON, "No event was rejected")
-        .reply::<Published>(207, JSON, "Some events were rejected")
-        .reply::<Published>(422, JSON, "All events were rejected")
+        .reply::<PublishReply>(200, JSON, "No event was rejected")
+        .reply::<PublishReply>(207, JSON, "Some events were rejected")
+        .reply::<PublishReply>(422, JSON, "All events were rejected")
 }

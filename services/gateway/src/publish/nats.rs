@@ -9,34 +9,37 @@ use tollgate_events::{diagnose::quote, to_json};
 use tollgate_host::subjects;
 use tollgate_protocol::key::Key;
 
-use super::{Published, Sender, Underway, cloudevents::Attributes};
+use super::{
+    check::Publisher, cloudevents::Attributes, reply::PublishReply, store::PendingRequest,
+};
 use crate::{
-    Gateway,
     access::Access,
-    body::{self, Room},
     extract::parse_id,
+    gzip,
+    memory::Reservation,
     problem::{Problem, ProblemReason},
+    state::Gateway,
 };
 
 pub(crate) const WAIT_HEADER: &str = "Tollgate-Wait";
 
-/// A request that has been let in.
-struct Taken {
-    sender: Sender,
+/// A request whose key may publish, and whose memory is reserved.
+struct Accepted {
+    publisher: Publisher,
     body: Vec<u8>,
     is_gzip: bool,
     attributes: Attributes,
-    room: Room,
+    reservation: Reservation,
 }
 
-/// NATS cannot be told to slow down, so each request is at once either given room or refused. Those with
-/// room join their partition's queue in the order that they came.
+/// NATS cannot be told to slow down, so each request gets its memory at once or is refused. Requests join
+/// their partition's queue in the order that they came.
 pub(crate) async fn serve(
     gateway: Arc<Gateway>,
     mut requests: impl Stream<Item = Message> + Unpin,
 ) {
-    let (line, mut waiting) = mpsc::unbounded_channel();
-    let taking = async {
+    let (queue, mut waiting) = mpsc::unbounded_channel();
+    let accepting = async {
         while let Some(request) = requests.next().await {
             if let Some(subject) = request
                 .reply
@@ -49,32 +52,32 @@ pub(crate) async fn serve(
                 );
                 continue;
             }
-            match take(&gateway, &request) {
-                Ok(taken) => drop(line.send((request.reply, taken))),
+            match accept(&gateway, &request) {
+                Ok(accepted) => drop(queue.send((request.reply, accepted))),
                 Err(problem) => reply(&gateway, request.reply, Err(problem)).await,
             }
         }
     };
     let queueing = async {
-        while let Some((inbox, taken)) = waiting.recv().await {
-            let begun = begin(&gateway, taken).await;
+        while let Some((inbox, accepted)) = waiting.recv().await {
+            let begun = begin(&gateway, accepted).await;
             let gateway = gateway.clone();
             tokio::spawn(async move {
                 let finishing = async {
-                    let (underway, _room) = begun?;
-                    gateway.finish_publishing(underway).await
+                    let (pending, _reservation) = begun?;
+                    gateway.finish_publishing(pending).await
                 };
                 reply(&gateway, inbox, finishing.await).await;
             });
         }
     };
     tokio::select! {
-        () = taking => {}
+        () = accepting => {}
         () = queueing => {}
     }
 }
 
-fn take(gateway: &Gateway, request: &Message) -> Result<Taken, Problem> {
+fn accept(gateway: &Gateway, request: &Message) -> Result<Accepted, Problem> {
     let headers = || {
         let all = request.headers.iter().flat_map(|headers| headers.iter());
         all.filter_map(|(name, values)| {
@@ -97,46 +100,55 @@ fn take(gateway: &Gateway, request: &Message) -> Result<Taken, Problem> {
                 .key
         }
         (None, None) => Arc::new(Key::keyless_game()),
-        (None, authorization) => gateway.key_in(authorization)?,
+        (None, authorization) => gateway.authenticate(authorization)?,
     };
-    gateway.let_in(&key, Access::Publish, Some(&world))?;
+    gateway.authorize(&key, Access::Publish, Some(&world))?;
     let waits: bool = header(WAIT_HEADER)
         .map_or(Ok(false), str::parse)
         .map_err(|_| Problem::bad_request(format!("`{WAIT_HEADER}` is `true` or `false`")))?;
-    // The rest of the reply is for the answers themselves.
-    let waits_for_bytes = waits.then(|| subjects::max_reply_bytes(&gateway.broker) / 4 * 3);
-    Ok(Taken {
-        sender: Sender {
+    // A quarter of the reply is kept for the results themselves.
+    let wait_bytes = waits.then(|| subjects::max_reply_bytes(&gateway.broker) / 4 * 3);
+    Ok(Accepted {
+        publisher: Publisher {
             key,
             world: Some(parse_id("world", &world)?),
-            waits_for_bytes,
+            wait_bytes,
         },
-        is_gzip: body::says_gzip(header("Content-Encoding"))?,
-        room: Room::at_once(&gateway.memory, request.length)?,
-        attributes: Attributes::among(headers().map(|(name, value)| (name, value.as_bytes()))),
-        // The payload would hold the whole buffer that it arrived in.
+        is_gzip: gzip::is_declared(header("Content-Encoding"))?,
+        reservation: gateway.memory.try_reserve(request.length)?,
+        attributes: Attributes::from_headers(
+            headers().map(|(name, value)| (name, value.as_bytes())),
+        ),
+        // Copied, because the payload keeps the connection's whole read buffer alive.
         body: request.payload.to_vec(),
     })
 }
 
-async fn begin(gateway: &Gateway, taken: Taken) -> Result<(Underway, Room), Problem> {
-    let Taken {
-        sender,
+async fn begin(
+    gateway: &Gateway,
+    accepted: Accepted,
+) -> Result<(PendingRequest, Reservation), Problem> {
+    let Accepted {
+        publisher,
         body,
         is_gzip,
         attributes,
-        room,
-    } = taken;
-    let (body, room) = body::unpack(body, room, is_gzip).await?;
+        reservation,
+    } = accepted;
+    let (body, reservation) = gzip::unpack(body, reservation, is_gzip, &gateway.memory).await?;
     Ok((
         gateway
-            .begin_publishing(attributes.around(body)?, sender)
+            .begin_publishing(attributes.wrap(body)?, publisher)
             .await?,
-        room,
+        reservation,
     ))
 }
 
-async fn reply(gateway: &Gateway, inbox: Option<Subject>, published: Result<Published, Problem>) {
+async fn reply(
+    gateway: &Gateway,
+    inbox: Option<Subject>,
+    published: Result<PublishReply, Problem>,
+) {
     let published = published.inspect_err(Problem::count);
     let Some(inbox) = inbox else { return };
     let mut reply =

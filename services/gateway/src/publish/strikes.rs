@@ -1,5 +1,5 @@
 //! How much work a request makes for the clocks. A few small events can strike centuries of hours, and every
-//! other sender in the partition would wait behind them.
+//! other publisher in the partition would wait behind them.
 
 use tollgate_events::{
     Id, Map, Role, Timestamp,
@@ -7,23 +7,23 @@ use tollgate_events::{
 };
 use tollgate_protocol::key::Key;
 
-use super::{Checked, sound_events};
-use crate::{Gateway, problem::Problem};
+use super::check::{Checked, valid_events};
+use crate::{problem::Problem, state::Gateway};
 
 /// Eleven years, so that the oldest `wall` world can still be created.
 const MAX_HOURS: usize = 100_000;
-/// A step past this is rejected by itself, and strikes nothing.
+/// An event that moves a clock further than this is rejected, and strikes nothing.
 const MAX_STEP_S: i64 = 366 * 24 * 3600;
-/// Likewise for a `wall` world's age.
+/// A `wall` world that is older than this is rejected, and strikes nothing.
 const OLDEST_S: i64 = 3660 * 24 * 3600;
 
 impl Gateway {
-    /// An admin may load years of history at once.
+    /// Counts each hour struck against the key's rate. An admin is exempt, so as to load years of history at once.
     pub(super) fn charge_for_strikes(&self, key: &Key, checked: &[Checked]) -> Result<(), Problem> {
         if key.role == Role::Admin {
             return Ok(());
         }
-        let hours = hours_struck_by(sound_events(checked), tollgate_host::real_time());
+        let hours = hours_struck_by(valid_events(checked), tollgate_host::real_time());
         if hours > MAX_HOURS {
             return Err(Problem::too_large(format!(
                 "a game's request moves clocks by {} hours at most, and this moves them by {hours}; nothing was stored",
@@ -35,7 +35,7 @@ impl Gateway {
     }
 }
 
-/// Only from what the request says: each world's clock is taken to stand at its first event here.
+/// An estimate from the request alone: each world's clock is taken to stand at the world's first event in it.
 fn hours_struck_by<'a>(events: impl Iterator<Item = &'a Event> + Clone, now: Timestamp) -> usize {
     let moves_a_clock =
         |event: &Event| matches!(event.body, Input::ClockAdvanced(_) | Input::WorldCreated(_));

@@ -13,8 +13,8 @@ use tollgate_protocol::answer::Answer;
 
 use crate::{problem::Problem, schemas::events::Outgoing};
 
-/// For one commit of one service.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// How long one service may take to store its results for one event.
+const RESULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 codes! {
     #[derive(JsonSchema)]
@@ -28,9 +28,9 @@ codes! {
     }
 }
 
-/// A result, with `wait`.
+/// An event's result with what it caused, for a request with `wait`.
 #[derive(Serialize, JsonSchema)]
-pub(crate) struct Followed {
+pub(super) struct AwaitedResult {
     #[serde(flatten)]
     pub answer: Answer,
     /// A rejected event has none.
@@ -45,69 +45,69 @@ pub(crate) struct Followed {
 
 /// Where a stored event is in its partition's input log, and in its request.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place {
+pub(super) struct Location {
     pub partition: Partition,
     pub position: u64,
     pub index: usize,
     pub concerns_town: bool,
 }
 
-pub(super) async fn follow(
+pub(super) async fn for_results(
     result_logs: &ResultLogs,
     answers: impl Iterator<Item = Answer>,
-    mut places: Vec<Place>,
+    mut locations: Vec<Location>,
     mut bytes_left: usize,
-) -> Result<Vec<Followed>, Problem> {
+) -> Result<Vec<AwaitedResult>, Problem> {
     let mut results: Vec<_> = answers
-        .map(|answer| Followed {
+        .map(|answer| AwaitedResult {
             answer,
             outcome: None,
             events: Vec::new(),
             truncated: false,
         })
         .collect();
-    places.sort_unstable();
-    for places in places.chunk_by(|one, other| one.partition == other.partition) {
+    locations.sort_unstable();
+    for locations in locations.chunk_by(|one, other| one.partition == other.partition) {
         let mut pages = Vec::<Arc<Page>>::new();
-        for place in places {
+        for location in locations {
             // A town service that is away must not hold up a payout.
             let services = Service::ALL
                 .iter()
-                .filter(|service| place.concerns_town || **service != Service::Town);
+                .filter(|service| location.concerns_town || **service != Service::Town);
             let fetches = services.enumerate().map(|(index, service)| {
                 let held = pages
                     .get(index)
-                    .filter(|page| page.to.input.position >= place.position)
+                    .filter(|page| page.to.input.position >= location.position)
                     .cloned();
                 async move {
                     match held {
                         Some(page) => Ok(page),
-                        None => page_for(result_logs, *service, place).await,
+                        None => page_for(result_logs, *service, location).await,
                     }
                 }
             });
             let found = try_join_all(fetches).await?;
-            results[place.index].add(caused_by(place.position, &found), &mut bytes_left)?;
+            results[location.index].add(caused_by(location.position, &found), &mut bytes_left)?;
             pages.splice(..found.len().min(pages.len()), found);
-            // Long requests would otherwise keep this thread while they render.
+            // Without this, a long request would keep other tasks off this thread.
             tokio::task::consume_budget().await;
         }
     }
     Ok(results)
 }
 
-/// The commit of `service` that answers the input at `place`.
+/// The commit of `service` that answers the input at `location`.
 async fn page_for(
     result_logs: &ResultLogs,
     service: Service,
-    place: &Place,
+    location: &Location,
 ) -> Result<Arc<Page>, LogError> {
     let finding = async {
-        let result_log = result_logs.of(place.partition, service).await?;
-        let mut reader = result_log.walk(result_log.mark_before(place.position).await?);
+        let result_log = result_logs.of(location.partition, service).await?;
+        let mut reader = result_log.walk(result_log.mark_before(location.position).await?);
         loop {
             match reader.next().await? {
-                Some(page) if page.to.input.position >= place.position => return Ok(page),
+                Some(page) if page.to.input.position >= location.position => return Ok(page),
                 Some(_) => {}
                 None => reader.changed().await,
             }
@@ -118,7 +118,7 @@ async fn page_for(
             "the events are stored, but the {service} service has not answered them yet"
         ))
     };
-    tokio::time::timeout(PATIENCE, finding)
+    tokio::time::timeout(RESULT_TIMEOUT, finding)
         .await
         .map_err(late)?
 }
@@ -148,7 +148,7 @@ fn caused_by(position: u64, pages: &[Arc<Page>]) -> Vec<&RawDerived> {
     entries
 }
 
-impl Followed {
+impl AwaitedResult {
     fn add(&mut self, entries: Vec<&RawDerived>, bytes_left: &mut usize) -> Result<(), Halt> {
         let has = |type_name: &str| {
             entries

@@ -16,9 +16,9 @@ use tollgate_progression::view as progression;
 
 use super::{paging::page_number, reader::WorldReader};
 use crate::{
-    Gateway,
     extract::{Query, parse_id},
     problem::Problem,
+    state::Gateway,
 };
 
 const DEFAULT_PAGE_SIZE: u32 = 10;

@@ -13,7 +13,7 @@ use super::{
     paging::{PageParameters, page_number},
     reader::WorldReader,
 };
-use crate::{Gateway, extract::Query, problem::Problem};
+use crate::{extract::Query, problem::Problem, state::Gateway};
 
 pub(crate) async fn rules(
     State(gateway): State<Arc<Gateway>>,

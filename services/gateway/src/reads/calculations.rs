@@ -20,9 +20,9 @@ use tollgate_progression::view as progression;
 
 use super::reader::WorldReader;
 use crate::{
-    Gateway,
     extract::{Query, parse_id},
     problem::Problem,
+    state::Gateway,
 };
 
 /// Each calculation takes its own arguments, and a level under the name of any skill.

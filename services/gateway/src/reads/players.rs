@@ -15,7 +15,7 @@ use tollgate_progression::view::{self as progression, ProgressionView};
 use tollgate_town::view::{self as town, ResidentView};
 
 use super::{forwarded::Forwarded, reader::WorldReader};
-use crate::{Gateway, extract::parse_id, problem::Problem};
+use crate::{extract::parse_id, problem::Problem, state::Gateway};
 
 /// A town service that is away must not keep a player from their wallet.
 const TOWN_TIMEOUT: Duration = Duration::from_secs(1);

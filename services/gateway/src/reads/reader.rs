@@ -7,7 +7,7 @@ use tollgate_events::{Id, Service};
 use tollgate_host::requests::{self, Unanswered};
 use tollgate_log::Partition;
 
-use crate::{Gateway, extract::parse_id, problem::Problem};
+use crate::{problem::Problem, state::Gateway};
 
 /// A world, as of everything accepted until now.
 pub(super) struct WorldReader<'a> {
@@ -36,20 +36,6 @@ impl Topic for tollgate_town::view::Topic {
 
 impl Topic for tollgate_sims::Topic {
     const SERVICE: &str = "sims";
-}
-
-impl Gateway {
-    pub(crate) async fn find_world(&self, world: &str) -> Result<(Id, Partition), Problem> {
-        let world = parse_id("world", world)?;
-        if self.control.partition_of(&world).is_none() {
-            self.control.catch_up().await?;
-        }
-        let partition = self
-            .control
-            .locate(&world)
-            .map_err(|why| Problem::not_found(why.message))?;
-        Ok((world, partition))
-    }
 }
 
 impl<'a> WorldReader<'a> {

@@ -12,9 +12,9 @@ use tollgate_sims::{RegionView, Topic};
 
 use super::{forwarded::Forwarded, paging::page_number, reader::WorldReader};
 use crate::{
-    Gateway,
     extract::{Query, parse_id},
     problem::Problem,
+    state::Gateway,
 };
 
 #[derive(Deserialize, JsonSchema)]

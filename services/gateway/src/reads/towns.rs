@@ -14,9 +14,9 @@ use super::{
     reader::WorldReader,
 };
 use crate::{
-    Gateway,
     extract::{Query, parse_id},
     problem::Problem,
+    state::Gateway,
 };
 
 pub(crate) async fn state(

@@ -1,31 +1,31 @@
-//! One service's part of a feed.
+//! Follows one service's log for a feed, an entry at a time.
 
 use std::sync::Arc;
 
 use tollgate_host::results::{Page, RawDerived, ResultLog, ResultReader};
 use tollgate_log::LogError;
 
-use super::bookmark::Spot;
+use super::id::LogPosition;
 use crate::problem::{Problem, ProblemReason};
 
-pub(super) struct Lane {
+pub(super) struct LogTail {
     reader: ResultReader,
     page: Option<Arc<Page>>,
-    spot: Spot,
+    position: LogPosition,
 }
 
-impl Lane {
-    /// With no `spot`, it starts where the log now ends.
+impl LogTail {
+    /// With no `position`, it starts where the log now ends.
     pub(super) async fn open(
         result_log: Arc<ResultLog>,
-        spot: Option<&Spot>,
+        position: Option<&LogPosition>,
     ) -> Result<Self, Problem> {
-        let Some(spot) = spot else {
+        let Some(position) = position else {
             let end = result_log.end().await?;
             return Ok(Self {
                 reader: result_log.walk(end),
                 page: None,
-                spot: Spot::new(end.own, 0),
+                position: LogPosition::new(end.own, 0),
             });
         };
         let rewritten = || {
@@ -34,62 +34,66 @@ impl Lane {
             )
         };
         let end = result_log
-            .mark_at(spot.seq)
+            .mark_at(position.seq)
             .await?
-            .filter(|mark| spot.is_in(mark.own))
+            .filter(|mark| position.is_in(mark.own))
             .ok_or_else(rewritten)?;
-        if spot.left == 0 {
+        if position.left == 0 {
             return Ok(Self {
                 reader: result_log.walk(end),
                 page: None,
-                spot: spot.clone(),
+                position: position.clone(),
             });
         }
-        let mut reader = result_log.walk(result_log.mark_up_to(spot.seq.saturating_sub(1)).await?);
+        let mut reader = result_log.walk(
+            result_log
+                .mark_up_to(position.seq.saturating_sub(1))
+                .await?,
+        );
         let page = loop {
             match reader.next().await? {
                 Some(page) => break page,
                 // The commit is stored, and the result log is about to read it.
-                None if spot.seq > 0 => reader.changed().await,
+                None if position.seq > 0 => reader.changed().await,
                 None => return Err(rewritten()),
             }
         };
-        if !spot.is_in(page.to.own) || spot.left > page.entries.len() {
+        if !position.is_in(page.to.own) || position.left > page.entries.len() {
             return Err(rewritten());
         }
         Ok(Self {
             reader,
             page: Some(page),
-            spot: spot.clone(),
+            position: position.clone(),
         })
     }
 
-    pub(super) fn spot(&self) -> Spot {
-        self.spot.clone()
+    pub(super) fn position(&self) -> LogPosition {
+        self.position.clone()
     }
 
-    /// The next entry of the commit in hand.
+    /// The next entry of the current commit.
     pub(super) fn peek(&self) -> Option<&RawDerived> {
         let entries = &self.page.as_ref()?.entries;
-        entries.get(entries.len() - self.spot.left)
+        entries.get(entries.len() - self.position.left)
     }
 
-    /// The least input position that this lane can still have anything for.
+    /// The least input position that this tail can still have anything for.
     pub(super) fn next_input(&self) -> u64 {
         self.peek()
             .map_or(self.reader.at().input.position + 1, |entry| entry.input)
     }
 
     /// Moves past what [`Self::peek`] gave.
-    pub(super) fn step(&mut self) {
-        self.spot.left -= 1;
+    pub(super) fn advance(&mut self) {
+        self.position.left -= 1;
     }
 
-    /// Takes up the next commit, and says whether there was one.
-    pub(super) async fn turn_page(&mut self) -> Result<bool, LogError> {
+    /// Moves to the next commit, and says whether there was one.
+    pub(super) async fn next_page(&mut self) -> Result<bool, LogError> {
         self.page = self.reader.next().await?;
         if let Some(page) = &self.page {
-            self.spot = Spot::new(page.to.own, page.entries.len());
+            self.position = LogPosition::new(page.to.own, page.entries.len());
         }
         Ok(self.page.is_some())
     }

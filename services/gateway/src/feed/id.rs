@@ -1,4 +1,4 @@
-//! A feed's event id: a place in each service's log.
+//! A feed's event id: a position in each service's log.
 
 use std::{fmt, str::FromStr};
 
@@ -8,10 +8,10 @@ const HASH_DIGITS: usize = 8;
 
 /// In the order of [`tollgate_events::Service::ALL`].
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Bookmark(pub [Spot; 3]);
+pub(super) struct FeedId(pub [LogPosition; 3]);
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Spot {
+pub(super) struct LogPosition {
     /// The commit that is being read.
     pub seq: u64,
     /// How many of its entries are still to come.
@@ -20,7 +20,7 @@ pub(super) struct Spot {
     hash: u32,
 }
 
-impl Spot {
+impl LogPosition {
     pub(super) fn new(commit: Cursor, left: usize) -> Self {
         let hash =
             u32::from_str_radix(&commit.hash.to_string()[..HASH_DIGITS], 16).unwrap_or_default();
@@ -45,25 +45,27 @@ impl Spot {
     }
 }
 
-impl FromStr for Bookmark {
+impl FromStr for FeedId {
     type Err = ();
 
     /// `start` and `0` stand before everything.
     fn from_str(text: &str) -> Result<Self, ()> {
         if matches!(text, "start" | "0") {
-            return Ok(Self([(); 3].map(|()| Spot::new(Cursor::default(), 0))));
+            return Ok(Self(
+                [(); 3].map(|()| LogPosition::new(Cursor::default(), 0)),
+            ));
         }
-        let spots: Option<Vec<_>> = text.split('-').map(Spot::parse).collect();
-        spots
-            .and_then(|spots| spots.try_into().ok())
+        let positions: Option<Vec<_>> = text.split('-').map(LogPosition::parse).collect();
+        positions
+            .and_then(|positions| positions.try_into().ok())
             .map(Self)
             .ok_or(())
     }
 }
 
-impl fmt::Display for Bookmark {
+impl fmt::Display for FeedId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (Spot { seq, left, hash }, after) in self.0.iter().zip(["-", "-", ""]) {
+        for (LogPosition { seq, left, hash }, after) in self.0.iter().zip(["-", "-", ""]) {
             write!(f, "{seq}.{left}.{hash:x}{after}")?;
         }
         Ok(())
@@ -80,15 +82,15 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn a_bookmark_is_read_as_it_was_written(spots: [(u64, usize, u32); 3]) {
-            let bookmark = Bookmark(spots.map(|(seq, left, hash)| Spot { seq, left, hash }));
-            prop_assert_eq!(bookmark.to_string().parse(), Ok(bookmark));
+        fn an_id_is_read_as_it_was_written(positions: [(u64, usize, u32); 3]) {
+            let id = FeedId(positions.map(|(seq, left, hash)| LogPosition { seq, left, hash }));
+            prop_assert_eq!(id.to_string().parse(), Ok(id));
         }
 
         #[test]
-        fn only_three_spots_of_three_numbers_are_one(text in r"([0-9]{0,21}[.\-é]){0,10}[0-9a-g]{0,9}") {
+        fn only_three_positions_of_three_numbers_make_an_id(text in r"([0-9]{0,21}[.\-é]){0,10}[0-9a-g]{0,9}") {
             let separators: String = text.chars().filter(|c| !c.is_ascii_alphanumeric()).collect();
-            prop_assert!(text.parse::<Bookmark>().is_err() || separators == "..-..-.." || text == "0");
+            prop_assert!(text.parse::<FeedId>().is_err() || separators == "..-..-.." || text == "0");
         }
     }
 }

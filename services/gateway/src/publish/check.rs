@@ -1,0 +1,80 @@
+//! Parses a request's events, and checks that its key may send each.
+
+use std::sync::Arc;
+
+use tollgate_engine::admission::Candidate;
+use tollgate_events::{Id, diagnose::quote, input::Event, limits::REQUEST_EVENTS};
+use tollgate_protocol::{
+    answer::{RejectReason, Rejection},
+    key::Key,
+    split::{Piece, Splitter},
+    wire::InvalidEvent,
+};
+
+use super::cloudevents;
+use crate::problem::Problem;
+
+/// Who sent a request, and how they want it answered.
+#[derive(Clone)]
+pub(super) struct Publisher {
+    pub key: Arc<Key>,
+    /// The one world that a NATS subject names.
+    pub world: Option<Id>,
+    /// With `wait`: how many bytes of events the reply may hold.
+    pub wait_bytes: Option<usize>,
+}
+
+/// An event of the request, with the line that it starts on.
+pub(super) type Checked = (u64, Result<Candidate, InvalidEvent>);
+
+impl Publisher {
+    pub(super) fn check(&self, body: &[u8]) -> Result<Vec<Checked>, Problem> {
+        let pieces = Splitter::new(body)
+            .with_events()
+            .map_while(Result::ok)
+            .take(REQUEST_EVENTS + 1);
+        let checked: Vec<_> = pieces
+            .map(|(piece, event)| (piece.line, self.candidate(&piece, event)))
+            .collect();
+        if checked.len() > REQUEST_EVENTS {
+            return Err(Problem::too_large(format!(
+                "a request has {REQUEST_EVENTS} events at most; nothing was stored"
+            )));
+        }
+        Ok(checked)
+    }
+
+    fn candidate(
+        &self,
+        piece: &Piece,
+        event: Result<Event, InvalidEvent>,
+    ) -> Result<Candidate, InvalidEvent> {
+        // A CloudEvent is never valid in Tollgate's own envelope, so only invalid events are parsed again.
+        let mut event = event.or_else(|invalid| cloudevents::read(piece, invalid))?;
+        let permitted = match self.world.as_ref().filter(|world| **world != event.world) {
+            Some(world) => {
+                let message = format!(
+                    "the subject is for {}, and the event for {}",
+                    quote(world),
+                    quote(&event.world)
+                );
+                Err(Rejection::new(RejectReason::Forbidden, message))
+            }
+            None => self.key.permit(&mut event),
+        };
+        match permitted {
+            Ok(()) => Ok(Candidate::new(event)),
+            Err(rejection) => Err(InvalidEvent {
+                id: Some(event.id),
+                rejection,
+            }),
+        }
+    }
+}
+
+pub(super) fn valid_events(checked: &[Checked]) -> impl Iterator<Item = &Event> + Clone {
+    checked
+        .iter()
+        .filter_map(|(_, candidate)| candidate.as_ref().ok())
+        .map(Candidate::event)
+}

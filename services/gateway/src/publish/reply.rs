@@ -1,0 +1,33 @@
+//! The reply to a request that publishes events.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use tollgate_protocol::answer::{Answer, PartitionPosition, Status};
+
+use super::wait::AwaitedResult;
+
+/// What became of a request's events.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct PublishReply {
+    /// In the order sent.
+    pub(super) results: Vec<EventResult>,
+    /// For each partition that the request reached, an input position at or past all of its events.
+    pub(super) positions: Vec<PartitionPosition>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub(super) enum EventResult {
+    Plain(Answer),
+    Awaited(Box<AwaitedResult>),
+}
+
+impl EventResult {
+    pub(super) fn is_rejected(&self) -> bool {
+        let answer = match self {
+            Self::Plain(answer) => answer,
+            Self::Awaited(result) => &result.answer,
+        };
+        answer.status == Status::Rejected
+    }
+}
