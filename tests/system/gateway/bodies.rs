@@ -85,6 +85,17 @@ fn gzip_and_cloudevents_are_the_same_events() {
     assert_eq!(stack.get("/v1/worlds/w/players/ash")["balance"], "2.5");
 }
 
+/// As `cat a.gz b.gz` makes it.
+#[test]
+fn every_member_of_a_gzip_body_is_read() {
+    let stack = Stack::with_worlds(&["w"]);
+    let members = ["1", "2"].map(|amount| gzip(format!("{}\n", grant("w", amount, "quest"))));
+    assert_eq!(
+        post(&stack, &[("content-encoding", "gzip")], members.concat()),
+        ["accepted", "accepted"]
+    );
+}
+
 /// Each of these, as JSON text, is put in turn in every place of every event.
 const EXTREMES: [&str; 22] = [
     r#""a\u0000b""#,

@@ -248,6 +248,27 @@ fn the_rust_clients_feed_goes_on_from_its_last_id() {
 }
 
 #[test]
+fn the_rust_clients_feed_has_an_id_to_resume_from_before_any_event() {
+    let stack = Stack::with_worlds(&["w"]);
+    let gateway =
+        tollgate_client::Gateway::new(&stack.settings["TOLLGATE_URL"], stack.root()).unwrap();
+    let read = |parameters: &[(&str, &str)]| {
+        stack.in_time(async {
+            let mut feed = gateway.feed("w", parameters).await.unwrap();
+            let event = feed.next().await.unwrap();
+            (event, feed.last_id().unwrap().to_owned())
+        })
+    };
+    stack.publish(&grant("w", "1", "test").to_string());
+    let (event, id) = read(&[("follow", "false")]);
+    assert_eq!(event, None);
+    stack.publish(&grant("w", "7", "test").to_string());
+    let (event, _) = read(&[("follow", "false"), ("from", &id)]);
+    let event: Value = serde_json::from_str(&event.unwrap()).unwrap();
+    assert_eq!(event["data"]["amount"], "7");
+}
+
+#[test]
 fn a_sims_answer_is_passed_on_and_a_second_partition_has_a_feed_of_its_own() {
     let mut stack = Stack::down();
     stack.start(&["--partitions", "2"]);
