@@ -4,9 +4,11 @@ use serde::Serialize;
 
 use crate::{
     DerivedType, Id, InputType,
-    derived::{town::*, *},
+    derived::{imported::*, payout::*, progression::*, receipt::*, refusal::*, town::*},
     diagnose::{self, Fault},
-    input::*,
+    input::{
+        action::*, life::*, payout::*, progression::*, reversal::*, sims::*, town::*, world::*,
+    },
     ledger::CoinMove,
 };
 

@@ -91,3 +91,8 @@ pub struct RulesPublished {
 pub struct Strike {
     pub day: Count,
 }
+
+/// The data of a type that has none.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Empty {}
