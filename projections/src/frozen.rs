@@ -14,7 +14,7 @@ const NAME: &str = "tollgate projector";
 const MAX_SILENCE: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_secs(1);
 
-/// Each session that waits for its projector, with a mark that changes whenever it hears from it.
+/// Each session that is waiting for its projector, with a value that changes whenever the projector sends anything.
 const WAITING: &str = "SELECT pid, concat(state_change, ' ', bytes_processed)
     FROM pg_stat_activity AS session LEFT JOIN pg_stat_progress_copy USING (pid)
     WHERE (session.datname, application_name, wait_event_type) = (current_database(), $1, 'Client')";

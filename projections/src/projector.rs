@@ -210,7 +210,7 @@ async fn gather<B: Batch>(
             gathered.batch.look_up_names(&names).await
         };
         if let Err(error) = adding.await {
-            // It now holds a part of a commit, and must never be written.
+            // The batch now holds only a part of a commit, so it must never be written.
             *gathered = Gathered::default();
             return error;
         }

@@ -11,7 +11,7 @@ use tollgate_events::{
 use crate::{database::Database, error::Error};
 
 impl Database {
-    /// The events that the input `id` caused, in order. Failing that, the level-up or siege whose own id it is.
+    /// The events that the input `id` caused, in order. If there are none, the level-up or siege with that id.
     pub async fn caused_by(&self, world: &Id, id: &Id) -> Result<Vec<Derived>, Error> {
         let parameters: [&(dyn ToSql + Sync); 2] = [&world.as_str(), &id.as_str()];
         let mut rows = self

@@ -87,7 +87,7 @@ impl Database {
     pub async fn forget(&mut self, partition: Partition, worlds: &[Id]) -> Result<(), Error> {
         let transaction = self.client.transaction().await?;
         let worlds = Vec::from_iter(worlds.iter().map(Id::as_str));
-        // The cursors first, so that a projector with a batch in hand finds them gone.
+        // The cursors go first, so that a projector that is about to write finds them gone.
         for table in ["cursors", "progress"] {
             let delete = format!("DELETE FROM tollgate_store.{table} WHERE partition = $1");
             transaction
@@ -105,7 +105,7 @@ impl Database {
         Ok(transaction.commit().await?)
     }
 
-    /// Readers see the old rows until the new ones are all there, and are never blocked.
+    /// Makes every row again. Readers see the old rows until the new ones are all there, and are never blocked.
     pub async fn rebuild(
         &mut self,
         broker: &Broker,

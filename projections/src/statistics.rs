@@ -1,6 +1,6 @@
-//! Tells the planner of tables that have just outgrown their statistics.
+//! Analyzes the tables that have just outgrown their statistics.
 //!
-//! Autovacuum looks once a minute. Until then a new world's tables pass for empty, and the views get plans
+//! Autovacuum looks once a minute. Until then the planner takes a new world's tables for empty, and picks plans
 //! whose cost is the square of the players.
 
 use tokio_postgres::{Client, Error};
@@ -27,7 +27,7 @@ impl Statistics {
         else {
             return Ok(());
         };
-        // A tenth of the usual sample, as the projector waits for it.
+        // The projector waits for this, so it takes a tenth of the usual sample.
         let analyze =
             format!("SET LOCAL default_statistics_target = 10; ANALYZE (SKIP_LOCKED) {tables}");
         client.batch_execute(&analyze).await

@@ -93,7 +93,7 @@ impl Income {
         }
     }
 
-    /// The clamp can hide some of a damper's effect, and only the book says where it lies.
+    /// The clamp can hide some of a damper's effect, so this reads the clamp's limits from each payout's book.
     async fn sum_withheld(
         &mut self,
         transaction: &Transaction<'_>,
@@ -112,7 +112,7 @@ impl Income {
             .await?;
         let mut chains = Map::<(&str, i64), Chain>::default();
         for row in &rows {
-            // A book that was changed or deleted by hand is the audit's to report, and must not stop the wallets.
+            // The audit reports a book that was changed or deleted by hand. It must not stop the projector.
             if let Ok(chain) = serde_json::from_str(row.try_get(2)?) {
                 chains.insert((row.try_get(0)?, row.try_get(1)?), chain);
             }

@@ -29,7 +29,7 @@ pub(crate) struct PlayerBatch {
     income: Income,
     latest: Latest,
     standings: Standings,
-    /// Of the latest input.
+    /// When the latest input was received.
     received_at: Option<Timestamp>,
     worlds: Worlds,
 }
@@ -80,7 +80,7 @@ impl Batch for PlayerBatch {
                     while let Some(stored) = log.next_for(*input_position)? {
                         position += 1;
                         match stored.body {
-                            // It has no row, and so needs no id.
+                            // `effort.spent` has no row, so its id need not be computed.
                             DerivedBody::EffortSpent(_) => {
                                 self.standings
                                     .add_effort(position, &input.event, &stored.body)

@@ -7,7 +7,7 @@ use tollgate_events::{
 
 #[derive(Default)]
 pub(super) struct Work {
-    /// Those that were paid, and those counted in `afk` and `placed`.
+    /// The paid actions, plus those counted in `afk` and `placed`.
     pub actions: i64,
     pub afk: i64,
     pub placed: i64,

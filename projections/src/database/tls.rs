@@ -60,7 +60,7 @@ impl Tls {
         (tls, format!("{}?{}", &url[..query_at], rest.join("&")))
     }
 
-    /// If not, the driver's own reading stands, so that a spelling which is missed here never weakens it.
+    /// If no `sslmode` was found, the driver's reading of the URL stands. So a spelling missed here never weakens TLS.
     pub(crate) fn names_a_mode(&self) -> bool {
         self.mode.is_some() || self.roots.is_some()
     }

@@ -8,6 +8,9 @@ const WRITERS: &str = "SELECT DISTINCT xmin::text FROM tollgate_store.payouts OR
 fn a_build_that_meets_a_newer_database_halts_and_changes_nothing() {
     let stack = Stack::up();
     stack.publish(&History::busy(100).text());
+    let file = stack.folder.path().join("backup");
+    let file = file.to_str().unwrap();
+    stack.run(&["backup", file]).ok();
     // A build that went on would now replace every view.
     stack.sql("UPDATE tollgate_store.versions SET views_hash = 'later'");
     let everything = || {
@@ -35,7 +38,13 @@ fn a_build_that_meets_a_newer_database_halts_and_changes_nothing() {
     ] {
         stack.sql(&format!("SET search_path = tollgate_store; {change}"));
         let before = everything();
-        for command in [&["serve", "projector"][..], &["rebuild"], &["audit"]] {
+        for command in [
+            &["serve", "projector"][..],
+            &["rebuild"],
+            &["audit"],
+            &["restore", file],
+            &["archive", file, "--partition", "0"],
+        ] {
             let ran = stack.run(command);
             ran.assert_fails(2, saying);
             ran.assert_fails(2, "upgrade Tollgate");

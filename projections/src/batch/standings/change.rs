@@ -24,12 +24,12 @@ pub(super) struct PlayerChange {
     pub reveal_tokens: i64,
     pub work: Work,
     pub gauges: Gauges,
-    /// Of the event that set the energy.
+    /// The position of the event that set the energy.
     pub energy_position: Option<i64>,
     /// By currency.
     pub wallet: VecMap<Id, Amount>,
     pub jobs: VecMap<Id, JobChange>,
-    /// With the XP gained and the level reached.
+    /// For each skill, the XP gained and the level reached.
     pub skills: VecMap<Id, (Amount, Option<u32>)>,
     pub holdings: VecMap<Holding, Terms>,
 }
@@ -113,7 +113,7 @@ impl PlayerChange {
                 };
                 *self.holdings.or_default(&holding) = (None, used.ready_at);
             }
-            // The rest show in the history alone.
+            // Other events change no standing.
             _ => {}
         }
     }

@@ -20,7 +20,7 @@ use crate::error::Error;
 
 #[derive(Default)]
 pub(super) struct Standings {
-    /// Of companies and system accounts, by world, account and currency.
+    /// The change in each company's and system account's balance, by world, account and currency.
     accounts: Map<(Id, Account, Id), Amount>,
     /// By world and player.
     players: Map<(Id, Id), PlayerChange>,
@@ -126,7 +126,7 @@ impl Standings {
         }
     }
 
-    /// For the joins since the last call. The log holds no names, only the joins that may have changed one.
+    /// Looks up the names of those who joined since the last call. The log holds the joins, but no names.
     pub(super) async fn look_up_names(&mut self, names: &Names) -> Result<(), Error> {
         let joined = std::mem::take(&mut self.joined);
         let players = joined
