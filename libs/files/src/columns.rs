@@ -1,35 +1,17 @@
 //! What the columns of a table of events mean.
 
-use serde_json::{Value, json};
 use tollgate_events::{
     Set,
     diagnose::{quote, suggest},
     limits,
 };
-use tollgate_protocol::{
-    answer::{RejectReason, Rejection},
-    wire::read_event,
-};
+use tollgate_protocol::answer::{RejectReason, Rejection};
 
 pub(crate) const REQUIRED: [&str; 4] = ["id", "world", "type", "at"];
 const OPTIONAL: [&str; 4] = ["player", "server", "data", "meta"];
 
 /// The keys that lead to a column's place in an event. A column with no name has none.
 pub(crate) type Path = Vec<String>;
-
-/// A cell has no type of its own: `true` is a flag under `data.night` and a name under `player`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Text,
-    /// An id or a time, where every digit counts.
-    Exact,
-    Player,
-    Number,
-    Flag,
-    Json,
-    /// Part of a rule book, which may be of any type.
-    Setting,
-}
 
 /// A fault here would be in every row, so it is said once and no row is read.
 pub(crate) fn paths(columns: &[String]) -> Result<Vec<Path>, Rejection> {
@@ -94,48 +76,4 @@ fn path(name: &str) -> Path {
         .take(own)
         .for_each(|key| *key = key.to_ascii_lowercase().replace(' ', "_"));
     path
-}
-
-pub(crate) fn kind(type_name: &str, path: &[String]) -> Kind {
-    match path.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["data" | "meta"] => Kind::Json,
-        ["player"] => Kind::Player,
-        [_] | ["data", "seed"] => Kind::Exact,
-        ["data", "rules", _, ..] => Kind::Setting,
-        ["data", ..] => kind_in_data(type_name, &path[1..]),
-        _ => Kind::Text,
-    }
-}
-
-/// Asks the event's own parser what it expects there, so that no second list of fields has to be kept.
-fn kind_in_data(type_name: &str, path: &[String]) -> Kind {
-    let complaint = |value: Value| {
-        let data = path
-            .iter()
-            .rev()
-            .fold(value, |inner, key| json!({ key: inner }));
-        let event = json!({ "id": "i", "world": "w", "type": type_name, "at": 0, "data": data });
-        read_event(event.to_string().as_bytes())
-            .err()
-            .map(|invalid| invalid.rejection.message)
-    };
-    let complaints = [json!("x"), json!(true)]
-        .map(complaint)
-        .into_iter()
-        .flatten()
-        .collect::<String>();
-    let kinds = [
-        ("expected a boolean", Kind::Flag),
-        ("is not a number", Kind::Number),
-        ("expected an id", Kind::Exact),
-        ("expected a time", Kind::Exact),
-        ("expected a sequence", Kind::Json),
-        ("expected a map", Kind::Json),
-        ("expected an object", Kind::Json),
-        ("expected struct", Kind::Json),
-    ];
-    kinds
-        .into_iter()
-        .find(|(words, _)| complaints.contains(words))
-        .map_or(Kind::Text, |(_, kind)| kind)
 }

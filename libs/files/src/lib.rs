@@ -8,6 +8,7 @@ mod columns;
 mod document;
 mod records;
 mod rows;
+mod schema;
 mod table;
 mod text;
 

@@ -18,7 +18,8 @@ use tollgate_protocol::{
 use crate::{
     Decimal, Document, Row, Text,
     cells::{flag, is_digits, unspoilt},
-    columns::{self, Kind, Path},
+    columns::{self, Path},
+    schema::{Kind, Schemas},
 };
 
 /// Each event as JSON, with its line in the file.
@@ -35,6 +36,7 @@ pub fn events(text: Text, decimal: Option<Decimal>) -> io::Result<Events> {
             Ok(paths) => {
                 let mut layout = Layout {
                     paths,
+                    schemas: Schemas::new(),
                     kinds: Map::default(),
                     decimal,
                     separator: table.separator,
@@ -48,6 +50,7 @@ pub fn events(text: Text, decimal: Option<Decimal>) -> io::Result<Events> {
 
 struct Layout {
     paths: Vec<Path>,
+    schemas: Schemas,
     /// For each type of event met so far, each column's kind.
     kinds: Map<&'static str, Vec<Kind>>,
     decimal: Option<Decimal>,
@@ -81,6 +84,7 @@ impl Layout {
     fn event(&mut self, cells: &[String]) -> Result<String, Fault> {
         let Self {
             paths,
+            schemas,
             kinds,
             decimal,
             separator,
@@ -98,7 +102,7 @@ impl Layout {
         let kinds = kinds.entry(type_name).or_insert_with(|| {
             paths
                 .iter()
-                .map(|path| columns::kind(type_name, path))
+                .map(|path| schemas.kind(type_name, path))
                 .collect()
         });
         let mut event = Node::Object(Map::default());

@@ -122,6 +122,17 @@ fn json_that_was_appended_or_pasted_gives_the_same_events() {
 }
 
 #[test]
+fn a_cell_takes_its_type_from_the_schema_at_any_depth() {
+    let table = "id;world;type;at;player;data.source;data.username;data.skills.attack;data.skills.mining.xp;data.bank.coins;data.equipment.head;data.combat;data.failed\n\
+                 p;w;profile.imported;1;ash;api;ash;5,0;1.200,5;2.000;1,5;{};no";
+    let json = r#"{"id":"p","world":"w","type":"profile.imported","at":1,"player":"ash","data":{"source":"api","username":"ash",
+        "skills":{"attack":5,"mining":{"xp":1200.5}},"bank":{"coins":2000},"equipment":{"head":"1,5"},"combat":{},"failed":false}}"#;
+    let expected = read(json.as_bytes(), None, None);
+    assert!(matches!(expected[..], [Ok(_)]), "{expected:?}");
+    assert_eq!(read(table.as_bytes(), None, Some(Decimal::Comma)), expected);
+}
+
+#[test]
 fn a_column_may_be_named_in_words() {
     let events = read(
         b"Id,World,Type,At,Data.Duration S\nr,w,rush.started,1,60",

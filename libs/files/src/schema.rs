@@ -1,0 +1,94 @@
+//! The type of a column's cells, from the JSON Schema of the row's event.
+
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde_json::Value;
+use tollgate_events::{Id, Map, Timestamp, input::Input};
+
+/// A cell has no type of its own: `true` is a flag under `data.night` and a name under `player`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Text,
+    /// An id or a time, where every digit counts.
+    Exact,
+    Player,
+    Number,
+    Flag,
+    Json,
+    /// Part of a rule book, which may be of any type.
+    Setting,
+}
+
+/// The schema of each event type's `data`.
+pub(crate) struct Schemas {
+    by_type: Map<&'static str, Value>,
+    definitions: serde_json::Map<String, Value>,
+}
+
+impl Schemas {
+    pub(crate) fn new() -> Self {
+        let mut generator = SchemaSettings::draft2020_12()
+            .for_deserialize()
+            .into_generator();
+        let schemas = Input::schemas(&mut generator).into_iter();
+        Self {
+            by_type: schemas
+                .map(|(name, schema)| (name, schema.to_value()))
+                .collect(),
+            definitions: generator.take_definitions(false),
+        }
+    }
+
+    /// A field that the event does not have is text, so that the event's own check names it.
+    pub(crate) fn kind(&self, type_name: &str, path: &[String]) -> Kind {
+        match path.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["data" | "meta"] => Kind::Json,
+            ["player"] => Kind::Player,
+            // A seed may be written as a number, but is kept as an id.
+            [_] | ["data", "seed"] => Kind::Exact,
+            ["data", "rules", _, ..] => Kind::Setting,
+            ["data", ref keys @ ..] => self
+                .field(type_name, keys)
+                .map_or(Kind::Text, |schema| self.kind_of(schema)),
+            _ => Kind::Text,
+        }
+    }
+
+    fn field(&self, type_name: &str, keys: &[&str]) -> Option<&Value> {
+        keys.iter()
+            .try_fold(self.by_type.get(type_name)?, |schema, key| {
+                let (_, object) = self.resolve(schema);
+                object["properties"]
+                    .get(key)
+                    .or(object.get("additionalProperties"))
+            })
+    }
+
+    fn kind_of(&self, schema: &Value) -> Kind {
+        let (name, schema) = self.resolve(schema);
+        let allows = |json_type: &str| match &schema["type"] {
+            Value::Array(types) => types.iter().any(|one| one == json_type),
+            one => one == json_type,
+        };
+        if name == Id::schema_name() || name == Timestamp::schema_name() {
+            Kind::Exact
+        } else if allows("number") || allows("integer") {
+            Kind::Number
+        } else if allows("object") || allows("array") {
+            Kind::Json
+        } else if allows("boolean") {
+            Kind::Flag
+        } else {
+            Kind::Text
+        }
+    }
+
+    /// Looks through an `Option` and a reference. Returns the name that was referred to, if any, and its schema.
+    fn resolve<'a>(&'a self, schema: &'a Value) -> (&'a str, &'a Value) {
+        let schema = schema["anyOf"].get(0).unwrap_or(schema);
+        let name = schema["$ref"]
+            .as_str()
+            .unwrap_or_default()
+            .trim_start_matches("#/$defs/");
+        (name, self.definitions.get(name).unwrap_or(schema))
+    }
+}
