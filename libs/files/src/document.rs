@@ -37,13 +37,6 @@ impl Document {
             }
             let latest = &seen[start..];
             line += u64::from(!(latest == b"\n" && seen[..start].ends_with(b"\r")));
-            if latest.contains(&0) && filled_lines == 0 {
-                let why = "this is not UTF-8 text; for UTF-16 with no byte order mark, use `--encoding utf-16le`";
-                return Ok(Self::Unreadable {
-                    line,
-                    why: why.into(),
-                });
-            }
             if starts_json(latest) {
                 return Ok(Self::Json(Box::new(Cursor::new(seen).chain(text))));
             }
@@ -63,7 +56,7 @@ impl Document {
             return Ok(Self::Json(Box::new(Cursor::new(seen).chain(text))));
         }
         let why = format!(
-            "this is neither JSON nor CSV with a header such as `{}`",
+            "this is neither JSON nor CSV with a header such as `{}`; if it is not UTF-8, name its encoding, as in `--encoding utf-16le`",
             known.join(",")
         );
         Ok(Self::Unreadable { line: 1, why })

@@ -13,29 +13,32 @@ const BUFFER_BYTES: usize = 1 << 16;
 
 /// Unpacks gzip and decodes. A byte order mark decides the encoding, then `encoding`, and else it is UTF-8.
 pub fn decode(
-    mut bytes: impl Read + Send + 'static,
+    bytes: impl Read + Send + 'static,
     encoding: Option<&'static Encoding>,
 ) -> io::Result<Text> {
-    let mut magic = Vec::new();
-    bytes.by_ref().take(4).read_to_end(&mut magic)?;
-    let bytes = Cursor::new(magic.clone()).chain(bytes);
-    let bytes: Box<dyn Read + Send> = match magic[..] {
-        [0x1F, 0x8B, ..] => Box::new(Gzip(MultiGzDecoder::new(bytes))),
-        [b'P', b'K', 3, 4] | [0xD0, 0xCF, 0x11, 0xE0] => {
-            return Err(io::Error::other(
-                "it is a workbook or a zip archive; save it as CSV, or unpack it",
-            ));
-        }
-        _ => Box::new(bytes),
-    };
+    // Decoding UTF-8 would put U+FFFD in place of bad bytes, and so change an id in silence.
     let encoding = encoding.filter(|encoding| *encoding != encoding_rs::UTF_8);
     let text = DecodeReaderBytesBuilder::new()
         .encoding(encoding)
         .bom_override(true)
         .utf8_passthru(encoding.is_none())
         .strip_bom(true)
-        .build(bytes);
+        .build(unpack(bytes)?);
     Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, text)))
+}
+
+/// Goes by the first bytes, since a pipe has no name.
+fn unpack(mut bytes: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
+    let mut magic = Vec::new();
+    bytes.by_ref().take(4).read_to_end(&mut magic)?;
+    let bytes = Cursor::new(magic.clone()).chain(bytes);
+    match magic[..] {
+        [0x1F, 0x8B, ..] => Ok(Box::new(Gzip(MultiGzDecoder::new(bytes)))),
+        [b'P', b'K', 3, 4] | [0xD0, 0xCF, 0x11, 0xE0] => Err(io::Error::other(
+            "it is a workbook or a zip archive; save it as CSV, or unpack it",
+        )),
+        _ => Ok(Box::new(bytes)),
+    }
 }
 
 /// By any of the labels that browsers know.

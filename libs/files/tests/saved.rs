@@ -255,7 +255,7 @@ fn a_fault_of_the_whole_file_is_said_once() {
         ),
         (
             "i\0d\0,\0",
-            "1: malformed: this is not UTF-8 text; for UTF-16",
+            "1: malformed: this is neither JSON nor CSV with a header such as `id,world,type,at`; if it is not UTF-8, name its encoding, as in `--encoding utf-16le`",
         ),
         (
             "id,world,type,at,playr,meta.a\n",

@@ -140,20 +140,15 @@ pub(super) fn read(file: &Path) -> Result<Source> {
     if bytes.len() > MAX_BYTES {
         return Err(DataError(format!("{name} is over 4 MiB, the limit for a rule book")).into());
     }
-    let is_text = |line: &[u8]| str::from_utf8(line).is_ok() && !line.contains(&0);
-    if let Some(index) = bytes
-        .split(|byte| *byte == b'\n')
-        .position(|line| !is_text(line))
-    {
-        return Err(DataError(format!(
-            "line {} of {name} is not UTF-8 text; save it as UTF-8",
-            index + 1
+    let text = str::from_utf8(&bytes).map_err(|error| {
+        let line = bytes[..error.valid_up_to()]
+            .split(|byte| *byte == b'\n')
+            .count();
+        DataError(format!(
+            "line {line} of {name} is not UTF-8 text; save it as UTF-8"
         ))
-        .into());
-    }
+    })?;
     // Otherwise a string of several lines would differ by the editor that saved it.
-    let text = str::from_utf8(&bytes)?
-        .replace("\r\n", "\n")
-        .replace('\r', "\n");
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     Ok(Source::parse(&name, &text)?)
 }
