@@ -178,6 +178,20 @@ fn what_is_ignored_may_be_spelt_as_a_heading_and_must_match_something() {
 }
 
 #[test]
+fn a_balance_that_python_wrote_as_nan_is_named_and_spares_the_next_player() {
+    let [bad, good] = [
+        r#"{"player":"a","balance":NaN}"#,
+        r#"{"player":"b","balance":2}"#,
+    ];
+    for text in [format!("{bad}\n{good}"), format!("[{bad}, {good}]")] {
+        let (rows, _) = read(&text, None, &[]).unwrap();
+        let fault = rows[0].as_str().unwrap();
+        assert!(fault.starts_with("1: balance: not valid JSON"), "{fault}");
+        assert_eq!(rows[1..], [json!(["b", { "balance": "2" }])]);
+    }
+}
+
+#[test]
 fn a_row_of_totals_is_no_player() {
     let (rows, totals) = read("player,balance\na,1\nb,2\nTotal:,3\n", None, &[]).unwrap();
     assert!(rows[2].as_str().unwrap().contains("row of totals"));

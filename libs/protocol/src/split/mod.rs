@@ -13,8 +13,9 @@ use std::{
 };
 
 use serde::de::IgnoredAny;
-use serde_json::Deserializer;
+use serde_json::{Deserializer, Value};
 use tollgate_events::{
+    diagnose::{self, FaultKind},
     input::Event,
     limits::{BOOK_EVENT_BYTES, EVENT_BYTES, NESTING},
 };
@@ -226,14 +227,9 @@ impl<R: BufRead> Splitter<R> {
         let in_array = self.form == Form::Array;
         let broken = broken::take(&mut self.input, in_array)?;
         let text = broken.text.ok_or_else(|| too_large(broken.bytes).into());
-        let mut text = text.and_then(within_limits).and_then(|text| {
-            // A sound event comes here when the failed parse of an earlier line ran over it.
-            if serde_json::from_slice::<IgnoredAny>(&text).is_err() {
-                read_event(&text)?;
-            }
-            Ok(text)
-        });
-        // In these places, other events may have been passed over with it.
+        // A sound event comes here too, when the failed parse of an earlier line ran over it.
+        let mut text = text.and_then(within_limits).and_then(valid_json);
+        // In an array or over several lines, other events may have been passed over with the broken one.
         if let Err(invalid) = &mut text
             && (in_array || broken.last_line > first_line)
         {
@@ -249,4 +245,22 @@ impl<R: BufRead> Splitter<R> {
 fn within_limits(json: Vec<u8>) -> Result<Vec<u8>, InvalidEvent> {
     check_limits(&json)?;
     Ok(json)
+}
+
+fn valid_json(text: Vec<u8>) -> Result<Vec<u8>, InvalidEvent> {
+    if serde_json::from_slice::<IgnoredAny>(&text).is_ok() {
+        return Ok(text);
+    }
+    let Err(mut invalid) = read_event(&text) else {
+        return Ok(text);
+    };
+    // Unlike the event's own check, this names the field in which the JSON breaks.
+    if text.starts_with(b"{")
+        && let Ok(json) = str::from_utf8(&text)
+        && let Err(fault) = diagnose::parse::<Value>(json)
+        && fault.kind == FaultKind::Syntax
+    {
+        invalid.rejection = fault.into();
+    }
+    Err(invalid)
 }
