@@ -1,4 +1,4 @@
-//! Values as spreadsheets write them. What could mean two things is refused.
+//! Values as spreadsheets write them. A value that could mean two things is refused.
 
 use std::str::FromStr;
 
@@ -6,12 +6,12 @@ use tollgate_events::diagnose::quote;
 
 /// Which mark stands before the decimals. The other one, or a space, may group thousands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Decimal {
+pub enum DecimalMark {
     Point,
     Comma,
 }
 
-impl FromStr for Decimal {
+impl FromStr for DecimalMark {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -23,19 +23,19 @@ impl FromStr for Decimal {
     }
 }
 
-impl Decimal {
-    /// `cell` as JSON would spell it. What is no number at all is left for the caller's own parser to name.
+impl DecimalMark {
+    /// Rewrites `cell` as JSON would spell it. Text that is not a number is returned as it is, for the caller to refuse.
     ///
-    /// Where no mark is `stated` it is a point, except that `1.234` between semicolons may well be 1234.
-    pub fn plain(cell: &str, stated: Option<Self>, separator: u8) -> Result<String, String> {
+    /// If no mark is `stated`, it is a point, and a cell that another locale would read differently is refused.
+    pub fn normalise(cell: &str, stated: Option<Self>, separator: u8) -> Result<String, String> {
         let cell = cell
             .strip_prefix('+')
             .filter(|rest| !rest.starts_with('-'))
             .unwrap_or(cell);
         let Some(stated) = stated else {
-            let other = |mark: Self| mark.read(cell).is_some_and(|number| number != cell);
-            if other(Self::Point)
-                || (other(Self::Comma) && (separator == b';' || cell.contains(',')))
+            let differs_with = |mark: Self| mark.read(cell).is_some_and(|number| number != cell);
+            if differs_with(Self::Point)
+                || (differs_with(Self::Comma) && (separator == b';' || cell.contains(',')))
             {
                 return Err(format!(
                     "the meaning of {} depends on the locale; pass `--decimal point` or `--decimal comma`",
@@ -62,7 +62,7 @@ impl Decimal {
     }
 
     fn read(self, cell: &str) -> Option<String> {
-        let (mark, grouper) = if self == Self::Point {
+        let (mark, group_mark) = if self == Self::Point {
             ('.', ',')
         } else {
             (',', '.')
@@ -76,23 +76,23 @@ impl Decimal {
             .split_once(mark)
             .map_or((mantissa, None), |(a, b)| (a, Some(b)));
         let groups: Vec<_> = whole
-            .split([grouper, ' ', '\u{a0}', '\u{202f}', '\''])
+            .split([group_mark, ' ', '\u{a0}', '\u{202f}', '\''])
             .collect();
         let (first, rest) = groups.split_first()?;
         let is_grouped = first.len() <= 3
             && !first.starts_with('0')
             && rest.iter().all(|group| group.len() == 3);
-        let is_sound = groups.iter().copied().chain(fraction).all(is_digits)
+        let is_valid = groups.iter().copied().chain(fraction).all(is_digits)
             && (rest.is_empty() || is_grouped);
         let fraction = fraction
             .map(|digits| format!(".{digits}"))
             .unwrap_or_default();
-        is_sound.then(|| format!("{sign}{}{fraction}{exponent}", groups.concat()))
+        is_valid.then(|| format!("{sign}{}{fraction}{exponent}", groups.concat()))
     }
 }
 
 /// True or false, as spreadsheets and databases export them.
-pub fn flag(cell: &str) -> Option<bool> {
+pub(crate) fn parse_bool(cell: &str) -> Option<bool> {
     match cell.to_ascii_lowercase().as_str() {
         "true" | "t" | "yes" | "1" => Some(true),
         "false" | "f" | "no" | "0" => Some(false),
@@ -101,7 +101,7 @@ pub fn flag(cell: &str) -> Option<bool> {
 }
 
 /// Refuses an id or a time that a spreadsheet has rounded to something like `7.66E+16`.
-pub fn unspoilt(cell: &str) -> Result<&str, String> {
+pub fn check_not_rounded(cell: &str) -> Result<&str, String> {
     let is_rounded = cell
         .split_once("E+")
         .or_else(|| cell.split_once("e+"))

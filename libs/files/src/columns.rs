@@ -1,4 +1,4 @@
-//! What the columns of a table of events mean.
+//! Maps each column's name to its place in an event.
 
 use tollgate_events::{
     Set,
@@ -13,7 +13,7 @@ const OPTIONAL: [&str; 4] = ["player", "server", "data", "meta"];
 /// The keys that lead to a column's place in an event. A column with no name has none.
 pub(crate) type Path = Vec<String>;
 
-/// A fault here would be in every row, so it is said once and no row is read.
+/// Checks the header. A fault in it would affect every row, so it is reported once and no row is read.
 pub(crate) fn paths(columns: &[String]) -> Result<Vec<Path>, Rejection> {
     let paths: Vec<_> = columns.iter().map(|name| path(name)).collect();
     let mut seen = Set::default();
@@ -67,13 +67,13 @@ fn path(name: &str) -> Path {
         .filter(|_| !name.is_empty())
         .map(String::from)
         .collect();
-    let own = match name.to_ascii_lowercase() {
+    let own_keys = match name.to_ascii_lowercase() {
         name if name.starts_with("data.pos.") || name.starts_with("data.to.") => 3,
         name if name.starts_with("data.") => 2,
         _ => 1,
     };
     path.iter_mut()
-        .take(own)
+        .take(own_keys)
         .for_each(|key| *key = key.to_ascii_lowercase().replace(' ', "_"));
     path
 }

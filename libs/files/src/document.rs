@@ -21,15 +21,15 @@ pub enum Document {
 
 impl Document {
     /// A header is the first line that has two of the `known` column names, which are in lower case. Failing
-    /// that, it is the first with one.
+    /// that, it is the first line with one.
     ///
     /// It reads no further than it must, so that a slow pipe is not held up.
-    pub fn recognise(mut text: Text, known: &[&str]) -> io::Result<Self> {
+    pub fn detect(mut text: Text, known: &[&str]) -> io::Result<Self> {
         let mut seen = Vec::new();
         let mut line = 0;
         let mut filled_lines = 0;
         let mut header = None;
-        let mut second_best = None;
+        let mut fallback = None;
         while header.is_none() && filled_lines < PREAMBLE_LINES && seen.len() < PREAMBLE_BYTES {
             let start = seen.len();
             if !read_line(&mut text, &mut seen)? {
@@ -40,14 +40,14 @@ impl Document {
             if starts_json(latest) {
                 return Ok(Self::Json(Box::new(Cursor::new(seen).chain(text))));
             }
-            let with = |least| {
-                separator_of(latest, known, least).map(|separator| (start, separator, line))
+            let header_with = |min_names| {
+                separator_of(latest, known, min_names).map(|separator| (start, separator, line))
             };
-            header = with(2);
-            second_best = second_best.or_else(|| with(1));
+            header = header_with(2);
+            fallback = fallback.or_else(|| header_with(1));
             filled_lines += u64::from(!latest.trim_ascii().is_empty());
         }
-        if let Some((start, separator, line)) = header.or(second_best) {
+        if let Some((start, separator, line)) = header.or(fallback) {
             let text = Box::new(Cursor::new(seen.split_off(start)).chain(text));
             let table = Table::new(text, separator, line)?;
             return Ok(table.map_or_else(|why| Self::Unreadable { line, why }, Self::Table));
@@ -63,7 +63,7 @@ impl Document {
     }
 }
 
-/// A title such as `[Season 2] grants` is no array.
+/// A title such as `[Season 2] grants` is not an array.
 fn starts_json(line: &[u8]) -> bool {
     match line.trim_ascii() {
         [b'[', rest @ ..] => rest
@@ -90,7 +90,7 @@ fn read_line(text: &mut Text, seen: &mut Vec<u8>) -> io::Result<bool> {
     Ok(seen.len() > start)
 }
 
-fn separator_of(line: &[u8], known: &[&str], least: usize) -> Option<u8> {
+fn separator_of(line: &[u8], known: &[&str], min_names: usize) -> Option<u8> {
     let is_known = |cell: &&Vec<u8>| {
         known
             .iter()
@@ -102,6 +102,6 @@ fn separator_of(line: &[u8], known: &[&str], least: usize) -> Option<u8> {
             .ok()
             .flatten()
             .and_then(|record| record.cells.ok());
-        cells.is_some_and(|cells| cells.iter().filter(is_known).count() >= least)
+        cells.is_some_and(|cells| cells.iter().filter(is_known).count() >= min_names)
     })
 }

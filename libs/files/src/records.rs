@@ -17,12 +17,12 @@ pub(crate) struct Record {
 }
 
 pub(crate) struct Records<R> {
-    /// With a line end added, only an open quote can still be waiting when the text runs out.
+    /// A line end is appended, so a record that is unfinished at the end of the text must have an open quote.
     text: Chain<R, &'static [u8]>,
     reader: Box<Reader>,
     line: u64,
     after_cr: bool,
-    lost: bool,
+    stopped: bool,
 }
 
 impl<R: BufRead> Records<R> {
@@ -33,17 +33,17 @@ impl<R: BufRead> Records<R> {
             reader,
             line: first_line,
             after_cr: false,
-            lost: false,
+            stopped: false,
         }
     }
 
     pub(crate) fn read(&mut self) -> io::Result<Option<Record>> {
-        if self.lost || !self.skip(b" \r\n")? {
+        if self.stopped || !self.skip(b" \r\n")? {
             return Ok(None);
         }
         let line = self.line;
         let cells = self.cells()?;
-        self.lost = cells.is_err();
+        self.stopped = cells.is_err();
         Ok(Some(Record { line, cells }))
     }
 
@@ -68,7 +68,7 @@ impl<R: BufRead> Records<R> {
                 if record_end {
                     return Ok(Ok(cells));
                 }
-                // In `a, "b"` the quotes still quote.
+                // csv_core sees a quote only as the first byte of a cell, and people write `a, "b"`.
                 self.skip(b" ")?;
             }
         }
@@ -77,7 +77,7 @@ impl<R: BufRead> Records<R> {
         ))
     }
 
-    /// Whether there is anything after the skipped bytes.
+    /// Skips any of `bytes`. Returns false at the end of the text.
     fn skip(&mut self, bytes: &[u8]) -> io::Result<bool> {
         while let Some(byte) = self.text.fill_buf()?.first() {
             if !bytes.contains(byte) {

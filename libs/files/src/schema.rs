@@ -4,15 +4,15 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::Value;
 use tollgate_events::{Id, Map, Timestamp, input::Input};
 
-/// A cell has no type of its own: `true` is a flag under `data.night` and a name under `player`.
+/// A cell has no type of its own: `true` is a boolean under `data.night` and a name under `player`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum CellType {
     Text,
     /// An id or a time, where every digit counts.
     Exact,
     Player,
     Number,
-    Flag,
+    Bool,
     Json,
     /// Part of a rule book, which may be of any type.
     Setting,
@@ -39,17 +39,17 @@ impl Schemas {
     }
 
     /// A field that the event does not have is text, so that the event's own check names it.
-    pub(crate) fn kind(&self, type_name: &str, path: &[String]) -> Kind {
+    pub(crate) fn cell_type(&self, type_name: &str, path: &[String]) -> CellType {
         match path.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            ["data" | "meta"] => Kind::Json,
-            ["player"] => Kind::Player,
+            ["data" | "meta"] => CellType::Json,
+            ["player"] => CellType::Player,
             // A seed may be written as a number, but is kept as an id.
-            [_] | ["data", "seed"] => Kind::Exact,
-            ["data", "rules", _, ..] => Kind::Setting,
+            [_] | ["data", "seed"] => CellType::Exact,
+            ["data", "rules", _, ..] => CellType::Setting,
             ["data", ref keys @ ..] => self
                 .field(type_name, keys)
-                .map_or(Kind::Text, |schema| self.kind_of(schema)),
-            _ => Kind::Text,
+                .map_or(CellType::Text, |schema| self.cell_type_of(schema)),
+            _ => CellType::Text,
         }
     }
 
@@ -63,22 +63,22 @@ impl Schemas {
             })
     }
 
-    fn kind_of(&self, schema: &Value) -> Kind {
+    fn cell_type_of(&self, schema: &Value) -> CellType {
         let (name, schema) = self.resolve(schema);
         let allows = |json_type: &str| match &schema["type"] {
             Value::Array(types) => types.iter().any(|one| one == json_type),
             one => one == json_type,
         };
         if name == Id::schema_name() || name == Timestamp::schema_name() {
-            Kind::Exact
+            CellType::Exact
         } else if allows("number") || allows("integer") {
-            Kind::Number
+            CellType::Number
         } else if allows("object") || allows("array") {
-            Kind::Json
+            CellType::Json
         } else if allows("boolean") {
-            Kind::Flag
+            CellType::Bool
         } else {
-            Kind::Text
+            CellType::Text
         }
     }
 

@@ -11,7 +11,7 @@ use crate::{
 
 /// Yields the rows that hold anything. Empty rows and repeats of the header are passed over.
 pub struct Table {
-    /// As written, less the spaces around them. A column with no name has none in any row.
+    /// The names in the header, trimmed. A column with no name must be empty in every row.
     pub columns: Vec<String>,
     pub header_line: u64,
     pub separator: u8,
@@ -22,7 +22,7 @@ pub struct Table {
 pub struct Row {
     /// Where it starts in the file, from 1.
     pub line: u64,
-    /// One for each column, less the spaces around it, or why the row cannot be read.
+    /// One trimmed cell for each column, or why the row cannot be read.
     pub cells: Result<Vec<String>, String>,
 }
 
@@ -43,7 +43,7 @@ impl Table {
         }))
     }
 
-    fn fit(&self, cells: Vec<String>) -> Result<Vec<String>, String> {
+    fn check_cells(&self, cells: Vec<String>) -> Result<Vec<String>, String> {
         // A row that is short or long may have lost or gained a cell anywhere, and so moved the others.
         if cells.len() != self.columns.len() {
             let hint = if cells.len() > self.columns.len() {
@@ -93,7 +93,7 @@ impl Iterator for Table {
             {
                 return Some(Ok(Row {
                     line,
-                    cells: cells.and_then(|cells| self.fit(cells)),
+                    cells: cells.and_then(|cells| self.check_cells(cells)),
                 }));
             }
         }

@@ -1,4 +1,4 @@
-//! From bytes to UTF-8.
+//! Turns a file's bytes into UTF-8.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
@@ -6,7 +6,7 @@ pub use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-/// Meant to be UTF-8. Bytes that are not stay as they are, so that a reader can name their line.
+/// UTF-8 that has not been validated, so that a reader can name the line of a bad byte.
 pub type Text = Box<dyn BufRead + Send>;
 
 const BUFFER_BYTES: usize = 1 << 16;
@@ -41,13 +41,13 @@ fn unpack(mut bytes: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Se
     }
 }
 
-/// By any of the labels that browsers know.
+/// Finds an encoding by any of the labels that browsers know.
 pub fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(label.as_bytes())
         .ok_or("expected an encoding such as windows-1252, shift_jis or utf-16le")
 }
 
-/// The library's errors do not say that they are about gzip.
+/// Adds the cause to flate2's errors, which do not mention gzip.
 struct Gzip<R>(MultiGzDecoder<R>);
 
 impl<R: Read> Read for Gzip<R> {

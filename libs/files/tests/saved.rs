@@ -6,7 +6,7 @@ use std::io::{BufReader, Cursor, Write};
 use flate2::{Compression, write::GzEncoder};
 use proptest::{prelude::*, test_runner::RngSeed};
 use tollgate_events::input::Event;
-use tollgate_files::{Decimal, Document, Encoding, Row, decode, encoding, events};
+use tollgate_files::{DecimalMark, Document, Encoding, Row, decode, encoding, events};
 
 const JSON: &str = r#"{"id":"c","world":"w","type":"world.created","at":1767607200,"data":{"seed":7,"rules":{"a":{"On":true,"rate":"0.05","list":[1]}}}}
 {"id":"j","world":"w","type":"player.joined","at":1767607201,"player":"true","data":{"name":"[Zoë], \"Z\"; 1|2","sim":true}}
@@ -27,7 +27,7 @@ a,w,action.performed,1767607204,007,,,,,,,,,,,mine.stone,"{""x"":-1.5,""z"":2}",
 fn read(
     bytes: &[u8],
     encoding: Option<&'static Encoding>,
-    decimal: Option<Decimal>,
+    decimal: Option<DecimalMark>,
 ) -> Vec<Result<Event, String>> {
     let pieces = events(
         decode(Cursor::new(bytes.to_vec()), encoding).unwrap(),
@@ -129,7 +129,10 @@ fn a_cell_takes_its_type_from_the_schema_at_any_depth() {
         "skills":{"attack":5,"mining":{"xp":1200.5}},"bank":{"coins":2000},"equipment":{"head":"1,5"},"combat":{},"failed":false}}"#;
     let expected = read(json.as_bytes(), None, None);
     assert!(matches!(expected[..], [Ok(_)]), "{expected:?}");
-    assert_eq!(read(table.as_bytes(), None, Some(Decimal::Comma)), expected);
+    assert_eq!(
+        read(table.as_bytes(), None, Some(DecimalMark::Comma)),
+        expected
+    );
 }
 
 #[test]
@@ -313,8 +316,8 @@ fn a_workbook_and_a_damaged_archive_are_named() {
 
 #[test]
 fn a_number_is_read_by_the_stated_mark_and_never_by_a_guess() {
-    let point = Some(Decimal::Point);
-    let comma = Some(Decimal::Comma);
+    let point = Some(DecimalMark::Point);
+    let comma = Some(DecimalMark::Comma);
     for (cell, stated, separator, expected) in [
         ("1.234", None, b',', Some("1.234")),
         ("1.234", None, b';', None),
@@ -331,7 +334,9 @@ fn a_number_is_read_by_the_stated_mark_and_never_by_a_guess() {
         ("12.5", comma, b';', None),
     ] {
         assert_eq!(
-            Decimal::plain(cell, stated, separator).ok().as_deref(),
+            DecimalMark::normalise(cell, stated, separator)
+                .ok()
+                .as_deref(),
             expected,
             "{cell} {stated:?}"
         );
@@ -349,14 +354,14 @@ proptest! {
         buffer_bytes in 1..40_usize,
     ) {
         let header = ["KEY", "Name", "3"].map(String::from);
-let mut text = write_csv(&[header.into()], separator, csv::QuoteStyle::Necessary);
-let mut expected = Vec::new();
+        let mut text = write_csv(&[header.into()], separator, csv::QuoteStyle::Necessary);
+        let mut expected = Vec::new();
         for row in rows {
             expected.push(Row { line: text.lines().count() as u64 + 1, cells: Ok(row.to_vec()) });
             text += &write_csv(&[row.into()], separator, csv::QuoteStyle::Necessary);
         }
         let text = BufReader::with_capacity(buffer_bytes, Cursor::new(text.replace('\n', line_end)));
-        let Document::Table(table) = Document::recognise(Box::new(text), &["key", "name"]).unwrap() else {
+        let Document::Table(table) = Document::detect(Box::new(text), &["key", "name"]).unwrap() else {
             panic!("no table");
         };
         prop_assert_eq!(table.map(Result::unwrap).collect::<Vec<_>>(), expected);
@@ -366,8 +371,8 @@ let mut expected = Vec::new();
     fn damage_to_one_row_never_passes_in_silence_or_touches_the_rows_before(
         edits in prop::collection::vec((0..1000_usize, prop::sample::select(&b"\",;.{[ \r\n\0\xFF"[..])), 1..4),
     ) {
-let start = CSV.find("\ng,").unwrap() + 1;
-let end = CSV.find("\nm,").unwrap();
+        let start = CSV.find("\ng,").unwrap() + 1;
+        let end = CSV.find("\nm,").unwrap();
         let mut bytes = CSV.as_bytes().to_vec();
         for (place, byte) in edits {
             bytes[start + place % (end - start)] = byte;
@@ -380,10 +385,10 @@ let end = CSV.find("\nm,").unwrap();
     #[test]
     fn a_grouped_number_keeps_its_value(millions in 1..1000_u32, rest in 0..1_000_000_u32, cents in 0..100_u32) {
         let plain = format!("{millions}{rest:06}.{cents:02}");
-        for (mark, [group, point]) in [(Decimal::Point, [',', '.']), (Decimal::Comma, ['.', ','])] {
+        for (mark, [group, point]) in [(DecimalMark::Point, [',', '.']), (DecimalMark::Comma, ['.', ','])] {
             let cell = format!("{millions}{group}{:03}{group}{:03}{point}{cents:02}", rest / 1000, rest % 1000);
-            prop_assert_eq!(Decimal::plain(&cell, Some(mark), b';'), Ok(plain.clone()));
-            prop_assert!(Decimal::plain(&cell, None, b';').is_err());
+            prop_assert_eq!(DecimalMark::normalise(&cell, Some(mark), b';'), Ok(plain.clone()));
+            prop_assert!(DecimalMark::normalise(&cell, None, b';').is_err());
         }
     }
 }

@@ -1,71 +1,48 @@
-//! A table's header, and how it makes a row into the object that a line of JSON would be.
+//! Turns a table's row into the object that a line of JSON would hold.
 
 use serde_json::{Map as Object, Value, json};
 use tollgate_events::diagnose::{Fault, quote, suggest};
-use tollgate_files::{Decimal, Table, unspoilt};
+use tollgate_files::{DecimalMark, Table, check_not_rounded};
 
-use crate::{Options, ignored::Ignored};
-
-/// Any two of these make a line the header.
-pub(crate) const USUAL: [&str; 7] = [
-    "player",
-    "name",
-    "balance",
-    "slots_bought",
-    "slots bought",
-    "professions",
-    "profession",
-];
-
-const SINGLE: [&str; 5] = ["player", "name", "balance", "slots_bought", "professions"];
-/// Each word that can stand before a dot, with the field that it fills.
-const FAMILIES: [(&str, &str); 9] = [
-    ("xp", "xp"),
-    ("job_xp", "xp"),
-    ("mastery", "masteries"),
-    ("masteries", "masteries"),
-    ("skill", "skills"),
-    ("skills", "skills"),
-    ("skill_xp", "skills"),
-    ("balance", "balances"),
-    ("balances", "balances"),
-];
-
-/// A field, with the key under it where it has keys.
-pub(crate) type Column = (&'static str, Option<String>);
+use crate::{
+    ignored::Ignored,
+    names::{self, Field, PLAIN_FIELDS},
+    options::Options,
+};
 
 pub(crate) struct Columns {
-    /// `None` for one that is passed over.
-    columns: Vec<Option<Column>>,
-    decimal: Option<Decimal>,
+    /// `None` for a column that is ignored.
+    columns: Vec<Option<Field>>,
+    decimal: Option<DecimalMark>,
     separator: u8,
 }
 
 impl Columns {
-    pub(crate) fn of(table: &Table, options: &Options, ignored: &Ignored) -> Result<Self, String> {
-        ignored.check_against(table.columns.iter())?;
-        let headed = || {
+    pub(crate) fn new(table: &Table, options: &Options, ignored: &Ignored) -> Result<Self, String> {
+        ignored.check_names(table.columns.iter())?;
+        let headings = || {
             table
                 .columns
                 .iter()
-                .filter_map(|name| column(name, options))
+                .filter_map(|name| names::field(name, &options.vocabulary))
         };
         ignored.check_keys(options, |field, key| {
-            headed().any(|there| there == (field, Some(key.into())))
+            headings().any(|heading| heading == (field, Some(key.into())))
         })?;
         let mut columns = Vec::new();
         for name in &table.columns {
-            let known = column(name, options);
-            let is_passed_over = match &known {
-                Some((field, key)) => ignored.holds(field, key.as_deref()),
+            let known = names::field(name, &options.vocabulary);
+            let is_ignored = match &known {
+                Some((field, key)) => ignored.contains(field, key.as_deref()),
                 None => {
                     name.is_empty()
-                        || ignored.holds(name, None)
-                        || family(name).is_some_and(|field| ignored.holds(field, None))
+                        || ignored.contains(name, None)
+                        || names::keyed_field(name)
+                            .is_some_and(|field| ignored.contains(field, None))
                 }
             };
-            if !is_passed_over && known.is_none() {
-                let examples = SINGLE.into_iter().chain([
+            if !is_ignored && known.is_none() {
+                let examples = PLAIN_FIELDS.into_iter().chain([
                     "xp.PROFESSION",
                     "mastery.PROFESSION",
                     "skill.SKILL",
@@ -76,7 +53,7 @@ impl Columns {
                     suggest(name, examples)
                 ));
             }
-            let known = known.filter(|_| !is_passed_over);
+            let known = known.filter(|_| !is_ignored);
             if known.is_some() && columns.contains(&known) {
                 return Err(format!("the column {} is there twice", quote(name)));
             }
@@ -121,39 +98,6 @@ impl Columns {
     }
 
     fn number(&self, cell: &str) -> Result<String, String> {
-        Decimal::plain(unspoilt(cell)?, self.decimal, self.separator)
+        DecimalMark::normalise(check_not_rounded(cell)?, self.decimal, self.separator)
     }
-}
-
-/// The case of a heading does not matter, though that of an id in the book does.
-pub(crate) fn column(name: &str, options: &Options) -> Option<Column> {
-    if let Some((word, key)) = name.split_once('.') {
-        return Some((
-            family(word)?,
-            Some(options.vocabulary.spelling_of(key.trim()).into()),
-        ));
-    }
-    match plain(name).as_str() {
-        "profession" => Some(("professions", None)),
-        word => SINGLE
-            .into_iter()
-            .find(|field| *field == word)
-            .map(|field| (field, None)),
-    }
-}
-
-/// The field with keys that `word` stands for.
-pub(crate) fn family(word: &str) -> Option<&'static str> {
-    FAMILIES
-        .into_iter()
-        .find(|(known, _)| *known == plain(word))
-        .map(|(_, field)| field)
-}
-
-pub(crate) fn fields() -> impl Iterator<Item = &'static str> {
-    SINGLE.into_iter().chain(FAMILIES.map(|(_, field)| field))
-}
-
-fn plain(word: &str) -> String {
-    word.trim().to_lowercase().replace([' ', '-'], "_")
 }

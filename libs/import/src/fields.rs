@@ -1,16 +1,16 @@
-//! Makes one player's object fit for an event, whichever kind of file it came from.
+//! Checks and normalises one player's fields, whether they came from CSV or JSON.
 
 use serde_json::{Map as Object, Value, json};
 use tollgate_events::{
     Amount, Id,
     diagnose::{self, Fault, FaultKind, quote},
 };
-use tollgate_files::unspoilt;
+use tollgate_files::check_not_rounded;
 
 use crate::ignored::Ignored;
 
 /// Imported as a player, a spreadsheet's last row would double the money.
-const TOTALS: [&str; 6] = [
+const TOTAL_LABELS: [&str; 6] = [
     "total",
     "totals",
     "sum",
@@ -27,8 +27,8 @@ pub(crate) fn take_player(object: &mut Object<String, Value>) -> Result<Id, Faul
         player.ok_or_else(|| Fault::new(FaultKind::MissingKey, &["player"], "is required"))?;
     let wrong = |why: String| Fault::value(&["player"], why);
     if let Some(text) = player.as_str() {
-        unspoilt(text).map_err(wrong)?;
-        if TOTALS.contains(&text.trim().trim_end_matches(':').to_lowercase().as_str()) {
+        check_not_rounded(text).map_err(wrong)?;
+        if TOTAL_LABELS.contains(&text.trim().trim_end_matches(':').to_lowercase().as_str()) {
             return Err(wrong(format!(
                 "{} looks like a row of totals, so it is no player",
                 quote(text)
@@ -47,13 +47,16 @@ pub(crate) fn take_player(object: &mut Object<String, Value>) -> Result<Id, Faul
     diagnose::parse(&player.to_string()).map_err(|fault| fault.under("player"))
 }
 
-/// Drops what is ignored or null, and rounds the amounts. It gives how many of those changed.
-pub(crate) fn tidy(object: &mut Object<String, Value>, ignored: &Ignored) -> Result<u64, Fault> {
-    object.retain(|field, value| !value.is_null() && !ignored.holds(field, None));
+/// Drops what is ignored or null, and rounds the amounts. Returns how many amounts were changed by rounding.
+pub(crate) fn normalise(
+    object: &mut Object<String, Value>,
+    ignored: &Ignored,
+) -> Result<u64, Fault> {
+    object.retain(|field, value| !value.is_null() && !ignored.contains(field, None));
     let mut rounded = 0;
     for (field, value) in object {
         if let Value::Object(entries) = value {
-            entries.retain(|key, value| !value.is_null() && !ignored.holds(field, Some(key)));
+            entries.retain(|key, value| !value.is_null() && !ignored.contains(field, Some(key)));
         }
         match (field.as_str(), value) {
             ("balance", amount) => rounded += round(amount, &[field])?,

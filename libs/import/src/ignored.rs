@@ -3,48 +3,50 @@
 use tollgate_events::diagnose::{quote, suggest};
 
 use crate::{
-    Options,
-    columns::{self, Column},
+    names::{self, Field},
+    options::Options,
 };
 
 pub(crate) struct Ignored {
-    /// One with no key stands for all under it too.
-    fields: Vec<Column>,
-    /// Names that no import takes, which a file may have all the same.
-    foreign: Vec<String>,
+    /// A field with no key covers every key under it.
+    fields: Vec<Field>,
+    /// Names that are not fields of an import, such as another system's own columns.
+    unknown: Vec<String>,
 }
 
 impl Ignored {
     pub(crate) fn new(options: &Options) -> Self {
         let mut fields = Vec::new();
-        let mut foreign = Vec::new();
+        let mut unknown = Vec::new();
         for name in options
             .ignored
             .iter()
             .map(|name| name.trim())
             .filter(|name| !name.is_empty())
         {
-            match columns::column(name, options).or_else(|| Some((columns::family(name)?, None))) {
+            match names::field(name, &options.vocabulary)
+                .or_else(|| Some((names::keyed_field(name)?, None)))
+            {
                 Some(field) => fields.push(field),
-                None => foreign.push(name.to_owned()),
+                None => unknown.push(name.to_owned()),
             }
         }
-        Self { fields, foreign }
+        Self { fields, unknown }
     }
 
-    /// `name` is a field, or a heading that is none.
-    pub(crate) fn holds(&self, name: &str, key: Option<&str>) -> bool {
-        let is_meant = |(field, only): &Column| {
+    /// `name` is a field, or an unknown heading.
+    pub(crate) fn contains(&self, name: &str, key: Option<&str>) -> bool {
+        let is_meant = |(field, only): &Field| {
             field.eq_ignore_ascii_case(name) && (only.is_none() || only.as_deref() == key)
         };
         self.fields.iter().any(is_meant)
             || self
-                .foreign
+                .unknown
                 .iter()
-                .any(|foreign| foreign.eq_ignore_ascii_case(name))
+                .any(|unknown| unknown.eq_ignore_ascii_case(name))
     }
 
-    /// As [`Self::check_against`], for what stands after a dot.
+    /// Refuses an ignored key, as in `xp.KEY`, that is in neither the rule book nor the file.
     pub(crate) fn check_keys(
         &self,
         options: &Options,
@@ -65,21 +67,24 @@ impl Ignored {
             })
     }
 
-    /// An import happens once, so a typo must not carry over what was to be left behind.
-    pub(crate) fn check_against<'a>(
+    /// Refuses an unknown name that is not in the file. A player is imported only once, so a typo must not import
+    /// what was meant to be ignored.
+    pub(crate) fn check_names<'a>(
         &self,
         in_file: impl Iterator<Item = &'a String> + Clone,
     ) -> Result<(), String> {
         let matches_nothing = |name: &&String| {
             !in_file
                 .clone()
-                .any(|there| there.eq_ignore_ascii_case(name))
+                .any(|found| found.eq_ignore_ascii_case(name))
         };
-        self.foreign
+        self.unknown
             .iter()
             .find(matches_nothing)
             .map_or(Ok(()), |name| {
-                let known = columns::fields().map(String::from).chain(in_file.cloned());
+                let known = names::all_fields()
+                    .map(String::from)
+                    .chain(in_file.cloned());
                 Err(format!(
                     "--ignore {} matches nothing here{}",
                     quote(name),

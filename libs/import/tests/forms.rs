@@ -6,7 +6,7 @@ use std::io::Cursor;
 use serde_json::{Value, json};
 use tollgate_engine::{book::Book, import::Vocabulary};
 use tollgate_events::{Id, Timestamp};
-use tollgate_files::Decimal;
+use tollgate_files::DecimalMark;
 use tollgate_import::{Options, Players, Totals};
 
 const CLEAN: &str = "player,name,balance,professions,xp.miner,skill.mining\n\
@@ -15,7 +15,7 @@ const CLEAN: &str = "player,name,balance,professions,xp.miner,skill.mining\n\
 /// Each row as its player and data, or as its fault.
 fn read(
     text: &str,
-    decimal: Option<Decimal>,
+    decimal: Option<DecimalMark>,
     ignored: &[&str],
 ) -> Result<(Vec<Value>, Totals), String> {
     let world = Id::literal("w");
@@ -54,7 +54,7 @@ fn spreadsheet_forms_and_json_give_the_same_players() {
                    {"player":"bo","name":null,"balance":0.0,"skills":{"mining":"2.25"}}"#;
     for (text, decimal) in [
         (CLEAN, None),
-        (european, Some(Decimal::Comma)),
+        (european, Some(DecimalMark::Comma)),
         (lines, None),
     ] {
         let (rows, totals) = read(text, decimal, &[]).unwrap();

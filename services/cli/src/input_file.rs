@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use tollgate_files::{Decimal, Encoding, Events, Text};
+use tollgate_files::{DecimalMark, Encoding, Events, Text};
 
 /// What `eval`, `publish` and `import` read.
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ pub(crate) struct EventFile {
     encoding: Option<&'static Encoding>,
     /// Whether numbers in CSV are like 1,234.5 (`point`) or 1.234,5 (`comma`)
     #[arg(long, value_name = "MARK")]
-    pub decimal: Option<Decimal>,
+    pub decimal: Option<DecimalMark>,
 }
 
 impl EventFile {

@@ -1,4 +1,4 @@
-//! A file of events, whether it holds JSON or a row for each.
+//! Reads a file of events, whether it holds JSON or CSV.
 
 use std::{io, iter};
 
@@ -16,44 +16,45 @@ use tollgate_protocol::{
 };
 
 use crate::{
-    Decimal, Document, Row, Text,
-    cells::{flag, is_digits, unspoilt},
+    DecimalMark, Document, Row, Text,
+    cells::{check_not_rounded, is_digits, parse_bool},
     columns::{self, Path},
-    schema::{Kind, Schemas},
+    schema::{CellType, Schemas},
 };
 
 /// Each event as JSON, with its line in the file.
 pub type Events = Box<dyn Iterator<Item = io::Result<Piece>> + Send>;
 
-pub fn events(text: Text, decimal: Option<Decimal>) -> io::Result<Events> {
-    let only = |line, rejection| Box::new(iter::once(Ok(Piece::rejected(line, rejection))));
-    Ok(match Document::recognise(text, &columns::REQUIRED)? {
+pub fn events(text: Text, decimal: Option<DecimalMark>) -> io::Result<Events> {
+    let refuse_file = |line, rejection| Box::new(iter::once(Ok(Piece::rejected(line, rejection))));
+    Ok(match Document::detect(text, &columns::REQUIRED)? {
         Document::Json(text) => Box::new(Splitter::new(text)),
         Document::Unreadable { line, why } => {
-            only(line, Rejection::new(RejectReason::Malformed, why))
+            refuse_file(line, Rejection::new(RejectReason::Malformed, why))
         }
         Document::Table(table) => match columns::paths(&table.columns) {
             Ok(paths) => {
-                let mut layout = Layout {
+                let mut reader = RowReader {
                     paths,
                     schemas: Schemas::new(),
-                    kinds: Map::default(),
+                    cell_types: Map::default(),
                     decimal,
                     separator: table.separator,
                 };
-                Box::new(table.map(move |row| Ok(layout.piece(row?))))
+                Box::new(table.map(move |row| Ok(reader.piece(row?))))
             }
-            Err(rejection) => only(table.header_line, rejection),
+            Err(rejection) => refuse_file(table.header_line, rejection),
         },
     })
 }
 
-struct Layout {
+/// Turns the rows of one table into events.
+struct RowReader {
     paths: Vec<Path>,
     schemas: Schemas,
-    /// For each type of event met so far, each column's kind.
-    kinds: Map<&'static str, Vec<Kind>>,
-    decimal: Option<Decimal>,
+    /// For each type of event met so far, each column's type.
+    cell_types: Map<&'static str, Vec<CellType>>,
+    decimal: Option<DecimalMark>,
     separator: u8,
 }
 
@@ -62,12 +63,12 @@ struct Layout {
 #[serde(untagged)]
 enum Node<'a> {
     Text(String),
-    Flag(bool),
+    Bool(bool),
     Json(&'a RawValue),
     Object(Map<&'a str, Node<'a>>),
 }
 
-impl Layout {
+impl RowReader {
     fn piece(&mut self, Row { line, cells }: Row) -> Piece {
         let cells = cells.map_err(|why| Rejection::new(RejectReason::Malformed, why));
         let text = cells.and_then(|cells| {
@@ -85,11 +86,11 @@ impl Layout {
         let Self {
             paths,
             schemas,
-            kinds,
+            cell_types,
             decimal,
             separator,
         } = self;
-        let written = paths
+        let type_cell = paths
             .iter()
             .zip(cells)
             .find(|(path, _)| **path == ["type"])
@@ -97,22 +98,22 @@ impl Layout {
         let type_name = Input::TYPES
             .iter()
             .copied()
-            .find(|known| Some(*known) == written)
+            .find(|known| Some(*known) == type_cell)
             .unwrap_or_default();
-        let kinds = kinds.entry(type_name).or_insert_with(|| {
+        let cell_types = cell_types.entry(type_name).or_insert_with(|| {
             paths
                 .iter()
-                .map(|path| schemas.kind(type_name, path))
+                .map(|path| schemas.cell_type(type_name, path))
                 .collect()
         });
         let mut event = Node::Object(Map::default());
-        for ((path, kind), cell) in paths
+        for ((path, cell_type), cell) in paths
             .iter()
-            .zip(kinds)
+            .zip(cell_types)
             .zip(cells)
             .filter(|(_, cell)| !cell.is_empty())
         {
-            let placed = value(cell, *kind, *decimal, *separator)
+            let placed = value(cell, *cell_type, *decimal, *separator)
                 .and_then(|value| event.insert(path, value));
             placed.map_err(|why| Fault {
                 path: path.clone(),
@@ -125,32 +126,32 @@ impl Layout {
 
 fn value(
     cell: &str,
-    kind: Kind,
-    decimal: Option<Decimal>,
+    cell_type: CellType,
+    decimal: Option<DecimalMark>,
     separator: u8,
 ) -> Result<Node<'_>, String> {
     let json = || serde_json::from_str(cell).map(Node::Json);
-    let number = || Decimal::plain(cell, decimal, separator);
-    Ok(match kind {
-        Kind::Text => Node::Text(cell.into()),
+    let number = || DecimalMark::normalise(cell, decimal, separator);
+    Ok(match cell_type {
+        CellType::Text => Node::Text(cell.into()),
         // A data frame makes floats of a column of numbers that has gaps, and world events leave gaps here.
-        Kind::Player if cell.strip_suffix(".0").is_some_and(is_digits) => {
+        CellType::Player if cell.strip_suffix(".0").is_some_and(is_digits) => {
             return Err(format!(
                 "{} is an id that has been through a float; export this column as text",
                 quote(cell)
             ));
         }
-        Kind::Exact | Kind::Player => Node::Text(unspoilt(cell)?.into()),
-        Kind::Number => Node::Text(number()?),
-        Kind::Flag => {
-            Node::Flag(flag(cell).ok_or_else(|| format!("{} is not true or false", quote(cell)))?)
-        }
-        Kind::Json => json().map_err(|error| format!("this cell must hold JSON: {error}"))?,
-        Kind::Setting if cell.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
+        CellType::Exact | CellType::Player => Node::Text(check_not_rounded(cell)?.into()),
+        CellType::Number => Node::Text(number()?),
+        CellType::Bool => Node::Bool(
+            parse_bool(cell).ok_or_else(|| format!("{} is not true or false", quote(cell)))?,
+        ),
+        CellType::Json => json().map_err(|error| format!("this cell must hold JSON: {error}"))?,
+        CellType::Setting if cell.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
             Node::Text(number()?)
         }
-        Kind::Setting => match flag(cell).filter(|_| cell.len() >= "true".len()) {
-            Some(flag) => Node::Flag(flag),
+        CellType::Setting => match parse_bool(cell).filter(|_| cell.len() >= "true".len()) {
+            Some(flag) => Node::Bool(flag),
             None => json().unwrap_or_else(|_| Node::Text(cell.into())),
         },
     })

@@ -1,0 +1,69 @@
+//! The names that a column heading or `--ignore` may use, and the field that each one means.
+
+use tollgate_engine::import::Vocabulary;
+
+/// Any two of these make a line the header.
+pub(crate) const HEADER_NAMES: [&str; 7] = [
+    "player",
+    "name",
+    "balance",
+    "slots_bought",
+    "slots bought",
+    "professions",
+    "profession",
+];
+
+/// The fields that have no keys under them.
+pub(crate) const PLAIN_FIELDS: [&str; 5] =
+    ["player", "name", "balance", "slots_bought", "professions"];
+
+/// Each word that can stand before a dot, with the field that it fills.
+const PREFIXES: [(&str, &str); 9] = [
+    ("xp", "xp"),
+    ("job_xp", "xp"),
+    ("mastery", "masteries"),
+    ("masteries", "masteries"),
+    ("skill", "skills"),
+    ("skills", "skills"),
+    ("skill_xp", "skills"),
+    ("balance", "balances"),
+    ("balances", "balances"),
+];
+
+/// A field of `player.imported`, with the key under it where it has keys.
+pub(crate) type Field = (&'static str, Option<String>);
+
+/// A heading may be in any case. A key gets the spelling that the rule book gives it.
+pub(crate) fn field(name: &str, vocabulary: &Vocabulary) -> Option<Field> {
+    if let Some((prefix, key)) = name.split_once('.') {
+        return Some((
+            keyed_field(prefix)?,
+            Some(vocabulary.spelling_of(key.trim()).into()),
+        ));
+    }
+    match snake_case(name).as_str() {
+        "profession" => Some(("professions", None)),
+        word => PLAIN_FIELDS
+            .into_iter()
+            .find(|field| *field == word)
+            .map(|field| (field, None)),
+    }
+}
+
+/// The field with keys that `prefix` stands for.
+pub(crate) fn keyed_field(prefix: &str) -> Option<&'static str> {
+    PREFIXES
+        .into_iter()
+        .find(|(known, _)| *known == snake_case(prefix))
+        .map(|(_, field)| field)
+}
+
+pub(crate) fn all_fields() -> impl Iterator<Item = &'static str> {
+    PLAIN_FIELDS
+        .into_iter()
+        .chain(PREFIXES.map(|(_, field)| field))
+}
+
+fn snake_case(word: &str) -> String {
+    word.trim().to_lowercase().replace([' ', '-'], "_")
+}
