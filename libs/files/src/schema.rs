@@ -46,6 +46,9 @@ impl Schemas {
             // A seed may be written as a number, but is kept as an id.
             [_] | ["data", "seed"] => CellType::Exact,
             ["data", "rules", _, ..] => CellType::Setting,
+            // The derived schemas lack these two short forms: a bare level for a skill, and a serde alias.
+            ["data", "skills", _] => CellType::Number,
+            ["data", "armored"] => CellType::Bool,
             ["data", ref keys @ ..] => self
                 .field(type_name, keys)
                 .map_or(CellType::Text, |schema| self.cell_type_of(schema)),

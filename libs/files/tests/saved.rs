@@ -136,6 +136,16 @@ fn a_cell_takes_its_type_from_the_schema_at_any_depth() {
 }
 
 #[test]
+fn either_spelling_of_armoured_is_a_flag() {
+    let [british, american] = ["armoured", "armored"].map(|name| {
+        let table = format!("id,world,type,at,player,data.action,data.pos.x,data.pos.z,data.{name}\na,w,action.performed,1,p,dig,0,0,yes");
+        read(table.as_bytes(), None, None)
+    });
+    assert!(matches!(british[..], [Ok(_)]), "{british:?}");
+    assert_eq!(american, british);
+}
+
+#[test]
 fn a_column_may_be_named_in_words() {
     let events = read(
         b"Id,World,Type,At,Data.Duration S\nr,w,rush.started,1,60",
