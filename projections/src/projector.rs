@@ -89,7 +89,7 @@ async fn keep_projecting<B: Batch>(
     database_url: &str,
     partition: Partition,
 ) -> Result<(), Error> {
-    let progress = requests::report_progress(&broker, partition, B::PROJECTOR).await?;
+    let progress = requests::report_progress(broker, partition, B::PROJECTOR).await?;
     loop {
         match project::<B>(broker, database_url, partition, &progress).await {
             Ok(()) => tracing::debug!("another projector is ahead; going on from its cursor"),

@@ -132,7 +132,7 @@ mod tests {
     use super::*;
 
     /// The version, and the hash of the fold when someone last decided that this was still its version.
-    const REVIEWED: (i32, &str) = (1, "752a6b842b1b5f27");
+    const REVIEWED: (i32, &str) = (1, "18046f62c49fb523");
 
     /// Without comments, tests and white space, which change no row.
     fn hash_source(path: &Path, hasher: &mut blake3::Hasher) {

@@ -79,10 +79,10 @@ impl Income {
             })
             .or_default();
         sums.actions += 1;
-        sums.net = sums.net + receipt.net;
-        sums.tax = sums.tax + receipt.tax;
-        sums.xp = sums.xp + receipt.xp;
-        sums.cut = sums.cut + receipt.cut;
+        sums.net += receipt.net;
+        sums.tax += receipt.tax;
+        sums.xp += receipt.xp;
+        sums.cut += receipt.cut;
         if let Some(damped) = Damped::of(receipt) {
             *sums
                 .damped

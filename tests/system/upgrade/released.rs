@@ -186,10 +186,8 @@ fn assert_open_worlds_are_upgraded_once(stack: &Stack) {
 /// `idler` ended edition 1 in the middle of a run on one block.
 fn assert_only_honest_work_teaches(stack: &Stack) {
     let mine = |id: &str, at: &str, x: i32, placed: bool| {
-        let query = format!(
-            "SELECT xp FROM player_skills WHERE (world, player, skill) = ('valley', 'idler', 'mining')"
-        );
-        let xp = || stack.sql(&query)[0].parse::<i64>().unwrap();
+        let query = "SELECT xp FROM player_skills WHERE (world, player, skill) = ('valley', 'idler', 'mining')";
+        let xp = || stack.sql(query)[0].parse::<i64>().unwrap();
         let before = xp();
         let data = json!({ "action": "mine.iron_ore", "pos": { "x": x, "y": 40, "z": 100 }, "placed": placed });
         let event = json!({ "id": id, "world": "valley", "type": "action.performed", "at": at, "player": "idler", "data": data });
