@@ -18,6 +18,7 @@ const MAX_LISTED: usize = 1000;
 const RESERVED_NAMES: [&str; 4] = [Key::ROOT, Key::NATS, "tollgate", "maintenance"];
 const DEFAULT_RATE: u32 = 10_000;
 
+/// A key's role and limits, without its token.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Key {

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tollgate_events::Id;
 
+/// Each partition's position, and how far each service has come.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct StackStatus {
     /// Whether every service is running and reports no problem.
