@@ -7,3 +7,4 @@ pub mod status;
 pub mod wire;
 
 mod checks;
+mod nesting;

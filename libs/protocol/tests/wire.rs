@@ -25,12 +25,9 @@ fn good(id: &str) -> String {
 }
 
 fn pieces(body: &[u8], buffer_bytes: usize) -> Vec<Piece> {
-    let splitter = || Splitter::new(BufReader::with_capacity(buffer_bytes, body));
-    let pieces = Vec::from_iter(splitter().map(Result::unwrap));
-    let with_events = Vec::from_iter(splitter().with_events().map(Result::unwrap));
-    let expected = Vec::from_iter(pieces.iter().map(|piece| (piece.clone(), piece.event())));
-    assert_eq!(with_events, expected);
-    pieces
+    Splitter::new(BufReader::with_capacity(buffer_bytes, body))
+        .map(Result::unwrap)
+        .collect()
 }
 
 /// `line:id` for a good event and `line:reason` for a bad one.

@@ -30,11 +30,10 @@ pub(super) type Checked = (u64, Result<Candidate, InvalidEvent>);
 impl Publisher {
     pub(super) fn check(&self, body: &[u8]) -> Result<Vec<Checked>, Problem> {
         let pieces = Splitter::new(body)
-            .with_events()
             .map_while(Result::ok)
             .take(REQUEST_EVENTS + 1);
         let checked: Vec<_> = pieces
-            .map(|(piece, event)| (piece.line, self.candidate(&piece, event)))
+            .map(|piece| (piece.line, self.candidate(&piece)))
             .collect();
         if checked.len() > REQUEST_EVENTS {
             return Err(Problem::too_large(format!(
@@ -44,13 +43,11 @@ impl Publisher {
         Ok(checked)
     }
 
-    fn candidate(
-        &self,
-        piece: &Piece,
-        event: Result<Event, InvalidEvent>,
-    ) -> Result<Candidate, InvalidEvent> {
+    fn candidate(&self, piece: &Piece) -> Result<Candidate, InvalidEvent> {
         // A CloudEvent is never valid in Tollgate's own envelope, so only invalid events are parsed again.
-        let mut event = event.or_else(|invalid| cloudevents::read(piece, invalid))?;
+        let mut event = piece
+            .event()
+            .or_else(|invalid| cloudevents::read(piece, invalid))?;
         let permitted = match self.world.as_ref().filter(|world| **world != event.world) {
             Some(world) => {
                 let message = format!(

@@ -3,14 +3,14 @@
 use tollgate_events::limits::NESTING;
 
 #[derive(Default)]
-pub(super) struct Nesting {
-    pub(super) depth: usize,
-    pub(super) in_string: bool,
+pub(crate) struct Nesting {
+    pub(crate) depth: usize,
+    pub(crate) in_string: bool,
     escaped: bool,
 }
 
 impl Nesting {
-    pub(super) fn push(&mut self, byte: u8) {
+    pub(crate) fn push(&mut self, byte: u8) {
         let escaped = std::mem::take(&mut self.escaped);
         match (byte, self.in_string) {
             // No JSON string holds a line end, so a missing quote spoils only its own line.
@@ -26,7 +26,7 @@ impl Nesting {
 }
 
 /// The depth of `json`, if that is over the limit.
-pub(super) fn excess_depth(json: &[u8]) -> Option<usize> {
+pub(crate) fn excess_depth(json: &[u8]) -> Option<usize> {
     // Few events have enough brackets to need the slower count.
     memchr::memchr2_iter(b'{', b'[', json).nth(NESTING)?;
     let mut nesting = Nesting::default();
