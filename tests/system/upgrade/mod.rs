@@ -1,5 +1,6 @@
 //! What a build does with the data that an earlier or a later one left.
 
+mod exports;
 mod released;
 mod sentences;
 mod versions;

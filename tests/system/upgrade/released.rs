@@ -102,7 +102,7 @@ fn recorded(name: &str) -> String {
     String::from_utf8(recorded_bytes(name)).unwrap()
 }
 
-fn restored() -> Stack {
+pub(super) fn restored() -> Stack {
     let stack = Stack::down();
     let backup = stack.folder.path().join("backup");
     fs::write(&backup, recorded_bytes("edition-1.backup")).unwrap();
@@ -155,7 +155,7 @@ fn assert_audits_clean(stack: &Stack) {
     );
 }
 
-fn start_and_catch_up(stack: &mut Stack) {
+pub(super) fn start_and_catch_up(stack: &mut Stack) {
     stack.start(&[]);
     until("every service has read the whole input log", || {
         let status = stack.get("/v1/status");
