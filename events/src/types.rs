@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::{
     DerivedType, Id, InputType,
-    derived::{imported::*, payout::*, progression::*, receipt::*, refusal::*, town::*},
+    derived::{explained::*, imported::*, payout::*, progression::*, receipt::*, town::*},
     diagnose::{self, Fault},
     input::{
         action::*, life::*, payout::*, progression::*, reversal::*, sims::*, town::*, world::*,

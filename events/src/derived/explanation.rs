@@ -21,7 +21,7 @@ pub struct Explanation {
     /// The ids and figures that the sentence is made of. Events stored by edition 1's release have none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "std::collections::BTreeMap<String, String>")]
-    pub args: Option<Args>,
+    pub args: Option<Box<Args>>,
     /// The known id that is most like an unknown one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Id")]
@@ -73,7 +73,7 @@ impl Explanation {
             .iter()
             .map(|(name, value)| (SmolStr::new_static(name), value.to_smolstr()));
         Self {
-            args: Some(args.collect()),
+            args: Some(Box::new(args.collect())),
             ..Self::default()
         }
     }

@@ -5,22 +5,24 @@ pub mod skip;
 pub mod town;
 
 mod event;
+pub(crate) mod explained;
 mod explanation;
 pub(crate) mod imported;
 pub(crate) mod payout;
 pub(crate) mod progression;
 pub(crate) mod receipt;
-pub(crate) mod refusal;
+mod refusal;
 mod stored;
 mod wording;
 
 pub use crate::types::{DerivedBody, InTown, PayoutDerived, ProgressionDerived, TownFact};
 pub use event::{BareDerived, Derived};
+pub use explained::{CompanyOpened, EffortRefused, Refusal, Skip};
 pub use explanation::{Args, Explanation, NEAREST, Sentence, TemplatePart, template_parts};
 pub use imported::*;
 pub use payout::*;
 pub use progression::*;
-pub use receipt::{Evidence, Receipt, STEPS_WITH_FACTORS, Skip, SkipReason, Unpaid};
-pub use refusal::{Refusal, RefusalReason};
+pub use receipt::{Evidence, Receipt, STEPS_WITH_FACTORS, SkipReason, Unpaid};
+pub use refusal::RefusalReason;
 pub use stored::StoredDerived;
 pub use wording::sentences;

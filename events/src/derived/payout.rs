@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::explanation::Explanation;
 use crate::{
     Amount, Id, Text, Timestamp, Zone,
     ledger::{Account, Asset, HasMoves, Move, Moves},
@@ -84,17 +83,6 @@ pub struct Purchase {
 pub struct RushBegan {
     pub profession: Option<Id>,
     pub until: Timestamp,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct CompanyOpened {
-    pub company: Id,
-    pub charter: Id,
-    pub profession: Id,
-    pub labour_revenue: bool,
-    /// Only where it has no labour revenue.
-    #[serde(flatten)]
-    pub explanation: Explanation,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -1,9 +1,5 @@
 //! The data of the progression service's events.
 
-use super::{
-    SkipReason,
-    explanation::{Explanation, require_message},
-};
 use crate::{Amount, Count, Factor, Id, Map, Quantity, Timestamp, is_default};
 
 facts! {
@@ -36,13 +32,6 @@ facts! {
         pub amount: Amount,
     }
 
-    #[schemars(transform = require_message)]
-    pub struct EffortRefused {
-        pub action: Id,
-        pub reason: SkipReason,
-        #[serde(flatten)]
-        pub explanation: Explanation,
-    }
 
     pub struct LevelReached {
         pub skill: Id,

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::explanation::{Explanation, require_message};
+use super::explanation::Explanation;
 use crate::{
     Amount, Factor, Id, Measure, Multiplier, Zone, is_default,
     ledger::{Account, Asset, HasMoves, LABOUR, Move, Moves, TAX},
@@ -109,18 +109,6 @@ impl Unpaid {
             explanation,
         }
     }
-}
-
-/// `payout.skipped`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[schemars(transform = require_message)]
-pub struct Skip {
-    pub action: Id,
-    pub reason: SkipReason,
-    #[serde(flatten)]
-    pub explanation: Explanation,
-    pub zone: Zone,
-    pub rules_version: u32,
 }
 
 impl HasMoves for Receipt {

@@ -1,8 +1,4 @@
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::explanation::{Explanation, require_message};
-use crate::{Id, Timestamp, diagnose::nearest};
 
 codes! {
     #[derive(JsonSchema)]
@@ -69,41 +65,5 @@ codes! {
         PowerFull = "power_full",
         NoMonsters = "no_monsters",
         NoRelay = "no_relay",
-    }
-}
-
-/// `request.refused`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[schemars(transform = require_message)]
-pub struct Refusal {
-    pub reason: RefusalReason,
-    #[serde(flatten)]
-    pub explanation: Explanation,
-    /// With `on_cooldown`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub ready_at: Option<Timestamp>,
-    /// With `on_cooldown`: whether the player's cooldown pass is on.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cooldown_pass: Option<bool>,
-}
-
-impl Refusal {
-    pub(super) fn new(reason: RefusalReason, explanation: Explanation) -> Self {
-        Self {
-            reason,
-            explanation,
-            ready_at: None,
-            cooldown_pass: None,
-        }
-    }
-
-    /// Adds whichever of `known` is most like `unknown`.
-    pub fn suggesting<'a>(
-        mut self,
-        unknown: &str,
-        known: impl IntoIterator<Item = &'a Id>,
-    ) -> Self {
-        self.explanation.nearest = nearest(unknown, known).cloned();
-        self
     }
 }

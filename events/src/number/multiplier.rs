@@ -91,9 +91,9 @@ impl Mul<Factor> for Multiplier {
         }
         let mut digits = factor.ten_thousandths();
         let mut scale = Factor::DECIMALS;
-        while scale > 0 && digits % 10 == 0 {
-            digits = digits / 10;
-            scale = scale - 1;
+        while scale > 0 && digits.is_multiple_of(10) {
+            digits /= 10;
+            scale -= 1;
         }
         let digits = times(self.digits, U384::from(digits)).expect("fifteen factors fit");
         Self {

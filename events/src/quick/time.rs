@@ -64,7 +64,7 @@ pub(super) fn write(out: &mut Vec<u8>, at: Timestamp) -> bool {
     for ((start, end), mut number) in PLACES.into_iter().zip(numbers) {
         for digit in text[start..end].iter_mut().rev() {
             *digit = b'0' + (number % 10) as u8;
-            number = number / 10;
+            number /= 10;
         }
     }
     let length = match micros {

@@ -93,8 +93,8 @@ impl Report {
     }
 
     pub(crate) fn absorb(&mut self, other: Self) {
-        self.payouts = self.payouts + other.payouts;
-        self.events = self.events + other.events;
+        self.payouts += other.payouts;
+        self.events += other.events;
         self.mismatches += other.mismatches;
         self.unanswered += other.unanswered;
         self.claims.extend(other.claims);

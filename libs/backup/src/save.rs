@@ -76,7 +76,7 @@ pub async fn save(
         && let Some((batch, last)) = names.stored_after(after).await?
     {
         after = last;
-        saved.names = saved.names + batch.len() as u64;
+        saved.names += batch.len() as u64;
         batch
             .into_iter()
             .try_for_each(|(key, name)| file.write(Entry::Name { key, name }))?;

@@ -142,7 +142,7 @@ impl Writer {
         partition: Partition,
     ) -> Result<Self, Unavailable> {
         let log = Log::new(broker.stream(partition, INPUT_LOG).await?);
-        let snapshots = snapshot::open(&broker, partition, "gateway").await?;
+        let snapshots = snapshot::open(broker, partition, "gateway").await?;
         let progress = health::watch(snapshots.owner());
         Ok(Self {
             log,

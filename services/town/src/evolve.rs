@@ -22,7 +22,7 @@ pub(crate) fn fold(
 ) -> Result<(), Impossible> {
     if matches!(event.body, Input::HourStruck(_)) {
         world.clock = event.at;
-        world.hours = world.hours + 1;
+        world.hours += 1;
     }
     if let Some(player) = &event.player
         && let Some(town) = world

@@ -48,7 +48,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         join_all(
             names
                 .iter()
-                .map(|name| requests::ask_progress(&broker, partition, name))
+                .map(|name| requests::ask_progress(broker, partition, name))
         )
     );
     let delay: Option<Delay> = request
