@@ -3,7 +3,7 @@
 use std::{fs, path::Path, process::Command};
 
 use serde_json::json;
-use tollgate_engine::book::Source;
+use tollgate_engine::book::OverlayFile;
 
 use crate::harness::{Stack, eval, history::History, project_file, run};
 
@@ -42,7 +42,7 @@ fn the_minecraft_guide_works_and_its_book_fines_nobody() {
     let stack = follow("docs/minecraft.md");
     let book = fs::read_to_string(stack.folder.path().join("survival.toml")).unwrap();
     let mut history = History::new(
-        Source::parse("survival.toml", &book)
+        OverlayFile::parse("survival.toml", &book)
             .unwrap()
             .overlay()
             .clone()

@@ -12,12 +12,12 @@ use tollgate_log::{Broker, Commit, INPUT_LOG, Log, LogError, Stream, parse_lines
 use crate::replay::InputReader;
 
 /// In the order of [`Service::ALL`]. `None` where that service has not answered the input yet.
-pub(crate) type Recorded = [Option<Vec<BareDerived>>; 3];
+pub(crate) type RecordedEvents = [Option<Vec<BareDerived>>; 3];
 
 pub(crate) async fn for_each_recorded(
     broker: &Broker,
     world: &Id,
-    mut take: impl FnMut(Record, Recorded) -> Result<()>,
+    mut take: impl FnMut(Record, RecordedEvents) -> Result<()>,
 ) -> Result<()> {
     let partition = crate::partition_of(broker, world).await?;
     let mut logs = Vec::new();
@@ -34,7 +34,7 @@ pub(crate) async fn for_each_recorded(
     while let Some(commit) = inputs.next().await? {
         for (position, input) in commit {
             let wanted = Some(&input.event).filter(|event| event.world == *world);
-            let mut recorded = Recorded::default();
+            let mut recorded = RecordedEvents::default();
             for (log, events) in logs.iter_mut().zip(&mut recorded) {
                 *events = log.take(position, wanted).await?;
             }

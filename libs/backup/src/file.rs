@@ -23,7 +23,7 @@ struct Opening {
 /// Which log the messages that follow are of.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Source {
+pub(super) enum LogName {
     Control,
     Partition { partition: Partition, log: String },
 }
@@ -31,14 +31,14 @@ pub(super) enum Source {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Line {
-    Log(Source),
+    Log(LogName),
     Message { bytes: u64, marked: bool },
     Name { key: String, name: String },
     End { hash: String },
 }
 
-pub(super) enum Entry {
-    Log(Source),
+pub(super) enum FileEntry {
+    Log(LogName),
     Message(Message),
     Name { key: String, name: String },
 }
@@ -65,11 +65,11 @@ impl<W: Write> Writer<W> {
         Ok(writer)
     }
 
-    pub(super) fn write(&mut self, entry: Entry) -> io::Result<()> {
+    pub(super) fn write(&mut self, entry: FileEntry) -> io::Result<()> {
         match entry {
-            Entry::Log(source) => self.line(&Line::Log(source)),
-            Entry::Name { key, name } => self.line(&Line::Name { key, name }),
-            Entry::Message(Message {
+            FileEntry::Log(source) => self.line(&Line::Log(source)),
+            FileEntry::Name { key, name } => self.line(&Line::Name { key, name }),
+            FileEntry::Message(Message {
                 payload,
                 marked_as_commit,
             }) => {
@@ -123,7 +123,7 @@ impl<R: BufRead> Reader<R> {
     }
 
     /// `None` at the end, once the hash has been found right.
-    pub(super) fn next(&mut self) -> Result<Option<Entry>, Error> {
+    pub(super) fn next(&mut self) -> Result<Option<FileEntry>, Error> {
         let damaged = |how: &str| Error::Refused(format!("the backup is damaged: {how}"));
         let so_far = self.hasher.finalize().to_string();
         let line = self.line()?;
@@ -135,8 +135,8 @@ impl<R: BufRead> Reader<R> {
             })
         })?;
         Ok(Some(match line {
-            Line::Log(source) => Entry::Log(source),
-            Line::Name { key, name } => Entry::Name { key, name },
+            Line::Log(source) => FileEntry::Log(source),
+            Line::Name { key, name } => FileEntry::Name { key, name },
             Line::Message { bytes, marked } => {
                 let mut payload = Vec::new();
                 (&mut self.source)
@@ -146,7 +146,7 @@ impl<R: BufRead> Reader<R> {
                     return Err(damaged("it is cut short"));
                 }
                 self.hasher.update(&payload);
-                Entry::Message(Message {
+                FileEntry::Message(Message {
                     payload: payload.into(),
                     marked_as_commit: marked,
                 })

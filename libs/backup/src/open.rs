@@ -14,7 +14,7 @@ use tollgate_log::{Logs, Message, Partition, Store, Unavailable};
 
 use super::{
     Error,
-    file::{Entry, Reader, Source},
+    file::{FileEntry, LogName, Reader},
 };
 
 pub struct BackupFile {
@@ -45,13 +45,13 @@ impl BackupFile {
         let mut is_of_a_partition = false;
         while let Some(entry) = reader.next()? {
             match entry {
-                Entry::Log(Source::Control) => is_of_a_partition = false,
-                Entry::Log(Source::Partition { partition, log }) => {
+                FileEntry::Log(LogName::Control) => is_of_a_partition = false,
+                FileEntry::Log(LogName::Partition { partition, log }) => {
                     is_of_a_partition = logs
                         .insert((partition, log), Arc::<Vec<_>>::default())
                         .is_none();
                 }
-                Entry::Message(Message {
+                FileEntry::Message(Message {
                     payload,
                     marked_as_commit,
                 }) => {
@@ -64,7 +64,7 @@ impl BackupFile {
                         Arc::make_mut(places).push(place);
                     }
                 }
-                Entry::Name { .. } => {}
+                FileEntry::Name { .. } => {}
             }
         }
         Ok(Self {

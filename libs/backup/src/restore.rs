@@ -10,7 +10,7 @@ use tollgate_log::{
 
 use super::{
     Error,
-    file::{Entry, Reader, Source},
+    file::{FileEntry, LogName, Reader},
 };
 
 const NAMES_AT_ONCE: usize = 1024;
@@ -34,8 +34,8 @@ pub struct Dropped {
 }
 
 /// One log on its way back.
-struct Copy {
-    source: Source,
+struct LogCopy {
+    source: LogName,
     stream: Stream,
     chain: Chain,
     /// The messages of a commit that is not whole yet.
@@ -65,33 +65,33 @@ pub async fn restore(
     let mut restored = Restored::default();
     let names = Names::open(broker).await?;
     let mut unwritten = Map::default();
-    let mut copies = Vec::<Copy>::new();
+    let mut copies = Vec::<LogCopy>::new();
     let mut worlds = Map::<Partition, Set<Id>>::default();
     while let Some(entry) = reader.next()? {
         match entry {
-            Entry::Name { key, name } => {
+            FileEntry::Name { key, name } => {
                 restored.names += 1;
                 unwritten.insert(key, Some(name));
                 if unwritten.len() >= NAMES_AT_ONCE {
                     names.put_all(unwritten.drain(..).collect()).await?;
                 }
             }
-            Entry::Log(source) => {
+            FileEntry::Log(source) => {
                 names.put_all(unwritten.drain(..).collect()).await?;
                 copies
                     .last()
-                    .map_or(Ok(()), Copy::check_nothing_else_was_there)?;
-                if let Source::Partition { partition, .. } = source {
+                    .map_or(Ok(()), LogCopy::check_nothing_else_was_there)?;
+                if let LogName::Partition { partition, .. } = source {
                     worlds.entry(partition).or_default();
                 }
-                copies.push(Copy::open(broker, source).await?);
+                copies.push(LogCopy::open(broker, source).await?);
             }
-            Entry::Message(message) => {
+            FileEntry::Message(message) => {
                 progress(message.payload.len() as u64);
                 let no_log = || Error::Refused("the backup has a message of no log".into());
                 let (copy, upstream) = copies.split_last_mut().ok_or_else(no_log)?;
                 if let Some(commit) = copy.take(message, upstream).await?
-                    && let Source::Partition { partition, log } = &copy.source
+                    && let LogName::Partition { partition, log } = &copy.source
                     && log == INPUT_LOG
                 {
                     restored.inputs += commit.cursor.position - commit.start;
@@ -134,17 +134,17 @@ fn check_whole(file: impl BufRead) -> Result<(), Error> {
     let mut fault = Ok(());
     while let Some(entry) = reader.next()? {
         match entry {
-            Entry::Name { .. } => {}
-            Entry::Log(Source::Control) => {
+            FileEntry::Name { .. } => {}
+            FileEntry::Log(LogName::Control) => {
                 chain = Chain::new("the backup's control log");
                 is_input = false;
             }
-            Entry::Log(Source::Partition { partition, log }) => {
+            FileEntry::Log(LogName::Partition { partition, log }) => {
                 chain = Chain::new(&format!("the backup's {log} log of partition {partition}"));
                 is_input = log == INPUT_LOG;
             }
             // The rest is still read, since damage to the file is the better explanation.
-            Entry::Message(message) => {
+            FileEntry::Message(message) => {
                 fault = fault.and_then(|()| check_message(&mut chain, &message, is_input))
             }
         }
@@ -160,11 +160,11 @@ fn check_message(chain: &mut Chain, message: &Message, is_input: bool) -> Result
     join::inputs(&[commit], |_| false).try_for_each(|input| input.map(drop))
 }
 
-impl Copy {
-    async fn open(broker: &Broker, source: Source) -> Result<Self, Error> {
+impl LogCopy {
+    async fn open(broker: &Broker, source: LogName) -> Result<Self, Error> {
         let stream = match &source {
-            Source::Control => broker.control_stream().await?,
-            Source::Partition { partition, log } => {
+            LogName::Control => broker.control_stream().await?,
+            LogName::Partition { partition, log } => {
                 broker
                     .create_partition(*partition, &tollgate_host::LOGS)
                     .await?;
@@ -241,10 +241,10 @@ impl Copy {
         cursor: Cursor,
         upstream: &[Self],
     ) -> Result<bool, Error> {
-        let Source::Partition { partition, .. } = self.source else {
+        let LogName::Partition { partition, .. } = self.source else {
             return Ok(false);
         };
-        let source = Source::Partition {
+        let source = LogName::Partition {
             partition,
             log: log.into(),
         };

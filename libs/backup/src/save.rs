@@ -8,7 +8,7 @@ use tollgate_log::{Broker, Chain, INPUT_LOG, Partition, Store, Stream};
 
 use super::{
     Error,
-    file::{Entry, Source, Writer},
+    file::{FileEntry, LogName, Writer},
 };
 
 const AT_ONCE: u64 = 16;
@@ -47,7 +47,7 @@ pub async fn save(
         {
             let stream = broker.stream(partition, log).await?;
             logs.push((
-                Source::Partition {
+                LogName::Partition {
                     partition,
                     log: log.into(),
                 },
@@ -61,7 +61,7 @@ pub async fn save(
     if only.is_none() {
         // A world is placed before it is created, so this end is fixed last.
         let control = broker.control_stream().await?;
-        logs.push((Source::Control, control.last_seq().await?, control));
+        logs.push((LogName::Control, control.last_seq().await?, control));
     }
 
     let mut file = Writer::new(out)?;
@@ -79,11 +79,11 @@ pub async fn save(
         saved.names += batch.len() as u64;
         batch
             .into_iter()
-            .try_for_each(|(key, name)| file.write(Entry::Name { key, name }))?;
+            .try_for_each(|(key, name)| file.write(FileEntry::Name { key, name }))?;
     }
     for (source, last_seq, stream) in logs {
-        let is_input = matches!(&source, Source::Partition { log, .. } if log == INPUT_LOG);
-        file.write(Entry::Log(source))?;
+        let is_input = matches!(&source, LogName::Partition { log, .. } if log == INPUT_LOG);
+        file.write(FileEntry::Log(source))?;
         let events = copy(&stream, last_seq, &mut file, &mut saved, &progress).await?;
         saved.inputs += if is_input { events } else { 0 };
     }
@@ -111,7 +111,7 @@ async fn copy(
                 Ok(message) => {
                     saved.bytes += message.payload.len() as u64;
                     progress(message.payload.len() as u64);
-                    file.write(Entry::Message(message))?;
+                    file.write(FileEntry::Message(message))?;
                 }
                 Err(halt) => {
                     let left = last_seq - chain.head().seq;

@@ -15,7 +15,7 @@ use tokio::sync::Mutex;
 use tollgate_events::{Id, Map};
 use tollgate_log::{
     Broker, Unavailable,
-    api::{Outgoing, Stored, read_answer, read_stored},
+    api::{ApiRequest, StoredMessage, read_answer, read_stored},
 };
 
 use crate::range_reader::RangeReader;
@@ -91,7 +91,7 @@ impl Names {
             );
             let gets = Vec::from_iter(
                 rest.iter()
-                    .map(|subject| Outgoing::direct_get(STREAM, last_of(subject))),
+                    .map(|subject| ApiRequest::direct_get(STREAM, last_of(subject))),
             );
             for (subject, answer) in rest.into_iter().zip(self.broker.request_all(&gets).await?) {
                 let stored = read_stored(STREAM, answer)?;
@@ -138,7 +138,7 @@ impl Names {
 
     /// By key, each of which is there once.
     pub async fn put_all(&self, entries: Vec<(String, Option<String>)>) -> Result<(), Unavailable> {
-        let put = |(key, name): &(String, Option<String>)| Outgoing {
+        let put = |(key, name): &(String, Option<String>)| ApiRequest {
             subject: format!("{SUBJECTS}.{key}"),
             // The stream keeps one message for a key, so this mark takes the name's place.
             headers: name
@@ -174,7 +174,7 @@ impl Names {
         let found = try_join_all((seq + 1..=seq + LISTED_AT_ONCE).map(next_from)).await?;
         let mut found: Vec<_> = found.into_iter().flatten().collect();
         found.sort_by_key(|stored| stored.seq);
-        let entry = |stored: &Stored| {
+        let entry = |stored: &StoredMessage| {
             let subject = stored.headers.get_last(header::NATS_SUBJECT)?.as_str();
             Some((
                 subject

@@ -19,20 +19,20 @@ pub struct ApiError {
     pub description: String,
 }
 
-pub struct Stored {
+pub struct StoredMessage {
     pub seq: u64,
     pub headers: HeaderMap,
     pub payload: Bytes,
 }
 
 #[derive(Clone)]
-pub struct Outgoing {
+pub struct ApiRequest {
     pub subject: String,
     pub headers: Option<HeaderMap>,
     pub payload: Bytes,
 }
 
-impl Outgoing {
+impl ApiRequest {
     /// [`read_stored`] reads the answer.
     pub fn direct_get(stream: &str, which: Value) -> Self {
         Self {
@@ -79,10 +79,10 @@ impl Broker {
         &self,
         stream: &str,
         which: Value,
-    ) -> Result<Option<Stored>, Unavailable> {
-        let Outgoing {
+    ) -> Result<Option<StoredMessage>, Unavailable> {
+        let ApiRequest {
             subject, payload, ..
-        } = Outgoing::direct_get(stream, which);
+        } = ApiRequest::direct_get(stream, which);
         read_stored(
             stream,
             self.request(subject, Request::new().payload(payload))
@@ -92,7 +92,7 @@ impl Broker {
 
     /// As [`Self::request`] for each, without a task and timers for each. They may be carried out in any order, and
     /// the answers are in theirs.
-    pub async fn request_all(&self, requests: &[Outgoing]) -> Result<Vec<Message>, Unavailable> {
+    pub async fn request_all(&self, requests: &[ApiRequest]) -> Result<Vec<Message>, Unavailable> {
         let mut answers = vec![None; requests.len()];
         if requests.len() > 1 {
             // Whatever this leaves unanswered is asked again below, which gives the cause.
@@ -101,7 +101,7 @@ impl Broker {
                 .await;
         }
         for (
-            Outgoing {
+            ApiRequest {
                 subject,
                 headers,
                 payload,
@@ -122,7 +122,7 @@ impl Broker {
 
     async fn gather_answers(
         &self,
-        requests: &[Outgoing],
+        requests: &[ApiRequest],
         answers: &mut [Option<Message>],
     ) -> Option<()> {
         let client = &self.client;
@@ -130,7 +130,7 @@ impl Broker {
         let mut heard = self.subscribe(format!("{inbox}.*")).await.ok()?;
         for (
             number,
-            Outgoing {
+            ApiRequest {
                 subject,
                 headers,
                 payload,
@@ -175,14 +175,14 @@ pub fn read_answer<T: DeserializeOwned>(
 }
 
 /// The answer to a direct get.
-pub fn read_stored(stream: &str, reply: Message) -> Result<Option<Stored>, Unavailable> {
+pub fn read_stored(stream: &str, reply: Message) -> Result<Option<StoredMessage>, Unavailable> {
     match reply.status {
         None | Some(StatusCode::OK) => {
             let headers = reply.headers.unwrap_or_default();
             let seq = headers
                 .get_last(header::NATS_SEQUENCE)
                 .and_then(|seq| seq.as_str().parse().ok());
-            Ok(Some(Stored {
+            Ok(Some(StoredMessage {
                 seq: seq.unwrap_or_default(),
                 headers,
                 payload: reply.payload,

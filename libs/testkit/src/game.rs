@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tollgate_decider::Decider;
 use tollgate_engine::{
     Output, Pipeline,
-    book::{Overlay, Source},
+    book::{Overlay, OverlayFile},
 };
 use tollgate_events::{
     Timestamp,
@@ -30,7 +30,10 @@ pub struct Game {
 pub struct Caused(pub Vec<Value>);
 
 pub fn overlay(toml: &str) -> Overlay {
-    Source::parse("test.toml", toml).unwrap().overlay().clone()
+    OverlayFile::parse("test.toml", toml)
+        .unwrap()
+        .overlay()
+        .clone()
 }
 
 pub fn event(event: &Value) -> Event {

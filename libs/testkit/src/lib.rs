@@ -3,6 +3,8 @@
 
 mod game;
 mod progression;
+mod timed;
 mod town;
 
 pub use game::{Caused, Game, HOUR, START, event, merged, overlay};
+pub use timed::{TimedWorld, types};

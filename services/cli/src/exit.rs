@@ -53,7 +53,7 @@ fn is_data_error(error: &anyhow::Error) -> bool {
     error.is::<DataError>()
         || error.is::<Halt>()
         || error.is::<tollgate_audit::UnknownWorld>()
-        || error.is::<tollgate_engine::book::Report>()
+        || error.is::<tollgate_engine::book::OverlayError>()
         || matches!(
             error.downcast_ref(),
             Some(tollgate_client::Error::NotFound(_))

@@ -17,14 +17,14 @@ use tollgate_protocol::key::Key;
 
 use crate::{
     backlog::Backlog,
-    writer::{self, Job, Stored, Tip},
+    writer::{self, Stored, Tip, WriteJob},
 };
 
 const QUEUED_REQUESTS: usize = 4096;
 /// A writer answers far sooner, unless it is still reading its log after a start.
 const WRITER_TIMEOUT: Duration = Duration::from_secs(20);
 
-type Queue = (mpsc::Sender<Job>, Arc<Backlog>);
+type Queue = (mpsc::Sender<WriteJob>, Arc<Backlog>);
 
 pub(crate) struct Writers {
     broker: Broker,
@@ -98,7 +98,7 @@ impl Writers {
             backlog.wait_for_services().await?;
         }
         let (reply, stored) = oneshot::channel();
-        let job = Job {
+        let job = WriteJob {
             candidates,
             key,
             locates,

@@ -34,7 +34,7 @@ const MAX_JOBS: usize = 1024;
 const INPUT_COMMIT_BYTES: usize = COMMIT_BYTES / 2;
 
 /// One request's events for one partition.
-pub(crate) struct Job {
+pub(crate) struct WriteJob {
     pub candidates: Vec<Candidate>,
     pub key: Option<Arc<Key>>,
     /// Whether the sender wants to know where each event is in the log.
@@ -84,7 +84,7 @@ pub(crate) async fn run(
     broker: Broker,
     names: Names,
     partition: Partition,
-    mut queue: mpsc::Receiver<Job>,
+    mut queue: mpsc::Receiver<WriteJob>,
 ) -> LogError {
     let mut writer = match Writer::open(&broker, names, partition).await {
         Ok(writer) => writer,
@@ -156,7 +156,7 @@ impl Writer {
     }
 
     /// Settles as much of `jobs` as one commit holds, and says whether strikes or markers alone filled it.
-    async fn commit(&mut self, jobs: &mut VecDeque<Job>) -> Result<bool, LogError> {
+    async fn commit(&mut self, jobs: &mut VecDeque<WriteJob>) -> Result<bool, LogError> {
         if !self.is_loaded {
             (self.admission, _) = self.snapshots.load(&mut self.log).await?;
             self.is_loaded = true;
@@ -202,7 +202,7 @@ impl Writer {
         }
     }
 
-    fn draft(&self, jobs: &VecDeque<Job>) -> Draft {
+    fn draft(&self, jobs: &VecDeque<WriteJob>) -> Draft {
         let mut batch = self.admission.begin(Some(tollgate_host::real_time()));
         let is_upgraded =
             self.is_upgraded || self.admission.upgrade_worlds(&mut batch, MAX_STRIKES);
@@ -246,7 +246,7 @@ impl Writer {
         }
     }
 
-    fn settle(&self, jobs: &mut VecDeque<Job>, verdicts: Vec<Located>) {
+    fn settle(&self, jobs: &mut VecDeque<WriteJob>, verdicts: Vec<Located>) {
         let tip = Tip {
             position: self.log.position(),
             worlds: self.admission.world_count(),

@@ -7,7 +7,7 @@ pub use outcome::{Flow, Shift, Summary, Tally, deciles, gini};
 use anyhow::{Context, Result};
 use tollgate_engine::{
     Services,
-    book::{Book, Source},
+    book::{Book, OverlayFile},
 };
 use tollgate_events::{
     Edition, Id, Timestamp,
@@ -21,7 +21,7 @@ use crate::{OnProgress, recorded::for_each_recorded};
 /// Overlays to try together, in order.
 pub struct Variant {
     pub label: String,
-    pub overlays: Vec<Source>,
+    pub overlays: Vec<OverlayFile>,
 }
 
 #[derive(Default)]

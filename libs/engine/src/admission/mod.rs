@@ -3,9 +3,10 @@
 //! Admitting changes only a [`Batch`]. A batch that could not be stored is dropped, and leaves no trace.
 
 mod books;
+mod duplicates;
 mod fingerprint;
 mod ids;
-
+mod own_inputs;
 mod queue;
 mod world;
 
@@ -15,17 +16,13 @@ use serde::{Deserialize, Serialize};
 use tollgate_collections::{HashMap, prefetch::GROUP};
 use tollgate_events::{
     Edition, Id, Map, Set, Timestamp,
-    diagnose::quote,
-    input::{ClockKind, EditionBegan, Event, Input, Record, RulesPublished},
+    input::{ClockKind, Event, Input, Record},
 };
-use tollgate_protocol::{
-    answer::{RejectReason, Rejection, Verdict},
-    key::Key,
-};
+use tollgate_protocol::{answer::Verdict, key::Key};
 
 use self::{
     fingerprint::{Fingerprint, IdKey, once_for},
-    ids::{IdMemory, Lateness},
+    ids::IdMemory,
     queue::Known,
     world::World,
 };
@@ -130,73 +127,6 @@ impl Admission {
         Verdict::Accepted
     }
 
-    /// Where the event is in the input log, or will be once `batch` is stored. It has been accepted, now or before.
-    pub fn position_of(
-        &self,
-        batch: &Batch,
-        Candidate { event, fingerprint }: &Candidate,
-    ) -> Option<u64> {
-        let world = self.world(batch, &event.world);
-        if matches!(event.body, Input::EditionBegan(_)) {
-            return world.map(|world| world.edition_position);
-        }
-        let known = self
-            .known(batch, world, fingerprint.id)
-            .or_else(|| self.ids.at_horizon(fingerprint));
-        known.map(|known| known.position)
-    }
-
-    /// Strikes what real time has passed in every `wall` world, until the batch holds `most` records.
-    pub fn strike_wall_clocks(&self, batch: &mut Batch, most: usize) {
-        let Some(now) = batch.now else { return };
-        for (id, _) in self
-            .worlds
-            .iter()
-            .filter(|(_, world)| world.kind == ClockKind::Wall)
-        {
-            self.strike(batch, id, now, None, most);
-        }
-    }
-
-    /// Moves each open world to the newest edition, until the batch holds `max` records. Says whether all are moved.
-    pub fn upgrade_worlds(&self, batch: &mut Batch, max: usize) -> bool {
-        assert!(
-            batch.records.is_empty(),
-            "no input may go before a world's marker"
-        );
-        let behind = self
-            .worlds
-            .iter()
-            .filter(|(_, world)| !world.is_closed && world.edition < Edition::NEWEST);
-        for (id, world) in behind {
-            if batch.records.len() >= max {
-                return false;
-            }
-            let mut event = Event {
-                id: Id::literal("edition"),
-                world: id.clone(),
-                // The real time would drag a `manual` world's time forward.
-                at: world.latest_at,
-                player: None,
-                server: None,
-                meta: None,
-                cause: None,
-                body: Input::EditionBegan(EditionBegan {
-                    edition: Edition::NEWEST,
-                }),
-            };
-            event.id = event.derived_id(Edition::NEWEST.number()).into();
-            let record = Record {
-                event,
-                received_at: batch.received_at,
-                key: None,
-                book: None,
-            };
-            self.stage(batch, record, None);
-        }
-        true
-    }
-
     /// Folds a batch that has been stored.
     pub fn absorb(&mut self, batch: Batch) {
         assert_eq!(
@@ -237,125 +167,6 @@ impl Admission {
     /// As it stands with `batch`.
     fn world<'a>(&'a self, batch: &'a Batch, id: &Id) -> Option<&'a World> {
         batch.worlds.get(id).or_else(|| self.worlds.get(id))
-    }
-
-    fn known(&self, batch: &Batch, world: Option<&World>, id: IdKey) -> Option<Known> {
-        let creation = || {
-            world
-                .map(|world| world.creation)
-                .filter(|(own, _)| *own == id)
-                .map(|(_, known)| known)
-        };
-        batch
-            .ids
-            .get(&id)
-            .copied()
-            .or_else(|| self.ids.get(id))
-            .or_else(creation)
-    }
-
-    fn seen_before(
-        &self,
-        batch: &Batch,
-        world: Option<&World>,
-        candidate: &Candidate,
-    ) -> Option<Verdict> {
-        let Candidate { event, fingerprint } = candidate;
-        let rejected = |reason, message| Some(Verdict::Rejected(Rejection::new(reason, message)));
-        match self.known(batch, world, fingerprint.id) {
-            Some(known) if known.content == fingerprint.content => Some(Verdict::Duplicate),
-            _ if once_for(event).is_some_and(|player| {
-                batch.imported.contains(&player) || self.imported.get(&player).is_some()
-            }) =>
-            {
-                rejected(
-                    RejectReason::AlreadyImported,
-                    "this player has been imported already".into(),
-                )
-            }
-            Some(_) => rejected(
-                RejectReason::IdReused,
-                format!("another event has the id {}", quote(&event.id)),
-            ),
-            // A second creation has a better answer than that it is late.
-            None if matches!(event.body, Input::WorldCreated(_)) => None,
-            // The gateway may have written the same marker by itself.
-            None if matches!(event.body, Input::EditionBegan(_)) => {
-                (event.body.edition() == Some(world?.edition)).then_some(Verdict::Duplicate)
-            }
-            None => match self.ids.lateness(fingerprint, event.at) {
-                Lateness::InTime => None,
-                Lateness::Stored => Some(Verdict::Duplicate),
-                Lateness::NotAfter(horizon) => rejected(
-                    RejectReason::TooLate,
-                    format!(
-                        "ids up to {horizon} are forgotten for this player and server, so this event may have \
-                         been stored; do not send it again under a new id"
-                    ),
-                ),
-            },
-        }
-    }
-
-    fn strike(
-        &self,
-        batch: &mut Batch,
-        world: &Id,
-        until: Timestamp,
-        cause: Option<&Id>,
-        most: usize,
-    ) {
-        while batch.records.len() < most
-            && let Some(state) = self.world(batch, world).filter(|state| !state.is_closed)
-        {
-            let boundary = state.clock.due(until);
-            // A book for the very instant of a boundary governs that boundary.
-            let (id, at, cause, body, book) = match (
-                state
-                    .books
-                    .due(boundary.as_ref().map_or(until, |(at, _)| *at)),
-                boundary,
-            ) {
-                (Some((id, scheduled, book)), _) => {
-                    let published = RulesPublished {
-                        rules: scheduled.rules.clone(),
-                        note: scheduled.note.clone(),
-                    };
-                    (
-                        id.clone(),
-                        scheduled.from,
-                        Some(id),
-                        Input::RulesPublished(published),
-                        Some(book.into_recorded()),
-                    )
-                }
-                (None, Some((at, body))) => (Id::literal("clock"), at, cause, body, None),
-                (None, None) => return,
-            };
-            let world = world.clone();
-            let cause = cause.cloned();
-            let mut event = Event {
-                id,
-                world,
-                at,
-                player: None,
-                server: None,
-                meta: None,
-                cause,
-                body,
-            };
-            event.id = event.derived_id(0).into();
-            self.stage(
-                batch,
-                Record {
-                    event,
-                    received_at: batch.received_at,
-                    key: None,
-                    book,
-                },
-                None,
-            );
-        }
     }
 
     fn stage(&self, batch: &mut Batch, record: Record, fingerprint: Option<Fingerprint>) {

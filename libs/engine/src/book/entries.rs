@@ -28,7 +28,7 @@ codes! {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Entry {
+pub struct BookValue {
     pub key: String,
     pub value: Value,
     pub authority: Authority,
@@ -49,7 +49,7 @@ static DEFAULT_LEAVES: LazyLock<Map<Vec<String>, Value>> =
     LazyLock::new(|| Book::default().leaves());
 
 impl Book {
-    pub fn entries(&self) -> Vec<Entry> {
+    pub fn entries(&self) -> Vec<BookValue> {
         self.entries_where(|_| true)
     }
 
@@ -59,7 +59,7 @@ impl Book {
         entries.iter().map(|entry| entry.authority).max()
     }
 
-    fn entries_where(&self, is_wanted: impl Fn(&[String]) -> bool) -> Vec<Entry> {
+    fn entries_where(&self, is_wanted: impl Fn(&[String]) -> bool) -> Vec<BookValue> {
         let entry = |(path, value): (Vec<String>, Value)| {
             let overlaid = DEFAULT_LEAVES.get(&path) != Some(&value);
             let authority = if overlaid {
@@ -67,7 +67,7 @@ impl Book {
             } else {
                 default_authority(&path)
             };
-            Entry {
+            BookValue {
                 key: dotted(&path),
                 value,
                 authority,

@@ -10,9 +10,9 @@ mod schema;
 mod source;
 mod upgrade;
 
-pub use entries::{Authority, Change, Entry, as_toml};
+pub use entries::{Authority, BookValue, Change, as_toml};
 pub use schema::json_schema;
-pub use source::{Report, Source};
+pub use source::{OverlayError, OverlayFile};
 pub use tollgate_events::input::Overlay;
 pub use upgrade::{BookHistory, LeftOut, UPGRADE_META, Upgrade};
 
@@ -58,14 +58,14 @@ struct Sections {
     town: town::Rules,
 }
 
-static DEFAULT_SOURCE: LazyLock<Source> = LazyLock::new(|| {
+static DEFAULT_SOURCE: LazyLock<OverlayFile> = LazyLock::new(|| {
     let text = [
         payout::DEFAULT_BOOK,
         progression::DEFAULT_BOOK,
         town::DEFAULT_BOOK,
     ]
     .join("\n");
-    Source::parse("the default book", &text).expect("a test reads the default book")
+    OverlayFile::parse("the default book", &text).expect("a test reads the default book")
 });
 static DEFAULT: LazyLock<Book> = LazyLock::new(|| {
     Book::resolve(DEFAULT_SOURCE.overlay(), Edition::NEWEST)

@@ -17,7 +17,7 @@ use toml::{
 use super::{Book, Overlay, overlay::REMOVE};
 
 #[derive(Clone)]
-pub struct Source {
+pub struct OverlayFile {
     name: String,
     text: String,
     overlay: Overlay,
@@ -28,15 +28,15 @@ pub struct Source {
 /// Why an overlay cannot be used. It prints with the line that is to blame.
 #[derive(Debug, Clone, PartialEq, Serialize, thiserror::Error)]
 #[error("{error}")]
-pub struct Report {
+pub struct OverlayError {
     pub key: Option<String>,
     /// From 1.
     pub line: Option<usize>,
     pub error: String,
 }
 
-impl Source {
-    pub fn parse(name: &str, text: &str) -> Result<Self, Report> {
+impl OverlayFile {
+    pub fn parse(name: &str, text: &str) -> Result<Self, OverlayError> {
         let text = text.trim_start_matches('\u{feff}');
         let mut source = Self {
             name: name.into(),
@@ -61,14 +61,14 @@ impl Source {
     }
 
     /// `book` with this overlay on it.
-    pub fn lay_on(&self, book: &Book) -> Result<Book, Report> {
+    pub fn lay_on(&self, book: &Book) -> Result<Book, OverlayError> {
         self.lay_on_in(Edition::NEWEST, book)
     }
 
     /// As [`Self::lay_on`], with only the checks that `edition` has.
-    pub fn lay_on_in(&self, edition: Edition, book: &Book) -> Result<Book, Report> {
+    pub fn lay_on_in(&self, edition: Edition, book: &Book) -> Result<Book, OverlayError> {
         book.overlaid_in(edition, &self.overlay)
-            .map_err(|fault| Report {
+            .map_err(|fault| OverlayError {
                 key: Some(dotted(&fault.path)),
                 ..self.report(&fault.to_string(), self.blame(&fault))
             })
@@ -101,11 +101,11 @@ impl Source {
             .find_map(|depth| Some((depth, self.spans.get(&path[..depth])?.clone())))
     }
 
-    fn report(&self, message: &str, span: Option<Range<usize>>) -> Report {
+    fn report(&self, message: &str, span: Option<Range<usize>>) -> OverlayError {
         let name = printable(&self.name);
         let message = printable(message);
         let Some(span) = span else {
-            return Report {
+            return OverlayError {
                 key: None,
                 line: None,
                 error: format!("error: {name}: {message}"),
@@ -123,7 +123,7 @@ impl Source {
             .annotation(AnnotationKind::Primary.span(span));
         let report =
             Renderer::plain().render(&[Level::ERROR.primary_title(&message).element(snippet)]);
-        Report {
+        OverlayError {
             key: None,
             line: Some(line),
             error: report.lines().map(printable).collect::<Vec<_>>().join("\n"),

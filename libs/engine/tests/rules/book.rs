@@ -1,10 +1,10 @@
 //! Overlays, their errors, and what a designer asks of a book.
 
 use serde_json::json;
-use tollgate_engine::book::{Authority, Book, STARTER, Source, json_schema};
+use tollgate_engine::book::{Authority, Book, OverlayFile, STARTER, json_schema};
 
 fn lay(toml: &str) -> Result<Book, String> {
-    Source::parse("rules.toml", toml)
+    OverlayFile::parse("rules.toml", toml)
         .and_then(|source| source.lay_on(&Book::default()))
         .map_err(|report| report.error)
 }

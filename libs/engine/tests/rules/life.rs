@@ -1,83 +1,8 @@
-//! Imports, scheduled books, a shared wallet, and the end of a season.
+//! Imports, scheduled books, and the end of a season.
 
 use serde_json::{Value, json};
-use tollgate_engine::{
-    Output, Pipeline,
-    book::{Book, TEMPLATES},
-};
-use tollgate_protocol::answer::Verdict;
-use tollgate_testkit::{Game, event, overlay};
-
-/// Each event is at a time of 5 January 2026, and gets a new id.
-#[derive(Default)]
-struct World {
-    pipeline: Pipeline,
-    sent: u32,
-}
-
-impl World {
-    fn with(toml: &str) -> Self {
-        let mut world = Self::default();
-        world
-            .send(
-                "10:00",
-                None,
-                "world.created",
-                json!({ "rules": overlay(toml) }),
-            )
-            .unwrap();
-        world
-    }
-
-    /// What it caused, or its rejection.
-    fn send(
-        &mut self,
-        time: &str,
-        player: Option<&str>,
-        type_name: &str,
-        data: Value,
-    ) -> Result<Vec<Value>, String> {
-        self.sent += 1;
-        let at = if time.len() == 5 {
-            format!("2026-01-05T{time}:00Z")
-        } else {
-            time.into()
-        };
-        let sent = json!({ "id": self.sent, "world": "w", "type": type_name, "at": at, "player": player, "data": data });
-        let mut outputs = Vec::<Output>::new();
-        match self.pipeline.submit(event(&sent), &mut outputs).unwrap() {
-            Verdict::Rejected(rejection) => Err(rejection.to_string()),
-            _ => Ok(outputs.iter().map(|output| json!(output)).collect()),
-        }
-    }
-
-    fn play(&mut self, player: &str, type_name: &str, data: Value) -> Vec<Value> {
-        self.send("10:00", Some(player), type_name, data).unwrap()
-    }
-
-    fn dig(&mut self, player: &str) -> Value {
-        let data = json!({ "action": "mine.iron_ore", "pos": { "x": self.sent * 16, "z": 0 }, "zone": "normal" });
-        self.play(player, "action.performed", data)
-            .into_iter()
-            .find(|event| event["type"] == "payout.issued")
-            .unwrap()
-    }
-
-    fn state(&self, player: &str) -> Value {
-        self.pipeline
-            .services
-            .states()
-            .find(|state| state["player"] == player)
-            .unwrap()
-    }
-}
-
-fn types(events: &[Value]) -> Vec<&str> {
-    events
-        .iter()
-        .map(|event| event["type"].as_str().unwrap())
-        .collect()
-}
+use tollgate_engine::book::{Book, TEMPLATES};
+use tollgate_testkit::{Game, TimedWorld, overlay, types};
 
 fn tax(rate: &str, from: &str) -> Value {
     json!({ "from": format!("2026-01-05T{from}:00Z"), "rules": { "payout": { "tax": { "rate": rate } } } })
@@ -85,7 +10,7 @@ fn tax(rate: &str, from: &str) -> Value {
 
 #[test]
 fn an_imported_player_has_their_ranks_and_levels_at_once_and_only_once() {
-    let mut world = World::with("");
+    let mut world = TimedWorld::with("");
     let import = json!({
         "balance": "12.5", "slots_bought": 1, "professions": ["woodcutter", "miner", "farmer"],
         "xp": { "miner": 1_000_000, "chef": 3 }, "masteries": { "miner": "prospector" }, "skills": { "mining": 2200 },
@@ -134,7 +59,7 @@ fn an_imported_player_has_their_ranks_and_levels_at_once_and_only_once() {
 
 #[test]
 fn an_import_that_the_book_cannot_hold_is_rejected_whole_and_can_be_sent_again() {
-    let mut world = World::with("");
+    let mut world = TimedWorld::with("");
     for (import, saying) in [
         (json!({ "professions": ["minor"] }), "did you mean `miner`?"),
         (
@@ -173,7 +98,7 @@ fn an_import_that_the_book_cannot_hold_is_rejected_whole_and_can_be_sent_again()
 
 #[test]
 fn scheduled_books_are_published_in_order_of_time_among_the_strikes() {
-    let mut world = World::with("");
+    let mut world = TimedWorld::with("");
     world.play(
         "ash",
         "profession.selected",
@@ -224,7 +149,7 @@ fn scheduled_books_are_published_in_order_of_time_among_the_strikes() {
 
 #[test]
 fn no_book_is_taken_that_would_break_one_that_is_scheduled() {
-    let mut world = World::with("[tiers]\nmythic = 400");
+    let mut world = TimedWorld::with("[tiers]\nmythic = 400");
     let rules = json!({ "actions": { "mine.stone": { "tier": "mythic" } } });
     world
         .send(
@@ -273,7 +198,7 @@ fn any_book_can_be_put_back_whole() {
 
 #[test]
 fn closing_pays_wages_and_levels_and_then_takes_only_erasures() {
-    let mut world = World::with("payout.companies.founding_cost = 0");
+    let mut world = TimedWorld::with("payout.companies.founding_cost = 0");
     world.play(
         "ash",
         "profession.selected",
@@ -319,158 +244,8 @@ fn closing_pays_wages_and_levels_and_then_takes_only_erasures() {
 }
 
 #[test]
-fn a_shared_wallet_takes_all_income_pays_for_all_and_is_never_overdrawn_by_a_night() {
-    let mut world = World::with("payout.shared_wallet = 'farm'");
-    let players: Vec<_> = (0..15).map(|number| format!("p{number}")).collect();
-    world.play(
-        "ash",
-        "profession.selected",
-        json!({ "profession": "miner" }),
-    );
-    world.dig("ash");
-    world.play(
-        "newcomer",
-        "coins.granted",
-        json!({ "amount": 95, "reason": "gift" }),
-    );
-    assert_eq!(
-        types(&world.play(
-            "bo",
-            "coins.spent",
-            json!({ "amount": 5, "reason": "seeds" })
-        )),
-        ["coins.moved"]
-    );
-    assert_eq!(
-        ["ash", "bo", "farm"].map(|player| world.state(player)["balance"].clone()),
-        ["100"; 3]
-    );
-    let transfer = world.play(
-        "bo",
-        "coins.transferred",
-        json!({ "amount": 1, "to": "ash" }),
-    );
-    assert_eq!(transfer[0]["data"]["reason"], "self_transfer");
-
-    players
-        .iter()
-        .for_each(|player| drop(world.play(player, "player.joined", json!({}))));
-    world
-        .send("2026-01-06T02:00:00Z", None, "clock.advanced", json!({}))
-        .unwrap();
-    // A tenth of what is left, fifteen times over.
-    assert!(
-        world.state("ash")["balance"]
-            .as_str()
-            .unwrap()
-            .starts_with("20.5891")
-    );
-}
-
-#[test]
-fn a_reversal_takes_back_from_the_shared_wallet_and_anyone_repays_its_debt() {
-    let mut world = World::with("payout.shared_wallet = 'farm'");
-    let granted = world.play(
-        "ash",
-        "coins.granted",
-        json!({ "amount": 10, "reason": "gift" }),
-    );
-    world.play(
-        "bo",
-        "coins.spent",
-        json!({ "amount": 6, "reason": "seeds" }),
-    );
-    for event in granted.iter().rev() {
-        let of = json!({ "event": event["id"], "player": "ash", "moves": [event["data"]] });
-        world
-            .send(
-                "10:00",
-                None,
-                "reversal.ordered",
-                json!({ "of": of, "reason": "test" }),
-            )
-            .unwrap();
-    }
-    let standing = |world: &World| {
-        json!([
-            world.state("farm")["balance"],
-            world.state("farm")["debt"],
-            world.state("ash")["debt"]
-        ])
-    };
-    assert_eq!(standing(&world), json!(["0", "6", "0"]));
-    world.play(
-        "bo",
-        "coins.granted",
-        json!({ "amount": 10, "reason": "gift" }),
-    );
-    assert_eq!(standing(&world), json!(["4", "0", "0"]));
-}
-
-#[test]
-fn income_reversed_by_its_own_id_comes_out_of_the_shared_wallet() {
-    let mut world = World::with("payout.shared_wallet = 'farm'");
-    let granted = world.play(
-        "ash",
-        "coins.granted",
-        json!({ "amount": 10, "reason": "gift" }),
-    );
-    let of = json!({ "event": granted[0]["id"], "player": "ash", "moves": [granted[0]["data"]] });
-    world
-        .send(
-            "10:00",
-            None,
-            "reversal.ordered",
-            json!({ "of": of, "reason": "test" }),
-        )
-        .unwrap();
-    assert_eq!(
-        [&world.state("farm")["balance"], &world.state("ash")["debt"]],
-        ["0", "0"]
-    );
-}
-
-#[test]
-fn nobody_spends_from_a_frozen_shared_wallet() {
-    let mut world = World::with("payout.shared_wallet = 'farm'");
-    world.play(
-        "ash",
-        "coins.granted",
-        json!({ "amount": 10, "reason": "gift" }),
-    );
-    world.play("farm", "player.frozen", json!({}));
-    let spent = world.play(
-        "bo",
-        "coins.spent",
-        json!({ "amount": 5, "reason": "seeds" }),
-    );
-    assert_eq!(spent[0]["data"]["reason"], "wallet_frozen");
-}
-
-#[test]
-fn a_frozen_member_of_a_shared_wallet_neither_spends_nor_is_fined_and_the_others_go_on() {
-    let mut world = World::with("payout.shared_wallet = 'farm'");
-    world.play(
-        "bo",
-        "coins.granted",
-        json!({ "amount": 2000, "reason": "gift" }),
-    );
-    world.play("ash", "player.frozen", json!({}));
-    let mut balance_after = |player| {
-        world.play(
-            player,
-            "coins.spent",
-            json!({ "amount": 500, "reason": "seeds" }),
-        );
-        world.play(player, "player.knocked_out", json!({}));
-        world.state("farm")["balance"].take()
-    };
-    assert_eq!([balance_after("ash"), balance_after("bo")], ["2000", "500"]);
-}
-
-#[test]
 fn one_advance_cannot_strike_the_years_that_other_events_have_run_ahead() {
-    let mut world = World::with("");
+    let mut world = TimedWorld::with("");
     let start = "2026-01-05T10:00:00Z"
         .parse::<tollgate_events::Timestamp>()
         .unwrap();

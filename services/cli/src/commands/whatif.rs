@@ -3,7 +3,7 @@ use std::{collections::BTreeSet, path::PathBuf};
 use anyhow::Result;
 use serde_json::json;
 use tollgate_audit::whatif::{self, Shift, Summary, Variant};
-use tollgate_engine::book::Source;
+use tollgate_engine::book::OverlayFile;
 use tollgate_events::{Amount, Id, Timestamp, diagnose::printable, to_json};
 
 use crate::{arguments, connection::Connection, output, progress};
@@ -93,7 +93,7 @@ impl Whatif {
         };
         let variant = |value: &str| {
             // A word needs no quotes on a command line.
-            let parse = |value: &str| Source::parse("--sweep", &format!("{key} = {value}"));
+            let parse = |value: &str| OverlayFile::parse("--sweep", &format!("{key} = {value}"));
             let setting = parse(value).or_else(|_| parse(&to_json(&value)))?;
             Ok(Variant {
                 label: format!("{key}={value}"),

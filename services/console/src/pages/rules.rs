@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::Value;
-use tollgate_engine::book::{Authority, Book, Entry, as_toml};
+use tollgate_engine::book::{Authority, Book, BookValue, as_toml};
 use tollgate_events::Map;
 
 use crate::{
@@ -32,7 +32,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         .unwrap_or(request.world.rules_version);
     let search = params.get("key").unwrap_or_default().trim();
     let authority = params.get("authority").unwrap_or_default();
-    let mut sections = Map::<String, Vec<Entry>>::default();
+    let mut sections = Map::<String, Vec<BookValue>>::default();
     for entry in request.book(version).await?.entries() {
         let is_wanted = ["", entry.authority.as_str()].contains(&authority)
             || (authority == "overlaid" && entry.overlaid);
@@ -252,7 +252,7 @@ fn value(value: &Value) -> Markup {
     html! { code { bdi { (as_toml(value)) } } }
 }
 
-fn authority_badge(entry: &Entry) -> Markup {
+fn authority_badge(entry: &BookValue) -> Markup {
     let tone = match entry.authority {
         _ if entry.overlaid => "accent",
         Authority::Official | Authority::CommunityVerified => "good",

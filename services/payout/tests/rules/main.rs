@@ -12,6 +12,7 @@ mod new_books;
 mod professions;
 mod recorded_day;
 mod reversals;
+mod shared_wallet;
 mod shop;
 mod steps;
 mod zones;

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use tollgate_engine::book::Report;
+use tollgate_engine::book::OverlayError;
 
 use super::{Base, lay};
 use crate::output;
@@ -26,7 +26,7 @@ impl Check {
         let laid = lay(&self.file, &base);
         if let Some(error) = laid.as_ref().err().filter(|_| self.json) {
             let (key, line) = error
-                .downcast_ref::<Report>()
+                .downcast_ref::<OverlayError>()
                 .map_or((None, None), |report| (report.key.as_ref(), report.line));
             output::json(
                 &json!({ "ok": false, "key": key, "line": line, "error": error.to_string() }),

@@ -12,7 +12,7 @@ use std::{io::Read, path::Path};
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use tollgate_engine::book::{self, Book, Source, as_toml};
+use tollgate_engine::book::{self, Book, OverlayFile, as_toml};
 use tollgate_events::{Id, Timestamp, diagnose::quote, input::ClockKind, limits};
 
 use crate::{connection::Connection, exit::DataError, input_file, output};
@@ -123,13 +123,13 @@ async fn book_of(connection: &Connection, world: &Id, version: Option<u32>) -> R
 }
 
 /// The overlay in `file`, and the book that it makes of `base`.
-pub(super) fn lay(file: &Path, base: &Book) -> Result<(Source, Book)> {
+pub(super) fn lay(file: &Path, base: &Book) -> Result<(OverlayFile, Book)> {
     let source = read(file)?;
     let book = source.lay_on(base)?;
     Ok((source, book))
 }
 
-pub(super) fn read(file: &Path) -> Result<Source> {
+pub(super) fn read(file: &Path) -> Result<OverlayFile> {
     // Comments and layout take room in a file that they do not take in an event.
     const MAX_BYTES: usize = 8 * limits::BOOK_EVENT_BYTES;
     let name = file.display().to_string();
@@ -150,5 +150,5 @@ pub(super) fn read(file: &Path) -> Result<Source> {
     })?;
     // Otherwise a string of several lines would differ by the editor that saved it.
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    Ok(Source::parse(&name, &text)?)
+    Ok(OverlayFile::parse(&name, &text)?)
 }

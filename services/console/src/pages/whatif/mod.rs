@@ -10,7 +10,7 @@ use axum::{
 use maud::{Markup, html};
 use serde::Deserialize;
 use tollgate_audit::whatif::{self, Variant};
-use tollgate_engine::book::Source;
+use tollgate_engine::book::OverlayFile;
 use tollgate_events::Timestamp;
 
 use crate::{
@@ -58,8 +58,8 @@ pub(crate) async fn start(request: PageRequest, body: Body) -> PageResult {
     };
 
     let book = request.book(request.world.rules_version).await?;
-    let checked =
-        Source::parse("overlay", &overlay).and_then(|source| source.lay_on(&book).map(|_| source));
+    let checked = OverlayFile::parse("overlay", &overlay)
+        .and_then(|source| source.lay_on(&book).map(|_| source));
     let source = match checked {
         Ok(source) => source,
         Err(report) => return refuse(request, StatusCode::UNPROCESSABLE_ENTITY, &report.error),
