@@ -17,6 +17,18 @@ pub(crate) trait Column {
     const TYPE: Type;
 
     fn value(&self) -> impl ToSql + Send + Sync;
+
+    /// As a field of `COPY`: a length, which is -1 for a null, and then the bytes that the driver gives it.
+    #[inline]
+    fn put(&self, out: &mut BytesMut) {
+        out.put_i32(-1);
+        let start = out.len();
+        let is_null = self.value().to_sql(&Self::TYPE, out);
+        if let IsNull::No = is_null.expect("a column's value fits its type") {
+            let length = (out.len() - start) as i32;
+            out[start - 4..start].copy_from_slice(&length.to_be_bytes());
+        }
+    }
 }
 
 macro_rules! columns {

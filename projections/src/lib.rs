@@ -8,6 +8,7 @@ pub mod queries;
 
 mod batch;
 mod column;
+mod copy;
 mod database;
 mod error;
 mod frozen;

@@ -3,7 +3,7 @@
 use tollgate_events::{Id, Timestamp, derived::Derived, input::Record};
 use uuid::Uuid;
 
-use crate::{column::Jsonb, rows::row};
+use crate::{column::Jsonb, copy::OfPlayer, rows::row};
 
 row! {
     /// A row of `events` or `town_events`.
@@ -41,8 +41,10 @@ impl EventRow {
             data: Jsonb::of(&derived.body),
         }
     }
+}
 
-    pub(super) fn player(&self) -> Option<&str> {
+impl OfPlayer for EventRow {
+    fn player(&self) -> Option<&str> {
         self.player.as_deref()
     }
 }

@@ -6,7 +6,7 @@ use tollgate_events::{
     Amount, Id, Map, Timestamp,
     derived::{Derived, DerivedBody, SkipReason},
     input::{Event, Input},
-    ledger::{Account, AccountKind},
+    ledger::{Account, AccountKind, CoinMove},
 };
 
 use super::quarter::quarter_of;
@@ -74,7 +74,7 @@ impl Flows {
         }
     }
 
-    pub(super) fn add(&mut self, derived: &Derived) {
+    pub(super) fn add(&mut self, derived: &Derived, moves: &[CoinMove]) {
         if let DerivedBody::PayoutSkipped(skip) = &derived.body
             && matches!(
                 skip.reason,
@@ -90,7 +90,7 @@ impl Flows {
             );
             *self.gated.entry(key).or_default() += 1;
         }
-        for entry in derived.coin_moves() {
+        for entry in moves {
             if entry.from.kind == AccountKind::System {
                 self.flow(derived, &entry.from, &entry.to, &entry.currency)
                     .faucet += entry.amount;

@@ -6,6 +6,7 @@ use tollgate_events::{
     Id, Timestamp,
     derived::{Derived, DerivedBody},
     input::{Input, Record},
+    ledger::CoinMove,
 };
 
 use super::{
@@ -17,7 +18,8 @@ use super::{
 };
 use crate::{
     column::Jsonb,
-    rows::{copy, copy_by_player, row},
+    copy::{ByPlayer, OfPlayer, copy},
+    rows::row,
 };
 
 row! {
@@ -36,6 +38,12 @@ row! {
     }
 }
 
+impl OfPlayer for InputRow {
+    fn player(&self) -> Option<&str> {
+        self.player.as_deref()
+    }
+}
+
 row! {
     struct CompanyRow {
         world: Id,
@@ -49,9 +57,9 @@ row! {
 
 #[derive(Default)]
 pub(super) struct History {
-    inputs: Vec<InputRow>,
-    payouts: Vec<PayoutRow>,
-    events: Vec<EventRow>,
+    inputs: ByPlayer<InputRow>,
+    payouts: ByPlayer<PayoutRow>,
+    events: ByPlayer<EventRow>,
     moves: Moves,
     companies: Vec<CompanyRow>,
     nights: Nights,
@@ -86,15 +94,22 @@ impl History {
         });
     }
 
-    pub(super) fn add(&mut self, position: i64, input: &Record, derived: Derived) {
-        let mut add_move = |entry| self.moves.add(position, input.received_at, &derived, entry);
+    pub(super) fn add(
+        &mut self,
+        position: i64,
+        input: &Record,
+        derived: Derived,
+        moves: &[CoinMove],
+    ) {
+        let add_move =
+            |entry: &CoinMove| self.moves.add(position, input.received_at, &derived, entry);
         if let DerivedBody::PayoutIssued(receipt) = &derived.body {
-            let moves = moves::pack(derived.player.as_deref(), derived.coin_moves(), add_move);
+            let moves = moves::pack(derived.player.as_deref(), moves, add_move);
             self.payouts
                 .push(PayoutRow::new(position, input, &derived, receipt, moves));
             return;
         }
-        derived.coin_moves().for_each(&mut add_move);
+        moves.iter().for_each(add_move);
         if let DerivedBody::CompanyOpened(opened) = &derived.body {
             self.companies.push(CompanyRow {
                 world: derived.world.clone(),
@@ -123,12 +138,9 @@ impl History {
     }
 
     pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
-        copy_by_player(transaction, "inputs", &self.inputs, |row| {
-            row.player.as_deref()
-        })
-        .await?;
-        copy_by_player(transaction, "payouts", &self.payouts, PayoutRow::player).await?;
-        copy_by_player(transaction, "events", &self.events, EventRow::player).await?;
+        self.inputs.write(transaction, "inputs").await?;
+        self.payouts.write(transaction, "payouts").await?;
+        self.events.write(transaction, "events").await?;
         self.nights.write(transaction).await?;
         self.imports.write(transaction).await?;
         self.moves.write(transaction).await?;

@@ -11,7 +11,8 @@ use uuid::Uuid;
 
 use crate::{
     column::Jsonb,
-    rows::{copy_by_player, row},
+    copy::{ByPlayer, OfPlayer},
+    rows::row,
 };
 
 row! {
@@ -33,14 +34,20 @@ row! {
     }
 }
 
+impl OfPlayer for ImportRow {
+    fn player(&self) -> Option<&str> {
+        self.player.as_deref()
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Imports(Vec<ImportRow>);
+pub(super) struct Imports(ByPlayer<ImportRow>);
 
 impl Imports {
     /// Takes a `skills.imported` or a `jobs.imported`. The two events of one import come one after the other.
     pub(super) fn add(&mut self, position: i64, input: &Record, event: Derived) {
         let is_skills = matches!(event.body, DerivedBody::SkillsImported(_));
-        let joins_latest = self.0.last().is_some_and(|row| {
+        let joins_latest = self.0.last_mut().is_some_and(|row| {
             let part = if is_skills { &row.skills } else { &row.jobs };
             part.is_none()
                 && (&row.world, &row.player, &row.cause, row.at)
@@ -77,6 +84,6 @@ impl Imports {
     }
 
     pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
-        copy_by_player(transaction, "imports", &self.0, |row| row.player.as_deref()).await
+        self.0.write(transaction, "imports").await
     }
 }

@@ -8,7 +8,10 @@ use tollgate_events::{
     ledger::{Account, AccountKind, CoinMove},
 };
 
-use crate::rows::{copy_by_player, row};
+use crate::{
+    copy::{ByPlayer, OfPlayer},
+    rows::row,
+};
 
 row! {
     struct MoveRow {
@@ -27,8 +30,19 @@ row! {
     }
 }
 
+impl OfPlayer for MoveRow {
+    fn player(&self) -> Option<&str> {
+        let is_from_player = self.from_kind == AccountKind::Player.as_str();
+        Some(if is_from_player {
+            &self.from_owner
+        } else {
+            &self.to_owner
+        })
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Moves(Vec<MoveRow>);
+pub(super) struct Moves(ByPlayer<MoveRow>);
 
 impl Moves {
     pub(super) fn add(
@@ -36,7 +50,7 @@ impl Moves {
         position: i64,
         received_at: Timestamp,
         derived: &Derived,
-        entry: CoinMove,
+        entry: &CoinMove,
     ) {
         self.0.push(MoveRow {
             position,
@@ -45,25 +59,17 @@ impl Moves {
             world: derived.world.clone(),
             cause: derived.cause.clone(),
             from_kind: entry.from.kind.as_str(),
-            from_owner: entry.from.owner,
+            from_owner: entry.from.owner.clone(),
             to_kind: entry.to.kind.as_str(),
-            to_owner: entry.to.owner,
-            currency: entry.currency,
+            to_owner: entry.to.owner.clone(),
+            currency: entry.currency.clone(),
             amount: entry.amount,
-            reason: entry.reason,
+            reason: entry.reason.clone(),
         });
     }
 
     pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
-        copy_by_player(transaction, "moves", &self.0, |row| {
-            let is_from_player = row.from_kind == AccountKind::Player.as_str();
-            Some(if is_from_player {
-                &row.from_owner
-            } else {
-                &row.to_owner
-            })
-        })
-        .await
+        self.0.write(transaction, "moves").await
     }
 }
 
@@ -72,13 +78,13 @@ impl Moves {
 /// A move that names another player goes to `set_apart`, because a player's statement reads only their own payouts.
 pub(super) fn pack(
     paid: Option<&str>,
-    moves: impl Iterator<Item = CoinMove>,
-    mut set_apart: impl FnMut(CoinMove),
+    moves: &[CoinMove],
+    mut set_apart: impl FnMut(&CoinMove),
 ) -> Vec<u8> {
     let is_another_player = |account: &Account| {
         account.kind == AccountKind::Player && Some(account.owner.as_str()) != paid
     };
-    let mut lines = Vec::with_capacity(48);
+    let mut lines = Vec::with_capacity(96);
     for entry in moves {
         if is_another_player(&entry.from) || is_another_player(&entry.to) {
             set_apart(entry);
@@ -125,9 +131,7 @@ mod tests {
             pay(Account::system("tax")),
         ];
         let mut apart = Vec::new();
-        let packed = pack(Some("ash"), moves.iter().cloned(), |entry| {
-            apart.push(entry)
-        });
+        let packed = pack(Some("ash"), &moves, |entry| apart.push(entry.clone()));
         assert_eq!(
             String::from_utf8(packed).unwrap(),
             "system\tlabour\tplayer\t\tcoin\t1.5\tpayout\n\

@@ -7,7 +7,10 @@ use tollgate_events::{
 };
 use uuid::Uuid;
 
-use crate::rows::{copy_by_player, row};
+use crate::{
+    copy::{ByPlayer, OfPlayer},
+    rows::row,
+};
 
 row! {
     struct NightRow {
@@ -26,8 +29,14 @@ row! {
     }
 }
 
+impl OfPlayer for NightRow {
+    fn player(&self) -> Option<&str> {
+        self.player.as_deref()
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Nights(Vec<NightRow>);
+pub(super) struct Nights(ByPlayer<NightRow>);
 
 impl Nights {
     /// Takes one of a night's events, and gives it back if it needs a row in `events`.
@@ -79,6 +88,6 @@ impl Nights {
     }
 
     pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
-        copy_by_player(transaction, "nights", &self.0, |row| row.player.as_deref()).await
+        self.0.write(transaction, "nights").await
     }
 }

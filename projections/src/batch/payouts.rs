@@ -8,7 +8,7 @@ use tollgate_events::{
 };
 use uuid::Uuid;
 
-use crate::{column::Jsonb, rows::row};
+use crate::{column::Jsonb, copy::OfPlayer, rows::row};
 
 row! {
     pub(super) struct PayoutRow {
@@ -82,8 +82,10 @@ impl PayoutRow {
             moves: text(moves),
         }
     }
+}
 
-    pub(super) fn player(&self) -> Option<&str> {
+impl OfPlayer for PayoutRow {
+    fn player(&self) -> Option<&str> {
         self.player.as_deref()
     }
 }

@@ -45,10 +45,11 @@ impl PlayerBatch {
     }
 
     fn add_derived(&mut self, position: i64, input: &Record, derived: Derived) {
-        self.standings.add_derived(position, &derived);
+        let moves = Vec::from_iter(derived.coin_moves());
+        self.standings.add_derived(position, &derived, &moves);
         self.income.add(&derived);
-        self.flows.add(&derived);
-        self.history.add(position, input, derived);
+        self.flows.add(&derived, &moves);
+        self.history.add(position, input, derived, &moves);
     }
 }
 

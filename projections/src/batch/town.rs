@@ -22,8 +22,9 @@ use tollgate_protocol::status::TOWN_PROJECTOR;
 use super::{events::EventRow, fold::Batch};
 use crate::{
     column::Jsonb,
+    copy::copy,
     error::Error,
-    rows::{copy, row, upsert},
+    rows::{row, upsert},
 };
 
 row! {

@@ -85,7 +85,7 @@ impl Standings {
             .for_each(|player| self.player(world, player).add(position, effort));
     }
 
-    pub(super) fn add_derived(&mut self, position: i64, derived: &Derived) {
+    pub(super) fn add_derived(&mut self, position: i64, derived: &Derived, moves: &[CoinMove]) {
         let world = &derived.world;
         for CoinMove {
             from,
@@ -93,9 +93,9 @@ impl Standings {
             currency,
             amount,
             ..
-        } in derived.coin_moves()
+        } in moves
         {
-            for (account, change) in [(from, -amount), (to, amount)] {
+            for (account, change) in [(from, -*amount), (to, *amount)] {
                 let other;
                 let player = match derived.player.as_ref() {
                     _ if account.kind != AccountKind::Player => None,
@@ -106,10 +106,10 @@ impl Standings {
                     }
                 };
                 *match player {
-                    Some(player) => self.player(world, player).wallet.or_default(&currency),
+                    Some(player) => self.player(world, player).wallet.or_default(currency),
                     None => self
                         .accounts
-                        .entry((world.clone(), account, currency.clone()))
+                        .entry((world.clone(), account.clone(), currency.clone()))
                         .or_default(),
                 } += change;
             }

@@ -9,7 +9,10 @@ use tollgate_events::{
 };
 
 use super::change::PlayerChange;
-use crate::rows::{Row, copy_if_new, execute, row, upsert};
+use crate::{
+    copy::copy_if_new,
+    rows::{Row, execute, row, upsert},
+};
 
 const MERGE_BALANCES: &str = include_str!("../sql/merge_balances.sql");
 const MERGE_PLAYERS: &str = include_str!("../sql/merge_players.sql");
