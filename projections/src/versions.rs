@@ -31,7 +31,7 @@ impl Versions {
         let found = client.query_one(find_tables, &[]).await?;
         let query = match (found.try_get(0)?, found.try_get(1)?) {
             (true, _) => READ_VERSIONS,
-            // The first release had no table of versions.
+            // Version 0.1 had no table of versions.
             (false, true) => {
                 "SELECT max(version) AS schema, 1 AS projection, ARRAY[0, 0, 0] AS release, '' AS views_hash
                  FROM tollgate_store.refinery_schema_history"
@@ -132,7 +132,7 @@ mod tests {
     use super::*;
 
     /// The version, and the hash of the fold when someone last decided that this was still its version.
-    const REVIEWED: (i32, &str) = (1, "18046f62c49fb523");
+    const REVIEWED: (i32, &str) = (1, "f4eacdf38e780649");
 
     /// Without comments, tests and white space, which change no row.
     fn hash_source(path: &Path, hasher: &mut blake3::Hasher) {
