@@ -27,6 +27,13 @@ impl Database {
             .collect()
     }
 
+    /// The type of the latest input with this id. An action has no row there.
+    pub async fn input_type(&self, world: &Id, id: &Id) -> Result<Option<String>, Error> {
+        let sql = "SELECT type FROM tollgate.inputs WHERE world = $1 AND id = $2 ORDER BY position DESC LIMIT 1";
+        let rows = self.rows(sql, &[&world.as_str(), &id.as_str()]).await?;
+        Ok(rows.first().map(|row| row.try_get(0)).transpose()?)
+    }
+
     /// The book that a world had as `version`.
     pub async fn rule_book(&self, world: &Id, version: u32) -> Result<Option<Book>, Error> {
         let sql =

@@ -67,6 +67,9 @@ fn explain_shows_each_step_of_a_receipt_and_the_reason_for_a_skip() {
     stack
         .run(&["explain", "--world", "main", "e44"])
         .assert_fails(1, "SQL shows nothing for `e44`");
+    stack
+        .run(&["explain", "--world", "example", "e1"])
+        .assert_fails(1, "`e1` is a stored `world.created`, and SQL has no event");
 }
 
 #[test]

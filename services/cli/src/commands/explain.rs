@@ -50,11 +50,16 @@ impl Explain {
         let Some(first) = events.first() else {
             let id = quote(&self.id);
             let world = quote(&self.world);
-            return Err(DataError(format!(
-                "SQL shows nothing for {id} in the world {world}; `tollgate status` shows if \
-                 it lags"
-            ))
-            .into());
+            let why = match database.input_type(&self.world, &self.id).await? {
+                Some(kind) => {
+                    format!("{id} is a stored `{kind}`, and SQL has no event that it caused")
+                }
+                None => format!(
+                    "SQL shows nothing for {id} in the world {world}; `tollgate status` shows if \
+                     it lags"
+                ),
+            };
+            return Err(DataError(why).into());
         };
         let steps = match &first.body {
             DerivedBody::PayoutIssued(receipt) => {

@@ -107,7 +107,7 @@ pub(crate) async fn verify(request: PageRequest) -> PageResult {
 async fn load_events(request: &PageRequest) -> Result<(Id, Sender, Vec<Derived>), PageError> {
     let id = request.path_id("action")?;
     let nothing = || {
-        let advice = "the health page shows if it lags";
+        let advice = "some events cause nothing, and the health page shows if SQL lags";
         PageError::not_found(format!(
             "SQL shows nothing that {} caused in this world; {advice}",
             quote(&id)
