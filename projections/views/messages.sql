@@ -1,7 +1,7 @@
 -- The tables hold a reason code and its arguments, and the views make the sentence, so that it can be reworded.
 -- tollgate_store.sentence is generated from the templates that the services use: see src/sentences.rs.
 
--- Events of edition 1's release have a stored sentence, and keep it.
+-- Events of version 0.1 have a stored sentence, and keep it.
 CREATE OR REPLACE FUNCTION tollgate_store.message(type text, data jsonb) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN coalesce(data ->> 'message', tollgate_store.sentence(type, data));

@@ -18,7 +18,7 @@ pub struct Explanation {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "String")]
     pub message: Option<String>,
-    /// The ids and figures that the sentence is made of. Events stored by edition 1's release have none.
+    /// The ids and figures that the sentence is made of. Events stored by version 0.1 have none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "std::collections::BTreeMap<String, String>")]
     pub args: Option<Box<Args>>,

@@ -1,4 +1,4 @@
-//! Exports of the worlds that edition 1's release recorded.
+//! Exports of the worlds that version 0.1 recorded.
 
 use serde_json::{Value, json};
 

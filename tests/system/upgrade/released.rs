@@ -1,4 +1,4 @@
-//! The history that edition 1's release recorded, with its database. See tests/recorded/README.md.
+//! The history that version 0.1 recorded, with its database. See tests/recorded/README.md.
 
 use std::{collections::BTreeMap, fs, io::Read, net::Ipv4Addr, process::Command};
 

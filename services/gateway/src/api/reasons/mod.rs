@@ -4,7 +4,10 @@ mod refusals;
 
 use std::fmt::Display;
 
-use tollgate_events::derived::{RefusalReason, SkipReason};
+use tollgate_events::{
+    Set,
+    derived::{RefusalReason, SkipReason, sentences},
+};
 use tollgate_protocol::answer::RejectReason;
 
 use crate::problem::ProblemReason;
@@ -29,15 +32,19 @@ pub(crate) fn page() -> String {
             "The `reason` of a result. The event was not stored, its id is still free, and its neighbours are unaffected.",
             rows(RejectReason::ALL, rejection),
         ),
-        section(
+        section_with_args(
             "An action was skipped",
-            "The `reason` of a `payout.skipped`. The action is stored, and earned nothing. Do not send it again.",
-            rows(SkipReason::ALL, skip),
+            "payout.skipped",
+            "The action is stored, and earned nothing. Do not send it again.",
+            SkipReason::ALL,
+            skip,
         ),
-        section(
+        section_with_args(
             "The rules refused",
-            "The `reason` of a `request.refused`. The event is stored, and changed nothing. Another try needs a new id.",
-            rows(RefusalReason::ALL, refusals::advice),
+            "request.refused",
+            "The event is stored, and changed nothing. Another try needs a new id. An argument with `?` is not always there.",
+            RefusalReason::ALL,
+            refusals::advice,
         ),
     ]
     .join("\n")
@@ -57,6 +64,37 @@ fn section(title: &str, lead: &str, rows: impl Iterator<Item = (String, Advice)>
         .map(|(code, (cause, remedy))| format!("| {code} | {cause} | {remedy} |\n"))
         .collect();
     format!("## {title}\n\n{lead}\n\n| reason | cause | what to do |\n|---|---|---|\n{rows}")
+}
+
+fn section_with_args<R: Copy + Display>(
+    title: &str,
+    event_type: &str,
+    lead: &str,
+    reasons: &[R],
+    advice: fn(R) -> Advice,
+) -> String {
+    let rows = String::from_iter(reasons.iter().map(|reason| {
+        let (cause, remedy) = advice(*reason);
+        let args = args(event_type, &reason.to_string());
+        format!("| `{reason}` | {cause} | {remedy} | {args} |\n")
+    }));
+    format!(
+        "## {title}\n\nThe `reason` of a `{event_type}`. {lead}\n\n\
+         | reason | cause | what to do | `args` |\n|---|---|---|---|\n{rows}"
+    )
+}
+
+/// The arguments of all of a reason's sentences. One that some of them lack ends in `?`.
+fn args(event_type: &str, reason: &str) -> String {
+    let own = Vec::from_iter(
+        sentences().filter(|one| one.types.contains(&event_type) && one.reason == Some(reason)),
+    );
+    let names = Set::from_iter(own.iter().flat_map(|one| one.args));
+    let cells = names.into_iter().map(|name| {
+        let is_in_all = own.iter().all(|one| one.args.contains(name));
+        format!("`{name}{}`", if is_in_all { "" } else { "?" })
+    });
+    Vec::from_iter(cells).join(", ")
 }
 
 fn problem(reason: ProblemReason) -> Advice {
