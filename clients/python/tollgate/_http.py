@@ -75,9 +75,7 @@ class Connection:
         is_busy = status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
         if is_answer or is_busy or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             asked = response.getheader("Retry-After", "")
-            raise UnavailableError(
-                message, min(int(asked) if asked.isdecimal() else 0, _MAX_RETRY_AFTER_S)
-            )
+            raise UnavailableError(message, min(int(asked) if asked.isdecimal() else 0, _MAX_RETRY_AFTER_S))
         raise RefusedError(answer.get("reason", f"http_{status}"), message)
 
 
