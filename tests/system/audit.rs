@@ -128,12 +128,7 @@ fn an_edited_balance_an_edited_receipt_and_a_deleted_row_are_found_and_a_rebuild
 #[test]
 fn a_forged_payout_with_a_sound_hash_chain_is_found() {
     let stack = Stack::up();
-    let mut history = History::new(json!({}));
-    history.add(
-        "ash",
-        "profession.selected",
-        json!({ "profession": "miner" }),
-    );
+    let mut history = History::with_miner("ash");
     history.act("ash", "mine.iron_ore");
     stack.publish(&history.text());
     stack.without("payout", || {

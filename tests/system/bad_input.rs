@@ -7,12 +7,7 @@ use crate::harness::{Stack, history::History, run, tollgate};
 
 /// Good events, with bad lines at 3, 4, 5 and 6.
 fn mixed() -> String {
-    let mut history = History::new(json!({}));
-    history.add(
-        "ash",
-        "profession.selected",
-        json!({ "profession": "miner" }),
-    );
+    let mut history = History::with_miner("ash");
     history.lines.push("{\"id\":\"cut\",\"world\":\n".into());
     history
         .push(json!({ "type": "player.active", "player": "ash", "meta": { "padding": "x".repeat(17_000) } }));

@@ -248,12 +248,7 @@ fn with_nats_down_the_gateway_says_to_retry_and_publish_does() {
 #[test]
 fn with_postgres_down_payouts_go_on_and_sql_catches_up() {
     let stack = Stack::up();
-    let mut history = History::new(json!({}));
-    history.add(
-        "ash",
-        "profession.selected",
-        json!({ "profession": "miner" }),
-    );
+    let mut history = History::with_miner("ash");
     history.act("ash", "mine.iron_ore");
     stack.without("postgres", || {
         until("the projector notices", || stack.run(&["status"]).code == 2);
@@ -268,12 +263,7 @@ fn with_postgres_down_payouts_go_on_and_sql_catches_up() {
 #[test]
 fn a_damper_and_a_booster_outlive_the_service() {
     let stack = Stack::up();
-    let mut history = History::new(json!({}));
-    history.add(
-        "ash",
-        "profession.selected",
-        json!({ "profession": "miner" }),
-    );
+    let mut history = History::with_miner("ash");
     history.add(
         "ash",
         "coins.granted",
@@ -310,12 +300,7 @@ fn a_damper_and_a_booster_outlive_the_service() {
 #[test]
 fn a_server_that_sends_again_after_the_broker_and_the_gateway_restart_is_not_paid_again() {
     let stack = Stack::up();
-    let mut history = History::new(json!({}));
-    history.add(
-        "ash",
-        "profession.selected",
-        json!({ "profession": "miner" }),
-    );
+    let mut history = History::with_miner("ash");
     let [first, _] = [("a", 0), ("b", 16)].map(|(server, x)| {
         let data = json!({ "action": "mine.iron_ore", "pos": { "x": x, "z": 0 } });
         history.push(

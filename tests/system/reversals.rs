@@ -9,12 +9,7 @@ const WALLETS: &str = "SELECT owner, balance FROM balances WHERE kind = 'player'
 /// `ash` mines 35 coins and passes 30 to `bo`, who spends 20.
 fn laundered() -> (Stack, History) {
     let stack = Stack::up();
-    let mut history = History::new(json!({}));
-    history.add(
-        "ash",
-        "profession.selected",
-        json!({ "profession": "miner" }),
-    );
+    let mut history = History::with_miner("ash");
     history.act("ash", "mine.iron_ore");
     history.wait(60).act("ash", "mine.gold_ore");
     history.add("bo", "player.joined", json!({}));

@@ -7,12 +7,7 @@ use crate::harness::{Stack, history::History, project_file, run, tollgate};
 #[test]
 fn a_published_book_takes_effect_live_and_each_receipt_names_its_version() {
     let stack = Stack::up();
-    let mut history = History::new(json!({}));
-    history.add(
-        "ash",
-        "profession.selected",
-        json!({ "profession": "miner" }),
-    );
+    let mut history = History::with_miner("ash");
     history.act("ash", "mine.iron_ore");
     stack.publish(&history.text());
 

@@ -261,11 +261,7 @@ impl Game {
     }
 
     pub fn state(&self, player: &str) -> Value {
-        self.pipeline
-            .services
-            .states()
-            .find(|state| state["player"] == player)
-            .unwrap()
+        player_state(&self.pipeline, player)
     }
 
     pub fn balance(&self, player: &str) -> Value {
@@ -351,4 +347,12 @@ impl Caused {
             self.data("payout.skipped")["reason"].clone()
         }
     }
+}
+
+pub(crate) fn player_state(pipeline: &Pipeline, player: &str) -> Value {
+    pipeline
+        .services
+        .states()
+        .find(|state| state["player"] == player)
+        .unwrap()
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tollgate_engine::{Output, Pipeline};
 use tollgate_protocol::answer::Verdict;
 
-use crate::game::{event, overlay};
+use crate::game::{event, overlay, player_state};
 
 /// Each event is at a time of 5 January 2026, and gets a new id.
 #[derive(Default)]
@@ -62,11 +62,7 @@ impl TimedWorld {
     }
 
     pub fn state(&self, player: &str) -> Value {
-        self.pipeline
-            .services
-            .states()
-            .find(|state| state["player"] == player)
-            .unwrap()
+        player_state(&self.pipeline, player)
     }
 }
 

@@ -21,6 +21,17 @@ impl History {
         history
     }
 
+    /// The default rules, and one player who has chosen to mine.
+    pub(crate) fn with_miner(player: &str) -> Self {
+        let mut history = Self::new(json!({}));
+        history.add(
+            player,
+            "profession.selected",
+            json!({ "profession": "miner" }),
+        );
+        history
+    }
+
     /// Twenty players who work, trade and shop, so that almost any lost or repeated event changes a balance.
     pub(crate) fn busy(events: usize) -> Self {
         let mut history = Self::new(json!({ "payout": { "tax": { "rate": "0.05" } } }));

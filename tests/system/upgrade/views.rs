@@ -1,6 +1,5 @@
 //! The views, which each build applies anew.
 
-use serde_json::json;
 use tokio_postgres::error::SqlState;
 
 use crate::harness::{Stack, history::History, until};
@@ -68,12 +67,7 @@ fn no_view_is_replaced_if_one_would_lose_a_column() {
 #[test]
 fn the_ledger_shows_a_payouts_stored_moves_and_finds_a_players_by_index() {
     let stack = Stack::up();
-    let mut history = History::new(json!({}));
-    history.add(
-        "ash",
-        "profession.selected",
-        json!({ "profession": "miner" }),
-    );
+    let mut history = History::with_miner("ash");
     history.act("ash", "mine.iron_ore");
     stack.publish(&history.text());
     stack.sql(
