@@ -351,6 +351,9 @@ derived! {
     AbilityUsed(AbilityUsed) = "ability.used" {
         owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
     }
+    CooldownShortened(CooldownShortened) = "cooldown.shortened" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
     FreezeChanged(FreezeChanged) = "freeze.changed" {
         owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
     }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Amount, Id, Text, Timestamp, Zone,
+    Amount, Id, Text, Timestamp, Zone, is_default,
     ledger::{Account, Asset, HasMoves, Move, Moves},
 };
 
@@ -77,6 +77,9 @@ pub struct Purchase {
     /// When a timed effect now ends.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub until: Option<Timestamp>,
+    /// It arrived after one that ends later, which stands.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub backdated: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -133,6 +136,20 @@ pub struct AbilityUsed {
     /// Null when it found nothing, and so starts no cooldown.
     pub ready_at: Option<Timestamp>,
     pub cooldown_pass: bool,
+    /// It arrived after one that ends later, which stands.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub backdated: bool,
+}
+
+/// A pass was bought while this ability's cooldown ran.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CooldownShortened {
+    pub profession: Id,
+    pub ability: Id,
+    pub ready_at: Timestamp,
+    /// It arrived after one that ends later, which stands.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub backdated: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -5,10 +5,12 @@ pub mod book;
 pub mod check;
 pub mod decision;
 
+mod cooldown;
 mod decider;
 mod dice;
 mod query;
 
+pub use cooldown::Cooldown;
 pub use decider::Decider;
 pub use dice::Dice;
 pub use query::Query;

@@ -2,26 +2,22 @@
 
 use tollgate_events::{
     Factor, Id, Measure, Multiplier,
-    derived::{AbilityUsed, DerivedBody, Effect, Refusal, refuse},
+    derived::{AbilityUsed, CooldownShortened, DerivedBody, Effect, Refusal, refuse},
     input::AbilityTrigger,
 };
 
-use super::{Decision, Turn};
+use super::{Decision, Turn, superseded};
 use crate::rules::{Ability, Profession};
 
 pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger) -> Decision {
     let (profession_id, profession) = wielder(turn, &trigger.tool)?;
     let (id, ability) = chosen(profession_id, profession, trigger.ability.as_ref())?;
-    let pass = turn.player.running(Effect::CooldownPass, turn.now);
+    let pass = turn.player.timer(Effect::CooldownPass).running(turn.now);
     let cooldown_pass = pass.is_some();
 
-    let ready_at = turn
-        .player
-        .holdings
-        .cooldowns
-        .get(&(profession_id.clone(), id.clone()))
-        .copied();
-    if let Some(ready_at) = ready_at.filter(|ready_at| turn.now < *ready_at) {
+    let key = (profession_id.clone(), id.clone());
+    let earlier = turn.player.holdings.cooldowns.get(&key);
+    if let Some(ready_at) = earlier.and_then(|cooldown| cooldown.running(turn.now)) {
         let wait_s = ready_at.seconds_since(turn.now);
         let refusal = match pass {
             Some(pass) => refuse::ability_on_cooldown_with_pass(id, wait_s, pass.until),
@@ -44,12 +40,41 @@ pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger) -> Decision {
     let cooldown =
         Measure::whole(ability.cooldown_s.into()).scaled(Multiplier::from(by_mastery) * by_pass);
     let found_nothing = ability.searches && trigger.found == Some(false);
+    let ready_at = (!found_nothing).then(|| turn.now.plus(cooldown));
     Ok(vec![DerivedBody::AbilityUsed(AbilityUsed {
         profession: profession_id.clone(),
         ability: id.clone(),
-        ready_at: (!found_nothing).then(|| turn.now.plus(cooldown)),
+        ready_at,
         cooldown_pass,
+        backdated: earlier
+            .zip(ready_at)
+            .is_some_and(|(cooldown, ready_at)| cooldown.has_later(turn.now, ready_at)),
     })])
+}
+
+/// What a pass that is bought now does to the cooldowns that are running.
+pub(super) fn shortened_by_pass(turn: &Turn) -> Vec<DerivedBody> {
+    let Turn { player, now, .. } = *turn;
+    // A pass that is on has shortened them already.
+    if player.timer(Effect::CooldownPass).is_on(now)
+        || superseded::leaves_running_cooldowns(turn.world)
+    {
+        return Vec::new();
+    }
+    let factor = Multiplier::from(turn.rules.payout.cooldown_pass.factor);
+    let cooldowns = player.holdings.cooldowns.iter();
+    cooldowns
+        .filter_map(|((profession, ability), cooldown)| {
+            let rest = cooldown.running(now)?.seconds_since(now);
+            let ready_at = now.plus(rest.scaled(factor));
+            Some(DerivedBody::CooldownShortened(CooldownShortened {
+                profession: profession.clone(),
+                ability: ability.clone(),
+                ready_at,
+                backdated: cooldown.has_later(now, ready_at),
+            }))
+        })
+        .collect()
 }
 
 /// The slotted profession that `tool` belongs to. One whose own tool it is wins over one that merely accepts it.

@@ -12,6 +12,7 @@ mod professions;
 mod reversals;
 mod shop;
 mod steps;
+mod superseded;
 mod work;
 mod zones;
 

@@ -1,14 +1,14 @@
 //! `shop.ordered`.
 
 use tollgate_events::{
-    Count, Timestamp,
+    Count, Measure, Timestamp,
     derived::{DerivedBody, Effect, Purchase, Refusal, refuse},
     input::Order,
     ledger::Account,
     limits,
 };
 
-use super::{Decision, Turn, coins, look_up};
+use super::{Decision, Turn, abilities, coins, look_up};
 use crate::rules::Item;
 
 pub(super) fn buy(turn: &Turn, order: &Order) -> Decision {
@@ -45,10 +45,16 @@ pub(super) fn buy(turn: &Turn, order: &Order) -> Decision {
         currency: currency.clone(),
         level,
         until,
+        backdated: until.is_some() && until < turn.player.timer(item.effect).last_until(),
+    };
+    let shortened = match item.effect {
+        Effect::CooldownPass => abilities::shortened_by_pass(turn),
+        _ => Vec::new(),
     };
     Ok([Some(DerivedBody::ItemPurchased(purchase)), paid, given]
         .into_iter()
         .flatten()
+        .chain(shortened)
         .collect())
 }
 
@@ -70,16 +76,11 @@ fn extended(
     level: Option<u32>,
     duration_s: Count,
 ) -> Result<Timestamp, Refusal> {
-    let running = turn.player.running(effect, turn.now);
-    if let Some(timer) = running.filter(|timer| timer.level != level) {
-        return Err(refuse::booster_active(
-            timer.level.unwrap_or_default(),
-            timer.until,
-        ));
-    }
-    let until = running
-        .map_or(turn.now, |timer| timer.until)
-        .plus_s(duration_s);
+    let until = turn
+        .player
+        .timer(effect)
+        .extended(level, turn.now, Measure::whole(duration_s.into()))
+        .map_err(|other| refuse::booster_active(other.level.unwrap_or_default(), other.until))?;
     if until > turn.now.plus_s(limits::MAGNITUDE) {
         return Err(refuse::timer_full());
     }

@@ -7,7 +7,7 @@ use tollgate_events::{
     derived::{Effect, Evidence, Receipt, STEPS_WITH_FACTORS},
 };
 
-use super::{Turn, work::Work};
+use super::{Turn, superseded, work::Work};
 use crate::rules::{Chain, Clamp, Diminishing, Traits};
 
 #[rustfmt::skip]
@@ -45,13 +45,13 @@ pub(super) fn pay(turn: &Turn, work: &Work) -> Receipt {
     let gross = room_under_caps(turn, work).map_or(due, |room| due.min(room));
     let xp    = (after_12 * mastery.map_or(Factor::ONE, |mastery| mastery.xp)).apply(entry.xp.amount());
 
-    let company = job.employer.clone().filter(|_| book.companies.enabled && player.clocked_in); // 15
-    let tax     = Multiplier::from(book.tax.rate).apply(gross);                                 // 16
+    let company = job.employer.clone().filter(|_| forks(turn, work));                      // 15
+    let tax     = Multiplier::from(book.tax.rate).apply(gross);                            // 16
 
     assert!(Amount::ZERO <= gross && gross <= due, "a cap only lowers pay");
 
     let clamped = seen.variety > 0 && after_11 != after_10 * chain;
-    let trait_boost = player.running(Effect::TraitBoost, now).is_some();
+    let trait_boost = player.timer(Effect::TraitBoost).is_on(now);
     let trait_gain = book.traits.points_per_action.0 * if trait_boost { book.traits.boost.0 } else { 1 };
     Receipt {
         action: work.action.action.clone(),
@@ -140,10 +140,7 @@ fn observe(turn: &Turn, work: &Work) -> Evidence {
         sim: player.sim,
         rank: world.ladder().name(job.rank.as_ref()).cloned(),
         mastery: mastery.map(|(id, _)| id.clone()),
-        booster_level: player
-            .running(Effect::Booster, now)
-            .and_then(|timer| timer.level)
-            .unwrap_or(0),
+        booster_level: player.timer(Effect::Booster).level(now).unwrap_or(0),
     }
 }
 
@@ -173,6 +170,13 @@ fn clamp(chain: &Chain, running: Multiplier, factor: Factor) -> Multiplier {
         Clamp::WhileChaining => capped,
         Clamp::NeverLowers => capped.max(running),
     }
+}
+
+/// A profession that earns no coins has none to route.
+fn forks(turn: &Turn, work: &Work) -> bool {
+    turn.rules.payout.companies.enabled
+        && turn.player.clocked_in
+        && (work.profession.earns_coins || superseded::forks_without_coins(turn.world))
 }
 
 /// How much more the player may earn today in this profession. `None` where no cap is set.

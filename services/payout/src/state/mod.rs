@@ -4,13 +4,13 @@ pub(crate) mod prefetch;
 
 mod activity;
 mod land;
-
 mod player;
 mod rushes;
+mod timer;
 mod window;
 
 pub(crate) use land::Land;
-pub(crate) use player::{Job, Player, Timer};
+pub(crate) use player::{Job, Player};
 
 use std::collections::BTreeMap;
 
@@ -27,6 +27,9 @@ use uuid::Uuid;
 
 use self::rushes::Rushes;
 use crate::rules::{Ladder, Passive, Rules};
+
+/// How long boosters, rushes and each day's earnings are kept, for actions that arrive late.
+const KEPT_DAYS: u32 = 7;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct World {
@@ -144,6 +147,11 @@ impl World {
             retired: &self.past_ranks,
         }
     }
+}
+
+/// An action before this has no booster or rush, and counts against today's cap.
+pub(crate) fn oldest_priced(clock: Timestamp) -> Timestamp {
+    clock.plus_s(-i64::from(KEPT_DAYS) * 24 * 3600)
 }
 
 fn rank_factors(rules: &Rules) -> impl Iterator<Item = (Id, Factor)> {

@@ -1,8 +1,9 @@
 use serde::{Deserialize, Serialize};
 use tollgate_collections::{LazyBox, SharedDefault, VecMap, shared_default};
+use tollgate_decider::Cooldown;
 use tollgate_events::{Amount, Id, Timestamp, Zone, derived::Effect};
 
-use super::activity::Activity;
+use super::{activity::Activity, timer::Timer};
 use crate::rules::{Item, Mastery, Profession, Rules};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -29,8 +30,8 @@ pub(crate) struct Holdings {
     /// The slot items that they own.
     pub bought_slots: Vec<Id>,
     pub timers: VecMap<Effect, Timer>,
-    /// When each ability is ready, by profession and ability.
-    pub cooldowns: VecMap<(Id, Id), Timestamp>,
+    /// By profession and ability.
+    pub cooldowns: VecMap<(Id, Id), Cooldown>,
     pub reveal_tokens: u64,
 }
 
@@ -45,12 +46,6 @@ pub(crate) struct Job {
     pub earned: Earned,
 }
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Timer {
-    pub until: Timestamp,
-    pub level: Option<u32>,
-}
-
 /// Gross coins on one day of the world's clock.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Earned {
@@ -62,6 +57,7 @@ shared_default!(Player);
 shared_default!(Holdings);
 shared_default!(Activity);
 shared_default!(Job);
+shared_default!(Timer);
 
 impl Player {
     /// When an event stamped `at` is applied: a player's time never runs backwards.
@@ -93,12 +89,9 @@ impl Player {
         rules.payout.slots.free.0 as usize + self.holdings.bought_slots.len()
     }
 
-    pub(crate) fn running(&self, effect: Effect, now: Timestamp) -> Option<Timer> {
-        self.holdings
-            .timers
-            .get(&effect)
-            .copied()
-            .filter(|timer| now < timer.until)
+    pub(crate) fn timer(&self, effect: Effect) -> &Timer {
+        let timer = self.holdings.timers.get(&effect);
+        timer.unwrap_or_else(|| Timer::shared_default())
     }
 }
 

@@ -94,12 +94,12 @@ impl<'a> PlayerView<'a> {
             .holdings
             .timers
             .iter()
-            .filter(|(_, timer)| as_of < timer.until);
+            .filter_map(|(effect, timer)| Some((effect, timer.running(as_of)?)));
         let cooldowns = player
             .holdings
             .cooldowns
             .iter()
-            .filter(|(_, ready_at)| as_of < **ready_at);
+            .filter_map(|(ability, cooldown)| Some((ability, cooldown.running(as_of)?)));
         let job =
             |(profession, job)| (profession, JobView::new(world, id, player, profession, job));
         Self {
@@ -127,7 +127,7 @@ impl<'a> PlayerView<'a> {
                 })
                 .collect(),
             cooldowns: cooldowns
-                .map(|((profession, ability), &ready_at)| CooldownView {
+                .map(|((profession, ability), ready_at)| CooldownView {
                     profession,
                     ability,
                     ready_at,

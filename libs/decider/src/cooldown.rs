@@ -1,0 +1,64 @@
+//! Something that cannot be done again for a while.
+
+use serde::{Deserialize, Serialize};
+use tollgate_events::Timestamp;
+
+/// Enough for a few servers' backlogs to arrive side by side.
+const REMEMBERED_USES: usize = 8;
+
+/// Each use holds up only what is stamped during its own wait, so a wrong stamp holds up nothing else.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Cooldown {
+    /// In order of arrival.
+    waits: Vec<Wait>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Wait {
+    from: Timestamp,
+    ready_at: Timestamp,
+}
+
+impl Cooldown {
+    /// When the wait that runs at `at` is over, if one does.
+    pub fn running(&self, at: Timestamp) -> Option<Timestamp> {
+        let running = self.waits.iter().filter(|wait| wait.covers(at));
+        running.map(|wait| wait.ready_at).max()
+    }
+
+    /// When the last of its waits is over.
+    pub fn last_ready_at(&self) -> Option<Timestamp> {
+        self.waits.iter().map(|wait| wait.ready_at).max()
+    }
+
+    pub fn start(&mut self, from: Timestamp, ready_at: Timestamp) {
+        if self.waits.len() == REMEMBERED_USES {
+            // A long backlog must not push out the wait that is running now.
+            let keeps_first = self.waits[1..]
+                .iter()
+                .all(|wait| wait.ready_at < self.waits[0].ready_at);
+            self.waits.remove(usize::from(keeps_first));
+        }
+        self.waits.reserve_exact(1);
+        self.waits.push(Wait { from, ready_at });
+    }
+
+    /// Ends the wait that runs at `at` no later than `ready_at`.
+    pub fn shorten(&mut self, at: Timestamp, ready_at: Timestamp) {
+        for wait in self.waits.iter_mut().filter(|wait| wait.covers(at)) {
+            wait.ready_at = wait.ready_at.min(ready_at);
+        }
+    }
+
+    /// Whether a wait that begins after `at` outlasts `ready_at`.
+    pub fn has_later(&self, at: Timestamp, ready_at: Timestamp) -> bool {
+        let is_later = |wait: &Wait| wait.from > at && wait.ready_at > ready_at;
+        self.waits.iter().any(is_later)
+    }
+}
+
+impl Wait {
+    fn covers(self, at: Timestamp) -> bool {
+        (self.from..self.ready_at).contains(&at)
+    }
+}

@@ -1,0 +1,20 @@
+use tollgate_events::{
+    Timestamp,
+    derived::{AbilityUsed, CooldownShortened},
+};
+
+use crate::state::Player;
+
+pub(super) fn fold_use(player: &mut Player, used: &AbilityUsed, at: Timestamp) {
+    if let Some(ready_at) = used.ready_at {
+        let ability = (used.profession.clone(), used.ability.clone());
+        let cooldown = player.holdings.cooldowns.or_default(&ability);
+        cooldown.start(at, ready_at);
+    }
+}
+
+pub(super) fn fold_shortening(player: &mut Player, shortened: &CooldownShortened, at: Timestamp) {
+    let ability = (shortened.profession.clone(), shortened.ability.clone());
+    let cooldown = player.holdings.cooldowns.or_default(&ability);
+    cooldown.shorten(at, shortened.ready_at);
+}

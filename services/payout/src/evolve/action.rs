@@ -1,0 +1,76 @@
+//! What actions leave behind, and the rushes that they are priced by.
+
+use tollgate_events::{
+    Timestamp,
+    derived::{BareDerived, DerivedBody, Receipt, RushBegan},
+    input::{Action, Event, Input},
+};
+use tollgate_gate::Spot;
+
+use crate::state::World;
+
+/// A chunk keeps the zone that was drawn for it. One that the game names is for that action alone.
+pub(super) fn fold_ground(world: &mut World, event: &Event, derived: &BareDerived) {
+    let land = &mut world.land;
+    let zone_of_action = match &derived.body {
+        DerivedBody::PayoutIssued(receipt) => Some(receipt.evidence.zone),
+        DerivedBody::PayoutSkipped(skip) => Some(skip.zone),
+        _ => None,
+    };
+    match (&event.body, &derived.body, zone_of_action) {
+        (Input::ActionPerformed(action), _, Some(zone)) if action.zone.is_none() => {
+            let chunk = land.planes.visit(Spot::of_action(action)).chunk();
+            land.zones.insert(chunk, zone);
+        }
+        (Input::ChunksRevealed(reveal), DerivedBody::ZonesRevealed(revealed), _) => {
+            let centre = land.planes.visit(Spot::of_reveal(reveal)).chunk();
+            let drawn = revealed
+                .chunks
+                .iter()
+                .filter_map(|chunk| Some((centre.at(chunk.x, chunk.z), chunk.zone?)));
+            drawn.for_each(|(chunk, zone)| land.zones.insert(chunk, zone));
+        }
+        _ => {}
+    }
+}
+
+pub(super) fn fold_payout(
+    world: &mut World,
+    number: usize,
+    action: &Action,
+    receipt: &Receipt,
+    now: Timestamp,
+) {
+    let settings = &world.rules.payout;
+    let block = world.land.planes.visit(Spot::of_action(action));
+    world
+        .land
+        .note_paid(block, number as u32, &settings.pattern, now);
+
+    let player = &mut world.players[number];
+    player.activity.note_paid(
+        action,
+        block.chunk(),
+        receipt.evidence.variety,
+        settings,
+        now,
+    );
+    if world
+        .rules
+        .actions
+        .get(&action.action)
+        .is_some_and(|entry| entry.once_per_chunk)
+    {
+        player.activity.note_explored(&action.action, block.chunk());
+    }
+    player.earned.add(world.day, receipt.gross);
+
+    let job = player.job_mut(&receipt.profession);
+    job.xp += receipt.xp;
+    job.trait_points += receipt.trait_gain;
+    job.earned.add(world.day, receipt.gross);
+}
+
+pub(super) fn fold_rush(world: &mut World, rush: &RushBegan, at: Timestamp) {
+    world.rushes.add(rush.profession.clone(), at, rush.until)
+}

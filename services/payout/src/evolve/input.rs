@@ -1,0 +1,35 @@
+//! What an input changes whatever the rules made of it.
+
+use tollgate_collections::place_or_new;
+use tollgate_events::input::{Event, Input};
+use tollgate_gate::IdleTimer;
+
+use crate::state::World;
+
+/// Gives the sender's place among the world's.
+pub(super) fn fold(world: &mut World, event: &Event) -> Option<usize> {
+    world.latest_at = world.latest_at.max(event.at);
+    if event.body.is_strike() {
+        world.clock = event.at;
+    }
+    if let Input::DayBegan(strike) = &event.body {
+        world.day = strike.day.0;
+    }
+    let number = place_or_new(&mut world.players, event.player.as_ref()?);
+    let player = &mut world.players[number];
+    let now = player.applies_at(event.at);
+    player.time = Some(now);
+    // Only these touch `activity`, which takes memory once it is written to.
+    if IdleTimer::reads(&event.body) {
+        let afk = world.rules.payout.afk;
+        player
+            .activity
+            .idle
+            .evolve(&event.body, &mut world.land.planes, afk, now);
+    }
+    if let Input::PlayerJoined(joined) = &event.body {
+        player.server = event.server.clone();
+        player.sim = joined.sim.unwrap_or(player.sim);
+    }
+    Some(number)
+}

@@ -1,0 +1,35 @@
+use tollgate_decider::decision::Impossible;
+use tollgate_events::{
+    Id,
+    derived::ReversalApplied,
+    ledger::{AccountKind, CoinMove},
+};
+
+use super::companies::owe;
+use crate::state::World;
+
+pub(super) fn fold_applied(world: &mut World, number: usize, applied: &ReversalApplied) {
+    world.reversed.insert(applied.event, ());
+    if let Some(xp) = &applied.xp {
+        world.players[number].job_mut(&xp.profession).xp -= xp.amount;
+    }
+}
+
+pub(super) fn fold_recovered(
+    world: &mut World,
+    player: &Id,
+    CoinMove {
+        from,
+        currency,
+        amount,
+        ..
+    }: &CoinMove,
+) -> Result<(), Impossible> {
+    let owner = |text: &str| text.parse::<Id>().map_err(Impossible);
+    match (from.kind, from.owner.strip_prefix("debt:")) {
+        (AccountKind::Company, _) => owe(world, &owner(&from.owner)?, player, currency, -*amount)?,
+        (AccountKind::System, Some(debtor)) => world.debtors.extend(owner(debtor)),
+        _ => {}
+    }
+    Ok(())
+}

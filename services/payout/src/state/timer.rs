@@ -1,0 +1,143 @@
+//! When one timed effect is on for one player.
+
+use serde::{Deserialize, Serialize};
+use tollgate_events::{Id, Measure, Timestamp};
+
+use super::oldest_priced;
+
+/// For a world whose clock stands still, where nothing grows old.
+const MAX_ENDED_PERIODS: usize = 1000;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Timer {
+    /// In order of time. None overlaps another.
+    periods: Vec<Period>,
+}
+
+/// Time that one purchase paid for. One that arrives late may have several, around those of later purchases.
+#[derive(Clone, Serialize, Deserialize)]
+struct Period {
+    from: Timestamp,
+    until: Timestamp,
+    level: Option<u32>,
+    /// The id of the `shop.ordered`.
+    order: Id,
+}
+
+/// Periods of one level that follow each other with no gap.
+#[derive(Clone, Copy)]
+pub(crate) struct Stretch {
+    pub until: Timestamp,
+    pub level: Option<u32>,
+}
+
+impl Timer {
+    pub(crate) fn is_on(&self, at: Timestamp) -> bool {
+        self.covering(at).is_some()
+    }
+
+    pub(crate) fn level(&self, at: Timestamp) -> Option<u32> {
+        self.covering(at)?.level
+    }
+
+    /// The stretch that `at` is in.
+    pub(crate) fn running(&self, at: Timestamp) -> Option<Stretch> {
+        let level = self.covering(at)?.level;
+        let mut until = at;
+        for period in self.not_ended(at) {
+            if period.from > until || period.level != level {
+                break;
+            }
+            until = period.until;
+        }
+        Some(Stretch { until, level })
+    }
+
+    /// When the last period ends.
+    pub(crate) fn last_until(&self) -> Option<Timestamp> {
+        self.periods.last().map(|period| period.until)
+    }
+
+    /// When `duration` is used up, counting from `at` only the time that is not paid for yet.
+    ///
+    /// The error is a stretch of another level that is in the way.
+    pub(crate) fn extended(
+        &self,
+        level: Option<u32>,
+        at: Timestamp,
+        duration: Measure,
+    ) -> Result<Timestamp, Stretch> {
+        let mut until = at.plus(duration);
+        for period in self.not_ended(at) {
+            if period.from >= until {
+                break;
+            }
+            let from = period.from.max(at);
+            if period.level != level
+                && let Some(other) = self.running(from)
+            {
+                return Err(other);
+            }
+            until = until.plus(period.until.seconds_since(from));
+        }
+        Ok(until)
+    }
+
+    /// Gives `order` all the time from `at` to `until` that is not paid for yet.
+    pub(crate) fn add(&mut self, order: &Id, level: Option<u32>, at: Timestamp, until: Timestamp) {
+        let mut from = at;
+        let mut place = self.periods.len() - self.not_ended(at).len();
+        while from < until {
+            match self.periods.get(place) {
+                Some(next) if next.from <= from => from = next.until,
+                next => {
+                    let period = Period {
+                        from,
+                        until: next.map_or(until, |next| next.from.min(until)),
+                        level,
+                        order: order.clone(),
+                    };
+                    from = period.until;
+                    self.periods.insert(place, period);
+                }
+            }
+            place += 1;
+        }
+    }
+
+    /// Takes away what `order` has not used by `at`. The purchases that waited behind it move up.
+    pub(crate) fn take_back(&mut self, order: &Id, at: Timestamp) {
+        let first = self.periods.len() - self.not_ended(at).len();
+        let mut gap: Option<(Timestamp, Timestamp)> = None;
+        for period in &mut self.periods[first..] {
+            let was_until = period.until;
+            if let Some((from, _)) = gap.filter(|(_, until)| *until == period.from) {
+                period.until = from.plus(period.until.seconds_since(period.from));
+                period.from = from;
+            }
+            if period.order == *order {
+                period.until = period.from.max(at);
+            }
+            gap = Some((period.until, was_until));
+        }
+        self.periods.retain(|period| period.from < period.until);
+    }
+
+    /// Before a purchase at `at`, given the world's clock.
+    pub(crate) fn forget_old(&mut self, clock: Timestamp, at: Timestamp) {
+        let ended_by = |at| self.periods.len() - self.not_ended(at).len();
+        let too_old = ended_by(oldest_priced(clock).min(at));
+        let too_many = ended_by(at).saturating_sub(MAX_ENDED_PERIODS);
+        self.periods.drain(..too_old.max(too_many));
+    }
+
+    fn covering(&self, at: Timestamp) -> Option<&Period> {
+        self.not_ended(at)
+            .first()
+            .filter(|period| period.from <= at)
+    }
+
+    fn not_ended(&self, at: Timestamp) -> &[Period] {
+        &self.periods[self.periods.partition_point(|period| period.until <= at)..]
+    }
+}
