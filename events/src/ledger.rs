@@ -126,7 +126,7 @@ pub trait HasMoves {
 }
 
 /// A move of a currency, as events and SQL spell it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Move")]
 pub struct CoinMove {
     pub from: Account,

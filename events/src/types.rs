@@ -130,7 +130,8 @@ inputs! {
         owners: [Payout], scope: ToPlayer, roles: [Support, Admin], class: Request, on_feed: false,
     }
     ReversalOrdered(Box<Reversal>) = "reversal.ordered" {
-        owners: [Payout], scope: World, roles: [Support, Admin], class: Request, on_feed: false,
+        owners: [Progression, Payout], scope: World, roles: [Support, Admin],
+        class: Request, on_feed: false,
     }
 
     // Progression's.
@@ -363,6 +364,15 @@ derived! {
     RankLost(RankReached) = "rank.lost" {
         owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
     }
+    MasteryLost(MasteryGained) = "mastery.lost" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    ItemRevoked(Revocation) = "item.revoked" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    CompanyClosed(CompanyClosed) = "company.closed" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
     CoinsRecovered(CoinMove) = "coins.recovered" {
         owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
     }
@@ -384,6 +394,15 @@ derived! {
         owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
     }
     LevelReached(LevelReached) = "level.reached" {
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    SkillUntrained(SkillXp) = "skill.untrained" {
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    LevelLost(LevelReached) = "level.lost" {
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    PerkLost(PerkGained) = "perk.lost" {
         owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
     }
     GaugesRefilled(Refill) = "gauges.refilled" {

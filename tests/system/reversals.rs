@@ -1,8 +1,10 @@
 //! `tollgate reverse`.
 
-use serde_json::json;
+use reqwest::Method;
+use serde_json::{Value, json};
+use tollgate_log::{Appended, Broker, INPUT_LOG, Log};
 
-use crate::harness::{Stack, history::History};
+use crate::harness::{Ran, Stack, history::History, project_file, run, tollgate};
 
 const WALLETS: &str = "SELECT owner, balance FROM balances WHERE kind = 'player' OR owner LIKE 'debt:%' ORDER BY owner";
 
@@ -75,20 +77,178 @@ fn all_that_a_player_did_in_a_period_is_clawed_back_once_and_audits_clean() {
     );
 }
 
+/// `tollgate reverse` with a gateway's URL and a token, and no other setting.
+fn reverse_as(stack: &Stack, token: &str, flags: &[&str]) -> Ran {
+    let mut command = tollgate(&["reverse", "--world", "w", "--reason", "dupe"]);
+    command
+        .args(flags)
+        .env("TOLLGATE_URL", &stack.settings["TOLLGATE_URL"])
+        .env("TOLLGATE_TOKEN", token);
+    run(&mut command, "")
+}
+
+fn new_token(stack: &Stack, arguments: &str) -> String {
+    let arguments = ["keys", "create", "--json"]
+        .into_iter()
+        .chain(arguments.split(' '));
+    let key = stack.run(&Vec::from_iter(arguments)).json();
+    key["token"].as_str().unwrap().into()
+}
+
 #[test]
-fn the_audit_finds_a_reversal_that_takes_more_than_was_paid() {
-    let (stack, mut history) = laundered();
-    let mut of = stack
-        .run(&["reverse", "--world", "w", "e2", "--dry-run", "--json"])
-        .json()["reversals"][0]
-        .clone();
-    of["moves"][0]["amount"] = json!("500");
-    stack.publish(&history.world("reversal.ordered", json!({ "of": of, "reason": "spite" })));
+fn a_support_key_alone_claws_a_player_back_and_nothing_that_they_bought_is_free() {
+    let stack = Stack::up();
+    let duper = std::fs::read_to_string(project_file("tests/cases/faults/duper.jsonl")).unwrap();
+    stack.publish(&duper);
+    let support = new_token(&stack, "desk --role support --world w --daily-cap 1000000");
+    let state = |player: &str| stack.get(&format!("/v1/worlds/w/players/{player}"));
+
+    let plan = reverse_as(&stack, &support, &["--player", "p", "--dry-run", "--json"]).json();
+    let amounts = |list: &str| {
+        let events = plan[list].as_array().unwrap().iter();
+        Vec::from_iter(events.map(|of| of["moves"][0]["amount"].clone()))
+    };
+    assert_eq!(amounts("reversals"), ["150000", "200000"]);
+    assert_eq!(amounts("left"), ["49500"]);
+    assert_eq!(state("p")["balance"], "500");
+    for said in ["2 reversed; 0 had", "0 reversed; 2 had"] {
+        assert!(
+            reverse_as(&stack, &support, &["--player", "p"])
+                .ok()
+                .contains(said)
+        );
+        let p = state("p");
+        assert_eq!(
+            json!([p["balance"], p["debt"], p["slots"][2]["locked"]]),
+            json!(["0", "49500", true])
+        );
+    }
+
+    // Of each kind of goods, `ash` uses one up and holds another.
+    let mut history = History::new(json!({}));
+    history.lines = vec![String::new(); 10];
+    history.add(
+        "ash",
+        "coins.granted",
+        json!({ "amount": 20_000, "reason": "sell" }),
+    );
+    let buy = |history: &mut History| {
+        for item in ["cooldown_pass", "chunk_reveal_token", "relic_coin"] {
+            history.add("ash", "shop.ordered", json!({ "item": item }));
+        }
+    };
+    buy(&mut history);
+    history.add(
+        "ash",
+        "chunks.revealed",
+        json!({ "pos": { "x": 0, "z": 0 } }),
+    );
+    history.add(
+        "ash",
+        "coins.spent",
+        json!({ "amount": 1, "currency": "relic_coin", "reason": "hat" }),
+    );
+    buy(history.wait(7200));
+    history.add(
+        "ash",
+        "xp.granted",
+        json!({ "profession": "miner", "amount": 6000 }),
+    );
+    history.add(
+        "ash",
+        "xp.granted",
+        json!({ "skill": "mining", "amount": 500 }),
+    );
+    stack.publish(&history.text());
+    reverse_as(&stack, &support, &["--player", "ash"]).ok();
+    let ash = state("ash");
+    assert_eq!(
+        json!([
+            ash["debts"],
+            ash["timers"],
+            ash["reveal_tokens"],
+            ash["balances"]["relic_coin"]
+        ]),
+        json!([{ "coin": "5000", "relic_coin": "0" }, {}, 0, "0"])
+    );
+    assert_eq!(
+        [
+            &ash["professions"]["miner"]["xp"],
+            &ash["skills"]["mining"]["xp"]
+        ],
+        ["0", "0"]
+    );
+
+    assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
+    stack.assert_matches_eval(&stack.run(&["export", "inputs", "--world", "w"]).ok());
+
+    let plan_as = |token: &str, query: &str| {
+        let path = format!("/v1/worlds/w/reversals/plan{query}");
+        stack.request(Method::GET, &path, token, "").0
+    };
+    let game = new_token(&stack, "game --role game --world w");
+    let stranger = new_token(&stack, "other --role support --world main");
+    assert_eq!(
+        [&support, &game, &stranger].map(|token| plan_as(token, "?player=p")),
+        [200, 403, 403]
+    );
+    assert_eq!(plan_as(&support, ""), 400);
+}
+
+#[test]
+fn the_audit_finds_reversals_that_take_more_than_was_paid_in_either_edition() {
+    let stack = Stack::up();
+    let mut history = History::with_miner("ash");
+    history.lines[0] = history.lines[0].replace(r#""seed""#, r#""edition":1,"seed""#);
+    history.act("ash", "mine.iron_ore");
+    history.act("ash", "mine.gold_ore");
+    stack.publish(&history.text());
+    let greedy = |id: &str| -> Value {
+        let plan = stack.run(&["reverse", "--world", "w", id, "--dry-run", "--json"]);
+        let mut of = plan.json()["reversals"][0].take();
+        of["moves"][0]["amount"] = json!("500");
+        of
+    };
+    let [first, second] = ["e2", "e3"].map(greedy);
+    history.world(
+        "reversal.ordered",
+        json!({ "of": first, "reason": "spite" }),
+    );
+    history.world("edition.began", json!({ "edition": 2 }));
+    stack.publish(&history.text());
+
+    // The gateway would not store this one.
+    let order = history.world(
+        "reversal.ordered",
+        json!({ "event": "e3", "reason": "spite" }),
+    );
+    let mut record: Value = serde_json::from_str(&order).unwrap();
+    record["received_at"] = record["at"].clone();
+    record["undoes"] = json!({ "event": "e3", "parts": [{ "of": second }] });
+    stack.runtime.block_on(async {
+        let url = &stack.settings["TOLLGATE_NATS_URL"];
+        let broker = Broker::connect(url).await.unwrap();
+        let mut log = Log::new(broker.stream(0, INPUT_LOG).await.unwrap());
+        // An hour may strike in `main` and take the slot.
+        loop {
+            log.refresh().await.unwrap();
+            while log.next().await.unwrap().is_some() {}
+            let appended = log.append(format!("{record}\n").into(), Default::default());
+            if appended.await.unwrap() == Appended::Stored {
+                break;
+            }
+        }
+    });
+    stack.publish(&history.add("ash", "player.active", json!({})));
     let ran = stack.run(&["audit"]);
+    let found = [
+        "of.moves is",
+        "the reversal of e3",
+        "undoes.parts is",
+        " 2 mismatches",
+    ];
     assert!(
-        ran.code == 1
-            && ran.stdout.contains("the reversal of")
-            && ran.stdout.contains("of.moves is"),
+        ran.code == 1 && found.iter().all(|words| ran.stdout.contains(words)),
         "{ran:?}"
     );
 }

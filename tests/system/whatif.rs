@@ -109,6 +109,57 @@ fn it_shows_who_would_lose_and_what_they_could_not_have_bought() {
 }
 
 #[test]
+fn a_reversal_takes_back_what_the_event_gave_on_each_side() {
+    let stack = Stack::up();
+    let mut history = History::with_miner("ash");
+    history.lines[0] = history.lines[0].replace(r#""seed""#, r#""edition":1,"seed""#);
+    for _ in 0..3 {
+        history.wait(60).act("ash", "mine.iron_ore");
+    }
+    history.add(
+        "bo",
+        "coins.granted",
+        json!({ "amount": 1500, "reason": "gift" }),
+    );
+    history.add(
+        "bo",
+        "shop.ordered",
+        json!({ "item": "chunk_reveal_token" }),
+    );
+    stack.publish(&history.text());
+    let [early, late] = ["e2", "e3"].map(|id| {
+        let plan = stack.run(&["reverse", "--world", "w", id, "--dry-run", "--json"]);
+        json!({ "of": plan.json()["reversals"][0], "reason": "test" })
+    });
+    history.world("reversal.ordered", early);
+    history.world("edition.began", json!({ "edition": 2 }));
+    history.world("reversal.ordered", late);
+    for id in ["e4", "e6"] {
+        history.world("reversal.ordered", json!({ "event": id, "reason": "test" }));
+    }
+    // Any debt that was left would eat into this.
+    history.add(
+        "ash",
+        "coins.granted",
+        json!({ "amount": 50, "reason": "gift" }),
+    );
+    stack.publish(&history.text());
+
+    for overlay in [
+        "tiers.common = 100\nshop.chunk_reveal_token.price = 100",
+        "tiers.common = 5\nshop.chunk_reveal_token.price = 9000",
+        "payout.tax.rate = 0.5",
+    ] {
+        let run = whatif(&stack, &["--world", "w"], overlay)["whatif"][0].take();
+        assert_eq!(
+            json!([run["supply"]["coin"], run["winners"], run["losers"]]),
+            json!(["1550", [], []]),
+            "{overlay}"
+        );
+    }
+}
+
+#[test]
 fn a_sweep_weighs_a_town_switch() {
     let stack = Stack::up();
     stack.publish(&std::fs::read_to_string(project_file("examples/two-towns.jsonl")).unwrap());

@@ -4,11 +4,10 @@ use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
 use serde_json::value::RawValue;
 use uuid::Uuid;
 
-use super::{XpGained, progression::*};
+use super::progression::*;
 use crate::{
     Id, Timestamp,
     diagnose::{self, Fault, quote},
-    input::reversal::Reversed,
     ledger::{CoinMove, Move, Moves},
     quick, to_json,
     types::DerivedBody,
@@ -62,7 +61,7 @@ impl DerivedBody {
     /// The skill levels that this event applies.
     pub fn skill_levels(&self) -> &[LevelReached] {
         match self {
-            Self::LevelReached(reached) => std::slice::from_ref(reached),
+            Self::LevelReached(reached) | Self::LevelLost(reached) => std::slice::from_ref(reached),
             Self::SkillsImported(imported) => &imported.levels,
             _ => &[],
         }
@@ -154,25 +153,5 @@ impl Serialize for Derived {
         map.serialize_entry("cause", &self.cause)?;
         map.serialize_entry("data", &self.body.in_words())?;
         map.end()
-    }
-}
-
-impl Reversed {
-    /// `None` for what cannot be reversed. Wages are undone by their payouts, and a reversal's own moves stand.
-    pub fn of(event: &Derived) -> Option<Self> {
-        let xp = match &event.body {
-            DerivedBody::PayoutIssued(receipt) => Some(XpGained {
-                profession: receipt.profession.clone(),
-                amount: receipt.xp,
-            }),
-            DerivedBody::CoinsMoved(_) => None,
-            _ => return None,
-        };
-        Some(Self {
-            event: event.id,
-            player: event.player.clone()?,
-            moves: event.coin_moves().collect(),
-            xp,
-        })
     }
 }

@@ -15,7 +15,7 @@ pub struct Payslip {
     pub currency: Id,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct XpGained {
     pub profession: Id,
     pub amount: Amount,
@@ -159,6 +159,32 @@ pub struct ReversalApplied {
     pub reason: Text,
     /// The job XP taken back.
     pub xp: Option<XpGained>,
+    /// The trait points taken back, in the profession of `xp`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trait_points: u64,
+    /// The id that the cause of `event` was sent with. Edition 1 did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input: Option<Id>,
+}
+
+/// A refunded purchase was taken away. For a hook, that is the game's to do.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Revocation {
+    pub item: Id,
+    pub effect: Effect,
+    /// The id of the `shop.ordered`.
+    pub order: Id,
+    /// With `until`, where other purchases keep a timed effect running.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub level: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<Timestamp>,
+}
+
+/// Its charter was refunded.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CompanyClosed {
+    pub company: Id,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

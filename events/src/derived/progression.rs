@@ -27,6 +27,7 @@ facts! {
         pub gauges: Gauges,
     }
 
+    #[derive(Hash)]
     pub struct SkillXp {
         pub skill: Id,
         pub amount: Amount,

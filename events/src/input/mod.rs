@@ -20,7 +20,7 @@ pub use meta::Meta;
 pub use payout::*;
 pub use progression::*;
 pub use record::Record;
-pub use reversal::{Reversal, Reversed};
+pub use reversal::{Bought, Part, Reversal, Reversed, Undone};
 pub use sims::*;
 pub use town::*;
 pub use world::{ClockKind, EditionBegan, Empty, Overlay, RulesPublished, Strike, WorldCreated};

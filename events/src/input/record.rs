@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
 use serde_json::value::RawValue;
 
-use super::{Event, Input, Meta};
+use super::{Event, Input, Meta, Undone};
 use crate::{
     Id, Timestamp,
     diagnose::{self, Fault, quote},
@@ -17,6 +17,8 @@ pub struct Record {
     pub key: Option<Id>,
     /// The whole rule book that this event puts in force, so that replay needs no defaults.
     pub book: Option<Box<RawValue>>,
+    /// For a reversal. Edition 1 stored none.
+    pub undoes: Option<Box<Undone>>,
 }
 
 #[derive(Deserialize)]
@@ -35,6 +37,7 @@ struct Line<'a> {
     received_at: Timestamp,
     key: Option<Id>,
     book: Option<Box<RawValue>>,
+    undoes: Option<Box<Undone>>,
 }
 
 impl Record {
@@ -55,6 +58,7 @@ impl Record {
             received_at,
             key,
             book,
+            undoes,
         } = diagnose::parse(line)?;
         let unknown = || {
             Fault::value(
@@ -77,6 +81,7 @@ impl Record {
             received_at,
             key,
             book,
+            undoes,
         })
     }
 
@@ -99,6 +104,9 @@ impl Serialize for Record {
         }
         if let Some(book) = &self.book {
             map.serialize_entry("book", book)?;
+        }
+        if let Some(undoes) = &self.undoes {
+            map.serialize_entry("undoes", undoes)?;
         }
         map.end()
     }

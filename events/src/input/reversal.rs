@@ -1,14 +1,26 @@
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::{Id, Text, derived::XpGained, ledger::CoinMove};
+use crate::{
+    Id, Text,
+    derived::{Effect, SkillXp, XpGained},
+    is_default,
+    ledger::{AccountKind, CoinMove},
+};
 
 requests! {
-    /// `reversal.ordered`. The rules keep no history, so it carries what it undoes, and the audit checks that.
+    /// `reversal.ordered`. It has either `event` or `of`.
     pub struct Reversal {
-        pub of: Reversed,
+        /// The id that the event to undo was sent with.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub event: Option<Id>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub of: Option<Reversed>,
         pub reason: Text,
     }
 
+    /// One derived event, and what it gave.
+    #[derive(Hash)]
     pub struct Reversed {
         /// The id of the derived event.
         #[schemars(with = "String", extend("format" = "uuid"))]
@@ -16,5 +28,50 @@ requests! {
         pub player: Id,
         pub moves: Vec<CoinMove>,
         pub xp: Option<XpGained>,
+    }
+}
+
+/// What a reversal undoes, as the gateway found it in the logs. The rules then need no history.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Undone {
+    /// The id of the input.
+    pub event: Id,
+    /// In the order that they happened.
+    pub parts: Vec<Part>,
+}
+
+/// One result of an input, with all that goes when it is reversed. Each is reversed once.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Part {
+    pub of: Reversed,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trait_points: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<SkillXp>,
+    /// What its move paid for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bought: Option<Bought>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Bought {
+    Item { item: Id, effect: Effect },
+    Charter { company: Id },
+}
+
+impl Reversed {
+    /// The moves whose reversal gives a player coins back, or clears a debt.
+    pub fn refunds(&self) -> impl Iterator<Item = &CoinMove> {
+        self.moves.iter().filter(|entry| {
+            entry.from.kind != AccountKind::System || entry.from.owner.starts_with("debt:")
+        })
+    }
+}
+
+impl Undone {
+    /// As [`Reversed::refunds`], for all its parts.
+    pub fn refunds(&self) -> impl Iterator<Item = &CoinMove> {
+        self.parts.iter().flat_map(|part| part.of.refunds())
     }
 }

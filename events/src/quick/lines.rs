@@ -170,6 +170,7 @@ pub(crate) fn read_record(line: &str) -> Option<Record> {
         received_at: received_at?,
         key,
         book: None,
+        undoes: None,
     })
 }
 
@@ -181,6 +182,7 @@ pub(crate) fn write_record(
         received_at,
         key,
         book,
+        ..
     }: &Record,
 ) -> bool {
     let (

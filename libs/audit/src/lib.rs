@@ -1,15 +1,14 @@
 //! Replays history through the same rules that the services run. It writes nothing that lasts.
 
 pub mod archive;
-pub mod reversals;
 pub mod whatif;
 
 mod books;
 mod check;
 mod inputs;
 mod mismatch;
-mod recorded;
 mod replay;
+mod reversals;
 
 pub use books::book_history;
 pub use inputs::export_inputs;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 use tollgate_engine::Services;
 use tollgate_events::{Edition, Id, Map, derived::Derived, input::Record};
-use tollgate_host::join::{self, EVERYTHING};
+use tollgate_host::join::{self, EVERYTHING, Filter};
 use tollgate_log::{Broker, INPUT_LOG, Log, LogError, Partition, Stream};
 
 use crate::{OnProgress, Report, Scope};
@@ -56,7 +56,7 @@ pub(crate) async fn for_each_input(
     mut take: impl FnMut(Record) -> Result<()>,
 ) -> Result<()> {
     let mut inputs = InputReader::open(broker, crate::partition_of(broker, world).await?).await?;
-    while let Some(commit) = inputs.next().await? {
+    while let Some(commit) = inputs.next(EVERYTHING).await? {
         let own = commit
             .into_iter()
             .filter(|(_, input)| input.event.world == *world);
@@ -75,13 +75,20 @@ impl InputReader {
         Ok(Self(log))
     }
 
-    /// The inputs of the next commit, each with its position.
-    pub(crate) async fn next(&mut self) -> Result<Option<Vec<(u64, Record)>>, LogError> {
+    /// The wanted inputs of the next commit, each with its position.
+    pub(crate) async fn next(
+        &mut self,
+        wanted: Filter,
+    ) -> Result<Option<Vec<(u64, Record)>>, LogError> {
         let Some(commit) = self.0.next().await? else {
             return Ok(None);
         };
         Ok(Some(
-            join::inputs(&[commit], EVERYTHING).collect::<Result<_, _>>()?,
+            join::inputs(&[commit], wanted).collect::<Result<_, _>>()?,
         ))
+    }
+
+    pub(crate) fn position(&self) -> u64 {
+        self.0.position()
     }
 }

@@ -1,123 +1,109 @@
-//! Reads what a reversal would undo from the log, and checks that those in the log undid what they say.
+//! Checks that each stored reversal undoes what the event that it names really gave.
 
-use anyhow::Result;
-use serde::Serialize;
 use serde_json::json;
-use tollgate_engine::Economy;
+use tollgate_engine::reversal;
 use tollgate_events::{
-    Amount, Id, Map, Service, Set,
-    derived::{Derived, DerivedBody},
-    input::{Record, Reversed},
-    ledger::{Account, AccountKind},
+    Edition, Id, Map, Service,
+    derived::{BareDerived, Derived, DerivedBody},
+    input::{Event, Input, Record, Reversal, Reversed, Undone},
 };
-use tollgate_host::{
-    join::{EVERYTHING, Recorded},
-    replay::Replay,
-};
-use tollgate_log::{Broker, LogError, Logs, Partition};
+use tollgate_host::history::History;
+use tollgate_log::{LogError, Logs, Partition};
 use uuid::Uuid;
 
 use crate::{Report, Scope};
 
-/// Which events to reverse: those in the scope, narrowed by whichever of the rest are given.
-pub struct Selection {
-    pub scope: Scope,
-    /// The id of an input, or of a derived event.
-    pub id: Option<Id>,
-    /// The key that sent the input.
-    pub key: Option<Id>,
-}
-
-#[derive(Default, Serialize)]
-pub struct Plan {
-    /// Newest first, so that coins come back along the way that they went.
-    pub reversals: Vec<Reversed>,
-    pub already_reversed: u64,
-    /// What each account that was paid has paid out since, by currency and recipient.
-    pub went_next: Vec<Onward>,
-}
-
-#[derive(Serialize)]
-pub struct Onward {
-    pub from: Account,
-    pub to: Account,
-    pub currency: Id,
-    pub amount: Amount,
-}
-
-/// What a reversal in the log says that it undid.
+/// What a reversal in the log says that it undoes, and what the logs turn out to say.
 #[derive(Debug)]
 pub(crate) struct Claim {
-    pub world: Id,
-    pub cause: Id,
-    pub of: Reversed,
+    world: Id,
+    cause: Id,
+    position: u64,
+    order: Reversal,
+    found: Found,
 }
 
-pub async fn plan(
-    broker: &Broker,
-    world: &Id,
-    Selection { scope, id, key }: &Selection,
-) -> Result<Plan> {
-    let mut chosen = Map::<Uuid, Option<Reversed>>::default();
-    let mut already_reversed = 0;
-    let mut paid = Set::default();
-    let mut onward = Map::<(Account, Account, Id), Amount>::default();
-    for_each_payout_event(
-        broker,
-        crate::partition_of(broker, world).await?,
-        |input, event| {
-            if event.world != *world {
-                return;
+#[derive(Debug)]
+enum Found {
+    /// By the gateway, and then by the audit.
+    Undone(Option<Box<Undone>>, Option<Undone>),
+    /// Edition 1 stored only the order's own `of`.
+    Reversed(Option<Reversed>),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Name {
+    Input(Id),
+    Derived(Uuid),
+}
+
+impl Claim {
+    /// `paid` is what payout recorded for `input`.
+    pub(crate) fn of(
+        position: u64,
+        input: &Record,
+        edition: impl FnOnce() -> Edition,
+        paid: &[BareDerived],
+    ) -> Option<Self> {
+        let Input::ReversalOrdered(order) = &input.event.body else {
+            return None;
+        };
+        let is_applied =
+            |event: &BareDerived| matches!(event.body, DerivedBody::ReversalApplied(_));
+        let found = if reversal::is_checked(order, edition()) {
+            Found::Undone(input.undoes.clone(), None)
+        } else {
+            paid.iter()
+                .any(is_applied)
+                .then_some(Found::Reversed(None))?
+        };
+        Some(Self {
+            world: input.event.world.clone(),
+            cause: input.event.origin().clone(),
+            position,
+            order: (**order).clone(),
+            found,
+        })
+    }
+
+    fn name(&self) -> Option<Name> {
+        let derived = self.order.of.as_ref().map(|of| Name::Derived(of.event));
+        derived.or_else(|| self.order.event.clone().map(Name::Input))
+    }
+
+    /// A later event with the same id takes the place of an earlier one.
+    fn meet(&mut self, named: &Event, caused: &[Derived]) {
+        match &mut self.found {
+            Found::Undone(_, logged) => {
+                *logged = reversal::resolve(&self.order, named, caused).ok()
             }
-            for entry in event
-                .coin_moves()
-                .filter(|entry| paid.contains(&entry.from))
-            {
-                *onward
-                    .entry((entry.from, entry.to, entry.currency))
-                    .or_default() += entry.amount;
+            Found::Reversed(logged) => {
+                let id = self.order.of.as_ref().map(|of| of.event);
+                let mut results = reversal::parts(caused).into_iter().map(|part| part.of);
+                *logged = results.find(|of| Some(of.event) == id);
             }
-            if let DerivedBody::ReversalApplied(applied) = &event.body {
-                already_reversed += u64::from(
-                    chosen
-                        .get_mut(&applied.event)
-                        .and_then(Option::take)
-                        .is_some(),
-                );
-            }
-            let is_chosen = scope.holds(Some(world), event.player.as_deref(), Some(event.at))
-                && id
+        }
+    }
+
+    fn report(&self, scope: &Scope, report: &mut Report) {
+        let of = self.order.of.as_ref();
+        let (key, player, logged, claimed) = match &self.found {
+            Found::Undone(stored, logged) => {
+                let first = stored.as_ref().and_then(|undone| undone.parts.first());
+                let player = first.map(|part| &part.of).or(of).map(|of| &of.player);
+                // With nothing stored either, the order itself is what the logs do not bear out.
+                let claimed = stored
                     .as_ref()
-                    .is_none_or(|id| *id == input.event.id || *id == Id::from(event.id))
-                && key
-                    .as_ref()
-                    .is_none_or(|key| input.key.as_ref() == Some(key));
-            if let Some(reversed) = is_chosen.then(|| Reversed::of(event)).flatten() {
-                paid.extend(
-                    reversed
-                        .moves
-                        .iter()
-                        .map(|entry| entry.to.clone())
-                        .filter(|to| to.kind != AccountKind::System),
-                );
-                chosen.insert(event.id, Some(reversed));
+                    .map_or(json!(self.order), |stored| json!(stored));
+                ("undoes", player, json!(logged), claimed)
             }
-        },
-    )
-    .await?;
-    let went_next = onward
-        .into_iter()
-        .map(|((from, to, currency), amount)| Onward {
-            from,
-            to,
-            currency,
-            amount,
-        });
-    Ok(Plan {
-        reversals: chosen.into_values().flatten().rev().collect(),
-        already_reversed,
-        went_next: went_next.collect(),
-    })
+            Found::Reversed(logged) => ("of", of.map(|of| &of.player), json!(logged), json!(of)),
+        };
+        let side = |value| json!({ "world": self.world, "cause": self.cause, "player": player, key: value });
+        let id = of.map(|of| Id::from(of.event)).or(self.order.event.clone());
+        let subject = format!("the reversal of {}", id.as_deref().unwrap_or_default());
+        report.compare(scope, "payout", &subject, &side(logged), &side(claimed));
+    }
 }
 
 /// Memory follows the reversals and not history: the check of the logs gathered them, and here they are looked for.
@@ -127,54 +113,35 @@ pub(crate) async fn verify(
     scope: &Scope,
     report: &mut Report,
 ) -> Result<(), LogError> {
-    let by_event = |claim: Claim| ((claim.world.clone(), claim.of.event), (claim, None));
-    let mut claims: Map<_, _> = report.claims.drain(..).map(by_event).collect();
-    if claims.is_empty() {
+    let mut claims = std::mem::take(&mut report.claims);
+    let Some(last) = claims.iter().map(|claim| claim.position).max() else {
         return Ok(());
-    }
-    for_each_payout_event(logs, partition, |_, event| {
-        if let Some((_, logged)) = claims.get_mut(&(event.world.clone(), event.id)) {
-            *logged = Reversed::of(event);
+    };
+    let mut by_name = Map::<Name, Vec<usize>>::default();
+    for (place, claim) in claims.iter().enumerate() {
+        if let Some(name) = claim.name() {
+            by_name.entry(name).or_default().push(place);
         }
-    })
-    .await?;
-    for (
-        (_, id),
-        (
-            Claim {
-                world,
-                cause,
-                of: claimed,
-            },
-            logged,
-        ),
-    ) in claims
+    }
+    let services = [Service::Progression, Service::Payout];
+    let mut history = History::open(logs, partition, scope.world.as_ref(), &services).await?;
+    while history.position() < last
+        && let Some(commit) = history.next().await?
     {
-        let side = |of: Option<&Reversed>| json!({ "world": world, "cause": cause, "player": claimed.player, "of": of });
-        report.compare(
-            scope,
-            "payout",
-            &format!("the reversal of {id}"),
-            &side(logged.as_ref()),
-            &side(Some(&claimed)),
-        );
+        for mut answered in commit {
+            let caused = answered.take_results();
+            let event = &answered.input.event;
+            let derived = caused.iter().map(|event| Name::Derived(event.id));
+            for name in derived.chain([Name::Input(event.id.clone())]) {
+                for place in by_name.get(&name).into_iter().flatten() {
+                    let claim = &mut claims[*place];
+                    if claim.world == event.world && answered.position < claim.position {
+                        claim.meet(event, &caused);
+                    }
+                }
+            }
+        }
     }
-    Ok(())
-}
-
-async fn for_each_payout_event(
-    logs: &impl Logs,
-    partition: Partition,
-    mut take: impl FnMut(&Record, &Derived),
-) -> Result<(), LogError> {
-    let mut replay = Replay::open::<Economy>(logs, partition).await?;
-    replay.stop_at_tip().await?;
-    while let Some((span, output)) = replay.next_stored(true).await? {
-        Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?.join(
-            &span.inputs,
-            EVERYTHING,
-            |input, events| events.iter().for_each(|event| take(input, event)),
-        )?;
-    }
+    claims.iter().for_each(|claim| claim.report(scope, report));
     Ok(())
 }

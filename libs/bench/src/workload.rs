@@ -76,7 +76,7 @@ impl Workload {
             rng,
             workers,
             actions: Default::default(),
-            pipeline: Default::default(),
+            pipeline: Pipeline::without_history(),
             parse_time: Default::default(),
             decide_time: Default::default(),
         }

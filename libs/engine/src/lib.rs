@@ -6,6 +6,7 @@ pub mod admission;
 pub mod book;
 pub mod calc;
 pub mod import;
+pub mod reversal;
 pub mod state;
 
 mod pipeline;

@@ -5,7 +5,7 @@ use tollgate_decider::{Decider, decision::Impossible};
 use tollgate_events::{
     Id, Service,
     derived::{BareDerived, Derived},
-    input::{Event, Record},
+    input::{Event, Input, Record},
 };
 use tollgate_payout::Economy;
 use tollgate_progression::{Progression, view as progression};
@@ -14,6 +14,7 @@ use tollgate_town::{Towns, view as town};
 
 use crate::{
     admission::{Admission, Candidate},
+    reversal::History,
     state::merge,
 };
 
@@ -22,6 +23,11 @@ use crate::{
 pub struct Pipeline {
     admission: Admission,
     pub services: Services,
+    /// It stands in for the logs, and so is no part of a snapshot.
+    #[serde(skip)]
+    history: History,
+    #[serde(skip)]
+    keeps_no_history: bool,
 }
 
 /// The three services' state, in step.
@@ -40,38 +46,75 @@ pub enum Output {
 }
 
 impl Pipeline {
+    /// For a long run with no reversal in it. Its memory does not grow with each event.
+    pub fn without_history() -> Self {
+        Self {
+            keeps_no_history: true,
+            ..Self::default()
+        }
+    }
+
     /// Takes one event, and adds all that follows from it to `outputs`.
     pub fn submit(
         &mut self,
         event: Event,
         outputs: &mut Vec<Output>,
     ) -> Result<Verdict, Impossible> {
+        let candidate = self.candidate(event);
         let mut batch = self.admission.begin(None);
-        let verdict = self
-            .admission
-            .admit(&mut batch, &Candidate::new(event), None);
-        self.services.put_out(batch.records(), outputs)?;
+        let verdict = self.admission.admit(&mut batch, &candidate, None);
+        self.put_out(batch.records(), outputs)?;
         self.admission.absorb(batch);
         Ok(verdict)
     }
 
-    /// As [`Self::submit`] for each, and quicker.
+    /// As [`Self::submit`] for each, and quicker. A reversal among them can name only an earlier call's events.
     pub fn submit_all(
         &mut self,
         events: impl IntoIterator<Item = Event>,
         outputs: &mut Vec<Output>,
     ) -> Result<Vec<Verdict>, Impossible> {
+        let candidates = Vec::from_iter(events.into_iter().map(|event| self.candidate(event)));
         let mut batch = self.admission.begin(None);
-        let candidates = Vec::from_iter(events.into_iter().map(Candidate::new));
         let admit = |candidate| self.admission.admit(&mut batch, candidate, None);
         let verdicts = self.admission.prefetching(&candidates).map(admit).collect();
         for group in batch.records().chunks(prefetch::GROUP) {
             self.services.progression.prefetch(group);
             self.services.economy.prefetch(group);
-            self.services.put_out(group, outputs)?;
+            self.put_out(group, outputs)?;
         }
         self.admission.absorb(batch);
         Ok(verdicts)
+    }
+
+    fn candidate(&mut self, event: Event) -> Candidate {
+        match &event.body {
+            Input::ReversalOrdered(order) => {
+                let found = self.history.resolve(&event.world, order);
+                Candidate::new(event).undoing(found)
+            }
+            _ => Candidate::new(event),
+        }
+    }
+
+    fn put_out(&mut self, inputs: &[Record], outputs: &mut Vec<Output>) -> Result<(), Impossible> {
+        for input in inputs {
+            if input.event.is_from_the_clock() {
+                outputs.push(Output::Strike(input.event.clone()));
+            }
+            let first = outputs.len();
+            self.services
+                .take(input)?
+                .for_each(|event| outputs.push(Output::Derived(event)));
+            if !self.keeps_no_history {
+                let caused = outputs[first..].iter().filter_map(|output| match output {
+                    Output::Derived(event) => Some(event),
+                    Output::Strike(_) => None,
+                });
+                self.history.note(&input.event, caused);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -113,17 +156,6 @@ impl Services {
             .iter()
             .zip(self.decide_or_fold(input, recorded)?);
         Ok(caused.flat_map(|(service, caused)| service.derive(&input.event, caused)))
-    }
-
-    fn put_out(&mut self, inputs: &[Record], outputs: &mut Vec<Output>) -> Result<(), Impossible> {
-        for input in inputs {
-            if input.event.is_from_the_clock() {
-                outputs.push(Output::Strike(input.event.clone()));
-            }
-            self.take(input)?
-                .for_each(|event| outputs.push(Output::Derived(event)));
-        }
-        Ok(())
     }
 
     /// The state of every player, and then of every town.

@@ -3,6 +3,7 @@
 //! It knows events and the `Decider` trait, and no rule.
 
 pub mod health;
+pub mod history;
 pub mod join;
 pub mod metrics;
 pub mod replay;

@@ -38,6 +38,8 @@ codes! {
         NotManualClock = "not_manual_clock",
         InvalidRules = "invalid_rules",
         OverDailyCap = "over_daily_cap",
+        UnknownEvent = "unknown_event",
+        ReversalMismatch = "reversal_mismatch",
     }
 }
 

@@ -53,7 +53,14 @@ pub(crate) fn check_data(body: Input) -> Result<Input, Fault> {
         Input::RulesScheduled(scheduled) if !scheduled.from.is_plausible() => {
             Err(Fault::value(&["from"], "is outside the years 1 to 9899"))
         }
-        Input::ReversalOrdered(reversal) => check_reversed(&reversal.of).map(|()| body),
+        Input::ReversalOrdered(reversal) => match (&reversal.event, &reversal.of) {
+            (Some(_), None) => Ok(body),
+            (None, Some(of)) => check_reversed(of).map(|()| body),
+            _ => Err(Fault::value(
+                &[],
+                "needs either `event` or `of`, and not both",
+            )),
+        },
         Input::ProfileImported(profile) => check_profile(profile).map(|()| body),
         Input::RegionMapped(map) => check_region(map).map(|()| body),
         Input::RegionEntered(entry) => check_entry(entry).map(|()| body),

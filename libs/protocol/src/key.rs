@@ -7,7 +7,6 @@ use tollgate_events::{
     diagnose::quote,
     input::{Event, Input, Overlay},
     is_default,
-    ledger::AccountKind,
 };
 
 use crate::answer::{RejectReason, Rejection};
@@ -202,10 +201,8 @@ impl Key {
 pub fn given_by(body: &Input) -> Amount {
     match body {
         Input::CoinsGranted(coins) => coins.amount,
-        Input::ReversalOrdered(reversal) => (reversal.of.moves.iter())
-            .filter(|entry| {
-                entry.from.kind != AccountKind::System || entry.from.owner.starts_with("debt:")
-            })
+        Input::ReversalOrdered(reversal) => (reversal.of.iter())
+            .flat_map(|of| of.refunds())
             .map(|entry| entry.amount)
             .sum(),
         _ => Amount::ZERO,

@@ -330,6 +330,7 @@ fn a_record_keeps_exact_amounts_and_leaves_out_the_name() {
             received_at: Timestamp::default(),
             key: None,
             book: None,
+            undoes: None,
         })
     };
     let grant = logged(event(
@@ -365,7 +366,7 @@ proptest! {
         body.push(b'\n');
         prop_assert_eq!(pieces(&body, 7), pieces(&body, 1 << 10));
         for event in pieces(&body, 7).iter().filter_map(|piece| piece.event().ok()) {
-            let record = Record { event, received_at: Timestamp::default(), key: None, book: None };
+            let record = Record { event, received_at: Timestamp::default(), key: None, book: None, undoes: None };
             prop_assert_eq!(Record::parse(&to_json(&record)).unwrap().event, record.event);
         }
     }

@@ -55,6 +55,7 @@ fn assert_all_can_be_read_back(event: Event, outputs: &[Output]) {
         received_at: Timestamp::default(),
         key: None,
         book: None,
+        undoes: None,
     });
     assert_eq!(to_json(&Record::parse(&line).unwrap()), line);
     for output in outputs {

@@ -15,6 +15,8 @@ pub struct Gateway {
     pub(crate) url: Url,
     pub(crate) token: String,
     pub(crate) patience: Duration,
+    /// In place of the timeout of `http`, for a route that takes long.
+    pub(crate) timeout: Option<Duration>,
 }
 
 impl Gateway {
@@ -49,6 +51,7 @@ impl Gateway {
             url,
             token: token.into(),
             patience: Self::DEFAULT_PATIENCE,
+            timeout: None,
         }
     }
 

@@ -1,5 +1,7 @@
 //! The gateway's routes, one request each.
 
+use std::time::Duration;
+
 use bytes::Bytes;
 use reqwest::Method;
 use serde::{Serialize, de::DeserializeOwned};
@@ -12,6 +14,8 @@ use crate::{
 };
 
 pub(crate) const EVENTS_PATH: &[&str] = &["v1", "events"];
+/// A plan reads the whole of a partition's logs.
+const PLAN_TIMEOUT: Duration = Duration::from_secs(3600);
 
 impl Gateway {
     /// Posts a body of events, and sends it again until it is answered. The gateway drops what it has already.
@@ -45,6 +49,21 @@ impl Gateway {
         let mut asking = self.clone();
         asking.url.query_pairs_mut().extend_pairs(parameters);
         asking.get(path).await
+    }
+
+    /// What reversing the events that `selection` names would undo. Takes a support or an admin key.
+    pub async fn plan_reversals<T: DeserializeOwned>(
+        &self,
+        world: &str,
+        selection: &[(&str, &str)],
+    ) -> Result<T, Error> {
+        let mut asking = self.clone();
+        asking.url.query_pairs_mut().extend_pairs(selection);
+        asking.timeout = Some(PLAN_TIMEOUT);
+        let path = ["v1", "worlds", world, "reversals", "plan"];
+        Ok(asking
+            .call_with_retries(Method::GET, &path, Bytes::new())
+            .await?)
     }
 
     pub async fn status(&self) -> Result<StackStatus, Error> {

@@ -26,6 +26,8 @@ pub(crate) enum Access {
     Read,
     /// Any key but an analyst's. Each event is then checked by itself.
     Publish,
+    /// A key whose role may send `reversal.ordered`.
+    Reverse,
     ManageKeys,
 }
 
@@ -61,6 +63,9 @@ impl Gateway {
         };
         match (access, world) {
             (Access::Publish, _) if key.role == Role::Analyst => forbidden("only reads"),
+            (Access::Reverse, _) if !matches!(key.role, Role::Support | Role::Admin) => {
+                forbidden("cannot plan reversals; that takes a support or an admin key")
+            }
             (Access::ManageKeys, _) if !key.manages_keys() => {
                 forbidden("cannot manage keys; that takes an admin of all worlds")
             }

@@ -12,7 +12,7 @@ use crate::{
     cors, feed, keys,
     problem::{Problem, ProblemReason},
     publish,
-    reads::{boards, books, calculations, players, sims, towns},
+    reads::{boards, books, calculations, players, reversals, sims, towns},
     schemas::operation::{Describe, JSON},
     state::Gateway,
     status,
@@ -117,6 +117,14 @@ pub(crate) fn table() -> Vec<Route> {
             path: "/v1/worlds/{world}/regions/{region}/sims",
             access: Access::Read,
             handler: get(sims::in_region),
+            problems: &[],
+        },
+        Route {
+            name: "planReversals",
+            summary: "What reversing an event, a player or a key would undo. It changes nothing",
+            path: "/v1/worlds/{world}/reversals/plan",
+            access: Access::Reverse,
+            handler: get(reversals::plan),
             problems: &[],
         },
         Route {

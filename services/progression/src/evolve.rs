@@ -112,6 +112,8 @@ fn fold_derived(
             }
         }
         PerkGained(gained) => player.extras.perks.push(gained.perk.clone()),
+        PerkLost(lost) => player.extras.perks.retain(|perk| *perk != lost.perk),
+        SkillUntrained(lost) => player.skills.or_default(&lost.skill).xp -= lost.amount,
         AchievementEarned(earned) => {
             player.extras.achievements.push(earned.achievement.clone());
             player.extras.sleep_points += u64::from(earned.sleep_points.0);
@@ -139,9 +141,9 @@ fn fold_derived(
         }
         // These change only gauges, XP and levels, or only report.
         DamageTaken(_) | EffortRefused(_) | EffortSpent(_) | GaugesRefilled(_)
-        | KnockoutSuffered(_) | LevelReached(_) | PlayerPassedOut(_) | PlayerRespawned(_)
-        | PlayerSlept(_) | RequestRefused(_) | RunMade(_) | SkillTrained(_) | SkillsImported(_)
-        | WorshipAnswered(_) => {}
+        | KnockoutSuffered(_) | LevelLost(_) | LevelReached(_) | PlayerPassedOut(_)
+        | PlayerRespawned(_) | PlayerSlept(_) | RequestRefused(_) | RunMade(_)
+        | SkillTrained(_) | SkillsImported(_) | WorshipAnswered(_) => {}
     }
     Ok(())
 }

@@ -9,6 +9,7 @@ pub mod view;
 
 mod decide;
 mod evolve;
+mod reversed;
 mod sheet;
 mod state;
 
@@ -71,6 +72,7 @@ impl Decider for Progression {
             .get_mut(&event.world)
             .ok_or_else(|| Impossible::never_created(&event.world))?;
         world.rules.evolve(input)?;
+        world.reversed.evolve(input);
         evolve::fold(world, event, recorded)
     }
 

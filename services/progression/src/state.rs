@@ -10,7 +10,7 @@ use tollgate_events::{
 };
 use tollgate_gate::{IdleTimer, Planes};
 
-use crate::rules::Rules;
+use crate::{reversed::ReversedGains, rules::Rules};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct World {
@@ -22,6 +22,7 @@ pub(crate) struct World {
     pub night_ended_at: Option<Timestamp>,
     pub players: Map<Id, Player>,
     pub planes: Planes,
+    pub reversed: ReversedGains,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -88,6 +89,7 @@ impl World {
             night_ended_at: None,
             players: Map::default(),
             planes: Planes::default(),
+            reversed: ReversedGains::default(),
         }
     }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 use tollgate_collections::prefetch::{GROUP, fetch};
 use tollgate_decider::Decider;
 use tollgate_events::{
-    Edition, Id, Map,
+    Edition, Id, Map, Service,
     derived::{BareDerived, Derived, DerivedBody, StoredDerived},
     input::{Input, Record},
 };
@@ -200,11 +200,7 @@ impl<D: Decider> Checker<D> {
             let recorded =
                 parse_lines(stored, StoredDerived::parse).map(|logged| logged.map(restore));
             let recorded = recorded.collect::<Result<Vec<_>, _>>()?;
-            let edition = self
-                .editions
-                .get(&input.event.world)
-                .copied()
-                .unwrap_or(Edition::NEWEST);
+            let edition = self.edition_of(input);
             for (decided, recorded) in events.iter_mut().zip(&recorded) {
                 decided.body.adopt_wording(&recorded.body, edition);
             }
@@ -224,7 +220,16 @@ impl<D: Decider> Checker<D> {
         // What was recorded, so that each later event is judged on the state that its writer had.
         self.state.evolve(input, &events).map_err(halt)?;
         events.iter().for_each(|event| self.tally(input, event));
+        if D::SERVICE == Service::Payout {
+            let claim = Claim::of(position, input, || self.edition_of(input), &events);
+            self.report.claims.extend(claim);
+        }
         Ok(events)
+    }
+
+    fn edition_of(&self, input: &Record) -> Edition {
+        let edition = self.editions.get(&input.event.world);
+        edition.copied().unwrap_or(Edition::NEWEST)
     }
 
     fn report_differences(&mut self, decided: &[Derived], recorded: &[Derived]) {
@@ -252,17 +257,6 @@ impl<D: Decider> Checker<D> {
         ) {
             self.report.events += 1;
             self.report.payouts += u64::from(matches!(event.body, DerivedBody::PayoutIssued(_)));
-        }
-        if let (Input::ReversalOrdered(reversal), DerivedBody::ReversalApplied(_)) =
-            (&input.event.body, &event.body)
-        {
-            let world = input.event.world.clone();
-            let cause = input.event.origin().clone();
-            self.report.claims.push(Claim {
-                world,
-                cause,
-                of: reversal.of.clone(),
-            });
         }
     }
 

@@ -1,6 +1,7 @@
 //! The same inputs under other rules. Players' actions are held fixed: nobody reacts to the change.
 
 mod outcome;
+mod reversals;
 
 pub use outcome::{Flow, Shift, Summary, Tally, deciles, gini};
 
@@ -10,13 +11,15 @@ use tollgate_engine::{
     book::{Book, OverlayFile},
 };
 use tollgate_events::{
-    Edition, Id, Timestamp,
+    Edition, Id, Service, Timestamp,
     derived::Derived,
-    input::{Event, Input, Record, RulesPublished},
+    input::{Event, Input, Part, Record, RulesPublished},
 };
+use tollgate_host::history::{Answered, History};
 use tollgate_log::Broker;
 
-use crate::{OnProgress, recorded::for_each_recorded};
+use self::reversals::{Given, Named};
+use crate::OnProgress;
 
 /// Overlays to try together, in order.
 pub struct Variant {
@@ -28,6 +31,15 @@ pub struct Variant {
 struct Simulation {
     services: Services,
     tally: Tally,
+    given: Given,
+}
+
+/// What an input really caused.
+#[derive(Default)]
+struct Happened {
+    events: Vec<Derived>,
+    /// Those results that are reversed later.
+    reversed: Vec<Part>,
 }
 
 /// What really happened, as the services' logs have it, and then what each variant gives under each input's own edition.
@@ -48,7 +60,12 @@ pub async fn compare(
     let mut book = None;
     let mut in_force = false;
     let mut edition = Edition::NEWEST;
-    for_each_recorded(broker, world, |input, recorded| {
+    let partition = crate::partition_of(broker, world).await?;
+    let named = Named::read(broker, partition, world).await?;
+    let mut take = |Answered {
+                        input, recorded, ..
+                    }|
+     -> Result<()> {
         edition = input.event.body.edition().unwrap_or(edition);
         let begins = !in_force && from.is_none_or(|from| from <= input.event.at);
         in_force |= begins;
@@ -57,8 +74,10 @@ pub async fn compare(
             .as_deref()
             .map(Book::from_recorded)
             .or(book.take());
-        let happened: Vec<_> = actual.services.follow(&input, recorded)?.collect();
-        actual.tally.add(&input.event, &happened, &[]);
+        let events: Vec<_> = actual.services.follow(&input, recorded)?.collect();
+        actual.tally.add(&input.event, &events, &[]);
+        let reversed = named.among(&events);
+        let happened = Happened { events, reversed };
         for (variant, run) in variants.iter().zip(&mut runs) {
             let Some(book) = book
                 .as_ref()
@@ -95,17 +114,24 @@ pub async fn compare(
                     &Record {
                         event: publication(&input.event),
                         book,
+                        undoes: None,
                         ..input.clone()
                     },
-                    &[],
+                    &Happened::default(),
                 )?;
                 run.take(&input, &happened)?;
             }
         }
         progress(1);
         Ok(())
-    })
-    .await?;
+    };
+    let mut history = History::open(broker, partition, Some(world), Service::ALL).await?;
+    while let Some(commit) = history.next().await? {
+        commit
+            .into_iter()
+            .filter(|answered| answered.position <= named.through)
+            .try_for_each(&mut take)?;
+    }
     let variants = variants
         .iter()
         .zip(&runs)
@@ -117,10 +143,13 @@ pub async fn compare(
 }
 
 impl Simulation {
-    /// `happened` is what the input really caused.
-    fn take(&mut self, input: &Record, happened: &[Derived]) -> Result<()> {
-        let events: Vec<_> = self.services.take(input)?.collect();
-        self.tally.add(&input.event, &events, happened);
+    fn take(&mut self, input: &Record, happened: &Happened) -> Result<()> {
+        let Some(input) = self.given.adapt(input) else {
+            return Ok(());
+        };
+        let events: Vec<_> = self.services.take(&input)?.collect();
+        self.tally.add(&input.event, &events, &happened.events);
+        self.given.note(&happened.reversed, &events);
         Ok(())
     }
 }

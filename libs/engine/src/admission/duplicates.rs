@@ -16,7 +16,9 @@ impl Admission {
     pub fn position_of(
         &self,
         batch: &Batch,
-        Candidate { event, fingerprint }: &Candidate,
+        Candidate {
+            event, fingerprint, ..
+        }: &Candidate,
     ) -> Option<u64> {
         let world = self.world(batch, &event.world);
         if matches!(event.body, Input::EditionBegan(_)) {
@@ -34,7 +36,9 @@ impl Admission {
         world: Option<&World>,
         candidate: &Candidate,
     ) -> Option<Verdict> {
-        let Candidate { event, fingerprint } = candidate;
+        let Candidate {
+            event, fingerprint, ..
+        } = candidate;
         let rejected = |reason, message| Some(Verdict::Rejected(Rejection::new(reason, message)));
         match self.known(batch, world, fingerprint.id) {
             Some(known) if known.content == fingerprint.content => Some(Verdict::Duplicate),

@@ -1,14 +1,19 @@
 use serde_json::{Value, json};
 use tollgate_events::{
-    input::{Event, Input},
+    Edition,
+    input::{Event, Input, Undone},
     quick::Quick,
     write_json,
 };
+use tollgate_protocol::answer::Rejection;
+
+use crate::reversal;
 
 /// An event with its hashes worked out, which can be done before its turn comes.
 pub struct Candidate {
     pub(super) event: Event,
     pub(super) fingerprint: Fingerprint,
+    found: Option<Box<Result<Undone, Rejection>>>,
 }
 
 impl Candidate {
@@ -16,6 +21,29 @@ impl Candidate {
         Self {
             fingerprint: Fingerprint::of(&event),
             event,
+            found: None,
+        }
+    }
+
+    /// A reversal, with what the logs say of the event that it names.
+    pub fn undoing(self, found: Result<Undone, Rejection>) -> Self {
+        Self {
+            found: Some(Box::new(found)),
+            ..self
+        }
+    }
+
+    /// What is stored beside it in a world of `edition`.
+    pub(super) fn undoes(&self, edition: Edition) -> Result<Option<Box<Undone>>, Rejection> {
+        match (&self.event.body, self.found.as_deref()) {
+            (Input::ReversalOrdered(order), found) if reversal::is_checked(order, edition) => {
+                match found {
+                    Some(found) => Ok(Some(Box::new(found.clone()?))),
+                    None if order.of.is_some() => Ok(None),
+                    None => Err(reversal::unknown(order)),
+                }
+            }
+            _ => Ok(None),
         }
     }
 

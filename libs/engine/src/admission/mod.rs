@@ -85,7 +85,9 @@ impl Admission {
 
     /// Adds the event to `batch` if it is new and in order, with any strikes that it brings.
     pub fn admit(&self, batch: &mut Batch, candidate: &Candidate, key: Option<&Key>) -> Verdict {
-        let Candidate { event, fingerprint } = candidate;
+        let Candidate {
+            event, fingerprint, ..
+        } = candidate;
         let world = self.world(batch, &event.world);
         if let Some(verdict) = self.seen_before(batch, world, candidate) {
             return verdict;
@@ -102,10 +104,12 @@ impl Admission {
         }
         // Only now, since the clock may have put another book in force.
         let world = self.world(batch, &event.world);
-        let book = match world::check(world, event, batch.now)
-            .and_then(|book| within_cap.map(|()| book))
-        {
-            Ok(book) => book,
+        let edition = world.map_or(Edition::NEWEST, |world| world.edition);
+        let checked = world::check(world, event, batch.now)
+            .and_then(|book| Ok((book, candidate.undoes(edition)?)))
+            .and_then(|checked| within_cap.map(|()| checked));
+        let (book, undoes) = match checked {
+            Ok(checked) => checked,
             Err(rejection) => return Verdict::Rejected(rejection),
         };
         let book = book.map(Book::into_recorded);
@@ -119,6 +123,7 @@ impl Admission {
             received_at: batch.received_at,
             key,
             book,
+            undoes,
         };
         self.stage(batch, record, is_remembered(event).then_some(*fingerprint));
         if matches!(event.body, Input::ClockAdvanced(_)) {

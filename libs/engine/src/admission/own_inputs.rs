@@ -53,6 +53,7 @@ impl Admission {
                 received_at: batch.received_at,
                 key: None,
                 book: None,
+                undoes: None,
             };
             self.stage(batch, record, None);
         }
@@ -114,6 +115,7 @@ impl Admission {
                     received_at: batch.received_at,
                     key: None,
                     book,
+                    undoes: None,
                 },
                 None,
             );

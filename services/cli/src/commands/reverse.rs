@@ -2,17 +2,14 @@ use std::io::Cursor;
 
 use anyhow::Result;
 use serde_json::json;
-use tollgate_audit::{
-    Scope,
-    reversals::{self, Onward, Plan, Selection},
-};
-use tollgate_client::Published;
-use tollgate_events::{Id, Text, Timestamp, ledger::Account, write_line};
+use tollgate_client::{Gateway, Published};
+use tollgate_engine::reversal::plan::{Onward, Order, Plan};
+use tollgate_events::{Id, Text, Timestamp, input::Reversed, ledger::Account, write_line};
 use tollgate_protocol::answer::Status;
 
 use crate::{connection::Connection, exit::DataError, output};
 
-/// Claw back payouts with their XP, or other moves of money. What has been spent becomes a debt
+/// Claw back pay and XP, or refund a purchase and revoke it. What has been spent becomes a debt
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
 #[command(after_help = "Examples:
@@ -24,7 +21,8 @@ pub(crate) struct Reverse {
     /// The id of an event that was sent, or of one derived event
     #[arg(group = "what")]
     id: Option<Id>,
-    /// All that this player was paid, was granted, spent or gave
+    /// All that this player earned, was granted or gave, and the shop's goods that they still hold.
+    /// Their other spending stands
     #[arg(long, group = "what")]
     player: Option<Id>,
     /// All that events sent with this key moved
@@ -51,45 +49,59 @@ pub(crate) struct Reverse {
 
 impl Reverse {
     pub(crate) async fn run(self) -> Result<()> {
-        // A state read returns only once payout has stored all that was accepted, so the log has
-        // it.
-        let now = super::rules::current(&self.connection, &self.world)
-            .await?
-            .now();
-        let scope = Scope {
-            world: None,
-            player: self.player.clone(),
-            from: self.from,
-            to: self.to,
-        };
-        let selection = Selection {
-            scope,
-            id: self.id.clone(),
-            key: self.key.clone(),
-        };
-        let plan =
-            reversals::plan(&self.connection.broker().await?, &self.world, &selection).await?;
-        if plan.reversals.is_empty() && plan.already_reversed == 0 {
+        let gateway = self.connection.gateway()?;
+        let mut whole = Plan::default();
+        let mut before = None;
+        loop {
+            let page = self.plan(&gateway, before).await?;
+            if !self.dry_run && !page.orders.is_empty() {
+                self.publish(&gateway, &page.orders).await?;
+            }
+            whole.reversals.extend(page.reversals);
+            whole.left.extend(page.left);
+            whole.already_reversed += page.already_reversed;
+            // A later page would count the reversals that were just made.
+            if before.is_none() {
+                whole.went_next = page.went_next;
+            }
+            before = page.next;
+            if before.is_none() {
+                break;
+            }
+        }
+        if whole.reversals.is_empty() && whole.left.is_empty() && whole.already_reversed == 0 {
             return Err(DataError("no payout or move matches".into()).into());
         }
-        if !self.dry_run {
-            self.publish(&plan, now).await?;
-        }
         if self.json {
-            return Ok(output::json(&plan)?);
+            return Ok(output::json(&json!({
+                "reversals": whole.reversals,
+                "already_reversed": whole.already_reversed,
+                "went_next": whole.went_next,
+                "left": whole.left,
+            }))?);
         }
-        let moves = plan
-            .reversals
+        self.print(&whole)
+    }
+
+    async fn plan(&self, gateway: &Gateway, before: Option<u64>) -> Result<Plan> {
+        let given = [
+            ("id", self.id.as_ref().map(Id::to_string)),
+            ("player", self.player.as_ref().map(Id::to_string)),
+            ("key", self.key.as_ref().map(Id::to_string)),
+            ("from", self.from.map(|from| from.to_string())),
+            ("to", self.to.map(|to| to.to_string())),
+            ("before", before.map(|before| before.to_string())),
+        ];
+        let parameters = given
             .iter()
-            .flat_map(|reversed| reversed.moves.iter().map(|entry| (reversed.event, entry)));
-        let rows = moves.map(|(event, entry)| {
-            [
-                event.to_string(),
-                format!("{} {}", entry.amount, entry.currency),
-                named(&entry.to),
-                named(&entry.from),
-            ]
-        });
+            .filter_map(|(name, value)| Some((*name, value.as_deref()?)));
+        Ok(gateway
+            .plan_reversals(&self.world, &Vec::from_iter(parameters))
+            .await?)
+    }
+
+    fn print(&self, plan: &Plan) -> Result<()> {
+        let rows = plan.reversals.iter().flat_map(rows);
         output::table(["event", "amount", "back from", "to"], rows)?;
         for Onward {
             from,
@@ -104,6 +116,12 @@ impl Reverse {
                 named(to)
             ))?;
         }
+        if !plan.left.is_empty() {
+            output::line(format_args!(
+                "Not refunded, since nothing of it can be taken back: {} of the player's spends.",
+                plan.left.len()
+            ))?;
+        }
         let done = if self.dry_run {
             "would be reversed"
         } else {
@@ -116,11 +134,16 @@ impl Reverse {
         ))?)
     }
 
-    async fn publish(&self, plan: &Plan, at: Timestamp) -> Result<()> {
+    async fn publish(&self, gateway: &Gateway, orders: &[Order]) -> Result<()> {
+        let at = super::rules::current(&self.connection, &self.world)
+            .await?
+            .now();
         let mut events = Vec::new();
-        for of in &plan.reversals {
-            let id = format!("reverse-{}", of.event);
-            let data = json!({ "of": of, "reason": self.reason });
+        for Order { id, event, of } in orders {
+            let data = match of {
+                Some(of) => json!({ "of": of, "reason": self.reason }),
+                None => json!({ "event": event, "reason": self.reason }),
+            };
             write_line(
                 &mut events,
                 &json!({
@@ -132,7 +155,6 @@ impl Reverse {
                 }),
             );
         }
-        let gateway = self.connection.gateway()?;
         let mut published = Published::default();
         let sending = gateway.publish(Cursor::new(events), &mut published, |answer| {
             if answer.status == Status::Rejected {
@@ -147,6 +169,23 @@ impl Reverse {
             Ok(())
         }
     }
+}
+
+/// One for each move, or one for an event that gave only XP or goods.
+fn rows(reversed: &Reversed) -> Vec<[String; 4]> {
+    let event = reversed.event.to_string();
+    if reversed.moves.is_empty() {
+        let amount = reversed.xp.as_ref().map_or("no coins".into(), |xp| {
+            format!("{} {} XP", xp.amount, xp.profession)
+        });
+        let player = named(&Account::player(&reversed.player));
+        return vec![[event, amount, player, String::new()]];
+    }
+    let moves = reversed.moves.iter().map(|entry| {
+        let amount = format!("{} {}", entry.amount, entry.currency);
+        [event.clone(), amount, named(&entry.to), named(&entry.from)]
+    });
+    moves.collect()
 }
 
 fn named(account: &Account) -> String {

@@ -74,6 +74,7 @@ fn describe(route: &Route, operation: &mut Operation) {
         Access::Open => "Needs no key.",
         Access::Read => "For any key that has the world, where the path names one.",
         Access::Publish => "For any key but an analyst's. Each event is checked against the key.",
+        Access::Reverse => "For a support or an admin key that has the world.",
         Access::ManageKeys => "For an admin key with all worlds.",
     };
     let operation = TransformOperation::new(operation)

@@ -9,7 +9,9 @@ mod fines;
 mod import;
 mod pooling;
 mod professions;
+mod recovery;
 mod reversals;
+mod revoke;
 mod shop;
 mod steps;
 mod superseded;
@@ -54,10 +56,10 @@ pub(crate) fn input(
         Some(input) => own_input(world, record, input, turn.as_ref(), upstream)?,
         None => Vec::new(),
     };
-    addressed.extend(fines::post(world, upstream));
-    addressed.extend(reversals::repayments(world, &addressed, 0));
-    // What a reversal puts back in a player's own wallet is on its way further back.
+    // A reversal has seen to its own repayments and pooling.
     if !matches!(event.body, Input::ReversalOrdered(_)) {
+        addressed.extend(fines::post(world, upstream));
+        addressed.extend(reversals::repayments(world, &addressed, 0));
         let pooled_from = addressed.len();
         addressed.extend(pooling::of(world, &addressed));
         addressed.extend(reversals::repayments(world, &addressed, pooled_from));
@@ -88,7 +90,7 @@ fn own_input(
             return Ok(companies::payroll(world, &choice.company).unwrap_or_else(refused));
         }
         ReversalOrdered(reversal) => {
-            return Ok(reversals::reverse(world, reversal).unwrap_or_else(refused));
+            return Ok(reversals::reverse(world, record, reversal).unwrap_or_else(refused));
         }
         RushStarted(rush) => start_rush(&world.rules, rush, event.at),
         ActionPerformed(action) => Ok(action::perform(turn()?, action, upstream)),

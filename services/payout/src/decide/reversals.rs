@@ -2,122 +2,103 @@
 
 use tollgate_decider::decision::Addressed;
 use tollgate_events::{
-    Amount, Id, Map,
-    derived::{DerivedBody, RankReached, Refusal, ReversalApplied, XpGained, refuse},
-    input::{Reversal, Reversed},
+    Amount, Id, Map, Text,
+    derived::{
+        DerivedBody, MasteryGained, RankReached, Refusal, ReversalApplied, XpGained, refuse,
+    },
+    input::{Part, Record, Reversal},
     ledger::{Account, AccountKind, CoinMove},
 };
 
-use super::known_player;
-use crate::state::World;
+use super::{known_player, recovery::Recovery, revoke, superseded};
+use crate::state::{Job, World};
 
 pub(super) fn reverse(
     world: &World,
-    Reversal { of, reason }: &Reversal,
+    record: &Record,
+    order: &Reversal,
 ) -> Result<Addressed, Refusal> {
-    let Reversed {
-        event,
-        player,
-        moves,
-        xp,
-    } = of;
-    if world.reversed.get(event).is_some() {
-        return Err(refuse::already_reversed(event));
+    let Some(undone) = &record.undoes else {
+        return superseded::reversals::reverse(world, order);
+    };
+    let is_reversed = |part: &Part| world.reversed.get(&part.of.event).is_some();
+    match &order.of {
+        Some(of) if undone.parts.first().is_some_and(is_reversed) => {
+            return Err(refuse::already_reversed(of.event));
+        }
+        None if undone.parts.iter().all(is_reversed) => {
+            return Err(refuse::already_reversed(&undone.event));
+        }
+        _ => {}
     }
-    let state = &world.players[known_player(world, player)?];
-    let xp = xp.as_ref().map(|xp| XpGained {
-        amount: xp.amount.min(state.job(&xp.profession).xp),
-        ..xp.clone()
-    });
-    let xp = xp.filter(|xp| xp.amount > Amount::ZERO);
-    let demotion = xp.as_ref().and_then(|XpGained { profession, amount }| {
-        let job = state.job(profession);
-        let rank = world
-            .ladder()
-            .after_losing(job.rank.as_ref()?, job.xp, job.xp - *amount)?;
-        Some(DerivedBody::RankLost(RankReached {
-            profession: profession.clone(),
-            rank: rank.clone(),
-        }))
-    });
-    let mut bodies = vec![DerivedBody::ReversalApplied(ReversalApplied {
-        event: *event,
-        reason: reason.clone(),
-        xp,
-    })];
-    bodies.extend(demotion);
-    for entry in moves {
-        bodies.extend(take_back(world, player, entry)?);
+    let mut recovery = Recovery::new(world);
+    for part in undone.parts.iter().rev().filter(|part| !is_reversed(part)) {
+        let player = known_player(world, &part.of.player)?;
+        for body in take_back_xp(world, part, &undone.event, &order.reason) {
+            recovery.push(player, body);
+        }
+        if let Some(bought) = &part.bought {
+            revoke::goods(
+                &mut recovery,
+                player,
+                bought,
+                &undone.event,
+                record.event.at,
+            );
+        }
+        for entry in &part.of.moves {
+            recovery.take_back(player, entry)?;
+        }
     }
-    Ok(bodies
-        .into_iter()
-        .map(|body| (Some(player.clone()), body))
-        .collect())
+    Ok(recovery.finish())
 }
 
-/// From wages still owed, then from the wallet, and the rest as a debt.
-fn take_back(
-    world: &World,
-    player: &Id,
-    CoinMove {
-        from,
-        to,
-        currency,
-        amount,
-        ..
-    }: &CoinMove,
-) -> Result<Vec<DerivedBody>, Refusal> {
-    if from.kind == AccountKind::Player {
-        known_player(world, &from.owner)?;
-    }
-    let holder = if to.kind == AccountKind::Player {
-        known_player(world, &to.owner)?
-    } else {
-        player
+/// The `reversal.applied`, and the rank and the mastery that the XP had earned.
+fn take_back_xp(world: &World, part: &Part, input: &Id, reason: &Text) -> Vec<DerivedBody> {
+    let mut applied = ReversalApplied {
+        event: part.of.event,
+        reason: reason.clone(),
+        xp: None,
+        trait_points: 0,
+        input: Some(input.clone()),
     };
-    // Income has moved on to a shared wallet, where there is one.
-    let shared = world
-        .rules
-        .payout
-        .shared_wallet
+    let Some(XpGained { profession, amount }) = &part.of.xp else {
+        return vec![DerivedBody::ReversalApplied(applied)];
+    };
+    let job = world.players[&part.of.player].job(profession);
+    let lost = XpGained {
+        profession: profession.clone(),
+        amount: job.xp.min(*amount),
+    };
+    let demoted = demotion(world, job, &lost);
+    let needed = &world.rules.payout.masteries.rank;
+    let may_master = |rank| world.ladder().is_at_least(rank, needed);
+    let falls_short = demoted
         .as_ref()
-        .filter(|shared| *shared != holder);
-    let shared = shared.filter(|shared| *from != Account::player(shared));
-    let wallets = [holder].into_iter().chain(shared).map(Account::player);
-    let own = wallets
-        .map(|wallet| (wallet.clone(), world.balance(&wallet, currency)))
-        .chain([(Account::debt_of(shared.unwrap_or(holder)), *amount)]);
-    let sources = match to.kind {
-        AccountKind::System => vec![(to.clone(), *amount)],
-        AccountKind::Player => own.collect(),
-        // Admission refuses these, since a town's accounts hold no coins.
-        AccountKind::Bank | AccountKind::Pack | AccountKind::Ground | AccountKind::Sentry => {
-            vec![(to.clone(), *amount)]
-        }
-        AccountKind::Company => {
-            let owed = world
-                .companies
-                .get(to.owner.as_str())
-                .and_then(|company| company.owed.get(&(player.clone(), currency.clone())));
-            [(to.clone(), owed.copied().unwrap_or_default())]
-                .into_iter()
-                .chain(own)
-                .collect()
-        }
-    };
-    let mut left = *amount;
-    let taken = sources.into_iter().filter_map(|(source, held)| {
-        let amount = held.min(left);
-        left -= amount;
-        recovered(source, from.clone(), currency, amount, "reversal")
+        .is_some_and(|left| may_master(job.rank.as_ref()) && !may_master(Some(&left.rank)));
+    let mastery = job.mastery.clone().filter(|_| falls_short).map(|mastery| {
+        DerivedBody::MasteryLost(MasteryGained {
+            profession: profession.clone(),
+            mastery,
+        })
     });
-    let taken = taken.collect();
-    assert_eq!(
-        left,
-        Amount::ZERO,
-        "what cannot be taken back becomes a debt"
-    );
-    Ok(taken)
+    applied.xp = Some(lost);
+    applied.trait_points = part.trait_points.min(job.trait_points);
+    let mut bodies = vec![DerivedBody::ReversalApplied(applied)];
+    bodies.extend(demoted.map(DerivedBody::RankLost));
+    bodies.extend(mastery);
+    bodies
+}
+
+/// The rank that is left, where `lost` is what had earned the one that `job` has.
+pub(super) fn demotion(world: &World, job: &Job, lost: &XpGained) -> Option<RankReached> {
+    let rank = world
+        .ladder()
+        .after_losing(job.rank.as_ref()?, job.xp, job.xp - lost.amount)?;
+    Some(RankReached {
+        profession: lost.profession.clone(),
+        rank: rank.clone(),
+    })
 }
 
 /// What comes into a debtor's wallet, by the events of `decided` that start at `from`, goes to the debt first.
@@ -155,7 +136,8 @@ pub(super) fn repayments(world: &World, decided: &Addressed, from: usize) -> Add
     income.into_iter().filter_map(repayment).collect()
 }
 
-fn recovered(
+/// Nothing moves for an amount of zero.
+pub(super) fn recovered(
     from: Account,
     to: Account,
     currency: &Id,

@@ -1,5 +1,7 @@
 //! What earlier editions did differently. It serves only to replay the history that they stored.
 
+pub(super) mod reversals;
+
 use tollgate_events::Edition;
 
 use crate::state::World;

@@ -122,6 +122,9 @@ fn fold_derived(
         CooldownShortened(shortened) => abilities::fold_shortening(player, shortened, derived.at),
         FreezeChanged(freeze) => player.frozen = freeze.frozen,
         ReversalApplied(applied) => reversals::fold_applied(world, number, applied),
+        MasteryLost(lost) => player.job_mut(&lost.profession).mastery = None,
+        ItemRevoked(revoked) => shop::fold_revocation(player, revoked, derived.at),
+        CompanyClosed(closed) => drop(world.companies.shift_remove(&closed.company)),
         CoinsRecovered(recovered) => reversals::fold_recovered(world, id, recovered)?,
         // These only move money, or only report.
         CoinsMoved(_) | DropGranted(_) | PayoutSkipped(_) => {}

@@ -11,7 +11,9 @@ use crate::state::World;
 pub(super) fn fold_applied(world: &mut World, number: usize, applied: &ReversalApplied) {
     world.reversed.insert(applied.event, ());
     if let Some(xp) = &applied.xp {
-        world.players[number].job_mut(&xp.profession).xp -= xp.amount;
+        let job = world.players[number].job_mut(&xp.profession);
+        job.xp -= xp.amount;
+        job.trait_points = job.trait_points.saturating_sub(applied.trait_points);
     }
 }
 

@@ -1,6 +1,6 @@
 use tollgate_events::{
     Id, Timestamp,
-    derived::{Effect, Purchase},
+    derived::{Effect, Purchase, Revocation},
 };
 
 use crate::state::Player;
@@ -26,5 +26,20 @@ pub(super) fn fold_purchase(
         | Effect::TraitBoost
         | Effect::Exchange
         | Effect::Hook => {}
+    }
+}
+
+pub(super) fn fold_revocation(player: &mut Player, revoked: &Revocation, at: Timestamp) {
+    let holdings = &mut *player.holdings;
+    match revoked.effect {
+        Effect::Slot => holdings.bought_slots.retain(|item| *item != revoked.item),
+        Effect::RevealToken => holdings.reveal_tokens = holdings.reveal_tokens.saturating_sub(1),
+        Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
+            let timer = holdings.timers.or_default(&revoked.effect);
+            timer.take_back(&revoked.order, at);
+            // Their state is read as of their own time, and must not show the timer as running.
+            player.time = player.time.max(Some(at));
+        }
+        Effect::Exchange | Effect::Hook => {}
     }
 }

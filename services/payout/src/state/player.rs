@@ -89,6 +89,18 @@ impl Player {
         rules.payout.slots.free.0 as usize + self.holdings.bought_slots.len()
     }
 
+    /// Whether anything is left at `at` of the item that `order` bought. Only the game knows that of a hook.
+    pub(crate) fn holds(&self, item: &Id, effect: Effect, order: &Id, at: Timestamp) -> bool {
+        match effect {
+            Effect::Slot => self.holdings.bought_slots.contains(item),
+            Effect::RevealToken => self.holdings.reveal_tokens > 0,
+            Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
+                self.timer(effect).orders_left(at).any(|left| left == order)
+            }
+            Effect::Exchange | Effect::Hook => true,
+        }
+    }
+
     pub(crate) fn timer(&self, effect: Effect) -> &Timer {
         let timer = self.holdings.timers.get(&effect);
         timer.unwrap_or_else(|| Timer::shared_default())

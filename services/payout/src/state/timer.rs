@@ -105,6 +105,11 @@ impl Timer {
         }
     }
 
+    /// The purchases that have time left at `at`.
+    pub(crate) fn orders_left(&self, at: Timestamp) -> impl Iterator<Item = &Id> {
+        self.not_ended(at).iter().map(|period| &period.order)
+    }
+
     /// Takes away what `order` has not used by `at`. The purchases that waited behind it move up.
     pub(crate) fn take_back(&mut self, order: &Id, at: Timestamp) {
         let first = self.periods.len() - self.not_ended(at).len();

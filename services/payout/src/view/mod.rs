@@ -1,9 +1,11 @@
 //! What a game reads to draw its menus.
 
+mod holdings;
 mod leaderboard;
 mod player;
 mod professions;
 
+pub use holdings::Holdings;
 pub use leaderboard::Board;
 pub use player::PlayerView;
 pub use professions::ProfessionsPage;
@@ -23,6 +25,8 @@ pub type Query = tollgate_decider::Query<Topic>;
 pub enum Topic {
     /// With the real time, where there is one.
     Player(Id, Option<Timestamp>),
+    /// With the real time.
+    Holdings(Id, Timestamp),
     Professions {
         page: u32,
     },
@@ -53,6 +57,7 @@ impl Economy {
                 Some(state) => Ok(json!(PlayerView::new(id, world, player, state, *now))),
                 None => Err(format!("player {} has never been seen", quote(player))),
             },
+            Topic::Holdings(player, now) => Ok(json!(Holdings::new(world, player, *now))),
             Topic::Professions { page } => Ok(json!(ProfessionsPage::new(&world.rules, *page))),
             Topic::Leaderboard(kind, page) => Ok(json!(board::page(
                 leaderboard::standings(world, kind)?,

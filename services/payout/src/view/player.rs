@@ -19,6 +19,8 @@ pub struct PlayerView<'a> {
     balances: Map<&'a Id, Amount>,
     /// What reversals could not take back, in the book's own currency.
     debt: Amount,
+    /// The same for each currency. As `balances` does, it includes a shared wallet's.
+    pub debts: Map<&'a Id, Amount>,
     frozen: bool,
     slots: Vec<SlotView<'a>>,
     professions: Map<&'a Id, JobView<'a>>,
@@ -89,6 +91,7 @@ impl<'a> PlayerView<'a> {
         let wallet = world.wallet_of(id);
         let currency = &world.rules.payout.currency;
         let balance = world.balance(&wallet, currency);
+        let debts = debts(world, id);
         let as_of = player.applies_at(world.clock_kind.now(world.clock, now));
         let timers = player
             .holdings
@@ -110,7 +113,8 @@ impl<'a> PlayerView<'a> {
                 .into_iter()
                 .chain(world.currencies_of(&wallet))
                 .collect(),
-            debt: -world.balance(&Account::debt_of(id), currency),
+            debt: debts[currency],
+            debts,
             frozen: player.frozen,
             slots: slots(world, player),
             professions: player.jobs.iter().map(job).collect(),
@@ -139,6 +143,19 @@ impl<'a> PlayerView<'a> {
             earned_today: player.earned.on(world.day),
         }
     }
+}
+
+/// What must be repaid before the player's income reaches a wallet, with the book's own currency first.
+fn debts<'a>(world: &'a World, player: &Id) -> Map<&'a Id, Amount> {
+    let book = &world.rules.payout;
+    let mut debts = Map::from_iter([(&book.currency, Amount::ZERO)]);
+    let shared = book.shared_wallet.iter().filter(|wallet| *wallet != player);
+    for debtor in shared.chain([player]) {
+        for (currency, balance) in world.currencies_of(&Account::debt_of(debtor)) {
+            *debts.entry(currency).or_default() -= balance;
+        }
+    }
+    debts
 }
 
 /// The player's own slots, then a locked one for each slot item that they could still buy.

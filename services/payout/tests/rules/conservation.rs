@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tollgate_events::Amount;
 use tollgate_testkit::{Game, overlay};
 
-use crate::reversals::reversal_of;
+use crate::reversals::{FORMS, reversal_of};
 
 const PLAYERS: [&str; 3] = ["ash", "bo", "cy"];
 const BOOKS: [&str; 5] = [
@@ -138,7 +138,11 @@ let mut books = Books::default();
         books.post(&past[0]);
         for (mut fields, pause_s) in history {
             if fields["type"] == "reversal.ordered" {
-                fields["data"] = reversal_of(&past[pause_s.unsigned_abs() as usize % past.len()..]).or(reversal_of(&past)).unwrap();
+                let named = &past[pause_s.unsigned_abs() as usize % past.len()..];
+                // A strike has no id of the game's, and a refused request has nothing to reverse.
+                let gave = ["payout.issued", "coins.moved"].map(Value::from).contains(&named[0]["type"]);
+                let form = FORMS[usize::from(!gave || pause_s % 2 == 0)];
+                fields["data"] = form(named).or(reversal_of(&past)).unwrap();
             }
             let is_action = fields["type"] == "action.performed";
             let caused = game.wait(if is_action { pause_s % 12 } else { pause_s }).submit(fields).unwrap();

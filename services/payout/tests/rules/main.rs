@@ -11,6 +11,7 @@ mod money;
 mod new_books;
 mod professions;
 mod recorded_day;
+mod refunds;
 mod reversals;
 mod shared_wallet;
 mod shop;

@@ -1,21 +1,33 @@
 //! Clawing back, debts, and frozen wallets.
 
 use serde_json::{Value, json};
-use tollgate_events::{derived::Derived, input::Reversed};
-use tollgate_testkit::{Caused, Game};
+use tollgate_engine::reversal::parts;
+use tollgate_events::derived::Derived;
+use tollgate_testkit::{Caused, Game, START};
 
 const GOLD: &str = "mine.gold_ore";
 
-/// The data of a reversal of the first event that has any.
+/// The data of a reversal, in the `of` form, of the first payout or move among `events`.
 pub(crate) fn reversal_of(events: &[Value]) -> Option<Value> {
-    let of = events
-        .iter()
-        .find_map(|event| Reversed::of(&Derived::parse(&event.to_string()).ok()?))?;
-    Some(json!({ "of": of, "reason": "test" }))
+    let moves = |event: &&Value| event["type"] == "payout.issued" || event["type"] == "coins.moved";
+    let event = Derived::parse(&events.iter().find(moves)?.to_string()).ok()?;
+    Some(json!({ "of": parts([&event]).first()?.of, "reason": "test" }))
 }
 
-fn reverse(game: &mut Game, caused: &Caused) -> Caused {
-    game.world("reversal.ordered", reversal_of(&caused.0).unwrap())
+/// The same in the `event` form.
+pub(crate) fn by_own_id(events: &[Value]) -> Option<Value> {
+    Some(json!({ "event": events.first()?["cause"], "reason": "test" }))
+}
+
+pub(crate) const FORMS: [fn(&[Value]) -> Option<Value>; 2] = [by_own_id, reversal_of];
+
+pub(crate) fn reverse(game: &mut Game, caused: &Caused) -> Caused {
+    game.world("reversal.ordered", by_own_id(&caused.0).unwrap())
+}
+
+fn rejection(game: &mut Game, data: Value) -> String {
+    let order = json!({ "type": "reversal.ordered", "data": data });
+    game.submit(order).unwrap_err()
 }
 
 fn holds(game: &Game, player: &str) -> [Value; 2] {
@@ -131,6 +143,156 @@ fn a_reversal_that_no_event_could_call_for_is_rejected() {
             "{pointer}"
         );
     }
+}
+
+#[test]
+fn a_reversal_that_the_history_does_not_bear_out_is_rejected_and_changes_nothing() {
+    let mut game = Game::working(&["miner"]);
+    let paid = game.grant("bo", 900).act(GOLD);
+    let refused = game.buy("third_slot");
+    let before = [game.state("ash"), game.state("bo")];
+    let sound = reversal_of(&paid.0).unwrap();
+    let never_was = "00000000-0000-8000-8000-000000000001";
+    for (pointer, value, reason) in [
+        ("/of/event", never_was, "unknown_event"),
+        ("/of/moves/0/amount", "990119", "reversal_mismatch"),
+        ("/of/moves/0/to/owner", "bo", "reversal_mismatch"),
+        ("/of/moves/0/currency", "relic_coin", "reversal_mismatch"),
+        ("/of/player", "bo", "reversal_mismatch"),
+        ("/of/xp/amount", "1", "reversal_mismatch"),
+    ] {
+        let mut data = sound.clone();
+        *data.pointer_mut(pointer).unwrap() = json!(value);
+        assert!(rejection(&mut game, data).starts_with(reason), "{pointer}");
+    }
+    let named = &paid.0[0]["cause"];
+    for (data, reason) in [
+        (
+            json!({ "event": "never", "reason": "test" }),
+            "unknown_event",
+        ),
+        (by_own_id(&refused.0).unwrap(), "reversal_mismatch"),
+        (json!({ "reason": "test" }), "invalid_value"),
+        (
+            json!({ "event": named, "of": sound["of"], "reason": "test" }),
+            "invalid_value",
+        ),
+    ] {
+        assert!(rejection(&mut game, data).starts_with(reason), "{reason}");
+    }
+    game.submit(json!({ "world": "other", "type": "world.created" }))
+        .unwrap();
+    for form in FORMS {
+        let order = json!({ "world": "other", "type": "reversal.ordered", "data": form(&paid.0) });
+        assert!(game.submit(order).unwrap_err().starts_with("unknown_event"));
+    }
+    assert_eq!([game.state("ash"), game.state("bo")], before);
+}
+
+#[test]
+fn a_payout_takes_its_skill_xp_and_trait_points_along_once_by_any_mix_of_forms() {
+    for (first, second) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        let mut game = Game::working(&["miner"]);
+        game.act(GOLD);
+        let gains = |game: &Game| [game.ash("balance"), game.ash("skills"), game.job("miner")];
+        let before = gains(&game);
+        let paid = game.wait(60).act(GOLD);
+        assert!(
+            gains(&game)
+                .iter()
+                .zip(&before)
+                .all(|(now, was)| now != was)
+        );
+        game.world("reversal.ordered", FORMS[first](&paid.0).unwrap());
+        let again = game.world("reversal.ordered", FORMS[second](&paid.0).unwrap());
+        assert_eq!(again.types(), ["request.refused"]);
+        assert_eq!(gains(&game), before);
+    }
+}
+
+#[test]
+fn granted_job_xp_goes_with_the_rank_and_the_mastery_that_it_earned() {
+    let mut game = Game::working(&["archaeologist"]);
+    game.grant_xp("archaeologist", 5000);
+    let before = game.job("archaeologist");
+    let granted = game.grant_xp("archaeologist", 60_000);
+    let choice = json!({ "profession": "archaeologist", "mastery": "curator" });
+    game.send("ash", "mastery.selected", choice)
+        .data("mastery.gained");
+    assert_eq!(
+        reverse(&mut game, &granted).types(),
+        ["reversal.applied", "rank.lost", "mastery.lost"]
+    );
+    assert_eq!(game.job("archaeologist"), before);
+}
+
+#[test]
+fn granted_skill_xp_goes_with_the_levels_and_perks_that_it_earned() {
+    let mut game = Game::new();
+    game.train("mining", 100);
+    game.night();
+    let standing = |game: &Game| [game.ash("skills"), game.ash("perks")];
+    let before = standing(&game);
+    let granted = game.train("mining", 3000);
+    game.night();
+    game.send("ash", "perk.selected", json!({ "perk": "profession_mining_01" }))
+        .data("perk.gained");
+    let reversed = reverse(&mut game, &granted);
+    assert_eq!(
+        reversed.types(),
+        [
+            "skill.untrained",
+            "level.lost",
+            "perk.lost",
+            "reversal.applied"
+        ]
+    );
+    assert_eq!(reversed.data("level.lost")["level"], 1);
+    assert_eq!(reverse(&mut game, &granted).types(), ["request.refused"]);
+    assert_eq!(standing(&game), before);
+}
+
+#[test]
+fn a_debt_is_kept_and_repaid_in_its_own_currency() {
+    let mut game = Game::new();
+    let relics = |amount| json!({ "amount": amount, "currency": "relic_coin", "reason": "store" });
+    let granted = game.send("ash", "coins.granted", relics(500));
+    game.send("ash", "coins.spent", relics(500));
+    reverse(game.grant("ash", 70), &granted);
+    assert_eq!(holds(&game, "ash"), ["70", "0"]);
+    assert_eq!(
+        game.ash("debts"),
+        json!({ "coin": "0", "relic_coin": "500" })
+    );
+    game.send("ash", "coins.granted", relics(200));
+    assert_eq!(game.ash("debts")["relic_coin"], "300");
+}
+
+#[test]
+fn edition_1_takes_an_order_at_its_word_and_what_it_reversed_stays_reversed() {
+    let mut game = Game::created(START, json!({ "edition": 1 })).hiring("ash", &["miner"]);
+    let paid = game.act(GOLD);
+    let slot = game.grant("ash", 150_000).buy("third_slot");
+    let token = game.grant("ash", 1500).buy("chunk_reveal_token");
+    let mut partial = reversal_of(&paid.0).unwrap();
+    partial["of"]["moves"][0]["amount"] = json!("5");
+    let kept = |game: &Game| [game.ash("skills"), game.ash("slots")];
+    let before = kept(&game);
+    game.world("reversal.ordered", partial);
+    game.world("reversal.ordered", reversal_of(&slot.0).unwrap());
+    game.world("edition.began", json!({ "edition": 2 }));
+    for (form, caused) in FORMS
+        .into_iter()
+        .flat_map(|form| [(form, &paid), (form, &slot)])
+    {
+        let again = game.world("reversal.ordered", form(&caused.0).unwrap());
+        assert_eq!(again.types(), ["request.refused"]);
+    }
+    assert_eq!(
+        (kept(&game), game.balance("ash")),
+        (before, json!("150020"))
+    );
+    assert!(reverse(&mut game, &token).has("item.revoked"));
 }
 
 #[test]

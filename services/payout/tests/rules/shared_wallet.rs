@@ -83,7 +83,7 @@ fn a_reversal_takes_back_from_the_shared_wallet_and_anyone_repays_its_debt() {
             world.state("ash")["debt"]
         ])
     };
-    assert_eq!(standing(&world), json!(["0", "6", "0"]));
+    assert_eq!(standing(&world), json!(["0", "6", "6"]));
     world.play(
         "bo",
         "coins.granted",

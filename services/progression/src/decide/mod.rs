@@ -5,6 +5,7 @@ mod body;
 mod effort;
 mod night;
 mod profile;
+mod reversals;
 mod skills;
 mod superseded;
 mod unlocks;
@@ -55,6 +56,10 @@ pub(crate) fn input(world: &World, record: &Record) -> Result<Vec<BareDerived>, 
         // No night will come to apply the levels that have been earned.
         WorldClosed(_) => return Ok(stamp(now, levels_due(world, &world.rules.preset))),
         ActionPerformed(action) => Ok(effort::spend(world, turn()?, action)),
+        ReversalOrdered(_) => {
+            let undone = record.undoes.as_deref();
+            return Ok(stamp(now, reversals::reverse(world, undone)));
+        }
         PlayerImported(import) => Ok(Vec::from_iter(skills::import(turn()?, import))),
         XpGranted(grant) => skills::grant(turn()?, grant),
         FoodConsumed(food) => body::eat(turn()?, &food.item),

@@ -22,7 +22,7 @@ impl Simulation {
             Population::new(plan).map_err(|fault| PlayError::Rejected(fault.to_string()))?;
         Ok(Self {
             population,
-            pipeline: Pipeline::default(),
+            pipeline: Pipeline::without_history(),
         })
     }
 

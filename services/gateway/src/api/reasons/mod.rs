@@ -227,6 +227,14 @@ fn rejection(reason: RejectReason) -> Advice {
             "It would take the key past what it may give in this world today",
             "Send the same event after midnight UTC, or with a key that has room",
         ),
+        UnknownEvent => (
+            "A reversal names an event that this world does not have",
+            "Check the id and the world. If the event is still to be sent, send the reversal again after it",
+        ),
+        ReversalMismatch => (
+            "The event that a reversal names gave nothing, or not what its `of` says",
+            "Nothing, if that event was refused. Otherwise name it with `event`, and leave `of` out",
+        ),
     }
 }
 

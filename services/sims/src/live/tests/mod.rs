@@ -42,6 +42,7 @@ impl Game {
                 received_at: now,
                 key: None,
                 book: None,
+                undoes: None,
             }],
             heard: 0,
         }
@@ -101,6 +102,7 @@ impl Game {
             received_at: self.now,
             key: None,
             book: None,
+            undoes: None,
         };
         self.world.apply(&record, &[]);
         self.log.push(record);

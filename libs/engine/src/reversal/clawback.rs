@@ -1,0 +1,56 @@
+//! Which of a player's own events a clawback reverses. A refund of what is gone would make it free.
+
+use tollgate_events::{
+    Id,
+    derived::Effect,
+    input::{Bought, Part},
+    ledger::AccountKind,
+};
+use tollgate_payout::view::Holdings;
+
+/// Whether to reverse these parts of `input`. It is asked newest first, and `held` follows each that is reversed.
+pub(super) fn reverses(held: &mut Holdings, input: &Id, parts: &[Part]) -> bool {
+    let moves = || {
+        parts.iter().flat_map(|part| {
+            part.of
+                .moves
+                .iter()
+                .map(move |entry| (&part.of.player, entry))
+        })
+    };
+    let is_reversed = match parts.iter().find_map(|part| part.bought.as_ref()) {
+        Some(Bought::Item { item, effect }) => match effect {
+            Effect::Slot => held.slots.contains(item),
+            Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
+                held.timed_orders.contains(input)
+            }
+            Effect::RevealToken => {
+                let has_one = held.reveal_tokens > 0;
+                held.reveal_tokens -= u64::from(has_one);
+                has_one
+            }
+            Effect::Exchange => moves()
+                .filter(|(_, entry)| entry.to.kind == AccountKind::Player)
+                .all(|(_, entry)| held.balances.get(&entry.currency) >= Some(&entry.amount)),
+            // Only the game knows, and it is told to take the item away.
+            Effect::Hook => true,
+        },
+        // Other players may work there.
+        Some(Bought::Charter { .. }) => false,
+        // A spend, a fine or an imported debt stands. A gift comes back from whoever got it.
+        None => parts
+            .iter()
+            .flat_map(|part| part.of.refunds())
+            .all(|entry| entry.to.kind == AccountKind::Player),
+    };
+    for (player, entry) in moves().filter(|_| is_reversed) {
+        let balance = held.balances.entry(entry.currency.clone()).or_default();
+        if entry.from.kind == AccountKind::Player {
+            *balance += entry.amount;
+        }
+        if entry.to.kind == AccountKind::Player && entry.to.owner == player.as_str() {
+            *balance -= entry.amount;
+        }
+    }
+    is_reversed
+}

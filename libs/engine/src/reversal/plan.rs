@@ -1,0 +1,244 @@
+//! Chooses what to reverse from a world's history, and the orders that will do it.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tollgate_events::{
+    Amount, Id, Map, Set, Timestamp,
+    derived::{Derived, DerivedBody},
+    input::{Part, Record, Reversed},
+    ledger::{Account, AccountKind},
+};
+use tollgate_payout::view::Holdings;
+use uuid::Uuid;
+
+use super::{clawback, is_pooling, parts};
+
+/// The most events in one plan, and the most lines of its `went_next`.
+pub const PAGE: usize = 20_000;
+
+/// Which events to reverse: those that match all that is given.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+pub struct Selection {
+    /// The id of an event that was sent, or of one derived event.
+    pub id: Option<Id>,
+    /// With no `id`, what the player has spent and no longer holds is left out.
+    pub player: Option<Id>,
+    /// The key that sent the events.
+    pub key: Option<Id>,
+    pub from: Option<Timestamp>,
+    /// Not included.
+    pub to: Option<Timestamp>,
+    /// The `next` of the plan before.
+    pub before: Option<u64>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Plan {
+    /// Newest first, so that coins come back along the way that they went.
+    pub reversals: Vec<Reversed>,
+    pub already_reversed: u64,
+    /// What each account that was paid has paid out since, by currency and recipient.
+    pub went_next: Vec<Onward>,
+    /// A player's spending that is not refunded. What they cannot cover becomes a debt.
+    pub left: Vec<Reversed>,
+    /// The `reversal.ordered` events that do it all, in order. Each still needs a `reason`.
+    pub orders: Vec<Order>,
+    /// Where older events match too: the `before` that plans for them.
+    pub next: Option<u64>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Onward {
+    pub from: Account,
+    pub to: Account,
+    pub currency: Id,
+    pub amount: Amount,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "PlannedOrder")]
+pub struct Order {
+    /// The same in every plan, so that an order which is sent twice is a duplicate.
+    pub id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event: Option<Id>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub of: Option<Reversed>,
+}
+
+/// Takes a world's inputs in order. Its memory is that of a [`PAGE`], however long the history.
+pub struct Planner {
+    selection: Selection,
+    /// By input position.
+    chosen: BTreeMap<u64, Chosen>,
+    /// The position of each chosen input whose id still means it.
+    by_input: Map<Id, u64>,
+    /// The position for each chosen result that has not been reversed.
+    by_result: Map<Uuid, u64>,
+    has_older: bool,
+    paid: Set<Account>,
+    onward: Map<(Account, Account, Id), Amount>,
+}
+
+struct Chosen {
+    input: Id,
+    parts: Vec<Part>,
+}
+
+impl Selection {
+    /// The player, if this claws back all that they did.
+    pub fn clawed_back(&self) -> Option<&Id> {
+        self.player.as_ref().filter(|_| self.id.is_none())
+    }
+
+    fn has(&self, input: &Record, event: &Derived) -> bool {
+        let is_named = |id: &Id| *id == input.event.id || id.parse() == Ok(event.id);
+        self.from.is_none_or(|from| from <= event.at)
+            && self.to.is_none_or(|to| event.at < to)
+            && (self.player.is_none() || self.player == event.player)
+            && (self.key.is_none() || self.key == input.key)
+            && self.id.as_ref().is_none_or(is_named)
+    }
+}
+
+impl Planner {
+    pub fn new(selection: Selection) -> Self {
+        Self {
+            selection,
+            chosen: BTreeMap::new(),
+            by_input: Map::default(),
+            by_result: Map::default(),
+            has_older: false,
+            paid: Set::default(),
+            onward: Map::default(),
+        }
+    }
+
+    /// `caused` is what progression and then payout recorded for `input`.
+    pub fn take(&mut self, position: u64, input: &Record, caused: &[Derived]) {
+        caused.iter().for_each(|event| self.follow(event));
+        let event = &input.event;
+        // An id that was stored twice means the later event.
+        if !event.is_from_the_clock()
+            && let Some(earlier) = self.by_input.swap_remove(&event.id)
+            && self.selection.id.as_ref() == Some(&event.id)
+        {
+            self.forget(earlier);
+        }
+        let wanted = caused
+            .iter()
+            .filter(|event| self.selection.has(input, event));
+        let wanted = Set::from_iter(wanted.map(|event| event.id));
+        if wanted.is_empty() || self.selection.before.is_some_and(|end| end <= position) {
+            return;
+        }
+        let mut parts = parts(caused);
+        parts.retain(|part| !is_pooling(part));
+        let count = parts.len();
+        parts.retain(|part| wanted.contains(&part.of.event));
+        if parts.is_empty() {
+            return;
+        }
+        if parts.len() == count && !event.is_from_the_clock() {
+            self.by_input.insert(event.id.clone(), position);
+        }
+        for part in &parts {
+            self.by_result.insert(part.of.event, position);
+            let payees = part.of.moves.iter().map(|entry| entry.to.clone());
+            self.paid
+                .extend(payees.filter(|to| to.kind != AccountKind::System));
+        }
+        let input = event.id.clone();
+        self.chosen.insert(position, Chosen { input, parts });
+        if self.chosen.len() > PAGE
+            && let Some(oldest) = self.chosen.keys().next().copied()
+        {
+            self.forget(oldest);
+            self.has_older = true;
+        }
+    }
+
+    /// `held` is what the player holds, where the selection has one who is [`Selection::clawed_back`].
+    pub fn finish(self, mut held: Option<Holdings>) -> Plan {
+        let mut plan = Plan {
+            next: self
+                .chosen
+                .keys()
+                .next()
+                .copied()
+                .filter(|_| self.has_older),
+            ..Plan::default()
+        };
+        for (position, Chosen { input, mut parts }) in self.chosen.into_iter().rev() {
+            let count = parts.len();
+            parts.retain(|part| self.by_result.contains_key(&part.of.event));
+            plan.already_reversed += (count - parts.len()) as u64;
+            let Some(first) = parts.first().map(|part| part.of.event) else {
+                continue;
+            };
+            let is_reversed = held
+                .as_mut()
+                .is_none_or(|held| clawback::reverses(held, &input, &parts));
+            let results = Vec::from_iter(parts.into_iter().rev().map(|part| part.of));
+            if !is_reversed {
+                plan.left.extend(results);
+                continue;
+            }
+            // The gateway finds an input's id in its index, and must scan the log for a derived event's.
+            if self.by_input.get(&input) == Some(&position) {
+                plan.orders.push(Order::new(first, Some(input), None));
+            } else {
+                let order = |of: &Reversed| Order::new(of.event, None, Some(of.clone()));
+                plan.orders.extend(results.iter().map(order));
+            }
+            plan.reversals.extend(results);
+        }
+        let onward = |((from, to, currency), amount)| Onward {
+            from,
+            to,
+            currency,
+            amount,
+        };
+        plan.went_next = self.onward.into_iter().map(onward).collect();
+        plan
+    }
+
+    fn follow(&mut self, event: &Derived) {
+        if let DerivedBody::ReversalApplied(applied) = &event.body {
+            self.by_result.swap_remove(&applied.event);
+        }
+        for entry in event
+            .coin_moves()
+            .filter(|entry| self.paid.contains(&entry.from))
+        {
+            let route = (entry.from, entry.to, entry.currency);
+            if self.onward.len() < PAGE || self.onward.contains_key(&route) {
+                *self.onward.entry(route).or_default() += entry.amount;
+            }
+        }
+    }
+
+    fn forget(&mut self, position: u64) {
+        let Some(Chosen { input, parts }) = self.chosen.remove(&position) else {
+            return;
+        };
+        if self.by_input.get(&input) == Some(&position) {
+            self.by_input.swap_remove(&input);
+        }
+        for part in parts {
+            self.by_result.swap_remove(&part.of.event);
+        }
+    }
+}
+
+impl Order {
+    fn new(result: Uuid, event: Option<Id>, of: Option<Reversed>) -> Self {
+        Self {
+            id: format!("reverse-{result}"),
+            event,
+            of,
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! A refund takes away what is left of what was bought.
+
+use tollgate_events::{
+    Id, Timestamp,
+    derived::{CompanyClosed, DerivedBody, Effect, Employment, Revocation, Slot},
+    input::Bought,
+};
+
+use super::{companies, recovery::Recovery};
+
+/// `order` is the id of the input that bought them.
+pub(super) fn goods(
+    recovery: &mut Recovery,
+    player: &Id,
+    bought: &Bought,
+    order: &Id,
+    at: Timestamp,
+) {
+    match bought {
+        Bought::Item { item, effect } => {
+            let revocation = Revocation {
+                item: item.clone(),
+                effect: *effect,
+                order: order.clone(),
+                level: None,
+                until: None,
+            };
+            revoke_item(recovery, player, revocation, at);
+        }
+        Bought::Charter { company } => close_company(recovery, player, company),
+    }
+}
+
+fn revoke_item(recovery: &mut Recovery, id: &Id, mut revocation: Revocation, at: Timestamp) {
+    let world = recovery.world;
+    let player = &world.players[id];
+    let effect = revocation.effect;
+    if !player.holds(&revocation.item, effect, &revocation.order, at) {
+        return;
+    }
+    if effect.is_timed() {
+        let mut timer = player.timer(effect).clone();
+        timer.take_back(&revocation.order, at);
+        let rest = timer.running(player.time.map_or(at, |time| time.max(at)));
+        revocation.until = rest.map(|rest| rest.until);
+        revocation.level = rest.and_then(|rest| rest.level);
+    }
+    recovery.push(id, DerivedBody::ItemRevoked(revocation));
+    let are_all_taken = player.slots.len() >= player.slot_count(&world.rules);
+    if effect == Effect::Slot
+        && are_all_taken
+        && let Some(last) = player.slots.last()
+    {
+        let profession = last.clone();
+        recovery.push(id, DerivedBody::SlotEmptied(Slot { profession }));
+    }
+}
+
+/// Its employees earned their wages, and so are paid first.
+fn close_company(recovery: &mut Recovery, founder: &Id, id: &Id) {
+    let world = recovery.world;
+    let Some(company) = world.companies.get(id) else {
+        return;
+    };
+    for (employee, payslip) in companies::payroll(world, id).unwrap_or_default() {
+        recovery.push(employee.as_ref().unwrap_or(founder), payslip);
+    }
+    for (employee, player) in &world.players {
+        if player.job(&company.profession).employer.as_ref() == Some(id) {
+            let post = Employment {
+                company: id.clone(),
+                profession: company.profession.clone(),
+            };
+            recovery.push(employee, DerivedBody::EmploymentEnded(post));
+        }
+    }
+    let company = id.clone();
+    recovery.push(
+        founder,
+        DerivedBody::CompanyClosed(CompanyClosed { company }),
+    );
+}
