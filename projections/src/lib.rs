@@ -21,7 +21,7 @@ mod upgrade;
 mod versions;
 mod views;
 
-pub use batch::quarter_of;
+pub use batch::{AccountFlow, debtor, quarter_of};
 pub use column::system_time;
 pub use database::Database;
 pub use error::Error;

@@ -53,7 +53,10 @@ async fn upgrade_rows_and_views(transaction: &Transaction<'_>) -> Result<(), Err
     let stored = Versions::read(transaction)
         .await?
         .ok_or_else(Error::never_projected)?;
-    if stored.projection < PROJECTION_VERSION {
+    let has_rows = "SELECT EXISTS (SELECT FROM tollgate_store.cursors)";
+    if stored.projection < PROJECTION_VERSION
+        && transaction.query_one(has_rows, &[]).await?.try_get(0)?
+    {
         tracing::info!(
             "the rows in Postgres are of projection version {}; making them again as version {PROJECTION_VERSION}",
             stored.projection

@@ -6,7 +6,7 @@ use crate::{database::Database, error::Error, migrations};
 
 /// Raise this when the fold would give other rows for a history that is already projected, and no migration mends
 /// them. The projector then makes every row again from the logs.
-pub(crate) const PROJECTION_VERSION: i32 = 1;
+pub(crate) const PROJECTION_VERSION: i32 = 2;
 
 /// For a database that has the table `versions`.
 pub(crate) const READ_VERSIONS: &str =

@@ -48,25 +48,28 @@ COMMENT ON VIEW tollgate.all_events IS
     'inputs, events and the towns'' events together, each with its meta. position rises within each source.';
 
 CREATE OR REPLACE VIEW tollgate.player_states WITH (security_invoker) AS
-SELECT world, player, coalesce(sim, false) AS sim, json_strip_nulls(json_build_object(
-           'player', player, 'name', name, 'balance', coalesce(wallet.own, '0'), 'balances', wallet.others,
+SELECT world, player, sim, json_strip_nulls(json_build_object(
+           'player', player, 'name', name, 'balance', trim_scale(balance + owed - debt)::text, 'balances', other.balances,
            'slots_bought', (SELECT count(*) FROM tollgate_store.holdings
-                            WHERE (holdings.player, holdings.world, kind) = (players.player, players.world, 'slot')),
+                            WHERE (holdings.player, holdings.world, kind) = (wallets.player, wallets.world, 'slot')),
            'professions', job.slotted, 'xp', job.xp, 'masteries', job.masteries,
            'skills', (SELECT json_object_agg(skill, trim_scale(xp)::text ORDER BY skill) FROM tollgate_store.skills
-                      WHERE (skills.player, skills.world) = (players.player, players.world)))) AS state
-FROM tollgate_store.players
-JOIN tollgate_store.worlds USING (world)
+                      WHERE (skills.player, skills.world) = (wallets.player, wallets.world)))) AS state
+FROM tollgate.wallets
+JOIN tollgate_store.worlds USING (world, currency)
 CROSS JOIN LATERAL (
-    SELECT max(trim_scale(balance)::text) FILTER (WHERE balances.currency = worlds.currency) AS own,
-           json_object_agg(balances.currency, trim_scale(balance)::text ORDER BY balances.currency)
-               FILTER (WHERE balances.currency <> worlds.currency AND balance > 0) AS others
-    FROM tollgate_store.balances WHERE (owner, balances.world, kind) = (players.player, players.world, 'player')
-) AS wallet
+    SELECT json_object_agg(held.currency, worth::text ORDER BY held.currency) AS balances
+    FROM tollgate_store.balances AS held, trim_scale(held.balance + held.owed - held.debt) AS worth
+    WHERE (owner, held.world, kind) = (wallets.player, wallets.world, 'player')
+      AND held.currency <> wallets.currency AND worth <> 0
+) AS other
 CROSS JOIN LATERAL (
     SELECT json_agg(profession ORDER BY slotted_at) FILTER (WHERE slotted_at > 0) AS slotted,
            json_object_agg(profession, trim_scale(xp)::text ORDER BY profession) FILTER (WHERE xp > 0) AS xp,
            json_object_agg(profession, mastery ORDER BY profession) FILTER (WHERE mastery IS NOT NULL) AS masteries
-    FROM tollgate_store.jobs WHERE (jobs.player, jobs.world) = (players.player, players.world)
-) AS job;
-COMMENT ON VIEW tollgate.player_states IS 'Each player''s standing, as a line that `tollgate import` takes.';
+    FROM tollgate_store.jobs WHERE (jobs.player, jobs.world) = (wallets.player, wallets.world)
+) AS job
+WHERE NOT shared OR balance + owed - debt <> 0 OR other.balances IS NOT NULL
+   OR EXISTS (SELECT FROM tollgate_store.players WHERE (players.player, players.world) = (wallets.player, wallets.world));
+COMMENT ON VIEW tollgate.player_states IS
+    'Each player''s standing and each shared wallet''s money, as a line that `tollgate import` takes. A balance includes wages owed, less debt.';

@@ -77,21 +77,3 @@ JOIN tollgate_store.worlds USING (world)
 WHERE kind = 'cooldown' AND until > greatest(last_seen, struck_at, CASE clock WHEN 'wall' THEN now() END);
 COMMENT ON VIEW tollgate.player_cooldowns IS
     'Abilities not yet ready at the later of the player''s last event and the world''s clock.';
-
-CREATE OR REPLACE VIEW tollgate.profession_leaderboard WITH (security_invoker) AS
-SELECT world, profession, row_number() OVER (PARTITION BY world, profession ORDER BY xp DESC, player) AS rank,
-       player, name, trim_scale(xp) AS xp
-FROM tollgate_store.jobs
-JOIN tollgate_store.players USING (world, player);
-COMMENT ON VIEW tollgate.profession_leaderboard IS 'By job XP. Ties go by player id, so each rank has one player.';
-
-CREATE OR REPLACE VIEW tollgate.wealth_leaderboard WITH (security_invoker) AS
-SELECT world, currency,
-       row_number() OVER (PARTITION BY world, currency ORDER BY balance DESC, player COLLATE "C") AS rank,
-       player, name, balance
-FROM (SELECT world, owner AS player, currency, balance FROM tollgate.balances
-      WHERE kind = 'player'
-        AND (balance > 0 OR (world, currency) IN (SELECT world, currency FROM tollgate_store.worlds))) AS wallet
-JOIN tollgate_store.players USING (world, player);
-COMMENT ON VIEW tollgate.wealth_leaderboard IS
-    'By wallet: every player in the world''s own currency, and the holders of any other. Ties go by player id.';

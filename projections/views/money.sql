@@ -49,6 +49,9 @@ UNION ALL
 SELECT world, kind, owner, currency, 0
 FROM (SELECT world, 'player' AS kind, player AS owner FROM tollgate_store.players
       UNION ALL
+      SELECT world, 'player', wallet FROM tollgate_store.worlds, unnest(shared_wallets) AS wallet
+      WHERE NOT EXISTS (SELECT FROM tollgate_store.players WHERE (player, players.world) = (wallet, worlds.world))
+      UNION ALL
       SELECT world, 'company', company FROM tollgate_store.companies) AS account
 JOIN tollgate_store.worlds USING (world)
 WHERE NOT EXISTS (SELECT FROM tollgate_store.balances AS held

@@ -43,19 +43,8 @@ COMMENT ON VIEW tollgate.player_energy IS 'What each player has left to work wit
 
 CREATE OR REPLACE VIEW tollgate.player_nights WITH (security_invoker) AS
 SELECT world, player, at, (at AT TIME ZONE sql_zone)::date AS day, night.day AS day_number,
-       CASE WHEN bedtime IS NULL THEN 'passed_out' ELSE 'slept' END AS outcome, bedtime, energy, levels,
-       -- In WHERE, this test would let statistics from before the first night make each row read every fine.
-       (SELECT coalesce(sum(amount) FILTER (WHERE (to_kind, to_owner) = ('system', 'fine:passed_out')), 0)
-        FROM tollgate_store.moves WHERE (from_owner, at, world) = (night.player, night.at, night.world)) AS fine,
+       CASE WHEN bedtime IS NULL THEN 'passed_out' ELSE 'slept' END AS outcome, bedtime, energy, levels, fine,
        cause, id, position, received_at
 FROM tollgate_store.nights AS night
 JOIN tollgate_store.worlds USING (world);
 COMMENT ON VIEW tollgate.player_nights IS 'How each connected player''s night ended, and the energy that they woke with.';
-
-CREATE OR REPLACE VIEW tollgate.skill_leaderboard WITH (security_invoker) AS
-SELECT world, skill, row_number() OVER (PARTITION BY world, skill ORDER BY xp DESC, player) AS rank,
-       player, name, greatest(level, first_level) AS level, trim_scale(xp) AS xp
-FROM tollgate_store.skills
-JOIN tollgate_store.players USING (world, player)
-JOIN tollgate_store.worlds USING (world);
-COMMENT ON VIEW tollgate.skill_leaderboard IS 'By skill XP, among those who have any. Ties go by player id.';

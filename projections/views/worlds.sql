@@ -2,7 +2,7 @@
 
 CREATE OR REPLACE VIEW tollgate.worlds WITH (security_invoker) AS
 SELECT world, partition, clock, zone, created_at, struck_at, day AS day_number, currency, rules_version, preset, closed_at,
-       edition
+       edition, shared_wallet
 FROM tollgate_store.worlds;
 COMMENT ON VIEW tollgate.worlds IS 'Each world, with the last boundary that its clock struck, its current book and its edition.';
 

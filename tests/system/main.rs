@@ -3,6 +3,7 @@
 
 mod harness;
 
+mod accounts;
 mod audit;
 mod backups;
 mod bad_input;

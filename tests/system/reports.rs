@@ -3,7 +3,7 @@
 use serde_json::json;
 use tollgate_events::Amount;
 
-use crate::harness::{Stack, eval, history::History, project_file, run};
+use crate::harness::{Stack, eval, history::History, project_file};
 
 /// A busy world in which `p1` is a sim, and `ash` swings at one block.
 fn history() -> History {
@@ -75,7 +75,8 @@ fn each_report_agrees_with_the_rows_under_it() {
         (
             "SELECT day, account, trim_scale(sum(sink - faucet)) FROM daily_flows GROUP BY 1, 2",
             format!(
-                "SELECT {local}::date, owner, trim_scale(sum(amount)) FROM ledger WHERE kind = 'system' GROUP BY 1, 2"
+                "SELECT {local}::date, owner, trim_scale(sum(amount)) FROM ledger
+                 WHERE kind = 'system' AND owner NOT LIKE 'debt:%' GROUP BY 1, 2"
             ),
         ),
         (
@@ -266,22 +267,4 @@ fn the_planner_knows_of_a_new_population_without_waiting_for_autovacuum() {
     let estimate =
         "SELECT reltuples >= 500 FROM pg_class WHERE oid = 'tollgate_store.players'::regclass";
     assert_eq!(stack.sql(estimate), ["t"]);
-}
-
-#[test]
-fn after_an_import_a_players_fines_are_still_found_by_index() {
-    let stack = Stack::up();
-    stack.publish(&History::new(json!({})).text());
-    let rows = String::from_iter((0..3000).map(|player| format!("p{player},5\n")));
-    run(
-        &mut stack.command(&["import", "-", "--world", "w"]),
-        &format!("player,balance\n{rows}"),
-    )
-    .ok();
-    // As in a world of any size, where the whole import has one time.
-    stack.sql("UPDATE tollgate_store.moves SET at = '2026-01-05'; ANALYZE tollgate_store.moves");
-    let plan = stack
-        .sql("EXPLAIN SELECT sum(fine) FROM player_nights")
-        .join("\n");
-    assert!(plan.contains("moves_from_owner_at_idx"), "{plan}");
 }

@@ -15,6 +15,9 @@ pub struct BoardPage {
     pub after: Option<(Amount, Id)>,
     /// Whose own rank to add.
     pub player: Option<Id>,
+    /// Whether sims are on the board at all.
+    #[serde(default)]
+    pub with_sims: bool,
 }
 
 /// One page of a leaderboard.

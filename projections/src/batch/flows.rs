@@ -5,12 +5,18 @@ use tokio_postgres::{Error, Transaction};
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
     derived::{Derived, DerivedBody, SkipReason},
-    input::{Event, Input},
     ledger::{Account, AccountKind, CoinMove},
 };
 
-use super::quarter::quarter_of;
+use super::{
+    flow::{AccountFlow, debtor},
+    holder::Holder,
+    sims::{Origin, Sims},
+};
 use crate::rows::{execute, row};
+
+/// The one account that all debts are summed in.
+const DEBT: SmolStr = SmolStr::new_inline("debt");
 
 row! {
     struct FlowRow {
@@ -22,6 +28,8 @@ row! {
         currency: Id,
         faucet: Amount,
         sink: Amount,
+        clawed_back: Amount,
+        refunded: Amount,
     }
 }
 
@@ -40,48 +48,21 @@ row! {
 
 #[derive(Default)]
 pub(super) struct Flows {
-    /// Who is a sim, by world and player, as far as this batch's joins have said.
-    sims: Map<(Id, Id), bool>,
     /// By system account and currency.
-    accounts: Map<(Origin, SmolStr, Id), Flow>,
+    accounts: Map<(Origin, SmolStr, Id), AccountFlow>,
     /// By reason, action and rule book.
     gated: Map<(Origin, &'static str, Id, u32), i64>,
 }
 
-/// What left a system account, and what entered it.
-#[derive(Default)]
-struct Flow {
-    faucet: Amount,
-    sink: Amount,
-}
-
-/// A sum counts as a sim's if the player was one at the time, so that it does not depend on where batches end.
-#[derive(PartialEq, Eq, Hash)]
-struct Origin {
-    world: Id,
-    quarter: Timestamp,
-    player: Option<Id>,
-    /// `None` leaves it to the player's row as it stood before this batch.
-    sim: Option<bool>,
-}
-
 impl Flows {
-    pub(super) fn add_input(&mut self, event: &Event) {
-        if let (Input::PlayerJoined(joined), Some(player)) = (&event.body, &event.player)
-            && let Some(sim) = joined.sim
-        {
-            self.sims.insert((event.world.clone(), player.clone()), sim);
-        }
-    }
-
-    pub(super) fn add(&mut self, derived: &Derived, moves: &[CoinMove]) {
+    pub(super) fn add(&mut self, sims: &Sims, derived: &Derived, moves: &[CoinMove]) {
         if let DerivedBody::PayoutSkipped(skip) = &derived.body
             && matches!(
                 skip.reason,
                 SkipReason::Afk | SkipReason::PlacedBlock | SkipReason::AlreadyExplored
             )
         {
-            let origin = self.origin(derived, derived.player.clone());
+            let origin = sims.origin(derived, derived.player.as_ref());
             let key = (
                 origin,
                 skip.reason.as_str(),
@@ -92,49 +73,43 @@ impl Flows {
         }
         for entry in moves {
             if entry.from.kind == AccountKind::System {
-                self.flow(derived, &entry.from, &entry.to, &entry.currency)
-                    .faucet += entry.amount;
+                *self.flow(sims, derived, &entry.from, &entry.to, &entry.currency) +=
+                    AccountFlow::leaving(&derived.body, entry.amount);
             }
             if entry.to.kind == AccountKind::System {
-                self.flow(derived, &entry.to, &entry.from, &entry.currency)
-                    .sink += entry.amount;
+                *self.flow(sims, derived, &entry.to, &entry.from, &entry.currency) +=
+                    AccountFlow::entering(&derived.body, entry.amount);
             }
         }
     }
 
     fn flow(
         &mut self,
+        sims: &Sims,
         derived: &Derived,
         system: &Account,
         other: &Account,
         currency: &Id,
-    ) -> &mut Flow {
+    ) -> &mut AccountFlow {
         let origin = match &derived.body {
             // A receipt says whether it is a sim's, so the payouts of all players share a few sums.
             DerivedBody::PayoutIssued(receipt) => Origin {
                 sim: Some(receipt.evidence.sim),
-                ..self.origin(derived, None)
+                ..sims.origin(derived, None)
             },
-            _ if other.kind == AccountKind::Player => {
-                self.origin(derived, other.owner.parse().ok())
+            _ => {
+                let own = derived.player.as_ref();
+                let holder = Holder::of(system, own).or_else(|| Holder::of(other, own));
+                sims.origin(
+                    derived,
+                    holder.as_ref().map(|holder| &*holder.player).or(own),
+                )
             }
-            _ => self.origin(derived, None),
         };
+        let account = debtor(system).map_or_else(|| system.owner.clone(), |_| DEBT);
         self.accounts
-            .entry((origin, system.owner.clone(), currency.clone()))
+            .entry((origin, account, currency.clone()))
             .or_default()
-    }
-
-    fn origin(&self, Derived { world, at, .. }: &Derived, player: Option<Id>) -> Origin {
-        let sim = player
-            .clone()
-            .and_then(|player| self.sims.get(&(world.clone(), player)).copied());
-        Origin {
-            world: world.clone(),
-            quarter: quarter_of(*at),
-            player,
-            sim,
-        }
     }
 
     /// Call it after the batch's rule books are written, and before its players are.
@@ -149,6 +124,8 @@ impl Flows {
                 currency,
                 faucet: flow.faucet,
                 sink: flow.sink,
+                clawed_back: flow.clawed_back,
+                refunded: flow.refunded,
             },
         ));
         execute(transaction, include_str!("sql/upsert_flows.sql"), &flows).await?;

@@ -9,9 +9,10 @@ use tollgate_payout::{
     dampers::{DAMPER_STEPS, Damped},
     rules::Chain,
 };
+use uuid::Uuid;
 
 use super::quarter::quarter_of;
-use crate::rows::{row, upsert};
+use crate::rows::{execute, row, upsert};
 
 row! {
     struct IncomeRow {
@@ -31,8 +32,20 @@ row! {
     }
 }
 
+row! {
+    /// What a reversal undid, which may be a payout.
+    struct ReversedRow {
+        world: Id,
+        player: Option<Id>,
+        payout: Uuid,
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Income(Map<Key, Sums>);
+pub(super) struct Income {
+    sums: Map<Key, Sums>,
+    reversed: Vec<ReversedRow>,
+}
 
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
@@ -59,9 +72,20 @@ impl Income {
     pub(super) fn add(
         &mut self,
         Derived {
-            world, at, body, ..
+            world,
+            at,
+            player,
+            body,
+            ..
         }: &Derived,
     ) {
+        if let DerivedBody::ReversalApplied(applied) = body {
+            self.reversed.push(ReversedRow {
+                world: world.clone(),
+                player: player.clone(),
+                payout: applied.event,
+            });
+        }
         let DerivedBody::PayoutIssued(receipt) = body else {
             return;
         };
@@ -69,7 +93,7 @@ impl Income {
         let profession = receipt.profession.clone();
         let currency = receipt.currency.clone();
         let sums = self
-            .0
+            .sums
             .entry(Key {
                 world: world.clone(),
                 quarter,
@@ -98,7 +122,7 @@ impl Income {
         &mut self,
         transaction: &Transaction<'_>,
     ) -> Result<(), tokio_postgres::Error> {
-        let books = self.0.iter().flat_map(|(key, sums)| {
+        let books = self.sums.iter().flat_map(|(key, sums)| {
             sums.damped
                 .keys()
                 .map(|version| (key.world.as_str(), i64::from(*version)))
@@ -117,7 +141,7 @@ impl Income {
                 chains.insert((row.try_get(0)?, row.try_get(1)?), chain);
             }
         }
-        for (key, sums) in &mut self.0 {
+        for (key, sums) in &mut self.sums {
             for (version, ways) in &sums.damped {
                 let Some(chain) = chains.get(&(key.world.as_str(), i64::from(*version))) else {
                     continue;
@@ -132,13 +156,13 @@ impl Income {
         Ok(())
     }
 
-    /// The batch's books must be written first.
+    /// The batch's books and payouts must be written first.
     pub(super) async fn write(
         mut self,
         transaction: &Transaction<'_>,
     ) -> Result<(), tokio_postgres::Error> {
         self.sum_withheld(transaction).await?;
-        let rows = Vec::from_iter(self.0.into_iter().map(|(key, sums)| {
+        let rows = Vec::from_iter(self.sums.into_iter().map(|(key, sums)| {
             let [pattern, diminishing, hoarding] = sums.withheld;
             IncomeRow {
                 world: key.world,
@@ -161,6 +185,12 @@ impl Income {
             "income",
             include_str!("sql/merge_income.sql"),
             &rows,
+        )
+        .await?;
+        execute(
+            transaction,
+            include_str!("sql/add_reversed.sql"),
+            &self.reversed,
         )
         .await
     }

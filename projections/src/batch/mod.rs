@@ -1,9 +1,11 @@
 //! The fold: what a span of the logs does to the tables, gathered so that one transaction writes it all.
 
 mod events;
+mod flow;
 mod flows;
 mod fold;
 mod history;
+mod holder;
 mod imports;
 mod income;
 mod latest;
@@ -12,11 +14,13 @@ mod nights;
 mod payouts;
 mod player;
 mod quarter;
+mod sims;
 mod standings;
 mod town;
 mod work;
 mod worlds;
 
+pub use flow::{AccountFlow, debtor};
 pub(crate) use fold::{Batch, MAX_BATCH_BYTES};
 pub(crate) use player::PlayerBatch;
 pub use quarter::quarter_of;

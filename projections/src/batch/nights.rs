@@ -2,7 +2,7 @@
 
 use tokio_postgres::{Error, Transaction};
 use tollgate_events::{
-    Amount, Id, Timestamp,
+    Amount, Id, Map, Timestamp,
     derived::{Derived, DerivedBody},
 };
 use uuid::Uuid;
@@ -26,6 +26,7 @@ row! {
         player: Option<Id>,
         cause: Id,
         energy: Option<Amount>,
+        fine: Amount,
     }
 }
 
@@ -36,7 +37,11 @@ impl OfPlayer for NightRow {
 }
 
 #[derive(Default)]
-pub(super) struct Nights(ByPlayer<NightRow>);
+pub(super) struct Nights {
+    earlier: ByPlayer<NightRow>,
+    /// The rows of the latest night, by player. Its fines come after them all.
+    latest: Map<Option<Id>, NightRow>,
+}
 
 impl Nights {
     /// Takes one of a night's events, and gives it back if it needs a row in `events`.
@@ -46,12 +51,19 @@ impl Nights {
         received_at: Timestamp,
         event: Derived,
     ) -> Option<Derived> {
+        let is_another_night = self
+            .latest
+            .first()
+            .is_some_and(|(_, night)| (&night.world, night.at) != (&event.world, event.at));
+        if is_another_night {
+            self.close_latest();
+        }
         let (day, bedtime) = match &event.body {
             DerivedBody::PlayerSlept(slept) => (slept.day, Some(slept.bedtime)),
             DerivedBody::PlayerPassedOut(passed_out) => (passed_out.day, None),
             _ => return self.amend_latest(event),
         };
-        self.0.push(NightRow {
+        let night = NightRow {
             position,
             at: event.at,
             received_at,
@@ -63,15 +75,17 @@ impl Nights {
             world: event.world,
             player: event.player,
             cause: event.cause,
-        });
+            fine: Amount::ZERO,
+        };
+        if let Some(replaced) = self.latest.insert(night.player.clone(), night) {
+            self.earlier.push(replaced);
+        }
         None
     }
 
-    /// A player's levels and their refill come straight after the event that ends their night.
+    /// A player's levels, their refill and their fine come after the event that ends their night.
     fn amend_latest(&mut self, event: Derived) -> Option<Derived> {
-        let night = self.0.last_mut().filter(|night| {
-            night.player == event.player && night.world == event.world && night.at == event.at
-        });
+        let night = self.latest.get_mut(&event.player);
         match (&event.body, night) {
             (DerivedBody::GaugesRefilled(refill), Some(night)) => {
                 night.energy = refill.gauges.energy;
@@ -81,13 +95,25 @@ impl Nights {
                 night.levels += 1;
                 Some(event)
             }
-            // A fine is in `moves`.
-            (DerivedBody::CoinsMoved(_), _) => None,
+            // The move itself is in `moves`.
+            (DerivedBody::CoinsMoved(entry), night) => {
+                if let Some(night) = night.filter(|_| entry.to.owner == "fine:passed_out") {
+                    night.fine += entry.amount;
+                }
+                None
+            }
             _ => Some(event),
         }
     }
 
-    pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
-        self.0.write(transaction, "nights").await
+    fn close_latest(&mut self) {
+        for (_, night) in self.latest.drain(..) {
+            self.earlier.push(night);
+        }
+    }
+
+    pub(super) async fn write(mut self, transaction: &Transaction<'_>) -> Result<(), Error> {
+        self.close_latest();
+        self.earlier.write(transaction, "nights").await
     }
 }

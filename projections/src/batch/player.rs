@@ -6,7 +6,7 @@ use tollgate_engine::Economy;
 use tollgate_events::{
     Service, Timestamp,
     derived::{Derived, DerivedBody},
-    input::Record,
+    input::{Input, Record},
 };
 use tollgate_host::{
     join::{self, EVERYTHING, Recorded},
@@ -16,7 +16,7 @@ use tollgate_log::{Commit, Halt, Partition};
 use tollgate_protocol::status::PROJECTOR;
 
 use super::{
-    flows::Flows, fold::Batch, history::History, income::Income, latest::Latest,
+    flows::Flows, fold::Batch, history::History, income::Income, latest::Latest, sims::Sims,
     standings::Standings, worlds::Worlds,
 };
 use crate::{column::system_time, error::Error};
@@ -28,6 +28,7 @@ pub(crate) struct PlayerBatch {
     history: History,
     income: Income,
     latest: Latest,
+    sims: Sims,
     standings: Standings,
     /// When the latest input was received.
     received_at: Option<Timestamp>,
@@ -40,7 +41,13 @@ impl PlayerBatch {
         self.worlds.add(input);
         self.history.add_input(position, input);
         self.standings.add_input(&input.event);
-        self.flows.add_input(&input.event);
+        if let (Input::PlayerJoined(joined), Some(player)) =
+            (&input.event.body, &input.event.player)
+            && let Some(sim) = joined.sim
+        {
+            let gained = self.standings.gained(&input.event.world, player);
+            self.sims.add_join(&input.event, player, sim, gained.iter());
+        }
         self.latest.add(&input.event);
     }
 
@@ -48,7 +55,8 @@ impl PlayerBatch {
         let moves = Vec::from_iter(derived.coin_moves());
         self.standings.add_derived(position, &derived, &moves);
         self.income.add(&derived);
-        self.flows.add(&derived, &moves);
+        self.flows.add(&self.sims, &derived, &moves);
+        self.sims.add_moves(&derived, &moves);
         self.history.add(position, input, derived, &moves);
     }
 }
@@ -109,6 +117,7 @@ impl Batch for PlayerBatch {
         self.history.write(transaction).await?;
         self.income.write(transaction).await?;
         self.flows.write(transaction).await?;
+        self.sims.write(transaction).await?;
         self.latest.write(transaction).await?;
         let note = "INSERT INTO progress (partition, received_at, projected_at)
                     SELECT $1, $2, clock_timestamp() WHERE $2::timestamptz IS NOT NULL

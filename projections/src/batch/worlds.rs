@@ -97,6 +97,9 @@ impl Worlds {
                     &[&world, &at, &event.origin().as_str(), &note, &book],
                 )
                 .await?;
+            transaction
+                .execute(include_str!("sql/note_shared_wallet.sql"), &[&world])
+                .await?;
         }
         for (world, at) in &self.closed {
             let close = "UPDATE worlds SET closed_at = $2 WHERE world = $1";

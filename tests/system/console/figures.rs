@@ -160,6 +160,10 @@ fn each_chart_agrees_with_the_rows_under_it() {
             .contains(r#"id="mismatch""#)
     );
     stack.run(&["audit", "--world", "w"]).assert_fails(1, "");
+    // Clean audits of someone else say nothing of that, however many there are.
+    for _ in 0..5 {
+        stack.run(&["audit", "--player", "p4"]).ok();
+    }
     assert!(
         stack
             .page("/console/w/health")

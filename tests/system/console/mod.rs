@@ -60,7 +60,7 @@ impl Stack {
     }
 
     #[track_caller]
-    fn page(&self, path: &str) -> String {
+    pub(crate) fn page(&self, path: &str) -> String {
         let answer = self.try_page(path);
         assert_eq!(answer.status, 200, "{path}: {}", answer.body);
         answer.body
@@ -78,7 +78,7 @@ impl Stack {
 
     /// A chart's rows without its headings, as `Stack::sql` would give them.
     #[track_caller]
-    fn chart(&self, path: &str) -> Vec<String> {
+    pub(crate) fn chart(&self, path: &str) -> Vec<String> {
         let csv = self.page(path);
         let rows = csv::Reader::from_reader(csv.as_bytes()).into_records();
         rows.map(|row| row.unwrap().iter().collect::<Vec<_>>().join("|"))

@@ -3,7 +3,7 @@
 mod outcome;
 mod reversals;
 
-pub use outcome::{Flow, Shift, Summary, Tally, deciles, gini};
+pub use outcome::{Flow, Shift, Summary, Tally};
 
 use anyhow::{Context, Result};
 use tollgate_engine::{

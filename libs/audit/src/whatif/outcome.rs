@@ -7,20 +7,22 @@ use tollgate_events::{
     Amount, Id, Map, Timestamp,
     derived::{Derived, DerivedBody, RefusalReason, TownFact},
     input::Event,
-    ledger::{AccountKind, OPENING},
+    ledger::{AccountKind, CoinMove, OPENING},
 };
-use tollgate_projections::quarter_of;
+use tollgate_projections::{AccountFlow, debtor, quarter_of};
 
 use super::Simulation;
 
 const MAX_LISTED: usize = 5;
 
-/// The figures that add up event by event.
+/// The figures that add up event by event. Those of money mean what they do in SQL.
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Tally {
     /// What players and companies hold, by currency.
     pub supply: BTreeMap<Id, Amount>,
-    /// By system account and currency.
+    /// What players still owe, by currency.
+    pub debt: BTreeMap<Id, Amount>,
+    /// By system account and currency, less clawbacks and refunds.
     pub faucets: BTreeMap<String, Amount>,
     pub sinks: BTreeMap<String, Amount>,
     /// `net`, by profession.
@@ -36,11 +38,13 @@ pub struct Tally {
     pub timeline: BTreeMap<(Id, Timestamp), Flow>,
 }
 
-/// What left the system's accounts and what went back into them.
+/// Sums over all accounts.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Flow {
     pub faucets: Amount,
     pub sinks: Amount,
+    /// The change to it, which imports and debts also make.
+    pub supply: Amount,
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -80,33 +84,7 @@ impl Tally {
                 .all(|event| !matches!(event.body, DerivedBody::RequestRefused(_)));
         for event in events {
             for entry in event.coin_moves() {
-                let if_system = |kind| {
-                    if kind == AccountKind::System {
-                        entry.amount
-                    } else {
-                        Amount::ZERO
-                    }
-                };
-                let flow = self
-                    .timeline
-                    .entry((entry.currency.clone(), quarter_of(event.at)))
-                    .or_default();
-                flow.faucets += if_system(entry.from.kind);
-                flow.sinks += if_system(entry.to.kind);
-                for (account, flows, change) in [
-                    (entry.from, &mut self.faucets, -entry.amount),
-                    (entry.to, &mut self.sinks, entry.amount),
-                ] {
-                    match account.kind {
-                        AccountKind::System if account.owner == OPENING => {}
-                        AccountKind::System => {
-                            *flows
-                                .entry(format!("{} ({})", account.owner, entry.currency))
-                                .or_default() += entry.amount
-                        }
-                        _ => *self.supply.entry(entry.currency.clone()).or_default() += change,
-                    }
-                }
+                self.add_move(event, &entry);
             }
             match &event.body {
                 DerivedBody::PayoutIssued(receipt) => {
@@ -131,6 +109,43 @@ impl Tally {
             }
         }
     }
+
+    fn add_move(&mut self, event: &Derived, entry: &CoinMove) {
+        let CoinMove {
+            from,
+            to,
+            currency,
+            amount,
+            ..
+        } = entry;
+        let sums = self
+            .timeline
+            .entry((currency.clone(), quarter_of(event.at)))
+            .or_default();
+        for (account, change, flow) in [
+            (from, -*amount, AccountFlow::leaving(&event.body, *amount)),
+            (to, *amount, AccountFlow::entering(&event.body, *amount)),
+        ] {
+            if account.kind != AccountKind::System {
+                *self.supply.entry(currency.clone()).or_default() += change;
+                sums.supply += change;
+            } else if debtor(account).is_some() {
+                *self.debt.entry(currency.clone()).or_default() -= change;
+            } else if account.owner != OPENING {
+                sums.faucets += flow.faucet;
+                sums.sinks += flow.sink;
+                for (totals, amount) in [
+                    (&mut self.faucets, flow.faucet),
+                    (&mut self.sinks, flow.sink),
+                ] {
+                    if amount != Amount::ZERO {
+                        let name = format!("{} ({currency})", account.owner);
+                        *totals.entry(name).or_default() += amount;
+                    }
+                }
+            }
+        }
+    }
 }
 
 impl Summary {
@@ -138,8 +153,8 @@ impl Summary {
         let wallets = |run: &Simulation| {
             run.services
                 .economy
-                .players()
-                .map(|view| (view.player.clone(), view.balance))
+                .wallets()
+                .map(|(player, balance)| (player.clone(), balance))
                 .collect::<Map<_, _>>()
         };
         let own = wallets(run);
@@ -175,7 +190,7 @@ impl Summary {
 }
 
 /// What each tenth holds. As with SQL's `ntile`, the first tenths take any wallets that are left over.
-pub fn deciles(mut wallets: Vec<Amount>) -> [Amount; 10] {
+fn deciles(mut wallets: Vec<Amount>) -> [Amount; 10] {
     wallets.sort_unstable();
     let count = wallets.len();
     let mut wallets = wallets.into_iter();
@@ -188,7 +203,7 @@ pub fn deciles(mut wallets: Vec<Amount>) -> [Amount; 10] {
 }
 
 /// 0 when all wallets are equal, and near 1 when one has everything.
-pub fn gini(mut wallets: Vec<Amount>) -> f64 {
+fn gini(mut wallets: Vec<Amount>) -> f64 {
     wallets.sort_unstable();
     let count = wallets.len() as f64;
     let total = wallets.iter().copied().sum::<Amount>().millionths() as f64;

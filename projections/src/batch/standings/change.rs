@@ -7,7 +7,7 @@ use tollgate_events::{
     limits,
 };
 
-use crate::batch::work::Work;
+use crate::batch::{holder::Money, work::Work};
 
 /// More slots than one event can fill. An import fills several, and each gets a number of its own.
 const MAX_SLOTS_PER_EVENT: i64 = limits::EVENT_BYTES as i64 / 4;
@@ -27,7 +27,7 @@ pub(super) struct PlayerChange {
     /// The position of the event that set the energy.
     pub energy_position: Option<i64>,
     /// By currency.
-    pub wallet: VecMap<Id, Amount>,
+    pub money: VecMap<Id, Money>,
     pub jobs: VecMap<Id, JobChange>,
     /// For each skill, the XP gained and the level reached.
     pub skills: VecMap<Id, (Amount, Option<u32>)>,

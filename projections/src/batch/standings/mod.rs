@@ -6,16 +6,20 @@ mod change;
 mod write;
 
 use tokio_postgres::Transaction;
-use tollgate_collections::prefetch::{self, fetch};
+use tollgate_collections::{
+    VecMap,
+    prefetch::{self, fetch},
+};
 use tollgate_control::names::Names;
 use tollgate_events::{
     Amount, Id, Map, Set,
     derived::{Derived, DerivedBody},
     input::{Event, Input, Record},
-    ledger::{Account, AccountKind, CoinMove},
+    ledger::{Account, CoinMove},
 };
 
 use self::change::PlayerChange;
+use super::holder::{Holder, Money, Part};
 use crate::error::Error;
 
 #[derive(Default)]
@@ -38,7 +42,7 @@ impl Standings {
         });
         for ((_, player), change) in prefetch::entries(asked) {
             fetch(player.as_str());
-            change.wallet.prefetch();
+            change.money.prefetch();
             change.jobs.prefetch();
             change.skills.prefetch();
         }
@@ -64,7 +68,7 @@ impl Standings {
         }
         let Some(player) = player else { return };
         let change = self.player(world, player);
-        change.first_seen = change.first_seen.or(Some(*at));
+        change.first_seen = Some(change.first_seen.map_or(*at, |first| first.min(*at)));
         change.last_seen = change.last_seen.max(Some(*at));
         match body {
             Input::PlayerImported(_) => change.is_imported = true,
@@ -96,22 +100,15 @@ impl Standings {
         } in moves
         {
             for (account, change) in [(from, -*amount), (to, *amount)] {
-                let other;
-                let player = match derived.player.as_ref() {
-                    _ if account.kind != AccountKind::Player => None,
-                    Some(own) if account.owner == own.as_str() => Some(own),
-                    _ => {
-                        other = account.owner.parse().ok();
-                        other.as_ref()
-                    }
-                };
-                *match player {
-                    Some(player) => self.player(world, player).wallet.or_default(currency),
-                    None => self
-                        .accounts
-                        .entry((world.clone(), account.clone(), currency.clone()))
-                        .or_default(),
-                } += change;
+                let holder = Holder::of(account, derived.player.as_ref());
+                if let Some(Holder { player, part }) = &holder {
+                    let money = self.player(world, player).money.or_default(currency);
+                    money.add(*part, change);
+                }
+                if holder.is_none_or(|holder| holder.part != Part::Wallet) {
+                    let key = (world.clone(), account.clone(), currency.clone());
+                    *self.accounts.entry(key).or_default() += change;
+                }
             }
         }
         // A night's energy is read from its own row, so that a night does not rewrite every player's.
@@ -124,6 +121,11 @@ impl Standings {
             change.work.add(derived);
             change.add(position, &derived.body);
         }
+    }
+
+    /// What this batch has so far changed about a player's money, by currency.
+    pub(super) fn gained(&mut self, world: &Id, player: &Id) -> &VecMap<Id, Money> {
+        &self.player(world, player).money
     }
 
     /// Looks up the names of those who joined since the last call. The log holds the joins, but no names.

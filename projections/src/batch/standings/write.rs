@@ -34,6 +34,8 @@ row! {
         owner: SmolStr,
         currency: Id,
         balance: Amount,
+        owed: Amount,
+        debt: Amount,
     }
 }
 
@@ -129,6 +131,8 @@ pub(super) async fn accounts(
                 owner: account.owner,
                 currency,
                 balance,
+                owed: Amount::ZERO,
+                debt: Amount::ZERO,
             }),
     );
     upsert(transaction, "balances", MERGE_BALANCES, &rows).await
@@ -201,13 +205,15 @@ async fn merge(
 
 impl PlayerRows {
     fn add(&mut self, world: &Id, player: &Id, change: &PlayerChange) {
-        for (currency, balance) in change.wallet.iter() {
+        for (currency, money) in change.money.iter() {
             self.balances.push(BalanceRow {
                 world: world.clone(),
                 kind: AccountKind::Player.as_str(),
                 owner: Account::player(player).owner,
                 currency: currency.clone(),
-                balance: *balance,
+                balance: money.balance,
+                owed: money.owed,
+                debt: money.debt,
             });
         }
         // Apart from the gauges, a player's row changes only with an input of their own.

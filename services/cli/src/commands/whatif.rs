@@ -153,6 +153,7 @@ fn figures(summary: &Summary) -> Vec<(usize, String, String)> {
     let groups = [
         one("paid", &summary.paid),
         group("supply of", &summary.tally.supply),
+        group("debt in", &summary.tally.debt),
         group("faucet", &summary.tally.faucets),
         group("sink", &summary.tally.sinks),
         group("income of", &summary.tally.income),

@@ -2,7 +2,6 @@
 
 use maud::{Markup, html};
 use serde::Deserialize;
-use tollgate_audit::whatif::{deciles, gini};
 use tollgate_events::{Amount, diagnose::quote};
 
 use crate::{
@@ -13,7 +12,7 @@ use crate::{
     },
     db::SqlParams,
     error::PageError,
-    format::{count, percent, rounded, share, signed},
+    format::{count, float, percent, rounded, share, signed},
     layout::{Page, render},
     request::{PageRequest, PageResult},
     widgets::{select_field, sims_filter, tile},
@@ -27,6 +26,7 @@ struct Income {
     profession: String,
     actions: u64,
     net: Amount,
+    reversed: Amount,
     cut: Amount,
     pattern: Amount,
     diminishing: Amount,
@@ -36,9 +36,13 @@ struct Income {
 #[derive(Deserialize)]
 struct Flow {
     bucket: usize,
-    account: String,
+    /// Only faucets and sinks have one.
+    account: Option<String>,
     faucet: Amount,
     sink: Amount,
+    debt: Amount,
+    /// To the supply.
+    change: Amount,
 }
 
 #[derive(Deserialize)]
@@ -49,9 +53,16 @@ struct Gated {
 }
 
 #[derive(Default, Deserialize)]
-struct Wallets {
-    balances: Vec<Amount>,
+struct Population {
+    players: u64,
     currencies: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Tenth {
+    total: Amount,
+    share: Option<Amount>,
+    gini: Amount,
 }
 
 struct EconomyData<'a> {
@@ -63,12 +74,14 @@ struct EconomyData<'a> {
     /// Includes payouts and their tax. Bucket 0 holds everything before the period.
     flows: Vec<Flow>,
     gated: Vec<Gated>,
-    wallets: Wallets,
+    population: Population,
+    /// The poorest first. With fewer than ten wallets there is one for each.
+    tenths: Vec<Tenth>,
 }
 
 pub(crate) async fn page(request: PageRequest) -> PageResult {
     let data = EconomyData::read(&request).await?;
-    let currencies = &data.wallets.currencies;
+    let currencies = &data.population.currencies;
     let body = html! {
         form.filters {
             (period::filter_fields(&request.params))
@@ -110,12 +123,12 @@ impl<'a> EconomyData<'a> {
             .params
             .get("currency")
             .unwrap_or(&request.world.currency);
-        let wallets: Wallets = db
-            .row(include_str!("sql/wallets.sql"), &[&world, &currency, &sims])
+        let population: Population = db
+            .row(include_str!("sql/population.sql"), &[&world, &sims])
             .await?
             .unwrap_or_default();
         if currency != request.world.currency
-            && !wallets.currencies.iter().any(|held| held == currency)
+            && !population.currencies.iter().any(|held| held == currency)
         {
             return Err(PageError::not_found(format!(
                 "nobody in this world has held the currency {}",
@@ -135,6 +148,10 @@ impl<'a> EconomyData<'a> {
         let gated = db
             .rows(sql, &[&world, &currency, &period.start(), &end, &sims])
             .await?;
+        let sql = "SELECT total, share, gini FROM tollgate.wealth_tenths
+            WHERE (world, currency, among) = ($1, $2, $3) ORDER BY decile";
+        let among = if sims { "all" } else { "people" };
+        let tenths = db.rows(sql, &[&world, &currency, &among]).await?;
         Ok(Self {
             request,
             currency,
@@ -142,7 +159,8 @@ impl<'a> EconomyData<'a> {
             income,
             flows,
             gated,
-            wallets,
+            population,
+            tenths,
         })
     }
 
@@ -151,19 +169,21 @@ impl<'a> EconomyData<'a> {
     }
 
     fn tiles(&self) -> Markup {
-        let supply = self.flows.iter().map(|flow| flow.faucet - flow.sink).sum();
+        let supply = self.flows.iter().map(|flow| flow.change).sum();
+        let growth = self.flows_in_period().map(|flow| flow.change).sum();
+        let debt: Amount = self.flows.iter().map(|flow| flow.debt).sum();
         let faucets = self.flows_in_period().map(|flow| flow.faucet).sum();
         let sinks = self.flows_in_period().map(|flow| flow.sink).sum();
         let actions = self.income.iter().map(|row| row.actions).sum();
         let stopped = self.gated.iter().map(|row| row.actions).sum();
-        let wallets = &self.wallets.balances;
+        let gini = self.tenths.first().map_or(0.0, |tenth| float(tenth.gini));
         html! {
             dl.tiles {
                 (tile(
                     "supply",
                     "Money supply",
                     rounded(supply),
-                    html! { (signed(faucets - sinks, rounded)) " in the period" },
+                    html! { (signed(growth, rounded)) " in the period" },
                 ))
                 (tile("faucets", "Faucets", rounded(faucets), html! { (self.currency) " created" }))
                 (tile("sinks", "Sinks", rounded(sinks), html! {
@@ -173,6 +193,9 @@ impl<'a> EconomyData<'a> {
                         "more than the faucets"
                     }
                 }))
+                @if debt != Amount::ZERO {
+                    (tile("debt", "Debt", rounded(debt), "still to be repaid"))
+                }
                 (tile(
                     "actions",
                     "Paid actions",
@@ -182,8 +205,8 @@ impl<'a> EconomyData<'a> {
                 (tile(
                     "players",
                     "Players",
-                    count(wallets.len() as u64),
-                    format!("Gini {:.2}", gini(wallets.clone())),
+                    count(self.population.players),
+                    format!("Gini {gini:.2}"),
                 ))
             }
         }
@@ -212,11 +235,9 @@ impl<'a> EconomyData<'a> {
     }
 
     fn supply(&self) -> Markup {
-        let supply = self.period.running(
-            self.flows
-                .iter()
-                .map(|flow| (flow.bucket, flow.faucet - flow.sink)),
-        );
+        let supply = self
+            .period
+            .running(self.flows.iter().map(|flow| (flow.bucket, flow.change)));
         let note = "All that players and companies hold, at the end of each step.";
         let chart = self.chart(
             "supply",
@@ -243,33 +264,26 @@ impl<'a> EconomyData<'a> {
         self.chart(
             "flows",
             "Faucets against sinks",
-            "Money created and destroyed in each step.",
+            "Money created and destroyed in each step, less clawbacks and refunds.",
             series,
         )
         .draw(self.request)
     }
 
     fn wealth(&self) -> Markup {
-        let tenths = deciles(self.wallets.balances.clone());
-        let richest = percent(share(tenths[9], tenths.into_iter().sum()));
-        let players = self.wallets.balances.len();
-        let note = match players {
-            ..10 => "Wallets as they are now.".into(),
-            _ => format!("Wallets as they are now. The richest tenth holds {richest}."),
+        let note = match self.tenths.get(9).and_then(|richest| richest.share) {
+            Some(share) => format!(
+                "Wallets as they are now. The richest tenth holds {}.",
+                percent(float(share))
+            ),
+            None => "Wallets as they are now.".into(),
         };
-        let chart = self.chart(
-            "wealth",
-            "Wealth distribution",
-            "",
-            vec![Series::new(
-                "Held",
-                "accent",
-                tenths.into_iter().take(players),
-            )],
-        );
+        let held = self.tenths.iter().map(|tenth| tenth.total);
+        let series = vec![Series::new("Held", "accent", held)];
+        let chart = self.chart("wealth", "Wealth distribution", "", series);
         Chart {
             note: &note,
-            axis: &tenths_axis(players),
+            axis: &tenths_axis(self.tenths.len()),
             when_empty: "Every wallet is empty.",
             ..chart
         }
@@ -280,17 +294,17 @@ impl<'a> EconomyData<'a> {
         let ranked = largest_first(
             self.income
                 .iter()
-                .map(|row| (row.profession.as_str(), [row.net])),
+                .map(|row| (row.profession.as_str(), [row.net, row.reversed])),
         );
-        let series = vec![Series::new(
-            "Net",
-            "accent",
-            ranked.values().map(|[net]| *net),
-        )];
+        let [net, reversed] = [0, 1].map(|side| ranked.values().map(move |sums| sums[side]));
+        let mut series = vec![Series::new("Net", "accent", net)];
+        if reversed.clone().any(|amount| amount != Amount::ZERO) {
+            series.push(Series::new("Reversed", "warn", reversed));
+        }
         let chart = self.chart(
             "income",
             "Income by profession",
-            "Net pay for actions, before any reversal.",
+            "Net pay for actions, and any of it that has been reversed since.",
             series,
         );
         let axis = Axis::named("Professions", "profession", ranked.keys());
@@ -306,7 +320,7 @@ impl<'a> EconomyData<'a> {
     fn accounts(&self) -> Markup {
         let ranked = largest_first(
             self.flows_in_period()
-                .map(|flow| (flow.account.as_str(), [flow.faucet, flow.sink])),
+                .filter_map(|flow| Some((flow.account.as_deref()?, [flow.faucet, flow.sink]))),
         );
         let series = vec![
             Series::new("Faucet", "good", ranked.values().map(|[faucet, _]| *faucet)),
@@ -315,7 +329,7 @@ impl<'a> EconomyData<'a> {
         let chart = self.chart(
             "accounts",
             "Each faucet and sink",
-            "By system account.",
+            "By system account, less clawbacks and refunds.",
             series,
         );
         Chart {

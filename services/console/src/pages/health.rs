@@ -61,6 +61,10 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
     let sql =
         "SELECT * FROM audits WHERE coalesce(only_world, $1) = $1 ORDER BY ended_at DESC LIMIT 5";
     let audits: Vec<Audit> = request.db.rows(sql, &[&world]).await?;
+    // An audit of one player or period can show that the books are wrong, but not that they are right.
+    let sql = "SELECT * FROM audits WHERE coalesce(only_world, $1) = $1
+        AND (NOT narrowed OR mismatches > 0) ORDER BY ended_at DESC LIMIT 1";
+    let verdict: Option<Audit> = request.db.row(sql, &[&world]).await?;
 
     let well = reports
         .iter()
@@ -120,14 +124,14 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
                         "of the latest event",
                     ))
                 }
-                @match audits.first() {
+                @match &verdict {
                     Some(audit) => (tile(
                         "audit",
                         "Last audit",
                         if audit.mismatches == 0 { "Clean" } else { "Mismatches" },
                         &audit.ended_at,
                     )),
-                    None => (tile("audit", "Last audit", "None", "has been recorded")),
+                    None => (tile("audit", "Last audit", "None", "of the whole world")),
                 }
             }
             (card_with(

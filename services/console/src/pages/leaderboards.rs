@@ -1,4 +1,4 @@
-//! Leaderboards, by wallet or by XP. Ties go by player id, as they do in the views.
+//! Leaderboards, by wallet or by XP, as the views rank them.
 
 use maud::html;
 use serde::Deserialize;
@@ -17,20 +17,16 @@ use crate::{
     },
 };
 
-/// Each of these queries gives `player`, `score` and `standing` for the world `$1` and the
-/// currency, profession or skill `$2`.
-const WEALTH: &str = "SELECT player, coalesce(balance, 0) AS score, NULL AS standing, name, sim
-    FROM players
-    LEFT JOIN balances ON (owner, balances.world, kind, currency) = (player, $1, 'player', $2)
-    WHERE players.world = $1";
-const PROFESSION: &str = "SELECT player, xp AS score,
-    coalesce(rank, (SELECT rank FROM ranks WHERE (world, place) = ($1, 1))) AS standing,
-    name, sim
-    FROM jobs JOIN players USING (world, player) WHERE (world, profession) = ($1, $2)";
-const SKILL: &str = "SELECT player, xp AS score,
-    'level ' || greatest(level, (SELECT first_level FROM worlds WHERE world = $1)) AS standing,
-    name, sim
-    FROM skills JOIN players USING (world, player) WHERE (world, skill) = ($1, $2)";
+/// Each of these queries gives a board's rows with `score` and `standing`, for the world `$1` and
+/// the currency, profession or skill `$2`.
+const WEALTH: &str = "SELECT *, balance AS score, NULL AS standing
+    FROM tollgate.wealth_leaderboard WHERE (world, currency) = ($1, $2)";
+const PROFESSION: &str = "SELECT *, xp AS score,
+    (SELECT rank FROM tollgate.player_professions
+     WHERE (world, player, profession) = ($1, board.player, $2)) AS standing
+    FROM tollgate.profession_leaderboard AS board WHERE (world, profession) = ($1, $2)";
+const SKILL: &str = "SELECT *, xp AS score, 'level ' || level AS standing
+    FROM tollgate.skill_leaderboard WHERE (world, skill) = ($1, $2)";
 
 #[derive(Deserialize)]
 struct Board {
@@ -42,6 +38,7 @@ struct Board {
 struct BoardEntry {
     #[serde(flatten)]
     who: PlayerRef,
+    place: i64,
     score: Amount,
     standing: Option<String>,
 }
@@ -70,33 +67,31 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         }
     };
     let pagination = Pagination::of(&request.params, "page", ROWS_PER_PAGE)?;
-    let sims = request.params.with_sims()?;
+    let rank = if request.params.with_sims()? {
+        "rank"
+    } else {
+        "rank_without_sims"
+    };
     let sql = format!(
-        "{source} AND ($3 OR sim IS NOT TRUE) ORDER BY score DESC, player LIMIT $4 OFFSET $5"
+        "SELECT player, name, sim, score, standing, {rank} AS place FROM ({source}) AS board
+         WHERE {rank} - $4::bigint BETWEEN 1 AND $3::bigint ORDER BY {rank}"
     );
     let mut entries: Vec<BoardEntry> = request
         .db
         .rows(
             &sql,
-            &[
-                &world,
-                &subject,
-                &sims,
-                &pagination.limit,
-                &pagination.offset,
-            ],
+            &[&world, &subject, &pagination.limit, &pagination.offset],
         )
         .await?;
     let pager = pagination.trim_and_link(&request.params, &mut entries);
-    let ranked = || (pagination.offset + 1..).zip(&entries);
     let best = entries.first().map(|entry| entry.score).unwrap_or_default();
-    let rows = ranked().map(|(rank, entry)| {
+    let rows = entries.iter().map(|entry| {
         let who = html! {
             (entry.who.link(&request))
             @if let Some(standing) = &entry.standing { " " small { (humanize(standing)) } }
         };
         [
-            cell(rank),
+            cell(entry.place),
             who,
             meter("accent", share(entry.score, best)),
             rounded_beside(entry.score, best),
@@ -112,15 +107,17 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         when_empty,
     );
     let csv = request.csv_link("leaderboard", &title, || {
-        let row = |(rank, BoardEntry { who, score, .. }): (i64, &BoardEntry)| {
+        let row = |BoardEntry {
+                       who, place, score, ..
+                   }: &BoardEntry| {
             [
-                CsvCell::number(rank),
+                CsvCell::number(place),
                 CsvCell::text(&who.player),
                 CsvCell::text(who.name.as_deref().unwrap_or_default()),
                 CsvCell::number(score),
             ]
         };
-        CsvTable::new(["rank", "player", "name", "score"], ranked().map(row))
+        CsvTable::new(["rank", "player", "name", "score"], entries.iter().map(row))
     });
     let body = html! {
         form.filters {

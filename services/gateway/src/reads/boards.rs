@@ -37,6 +37,16 @@ pub(crate) struct BoardParameters {
     player: Option<String>,
     /// Only for wealth.
     currency: Option<String>,
+    /// `without` by default.
+    sims: Option<Sims>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+enum Sims {
+    With,
+    Without,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -140,6 +150,7 @@ impl BoardParameters {
             page: page_number(self.page)?,
             after: after.transpose()?,
             player: player.transpose()?,
+            with_sims: self.sims == Some(Sims::With),
         })
     }
 }

@@ -1,10 +1,10 @@
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
-use tollgate_decider::board::Standing;
+use tollgate_decider::board::{BoardPage, Standing};
 use tollgate_events::{Amount, Id, diagnose::quote, ledger::Account};
 
-use crate::state::World;
+use crate::{Economy, state::World};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -15,8 +15,15 @@ pub enum Board {
     Profession(Id),
 }
 
-pub(super) fn standings<'a>(world: &'a World, board: &Board) -> Result<Vec<Standing<'a>>, String> {
-    let players = world.players.iter();
+pub(super) fn standings<'a>(
+    world: &'a World,
+    board: &Board,
+    page: &BoardPage,
+) -> Result<Vec<Standing<'a>>, String> {
+    let players = world
+        .players
+        .iter()
+        .filter(|(_, player)| page.with_sims || !player.sim);
     match board {
         Board::Wealth(currency) => {
             let own = &world.rules.payout.currency;
@@ -36,10 +43,27 @@ pub(super) fn standings<'a>(world: &'a World, board: &Board) -> Result<Vec<Stand
             let standings: Vec<_> = players
                 .filter_map(|(id, player)| Some((Reverse(player.jobs.get(profession)?.xp), id)))
                 .collect();
-            if standings.is_empty() && !world.rules.professions.contains_key(profession) {
+            let is_held = || {
+                world
+                    .players
+                    .values()
+                    .any(|player| player.jobs.get(profession).is_some())
+            };
+            if !world.rules.professions.contains_key(profession) && !is_held() {
                 return Err(format!("there is no profession {}", quote(profession)));
             }
             Ok(standings)
         }
+    }
+}
+
+impl Economy {
+    /// What each wallet holds of its world's own currency. A shared wallet counts once, and not for each member.
+    pub fn wallets(&self) -> impl Iterator<Item = (&Id, Amount)> {
+        self.worlds.values().flat_map(|world| {
+            let currency = &world.rules.payout.currency;
+            let wallet = move |id| (id, world.balance(&Account::player(id), currency));
+            world.players.keys().map(wallet)
+        })
     }
 }

@@ -60,7 +60,7 @@ impl Economy {
             Topic::Holdings(player, now) => Ok(json!(Holdings::new(world, player, *now))),
             Topic::Professions { page } => Ok(json!(ProfessionsPage::new(&world.rules, *page))),
             Topic::Leaderboard(kind, page) => Ok(json!(board::page(
-                leaderboard::standings(world, kind)?,
+                leaderboard::standings(world, kind, page)?,
                 page
             ))),
             Topic::Rules => Ok(json!(RulesView {

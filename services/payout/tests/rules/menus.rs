@@ -103,6 +103,7 @@ fn board(
     let after = after.map(|(score, player)| (score.parse().unwrap(), player.parse().unwrap()));
     let wanted = BoardPage {
         size: 10,
+        with_sims: false,
         page,
         after,
         player: player.map(|player| player.parse().unwrap()),

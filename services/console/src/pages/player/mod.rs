@@ -1,20 +1,23 @@
 //! One player: their wallet and statement, and what they have done lately.
 
+mod money;
 mod progress;
 
 use maud::{Markup, html};
 use serde::Deserialize;
-use tollgate_events::{Amount, Map, diagnose::quote};
+use tollgate_events::{Amount, diagnose::quote};
 
-use self::progress::PlayerProgress;
+use self::{
+    money::{Money, statement},
+    progress::PlayerProgress,
+};
 use crate::{
-    charts::{Chart, Series, Shape, period::Period},
     error::PageError,
-    format::{LocalTime, exact, float, humanize, percent, rounded, signed},
+    format::{LocalTime, exact, float, humanize, percent},
     layout::{Page, render},
     queries::PlayerRef,
     request::{PageRequest, PageResult},
-    widgets::{Column::*, Pagination, badge, card, cell, empty_state, table, tile},
+    widgets::{Column::*, Pagination, badge, card, empty_state, table},
 };
 
 const ROWS: usize = 12;
@@ -26,28 +29,12 @@ struct Player {
     first_seen: Option<LocalTime>,
     last_seen: Option<LocalTime>,
     clocked_in: Option<bool>,
-    wallets: Map<String, Amount>,
-    debt: Amount,
+    /// Whether this is a shared wallet, now or under an earlier book.
+    shared: bool,
+    money: Money,
     frozen: Option<bool>,
     suspect_share: Option<Amount>,
     town: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct WalletChange {
-    bucket: usize,
-    gained: Amount,
-    lost: Amount,
-}
-
-#[derive(Deserialize)]
-struct StatementLine {
-    at: LocalTime,
-    cause: String,
-    reason: String,
-    currency: String,
-    amount: Amount,
-    balance: Amount,
 }
 
 #[derive(Deserialize)]
@@ -63,75 +50,24 @@ struct Action {
 pub(crate) async fn page(request: PageRequest) -> PageResult {
     let id = request.path_id("player")?;
     let world = request.world.id.as_str();
-    let currency = &request.world.currency;
     let player = request
         .db
-        .row(
-            include_str!("../sql/player.sql"),
-            &[&world, &id.as_str(), currency],
-        )
+        .row(include_str!("../sql/player.sql"), &[&world, &id.as_str()])
         .await?;
     let player: Player = player
         .ok_or_else(|| PageError::not_found(format!("this world has no player {}", quote(&id))))?;
     let progress = PlayerProgress::read(&request, &id).await?;
-    let period = Period::all_time(&request).await?;
-    let sql = "SELECT width_bucket(at, $4::timestamptz[]) AS bucket,
-        sum(greatest(amount, 0)) AS gained, sum(greatest(-amount, 0)) AS lost
-        FROM tollgate.ledger WHERE (world, kind, owner, currency) = ($1, 'player', $2, $3)
-        GROUP BY 1";
-    let changes: Vec<WalletChange> = request
-        .db
-        .rows(sql, &[&world, &id.as_str(), currency, &period.starts()])
-        .await?;
-    let wallet = Chart {
-        name: "wallet",
-        title: "Wallet",
-        note: "The balance at the end of each step.",
-        shape: Shape::Levels,
-        axis: &period.axis,
-        unit: currency,
-        series: vec![Series::new(
-            "Balance",
-            "accent",
-            period.running(
-                changes
-                    .iter()
-                    .map(|row| (row.bucket, row.gained - row.lost)),
-            ),
-        )],
-        when_empty: "This wallet has never held anything.",
-    };
+    let (tiles, chart) = player.money.draw(&request).await?;
+    let statement = statement(&request, &id).await?;
     let body = html! {
-        dl.tiles {
-            (tile(
-                "balance",
-                "Wallet",
-                exact(player.wallets.get(currency).copied().unwrap_or_default()),
-                currency,
-            ))
-            @for (other, balance) in player.wallets.iter().filter(|(other, _)| *other != currency) {
-                (tile(&format!("balance-{other}"), "Wallet", exact(*balance), other))
-            }
-            (tile(
-                "received",
-                "Received",
-                rounded(changes.iter().map(|row| row.gained).sum()),
-                "pay, grants and transfers",
-            ))
-            (tile(
-                "paid-out",
-                "Paid out",
-                rounded(changes.iter().map(|row| row.lost).sum()),
-                "purchases, fines and transfers",
-            ))
-            @if player.debt > Amount::ZERO {
-                (tile("debt", "Debt", exact(player.debt), "left by reversals"))
-            }
-            (progress.gauges())
+        dl.tiles { (tiles) (progress.gauges()) }
+        (chart)
+        @if player.first_seen.is_some() {
+            div.pair { (progress.professions()) (progress.skills()) }
+            div.pair { (actions(&request, &id).await?) (statement) }
+        } @else {
+            (statement)
         }
-        (wallet.draw(&request))
-        div.pair { (progress.professions()) (progress.skills()) }
-        div.pair { (actions(&request, &id).await?) (statement(&request, &id).await?) }
     };
     let lead = lead(&request, &player);
     render(
@@ -154,6 +90,11 @@ fn lead(request: &PageRequest, player: &Player) -> Markup {
         @if let Some(town) = &player.town {
             " · of " a href=(request.url_of("towns", town)) { bdi { (town) } }
         }
+        @if player.money.wallet != player.who.player {
+            " · the money is that of the shared wallet "
+            a href=(request.url_of("players", &player.money.wallet)) { bdi { (player.money.wallet) } }
+        }
+        @if player.shared { " " (badge("accent", "shared wallet")) }
         @if player.who.sim == Some(true) { " " (badge("", "sim")) }
         @if player.clocked_in == Some(true) { " " (badge("accent", "clocked in")) }
         @if player.frozen == Some(true) { " " (badge("bad", "wallet frozen")) }
@@ -197,42 +138,4 @@ async fn actions(request: &PageRequest, player: &str) -> Result<Markup, PageErro
         when_empty,
     );
     Ok(html! { div #actions { (card("Recent actions", html! { (list) (pager) })) } })
-}
-
-async fn statement(request: &PageRequest, player: &str) -> Result<Markup, PageError> {
-    let pagination = Pagination::of(&request.params, "statement", ROWS)?;
-    let world = request.world.id.as_str();
-    let sql = "SELECT at, cause, reason, currency, amount, balance FROM tollgate.statements
-               WHERE world = $1 AND player = $2 ORDER BY position DESC LIMIT $3 OFFSET $4";
-    let mut lines: Vec<StatementLine> = request
-        .db
-        .rows(
-            sql,
-            &[&world, &player, &pagination.limit, &pagination.offset],
-        )
-        .await?;
-    let pager = pagination.trim_and_link(&request.params, &mut lines);
-    let rows = lines.iter().map(|line| {
-        [
-            html! {
-                a href=(request.url_of("actions", &line.cause)) { bdi { (line.reason) } }
-                small.under { (line.at) }
-            },
-            html! {
-                (signed(line.amount, exact))
-                @if line.currency != request.world.currency { " " (line.currency) }
-            },
-            cell(exact(line.balance)),
-        ]
-    });
-    let when_empty = empty_state(
-        "No entries",
-        "Each change to the wallet shows here, with the balance that it left.",
-    );
-    let list = table(
-        [Text("Reason"), Number("Amount"), Number("Balance")],
-        rows,
-        when_empty,
-    );
-    Ok(html! { div #statement { (card("Statement", html! { (list) (pager) })) } })
 }

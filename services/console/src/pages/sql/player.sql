@@ -1,10 +1,20 @@
-SELECT player, name, sim, first_seen, last_seen, clocked_in,
-       (SELECT coalesce(json_object_agg(currency, balance ORDER BY currency), '{}') FROM balances
-        WHERE (owner, world, kind) = ($2, $1, 'player')) AS wallets,
-       coalesce((SELECT -balance FROM balances WHERE (owner, world, kind, currency) = ('debt:' || $2, $1, 'system', $3)), 0) AS debt,
+-- A player or a shared wallet. As in the state route, the money is that of the wallet that they spend from.
+SELECT player, own.name, own.sim, shared, first_seen, last_seen, clocked_in,
+       json_build_object(
+           'wallet', spent.wallet,
+           'balances', (SELECT json_object_agg(currency, balance ORDER BY currency) FROM tollgate.wallets
+                        WHERE (world, player) = ($1, spent.wallet)),
+           'debts', (SELECT coalesce(json_object_agg(currency, debt ORDER BY currency), '{}')
+                     FROM (SELECT currency, sum(debt) AS debt FROM tollgate.wallets
+                           WHERE world = $1 AND player = ANY (ARRAY[$2, spent.wallet]) AND debt > 0 GROUP BY 1) AS debts),
+           'owed', (SELECT coalesce(json_object_agg(currency, owed ORDER BY currency), '{}') FROM tollgate.wallets
+                    WHERE (world, player) = ($1, $2) AND owed > 0)) AS money,
        (SELECT (data ->> 'frozen')::boolean FROM events WHERE (player, world, type) = ($2, $1, 'freeze.changed')
         ORDER BY position DESC LIMIT 1) AS frozen,
        (SELECT share FROM tollgate.suspected_farmers WHERE (player, world) = ($2, $1)) AS suspect_share,
        (SELECT town FROM tollgate.town_residents WHERE (player, world) = ($2, $1) ORDER BY joined_at DESC LIMIT 1) AS town
-FROM players
+FROM tollgate.wallets AS own
+JOIN worlds USING (world, currency)
+LEFT JOIN players USING (world, player)
+CROSS JOIN LATERAL (SELECT coalesce(shared_wallet, $2) AS wallet) AS spent
 WHERE (world, player) = ($1, $2)

@@ -50,8 +50,7 @@ pub(super) async fn draw(
         .draw(request)
     };
     let both = [actual, tried];
-    let supply =
-        both.map(|summary| period.running(flows(summary, |flow| flow.faucets - flow.sinks)));
+    let supply = both.map(|summary| period.running(flows(summary, |flow| flow.supply)));
     let faucets = both.map(|summary| period.sums(flows(summary, |flow| flow.faucets)));
     let sinks = both.map(|summary| period.sums(flows(summary, |flow| flow.sinks)));
     let (professions, income) =
