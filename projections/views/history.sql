@@ -66,7 +66,7 @@ CROSS JOIN LATERAL (
 CROSS JOIN LATERAL (
     SELECT json_agg(profession ORDER BY slotted_at) FILTER (WHERE slotted_at > 0) AS slotted,
            json_object_agg(profession, trim_scale(xp)::text ORDER BY profession) FILTER (WHERE xp > 0) AS xp,
-           json_object_agg(profession, mastery ORDER BY profession) FILTER (WHERE mastery IS NOT NULL) AS masteries
+           json_object_agg(profession, mastery ORDER BY profession) FILTER (WHERE mastery <> '') AS masteries
     FROM tollgate_store.jobs WHERE (jobs.player, jobs.world) = (wallets.player, wallets.world)
 ) AS job
 WHERE NOT shared OR balance + owed - debt <> 0 OR other.balances IS NOT NULL

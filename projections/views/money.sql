@@ -3,7 +3,7 @@
 CREATE OR REPLACE VIEW tollgate.companies WITH (security_invoker) AS
 SELECT world, company, charter, profession, founder, founded_at
 FROM tollgate_store.companies;
-COMMENT ON VIEW tollgate.companies IS 'Each company. What it owes its employees is its row in balances.';
+COMMENT ON VIEW tollgate.companies IS 'Each company that is open. What it owes its employees is its row in balances.';
 
 CREATE OR REPLACE VIEW tollgate.payouts WITH (security_invoker) AS
 SELECT world, player, cause AS action_id, at, action, profession, base, factors::numeric[] AS factors, clamped,
@@ -37,7 +37,8 @@ COMMENT ON VIEW tollgate.payslips IS 'Each wage paid from a company to a wallet.
 
 CREATE OR REPLACE VIEW tollgate.reversals WITH (security_invoker) AS
 SELECT world, player, at, (data ->> 'event')::uuid AS reversed_id, data ->> 'reason' AS reason,
-       data #>> '{xp,profession}' AS profession, (data #>> '{xp,amount}')::numeric AS xp, cause, id, position, received_at
+       data #>> '{xp,profession}' AS profession, (data #>> '{xp,amount}')::numeric AS xp, cause, id, position, received_at,
+       data ->> 'input' AS reversed_cause
 FROM tollgate_store.events
 WHERE type = 'reversal.applied';
 COMMENT ON VIEW tollgate.reversals IS 'Each payout or move that was clawed back. Its coins are in the ledger, under the same cause.';

@@ -8,9 +8,12 @@ COMMENT ON VIEW tollgate.level_ups IS 'Each skill level, when it was applied.';
 
 CREATE OR REPLACE VIEW tollgate.player_perks WITH (security_invoker) AS
 SELECT world, player, at, data ->> 'perk' AS perk, data ->> 'skill' AS skill, cause, id, position, received_at
-FROM tollgate_store.events
-WHERE type = 'perk.gained';
-COMMENT ON VIEW tollgate.player_perks IS 'Each perk that a player has taken.';
+FROM tollgate_store.events AS gained
+WHERE type = 'perk.gained'
+  AND NOT EXISTS (SELECT FROM tollgate_store.events AS lost
+                  WHERE (lost.player, lost.world, lost.type) = (gained.player, gained.world, 'perk.lost')
+                    AND lost.data ->> 'perk' = gained.data ->> 'perk' AND lost.position > gained.position);
+COMMENT ON VIEW tollgate.player_perks IS 'Each perk that a player has taken, and has not lost to a reversal.';
 
 CREATE OR REPLACE VIEW tollgate.player_skills WITH (security_invoker) AS
 SELECT players.world, players.player, entry.name AS skill, applied.level, coalesce(trim_scale(held.xp), 0) AS xp,

@@ -78,19 +78,47 @@ fn assert_player_agrees(stack: &Stack, player: &str) {
         rows("slot, profession, locked, price::text", "player_slots"),
         slots
     );
-    let cooldowns = each(&state["cooldowns"], &["profession", "ability"]);
-    assert_eq!(rows("profession, ability", "player_cooldowns"), cooldowns);
-    let timers = state["timers"]
-        .as_object()
-        .unwrap()
-        .iter()
-        .map(|(effect, timer)| json!([effect, timer["level"]]));
+    let time =
+        |column| format!(r#"to_char({column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')"#);
+    let cooldowns = each(&state["cooldowns"], &["profession", "ability", "ready_at"]);
+    let columns = format!("profession, ability, {}", time("ready_at"));
+    assert_eq!(rows(&columns, "player_cooldowns"), cooldowns, "{player}");
+    let named = |field: &str, keys: &[&str]| {
+        let named = state[field]
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(|(name, value)| {
+                let values = keys.iter().map(|key| value[key].clone());
+                Value::from_iter([json!(name)].into_iter().chain(values))
+            });
+        let mut named = Vec::from_iter(named);
+        named.sort_by_key(Value::to_string);
+        named
+    };
+    let columns = format!("effect, level, {}", time("until"));
     assert_eq!(
-        rows("effect, level", "player_timers"),
-        timers.collect::<Vec<_>>()
+        rows(&columns, "player_timers"),
+        named("timers", &["level", "until"]),
+        "{player}"
+    );
+    assert_eq!(
+        rows("skill, level, xp::text, pending_level", "player_skills"),
+        named("skills", &["level", "xp", "pending_level"]),
+        "{player}"
+    );
+    assert_eq!(
+        rows("perk", "player_perks"),
+        named("perks", &[]),
+        "{player}"
+    );
+    assert_eq!(
+        rows("reveal_tokens", "players"),
+        [picked(&state, &["reveal_tokens"])],
+        "{player}"
     );
 
-    let columns = "profession, xp::text, rank, slotted, next_rank, next_rank_xp::text, mastery, masteries_on_offer, traits";
+    let columns = "profession, xp::text, rank, slotted, next_rank, next_rank_xp::text, mastery, masteries_on_offer, traits, trait_points, employer";
     let jobs = rows(columns, "player_professions");
     assert_eq!(jobs.len(), 3);
     for job in jobs {
@@ -129,6 +157,138 @@ fn a_players_state_is_the_same_in_sql_also_after_a_book_removes_what_they_hold()
     history.wait(3600).world("clock.advanced", json!({}));
     stack.publish(&history.text());
     (0..10).for_each(|number| assert_player_agrees(&stack, &format!("p{number}")));
+}
+
+/// It gives the event's id.
+fn send(history: &mut History, player: &str, type_name: &str, data: Value) -> String {
+    history.add(player, type_name, data);
+    format!("e{}", history.lines.len() - 1)
+}
+
+#[test]
+fn a_players_state_is_the_same_in_sql_after_reversals_and_late_events() {
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
+    let mut reversible = Vec::new();
+    // `ash` keeps everything, and `bo` loses most of it.
+    for player in ["ash", "bo"] {
+        history.add(
+            player,
+            "coins.granted",
+            json!({ "amount": 200_000, "reason": "test" }),
+        );
+        reversible = vec![
+            send(
+                &mut history,
+                player,
+                "shop.ordered",
+                json!({ "item": "third_slot" }),
+            ),
+            send(
+                &mut history,
+                player,
+                "xp.granted",
+                json!({ "profession": "miner", "amount": 60_000 }),
+            ),
+            send(
+                &mut history,
+                player,
+                "xp.granted",
+                json!({ "skill": "farming", "amount": 3000 }),
+            ),
+        ];
+        for profession in ["miner", "archaeologist", "chef"] {
+            history.add(
+                player,
+                "profession.selected",
+                json!({ "profession": profession }),
+            );
+        }
+        history.add(
+            player,
+            "mastery.selected",
+            json!({ "profession": "miner", "mastery": "excavator" }),
+        );
+    }
+    history.wait(86_400).world("clock.advanced", json!({}));
+    for player in ["ash", "bo"] {
+        history.add(
+            player,
+            "perk.selected",
+            json!({ "perk": "profession_farming_01" }),
+        );
+        let booster = json!({ "item": "booster", "level": 2 });
+        let ids = [
+            ("shop.ordered", booster.clone()),
+            ("shop.ordered", json!({ "item": "trait_boost" })),
+            ("shop.ordered", json!({ "item": "chunk_reveal_token" })),
+            (
+                "company.founded",
+                json!({ "company": player, "charter": "miner" }),
+            ),
+            (
+                "action.performed",
+                json!({ "action": "mine.gold_ore", "pos": { "x": 0, "z": 0 } }),
+            ),
+        ]
+        .map(|(type_name, data)| send(&mut history, player, type_name, data));
+        if player == "bo" {
+            reversible.extend(ids);
+        }
+        history.add(player, "shop.ordered", booster);
+        history.add(player, "ability.triggered", json!({ "tool": "pickaxe" }));
+        history
+            .wait(10)
+            .add(player, "shop.ordered", json!({ "item": "cooldown_pass" }));
+        history.wait(-4 * 3600).add(
+            player,
+            "shop.ordered",
+            json!({ "item": "booster", "level": 1 }),
+        );
+        history.add(player, "ability.triggered", json!({ "tool": "pickaxe" }));
+        history.wait(4 * 3600);
+    }
+    let agree = |history: &History| {
+        stack.publish(&history.text());
+        for player in ["ash", "bo"] {
+            assert_player_agrees(&stack, player);
+        }
+    };
+    agree(&history);
+
+    for event in reversible {
+        history.world(
+            "reversal.ordered",
+            json!({ "event": event, "reason": "test" }),
+        );
+    }
+    agree(&history);
+    let happened = stack.sql("SELECT DISTINCT type FROM events");
+    for kind in [
+        "company.closed",
+        "cooldown.shortened",
+        "item.revoked",
+        "level.lost",
+        "mastery.lost",
+        "perk.lost",
+        "skill.untrained",
+    ] {
+        assert!(happened.contains(&kind.into()), "{kind}: {happened:?}");
+    }
+    let exported = "SELECT state -> 'slots_bought', state -> 'masteries' IS NULL FROM player_states ORDER BY player";
+    assert_eq!(stack.sql(exported), ["1|f", "0|t"]);
+    let companies = "SELECT company, charter FROM companies ORDER BY 1";
+    assert_eq!(stack.sql(companies), ["ash|miner"]);
+
+    history.add(
+        "bo",
+        "company.founded",
+        json!({ "company": "bo", "charter": "chef" }),
+    );
+    history.add("bo", "shop.ordered", json!({ "item": "third_slot" }));
+    agree(&history);
+    assert_eq!(stack.sql(companies), ["ash|miner", "bo|chef"]);
+    stack.run(&["audit"]).ok();
 }
 
 #[test]

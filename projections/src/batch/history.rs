@@ -1,4 +1,4 @@
-//! The rows that are only ever added: inputs, receipts, other events, moves and companies.
+//! The rows that are only ever added: inputs, receipts, other events and moves.
 
 use serde_json::json;
 use tokio_postgres::{Error, Transaction};
@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     column::Jsonb,
-    copy::{ByPlayer, OfPlayer, copy},
+    copy::{ByPlayer, OfPlayer},
     rows::row,
 };
 
@@ -44,24 +44,12 @@ impl OfPlayer for InputRow {
     }
 }
 
-row! {
-    struct CompanyRow {
-        world: Id,
-        company: Id,
-        charter: Id,
-        profession: Id,
-        founder: Option<Id>,
-        founded_at: Timestamp,
-    }
-}
-
 #[derive(Default)]
 pub(super) struct History {
     inputs: ByPlayer<InputRow>,
     payouts: ByPlayer<PayoutRow>,
     events: ByPlayer<EventRow>,
     moves: Moves,
-    companies: Vec<CompanyRow>,
     nights: Nights,
     imports: Imports,
 }
@@ -110,16 +98,6 @@ impl History {
             return;
         }
         moves.iter().for_each(add_move);
-        if let DerivedBody::CompanyOpened(opened) = &derived.body {
-            self.companies.push(CompanyRow {
-                world: derived.world.clone(),
-                company: opened.company.clone(),
-                charter: opened.charter.clone(),
-                profession: opened.profession.clone(),
-                founder: derived.player.clone(),
-                founded_at: derived.at,
-            });
-        }
         match (&input.event.body, &derived.body) {
             // The action's skip says the same.
             (_, DerivedBody::EffortRefused(_)) => {}
@@ -143,7 +121,6 @@ impl History {
         self.events.write(transaction, "events").await?;
         self.nights.write(transaction).await?;
         self.imports.write(transaction).await?;
-        self.moves.write(transaction).await?;
-        copy(transaction, "companies", &self.companies).await
+        self.moves.write(transaction).await
     }
 }

@@ -16,14 +16,15 @@ use tollgate_log::{Commit, Halt, Partition};
 use tollgate_protocol::status::PROJECTOR;
 
 use super::{
-    flows::Flows, fold::Batch, history::History, income::Income, latest::Latest, sims::Sims,
-    standings::Standings, worlds::Worlds,
+    companies::Companies, flows::Flows, fold::Batch, history::History, income::Income,
+    latest::Latest, sims::Sims, standings::Standings, worlds::Worlds,
 };
 use crate::{column::system_time, error::Error};
 
 /// It follows payout's log. Payout never runs ahead of progression, so progression's events are there too.
 #[derive(Default)]
 pub(crate) struct PlayerBatch {
+    companies: Companies,
     flows: Flows,
     history: History,
     income: Income,
@@ -54,6 +55,7 @@ impl PlayerBatch {
     fn add_derived(&mut self, position: i64, input: &Record, derived: Derived) {
         let moves = Vec::from_iter(derived.coin_moves());
         self.standings.add_derived(position, &derived, &moves);
+        self.companies.add(&derived);
         self.income.add(&derived);
         self.flows.add(&self.sims, &derived, &moves);
         self.sims.add_moves(&derived, &moves);
@@ -115,6 +117,7 @@ impl Batch for PlayerBatch {
     async fn write(self, transaction: &Transaction<'_>, partition: Partition) -> Result<(), Error> {
         self.worlds.write(transaction, partition).await?;
         self.history.write(transaction).await?;
+        self.companies.write(transaction).await?;
         self.income.write(transaction).await?;
         self.flows.write(transaction).await?;
         self.sims.write(transaction).await?;

@@ -98,8 +98,8 @@ const PAIRS: [(&str, &str); 14] = [
         "SELECT world, owner, currency, sum(amount) FROM public.entries WHERE (kind, reason) = ('player', 'payslip') GROUP BY 1, 2, 3",
     ),
     (
-        "SELECT world, player, first_seen, last_seen FROM players",
-        "SELECT world, player, min(at), max(at)
+        "SELECT world, player, last_seen FROM players",
+        "SELECT world, player, max(at)
          FROM (SELECT world, player, at FROM inputs UNION ALL SELECT world, player, at FROM payouts
                UNION ALL SELECT world, player, at FROM skipped_actions) AS sent
          WHERE player IS NOT NULL GROUP BY 1, 2",

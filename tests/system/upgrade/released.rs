@@ -33,8 +33,49 @@ const TAXES: &str = "SELECT world, sum(amount) FROM public.taxes GROUP BY 1";
 /// The transactions that wrote these rows. Rows that are made again have others.
 const WRITERS: &str = "SELECT DISTINCT xmin::text FROM tollgate_store.events";
 
+/// The views that 0.1 had wrong rows in, with how many rows go and how many come.
+const CORRECTED: [(&str, [usize; 2]); 9] = [
+    ("all_events", [2, 2]),
+    ("daily_flows", [9, 6]),
+    ("events", [2, 2]),
+    ("money_supply", [4, 4]),
+    ("player_nights", [2, 2]),
+    ("player_states", [3, 4]),
+    ("statements", [0, 10]),
+    ("wealth_distribution", [2, 3]),
+    ("wealth_leaderboard", [2, 3]),
+];
+const CORRECTIONS: [(&str, &[&str]); 6] = [
+    (
+        "SELECT account, faucet, sink FROM daily_flows WHERE world = 'realm' ORDER BY 1",
+        &["labour|407.5|0", "tax|0|22.25"],
+    ),
+    (
+        "SELECT faucets, sinks, supply, debt FROM money_supply WHERE (world, currency, day) = ('valley', 'coin', '2026-01-05')",
+        &["407828.75|204361.99|208867.51|4150"],
+    ),
+    (
+        "SELECT player, fine FROM player_nights WHERE world = 'coop' ORDER BY 1",
+        &["ida|72", "jo|64.8"],
+    ),
+    (
+        "SELECT player, state ->> 'balance' FROM player_states
+         WHERE (world, player) IN (('valley', 'cy'), ('valley', 'debtor'), ('coop', 'farm')) ORDER BY 1",
+        &["cy|205876.26", "debtor|-4150", "farm|583.2"],
+    ),
+    (
+        "SELECT balance FROM statements WHERE player = 'farm' ORDER BY position DESC LIMIT 1",
+        &["583.2"],
+    ),
+    (
+        "SELECT player, balance, total FROM wealth_leaderboard JOIN wealth_distribution USING (world)
+         WHERE (world, rank, decile) = ('coop', 1, 3)",
+        &["farm|583.2|583.2"],
+    ),
+];
+
 #[test]
-fn the_released_history_and_its_database_are_upgraded_in_place() {
+fn the_released_history_and_its_database_are_upgraded_by_themselves() {
     let mut stack = restored();
     let (writers, taxes) = with_servers_only(&mut stack, |stack| {
         load_released_database(stack);
@@ -54,7 +95,7 @@ fn the_released_history_and_its_database_are_upgraded_in_place() {
     );
 
     start_and_catch_up(&mut stack);
-    assert_eq!(stack.sql(WRITERS), writers);
+    assert_ne!(stack.sql(WRITERS), writers);
     assert_eq!(stack.sql_as("reports", TAXES).unwrap(), taxes);
     assert_open_worlds_are_upgraded_once(&stack);
     assert_views_are_as_released(&stack);
@@ -64,6 +105,7 @@ fn the_released_history_and_its_database_are_upgraded_in_place() {
     }
     assert_audits_clean(&stack);
 
+    let writers = stack.sql(WRITERS);
     stack.run(&["rebuild"]).ok();
     assert_ne!(stack.sql(WRITERS), writers);
     assert_views_are_as_released(&stack);
@@ -211,7 +253,7 @@ fn assert_only_honest_work_teaches(stack: &Stack) {
     );
 }
 
-/// Only the markers are new. They have rows in the two views of inputs, and they are what `projection_lag` times.
+/// Apart from the corrections, only the markers are new. They have rows in the two views of inputs, and they are what `projection_lag` times.
 fn assert_views_are_as_released(stack: &Stack) {
     let views: BTreeMap<String, View> =
         serde_json::from_str(&recorded("edition-1.views.json")).unwrap();
@@ -249,9 +291,30 @@ fn assert_views_are_as_released(stack: &Stack) {
         );
         let mut rows: Rows = serde_json::from_value(stack.sql_json(&query).into()).unwrap();
         rows.sort();
-        assert_eq!(rows.len(), view.rows.len(), "{name}");
-        for (found, released) in rows.iter().zip(&view.rows) {
-            assert_eq!(found, released, "{name}");
+        match CORRECTED.iter().find(|(corrected, _)| *corrected == name) {
+            Some((_, counts)) => {
+                let only_in = |one: &Rows, other: &Rows| {
+                    one.iter()
+                        .filter(|row| other.binary_search(row).is_err())
+                        .count()
+                };
+                let found = [only_in(&view.rows, &rows), only_in(&rows, &view.rows)];
+                assert_eq!(found, *counts, "{name}");
+                assert_eq!(
+                    rows.len() + counts[0],
+                    view.rows.len() + counts[1],
+                    "{name}"
+                );
+            }
+            None => {
+                assert_eq!(rows.len(), view.rows.len(), "{name}");
+                for (found, released) in rows.iter().zip(&view.rows) {
+                    assert_eq!(found, released, "{name}");
+                }
+            }
         }
+    }
+    for (query, rows) in CORRECTIONS {
+        assert_eq!(stack.sql(query), rows, "{query}");
     }
 }

@@ -1,6 +1,5 @@
 ON CONFLICT (player, world) DO UPDATE
-SET first_seen    = least(held.first_seen, excluded.first_seen),
-    last_seen     = greatest(held.last_seen, excluded.last_seen),
+SET last_seen     = greatest(held.last_seen, excluded.last_seen),
     name          = coalesce(excluded.name, held.name),
     sim           = coalesce(excluded.sim, held.sim),
     clocked_in    = coalesce(excluded.clocked_in, held.clocked_in),

@@ -3,7 +3,7 @@
 use tollgate_collections::VecMap;
 use tollgate_events::{
     Amount, Id, Timestamp,
-    derived::{DerivedBody, Effect, Gauges, JobsImported, Purchase},
+    derived::{DerivedBody, Effect, Gauges, JobsImported, Purchase, Revocation},
     limits,
 };
 
@@ -31,7 +31,8 @@ pub(super) struct PlayerChange {
     pub jobs: VecMap<Id, JobChange>,
     /// For each skill, the XP gained and the level reached.
     pub skills: VecMap<Id, (Amount, Option<u32>)>,
-    pub holdings: VecMap<Holding, Terms>,
+    /// `None` for one that was taken away.
+    pub holdings: VecMap<Holding, Option<Terms>>,
 }
 
 /// A level and an end, where a holding has them.
@@ -42,7 +43,8 @@ pub(super) struct JobChange {
     pub xp: Amount,
     pub trait_points: i64,
     pub rank: Option<Id>,
-    pub mastery: Option<Id>,
+    /// Empty for none.
+    pub mastery: Option<String>,
     /// Empty for none.
     pub employer: Option<String>,
     /// Rises with the position of the event that filled the slot, and so orders the slots. It is 0 for none.
@@ -83,10 +85,16 @@ impl PlayerChange {
             | DerivedBody::RankLost(reached) => {
                 jobs.or_default(&reached.profession).rank = Some(reached.rank.clone())
             }
-            DerivedBody::ReversalApplied(applied) => applied
-                .xp
-                .iter()
-                .for_each(|xp| jobs.or_default(&xp.profession).xp -= xp.amount),
+            DerivedBody::ReversalApplied(applied) => {
+                if let Some(xp) = &applied.xp {
+                    let job = jobs.or_default(&xp.profession);
+                    job.xp -= xp.amount;
+                    job.trait_points -= applied.trait_points as i64;
+                }
+            }
+            DerivedBody::SkillUntrained(lost) => {
+                self.skills.or_default(&lost.skill).0 -= lost.amount
+            }
             DerivedBody::SlotFilled(slot) => {
                 jobs.or_default(&slot.profession).slotted_at = Some(position * MAX_SLOTS_PER_EVENT)
             }
@@ -94,7 +102,10 @@ impl PlayerChange {
                 jobs.or_default(&slot.profession).slotted_at = Some(0)
             }
             DerivedBody::MasteryGained(gained) => {
-                jobs.or_default(&gained.profession).mastery = Some(gained.mastery.clone())
+                jobs.or_default(&gained.profession).mastery = Some(gained.mastery.to_string())
+            }
+            DerivedBody::MasteryLost(lost) => {
+                jobs.or_default(&lost.profession).mastery = Some(String::new())
             }
             DerivedBody::EmploymentBegan(post) => {
                 jobs.or_default(&post.profession).employer = Some(post.company.to_string())
@@ -104,14 +115,16 @@ impl PlayerChange {
             }
             DerivedBody::ShiftChanged(shift) => self.clocked_in = Some(shift.clocked_in),
             DerivedBody::ZonesRevealed(_) => self.reveal_tokens -= 1,
-            DerivedBody::ItemPurchased(purchase) => self.add_purchase(purchase),
-            DerivedBody::AbilityUsed(used) if used.ready_at.is_some() => {
-                let holding = Holding {
-                    kind: "cooldown",
-                    profession: Some(used.profession.clone()),
-                    name: used.ability.clone(),
-                };
-                *self.holdings.or_default(&holding) = (None, used.ready_at);
+            // What is backdated gives way to the timer or the cooldown that is held.
+            DerivedBody::ItemPurchased(purchase) if !purchase.backdated => {
+                self.add_purchase(purchase)
+            }
+            DerivedBody::ItemRevoked(revocation) => self.add_revocation(revocation),
+            DerivedBody::AbilityUsed(used) if used.ready_at.is_some() && !used.backdated => {
+                self.set_cooldown(&used.profession, &used.ability, used.ready_at)
+            }
+            DerivedBody::CooldownShortened(cut) if !cut.backdated => {
+                self.set_cooldown(&cut.profession, &cut.ability, Some(cut.ready_at))
             }
             // Other events change no standing.
             _ => {}
@@ -128,11 +141,11 @@ impl PlayerChange {
         }: &JobsImported,
     ) {
         for name in bought.iter().cloned() {
-            self.holdings.or_default(&Holding {
+            *self.holdings.or_default(&Holding {
                 kind: "slot",
                 profession: None,
                 name,
-            });
+            }) = Some((None, None));
         }
         for (place, profession) in (position * MAX_SLOTS_PER_EVENT..).zip(slotted) {
             self.jobs.or_default(profession).slotted_at = Some(place);
@@ -141,32 +154,53 @@ impl PlayerChange {
             let job = self.jobs.or_default(&imported.profession);
             job.xp += imported.xp;
             job.rank = imported.rank.clone().or(job.rank.take());
-            job.mastery = imported.mastery.clone().or(job.mastery.take());
+            job.mastery = imported
+                .mastery
+                .as_ref()
+                .map(Id::to_string)
+                .or(job.mastery.take());
         }
     }
 
-    fn add_purchase(
-        &mut self,
-        Purchase {
-            item,
-            effect,
-            level,
-            until,
-            ..
-        }: &Purchase,
-    ) {
+    fn add_purchase(&mut self, purchase: &Purchase) {
+        self.reveal_tokens += i64::from(purchase.effect == Effect::RevealToken);
+        if let Some(holding) = Holding::of_item(&purchase.item, purchase.effect) {
+            *self.holdings.or_default(&holding) = Some((purchase.level, purchase.until));
+        }
+    }
+
+    /// Other purchases may keep a timer running.
+    fn add_revocation(&mut self, revoked: &Revocation) {
+        self.reveal_tokens -= i64::from(revoked.effect == Effect::RevealToken);
+        if let Some(holding) = Holding::of_item(&revoked.item, revoked.effect) {
+            *self.holdings.or_default(&holding) =
+                revoked.until.map(|_| (revoked.level, revoked.until));
+        }
+    }
+
+    fn set_cooldown(&mut self, profession: &Id, ability: &Id, ready_at: Option<Timestamp>) {
+        let holding = Holding {
+            kind: "cooldown",
+            profession: Some(profession.clone()),
+            name: ability.clone(),
+        };
+        *self.holdings.or_default(&holding) = Some((None, ready_at));
+    }
+}
+
+impl Holding {
+    fn of_item(item: &Id, effect: Effect) -> Option<Self> {
         let (kind, name) = match effect {
             Effect::Slot => ("slot", item.clone()),
             Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
                 ("timer", Id::literal(effect.as_str()))
             }
-            Effect::RevealToken => return self.reveal_tokens += 1,
-            Effect::Exchange | Effect::Hook => return,
+            Effect::RevealToken | Effect::Exchange | Effect::Hook => return None,
         };
-        *self.holdings.or_default(&Holding {
+        Some(Self {
             kind,
             profession: None,
             name,
-        }) = (*level, *until);
+        })
     }
 }

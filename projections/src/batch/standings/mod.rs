@@ -68,7 +68,7 @@ impl Standings {
         }
         let Some(player) = player else { return };
         let change = self.player(world, player);
-        change.first_seen = Some(change.first_seen.map_or(*at, |first| first.min(*at)));
+        change.first_seen = change.first_seen.or(Some(*at));
         change.last_seen = change.last_seen.max(Some(*at));
         match body {
             Input::PlayerImported(_) => change.is_imported = true,

@@ -19,6 +19,7 @@ const MERGE_PLAYERS: &str = include_str!("../sql/merge_players.sql");
 const MERGE_SKILLS: &str = include_str!("../sql/merge_skills.sql");
 const MERGE_JOBS: &str = include_str!("../sql/merge_jobs.sql");
 const MERGE_HOLDINGS: &str = include_str!("../sql/merge_holdings.sql");
+const DELETE_HOLDINGS: &str = include_str!("../sql/delete_holdings.sql");
 
 row! {
     struct ErasedRow {
@@ -78,7 +79,7 @@ row! {
         xp: Amount,
         trait_points: i64,
         rank: Option<Id>,
-        mastery: Option<Id>,
+        mastery: Option<String>,
         employer: Option<String>,
         slotted_at: Option<i64>,
     }
@@ -104,6 +105,7 @@ struct PlayerRows {
     skills: Vec<SkillRow>,
     jobs: Vec<JobRow>,
     holdings: Vec<HoldingRow>,
+    revoked: Vec<HoldingRow>,
 }
 
 pub(super) async fn erase_names(
@@ -185,6 +187,7 @@ pub(super) async fn players(
             are_imported,
         )
         .await?;
+        execute(transaction, DELETE_HOLDINGS, &rows.revoked).await?;
     }
     Ok(())
 }
@@ -216,8 +219,11 @@ impl PlayerRows {
                 debt: money.debt,
             });
         }
-        // Apart from the gauges, a player's row changes only with an input of their own.
-        if change.last_seen.is_some() || change.gauges != Gauges::default() {
+        // Apart from the gauges and a revoked token, a player's row changes only with an input of their own.
+        if change.last_seen.is_some()
+            || change.gauges != Gauges::default()
+            || change.reveal_tokens != 0
+        {
             self.players.push(PlayerRow {
                 world: world.clone(),
                 player: player.clone(),
@@ -259,15 +265,20 @@ impl PlayerRows {
                 slotted_at: job.slotted_at,
             });
         }
-        for (holding, (level, until)) in change.holdings.iter() {
-            self.holdings.push(HoldingRow {
+        for (holding, terms) in change.holdings.iter() {
+            let (level, until) = terms.unwrap_or_default();
+            let rows = match terms {
+                Some(_) => &mut self.holdings,
+                None => &mut self.revoked,
+            };
+            rows.push(HoldingRow {
                 world: world.clone(),
                 player: player.clone(),
                 kind: holding.kind,
                 profession: holding.profession.as_deref().unwrap_or_default().into(),
                 name: holding.name.clone(),
                 level: level.map(|level| level as i32),
-                until: *until,
+                until,
             });
         }
     }

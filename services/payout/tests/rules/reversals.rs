@@ -235,8 +235,12 @@ fn granted_skill_xp_goes_with_the_levels_and_perks_that_it_earned() {
     let before = standing(&game);
     let granted = game.train("mining", 3000);
     game.night();
-    game.send("ash", "perk.selected", json!({ "perk": "profession_mining_01" }))
-        .data("perk.gained");
+    game.send(
+        "ash",
+        "perk.selected",
+        json!({ "perk": "profession_mining_01" }),
+    )
+    .data("perk.gained");
     let reversed = reverse(&mut game, &granted);
     assert_eq!(
         reversed.types(),
