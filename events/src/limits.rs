@@ -9,6 +9,8 @@ pub const REQUEST_EVENTS: usize = 10_000;
 pub const ID_BYTES: usize = 128;
 pub const TEXT_BYTES: usize = 1024;
 pub const AMOUNT_COINS: i64 = 1_000_000_000_000;
+/// For an imported balance, on either side of zero. 10^13 such wallets still sum to what 38 digits hold.
+pub const BALANCE_COINS: i64 = 1_000_000_000_000_000_000;
 pub const FACTOR: i64 = 100;
 /// Bounds coordinates, seconds and counts, so that each fits 32 bits.
 pub const MAGNITUDE: i64 = 1_000_000_000;

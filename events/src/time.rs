@@ -1,6 +1,6 @@
 use std::{fmt, str::FromStr};
 
-use chrono::{DateTime, SecondsFormat};
+use chrono::{DateTime, Datelike, SecondsFormat};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Measure, diagnose::quote, number::decimal, scalar};
@@ -15,6 +15,17 @@ const EARLIEST: Timestamp = Timestamp(-62_135_596_800 * MICROS_A_SECOND);
 const LATEST: Timestamp = Timestamp(250_246_627_200 * MICROS_A_SECOND);
 /// As seconds this is the year 5138 and as milliseconds 1973, so larger numbers are milliseconds.
 const FIRST_MILLISECONDS: i128 = 100_000_000_000;
+/// As databases, Java and HTTP print times, once each comma is a point and `UTC` is `Z`. A space may be left out.
+const SPELLINGS: [&str; 8] = [
+    "%Y-%m-%dT%H:%M:%S%.f %#z",
+    "%Y-%m-%d %H:%M:%S%.f %#z",
+    "%Y-%m-%dT%H:%M %#z",
+    "%Y-%m-%d %H:%M %#z",
+    "%Y%m%dT%H%M%S%.f%#z",
+    "%Y/%m/%d %H:%M:%S%.f %#z",
+    "%a %b %d %H:%M:%S %#z %Y",
+    "%a. %d %b %Y %H:%M:%S %#z",
+];
 
 impl Timestamp {
     pub const fn from_micros(micros: i64) -> Self {
@@ -63,22 +74,58 @@ impl Timestamp {
             .filter(|micros| *micros >= 0)
             .map(Self)
     }
+
+    /// Only spellings that state their offset. An abbreviation such as `CST` stands for several.
+    fn from_other_spelling(text: &str) -> Option<Self> {
+        // Java adds the zone's name in brackets, and Go its abbreviation. The offset before either decides.
+        let text = match text.strip_suffix(']') {
+            Some(rest) => rest.rsplit_once('[')?.0,
+            None => text,
+        };
+        let text = match text.rsplit_once(' ') {
+            Some((rest, name))
+                if name.bytes().all(|byte| byte.is_ascii_uppercase())
+                    && rest.rsplit(' ').next()?.starts_with(['+', '-']) =>
+            {
+                rest
+            }
+            _ => text,
+        };
+        let text = ["UTC", "GMT"]
+            .into_iter()
+            .fold(text.replace(',', "."), |text, name| {
+                text.replace(&format!("{name}+"), "+")
+                    .replace(&format!("{name}-"), "-")
+                    .replace(name, "Z")
+            });
+        let time = SPELLINGS
+            .iter()
+            .find_map(|spelling| DateTime::parse_from_str(&text, spelling).ok())?;
+        // chrono would take `26-01-05` for a day of the year 26.
+        (time.year() >= 1000).then(|| Self(time.timestamp_micros()))
+    }
 }
 
 impl FromStr for Timestamp {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        match DateTime::parse_from_rfc3339(text) {
-            Ok(time) => Ok(Self(time.timestamp_micros())),
-            Err(_) => Self::from_unix(text).ok_or_else(|| {
+        if let Ok(time) = DateTime::parse_from_rfc3339(text) {
+            return Ok(Self(time.timestamp_micros()));
+        }
+        Self::from_unix(text)
+            .or_else(|| Self::from_other_spelling(text))
+            .ok_or_else(|| {
+                let cause = match Self::from_other_spelling(&format!("{text}Z")) {
+                    Some(_) => ", since it has no offset",
+                    None => "",
+                };
                 format!(
-                    "{} is not a time; use RFC 3339 with an offset, such as 2026-01-05T10:00:00Z, \
-                     or Unix seconds or milliseconds",
+                    "{} is not a time{cause}; use RFC 3339 with an offset, such as \
+                     2026-01-05T10:00:00Z, or Unix seconds or milliseconds",
                     quote(text)
                 )
-            }),
-        }
+            })
     }
 }
 

@@ -7,7 +7,8 @@ use crate::{
     derived::{explained::*, imported::*, payout::*, progression::*, receipt::*, town::*},
     diagnose::{self, Fault},
     input::{
-        action::*, life::*, payout::*, progression::*, reversal::*, sims::*, town::*, world::*,
+        action::*, import::Import, life::*, payout::*, progression::*, reversal::*, sims::*,
+        town::*, world::*,
     },
     ledger::CoinMove,
 };

@@ -2,6 +2,7 @@
 
 pub(crate) mod action;
 mod event;
+pub(crate) mod import;
 pub(crate) mod life;
 mod meta;
 pub(crate) mod payout;
@@ -15,7 +16,8 @@ pub(crate) mod world;
 pub use crate::types::{Input, PayoutInput, ProgressionInput, SimsInput, TownInput};
 pub use action::{Action, ChunkAt, ChunksRevealed, Position};
 pub use event::Event;
-pub use life::{Erasure, Import, RulesScheduled};
+pub use import::{Import, ImportPart};
+pub use life::{Erasure, RulesScheduled};
 pub use meta::Meta;
 pub use payout::*;
 pub use progression::*;

@@ -21,7 +21,7 @@ requests! {
     }
 
     pub struct Coins {
-        #[serde(deserialize_with = "Amount::positive")]
+        #[serde(deserialize_with = "Amount::not_negative")]
         pub amount: Amount,
         pub reason: Id,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -30,7 +30,7 @@ requests! {
 
     pub struct Transfer {
         pub to: Id,
-        #[serde(deserialize_with = "Amount::positive")]
+        #[serde(deserialize_with = "Amount::not_negative")]
         pub amount: Amount,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub currency: Option<Id>,

@@ -1,14 +1,19 @@
 use std::{
     fmt,
     iter::Sum,
-    ops::{Add, AddAssign, Neg, Sub, SubAssign},
+    ops::{Add, AddAssign, Neg, RangeInclusive, Sub, SubAssign},
     str::FromStr,
 };
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::decimal;
-use crate::{Count, Factor, Measure, diagnose::quote, limits, scalar};
+use crate::{
+    Count, Factor, Measure,
+    diagnose::quote,
+    limits,
+    scalar::{self, Scalar},
+};
 
 /// Coins or XP, in whole millionths.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,12 +67,51 @@ impl Amount {
     /// For an amount that a sender names: above zero, and within the limit.
     pub(crate) fn positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         scalar::read(deserializer, "an amount", |scalar| {
-            let text = scalar.text();
-            match text.parse::<Self>()? {
-                amount if amount <= Self::ZERO => Err(format!("{} is not above zero", quote(text))),
-                _ => Quantity::parse(text).map(Quantity::amount),
+            match Self::read(scalar)? {
+                amount if amount <= Self::ZERO => {
+                    Err(format!("{} is not above zero", quote(scalar.text())))
+                }
+                _ => Self::read_within(scalar, 0..=limits::AMOUNT_COINS),
             }
         })
+    }
+
+    /// As [`Self::positive`], or zero: games charge for what is free in the same way as for the rest.
+    pub(crate) fn not_negative<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Self, D::Error> {
+        scalar::read(deserializer, "an amount", |scalar| {
+            match Self::read(scalar)? {
+                amount if amount < Self::ZERO => {
+                    Err(format!("{} is below zero", quote(scalar.text())))
+                }
+                _ => Self::read_within(scalar, 0..=limits::AMOUNT_COINS),
+            }
+        })
+    }
+
+    /// A string is exact. A number may have been a double, so one within 10^-9 of a millionth is that millionth.
+    fn read(scalar: Scalar) -> Result<Self, String> {
+        scalar.text().parse().or_else(|why| match scalar {
+            Scalar::Number(text) => Self::nearly(text).ok_or(why),
+            Scalar::String(_) => Err(why),
+        })
+    }
+
+    fn nearly(text: &str) -> Option<Self> {
+        let billionths = decimal::parse(text, Self::DECIMALS + 3).ok()?;
+        let floor = billionths.floor.div_euclid(1000);
+        match (billionths.floor.rem_euclid(1000), billionths.exact) {
+            (0, _) | (1, true) => Some(Self(floor)),
+            (999, _) => Some(Self(floor + 1)),
+            _ => None,
+        }
+    }
+
+    fn read_within(scalar: Scalar, coins: RangeInclusive<i64>) -> Result<Self, String> {
+        let amount = Self::read(scalar)?;
+        decimal::within(scalar.text(), amount.0, Self::DECIMALS, coins)?;
+        Ok(amount)
     }
 }
 
@@ -111,7 +155,7 @@ impl<'de> Deserialize<'de> for Amount {
         if !deserializer.is_human_readable() {
             return i128::deserialize(deserializer).map(Self);
         }
-        scalar::read(deserializer, "an amount", |scalar| scalar.text().parse())
+        scalar::read(deserializer, "an amount", Self::read)
     }
 }
 
@@ -169,18 +213,12 @@ impl Quantity {
     pub fn amount(self) -> Amount {
         self.0
     }
-
-    fn parse(text: &str) -> Result<Self, String> {
-        let amount: Amount = text.parse()?;
-        decimal::within(text, amount.0, Amount::DECIMALS, 0..=limits::AMOUNT_COINS)?;
-        Ok(Self(amount))
-    }
 }
 
 impl<'de> Deserialize<'de> for Quantity {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         scalar::read(deserializer, "an amount", |scalar| {
-            Self::parse(scalar.text())
+            Amount::read_within(scalar, 0..=limits::AMOUNT_COINS).map(Self)
         })
     }
 }
@@ -190,4 +228,29 @@ json_schema!(Quantity, {
     "minimum": 0,
     "maximum": limits::AMOUNT_COINS,
     "pattern": r"^\d+(\.\d{1,6})?$",
+});
+
+/// What an imported wallet holds. Below zero it is a debt.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Balance(Amount);
+
+impl Balance {
+    pub fn amount(self) -> Amount {
+        self.0
+    }
+}
+
+impl<'de> Deserialize<'de> for Balance {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        scalar::read(deserializer, "an amount", |scalar| {
+            Amount::read_within(scalar, -limits::BALANCE_COINS..=limits::BALANCE_COINS).map(Self)
+        })
+    }
+}
+
+json_schema!(Balance, {
+    "type": ["number", "string"],
+    "minimum": -limits::BALANCE_COINS,
+    "maximum": limits::BALANCE_COINS,
+    "pattern": r"^-?\d+(\.\d{1,6})?$",
 });

@@ -12,6 +12,9 @@ use tollgate_progression::rules as progression;
 
 use crate::book::Book;
 
+/// The message of an `already_imported` that loses nothing, since the player has had each part with the same value.
+pub const NOTHING_NEW: &str = "this player has been imported already";
+
 pub struct Vocabulary {
     payout: payout::Rules,
     progression: progression::Rules,
@@ -49,6 +52,17 @@ impl Vocabulary {
         found.map_or(text, Id::as_str)
     }
 
+    /// Whether so many professions fit. Both counts are over all of a player's imports.
+    pub fn check_slots(&self, bought: u32, professions: usize) -> Checked {
+        let slots = (self.payout.payout.slots.free.0 + bought) as usize;
+        if professions > slots {
+            let message = format!("{professions} do not fit in {slots} slots");
+            return Err(Fault::value(&["professions"], message));
+        }
+        Ok(())
+    }
+
+    /// All but [`Self::check_slots`], which depends on the player's earlier imports.
     pub fn check(&self, import: &Import) -> Checked {
         let Self {
             payout: rules,
@@ -73,11 +87,6 @@ impl Vocabulary {
                 import.slots_bought
             );
             return Err(Fault::value(&["slots_bought"], message));
-        }
-        let slots = (rules.payout.slots.free.0 + import.slots_bought.0) as usize;
-        if import.professions.len() > slots {
-            let message = format!("{} do not fit in {slots} slots", import.professions.len());
-            return Err(Fault::value(&["professions"], message));
         }
         for (index, profession) in import.professions.iter().enumerate() {
             known(

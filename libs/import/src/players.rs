@@ -79,6 +79,7 @@ impl Players {
         let data = to_json(&object);
         let import: Import = diagnose::parse(&data)?;
         vocabulary.check(&import)?;
+        vocabulary.check_slots(import.slots_bought.0, import.professions.len())?;
         let first = *self.seen.entry(player.clone()).or_insert(line);
         if first != line {
             return Err(Fault::value(

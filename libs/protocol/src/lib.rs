@@ -2,6 +2,7 @@
 
 pub mod answer;
 pub mod key;
+pub mod repeats;
 pub mod split;
 pub mod status;
 pub mod wire;

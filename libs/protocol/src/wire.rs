@@ -14,6 +14,7 @@ use tollgate_events::{
 use crate::{
     answer::{RejectReason, Rejection},
     checks::check_data,
+    repeats::check_no_repeated_key,
 };
 
 /// An event that fails its checks, with its id if that much could be read.
@@ -82,6 +83,10 @@ fn check(bytes: &[u8]) -> Result<Event, Rejection> {
     let Event {
         at, player, body, ..
     } = &event;
+    // An action's own fields cannot repeat unnoticed, and actions are too many to read twice for nothing.
+    if event.meta.is_some() || !matches!(body, Input::ActionPerformed(_)) {
+        check_no_repeated_key(text)?;
+    }
     if !at.is_plausible() {
         return Err(Fault::value(&["at"], format!("{at} is outside the years 1 to 9899")).into());
     }

@@ -207,6 +207,30 @@ fn a_rejection_names_the_field_and_the_cause() {
         ),
         (with(r#""received_at":1"#), "unknown_field: received_at"),
         (
+            with(r#""meta":{"a":[1.5,{"b":1,"\u0062":2}]}"#),
+            "invalid_value: meta.a.1.b: is there twice",
+        ),
+        (
+            event("x", "player.imported", r#"{"xp":{"miner":1,"miner":9}}"#),
+            "invalid_value: data.xp.miner: is there twice",
+        ),
+        (
+            event(
+                "x",
+                "action.performed",
+                r#"{"action":"a","pos":{"x":1,"x":2,"z":2}}"#,
+            ),
+            "invalid_value: data.pos: duplicate field `x`",
+        ),
+        (
+            event(
+                "x",
+                "action.performed",
+                r#"{"action":"a","action":"b","pos":{"x":1,"z":2}}"#,
+            ),
+            "invalid_value: data: duplicate field `action`",
+        ),
+        (
             with(r#""player":"q""#),
             "invalid_value: duplicate field `player`",
         ),
@@ -260,11 +284,11 @@ fn a_rejection_names_the_field_and_the_cause() {
         ),
         (
             spend("-50"),
-            "invalid_value: data.amount: `-50` is not above zero",
+            "invalid_value: data.amount: `-50` is below zero",
         ),
         (
-            spend("0"),
-            "invalid_value: data.amount: `0` is not above zero",
+            spend(r#""0.30000000000000004""#),
+            "invalid_value: data.amount: `0.30000000000000004` has more than 6 decimals",
         ),
         (
             spend(r#""NaN""#),
@@ -411,5 +435,65 @@ fn every_kind_of_line_end_gives_the_same_pieces_and_line_numbers() {
             "1:a 2:b 4:malformed 5:malformed 6:c 20:d",
             "{end:?}"
         );
+    }
+}
+
+#[test]
+fn a_number_within_a_billionth_of_a_millionth_is_that_amount() {
+    let read = |amount: &str| {
+        let data = format!(r#"{{"amount":{amount},"reason":"r"}}"#);
+        let event = read_event(event("x", "coins.spent", &data).as_bytes()).ok()?;
+        serde_json::json!(event.body)["amount"]
+            .as_str()
+            .map(String::from)
+    };
+    for (amount, expected) in [
+        ("0.30000000000000004", Some("0.3")),
+        ("0.7999999999999999", Some("0.8")),
+        ("1.000000001", Some("1")),
+        ("0.999999999", Some("1")),
+        ("-5.551115123125783E-17", Some("0")),
+        ("0", Some("0")),
+        ("1.0000000011", None),
+        ("0.9999999989", None),
+        ("0.3333333333333333", None),
+        (r#""0.7999999999999999""#, None),
+    ] {
+        assert_eq!(read(amount).as_deref(), expected, "{amount}");
+    }
+}
+
+#[test]
+fn a_time_is_read_in_any_spelling_that_states_its_offset() {
+    for spelling in [
+        "2026-01-05T10:00:00.000+0000",
+        "2026-01-05T10:00Z",
+        "2026-01-05T11:00+01:00",
+        "2026-01-05 10:00:00+00",
+        "2026-01-05 05:00:00-05",
+        "2026-01-05 15:30:00.0000000 +05:30",
+        "2026-01-05 10:00:00 UTC",
+        "2026-01-05 10:00:00,000Z",
+        "2026-01-05 11:00:00 +0100 CET",
+        "2026-01-05 10:00:00 +0000 UTC",
+        "2026-01-05 11:00:00 GMT+01:00",
+        "2026-01-05T11:00+01:00[Europe/Paris]",
+        "2026-01-05T10:00:00Z[UTC]",
+        "20260105T100000Z",
+        "Mon Jan 05 10:00:00 UTC 2026",
+        "Mon, 05 Jan 2026 10:00:00 GMT",
+    ] {
+        let time = spelling.parse::<Timestamp>().map(|time| time.to_string());
+        assert_eq!(time.as_deref(), Ok("2026-01-05T10:00:00Z"), "{spelling}");
+    }
+    for (text, has_no_offset) in [
+        ("2026-01-05 10:00:00", true),
+        ("2026-01-05T10:00", true),
+        ("2026-01-05 10:00:00 CST", false),
+        ("26-01-05 10:00:00Z", false),
+        ("05/01/2026 10:00:00Z", false),
+    ] {
+        let why = text.parse::<Timestamp>().unwrap_err();
+        assert_eq!(why.contains("has no offset"), has_no_offset, "{why}");
     }
 }

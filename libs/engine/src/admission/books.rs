@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use tollgate_decider::book::as_json;
 use tollgate_events::{
     Edition, Id, Timestamp,
-    diagnose::{Fault, quote},
-    input::{Event, Import, Input, Record, RulesScheduled},
+    diagnose::{Checked, Fault, quote},
+    input::{Event, Input, Record, RulesScheduled},
 };
 use tollgate_protocol::answer::{RejectReason, Rejection};
 
+use super::shared_wallet;
 use crate::{
     book::{Book, Overlay},
     import::Vocabulary,
@@ -25,6 +26,8 @@ pub(super) struct Books {
     /// In order of time, each with the id of the event that scheduled it.
     #[serde(with = "as_json")]
     scheduled: Arc<Vec<(Id, RulesScheduled)>>,
+    /// Whether any input so far can have put coins in a wallet. Only payout knows if one has.
+    may_hold_coins: bool,
     /// Of the current book. It is read only if a player is imported.
     #[serde(skip)]
     vocabulary: Arc<OnceLock<Result<Vocabulary, Fault>>>,
@@ -35,6 +38,7 @@ impl Books {
         Self {
             current,
             scheduled: Arc::default(),
+            may_hold_coins: false,
             vocabulary: Arc::default(),
         }
     }
@@ -44,6 +48,9 @@ impl Books {
         match &event.body {
             Input::RulesPublished(published) => {
                 let book = overlaid(&self.current, &published.rules, edition)?;
+                if self.may_hold_coins {
+                    shared_wallet::check_kept(&self.current, &book, edition)?;
+                }
                 check_all_fit(&book, &self.scheduled, &event.id, edition)?;
                 Ok(Some(book))
             }
@@ -65,7 +72,9 @@ impl Books {
                 edition,
             )
             .map(|()| None),
-            Input::PlayerImported(import) => self.check_import(import).map(|()| None),
+            Input::PlayerImported(import) => self
+                .check_import(|vocabulary| vocabulary.check(import))
+                .map(|()| None),
             _ => Ok(None),
         }
     }
@@ -82,7 +91,13 @@ impl Books {
     }
 
     pub(super) fn evolve(&mut self, Record { event, book, .. }: &Record) {
+        self.may_hold_coins = self.may_hold_coins || shared_wallet::can_bring_coins(&event.body);
         match &event.body {
+            Input::EditionBegan(_) => {
+                let scheduled: &mut Vec<_> = Arc::make_mut(&mut self.scheduled);
+                let overlays = scheduled.iter_mut().map(|(_, next)| &mut *next.rules);
+                shared_wallet::keep_through(&self.current, overlays);
+            }
             Input::RulesScheduled(scheduled) => {
                 self.scheduled = Arc::new(self.scheduled_with(&event.id, scheduled))
             }
@@ -107,15 +122,17 @@ impl Books {
         all
     }
 
-    fn check_import(&self, import: &Import) -> Result<(), Rejection> {
+    /// Whether the professions of all of a player's imports fit in their slots.
+    pub(super) fn check_slots(&self, bought: u32, professions: usize) -> Result<(), Rejection> {
+        self.check_import(|vocabulary| vocabulary.check_slots(bought, professions))
+    }
+
+    fn check_import(&self, check: impl FnOnce(&Vocabulary) -> Checked) -> Result<(), Rejection> {
         let vocabulary = self
             .vocabulary
             .get_or_init(|| Vocabulary::of(&self.current))
             .as_ref();
-        Ok(vocabulary
-            .map_err(Fault::clone)?
-            .check(import)
-            .map_err(|fault| fault.under("data"))?)
+        Ok(check(vocabulary.map_err(Fault::clone)?).map_err(|fault| fault.under("data"))?)
     }
 }
 
@@ -127,7 +144,10 @@ fn check_all_fit(
     edition: Edition,
 ) -> Result<(), Rejection> {
     let lay = |book: Book, (id, next): &(Id, RulesScheduled)| {
-        overlaid(&book, &next.rules, edition).map_err(|mut rejection| {
+        // Coins may come before its time does, so it cannot drop even a wallet that is empty now.
+        let laid = overlaid(&book, &next.rules, edition)
+            .and_then(|after| shared_wallet::check_kept(&book, &after, edition).map(|()| after));
+        laid.map_err(|mut rejection| {
             if id != asking {
                 let id = quote(id);
                 let from = next.from;

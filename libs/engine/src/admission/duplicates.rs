@@ -5,7 +5,7 @@ use tollgate_protocol::answer::{RejectReason, Rejection, Verdict};
 
 use super::{
     Admission, Batch,
-    fingerprint::{Candidate, IdKey, once_for},
+    fingerprint::{Candidate, IdKey},
     ids::Lateness,
     queue::Known,
     world::World,
@@ -42,15 +42,6 @@ impl Admission {
         let rejected = |reason, message| Some(Verdict::Rejected(Rejection::new(reason, message)));
         match self.known(batch, world, fingerprint.id) {
             Some(known) if known.content == fingerprint.content => Some(Verdict::Duplicate),
-            _ if once_for(event).is_some_and(|player| {
-                batch.imported.contains(&player) || self.imported.get(&player).is_some()
-            }) =>
-            {
-                rejected(
-                    RejectReason::AlreadyImported,
-                    "this player has been imported already".into(),
-                )
-            }
             Some(_) => rejected(
                 RejectReason::IdReused,
                 format!("another event has the id {}", quote(&event.id)),

@@ -89,7 +89,7 @@ impl Fingerprint {
             // These keep the order of their keys, which for an overlay is that of menus, but a retry need not.
             Input::PlayerImported(import) => digest(
                 scratch,
-                &(body.type_name(), player, server, meta, import.sorted()),
+                &(body.type_name(), player, server, meta, import.as_sent()),
             ),
             _ if body.has_overlay() => {
                 let mut data: Value = json!(body);
@@ -120,21 +120,6 @@ impl Fingerprint {
     }
 }
 
-/// The world and the player, for an event that can happen to each player once.
-pub(super) fn once_for(
-    Event {
-        world,
-        player,
-        body,
-        ..
-    }: &Event,
-) -> Option<IdKey> {
-    let player = player
-        .as_ref()
-        .filter(|_| matches!(body, Input::PlayerImported(_)))?;
-    Some(digest_of_texts(&mut Vec::new(), &[world, player]))
-}
-
 fn digest<const BYTES: usize>(scratch: &mut Vec<u8>, value: &impl serde::Serialize) -> [u8; BYTES] {
     scratch.clear();
     write_json(scratch, value);
@@ -142,7 +127,10 @@ fn digest<const BYTES: usize>(scratch: &mut Vec<u8>, value: &impl serde::Seriali
 }
 
 /// An id holds no NUL, so one keeps them apart.
-fn digest_of_texts<const BYTES: usize>(scratch: &mut Vec<u8>, texts: &[&str]) -> [u8; BYTES] {
+pub(super) fn digest_of_texts<const BYTES: usize>(
+    scratch: &mut Vec<u8>,
+    texts: &[&str],
+) -> [u8; BYTES] {
     scratch.clear();
     for text in texts {
         scratch.extend_from_slice(text.as_bytes());

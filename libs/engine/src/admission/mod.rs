@@ -6,23 +6,26 @@ mod books;
 mod duplicates;
 mod fingerprint;
 mod ids;
+mod imports;
 mod own_inputs;
 mod queue;
+mod shared_wallet;
 mod world;
 
 pub use fingerprint::Candidate;
 
 use serde::{Deserialize, Serialize};
-use tollgate_collections::{HashMap, prefetch::GROUP};
+use tollgate_collections::prefetch::GROUP;
 use tollgate_events::{
-    Edition, Id, Map, Set, Timestamp,
+    Edition, Id, Map, Timestamp,
     input::{ClockKind, Event, Input, Record},
 };
 use tollgate_protocol::{answer::Verdict, key::Key};
 
 use self::{
-    fingerprint::{Fingerprint, IdKey, once_for},
+    fingerprint::{Fingerprint, IdKey},
     ids::IdMemory,
+    imports::Imports,
     queue::Known,
     world::World,
 };
@@ -33,8 +36,7 @@ use crate::book::Book;
 pub struct Admission {
     worlds: Map<Id, World>,
     ids: IdMemory,
-    /// Every player who has been imported, for good.
-    imported: HashMap<IdKey, ()>,
+    imports: Imports,
     received_at: Timestamp,
     /// How many records it has folded.
     position: u64,
@@ -50,7 +52,8 @@ pub struct Batch {
     /// The worlds that this batch has changed, as they now stand.
     worlds: Map<Id, World>,
     ids: Map<IdKey, Known>,
-    imported: Set<IdKey>,
+    /// The players that this batch imports, as they now stand.
+    imports: Imports,
     records: Vec<Record>,
     /// One for each record whose id is remembered.
     fingerprints: Vec<Option<Fingerprint>>,
@@ -65,7 +68,7 @@ impl Admission {
             received_at: self.received_at.max(now.unwrap_or_default()),
             worlds: Map::default(),
             ids: Map::default(),
-            imported: Set::default(),
+            imports: Imports::default(),
             records: Vec::new(),
             fingerprints: Vec::new(),
         }
@@ -115,6 +118,13 @@ impl Admission {
         let book = book.map(Book::into_recorded);
         let key = key.map(|key| key.name.clone());
         let mut stored = event.clone();
+        if let Some(world) = world
+            && let Err(rejection) = self
+                .imports
+                .admit(&batch.imports, &world.books, &mut stored)
+        {
+            return Verdict::Rejected(rejection);
+        }
         if let Input::WorldCreated(created) = &mut stored.body {
             created.edition.get_or_insert(Edition::NEWEST);
         }
@@ -195,7 +205,7 @@ impl Admission {
         batch.ids.extend(
             fingerprint.map(|Fingerprint { id, content, .. }| (id, Known { content, position })),
         );
-        batch.imported.extend(once_for(&record.event));
+        batch.imports.stage(&self.imports, &record.event);
         batch.records.push(record);
         batch.fingerprints.push(fingerprint);
     }
@@ -203,9 +213,7 @@ impl Admission {
     fn remember(&mut self, record: &Record, fingerprint: Option<Fingerprint>) {
         self.received_at = self.received_at.max(record.received_at);
         self.position += 1;
-        once_for(&record.event)
-            .into_iter()
-            .for_each(|player| self.imported.insert(player, ()));
+        self.imports.evolve(&record.event);
         if let Some(fingerprint) = fingerprint {
             self.ids
                 .remember(fingerprint, &record.event, self.position, self.received_at);

@@ -5,6 +5,7 @@ mod admission;
 mod book;
 mod clock;
 mod editions;
+mod imports;
 mod life;
 mod roles;
 mod upgrade;

@@ -14,6 +14,7 @@ use tollgate_events::{
 };
 use tollgate_protocol::{
     answer::{RejectReason, Rejection},
+    repeats::check_no_repeated_key,
     split::{Piece, Splitter},
     wire::InvalidEvent,
 };
@@ -33,34 +34,79 @@ const FIELDS: [(&str, &str, bool); 6] = [
 /// Taken for extensions, these would be dropped in silence.
 const OWN_FIELDS: [&str; 4] = ["world", "at", "player", "meta"];
 
-/// A request's `ce-` headers.
-pub(super) struct Attributes(BTreeMap<String, String>);
+/// A request's `ce-` headers, if it is in binary mode.
+#[derive(Default)]
+pub(super) struct Attributes {
+    values: BTreeMap<String, String>,
+    /// A header that came with two values.
+    repeated: Option<String>,
+}
 
 impl Attributes {
     pub(super) fn from_headers<'a>(headers: impl Iterator<Item = (&'a str, &'a [u8])>) -> Self {
-        let attributes = headers.filter_map(|(name, value)| {
-            let (_, name) = name
+        let mut attributes = Self::default();
+        for (name, value) in headers {
+            // A structured event may repeat its attributes as headers (HTTP binding, 3.2.3).
+            if name.eq_ignore_ascii_case("content-type") && is_structured(value) {
+                return Self::default();
+            }
+            let Some((_, name)) = name
                 .split_at_checked(3)
-                .filter(|(start, _)| start.eq_ignore_ascii_case("ce-"))?;
+                .filter(|(start, _)| start.eq_ignore_ascii_case("ce-"))
+            else {
+                continue;
+            };
+            let name = name.to_ascii_lowercase();
             // Text that is not UTF-8 becomes a NUL, which no id may hold.
-            let value = percent_decode(value)
+            let value = percent_decode(&unquoted(value))
                 .decode_utf8()
                 .map_or("\0".into(), String::from);
-            Some((name.to_ascii_lowercase(), value))
-        });
-        Self(attributes.collect())
+            let earlier = attributes.values.insert(name.clone(), value.clone());
+            if earlier.is_some_and(|earlier| earlier != value) {
+                attributes.repeated = Some(name);
+            }
+        }
+        attributes
     }
 
     /// In binary mode the body is one event's data, and this gives that event. Any other body is left as it is.
     pub(super) fn wrap(self, body: Vec<u8>) -> Result<Vec<u8>, Problem> {
-        if !self.0.contains_key("specversion") {
+        if !self.values.contains_key("specversion") {
             return Ok(body);
+        }
+        if let Some(name) = self.repeated {
+            let name = quote(&format!("ce-{name}"));
+            return Err(Problem::bad_request(format!(
+                "the header {name} has two values"
+            )));
         }
         let data = one_line(&body)
             .map_err(|why| Problem::bad_request(format!("the CloudEvent's data {why}")))?;
-        let attributes = to_json(&self.0);
+        let attributes = to_json(&self.values);
         Ok(format!(r#"{},"data":{data}}}"#, &attributes[..attributes.len() - 1]).into())
     }
+}
+
+fn is_structured(media_type: &[u8]) -> bool {
+    const PREFIX: &[u8] = b"application/cloudevents";
+    let start = media_type.trim_ascii().get(..PREFIX.len());
+    start.is_some_and(|start| start.eq_ignore_ascii_case(PREFIX))
+}
+
+/// Without its quotes, and the backslashes between them (HTTP binding, 3.1.3.2). A quote that is never closed is text.
+fn unquoted(value: &[u8]) -> Vec<u8> {
+    let value = value.trim_ascii();
+    let mut text = Vec::with_capacity(value.len());
+    let mut in_quotes = false;
+    let mut bytes = value.iter().copied();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_quotes = !in_quotes,
+            b'\\' if in_quotes => text.extend(bytes.next()),
+            _ => text.push(byte),
+        }
+    }
+    if in_quotes { value.to_vec() } else { text }
 }
 
 /// Reads a piece that is `invalid` as Tollgate's own event. That verdict stands if it is no CloudEvent either.
@@ -77,7 +123,9 @@ pub(super) fn read(piece: &Piece, invalid: InvalidEvent) -> Result<Event, Invali
         id: invalid.id.clone(),
         rejection,
     };
-    let own = rewrite(&attributes).map_err(|fault| rejected(fault.into()))?;
+    let own = check_no_repeated_key(&String::from_utf8_lossy(text))
+        .and_then(|()| rewrite(&attributes))
+        .map_err(|fault| rejected(fault.into()))?;
     // Data that came as base64 has not been held to the limit on nesting yet.
     let own = Splitter::new(own.as_bytes())
         .next()

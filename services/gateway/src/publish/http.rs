@@ -70,7 +70,7 @@ pub(crate) async fn events(
 
 pub(crate) fn describe(operation: TransformOperation) -> TransformOperation {
     let body = "One event, an array, or one event a line, whatever the media type says. It may be gzip. \
-                With a `ce-specversion` header it is the data of one CloudEvent.";
+                With a `ce-specversion` header, and no CloudEvents media type, it is the data of one CloudEvent.";
     operation
         .body::<Batch>(JSON, body)
         .body::<Incoming>("application/x-ndjson", body)

@@ -110,7 +110,7 @@ pub(super) fn charge(
     Ok(moved(wallet, to, currency, amount, reason))
 }
 
-fn moved(
+pub(super) fn moved(
     from: Account,
     to: Account,
     currency: &Id,

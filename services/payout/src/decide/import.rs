@@ -1,17 +1,18 @@
 //! `player.imported`. Admission has checked it against the book, which a what-if may since have changed.
 
 use tollgate_events::{
-    Id, Set,
+    Amount, Id, Set,
     derived::{DerivedBody, ImportedJob, JobsImported},
     input::Import,
     ledger::{Account, OPENING},
 };
 
-use super::{Turn, coins};
+use super::{Turn, coins, pooling, reversals::recovered};
 
 /// It adds to whatever the player has done already.
 pub(super) fn open(turn: &Turn, import: &Import) -> Vec<DerivedBody> {
     let Turn { rules, player, .. } = *turn;
+    let import = &*import.given();
     let still_to_buy =
         (import.slots_bought.0 as usize).saturating_sub(player.holdings.bought_slots.len());
     let bought: Vec<_> = player
@@ -47,18 +48,36 @@ pub(super) fn open(turn: &Turn, import: &Import) -> Vec<DerivedBody> {
     let balances = [(&rules.payout.currency, &import.balance)]
         .into_iter()
         .chain(&import.balances);
-    let credits = balances.filter_map(|(currency, balance)| {
-        coins::credit(
-            turn,
-            Account::system(OPENING),
-            currency,
-            balance.amount(),
-            &Id::literal("import"),
-        )
-    });
-    credits
+    balances
+        .flat_map(|(currency, balance)| open_wallet(turn, currency, balance.amount()))
+        .flatten()
         .chain(standing.map(DerivedBody::JobsImported))
         .collect()
+}
+
+/// A balance below zero is a debt of the wallet that the player spends from. What that holds repays it at once.
+fn open_wallet(turn: &Turn, currency: &Id, balance: Amount) -> [Option<DerivedBody>; 2] {
+    let opening = Account::system(OPENING);
+    if balance >= Amount::ZERO {
+        let reason = Id::literal("import");
+        return [
+            coins::credit(turn, opening, currency, balance, &reason),
+            None,
+        ];
+    }
+    let debtor = turn.rules.payout.shared_wallet.as_ref().unwrap_or(turn.id);
+    let wallet = Account::player(debtor);
+    let repaid = turn.world.balance(&wallet, currency).min(-balance);
+    [
+        recovered(
+            Account::debt_of(debtor),
+            opening,
+            currency,
+            -balance,
+            "import",
+        ),
+        pooling::repayment(debtor, currency, repaid),
+    ]
 }
 
 fn job(turn: &Turn, import: &Import, profession: &Id) -> ImportedJob {

@@ -64,6 +64,7 @@ pub(crate) fn input(
         addressed.extend(pooling::of(world, &addressed));
         addressed.extend(reversals::repayments(world, &addressed, pooled_from));
     }
+    addressed.extend(pooling::gather(world, record)?);
     Ok(stamp(turn.map_or(event.at, |turn| turn.now), addressed))
 }
 

@@ -1,12 +1,14 @@
 //! A wallet that all players share. Income reaches whoever earned it, and moves on to that wallet at once.
 
-use tollgate_decider::decision::Addressed;
+use tollgate_decider::decision::{Addressed, Impossible};
 use tollgate_events::{
     Amount, Id, Map,
     derived::DerivedBody,
+    input::{Input, Record},
     ledger::{Account, AccountKind, CoinMove},
 };
 
+use super::{coins, reversals::recovered, superseded};
 use crate::state::World;
 
 /// A move for whatever `decided` leaves in each player's own wallet.
@@ -58,4 +60,76 @@ pub(super) fn of(world: &World, decided: &Addressed) -> Addressed {
         .filter(|(_, amount)| *amount > Amount::ZERO)
         .map(pooled)
         .collect()
+}
+
+/// Pools the coins and debts that are outside the shared wallet, after an input that may have left some there.
+pub(super) fn gather(world: &World, record: &Record) -> Result<Addressed, Impossible> {
+    let shared_now = || world.rules.payout.shared_wallet.clone();
+    let (shared, unfrozen) = match &record.event.body {
+        Input::RulesPublished(_) => {
+            let rules = world.rules.published(record)?;
+            (rules.payout.shared_wallet.clone(), None)
+        }
+        Input::EditionBegan(_) => (shared_now(), None),
+        Input::PlayerUnfrozen(_) => (shared_now(), record.event.player.as_ref()),
+        _ => return Ok(Vec::new()),
+    };
+    let Some(shared) = shared.filter(|_| !superseded::leaves_own_wallets(world, record)) else {
+        return Ok(Vec::new());
+    };
+    Ok(match unfrozen {
+        Some(player) => pool(world, &shared, [player].into_iter()),
+        None => {
+            // Nothing leaves a frozen wallet, so it waits until it is unfrozen.
+            let free = world.players.iter().filter(|(_, player)| !player.frozen);
+            pool(world, &shared, free.map(|(id, _)| id))
+        }
+    })
+}
+
+fn pool<'a>(world: &'a World, shared: &Id, players: impl Iterator<Item = &'a Id>) -> Addressed {
+    let reason = Id::literal("shared");
+    let wallet = Account::player(shared);
+    let debt = Account::debt_of(shared);
+    let mut addressed = Vec::new();
+    let mut coins = Map::<&Id, Amount>::default();
+    let mut debts = Map::<&Id, Amount>::default();
+    for player in players.filter(|player| *player != shared) {
+        let own = Account::player(player);
+        for (currency, held) in world.currencies_of(&own) {
+            *coins.entry(currency).or_default() += held;
+            let moved = coins::moved(own.clone(), wallet.clone(), currency, held, &reason);
+            addressed.extend(moved.map(|body| (Some(player.clone()), body)));
+        }
+        if !world.debtors.contains(player) {
+            continue;
+        }
+        let own = Account::debt_of(player);
+        for (currency, balance) in world.currencies_of(&own) {
+            coins.entry(currency).or_default();
+            *debts.entry(currency).or_default() -= balance;
+            let moved = recovered(debt.clone(), own.clone(), currency, -balance, "shared");
+            addressed.extend(moved.map(|body| (Some(player.clone()), body)));
+        }
+    }
+    for (currency, pooled) in coins {
+        let held = world.balance(&wallet, currency) + pooled;
+        let owed =
+            debts.get(currency).copied().unwrap_or_default() - world.balance(&debt, currency);
+        let repaid = repayment(shared, currency, held.min(owed));
+        addressed.extend(repaid.map(|body| (Some(shared.clone()), body)));
+    }
+    addressed
+}
+
+/// For a wallet that has come to hold coins and a debt at once.
+pub(super) fn repayment(debtor: &Id, currency: &Id, amount: Amount) -> Option<DerivedBody> {
+    let wallet = Account::player(debtor);
+    recovered(
+        wallet,
+        Account::debt_of(debtor),
+        currency,
+        amount,
+        "repayment",
+    )
 }

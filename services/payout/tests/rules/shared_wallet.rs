@@ -1,7 +1,7 @@
 //! One wallet that every player earns into and spends from.
 
-use serde_json::json;
-use tollgate_testkit::{TimedWorld, types};
+use serde_json::{Value, json};
+use tollgate_testkit::{TimedWorld, overlay, types};
 
 #[test]
 fn a_shared_wallet_takes_all_income_pays_for_all_and_is_never_overdrawn_by_a_night() {
@@ -151,4 +151,127 @@ fn a_frozen_member_of_a_shared_wallet_neither_spends_nor_is_fined_and_the_others
         world.state("farm")["balance"].take()
     };
     assert_eq!([balance_after("ash"), balance_after("bo")], ["2000", "500"]);
+}
+
+const SHARE: &str = "payout.shared_wallet = 'farm'";
+const DROP: &str = "remove = ['payout.shared_wallet']";
+const GEMS: &str = "[currencies.gem]";
+
+fn publish(world: &mut TimedWorld, toml: &str) -> Result<Vec<Value>, String> {
+    world.send(
+        "10:00",
+        None,
+        "rules.published",
+        json!({ "rules": overlay(toml) }),
+    )
+}
+
+fn grant(world: &mut TimedWorld, player: &str, amount: u32, currency: &str) {
+    let coins = json!({ "amount": amount, "reason": "gift", "currency": currency });
+    world.play(player, "coins.granted", coins);
+}
+
+fn on_edition_1(toml: &str) -> TimedWorld {
+    let mut world = TimedWorld::default();
+    let created = json!({ "edition": 1, "rules": overlay(toml) });
+    world.send("10:00", None, "world.created", created).unwrap();
+    world
+}
+
+fn upgrade(world: &mut TimedWorld) {
+    let began = json!({ "edition": 2 });
+    world.send("10:00", None, "edition.began", began).unwrap();
+}
+
+#[test]
+fn a_book_that_sets_or_renames_a_shared_wallet_pools_every_currency_and_every_debt() {
+    let mut world = TimedWorld::with(GEMS);
+    grant(&mut world, "ash", 700, "coin");
+    grant(&mut world, "ash", 5, "gem");
+    grant(&mut world, "bo", 50, "coin");
+    let debts = json!({ "balance": -60, "balances": { "gem": -8 } });
+    world.play("cy", "player.imported", debts);
+    publish(&mut world, SHARE).unwrap();
+    let wallet = |world: &TimedWorld| {
+        let state = world.state("bo");
+        json!([state["balance"], state["balances"]["gem"], state["debt"]])
+    };
+    assert_eq!(wallet(&world), json!(["690", "0", "0"]));
+
+    // The three gems that are still owed follow the wallet to its new name, and are repaid once.
+    publish(&mut world, "payout.shared_wallet = 'coop'").unwrap();
+    grant(&mut world, "cy", 10, "gem");
+    grant(&mut world, "cy", 10, "coin");
+    assert_eq!(wallet(&world), json!(["700", "7", "0"]));
+}
+
+#[test]
+fn a_frozen_players_coins_are_pooled_only_once_they_are_unfrozen() {
+    let mut world = TimedWorld::with("");
+    grant(&mut world, "ash", 700, "coin");
+    grant(&mut world, "bo", 50, "coin");
+    world.play("ash", "player.frozen", json!({}));
+    publish(&mut world, SHARE).unwrap();
+    assert_eq!(world.state("bo")["balance"], "50");
+    world.play("ash", "player.unfrozen", json!({}));
+    assert_eq!(world.state("bo")["balance"], "750");
+}
+
+#[test]
+fn coins_that_edition_1_stranded_are_pooled_when_the_next_begins() {
+    let mut world = on_edition_1("");
+    grant(&mut world, "ash", 700, "coin");
+    assert_eq!(publish(&mut world, SHARE).unwrap(), [] as [Value; 0]);
+    assert_eq!(world.state("ash")["balance"], "0");
+    upgrade(&mut world);
+    assert_eq!(world.state("ash")["balance"], "700");
+}
+
+#[test]
+fn no_book_drops_a_shared_wallet_that_holds_coins() {
+    let schedule = |world: &mut TimedWorld, from: &str, toml: &str| {
+        let data = json!({ "from": format!("2026-01-05T{from}:00Z"), "rules": overlay(toml) });
+        world.send("10:00", None, "rules.scheduled", data)
+    };
+    let mut world = TimedWorld::with(SHARE);
+    world.play("ash", "player.joined", json!({}));
+    publish(&mut world, DROP).unwrap();
+    grant(&mut world, "ash", 700, "coin");
+    schedule(&mut world, "11:00", SHARE).unwrap();
+    let scheduled = schedule(&mut world, "12:00", DROP);
+    world
+        .send("11:00", None, "clock.advanced", json!({}))
+        .unwrap();
+    for rejected in [scheduled, publish(&mut world, DROP)] {
+        let said = rejected.unwrap_err();
+        assert!(
+            said.starts_with("invalid_rules: payout.shared_wallet: nobody could"),
+            "{said}"
+        );
+    }
+    assert_eq!(world.state("ash")["balance"], "700");
+
+    // The rest of a book that edition 1 scheduled still comes.
+    let mut world = on_edition_1(SHARE);
+    grant(&mut world, "ash", 700, "coin");
+    schedule(&mut world, "11:00", &format!("{DROP}\n{GEMS}")).unwrap();
+    upgrade(&mut world);
+    world
+        .send("11:00", None, "clock.advanced", json!({}))
+        .unwrap();
+    grant(&mut world, "ash", 5, "gem");
+    let state = world.state("ash");
+    assert_eq!([&state["balance"], &state["balances"]["gem"]], ["700", "5"]);
+}
+
+#[test]
+fn an_imported_debt_is_the_shared_wallets_in_any_order_of_rows() {
+    for rows in [[("farm", -30), ("ash", 100)], [("ash", 100), ("bo", -30)]] {
+        let mut world = TimedWorld::with(SHARE);
+        for (player, balance) in rows {
+            world.play(player, "player.imported", json!({ "balance": balance }));
+        }
+        let state = world.state("farm");
+        assert_eq!([&state["balance"], &state["debt"]], ["70", "0"]);
+    }
 }

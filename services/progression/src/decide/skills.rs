@@ -29,6 +29,7 @@ pub(super) fn grant(turn: Turn, grant: &XpGrant) -> Decision {
 
 /// Levels hold at once, in any preset.
 pub(super) fn import(turn: Turn, import: &Import) -> Option<DerivedBody> {
+    let import = import.given();
     let known = import.skills.iter().filter(|(skill, xp)| {
         turn.preset.skills.contains_key(*skill) && xp.amount() > Amount::ZERO
     });

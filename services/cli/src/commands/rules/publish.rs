@@ -81,14 +81,6 @@ impl Release {
         send_book(connection, &event).await?;
 
         let changes = before.book().changes_to(book);
-        if changes
-            .iter()
-            .any(|change| change.key == "payout.shared_wallet")
-        {
-            output::note(
-                "the shared wallet changes, and coins stay in the wallet that holds them now",
-            );
-        }
         if self.json {
             return Ok(output::json(
                 &json!({ "world": world, "version": version, "from": self.at, "changes": changes }),

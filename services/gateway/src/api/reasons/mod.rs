@@ -204,8 +204,8 @@ fn rejection(reason: RejectReason) -> Advice {
             "Send it to the next [season](live-game.md#seasons)'s world",
         ),
         AlreadyImported => (
-            "This player has been imported into this world",
-            "Nothing. To correct a balance, grant or reverse",
+            "This player has had every part of this import, or one of them with another value",
+            "Send it without the part that the message names. To correct a balance, grant or reverse",
         ),
         TooLate => (
             "Ids this old are forgotten for this player and server, so it may have been stored",
