@@ -68,7 +68,7 @@ pub struct Order {
     pub of: Option<Reversed>,
 }
 
-/// Takes a world's inputs in order. Its memory is that of a [`PAGE`], however long the history.
+/// Takes a world's inputs in order. It keeps a [`PAGE`] of them, however long the history.
 pub struct Planner {
     selection: Selection,
     /// By input position.
