@@ -7,5 +7,6 @@ mod clock;
 mod editions;
 mod imports;
 mod life;
+mod plans;
 mod roles;
 mod upgrade;

@@ -9,7 +9,7 @@ use tollgate_testkit::{Game, overlay};
 
 use crate::reversals::{FORMS, reversal_of};
 
-const PLAYERS: [&str; 3] = ["ash", "bo", "cy"];
+pub(crate) const PLAYERS: [&str; 3] = ["ash", "bo", "cy"];
 const BOOKS: [&str; 5] = [
     "payout.tax.rate = 0.0725",
     "payout.caps.daily = 90",
@@ -18,7 +18,7 @@ const BOOKS: [&str; 5] = [
     "payout.companies.enabled = false",
 ];
 
-fn request() -> impl Strategy<Value = Value> {
+pub(crate) fn request() -> impl Strategy<Value = Value> {
     let amount = || (1..9_000_000_000_i128).prop_map(Amount::from_millionths);
     let currency = || select(&["coin", "relic_coin"]);
     let company = || select(&["deep", "fair"]);

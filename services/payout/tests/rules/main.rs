@@ -16,4 +16,5 @@ mod reversals;
 mod shared_wallet;
 mod shop;
 mod steps;
+mod unwinding;
 mod zones;
