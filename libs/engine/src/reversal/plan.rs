@@ -17,6 +17,8 @@ use super::{clawback, is_pooling, parts};
 
 /// The most events in one plan, and the most lines of its `went_next`.
 pub const PAGE: usize = 20_000;
+/// How often a clawback looks again at what it left.
+const MAX_PASSES: usize = 16;
 
 /// Which events to reverse: those that match all that is given.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -171,30 +173,33 @@ impl Planner {
                 .filter(|_| self.has_older),
             ..Plan::default()
         };
-        for (position, Chosen { input, mut parts }) in self.chosen.into_iter().rev() {
-            let count = parts.len();
-            parts.retain(|part| self.by_result.contains_key(&part.of.event));
-            plan.already_reversed += (count - parts.len()) as u64;
-            let Some(first) = parts.first().map(|part| part.of.event) else {
-                continue;
-            };
-            let is_reversed = held
-                .as_mut()
-                .is_none_or(|held| clawback::reverses(held, &input, &parts));
-            let results = Vec::from_iter(parts.into_iter().rev().map(|part| part.of));
-            if !is_reversed {
-                plan.left.extend(results);
-                continue;
+        let mut waiting = Vec::new();
+        for (position, mut chosen) in self.chosen.into_iter().rev() {
+            let count = chosen.parts.len();
+            chosen
+                .parts
+                .retain(|part| self.by_result.contains_key(&part.of.event));
+            plan.already_reversed += (count - chosen.parts.len()) as u64;
+            if !chosen.parts.is_empty() {
+                waiting.push((position, chosen));
             }
-            // The gateway finds an input's id in its index, and must scan the log for a derived event's.
-            if self.by_input.get(&input) == Some(&position) {
-                plan.orders.push(Order::new(first, Some(input), None));
-            } else {
-                let order = |of: &Reversed| Order::new(of.event, None, Some(of.clone()));
-                plan.orders.extend(results.iter().map(order));
-            }
-            plan.reversals.extend(results);
         }
+        // Reversing an older event can give back the currency that a newer one bought. A second run must find no more.
+        for _ in 0..MAX_PASSES {
+            waiting.retain(|(position, chosen)| {
+                let is_reversed = held
+                    .as_mut()
+                    .is_none_or(|held| clawback::reverses(held, &chosen.input, &chosen.parts));
+                if is_reversed {
+                    plan.add(chosen, self.by_input.get(&chosen.input) == Some(position));
+                }
+                !is_reversed
+            });
+        }
+        plan.left = waiting
+            .iter()
+            .flat_map(|(_, chosen)| chosen.results())
+            .collect();
         let onward = |((from, to, currency), amount)| Onward {
             from,
             to,
@@ -230,6 +235,28 @@ impl Planner {
         for part in parts {
             self.by_result.swap_remove(&part.of.event);
         }
+    }
+}
+
+impl Plan {
+    fn add(&mut self, chosen: &Chosen, has_own_id: bool) {
+        // The gateway finds an input's id in its index, and must scan the log for a derived event's.
+        if has_own_id {
+            let input = Some(chosen.input.clone());
+            self.orders
+                .push(Order::new(chosen.parts[0].of.event, input, None));
+        } else {
+            let order = |of: Reversed| Order::new(of.event, None, Some(of));
+            self.orders.extend(chosen.results().map(order));
+        }
+        self.reversals.extend(chosen.results());
+    }
+}
+
+impl Chosen {
+    /// Newest first.
+    fn results(&self) -> impl Iterator<Item = Reversed> {
+        self.parts.iter().rev().map(|part| part.of.clone())
     }
 }
 

@@ -7,7 +7,8 @@ use tollgate_engine::{
     reversal::plan::{PAGE, Plan, Planner},
 };
 use tollgate_events::{derived::Derived, input::Record};
-use tollgate_testkit::START;
+use tollgate_payout::view::Topic;
+use tollgate_testkit::{Game, START};
 
 /// Grants of 1, 2, 3 and so on, each with its id and player. Nothing here keeps an id from being used twice.
 fn grants(sent: impl IntoIterator<Item = (String, &'static str)>) -> Vec<(Record, Vec<Derived>)> {
@@ -72,4 +73,32 @@ fn a_long_history_is_planned_in_pages_from_the_newest() {
     let second = plan(&history, json!({ "player": "ash", "before": first.next }));
     assert_eq!(amounts(&second), ["2", "1"]);
     assert_eq!(second.next, None);
+}
+
+#[test]
+fn a_clawback_also_refunds_a_currency_that_its_own_reversals_give_back() {
+    let mut game = Game::new();
+    let relic = json!({ "amount": 1, "currency": "relic_coin", "reason": "test" });
+    game.grant("ash", 1000)
+        .send("ash", "coins.granted", relic.clone());
+    let sent = [
+        ("shop.ordered", json!({ "item": "sell_relic_coin" })),
+        ("shop.ordered", json!({ "item": "relic_coin" })),
+        ("coins.spent", relic),
+    ];
+    let mut planner = Planner::new(serde_json::from_value(json!({ "player": "ash" })).unwrap());
+    for (position, (type_name, data)) in (1..).zip(sent) {
+        let caused = game.send("ash", type_name, data.clone()).0;
+        let line = json!({ "id": caused[0]["cause"], "world": "w", "type": type_name, "at": START,
+                           "player": "ash", "data": data, "received_at": START });
+        let caused = caused
+            .iter()
+            .map(|event| Derived::parse(&event.to_string()).unwrap());
+        let input = Record::parse(&line.to_string()).unwrap();
+        planner.take(position, &input, &Vec::from_iter(caused));
+    }
+    let held = game.read(Topic::Holdings("ash".parse().unwrap(), game.now));
+    let plan = planner.finish(serde_json::from_value(held.unwrap()).unwrap());
+    assert_eq!(amounts(&plan), ["250", "1", "1", "500"]);
+    assert_eq!(plan.left.len(), 1);
 }

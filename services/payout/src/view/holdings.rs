@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 use tollgate_events::{Amount, Id, Map, Timestamp, input::ClockKind};
 
+use super::player::debts;
 use crate::state::World;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Holdings {
-    /// Of the wallet that they spend from.
+    /// Of the wallet that they spend from, less its debts.
     pub balances: Map<Id, Amount>,
     /// The slot items that they own.
     pub slots: Vec<Id>,
@@ -25,12 +26,16 @@ impl Holdings {
             ClockKind::Wall => real_time,
             ClockKind::Manual => world.latest_at,
         };
+        let owed = debts(world, id)
+            .into_iter()
+            .map(|(currency, debt)| (currency, -debt));
+        let mut balances = Map::<Id, Amount>::default();
+        for (currency, amount) in world.currencies_of(&world.wallet_of(id)).chain(owed) {
+            *balances.entry(currency.clone()).or_default() += amount;
+        }
         let timers = player.holdings.timers.iter();
         Self {
-            balances: world
-                .currencies_of(&world.wallet_of(id))
-                .map(|(currency, amount)| (currency.clone(), amount))
-                .collect(),
+            balances,
             slots: player.holdings.bought_slots.clone(),
             timed_orders: timers
                 .flat_map(|(_, timer)| timer.orders_left(now).cloned())

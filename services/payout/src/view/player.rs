@@ -146,7 +146,7 @@ impl<'a> PlayerView<'a> {
 }
 
 /// What must be repaid before the player's income reaches a wallet, with the book's own currency first.
-fn debts<'a>(world: &'a World, player: &Id) -> Map<&'a Id, Amount> {
+pub(super) fn debts<'a>(world: &'a World, player: &Id) -> Map<&'a Id, Amount> {
     let book = &world.rules.payout;
     let mut debts = Map::from_iter([(&book.currency, Amount::ZERO)]);
     let shared = book.shared_wallet.iter().filter(|wallet| *wallet != player);

@@ -34,7 +34,7 @@ fn orders_for(caused: &Caused) -> Vec<Value> {
     let parts = parts(&Vec::from_iter(events));
     let whole = parts
         .iter()
-.find(|part| !is_pooling(part))
+        .find(|part| !is_pooling(part))
         .map(|_| json!({ "event": caused.0[0]["cause"], "reason": "test" }));
     let each = parts
         .iter()
@@ -54,6 +54,7 @@ proptest! {
     fn all_history_can_be_unwound(
         book in select(&["", "payout.shared_wallet = 'farm'"]),
         history in prop::collection::vec(play(), 1..120),
+        last_book in select(&["", "payout.shared_wallet = 'coop'"]),
         shuffle in any::<u64>(),
     ) {
         let mut game = Game::with(book);
@@ -63,12 +64,15 @@ proptest! {
             let welcome = json!({ "amount": 160_000, "reason": "welcome" });
             orders.extend(orders_for(&game.send(player, "coins.granted", welcome)));
         }
+        let debt = json!({ "balances": { "relic_coin": -3 } });
+        orders.extend(orders_for(&game.send("cy", "player.imported", debt)));
         orders.extend(orders_for(&game.grant_xp("archaeologist", 60_000)));
         game.send("ash", "mastery.selected", json!({ "profession": "archaeologist", "mastery": "curator" }));
         let is_the_worlds = |fields: &Value| fields["type"] == "reversal.ordered" || fields["type"] == "clock.advanced";
         for fields in history.into_iter().filter(|fields| !is_the_worlds(fields)) {
             orders.extend(orders_for(&game.wait(5).submit(fields).unwrap()));
         }
+        game.publish(last_book);
 
         let mut seed = shuffle;
         while !orders.is_empty() {
