@@ -115,7 +115,12 @@ fn a_wall_world_exports_as_a_manual_one_with_the_same_results() {
             json!({ "amount": 100, "reason": "test" }),
         );
     }
-    (0..90).for_each(|_| drop(history.wait(1800).add("awake", "player.active", json!({}))));
+    // Each half has a night in it.
+    for asks in [false, true] {
+        let rules = json!({ "progression": { "pass_out_in_real_time": asks } });
+        history.world("rules.published", json!({ "rules": rules }));
+        (0..50).for_each(|_| drop(history.wait(1800).add("awake", "player.active", json!({}))));
+    }
     assert_eq!(stack.post(&history.text()).0, 200);
     until("the clock has caught up", || {
         stack.sql("SELECT day_number FROM worlds WHERE world = 'w'") == ["3"]
@@ -124,8 +129,10 @@ fn a_wall_world_exports_as_a_manual_one_with_the_same_results() {
     let exported = stack.run(&["export", "inputs", "--world", "w"]).ok();
     stack.assert_matches_eval(&exported);
     assert_eq!(
-        stack.sql("SELECT count(*) > 0 FROM player_nights WHERE player = 'awake' AND fine > 0"),
-        ["t"]
+        stack.sql(
+            "SELECT DISTINCT outcome || ' ' || (fine > 0) FROM player_nights WHERE player = 'awake' ORDER BY 1"
+        ),
+        ["passed_out true", "slept false"]
     );
     let elsewhere = Stack::up();
     elsewhere.publish(&exported);

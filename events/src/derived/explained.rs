@@ -34,6 +34,9 @@ pub struct Refusal {
 #[schemars(transform = require_message)]
 pub struct Skip {
     pub action: Id,
+    /// The key of the catalogue's entry, where that is not the action's id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry: Option<Id>,
     pub reason: SkipReason,
     #[serde(flatten)]
     pub explanation: Explanation,

@@ -98,20 +98,21 @@ impl Export {
         };
         edit(rules);
         if self.is_wall {
-            count_silent_players_as_gone(rules);
+            keep_real_time(rules);
         }
     }
 }
 
-/// As a `wall` world does.
-fn count_silent_players_as_gone(rules: &mut Overlay) {
+/// The night then treats players as a `wall` world's does.
+fn keep_real_time(rules: &mut Overlay) {
     let removed = rules.get("remove").and_then(Value::as_array);
     let is_removed = removed.is_some_and(|keys| keys.contains(&json!("progression")));
-    // A book with no progression has nobody to count as gone.
+    // A book with no progression has no night.
     if is_removed && !rules.contains_key("progression") {
         return;
     }
     if let Value::Object(progression) = rules.entry("progression").or_insert_with(|| json!({})) {
         progression.insert("gone_in_manual_worlds".into(), json!(true));
+        progression.insert("real_time".into(), json!(true));
     }
 }

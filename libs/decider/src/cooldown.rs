@@ -6,7 +6,7 @@ use tollgate_events::Timestamp;
 /// Enough for a few servers' backlogs to arrive side by side.
 const REMEMBERED_USES: usize = 8;
 
-/// Each use holds up only what is stamped during its own wait, so a wrong stamp holds up nothing else.
+/// A use holds up only those that are stamped near it, so a wrong stamp does not hold up all that come before it.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Cooldown {
     /// In order of arrival.
@@ -26,9 +26,19 @@ impl Cooldown {
         running.map(|wait| wait.ready_at).max()
     }
 
-    /// When the last of its waits is over.
-    pub fn last_ready_at(&self) -> Option<Timestamp> {
-        self.waits.iter().map(|wait| wait.ready_at).max()
+    /// When it can be done, if a use at `at` that waits until `ready_at` would overlap another's wait.
+    pub fn in_the_way(&self, at: Timestamp, ready_at: Timestamp) -> Option<Timestamp> {
+        let overlaps = |wait: &&Wait| wait.covers(at) || (at < wait.from && wait.from < ready_at);
+        self.waits
+            .iter()
+            .filter(overlaps)
+            .map(|wait| wait.ready_at)
+            .max()
+    }
+
+    /// When each use that it remembers was made.
+    pub fn uses(&self) -> impl Iterator<Item = Timestamp> {
+        self.waits.iter().map(|wait| wait.from)
     }
 
     pub fn start(&mut self, from: Timestamp, ready_at: Timestamp) {

@@ -1,24 +1,33 @@
-//! The gate: which actions are idle, or on a placed block.
+//! The gate: which entry of the catalogue an action means, and whether it is idle or on a placed block.
 //!
-//! Payout does not pay them and progression does not teach by them. Progression decides first, so each service
+//! Payout does not pay those and progression does not teach by them. Progression decides first, so each service
 //! keeps this state for itself, and this one piece of code keeps the two agreed.
 
+mod catalogue;
+mod idle;
 mod place;
+mod superseded;
+mod sweeps;
+mod timeline;
 
+pub use catalogue::{Catalogue, Listing, WILDCARD, is_pattern};
+pub use idle::IdleTimer;
 pub use place::{Block, Chunk, Planes, Spot};
+pub use sweeps::Sweeps;
+pub use timeline::{Entry, Timeline};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use tollgate_decider::sections;
-use tollgate_events::{
-    Count, Measure, Timestamp,
-    input::{Action, Input},
-};
+use tollgate_events::{Count, Edition, Measure, Timestamp, input::Action};
 
 sections! {
     #[derive(Copy)]
     pub struct Afk {
         /// A player idle this long or longer is not paid.
         pub after_s: Count,
+        /// The same for a `stationary` action with no `idle_s`, where this is the longer.
+        #[serde(default = "half_an_hour")]
+        pub stationary_after_s: Count,
     }
 
     #[derive(Copy)]
@@ -35,23 +44,23 @@ pub struct Gate {
     pub placed_blocks: PlacedBlocks,
 }
 
+/// An action as the gate sees it.
+pub struct Attempt<'a> {
+    pub action: &'a Action,
+    pub block: Block,
+    pub is_stationary: bool,
+    pub at: Timestamp,
+}
+
 /// Why the gate stops an action.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Gated {
-    Idle(Measure),
+    Idle { idle_s: Measure, after_s: Count },
     PlacedBlock,
 }
 
-/// What the gate remembers of one player.
-#[derive(Default, Serialize, Deserialize)]
-pub struct IdleTimer(Option<Streak>);
-
-/// Actions of any kind at one block.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Streak {
-    block: Block,
-    began_at: Timestamp,
-    last_at: Timestamp,
+fn half_an_hour() -> Count {
+    Count(1800)
 }
 
 impl Gate {
@@ -59,49 +68,33 @@ impl Gate {
     pub fn check(
         self,
         timer: &IdleTimer,
-        action: &Action,
-        block: Block,
-        now: Timestamp,
+        attempt: &Attempt,
+        edition: Edition,
     ) -> Result<Measure, Gated> {
+        let Attempt {
+            action,
+            block,
+            is_stationary,
+            at,
+        } = *attempt;
+        let afk = self.afk;
+        // A game that measures idle time sees more than the block, and needs no allowance.
+        let has_longer =
+            is_stationary && action.idle_s.is_none() && !superseded::ignores_stationary(edition);
+        let after_s = if has_longer {
+            afk.after_s.max(afk.stationary_after_s)
+        } else {
+            afk.after_s
+        };
         let idle_s = action
             .idle_s
-            .unwrap_or_else(|| now.seconds_since(timer.streak_with(block, self.afk, now).began_at));
-        if idle_s >= Measure::whole(self.afk.after_s.into()) {
-            return Err(Gated::Idle(idle_s));
+            .unwrap_or_else(|| timer.idle_s(block, afk, edition, at));
+        if idle_s >= Measure::whole(after_s.into()) {
+            return Err(Gated::Idle { idle_s, after_s });
         }
         if action.placed == Some(true) && !self.placed_blocks.pay {
             return Err(Gated::PlacedBlock);
         }
         Ok(idle_s)
-    }
-}
-
-impl IdleTimer {
-    /// Whether [`Self::evolve`] can change anything for this input.
-    pub fn reads(input: &Input) -> bool {
-        matches!(input, Input::ActionPerformed(_) | Input::PlayerActive(_))
-    }
-
-    /// Folds one of the player's inputs, whatever the rules made of it.
-    pub fn evolve(&mut self, input: &Input, planes: &mut Planes, afk: Afk, now: Timestamp) {
-        match input {
-            Input::ActionPerformed(action) => {
-                let block = planes.visit(Spot::of_action(action));
-                self.0 = Some(self.streak_with(block, afk, now));
-            }
-            Input::PlayerActive(_) => self.0 = None,
-            _ => {}
-        }
-    }
-
-    fn streak_with(&self, block: Block, afk: Afk, now: Timestamp) -> Streak {
-        let continued = self
-            .0
-            .filter(|streak| streak.block == block && streak.last_at.is_within(afk.after_s, now));
-        Streak {
-            block,
-            began_at: continued.map_or(now, |streak| streak.began_at),
-            last_at: now,
-        }
     }
 }

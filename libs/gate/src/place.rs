@@ -63,7 +63,7 @@ impl<'a> Spot<'a> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Block {
     plane: u32,
     x: i32,

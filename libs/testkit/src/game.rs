@@ -102,6 +102,10 @@ impl Game {
         Self::created(START, json!({ "rules": overlay(toml) }))
     }
 
+    pub fn on_edition_1(toml: &str) -> Self {
+        Self::created(START, json!({ "edition": 1, "rules": overlay(toml) }))
+    }
+
     pub fn created(at: &str, data: Value) -> Self {
         let mut game = Self {
             pipeline: Pipeline::default(),
@@ -110,6 +114,20 @@ impl Game {
         };
         game.world("world.created", data);
         game
+    }
+
+    /// Plays a file of `tests/cases`, whose world is `w`. Returns all that it caused.
+    pub fn from_case(lines: &str) -> (Self, Caused) {
+        let mut game = Self {
+            pipeline: Pipeline::default(),
+            now: Timestamp::default(),
+            sent: 0,
+        };
+        let mut caused = Vec::new();
+        for line in lines.lines() {
+            caused.extend(game.submit(serde_json::from_str(line).unwrap()).unwrap().0);
+        }
+        (game, Caused(caused))
     }
 
     /// The default book, with `ash` in these professions.
@@ -131,6 +149,17 @@ impl Game {
 
     pub fn wait(&mut self, seconds: i64) -> &mut Self {
         self.now = self.now.plus_s(seconds);
+        self
+    }
+
+    /// Sets the time to so many seconds after [`START`].
+    pub fn at(&mut self, seconds: i64) -> &mut Self {
+        self.now = START.parse::<Timestamp>().unwrap().plus_s(seconds);
+        self
+    }
+
+    pub fn begin_edition_2(&mut self) -> &mut Self {
+        self.world("edition.began", json!({ "edition": 2 }));
         self
     }
 

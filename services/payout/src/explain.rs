@@ -36,10 +36,16 @@ pub fn steps(receipt: &Receipt, rules: &Rules) -> Vec<Step> {
         evidence,
         ..
     } = receipt;
-    let idle = format!(
-        "idle for {} s, under {} s",
-        evidence.idle_s, rules.payout.afk.after_s
-    );
+    let afk = rules.payout.afk;
+    let idle_s = evidence.idle_s;
+    let idle = if idle_s < Measure::whole(afk.after_s.into()) {
+        format!("idle for {idle_s} s, under {} s", afk.after_s)
+    } else {
+        format!(
+            "idle for {idle_s} s, under {} s for stationary work",
+            afk.stationary_after_s
+        )
+    };
     let mut multiplier = Multiplier::ONE;
     let mut steps = vec![Step {
         step: 0,

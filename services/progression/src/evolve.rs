@@ -8,20 +8,30 @@ use tollgate_events::{
     input::{Event, Input, Profile},
 };
 
-use crate::state::{Import, Player, World};
+use crate::{
+    decide::superseded,
+    state::{Import, Player, World},
+};
 
 pub(crate) fn fold(
     world: &mut World,
     event: &Event,
     recorded: &[BareDerived],
 ) -> Result<(), Impossible> {
+    let edition = world.rules.edition();
+    let afk = world.rules.gate.afk;
+    if world.sweeps.evolve(event, edition) {
+        for player in world.players.values_mut() {
+            player.idle.sweep(afk, event.at);
+        }
+    }
     if let Some(id) = &event.player {
         let player = or_new(&mut world.players, id);
-        let now = player.applies_at(event.at);
+        let now = superseded::time_of(edition, player, event.at);
         player
             .idle
-            .evolve(&event.body, &mut world.planes, world.rules.gate.afk, now);
-        fold_input(player, event, world.night_ended_at);
+            .evolve(&event.body, &mut world.planes, afk, edition, now);
+        fold_input(player, event, now, world.night_ended_at);
         return recorded
             .iter()
             .try_for_each(|derived| fold_derived(player, event, derived));
@@ -66,20 +76,31 @@ fn fold_strike(world: &mut World, event: &Event) {
 }
 
 /// What an input changes whatever the rules made of it.
-fn fold_input(player: &mut Player, event: &Event, night_ended_at: Option<Timestamp>) {
-    let now = player.applies_at(event.at);
-    player.time = Some(now);
+fn fold_input(
+    player: &mut Player,
+    event: &Event,
+    now: Timestamp,
+    night_ended_at: Option<Timestamp>,
+) {
+    player.time = player.time.max(Some(now));
     if !event.body.is_done_to_player() {
-        player.heard_at = now;
+        player.heard_at = player.heard_at.max(now);
     }
-    match event.body {
-        Input::PlayerJoined(_) => (player.connected, player.server) = (true, event.server.clone()),
+    match &event.body {
+        Input::PlayerJoined(joined) => {
+            player.connected = true;
+            player.server = event.server.clone();
+            player.sim = joined.sim.unwrap_or(player.sim);
+        }
         Input::PlayerLeft(_) if !event.is_from_another_server_than(player.server.as_ref()) => {
             player.connected = false
         }
         // One that comes too late for its own night is not for the next.
         Input::BedEntered(_) if Some(now) >= night_ended_at => player.bedtime = Some(now),
-        Input::BedLeft(_) | Input::ActionPerformed(_) => player.bedtime = None,
+        // A backlog from before bedtime gets nobody out of bed.
+        Input::BedLeft(_) | Input::ActionPerformed(_) if Some(now) >= player.bedtime => {
+            player.bedtime = None
+        }
         _ => {}
     }
 }
@@ -121,14 +142,12 @@ fn fold_derived(
         }
         RunMade(run) if run.gauges.run_steps.is_some() => player.extras.ran_at = *at,
         DodgeArmed(dodge) => {
-            match player
-                .extras
-                .dodges_ready_at
-                .get_mut((dodge.slot as usize).wrapping_sub(1))
-            {
-                Some(ready_at) => *ready_at = dodge.ready_at,
-                None => player.extras.dodges_ready_at.push(dodge.ready_at),
+            let slots = &mut player.extras.dodges;
+            let slot = (dodge.slot as usize).wrapping_sub(1).min(slots.len());
+            if slot == slots.len() {
+                slots.push(Default::default());
             }
+            slots[slot].start(*at, dodge.ready_at);
             player.extras.dodges_armed = dodge.armed;
         }
         AttackDodged(_) => {

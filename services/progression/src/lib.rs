@@ -54,6 +54,7 @@ impl Decider for Progression {
         for (id, player) in prefetch::entries(asked) {
             fetch(id.as_str());
             player.skills.prefetch();
+            player.idle.prefetch();
         }
     }
 

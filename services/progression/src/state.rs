@@ -2,13 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 use tollgate_collections::{LazyBox, SharedDefault, VecMap, shared_default};
-use tollgate_decider::book::{InForce, as_json};
+use tollgate_decider::{
+    Cooldown,
+    book::{InForce, as_json},
+};
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
     derived::{Buff, Gauges},
     input::{ClockKind, Profile},
 };
-use tollgate_gate::{IdleTimer, Planes};
+use tollgate_gate::{IdleTimer, Planes, Sweeps};
 
 use crate::{reversed::ReversedGains, rules::Rules};
 
@@ -23,15 +26,17 @@ pub(crate) struct World {
     pub players: Map<Id, Player>,
     pub planes: Planes,
     pub reversed: ReversedGains,
+    pub sweeps: Sweeps,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Player {
-    /// When their latest event was applied. `None` only for a player never seen.
+    /// The latest `at` of their events. `None` only for a player never seen.
     pub time: Option<Timestamp>,
     /// When they last did anything themselves.
     pub heard_at: Timestamp,
     pub connected: bool,
+    pub sim: bool,
     /// The server that they joined last.
     pub server: Option<Id>,
     pub bedtime: Option<Timestamp>,
@@ -53,8 +58,8 @@ pub(crate) struct Extras {
     pub damage: u64,
     /// When `gauges.run_steps` was set.
     pub ran_at: Timestamp,
-    /// When each dodge slot that has been used is ready.
-    pub dodges_ready_at: Vec<Timestamp>,
+    /// For each dodge slot that has been used.
+    pub dodges: Vec<Cooldown>,
     pub dodges_armed: u32,
     pub import: Option<Box<Import>>,
     /// When the latest profile to be answered was asked for.
@@ -90,6 +95,7 @@ impl World {
             players: Map::default(),
             planes: Planes::default(),
             reversed: ReversedGains::default(),
+            sweeps: Sweeps::default(),
         }
     }
 
@@ -108,7 +114,7 @@ impl World {
 }
 
 impl Player {
-    /// When an event stamped `at` is applied: a player's time never runs backwards.
+    /// `at`, or their latest event's time if that is later.
     pub(crate) fn applies_at(&self, at: Timestamp) -> Timestamp {
         self.time.map_or(at, |time| time.max(at))
     }

@@ -79,7 +79,7 @@ impl Town {
                 self.resident(player)?.set_vitals(*vitals, at);
             }
 
-            TownFact::SearchEnded(_) => self.resident(player)?.searched_at = Some(at),
+            TownFact::SearchEnded(_) => self.resident(player)?.searches.start(at, at),
             TownFact::BuildingCompleted(completed) => {
                 self.buildings.insert(completed.building.clone());
                 self.works = completed.works;

@@ -15,9 +15,20 @@ pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger) -> Decision {
     let pass = turn.player.timer(Effect::CooldownPass).running(turn.now);
     let cooldown_pass = pass.is_some();
 
+    let mastery = turn.player.job(profession_id).mastery_in(profession);
+    let by_mastery = mastery.map_or(Factor::ONE, |(_, mastery)| mastery.cooldown);
+    let by_pass = if cooldown_pass {
+        turn.rules.payout.cooldown_pass.factor
+    } else {
+        Factor::ONE
+    };
+    let cooldown =
+        Measure::whole(ability.cooldown_s.into()).scaled(Multiplier::from(by_mastery) * by_pass);
+    let ends_at = turn.now.plus(cooldown);
+
     let key = (profession_id.clone(), id.clone());
     let earlier = turn.player.holdings.cooldowns.get(&key);
-    if let Some(ready_at) = earlier.and_then(|cooldown| cooldown.running(turn.now)) {
+    if let Some(ready_at) = earlier.and_then(|earlier| earlier.in_the_way(turn.now, ends_at)) {
         let wait_s = ready_at.seconds_since(turn.now);
         let refusal = match pass {
             Some(pass) => refuse::ability_on_cooldown_with_pass(id, wait_s, pass.until),
@@ -30,17 +41,8 @@ pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger) -> Decision {
         });
     }
 
-    let mastery = turn.player.job(profession_id).mastery_in(profession);
-    let by_mastery = mastery.map_or(Factor::ONE, |(_, mastery)| mastery.cooldown);
-    let by_pass = if cooldown_pass {
-        turn.rules.payout.cooldown_pass.factor
-    } else {
-        Factor::ONE
-    };
-    let cooldown =
-        Measure::whole(ability.cooldown_s.into()).scaled(Multiplier::from(by_mastery) * by_pass);
     let found_nothing = ability.searches && trigger.found == Some(false);
-    let ready_at = (!found_nothing).then(|| turn.now.plus(cooldown));
+    let ready_at = (!found_nothing).then_some(ends_at);
     Ok(vec![DerivedBody::AbilityUsed(AbilityUsed {
         profession: profession_id.clone(),
         ability: id.clone(),

@@ -5,9 +5,10 @@ use tollgate_events::{
     derived::{BareDerived, DerivedBody, Skip, Unpaid, ZoneEntered, skip},
     input::Action,
 };
-use tollgate_gate::{Block, Gated, Spot};
+use tollgate_gate::{Attempt, Gated, Spot};
 
 use super::{Turn, finds, professions, steps, work::Work, zones};
+use crate::rules::CatalogueAction;
 
 pub(super) fn perform(turn: &Turn, action: &Action, upstream: &[BareDerived]) -> Vec<DerivedBody> {
     let spot = Spot::of_action(action);
@@ -15,12 +16,40 @@ pub(super) fn perform(turn: &Turn, action: &Action, upstream: &[BareDerived]) ->
     let zone = action
         .zone
         .unwrap_or_else(|| zones::of_chunk(turn.world, spot, block.chunk()));
+    let catalogue = &turn.rules.catalogue;
+    let found = catalogue.find(&action.action, turn.world.rules.edition());
+    let attempt = Attempt {
+        action,
+        block,
+        is_stationary: catalogue.is_stationary(&found),
+        at: turn.now,
+    };
+    let price = |entry| {
+        gate(turn, &attempt, entry, upstream, zone).map(|work| {
+            let receipt = Box::new(steps::pay(turn, &work));
+            (work, receipt)
+        })
+    };
+
+    // Several professions may have an entry for it. The slotted one that pays best has the receipt.
+    let mut slotted = turn
+        .rules
+        .entries(&found)
+        .filter(|(_, entry)| turn.player.slots.contains(&entry.profession));
+    let closest = slotted.next().or_else(|| turn.rules.entries(&found).next());
+    let mut best = price(closest.map(|(_, entry)| entry));
+    for (work, receipt) in slotted.filter_map(|(_, entry)| price(Some(entry)).ok()) {
+        if !matches!(&best, Ok((_, other)) if (other.gross, other.xp) >= (receipt.gross, receipt.xp))
+        {
+            best = Ok((work, receipt));
+        }
+    }
+
     let mut bodies = Vec::with_capacity(2);
-    match gate(turn, action, upstream, block, zone) {
-        Ok(work) => {
-            let receipt = steps::pay(turn, &work);
+    match best {
+        Ok((work, receipt)) => {
             let xp = work.job.xp + receipt.xp;
-            bodies.push(DerivedBody::PayoutIssued(Box::new(receipt)));
+            bodies.push(DerivedBody::PayoutIssued(receipt));
             bodies.extend(professions::promotions(
                 turn.world.ladder(),
                 &work.entry.profession,
@@ -34,9 +63,14 @@ pub(super) fn perform(turn: &Turn, action: &Action, upstream: &[BareDerived]) ->
             explanation,
         }) => {
             let action = action.action.clone();
+            let entry = closest
+                .map(|(key, _)| key)
+                .filter(|key| **key != action)
+                .cloned();
             let rules_version = turn.world.rules_version;
             bodies.push(DerivedBody::PayoutSkipped(Skip {
                 action,
+                entry,
                 reason,
                 explanation,
                 zone,
@@ -56,15 +90,18 @@ pub(super) fn perform(turn: &Turn, action: &Action, upstream: &[BareDerived]) ->
 /// The first reason that applies ends the action.
 fn gate<'a>(
     turn: &Turn<'a>,
-    action: &'a Action,
+    attempt: &Attempt<'a>,
+    catalogued: Option<&'a CatalogueAction>,
     upstream: &[BareDerived],
-    block: Block,
     zone: Zone,
 ) -> Result<Work<'a>, Unpaid> {
     let Turn {
-        rules, player, now, ..
+        world,
+        rules,
+        player,
+        ..
     } = *turn;
-    let catalogued = rules.actions.get(&action.action);
+    let Attempt { action, block, .. } = *attempt;
     let Some((entry, profession)) =
         catalogued.and_then(|entry| Some((entry, rules.professions.get(&entry.profession)?)))
     else {
@@ -85,9 +122,9 @@ fn gate<'a>(
         return Err(skip::no_profession(&entry.profession));
     }
     let gate = rules.payout.gate();
-    let idle_s = match gate.check(&player.activity.idle, action, block, now) {
+    let idle_s = match gate.check(&player.activity.idle, attempt, world.rules.edition()) {
         Ok(idle_s) => idle_s,
-        Err(Gated::Idle(idle_s)) => return Err(skip::afk(idle_s, gate.afk.after_s)),
+        Err(Gated::Idle { idle_s, after_s }) => return Err(skip::afk(idle_s, after_s)),
         Err(Gated::PlacedBlock) => return Err(skip::placed_block()),
     };
     let chunk = block.chunk();

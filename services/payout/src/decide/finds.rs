@@ -45,7 +45,7 @@ fn roll(
     let cause = [kind.as_bytes(), source.as_bytes(), turn.event.id.as_bytes()];
     if suppressed
         || !deep_enough
-        || !entry.matches(find.tag.as_ref())
+        || !entry.has_tag(find.tag.as_ref())
         || !turn.world.dice.hits(find.chance, &cause)
     {
         return;

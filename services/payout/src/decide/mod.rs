@@ -14,9 +14,10 @@ mod reversals;
 mod revoke;
 mod shop;
 mod steps;
-mod superseded;
 mod work;
 mod zones;
+
+pub(crate) mod superseded;
 
 pub(crate) use steps::{Running, trait_factor};
 
@@ -143,7 +144,7 @@ impl<'a> Turn<'a> {
             Some((number, _, player)) => (number, player),
             None => (world.players.len(), Player::shared_default()),
         };
-        let now = player.applies_at(event.at);
+        let now = superseded::time_of(world.rules.edition(), player, event.at);
         Self {
             world,
             rules: &world.rules,

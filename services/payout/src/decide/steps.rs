@@ -8,7 +8,10 @@ use tollgate_events::{
 };
 
 use super::{Turn, superseded, work::Work};
-use crate::rules::{Chain, Clamp, Diminishing, Traits};
+use crate::{
+    rules::{Chain, Clamp, Diminishing, Traits},
+    state::Spans,
+};
 
 #[rustfmt::skip]
 pub(super) fn pay(turn: &Turn, work: &Work) -> Receipt {
@@ -51,7 +54,7 @@ pub(super) fn pay(turn: &Turn, work: &Work) -> Receipt {
     assert!(Amount::ZERO <= gross && gross <= due, "a cap only lowers pay");
 
     let clamped = seen.variety > 0 && after_11 != after_10 * chain;
-    let trait_boost = player.timer(Effect::TraitBoost).is_on(now);
+    let trait_boost = player.timer(Effect::TraitBoost).is_on(now) && world.remembers(now);
     let trait_gain = book.traits.points_per_action.0 * if trait_boost { book.traits.boost.0 } else { 1 };
     Receipt {
         action: work.action.action.clone(),
@@ -118,29 +121,34 @@ fn observe(turn: &Turn, work: &Work) -> Evidence {
     } = *work;
     let mastery = job
         .mastery_in(profession)
-        .filter(|(_, mastery)| entry.matches(mastery.tag.as_ref()));
+        .filter(|(_, mastery)| entry.has_tag(mastery.tag.as_ref()));
+    let pattern = &rules.payout.pattern;
+    let block_paid_s = if superseded::prices_on_arrival(world) {
+        world.land.last_paid_ago(block, number, pattern, now)
+    } else {
+        world.land.paid_ago(block, number, pattern, now)
+    };
+    let paid = &player.activity.paid;
+    let spans = Spans::of(world);
+    let booster = player.timer(Effect::Booster).level(now);
     Evidence {
         idle_s,
-        block_paid_s: world
-            .land
-            .paid_ago(block, number, &rules.payout.pattern, now),
-        repeats: player.activity.repeats(action, &rules.payout, now),
+        block_paid_s,
+        repeats: paid.repeats(action, spans, now),
         zone,
-        in_chunk: player.activity.in_chunk(block.chunk(), &rules.payout, now),
+        in_chunk: paid.in_chunk(block.chunk(), spans, now),
         night: action.night == Some(true),
         health: action.health,
         dimension: action.dimension.clone(),
         unarmoured: action.armoured == Some(false),
         trait_points: job.trait_points,
-        rush: world.rushes.is_on(&entry.profession, now),
-        variety: player
-            .activity
-            .variety(&action.action, &rules.payout.chain, now),
+        rush: world.rushes.is_on(&entry.profession, now) && world.remembers(now),
+        variety: paid.variety(&action.action, spans, now),
         clamped_to: None,
         sim: player.sim,
         rank: world.ladder().name(job.rank.as_ref()).cloned(),
         mastery: mastery.map(|(id, _)| id.clone()),
-        booster_level: player.timer(Effect::Booster).level(now).unwrap_or(0),
+        booster_level: booster.filter(|_| world.remembers(now)).unwrap_or(0),
     }
 }
 
@@ -179,7 +187,7 @@ fn forks(turn: &Turn, work: &Work) -> bool {
         && (work.profession.earns_coins || superseded::forks_without_coins(turn.world))
 }
 
-/// How much more the player may earn today in this profession. `None` where no cap is set.
+/// How much more the player may earn on the action's day in this profession. `None` where no cap is set.
 fn room_under_caps(turn: &Turn, work: &Work) -> Option<Amount> {
     let caps = &turn.rules.payout.caps;
     let overall = caps.daily.map(|cap| (cap, &turn.player.earned));
@@ -190,6 +198,6 @@ fn room_under_caps(turn: &Turn, work: &Work) -> Option<Amount> {
     let rooms = overall
         .into_iter()
         .chain(own)
-        .map(|(cap, earned)| cap.amount() - earned.on(turn.world.day));
+        .map(|(cap, earned)| cap.amount() - earned.on(turn.world.day_of(turn.now)));
     rooms.min().map(|room| room.max(Amount::ZERO))
 }

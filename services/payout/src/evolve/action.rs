@@ -7,7 +7,10 @@ use tollgate_events::{
 };
 use tollgate_gate::Spot;
 
-use crate::state::World;
+use crate::{
+    decide::superseded,
+    state::{Spans, World, oldest_priced},
+};
 
 /// A chunk keeps the zone that was drawn for it. One that the game names is for that action alone.
 pub(super) fn fold_ground(world: &mut World, event: &Event, derived: &BareDerived) {
@@ -41,6 +44,8 @@ pub(super) fn fold_payout(
     receipt: &Receipt,
     now: Timestamp,
 ) {
+    let spans = Spans::of(world);
+    let day = world.day_of(now);
     let settings = &world.rules.payout;
     let block = world.land.planes.visit(Spot::of_action(action));
     world
@@ -48,29 +53,31 @@ pub(super) fn fold_payout(
         .note_paid(block, number as u32, &settings.pattern, now);
 
     let player = &mut world.players[number];
-    player.activity.note_paid(
-        action,
-        block.chunk(),
-        receipt.evidence.variety,
-        settings,
-        now,
-    );
-    if world
+    let variety = receipt.evidence.variety;
+    player
+        .activity
+        .paid
+        .note(action, block.chunk(), variety, spans, now);
+    let found = world
         .rules
-        .actions
-        .get(&action.action)
-        .is_some_and(|entry| entry.once_per_chunk)
-    {
+        .catalogue
+        .find(&action.action, world.rules.edition());
+    let mut entries = world.rules.entries(&found);
+    if entries.any(|(_, entry)| entry.once_per_chunk && entry.profession == receipt.profession) {
         player.activity.note_explored(&action.action, block.chunk());
     }
-    player.earned.add(world.day, receipt.gross);
+    player.earned.add(day, receipt.gross);
 
     let job = player.job_mut(&receipt.profession);
     job.xp += receipt.xp;
     job.trait_points += receipt.trait_gain;
-    job.earned.add(world.day, receipt.gross);
+    job.earned.add(day, receipt.gross);
 }
 
 pub(super) fn fold_rush(world: &mut World, rush: &RushBegan, at: Timestamp) {
-    world.rushes.add(rush.profession.clone(), at, rush.until)
+    world.rushes.add(rush.profession.clone(), at, rush.until);
+    match superseded::remembered_rushes(world) {
+        Some(count) => world.rushes.keep_latest(count),
+        None => world.rushes.forget_before(oldest_priced(world.clock)),
+    }
 }

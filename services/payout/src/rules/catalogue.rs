@@ -4,6 +4,7 @@ use tollgate_decider::sections;
 use tollgate_events::{
     Count, Factor, Id, Map, Measure, Quantity, Text, Zone, derived::Effect, is_default,
 };
+use tollgate_gate::{WILDCARD, is_pattern};
 
 sections! {
     pub struct Rank {
@@ -151,6 +152,13 @@ sections! {
         /// When true, it pays each player once in each chunk.
         #[serde(default, skip_serializing_if = "is_default")]
         pub once_per_chunk: bool,
+        /// Whether it is done standing in one place, so that the gate waits for `afk.stationary_after_s`. Left out,
+        /// it is true for the fisher, the trader, the five smiths, the chef and the barista.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub stationary: Option<bool>,
+        /// More ids or patterns for this entry.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub matches: Vec<Id>,
     }
 }
 
@@ -165,8 +173,17 @@ impl Profession {
 }
 
 impl CatalogueAction {
+    /// An id that this entry pays for, given its key.
+    pub fn example(&self, key: &Id) -> Id {
+        let mut names = std::iter::once(key).chain(&self.matches);
+        let exact = names.find(|name| !is_pattern(name)).cloned();
+        exact
+            .or_else(|| key.replace(WILDCARD, "x").parse().ok())
+            .unwrap_or_else(|| key.clone())
+    }
+
     /// No tag matches every action.
-    pub(crate) fn matches(&self, tag: Option<&Id>) -> bool {
+    pub(crate) fn has_tag(&self, tag: Option<&Id>) -> bool {
         tag.is_none_or(|tag| self.tags.contains(tag))
     }
 }

@@ -9,18 +9,22 @@ use tollgate_events::{
     derived::Effect,
     diagnose::{Checked, Fault, between, quote, require},
 };
+use tollgate_gate::is_pattern;
 
 use super::{ByZone, Find, Item, Profession, Rules, Settings};
 
 /// With this much from every action, a million million actions still fit a 128-bit balance.
 pub(crate) const MAX_FROM_ONE_ACTION: Amount = Amount::whole(10_i128.pow(20));
+/// An id that the book does not spell out is tried against each.
+const MAX_PATTERNS: usize = 500;
+const MAX_MATCHES: usize = 10_000;
 const MAX_SLOTS: u32 = 100;
 const MAX_CHAIN_LENGTH: u32 = 64;
 const MAX_BOOSTER_LEVEL: u32 = 1000;
 const MAX_PRICE_EXPONENT: u32 = 4;
 
-/// Every edition so far has the same checks. A new one must not refuse an export of an earlier edition's world.
-pub(super) fn all(rules: &Rules, _: Edition) -> Checked {
+/// A new check must not refuse an export of an earlier edition's world.
+pub(super) fn all(rules: &Rules, edition: Edition) -> Checked {
     settings(rules).map_err(|fault| fault.under("payout"))?;
     ladder(rules)?;
     each("shop", &rules.shop, |entry| item(rules, entry))?;
@@ -37,8 +41,31 @@ pub(super) fn all(rules: &Rules, _: Edition) -> Checked {
         )?;
         known(&rules.tiers, &action.tier, "tier", &["actions", id, "tier"])?;
     }
+    if edition >= Edition::Two {
+        patterns(rules)?;
+    }
     tags(rules)?;
     largest_payout(rules)
+}
+
+fn patterns(rules: &Rules) -> Checked {
+    let mut patterns = 0;
+    let mut matches = 0;
+    for (key, action) in &rules.actions {
+        let names = std::iter::once(key).chain(&action.matches);
+        patterns += names.filter(|name| is_pattern(name)).count();
+        matches += action.matches.len();
+        if patterns > MAX_PATTERNS {
+            let message = format!("the catalogue has over {MAX_PATTERNS} patterns, the limit");
+            return Err(Fault::value(&["actions", key], message));
+        }
+        if matches > MAX_MATCHES {
+            let message =
+                format!("the catalogue's `matches` list over {MAX_MATCHES} names, the limit");
+            return Err(Fault::value(&["actions", key, "matches"], message));
+        }
+    }
+    Ok(())
 }
 
 fn settings(rules: &Rules) -> Checked {

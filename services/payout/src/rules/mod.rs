@@ -20,6 +20,7 @@ use tollgate_events::{
     Amount, Edition, Id, Map, Quantity,
     diagnose::{self, Fault},
 };
+use tollgate_gate::{Catalogue, Listing};
 
 /// The default book, as commented TOML. Each value's authority is in a comment on its line or its table's.
 pub const DEFAULT_BOOK: &str = concat!(
@@ -50,9 +51,12 @@ pub struct Rules {
     /// In the order that menus list them.
     #[serde(default)]
     pub professions: Map<Id, Profession>,
-    /// The catalogue: what `action.performed` can be paid for.
+    /// The catalogue: what `action.performed` can be paid for. In a key, `*` stands for any text.
     #[serde(default)]
     pub actions: Map<Id, CatalogueAction>,
+    /// Finds the places in `actions` that an id means.
+    #[serde(skip)]
+    pub(crate) catalogue: Catalogue,
 }
 
 impl PartOfBook for Rules {
@@ -61,7 +65,12 @@ impl PartOfBook for Rules {
         rules
             .ranks
             .sort_by(|_, lower, _, higher| lower.xp.cmp(&higher.xp));
-
+        rules.catalogue = Catalogue::new(rules.actions.iter().map(|(key, entry)| Listing {
+            key,
+            matches: &entry.matches,
+            profession: &entry.profession,
+            stationary: entry.stationary,
+        }));
         Ok(rules)
     }
 }
@@ -72,6 +81,13 @@ impl Rules {
         let rules = Self::read(book)?;
         check::all(&rules, edition)?;
         Ok(rules)
+    }
+
+    /// The entries that the catalogue `found`, with their keys.
+    pub(crate) fn entries(&self, found: &[usize]) -> impl Iterator<Item = (&Id, &CatalogueAction)> {
+        found
+            .iter()
+            .filter_map(|place| self.actions.get_index(*place))
     }
 
     /// The coins that `action` pays before any step.

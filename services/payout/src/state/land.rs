@@ -5,12 +5,15 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 use tollgate_collections::{HashMap, prefetch};
 use tollgate_events::{Measure, Timestamp, Zone};
-use tollgate_gate::{Block, Chunk, Planes};
+use tollgate_gate::{Block, Chunk, Planes, Timeline};
 
 use crate::rules::{Pattern, PatternScope};
 
 /// For blocks to forget. Two for each entry added are enough to keep up.
 const LOOKS_A_PAYMENT: usize = 4;
+/// Of one block's payments.
+const MAX_HISTORY: usize = 24;
+const SPARE_HISTORY: usize = 12;
 
 /// A block's latest payout is kept under `None`, and each other player's latest there under their number.
 /// So either scope can be answered, whichever was in force before.
@@ -27,6 +30,8 @@ pub(crate) struct Land {
     pub planes: Planes,
     pub zones: HashMap<Chunk, Zone>,
     last_paid: HashMap<PaidBlock, Payment>,
+    /// Who was paid when, at each block of `last_paid` that has paid more than once. Only late actions read it.
+    histories: HashMap<Block, Timeline<u32>>,
     /// The keys of `last_paid`, in the order that they are considered for forgetting. Each has a time that its
     /// payment is no older than, which mostly saves looking it up.
     paid_order: VecDeque<(PaidBlock, Timestamp)>,
@@ -54,8 +59,29 @@ impl Land {
         prefetch::buckets(stale.map(|(key, _)| self.last_paid.bucket(key)));
     }
 
-    /// How long ago the block paid, if that is inside the pattern's window.
+    /// How long before `now` the block paid, if that is inside the pattern's window.
     pub(crate) fn paid_ago(
+        &self,
+        block: Block,
+        player: u32,
+        pattern: &Pattern,
+        now: Timestamp,
+    ) -> Option<Measure> {
+        let last = self.last_paid_ago(block, player, pattern, now)?;
+        if last >= Measure::default() {
+            return Some(last);
+        }
+        let history = self.histories.get(&block)?;
+        let paid = history.entries()[..history.count_until(now)]
+            .iter()
+            .rfind(|entry| pattern.scope == PatternScope::World || entry.value == player)?;
+        paid.at
+            .is_within(pattern.window_s, now)
+            .then(|| now.seconds_since(paid.at))
+    }
+
+    /// As [`Self::paid_ago`], by the block's latest payout. It is below zero if that is stamped after `now`.
+    pub(crate) fn last_paid_ago(
         &self,
         block: Block,
         player: u32,
@@ -79,18 +105,31 @@ impl Land {
         now: Timestamp,
     ) {
         let payment = Payment { at: now, player };
-        let before = self.keep_later((block, None), payment);
-        if before.player != player {
-            let earlier = before.min(payment);
-            self.keep_later((block, Some(earlier.player)), earlier);
+        if let Some(before) = self.keep_later((block, None), payment) {
+            self.add_to_history(block, before, payment);
+            if before.player != player {
+                let earlier = before.min(payment);
+                self.keep_later((block, Some(earlier.player)), earlier);
+            }
         }
         for _ in 0..LOOKS_A_PAYMENT {
             self.forget_one(pattern, now);
         }
     }
 
-    /// Returns what was kept before, or `payment` itself where nothing was.
-    fn keep_later(&mut self, key: PaidBlock, payment: Payment) -> Payment {
+    fn add_to_history(&mut self, block: Block, before: Payment, payment: Payment) {
+        let history = self.histories.or_insert_with(block, Timeline::default);
+        if history.entries().is_empty() {
+            history.insert(before.at, before.player);
+        }
+        let place = history.insert(payment.at, payment.player);
+        if history.entries().len() >= MAX_HISTORY {
+            history.thin_singly(place, SPARE_HISTORY);
+        }
+    }
+
+    /// Returns what was kept before.
+    fn keep_later(&mut self, key: PaidBlock, payment: Payment) -> Option<Payment> {
         let mut is_new = false;
         let kept = self.last_paid.or_insert_with(key, || {
             is_new = true;
@@ -99,9 +138,9 @@ impl Land {
         // Reading a new entry back would wait for its place in main memory.
         if is_new {
             self.paid_order.push_back((key, payment.at));
-            return payment;
+            return None;
         }
-        std::mem::replace(kept, payment.max(*kept))
+        Some(std::mem::replace(kept, payment.max(*kept)))
     }
 
     /// Players' times differ, so a block that is old to one may be fresh to another: hence the spare room.
@@ -121,7 +160,12 @@ impl Land {
         };
         match Some(known_at).filter(is_fresh).or_else(latest) {
             Some(at) => self.paid_order.push_back((key, at)),
-            None => self.last_paid.remove(&key),
+            None => {
+                self.last_paid.remove(&key);
+                if let (block, None) = key {
+                    self.histories.remove(&block);
+                }
+            }
         }
     }
 }

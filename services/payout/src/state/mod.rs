@@ -3,13 +3,16 @@
 pub(crate) mod prefetch;
 
 mod activity;
+mod days;
 mod land;
+mod paid;
 mod player;
 mod rushes;
 mod timer;
 mod window;
 
 pub(crate) use land::Land;
+pub(crate) use paid::Spans;
 pub(crate) use player::{Job, Player};
 
 use std::collections::BTreeMap;
@@ -22,11 +25,15 @@ use tollgate_events::{
     input::{ClockKind, Record, WorldCreated},
     ledger::{Account, Asset},
 };
+use tollgate_gate::Sweeps;
 use tollgate_ledger::{Balances, Ledger};
 use uuid::Uuid;
 
-use self::rushes::Rushes;
-use crate::rules::{Ladder, Passive, Rules};
+use self::{days::Midnights, rushes::Rushes};
+use crate::{
+    decide::superseded,
+    rules::{Ladder, Passive, Rules},
+};
 
 /// How long boosters, rushes and each day's earnings are kept, for actions that arrive late.
 const KEPT_DAYS: u32 = 7;
@@ -42,6 +49,8 @@ pub(crate) struct World {
     /// The latest boundary struck, or the world's creation.
     pub clock: Timestamp,
     pub day: u32,
+    pub midnights: Midnights,
+    pub sweeps: Sweeps,
     pub clock_kind: ClockKind,
     /// The latest `at` of any of its events.
     pub latest_at: Timestamp,
@@ -74,6 +83,8 @@ impl World {
             dice: Dice::of(&input.event.world, created),
             clock: created_at,
             day: 0,
+            midnights: Midnights::default(),
+            sweeps: Sweeps::default(),
             clock_kind: created.clock.unwrap_or_default(),
             latest_at: created_at,
             players: Map::default(),
@@ -131,6 +142,19 @@ impl World {
     pub(crate) fn is_frozen(&self, player: &Id) -> bool {
         let mut holders = std::iter::once(player).chain(&self.rules.payout.shared_wallet);
         holders.any(|id| self.players.get(id).is_some_and(|holder| holder.frozen))
+    }
+
+    /// Whether the boosters and rushes of an action at `at` are still known.
+    pub(crate) fn remembers(&self, at: Timestamp) -> bool {
+        at >= oldest_priced(self.clock) || superseded::prices_on_arrival(self)
+    }
+
+    /// The day whose earning caps an action at `at` counts against.
+    pub(crate) fn day_of(&self, at: Timestamp) -> u32 {
+        if !self.remembers(at) || superseded::prices_on_arrival(self) {
+            return self.day;
+        }
+        self.day.saturating_sub(self.midnights.since(at))
     }
 
     pub(crate) fn has_passive(&self, job: &Job, passive: &Passive) -> bool {

@@ -3,12 +3,12 @@ use tollgate_collections::{LazyBox, SharedDefault, VecMap, shared_default};
 use tollgate_decider::Cooldown;
 use tollgate_events::{Amount, Id, Timestamp, Zone, derived::Effect};
 
-use super::{activity::Activity, timer::Timer};
+use super::{activity::Activity, days::Earned, timer::Timer};
 use crate::rules::{Item, Mastery, Profession, Rules};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Player {
-    /// When their latest event was applied. `None` only for a player never seen.
+    /// The latest `at` of their events. `None` only for a player never seen.
     pub time: Option<Timestamp>,
     pub slots: Vec<Id>,
     /// Kept for every profession that they have touched, slotted or not.
@@ -46,13 +46,6 @@ pub(crate) struct Job {
     pub earned: Earned,
 }
 
-/// Gross coins on one day of the world's clock.
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Earned {
-    day: u32,
-    coins: Amount,
-}
-
 shared_default!(Player);
 shared_default!(Holdings);
 shared_default!(Activity);
@@ -60,7 +53,7 @@ shared_default!(Job);
 shared_default!(Timer);
 
 impl Player {
-    /// When an event stamped `at` is applied: a player's time never runs backwards.
+    /// `at`, or their latest event's time if that is later.
     pub(crate) fn applies_at(&self, at: Timestamp) -> Timestamp {
         self.time.map_or(at, |time| time.max(at))
     }
@@ -114,22 +107,5 @@ impl Job {
         profession: &'a Profession,
     ) -> Option<(&'a Id, &'a Mastery)> {
         profession.masteries.get_key_value(self.mastery.as_ref()?)
-    }
-}
-
-impl Earned {
-    pub(crate) fn on(&self, day: u32) -> Amount {
-        if self.day == day {
-            self.coins
-        } else {
-            Amount::ZERO
-        }
-    }
-
-    pub(crate) fn add(&mut self, day: u32, coins: Amount) {
-        *self = Self {
-            day,
-            coins: self.on(day) + coins,
-        };
     }
 }

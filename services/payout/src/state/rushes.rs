@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use tollgate_events::{Id, Map, Timestamp};
 
-/// Rushes that have ended are kept for servers whose events lag, up to this many for each profession.
-const REMEMBERED: usize = 1000;
+/// For each profession. It is one a minute for a week, and only a world whose clock stands still needs it.
+const MAX_STRETCHES: usize = 10_080;
 
 /// When a rush is on: for each profession, or for all, the end of each stretch by its start.
 #[derive(Default, Serialize, Deserialize)]
@@ -32,8 +32,26 @@ impl Rushes {
             end = end.max(other_end);
         }
         stretches.insert(start, end);
-        if stretches.len() > REMEMBERED {
-            stretches.pop_first();
+    }
+
+    /// Drops those that had ended by `oldest`.
+    pub(crate) fn forget_before(&mut self, oldest: Timestamp) {
+        for stretches in self.0.values_mut() {
+            while stretches
+                .first_key_value()
+                .is_some_and(|(_, end)| *end <= oldest)
+            {
+                stretches.pop_first();
+            }
+        }
+        self.keep_latest(MAX_STRETCHES);
+    }
+
+    pub(crate) fn keep_latest(&mut self, count: usize) {
+        for stretches in self.0.values_mut() {
+            while stretches.len() > count {
+                stretches.pop_first();
+            }
         }
     }
 }

@@ -36,6 +36,9 @@ struct ProfessionView<'a> {
 #[derive(Serialize, JsonSchema)]
 struct ActionView<'a> {
     action: &'a Id,
+    /// More ids or patterns that are paid the same.
+    #[serde(skip_serializing_if = "<[Id]>::is_empty")]
+    matches: &'a [Id],
     tier: &'a Id,
     base: Amount,
     xp: Quantity,
@@ -64,6 +67,7 @@ impl<'a> ProfessionView<'a> {
             .filter(|(_, action)| action.profession == *id)
             .map(|(id, action)| ActionView {
                 action: id,
+                matches: &action.matches,
                 tier: &action.tier,
                 base: rules.base(action),
                 xp: action.xp,

@@ -113,3 +113,28 @@ fn the_pass_halves_cooldowns_for_an_hour_and_a_refusal_says_that_it_is_on() {
     );
     assert_eq!(trigger(&mut game, pickaxe())["cooldown_pass"], false);
 }
+
+#[test]
+fn a_pass_halves_the_rest_of_a_running_cooldown_once_from_edition_2() {
+    for (game, ready_at) in [
+        (Game::on_edition_1(""), "2026-01-05T10:01:00Z"),
+        (Game::new(), "2026-01-05T10:00:40Z"),
+    ] {
+        let mut game = game.hiring("ash", &["miner"]);
+        let pickaxe = json!({ "tool": "pickaxe" });
+        game.grant("ash", 6000)
+            .send("ash", "ability.triggered", pickaxe.clone());
+        game.wait(20).buy("cooldown_pass");
+        assert!(!game.buy("cooldown_pass").has("cooldown.shortened"));
+        assert_eq!(game.ash("cooldowns")[0]["ready_at"], ready_at);
+        let early = game
+            .wait(19)
+            .send("ash", "ability.triggered", pickaxe.clone());
+        assert_eq!(early.data("request.refused")["ready_at"], ready_at);
+        game.now = ready_at.parse().unwrap();
+        assert!(
+            game.send("ash", "ability.triggered", pickaxe)
+                .has("ability.used")
+        );
+    }
+}

@@ -196,3 +196,15 @@ fn a_company_request_that_cannot_be_granted_costs_nothing() {
         assert_eq!(game.refusal(type_name, data), reason);
     }
 }
+
+#[test]
+fn a_clocked_in_smiths_receipt_names_no_company_from_edition_2() {
+    let mut game = Game::on_edition_1("").hiring("ash", &["weaponsmith"]);
+    let founding = json!({ "company": "anvil", "charter": "weaponsmith" });
+    game.grant("ash", 5000)
+        .send("ash", "company.founded", founding);
+    game.send("ash", "shift.started", json!({}));
+    assert_eq!(game.act("forge.weapon").receipt()["company"], "anvil");
+    game.begin_edition_2();
+    assert_eq!(game.act("forge.weapon").receipt()["company"], json!(null));
+}

@@ -217,3 +217,90 @@ fn a_chunk_pays_each_explorer_once_in_each_map_and_dimension() {
         );
     }
 }
+
+/// The second at which acting at each `x` in turn, every 10 s, is first gated.
+fn first_gated(game: &mut Game, action: &str, blocks: &[i32]) -> Option<usize> {
+    let mut walk = blocks.iter().cycle().take(200);
+    let is_gated = |x| {
+        game.wait(10)
+            .act_with(action, json!({ "pos": { "x": x, "z": 0 } }))
+            .paid_or_skipped()
+            == "afk"
+    };
+    walk.position(is_gated).map(|step| step * 10)
+}
+
+#[test]
+fn a_bot_that_shifts_between_two_blocks_is_gated_and_an_honest_fisher_is_not() {
+    let (_, bot) = Game::from_case(include_str!(
+        "../../../../tests/cases/faults/two-spots.jsonl"
+    ));
+    assert_eq!(bot.each("payout.skipped", "reason"), ["afk"; 9]);
+    assert_eq!(bot.of_type("payout.skipped")[0]["cause"], "e34");
+    assert_eq!(bot.of_type("effort.spent").len(), 31);
+
+    let (_, fisher) = Game::from_case(include_str!(
+        "../../../../tests/cases/faults/honest-fisher.jsonl"
+    ));
+    assert_eq!(fisher.of_type("payout.issued").len(), 30);
+    assert_eq!(fisher.of_type("effort.spent").len(), 30);
+}
+
+#[test]
+fn only_a_block_that_is_not_among_the_four_latest_is_new_ground() {
+    let gated = |blocks: &[i32]| first_gated(&mut Game::working(&["miner"]), IRON, blocks);
+    assert_eq!(gated(&[0]), Some(300));
+    assert_eq!(gated(&[0, 1, 2, 3]), Some(330));
+    assert_eq!(gated(&[0, 1, 0, 2, 0, 3]), Some(350));
+    assert_eq!(gated(&[0, 1, 2, 3, 4]), None);
+}
+
+#[test]
+fn a_bot_whose_actions_arrive_out_of_order_is_still_gated() {
+    for lag_s in [3, 20, 100] {
+        let mut game = Game::working(&["miner"]);
+        for second in 0..600 {
+            let second = second - second % 2 * lag_s;
+            let verdict = game.at(second).act_with(IRON, here()).paid_or_skipped();
+            assert!(
+                second < 300 || verdict == "afk",
+                "{second} with a lag of {lag_s}"
+            );
+        }
+    }
+}
+
+#[test]
+fn stationary_work_has_the_longer_of_the_two_times_unless_the_game_measures_idle_time() {
+    for (rules, action, second) in [
+        ("", "fish.cod", 1800),
+        ("payout.afk.stationary_after_s = 600", "fish.cod", 600),
+        ("payout.afk.stationary_after_s = 60", "fish.cod", 300),
+        ("actions.'fish.cod'.stationary = false", "fish.cod", 300),
+        ("actions.'mine.stone'.stationary = true", "mine.stone", 1800),
+    ] {
+        let mut game = Game::with(rules).hiring("ash", &["fisher", "miner"]);
+        assert_eq!(
+            first_gated(&mut game, action, &[0]),
+            Some(second),
+            "{rules}"
+        );
+    }
+    let reported = Game::working(&["fisher"]).act_with("fish.cod", json!({ "idle_s": 300 }));
+    assert_eq!(reported.paid_or_skipped(), "afk");
+}
+
+#[test]
+fn an_upgraded_world_gets_the_new_gate_with_the_book_that_it_has() {
+    let own = "actions.'fish.eel' = { profession = 'fisher', tier = 'common' }";
+    for (action, blocks, before, after) in [
+        ("fish.cod", &[0][..], Some(300), Some(1800)),
+        ("fish.eel", &[0], Some(300), Some(1800)),
+        (IRON, &[0, 1], None, Some(310)),
+    ] {
+        let mut game = Game::on_edition_1(own).hiring("ash", &["fisher", "miner"]);
+        assert_eq!(first_gated(&mut game, action, blocks), before);
+        game.begin_edition_2().wait(300);
+        assert_eq!(first_gated(&mut game, action, blocks), after);
+    }
+}

@@ -306,18 +306,6 @@ fn amounts_are_rounded_once_and_half_to_even() {
 }
 
 #[test]
-fn a_late_event_is_applied_at_the_players_previous_time() {
-    let mut game = miner();
-    game.act_with(IRON, at(0, 0));
-    game.wait(60).act("mine.stone");
-    let late = game.wait(-55).act_with(IRON, at(0, 0));
-    assert_eq!(
-        (late.factor(1), &late.0[0]["at"]),
-        (json!("1"), &json!("2026-01-05T10:01:00Z"))
-    );
-}
-
-#[test]
 fn caps_cut_the_days_coins_and_the_receipt_says_how_much() {
     let mut game = Game::with("payout.caps = { daily = 30, professions.miner = 15 }")
         .hiring("ash", &["miner", "fisher"]);

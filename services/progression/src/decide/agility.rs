@@ -35,15 +35,16 @@ pub(super) fn dodge(turn: Turn) -> Decision {
     } = turn;
     let (dodge, slots) =
         turn.mechanic("dodge", turn.preset.dodge.as_ref().zip(sheet.dodge_slots()))?;
+    let is_quick = sheet.level(&dodge.skill) >= dodge.quick_from.0;
+    let ends_at = now.plus_s(if is_quick {
+        dodge.quick_cooldown_s
+    } else {
+        dodge.cooldown_s
+    });
     let ready = (0..slots).map(|slot| {
-        (
-            player
-                .extras
-                .dodges_ready_at
-                .get(slot)
-                .map_or(now, |at| now.max(*at)),
-            slot,
-        )
+        let earlier = player.extras.dodges.get(slot);
+        let ready_at = earlier.and_then(|earlier| earlier.in_the_way(now, ends_at));
+        (ready_at.unwrap_or(now), slot)
     });
     let Some((ready_at, slot)) = ready.min() else {
         return Err(refuse::no_dodge_slot());
@@ -55,14 +56,9 @@ pub(super) fn dodge(turn: Turn) -> Decision {
             ..refusal
         });
     }
-    let is_quick = sheet.level(&dodge.skill) >= dodge.quick_from.0;
     Ok(vec![DerivedBody::DodgeArmed(DodgeArmed {
         slot: slot as u32 + 1,
-        ready_at: now.plus_s(if is_quick {
-            dodge.quick_cooldown_s
-        } else {
-            dodge.cooldown_s
-        }),
+        ready_at: ends_at,
         armed: (player.extras.dodges_armed + 1).min(slots as u32),
     })])
 }

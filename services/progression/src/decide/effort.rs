@@ -5,7 +5,7 @@ use tollgate_events::{
     derived::{DerivedBody, Effort, EffortRefused, Gauges, SkillXp, Unpaid, skip},
     input::Action,
 };
-use tollgate_gate::Spot;
+use tollgate_gate::{Attempt, Spot};
 
 use super::{Turn, skills, superseded};
 use crate::{
@@ -24,7 +24,13 @@ pub(super) fn spend(world: &World, turn: Turn, action: &Action) -> Vec<DerivedBo
             explanation,
         })]
     };
-    let lesson = turn.rules.lessons.get(&action.action);
+    let found = turn
+        .rules
+        .catalogue
+        .find(&action.action, world.rules.edition());
+    let lesson = found
+        .iter()
+        .find_map(|place| turn.rules.lessons[*place].as_ref());
     let mut gauges = Gauges::default();
 
     if let Some((cost, energy)) = energy_cost(turn, action).zip(turn.sheet.energy()) {
@@ -44,7 +50,7 @@ pub(super) fn spend(world: &World, turn: Turn, action: &Action) -> Vec<DerivedBo
 
     let learns = action.failed != Some(true)
         && sleep_points != Some(0)
-        && (passes_the_gate(world, turn, action)
+        && (passes_the_gate(world, turn, action, &found)
             || superseded::teaches_past_the_gate(world.rules.edition()));
     let xp = if learns {
         earned(turn, action, lesson)
@@ -61,11 +67,16 @@ pub(super) fn spend(world: &World, turn: Turn, action: &Action) -> Vec<DerivedBo
         .collect()
 }
 
-fn passes_the_gate(world: &World, turn: Turn, action: &Action) -> bool {
-    let block = world.planes.block(Spot::of_action(action));
+fn passes_the_gate(world: &World, turn: Turn, action: &Action, found: &[usize]) -> bool {
+    let attempt = Attempt {
+        action,
+        block: world.planes.block(Spot::of_action(action)),
+        is_stationary: turn.rules.catalogue.is_stationary(found),
+        at: turn.now,
+    };
     turn.rules
         .gate
-        .check(&turn.player.idle, action, block, turn.now)
+        .check(&turn.player.idle, &attempt, world.rules.edition())
         .is_ok()
 }
 

@@ -7,9 +7,10 @@ mod night;
 mod profile;
 mod reversals;
 mod skills;
-mod superseded;
 mod unlocks;
 mod worship;
+
+pub(crate) mod superseded;
 
 use tollgate_decider::decision::{Addressed, Impossible, stamp, to_sender};
 use tollgate_events::{
@@ -106,7 +107,7 @@ impl<'a> Turn<'a> {
             preset,
             player,
             sheet: Sheet { preset, player },
-            now: player.applies_at(at),
+            now: superseded::time_of(world.rules.edition(), player, at),
         }
     }
 

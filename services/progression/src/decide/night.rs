@@ -4,13 +4,16 @@ use tollgate_decider::decision::Addressed;
 use tollgate_events::{
     Amount, Count, Timestamp,
     derived::{DerivedBody, Gauges, PassedOut, Slept},
+    input::ClockKind,
 };
 
-use super::skills;
+use super::{skills, superseded};
 use crate::{rules::Night, sheet::Sheet, state::World};
 
 pub(super) fn end(world: &World, day: Count, now: Timestamp) -> Addressed {
     let preset = &world.rules.preset;
+    // Someone who is awake and may not pass out wakes as after an early night.
+    let spared_bedtime = (!passes_out(world)).then_some(world.midnight);
     let mut addressed = Vec::new();
     for (id, player) in &world.players {
         let sheet = Sheet { preset, player };
@@ -18,7 +21,7 @@ pub(super) fn end(world: &World, day: Count, now: Timestamp) -> Addressed {
             .night
             .as_ref()
             .filter(|_| world.is_connected(player, now));
-        let spent = night.map(|night| match player.bedtime {
+        let spent = night.map(|night| match player.bedtime.or(spared_bedtime) {
             Some(bedtime) => {
                 // A game's events can run ahead of its clock, and no bedtime is later than the night's end.
                 let late_min = bedtime
@@ -53,6 +56,14 @@ pub(super) fn end(world: &World, day: Count, now: Timestamp) -> Addressed {
         addressed.extend(bodies.map(|body| (Some(id.clone()), body)));
     }
     addressed
+}
+
+/// In real time, 02:00 is some players' evening, and they are not to be fined for it.
+fn passes_out(world: &World) -> bool {
+    let is_real_time = world.clock_kind == ClockKind::Wall || world.rules.real_time;
+    !is_real_time
+        || world.rules.pass_out_in_real_time
+        || superseded::passes_out_in_real_time(world.rules.edition())
 }
 
 fn on_waking(sheet: Sheet, night: &Night, late_min: i64) -> Gauges {

@@ -16,7 +16,7 @@ use tollgate_events::{
     Amount, Count, Edition, Id, Map, Quantity, Set,
     diagnose::{self, Fault},
 };
-use tollgate_gate::Gate;
+use tollgate_gate::{Catalogue, Gate, Listing};
 
 /// The default presets, as commented TOML.
 pub const DEFAULT_BOOK: &str = concat!(
@@ -40,6 +40,12 @@ sections! {
         /// Whether that holds in a `manual` world too, as it must in an export of a `wall` one.
         #[serde(default)]
         pub gone_in_manual_worlds: bool,
+        /// Whether a player who is awake at the night's end passes out in a `wall` world too.
+        #[serde(default)]
+        pub pass_out_in_real_time: bool,
+        /// Whether a `manual` world counts as a `wall` one for passing out, as an export of a `wall` one must.
+        #[serde(default)]
+        pub real_time: bool,
         #[serde(default)]
         pub presets: Map<Id, Preset>,
     }
@@ -51,6 +57,8 @@ impl Default for Section {
             preset: OFF,
             gone_after_s: Count(3600),
             gone_in_manual_worlds: false,
+            pass_out_in_real_time: false,
+            real_time: false,
             presets: Map::default(),
         }
     }
@@ -75,6 +83,9 @@ struct CatalogueAction {
     xp: Quantity,
     skill: Option<Id>,
     skill_xp: Option<Quantity>,
+    stationary: Option<bool>,
+    #[serde(default)]
+    matches: Vec<Id>,
 }
 
 #[derive(Default, Deserialize)]
@@ -89,8 +100,11 @@ pub struct Rules {
     pub preset: Preset,
     pub(crate) gone_after_s: Count,
     pub(crate) gone_in_manual_worlds: bool,
-    /// What each action of the catalogue teaches in this preset.
-    pub(crate) lessons: Map<Id, Lesson>,
+    pub(crate) pass_out_in_real_time: bool,
+    pub(crate) real_time: bool,
+    pub(crate) catalogue: Catalogue,
+    /// What each entry of the catalogue teaches in this preset.
+    pub(crate) lessons: Vec<Option<Lesson>>,
     /// The town service answers for these.
     pub(crate) town_foods: Set<Id>,
     /// Payout's, since what it does not pay teaches nothing.
@@ -124,6 +138,8 @@ impl PartOfBook for Rules {
                     preset: name,
                     gone_after_s,
                     gone_in_manual_worlds,
+                    pass_out_in_real_time,
+                    real_time,
                     mut presets,
                 },
             actions,
@@ -132,14 +148,23 @@ impl PartOfBook for Rules {
         } = diagnose::parse(book)?;
         let preset = presets.swap_remove(&name).unwrap_or_default();
         let lessons = actions
-            .iter()
-            .filter_map(|(id, action)| Some((id.clone(), lesson(&preset, action)?)))
+            .values()
+            .map(|entry| lesson(&preset, entry))
             .collect();
+        let catalogue = Catalogue::new(actions.iter().map(|(key, entry)| Listing {
+            key,
+            matches: &entry.matches,
+            profession: &entry.profession,
+            stationary: entry.stationary,
+        }));
         Ok(Self {
             name,
             preset,
             gone_after_s,
             gone_in_manual_worlds,
+            pass_out_in_real_time,
+            real_time,
+            catalogue,
             lessons,
             gate,
             town_foods: town.foods.into_keys().collect(),

@@ -157,11 +157,11 @@ impl<'a> PerkView<'a> {
 impl DodgeView {
     fn new(sheet: Sheet, as_of: Timestamp) -> Option<Self> {
         let extras = &sheet.player.extras;
-        let ready_at = extras.dodges_ready_at.iter().copied();
+        let ready_at = extras.dodges.iter().filter_map(|slot| slot.running(as_of));
         Some(Self {
             slots: sheet.dodge_slots()?,
             armed: extras.dodges_armed,
-            ready_at: ready_at.filter(|ready_at| as_of < *ready_at).collect(),
+            ready_at: ready_at.collect(),
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 use serde_json::{Value, json};
-use tollgate_testkit::{Caused, Game, START, merged};
+use tollgate_testkit::{Caused, Game, merged};
 
 const IRON: &str = "mine.iron_ore";
 
@@ -18,7 +18,7 @@ fn taught(caused: &Caused) -> bool {
 }
 
 fn miner_on_edition_1() -> Game {
-    Game::created(START, json!({ "edition": 1 })).hiring("ash", &["miner"])
+    Game::on_edition_1("").hiring("ash", &["miner"])
 }
 
 #[test]
@@ -91,7 +91,7 @@ proptest! {
     #[test]
     fn a_miner_learns_from_exactly_the_swings_that_are_paid(
         steps in prop::collection::vec(
-            (select(vec![-200, 0, 90, 150, 299, 300]), select(vec![0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 5])),
+            (select(vec![-200, 0, 90, 150, 299, 300, 7200]), select(vec![0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 5])),
             40..80,
         ),
     ) {
@@ -108,7 +108,7 @@ proptest! {
                     continue;
                 }
                 _ => {
-                    game.grant("ash", 1);
+                    game.grant("ash", 1).world("clock.advanced", json!({}));
                     continue;
                 }
             };
@@ -116,4 +116,16 @@ proptest! {
             prop_assert_eq!(taught(&caused), caused.has("payout.issued"));
         }
     }
+}
+
+#[test]
+fn ten_placed_diamonds_teach_nothing() {
+    let (game, caused) = Game::from_case(include_str!(
+        "../../../../tests/cases/faults/placed-blocks.jsonl"
+    ));
+    assert_eq!(
+        caused.each("payout.skipped", "reason"),
+        ["placed_block"; 10]
+    );
+    assert_eq!(game.state("p")["skills"]["mining"]["xp"], "0");
 }

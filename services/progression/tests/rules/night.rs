@@ -1,7 +1,7 @@
 //! The valley's night.
 
 use serde_json::{Value, json};
-use tollgate_testkit::{Game, START};
+use tollgate_testkit::{Game, START, overlay};
 
 use super::valley;
 
@@ -146,7 +146,7 @@ fn in_a_wall_world_an_hour_of_silence_out_of_bed_counts_as_gone_and_a_grant_is_n
             "wall",
             "06T01:00:01",
             "player.active",
-            json!("player.passed_out"),
+            json!("player.slept"),
         ),
         ("wall", "05T20:00:00", "bed.entered", json!("player.slept")),
         (
@@ -164,4 +164,46 @@ fn in_a_wall_world_an_hour_of_silence_out_of_bed_counts_as_gone_and_a_grant_is_n
         let night = game.strike("2026-01-06T02:00:00Z", "night.ended", json!({ "day": 1 }));
         assert_eq!(json!(night.types().first()), outcome, "{clock} {time}");
     }
+}
+
+#[test]
+fn in_real_time_a_player_who_is_awake_wakes_rested_unless_the_book_asks_for_passing_out() {
+    let asked = "progression.pass_out_in_real_time = true";
+    let rested = ["500", "270", "100"];
+    let passed_out = ["450", "135", "40"];
+    for (clock, editions, rules, expected) in [
+        ("wall", [2, 2], "", rested),
+        ("wall", [1, 2], "", rested),
+        ("wall", [1, 1], "", passed_out),
+        ("wall", [2, 2], asked, passed_out),
+        ("manual", [2, 2], "", passed_out),
+        ("manual", [2, 2], "progression.real_time = true", rested),
+        ("manual", [1, 1], "progression.real_time = true", passed_out),
+    ] {
+        let created = json!({ "clock": clock, "edition": editions[0], "rules": overlay(rules) });
+        let mut game = Game::created(START, created);
+        if editions[1] > editions[0] {
+            game.begin_edition_2();
+        }
+        game.grant("ash", 500).tire(10).hurt(60);
+        game.strike("2026-01-06T00:00:00Z", "day.began", json!({ "day": 1 }));
+        at(&mut game, "06T01:59:00", "player.joined");
+        game.strike("2026-01-06T02:00:00Z", "night.ended", json!({ "day": 1 }));
+        let found = ["balance", "energy", "health"].map(|field| game.ash(field));
+        assert_eq!(found, expected, "{clock} {editions:?} {rules}");
+    }
+}
+
+#[test]
+fn neither_a_wrong_stamp_nor_a_backlog_moves_a_bedtime() {
+    let mut game = valley();
+    game.tire(200);
+    at(&mut game, "06T01:50:00", "player.active");
+    at(&mut game, "05T22:00:00", "bed.entered");
+    game.wait(-60).act("no.such_action");
+    assert_eq!(
+        game.night().data("player.slept")["bedtime"],
+        "2026-01-05T22:00:00Z"
+    );
+    assert_eq!(game.ash("energy"), "270");
 }

@@ -169,6 +169,21 @@ fn dodge_slots_and_their_cooldown_follow_agility() {
 }
 
 #[test]
+fn a_wrong_stamp_holds_up_no_other_dodge() {
+    let mut game = realm();
+    game.at(86_400).send("ash", "dodge.triggered", json!({}));
+    let armed = game.at(0).send("ash", "dodge.triggered", json!({}));
+    assert_eq!(
+        armed.data("dodge.armed")["ready_at"],
+        "2026-01-05T10:01:00Z"
+    );
+    assert_eq!(
+        game.at(59).refusal("dodge.triggered", json!({})),
+        "on_cooldown"
+    );
+}
+
+#[test]
 fn a_dodge_avoids_the_next_attack_and_from_60_grants_one() {
     for (level, counter_attack) in [(59, false), (60, true)] {
         let mut game = realm_at("agility", level);

@@ -105,7 +105,7 @@ impl Knowledge {
                 _ => (40, 10),
             };
             Task {
-                action: action.clone(),
+                action: entry.example(action),
                 weight,
                 longest_run,
                 once_per_chunk: entry.once_per_chunk,

@@ -50,11 +50,11 @@ impl Turn<'_> {
             .tiles
             .get(&resident.hex)
             .ok_or_else(refuse::nothing_at_base)?;
-        if let Some(ready_at) = resident
-            .searched_at
-            .map(|at| at.plus_s(rules.search.every_s))
-            .filter(|at| now < *at)
-        {
+        let every_s = rules.search.every_s;
+        let searches = resident.searches.uses();
+        let too_near =
+            searches.filter(|at| at.is_within(every_s, now) && now.is_within(every_s, *at));
+        if let Some(ready_at) = too_near.max().map(|at| at.plus_s(every_s)) {
             let refusal = refuse::search_on_cooldown(ready_at.seconds_since(now));
             return Err(Refusal {
                 ready_at: Some(ready_at),

@@ -9,6 +9,7 @@ mod hour;
 mod items;
 mod midnight;
 mod siege;
+mod superseded;
 mod turn;
 
 pub(crate) use draft::Draft;
@@ -71,7 +72,9 @@ pub(crate) fn input(
         .player
         .as_ref()
         .and_then(|player| world.home_of(player));
-    let now = home.map_or(event.at, |(_, _, resident)| resident.time.max(event.at));
+    let now = home.map_or(event.at, |(_, _, resident)| {
+        superseded::time_of(world, resident, event.at)
+    });
     Ok(stamp(now, to_sender(event, decision)))
 }
 

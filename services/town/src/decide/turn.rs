@@ -11,6 +11,7 @@ use tollgate_events::{
     ledger::Account,
 };
 
+use super::superseded;
 use crate::{
     rules::{Cost, Rules},
     state::{Resident, Town, World},
@@ -39,7 +40,7 @@ impl<'a> Turn<'a> {
         if town.fallen {
             return Err(refuse::town_fallen(town_id));
         }
-        let now = resident.time.max(event.at);
+        let now = superseded::time_of(world, resident, event.at);
         Ok(Self {
             rules: &world.rules,
             dice: &world.dice,

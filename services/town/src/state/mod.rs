@@ -9,7 +9,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tollgate_decider::{
-    Dice,
+    Cooldown, Dice,
     book::{InForce, as_json},
 };
 use tollgate_events::{
@@ -61,12 +61,13 @@ pub(crate) struct Resident {
     pub vitals: Vitals,
     pub hex: Hex,
     pub alive: bool,
-    /// When their latest town event was applied.
+    /// The latest `at` of their town events.
     pub time: Timestamp,
     /// Since when each has been 0.
     pub starving_since: Option<Timestamp>,
     pub parched_since: Option<Timestamp>,
-    pub searched_at: Option<Timestamp>,
+    /// With no waits of their own: the book in force says how long to wait.
+    pub searches: Cooldown,
     /// Each tile as it was when they left it, or `None` for one whose biome is all that they have seen.
     pub seen: Arc<BTreeMap<Hex, Option<Sighting>>>,
 }
@@ -133,7 +134,7 @@ impl Resident {
             time,
             starving_since: Default::default(),
             parched_since: Default::default(),
-            searched_at: Default::default(),
+            searches: Default::default(),
             seen: Default::default(),
         }
     }

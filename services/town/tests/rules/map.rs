@@ -59,6 +59,25 @@ fn a_move_is_one_hex_for_one_action_point() {
 }
 
 #[test]
+fn a_wrong_stamp_holds_up_no_other_search_from_edition_2() {
+    for (mut game, is_held_up) in [(Game::on_edition_1(""), true), (Game::new(), false)] {
+        game.world("town.founded", json!({ "town": "oak" }));
+        game.settle("ash");
+        game.walk_to(1, 0).at(24 * HOUR);
+        search(&mut game);
+        let next = game.at(60).send("ash", "tile.searched", json!({}));
+        assert_eq!(next.has("request.refused"), is_held_up);
+        assert_eq!(next.0[0]["at"] == json!(game.now), !is_held_up);
+        for second in [59, 61] {
+            assert_eq!(
+                game.at(second).refusal("tile.searched", json!({})),
+                "on_cooldown"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_search_an_hour_finds_something_three_times_in_four_and_less_in_the_dark() {
     assert_eq!(oak(&[]).refusal("tile.searched", json!({})), "at_base");
     for (q, expected) in [(1, 450_usize), (2, 300)] {

@@ -1,0 +1,130 @@
+//! How long a player has gone without breaking new ground.
+
+use serde::{Deserialize, Serialize};
+use tollgate_events::{Edition, Measure, Timestamp, input::Input};
+
+use crate::{Afk, Block, Planes, Spot, Timeline, superseded};
+
+/// An action at any of this many latest blocks breaks no new ground.
+pub(crate) const RECENT_BLOCKS: usize = 4;
+const MAX_ENTRIES: usize = 12;
+const SPARE_ENTRIES: usize = 6;
+
+/// What the gate remembers of one player.
+#[derive(Default, Serialize, Deserialize)]
+pub struct IdleTimer {
+    /// As each action, paid or not, and each `player.active` left it.
+    grounds: Timeline<Ground>,
+    /// Nothing has arrived since the last sweep.
+    is_quiet: bool,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Ground {
+    /// The latest first.
+    blocks: [Block; RECENT_BLOCKS],
+    /// How many of them count.
+    known: u8,
+    broken_at: Timestamp,
+}
+
+impl IdleTimer {
+    /// Whether [`Self::evolve`] can change anything for this input.
+    pub fn reads(input: &Input) -> bool {
+        matches!(input, Input::ActionPerformed(_) | Input::PlayerActive(_))
+    }
+
+    pub fn prefetch(&self) {
+        self.grounds.prefetch();
+    }
+
+    /// Folds one of the player's inputs, whatever the rules made of it.
+    pub fn evolve(
+        &mut self,
+        input: &Input,
+        planes: &mut Planes,
+        afk: Afk,
+        edition: Edition,
+        at: Timestamp,
+    ) {
+        let ground = match input {
+            Input::ActionPerformed(action) => {
+                let block = planes.visit(Spot::of_action(action));
+                self.ground_before(afk, at).after(block, edition, at)
+            }
+            Input::PlayerActive(_) => Ground::default(),
+            _ => return,
+        };
+        self.is_quiet = false;
+        let place = self.grounds.insert(at, ground);
+        self.mend_after(place, afk, edition);
+        if self.grounds.entries().len() >= MAX_ENTRIES {
+            self.grounds.thin_singly(place, SPARE_ENTRIES);
+        }
+    }
+
+    /// Takes one of [`crate::Sweeps`]. Returns whether nothing has arrived since the one before.
+    pub fn sweep(&mut self, afk: Afk, clock: Timestamp) -> bool {
+        let was_quiet = std::mem::replace(&mut self.is_quiet, true);
+        let last = self.grounds.entries().last();
+        if was_quiet && last.is_some_and(|last| !last.at.is_within(afk.after_s, clock)) {
+            self.grounds = Timeline::default();
+        }
+        was_quiet
+    }
+
+    pub(crate) fn idle_s(
+        &self,
+        block: Block,
+        afk: Afk,
+        edition: Edition,
+        at: Timestamp,
+    ) -> Measure {
+        let ground = self.ground_before(afk, at).after(block, edition, at);
+        at.seconds_since(ground.broken_at)
+    }
+
+    fn ground_before(&self, afk: Afk, at: Timestamp) -> Ground {
+        let (before, after) = self
+            .grounds
+            .entries()
+            .split_at(self.grounds.count_until(at));
+        let ground = match after.first().filter(|next| next.busy_from() <= at) {
+            // The entry for this time is thinned out. The next is as good, unless new ground came between.
+            Some(next) => Some(next).filter(|next| next.value.broken_at <= at),
+            None => before
+                .last()
+                .filter(|last| last.at.is_within(afk.after_s, at)),
+        };
+        ground.map(|entry| entry.value).unwrap_or_default()
+    }
+
+    /// The entries that are stamped after a late one were worked out without it.
+    fn mend_after(&mut self, late: usize, afk: Afk, edition: Edition) {
+        let mut place = late;
+        while let [last, next, ..] = &self.grounds.entries()[place..]
+            && next.follows_directly()
+            && next.value.known > 0
+            && last.at.is_within(afk.after_s, next.at)
+        {
+            let mended = last.value.after(next.value.blocks[0], edition, next.at);
+            place += 1;
+            *self.grounds.value_mut(place) = mended;
+        }
+    }
+}
+
+impl Ground {
+    fn after(mut self, block: Block, edition: Edition, at: Timestamp) -> Self {
+        let known = &self.blocks[..usize::from(self.known)];
+        if let Some(place) = known.iter().position(|known| *known == block) {
+            self.blocks[..=place].rotate_right(1);
+            return self;
+        }
+        self.blocks.rotate_right(1);
+        self.blocks[0] = block;
+        self.known = (self.known + 1).min(superseded::recent_blocks(edition) as u8);
+        self.broken_at = at;
+        self
+    }
+}
