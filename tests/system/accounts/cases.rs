@@ -72,6 +72,10 @@ fn a_reversal_is_netted_against_its_source_with_debt_apart(stack: &Stack, world:
         ["supply", "faucets", "sinks", "debt"].map(|id| tile(&page, id)),
         ["1100", "100", "300", "300"]
     );
+    for (event, is_reversed) in [("e4", true), ("e5", false)] {
+        let page = stack.page(&format!("/console/{world}/actions/{event}"));
+        assert_eq!(page.contains(r#"id="reversed""#), is_reversed, "{event}");
+    }
     assert_eq!(
         states(stack, world),
         json!([["cheat", "-300"], ["old", "1100"]])

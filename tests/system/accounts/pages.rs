@@ -98,6 +98,14 @@ fn assert_player_agrees(stack: &Stack, world: &str, player: &str) {
         );
     }
 
+    let reversed = format!(
+        "SELECT count(*) FROM (SELECT id, position FROM events WHERE (world, player) = ('{world}', '{player}')
+                               AND type LIKE 'payout.%' ORDER BY position DESC LIMIT 12) AS latest
+         JOIN reversals ON reversed_id = latest.id"
+    );
+    let badges = html.matches(">reversed</span>").count();
+    assert_eq!(stack.sql(&reversed), [badges.to_string()], "{page}");
+
     // Each step ends with the balance before the first entry that is stamped later.
     let chart = stack.chart(&format!("{page}?csv=wallet"));
     let entries = format!(

@@ -45,6 +45,7 @@ struct Action {
     multiplier: Option<f64>,
     net: Option<Amount>,
     skipped: Option<String>,
+    reversed: bool,
 }
 
 pub(crate) async fn page(request: PageRequest) -> PageResult {
@@ -119,6 +120,7 @@ async fn actions(request: &PageRequest, player: &str) -> Result<Markup, PageErro
         [
             html! {
                 a href=(request.url_of("actions", &row.cause)) { bdi { (row.action) } }
+                @if row.reversed { " " (badge("bad", "reversed")) }
                 small.under { (row.at) }
             },
             html! { @if let Some(multiplier) = row.multiplier { (format!("×{multiplier:.2}")) } },

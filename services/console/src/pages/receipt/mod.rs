@@ -4,6 +4,7 @@ mod waterfall;
 
 use axum::response::{IntoResponse, Redirect};
 use maud::{Markup, html};
+use serde::Deserialize;
 use serde_json::json;
 use tollgate_events::{
     Id,
@@ -15,7 +16,7 @@ use tollgate_projections::queries::keep_latest_use;
 
 use crate::{
     error::PageError,
-    format::{count, exact, humanize, message},
+    format::{LocalTime, count, exact, humanize, message},
     jobs::{ReplayKind, ReplayOutcome},
     layout::{Page, render},
     queries::{PlayerRef, Sender, sender_of},
@@ -25,6 +26,13 @@ use crate::{
 
 /// A midnight can cause an event for every player.
 const MAX_EVENTS: usize = 100;
+
+#[derive(Deserialize)]
+struct Reversal {
+    at: LocalTime,
+    cause: String,
+    reason: String,
+}
 
 pub(crate) async fn page(request: PageRequest) -> PageResult {
     let (id, sender, mut events) = load_events(&request).await?;
@@ -56,7 +64,14 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         _ => ("What an event caused".into(), None),
     };
     let others = &events[usize::from(summary.is_some())..];
+    let reversal = reversal_of(&request, &sender, &events).await?;
     let body = html! {
+        @if let Some(Reversal { at, cause, reason }) = reversal {
+            p #reversed.notice {
+                "This was " a href=(request.url_of("actions", &cause)) { "reversed" }
+                " at " (at) ": " bdi { (reason) }
+            }
+        }
         @if is_reused {
             p.notice { "This id has been used more than once. This is its latest use." }
         }
@@ -124,6 +139,23 @@ async fn load_events(request: &PageRequest) -> Result<(Id, Sender, Vec<Derived>)
     } else {
         Ok((id, sender, events))
     }
+}
+
+async fn reversal_of(
+    request: &PageRequest,
+    sender: &Sender,
+    events: &[Derived],
+) -> Result<Option<Reversal>, PageError> {
+    let Some(who) = &sender.who else {
+        return Ok(None);
+    };
+    let ids = Vec::from_iter(events.iter().map(|event| event.id.to_string()));
+    let sql = "SELECT at, cause, reason FROM tollgate.reversals
+        WHERE (world, player) = ($1, $2) AND reversed_id::text = ANY ($3) ORDER BY position LIMIT 1";
+    request
+        .db
+        .row(sql, &[&request.world.id.as_str(), &who.player, &ids])
+        .await
 }
 
 async fn receipt_details(request: &PageRequest, receipt: &Receipt) -> Result<Markup, PageError> {
