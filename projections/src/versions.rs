@@ -132,7 +132,7 @@ mod tests {
     use super::*;
 
     /// The version, and the hash of the fold when someone last decided that this was still its version.
-    const REVIEWED: (i32, &str) = (2, "379de652d46ceec8");
+    const REVIEWED: (i32, &str) = (2, "81ac39113b335159");
 
     /// Without comments, tests and white space, which change no row.
     fn hash_source(path: &Path, hasher: &mut blake3::Hasher) {

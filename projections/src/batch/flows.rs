@@ -50,7 +50,7 @@ row! {
 pub(super) struct Flows {
     /// By system account and currency.
     accounts: Map<(Origin, SmolStr, Id), AccountFlow>,
-    /// By reason, action and rule book.
+    /// By reason, entry of the catalogue and rule book.
     gated: Map<(Origin, &'static str, Id, u32), i64>,
 }
 
@@ -66,7 +66,7 @@ impl Flows {
             let key = (
                 origin,
                 skip.reason.as_str(),
-                skip.action.clone(),
+                skip.entry.as_ref().unwrap_or(&skip.action).clone(),
                 skip.rules_version,
             );
             *self.gated.entry(key).or_default() += 1;

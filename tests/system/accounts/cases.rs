@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 use super::pages::tile;
 use crate::harness::{Stack, history::History, json_lines};
 
+/// It plays in the world that it is given.
+type Case = fn(&Stack, &str);
+
 fn coins(amount: u32, reason: &str) -> Value {
     json!({ "amount": amount, "reason": reason })
 }
@@ -12,7 +15,7 @@ fn coins(amount: u32, reason: &str) -> Value {
 #[test]
 fn each_figure_of_a_small_history_has_its_right_value() {
     let stack = Stack::up();
-    let cases: [(&str, fn(&Stack, &str)); 5] = [
+    let cases: [(&str, Case); 6] = [
         (
             "clawback",
             a_reversal_is_netted_against_its_source_with_debt_apart,
@@ -21,6 +24,10 @@ fn each_figure_of_a_small_history_has_its_right_value() {
         ("sims", the_supply_without_sims_is_what_people_hold),
         ("late", a_late_entry_never_takes_a_wallets_chart_below_zero),
         ("gems", deciles_of_a_second_currency_are_among_its_holders),
+        (
+            "pattern",
+            a_gated_action_has_the_base_pay_of_the_pattern_that_it_matched,
+        ),
     ];
     for (world, case) in cases {
         case(&stack, world);
@@ -204,4 +211,19 @@ fn deciles_of_a_second_currency_are_among_its_holders(stack: &Stack, world: &str
     publish(stack, world, &history);
     let page = stack.page(&format!("/console/{world}?currency=relic_coin"));
     assert!(page.contains("The richest tenth holds 10%."));
+}
+
+fn a_gated_action_has_the_base_pay_of_the_pattern_that_it_matched(stack: &Stack, world: &str) {
+    let entry = json!({ "profession": "woodcutter", "tier": "common" });
+    let mut history = History::new(json!({ "actions": { "chop.*_log": entry } }));
+    history.add(
+        "ash",
+        "profession.selected",
+        json!({ "profession": "woodcutter" }),
+    );
+    let action = json!({ "action": "chop.oak_log", "pos": { "x": 0, "z": 0 }, "placed": true });
+    history.add("ash", "action.performed", action);
+    publish(stack, world, &history);
+    let savings = format!("SELECT reason, base FROM gate_savings WHERE world = '{world}'");
+    assert_eq!(stack.sql(&savings), ["placed_block|10"]);
 }

@@ -42,10 +42,17 @@ impl Progression {
                 let standings: Vec<_> = world
                     .players
                     .iter()
+                    .filter(|(_, player)| page.with_sims || !player.sim)
                     .filter_map(|(id, player)| Some((Reverse(player.skills.get(skill)?.xp), id)))
                     .collect();
                 let skills = &world.rules.preset.skills;
-                if standings.is_empty() && !skills.contains_key(skill) {
+                let is_held = || {
+                    world
+                        .players
+                        .values()
+                        .any(|player| player.skills.get(skill).is_some())
+                };
+                if !skills.contains_key(skill) && !is_held() {
                     return Err(no_such("skill", skill, skills.keys()));
                 }
                 Ok(json!(board::page(standings, page)))
