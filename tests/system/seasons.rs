@@ -61,7 +61,7 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
             "w",
             &players.replace("p1,Name-of-1.,1.1", "p1,Name-of-1.,2.1")
         ),
-        json!([0, "124801", 500, 0, 500])
+        json!([1, "124801", 500, 0, 500])
     );
     assert_eq!(
         stack.sql("SELECT faucets, opening, supply FROM money_supply"),
@@ -241,6 +241,128 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
     restored.start(&[]);
     restored.publish(&next.to_string());
     assert_erased(&restored);
+}
+
+#[test]
+fn a_file_is_read_whole_each_part_comes_once_and_a_season_keeps_debts_and_a_farms_money() {
+    let stack = Stack::up();
+    let event = |world: &str, id: &str, type_name: &str, player: Option<&str>, data: Value| {
+        json!({ "id": id, "world": world, "type": type_name, "at": "2026-01-05T10:00:00Z", "player": player, "data": data }).to_string()
+    };
+    let shared = json!({ "payout": { "shared_wallet": "farm" } });
+    for (world, rules) in [
+        ("w", &json!({})),
+        ("w2", &json!({})),
+        ("f", &json!({})),
+        ("f2", &shared),
+    ] {
+        stack.publish(&event(
+            world,
+            "c",
+            "world.created",
+            None,
+            json!({ "rules": rules }),
+        ));
+    }
+    let import =
+        |world: &str, text: &str| piped(&stack, &format!("import - --json --world {world}"), text);
+    let state =
+        |world: &str, player: &str| stack.get(&format!("/v1/worlds/{world}/players/{player}"));
+
+    // The fault is on the last line, far past the first request's worth of rows.
+    let rows = String::from_iter((0..9000).map(|n| format!("p{n};{n},5\n")));
+    import("w", &format!("player;balance\n{rows}last;2.5\n")).assert_fails(1, "one decimal mark");
+    assert_eq!(stack.try_get("/v1/worlds/w/players/p0").0, 404);
+
+    let money =
+        "player;balance;balance.relic_coin\nash;1.250;-2,5\nbo;-40;\nrich;1e18;\nricher;1e18;\n";
+    assert_eq!(import("w", money).json()["imported"], 4);
+    let jobs = "player,name,balance,professions,xp.miner\nash,Ash,1250,miner,70\n";
+    assert_eq!(import("w", jobs).json()["imported"], 1);
+    assert_eq!(import("w", money).json()["already_imported"], 4);
+    import("w", "player,balance,xp.miner,skill.mining\nash,9,70,100\n").assert_fails(
+        1,
+        "`balance` has been imported for this player with another value",
+    );
+    assert_eq!(
+        stack.sql(
+            "SELECT balance FROM balances WHERE (world, owner, currency) = ('w', 'opening', 'coin')"
+        ),
+        ["-2000000000000001210"]
+    );
+    let parquet = stack.folder.path().join("balances.parquet");
+    stack
+        .run(&[
+            "export",
+            "balances",
+            "--world",
+            "w",
+            "--format",
+            "parquet",
+            "--out",
+            parquet.to_str().unwrap(),
+        ])
+        .ok();
+
+    import("w2", &stack.run(&["export", "state", "--world", "w"]).ok()).ok();
+    for world in ["w", "w2"] {
+        let ash = state(world, "ash");
+        assert_eq!(
+            json!([
+                ash["name"],
+                ash["balance"],
+                ash["debts"]["relic_coin"],
+                ash["professions"]["miner"]["xp"],
+                ash["skills"]["mining"]["xp"]
+            ]),
+            json!(["Ash", "1250", "2.5", "70", "100"])
+        );
+        assert_eq!(state(world, "rich")["balance"], "1000000000000000000");
+        stack.publish(&event(
+            world,
+            "g",
+            "coins.granted",
+            Some("bo"),
+            json!({ "amount": 100, "reason": "gift" }),
+        ));
+        assert_eq!(state(world, "bo")["balance"], "60");
+    }
+
+    let spend = |world| {
+        event(
+            world,
+            "s",
+            "coins.spent",
+            Some("bo"),
+            json!({ "amount": 10, "reason": "seeds" }),
+        )
+    };
+    stack.publish(&event(
+        "f",
+        "g",
+        "coins.granted",
+        Some("ash"),
+        json!({ "amount": 700, "reason": "gift" }),
+    ));
+    stack.publish(&event(
+        "f",
+        "r",
+        "rules.published",
+        None,
+        json!({ "rules": shared }),
+    ));
+    stack.publish(&spend("f"));
+    piped(&stack, "rules rollback --world f", "")
+        .assert_fails(1, "nobody could spend the coins in `farm`");
+    import("f2", &stack.run(&["export", "state", "--world", "f"]).ok()).ok();
+    stack.publish(&spend("f2"));
+    assert_eq!(
+        stack.sql("SELECT world, owner, balance FROM balances WHERE world LIKE 'f%' AND kind = 'player' AND balance <> 0 ORDER BY 1"),
+        ["f|farm|690", "f2|farm|680"]
+    );
+    eval(&stack.run(&["export", "inputs", "--world", "w"]).ok(), &[]);
+    stack.assert_ledger_adds_up();
+    assert_audits_clean(&stack);
 }
 
 #[test]

@@ -1,13 +1,27 @@
-//! Tells JSON from CSV by what the text holds, since a pipe has no name and a name may be wrong.
+//! Tells JSON, CSV and workbooks apart by what the file holds, since a pipe has no name and a name may be wrong.
 
 use std::io::{self, BufRead, Cursor, Read};
 
-use crate::{Table, Text, records::Records};
+use crate::{
+    DecimalMark, Encoding, Table, Text, decode,
+    records::{Field, Records},
+    text::peek_magic,
+    workbook,
+};
 
 const SEPARATORS: &[u8] = b",;\t|";
 /// How far down a header may be, under titles and notes.
-const PREAMBLE_LINES: u64 = 20;
+pub(crate) const PREAMBLE_LINES: u64 = 20;
 const PREAMBLE_BYTES: usize = 1 << 16;
+
+/// What a file cannot always say of itself.
+#[derive(Clone, Default)]
+pub struct Format {
+    pub encoding: Option<&'static Encoding>,
+    pub decimal: Option<DecimalMark>,
+    /// Of a workbook.
+    pub sheet: Option<String>,
+}
 
 pub enum Document {
     /// The whole text. An empty one counts as JSON.
@@ -20,6 +34,19 @@ pub enum Document {
 }
 
 impl Document {
+    /// `known` is as for [`Self::detect`].
+    pub fn open(
+        bytes: impl Read + Send + 'static,
+        format: &Format,
+        known: &[&str],
+    ) -> io::Result<Self> {
+        let (magic, bytes) = peek_magic(bytes)?;
+        if magic == b"PK\x03\x04" {
+            return workbook::table(bytes, format.sheet.as_deref(), known).map(Self::Table);
+        }
+        Self::detect(decode(bytes, format.encoding)?, known)
+    }
+
     /// A header is the first line that has two of the `known` column names, which are in lower case. Failing
     /// that, it is the first line with one.
     ///
@@ -49,7 +76,7 @@ impl Document {
         }
         if let Some((start, separator, line)) = header.or(fallback) {
             let text = Box::new(Cursor::new(seen.split_off(start)).chain(text));
-            let table = Table::new(text, separator, line)?;
+            let table = Table::of_text(text, separator, line)?;
             return Ok(table.map_or_else(|why| Self::Unreadable { line, why }, Self::Table));
         }
         if filled_lines == 0 {
@@ -91,10 +118,12 @@ fn read_line(text: &mut Text, seen: &mut Vec<u8>) -> io::Result<bool> {
 }
 
 fn separator_of(line: &[u8], known: &[&str], min_names: usize) -> Option<u8> {
-    let is_known = |cell: &&Vec<u8>| {
-        known
-            .iter()
-            .any(|name| cell.trim_ascii().eq_ignore_ascii_case(name.as_bytes()))
+    let is_known = |cell: &&Field| {
+        known.iter().any(|name| {
+            cell.bytes
+                .trim_ascii()
+                .eq_ignore_ascii_case(name.as_bytes())
+        })
     };
     SEPARATORS.iter().copied().find(|separator| {
         let cells = Records::new(line, *separator, 1)

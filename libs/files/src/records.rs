@@ -8,12 +8,17 @@ use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 use tollgate_events::limits;
 
 /// Room for the largest event, with each of its quotes doubled.
-const MAX_BYTES: usize = 2 * limits::BOOK_EVENT_BYTES;
+pub(crate) const MAX_BYTES: usize = 2 * limits::BOOK_EVENT_BYTES;
 
 pub(crate) struct Record {
     pub line: u64,
     /// After an `Err`, nothing tells where the next record starts, so there is none.
-    pub cells: Result<Vec<Vec<u8>>, &'static str>,
+    pub cells: Result<Vec<Field>, &'static str>,
+}
+
+pub(crate) struct Field {
+    pub bytes: Vec<u8>,
+    pub is_quoted: bool,
 }
 
 pub(crate) struct Records<R> {
@@ -47,9 +52,10 @@ impl<R: BufRead> Records<R> {
         Ok(Some(Record { line, cells }))
     }
 
-    fn cells(&mut self) -> io::Result<Result<Vec<Vec<u8>>, &'static str>> {
+    fn cells(&mut self) -> io::Result<Result<Vec<Field>, &'static str>> {
         let mut cells = Vec::new();
         let mut cell = Vec::new();
+        let mut is_quoted = None;
         let mut bytes = 0;
         let mut chunk = [0; 256];
         while bytes <= MAX_BYTES {
@@ -59,12 +65,16 @@ impl<R: BufRead> Records<R> {
                     "a quote in this row is never closed, so the rest of the file was not read",
                 ));
             }
+            is_quoted.get_or_insert(input[0] == b'"');
             let (result, read, written) = self.reader.read_field(input, &mut chunk);
             self.consume(read)?;
             bytes += read;
             cell.extend_from_slice(&chunk[..written]);
             if let ReadFieldResult::Field { record_end } = result {
-                cells.push(std::mem::take(&mut cell));
+                cells.push(Field {
+                    bytes: std::mem::take(&mut cell),
+                    is_quoted: is_quoted.take() == Some(true),
+                });
                 if record_end {
                     return Ok(Ok(cells));
                 }

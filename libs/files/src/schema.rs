@@ -4,6 +4,8 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::Value;
 use tollgate_events::{Id, Map, Timestamp, input::Input};
 
+use crate::{Cell, columns::Path};
+
 /// A cell has no type of its own: `true` is a boolean under `data.night` and a name under `player`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum CellType {
@@ -18,14 +20,44 @@ pub(crate) enum CellType {
     Setting,
 }
 
+/// The type of each column of one table, for each type of event.
+#[derive(Clone)]
+pub(crate) struct CellTypes {
+    type_column: Option<usize>,
+    by_event: Map<&'static str, Vec<CellType>>,
+    of_unknown_event: Vec<CellType>,
+}
+
+impl CellTypes {
+    pub(crate) fn new(paths: &[Path]) -> Self {
+        let schemas = Schemas::new();
+        let types =
+            |name: &str| Vec::from_iter(paths.iter().map(|path| schemas.cell_type(name, path)));
+        Self {
+            type_column: paths.iter().position(|path| *path == ["type"]),
+            by_event: Input::TYPES
+                .iter()
+                .map(|name| (*name, types(name)))
+                .collect(),
+            of_unknown_event: types(""),
+        }
+    }
+
+    pub(crate) fn of(&self, row: &[Cell]) -> &[CellType] {
+        self.type_column
+            .and_then(|column| self.by_event.get(row[column].as_str()))
+            .unwrap_or(&self.of_unknown_event)
+    }
+}
+
 /// The schema of each event type's `data`.
-pub(crate) struct Schemas {
+struct Schemas {
     by_type: Map<&'static str, Value>,
     definitions: serde_json::Map<String, Value>,
 }
 
 impl Schemas {
-    pub(crate) fn new() -> Self {
+    fn new() -> Self {
         let mut generator = SchemaSettings::draft2020_12()
             .for_deserialize()
             .into_generator();
@@ -39,7 +71,7 @@ impl Schemas {
     }
 
     /// A field that the event does not have is text, so that the event's own check names it.
-    pub(crate) fn cell_type(&self, type_name: &str, path: &[String]) -> CellType {
+    fn cell_type(&self, type_name: &str, path: &[String]) -> CellType {
         match path.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["data" | "meta"] => CellType::Json,
             ["player"] => CellType::Player,

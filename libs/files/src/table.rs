@@ -2,54 +2,73 @@
 
 use std::io;
 
+use serde::{Deserialize, Serialize};
 use tollgate_events::diagnose::quote;
 
 use crate::{
-    Text,
-    records::{Record, Records},
+    Cell, Text,
+    records::{Field, Record, Records},
 };
+
+pub(crate) type Rows = Box<dyn Iterator<Item = io::Result<Row>> + Send>;
 
 /// Yields the rows that hold anything. Empty rows and repeats of the header are passed over.
 pub struct Table {
     /// The names in the header, trimmed. A column with no name must be empty in every row.
     pub columns: Vec<String>,
     pub header_line: u64,
-    pub separator: u8,
-    records: Records<Text>,
+    /// A workbook has none.
+    pub separator: Option<u8>,
+    rows: Rows,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Row {
     /// Where it starts in the file, from 1.
     pub line: u64,
     /// One trimmed cell for each column, or why the row cannot be read.
-    pub cells: Result<Vec<String>, String>,
+    pub cells: Result<Vec<Cell>, String>,
 }
 
 impl Table {
     /// `text` starts at the header, which is on `header_line`.
-    pub(crate) fn new(
+    pub(crate) fn of_text(
         text: Text,
         separator: u8,
         header_line: u64,
     ) -> io::Result<Result<Self, String>> {
         let mut records = Records::new(text, separator, header_line);
         let header = records.read()?.map_or(Ok(Vec::new()), cells_of);
-        Ok(header.map(|columns| Self {
-            columns,
-            header_line,
-            separator,
-            records,
-        }))
+        let rows = std::iter::from_fn(move || records.read().transpose()).map(|record| {
+            record.map(|record| Row {
+                line: record.line,
+                cells: cells_of(record),
+            })
+        });
+        Ok(header.map(|header| Self::new(&header, header_line, Some(separator), Box::new(rows))))
     }
 
-    fn check_cells(&self, cells: Vec<String>) -> Result<Vec<String>, String> {
-        // A row that is short or long may have lost or gained a cell anywhere, and so moved the others.
-        if cells.len() != self.columns.len() {
+    pub(crate) fn new(
+        header: &[Cell],
+        header_line: u64,
+        separator: Option<u8>,
+        rows: Rows,
+    ) -> Self {
+        Self {
+            columns: header.iter().map(|cell| cell.as_str().into()).collect(),
+            header_line,
+            separator,
+            rows,
+        }
+    }
+
+    fn check_cells(&self, mut cells: Vec<Cell>) -> Result<Vec<Cell>, String> {
+        // A line that is short or long may have lost or gained a cell anywhere, and so moved the others.
+        if let Some(separator) = self.separator.filter(|_| cells.len() != self.columns.len()) {
             let hint = if cells.len() > self.columns.len() {
                 format!(
                     "; a cell that holds {} needs quotes",
-                    quote(&char::from(self.separator).to_string())
+                    quote(&char::from(separator).to_string())
                 )
             } else {
                 String::new()
@@ -60,19 +79,23 @@ impl Table {
                 cells.len()
             ));
         }
-        match self
-            .columns
-            .iter()
-            .zip(&cells)
-            .position(|(name, cell)| name.is_empty() && !cell.is_empty())
+        let has_no_name = |index: usize| self.columns.get(index).is_none_or(String::is_empty);
+        if let Some(index) =
+            (0..cells.len()).find(|index| has_no_name(*index) && !cells[*index].is_blank())
         {
-            Some(index) => Err(format!(
+            return Err(format!(
                 "column {} holds {}, and has no name",
                 index + 1,
-                quote(&cells[index])
-            )),
-            None => Ok(cells),
+                quote(cells[index].as_str())
+            ));
         }
+        cells.resize(self.columns.len(), Cell::EMPTY);
+        Ok(cells)
+    }
+
+    fn is_passed_over(&self, cells: &[Cell]) -> bool {
+        let texts = || cells.iter().map(Cell::as_str);
+        texts().all(str::is_empty) || texts().eq(self.columns.iter().map(String::as_str))
     }
 }
 
@@ -81,36 +104,33 @@ impl Iterator for Table {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let record = match self.records.read().transpose()? {
-                Ok(record) => record,
+            let Row { line, cells } = match self.rows.next()? {
+                Ok(row) => row,
                 Err(error) => return Some(Err(error)),
             };
-            let line = record.line;
-            let cells = cells_of(record);
-            if !cells
-                .as_ref()
-                .is_ok_and(|cells| cells.iter().all(String::is_empty) || *cells == self.columns)
-            {
-                return Some(Ok(Row {
-                    line,
-                    cells: cells.and_then(|cells| self.check_cells(cells)),
-                }));
+            if !cells.as_ref().is_ok_and(|cells| self.is_passed_over(cells)) {
+                let cells = cells.and_then(|cells| self.check_cells(cells));
+                return Some(Ok(Row { line, cells }));
             }
         }
     }
 }
 
-fn cells_of(record: Record) -> Result<Vec<String>, String> {
-    let read = |(index, cell): (usize, &Vec<u8>)| match str::from_utf8(cell) {
+fn cells_of(record: Record) -> Result<Vec<Cell>, String> {
+    let read = |(index, field): (usize, &Field)| {
+        let text = str::from_utf8(&field.bytes).map_err(|_| {
+            format!(
+                "cell {} is not UTF-8; save the file as UTF-8, or name its encoding, as in `--encoding windows-1252`",
+                index + 1
+            )
+        })?;
         // Files that were joined have a byte order mark at each seam.
-        Ok(text) => Ok(text
-            .trim_start_matches('\u{feff}')
-            .trim()
-            .replace("\r\n", "\n")),
-        Err(_) => Err(format!(
-            "cell {} is not UTF-8; save the file as UTF-8, or name its encoding, as in `--encoding windows-1252`",
-            index + 1
-        )),
+        let text = text.trim_start_matches('\u{feff}').trim().into();
+        Ok(if field.is_quoted {
+            Cell::Quoted(text)
+        } else {
+            Cell::Bare(text)
+        })
     };
     record.cells?.iter().enumerate().map(read).collect()
 }

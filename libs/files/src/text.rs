@@ -27,15 +27,22 @@ pub fn decode(
     Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, text)))
 }
 
-/// Goes by the first bytes, since a pipe has no name.
-fn unpack(mut bytes: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
+/// The first four bytes, which tell the kind of file since a pipe has no name, and then the whole file.
+pub(crate) fn peek_magic<R: Read>(mut bytes: R) -> io::Result<(Vec<u8>, impl Read + use<R>)> {
     let mut magic = Vec::new();
     bytes.by_ref().take(4).read_to_end(&mut magic)?;
-    let bytes = Cursor::new(magic.clone()).chain(bytes);
+    Ok((magic.clone(), Cursor::new(magic).chain(bytes)))
+}
+
+fn unpack(bytes: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
+    let (magic, bytes) = peek_magic(bytes)?;
     match magic[..] {
         [0x1F, 0x8B, ..] => Ok(Box::new(Gzip(MultiGzDecoder::new(bytes)))),
-        [b'P', b'K', 3, 4] | [0xD0, 0xCF, 0x11, 0xE0] => Err(io::Error::other(
-            "it is a workbook or a zip archive; save it as CSV, or unpack it",
+        [b'P', b'K', 3, 4] => Err(io::Error::other(
+            "it is a workbook or a zip archive, and no text",
+        )),
+        [0xD0, 0xCF, 0x11, 0xE0] => Err(io::Error::other(
+            "it is an .xls workbook, or one with a password; save it as .xlsx with none, or as CSV",
         )),
         _ => Ok(Box::new(bytes)),
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map as Object, Value, json};
 use tollgate_events::diagnose::{Fault, quote, suggest};
-use tollgate_files::{DecimalMark, Table, check_not_rounded};
+use tollgate_files::{Cell, Table};
 
 use crate::{
     ignored::Ignored,
@@ -13,8 +13,6 @@ use crate::{
 pub(crate) struct Columns {
     /// `None` for a column that is ignored.
     columns: Vec<Option<Field>>,
-    decimal: Option<DecimalMark>,
-    separator: u8,
 }
 
 impl Columns {
@@ -62,31 +60,38 @@ impl Columns {
         if !columns.contains(&Some(("player", None))) {
             return Err("there is no column `player`".into());
         }
-        Ok(Self {
-            columns,
-            decimal: options.decimal,
-            separator: table.separator,
-        })
+        Ok(Self { columns })
     }
 
-    pub(crate) fn object(&self, cells: Vec<String>) -> Result<Object<String, Value>, Fault> {
+    pub(crate) fn holds_numbers(&self, column: usize) -> bool {
+        matches!(
+            self.columns[column],
+            Some(("balance" | "balances" | "slots_bought" | "xp" | "skills", _))
+        )
+    }
+
+    pub(crate) fn object(&self, cells: &[Cell]) -> Result<Object<String, Value>, Fault> {
         let mut object = Object::new();
-        for (column, cell) in self
-            .columns
-            .iter()
-            .zip(cells)
-            .filter(|(_, cell)| !cell.is_empty())
-        {
-            let Some((field, key)) = column else { continue };
-            let path: Vec<_> = [*field].into_iter().chain(key.as_deref()).collect();
+        for (column, cell) in self.columns.iter().zip(cells) {
+            let Some((field, key)) = column.as_ref().filter(|_| !cell.is_blank()) else {
+                continue;
+            };
+            let text = if *field == "player" {
+                cell.player()
+            } else {
+                cell.text()
+            };
+            let text = text.map_err(|why| {
+                let path: Vec<_> = [*field].into_iter().chain(key.as_deref()).collect();
+                Fault::value(&path, why)
+            })?;
             let value = match *field {
-                "player" | "name" | "masteries" => json!(cell),
-                "professions" => cell
+                "professions" => text
                     .split([',', ';', '|'])
                     .map(str::trim)
                     .filter(|id| !id.is_empty())
                     .collect(),
-                _ => json!(self.number(&cell).map_err(|why| Fault::value(&path, why))?),
+                _ => json!(text),
             };
             let place = object.entry(*field).or_insert(Value::Null);
             match key {
@@ -95,9 +100,5 @@ impl Columns {
             }
         }
         Ok(object)
-    }
-
-    fn number(&self, cell: &str) -> Result<String, String> {
-        DecimalMark::normalise(check_not_rounded(cell)?, self.decimal, self.separator)
     }
 }

@@ -5,7 +5,7 @@ use tollgate_events::{
     Amount, Id,
     diagnose::{self, Fault, FaultKind, quote},
 };
-use tollgate_files::check_not_rounded;
+use tollgate_files::{check_not_float, check_not_rounded};
 
 use crate::ignored::Ignored;
 
@@ -27,19 +27,12 @@ pub(crate) fn take_player(object: &mut Object<String, Value>) -> Result<Id, Faul
         player.ok_or_else(|| Fault::new(FaultKind::MissingKey, &["player"], "is required"))?;
     let wrong = |why: String| Fault::value(&["player"], why);
     if let Some(text) = player.as_str() {
-        check_not_rounded(text).map_err(wrong)?;
+        check_not_rounded(text)
+            .and_then(check_not_float)
+            .map_err(wrong)?;
         if TOTAL_LABELS.contains(&text.trim().trim_end_matches(':').to_lowercase().as_str()) {
             return Err(wrong(format!(
                 "{} looks like a row of totals, so it is no player",
-                quote(text)
-            )));
-        }
-        if text
-            .strip_suffix(".0")
-            .is_some_and(|digits| digits.parse::<u128>().is_ok())
-        {
-            return Err(wrong(format!(
-                "{} is an id that has been through a float; export it as text",
                 quote(text)
             )));
         }
@@ -78,15 +71,6 @@ fn round(amount: &mut Value, path: &[&str]) -> Result<u64, Fault> {
         _ => return Err(Fault::value(path, "must be a number")),
     };
     let (nearest, is_exact) = Amount::nearest(text).map_err(|why| Fault::value(path, why))?;
-    if nearest < Amount::ZERO {
-        return Err(Fault::value(
-            path,
-            format!(
-                "{} is below zero, and debts cannot be imported",
-                quote(text)
-            ),
-        ));
-    }
     *amount = json!(nearest);
     Ok(u64::from(!is_exact))
 }

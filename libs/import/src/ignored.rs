@@ -46,6 +46,12 @@ impl Ignored {
                 .any(|unknown| unknown.eq_ignore_ascii_case(name))
     }
 
+    /// Whether that very key is ignored, as in `xp.KEY`.
+    pub(crate) fn names_key(&self, name: &str, key: &str) -> bool {
+        let is_meant = |(field, only): &Field| *field == name && only.as_deref() == Some(key);
+        self.fields.iter().any(is_meant)
+    }
+
     /// Refuses an ignored key, as in `xp.KEY`, that is in neither the rule book nor the file.
     pub(crate) fn check_keys(
         &self,
@@ -67,7 +73,7 @@ impl Ignored {
             })
     }
 
-    /// Refuses an unknown name that is not in the file. A player is imported only once, so a typo must not import
+    /// Refuses an unknown name that is not in the file. An import cannot be undone, so a typo must not import
     /// what was meant to be ignored.
     pub(crate) fn check_names<'a>(
         &self,

@@ -1,163 +1,229 @@
-//! Turns each row of a file into an event, and keeps the totals.
+//! Reads a whole file of players before any is sent, since an import cannot be undone.
 
-use std::{collections::BTreeMap, io};
+use std::{
+    collections::BTreeMap,
+    io::{self, Read},
+    sync::Arc,
+};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map as Object, Value};
 use tollgate_events::{
-    Amount, Id, Map,
+    Amount, Id, Map, Set,
     diagnose::{self, Fault, quote},
-    input::Import,
-    to_json,
+    input::{Import, Input},
+    is_default, to_json,
 };
-use tollgate_files::{Document, Table, Text};
-use tollgate_protocol::split::Splitter;
+use tollgate_files::Spool;
+use tollgate_protocol::{split::Piece, wire::read_event};
 
-use crate::{columns::Columns, fields, ignored::Ignored, names::HEADER_NAMES, options::Options};
+use crate::{event, fields, ignored::Ignored, options::Options, records};
 
-/// JSON has no header, so `--ignore` is checked against the keys of this many objects.
-const SAMPLE_OBJECTS: usize = 10_000;
-
-/// One row of the file.
-pub struct Row {
-    pub line: u64,
-    /// The event as JSON, or what is wrong with the row.
-    pub event: Result<String, String>,
-}
-
-/// The totals of the rows read so far.
 #[derive(Debug, Default, Clone, Serialize)]
 pub struct Totals {
     pub rows: u64,
     pub bad: u64,
-    /// The sum of the good rows' balances, by currency.
+    /// The sum of the good rows' balances, less their debts, by currency.
     pub balances: BTreeMap<Id, Amount>,
     /// How many amounts had more than six decimals. Each moved by half a millionth at most.
     pub rounded: u64,
 }
 
-/// Each row's line, with its object or what is wrong with it.
-type Records =
-    Box<dyn Iterator<Item = io::Result<(u64, Result<Object<String, Value>, String>)>> + Send>;
-
+/// The good rows of a file, which wait on disk.
 pub struct Players {
-    records: Records,
-    options: Options,
-    ignored: Ignored,
-    /// The line that each player is on.
-    seen: Map<Id, u64>,
+    options: Arc<Options>,
+    rows: Spool<GoodRow>,
+    /// The rows that seemed good until a later one gave their player other values, each with that one's line.
+    disputed: Map<u64, u64>,
     pub totals: Totals,
 }
 
+#[derive(Serialize, Deserialize)]
+struct GoodRow {
+    /// From 1. The rows of a JSON array may share a line.
+    number: u64,
+    line: u64,
+    rounded: u64,
+    event: String,
+}
+
+/// By a hash of each player's id.
+type Seen = Map<[u8; 16], FirstRow>;
+
+#[derive(Clone, Copy)]
+struct FirstRow {
+    number: u64,
+    line: u64,
+    digest: [u8; 16],
+}
+
 impl Players {
-    /// The inner error is for a file that no row can be read from.
-    pub fn new(text: Text, options: Options) -> io::Result<Result<Self, String>> {
+    /// Hands each bad row's line and fault to `report`. After an error, nothing of the file may be sent.
+    pub fn read(
+        bytes: impl Read + Send + 'static,
+        options: Options,
+        mut report: impl FnMut(u64, &str),
+    ) -> io::Result<Self> {
+        let options = Arc::new(options);
         let ignored = Ignored::new(&options);
-        let records = match Document::detect(text, &HEADER_NAMES)? {
-            Document::Unreadable { line, why } => Err(format!("line {line}: {why}")),
-            Document::Json(text) => json_records(text, &options, &ignored),
-            Document::Table(table) => table_records(table, &options, &ignored),
-        };
-        Ok(records.map(|records| Self {
-            records,
-            options,
-            ignored,
-            seen: Map::default(),
+        let mut seen = Seen::default();
+        let mut players = Self {
+            options: options.clone(),
+            rows: Spool::new()?,
+            disputed: Map::default(),
             totals: Totals::default(),
-        }))
-    }
-
-    fn event(&mut self, line: u64, mut object: Object<String, Value>) -> Result<String, Fault> {
-        let Options {
-            world,
-            at,
-            vocabulary,
-            ..
-        } = &self.options;
-        let player = fields::take_player(&mut object)?;
-        let rounded = fields::normalise(&mut object, &self.ignored)?;
-        let data = to_json(&object);
-        let import: Import = diagnose::parse(&data)?;
-        vocabulary.check(&import)?;
-        vocabulary.check_slots(import.slots_bought.0, import.professions.len())?;
-        let first = *self.seen.entry(player.clone()).or_insert(line);
-        if first != line {
-            return Err(Fault::value(
-                &["player"],
-                format!("{} is on line {first} too", quote(&player)),
-            ));
-        }
-        self.totals.rounded += rounded;
-        for (currency, balance) in [(vocabulary.currency(), &import.balance)]
-            .into_iter()
-            .chain(&import.balances)
-        {
-            *self.totals.balances.entry(currency.clone()).or_default() += balance.amount();
-        }
-        // The id must be the same on every run. It is a hash, since a player's id alone may fill the limit on ids.
-        let hash = blake3::hash(player.as_bytes()).to_hex();
-        let world = to_json(world);
-        let player = to_json(&player);
-        let id = &hash[..32];
-        Ok(format!(
-            r#"{{"id":"import-{id}","world":{world},"type":"player.imported","at":"{at}","player":{player},"data":{data}}}"#
-        ))
-    }
-}
-
-fn table_records(table: Table, options: &Options, ignored: &Ignored) -> Result<Records, String> {
-    let columns = Columns::new(&table, options, ignored)
-        .map_err(|why| format!("line {}: {why}", table.header_line))?;
-    Ok(Box::new(table.map(move |row| {
-        let row = row?;
-        let object = row
-            .cells
-            .and_then(|cells| columns.object(cells).map_err(|fault| fault.to_string()));
-        Ok((row.line, object))
-    })))
-}
-
-fn json_records(text: Text, options: &Options, ignored: &Ignored) -> Result<Records, String> {
-    let mut records = objects(text);
-    let sample = Vec::from_iter(records.by_ref().take(SAMPLE_OBJECTS));
-    let valid = || {
-        sample
-            .iter()
-            .flatten()
-            .filter_map(|(_, object)| object.as_ref().ok())
-    };
-    if valid().next().is_some() {
-        ignored.check_names(valid().flat_map(Object::keys))?;
-        ignored.check_keys(options, |field, key| {
-            valid().any(|object| object.get(field).and_then(|keys| keys.get(key)).is_some())
+        };
+        records::read(bytes, &options, &ignored, |line, record| {
+            players.totals.rows += 1;
+            let row = record.and_then(|object| {
+                let row = players.good_row(line, object, &ignored, &mut seen);
+                row.map_err(|fault| fault.to_string())
+            });
+            match row {
+                Ok(row) => players.rows.push(&row)?,
+                Err(why) => {
+                    players.totals.bad += 1;
+                    report(line, &why);
+                }
+            }
+            Ok(())
         })?;
+        if !players.disputed.is_empty() {
+            players.withdraw_disputed(report)?;
+        }
+        Ok(players)
     }
-    Ok(Box::new(sample.into_iter().chain(records)))
-}
 
-fn objects(text: Text) -> Records {
-    Box::new(Splitter::new(text).map(|piece| {
-        let piece = piece?;
-        let text = piece.text.map_err(|invalid| invalid.rejection.message);
-        let text =
-            text.and_then(|text| String::from_utf8(text).map_err(|_| "this is not UTF-8".into()));
-        Ok((
-            piece.line,
-            text.and_then(|text| diagnose::parse(&text).map_err(|fault| fault.to_string())),
-        ))
-    }))
-}
+    /// An event for each good row.
+    pub fn events(&mut self) -> io::Result<impl Iterator<Item = io::Result<Piece>> + Send + use<>> {
+        Ok(self
+            .good_rows()?
+            .map(|row| row.map(|row| piece(row.line, row.event))))
+    }
 
-impl Iterator for Players {
-    type Item = io::Result<Row>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        Some(self.records.next()?.map(|(line, object)| {
-            let event = object
-                .and_then(|object| self.event(line, object).map_err(|fault| fault.to_string()));
-            self.totals.rows += 1;
-            self.totals.bad += u64::from(event.is_err());
-            Row { line, event }
+    /// Some of [`Self::events`] again, by their places from 0, with an event for each part. A part that is refused then
+    /// holds back no other.
+    pub fn events_by_part(
+        &mut self,
+        places: Set<usize>,
+    ) -> io::Result<impl Iterator<Item = io::Result<Piece>> + Send + use<>> {
+        let options = self.options.clone();
+        let chosen = self
+            .good_rows()?
+            .enumerate()
+            .filter(move |(place, row)| row.is_err() || places.contains(place));
+        Ok(chosen.flat_map(move |(_, row)| {
+            match row.and_then(|row| Ok((row.line, row.import()?))) {
+                Ok((line, (player, import))) => event::split(&options, &player, &import)
+                    .into_iter()
+                    .map(|event| Ok(piece(line, event)))
+                    .collect(),
+                Err(error) => vec![Err(error)],
+            }
         }))
+    }
+
+    fn good_rows(
+        &mut self,
+    ) -> io::Result<impl Iterator<Item = io::Result<GoodRow>> + Send + use<>> {
+        let disputed = self.disputed.clone();
+        let is_good = move |row: &io::Result<GoodRow>| !matches!(row, Ok(row) if disputed.contains_key(&row.number));
+        Ok(self.rows.read()?.filter(is_good))
+    }
+
+    fn good_row(
+        &mut self,
+        line: u64,
+        mut object: Object<String, Value>,
+        ignored: &Ignored,
+        seen: &mut Seen,
+    ) -> Result<GoodRow, Fault> {
+        let Options {
+            vocabulary,
+            counts_on_earlier_slots,
+            ..
+        } = &*self.options;
+        let player = fields::take_player(&mut object)?;
+        let rounded = fields::normalise(&mut object, ignored)?;
+        let import: Import = diagnose::parse(&to_json(&object))?;
+        vocabulary.check(&import)?;
+        if !(*counts_on_earlier_slots && is_default(&import.slots_bought)) {
+            vocabulary.check_slots(import.slots_bought.0, import.professions.len())?;
+        }
+        let digest = event::digest(&player, &import);
+        let key = event::short_hash(player.as_bytes());
+        let number = self.totals.rows;
+        let first = *seen.entry(key).or_insert(FirstRow {
+            number,
+            line,
+            digest,
+        });
+        if first.number != number {
+            let differs = first.digest != digest;
+            if differs {
+                self.disputed.insert(first.number, line);
+            }
+            return Err(repeated(&player, first.line, differs));
+        }
+        self.count(&import, |amount| amount);
+        self.totals.rounded += rounded;
+        Ok(GoodRow {
+            number,
+            line,
+            rounded,
+            event: event::json(&self.options, &player, &import, digest),
+        })
+    }
+
+    /// Nothing says which of two rows is right, so the first becomes a bad row too.
+    fn withdraw_disputed(&mut self, mut report: impl FnMut(u64, &str)) -> io::Result<()> {
+        for row in self.rows.read()? {
+            let row = row?;
+            let Some(later) = self.disputed.get(&row.number).copied() else {
+                continue;
+            };
+            let (player, import) = row.import()?;
+            self.count(&import, |amount| -amount);
+            self.totals.rounded -= row.rounded;
+            self.totals.bad += 1;
+            report(row.line, &repeated(&player, later, true).to_string());
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, import: &Import, signed: fn(Amount) -> Amount) {
+        let own = (self.options.vocabulary.currency(), &import.balance);
+        for (currency, balance) in [own].into_iter().chain(&import.balances) {
+            *self.totals.balances.entry(currency.clone()).or_default() += signed(balance.amount());
+        }
+    }
+}
+
+impl GoodRow {
+    fn import(&self) -> io::Result<(Id, Box<Import>)> {
+        let event = read_event(self.event.as_bytes()).map_err(|invalid| {
+            io::Error::other(format!("line {}: {}", self.line, invalid.rejection))
+        })?;
+        match (event.player, event.body) {
+            (Some(player), Input::PlayerImported(import)) => Ok((player, import)),
+            _ => Err(io::Error::other("a temporary file has changed")),
+        }
+    }
+}
+
+fn repeated(player: &Id, other_line: u64, differs: bool) -> Fault {
+    let outcome = if differs {
+        ", with other values, so neither is imported"
+    } else {
+        ""
+    };
+    let message = format!("{} is on line {other_line} too{outcome}", quote(player));
+    Fault::value(&["player"], message)
+}
+
+fn piece(line: u64, event: String) -> Piece {
+    Piece {
+        line,
+        text: Ok(event.into()),
     }
 }

@@ -6,7 +6,7 @@ use std::io::Cursor;
 use serde_json::{Value, json};
 use tollgate_engine::{book::Book, import::Vocabulary};
 use tollgate_events::{Id, Timestamp};
-use tollgate_files::DecimalMark;
+use tollgate_files::{DecimalMark, Format};
 use tollgate_import::{Options, Players, Totals};
 
 const CLEAN: &str = "player,name,balance,professions,xp.miner,skill.mining\n\
@@ -25,28 +25,38 @@ fn read(
         world,
         at,
         vocabulary,
-        decimal,
+        format: Format {
+            decimal,
+            ..Format::default()
+        },
+        counts_on_earlier_slots: false,
         ignored: ignored.iter().map(|name| name.to_string()).collect(),
     };
-    let text = tollgate_files::decode(Cursor::new(text.to_owned()), None).unwrap();
-    let mut players = Players::new(text, options).unwrap()?;
-    let rows = players
-        .by_ref()
-        .map(Result::unwrap)
-        .map(|row| match row.event {
-            Ok(event) => serde_json::from_str::<Value>(&event)
-                .map(|event| json!([event["player"], event["data"]]))
-                .unwrap(),
-            Err(why) => json!(format!("{}: {why}", row.line)),
-        });
-    Ok((rows.collect(), players.totals))
+    let mut rows = Vec::new();
+    let note = |line, why: &str| rows.push((line, json!(format!("{line}: {why}"))));
+    let mut players = Players::read(Cursor::new(text.to_owned()), options, note)
+        .map_err(|error| error.to_string())?;
+    for piece in players.events().unwrap().map(Result::unwrap) {
+        piece.event().unwrap();
+        let event: Value = serde_json::from_slice(&piece.text.unwrap()).unwrap();
+        rows.push((piece.line, json!([event["player"], event["data"]])));
+    }
+    rows.sort_by_key(|(line, _)| *line);
+    Ok((
+        rows.into_iter().map(|(_, row)| row).collect(),
+        players.totals,
+    ))
+}
+
+fn rows_of(text: &str) -> Value {
+    json!(read(text, None, &[]).unwrap().0)
 }
 
 #[test]
 fn spreadsheet_forms_and_json_give_the_same_players() {
     let expected = [
         json!(["76561198000000001", { "name": "Ash, Jr", "balance": "1234.5", "professions": ["miner", "chef"], "xp": { "miner": "10" } }]),
-        json!(["bo", { "balance": "0", "skills": { "mining": "2.25" } }]),
+        json!(["bo", { "skills": { "mining": "2.25" } }]),
     ];
     let european = "\u{feff}Players, March\r\n\r\nPLAYER;Name;Balance;Professions;XP.Miner;Skill.Mining\r\n\
                     76561198000000001;Ash, Jr;1.234,5;miner, chef;10;\r\n;;;;;\r\nbo;;0;;;2,25\r\n";
@@ -55,6 +65,7 @@ fn spreadsheet_forms_and_json_give_the_same_players() {
     for (text, decimal) in [
         (CLEAN, None),
         (european, Some(DecimalMark::Comma)),
+        (european, None),
         (lines, None),
     ] {
         let (rows, totals) = read(text, decimal, &[]).unwrap();
@@ -64,12 +75,6 @@ fn spreadsheet_forms_and_json_give_the_same_players() {
             json!({ "rows": 2, "bad": 0, "balances": { "coin": "1234.5" }, "rounded": 0 })
         );
     }
-    assert!(
-        read(european, None, &[]).unwrap().0[0]
-            .as_str()
-            .unwrap()
-            .contains("--decimal comma")
-    );
 }
 
 #[test]
@@ -77,7 +82,10 @@ fn dust_is_rounded_and_counted() {
     let text = "player,balance\na,0.30000000000000004\nb,5.551115123125783E-17\nc,-1.4e-14\nd,99.99999999999999\ne,7\n";
     let (rows, totals) = read(text, None, &[]).unwrap();
     assert_eq!(
-        Vec::from_iter(rows.iter().map(|row| &row[1]["balance"])),
+        Vec::from_iter(
+            rows.iter()
+                .map(|row| row[1]["balance"].as_str().unwrap_or("0"))
+        ),
         ["0.3", "0", "0", "100", "7"]
     );
     assert_eq!(
@@ -88,19 +96,19 @@ fn dust_is_rounded_and_counted() {
 
 #[test]
 fn each_bad_row_is_named_and_counts_in_no_total() {
-    let text = "player,balance,professions\n7.66E+16,1,\na,-5,\nb,lots,\nc,1,minor\nd,2,\nd,3,\n,4,\ne,1.2E+07,\n12.0,1,\nf,1e13,\n";
+    let text = "player,balance,professions\n7.66E+16,1,\nNULL,5,\nb,lots,\nc,1,minor\nd,2,\nd,2,\n,4,\ne,1.2E+07,\n12.0,1,\nf,1e19,\n";
     let (rows, totals) = read(text, None, &[]).unwrap();
     let faults: Vec<_> = rows.iter().filter_map(Value::as_str).collect();
     let expected = [
         "2: player: `7.66E+16` is a number that a spreadsheet has rounded",
-        "3: balance: `-5` is below zero",
+        "3: player: is required",
         "4: balance: `lots` is not a number",
         "5: professions: the book has no profession `minor`; did you mean `miner`?",
         "7: player: `d` is on line 6 too",
         "8: player: is required",
         "9: balance: `1.2E+07` is a number that a spreadsheet has rounded",
         "10: player: `12.0` is an id that has been through a float",
-        "11: balance: `10000000000000` is outside the limits",
+        "11: balance: `10000000000000000000` is outside the limits",
     ];
     assert_eq!(faults.len(), expected.len(), "{faults:#?}");
     faults
@@ -152,7 +160,7 @@ fn what_is_ignored_may_be_spelt_as_a_heading_and_must_match_something() {
     let rows = read(line, None, &["Job XP", " Balance", "skill.Mining", "seen"])
         .unwrap()
         .0;
-    assert_eq!(rows, [json!(["a", { "skills": {} }])]);
+    assert_eq!(rows, [json!(["a", {}])]);
     for text in [line, CLEAN] {
         let why = read(text, None, &["Balanse"]).unwrap_err();
         assert!(
@@ -215,5 +223,80 @@ fn a_header_needs_only_the_player() {
         read("player,money\na,1\n", None, &[])
             .unwrap_err()
             .contains("unknown column `money`")
+    );
+}
+
+#[test]
+fn what_can_mean_only_one_thing_is_read() {
+    let balances = |rows: &[(&str, &str)]| {
+        Value::from_iter(
+            rows.iter()
+                .map(|(player, balance)| json!([player, { "balance": balance }])),
+        )
+    };
+    for (text, expected) in [
+        (
+            include_str!("../../../tests/cases/faults/two-decimal-marks.tsv"),
+            [("ash", "1250"), ("bo", "12.5")],
+        ),
+        (
+            include_str!("../../../tests/cases/faults/decimal-commas.csv"),
+            [("ash", "1250.75"), ("bo", "0.25")],
+        ),
+        (
+            "player,balance\nash,\"1,250.75\"\nbo,-3\n",
+            [("ash", "1250.75"), ("bo", "-3")],
+        ),
+        (
+            "player,balance\nash,1e+06\nbo,10000000000000\n",
+            [("ash", "1000000"), ("bo", "10000000000000")],
+        ),
+    ] {
+        assert_eq!(rows_of(text), balances(&expected), "{text}");
+    }
+    assert_eq!(
+        rows_of(include_str!(
+            "../../../tests/cases/faults/database-nulls.tsv"
+        )),
+        json!(["2: player: is required", ["bo", { "balance": "7" }]])
+    );
+    // A number in another column shows the mark too, and a name does not.
+    assert_eq!(
+        rows_of("player\tname\tbalance\txp.miner\nash\t1.5\t1.250\t0,5\n"),
+        json!([["ash", { "name": "1.5", "balance": "1250", "xp": { "miner": "0.5" } }]])
+    );
+}
+
+#[test]
+fn what_can_mean_two_things_is_not_imported() {
+    assert_eq!(
+        rows_of(include_str!(
+            "../../../tests/cases/faults/repeated-key.jsonl"
+        )),
+        json!(["1: balance: is there twice"])
+    );
+    assert_eq!(
+        rows_of(r#"{"player":"a","xp":{"miner":1,"miner":2}}"#),
+        json!(["1: xp.miner: is there twice"])
+    );
+    let alone = rows_of("player\tbalance\nash\t1.250\n");
+    assert!(
+        alone[0].as_str().unwrap().contains("--decimal comma"),
+        "{alone}"
+    );
+    let both = read("player;balance\na;7\nb;12,5\nc;3.75\n", None, &[]).unwrap_err();
+    assert!(both.contains("a file has one decimal mark"), "{both}");
+
+    let twice =
+        r#"[{"player":"a","balance":1},{"player":"b","balance":2},{"player":"a","balance":9}]"#;
+    let (rows, totals) = read(twice, None, &[]).unwrap();
+    let neither = "1: player: `a` is on line 1 too, with other values, so neither is imported";
+    assert_eq!(
+        json!(rows),
+        json!([neither, neither, ["b", { "balance": "2" }]])
+    );
+    assert_eq!(
+        json!([totals.bad, totals.balances]),
+        json!([2, { "coin": "2" }])
     );
 }

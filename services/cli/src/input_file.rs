@@ -7,19 +7,23 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use tollgate_files::{DecimalMark, Encoding, Events, Text};
+use tollgate_files::{DecimalMark, Encoding, Events, Format};
 
 /// What `eval`, `publish` and `import` read.
 #[derive(clap::Args)]
 pub(crate) struct EventFile {
-    /// One event, a JSON array, JSON Lines or CSV, gzipped or not; `-` is standard input
+    /// One event, a JSON array, JSON Lines or CSV, gzipped or not, or an .xlsx workbook; `-` is standard input
     file: PathBuf,
     /// The encoding of a file that is not UTF-8 and has no byte order mark, such as windows-1252
     #[arg(long, value_name = "NAME", value_parser = tollgate_files::encoding)]
     encoding: Option<&'static Encoding>,
-    /// Whether numbers in CSV are like 1,234.5 (`point`) or 1.234,5 (`comma`)
+    /// Whether numbers in CSV are like 1,234.5 (`point`) or 1.234,5 (`comma`) [default: what
+    /// the file shows]
     #[arg(long, value_name = "MARK")]
-    pub decimal: Option<DecimalMark>,
+    decimal: Option<DecimalMark>,
+    /// The sheet to read, where several of a workbook's have a table
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
 }
 
 impl EventFile {
@@ -29,11 +33,15 @@ impl EventFile {
 
     /// This is apart from [`Self::open`], since it blocks until the first line arrives.
     pub(crate) fn events(&self, bytes: impl Read + Send + 'static) -> Result<Events> {
-        tollgate_files::events(self.text(bytes)?, self.decimal).with_context(|| self.cannot_read())
+        tollgate_files::events(bytes, &self.format()).with_context(|| self.cannot_read())
     }
 
-    pub(crate) fn text(&self, bytes: impl Read + Send + 'static) -> Result<Text> {
-        tollgate_files::decode(bytes, self.encoding).with_context(|| self.cannot_read())
+    pub(crate) fn format(&self) -> Format {
+        Format {
+            encoding: self.encoding,
+            decimal: self.decimal,
+            sheet: self.sheet.clone(),
+        }
     }
 
     /// The file's size, or `None` for a pipe.

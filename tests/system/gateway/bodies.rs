@@ -82,6 +82,30 @@ fn gzip_and_cloudevents_are_the_same_events() {
         post(&stack, &binary, own["data"].to_string()),
         ["duplicate"]
     );
+    let quoted = format!("\"\\{id}\"");
+    let mut in_quotes = binary;
+    in_quotes[1].1 = &quoted;
+    in_quotes[3].1 = "\"%61sh\"";
+    assert_eq!(
+        post(&stack, &in_quotes, own["data"].to_string()),
+        ["duplicate"]
+    );
+    let structured = [
+        &binary[..],
+        &[(
+            "content-type",
+            "Application/CloudEvents+json; charset=utf-8",
+        )],
+    ]
+    .concat();
+    assert_eq!(post(&stack, &structured, cloud.to_string()), ["duplicate"]);
+    let two_ids = [&binary[..], &[("ce-id", "other")]].concat();
+    assert_eq!(
+        post(&stack, &two_ids, own["data"].to_string()),
+        ["bad_request"]
+    );
+    let two_subjects = cloud.to_string().replacen('{', r#"{"subject":"bo","#, 1);
+    assert_eq!(post(&stack, &[], two_subjects), ["invalid_value"]);
     assert_eq!(stack.get("/v1/worlds/w/players/ash")["balance"], "2.5");
 }
 

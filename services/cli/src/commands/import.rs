@@ -1,23 +1,17 @@
-use std::{
-    io,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::io;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use tollgate_client::Published;
-use tollgate_engine::import::Vocabulary;
-use tollgate_events::{Id, diagnose::printable};
-use tollgate_import::{Options, Players, Row, Totals};
-use tollgate_protocol::{
-    answer::{RejectReason, Status},
-    split::Piece,
-};
+use tollgate_engine::import::{NOTHING_NEW, Vocabulary};
+use tollgate_events::{Id, Set, diagnose::printable};
+use tollgate_import::{Options, Players, Totals};
+use tollgate_protocol::answer::{Answer, RejectReason, Status};
 
 use crate::{connection::Connection, exit::DataError, input_file::EventFile, output};
 
-/// Move players in from another system or an earlier season. Nobody is imported twice
+/// Move players in from another system or an earlier season. Nobody gets a part twice
 ///
 /// The columns are player, name, balance, slots_bought, professions, xp.PROFESSION,
 /// mastery.PROFESSION, skill.SKILL and balance.CURRENCY.
@@ -27,7 +21,7 @@ use crate::{connection::Connection, exit::DataError, input_file::EventFile, outp
   tollgate export state --world spring | tollgate import - --world summer --ignore \
     balance,balances")]
 #[command(mut_arg("file", |file| {
-    file.help("CSV or JSON Lines, gzipped or not; `-` is standard input")
+    file.help("CSV or JSON Lines, gzipped or not, or an .xlsx workbook; `-` is standard input")
 }))]
 pub(crate) struct Import {
     #[command(flatten)]
@@ -54,87 +48,126 @@ struct Report {
     imported: u64,
     already_imported: u64,
     rejected: u64,
+    /// The parts that an earlier import gave with another value.
+    differing: u64,
+}
+
+enum Outcome {
+    Imported,
+    AlreadyImported,
+    Differs,
+    Rejected,
+}
+
+impl Outcome {
+    fn of(answer: &Answer) -> Self {
+        match answer.status {
+            Status::Accepted => Self::Imported,
+            Status::Duplicate => Self::AlreadyImported,
+            _ if answer.reason.as_deref() != Some(RejectReason::AlreadyImported.as_str()) => {
+                Self::Rejected
+            }
+            _ if answer.message.as_deref() == Some(NOTHING_NEW) => Self::AlreadyImported,
+            _ => Self::Differs,
+        }
+    }
 }
 
 impl Import {
     pub(crate) async fn run(self) -> Result<()> {
-        let bar = match self.file.bytes() {
-            Some(bytes) => ProgressBar::new(bytes)
-                .with_style(ProgressStyle::with_template("{bar:40} {percent}% {msg}")?),
-            None => ProgressBar::new_spinner(),
-        };
-        let source = bar.wrap_read(self.file.open()?);
-        let current = super::rules::current(&self.connection, &self.world).await?;
-        let world = self.world.clone();
-        let at = current.now();
-        let vocabulary = Vocabulary::of(&current.book())?;
-        let options = Options {
-            world,
-            at,
-            vocabulary,
-            decimal: self.file.decimal,
-            ignored: self.ignore.clone(),
-        };
-        let players = Players::new(self.file.text(source)?, options)
-            .with_context(|| self.file.cannot_read())?;
-        let players = Arc::new(Mutex::new(players.map_err(DataError)?));
-
-        let mut report = Report::default();
-        let mut events = good_rows(players.clone(), bar.clone());
-        if self.dry_run {
-            events
-                .try_for_each(|event| event.map(drop))
-                .with_context(|| self.file.cannot_read())?;
-        } else {
-            self.publish(events, &bar, &mut report).await?;
-        }
-        bar.finish_and_clear();
-        report.totals = players
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .totals
-            .clone();
+        let mut players = self.read().await?;
         // An empty input is an error, since the command that feeds a pipe may have failed.
         ensure!(
-            report.totals.rows > 0,
+            players.totals.rows > 0,
             DataError("the file has no players".into())
         );
+        let mut report = Report {
+            totals: players.totals.clone(),
+            ..Report::default()
+        };
+        if !self.dry_run {
+            self.publish(&mut players, &mut report).await?;
+        }
         let printed = if self.json {
             output::json(&report)
         } else {
             output::line(self.describe(&report))
         };
         ensure!(
-            report.totals.bad + report.rejected == 0,
+            report.totals.bad + report.rejected + report.differing == 0,
             DataError::default()
         );
         Ok(printed?)
     }
 
-    async fn publish(
-        &self,
-        events: impl Iterator<Item = io::Result<Piece>> + Send + 'static,
-        bar: &ProgressBar,
-        report: &mut Report,
-    ) -> Result<()> {
+    async fn read(&self) -> Result<Players> {
+        let bar = match self.file.bytes() {
+            Some(bytes) => progress(bytes)?,
+            None => ProgressBar::new_spinner(),
+        };
+        let source = bar.wrap_read(self.file.open()?);
+        let current = super::rules::current(&self.connection, &self.world).await?;
+        let options = Options {
+            world: self.world.clone(),
+            at: current.now(),
+            vocabulary: Vocabulary::of(&current.book())?,
+            format: self.file.format(),
+            counts_on_earlier_slots: !self.dry_run,
+            ignored: self.ignore.clone(),
+        };
+        bar.set_message("reading");
+        let players = Players::read(source, options, |line, why| {
+            bar.suspend(|| output::note(format_args!("line {line}: {}", printable(why))))
+        });
+        bar.finish_and_clear();
+        match players {
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                Err(DataError(error.to_string()).into())
+            }
+            players => players.with_context(|| self.file.cannot_read()),
+        }
+    }
+
+    async fn publish(&self, players: &mut Players, report: &mut Report) -> Result<()> {
+        const STOPPED: &str = "the import stopped, and it is safe to run it again";
+        let bar = progress(report.totals.rows - report.totals.bad)?;
         let gateway = self.connection.gateway()?;
         let mut published = Published::default();
-        let sending =
-            gateway.publish_pieces(events, &mut published, |answer| match answer.status {
-                Status::Accepted => report.imported += 1,
-                Status::Rejected
-                    if answer.reason.as_deref() != Some(RejectReason::AlreadyImported.as_str()) =>
-                {
+        let mut differing_rows = Set::default();
+        let mut place = 0;
+        let sending = gateway.publish_pieces(players.events()?, &mut published, |answer| {
+            match Outcome::of(answer) {
+                Outcome::Imported => report.imported += 1,
+                Outcome::AlreadyImported => report.already_imported += 1,
+                Outcome::Differs => {
+                    report.already_imported += 1;
+                    differing_rows.insert(place);
+                }
+                Outcome::Rejected => {
                     report.rejected += 1;
                     bar.suspend(|| output::rejection(answer));
                 }
-                _ => report.already_imported += 1,
+            }
+            place += 1;
+            bar.inc(1);
+        });
+        sending.await.context(STOPPED)?;
+        if !differing_rows.is_empty() {
+            let parts = players.events_by_part(differing_rows)?;
+            let sending = gateway.publish_pieces(parts, &mut published, |answer| {
+                match Outcome::of(answer) {
+                    Outcome::Imported | Outcome::AlreadyImported => return,
+                    Outcome::Differs => report.differing += 1,
+                    Outcome::Rejected => report.rejected += 1,
+                }
+                bar.suspend(|| output::rejection(answer));
             });
-        sending
-            .await
-            .context("the import stopped, and it is safe to run it again")?;
+            sending.await.context(STOPPED)?;
+        }
         bar.set_message("stored; waiting for SQL");
-        Ok(gateway.wait_for_sql(&published.positions()).await?)
+        gateway.wait_for_sql(&published.positions()).await?;
+        bar.finish_and_clear();
+        Ok(())
     }
 
     fn describe(
@@ -144,6 +177,7 @@ impl Import {
             imported,
             already_imported,
             rejected,
+            differing,
         }: &Report,
     ) -> String {
         let Totals {
@@ -162,40 +196,19 @@ impl Import {
                 "{imported} imported, {already_imported} had been already, {rejected} rejected"
             ),
         };
+        let kept = match differing {
+            0 => String::new(),
+            _ => format!("\n{differing} parts keep the other value that they were imported with"),
+        };
         format!(
             "{rows} rows: {} good, {bad} bad{held}\n{rounded} amounts rounded to six \
-             decimals\n{done}",
+             decimals\n{done}{kept}",
             rows - bad
         )
     }
 }
 
-/// The events of the good rows. Each bad row is reported on standard error as it is read.
-fn good_rows(
-    players: Arc<Mutex<Players>>,
-    bar: ProgressBar,
-) -> impl Iterator<Item = io::Result<Piece>> + Send {
-    let rows = std::iter::from_fn(move || {
-        players
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .next()
-    });
-    rows.filter_map(move |row| match row {
-        Ok(Row {
-            line,
-            event: Ok(event),
-        }) => Some(Ok(Piece {
-            line,
-            text: Ok(event.into()),
-        })),
-        Ok(Row {
-            line,
-            event: Err(why),
-        }) => {
-            bar.suspend(|| output::note(format_args!("line {line}: {}", printable(&why))));
-            None
-        }
-        Err(error) => Some(Err(error)),
-    })
+fn progress(length: u64) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{bar:40} {percent}% {msg}")?;
+    Ok(ProgressBar::new(length).with_style(style))
 }

@@ -1,7 +1,7 @@
 //! One wallet that every player earns into and spends from.
 
 use serde_json::{Value, json};
-use tollgate_testkit::{TimedWorld, overlay, types};
+use tollgate_testkit::{TimedWorld, event, overlay, types};
 
 #[test]
 fn a_shared_wallet_takes_all_income_pays_for_all_and_is_never_overdrawn_by_a_night() {
@@ -273,5 +273,27 @@ fn an_imported_debt_is_the_shared_wallets_in_any_order_of_rows() {
         }
         let state = world.state("farm");
         assert_eq!([&state["balance"], &state["debt"]], ["70", "0"]);
+    }
+}
+
+#[test]
+fn doubles_a_free_purchase_and_a_wallet_that_becomes_shared_leave_the_right_balance() {
+    for (lines, balance) in [
+        (
+            include_str!("../../../../tests/cases/faults/doubles.jsonl"),
+            "99.7",
+        ),
+        (
+            include_str!("../../../../tests/cases/faults/wallet-becomes-shared.jsonl"),
+            "690",
+        ),
+    ] {
+        let mut world = TimedWorld::default();
+        for line in lines.lines() {
+            let sent = event(&line.parse().unwrap());
+            let verdict = world.pipeline.submit(sent, &mut Vec::new()).unwrap();
+            assert_eq!(format!("{verdict:?}"), "Accepted");
+        }
+        assert_eq!(world.state("p")["balance"], balance);
     }
 }

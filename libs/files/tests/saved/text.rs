@@ -1,12 +1,11 @@
 //! The same events, saved in every way, and what is said of a file that cannot be trusted.
-#![cfg(test)]
 
 use std::io::{BufReader, Cursor, Write};
 
 use flate2::{Compression, write::GzEncoder};
 use proptest::{prelude::*, test_runner::RngSeed};
 use tollgate_events::input::Event;
-use tollgate_files::{DecimalMark, Document, Encoding, Row, decode, encoding, events};
+use tollgate_files::{Cell, DecimalMark, Document, Encoding, Format, encoding, events};
 
 const JSON: &str = r#"{"id":"c","world":"w","type":"world.created","at":1767607200,"data":{"seed":7,"rules":{"a":{"On":true,"rate":"0.05","list":[1]}}}}
 {"id":"j","world":"w","type":"player.joined","at":1767607201,"player":"true","data":{"name":"[Zoë], \"Z\"; 1|2","sim":true}}
@@ -29,11 +28,12 @@ fn read(
     encoding: Option<&'static Encoding>,
     decimal: Option<DecimalMark>,
 ) -> Vec<Result<Event, String>> {
-    let pieces = events(
-        decode(Cursor::new(bytes.to_vec()), encoding).unwrap(),
+    let format = Format {
+        encoding,
         decimal,
-    )
-    .unwrap();
+        sheet: None,
+    };
+    let pieces = events(Cursor::new(bytes.to_vec()), &format).unwrap();
     let pieces = pieces.map(Result::unwrap);
     pieces
         .map(|piece| {
@@ -305,13 +305,11 @@ fn a_fault_of_the_whole_file_is_said_once() {
 }
 
 #[test]
-fn a_workbook_and_a_damaged_archive_are_named() {
-    let workbook = decode(&b"PK\x03\x04...."[..], None).err().unwrap();
-    assert!(workbook.to_string().contains("save it as CSV"));
+fn a_damaged_archive_is_named() {
     for text in [JSON, CSV] {
         let mut packed = gzip(text.as_bytes());
         packed.truncate(packed.len() - 12);
-        let pieces = decode(Cursor::new(packed), None).and_then(|text| events(text, None));
+        let pieces = events(Cursor::new(packed), &Format::default());
         let error = pieces
             .and_then(|mut pieces| pieces.try_for_each(|piece| piece.map(drop)))
             .unwrap_err();
@@ -325,32 +323,19 @@ fn a_workbook_and_a_damaged_archive_are_named() {
 }
 
 #[test]
-fn a_number_is_read_by_the_stated_mark_and_never_by_a_guess() {
-    let point = Some(DecimalMark::Point);
-    let comma = Some(DecimalMark::Comma);
-    for (cell, stated, separator, expected) in [
-        ("1.234", None, b',', Some("1.234")),
-        ("1.234", None, b';', None),
-        ("0.234", None, b';', Some("0.234")),
-        ("+12.5", None, b';', Some("12.5")),
-        ("12,5", None, b'\t', None),
-        ("1,234.5", None, b',', None),
-        ("1.234", point, b';', Some("1.234")),
-        ("-1,234,567.5", point, b',', Some("-1234567.5")),
-        ("12,5", point, b';', None),
-        ("1.234", comma, b';', Some("1234")),
-        ("1\u{a0}234,5", comma, b';', Some("1234.5")),
-        ("1,5E+3", comma, b';', Some("1.5E+3")),
-        ("12.5", comma, b';', None),
-    ] {
-        assert_eq!(
-            DecimalMark::normalise(cell, stated, separator)
-                .ok()
-                .as_deref(),
-            expected,
-            "{cell} {stated:?}"
-        );
-    }
+fn a_null_is_a_field_left_out_unless_it_is_quoted_and_a_line_end_in_a_cell_is_kept() {
+    let table = "id,world,type,at,player,server,data.name,meta.note\r\n\
+                 c,w,world.created,1,NULL,\\N,null,[NULL]\r\n\
+                 j,w,player.joined,1,None,NULL,\"NULL\",\"a\r\nb\nc\"\r\n\
+                 x,w,player.joined,1,NULL,,,\r\ny,w,player.joined,1,\"NULL\",,,\r\n";
+    let json = r#"{"id":"c","world":"w","type":"world.created","at":1}
+        {"id":"j","world":"w","type":"player.joined","at":1,"player":"None","data":{"name":"NULL"},"meta":{"note":"a\r\nb\nc"}}"#;
+    let mut expected = read(json.as_bytes(), None, None);
+    expected.extend([
+        Err("6: missing_field: player: is required on `player.joined`".into()),
+        Err("7: invalid_value: player: `NULL` is a database's null".into()),
+    ]);
+    assert_eq!(read(table.as_bytes(), None, None), expected);
 }
 
 proptest! {
@@ -367,14 +352,16 @@ proptest! {
         let mut text = write_csv(&[header.into()], separator, csv::QuoteStyle::Necessary);
         let mut expected = Vec::new();
         for row in rows {
-            expected.push(Row { line: text.lines().count() as u64 + 1, cells: Ok(row.to_vec()) });
+            expected.push((text.lines().count() as u64 + 1, row.clone().map(|cell| cell.replace('\n', line_end)).to_vec()));
             text += &write_csv(&[row.into()], separator, csv::QuoteStyle::Necessary);
         }
         let text = BufReader::with_capacity(buffer_bytes, Cursor::new(text.replace('\n', line_end)));
         let Document::Table(table) = Document::detect(Box::new(text), &["key", "name"]).unwrap() else {
             panic!("no table");
         };
-        prop_assert_eq!(table.map(Result::unwrap).collect::<Vec<_>>(), expected);
+        let texts = |cells: Vec<Cell>| Vec::from_iter(cells.iter().map(|cell| cell.text().unwrap().to_owned()));
+        let rows = table.map(Result::unwrap).map(|row| (row.line, texts(row.cells.unwrap())));
+        prop_assert_eq!(rows.collect::<Vec<_>>(), expected);
     }
 
     #[test]
@@ -390,15 +377,5 @@ proptest! {
         let events = read(&bytes, None, None);
         prop_assert_eq!(&events[..2], &clean()[..2]);
         prop_assert!(events.iter().any(Result::is_err) || (events.len() == 5 && events[3..] == clean()[3..]));
-    }
-
-    #[test]
-    fn a_grouped_number_keeps_its_value(millions in 1..1000_u32, rest in 0..1_000_000_u32, cents in 0..100_u32) {
-        let plain = format!("{millions}{rest:06}.{cents:02}");
-        for (mark, [group, point]) in [(DecimalMark::Point, [',', '.']), (DecimalMark::Comma, ['.', ','])] {
-            let cell = format!("{millions}{group}{:03}{group}{:03}{point}{cents:02}", rest / 1000, rest % 1000);
-            prop_assert_eq!(DecimalMark::normalise(&cell, Some(mark), b';'), Ok(plain.clone()));
-            prop_assert!(DecimalMark::normalise(&cell, None, b';').is_err());
-        }
     }
 }
