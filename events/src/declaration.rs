@@ -53,8 +53,6 @@ pub enum Scope {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Class {
     Request,
-    /// An action or presence. These come so often that their ids are soon forgotten.
-    Frequent,
     /// It holds an overlay on the rule book, which may be large.
     Book,
     /// Only the world's clock writes it.
@@ -84,7 +82,7 @@ impl InputType {
     pub fn max_bytes(&self) -> usize {
         match self.class {
             Class::Book => limits::BOOK_EVENT_BYTES,
-            Class::Request | Class::Frequent | Class::Strike => limits::EVENT_BYTES,
+            Class::Request | Class::Strike => limits::EVENT_BYTES,
         }
     }
 }

@@ -21,6 +21,9 @@ inputs! {
     EditionBegan(EditionBegan) = "edition.began" {
         owners: [Gateway], scope: World, roles: [Admin], class: Request, on_feed: false,
     }
+    IdFreed(IdFreed) = "id.freed" {
+        owners: [Gateway], scope: World, roles: [Admin], class: Request, on_feed: false,
+    }
     RulesPublished(RulesPublished) = "rules.published" {
         owners: [Gateway, Progression, Payout], scope: World, roles: [Admin],
         class: Book, on_feed: false,
@@ -58,18 +61,18 @@ inputs! {
     // Payout's.
     ActionPerformed(Box<Action>) = "action.performed" {
         owners: [Progression, Payout], scope: ByPlayer, roles: [Game, Admin],
-        class: Frequent, on_feed: false,
+        class: Request, on_feed: false,
     }
     PlayerJoined(PlayerJoined) = "player.joined" {
         owners: [Progression, Payout], scope: ByPlayer, roles: [Game, Admin],
-        class: Frequent, on_feed: false,
+        class: Request, on_feed: false,
     }
     PlayerLeft(Empty) = "player.left" {
         owners: [Progression, Payout], scope: ByPlayer, roles: [Game, Admin],
-        class: Frequent, on_feed: false,
+        class: Request, on_feed: false,
     }
     PlayerActive(Empty) = "player.active" {
-        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Frequent, on_feed: false,
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
     }
     ProfessionSelected(ProfessionChoice) = "profession.selected" {
         owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
@@ -190,13 +193,13 @@ inputs! {
         owners: [Sims], scope: World, roles: [Game, Admin], class: Request, on_feed: false,
     }
     RegionEntered(RegionEntry) = "region.entered" {
-        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Frequent, on_feed: false,
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
     }
     RegionLeft(Empty) = "region.left" {
-        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Frequent, on_feed: false,
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
     }
     MobEngaged(MobChoice) = "mob.engaged" {
-        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Frequent, on_feed: false,
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
     }
     RoleSought(RoleSearch) = "role.sought" {
         owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
@@ -232,7 +235,7 @@ inputs! {
         owners: [Sims], scope: ToPlayer, roles: [Game, Admin], class: Request, on_feed: true,
     }
     SimsTicked(Empty) = "sims.ticked" {
-        owners: [Sims], scope: World, roles: [Game, Admin], class: Frequent, on_feed: false,
+        owners: [Sims], scope: World, roles: [Game, Admin], class: Request, on_feed: false,
     }
 
     // The town's.

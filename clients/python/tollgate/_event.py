@@ -10,7 +10,7 @@ from decimal import Decimal
 
 
 class _Clock:
-    """Never gives one time twice: after a long outage, the second event of a tie would be `too_late`."""
+    """Each time is after the last, since an action is priced by those that are stamped before it."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -60,10 +60,6 @@ impl Input {
     pub fn is_strike(&self) -> bool {
         self.declaration().class == Class::Strike
     }
-
-    pub fn is_frequent(&self) -> bool {
-        self.declaration().class == Class::Frequent
-    }
 }
 
 impl Event {
@@ -85,7 +81,7 @@ impl Event {
 
     /// The id of the `index`th event that follows from this one, the same on every replay.
     ///
-    /// An id can be used again once it is forgotten, but never with the same type, time, player and server.
+    /// Old history can hold an id twice, but never with the same type, time, player and server.
     pub fn derived_id(&self, index: u32) -> uuid::Uuid {
         let texts = [&self.world, &self.id].map(|id| id.as_str());
         let optional = [&self.player, &self.server].map(|id| id.as_deref().unwrap_or_default());
@@ -103,6 +99,11 @@ impl Event {
         let mut bytes = [0; 16];
         bytes.copy_from_slice(&blake3::hash(&identity).as_bytes()[..16]);
         uuid::Builder::from_custom_bytes(bytes).into_uuid()
+    }
+
+    /// The id of the `id.freed` that lets this event in, and no other with its id.
+    pub fn freeing_id(&self) -> Id {
+        self.derived_id(u32::MAX).into()
     }
 
     pub(super) fn serialize_fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {

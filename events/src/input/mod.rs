@@ -25,4 +25,6 @@ pub use record::Record;
 pub use reversal::{Bought, Part, Reversal, Reversed, Undone};
 pub use sims::*;
 pub use town::*;
-pub use world::{ClockKind, EditionBegan, Empty, Overlay, RulesPublished, Strike, WorldCreated};
+pub use world::{
+    ClockKind, EditionBegan, Empty, IdFreed, Overlay, RulesPublished, Strike, WorldCreated,
+};

@@ -51,6 +51,13 @@ pub struct EditionBegan {
     pub edition: Edition,
 }
 
+requests! {
+    /// `id.freed`. An export has one before each event whose id its history had stored already.
+    pub struct IdFreed {
+        pub id: Id,
+    }
+}
+
 impl WorldCreated {
     /// Of a stored event. Admission names the edition in each that it stores, and edition 1 did not.
     pub fn edition(&self) -> Edition {

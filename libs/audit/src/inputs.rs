@@ -1,13 +1,17 @@
 //! A world's inputs as a file that `eval` and `publish` take to the same results, in this build or any later one.
 
-use std::io::Write;
+use std::{
+    collections::HashSet,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    io::Write,
+};
 
 use anyhow::Result;
 use serde_json::{Value, json};
 use tollgate_engine::book::Book;
 use tollgate_events::{
     Id,
-    input::{ClockKind, Empty, Event, Input, Overlay, Record},
+    input::{ClockKind, Empty, Event, IdFreed, Input, Overlay, Record},
     to_json,
 };
 use tollgate_log::Broker;
@@ -17,7 +21,15 @@ use crate::replay::for_each_input;
 /// A `wall` world comes out as a `manual` one, with a `clock.advanced` wherever its clock struck.
 pub async fn export_inputs(broker: &Broker, world: &Id, out: &mut impl Write) -> Result<()> {
     let mut export = Export::default();
-    let mut write = |event: Event| writeln!(out, "{}", to_json(&event));
+    // Hashes will do, since a marker that is not needed changes nothing.
+    let mut ids = HashSet::new();
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    let mut write = |event: Event| {
+        if !ids.insert(hasher.hash_one(&event.id)) {
+            writeln!(out, "{}", to_json(&freeing(&event)))?;
+        }
+        writeln!(out, "{}", to_json(&event))
+    };
     for_each_input(broker, world, |input| {
         Ok(export
             .take(input)
@@ -27,6 +39,20 @@ pub async fn export_inputs(broker: &Broker, world: &Id, out: &mut impl Write) ->
     })
     .await?;
     Ok(export.advance.map_or(Ok(()), write)?)
+}
+
+/// Without it, an event whose id was stored before would be taken for a duplicate.
+fn freeing(event: &Event) -> Event {
+    Event {
+        id: event.freeing_id(),
+        player: None,
+        server: None,
+        meta: None,
+        body: Input::IdFreed(IdFreed {
+            id: event.id.clone(),
+        }),
+        ..event.clone()
+    }
 }
 
 #[derive(Default)]
@@ -58,6 +84,10 @@ impl Export {
             let before = std::mem::replace(&mut self.book, Book::from_recorded(&book));
             self.book.replacing(&before)
         });
+        // It is written again, with the event that it is for.
+        if matches!(event.body, Input::IdFreed(_)) {
+            return [None, None];
+        }
         if !event.is_from_the_clock() {
             return [self.advance.take(), Some(self.with_rules(event, whole))];
         }

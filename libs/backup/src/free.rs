@@ -5,10 +5,10 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use tollgate_control::names;
 use tollgate_events::Id;
-use tollgate_host::snapshot;
+use tollgate_host::cache;
 use tollgate_log::{Broker, Partition, Store, Unavailable};
 
-/// Its logs, its snapshots and its worlds' names. This takes a user who may delete, and is safe to repeat.
+/// Its logs, its caches and its worlds' names. This takes a user who may delete, and is safe to repeat.
 pub async fn free(broker: &Broker, partition: Partition, worlds: &[Id]) -> Result<(), Unavailable> {
     for log in tollgate_host::LOGS {
         destroy(
@@ -22,7 +22,9 @@ pub async fn free(broker: &Broker, partition: Partition, worlds: &[Id]) -> Resul
     let names = worlds
         .iter()
         .map(|world| (names::STREAM, names::subjects_of(world)));
-    for (stream, filter) in names.chain([(snapshot::STREAM, snapshot::subjects_of(partition))]) {
+    let caches =
+        [cache::SNAPSHOTS, cache::IDS].map(|cache| (cache.stream, cache.subjects_of(partition)));
+    for (stream, filter) in names.chain(caches) {
         destroy(
             broker,
             "PURGE",

@@ -13,7 +13,7 @@ use tollgate_protocol::answer::Verdict;
 use tollgate_town::{Towns, view as town};
 
 use crate::{
-    admission::{Admission, Candidate},
+    admission::{Admission, Batch, Candidate, RECENT_IDS},
     reversal::History,
     state::merge,
 };
@@ -46,12 +46,14 @@ pub enum Output {
 }
 
 impl Pipeline {
-    /// For a long run with no reversal in it. Its memory does not grow with each event.
+    /// For a long run with no reversal in it, and no id sent twice. It keeps next to nothing of each event.
     pub fn without_history() -> Self {
-        Self {
+        let mut pipeline = Self {
             keeps_no_history: true,
             ..Self::default()
-        }
+        };
+        pipeline.admission.keep_recent(RECENT_IDS);
+        pipeline
     }
 
     /// Takes one event, and adds all that follows from it to `outputs`.
@@ -64,7 +66,7 @@ impl Pipeline {
         let mut batch = self.admission.begin(None);
         let verdict = self.admission.admit(&mut batch, &candidate, None);
         self.put_out(batch.records(), outputs)?;
-        self.admission.absorb(batch);
+        self.absorb(batch);
         Ok(verdict)
     }
 
@@ -83,18 +85,24 @@ impl Pipeline {
             self.services.economy.prefetch(group);
             self.put_out(group, outputs)?;
         }
-        self.admission.absorb(batch);
+        self.absorb(batch);
         Ok(verdicts)
     }
 
+    fn absorb(&mut self, batch: Batch) {
+        self.admission.absorb(batch);
+        // There are some only without history, and then nothing is looked up.
+        self.admission.take_slices();
+    }
+
     fn candidate(&mut self, event: Event) -> Candidate {
-        match &event.body {
-            Input::ReversalOrdered(order) => {
-                let found = self.history.resolve(&event.world, order);
-                Candidate::new(event).undoing(found)
-            }
-            _ => Candidate::new(event),
+        let mut candidate = Candidate::new(event);
+        let Event { world, body, .. } = candidate.event();
+        if let Input::ReversalOrdered(order) = body {
+            let undone = self.history.resolve(world, order);
+            candidate.resolve(undone);
         }
+        candidate
     }
 
     fn put_out(&mut self, inputs: &[Record], outputs: &mut Vec<Output>) -> Result<(), Impossible> {

@@ -2,6 +2,7 @@
 //!
 //! It knows events and the `Decider` trait, and no rule.
 
+pub mod cache;
 pub mod health;
 pub mod history;
 pub mod join;

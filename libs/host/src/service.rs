@@ -15,13 +15,14 @@ use tollgate_log::{
 };
 
 use crate::{
+    cache::CacheStore,
     health::Progress,
     join::{EVERYTHING, Recorded, halt},
     metrics::count_refusal,
     replay::{InputSpan, Replay, cursor_in},
     requests::{self, MAX_QUERIES, Query},
     results::LiveQueue,
-    snapshot::{self, SnapshotStore, Snapshots},
+    snapshot::{self, Snapshots},
 };
 
 /// Runs `D` for one partition until a log cannot be trusted.
@@ -64,7 +65,7 @@ struct Decided {
     lines: Bytes,
 }
 
-impl<D: Decider, S: Store, H: SnapshotStore> ServiceLoop<D, S, H> {
+impl<D: Decider, S: Store, H: CacheStore> ServiceLoop<D, S, H> {
     pub fn new(
         logs: Replay<S>,
         snapshots: Snapshots<H>,

@@ -101,14 +101,44 @@ impl<S: Store> Log<S> {
 
     /// How many events the log holds, from its last commit alone.
     pub async fn stored_position(&self) -> Result<u64, LogError> {
-        for seq in (1..=self.store.last_seq().await?).rev() {
-            let frame = Frame::open(&self.fetch_stored(seq).await?)
-                .map_err(|fault| self.chain.halt(seq, &fault))?;
-            if let Some(frame) = frame.filter(|frame| frame.header.last) {
-                return Ok(frame.header.position);
+        let last_seq = self.store.last_seq().await?;
+        Ok(self.cursor_up_to(last_seq).await?.position)
+    }
+
+    /// Goes to the start of the commit that holds the event at `position`, ready to read on to the log's end.
+    pub async fn seek_event(&mut self, position: u64) -> Result<(), LogError> {
+        let last_seq = self.store.last_seq().await?;
+        let mut before = Cursor::default();
+        let mut unknown = 1..last_seq + 1;
+        while !unknown.is_empty() {
+            let seq = unknown.start.midpoint(unknown.end);
+            let cursor = self.cursor_up_to(seq).await?;
+            if cursor.position < position {
+                before = cursor;
+                unknown.start = seq + 1;
+            } else {
+                unknown.end = seq;
             }
         }
-        Ok(0)
+        self.jump(before);
+        self.known_seq = last_seq;
+        Ok(())
+    }
+
+    /// Just after the last commit that ends at or before message `seq`.
+    async fn cursor_up_to(&self, seq: u64) -> Result<Cursor, LogError> {
+        for seq in (1..=seq).rev() {
+            let frame = Frame::open(&self.fetch_stored(seq).await?)
+                .map_err(|fault| self.chain.halt(seq, &fault))?;
+            if let Some(Frame { hash, header, .. }) = frame.filter(|frame| frame.header.last) {
+                return Ok(Cursor {
+                    seq,
+                    hash,
+                    position: header.position,
+                });
+            }
+        }
+        Ok(Cursor::default())
     }
 
     /// Asks the broker where the log ends, and says whether there is more to read.

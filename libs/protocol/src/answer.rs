@@ -33,7 +33,6 @@ codes! {
         WorldExists = "world_exists",
         WorldClosed = "world_closed",
         AlreadyImported = "already_imported",
-        TooLate = "too_late",
         InTheFuture = "in_the_future",
         NotManualClock = "not_manual_clock",
         InvalidRules = "invalid_rules",

@@ -1,5 +1,7 @@
 //! What the holder of a key may send and see.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
@@ -13,6 +15,7 @@ use crate::answer::{RejectReason, Rejection};
 
 const MAX_NAME_BYTES: usize = 64;
 const MAX_LISTED: usize = 1000;
+const MAX_CURRENCIES: usize = 100;
 /// Records and NATS logins that Tollgate itself names.
 const RESERVED_NAMES: [&str; 4] = [Key::ROOT, Key::NATS, "tollgate", "maintenance"];
 const DEFAULT_RATE: u32 = 10_000;
@@ -36,12 +39,16 @@ pub struct Key {
     /// The overlay that the worlds which it creates start with.
     #[serde(default, skip_serializing_if = "is_default")]
     pub create_rules: Option<Overlay>,
-    /// The reasons for which it may send `coins.granted`.
+    /// The reasons for which it may send `coins.granted` in a world's own currency.
     #[serde(default)]
     pub grants: Vec<Id>,
-    /// The most that it may give players in one world in a UTC day.
+    /// The most of a world's own currency that it may give players there in a UTC day.
     #[serde(default, skip_serializing_if = "is_default")]
     pub daily_cap: Option<Quantity>,
+    /// What it may give of other currencies. It gives none of one that is not listed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(with = "BTreeMap<String, Allowance>")]
+    pub currencies: BTreeMap<Id, Allowance>,
     /// Events and reads a second. Left out, it is 10,000, and an admin has no limit.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(range(min = 1))]
@@ -49,6 +56,17 @@ pub struct Key {
     /// Whether it is also a NATS login.
     #[serde(default)]
     pub nats: bool,
+}
+
+/// A key's rights in one currency.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Allowance {
+    /// The reasons for which it may send `coins.granted`.
+    #[serde(default)]
+    pub grants: Vec<Id>,
+    /// The most that it may give players in one world in a UTC day.
+    pub daily_cap: Quantity,
 }
 
 impl Key {
@@ -83,6 +101,7 @@ impl Key {
             create_rules: Default::default(),
             grants: Default::default(),
             daily_cap: Default::default(),
+            currencies: Default::default(),
             rate: Default::default(),
             nats: Default::default(),
         }
@@ -102,7 +121,7 @@ impl Key {
             .or((self.role != Role::Admin).then_some(DEFAULT_RATE))
     }
 
-    /// Checks all but the daily cap, which depends on the log. A world that it creates gets the key's rules.
+    /// Checks all but its rights in a currency, which depend on the world. A world that it creates gets the key's rules.
     pub fn permit(&self, event: &mut Event) -> Result<(), Rejection> {
         let forbidden = |what: String| {
             let message = format!("the {} key {} {what}", self.role, quote(&self.name));
@@ -120,7 +139,9 @@ impl Key {
             return Ok(());
         }
         match &mut event.body {
-            Input::CoinsGranted(coins) if !self.grants.contains(&coins.reason) => {
+            Input::CoinsGranted(coins)
+                if !self.all_grants().any(|reason| *reason == coins.reason) =>
+            {
                 forbidden(format!("may not grant coins for {}", quote(&coins.reason)))
             }
             Input::WorldCreated(_) if !self.may_create(&event.world) => may_not_send(),
@@ -138,11 +159,20 @@ impl Key {
         }
     }
 
-    /// `None` is no limit, which only an admin can have.
-    pub fn cap(&self) -> Option<Amount> {
-        self.daily_cap
-            .map(Quantity::amount)
-            .or((self.role != Role::Admin).then_some(Amount::ZERO))
+    /// `own` is the world's own currency.
+    pub fn may_grant(&self, reason: &Id, currency: &Id, own: &Id) -> bool {
+        let is_listed = |allowance: &Allowance| allowance.grants.contains(reason);
+        self.role == Role::Admin
+            || (currency == own && self.grants.contains(reason))
+            || self.currencies.get(currency).is_some_and(is_listed)
+    }
+
+    /// `None` is no limit, which only an admin with no cap in any currency has.
+    pub fn cap(&self, currency: &Id, own: &Id) -> Option<Amount> {
+        let listed = self.currencies.get(currency).map(|listed| listed.daily_cap);
+        let cap = listed.or(self.daily_cap.filter(|_| currency == own));
+        let is_capped = self.role != Role::Admin || self.has_a_cap();
+        is_capped.then(|| cap.map_or(Amount::ZERO, Quantity::amount))
     }
 
     /// Why this cannot be issued, if it cannot. Whether `create_rules` can work is for the rule book to say.
@@ -163,9 +193,10 @@ impl Key {
             _ if self.all_worlds == has_some_worlds => {
                 "a key is either for all worlds, or for listed worlds and a prefix"
             }
-            _ if self.worlds.len().max(self.grants.len()) > MAX_LISTED => {
+            _ if self.worlds.len().max(self.all_grants().count()) > MAX_LISTED => {
                 "a key lists 1,000 worlds and 1,000 reasons at most"
             }
+            _ if self.currencies.len() > MAX_CURRENCIES => "a key lists 100 currencies at most",
             _ if self.rate == Some(0) => "the rate must be above zero",
             _ if self.create_rules.is_some()
                 && (self.role != Role::Game || self.create_prefix.is_none()) =>
@@ -176,10 +207,10 @@ impl Key {
             Role::Support | Role::Analyst if self.create_prefix.is_some() => {
                 "only a game or an admin key can create worlds"
             }
-            Role::Analyst if !self.grants.is_empty() || self.daily_cap.is_some() => {
+            Role::Analyst if !self.grants.is_empty() || self.has_a_cap() => {
                 "an analyst key grants nothing"
             }
-            Role::Admin if !self.grants.is_empty() => {
+            Role::Admin if self.all_grants().next().is_some() => {
                 "an admin key grants for any reason, and lists none"
             }
             _ if !self.grants.is_empty() && self.daily_cap.is_none() => {
@@ -190,21 +221,18 @@ impl Key {
         Err(fault.into())
     }
 
+    fn has_a_cap(&self) -> bool {
+        self.daily_cap.is_some() || !self.currencies.is_empty()
+    }
+
+    fn all_grants(&self) -> impl Iterator<Item = &Id> {
+        let others = self.currencies.values().flat_map(|listed| &listed.grants);
+        self.grants.iter().chain(others)
+    }
+
     fn may_create(&self, world: &Id) -> bool {
         self.create_prefix
             .as_ref()
             .is_some_and(|prefix| world.starts_with(prefix.as_str()))
-    }
-}
-
-/// What an event hands to players at its sender's word: a grant, or a reversal that refunds or clears a debt.
-pub fn given_by(body: &Input) -> Amount {
-    match body {
-        Input::CoinsGranted(coins) => coins.amount,
-        Input::ReversalOrdered(reversal) => (reversal.of.iter())
-            .flat_map(|of| of.refunds())
-            .map(|entry| entry.amount)
-            .sum(),
-        _ => Amount::ZERO,
     }
 }

@@ -206,7 +206,7 @@ impl Sender {
             .map_err(|_| NotTaken::Stopped)
     }
 
-    /// Gives each time only once. After a long outage, the second of two events with one time would be `too_late`.
+    /// Each time is after the last, since an action is priced by those that are stamped before it.
     fn now(&self) -> Timestamp {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         let now =

@@ -18,6 +18,7 @@ mod problem;
 mod publish;
 mod rates;
 mod reads;
+mod results;
 mod routes;
 mod schemas;
 mod state;
@@ -27,7 +28,7 @@ mod writer;
 pub use backlog::MAX_UNPAID;
 pub use documents::documents;
 
-use std::{io, sync::Arc};
+use std::{io, num::NonZeroUsize, sync::Arc};
 
 use tokio::{
     net::TcpListener,
@@ -37,7 +38,7 @@ use tollgate_control::{Control, names::Names};
 use tollgate_host::{results::ResultLogs, subjects};
 use tollgate_log::{Broker, LogError, Partition};
 
-use crate::{memory::MemoryBudget, partitions::Writers, rates::Rates, state::Gateway};
+use crate::{memory::MemoryBudget, partitions::Writers, state::Gateway};
 
 pub struct Settings {
     /// Where new worlds may be placed. Empty means anywhere.
@@ -46,6 +47,8 @@ pub struct Settings {
     pub token: Option<String>,
     /// How many of a partition's inputs may wait for the payout service before senders have to.
     pub max_unpaid: u64,
+    /// How many of a partition's latest actions have their ids in memory.
+    pub recent_ids: NonZeroUsize,
     /// Served beside the gateway's own routes, and not guarded by it.
     pub extra: axum::Router,
 }
@@ -81,17 +84,18 @@ pub async fn serve(
     let requests = subjects::take_publishes(&broker)
         .await
         .map_err(LogError::from)?;
+    let shared = writer::Shared {
+        broker: broker.clone(),
+        names: names.clone(),
+        rates: Arc::default(),
+        result_logs: Arc::new(ResultLogs::new(broker.clone())),
+        recent_ids: settings.recent_ids,
+    };
     let gateway = Arc::new(Gateway {
-        writers: Writers::new(
-            broker.clone(),
-            control.clone(),
-            names.clone(),
-            failed,
-            settings.max_unpaid,
-        ),
+        writers: Writers::new(shared.clone(), control.clone(), failed, settings.max_unpaid),
         memory: MemoryBudget::default(),
-        rates: Rates::default(),
-        result_logs: ResultLogs::new(broker.clone()),
+        rates: shared.rates,
+        result_logs: shared.result_logs,
         stopping,
         placements: settings.partitions,
         broker,

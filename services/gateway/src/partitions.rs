@@ -10,14 +10,14 @@ use tokio::{
     sync::{mpsc, oneshot},
     time::Instant,
 };
-use tollgate_control::{Control, names::Names};
+use tollgate_control::Control;
 use tollgate_engine::admission::Candidate;
-use tollgate_log::{Broker, LogError, Partition, Unavailable};
+use tollgate_log::{LogError, Partition, Unavailable};
 use tollgate_protocol::key::Key;
 
 use crate::{
     backlog::Backlog,
-    writer::{self, Stored, Tip, WriteJob},
+    writer::{self, Shared, Stored, Tip, WriteJob},
 };
 
 const QUEUED_REQUESTS: usize = 4096;
@@ -27,9 +27,8 @@ const WRITER_TIMEOUT: Duration = Duration::from_secs(20);
 type Queue = (mpsc::Sender<WriteJob>, Arc<Backlog>);
 
 pub(crate) struct Writers {
-    broker: Broker,
+    shared: Shared,
     control: Control,
-    names: Names,
     queues: Mutex<BTreeMap<Partition, Queue>>,
     max_unpaid: u64,
     failed: mpsc::UnboundedSender<LogError>,
@@ -44,16 +43,14 @@ pub(crate) struct PendingWrite {
 
 impl Writers {
     pub(crate) fn new(
-        broker: Broker,
+        shared: Shared,
         control: Control,
-        names: Names,
         failed: mpsc::UnboundedSender<LogError>,
         max_unpaid: u64,
     ) -> Self {
         Self {
-            broker,
+            shared,
             control,
-            names,
             queues: Mutex::default(),
             max_unpaid,
             failed,
@@ -71,7 +68,7 @@ impl Writers {
 
     fn spawn(&self, partition: Partition) -> Queue {
         let (queue, jobs) = mpsc::channel(QUEUED_REQUESTS);
-        let writing = writer::run(self.broker.clone(), self.names.clone(), partition, jobs);
+        let writing = writer::run(self.shared.clone(), partition, jobs);
         let failed = self.failed.clone();
         let control = self.control.clone();
         tokio::spawn(async move {
@@ -80,7 +77,7 @@ impl Writers {
                 () = control.until_archived(partition) => {}
             }
         });
-        let backlog = Backlog::new(self.broker.clone(), partition, self.max_unpaid);
+        let backlog = Backlog::new(self.shared.broker.clone(), partition, self.max_unpaid);
         (queue, Arc::new(backlog))
     }
 
@@ -104,6 +101,7 @@ impl Writers {
             locates,
             verdicts: Vec::new(),
             reply,
+            scanned: 0,
         };
         let deadline = Instant::now() + WRITER_TIMEOUT;
         from_writer(partition, deadline, queue.send(job)).await?;

@@ -1,5 +1,7 @@
 //! The running gateway's state.
 
+use std::sync::Arc;
+
 use tokio::sync::watch;
 use tollgate_control::{Control, names::Names};
 use tollgate_events::Id;
@@ -19,8 +21,8 @@ pub(crate) struct Gateway {
     /// Where new worlds may be placed. Empty means anywhere.
     pub placements: Vec<Partition>,
     pub memory: MemoryBudget,
-    pub rates: Rates,
-    pub result_logs: ResultLogs,
+    pub rates: Arc<Rates>,
+    pub result_logs: Arc<ResultLogs>,
     /// Becomes true at shutdown. Feeds end on it, since they would never end by themselves.
     pub stopping: watch::Receiver<bool>,
 }

@@ -217,10 +217,10 @@ impl Trial {
             .map(|at| at.parse::<Timestamp>().unwrap());
         assert!(stamps.is_sorted_by(|earlier, later| earlier < later));
 
-        let late = r#"{"results":[{"id":"x","status":"rejected","reason":"too_late","message":"forgotten"}]}"#;
+        let reused = r#"{"results":[{"id":"x","status":"rejected","reason":"id_reused","message":"taken"}]}"#;
         traffic()
             .mishaps
-            .push_back(Mishap::Answer("422 Unprocessable Content", late));
+            .push_back(Mishap::Answer("422 Unprocessable Content", reused));
         let id = grant(&mut client, "retry");
         let failures = client.just("close");
         let [(_, only_try)] = &std::mem::take(&mut traffic().bodies)[..] else {
@@ -228,7 +228,7 @@ impl Trial {
         };
         assert_eq!(
             failures,
-            json!([{ "id": id, "reason": "too_late", "message": "forgotten", "json": only_try.trim() }])
+            json!([{ "id": id, "reason": "id_reused", "message": "taken", "json": only_try.trim() }])
         );
         assert_eq!(self.granted("retry"), sent);
     }

@@ -54,7 +54,9 @@ fn every_route_refuses_no_key_the_wrong_role_and_the_wrong_world() {
             );
             for (role, token) in ROLES.into_iter().zip(&tokens) {
                 let is_barred = template.starts_with("/v1/keys")
-                    || (template == "/v1/events" && role == "analyst");
+                    || (template == "/v1/events" && role == "analyst")
+                    || (template.ends_with("/reversals/plan")
+                        && ["game", "analyst"].contains(&role));
                 let own = status("own", Some(token));
                 assert!(
                     own != 401 && (own == 403) == is_barred,
@@ -79,8 +81,8 @@ fn every_route_refuses_no_key_the_wrong_role_and_the_wrong_world() {
 #[test]
 fn each_role_sends_only_its_own_kinds_of_event_in_its_own_worlds() {
     let stack = Stack::with_worlds(&["own", "other"]);
-    let undone =
-        json!({ "event": "00000000-0000-0000-0000-000000000000", "player": "ash", "moves": [] });
+    let prize = grant("own", "5", "prize");
+    stack.publish(&prize.to_string());
     let table = [
         ("player.joined", json!({}), "game admin"),
         (
@@ -103,7 +105,7 @@ fn each_role_sends_only_its_own_kinds_of_event_in_its_own_worlds() {
         ("player.unfrozen", json!({}), "support admin"),
         (
             "reversal.ordered",
-            json!({ "of": undone, "reason": "a cheat" }),
+            json!({ "event": prize["id"], "reason": "a cheat" }),
             "support admin",
         ),
         (
@@ -123,6 +125,7 @@ fn each_role_sends_only_its_own_kinds_of_event_in_its_own_worlds() {
             json!({ "rules": {}, "from": "2100-01-01T00:00:00Z" }),
             "admin",
         ),
+        ("id.freed", json!({ "id": "x" }), "admin"),
         ("rules.unscheduled", json!({}), "admin"),
         ("player.imported", json!({ "balance": 1 }), "admin"),
         ("player.erased", json!({ "player": "ash" }), "admin"),

@@ -66,31 +66,47 @@ fn supports_refunds_and_the_reversals_that_pay_share_one_cap() {
     within_one_day(|| {
         let stack = Stack::with_worlds(&["w"]);
         let token = stack.new_token("desk --role support --world w --daily-cap 100");
-        let reversal = |number: u8, from: [&str; 2], to: [&str; 2], amount: u32| {
-            let account = |[kind, owner]: [&str; 2]| json!({ "kind": kind, "owner": owner });
-            let entry = json!({ "from": account(from), "to": account(to), "currency": "coin", "amount": amount, "reason": "hats" });
-            let of = json!({ "event": format!("00000000-0000-0000-0000-00000000000{number}"), "player": "ash", "moves": [entry] });
+        let spend = |amount: u32, currency: &str| {
+            event(
+                "w",
+                "coins.spent",
+                json!({ "amount": amount, "currency": currency, "reason": "hats" }),
+            )
+        };
+        let relics = json!({ "amount": 9, "currency": "relic_coin", "reason": "store" });
+        let history = [
+            grant("w", "5000", "quest"),
+            spend(31, "coin"),
+            spend(30, "coin"),
+            event("w", "coins.granted", relics),
+            spend(5, "relic_coin"),
+        ];
+        stack.publish(&json!(history).to_string());
+        let reversal = |place: usize| {
             event(
                 "w",
                 "reversal.ordered",
-                json!({ "of": of, "reason": "asked" }),
+                json!({ "event": history[place]["id"], "reason": "asked" }),
             )
         };
-        let wallet = ["player", "ash"];
-        let sink = ["system", "spend:hats"];
         let events = [
             grant("w", "70", "refund"),
-            reversal(1, wallet, sink, 31),
-            reversal(2, ["system", "debt:ash"], sink, 31),
-            reversal(3, wallet, sink, 30),
-            reversal(4, ["system", "labour"], wallet, 5000),
+            reversal(1),
+            reversal(2),
+            reversal(0),
+            reversal(4),
             grant("w", "1", "refund"),
         ];
         let over = "over_daily_cap";
         let taken = "accepted";
+        let relics_token =
+            stack.new_token("relics --role support --world w --daily-cap-in relic_coin 5");
         (
-            json!(stack.send_as(&token, &events)),
-            json!([taken, over, over, taken, taken, over]),
+            json!([
+                stack.send_as(&token, &events),
+                stack.send_as(&relics_token, &[reversal(1), reversal(4)])
+            ]),
+            json!([[taken, over, taken, taken, over, over], [over, taken]]),
         )
     });
 }

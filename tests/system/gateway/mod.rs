@@ -2,6 +2,7 @@
 
 mod access;
 mod bodies;
+mod duplicates;
 mod feed;
 mod keys;
 mod nats;
@@ -25,6 +26,7 @@ fn event(world: &str, type_name: &str, data: Value) -> Value {
         "rules.",
         "clock.",
         "rush.",
+        "id.",
         "reversal.",
         "player.erased",
     ]

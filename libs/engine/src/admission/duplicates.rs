@@ -4,30 +4,57 @@ use tollgate_events::{diagnose::quote, input::Input};
 use tollgate_protocol::answer::{RejectReason, Rejection, Verdict};
 
 use super::{
-    Admission, Batch,
-    fingerprint::{Candidate, IdKey},
-    ids::Lateness,
-    queue::Known,
+    Admission, Batch, Candidate,
+    ids::{Kind, Known, Search, Slice},
     world::World,
 };
 
+/// A search of the index for earlier copies of some candidates.
+#[derive(Default)]
+pub struct Copies {
+    pub search: Search,
+    /// By the search's numbers: the candidate's place, and how many slices will then have been searched for it.
+    asked: Vec<(usize, usize)>,
+}
+
 impl Admission {
+    /// Whether the index or the logs must be read before [`Self::admit`] can be right about this candidate.
+    pub fn needs_look_up(&self, batch: &Batch, candidate: &Candidate) -> bool {
+        let needs_logs = candidate.is_unresolved()
+            && (self.world(batch, &candidate.event.world))
+                .is_some_and(|world| candidate.is_checked_in(world.edition));
+        (needs_logs || self.unsearched(candidate).next().is_some())
+            && self.seen_before(batch, self.world(batch, &candidate.event.world), candidate)
+                != Some(Verdict::Duplicate)
+    }
+
+    /// For as many of the candidates as one search holds.
+    pub fn look_for_copies(&self, candidates: &[Candidate]) -> Copies {
+        let mut copies = Copies::default();
+        for (place, candidate) in candidates.iter().enumerate() {
+            let mut slices = self.unsearched(candidate).peekable();
+            if slices.peek().is_some() {
+                copies.search.add(candidate.fingerprint.id, slices);
+                let searched = self.ids.forgotten(Kind::of(&candidate.event));
+                copies.asked.push((place, searched));
+            }
+            if copies.search.is_full() {
+                break;
+            }
+        }
+        copies
+    }
+
     /// Where the event is in the input log, or will be once `batch` is stored. It has been accepted, now or before.
-    pub fn position_of(
-        &self,
-        batch: &Batch,
-        Candidate {
-            event, fingerprint, ..
-        }: &Candidate,
-    ) -> Option<u64> {
-        let world = self.world(batch, &event.world);
-        if matches!(event.body, Input::EditionBegan(_)) {
+    pub fn position_of(&self, batch: &Batch, candidate: &Candidate) -> Option<u64> {
+        if matches!(candidate.event.body, Input::EditionBegan(_)) {
+            let world = self.world(batch, &candidate.event.world);
             return world.map(|world| world.edition_position);
         }
-        let known = self
-            .known(batch, world, fingerprint.id)
-            .or_else(|| self.ids.at_horizon(fingerprint));
-        known.map(|known| known.position)
+        self.with_its_id(batch, candidate)
+            .filter(|known| known.content == candidate.fingerprint.content)
+            .map(|known| known.position)
+            .max()
     }
 
     pub(super) fn seen_before(
@@ -36,48 +63,53 @@ impl Admission {
         world: Option<&World>,
         candidate: &Candidate,
     ) -> Option<Verdict> {
-        let Candidate {
-            event, fingerprint, ..
-        } = candidate;
-        let rejected = |reason, message| Some(Verdict::Rejected(Rejection::new(reason, message)));
-        match self.known(batch, world, fingerprint.id) {
-            Some(known) if known.content == fingerprint.content => Some(Verdict::Duplicate),
-            Some(_) => rejected(
+        let event = &candidate.event;
+        // The gateway may have written the same marker by itself.
+        if matches!(event.body, Input::EditionBegan(_)) {
+            return (event.body.edition() == Some(world?.edition)).then_some(Verdict::Duplicate);
+        }
+        let is_a_copy = self
+            .with_its_id(batch, candidate)
+            .map(|known| known.content == candidate.fingerprint.content)
+            .max()?;
+        if world.is_some_and(|world| world.has_freed_the_id_of(event)) {
+            return None;
+        }
+        Some(match is_a_copy {
+            true => Verdict::Duplicate,
+            false => Verdict::Rejected(Rejection::new(
                 RejectReason::IdReused,
                 format!("another event has the id {}", quote(&event.id)),
-            ),
-            // A second creation has a better answer than that it is late.
-            None if matches!(event.body, Input::WorldCreated(_)) => None,
-            // The gateway may have written the same marker by itself.
-            None if matches!(event.body, Input::EditionBegan(_)) => {
-                (event.body.edition() == Some(world?.edition)).then_some(Verdict::Duplicate)
-            }
-            None => match self.ids.lateness(fingerprint, event.at) {
-                Lateness::InTime => None,
-                Lateness::Stored => Some(Verdict::Duplicate),
-                Lateness::NotAfter(horizon) => rejected(
-                    RejectReason::TooLate,
-                    format!(
-                        "ids up to {horizon} are forgotten for this player and server, so this event may have \
-                         been stored; do not send it again under a new id"
-                    ),
-                ),
-            },
-        }
+            )),
+        })
     }
 
-    fn known(&self, batch: &Batch, world: Option<&World>, id: IdKey) -> Option<Known> {
-        let creation = || {
-            world
-                .map(|world| world.creation)
-                .filter(|(own, _)| *own == id)
-                .map(|(_, known)| known)
-        };
-        batch
-            .ids
-            .get(&id)
-            .copied()
-            .or_else(|| self.ids.get(id))
-            .or_else(creation)
+    fn with_its_id<'a>(
+        &'a self,
+        batch: &'a Batch,
+        candidate: &'a Candidate,
+    ) -> impl Iterator<Item = Known> + 'a {
+        let id = candidate.fingerprint.id;
+        let elsewhere = batch.ids.get(&id).into_iter().chain(&candidate.copies);
+        self.ids.recent(id).chain(elsewhere.copied())
+    }
+
+    fn unsearched(&self, candidate: &Candidate) -> impl Iterator<Item = Slice> {
+        (self.ids).may_hold_copy(&candidate.fingerprint, &candidate.event, candidate.searched)
+    }
+}
+
+impl Copies {
+    pub fn is_empty(&self) -> bool {
+        self.asked.is_empty()
+    }
+
+    /// Once the search is done. `candidates` are those that it was made for.
+    pub fn finish(mut self, candidates: &mut [Candidate]) {
+        for (number, (place, searched)) in self.asked.into_iter().enumerate() {
+            let candidate = &mut candidates[place];
+            candidate.copies.extend(self.search.take_found(number));
+            candidate.searched = searched;
+        }
     }
 }

@@ -1,62 +1,16 @@
 use serde_json::{Value, json};
 use tollgate_events::{
-    Edition,
-    input::{Event, Input, Undone},
+    Id,
+    input::{Event, Input},
     quick::Quick,
     write_json,
 };
-use tollgate_protocol::answer::Rejection;
-
-use crate::reversal;
-
-/// An event with its hashes worked out, which can be done before its turn comes.
-pub struct Candidate {
-    pub(super) event: Event,
-    pub(super) fingerprint: Fingerprint,
-    found: Option<Box<Result<Undone, Rejection>>>,
-}
-
-impl Candidate {
-    pub fn new(event: Event) -> Self {
-        Self {
-            fingerprint: Fingerprint::of(&event),
-            event,
-            found: None,
-        }
-    }
-
-    /// A reversal, with what the logs say of the event that it names.
-    pub fn undoing(self, found: Result<Undone, Rejection>) -> Self {
-        Self {
-            found: Some(Box::new(found)),
-            ..self
-        }
-    }
-
-    /// What is stored beside it in a world of `edition`.
-    pub(super) fn undoes(&self, edition: Edition) -> Result<Option<Box<Undone>>, Rejection> {
-        match (&self.event.body, self.found.as_deref()) {
-            (Input::ReversalOrdered(order), found) if reversal::is_checked(order, edition) => {
-                match found {
-                    Some(found) => Ok(Some(Box::new(found.clone()?))),
-                    None if order.of.is_some() => Ok(None),
-                    None => Err(reversal::unknown(order)),
-                }
-            }
-            _ => Ok(None),
-        }
-    }
-
-    pub fn event(&self) -> &Event {
-        &self.event
-    }
-}
 
 /// The world and the id.
 pub(super) type IdKey = [u8; 12];
 /// All that the event says but its `at`, however it was spelt.
 pub(super) type Content = [u8; 8];
-/// The world, the player, the server, and whether the event is of the frequent kind.
+/// The world and the player.
 pub(super) type Lane = [u8; 12];
 
 #[derive(Clone, Copy)]
@@ -102,22 +56,17 @@ impl Fingerprint {
             }
             _ => digest(scratch, &(body.type_name(), player, server, meta, body)),
         };
-        let [player, server] = [player, server].map(|id| id.as_deref().unwrap_or_default());
-        let lane = digest_of_texts(
-            scratch,
-            &[
-                world,
-                player,
-                server,
-                if body.is_frequent() { "frequent" } else { "" },
-            ],
-        );
+        let lane = digest_of_texts(scratch, &[world, player.as_deref().unwrap_or_default()]);
         Self {
             id: digest_of_texts(scratch, &[world, id]),
             content,
             lane,
         }
     }
+}
+
+pub(super) fn id_key(world: &Id, id: &Id) -> IdKey {
+    digest_of_texts(&mut Vec::new(), &[world, id])
 }
 
 fn digest<const BYTES: usize>(scratch: &mut Vec<u8>, value: &impl serde::Serialize) -> [u8; BYTES] {

@@ -3,16 +3,23 @@
 //! Admitting changes only a [`Batch`]. A batch that could not be stored is dropped, and leaves no trace.
 
 mod books;
+mod candidate;
 mod duplicates;
+mod finder;
 mod fingerprint;
+mod gifts;
 mod ids;
 mod imports;
 mod own_inputs;
-mod queue;
 mod shared_wallet;
 mod world;
 
-pub use fingerprint::Candidate;
+pub use candidate::Candidate;
+pub use duplicates::Copies;
+pub use finder::Finder;
+pub use ids::{Contents, MAX_RECENT_IDS, PAGES, RECENT_IDS, Search, Slice};
+
+use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
 use tollgate_collections::prefetch::GROUP;
@@ -24,18 +31,17 @@ use tollgate_protocol::{answer::Verdict, key::Key};
 
 use self::{
     fingerprint::{Fingerprint, IdKey},
-    ids::IdMemory,
+    ids::{Ids, Known},
     imports::Imports,
-    queue::Known,
     world::World,
 };
 use crate::book::Book;
 
-/// What a partition's input log has taught: its worlds, their clocks and books, and the ids seen lately.
+/// What a partition's input log has taught: its worlds, their clocks and books, and its ids.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Admission {
     worlds: Map<Id, World>,
-    ids: IdMemory,
+    ids: Ids,
     imports: Imports,
     received_at: Timestamp,
     /// How many records it has folded.
@@ -60,6 +66,16 @@ pub struct Batch {
 }
 
 impl Admission {
+    /// From now on, older ids leave memory for the slices of an index. Until this is called, every id stays.
+    pub fn keep_recent(&mut self, ids: NonZeroUsize) {
+        self.ids.window = Some(ids);
+    }
+
+    /// The slices that have been cut since the last call, for the caller to store.
+    pub fn take_slices(&mut self) -> Vec<Contents> {
+        std::mem::take(&mut self.ids.cut)
+    }
+
     pub fn begin(&self, now: Option<Timestamp>) -> Batch {
         Batch {
             start: self.position,
@@ -87,6 +103,8 @@ impl Admission {
     }
 
     /// Adds the event to `batch` if it is new and in order, with any strikes that it brings.
+    ///
+    /// It goes by what memory and the candidate hold, so ask [`Self::needs_look_up`] first.
     pub fn admit(&self, batch: &mut Batch, candidate: &Candidate, key: Option<&Key>) -> Verdict {
         let Candidate {
             event, fingerprint, ..
@@ -95,9 +113,6 @@ impl Admission {
         if let Some(verdict) = self.seen_before(batch, world, candidate) {
             return verdict;
         }
-        let within_cap = key.zip(world).map_or(Ok(()), |(key, world)| {
-            world.check_cap(key, event, batch.received_at)
-        });
         // A clock that is catching up must not strike its nights on what happened after them.
         if let Some(now) = batch
             .now
@@ -109,14 +124,12 @@ impl Admission {
         let world = self.world(batch, &event.world);
         let edition = world.map_or(Edition::NEWEST, |world| world.edition);
         let checked = world::check(world, event, batch.now)
-            .and_then(|book| Ok((book, candidate.undoes(edition)?)))
-            .and_then(|checked| within_cap.map(|()| checked));
+            .and_then(|book| Ok((book, candidate.undoes(edition)?)));
         let (book, undoes) = match checked {
             Ok(checked) => checked,
             Err(rejection) => return Verdict::Rejected(rejection),
         };
         let book = book.map(Book::into_recorded);
-        let key = key.map(|key| key.name.clone());
         let mut stored = event.clone();
         if let Some(world) = world
             && let Err(rejection) = self
@@ -131,10 +144,15 @@ impl Admission {
         let record = Record {
             event: stored,
             received_at: batch.received_at,
-            key,
+            key: key.map(|key| key.name.clone()),
             book,
             undoes,
         };
+        if let Some((key, world)) = key.zip(world)
+            && let Err(rejection) = world.gifts.check(key, &record)
+        {
+            return Verdict::Rejected(rejection);
+        }
         self.stage(batch, record, is_remembered(event).then_some(*fingerprint));
         if matches!(event.body, Input::ClockAdvanced(_)) {
             self.strike(batch, &event.world, event.at, Some(&event.id), usize::MAX);
@@ -166,7 +184,7 @@ impl Admission {
     /// Folds a record that another writer stored, or this one before it restarted.
     pub fn evolve(&mut self, record: &Record) {
         let fingerprint = is_remembered(&record.event).then(|| Fingerprint::of(&record.event));
-        world::evolve(&mut self.worlds, record, fingerprint, self.position + 1);
+        world::evolve(&mut self.worlds, record, self.position + 1);
         self.remember(record, fingerprint);
     }
 
@@ -201,7 +219,7 @@ impl Admission {
                 .extend(self.worlds.get(id).map(|world| (id.clone(), world.clone())));
         }
         let position = self.position + batch.records.len() as u64 + 1;
-        world::evolve(&mut batch.worlds, &record, fingerprint, position);
+        world::evolve(&mut batch.worlds, &record, position);
         batch.ids.extend(
             fingerprint.map(|Fingerprint { id, content, .. }| (id, Known { content, position })),
         );

@@ -1,23 +1,17 @@
-//! The checks that depend on the world: that it exists, its time, its rule book, and keys' daily caps.
-
-use std::collections::BTreeMap;
+//! The checks that depend on the world: that it exists, its time, and its rule book.
 
 use serde::{Deserialize, Serialize};
 use tollgate_clock::Clock;
 use tollgate_events::{
-    Amount, Edition, Id, Map, Timestamp,
+    Edition, Id, Map, Timestamp,
     diagnose::{Fault, quote, suggest},
     input::{ClockKind, Event, Input, Record, WorldCreated},
 };
-use tollgate_protocol::{
-    answer::{RejectReason, Rejection},
-    key::{Key, given_by},
-};
+use tollgate_protocol::answer::{RejectReason, Rejection};
 
 use super::{
     books::{Books, overlaid},
-    fingerprint::{Fingerprint, IdKey},
-    queue::Known,
+    gifts::Gifts,
 };
 use crate::book::Book;
 
@@ -30,8 +24,6 @@ const WALL_BEHIND_DAYS: i64 = 3660;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct World {
-    /// Kept for good, so that a set-up script can be run again at any time.
-    pub creation: (IdKey, Known),
     pub kind: ClockKind,
     pub clock: Clock,
     pub latest_at: Timestamp,
@@ -40,92 +32,32 @@ pub(super) struct World {
     pub edition_position: u64,
     pub books: Books,
     pub is_closed: bool,
-    /// By key: the last UTC day on which it gave players anything, and how much.
-    given: BTreeMap<Id, (i64, Amount)>,
+    pub gifts: Gifts,
+    /// The id of the latest input, if that is an `id.freed`.
+    freeing: Option<Id>,
 }
 
 impl World {
-    pub(super) fn check_cap(
-        &self,
-        key: &Key,
-        event: &Event,
-        received_at: Timestamp,
-    ) -> Result<(), Rejection> {
-        let amount = given_by(&event.body);
-        let Some(cap) = key.cap().filter(|_| amount > Amount::ZERO) else {
-            return Ok(());
-        };
-        let before = self.given_on(day_of(received_at), &key.name);
-        if before + amount <= cap {
-            return Ok(());
-        }
-        let message = format!(
-            "the key {} may give {cap} a day in this world, has given {before} since midnight UTC, and this is \
-             {amount} more",
-            quote(&key.name)
-        );
-        Err(Rejection::new(RejectReason::OverDailyCap, message))
-    }
-
-    fn count_against_cap(
-        &mut self,
-        Record {
-            event,
-            received_at,
-            key,
-            ..
-        }: &Record,
-    ) {
-        let amount = given_by(&event.body);
-        if let Some(key) = key.as_ref().filter(|_| amount > Amount::ZERO) {
-            let day = day_of(*received_at);
-            self.given
-                .insert(key.clone(), (day, self.given_on(day, key) + amount));
-        }
-    }
-
-    fn given_on(&self, day: i64, key: &Id) -> Amount {
-        self.given
-            .get(key)
-            .filter(|(last, _)| *last == day)
-            .map_or(Amount::ZERO, |(_, given)| *given)
+    pub(super) fn has_freed_the_id_of(&self, event: &Event) -> bool {
+        (self.freeing.as_ref()).is_some_and(|marker| *marker == event.freeing_id())
     }
 }
 
-/// Days go by the time of receipt, which a sender cannot choose.
-fn day_of(received_at: Timestamp) -> i64 {
-    received_at.micros().div_euclid(DAY_S * 1_000_000)
-}
-
-pub(super) fn evolve(
-    worlds: &mut Map<Id, World>,
-    record: &Record,
-    fingerprint: Option<Fingerprint>,
-    position: u64,
-) {
+pub(super) fn evolve(worlds: &mut Map<Id, World>, record: &Record, position: u64) {
     let Event {
         world: id,
         at,
         body,
         ..
     } = &record.event;
-    match (worlds.get_mut(id), body, &record.book, fingerprint) {
-        (None, Input::WorldCreated(created), Some(book), Some(creation)) => {
+    match (worlds.get_mut(id), body, &record.book) {
+        (None, Input::WorldCreated(created), Some(book)) => {
             let clock = Clock::new(created.zone(), *at);
             let kind = created.clock.unwrap_or_default();
-            let creation = (
-                creation.id,
-                Known {
-                    content: creation.content,
-                    position,
-                },
-            );
             let books = Books::new(Book::from_recorded(book));
-            let given = BTreeMap::new();
             worlds.insert(
                 id.clone(),
                 World {
-                    creation,
                     kind,
                     clock,
                     latest_at: *at,
@@ -133,14 +65,16 @@ pub(super) fn evolve(
                     edition_position: position,
                     books,
                     is_closed: false,
-                    given,
+                    gifts: Gifts::new(book),
+                    freeing: None,
                 },
             );
         }
         (Some(world), ..) => {
             world.latest_at = world.latest_at.max(*at);
             world.clock.evolve(*at, body);
-            world.count_against_cap(record);
+            world.gifts.evolve(record);
+            world.freeing = matches!(body, Input::IdFreed(_)).then(|| record.event.id.clone());
             world.books.evolve(record);
             if let Input::EditionBegan(began) = body {
                 world.edition = began.edition;

@@ -4,7 +4,10 @@
 mod admission;
 mod book;
 mod clock;
+mod duplicates;
 mod editions;
+mod gateway;
+mod gifts;
 mod imports;
 mod life;
 mod plans;

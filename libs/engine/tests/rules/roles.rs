@@ -19,6 +19,7 @@ fn the_types_that_are_closed_to_games_are_those_that_the_manual_lists() {
         types_with(&[Role::Admin]),
         [
             "edition.began",
+            "id.freed",
             "rules.published",
             "rules.scheduled",
             "rules.unscheduled",

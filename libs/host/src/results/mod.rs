@@ -15,8 +15,8 @@ use bytes::Bytes;
 use memchr::memmem::Finder;
 use tollgate_events::{
     Service,
-    derived::StoredDerived,
-    input::{Input, Record},
+    derived::{Derived, StoredDerived},
+    input::{Event, Input, Record},
     to_json,
 };
 use tollgate_log::{Commit, Halt};
@@ -72,24 +72,34 @@ impl RawDerived {
         !self.is_derived() && memchr::memmem::find(envelope, br#","cause":"#).is_some()
     }
 
-    /// The event as `eval` prints it.
-    pub fn json(&self) -> Result<&str, Halt> {
-        let render = || {
-            let input = Record::parse(text(&self.input_line))?.event;
-            let Some(line) = &self.own_line else {
-                return Ok(to_json(&input));
-            };
-            StoredDerived::parse(text(line))
-                .map(|stored| stored.restore(self.service, &input).to_json())
-        };
+    /// Its input, and the event itself unless it is that input.
+    pub fn restore(&self) -> Result<(Event, Option<Derived>), Halt> {
         let unreadable = |fault| {
             Halt(format!(
                 "an event for input {} cannot be read: {fault}",
                 self.input
             ))
         };
+        let input = Record::parse(text(&self.input_line))
+            .map_err(unreadable)?
+            .event;
+        let stored = self
+            .own_line
+            .as_ref()
+            .map(|line| StoredDerived::parse(text(line)));
+        let stored = stored.transpose().map_err(unreadable)?;
+        let derived = stored.map(|stored| stored.restore(self.service, &input));
+        Ok((input, derived))
+    }
+
+    /// The event as `eval` prints it.
+    pub fn json(&self) -> Result<&str, Halt> {
+        let render = || {
+            let (input, derived) = self.restore()?;
+            Ok(derived.map_or_else(|| to_json(&input), |derived| derived.to_json()))
+        };
         self.json
-            .get_or_init(|| render().map_err(unreadable))
+            .get_or_init(render)
             .as_deref()
             .map_err(Halt::clone)
     }

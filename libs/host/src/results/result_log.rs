@@ -5,6 +5,7 @@
 
 use std::{
     collections::VecDeque,
+    ops::RangeInclusive,
     sync::{Arc, Weak},
     time::Duration,
 };
@@ -86,6 +87,19 @@ struct PageFetcher {
     input: Log<Stream>,
     own: Log<Stream>,
     at: Mark,
+}
+
+impl Page {
+    /// The entries for the inputs at these positions.
+    pub fn caused_by(&self, inputs: RangeInclusive<u64>) -> &[RawDerived] {
+        let start = self
+            .entries
+            .partition_point(|entry| entry.input < *inputs.start());
+        let end = self
+            .entries
+            .partition_point(|entry| entry.input <= *inputs.end());
+        &self.entries[start..end]
+    }
 }
 
 impl ResultLogs {

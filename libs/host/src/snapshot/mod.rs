@@ -3,25 +3,50 @@
 //! They are caches. One that is damaged, made by other code, or of other logs is discarded, and the one before
 //! it is tried. There are two slots, so that a crash in the middle of writing one leaves the other.
 
-mod store;
+pub use crate::cache::Bucket;
 
-pub use store::{Bucket, STREAM, SnapshotStore, open, set_build, subjects_of};
-
-use std::time::Duration;
+use std::{sync::OnceLock, time::Duration};
 
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::{task::JoinSet, time::Instant};
 use tollgate_events::to_json;
-use tollgate_log::{Cursors, Hash, INPUT_LOG, Log, LogError, Store, Unavailable};
+use tollgate_log::{
+    Broker, Cursors, Hash, INPUT_LOG, Log, LogError, Partition, Store, Unavailable,
+};
 
-use crate::metrics::Labels;
+use crate::{
+    cache::{CacheStore, SNAPSHOTS},
+    metrics::Labels,
+};
 
 const SLOTS: [&str; 2] = ["a", "b"];
 const PIECES_AT_ONCE: usize = 8;
 /// How long the logs must stand still for the service to count as idle.
 const IDLE_AFTER: Duration = Duration::from_secs(2);
+
+static BUILD: OnceLock<&str> = OnceLock::new();
+
+/// Names the code of this program. It uses only the snapshots that were made under the same name.
+pub fn set_build(build: &'static str) {
+    BUILD.get_or_init(|| build);
+}
+
+pub async fn open(
+    broker: &Broker,
+    partition: Partition,
+    service: &'static str,
+) -> Result<Snapshots<Bucket>, Unavailable> {
+    Ok(Snapshots::new(
+        SNAPSHOTS.open(broker, partition, service).await?,
+        Pace::default(),
+        Labels { service, partition },
+        BUILD
+            .get()
+            .expect("the program names its build when it starts"),
+    ))
+}
 
 /// The logs that some state is a fold of.
 pub trait Seek: Send {
@@ -79,7 +104,7 @@ struct Slot {
     label: Option<Result<Label, String>>,
 }
 
-impl<H: SnapshotStore> Snapshots<H> {
+impl<H: CacheStore> Snapshots<H> {
     pub fn new(store: H, pace: Pace, owner: Labels, build: &'static str) -> Self {
         Self {
             store,
@@ -223,7 +248,7 @@ impl Slot {
 }
 
 async fn write(
-    store: &impl SnapshotStore,
+    store: &impl CacheStore,
     build: &str,
     cursors: Cursors,
     packed: Bytes,
@@ -262,7 +287,7 @@ async fn write(
     Ok(())
 }
 
-async fn read_slots(store: &impl SnapshotStore, build: &str) -> Result<[Slot; 2], Unavailable> {
+async fn read_slots(store: &impl CacheStore, build: &str) -> Result<[Slot; 2], Unavailable> {
     let mut slots = SLOTS.map(|name| Slot {
         name,
         revision: 0,

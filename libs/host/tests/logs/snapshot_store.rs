@@ -5,8 +5,9 @@ use std::{
 
 use bytes::Bytes;
 use tollgate_host::{
+    cache::CacheStore,
     metrics::Labels,
-    snapshot::{Pace, SnapshotStore, Snapshots},
+    snapshot::{Pace, Snapshots},
 };
 use tollgate_log::Unavailable;
 
@@ -42,7 +43,7 @@ impl MemoryStore {
     }
 }
 
-impl SnapshotStore for MemoryStore {
+impl CacheStore for MemoryStore {
     fn max_bytes(&self) -> usize {
         4000
     }

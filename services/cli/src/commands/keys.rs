@@ -1,6 +1,6 @@
-use std::{path::PathBuf, time::Duration};
+use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use clap::{
     ArgGroup,
     builder::{PossibleValuesParser, TypedValueParser},
@@ -15,7 +15,7 @@ use tollgate_events::{
 };
 use tollgate_host::subjects;
 use tollgate_log::{Broker, login};
-use tollgate_protocol::key::Key;
+use tollgate_protocol::key::{Allowance, Key};
 use tollgate_stack::Setting;
 
 use crate::{connection::Connection, output};
@@ -87,13 +87,19 @@ pub(crate) struct Create {
     /// A TOML overlay that the worlds which it creates start with
     #[arg(long, value_name = "FILE", requires = "create_prefix")]
     create_rules: Option<PathBuf>,
-    /// A reason for which it may grant coins; may be repeated [default for support with a cap:
-    /// refund]
+    /// A reason for which it may grant a world's own currency; may be repeated [default for support
+    /// with a cap: refund]
     #[arg(long = "grant", value_name = "REASON", requires = "daily_cap")]
     grants: Vec<Id>,
-    /// The most that it may grant or refund in one world in a UTC day
+    /// The most of a world's own currency that it may grant or refund there in a UTC day
     #[arg(long, value_name = "COINS", value_parser = parsed::<Quantity>)]
     daily_cap: Option<Quantity>,
+    /// As --grant, for another currency
+    #[arg(long, num_args = 2, value_names = ["CURRENCY", "REASON"])]
+    grant_in: Vec<Id>,
+    /// As --daily-cap, for another currency; may be repeated
+    #[arg(long, num_args = 2, value_names = ["CURRENCY", "AMOUNT"])]
+    daily_cap_in: Vec<Id>,
     /// Events and reads a second [default: 10000, and no limit for an admin]
     #[arg(long, value_name = "N")]
     rate: Option<u32>,
@@ -187,8 +193,12 @@ impl Create {
             .map(|file| super::rules::lay(&file, &Book::default()))
             .transpose()?;
         let create_rules = laid.map(|(source, _)| source.overlay().clone());
-        if role == Role::Support && daily_cap.is_some() && grants.is_empty() {
-            grants.push(Id::literal("refund"));
+        let mut currencies = allowances(&self.daily_cap_in, &self.grant_in)?;
+        let others = currencies.values_mut().map(|listed| &mut listed.grants);
+        for grants in others.chain(daily_cap.map(|_| &mut grants)) {
+            if role == Role::Support && grants.is_empty() {
+                grants.push(Id::literal("refund"));
+            }
         }
         let key = Key {
             name,
@@ -199,6 +209,7 @@ impl Create {
             create_rules,
             grants,
             daily_cap,
+            currencies,
             rate,
             nats,
         };
@@ -225,6 +236,25 @@ impl Create {
         }
         Ok(())
     }
+}
+
+/// Each list is of pairs, with the currency first.
+fn allowances(caps: &[Id], grants: &[Id]) -> Result<BTreeMap<Id, Allowance>> {
+    let mut allowances = BTreeMap::new();
+    for [currency, cap] in caps.as_chunks().0 {
+        let allowance = Allowance {
+            grants: Vec::new(),
+            daily_cap: parsed(cap).with_context(|| format!("the cap in {}", quote(currency)))?,
+        };
+        let is_first = allowances.insert(currency.clone(), allowance).is_none();
+        ensure!(is_first, "{} has two caps", quote(currency));
+    }
+    for [currency, reason] in grants.as_chunks().0 {
+        let uncapped = || format!("granting {} needs --daily-cap-in for it", quote(currency));
+        let allowance = allowances.get_mut(currency).with_context(uncapped)?;
+        allowance.grants.push(reason.clone());
+    }
+    Ok(allowances)
 }
 
 async fn logged_in(url: &str) {
@@ -254,6 +284,12 @@ fn row(key: &Key) -> [String; 7] {
         .iter()
         .map(Id::to_string)
         .chain(key.create_prefix.iter().map(|prefix| format!("{prefix}…")));
+    let other_grants = key.currencies.iter().flat_map(|(currency, listed)| {
+        (listed.grants.iter()).map(move |reason| format!("{reason} in {currency}"))
+    });
+    let other_caps = (key.currencies.iter())
+        .map(|(currency, listed)| format!("{} {currency}", listed.daily_cap.amount()));
+    let own_cap = key.daily_cap.map(|cap| cap.amount().to_string());
     [
         key.name.to_string(),
         key.role.to_string(),
@@ -265,11 +301,15 @@ fn row(key: &Key) -> [String; 7] {
         if key.role == Role::Admin {
             "any".into()
         } else {
-            list(key.grants.iter().map(Id::to_string).collect())
+            list(
+                key.grants
+                    .iter()
+                    .map(Id::to_string)
+                    .chain(other_grants)
+                    .collect(),
+            )
         },
-        list(Vec::from_iter(
-            key.daily_cap.map(|cap| cap.amount().to_string()),
-        )),
+        list(own_cap.into_iter().chain(other_caps).collect()),
         list(Vec::from_iter(
             key.rate_limit().map(|rate| rate.to_string()),
         )),

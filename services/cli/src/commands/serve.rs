@@ -1,4 +1,4 @@
-use std::net::SocketAddr;
+use std::{net::SocketAddr, num::NonZeroUsize};
 
 use anyhow::{Context, Result};
 use axum::http::uri::Authority;
@@ -6,7 +6,10 @@ use tokio::net::TcpListener;
 use tollgate_console::Console;
 use tollgate_control::for_each_partition;
 use tollgate_decider::Decider;
-use tollgate_engine::{Economy, Progression, Towns};
+use tollgate_engine::{
+    Economy, Progression, Towns,
+    admission::{MAX_RECENT_IDS, RECENT_IDS},
+};
 use tollgate_host::service;
 use tollgate_log::{Broker, LogError, Partition};
 use tollgate_projections::projector;
@@ -86,6 +89,7 @@ impl Serve {
                     partitions: self.partitions,
                     token: self.connection.find(Setting::Token),
                     max_unpaid: self.max_unpaid,
+                    recent_ids: recent_ids()?,
                     extra: self
                         .console_at
                         .map(tollgate_console::forward)
@@ -162,4 +166,14 @@ async fn until<E: Into<anyhow::Error>>(
         () = stop => Ok(()),
         ended = serving => ended.map_err(Into::into),
     }
+}
+
+fn recent_ids() -> Result<NonZeroUsize> {
+    let Ok(text) = std::env::var("TOLLGATE_RECENT_IDS") else {
+        return Ok(RECENT_IDS);
+    };
+    let count = text.parse::<NonZeroUsize>().ok();
+    count
+        .filter(|count| count.get() <= MAX_RECENT_IDS)
+        .with_context(|| format!("TOLLGATE_RECENT_IDS must be a number from 1 to {MAX_RECENT_IDS}"))
 }

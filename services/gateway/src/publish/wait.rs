@@ -1,6 +1,6 @@
 //! `wait`: what each event caused, read from the services' logs. A duplicate is told what the original caused.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 use schemars::JsonSchema;
@@ -11,10 +11,7 @@ use tollgate_host::results::{Page, RawDerived, ResultLogs};
 use tollgate_log::{Halt, LogError, Partition, Unavailable};
 use tollgate_protocol::answer::Answer;
 
-use crate::{problem::Problem, schemas::events::Outgoing};
-
-/// How long one service may take to store its results for one event.
-const RESULT_TIMEOUT: Duration = Duration::from_secs(10);
+use crate::{problem::Problem, results, schemas::events::Outgoing};
 
 codes! {
     #[derive(JsonSchema)]
@@ -96,43 +93,28 @@ pub(super) async fn for_results(
     Ok(results)
 }
 
-/// The commit of `service` that answers the input at `location`.
 async fn page_for(
     result_logs: &ResultLogs,
     service: Service,
     location: &Location,
 ) -> Result<Arc<Page>, LogError> {
-    let finding = async {
-        let result_log = result_logs.of(location.partition, service).await?;
-        let mut reader = result_log.walk(result_log.mark_before(location.position).await?);
-        loop {
-            match reader.next().await? {
-                Some(page) if page.to.input.position >= location.position => return Ok(page),
-                Some(_) => {}
-                None => reader.changed().await,
-            }
-        }
-    };
-    let late = |_| {
-        Unavailable(format!(
-            "the events are stored, but the {service} service has not answered them yet"
-        ))
-    };
-    tokio::time::timeout(RESULT_TIMEOUT, finding)
-        .await
-        .map_err(late)?
+    let page =
+        results::page_for(result_logs, location.partition, service, location.position).await?;
+    page.ok_or_else(|| {
+        let cause =
+            format!("the events are stored, but the {service} service has not answered them yet");
+        Unavailable(cause).into()
+    })
 }
 
 /// In the order that `eval` gives. `pages` are in the order of [`Service::ALL`].
 fn caused_by(position: u64, pages: &[Arc<Page>]) -> Vec<&RawDerived> {
-    let from =
-        |page: &'_ Page, position| page.entries.partition_point(|entry| entry.input < position);
     // The strikes that a `clock.advanced` brings come straight after it, in the same commit.
     let mut last = position;
     for strike in pages
         .iter()
         .take(1)
-        .flat_map(|page| &page.entries[from(page, position + 1)..])
+        .flat_map(|page| page.caused_by(position + 1..=u64::MAX))
     {
         if strike.input > last + 1 || (strike.input > last && !strike.is_strike_with_cause()) {
             break;
@@ -141,7 +123,7 @@ fn caused_by(position: u64, pages: &[Arc<Page>]) -> Vec<&RawDerived> {
     }
     let mut entries: Vec<_> = pages
         .iter()
-        .flat_map(|page| &page.entries[from(page, position)..from(page, last + 1)])
+        .flat_map(|page| page.caused_by(position..=last))
         .collect();
     entries.retain(|entry| entry.input != position || entry.is_derived());
     entries.sort_by_key(|entry| entry.input);

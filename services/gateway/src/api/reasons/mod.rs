@@ -207,10 +207,6 @@ fn rejection(reason: RejectReason) -> Advice {
             "This player has had every part of this import, or one of them with another value",
             "Send it without the part that the message names. To correct a balance, grant or reverse",
         ),
-        TooLate => (
-            "Ids this old are forgotten for this player and server, so it may have been stored",
-            "Drop it, or look for it in SQL. Never send it again under a new id",
-        ),
         InTheFuture => (
             "`at` is too far ahead of the world's time",
             "Check the sender's clock and the unit of `at`. In a `manual` world, send `clock.advanced` first",

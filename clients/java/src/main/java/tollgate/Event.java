@@ -72,7 +72,7 @@ public record Event(
         return more;
     }
 
-    /** Never gives the same time twice: after a long outage, the second of a tie would be {@code too_late}. */
+    /** Each time is after the last, since an action is priced by those that are stamped before it. */
     private static synchronized Instant now() {
         Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);
         // A clock that was set back by more than this was wrong before, and is believed now.

@@ -1,26 +1,27 @@
-//! Where snapshots are kept.
-
-use std::sync::OnceLock;
+//! Streams of values by key, for what can be made again from the logs.
 
 use async_nats::{HeaderMap, Request, header, jetstream::stream};
 use bytes::Bytes;
 use serde_json::json;
 use tollgate_log::{Broker, Partition, Unavailable};
 
-use super::{Pace, Snapshots};
-use crate::metrics::Labels;
+pub const SNAPSHOTS: Cache = Cache {
+    stream: "TOLLGATE_SNAPSHOTS",
+    root: "tollgate.snapshot",
+};
+/// Apart from the snapshots, which come and go, and would leave holes in the broker's files around its pages.
+pub const IDS: Cache = Cache {
+    stream: "TOLLGATE_IDS",
+    root: "tollgate.ids",
+};
 
-pub const STREAM: &str = "TOLLGATE_SNAPSHOTS";
-
-static BUILD: OnceLock<&str> = OnceLock::new();
-
-/// Names the code of this program. It uses only the snapshots that were made under the same name.
-pub fn set_build(build: &'static str) {
-    BUILD.get_or_init(|| build);
+pub struct Cache {
+    pub stream: &'static str,
+    root: &'static str,
 }
 
-/// One service's values, by key. Each replaces the one before.
-pub trait SnapshotStore: Clone + Send + Sync + 'static {
+/// One owner's values, by key. Each replaces the one before.
+pub trait CacheStore: Clone + Send + Sync + 'static {
     fn max_bytes(&self) -> usize;
 
     /// With its revision, which is above zero.
@@ -41,43 +42,41 @@ pub trait SnapshotStore: Clone + Send + Sync + 'static {
 #[derive(Clone)]
 pub struct Bucket {
     broker: Broker,
+    stream: &'static str,
     prefix: String,
 }
 
-pub fn subjects_of(partition: Partition) -> String {
-    format!("tollgate.snapshot.{partition}.>")
-}
+impl Cache {
+    pub fn subjects_of(&self, partition: Partition) -> String {
+        format!("{}.{partition}.>", self.root)
+    }
 
-pub async fn open(
-    broker: &Broker,
-    partition: Partition,
-    service: &'static str,
-) -> Result<Snapshots<Bucket>, Unavailable> {
-    let name = STREAM.into();
-    let subjects = vec!["tollgate.snapshot.>".into()];
-    broker
-        .create_stream(stream::Config {
-            name,
-            subjects,
+    pub async fn create(&self, broker: &Broker) -> Result<(), Unavailable> {
+        let config = stream::Config {
+            name: self.stream.into(),
+            subjects: vec![format!("{}.>", self.root)],
             max_messages_per_subject: 1,
             ..Default::default()
+        };
+        broker.create_stream(config).await
+    }
+
+    pub async fn open(
+        &self,
+        broker: &Broker,
+        partition: Partition,
+        owner: &str,
+    ) -> Result<Bucket, Unavailable> {
+        self.create(broker).await?;
+        Ok(Bucket {
+            broker: broker.clone(),
+            stream: self.stream,
+            prefix: format!("{}.{partition}.{owner}", self.root),
         })
-        .await?;
-    let bucket = Bucket {
-        broker: broker.clone(),
-        prefix: format!("tollgate.snapshot.{partition}.{service}"),
-    };
-    Ok(Snapshots::new(
-        bucket,
-        Pace::default(),
-        Labels { service, partition },
-        BUILD
-            .get()
-            .expect("the program names its build when it starts"),
-    ))
+    }
 }
 
-impl SnapshotStore for Bucket {
+impl CacheStore for Bucket {
     fn max_bytes(&self) -> usize {
         // Smaller than it could be, since the service's commits share the connection.
         self.broker.max_message_bytes().min(256 * 1024)
@@ -85,7 +84,7 @@ impl SnapshotStore for Bucket {
 
     async fn get(&self, key: &str) -> Result<Option<(u64, Bytes)>, Unavailable> {
         let found = self.broker.direct_get(
-            STREAM,
+            self.stream,
             json!({ "last_by_subj": format!("{}.{key}", self.prefix) }),
         );
         Ok(found.await?.map(|stored| (stored.seq, stored.payload)))
@@ -114,8 +113,8 @@ impl SnapshotStore for Bucket {
             Ok(_) => Ok(true),
             Err(refusal) if refusal.is_wrong_sequence() => Ok(false),
             Err(refusal) => Err(Unavailable(format!(
-                "NATS stream {STREAM}: {}",
-                refusal.description
+                "NATS stream {}: {}",
+                self.stream, refusal.description
             ))),
         }
     }

@@ -11,17 +11,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use tollgate_collections::prefetch::Bucket;
 use tollgate_events::Timestamp;
 
-use super::fingerprint::{Content, Fingerprint, IdKey};
+use super::{Known, slice::bytes_at};
+use crate::admission::fingerprint::{Fingerprint, IdKey};
 
 type Packed = [u8; 48];
-
-/// What is remembered of a stored event.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Known {
-    pub content: Content,
-    /// In the input log, so that a duplicate can be told what the original caused.
-    pub position: u64,
-}
 
 pub(super) struct Remembered {
     pub fingerprint: Fingerprint,
@@ -60,14 +53,19 @@ impl Queue {
         (&self.index, self.hasher.hash_one(id))
     }
 
-    pub(super) fn get(&self, id: IdKey) -> Option<Known> {
+    /// In order of receipt.
+    pub(super) fn newest(&self, count: usize) -> impl Iterator<Item = Remembered> + Clone {
+        self.entries
+            .range(self.entries.len() - count..)
+            .map(Remembered::unpack)
+    }
+
+    pub(super) fn find(&self, id: IdKey) -> impl Iterator<Item = Known> {
         let entry = |number: &u32| {
             Remembered::unpack(&self.entries[number.wrapping_sub(self.first) as usize])
         };
-        let found = self.index.find(self.hasher.hash_one(id), |number| {
-            entry(number).fingerprint.id == id
-        });
-        found.map(|number| entry(number).known())
+        let entries = self.index.iter_hash(self.hasher.hash_one(id)).map(entry);
+        entries.filter_map(move |entry| (entry.fingerprint.id == id).then(|| entry.known()))
     }
 
     pub(super) fn push(&mut self, entry: &Remembered, received_at: Timestamp) {
@@ -127,17 +125,14 @@ impl Remembered {
 
     #[inline]
     fn unpack(packed: &Packed) -> Self {
-        fn from<const BYTES: usize>(packed: &Packed, start: usize) -> [u8; BYTES] {
-            std::array::from_fn(|index| packed[start + index])
-        }
         Self {
             fingerprint: Fingerprint {
-                id: from(packed, 0),
-                content: from(packed, 12),
-                lane: from(packed, 20),
+                id: bytes_at(packed, 0),
+                content: bytes_at(packed, 12),
+                lane: bytes_at(packed, 20),
             },
-            at: Timestamp::from_micros(i64::from_le_bytes(from(packed, 32))),
-            position: u64::from_le_bytes(from(packed, 40)),
+            at: Timestamp::from_micros(i64::from_le_bytes(bytes_at(packed, 32))),
+            position: u64::from_le_bytes(bytes_at(packed, 40)),
         }
     }
 }

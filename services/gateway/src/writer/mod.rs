@@ -3,28 +3,46 @@
 //! No verdict is given until the state that it rests on is stored and known to be the log's tip. A stored
 //! commit proves that; with nothing to store, the broker is asked.
 
+mod index;
+mod jobs;
+mod look_up;
+mod reversals;
+
+pub(crate) use jobs::{Stored, Tip, WriteJob};
+
 use std::{
-    collections::VecDeque,
+    num::NonZeroUsize,
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::{
+    sync::{mpsc, watch},
+    task::JoinSet,
+};
 use tollgate_control::names::Names;
-use tollgate_engine::admission::{Admission, Batch, Candidate};
+use tollgate_engine::admission::{Admission, Batch, Contents};
 use tollgate_events::{
-    Id, Map,
+    Id, Map, Set,
     input::{Input, Record},
 };
 use tollgate_host::{
     health::{self, Progress},
+    results::ResultLogs,
     snapshot::{self, Bucket, Snapshots},
 };
 use tollgate_log::{
     Appended, Broker, COMMIT_BYTES, Cursors, INPUT_LOG, Log, LogError, Partition, Stream,
     Unavailable, parse_lines,
 };
-use tollgate_protocol::{answer::Verdict, key::Key};
+use tollgate_protocol::answer::Verdict;
+
+use self::{
+    index::Index,
+    jobs::{Jobs, Step},
+    look_up::LookUps,
+};
+use crate::rates::Rates;
 
 /// How often an idle writer looks at the wall clocks, and at what other gateways have written.
 const TICK: Duration = Duration::from_millis(500);
@@ -33,34 +51,24 @@ const MAX_JOBS: usize = 1024;
 /// Results are a few times the size of their inputs, and should fit one message too.
 const INPUT_COMMIT_BYTES: usize = COMMIT_BYTES / 2;
 
-/// One request's events for one partition.
-pub(crate) struct WriteJob {
-    pub candidates: Vec<Candidate>,
-    pub key: Option<Arc<Key>>,
-    /// Whether the sender wants to know where each event is in the log.
-    pub locates: bool,
-    /// For the candidates that are settled. A large job takes several commits.
-    pub verdicts: Vec<Located>,
-    pub reply: oneshot::Sender<Result<Stored, Unavailable>>,
-}
-
-/// With the event's position, where that was asked for and it is stored.
-pub(crate) type Located = (Verdict, Option<u64>);
-
-pub(crate) struct Stored {
-    pub verdicts: Vec<Located>,
-    pub tip: Tip,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Tip {
-    pub position: u64,
-    pub worlds: usize,
+/// What the writers of all partitions are made from.
+#[derive(Clone)]
+pub(crate) struct Shared {
+    pub broker: Broker,
+    pub names: Names,
+    pub rates: Arc<Rates>,
+    pub result_logs: Arc<ResultLogs>,
+    /// How many of a partition's latest actions have their ids in memory.
+    pub recent_ids: NonZeroUsize,
 }
 
 struct Writer {
     log: Log<Stream>,
     admission: Admission,
+    recent_ids: NonZeroUsize,
+    slices: mpsc::Sender<Contents>,
+    look_ups: LookUps,
+    away: JoinSet<(WriteJob, Result<(), Unavailable>)>,
     names: Names,
     snapshots: Snapshots<Bucket>,
     is_loaded: bool,
@@ -73,38 +81,39 @@ struct Writer {
 struct Draft {
     batch: Batch,
     body: Vec<u8>,
-    /// For the unsettled candidates of the jobs, in order, as far as the commit reaches.
-    verdicts: Vec<Located>,
+    /// For the jobs, in order, as far as the commit reaches.
+    steps: Vec<Step>,
     /// What the writer's `is_upgraded` is once this is stored.
     is_upgraded: bool,
 }
 
 /// Runs until the log cannot be trusted.
 pub(crate) async fn run(
-    broker: Broker,
-    names: Names,
+    shared: Shared,
     partition: Partition,
     mut queue: mpsc::Receiver<WriteJob>,
 ) -> LogError {
-    let mut writer = match Writer::open(&broker, names, partition).await {
+    let mut writer = match Writer::open(shared, partition).await {
         Ok(writer) => writer,
         Err(failure) => return failure.into(),
     };
-    let mut jobs = VecDeque::new();
+    let mut jobs = Jobs::default();
     let mut more_is_due = true;
     loop {
-        if jobs.is_empty() && !more_is_due {
-            jobs.extend(
-                tokio::time::timeout(TICK, queue.recv())
-                    .await
-                    .ok()
-                    .flatten(),
-            );
+        if jobs.ready.is_empty() && !more_is_due {
+            tokio::select! {
+                Some(job) = queue.recv() => jobs.push(job),
+                Some(Ok((job, looked_up))) = writer.away.join_next() => jobs.resume(job, looked_up),
+                () = tokio::time::sleep(TICK) => {}
+            }
         }
-        while jobs.len() < MAX_JOBS
+        while let Some(Ok((job, looked_up))) = writer.away.try_join_next() {
+            jobs.resume(job, looked_up);
+        }
+        while jobs.ready.len() < MAX_JOBS
             && let Ok(job) = queue.try_recv()
         {
-            jobs.push_back(job);
+            jobs.push(job);
         }
         let committed = writer.commit(&mut jobs).await;
         let problem = committed.as_ref().err().map(ToString::to_string);
@@ -122,12 +131,10 @@ pub(crate) async fn run(
             }
             Err(LogError::Unavailable(cause)) => {
                 // Those behind would each wait as long for the same answer.
-                for job in jobs
-                    .drain(..)
-                    .chain(std::iter::from_fn(|| queue.try_recv().ok()))
-                {
-                    let _ = job.reply.send(Err(cause.clone()));
+                while let Ok(job) = queue.try_recv() {
+                    jobs.push(job);
                 }
+                jobs.fail_ready(&cause);
                 false
             }
             Err(halt) => return halt,
@@ -136,18 +143,24 @@ pub(crate) async fn run(
 }
 
 impl Writer {
-    async fn open(
-        broker: &Broker,
-        names: Names,
-        partition: Partition,
-    ) -> Result<Self, Unavailable> {
+    async fn open(shared: Shared, partition: Partition) -> Result<Self, Unavailable> {
+        let broker = &shared.broker;
         let log = Log::new(broker.stream(partition, INPUT_LOG).await?);
         let snapshots = snapshot::open(broker, partition, "gateway").await?;
+        let index = Index::open(broker, partition).await?;
         let progress = health::watch(snapshots.owner());
         Ok(Self {
             log,
             admission: Admission::default(),
-            names,
+            recent_ids: shared.recent_ids,
+            slices: index.spawn_storer(),
+            away: JoinSet::new(),
+            names: shared.names.clone(),
+            look_ups: LookUps {
+                shared,
+                partition,
+                index,
+            },
             snapshots,
             is_loaded: false,
             is_upgraded: false,
@@ -156,9 +169,10 @@ impl Writer {
     }
 
     /// Settles as much of `jobs` as one commit holds, and says whether strikes or markers alone filled it.
-    async fn commit(&mut self, jobs: &mut VecDeque<WriteJob>) -> Result<bool, LogError> {
+    async fn commit(&mut self, jobs: &mut Jobs) -> Result<bool, LogError> {
         if !self.is_loaded {
             (self.admission, _) = self.snapshots.load(&mut self.log).await?;
+            self.admission.keep_recent(self.recent_ids);
             self.is_loaded = true;
         }
         // Once is enough: the jobs were all received before it, and a busy rival would never let it hold twice.
@@ -167,7 +181,7 @@ impl Writer {
             let Draft {
                 batch,
                 body,
-                verdicts,
+                steps,
                 is_upgraded,
             } = self.draft(jobs);
             let names = names_in(batch.records());
@@ -189,7 +203,7 @@ impl Writer {
                     .owner()
                     .count_commit(batch.records().len() as u64, started.elapsed());
             }
-            let clocks_are_behind = verdicts.is_empty() && batch.records().len() >= MAX_STRIKES;
+            let clocks_are_behind = steps.is_empty() && batch.records().len() >= MAX_STRIKES;
             self.is_upgraded = is_upgraded;
             self.admission.absorb(batch);
             assert_eq!(
@@ -197,75 +211,76 @@ impl Writer {
                 self.log.position(),
                 "admission has folded the whole log"
             );
-            self.settle(jobs, verdicts);
+            self.settle(jobs, steps);
+            self.store_slices().await;
             return Ok(clocks_are_behind);
         }
     }
 
-    fn draft(&self, jobs: &VecDeque<WriteJob>) -> Draft {
+    fn draft(&self, jobs: &Jobs) -> Draft {
         let mut batch = self.admission.begin(Some(tollgate_host::real_time()));
         let is_upgraded =
             self.is_upgraded || self.admission.upgrade_worlds(&mut batch, MAX_STRIKES);
         // Strikes go first, so that what is received after a midnight is logged after it.
         self.admission.strike_wall_clocks(&mut batch, MAX_STRIKES);
-        let mut body = Vec::new();
-        let mut verdicts = Vec::new();
-        let mut written = 0;
-        let mut unsettled = jobs.iter().flat_map(|job| {
-            self.admission
-                .prefetching(&job.candidates[job.verdicts.len()..])
-                .map(move |candidate| (candidate, job))
-        });
-        loop {
-            batch.records()[written..]
-                .iter()
-                .for_each(|record| record.write(&mut body));
-            written = batch.records().len();
-            match unsettled.next() {
-                Some((candidate, job)) if is_upgraded && body.len() < INPUT_COMMIT_BYTES => {
-                    let verdict = self
-                        .admission
-                        .admit(&mut batch, candidate, job.key.as_deref());
-                    let locates = job.locates && !matches!(verdict, Verdict::Rejected(_));
-                    verdicts.push((
-                        verdict,
-                        locates
-                            .then(|| self.admission.position_of(&batch, candidate))
-                            .flatten(),
-                    ));
-                }
-                _ => {
-                    return Draft {
-                        batch,
-                        body,
-                        verdicts,
-                        is_upgraded,
-                    };
-                }
+        let mut draft = Draft {
+            batch,
+            body: Vec::new(),
+            steps: Vec::new(),
+            is_upgraded,
+        };
+        draft.write_records_from(0);
+        let mut stalled_keys = Set::default();
+        for job in &jobs.ready {
+            if !is_upgraded || draft.is_full() {
+                break;
             }
+            let step = match stalled_keys.contains(&job.key_name()) {
+                true => Step::default(),
+                false => self.admit(job, &mut draft),
+            };
+            stalled_keys.extend(step.is_stalled.then(|| job.key_name()));
+            draft.steps.push(step);
         }
+        draft
     }
 
-    fn settle(&self, jobs: &mut VecDeque<WriteJob>, verdicts: Vec<Located>) {
+    /// Adds as much of the job to the draft as can be decided, and fits.
+    fn admit(&self, job: &WriteJob, draft: &mut Draft) -> Step {
+        let mut step = Step::default();
+        for candidate in self.admission.prefetching(job.unsettled()) {
+            if self.admission.needs_look_up(&draft.batch, candidate) {
+                step.is_stalled = true;
+                break;
+            }
+            let written = draft.batch.records().len();
+            let key = job.key.as_deref();
+            let verdict = self.admission.admit(&mut draft.batch, candidate, key);
+            let locates = job.locates && !matches!(verdict, Verdict::Rejected(_));
+            let position = locates.then(|| self.admission.position_of(&draft.batch, candidate));
+            step.verdicts.push((verdict, position.flatten()));
+            draft.write_records_from(written);
+            if draft.is_full() {
+                break;
+            }
+        }
+        step
+    }
+
+    fn settle(&mut self, jobs: &mut Jobs, steps: Vec<Step>) {
         let tip = Tip {
             position: self.log.position(),
             worlds: self.admission.world_count(),
         };
-        let mut verdicts = verdicts.into_iter();
-        while let Some(mut job) = jobs.pop_front() {
-            job.verdicts.extend(
-                verdicts
-                    .by_ref()
-                    .take(job.candidates.len() - job.verdicts.len()),
-            );
-            if job.verdicts.len() < job.candidates.len() {
-                return jobs.push_front(job);
-            }
-            // A sender who has gone will send again, and be told `duplicate`.
-            let _ = job.reply.send(Ok(Stored {
-                verdicts: job.verdicts,
-                tip,
-            }));
+        for job in jobs.settle(steps, tip) {
+            self.away.spawn(self.look_ups.begin(&self.admission, job));
+        }
+    }
+
+    async fn store_slices(&mut self) {
+        for contents in self.admission.take_slices() {
+            // The storer ends only with this sender.
+            let _ = self.slices.send(contents).await;
         }
     }
 
@@ -276,8 +291,21 @@ impl Writer {
             for record in parse_lines(&commit.body, Record::parse) {
                 self.admission.evolve(&record?);
             }
+            self.store_slices().await;
         }
         Ok(was_behind)
+    }
+}
+
+impl Draft {
+    fn write_records_from(&mut self, written: usize) {
+        for record in &self.batch.records()[written..] {
+            record.write(&mut self.body);
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        self.body.len() >= INPUT_COMMIT_BYTES
     }
 }
 

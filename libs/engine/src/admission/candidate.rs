@@ -1,0 +1,63 @@
+//! An event on its way in, with what has been looked up for it.
+
+use tollgate_events::{
+    Edition,
+    input::{Event, Input, Undone},
+};
+use tollgate_protocol::answer::Rejection;
+
+use super::{fingerprint::Fingerprint, ids::Known};
+use crate::reversal;
+
+pub struct Candidate {
+    pub(super) event: Event,
+    /// Worked out before its turn comes.
+    pub(super) fingerprint: Fingerprint,
+    /// How many slices of the index have been searched for its id, and what they hold with that id.
+    pub(super) searched: usize,
+    pub(super) copies: Vec<Known>,
+    /// For a reversal: what the logs say of the event that it names.
+    undone: Option<Box<Result<Undone, Rejection>>>,
+}
+
+impl Candidate {
+    pub fn new(event: Event) -> Self {
+        Self {
+            fingerprint: Fingerprint::of(&event),
+            event,
+            searched: 0,
+            copies: Vec::new(),
+            undone: None,
+        }
+    }
+
+    pub fn event(&self) -> &Event {
+        &self.event
+    }
+
+    /// Whether it is a reversal that has not been looked up.
+    pub fn is_unresolved(&self) -> bool {
+        matches!(self.event.body, Input::ReversalOrdered(_)) && self.undone.is_none()
+    }
+
+    pub fn resolve(&mut self, undone: Result<Undone, Rejection>) {
+        self.undone = Some(Box::new(undone));
+    }
+
+    /// Whether it is a reversal that the logs must bear out.
+    pub(super) fn is_checked_in(&self, edition: Edition) -> bool {
+        matches!(&self.event.body, Input::ReversalOrdered(order) if reversal::is_checked(order, edition))
+    }
+
+    /// What is stored beside it in a world of `edition`.
+    pub(super) fn undoes(&self, edition: Edition) -> Result<Option<Box<Undone>>, Rejection> {
+        let undone = || {
+            self.undone
+                .as_deref()
+                .expect("a reversal is resolved first")
+        };
+        self.is_checked_in(edition)
+            .then(|| undone().clone().map(Box::new))
+            .transpose()
+    }
+}

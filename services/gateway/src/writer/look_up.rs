@@ -1,0 +1,58 @@
+//! What a request needs from the index or the logs. It is fetched away from the writer, and charged to the key.
+
+use tollgate_engine::admission::{Admission, Search};
+use tollgate_log::{LogError, Partition, Unavailable};
+
+use super::{Shared, WriteJob, index::Index, reversals::Reversals};
+
+#[derive(Clone)]
+pub(super) struct LookUps {
+    pub shared: Shared,
+    pub partition: Partition,
+    pub index: Index,
+}
+
+impl LookUps {
+    /// For a job whose next candidate has stalled. It looks up as much for the later ones as it can.
+    pub(super) fn begin(
+        &self,
+        admission: &Admission,
+        mut job: WriteJob,
+    ) -> impl Future<Output = (WriteJob, Result<(), Unavailable>)> + use<> {
+        let mut copies = admission.look_for_copies(job.unsettled());
+        // A reversal that was stored long ago is a duplicate, whatever the logs now say.
+        let reversals = copies.is_empty().then(|| Reversals::of(admission, &job));
+        let own = self.clone();
+        async move {
+            let looking = async {
+                match reversals {
+                    Some(reversals) => reversals.resolve(&own, &mut job).await,
+                    None => {
+                        own.search(&mut copies.search, &job).await?;
+                        copies.finish(job.unsettled_mut());
+                        Ok(())
+                    }
+                }
+            };
+            // A damaged log is reported by whoever follows it. Here it costs only this request.
+            let looked_up = looking.await.map_err(|error| match error {
+                LogError::Unavailable(cause) => cause,
+                halt => Unavailable(halt.to_string()),
+            });
+            (job, looked_up)
+        }
+    }
+
+    pub(super) async fn search(&self, search: &mut Search, job: &WriteJob) -> Result<(), LogError> {
+        let pages = self.index.search(search).await?;
+        self.charge(job, pages);
+        Ok(())
+    }
+
+    /// Each page of the index, or commit of a log, counts as a read.
+    pub(super) fn charge(&self, job: &WriteJob, reads: usize) {
+        if let Some(key) = &job.key {
+            self.shared.rates.charge(key, reads);
+        }
+    }
+}
