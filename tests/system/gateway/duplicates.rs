@@ -6,7 +6,7 @@ use tollgate_events::Amount;
 use super::{event, grant, verdicts};
 use crate::{
     faults::jetstream,
-    harness::{Stack, tollgate, until},
+    harness::{Stack, eval, tollgate, until},
 };
 
 const INDEX: &str = "TOLLGATE_IDS";
@@ -111,6 +111,17 @@ fn old_ids_are_looked_up_and_a_lost_or_damaged_index_is_made_again() {
     );
     let amount = |value: Value| value.as_str().unwrap().parse::<Amount>().unwrap();
     assert_eq!((amount(paid) - amount(balance())).to_string(), "510");
+
+    // An old action's id with a later time is another action, as any id was in version 0.1.
+    let mut reused = events[4].clone();
+    reused["at"] = json!("2026-01-05T11:00:00Z");
+    assert_eq!(send(&[reused]), ["accepted"]);
+    let export = stack.run(&["export", "inputs", "--world", "w"]).ok();
+    assert_eq!(export.matches("id.freed").count(), 1);
+    assert_eq!(
+        eval(&export.repeat(2), &["--state"])[0]["balance"],
+        balance()
+    );
 }
 
 #[test]
