@@ -85,7 +85,10 @@ fn old_ids_are_looked_up_and_a_lost_or_damaged_index_is_made_again() {
     are_all_duplicates();
     assert!(has_first_slice());
     stack.crash("gateway");
-    are_all_duplicates();
+    assert_eq!(
+        stack.publish(&json!(events).to_string())["duplicate"],
+        events.len()
+    );
     assert_eq!(balance(), paid);
 
     let path = "/v1/events?wait=true";
