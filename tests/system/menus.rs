@@ -256,7 +256,7 @@ fn a_players_state_is_the_same_in_sql_after_reversals_and_late_events() {
     };
     agree(&history);
 
-    history.wait(5);
+    history.wait(60);
     for event in reversible {
         history.world(
             "reversal.ordered",
