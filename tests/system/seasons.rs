@@ -136,6 +136,10 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
     );
     history.add("p400", "shift.started", json!({}));
     history.act("p400", "mine.iron_ore");
+    for player in ["p7", "p9"] {
+        let profile = json!({ "source": "manual", "username": format!("{player}-elsewhere") });
+        history.add(player, "profile.imported", profile);
+    }
     stack.publish(&history.text());
     assert_eq!(
         stack.run(&["erase", "p7", "--json"]).json()["worlds"],
@@ -183,6 +187,10 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
         assert_eq!(
             stack.sql("SELECT player FROM players WHERE world = 'w' AND name IS NULL ORDER BY 1"),
             ["p7", "p8"]
+        );
+        assert_eq!(
+            stack.sql("SELECT player, data ->> 'username' FROM inputs WHERE type = 'profile.imported' ORDER BY 1"),
+            ["p7|", "p9|p9-elsewhere"]
         );
         let state = stack.get("/v1/worlds/w/players/p7");
         assert_eq!(

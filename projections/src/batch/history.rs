@@ -1,4 +1,4 @@
-//! The rows that are only ever added: inputs, receipts, other events and moves.
+//! The rows that only an erasure changes once they are added: inputs, receipts, other events and moves.
 
 use serde_json::json;
 use tokio_postgres::{Error, Transaction};
@@ -19,7 +19,7 @@ use super::{
 use crate::{
     column::Jsonb,
     copy::{ByPlayer, OfPlayer},
-    rows::row,
+    rows::{execute, row},
 };
 
 row! {
@@ -44,8 +44,17 @@ impl OfPlayer for InputRow {
     }
 }
 
+row! {
+    struct ErasureRow {
+        world: Id,
+        player: Id,
+        position: i64,
+    }
+}
+
 #[derive(Default)]
 pub(super) struct History {
+    erasures: Vec<ErasureRow>,
     inputs: ByPlayer<InputRow>,
     payouts: ByPlayer<PayoutRow>,
     events: ByPlayer<EventRow>,
@@ -57,6 +66,13 @@ pub(super) struct History {
 impl History {
     pub(super) fn add_input(&mut self, position: u64, input: &Record) {
         let event = &input.event;
+        if let Input::PlayerErased(erasure) = &event.body {
+            self.erasures.push(ErasureRow {
+                world: event.world.clone(),
+                player: erasure.player.clone(),
+                position: position as i64,
+            });
+        }
         let data = match &event.body {
             // An action has one row, its receipt or its skip.
             Input::ActionPerformed(_) => return,
@@ -117,6 +133,12 @@ impl History {
 
     pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
         self.inputs.write(transaction, "inputs").await?;
+        execute(
+            transaction,
+            include_str!("sql/erase_usernames.sql"),
+            &self.erasures,
+        )
+        .await?;
         self.payouts.write(transaction, "payouts").await?;
         self.events.write(transaction, "events").await?;
         self.nights.write(transaction).await?;

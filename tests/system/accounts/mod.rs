@@ -26,10 +26,10 @@ fn every_figure_of_a_random_history_agrees_with_the_ledger() {
         let events = String::from_iter(plays.iter().map(|play| play.piece(piece, PIECES)));
         let ran = run(&mut stack.command(&["publish", "-", "--wait"]), &events);
         // A reversal may name an event that moved nothing.
-        let is_expected = |line: &str| line.contains("unknown_event");
+        let mut rejections = ran.stderr.lines().filter(|line| line.starts_with("line "));
         assert!(
-            ran.code == 0 || ran.stderr.lines().any(is_expected),
-            "{ran:?}"
+            ran.code <= 1 && rejections.all(|line| line.ends_with("nothing to reverse")),
+            "{ran:#?}"
         );
     }
     for play in &plays {

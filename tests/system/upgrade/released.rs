@@ -101,7 +101,13 @@ fn the_released_history_and_its_database_are_upgraded_by_themselves() {
     assert_views_are_as_released(&stack);
     for state in json_lines(&recorded("edition-1.states.jsonl")) {
         let path = state["path"].as_str().unwrap();
-        assert_eq!(stack.get(path), state["body"], "{path}");
+        let mut found = stack.get(path);
+        // The one field that 0.1 did not have.
+        if let Some(debts) = found.as_object_mut().unwrap().remove("debts") {
+            let own = debts.as_object().unwrap().values().next();
+            assert_eq!(own, Some(&found["debt"]), "{path}");
+        }
+        assert_eq!(found, state["body"], "{path}");
     }
     assert_audits_clean(&stack);
 
