@@ -8,9 +8,11 @@ pub mod decision;
 mod cooldown;
 mod decider;
 mod dice;
+mod outdated;
 mod query;
 
 pub use cooldown::Cooldown;
 pub use decider::Decider;
 pub use dice::Dice;
+pub use outdated::is_outdated;
 pub use query::Query;

@@ -52,7 +52,10 @@ impl IdleTimer {
                 let block = planes.visit(Spot::of_action(action));
                 self.ground_before(afk, at).after(block, edition, at)
             }
-            Input::PlayerActive(_) => Ground::default(),
+            Input::PlayerActive(_) => Ground {
+                broken_at: at,
+                ..Ground::default()
+            },
             _ => return,
         };
         self.is_quiet = false;
@@ -110,6 +113,12 @@ impl IdleTimer {
             let mended = last.value.after(next.value.blocks[0], edition, next.at);
             place += 1;
             *self.grounds.value_mut(place) = mended;
+        }
+        // Past a part that is thinned out, all that is sure is that new ground still counts.
+        let broken_at = self.grounds.entries()[place].value.broken_at;
+        for later in place + 1..self.grounds.entries().len() {
+            let ground = self.grounds.value_mut(later);
+            ground.broken_at = ground.broken_at.max(broken_at);
         }
     }
 }

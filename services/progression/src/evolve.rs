@@ -1,7 +1,7 @@
 //! Folds an input and what was recorded for it. Nothing here judges a request or works out an amount.
 
 use tollgate_collections::or_new;
-use tollgate_decider::decision::Impossible;
+use tollgate_decider::{decision::Impossible, is_outdated};
 use tollgate_events::{
     Timestamp,
     derived::{BareDerived, ProfileChange, ProgressionDerived},
@@ -31,12 +31,19 @@ pub(crate) fn fold(
         player
             .idle
             .evolve(&event.body, &mut world.planes, afk, edition, now);
-        fold_input(player, event, now, world.night_ended_at);
+        fold_input(player, event, now, world.clock, world.night_ended_at);
         return recorded
             .iter()
             .try_for_each(|derived| fold_derived(player, event, derived));
     }
     fold_strike(world, event);
+    if let Input::PlayerErased(erasure) = &event.body
+        && let Some(player) = world.players.get_mut(&erasure.player)
+        && let Some(extras) = player.extras.get_mut()
+        && let Some(import) = &mut extras.import
+    {
+        import.is_erased = true;
+    }
     for derived in recorded {
         let id = derived
             .player
@@ -80,27 +87,36 @@ fn fold_input(
     player: &mut Player,
     event: &Event,
     now: Timestamp,
+    clock: Timestamp,
     night_ended_at: Option<Timestamp>,
 ) {
     player.time = player.time.max(Some(now));
     if !event.body.is_done_to_player() {
         player.heard_at = player.heard_at.max(now);
     }
+    // A backlog neither undoes a later join nor gets anyone out of bed.
+    let moves_presence = !is_outdated(now, player.presence_at, clock);
+    let moves_bedtime = !is_outdated(now, player.bedtime, clock);
     match &event.body {
         Input::PlayerJoined(joined) => {
-            player.connected = true;
-            player.server = event.server.clone();
             player.sim = joined.sim.unwrap_or(player.sim);
+            if moves_presence {
+                player.connected = true;
+                player.server = event.server.clone();
+                player.presence_at = Some(now);
+            }
         }
-        Input::PlayerLeft(_) if !event.is_from_another_server_than(player.server.as_ref()) => {
-            player.connected = false
+        Input::PlayerLeft(_)
+            if moves_presence && !event.is_from_another_server_than(player.server.as_ref()) =>
+        {
+            player.connected = false;
+            player.presence_at = Some(now);
         }
         // One that comes too late for its own night is not for the next.
-        Input::BedEntered(_) if Some(now) >= night_ended_at => player.bedtime = Some(now),
-        // A backlog from before bedtime gets nobody out of bed.
-        Input::BedLeft(_) | Input::ActionPerformed(_) if Some(now) >= player.bedtime => {
-            player.bedtime = None
+        Input::BedEntered(_) if moves_bedtime && Some(now) >= night_ended_at => {
+            player.bedtime = Some(now)
         }
+        Input::BedLeft(_) | Input::ActionPerformed(_) if moves_bedtime => player.bedtime = None,
         _ => {}
     }
 }
@@ -175,6 +191,7 @@ fn fold_profile(player: &mut Player, change: ProfileChange, profile: &Profile, a
                 profile: profile.clone(),
                 at,
                 refresh_failed: false,
+                is_erased: false,
             }));
         }
         ProfileChange::RefreshFailed => player

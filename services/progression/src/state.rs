@@ -36,6 +36,8 @@ pub(crate) struct Player {
     /// When they last did anything themselves.
     pub heard_at: Timestamp,
     pub connected: bool,
+    /// When they last joined or left.
+    pub presence_at: Option<Timestamp>,
     pub sim: bool,
     /// The server that they joined last.
     pub server: Option<Id>,
@@ -79,6 +81,8 @@ pub(crate) struct Import {
     pub profile: Profile,
     pub at: Timestamp,
     pub refresh_failed: bool,
+    /// The username is then shown nowhere, and serves only to match a failed refresh.
+    pub is_erased: bool,
 }
 
 shared_default!(Player);

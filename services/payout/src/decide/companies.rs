@@ -1,5 +1,6 @@
 //! Companies: founding, employment, shifts and payroll.
 
+use tollgate_decider::is_outdated;
 use tollgate_events::{
     Id,
     derived::{
@@ -79,9 +80,15 @@ pub(super) fn clock(turn: &Turn, clocked_in: bool) -> Vec<DerivedBody> {
 }
 
 pub(super) fn log_out(turn: &Turn) -> Vec<DerivedBody> {
-    if turn
-        .event
-        .is_from_another_server_than(turn.player.server.as_ref())
+    let Turn {
+        world,
+        event,
+        player,
+        now,
+        ..
+    } = *turn;
+    if event.is_from_another_server_than(player.server.as_ref())
+        || is_outdated(now, player.joined_at, world.clock)
     {
         Vec::new()
     } else {

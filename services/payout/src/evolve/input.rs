@@ -1,6 +1,7 @@
 //! What an input changes whatever the rules made of it.
 
 use tollgate_collections::place_or_new;
+use tollgate_decider::is_outdated;
 use tollgate_events::input::{Event, Input};
 use tollgate_gate::IdleTimer;
 
@@ -36,7 +37,10 @@ pub(super) fn fold(world: &mut World, event: &Event) -> Option<usize> {
             .evolve(&event.body, &mut world.land.planes, afk, edition, now);
     }
     if let Input::PlayerJoined(joined) = &event.body {
-        player.server = event.server.clone();
+        if !is_outdated(now, player.joined_at, world.clock) {
+            player.server = event.server.clone();
+            player.joined_at = Some(now);
+        }
         player.sim = joined.sim.unwrap_or(player.sim);
     }
     Some(number)

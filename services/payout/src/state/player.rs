@@ -19,6 +19,7 @@ pub(crate) struct Player {
     pub clocked_in: bool,
     /// The server that they joined last.
     pub server: Option<Id>,
+    pub joined_at: Option<Timestamp>,
     pub zone: Zone,
     pub earned: Earned,
     /// Most players who are known have not acted here.

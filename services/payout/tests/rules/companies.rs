@@ -208,3 +208,23 @@ fn a_clocked_in_smiths_receipt_names_no_company_from_edition_2() {
     game.begin_edition_2();
     assert_eq!(game.act("forge.weapon").receipt()["company"], json!(null));
 }
+
+#[test]
+fn a_backlog_that_ends_with_leaving_does_not_end_a_later_shift() {
+    for (old, new) in [(None, None), (Some("a"), Some("b"))] {
+        let mut game = Game::working(&["miner"]);
+        let founding = json!({ "company": "deep", "charter": "miner" });
+        game.grant("ash", 5000)
+            .send("ash", "company.founded", founding);
+        let mut is_clocked_in_after = |second, type_name, server| {
+            let event = json!({ "type": type_name, "player": "ash", "server": server });
+            game.at(second).submit(event).unwrap();
+            game.ash("clocked_in") == true
+        };
+        is_clocked_in_after(600, "player.joined", new);
+        assert!(is_clocked_in_after(600, "shift.started", new));
+        assert!(is_clocked_in_after(0, "player.joined", old));
+        assert!(is_clocked_in_after(300, "player.left", old));
+        assert!(!is_clocked_in_after(900, "player.left", new));
+    }
+}

@@ -304,3 +304,17 @@ fn an_upgraded_world_gets_the_new_gate_with_the_book_that_it_has() {
         assert_eq!(first_gated(&mut game, action, blocks), after);
     }
 }
+
+#[test]
+fn new_ground_counts_when_it_arrives_late() {
+    let mut game = Game::working(&["miner"]);
+    for second in 0..290 {
+        game.at(second).act_with(IRON, here());
+    }
+    game.at(100).act(IRON);
+    assert_eq!(
+        game.at(399).act_with(IRON, here()).paid_or_skipped(),
+        "paid"
+    );
+    assert_eq!(game.at(400).act_with(IRON, here()).paid_or_skipped(), "afk");
+}

@@ -77,6 +77,7 @@ impl Snapshot {
             profile,
             at,
             refresh_failed,
+            is_erased,
         }: &Import,
     ) -> Self {
         let skill = |id| {
@@ -92,7 +93,11 @@ impl Snapshot {
             }
         };
         Self {
-            username: profile.username.as_ref().map(Id::to_string),
+            username: profile
+                .username
+                .as_ref()
+                .filter(|_| !is_erased)
+                .map(Id::to_string),
             updated_at: Some(*at),
             source: profile.source.to_string(),
             verified: profile.source != ProfileSource::Manual,

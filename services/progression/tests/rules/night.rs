@@ -207,3 +207,21 @@ fn neither_a_wrong_stamp_nor_a_backlog_moves_a_bedtime() {
     );
     assert_eq!(game.ash("energy"), "270");
 }
+
+#[test]
+fn a_backlog_of_joins_and_leaves_does_not_undo_a_later_one_and_a_wrong_stamp_undoes_nothing() {
+    let [joined, left] = ["player.joined", "player.left"];
+    for (events, connected) in [
+        (&[(0, joined), (600, joined), (300, left)][..], true),
+        (&[(600, joined), (0, joined), (300, left)], true),
+        (&[(600, joined), (900, left), (0, joined)], false),
+        (&[(86_400, joined), (300, left)], false),
+        (&[(86_400, left), (300, joined)], true),
+    ] {
+        let mut game = Game::new();
+        for (second, type_name) in events {
+            game.at(*second).send("ash", type_name, json!({}));
+        }
+        assert_eq!(game.ash("connected"), connected, "{events:?}");
+    }
+}

@@ -143,3 +143,15 @@ fn the_answer_to_an_earlier_request_is_ignored() {
             .contains("requested_at: is after")
     );
 }
+
+#[test]
+fn erasure_hides_an_imported_username_until_another_import() {
+    let mut game = Game::new();
+    let profile = json!({ "source": "api", "username": "wren" });
+    game.send("ash", "profile.imported", profile.clone());
+    game.world("player.erased", json!({ "player": "ash" }));
+    assert!(!game.state("ash").to_string().contains("wren"));
+    assert_eq!(game.ash("imported")["source"], "api");
+    game.send("ash", "profile.imported", profile);
+    assert_eq!(game.ash("imported")["username"], "wren");
+}
