@@ -4,7 +4,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use tollgate_log::{Appended, Broker, INPUT_LOG, Log};
 
-use crate::harness::{Ran, Stack, history::History, project_file, run, tollgate};
+use crate::harness::{Ran, Stack, eval, history::History, json_lines, project_file, run, tollgate};
 
 const WALLETS: &str = "SELECT owner, balance FROM balances WHERE kind = 'player' OR owner LIKE 'debt:%' ORDER BY owner";
 
@@ -169,7 +169,7 @@ fn a_support_key_alone_claws_a_player_back_and_nothing_that_they_bought_is_free(
             ash["reveal_tokens"],
             ash["balances"]["relic_coin"]
         ]),
-        json!([{ "coin": "5000", "relic_coin": "0" }, {}, 0, "0"])
+        json!([{ "coin": "5000" }, {}, 0, "0"])
     );
     assert_eq!(
         [
@@ -180,7 +180,15 @@ fn a_support_key_alone_claws_a_player_back_and_nothing_that_they_bought_is_free(
     );
 
     assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
-    stack.assert_matches_eval(&stack.run(&["export", "inputs", "--world", "w"]).ok());
+    let export = stack.run(&["export", "inputs", "--world", "w"]).ok();
+    stack.assert_matches_eval(&export);
+    // A file, unlike a pipe, is first searched for reversals.
+    let file = stack.folder.path().join("export.jsonl");
+    for spelling in ["reversal.", r"r\u0065versal."] {
+        std::fs::write(&file, export.replace("reversal.", spelling)).unwrap();
+        let evaluated = stack.run(&["eval", file.to_str().unwrap()]).ok();
+        assert_eq!(json_lines(&evaluated), eval(&export, &[]));
+    }
 
     let plan_as = |token: &str, query: &str| {
         let path = format!("/v1/worlds/w/reversals/plan{query}");

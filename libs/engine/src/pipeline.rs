@@ -48,12 +48,17 @@ pub enum Output {
 impl Pipeline {
     /// For a long run with no reversal in it, and no id sent twice. It keeps next to nothing of each event.
     pub fn without_history() -> Self {
-        let mut pipeline = Self {
-            keeps_no_history: true,
-            ..Self::default()
-        };
+        let mut pipeline = Self::without_reversals();
         pipeline.admission.keep_recent(RECENT_IDS);
         pipeline
+    }
+
+    /// For a run with no reversal in it. It keeps each event's id, and not what the event gave.
+    pub fn without_reversals() -> Self {
+        Self {
+            keeps_no_history: true,
+            ..Self::default()
+        }
     }
 
     /// Takes one event, and adds all that follows from it to `outputs`.

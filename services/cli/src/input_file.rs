@@ -53,6 +53,11 @@ impl EventFile {
             .map(|file| file.len())
     }
 
+    /// On some systems, `/dev/stdin` opens where the last reader stopped.
+    pub(crate) fn can_be_read_twice(&self) -> bool {
+        self.bytes().is_some() && self.file != Path::new("-") && !self.file.starts_with("/dev")
+    }
+
     pub(crate) fn cannot_read(&self) -> String {
         format!("cannot read {}", self.file.display())
     }

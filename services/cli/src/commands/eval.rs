@@ -29,7 +29,11 @@ pub(crate) struct Eval {
 impl Eval {
     pub(crate) fn run(self) -> Result<()> {
         let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        let mut pipeline = Pipeline::default();
+        let mut pipeline = if self.may_hold_a_reversal()? {
+            Pipeline::default()
+        } else {
+            Pipeline::without_reversals()
+        };
         let mut outputs = Vec::new();
         let mut any_rejected = false;
         for piece in self.file.events(self.file.open()?)? {
@@ -65,6 +69,23 @@ impl Eval {
         } else {
             Ok(())
         }
+    }
+
+    /// A first look at the file, which spares most runs the memory of what each event gave.
+    fn may_hold_a_reversal(&self) -> Result<bool> {
+        if !self.file.can_be_read_twice() {
+            return Ok(true);
+        }
+        // JSON can spell a letter as an escape.
+        let has_a_sign = |text: &str| text.contains("reversal") || text.contains("\\u00");
+        // The run itself reports a file that cannot be read, after the results of what comes before.
+        Ok(self.file.events(self.file.open()?)?.any(|piece| {
+            piece.is_ok_and(|piece| {
+                piece
+                    .text
+                    .is_ok_and(|text| str::from_utf8(&text).is_ok_and(has_a_sign))
+            })
+        }))
     }
 }
 
