@@ -368,6 +368,23 @@ fn a_file_is_read_whole_each_part_comes_once_and_a_season_keeps_debts_and_a_farm
         stack.sql("SELECT world, owner, balance FROM balances WHERE world LIKE 'f%' AND kind = 'player' AND balance <> 0 ORDER BY 1"),
         ["f|farm|690", "f2|farm|680"]
     );
+    let emptied = [
+        event(
+            "f",
+            "all",
+            "coins.spent",
+            Some("bo"),
+            json!({ "amount": 690, "reason": "barn" }),
+        ),
+        event(
+            "f",
+            "drop",
+            "rules.published",
+            None,
+            json!({ "rules": { "remove": ["payout.shared_wallet"] } }),
+        ),
+    ];
+    assert_eq!(stack.publish(&emptied.join("\n"))["accepted"], 2);
     eval(&stack.run(&["export", "inputs", "--world", "w"]).ok(), &[]);
     stack.assert_ledger_adds_up();
     assert_audits_clean(&stack);

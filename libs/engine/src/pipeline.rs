@@ -107,6 +107,13 @@ impl Pipeline {
             let undone = self.history.resolve(world, order);
             candidate.resolve(undone);
         }
+        if let Some(question) = self.admission.wallet_question(&candidate) {
+            let economy = &self.services.economy;
+            candidate.answer(
+                question,
+                economy.is_shared_wallet_empty(&candidate.event().world),
+            );
+        }
         candidate
     }
 

@@ -22,12 +22,12 @@ const MAX_SCHEDULED: usize = 16;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Books {
-    current: Book,
+    pub current: Book,
     /// In order of time, each with the id of the event that scheduled it.
     #[serde(with = "as_json")]
     scheduled: Arc<Vec<(Id, RulesScheduled)>>,
-    /// Whether any input so far can have put coins in a wallet. Only payout knows if one has.
-    may_hold_coins: bool,
+    /// How many inputs so far can have put coins in a shared wallet. Only payout knows if one has.
+    pub incomes: u64,
     /// Of the current book. It is read only if a player is imported.
     #[serde(skip)]
     vocabulary: Arc<OnceLock<Result<Vocabulary, Fault>>>,
@@ -38,7 +38,7 @@ impl Books {
         Self {
             current,
             scheduled: Arc::default(),
-            may_hold_coins: false,
+            incomes: 0,
             vocabulary: Arc::default(),
         }
     }
@@ -48,9 +48,6 @@ impl Books {
         match &event.body {
             Input::RulesPublished(published) => {
                 let book = overlaid(&self.current, &published.rules, edition)?;
-                if self.may_hold_coins {
-                    shared_wallet::check_kept(&self.current, &book, edition)?;
-                }
                 check_all_fit(&book, &self.scheduled, &event.id, edition)?;
                 Ok(Some(book))
             }
@@ -91,7 +88,7 @@ impl Books {
     }
 
     pub(super) fn evolve(&mut self, Record { event, book, .. }: &Record) {
-        self.may_hold_coins = self.may_hold_coins || shared_wallet::can_bring_coins(&event.body);
+        self.incomes += u64::from(shared_wallet::can_bring_coins(&event.body));
         match &event.body {
             Input::EditionBegan(_) => {
                 let scheduled: &mut Vec<_> = Arc::make_mut(&mut self.scheduled);
@@ -144,9 +141,9 @@ fn check_all_fit(
     edition: Edition,
 ) -> Result<(), Rejection> {
     let lay = |book: Book, (id, next): &(Id, RulesScheduled)| {
-        // Coins may come before its time does, so it cannot drop even a wallet that is empty now.
-        let laid = overlaid(&book, &next.rules, edition)
-            .and_then(|after| shared_wallet::check_kept(&book, &after, edition).map(|()| after));
+        let laid = overlaid(&book, &next.rules, edition).and_then(|after| {
+            shared_wallet::check_scheduled(&book, &after, edition).map(|()| after)
+        });
         laid.map_err(|mut rejection| {
             if id != asking {
                 let id = quote(id);

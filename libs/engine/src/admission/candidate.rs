@@ -6,7 +6,7 @@ use tollgate_events::{
 };
 use tollgate_protocol::answer::Rejection;
 
-use super::{fingerprint::Fingerprint, ids::Known};
+use super::{fingerprint::Fingerprint, ids::Known, shared_wallet::WalletQuestion};
 use crate::reversal;
 
 pub struct Candidate {
@@ -18,6 +18,8 @@ pub struct Candidate {
     pub(super) copies: Vec<Known>,
     /// For a reversal: what the logs say of the event that it names.
     undone: Option<Box<Result<Undone, Rejection>>>,
+    /// For a book: whether payout found the shared wallet empty.
+    pub(super) wallet: Option<(WalletQuestion, bool)>,
 }
 
 impl Candidate {
@@ -28,6 +30,7 @@ impl Candidate {
             searched: 0,
             copies: Vec::new(),
             undone: None,
+            wallet: None,
         }
     }
 

@@ -23,7 +23,10 @@ impl Admission {
         let needs_logs = candidate.is_unresolved()
             && (self.world(batch, &candidate.event.world))
                 .is_some_and(|world| candidate.is_checked_in(world.edition));
-        (needs_logs || self.unsearched(candidate).next().is_some())
+        let needs_payout = matches!(candidate.event.body, Input::RulesPublished(_))
+            && (self.world(batch, &candidate.event.world))
+                .is_some_and(|world| candidate.needs_wallet_in(world));
+        (needs_logs || needs_payout || self.unsearched(candidate).next().is_some())
             && self.seen_before(batch, self.world(batch, &candidate.event.world), candidate)
                 != Some(Verdict::Duplicate)
     }

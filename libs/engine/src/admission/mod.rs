@@ -18,6 +18,7 @@ pub use candidate::Candidate;
 pub use duplicates::Copies;
 pub use finder::Finder;
 pub use ids::{Contents, MAX_RECENT_IDS, PAGES, RECENT_IDS, Search, Slice};
+pub use shared_wallet::WalletQuestion;
 
 use std::num::NonZeroUsize;
 
@@ -129,6 +130,11 @@ impl Admission {
             Ok(checked) => checked,
             Err(rejection) => return Verdict::Rejected(rejection),
         };
+        if let Some((world, book)) = world.zip(book.as_ref())
+            && let Err(rejection) = candidate.check_wallet_in(world, book)
+        {
+            return Verdict::Rejected(rejection);
+        }
         let book = book.map(Book::into_recorded);
         let mut stored = event.clone();
         if let Some(world) = world

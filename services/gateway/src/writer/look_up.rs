@@ -1,7 +1,12 @@
-//! What a request needs from the index or the logs. It is fetched away from the writer, and charged to the key.
+//! What a request needs from the index, the logs or payout. It is fetched away from the writer, and charged to the key.
 
-use tollgate_engine::admission::{Admission, Search};
+use tollgate_engine::admission::{Admission, Search, WalletQuestion};
+use tollgate_host::requests::ask_state;
 use tollgate_log::{LogError, Partition, Unavailable};
+use tollgate_payout::{
+    Economy,
+    view::{Query, Topic},
+};
 
 use super::{Shared, WriteJob, index::Index, reversals::Reversals};
 
@@ -22,12 +27,20 @@ impl LookUps {
         let mut copies = admission.look_for_copies(job.unsettled());
         // A reversal that was stored long ago is a duplicate, whatever the logs now say.
         let reversals = copies.is_empty().then(|| Reversals::of(admission, &job));
+        let wallet = job
+            .unsettled()
+            .first()
+            .and_then(|next| admission.wallet_question(next));
+        let tip = admission.position();
         let own = self.clone();
         async move {
             let looking = async {
-                match reversals {
-                    Some(reversals) => reversals.resolve(&own, &mut job).await,
-                    None => {
+                match (reversals, wallet) {
+                    (Some(_), Some(question)) => {
+                        own.ask_about_wallet(question, tip, &mut job).await
+                    }
+                    (Some(reversals), None) => reversals.resolve(&own, &mut job).await,
+                    (None, _) => {
                         own.search(&mut copies.search, &job).await?;
                         copies.finish(job.unsettled_mut());
                         Ok(())
@@ -41,6 +54,25 @@ impl LookUps {
             });
             (job, looked_up)
         }
+    }
+
+    /// For a job whose next candidate is a book that drops the shared wallet.
+    async fn ask_about_wallet(
+        &self,
+        question: WalletQuestion,
+        tip: u64,
+        job: &mut WriteJob,
+    ) -> Result<(), LogError> {
+        let query = Query {
+            world: job.unsettled()[0].event().world.clone(),
+            topic: Topic::IsSharedWalletEmpty,
+        };
+        let answer = ask_state::<Economy>(&self.shared.broker, self.partition, tip, &query).await?;
+        let is_empty = answer.ok().and_then(|answer| answer.as_bool());
+        let is_empty = is_empty.ok_or_else(|| Unavailable("payout runs another build".into()))?;
+        job.unsettled_mut()[0].answer(question, is_empty);
+        self.charge(job, 1);
+        Ok(())
     }
 
     pub(super) async fn search(&self, search: &mut Search, job: &WriteJob) -> Result<(), LogError> {

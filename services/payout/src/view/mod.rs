@@ -14,7 +14,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
 use tollgate_decider::board::{self, BoardPage};
-use tollgate_events::{Edition, Id, Timestamp, diagnose::quote, input::ClockKind};
+use tollgate_events::{
+    Amount, Edition, Id, Timestamp, diagnose::quote, input::ClockKind, ledger::Account,
+};
 
 use crate::Economy;
 
@@ -32,6 +34,7 @@ pub enum Topic {
     },
     Leaderboard(Board, BoardPage),
     Rules,
+    IsSharedWalletEmpty,
 }
 
 /// A world's current rule book.
@@ -63,6 +66,7 @@ impl Economy {
                 leaderboard::standings(world, kind, page)?,
                 page
             ))),
+            Topic::IsSharedWalletEmpty => Ok(json!(self.is_shared_wallet_empty(id))),
             Topic::Rules => Ok(json!(RulesView {
                 world: id,
                 clock: world.clock_kind,
@@ -72,6 +76,20 @@ impl Economy {
                 rules: world.rules.book(),
             })),
         }
+    }
+
+    /// Whether it holds nothing and owes nothing, in any currency. One that does not exist is empty.
+    pub fn is_shared_wallet_empty(&self, world: &Id) -> bool {
+        self.worlds.get(world).is_none_or(|world| {
+            let shared = world.rules.payout.shared_wallet.iter();
+            shared
+                .flat_map(|id| [Account::player(id), Account::debt_of(id)])
+                .all(|account| {
+                    world
+                        .currencies_of(&account)
+                        .all(|(_, held)| held == Amount::ZERO)
+                })
+        })
     }
 
     /// Every player of every world, in the order that they were first seen.

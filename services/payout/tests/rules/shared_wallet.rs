@@ -1,7 +1,7 @@
 //! One wallet that every player earns into and spends from.
 
 use serde_json::{Value, json};
-use tollgate_testkit::{TimedWorld, event, overlay, types};
+use tollgate_testkit::{START, TimedWorld, event, overlay, types};
 
 #[test]
 fn a_shared_wallet_takes_all_income_pays_for_all_and_is_never_overdrawn_by_a_night() {
@@ -296,4 +296,70 @@ fn doubles_a_free_purchase_and_a_wallet_that_becomes_shared_leave_the_right_bala
         }
         assert_eq!(world.state("p")["balance"], balance);
     }
+}
+
+#[test]
+fn a_shared_wallet_can_be_dropped_once_it_holds_nothing_and_owes_nothing() {
+    let mut world = TimedWorld::with(&format!("{SHARE}\n{GEMS}"));
+    grant(&mut world, "ash", 700, "coin");
+    world.play(
+        "bo",
+        "player.imported",
+        json!({ "balances": { "gem": -1 } }),
+    );
+    world.play(
+        "bo",
+        "coins.spent",
+        json!({ "amount": 700, "reason": "seeds" }),
+    );
+    assert!(
+        publish(&mut world, DROP)
+            .unwrap_err()
+            .contains("repay what it owes")
+    );
+    grant(&mut world, "ash", 1, "gem");
+
+    // Payout's answer is out of date once something that can bring coins is stored.
+    let sent = |id, type_name, player: Option<&str>, data| {
+        event(
+            &json!({ "id": id, "world": "w", "type": type_name, "at": START, "player": player, "data": data }),
+        )
+    };
+    let together = [
+        sent(
+            "g",
+            "coins.granted",
+            Some("ash"),
+            json!({ "amount": 5, "reason": "gift" }),
+        ),
+        sent(
+            "d",
+            "rules.published",
+            None,
+            json!({ "rules": overlay(DROP) }),
+        ),
+    ];
+    let verdicts = world
+        .pipeline
+        .submit_all(together, &mut Vec::new())
+        .unwrap();
+    assert!(
+        format!("{:?}", verdicts[1]).contains("earned some just now"),
+        "{verdicts:?}"
+    );
+
+    world.play(
+        "bo",
+        "coins.spent",
+        json!({ "amount": 5, "reason": "seeds" }),
+    );
+    publish(&mut world, DROP).unwrap();
+    grant(&mut world, "ash", 3, "coin");
+    assert_eq!(
+        [
+            &world.state("ash")["balance"],
+            &world.state("bo")["balance"]
+        ],
+        ["3", "0"]
+    );
 }
