@@ -6,7 +6,7 @@ mod play;
 mod reads;
 mod views;
 
-use crate::harness::{Stack, run};
+use crate::harness::{Session, Stack, run};
 
 use self::play::Play;
 
@@ -37,6 +37,7 @@ fn every_figure_of_a_random_history_agrees_with_the_ledger() {
         stack.run(&[&["reverse"], &clawback[..]].concat()).ok();
     }
 
+    let stack = Session::of(&stack);
     stack.sql(views::ENTRIES);
     views::assert_everything_happened(&stack);
     stack.assert_ledger_adds_up();

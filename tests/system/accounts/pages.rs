@@ -1,9 +1,9 @@
 //! The console's tiles and CSVs beside the ledger.
 
 use super::play::{CURRENCIES, PLAYERS, ZONE};
-use crate::harness::Stack;
+use crate::harness::Session;
 
-pub(super) fn assert_agree(stack: &Stack, world: &str) {
+pub(super) fn assert_agree(stack: &Session, world: &str) {
     for currency in CURRENCIES {
         assert_economy_agrees(stack, world, currency);
     }
@@ -23,7 +23,7 @@ pub(super) fn assert_agree(stack: &Stack, world: &str) {
     }
 }
 
-fn assert_economy_agrees(stack: &Stack, world: &str, currency: &str) {
+fn assert_economy_agrees(stack: &Session, world: &str, currency: &str) {
     let page = format!("/console/{world}?currency={currency}&period=all");
     let chart = |name: &str| stack.chart(&format!("{page}&csv={name}"));
     let own = format!("(world, currency) = ('{world}', '{currency}')");
@@ -80,7 +80,7 @@ fn assert_economy_agrees(stack: &Stack, world: &str, currency: &str) {
     assert_eq!(chart("income"), stack.sql(&income), "{page}");
 }
 
-fn assert_player_agrees(stack: &Stack, world: &str, player: &str) {
+fn assert_player_agrees(stack: &Session, world: &str, player: &str) {
     let page = format!("/console/{world}/players/{player}");
     let html = stack.page(&page);
     let state = stack.get(&format!("/v1/worlds/{world}/players/{player}"));

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::play::{CURRENCIES, PLAYERS};
-use crate::harness::{Stack, json_lines};
+use crate::harness::{Session, json_lines};
 
-pub(super) fn assert_agree(stack: &Stack, world: &str) {
+pub(super) fn assert_agree(stack: &Session, world: &str) {
     assert_states_agree(stack, world);
     assert_boards_agree(stack, world);
     assert_exports_agree(stack, world);
@@ -20,7 +20,7 @@ fn nonzero(amounts: &Value) -> Value {
 }
 
 /// The same of `rows`, which is what follows `FROM`.
-fn sums(stack: &Stack, key: &str, amount: &str, rows: &str) -> Value {
+fn sums(stack: &Session, key: &str, amount: &str, rows: &str) -> Value {
     let query = format!(
         "SELECT coalesce(json_object_agg(key, amount::text), '{{}}')
          FROM (SELECT {key} AS key, trim_scale(sum({amount})) AS amount FROM {rows} GROUP BY 1) AS sums"
@@ -28,7 +28,7 @@ fn sums(stack: &Stack, key: &str, amount: &str, rows: &str) -> Value {
     nonzero(&stack.sql_json(&query)[0])
 }
 
-fn assert_states_agree(stack: &Stack, world: &str) {
+fn assert_states_agree(stack: &Session, world: &str) {
     for player in (0..PLAYERS).map(|number| format!("p{number}")) {
         let state = stack.get(&format!("/v1/worlds/{world}/players/{player}"));
         let rows = format!(
@@ -57,7 +57,7 @@ fn assert_states_agree(stack: &Stack, world: &str) {
     }
 }
 
-fn assert_boards_agree(stack: &Stack, world: &str) {
+fn assert_boards_agree(stack: &Session, world: &str) {
     let wealth = CURRENCIES.map(|currency| {
         (
             format!("wealth?currency={currency}&"),
@@ -100,7 +100,7 @@ fn assert_boards_agree(stack: &Stack, world: &str) {
     }
 }
 
-fn assert_exports_agree(stack: &Stack, world: &str) {
+fn assert_exports_agree(stack: &Session, world: &str) {
     let states = json_lines(&stack.run(&["export", "state", "--world", world]).ok());
     for currency in CURRENCIES {
         let amounts = states.iter().map(|state| {
@@ -138,7 +138,7 @@ fn assert_exports_agree(stack: &Stack, world: &str) {
 }
 
 /// Under the same rules, both of its sides are the real history.
-fn assert_whatif_agrees(stack: &Stack, world: &str) {
+fn assert_whatif_agrees(stack: &Session, world: &str) {
     let report = stack
         .run(&[
             "whatif",

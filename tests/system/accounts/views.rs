@@ -1,6 +1,6 @@
 //! Each view beside the same figure worked out from `ledger` alone.
 
-use crate::harness::Stack;
+use crate::harness::Session;
 
 /// The ledger, with each row's local date, whose money it is, and what it counts as.
 pub(super) const ENTRIES: &str = "
@@ -106,7 +106,7 @@ const PAIRS: [(&str, &str); 14] = [
     ),
 ];
 
-pub(super) fn assert_agree(stack: &Stack) {
+pub(super) fn assert_agree(stack: &Session) {
     for (report, ledger) in PAIRS {
         let differences = stack.sql(&format!(
             "WITH report AS ({report}), expected AS ({ledger})
@@ -118,7 +118,7 @@ pub(super) fn assert_agree(stack: &Stack) {
 }
 
 /// Agreement proves little unless the histories had each of these.
-pub(super) fn assert_everything_happened(stack: &Stack) {
+pub(super) fn assert_everything_happened(stack: &Session) {
     for rows in [
         "public.entries WHERE faucet < 0 AND owner = 'labour'",
         "public.entries WHERE sink < 0 AND owner LIKE 'shop:%'",

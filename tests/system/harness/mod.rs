@@ -2,10 +2,12 @@ pub(crate) mod history;
 
 mod command;
 mod compare;
+mod session;
 mod stack;
 mod stored;
 
 pub(crate) use command::{Ran, Running, eval, json_lines, project_file, run, tollgate};
+pub(crate) use session::Session;
 pub(crate) use stack::Stack;
 pub(crate) use stored::all_text_in;
 

@@ -196,21 +196,8 @@ impl Stack {
     }
 
     fn rows(&self, config: Config, query: &str) -> Result<Vec<String>, tokio_postgres::Error> {
-        let messages = self.runtime.block_on(async {
-            connect(config)
-                .await
-                .simple_query(&format!("SET search_path = tollgate; {query}"))
-                .await
-        })?;
-        let rows = messages.iter().filter_map(|message| match message {
-            SimpleQueryMessage::Row(row) => {
-                Some((0..row.len()).map(|column| row.get(column).unwrap_or_default()))
-            }
-            _ => None,
-        });
-        Ok(rows
-            .map(|columns| columns.collect::<Vec<_>>().join("|"))
-            .collect())
+        self.runtime
+            .block_on(async { rows_as_text(&connect(config).await, query).await })
     }
 
     /// For a query of one JSON column.
@@ -233,7 +220,7 @@ impl Stack {
         })
     }
 
-    fn database(&self) -> Config {
+    pub(super) fn database(&self) -> Config {
         self.settings["TOLLGATE_DATABASE_URL"].parse().unwrap()
     }
 
@@ -295,7 +282,25 @@ impl Stack {
     }
 }
 
-async fn connect(config: Config) -> Client {
+pub(super) async fn rows_as_text(
+    client: &Client,
+    query: &str,
+) -> Result<Vec<String>, tokio_postgres::Error> {
+    let messages = client
+        .simple_query(&format!("SET search_path = tollgate; {query}"))
+        .await?;
+    let rows = messages.iter().filter_map(|message| match message {
+        SimpleQueryMessage::Row(row) => {
+            Some((0..row.len()).map(|column| row.get(column).unwrap_or_default()))
+        }
+        _ => None,
+    });
+    Ok(rows
+        .map(|columns| columns.collect::<Vec<_>>().join("|"))
+        .collect())
+}
+
+pub(super) async fn connect(config: Config) -> Client {
     let (client, connection) = config.connect(NoTls).await.unwrap();
     tokio::spawn(connection);
     client
