@@ -68,10 +68,3 @@ impl Reversed {
         })
     }
 }
-
-impl Undone {
-    /// As [`Reversed::refunds`], for all its parts.
-    pub fn refunds(&self) -> impl Iterator<Item = &CoinMove> {
-        self.parts.iter().flat_map(|part| part.of.refunds())
-    }
-}

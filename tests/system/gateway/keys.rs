@@ -96,6 +96,8 @@ fn supports_refunds_and_the_reversals_that_pay_share_one_cap() {
             reversal(0),
             reversal(4),
             grant("w", "1", "refund"),
+            // The key has since taken more than this from the same player.
+            reversal(1),
         ];
         let over = "over_daily_cap";
         let taken = "accepted";
@@ -106,7 +108,10 @@ fn supports_refunds_and_the_reversals_that_pay_share_one_cap() {
                 stack.send_as(&token, &events),
                 stack.send_as(&relics_token, &[reversal(1), reversal(4)])
             ]),
-            json!([[taken, over, taken, taken, over, over], [over, taken]]),
+            json!([
+                [taken, over, taken, taken, over, over, taken],
+                [over, taken]
+            ]),
         )
     });
 }

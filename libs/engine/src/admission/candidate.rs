@@ -13,8 +13,8 @@ pub struct Candidate {
     pub(super) event: Event,
     /// Worked out before its turn comes.
     pub(super) fingerprint: Fingerprint,
-    /// How many slices of the index have been searched for its id, and what they hold with that id.
-    pub(super) searched: usize,
+    /// How many slices of each kind have been searched for its id, and what they hold with that id.
+    pub(super) searched: [usize; 2],
     pub(super) copies: Vec<Known>,
     /// For a reversal: what the logs say of the event that it names.
     undone: Option<Box<Result<Undone, Rejection>>>,
@@ -27,7 +27,7 @@ impl Candidate {
         Self {
             fingerprint: Fingerprint::of(&event),
             event,
-            searched: 0,
+            searched: [0; 2],
             copies: Vec::new(),
             undone: None,
             wallet: None,

@@ -5,7 +5,7 @@ use tollgate_protocol::answer::{RejectReason, Rejection, Verdict};
 
 use super::{
     Admission, Batch, Candidate,
-    ids::{Kind, Known, Search, Slice},
+    ids::{Known, Search, Slice},
     world::World,
 };
 
@@ -13,8 +13,10 @@ use super::{
 #[derive(Default)]
 pub struct Copies {
     pub search: Search,
-    /// By the search's numbers: the candidate's place, and how many slices will then have been searched for it.
-    asked: Vec<(usize, usize)>,
+    /// The place of the candidate that each of the search's numbers stands for.
+    asked: Vec<usize>,
+    /// How many slices of each kind will then have been searched for them.
+    searched: [usize; 2],
 }
 
 impl Admission {
@@ -33,13 +35,15 @@ impl Admission {
 
     /// For as many of the candidates as one search holds.
     pub fn look_for_copies(&self, candidates: &[Candidate]) -> Copies {
-        let mut copies = Copies::default();
+        let mut copies = Copies {
+            searched: self.ids.forgotten(),
+            ..Copies::default()
+        };
         for (place, candidate) in candidates.iter().enumerate() {
             let mut slices = self.unsearched(candidate).peekable();
             if slices.peek().is_some() {
                 copies.search.add(candidate.fingerprint.id, slices);
-                let searched = self.ids.forgotten(Kind::of(&candidate.event));
-                copies.asked.push((place, searched));
+                copies.asked.push(place);
             }
             if copies.search.is_full() {
                 break;
@@ -109,10 +113,10 @@ impl Copies {
 
     /// Once the search is done. `candidates` are those that it was made for.
     pub fn finish(mut self, candidates: &mut [Candidate]) {
-        for (number, (place, searched)) in self.asked.into_iter().enumerate() {
+        for (number, place) in self.asked.into_iter().enumerate() {
             let candidate = &mut candidates[place];
             candidate.copies.extend(self.search.take_found(number));
-            candidate.searched = searched;
+            candidate.searched = self.searched;
         }
     }
 }

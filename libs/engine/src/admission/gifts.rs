@@ -1,6 +1,6 @@
 //! What keys give to players in one world: their rights in each currency, and their daily caps.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -8,6 +8,7 @@ use tollgate_events::{
     Amount, Id, Timestamp,
     diagnose::quote,
     input::{Input, Record},
+    ledger::AccountKind,
 };
 use tollgate_protocol::{
     answer::{RejectReason, Rejection},
@@ -20,15 +21,31 @@ const DAY_MICROS: i64 = 24 * 3600 * 1_000_000;
 pub(super) struct Gifts {
     /// The world's own, which an event means when it names none.
     currency: Id,
-    /// By key and currency: the last UTC day on which it gave any, and how much.
-    given: BTreeMap<(Id, Id), (i64, Amount)>,
+    /// The UTC day that the rest is for.
+    day: i64,
+    /// By key and currency. A world is copied for each commit that changes it, and these seldom change.
+    given: Arc<BTreeMap<(Id, Id), Amount>>,
+    /// By key, currency and player: what reversals have taken, and refunds have not made up for. A clawback refunds
+    /// the goods that its gains had bought, and that gives the player nothing.
+    taken: Arc<BTreeMap<(Id, Id, Id), Amount>>,
+}
+
+/// What one record changes.
+#[derive(Default)]
+struct Gift {
+    /// By currency: what counts against the cap.
+    given: BTreeMap<Id, Amount>,
+    /// New values for [`Gifts::taken`].
+    taken: BTreeMap<(Id, Id, Id), Amount>,
 }
 
 impl Gifts {
     pub(super) fn new(book: &RawValue) -> Self {
         Self {
             currency: currency_of(book),
-            given: BTreeMap::new(),
+            day: 0,
+            given: Arc::default(),
+            taken: Arc::default(),
         }
     }
 
@@ -47,8 +64,8 @@ impl Gifts {
                 return Err(Rejection::new(RejectReason::Forbidden, message));
             }
         }
-        for (currency, amount) in self.given_by(record) {
-            let before = self.given_on(record.received_at, &(key.name.clone(), currency.clone()));
+        for (currency, amount) in self.gift(&key.name, record).given {
+            let before = self.today(&self.given, &(key.name.clone(), currency.clone()), record);
             if let Some(cap) = key.cap(&currency, &self.currency)
                 && before + amount > cap
             {
@@ -69,39 +86,61 @@ impl Gifts {
             self.currency = currency_of(book);
         }
         let Some(key) = &record.key else { return };
-        for (currency, amount) in self.given_by(record) {
-            let giver = (key.clone(), currency);
-            let total = self.given_on(record.received_at, &giver) + amount;
-            self.given
-                .insert(giver, (day_of(record.received_at), total));
+        let Gift { given, taken } = self.gift(key, record);
+        if given.is_empty() && taken.is_empty() {
+            return;
+        }
+        let day = day_of(record.received_at);
+        if std::mem::replace(&mut self.day, day) != day {
+            self.given = Arc::default();
+            self.taken = Arc::default();
+        }
+        for (currency, amount) in given {
+            let totals = Arc::make_mut(&mut self.given);
+            *totals.entry((key.clone(), currency)).or_default() += amount;
+        }
+        if !taken.is_empty() {
+            Arc::make_mut(&mut self.taken).extend(taken);
         }
     }
 
     /// What it hands to players at its sender's word: a grant, or a reversal that refunds or clears a debt.
-    fn given_by(&self, Record { event, undoes, .. }: &Record) -> Vec<(Id, Amount)> {
-        let refunds = match (&event.body, undoes) {
+    fn gift(&self, key: &Id, record: &Record) -> Gift {
+        let mut gift = Gift::default();
+        let reversed = match (&record.event.body, &record.undoes) {
             (Input::CoinsGranted(coins), _) => {
                 let currency = coins.currency.as_ref().unwrap_or(&self.currency);
-                return vec![(currency.clone(), coins.amount)];
+                gift.given.insert(currency.clone(), coins.amount);
+                return gift;
             }
-            (_, Some(undone)) => Vec::from_iter(undone.refunds()),
-            (Input::ReversalOrdered(order), None) => {
-                Vec::from_iter(order.of.iter().flat_map(|of| of.refunds()))
-            }
-            _ => return Vec::new(),
+            (_, Some(undone)) => Vec::from_iter(undone.parts.iter().map(|part| &part.of)),
+            (Input::ReversalOrdered(order), None) => Vec::from_iter(&order.of),
+            _ => return gift,
         };
-        let mut totals = BTreeMap::<Id, Amount>::new();
-        for entry in refunds {
-            *totals.entry(entry.currency.clone()).or_default() += entry.amount;
+        for of in reversed {
+            for entry in &of.moves {
+                let whose = (key.clone(), entry.currency.clone(), of.player.clone());
+                let before = self.today(&self.taken, &whose, record);
+                let taken = gift.taken.entry(whose).or_insert(before);
+                if of.refunds().any(|refund| refund == entry) {
+                    let made_up = entry.amount.min(*taken);
+                    *taken -= made_up;
+                    *gift.given.entry(entry.currency.clone()).or_default() +=
+                        entry.amount - made_up;
+                } else if entry.to.kind != AccountKind::System {
+                    *taken += entry.amount;
+                }
+            }
         }
-        totals.into_iter().collect()
+        gift.given.retain(|_, amount| *amount > Amount::ZERO);
+        gift
     }
 
-    fn given_on(&self, received_at: Timestamp, giver: &(Id, Id)) -> Amount {
-        self.given
-            .get(giver)
-            .filter(|(day, _)| *day == day_of(received_at))
-            .map_or(Amount::ZERO, |(_, given)| *given)
+    fn today<K: Ord>(&self, totals: &BTreeMap<K, Amount>, key: &K, record: &Record) -> Amount {
+        let total = totals
+            .get(key)
+            .filter(|_| self.day == day_of(record.received_at));
+        total.copied().unwrap_or_default()
     }
 }
 

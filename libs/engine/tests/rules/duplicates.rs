@@ -48,6 +48,7 @@ fn an_order_is_paid_once_however_late_it_comes_again_and_whatever_its_time() {
         );
     }
     assert!(gateway.pages_read > 0);
+    assert_eq!(gateway.offer(action("order", 0)), "id_reused");
     assert_eq!(gateway.offer(grant("new and early", json!(1))), "accepted");
     assert_eq!(gateway.offer(creation("manual")), "duplicate");
     let another = merged(creation("wall"), json!({ "id": "again" }));
@@ -124,9 +125,9 @@ fn ordinary_play_reads_no_page_and_what_is_old_costs_next_to_no_memory() {
     };
     assert_eq!(bytes_each(action), 0);
     let tenths = bytes_each(|id, _| grant(id, json!(1)));
-    assert!((20..=40).contains(&tenths), "{tenths}");
-    // A filter is wrong once in 65,536 times.
-    assert!(gateway.pages_read < 10, "{}", gateway.pages_read);
+    // A snapshot packs a filter less tightly than memory does. The exact size has a test of its own.
+    assert!((30..=45).contains(&tenths), "{tenths}");
+    assert_eq!(gateway.pages_read, 0);
 }
 
 #[test]

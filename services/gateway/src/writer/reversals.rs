@@ -11,7 +11,7 @@ use tollgate_events::{
     input::{Input, Part, Reversal},
     to_json,
 };
-use tollgate_host::results::Page;
+use tollgate_host::results::{Page, RawDerived};
 use tollgate_log::{LogError, Unavailable};
 use uuid::Uuid;
 
@@ -20,6 +20,10 @@ use crate::results;
 
 /// Those whose results a reversal can undo, in the order that they answer.
 const SERVICES: [Service; 2] = [Service::Progression, Service::Payout];
+
+/// Parsing every result of a long history would outlast the request, so further back than this many inputs only the
+/// named players' are read. There, an `of` with the wrong player is unknown, and not a mismatch.
+const READ_WHOLE: u64 = 200_000;
 
 /// The reversals of one job that can be resolved now.
 pub(super) struct Reversals {
@@ -166,6 +170,9 @@ async fn scan(
         || (orders.iter()).filter_map(|order| Some((&order.world, order.reversal.of.as_ref()?)));
     let wanted = Set::from_iter(named().map(|(world, of)| (world.clone(), of.event)));
     let players = Set::from_iter(named().map(|(_, of)| to_json(&of.player).into_bytes()));
+    let may_be_named = |entry: &&RawDerived| {
+        entry.input + READ_WHOLE > tip || entry.player_json().is_some_and(|id| players.contains(id))
+    };
     let mut causes = Map::default();
     // Payout's are nearly all that are named.
     for service in SERVICES.into_iter().rev() {
@@ -183,10 +190,7 @@ async fn scan(
             && reader.at().input.position < tip
             && let Some(page) = reader.next().await?
         {
-            let entries = page.entries.iter();
-            for entry in
-                entries.filter(|entry| entry.player_json().is_some_and(|id| players.contains(id)))
-            {
+            for entry in page.entries.iter().filter(may_be_named) {
                 if let (input, Some(result)) = entry.restore()? {
                     let result = (result.world, result.id);
                     if wanted.contains(&result) {

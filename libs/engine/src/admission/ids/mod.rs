@@ -15,7 +15,7 @@ use tollgate_events::{
     Timestamp,
     input::{Event, Input},
 };
-use xorf::{Filter, Xor16};
+use xorf::{Filter, Xor8, Xor16};
 
 use self::{
     queue::{Queue, Remembered},
@@ -29,6 +29,8 @@ pub const RECENT_IDS: NonZeroUsize = NonZeroUsize::new(1 << 20).expect("it is no
 /// A page of a slice must fit one of the broker's messages.
 pub const MAX_RECENT_IDS: usize = 1 << 24;
 const SLICES_IN_A_WINDOW: usize = 16;
+/// An action may not take the id of a request in the latest so many slices. Asking them all would slow every action.
+const REQUEST_SLICES_FOR_AN_ACTION: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
@@ -77,8 +79,8 @@ enum Summary {
         first: Timestamp,
         last: Timestamp,
     },
-    /// 2.5 bytes an id, and wrong once in 65,536 times.
-    Filter(Xor16),
+    /// Together they take 3.7 bytes an id, and are wrong once in 2^24 times. The second is seldom read.
+    Filters(Xor16, Xor8),
 }
 
 /// Where a player's actions went when they left memory.
@@ -93,7 +95,7 @@ struct Horizon {
 }
 
 impl Kind {
-    pub(super) fn of(event: &Event) -> Self {
+    fn of(event: &Event) -> Self {
         match event.body {
             Input::ActionPerformed(_) => Self::Action,
             _ => Self::Request,
@@ -126,26 +128,34 @@ impl Ids {
             .flat_map(move |track| track.recent.find(id))
     }
 
-    /// How many of this kind's slices a search must cover, as things stand.
-    pub(super) fn forgotten(&self, kind: Kind) -> usize {
-        self.track(kind).forgotten
+    /// How many slices of each [`Kind`] a search must cover, as things stand.
+    pub(super) fn forgotten(&self) -> [usize; 2] {
+        self.tracks.each_ref().map(|track| track.forgotten)
     }
 
-    /// The slices, from number `searched` on, that may hold an earlier copy of this event.
+    /// The slices, past those that are `searched`, that may hold an earlier event with this one's id.
+    #[inline]
     pub(super) fn may_hold_copy(
         &self,
         fingerprint: &Fingerprint,
         event: &Event,
-        searched: usize,
+        searched: [usize; 2],
     ) -> impl Iterator<Item = Slice> {
-        let kind = Kind::of(event);
-        let Range { start, end } = match kind {
-            Kind::Request => 0..self.forgotten(kind),
-            Kind::Action => (self.horizons.get(&fingerprint.lane))
-                .map_or(0..0, |horizon| horizon.slices_for(event.at)),
+        let requests = self.track(Kind::Request).forgotten;
+        let numbers = match Kind::of(event) {
+            Kind::Request => [0..0, 0..requests],
+            Kind::Action => [
+                (self.horizons.get(&fingerprint.lane))
+                    .map_or(0..0, |horizon| horizon.slices_for(event.at)),
+                requests.saturating_sub(REQUEST_SLICES_FOR_AN_ACTION)..requests,
+            ],
         };
-        let numbers = start.max(searched).min(end)..end;
-        self.track(kind).may_hold(numbers, fingerprint.id, event.at)
+        let [actions, requests] = [0, 1].map(|kind| {
+            let Range { start, end } = numbers[kind];
+            let unsearched = start.max(searched[kind]).min(end)..end;
+            self.tracks[kind].may_hold(unsearched, fingerprint.id, event.at)
+        });
+        actions.chain(requests)
     }
 
     pub(super) fn may_hold_request(&self, id: IdKey) -> impl Iterator<Item = Slice> {
@@ -209,12 +219,17 @@ impl Track {
                 }
             }
             Kind::Request => {
-                let ids = entries.clone().map(|entry| entry.fingerprint.id);
-                let mut keys = Vec::from_iter(ids.map(filter_key));
-                // The filter cannot be made from a key that comes twice.
-                keys.sort_unstable();
-                keys.dedup();
-                Summary::Filter(Xor16::from(&keys))
+                let keys = |which: usize| {
+                    let keys = entries
+                        .clone()
+                        .map(|entry| filter_keys(entry.fingerprint.id)[which]);
+                    let mut keys = Vec::from_iter(keys);
+                    // A filter cannot be made from a key that comes twice.
+                    keys.sort_unstable();
+                    keys.dedup();
+                    keys
+                };
+                Summary::Filters(Xor16::from(&keys(0)), Xor8::from(&keys(1)))
             }
         };
         let ids = entries.map(|entry| (entry.fingerprint.id, entry.known()));
@@ -246,7 +261,10 @@ impl Track {
     ) -> impl Iterator<Item = Slice> {
         let may_hold = move |(_, summary): &&(Slice, Summary)| match summary {
             Summary::Times { first, last } => (*first..=*last).contains(&at),
-            Summary::Filter(filter) => filter.contains(&filter_key(id)),
+            Summary::Filters(first, second) => {
+                let keys = filter_keys(id);
+                first.contains(&keys[0]) && second.contains(&keys[1])
+            }
         };
         let slices = self.slices[numbers].iter().filter(may_hold);
         slices.map(|(slice, _)| *slice)
@@ -281,6 +299,42 @@ impl Horizon {
     }
 }
 
-fn filter_key(id: IdKey) -> u64 {
-    u64::from_le_bytes(bytes_at(&id, 4))
+/// They differ, so that the two filters are not wrong about the same ids.
+fn filter_keys(id: IdKey) -> [u64; 2] {
+    [0, 4].map(|start| u64::from_le_bytes(bytes_at(&id, start)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slice_of_requests_takes_under_four_bytes_an_id() {
+        let count = RECENT_IDS.get() / SLICES_IN_A_WINDOW;
+        let mut track = Track {
+            unsliced: count,
+            ..Track::default()
+        };
+        for position in 0..count as u64 {
+            let id = bytes_at(blake3::hash(&position.to_le_bytes()).as_bytes(), 0);
+            let entry = Remembered {
+                fingerprint: Fingerprint {
+                    id,
+                    content: [0; 8],
+                    lane: id,
+                },
+                at: Timestamp::default(),
+                position,
+            };
+            track.recent.push(&entry, entry.at);
+        }
+        track.cut(Kind::Request);
+        let [summary @ (_, Summary::Filters(first, second))] = &track.slices[..] else {
+            panic!("it is one slice of requests")
+        };
+        let bytes = size_of_val(summary)
+            + size_of_val(&*first.fingerprints)
+            + size_of_val(&*second.fingerprints);
+        assert!(bytes < 4 * count, "{bytes}");
+    }
 }
