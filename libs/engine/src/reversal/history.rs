@@ -20,11 +20,13 @@ use super::{parts, select, unknown};
 
 /// Stands for a part's own player in its shape.
 const NOBODY: Id = Id::literal("-");
+/// One buffer that grew would hold twice its bytes each time that it moved.
+const BLOCK_BYTES: usize = 1 << 16;
 
 #[derive(Default)]
 pub(crate) struct History {
-    /// Each [`Entry`], packed, in order.
-    entries: Vec<u8>,
+    /// Each [`Entry`], packed, in order, in blocks.
+    entries: Vec<Vec<u8>>,
     /// Worlds and players.
     names: Set<Id>,
     /// Parts without their ids, players and amounts. A world has few.
@@ -54,13 +56,15 @@ struct PackedPart {
 struct Index {
     starts: HashTable<(u32, Start)>,
     hasher: RandomState,
-    /// How many bytes of entries it covers.
-    through: usize,
+    /// Where the entries that it does not cover yet start.
+    through: Start,
 }
 
-/// In two halves, so that a slot of an index takes 12 bytes and not 16.
-#[derive(Clone, Copy)]
-struct Start([u32; 2]);
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Start {
+    block: u32,
+    offset: u32,
+}
 
 impl History {
     pub(crate) fn note<'a>(&mut self, input: &Event, caused: impl Iterator<Item = &'a Derived>) {
@@ -74,8 +78,15 @@ impl History {
                 is_from_the_clock,
                 parts,
             };
-            self.entries = postcard::to_extend(&entry, std::mem::take(&mut self.entries))
-                .expect("an entry is plain data");
+            let bytes = postcard::to_stdvec(&entry).expect("an entry is plain data");
+            match self.entries.last_mut() {
+                Some(block) if block.len() + bytes.len() <= BLOCK_BYTES => block.extend(bytes),
+                _ => {
+                    let mut block = Vec::with_capacity(BLOCK_BYTES);
+                    block.extend(bytes);
+                    self.entries.push(block);
+                }
+            }
         };
         if is_from_the_clock {
             // A night's fines are reversed one by one, and each must not unpack all the others.
@@ -163,23 +174,34 @@ fn rename(part: &mut Part, from: &str, to: &str) {
 
 impl Index {
     /// `names` gives each name that an entry answers to.
-    fn catch_up(&mut self, entries: &[u8], names: impl Fn(&Entry, &mut dyn FnMut(&[u8]))) {
-        while self.through < entries.len() {
-            let start = Start::new(self.through);
+    fn catch_up(&mut self, entries: &[Vec<u8>], names: impl Fn(&Entry, &mut dyn FnMut(&[u8]))) {
+        while let Some(block) = entries.get(self.through.block as usize) {
+            let start = self.through;
+            if start.offset as usize == block.len() {
+                // The last block may yet grow.
+                if start.block as usize + 1 == entries.len() {
+                    return;
+                }
+                self.through = Start {
+                    block: start.block + 1,
+                    offset: 0,
+                };
+                continue;
+            }
             let (entry, rest) = read(entries, start);
             names(&entry, &mut |name| {
                 let hash = self.hasher.hash_one(name) as u32;
                 self.starts
                     .insert_unique(spread(hash), (hash, start), |(hash, _)| spread(*hash));
             });
-            self.through = entries.len() - rest.len();
+            self.through.offset = (block.len() - rest.len()) as u32;
         }
     }
 
     /// Where edition 1 stored an id twice, it means the later event.
     fn latest<'a>(
         &self,
-        entries: &'a [u8],
+        entries: &'a [Vec<u8>],
         name: &[u8],
         is_it: impl Fn(&Entry) -> bool,
     ) -> Option<Entry<'a>> {
@@ -187,16 +209,10 @@ impl Index {
         self.starts
             .iter_hash(spread(hash))
             .filter(|(other, _)| *other == hash)
-            .map(|(_, start)| (start.0, read(entries, *start).0))
+            .map(|(_, start)| (*start, read(entries, *start).0))
             .filter(|(_, entry)| is_it(entry))
             .max_by_key(|(start, _)| *start)
             .map(|(_, entry)| entry)
-    }
-}
-
-impl Start {
-    fn new(offset: usize) -> Self {
-        Self([(offset as u64 >> 32) as u32, offset as u32])
     }
 }
 
@@ -205,7 +221,7 @@ fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
-fn read(entries: &[u8], Start([high, low]): Start) -> (Entry<'_>, &[u8]) {
-    let offset = (u64::from(high) << 32 | u64::from(low)) as usize;
-    postcard::take_from_bytes(&entries[offset..]).expect("it reads only what it wrote")
+fn read(entries: &[Vec<u8>], start: Start) -> (Entry<'_>, &[u8]) {
+    let bytes = &entries[start.block as usize][start.offset as usize..];
+    postcard::take_from_bytes(bytes).expect("it reads only what it wrote")
 }

@@ -273,6 +273,24 @@ fn a_debt_is_kept_and_repaid_in_its_own_currency() {
 }
 
 #[test]
+fn each_event_of_a_long_history_is_found_by_either_form() {
+    let mut game = Game::new();
+    let mut granted = Vec::new();
+    for number in 1..=2000 {
+        let data = json!({ "amount": number, "reason": "test" });
+        let grant = json!({ "id": format!("{number:0>100}"), "type": "coins.granted", "player": "ash", "data": data });
+        granted.push(game.submit(grant).unwrap());
+        if number % 50 == 0 {
+            let order = FORMS[number / 50 % 2](&granted[number / 2 - 1].0).unwrap();
+            let taken = game
+                .world("reversal.ordered", order)
+                .data("coins.recovered");
+            assert_eq!(taken["amount"], (number / 2).to_string());
+        }
+    }
+}
+
+#[test]
 fn edition_1_takes_an_order_at_its_word_and_what_it_reversed_stays_reversed() {
     let mut game = Game::created(START, json!({ "edition": 1 })).hiring("ash", &["miner"]);
     let paid = game.act(GOLD);
