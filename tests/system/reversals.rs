@@ -38,22 +38,28 @@ fn all_that_a_player_did_in_a_period_is_clawed_back_once_and_audits_clean() {
     let period = ["--player", "ash", "--from", "2026-01-05T10:01:00Z"];
     let dry = reverse(&[&period[..], &["--dry-run"]].concat()).ok();
     assert!(
-        dry.contains("player bo has paid 20 coin to system spend:hat")
-            && dry.contains("2 would be reversed"),
+        dry.contains("player ash has paid 30 coin to player bo")
+            && dry.contains("1 would be reversed"),
         "{dry}"
     );
     assert_eq!(stack.sql(WALLETS), ["ash|5", "bo|10"]);
 
     for said in [
-        "2 reversed; 0 had been already",
-        "0 reversed; 2 had been already",
+        "1 reversed; 0 had been already",
+        "0 reversed; 1 had been already",
     ] {
         assert!(reverse(&period).ok().contains(said));
-        assert_eq!(stack.sql(WALLETS), ["ash|10", "bo|0", "debt:bo|-20"]);
+        assert_eq!(stack.sql(WALLETS), ["ash|0", "bo|10", "debt:ash|-20"]);
     }
+    let transfer = reverse(&["e5"]).ok();
+    assert!(transfer.contains("player bo has paid 20 coin to system spend:hat"));
+    assert_eq!(
+        stack.sql(WALLETS),
+        ["ash|10", "bo|0", "debt:ash|0", "debt:bo|-20"]
+    );
     assert_eq!(
         stack.sql("SELECT reason, xp FROM reversals ORDER BY position"),
-        ["macro|", "macro|10"]
+        ["macro|10", "macro|"]
     );
     reverse(&["e2"]).ok();
     reverse(&["e4"]).assert_fails(1, "no payout or move matches");
@@ -63,7 +69,10 @@ fn all_that_a_player_did_in_a_period_is_clawed_back_once_and_audits_clean() {
         "coins.granted",
         json!({ "amount": 50, "reason": "quest" }),
     ));
-    assert_eq!(stack.sql(WALLETS), ["ash|0", "bo|30", "debt:bo|0"]);
+    assert_eq!(
+        stack.sql(WALLETS),
+        ["ash|0", "bo|30", "debt:ash|0", "debt:bo|0"]
+    );
     assert_eq!(
         stack.sql("SELECT xp, (SELECT count(*) FROM payouts) FROM player_professions"),
         ["0|2"]
@@ -100,7 +109,7 @@ fn a_support_key_alone_claws_a_player_back_and_nothing_that_they_bought_is_free(
     let stack = Stack::up();
     let duper = std::fs::read_to_string(project_file("tests/cases/faults/duper.jsonl")).unwrap();
     stack.publish(&duper);
-    let support = new_token(&stack, "desk --role support --world w --daily-cap 1000000");
+    let support = new_token(&stack, "desk --role support --world w");
     let state = |player: &str| stack.get(&format!("/v1/worlds/w/players/{player}"));
 
     let plan = reverse_as(&stack, &support, &["--player", "p", "--dry-run", "--json"]).json();
@@ -159,6 +168,10 @@ fn a_support_key_alone_claws_a_player_back_and_nothing_that_they_bought_is_free(
         "xp.granted",
         json!({ "skill": "mining", "amount": 500 }),
     );
+    // Another player's wrong stamp does not use up the pass.
+    history
+        .wait(2 * 86_400)
+        .add("bo", "player.active", json!({}));
     stack.publish(&history.text());
     reverse_as(&stack, &support, &["--player", "ash"]).ok();
     let ash = state("ash");

@@ -21,13 +21,8 @@ pub(super) fn reverses(held: &mut Holdings, input: &Id, parts: &[Part]) -> bool 
     let is_reversed = match parts.iter().find_map(|part| part.bought.as_ref()) {
         Some(Bought::Item { item, effect }) => match effect {
             Effect::Slot => held.slots.contains(item),
-            Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
-                held.timed_orders.contains(input)
-            }
-            Effect::RevealToken => {
-                let has_one = held.reveal_tokens > 0;
-                held.reveal_tokens -= u64::from(has_one);
-                has_one
+            Effect::Booster | Effect::CooldownPass | Effect::TraitBoost | Effect::RevealToken => {
+                held.orders.contains(input)
             }
             Effect::Exchange => moves()
                 .filter(|(_, entry)| entry.to.kind == AccountKind::Player)
@@ -37,11 +32,8 @@ pub(super) fn reverses(held: &mut Holdings, input: &Id, parts: &[Part]) -> bool 
         },
         // Other players may work there.
         Some(Bought::Charter { .. }) => false,
-        // A spend, a fine or an imported debt stands. A gift comes back from whoever got it.
-        None => parts
-            .iter()
-            .flat_map(|part| part.of.refunds())
-            .all(|entry| entry.to.kind == AccountKind::Player),
+        // A spend, a fine or an imported debt stands. So does a transfer, which may have paid an honest seller.
+        None => !gives_back(parts),
     };
     for (player, entry) in moves().filter(|_| is_reversed) {
         let balance = held.balances.entry(entry.currency.clone()).or_default();
@@ -53,4 +45,9 @@ pub(super) fn reverses(held: &mut Holdings, input: &Id, parts: &[Part]) -> bool 
         }
     }
     is_reversed
+}
+
+/// Whether reversing them gives a player coins back, or clears a debt.
+pub(super) fn gives_back(parts: &[Part]) -> bool {
+    parts.iter().any(|part| part.of.refunds().next().is_some())
 }

@@ -38,15 +38,17 @@ pub struct Selection {
 
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Plan {
-    /// Newest first, so that coins come back along the way that they went.
+    /// Newest first.
     pub reversals: Vec<Reversed>,
     pub already_reversed: u64,
     /// What each account that was paid has paid out since, by currency and recipient.
     pub went_next: Vec<Onward>,
     /// A player's spending that is not refunded. What they cannot cover becomes a debt.
     pub left: Vec<Reversed>,
-    /// The `reversal.ordered` events that do it all, in order. Each still needs a `reason`.
+    /// The `reversal.ordered` events that do it all. Each still needs a `reason`.
     pub orders: Vec<Order>,
+    /// The `at` to send them with, where that decides what is left of a player's goods.
+    pub at: Option<Timestamp>,
     /// Where older events match too: the `before` that plans for them.
     pub next: Option<u64>,
 }
@@ -64,6 +66,8 @@ pub struct Onward {
 pub struct Order {
     /// The same in every plan, so that an order which is sent twice is a duplicate.
     pub id: String,
+    /// Whether it gives a player coins back. These go last, since a key's cap counts only what exceeds its takings.
+    pub refunds: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub event: Option<Id>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -91,7 +95,7 @@ struct Chosen {
 
 impl Selection {
     /// The player, if this claws back all that they did.
-    pub fn clawed_back(&self) -> Option<&Id> {
+    fn clawed_back(&self) -> Option<&Id> {
         self.player.as_ref().filter(|_| self.id.is_none())
     }
 
@@ -162,9 +166,21 @@ impl Planner {
         }
     }
 
-    /// `held` is what the player holds, where the selection has one who is [`Selection::clawed_back`].
-    pub fn finish(self, mut held: Option<Holdings>) -> Plan {
+    /// The player whose holdings matter: one who is clawed back, or whose purchase is named.
+    pub fn buyer(&self) -> Option<&Id> {
+        let named = self.chosen.values().filter(|_| self.selection.id.is_some());
+        let mut bought = named
+            .flat_map(|chosen| &chosen.parts)
+            .filter(|part| part.bought.is_some());
+        (self.selection.clawed_back()).or_else(|| bought.next().map(|part| &part.of.player))
+    }
+
+    /// `held` is what the [`Self::buyer`] holds.
+    pub fn finish(self, held: Option<Holdings>) -> Plan {
+        let at = held.as_ref().and_then(|held| held.as_of);
+        let mut held = held.filter(|_| self.selection.clawed_back().is_some());
         let mut plan = Plan {
+            at,
             next: self
                 .chosen
                 .keys()
@@ -200,6 +216,7 @@ impl Planner {
             .iter()
             .flat_map(|(_, chosen)| chosen.results())
             .collect();
+        plan.orders.sort_by_key(|order| order.refunds);
         let onward = |((from, to, currency), amount)| Onward {
             from,
             to,
@@ -211,8 +228,13 @@ impl Planner {
     }
 
     fn follow(&mut self, event: &Derived) {
-        if let DerivedBody::ReversalApplied(applied) = &event.body {
-            self.by_result.swap_remove(&applied.event);
+        match &event.body {
+            DerivedBody::ReversalApplied(applied) => {
+                self.by_result.swap_remove(&applied.event);
+            }
+            // What was taken back was not paid out.
+            DerivedBody::CoinsRecovered(entry) if entry.reason.as_str() == "reversal" => return,
+            _ => {}
         }
         for entry in event
             .coin_moves()
@@ -240,14 +262,20 @@ impl Planner {
 
 impl Plan {
     fn add(&mut self, chosen: &Chosen, has_own_id: bool) {
+        let order = |result: Uuid, event, of| Order {
+            id: format!("reverse-{result}"),
+            refunds: clawback::gives_back(&chosen.parts),
+            event,
+            of,
+        };
         // The gateway finds an input's id in its index, and must scan the log for a derived event's.
         if has_own_id {
             let input = Some(chosen.input.clone());
             self.orders
-                .push(Order::new(chosen.parts[0].of.event, input, None));
+                .push(order(chosen.parts[0].of.event, input, None));
         } else {
-            let order = |of: Reversed| Order::new(of.event, None, Some(of));
-            self.orders.extend(chosen.results().map(order));
+            let each = chosen.results().map(|of| order(of.event, None, Some(of)));
+            self.orders.extend(each);
         }
         self.reversals.extend(chosen.results());
     }
@@ -257,15 +285,5 @@ impl Chosen {
     /// Newest first.
     fn results(&self) -> impl Iterator<Item = Reversed> {
         self.parts.iter().rev().map(|part| part.of.clone())
-    }
-}
-
-impl Order {
-    fn new(result: Uuid, event: Option<Id>, of: Option<Reversed>) -> Self {
-        Self {
-            id: format!("reverse-{result}"),
-            event,
-            of,
-        }
     }
 }

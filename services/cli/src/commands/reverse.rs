@@ -21,8 +21,8 @@ pub(crate) struct Reverse {
     /// The id of an event that was sent, or of one derived event
     #[arg(group = "what")]
     id: Option<Id>,
-    /// All that this player earned, was granted or gave, and the shop's goods that they still hold.
-    /// Their other spending stands
+    /// All that this player earned or was granted, and the shop's goods that they still hold.
+    /// What else they spent or gave away stands
     #[arg(long, group = "what")]
     player: Option<Id>,
     /// All that events sent with this key moved
@@ -54,15 +54,14 @@ impl Reverse {
         let mut before = None;
         loop {
             let page = self.plan(&gateway, before).await?;
-            if !self.dry_run && !page.orders.is_empty() {
-                self.publish(&gateway, &page.orders).await?;
-            }
+            whole.orders.extend(page.orders);
             whole.reversals.extend(page.reversals);
             whole.left.extend(page.left);
             whole.already_reversed += page.already_reversed;
-            // A later page would count the reversals that were just made.
+            // These are for the whole selection, and not for one page.
             if before.is_none() {
                 whole.went_next = page.went_next;
+                whole.at = page.at;
             }
             before = page.next;
             if before.is_none() {
@@ -71,6 +70,10 @@ impl Reverse {
         }
         if whole.reversals.is_empty() && whole.left.is_empty() && whole.already_reversed == 0 {
             return Err(DataError("no payout or move matches".into()).into());
+        }
+        if !self.dry_run && !whole.orders.is_empty() {
+            whole.orders.sort_by_key(|order| order.refunds);
+            self.publish(&gateway, &whole).await?;
         }
         if self.json {
             return Ok(output::json(&json!({
@@ -116,10 +119,11 @@ impl Reverse {
                 named(to)
             ))?;
         }
-        if !plan.left.is_empty() {
+        let payments = plan.left.iter().flat_map(Reversed::refunds).count();
+        if payments > 0 {
             output::line(format_args!(
-                "Not refunded, since nothing of it can be taken back: {} of the player's spends.",
-                plan.left.len()
+                "Not refunded: {payments} of the player's payments. `--json` lists them, and each can \
+                 be reversed by its id."
             ))?;
         }
         let done = if self.dry_run {
@@ -134,12 +138,15 @@ impl Reverse {
         ))?)
     }
 
-    async fn publish(&self, gateway: &Gateway, orders: &[Order]) -> Result<()> {
-        let at = super::rules::current(&self.connection, &self.world)
-            .await?
-            .now();
+    async fn publish(&self, gateway: &Gateway, plan: &Plan) -> Result<()> {
+        let at = match plan.at {
+            Some(at) => at,
+            None => super::rules::current(&self.connection, &self.world)
+                .await?
+                .now(),
+        };
         let mut events = Vec::new();
-        for Order { id, event, of } in orders {
+        for Order { id, event, of, .. } in &plan.orders {
             let data = match of {
                 Some(of) => json!({ "of": of, "reason": self.reason }),
                 None => json!({ "event": event, "reason": self.reason }),

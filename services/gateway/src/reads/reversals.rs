@@ -35,14 +35,7 @@ pub(crate) async fn plan(
     let _turn = PLANNING.acquire().await;
     // Payout answers once it has stored all that was accepted, so the logs then have it.
     let reader = WorldReader::new(&gateway, &world).await?;
-    let held = match selection.clawed_back() {
-        Some(player) => {
-            let topic = Topic::Holdings(player.clone(), tollgate_host::real_time());
-            let held = serde_json::from_value(reader.ask(topic).await?);
-            Some(held.map_err(|_| Unavailable("payout runs another build".into()))?)
-        }
-        None => reader.ask(Topic::Rules).await.map(|_| None)?,
-    };
+    reader.ask(Topic::Rules).await?;
     let services = [Service::Progression, Service::Payout];
     let mut history = History::open(&gateway.broker, partition, Some(&id), &services).await?;
     let mut planner = Planner::new(selection);
@@ -56,6 +49,12 @@ pub(crate) async fn plan(
         gateway.rates.charge(&key, (due - charged) as usize);
         charged = due;
         yield_now().await;
+    }
+    let mut held = None;
+    if let Some(player) = planner.buyer() {
+        let topic = Topic::Holdings(player.clone(), tollgate_host::real_time());
+        held = serde_json::from_value(reader.ask(topic).await?)
+            .map_err(|_| Unavailable("payout runs another build".into()))?;
     }
     Ok(Json(planner.finish(held)))
 }

@@ -37,7 +37,7 @@ fn draw(world: &World, spot: Spot, chunk: Chunk) -> Zone {
 }
 
 pub(super) fn reveal(turn: &Turn, reveal: &ChunksRevealed) -> Decision {
-    if turn.player.holdings.reveal_tokens == 0 {
+    if turn.player.holdings.reveal_tokens.is_empty() {
         return Err(refuse::no_reveal_token());
     }
     let spot = Spot::of_reveal(reveal);

@@ -114,9 +114,8 @@ fn fold_derived(
         ShiftChanged(shift) => player.clocked_in = shift.clocked_in,
         ZoneEntered(entered) => player.zone = entered.zone,
         ZonesRevealed(_) => {
-            let left = player.holdings.reveal_tokens.checked_sub(1);
-            player.holdings.reveal_tokens =
-                left.ok_or_else(|| Impossible(format!("{} had no reveal token", quote(id))))?;
+            let used = player.holdings.reveal_tokens.pop_front();
+            used.ok_or_else(|| Impossible(format!("{} had no reveal token", quote(id))))?;
         }
         AbilityUsed(used) => abilities::fold_use(player, used, derived.at),
         CooldownShortened(shortened) => abilities::fold_shortening(player, shortened, derived.at),

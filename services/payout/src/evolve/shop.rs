@@ -20,7 +20,7 @@ pub(super) fn fold_purchase(
     }
     match purchase.effect {
         Effect::Slot => player.holdings.bought_slots.push(purchase.item.clone()),
-        Effect::RevealToken => player.holdings.reveal_tokens += 1,
+        Effect::RevealToken => player.holdings.reveal_tokens.push_back(order.clone()),
         Effect::Booster
         | Effect::CooldownPass
         | Effect::TraitBoost
@@ -33,7 +33,13 @@ pub(super) fn fold_revocation(player: &mut Player, revoked: &Revocation, at: Tim
     let holdings = &mut *player.holdings;
     match revoked.effect {
         Effect::Slot => holdings.bought_slots.retain(|item| *item != revoked.item),
-        Effect::RevealToken => holdings.reveal_tokens = holdings.reveal_tokens.saturating_sub(1),
+        Effect::RevealToken => {
+            // An id that was stored twice bought two.
+            let tokens = &mut holdings.reveal_tokens;
+            if let Some(place) = tokens.iter().rposition(|order| *order == revoked.order) {
+                tokens.remove(place);
+            }
+        }
         Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
             let timer = holdings.timers.or_default(&revoked.effect);
             timer.take_back(&revoked.order, at);

@@ -1,3 +1,5 @@
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 use tollgate_collections::{LazyBox, SharedDefault, VecMap, shared_default};
 use tollgate_decider::Cooldown;
@@ -33,7 +35,8 @@ pub(crate) struct Holdings {
     pub timers: VecMap<Effect, Timer>,
     /// By profession and ability.
     pub cooldowns: VecMap<(Id, Id), Cooldown>,
-    pub reveal_tokens: u64,
+    /// The id of the order for each. The oldest is used first.
+    pub reveal_tokens: VecDeque<Id>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -87,7 +90,7 @@ impl Player {
     pub(crate) fn holds(&self, item: &Id, effect: Effect, order: &Id, at: Timestamp) -> bool {
         match effect {
             Effect::Slot => self.holdings.bought_slots.contains(item),
-            Effect::RevealToken => self.holdings.reveal_tokens > 0,
+            Effect::RevealToken => self.holdings.reveal_tokens.contains(order),
             Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
                 self.timer(effect).orders_left(at).any(|left| left == order)
             }

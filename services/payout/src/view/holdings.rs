@@ -1,20 +1,21 @@
 //! What a player still has of what they bought. A clawback refunds only that.
 
 use serde::{Deserialize, Serialize};
-use tollgate_events::{Amount, Id, Map, Timestamp, input::ClockKind};
+use tollgate_events::{Amount, Id, Map, Timestamp};
 
 use super::player::debts;
 use crate::state::World;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Holdings {
+    /// As in their state. `None` for a player never seen.
+    pub as_of: Option<Timestamp>,
     /// Of the wallet that they spend from, less its debts.
     pub balances: Map<Id, Amount>,
     /// The slot items that they own.
     pub slots: Vec<Id>,
-    /// The ids of the orders whose timers have time left.
-    pub timed_orders: Vec<Id>,
-    pub reveal_tokens: u64,
+    /// The ids of the orders whose timers have time left, or whose tokens are not used.
+    pub orders: Vec<Id>,
 }
 
 impl Holdings {
@@ -22,10 +23,7 @@ impl Holdings {
         let Some(player) = world.players.get(id) else {
             return Self::default();
         };
-        let now = match world.clock_kind {
-            ClockKind::Wall => real_time,
-            ClockKind::Manual => world.latest_at,
-        };
+        let now = player.applies_at(world.clock_kind.now(world.clock, Some(real_time)));
         let owed = debts(world, id)
             .into_iter()
             .map(|(currency, debt)| (currency, -debt));
@@ -35,12 +33,14 @@ impl Holdings {
         }
         let timers = player.holdings.timers.iter();
         Self {
+            as_of: Some(now),
             balances,
             slots: player.holdings.bought_slots.clone(),
-            timed_orders: timers
-                .flat_map(|(_, timer)| timer.orders_left(now).cloned())
+            orders: timers
+                .flat_map(|(_, timer)| timer.orders_left(now))
+                .chain(&player.holdings.reveal_tokens)
+                .cloned()
                 .collect(),
-            reveal_tokens: player.holdings.reveal_tokens,
         }
     }
 }

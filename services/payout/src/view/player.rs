@@ -137,7 +137,7 @@ impl<'a> PlayerView<'a> {
                     ready_at,
                 })
                 .collect(),
-            reveal_tokens: player.holdings.reveal_tokens,
+            reveal_tokens: player.holdings.reveal_tokens.len() as u64,
             clocked_in: player.clocked_in,
             zone: player.zone,
             earned_today: player.earned.on(world.day),

@@ -85,6 +85,20 @@ fn a_refund_of_what_is_used_up_returns_its_price_and_takes_nothing_else() {
 }
 
 #[test]
+fn a_refund_of_a_used_token_leaves_one_that_was_bought_since() {
+    let mut game = rich(Game::new());
+    let used = game.buy("chunk_reveal_token");
+    game.send(
+        "ash",
+        "chunks.revealed",
+        json!({ "pos": { "x": 0, "z": 0 } }),
+    );
+    game.buy("chunk_reveal_token");
+    assert!(!reverse(&mut game, &used).has("item.revoked"));
+    assert_eq!(game.ash("reveal_tokens"), 1);
+}
+
+#[test]
 fn the_game_is_told_which_order_of_a_hook_to_undo_even_a_free_one() {
     let mut game = Game::with("[shop.hat]\neffect = 'hook'\nprice = 0");
     let bought = game.buy("hat");
