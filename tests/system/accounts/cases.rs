@@ -134,7 +134,13 @@ fn a_shared_wallet_shows_everywhere(stack: &Stack, world: &str) {
     for player in ["ash", "barn"] {
         let page = stack.page(&format!("/console/{world}/players/{player}"));
         assert_eq!(tile(&page, "balance"), "810");
+        let state = stack.get(&format!("/v1/worlds/{world}/players/{player}"));
+        assert_eq!(state["balance"], "810");
     }
+    assert_eq!(
+        stack.try_get(&format!("/v1/worlds/{world}/players/shed")).0,
+        404
+    );
     let list = stack.page(&format!("/console/{world}/players"));
     assert_eq!(list.matches(r#"<data value="810""#).count(), 3);
     assert_eq!(

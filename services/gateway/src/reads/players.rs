@@ -42,9 +42,10 @@ pub(crate) async fn state(
     let player = parse_id("player", &player)?;
     let now = Some(tollgate_host::real_time());
     let reader = WorldReader::new(&gateway, &world).await?;
+    // Payout says whether there is such a player, since only it knows the shared wallets.
     let (payout, progression, town) = tokio::join!(
         reader.ask(payout::Topic::Player(player.clone(), now)),
-        reader.ask(progression::Topic::Player(player.clone(), now)),
+        reader.ask(progression::Topic::PlayerOrNew(player.clone(), now)),
         timeout(
             TOWN_TIMEOUT,
             reader.ask(town::Topic::Player(player.clone()))

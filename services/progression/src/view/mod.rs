@@ -25,6 +25,8 @@ pub type Query = tollgate_decider::Query<Topic>;
 pub enum Topic {
     /// With the real time, where there is one.
     Player(Id, Option<Timestamp>),
+    /// The same, but a newcomer's state for one who has had no event, as a shared wallet has not.
+    PlayerOrNew(Id, Option<Timestamp>),
     /// By XP, among all who have any in the skill.
     Leaderboard(Id, BoardPage),
 }
@@ -38,6 +40,9 @@ impl Progression {
                 Some(state) => Ok(json!(ProgressionView::new(world, state, *now))),
                 None => Err(format!("player {} has never been seen", quote(id))),
             },
+            Topic::PlayerOrNew(id, now) => {
+                Ok(json!(ProgressionView::new(world, world.player(id), *now)))
+            }
             Topic::Leaderboard(skill, page) => {
                 let standings: Vec<_> = world
                     .players
