@@ -19,7 +19,9 @@ pub(crate) fn by_own_id(events: &[Value]) -> Option<Value> {
     Some(json!({ "event": events.first()?["cause"], "reason": "test" }))
 }
 
-pub(crate) const FORMS: [fn(&[Value]) -> Option<Value>; 2] = [by_own_id, reversal_of];
+type Form = fn(&[Value]) -> Option<Value>;
+
+pub(crate) const FORMS: [Form; 2] = [by_own_id, reversal_of];
 
 pub(crate) fn reverse(game: &mut Game, caused: &Caused) -> Caused {
     game.world("reversal.ordered", by_own_id(&caused.0).unwrap())
