@@ -3,18 +3,20 @@
 use serde::{Deserialize, Serialize};
 use tollgate_events::{Edition, Measure, Timestamp, input::Input};
 
-use crate::{Afk, Block, Planes, Spot, Timeline, superseded};
+use crate::{Afk, Block, Planes, Spare, Spot, Timeline, superseded};
 
 /// An action at any of this many latest blocks breaks no new ground.
 pub(crate) const RECENT_BLOCKS: usize = 4;
-const MAX_ENTRIES: usize = 12;
-const SPARE_ENTRIES: usize = 6;
+const ENTRIES_BETWEEN_THINNINGS: usize = 8;
+const SPARE_ENTRIES: Spare = Spare { short: 4, long: 32 };
 
 /// What the gate remembers of one player.
 #[derive(Default, Serialize, Deserialize)]
 pub struct IdleTimer {
     /// As each action, paid or not, and each `player.active` left it.
     grounds: Timeline<Ground>,
+    /// How many entries the last thinning left.
+    thinned_to: u8,
     /// Nothing has arrived since the last sweep.
     is_quiet: bool,
 }
@@ -61,8 +63,10 @@ impl IdleTimer {
         self.is_quiet = false;
         let place = self.grounds.insert(at, ground);
         self.mend_after(place, afk, edition);
-        if self.grounds.entries().len() >= MAX_ENTRIES {
+        if self.grounds.entries().len() >= usize::from(self.thinned_to) + ENTRIES_BETWEEN_THINNINGS
+        {
             self.grounds.thin_singly(place, SPARE_ENTRIES);
+            self.thinned_to = self.grounds.entries().len() as u8;
         }
     }
 
@@ -72,6 +76,7 @@ impl IdleTimer {
         let last = self.grounds.entries().last();
         if was_quiet && last.is_some_and(|last| !last.at.is_within(afk.after_s, clock)) {
             self.grounds = Timeline::default();
+            self.thinned_to = 0;
         }
         was_quiet
     }

@@ -14,7 +14,7 @@ pub use catalogue::{Catalogue, Listing, WILDCARD, is_pattern};
 pub use idle::IdleTimer;
 pub use place::{Block, Chunk, Planes, Spot};
 pub use sweeps::Sweeps;
-pub use timeline::{Entry, Timeline};
+pub use timeline::{Entry, Spare, Timeline};
 
 use serde::Deserialize;
 use tollgate_decider::sections;

@@ -10,6 +10,8 @@ use tollgate_events::Timestamp;
 const LONGEST_GAP_MS: u64 = 3_600_000;
 /// Below this a gap is not worth remembering: one of 10 s after 17 minutes, and one of a minute after 10 hours.
 const LEAST_WORTH: u64 = 100;
+/// A gap of this length may hold a backlog that is long enough to be idle.
+const LONG_GAP_MS: u64 = 120_000;
 /// How far from its hint a place is looked for before it is searched for.
 const NEAR: usize = 4;
 
@@ -26,6 +28,13 @@ pub struct Entry<T> {
     /// Entries were thinned out from this long before it. That time is no gap.
     thinned_ms: u32,
     pub value: T,
+}
+
+/// How many entries a thinning keeps for the gaps under two minutes, and how many for the longer ones.
+#[derive(Clone, Copy)]
+pub struct Spare {
+    pub short: usize,
+    pub long: usize,
 }
 
 impl<T> Default for Timeline<T> {
@@ -107,11 +116,11 @@ impl<T> Timeline<T> {
     }
 
     /// Keeps what leads up to the entry at `newest`, to the last one, and to the gaps most worth it, until those
-    /// have taken `spare` more entries. `leading_to` gives the places that an action just after an entry looks at.
+    /// have used up `spare`. `leading_to` gives the places that an action just after an entry looks at.
     pub fn thin(
         &mut self,
         newest: usize,
-        spare: usize,
+        mut spare: Spare,
         leading_to: impl Fn(&Self, usize) -> Range<usize>,
     ) {
         let mut is_kept = vec![false; self.entries.len()];
@@ -123,18 +132,22 @@ impl<T> Timeline<T> {
         };
         keep(newest);
         keep(self.entries.len() - 1);
-        let mut taken = 0;
         for end in self.gaps_by_worth(self.entries[newest].at) {
-            if taken >= spare {
-                break;
+            let length = millis_between(self.entries[end].at, self.entries[end + 1].busy_from());
+            let left = if length < LONG_GAP_MS {
+                &mut spare.short
+            } else {
+                &mut spare.long
+            };
+            if *left > 0 {
+                *left = left.saturating_sub(keep(end));
             }
-            taken += keep(end);
         }
         self.retain(&is_kept);
     }
 
     /// As [`Self::thin`], where an action looks at one entry only.
-    pub fn thin_singly(&mut self, newest: usize, spare: usize) {
+    pub fn thin_singly(&mut self, newest: usize, spare: Spare) {
         self.thin(newest, spare, |_, end| end..end + 1);
     }
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 use tollgate_collections::{HashMap, prefetch};
 use tollgate_events::{Measure, Timestamp, Zone};
-use tollgate_gate::{Block, Chunk, Planes, Timeline};
+use tollgate_gate::{Block, Chunk, Planes, Spare, Timeline};
 
 use crate::rules::{Pattern, PatternScope};
 
@@ -13,7 +13,7 @@ use crate::rules::{Pattern, PatternScope};
 const LOOKS_A_PAYMENT: usize = 4;
 /// Of one block's payments.
 const MAX_HISTORY: usize = 24;
-const SPARE_HISTORY: usize = 12;
+const SPARE_HISTORY: Spare = Spare { short: 8, long: 8 };
 
 /// A block's latest payout is kept under `None`, and each other player's latest there under their number.
 /// So either scope can be answered, whichever was in force before.

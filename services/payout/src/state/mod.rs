@@ -83,7 +83,7 @@ impl World {
             dice: Dice::of(&input.event.world, created),
             clock: created_at,
             day: 0,
-            midnights: Midnights::default(),
+            midnights: Midnights::new(&created.zone(), created_at),
             sweeps: Sweeps::default(),
             clock_kind: created.clock.unwrap_or_default(),
             latest_at: created_at,
@@ -154,7 +154,7 @@ impl World {
         if !self.remembers(at) || superseded::prices_on_arrival(self) {
             return self.day;
         }
-        self.day.saturating_sub(self.midnights.since(at))
+        (self.day + self.midnights.until(at, self.clock)).saturating_sub(self.midnights.since(at))
     }
 
     pub(crate) fn has_passive(&self, job: &Job, passive: &Passive) -> bool {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use tollgate_collections::prefetch::fetch;
 use tollgate_events::{Count, Id, Timestamp, input::Action};
-use tollgate_gate::{Chunk, Timeline};
+use tollgate_gate::{Chunk, Spare, Timeline};
 
 use super::{World, window::Window};
 use crate::{decide::superseded, rules::Settings};
@@ -13,7 +13,10 @@ use crate::{decide::superseded, rules::Settings};
 /// Up to here, nothing is thinned out.
 const FEW_ENTRIES: usize = 256;
 /// For backlogs, besides those in the windows.
-const SPARE_ENTRIES: usize = 1024;
+const SPARE_ENTRIES: Spare = Spare {
+    short: 512,
+    long: 1024,
+};
 /// Kept before a window, for servers whose events lag each other a little.
 const LAG_S: u32 = 60;
 
@@ -235,7 +238,7 @@ mod tests {
             assert_eq!(paid.in_chunk(chunk, SPANS, at), count(60), "at {second}");
             paid.note(&action, chunk, 0, SPANS, at);
             list.push((second, key));
-            assert!(paid.timeline.entries().len() < 2 * SPARE_ENTRIES);
+            assert!(paid.timeline.entries().len() < 3000);
         }
     }
 }

@@ -140,7 +140,7 @@ impl<'a> PlayerView<'a> {
             reveal_tokens: player.holdings.reveal_tokens.len() as u64,
             clocked_in: player.clocked_in,
             zone: player.zone,
-            earned_today: player.earned.on(world.day),
+            earned_today: player.earned.on(world.day_of(as_of)),
         }
     }
 }

@@ -288,3 +288,52 @@ fn an_ability_is_held_up_only_by_a_use_that_is_stamped_near_it() {
     assert!(trigger(DAY - 59).has("request.refused"));
     assert!(trigger(DAY + 59).has("request.refused"));
 }
+
+#[test]
+fn an_action_past_midnight_counts_against_its_own_day_before_the_clock_strikes() {
+    let midnight = 14 * HOUR;
+    let mut game = Game::with("payout.caps.daily = 25").hiring("ash", &["miner"]);
+    for (second, gross) in [
+        (-100, "10"),
+        (-1, "10"),
+        (0, "10"),
+        (20 * DAY, "10"),
+        (100, "10"),
+        (-200, "5"),
+    ] {
+        assert_eq!(
+            game.at(midnight + second).act(IRON).gross(),
+            gross,
+            "{second}"
+        );
+    }
+    advance(&mut game, midnight + 6 * HOUR);
+    assert_eq!(game.act(IRON).gross(), "5");
+    assert_eq!(game.at(midnight + DAY).act(IRON).gross(), "10");
+}
+
+#[test]
+fn a_day_of_25_hours_has_one_cap() {
+    let rules = json!({ "payout": { "caps": { "daily": 15 } } });
+    let mut game = Game::created(
+        "2026-10-24T10:00:00Z",
+        json!({ "zone": "Europe/Oslo", "rules": rules }),
+    )
+    .hiring("ash", &["miner"]);
+    for (at, gross) in [("24T22:30", "10"), ("25T22:30", "5"), ("25T23:00", "10")] {
+        game.advance_to(&format!("2026-10-{at}:00Z"));
+        assert_eq!(game.act(IRON).gross(), gross, "{at}");
+    }
+}
+
+#[test]
+fn a_bots_backlog_is_gated_after_many_breaks_elsewhere() {
+    let play = digging(0..480, 3, 2);
+    let expected = outcomes(&mut without_ranks(), &play);
+    let mut game = without_ranks();
+    outcomes(&mut game, &play[..80]);
+    for start in (1..=20).map(|round| round * 800) {
+        outcomes(&mut game, &digging(start..start + 90, 3, 16));
+    }
+    assert_eq!(outcomes(&mut game, &play[80..]), expected[80..]);
+}
