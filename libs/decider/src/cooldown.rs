@@ -26,6 +26,12 @@ impl Cooldown {
         running.map(|wait| wait.ready_at).max()
     }
 
+    /// When its last wait is over, unless that is by `at`.
+    pub fn last_after(&self, at: Timestamp) -> Option<Timestamp> {
+        let ends = self.waits.iter().map(|wait| wait.ready_at);
+        ends.filter(|ready_at| at < *ready_at).max()
+    }
+
     /// When it can be done, if a use at `at` that waits until `ready_at` would overlap another's wait.
     pub fn in_the_way(&self, at: Timestamp, ready_at: Timestamp) -> Option<Timestamp> {
         let overlaps = |wait: &&Wait| wait.covers(at) || (at < wait.from && wait.from < ready_at);

@@ -8,11 +8,11 @@ pub mod decision;
 mod cooldown;
 mod decider;
 mod dice;
-mod outdated;
 mod query;
+mod stamps;
 
 pub use cooldown::Cooldown;
 pub use decider::Decider;
 pub use dice::Dice;
-pub use outdated::is_outdated;
 pub use query::Query;
+pub use stamps::{as_of, is_outdated};

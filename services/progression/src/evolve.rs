@@ -91,6 +91,7 @@ fn fold_input(
     night_ended_at: Option<Timestamp>,
 ) {
     player.time = player.time.max(Some(now));
+    player.last_arrived = event.at;
     if !event.body.is_done_to_player() {
         player.heard_at = player.heard_at.max(now);
     }

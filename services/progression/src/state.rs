@@ -33,6 +33,8 @@ pub(crate) struct World {
 pub(crate) struct Player {
     /// The latest `at` of their events. `None` only for a player never seen.
     pub time: Option<Timestamp>,
+    /// The `at` of the event that arrived last.
+    pub last_arrived: Timestamp,
     /// When they last did anything themselves.
     pub heard_at: Timestamp,
     pub connected: bool,
@@ -118,8 +120,7 @@ impl World {
 }
 
 impl Player {
-    /// `at`, or their latest event's time if that is later.
-    pub(crate) fn applies_at(&self, at: Timestamp) -> Timestamp {
-        self.time.map_or(at, |time| time.max(at))
+    pub(crate) fn as_of(&self, clock: Timestamp) -> Timestamp {
+        tollgate_decider::as_of(clock, self.time, self.last_arrived)
     }
 }

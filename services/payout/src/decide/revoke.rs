@@ -41,7 +41,7 @@ fn revoke_item(recovery: &mut Recovery, id: &Id, mut revocation: Revocation, at:
     if effect.is_timed() {
         let mut timer = player.timer(effect).clone();
         timer.take_back(&revocation.order, at);
-        let rest = timer.running(player.time.map_or(at, |time| time.max(at)));
+        let rest = timer.last_after(player.as_of(at));
         revocation.until = rest.map(|rest| rest.until);
         revocation.level = rest.and_then(|rest| rest.level);
     }

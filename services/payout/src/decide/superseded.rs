@@ -18,7 +18,7 @@ pub(super) fn leaves_own_wallets(world: &World, record: &Record) -> bool {
 /// Edition 1 applied an event no earlier than the player's last one.
 pub(crate) fn time_of(edition: Edition, player: &Player, at: Timestamp) -> Timestamp {
     match edition {
-        Edition::One => player.applies_at(at),
+        Edition::One => player.time.map_or(at, |time| time.max(at)),
         _ => at,
     }
 }

@@ -28,6 +28,7 @@ pub(super) fn fold(world: &mut World, event: &Event) -> Option<usize> {
     let player = &mut world.players[number];
     let now = superseded::time_of(edition, player, event.at);
     player.time = player.time.max(Some(event.at));
+    player.last_arrived = event.at;
     // Only these touch `activity`, which takes memory once it is written to.
     if IdleTimer::reads(&event.body) {
         let afk = world.rules.payout.afk;

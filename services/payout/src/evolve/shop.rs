@@ -45,6 +45,7 @@ pub(super) fn fold_revocation(player: &mut Player, revoked: &Revocation, at: Tim
             timer.take_back(&revoked.order, at);
             // Their state is read as of their own time, and must not show the timer as running.
             player.time = player.time.max(Some(at));
+            player.last_arrived = player.last_arrived.max(at);
         }
         Effect::Exchange | Effect::Hook => {}
     }

@@ -12,8 +12,8 @@ use crate::rules::{Pattern, PatternScope};
 /// For blocks to forget. Two for each entry added are enough to keep up.
 const LOOKS_A_PAYMENT: usize = 4;
 /// Of one block's payments.
-const MAX_HISTORY: usize = 24;
-const SPARE_HISTORY: Spare = Spare { short: 8, long: 8 };
+const MAX_HISTORY: usize = 56;
+const SPARE_HISTORY: Spare = Spare { short: 8, long: 32 };
 
 /// A block's latest payout is kept under `None`, and each other player's latest there under their number.
 /// So either scope can be answered, whichever was in force before.

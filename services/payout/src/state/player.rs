@@ -12,6 +12,8 @@ use crate::rules::{Item, Mastery, Profession, Rules};
 pub(crate) struct Player {
     /// The latest `at` of their events. `None` only for a player never seen.
     pub time: Option<Timestamp>,
+    /// The `at` of the event that arrived last.
+    pub last_arrived: Timestamp,
     pub slots: Vec<Id>,
     /// Kept for every profession that they have touched, slotted or not.
     pub jobs: VecMap<Id, Job>,
@@ -57,9 +59,8 @@ shared_default!(Job);
 shared_default!(Timer);
 
 impl Player {
-    /// `at`, or their latest event's time if that is later.
-    pub(crate) fn applies_at(&self, at: Timestamp) -> Timestamp {
-        self.time.map_or(at, |time| time.max(at))
+    pub(crate) fn as_of(&self, clock: Timestamp) -> Timestamp {
+        tollgate_decider::as_of(clock, self.time, self.last_arrived)
     }
 
     pub(crate) fn job(&self, profession: &Id) -> &Job {

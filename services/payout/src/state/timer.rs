@@ -53,6 +53,14 @@ impl Timer {
         Some(Stretch { until, level })
     }
 
+    /// The last stretch, unless it has ended by `at`.
+    pub(crate) fn last_after(&self, at: Timestamp) -> Option<Stretch> {
+        self.not_ended(at).last().map(|period| Stretch {
+            until: period.until,
+            level: period.level,
+        })
+    }
+
     /// When the last period ends.
     pub(crate) fn last_until(&self) -> Option<Timestamp> {
         self.periods.last().map(|period| period.until)

@@ -23,7 +23,7 @@ impl Holdings {
         let Some(player) = world.players.get(id) else {
             return Self::default();
         };
-        let now = player.applies_at(world.clock_kind.now(world.clock, Some(real_time)));
+        let now = player.as_of(world.clock_kind.now(world.clock, Some(real_time)));
         let owed = debts(world, id)
             .into_iter()
             .map(|(currency, debt)| (currency, -debt));

@@ -92,17 +92,17 @@ impl<'a> PlayerView<'a> {
         let currency = &world.rules.payout.currency;
         let balance = world.balance(&wallet, currency);
         let debts = debts(world, id);
-        let as_of = player.applies_at(world.clock_kind.now(world.clock, now));
+        let as_of = player.as_of(world.clock_kind.now(world.clock, now));
         let timers = player
             .holdings
             .timers
             .iter()
-            .filter_map(|(effect, timer)| Some((effect, timer.running(as_of)?)));
+            .filter_map(|(effect, timer)| Some((effect, timer.last_after(as_of)?)));
         let cooldowns = player
             .holdings
             .cooldowns
             .iter()
-            .filter_map(|(ability, cooldown)| Some((ability, cooldown.running(as_of)?)));
+            .filter_map(|(ability, cooldown)| Some((ability, cooldown.last_after(as_of)?)));
         let job =
             |(profession, job)| (profession, JobView::new(world, id, player, profession, job));
         Self {

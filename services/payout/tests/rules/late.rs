@@ -337,3 +337,20 @@ fn a_bots_backlog_is_gated_after_many_breaks_elsewhere() {
     }
     assert_eq!(outcomes(&mut game, &play[80..]), expected[80..]);
 }
+
+#[test]
+fn a_wrong_stamp_hides_nothing_in_the_players_state() {
+    let mut game = miner();
+    game.grant("ash", 10_000).buy_booster(2);
+    game.at(10)
+        .send("ash", "ability.triggered", json!({ "tool": "pickaxe" }));
+    game.at(20 * DAY).act(IRON);
+    game.at(20).act(IRON);
+    assert_eq!(game.ash("as_of"), "2026-01-05T10:00:20Z");
+    assert_eq!(
+        game.ash("timers")["booster"]["until"],
+        "2026-01-05T11:00:00Z"
+    );
+    assert_eq!(game.ash("cooldowns")[0]["ready_at"], "2026-01-05T10:01:10Z");
+    assert_eq!(game.ash("earned_today"), "20");
+}

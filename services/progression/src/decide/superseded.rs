@@ -7,7 +7,7 @@ use crate::state::Player;
 /// Edition 1 applied an event no earlier than the player's last one.
 pub(crate) fn time_of(edition: Edition, player: &Player, at: Timestamp) -> Timestamp {
     match edition {
-        Edition::One => player.applies_at(at),
+        Edition::One => player.time.map_or(at, |time| time.max(at)),
         _ => at,
     }
 }

@@ -74,7 +74,7 @@ impl<'a> ProgressionView<'a> {
     pub(super) fn new(world: &'a World, player: &'a Player, now: Option<Timestamp>) -> Self {
         let preset = &world.rules.preset;
         let sheet = Sheet { preset, player };
-        let as_of = player.applies_at(world.clock_kind.now(world.clock, now));
+        let as_of = player.as_of(world.clock_kind.now(world.clock, now));
         let buffs = player
             .extras
             .buffs
