@@ -18,3 +18,7 @@ ALTER TABLE tollgate_store.flows ADD clawed_back numeric NOT NULL DEFAULT 0, ADD
 ALTER TABLE tollgate_store.income ADD reversed numeric NOT NULL DEFAULT 0;
 
 ALTER TABLE tollgate_store.nights ADD fine numeric NOT NULL DEFAULT 0;
+
+-- For the time that a player's timers are read at: the `at` of the event that arrived last, and of the latest reversal
+-- that cut a timer short.
+ALTER TABLE tollgate_store.players ADD arrived_at timestamptz, ADD revoked_at timestamptz;

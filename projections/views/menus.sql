@@ -60,20 +60,18 @@ CROSS JOIN LATERAL (
 ) AS slot;
 COMMENT ON VIEW tollgate.player_slots IS 'Each player''s slots, then a locked one for each slot item still for sale.';
 
--- As in the state route, a player's time is that of their latest event, or of a reversal that cut a timer short.
-CREATE OR REPLACE FUNCTION tollgate_store.timer_revoked_at(in_world text, in_player text) RETURNS timestamptz
-LANGUAGE sql STABLE PARALLEL SAFE
-RETURN (SELECT max(at) FROM tollgate_store.events
-        WHERE (player, world, type) = (in_player COLLATE "C", in_world COLLATE "C", 'item.revoked')
-          AND data ->> 'effect' IN ('booster', 'cooldown_pass', 'trait_boost'));
+-- The state route's `as_of`. A stamp that is an hour or more ahead of the event that arrived last is taken for a mistake.
+CREATE OR REPLACE FUNCTION tollgate_store.as_of(clock text, struck_at timestamptz, latest_at timestamptz, arrived_at timestamptz)
+RETURNS timestamptz LANGUAGE sql STABLE PARALLEL SAFE
+RETURN greatest(CASE WHEN latest_at >= arrived_at + interval '1 hour' THEN arrived_at ELSE latest_at END,
+                struck_at, CASE clock WHEN 'wall' THEN now() END);
 
 CREATE OR REPLACE VIEW tollgate.player_timers WITH (security_invoker) AS
 SELECT world, player, holdings.name AS effect, level, until
 FROM tollgate_store.holdings
 JOIN tollgate_store.players USING (world, player)
 JOIN tollgate_store.worlds USING (world)
-WHERE kind = 'timer' AND CASE WHEN until > greatest(last_seen, struck_at, CASE clock WHEN 'wall' THEN now() END)
-                              THEN (until <= tollgate_store.timer_revoked_at(world, player)) IS NOT TRUE END;
+WHERE kind = 'timer' AND until > tollgate_store.as_of(clock, struck_at, greatest(last_seen, revoked_at), arrived_at);
 COMMENT ON VIEW tollgate.player_timers IS
     'Timed items still running at the later of the player''s last event and the world''s clock.';
 
@@ -82,7 +80,6 @@ SELECT world, player, profession, holdings.name AS ability, until AS ready_at
 FROM tollgate_store.holdings
 JOIN tollgate_store.players USING (world, player)
 JOIN tollgate_store.worlds USING (world)
-WHERE kind = 'cooldown' AND CASE WHEN until > greatest(last_seen, struck_at, CASE clock WHEN 'wall' THEN now() END)
-                                 THEN (until <= tollgate_store.timer_revoked_at(world, player)) IS NOT TRUE END;
+WHERE kind = 'cooldown' AND until > tollgate_store.as_of(clock, struck_at, greatest(last_seen, revoked_at), arrived_at);
 COMMENT ON VIEW tollgate.player_cooldowns IS
     'Abilities not yet ready at the later of the player''s last event and the world''s clock.';

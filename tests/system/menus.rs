@@ -256,6 +256,15 @@ fn a_players_state_is_the_same_in_sql_after_reversals_and_late_events() {
     };
     agree(&history);
 
+    // One wrong stamp ends neither a timer nor a cooldown.
+    history.wait(20 * 86_400).act("ash", "mine.stone");
+    history.wait(1 - 20 * 86_400).act("ash", "mine.stone");
+    agree(&history);
+    for (view, count) in [("player_timers", "3"), ("player_cooldowns", "1")] {
+        let query = format!("SELECT count(*) FROM {view} WHERE player = 'ash'");
+        assert_eq!(stack.sql(&query), [count], "{view}");
+    }
+
     history.wait(60);
     for event in reversible {
         history.world(

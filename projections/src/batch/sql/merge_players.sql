@@ -1,5 +1,8 @@
 ON CONFLICT (player, world) DO UPDATE
 SET last_seen     = greatest(held.last_seen, excluded.last_seen),
+    arrived_at    = CASE WHEN excluded.last_seen IS NULL THEN greatest(held.arrived_at, excluded.arrived_at)
+                         ELSE excluded.arrived_at END,
+    revoked_at    = greatest(held.revoked_at, excluded.revoked_at),
     name          = coalesce(excluded.name, held.name),
     sim           = coalesce(excluded.sim, held.sim),
     clocked_in    = coalesce(excluded.clocked_in, held.clocked_in),

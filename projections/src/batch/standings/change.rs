@@ -17,6 +17,10 @@ const MAX_SLOTS_PER_EVENT: i64 = limits::EVENT_BYTES as i64 / 4;
 pub(super) struct PlayerChange {
     pub first_seen: Option<Timestamp>,
     pub last_seen: Option<Timestamp>,
+    /// The `at` of the input that arrived last, or of a later `revoked_at` that followed it.
+    pub arrived_at: Option<Timestamp>,
+    /// When a reversal last cut a timer short.
+    pub revoked_at: Option<Timestamp>,
     pub is_imported: bool,
     pub name: Option<String>,
     pub sim: Option<bool>,

@@ -70,6 +70,7 @@ impl Standings {
         let change = self.player(world, player);
         change.first_seen = change.first_seen.or(Some(*at));
         change.last_seen = change.last_seen.max(Some(*at));
+        change.arrived_at = Some(*at);
         match body {
             Input::PlayerImported(_) => change.is_imported = true,
             Input::PlayerJoined(joined) => change.sim = joined.sim.or(change.sim),
@@ -118,6 +119,10 @@ impl Standings {
         );
         if let Some(player) = derived.player.as_ref().filter(|_| !is_night) {
             let change = self.player(world, player);
+            if matches!(&derived.body, DerivedBody::ItemRevoked(item) if item.effect.is_timed()) {
+                change.revoked_at = change.revoked_at.max(Some(derived.at));
+                change.arrived_at = change.arrived_at.max(Some(derived.at));
+            }
             change.work.add(derived);
             change.add(position, &derived.body);
         }

@@ -46,6 +46,8 @@ row! {
         player: Id,
         first_seen: Option<Timestamp>,
         last_seen: Option<Timestamp>,
+        arrived_at: Option<Timestamp>,
+        revoked_at: Option<Timestamp>,
         name: Option<String>,
         sim: Option<bool>,
         clocked_in: Option<bool>,
@@ -219,8 +221,8 @@ impl PlayerRows {
                 debt: money.debt,
             });
         }
-        // Apart from the gauges and a revoked token, a player's row changes only with an input of their own.
-        if change.last_seen.is_some()
+        // Apart from the gauges and what is revoked, a player's row changes only with an input of their own.
+        if change.arrived_at.is_some()
             || change.gauges != Gauges::default()
             || change.reveal_tokens != 0
         {
@@ -229,6 +231,8 @@ impl PlayerRows {
                 player: player.clone(),
                 first_seen: change.first_seen,
                 last_seen: change.last_seen,
+                arrived_at: change.arrived_at,
+                revoked_at: change.revoked_at,
                 name: change.name.clone(),
                 sim: change.sim,
                 clocked_in: change.clocked_in,
