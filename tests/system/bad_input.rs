@@ -44,6 +44,35 @@ fn a_bad_line_is_named_and_its_neighbours_are_stored() {
     );
     assert!(evaluated.stdout.contains("payout.issued"));
     assert_eq!(stack.sql("SELECT action_id, net FROM payouts"), ["e6|10"]);
+
+    let grants = |reason: &str, rows: [(&str, &str); 2]| {
+        let rows = rows.map(|(note, amount)| {
+            format!("{reason}\tw\tcoins.granted\t1767607200\tash\t{reason}\t{note}\t{amount}\n")
+        });
+        format!(
+            "id\tworld\ttype\tat\tplayer\tdata.reason\tmeta.note\tdata.amount\n{}",
+            rows.concat()
+        )
+    };
+    for (text, said) in [
+        (
+            grants("joined", [("\"Ace", "5"), ("Cy\"", "7")]),
+            "--quotes text",
+        ),
+        (
+            grants("guessed", [("", "1.250"), ("\t", "12,5")]),
+            "the bad row on line 3",
+        ),
+    ] {
+        for mut command in [
+            stack.command(&["publish", "-", "--wait"]),
+            tollgate(&["eval", "-"]),
+        ] {
+            let ran = run(&mut command, &text);
+            assert!(ran.code != 0 && ran.stderr.contains(said), "{ran:?}");
+        }
+    }
+    assert_eq!(stack.get("/v1/worlds/w/players/ash")["balance"], "10");
 }
 
 #[test]

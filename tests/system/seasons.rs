@@ -280,6 +280,7 @@ fn a_file_is_read_whole_each_part_comes_once_and_a_season_keeps_debts_and_a_farm
     // The fault is on the last line, far past the first request's worth of rows.
     let rows = String::from_iter((0..9000).map(|n| format!("p{n};{n},5\n")));
     import("w", &format!("player;balance\n{rows}last;2.5\n")).assert_fails(1, "one decimal mark");
+    import("w", &format!("player;balance\n{rows}last;\"2\n")).assert_fails(1, "nothing was sent");
     assert_eq!(stack.try_get("/v1/worlds/w/players/p0").0, 404);
 
     let money =
@@ -288,6 +289,25 @@ fn a_file_is_read_whole_each_part_comes_once_and_a_season_keeps_debts_and_a_farm
     let jobs = "player,name,balance,professions,xp.miner\nash,Ash,1250,miner,70\n";
     assert_eq!(import("w", jobs).json()["imported"], 1);
     assert_eq!(import("w", money).json()["already_imported"], 4);
+    let renamed = import("w", &jobs.replace("Ash", "Ashley"));
+    assert!(
+        renamed
+            .stderr
+            .contains("line 2: `ash` keeps the name `Ash`"),
+        "{renamed:?}"
+    );
+    assert_eq!(renamed.json()["names_kept"], 1);
+    assert_eq!(import("w", jobs).json()["names_kept"], 0);
+    stack.publish(&event(
+        "w",
+        "job",
+        "profession.selected",
+        Some("bo"),
+        json!({ "profession": "farmer" }),
+    ));
+    let crowded = import("w", "player,professions\nbo,miner;chef\n");
+    crowded.assert_fails(1, "line 2: `bo` has no free slot for `chef`");
+    assert!(crowded.stdout.contains(r#""unslotted":1"#), "{crowded:?}");
     import("w", "player,balance,xp.miner,skill.mining\nash,9,70,100\n").assert_fails(
         1,
         "`balance` has been imported for this player with another value",

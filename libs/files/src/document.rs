@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Cursor, Read};
 
 use crate::{
-    DecimalMark, Encoding, Table, Text, decode,
+    DecimalMark, Encoding, Quotes, Table, Text, decode,
     records::{Field, Records},
     text::peek_magic,
     workbook,
@@ -19,6 +19,7 @@ const PREAMBLE_BYTES: usize = 1 << 16;
 pub struct Format {
     pub encoding: Option<&'static Encoding>,
     pub decimal: Option<DecimalMark>,
+    pub quotes: Option<Quotes>,
     /// Of a workbook.
     pub sheet: Option<String>,
 }
@@ -44,14 +45,14 @@ impl Document {
         if magic == b"PK\x03\x04" {
             return workbook::table(bytes, format.sheet.as_deref(), known).map(Self::Table);
         }
-        Self::detect(decode(bytes, format.encoding)?, known)
+        Self::detect(decode(bytes, format.encoding)?, format.quotes, known)
     }
 
     /// A header is the first line that has two of the `known` column names, which are in lower case. Failing
     /// that, it is the first line with one.
     ///
     /// It reads no further than it must, so that a slow pipe is not held up.
-    pub fn detect(mut text: Text, known: &[&str]) -> io::Result<Self> {
+    pub fn detect(mut text: Text, quotes: Option<Quotes>, known: &[&str]) -> io::Result<Self> {
         let mut seen = Vec::new();
         let mut line = 0;
         let mut filled_lines = 0;
@@ -76,7 +77,7 @@ impl Document {
         }
         if let Some((start, separator, line)) = header.or(fallback) {
             let text = Box::new(Cursor::new(seen.split_off(start)).chain(text));
-            let table = Table::of_text(text, separator, line)?;
+            let table = Table::of_text(text, separator, line, quotes)?;
             return Ok(table.map_or_else(|why| Self::Unreadable { line, why }, Self::Table));
         }
         if filled_lines == 0 {

@@ -69,7 +69,7 @@ enum Node<'a> {
     Object(Map<&'a str, Node<'a>>),
 }
 
-fn piece(Row { line, cells }: Row, paths: &[Path], types: &CellTypes) -> Piece {
+fn piece(Row { line, cells, .. }: Row, paths: &[Path], types: &CellTypes) -> Piece {
     let cells = cells.map_err(|why| Rejection::new(RejectReason::Malformed, why));
     let text = cells.and_then(|cells| {
         let json = event(&cells, paths, types.of(&cells))?.into_bytes();

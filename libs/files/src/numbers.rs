@@ -2,7 +2,7 @@
 
 use std::io;
 
-use tollgate_events::diagnose::quote;
+use tollgate_events::{Map, diagnose::quote};
 
 use crate::{
     Cell, DecimalMark, Row, Spool, Table,
@@ -24,6 +24,10 @@ pub struct Numbers<F> {
     has_commas_between: bool,
     /// The first number that only one mark can read.
     shown: Option<Shown>,
+    /// The first row that could not be read, and so may hide a decimal comma.
+    unread_line: Option<u64>,
+    /// By column, the first line with a comma between digits that was not read as a number, such as `12,5 €`.
+    unread_commas: Map<usize, u64>,
     has_read_all: bool,
 }
 
@@ -48,6 +52,8 @@ impl<F: FnMut(&[Cell], usize) -> bool> Numbers<F> {
             stated,
             assumes_point,
             shown: None,
+            unread_line: None,
+            unread_commas: Map::default(),
             has_read_all: false,
         }
     }
@@ -63,7 +69,7 @@ impl<F: FnMut(&[Cell], usize) -> bool> Numbers<F> {
             for column in 0..cells.len() {
                 if is_text(&cells[column])
                     && (self.is_number)(cells, column)
-                    && let Some(number) = self.read(cells[column].as_str())
+                    && let Some(number) = self.read(cells[column].as_str(), column)
                 {
                     cells[column] = number;
                 }
@@ -101,20 +107,34 @@ impl<F: FnMut(&[Cell], usize) -> bool> Numbers<F> {
     /// Returns whether the row has a number that the two marks read differently.
     fn note_marks(&mut self, row: &Row) -> io::Result<bool> {
         let cells = row.cells.as_deref().unwrap_or_default();
+        if row.cells.is_err() {
+            self.unread_line.get_or_insert(row.line);
+        }
         let mut is_ambiguous = false;
         for (column, cell) in cells.iter().enumerate() {
             let text = cell.as_str();
-            if !is_text(cell) || !text.contains(['.', ',']) || !(self.is_number)(cells, column) {
+            if !is_text(cell) || !text.contains(['.', ',']) {
+                continue;
+            }
+            if !(self.is_number)(cells, column) {
+                self.note_unread(text, row.line, column);
                 continue;
             }
             match (DecimalMark::Point.read(text), DecimalMark::Comma.read(text)) {
                 (Some(_), Some(_)) => is_ambiguous = true,
                 (Some(_), None) => self.note(DecimalMark::Point, row.line, text)?,
                 (None, Some(_)) => self.note(DecimalMark::Comma, row.line, text)?,
-                (None, None) => {}
+                (None, None) => self.note_unread(text, row.line, column),
             }
         }
         Ok(is_ambiguous)
+    }
+
+    fn note_unread(&mut self, text: &str, line: u64, column: usize) {
+        let is_comma = |three: &[u8]| matches!(three, [b'0'..=b'9', b',', b'0'..=b'9']);
+        if self.shown.is_none() && text.as_bytes().windows(3).any(is_comma) {
+            self.unread_commas.entry(column).or_insert(line);
+        }
     }
 
     fn note(&mut self, mark: DecimalMark, line: u64, text: &str) -> io::Result<()> {
@@ -140,7 +160,7 @@ impl<F: FnMut(&[Cell], usize) -> bool> Numbers<F> {
     }
 
     /// `None` for text that is no number.
-    fn read(&self, text: &str) -> Option<Cell> {
+    fn read(&self, text: &str, column: usize) -> Option<Cell> {
         if is_digits(text) {
             return Some(Cell::Number(text.into()));
         }
@@ -148,6 +168,20 @@ impl<F: FnMut(&[Cell], usize) -> bool> Numbers<F> {
         let mark = self.stated.or(shown);
         let number = mark.unwrap_or(DecimalMark::Point).read(text);
         let is_a_guess = text.contains(',') || (text.contains('.') && !self.assumes_point);
+        let unread = self
+            .unread_line
+            .or(self.unread_commas.get(&column).copied());
+        if let Some(line) = unread
+            && mark.is_none()
+            && number.is_some()
+            && text.contains(['.', ','])
+        {
+            return Some(Cell::Bad(format!(
+                "the meaning of {} depends on the locale, which the bad row on line {line} may show; mend that, or \
+                 pass `--decimal point` or `--decimal comma`",
+                quote(text)
+            )));
+        }
         Some(match (number, self.stated) {
             (Some(_), _) if mark.is_none() && is_a_guess => Cell::Bad(format!(
                 "the meaning of {} depends on the locale, which no other number in the file shows; pass \

@@ -24,7 +24,17 @@ pub fn decode(
         .utf8_passthru(encoding.is_none())
         .strip_bom(true)
         .build(unpack(bytes)?);
-    Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, text)))
+    Ok(match encoding {
+        Some(encoding) => Box::new(BufReader::with_capacity(
+            BUFFER_BYTES,
+            Decoded {
+                text,
+                encoding,
+                last: [0; 3],
+            },
+        )),
+        None => Box::new(BufReader::with_capacity(BUFFER_BYTES, text)),
+    })
 }
 
 /// The first four bytes, which tell the kind of file since a pipe has no name, and then the whole file.
@@ -52,6 +62,30 @@ fn unpack(bytes: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>>
 pub fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(label.as_bytes())
         .ok_or("expected an encoding such as windows-1252, shift_jis or utf-16le")
+}
+
+/// Fails at U+FFFD, which the decoder puts in place of bytes that the stated encoding does not have.
+struct Decoded<R> {
+    text: R,
+    encoding: &'static Encoding,
+    last: [u8; 3],
+}
+
+impl<R: Read> Read for Decoded<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.text.read(buffer)?;
+        for &byte in &buffer[..count] {
+            self.last = [self.last[1], self.last[2], byte];
+            if self.last == "\u{fffd}".as_bytes() {
+                let why = format!(
+                    "it has bytes that are no text in {}; name another encoding",
+                    self.encoding.name()
+                );
+                return Err(io::Error::new(io::ErrorKind::InvalidData, why));
+            }
+        }
+        Ok(count)
+    }
 }
 
 /// Adds the cause to flate2's errors, which do not mention gzip.

@@ -55,6 +55,7 @@ pub(crate) fn table(bytes: impl Read, named: Option<&str>, known: &[&str]) -> io
             spool.push(&Row {
                 line,
                 cells: Ok(cells),
+                fault_spreads: false,
             })?;
         }
         Ok(true)

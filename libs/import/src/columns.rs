@@ -52,7 +52,11 @@ impl Columns {
                 ));
             }
             let known = known.filter(|_| !is_ignored);
-            if known.is_some() && columns.contains(&known) {
+            // `balance.coin` may stand beside `balance`, if no row fills both.
+            let is_same = |(other, field): (&String, &Option<Field>)| {
+                *field == known && other.contains('.') == name.contains('.')
+            };
+            if known.is_some() && table.columns.iter().zip(&columns).any(is_same) {
                 return Err(format!("the column {} is there twice", quote(name)));
             }
             columns.push(known);
@@ -86,9 +90,9 @@ impl Columns {
                 Fault::value(&path, why)
             })?;
             let value = match *field {
-                "professions" => text
+                "professions" => without_brackets(text)
                     .split([',', ';', '|'])
-                    .map(str::trim)
+                    .map(|id| id.trim().trim_matches('"'))
                     .filter(|id| !id.is_empty())
                     .collect(),
                 _ => json!(text),
@@ -96,9 +100,18 @@ impl Columns {
             let place = object.entry(*field).or_insert(Value::Null);
             match key {
                 Some(key) => place[key] = value,
-                None => *place = value,
+                None if place.is_null() => *place = value,
+                None => return Err(Fault::value(&[field], "two cells of this row give it")),
             }
         }
         Ok(object)
     }
+}
+
+/// Postgres writes a list as `{miner,chef}`, and JSON as `["miner","chef"]`.
+fn without_brackets(list: &str) -> &str {
+    let within = |open, close| list.strip_prefix(open)?.strip_suffix(close);
+    within('{', '}')
+        .or_else(|| within('[', ']'))
+        .unwrap_or(list)
 }

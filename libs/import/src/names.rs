@@ -36,10 +36,12 @@ pub(crate) type Field = (&'static str, Option<String>);
 /// A heading may be in any case. A key gets the spelling that the rule book gives it.
 pub(crate) fn field(name: &str, vocabulary: &Vocabulary) -> Option<Field> {
     if let Some((prefix, key)) = name.split_once('.') {
-        return Some((
-            keyed_field(prefix)?,
-            Some(vocabulary.spelling_of(key.trim()).into()),
-        ));
+        let field = keyed_field(prefix)?;
+        let key = vocabulary.spelling_of(key.trim());
+        if field == "balances" && key == vocabulary.currency().as_str() {
+            return Some(("balance", None));
+        }
+        return Some((field, Some(key.into())));
     }
     match snake_case(name).as_str() {
         "profession" => Some(("professions", None)),

@@ -101,6 +101,17 @@ impl Players {
             .map(|row| row.map(|row| piece(row.line, row.event))))
     }
 
+    /// The line, player and data of each of [`Self::events`].
+    pub fn imports(
+        &mut self,
+    ) -> io::Result<impl Iterator<Item = io::Result<(u64, Id, Box<Import>)>> + Send + use<>> {
+        Ok(self.good_rows()?.map(|row| {
+            let row = row?;
+            let (player, import) = row.import()?;
+            Ok((row.line, player, import))
+        }))
+    }
+
     /// Some of [`Self::events`] again, by their places from 0, with an event for each part. A part that is refused then
     /// holds back no other.
     pub fn events_by_part(

@@ -7,7 +7,7 @@ use tollgate_events::{Set, diagnose};
 use tollgate_files::{Cell, Document, Numbers, Table, Text};
 use tollgate_protocol::{
     repeats::check_no_repeated_key,
-    split::{Piece, Splitter},
+    split::{Damage, Piece, Splitter},
 };
 
 use crate::{columns::Columns, ignored::Ignored, names::HEADER_NAMES, options::Options};
@@ -45,6 +45,9 @@ fn read_table(
     let is_number = |_: &[Cell], column| columns.holds_numbers(column);
     for row in Numbers::new(table, options.format.decimal, assumes_point, is_number) {
         let row = row?;
+        if let (Err(why), true) = (&row.cells, row.fault_spreads) {
+            return Err(invalid(format!("line {}: {why}", row.line)));
+        }
         let object = |cells: Vec<Cell>| columns.object(&cells).map_err(|fault| fault.to_string());
         take(row.line, row.cells.and_then(object))?;
     }
@@ -60,10 +63,20 @@ fn read_json(
 ) -> io::Result<()> {
     let mut names = Set::<String>::default();
     let mut ignored_keys = Set::<(String, String)>::default();
-    for piece in Splitter::new(text) {
+    let mut pieces = Splitter::new(text);
+    while let Some(piece) = pieces.next() {
         let piece = piece?;
         let line = piece.line;
         let record = object(piece);
+        if let (Err(why), Some(damage)) = (&record, pieces.damage()) {
+            let hint = match damage {
+                Damage::NotUtf8 => {
+                    "; save the file as UTF-8, or name its encoding, as in `--encoding windows-1252`"
+                }
+                Damage::Unread => "",
+            };
+            return Err(invalid(format!("line {line}: {why}{hint}")));
+        }
         for (name, value) in record.iter().flatten() {
             if !names.contains(name) && (names.len() < MAX_NAMES || ignored.contains(name, None)) {
                 names.insert(name.clone());

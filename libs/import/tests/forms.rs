@@ -14,7 +14,7 @@ const CLEAN: &str = "player,name,balance,professions,xp.miner,skill.mining\n\
 
 /// Each row as its player and data, or as its fault.
 fn read(
-    text: &str,
+    text: &(impl AsRef<[u8]> + ?Sized),
     decimal: Option<DecimalMark>,
     ignored: &[&str],
 ) -> Result<(Vec<Value>, Totals), String> {
@@ -34,7 +34,7 @@ fn read(
     };
     let mut rows = Vec::new();
     let note = |line, why: &str| rows.push((line, json!(format!("{line}: {why}"))));
-    let mut players = Players::read(Cursor::new(text.to_owned()), options, note)
+    let mut players = Players::read(Cursor::new(text.as_ref().to_vec()), options, note)
         .map_err(|error| error.to_string())?;
     for piece in players.events().unwrap().map(Result::unwrap) {
         piece.event().unwrap();
@@ -298,5 +298,82 @@ fn what_can_mean_two_things_is_not_imported() {
     assert_eq!(
         json!([totals.bad, totals.balances]),
         json!([2, { "coin": "2" }])
+    );
+}
+
+#[test]
+fn a_file_that_was_not_read_whole_gives_no_player() {
+    for (bytes, expected) in [
+        (
+            &b"player,name\nash,A\nbo,\"B\ncy,C\n"[..],
+            "line 3: a quote in this row is never closed",
+        ),
+        (
+            b"player,name\nash,A\nbo,\"B\ncy,\"C\"\n",
+            "line 3: a quote in cell 2 is left open",
+        ),
+        (
+            b"player,name\nash,A\nbo,\"B\ncy\",C\n",
+            "line 3: the header has 2 cells",
+        ),
+        (
+            b"player,name\nash,A\nbo,J\xFCrgen\n",
+            "line 3: cell 2 is not UTF-8",
+        ),
+        (
+            b"player\tname\tbalance\nash\t\"Ace\t5\ncy\tCy\"\t7\n",
+            "--quotes text",
+        ),
+        (
+            b"{\"player\":\"a\"}\n{\"player\":\"J\xFCrgen\"}",
+            "--encoding",
+        ),
+        (br#"[{"player":"a"},{"player":"b"}"#, "no closing `]`"),
+        (
+            br#"[{"player":"a"},{"player":"b"} {"player":"c"}]"#,
+            "was read",
+        ),
+        (
+            b"{\"player\":\"a\"}\n{\"player\":\"b\"\n {\"player\":\"c\"}",
+            "to line 3 was read",
+        ),
+        (
+            b"\x1F\x8B\x08\0\0\0\0\0\0\x03\x01\x20\0\xDF\xFFplayer,name\nash,A\n",
+            "cut short",
+        ),
+    ] {
+        let why = read(bytes, None, &[]).unwrap_err();
+        assert!(why.contains(expected), "{expected}: {why}");
+    }
+    let cut_line = rows_of("{\"player\":\"a\",\"bal\n{\"player\":\"b\"}");
+    assert_eq!(cut_line[1], json!(["b", {}]));
+}
+
+#[test]
+fn a_bad_row_leaves_no_balance_to_a_guess() {
+    let rows = rows_of("player,balance\nash,1.250\nbo,12,5\ncy,3\n");
+    assert!(
+        rows[0].as_str().unwrap().contains("the bad row on line 3"),
+        "{rows}"
+    );
+    assert_eq!(rows[2], json!(["cy", { "balance": "3" }]));
+}
+
+#[test]
+fn the_books_own_currency_may_be_named_but_not_given_twice() {
+    assert_eq!(
+        rows_of("player,balance,balance.coin\na,,5\nb,1,2\n"),
+        json!([["a", { "balance": "5" }], "3: balance: two cells of this row give it"])
+    );
+}
+
+#[test]
+fn psqls_output_is_read() {
+    assert_eq!(rows_of("player\nash\n(1 row)\n"), json!([["ash", {}]]));
+    assert_eq!(
+        rows_of(
+            "player|name|balance.coin|professions\nash|\"Ace\" Ash|5|{miner,chef}\nbo|||{}\n(2 rows)\n"
+        ),
+        json!([["ash", { "name": "\"Ace\" Ash", "balance": "5", "professions": ["miner", "chef"] }], ["bo", {}]])
     );
 }

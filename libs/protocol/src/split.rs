@@ -71,6 +71,14 @@ enum Form {
     Lines,
 }
 
+/// A fault of the whole text, which has cost more than the event that is rejected for it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Damage {
+    NotUtf8,
+    /// Other events may be in what was passed over, or cut off.
+    Unread,
+}
+
 pub struct Splitter<R> {
     reader: R,
     /// A terminal would wait for more if it were read again after its end.
@@ -83,6 +91,7 @@ pub struct Splitter<R> {
     form: Form,
     /// How many bytes ahead a parse may have failed. Parsing again from each line of those would take quadratic time.
     failed_ahead: usize,
+    damage: Option<Damage>,
 }
 
 impl<R: BufRead> Iterator for Splitter<R> {
@@ -104,12 +113,19 @@ impl<R: BufRead> Splitter<R> {
             last_byte: 0,
             form: Form::Undecided,
             failed_ahead: 0,
+            damage: None,
         }
+    }
+
+    /// What the pieces so far have shown, if anything.
+    pub fn damage(&self) -> Option<Damage> {
+        self.damage
     }
 
     fn read_piece(&mut self) -> io::Result<Option<Piece>> {
         if !self.skip_to_event()? {
             let is_unclosed = std::mem::replace(&mut self.form, Form::Undecided) == Form::Array;
+            self.damage = self.damage.or(is_unclosed.then_some(Damage::Unread));
             let message = "the array has no closing `]`, so the input may be cut short";
             let rejection = Rejection::new(RejectReason::Malformed, message);
             return Ok(is_unclosed.then(|| Piece::rejected(self.line, rejection)));
@@ -220,8 +236,12 @@ impl<R: BufRead> Splitter<R> {
         text.truncate(text.trim_ascii_end().len());
         text.truncate(text.len() - usize::from(text.ends_with(b"},")));
 
+        let is_cut = bytes > BOOK_EVENT_BYTES;
+        if !is_cut && str::from_utf8(&text).is_err() {
+            self.damage = Some(Damage::NotUtf8);
+        }
         let mut invalid = match check_limits(&text) {
-            _ if bytes > BOOK_EVENT_BYTES => too_large(bytes).into(),
+            _ if is_cut => too_large(bytes).into(),
             Err(rejection) => rejection.into(),
             Ok(()) => match (
                 serde_json::from_slice::<IgnoredAny>(&text),
@@ -232,6 +252,11 @@ impl<R: BufRead> Splitter<R> {
                 _ => return Ok(Ok(text)),
             },
         };
+        if last_line > first_line
+            || (self.form == Form::Array && (is_cut || has_several_objects(&text)))
+        {
+            self.damage.get_or_insert(Damage::Unread);
+        }
         if self.form == Form::Array || last_line > first_line {
             invalid.rejection.message +=
                 &format!("; nothing in the {bytes} bytes from here to line {last_line} was read");
@@ -284,6 +309,12 @@ fn naming_the_field(text: &[u8], mut invalid: InvalidEvent) -> InvalidEvent {
         invalid.rejection = fault.into();
     }
     invalid
+}
+
+/// Whether an object starts where only an array's element can, and so not after a key.
+fn has_several_objects(text: &[u8]) -> bool {
+    let mut before_each = text.split(|byte| *byte == b'{').rev().skip(1);
+    before_each.any(|before| before.trim_ascii().last().is_some_and(|byte| *byte != b':'))
 }
 
 fn is_line_end(byte: u8) -> bool {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use tollgate_files::{DecimalMark, Encoding, Events, Format};
+use tollgate_files::{DecimalMark, Encoding, Events, Format, Quotes};
 
 /// What `eval`, `publish` and `import` read.
 #[derive(clap::Args)]
@@ -21,6 +21,10 @@ pub(crate) struct EventFile {
     /// the file shows]
     #[arg(long, value_name = "MARK")]
     decimal: Option<DecimalMark>,
+    /// Whether quotes enclose cells (`csv`), or are part of the text as psql and MySQL write it
+    /// (`text`) [default: what the file shows]
+    #[arg(long, value_name = "MEANING")]
+    quotes: Option<Quotes>,
     /// The sheet to read, where several of a workbook's have a table
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -40,6 +44,7 @@ impl EventFile {
         Format {
             encoding: self.encoding,
             decimal: self.decimal,
+            quotes: self.quotes,
             sheet: self.sheet.clone(),
         }
     }

@@ -46,9 +46,10 @@ fn eval_gives_the_same_for_a_spreadsheet_as_for_json_lines() {
         .replace(";1000;", ";1.000;");
     let german = [b"Fr\xFChschicht\n", german.as_bytes()].concat();
     assert_eq!(read(&["eval", "--decimal", "comma"], &german).ok(), clean);
-    read(&["eval"], &german).assert_fails(
-        1,
-        "line 8: invalid_value: data.amount: the meaning of `1.000`",
+    assert_eq!(
+        read(&["eval"], &german).ok(),
+        clean,
+        "`0,05` shows the mark"
     );
 
     let latin: Vec<_> = table

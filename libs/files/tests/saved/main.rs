@@ -2,5 +2,6 @@
 #![cfg(test)]
 
 mod numbers;
+mod quotes;
 mod text;
 mod workbooks;

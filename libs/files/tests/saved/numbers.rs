@@ -10,9 +10,13 @@ fn grants(separator: char, cells: &[&str]) -> String {
     let header =
         "id,world,type,at,player,data.reason,data.amount\n".replace(',', &separator.to_string());
     let start = "g,w,coins.granted,1,p,r,".replace(',', &separator.to_string());
-    cells
-        .iter()
-        .fold(header, |text, cell| format!("{text}{start}\"{cell}\"\n"))
+    cells.iter().fold(header, |text, cell| {
+        if cell.contains(separator) {
+            format!("{text}{start}\"{cell}\"\n")
+        } else {
+            format!("{text}{start}{cell}\n")
+        }
+    })
 }
 
 /// Each grant's amount, or what was said of it.
@@ -73,6 +77,25 @@ fn any_number_of_the_file_settles_the_others() {
     }
     assert_reads(',', None, &[("1.250", "1.25")]);
     assert_reads(';', None, &[("1.250", "depends on the locale")]);
+}
+
+#[test]
+fn a_bad_row_that_may_show_the_mark_leaves_no_number_to_a_guess() {
+    for row in [
+        &b"g,w,coins.granted,1,J\xFCrgen,r,\"12,5\"\n"[..],
+        b"g,w,coins.granted,1,p,r,12,5\n",
+        b"g,w,coins.granted,1,p,\"r,\n",
+        b"g,w,coins.granted,1,p,r,\"12,5 EUR\"\n",
+        b"g,w,coins.grantd,1,p,r,\"12,5\"\n",
+    ] {
+        let bytes = [grants(',', &["1.250", "7"]).as_bytes(), row].concat();
+        let read = Vec::from_iter(amounts(Cursor::new(bytes), None));
+        assert!(
+            read[0].contains("the bad row on line 4 may show"),
+            "{read:?}"
+        );
+        assert_eq!(read[1], "7");
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::io::{BufReader, Cursor, Write};
 use flate2::{Compression, write::GzEncoder};
 use proptest::{prelude::*, test_runner::RngSeed};
 use tollgate_events::input::Event;
-use tollgate_files::{Cell, DecimalMark, Document, Encoding, Format, encoding, events};
+use tollgate_files::{Cell, DecimalMark, Document, Encoding, Format, Quotes, encoding, events};
 
 const JSON: &str = r#"{"id":"c","world":"w","type":"world.created","at":1767607200,"data":{"seed":7,"rules":{"a":{"On":true,"rate":"0.05","list":[1]}}}}
 {"id":"j","world":"w","type":"player.joined","at":1767607201,"player":"true","data":{"name":"[Zoë], \"Z\"; 1|2","sim":true}}
@@ -31,7 +31,7 @@ fn read(
     let format = Format {
         encoding,
         decimal,
-        sheet: None,
+        ..Format::default()
     };
     let pieces = events(Cursor::new(bytes.to_vec()), &format).unwrap();
     let pieces = pieces.map(Result::unwrap);
@@ -305,6 +305,23 @@ fn a_fault_of_the_whole_file_is_said_once() {
 }
 
 #[test]
+fn bytes_that_the_stated_encoding_lacks_are_not_replaced() {
+    let format = Format {
+        encoding: encoding("shift_jis").ok(),
+        ..Format::default()
+    };
+    let bytes = b"id,world,type,at,player\na,w,player.active,1,Zo\xEB\n";
+    let pieces = events(Cursor::new(bytes), &format);
+    let error = pieces
+        .and_then(|mut pieces| pieces.try_for_each(|piece| piece.map(drop)))
+        .unwrap_err();
+    assert!(
+        error.to_string().contains("no text in Shift_JIS"),
+        "{error}"
+    );
+}
+
+#[test]
 fn a_damaged_archive_is_named() {
     for text in [JSON, CSV] {
         let mut packed = gzip(text.as_bytes());
@@ -356,7 +373,7 @@ proptest! {
             text += &write_csv(&[row.into()], separator, csv::QuoteStyle::Necessary);
         }
         let text = BufReader::with_capacity(buffer_bytes, Cursor::new(text.replace('\n', line_end)));
-        let Document::Table(table) = Document::detect(Box::new(text), &["key", "name"]).unwrap() else {
+        let Document::Table(table) = Document::detect(Box::new(text), Some(Quotes::Csv), &["key", "name"]).unwrap() else {
             panic!("no table");
         };
         let texts = |cells: Vec<Cell>| Vec::from_iter(cells.iter().map(|cell| cell.text().unwrap().to_owned()));

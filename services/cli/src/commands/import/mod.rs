@@ -1,3 +1,5 @@
+mod compare;
+
 use std::io;
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +11,7 @@ use tollgate_events::{Id, Set, diagnose::printable};
 use tollgate_import::{Options, Players, Totals};
 use tollgate_protocol::answer::{Answer, RejectReason, Status};
 
+use self::compare::Comparison;
 use crate::{connection::Connection, exit::DataError, input_file::EventFile, output};
 
 /// Move players in from another system or an earlier season. Nobody gets a part twice
@@ -50,6 +53,8 @@ struct Report {
     rejected: u64,
     /// The parts that an earlier import gave with another value.
     differing: u64,
+    #[serde(flatten)]
+    comparison: Comparison,
 }
 
 enum Outcome {
@@ -94,7 +99,8 @@ impl Import {
             output::line(self.describe(&report))
         };
         ensure!(
-            report.totals.bad + report.rejected + report.differing == 0,
+            report.totals.bad + report.rejected + report.differing + report.comparison.unslotted
+                == 0,
             DataError::default()
         );
         Ok(printed?)
@@ -122,7 +128,7 @@ impl Import {
         bar.finish_and_clear();
         match players {
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
-                Err(DataError(error.to_string()).into())
+                Err(DataError(format!("{error}\nnothing was sent")).into())
             }
             players => players.with_context(|| self.file.cannot_read()),
         }
@@ -134,21 +140,25 @@ impl Import {
         let gateway = self.connection.gateway()?;
         let mut published = Published::default();
         let mut differing_rows = Set::default();
-        let mut place = 0;
+        let had_players = compare::has_players(&gateway, &self.world)
+            .await
+            .context(STOPPED)?;
+        let mut outcomes = Vec::new();
         let sending = gateway.publish_pieces(players.events()?, &mut published, |answer| {
-            match Outcome::of(answer) {
+            let outcome = Outcome::of(answer);
+            match outcome {
                 Outcome::Imported => report.imported += 1,
                 Outcome::AlreadyImported => report.already_imported += 1,
                 Outcome::Differs => {
                     report.already_imported += 1;
-                    differing_rows.insert(place);
+                    differing_rows.insert(outcomes.len());
                 }
                 Outcome::Rejected => {
                     report.rejected += 1;
                     bar.suspend(|| output::rejection(answer));
                 }
             }
-            place += 1;
+            outcomes.push(outcome);
             bar.inc(1);
         });
         sending.await.context(STOPPED)?;
@@ -167,6 +177,12 @@ impl Import {
         bar.set_message("stored; waiting for SQL");
         gateway.wait_for_sql(&published.positions()).await?;
         bar.finish_and_clear();
+        if had_players {
+            let comparing = compare::with_states(&gateway, &self.world, players, &outcomes);
+            report.comparison = comparing
+                .await
+                .context("the rows are imported, but their players could not be read")?;
+        }
         Ok(())
     }
 
@@ -178,6 +194,7 @@ impl Import {
             already_imported,
             rejected,
             differing,
+            comparison,
         }: &Report,
     ) -> String {
         let Totals {
@@ -196,10 +213,20 @@ impl Import {
                 "{imported} imported, {already_imported} had been already, {rejected} rejected"
             ),
         };
-        let kept = match differing {
-            0 => String::new(),
-            _ => format!("\n{differing} parts keep the other value that they were imported with"),
-        };
+        let kept = [
+            (
+                *differing,
+                "parts keep the other value that they were imported with",
+            ),
+            (comparison.unslotted, "professions found no free slot"),
+            (comparison.names_kept, "players keep another name"),
+            (
+                comparison.not_compared,
+                "rows were not checked for full slots or another name",
+            ),
+        ];
+        let kept = kept.iter().filter(|(count, _)| *count > 0);
+        let kept = String::from_iter(kept.map(|(count, what)| format!("\n{count} {what}")));
         format!(
             "{rows} rows: {} good, {bad} bad{held}\n{rounded} amounts rounded to six \
              decimals\n{done}{kept}",
