@@ -199,8 +199,11 @@ impl Control {
     pub async fn set_root_token(&self, token: &str) -> Result<(), LogError> {
         let root = Issued::new(Key::root(), token);
         let issued = || ControlEvent::KeyIssued(root.clone());
-        let change =
-            || self.change(|state| Vec::from_iter((!state.keys.knows(&root)).then(issued)));
+        let is_due = |state: &State| {
+            let lacks_proof = |own: &Issued| own.hash == root.hash && own.proof_hash.is_none();
+            !state.keys.knows(&root) || state.keys.named(Key::ROOT).is_some_and(lacks_proof)
+        };
+        let change = || self.change(|state| Vec::from_iter(is_due(state).then(issued)));
         self.broker.retry_at_start(change).await
     }
 

@@ -16,6 +16,9 @@ pub struct Issued {
     /// For a key that is a NATS login: the token as bcrypt, the only hash that NATS checks passwords against.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub nats_hash: Option<String>,
+    /// The hash of the token's [`console_proof`]. Version 0.1 stored none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proof_hash: Option<String>,
 }
 
 #[derive(Default)]
@@ -52,6 +55,7 @@ impl Issued {
             key: Arc::new(key),
             hash: hash_of(token),
             nats_hash: None,
+            proof_hash: Some(hash_of(&console_proof(token))),
         }
     }
 }
@@ -92,4 +96,13 @@ impl Keyring {
 
 pub fn hash_of(token: &str) -> String {
     blake3::hash(token.as_bytes()).to_string()
+}
+
+/// What a console's pass carries, to show that it was made from the token and not from the hash that a backup has.
+pub fn console_proof(token: &str) -> String {
+    blake3::Hash::from(blake3::derive_key(
+        "tollgate console proof",
+        token.as_bytes(),
+    ))
+    .to_string()
 }

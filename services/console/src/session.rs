@@ -1,12 +1,14 @@
 //! Who is asking: a bearer token, or a pass that stands for one.
 //!
-//! A pass is an expiry and a MAC under the hash of a key's token. It reveals no token, opens
-//! nothing but the console, needs no storage, and ends when its key is revoked.
+//! A pass is an expiry, a proof that is made from a key's token, and a MAC under the token's hash. It
+//! reveals no token, opens nothing but the console, needs no storage, and ends when its key is
+//! revoked. Whoever has a pass lacks the hash, and whoever has a backup lacks the proof, so neither can
+//! make another.
 
 use std::sync::Arc;
 
 use axum::http::{HeaderMap, header};
-use tollgate_control::keys::hash_of;
+use tollgate_control::keys::{Issued, console_proof, hash_of};
 use tollgate_events::{Id, Role};
 use tollgate_host::real_time;
 use tollgate_protocol::key::Key;
@@ -27,13 +29,19 @@ enum PassKind {
 /// A key that may use the console.
 pub(crate) struct Viewer {
     pub key: Arc<Key>,
+    signer: Signer,
+}
+
+/// All that it takes to make a pass.
+struct Signer {
     token_hash: String,
+    proof: String,
 }
 
 /// A link that signs in as `token`'s key for the next hour, and leads to a world or to the list of
 /// them.
 pub fn sign_in_link(url: &str, token: &str, world: Option<&Id>) -> String {
-    let pass = PassKind::Link.issue(&hash_of(token), now_s());
+    let pass = PassKind::Link.issue(&Signer::of(token), now_s());
     let next = world
         .map(|world| format!("&next=/console/{}", percent_encode(&percent_encode(world))))
         .unwrap_or_default();
@@ -60,7 +68,7 @@ impl Viewer {
         };
         Self::find(
             console,
-            |hash| PassKind::Cookie.verify(pass, hash, now_s()),
+            |issued| PassKind::Cookie.verify(pass, issued, now_s()),
             "your session has ended",
         )
         .await
@@ -70,7 +78,7 @@ impl Viewer {
         let hash = hash_of(token.trim());
         Self::find(
             console,
-            |own| own == hash,
+            |issued| (issued.hash == hash).then(|| Signer::of(token.trim())),
             "that token is not known, or has been revoked",
         )
         .await
@@ -80,7 +88,7 @@ impl Viewer {
         let refusal = "that link has expired, or its key has been revoked";
         Self::find(
             console,
-            |hash| PassKind::Link.verify(pass, hash, now_s()),
+            |issued| PassKind::Link.verify(pass, issued, now_s()),
             refusal,
         )
         .await
@@ -88,7 +96,7 @@ impl Viewer {
 
     async fn find(
         console: &Console,
-        matches_hash: impl Fn(&str) -> bool,
+        signer_for: impl Fn(&Issued) -> Option<Signer>,
         refusal: &str,
     ) -> Result<Self, PageError> {
         let look_up = || {
@@ -96,31 +104,28 @@ impl Viewer {
                 .control
                 .keys()
                 .into_iter()
-                .find(|issued| matches_hash(&issued.hash))
+                .find_map(|issued| Some((signer_for(&issued)?, issued.key)))
         };
-        let issued = match look_up() {
-            Some(issued) => issued,
+        let (signer, key) = match look_up() {
+            Some(found) => found,
             // The key may have been issued a moment ago.
             None => {
                 console.control.catch_up().await?;
                 look_up().ok_or_else(|| PageError::unauthorized(refusal))?
             }
         };
-        if issued.key.role == Role::Game {
+        if key.role == Role::Game {
             return Err(PageError::forbidden(
                 "a game's key cannot use the console; use an admin, analyst or support key",
             ));
         }
-        Ok(Self {
-            key: issued.key,
-            token_hash: issued.hash,
-        })
+        Ok(Self { key, signer })
     }
 
     /// The `Set-Cookie` that signs this viewer in.
     pub(crate) fn cookie(&self, headers: &HeaderMap) -> String {
         set_cookie(
-            &PassKind::Cookie.issue(&self.token_hash, now_s()),
+            &PassKind::Cookie.issue(&self.signer, now_s()),
             PassKind::Cookie.lifetime_s(),
             headers,
         )
@@ -156,6 +161,15 @@ fn now_s() -> i64 {
     real_time().micros() / 1_000_000
 }
 
+impl Signer {
+    fn of(token: &str) -> Self {
+        Self {
+            token_hash: hash_of(token),
+            proof: console_proof(token),
+        }
+    }
+}
+
 impl PassKind {
     fn lifetime_s(self) -> i64 {
         match self {
@@ -164,23 +178,23 @@ impl PassKind {
         }
     }
 
-    fn issue(self, token_hash: &str, now_s: i64) -> String {
+    fn issue(self, Signer { token_hash, proof }: &Signer, now_s: i64) -> String {
         let until_s = now_s + self.lifetime_s();
-        format!("{until_s}.{}", self.mac(token_hash, until_s))
+        format!("{until_s}.{proof}.{}", self.mac(token_hash, until_s))
     }
 
-    fn verify(self, pass: &str, token_hash: &str, now_s: i64) -> bool {
-        let Some((until_s, mac)) = pass.split_once('.') else {
-            return false;
-        };
-        let Ok(until_s) = until_s.parse() else {
-            return false;
-        };
-        let Ok(mac) = blake3::Hash::from_hex(mac) else {
-            return false;
-        };
+    fn verify(self, pass: &str, issued: &Issued, now_s: i64) -> Option<Signer> {
+        let (until_s, rest) = pass.split_once('.')?;
+        let (proof, mac) = rest.split_once('.')?;
+        let until_s = until_s.parse().ok()?;
+        let proof = blake3::Hash::from_hex(proof).ok()?.to_string();
         // Hashes compare in constant time.
-        now_s < until_s && mac == self.mac(token_hash, until_s)
+        let is_signed = blake3::Hash::from_hex(mac).ok()? == self.mac(&issued.hash, until_s);
+        let is_proved = (issued.proof_hash.as_ref()).is_none_or(|hash| *hash == hash_of(&proof));
+        (now_s < until_s && is_signed && is_proved).then(|| Signer {
+            token_hash: issued.hash.clone(),
+            proof,
+        })
     }
 
     fn mac(self, token_hash: &str, until_s: i64) -> blake3::Hash {
@@ -201,11 +215,27 @@ mod tests {
 
     #[test]
     fn a_pass_holds_for_one_key_one_purpose_and_its_own_time() {
-        let link = PassKind::Link.issue("ash", 1000);
-        assert!(PassKind::Link.verify(&link, "ash", 4599));
-        assert!(!PassKind::Link.verify(&link, "ash", 4600));
-        assert!(!PassKind::Link.verify(&link, "birch", 1000));
-        assert!(!PassKind::Cookie.verify(&link, "ash", 1000));
-        assert!(!PassKind::Link.verify(&link.replacen("4600", "9600", 1), "ash", 1000));
+        let (ash, token) = Issued::with_new_token(Key::root()).unwrap();
+        let (birch, _) = Issued::with_new_token(Key::root()).unwrap();
+        let link = PassKind::Link.issue(&Signer::of(&token), 1000);
+        assert!(PassKind::Link.verify(&link, &ash, 4599).is_some());
+        assert!(PassKind::Link.verify(&link, &ash, 4600).is_none());
+        assert!(PassKind::Link.verify(&link, &birch, 1000).is_none());
+        assert!(PassKind::Cookie.verify(&link, &ash, 1000).is_none());
+        assert!(
+            PassKind::Link
+                .verify(&link.replacen("4600", "9600", 1), &ash, 1000)
+                .is_none()
+        );
+    }
+
+    #[test]
+    fn what_a_backup_holds_of_a_key_makes_no_pass() {
+        let (issued, _) = Issued::with_new_token(Key::root()).unwrap();
+        for proof in [issued.hash.clone(), issued.proof_hash.clone().unwrap()] {
+            let token_hash = issued.hash.clone();
+            let forged = PassKind::Cookie.issue(&Signer { token_hash, proof }, 1000);
+            assert!(PassKind::Cookie.verify(&forged, &issued, 1000).is_none());
+        }
     }
 }
