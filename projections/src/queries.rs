@@ -123,7 +123,7 @@ impl Database {
 
 /// Leaves only the latest action among `events`, with its result first, and says whether there was an earlier one.
 ///
-/// An id can be used again once it has been forgotten.
+/// Old history can hold an id twice.
 pub fn keep_latest_use(events: &mut Vec<Derived>) -> bool {
     let is_result = |event: &Derived| {
         matches!(

@@ -91,7 +91,7 @@ impl Current {
     pub(super) fn now(&self) -> Timestamp {
         match self.clock {
             ClockKind::Wall => tollgate_host::real_time(),
-            // Just past it, since an event at the very time of a forgotten one is too late.
+            // Just past it, so that an id which is made from this time is a new one.
             ClockKind::Manual => Timestamp::from_micros(self.latest_at.micros() + 1),
         }
     }
