@@ -14,6 +14,7 @@ mod editions;
 mod export;
 mod faults;
 mod gateway;
+mod imports;
 mod lifecycle;
 mod menus;
 mod operating;

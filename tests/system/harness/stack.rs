@@ -310,6 +310,14 @@ impl Drop for Stack {
     fn drop(&mut self) {
         if std::thread::panicking() {
             eprintln!("`up` said:\n{}", self.log());
+            // A frozen `up` cannot say that the broker has ended, or why.
+            let broker =
+                std::fs::read_to_string(self.data().join("logs/nats.log")).unwrap_or_default();
+            let lines = Vec::from_iter(broker.lines());
+            eprintln!(
+                "NATS's log ends with:\n{}",
+                lines[lines.len().saturating_sub(40)..].join("\n")
+            );
         }
     }
 }
