@@ -80,15 +80,15 @@ tests:
   - name: a stream of rejections, but not a few, nor what the rules refuse
     interval: 1m
     input_series:
-      - { series: 'tollgate_refusals_total{service="gateway", reason="id_reused"}', values: 0+600x15 }
+      - { series: 'tollgate_refusals_total{service="gateway", reason="in_the_future"}', values: 0+600x15 }
       - { series: 'tollgate_refusals_total{service="gateway", reason="id_reused"}', values: 0+2x15 }
       - { series: 'tollgate_refusals_total{service="payout", reason="afk"}', values: 0+600x15 }
     alert_rule_test:
       - eval_time: 15m
         alertname: TollgateRejectingEvents
         exp_alerts:
-          - exp_labels: { severity: warning, reason: id_reused }
-            exp_annotations: { summary: The gateway rejects more than one event a second as id_reused }
+          - exp_labels: { severity: warning, reason: in_the_future }
+            exp_annotations: { summary: The gateway rejects more than one event a second as in_the_future }
 
   - name: a snapshot discarded at a first start or at a restart, but not long ago
     interval: 5m
