@@ -1,6 +1,6 @@
 //! What a request needs from the index, the logs or payout. It is fetched away from the writer, and charged to the key.
 
-use tollgate_engine::admission::{Admission, Search, WalletQuestion};
+use tollgate_engine::admission::{Admission, Copies, Search, WalletQuestion};
 use tollgate_host::requests::ask_state;
 use tollgate_log::{LogError, Partition, Unavailable};
 use tollgate_payout::{
@@ -17,6 +17,26 @@ pub(super) struct LookUps {
     pub index: Index,
 }
 
+enum Need {
+    Copies(Copies),
+    Wallet(WalletQuestion),
+    Reversals(Reversals),
+}
+
+impl Need {
+    fn of(admission: &Admission, job: &WriteJob) -> Self {
+        // First, since an event that was stored long ago is a duplicate, whatever the logs or payout now say.
+        let copies = admission.look_for_copies(job.unsettled());
+        if !copies.is_empty() {
+            return Self::Copies(copies);
+        }
+        match admission.wallet_question(&job.unsettled()[0]) {
+            Some(question) => Self::Wallet(question),
+            None => Self::Reversals(Reversals::of(admission, job)),
+        }
+    }
+}
+
 impl LookUps {
     /// For a job whose next candidate has stalled. It looks up as much for the later ones as it can.
     pub(super) fn begin(
@@ -24,23 +44,15 @@ impl LookUps {
         admission: &Admission,
         mut job: WriteJob,
     ) -> impl Future<Output = (WriteJob, Result<(), Unavailable>)> + use<> {
-        let mut copies = admission.look_for_copies(job.unsettled());
-        // A reversal that was stored long ago is a duplicate, whatever the logs now say.
-        let reversals = copies.is_empty().then(|| Reversals::of(admission, &job));
-        let wallet = job
-            .unsettled()
-            .first()
-            .and_then(|next| admission.wallet_question(next));
+        let need = Need::of(admission, &job);
         let tip = admission.position();
         let own = self.clone();
         async move {
             let looking = async {
-                match (reversals, wallet) {
-                    (Some(_), Some(question)) => {
-                        own.ask_about_wallet(question, tip, &mut job).await
-                    }
-                    (Some(reversals), None) => reversals.resolve(&own, &mut job).await,
-                    (None, _) => {
+                match need {
+                    Need::Wallet(question) => own.ask_about_wallet(question, tip, &mut job).await,
+                    Need::Reversals(reversals) => reversals.resolve(&own, &mut job).await,
+                    Need::Copies(mut copies) => {
                         own.search(&mut copies.search, &job).await?;
                         copies.finish(job.unsettled_mut());
                         Ok(())
