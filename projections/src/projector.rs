@@ -138,7 +138,7 @@ async fn project<B: Batch>(
         let cursor = |cursors: &Cursors, log| cursors.get(log).copied().unwrap_or_default();
         progress.send_replace(Progress {
             position: cursor(&stored, INPUT_LOG).position,
-            problem: None,
+            ..Default::default()
         });
         tokio::select! {
             biased;

@@ -19,6 +19,8 @@ pub struct Progress {
     pub position: u64,
     /// What holds it up, if anything does.
     pub problem: Option<String>,
+    /// Why the wall clock's strikes are held back, if they are. Events are still stored meanwhile.
+    pub clock_hold: Option<String>,
 }
 
 /// A scrape must answer even while the broker does not.
@@ -29,8 +31,8 @@ static WORK: Mutex<Vec<(Labels, watch::Receiver<Progress>)>> = Mutex::new(Vec::n
 /// Takes one service's work on one partition into this process's health.
 pub fn watch(labels: Labels) -> watch::Sender<Progress> {
     let (sender, progress) = watch::channel(Progress {
-        position: 0,
         problem: Some("starting".into()),
+        ..Default::default()
     });
     WORK.lock()
         .unwrap_or_else(PoisonError::into_inner)
@@ -59,13 +61,13 @@ pub async fn metrics(broker: &Broker) -> String {
         .iter()
         .map(|partition| tokio::time::timeout(WAIT_FOR_TIP, tip(broker, *partition)));
     let tips = join_all(tips).await;
-    for (labels, Progress { position, problem }) in work() {
+    for (labels, progress) in work() {
         let tip = partitions
             .get_index_of(&labels.partition)
             .and_then(|index| tips[index].as_ref().ok()?.clone().ok());
         labels.set_standing(
-            problem.is_none() && broker.is_connected(),
-            tip.map(|tip| tip.saturating_sub(position)),
+            progress.problem.is_none() && broker.is_connected(),
+            tip.map(|tip| tip.saturating_sub(progress.position)),
         );
     }
     metrics::text()

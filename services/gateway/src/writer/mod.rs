@@ -120,6 +120,7 @@ pub(crate) async fn run(
         writer.progress.send_replace(Progress {
             position: writer.log.position(),
             problem,
+            ..Default::default()
         });
         more_is_due = match committed {
             Ok(was_full) => {
