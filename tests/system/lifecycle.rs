@@ -116,7 +116,7 @@ fn a_data_folder_in_use_is_refused_and_left_alone() {
 #[test]
 fn a_missing_server_comes_with_how_to_install_it() {
     for (variable, advice) in [
-        ("TOLLGATE_NATS_SERVER", "apt-get install nats-server"),
+        ("TOLLGATE_NATS_SERVER", "run `deploy/install-packages`"),
         ("TOLLGATE_POSTGRES_BIN", "apt-get install postgresql"),
     ] {
         let stack = Stack::down();
@@ -145,6 +145,12 @@ fn it_works_for_an_ordinary_user() {
     )
     .ok();
     let mut up = Command::new(binary);
+    // So may a broker that was unpacked there.
+    if let Some(broker) = std::env::var_os("TOLLGATE_NATS_SERVER") {
+        let copy = stack.folder.path().join("nats-server");
+        run(Command::new("cp").arg(broker).arg(&copy), "").ok();
+        up.env("TOLLGATE_NATS_SERVER", copy);
+    }
     if Uid::effective().is_root() {
         let nobody = User::from_name("nobody").unwrap().unwrap();
         up.uid(nobody.uid.as_raw()).gid(nobody.gid.as_raw());

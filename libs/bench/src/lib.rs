@@ -152,7 +152,6 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
     let machine = Machine {
         cores: std::thread::available_parallelism()?.get(),
         nats_version: stack.nats_version().into(),
-        nats_syncs_each_commit: stack.nats_syncs_each_commit(),
         postgres_version: harness
             .database
             .client

@@ -57,7 +57,6 @@ pub(crate) struct OptionalResults {
 pub(crate) struct Machine {
     pub cores: usize,
     pub nats_version: String,
-    pub nats_syncs_each_commit: bool,
     pub postgres_version: String,
 }
 
@@ -167,14 +166,12 @@ impl fmt::Display for Report {
         let Machine {
             cores,
             nats_version,
-            nats_syncs_each_commit,
             postgres_version,
         } = machine;
-        let sync = if *nats_syncs_each_commit { "an" } else { "no" };
         write!(
             f,
             "on        {cores} cores, Postgres {postgres_version}, nats-server {nats_version} \
-             with {sync} fsync on each commit"
+             with an fsync on each commit"
         )
     }
 }

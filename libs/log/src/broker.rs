@@ -10,7 +10,7 @@ use async_nats::{
 use futures_util::TryStreamExt;
 use tokio::{task::JoinSet, time::Instant};
 
-use crate::{LogError, Outage, Unavailable, failover, login};
+use crate::{LogError, Outage, Unavailable, failover, login, version};
 
 /// A set of worlds with four logs of its own. Partitions share nothing.
 pub type Partition = u16;
@@ -19,7 +19,7 @@ pub type Partition = u16;
 const INBOX: &str = "tollgate.inbox";
 
 pub const INPUT_LOG: &str = "input";
-/// Short enough that a sender hears of an outage with_timeout, even after an append and the check on it.
+/// Short enough that a sender hears of an outage promptly, even after an append and the check on it.
 pub const TIMEOUT: Duration = Duration::from_secs(2);
 const RELOAD_TIMEOUT: Duration = Duration::from_millis(500);
 /// A server that has just started may drop its first answers, and a cluster takes a while to choose its leaders.
@@ -83,6 +83,7 @@ impl Broker {
             .connect(servers)
             .await
             .map_err(cannot)?;
+        version::check(&client)?;
         Ok(Self {
             jetstream: jetstream::new(client.clone()),
             _failover: Arc::new(failover::watch(&client)),
@@ -185,7 +186,6 @@ impl Broker {
         .await
     }
 
-    /// Only fields that 2.9 knows are set, since it ignores others and 2.12 rejects unknown ones.
     pub async fn create_stream(&self, config: stream::Config) -> Result<(), Unavailable> {
         let config = stream::Config {
             storage: stream::StorageType::File,

@@ -2,6 +2,7 @@
 
 pub mod api;
 pub mod login;
+pub mod version;
 
 mod broker;
 mod chain;

@@ -196,11 +196,6 @@ impl Stack {
         self.nats.version()
     }
 
-    /// Whether the broker acknowledges a commit only once it is on the disk.
-    pub fn nats_syncs_each_commit(&self) -> bool {
-        self.nats.syncs_each_commit()
-    }
-
     fn spawn(&mut self, spec: ChildSpec) -> Result<()> {
         self.children.push(Child::spawn(spec, &self.folder)?);
         Ok(())

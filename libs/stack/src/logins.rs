@@ -81,8 +81,7 @@ impl NatsConfig {
 
     async fn apply(&self, text: &str) -> Result<()> {
         write_private(&self.file, text)?;
-        // The requests of an account that one reload adds get through only after the next (2.9.10
-        // and 2.15.1).
+        // The requests of an account that one reload adds get through only after the next.
         self.reload().await?;
         self.reload().await
     }

@@ -2,9 +2,10 @@
 
 use std::{net::SocketAddr, path::PathBuf, process::Command};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail};
 use nix::sys::signal::Signal;
 use tollgate_events::to_json;
+use tollgate_log::version::is_new_enough;
 
 use crate::{
     accounts::MAINTENANCE_USER,
@@ -15,58 +16,55 @@ use crate::{
 };
 
 const BINARY_VARIABLE: &str = "TOLLGATE_NATS_SERVER";
-const MIN_VERSION: [u32; 3] = [2, 9, 10];
-const MIN_VERSION_WITH_FSYNC: [u32; 2] = [2, 10];
-const HOW_TO_INSTALL: &str = "install it with `sudo apt-get install nats-server` (Debian, \
-    Ubuntu) or `brew install nats-server`, or set TOLLGATE_NATS_SERVER to its path";
+const HOW_TO_INSTALL: &str = "run `deploy/install-packages` in Tollgate's source folder, or set \
+    TOLLGATE_NATS_SERVER to the path of nats-server 2.10 or later";
+/// Larger than any disk. By default the server allows itself 75% of the space that is free at its
+/// start, and counts what it has stored against that, so it refuses to write on a half-empty disk.
+const MAX_FILE_STORE: &str = "1024T";
 
 pub(crate) struct Nats {
     binary: PathBuf,
     version: String,
-    syncs_each_commit: bool,
 }
 
 impl Nats {
+    /// Takes the first that is new enough, since the system's own may be older.
     pub(crate) fn find() -> Result<Self> {
         let name = std::env::var(BINARY_VARIABLE)
             .ok()
             .filter(|name| !name.is_empty());
         let found = match name.as_deref().unwrap_or("nats-server") {
-            path if path.contains('/') => std::path::absolute(path)
-                .ok()
-                .filter(|path| binaries::is_executable(path)),
-            name => binaries::find_all(name, binaries::nats_folders())
-                .into_iter()
-                .next(),
+            path if path.contains('/') => Vec::from_iter(
+                std::path::absolute(path)
+                    .ok()
+                    .filter(|path| binaries::is_executable(path)),
+            ),
+            name => binaries::find_all(name, binaries::nats_folders()),
         };
+        let mut too_old = None;
+        for binary in found {
+            let number = binaries::version(&binary)?;
+            let version = Vec::from_iter(number.iter().map(u32::to_string)).join(".");
+            if is_new_enough(&version) {
+                return Ok(Self { binary, version });
+            }
+            too_old.get_or_insert((binary, version));
+        }
+        if let Some((binary, version)) = too_old {
+            bail!(
+                "{} is version {version}, which can lose accepted events in a power cut; \
+                 {HOW_TO_INSTALL}",
+                binary.display()
+            );
+        }
         let looked = name
             .map(|name| format!(" at {name}, which {BINARY_VARIABLE} names"))
             .unwrap_or_default();
-        let binary = found
-            .with_context(|| format!("nats-server was not found{looked}; {HOW_TO_INSTALL}"))?;
-        let number = binaries::version(&binary)?;
-        let version = number
-            .iter()
-            .map(u32::to_string)
-            .collect::<Vec<_>>()
-            .join(".");
-        ensure!(
-            number.as_slice() >= MIN_VERSION.as_slice(),
-            "nats-server {version} is older than 2.9.10; {HOW_TO_INSTALL}"
-        );
-        Ok(Self {
-            binary,
-            version,
-            syncs_each_commit: number.as_slice() >= MIN_VERSION_WITH_FSYNC.as_slice(),
-        })
+        bail!("nats-server was not found{looked}; {HOW_TO_INSTALL}")
     }
 
     pub(crate) fn version(&self) -> &str {
         &self.version
-    }
-
-    pub(crate) fn syncs_each_commit(&self) -> bool {
-        self.syncs_each_commit
     }
 
     /// The server starts with no games' logins, since those are in the control log.
@@ -77,19 +75,19 @@ impl Nats {
         address: SocketAddr,
         secrets: &Secrets,
     ) -> Result<(ChildSpec, NatsConfig)> {
-        // nats-server 2.9 refuses a configuration that has `sync_interval`.
-        let sync = if self.syncs_each_commit {
-            "  sync_interval: always\n"
-        } else {
-            ""
-        };
         let home = folder.private_folder("nats")?;
         let log = folder.private_folder("logs")?.join("nats.log");
         let config = NatsConfig {
             file: home.join("nats.conf"),
             // The store is named from the working folder, so that no path needs quoting.
             preamble: format!(
-                "listen: \"{address}\"\njetstream {{\n  store_dir: \".\"\n{sync}}}\n"
+                r#"listen: "{address}"
+jetstream {{
+  store_dir: "."
+  sync_interval: always
+  max_file_store: {MAX_FILE_STORE}
+}}
+"#
             ),
             passwords: [&secrets.nats, &secrets.nats_maintenance].map(to_json),
             pid_file: folder.private_folder("pids")?.join("nats"),
@@ -103,7 +101,6 @@ impl Nats {
         write_private(&home.join("maintenance-url"), &url)?;
         let mut command = Command::new(&self.binary);
         command.current_dir(home).arg("--config").arg(&config.file);
-        // nats-server 2.9 closes its files on SIGINT, and dies at once on SIGTERM.
         Ok((
             ChildSpec {
                 name: "nats",

@@ -56,14 +56,6 @@ impl Up {
 
 async fn keep_running(stack: &mut Stack) -> Result<()> {
     let settings = stack.start().await?;
-    if !stack.nats_syncs_each_commit() {
-        output::note(format_args!(
-            "nats-server {} cannot fsync each commit, so a power cut can lose the last two \
-             minutes of accepted events. A crash of any process loses none. Version 2.10 or later \
-             closes that gap.",
-            stack.nats_version()
-        ));
-    }
     super::console::announce(&settings, None);
     let env = stack.folder().join("env");
     output::note(format_args!(
