@@ -1,12 +1,8 @@
 //! Importing players: whole files, parts, debts and names.
 
 use serde_json::{Value, json};
-use tollgate_control::names::Names;
-use tollgate_events::{Id, Map};
-use tollgate_log::Broker;
 
 use crate::{
-    faults::jetstream,
     harness::{Stack, eval, history::History},
     seasons::{assert_audits_clean, piped},
 };
@@ -217,49 +213,4 @@ fn an_import_adds_to_a_player_who_is_there_already_and_shows_as_eval_has_it() {
             .contains("jobs.imported")
     );
     assert_audits_clean(&stack);
-}
-
-#[test]
-fn a_long_list_of_names_is_read_rightly_in_any_order_and_after_changes() {
-    let stack = Stack::up();
-    stack.runtime.block_on(async {
-        let broker = Broker::connect(&stack.settings["TOLLGATE_NATS_URL"])
-            .await
-            .unwrap();
-        let names = Names::open(&broker).await.unwrap();
-        let world = Id::literal("w");
-        let ids = Vec::from_iter((0..3000).map(|n| format!("p.{n}").parse::<Id>().unwrap()));
-        let mut held = Map::from_iter(
-            ids[..2900]
-                .iter()
-                .map(|id| ((&world, id), Some(id.as_str()))),
-        );
-        names.set(&held).await.unwrap();
-        for round in 0..2 {
-            let in_order = Vec::from_iter(ids.iter().map(|id| (&world, id)));
-            for asked in [in_order.iter().rev().copied().collect(), in_order] {
-                let expected = asked
-                    .iter()
-                    .map(|key| held.get(key).copied().flatten().map(String::from));
-                assert_eq!(
-                    names.get(&asked).await.unwrap(),
-                    Vec::from_iter(expected),
-                    "round {round}"
-                );
-            }
-            let changes = [(5, None), (6, Some("Other")), (2100, None)]
-                .map(|(n, name)| ((&world, &ids[n]), name));
-            names.set(&Map::from_iter(changes)).await.unwrap();
-            held.extend(changes);
-        }
-        let bucket = jetstream(&stack)
-            .await
-            .get_stream("KV_TOLLGATE_NAMES")
-            .await
-            .unwrap();
-        assert!(
-            bucket.cached_info().state.consumer_count > 0,
-            "no run was read"
-        );
-    });
 }

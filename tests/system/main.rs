@@ -7,6 +7,8 @@ mod accounts;
 mod audit;
 mod backups;
 mod bad_input;
+#[cfg(target_os = "linux")]
+mod chaos;
 mod clients;
 mod commands;
 mod console;
@@ -17,6 +19,7 @@ mod gateway;
 mod imports;
 mod lifecycle;
 mod menus;
+mod names;
 mod operating;
 mod paying;
 mod progression;
@@ -25,6 +28,8 @@ mod reversals;
 mod rule_books;
 mod seasons;
 mod sims;
+#[cfg(target_os = "linux")]
+mod slow_disk;
 mod starting;
 mod templates;
 mod towns;

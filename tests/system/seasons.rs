@@ -146,14 +146,7 @@ fn a_studio_moves_in_patches_rolls_back_erases_and_starts_another_season() {
         .run(&["erase", "p7777", "--world", "w"])
         .assert_fails(1, "never been seen");
     // As a backup taken during an import can hold it: a name whose player no log has.
-    stack.runtime.block_on(async {
-        let nats = jetstream(&stack).await;
-        nats.publish("$KV.TOLLGATE_NAMES.w.stranded", "Lost".into())
-            .await
-            .unwrap()
-            .await
-            .unwrap();
-    });
+    crate::names::set_directly(&stack, "stranded", "Lost");
     assert_eq!(
         stack.run(&["erase", "stranded", "--json"]).json()["worlds"],
         json!(["w"])
@@ -328,17 +321,8 @@ fn a_closed_partition_is_archived_and_freed_and_its_archive_still_audits() {
     stack.runtime.block_on(async {
         let jetstream = jetstream(&stack).await;
         assert!(jetstream.get_stream("TOLLGATE_1_INPUT").await.is_err());
-        assert_eq!(
-            jetstream
-                .get_stream("KV_TOLLGATE_NAMES")
-                .await
-                .unwrap()
-                .cached_info()
-                .state
-                .messages,
-            0
-        );
     });
+    assert!(!crate::names::held_by_nats(&stack).contains("Somebody"));
     assert_eq!(
         stack.sql("SELECT world FROM worlds UNION ALL SELECT world FROM payouts"),
         ["main"]

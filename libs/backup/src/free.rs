@@ -3,7 +3,7 @@
 use async_nats::Request;
 use serde::de::IgnoredAny;
 use serde_json::json;
-use tollgate_control::names;
+use tollgate_control::names::Names;
 use tollgate_events::Id;
 use tollgate_host::cache;
 use tollgate_log::{Broker, Partition, Store, Unavailable};
@@ -19,21 +19,17 @@ pub async fn free(broker: &Broker, partition: Partition, worlds: &[Id]) -> Resul
         )
         .await?;
     }
-    let names = worlds
-        .iter()
-        .map(|world| (names::STREAM, names::subjects_of(world)));
-    let caches =
-        [cache::SNAPSHOTS, cache::IDS].map(|cache| (cache.stream, cache.subjects_of(partition)));
-    for (stream, filter) in names.chain(caches) {
+    for cache in [cache::SNAPSHOTS, cache::IDS] {
+        let filter = cache.subjects_of(partition);
         destroy(
             broker,
             "PURGE",
-            stream,
+            cache.stream,
             Request::new().payload(json!({ "filter": filter }).to_string().into()),
         )
         .await?;
     }
-    Ok(())
+    Names::open(broker).await?.forget(worlds).await
 }
 
 async fn destroy(

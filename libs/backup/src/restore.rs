@@ -1,7 +1,10 @@
 use std::io::{BufRead, Seek};
 
 use serde::Serialize;
-use tollgate_control::{Control, names::Names};
+use tollgate_control::{
+    Control,
+    names::{COPIED_AT_ONCE, Names},
+};
 use tollgate_events::{Id, Map, Set};
 use tollgate_host::join;
 use tollgate_log::{
@@ -12,8 +15,6 @@ use super::{
     Error,
     file::{FileEntry, LogName, Reader},
 };
-
-const NAMES_AT_ONCE: usize = 1024;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Restored {
@@ -72,12 +73,12 @@ pub async fn restore(
             FileEntry::Name { key, name } => {
                 restored.names += 1;
                 unwritten.insert(key, Some(name));
-                if unwritten.len() >= NAMES_AT_ONCE {
-                    names.put_all(unwritten.drain(..).collect()).await?;
+                if unwritten.len() >= COPIED_AT_ONCE {
+                    names.set_by_key(std::mem::take(&mut unwritten)).await?;
                 }
             }
             FileEntry::Log(source) => {
-                names.put_all(unwritten.drain(..).collect()).await?;
+                names.set_by_key(std::mem::take(&mut unwritten)).await?;
                 copies
                     .last()
                     .map_or(Ok(()), LogCopy::check_nothing_else_was_there)?;

@@ -70,16 +70,13 @@ pub async fn save(
         ..Saved::default()
     };
     // A name is written before its join, so every join up to those ends has one by now.
-    let names = Names::open(broker).await?;
-    let mut after = 0;
-    while only.is_none()
-        && let Some((batch, last)) = names.stored_after(after).await?
-    {
-        after = last;
-        saved.names += batch.len() as u64;
-        batch
-            .into_iter()
-            .try_for_each(|(key, name)| file.write(FileEntry::Name { key, name }))?;
+    if only.is_none() {
+        let save_name = |key, name| {
+            saved.names += 1;
+            file.write(FileEntry::Name { key, name })
+                .map_err(Error::from)
+        };
+        Names::open(broker).await?.for_each(save_name).await?;
     }
     for (source, last_seq, stream) in logs {
         let is_input = matches!(&source, LogName::Partition { log, .. } if log == INPUT_LOG);

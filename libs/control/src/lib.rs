@@ -4,6 +4,5 @@ pub mod keys;
 pub mod names;
 
 mod control;
-mod range_reader;
 
 pub use control::{Control, for_each_partition};

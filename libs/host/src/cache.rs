@@ -2,22 +2,25 @@
 
 use async_nats::{HeaderMap, Request, header, jetstream::stream};
 use bytes::Bytes;
-use serde_json::json;
-use tollgate_log::{Broker, Partition, Unavailable};
+use tollgate_log::{Broker, Partition, Unavailable, api::Which};
 
 pub const SNAPSHOTS: Cache = Cache {
     stream: "TOLLGATE_SNAPSHOTS",
     root: "tollgate.snapshot",
+    values_change: true,
 };
 /// Apart from the snapshots, which come and go, and would leave holes in the broker's files around its pages.
 pub const IDS: Cache = Cache {
     stream: "TOLLGATE_IDS",
     root: "tollgate.ids",
+    values_change: false,
 };
 
 pub struct Cache {
     pub stream: &'static str,
     root: &'static str,
+    /// If so, a replica that lags may hold a key's earlier value.
+    values_change: bool,
 }
 
 /// One owner's values, by key. Each replaces the one before.
@@ -44,6 +47,7 @@ pub struct Bucket {
     broker: Broker,
     stream: &'static str,
     prefix: String,
+    values_change: bool,
 }
 
 impl Cache {
@@ -71,6 +75,7 @@ impl Cache {
         Ok(Bucket {
             broker: broker.clone(),
             stream: self.stream,
+            values_change: self.values_change,
             prefix: format!("{}.{partition}.{owner}", self.root),
         })
     }
@@ -83,10 +88,12 @@ impl CacheStore for Bucket {
     }
 
     async fn get(&self, key: &str) -> Result<Option<(u64, Bytes)>, Unavailable> {
-        let found = self.broker.direct_get(
-            self.stream,
-            json!({ "last_by_subj": format!("{}.{key}", self.prefix) }),
-        );
+        let subject = format!("{}.{key}", self.prefix);
+        let which = match self.values_change {
+            true => Which::LastOn(&subject),
+            false => Which::OnlyOn(&subject),
+        };
+        let found = self.broker.stored(self.stream, which);
         Ok(found.await?.map(|stored| (stored.seq, stored.payload)))
     }
 

@@ -1,12 +1,14 @@
 //! The few calls of JetStream's API that Tollgate makes itself.
 
-use async_nats::{HeaderMap, Message, Request, StatusCode, header};
+use async_nats::{
+    HeaderMap, Message, Request, StatusCode, header,
+    jetstream::{message::StreamMessage, stream::RawMessage},
+};
 use bytes::Bytes;
-use futures_util::StreamExt;
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::{Broker, TIMEOUT, Unavailable, broker::is_from_a_reload};
+use crate::{Broker, Unavailable};
 
 pub(crate) const MAX_MESSAGE_BYTES: usize = 1024 * 1024;
 /// For a frame's header, and the headers of NATS on the way in and out.
@@ -21,26 +23,20 @@ pub struct ApiError {
 
 pub struct StoredMessage {
     pub seq: u64,
+    pub subject: String,
     pub headers: HeaderMap,
     pub payload: Bytes,
 }
 
-#[derive(Clone)]
-pub struct ApiRequest {
-    pub subject: String,
-    pub headers: Option<HeaderMap>,
-    pub payload: Bytes,
-}
-
-impl ApiRequest {
-    /// [`read_stored`] reads the answer.
-    pub fn direct_get(stream: &str, which: Value) -> Self {
-        Self {
-            subject: format!("$JS.API.DIRECT.GET.{stream}"),
-            headers: None,
-            payload: which.to_string().into(),
-        }
-    }
+/// Which message of a stream to read.
+#[derive(Clone, Copy)]
+pub enum Which<'a> {
+    At(u64),
+    /// The one on a subject that is only ever given the same value.
+    OnlyOn(&'a str),
+    LastOn(&'a str),
+    /// The first that has this number or a later one.
+    From(u64),
 }
 
 impl ApiError {
@@ -74,93 +70,115 @@ impl Broker {
         read_answer(&self.request(subject, request).await?)
     }
 
-    /// Any replica answers, so `None` may be one that lags.
-    pub async fn direct_get(
+    /// Never stale, and `None` only if the stream's leader says so.
+    pub async fn stored(
         &self,
         stream: &str,
-        which: Value,
+        which: Which<'_>,
     ) -> Result<Option<StoredMessage>, Unavailable> {
-        let ApiRequest {
-            subject, payload, ..
-        } = ApiRequest::direct_get(stream, which);
-        read_stored(
-            stream,
-            self.request(subject, Request::new().payload(payload))
-                .await?,
-        )
-    }
-
-    /// As [`Self::request`] for each, without a task and timers for each. They may be carried out in any order, and
-    /// the answers are in theirs.
-    pub async fn request_all(&self, requests: &[ApiRequest]) -> Result<Vec<Message>, Unavailable> {
-        let mut answers = vec![None; requests.len()];
-        if requests.len() > 1 {
-            // Whatever this leaves unanswered is asked again below, which gives the cause.
-            let _ = self
-                .with_timeout(TIMEOUT, self.gather_answers(requests, &mut answers))
-                .await;
-        }
-        for (
-            ApiRequest {
-                subject,
-                headers,
-                payload,
-            },
-            answer,
-        ) in requests.iter().zip(&mut answers)
+        let query = match which {
+            Which::At(seq) => json!({ "seq": seq }),
+            Which::OnlyOn(subject) | Which::LastOn(subject) => json!({ "last_by_subj": subject }),
+            Which::From(seq) => json!({ "seq": seq, "next_by_subj": ">" }),
+        };
+        // A replica's answer costs less, and is right where no later message can take its place.
+        if matches!(which, Which::At(_) | Which::OnlyOn(_))
+            && let Some(found) = self.direct_get(stream, query.clone()).await?
         {
-            if answer.as_ref().is_none_or(is_from_a_reload) {
-                let request = Request {
-                    headers: headers.clone(),
-                    ..Request::new().payload(payload.clone())
-                };
-                *answer = Some(self.request(subject.clone(), request).await?);
-            }
+            return Ok(Some(found));
         }
-        Ok(answers.into_iter().flatten().collect())
+        self.get_from_leader(stream, query).await
     }
 
-    async fn gather_answers(
+    /// Never stale: it counts every message that has been acknowledged. `None` if there is no such stream.
+    pub async fn last_seq(&self, stream: &str) -> Result<Option<u64>, Unavailable> {
+        #[derive(Deserialize)]
+        struct Info {
+            state: State,
+            cluster: Option<Cluster>,
+        }
+        #[derive(Deserialize)]
+        struct State {
+            last_seq: u64,
+        }
+        #[derive(Deserialize)]
+        struct Cluster {
+            #[serde(default)]
+            leader: String,
+        }
+        let subject = format!("$JS.API.STREAM.INFO.{stream}");
+        match self.call::<Info>(subject, Request::new()).await? {
+            // With no leader a replica answers, and it may be behind.
+            Ok(Info {
+                cluster: Some(cluster),
+                ..
+            }) if cluster.leader.is_empty() => Err(trouble(stream, "it has no leader")),
+            Ok(info) => Ok(Some(info.state.last_seq)),
+            Err(refusal) if refusal.is_no_such_stream() => Ok(None),
+            Err(refusal) => Err(trouble(stream, refusal.description)),
+        }
+    }
+
+    /// Any replica answers, and it may be behind.
+    pub(crate) async fn direct_get(
         &self,
-        requests: &[ApiRequest],
-        answers: &mut [Option<Message>],
-    ) -> Option<()> {
-        let client = &self.client;
-        let inbox = self.client.new_inbox();
-        let mut heard = self.subscribe(format!("{inbox}.*")).await.ok()?;
-        for (
-            number,
-            ApiRequest {
-                subject,
-                headers,
-                payload,
-            },
-        ) in requests.iter().cloned().enumerate()
-        {
-            let reply = format!("{inbox}.{number}");
-            match headers {
-                Some(headers) => {
-                    client
-                        .publish_with_reply_and_headers(subject, reply, headers, payload)
-                        .await
-                }
-                None => client.publish_with_reply(subject, reply, payload).await,
+        stream: &str,
+        query: Value,
+    ) -> Result<Option<StoredMessage>, Unavailable> {
+        let request = Request::new().payload(query.to_string().into());
+        let reply = self
+            .request(format!("$JS.API.DIRECT.GET.{stream}"), request)
+            .await?;
+        match reply.status {
+            None | Some(StatusCode::OK) => {
+                let headers = reply.headers.unwrap_or_default();
+                let text = |name| headers.get_last(name).map_or("", |value| value.as_str());
+                Ok(Some(StoredMessage {
+                    seq: text(header::NATS_SEQUENCE).parse().unwrap_or_default(),
+                    subject: text(header::NATS_SUBJECT).into(),
+                    headers,
+                    payload: reply.payload,
+                }))
             }
-            .ok()?;
+            Some(StatusCode::NOT_FOUND) => Ok(None),
+            Some(status) => {
+                let description = reply.description.unwrap_or_default();
+                Err(trouble(stream, format_args!("{status} {description}")))
+            }
         }
-        for _ in requests {
-            let answer = heard.next().await?;
-            let number: usize = answer.subject.rsplit_once('.')?.1.parse().ok()?;
-            *answers.get_mut(number)? = Some(answer);
+    }
+
+    async fn get_from_leader(
+        &self,
+        stream: &str,
+        query: Value,
+    ) -> Result<Option<StoredMessage>, Unavailable> {
+        #[derive(Deserialize)]
+        struct Got {
+            message: RawMessage,
         }
-        Some(())
+        let request = Request::new().payload(query.to_string().into());
+        let subject = format!("$JS.API.STREAM.MSG.GET.{stream}");
+        let message = match self.call::<Got>(subject, request).await? {
+            Ok(got) => StreamMessage::try_from(got.message),
+            Err(refusal) if refusal.is_no_such_message() => return Ok(None),
+            Err(refusal) => return Err(trouble(stream, refusal.description)),
+        };
+        let message = message.map_err(|fault| trouble(stream, fault))?;
+        Ok(Some(StoredMessage {
+            seq: message.sequence,
+            subject: message.subject.to_string(),
+            headers: message.headers,
+            payload: message.payload,
+        }))
     }
 }
 
-/// As [`Broker::call`] gives it.
-pub fn read_answer<T: DeserializeOwned>(
-    reply: &Message,
-) -> Result<Result<T, ApiError>, Unavailable> {
+pub fn trouble(stream: &str, what: impl std::fmt::Display) -> Unavailable {
+    Unavailable(format!("NATS stream {stream}: {what}"))
+}
+
+fn read_answer<T: DeserializeOwned>(reply: &Message) -> Result<Result<T, ApiError>, Unavailable> {
     #[derive(Deserialize)]
     struct Refused {
         error: Option<ApiError>,
@@ -171,27 +189,5 @@ pub fn read_answer<T: DeserializeOwned>(
         }) => Ok(Err(refusal)),
         _ => (serde_json::from_slice(&reply.payload).map(Ok))
             .map_err(|error| Unavailable(format!("NATS answered oddly: {error}"))),
-    }
-}
-
-/// The answer to a direct get.
-pub fn read_stored(stream: &str, reply: Message) -> Result<Option<StoredMessage>, Unavailable> {
-    match reply.status {
-        None | Some(StatusCode::OK) => {
-            let headers = reply.headers.unwrap_or_default();
-            let seq = headers
-                .get_last(header::NATS_SEQUENCE)
-                .and_then(|seq| seq.as_str().parse().ok());
-            Ok(Some(StoredMessage {
-                seq: seq.unwrap_or_default(),
-                headers,
-                payload: reply.payload,
-            }))
-        }
-        Some(StatusCode::NOT_FOUND) => Ok(None),
-        Some(status) => Err(Unavailable(format!(
-            "NATS stream {stream}: {status} {}",
-            reply.description.unwrap_or_default()
-        ))),
     }
 }

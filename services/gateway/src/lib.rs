@@ -78,7 +78,7 @@ pub async fn serve(
         None if !control.keys().is_empty() => {}
         None => return Err(Error::NoKey),
     }
-    let names = Names::open(&broker).await.map_err(LogError::from)?;
+    let names = Names::open_to_write(&broker).await?;
     let (failed, mut failures) = mpsc::unbounded_channel();
     let (stop, stopping) = watch::channel(false);
     let requests = subjects::take_publishes(&broker)

@@ -24,7 +24,9 @@ pub(crate) struct Running(pub Child);
 
 /// With none of the settings of whoever runs the tests, so that it can reach only the test's own servers.
 pub(crate) fn tollgate(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tollgate"));
+    // So that a long run can use a release build, without the tests being built for release too.
+    let binary = std::env::var("TOLLGATE_TEST_BINARY");
+    let mut command = Command::new(binary.as_deref().unwrap_or(env!("CARGO_BIN_EXE_tollgate")));
     command
         .args(arguments)
         .current_dir(project_file(""))

@@ -14,7 +14,7 @@ pub(crate) use stored::all_text_in;
 use std::time::{Duration, Instant};
 
 /// Far more than anything needs, so that a slow machine does not fail and a hang still does.
-const PATIENCE: Duration = Duration::from_secs(120);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
 
 #[track_caller]
 pub(crate) fn until(what: &str, mut holds: impl FnMut() -> bool) {
