@@ -20,7 +20,9 @@ pub(crate) async fn rules(
     Path(world): Path<String>,
 ) -> Result<Json<Forwarded<RulesView<'static>>>, Problem> {
     let reader = WorldReader::new(&gateway, &world).await?;
-    Ok(Json(Forwarded::new(reader.ask(Topic::Rules).await?)))
+    Ok(Json(Forwarded::new(
+        reader.ask_in_turn(Topic::Rules).await?,
+    )))
 }
 
 pub(crate) async fn professions(
@@ -31,6 +33,6 @@ pub(crate) async fn professions(
     let page = page_number(parameters.page)?;
     let reader = WorldReader::new(&gateway, &world).await?;
     Ok(Json(Forwarded::new(
-        reader.ask(Topic::Professions { page }).await?,
+        reader.ask_in_turn(Topic::Professions { page }).await?,
     )))
 }

@@ -9,6 +9,7 @@ use axum::{
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{json, value::to_raw_value};
+use tokio::task::spawn_blocking;
 use tollgate_engine::{
     book::Book,
     calc::{self, Calculation, Snapshot},
@@ -18,7 +19,7 @@ use tollgate_log::Unavailable;
 use tollgate_payout::view as payout;
 use tollgate_progression::view as progression;
 
-use super::reader::WorldReader;
+use super::{reader::WorldReader, turns};
 use crate::{
     extract::{Query, parse_id},
     problem::Problem,
@@ -61,11 +62,20 @@ pub(crate) async fn calculate(
         arguments.remove("from"),
     )
     .await?;
-    let current = reader.ask(payout::Topic::Rules).await?;
-    let rules = to_raw_value(&current["rules"]).map_err(|error| Unavailable(error.to_string()))?;
-    calc::calculate(&Book::from_recorded(&rules), &name, &arguments, player)
-        .map(Json)
-        .map_err(Problem::bad_request)
+    let turn = turns::take(reader.world(), "the gateway").await?;
+    let current = reader.ask_in_turn(payout::Topic::Rules).await?;
+    // It reads the whole book, which is too long for a thread that serves requests.
+    let calculation = spawn_blocking(move || {
+        let _turn = turn;
+        let rules =
+            to_raw_value(&current["rules"]).map_err(|error| Unavailable(error.to_string()))?;
+        calc::calculate(&Book::from_recorded(&rules), &name, &arguments, player)
+            .map(Json)
+            .map_err(Problem::bad_request)
+    });
+    calculation
+        .await
+        .map_err(|error| Unavailable(error.to_string()))?
 }
 
 async fn snapshot(

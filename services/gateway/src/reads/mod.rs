@@ -11,3 +11,4 @@ pub(crate) mod towns;
 mod forwarded;
 mod paging;
 mod reader;
+mod turns;

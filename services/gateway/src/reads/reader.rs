@@ -5,8 +5,9 @@ use serde_json::Value;
 use tollgate_decider::Query;
 use tollgate_events::{Id, Service};
 use tollgate_host::requests::{self, Unanswered};
-use tollgate_log::Partition;
+use tollgate_log::{Partition, Unavailable};
 
+use super::turns;
 use crate::{problem::Problem, state::Gateway};
 
 /// A world, as of everything accepted until now.
@@ -18,7 +19,7 @@ pub(super) struct WorldReader<'a> {
 }
 
 /// A kind of question that one service answers.
-pub(super) trait Topic: Serialize {
+pub(super) trait Topic: Serialize + Send + Sync + 'static {
     const SERVICE: &str;
 }
 
@@ -50,19 +51,50 @@ impl<'a> WorldReader<'a> {
         })
     }
 
+    pub(super) fn world(&self) -> &Id {
+        &self.world
+    }
+
     pub(super) async fn ask<T: Topic>(&self, topic: T) -> Result<Value, Problem> {
+        self.question(topic).await
+    }
+
+    /// For a read whose work grows with the rule book or with a town.
+    pub(super) async fn ask_in_turn<T: Topic>(&self, topic: T) -> Result<Value, Problem> {
+        let turn = turns::take(&self.world, T::SERVICE).await?;
+        let question = self.question(topic);
+        // The service works on though the client hangs up, so the turn must last too.
+        let answer = tokio::spawn(async move {
+            let _turn = turn;
+            question.await
+        });
+        answer
+            .await
+            .map_err(|error| Unavailable(error.to_string()))?
+    }
+
+    fn question<T: Topic>(
+        &self,
+        topic: T,
+    ) -> impl Future<Output = Result<Value, Problem>> + Send + use<T> {
         let query = Query {
             world: self.world.clone(),
             topic,
         };
-        let broker = &self.gateway.broker;
-        let answer =
-            requests::ask_service(broker, T::SERVICE, self.partition, self.position, &query)
-                .await?;
-        answer.map_err(|unanswered| match unanswered {
-            Unanswered::NotFound(what) => Problem::not_found(what),
-            Unanswered::TooLarge(limit) => Problem::too_large(limit),
-        })
+        let broker = self.gateway.broker.clone();
+        let Self {
+            partition,
+            position,
+            ..
+        } = *self;
+        async move {
+            let answer =
+                requests::ask_service(&broker, T::SERVICE, partition, position, &query).await?;
+            answer.map_err(|unanswered| match unanswered {
+                Unanswered::NotFound(what) => Problem::not_found(what),
+                Unanswered::TooLarge(limit) => Problem::too_large(limit),
+            })
+        }
     }
 
     /// The display name of each player, in the same order.

@@ -26,7 +26,7 @@ pub(crate) async fn state(
 ) -> Result<Json<Forwarded<TownState<'static>>>, Problem> {
     let topic = Topic::Town(parse_id("town", &town)?, page_number(parameters.page)?);
     let reader = WorldReader::new(&gateway, &world).await?;
-    Ok(Json(Forwarded::new(reader.ask(topic).await?)))
+    Ok(Json(Forwarded::new(reader.ask_in_turn(topic).await?)))
 }
 
 pub(crate) async fn forecast(
@@ -35,7 +35,7 @@ pub(crate) async fn forecast(
 ) -> Result<Json<Forwarded<Forecast<'static>>>, Problem> {
     let topic = Topic::Forecast(parse_id("town", &town)?);
     let reader = WorldReader::new(&gateway, &world).await?;
-    Ok(Json(Forwarded::new(reader.ask(topic).await?)))
+    Ok(Json(Forwarded::new(reader.ask_in_turn(topic).await?)))
 }
 
 pub(crate) async fn map(
