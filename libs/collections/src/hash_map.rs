@@ -61,6 +61,11 @@ impl<K: Eq + Hash, V> HashMap<K, V> {
         self.table.len()
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.table
+            .shrink_to_fit(|(key, _)| self.hasher.hash_one(key));
+    }
+
     /// For [`prefetch::buckets`].
     #[inline]
     pub fn bucket(&self, key: &K) -> prefetch::Bucket<'_, (K, V)> {

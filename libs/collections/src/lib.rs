@@ -2,12 +2,16 @@
 
 pub mod prefetch;
 
+mod bit_set;
 mod hash_map;
 mod lazy_box;
+mod packable;
 mod vec_map;
 
+pub use bit_set::BitSet;
 pub use hash_map::HashMap;
 pub use lazy_box::{LazyBox, SharedDefault};
+pub use packable::Packable;
 pub use vec_map::VecMap;
 
 use std::hash::{BuildHasher, Hash};

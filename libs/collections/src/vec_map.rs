@@ -15,6 +15,10 @@ impl<K, V> VecMap<K, V> {
         crate::prefetch::fetch(self.0.as_slice());
     }
 
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
         self.0.iter().map(|(key, value)| (key, value))
     }

@@ -25,17 +25,30 @@ pub trait PartOfBook: Sized + Send + Sync + 'static {
 /// A world's rules and its edition, with the whole book that the rules were read from.
 pub struct InForce<R> {
     edition: Edition,
-    read: Arc<(R, Box<RawValue>)>,
+    read: Arc<ReadBook<R>>,
 }
 
-type Shared = Map<(TypeId, blake3::Hash), Weak<dyn Any + Send + Sync>>;
+struct ReadBook<R> {
+    rules: R,
+    book: Box<RawValue>,
+    hash: BookHash,
+}
+
+type BookHash = [u8; blake3::OUT_LEN];
+
+#[derive(Default)]
+struct Shared {
+    books: Map<(TypeId, BookHash), Weak<dyn Any + Send + Sync>>,
+    /// A book is read to decide on it before any world holds it, and must last until it is folded.
+    latest: Map<TypeId, Arc<dyn Any + Send + Sync>>,
+}
 
 /// Worlds with the same book share one copy, so that a thousand take no more of the processor's cache than one.
 static SHARED: LazyLock<Mutex<Shared>> = LazyLock::new(Mutex::default);
 
 impl<R> InForce<R> {
     pub fn book(&self) -> &RawValue {
-        &self.read.1
+        &self.read.book
     }
 
     pub fn edition(&self) -> Edition {
@@ -47,7 +60,7 @@ impl<R> Deref for InForce<R> {
     type Target = R;
 
     fn deref(&self) -> &R {
-        &self.read.0
+        &self.read.rules
     }
 }
 
@@ -77,38 +90,105 @@ impl<R: PartOfBook> InForce<R> {
         let Some(book) = &record.book else {
             return Err(Impossible(format!("event {id} has no rule book")));
         };
-        Self::read(book, edition)
-            .map_err(|fault| Impossible(format!("the rule book of event {id}: {fault}")))
-    }
-
-    fn read(book: &RawValue, edition: Edition) -> Result<Self, Fault> {
-        let key = (TypeId::of::<R>(), blake3::hash(book.get().as_bytes()));
-        let shared = || SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(read) = shared()
-            .get(&key)
-            .and_then(|known| known.upgrade()?.downcast().ok())
-        {
-            return Ok(Self { edition, read });
-        }
-        let read = Arc::new((R::read(book.get())?, book.to_owned()));
-        let mut shared = shared();
-        shared.retain(|_, known| known.strong_count() > 0);
-        shared.insert(key, Arc::downgrade(&read) as _);
+        let read = ReadBook::shared(book)
+            .map_err(|fault| Impossible(format!("the rule book of event {id}: {fault}")))?;
         Ok(Self { edition, read })
     }
 }
 
+impl<R: PartOfBook> ReadBook<R> {
+    fn known(hash: BookHash) -> Option<Arc<Self>> {
+        let shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = shared.books.get(&(TypeId::of::<R>(), hash))?;
+        known.upgrade()?.downcast().ok()
+    }
+
+    fn shared(book: &RawValue) -> Result<Arc<Self>, Fault> {
+        let hash = blake3::hash(book.get().as_bytes()).into();
+        if let Some(read) = Self::known(hash) {
+            return Ok(read);
+        }
+        let read = Arc::new(Self {
+            rules: R::read(book.get())?,
+            book: book.to_owned(),
+            hash,
+        });
+        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        let books = &mut shared.books;
+        if books.len() == books.capacity() {
+            books.retain(|_, known| known.strong_count() > 0);
+            books.reserve(books.len());
+        }
+        let known = books.entry((TypeId::of::<R>(), hash));
+        let known = known.or_insert_with(|| Arc::downgrade(&read) as _);
+        // Another thread may have read the same book meanwhile.
+        let other = known.upgrade().and_then(|other| other.downcast().ok());
+        let read: Arc<Self> = other.unwrap_or(read);
+        *known = Arc::downgrade(&read) as _;
+        shared.latest.insert(TypeId::of::<R>(), read.clone());
+        Ok(read)
+    }
+}
+
+/// It names its book by the hash, and so can be read back only within [`with_books`].
 impl<R> Serialize for InForce<R> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.edition, self.book().get()).serialize(serializer)
+        (self.edition, self.read.hash).serialize(serializer)
     }
 }
 
 impl<'de, R: PartOfBook> Deserialize<'de> for InForce<R> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (edition, book) = <(Edition, &str)>::deserialize(deserializer)?;
-        let book = serde_json::from_str(book).map_err(D::Error::custom)?;
-        Self::read(book, edition).map_err(D::Error::custom)
+        let (edition, hash) = Deserialize::deserialize(deserializer)?;
+        let read = ReadBook::known(hash).ok_or_else(|| D::Error::custom("a book is missing"))?;
+        Ok(Self { edition, read })
+    }
+}
+
+/// A service's state for one world.
+pub trait HasRules {
+    type Rules: PartOfBook;
+
+    fn rules(&self) -> &InForce<Self::Rules>;
+}
+
+/// For `#[serde(with)]` on a service's worlds. It puts each of their books before them, once.
+pub mod with_books {
+    use std::sync::Arc;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+    use tollgate_events::{Id, Map};
+
+    use super::{HasRules, PartOfBook, ReadBook};
+
+    /// While it lives, the worlds that follow it find their book.
+    struct Held<R> {
+        _book: Arc<ReadBook<R>>,
+    }
+
+    impl<'de, R: PartOfBook> Deserialize<'de> for Held<R> {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            let text = <&str>::deserialize(deserializer)?;
+            let book = serde_json::from_str(text).map_err(D::Error::custom)?;
+            let _book = ReadBook::shared(book).map_err(D::Error::custom)?;
+            Ok(Self { _book })
+        }
+    }
+
+    pub fn serialize<W: HasRules + Serialize, S: Serializer>(
+        worlds: &Map<Id, W>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        let in_force = worlds.values().map(|world| &world.rules().read);
+        let books: Map<_, _> = in_force.map(|read| (read.hash, read.book.get())).collect();
+        (Vec::from_iter(books.into_values()), worlds).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, W: HasRules + Deserialize<'de>, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Map<Id, W>, D::Error> {
+        let (_books, worlds): (Vec<Held<W::Rules>>, _) = Deserialize::deserialize(deserializer)?;
+        Ok(worlds)
     }
 }
 

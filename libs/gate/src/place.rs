@@ -9,6 +9,8 @@ use tollgate_events::{
 const OVERWORLD: &Id = &Id::literal("overworld");
 
 const BLOCKS_A_CHUNK: i32 = 16;
+/// A world keeps the names of this many maps and dimensions. Any other is known by a hash, and takes no memory.
+const LISTED_PLANES: usize = 64;
 
 /// A place as an event names it.
 #[derive(Clone, Copy)]
@@ -63,9 +65,13 @@ impl<'a> Spot<'a> {
     }
 }
 
+/// A map and a dimension: their place in [`Planes`], or else 63 bits of their hash. In halves, it needs no padding.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+struct Plane(u32, u32);
+
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Block {
-    plane: u32,
+    plane: Plane,
     x: i32,
     y: i32,
     z: i32,
@@ -73,7 +79,7 @@ pub struct Block {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Chunk {
-    plane: u32,
+    plane: Plane,
     pub x: i32,
     pub z: i32,
 }
@@ -81,7 +87,12 @@ pub struct Chunk {
 impl Block {
     /// In the first map and dimension that its world saw.
     pub fn new(x: i32, y: i32, z: i32) -> Self {
-        Self { plane: 0, x, y, z }
+        Self {
+            plane: Plane::default(),
+            x,
+            y,
+            z,
+        }
     }
 
     pub fn chunk(self) -> Chunk {
@@ -100,22 +111,46 @@ impl Chunk {
     }
 }
 
-/// Each map and dimension that a world has seen. Blocks and chunks hold an index into this, to stay small.
+impl Plane {
+    fn listed(place: usize) -> Self {
+        Self(0, place as u32)
+    }
+
+    fn hashed(spot: Spot) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        // No id is empty, or holds a zero byte.
+        hasher.update(spot.map.map_or(&[][..], |map| map.as_bytes()));
+        hasher.update(&[0]).update(spot.dimension.as_bytes());
+        let [a, b, c, d, e, f, g, h, ..] = *hasher.finalize().as_bytes();
+        // The set bit keeps it apart from every listed one.
+        Self(
+            u32::from_le_bytes([a, b, c, d]) | 1,
+            u32::from_le_bytes([e, f, g, h]),
+        )
+    }
+}
+
+/// The first maps and dimensions that a world saw. Looking one up is quicker than hashing it.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Planes(Set<(Option<Id>, Id)>);
 
 impl Planes {
     pub fn block(&self, spot: Spot) -> Block {
-        // A new plane has the index that `visit` will give it, under which nothing is stored yet.
-        block_in(self.plane_of(spot).unwrap_or(self.0.len()), spot.pos)
+        // A new plane has the place that `visit` will give it, under which nothing is stored yet.
+        let place = self.plane_of(spot).or_else(|| self.free_place());
+        block_in(place, spot)
     }
 
     pub fn visit(&mut self, spot: Spot) -> Block {
-        block_in(
-            self.plane_of(spot)
-                .unwrap_or_else(|| self.0.insert_full(spot.plane()).0),
-            spot.pos,
-        )
+        let place = self.plane_of(spot).or_else(|| {
+            self.free_place()?;
+            Some(self.0.insert_full(spot.plane()).0)
+        });
+        block_in(place, spot)
+    }
+
+    fn free_place(&self) -> Option<usize> {
+        Some(self.0.len()).filter(|place| *place < LISTED_PLANES)
     }
 
     fn plane_of(&self, spot: Spot) -> Option<usize> {
@@ -129,11 +164,12 @@ impl Planes {
     }
 }
 
-fn block_in(plane: usize, pos: Position) -> Block {
+fn block_in(place: Option<usize>, spot: Spot) -> Block {
+    let pos = spot.pos;
     let [x, y, z] =
         [pos.x, pos.y.unwrap_or_default(), pos.z].map(|coordinate| coordinate.floor() as i32);
     Block {
-        plane: plane as u32,
+        plane: place.map_or_else(|| Plane::hashed(spot), Plane::listed),
         x,
         y,
         z,

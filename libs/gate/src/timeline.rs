@@ -19,10 +19,12 @@ const NEAR: usize = 4;
 ///
 /// It cannot keep everything. A backlog belongs in a gap between the entries that did arrive, so thinning keeps
 /// what leads up to the longest and latest gaps.
+#[derive(Clone)]
 pub struct Timeline<T> {
     entries: Vec<Entry<T>>,
 }
 
+#[derive(Clone)]
 pub struct Entry<T> {
     pub at: Timestamp,
     /// Entries were thinned out from this long before it. That time is no gap.

@@ -36,7 +36,7 @@ impl Ledger {
         self.0.get(asset)
     }
 
-    /// Each asset that `account` has ever held, in the order that the assets first moved.
+    /// Each asset that `account` has ever held and not had forgotten, in the order that the assets first moved.
     pub fn holdings(&self, account: &Account) -> impl Iterator<Item = (&Asset, Amount)> {
         self.0
             .iter()
@@ -58,6 +58,25 @@ impl Ledger {
                     || self.balance(&entry.from, &entry.asset) >= Amount::ZERO)
         );
         Ok(())
+    }
+
+    /// Forgets each account that `moves`, once posted, have left with nothing.
+    pub fn forget_emptied(&mut self, moves: &[Move]) {
+        for Move { from, asset, .. } in moves {
+            if let Some(balances) = self.0.get_mut(asset)
+                && balances.get(from) == Some(&Amount::ZERO)
+            {
+                balances.swap_remove(from);
+                if balances.len() < balances.capacity() / 4 {
+                    balances.shrink_to_fit();
+                }
+            }
+        }
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.0.values_mut().for_each(Balances::shrink_to_fit);
+        self.0.shrink_to_fit();
     }
 
     fn check(&self, moves: &[Move]) -> Result<(), CannotGive> {

@@ -27,6 +27,7 @@ use crate::state::World;
 /// The payout state of every world in a partition.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Economy {
+    #[serde(with = "tollgate_decider::book::with_books")]
     worlds: Map<Id, World>,
 }
 

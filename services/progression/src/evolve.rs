@@ -1,15 +1,17 @@
 //! Folds an input and what was recorded for it. Nothing here judges a request or works out an amount.
 
-use tollgate_collections::or_new;
+use tollgate_collections::{BitSet, place_or_new};
 use tollgate_decider::{decision::Impossible, is_outdated};
 use tollgate_events::{
-    Timestamp,
+    Amount, Timestamp,
     derived::{BareDerived, ProfileChange, ProgressionDerived},
     input::{Event, Input, Profile},
 };
+use tollgate_gate::IdleTimer;
 
 use crate::{
     decide::superseded,
+    sheet::Sheet,
     state::{Import, Player, World},
 };
 
@@ -21,20 +23,24 @@ pub(crate) fn fold(
     let edition = world.rules.edition();
     let afk = world.rules.gate.afk;
     if world.sweeps.evolve(event, edition) {
-        for player in world.players.values_mut() {
-            player.idle.sweep(afk, event.at);
-        }
+        world.active.retain(|number| {
+            let idle = &mut world.players[number].idle;
+            idle.sweep(afk, event.at);
+            !idle.is_empty()
+        });
     }
     if let Some(id) = &event.player {
-        let player = or_new(&mut world.players, id);
+        let number = place_or_new(&mut world.players, id);
+        if IdleTimer::reads(&event.body) {
+            world.active.insert(number);
+        }
+        let player = &mut world.players[number];
         let now = superseded::time_of(edition, player, event.at);
         player
             .idle
             .evolve(&event.body, &mut world.planes, afk, edition, now);
         fold_input(player, event, now, world.clock, world.night_ended_at);
-        return recorded
-            .iter()
-            .try_for_each(|derived| fold_derived(player, event, derived));
+        return fold_recorded(world, number, event, recorded);
     }
     fold_strike(world, event);
     if let Input::PlayerErased(erasure) = &event.body
@@ -49,16 +55,65 @@ pub(crate) fn fold(
             .player
             .as_ref()
             .ok_or_else(|| Impossible::no_player(derived.body.type_name()))?;
-        fold_derived(
-            world
-                .players
-                .get_mut(id)
-                .ok_or_else(|| Impossible::never_seen(id))?,
-            event,
-            derived,
-        )?;
+        let number = world.players.get_index_of(id);
+        let number = number.ok_or_else(|| Impossible::never_seen(id))?;
+        fold_recorded(world, number, event, std::slice::from_ref(derived))?;
+    }
+    match event.body {
+        // Under its curve or its `gone_after_s`, a night may do something for anyone.
+        Input::RulesPublished(_) => world.awaiting_night = BitSet::full(world.players.len()),
+        Input::NightEnded(_) => pass_over_the_absent(world, event.at),
+        Input::WorldClosed(_) => close(world),
+        _ => {}
     }
     Ok(())
+}
+
+/// For the player at this place, whom the input or its events have changed.
+fn fold_recorded(
+    world: &mut World,
+    number: usize,
+    event: &Event,
+    recorded: &[BareDerived],
+) -> Result<(), Impossible> {
+    world.awaiting_night.insert(number);
+    world.boards.note_change(number);
+    let player = &mut world.players[number];
+    let skills_before = player.skills.count();
+    for derived in recorded {
+        fold_derived(player, event, derived)?;
+    }
+    for (skill, _) in player.skills.iter().skip(skills_before) {
+        world.skills_held.insert(skill.clone());
+    }
+    Ok(())
+}
+
+/// After a night, the next has nothing for a player who is gone and has their levels, unless they change first.
+fn pass_over_the_absent(world: &mut World, now: Timestamp) {
+    let mut awaiting = std::mem::take(&mut world.awaiting_night);
+    let preset = &world.rules.preset;
+    awaiting.retain(|number| {
+        let player = &world.players[number];
+        let sheet = Sheet { preset, player };
+        let has_levels_due = |skill| !sheet.levels_due(skill, Amount::ZERO).is_empty();
+        world.is_connected(player, now) || preset.skills.keys().any(has_levels_due)
+    });
+    world.awaiting_night = awaiting;
+}
+
+/// A closed world takes no more requests or strikes, so it keeps only what reads show.
+fn close(world: &mut World) {
+    for player in world.players.values_mut() {
+        player.idle = IdleTimer::default();
+        player.server = None;
+    }
+    world.players.shrink_to_fit();
+    world.active = Default::default();
+    world.awaiting_night = Default::default();
+    world.planes = Default::default();
+    world.reversed = Default::default();
+    world.boards = Default::default();
 }
 
 fn fold_strike(world: &mut World, event: &Event) {
@@ -69,7 +124,9 @@ fn fold_strike(world: &mut World, event: &Event) {
         Input::DayBegan(_) => world.midnight = event.at,
         Input::NightEnded(_) => {
             world.night_ended_at = Some(event.at);
-            for player in world.players.values_mut() {
+            world.boards.drop_unread();
+            for number in world.awaiting_night.iter() {
+                let player = &mut world.players[number];
                 player.bedtime = None;
                 player
                     .extras

@@ -28,6 +28,7 @@ use crate::state::World;
 /// The progression state of every world in a partition.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Progression {
+    #[serde(with = "tollgate_decider::book::with_books")]
     worlds: Map<Id, World>,
 }
 

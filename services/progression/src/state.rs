@@ -1,13 +1,14 @@
 //! What the rules remember of a world. Only `evolve` changes it.
 
 use serde::{Deserialize, Serialize};
-use tollgate_collections::{LazyBox, SharedDefault, VecMap, shared_default};
+use tollgate_collections::{BitSet, LazyBox, SharedDefault, VecMap, shared_default};
 use tollgate_decider::{
     Cooldown,
-    book::{InForce, as_json},
+    board::Boards,
+    book::{HasRules, InForce, as_json},
 };
 use tollgate_events::{
-    Amount, Id, Map, Timestamp,
+    Amount, Id, Map, Set, Timestamp,
     derived::{Buff, Gauges},
     input::{ClockKind, Profile},
 };
@@ -24,6 +25,15 @@ pub(crate) struct World {
     pub midnight: Timestamp,
     pub night_ended_at: Option<Timestamp>,
     pub players: Map<Id, Player>,
+    /// The places of the players whose idle timers hold anything, which are all that a sweep looks at.
+    pub active: BitSet,
+    /// The places of the players for whom the night's end may do anything. It looks at no others.
+    pub awaiting_night: BitSet,
+    /// Each skill that some player has, whether or not the preset still does.
+    pub skills_held: Set<Id>,
+    /// By skill.
+    #[serde(skip)]
+    pub boards: Boards<Id>,
     pub planes: Planes,
     pub reversed: ReversedGains,
     pub sweeps: Sweeps,
@@ -90,6 +100,14 @@ pub(crate) struct Import {
 shared_default!(Player);
 shared_default!(Extras);
 
+impl HasRules for World {
+    type Rules = Rules;
+
+    fn rules(&self) -> &InForce<Rules> {
+        &self.rules
+    }
+}
+
 impl World {
     pub(crate) fn new(rules: InForce<Rules>, clock_kind: ClockKind, created_at: Timestamp) -> Self {
         Self {
@@ -99,6 +117,10 @@ impl World {
             midnight: created_at,
             night_ended_at: None,
             players: Map::default(),
+            active: BitSet::default(),
+            awaiting_night: BitSet::default(),
+            skills_held: Set::default(),
+            boards: Boards::default(),
             planes: Planes::default(),
             reversed: ReversedGains::default(),
             sweeps: Sweeps::default(),

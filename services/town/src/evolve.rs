@@ -1,7 +1,5 @@
 //! Folds an input and what was recorded for it. Nothing here judges a request or works out an amount.
 
-use std::sync::Arc;
-
 use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Amount, Hex, Id, Timestamp,
@@ -33,6 +31,7 @@ pub(crate) fn fold(
     {
         resident.time = resident.time.max(event.at);
     }
+    let mut fallen = Vec::new();
     for BareDerived { body, player, at } in recorded {
         let DerivedBody::Town(in_town) = body else {
             continue;
@@ -40,18 +39,29 @@ pub(crate) fn fold(
         let id = &in_town.town;
         match (&in_town.fact, player) {
             (TownFact::Established(established), _) => {
-                drop(world.towns.insert(id.clone(), Town::new(established)))
+                let (place, _) = world.towns.insert_full(id.clone(), Town::new(established)?);
+                world.standing.insert(place);
             }
             (TownFact::Settled(_), Some(player)) => {
                 drop(world.homes.insert(player.clone(), id.clone()))
             }
             _ => {}
         }
-        let town = world
+        let (place, _, town) = world
             .towns
-            .get_mut(id)
+            .get_full_mut(id)
             .ok_or_else(|| Impossible(format!("town {} was never founded", quote(id))))?;
         town.apply(player.as_ref(), &in_town.fact, *at)?;
+        if matches!(in_town.fact, TownFact::Fell(_)) {
+            fallen.push(place);
+        }
+    }
+    for place in fallen {
+        world.standing.remove(place);
+        world.towns[place].compact();
+    }
+    if matches!(event.body, Input::WorldClosed(_)) {
+        world.close();
     }
     Ok(())
 }
@@ -67,9 +77,13 @@ impl Town {
         match fact {
             TownFact::Advanced(works) => self.works = *works,
             TownFact::Fell(_) => self.fallen = true,
-            TownFact::Settled(vitals) => self
-                .residents
-                .extend(player.map(|id| (id.clone(), Resident::new(*vitals, at)))),
+            TownFact::Settled(vitals) => {
+                if let Some(id) = player {
+                    let resident = Resident::new(*vitals, at);
+                    let (place, _) = self.residents.insert_full(id.clone(), resident);
+                    self.living.insert(place);
+                }
+            }
             TownFact::Arrived(arrived) => {
                 self.leave_tile(player, Some(arrived.hex), arrived.sight)?
             }
@@ -121,10 +135,11 @@ impl Town {
         to: Option<Hex>,
         sight: bool,
     ) -> Result<(), Impossible> {
-        let from = self.resident(player)?.hex;
+        let place = self.place_of(player)?;
+        let from = self.residents[place].hex;
         let sighting = self.sighting(from);
-        let resident = self.resident(player)?;
-        let seen = Arc::make_mut(&mut resident.seen);
+        let resident = &mut self.residents[place];
+        let seen = resident.seen.open();
         seen.insert(from, Some(sighting));
         for hex in [from]
             .into_iter()
@@ -136,12 +151,21 @@ impl Town {
         }
         resident.hex = to.unwrap_or(from);
         resident.alive = to.is_some();
+        if !resident.alive {
+            resident.compact();
+            self.living.remove(place);
+        }
         Ok(())
     }
 
     fn resident(&mut self, player: Option<&Id>) -> Result<&mut Resident, Impossible> {
+        let place = self.place_of(player)?;
+        Ok(&mut self.residents[place])
+    }
+
+    fn place_of(&self, player: Option<&Id>) -> Result<usize, Impossible> {
         player
-            .and_then(|id| self.residents.get_mut(id))
+            .and_then(|id| self.residents.get_index_of(id))
             .ok_or_else(|| Impossible("a town event is for no resident".into()))
     }
 }

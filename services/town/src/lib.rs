@@ -26,6 +26,7 @@ use crate::state::World;
 /// The towns of every world in a partition.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Towns {
+    #[serde(with = "tollgate_decider::book::with_books")]
     worlds: Map<Id, World>,
 }
 
@@ -37,6 +38,7 @@ impl Decider for Towns {
     fn reads(type_name: &str) -> bool {
         Input::declared(type_name).is_some_and(|input| input.is_for(Owner::Town))
             || Input::sets_rules(type_name)
+            || type_name == "world.closed"
     }
 
     fn decide(

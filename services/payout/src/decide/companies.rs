@@ -2,7 +2,7 @@
 
 use tollgate_decider::is_outdated;
 use tollgate_events::{
-    Id,
+    Amount, Id,
     derived::{
         CompanyOpened, DerivedBody, Employment, Explanation, Payslip, Refusal, ShiftChanged, refuse,
     },
@@ -19,7 +19,7 @@ pub(super) fn found(turn: &Turn, Founding { company, charter }: &Founding) -> De
         let known = rules.charters().map(|(charter, _)| charter);
         return Err(refuse::unknown_charter(charter).suggesting(charter, known));
     };
-    if turn.world.companies.contains_key(company) {
+    if turn.world.companies.get(company).is_some() {
         return Err(refuse::company_exists(company));
     }
     let hired = hire(turn, company, profession)?;
@@ -63,7 +63,7 @@ pub(super) fn leave(turn: &Turn, id: &Id) -> Decision {
     if turn.player.job(&company.profession).employer.as_ref() != Some(id) {
         return Err(refuse::not_employed(id));
     }
-    let owed = payslips(id, company).filter(|(employee, _)| employee.as_ref() == Some(turn.id));
+    let owed = payslips(id, company.owed_to(turn.id));
     let ended = DerivedBody::EmploymentEnded(Employment {
         company: id.clone(),
         profession: company.profession.clone(),
@@ -97,7 +97,7 @@ pub(super) fn log_out(turn: &Turn) -> Vec<DerivedBody> {
 }
 
 pub(super) fn payroll(world: &World, id: &Id) -> Result<Addressed, Refusal> {
-    Ok(payslips(id, known(world, id)?).collect())
+    Ok(payslips(id, known(world, id)?.owed.iter()).collect())
 }
 
 pub(super) fn midnight_payroll(world: &World) -> Addressed {
@@ -111,13 +111,16 @@ pub(super) fn midnight_payroll(world: &World) -> Addressed {
 pub(super) fn all_payrolls(world: &World) -> Addressed {
     world
         .companies
-        .iter()
-        .flat_map(|(id, company)| payslips(id, company))
+        .owing()
+        .flat_map(|(id, company)| payslips(id, company.owed.iter()))
         .collect()
 }
 
-fn payslips(id: &Id, company: &Company) -> impl Iterator<Item = (Option<Id>, DerivedBody)> {
-    company.owed.iter().map(|((employee, currency), amount)| {
+fn payslips<'a>(
+    id: &Id,
+    owed: impl Iterator<Item = (&'a (Id, Id), &'a Amount)>,
+) -> impl Iterator<Item = (Option<Id>, DerivedBody)> {
+    owed.map(|((employee, currency), amount)| {
         let payslip = Payslip {
             company: id.clone(),
             amount: *amount,

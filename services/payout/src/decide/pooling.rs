@@ -22,6 +22,9 @@ pub(super) fn of(world: &World, decided: &Addressed) -> Addressed {
         .flat_map(|(player, body)| body.coin_moves(player.as_ref()))
     {
         for (account, change) in [(&entry.from, -entry.amount), (&entry.to, entry.amount)] {
+            if account.kind != AccountKind::Player || account.owner == shared.as_str() {
+                continue;
+            }
             let owner = world
                 .players
                 .get_key_value(account.owner.as_str())
@@ -33,10 +36,7 @@ pub(super) fn of(world: &World, decided: &Addressed) -> Addressed {
                     .flat_map(|(player, _)| player)
                     .find(|id| account.owner == id.as_str())
             };
-            if let Some(player) = owner
-                .or_else(newcomer)
-                .filter(|id| account.kind == AccountKind::Player && *id != shared)
-            {
+            if let Some(player) = owner.or_else(newcomer) {
                 *left.entry((player, entry.currency.clone())).or_default() += change;
             }
         }

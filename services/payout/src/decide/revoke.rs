@@ -65,14 +65,13 @@ fn close_company(recovery: &mut Recovery, founder: &Id, id: &Id) {
     for (employee, payslip) in companies::payroll(world, id).unwrap_or_default() {
         recovery.push(employee.as_ref().unwrap_or(founder), payslip);
     }
-    for (employee, player) in &world.players {
-        if player.job(&company.profession).employer.as_ref() == Some(id) {
-            let post = Employment {
-                company: id.clone(),
-                profession: company.profession.clone(),
-            };
-            recovery.push(employee, DerivedBody::EmploymentEnded(post));
-        }
+    let employees = company.employees.iter();
+    for (employee, _) in employees.filter_map(|number| world.players.get_index(*number)) {
+        let post = Employment {
+            company: id.clone(),
+            profession: company.profession.clone(),
+        };
+        recovery.push(employee, DerivedBody::EmploymentEnded(post));
     }
     let company = id.clone();
     recovery.push(

@@ -128,7 +128,7 @@ fn observe(turn: &Turn, work: &Work) -> Evidence {
     } else {
         world.land.paid_ago(block, number, pattern, now)
     };
-    let paid = &player.activity.paid;
+    let paid = player.activity.paid();
     let spans = Spans::of(world);
     let booster = player.timer(Effect::Booster).level(now);
     Evidence {

@@ -56,7 +56,7 @@ pub(super) fn fold_payout(
     let variety = receipt.evidence.variety;
     player
         .activity
-        .paid
+        .paid_mut(now)
         .note(action, block.chunk(), variety, spans, now);
     let found = world
         .rules

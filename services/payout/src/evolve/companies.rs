@@ -18,18 +18,7 @@ pub(super) fn owe(
             quote(employee)
         ))
     };
-    let owed = &mut world
-        .companies
-        .get_mut(company)
-        .ok_or_else(impossible)?
-        .owed;
-    let key = (employee.clone(), currency.clone());
-    let total = owed.remove(&key).unwrap_or_default() + change;
-    if total < Amount::ZERO {
-        return Err(impossible());
-    }
-    if total > Amount::ZERO {
-        owed.insert(key, total);
-    }
-    Ok(())
+    let wages = (employee.clone(), currency.clone());
+    let changed = world.companies.owe(company, wages, change);
+    changed.ok_or_else(impossible)
 }

@@ -5,10 +5,8 @@ use tollgate_decider::is_outdated;
 use tollgate_events::input::{Event, Input};
 use tollgate_gate::IdleTimer;
 
-use crate::{
-    decide::superseded,
-    state::{Spans, World},
-};
+use super::forget;
+use crate::{decide::superseded, state::World};
 
 /// Gives the sender's place among the world's.
 pub(super) fn fold(world: &mut World, event: &Event) -> Option<usize> {
@@ -22,20 +20,29 @@ pub(super) fn fold(world: &mut World, event: &Event) -> Option<usize> {
     }
     let edition = world.rules.edition();
     if world.sweeps.evolve(event, edition) {
-        sweep(world);
+        forget::sweep(world);
+    }
+    if matches!(event.body, Input::NightEnded(_)) {
+        world.boards.drop_unread();
     }
     let number = place_or_new(&mut world.players, event.player.as_ref()?);
+    world.boards.note_change(number);
     let player = &mut world.players[number];
     let now = superseded::time_of(edition, player, event.at);
     player.time = player.time.max(Some(event.at));
     player.last_arrived = event.at;
-    // Only these touch `activity`, which takes memory once it is written to.
+    let afk = world.rules.payout.afk;
+    let planes = &mut world.land.planes;
+    // Only these make an `activity`, which takes memory once it is written to.
     if IdleTimer::reads(&event.body) {
-        let afk = world.rules.payout.afk;
-        player
-            .activity
-            .idle
-            .evolve(&event.body, &mut world.land.planes, afk, edition, now);
+        world.active.insert(number);
+        let idle = &mut player.activity.idle;
+        idle.evolve(&event.body, planes, afk, edition, now);
+    } else if matches!(event.body, Input::PlayerLeft(_))
+        && let Some(activity) = player.activity.get_mut()
+    {
+        activity.idle.evolve(&event.body, planes, afk, edition, now);
+        activity.pack();
     }
     if let Input::PlayerJoined(joined) = &event.body {
         if !is_outdated(now, player.joined_at, world.clock) {
@@ -45,12 +52,4 @@ pub(super) fn fold(world: &mut World, event: &Event) -> Option<usize> {
         player.sim = joined.sim.unwrap_or(player.sim);
     }
     Some(number)
-}
-
-fn sweep(world: &mut World) {
-    let spans = Spans::of(world);
-    let players = world.players.values_mut();
-    for activity in players.filter_map(|player| player.activity.get_mut()) {
-        activity.sweep(world.rules.payout.afk, spans, world.clock);
-    }
 }

@@ -3,6 +3,7 @@
 mod abilities;
 mod action;
 mod companies;
+mod forget;
 mod import;
 mod input;
 mod reversals;
@@ -14,10 +15,11 @@ use tollgate_events::{
     derived::{BareDerived, DerivedBody, PayoutDerived, Payslip},
     diagnose::quote,
     input::{Event, Input},
+    ledger::{AccountKind, Move},
 };
 
 use self::companies::owe;
-use crate::state::{Company, World};
+use crate::state::World;
 
 pub(crate) fn fold(
     world: &mut World,
@@ -26,7 +28,14 @@ pub(crate) fn fold(
 ) -> Result<(), Impossible> {
     let sender = input::fold(world, event);
     for derived in recorded {
-        world.ledger.post(&derived.moves())?;
+        let mut moves = derived.moves();
+        if !matches!(derived.body, DerivedBody::PayoutIssued(_)) {
+            moves.iter_mut().for_each(forget::reasons);
+        }
+        world.ledger.post(&moves)?;
+        if world.boards.are_read() {
+            note_other_wallets(world, event, &moves);
+        }
         action::fold_ground(world, event, derived);
         match (&derived.body, &derived.player) {
             (DerivedBody::RushBegan(rush), _) => action::fold_rush(world, rush, derived.at),
@@ -35,19 +44,37 @@ pub(crate) fn fold(
                 let number = sender
                     .filter(|_| derived.player == event.player)
                     .or_else(|| world.players.get_index_of(id));
-                fold_derived(
-                    world,
-                    event,
-                    (number.ok_or_else(|| Impossible::never_seen(id))?, id),
-                    derived,
-                )?
+                let number = number.ok_or_else(|| Impossible::never_seen(id))?;
+                let jobs_before = world.players[number].jobs.count();
+                fold_derived(world, event, (number, id), derived)?;
+                let new_jobs = world.players[number].jobs.iter().skip(jobs_before);
+                for (profession, _) in new_jobs {
+                    world.professions_held.insert(profession.clone());
+                }
+                world.boards.note_change(number);
             }
             (body, None) => {
                 return Err(Impossible::no_player(body.type_name()));
             }
         }
     }
+    if matches!(event.body, Input::WorldClosed(_)) {
+        forget::close(world);
+    }
     Ok(())
+}
+
+/// Tells the leaderboards of each wallet that `moves` change, but for the sender's, which they know of.
+fn note_other_wallets(world: &mut World, event: &Event, moves: &[Move]) {
+    for account in moves.iter().flat_map(|entry| [&entry.from, &entry.to]) {
+        let owner = account.owner.as_str();
+        if account.kind == AccountKind::Player
+            && event.player.as_deref() != Some(owner)
+            && let Some(number) = world.players.get_index_of(owner)
+        {
+            world.boards.note_change(number);
+        }
+    }
 }
 
 fn fold_derived(
@@ -100,17 +127,15 @@ fn fold_derived(
         ItemPurchased(purchase) => {
             shop::fold_purchase(player, &event.id, purchase, derived.at, world.clock)
         }
-        CompanyOpened(opened) => {
-            let company = Company {
-                profession: opened.profession.clone(),
-                owed: Default::default(),
-            };
-            world.companies.insert(opened.company.clone(), company);
-        }
+        CompanyOpened(opened) => world.companies.found(&opened.company, &opened.profession),
         EmploymentBegan(post) => {
-            player.job_mut(&post.profession).employer = Some(post.company.clone())
+            player.job_mut(&post.profession).employer = Some(post.company.clone());
+            world.companies.hire(&post.company, number);
         }
-        EmploymentEnded(post) => player.job_mut(&post.profession).employer = None,
+        EmploymentEnded(post) => {
+            player.job_mut(&post.profession).employer = None;
+            world.companies.dismiss(&post.company, number);
+        }
         ShiftChanged(shift) => player.clocked_in = shift.clocked_in,
         ZoneEntered(entered) => player.zone = entered.zone,
         ZonesRevealed(_) => {
@@ -123,7 +148,7 @@ fn fold_derived(
         ReversalApplied(applied) => reversals::fold_applied(world, number, applied),
         MasteryLost(lost) => player.job_mut(&lost.profession).mastery = None,
         ItemRevoked(revoked) => shop::fold_revocation(player, revoked, derived.at),
-        CompanyClosed(closed) => drop(world.companies.shift_remove(&closed.company)),
+        CompanyClosed(closed) => world.companies.close(&closed.company),
         CoinsRecovered(recovered) => reversals::fold_recovered(world, id, recovered)?,
         // These only move money, or only report.
         CoinsMoved(_) | DropGranted(_) | PayoutSkipped(_) => {}

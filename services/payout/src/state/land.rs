@@ -35,6 +35,7 @@ pub(crate) struct Land {
     /// The keys of `last_paid`, in the order that they are considered for forgetting. Each has a time that its
     /// payment is no older than, which mostly saves looking it up.
     paid_order: VecDeque<(PaidBlock, Timestamp)>,
+    latest_paid_at: Timestamp,
 }
 
 impl Land {
@@ -105,6 +106,7 @@ impl Land {
         now: Timestamp,
     ) {
         let payment = Payment { at: now, player };
+        self.latest_paid_at = self.latest_paid_at.max(now);
         if let Some(before) = self.keep_later((block, None), payment) {
             self.add_to_history(block, before, payment);
             if before.player != player {
@@ -114,6 +116,24 @@ impl Land {
         }
         for _ in 0..LOOKS_A_PAYMENT {
             self.forget_one(pattern, now);
+        }
+    }
+
+    /// For a world where nobody plays. Drops the paid blocks, once none would damp an action at `clock`.
+    pub(crate) fn sweep(&mut self, pattern: &Pattern, clock: Timestamp) {
+        if !self.latest_paid_at.is_within(pattern.window_s, clock) {
+            self.last_paid = HashMap::default();
+            self.histories = HashMap::default();
+            self.paid_order = VecDeque::new();
+        }
+    }
+
+    /// Gives back the room that a burst of payouts took.
+    pub(crate) fn shrink(&mut self) {
+        if self.paid_order.len() < self.paid_order.capacity() / 4 {
+            self.last_paid.shrink_to_fit();
+            self.histories.shrink_to_fit();
+            self.paid_order.shrink_to_fit();
         }
     }
 

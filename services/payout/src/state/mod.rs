@@ -3,6 +3,7 @@
 pub(crate) mod prefetch;
 
 mod activity;
+mod companies;
 mod days;
 mod land;
 mod paid;
@@ -11,15 +12,19 @@ mod rushes;
 mod timer;
 mod window;
 
+pub(crate) use companies::Company;
 pub(crate) use land::Land;
 pub(crate) use paid::Spans;
 pub(crate) use player::{Job, Player};
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
-use tollgate_collections::HashMap;
-use tollgate_decider::{Dice, book::InForce, decision::Impossible};
+use tollgate_collections::{BitSet, HashMap, place_or_new};
+use tollgate_decider::{
+    Dice,
+    board::Boards,
+    book::{HasRules, InForce},
+    decision::Impossible,
+};
 use tollgate_events::{
     Amount, Factor, Id, Map, Set, Timestamp,
     input::{ClockKind, Record, WorldCreated},
@@ -29,10 +34,11 @@ use tollgate_gate::Sweeps;
 use tollgate_ledger::{Balances, Ledger};
 use uuid::Uuid;
 
-use self::{days::Midnights, rushes::Rushes};
+use self::{companies::Companies, days::Midnights, rushes::Rushes};
 use crate::{
     decide::superseded,
     rules::{Ladder, Passive, Rules},
+    view::Ranked,
 };
 
 /// How long boosters, rushes and each day's earnings are kept, for actions that arrive late.
@@ -55,7 +61,13 @@ pub(crate) struct World {
     /// The latest `at` of any of its events.
     pub latest_at: Timestamp,
     pub players: Map<Id, Player>,
-    pub companies: Map<Id, Company>,
+    /// The places of the players who have windows, which are all that a sweep looks at.
+    pub active: BitSet,
+    /// Each profession in which some player has a job, whether or not the book still has it.
+    pub professions_held: Set<Id>,
+    #[serde(skip)]
+    pub boards: Boards<Ranked>,
+    pub companies: Companies,
     pub ledger: Ledger,
     /// The ids of the events that have been reversed, for good.
     pub reversed: HashMap<Uuid, ()>,
@@ -65,11 +77,12 @@ pub(crate) struct World {
     pub rushes: Rushes,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Company {
-    pub profession: Id,
-    /// By employee and currency.
-    pub owed: BTreeMap<(Id, Id), Amount>,
+impl HasRules for World {
+    type Rules = Rules;
+
+    fn rules(&self) -> &InForce<Rules> {
+        &self.rules
+    }
 }
 
 impl World {
@@ -88,7 +101,10 @@ impl World {
             clock_kind: created.clock.unwrap_or_default(),
             latest_at: created_at,
             players: Map::default(),
-            companies: Map::default(),
+            active: BitSet::default(),
+            professions_held: Set::default(),
+            boards: Boards::default(),
+            companies: Companies::default(),
             ledger: Ledger::default(),
             reversed: HashMap::default(),
             debtors: Set::default(),
@@ -134,7 +150,7 @@ impl World {
     /// A shared wallet counts as a player, so that it can owe and be paid back as any other.
     fn admit_shared_wallet(&mut self) {
         if let Some(id) = &self.rules.payout.shared_wallet {
-            self.players.entry(id.clone()).or_default();
+            self.boards.note_change(place_or_new(&mut self.players, id));
         }
     }
 

@@ -20,7 +20,7 @@ const SPARE_ENTRIES: Spare = Spare {
 /// Kept before a window, for servers whose events lag each other a little.
 const LAG_S: u32 = 60;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct PaidActions {
     timeline: Timeline<Paid>,
     /// By action and wave.
@@ -66,7 +66,7 @@ impl Spans {
         }
     }
 
-    fn longest_s(self) -> i64 {
+    pub(super) fn longest_s(self) -> i64 {
         self.repeats_s.max(self.chunks_s).max(self.chain_s).into()
     }
 }
@@ -145,10 +145,8 @@ impl PaidActions {
         }
     }
 
-    /// Whether an action at `clock` or later would count none of these.
-    pub(crate) fn are_over(&self, spans: Spans, clock: Timestamp) -> bool {
-        let last = self.timeline.entries().last();
-        last.is_some_and(|last| !last.at.is_within(spans.longest_s(), clock))
+    pub(super) fn count(&self) -> usize {
+        self.timeline.entries().len()
     }
 
     /// The places of the entries in the window that ends at `at`, given those in the last one.

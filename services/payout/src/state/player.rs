@@ -91,7 +91,14 @@ impl Player {
     pub(crate) fn holds(&self, item: &Id, effect: Effect, order: &Id, at: Timestamp) -> bool {
         match effect {
             Effect::Slot => self.holdings.bought_slots.contains(item),
-            Effect::RevealToken => self.holdings.reveal_tokens.contains(order),
+            Effect::RevealToken => {
+                // A clawback takes the newest first.
+                self.holdings
+                    .reveal_tokens
+                    .iter()
+                    .rev()
+                    .any(|token| token == order)
+            }
             Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
                 self.timer(effect).orders_left(at).any(|left| left == order)
             }

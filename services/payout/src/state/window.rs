@@ -10,7 +10,7 @@ const FEW_KEYS: usize = 24;
 /// Counts some range of a list's entries by key. It remembers the last range, so one that has slid a little is cheap.
 ///
 /// An entry holds its key as a number that this gives it. `number_at` reads that from the entry at a place.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(bound(deserialize = "K: Deserialize<'de> + Eq + Hash"))]
 pub(super) struct Window<K> {
     range: Range<usize>,

@@ -1,10 +1,11 @@
-use std::cmp::Reverse;
-
 use serde::{Deserialize, Serialize};
-use tollgate_decider::board::{BoardPage, Standing};
+use tollgate_decider::board::{BoardPage, Leaderboard};
 use tollgate_events::{Amount, Id, diagnose::quote, ledger::Account};
 
-use crate::{Economy, state::World};
+use crate::{
+    Economy,
+    state::{Player, World},
+};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -15,44 +16,56 @@ pub enum Board {
     Profession(Id),
 }
 
-pub(super) fn standings<'a>(
-    world: &'a World,
+/// A board, apart from all that a new book can change about its name.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Ranked {
+    Wallets(Id),
+    /// The wallets that hold any of the currency.
+    Holders(Id),
+    Jobs(Id),
+}
+
+pub(super) fn page(
+    world: &World,
     board: &Board,
-    page: &BoardPage,
-) -> Result<Vec<Standing<'a>>, String> {
-    let players = world
-        .players
-        .iter()
-        .filter(|(_, player)| page.with_sims || !player.sim);
+    wanted: &BoardPage,
+) -> Result<Leaderboard, String> {
+    let Some(ranked) = ranked(world, board)? else {
+        return Ok(Leaderboard::EMPTY);
+    };
+    let balance = |id: &Id, currency: &Id| world.balance(&Account::player(id), currency);
+    let score_of = |id: &Id, player: &Player| match &ranked {
+        _ if player.sim && !wanted.with_sims => None,
+        Ranked::Wallets(currency) => Some(balance(id, currency)),
+        Ranked::Holders(currency) => {
+            Some(balance(id, currency)).filter(|held| *held > Amount::ZERO)
+        }
+        Ranked::Jobs(profession) => Some(player.jobs.get(profession)?.xp),
+    };
+    Ok(world
+        .boards
+        .page(ranked.clone(), &world.players, score_of, wanted))
+}
+
+/// `None` for a board that nobody has ever been on.
+fn ranked(world: &World, board: &Board) -> Result<Option<Ranked>, String> {
+    let rules = &world.rules;
+    let own = &rules.payout.currency;
     match board {
-        Board::Wealth(currency) => {
-            let own = &world.rules.payout.currency;
-            let currency = currency.as_ref().unwrap_or(own);
-            if !world.rules.currencies.contains_key(currency)
-                && world.balances_in(currency).is_none()
-            {
+        Board::Wealth(Some(currency)) if currency != own => {
+            let is_held = world.balances_in(currency).is_some();
+            if !is_held && !rules.currencies.contains_key(currency) {
                 return Err(format!("there is no currency {}", quote(currency)));
             }
-            let wallets =
-                players.map(|(id, _)| (Reverse(world.balance(&Account::player(id), currency)), id));
-            Ok(wallets
-                .filter(|(Reverse(balance), _)| currency == own || *balance > Amount::ZERO)
-                .collect())
+            Ok(is_held.then(|| Ranked::Holders(currency.clone())))
         }
+        Board::Wealth(_) => Ok(Some(Ranked::Wallets(own.clone()))),
         Board::Profession(profession) => {
-            let standings: Vec<_> = players
-                .filter_map(|(id, player)| Some((Reverse(player.jobs.get(profession)?.xp), id)))
-                .collect();
-            let is_held = || {
-                world
-                    .players
-                    .values()
-                    .any(|player| player.jobs.get(profession).is_some())
-            };
-            if !world.rules.professions.contains_key(profession) && !is_held() {
+            let is_held = world.professions_held.contains(profession);
+            if !is_held && !rules.professions.contains_key(profession) {
                 return Err(format!("there is no profession {}", quote(profession)));
             }
-            Ok(standings)
+            Ok(is_held.then(|| Ranked::Jobs(profession.clone())))
         }
     }
 }

@@ -7,13 +7,14 @@ mod professions;
 
 pub use holdings::Holdings;
 pub use leaderboard::Board;
+pub(crate) use leaderboard::Ranked;
 pub use player::PlayerView;
 pub use professions::ProfessionsPage;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
-use tollgate_decider::board::{self, BoardPage};
+use tollgate_decider::board::BoardPage;
 use tollgate_events::{
     Amount, Edition, Id, Timestamp, diagnose::quote, input::ClockKind, ledger::Account,
 };
@@ -62,10 +63,7 @@ impl Economy {
             },
             Topic::Holdings(player, now) => Ok(json!(Holdings::new(world, player, *now))),
             Topic::Professions { page } => Ok(json!(ProfessionsPage::new(&world.rules, *page))),
-            Topic::Leaderboard(kind, page) => Ok(json!(board::page(
-                leaderboard::standings(world, kind, page)?,
-                page
-            ))),
+            Topic::Leaderboard(kind, page) => Ok(json!(leaderboard::page(world, kind, page)?)),
             Topic::IsSharedWalletEmpty => Ok(json!(self.is_shared_wallet_empty(id))),
             Topic::Rules => Ok(json!(RulesView {
                 world: id,

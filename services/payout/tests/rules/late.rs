@@ -354,3 +354,48 @@ fn a_wrong_stamp_hides_nothing_in_the_players_state() {
     assert_eq!(game.ash("cooldowns")[0]["ready_at"], "2026-01-05T10:01:10Z");
     assert_eq!(game.ash("earned_today"), "20");
 }
+
+#[test]
+fn leaving_changes_nothing_for_a_backlog_or_for_play_that_goes_on() {
+    let play = |leaves: bool| {
+        let mut game = without_ranks();
+        let parts = [0..200, 700..900, 200..400, 900..1300];
+        parts.map(|seconds| {
+            // Either takes one id, so the dice fall the same.
+            let between = if leaves { "player.left" } else { "bed.left" };
+            game.send("ash", between, json!({}));
+            outcomes(&mut game, &digging(seconds, 4, 3))
+        })
+    };
+    assert_eq!(play(true), play(false));
+}
+
+#[test]
+fn paid_blocks_are_dropped_once_nobody_has_windows_and_never_in_edition_1() {
+    let is_damped = |mut game: Game, bo_plays_on: bool| {
+        game.act_with(IRON, block(0));
+        for hour in 1..=17 {
+            advance(&mut game, hour * HOUR);
+            if bo_plays_on {
+                game.act_as("bo", IRON, json!({}));
+            }
+        }
+        game.at(1).act_with(IRON, block(0)).factor(1) != "1"
+    };
+    assert!(is_damped(miner(), true));
+    assert!(!is_damped(miner(), false));
+    let old = Game::on_edition_1("").hiring("ash", &["miner"]);
+    assert!(is_damped(old, false));
+}
+
+#[test]
+fn the_hundredth_map_is_as_much_its_own_as_the_first() {
+    let mut game = miner();
+    let mut is_damped = |map: u32, dimension: &str| {
+        let place = json!({ "map": map, "dimension": dimension, "pos": { "x": 0, "z": 0 } });
+        game.act_with(IRON, place).factor(1) != "1"
+    };
+    assert!((0..100).all(|map| !is_damped(map, "overworld")));
+    assert!((0..100).all(|map| !is_damped(map, "nether")));
+    assert!((0..100).all(|map| is_damped(map, "overworld")));
+}

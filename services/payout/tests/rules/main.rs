@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod abilities;
+mod boards;
 mod catalogue;
 mod companies;
 mod conservation;

@@ -155,3 +155,31 @@ fn a_refund_goes_to_the_wallet_that_is_shared_by_then() {
     reverse(&mut game, &spent);
     assert_eq!(game.balance("farm"), "30");
 }
+
+#[test]
+fn midnight_pays_companies_in_the_order_of_their_founding_though_one_has_closed() {
+    let mut game = Game::new();
+    let founded = ["d", "c", "a", "b"].map(|name| {
+        game.grant(name, 5000);
+        game.send(
+            name,
+            "profession.selected",
+            json!({ "profession": "miner" }),
+        );
+        game.send(name, "shift.started", json!({}));
+        game.send(
+            name,
+            "company.founded",
+            json!({ "company": name, "charter": "miner" }),
+        )
+    });
+    for name in ["b", "a", "c", "d"] {
+        game.act_as(name, GOLD, json!({}));
+    }
+    reverse(&mut game, &founded[0]);
+    assert_eq!(
+        game.night().each("payslip.issued", "company"),
+        ["c", "a", "b"]
+    );
+    assert!(!game.night().has("payslip.issued"));
+}

@@ -28,7 +28,7 @@ pub(super) fn totals(asked: &Asked) -> Calculated {
         .into_iter()
         .rev()
     {
-        let Some(count) = wanted.shift_remove(id) else {
+        let Some(&count) = wanted.get(id) else {
             continue;
         };
         let recipe = &recipes[id];
@@ -45,5 +45,6 @@ pub(super) fn totals(asked: &Asked) -> Calculated {
                 .ok_or(TOO_MANY)?;
         }
     }
+    wanted.retain(|id, _| !crafts.contains_key(id));
     Ok(json!({ "item": item, "materials": wanted, "crafts": crafts, "xp": xp, "levels": levels }))
 }

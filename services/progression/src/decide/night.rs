@@ -15,7 +15,8 @@ pub(super) fn end(world: &World, day: Count, now: Timestamp) -> Addressed {
     // Someone who is awake and may not pass out wakes as after an early night.
     let spared_bedtime = (!passes_out(world)).then_some(world.midnight);
     let mut addressed = Vec::new();
-    for (id, player) in &world.players {
+    let awaiting = world.awaiting_night.iter();
+    for (id, player) in awaiting.filter_map(|number| world.players.get_index(number)) {
         let sheet = Sheet { preset, player };
         let night = preset
             .night

@@ -6,17 +6,18 @@ mod snapshot;
 pub use player::ProgressionView;
 pub use snapshot::Snapshot;
 
-use std::cmp::Reverse;
-
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tollgate_decider::{
-    board::{self, BoardPage},
+    board::{BoardPage, Leaderboard},
     decision::no_such,
 };
 use tollgate_events::{Id, Timestamp, diagnose::quote};
 
-use crate::Progression;
+use crate::{
+    Progression,
+    state::{Player, World},
+};
 
 pub type Query = tollgate_decider::Query<Topic>;
 
@@ -43,25 +44,24 @@ impl Progression {
             Topic::PlayerOrNew(id, now) => {
                 Ok(json!(ProgressionView::new(world, world.player(id), *now)))
             }
-            Topic::Leaderboard(skill, page) => {
-                let standings: Vec<_> = world
-                    .players
-                    .iter()
-                    .filter(|(_, player)| page.with_sims || !player.sim)
-                    .filter_map(|(id, player)| Some((Reverse(player.skills.get(skill)?.xp), id)))
-                    .collect();
-                let skills = &world.rules.preset.skills;
-                let is_held = || {
-                    world
-                        .players
-                        .values()
-                        .any(|player| player.skills.get(skill).is_some())
-                };
-                if !skills.contains_key(skill) && !is_held() {
-                    return Err(no_such("skill", skill, skills.keys()));
-                }
-                Ok(json!(board::page(standings, page)))
-            }
+            Topic::Leaderboard(skill, page) => Ok(json!(leaderboard(world, skill, page)?)),
         }
+    }
+}
+
+fn leaderboard(world: &World, skill: &Id, wanted: &BoardPage) -> Result<Leaderboard, String> {
+    let skills = &world.rules.preset.skills;
+    if world.skills_held.contains(skill) {
+        let score_of = |_: &Id, player: &Player| {
+            let held = player.skills.get(skill)?;
+            (wanted.with_sims || !player.sim).then_some(held.xp)
+        };
+        Ok(world
+            .boards
+            .page(skill.clone(), &world.players, score_of, wanted))
+    } else if skills.contains_key(skill) {
+        Ok(Leaderboard::EMPTY)
+    } else {
+        Err(no_such("skill", skill, skills.keys()))
     }
 }

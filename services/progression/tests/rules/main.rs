@@ -1,6 +1,7 @@
 //! The progression rules as scenarios: events go into the pipeline that `eval` runs, and what they cause is checked.
 #![cfg(test)]
 
+mod boards;
 mod calc;
 mod gate;
 mod guild;

@@ -225,3 +225,20 @@ fn a_backlog_of_joins_and_leaves_does_not_undo_a_later_one_and_a_wrong_stamp_und
         assert_eq!(game.ash("connected"), connected, "{events:?}");
     }
 }
+
+#[test]
+fn a_night_finds_a_player_who_is_long_gone_once_a_grant_or_a_lower_curve_earns_them_a_level() {
+    let mut game = Game::new();
+    let levels_after_a_quiet_night = |game: &mut Game, change: fn(&mut Game)| {
+        assert!(!game.night().has("level.reached"));
+        change(game);
+        game.night().each("level.reached", "level")
+    };
+    game.train("mining", 60);
+    let grant = |game: &mut Game| drop(game.train("mining", 60));
+    assert_eq!(levels_after_a_quiet_night(&mut game, grant), [1]);
+    let lower = |game: &mut Game| {
+        drop(game.publish("progression.presets.valley.levels.xp = [10, 20, 500, 600, 700, 800, 900, 1000, 1100, 1200]"))
+    };
+    assert_eq!(levels_after_a_quiet_night(&mut game, lower), [2]);
+}

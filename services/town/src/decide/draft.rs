@@ -4,13 +4,13 @@ use tollgate_decider::{Dice, decision::Impossible};
 use tollgate_events::{
     Amount, Id, Timestamp,
     derived::{
-        TownFact,
+        BareDerived, TownFact,
         town::{Ending, PowerChanged},
     },
     ledger::Account,
 };
 
-use super::turn::moved;
+use super::{in_town, turn::moved};
 use crate::{
     rules::Rules,
     state::{Town, World},
@@ -24,30 +24,46 @@ pub(crate) struct Draft<'a> {
     pub(super) id: &'a Id,
     pub town: Town,
     pub at: Timestamp,
-    /// Each with the resident that it concerns, if one.
-    pub facts: Vec<(Option<Id>, TownFact)>,
+    /// Whether anyone has joined it. The copy has only the living.
+    is_settled: bool,
+    /// Where its events go. A forecast keeps none.
+    events: Option<&'a mut Vec<BareDerived>>,
 }
 
 impl<'a> Draft<'a> {
-    pub(crate) fn new(world: &'a World, id: &'a Id, town: &Town, at: Timestamp) -> Self {
+    pub(crate) fn new(
+        world: &'a World,
+        (id, town): (&'a Id, &Town),
+        at: Timestamp,
+        events: Option<&'a mut Vec<BareDerived>>,
+    ) -> Self {
         Self {
             rules: &world.rules,
             dice: &world.dice,
             id,
-            town: town.clone(),
+            town: town.working_copy(),
             at,
-            facts: Vec::new(),
+            is_settled: !town.residents.is_empty(),
+            events,
         }
     }
 
     pub(super) fn record(&mut self, player: Option<&Id>, fact: TownFact) -> Drafted {
         self.town.apply(player, &fact, self.at)?;
-        self.facts.push((player.cloned(), fact));
+        if let Some(events) = &mut self.events {
+            events.push(BareDerived {
+                at: self.at,
+                player: player.cloned(),
+                body: in_town(self.id, fact),
+            });
+        }
         Ok(())
     }
 
-    pub(super) fn living(&self) -> Vec<Id> {
-        self.town.living().map(|(id, _)| id.clone()).collect()
+    /// Each with their place among the residents.
+    pub(super) fn living(&self) -> Vec<(usize, Id)> {
+        let with_id = |place| Some((place, self.town.residents.get_index(place)?.0.clone()));
+        self.town.living.iter().filter_map(with_id).collect()
     }
 
     pub(super) fn move_items(
@@ -127,7 +143,7 @@ impl<'a> Draft<'a> {
             Ok(())
         } else if self.town.power == Amount::ZERO {
             self.fall("no_power")
-        } else if !self.town.residents.is_empty() && self.town.living().next().is_none() {
+        } else if self.is_settled && self.town.living.is_empty() {
             self.fall("no_residents")
         } else {
             Ok(())

@@ -19,7 +19,7 @@ impl Turn<'_> {
         if from.distance(to) != 1 {
             return Err(refuse::not_adjacent(from, to));
         }
-        if to != Hex::BASE && !self.town.tiles.contains_key(&to) {
+        if to != Hex::BASE && self.town.tiles.biome(to).is_none() {
             return Err(refuse::off_the_map(to));
         }
         self.spend_ap(Count(
@@ -46,9 +46,9 @@ impl Turn<'_> {
             now,
             ..
         } = *self;
-        let tile = town
+        let biome = town
             .tiles
-            .get(&resident.hex)
+            .biome(resident.hex)
             .ok_or_else(refuse::nothing_at_base)?;
         let every_s = rules.search.every_s;
         let searches = resident.searches.uses();
@@ -82,7 +82,7 @@ impl Turn<'_> {
         let loot = rules
             .map
             .biomes
-            .get(&tile.biome)
+            .get(biome)
             .filter(|_| finds)
             .map(|biome| &biome.loot);
         let found = loot.and_then(|loot| {

@@ -1,7 +1,7 @@
 //! Stage 2: hordes march and spawn, and a relay may be corrupted.
 
 use tollgate_events::{
-    Count, Factor, Hex, Id,
+    Count, Factor, Hex, Id, Set,
     derived::{
         TownFact,
         town::{Horde, HordesMarched, PoleDestroyed, RelayCorrupted},
@@ -69,6 +69,7 @@ impl Draft<'_> {
         let size =
             u64::from(book.size.0) + (by_age + by_level) / u64::from(Factor::ONE.ten_thousandths());
 
+        let taken = Set::from_iter(hordes.iter().map(|horde| horde.hex));
         let spawns = |hex: &Hex| {
             let place = hex.to_string();
             let cause = [
@@ -77,17 +78,9 @@ impl Draft<'_> {
                 place.as_bytes(),
                 &night.to_le_bytes(),
             ];
-            size > 0
-                && hordes.iter().all(|horde| horde.hex != *hex)
-                && self.dice.hits(book.spawn_chance, &cause)
+            size > 0 && !taken.contains(hex) && self.dice.hits(book.spawn_chance, &cause)
         };
-        let hexes = self
-            .town
-            .tiles
-            .values()
-            .filter(|tile| tile.corrupted)
-            .map(|tile| tile.hex)
-            .filter(spawns);
+        let hexes = self.town.tiles.corrupted().filter(spawns);
         let horde = |(horde, hex)| Horde {
             horde,
             hex,
@@ -112,11 +105,11 @@ impl Draft<'_> {
         let free = self
             .town
             .tiles
-            .keys()
-            .filter(|hex| !self.town.relays.contains_key(*hex));
+            .hexes()
+            .filter(|hex| !self.town.relays.contains_key(hex));
         let picked = self
             .dice
-            .pick(free.map(|hex| (*hex, Count(1))), &cause(b"relay site"));
+            .pick(free.map(|hex| (hex, Count(1))), &cause(b"relay site"));
         picked.map_or(Ok(()), |hex| {
             self.record(
                 None,

@@ -22,8 +22,8 @@ impl Draft<'_> {
                 points
             }
         };
-        for player in self.living() {
-            let before = self.town.residents[&player].vitals;
+        for (place, player) in self.living() {
+            let before = self.town.residents[place].vitals;
             let vitals = Vitals {
                 hunger: drained(before.hunger, book.hunger_per_hour),
                 thirst: drained(before.thirst, book.thirst_per_hour),
@@ -38,7 +38,7 @@ impl Draft<'_> {
                     }),
                 )?;
             }
-            if let Some((_, reason)) = self.town.residents[&player]
+            if let Some((_, reason)) = self.town.residents[place]
                 .doom(self.rules)
                 .filter(|(at, _)| *at <= self.at)
             {

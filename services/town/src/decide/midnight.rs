@@ -1,5 +1,6 @@
 //! `day.began`: the five stages in order, and the two that feed the town.
 
+use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Amount, Count, Factor, Hex, Id, Map, Multiplier, Quantity,
     derived::{
@@ -16,7 +17,7 @@ use super::{
 use crate::rules::{DrainTiming, Food, ProductionTiming, Scaling};
 
 impl Draft<'_> {
-    pub(crate) fn midnight(&mut self, day: Count) -> Drafted {
+    pub(crate) fn midnight(&mut self, day: Count) -> Result<Siege, Impossible> {
         let night = self.town.night + 1;
         let produces_first = self.rules.production.timing == ProductionTiming::BeforeToll;
         if produces_first {
@@ -24,7 +25,7 @@ impl Draft<'_> {
         }
         self.take_toll()?;
         self.march(night)?;
-        let Siege {
+        let siege @ Siege {
             attack,
             defence,
             breached,
@@ -42,7 +43,7 @@ impl Draft<'_> {
             self.fall_if_lost()?;
         }
         let power = self.town.power;
-        let residents = self.town.living().count() as u64;
+        let residents = self.town.living.len() as u64;
         let fallen = self.town.fallen;
         self.record(
             None,
@@ -58,7 +59,8 @@ impl Draft<'_> {
                 residents,
                 fallen,
             }),
-        )
+        )?;
+        Ok(siege)
     }
 
     fn take_toll(&mut self) -> Drafted {
@@ -72,8 +74,8 @@ impl Draft<'_> {
         let scale = Multiplier::from(Factor::one_plus(toll.step, steps).unwrap_or(Factor::MAX));
         let hunger_due = scale.apply(toll.hunger.amount());
         let thirst_due = scale.apply(toll.thirst.amount());
-        for player in &living {
-            if self.town.residents[player].hex == Hex::BASE {
+        for (place, player) in &living {
+            if self.town.residents[*place].hex == Hex::BASE {
                 self.feed(
                     player,
                     hunger_due,
@@ -87,7 +89,7 @@ impl Draft<'_> {
                     |food| food.thirst,
                 )?;
             }
-            let before = self.town.residents[player].vitals;
+            let before = self.town.residents[*place].vitals;
             let hunger = before.hunger.min(hunger_due);
             let thirst = before.thirst.min(thirst_due);
             let left = Vitals {

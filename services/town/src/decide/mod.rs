@@ -45,7 +45,9 @@ pub(crate) fn input(
     };
     let decision = match input {
         HourStruck(_) => return in_each_town(world, event, |draft| draft.hour(world.hours)),
-        DayBegan(strike) => return in_each_town(world, event, |draft| draft.midnight(strike.day)),
+        DayBegan(strike) => {
+            return in_each_town(world, event, |draft| draft.midnight(strike.day).map(drop));
+        }
         // Its results are those of the strikes that it brings.
         ClockAdvanced(_) => Ok(Vec::new()),
         TownFounded(choice) => founding::found(world, &choice.town),
@@ -83,18 +85,12 @@ fn in_each_town(
     event: &Event,
     strike: impl Fn(&mut Draft) -> Drafted,
 ) -> Result<Vec<BareDerived>, Impossible> {
-    let mut addressed = Vec::new();
-    for (id, town) in world.towns.iter().filter(|(_, town)| !town.fallen) {
-        let mut draft = Draft::new(world, id, town, event.at);
-        strike(&mut draft)?;
-        addressed.extend(
-            draft
-                .facts
-                .into_iter()
-                .map(|(player, fact)| (player, in_town(id, fact))),
-        );
+    let mut events = Vec::new();
+    let standing = world.standing.iter();
+    for town in standing.filter_map(|place| world.towns.get_index(place)) {
+        strike(&mut Draft::new(world, town, event.at, Some(&mut events)))?;
     }
-    Ok(stamp(event.at, addressed))
+    Ok(events)
 }
 
 fn resident_request(

@@ -108,7 +108,7 @@ impl Draft<'_> {
             }
             Breach::Resident => {
                 let mut living = self.living();
-                living.sort_by_cached_key(|player| {
+                living.sort_by_cached_key(|(place, player)| {
                     let lot = self.dice.below(
                         u64::MAX,
                         &[
@@ -118,12 +118,12 @@ impl Draft<'_> {
                             &night.to_le_bytes(),
                         ],
                     );
-                    (self.town.residents[player].hex.distance(Hex::BASE), lot)
+                    (self.town.residents[*place].hex.distance(Hex::BASE), lot)
                 });
                 living
                     .iter()
                     .take(enemies)
-                    .try_for_each(|player| self.kill(player, "breach"))
+                    .try_for_each(|(_, player)| self.kill(player, "breach"))
             }
             Breach::Fall => self.fall("breach"),
         }

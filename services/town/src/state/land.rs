@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tollgate_events::{Hex, Id, Set, ledger::Account};
+use tollgate_events::{Hex, Id, ledger::Account};
 
 use super::Town;
 use crate::rules::{Light, Rules, Sight};
@@ -21,7 +21,7 @@ pub(crate) struct Sighting {
 impl Town {
     pub(crate) fn sighting(&self, hex: Hex) -> Sighting {
         Sighting {
-            corrupted: self.tiles.get(&hex).is_some_and(|tile| tile.corrupted),
+            corrupted: self.tiles.is_corrupted(hex),
             pole: self.poles.contains(&hex),
             relay: self.relays.contains_key(&hex),
             monsters: self.monsters_at(hex),
@@ -45,24 +45,19 @@ impl Town {
                 > 0
     }
 
+    /// By the base, or by a pole that works.
     pub(crate) fn is_lit(&self, rules: &Rules, hex: Hex) -> bool {
-        self.lights(rules)
-            .iter()
-            .any(|light| light.distance(hex) <= rules.poles.light_range.0.into())
-    }
-
-    /// The base, and each pole that works.
-    fn lights(&self, rules: &Rules) -> Set<Hex> {
-        let mut lights = Set::from_iter([Hex::BASE]);
-        let mut index = 0;
-        while let Some(&light) = lights.get_index(index) {
-            let works = |pole: &&Hex| {
-                rules.poles.light == Light::Any
-                    || pole.distance(light) <= rules.poles.link_range.0.into()
-            };
-            lights.extend(self.poles.iter().filter(works));
-            index += 1;
+        let poles = &rules.poles;
+        let mut lights = vec![Hex::BASE];
+        let mut unlinked = Vec::from_iter(self.poles.iter().copied());
+        while let Some(light) = lights.pop() {
+            if light.distance(hex) <= poles.light_range.0.into() {
+                return true;
+            }
+            lights.extend(unlinked.extract_if(.., |pole| {
+                poles.light == Light::Any || pole.distance(light) <= poles.link_range.0.into()
+            }));
         }
-        lights
+        false
     }
 }

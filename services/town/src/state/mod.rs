@@ -1,24 +1,28 @@
 //! What the rules remember of a world. Only `evolve` changes it.
 
+mod compact;
 mod land;
 mod stock;
+mod tiles;
 
 pub(crate) use land::Sighting;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
+use tollgate_collections::{BitSet, Packable};
 use tollgate_decider::{
     Cooldown, Dice,
-    book::{InForce, as_json},
+    book::{HasRules, InForce},
+    decision::Impossible,
 };
 use tollgate_events::{
     Amount, Hex, Id, Map, Set, Timestamp,
-    derived::town::{Established, Horde, Tile, Vitals, Works},
+    derived::town::{Established, Horde, Vitals, Works},
     input::{Event, WorldCreated},
 };
 
-use self::stock::Stock;
+use self::{stock::Stock, tiles::Tiles};
 use crate::rules::Rules;
 
 #[derive(Serialize, Deserialize)]
@@ -31,11 +35,13 @@ pub(crate) struct World {
     /// How many hours have been struck.
     pub hours: u64,
     pub towns: Map<Id, Town>,
+    /// The places of the towns that have not fallen.
+    pub standing: BitSet,
     /// The town that each player joined last.
     pub homes: Map<Id, Id>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Town {
     pub works: Works,
     pub power: Amount,
@@ -44,10 +50,10 @@ pub(crate) struct Town {
     pub fallen: bool,
     pub buildings: Set<Id>,
     pub residents: Map<Id, Resident>,
+    /// The places of the residents who are alive.
+    pub living: BitSet,
     pub stock: Stock,
-    /// Every tile but the base. It never changes.
-    #[serde(serialize_with = "pack_tiles", deserialize_with = "unpack_tiles")]
-    pub tiles: Arc<Map<Hex, Tile>>,
+    pub tiles: Arc<Tiles>,
     pub poles: Set<Hex>,
     /// With the night on which each was corrupted.
     pub relays: Map<Hex, u32>,
@@ -56,7 +62,7 @@ pub(crate) struct Town {
     pub horde_count: u64,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Resident {
     pub vitals: Vitals,
     pub hex: Hex,
@@ -69,7 +75,15 @@ pub(crate) struct Resident {
     /// With no waits of their own: the book in force says how long to wait.
     pub searches: Cooldown,
     /// Each tile as it was when they left it, or `None` for one whose biome is all that they have seen.
-    pub seen: Arc<BTreeMap<Hex, Option<Sighting>>>,
+    pub seen: Packable<BTreeMap<Hex, Option<Sighting>>>,
+}
+
+impl HasRules for World {
+    type Rules = Rules;
+
+    fn rules(&self) -> &InForce<Rules> {
+        &self.rules
+    }
 }
 
 impl World {
@@ -85,6 +99,7 @@ impl World {
             clock: event.at,
             hours: 0,
             towns,
+            standing: BitSet::default(),
             homes,
         }
     }
@@ -103,25 +118,53 @@ impl Town {
             power,
             tiles,
         }: &Established,
-    ) -> Self {
-        Self {
+    ) -> Result<Self, Impossible> {
+        Ok(Self {
             works: *works,
             power: *power,
             night: 0,
             fallen: false,
             buildings: Set::default(),
             residents: Map::default(),
+            living: BitSet::default(),
             stock: Stock::default(),
-            tiles: by_hex(tiles.clone()),
+            tiles: Arc::new(Tiles::new(tiles)?),
             poles: Set::default(),
             relays: Map::default(),
             hordes: Vec::new(),
             horde_count: 0,
-        }
+        })
     }
 
     pub(crate) fn living(&self) -> impl Iterator<Item = (&Id, &Resident)> {
-        self.residents.iter().filter(|(_, resident)| resident.alive)
+        let places = self.living.iter();
+        places.filter_map(|place| self.residents.get_index(place))
+    }
+
+    /// A copy of all that an hour or a midnight reads. It leaves out the dead, and what the living have seen.
+    pub(crate) fn working_copy(&self) -> Self {
+        let copy = |(id, resident): (&Id, &Resident)| {
+            let copy = Resident {
+                searches: Cooldown::default(),
+                seen: Packable::default(),
+                ..*resident
+            };
+            (id.clone(), copy)
+        };
+        let mut residents = Map::default();
+        residents.reserve_exact(self.living.len());
+        residents.extend(self.living().map(copy));
+        Self {
+            living: BitSet::full(residents.len()),
+            residents,
+            buildings: self.buildings.clone(),
+            stock: self.stock.clone(),
+            tiles: self.tiles.clone(),
+            poles: self.poles.clone(),
+            relays: self.relays.clone(),
+            hordes: self.hordes.clone(),
+            ..*self
+        }
     }
 }
 
@@ -148,18 +191,4 @@ impl Resident {
         let hunger = after(self.starving_since, rules.vitals.starves_after_h, "hunger");
         thirst.into_iter().chain(hunger).min_by_key(|(at, _)| *at)
     }
-}
-
-fn by_hex(tiles: Vec<Tile>) -> Arc<Map<Hex, Tile>> {
-    Arc::new(tiles.into_iter().map(|tile| (tile.hex, tile)).collect())
-}
-
-fn pack_tiles<S: Serializer>(tiles: &Map<Hex, Tile>, serializer: S) -> Result<S::Ok, S::Error> {
-    as_json::serialize(&Vec::from_iter(tiles.values()), serializer)
-}
-
-fn unpack_tiles<'de, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Arc<Map<Hex, Tile>>, D::Error> {
-    as_json::deserialize(deserializer).map(by_hex)
 }

@@ -31,7 +31,13 @@ impl Stock {
     }
 
     pub(crate) fn post(&mut self, moves: &[Move]) -> Result<(), CannotGive> {
-        self.0.post(moves)
+        self.0.post(moves)?;
+        self.0.forget_emptied(moves);
+        Ok(())
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.0.shrink_to_fit();
     }
 }
 

@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use serde::Serialize;
-use tollgate_events::{Amount, Count, Id, Timestamp, derived::TownFact, diagnose::quote};
+use tollgate_events::{Amount, Count, Id, Timestamp, diagnose::quote};
 
 use super::town::MAX_LISTED;
 use crate::{
@@ -43,7 +43,7 @@ pub(super) fn tonight<'a>(
     if town.fallen {
         return Err(format!("{} has fallen, and has no more nights", quote(id)));
     }
-    let mut draft = Draft::new(world, id, town, world.clock);
+    let mut draft = Draft::new(world, (id, town), world.clock, None);
     for (struck, at) in (world.hours..).zip(hours) {
         if !draft.town.fallen {
             draft.at = *at;
@@ -51,15 +51,11 @@ pub(super) fn tonight<'a>(
         }
     }
     // Even for a town that would fall sooner, since its residents may yet save it.
-    draft
+    let siege = draft
         .midnight(Count(0))
         .map_err(|impossible| impossible.0)?;
-    let siege = draft.facts.iter().find_map(|(_, fact)| match fact {
-        TownFact::SiegeResolved(siege) => Some(*siege),
-        _ => None,
-    });
-    let at_risk = town.living().filter_map(|(player, _)| {
-        let after = &draft.town.residents[player];
+    let outcomes = town.living().zip(draft.town.residents.values());
+    let mut at_risk = outcomes.filter_map(|((player, _), after)| {
         let doom = after.doom(&world.rules);
         let killed = doom
             .filter(|(at, _)| *at <= draft.at)
@@ -73,19 +69,18 @@ pub(super) fn tonight<'a>(
             reason,
         })
     });
-    let mut at_risk: Vec<_> = at_risk.collect();
-    let at_risk_count = at_risk.len();
-    at_risk.truncate(MAX_LISTED);
+    let listed: Vec<_> = at_risk.by_ref().take(MAX_LISTED).collect();
+    let at_risk_count = listed.len() + at_risk.count();
     Ok(Forecast {
         town: id,
         at: hours.last().copied(),
         night: town.night + 1,
-        attack: siege.map(|siege| siege.attack),
-        defence: siege.map(|siege| siege.defence),
-        breached: siege.map(|siege| siege.breached),
+        attack: Some(siege.attack),
+        defence: Some(siege.defence),
+        breached: Some(siege.breached),
         power: draft.town.power,
         falls: draft.town.fallen,
         at_risk_count,
-        at_risk,
+        at_risk: listed,
     })
 }

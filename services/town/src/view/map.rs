@@ -29,7 +29,7 @@ pub(super) fn known_to<'a>(
     player: &'a Id,
     resident: &Resident,
 ) -> KnownMap<'a> {
-    let mut seen = (*resident.seen).clone();
+    let mut seen = resident.seen.read().into_owned();
     if resident.alive {
         seen.insert(resident.hex, Some(town.sighting(resident.hex)));
         for hex in resident
@@ -45,7 +45,7 @@ pub(super) fn known_to<'a>(
         let biome = if hex == Hex::BASE {
             "base"
         } else {
-            &town.tiles.get(&hex)?.biome
+            town.tiles.biome(hex)?.as_str()
         };
         Some(KnownTile {
             hex,

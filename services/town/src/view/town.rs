@@ -73,7 +73,7 @@ impl<'a> TownState<'a> {
             corrupted_relays: town.relays.len(),
             bank: town.stock.of(&Account::BANK),
             sentry: town.stock.of(&Account::SENTRY),
-            living: town.living().count(),
+            living: town.living.len(),
             pages: town.residents.len().div_ceil(page_size),
             residents: residents.collect(),
         }

@@ -181,3 +181,30 @@ fn each_relay_cuts_12_points_then_16_until_someone_spends_2_action_points_on_it(
     assert_eq!(game.refusal("relay.disabled", json!({})), "no_relay");
     assert_eq!(search(game.walk_to(1, 0))["chance"], "0.63");
 }
+
+#[test]
+fn a_residents_map_and_pack_read_the_same_once_the_town_has_fallen_or_the_world_has_closed() {
+    let endings: [fn(&mut Game); 2] = [
+        |game| {
+            game.publish("town.power = { drain = 24000, timing = 'hourly' }");
+            assert!(game.hours(1).has("town.fell"));
+        },
+        |game| drop(game.world("world.closed", json!({}))),
+    ];
+    for end in endings {
+        let mut game = oak(&[CALM]);
+        game.give("timber", 3).give("binoculars", 1).walk_to(2, 0);
+        game.send("ash", "items.dropped", json!({ "item": "timber" }));
+        game.walk_to(3, -3);
+        let known = |game: &Game| {
+            let map = game.read_town(Topic::Map {
+                town: "oak".parse().unwrap(),
+                player: "ash".parse().unwrap(),
+            });
+            json!([map, game.ash("pack"), game.town("living")])
+        };
+        let before = known(&game);
+        end(&mut game);
+        assert_eq!(known(&game), before);
+    }
+}

@@ -1,0 +1,8 @@
+//! What the rules' state costs in bytes, as the allocator counts them.
+#![cfg(test)]
+
+mod allocator;
+mod players;
+mod scenario;
+mod towns;
+mod worlds;
