@@ -1,6 +1,6 @@
 //! Folds an input and what was recorded for it. Nothing here judges a request or works out an amount.
 
-use tollgate_collections::{BitSet, place_or_new};
+use tollgate_collections::place_or_new;
 use tollgate_decider::{decision::Impossible, is_outdated};
 use tollgate_events::{
     Amount, Timestamp,
@@ -60,8 +60,6 @@ pub(crate) fn fold(
         fold_recorded(world, number, event, std::slice::from_ref(derived))?;
     }
     match event.body {
-        // Under its curve or its `gone_after_s`, a night may do something for anyone.
-        Input::RulesPublished(_) => world.awaiting_night = BitSet::full(world.players.len()),
         Input::NightEnded(_) => pass_over_the_absent(world, event.at),
         Input::WorldClosed(_) => close(world),
         _ => {}

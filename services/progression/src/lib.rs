@@ -73,6 +73,10 @@ impl Decider for Progression {
             .worlds
             .get_mut(&event.world)
             .ok_or_else(|| Impossible::never_created(&event.world))?;
+        if matches!(event.body, Input::RulesPublished(_)) {
+            let rules = world.rules.published(input)?;
+            world.awaiting_night = world.awaiting_night_under(&rules).into_owned();
+        }
         world.rules.evolve(input)?;
         world.reversed.evolve(input);
         evolve::fold(world, event, recorded)

@@ -1,5 +1,7 @@
 //! What the rules remember of a world. Only `evolve` changes it.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use tollgate_collections::{BitSet, LazyBox, SharedDefault, VecMap, shared_default};
 use tollgate_decider::{
@@ -131,6 +133,15 @@ impl World {
         self.players
             .get(id)
             .unwrap_or_else(|| Player::shared_default())
+    }
+
+    /// What `awaiting_night` becomes when `rules` are put in force.
+    pub(crate) fn awaiting_night_under(&self, rules: &Rules) -> Cow<'_, BitSet> {
+        if rules.has_the_nights_of(&self.rules) {
+            Cow::Borrowed(&self.awaiting_night)
+        } else {
+            Cow::Owned(BitSet::full(self.players.len()))
+        }
     }
 
     /// A game server that crashed says nothing, and its players must not be fined for that.

@@ -55,7 +55,9 @@ impl Book {
 
     /// The lowest authority of the values at or under `keys`.
     pub fn weakest(&self, keys: &[Vec<String>]) -> Option<Authority> {
-        let entries = self.entries_where(|path| keys.iter().any(|key| path.starts_with(key)));
+        let keys = tollgate_events::Set::from_iter(keys.iter().map(Vec::as_slice));
+        let entries =
+            self.entries_where(|path| (0..=path.len()).any(|end| keys.contains(&path[..end])));
         entries.iter().map(|entry| entry.authority).max()
     }
 

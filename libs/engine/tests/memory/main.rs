@@ -4,5 +4,6 @@
 mod allocator;
 mod players;
 mod scenario;
+mod timing;
 mod towns;
 mod worlds;

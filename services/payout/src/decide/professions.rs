@@ -99,6 +99,11 @@ pub(super) fn promotions(
 
 /// Frees the slots of professions that `rules` lacks, and promotes those whom its ladder puts higher.
 pub(super) fn under_new_book(world: &World, rules: &Rules) -> Addressed {
+    // Everyone has their due under the book in force, and most new books change neither of these.
+    let keeps = |profession| rules.professions.contains_key(profession);
+    if world.rules.ranks.iter().eq(&rules.ranks) && world.rules.professions.keys().all(keeps) {
+        return Vec::new();
+    }
     let ladder = Ladder {
         ranks: &rules.ranks,
         retired: &world.past_ranks,

@@ -7,6 +7,7 @@ use tollgate_events::{
 use tollgate_gate::{WILDCARD, is_pattern};
 
 sections! {
+    #[derive(PartialEq)]
     pub struct Rank {
         /// The job XP that reaches it. The lowest rank has 0.
         pub xp: Quantity,

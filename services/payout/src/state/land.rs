@@ -1,6 +1,6 @@
 //! The ground: each chunk's zone, and which blocks have just paid.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, num::NonZeroU32};
 
 use serde::{Deserialize, Serialize};
 use tollgate_collections::{HashMap, prefetch};
@@ -17,7 +17,12 @@ const SPARE_HISTORY: Spare = Spare { short: 8, long: 32 };
 
 /// A block's latest payout is kept under `None`, and each other player's latest there under their number.
 /// So either scope can be answered, whichever was in force before.
-type PaidBlock = (Block, Option<u32>);
+type PaidBlock = (Block, Option<NonZeroU32>);
+
+/// Numbers count from 1 here, so that `None` takes no room.
+fn paid_to(block: Block, player: u32) -> PaidBlock {
+    (block, Some(NonZeroU32::MIN.saturating_add(player)))
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Payment {
@@ -92,7 +97,7 @@ impl Land {
         let counts =
             |payment: &&Payment| pattern.scope == PatternScope::World || payment.player == player;
         let latest = self.last_paid.get(&(block, None)).filter(counts);
-        let paid = latest.or_else(|| self.last_paid.get(&(block, Some(player))))?;
+        let paid = latest.or_else(|| self.last_paid.get(&paid_to(block, player)))?;
         paid.at
             .is_within(pattern.window_s, now)
             .then(|| now.seconds_since(paid.at))
@@ -111,7 +116,7 @@ impl Land {
             self.add_to_history(block, before, payment);
             if before.player != player {
                 let earlier = before.min(payment);
-                self.keep_later((block, Some(earlier.player)), earlier);
+                self.keep_later(paid_to(block, earlier.player), earlier);
             }
         }
         for _ in 0..LOOKS_A_PAYMENT {
@@ -218,5 +223,23 @@ mod tests {
             );
         }
         assert!(land.last_paid.count() <= 101, "{}", land.last_paid.count());
+    }
+
+    #[test]
+    fn the_room_that_a_burst_took_is_given_back() {
+        let pattern = Pattern {
+            factor: Factor::ONE,
+            window_s: Count(60),
+            scope: PatternScope::World,
+            remembered_blocks: Count(100),
+        };
+        let mut land = Land::default();
+        for x in 0..7000 {
+            let at = Timestamp::default().plus_s((x - 5000).max(0));
+            land.note_paid(Block::new(x, 0, 0), 0, &pattern, at);
+        }
+        assert!(land.paid_order.capacity() >= 5000);
+        land.shrink();
+        assert!(land.paid_order.capacity() < 200);
     }
 }

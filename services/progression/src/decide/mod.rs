@@ -55,7 +55,7 @@ pub(crate) fn input(world: &World, record: &Record) -> Result<Vec<BareDerived>, 
         }
         NightEnded(strike) => return Ok(stamp(now, night::end(world, strike.day, now))),
         // No night will come to apply the levels that have been earned.
-        WorldClosed(_) => return Ok(stamp(now, levels_due(world, &world.rules.preset))),
+        WorldClosed(_) => return Ok(stamp(now, levels_due(world, &world.rules))),
         ActionPerformed(action) => Ok(effort::spend(world, turn()?, action)),
         ReversalOrdered(_) => {
             let undone = record.undoes.as_deref();
@@ -81,16 +81,21 @@ pub(crate) fn input(world: &World, record: &Record) -> Result<Vec<BareDerived>, 
 }
 
 /// Where levels apply at once, a lower curve promotes at once too.
-fn under_new_book(world: &World, Rules { preset, .. }: &Rules) -> Addressed {
-    if preset.levels.overnight {
+fn under_new_book(world: &World, rules: &Rules) -> Addressed {
+    if rules.preset.levels.overnight {
         Vec::new()
     } else {
-        levels_due(world, preset)
+        levels_due(world, rules)
     }
 }
 
-fn levels_due(world: &World, preset: &Preset) -> Addressed {
-    let promoted = world.players.iter().flat_map(|(id, player)| {
+fn levels_due(world: &World, rules: &Rules) -> Addressed {
+    let preset = &rules.preset;
+    let awaiting = world.awaiting_night_under(rules);
+    let players = awaiting
+        .iter()
+        .filter_map(|number| world.players.get_index(number));
+    let promoted = players.flat_map(|(id, player)| {
         skills::apply_levels(Sheet { preset, player }, &[])
             .into_iter()
             .map(|body| (Some(id.clone()), body))

@@ -130,6 +130,16 @@ impl Section {
     }
 }
 
+impl Rules {
+    /// Whether the same players have levels due under both, and the same count as gone.
+    pub(crate) fn has_the_nights_of(&self, other: &Self) -> bool {
+        self.preset.levels == other.preset.levels
+            && self.preset.skills.keys().eq(other.preset.skills.keys())
+            && self.gone_after_s == other.gone_after_s
+            && self.gone_in_manual_worlds == other.gone_in_manual_worlds
+    }
+}
+
 impl PartOfBook for Rules {
     fn read(book: &str) -> Result<Self, Fault> {
         let Book {

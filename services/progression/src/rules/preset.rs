@@ -66,7 +66,7 @@ sections! {
         pub professions: Vec<Id>,
     }
 
-    #[derive(Default)]
+    #[derive(Default, PartialEq)]
     #[serde(default)]
     pub struct Levels {
         /// A new player's level.
