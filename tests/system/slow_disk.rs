@@ -1,6 +1,6 @@
 //! A broker whose every fsync takes as long as a laptop's or a network disk's.
 
-use std::{env, process::Command};
+use std::{env, fs, process::Command};
 
 use serde_json::json;
 
@@ -9,6 +9,8 @@ use crate::{
     names::messages_written,
     seasons::{assert_audits_clean, piped},
 };
+
+const COMMITS: usize = 100;
 
 fn on_a_slow_disk(fsync_ms: u32, arguments: &[&str]) -> Command {
     let mut command = tollgate(arguments);
@@ -25,8 +27,19 @@ fn on_a_slow_disk(fsync_ms: u32, arguments: &[&str]) -> Command {
     command
 }
 
+fn counting_fsyncs(stack: &Stack, arguments: &[&str]) -> Command {
+    let mut command = on_a_slow_disk(5, arguments);
+    command.env("FSYNC_LOG", stack.folder.path().join("fsyncs"));
+    command
+}
+
+fn fsyncs(stack: &Stack) -> usize {
+    let log = fs::read_to_string(stack.folder.path().join("fsyncs")).unwrap();
+    log.matches("(DELAYED)").count()
+}
+
 fn start(stack: &mut Stack) {
-    stack.start_as(on_a_slow_disk(5, &[]).args(stack.up_arguments()));
+    stack.start_as(counting_fsyncs(stack, &[]).args(stack.up_arguments()));
 }
 
 #[test]
@@ -39,7 +52,8 @@ fn two_thousand_names_are_imported_and_restored_while_another_world_is_paid() {
     let file = format!("player,name,balance\n{}", String::from_iter(rows));
     std::thread::scope(|scope| {
         let import = scope.spawn(|| piped(&stack, "import - --world main", &file).ok());
-        while !import.is_finished() {
+        // At least so many that the backup has more commits than its restore may take fsyncs.
+        while !import.is_finished() || neighbour.lines.len() < COMMITS {
             let (status, answer) = stack.post(&neighbour.act("ash", "mine.iron_ore"));
             assert_eq!(
                 (status, &answer["results"][0]["status"]),
@@ -74,10 +88,12 @@ fn two_thousand_names_are_imported_and_restored_while_another_world_is_paid() {
     let backup = stack.folder.path().join("backup");
     run(stack.command(&["backup"]).arg(&backup), "").ok();
     stack.up = None;
+    assert!(fsyncs(&stack) > COMMITS, "`up` does not sync each commit");
     let mut restored = Stack::down();
-    let mut restore = on_a_slow_disk(5, &["restore", "--json", "--data"]);
+    let mut restore = counting_fsyncs(&restored, &["restore", "--json", "--data"]);
     let report = run(restore.arg(restored.data()).arg(&backup), "").json();
     assert_eq!(report["names"], 2000);
+    assert!(fsyncs(&restored) < COMMITS, "{}", fsyncs(&restored));
     start(&mut restored);
     assert_named(&restored);
     assert!(messages_written(&restored) <= 2);

@@ -34,7 +34,7 @@ use crate::{
     folder::DataFolder,
     logins::NatsConfig,
     main_world::create_main_world,
-    nats::Nats,
+    nats::{Nats, Syncs},
     postgres::Postgres,
 };
 
@@ -93,12 +93,17 @@ impl Stack {
         })
     }
 
-    /// Starts NATS and Postgres with no service on them. Call [`Self::stop`] however it ends.
+    /// Starts NATS and Postgres with no service on them. Call [`Self::stop_and_sync`] however it ends.
+    ///
+    /// NATS does not sync each message, since a restore would then take an fsync for each commit.
     pub async fn start_servers(&mut self) -> Result<Settings> {
-        Ok(self.launch_servers().await?.0)
+        Ok(self.launch_servers(Syncs::Seldom).await?.0)
     }
 
-    async fn launch_servers(&mut self) -> Result<(Settings, TcpListener, NatsConfig)> {
+    async fn launch_servers(
+        &mut self,
+        syncs: Syncs,
+    ) -> Result<(Settings, TcpListener, NatsConfig)> {
         assert!(self.children.is_empty(), "a stack is started once");
         self.folder.wait_for_earlier_servers().await?;
         let secrets = self.folder.secrets()?;
@@ -137,7 +142,7 @@ impl Stack {
             .postgres
             .launch(&self.folder, postgres_at, &secrets.postgres)
             .await?;
-        let (nats, nats_config) = self.nats.launch(&self.folder, nats_at, &secrets)?;
+        let (nats, nats_config) = self.nats.launch(&self.folder, nats_at, &secrets, syncs)?;
         drop((nats_port, postgres_port));
         self.spawn(postgres)?;
         self.spawn(nats)?;
@@ -154,7 +159,7 @@ impl Stack {
     /// Returns once events can be published and will show in SQL. Call [`Self::stop`] however it
     /// ends.
     pub async fn start(&mut self) -> Result<Settings> {
-        let (settings, gateway_port, nats_config) = self.launch_servers().await?;
+        let (settings, gateway_port, nats_config) = self.launch_servers(Syncs::EachMessage).await?;
         let listen = gateway_port.local_addr()?;
         let console_at = free_port()?.local_addr()?;
         drop(gateway_port);
@@ -186,6 +191,13 @@ impl Stack {
         while let Some(child) = self.children.pop() {
             child.stop().await;
         }
+    }
+
+    /// As [`Self::stop`], and returns once all that NATS has stored is on the disk.
+    pub async fn stop_and_sync(self) -> Result<()> {
+        let store = self.folder.path().join("nats");
+        self.stop().await;
+        folder::sync_tree(&store).with_context(|| format!("cannot sync {}", store.display()))
     }
 
     pub fn folder(&self) -> &Path {

@@ -22,6 +22,12 @@ const HOW_TO_INSTALL: &str = "run `deploy/install-packages` in Tollgate's source
 /// start, and counts what it has stored against that, so it refuses to write on a half-empty disk.
 const MAX_FILE_STORE: &str = "1024T";
 
+/// When the server calls fsync.
+pub(crate) enum Syncs {
+    EachMessage,
+    Seldom,
+}
+
 pub(crate) struct Nats {
     binary: PathBuf,
     version: String,
@@ -74,7 +80,12 @@ impl Nats {
         folder: &DataFolder,
         address: SocketAddr,
         secrets: &Secrets,
+        syncs: Syncs,
     ) -> Result<(ChildSpec, NatsConfig)> {
+        let sync_interval = match syncs {
+            Syncs::EachMessage => "always",
+            Syncs::Seldom => "\"2m\"",
+        };
         let home = folder.private_folder("nats")?;
         let log = folder.private_folder("logs")?.join("nats.log");
         let config = NatsConfig {
@@ -84,7 +95,7 @@ impl Nats {
                 r#"listen: "{address}"
 jetstream {{
   store_dir: "."
-  sync_interval: always
+  sync_interval: {sync_interval}
   max_file_store: {MAX_FILE_STORE}
 }}
 "#

@@ -35,6 +35,6 @@ pub(crate) async fn with<T>(
         done = working => done,
         () = stop_requested => Err(anyhow!("stopped before the end")),
     };
-    stack.stop().await;
-    done
+    let synced = stack.stop_and_sync().await;
+    done.and_then(|done| synced.map(|()| done))
 }

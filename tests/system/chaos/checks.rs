@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::sender::Sent;
-use crate::harness::{Stack, eval};
+use crate::harness::{Session, eval};
 
 #[derive(Deserialize)]
 struct Exported {
@@ -14,7 +14,7 @@ struct Exported {
 }
 
 /// `senders` are all those of one world.
-pub(super) fn assert_world_is_whole(stack: &Stack, senders: &[Sent]) {
+pub(super) fn assert_world_is_whole(stack: &Session, senders: &[Sent]) {
     let world = &senders[0].world;
     let rows = |select: &str, condition: &str| {
         let mut rows = stack.sql(&format!(

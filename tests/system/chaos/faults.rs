@@ -1,6 +1,6 @@
 //! Kills and freezes of the children of `up`.
 
-use std::{fs, thread::sleep, time::Duration};
+use std::{fmt, fs, thread::sleep, time::Duration};
 
 use nix::{
     sys::signal::{Signal, kill},
@@ -20,7 +20,6 @@ pub(super) const TARGETS: [&str; 7] = [
     "postgres",
 ];
 
-#[derive(Debug)]
 pub(super) struct Fault {
     pub target: &'static str,
     /// From the start of its round.
@@ -29,21 +28,42 @@ pub(super) struct Fault {
     pub freeze: Option<Duration>,
 }
 
-/// Faults that overlap, of up to `most` different targets.
-pub(super) fn round(dice: &mut Dice, most: usize) -> Vec<Fault> {
-    let mut targets = Vec::from(TARGETS);
-    let count = most.min(1 + dice.below(TARGETS.len()));
-    let fault = |_| Fault {
-        target: targets.swap_remove(dice.below(targets.len())),
-        delay: dice.millis(0..400),
-        freeze: match dice.below(20) {
-            0..10 => None,
-            10..19 => Some(dice.millis(20..900)),
-            // Longer than the services wait for an answer from NATS.
-            _ => Some(dice.millis(2000..3500)),
-        },
-    };
-    (0..count).map(fault).collect()
+/// Faults that overlap, each of another target. The first round kills them all, so that even a short run does.
+pub(super) fn rounds(dice: &mut Dice, mut count: usize) -> Vec<Vec<Fault>> {
+    let mut rounds = Vec::new();
+    while count > 0 {
+        let mut targets = Vec::from(TARGETS);
+        let is_first = rounds.is_empty();
+        // Most are large, since a round takes about as long whatever its size.
+        let size = match is_first {
+            true => TARGETS.len(),
+            false => 1 + dice.below(TARGETS.len()).max(dice.below(TARGETS.len())),
+        };
+        let fault = |_| Fault {
+            target: targets.swap_remove(dice.below(targets.len())),
+            delay: dice.millis(0..400),
+            freeze: match dice.below(20) {
+                _ if is_first => None,
+                0..10 => None,
+                10..19 => Some(dice.millis(20..900)),
+                // Longer than the services wait for an answer from NATS.
+                _ => Some(dice.millis(2000..3000)),
+            },
+        };
+        let round = Vec::from_iter((0..size.min(count)).map(fault));
+        count -= round.len();
+        rounds.push(round);
+    }
+    rounds
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.freeze {
+            None => write!(f, "{} killed", self.target),
+            Some(time) => write!(f, "{} frozen for {time:?}", self.target),
+        }
+    }
 }
 
 impl Fault {

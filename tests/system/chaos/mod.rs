@@ -22,7 +22,7 @@ use self::{
     faults::Fault,
     sender::{START, Sender, Sent, World},
 };
-use crate::harness::{PATIENCE, Stack, tollgate, until};
+use crate::harness::{PATIENCE, Session, Stack, tollgate, until};
 
 const WORLDS: usize = 3;
 const SENDERS_FOR_A_WORLD: usize = 2;
@@ -32,7 +32,7 @@ struct Stop<'a>(&'a AtomicBool);
 
 #[test]
 fn every_event_is_stored_and_paid_once_through_random_kills_and_freezes() {
-    let count = setting("TOLLGATE_FAULTS", 14) as usize;
+    let count = setting("TOLLGATE_FAULTS", 18) as usize;
     let seed = setting("TOLLGATE_SEED", 1);
     let mut dice = Dice(seed);
     let started = Instant::now();
@@ -78,8 +78,7 @@ fn every_event_is_stored_and_paid_once_through_random_kills_and_freezes() {
         };
         until_progress();
         let mut left = count;
-        while left > 0 {
-            let round = faults::round(&mut dice, left);
+        for round in faults::rounds(&mut dice, count) {
             let struck_at = Instant::now();
             thread::scope(|scope| {
                 for fault in &round {
@@ -88,10 +87,8 @@ fn every_event_is_stored_and_paid_once_through_random_kills_and_freezes() {
             });
             until_progress();
             left -= round.len();
-            eprintln!(
-                "{left} left, after {:.1?} for {round:?}",
-                struck_at.elapsed()
-            );
+            let struck = Vec::from_iter(round.iter().map(Fault::to_string)).join(", ");
+            eprintln!("{left} left; {:.1?} for {struck}", struck_at.elapsed());
             rounds.push((round, struck_at.elapsed()));
         }
         drop(stopping);
@@ -102,8 +99,9 @@ fn every_event_is_stored_and_paid_once_through_random_kills_and_freezes() {
     });
 
     until_in_sql(stack);
+    let session = Session::of(stack);
     for senders in sent.chunks(SENDERS_FOR_A_WORLD) {
-        checks::assert_world_is_whole(stack, senders);
+        checks::assert_world_is_whole(&session, senders);
     }
     stack.assert_ledger_adds_up();
     let audit = stack.run(&["audit", "--json"]).json();

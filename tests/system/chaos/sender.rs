@@ -15,7 +15,7 @@ use crate::harness::{PATIENCE, Stack};
 
 pub(super) const START: &str = "2026-01-05T10:00:00Z";
 const PLAYERS: usize = 12;
-const MAX_BATCH: usize = 40;
+const MAX_BATCH: usize = 30;
 
 pub(super) struct World {
     pub id: String,
@@ -98,7 +98,7 @@ impl<'a> Sender<'a> {
             if stop.load(Relaxed) {
                 return self.sent;
             }
-            sleep(self.dice.millis(0..300));
+            sleep(self.dice.millis(0..200));
             let count = 1 + self.dice.below(MAX_BATCH);
             batch = (0..count).map(|_| self.at_random()).collect();
         }
