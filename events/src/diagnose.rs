@@ -10,6 +10,10 @@ use serde_path_to_error::Segment;
 
 use crate::Count;
 
+/// How many of the known names [`nearest`] compares closely, and how much of each.
+const SHORTLIST: usize = 16;
+const MAX_COMPARED_CHARS: usize = 48;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FaultKind {
     /// The text is not JSON.
@@ -138,11 +142,22 @@ pub fn suggest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) ->
     }
 }
 
+/// A sender can ask for thousands of these in one request, so only a few candidates are compared edit by edit.
 pub fn nearest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
-    let name = shorten(name, 128).to_lowercase();
+    let name = shorten(name, MAX_COMPARED_CHARS).to_lowercase();
+    let mut shortlist = Vec::<(usize, S)>::new();
+    for candidate in known {
+        let shared = shared_ends(name.as_bytes(), candidate.as_ref().as_bytes());
+        if shortlist.len() < SHORTLIST || shortlist[SHORTLIST - 1].0 < shared {
+            let place = shortlist.partition_point(|(other, _)| *other >= shared);
+            shortlist.insert(place, (shared, candidate));
+            shortlist.truncate(SHORTLIST);
+        }
+    }
     let distance = |candidate: &str| {
-        let related = candidate.contains(&name) || name.contains(candidate);
-        let edits = strsim::osa_distance(&name, candidate);
+        let candidate = shorten(candidate, MAX_COMPARED_CHARS).to_lowercase();
+        let related = candidate.contains(&name) || name.contains(&candidate);
+        let edits = strsim::osa_distance(&name, &candidate);
         // A short form such as `prof` is many edits from its word, and still means it.
         if related && name.len().min(candidate.len()) > 2 {
             edits.min(2)
@@ -150,9 +165,16 @@ pub fn nearest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) ->
             edits
         }
     };
-    known
-        .into_iter()
-        .min_by_key(|candidate| distance(candidate.as_ref()))
+    let candidates = shortlist.into_iter().map(|(_, candidate)| candidate);
+    candidates.min_by_key(|candidate| distance(candidate.as_ref()))
+}
+
+/// How many bytes two names share at their starts and at their ends. One slip leaves nearly all of them.
+fn shared_ends(name: &[u8], other: &[u8]) -> usize {
+    let same = |(a, b): &(&u8, &u8)| a.eq_ignore_ascii_case(b);
+    let start = name.iter().zip(other).take_while(same).count();
+    let ends = name[start..].iter().rev().zip(other[start..].iter().rev());
+    start + ends.take_while(same).count()
 }
 
 /// A path as TOML spells it, such as `actions."mine.stone".tier`.

@@ -2,6 +2,8 @@
 //!
 //! The zone database is asked only what comes next. What has been struck is read back from the log.
 
+use std::sync::LazyLock;
+
 use jiff::tz::{TimeZone, TimeZoneDatabase};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tollgate_events::{
@@ -51,11 +53,12 @@ pub fn find_zone(name: &str) -> Option<TimeZone> {
     (!zone.is_unknown()).then_some(zone)
 }
 
-pub fn zone_names() -> Vec<String> {
-    TimeZoneDatabase::bundled()
-        .available()
-        .map(|name| name.to_string())
-        .collect()
+pub fn zone_names() -> &'static [String] {
+    static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let names = TimeZoneDatabase::bundled();
+        names.available().map(|name| name.to_string()).collect()
+    });
+    &NAMES
 }
 
 /// The hours that will be struck after `from`, up to and with the next midnight.
@@ -88,6 +91,10 @@ impl Clock {
     /// The next boundary, if it is at or before `until`.
     pub fn due(&self, until: Timestamp) -> Option<(Timestamp, Input)> {
         self.next.as_ref().filter(|(at, _)| *at <= until).cloned()
+    }
+
+    pub fn next_at(&self) -> Option<Timestamp> {
+        self.next.as_ref().map(|(at, _)| *at)
     }
 
     /// Of the boundaries at one instant, the hour comes first.

@@ -3,10 +3,12 @@
 //! It knows events and the `Decider` trait, and no rule.
 
 pub mod cache;
+pub mod clock;
 pub mod health;
 pub mod history;
 pub mod join;
 pub mod metrics;
+pub mod nights;
 pub mod replay;
 pub mod requests;
 pub mod results;
@@ -25,8 +27,7 @@ pub const LOGS: [&str; 4] = [
     Service::Town.as_str(),
 ];
 
-/// The host's clock. Only what stands outside the rules may look at it.
+/// Only what stands outside the rules may look at it.
 pub fn real_time() -> tollgate_events::Timestamp {
-    let since_1970 = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
-    tollgate_events::Timestamp::from_micros(since_1970.as_micros() as i64)
+    clock::read().now
 }

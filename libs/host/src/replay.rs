@@ -7,7 +7,10 @@ use tollgate_log::{
     Unavailable,
 };
 
-use crate::snapshot::Seek;
+use crate::{nights, snapshot::Seek};
+
+/// Commits that hold more than this are taken a night at a time.
+const SPAN_BYTES: usize = 8 * 1024 * 1024;
 
 /// What a service reads: the input log, and perhaps another service's.
 pub struct Sources<S> {
@@ -52,29 +55,81 @@ impl<S: Store> Sources<S> {
             .map_or(&mut self.input, |(_, log)| log)
     }
 
-    /// What goes with the leader's next commit.
+    /// What goes with the leader's next commit, or with a piece of it.
     pub(crate) async fn next(&mut self) -> Result<Option<InputSpan>, LogError> {
         let Some(commit) = self.leader().next().await? else {
             return Ok(None);
         };
-        let Some((service, _)) = self.upstream else {
-            let through = Cursors::from([(INPUT_LOG.into(), commit.cursor)]);
-            return Ok(Some(InputSpan {
+        let mut span = match self.upstream {
+            None => InputSpan {
+                through: Cursors::from([(INPUT_LOG.into(), commit.cursor)]),
                 inputs: vec![commit],
                 upstream: Vec::new(),
-                through,
-            }));
+            },
+            Some((service, _)) => {
+                let input = cursor_in(&commit, INPUT_LOG)?;
+                InputSpan {
+                    through: Cursors::from([
+                        (INPUT_LOG.into(), input),
+                        (service.to_string(), commit.cursor),
+                    ]),
+                    inputs: self.input.read_through(input).await?,
+                    upstream: vec![commit],
+                }
+            }
         };
-        let input = cursor_in(&commit, INPUT_LOG)?;
-        let through = Cursors::from([
-            (INPUT_LOG.into(), input),
-            (service.to_string(), commit.cursor),
-        ]);
-        Ok(Some(InputSpan {
-            inputs: self.input.read_through(input).await?,
-            upstream: vec![commit],
-            through,
-        }))
+        // With no service upstream, nothing tells how much the nights will cause.
+        if self.upstream.is_none() || span.bytes() > SPAN_BYTES {
+            self.keep_first_night(&mut span)?;
+        }
+        Ok(Some(span))
+    }
+
+    /// Puts back whatever `span` has after its first night, and says whether it had any.
+    fn keep_first_night(&mut self, span: &mut InputSpan) -> Result<bool, Halt> {
+        let mut nights = (span.inputs.iter().enumerate())
+            .filter_map(|(place, commit)| Some((place, nights::first_night(&commit.body)?)));
+        let Some((place, length)) = nights.next() else {
+            return Ok(false);
+        };
+        let mut later = span.inputs.split_off(place);
+        let night = match length < later[0].body.len() {
+            true => later[0].split_to(length),
+            false => later.remove(0),
+        };
+        let end = night.cursor;
+        span.inputs.push(night);
+        if later.is_empty() {
+            return Ok(false);
+        }
+        (later.into_iter().rev()).for_each(|commit| self.input.put_back(commit));
+        span.through.insert(INPUT_LOG.into(), end);
+
+        let Some((service, log)) = &mut self.upstream else {
+            return Ok(true);
+        };
+        let mut later = std::mem::take(&mut span.upstream).into_iter();
+        let mut rest = None;
+        for mut commit in later.by_ref() {
+            let answered = cursor_in(&commit, INPUT_LOG)?.position;
+            if answered > end.position {
+                let length = nights::results_through(&commit.body, end.position);
+                span.upstream.push(commit.split_to(length));
+                rest = Some(commit);
+            } else {
+                span.upstream.push(commit);
+            }
+            if answered >= end.position {
+                break;
+            }
+        }
+        later
+            .rev()
+            .chain(rest)
+            .for_each(|commit| log.put_back(commit));
+        let last = span.upstream.last();
+        (span.through).extend(last.map(|commit| (service.to_string(), commit.cursor)));
+        Ok(true)
     }
 
     /// What the writer of `output` read for it.
@@ -162,6 +217,7 @@ impl<S: Store> Replay<S> {
     }
 
     /// Waits for the next commit, through any outage of the broker. The span's cursors include that commit's.
+    /// A very large one comes in pieces.
     ///
     /// With `quiet_inputs` false, the inputs of a commit that has no events are left unread.
     pub async fn next(&mut self, quiet_inputs: bool) -> Result<(InputSpan, Commit), Halt> {
@@ -198,13 +254,23 @@ impl<S: Store> Replay<S> {
 
     async fn with_span(
         &mut self,
-        output: Commit,
+        mut output: Commit,
         quiet_inputs: bool,
     ) -> Result<(InputSpan, Commit), Halt> {
         if !quiet_inputs && output.body.is_empty() {
             self.sources.input.jump(cursor_in(&output, INPUT_LOG)?);
         }
         let mut span = self.sources.answered_by(&output).await?;
+        if span.bytes() + output.body.len() > SPAN_BYTES
+            && self.sources.keep_first_night(&mut span)?
+        {
+            let length = nights::results_through(&output.body, span.input_cursor().position);
+            let piece = Commit {
+                cursors: span.through.clone(),
+                ..output.split_to(length)
+            };
+            self.output.put_back(std::mem::replace(&mut output, piece));
+        }
         span.through.insert(self.service.to_string(), output.cursor);
         Ok((span, output))
     }

@@ -263,7 +263,7 @@ impl<D: Decider, S: Store, H: CacheStore> ServiceLoop<D, S, H> {
         while self
             .pending
             .front()
-            .is_some_and(|decided| decided.through.seq <= through.seq)
+            .is_some_and(|decided| decided.through.position <= through.position)
         {
             let decided = self.pending.pop_front()?;
             stored = stored.strip_prefix(&decided.lines[..])?;
@@ -276,8 +276,8 @@ impl<D: Decider, S: Store, H: CacheStore> ServiceLoop<D, S, H> {
             Some(first) => first.is_ok_and(|first| first.input > last_struck.position),
             None => true,
         };
-        let same_inputs =
-            last_struck == through || (last_struck.seq < through.seq && self.pending.is_empty());
+        let same_inputs = last_struck == through
+            || (last_struck.position < through.position && self.pending.is_empty());
         (same_inputs && rest_is_for_later_inputs && (last_struck != through || stored.is_empty()))
             .then_some(stored)
     }

@@ -14,6 +14,32 @@ pub struct Commit {
     pub body: Bytes,
 }
 
+impl Commit {
+    /// Takes the first `length` bytes, which are whole lines, as a piece with a cursor of its own.
+    pub fn split_to(&mut self, length: usize) -> Self {
+        let body = self.body.split_to(length);
+        let position = self.start + memchr::memchr_iter(b'\n', &body).count() as u64;
+        Self {
+            cursor: Cursor {
+                position,
+                inside: true,
+                ..self.cursor
+            },
+            start: std::mem::replace(&mut self.start, position),
+            cursors: self.cursors.clone(),
+            body,
+        }
+    }
+
+    /// Takes the piece that ends at `place`, if that is inside this commit.
+    pub(crate) fn split_at(&mut self, place: Cursor) -> Option<Self> {
+        let lines = place.position.checked_sub(self.start)?;
+        let ends = memchr::memchr_iter(b'\n', &self.body).map(|newline| newline + 1);
+        let length = std::iter::once(0).chain(ends).nth(lines as usize)?;
+        Some(self.split_to(length)).filter(|piece| piece.cursor == place)
+    }
+}
+
 pub struct Chain {
     name: String,
     /// The last message, which may be a stray or a part, with the last commit's position.
@@ -55,10 +81,13 @@ impl Chain {
     pub fn take(&mut self, message: &Message) -> Result<Option<Commit>, Halt> {
         let seq = self.head.seq + 1;
         let Some(frame) = Frame::open(message).map_err(|fault| self.halt(seq, &fault))? else {
-            tracing::warn!(
-                "message {seq} of {} is no commit, and is passed over",
-                self.name
-            );
+            // An empty one only proves that the stream takes writes.
+            if !message.payload.is_empty() {
+                tracing::warn!(
+                    "message {seq} of {} is no commit, and is passed over",
+                    self.name
+                );
+            }
             self.head.seq = seq;
             return Ok(None);
         };
@@ -99,6 +128,7 @@ impl Chain {
             seq,
             hash,
             position: header.position,
+            inside: false,
         });
         Ok(Some(Commit {
             cursor: self.head,

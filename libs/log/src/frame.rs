@@ -24,7 +24,7 @@ const HASH_DIGITS: usize = 64;
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Hash([u8; 32]);
 
-/// A place in a log, just after a commit.
+/// A place in a log: just after a commit, or inside one that is being taken in pieces.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cursor {
     pub seq: u64,
@@ -32,6 +32,9 @@ pub struct Cursor {
     pub hash: Hash,
     /// How many events the log holds up to here.
     pub position: u64,
+    /// Whether a piece of this commit is still to be taken. That piece may have no events.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub inside: bool,
 }
 
 /// How far a commit's writer had read, by the name of each log that it reads.

@@ -27,6 +27,10 @@ pub struct Log<S> {
     known_seq: u64,
     asked_at: Option<Instant>,
     fetched: VecDeque<Message>,
+    /// Read and checked, and then put back by a reader who takes a piece at a time.
+    unread: VecDeque<Commit>,
+    /// After a jump into a commit, until that has been fetched.
+    inside: Option<Cursor>,
     /// When another writer last added a part to an unfinished commit.
     rival_seen_at: Option<Instant>,
     was_acknowledged: bool,
@@ -50,6 +54,8 @@ impl<S: Store> Log<S> {
             known_seq: 0,
             asked_at: None,
             fetched: VecDeque::new(),
+            unread: VecDeque::new(),
+            inside: None,
             rival_seen_at: None,
             was_acknowledged: false,
             read_ahead: READ_AHEAD,
@@ -82,21 +88,37 @@ impl<S: Store> Log<S> {
         self.asked_at = None;
         self.rival_seen_at = None;
         self.fetched.clear();
+        self.unread.clear();
+        self.inside = Some(cursor).filter(|cursor| cursor.inside);
+    }
+
+    /// Makes the last commit that was read, or the rest of it, the next again.
+    pub fn put_back(&mut self, commit: Commit) {
+        assert_eq!(commit.cursor.position, self.position());
+        self.unread.push_front(commit);
     }
 
     /// How many events have been read or written.
     pub fn position(&self) -> u64 {
-        self.chain.head().position
+        let next = self.unread.front();
+        next.map_or(self.chain.head().position, |commit| commit.start)
     }
 
     /// Just after the last commit that was read or written.
     pub fn cursor(&self) -> Cursor {
+        assert!(self.unread.is_empty(), "a piece has its own cursor");
         self.chain.last_commit()
     }
 
     /// Whether a message is known to be stored that has not been read.
     pub fn has_more(&self) -> bool {
-        self.chain.head().seq < self.known_seq
+        self.next_seq() <= self.known_seq
+    }
+
+    /// The first message that has not been given out whole.
+    fn next_seq(&self) -> u64 {
+        let begun = self.unread.front().map(|commit| commit.cursor);
+        (self.inside.or(begun)).map_or(self.chain.head().seq + 1, |cursor| cursor.seq)
     }
 
     /// How many events the log holds, from its last commit alone.
@@ -135,6 +157,7 @@ impl<S: Store> Log<S> {
                     seq,
                     hash,
                     position: header.position,
+                    inside: false,
                 });
             }
         }
@@ -149,7 +172,7 @@ impl<S: Store> Log<S> {
             if last_seq >= self.known_seq {
                 self.known_seq = last_seq;
                 self.asked_at = Some(Instant::now());
-                return Ok(last_seq > self.chain.head().seq);
+                return Ok(self.has_more());
             }
             if Instant::now() >= deadline {
                 return Err(self
@@ -192,6 +215,15 @@ impl<S: Store> Log<S> {
 
     /// The next commit up to the end that [`Self::refresh`] last saw.
     pub async fn next(&mut self) -> Result<Option<Commit>, LogError> {
+        if let Some(place) = self.inside {
+            let rest = self.rest_after(place).await?;
+            self.chain.jump(rest.cursor);
+            self.inside = None;
+            return Ok(Some(rest));
+        }
+        if let Some(commit) = self.unread.pop_front() {
+            return Ok(Some(commit));
+        }
         while self.has_more() {
             if self.fetched.is_empty() {
                 let wanted = self.chain.head().seq + 1
@@ -212,17 +244,34 @@ impl<S: Store> Log<S> {
         Ok(None)
     }
 
+    /// What is left of the commit that `place` is inside.
+    async fn rest_after(&self, place: Cursor) -> Result<Commit, LogError> {
+        let mut chain = Chain::new(self.store.name());
+        chain.jump(self.cursor_up_to(place.seq.saturating_sub(1)).await?);
+        let mut found = None;
+        for seq in chain.head().seq + 1..=place.seq {
+            found = chain.take(&self.fetch_stored(seq).await?)?;
+        }
+        let rest = found.and_then(|mut commit| commit.split_at(place).map(|_| commit));
+        Ok(rest.ok_or_else(|| self.rewritten(place.seq))?)
+    }
+
     /// The commits from here to `target`, which another log names. It waits out a broker that is away.
     pub async fn read_through(&mut self, target: Cursor) -> Result<Vec<Commit>, Halt> {
         // The other log vouches that this much was stored, so there is no need to ask.
         self.known_seq = self.known_seq.max(target.seq);
         let mut commits = Vec::new();
         let mut outage = Outage::default();
-        while self.chain.head().seq < target.seq {
+        while self.next_seq() <= target.seq && self.inside != Some(target) {
             let next = self.next().await;
             commits.extend(outage.retry_after_pause(next).await?.flatten());
         }
-        if self.chain.head().position != target.position
+        if let Some(mut last) = commits.pop_if(|_| target.inside) {
+            let piece = last.split_at(target);
+            commits.push(piece.ok_or_else(|| self.rewritten(target.seq))?);
+            self.put_back(last);
+        }
+        if self.position() != target.position
             || commits.last().is_some_and(|last| last.cursor != target)
         {
             return Err(self.rewritten(target.seq));

@@ -2,7 +2,6 @@
 
 mod access;
 mod api;
-mod backlog;
 mod blocking;
 mod body;
 mod cors;
@@ -25,8 +24,8 @@ mod state;
 mod status;
 mod writer;
 
-pub use backlog::MAX_UNPAID;
 pub use documents::documents;
+pub use writer::MAX_UNPAID;
 
 use std::{io, num::NonZeroUsize, sync::Arc};
 
@@ -90,9 +89,10 @@ pub async fn serve(
         rates: Arc::default(),
         result_logs: Arc::new(ResultLogs::new(broker.clone())),
         recent_ids: settings.recent_ids,
+        max_unpaid: settings.max_unpaid,
     };
     let gateway = Arc::new(Gateway {
-        writers: Writers::new(shared.clone(), control.clone(), failed, settings.max_unpaid),
+        writers: Writers::new(shared.clone(), control.clone(), failed),
         memory: MemoryBudget::default(),
         rates: shared.rates,
         result_logs: shared.result_logs,

@@ -2,42 +2,45 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
 };
 
 use tokio::{
     sync::{mpsc, oneshot},
-    time::Instant,
+    time::timeout,
 };
 use tollgate_control::Control;
 use tollgate_engine::admission::Candidate;
-use tollgate_log::{LogError, Partition, Unavailable};
+use tollgate_log::{LogError, Outage, Partition, Unavailable};
 use tollgate_protocol::key::Key;
 
-use crate::{
-    backlog::Backlog,
-    writer::{self, Shared, Stored, Tip, WriteJob},
-};
+use crate::writer::{Shared, Stored, Tip, WriteJob, Writer};
 
 const QUEUED_REQUESTS: usize = 4096;
-/// A writer answers far sooner, unless it is still reading its log after a start.
-const WRITER_TIMEOUT: Duration = Duration::from_secs(20);
-
-type Queue = (mpsc::Sender<WriteJob>, Arc<Backlog>);
+/// A writer ends a round far more often, unless it is still reading its log after a start.
+const WRITER_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(crate) struct Writers {
     shared: Shared,
     control: Control,
     queues: Mutex<BTreeMap<Partition, Queue>>,
-    max_unpaid: u64,
     failed: mpsc::UnboundedSender<LogError>,
 }
 
-pub(crate) struct PendingWrite {
+#[derive(Clone)]
+pub(crate) struct Queue {
     partition: Partition,
-    backlog: Arc<Backlog>,
-    deadline: Instant,
+    jobs: mpsc::Sender<WriteJob>,
+    /// How many rounds its writer has ended.
+    rounds: Arc<AtomicU64>,
+}
+
+pub(crate) struct PendingWrite {
+    queue: Queue,
     stored: oneshot::Receiver<Result<Stored, Unavailable>>,
 }
 
@@ -46,13 +49,11 @@ impl Writers {
         shared: Shared,
         control: Control,
         failed: mpsc::UnboundedSender<LogError>,
-        max_unpaid: u64,
     ) -> Self {
         Self {
             shared,
             control,
             queues: Mutex::default(),
-            max_unpaid,
             failed,
         }
     }
@@ -67,22 +68,34 @@ impl Writers {
     }
 
     fn spawn(&self, partition: Partition) -> Queue {
-        let (queue, jobs) = mpsc::channel(QUEUED_REQUESTS);
-        let writing = writer::run(self.shared.clone(), partition, jobs);
+        let (jobs, mut received) = mpsc::channel(QUEUED_REQUESTS);
+        let queue = Queue {
+            partition,
+            jobs,
+            rounds: Arc::default(),
+        };
+        let rounds = queue.rounds.clone();
+        let shared = self.shared.clone();
         let failed = self.failed.clone();
+        let writing = async move {
+            let mut writer = open(&shared, partition, &mut received).await;
+            let beat = || _ = rounds.fetch_add(1, Relaxed);
+            let halt = writer.run(&mut received, beat).await;
+            let _ = failed.send(halt.clone().into());
+            writer.refuse_all(received, &halt).await;
+        };
         let control = self.control.clone();
         tokio::spawn(async move {
             tokio::select! {
-                failure = writing => drop(failed.send(failure)),
+                () = writing => {}
                 () = control.until_archived(partition) => {}
             }
         });
-        let backlog = Backlog::new(self.shared.broker.clone(), partition, self.max_unpaid);
-        (queue, Arc::new(backlog))
+        queue
     }
 
-    /// Returns once the candidates are in the partition's queue. It is first in, first out, so that no request
-    /// overtakes another.
+    /// Returns once the candidates are in the partition's queue. No request overtakes an earlier one of its key to
+    /// the same world.
     pub(crate) async fn queue(
         &self,
         partition: Partition,
@@ -90,10 +103,7 @@ impl Writers {
         key: Option<Arc<Key>>,
         locates: bool,
     ) -> Result<PendingWrite, Unavailable> {
-        let (queue, backlog) = self.start(partition);
-        if !candidates.is_empty() {
-            backlog.wait_for_services().await?;
-        }
+        let queue = self.start(partition);
         let (reply, stored) = oneshot::channel();
         let job = WriteJob {
             candidates,
@@ -102,15 +112,10 @@ impl Writers {
             verdicts: Vec::new(),
             reply,
             scanned: 0,
+            queued_at: Instant::now(),
         };
-        let deadline = Instant::now() + WRITER_TIMEOUT;
-        from_writer(partition, deadline, queue.send(job)).await?;
-        Ok(PendingWrite {
-            partition,
-            backlog,
-            deadline,
-            stored,
-        })
+        queue.while_it_works(queue.jobs.send(job)).await?;
+        Ok(PendingWrite { queue, stored })
     }
 
     /// Where the partition's input log ends now, whichever gateway wrote last.
@@ -124,21 +129,59 @@ impl Writers {
     }
 }
 
-impl PendingWrite {
-    pub(crate) async fn stored(self) -> Result<Stored, Unavailable> {
-        let stored = from_writer(self.partition, self.deadline, self.stored).await??;
-        self.backlog.note_tip(stored.tip.position);
-        Ok(stored)
+/// Tries until the broker lets it, and meanwhile gives each request the cause.
+async fn open(
+    shared: &Shared,
+    partition: Partition,
+    jobs: &mut mpsc::Receiver<WriteJob>,
+) -> Writer {
+    let mut outage = Outage::default();
+    loop {
+        let opened = Writer::open(shared.clone(), partition).await;
+        while let Err(cause) = &opened
+            && let Ok(job) = jobs.try_recv()
+        {
+            job.fail(cause);
+        }
+        if let Ok(Some(writer)) = outage
+            .retry_after_pause(opened.map_err(LogError::from))
+            .await
+        {
+            return writer;
+        }
     }
 }
 
-async fn from_writer<T, E>(
-    partition: Partition,
-    deadline: Instant,
-    exchange: impl Future<Output = Result<T, E>>,
-) -> Result<T, Unavailable> {
-    let exchanged = tokio::time::timeout_at(deadline, exchange).await;
-    let exchanged =
-        exchanged.map_err(|_| Unavailable(format!("partition {partition} is still being read")))?;
-    exchanged.map_err(|_| Unavailable(format!("the writer of partition {partition} has halted")))
+impl PendingWrite {
+    pub(crate) async fn stored(self) -> Result<Stored, Unavailable> {
+        self.queue.while_it_works(self.stored).await?
+    }
+}
+
+impl Queue {
+    /// Waits for as long as the writer goes on ending rounds.
+    async fn while_it_works<T, E>(
+        &self,
+        exchange: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, Unavailable> {
+        let partition = self.partition;
+        let mut exchange = std::pin::pin!(exchange);
+        loop {
+            let rounds = self.rounds.load(Relaxed);
+            match timeout(WRITER_TIMEOUT, &mut exchange).await {
+                Ok(Ok(answer)) => return Ok(answer),
+                Ok(Err(_)) => {
+                    return Err(Unavailable(format!(
+                        "the writer of partition {partition} has stopped"
+                    )));
+                }
+                Err(_) if self.rounds.load(Relaxed) > rounds => {}
+                Err(_) => {
+                    return Err(Unavailable(format!(
+                        "partition {partition} is still being read"
+                    )));
+                }
+            }
+        }
+    }
 }

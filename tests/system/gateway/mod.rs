@@ -2,11 +2,13 @@
 
 mod access;
 mod bodies;
+mod clock;
 mod duplicates;
 mod feed;
 mod keys;
 mod nats;
 mod tls;
+mod turns;
 mod waiting;
 
 use async_nats::{Client, ConnectOptions, ServerAddr};

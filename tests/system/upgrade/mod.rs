@@ -3,5 +3,6 @@
 mod exports;
 mod released;
 mod sentences;
+mod stuck;
 mod versions;
 mod views;

@@ -19,7 +19,7 @@ use crate::{Mismatch, Report, Scope, reversals::Claim};
 pub(super) struct Upstream {
     /// Each list with the position of its input.
     by_input: Vec<(u64, Vec<BareDerived>)>,
-    /// The commit that ends with these inputs, if one does.
+    /// Where its events for these inputs end.
     commit: Option<Cursor>,
 }
 
@@ -114,7 +114,7 @@ impl<D: Decider> Checker<D> {
             return Ok(None);
         };
         let through = cursor_in(&commit, INPUT_LOG)?;
-        let ends_here = through.seq <= inputs.cursor.seq;
+        let ends_here = through.position <= inputs.cursor.position;
         if ends_here && through != inputs.cursor {
             return Err(Self::astray(&commit, "the input log").into());
         }
@@ -156,10 +156,11 @@ impl<D: Decider> Checker<D> {
                 }
             }
         }
-        commit.body = commit.body.slice(commit.body.len() - rest.len()..);
+        let compared = commit.body.len() - rest.len();
         if !ends_here {
+            own.commit = Some(commit.split_to(compared).cursor);
             self.open = Some(commit);
-        } else if let Some(left) = parse_lines(&commit.body, StoredDerived::parse).next() {
+        } else if let Some(left) = parse_lines(rest, StoredDerived::parse).next() {
             return Err(Halt(format!(
                 "an event for input {} is recorded out of its place",
                 left?.input

@@ -11,7 +11,10 @@ use anyhow::Result;
 use tokio::task::{JoinSet, spawn_blocking};
 use tollgate_engine::{Economy, Progression, Towns};
 use tollgate_events::{Service, input::Record};
-use tollgate_log::{Cursor, INPUT_LOG, LogError, Logs, Partition, Unavailable, parse_lines};
+use tollgate_host::nights;
+use tollgate_log::{
+    Commit, Cursor, Halt, INPUT_LOG, LogError, Logs, Partition, Unavailable, parse_lines,
+};
 
 use self::{
     ahead::Ahead,
@@ -21,12 +24,26 @@ use crate::{Mismatch, OnProgress, Report, Scope};
 
 const COMMITS_AHEAD: usize = 16;
 
-/// One commit of the input log.
+/// One commit of the input log, or a night of it.
 struct Inputs {
     cursor: Cursor,
     /// The position of the first record.
     first: u64,
     records: Vec<Record>,
+}
+
+impl Inputs {
+    fn of(commit: &Commit) -> Result<Self, Halt> {
+        let mut records = Vec::with_capacity((commit.cursor.position - commit.start) as usize);
+        for record in parse_lines(&commit.body, Record::parse) {
+            records.push(record?);
+        }
+        Ok(Self {
+            cursor: commit.cursor,
+            first: commit.start + 1,
+            records,
+        })
+    }
 }
 
 /// Checks every log as far as it reaches now, with its hash chain and its cursors into the others.
@@ -115,21 +132,15 @@ fn read(
     let mut position = 0;
     while let Some(commit) = input.next()? {
         position = commit.cursor.position;
-        let mut records = Vec::with_capacity((commit.cursor.position - commit.start) as usize);
-        for record in parse_lines(&commit.body, Record::parse) {
-            records.push(record?);
-        }
-        let inputs = Inputs {
-            cursor: commit.cursor,
-            first: commit.start + 1,
-            records,
-        };
-        town.take(&inputs, &Upstream::default())?;
-        if let Some(from_upstream) = progression.take(&inputs, &Upstream::default())?
-            && !hand_to_payout((inputs, from_upstream))
-        {
-            // Its thread has the reason.
-            break;
+        for piece in nights::pieces(commit) {
+            let inputs = Inputs::of(&piece)?;
+            town.take(&inputs, &Upstream::default())?;
+            if let Some(from_upstream) = progression.take(&inputs, &Upstream::default())?
+                && !hand_to_payout((inputs, from_upstream))
+            {
+                // Its thread has the reason.
+                return Ok(position);
+            }
         }
     }
     Ok(position)

@@ -22,6 +22,8 @@ const MAX_SCHEDULED: usize = 16;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Books {
+    /// A snapshot has it apart, since many worlds share one.
+    #[serde(skip)]
     pub current: Book,
     /// In order of time, each with the id of the event that scheduled it.
     #[serde(with = "as_json")]
@@ -74,6 +76,10 @@ impl Books {
                 .map(|()| None),
             _ => Ok(None),
         }
+    }
+
+    pub(super) fn next_at(&self) -> Option<Timestamp> {
+        self.scheduled.first().map(|(_, first)| first.from)
     }
 
     /// The first that is scheduled for `until` or before, with the book that it makes.

@@ -12,13 +12,17 @@ mod ids;
 mod imports;
 mod own_inputs;
 mod shared_wallet;
+mod size;
 mod world;
+mod worlds;
 
 pub use candidate::Candidate;
 pub use duplicates::Copies;
 pub use finder::Finder;
 pub use ids::{Contents, MAX_RECENT_IDS, PAGES, RECENT_IDS, Search, Slice};
+pub use own_inputs::Strike;
 pub use shared_wallet::WalletQuestion;
+pub use size::Reach;
 
 use std::num::NonZeroUsize;
 
@@ -35,13 +39,17 @@ use self::{
     ids::{Ids, Known},
     imports::Imports,
     world::World,
+    worlds::Worlds,
 };
 use crate::book::Book;
+
+/// How far the last time of receipt may be ahead of the real time, and still be right.
+const MAX_SKEW_S: i64 = 3600;
 
 /// What a partition's input log has taught: its worlds, their clocks and books, and its ids.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Admission {
-    worlds: Map<Id, World>,
+    worlds: Worlds,
     ids: Ids,
     imports: Imports,
     received_at: Timestamp,
@@ -51,7 +59,6 @@ pub struct Admission {
 
 /// Events that are admitted and not yet stored.
 pub struct Batch {
-    /// The input log's position before its records.
     start: u64,
     /// The real time, where there is one.
     now: Option<Timestamp>,
@@ -78,11 +85,15 @@ impl Admission {
     }
 
     pub fn begin(&self, now: Option<Timestamp>) -> Batch {
+        // Daily caps go by the time of receipt, so it follows a host's clock backwards only to undo a gross error.
+        let received_at = match now {
+            Some(now) if now > self.received_at || self.received_at > now.plus_s(MAX_SKEW_S) => now,
+            _ => self.received_at,
+        };
         Batch {
             start: self.position,
             now,
-            // Ids are forgotten in order of receipt, so that time must not follow a host's clock backwards.
-            received_at: self.received_at.max(now.unwrap_or_default()),
+            received_at,
             worlds: Map::default(),
             ids: Map::default(),
             imports: Imports::default(),
@@ -103,26 +114,38 @@ impl Admission {
         candidates.chunks(GROUP).inspect(prefetch).flatten()
     }
 
-    /// Adds the event to `batch` if it is new and in order, with any strikes that it brings.
+    /// Adds the event to `batch` if it is new and in order, with all the strikes before and after it.
     ///
     /// It goes by what memory and the candidate hold, so ask [`Self::needs_look_up`] first.
     pub fn admit(&self, batch: &mut Batch, candidate: &Candidate, key: Option<&Key>) -> Verdict {
+        let event = &candidate.event;
+        // A clock that is catching up must not strike its nights on what happened after them.
+        self.strike_all(batch, &event.world, Some(event.at));
+        let verdict = self.admit_between_strikes(batch, candidate, key);
+        if matches!(event.body, Input::ClockAdvanced(_)) {
+            self.strike_all(batch, &event.world, Some(event.at));
+        }
+        verdict
+    }
+
+    /// As [`Self::admit`], for a caller who spreads strikes over many batches. None may be due up to the event's time.
+    pub fn admit_between_strikes(
+        &self,
+        batch: &mut Batch,
+        candidate: &Candidate,
+        key: Option<&Key>,
+    ) -> Verdict {
         let Candidate {
             event, fingerprint, ..
         } = candidate;
         let world = self.world(batch, &event.world);
+        assert!(
+            !world.is_some_and(World::is_advancing),
+            "nothing comes between a `clock.advanced` and its strikes"
+        );
         if let Some(verdict) = self.seen_before(batch, world, candidate) {
             return verdict;
         }
-        // A clock that is catching up must not strike its nights on what happened after them.
-        if let Some(now) = batch
-            .now
-            .filter(|_| world.is_some_and(|world| world.kind == ClockKind::Wall))
-        {
-            self.strike(batch, &event.world, event.at.min(now), None, usize::MAX);
-        }
-        // Only now, since the clock may have put another book in force.
-        let world = self.world(batch, &event.world);
         let edition = world.map_or(Edition::NEWEST, |world| world.edition);
         let checked = world::check(world, event, batch.now)
             .and_then(|book| Ok((book, candidate.undoes(edition)?)));
@@ -160,9 +183,6 @@ impl Admission {
             return Verdict::Rejected(rejection);
         }
         self.stage(batch, record, is_remembered(event).then_some(*fingerprint));
-        if matches!(event.body, Input::ClockAdvanced(_)) {
-            self.strike(batch, &event.world, event.at, Some(&event.id), usize::MAX);
-        }
         Verdict::Accepted
     }
 
@@ -173,7 +193,9 @@ impl Admission {
             "a batch is folded where it was begun"
         );
         assert_eq!(batch.records.len(), batch.fingerprints.len());
-        self.worlds.extend(batch.worlds);
+        for (id, world) in batch.worlds {
+            self.worlds.put(id, world);
+        }
         for (records, fingerprints) in batch
             .records
             .chunks(GROUP)
@@ -190,7 +212,7 @@ impl Admission {
     /// Folds a record that another writer stored, or this one before it restarted.
     pub fn evolve(&mut self, record: &Record) {
         let fingerprint = is_remembered(&record.event).then(|| Fingerprint::of(&record.event));
-        world::evolve(&mut self.worlds, record, self.position + 1);
+        self.worlds.evolve(record, self.position + 1);
         self.remember(record, fingerprint);
     }
 
@@ -201,6 +223,25 @@ impl Admission {
 
     pub fn world_count(&self) -> usize {
         self.worlds.len()
+    }
+
+    /// What the services will visit for `event`, as far as can be told from the inputs.
+    pub fn reach_of(&self, batch: &Batch, event: &Event) -> Reach {
+        // Nearly every input is one player's, and reaches nobody else.
+        if matches!(event.body, Input::ActionPerformed(_)) {
+            return Reach::default();
+        }
+        let world = self.world(batch, &event.world);
+        world.map_or_else(Reach::default, |world| world.size.reach_of(&event.body))
+    }
+
+    /// Whether `event` is for a `wall` world, or creates one.
+    pub fn follows_real_time(&self, batch: &Batch, event: &Event) -> bool {
+        let kind = match &event.body {
+            Input::WorldCreated(created) => created.clock,
+            _ => self.world(batch, &event.world).map(|world| world.kind),
+        };
+        kind == Some(ClockKind::Wall)
     }
 
     /// As it stands with `batch`.
@@ -219,13 +260,14 @@ impl Admission {
             "a book is stored with the event that puts it in force"
         );
         let id = &record.event.world;
-        if !batch.worlds.contains_key(id) {
-            batch
-                .worlds
-                .extend(self.worlds.get(id).map(|world| (id.clone(), world.clone())));
-        }
         let position = self.position + batch.records.len() as u64 + 1;
-        world::evolve(&mut batch.worlds, &record, position);
+        match batch.worlds.get_mut(id) {
+            Some(world) => world.evolve(&record, position),
+            None => {
+                let world = World::after(self.worlds.get(id), &record, position);
+                batch.worlds.extend(world.map(|world| (id.clone(), world)));
+            }
+        }
         batch.ids.extend(
             fingerprint.map(|Fingerprint { id, content, .. }| (id, Known { content, position })),
         );
@@ -235,7 +277,7 @@ impl Admission {
     }
 
     fn remember(&mut self, record: &Record, fingerprint: Option<Fingerprint>) {
-        self.received_at = self.received_at.max(record.received_at);
+        self.received_at = record.received_at;
         self.position += 1;
         self.imports.evolve(&record.event);
         if let Some(fingerprint) = fingerprint {
@@ -251,6 +293,11 @@ fn is_remembered(event: &Event) -> bool {
 }
 
 impl Batch {
+    /// The input log's position before its records.
+    pub fn start(&self) -> u64 {
+        self.start
+    }
+
     pub fn records(&self) -> &[Record] {
         &self.records
     }

@@ -7,17 +7,98 @@ use tollgate_events::{
 
 use super::{Admission, Batch};
 
+/// A boundary of a world's clock, or a scheduled book, that has fallen due.
+pub struct Strike(Record);
+
+impl Strike {
+    pub fn event(&self) -> &Event {
+        &self.0.event
+    }
+}
+
 impl Admission {
-    /// Strikes what real time has passed in every `wall` world, until the batch holds `max` records.
-    pub fn strike_wall_clocks(&self, batch: &mut Batch, max: usize) {
-        let Some(now) = batch.now else { return };
-        for (id, _) in self
-            .worlds
-            .iter()
-            .filter(|(_, world)| world.kind == ClockKind::Wall)
-        {
-            self.strike(batch, id, now, None, max);
+    /// The worlds whose clocks have something to strike, as the log stands: a `wall` one that real time has passed,
+    /// or a `manual` one that is part of the way to its `clock.advanced`.
+    pub fn clocks_due(&self, now: Timestamp) -> impl Iterator<Item = &Id> {
+        self.worlds.due(now)
+    }
+
+    /// The next strike of `world` that is due. In a `wall` world it is one at or before `until`, if that is given.
+    pub fn next_strike(
+        &self,
+        batch: &Batch,
+        world: &Id,
+        until: Option<Timestamp>,
+    ) -> Option<Strike> {
+        let state = self.world(batch, world)?;
+        let (until, cause) = match state.kind {
+            ClockKind::Wall => (batch.now?.min(until.or(batch.now)?), None),
+            ClockKind::Manual => {
+                (state.advancing.as_ref()).map(|(until, id)| (*until, Some(id)))?
+            }
+        };
+        state.next_strike_at().filter(|next| *next <= until)?;
+        let boundary = state.clock.due(until);
+        // A book for the very instant of a boundary governs that boundary.
+        let scheduled = (state.books).due(boundary.as_ref().map_or(until, |(at, _)| *at));
+        let (id, at, cause, body, book) = match scheduled {
+            Some((id, scheduled, book)) => {
+                let published = Input::RulesPublished(RulesPublished {
+                    rules: scheduled.rules.clone(),
+                    note: scheduled.note.clone(),
+                });
+                let book = Some(book.into_recorded());
+                (id.clone(), scheduled.from, Some(id), published, book)
+            }
+            None => {
+                let (at, body) = boundary?;
+                (Id::literal("clock"), at, cause, body, None)
+            }
+        };
+        let mut event = Event {
+            id,
+            world: world.clone(),
+            at,
+            player: None,
+            server: None,
+            meta: None,
+            cause: cause.cloned(),
+            body,
+        };
+        event.id = event.derived_id(0).into();
+        Some(Strike(Record {
+            event,
+            received_at: batch.received_at,
+            key: None,
+            book,
+            undoes: None,
+        }))
+    }
+
+    /// `strike` is what [`Self::next_strike`] has just given.
+    pub fn strike(&self, batch: &mut Batch, strike: Strike) {
+        self.stage(batch, strike.0, None);
+    }
+
+    /// Adds every strike that [`Self::next_strike`] gives.
+    pub fn strike_all(&self, batch: &mut Batch, world: &Id, until: Option<Timestamp>) {
+        while let Some(strike) = self.next_strike(batch, world, until) {
+            self.strike(batch, strike);
         }
+    }
+
+    /// How many hours the clock of `world` has yet to strike.
+    pub fn hours_due(&self, batch: &Batch, world: &Id) -> u64 {
+        let hours = || {
+            let state = self.world(batch, world)?;
+            let until = match state.kind {
+                ClockKind::Wall => batch.now?,
+                ClockKind::Manual => state.advancing.as_ref()?.0,
+            };
+            let seconds = until.seconds_since(state.clock.next_at()?).floor();
+            Some(u64::try_from(seconds).ok()? / 3600 + 1)
+        };
+        hours().unwrap_or(0)
     }
 
     /// Moves each open world to the newest edition, until the batch holds `max` records. Says whether all are moved.
@@ -30,9 +111,15 @@ impl Admission {
             .worlds
             .iter()
             .filter(|(_, world)| !world.is_closed && world.edition < Edition::NEWEST);
+        let mut are_all_moved = true;
         for (id, world) in behind {
             if batch.records.len() >= max {
                 return false;
+            }
+            // An export has no place for a marker among the strikes of one `clock.advanced`.
+            if world.is_advancing() {
+                are_all_moved = false;
+                continue;
             }
             let mut event = Event {
                 id: Id::literal("edition"),
@@ -57,68 +144,6 @@ impl Admission {
             };
             self.stage(batch, record, None);
         }
-        true
-    }
-
-    pub(super) fn strike(
-        &self,
-        batch: &mut Batch,
-        world: &Id,
-        until: Timestamp,
-        cause: Option<&Id>,
-        max: usize,
-    ) {
-        while batch.records.len() < max
-            && let Some(state) = self.world(batch, world).filter(|state| !state.is_closed)
-        {
-            let boundary = state.clock.due(until);
-            // A book for the very instant of a boundary governs that boundary.
-            let (id, at, cause, body, book) = match (
-                state
-                    .books
-                    .due(boundary.as_ref().map_or(until, |(at, _)| *at)),
-                boundary,
-            ) {
-                (Some((id, scheduled, book)), _) => {
-                    let published = RulesPublished {
-                        rules: scheduled.rules.clone(),
-                        note: scheduled.note.clone(),
-                    };
-                    (
-                        id.clone(),
-                        scheduled.from,
-                        Some(id),
-                        Input::RulesPublished(published),
-                        Some(book.into_recorded()),
-                    )
-                }
-                (None, Some((at, body))) => (Id::literal("clock"), at, cause, body, None),
-                (None, None) => return,
-            };
-            let world = world.clone();
-            let cause = cause.cloned();
-            let mut event = Event {
-                id,
-                world,
-                at,
-                player: None,
-                server: None,
-                meta: None,
-                cause,
-                body,
-            };
-            event.id = event.derived_id(0).into();
-            self.stage(
-                batch,
-                Record {
-                    event,
-                    received_at: batch.received_at,
-                    key: None,
-                    book,
-                    undoes: None,
-                },
-                None,
-            );
-        }
+        are_all_moved
     }
 }

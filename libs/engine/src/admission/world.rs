@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tollgate_clock::Clock;
 use tollgate_events::{
-    Edition, Id, Map, Timestamp,
+    Edition, Id, Timestamp,
     diagnose::{Fault, quote, suggest},
     input::{ClockKind, Event, Input, Record, WorldCreated},
 };
@@ -12,6 +12,7 @@ use tollgate_protocol::answer::{RejectReason, Rejection};
 use super::{
     books::{Books, overlaid},
     gifts::Gifts,
+    size::Size,
 };
 use crate::book::Book;
 
@@ -33,6 +34,9 @@ pub(super) struct World {
     pub books: Books,
     pub is_closed: bool,
     pub gifts: Gifts,
+    pub size: Size,
+    /// The time and the id of a `clock.advanced` whose strikes are not all stored yet.
+    pub advancing: Option<(Timestamp, Id)>,
     /// The id of the latest input, if that is an `id.freed`.
     freeing: Option<Id>,
 }
@@ -41,49 +45,78 @@ impl World {
     pub(super) fn has_freed_the_id_of(&self, event: &Event) -> bool {
         (self.freeing.as_ref()).is_some_and(|marker| *marker == event.freeing_id())
     }
-}
 
-pub(super) fn evolve(worlds: &mut Map<Id, World>, record: &Record, position: u64) {
-    let Event {
-        world: id,
-        at,
-        body,
-        ..
-    } = &record.event;
-    match (worlds.get_mut(id), body, &record.book) {
-        (None, Input::WorldCreated(created), Some(book)) => {
-            let clock = Clock::new(created.zone(), *at);
-            let kind = created.clock.unwrap_or_default();
-            let books = Books::new(Book::from_recorded(book));
-            worlds.insert(
-                id.clone(),
-                World {
-                    kind,
-                    clock,
-                    latest_at: *at,
-                    edition: created.edition(),
-                    edition_position: position,
-                    books,
-                    is_closed: false,
-                    gifts: Gifts::new(book),
-                    freeing: None,
-                },
-            );
+    pub(super) fn is_advancing(&self) -> bool {
+        (self.advancing.as_ref())
+            .is_some_and(|(until, _)| self.next_strike_at().is_some_and(|next| next <= *until))
+    }
+
+    /// From when its clock has something to strike by itself.
+    pub(super) fn due_at(&self) -> Option<Timestamp> {
+        match self.kind {
+            ClockKind::Wall => self.next_strike_at(),
+            ClockKind::Manual => self
+                .is_advancing()
+                .then_some(Timestamp::from_micros(i64::MIN)),
         }
-        (Some(world), ..) => {
-            world.latest_at = world.latest_at.max(*at);
-            world.clock.evolve(*at, body);
-            world.gifts.evolve(record);
-            world.freeing = matches!(body, Input::IdFreed(_)).then(|| record.event.id.clone());
-            world.books.evolve(record);
-            if let Input::EditionBegan(began) = body {
-                world.edition = began.edition;
-                world.edition_position = position;
+    }
+
+    /// Of the next boundary or scheduled book.
+    pub(super) fn next_strike_at(&self) -> Option<Timestamp> {
+        let next = [self.clock.next_at(), self.books.next_at()];
+        next.into_iter().flatten().min().filter(|_| !self.is_closed)
+    }
+
+    /// `world` as it is after a record at `position`, which may create it.
+    pub(super) fn after(world: Option<&Self>, record: &Record, position: u64) -> Option<Self> {
+        let Event { at, body, .. } = &record.event;
+        match (world, body, &record.book) {
+            (None, Input::WorldCreated(created), Some(book)) => Some(Self {
+                kind: created.clock.unwrap_or_default(),
+                clock: Clock::new(created.zone(), *at),
+                latest_at: *at,
+                edition: created.edition(),
+                edition_position: position,
+                books: Books::new(Book::from_recorded(book)),
+                is_closed: false,
+                gifts: Gifts::new(book),
+                size: Size::default(),
+                advancing: None,
+                freeing: None,
+            }),
+            // With no world the services halt on the record, loudly. Admission only has nothing to learn from it.
+            _ => {
+                let mut world = world?.clone();
+                world.evolve(record, position);
+                Some(world)
             }
-            world.is_closed |= matches!(body, Input::WorldClosed(_));
         }
-        // The services halt on such a record, loudly. Admission only has nothing to learn from it.
-        (None, ..) => {}
+    }
+
+    pub(super) fn evolve(&mut self, record: &Record, position: u64) {
+        let Event { id, at, body, .. } = &record.event;
+        self.latest_at = self.latest_at.max(*at);
+        self.clock.evolve(*at, body);
+        self.gifts.evolve(record);
+        self.size.evolve(&record.event);
+        self.freeing = matches!(body, Input::IdFreed(_)).then(|| id.clone());
+        self.books.evolve(record);
+        match body {
+            Input::EditionBegan(began) => {
+                self.edition = began.edition;
+                self.edition_position = position;
+            }
+            Input::ClockAdvanced(_) => self.advancing = Some((*at, id.clone())),
+            Input::WorldClosed(_) => {
+                self.is_closed = true;
+                // No book is read again.
+                self.books = Books::new(Book::default());
+            }
+            _ => {}
+        }
+        if !self.is_advancing() {
+            self.advancing = None;
+        }
     }
 }
 

@@ -101,6 +101,19 @@ impl Book {
         (*self.0).to_owned()
     }
 
+    pub(crate) fn hash(&self) -> blake3::Hash {
+        blake3::hash(self.0.get().as_bytes())
+    }
+
+    /// The same for a book and its clones.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
     pub fn payout_rules(&self) -> Result<payout::Rules, Fault> {
         payout::Rules::read(self.0.get())
     }

@@ -71,7 +71,9 @@ impl Gateway {
     pub(crate) fn locate(&mut self, fields: Value) -> (String, Option<u64>) {
         let mut candidates = [candidate(fields)];
         let mut batch = self.admission.begin(Some(self.now));
-        self.admission.strike_wall_clocks(&mut batch, usize::MAX);
+        for world in self.admission.clocks_due(self.now) {
+            self.admission.strike_all(&mut batch, world, None);
+        }
         if self.admission.needs_look_up(&batch, &candidates[0]) {
             let mut copies = self.admission.look_for_copies(&candidates);
             self.search(&mut copies.search);

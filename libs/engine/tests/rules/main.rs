@@ -13,3 +13,4 @@ mod life;
 mod plans;
 mod roles;
 mod upgrade;
+mod worlds;

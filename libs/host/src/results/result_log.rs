@@ -380,6 +380,7 @@ async fn mark_up_to(log: &Stream, seq: u64) -> Result<Mark, LogError> {
                     seq,
                     hash,
                     position: header.position,
+                    inside: false,
                 },
                 input,
             });

@@ -7,6 +7,7 @@ mod partition;
 mod snapshot_store;
 
 mod fence;
+mod pieces;
 mod service;
 mod simulation;
 mod snapshots;

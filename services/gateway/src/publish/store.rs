@@ -14,6 +14,7 @@ use tollgate_protocol::{
 use super::{
     check::{Checked, Publisher, valid_events},
     reply::{EventResult, PublishReply},
+    strikes,
     wait::{self, Location},
 };
 use crate::{blocking, partitions::PendingWrite, problem::Problem, state::Gateway};
@@ -47,7 +48,7 @@ impl Gateway {
         let count = checked.as_ref().map_or(REQUEST_EVENTS, Vec::len);
         self.rates.charge(&publisher.key, count.saturating_sub(1));
         let checked = checked?;
-        self.charge_for_strikes(&publisher.key, &checked)?;
+        strikes::check(&publisher.key, &checked)?;
         self.place_new_worlds(&checked).await?;
 
         let mut answers = vec![None; checked.len()];

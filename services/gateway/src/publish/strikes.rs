@@ -1,5 +1,4 @@
-//! How much work a request makes for the clocks. A few small events can strike centuries of hours, and every
-//! other publisher in the partition would wait behind them.
+//! Limits the work that one request makes for the clocks, since a few small events can strike centuries of hours.
 
 use tollgate_events::{
     Id, Map, Role, Timestamp,
@@ -8,7 +7,7 @@ use tollgate_events::{
 use tollgate_protocol::key::Key;
 
 use super::check::{Checked, valid_events};
-use crate::{problem::Problem, state::Gateway};
+use crate::problem::Problem;
 
 /// Eleven years, so that the oldest `wall` world can still be created.
 const MAX_HOURS: usize = 100_000;
@@ -17,21 +16,16 @@ const MAX_STEP_S: i64 = 366 * 24 * 3600;
 /// A `wall` world that is older than this is rejected, and strikes nothing.
 const OLDEST_S: i64 = 3660 * 24 * 3600;
 
-impl Gateway {
-    /// Counts each hour struck against the key's rate. An admin is exempt, so as to load years of history at once.
-    pub(super) fn charge_for_strikes(&self, key: &Key, checked: &[Checked]) -> Result<(), Problem> {
-        if key.role == Role::Admin {
-            return Ok(());
-        }
-        let hours = hours_struck_by(valid_events(checked), tollgate_host::real_time());
-        if hours > MAX_HOURS {
-            return Err(Problem::too_large(format!(
-                "a game's request moves clocks by {} hours at most, and this moves them by {hours}; nothing was stored",
-                MAX_HOURS
-            )));
-        }
-        self.rates.charge(key, hours);
-        Ok(())
+/// An admin is exempt, so as to load years of history at once.
+pub(super) fn check(key: &Key, checked: &[Checked]) -> Result<(), Problem> {
+    if key.role == Role::Admin {
+        return Ok(());
+    }
+    match hours_struck_by(valid_events(checked), tollgate_host::real_time()) {
+        0..=MAX_HOURS => Ok(()),
+        hours => Err(Problem::too_large(format!(
+            "a game's request moves clocks by {MAX_HOURS} hours at most, and this moves them by {hours}; nothing was stored"
+        ))),
     }
 }
 

@@ -3,12 +3,16 @@
 //! No verdict is given until the state that it rests on is stored and known to be the log's tip. A stored
 //! commit proves that; with nothing to store, the broker is asked.
 
+mod draft;
 mod index;
 mod jobs;
 mod look_up;
+mod pace;
 mod reversals;
+mod standings;
 
 pub(crate) use jobs::{Stored, Tip, WriteJob};
+pub use pace::MAX_UNPAID;
 
 use std::{
     num::NonZeroUsize,
@@ -16,40 +20,41 @@ use std::{
     time::{Duration, Instant},
 };
 
+use async_nats::Request;
+use serde::Deserialize;
 use tokio::{
     sync::{mpsc, watch},
     task::JoinSet,
 };
 use tollgate_control::names::Names;
-use tollgate_engine::admission::{Admission, Batch, Contents};
+use tollgate_engine::admission::{Admission, Contents};
 use tollgate_events::{
-    Id, Map, Set,
+    Id, Map, Role, Timestamp,
     input::{Input, Record},
 };
 use tollgate_host::{
+    clock,
     health::{self, Progress},
     results::ResultLogs,
     snapshot::{self, Bucket, Snapshots},
 };
 use tollgate_log::{
-    Appended, Broker, COMMIT_BYTES, Cursors, INPUT_LOG, Log, LogError, Partition, Stream,
+    Appended, Broker, Cursors, Halt, INPUT_LOG, Log, LogError, Partition, Store, Stream,
     Unavailable, parse_lines,
 };
-use tollgate_protocol::answer::Verdict;
 
 use self::{
+    draft::Draft,
     index::Index,
     jobs::{Jobs, Step},
     look_up::LookUps,
+    pace::Pace,
+    standings::Standings,
 };
 use crate::rates::Rates;
 
 /// How often an idle writer looks at the wall clocks, and at what other gateways have written.
 const TICK: Duration = Duration::from_millis(500);
-const MAX_STRIKES: usize = 2000;
-const MAX_JOBS: usize = 1024;
-/// Results are a few times the size of their inputs, and should fit one message too.
-const INPUT_COMMIT_BYTES: usize = COMMIT_BYTES / 2;
 
 /// What the writers of all partitions are made from.
 #[derive(Clone)]
@@ -60,16 +65,20 @@ pub(crate) struct Shared {
     pub result_logs: Arc<ResultLogs>,
     /// How many of a partition's latest actions have their ids in memory.
     pub recent_ids: NonZeroUsize,
+    /// How many of a partition's inputs may wait for the payout service before every sender has to.
+    pub max_unpaid: u64,
 }
 
-struct Writer {
+pub(crate) struct Writer {
     log: Log<Stream>,
     admission: Admission,
-    recent_ids: NonZeroUsize,
+    jobs: Jobs,
+    pace: Pace,
+    standings: Standings,
+    services_moved_at: Instant,
     slices: mpsc::Sender<Contents>,
     look_ups: LookUps,
     away: JoinSet<(WriteJob, Result<(), Unavailable>)>,
-    names: Names,
     snapshots: Snapshots<Bucket>,
     is_loaded: bool,
     /// Whether the worlds that were open at the start are all on the newest edition. Until then nothing is admitted.
@@ -77,86 +86,23 @@ struct Writer {
     progress: watch::Sender<Progress>,
 }
 
-/// A commit in the making.
-struct Draft {
-    batch: Batch,
-    body: Vec<u8>,
-    /// For the jobs, in order, as far as the commit reaches.
-    steps: Vec<Step>,
-    /// What the writer's `is_upgraded` is once this is stored.
-    is_upgraded: bool,
-}
-
-/// Runs until the log cannot be trusted.
-pub(crate) async fn run(
-    shared: Shared,
-    partition: Partition,
-    mut queue: mpsc::Receiver<WriteJob>,
-) -> LogError {
-    let mut writer = match Writer::open(shared, partition).await {
-        Ok(writer) => writer,
-        Err(failure) => return failure.into(),
-    };
-    let mut jobs = Jobs::default();
-    let mut more_is_due = true;
-    loop {
-        if jobs.ready.is_empty() && !more_is_due {
-            tokio::select! {
-                Some(job) = queue.recv() => jobs.push(job),
-                Some(Ok((job, looked_up))) = writer.away.join_next() => jobs.resume(job, looked_up),
-                () = tokio::time::sleep(TICK) => {}
-            }
-        }
-        while let Some(Ok((job, looked_up))) = writer.away.try_join_next() {
-            jobs.resume(job, looked_up);
-        }
-        while jobs.ready.len() < MAX_JOBS
-            && let Ok(job) = queue.try_recv()
-        {
-            jobs.push(job);
-        }
-        let committed = writer.commit(&mut jobs).await;
-        let problem = committed.as_ref().err().map(ToString::to_string);
-        writer.progress.send_replace(Progress {
-            position: writer.log.position(),
-            problem,
-            ..Default::default()
-        });
-        more_is_due = match committed {
-            Ok(was_full) => {
-                writer.snapshots.offer(
-                    &Cursors::from([(INPUT_LOG.into(), writer.log.cursor())]),
-                    &writer.admission,
-                );
-                was_full
-            }
-            Err(LogError::Unavailable(cause)) => {
-                // Those behind would each wait as long for the same answer.
-                while let Ok(job) = queue.try_recv() {
-                    jobs.push(job);
-                }
-                jobs.fail_ready(&cause);
-                false
-            }
-            Err(halt) => return halt,
-        };
-    }
-}
-
 impl Writer {
-    async fn open(shared: Shared, partition: Partition) -> Result<Self, Unavailable> {
+    pub(crate) async fn open(shared: Shared, partition: Partition) -> Result<Self, Unavailable> {
         let broker = &shared.broker;
-        let log = Log::new(broker.stream(partition, INPUT_LOG).await?);
+        let stream = broker.stream(partition, INPUT_LOG).await?;
+        compare_clocks(broker, &stream).await?;
         let snapshots = snapshot::open(broker, partition, "gateway").await?;
         let index = Index::open(broker, partition).await?;
-        let progress = health::watch(snapshots.owner());
         Ok(Self {
-            log,
+            log: Log::new(stream),
             admission: Admission::default(),
-            recent_ids: shared.recent_ids,
+            jobs: Jobs::default(),
+            pace: Pace::new(shared.max_unpaid),
+            standings: Standings::watch(broker, partition),
+            services_moved_at: Instant::now(),
             slices: index.spawn_storer(),
             away: JoinSet::new(),
-            names: shared.names.clone(),
+            progress: health::watch(snapshots.owner()),
             look_ups: LookUps {
                 shared,
                 partition,
@@ -165,16 +111,93 @@ impl Writer {
             snapshots,
             is_loaded: false,
             is_upgraded: false,
-            progress,
         })
     }
 
-    /// Settles as much of `jobs` as one commit holds, and says whether strikes or markers alone filled it.
-    async fn commit(&mut self, jobs: &mut Jobs) -> Result<bool, LogError> {
+    /// Runs until the log cannot be trusted. It calls `beat` after each round.
+    pub(crate) async fn run(
+        &mut self,
+        queue: &mut mpsc::Receiver<WriteJob>,
+        beat: impl Fn(),
+    ) -> Halt {
+        let mut more_is_due = true;
+        loop {
+            if !more_is_due {
+                tokio::select! {
+                    Some(job) = queue.recv() => self.jobs.push(job),
+                    Some(Ok((job, looked_up))) = self.away.join_next() => self.jobs.resume(job, looked_up),
+                    () = self.standings.answered() => {}
+                    () = tokio::time::sleep(TICK) => {}
+                }
+            }
+            while let Some(Ok((job, looked_up))) = self.away.try_join_next() {
+                self.jobs.resume(job, looked_up);
+            }
+            self.take_jobs(queue);
+            let before = self.log.position();
+            let committed = self.commit().await;
+            self.report(committed.as_ref().err());
+            beat();
+            more_is_due = match committed {
+                Ok(more_is_due) => {
+                    let cursors = Cursors::from([(INPUT_LOG.into(), self.log.cursor())]);
+                    self.snapshots.offer(&cursors, &self.admission);
+                    let tip = self.log.position();
+                    self.standings.ask(self.pace.are_filling(tip), tip > before);
+                    more_is_due
+                }
+                Err(LogError::Unavailable(cause)) => {
+                    // Those behind would each wait as long for the same answer.
+                    self.take_jobs(queue);
+                    self.jobs.fail_all(&cause);
+                    false
+                }
+                Err(LogError::Halt(halt)) => return halt,
+            };
+        }
+    }
+
+    /// After a halt: answers every request with its cause, which also stays in this process's health.
+    pub(crate) async fn refuse_all(mut self, mut queue: mpsc::Receiver<WriteJob>, halt: &Halt) {
+        let cause = Unavailable(halt.to_string());
+        self.admission = Admission::default();
+        self.away.abort_all();
+        self.jobs.fail_all(&cause);
+        while let Some(job) = queue.recv().await {
+            job.fail(&cause);
+        }
+    }
+
+    fn take_jobs(&mut self, queue: &mut mpsc::Receiver<WriteJob>) {
+        while let Ok(job) = queue.try_recv() {
+            self.jobs.push(job);
+        }
+    }
+
+    fn report(&self, problem: Option<&LogError>) {
+        let clock_hold = clock::read().hold.map(|hold| hold.to_string());
+        self.progress.send_modify(|progress| {
+            if let (None, Some(hold)) = (&progress.clock_hold, &clock_hold) {
+                tracing::warn!("{hold}");
+            }
+            progress.position = self.log.position();
+            progress.problem = problem.map(ToString::to_string);
+            progress.clock_hold = clock_hold;
+        });
+    }
+
+    /// Settles as much as one commit holds, and says whether there is more to do at once.
+    async fn commit(&mut self) -> Result<bool, LogError> {
         if !self.is_loaded {
             (self.admission, _) = self.snapshots.load(&mut self.log).await?;
-            self.admission.keep_recent(self.recent_ids);
+            self.admission.keep_recent(self.look_ups.shared.recent_ids);
             self.is_loaded = true;
+        }
+        if self
+            .pace
+            .update(self.standings.latest(), self.log.position())
+        {
+            self.services_moved_at = Instant::now();
         }
         // Once is enough: the jobs were all received before it, and a busy rival would never let it hold twice.
         let mut has_seen_tip = false;
@@ -182,29 +205,24 @@ impl Writer {
             let Draft {
                 batch,
                 body,
-                steps,
+                turns,
                 is_upgraded,
-            } = self.draft(jobs);
-            let names = names_in(batch.records());
-            // A name is written outside the fence, so first make sure that its join is no duplicate.
-            let needs_tip = body.is_empty() || !names.is_empty();
-            if needs_tip && !std::mem::replace(&mut has_seen_tip, true) && self.catch_up().await? {
+                has_more,
+            } = Draft::new(
+                &self.admission,
+                &self.jobs,
+                &mut self.pace,
+                clock::read(),
+                self.is_upgraded,
+            );
+            let is_stored = self.store(batch.records(), body, &mut has_seen_tip).await;
+            if is_stored != Ok(true) {
+                self.pace.forget_after(batch.start());
+                is_stored?;
                 continue;
             }
-            // Before the commit, so that whoever reads the join finds the name.
-            self.names.set(&names).await?;
-            if !body.is_empty() {
-                let started = Instant::now();
-                if self.log.append(body.into(), Cursors::new()).await? == Appended::Lost {
-                    self.catch_up().await?;
-                    has_seen_tip = true;
-                    continue;
-                }
-                self.snapshots
-                    .owner()
-                    .count_commit(batch.records().len() as u64, started.elapsed());
-            }
-            let clocks_are_behind = steps.is_empty() && batch.records().len() >= MAX_STRIKES;
+            let mut steps = turns.iter().flat_map(|(_, steps)| steps);
+            let has_moved = !batch.records().is_empty() || steps.any(Step::has_moved);
             self.is_upgraded = is_upgraded;
             self.admission.absorb(batch);
             assert_eq!(
@@ -212,70 +230,64 @@ impl Writer {
                 self.log.position(),
                 "admission has folded the whole log"
             );
-            self.settle(jobs, steps);
+            let jobs_are_left = self.settle(turns);
             self.store_slices().await;
-            return Ok(clocks_are_behind);
+            return Ok(has_moved && (jobs_are_left || has_more || !is_upgraded));
         }
     }
 
-    fn draft(&self, jobs: &Jobs) -> Draft {
-        let mut batch = self.admission.begin(Some(tollgate_host::real_time()));
-        let is_upgraded =
-            self.is_upgraded || self.admission.upgrade_worlds(&mut batch, MAX_STRIKES);
-        // Strikes go first, so that what is received after a midnight is logged after it.
-        self.admission.strike_wall_clocks(&mut batch, MAX_STRIKES);
-        let mut draft = Draft {
-            batch,
-            body: Vec::new(),
-            steps: Vec::new(),
-            is_upgraded,
-        };
-        draft.write_records_from(0);
-        let mut stalled_keys = Set::default();
-        for job in &jobs.ready {
-            if !is_upgraded || draft.is_full() {
-                break;
-            }
-            let step = match stalled_keys.contains(&job.key_name()) {
-                true => Step::default(),
-                false => self.admit(job, &mut draft),
-            };
-            stalled_keys.extend(step.is_stalled.then(|| job.key_name()));
-            draft.steps.push(step);
+    /// `false` if another gateway has written since the draft was begun, and so it must be made again.
+    async fn store(
+        &mut self,
+        records: &[Record],
+        body: Vec<u8>,
+        has_seen_tip: &mut bool,
+    ) -> Result<bool, LogError> {
+        let names = names_in(records);
+        // A name is written outside the fence, so first make sure that its join is no duplicate.
+        let needs_tip = body.is_empty() || !names.is_empty();
+        if needs_tip && !std::mem::replace(has_seen_tip, true) && self.catch_up().await? {
+            return Ok(false);
         }
-        draft
+        // Before the commit, so that whoever reads the join finds the name.
+        self.look_ups.shared.names.set(&names).await?;
+        if body.is_empty() {
+            return Ok(true);
+        }
+        let started = Instant::now();
+        if self.log.append(body.into(), Cursors::new()).await? == Appended::Lost {
+            self.catch_up().await?;
+            *has_seen_tip = true;
+            return Ok(false);
+        }
+        (self.snapshots.owner()).count_commit(records.len() as u64, started.elapsed());
+        Ok(true)
     }
 
-    /// Adds as much of the job to the draft as can be decided, and fits.
-    fn admit(&self, job: &WriteJob, draft: &mut Draft) -> Step {
-        let mut step = Step::default();
-        for candidate in self.admission.prefetching(job.unsettled()) {
-            if self.admission.needs_look_up(&draft.batch, candidate) {
-                step.is_stalled = true;
-                break;
-            }
-            let written = draft.batch.records().len();
-            let key = job.key.as_deref();
-            let verdict = self.admission.admit(&mut draft.batch, candidate, key);
-            let locates = job.locates && !matches!(verdict, Verdict::Rejected(_));
-            let position = locates.then(|| self.admission.position_of(&draft.batch, candidate));
-            step.verdicts.push((verdict, position.flatten()));
-            draft.write_records_from(written);
-            if draft.is_full() {
-                break;
-            }
-        }
-        step
-    }
-
-    fn settle(&mut self, jobs: &mut Jobs, steps: Vec<Step>) {
+    /// Says whether any job is left that could have another turn.
+    fn settle(&mut self, turns: Vec<(usize, Vec<Step>)>) -> bool {
         let tip = Tip {
             position: self.log.position(),
             worlds: self.admission.world_count(),
         };
-        for job in jobs.settle(steps, tip) {
-            self.away.spawn(self.look_ups.begin(&self.admission, job));
+        for (lane, steps) in turns {
+            for (job, step) in self.jobs.lanes[lane].jobs.iter().zip(&steps) {
+                // An admin is exempt, so as to load years of history at once.
+                if let Some(key) = job.key.as_ref().filter(|key| key.role != Role::Admin) {
+                    self.look_ups.shared.rates.charge(key, step.hours as usize);
+                }
+            }
+            if let Some(job) = self.jobs.settle(lane, steps, tip) {
+                self.away.spawn(self.look_ups.begin(&self.admission, job));
+            }
         }
+        let partition = self.look_ups.partition;
+        self.jobs.give_up(self.services_moved_at, || {
+            Unavailable(format!(
+                "the services of partition {partition} are too far behind"
+            ))
+        });
+        self.jobs.end_round(tip)
     }
 
     async fn store_slices(&mut self) {
@@ -298,16 +310,18 @@ impl Writer {
     }
 }
 
-impl Draft {
-    fn write_records_from(&mut self, written: usize) {
-        for record in &self.batch.records()[written..] {
-            record.write(&mut self.body);
-        }
+/// A process that starts on a wrong clock has nothing else to check it against.
+async fn compare_clocks(broker: &Broker, stream: &Stream) -> Result<(), Unavailable> {
+    #[derive(Deserialize)]
+    struct Info {
+        ts: Timestamp,
     }
-
-    fn is_full(&self) -> bool {
-        self.body.len() >= INPUT_COMMIT_BYTES
+    let subject = format!("$JS.API.STREAM.INFO.{}", stream.name());
+    // If the stream is gone, the first commit says so.
+    if let Ok(Info { ts }) = broker.call(subject, Request::new()).await? {
+        clock::compare_with(ts);
     }
+    Ok(())
 }
 
 /// The latest name of each world's player, or `None` for one that is erased.

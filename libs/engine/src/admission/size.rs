@@ -1,0 +1,65 @@
+//! Roughly how large a world is, and so how much work an input makes that concerns all of it.
+
+use serde::{Deserialize, Serialize};
+use tollgate_events::input::{Event, Input};
+
+const REGISTERS: usize = 32;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Size {
+    /// A HyperLogLog of the players' ids, which is usually right within a fifth.
+    players: [u8; REGISTERS],
+    towns: u32,
+}
+
+/// What one input makes the services visit, beside its own player.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Reach {
+    pub players: u64,
+    pub towns: u64,
+}
+
+impl Size {
+    pub(super) fn evolve(&mut self, event: &Event) {
+        if let Some(player) = &event.player {
+            let hash = hash(player.as_bytes());
+            let register = &mut self.players[hash as usize % REGISTERS];
+            *register = (*register).max((hash | 1 << 32).leading_zeros() as u8 + 1);
+        }
+        if matches!(event.body, Input::TownFounded(_)) {
+            self.towns = self.towns.saturating_add(1);
+        }
+    }
+
+    pub(super) fn reach_of(&self, input: &Input) -> Reach {
+        let players = match input {
+            Input::NightEnded(_)
+            | Input::DayBegan(_)
+            | Input::PayrollRequested(_)
+            | Input::RulesPublished(_)
+            | Input::WorldClosed(_) => self.players(),
+            _ => 0,
+        };
+        let towns = match input {
+            Input::HourStruck(_) | Input::DayBegan(_) => self.towns.into(),
+            _ => 0,
+        };
+        Reach { players, towns }
+    }
+
+    /// Never under 22, which is close enough for a world that is so small.
+    fn players(&self) -> u64 {
+        let sum: u64 = self.players.iter().map(|zeros| 1 << (32 - zeros)).sum();
+        // HyperLogLog's constant for 32 registers is 0.697.
+        (697 * (REGISTERS * REGISTERS) as u64 * (1 << 32)) / (1000 * sum)
+    }
+}
+
+/// FNV-1a, and then SplitMix64's finish, since ids often differ only in their last digit.
+fn hash(bytes: &[u8]) -> u64 {
+    let step = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
+    let hash = bytes.iter().fold(0xcbf2_9ce4_8422_2325, step);
+    let hash = (hash ^ hash >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let hash = (hash ^ hash >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    hash ^ hash >> 31
+}
