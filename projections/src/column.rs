@@ -68,9 +68,14 @@ impl<T: Column> Column for Option<T> {
 }
 
 /// JSON as text, which takes less of a large batch's memory than a tree of values.
+#[derive(Clone)]
 pub(crate) struct Jsonb(Box<RawValue>);
 
 impl Jsonb {
+    pub(crate) fn bytes(&self) -> usize {
+        self.0.get().len()
+    }
+
     pub(crate) fn of(value: &impl Serialize) -> Self {
         Self(to_raw_value(value).expect("Tollgate's types have text keys and always serialize"))
     }

@@ -2,14 +2,15 @@
 //!
 //! The driver's `BinaryCopyInWriter` cannot encode ahead of the statement, and waits for Postgres every 4 KB.
 
-use std::pin::pin;
-
-use bytes::{BufMut, Bytes, BytesMut};
-use futures_util::SinkExt;
-use tokio_postgres::{Error, Transaction, error::SqlState};
+use bytes::{BufMut, BytesMut};
+use tokio_postgres::error::SqlState;
 use tollgate_collections::prefetch::fetch;
 
-use crate::rows::{Row, column_names};
+use crate::{
+    database::Transaction,
+    error::Error,
+    rows::{Row, column_names},
+};
 
 const HEADER: &[u8] = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0";
 const TRAILER: i16 = -1;
@@ -42,6 +43,10 @@ impl<R: OfPlayer> ByPlayer<R> {
     pub(crate) fn push(&mut self, row: R) {
         self.encode_last();
         self.last = Some(row);
+    }
+
+    pub(crate) fn held_bytes(&self) -> usize {
+        self.earlier.held_bytes()
     }
 
     /// Only the last row can still be changed.
@@ -119,6 +124,12 @@ struct Place {
 }
 
 impl Encoded {
+    fn held_bytes(&self) -> usize {
+        self.full.len() * PIECE_BYTES
+            + self.open.len()
+            + self.places.capacity() * size_of::<Place>()
+    }
+
     fn add<R: Row>(&mut self, order: u128, row: &R) {
         if self.open.len() >= PIECE_BYTES {
             self.full
@@ -147,25 +158,33 @@ impl Encoded {
             "COPY {table} ({}) FROM STDIN (FORMAT binary)",
             column_names::<R>()
         );
-        let mut sink = pin!(transaction.copy_in::<_, Bytes>(&statement).await?);
         self.full.push(self.open);
         let row = |place: &Place| {
             &self.full[place.piece as usize][place.start as usize..place.end as usize]
         };
-        let mut out = BytesMut::from(HEADER);
-        for (index, place) in self.places.iter().enumerate() {
-            if let Some(later) = self.places.get(index + ROWS_TO_PREFETCH) {
-                fetch(row(later));
+        let mut next = 0;
+        let pieces = std::iter::from_fn(|| {
+            self.places.get(next)?;
+            let mut out = if next == 0 {
+                BytesMut::from(HEADER)
+            } else {
+                new_piece()
+            };
+            while out.len() < PIECE_BYTES
+                && let Some(place) = self.places.get(next)
+            {
+                if let Some(later) = self.places.get(next + ROWS_TO_PREFETCH) {
+                    fetch(row(later));
+                }
+                out.extend_from_slice(row(place));
+                next += 1;
             }
-            out.extend_from_slice(row(place));
-            if out.len() >= PIECE_BYTES {
-                let full = std::mem::replace(&mut out, new_piece());
-                sink.feed(full.freeze()).await?;
+            if next == self.places.len() {
+                out.put_i16(TRAILER);
             }
-        }
-        out.put_i16(TRAILER);
-        sink.feed(out.freeze()).await?;
-        sink.finish().await.map(drop)
+            Some(out.freeze())
+        });
+        transaction.copy_in(&statement, pieces).await
     }
 }
 

@@ -1,3 +1,4 @@
+use tokio_postgres::error::SqlState;
 use tollgate_log::{Halt, LogError, Unavailable};
 
 #[derive(Debug, thiserror::Error)]
@@ -16,6 +17,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// The code that Postgres refused a statement with.
+    pub fn code(&self) -> Option<&SqlState> {
+        match self {
+            Self::Postgres(error) => error.code(),
+            _ => None,
+        }
+    }
+
     pub(crate) fn never_projected() -> Self {
         Self::Unusable("no projector has run on this database yet".into())
     }

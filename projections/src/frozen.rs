@@ -10,25 +10,27 @@ use tollgate_events::Map;
 
 use crate::{database::Database, error::Error};
 
-const NAME: &str = "tollgate projector";
+const JOB: &str = "projector";
 const MAX_SILENCE: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_secs(1);
 
 /// Each session that is waiting for its projector, with a value that changes whenever the projector sends anything.
 const WAITING: &str = "SELECT pid, concat(state_change, ' ', bytes_processed)
     FROM pg_stat_activity AS session LEFT JOIN pg_stat_progress_copy USING (pid)
-    WHERE (session.datname, application_name, wait_event_type) = (current_database(), $1, 'Client')";
+    WHERE (session.datname, wait_event_type) = (current_database(), 'Client')
+      AND application_name ~ (' ' || $1 || ' #[0-9a-f]{16}$')";
 const END_IF_IN_THE_WAY: &str = "SELECT pg_terminate_backend($1)
     WHERE $1 IN (SELECT unnest(pg_blocking_pids(pid)) FROM pg_locks WHERE NOT granted)";
 
-/// Names the session, so that other projectors know that it is a projector's.
-pub(crate) async fn declare_projector(database: &Database) -> Result<(), Error> {
-    let silence_s = MAX_SILENCE.as_secs();
+/// Connects under a name by which other projectors know one.
+pub(crate) async fn connect_as_projector(database_url: &str) -> Result<Database, Error> {
+    let mut database = Database::connect_to_primary(database_url, JOB).await?;
     // Postgres enforces this timeout itself, so it frees a waiting `rebuild` even where no standby runs.
-    let settings = format!(
-        "SET application_name = '{NAME}'; SET idle_in_transaction_session_timeout = '{silence_s}s'"
-    );
-    Ok(database.client.batch_execute(&settings).await?)
+    database.set_in_each_transaction(&format!(
+        "SET LOCAL idle_in_transaction_session_timeout = '{}s'",
+        MAX_SILENCE.as_secs()
+    ));
+    Ok(database)
 }
 
 /// Runs `work`, which takes a lock. If it has to wait, this looks for a frozen projector that holds the lock.
@@ -50,17 +52,17 @@ pub(crate) async fn ending_frozen_sessions<T>(
 }
 
 async fn watch(database_url: &str) -> Result<Infallible, Error> {
-    let database = Database::connect(database_url).await?;
+    let database = Database::connect_to_primary(database_url, "watcher").await?;
     let mut silent_since = Map::<(i32, String), Instant>::default();
     loop {
         let earlier = std::mem::take(&mut silent_since);
-        for row in database.client.query(WAITING, &[&NAME]).await? {
-            let pid = row.try_get(0)?;
+        for row in database.query(WAITING, &[&JOB]).await? {
+            let pid: i32 = row.try_get(0)?;
             let mark = row.try_get(1)?;
             let session = (pid, mark);
             let since = earlier.get(&session).copied().unwrap_or_else(Instant::now);
             if since.elapsed() >= MAX_SILENCE
-                && database.client.execute(END_IF_IN_THE_WAY, &[&pid]).await? > 0
+                && !database.query(END_IF_IN_THE_WAY, &[&pid]).await?.is_empty()
             {
                 tracing::warn!(
                     "ended session {pid} of a projector that held a lock and had fallen silent"

@@ -9,6 +9,7 @@ pub mod queries;
 mod batch;
 mod column;
 mod copy;
+mod cursors;
 mod database;
 mod error;
 mod frozen;
@@ -20,8 +21,9 @@ mod statistics;
 mod upgrade;
 mod versions;
 mod views;
+mod zones;
 
 pub use batch::{AccountFlow, debtor, quarter_of};
 pub use column::system_time;
-pub use database::Database;
+pub use database::{Database, Parameter, SqlType};
 pub use error::Error;

@@ -8,34 +8,41 @@ use std::{sync::Arc, time::Duration};
 use tokio::{
     sync::{Mutex, Notify, watch},
     task::JoinSet,
-    time::{Instant, sleep_until, timeout_at},
+    time::{Instant, sleep, sleep_until, timeout, timeout_at},
 };
-use tokio_postgres::Client;
 use tollgate_control::names::Names;
 use tollgate_decider::Decider;
-use tollgate_events::to_json;
 use tollgate_host::{health::Progress, metrics::Labels, replay::Replay, requests};
-use tollgate_log::{Broker, COMMIT_BYTES, Cursors, Halt, INPUT_LOG, LogError, Partition, Stream};
+use tollgate_log::{
+    Broker, COMMIT_BYTES, Cursors, Halt, INPUT_LOG, LogError, Logs, Partition, Store, Stream,
+};
+use tollgate_protocol::status::PROJECTOR;
 
 use crate::{
-    batch::{Batch, MAX_BATCH_BYTES, PlayerBatch, TownBatch},
+    batch::{Batch, PlayerBatch, TownBatch},
+    cursors::CursorRow,
     database::Database,
     error::Error,
     frozen,
     statistics::Statistics,
     versions::{READ_VERSIONS, Versions},
+    zones,
 };
 
 /// How long a batch may go on gathering under load.
 const MAX_LINGER: Duration = Duration::from_secs(4);
 /// A batch stops gathering when no commit has come for this long.
 const IDLE_AFTER: Duration = Duration::from_millis(150);
+/// It stops after this long if it has every input, since a sender may be waiting for them to show.
+const DRAINED_AFTER: Duration = Duration::from_millis(25);
 /// The projector rests this many times as long as its last write took. A small transaction costs nearly as much as a
 /// larger one, and the services need the cores more urgently.
 const REST_FOR_WORK: u32 = 3;
 const MAX_REST: Duration = Duration::from_millis(40);
 /// Small commits cost less when several are fetched at once.
 const IDLE_DELAY: Duration = Duration::from_millis(15);
+/// How often an idle projector checks that the database is still there, and still has what was written.
+const HEARTBEAT: Duration = Duration::from_secs(4);
 const RETRY: Duration = Duration::from_millis(500);
 
 /// The batch that is gathering.
@@ -57,20 +64,44 @@ struct Gathered<B> {
     under_load: bool,
 }
 
-impl<B> Gathering<B> {
+impl<B: Batch> Gathered<B> {
+    fn is_full(&self) -> bool {
+        self.batch.is_full(self.bytes)
+    }
+}
+
+impl<B: Batch> Gathering<B> {
     /// Commits fill up only while the services are saturated. Throughput then matters more than delay.
-    async fn linger(&self) {
+    async fn linger(&self, inputs: &Stream) {
         let deadline = Instant::now() + MAX_LINGER;
-        let is_worth_it =
-            |gathered: &Gathered<B>| gathered.under_load && gathered.bytes < MAX_BATCH_BYTES;
-        while is_worth_it(&*self.gathered.lock().await)
-            && timeout_at(
-                deadline.min(Instant::now() + IDLE_AFTER),
-                self.grew.notified(),
-            )
-            .await
-            .is_ok()
-        {}
+        let is_worth_it = |gathered: &Gathered<B>| gathered.under_load && !gathered.is_full();
+        while is_worth_it(&*self.gathered.lock().await) {
+            let grows = async {
+                if timeout(DRAINED_AFTER, self.grew.notified()).await.is_ok() {
+                    return true;
+                }
+                if self.has_every_input(inputs).await {
+                    return false;
+                }
+                self.grew.notified().await;
+                true
+            };
+            if timeout_at(deadline.min(Instant::now() + IDLE_AFTER), grows).await != Ok(true) {
+                return;
+            }
+        }
+    }
+
+    async fn has_every_input(&self, inputs: &Stream) -> bool {
+        let last_seq = inputs.last_seq().await;
+        let gathered = self.gathered.lock().await;
+        let reached = gathered
+            .through
+            .as_ref()
+            .and_then(|through| through.get(INPUT_LOG));
+        reached
+            .zip(last_seq.ok())
+            .is_some_and(|(reached, last_seq)| reached.seq >= last_seq)
     }
 }
 
@@ -90,9 +121,10 @@ async fn keep_projecting<B: Batch>(
     partition: Partition,
 ) -> Result<(), Error> {
     let progress = requests::report_progress(broker, partition, B::PROJECTOR).await?;
+    let mut names = None;
     loop {
-        match project::<B>(broker, database_url, partition, &progress).await {
-            Ok(()) => tracing::debug!("another projector is ahead; going on from its cursor"),
+        match project::<B>(broker, database_url, partition, &progress, &mut names).await {
+            Ok(()) => tracing::debug!("the stored cursor has moved; going on from it"),
             Err(error @ (Error::Unusable(_) | Error::Log(LogError::Halt(_)))) => return Err(error),
             Err(error) => {
                 let problem = Some(error.to_string());
@@ -102,29 +134,33 @@ async fn keep_projecting<B: Batch>(
                 progress.send_modify(|progress| progress.problem = problem);
             }
         }
-        tokio::time::sleep(RETRY).await;
+        sleep(RETRY).await;
     }
 }
 
-/// Goes on from the stored cursor. `Ok` means that another projector has moved it.
+/// Goes on from the stored cursor. `Ok` means that it has moved, as by another projector or a failover.
+///
+/// `names` is kept from one try to the next, since it holds an index that is slow to load.
 async fn project<B: Batch>(
     broker: &Broker,
     database_url: &str,
     partition: Partition,
     progress: &watch::Sender<Progress>,
+    names: &mut Option<Names>,
 ) -> Result<(), Error> {
-    let mut database = Database::connect(database_url).await?;
-    frozen::declare_projector(&database).await?;
+    let mut database = frozen::connect_as_projector(database_url).await?;
+    let reporter = progress.clone();
+    database.on_problem(move |problem| reporter.send_modify(|progress| progress.problem = problem));
     let log = B::Follows::SERVICE.as_str();
-    let starting = async {
-        database.upgrade().await?;
-        database.client.batch_execute("SET jit = off").await?;
-        load_cursors(&database.client, partition, log).await
-    };
-    let mut stored = frozen::ending_frozen_sessions(database_url, starting).await?;
-    let read_versions = database.client.prepare(READ_VERSIONS).await?;
+    let row = CursorRow { partition, log };
+    let mut stored =
+        frozen::ending_frozen_sessions(database_url, start::<B>(&mut database, row)).await?;
 
-    let names = Names::open(broker).await?;
+    let names = match names {
+        Some(names) => names.clone(),
+        None => names.insert(Names::open(broker).await?).clone(),
+    };
+    let inputs = broker.log(partition, INPUT_LOG).await?;
     let mut replay = Replay::open::<B::Follows>(broker, partition).await?;
     replay.seek(&stored).await?;
     let gathering = Arc::new(Gathering::<B>::default());
@@ -145,32 +181,26 @@ async fn project<B: Batch>(
             Some(ended) = gatherer.join_next() => return Err(ended.unwrap_or_else(|error| Halt(error.to_string()).into())),
             lost = database.lost() => return Err(lost),
             () = gathering.grew.notified() => {}
+            () = sleep(HEARTBEAT) => {
+                if !is_as_left(&mut database, row, &stored).await? {
+                    return Ok(());
+                }
+            }
         }
         sleep_until(rested_at).await;
-        gathering.linger().await;
+        gathering.linger(&inputs).await;
         let Gathered { batch, through, .. } = std::mem::take(&mut *gathering.gathered.lock().await);
         gathering.taken.notify_one();
         let Some(through) = through else { continue };
 
         let started = Instant::now();
-        let transaction = database.client.transaction().await?;
-        let advance = "UPDATE tollgate_store.cursors SET seq = $4, cursors = $5::text::jsonb
-                       WHERE (partition, log, seq) = ($1, $2, $3)";
-        let from = cursor(&stored, log).seq as i64;
-        let to = cursor(&through, log).seq as i64;
-        let advancing = async {
-            transaction
-                .execute(
-                    advance,
-                    &[&i32::from(partition), &log, &from, &to, &to_json(&through)],
-                )
-                .await
-        };
-        if frozen::ending_frozen_sessions(database_url, advancing).await? == 0 {
+        let transaction = database.transaction().await?;
+        let advancing = row.advance(&transaction, &stored, &through);
+        if !frozen::ending_frozen_sessions(database_url, advancing).await? {
             return Ok(());
         }
         // A newer build may have upgraded the database since this one connected, and come to the same cursor.
-        Versions::from_row(&transaction.query_one(&read_versions, &[]).await?)?.refuse_newer()?;
+        Versions::from_row(&transaction.query_one(READ_VERSIONS, &[]).await?)?.refuse_newer()?;
         let events = cursor(&through, log).position - cursor(&stored, log).position;
         if events == 0 && !B::READS_QUIET_INPUTS {
             // Only the cursor changes, and a crash may safely lose that. So this commit need not wait for the disk.
@@ -186,9 +216,9 @@ async fn project<B: Batch>(
         }
         .count_commit(events, started.elapsed());
         rested_at = Instant::now() + MAX_REST.min(started.elapsed() * REST_FOR_WORK);
-        let inputs = cursor(&through, INPUT_LOG).position - cursor(&stored, INPUT_LOG).position;
+        let read = cursor(&through, INPUT_LOG).position - cursor(&stored, INPUT_LOG).position;
         statistics
-            .keep_up_with(events.max(inputs), &database.client)
+            .keep_up_with(events.max(read), &mut database)
             .await?;
         stored = through;
     }
@@ -222,25 +252,42 @@ async fn gather<B: Batch>(
         drop(gathered);
         gathering.grew.notify_one();
         if !under_load && replay.is_caught_up() {
-            tokio::time::sleep(IDLE_DELAY).await;
+            sleep(IDLE_DELAY).await;
         }
-        while gathering.gathered.lock().await.bytes >= MAX_BATCH_BYTES {
+        while gathering.gathered.lock().await.is_full() {
             gathering.taken.notified().await;
         }
     }
 }
 
-async fn load_cursors(client: &Client, partition: Partition, log: &str) -> Result<Cursors, Error> {
-    let partition = i32::from(partition);
-    let start =
-        "INSERT INTO tollgate_store.cursors VALUES ($1, $2, 0, '{}') ON CONFLICT DO NOTHING";
-    client.execute(start, &[&partition, &log]).await?;
-    let row = client
-        .query_one(
-            "SELECT cursors::text FROM tollgate_store.cursors WHERE (partition, log) = ($1, $2)",
-            &[&partition, &log],
-        )
-        .await?;
-    serde_json::from_str(row.try_get(0)?)
-        .map_err(|error| Error::Unusable(format!("the projector's cursor is damaged: {error}")))
+async fn start<B: Batch>(database: &mut Database, row: CursorRow) -> Result<Cursors, Error> {
+    database.upgrade().await?;
+    let transaction = database.transaction().await?;
+    row.create(&transaction).await?;
+    if B::PROJECTOR == PROJECTOR {
+        zones::refresh(&transaction, row.partition).await?;
+    }
+    let stored = row.read(&transaction).await?;
+    transaction.commit().await?;
+    Ok(stored)
+}
+
+/// A pooler can move a connection to a standby, or to a database that has lost commits, without closing it.
+async fn is_as_left(
+    database: &mut Database,
+    row: CursorRow,
+    stored: &Cursors,
+) -> Result<bool, Error> {
+    let transaction = database.transaction().await?;
+    let can_write = "SELECT current_setting('transaction_read_only') = 'off'";
+    if !transaction
+        .query_one(can_write, &[])
+        .await?
+        .try_get::<_, bool>(0)?
+    {
+        return Err(Error::Unreachable(
+            "the database does not allow writes".into(),
+        ));
+    }
+    Ok(row.read(&transaction).await? == *stored)
 }

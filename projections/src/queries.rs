@@ -1,19 +1,22 @@
 //! What the commands read from the projections.
 
 use serde_json::value::RawValue;
-use tokio_postgres::{Row, error::SqlState, types::ToSql};
+use tokio_postgres::{Row, error::SqlState};
 use tollgate_engine::book::Book;
 use tollgate_events::{
     Amount, Id,
     derived::{Derived, DerivedBody},
 };
 
-use crate::{database::Database, error::Error};
+use crate::{
+    database::{Database, Parameter},
+    error::Error,
+};
 
 impl Database {
     /// The events that the input `id` caused, in order. If there are none, the level-up or siege with that id.
     pub async fn caused_by(&self, world: &Id, id: &Id) -> Result<Vec<Derived>, Error> {
-        let parameters: [&(dyn ToSql + Sync); 2] = [&world.as_str(), &id.as_str()];
+        let parameters: [&dyn Parameter; 2] = [&world.as_str(), &id.as_str()];
         let mut rows = self
             .rows(include_str!("sql/caused_by.sql"), &parameters)
             .await?;
@@ -110,13 +113,12 @@ impl Database {
         .map(drop)
     }
 
-    async fn rows(&self, sql: &str, parameters: &[&(dyn ToSql + Sync)]) -> Result<Vec<Row>, Error> {
-        self.client
-            .query(sql, parameters)
+    async fn rows(&self, sql: &str, parameters: &[&dyn Parameter]) -> Result<Vec<Row>, Error> {
+        self.query(sql, parameters)
             .await
             .map_err(|error| match error.code() {
                 Some(&SqlState::UNDEFINED_TABLE) => Error::never_projected(),
-                _ => error.into(),
+                _ => error,
             })
     }
 }

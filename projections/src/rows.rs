@@ -1,9 +1,11 @@
 //! Rows whose fields are named as their columns, and statements that take many at once.
 
 use bytes::BytesMut;
-use tokio_postgres::{
-    Error, Transaction,
-    types::{ToSql, Type},
+use tokio_postgres::types::{ToSql, Type};
+
+use crate::{
+    database::{Transaction, array_of},
+    error::Error,
 };
 
 /// Declare one with [`row!`].
@@ -65,17 +67,20 @@ pub(crate) async fn execute<R: Row>(
     if rows.is_empty() {
         return Ok(());
     }
-    let parameters = (1..)
-        .zip(R::COLUMNS)
-        .map(|(number, (_, sql_type))| format!("${number}::{sql_type}[]"));
+    let parameters = (1..=R::COLUMNS.len()).map(|number| format!("${number}"));
     let statement = format!(
         "WITH batch ({}) AS (SELECT * FROM unnest({}))\n{statement}",
         column_names::<R>(),
         Vec::from_iter(parameters).join(", "),
     );
     let arrays = R::arrays(rows);
-    let arrays = Vec::from_iter(arrays.iter().map(|array| &**array as &(dyn ToSql + Sync)));
-    transaction.execute(&statement, &arrays).await.map(drop)
+    let arrays = arrays.iter().map(|array| &**array as &(dyn ToSql + Sync));
+    let types = R::COLUMNS.iter().map(|(_, element)| array_of(element));
+    let parameters = Vec::from_iter(arrays.zip(types));
+    transaction
+        .execute_typed(&statement, &parameters)
+        .await
+        .map(drop)
 }
 
 pub(crate) fn column_names<R: Row>() -> String {

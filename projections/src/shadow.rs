@@ -1,16 +1,16 @@
 //! Projects the logs afresh into temporary copies of the tables, to check the live ones or to replace them.
 
 use serde_json::Value;
-use tokio_postgres::{IsolationLevel, Transaction};
 use tollgate_control::names::Names;
 use tollgate_decider::Decider;
-use tollgate_events::{Id, Map, to_json};
+use tollgate_events::{Id, Map};
 use tollgate_host::replay::Replay;
-use tollgate_log::{Broker, Cursors, Halt, Partition};
+use tollgate_log::{Broker, Cursors, Halt, INPUT_LOG, Partition};
 
 use crate::{
-    batch::{Batch, MAX_BATCH_BYTES, PlayerBatch, TownBatch},
-    database::Database,
+    batch::{Batch, PlayerBatch, TownBatch},
+    cursors::CursorRow,
+    database::{Database, Transaction},
     error::Error,
     versions::{refuse_newer, require_current},
 };
@@ -19,7 +19,7 @@ use crate::{
 const BY_POSITION: &[&str] = &["position"];
 
 /// Each table, with the columns that tell a row from the others of its world.
-const TABLES: [(&str, &[&str]); 23] = [
+const TABLES: [(&str, &[&str]); 24] = [
     ("inputs", BY_POSITION),
     ("payouts", BY_POSITION),
     ("events", BY_POSITION),
@@ -27,6 +27,7 @@ const TABLES: [(&str, &[&str]); 23] = [
     ("nights", BY_POSITION),
     ("imports", BY_POSITION),
     ("town_events", BY_POSITION),
+    ("metas", &["position", "kept_for"]),
     ("balances", &["kind", "owner", "currency"]),
     ("income", &["quarter", "profession", "currency", "sim"]),
     ("flows", &["quarter", "account", "currency", "sim"]),
@@ -64,12 +65,7 @@ impl Database {
         partitions: &[Partition],
         world: Option<&Id>,
     ) -> Result<Vec<Difference>, Error> {
-        let transaction = self
-            .client
-            .build_transaction()
-            .isolation_level(IsolationLevel::RepeatableRead)
-            .start()
-            .await?;
+        let transaction = self.snapshot().await?;
         require_current(&transaction).await?;
         create_copies(&transaction).await?;
         for &partition in partitions {
@@ -85,7 +81,7 @@ impl Database {
 
     /// Deletes the rows of an archived partition's worlds.
     pub async fn forget(&mut self, partition: Partition, worlds: &[Id]) -> Result<(), Error> {
-        let transaction = self.client.transaction().await?;
+        let transaction = self.transaction().await?;
         let worlds = Vec::from_iter(worlds.iter().map(Id::as_str));
         // The cursors go first, so that a projector that is about to write finds them gone.
         for table in ["cursors", "progress"] {
@@ -102,7 +98,7 @@ impl Database {
                 )
                 .await?;
         }
-        Ok(transaction.commit().await?)
+        transaction.commit().await
     }
 
     /// Makes every row again. Readers see the old rows until the new ones are all there, and are never blocked.
@@ -111,16 +107,18 @@ impl Database {
         broker: &Broker,
         partitions: &[Partition],
     ) -> Result<(), Error> {
+        self.replace_foreign_tables().await?;
         self.upgrade().await?;
-        let transaction = self.client.transaction().await?;
+        let transaction = self.transaction().await?;
         create_copies(&transaction).await?;
-        let mut reached = Map::<(Partition, &str), Cursors>::default();
+        let mut reached = Map::<(Partition, &'static str), Cursors>::default();
         // The first pass holds no lock. The second adds what came meanwhile, so that no live row is newer than its copy.
         for is_last in [false, true] {
             if is_last {
-                transaction
-                    .batch_execute("LOCK tollgate_store.cursors IN EXCLUSIVE MODE")
-                    .await?;
+                // Projectors wait from here, so a `rebuild` that is cut off must not keep its lock.
+                let lock = "SET LOCAL idle_in_transaction_session_timeout = '60s';
+                            LOCK tollgate_store.cursors IN EXCLUSIVE MODE";
+                transaction.batch_execute(lock).await?;
                 // A newer build may have upgraded the database meanwhile.
                 refuse_newer(&transaction).await?;
             }
@@ -144,15 +142,9 @@ impl Database {
             )
             .await?;
         // A projector finds that its cursor has moved, and goes on from this one.
-        let adopt = "INSERT INTO tollgate_store.cursors VALUES ($1, $2, $3, $4::text::jsonb)
-                     ON CONFLICT (partition, log) DO UPDATE SET seq = excluded.seq, cursors = excluded.cursors";
         for ((partition, log), cursors) in reached {
-            let seq = cursors.get(log).map_or(0, |cursor| cursor.seq as i64);
-            transaction
-                .execute(
-                    adopt,
-                    &[&i32::from(partition), &log, &seq, &to_json(&cursors)],
-                )
+            CursorRow { partition, log }
+                .set(&transaction, &cursors)
                 .await?;
         }
         for (table, _) in TABLES {
@@ -161,14 +153,15 @@ impl Database {
             );
             transaction.batch_execute(&swap).await?;
         }
-        Ok(transaction.commit().await?)
+        transaction.commit().await
     }
 }
 
 /// A temporary table comes first in the search path, so the projector's statements now go to these.
 async fn create_copies(transaction: &Transaction<'_>) -> Result<(), Error> {
     // `progress` is the live projector's lag. Its copy takes the batches' writes, and is never compared or swapped in.
-    let prepare = "SET LOCAL jit = off; CREATE TEMP TABLE progress (LIKE tollgate_store.progress INCLUDING ALL) ON COMMIT DROP";
+    let prepare =
+        "CREATE TEMP TABLE progress (LIKE tollgate_store.progress INCLUDING ALL) ON COMMIT DROP";
     transaction.batch_execute(prepare).await?;
     for (table, key) in TABLES {
         let indexes = if key == BY_POSITION {
@@ -191,15 +184,12 @@ async fn fill_as_far_as_live<B: Batch>(
 ) -> Result<(), Error> {
     let log = log_of::<B>();
     let mut reached = Cursors::new();
-    let query = "SELECT coalesce(max(seq), 0) FROM tollgate_store.cursors WHERE (partition, log) = ($1, $2)";
-    let live = transaction
-        .query_one(query, &[&i32::from(partition), &log])
-        .await?
-        .try_get::<_, i64>(0)? as u64;
-    fill::<B>(transaction, broker, partition, &mut reached, Some(live)).await?;
-    if reached.get(log).map_or(0, |cursor| cursor.seq) != live {
+    let live = CursorRow { partition, log }.read(transaction).await?;
+    fill::<B>(transaction, broker, partition, &mut reached, Some(&live)).await?;
+    if reached != live {
+        let seq = live.get(log).map_or(0, |cursor| cursor.seq);
         return Err(Halt(format!(
-            "Postgres has projected message {live} of the {log} log, which holds no such commit"
+            "Postgres has projected message {seq} of the {log} log, which holds no such commit"
         ))
         .into());
     }
@@ -210,34 +200,38 @@ fn log_of<B: Batch>() -> &'static str {
     B::Follows::SERVICE.as_str()
 }
 
-/// Projects on from `reached`, up to a sequence number or else to the log's tip.
+/// Projects on from `reached`, up to `end` or else to the log's tip.
 async fn fill<B: Batch>(
     transaction: &Transaction<'_>,
     broker: &Broker,
     partition: Partition,
     reached: &mut Cursors,
-    through_seq: Option<u64>,
+    end: Option<&Cursors>,
 ) -> Result<(), Error> {
     let names = Names::open(broker).await?;
     let mut replay = Replay::open::<B::Follows>(broker, partition).await?;
     replay.seek(reached).await?;
     replay.stop_at_tip().await?;
-    let mut seq = 0;
+    // A large commit is read in pieces, which differ in how far they have come in the input log.
+    let place = |cursors: &Cursors| {
+        let cursor = |log| cursors.get(log).copied().unwrap_or_default();
+        (cursor(log_of::<B>()).seq, cursor(INPUT_LOG).position)
+    };
     loop {
         let mut batch = B::default();
         let mut bytes = 0;
-        while bytes < MAX_BATCH_BYTES
-            && through_seq.is_none_or(|last| seq < last)
+        while !batch.is_full(bytes)
+            && end.is_none_or(|end| place(reached) < place(end))
             && let Some((span, output)) = replay.next_stored(B::READS_QUIET_INPUTS).await?
         {
             batch.add(&span, &output)?;
             bytes += span.bytes() + output.body.len();
             *reached = span.through;
-            seq = output.cursor.seq;
         }
+        let is_last = !batch.is_full(bytes);
         batch.look_up_names(&names).await?;
         batch.write(transaction, partition).await?;
-        if bytes < MAX_BATCH_BYTES {
+        if is_last {
             return Ok(());
         }
     }
@@ -249,11 +243,11 @@ async fn compare(
     key: &[&str],
     world: Option<&Id>,
 ) -> Result<Vec<Difference>, Error> {
-    // A name is not in the logs, and may have changed since the row was written.
-    let row = if table == "players" {
-        "to_jsonb(held) - 'name'"
-    } else {
-        "to_jsonb(held)"
+    // These are not in the logs, and may have changed since the row was written.
+    let row = match table {
+        "players" => "to_jsonb(held) - 'name'",
+        "worlds" => "to_jsonb(held) - 'sql_zone'",
+        _ => "to_jsonb(held)",
     };
     let side = |schema, sign| {
         format!(

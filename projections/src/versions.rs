@@ -1,12 +1,16 @@
 //! Which code made a database, and whether this build may use it.
 
-use tokio_postgres::{GenericClient, Row};
+use tokio_postgres::Row;
 
-use crate::{database::Database, error::Error, migrations};
+use crate::{
+    database::{Database, Transaction},
+    error::Error,
+    migrations,
+};
 
 /// Raise this when the fold would give other rows for a history that is already projected, and no migration mends
 /// them. The projector then makes every row again from the logs.
-pub(crate) const PROJECTION_VERSION: i32 = 2;
+pub(crate) const PROJECTION_VERSION: i32 = 3;
 
 /// For a database that has the table `versions`.
 pub(crate) const READ_VERSIONS: &str =
@@ -25,10 +29,10 @@ pub(crate) struct Versions {
 
 impl Versions {
     /// `None` if no projector has run on the database.
-    pub(crate) async fn read(client: &impl GenericClient) -> Result<Option<Self>, Error> {
+    pub(crate) async fn read(transaction: &Transaction<'_>) -> Result<Option<Self>, Error> {
         let find_tables = "SELECT to_regclass('tollgate_store.versions') IS NOT NULL,
                                   to_regclass('tollgate_store.cursors') IS NOT NULL";
-        let found = client.query_one(find_tables, &[]).await?;
+        let found = transaction.query_one(find_tables, &[]).await?;
         let query = match (found.try_get(0)?, found.try_get(1)?) {
             (true, _) => READ_VERSIONS,
             // Version 0.1 had no table of versions.
@@ -38,7 +42,7 @@ impl Versions {
             }
             (false, false) => return Ok(None),
         };
-        Self::from_row(&client.query_one(query, &[]).await?).map(Some)
+        Self::from_row(&transaction.query_one(query, &[]).await?).map(Some)
     }
 
     pub(crate) fn from_row(row: &Row) -> Result<Self, Error> {
@@ -91,15 +95,15 @@ pub(crate) fn this_release() -> Vec<i32> {
     Vec::from(parts.map(|part| part.parse().expect("Cargo checks the version's numbers")))
 }
 
-pub(crate) async fn refuse_newer(client: &impl GenericClient) -> Result<(), Error> {
-    match Versions::read(client).await? {
+pub(crate) async fn refuse_newer(transaction: &Transaction<'_>) -> Result<(), Error> {
+    match Versions::read(transaction).await? {
         Some(versions) => versions.refuse_newer(),
         None => Ok(()),
     }
 }
 
-pub(crate) async fn require_current(client: &impl GenericClient) -> Result<(), Error> {
-    let versions = Versions::read(client)
+pub(crate) async fn require_current(transaction: &Transaction<'_>) -> Result<(), Error> {
+    let versions = Versions::read(transaction)
         .await?
         .ok_or_else(Error::never_projected)?;
     versions.refuse_newer()?;
@@ -116,12 +120,12 @@ pub(crate) async fn require_current(client: &impl GenericClient) -> Result<(), E
 impl Database {
     /// Fails if a newer build made the database, which this one must then leave as it is.
     pub async fn refuse_newer(&self) -> Result<(), Error> {
-        refuse_newer(&self.client).await
+        refuse_newer(&self.reading().await?).await
     }
 
     /// Fails unless the tables and their rows are of this build's versions.
     pub async fn require_current(&self) -> Result<(), Error> {
-        require_current(&self.client).await
+        require_current(&self.reading().await?).await
     }
 }
 

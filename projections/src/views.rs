@@ -5,6 +5,8 @@ use crate::sentences;
 /// A file comes after those whose views or functions it uses, and `grants.sql` comes last.
 const FILES: &[&str] = &[
     include_str!("../views/messages.sql"),
+    include_str!("../views/metas.sql"),
+    include_str!("../views/zones.sql"),
     include_str!("../views/worlds.sql"),
     include_str!("../views/money.sql"),
     include_str!("../views/wallets.sql"),
@@ -20,7 +22,7 @@ const FILES: &[&str] = &[
 
 /// The statements that make every view as this build has it.
 pub(crate) fn sql() -> String {
-    sentences::function() + &FILES.join("\n")
+    sentences::function() + &FILES.join("\n").replace("\r\n", "\n")
 }
 
 #[cfg(test)]

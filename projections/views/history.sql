@@ -3,7 +3,8 @@
 CREATE OR REPLACE VIEW tollgate.events WITH (security_invoker) AS
 SELECT world, player, coalesce(sim, false) AS sim, at, type, data, cause, server, meta, id, position, received_at
 FROM (SELECT world, player, at, type, tollgate_store.in_words(type, data) AS data,
-             cause, server, meta, id, position, received_at
+             cause, server, coalesce(meta, tollgate_store.shared_meta(world, 'events', meta_at)) AS meta,
+             id, position, received_at
       FROM tollgate_store.events
       UNION ALL
       SELECT world, player, at, 'skills.imported', skills::jsonb, cause, server, meta, skills_id, skills_position, received_at
@@ -41,7 +42,7 @@ SELECT world, 'player', player, sim, at, type, data, cause, server, meta, id::te
 FROM tollgate.events
 UNION ALL
 SELECT world, 'town', player, coalesce(sim, false), at, type, tollgate_store.in_words(type, data),
-       cause, server, meta, id::text, position, received_at
+       cause, server, coalesce(meta, tollgate_store.shared_meta(world, 'town_events', meta_at)), id::text, position, received_at
 FROM tollgate_store.town_events
 LEFT JOIN tollgate_store.players USING (world, player);
 COMMENT ON VIEW tollgate.all_events IS

@@ -15,14 +15,15 @@ COMMENT ON VIEW tollgate.payouts IS 'A receipt for each paid action. factors[n] 
 CREATE OR REPLACE VIEW tollgate.skipped_actions WITH (security_invoker) AS
 SELECT world, player, cause AS action_id, at, data ->> 'action' AS action, data ->> 'reason' AS reason,
        tollgate_store.message(type, data) AS message, (data ->> 'rules_version')::integer AS rules_version,
-       server, meta, id, position, received_at
+       server, coalesce(meta, tollgate_store.shared_meta(world, 'events', meta_at)) AS meta, id, position, received_at
 FROM tollgate_store.events
 WHERE type = 'payout.skipped';
 COMMENT ON VIEW tollgate.skipped_actions IS 'Each action that was not paid, and why.';
 
 CREATE OR REPLACE VIEW tollgate.refusals WITH (security_invoker) AS
 SELECT world, player, cause, cause_type AS request, at, data ->> 'reason' AS reason,
-       tollgate_store.message(type, data) AS message, server, meta, id, position, received_at
+       tollgate_store.message(type, data) AS message, server,
+       coalesce(meta, tollgate_store.shared_meta(world, 'events', meta_at)) AS meta, id, position, received_at
 FROM tollgate_store.events
 WHERE type = 'request.refused';
 COMMENT ON VIEW tollgate.refusals IS 'Each request that the rules turned down, and why.';

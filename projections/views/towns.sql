@@ -59,7 +59,8 @@ COMMENT ON VIEW tollgate.town_events IS 'All that has happened in each town.';
 -- These are not in `refusals`, because `position` must only rise within a view and the town's log counts its own.
 CREATE OR REPLACE VIEW tollgate.town_refusals WITH (security_invoker) AS
 SELECT world, player, cause, cause_type AS request, at, data ->> 'reason' AS reason,
-       tollgate_store.message(type, data) AS message, server, meta, id, position, received_at
+       tollgate_store.message(type, data) AS message, server,
+       coalesce(meta, tollgate_store.shared_meta(world, 'town_events', meta_at)) AS meta, id, position, received_at
 FROM tollgate_store.town_events
 WHERE type = 'request.refused';
 COMMENT ON VIEW tollgate.town_refusals IS 'Each request that the town rules turned down, and why.';

@@ -22,6 +22,7 @@ mod menus;
 mod names;
 mod operating;
 mod paying;
+mod postgres;
 mod progression;
 mod reports;
 mod reversals;

@@ -142,10 +142,6 @@ fn each_report_agrees_with_the_rows_under_it() {
         ["f"]
     );
     assert_eq!(
-        stack.sql("SELECT tollgate_store.zone_or_utc('Mars/Olympus')"),
-        ["UTC"]
-    );
-    assert_eq!(
         stack.sql("SELECT lag_s > 0 FROM projection_lag WHERE world = 'w'"),
         ["t"]
     );

@@ -1,13 +1,15 @@
 //! The companies that are open. One whose charter was refunded is closed, and its id can be founded again.
 
-use tokio_postgres::{Error, Transaction};
 use tollgate_events::{
     Id, Map, Timestamp,
     derived::{Derived, DerivedBody},
 };
 
+use super::fold::ENTRY_BYTES;
 use crate::{
     copy::copy,
+    database::Transaction,
+    error::Error,
     rows::{execute, row},
 };
 
@@ -62,6 +64,10 @@ impl Companies {
             }
             _ => {}
         }
+    }
+
+    pub(super) fn held_bytes(&self) -> usize {
+        (self.opened.len() + self.closed.len()) * ENTRY_BYTES
     }
 
     pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {

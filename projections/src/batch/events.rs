@@ -3,6 +3,7 @@
 use tollgate_events::{Id, Timestamp, derived::Derived, input::Record};
 use uuid::Uuid;
 
+use super::metas::MetaColumns;
 use crate::{column::Jsonb, copy::OfPlayer, rows::row};
 
 row! {
@@ -17,6 +18,7 @@ row! {
         cause: Id,
         server: Option<Id>,
         meta: Option<Jsonb>,
+        meta_at: Option<i64>,
         r#type: &'static str,
         cause_type: &'static str,
         /// As it is stored in the log. The views add any sentence.
@@ -25,7 +27,12 @@ row! {
 }
 
 impl EventRow {
-    pub(super) fn new(position: i64, input: &Record, derived: &Derived) -> Self {
+    pub(super) fn new(
+        position: i64,
+        input: &Record,
+        derived: &Derived,
+        (meta, meta_at): MetaColumns,
+    ) -> Self {
         Self {
             position,
             at: derived.at,
@@ -35,7 +42,8 @@ impl EventRow {
             player: derived.player.clone(),
             cause: derived.cause.clone(),
             server: input.event.server.clone(),
-            meta: input.event.meta.as_ref().map(Jsonb::of),
+            meta,
+            meta_at,
             r#type: derived.body.type_name(),
             cause_type: input.event.body.type_name(),
             data: Jsonb::of(&derived.body),

@@ -1,7 +1,6 @@
 //! Faucets, sinks and the actions that were stopped as farming, summed by the quarter hour.
 
 use smol_str::SmolStr;
-use tokio_postgres::{Error, Transaction};
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
     derived::{Derived, DerivedBody, SkipReason},
@@ -10,10 +9,15 @@ use tollgate_events::{
 
 use super::{
     flow::{AccountFlow, debtor},
+    fold::ENTRY_BYTES,
     holder::Holder,
     sims::{Origin, Sims},
 };
-use crate::rows::{execute, row};
+use crate::{
+    database::Transaction,
+    error::Error,
+    rows::{execute, row},
+};
 
 /// The one account that all debts are summed in.
 const DEBT: SmolStr = SmolStr::new_inline("debt");
@@ -110,6 +114,10 @@ impl Flows {
         self.accounts
             .entry((origin, account, currency.clone()))
             .or_default()
+    }
+
+    pub(super) fn held_bytes(&self) -> usize {
+        (self.accounts.len() + self.gated.len()) * ENTRY_BYTES
     }
 
     /// Call it after the batch's rule books are written, and before its players are.

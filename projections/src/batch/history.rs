@@ -1,7 +1,6 @@
 //! The rows that only an erasure changes once they are added: inputs, receipts, other events and moves.
 
 use serde_json::json;
-use tokio_postgres::{Error, Transaction};
 use tollgate_events::{
     Id, Timestamp,
     derived::{Derived, DerivedBody},
@@ -12,6 +11,7 @@ use tollgate_events::{
 use super::{
     events::EventRow,
     imports::Imports,
+    metas::Metas,
     moves::{self, Moves},
     nights::Nights,
     payouts::PayoutRow,
@@ -19,6 +19,8 @@ use super::{
 use crate::{
     column::Jsonb,
     copy::{ByPlayer, OfPlayer},
+    database::Transaction,
+    error::Error,
     rows::{execute, row},
 };
 
@@ -58,6 +60,7 @@ pub(super) struct History {
     inputs: ByPlayer<InputRow>,
     payouts: ByPlayer<PayoutRow>,
     events: ByPlayer<EventRow>,
+    metas: Metas,
     moves: Moves,
     nights: Nights,
     imports: Imports,
@@ -66,6 +69,7 @@ pub(super) struct History {
 impl History {
     pub(super) fn add_input(&mut self, position: u64, input: &Record) {
         let event = &input.event;
+        self.metas.begin_input();
         if let Input::PlayerErased(erasure) = &event.body {
             self.erasures.push(ErasureRow {
                 world: event.world.clone(),
@@ -122,13 +126,29 @@ impl History {
             }
             (Input::NightEnded(_), _) => {
                 if let Some(derived) = self.nights.add(position, input.received_at, derived) {
-                    self.events.push(EventRow::new(position, input, &derived));
+                    self.add_event(position, input, &derived);
                 }
             }
             // A whole population is imported at once, and this row would only repeat the input.
             (Input::PlayerImported(_), DerivedBody::CoinsMoved(_)) => {}
-            _ => self.events.push(EventRow::new(position, input, &derived)),
+            _ => self.add_event(position, input, &derived),
         }
+    }
+
+    fn add_event(&mut self, position: i64, input: &Record, derived: &Derived) {
+        let meta = self.metas.columns("events", position, input);
+        self.events
+            .push(EventRow::new(position, input, derived, meta));
+    }
+
+    pub(super) fn held_bytes(&self) -> usize {
+        self.inputs.held_bytes()
+            + self.payouts.held_bytes()
+            + self.events.held_bytes()
+            + self.metas.held_bytes()
+            + self.moves.held_bytes()
+            + self.nights.held_bytes()
+            + self.imports.held_bytes()
     }
 
     pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
@@ -141,6 +161,7 @@ impl History {
         .await?;
         self.payouts.write(transaction, "payouts").await?;
         self.events.write(transaction, "events").await?;
+        self.metas.write(transaction).await?;
         self.nights.write(transaction).await?;
         self.imports.write(transaction).await?;
         self.moves.write(transaction).await

@@ -1,6 +1,5 @@
 //! One row for what an import gave a player in both services, since a whole population is imported at once.
 
-use tokio_postgres::{Error, Transaction};
 use tollgate_events::{
     Id, Timestamp,
     derived::{Derived, DerivedBody},
@@ -12,6 +11,8 @@ use uuid::Uuid;
 use crate::{
     column::Jsonb,
     copy::{ByPlayer, OfPlayer},
+    database::Transaction,
+    error::Error,
     rows::row,
 };
 
@@ -81,6 +82,10 @@ impl Imports {
             row.jobs_id = Some(event.id);
             row.jobs = Some(to_json(&event.body));
         }
+    }
+
+    pub(super) fn held_bytes(&self) -> usize {
+        self.0.held_bytes()
     }
 
     pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {

@@ -1,6 +1,5 @@
 //! Payouts summed by the quarter hour, so that reports need not read every receipt.
 
-use tokio_postgres::Transaction;
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
     derived::{Derived, DerivedBody},
@@ -11,8 +10,12 @@ use tollgate_payout::{
 };
 use uuid::Uuid;
 
-use super::quarter::quarter_of;
-use crate::rows::{execute, row, upsert};
+use super::{fold::ENTRY_BYTES, quarter::quarter_of};
+use crate::{
+    database::Transaction,
+    error::Error,
+    rows::{execute, row, upsert},
+};
 
 row! {
     struct IncomeRow {
@@ -118,10 +121,7 @@ impl Income {
     }
 
     /// The clamp can hide some of a damper's effect, so this reads the clamp's limits from each payout's book.
-    async fn sum_withheld(
-        &mut self,
-        transaction: &Transaction<'_>,
-    ) -> Result<(), tokio_postgres::Error> {
+    async fn sum_withheld(&mut self, transaction: &Transaction<'_>) -> Result<(), Error> {
         let books = self.sums.iter().flat_map(|(key, sums)| {
             sums.damped
                 .keys()
@@ -156,11 +156,12 @@ impl Income {
         Ok(())
     }
 
+    pub(super) fn held_bytes(&self) -> usize {
+        (self.sums.len() + self.reversed.len()) * ENTRY_BYTES
+    }
+
     /// The batch's books and payouts must be written first.
-    pub(super) async fn write(
-        mut self,
-        transaction: &Transaction<'_>,
-    ) -> Result<(), tokio_postgres::Error> {
+    pub(super) async fn write(mut self, transaction: &Transaction<'_>) -> Result<(), Error> {
         self.sum_withheld(transaction).await?;
         let rows = Vec::from_iter(self.sums.into_iter().map(|(key, sums)| {
             let [pattern, diminishing, hoarding] = sums.withheld;

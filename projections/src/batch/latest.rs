@@ -2,11 +2,14 @@
 
 use std::collections::VecDeque;
 
-use tokio_postgres::{Error, Transaction};
 use tollgate_collections::or_new;
 use tollgate_events::{Id, Map, input::Event};
 
-use crate::rows::{execute, row};
+use crate::{
+    database::Transaction,
+    error::Error,
+    rows::{execute, row},
+};
 
 /// As many UUIDs as Postgres keeps within a row.
 const MAX_IDS: usize = 40;

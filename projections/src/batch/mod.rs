@@ -1,5 +1,6 @@
 //! The fold: what a span of the logs does to the tables, gathered so that one transaction writes it all.
 
+mod books;
 mod companies;
 mod events;
 mod flow;
@@ -10,6 +11,7 @@ mod holder;
 mod imports;
 mod income;
 mod latest;
+mod metas;
 mod moves;
 mod nights;
 mod payouts;
@@ -22,7 +24,7 @@ mod work;
 mod worlds;
 
 pub use flow::{AccountFlow, debtor};
-pub(crate) use fold::{Batch, MAX_BATCH_BYTES};
+pub(crate) use fold::Batch;
 pub(crate) use player::PlayerBatch;
 pub use quarter::quarter_of;
 pub(crate) use town::TownBatch;

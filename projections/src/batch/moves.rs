@@ -1,7 +1,6 @@
 //! Where the moves of money are kept: in a payout's own row, or else in `moves`.
 
 use smol_str::SmolStr;
-use tokio_postgres::{Error, Transaction};
 use tollgate_events::{
     Amount, Id, Timestamp,
     derived::Derived,
@@ -10,6 +9,8 @@ use tollgate_events::{
 
 use crate::{
     copy::{ByPlayer, OfPlayer},
+    database::Transaction,
+    error::Error,
     rows::row,
 };
 
@@ -66,6 +67,10 @@ impl Moves {
             amount: entry.amount,
             reason: entry.reason.clone(),
         });
+    }
+
+    pub(super) fn held_bytes(&self) -> usize {
+        self.0.held_bytes()
     }
 
     pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {

@@ -1,6 +1,5 @@
 //! One narrow row for each player's night, since a whole population has one at the same moment.
 
-use tokio_postgres::{Error, Transaction};
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
     derived::{Derived, DerivedBody},
@@ -9,6 +8,8 @@ use uuid::Uuid;
 
 use crate::{
     copy::{ByPlayer, OfPlayer},
+    database::Transaction,
+    error::Error,
     rows::row,
 };
 
@@ -110,6 +111,10 @@ impl Nights {
         for (_, night) in self.latest.drain(..) {
             self.earlier.push(night);
         }
+    }
+
+    pub(super) fn held_bytes(&self) -> usize {
+        self.earlier.held_bytes() + self.latest.capacity() * size_of::<(Option<Id>, NightRow)>()
     }
 
     pub(super) async fn write(mut self, transaction: &Transaction<'_>) -> Result<(), Error> {

@@ -1,6 +1,5 @@
 //! What a span of the input, progression and payout logs does to the tables.
 
-use tokio_postgres::Transaction;
 use tollgate_control::names::Names;
 use tollgate_engine::Economy;
 use tollgate_events::{
@@ -19,7 +18,7 @@ use super::{
     companies::Companies, flows::Flows, fold::Batch, history::History, income::Income,
     latest::Latest, sims::Sims, standings::Standings, worlds::Worlds,
 };
-use crate::{column::system_time, error::Error};
+use crate::{column::system_time, database::Transaction, error::Error};
 
 /// It follows payout's log. Payout never runs ahead of progression, so progression's events are there too.
 #[derive(Default)]
@@ -71,13 +70,18 @@ impl Batch for PlayerBatch {
     fn add(
         &mut self,
         InputSpan {
-            inputs, upstream, ..
+            inputs,
+            upstream,
+            through,
         }: &InputSpan,
         output: &Commit,
     ) -> Result<(), Halt> {
         // Counted over both logs, so that it rises in a view that has events of each.
+        let upstream_end = through
+            .get(Service::Progression.as_str())
+            .map_or(0, |cursor| cursor.position);
         let mut position =
-            (output.start + upstream.first().map_or(0, |commit| commit.start)) as i64;
+            (output.start + upstream.first().map_or(upstream_end, |commit| commit.start)) as i64;
         let mut logs = [
             Recorded::of(Service::Progression, upstream, EVERYTHING)?,
             Recorded::new(Service::Payout, [&output.body[..]], EVERYTHING)?,
@@ -110,6 +114,16 @@ impl Batch for PlayerBatch {
         logs.into_iter().try_for_each(Recorded::finish)
     }
 
+    fn held_bytes(&self) -> usize {
+        self.companies.held_bytes()
+            + self.flows.held_bytes()
+            + self.history.held_bytes()
+            + self.income.held_bytes()
+            + self.sims.held_bytes()
+            + self.standings.held_bytes()
+            + self.worlds.held_bytes()
+    }
+
     async fn look_up_names(&mut self, names: &Names) -> Result<(), Error> {
         self.standings.look_up_names(names).await
     }
@@ -131,6 +145,56 @@ impl Batch for PlayerBatch {
                 &[&i32::from(partition), &self.received_at.map(system_time)],
             )
             .await?;
-        Ok(self.standings.write(transaction).await?)
+        self.standings.write(transaction).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    const AT: &str = "2026-01-05T02:00:00Z";
+
+    /// Adds an input that causes the same event for each of so many players.
+    fn add(batch: &mut PlayerBatch, mut input: Value, mut caused: Value, players: i64) {
+        input["id"] = "cause".into();
+        input["received_at"] = AT.into();
+        caused["id"] = "00000000-0000-0000-0000-000000000000".into();
+        caused["cause"] = "cause".into();
+        for event in [&mut input, &mut caused] {
+            event["world"] = "w".into();
+            event["at"] = AT.into();
+        }
+        let input = Record::parse(&input.to_string()).unwrap();
+        let mut caused = Derived::parse(&caused.to_string()).unwrap();
+        batch.add_input(1, &input);
+        for player in 0..players {
+            caused.player = Some(format!("p{player}").parse().unwrap());
+            batch.add_derived(player, &input, caused.clone());
+        }
+    }
+
+    #[test]
+    fn a_payroll_with_a_large_meta_fits_in_a_batch() {
+        let mut batch = PlayerBatch::default();
+        let meta = json!({ "note": "x".repeat(15_000) });
+        let payroll = json!({ "type": "payroll.requested", "player": "boss", "data": { "company": "c" }, "meta": meta });
+        let payslip = json!({ "type": "payslip.issued", "data": { "company": "c", "amount": "1", "currency": "coin" } });
+        add(&mut batch, payroll, payslip, 30_000);
+        assert!(!batch.is_full(0), "{}", batch.held_bytes());
+    }
+
+    #[test]
+    fn nights_in_a_row_fill_a_batch_however_small_their_commits() {
+        let mut batch = PlayerBatch::default();
+        let nights = (1..=12).find(|day| {
+            let night = json!({ "type": "night.ended", "data": { "day": day } });
+            let slept = json!({ "type": "player.slept", "data": { "day": day, "bedtime": AT, "gauges": {} } });
+            add(&mut batch, night, slept, 50_000);
+            batch.is_full(0)
+        });
+        assert!(nights.is_some_and(|nights| nights > 1), "{nights:?}");
     }
 }

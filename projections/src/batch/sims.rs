@@ -2,16 +2,20 @@
 //!
 //! A sum counts as a sim's if the player was one at the time, so that it does not depend on where batches end.
 
-use tokio_postgres::{Error, Transaction};
 use tollgate_events::{
     Amount, Id, Map, Timestamp, derived::Derived, input::Event, ledger::CoinMove,
 };
 
 use super::{
+    fold::ENTRY_BYTES,
     holder::{Holder, Money},
     quarter::quarter_of,
 };
-use crate::rows::{execute, row};
+use crate::{
+    database::Transaction,
+    error::Error,
+    rows::{execute, row},
+};
 
 row! {
     struct GiftRow {
@@ -128,6 +132,10 @@ impl Sims {
             player: player.cloned(),
             sim: sim.copied(),
         }
+    }
+
+    pub(super) fn held_bytes(&self) -> usize {
+        (self.known.len() + self.gifts.len() + self.conversions.len()) * ENTRY_BYTES
     }
 
     /// Call it before the batch's players and balances are written.

@@ -1,7 +1,6 @@
 //! What a span of the town log does to the tables.
 
 use serde_json::{Value, json};
-use tokio_postgres::Transaction;
 use tollgate_decider::Decider;
 use tollgate_engine::{Towns, state::merge};
 use tollgate_events::{
@@ -19,10 +18,15 @@ use tollgate_host::{
 use tollgate_log::{Commit, Halt, Partition};
 use tollgate_protocol::status::TOWN_PROJECTOR;
 
-use super::{events::EventRow, fold::Batch};
+use super::{
+    events::EventRow,
+    fold::{Batch, ENTRY_BYTES},
+    metas::Metas,
+};
 use crate::{
     column::Jsonb,
-    copy::copy,
+    copy::ByPlayer,
+    database::Transaction,
     error::Error,
     rows::{row, upsert},
 };
@@ -55,7 +59,8 @@ type Patch = (&'static str, String, Value);
 
 #[derive(Default)]
 pub(crate) struct TownBatch {
-    events: Vec<EventRow>,
+    events: ByPlayer<EventRow>,
+    metas: Metas,
     parts: Map<(WorldTown, &'static str, String), Value>,
     stock: Map<(WorldTown, Account, Id), i64>,
 }
@@ -69,9 +74,12 @@ impl Batch for TownBatch {
         let mut position = output.start as i64;
         let recorded = Recorded::new(Service::Town, [&output.body[..]], EVERYTHING)?;
         recorded.join(&span.inputs, Towns::reads, |input, events| {
+            self.metas.begin_input();
             for derived in events {
                 position += 1;
-                self.events.push(EventRow::new(position, input, derived));
+                let meta = self.metas.columns("town_events", position, input);
+                self.events
+                    .push(EventRow::new(position, input, derived, meta));
                 if let DerivedBody::Town(in_town) = &derived.body {
                     self.change(derived, in_town);
                 }
@@ -79,8 +87,16 @@ impl Batch for TownBatch {
         })
     }
 
+    fn held_bytes(&self) -> usize {
+        // A part is a tree of JSON values, which takes far more than other entries do.
+        self.events.held_bytes()
+            + self.metas.held_bytes()
+            + (4 * self.parts.len() + self.stock.len()) * ENTRY_BYTES
+    }
+
     async fn write(self, transaction: &Transaction<'_>, _: Partition) -> Result<(), Error> {
-        copy(transaction, "town_events", &self.events).await?;
+        self.events.write(transaction, "town_events").await?;
+        self.metas.write(transaction).await?;
         let parts = Vec::from_iter(self.parts.into_iter().map(
             |(((world, town), kind, name), data)| PartRow {
                 world,

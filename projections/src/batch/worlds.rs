@@ -1,16 +1,37 @@
 //! Worlds, with their books, editions and clocks.
 
-use tokio_postgres::Transaction;
 use tollgate_events::{
     Edition, Id, Map, Timestamp,
     input::{Event, Input, Record},
 };
 use tollgate_log::Partition;
 
+use super::{books::Books, fold::ENTRY_BYTES};
 use crate::{
-    column::system_time,
-    rows::{execute, row},
+    database::Transaction,
+    error::Error,
+    rows::{execute, row, upsert},
+    zones::sql_zone,
 };
+
+row! {
+    struct WorldRow {
+        world: Id,
+        partition: i32,
+        clock: &'static str,
+        zone: Id,
+        sql_zone: String,
+        created_at: Timestamp,
+        struck_at: Timestamp,
+    }
+}
+
+row! {
+    struct ClosedRow {
+        world: Id,
+        closed_at: Timestamp,
+    }
+}
 
 row! {
     struct ClockRow {
@@ -29,9 +50,10 @@ row! {
 
 #[derive(Default)]
 pub(super) struct Worlds {
-    /// The records that carry a book, in order. They are rare, so each has its own statements.
-    books: Vec<Record>,
-    closed: Vec<(Id, Timestamp)>,
+    /// Their `partition` and `sql_zone` are set as they are written.
+    created: Vec<WorldRow>,
+    books: Books,
+    closed: Vec<ClosedRow>,
     /// The latest edition of each world that was created or upgraded.
     editions: Map<Id, Edition>,
     /// The latest strike of each world, and the latest day to begin.
@@ -43,11 +65,25 @@ impl Worlds {
         let Event {
             world, at, body, ..
         } = &input.event;
-        if input.book.is_some() {
-            self.books.push(input.clone());
+        if let Input::WorldCreated(created) = body {
+            self.created.push(WorldRow {
+                world: world.clone(),
+                partition: 0,
+                clock: created.clock.unwrap_or_default().as_str(),
+                zone: created.zone(),
+                sql_zone: String::new(),
+                created_at: *at,
+                struck_at: *at,
+            });
+        }
+        if let Some(book) = &input.book {
+            self.books.add(&input.event, book.get());
         }
         if matches!(body, Input::WorldClosed(_)) {
-            self.closed.push((world.clone(), *at));
+            self.closed.push(ClosedRow {
+                world: world.clone(),
+                closed_at: *at,
+            });
         }
         if let Some(edition) = body.edition() {
             self.editions.insert(world.clone(), edition);
@@ -61,52 +97,34 @@ impl Worlds {
         }
     }
 
+    pub(super) fn held_bytes(&self) -> usize {
+        self.books.held_bytes() + (self.closed.len() + self.clocks.len()) * ENTRY_BYTES
+    }
+
     pub(super) async fn write(
-        self,
+        mut self,
         transaction: &Transaction<'_>,
         partition: Partition,
-    ) -> Result<(), tokio_postgres::Error> {
-        for Record { event, book, .. } in &self.books {
-            let world = event.world.as_str();
-            let at = system_time(event.at);
-            let mut note = None;
-            match &event.body {
-                Input::WorldCreated(created) => {
-                    let insert =
-                        "INSERT INTO worlds (world, partition, clock, zone, created_at, struck_at, sql_zone)
-                         VALUES ($1, $2, $3, $4, $5, $5, zone_or_utc($4))";
-                    let clock = created.clock.unwrap_or_default().as_str();
-                    let zone = created.zone();
-                    transaction
-                        .execute(
-                            insert,
-                            &[&world, &i32::from(partition), &clock, &zone.as_str(), &at],
-                        )
-                        .await?;
-                }
-                Input::RulesPublished(published) => {
-                    note = published.note.as_ref().map(|note| note.as_str())
-                }
-                _ => {}
+    ) -> Result<(), Error> {
+        let mut zones = Map::<Id, String>::default();
+        for world in &mut self.created {
+            if !zones.contains_key(&world.zone) {
+                zones.insert(
+                    world.zone.clone(),
+                    sql_zone(transaction, &world.zone).await?,
+                );
             }
-            let adopt = "CALL adopt_book($1, $2, $3, $4, $5::text::json)";
-            let book = book.as_ref().map(|book| book.get());
-            transaction
-                .execute(
-                    adopt,
-                    &[&world, &at, &event.origin().as_str(), &note, &book],
-                )
-                .await?;
-            transaction
-                .execute(include_str!("sql/note_shared_wallet.sql"), &[&world])
-                .await?;
+            world.sql_zone = zones[&world.zone].clone();
+            world.partition = partition.into();
         }
-        for (world, at) in &self.closed {
-            let close = "UPDATE worlds SET closed_at = $2 WHERE world = $1";
-            transaction
-                .execute(close, &[&world.as_str(), &system_time(*at)])
-                .await?;
-        }
+        upsert(transaction, "worlds", "", &self.created).await?;
+        self.books.write(transaction).await?;
+        execute(
+            transaction,
+            include_str!("sql/close_worlds.sql"),
+            &self.closed,
+        )
+        .await?;
         let editions =
             Vec::from_iter(
                 self.editions

@@ -6,9 +6,9 @@ mod sink;
 
 pub use self::csv::as_text_cell;
 
-use std::{io::Write, pin::pin};
+use std::io::Write;
 
-use futures_util::TryStreamExt;
+use tokio_postgres::{Row, types::Type};
 use tollgate_events::{
     Id,
     diagnose::{quote, suggest},
@@ -33,7 +33,6 @@ impl Database {
         out: impl Write + Send,
     ) -> Result<(), Error> {
         let views = self
-            .client
             .query(
                 "SELECT viewname::text FROM pg_views WHERE schemaname = 'tollgate'",
                 &[],
@@ -52,15 +51,13 @@ impl Database {
             )));
         }
         let source = format!("tollgate.{}", identifier(view));
-        let described = self
-            .client
-            .prepare(&format!("SELECT * FROM {source}"))
-            .await?;
-        let columns: Vec<_> = described
-            .columns()
-            .iter()
-            .map(|column| Column::new(column.name(), column.type_()))
-            .collect();
+        let describe = "SELECT attname::text, atttypid FROM pg_attribute
+                        WHERE attrelid = $1::regclass AND attnum > 0 ORDER BY attnum";
+        let mut columns = Vec::new();
+        for row in self.query(describe, &[&source]).await? {
+            let sql_type = Type::from_oid(row.try_get(1)?).unwrap_or(Type::TEXT);
+            columns.push(Column::new(row.try_get(0)?, &sql_type));
+        }
         let order = if columns.iter().any(|column| column.name == "position") {
             "ORDER BY source.position"
         } else {
@@ -68,7 +65,7 @@ impl Database {
         };
         let cells = columns
             .iter()
-            .map(Column::as_text)
+            .map(|column| column.as_text(format))
             .collect::<Vec<_>>()
             .join(", ");
         let query = format!(
@@ -89,11 +86,11 @@ impl Database {
     /// A line for each of a world's real players, as `import` takes it.
     pub async fn export_states(&self, world: &Id, mut out: impl Write + Send) -> Result<(), Error> {
         let query = "SELECT state::text FROM tollgate.player_states WHERE world = $1 AND NOT sim ORDER BY player";
-        let mut rows = pin!(self.client.query_raw(query, [world.as_str()]).await?);
-        while let Some(row) = rows.try_next().await? {
-            writeln!(out, "{}", row.try_get::<_, &str>(0)?)?;
-        }
-        Ok(())
+        let write = |row: Row| Ok(writeln!(out, "{}", row.try_get::<_, &str>(0)?)?);
+        self.reading()
+            .await?
+            .for_each_row(query, &[&world.as_str()], write)
+            .await
     }
 
     async fn write_rows(
@@ -102,18 +99,14 @@ impl Database {
         world: Option<&Id>,
         mut sink: impl Sink,
     ) -> Result<(), Error> {
-        let mut rows = pin!(
-            self.client
-                .query_raw(query, [world.map(Id::as_str)])
-                .await?
-        );
-        while let Some(row) = rows.try_next().await? {
-            sink.row(
-                &(0..row.len())
-                    .map(|index| row.try_get(index))
-                    .collect::<Result<Vec<_>, _>>()?,
-            )?;
-        }
+        let write = |row: Row| {
+            let cells = (0..row.len()).map(|index| row.try_get(index));
+            sink.row(&cells.collect::<Result<Vec<_>, _>>()?)
+        };
+        self.reading()
+            .await?
+            .for_each_row(query, &[&world.map(Id::as_str)], write)
+            .await?;
         sink.finish()
     }
 }

@@ -2,7 +2,7 @@ use std::{io::Write, sync::Arc};
 
 use parquet::{
     basic::Compression,
-    data_type::{BoolType, ByteArrayType, DataType, FixedLenByteArrayType, Int64Type},
+    data_type::{BoolType, ByteArrayType, DataType, FixedLenByteArrayType, Int32Type, Int64Type},
     file::{
         properties::WriterProperties,
         writer::{SerializedColumnWriter, SerializedFileWriter},
@@ -16,12 +16,14 @@ use crate::error::Error;
 
 /// A group is held in memory until it is written.
 const ROWS_PER_GROUP: usize = 50_000;
+const BYTES_PER_GROUP: usize = 32 * 1024 * 1024;
 
 pub(super) struct Writer<'a, W: Write + Send> {
     columns: &'a [Column],
     out: SerializedFileWriter<W>,
     /// By column.
     group: Vec<Vec<Option<String>>>,
+    group_bytes: usize,
 }
 
 impl<'a, W: Write + Send> Writer<'a, W> {
@@ -31,6 +33,8 @@ impl<'a, W: Write + Send> Writer<'a, W> {
             Kind::Integer => format!("optional int64 {name};"),
             Kind::Amount => format!("optional fixed_len_byte_array(16) {name} (DECIMAL(38, 6));"),
             Kind::Time => format!("optional int64 {name} (TIMESTAMP(MICROS, true));"),
+            Kind::Date => format!("optional int32 {name} (DATE);"),
+            Kind::LocalTime => format!("optional int64 {name} (TIMESTAMP(MICROS, false));"),
             Kind::LongNumber | Kind::Text => format!("optional binary {name} (STRING);"),
         };
         let schema = parse_message_type(&format!(
@@ -49,10 +53,12 @@ impl<'a, W: Write + Send> Writer<'a, W> {
             columns,
             out: out.map_err(unwritable)?,
             group: vec![Vec::new(); columns.len()],
+            group_bytes: 0,
         })
     }
 
     fn write_group(&mut self) -> Result<(), Error> {
+        self.group_bytes = 0;
         let mut group = self.out.next_row_group().map_err(unwritable)?;
         for (column, cells) in self.columns.iter().zip(&mut self.group) {
             let Some(mut writer) = group.next_column().map_err(unwritable)? else {
@@ -61,7 +67,10 @@ impl<'a, W: Write + Send> Writer<'a, W> {
             let cells = &std::mem::take(cells);
             match column.kind {
                 Kind::Boolean => put::<BoolType>(&mut writer, cells, |text| Ok(text == "true")),
-                Kind::Integer => put::<Int64Type>(&mut writer, cells, |text| {
+                Kind::Date => put::<Int32Type>(&mut writer, cells, |text| {
+                    text.parse::<i32>().map_err(|error| error.to_string())
+                }),
+                Kind::Integer | Kind::LocalTime => put::<Int64Type>(&mut writer, cells, |text| {
                     text.parse::<i64>().map_err(|error| error.to_string())
                 }),
                 Kind::Time => put::<Int64Type>(&mut writer, cells, |text| {
@@ -91,7 +100,8 @@ impl<W: Write + Send> Sink for Writer<'_, W> {
             .iter_mut()
             .zip(cells)
             .for_each(|(column, cell)| column.push(cell.map(String::from)));
-        if self.group[0].len() < ROWS_PER_GROUP {
+        self.group_bytes += cells.iter().flatten().map(|cell| cell.len()).sum::<usize>();
+        if self.group[0].len() < ROWS_PER_GROUP && self.group_bytes < BYTES_PER_GROUP {
             Ok(())
         } else {
             self.write_group()

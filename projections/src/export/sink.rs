@@ -2,6 +2,7 @@
 
 use tokio_postgres::types::Type;
 
+use super::Format;
 use crate::error::Error;
 
 pub(super) struct Column {
@@ -18,10 +19,13 @@ pub(super) enum Kind {
     /// Exact, and too fine for any decimal type.
     LongNumber,
     Time,
+    Date,
+    /// What a clock in the world's zone shows.
+    LocalTime,
     Text,
 }
 
-/// Takes each row as text, with a time in RFC 3339.
+/// Takes each row as [`Column::as_text`] gives it.
 pub(super) trait Sink {
     fn row(&mut self, cells: &[Option<&str>]) -> Result<(), Error>;
 
@@ -36,6 +40,8 @@ impl Column {
             Type::NUMERIC if name == "multiplier" => Kind::LongNumber,
             Type::NUMERIC => Kind::Amount,
             Type::TIMESTAMPTZ => Kind::Time,
+            Type::DATE => Kind::Date,
+            Type::TIMESTAMP => Kind::LocalTime,
             _ => Kind::Text,
         };
         Self {
@@ -44,12 +50,16 @@ impl Column {
         }
     }
 
-    pub(super) fn as_text(&self) -> String {
+    /// SQL for the cell. A time is in RFC 3339, and Parquet gets a date or a local time as its count from 1970.
+    pub(super) fn as_text(&self, format: Format) -> String {
         let name = identifier(&self.name);
-        if self.kind == Kind::Time {
-            format!("to_json({name}) #>> '{{}}'")
-        } else {
-            format!("{name}::text")
+        match (self.kind, format) {
+            (Kind::Time, _) => format!("to_json({name}) #>> '{{}}'"),
+            (Kind::Date, Format::Parquet) => format!("({name} - DATE '1970-01-01')::text"),
+            (Kind::LocalTime, Format::Parquet) => {
+                format!("(extract(epoch FROM {name}) * 1000000)::bigint::text")
+            }
+            _ => format!("{name}::text"),
         }
     }
 }

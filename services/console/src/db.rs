@@ -4,24 +4,28 @@ use std::time::Duration;
 
 use deadpool::managed::{self, Metrics, Object, PoolError, RecycleError, RecycleResult};
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
-use tokio_postgres::{error::SqlState, types::ToSql};
-use tollgate_events::{Amount, Id, Timestamp, derived::Derived};
-use tollgate_projections::{Database, Error};
+use tokio_postgres::error::SqlState;
+use tollgate_events::{Amount, Timestamp};
+use tollgate_projections::{Database, Error, Parameter};
 
 use crate::error::PageError;
 
 const MAX_CONNECTIONS: usize = 8;
 const CONNECTION_TIMEOUT: Duration = Duration::from_secs(10);
-const SESSION_SETTINGS: &str =
-    "SET default_transaction_read_only = on; SET statement_timeout = '10s'; SET jit = off";
+const PING_TIMEOUT: Duration = Duration::from_secs(1);
+const SETTINGS: &str = "SET LOCAL transaction_read_only = on; SET LOCAL statement_timeout = '10s'";
 
-pub(crate) type SqlParams<'a> = [&'a (dyn ToSql + Sync)];
+pub(crate) type SqlParams<'a> = [&'a dyn Parameter];
 
 #[derive(Clone)]
 pub(crate) struct Pool(managed::Pool<Connector>);
 
 /// One connection, which goes back to the pool when it is dropped.
-pub(crate) struct DbConnection(Object<Connector>);
+pub(crate) struct DbConnection {
+    database: Object<Connector>,
+    /// As Postgres names it.
+    zone: String,
+}
 
 struct Connector {
     url: String,
@@ -37,7 +41,10 @@ impl Pool {
 
     pub(crate) async fn acquire(&self) -> Result<DbConnection, PageError> {
         match tokio::time::timeout(CONNECTION_TIMEOUT, self.0.get()).await {
-            Ok(Ok(connection)) => Ok(DbConnection(connection)),
+            Ok(Ok(database)) => Ok(DbConnection {
+                database,
+                zone: "UTC".into(),
+            }),
             Ok(Err(PoolError::Backend(error))) => Err(error.into()),
             _ => Err(PageError::unavailable(
                 "every connection to Postgres is busy; try again",
@@ -47,26 +54,16 @@ impl Pool {
 }
 
 impl DbConnection {
+    /// Its queries are in UTC.
     pub(crate) fn database(&self) -> &Database {
-        &self.0
+        &self.database
     }
 
-    /// Reads an input's derived events in UTC, since RFC 3339 cannot say old zone offsets. Then it
-    /// sets the session's zone back to `zone`.
-    pub(crate) async fn caused_by(
-        &self,
-        world: &Id,
-        id: &Id,
-        zone: &str,
-    ) -> Result<Vec<Derived>, Error> {
-        let set_zone = "SELECT set_config('TimeZone', $1, false)";
-        self.0.client.execute(set_zone, &[&"UTC"]).await?;
-        let events = self.0.caused_by(world, id).await?;
-        self.0.client.execute(set_zone, &[&zone]).await?;
-        Ok(events)
+    pub(crate) fn set_zone(&mut self, zone: &str) {
+        self.zone = zone.into();
     }
 
-    /// Rows come as JSON, where a `numeric` keeps its digits and a time is in the session's zone.
+    /// Rows come as JSON, where a `numeric` keeps its digits and a time is in the zone that was set.
     pub(crate) async fn rows<T: DeserializeOwned>(
         &self,
         sql: &str,
@@ -74,20 +71,19 @@ impl DbConnection {
     ) -> Result<Vec<T>, PageError> {
         let query =
             format!("SELECT coalesce(json_agg(each_row), '[]')::text FROM ({sql}\n) AS each_row");
-        let found =
-            self.0
-                .client
-                .query_one(&query, parameters)
-                .await
-                .map_err(|error| match error.code() {
-                    Some(&SqlState::UNDEFINED_TABLE) => Error::Unusable(
-                        "no projector of this version has run on the database yet".into(),
-                    ),
-                    _ => error.into(),
-                })?;
+        let found = self
+            .database
+            .query_in_zone(&self.zone, &query, parameters)
+            .await;
+        let found = found.map_err(|error| match error.code() {
+            Some(&SqlState::UNDEFINED_TABLE) => {
+                Error::Unusable("no projector of this version has run on the database yet".into())
+            }
+            _ => error,
+        })?;
         let unreadable =
             |fault| Error::Unusable(format!("a projected row cannot be read: {fault}"));
-        Ok(serde_json::from_str(found.try_get(0).map_err(Error::from)?).map_err(unreadable)?)
+        Ok(serde_json::from_str(found[0].try_get(0).map_err(Error::from)?).map_err(unreadable)?)
     }
 
     pub(crate) async fn row<T: DeserializeOwned>(
@@ -111,14 +107,15 @@ impl managed::Manager for Connector {
     type Error = Error;
 
     async fn create(&self) -> Result<Database, Error> {
-        let database = Database::connect(&self.url).await?;
-        database.client.batch_execute(SESSION_SETTINGS).await?;
+        let mut database = Database::connect(&self.url).await?;
+        database.set_in_each_transaction(SETTINGS);
         Ok(database)
     }
 
-    /// Undoes the last world's time zone, which also detects a connection that has died.
     async fn recycle(&self, database: &mut Database, _: &Metrics) -> RecycleResult<Error> {
-        let reset = database.client.batch_execute("SET TIME ZONE 'UTC'").await;
-        reset.map_err(|error| RecycleError::Backend(error.into()))
+        let is_alive = database.answers_within(PING_TIMEOUT).await;
+        is_alive
+            .then_some(())
+            .ok_or(RecycleError::message("the connection is dead"))
     }
 }

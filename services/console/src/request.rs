@@ -34,7 +34,7 @@ pub(crate) struct PageRequest {
     pub console: Console,
     pub key: Arc<Key>,
     pub world: WorldInfo,
-    /// Its session is in the world's time zone.
+    /// Its rows are in the world's time zone.
     pub db: DbConnection,
     pub params: Params,
     /// The player, action, town or run in the path.
@@ -48,6 +48,7 @@ pub(crate) struct WorldInfo {
     pub id: Id,
     pub partition: Partition,
     pub zone: String,
+    sql_zone: String,
     pub currency: String,
     pub rules_version: u32,
     pub inputs: u64,
@@ -71,15 +72,15 @@ impl FromRequestParts<Console> for PageRequest {
             )));
         }
         let params = Params::parse(parts.uri.query().unwrap_or_default().as_bytes())?;
-        let db = console.pool.acquire().await?;
-        let sql = "SELECT world AS id, partition,
-            set_config('TimeZone', sql_zone, false) AS zone, currency,
+        let mut db = console.pool.acquire().await?;
+        let sql = "SELECT world AS id, partition, zone, sql_zone, currency,
             rules_version, coalesce(inputs, 0) AS inputs
             FROM worlds LEFT JOIN latest USING (world) WHERE world = $1";
         let world = db.row(sql, &[&id.as_str()]).await?;
-        let world = world.ok_or_else(|| {
+        let world: WorldInfo = world.ok_or_else(|| {
             PageError::not_found(format!("there is no world {} in SQL yet", quote(&id)))
         })?;
+        db.set_zone(&world.sql_zone);
         let path_id = path
             .remove("id")
             .map(|path_id| params.get("id").map_or(path_id, String::from));

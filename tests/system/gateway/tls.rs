@@ -42,7 +42,9 @@ fn postgres_is_verified_as_far_as_sslmode_asks() {
         let options = options.replace("rootcert=", &format!("rootcert={}/", folder.display()));
         let url = format!(
             "{}?{options}",
-            stack.settings["TOLLGATE_DATABASE_URL"].replace("127.0.0.1", host)
+            stack.settings["TOLLGATE_DATABASE_URL"]
+                .replace("127.0.0.1", host)
+                .replace("?sslmode=disable", "")
         );
         run(
             stack

@@ -5,7 +5,6 @@
 mod change;
 mod write;
 
-use tokio_postgres::Transaction;
 use tollgate_collections::{
     VecMap,
     prefetch::{self, fetch},
@@ -19,8 +18,14 @@ use tollgate_events::{
 };
 
 use self::change::PlayerChange;
-use super::holder::{Holder, Money, Part};
-use crate::error::Error;
+use super::{
+    fold::ENTRY_BYTES,
+    holder::{Holder, Money, Part},
+};
+use crate::{database::Transaction, error::Error};
+
+/// With a wallet, a job and a few skills.
+const PLAYER_BYTES: usize = size_of::<((Id, Id), PlayerChange)>() + 400;
 
 #[derive(Default)]
 pub(super) struct Standings {
@@ -151,10 +156,11 @@ impl Standings {
         Ok(())
     }
 
-    pub(super) async fn write(
-        self,
-        transaction: &Transaction<'_>,
-    ) -> Result<(), tokio_postgres::Error> {
+    pub(super) fn held_bytes(&self) -> usize {
+        self.players.len() * PLAYER_BYTES + self.accounts.len() * ENTRY_BYTES
+    }
+
+    pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
         // Erasures go first. A name in this batch was looked up after the erasure, so it is from a later join.
         write::erase_names(transaction, self.erased).await?;
         write::players(transaction, &self.players).await?;

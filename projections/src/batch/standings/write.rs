@@ -1,7 +1,6 @@
 //! Turns a batch's changes into rows, and merges them into the tables.
 
 use smol_str::SmolStr;
-use tokio_postgres::{Error, Transaction};
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
     derived::Gauges,
@@ -11,8 +10,13 @@ use tollgate_events::{
 use super::change::PlayerChange;
 use crate::{
     copy::copy_if_new,
+    database::Transaction,
+    error::Error,
     rows::{Row, execute, row, upsert},
 };
+
+/// Their rows take several times the memory of their changes.
+const PLAYERS_AT_ONCE: usize = 10_000;
 
 const MERGE_BALANCES: &str = include_str!("../sql/merge_balances.sql");
 const MERGE_PLAYERS: &str = include_str!("../sql/merge_players.sql");
@@ -149,12 +153,17 @@ pub(super) async fn players(
     let mut sorted = Vec::from_iter(changes);
     // In the order of the tables' keys, so that each row's place in the index is near the last one's.
     sorted.sort_unstable_by_key(|((_, player), _)| player);
-    for are_imported in [true, false] {
+    let (imported, others): (Vec<_>, Vec<_>) = sorted
+        .into_iter()
+        .partition(|(_, change)| change.is_imported);
+    for players in imported
+        .chunks(PLAYERS_AT_ONCE)
+        .chain(others.chunks(PLAYERS_AT_ONCE))
+    {
+        let are_imported = players.iter().all(|(_, change)| change.is_imported);
         let mut rows = PlayerRows::default();
-        for ((world, player), change) in &sorted {
-            if change.is_imported == are_imported {
-                rows.add(world, player, change);
-            }
+        for ((world, player), change) in players {
+            rows.add(world, player, change);
         }
         merge(
             transaction,

@@ -132,7 +132,8 @@ async fn load_events(request: &PageRequest) -> Result<(Id, Sender, Vec<Derived>)
     let sender = sender_of(request, &id).await?.ok_or_else(nothing)?;
     let events = request
         .db
-        .caused_by(&request.world.id, &id, &request.world.zone)
+        .database()
+        .caused_by(&request.world.id, &id)
         .await?;
     if events.is_empty() {
         Err(nothing())

@@ -1,0 +1,64 @@
+-- Makes the book $5 the current one of the worlds $1, and records it for the first of them. Each operator on `json`
+-- reads its whole text again, so the book is cut into sections once.
+WITH sections AS MATERIALIZED (
+    SELECT payout, payout::jsonb AS terms, ranks, professions, shop, preset, progression #> ARRAY['presets', preset] AS tables
+    FROM json_to_record($5::json) AS book (payout json, ranks json, professions json, shop json, progression json),
+         json_extract_path_text(progression, 'preset') AS preset
+), settings AS MATERIALIZED (
+    SELECT terms ->> 'currency' AS currency,
+           terms ->> 'shared_wallet' AS wallet,
+           (terms #>> '{slots,free}')::integer AS free_slots,
+           terms #>> '{masteries,rank}' AS mastery_rank,
+           (terms #>> '{traits,step}')::numeric AS trait_step,
+           (terms #>> '{traits,points_per_step}')::bigint AS trait_points,
+           (terms #>> '{traits,max}')::numeric AS trait_max,
+           preset,
+           coalesce((levels ->> 'first')::integer, 0) AS first_level,
+           ARRAY(SELECT xp::numeric FROM json_array_elements_text(levels -> 'xp') AS xp) AS level_xp,
+           (tables #>> '{energy,max}')::numeric AS max_energy,
+           (tables #>> '{sleep_points,max}')::bigint AS sleep_points
+    FROM sections, json_extract_path(tables, 'levels') AS levels
+), new_ranks AS MATERIALIZED (
+    SELECT key AS rank, ordinality AS place, (value ->> 'xp')::numeric AS xp, (value ->> 'factor')::numeric AS factor
+    FROM sections, json_each(ranks) WITH ORDINALITY
+), new_entries AS MATERIALIZED (
+    SELECT section, key AS name, ordinality AS place, value::jsonb AS definition
+    FROM sections,
+         LATERAL (VALUES ('professions', professions), ('shop', shop), ('skills', tables -> 'skills')) AS part (section, list),
+         json_each(list) WITH ORDINALITY
+), adopted AS (
+    UPDATE worlds
+    SET rules_version  = rules_version + 1,
+        currency       = book.currency,
+        free_slots     = book.free_slots,
+        mastery_rank   = book.mastery_rank,
+        trait_step     = book.trait_step,
+        trait_points   = book.trait_points,
+        trait_max      = book.trait_max,
+        preset         = book.preset,
+        first_level    = book.first_level,
+        level_xp       = book.level_xp,
+        max_energy     = book.max_energy,
+        sleep_points   = book.sleep_points,
+        shared_wallet  = wallet,
+        shared_wallets = CASE WHEN wallet IS NULL THEN shared_wallets ELSE array_remove(shared_wallets, wallet) || wallet END
+    FROM settings AS book
+    WHERE world = ANY ($1)
+    RETURNING world, rules_version
+), dropped_ranks AS (
+    -- Players may still hold one.
+    UPDATE ranks SET place = NULL WHERE world = ANY ($1) AND rank NOT IN (SELECT rank FROM new_ranks)
+), kept_ranks AS (
+    INSERT INTO ranks SELECT world, new_ranks.* FROM unnest($1) AS world, new_ranks
+    ON CONFLICT (world, rank) DO UPDATE SET place = excluded.place, xp = excluded.xp, factor = excluded.factor
+), dropped_entries AS (
+    DELETE FROM entries WHERE world = ANY ($1) AND (section, name) NOT IN (SELECT section, name FROM new_entries)
+), kept_entries AS (
+    INSERT INTO entries AS held SELECT world, new_entries.* FROM unnest($1) AS world, new_entries
+    ON CONFLICT (world, section, name) DO UPDATE SET place = excluded.place, definition = excluded.definition
+    WHERE (held.place, held.definition::text) <> (excluded.place, excluded.definition::text)
+)
+INSERT INTO rule_books
+SELECT world, rules_version, $2[1], $3[1], $4[1], $5::json, payout -> 'chain'
+FROM adopted, sections
+WHERE world = $1[1]
