@@ -28,6 +28,7 @@ mod reports;
 mod reversals;
 mod rule_books;
 mod seasons;
+mod serving;
 mod sims;
 #[cfg(target_os = "linux")]
 mod slow_disk;

@@ -12,6 +12,7 @@ use crate::{
 fn fetch(stack: &Stack, url: &str) -> (u16, String) {
     stack.runtime.block_on(async {
         let response = reqwest::Client::builder()
+            .tls_certs_only([])
             .no_proxy()
             .build()
             .unwrap()

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import atexit
+import ssl
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -23,7 +24,7 @@ class Client:
     """One game server's link to one world. Any thread may use it.
 
     `on_failure` hears of every event not known to be stored. It runs on the sending thread, so it must not
-    wait on this client.
+    wait on this client. With `ca_file`, HTTPS trusts the certificates in that PEM file, and not the system's.
     """
 
     def __init__(
@@ -33,12 +34,14 @@ class Client:
         world: str,
         *,
         server: str | None = None,
+        ca_file: str | None = None,
         buffer_bytes: int = 32 * 1024 * 1024,
         on_failure: Callable[[Failure], None] = _log_failure,
     ) -> None:
         self._world = world
         self._server = server
-        self._connect = partial(Connection, url, token)
+        ssl_context = ssl.create_default_context(cafile=ca_file) if ca_file else None
+        self._connect = partial(Connection, url, token, ssl_context)
         self._outbox = Outbox(self._connect(), buffer_bytes, on_failure)
         atexit.register(self.close)
 

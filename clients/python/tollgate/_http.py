@@ -4,6 +4,7 @@ import json
 import logging
 import math
 import random
+import ssl
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -31,14 +32,17 @@ _MAX_IDLE_S = 60
 class Connection:
     """For one thread at a time. It connects when it is first used, and again after an error or a lull."""
 
-    def __init__(self, url: str, token: str) -> None:
+    def __init__(self, url: str, token: str, ssl_context: ssl.SSLContext | None = None) -> None:
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname:
             raise ValueError("the gateway's URL is not like http://host:7480")
         if not (token.isascii() and token.isprintable()):
             raise ValueError("the token holds a line end or another character that no token has")
-        kind = HTTPSConnection if parts.scheme == "https" else HTTPConnection
-        self._http = kind(parts.hostname, parts.port or kind.default_port)
+        self._http = (
+            HTTPSConnection(parts.hostname, parts.port or HTTPSConnection.default_port, context=ssl_context)
+            if parts.scheme == "https"
+            else HTTPConnection(parts.hostname, parts.port or HTTPConnection.default_port)
+        )
         self._used_at = time.monotonic()
         self._prefix = parts.path.rstrip("/")
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/x-ndjson"}

@@ -30,6 +30,7 @@ class Outbox:
     ) -> None:
         self._connection = connection
         self._room = most_bytes
+        self._batch_bytes = _BATCH_BYTES
         self._on_failure = on_failure
         self._changed = threading.Condition()
         # An entry stays here until it is answered.
@@ -78,6 +79,10 @@ class Outbox:
                 try:
                     results = retry(partial(self._connection.post, lines), stop=self._abandoned)
                 except RefusedError as error:
+                    # A proxy takes less than this.
+                    if error.reason == "http_413" and len(lines) > 1:
+                        self._batch_bytes = sum(map(len, lines)) // 2
+                        continue
                     results = [Result("rejected", error.reason, str(error))] * len(lines)
                 with self._settling:
                     if self._abandoned.is_set():
@@ -91,7 +96,7 @@ class Outbox:
             self._changed.wait_for(lambda: self._entries or self._is_closed)
             for entry in self._entries:
                 size += len(entry.line)
-                if lines and (len(lines) == _BATCH_EVENTS or size > _BATCH_BYTES):
+                if lines and (len(lines) == _BATCH_EVENTS or size > self._batch_bytes):
                     break
                 lines.append(entry.line)
         return lines

@@ -47,7 +47,10 @@ pub(crate) async fn measure(
         .wait_for_sql(&gateway.send(founding.to_string().into()).await?.positions)
         .await?;
 
-    let http = reqwest::Client::builder().no_proxy().build()?;
+    let http = reqwest::Client::builder()
+        .tls_certs_only([])
+        .no_proxy()
+        .build()?;
     let mut times = Vec::new();
     for (page, path) in [
         ("economy", "?period=all".into()),

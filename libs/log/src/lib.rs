@@ -11,6 +11,7 @@ mod failover;
 mod frame;
 mod log;
 mod packing;
+mod parts;
 mod store;
 mod stream;
 
@@ -19,5 +20,6 @@ pub use chain::{Chain, Commit};
 pub use error::{Halt, LogError, Outage, Unavailable};
 pub use frame::{Cursor, Cursors, Frame, Hash, Header};
 pub use log::{Appended, COMMIT_BYTES, Log, parse_lines};
+pub use parts::Parts;
 pub use store::{Logs, Message, Store};
 pub use stream::Stream;

@@ -26,6 +26,7 @@ use anyhow::{Context, Result, bail};
 use nix::sys::signal::Signal;
 use tokio::{net::TcpStream, task::JoinSet};
 use tollgate_client::Gateway;
+use tollgate_listener::CertificateFiles;
 use tollgate_log::{Broker, Partition};
 use tollgate_projections::Database;
 
@@ -47,6 +48,8 @@ const SERVICES: [&str; 6] = [
     "console",
 ];
 const THREADS_VARIABLE: &str = "TOKIO_WORKER_THREADS";
+pub const TLS_CERT_VARIABLE: &str = "TOLLGATE_TLS_CERT";
+pub const TLS_KEY_VARIABLE: &str = "TOLLGATE_TLS_KEY";
 
 pub struct Options {
     pub data: PathBuf,
@@ -61,6 +64,7 @@ pub struct Stack {
     nats: Nats,
     postgres: Postgres,
     listen: SocketAddr,
+    certificate: Option<CertificateFiles>,
     partitions: Partition,
     /// In the order that they were started.
     children: Vec<Child>,
@@ -87,10 +91,22 @@ impl Stack {
             nats,
             postgres,
             listen,
+            certificate: None,
             partitions,
             children: Default::default(),
             logins: Default::default(),
         })
+    }
+
+    /// With a certificate, the gateway's address serves HTTPS. The stack's own URL is then a plain
+    /// one on loopback, since no certificate need name that.
+    pub fn serve_tls(&mut self, certificate: Option<CertificateFiles>) {
+        self.certificate = certificate;
+    }
+
+    /// Once the stack has started.
+    pub fn https_url(&self) -> Option<String> {
+        (self.certificate.as_ref()).map(|_| format!("https://{}", self.listen))
     }
 
     /// Starts NATS and Postgres with no service on them. Call [`Self::stop_and_sync`] however it ends.
@@ -159,10 +175,15 @@ impl Stack {
     /// Returns once events can be published and will show in SQL. Call [`Self::stop`] however it
     /// ends.
     pub async fn start(&mut self) -> Result<Settings> {
-        let (settings, gateway_port, nats_config) = self.launch_servers(Syncs::EachMessage).await?;
+        let (mut settings, gateway_port, nats_config) = self.launch_servers(Syncs::EachMessage).await?;
         let listen = gateway_port.local_addr()?;
+        let plain_port = free_port()?;
         let console_at = free_port()?.local_addr()?;
-        drop(gateway_port);
+        if self.certificate.is_some() {
+            settings.url = format!("http://{}", plain_port.local_addr()?);
+        }
+        self.listen = listen;
+        drop((gateway_port, plain_port));
         for service in SERVICES {
             self.spawn(self.service(service, listen, console_at, &settings)?)?;
         }
@@ -225,6 +246,8 @@ impl Stack {
         command
             .args(["serve", name])
             .envs(settings.pairs())
+            .env_remove(TLS_CERT_VARIABLE)
+            .env_remove(TLS_KEY_VARIABLE)
             .stdout(Stdio::null());
         // The services share the machine. More threads would only pass work to and fro, and each
         // holds memory.
@@ -246,6 +269,12 @@ impl Stack {
                 .arg(listen.to_string())
                 .arg("--console-at")
                 .arg(console_at.to_string());
+            if let Some(CertificateFiles { chain, key }) = &self.certificate {
+                command
+                    .args(["--plain-listen", settings.url.trim_start_matches("http://")])
+                    .env(TLS_CERT_VARIABLE, chain)
+                    .env(TLS_KEY_VARIABLE, key);
+            }
             // The other services take up each partition as the control log comes to list it.
             if self.partitions > 1 {
                 let list: Vec<_> = (0..self.partitions)

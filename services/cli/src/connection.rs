@@ -20,6 +20,10 @@ pub(crate) struct Connection {
     /// A token for the gateway [env: TOLLGATE_TOKEN]
     #[arg(long)]
     token: Option<String>,
+    /// For an https URL: trust the certificates in this PEM file, and not the system's [env:
+    /// TOLLGATE_CA_FILE]
+    #[arg(long, value_name = "FILE")]
+    ca_file: Option<PathBuf>,
     /// The NATS server [env: TOLLGATE_NATS_URL]
     #[arg(long, value_name = "URL")]
     nats_url: Option<String>,
@@ -37,9 +41,11 @@ pub(crate) struct Connection {
 
 impl Connection {
     pub(crate) fn gateway(&self) -> Result<Gateway> {
-        Ok(Gateway::new(
+        let ca_file = (self.ca_file.clone()).or(variable("TOLLGATE_CA_FILE").map(Into::into));
+        Ok(Gateway::with_ca_file(
             &self.require(Setting::Url)?,
             &self.require(Setting::Token)?,
+            ca_file.as_deref(),
         )?)
     }
 
@@ -146,6 +152,6 @@ impl Connection {
     }
 }
 
-fn variable(name: &str) -> Option<String> {
+pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }

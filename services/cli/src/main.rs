@@ -12,6 +12,7 @@ mod output;
 mod progress;
 mod servers;
 mod signals;
+mod tls;
 
 use std::process::ExitCode;
 
@@ -38,5 +39,6 @@ async fn main() -> ExitCode {
     tollgate_host::snapshot::set_build(env!("TOLLGATE_BUILD"));
     let cli = Cli::parse();
     logging::start();
+    tls::install_provider();
     exit::exit_code(cli.command.run().await)
 }

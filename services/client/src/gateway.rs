@@ -1,13 +1,17 @@
 //! A gateway's address and token, and the HTTP client that reaches it.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use reqwest::Url;
 
-use crate::error::{Error, root_cause};
+use crate::{
+    error::{Error, root_cause},
+    tls,
+};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+/// Long enough to send a batch, and then hear that it is still in progress.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(45);
 
 #[derive(Clone)]
 pub struct Gateway {
@@ -22,14 +26,26 @@ pub struct Gateway {
 impl Gateway {
     pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
 
+    /// For an `https` URL, it trusts the system's authorities.
     pub fn new(url: &str, token: &str) -> Result<Self, Error> {
+        Self::with_ca_file(url, token, None)
+    }
+
+    /// For an `https` URL, it trusts only the certificates in a PEM file, if one is given.
+    pub fn with_ca_file(url: &str, token: &str, ca_file: Option<&Path>) -> Result<Self, Error> {
         let url = Url::parse(url)
             .ok()
-            .filter(|url| url.scheme() == "http" && url.has_host());
+            .filter(|url| matches!(url.scheme(), "http" | "https") && url.has_host());
         let url = url.ok_or_else(|| {
-            Error::Refused("the gateway's URL is not like http://host:7480".into())
+            Error::Refused("the gateway's URL is not like http://host:7480 or https://host".into())
         })?;
+        let trusted = match (url.scheme(), ca_file) {
+            ("http", _) => Vec::new(),
+            (_, Some(file)) => tls::authorities_in(file)?,
+            (_, None) => tls::system_authorities(),
+        };
         let mut http = reqwest::Client::builder()
+            .tls_backend_preconfigured(tls::config(trusted))
             .connect_timeout(CONNECT_TIMEOUT)
             .timeout(REQUEST_TIMEOUT);
         if url
@@ -44,7 +60,7 @@ impl Gateway {
         Ok(Self::over(http, url, token))
     }
 
-    /// For an `https` URL, or a proxy. This crate brings no TLS, so `http` must, along with its own timeouts.
+    /// For a proxy or a client certificate. `http` brings its own TLS and timeouts.
     pub fn over(http: reqwest::Client, url: Url, token: &str) -> Self {
         Self {
             http,

@@ -3,6 +3,7 @@
 //! A game uses a [`Sender`]. [`Gateway`] makes single requests and streams files.
 
 mod action;
+mod batch;
 mod error;
 mod feed;
 mod gateway;
@@ -13,6 +14,7 @@ mod request;
 mod routes;
 mod sender;
 mod sql;
+mod tls;
 
 pub use action::action;
 pub use error::{Error, NotTaken};

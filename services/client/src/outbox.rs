@@ -6,14 +6,14 @@ use tollgate_events::Id;
 use tollgate_protocol::answer::Status;
 
 use crate::{
+    batch::BatchLimit,
     gateway::Gateway,
     replies::{Replies, Reply},
+    request::RequestError,
     routes::EVENTS_PATH,
 };
 
 const BATCH_EVENTS: usize = 1000;
-/// A batch ends with the event that passes this. It then stays under 1 MiB, a common limit of proxies.
-const BATCH_BYTES: usize = 480 * 1024;
 
 /// An event that was rejected, or with the reason `unsent`, one that had no answer when the sender closed.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -41,34 +41,44 @@ pub(crate) struct BufferedEvent {
 pub(crate) struct Outbox {
     pub gateway: Gateway,
     pub queue: UnboundedReceiver<Command>,
-    /// The events of the request in flight.
+    /// The events that are being sent.
     pub batch: Vec<BufferedEvent>,
     pub on_failure: Box<dyn FnMut(Failure) + Send>,
 }
 
 impl Outbox {
     pub(crate) async fn run(mut self) {
+        let mut limit = BatchLimit::default();
         while let Some(first) = self.queue.recv().await {
             let mut next = Some(first);
-            let mut body = String::new();
             while let Some(Command::Event(entry)) = next {
-                body.extend([&entry.json, "\n"]);
                 self.batch.push(entry);
-                let has_room = self.batch.len() < BATCH_EVENTS && body.len() < BATCH_BYTES;
+                let has_room = self.batch.len() < BATCH_EVENTS;
                 next = has_room.then(|| self.queue.try_recv().ok()).flatten();
             }
-            if !body.is_empty() {
-                let gateway = &self.gateway;
-                let count = self.batch.len();
-                let replies = deliver(gateway, body, count).await;
-                std::mem::take(&mut self.batch)
-                    .into_iter()
-                    .zip(replies)
-                    .for_each(|(entry, reply)| self.settle(entry, reply));
+            while !self.batch.is_empty() {
+                self.send_some(&mut limit).await;
             }
             if let Some(Command::Flush(flushed)) = next {
                 let _ = flushed.send(());
             }
+        }
+    }
+
+    /// Makes one request for the first events of the batch, however long that takes.
+    async fn send_some(&mut self, limit: &mut BatchLimit) {
+        let (body, count) = limit.body_of(self.batch.iter().map(|entry| entry.json.as_bytes()));
+        let bytes = body.len();
+        let gateway = &self.gateway;
+        let answered = gateway
+            .call_with_retries(Method::POST, EVENTS_PATH, body)
+            .await;
+        if (answered.as_ref()).is_err_and(|failed| limit.lower_after(failed, bytes, count)) {
+            return;
+        }
+        let sent = Vec::from_iter(self.batch.drain(..count));
+        for (entry, reply) in sent.into_iter().zip(replies(answered, count)) {
+            self.settle(entry, reply);
         }
     }
 
@@ -99,12 +109,9 @@ impl Outbox {
     }
 }
 
-/// A reply for each event, however long that takes.
-async fn deliver(gateway: &Gateway, body: String, count: usize) -> Vec<Reply> {
-    let (reason, message) = match gateway
-        .call_with_retries::<Replies>(Method::POST, EVENTS_PATH, body.into())
-        .await
-    {
+/// A reply for each event.
+fn replies(answered: Result<Replies, RequestError>, count: usize) -> Vec<Reply> {
+    let (reason, message) = match answered {
         Ok(Replies { results }) if results.len() == count => return results,
         Ok(_) => (
             None,

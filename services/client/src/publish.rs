@@ -1,23 +1,23 @@
 //! Streams a file of any size to the gateway: in order, one request at a time.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, VecDeque},
     io::{self, BufRead},
 };
 
+use reqwest::Method;
 use serde::Serialize;
 use tokio::sync::mpsc;
 use tollgate_events::limits;
 use tollgate_protocol::{
-    answer::{Answer, PartitionPosition, Status, Verdict},
+    answer::{Answer, Answers, PartitionPosition, Status, Verdict},
     split::{Piece, Splitter},
     wire::InvalidEvent,
 };
 
-use crate::{Error, Gateway};
+use crate::{Error, Gateway, batch::BatchLimit, routes::EVENTS_PATH};
 
 const BATCH_EVENTS: usize = 4000;
-const BATCH_BYTES: usize = limits::REQUEST_BYTES / 4;
 
 #[derive(Debug, Default, Clone, Serialize)]
 pub struct Published {
@@ -39,6 +39,22 @@ impl Published {
 
     pub fn total(&self) -> u64 {
         self.accepted + self.duplicate + self.rejected
+    }
+
+    fn note(&mut self, tip: PartitionPosition) {
+        let known = self.positions.entry(tip.partition).or_insert(tip);
+        *known = PartitionPosition {
+            town: known.town || tip.town,
+            ..tip
+        };
+    }
+
+    fn count(&mut self, status: Status) {
+        *match status {
+            Status::Accepted => &mut self.accepted,
+            Status::Duplicate => &mut self.duplicate,
+            Status::Rejected => &mut self.rejected,
+        } += 1;
     }
 }
 
@@ -69,57 +85,83 @@ impl Gateway {
             pieces.try_for_each(|piece| sender.blocking_send(piece.map(prepare)))
         });
 
-        // Whatever has been read goes at once, so that a slow pipe is not held up for a full batch.
-        while let Some(first) = events.recv().await {
-            let mut body = Vec::new();
-            let mut slots = Vec::new();
-            let mut unreadable = None::<io::Error>;
-            let mut next = Some(first);
-            while let Some(read) = next.take() {
-                let Ok((line, text)) = read.map_err(|error| unreadable = Some(error)) else {
-                    break;
+        let mut limit = BatchLimit::default();
+        let mut unanswered = VecDeque::<Outgoing>::new();
+        let mut unreadable = None::<io::Error>;
+        loop {
+            let mut bytes: usize = texts(&unanswered).map(<[u8]>::len).sum();
+            while unreadable.is_none() && unanswered.len() < BATCH_EVENTS && bytes < limit.bytes() {
+                // Whatever has been read goes at once, so that a slow pipe is not held up for a full batch.
+                let read = if unanswered.is_empty() {
+                    events.recv().await
+                } else {
+                    events.try_recv().ok()
                 };
-                slots.push((line, text.map(|text| add_line(&mut body, &text)).err()));
-                if slots.len() < BATCH_EVENTS && body.len() < BATCH_BYTES {
-                    next = events.try_recv().ok();
+                match read {
+                    Some(Ok(event)) => {
+                        bytes += event.1.as_ref().map_or(0, Vec::len);
+                        unanswered.push_back(event);
+                    }
+                    Some(Err(error)) => unreadable = Some(error),
+                    None => break,
                 }
             }
-            let answers = if body.is_empty() {
-                Default::default()
-            } else {
-                self.send(body.into()).await?
-            };
-            for tip in answers.positions {
-                let known = published.positions.entry(tip.partition).or_insert(tip);
-                *known = PartitionPosition {
-                    town: known.town || tip.town,
-                    ..tip
-                };
+            if unanswered.is_empty() {
+                return unreadable.map_or(Ok(()), |error| Err(error.into()));
             }
+            let answers = self.send_some(&unanswered, &mut limit).await?;
+            (answers.positions.into_iter()).for_each(|tip| published.note(tip));
             let mut results = answers.results.into_iter();
-            for (line, invalid) in slots {
-                let answer = match invalid {
-                    Some(InvalidEvent { id, rejection }) => {
-                        Answer::new(id, line, Verdict::Rejected(rejection))
+            while let Some((line, text)) = unanswered.pop_front() {
+                let answer = match text {
+                    Err(InvalidEvent { id, rejection }) => {
+                        Some(Answer::new(id, line, Verdict::Rejected(rejection)))
                     }
-                    None => results.next().ok_or_else(|| {
-                        Error::Refused("the gateway left an event unanswered".into())
-                    })?,
+                    Ok(text) if results.len() == 0 => {
+                        unanswered.push_front((line, Ok(text)));
+                        None
+                    }
+                    Ok(_) => results.next(),
                 };
-                *match answer.status {
-                    Status::Accepted => &mut published.accepted,
-                    Status::Duplicate => &mut published.duplicate,
-                    Status::Rejected => &mut published.rejected,
-                } += 1;
+                let Some(answer) = answer else { break };
+                published.count(answer.status);
                 answered(&Answer {
                     line: Some(line),
                     ..answer
                 });
             }
-            unreadable.map_or(Ok(()), Err)?;
         }
-        Ok(())
     }
+
+    /// The answers for as many of the first `events` as one request takes.
+    async fn send_some(
+        &self,
+        events: &VecDeque<Outgoing>,
+        limit: &mut BatchLimit,
+    ) -> Result<Answers, Error> {
+        loop {
+            let (body, count) = limit.body_of(texts(events));
+            if count == 0 {
+                return Ok(Answers::default());
+            }
+            let bytes = body.len();
+            let sending = self.call_with_retries::<Answers>(Method::POST, EVENTS_PATH, body);
+            match sending.await {
+                Ok(answers) if answers.results.len() == count => return Ok(answers),
+                Ok(_) => {
+                    return Err(Error::Refused(
+                        "the gateway left an event unanswered".into(),
+                    ));
+                }
+                Err(failed) if limit.lower_after(&failed, bytes, count) => {}
+                Err(failed) => return Err(failed.into()),
+            }
+        }
+    }
+}
+
+fn texts(events: &VecDeque<Outgoing>) -> impl Iterator<Item = &[u8]> {
+    events.iter().filter_map(|(_, text)| text.as_deref().ok())
 }
 
 /// Only objects are sent, since the gateway would cut an array into several events. A large one is checked first,
@@ -132,9 +174,4 @@ fn prepare(piece: Piece) -> Outgoing {
         return (piece.line, Err(invalid));
     }
     (piece.line, piece.text)
-}
-
-fn add_line(body: &mut Vec<u8>, text: &[u8]) {
-    body.extend_from_slice(text);
-    body.push(b'\n');
 }

@@ -11,6 +11,7 @@ use tollgate_events::diagnose::printable;
 use crate::{
     error::{Error, root_cause},
     gateway::Gateway,
+    tls,
 };
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(50);
@@ -22,6 +23,8 @@ pub(crate) struct RequestError {
     pub error: Error,
     pub reason: Option<String>,
     retry_after: Duration,
+    /// It lasts until somebody mends a certificate or a URL.
+    needs_mending: bool,
 }
 
 #[derive(Deserialize)]
@@ -36,6 +39,7 @@ impl From<Error> for RequestError {
             error,
             reason: None,
             retry_after: Duration::ZERO,
+            needs_mending: false,
         }
     }
 }
@@ -47,25 +51,35 @@ impl From<RequestError> for Error {
 }
 
 impl Gateway {
-    /// Makes the same request until it is answered or refused, or patience runs out.
+    /// Makes the same request until it is answered or refused, or patience runs out with no progress.
     pub(crate) async fn call_with_retries<T: DeserializeOwned>(
         &self,
         method: Method,
         path: &[&str],
         body: Bytes,
     ) -> Result<T, RequestError> {
-        let began = Instant::now();
+        let mut progress_at = Instant::now();
         let mut backoff = FIRST_BACKOFF;
         loop {
-            match self.call(method.clone(), path, body.clone()).await {
+            let called = self.call(method.clone(), path, body.clone()).await;
+            let reason = (called.as_ref().err()).and_then(|failed| failed.reason.as_deref());
+            let is_in_progress = reason == Some("in_progress");
+            if is_in_progress {
+                progress_at = Instant::now();
+            }
+            match called {
+                // A sender keeps its events until a certificate is renewed. Anybody else should hear at once.
+                Err(failed) if failed.needs_mending && self.patience != Duration::MAX => {
+                    return Err(failed);
+                }
                 Err(RequestError {
                     error: Error::Unavailable(cause),
                     retry_after,
                     ..
-                }) if began.elapsed() + retry_after < self.patience => {
+                }) if is_in_progress || progress_at.elapsed() + retry_after < self.patience => {
                     if backoff == FIRST_BACKOFF {
                         let limit = format!(" for up to {} s", self.patience.as_secs());
-                        let limit = if self.patience == Duration::MAX {
+                        let limit = if is_in_progress || self.patience == Duration::MAX {
                             ""
                         } else {
                             &limit
@@ -119,16 +133,20 @@ impl Gateway {
         }
     }
 
-    pub(crate) fn connection_error(&self, error: &reqwest::Error) -> Error {
+    pub(crate) fn connection_error(&self, error: &reqwest::Error) -> RequestError {
         let origin = self.url.origin().ascii_serialization();
-        let message = format!(
-            "cannot reach the gateway at {origin}: {}",
-            root_cause(error)
-        );
-        if error.is_builder() {
+        let tls_fault = tls::fault_in(error);
+        let needs_mending = tls_fault.is_some();
+        let cause = tls_fault.unwrap_or_else(|| root_cause(error));
+        let message = format!("cannot reach the gateway at {origin}: {cause}");
+        let error = if error.is_builder() {
             Error::Refused(message)
         } else {
             Error::Unavailable(message)
+        };
+        RequestError {
+            needs_mending,
+            ..error.into()
         }
     }
 }
@@ -144,9 +162,13 @@ impl RequestError {
         let body = response.bytes().await.unwrap_or_default();
         let problem = serde_json::from_slice::<Problem>(&body).ok();
         let detail = problem.as_ref().map(|problem| printable(&problem.detail));
+        let unexplained = match status {
+            StatusCode::PAYLOAD_TOO_LARGE => "a proxy in front of it takes no request this large",
+            _ => "no more is known",
+        };
         let message = format!(
             "the gateway answered {status}: {}",
-            detail.as_deref().unwrap_or("no more is known")
+            detail.as_deref().unwrap_or(unexplained)
         );
         let error = match (status, detail) {
             (StatusCode::NOT_FOUND, Some(detail)) if path.get(1) == Some(&"worlds") => {
@@ -165,6 +187,12 @@ impl RequestError {
             error,
             reason,
             retry_after,
+            needs_mending: false,
         }
+    }
+
+    /// A proxy's 413, which has none of the gateway's reasons.
+    pub(crate) fn is_too_large_for_a_proxy(&self) -> bool {
+        self.reason.as_deref() == Some("http_413")
     }
 }

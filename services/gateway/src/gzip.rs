@@ -5,12 +5,13 @@
 
 use std::io::Read;
 
+use axum::body::Bytes;
 use flate2::bufread::MultiGzDecoder;
 use tollgate_events::{diagnose::quote, limits::REQUEST_BYTES};
 
 use crate::{
     blocking,
-    memory::{MemoryBudget, Reservation},
+    memory::Reservation,
     problem::{Problem, ProblemReason},
 };
 
@@ -32,39 +33,43 @@ pub(crate) fn is_declared(encoding: Option<&str>) -> Result<bool, Problem> {
 /// Gives a plain body back as it is. No JSON starts as gzip does, so a `.gz` file needs no header.
 pub(crate) async fn unpack(
     body: Vec<u8>,
-    reservation: Reservation,
     is_declared: bool,
-    memory: &MemoryBudget,
-) -> Result<(Vec<u8>, Reservation), Problem> {
+    reservation: &mut Reservation,
+) -> Result<Vec<u8>, Problem> {
     if !is_declared && !body.starts_with(MAGIC) {
-        return Ok((body, reservation));
+        return Ok(body);
     }
-    let mut unpacked = memory.reserve(REQUEST_BYTES).await?;
-    let body = blocking::run(move || gunzip(&body)).await?;
-    unpacked.shrink_to(body.len());
-    Ok((body, unpacked))
+    // Gzip ends with its unpacked length. That is too little where there are several members, or it lies.
+    let claimed = body.last_chunk().map_or(0, |end| u32::from_le_bytes(*end));
+    let packed = Bytes::from(body);
+    let mut max_bytes = REQUEST_BYTES.min(claimed as usize);
+    loop {
+        reservation.grow_to(packed.len() + max_bytes).await?;
+        let packed = packed.clone();
+        match blocking::run(move || gunzip(&packed, max_bytes)).await? {
+            Some(body) => {
+                reservation.shrink_to(body.len());
+                return Ok(body);
+            }
+            None if max_bytes < REQUEST_BYTES => max_bytes = REQUEST_BYTES,
+            None => return Err(Problem::body_too_large()),
+        }
+    }
 }
 
-/// Stops at the limit, however much more the body would unpack to.
-fn gunzip(packed: &[u8]) -> Result<Vec<u8>, Problem> {
-    let mut decoder = MultiGzDecoder::new(packed);
-    let mut body = Vec::new();
-    let broken = |error| {
-        Problem::bad_request(format!(
-            "the body is not whole gzip: {error}; nothing was stored"
-        ))
-    };
-    decoder
-        .by_ref()
-        .take(REQUEST_BYTES as u64)
+/// Gives `None` once it is past `max_bytes`, however much more the body would unpack to.
+fn gunzip(packed: &[u8], max_bytes: usize) -> Result<Option<Vec<u8>>, Problem> {
+    let mut body = Vec::with_capacity(max_bytes + 1);
+    MultiGzDecoder::new(packed)
+        .take(max_bytes as u64 + 1)
         .read_to_end(&mut body)
-        .map_err(broken)?;
+        .map_err(|error| {
+            Problem::bad_request(format!(
+                "the body is not whole gzip: {error}; nothing was stored"
+            ))
+        })?;
     body.shrink_to_fit();
-    if decoder.read(&mut [0]).map_err(broken)? > 0 {
-        Err(Problem::body_too_large())
-    } else {
-        Ok(body)
-    }
+    Ok(Some(body).filter(|body| body.len() <= max_bytes))
 }
 
 #[cfg(test)]
@@ -73,8 +78,10 @@ mod tests {
 
     use flate2::{Compression, write::GzEncoder};
     use proptest::prelude::*;
+    use tollgate_events::Id;
 
     use super::*;
+    use crate::memory::MemoryBudget;
 
     fn gzip(bytes: &[u8]) -> Vec<u8> {
         let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
@@ -82,16 +89,21 @@ mod tests {
         encoder.finish().unwrap()
     }
 
-    #[test]
-    fn the_limit_is_on_what_a_body_unpacks_to() {
+    #[tokio::test]
+    async fn the_limit_is_on_what_a_body_unpacks_to() {
+        let mut reservation = MemoryBudget::default().reservation(&Id::literal("game"));
         let mebibyte = gzip(&vec![b' '; 1 << 20]);
-        assert_eq!(gunzip(&mebibyte.repeat(8)).unwrap().len(), REQUEST_BYTES);
+        let body = unpack(mebibyte.repeat(8), true, &mut reservation).await;
+        assert_eq!(
+            [body.unwrap().len(), reservation.bytes()],
+            [REQUEST_BYTES; 2]
+        );
         for packed in [
             [mebibyte.repeat(8), gzip(b" ")].concat(),
             mebibyte.repeat(1000),
         ] {
             assert_eq!(
-                serde_json::json!(gunzip(&packed).unwrap_err())["reason"],
+                serde_json::json!(unpack(packed, true, &mut reservation).await.unwrap_err())["reason"],
                 "too_large"
             );
         }
@@ -103,11 +115,11 @@ mod tests {
         #[test]
         fn damaged_gzip_never_gives_other_bytes(body: Vec<u8>, at: prop::sample::Index, flipped in 1..=u8::MAX) {
             let mut packed = gzip(&body);
-            prop_assert_eq!(&gunzip(&packed).unwrap(), &body);
+            prop_assert_eq!(&gunzip(&packed, body.len()).unwrap().unwrap(), &body);
             let at = at.index(packed.len());
-            prop_assert!(gunzip(&packed[..at]).is_err());
+            prop_assert!(gunzip(&packed[..at], body.len()).is_err());
             packed[at] ^= flipped;
-            prop_assert!(gunzip(&packed).ok().is_none_or(|unpacked| unpacked == body));
+            prop_assert!(gunzip(&packed, 1 << 20).ok().flatten().is_none_or(|unpacked| unpacked == body));
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use aide::transform::TransformOperation;
 use axum::{
-    Json,
+    Extension, Json,
     extract::{Path, Request, State},
     http::StatusCode,
 };
@@ -55,9 +55,11 @@ pub(crate) async fn list(State(gateway): State<Arc<Gateway>>) -> Result<Json<Key
 
 pub(crate) async fn create(
     State(gateway): State<Arc<Gateway>>,
+    Extension(admin): Extension<Arc<Key>>,
     request: Request,
 ) -> Result<(StatusCode, Json<NewKey>), Problem> {
-    let (body, _reservation) = body::read(request, &gateway.memory).await?;
+    let mut reservation = gateway.memory.reservation(&admin.name);
+    let body = body::read(request, &mut reservation).await?;
     let key = blocking::run_if_large(body.len(), move || parse_key(&body)).await?;
     let (issued, token) = Issued::with_new_token(key)
         .map_err(|error| Unavailable(format!("the system gave no randomness: {error}")))?;

@@ -10,7 +10,6 @@ mod extract;
 mod feed;
 mod gzip;
 mod keys;
-mod listener;
 mod memory;
 mod partitions;
 mod problem;
@@ -27,14 +26,12 @@ mod writer;
 pub use documents::documents;
 pub use writer::MAX_UNPAID;
 
-use std::{io, num::NonZeroUsize, sync::Arc};
+use std::{num::NonZeroUsize, sync::Arc};
 
-use tokio::{
-    net::TcpListener,
-    sync::{mpsc, watch},
-};
+use tokio::sync::{mpsc, watch};
 use tollgate_control::{Control, names::Names};
 use tollgate_host::{results::ResultLogs, subjects};
+use tollgate_listener::Listener;
 use tollgate_log::{Broker, LogError, Partition};
 
 use crate::{memory::MemoryBudget, partitions::Writers, state::Gateway};
@@ -60,14 +57,12 @@ pub enum Error {
         "the gateway has no key to let anyone in with; set TOLLGATE_TOKEN to a long random string"
     )]
     NoKey,
-    #[error("cannot serve HTTP: {0}")]
-    Http(#[from] io::Error),
 }
 
 /// Serves until `shutdown` resolves and the requests in flight are answered, or until a log cannot be trusted.
 pub async fn serve(
     broker: Broker,
-    listener: TcpListener,
+    listener: Listener,
     settings: Settings,
     shutdown: impl Future<Output = ()> + Send + 'static,
 ) -> Result<(), Error> {
@@ -108,9 +103,8 @@ pub async fn serve(
             gateway.writers.start(partition);
         }
     });
-    tracing::info!("listening on http://{}", listener.local_addr()?);
     let router = routes::router(gateway.clone()).merge(settings.extra);
-    let serving = listener::serve(listener, router, async move {
+    let serving = listener.serve(router, async move {
         shutdown.await;
         stop.send_replace(true);
     });

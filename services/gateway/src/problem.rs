@@ -30,6 +30,7 @@ codes! {
         UnknownEncoding = "unknown_encoding",
         RateLimited = "rate_limited",
         Unavailable = "unavailable",
+        InProgress = "in_progress",
     }
 }
 
@@ -59,13 +60,16 @@ impl ProblemReason {
             Self::TooLarge | Self::ReplyTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Self::UnknownEncoding => StatusCode::UNSUPPORTED_MEDIA_TYPE,
             Self::RateLimited => StatusCode::TOO_MANY_REQUESTS,
-            Self::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Self::Unavailable | Self::InProgress => StatusCode::SERVICE_UNAVAILABLE,
         }
     }
 
     /// Whether the same request may work later. The reply then has `Retry-After`.
     pub(crate) fn is_temporary(self) -> bool {
-        matches!(self, Self::RateLimited | Self::Unavailable)
+        matches!(
+            self,
+            Self::RateLimited | Self::Unavailable | Self::InProgress
+        )
     }
 
     pub(crate) fn because(self, detail: impl Into<String>) -> Problem {

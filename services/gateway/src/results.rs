@@ -1,12 +1,12 @@
 //! Waits for a service to answer an input.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use tollgate_events::Service;
 use tollgate_host::results::{Page, ResultLogs};
 use tollgate_log::{LogError, Partition};
 
-/// How long one service may take to store its results for one event.
+/// How long a service may store nothing while an event waits for it.
 const RESULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The commit of `service` that answers the input at `position`, unless the service is away.
@@ -15,18 +15,7 @@ pub(crate) async fn page_for(
     partition: Partition,
     service: Service,
     position: u64,
-) -> Result<Option<Arc<Page>>, LogError> {
-    let finding = async {
-        let result_log = result_logs.of(partition, service).await?;
-        let mut reader = result_log.walk(result_log.mark_before(position).await?);
-        loop {
-            match reader.next().await? {
-                Some(page) if page.to.input.position >= position => return Ok(page),
-                Some(_) => {}
-                None => reader.changed().await,
-            }
-        }
-    };
-    let found = tokio::time::timeout(RESULT_TIMEOUT, finding).await;
-    found.ok().transpose()
+) -> Result<Option<Page>, LogError> {
+    let result_log = result_logs.of(partition, service).await?;
+    result_log.page_for(position, RESULT_TIMEOUT).await
 }

@@ -29,7 +29,7 @@ pub(crate) fn table() -> Vec<Route> {
             path: "/v1/events",
             access: Access::Publish,
             handler: post_with(publish::http::events, publish::http::describe),
-            problems: &[],
+            problems: &[ProblemReason::InProgress],
         },
         Route {
             name: "feed",

@@ -3,5 +3,6 @@
 mod drivers;
 mod files;
 mod guide;
+mod proxy;
 mod relay;
 mod sending;

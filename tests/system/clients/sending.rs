@@ -42,6 +42,7 @@ fn keeps_its_promises(language: Language) {
         world: WORLD.into(),
         buffer_bytes: 1 << 20,
         timeout_ms: 120_000,
+        ca_file: None,
     };
     let trial = Trial {
         stack,

@@ -57,7 +57,11 @@ impl<'a> Browser<'a> {
         let session = format!("http://127.0.0.1:{port}/session");
         let mut browser = Self {
             stack,
-            http: reqwest::Client::builder().no_proxy().build().unwrap(),
+            http: reqwest::Client::builder()
+                .tls_certs_only([])
+                .no_proxy()
+                .build()
+                .unwrap(),
             session,
             _driver: driver,
         };

@@ -26,6 +26,7 @@ impl Stack {
     ) -> Answer {
         self.runtime.block_on(async {
             let client = reqwest::Client::builder()
+                .tls_certs_only([])
                 .no_proxy()
                 .redirect(Policy::none())
                 .build()

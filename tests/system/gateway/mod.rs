@@ -120,7 +120,11 @@ impl Stack {
         path: &str,
         shape: impl FnOnce(RequestBuilder) -> RequestBuilder,
     ) -> Response {
-        let client = reqwest::Client::builder().no_proxy().build().unwrap();
+        let client = reqwest::Client::builder()
+            .tls_certs_only([])
+            .no_proxy()
+            .build()
+            .unwrap();
         let request = client.request(method, format!("{}{path}", self.settings["TOLLGATE_URL"]));
         self.in_time(async { shape(request).send().await.unwrap() })
     }

@@ -35,6 +35,9 @@ impl Stack {
     }
 
     pub(crate) fn down() -> Self {
+        // reqwest builds no client without one.
+        #[allow(deprecated, reason = "it is the one that the binary uses")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(1)
             .enable_all()
@@ -143,7 +146,11 @@ impl Stack {
         body: &str,
     ) -> (u16, Value) {
         self.runtime.block_on(async {
-            let client = reqwest::Client::builder().no_proxy().build().unwrap();
+            let client = reqwest::Client::builder()
+                .tls_certs_only([])
+                .no_proxy()
+                .build()
+                .unwrap();
             let request =
                 client.request(method, format!("{}{path}", self.settings["TOLLGATE_URL"]));
             let response = request

@@ -1,8 +1,8 @@
 //! Publishes a service's stored events on `tollgate.live.<world>.<type>`.
 //!
 //! Most of the time nobody listens, and making each event whole would cost a good part of the throughput. So a
-//! commit's first event on a subject goes out as a request. If NATS says that it had no responders, the
-//! commit's other events on that subject are left unread.
+//! round's first event on a subject goes out as a request. If NATS says that it had no responders, the
+//! round's other events on that subject are left unread.
 
 use std::{
     sync::OnceLock,
@@ -16,34 +16,44 @@ use tokio::sync::mpsc;
 use tollgate_events::{Map, Service};
 use tollgate_log::{Broker, Commit, LogError, Unavailable};
 
-use super::{RawDerived, entries};
+use super::{
+    backlog::{BACKLOG_BYTES, Backlog, Due},
+    budget::{Charge, Usage},
+    entry::RawDerived,
+};
 use crate::subjects;
 
 /// Past this the live subjects miss events, since a payout must never wait for a listener.
-const QUEUED_COMMITS: usize = 32;
+const MAX_HELD_BYTES: usize = 2 * BACKLOG_BYTES;
+const QUEUED_COMMITS: usize = 256;
 const WAIT_FOR_ECHO: Duration = Duration::from_secs(10);
-/// In a commit with this many subjects, asking about each would be most of the work. So an answer holds a while.
+/// In a round with this many subjects, asking about each would be most of the work.
 const MANY_SUBJECTS: usize = 100;
 const NO_LISTENER_TTL: Duration = Duration::from_secs(3);
 
 pub(crate) struct LiveQueue {
     service: Service,
-    queue: mpsc::Sender<(Vec<Commit>, Bytes)>,
+    usage: Usage,
+    queue: mpsc::Sender<Announced>,
 }
+
+type Announced = (Vec<Commit>, Bytes, Charge);
 
 struct LivePublisher {
     /// Its own connection, since NATS slows down one that outruns a subscriber.
     broker: Broker,
     inbox: String,
     echoes: Subscriber,
-    commits: u64,
-    /// When each subject of a crowded commit was last found to have no listener, by world and type.
+    rounds: u64,
+    /// When each crowded subject was last found to have no listener, by world and type.
     unheard: Map<Vec<u8>, Instant>,
 }
 
 struct Subject<'a> {
     first: &'a RawDerived,
     events: usize,
+    /// It is one of very many, or its world is behind. "No responders" then holds a while.
+    is_crowded: bool,
     audience: Audience,
     name: OnceLock<async_nats::Subject>,
 }
@@ -61,30 +71,32 @@ impl LiveQueue {
         let broker = broker.connect_again().await?;
         let inbox = broker.client().new_inbox();
         let echoes = broker.subscribe(format!("{inbox}.>")).await?;
-        let mut publisher = LivePublisher {
+        let publisher = LivePublisher {
             broker,
             inbox,
             echoes,
-            commits: 0,
+            rounds: 0,
             unheard: Map::default(),
         };
-        let (queue, mut commits) = mpsc::channel::<(Vec<Commit>, Bytes)>(QUEUED_COMMITS);
-        tokio::spawn(async move {
-            while let Some((inputs, body)) = commits.recv().await {
-                let published =
-                    async { publisher.publish(&entries(service, &inputs, &body)?).await };
-                if let Err(error) = published.await {
-                    tracing::warn!("the live subjects miss some {service} events: {error}");
-                }
-            }
-        });
-        Ok(Self { service, queue })
+        let usage = Usage::default();
+        let (queue, commits) = mpsc::channel(QUEUED_COMMITS);
+        tokio::spawn(publisher.run(service, Backlog::new(service, usage.clone()), commits));
+        Ok(Self {
+            service,
+            usage,
+            queue,
+        })
     }
 
     /// `body` has been stored, and answers `inputs`.
     pub(crate) fn announce(&self, inputs: Vec<Commit>, body: Bytes) {
-        let may_have_events = !body.is_empty() || self.service == Service::Progression;
-        if may_have_events && self.queue.try_send((inputs, body)).is_err() {
+        if body.is_empty() && self.service != Service::Progression {
+            return;
+        }
+        let is_full = self.usage.bytes() > MAX_HELD_BYTES;
+        let input_bytes: usize = inputs.iter().map(|commit| commit.body.len()).sum();
+        let charge = self.usage.charge(input_bytes + body.len());
+        if is_full || self.queue.try_send((inputs, body, charge)).is_err() {
             tracing::warn!(
                 "the live subjects miss some {} events: NATS or a listener is too slow",
                 self.service
@@ -94,17 +106,52 @@ impl LiveQueue {
 }
 
 impl LivePublisher {
-    async fn publish(&mut self, entries: &[RawDerived]) -> Result<(), LogError> {
-        self.commits += 1;
+    async fn run(
+        mut self,
+        service: Service,
+        mut backlog: Backlog,
+        mut commits: mpsc::Receiver<Announced>,
+    ) {
+        let warn = |cause: &dyn std::fmt::Display| {
+            tracing::warn!("the live subjects miss some {service} events: {cause}");
+        };
+        loop {
+            let mut next = match commits.try_recv() {
+                Err(_) if backlog.is_empty() => commits.recv().await,
+                next => next.ok(),
+            };
+            if next.is_none() && backlog.is_empty() {
+                return;
+            }
+            while let Some((inputs, body, charge)) = next {
+                drop(charge);
+                match backlog.add(&inputs, &body) {
+                    Ok(0) => {}
+                    Ok(missed) => warn(&format!("a world's listeners are too slow for {missed}")),
+                    Err(halt) => warn(&halt),
+                }
+                next = commits.try_recv().ok();
+            }
+            if let Err(error) = self.publish(&backlog.next_round()).await {
+                warn(&error);
+            }
+            // The service may have no other thread.
+            tokio::task::yield_now().await;
+        }
+    }
+
+    async fn publish(&mut self, round: &[Due]) -> Result<(), LogError> {
+        self.rounds += 1;
         let mut subjects = Map::<(&[u8], &[u8]), Subject>::default();
-        let mut numbers = Vec::with_capacity(entries.len());
-        for entry in entries {
+        let mut numbers = Vec::with_capacity(round.len());
+        for Due { entry, is_behind } in round {
             let subject = subjects.entry((entry.world_json(), entry.type_name()));
             numbers.push(subject.index());
             subject
                 .or_insert(Subject {
                     first: entry,
                     events: 0,
+                    is_crowded: *is_behind,
                     audience: Audience::Unknown,
                     name: OnceLock::new(),
                 })
@@ -115,13 +162,13 @@ impl LivePublisher {
         let now = Instant::now();
         self.unheard
             .retain(|_, since| now - *since < NO_LISTENER_TTL);
-        for subject in subjects
-            .iter_mut()
-            .filter(|subject| has_many_subjects && self.unheard.contains_key(&subject.key()))
-        {
-            subject.audience = Audience::Nobody;
+        for subject in &mut subjects {
+            subject.is_crowded |= has_many_subjects;
+            if subject.is_crowded && self.unheard.contains_key(&subject.key()) {
+                subject.audience = Audience::Nobody;
+            }
         }
-        for (entry, number) in entries.iter().zip(numbers) {
+        for (Due { entry, .. }, number) in round.iter().zip(numbers) {
             if subjects[number].audience == Audience::Asked {
                 self.hear_answers(&mut subjects).await?;
             }
@@ -131,9 +178,9 @@ impl LivePublisher {
                 continue;
             }
             let name = subject.name();
-            let event = Bytes::copy_from_slice(entry.json()?.as_bytes());
+            let event = Bytes::from(entry.json()?);
             let sent = if subject.audience == Audience::Unknown
-                && (has_many_subjects || subject.events > 1)
+                && (subject.is_crowded || subject.events > 1)
             {
                 subject.audience = Audience::Asked;
                 client
@@ -146,16 +193,15 @@ impl LivePublisher {
                 tracing::warn!("an event is left out of {}: {error}", subject.name());
             }
         }
-        if has_many_subjects
-            && subjects
-                .iter()
-                .any(|subject| subject.audience == Audience::Asked)
+        if subjects
+            .iter()
+            .any(|subject| subject.is_crowded && subject.audience == Audience::Asked)
         {
             self.hear_answers(&mut subjects).await?;
         }
         for subject in subjects
             .iter()
-            .filter(|subject| has_many_subjects && subject.audience == Audience::Nobody)
+            .filter(|subject| subject.is_crowded && subject.audience == Audience::Nobody)
         {
             self.unheard.entry(subject.key()).or_insert(now);
         }
@@ -193,9 +239,9 @@ impl LivePublisher {
         heard.ok_or_else(|| Unavailable("the connection to NATS has closed".into()))
     }
 
-    /// Of the answers for this commit.
+    /// Of the answers for this round.
     fn prefix(&self) -> String {
-        format!("{}.{}.", self.inbox, self.commits)
+        format!("{}.{}.", self.inbox, self.rounds)
     }
 }
 

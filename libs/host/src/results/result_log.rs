@@ -1,61 +1,56 @@
 //! Reads a service's results from any place in its log.
 //!
-//! While anyone is reading, one task follows the log's end and keeps its last few commits for all of them. A
-//! reader who is further back fetches from the log at their own pace, so nothing is ever buffered for them.
+//! While anyone is reading, one task follows the log's end for all of them. A reader who is further back fetches
+//! at their own pace, so nothing is ever buffered for them. All share their pages under one budget.
 
 use std::{
     collections::VecDeque,
-    ops::RangeInclusive,
     sync::{Arc, Weak},
     time::Duration,
 };
 
 use tokio::{
-    sync::{Mutex, watch},
+    sync::{Mutex, Semaphore, SemaphorePermit, watch},
     task::JoinSet,
 };
 use tollgate_events::{Map, Service};
 use tollgate_log::{
-    Broker, Commit, Cursor, Frame, Halt, INPUT_LOG, Log, LogError, Outage, Partition, Store,
-    Stream, Unavailable,
+    Broker, Cursor, Frame, Halt, INPUT_LOG, LogError, Outage, Partition, Store, Stream, Unavailable,
 };
 
-use super::{RawDerived, entries};
-use crate::replay::cursor_in;
+use super::{
+    budget::Cache,
+    entry::Chunk,
+    fetcher::{PageFetcher, Source},
+    page::{Mark, Page, PageCache, SharedPage},
+};
 
-const RECENT_PAGES: usize = 256;
-const RECENT_BYTES: usize = 8 * 1024 * 1024;
-/// About what a reader who is behind holds beyond the commit in hand.
-const READ_AHEAD_BYTES: usize = 256 * 1024;
+const RECENT_MARKS: usize = 1024;
+/// So few that what they fetch stays in the cache until it is used.
+const TURNS: usize = 4;
 /// So that a sender who waits for one event after another finds the result log warm.
 const LINGER: Duration = Duration::from_secs(10);
-
-/// A place between two commits of a service's log.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Mark {
-    pub own: Cursor,
-    /// How far the inputs are answered.
-    pub input: Cursor,
-}
-
-/// One commit.
-pub struct Page {
-    pub from: Mark,
-    pub to: Mark,
-    pub entries: Vec<RawDerived>,
-    bytes: usize,
-}
 
 /// The result logs that are in use.
 pub struct ResultLogs {
     broker: Broker,
-    open: Mutex<Map<(Partition, Service), Weak<ResultLog>>>,
+    open: Mutex<Open>,
+    turns: Semaphore,
+}
+
+#[derive(Default)]
+struct Open {
+    logs: Map<(Partition, Service), Weak<ResultLog>>,
+    /// It goes with the last of them.
+    cache: Weak<Cache>,
 }
 
 pub struct ResultLog {
     source: Source,
     log: Stream,
     recent: watch::Receiver<Recent>,
+    /// One reader fetches at a time, so that a commit is whole in memory once, however many ask for it.
+    fetcher: Mutex<Option<PageFetcher>>,
     /// Dropping the set ends the task.
     _follower: JoinSet<()>,
 }
@@ -65,41 +60,13 @@ pub struct ResultReader {
     result_log: Arc<ResultLog>,
     at: Mark,
     recent: watch::Receiver<Recent>,
-    /// While it is behind what is recent.
-    reader: Option<PageFetcher>,
-}
-
-#[derive(Clone)]
-struct Source {
-    broker: Broker,
-    partition: Partition,
-    service: Service,
 }
 
 struct Recent {
-    pages: VecDeque<Arc<Page>>,
+    /// Those before `end`, in order.
+    marks: VecDeque<Mark>,
     end: Mark,
     halt: Option<Halt>,
-}
-
-struct PageFetcher {
-    service: Service,
-    input: Log<Stream>,
-    own: Log<Stream>,
-    at: Mark,
-}
-
-impl Page {
-    /// The entries for the inputs at these positions.
-    pub fn caused_by(&self, inputs: RangeInclusive<u64>) -> &[RawDerived] {
-        let start = self
-            .entries
-            .partition_point(|entry| entry.input < *inputs.start());
-        let end = self
-            .entries
-            .partition_point(|entry| entry.input <= *inputs.end());
-        &self.entries[start..end]
-    }
 }
 
 impl ResultLogs {
@@ -107,7 +74,14 @@ impl ResultLogs {
         Self {
             broker,
             open: Mutex::default(),
+            turns: Semaphore::new(TURNS),
         }
+    }
+
+    /// For a reader of whom there may be thousands, to hold from its first fetch until it lets go of its pages.
+    pub async fn turn(&self) -> SemaphorePermit<'_> {
+        let turn = self.turns.acquire().await;
+        turn.expect("the semaphore is never closed")
     }
 
     pub async fn of(
@@ -116,18 +90,22 @@ impl ResultLogs {
         service: Service,
     ) -> Result<Arc<ResultLog>, LogError> {
         let mut open = self.open.lock().await;
-        if let Some(result_log) = open.get(&(partition, service)).and_then(Weak::upgrade) {
+        if let Some(result_log) = open.logs.get(&(partition, service)).and_then(Weak::upgrade) {
             return Ok(result_log);
         }
+        let cache = open.cache.upgrade().unwrap_or_default();
+        open.cache = Arc::downgrade(&cache);
         let result_log = Arc::new(
             ResultLog::open(Source {
                 broker: self.broker.clone(),
                 partition,
                 service,
+                pages: Arc::new(PageCache::new(cache)),
             })
             .await?,
         );
-        open.insert((partition, service), Arc::downgrade(&result_log));
+        open.logs
+            .insert((partition, service), Arc::downgrade(&result_log));
         let kept = result_log.clone();
         tokio::spawn(async move {
             tokio::time::sleep(LINGER).await;
@@ -141,14 +119,11 @@ impl ResultLogs {
 
 impl ResultLog {
     async fn open(source: Source) -> Result<Self, LogError> {
-        let log = source
-            .broker
-            .stream(source.partition, source.service.as_str())
-            .await?;
+        let log = source.stream(source.service.as_str()).await?;
         let end = mark_up_to(&log, log.last_seq().await?).await?;
         let mut reader = PageFetcher::open(&source, end).await?;
         let (sender, recent) = watch::channel(Recent {
-            pages: VecDeque::new(),
+            marks: VecDeque::new(),
             end,
             halt: None,
         });
@@ -157,8 +132,8 @@ impl ResultLog {
             let mut outage = Outage::default();
             loop {
                 match outage.retry_after_pause(reader.follow().await).await {
-                    Ok(Some(Some(page))) => sender.send_modify(|recent| recent.add(page)),
-                    Ok(Some(None)) => reader.own.changed().await,
+                    Ok(Some(Some(end))) => sender.send_modify(|recent| recent.add(end)),
+                    Ok(Some(None)) => reader.changed().await,
                     Ok(None) => {}
                     Err(halt) => return sender.send_modify(|recent| recent.halt = Some(halt)),
                 }
@@ -168,6 +143,7 @@ impl ResultLog {
             source,
             log,
             recent,
+            fetcher: Mutex::default(),
             _follower: follower,
         })
     }
@@ -221,7 +197,6 @@ impl ResultLog {
             result_log: self.clone(),
             at: from,
             recent: self.recent.clone(),
-            reader: None,
         }
     }
 
@@ -237,6 +212,58 @@ impl ResultLog {
             None => mark_up_to(&self.log, seq).await,
         }
     }
+
+    /// The commit that answers the input at `position`, unless the service stores nothing for `patience` first.
+    pub async fn page_for(
+        self: &Arc<Self>,
+        position: u64,
+        patience: Duration,
+    ) -> Result<Option<Page>, LogError> {
+        let mut recent = self.recent.clone();
+        while recent.borrow_and_update().is_short_of(position)? {
+            if tokio::time::timeout(patience, recent.changed())
+                .await
+                .is_err()
+            {
+                return Ok(None);
+            }
+        }
+        let mut reader = self.walk(self.mark_before(position).await?);
+        loop {
+            match reader.next().await? {
+                Some(page) if page.to().input.position < position => {}
+                found => return Ok(found),
+            }
+        }
+    }
+
+    async fn load_page(&self, from: Mark) -> Result<Arc<SharedPage>, LogError> {
+        let mut idle = self.fetcher.lock().await;
+        if let Some(page) = self.source.pages.find(from) {
+            return Ok(page);
+        }
+        // It is taken out, so that one that fails or is cancelled halfway is not used again.
+        let mut fetcher = match idle.take() {
+            Some(fetcher) => fetcher,
+            None => PageFetcher::open(&self.source, from).await?,
+        };
+        let page = fetcher.load(from).await?;
+        *idle = Some(fetcher);
+        Ok(page)
+    }
+
+    pub(super) async fn load_chunk(
+        &self,
+        page: &Arc<SharedPage>,
+        number: usize,
+    ) -> Result<Arc<Chunk>, LogError> {
+        let _fetching = self.fetcher.lock().await;
+        if let Some(chunk) = page.chunk(number) {
+            return Ok(chunk);
+        }
+        let bytes = page.read_chunk(&self.log, number).await?;
+        Ok(self.source.pages.add_chunk(page, number, bytes))
+    }
 }
 
 impl ResultReader {
@@ -245,35 +272,36 @@ impl ResultReader {
     }
 
     /// The next commit, if it is stored yet.
-    pub async fn next(&mut self) -> Result<Option<Arc<Page>>, LogError> {
-        let shared = {
+    pub async fn next(&mut self) -> Result<Option<Page>, LogError> {
+        let page = self.peek().await?;
+        Ok(page.inspect(|page| self.pass(page)))
+    }
+
+    /// As [`Self::next`], without moving on.
+    pub async fn peek(&mut self) -> Result<Option<Page>, LogError> {
+        {
             let recent = self.recent.borrow_and_update();
             if self.at.own.seq >= recent.end.own.seq {
-                self.reader = None;
-                return recent
-                    .halt
-                    .clone()
-                    .map_or(Ok(None), |halt| Err(halt.into()));
+                return (recent.halt.clone()).map_or(Ok(None), |halt| Err(halt.into()));
             }
-            let found = recent
-                .pages
-                .binary_search_by_key(&self.at.own.seq, |page| page.from.own.seq);
-            found.ok().map(|index| recent.pages[index].clone())
+        }
+        let result_log = self.result_log.clone();
+        let shared = match result_log.source.pages.find(self.at) {
+            Some(shared) => shared,
+            None => Box::pin(result_log.load_page(self.at)).await?,
         };
-        let page = match (shared, self.reader.take()) {
-            (Some(page), _) => Some(page),
-            (None, reader) => {
-                let mut reader = match reader {
-                    Some(reader) => reader,
-                    None => PageFetcher::open(&self.result_log.source, self.at).await?,
-                };
-                let page = reader.next().await?;
-                self.reader = Some(reader);
-                page.map(Arc::new)
-            }
-        };
-        self.at = page.as_ref().map_or(self.at, |page| page.to);
-        Ok(page)
+        Ok(Some(Page { result_log, shared }))
+    }
+
+    /// Moves past what [`Self::peek`] gave.
+    pub fn pass(&mut self, page: &Page) {
+        self.at = page.to();
+    }
+
+    /// Whether [`Self::peek`] would need nothing from the broker.
+    pub fn has_at_hand(&self) -> bool {
+        self.at.own.seq >= self.recent.borrow().end.own.seq
+            || self.result_log.source.pages.find(self.at).is_some()
     }
 
     /// Returns when there may be more than [`Self::next`] last found. Safe to cancel.
@@ -285,83 +313,20 @@ impl ResultReader {
 
 impl Recent {
     fn marks(&self) -> impl DoubleEndedIterator<Item = Mark> {
-        self.pages.iter().map(|page| page.from).chain([self.end])
+        self.marks.iter().copied().chain([self.end])
     }
 
-    fn add(&mut self, page: Page) {
-        self.end = page.to;
-        self.pages.push_back(Arc::new(page));
-        let mut bytes: usize = self.pages.iter().map(|page| page.bytes).sum();
-        while self.pages.len() > RECENT_PAGES || (bytes > RECENT_BYTES && self.pages.len() > 1) {
-            bytes -= self.pages.pop_front().map_or(0, |page| page.bytes);
+    fn add(&mut self, end: Mark) {
+        if self.marks.len() == RECENT_MARKS {
+            self.marks.pop_front();
         }
-    }
-}
-
-impl PageFetcher {
-    async fn open(
-        Source {
-            broker,
-            partition,
-            service,
-        }: &Source,
-        at: Mark,
-    ) -> Result<Self, Unavailable> {
-        let mut input = Log::new(broker.stream(*partition, INPUT_LOG).await?);
-        let mut own = Log::new(broker.stream(*partition, service.as_str()).await?);
-        input.jump(at.input);
-        own.jump(at.own);
-        own.limit_read_ahead(1);
-        Ok(Self {
-            service: *service,
-            input,
-            own,
-            at,
-        })
+        self.marks.push_back(std::mem::replace(&mut self.end, end));
     }
 
-    async fn next(&mut self) -> Result<Option<Page>, LogError> {
-        loop {
-            match self.own.next().await? {
-                Some(commit) => return self.page_of(commit).await.map(Some),
-                None if self.own.refresh().await? => {}
-                None => return Ok(None),
-            }
-        }
-    }
-
-    /// As [`Self::next`], for a reader who will look again.
-    async fn follow(&mut self) -> Result<Option<Page>, LogError> {
-        if self.own.poll_tip().await? {
-            self.next().await
-        } else {
-            Ok(None)
-        }
-    }
-
-    async fn page_of(&mut self, commit: Commit) -> Result<Page, LogError> {
-        self.own
-            .limit_read_ahead((READ_AHEAD_BYTES / commit.body.len().max(1)) as u64);
-        let to = Mark {
-            own: commit.cursor,
-            input: cursor_in(&commit, INPUT_LOG)?,
-        };
-        if commit.body.is_empty() && self.service != Service::Progression {
-            self.input.jump(to.input);
-        }
-        let inputs = self.input.read_through(to.input).await?;
-        let bytes = inputs
-            .iter()
-            .chain([&commit])
-            .map(|commit| commit.body.len())
-            .sum();
-        let entries = entries(self.service, &inputs, &commit.body)?;
-        Ok(Page {
-            from: std::mem::replace(&mut self.at, to),
-            to,
-            entries,
-            bytes,
-        })
+    /// Whether the input at `position` is still to be answered.
+    fn is_short_of(&self, position: u64) -> Result<bool, Halt> {
+        let is_short = self.end.input.position < position;
+        (self.halt.clone().filter(|_| is_short)).map_or(Ok(is_short), Err)
     }
 }
 

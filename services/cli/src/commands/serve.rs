@@ -1,8 +1,7 @@
-use std::{net::SocketAddr, num::NonZeroUsize};
+use std::{future::pending, net::SocketAddr, num::NonZeroUsize};
 
 use anyhow::{Context, Result};
 use axum::http::uri::Authority;
-use tokio::net::TcpListener;
 use tollgate_console::Console;
 use tollgate_control::for_each_partition;
 use tollgate_decider::Decider;
@@ -11,6 +10,7 @@ use tollgate_engine::{
     admission::{MAX_RECENT_IDS, RECENT_IDS},
 };
 use tollgate_host::service;
+use tollgate_listener::{Certificate, Listener};
 use tollgate_log::{Broker, LogError, Partition};
 use tollgate_projections::projector;
 use tollgate_stack::Setting;
@@ -19,6 +19,7 @@ use crate::{
     arguments::{self, DEFAULT_LISTEN},
     connection::Connection,
     health, signals,
+    tls::Tls,
 };
 
 const DEFAULT_CONSOLE_LISTEN: &str = "127.0.0.1:7481";
@@ -39,6 +40,12 @@ pub(crate) struct Serve {
     /// gateway, 127.0.0.1:7481 for the console, or else nowhere]
     #[arg(long, value_name = "ADDR", value_parser = arguments::address)]
     listen: Option<SocketAddr>,
+    #[command(flatten)]
+    tls: Tls,
+    /// A second address, which serves plain HTTP even with a certificate: for health checks, and
+    /// for other services on this machine
+    #[arg(long, value_name = "ADDR", value_parser = arguments::address)]
+    plain_listen: Option<SocketAddr>,
     /// For the gateway: a console whose pages it should serve too, under /console
     #[arg(long, value_name = "HOST:PORT")]
     console_at: Option<Authority>,
@@ -71,20 +78,19 @@ enum ServiceName {
 impl Serve {
     pub(crate) async fn run(self) -> Result<()> {
         let stop_requested = signals::stop_requested()?;
+        let addresses = self.addresses()?;
         let broker = self.connection.broker().await?;
-        if let Some(listen) = self
-            .listen
-            .filter(|_| !matches!(self.name, ServiceName::Gateway | ServiceName::Console))
-        {
-            let listener = bind(listen).await?;
+        let addresses = if matches!(self.name, ServiceName::Gateway | ServiceName::Console) {
+            addresses
+        } else {
             let router = health::router(&broker, true);
-            tracing::info!("listening on http://{}", listener.local_addr()?);
-            tokio::spawn(axum::serve(listener, router).into_future());
-        }
+            tokio::spawn(bind(addresses).await?.serve(router, pending()));
+            Vec::new()
+        };
         // Every service but the gateway can be stopped at any point, as it would be by a crash.
         match self.name {
             ServiceName::Gateway => {
-                let listener = bind(self.listen.unwrap_or(DEFAULT_LISTEN.parse()?)).await?;
+                let listener = bind(addresses).await?;
                 let settings = tollgate_gateway::Settings {
                     partitions: self.partitions,
                     token: self.connection.find(Setting::Token),
@@ -132,23 +138,43 @@ impl Serve {
                     self.connection.require(Setting::DatabaseUrl)?,
                 )
                 .await?;
-                let listener = bind(self.listen.unwrap_or(DEFAULT_CONSOLE_LISTEN.parse()?)).await?;
-                tracing::info!("listening on http://{}", listener.local_addr()?);
+                let listener = bind(addresses).await?;
                 let router = console.router().merge(health::router(&broker, false));
-                let serving = axum::serve(listener, router).into_future();
                 tokio::select! {
-                    served = until(stop_requested, serving) => served,
+                    () = stop_requested => Ok(()),
+                    () = listener.serve(router, pending()) => Ok(()),
                     halt = console.follow_keys() => Err(halt.into()),
                 }
             }
         }
     }
+
+    /// Where to listen, and with which certificate.
+    fn addresses(&self) -> Result<Vec<(SocketAddr, Option<Certificate>)>> {
+        let default = match self.name {
+            ServiceName::Gateway => Some(DEFAULT_LISTEN.parse()?),
+            ServiceName::Console => Some(DEFAULT_CONSOLE_LISTEN.parse()?),
+            _ => None,
+        };
+        let mut addresses = Vec::new();
+        if let Some(listen) = self.listen.or(default) {
+            addresses.push((
+                listen,
+                self.tls.files()?.map(Certificate::load).transpose()?,
+            ));
+        }
+        addresses.extend(self.plain_listen.map(|listen| (listen, None)));
+        Ok(addresses)
+    }
 }
 
-async fn bind(listen: SocketAddr) -> Result<TcpListener> {
-    TcpListener::bind(listen)
-        .await
-        .with_context(|| format!("cannot listen on {listen}"))
+async fn bind(addresses: Vec<(SocketAddr, Option<Certificate>)>) -> Result<Listener> {
+    let mut listener = Listener::new().context("cannot raise the limit on open files")?;
+    for (address, certificate) in addresses {
+        let bound = listener.bind(address, certificate).await;
+        bound.with_context(|| format!("cannot listen on {address}"))?;
+    }
+    Ok(listener)
 }
 
 async fn decide<D: Decider>(broker: &Broker, partitions: &[Partition]) -> Result<(), LogError> {

@@ -1,11 +1,13 @@
 use std::{net::SocketAddr, path::PathBuf};
 
 use anyhow::{Context, Result};
+use tollgate_listener::Certificate;
 use tollgate_stack::{Options, Stack};
 
 use crate::{
     arguments::{self, DEFAULT_LISTEN},
     output, signals,
+    tls::Tls,
 };
 
 /// Run a private NATS, a private Postgres and every service, until Ctrl-C
@@ -23,6 +25,8 @@ pub(crate) struct Up {
         value_parser = arguments::address,
     )]
     listen: SocketAddr,
+    #[command(flatten)]
+    tls: Tls,
     /// How many partitions to spread new worlds over
     #[arg(
         long,
@@ -40,11 +44,15 @@ impl Up {
             .data
             .or_else(tollgate_stack::default_folder)
             .context("there is no home folder; give --data")?;
+        let certificate = self.tls.files()?;
+        // The gateway would say the same, but only once the servers have started.
+        certificate.clone().map(Certificate::load).transpose()?;
         let mut stack = Stack::prepare(Options {
             data,
             listen: self.listen,
             partitions: self.partitions,
         })?;
+        stack.serve_tls(certificate);
         let ended = tokio::select! {
             failed = keep_running(&mut stack) => failed,
             () = stop_requested => Ok(()),
@@ -60,7 +68,7 @@ async fn keep_running(stack: &mut Stack) -> Result<()> {
     let env = stack.folder().join("env");
     output::note(format_args!(
         "Tollgate is ready at {}. Its settings are in {}. Ctrl-C stops it.",
-        settings.url,
+        stack.https_url().unwrap_or(settings.url),
         env.display()
     ));
     std::future::pending().await

@@ -152,7 +152,7 @@ fn may_fail_with(route: &Route, operation: &Operation, reason: ProblemReason) ->
             NotFound => has_path_parameter,
             TooSlow | UnknownEncoding => has_body,
             TooLarge => has_body || is_state_read,
-            WrongMethod | KeyExists | LogRewritten | ReplyTooLarge => false,
+            WrongMethod | KeyExists | LogRewritten | ReplyTooLarge | InProgress => false,
         }
 }
 

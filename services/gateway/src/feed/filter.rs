@@ -27,7 +27,7 @@ pub(crate) struct Parameters {
 
 /// Ids are compared as JSON text, so that no event is parsed only to be left out.
 pub(super) struct Filter {
-    world: String,
+    pub world: String,
     player: Option<String>,
     types: Vec<&'static str>,
 }

@@ -8,7 +8,11 @@ use tokio::time::{Instant, sleep};
 use tollgate_log::LogError;
 use tollgate_protocol::key::Key;
 
-use super::{filter::Filter, id::FeedId, tail::LogTail};
+use super::{
+    filter::Filter,
+    id::FeedId,
+    tail::{LogTail, Step},
+};
 use crate::{rates::FeedPermit, state::Gateway};
 
 /// Under the idle timeouts of the usual proxies.
@@ -17,8 +21,9 @@ const HEARTBEAT: Duration = Duration::from_secs(15);
 const KEY_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// How much is read ahead of the connection. This bounds what a slow reader holds.
 const BATCH_BYTES: usize = 32 * 1024;
-/// How many commits are searched before other tasks get a turn.
+/// How much is searched before other tasks get a turn.
 const BATCH_PAGES: usize = 16;
+const BATCH_SKIPS: usize = 2048;
 
 pub(super) struct Feed {
     pub gateway: Arc<Gateway>,
@@ -49,6 +54,7 @@ impl Feed {
         let idle_since = Instant::now();
         let mut stopping = self.gateway.stopping.clone();
         loop {
+            tokio::task::yield_now().await;
             if !self.gateway.control.still_holds(&self.key) {
                 return Err(self.marker("the key has been revoked"));
             }
@@ -60,6 +66,7 @@ impl Feed {
                 .fill(&mut events)
                 .await
                 .inspect_err(|error| tracing::warn!("a feed ends: {error}"));
+            self.tails.iter_mut().for_each(LogTail::release);
             // Axum's keep-alive is a fixed text, and a heartbeat must carry the current id.
             if events.is_empty() && idle_since.elapsed() >= HEARTBEAT {
                 events.push(self.marker("still here"));
@@ -69,7 +76,6 @@ impl Feed {
                 return Ok(events);
             }
             if has_more.map_err(|_| self.marker("the logs cannot be read just now"))? {
-                tokio::task::yield_now().await;
                 continue;
             }
             if !self.follows {
@@ -90,26 +96,26 @@ impl Feed {
     async fn fill(&mut self, events: &mut Vec<Event>) -> Result<bool, LogError> {
         let mut is_exhausted = [false; 3];
         let mut pages = 0;
+        let mut skips = 0;
         let mut bytes = 0;
-        while bytes < BATCH_BYTES && pages < BATCH_PAGES {
+        let mut turn = None;
+        while bytes < BATCH_BYTES && pages < BATCH_PAGES && skips < BATCH_SKIPS {
             let remaining = (0..self.tails.len()).filter(|index| !is_exhausted[*index]);
             let Some(index) = remaining.min_by_key(|index| self.tails[*index].next_input()) else {
                 return Ok(false);
             };
-            let Some(entry) = self.tails[index].peek() else {
-                is_exhausted[index] = !self.tails[index].next_page().await?;
-                pages += 1;
-                continue;
-            };
-            let json = self
-                .filter
-                .passes(entry)
-                .then(|| entry.json().map(String::from))
-                .transpose()?;
-            self.tails[index].advance();
-            if let Some(json) = json {
-                bytes += json.len();
-                events.push(Event::default().id(self.id().to_string()).data(json));
+            if turn.is_none() && !self.tails[index].has_at_hand() {
+                self.tails.iter_mut().for_each(LogTail::release);
+                turn = Some(self.gateway.result_logs.turn().await);
+            }
+            match self.tails[index].step(&self.filter).await? {
+                Step::Event(json) => {
+                    bytes += json.len();
+                    events.push(Event::default().id(self.id().to_string()).data(json));
+                }
+                Step::Skipped => skips += 1,
+                Step::Page => pages += 1,
+                Step::End => is_exhausted[index] = true,
             }
         }
         Ok(true)

@@ -2,16 +2,28 @@
 
 use std::sync::Arc;
 
-use tollgate_host::results::{Page, RawDerived, ResultLog, ResultReader};
+use tollgate_host::results::{Page, ResultLog, ResultReader};
 use tollgate_log::LogError;
 
-use super::id::LogPosition;
+use super::{filter::Filter, id::LogPosition};
 use crate::problem::{Problem, ProblemReason};
 
 pub(super) struct LogTail {
+    /// Before the commit that `position` is in, while that has entries left.
     reader: ResultReader,
-    page: Option<Arc<Page>>,
     position: LogPosition,
+    /// That commit, during a batch.
+    page: Option<Page>,
+    /// The least input position that this tail can still have anything for.
+    next_input: u64,
+}
+
+pub(super) enum Step {
+    Event(Arc<str>),
+    /// An entry that the filter leaves out.
+    Skipped,
+    Page,
+    End,
 }
 
 impl LogTail {
@@ -22,11 +34,7 @@ impl LogTail {
     ) -> Result<Self, Problem> {
         let Some(position) = position else {
             let end = result_log.end().await?;
-            return Ok(Self {
-                reader: result_log.walk(end),
-                page: None,
-                position: LogPosition::new(end.own, 0),
-            });
+            return Ok(Self::at(result_log.walk(end), LogPosition::new(end.own, 0)));
         };
         let rewritten = || {
             ProblemReason::LogRewritten.because(
@@ -39,11 +47,7 @@ impl LogTail {
             .filter(|mark| position.is_in(mark.own))
             .ok_or_else(rewritten)?;
         if position.left == 0 {
-            return Ok(Self {
-                reader: result_log.walk(end),
-                page: None,
-                position: position.clone(),
-            });
+            return Ok(Self::at(result_log.walk(end), position.clone()));
         }
         let mut reader = result_log.walk(
             result_log
@@ -51,51 +55,86 @@ impl LogTail {
                 .await?,
         );
         let page = loop {
-            match reader.next().await? {
+            match reader.peek().await? {
                 Some(page) => break page,
                 // The commit is stored, and the result log is about to read it.
                 None if position.seq > 0 => reader.changed().await,
                 None => return Err(rewritten()),
             }
         };
-        if !position.is_in(page.to.own) || position.left > page.entries.len() {
+        if !position.is_in(page.to().own) || position.left > page.entry_count() {
             return Err(rewritten());
         }
         Ok(Self {
-            reader,
-            page: Some(page),
-            position: position.clone(),
+            next_input: page.input_of(page.entry_count() - position.left),
+            ..Self::at(reader, position.clone())
         })
+    }
+
+    fn at(reader: ResultReader, position: LogPosition) -> Self {
+        Self {
+            next_input: reader.at().input.position + 1,
+            reader,
+            position,
+            page: None,
+        }
     }
 
     pub(super) fn position(&self) -> LogPosition {
         self.position.clone()
     }
 
-    /// The next entry of the current commit.
-    pub(super) fn peek(&self) -> Option<&RawDerived> {
-        let entries = &self.page.as_ref()?.entries;
-        entries.get(entries.len() - self.position.left)
-    }
-
-    /// The least input position that this tail can still have anything for.
     pub(super) fn next_input(&self) -> u64 {
-        self.peek()
-            .map_or(self.reader.at().input.position + 1, |entry| entry.input)
+        self.next_input
     }
 
-    /// Moves past what [`Self::peek`] gave.
-    pub(super) fn advance(&mut self) {
-        self.position.left -= 1;
-    }
-
-    /// Moves to the next commit, and says whether there was one.
-    pub(super) async fn next_page(&mut self) -> Result<bool, LogError> {
-        self.page = self.reader.next().await?;
-        if let Some(page) = &self.page {
-            self.position = LogPosition::new(page.to.own, page.entries.len());
+    /// Whether the next step needs nothing from the broker.
+    pub(super) fn has_at_hand(&self) -> bool {
+        match &self.page {
+            Some(page) => page.has_at_hand(page.entry_count() - self.position.left),
+            None => self.reader.has_at_hand(),
         }
-        Ok(self.page.is_some())
+    }
+
+    /// Takes up a page, or moves past one entry.
+    pub(super) async fn step(&mut self, filter: &Filter) -> Result<Step, LogError> {
+        let Some(page) = self.page.take() else {
+            let Some(page) = self.reader.peek().await? else {
+                return Ok(Step::End);
+            };
+            if self.position.left == 0 {
+                self.position = LogPosition::new(page.to().own, page.entry_count());
+            }
+            self.settle(page, filter);
+            return Ok(Step::Page);
+        };
+        let entry = page.entry(page.entry_count() - self.position.left).await?;
+        let json = filter
+            .passes(&entry)
+            .then(|| entry.shared_json())
+            .transpose()?;
+        self.position.left -= 1;
+        self.settle(page, filter);
+        Ok(json.map_or(Step::Skipped, Step::Event))
+    }
+
+    /// Passes over other worlds' entries without reading them, and over the page once it has no more.
+    fn settle(&mut self, page: Page, filter: &Filter) {
+        let count = page.entry_count();
+        let next = page.next_in_world(count - self.position.left, &filter.world);
+        self.position.left = count - next;
+        if next == count {
+            self.reader.pass(&page);
+            self.next_input = page.to().input.position + 1;
+        } else {
+            self.next_input = page.input_of(next);
+            self.page = Some(page);
+        }
+    }
+
+    /// Lets go of the page, so that a feed that waits holds none of the budget.
+    pub(super) fn release(&mut self) {
+        self.page = None;
     }
 
     pub(super) async fn changed(&mut self) {

@@ -4,18 +4,22 @@ use std::sync::Arc;
 
 use aide::transform::TransformOperation;
 use axum::{
-    Extension, Json,
+    Extension,
+    body::Bytes,
     extract::{Request, State},
-    http::StatusCode,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tollgate_events::to_json;
 use tollgate_protocol::key::Key;
 
 use super::{check::Publisher, cloudevents::Attributes, reply::PublishReply};
 use crate::{
     body,
     extract::Query,
+    memory::Reservation,
     problem::Problem,
     schemas::{
         events::{Batch, CloudEvent, Incoming},
@@ -35,20 +39,27 @@ pub(crate) struct Parameters {
     wait: bool,
 }
 
+/// A reply counts against its key until the sender has taken all of it.
+struct ReplyBody {
+    json: String,
+    _reservation: Reservation,
+}
+
 pub(crate) async fn events(
     State(gateway): State<Arc<Gateway>>,
     Extension(key): Extension<Arc<Key>>,
     // Refused only once the body is read, since many clients send all of it before they read a reply.
     parameters: Result<Query<Parameters>, Problem>,
     request: Request,
-) -> Result<(StatusCode, Json<PublishReply>), Problem> {
+) -> Result<Response, Problem> {
     let attributes = Attributes::from_headers(
         request
             .headers()
             .iter()
             .map(|(name, value)| (name.as_str(), value.as_bytes())),
     );
-    let (body, _reservation) = body::read(request, &gateway.memory).await?;
+    let mut reservation = gateway.memory.reservation(&key.name);
+    let body = body::read(request, &mut reservation).await?;
     let publisher = Publisher {
         key,
         world: None,
@@ -57,7 +68,7 @@ pub(crate) async fn events(
     let pending = gateway
         .begin_publishing(attributes.wrap(body)?, publisher)
         .await?;
-    let published = gateway.finish_publishing(pending).await?;
+    let published = gateway.finish_in_time(pending, &mut reservation).await?;
     let results = &published.results;
     let rejected = results.iter().filter(|result| result.is_rejected()).count();
     let status = match rejected {
@@ -65,7 +76,22 @@ pub(crate) async fn events(
         _ if rejected == results.len() => StatusCode::UNPROCESSABLE_ENTITY,
         _ => StatusCode::MULTI_STATUS,
     };
-    Ok((status, Json(published)))
+    let mut json = to_json(&published);
+    json.shrink_to_fit();
+    drop(published);
+    reservation.grow_to(json.len()).await?;
+    reservation.shrink_to(json.len());
+    let body = Bytes::from_owner(ReplyBody {
+        json,
+        _reservation: reservation,
+    });
+    Ok((status, [(header::CONTENT_TYPE, JSON)], body).into_response())
+}
+
+impl AsRef<[u8]> for ReplyBody {
+    fn as_ref(&self) -> &[u8] {
+        self.json.as_bytes()
+    }
 }
 
 pub(crate) fn describe(operation: TransformOperation) -> TransformOperation {

@@ -6,6 +6,7 @@ pub(crate) mod reply;
 
 mod check;
 mod cloudevents;
+mod deadline;
 mod store;
 mod strikes;
 mod wait;

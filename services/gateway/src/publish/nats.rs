@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use async_nats::{Message, Subject};
 use futures_util::{Stream, StreamExt};
-use tokio::sync::mpsc;
-use tollgate_events::{diagnose::quote, to_json};
+use tokio::sync::oneshot::{self, error::TryRecvError};
+use tollgate_events::{Id, Map, diagnose::quote, to_json};
 use tollgate_host::subjects;
 use tollgate_protocol::key::Key;
 
-use super::{
-    check::Publisher, cloudevents::Attributes, reply::PublishReply, store::PendingRequest,
-};
+use super::{check::Publisher, cloudevents::Attributes, reply::PublishReply};
 use crate::{
     access::Access,
     extract::parse_id,
@@ -32,48 +30,63 @@ struct Accepted {
     reservation: Reservation,
 }
 
-/// NATS cannot be told to slow down, so each request gets its memory at once or is refused. Requests join
-/// their partition's queue in the order that they came.
+/// Lets the requests of one world begin in the order that they came, and those of other worlds pass them.
+#[derive(Default)]
+struct Turns {
+    /// Each closes once its world's latest request has begun.
+    latest: Map<Option<Id>, oneshot::Receiver<()>>,
+    prune_at: usize,
+}
+
+/// NATS cannot be told to slow down, so each request gets its memory at once or is refused.
 pub(crate) async fn serve(
     gateway: Arc<Gateway>,
     mut requests: impl Stream<Item = Message> + Unpin,
 ) {
-    let (queue, mut waiting) = mpsc::unbounded_channel();
-    let accepting = async {
-        while let Some(request) = requests.next().await {
-            if let Some(subject) = request
-                .reply
-                .as_ref()
-                .filter(|subject| !subjects::is_inbox(subject))
-            {
-                tracing::warn!(
-                    "a request is ignored, as its reply subject {} is no inbox",
-                    quote(subject)
-                );
+    let mut turns = Turns::default();
+    while let Some(request) = requests.next().await {
+        if let Some(subject) = request
+            .reply
+            .as_ref()
+            .filter(|subject| !subjects::is_inbox(subject))
+        {
+            tracing::warn!(
+                "a request is ignored, as its reply subject {} is no inbox",
+                quote(subject)
+            );
+            continue;
+        }
+        let accepted = match accept(&gateway, &request) {
+            Ok(accepted) => accepted,
+            Err(problem) => {
+                reply(&gateway, request.reply, Err(problem)).await;
                 continue;
             }
-            match accept(&gateway, &request) {
-                Ok(accepted) => drop(queue.send((request.reply, accepted))),
-                Err(problem) => reply(&gateway, request.reply, Err(problem)).await,
+        };
+        let (earlier, turn) = turns.join(accepted.publisher.world.clone());
+        let gateway = gateway.clone();
+        let inbox = request.reply;
+        tokio::spawn(async move {
+            if let Some(earlier) = earlier {
+                let _ = earlier.await;
             }
+            // Boxed, so that a request that is waiting for its turn takes little memory.
+            let published = Box::pin(publish(&gateway, accepted, turn)).await;
+            reply(&gateway, inbox, published).await;
+        });
+    }
+}
+
+impl Turns {
+    /// Gives what to wait for, and what to drop once the request has begun.
+    fn join(&mut self, world: Option<Id>) -> (Option<oneshot::Receiver<()>>, oneshot::Sender<()>) {
+        if self.latest.len() > self.prune_at {
+            self.latest
+                .retain(|_, begun| begun.try_recv() == Err(TryRecvError::Empty));
+            self.prune_at = 2 * self.latest.len() + 16;
         }
-    };
-    let queueing = async {
-        while let Some((inbox, accepted)) = waiting.recv().await {
-            let begun = begin(&gateway, accepted).await;
-            let gateway = gateway.clone();
-            tokio::spawn(async move {
-                let finishing = async {
-                    let (pending, _reservation) = begun?;
-                    gateway.finish_publishing(pending).await
-                };
-                reply(&gateway, inbox, finishing.await).await;
-            });
-        }
-    };
-    tokio::select! {
-        () = accepting => {}
-        () = queueing => {}
+        let (turn, begun) = oneshot::channel();
+        (self.latest.insert(world, begun), turn)
     }
 }
 
@@ -108,6 +121,9 @@ fn accept(gateway: &Gateway, request: &Message) -> Result<Accepted, Problem> {
         .map_err(|_| Problem::bad_request(format!("`{WAIT_HEADER}` is `true` or `false`")))?;
     // A quarter of the reply is kept for the results themselves.
     let wait_bytes = waits.then(|| subjects::max_reply_bytes(&gateway.broker) / 4 * 3);
+    let mut reservation = gateway.memory.reservation(&key.name);
+    reservation.try_grow_to(request.length)?;
+    reservation.pause();
     Ok(Accepted {
         publisher: Publisher {
             key,
@@ -115,7 +131,7 @@ fn accept(gateway: &Gateway, request: &Message) -> Result<Accepted, Problem> {
             wait_bytes,
         },
         is_gzip: gzip::is_declared(header("Content-Encoding"))?,
-        reservation: gateway.memory.try_reserve(request.length)?,
+        reservation,
         attributes: Attributes::from_headers(
             headers().map(|(name, value)| (name, value.as_bytes())),
         ),
@@ -124,24 +140,25 @@ fn accept(gateway: &Gateway, request: &Message) -> Result<Accepted, Problem> {
     })
 }
 
-async fn begin(
+async fn publish(
     gateway: &Gateway,
     accepted: Accepted,
-) -> Result<(PendingRequest, Reservation), Problem> {
+    turn: oneshot::Sender<()>,
+) -> Result<PublishReply, Problem> {
     let Accepted {
         publisher,
         body,
         is_gzip,
         attributes,
-        reservation,
+        mut reservation,
     } = accepted;
-    let (body, reservation) = gzip::unpack(body, reservation, is_gzip, &gateway.memory).await?;
-    Ok((
-        gateway
-            .begin_publishing(attributes.wrap(body)?, publisher)
-            .await?,
-        reservation,
-    ))
+    reservation.resume();
+    let body = gzip::unpack(body, is_gzip, &mut reservation).await?;
+    let pending = gateway
+        .begin_publishing(attributes.wrap(body)?, publisher)
+        .await?;
+    drop(turn);
+    gateway.finish_in_time(pending, &mut reservation).await
 }
 
 async fn reply(

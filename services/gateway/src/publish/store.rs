@@ -17,7 +17,9 @@ use super::{
     strikes,
     wait::{self, Location},
 };
-use crate::{blocking, partitions::PendingWrite, problem::Problem, state::Gateway};
+use crate::{
+    blocking, memory::Reservation, partitions::PendingWrite, problem::Problem, state::Gateway,
+};
 
 /// A request whose events have their places in the partitions' queues.
 pub(super) struct PendingRequest {
@@ -33,6 +35,8 @@ struct RequestEntry {
     id: Id,
     line: u64,
     concerns_town: bool,
+    /// The world whose clock it moves.
+    advances: Option<Id>,
 }
 
 impl Gateway {
@@ -64,6 +68,8 @@ impl Gateway {
                         id: event.id.clone(),
                         line,
                         concerns_town,
+                        advances: matches!(event.body, Input::ClockAdvanced(_))
+                            .then(|| event.world.clone()),
                     });
                     candidates.push(candidate);
                 }
@@ -96,6 +102,7 @@ impl Gateway {
     pub(super) async fn finish_publishing(
         &self,
         pending: PendingRequest,
+        reservation: &mut Reservation,
     ) -> Result<PublishReply, Problem> {
         let PendingRequest {
             mut answers,
@@ -123,6 +130,8 @@ impl Gateway {
                     position,
                     index: entry.index,
                     concerns_town: entry.concerns_town,
+                    advances: entry.advances,
+                    tip: stored.tip.position,
                 }));
                 answers[entry.index] = Some(answer(Some(entry.id), entry.line, verdict));
             }
@@ -131,8 +140,14 @@ impl Gateway {
         let results = match wait_bytes {
             None => answers.map(EventResult::Plain).collect(),
             Some(max_bytes) => {
-                let results =
-                    wait::for_results(&self.result_logs, answers, locations, max_bytes).await?;
+                let results = wait::for_results(
+                    &self.result_logs,
+                    answers,
+                    locations,
+                    max_bytes,
+                    reservation,
+                )
+                .await?;
                 results
                     .into_iter()
                     .map(Box::new)

@@ -1,17 +1,22 @@
 //! `wait`: what each event caused, read from the services' logs. A duplicate is told what the original caused.
 
-use std::sync::Arc;
-
 use futures_util::future::try_join_all;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::value::RawValue;
-use tollgate_events::{Service, codes, is_default};
+use tollgate_events::{Id, Service, codes, is_default, to_json};
 use tollgate_host::results::{Page, RawDerived, ResultLogs};
 use tollgate_log::{Halt, LogError, Partition, Unavailable};
 use tollgate_protocol::answer::Answer;
 
-use crate::{problem::Problem, results, schemas::events::Outgoing};
+use crate::{memory::Reservation, problem::Problem, results, schemas::events::Outgoing};
+
+/// A reply reserves its memory in steps of this.
+const RESERVE_BYTES: usize = 16 * 1024;
+/// Nothing marks a clock's last strike, so in a world that then fell silent the search for more ends after this
+/// much of other worlds.
+const MAX_GAP_COMMITS: u64 = 10_000;
+const MAX_GAP_INPUTS: u64 = 1_000_000;
 
 codes! {
     #[derive(JsonSchema)]
@@ -41,19 +46,34 @@ pub(super) struct AwaitedResult {
 }
 
 /// Where a stored event is in its partition's input log, and in its request.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Location {
     pub partition: Partition,
     pub position: u64,
     pub index: usize,
     pub concerns_town: bool,
+    /// For a `clock.advanced`, its world.
+    pub advances: Option<Id>,
+    /// All of its strikes are at or before this position.
+    pub tip: u64,
+}
+
+/// Fills one reply. It reads only the entries of the request's own events.
+struct Collector<'a> {
+    result_logs: &'a ResultLogs,
+    /// The last that was read of each of [`Service::ALL`], with the position that it was read for.
+    pages: [Option<(u64, Page)>; 3],
+    bytes_left: usize,
+    /// The request's bytes and the reply's so far.
+    bytes_held: usize,
+    reservation: &'a mut Reservation,
 }
 
 pub(super) async fn for_results(
     result_logs: &ResultLogs,
     answers: impl Iterator<Item = Answer>,
     mut locations: Vec<Location>,
-    mut bytes_left: usize,
+    max_bytes: usize,
+    reservation: &mut Reservation,
 ) -> Result<Vec<AwaitedResult>, Problem> {
     let mut results: Vec<_> = answers
         .map(|answer| AwaitedResult {
@@ -63,96 +83,168 @@ pub(super) async fn for_results(
             truncated: false,
         })
         .collect();
-    locations.sort_unstable();
+    let mut collector = Collector {
+        result_logs,
+        pages: Default::default(),
+        bytes_left: max_bytes,
+        bytes_held: reservation.bytes(),
+        reservation,
+    };
+    locations.sort_by_key(|location| (location.partition, location.position));
     for locations in locations.chunk_by(|one, other| one.partition == other.partition) {
-        let mut pages = Vec::<Arc<Page>>::new();
+        collector.pages = Default::default();
         for location in locations {
-            // A town service that is away must not hold up a payout.
-            let services = Service::ALL
-                .iter()
-                .filter(|service| location.concerns_town || **service != Service::Town);
-            let fetches = services.enumerate().map(|(index, service)| {
-                let held = pages
-                    .get(index)
-                    .filter(|page| page.to.input.position >= location.position)
-                    .cloned();
-                async move {
-                    match held {
-                        Some(page) => Ok(page),
-                        None => page_for(result_logs, *service, location).await,
-                    }
-                }
-            });
-            let found = try_join_all(fetches).await?;
-            results[location.index].add(caused_by(location.position, &found), &mut bytes_left)?;
-            pages.splice(..found.len().min(pages.len()), found);
-            // Without this, a long request would keep other tasks off this thread.
-            tokio::task::consume_budget().await;
+            let result = &mut results[location.index];
+            result.outcome = Some(Outcome::Applied);
+            collector.add(location, location.position, result).await?;
+            if let Some(world) = &location.advances {
+                collector.add_strikes(location, world, result).await?;
+            }
         }
     }
     Ok(results)
 }
 
-async fn page_for(
-    result_logs: &ResultLogs,
-    service: Service,
-    location: &Location,
-) -> Result<Arc<Page>, LogError> {
-    let page =
-        results::page_for(result_logs, location.partition, service, location.position).await?;
-    page.ok_or_else(|| {
-        let cause =
-            format!("the events are stored, but the {service} service has not answered them yet");
-        Unavailable(cause).into()
-    })
+impl Collector<'_> {
+    /// Adds what the input at `position` caused, in the order that `eval` gives.
+    async fn add(
+        &mut self,
+        location: &Location,
+        position: u64,
+        result: &mut AwaitedResult,
+    ) -> Result<(), Problem> {
+        // A town service that is away must not hold up a payout.
+        let services = (self.pages.iter_mut().zip(Service::ALL.iter().copied()))
+            .filter(|(_, service)| location.concerns_town || *service != Service::Town);
+        let mut fetches = Vec::new();
+        for (held, service) in services {
+            fetches.push(page_for(
+                self.result_logs,
+                held,
+                location.partition,
+                service,
+                position,
+            ));
+        }
+        let is_own = position == location.position;
+        for page in try_join_all(fetches).await? {
+            for entry in page.caused_by(position) {
+                // Without this, a long reply would keep other tasks off this thread.
+                tokio::task::consume_budget().await;
+                let entry = page.entry(entry).await?;
+                if is_own && !entry.is_derived() {
+                    continue;
+                }
+                result.note_outcome(&entry);
+                self.push(&entry, result).await?;
+                if result.truncated && !is_own {
+                    return Ok(());
+                }
+            }
+        }
+        tokio::task::consume_budget().await;
+        Ok(())
+    }
+
+    /// Adds the strikes that follow a `clock.advanced`. Only other worlds' inputs come between them.
+    async fn add_strikes(
+        &mut self,
+        location: &Location,
+        world: &Id,
+        result: &mut AwaitedResult,
+    ) -> Result<(), Problem> {
+        let world = to_json(world);
+        let mut from = location.position;
+        let mut advance = None;
+        let mut has_hours_left = false;
+        let mut last_found = (from, 0);
+        while from <= location.tip && !result.truncated {
+            let held = &mut self.pages[0];
+            let page = page_for(
+                self.result_logs,
+                held,
+                location.partition,
+                Service::Progression,
+                from,
+            )
+            .await?;
+            let Some((position, input)) = page.next_input(from, &world)? else {
+                from = page.to().input.position + 1;
+                if from - last_found.0 > MAX_GAP_INPUTS
+                    || page.to().own.seq - last_found.1 > MAX_GAP_COMMITS
+                {
+                    result.truncated = has_hours_left;
+                    break;
+                }
+                tokio::task::consume_budget().await;
+                continue;
+            };
+            from = position + 1;
+            last_found = (position, page.to().own.seq);
+            match (&advance, &input.cause) {
+                (None, _) => advance = Some(input),
+                (Some(_), None) => break,
+                (Some(advance), Some(cause)) if *cause == advance.id => {
+                    has_hours_left = input.at.plus_s(3600) <= advance.at;
+                    self.add(location, position, result).await?;
+                }
+                // A book that was scheduled for an hour in between.
+                (Some(_), Some(_)) => {}
+            }
+        }
+        Ok(())
+    }
+
+    async fn push(
+        &mut self,
+        entry: &RawDerived,
+        result: &mut AwaitedResult,
+    ) -> Result<(), Problem> {
+        let json = (self.bytes_left > 0).then(|| entry.json()).transpose()?;
+        let Some(json) = json.filter(|json| json.len() < self.bytes_left) else {
+            result.truncated = true;
+            self.bytes_left = 0;
+            return Ok(());
+        };
+        self.bytes_left -= json.len() + 1;
+        self.bytes_held += json.len() + 1;
+        let bytes = self.bytes_held.next_multiple_of(RESERVE_BYTES);
+        self.reservation.grow_to(bytes).await?;
+        let json = RawValue::from_string(json).map_err(|error| Halt(error.to_string()))?;
+        result.events.push(json);
+        Ok(())
+    }
 }
 
-/// In the order that `eval` gives. `pages` are in the order of [`Service::ALL`].
-fn caused_by(position: u64, pages: &[Arc<Page>]) -> Vec<&RawDerived> {
-    // The strikes that a `clock.advanced` brings come straight after it, in the same commit.
-    let mut last = position;
-    for strike in pages
-        .iter()
-        .take(1)
-        .flat_map(|page| page.caused_by(position + 1..=u64::MAX))
+/// `held` is the page that was last given, and the position that it was given for.
+async fn page_for(
+    result_logs: &ResultLogs,
+    held: &mut Option<(u64, Page)>,
+    partition: Partition,
+    service: Service,
+    position: u64,
+) -> Result<Page, LogError> {
+    if let Some((first, page)) = held
+        && (*first..=page.to().input.position).contains(&position)
     {
-        if strike.input > last + 1 || (strike.input > last && !strike.is_strike_with_cause()) {
-            break;
-        }
-        last = strike.input;
+        return Ok(page.clone());
     }
-    let mut entries: Vec<_> = pages
-        .iter()
-        .flat_map(|page| page.caused_by(position..=last))
-        .collect();
-    entries.retain(|entry| entry.input != position || entry.is_derived());
-    entries.sort_by_key(|entry| entry.input);
-    entries
+    let page = results::page_for(result_logs, partition, service, position).await?;
+    let page = page.ok_or_else(|| {
+        Unavailable(format!(
+            "the events are stored, but the {service} service has not answered them yet"
+        ))
+    })?;
+    *held = Some((position, page.clone()));
+    Ok(page)
 }
 
 impl AwaitedResult {
-    fn add(&mut self, entries: Vec<&RawDerived>, bytes_left: &mut usize) -> Result<(), Halt> {
-        let has = |type_name: &str| {
-            entries
-                .iter()
-                .any(|entry| entry.type_name() == type_name.as_bytes())
+    fn note_outcome(&mut self, entry: &RawDerived) {
+        self.outcome = match (entry.type_name(), self.outcome) {
+            (b"request.refused", _) => Some(Outcome::Refused),
+            (b"payout.skipped", Some(Outcome::Applied)) => Some(Outcome::Skipped),
+            (_, outcome) => outcome,
         };
-        self.outcome = Some(match (has("request.refused"), has("payout.skipped")) {
-            (true, _) => Outcome::Refused,
-            (_, true) => Outcome::Skipped,
-            _ => Outcome::Applied,
-        });
-        for entry in entries {
-            let json = (*bytes_left > 0).then(|| entry.json()).transpose()?;
-            let Some(json) = json.filter(|json| json.len() < *bytes_left) else {
-                self.truncated = true;
-                *bytes_left = 0;
-                break;
-            };
-            *bytes_left -= json.len() + 1;
-            self.events
-                .push(RawValue::from_string(json.into()).map_err(|error| Halt(error.to_string()))?);
-        }
-        Ok(())
     }
 }

@@ -1,7 +1,5 @@
 //! Checks a request's reversals against the logs, and finds what each undoes.
 
-use std::sync::Arc;
-
 use tollgate_engine::{
     admission::{Admission, Finder},
     reversal,
@@ -126,7 +124,7 @@ impl Reversals {
 #[derive(Default)]
 struct Results {
     /// The last that was read of each of [`SERVICES`].
-    pages: [Option<Arc<Page>>; 2],
+    pages: [Option<Page>; 2],
     /// Of the last input. A night's fines are all one input's.
     parts: (u64, Vec<Part>),
 }
@@ -141,15 +139,16 @@ impl Results {
         if self.parts.0 != position {
             let mut caused = Vec::new();
             for (service, held) in SERVICES.into_iter().zip(&mut self.pages) {
-                let page = match held.take_if(|page| page.to.input.position >= position) {
+                let page = match held.take_if(|page| page.to().input.position >= position) {
                     Some(page) => page,
                     None => {
                         look_ups.charge(job, 1);
                         page_for(look_ups, service, position).await?
                     }
                 };
-                for entry in page.caused_by(position..=position) {
-                    caused.extend(entry.restore()?.1);
+                for entry in page.caused_by(position) {
+                    caused.extend(page.entry(entry).await?.restore()?.1);
+                    tokio::task::consume_budget().await;
                 }
                 *held = Some(page);
             }
@@ -170,7 +169,7 @@ async fn scan(
         || (orders.iter()).filter_map(|order| Some((&order.world, order.reversal.of.as_ref()?)));
     let wanted = Set::from_iter(named().map(|(world, of)| (world.clone(), of.event)));
     let players = Set::from_iter(named().map(|(_, of)| to_json(&of.player).into_bytes()));
-    let may_be_named = |entry: &&RawDerived| {
+    let may_be_named = |entry: &RawDerived| {
         entry.input + READ_WHOLE > tip || entry.player_json().is_some_and(|id| players.contains(id))
     };
     let mut causes = Map::default();
@@ -190,8 +189,12 @@ async fn scan(
             && reader.at().input.position < tip
             && let Some(page) = reader.next().await?
         {
-            for entry in page.entries.iter().filter(may_be_named) {
-                if let (input, Some(result)) = entry.restore()? {
+            for entry in 0..page.entry_count() {
+                tokio::task::consume_budget().await;
+                let entry = page.entry(entry).await?;
+                if may_be_named(&entry)
+                    && let (input, Some(result)) = entry.restore()?
+                {
                     let result = (result.world, result.id);
                     if wanted.contains(&result) {
                         causes.insert(result, (entry.input, input.id));
@@ -205,11 +208,7 @@ async fn scan(
     Ok(causes)
 }
 
-async fn page_for(
-    look_ups: &LookUps,
-    service: Service,
-    position: u64,
-) -> Result<Arc<Page>, LogError> {
+async fn page_for(look_ups: &LookUps, service: Service, position: u64) -> Result<Page, LogError> {
     let logs = &look_ups.shared.result_logs;
     let page = results::page_for(logs, look_ups.partition, service, position).await?;
     page.ok_or_else(|| {

@@ -1,6 +1,7 @@
 package tollgate;
 
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +23,7 @@ final class Driver {
                 .server("eu-1")
                 .bufferBytes(Long.parseLong(arguments[3]))
                 .timeout(Duration.ofMillis(Long.parseLong(arguments[4])))
+                .caFile(arguments.length > 5 ? Path.of(arguments[5]) : null)
                 .onFailure(this::onFailure)
                 .build();
     }

@@ -8,7 +8,8 @@ from typing import Any
 
 from tollgate import BufferFullError, Client, Event, Failure, UnavailableError
 
-url, token, world, buffer_bytes, timeout_ms = sys.argv[1:]
+url, token, world, buffer_bytes, timeout_ms, *rest = sys.argv[1:]
+ca_file = rest[0] if rest else None
 timeout_s = int(timeout_ms) / 1000
 failures: list[Failure] = []
 
@@ -19,7 +20,9 @@ def on_failure(failure: Failure) -> None:
 
 
 logging.disable()
-client = Client(url, token, world, server="eu-1", buffer_bytes=int(buffer_bytes), on_failure=on_failure)
+client = Client(
+    url, token, world, server="eu-1", ca_file=ca_file, buffer_bytes=int(buffer_bytes), on_failure=on_failure
+)
 made: dict[str, Event] = {}
 
 

@@ -5,7 +5,7 @@ mod rust;
 use std::{
     fs,
     io::{BufRead, BufReader, Write},
-    path::Path,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
@@ -27,6 +27,7 @@ pub(super) struct Setup {
     pub world: String,
     pub buffer_bytes: u32,
     pub timeout_ms: u64,
+    pub ca_file: Option<PathBuf>,
 }
 
 pub(super) struct Driver(Box<dyn FnMut(Value) -> Value>);
@@ -60,6 +61,7 @@ impl Language {
             world,
             buffer_bytes,
             timeout_ms,
+            ca_file,
         } = setup;
         command.args([
             url,
@@ -68,6 +70,7 @@ impl Language {
             &buffer_bytes.to_string(),
             &timeout_ms.to_string(),
         ]);
+        command.args(ca_file);
         let mut child = Running(
             command
                 .stdin(Stdio::piped())

@@ -35,7 +35,7 @@ pub(super) fn start(setup: &Setup) -> impl FnMut(Value) -> Value + use<> {
         },
     );
     let patience = Duration::from_millis(setup.timeout_ms);
-    let gateway = Gateway::new(&setup.url, &setup.token)
+    let gateway = Gateway::with_ca_file(&setup.url, &setup.token, setup.ca_file.as_deref())
         .unwrap()
         .with_patience(patience);
     let settings = SenderSettings {

@@ -121,8 +121,8 @@ fn problem(reason: ProblemReason) -> Advice {
             "Use one in the `Allow` header",
         ),
         TooSlow => (
-            "The body took over 30 s to arrive. Nothing was stored",
-            "Send it again, in smaller requests",
+            "The body stalled for 30 s, or for 1 s while other requests needed its memory. Nothing was stored",
+            "Send it again",
         ),
         KeyExists => (
             "A key has this name",
@@ -151,6 +151,10 @@ fn problem(reason: ProblemReason) -> Advice {
         Unavailable => (
             "NATS or a service is away, or the gateway is full. Events may have been stored",
             "Send the same request again after `Retry-After`. Nothing takes effect twice",
+        ),
+        InProgress => (
+            "The request is still being worked on, as when it moves a clock a long way",
+            "Send the same request again after `Retry-After`, for as long as this is the answer",
         ),
     }
 }

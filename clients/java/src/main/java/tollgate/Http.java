@@ -7,6 +7,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,14 +27,12 @@ final class Http {
     private static final long MAX_PAUSE_MS = 2000;
     private static final long MAX_RETRY_AFTER_S = 300;
 
-    private final HttpClient client = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(Duration.ofSeconds(5))
-            .build();
+    private final HttpClient client;
     private final String url;
     private final String authorization;
 
-    Http(String url, String token) {
+    /** With no {@code caFile}, HTTPS trusts the JDK's authorities. */
+    Http(String url, String token, Path caFile) {
         if (!url.matches("https?://.+") || URI.create(url).getHost() == null) {
             throw new IllegalArgumentException("the gateway's URL is not like http://host:7480");
         }
@@ -42,6 +41,9 @@ final class Http {
         }
         this.url = url.replaceAll("/+$", "");
         this.authorization = "Bearer " + token;
+        HttpClient.Builder builder =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(Duration.ofSeconds(5));
+        this.client = (caFile == null ? builder : builder.sslContext(Trust.only(caFile))).build();
     }
 
     CompletableFuture<Map<String, Object>> get(String path) {

@@ -30,6 +30,9 @@ final class Outbox {
     private final Consumer<Failure> onFailure;
     private final Thread sender = new Thread(this::run, "tollgate");
 
+    // Only the sending thread uses this.
+    private long batchBytes = BATCH_BYTES;
+
     // These are guarded by `this`. An entry stays in the queue until it is answered.
     private final Deque<Entry> entries = new ArrayDeque<>();
     private long room;
@@ -101,7 +104,13 @@ final class Outbox {
                     break;
                 }
                 Http.retry(() -> http.post(lines, ""), answer);
-                results(answer, lines.size()).forEach(this::settleOldest);
+                List<Result> results = results(answer, lines.size());
+                // A proxy takes less than this.
+                if (lines.size() > 1 && "http_413".equals(results.get(0).reason())) {
+                    batchBytes = lines.stream().mapToLong(String::length).sum() / 2;
+                } else {
+                    results.forEach(this::settleOldest);
+                }
             }
         } catch (CancellationException | InterruptedException stopped) {
             Http.LOG.log(Level.WARNING, "stopped before the gateway had answered every event");
@@ -120,7 +129,7 @@ final class Outbox {
         long bytes = 0;
         for (Entry entry : entries) {
             bytes += entry.line().length();
-            if (isAbandoned || lines.size() == BATCH_EVENTS || (bytes > BATCH_BYTES && !lines.isEmpty())) {
+            if (isAbandoned || lines.size() == BATCH_EVENTS || (bytes > batchBytes && !lines.isEmpty())) {
                 break;
             }
             lines.add(entry.line());

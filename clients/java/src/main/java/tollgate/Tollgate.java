@@ -3,6 +3,7 @@ package tollgate;
 import java.lang.System.Logger.Level;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -30,7 +31,7 @@ public final class Tollgate implements AutoCloseable {
         world = builder.world;
         server = builder.server;
         timeout = builder.timeout;
-        http = new Http(builder.url, builder.token);
+        http = new Http(builder.url, builder.token, builder.caFile);
         outbox = new Outbox(http, builder.bufferBytes, builder.onFailure);
     }
 
@@ -118,6 +119,7 @@ public final class Tollgate implements AutoCloseable {
         private final String token;
         private final String world;
         private String server;
+        private Path caFile;
         private long bufferBytes = 32 * 1024 * 1024;
         private Duration timeout = Duration.ofSeconds(30);
         private Consumer<Failure> onFailure = failure -> Http.LOG.log(Level.ERROR, failure);
@@ -131,6 +133,12 @@ public final class Tollgate implements AutoCloseable {
         /** Names this game server, where several feed one world. */
         public Builder server(String server) {
             this.server = server;
+            return this;
+        }
+
+        /** Over HTTPS, trusts the certificates in this PEM file, and not the JDK's authorities. */
+        public Builder caFile(Path caFile) {
+            this.caFile = caFile;
             return this;
         }
 
