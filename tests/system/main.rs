@@ -20,6 +20,7 @@ mod imports;
 mod lifecycle;
 mod menus;
 mod names;
+mod neighbours;
 mod operating;
 mod paying;
 mod postgres;

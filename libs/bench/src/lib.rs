@@ -7,6 +7,7 @@
 mod baseline;
 mod harness;
 mod import;
+mod neighbours;
 mod night;
 mod paced;
 mod pages;
@@ -21,6 +22,7 @@ mod verify;
 mod workload;
 mod worlds;
 
+pub use neighbours::{Load, Neighbours};
 pub use report::Report;
 
 use std::time::Duration;
@@ -45,6 +47,8 @@ codes! {
         Worlds = "worlds",
         Idle = "idle",
         Sims = "sims",
+        /// [`run`] leaves it to [`Neighbours`], since each of its loads needs a new stack.
+        Neighbours = "neighbours",
     }
 }
 
@@ -149,16 +153,6 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
             Some(sims::measure(settings, options.players * 3 / 10, options.paced_time).await?);
     }
 
-    let machine = Machine {
-        cores: std::thread::available_parallelism()?.get(),
-        nats_version: stack.nats_version().into(),
-        postgres_version: harness
-            .database
-            .client
-            .query_one("SHOW server_version", &[])
-            .await?
-            .try_get(0)?,
-    };
     Ok(Report {
         players: options.players,
         actions: options.actions,
@@ -172,6 +166,6 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
         pages,
         night_seconds,
         optional,
-        machine,
+        machine: Machine::of(stack, &harness).await?,
     })
 }

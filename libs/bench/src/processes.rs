@@ -9,7 +9,8 @@ use tokio::time::{Instant, sleep};
 
 use crate::harness::Harness;
 
-const SERVERS: [&str; 2] = ["nats", "postgres"];
+pub(crate) const POSTGRES: &str = "postgres";
+pub(crate) const SERVERS: [&str; 2] = ["nats", POSTGRES];
 /// Services write snapshots when traffic stops, and those must not count as idle work.
 const SETTLE_TIME: Duration = Duration::from_secs(8);
 
@@ -31,23 +32,26 @@ pub(crate) fn pid_of(harness: &Harness, child: &str) -> Result<Pid> {
 
 /// The resident memory of Tollgate's services, without NATS and Postgres.
 pub(crate) fn memory_mb(harness: &Harness) -> Option<u64> {
-    let mut kilobytes = 0;
-    for pid in service_pids(harness)? {
-        let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-        let resident = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmRSS:"))?;
-        kilobytes += resident.split_whitespace().next()?.parse::<u64>().ok()?;
-    }
-    Some(kilobytes * 1024 / 1_000_000)
+    let resident = |pid| proc_bytes(pid, "status", "VmRSS");
+    let bytes: Option<u64> = service_pids(harness).into_iter().map(resident).sum();
+    Some(bytes? / 1_000_000)
+}
+
+/// A size from one of a process's files in `/proc`, which give them in KiB.
+pub(crate) fn proc_bytes(pid: Pid, file: &str, field: &str) -> Option<u64> {
+    let text = fs::read_to_string(format!("/proc/{pid}/{file}")).ok()?;
+    let size = text
+        .lines()
+        .find_map(|line| line.strip_prefix(field)?.strip_prefix(':'))?;
+    Some(size.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
 }
 
 pub(crate) async fn idle(harness: &Harness<'_>, time: Duration) -> Result<IdleUsage> {
     sleep(SETTLE_TIME.min(time)).await;
     let groups = [
-        service_pids(harness),
+        Some(service_pids(harness)),
         pid_of(harness, "nats").ok().map(|pid| vec![pid]),
-        pid_of(harness, "postgres").ok().and_then(process_tree),
+        pid_of(harness, POSTGRES).ok().and_then(process_tree),
     ];
     let used = || {
         groups.each_ref().map(|group| {
@@ -78,18 +82,24 @@ pub(crate) async fn idle(harness: &Harness<'_>, time: Duration) -> Result<IdleUs
     })
 }
 
-fn service_pids(harness: &Harness) -> Option<Vec<Pid>> {
-    let names = fs::read_dir(harness.file("pids"))
-        .ok()?
-        .map(|entry| entry.ok()?.file_name().into_string().ok());
-    names
-        .flatten()
-        .filter(|name| !SERVERS.contains(&name.as_str()))
-        .map(|name| pid_of(harness, &name).ok())
+/// The name and process of each service and server that is running.
+pub(crate) fn children(harness: &Harness) -> impl Iterator<Item = (String, Pid)> {
+    let entries = fs::read_dir(harness.file("pids")).into_iter().flatten();
+    entries.filter_map(|entry| {
+        let name = entry.ok()?.file_name().into_string().ok()?;
+        let pid = pid_of(harness, &name).ok()?;
+        Some((name, pid))
+    })
+}
+
+fn service_pids(harness: &Harness) -> Vec<Pid> {
+    children(harness)
+        .filter(|(name, _)| !SERVERS.contains(&name.as_str()))
+        .map(|(_, pid)| pid)
         .collect()
 }
 
-fn process_tree(parent: Pid) -> Option<Vec<Pid>> {
+pub(crate) fn process_tree(parent: Pid) -> Option<Vec<Pid>> {
     let children = fs::read_to_string(format!("/proc/{parent}/task/{parent}/children")).ok()?;
     Some(
         children

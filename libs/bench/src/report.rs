@@ -2,10 +2,13 @@
 
 use std::fmt;
 
+use anyhow::Result;
 use serde::Serialize;
+use tollgate_stack::Stack;
 
 use crate::{
     baseline::Baselines,
+    harness::Harness,
     import::ImportTimes,
     paced::{Latency, Overload},
     pages::PageTime,
@@ -58,6 +61,21 @@ pub(crate) struct Machine {
     pub cores: usize,
     pub nats_version: String,
     pub postgres_version: String,
+}
+
+impl Machine {
+    pub(crate) async fn of(stack: &Stack, harness: &Harness<'_>) -> Result<Self> {
+        Ok(Self {
+            cores: std::thread::available_parallelism()?.get(),
+            nats_version: stack.nats_version().into(),
+            postgres_version: harness
+                .database
+                .client
+                .query_one("SHOW server_version", &[])
+                .await?
+                .try_get(0)?,
+        })
+    }
 }
 
 fn comma_list<T>(items: &[T], each: impl Fn(&T) -> String) -> String {
@@ -163,11 +181,17 @@ impl fmt::Display for Report {
             "verified  {wallets_verified} wallets equal those worked out in memory, \
              and all balances sum to zero",
         )?;
-        let Machine {
+        machine.fmt(f)
+    }
+}
+
+impl fmt::Display for Machine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
             cores,
             nats_version,
             postgres_version,
-        } = machine;
+        } = self;
         write!(
             f,
             "on        {cores} cores, Postgres {postgres_version}, nats-server {nats_version} \
