@@ -18,6 +18,35 @@ groups:
         annotations:
           summary: "No {{ $labels.service }} is working on partition {{ $labels.partition }}"
 
+      - alert: TollgateCannotStore
+        expr: max by (service, partition) (tollgate_problem{reason="cannot_store"})
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "NATS does not store what {{ $labels.service }} writes on partition {{ $labels.partition }}. Its disk may be full"
+
+      - alert: TollgatePartitionHalted
+        expr: max by (service, partition) (tollgate_problem{reason="halted"})
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.service }} has halted on partition {{ $labels.partition }}, whose log cannot be trusted"
+
+      - alert: TollgateHeldUp
+        # A service that ends and starts over and over changes its reason between scrapes, so each counts for a minute.
+        expr: |
+          max by (service, partition, reason) (max_over_time(tollgate_problem{reason!~"cannot_store|halted"}[1m]))
+        for: 3m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.service }} is held up on partition {{ $labels.partition }}: {{ $labels.reason }}"
+
+      - alert: TollgateClockHeld
+        expr: max by (partition) (tollgate_clock_held) == 1
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: "The gateway's clock has jumped, and the nights of partition {{ $labels.partition }} are held back"
+
       - alert: TollgateStalled
         # The sims service has no log of its own to commit to.
         expr: |

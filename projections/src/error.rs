@@ -1,5 +1,5 @@
 use tokio_postgres::error::SqlState;
-use tollgate_log::{Halt, LogError, Unavailable};
+use tollgate_log::{Halt, LogError, MayHalt, Unavailable};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -27,6 +27,15 @@ impl Error {
 
     pub(crate) fn never_projected() -> Self {
         Self::Unusable("no projector has run on this database yet".into())
+    }
+}
+
+impl MayHalt for Error {
+    fn halt(&self) -> Option<&Halt> {
+        match self {
+            Self::Log(error) => error.halt(),
+            _ => None,
+        }
     }
 }
 

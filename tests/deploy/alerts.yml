@@ -32,6 +32,53 @@ tests:
           - exp_labels: { severity: critical, service: projector, partition: "0" }
             exp_annotations: { summary: No projector is working on partition 0 }
 
+  - name: a disk that stays full, but not one slow write, and a halt at once
+    interval: 30s
+    input_series:
+      - { series: 'tollgate_problem{service="gateway", partition="0", reason="cannot_store"}', values: 1x10 }
+      - { series: 'tollgate_problem{service="payout", partition="0", reason="cannot_store"}', values: _x9 1 1 }
+      - { series: 'tollgate_problem{service="town", partition="1", reason="halted", instance="town"}', values: _x10 1 }
+      - { series: 'tollgate_problem{service="town", partition="1", reason="halted", instance="gateway"}', values: _x10 1 }
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: TollgateCannotStore
+        exp_alerts:
+          - exp_labels: { severity: critical, service: gateway, partition: "0" }
+            exp_annotations: { summary: NATS does not store what gateway writes on partition 0. Its disk may be full }
+      - eval_time: 5m
+        alertname: TollgatePartitionHalted
+        exp_alerts:
+          - exp_labels: { severity: critical, service: town, partition: "1" }
+            exp_annotations: { summary: "town has halted on partition 1, whose log cannot be trusted" }
+      - { eval_time: 5m, alertname: TollgateHeldUp, exp_alerts: [] }
+
+  - name: a service that is stuck, or keeps ending, but not one that restarted once
+    interval: 30s
+    input_series:
+      - { series: 'tollgate_problem{service="projector", partition="0", reason="stalled"}', values: 1x10 }
+      - { series: 'tollgate_problem{service="payout", partition="0", reason="silent"}', values: 1 stale 1 stale 1 stale 1 stale 1 stale 1 }
+      - { series: 'tollgate_problem{service="town", partition="0", reason="starting"}', values: _x7 1 1 stale }
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: TollgateHeldUp
+        exp_alerts:
+          - exp_labels: { severity: critical, service: projector, partition: "0", reason: stalled }
+            exp_annotations: { summary: "projector is held up on partition 0: stalled" }
+          - exp_labels: { severity: critical, service: payout, partition: "0", reason: silent }
+            exp_annotations: { summary: "payout is held up on partition 0: silent" }
+
+  - name: a clock that is held, but not one that jumped and came back
+    interval: 30s
+    input_series:
+      - { series: 'tollgate_clock_held{service="gateway", partition="0"}', values: 0 1x5 }
+      - { series: 'tollgate_clock_held{service="gateway", partition="1"}', values: 0 1 0x4 }
+    alert_rule_test:
+      - eval_time: 3m
+        alertname: TollgateClockHeld
+        exp_alerts:
+          - exp_labels: { severity: warning, partition: "0" }
+            exp_annotations: { summary: "The gateway's clock has jumped, and the nights of partition 0 are held back" }
+
   - name: work and no commits, but not a busy service, an idle one, one that has just started, or the sims
     interval: 1m
     input_series:

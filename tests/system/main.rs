@@ -7,15 +7,19 @@ mod accounts;
 mod audit;
 mod backups;
 mod bad_input;
+mod brokers;
 #[cfg(target_os = "linux")]
 mod chaos;
 mod clients;
 mod commands;
 mod console;
+#[cfg(target_os = "linux")]
+mod disk_faults;
 mod editions;
 mod export;
 mod faults;
 mod gateway;
+mod health;
 mod imports;
 mod lifecycle;
 mod menus;

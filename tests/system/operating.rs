@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use crate::{
     faults::{jetstream, position_of},
     harness::{Running, Stack, history::History, run, until},
+    health::{until_not_storing, until_well},
 };
 
-fn fetch(stack: &Stack, url: &str) -> (u16, String) {
+pub(crate) fn fetch(stack: &Stack, url: &str) -> (u16, String) {
     stack.runtime.block_on(async {
         let response = reqwest::Client::builder()
             .tls_certs_only([])
@@ -194,8 +195,12 @@ fn a_full_stream_refuses_clearly_and_recovers_when_it_has_room() {
         "{problem}"
     );
 
+    until_not_storing(&stack, "TOLLGATE_0_INPUT: maximum messages exceeded");
+
     fill("payout", "TOLLGATE_0_PAYOUT");
     set_room("TOLLGATE_0_INPUT", true);
+    // A load balancer sends nothing until then, so it must find that out by itself.
+    until_well(&stack);
     assert_eq!(stack.post(&history.lines[200..400].concat()).0, 200);
     until("payout says why it is stuck", || {
         stack

@@ -2,7 +2,10 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    sync::{Arc, PoisonError, RwLock, RwLockReadGuard},
+    sync::{
+        Arc, PoisonError, RwLock, RwLockReadGuard,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
     time::Duration,
 };
 
@@ -10,8 +13,9 @@ use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 use tollgate_events::{Id, Map, Set, diagnose::quote, write_line};
+use tollgate_host::health;
 use tollgate_log::{
-    Appended, Broker, Cursors, Halt, Log, LogError, Outage, Partition, Stream, parse_lines,
+    Appended, Broker, Cursors, Halt, Log, LogError, MayHalt, Outage, Partition, Stream, parse_lines,
 };
 use tollgate_protocol::{
     answer::{RejectReason, Rejection},
@@ -34,6 +38,8 @@ struct State {
     /// With how many worlds each has been given.
     partitions: BTreeMap<Partition, usize>,
     archived: BTreeSet<Partition>,
+    /// Not from the log: see [`Control::avoid`].
+    avoided: BTreeSet<Partition>,
     worlds: Map<Id, Partition>,
     keys: Keyring,
 }
@@ -223,12 +229,21 @@ impl Control {
             .await
     }
 
+    /// From now on, this process places a world in one of `partitions` only if it has no other choice.
+    pub fn avoid(&self, partitions: BTreeSet<Partition>) {
+        let mut state = self.state.write().unwrap_or_else(PoisonError::into_inner);
+        state.avoided = partitions;
+    }
+
     /// Gives each world that has no partition the emptiest of `among`, or of all when none of those is in service.
     pub async fn place(&self, worlds: &[&Id], among: &[Partition]) -> Result<(), LogError> {
         self.change(|state| {
             let mut loads = state.partitions.clone();
             if loads.keys().any(|partition| among.contains(partition)) {
                 loads.retain(|partition, _| among.contains(partition));
+            }
+            if (loads.keys()).any(|partition| !state.avoided.contains(partition)) {
+                loads.retain(|partition, _| !state.avoided.contains(partition));
             }
             let unplaced = worlds
                 .iter()
@@ -349,7 +364,10 @@ impl Control {
     }
 }
 
-/// Runs `serve` for each of `wanted`, or for every partition there is or comes to be, until one fails.
+/// Runs `serve` for each of `wanted`, or for every partition there is or comes to be.
+///
+/// A partition that halts does so alone, and is returned as the error only when no other is left to serve. Any other
+/// error ends them all.
 pub async fn for_each_partition<F, E>(
     broker: &Broker,
     wanted: &[Partition],
@@ -357,25 +375,49 @@ pub async fn for_each_partition<F, E>(
 ) -> Result<(), E>
 where
     F: Future<Output = Result<(), E>> + Send + 'static,
-    E: From<LogError> + Send + 'static,
+    E: From<LogError> + MayHalt + Send + 'static,
 {
     let control = Control::open(broker, wanted).await?;
     let (ended, mut endings) = tokio::sync::mpsc::unbounded_channel();
+    let served = AtomicUsize::new(0);
     let following = control.follow(|partition| {
         if wanted.is_empty() || wanted.contains(&partition) {
+            served.fetch_add(1, Relaxed);
             let serving = serve(partition);
             let ended = ended.clone();
             let control = control.clone();
             tokio::spawn(async move {
-                tokio::select! {
-                    ending = serving => drop(ended.send(ending)),
-                    () = control.until_archived(partition) => {}
-                }
+                let ending = tokio::select! {
+                    ending = serving => Some(ending),
+                    () = control.until_archived(partition) => None,
+                };
+                let _ = ended.send((partition, ending));
             });
         }
     });
+    let ending = async {
+        let mut last_halt = None;
+        while let Some((partition, ending)) = endings.recv().await {
+            match ending {
+                Some(Err(error)) => match error.halt() {
+                    Some(halt) => last_halt = Some((partition, halt.clone())),
+                    None => return Err(error),
+                },
+                Some(Ok(())) => break,
+                None => {}
+            }
+            let is_the_last = served.fetch_sub(1, Relaxed) == 1;
+            match &last_halt {
+                Some((_, halt)) if is_the_last => return Err(LogError::from(halt.clone()).into()),
+                Some((halted, halt)) if *halted == partition => health::note_halt(partition, halt),
+                _ => {}
+            }
+        }
+        Ok(())
+    };
     tokio::select! {
         halt = following => Err(LogError::from(halt).into()),
-        Some(ending) = endings.recv() => ending,
+        ending = ending => ending,
+        never = health::notice_stalls(broker) => match never {},
     }
 }

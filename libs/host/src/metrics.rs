@@ -13,6 +13,7 @@ use prometheus_client::{
     registry::Registry,
 };
 use tollgate_log::Partition;
+use tollgate_protocol::status::HoldUp;
 
 pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -29,9 +30,18 @@ struct Refused {
     reason: &'static str,
 }
 
+#[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
+struct Problem {
+    service: &'static str,
+    partition: Partition,
+    reason: &'static str,
+}
+
 struct Metrics {
     registry: Registry,
     ready: Family<Labels, Gauge>,
+    problems: Family<Problem, Gauge>,
+    clock_held: Family<Labels, Gauge>,
     lag: Family<Labels, Gauge>,
     commit_seconds: Family<Labels, Histogram, fn() -> Histogram>,
     committed: Family<Labels, Counter>,
@@ -51,6 +61,8 @@ static METRICS: LazyLock<Metrics> = LazyLock::new(|| {
     let mut all = Metrics {
         registry,
         ready,
+        problems: Default::default(),
+        clock_held: Default::default(),
         lag,
         commit_seconds,
         committed,
@@ -61,6 +73,16 @@ static METRICS: LazyLock<Metrics> = LazyLock::new(|| {
         "ready",
         "0 while something holds the service up",
         all.ready.clone(),
+    );
+    all.registry.register(
+        "problem",
+        "1 for what holds a service up. The gateway gives those of the other services too",
+        all.problems.clone(),
+    );
+    all.registry.register(
+        "clock_held",
+        "1 while the wall clock's strikes are held back",
+        all.clock_held.clone(),
     );
     all.registry.register(
         "lag_events",
@@ -106,6 +128,11 @@ impl Labels {
     pub(crate) fn forget(self) {
         METRICS.ready.remove(&self);
         METRICS.lag.remove(&self);
+        METRICS.clock_held.remove(&self);
+    }
+
+    pub(crate) fn set_clock_held(self, is_held: bool) {
+        METRICS.clock_held.get_or_create(&self).set(is_held.into());
     }
 
     /// A lag that is not known keeps its last value.
@@ -131,6 +158,19 @@ pub fn count_refusal(service: &'static str, reason: &'static str) {
         .refusals
         .get_or_create(&Refused { service, reason })
         .inc();
+}
+
+/// In place of the ones before.
+pub(crate) fn set_problems(problems: &[(Labels, HoldUp)]) {
+    METRICS.problems.clear();
+    for &(Labels { service, partition }, reason) in problems {
+        let problem = Problem {
+            service,
+            partition,
+            reason: reason.as_str(),
+        };
+        METRICS.problems.get_or_create(&problem).set(1);
+    }
 }
 
 pub(crate) fn text() -> String {

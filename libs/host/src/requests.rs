@@ -12,12 +12,15 @@ use tollgate_events::to_json;
 use tollgate_log::{Broker, Partition, TIMEOUT, Unavailable};
 
 use crate::{
-    health::{self, Progress},
+    health::{self, Progress, Standing},
     metrics::Labels,
 };
 
 /// Long enough for a service under load to reach the position that a read asks for.
 const QUERY_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// The first reply counts, and one instance that works is enough. So one that is held up answers this much later.
+const HEAD_START: Duration = Duration::from_millis(20);
 
 /// State reads that may wait at once. Past this they are dropped, and their senders time out.
 pub(crate) const MAX_QUERIES: usize = 1024;
@@ -47,34 +50,49 @@ fn subject(topic: &str, partition: Partition, service: &str) -> String {
     format!("tollgate.{topic}.{partition}.{service}")
 }
 
-/// Answers for `service` with whatever was last sent, until the sender is dropped.
+/// Takes `service` into this process's health, and answers for it, even after a halt.
 pub async fn report_progress(
     broker: &Broker,
     partition: Partition,
     service: &'static str,
 ) -> Result<watch::Sender<Progress>, Unavailable> {
+    let labels = Labels { service, partition };
+    let sender = health::watch(labels);
+    let own = broker.clone();
+    answer_progress(broker, labels, move || health::standing(&own, labels)).await?;
+    Ok(sender)
+}
+
+/// Answers [`ask_progress`] for as long as the process runs, whenever `standing` gives an answer.
+pub async fn answer_progress(
+    broker: &Broker,
+    Labels { service, partition }: Labels,
+    standing: impl Fn() -> Option<Standing> + Send + 'static,
+) -> Result<(), Unavailable> {
     let mut requests = broker
         .subscribe(subject("progress", partition, service))
         .await?;
-    let sender = health::watch(Labels { service, partition });
     let broker = broker.clone();
-    let progress = sender.subscribe();
     tokio::spawn(async move {
-        while let Some(request) = requests.next().await
-            && progress.has_changed().is_ok()
-        {
-            let reply = to_json(&*progress.borrow());
-            send_reply(&broker, request, reply).await;
+        while let Some(request) = requests.next().await {
+            let Some(standing) = standing() else { continue };
+            let broker = broker.clone();
+            tokio::spawn(async move {
+                if standing.problem.is_some() {
+                    tokio::time::sleep(HEAD_START).await;
+                }
+                send_reply(&broker, request, to_json(&standing)).await;
+            });
         }
     });
-    Ok(sender)
+    Ok(())
 }
 
 pub async fn ask_progress(
     broker: &Broker,
     partition: Partition,
     service: &str,
-) -> Result<Progress, Unavailable> {
+) -> Result<Standing, Unavailable> {
     ask(
         broker,
         service,
@@ -97,7 +115,11 @@ pub async fn take_queries(
     let (queries, receiver) = mpsc::channel(MAX_QUERIES);
     let broker = broker.clone();
     tokio::spawn(async move {
-        while let Some(request) = requests.next().await {
+        // After a halt nothing takes them, and an asker is better told at once.
+        while let Some(request) = tokio::select! {
+            request = requests.next() => request,
+            () = queries.closed() => None,
+        } {
             let Ok(Question { position, query }) = serde_json::from_slice(&request.payload) else {
                 continue;
             };
@@ -144,14 +166,15 @@ pub async fn ask_service(
         position,
         query: to_json(query),
     });
-    ask(
-        broker,
-        service,
-        subject("state", partition, service),
-        question,
-        QUERY_TIMEOUT,
-    )
-    .await
+    let subject = subject("state", partition, service);
+    let answer = ask(broker, service, subject, question, QUERY_TIMEOUT).await;
+    if answer.as_ref().err() == Some(&not_running(service))
+        && let Ok(standing) = ask_progress(broker, partition, service).await
+        && let Some(problem) = standing.problem
+    {
+        return Err(Unavailable(format!("{service}: {problem}")));
+    }
+    answer
 }
 
 async fn ask<T: DeserializeOwned>(
@@ -168,9 +191,13 @@ async fn ask<T: DeserializeOwned>(
         .with_timeout(timeout, sent)
         .await
         .map_err(|cause| Unavailable(format!("{service}: {cause}")))?;
-    let reply = reply.map_err(|_| Unavailable(format!("the {service} service is not running")))?;
+    let reply = reply.map_err(|_| not_running(service))?;
     serde_json::from_slice(&reply.payload)
         .map_err(|error| Unavailable(format!("{service} answered oddly: {error}")))
+}
+
+fn not_running(service: &str) -> Unavailable {
+    Unavailable(format!("the {service} service is not running"))
 }
 
 /// The broker would drop a reply that is too large, and the asker would only time out.

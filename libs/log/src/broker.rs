@@ -5,12 +5,18 @@ use std::{sync::Arc, time::Duration};
 use async_nats::{
     Client, Message, Request, RequestError, RequestErrorKind, StatusCode, Subscriber,
     connection::State,
-    jetstream::{self, stream},
+    jetstream::{
+        self, ErrorCode,
+        context::{CreateStreamError, CreateStreamErrorKind},
+        stream,
+    },
 };
 use futures_util::TryStreamExt;
-use tokio::{task::JoinSet, time::Instant};
+use tokio::time::Instant;
 
-use crate::{LogError, Outage, Unavailable, failover, login, version};
+use crate::{
+    LogError, Outage, Unavailable, failover, failover::Cluster, login, version, writes::Writes,
+};
 
 /// A set of worlds with four logs of its own. Partitions share nothing.
 pub type Partition = u16;
@@ -31,11 +37,12 @@ pub struct Broker {
     pub(crate) jetstream: jetstream::Context,
     urls: Arc<str>,
     replicas: Option<u8>,
-    /// The task ends with the last clone.
-    _failover: Arc<JoinSet<()>>,
+    pub(crate) writes: Arc<Writes>,
+    cluster: Arc<Cluster>,
 }
 
 /// Where one log is on the broker.
+#[derive(Clone)]
 pub(crate) struct Address {
     pub stream: String,
     pub subject: String,
@@ -86,7 +93,8 @@ impl Broker {
         version::check(&client)?;
         Ok(Self {
             jetstream: jetstream::new(client.clone()),
-            _failover: Arc::new(failover::watch(&client)),
+            writes: Arc::default(),
+            cluster: Arc::new(Cluster::watch(&client)),
             client,
             urls: urls.into(),
             replicas: None,
@@ -99,7 +107,7 @@ impl Broker {
     }
 
     pub(crate) fn is_clustered(&self) -> bool {
-        failover::is_clustered(&self.client)
+        self.cluster.is_clustered()
     }
 
     /// For work at the start, which is safe to repeat. One server that is gone is not waited for.
@@ -187,23 +195,32 @@ impl Broker {
     }
 
     pub async fn create_stream(&self, config: stream::Config) -> Result<(), Unavailable> {
-        let config = stream::Config {
+        let mut config = stream::Config {
             storage: stream::StorageType::File,
             // If an operator sets a limit, a full stream must refuse new messages rather than drop old ones.
             discard: stream::DiscardPolicy::New,
             deny_delete: true,
             allow_direct: true,
-            num_replicas: self
-                .replicas
-                .unwrap_or(if self.is_clustered() { 3 } else { 1 })
-                .into(),
+            // Only JetStream knows whether it is a cluster. The server that a client meets may be a leaf node.
+            num_replicas: self.replicas.unwrap_or(3).into(),
             ..config
         };
         let started = Instant::now();
         loop {
             let creating = self.jetstream.get_or_create_stream(config.clone());
             let (cause, is_passing) = match self.with_timeout(TIMEOUT, creating).await {
-                Ok(Ok(_)) => return Ok(()),
+                Ok(Ok(stream)) => {
+                    (self.cluster).note_replicas(stream.cached_info().config.num_replicas);
+                    return Ok(());
+                }
+                Ok(Err(refusal))
+                    if self.replicas.is_none()
+                        && config.num_replicas > 1
+                        && is_for_want_of_a_cluster(&refusal) =>
+                {
+                    config.num_replicas = 1;
+                    continue;
+                }
                 Ok(Err(refusal)) => (refusal.to_string(), self.is_clustered()),
                 Err(Unavailable(silence)) => (silence, self.is_clustered() || self.is_connected()),
             };
@@ -252,9 +269,17 @@ impl Broker {
                 answer = ask_again, if subject.starts_with("$JS.API.STREAM.INFO.") => answer,
             }
         };
-        self.with_timeout(TIMEOUT, asking)
-            .await?
-            .map_err(|error| Unavailable(format!("NATS gave no answer: {error}")))
+        let is_a_write = !subject.starts_with("$JS.");
+        match self.with_timeout(TIMEOUT, asking).await {
+            Ok(answer) => {
+                answer.map_err(|error| Unavailable(format!("NATS gave no answer: {error}")))
+            }
+            Err(silence) if is_a_write && self.is_connected() => {
+                (self.writes).doubt(request.payload.as_ref().map_or(0, |payload| payload.len()));
+                Err(self.explain_silence(silence))
+            }
+            Err(silence) => Err(silence),
+        }
     }
 
     /// The client would hold a request until the broker is back. A sender is better told at once.
@@ -276,6 +301,11 @@ impl Broker {
             }
         }
     }
+}
+
+fn is_for_want_of_a_cluster(refusal: &CreateStreamError) -> bool {
+    matches!(refusal.kind(), CreateStreamErrorKind::JetStream(error)
+        if error.error_code() == ErrorCode::STREAM_REPLICAS_NOT_SUPPORTED)
 }
 
 pub(crate) fn is_from_a_reload(reply: &Message) -> bool {

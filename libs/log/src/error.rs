@@ -20,6 +20,27 @@ pub enum LogError {
     Halt(#[from] Halt),
 }
 
+impl Halt {
+    /// Whether `text` is how a halt is displayed.
+    pub fn is_told_by(text: &str) -> bool {
+        text.starts_with("halted: ")
+    }
+}
+
+/// An error that may be a [`Halt`], which concerns one partition only.
+pub trait MayHalt {
+    fn halt(&self) -> Option<&Halt>;
+}
+
+impl MayHalt for LogError {
+    fn halt(&self) -> Option<&Halt> {
+        match self {
+            Self::Halt(halt) => Some(halt),
+            Self::Unavailable(_) => None,
+        }
+    }
+}
+
 /// Pauses between tries while the broker is away, and says so once rather than every time.
 #[derive(Default)]
 pub struct Outage {

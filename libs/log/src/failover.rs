@@ -1,7 +1,10 @@
 //! Leaves a NATS node that has lost its peers. It still answers pings, so the client would stay with it for good.
 
 use std::{
-    sync::atomic::{AtomicUsize, Ordering},
+    sync::{
+        OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
     time::Duration,
 };
 
@@ -14,11 +17,42 @@ const PAUSE: Duration = Duration::from_secs(1);
 /// A needless move, as during a long election, costs only the requests in flight, which are sent again.
 const MISSES_BEFORE_MOVING: u32 = 3;
 
-pub(crate) fn is_clustered(client: &Client) -> bool {
-    client
-        .server_info()
-        .cluster
-        .is_some_and(|name| !name.is_empty())
+/// Whether JetStream is a cluster, as far as one client has seen.
+pub(crate) struct Cluster {
+    client: Client,
+    /// Set once it is known to be one. Dropping the set ends the task.
+    watcher: OnceLock<JoinSet<()>>,
+}
+
+impl Cluster {
+    pub(crate) fn watch(client: &Client) -> Self {
+        let cluster = Self {
+            client: client.clone(),
+            watcher: OnceLock::new(),
+        };
+        let server = client.server_info();
+        // A leaf node that stands alone gives its own name as its cluster's.
+        if (server.cluster).is_some_and(|name| !name.is_empty() && name != server.server_name) {
+            cluster.start_watching();
+        }
+        cluster
+    }
+
+    /// A replicated stream proves a cluster, whatever the server has said.
+    pub(crate) fn note_replicas(&self, replicas: usize) {
+        if replicas > 1 {
+            self.start_watching();
+        }
+    }
+
+    pub(crate) fn is_clustered(&self) -> bool {
+        self.watcher.get().is_some()
+    }
+
+    fn start_watching(&self) {
+        (self.watcher)
+            .get_or_init(|| JoinSet::from_iter([move_on_when_cut_off(self.client.clone())]));
+    }
 }
 
 /// Left to itself, the client prefers the node that has failed it least, which may be the one that it is leaving.
@@ -36,15 +70,6 @@ pub(crate) fn in_rotation(options: ConnectOptions) -> ConnectOptions {
             delay: None,
         }))
     })
-}
-
-/// Watches until the set is dropped.
-pub(crate) fn watch(client: &Client) -> JoinSet<()> {
-    let mut watcher = JoinSet::new();
-    if is_clustered(client) {
-        watcher.spawn(move_on_when_cut_off(client.clone()));
-    }
-    watcher
 }
 
 async fn move_on_when_cut_off(client: Client) {

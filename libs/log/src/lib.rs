@@ -14,12 +14,14 @@ mod packing;
 mod parts;
 mod store;
 mod stream;
+mod writes;
 
 pub use broker::{Broker, INPUT_LOG, Partition, TIMEOUT};
 pub use chain::{Chain, Commit};
-pub use error::{Halt, LogError, Outage, Unavailable};
+pub use error::{Halt, LogError, MayHalt, Outage, Unavailable};
 pub use frame::{Cursor, Cursors, Frame, Hash, Header};
 pub use log::{Appended, COMMIT_BYTES, Log, parse_lines};
 pub use parts::Parts;
 pub use store::{Logs, Message, Store};
 pub use stream::Stream;
+pub use writes::WriteProblem;

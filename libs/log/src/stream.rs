@@ -17,7 +17,10 @@ use tokio::{
     time::{Instant, sleep_until, timeout_at},
 };
 
-use crate::{Broker, Logs, Message, Partition, Store, Unavailable, broker::Address, frame::FORMAT};
+use crate::{
+    Broker, Logs, Message, Partition, Store, Unavailable, broker::Address, frame::FORMAT, version,
+    writes::refused,
+};
 
 const FORMAT_HEADER: &str = "Tollgate-Format";
 /// A writer can die between its append and saying so, so readers also look by themselves.
@@ -85,13 +88,34 @@ impl Stream {
 
     /// As [`Store::append`], for a copy of any message.
     pub async fn put(&self, after_seq: u64, message: Message) -> Result<(), Unavailable> {
+        // The client may have connected to another server since it was first checked.
+        version::check(&self.broker.client)?;
         let mut headers = HeaderMap::new();
         headers.insert(NATS_EXPECTED_LAST_SEQUENCE, after_seq.to_string());
         if message.marked_as_commit {
             headers.insert(FORMAT_HEADER, FORMAT.to_string());
         }
+        let bytes = message.payload.len();
         let request = Request::new().headers(headers).payload(message.payload);
-        let Acknowledgement { seq } = self.call(self.address.subject.clone(), request).await?;
+        let answer = self.broker.call(self.address.subject.clone(), request);
+        let stream = &self.address.stream;
+        let writes = &self.broker.writes;
+        let failed = |cause| {
+            writes.note_failed(&self.address, after_seq, &cause);
+            writes.doubt(bytes);
+            cause
+        };
+        let Acknowledgement { seq } = match answer.await {
+            Ok(Ok(acknowledgement)) => acknowledgement,
+            // Neither a rival nor a lost connection says anything of the broker's storage.
+            Ok(Err(refusal)) if refusal.is_wrong_sequence() => {
+                return Err(refused(stream, &refusal.description));
+            }
+            Err(silence) if !self.broker.is_connected() => return Err(silence),
+            Ok(Err(refusal)) => return Err(failed(refused(stream, &refusal.description))),
+            Err(silence) => return Err(failed(silence)),
+        };
+        writes.note_stored(stream);
         if seq != after_seq + 1 {
             return Err(self.trouble(&format!("acknowledged message {seq} after {after_seq}")));
         }
@@ -216,7 +240,9 @@ impl Store for Stream {
         {
             return Err(self.trouble("it has no leader"));
         }
-        Ok(info.state.last_seq)
+        let last_seq = info.state.last_seq;
+        (self.broker.writes).note_last_seq(&self.address.stream, last_seq);
+        Ok(last_seq)
     }
 
     fn hinted_seq(&self) -> Option<u64> {

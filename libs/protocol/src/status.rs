@@ -2,12 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tollgate_events::Id;
+use tollgate_events::{Id, codes};
 
 /// Each partition's position, and how far each service has come.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct StackStatus {
-    /// Whether every service is running and reports no problem.
+    /// Whether events can be stored, paid and projected in every partition.
     pub healthy: bool,
     pub partitions: Vec<PartitionStatus>,
 }
@@ -18,6 +18,11 @@ pub struct PartitionStatus {
     pub worlds: usize,
     /// How many inputs are stored.
     pub position: u64,
+    /// Why the gateway cannot store the partition's events, if it cannot.
+    pub problem: Option<String>,
+    pub reason: Option<HoldUp>,
+    /// Why the wall clock's strikes are held back, if they are. Events are still stored meanwhile.
+    pub clock_hold: Option<String>,
     pub services: Vec<ServiceStatus>,
 }
 
@@ -29,8 +34,47 @@ pub struct ServiceStatus {
     pub lag: Option<u64>,
     /// What holds it up, if anything does.
     pub problem: Option<String>,
+    pub reason: Option<HoldUp>,
 }
 
+codes! {
+    /// The kind of a problem.
+    #[derive(JsonSchema)]
+    pub enum HoldUp {
+        /// It is reading its logs, or has yet to write.
+        Starting = "starting",
+        /// It has no connection to NATS.
+        Disconnected = "disconnected",
+        /// NATS does not store what it writes.
+        CannotStore = "cannot_store",
+        /// It meets another error, and tries again.
+        Failing = "failing",
+        /// Inputs wait, and it does not advance.
+        Stalled = "stalled",
+        /// A log cannot be trusted, and it has stopped serving the partition.
+        Halted = "halted",
+        /// No instance answers.
+        Silent = "silent",
+    }
+}
+
+impl PartitionStatus {
+    /// The gateway's, and then the services'.
+    pub fn problems(&self) -> impl Iterator<Item = (Option<HoldUp>, &str)> {
+        let services = self.services.iter();
+        std::iter::once((self.reason, &self.problem))
+            .chain(services.map(|service| (service.reason, &service.problem)))
+            .filter_map(|(reason, problem)| Some((reason, problem.as_deref()?)))
+    }
+
+    /// Why a service has halted on this partition, if one has.
+    pub fn halt(&self) -> Option<&str> {
+        self.problems()
+            .find_map(|(reason, problem)| (reason == Some(HoldUp::Halted)).then_some(problem))
+    }
+}
+
+pub const GATEWAY: &str = "gateway";
 /// Once it has passed an input, payout's and progression's results show in SQL.
 pub const PROJECTOR: &str = "projector";
 /// The same for the town's. It has a cursor of its own, so that a stopped town holds up no wallet.

@@ -10,6 +10,8 @@ use tollgate_host::subjects::{self, KEYED, LIVE, PUBLISH};
 
 pub(crate) const SERVICES_USER: &str = "tollgate";
 pub(crate) const MAINTENANCE_USER: &str = "maintenance";
+/// No key's name has a dot.
+pub(crate) const SYSTEM_USER: &str = "tollgate.system";
 const ACCOUNT: &str = "TOLLGATE";
 /// A stream's own `deny_delete` and `deny_purge` do not stop most of these.
 const DESTRUCTIVE: [&str; 5] = [
@@ -27,8 +29,28 @@ pub fn nats_accounts(
     maintenance_password: &str,
     keys: &[Issued],
 ) -> String {
+    accounts(services_password, maintenance_password, games(keys))
+}
+
+/// As [`nats_accounts`], with a login through which `up` asks for the server's health.
+pub(crate) fn private_accounts(
+    services_password: &str,
+    maintenance_password: &str,
+    keys: &[Issued],
+) -> String {
+    let others = format!(
+        "  SYSTEM {{ users: [{{ user: \"{SYSTEM_USER}\", password: {maintenance_password} }}] }}\n{}",
+        games(keys)
+    );
+    accounts(services_password, maintenance_password, others) + "system_account: SYSTEM\n"
+}
+
+fn games(keys: &[Issued]) -> String {
+    keys.iter().filter_map(game).collect()
+}
+
+fn accounts(services_password: &str, maintenance_password: &str, others: String) -> String {
     let denied = to_json(&DESTRUCTIVE);
-    let games = keys.iter().filter_map(game).collect::<String>();
     format!(
         r#"accounts {{
   {ACCOUNT} {{
@@ -46,7 +68,7 @@ pub fn nats_accounts(
     ]
     exports: [{{ service: "{KEYED}.*.*" }}, {{ stream: "{LIVE}.>" }}]
   }}
-{games}}}
+{others}}}
 "#
     )
 }

@@ -15,7 +15,7 @@ use nix::{
     unistd::Pid,
 };
 use tokio::{
-    sync::oneshot,
+    sync::{Notify, oneshot},
     task::JoinHandle,
     time::{Instant, sleep, timeout},
 };
@@ -45,8 +45,18 @@ pub(crate) struct Child {
     name: &'static str,
     log: Option<PathBuf>,
     exits: ExitHistory,
+    restart: Arc<Notify>,
     stop: oneshot::Sender<()>,
     supervisor: JoinHandle<()>,
+}
+
+pub(crate) struct Restarter(Arc<Notify>);
+
+impl Restarter {
+    /// Has the child stopped in good order, and started again.
+    pub(crate) fn restart(&self) {
+        self.0.notify_waiters();
+    }
 }
 
 struct Supervisor {
@@ -55,6 +65,7 @@ struct Supervisor {
     stop_signal: Signal,
     pid_file: PathBuf,
     exits: ExitHistory,
+    restart: Arc<Notify>,
 }
 
 impl Child {
@@ -82,6 +93,7 @@ impl Child {
             stop_signal,
             pid_file,
             exits: exits.clone(),
+            restart: Arc::default(),
         };
         let process = supervisor.start()?;
         let (stop, stopped) = oneshot::channel();
@@ -89,9 +101,14 @@ impl Child {
             name,
             log,
             exits,
+            restart: supervisor.restart.clone(),
             stop,
             supervisor: tokio::spawn(supervisor.supervise(process, stopped)),
         })
+    }
+
+    pub(crate) fn restarter(&self) -> Restarter {
+        Restarter(self.restart.clone())
     }
 
     pub(crate) fn check_can_start(&self) -> Result<()> {
@@ -137,6 +154,10 @@ impl Supervisor {
             let reason = match &mut started {
                 Ok(process) => tokio::select! {
                     _ = &mut stopped => break self.terminate(process).await,
+                    () = self.restart.notified() => {
+                        self.terminate(process).await;
+                        "as it was asked to".into()
+                    }
                     status = process.wait() => match status {
                         Ok(status) => status.to_string(),
                         Err(error) => error.to_string(),

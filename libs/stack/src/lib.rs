@@ -10,9 +10,11 @@ mod nats;
 mod ports;
 mod postgres;
 mod settings;
+mod write_errors;
 
 pub use accounts::nats_accounts;
 pub use folder::{default_folder, is_running_in};
+pub use nats::nats_server;
 pub use ports::free_port;
 pub use settings::{Setting, Settings};
 
@@ -29,6 +31,7 @@ use tollgate_client::Gateway;
 use tollgate_listener::CertificateFiles;
 use tollgate_log::{Broker, Partition};
 use tollgate_projections::Database;
+use tollgate_protocol::status::{PartitionStatus, StackStatus};
 
 use crate::{
     child::{Child, ChildSpec},
@@ -68,8 +71,8 @@ pub struct Stack {
     partitions: Partition,
     /// In the order that they were started.
     children: Vec<Child>,
-    /// Keeps NATS's logins in step with the keys.
-    logins: JoinSet<()>,
+    /// They keep NATS's logins in step with the keys, and restart it after a write error.
+    tasks: JoinSet<()>,
 }
 
 impl Stack {
@@ -94,7 +97,7 @@ impl Stack {
             certificate: None,
             partitions,
             children: Default::default(),
-            logins: Default::default(),
+            tasks: Default::default(),
         })
     }
 
@@ -161,9 +164,17 @@ impl Stack {
         let (nats, nats_config) = self.nats.launch(&self.folder, nats_at, &secrets, syncs)?;
         drop((nats_port, postgres_port));
         self.spawn(postgres)?;
-        self.spawn(nats)?;
-        self.until_ready(async || Ok(Broker::connect(&settings.nats_url).await.map(drop)?))
+        let nats = self.spawn(nats)?.restarter();
+        let system_url = format!(
+            "nats://{}:{}@{nats_at}",
+            accounts::SYSTEM_USER,
+            secrets.nats_maintenance
+        );
+        let system = self
+            .until_ready(async || Ok(Broker::connect(&system_url).await?))
             .await?;
+        let store = self.folder.path().join("nats/jetstream");
+        (self.tasks).spawn(write_errors::restart_after_them(system, store, nats));
         let maintenance_url = database_url("postgres");
         self.until_ready(async || {
             postgres::create_database(&Database::connect(&maintenance_url).await?).await
@@ -188,8 +199,13 @@ impl Stack {
             self.spawn(self.service(service, listen, console_at, &settings)?)?;
         }
         let gateway = Gateway::new(&settings.url, &settings.token)?;
-        self.until_ready(async || check_health(&gateway).await)
+        let status = self
+            .until_ready(async || check_health(&gateway).await)
             .await?;
+        let halts = Vec::from_iter(status.partitions.iter().filter_map(PartitionStatus::halt));
+        if halts.len() == status.partitions.len() {
+            bail!("{}", halts.join("\n"));
+        }
         self.until_ready(async || {
             TcpStream::connect(console_at)
                 .await
@@ -198,9 +214,12 @@ impl Stack {
         })
         .await?;
         nats_config
-            .follow_keys(&settings.nats_url, &mut self.logins)
+            .follow_keys(&settings.nats_url, &mut self.tasks)
             .await?;
-        create_main_world(&gateway).await?;
+        // It may live in a partition that has halted, and this is then no first start.
+        if halts.is_empty() {
+            create_main_world(&gateway).await?;
+        }
         self.folder.write_env(&settings)?;
         Ok(settings)
     }
@@ -208,7 +227,7 @@ impl Stack {
     /// Stops the services, then the servers under them, and waits for each.
     pub async fn stop(mut self) {
         self.folder.remove_env();
-        self.logins.shutdown().await;
+        self.tasks.shutdown().await;
         while let Some(child) = self.children.pop() {
             child.stop().await;
         }
@@ -229,9 +248,9 @@ impl Stack {
         self.nats.version()
     }
 
-    fn spawn(&mut self, spec: ChildSpec) -> Result<()> {
+    fn spawn(&mut self, spec: ChildSpec) -> Result<&Child> {
         self.children.push(Child::spawn(spec, &self.folder)?);
-        Ok(())
+        Ok(&self.children[self.children.len() - 1])
     }
 
     fn service(
@@ -293,11 +312,15 @@ impl Stack {
 
     /// There is no deadline, since recovery takes as long as the data is large. A child that keeps
     /// dying ends the wait.
-    async fn until_ready(&self, check: impl AsyncFn() -> Result<()>) -> Result<()> {
+    async fn until_ready<T>(&self, check: impl AsyncFn() -> Result<T>) -> Result<T> {
         const POLL_INTERVAL: std::time::Duration = std::time::Duration::from_millis(25);
         const TRIES_BETWEEN_REPORTS: u32 = 400;
         let mut tries = 0;
-        while let Err(error) = check().await {
+        loop {
+            let error = match check().await {
+                Ok(ready) => return Ok(ready),
+                Err(error) => error,
+            };
             self.children.iter().try_for_each(Child::check_can_start)?;
             tries += 1;
             if tries % TRIES_BETWEEN_REPORTS == 0 {
@@ -305,7 +328,6 @@ impl Stack {
             }
             tokio::time::sleep(POLL_INTERVAL).await;
         }
-        Ok(())
     }
 }
 
@@ -321,13 +343,12 @@ fn reachable(mut listen: SocketAddr) -> SocketAddr {
     listen
 }
 
-async fn check_health(gateway: &Gateway) -> Result<()> {
-    for partition in gateway.status().await?.partitions {
-        for service in partition.services {
-            if let Some(problem) = service.problem {
-                bail!(problem);
-            }
-        }
+/// A partition that has halted is not waited for, so that the others can be used.
+async fn check_health(gateway: &Gateway) -> Result<StackStatus> {
+    let status = gateway.status().await?;
+    let awaited = (status.partitions.iter()).filter(|partition| partition.halt().is_none());
+    if let Some((_, problem)) = awaited.flat_map(PartitionStatus::problems).next() {
+        bail!("{problem}");
     }
-    Ok(())
+    Ok(status)
 }

@@ -20,7 +20,7 @@ use tokio::{
 use tollgate_control::{Control, keys::Issued};
 use tollgate_log::Broker;
 
-use crate::{accounts::nats_accounts, folder::write_private};
+use crate::{accounts::private_accounts, folder::write_private};
 
 const RELOADED: &str = "Reloaded server configuration";
 const RELOAD_TIMEOUT: Duration = Duration::from_secs(10);
@@ -42,7 +42,7 @@ impl NatsConfig {
         format!(
             "{}{}",
             self.preamble,
-            nats_accounts(services, maintenance, keys)
+            private_accounts(services, maintenance, keys)
         )
     }
 

@@ -33,6 +33,11 @@ pub(crate) struct Nats {
     version: String,
 }
 
+/// The program that `up` runs.
+pub fn nats_server() -> Result<PathBuf> {
+    Ok(Nats::find()?.binary)
+}
+
 impl Nats {
     /// Takes the first that is new enough, since the system's own may be older.
     pub(crate) fn find() -> Result<Self> {

@@ -6,7 +6,7 @@ use tokio::time::{Instant, sleep};
 use tollgate_events::diagnose::printable;
 use tollgate_protocol::{
     answer::PartitionPosition,
-    status::{PROJECTOR, StackStatus, TOWN_PROJECTOR},
+    status::{HoldUp, PROJECTOR, StackStatus, TOWN_PROJECTOR},
 };
 
 use crate::{error::Error, gateway::Gateway};
@@ -16,8 +16,20 @@ const POLL_INTERVAL: Duration = Duration::from_millis(20);
 impl Gateway {
     /// Returns once all that has been accepted so far, from any sender, shows in SQL.
     pub async fn wait_for_all(&self) -> Result<(), Error> {
-        let partitions = self.status().await?.partitions.into_iter();
-        let tips = partitions.map(|status| PartitionPosition {
+        let started = Instant::now();
+        let partitions = loop {
+            let partitions = self.status().await?.partitions;
+            // A gateway that is held up may not know where a log ends. After a halt it will learn no more.
+            let unsure = (partitions.iter())
+                .filter(|partition| partition.reason != Some(HoldUp::Halted))
+                .find_map(|partition| partition.problem.as_ref());
+            match unsure {
+                None => break partitions,
+                Some(_) if started.elapsed() < self.patience => sleep(POLL_INTERVAL).await,
+                Some(problem) => return Err(Error::Unavailable(printable(problem).to_string())),
+            }
+        };
+        let tips = partitions.into_iter().map(|status| PartitionPosition {
             partition: status.partition,
             position: status.position,
             town: true,
@@ -43,14 +55,14 @@ impl Gateway {
                         least_left = left;
                         moved_at = Instant::now();
                     }
-                    let services = status
-                        .partitions
-                        .into_iter()
-                        .flat_map(|partition| partition.services);
-                    services
-                        .filter_map(|service| service.problem)
-                        .next()
-                        .unwrap_or("the services have stalled".into())
+                    let awaited = status.partitions.iter().filter(|found| {
+                        (positions.iter()).any(|wanted| wanted.partition == found.partition)
+                    });
+                    // A stall is often the effect of another service's problem.
+                    (awaited.flat_map(|partition| partition.problems()))
+                        .min_by_key(|(reason, _)| *reason == Some(HoldUp::Stalled))
+                        .map_or("the services have stalled", |(_, problem)| problem)
+                        .to_owned()
                 }
                 Err(Error::Unavailable(cause)) => cause,
                 Err(error) => return Err(error),

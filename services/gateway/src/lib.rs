@@ -21,6 +21,7 @@ mod routes;
 mod schemas;
 mod state;
 mod status;
+mod survey;
 mod writer;
 
 pub use documents::documents;
@@ -30,7 +31,7 @@ use std::{num::NonZeroUsize, sync::Arc};
 
 use tokio::sync::{mpsc, watch};
 use tollgate_control::{Control, names::Names};
-use tollgate_host::{results::ResultLogs, subjects};
+use tollgate_host::{health, results::ResultLogs, subjects};
 use tollgate_listener::Listener;
 use tollgate_log::{Broker, LogError, Partition};
 
@@ -59,7 +60,7 @@ pub enum Error {
     NoKey,
 }
 
-/// Serves until `shutdown` resolves and the requests in flight are answered, or until a log cannot be trusted.
+/// Serves until `shutdown` resolves and the requests in flight are answered, or until no partition can be trusted.
 pub async fn serve(
     broker: Broker,
     listener: Listener,
@@ -91,17 +92,20 @@ pub async fn serve(
         memory: MemoryBudget::default(),
         rates: shared.rates,
         result_logs: shared.result_logs,
+        survey: Default::default(),
         stopping,
         placements: settings.partitions,
         broker,
         control,
         names,
     });
+    let probing = gateway.broker.probe_writes();
     // Any other partition's writer starts when a request first needs it.
     let following = gateway.control.follow(|partition| {
         if gateway.may_place_in(partition) {
             gateway.writers.start(partition);
         }
+        tokio::spawn(survey::answer_for(gateway.clone(), partition));
     });
     let router = routes::router(gateway.clone()).merge(settings.extra);
     let serving = listener.serve(router, async move {
@@ -113,7 +117,10 @@ pub async fn serve(
     tokio::select! {
         () = serving => Ok(()),
         halt = following => Err(LogError::from(halt).into()),
-        Some(failure) = failures.recv() => Err(Error::Log(failure)),
+        failure = survey::until_unable_to_serve(&gateway, &mut failures) => Err(failure.into()),
+        never = survey::keep_current(&gateway) => match never {},
+        never = health::notice_stalls(&gateway.broker) => match never {},
+        never = probing => match never {},
     }
 }
 

@@ -10,6 +10,7 @@ use tollgate_log::{Broker, Partition};
 
 use crate::{
     extract::parse_id, memory::MemoryBudget, partitions::Writers, problem::Problem, rates::Rates,
+    survey::Survey,
 };
 
 /// What every request shares.
@@ -22,6 +23,7 @@ pub(crate) struct Gateway {
     pub placements: Vec<Partition>,
     pub memory: MemoryBudget,
     pub rates: Arc<Rates>,
+    pub survey: Survey,
     pub result_logs: Arc<ResultLogs>,
     /// Becomes true at shutdown. Feeds end on it, since they would never end by themselves.
     pub stopping: watch::Receiver<bool>,

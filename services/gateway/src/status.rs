@@ -9,49 +9,87 @@ use axum::{
     http::header,
     response::{IntoResponse, Response},
 };
-use futures_util::future::{join_all, try_join_all};
-use tollgate_events::{Id, Service};
-use tollgate_host::{health, metrics, requests};
+use futures_util::future::join_all;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tollgate_events::Id;
+use tollgate_host::{
+    health::{self, Standing},
+    metrics,
+};
 use tollgate_log::{Partition, Unavailable};
-use tollgate_protocol::status::{
-    PROJECTOR, PartitionStatus, ServiceStatus, StackStatus, TOWN_PROJECTOR,
+use tollgate_protocol::status::{HoldUp, PartitionStatus, ServiceStatus, StackStatus};
+
+use crate::{
+    extract::Query,
+    problem::{Problem, ProblemReason},
+    schemas::operation::Describe,
+    state::Gateway,
+    survey::{ask_services, own_labels, own_standing},
 };
 
-use crate::{problem::Problem, schemas::operation::Describe, state::Gateway};
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct ReadyParameters {
+    /// Answer 503 for any problem, and not only when this gateway cannot store.
+    all: Option<bool>,
+}
 
 pub(crate) async fn report(
     State(gateway): State<Arc<Gateway>>,
 ) -> Result<Json<StackStatus>, Problem> {
-    let partitions = gateway
-        .control
-        .partitions()
-        .into_iter()
-        .map(|partition| of_partition(&gateway, partition));
-    let partitions = try_join_all(partitions).await?;
-    let healthy = partitions
-        .iter()
-        .flat_map(|partition| &partition.services)
-        .all(|service| service.problem.is_none());
+    let partitions = gateway.control.partitions().into_iter();
+    let partitions = join_all(partitions.map(|partition| of_partition(&gateway, partition))).await;
+    if !gateway.broker.is_connected() {
+        return Err(Unavailable("NATS is not connected".into()).into());
+    }
+    let healthy = (partitions.iter()).all(|partition| partition.problems().next().is_none());
     Ok(Json(StackStatus {
         healthy,
         partitions,
     }))
 }
 
-/// Ready means able to store: NATS answers, and this gateway's partitions have been read.
-pub(crate) async fn ready(State(gateway): State<Arc<Gateway>>) -> Result<&'static str, Problem> {
-    let mut own = gateway.control.partitions();
-    own.retain(|partition| gateway.may_place_in(*partition));
-    try_join_all(
-        own.into_iter()
-            .map(|partition| gateway.writers.tip(partition)),
-    )
-    .await?;
-    Ok("ok\n")
+/// The body names every problem. The code is for a load balancer, which should go on sending to a gateway that can
+/// store: a service that is down or a partition that has halted is the same behind every gateway.
+pub(crate) async fn ready(
+    State(gateway): State<Arc<Gateway>>,
+    Query(ReadyParameters { all }): Query<ReadyParameters>,
+) -> Result<String, Problem> {
+    let mut partitions = gateway.control.partitions();
+    partitions.retain(|partition| gateway.may_place_in(*partition));
+    let own = join_all(partitions.into_iter().map(async |partition| {
+        let standing = own_standing(&gateway, partition);
+        let checked = match standing.problem {
+            Some(_) => standing,
+            None => ask_writer(&gateway, partition).await.0,
+        };
+        (own_labels(partition), checked)
+    }))
+    .await;
+    let reasons = || own.iter().map(|(_, standing)| standing.reason);
+    let is_starting = reasons().any(|reason| reason == Some(HoldUp::Starting));
+    let stores_nothing = !own.is_empty() && reasons().all(|reason| reason.is_some());
+    let others = gateway.survey.latest();
+    let mut problems: Vec<_> = (own.iter().chain(others.iter().flatten()))
+        .filter_map(|(labels, standing)| Some(format!("{labels}: {}", standing.problem.as_ref()?)))
+        .collect();
+    if others.is_none() {
+        problems.push("the other services have yet to be asked".into());
+    }
+    if problems.is_empty() {
+        return Ok("ok\n".into());
+    }
+    if is_starting || stores_nothing || all == Some(true) {
+        return Err(ProblemReason::Unavailable.because(problems.join("\n")));
+    }
+    Ok(format!("degraded\n{}\n", problems.join("\n")))
 }
 
 pub(crate) async fn metrics(State(gateway): State<Arc<Gateway>>) -> Response {
-    let text = health::metrics(&gateway.broker).await;
+    let others: Vec<_> = (gateway.survey.latest().into_iter().flatten())
+        .filter_map(|(labels, standing)| Some((labels, standing.reason?)))
+        .collect();
+    let text = health::metrics_with(&gateway.broker, &others).await;
     ([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], text).into_response()
 }
 
@@ -59,38 +97,43 @@ pub(crate) fn describe_metrics(operation: TransformOperation) -> TransformOperat
     operation.reply::<String>(200, metrics::CONTENT_TYPE, "The metrics")
 }
 
-async fn of_partition(
-    gateway: &Gateway,
-    partition: Partition,
-) -> Result<PartitionStatus, Unavailable> {
-    let tip = gateway.writers.tip(partition).await?;
-    let names = Service::ALL
-        .iter()
-        .map(|service| service.as_str())
-        .chain([PROJECTOR, TOWN_PROJECTOR]);
-    let services = join_all(
-        names
-            .collect::<Vec<_>>()
-            .into_iter()
-            .map(|service| async move {
-                let (position, problem) =
-                    match requests::ask_progress(&gateway.broker, partition, service).await {
-                        Ok(progress) => (Some(progress.position), progress.problem),
-                        Err(silence) => (None, Some(silence.to_string())),
-                    };
-                let lag = position.map(|position| tip.position.saturating_sub(position));
-                ServiceStatus {
-                    service: Id::literal(service),
-                    position,
-                    lag,
-                    problem,
-                }
-            }),
-    );
-    Ok(PartitionStatus {
+/// The gateway's standing at the log's tip, and how many worlds the partition has.
+async fn ask_writer(gateway: &Gateway, partition: Partition) -> (Standing, usize) {
+    let tip = gateway.writers.tip(partition).await;
+    let mut standing = own_standing(gateway, partition);
+    let cause = match tip {
+        Ok(tip) => {
+            standing.position = tip.position;
+            return (standing, tip.worlds);
+        }
+        Err(cause) => cause,
+    };
+    if standing.problem.is_none() {
+        standing = standing.held_up(HoldUp::Failing, cause);
+    }
+    (standing, gateway.control.worlds_in(partition).len())
+}
+
+async fn of_partition(gateway: &Gateway, partition: Partition) -> PartitionStatus {
+    let (own, worlds) = ask_writer(gateway, partition).await;
+    let services = ask_services(&gateway.broker, partition).await;
+    let services = services.into_iter().map(|(labels, standing)| {
+        let position = (standing.reason != Some(HoldUp::Silent)).then_some(standing.position);
+        ServiceStatus {
+            service: Id::literal(labels.service),
+            position,
+            lag: position.map(|position| own.position.saturating_sub(position)),
+            problem: standing.problem,
+            reason: standing.reason,
+        }
+    });
+    PartitionStatus {
         partition,
-        worlds: tip.worlds,
-        position: tip.position,
-        services: services.await,
-    })
+        worlds,
+        position: own.position,
+        services: services.collect(),
+        problem: own.problem,
+        reason: own.reason,
+        clock_hold: own.clock_hold,
+    }
 }

@@ -32,7 +32,7 @@ use tollgate_host::{
     requests::{self, Query},
     snapshot::{self, Bucket, Snapshots},
 };
-use tollgate_log::{Broker, Commit, Halt, INPUT_LOG, LogError, Partition, Stream};
+use tollgate_log::{Broker, Commit, Halt, INPUT_LOG, LogError, MayHalt, Partition, Stream};
 use tollgate_protocol::answer::Status;
 
 use crate::{
@@ -53,6 +53,15 @@ pub enum Error {
     Log(#[from] LogError),
     #[error(transparent)]
     Gateway(#[from] tollgate_client::Error),
+}
+
+impl MayHalt for Error {
+    fn halt(&self) -> Option<&Halt> {
+        match self {
+            Self::Log(error) => error.halt(),
+            Self::Gateway(_) => None,
+        }
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -186,7 +186,7 @@ fn a_person_signs_in_finds_a_player_opens_a_receipt_and_runs_a_what_if() {
         "#token",
         &format!("{}{ENTER}", stack.settings["TOLLGATE_TOKEN"]),
     );
-    assert_eq!(browser.texts("#well"), ["5 of 5"]);
+    assert_eq!(browser.texts("#well"), ["6 of 6"]);
 }
 
 #[test]

@@ -31,12 +31,12 @@ impl Status {
                         state,
                     ]
                 };
-                let gateway = row(
-                    "gateway",
-                    Some(partition.position),
-                    Some(0),
-                    format!("ok; worlds: {}", partition.worlds),
-                );
+                let mut state = (partition.problem.clone())
+                    .unwrap_or_else(|| format!("ok; worlds: {}", partition.worlds));
+                if let Some(hold) = &partition.clock_hold {
+                    state += &format!("; clock held: {hold}");
+                }
+                let gateway = row("gateway", Some(partition.position), Some(0), state);
                 let services = partition.services.iter().map(move |service| {
                     row(
                         &service.service,

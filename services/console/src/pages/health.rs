@@ -4,9 +4,11 @@ use futures_util::future::join_all;
 use maud::{Markup, html};
 use serde::Deserialize;
 use tollgate_events::{Amount, Service};
-use tollgate_host::{health::Progress, requests};
-use tollgate_log::{INPUT_LOG, Log};
-use tollgate_protocol::status::{PROJECTOR, TOWN_PROJECTOR};
+use tollgate_host::{
+    health::{self, Standing},
+    requests,
+};
+use tollgate_protocol::status::{GATEWAY, HoldUp, PROJECTOR, TOWN_PROJECTOR};
 
 use crate::{
     format::{LocalTime, count, humanize, rounded},
@@ -33,18 +35,11 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
     let broker = &request.console.broker;
     let partition = request.world.partition;
     let world = request.world.id.as_str();
-    let names: Vec<_> = Service::ALL
-        .iter()
-        .map(|service| service.as_str())
-        .chain([PROJECTOR, TOWN_PROJECTOR])
-        .collect();
-    let stored = async {
-        Log::new(broker.stream(partition, INPUT_LOG).await?)
-            .stored_position()
-            .await
-    };
+    let mut names = vec![GATEWAY];
+    names.extend(Service::ALL.iter().map(|service| service.as_str()));
+    names.extend([PROJECTOR, TOWN_PROJECTOR]);
     let (stored, reports) = tokio::join!(
-        stored,
+        health::tip(broker, partition),
         join_all(
             names
                 .iter()
@@ -73,13 +68,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         .count();
     let rows = names.iter().zip(&reports).map(|(name, report)| {
         let state = match report {
-            Ok(Progress { problem: None, .. }) => badge("good", "Running"),
-            Ok(Progress {
-                problem: Some(problem),
-                ..
-            }) => {
-                html! { (badge("warn", "Held up")) small.under { (problem) } }
-            }
+            Ok(standing) => state(standing),
             Err(silence) => html! { (badge("bad", "Silent")) small.under { (silence) } },
         };
         let position = report.as_ref().ok().map(|report| report.position);
@@ -153,6 +142,21 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
             body,
         },
     )
+}
+
+fn state(standing: &Standing) -> Markup {
+    html! {
+        @match (&standing.problem, standing.reason) {
+            (None, _) => { (badge("good", "Running")) }
+            (Some(_), Some(HoldUp::Halted)) => { (badge("bad", "Halted")) }
+            (Some(_), Some(HoldUp::CannotStore)) => { (badge("bad", "Cannot store")) }
+            (Some(_), _) => { (badge("warn", "Held up")) }
+        }
+        @if let Some(problem) = &standing.problem { small.under { (problem) } }
+        @if let Some(hold) = &standing.clock_hold {
+            " " (badge("warn", "Clock held")) small.under { (hold) }
+        }
+    }
 }
 
 fn figure(number: Option<u64>) -> Markup {
