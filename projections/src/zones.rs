@@ -93,8 +93,8 @@ fn samples(zone: &TimeZone) -> Samples {
 
 /// The zones that have had the same offsets for longest.
 fn stand_ins(samples: &Samples) -> Vec<String> {
-    let mut ranked = Vec::from_iter(zone_names().into_iter().filter_map(|name| {
-        let zone = find_zone(&name)?;
+    let mut ranked = Vec::from_iter(zone_names().iter().filter_map(|name| {
+        let zone = find_zone(name)?;
         let agreed = samples
             .iter()
             .take_while(|(at, offset)| zone.to_offset(*at).seconds() == *offset)
@@ -105,7 +105,7 @@ fn stand_ins(samples: &Samples) -> Vec<String> {
     ranked
         .into_iter()
         .take(MAX_STAND_INS)
-        .map(|(_, name)| name)
+        .map(|(_, name)| name.clone())
         .collect()
 }
 

@@ -186,7 +186,8 @@ impl Stack {
     /// Returns once events can be published and will show in SQL. Call [`Self::stop`] however it
     /// ends.
     pub async fn start(&mut self) -> Result<Settings> {
-        let (mut settings, gateway_port, nats_config) = self.launch_servers(Syncs::EachMessage).await?;
+        let (mut settings, gateway_port, nats_config) =
+            self.launch_servers(Syncs::EachMessage).await?;
         let listen = gateway_port.local_addr()?;
         let plain_port = free_port()?;
         let console_at = free_port()?.local_addr()?;

@@ -15,13 +15,25 @@ pub(crate) fn make(folder: &Path) {
         run(command.current_dir(folder).args(arguments.split(' ')), "").ok();
     };
     let new = |name| {
-        format!("req -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout {name}.key -subj /CN={name}")
+        format!(
+            "req -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout {name}.key -subj /CN={name}"
+        )
     };
     let names = "subjectAltName=DNS:localhost";
-    openssl(format!("{} -x509 -out ca.pem -addext keyUsage=keyCertSign", new("ca")));
-    openssl(format!("{} -x509 -out lone.pem -addext {names}", new("lone")));
+    openssl(format!(
+        "{} -x509 -out ca.pem -addext keyUsage=keyCertSign",
+        new("ca")
+    ));
+    openssl(format!(
+        "{} -x509 -out lone.pem -addext {names}",
+        new("lone")
+    ));
     openssl(format!("{} -out server.csr", new("server")));
-    fs::write(folder.join("names"), format!("{names}\nauthorityKeyIdentifier=keyid")).unwrap();
+    fs::write(
+        folder.join("names"),
+        format!("{names}\nauthorityKeyIdentifier=keyid"),
+    )
+    .unwrap();
     openssl("x509 -req -in server.csr -CA ca.pem -CAkey ca.key -set_serial 1 -extfile names -out server.pem".into());
 }
 

@@ -35,8 +35,18 @@ fn each_listener_raises_its_file_limit_and_closes_idle_connections_to_serve_new_
         let log = stack.file(service);
         let mut limited = Command::new("sh");
         limited
-            .args(["-c", r#"ulimit -Sn 64 && ulimit -Hn 128 && exec "$@""#, "sh"])
-            .args([env!("CARGO_BIN_EXE_tollgate"), "serve", service, "--listen", "127.0.0.1:0"])
+            .args([
+                "-c",
+                r#"ulimit -Sn 64 && ulimit -Hn 128 && exec "$@""#,
+                "sh",
+            ])
+            .args([
+                env!("CARGO_BIN_EXE_tollgate"),
+                "serve",
+                service,
+                "--listen",
+                "127.0.0.1:0",
+            ])
             .envs(&stack.settings)
             .stderr(File::create(&log).unwrap());
         let _running = Running(limited.spawn().unwrap());
@@ -65,13 +75,24 @@ fn a_sender_with_the_same_key_gets_through_beside_uploads_that_stall() {
         "POST /v1/events HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {}\r\nTransfer-Encoding: chunked\r\n\r\n",
         stack.settings["TOLLGATE_TOKEN"]
     );
-    let stall_after = |bytes: usize| connect(&address, &format!("{head}{bytes:x}\r\n{}\r\n", " ".repeat(bytes)));
+    let stall_after = |bytes: usize| {
+        connect(
+            &address,
+            &format!("{head}{bytes:x}\r\n{}\r\n", " ".repeat(bytes)),
+        )
+    };
     let _barely_begun = [(); 16].map(|()| stall_after(1));
     assert_eq!(stack.post(&grant("first")).0, 200);
 
     // These are the key's whole share for large requests.
     let nearly_whole = [(); 4].map(|()| stall_after(8_000_000));
     assert_eq!(stack.post(&grant("small")).0, 200);
-    assert_eq!(stack.post(&(grant("large") + &" ".repeat(8_000_000))).0, 200);
-    assert_eq!(first_line(&nearly_whole[0]), "HTTP/1.1 408 Request Timeout\r\n");
+    assert_eq!(
+        stack.post(&(grant("large") + &" ".repeat(8_000_000))).0,
+        200
+    );
+    assert_eq!(
+        first_line(&nearly_whole[0]),
+        "HTTP/1.1 408 Request Timeout\r\n"
+    );
 }

@@ -21,19 +21,30 @@ fn sign_in(stack: &Stack, url: &str) -> String {
 #[test]
 fn the_gateway_and_the_console_serve_a_certificate_and_then_its_renewal() {
     let (stack, url) = Stack::up_with_tls();
-    let publish = |url: &str, trusted: &str| stack.publish_to(url, Some(&stack.file(trusted)), &grant("a"));
+    let publish =
+        |url: &str, trusted: &str| stack.publish_to(url, Some(&stack.file(trusted)), &grant("a"));
     // These never begin their handshakes.
     let _silent = [(); 20].map(|()| TcpStream::connect(url.replace("https://", "")).unwrap());
     assert_eq!(publish(&url, "ca.pem").json()["accepted"], 1);
     assert_eq!(stack.publish(&grant("by the plain URL"))["accepted"], 1);
-    let tail = ["tail", "--world", "main", "--from-start", "--no-follow", "--url", &url];
+    let tail = [
+        "tail",
+        "--world",
+        "main",
+        "--from-start",
+        "--no-follow",
+        "--url",
+        &url,
+    ];
     let by_variable = |name| run(stack.command(&tail).env(name, stack.file("ca.pem")), "").ok();
     assert!(by_variable("TOLLGATE_CA_FILE").contains("ash"));
     // This is where the system's authorities are looked for.
     assert!(by_variable("SSL_CERT_FILE").contains("ash"));
 
     let untrusted = "from no authority that is trusted";
-    stack.publish_to(&url, None, &grant("a")).assert_fails(2, untrusted);
+    stack
+        .publish_to(&url, None, &grant("a"))
+        .assert_fails(2, untrusted);
     publish(&url, "lone.pem").assert_fails(2, untrusted);
     publish(&url, "ca.key").assert_fails(2, "BEGIN CERTIFICATE");
     publish(&url.replace("localhost", "127.0.0.1"), "ca.pem").assert_fails(2, "not valid for name");
@@ -41,20 +52,36 @@ fn the_gateway_and_the_console_serve_a_certificate_and_then_its_renewal() {
     let plain = &stack.settings["TOLLGATE_URL"];
     publish(&plain.replace("http", "https"), "ca.pem").assert_fails(2, "does not speak TLS");
 
-    let [chain, key] = ["server.pem", "server.key"].map(|name| stack.file(name).display().to_string());
-    let (_console, console) = stack.serve_listening("console", &["--tls-cert", &chain, "--tls-key", &key]);
+    let [chain, key] =
+        ["server.pem", "server.key"].map(|name| stack.file(name).display().to_string());
+    let (_console, console) =
+        stack.serve_listening("console", &["--tls-cert", &chain, "--tls-key", &key]);
     assert!(sign_in(&stack, &console.replace("127.0.0.1", "localhost")).ends_with("; Secure"));
     assert!(sign_in(&stack, &url).ends_with("; Secure"));
     assert!(!sign_in(&stack, plain).contains("Secure"));
 
     fs::copy(stack.file("lone.pem"), chain).unwrap();
     until("it sees a renewal that is half done", || {
-        stack.log().contains("it is not the key of the first certificate")
+        stack
+            .log()
+            .contains("it is not the key of the first certificate")
     });
-    assert_eq!(stack.publish_to(&url, Some(&stack.file("ca.pem")), &grant("b")).json()["accepted"], 1);
+    assert_eq!(
+        stack
+            .publish_to(&url, Some(&stack.file("ca.pem")), &grant("b"))
+            .json()["accepted"],
+        1
+    );
     fs::copy(stack.file("lone.key"), key).unwrap();
-    until("it serves the renewal", || stack.log().contains("serving the new certificate"));
-    assert_eq!(stack.publish_to(&url, Some(&stack.file("lone.pem")), &grant("c")).json()["accepted"], 1);
+    until("it serves the renewal", || {
+        stack.log().contains("serving the new certificate")
+    });
+    assert_eq!(
+        stack
+            .publish_to(&url, Some(&stack.file("lone.pem")), &grant("c"))
+            .json()["accepted"],
+        1
+    );
     publish(&url, "ca.pem").assert_fails(2, untrusted);
 }
 
@@ -65,10 +92,22 @@ fn a_file_that_cannot_be_served_is_named_before_anything_starts() {
     for (flags, saying) in [
         ("--tls-cert server.pem", "needs its key"),
         ("--tls-key server.key", "needs its certificate"),
-        ("--tls-cert absent.pem --tls-key server.key", "certificate absent.pem: No such file"),
-        ("--tls-cert server.key --tls-key server.pem", "certificate server.key: it has no `BEGIN CERTIFICATE`"),
-        ("--tls-cert server.pem --tls-key server.pem", "key server.pem: it holds no private key"),
-        ("--tls-cert server.pem --tls-key lone.key", "key lone.key: it is not the key of the first certificate in server.pem"),
+        (
+            "--tls-cert absent.pem --tls-key server.key",
+            "certificate absent.pem: No such file",
+        ),
+        (
+            "--tls-cert server.key --tls-key server.pem",
+            "certificate server.key: it has no `BEGIN CERTIFICATE`",
+        ),
+        (
+            "--tls-cert server.pem --tls-key server.pem",
+            "key server.pem: it holds no private key",
+        ),
+        (
+            "--tls-cert server.pem --tls-key lone.key",
+            "key lone.key: it is not the key of the first certificate in server.pem",
+        ),
     ] {
         for command in ["up --data data", "serve gateway", "serve console"] {
             let line = format!("{command} --listen 127.0.0.1:0 {flags}");

@@ -12,7 +12,10 @@ const PLAYERS: usize = 10_000;
 const EMPLOYEES: usize = 2300;
 
 async fn open(stack: &Stack, parameters: &[(&str, &str)]) -> Feed {
-    let gateway = Gateway::new(&stack.settings["TOLLGATE_URL"], &stack.settings["TOLLGATE_TOKEN"]);
+    let gateway = Gateway::new(
+        &stack.settings["TOLLGATE_URL"],
+        &stack.settings["TOLLGATE_TOKEN"],
+    );
     let parameters = [parameters, &[("follow", "false")]].concat();
     gateway.unwrap().feed("w", &parameters).await.unwrap()
 }
@@ -49,8 +52,16 @@ fn peak_mb(stack: &Stack) -> u64 {
     }
     let status = std::fs::read_to_string(format!("/proc/{}/status", stack.pid("gateway").unwrap()));
     let status = status.unwrap();
-    let line = status.lines().find(|line| line.starts_with("VmHWM:")).unwrap();
-    line.split_whitespace().nth(1).unwrap().parse::<u64>().unwrap() / 1000
+    let line = status
+        .lines()
+        .find(|line| line.starts_with("VmHWM:"))
+        .unwrap();
+    line.split_whitespace()
+        .nth(1)
+        .unwrap()
+        .parse::<u64>()
+        .unwrap()
+        / 1000
 }
 
 #[test]
@@ -73,7 +84,11 @@ fn feeds_resume_inside_a_large_night_and_forty_of_them_share_it() {
         let mut feed = open(&stack, &[("from", &evening), ("player", &last_player)]).await;
         feed.next().await.unwrap().unwrap()
     })));
-    assert!(of_last_player.iter().all(|event| event.contains(&last_player)));
+    assert!(
+        of_last_player
+            .iter()
+            .all(|event| event.contains(&last_player))
+    );
     let growth = peak_mb(&stack) - before;
     assert!(growth < 60, "the feeds took {growth} MB");
 
@@ -92,10 +107,22 @@ fn feeds_resume_inside_a_large_night_and_forty_of_them_share_it() {
 fn a_payroll_with_a_large_meta_is_whole_on_the_feed_and_bounded_in_each_reply() {
     let stack = Stack::up();
     let mut history = History::with_miner("boss");
-    history.add("boss", "coins.granted", json!({ "amount": 5000, "reason": "capital" }));
-    history.add("boss", "company.founded", json!({ "company": "deep", "charter": "miner" }));
+    history.add(
+        "boss",
+        "coins.granted",
+        json!({ "amount": 5000, "reason": "capital" }),
+    );
+    history.add(
+        "boss",
+        "company.founded",
+        json!({ "company": "deep", "charter": "miner" }),
+    );
     for player in (0..EMPLOYEES).map(|number| format!("p{number}")) {
-        history.add(&player, "profession.selected", json!({ "profession": "miner" }));
+        history.add(
+            &player,
+            "profession.selected",
+            json!({ "profession": "miner" }),
+        );
         history.add(&player, "company.joined", json!({ "company": "deep" }));
         history.add(&player, "shift.started", json!({}));
         history.act(&player, "mine.stone");
@@ -103,10 +130,14 @@ fn a_payroll_with_a_large_meta_is_whole_on_the_feed_and_bounded_in_each_reply() 
     stack.publish(&history.text());
     let (_, payday) = read(&stack, &[], usize::MAX);
     let meta = json!({ "note": "n".repeat(15_000) });
-    let payroll = history.push(json!({ "type": "payroll.requested", "meta": meta, "data": { "company": "deep" } }));
+    let payroll = history
+        .push(json!({ "type": "payroll.requested", "meta": meta, "data": { "company": "deep" } }));
 
     let result = wait(&stack, &payroll);
-    assert_eq!((&result["outcome"], &result["truncated"]), (&json!("applied"), &json!(true)));
+    assert_eq!(
+        (&result["outcome"], &result["truncated"]),
+        (&json!("applied"), &json!(true))
+    );
     let (events, _) = read(&stack, &[("from", &payday)], usize::MAX);
     assert!(events.len() >= EMPLOYEES && events.iter().all(|event| event["meta"] == meta));
     let replied = result["events"].as_array().unwrap();

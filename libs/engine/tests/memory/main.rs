@@ -4,6 +4,5 @@
 mod allocator;
 mod players;
 mod scenario;
-mod timing;
 mod towns;
 mod worlds;

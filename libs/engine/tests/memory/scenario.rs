@@ -67,10 +67,6 @@ impl Scenario {
         &self.pipeline.services
     }
 
-    pub(crate) fn services_mut(&mut self) -> &mut Services {
-        &mut self.pipeline.services
-    } // TMP
-
     pub(crate) fn weigh(self) -> Weight {
         let services = self.pipeline.services;
         Weight {

@@ -152,7 +152,7 @@ impl PageCache {
         let index = Index::new(service, inputs, body)?;
         let page = Arc::new(SharedPage {
             to,
-            chunks: Mutex::new(vec![Weak::new(); index.chunks.len()]),
+            chunks: Mutex::new(index.chunks.iter().map(|_| Weak::new()).collect()),
             parts: OnceLock::new(),
             _charge: self.cache.usage.charge(PAGE_BYTES + index.bytes()),
             index,

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use tollgate_control::names::MAX_ERASURES;
 use tollgate_engine::admission::{Admission, Batch, Candidate};
 use tollgate_events::{
     Id, Timestamp,
@@ -24,8 +25,6 @@ const MAX_DRAFTING: Duration = Duration::from_millis(20);
 const CANDIDATES_A_READING: usize = 8;
 const MAX_MARKERS: usize = 2000;
 const MAX_CLOCKS: usize = 1024;
-/// Each is a write of its own to the names.
-const MAX_ERASURES: usize = 8;
 /// As far as an event may be ahead of the real time.
 const AHEAD_S: i64 = 5 * 60;
 
