@@ -136,7 +136,7 @@ mod tests {
     use super::*;
 
     /// The version, and the hash of the fold when someone last decided that this was still its version.
-    const REVIEWED: (i32, &str) = (2, "52791ea2c7e30c95");
+    const REVIEWED: (i32, &str) = (3, "fef242a772e4b320");
 
     /// Without comments, tests and white space, which change no row.
     fn hash_source(path: &Path, hasher: &mut blake3::Hasher) {

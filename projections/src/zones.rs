@@ -121,7 +121,10 @@ mod tests {
             ("Europe/Kiev", "Europe/Kyiv"),
         ] {
             let found = stand_ins(&samples(&find_zone(old).unwrap()));
-            assert!(found[..5].contains(&present.to_owned()), "{old}: {found:?}");
+            assert!(
+                found.iter().take(5).any(|zone| zone == present),
+                "{old}: {found:?}"
+            );
         }
     }
 }

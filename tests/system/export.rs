@@ -123,7 +123,8 @@ fn a_wall_world_exports_as_a_manual_one_with_the_same_results() {
     }
     assert_eq!(stack.post(&history.text()).0, 200);
     until("the clock has caught up", || {
-        stack.sql("SELECT day_number FROM worlds WHERE world = 'w'") == ["3"]
+        let latest = "SELECT max(at) > now() - interval '1 hour' FROM inputs WHERE world = 'w' AND type = 'hour.struck'";
+        stack.sql(latest) == ["t"]
     });
 
     let exported = stack.run(&["export", "inputs", "--world", "w"]).ok();

@@ -269,9 +269,6 @@ fn the_gateway_pushes_back_while_a_service_that_is_at_work_is_far_behind() {
     };
     // The projector waits for this lock, and so has no problem to report.
     let lock = stack.lock("cursors");
-    // SQL may be 100 behind, so these are taken however `publish` divides them into requests.
-    assert!(history.lines.len() < 90);
-    publish(history.text(), &[]).ok();
     // On a busy machine a service can be too slow to answer, and then counts as down.
     until("it pushes back", || {
         history.go_on_to(history.lines.len() + 100);

@@ -61,11 +61,11 @@ impl Pipeline {
         }
     }
 
-    /// Takes one event, and adds all that follows from it to `outputs`.
+    /// Takes one event, and gives all that follows from it to `outputs`, a strike at a time.
     pub fn submit(
         &mut self,
         event: Event,
-        outputs: &mut Vec<Output>,
+        outputs: &mut impl Extend<Output>,
     ) -> Result<Verdict, Impossible> {
         let candidate = self.candidate(event);
         let mut batch = self.admission.begin(None);
@@ -117,21 +117,22 @@ impl Pipeline {
         candidate
     }
 
-    fn put_out(&mut self, inputs: &[Record], outputs: &mut Vec<Output>) -> Result<(), Impossible> {
+    fn put_out(
+        &mut self,
+        inputs: &[Record],
+        outputs: &mut impl Extend<Output>,
+    ) -> Result<(), Impossible> {
         for input in inputs {
             if input.event.is_from_the_clock() {
-                outputs.push(Output::Strike(input.event.clone()));
+                outputs.extend([Output::Strike(input.event.clone())]);
             }
-            let first = outputs.len();
-            self.services
-                .take(input)?
-                .for_each(|event| outputs.push(Output::Derived(event)));
-            if !self.keeps_no_history {
-                let caused = outputs[first..].iter().filter_map(|output| match output {
-                    Output::Derived(event) => Some(event),
-                    Output::Strike(_) => None,
-                });
-                self.history.note(&input.event, caused);
+            let caused = self.services.take(input)?;
+            if self.keeps_no_history {
+                outputs.extend(caused.map(Output::Derived));
+            } else {
+                let caused = Vec::from_iter(caused);
+                self.history.note(&input.event, caused.iter());
+                outputs.extend(caused.into_iter().map(Output::Derived));
             }
         }
         Ok(())

@@ -89,7 +89,10 @@ impl Reservation {
         if self.try_grow_to(bytes).is_ok() {
             return Ok(());
         }
-        self.pause();
+        // One that waits for the other pool will give its bytes back without any more of this one's.
+        if pool_for(self.held.bytes) == pool_for(bytes) {
+            self.pause();
+        }
         let deadline = Instant::now() + RESERVE_TIMEOUT;
         let budget = self.budget.clone();
         loop {

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{event, grant};
 use crate::harness::{Stack, history::History, until};
 
-/// Of whom five stay connected, so that each night has results.
+/// A world with `players` more who have left. Five stay connected, so that each night has results.
 fn crowd(players: usize) -> History {
     let mut history = History::busy(0);
     for player in (0..players).map(|number| format!("guest-{number}")) {
@@ -33,7 +33,7 @@ fn a_year_is_struck_as_the_services_keep_up_with_others_in_between_and_through_a
 
     // The projector waits for this lock, and so the clock waits for the projector.
     let lock = stack.lock("cursors");
-    let advance = history
+    history
         .wait(365 * 86_400)
         .world("clock.advanced", json!({}));
     history.act("p1", "mine.stone");
@@ -51,10 +51,9 @@ fn a_year_is_struck_as_the_services_keep_up_with_others_in_between_and_through_a
 
     stack.crash("gateway");
     drop(lock);
-    let of_the_jump =
-        format!("SELECT count(*) FROM inputs WHERE cause = '{advance}' AND type = 'night.ended'");
+    let nights = "SELECT count(*) FROM inputs WHERE world = 'w' AND type = 'night.ended'";
     until("the year is struck with nobody asking", || {
-        stack.sql(&of_the_jump) == ["365"]
+        stack.sql(nights) == ["365"]
     });
     let counts = stack.publish(&history.text());
     assert_eq!(counts["accepted"], 1, "{counts}");

@@ -40,7 +40,10 @@ fn a_large_meta_is_stored_once_and_every_view_shows_it() {
     };
     send("shop.ordered", json!({ "item": "nothing" }));
     send("town.joined", json!({ "town": "nowhere" }));
-    send("action.performed", json!({ "action": "nothing" }));
+    send(
+        "action.performed",
+        json!({ "action": "nothing", "pos": { "x": 0, "z": 0 } }),
+    );
     send("payroll.requested", json!({ "company": "deep" }));
     stack.publish(&history.text());
 

@@ -88,7 +88,7 @@ fn a_sender_with_the_same_key_gets_through_beside_uploads_that_stall() {
     let nearly_whole = [(); 4].map(|()| stall_after(8_000_000));
     assert_eq!(stack.post(&grant("small")).0, 200);
     assert_eq!(
-        stack.post(&(grant("large") + &" ".repeat(8_000_000))).0,
+        stack.post(&(grant("large") + &"\n".repeat(8_000_000))).0,
         200
     );
     assert_eq!(

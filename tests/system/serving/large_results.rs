@@ -104,7 +104,7 @@ fn feeds_resume_inside_a_large_night_and_forty_of_them_share_it() {
 }
 
 #[test]
-fn a_payroll_with_a_large_meta_is_whole_on_the_feed_and_bounded_in_each_reply() {
+fn a_payroll_with_a_large_meta_is_whole_on_the_feed_and_in_its_reply() {
     let stack = Stack::up();
     let mut history = History::with_miner("boss");
     history.add(
@@ -125,7 +125,7 @@ fn a_payroll_with_a_large_meta_is_whole_on_the_feed_and_bounded_in_each_reply() 
         );
         history.add(&player, "company.joined", json!({ "company": "deep" }));
         history.add(&player, "shift.started", json!({}));
-        history.act(&player, "mine.stone");
+        history.act(&player, "mine.iron_ore");
     }
     stack.publish(&history.text());
     let (_, payday) = read(&stack, &[], usize::MAX);
@@ -134,14 +134,13 @@ fn a_payroll_with_a_large_meta_is_whole_on_the_feed_and_bounded_in_each_reply() 
         .push(json!({ "type": "payroll.requested", "meta": meta, "data": { "company": "deep" } }));
 
     let result = wait(&stack, &payroll);
-    assert_eq!(
-        (&result["outcome"], &result["truncated"]),
-        (&json!("applied"), &json!(true))
-    );
+    assert_eq!(result["outcome"], "applied");
     let (events, _) = read(&stack, &[("from", &payday)], usize::MAX);
-    assert!(events.len() >= EMPLOYEES && events.iter().all(|event| event["meta"] == meta));
-    let replied = result["events"].as_array().unwrap();
-    assert!(replied.len() > 2000 && events.starts_with(replied));
+    let payslips = events
+        .iter()
+        .filter(|event| event["type"] == "payslip.issued");
+    assert_eq!(payslips.count(), EMPLOYEES);
+    assert!(result["events"] == json!(events));
 }
 
 #[test]

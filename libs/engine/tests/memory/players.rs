@@ -137,6 +137,5 @@ fn a_leaderboard_read_takes_memory_for_its_page_and_not_for_the_board() {
     read(&scenario);
     enrich(&mut scenario, 1234);
     let peak = peak_of(|| read(&scenario));
-    println!("a read: {peak}");
     assert!(peak < 30_000, "{peak}");
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
-use tollgate_engine::{Pipeline, Services};
+use tollgate_engine::{Output, Pipeline, Services};
 use tollgate_events::Timestamp;
 use tollgate_testkit::{HOUR, START, event, merged};
 
@@ -26,6 +26,14 @@ pub(crate) struct Weight {
     pub town: isize,
 }
 
+struct Discard;
+
+impl Extend<Output> for Discard {
+    fn extend<T: IntoIterator<Item = Output>>(&mut self, outputs: T) {
+        outputs.into_iter().for_each(drop);
+    }
+}
+
 impl Scenario {
     pub(crate) fn new() -> Self {
         LazyLock::force(&BYSTANDER);
@@ -46,7 +54,7 @@ impl Scenario {
         self.sent += 1;
         let envelope = json!({ "id": self.sent, "world": "w", "at": self.now, "data": {} });
         let event = event(&merged(envelope, fields));
-        let verdict = self.pipeline.submit(event, &mut Vec::new()).unwrap();
+        let verdict = self.pipeline.submit(event, &mut Discard).unwrap();
         assert_eq!(verdict, tollgate_protocol::answer::Verdict::Accepted);
     }
 
@@ -81,13 +89,11 @@ impl Weight {
     /// What each of `count` things has added to `base`.
     pub(crate) fn each_over(self, base: &Self, count: usize) -> Self {
         let each = |bytes, base| (bytes - base) / count as isize;
-        let each = Self {
+        Self {
             payout: each(self.payout, base.payout),
             progression: each(self.progression, base.progression),
             town: each(self.town, base.town),
-        };
-        println!("{}: {each:?}", std::thread::current().name().unwrap());
-        each
+        }
     }
 
     pub(crate) fn total(&self) -> isize {

@@ -66,7 +66,6 @@ fn an_hour_copies_nothing_of_the_dead() {
     let town = scenario.services().towns.towns().next().unwrap();
     assert_eq!(json!([town["living"], town["fallen"]]), json!([1, false]));
     let peak = peak_of(|| scenario.hours(1));
-    println!("an hour: {peak}");
     assert!(peak < 25_000, "{peak}");
 }
 
@@ -78,7 +77,6 @@ fn a_forecast_keeps_none_of_the_events_that_it_works_out() {
         topic: Topic::Forecast("oak".parse().unwrap()),
     };
     let each = peak_of(|| scenario.services().towns.answer(&query).unwrap()) / 1000;
-    println!("a forecast: {each}");
     assert!(each < 500, "{each}");
 }
 
@@ -88,6 +86,5 @@ fn a_midnight_and_a_nights_end_take_little_for_each_player() {
     (0..1000).for_each(|player| scenario.send(player, "player.joined", json!({})));
     scenario.hours(13);
     let peaks = [1, 1, 1].map(|hours| peak_of(|| scenario.hours(hours)) / 1000);
-    println!("midnight to 02:00: {peaks:?}");
     assert!(peaks.iter().all(|each| *each < 2000), "{peaks:?}");
 }

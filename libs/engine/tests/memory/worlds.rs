@@ -1,4 +1,4 @@
-//! Many worlds with one rule book.
+//! Many worlds with one rule book, and one world with many nights.
 
 use serde_json::json;
 use tollgate_engine::Services;
@@ -28,7 +28,18 @@ fn worlds_share_their_book_in_a_snapshot() {
     let packed = pack(many_worlds());
     let each = (packed.len() - pack(Scenario::new()).len()) / WORLDS;
     let peak = peak_of(|| postcard::from_bytes::<Services>(&packed).unwrap());
-    println!("in snapshots: {each}, to load: {peak}");
     assert!(each < 1000, "{each}");
     assert!(peak < 400_000, "{peak}");
+}
+
+#[test]
+fn a_long_jump_takes_little_more_than_one_night_does() {
+    let peak_for = |days: i64| {
+        let mut scenario = Scenario::new();
+        (0..1000).for_each(|player| scenario.send(player, "player.joined", json!({})));
+        peak_of(|| scenario.hours(24 * days))
+    };
+    let night = peak_for(1);
+    let month = peak_for(30);
+    assert!(month < 4 * night, "{month} against {night}");
 }

@@ -13,7 +13,7 @@ use super::{
 
 /// Past this, a world that is behind misses its new events.
 pub(super) const BACKLOG_BYTES: usize = 32 * 1024 * 1024;
-/// About how much JSON a round makes, shared among the worlds.
+/// About how much JSON a round parses, shared among the worlds.
 const ROUND_BYTES: usize = 1024 * 1024;
 
 pub(super) struct Backlog {

@@ -23,9 +23,6 @@ static TYPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","type":""#));
 static PLAYER: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","player":"#));
 static DATA: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","data":"#));
 
-/// A longer event has a large `meta`, which each of its input's events would repeat.
-const MAX_SHARED_JSON_BYTES: usize = 2048;
-
 /// Some whole lines of a commit.
 pub(super) struct Chunk {
     bytes: Vec<u8>,
@@ -114,13 +111,13 @@ impl RawDerived {
             return Ok(json.clone());
         }
         let json = Arc::<str>::from(self.json()?);
-        if json.len() <= MAX_SHARED_JSON_BYTES && chunk.charge.try_add(json.len()) {
+        if chunk.charge.try_add(json.len()) {
             let _ = shared[*number].set(json.clone());
         }
         Ok(json)
     }
 
-    /// About the length of its JSON.
+    /// How much is parsed to render it.
     pub(super) fn bytes(&self) -> usize {
         self.input_line.len() + self.own_line().map_or(0, <[u8]>::len)
     }

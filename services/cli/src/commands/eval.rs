@@ -2,7 +2,7 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use tollgate_engine::Pipeline;
+use tollgate_engine::{Output, Pipeline};
 use tollgate_events::{
     diagnose::quote,
     input::{ClockKind, Event, Input},
@@ -26,6 +26,22 @@ pub(crate) struct Eval {
     json: bool,
 }
 
+/// Prints results as they come, since one long clock jump can cause more than memory holds.
+struct Printer<W> {
+    out: W,
+    is_silent: bool,
+    failure: Option<io::Error>,
+}
+
+impl<W: Write> Extend<Output> for Printer<W> {
+    fn extend<T: IntoIterator<Item = Output>>(&mut self, events: T) {
+        if !self.is_silent && self.failure.is_none() {
+            let print = |event| print(&mut self.out, &event);
+            self.failure = events.into_iter().try_for_each(print).err();
+        }
+    }
+}
+
 impl Eval {
     pub(crate) fn run(self) -> Result<()> {
         let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
@@ -34,7 +50,11 @@ impl Eval {
         } else {
             Pipeline::without_reversals()
         };
-        let mut outputs = Vec::new();
+        let mut printer = Printer {
+            out: &mut stdout,
+            is_silent: self.state,
+            failure: None,
+        };
         let mut any_rejected = false;
         for piece in self.file.events(self.file.open()?)? {
             let piece = piece.with_context(|| self.file.cannot_read())?;
@@ -43,7 +63,7 @@ impl Eval {
                     warn_of_wall_clock(&event);
                     (
                         Some(event.id.clone()),
-                        pipeline.submit(event, &mut outputs)?,
+                        pipeline.submit(event, &mut printer)?,
                     )
                 }
                 Err(invalid) => (invalid.id, Verdict::Rejected(invalid.rejection)),
@@ -52,10 +72,7 @@ impl Eval {
                 any_rejected = true;
                 output::rejection(&Answer::new(id, piece.line, verdict));
             }
-            outputs
-                .drain(..)
-                .filter(|_| !self.state)
-                .try_for_each(|event| print(&mut stdout, &event))?;
+            printer.failure.take().map_or(Ok(()), Err)?;
         }
         if self.state {
             pipeline

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use tollgate_control::names::MAX_ERASURES;
 use tollgate_engine::admission::{Admission, Batch, Candidate};
 use tollgate_events::{
-    Id, Timestamp,
+    Id, Set, Timestamp,
     input::{Event, Input},
 };
 use tollgate_host::clock::Reading;
@@ -35,7 +35,7 @@ pub(super) struct Draft {
     pub turns: Vec<(usize, Vec<Step>)>,
     /// Whether the worlds that were open at the start are all on the newest edition, once this is stored.
     pub is_upgraded: bool,
-    /// Whether a clock has more to strike, or someone had no turn.
+    /// Whether someone had no turn.
     pub has_more: bool,
 }
 
@@ -79,8 +79,12 @@ impl Draft {
         };
 
         // Clocks come first among equals, so that what is received after a midnight is logged after it.
-        let clocks = admission.clocks_due(time.now).take(MAX_CLOCKS);
-        let clocks = clocks.map(|world| ((None, world.clone()), None));
+        let being_created = worlds_being_created(jobs);
+        let clocks = admission.clocks_due(time.now);
+        let clocks = clocks.filter(|world| !being_created.contains(world));
+        let clocks = clocks
+            .take(MAX_CLOCKS)
+            .map(|world| ((None, world.clone()), None));
         let lanes = (jobs.lanes.iter().enumerate())
             .filter(|(_, lane)| is_upgraded && lane.is_ready())
             .map(|(place, lane)| (sender_of(lane), Some((place, lane))));
@@ -100,16 +104,23 @@ impl Draft {
                     let steps = drafter.take_turn(lane, &mut allowance);
                     drafter.draft.turns.push((place, steps));
                 }
-                None => {
-                    let struck = drafter.strike(&sender.1, None, &mut allowance);
-                    drafter.draft.has_more |= struck.is_err();
-                }
+                // A clock that is stopped stays due, and has its next turn in the next commit.
+                None => _ = drafter.strike(&sender.1, None, &mut allowance),
             }
             let end = admission.position() + drafter.draft.batch.records().len() as u64;
             pace.add(&sender, end, allowance.spent);
         }
         drafter.draft
     }
+}
+
+/// Those that a half-stored request has created. One may start in the past, and the rest of that request belongs among
+/// its strikes, however many commits it takes.
+fn worlds_being_created(jobs: &Jobs) -> Set<&Id> {
+    let begun = jobs.lanes.iter().filter_map(|lane| lane.jobs.front());
+    let stored = begun.flat_map(WriteJob::settled).map(Candidate::event);
+    let creations = stored.filter(|event| matches!(event.body, Input::WorldCreated(_)));
+    creations.map(|event| &event.world).collect()
 }
 
 /// A request for many worlds counts as its first one's.
@@ -145,7 +156,7 @@ impl Drafter<'_> {
         allowance: &mut Allowance,
     ) -> Result<(), Stop> {
         let admission = self.admission;
-        if let Some(last) = job.candidates[..job.verdicts.len()].last() {
+        if let Some(last) = job.settled().last() {
             self.finish_advancing(last.event(), allowance)?;
         }
         for candidate in admission.prefetching(job.unsettled()) {

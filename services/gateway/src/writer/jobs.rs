@@ -83,6 +83,10 @@ pub(super) struct Jobs {
 }
 
 impl WriteJob {
+    pub(super) fn settled(&self) -> &[Candidate] {
+        &self.candidates[..self.verdicts.len()]
+    }
+
     pub(super) fn unsettled(&self) -> &[Candidate] {
         &self.candidates[self.verdicts.len()..]
     }

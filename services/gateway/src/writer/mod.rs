@@ -202,6 +202,7 @@ impl Writer {
         // Once is enough: the jobs were all received before it, and a busy rival would never let it hold twice.
         let mut has_seen_tip = false;
         loop {
+            let time = clock::read();
             let Draft {
                 batch,
                 body,
@@ -212,7 +213,7 @@ impl Writer {
                 &self.admission,
                 &self.jobs,
                 &mut self.pace,
-                clock::read(),
+                time,
                 self.is_upgraded,
             );
             let is_stored = self.store(batch.records(), body, &mut has_seen_tip).await;
@@ -232,6 +233,7 @@ impl Writer {
             );
             let jobs_are_left = self.settle(turns);
             self.store_slices().await;
+            let has_more = has_more || self.admission.clocks_due(time.now).next().is_some();
             return Ok(has_moved && (jobs_are_left || has_more || !is_upgraded));
         }
     }
@@ -314,11 +316,11 @@ impl Writer {
 async fn compare_clocks(broker: &Broker, stream: &Stream) -> Result<(), Unavailable> {
     #[derive(Deserialize)]
     struct Info {
-        ts: Timestamp,
+        ts: Option<Timestamp>,
     }
     let subject = format!("$JS.API.STREAM.INFO.{}", stream.name());
     // If the stream is gone, the first commit says so.
-    if let Ok(Info { ts }) = broker.call(subject, Request::new()).await? {
+    if let Ok(Info { ts: Some(ts) }) = broker.call(subject, Request::new()).await? {
         clock::compare_with(ts);
     }
     Ok(())
