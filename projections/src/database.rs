@@ -143,9 +143,8 @@ impl Database {
     }
 
     /// Returns when the connection has ended.
-    pub(crate) async fn lost(&mut self) -> Error {
+    pub(crate) async fn lost(&mut self) {
         self.connection.ended().await;
-        Error::Unreachable("the connection was lost".into())
     }
 
     fn begin(&self, isolation: &str) -> String {

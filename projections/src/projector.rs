@@ -124,7 +124,7 @@ async fn keep_projecting<B: Batch>(
     let mut names = None;
     loop {
         match project::<B>(broker, database_url, partition, &progress, &mut names).await {
-            Ok(()) => tracing::debug!("the stored cursor has moved; going on from it"),
+            Ok(()) => tracing::debug!("going on from the stored cursor"),
             Err(error @ (Error::Unusable(_) | Error::Log(LogError::Halt(_)))) => return Err(error),
             Err(error) => {
                 let problem = Some(error.to_string());
@@ -138,7 +138,7 @@ async fn keep_projecting<B: Batch>(
     }
 }
 
-/// Goes on from the stored cursor. `Ok` means that it has moved, as by another projector or a failover.
+/// Goes on from the stored cursor. `Ok` asks for a new start, as when another projector or a failover has moved it.
 ///
 /// `names` is kept from one try to the next, since it holds an index that is slow to load.
 async fn project<B: Batch>(
@@ -179,7 +179,8 @@ async fn project<B: Batch>(
         tokio::select! {
             biased;
             Some(ended) = gatherer.join_next() => return Err(ended.unwrap_or_else(|error| Halt(error.to_string()).into())),
-            lost = database.lost() => return Err(lost),
+            // Servers and poolers close idle connections. It is a problem only if there is no new one.
+            () = database.lost() => return Ok(()),
             () = gathering.grew.notified() => {}
             () = sleep(HEARTBEAT) => {
                 if !is_as_left(&mut database, row, &stored).await? {

@@ -59,6 +59,10 @@ pub(crate) fn until_well(stack: &Stack) {
 #[test]
 fn a_gateway_that_can_store_stays_ready_and_names_the_service_that_is_down() {
     let stack = Stack::up();
+    assert_eq!(
+        from_gateway(&stack, "/readyz?all=true"),
+        (200, "ok\n".into())
+    );
     stack.without("payout", || {
         assert_eq!(
             until_told(&stack, "payout", 0, "silent", "is not running"),

@@ -75,6 +75,16 @@ fn the_quiet_world_is_paid_beside_things_that_come_and_go() {
 }
 
 #[test]
+fn the_quiet_world_is_paid_beside_large_books_bodies_and_towns() {
+    assert_take_place(json!({
+        "book-patches": {"books_published": 17},
+        "costly-actions": {"actions": 300},
+        "large-bodies": {"events": 60},
+        "large-town": {"residents": 500},
+    }));
+}
+
+#[test]
 fn the_quiet_world_is_paid_beside_a_damaged_partition() {
     assert_take_place(json!({"damaged-partition": {}}));
 }

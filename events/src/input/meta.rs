@@ -1,11 +1,16 @@
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
-use serde_json::{Map, Value};
+use serde_json::{
+    Map, Value,
+    value::{RawValue, to_raw_value},
+};
 
 use crate::diagnose::quote;
 
 /// The game's own object. It is never interpreted, but it must be something that Postgres can hold.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Meta(Box<Value>);
+///
+/// It is kept as text, since a tree of values takes up to forty times as much memory.
+#[derive(Debug, Clone, Serialize)]
+pub struct Meta(Box<RawValue>);
 
 /// Well past any float, and well inside what `jsonb` takes.
 const MAX_EXPONENT: u32 = 400;
@@ -17,9 +22,17 @@ impl<'de> Deserialize<'de> for Meta {
         check_storable(&object).map_err(D::Error::custom)?;
         // A retry may come with its keys in another order, and is still the same event.
         object.sort_all_objects();
-        Ok(Self(Box::new(object)))
+        to_raw_value(&object).map(Self).map_err(D::Error::custom)
     }
 }
+
+impl PartialEq for Meta {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.get() == other.0.get()
+    }
+}
+
+impl Eq for Meta {}
 
 fn check_storable(value: &Value) -> Result<(), String> {
     let check_text = |text: &str| {

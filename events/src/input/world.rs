@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -37,8 +39,9 @@ pub struct WorldCreated {
         skip_serializing_if = "Option::is_none"
     )]
     pub seed: Option<Id>,
+    // Shared, since a key gives its own to each of a request's thousands of worlds.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub rules: Option<Box<Overlay>>,
+    pub rules: Option<Arc<Overlay>>,
     /// The newest, unless an admin names another, as an export of inputs does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edition: Option<Edition>,

@@ -4,6 +4,7 @@ use std::{
     collections::HashSet,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     io::Write,
+    sync::Arc,
 };
 
 use anyhow::Result;
@@ -120,8 +121,8 @@ impl Export {
     }
 
     fn edit_rules(&self, event: &mut Event, edit: impl FnOnce(&mut Overlay)) {
-        let rules = match &mut event.body {
-            Input::WorldCreated(created) => created.rules.get_or_insert_default(),
+        let rules: &mut Overlay = match &mut event.body {
+            Input::WorldCreated(created) => Arc::make_mut(created.rules.get_or_insert_default()),
             Input::RulesPublished(published) => &mut published.rules,
             Input::RulesScheduled(scheduled) => &mut scheduled.rules,
             _ => return,

@@ -196,7 +196,8 @@ async fn ask<T: DeserializeOwned>(
         .map_err(|error| Unavailable(format!("{service} answered oddly: {error}")))
 }
 
-fn not_running(service: &str) -> Unavailable {
+/// What asking gives when no instance is there, as against one that is slow or frozen.
+pub fn not_running(service: &str) -> Unavailable {
     Unavailable(format!("the {service} service is not running"))
 }
 

@@ -1,6 +1,6 @@
 //! What the holder of a key may send and see.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -38,7 +38,7 @@ pub struct Key {
     pub create_prefix: Option<Id>,
     /// The overlay that the worlds which it creates start with.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub create_rules: Option<Overlay>,
+    pub create_rules: Option<Arc<Overlay>>,
     /// The reasons for which it may send `coins.granted` in a world's own currency.
     #[serde(default)]
     pub grants: Vec<Id>,
@@ -152,7 +152,7 @@ impl Key {
                 forbidden("may not choose a world's rules; they come from the key".into())
             }
             Input::WorldCreated(created) => {
-                created.rules = self.create_rules.clone().map(Box::new);
+                created.rules = self.create_rules.clone();
                 Ok(())
             }
             _ => Ok(()),

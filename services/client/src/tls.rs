@@ -69,6 +69,11 @@ pub(crate) fn fault_in(error: &(dyn std::error::Error + 'static)) -> Option<Stri
         Some(rustls::Error::InvalidMessage(_)) => {
             return Some("it does not speak TLS, so its URL may start with http://".into());
         }
+        Some(rustls::Error::InvalidCertificate(CertificateError::Other(cause))) => {
+            return Some(format!(
+                "its certificate cannot be used ({cause}); it must be X.509 version 3, with a `subjectAltName`"
+            ));
+        }
         Some(fault @ rustls::Error::InvalidCertificate(_)) => return Some(fault.to_string()),
         _ => {}
     }

@@ -60,7 +60,7 @@ pub(crate) async fn create(
 ) -> Result<(StatusCode, Json<NewKey>), Problem> {
     let mut reservation = gateway.memory.reservation(&admin.name);
     let body = body::read(request, &mut reservation).await?;
-    let key = blocking::run_if_large(body.len(), move || parse_key(&body)).await?;
+    let key = blocking::run_if_large(&admin.name, body.len(), move || parse_key(&body)).await?;
     let (issued, token) = Issued::with_new_token(key)
         .map_err(|error| Unavailable(format!("the system gave no randomness: {error}")))?;
     if !gateway.control.issue(&issued).await? {

@@ -22,6 +22,7 @@ mod schemas;
 mod state;
 mod status;
 mod survey;
+mod turns;
 mod writer;
 
 pub use documents::documents;

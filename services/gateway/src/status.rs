@@ -25,7 +25,7 @@ use crate::{
     problem::{Problem, ProblemReason},
     schemas::operation::Describe,
     state::Gateway,
-    survey::{ask_services, own_labels, own_standing},
+    survey::{own_labels, own_standing},
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -69,7 +69,7 @@ pub(crate) async fn ready(
     let reasons = || own.iter().map(|(_, standing)| standing.reason);
     let is_starting = reasons().any(|reason| reason == Some(HoldUp::Starting));
     let stores_nothing = !own.is_empty() && reasons().all(|reason| reason.is_some());
-    let others = gateway.survey.latest();
+    let others = gateway.survey.latest(&gateway.control.partitions());
     let mut problems: Vec<_> = (own.iter().chain(others.iter().flatten()))
         .filter_map(|(labels, standing)| Some(format!("{labels}: {}", standing.problem.as_ref()?)))
         .collect();
@@ -86,7 +86,8 @@ pub(crate) async fn ready(
 }
 
 pub(crate) async fn metrics(State(gateway): State<Arc<Gateway>>) -> Response {
-    let others: Vec<_> = (gateway.survey.latest().into_iter().flatten())
+    let others = gateway.survey.latest(&gateway.control.partitions());
+    let others: Vec<_> = (others.into_iter().flatten())
         .filter_map(|(labels, standing)| Some((labels, standing.reason?)))
         .collect();
     let text = health::metrics_with(&gateway.broker, &others).await;
@@ -116,7 +117,7 @@ async fn ask_writer(gateway: &Gateway, partition: Partition) -> (Standing, usize
 
 async fn of_partition(gateway: &Gateway, partition: Partition) -> PartitionStatus {
     let (own, worlds) = ask_writer(gateway, partition).await;
-    let services = ask_services(&gateway.broker, partition).await;
+    let services = gateway.survey.ask(&gateway.broker, partition).await;
     let services = services.into_iter().map(|(labels, standing)| {
         let position = (standing.reason != Some(HoldUp::Silent)).then_some(standing.position);
         ServiceStatus {

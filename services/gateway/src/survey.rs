@@ -1,9 +1,10 @@
 //! What the gateway knows of how each partition's services stand.
 
 use std::{
+    collections::BTreeMap,
     convert::Infallible,
     sync::{Arc, Mutex, PoisonError},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use futures_util::future::join_all;
@@ -25,12 +26,29 @@ const HALT_POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// The other services' latest answers. `/readyz` and `/metrics` take no token and must not wait for a service that is
 /// frozen, so they do not ask for themselves.
 #[derive(Default)]
-pub(crate) struct Survey(Mutex<Option<Vec<(Labels, Standing)>>>);
+pub(crate) struct Survey(Mutex<BTreeMap<Partition, (Instant, Standings)>>);
+
+type Standings = Vec<(Labels, Standing)>;
 
 impl Survey {
-    /// `None` until the services have first been asked.
-    pub(crate) fn latest(&self) -> Option<Vec<(Labels, Standing)>> {
-        (self.0.lock().unwrap_or_else(PoisonError::into_inner)).clone()
+    /// `None` until the services of each of `partitions` have been asked.
+    pub(crate) fn latest(&self, partitions: &[Partition]) -> Option<Standings> {
+        let all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let each = partitions
+            .iter()
+            .map(|partition| Some(all.get(partition)?.1.clone()));
+        Some(each.collect::<Option<Vec<_>>>()?.concat())
+    }
+
+    /// The answers are kept, so that `/readyz` is never behind what `status` has said.
+    pub(crate) async fn ask(&self, broker: &Broker, partition: Partition) -> Standings {
+        let asked_at = Instant::now();
+        let standings = ask_services(broker, partition).await;
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if all.get(&partition).is_none_or(|(at, _)| *at < asked_at) {
+            all.insert(partition, (asked_at, standings.clone()));
+        }
+        standings
     }
 }
 
@@ -38,7 +56,8 @@ impl Survey {
 pub(crate) async fn keep_current(gateway: &Gateway) -> Infallible {
     loop {
         let partitions = gateway.control.partitions();
-        let asking = (partitions.iter()).map(|partition| ask_services(&gateway.broker, *partition));
+        let asking =
+            (partitions.iter()).map(|partition| gateway.survey.ask(&gateway.broker, *partition));
         let services = join_all(asking).await.concat();
         let halted = services
             .iter()
@@ -46,12 +65,11 @@ pub(crate) async fn keep_current(gateway: &Gateway) -> Infallible {
             .map(|(labels, _)| labels.partition)
             .chain((partitions.into_iter()).filter(|partition| has_halted(gateway, *partition)));
         gateway.control.avoid(halted.collect());
-        *(gateway.survey.0.lock()).unwrap_or_else(PoisonError::into_inner) = Some(services);
         tokio::time::sleep(INTERVAL).await;
     }
 }
 
-pub(crate) async fn ask_services(broker: &Broker, partition: Partition) -> Vec<(Labels, Standing)> {
+async fn ask_services(broker: &Broker, partition: Partition) -> Standings {
     let mut names = Vec::from_iter(Service::ALL.iter().map(|service| service.as_str()));
     names.extend([PROJECTOR, TOWN_PROJECTOR]);
     join_all(names.into_iter().map(|service| async move {

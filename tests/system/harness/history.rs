@@ -32,6 +32,26 @@ impl History {
         history
     }
 
+    /// The company `deep`, whose `boss` owes wages to each of `employees`.
+    pub(crate) fn owing_wages(employees: usize) -> Self {
+        let mut history = Self::with_miner("boss");
+        let capital = json!({ "amount": 100_000, "reason": "capital" });
+        history.add("boss", "coins.granted", capital);
+        let founding = json!({ "company": "deep", "charter": "miner" });
+        history.add("boss", "company.founded", founding);
+        for player in (0..employees).map(|number| format!("p{number}")) {
+            history.add(
+                &player,
+                "profession.selected",
+                json!({ "profession": "miner" }),
+            );
+            history.add(&player, "company.joined", json!({ "company": "deep" }));
+            history.add(&player, "shift.started", json!({}));
+            history.act(&player, "mine.iron_ore");
+        }
+        history
+    }
+
     /// Twenty players who work, trade and shop, so that almost any lost or repeated event changes a balance.
     pub(crate) fn busy(events: usize) -> Self {
         let mut history = Self::new(json!({ "payout": { "tax": { "rate": "0.05" } } }));

@@ -13,27 +13,7 @@ fn a_large_meta_is_stored_once_and_every_view_shows_it() {
     let noise = String::from_iter(
         (1..900_u64).map(|n| format!("{:016x}", n.wrapping_mul(0x9e37_79b9_7f4a_7c15))),
     );
-    let mut history = History::with_miner("boss");
-    history.add(
-        "boss",
-        "coins.granted",
-        json!({ "amount": 100_000, "reason": "test" }),
-    );
-    history.add(
-        "boss",
-        "company.founded",
-        json!({ "company": "deep", "charter": "miner" }),
-    );
-    for player in (0..EMPLOYEES).map(|number| format!("p{number}")) {
-        history.add(
-            &player,
-            "profession.selected",
-            json!({ "profession": "miner" }),
-        );
-        history.add(&player, "company.joined", json!({ "company": "deep" }));
-        history.add(&player, "shift.started", json!({}));
-        history.act(&player, "mine.iron_ore");
-    }
+    let mut history = History::owing_wages(EMPLOYEES);
     let mut send = |kind: &str, data: Value| {
         let meta = json!({ "of": kind, "noise": noise });
         history.push(json!({ "type": kind, "player": "boss", "data": data, "meta": meta }));

@@ -106,27 +106,7 @@ fn feeds_resume_inside_a_large_night_and_forty_of_them_share_it() {
 #[test]
 fn a_payroll_with_a_large_meta_is_whole_on_the_feed_and_in_its_reply() {
     let stack = Stack::up();
-    let mut history = History::with_miner("boss");
-    history.add(
-        "boss",
-        "coins.granted",
-        json!({ "amount": 5000, "reason": "capital" }),
-    );
-    history.add(
-        "boss",
-        "company.founded",
-        json!({ "company": "deep", "charter": "miner" }),
-    );
-    for player in (0..EMPLOYEES).map(|number| format!("p{number}")) {
-        history.add(
-            &player,
-            "profession.selected",
-            json!({ "profession": "miner" }),
-        );
-        history.add(&player, "company.joined", json!({ "company": "deep" }));
-        history.add(&player, "shift.started", json!({}));
-        history.act(&player, "mine.iron_ore");
-    }
+    let mut history = History::owing_wages(EMPLOYEES);
     stack.publish(&history.text());
     let (_, payday) = read(&stack, &[], usize::MAX);
     let meta = json!({ "note": "n".repeat(15_000) });

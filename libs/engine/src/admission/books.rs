@@ -78,6 +78,17 @@ impl Books {
         }
     }
 
+    /// A change is laid on the current book, and then each scheduled one is laid again.
+    pub(super) fn bytes_to_check(&self) -> usize {
+        self.current.bytes() * (1 + self.scheduled.len())
+    }
+
+    /// Whether `later` is a copy of these in which no book has changed.
+    pub(super) fn are_still(&self, later: &Self) -> bool {
+        self.current.address() == later.current.address()
+            && Arc::ptr_eq(&self.scheduled, &later.scheduled)
+    }
+
     pub(super) fn next_at(&self) -> Option<Timestamp> {
         self.scheduled.first().map(|(_, first)| first.from)
     }

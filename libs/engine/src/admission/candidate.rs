@@ -6,7 +6,9 @@ use tollgate_events::{
 };
 use tollgate_protocol::answer::Rejection;
 
-use super::{fingerprint::Fingerprint, ids::Known, shared_wallet::WalletQuestion};
+use super::{
+    book_check::CheckedBook, fingerprint::Fingerprint, ids::Known, shared_wallet::WalletQuestion,
+};
 use crate::reversal;
 
 pub struct Candidate {
@@ -20,6 +22,7 @@ pub struct Candidate {
     undone: Option<Box<Result<Undone, Rejection>>>,
     /// For a book: whether payout found the shared wallet empty.
     pub(super) wallet: Option<(WalletQuestion, bool)>,
+    pub(super) checked_book: Option<Box<CheckedBook>>,
 }
 
 impl Candidate {
@@ -31,6 +34,7 @@ impl Candidate {
             copies: Vec::new(),
             undone: None,
             wallet: None,
+            checked_book: None,
         }
     }
 

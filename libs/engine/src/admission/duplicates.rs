@@ -20,15 +20,17 @@ pub struct Copies {
 }
 
 impl Admission {
-    /// Whether the index or the logs must be read before [`Self::admit`] can be right about this candidate.
+    /// Whether [`Self::admit`] needs the index, the logs or payout to be right about this candidate, or a check ahead
+    /// to be quick.
     pub fn needs_look_up(&self, batch: &Batch, candidate: &Candidate) -> bool {
         let needs_logs = candidate.is_unresolved()
             && (self.world(batch, &candidate.event.world))
                 .is_some_and(|world| candidate.is_checked_in(world.edition));
-        let needs_payout = matches!(candidate.event.body, Input::RulesPublished(_))
-            && (self.world(batch, &candidate.event.world))
-                .is_some_and(|world| candidate.needs_wallet_in(world));
-        (needs_logs || needs_payout || self.unsearched(candidate).next().is_some())
+        let needs_books = candidate.event.body.has_overlay()
+            && (self.world(batch, &candidate.event.world)).is_some_and(|world| {
+                candidate.needs_book_check_in(world) || candidate.needs_wallet_in(world)
+            });
+        (needs_logs || needs_books || self.unsearched(candidate).next().is_some())
             && self.seen_before(batch, self.world(batch, &candidate.event.world), candidate)
                 != Some(Verdict::Duplicate)
     }

@@ -2,6 +2,7 @@
 //!
 //! Admitting changes only a [`Batch`]. A batch that could not be stored is dropped, and leaves no trace.
 
+mod book_check;
 mod books;
 mod candidate;
 mod duplicates;
@@ -16,6 +17,7 @@ mod size;
 mod world;
 mod worlds;
 
+pub use book_check::{BookCheck, CheckedBook};
 pub use candidate::Candidate;
 pub use duplicates::Copies;
 pub use finder::Finder;
@@ -147,7 +149,7 @@ impl Admission {
             return verdict;
         }
         let edition = world.map_or(Edition::NEWEST, |world| world.edition);
-        let checked = world::check(world, event, batch.now)
+        let checked = world::check(world, candidate, batch.now)
             .and_then(|book| Ok((book, candidate.undoes(edition)?)));
         let (book, undoes) = match checked {
             Ok(checked) => checked,

@@ -37,15 +37,14 @@ impl Candidate {
 
     /// Whether it would drop the shared wallet, and payout has not been asked.
     pub(super) fn needs_wallet_in(&self, world: &World) -> bool {
-        let Input::RulesPublished(published) = &self.event.body else {
-            return false;
-        };
         let before = &world.books.current;
-        self.wallet.is_none()
-            && wallet_of(before).is_some()
-            && before
-                .overlaid_in(world.edition, &published.rules)
-                .is_ok_and(|after| dropped_in(world.edition, before, &after).is_some())
+        let drops_it = |after: Book| dropped_in(world.edition, before, &after).is_some();
+        matches!(self.event.body, Input::RulesPublished(_))
+            && self.wallet.is_none()
+            && before.shared_wallet().is_some()
+            && self
+                .book_in(world)
+                .is_ok_and(|after| after.is_some_and(drops_it))
     }
 
     /// Rejects its `book` if that drops a shared wallet which may hold coins or a debt.
@@ -110,9 +109,7 @@ fn dropped_in(edition: Edition, before: &Book, after: &Book) -> Option<Id> {
 }
 
 fn dropped(before: &Book, after: &Book) -> Option<Id> {
-    wallet_of(before).filter(|_| wallet_of(after).is_none())
-}
-
-fn wallet_of(book: &Book) -> Option<Id> {
-    book.payout_rules().ok()?.payout.shared_wallet
+    before
+        .shared_wallet()
+        .filter(|_| after.shared_wallet().is_none())
 }

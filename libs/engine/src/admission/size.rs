@@ -10,6 +10,8 @@ pub(super) struct Size {
     /// A HyperLogLog of the players' ids, which is usually right within a fifth.
     players: [u8; REGISTERS],
     towns: u32,
+    /// How many have asked to join a town.
+    settlers: u32,
 }
 
 /// What one input makes the services visit, beside its own player.
@@ -17,6 +19,7 @@ pub(super) struct Size {
 pub struct Reach {
     pub players: u64,
     pub towns: u64,
+    pub residents: u64,
 }
 
 impl Size {
@@ -26,8 +29,10 @@ impl Size {
             let register = &mut self.players[hash as usize % REGISTERS];
             *register = (*register).max((hash | 1 << 32).leading_zeros() as u8 + 1);
         }
-        if matches!(event.body, Input::TownFounded(_)) {
-            self.towns = self.towns.saturating_add(1);
+        match event.body {
+            Input::TownFounded(_) => self.towns = self.towns.saturating_add(1),
+            Input::TownJoined(_) => self.settlers = self.settlers.saturating_add(1),
+            _ => {}
         }
     }
 
@@ -40,11 +45,17 @@ impl Size {
             | Input::WorldClosed(_) => self.players(),
             _ => 0,
         };
-        let towns = match input {
-            Input::HourStruck(_) | Input::DayBegan(_) => self.towns.into(),
-            _ => 0,
-        };
-        Reach { players, towns }
+        match input {
+            Input::HourStruck(_) | Input::DayBegan(_) | Input::NightEnded(_) => Reach {
+                players,
+                towns: self.towns.into(),
+                residents: self.players().min(self.settlers.into()),
+            },
+            _ => Reach {
+                players,
+                ..Reach::default()
+            },
+        }
     }
 
     /// Never under 22, which is close enough for a world that is so small.

@@ -10,6 +10,7 @@ use tollgate_events::{
 use tollgate_protocol::answer::{RejectReason, Rejection};
 
 use super::{
+    Candidate,
     books::{Books, overlaid},
     gifts::Gifts,
     size::Size,
@@ -123,9 +124,10 @@ impl World {
 /// On success, the book that the event puts in force, if it does.
 pub(super) fn check(
     world: Option<&World>,
-    event: &Event,
+    candidate: &Candidate,
     now: Option<Timestamp>,
 ) -> Result<Option<Book>, Rejection> {
+    let event = &candidate.event;
     let world = match (world, &event.body) {
         (None, Input::WorldCreated(created)) => {
             return check_creation(created, event.at, now).map(Some);
@@ -187,7 +189,7 @@ pub(super) fn check(
         );
         return Err(Fault::value(&["data", "edition"], message).into());
     }
-    world.books.check(event, world.edition)
+    candidate.book_in(world)
 }
 
 fn check_creation(

@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use tollgate_decider::book::{PartOfBook, as_json};
 use tollgate_events::{
-    Edition,
+    Edition, Id,
     diagnose::{Fault, FaultKind, suggest},
     to_json,
 };
@@ -99,6 +99,24 @@ impl Book {
 
     pub fn into_recorded(self) -> Box<RawValue> {
         (*self.0).to_owned()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.0.get().len()
+    }
+
+    /// It reads only this key, which is far quicker than reading payout's rules.
+    pub(crate) fn shared_wallet(&self) -> Option<Id> {
+        #[derive(Deserialize)]
+        struct Whole {
+            payout: Payout,
+        }
+        #[derive(Deserialize)]
+        struct Payout {
+            shared_wallet: Option<Id>,
+        }
+        let whole: Whole = serde_json::from_str(self.0.get()).ok()?;
+        whole.payout.shared_wallet
     }
 
     pub(crate) fn hash(&self) -> blake3::Hash {

@@ -3,6 +3,7 @@
 
 mod allocator;
 mod players;
+mod requests;
 mod scenario;
 mod towns;
 mod worlds;

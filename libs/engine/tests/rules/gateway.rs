@@ -79,7 +79,10 @@ impl Gateway {
             self.search(&mut copies.search);
             copies.finish(&mut candidates);
         }
-        let [candidate] = &candidates;
+        let [candidate] = &mut candidates;
+        let checked =
+            (self.admission.book_check(candidate)).map(|check| check.run(candidate.event()));
+        candidate.set_checked_book(checked);
         assert!(!self.admission.needs_look_up(&batch, candidate));
         let verdict = self
             .admission

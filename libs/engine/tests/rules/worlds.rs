@@ -111,3 +111,30 @@ fn a_slip_is_found_among_thousands_of_names() {
         assert_eq!(nearest(slip, tollgate_clock::zone_names()).unwrap(), zone);
     }
 }
+
+#[test]
+fn a_change_to_a_large_book_is_checked_ahead_and_again_if_another_gets_in_first() {
+    let patch = |id: &str, rules| json!({ "id": id, "type": "rules.published", "data": { "rules": rules } });
+    let mut gateway = Gateway::to("manual");
+    let mut waiting = candidate(patch("waiting", json!({ "tiers": { "common": 77 } })));
+    assert!(gateway.admission.book_check(&waiting).is_none());
+
+    let action = json!({ "profession": "miner", "tier": "common" });
+    let actions = (0..5000).map(|number| (format!("mine.block_{number}"), action.clone()));
+    let large = json!({ "actions": serde_json::Value::from_iter(actions) });
+    assert_eq!(gateway.offer(patch("large", large)), "accepted");
+    for rival in [None, Some(json!({ "tiers": { "rare": 88 } }))] {
+        if let Some(rules) = rival {
+            assert_eq!(gateway.offer(patch("rival", rules)), "accepted");
+        }
+        let batch = gateway.admission.begin(None);
+        assert!(gateway.admission.needs_look_up(&batch, &waiting));
+        let check = gateway.admission.book_check(&waiting).unwrap();
+        waiting.set_checked_book(Some(check.run(waiting.event())));
+        assert!(!gateway.admission.needs_look_up(&batch, &waiting));
+    }
+    let mut batch = gateway.admission.begin(None);
+    gateway.admission.admit(&mut batch, &waiting, None);
+    let tiers = &json!(batch.records()[0].book)["tiers"];
+    assert_eq!(json!([tiers["common"], tiers["rare"]]), json!(["77", "88"]));
+}

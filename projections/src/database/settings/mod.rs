@@ -300,6 +300,13 @@ mod tests {
     }
 
     #[test]
+    fn a_bare_name_is_the_databases() {
+        let settings = resolve("economy", &[("PGHOST", "db")]).unwrap();
+        assert_eq!(settings.get("dbname"), Some("economy"));
+        assert_eq!(settings.hosts().unwrap()[0].name, "db");
+    }
+
+    #[test]
     fn a_complete_url_without_tls_takes_nothing_from_variables() {
         let variables = [
             ("PGCHANNELBINDING", "require"),

@@ -1,4 +1,4 @@
-//! The two forms of a connection string: a URL, and `key=value` pairs.
+//! The forms of a connection string: a URL, `key=value` pairs, and a database's bare name.
 
 use percent_encoding::percent_decode_str;
 
@@ -8,7 +8,12 @@ pub(super) fn parse(text: &str) -> Result<Values, String> {
     let after_scheme = ["postgres://", "postgresql://"]
         .iter()
         .find_map(|scheme| text.strip_prefix(scheme));
-    after_scheme.map_or_else(|| pairs(text), url)
+    let is_a_name = |letter: char| letter.is_alphanumeric() || "_-".contains(letter);
+    match after_scheme {
+        Some(rest) => url(rest),
+        None if text.chars().all(is_a_name) => url(&format!("/{text}")),
+        None => pairs(text),
+    }
 }
 
 fn url(text: &str) -> Result<Values, String> {

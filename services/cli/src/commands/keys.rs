@@ -192,7 +192,7 @@ impl Create {
             .create_rules
             .map(|file| super::rules::lay(&file, &Book::default()))
             .transpose()?;
-        let create_rules = laid.map(|(source, _)| source.overlay().clone());
+        let create_rules = laid.map(|(source, _)| source.overlay().clone().into());
         let mut currencies = allowances(&self.daily_cap_in, &self.grant_in)?;
         let others = currencies.values_mut().map(|listed| &mut listed.grants);
         for grants in others.chain(daily_cap.map(|_| &mut grants)) {

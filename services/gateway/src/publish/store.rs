@@ -47,7 +47,10 @@ impl Gateway {
         publisher: Publisher,
     ) -> Result<PendingRequest, Problem> {
         let checker = publisher.clone();
-        let checked = blocking::run_if_large(body.len(), move || checker.check(&body)).await;
+        let checked = blocking::run_if_large(&publisher.key.name, body.len(), move || {
+            checker.check(&body)
+        })
+        .await;
         // A request that is refused as too large has cost as much work as the largest that is taken.
         let count = checked.as_ref().map_or(REQUEST_EVENTS, Vec::len);
         self.rates.charge(&publisher.key, count.saturating_sub(1));

@@ -19,7 +19,8 @@ use tollgate_log::Unavailable;
 use tollgate_payout::view as payout;
 use tollgate_progression::view as progression;
 
-use super::{reader::WorldReader, turns};
+use super::reader::WorldReader;
+use crate::turns;
 use crate::{
     extract::{Query, parse_id},
     problem::Problem,

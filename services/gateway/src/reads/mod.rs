@@ -11,4 +11,3 @@ pub(crate) mod towns;
 mod forwarded;
 mod paging;
 mod reader;
-mod turns;

@@ -7,7 +7,7 @@ use tollgate_events::{Id, Service};
 use tollgate_host::requests::{self, Unanswered};
 use tollgate_log::{Partition, Unavailable};
 
-use super::turns;
+use crate::turns;
 use crate::{problem::Problem, state::Gateway};
 
 /// A world, as of everything accepted until now.

@@ -15,7 +15,7 @@ use tollgate_payout::view::Topic;
 use tollgate_protocol::key::Key;
 
 use super::reader::WorldReader;
-use crate::{extract::Query, problem::Problem, state::Gateway};
+use crate::{extract::Query, problem::Problem, state::Gateway, turns};
 
 /// A plan keeps a core busy while it reads a whole partition, so the others wait their turn.
 static PLANNING: Semaphore = Semaphore::const_new(1);
@@ -32,6 +32,8 @@ pub(crate) async fn plan(
         return Err(Problem::bad_request("give an `id`, a `player` or a `key`"));
     }
     let (id, partition) = gateway.find_world(&world).await?;
+    // So each key has one place in the queue.
+    let _own_turn = turns::wait_for(&key.name, "the planner").await;
     let _turn = PLANNING.acquire().await;
     // Payout answers once it has stored all that was accepted, so the logs then have it.
     let reader = WorldReader::new(&gateway, &world).await?;

@@ -108,7 +108,7 @@ impl Draft {
                 None => _ = drafter.strike(&sender.1, None, &mut allowance),
             }
             let end = admission.position() + drafter.draft.batch.records().len() as u64;
-            pace.add(&sender, end, allowance.spent);
+            pace.add(&sender, end, allowance.spent, drafter.started);
         }
         drafter.draft
     }

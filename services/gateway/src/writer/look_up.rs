@@ -1,6 +1,7 @@
-//! What a request needs from the index, the logs or payout. It is fetched away from the writer, and charged to the key.
+//! What a request needs from the index, the logs or payout, and the check of a large book. These are done away from the
+//! writer, and reads are charged to the key.
 
-use tollgate_engine::admission::{Admission, Copies, Search, WalletQuestion};
+use tollgate_engine::admission::{Admission, BookCheck, Copies, Search, WalletQuestion};
 use tollgate_host::requests::ask_state;
 use tollgate_log::{LogError, Partition, Unavailable};
 use tollgate_payout::{
@@ -19,6 +20,7 @@ pub(super) struct LookUps {
 
 enum Need {
     Copies(Copies),
+    Book(BookCheck),
     Wallet(WalletQuestion),
     Reversals(Reversals),
 }
@@ -30,7 +32,11 @@ impl Need {
         if !copies.is_empty() {
             return Self::Copies(copies);
         }
-        match admission.wallet_question(&job.unsettled()[0]) {
+        let next = &job.unsettled()[0];
+        if let Some(check) = admission.book_check(next) {
+            return Self::Book(check);
+        }
+        match admission.wallet_question(next) {
             Some(question) => Self::Wallet(question),
             None => Self::Reversals(Reversals::of(admission, job)),
         }
@@ -50,6 +56,7 @@ impl LookUps {
         async move {
             let looking = async {
                 match need {
+                    Need::Book(check) => check_book(check, &mut job).await,
                     Need::Wallet(question) => own.ask_about_wallet(question, tip, &mut job).await,
                     Need::Reversals(reversals) => reversals.resolve(&own, &mut job).await,
                     Need::Copies(mut copies) => {
@@ -99,4 +106,15 @@ impl LookUps {
             self.shared.rates.charge(key, reads);
         }
     }
+}
+
+/// For a job whose next candidate changes a large book.
+async fn check_book(check: BookCheck, job: &mut WriteJob) -> Result<(), LogError> {
+    (job.candidates.iter_mut()).for_each(|candidate| candidate.set_checked_book(None));
+    let next = &mut job.unsettled_mut()[0];
+    let event = next.event().clone();
+    let checked = tokio::task::spawn_blocking(move || check.run(&event)).await;
+    let checked = checked.map_err(|_| Unavailable("the gateway is stopping".into()))?;
+    next.set_checked_book(Some(checked));
+    Ok(())
 }

@@ -195,7 +195,7 @@ impl Writer {
         }
         if self
             .pace
-            .update(self.standings.latest(), self.log.position())
+            .update(self.standings.latest(), self.log.position(), Instant::now())
         {
             self.services_moved_at = Instant::now();
         }

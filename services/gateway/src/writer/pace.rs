@@ -3,7 +3,11 @@
 //! Each service has a meter of the work that it has yet to do. Once one is full, only those who have little in it may
 //! add more. A service that is down or stuck holds nobody up: its inputs are safe in the log, and wait for it there.
 
-use std::{collections::VecDeque, ops::RangeBounds};
+use std::{
+    collections::VecDeque,
+    ops::RangeBounds,
+    time::{Duration, Instant},
+};
 
 use tollgate_engine::admission::Reach;
 use tollgate_events::{Id, Map};
@@ -18,10 +22,17 @@ const ROW_WORK: u64 = 4;
 const TOWN_WORK: u64 = 10;
 /// A sender has little in a meter up to this fraction of it.
 const LITTLE: u64 = 25;
+/// Some books make an action cost many times the usual. So a key starts with this fraction of payout's meter, and may
+/// add as much as payout is seen to do of its work in [`PROOF`].
+const UNPROVEN: u64 = 10;
+const PROOF: Duration = Duration::from_millis(300);
 
-/// In actions' worth, for payout, the projector and the town.
+/// For payout, the projector, the town and the town's projector.
+pub(super) const METERS: usize = 4;
+
+/// In actions' worth, for each meter.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Work([u64; 3]);
+pub(super) struct Work([u64; METERS]);
 
 /// Who made some work: a key in one world, or with no key that world's clock.
 pub(super) type Sender = (Option<Id>, Id);
@@ -35,14 +46,14 @@ pub(super) enum Standing {
     Away,
 }
 
-pub(super) struct Pace([Meter; 3]);
+pub(super) struct Pace([Meter; METERS]);
 
 /// How much one sender may add to each meter now.
 pub(super) struct Allowance {
     /// Any one input fits while some of this is left, however much work it makes.
-    room: [u64; 3],
+    room: [u64; METERS],
     /// For a sender who has little in a full meter.
-    little: [u64; 3],
+    little: [u64; METERS],
     pub spent: Work,
 }
 
@@ -50,31 +61,45 @@ pub(super) struct Allowance {
 struct Meter {
     /// In work.
     capacity: u64,
+    /// How much of it a key may fill before any of its work is done.
+    unproven: u64,
     /// In inputs. Past this, everyone waits.
     max_behind: u64,
     standing: Standing,
-    /// With the position at which each is done.
-    entries: VecDeque<(u64, Sender, u64)>,
+    entries: VecDeque<Entry>,
     total: u64,
     by_key: Map<Option<Id>, u64>,
     by_sender: Map<Sender, u64>,
+    /// The work that was lately done, with when that was heard.
+    done: VecDeque<(Instant, Option<Id>, u64)>,
+    done_by_key: Map<Option<Id>, u64>,
+}
+
+struct Entry {
+    /// The position at which it is done.
+    end: u64,
+    sender: Sender,
+    work: u64,
+    added_at: Instant,
 }
 
 impl Work {
     /// Of an input that takes `bytes` in the log.
     pub(super) fn of(reach: Reach, bytes: usize) -> Self {
         let beyond_one = reach.players + (bytes / BYTES_FOR_AN_ACTION) as u64;
+        let in_towns = TOWN_WORK * reach.towns + reach.residents;
         Self([
             1 + beyond_one,
             1 + ROW_WORK * beyond_one,
-            TOWN_WORK * reach.towns,
+            in_towns,
+            ROW_WORK * in_towns,
         ])
     }
 }
 
 impl Allowance {
     pub(super) fn allows(&self, work: Work) -> bool {
-        (0..3).all(|meter| {
+        (0..METERS).all(|meter| {
             let spent = self.spent.0[meter];
             let more = work.0[meter];
             more == 0 || spent < self.room[meter] || spent + more <= self.little[meter]
@@ -82,22 +107,24 @@ impl Allowance {
     }
 
     pub(super) fn spend(&mut self, work: Work) {
-        (0..3).for_each(|meter| self.spent.0[meter] += work.0[meter]);
+        (0..METERS).for_each(|meter| self.spent.0[meter] += work.0[meter]);
     }
 }
 
 impl Pace {
     pub(super) fn new(max_unpaid: u64) -> Self {
-        let meter = |capacity: u64, max_behind| Meter {
+        let meter = |capacity: u64, fraction: u64, max_behind| Meter {
             capacity: capacity.max(1),
+            unproven: (capacity / fraction).max(1),
             max_behind,
             ..Meter::default()
         };
         let max_unshown = max_unpaid.saturating_mul(SQL_SLACK);
         Self([
-            meter(max_unpaid / 4, max_unpaid),
-            meter(max_unshown / 5 * 4, max_unshown),
-            meter(max_unpaid, u64::MAX),
+            meter(max_unpaid / 4, UNPROVEN, max_unpaid),
+            meter(max_unshown / 5 * 4, 1, max_unshown),
+            meter(max_unpaid, 1, u64::MAX),
+            meter(max_unshown / 5 * 4, 1, u64::MAX),
         ])
     }
 
@@ -113,16 +140,21 @@ impl Pace {
 
     /// Those with the least go first: keys take turns, and so do the worlds of one key.
     pub(super) fn unpaid(&self, sender: &Sender) -> [u64; 4] {
-        let [(key, own), (key_in_sql, own_in_sql), _] =
+        let [(key, own), (key_in_sql, own_in_sql), ..] =
             self.0.each_ref().map(|meter| meter.shares(sender));
         [key, key_in_sql, own, own_in_sql]
     }
 
     /// The last of the work is at `position`.
-    pub(super) fn add(&mut self, sender: &Sender, position: u64, work: Work) {
+    pub(super) fn add(&mut self, sender: &Sender, position: u64, work: Work, now: Instant) {
         for (meter, work) in self.0.iter_mut().zip(work.0) {
             if work > 0 && meter.standing != Standing::Away {
-                meter.entries.push_back((position, sender.clone(), work));
+                meter.entries.push_back(Entry {
+                    end: position,
+                    sender: sender.clone(),
+                    work,
+                    added_at: now,
+                });
                 meter.total += work;
                 *meter.by_key.entry(sender.0.clone()).or_default() += work;
                 *meter.by_sender.entry(sender.clone()).or_default() += work;
@@ -139,7 +171,7 @@ impl Pace {
     }
 
     /// Says whether a service that senders may be waiting for has moved on.
-    pub(super) fn update(&mut self, standings: [Standing; 3], tip: u64) -> bool {
+    pub(super) fn update(&mut self, standings: [Standing; METERS], tip: u64, now: Instant) -> bool {
         let mut has_moved = false;
         for (meter, standing) in self.0.iter_mut().zip(standings) {
             has_moved |= meter.standing != standing && meter.is_filling(tip);
@@ -150,13 +182,14 @@ impl Pace {
                 Standing::Away => u64::MAX,
             };
             let done = meter.count_up_to(done);
+            meter.note_done(done, now);
             meter.remove(..done);
         }
         has_moved
     }
 
     /// Whether each meter is full, or soon will be.
-    pub(super) fn are_filling(&self, tip: u64) -> [bool; 3] {
+    pub(super) fn are_filling(&self, tip: u64) -> [bool; METERS] {
         self.0.each_ref().map(|meter| meter.is_filling(tip))
     }
 }
@@ -172,7 +205,9 @@ impl Meter {
             true => (self.capacity / LITTLE).saturating_sub(own),
             false => 0,
         };
-        (self.capacity.saturating_sub(self.total), little)
+        let proven = self.done_by_key.get(&sender.0).copied().unwrap_or(0);
+        let room = (self.unproven + proven).saturating_sub(of_key);
+        (room.min(self.capacity.saturating_sub(self.total)), little)
     }
 
     fn is_too_far_behind(&self, tip: u64) -> bool {
@@ -186,15 +221,31 @@ impl Meter {
     }
 
     fn is_filling(&self, tip: u64) -> bool {
-        self.total > self.capacity / 2 || self.is_too_far_behind(tip)
+        self.total > self.unproven / 2 || self.is_too_far_behind(tip)
     }
 
     fn count_up_to(&self, position: u64) -> usize {
-        self.entries.partition_point(|(end, ..)| *end <= position)
+        self.entries.partition_point(|entry| entry.end <= position)
+    }
+
+    /// Of the first `count` entries.
+    fn note_done(&mut self, count: usize, now: Instant) {
+        for entry in self.entries.range(..count) {
+            // Work that took three times as long proves a third of itself.
+            let took = (now - entry.added_at).max(PROOF);
+            let proven = (entry.work * PROOF.as_millis() as u64).div_ceil(took.as_millis() as u64);
+            let key = &entry.sender.0;
+            self.done.push_back((now, key.clone(), proven));
+            *self.done_by_key.entry(key.clone()).or_default() += proven;
+        }
+        let stale = self.done.partition_point(|(at, ..)| *at + PROOF < now);
+        for (_, key, work) in self.done.drain(..stale) {
+            take_from(&mut self.done_by_key, &key, work);
+        }
     }
 
     fn remove(&mut self, entries: impl RangeBounds<usize>) {
-        for (_, sender, work) in self.entries.drain(entries) {
+        for Entry { sender, work, .. } in self.entries.drain(entries) {
             self.total -= work;
             take_from(&mut self.by_key, &sender.0, work);
             take_from(&mut self.by_sender, &sender, work);
@@ -213,25 +264,46 @@ fn take_from<K: std::hash::Hash + Eq>(totals: &mut Map<K, u64>, key: &K, work: u
 mod tests {
     use super::*;
 
-    const ACTION: Work = Work([1, 1, 0]);
+    const ACTION: Work = Work([1, 1, 0, 0]);
 
     fn sender(key: &str, world: &str) -> Sender {
         (Some(key.parse().unwrap()), world.parse().unwrap())
     }
 
     fn night(players: u64) -> Work {
-        Work::of(Reach { players, towns: 0 }, 100)
+        Work::of(
+            Reach {
+                players,
+                ..Reach::default()
+            },
+            100,
+        )
+    }
+
+    /// The others have done nothing.
+    fn payout_at(position: u64) -> [Standing; METERS] {
+        [position, 0, 0, 0].map(Standing::At)
     }
 
     /// How many of `work` the sender gets into one commit, which then ends at `position`.
     fn take_turn(pace: &mut Pace, sender: &Sender, work: Work, position: u64) -> usize {
+        take_turn_at(pace, sender, work, position, Instant::now())
+    }
+
+    fn take_turn_at(
+        pace: &mut Pace,
+        sender: &Sender,
+        work: Work,
+        position: u64,
+        now: Instant,
+    ) -> usize {
         let mut allowance = pace.allowance(sender, position);
         let mut taken = 0;
         while taken < 100_000 && allowance.allows(work) {
             allowance.spend(work);
             taken += 1;
         }
-        pace.add(sender, position, allowance.spent);
+        pace.add(sender, position, allowance.spent, now);
         taken
     }
 
@@ -247,7 +319,7 @@ mod tests {
             assert_eq!(take_turn(pace, &neighbour, night(20_000), 2), 0);
             assert_eq!(take_turn(pace, &neighbour, ACTION, 2), 500);
         }
-        assert!(pace.update([Standing::At(1), Standing::At(0), Standing::Unknown], 2));
+        assert!(pace.update(payout_at(1), 2, Instant::now()));
         assert_eq!(take_turn(pace, &large, night(20_000), 3), 1);
     }
 
@@ -264,16 +336,45 @@ mod tests {
         let pace = &mut Pace::new(MAX_UNPAID);
         let large = sender("studio", "large");
         let nights = (1..20).map(|position| {
-            pace.update(
-                [Standing::At(position - 1), Standing::At(0), Standing::At(0)],
-                position,
-            );
+            pace.update(payout_at(position - 1), position, Instant::now());
             take_turn(pace, &large, night(20_000), position)
         });
         assert_eq!(nights.sum::<usize>(), 5);
-        pace.update([Standing::Away; 3], 20);
+        pace.update([Standing::Away; METERS], 20, Instant::now());
         let nights = (20..40).map(|position| take_turn(pace, &large, night(20_000), position));
         assert!(nights.eq([1; 20]));
+    }
+
+    #[test]
+    fn a_key_has_about_as_much_waiting_as_payout_does_of_its_work_in_a_moment() {
+        let most_waiting = |micros_each: u64| {
+            let pace = &mut Pace::new(MAX_UNPAID);
+            let studio = sender("studio", "w");
+            let mut now = Instant::now();
+            let turns = (1..100).map(|position| {
+                let taken = take_turn_at(pace, &studio, ACTION, position, now);
+                now += Duration::from_micros(taken as u64 * micros_each);
+                pace.update([Standing::At(position); METERS], position, now);
+                taken
+            });
+            turns.max().unwrap()
+        };
+        assert_eq!(most_waiting(10), 12_500);
+        assert_eq!(most_waiting(200), 1250 + 1500);
+    }
+
+    #[test]
+    fn a_large_towns_hours_go_one_at_a_time() {
+        let pace = &mut Pace::new(MAX_UNPAID);
+        let reach = Reach {
+            players: 0,
+            towns: 1,
+            residents: 50_000,
+        };
+        let large = sender("studio", "large");
+        assert_eq!(take_turn(pace, &large, Work::of(reach, 100), 1), 1);
+        assert_eq!(take_turn(pace, &large, Work::of(reach, 100), 2), 0);
+        assert!(take_turn(pace, &large, ACTION, 2) > 1000);
     }
 
     #[test]

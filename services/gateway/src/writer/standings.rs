@@ -14,30 +14,34 @@ use tokio::{
 use tollgate_events::Service;
 use tollgate_host::requests;
 use tollgate_log::{Broker, Partition};
-use tollgate_protocol::status::PROJECTOR;
+use tollgate_protocol::status::{PROJECTOR, TOWN_PROJECTOR};
 
-use super::pace::Standing;
+use super::pace::{METERS, Standing};
 
 /// For each meter. Payout cannot move while progression is away.
-const SERVICES: [&[&str]; 3] = [
+const SERVICES: [&[&str]; METERS] = [
     &[Service::Progression.as_str(), Service::Payout.as_str()],
     &[PROJECTOR],
     &[Service::Town.as_str()],
+    &[TOWN_PROJECTOR],
 ];
 /// The least time between two questions to each.
-const PAUSES: [Duration; 3] = [
+const PAUSES: [Duration; METERS] = [
     Duration::from_millis(5),
     Duration::from_millis(50),
     Duration::from_millis(20),
+    Duration::from_millis(50),
 ];
 /// How often each is asked while its meter is not filling.
 const IDLE_PAUSE: Duration = Duration::from_secs(1);
 /// How often one that is away is looked for.
 const AWAY_PAUSE: Duration = Duration::from_millis(250);
+/// A service that is busy with one very large night answers nothing, and that is when the pace matters most.
+const MAX_SILENCE: Duration = Duration::from_secs(20);
 
 pub(super) struct Standings {
-    latest: watch::Receiver<[Standing; 3]>,
-    wanted: [Arc<Notify>; 3],
+    latest: watch::Receiver<[Standing; METERS]>,
+    wanted: [Arc<Notify>; METERS],
     asked_all_at: Option<Instant>,
     /// Dropping the set ends the tasks.
     _askers: JoinSet<()>,
@@ -45,15 +49,17 @@ pub(super) struct Standings {
 
 impl Standings {
     pub(super) fn watch(broker: &Broker, partition: Partition) -> Self {
-        let (sender, latest) = watch::channel([Standing::Unknown; 3]);
-        let wanted = [(); 3].map(|()| Arc::new(Notify::new()));
+        let (sender, latest) = watch::channel([Standing::Unknown; METERS]);
+        let wanted = [(); METERS].map(|()| Arc::new(Notify::new()));
         let mut askers = JoinSet::new();
         for (meter, wanted) in wanted.iter().cloned().enumerate() {
             let broker = broker.clone();
             let sender = sender.clone();
             askers.spawn(async move {
                 loop {
-                    let standing = ask(&broker, partition, SERVICES[meter]).await;
+                    let is_away = sender.borrow()[meter] == Standing::Away;
+                    let patience = if is_away { Duration::ZERO } else { MAX_SILENCE };
+                    let standing = ask(&broker, partition, SERVICES[meter], patience).await;
                     // Even if it is the same, so that a writer who still waits asks again.
                     sender.send_modify(|latest| latest[meter] = standing);
                     if standing == Standing::Away {
@@ -73,12 +79,12 @@ impl Standings {
         }
     }
 
-    pub(super) fn latest(&mut self) -> [Standing; 3] {
+    pub(super) fn latest(&mut self) -> [Standing; METERS] {
         *self.latest.borrow_and_update()
     }
 
     /// Asks those whose meters are filling, and now and then the others if the log `has_grown`.
-    pub(super) fn ask(&mut self, are_filling: [bool; 3], has_grown: bool) {
+    pub(super) fn ask(&mut self, are_filling: [bool; METERS], has_grown: bool) {
         let asks_all = has_grown
             && self
                 .asked_all_at
@@ -100,13 +106,23 @@ impl Standings {
     }
 }
 
-/// The position of the last of `services`.
-async fn ask(broker: &Broker, partition: Partition, services: &[&str]) -> Standing {
+/// The position of the last of `services`. One that runs and does not answer is asked again for `patience`.
+async fn ask(
+    broker: &Broker,
+    partition: Partition,
+    services: &[&str],
+    patience: Duration,
+) -> Standing {
+    let started = Instant::now();
     let asking = services.iter().map(|service| async move {
-        let progress = requests::ask_progress(broker, partition, service)
-            .await
-            .ok()?;
-        progress.problem.is_none().then_some(progress.position)
+        loop {
+            match requests::ask_progress(broker, partition, service).await {
+                Ok(progress) => return progress.problem.is_none().then_some(progress.position),
+                Err(cause) if cause == requests::not_running(service) => return None,
+                Err(_) if started.elapsed() >= patience => return None,
+                Err(_) => sleep(AWAY_PAUSE).await,
+            }
+        }
     });
     let positions = join_all(asking).await;
     // `None` is the least.

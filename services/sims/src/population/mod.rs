@@ -96,7 +96,7 @@ impl Population {
         let mut link = EconomyLink::new(plan.world.clone(), Id::literal("sims"), start);
         link.set_currency(&knowledge.payout.payout.currency);
         let seed = Some(plan.seed.clone());
-        let rules = plan.rules.clone().map(Box::new);
+        let rules = plan.rules.clone().map(Into::into);
         link.push(
             None,
             Input::WorldCreated(WorldCreated {

@@ -13,6 +13,8 @@ const PLAYERS: u32 = 10_000;
 const DAYS: u32 = 365;
 /// Each hour, the day's beginning and the night's end.
 const STRIKES_A_DAY: u32 = 26;
+const RESIDENTS: u32 = 50_000;
+const TOWN_DAYS: u32 = 2;
 const RATE: u32 = 2;
 const SENDING_S: u64 = 20;
 /// However long the first request takes, some must follow it.
@@ -38,6 +40,29 @@ pub(super) async fn jump(scene: &mut Scene<'_>) -> Result<()> {
     world.expect_rows("player_nights", "true", nights).await?;
     scene.figure("nights_struck", days);
     scene.figure("player_nights", nights);
+    Ok(())
+}
+
+/// Each hour changes every resident.
+pub(super) async fn days_in_a_large_town(scene: &mut Scene<'_>) -> Result<()> {
+    let residents = scene.size.of(RESIDENTS);
+    let mut world = scene.world(NOISY, json!({})).await?;
+    world.add(json!({"type": "town.founded", "data": {"town": "city"}}));
+    for player in 0..residents {
+        world.add_for(player, "town.joined", json!({"town": "city"}));
+    }
+    world.publish().await?;
+
+    world.add_days(TOWN_DAYS);
+    scene.beside(world.publish()).await?;
+
+    let tolls = "SELECT count(DISTINCT player) FROM tollgate.town_events WHERE world = $1 AND type = 'toll.taken'";
+    let tolled = world.number(tolls).await?;
+    ensure!(
+        tolled == i64::from(residents),
+        "{tolled} residents paid a toll, not {residents}"
+    );
+    scene.figure("residents", residents);
     Ok(())
 }
 

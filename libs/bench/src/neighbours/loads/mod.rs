@@ -1,5 +1,6 @@
 //! The loads. Each prepares its world, runs beside the quiet one, and then checks that it took place.
 
+mod books;
 mod clocks;
 mod companies;
 mod damage;
@@ -36,6 +37,10 @@ codes! {
         RateLimit = "rate-limit",
         IdleConnections = "idle-connections",
         DamagedPartition = "damaged-partition",
+        LargeBodies = "large-bodies",
+        BookPatches = "book-patches",
+        CostlyActions = "costly-actions",
+        LargeTown = "large-town",
     }
 }
 
@@ -64,6 +69,10 @@ impl Load {
             Self::RateLimit => clocks::advance_past_a_rate(scene).await,
             Self::IdleConnections => idle::hold_connections(scene).await,
             Self::DamagedPartition => damage::damage_a_partition(scene).await,
+            Self::LargeBodies => uploads::send_many_values(scene).await,
+            Self::BookPatches => books::patch(scene).await,
+            Self::CostlyActions => books::match_patterns(scene).await,
+            Self::LargeTown => clocks::days_in_a_large_town(scene).await,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Chunked uploads that send half an event, and then nothing for a long while.
+//! Uploads that press on the gateway's memory.
 
 use std::time::Duration;
 
@@ -15,6 +15,9 @@ use crate::neighbours::scene::{NOISY, Scene};
 
 const UPLOADS: u32 = 16;
 const STALL_S: u64 = 10;
+const BODIES: u32 = 12;
+const EVENTS_EACH: u32 = 500;
+const VALUES_EACH: usize = 7000;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Ending {
@@ -26,6 +29,32 @@ enum Ending {
     TurnedAway,
 }
 
+/// Bodies of 7 MB at once, each of whose events has a `meta` of thousands of small values.
+pub(super) async fn send_many_values(scene: &mut Scene<'_>) -> Result<()> {
+    let events = scene.size.of(EVENTS_EACH);
+    let mut world = scene.world(NOISY, json!({})).await?;
+    let gateway = scene.noisy_gateway()?;
+    let event =
+        json!({"type": "player.active", "player": "p", "meta": {"slots": vec![0; VALUES_EACH]}});
+    let bodies = Vec::from_iter((0..BODIES).map(|_| {
+        (0..events).for_each(|_| world.add(event.clone()));
+        world.take_body()
+    }));
+
+    let sending = async {
+        try_join_all(bodies.into_iter().map(|body| gateway.send(body.into()))).await?;
+        Ok(gateway.wait_for_all().await?)
+    };
+    scene.beside(sending).await?;
+
+    world
+        .expect_rows("inputs", "meta ? 'slots'", BODIES * events)
+        .await?;
+    scene.figure("events", BODIES * events);
+    Ok(())
+}
+
+/// Chunked uploads that send half an event, and then nothing for a long while.
 pub(super) async fn stall(scene: &mut Scene<'_>) -> Result<()> {
     let time = scene.size.seconds(STALL_S);
     let mut world = scene.world(NOISY, json!({})).await?;

@@ -1,4 +1,4 @@
-//! A world's large reads go one at a time, so that a service has at most one of them between two of its commits.
+//! Large pieces of work go one at a time for each world or key, so that others get theirs in between.
 
 use std::{
     sync::{Arc, LazyLock, PoisonError, Weak},
@@ -14,17 +14,22 @@ use tollgate_log::Unavailable;
 
 const MAX_WAIT: Duration = Duration::from_secs(5);
 
-/// By world and by who does the work, so that a stopped town holds up no read of payout's.
+/// By world or key, and by who does the work, so that a stopped town holds up no read of payout's.
 type Queues = Map<(Id, &'static str), Weak<Mutex<()>>>;
 
 static QUEUES: LazyLock<std::sync::Mutex<Queues>> = LazyLock::new(Default::default);
 
 /// The turn lasts until this is dropped.
-pub(super) async fn take(
+pub(crate) async fn wait_for(owner: &Id, worker: &'static str) -> OwnedMutexGuard<()> {
+    queue(owner, worker).lock_owned().await
+}
+
+/// As [`wait_for`], for a world's reads, which are refused after a while.
+pub(crate) async fn take(
     world: &Id,
     worker: &'static str,
 ) -> Result<OwnedMutexGuard<()>, Unavailable> {
-    let turn = timeout(MAX_WAIT, queue(world, worker).lock_owned()).await;
+    let turn = timeout(MAX_WAIT, wait_for(world, worker)).await;
     turn.map_err(|_| {
         Unavailable(format!(
             "{worker} answers the large reads of {} one at a time, and this one waited {} s for its turn",
@@ -34,10 +39,10 @@ pub(super) async fn take(
     })
 }
 
-fn queue(world: &Id, worker: &'static str) -> Arc<Mutex<()>> {
+fn queue(owner: &Id, worker: &'static str) -> Arc<Mutex<()>> {
     let mut queues = QUEUES.lock().unwrap_or_else(PoisonError::into_inner);
     queues.retain(|_, queue| queue.strong_count() > 0);
-    let known = queues.entry((world.clone(), worker)).or_default();
+    let known = queues.entry((owner.clone(), worker)).or_default();
     let queue = known.upgrade().unwrap_or_default();
     *known = Arc::downgrade(&queue);
     queue
