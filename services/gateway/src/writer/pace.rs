@@ -327,7 +327,8 @@ mod tests {
     fn a_key_gains_little_by_spreading_its_work_over_many_worlds() {
         let pace = &mut Pace::new(MAX_UNPAID);
         let turn = |world: u32| take_turn(pace, &sender("busy", &world.to_string()), ACTION, 1);
-        assert_eq!((0..1000).map(turn).sum::<usize>(), 25_000);
+        // It stops at the first world that takes it past twice the meter.
+        assert_eq!((0..1000).map(turn).sum::<usize>(), 1250 + 48 * 500);
         assert_eq!(take_turn(pace, &sender("other", "quiet"), ACTION, 1), 500);
     }
 
