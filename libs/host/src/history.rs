@@ -1,5 +1,7 @@
 //! Reads a partition from its start: each input, with what the services recorded for it.
 
+use std::collections::VecDeque;
+
 use tollgate_events::{
     Id, Service,
     derived::{BareDerived, Derived, StoredDerived},
@@ -12,9 +14,14 @@ use crate::{
     replay::cursor_in,
 };
 
+/// One commit of inputs can hold a year of nights, so a reader is given about this many events at a time.
+const MAX_EVENTS: usize = 20_000;
+
 /// The logs as far as they reached when it was opened.
 pub struct History<S> {
     inputs: Log<S>,
+    /// The rest of the commit that was last read.
+    unread: VecDeque<(u64, Record)>,
     /// In the order of [`Service::ALL`].
     services: [Option<ServiceLog<S>>; 3],
     world: Option<Id>,
@@ -53,19 +60,25 @@ impl<S: Store> History<S> {
         inputs.refresh().await?;
         Ok(Self {
             inputs,
+            unread: VecDeque::new(),
             services,
             world: world.cloned(),
         })
     }
 
-    /// The wanted inputs of the next commit.
+    /// The wanted inputs of the next commit, or of a part of it.
     pub async fn next(&mut self) -> Result<Option<Vec<Answered>>, LogError> {
-        let Some(commit) = self.inputs.next().await? else {
-            return Ok(None);
-        };
-        let inputs = join::inputs(&[commit], EVERYTHING).collect::<Result<Vec<_>, _>>()?;
+        if self.unread.is_empty() {
+            let Some(commit) = self.inputs.next().await? else {
+                return Ok(None);
+            };
+            self.unread = join::inputs(&[commit], EVERYTHING).collect::<Result<_, _>>()?;
+        }
         let mut answered = Vec::new();
-        for (position, input) in inputs {
+        let mut count = 0;
+        while count < MAX_EVENTS
+            && let Some((position, input)) = self.unread.pop_front()
+        {
             let is_wanted = self
                 .world
                 .as_ref()
@@ -79,6 +92,7 @@ impl<S: Store> History<S> {
                 }
             }
             if is_wanted {
+                count += recorded.iter().flatten().map(Vec::len).sum::<usize>();
                 answered.push(Answered {
                     position,
                     input,
@@ -91,7 +105,7 @@ impl<S: Store> History<S> {
 
     /// How many inputs it has passed, in all worlds.
     pub fn position(&self) -> u64 {
-        self.inputs.position()
+        self.inputs.position() - self.unread.len() as u64
     }
 }
 

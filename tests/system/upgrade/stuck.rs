@@ -125,6 +125,25 @@ fn assert_answered_in_pieces(stack: &Stack, service: Service, source: &str) {
 fn nights_that_progression_never_answered_are_answered_a_few_at_a_time_and_restore() {
     let stack = recover(false);
     assert_answered_in_pieces(&stack, Service::Progression, INPUT_LOG);
+    // As a reversal's plan and what-if read it.
+    let counts = stack.runtime.block_on(async {
+        let broker = Broker::connect(&stack.settings["TOLLGATE_NATS_URL"])
+            .await
+            .unwrap();
+        let opened = tollgate_host::history::History::open(&broker, 0, None, Service::ALL).await;
+        let mut history = opened.unwrap();
+        let mut counts = Vec::new();
+        while let Some(mut part) = history.next().await.unwrap() {
+            counts.push(
+                part.iter_mut()
+                    .flat_map(|input| input.take_results())
+                    .count(),
+            );
+        }
+        counts
+    });
+    assert!(counts.iter().sum::<usize>() > PLAYERS * NIGHTS);
+    assert!(counts.iter().all(|count| *count < 25_000), "{counts:?}");
     let file = stack.folder.path().join("backup");
     stack.run(&["backup", file.to_str().unwrap()]).ok();
     assert_eq!(

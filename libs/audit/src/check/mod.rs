@@ -10,7 +10,10 @@ use std::sync::mpsc;
 use anyhow::Result;
 use tokio::task::{JoinSet, spawn_blocking};
 use tollgate_engine::{Economy, Progression, Towns};
-use tollgate_events::{Service, input::Record};
+use tollgate_events::{
+    Service,
+    input::{Input, Record},
+};
 use tollgate_host::nights;
 use tollgate_log::{
     Commit, Cursor, Halt, INPUT_LOG, LogError, Logs, Partition, Unavailable, parse_lines,
@@ -33,6 +36,10 @@ struct Inputs {
 }
 
 impl Inputs {
+    fn ends_with_a_night(&self) -> bool {
+        (self.records.last()).is_some_and(|last| matches!(last.event.body, Input::NightEnded(_)))
+    }
+
     fn of(commit: &Commit) -> Result<Self, Halt> {
         let mut records = Vec::with_capacity((commit.cursor.position - commit.start) as usize);
         for record in parse_lines(&commit.body, Record::parse) {
@@ -84,12 +91,17 @@ fn check(
     let (handover, handed) = mpsc::sync_channel::<(Inputs, Upstream)>(COMMITS_AHEAD);
     // Payout's thread sets the pace, so the other one frees what it has finished with.
     let (finish, finished) = mpsc::channel();
-    let hand_over = move |handed| {
+    let hand_over = move |handed: (Inputs, Upstream)| {
         finished.try_iter().for_each(drop::<Inputs>);
+        // A night has events for every player, so no more are decided until payout has had those.
+        let night_end = handed.0.ends_with_a_night().then_some(handed.0.cursor);
         handover.send(handed).is_ok()
+            && night_end.is_none_or(|end| finished.iter().any(|inputs| inputs.cursor == end))
     };
     let (read, paid) = std::thread::scope(|scope| {
         let paying = scope.spawn(|| {
+            // It goes with this thread, so that nobody waits for one that has failed.
+            let finish = finish;
             handed.into_iter().try_for_each(|(inputs, from_upstream)| {
                 payout.take(&inputs, &from_upstream)?;
                 progress(inputs.records.len() as u64);
