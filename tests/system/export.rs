@@ -115,11 +115,11 @@ fn a_wall_world_exports_as_a_manual_one_with_the_same_results() {
             json!({ "amount": 100, "reason": "test" }),
         );
     }
-    // Each half has a night in it.
+    // Each half has a night in it. A world's first can be 26 hours after its creation.
     for asks in [false, true] {
         let rules = json!({ "progression": { "pass_out_in_real_time": asks } });
         history.world("rules.published", json!({ "rules": rules }));
-        (0..50).for_each(|_| drop(history.wait(1800).add("awake", "player.active", json!({}))));
+        (0..53).for_each(|_| drop(history.wait(1800).add("awake", "player.active", json!({}))));
     }
     assert_eq!(stack.post(&history.text()).0, 200);
     until("the clock has caught up", || {

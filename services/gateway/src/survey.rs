@@ -1,7 +1,7 @@
 //! What the gateway knows of how each partition's services stand.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     convert::Infallible,
     sync::{Arc, Mutex, PoisonError},
     time::{Duration, Instant},
@@ -52,21 +52,24 @@ impl Survey {
     }
 }
 
-/// Keeps the survey current, and new worlds away from partitions that have halted.
 pub(crate) async fn keep_current(gateway: &Gateway) -> Infallible {
     loop {
-        let partitions = gateway.control.partitions();
-        let asking =
-            (partitions.iter()).map(|partition| gateway.survey.ask(&gateway.broker, *partition));
-        let services = join_all(asking).await.concat();
-        let halted = services
-            .iter()
-            .filter(|(_, standing)| standing.reason == Some(HoldUp::Halted))
-            .map(|(labels, _)| labels.partition)
-            .chain((partitions.into_iter()).filter(|partition| has_halted(gateway, *partition)));
-        gateway.control.avoid(halted.collect());
+        let partitions = gateway.control.partitions().into_iter();
+        join_all(partitions.map(|partition| gateway.survey.ask(&gateway.broker, partition))).await;
         tokio::time::sleep(INTERVAL).await;
     }
+}
+
+/// Those on which this gateway has halted, or a service has said that it has.
+pub(crate) fn halted_partitions(gateway: &Gateway) -> BTreeSet<Partition> {
+    let has_said_so = |partition| {
+        let mut services = gateway.survey.latest(&[partition]).into_iter().flatten();
+        services.any(|(_, standing)| standing.reason == Some(HoldUp::Halted))
+    };
+    let partitions = gateway.control.partitions().into_iter();
+    partitions
+        .filter(|partition| has_halted(gateway, *partition) || has_said_so(*partition))
+        .collect()
 }
 
 async fn ask_services(broker: &Broker, partition: Partition) -> Standings {

@@ -19,6 +19,7 @@ use super::{
 };
 use crate::{
     blocking, memory::Reservation, partitions::PendingWrite, problem::Problem, state::Gateway,
+    survey,
 };
 
 /// A request whose events have their places in the partitions' queues.
@@ -185,6 +186,7 @@ impl Gateway {
             .iter()
             .filter(|event| matches!(event.body, Input::WorldCreated(_)));
         let created: Set<&Id> = creations.map(|event| &event.world).collect();
+        self.control.avoid(survey::halted_partitions(self));
         self.control
             .place(&Vec::from_iter(created), &self.placements)
             .await
