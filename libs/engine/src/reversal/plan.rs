@@ -157,6 +157,8 @@ impl Planner {
                 .extend(payees.filter(|to| to.kind != AccountKind::System));
         }
         let input = event.id.clone();
+        // Of a night, it had room for every player's fine.
+        parts.shrink_to_fit();
         self.chosen.insert(position, Chosen { input, parts });
         if self.chosen.len() > PAGE
             && let Some(oldest) = self.chosen.keys().next().copied()

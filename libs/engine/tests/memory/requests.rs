@@ -1,8 +1,13 @@
-//! Events that wait for their turn. The gateway's budget counts their bytes as sent.
+//! What the gateway holds while it answers a request.
 
 use serde_json::{Value, json};
+use tollgate_engine::{
+    Services,
+    admission::{Admission, Candidate},
+    reversal::plan::Planner,
+};
 use tollgate_protocol::key::Key;
-use tollgate_testkit::{START, event};
+use tollgate_testkit::{START, event, merged};
 
 use crate::allocator::bytes_in;
 
@@ -27,4 +32,31 @@ fn the_worlds_that_a_key_creates_share_its_rules() {
     assert_eq!(json!(created)["data"]["rules"]["tiers"], tiers);
     let held = bytes_in(created);
     assert!(held < 1000, "{held}");
+}
+
+#[test]
+fn a_plan_for_one_player_keeps_nothing_of_the_others_fines() {
+    let held_among = |players: usize| {
+        let mut sent = vec![json!({ "type": "world.created" })];
+        for player in 0..players {
+            sent.push(json!({ "type": "player.joined", "player": player }));
+            let coins = json!({ "amount": 100, "reason": "test" });
+            sent.push(json!({ "type": "coins.granted", "player": player, "data": coins }));
+        }
+        sent.push(json!({ "type": "clock.advanced", "at": "2026-01-10T12:00:00Z" }));
+        let admission = Admission::default();
+        let mut batch = admission.begin(None);
+        for (id, fields) in sent.into_iter().enumerate() {
+            let sent = merged(json!({ "id": id, "world": "w", "at": START }), fields);
+            admission.admit(&mut batch, &Candidate::new(event(&sent)), None);
+        }
+        let mut services = Services::default();
+        let mut planner = Planner::new(serde_json::from_value(json!({ "player": "0" })).unwrap());
+        for (position, input) in (1..).zip(batch.records()) {
+            let caused = Vec::from_iter(services.take(input).unwrap());
+            planner.take(position, input, &caused);
+        }
+        bytes_in(planner)
+    };
+    assert!(held_among(300) < 2 * held_among(1));
 }
