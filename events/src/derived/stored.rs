@@ -57,6 +57,14 @@ impl StoredDerived {
         }
     }
 
+    /// The position of the input that `line` is for, without reading the rest.
+    #[inline]
+    pub fn input_of(line: &[u8]) -> Option<u64> {
+        let rest = line.strip_prefix(br#"{"input":"#)?;
+        let digits = &rest[..memchr::memchr(b',', rest)?];
+        str::from_utf8(digits).ok()?.parse().ok()
+    }
+
     /// Takes from the front of `lines` those that are for the position `input`, without reading them.
     pub fn split_off<'a>(lines: &mut &'a [u8], input: u64) -> &'a [u8] {
         let mut digits = itoa::Buffer::new();

@@ -2,6 +2,7 @@
 //! one commit, which nobody could answer whole.
 
 use memchr::memmem;
+use tollgate_events::derived::StoredDerived;
 use tollgate_log::Commit;
 
 /// A sender's `meta` can hold this too. That only makes one more piece, and the same for every reader.
@@ -27,15 +28,11 @@ pub fn pieces(inputs: Commit) -> impl Iterator<Item = Commit> {
 
 /// The length of a service's lines for the inputs up to `position`.
 pub(crate) fn results_through(results: &[u8], position: u64) -> usize {
-    let input_of = |line: &[u8]| {
-        let digits = line.strip_prefix(br#"{"input":"#)?;
-        let digits = &digits[..memchr::memchr(b',', digits)?];
-        str::from_utf8(digits).ok()?.parse::<u64>().ok()
-    };
     let mut length = 0;
     for newline in memchr::memchr_iter(b'\n', results) {
         // A line that cannot be read goes to the parser, which says what is wrong with it.
-        if input_of(&results[length..newline]).is_some_and(|input| input > position) {
+        if StoredDerived::input_of(&results[length..newline]).is_some_and(|input| input > position)
+        {
             break;
         }
         length = newline + 1;

@@ -14,7 +14,9 @@ use bytes::Bytes;
 use serde::de::IgnoredAny;
 use tokio::time::{Instant, sleep};
 
-use crate::{Broker, Message, Partition, Store, Stream, Unavailable, broker::Address, version};
+use crate::{
+    Broker, Message, Partition, Store, Stream, Unavailable, api::trouble, broker::Address, version,
+};
 
 const PROBE_STREAM: &str = "TOLLGATE_PROBE";
 const PROBE_SUBJECT: &str = "tollgate.probe";
@@ -223,5 +225,5 @@ pub(crate) fn refused(stream: &str, description: &str) -> Unavailable {
     } else {
         ""
     };
-    Unavailable(format!("NATS stream {stream}: {description}{advice}"))
+    trouble(stream, format_args!("{description}{advice}"))
 }

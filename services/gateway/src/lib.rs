@@ -75,7 +75,7 @@ pub async fn serve(
         None => return Err(Error::NoKey),
     }
     let names = Names::open_to_write(&broker).await?;
-    let (failed, mut failures) = mpsc::unbounded_channel();
+    let (halted, mut halts) = mpsc::unbounded_channel();
     let (stop, stopping) = watch::channel(false);
     let requests = subjects::take_publishes(&broker)
         .await
@@ -89,7 +89,7 @@ pub async fn serve(
         max_unpaid: settings.max_unpaid,
     };
     let gateway = Arc::new(Gateway {
-        writers: Writers::new(shared.clone(), control.clone(), failed),
+        writers: Writers::new(shared.clone(), control.clone(), halted),
         memory: MemoryBudget::default(),
         rates: shared.rates,
         result_logs: shared.result_logs,
@@ -118,7 +118,7 @@ pub async fn serve(
     tokio::select! {
         () = serving => Ok(()),
         halt = following => Err(LogError::from(halt).into()),
-        failure = survey::until_unable_to_serve(&gateway, &mut failures) => Err(failure.into()),
+        failure = survey::until_unable_to_serve(&gateway, &mut halts) => Err(failure.into()),
         never = survey::keep_current(&gateway) => match never {},
         never = health::notice_stalls(&gateway.broker) => match never {},
         never = probing => match never {},

@@ -15,7 +15,7 @@ use tokio::{
 };
 use tollgate_control::Control;
 use tollgate_engine::admission::Candidate;
-use tollgate_log::{LogError, Outage, Partition, Unavailable};
+use tollgate_log::{Halt, LogError, Outage, Partition, Unavailable};
 use tollgate_protocol::key::Key;
 
 use crate::writer::{Shared, Stored, Tip, WriteJob, Writer};
@@ -28,7 +28,7 @@ pub(crate) struct Writers {
     shared: Shared,
     control: Control,
     queues: Mutex<BTreeMap<Partition, Queue>>,
-    failed: mpsc::UnboundedSender<LogError>,
+    halts: mpsc::UnboundedSender<Halt>,
 }
 
 #[derive(Clone)]
@@ -48,13 +48,13 @@ impl Writers {
     pub(crate) fn new(
         shared: Shared,
         control: Control,
-        failed: mpsc::UnboundedSender<LogError>,
+        halts: mpsc::UnboundedSender<Halt>,
     ) -> Self {
         Self {
             shared,
             control,
             queues: Mutex::default(),
-            failed,
+            halts,
         }
     }
 
@@ -76,12 +76,12 @@ impl Writers {
         };
         let rounds = queue.rounds.clone();
         let shared = self.shared.clone();
-        let failed = self.failed.clone();
+        let halts = self.halts.clone();
         let writing = async move {
             let mut writer = open(&shared, partition, &mut received).await;
             let beat = || _ = rounds.fetch_add(1, Relaxed);
             let halt = writer.run(&mut received, beat).await;
-            let _ = failed.send(halt.clone().into());
+            let _ = halts.send(halt.clone());
             writer.refuse_all(received, &halt).await;
         };
         let control = self.control.clone();

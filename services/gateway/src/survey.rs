@@ -15,7 +15,7 @@ use tollgate_host::{
     metrics::Labels,
     requests,
 };
-use tollgate_log::{Broker, LogError, Partition, Unavailable};
+use tollgate_log::{Broker, Halt, LogError, Partition, Unavailable};
 use tollgate_protocol::status::{GATEWAY, HoldUp, PROJECTOR, TOWN_PROJECTOR};
 
 use crate::state::Gateway;
@@ -111,21 +111,18 @@ pub(crate) async fn answer_for(gateway: Arc<Gateway>, partition: Partition) {
     }
 }
 
-/// Returns when a writer could not start, or when every partition has halted.
+/// Returns when every partition has halted.
 pub(crate) async fn until_unable_to_serve(
     gateway: &Gateway,
-    failures: &mut mpsc::UnboundedReceiver<LogError>,
+    halts: &mut mpsc::UnboundedReceiver<Halt>,
 ) -> LogError {
     let mut last_halt = None;
     loop {
         tokio::select! {
-            Some(failure) = failures.recv() => match failure {
-                LogError::Halt(halt) => {
-                    tracing::error!("a partition {halt}");
-                    last_halt = Some(halt);
-                }
-                failure => return failure,
-            },
+            Some(halt) = halts.recv() => {
+                tracing::error!("a partition {halt}");
+                last_halt = Some(halt);
+            }
             () = tokio::time::sleep(HALT_POLL_INTERVAL) => {}
         }
         let all_have_halted = || {

@@ -5,6 +5,7 @@ use std::{ops::Range, sync::Arc};
 use bytes::Bytes;
 use tollgate_events::{
     Service,
+    derived::StoredDerived,
     input::{Event, Input},
 };
 use tollgate_log::{Commit, Halt};
@@ -50,7 +51,9 @@ impl Index {
         let mut inputs = Vec::new();
         let mut runs = Vec::<Run>::new();
         let mut chunks = Vec::new();
-        let mut own_lines = lines(body).map(|line| (input_of(line), line)).peekable();
+        let mut own_lines = lines(body)
+            .map(|line| (StoredDerived::input_of(line), line))
+            .peekable();
         let mut line_count = 0;
         let input_lines = commits
             .iter()
@@ -191,12 +194,4 @@ fn lines(body: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     memchr::memchr_iter(b'\n', body)
         .map(move |end| &body[std::mem::replace(&mut start, end + 1)..end])
-}
-
-fn input_of(line: &[u8]) -> Option<u64> {
-    let rest = line.strip_prefix(br#"{"input":"#)?;
-    str::from_utf8(&rest[..memchr::memchr(b',', rest)?])
-        .ok()?
-        .parse()
-        .ok()
 }

@@ -9,7 +9,6 @@ use axum::{
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{json, value::to_raw_value};
-use tokio::task::spawn_blocking;
 use tollgate_engine::{
     book::Book,
     calc::{self, Calculation, Snapshot},
@@ -20,11 +19,12 @@ use tollgate_payout::view as payout;
 use tollgate_progression::view as progression;
 
 use super::reader::WorldReader;
-use crate::turns;
 use crate::{
+    blocking,
     extract::{Query, parse_id},
     problem::Problem,
     state::Gateway,
+    turns,
 };
 
 /// Each calculation takes its own arguments, and a level under the name of any skill.
@@ -66,17 +66,15 @@ pub(crate) async fn calculate(
     let turn = turns::take(reader.world(), "the gateway").await?;
     let current = reader.ask_in_turn(payout::Topic::Rules).await?;
     // It reads the whole book, which is too long for a thread that serves requests.
-    let calculation = spawn_blocking(move || {
+    blocking::run(move || {
         let _turn = turn;
         let rules =
             to_raw_value(&current["rules"]).map_err(|error| Unavailable(error.to_string()))?;
         calc::calculate(&Book::from_recorded(&rules), &name, &arguments, player)
             .map(Json)
             .map_err(Problem::bad_request)
-    });
-    calculation
-        .await
-        .map_err(|error| Unavailable(error.to_string()))?
+    })
+    .await
 }
 
 async fn snapshot(

@@ -7,8 +7,7 @@ use tollgate_events::{Id, Service};
 use tollgate_host::requests::{self, Unanswered};
 use tollgate_log::{Partition, Unavailable};
 
-use crate::turns;
-use crate::{problem::Problem, state::Gateway};
+use crate::{problem::Problem, state::Gateway, turns};
 
 /// A world, as of everything accepted until now.
 pub(super) struct WorldReader<'a> {
