@@ -34,7 +34,7 @@ pub use declaration::{Class, DerivedType, InputType, Owner, Role, Scope};
 pub use edition::Edition;
 pub use hex::Hex;
 pub use id::{Id, Text, check_not_reserved};
-pub use number::{Amount, Balance, Count, Factor, Measure, Multiplier, Quantity};
+pub use number::{Amount, Balance, Count, Factor, Measure, Multiplier, Pay, Quantity};
 pub use service::Service;
 pub use time::Timestamp;
 pub use zone::Zone;

@@ -14,3 +14,9 @@ pub const BALANCE_COINS: i64 = 1_000_000_000_000_000_000;
 pub const FACTOR: i64 = 100;
 /// Bounds coordinates, seconds and counts, so that each fits 32 bits.
 pub const MAGNITUDE: i64 = 1_000_000_000;
+/// For the `count` of an action, an order or a sale.
+pub const COUNT: u32 = 1_000_000;
+/// In an action's `facts`. Each item of a list counts.
+pub const FACTS: usize = 32;
+/// In a rule book.
+pub const BONUSES: usize = 100;

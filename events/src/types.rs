@@ -103,6 +103,15 @@ inputs! {
     ShopOrdered(Order) = "shop.ordered" {
         owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
     }
+    SaleRequested(Sale) = "sale.requested" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    SegmentJoined(SegmentJoin) = "segment.joined" {
+        owners: [Payout], scope: ToPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    SegmentLeft(SegmentChoice) = "segment.left" {
+        owners: [Payout], scope: ToPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
     CompanyFounded(Founding) = "company.founded" {
         owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
     }
@@ -327,6 +336,15 @@ derived! {
         owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
     }
     ItemPurchased(Purchase) = "item.purchased" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    ItemSold(ItemSold) = "item.sold" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    SegmentEntered(SegmentEntered) = "segment.entered" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    SegmentExited(SegmentExited) = "segment.exited" {
         owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
     }
     RushBegan(RushBegan) = "rush.began" {

@@ -19,7 +19,7 @@ use crate::{
 const BY_POSITION: &[&str] = &["position"];
 
 /// Each table, with the columns that tell a row from the others of its world.
-const TABLES: [(&str, &[&str]); 24] = [
+const TABLES: [(&str, &[&str]); 25] = [
     ("inputs", BY_POSITION),
     ("payouts", BY_POSITION),
     ("events", BY_POSITION),
@@ -30,6 +30,7 @@ const TABLES: [(&str, &[&str]); 24] = [
     ("metas", &["position", "kept_for"]),
     ("balances", &["kind", "owner", "currency"]),
     ("income", &["quarter", "profession", "currency", "sim"]),
+    ("bonus_sums", &["quarter", "bonus", "currency", "sim"]),
     ("flows", &["quarter", "account", "currency", "sim"]),
     ("gated", &["quarter", "reason", "currency", "sim"]),
     ("latest", &[]),

@@ -12,6 +12,7 @@ const FILES: &[&str] = &[
     include_str!("../views/wallets.sql"),
     include_str!("../views/flows.sql"),
     include_str!("../views/leaderboards.sql"),
+    include_str!("../views/bonuses.sql"),
     include_str!("../views/menus.sql"),
     include_str!("../views/progression.sql"),
     include_str!("../views/towns.sql"),

@@ -15,7 +15,8 @@ FROM (SELECT world, player, at, type, tollgate_store.in_words(type, data) AS dat
       UNION ALL
       SELECT world, player, at, 'payout.issued',
              jsonb_build_object('action', action, 'profession', profession, 'gross', gross::text, 'tax', tax::text,
-                                'net', net::text, 'xp', xp::text, 'company', company, 'currency', currency),
+                                'net', net::text, 'xp', xp::text, 'company', company, 'currency', currency)
+                 || jsonb_strip_nulls(jsonb_build_object('count', count, 'bonuses', string_to_array(bonuses, E'\t'))),
              cause, server, meta, id, position, received_at
       FROM tollgate_store.payouts
       UNION ALL

@@ -54,17 +54,17 @@ CROSS JOIN LATERAL (
     SELECT slot, filled[slot] AS profession, false AS locked, NULL AS item, NULL::numeric AS price
     FROM generate_series(1, open.count) AS slot
     UNION ALL
-    SELECT (open.count + row_number() OVER (ORDER BY place))::integer, NULL, true, name, (definition ->> 'price')::numeric
+    SELECT (open.count + row_number() OVER (ORDER BY place))::integer, NULL, true, name,
+           coalesce((SELECT min((segment.definition #>> ARRAY['prices', entries.name])::numeric)
+                     FROM tollgate_store.entries AS segment
+                     WHERE (segment.world, segment.section) = (players.world, 'segments')
+                       AND segment.name IN (SELECT own.segment FROM tollgate.player_segments AS own
+                                            WHERE (own.player, own.world) = (players.player, players.world))),
+                    (definition ->> 'price')::numeric)
     FROM tollgate_store.entries
     WHERE (entries.world, section) = (players.world, 'shop') AND definition ->> 'effect' = 'slot' AND name <> ALL (bought)
 ) AS slot;
 COMMENT ON VIEW tollgate.player_slots IS 'Each player''s slots, then a locked one for each slot item still for sale.';
-
--- The state route's `as_of`. A stamp that is an hour or more ahead of the event that arrived last is taken for a mistake.
-CREATE OR REPLACE FUNCTION tollgate_store.as_of(clock text, struck_at timestamptz, latest_at timestamptz, arrived_at timestamptz)
-RETURNS timestamptz LANGUAGE sql STABLE PARALLEL SAFE
-RETURN greatest(CASE WHEN latest_at >= arrived_at + interval '1 hour' THEN arrived_at ELSE latest_at END,
-                struck_at, CASE clock WHEN 'wall' THEN now() END);
 
 CREATE OR REPLACE VIEW tollgate.player_timers WITH (security_invoker) AS
 SELECT world, player, holdings.name AS effect, level, until

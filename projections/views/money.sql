@@ -8,14 +8,16 @@ COMMENT ON VIEW tollgate.companies IS 'Each company that is open. What it owes i
 CREATE OR REPLACE VIEW tollgate.payouts WITH (security_invoker) AS
 SELECT world, player, cause AS action_id, at, action, profession, base, factors::numeric[] AS factors, clamped,
        multiplier, gross, tax, net, xp, company, currency, cut, trait_gain, trait_boost, rules_version,
-       evidence::jsonb AS evidence, server, meta, id, position, received_at
+       evidence::jsonb AS evidence, server, meta, id, position, received_at,
+       coalesce(count, 1) AS count, coalesce(string_to_array(bonuses, E'\t'), '{}') AS bonuses
 FROM tollgate_store.payouts;
-COMMENT ON VIEW tollgate.payouts IS 'A receipt for each paid action. factors[n] is the factor of step n.';
+COMMENT ON VIEW tollgate.payouts IS 'A receipt for each action that was paid or fined. factors[n] is the factor of step n.';
 
 CREATE OR REPLACE VIEW tollgate.skipped_actions WITH (security_invoker) AS
 SELECT world, player, cause AS action_id, at, data ->> 'action' AS action, data ->> 'reason' AS reason,
        tollgate_store.message(type, data) AS message, (data ->> 'rules_version')::integer AS rules_version,
-       server, coalesce(meta, tollgate_store.shared_meta(world, 'events', meta_at)) AS meta, id, position, received_at
+       server, coalesce(meta, tollgate_store.shared_meta(world, 'events', meta_at)) AS meta, id, position, received_at,
+       coalesce((data ->> 'count')::integer, 1) AS count
 FROM tollgate_store.events
 WHERE type = 'payout.skipped';
 COMMENT ON VIEW tollgate.skipped_actions IS 'Each action that was not paid, and why.';

@@ -26,6 +26,12 @@ LEFT JOIN LATERAL (SELECT max(version) AS version FROM tollgate_store.rule_books
 WHERE type = 'rules.scheduled';
 COMMENT ON VIEW tollgate.scheduled_rules IS 'Each book that was scheduled, and whether it is pending, published or cancelled.';
 
+-- The state route's `as_of`. A stamp that is an hour or more ahead of the event that arrived last is taken for a mistake.
+CREATE OR REPLACE FUNCTION tollgate_store.as_of(clock text, struck_at timestamptz, latest_at timestamptz, arrived_at timestamptz)
+RETURNS timestamptz LANGUAGE sql STABLE PARALLEL SAFE
+RETURN greatest(CASE WHEN latest_at >= arrived_at + interval '1 hour' THEN arrived_at ELSE latest_at END,
+                struck_at, CASE clock WHEN 'wall' THEN now() END);
+
 CREATE OR REPLACE VIEW tollgate.players WITH (security_invoker) AS
 SELECT world, player, name, coalesce(sim, false) AS sim, first_seen, last_seen,
        coalesce(clocked_in, false) AS clocked_in, reveal_tokens

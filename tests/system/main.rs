@@ -8,6 +8,7 @@ mod audit;
 mod backups;
 mod bad_input;
 mod brokers;
+mod catalogue;
 #[cfg(target_os = "linux")]
 mod chaos;
 mod clients;

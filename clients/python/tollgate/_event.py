@@ -40,10 +40,10 @@ class Event:
     at: datetime = field(default_factory=_CLOCK.now)
 
     @classmethod
-    def action(cls, player: str, action: str, pos: tuple[float, float, float], **facts: object) -> Event:
-        """An `action.performed` at (x, y, z). `facts` are its other fields, such as `night=True`."""
+    def action(cls, player: str, action: str, pos: tuple[float, float, float], **fields: object) -> Event:
+        """An `action.performed` at (x, y, z). `fields` are its others, such as `night=True` or `count=64`."""
         position = dict(zip("xyz", pos, strict=True))
-        return cls("action.performed", player, {"action": action, "pos": position, **facts})
+        return cls("action.performed", player, {"action": action, "pos": position, **fields})
 
     def to_json(self, world: str, server: str | None = None) -> str:
         """One line. Raises `ValueError` or `TypeError` for what JSON cannot hold."""

@@ -12,7 +12,7 @@ use super::{
     receipt::SkipReason,
     refusal::RefusalReason,
 };
-use crate::{Id, Timestamp, Zone, diagnose::nearest};
+use crate::{Count, Id, Timestamp, Zone, diagnose::nearest};
 
 /// `request.refused`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -21,7 +21,7 @@ pub struct Refusal {
     pub reason: RefusalReason,
     #[serde(flatten)]
     pub explanation: Explanation,
-    /// With `on_cooldown`.
+    /// With `on_cooldown` and `account_too_new`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ready_at: Option<Timestamp>,
     /// With `on_cooldown`: whether the player's cooldown pass is on.
@@ -37,6 +37,9 @@ pub struct Skip {
     /// The key of the catalogue's entry, where that is not the action's id.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub entry: Option<Id>,
+    /// Left out when it is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count: Option<Count>,
     pub reason: SkipReason,
     #[serde(flatten)]
     pub explanation: Explanation,

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Amount, Id, Text, Timestamp, Zone, is_default,
+    Amount, Count, Id, Text, Timestamp, Zone, is_default,
     ledger::{Account, Asset, HasMoves, Move, Moves},
 };
 
@@ -70,6 +70,10 @@ impl Effect {
 pub struct Purchase {
     pub item: Id,
     pub effect: Effect,
+    /// Left out when it is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count: Option<Count>,
+    /// Of them all.
     pub price: Amount,
     pub currency: Id,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -80,6 +84,35 @@ pub struct Purchase {
     /// It arrived after one that ends later, which stands.
     #[serde(default, skip_serializing_if = "is_default")]
     pub backdated: bool,
+}
+
+facts! {
+    /// The price is moved by a `coins.moved` beside it.
+    pub struct ItemSold {
+        pub item: Id,
+        pub count: Count,
+        /// Of them all.
+        pub price: Amount,
+        pub currency: Id,
+    }
+
+    pub struct SegmentEntered {
+        pub segment: Id,
+        pub until: Option<Timestamp>,
+        /// It arrived after a join or a departure that is stamped later, which stands.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub backdated: bool,
+    }
+
+    pub struct SegmentExited {
+        pub segment: Id,
+        /// The book would put them in it, and now passes them over until they join.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub opted_out: bool,
+        /// It arrived after a join or a departure that is stamped later, which stands.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub backdated: bool,
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -172,6 +205,9 @@ pub struct ReversalApplied {
 pub struct Revocation {
     pub item: Id,
     pub effect: Effect,
+    /// How many are taken away. Left out when it is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count: Option<Count>,
     /// The id of the `shop.ordered`.
     pub order: Id,
     /// With `until`, where other purchases keep a timed effect running.

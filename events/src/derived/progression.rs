@@ -25,6 +25,9 @@ facts! {
         pub xp: Vec<SkillXp>,
         #[serde(default, skip_serializing_if = "is_default")]
         pub gauges: Gauges,
+        /// The bonuses that multiplied the XP.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub bonuses: Vec<Id>,
     }
 
     #[derive(Hash)]

@@ -1,23 +1,27 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::explanation::Explanation;
+use super::{Factors, explanation::Explanation};
 use crate::{
-    Amount, Factor, Id, Measure, Multiplier, Zone, is_default,
+    Amount, Count, Factor, Id, Measure, Multiplier, Zone, is_default,
     ledger::{Account, Asset, HasMoves, LABOUR, Move, Moves, TAX},
 };
-
-/// Steps 15 and 16 route and tax the coins, and have no factor.
-pub const STEPS_WITH_FACTORS: usize = 14;
 
 /// `payout.issued`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Receipt {
     pub action: Id,
     pub profession: Id,
+    /// For one. Below zero it is a fine, and `gross` and `net` are what was taken.
     pub base: Amount,
-    /// Step 11's is the one before the clamp.
-    pub factors: [Factor; STEPS_WITH_FACTORS],
+    /// Left out when it is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count: Option<Count>,
+    /// Step 11's is the one before the clamp, and step 14's is the booster times the bonuses.
+    pub factors: Factors,
+    /// Those that applied.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bonuses: Vec<Id>,
     pub clamped: bool,
     pub multiplier: Multiplier,
     pub gross: Amount,
@@ -75,9 +79,33 @@ pub struct Evidence {
     pub mastery: Option<Id>,
     #[serde(skip_serializing_if = "is_default")]
     pub booster_level: u32,
+    /// Of each of the receipt's `bonuses`, in order.
+    #[serde(skip_serializing_if = "is_default")]
+    pub bonuses: Vec<BonusFactors>,
+    /// Where there were bonuses: what was due without them, before any cap.
+    #[serde(skip_serializing_if = "is_default")]
+    pub without_bonuses: Option<Earnings>,
+    /// The shared wallet that a fine was taken from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub wallet: Option<Id>,
     /// No step looks at this. It is here so that reports can leave sims out with no join.
     #[serde(skip_serializing_if = "is_default")]
     pub sim: bool,
+}
+
+facts! {
+    #[derive(Copy)]
+    pub struct BonusFactors {
+        pub coins: Factor,
+        pub xp: Factor,
+    }
+
+    /// Gross coins and job XP.
+    #[derive(Copy, Default)]
+    pub struct Earnings {
+        pub coins: Amount,
+        pub xp: Amount,
+    }
 }
 
 codes! {
@@ -88,10 +116,14 @@ codes! {
         NoEnergy = "no_energy",
         NoSleepPoints = "no_sleep_points",
         Failed = "failed",
+        NoPay = "no_pay",
         NoProfession = "no_profession",
+        RankTooLow = "rank_too_low",
         Afk = "afk",
         PlacedBlock = "placed_block",
         AlreadyExplored = "already_explored",
+        BlockCooldown = "block_cooldown",
+        OverLimit = "over_limit",
     }
 }
 
@@ -111,12 +143,66 @@ impl Unpaid {
     }
 }
 
+impl Receipt {
+    pub fn is_fine(&self) -> bool {
+        self.base < Amount::ZERO
+    }
+
+    /// The coins before any step.
+    pub fn total_base(&self) -> Amount {
+        self.base.times(Count::or_one(self.count))
+    }
+
+    pub fn bonus_factors(&self) -> impl Iterator<Item = (&Id, BonusFactors)> {
+        let factors = self.evidence.bonuses.iter().copied();
+        self.bonuses.iter().zip(factors)
+    }
+
+    /// For each bonus, how much less would have been due with that one off, before any cap.
+    pub fn added_by_bonuses(&self) -> impl Iterator<Item = (&Id, Earnings)> {
+        let plain = self.evidence.without_bonuses.unwrap_or_default();
+        self.bonuses.iter().map(move |name| {
+            let others = || {
+                let others = self.bonus_factors().filter(|(other, _)| *other != name);
+                others.map(|(_, factors)| factors)
+            };
+            // Only a forged receipt is too large, and sums of those could overflow.
+            let added = |with: Amount, others: Multiplier, plain| {
+                let without = others.checked_apply(plain);
+                without
+                    .filter(|without| *without <= Amount::MAX_FROM_ONE_ACTION)
+                    .map_or(Amount::ZERO, |without| with - without)
+            };
+            let coins = others().map(|factors| factors.coins).collect();
+            let xp = others().map(|factors| factors.xp).collect();
+            let earnings = Earnings {
+                coins: added(self.gross + self.cut, coins, plain.coins),
+                xp: added(self.xp, xp, plain.xp),
+            };
+            (name, earnings)
+        })
+    }
+
+    fn fine(&self, player: &Id) -> Move {
+        Move {
+            from: Account::player(self.evidence.wallet.as_ref().unwrap_or(player)),
+            to: Account::system_for("fine", &self.profession),
+            asset: Asset::Currency(self.currency.clone()),
+            amount: -self.net,
+            reason: const { Id::literal("fine") },
+        }
+    }
+}
+
 impl HasMoves for Receipt {
     #[inline]
     fn moves(&self, player: Option<&Id>) -> Moves {
         let Some(player) = player else {
             return Moves::new();
         };
+        if self.is_fine() {
+            return Moves::from_iter([self.fine(player)]);
+        }
         let from_labour = |to, amount, reason| Move {
             from: const { Account::system(LABOUR) },
             to,

@@ -27,6 +27,7 @@ sentences! {
         "{skill} {level} is outside the levels, {lowest} to {highest}";
     invalid_booster_level(highest): InvalidLevel = "a booster takes a `level` from 1 to {highest}";
     item_has_no_levels(item): InvalidLevel = "`{item}` has no levels";
+    sold_singly(item): InvalidCount = "`{item}` is sold one at a time";
     already_owned(item): AlreadyOwned = "`{item}` is bought once";
     booster_active(level, until): BoosterActive = "a level {level} booster runs until {until}";
     timer_full(): TimerFull = "a timer cannot run for more than 10^9 seconds";
@@ -45,10 +46,17 @@ sentences! {
     ability_on_cooldown_with_pass(ability, wait_s, pass_until): OnCooldown =
         "`{ability}` is ready in {wait_s} s; the cooldown pass is on";
     ability_on_cooldown(ability, wait_s): OnCooldown = "`{ability}` is ready in {wait_s} s";
+    job_change_on_cooldown(profession, wait_s): OnCooldown =
+        "`{profession}` can be dropped in {wait_s} s";
     dodge_on_cooldown(slot, wait_s): OnCooldown = "a dodge is ready in {wait_s} s";
     search_on_cooldown(wait_s): OnCooldown = "the next search is in {wait_s} s";
     no_reveal_token(): NoRevealToken = "the player has no reveal token";
     wallet_frozen(): WalletFrozen = "nothing can leave a frozen wallet";
+    account_too_new(ready_at): AccountTooNew = "the player can transfer from {ready_at}";
+    over_transfer_limit(limit, currency, sent): OverTransferLimit =
+        "a player can transfer {limit} {currency} a day, and has sent {sent}";
+    already_over(segment, until): AlreadyOver = "their time in `{segment}` would have ended at {until}";
+    too_many_segments(limit): TooManySegments = "a player can be in {limit} segments at most";
     already_reversed(event): AlreadyReversed = "{event} has been reversed already";
     not_in_preset(preset, mechanic): NotInPreset = "the preset `{preset}` has no {mechanic}";
     unknown_skill(skill): UnknownSkill = "there is no skill `{skill}`";

@@ -9,8 +9,12 @@ sentences! {
     no_energy(needed, held): NoEnergy = "this takes {needed} energy, and the player has {held}";
     no_sleep_points(): NoSleepPoints = "production takes a sleep point, and the player has none";
     failed(): Failed = "the swing failed";
+    no_pay(action): NoPay = "`{action}` is no profession's work";
     no_profession(profession): NoProfession = "`{profession}` is in no slot";
+    rank_too_low(profession, rank): RankTooLow = "this takes the {profession} rank `{rank}`";
     afk(idle_s, after_s): Afk = "idle for {idle_s} s, and the gate closes at {after_s} s";
     placed_block(): PlacedBlock = "a player placed this block";
     already_explored(x, z): AlreadyExplored = "chunk {x}, {z} has paid already";
+    block_cooldown(ready_at): BlockCooldown = "this block has paid, and pays again from {ready_at}";
+    over_limit(count): OverLimit = "{count} of these would earn over 10^20, the limit for one action";
 }

@@ -1,6 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Facts;
 use crate::{Count, Id, Measure, Zone, diagnose::object, limits::MAGNITUDE};
 
 /// `action.performed`. A field that is null counts as left out.
@@ -45,6 +46,11 @@ pub struct Action {
     #[serde(default, deserialize_with = "Measure::optional::<0, MAGNITUDE, _>")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub damage: Option<Measure>,
+    /// How many were mined, smelted or made at once. Left out, it is 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<Count>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub facts: Option<Facts>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -2,6 +2,7 @@
 
 pub(crate) mod action;
 mod event;
+mod facts;
 pub(crate) mod import;
 pub(crate) mod life;
 mod meta;
@@ -16,6 +17,7 @@ pub(crate) mod world;
 pub use crate::types::{Input, PayoutInput, ProgressionInput, SimsInput, TownInput};
 pub use action::{Action, ChunkAt, ChunksRevealed, Position};
 pub use event::Event;
+pub use facts::{Fact, Facts};
 pub use import::{Import, ImportPart};
 pub use life::{Erasure, RulesScheduled};
 pub use meta::Meta;

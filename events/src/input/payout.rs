@@ -1,6 +1,6 @@
 //! The data of the inputs that the payout service answers, other than actions and reversals.
 
-use crate::{Amount, Count, Id, Text};
+use crate::{Amount, Count, Id, Text, Timestamp};
 
 requests! {
     pub struct PlayerJoined {
@@ -55,6 +55,25 @@ requests! {
         pub item: Id,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub level: Option<Count>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub count: Option<Count>,
+    }
+
+    pub struct Sale {
+        pub item: Id,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub count: Option<Count>,
+    }
+
+    pub struct SegmentJoin {
+        pub segment: Id,
+        /// When they leave it by themselves.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub until: Option<Timestamp>,
+    }
+
+    pub struct SegmentChoice {
+        pub segment: Id,
     }
 
     pub struct Founding {

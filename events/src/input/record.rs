@@ -19,6 +19,9 @@ pub struct Record {
     pub book: Option<Box<RawValue>>,
     /// For a reversal. Edition 1 stored none.
     pub undoes: Option<Box<Undone>>,
+    /// For an action: how far the world's clocks were ahead of UTC at its `at`, so that replay needs no zone
+    /// database. Edition 1 stored none.
+    pub utc_offset_s: i32,
 }
 
 #[derive(Deserialize)]
@@ -38,9 +41,23 @@ struct Line<'a> {
     key: Option<Id>,
     book: Option<Box<RawValue>>,
     undoes: Option<Box<Undone>>,
+    #[serde(default)]
+    utc_offset_s: i32,
 }
 
 impl Record {
+    /// One that no key sent, and that has nothing beside its event.
+    pub fn bare(event: Event, received_at: Timestamp) -> Self {
+        Self {
+            event,
+            received_at,
+            key: None,
+            book: None,
+            undoes: None,
+            utc_offset_s: 0,
+        }
+    }
+
     pub fn parse(line: &str) -> Result<Self, Fault> {
         if let Some(record) = quick::read_record(line) {
             return Ok(record);
@@ -59,6 +76,7 @@ impl Record {
             key,
             book,
             undoes,
+            utc_offset_s,
         } = diagnose::parse(line)?;
         let unknown = || {
             Fault::value(
@@ -82,6 +100,7 @@ impl Record {
             key,
             book,
             undoes,
+            utc_offset_s,
         })
     }
 
@@ -107,6 +126,9 @@ impl Serialize for Record {
         }
         if let Some(undoes) = &self.undoes {
             map.serialize_entry("undoes", undoes)?;
+        }
+        if self.utc_offset_s != 0 {
+            map.serialize_entry("utc_offset_s", &self.utc_offset_s)?;
         }
         map.end()
     }

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::{
-    Id, Text,
+    Count, Id, Text,
     derived::{Effect, SkillXp, XpGained},
     is_default,
     ledger::{AccountKind, CoinMove},
@@ -56,8 +56,15 @@ pub struct Part {
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Bought {
-    Item { item: Id, effect: Effect },
-    Charter { company: Id },
+    Item {
+        item: Id,
+        effect: Effect,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        count: Option<Count>,
+    },
+    Charter {
+        company: Id,
+    },
 }
 
 impl Reversed {

@@ -24,6 +24,8 @@ pub struct Amount(i128);
 impl Amount {
     pub const ZERO: Self = Self(0);
     pub const DECIMALS: u32 = 6;
+    /// With this much from every action, a million million actions still fit a 128-bit balance.
+    pub const MAX_FROM_ONE_ACTION: Self = Self::whole(10_i128.pow(20));
 
     pub const fn whole(coins: i128) -> Self {
         Self(coins * 1_000_000)
@@ -57,7 +59,7 @@ impl Amount {
         Self(self.0 * i128::from(count))
     }
 
-    /// A share, from 0 to 1, of an amount that is not negative, rounded down to a millionth.
+    /// A share or a multiple of an amount that is not negative, rounded down to a millionth.
     pub fn share_down(self, share: Factor) -> Self {
         let parts = i128::from(share.ten_thousandths());
         let whole = i128::from(Factor::ONE.ten_thousandths());
@@ -228,6 +230,31 @@ json_schema!(Quantity, {
     "minimum": 0,
     "maximum": limits::AMOUNT_COINS,
     "pattern": r"^\d+(\.\d{1,6})?$",
+});
+
+/// What an action pays. Below zero it is a fine.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Pay(Amount);
+
+impl Pay {
+    pub fn amount(self) -> Amount {
+        self.0
+    }
+}
+
+impl<'de> Deserialize<'de> for Pay {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        scalar::read(deserializer, "an amount", |scalar| {
+            Amount::read_within(scalar, -limits::AMOUNT_COINS..=limits::AMOUNT_COINS).map(Self)
+        })
+    }
+}
+
+json_schema!(Pay, {
+    "type": ["number", "string"],
+    "minimum": -limits::AMOUNT_COINS,
+    "maximum": limits::AMOUNT_COINS,
+    "pattern": r"^-?\d+(\.\d{1,6})?$",
 });
 
 /// What an imported wallet holds. Below zero it is a debt.

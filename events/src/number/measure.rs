@@ -34,7 +34,7 @@ impl Measure {
     }
 
     /// This share of a duration, to the nearest millionth.
-    pub fn scaled(self, share: Multiplier) -> Self {
+    pub fn scaled(self, share: &Multiplier) -> Self {
         let scaled = share
             .apply(Amount::from_millionths(self.0.into()))
             .millionths();
@@ -121,6 +121,18 @@ impl<'de> Deserialize<'de> for Count {
             decimal::within(scalar.text(), number, 0, 0..=MAGNITUDE)?;
             Ok(Self(number as u32))
         })
+    }
+}
+
+impl Count {
+    /// Of a `count`, which is 1 where it is left out.
+    pub fn or_one(count: Option<Self>) -> u32 {
+        count.map_or(1, |count| count.0)
+    }
+
+    /// A derived event leaves out a `count` of 1.
+    pub fn unless_one(count: u32) -> Option<Self> {
+        (count != 1).then_some(Self(count))
     }
 }
 

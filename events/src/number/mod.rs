@@ -7,7 +7,7 @@ mod factor;
 mod measure;
 mod multiplier;
 
-pub use amount::{Amount, Balance, Quantity};
+pub use amount::{Amount, Balance, Pay, Quantity};
 pub use factor::Factor;
 pub use measure::{Count, Measure};
 pub use multiplier::Multiplier;

@@ -1,90 +1,128 @@
-use std::{cmp::Ordering, fmt, ops::Mul, str::FromStr};
+use std::{
+    cmp::Ordering,
+    fmt,
+    hash::{Hash, Hasher},
+    ops::Mul,
+    str::FromStr,
+};
 
-use ruint::aliases::U384;
+use num_bigint::BigUint;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smol_str::SmolStr;
 
 use super::decimal;
-use crate::{Amount, Factor, diagnose::quote, scalar};
+use crate::{Amount, Factor, diagnose::quote, limits, scalar};
 
 /// The exact product of some factors: `digits × 10^-scale`.
-///
-/// Fifteen factors of six digits and an amount of eighteen make 108 digits, and 384 bits hold 115.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Multiplier {
-    digits: U384,
+    digits: Digits,
     scale: u32,
 }
 
-/// Of the largest and the finest product of fifteen factors.
-const MAX_WHOLE_DIGITS: usize = 31;
-const MAX_DECIMALS: usize = 60;
+/// Nearly every product fits 128 bits, and so takes no allocation.
+#[derive(Debug, Clone)]
+enum Digits {
+    Few(u128),
+    Many(Box<BigUint>),
+}
+
+/// Those of the steps, a mastery's on XP, and every bonus.
+const MAX_FACTORS: usize = 15 + limits::BONUSES;
+const MAX_WHOLE_DIGITS: usize = 2 * MAX_FACTORS + 1;
+const MAX_DECIMALS: usize = Factor::DECIMALS as usize * MAX_FACTORS;
 
 impl Multiplier {
     pub const ONE: Self = Self {
-        digits: U384::ONE,
+        digits: Digits::Few(1),
         scale: 0,
     };
 
-    /// `amount` times this, rounded half to even to a millionth. `None` if that is no [`Amount`].
-    pub fn checked_apply(self, amount: Amount) -> Option<Amount> {
-        if let Some(applied) = self.apply_in_64_bits(amount) {
-            return Some(applied);
+    #[inline]
+    fn times(&self, digits: &Digits, scale: u32) -> Self {
+        Self {
+            digits: self.digits.product(digits),
+            scale: self.scale + scale,
         }
-        let product = self
-            .digits
-            .checked_mul(U384::try_from(amount.millionths()).ok()?)?;
-        let divisor = power_of_ten(self.scale);
-        let (quotient, remainder) = product.div_rem(divisor);
-        let rounds_up = rounds_up((remainder << 1_usize).cmp(&divisor), quotient.bit(0));
+    }
+
+    pub fn is_one(&self) -> bool {
+        *self == Self::ONE
+    }
+
+    /// `amount` times this, rounded half to even to a millionth. `None` if that is no [`Amount`], or is below zero.
+    pub fn checked_apply(&self, amount: Amount) -> Option<Amount> {
+        let millionths = u128::try_from(amount.millionths()).ok()?;
+        let (quotient, remainder_against_half) =
+            match (self.digits.times(millionths), power_of_ten(self.scale)) {
+                (Digits::Few(product), Digits::Few(divisor)) => {
+                    let quotient = product / divisor;
+                    let remainder = product - quotient * divisor;
+                    (quotient, remainder.cmp(&(divisor - remainder)))
+                }
+                (product, divisor) => {
+                    let product = product.to_big();
+                    let divisor = divisor.to_big();
+                    let twice_remainder = &product % &divisor * 2_u8;
+                    let quotient = u128::try_from(product / &divisor).ok()?;
+                    (quotient, twice_remainder.cmp(&divisor))
+                }
+            };
+        let rounds_up =
+            remainder_against_half.is_gt() || (remainder_against_half.is_eq() && quotient % 2 == 1);
         i128::try_from(quotient)
             .ok()?
             .checked_add(rounds_up.into())
             .map(Amount::from_millionths)
     }
 
-    /// The quick way, for ordinary amounts. `None` where the product needs more than 64 bits.
-    fn apply_in_64_bits(self, amount: Amount) -> Option<Amount> {
-        let product = u64::try_from(self.digits)
-            .ok()?
-            .checked_mul(amount.millionths().try_into().ok()?)?;
-        let divisor = 10_u64.checked_pow(self.scale)?;
-        let quotient = product / divisor;
-        let remainder = product % divisor;
-        let rounds_up = rounds_up(remainder.cmp(&(divisor - remainder)), quotient % 2 == 1);
-        Some(Amount::from_millionths(
-            i128::from(quotient) + i128::from(rounds_up),
-        ))
-    }
-
     /// As [`Self::checked_apply`], for the amounts and factors of a checked rule book.
-    pub fn apply(self, amount: Amount) -> Amount {
+    pub fn apply(&self, amount: Amount) -> Amount {
         self.checked_apply(amount)
             .expect("a rule book is checked for the most that it can pay")
     }
 }
 
-fn rounds_up(remainder_against_half: Ordering, is_odd: bool) -> bool {
-    remainder_against_half.is_gt() || (remainder_against_half.is_eq() && is_odd)
-}
+impl Digits {
+    #[inline]
+    fn times(&self, by: u128) -> Self {
+        match self {
+            Self::Few(few) => match few.checked_mul(by) {
+                Some(product) => Self::Few(product),
+                None => Self::Many(Box::new(BigUint::from(*few) * by)),
+            },
+            Self::Many(many) => Self::Many(Box::new(&**many * by)),
+        }
+    }
 
-fn times(digits: U384, by: U384) -> Option<U384> {
-    match (u64::try_from(digits), u64::try_from(by)) {
-        (Ok(digits), Ok(by)) => Some(U384::from(u128::from(digits) * u128::from(by))),
-        _ => digits.checked_mul(by),
+    #[inline]
+    fn product(&self, other: &Self) -> Self {
+        match other {
+            Self::Few(few) => self.times(*few),
+            Self::Many(many) => Self::Many(Box::new(self.to_big() * &**many)),
+        }
+    }
+
+    fn to_big(&self) -> BigUint {
+        match self {
+            Self::Few(few) => (*few).into(),
+            Self::Many(many) => (**many).clone(),
+        }
     }
 }
 
-fn power_of_ten(exponent: u32) -> U384 {
+#[inline]
+fn power_of_ten(exponent: u32) -> Digits {
     match 10_u128.checked_pow(exponent) {
-        Some(power) => U384::from(power),
-        None => U384::from(10).pow(U384::from(exponent)),
+        Some(power) => Digits::Few(power),
+        None => Digits::Many(Box::new(BigUint::from(10_u8).pow(exponent))),
     }
 }
 
 impl Mul<Factor> for Multiplier {
     type Output = Self;
 
+    #[inline]
     fn mul(self, factor: Factor) -> Self {
         if factor.is_one() {
             return self;
@@ -95,11 +133,15 @@ impl Mul<Factor> for Multiplier {
             digits /= 10;
             scale -= 1;
         }
-        let digits = times(self.digits, U384::from(digits)).expect("fifteen factors fit");
-        Self {
-            digits,
-            scale: self.scale + scale,
-        }
+        self.times(&Digits::Few(digits.into()), scale)
+    }
+}
+
+impl Mul<&Self> for Multiplier {
+    type Output = Self;
+
+    fn mul(self, other: &Self) -> Self {
+        self.times(&other.digits, other.scale)
     }
 }
 
@@ -109,14 +151,27 @@ impl From<Factor> for Multiplier {
     }
 }
 
+impl FromIterator<Factor> for Multiplier {
+    fn from_iter<I: IntoIterator<Item = Factor>>(factors: I) -> Self {
+        factors.into_iter().fold(Self::ONE, Mul::mul)
+    }
+}
+
 impl Ord for Multiplier {
     fn cmp(&self, other: &Self) -> Ordering {
         let scale = self.scale.max(other.scale);
-        let aligned = |number: &Self| {
-            times(number.digits, power_of_ten(scale - number.scale))
-                .expect("the whole digits and the decimals fit")
-        };
-        aligned(self).cmp(&aligned(other))
+        let aligned = |number: &Self| number.digits.product(&power_of_ten(scale - number.scale));
+        match (aligned(self), aligned(other)) {
+            (Digits::Few(own), Digits::Few(other)) => own.cmp(&other),
+            (own, other) => own.to_big().cmp(&other.to_big()),
+        }
+    }
+}
+
+/// By its text, since `1.50` and `1.5` are equal.
+impl Hash for Multiplier {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text().hash(state);
     }
 }
 
@@ -146,14 +201,11 @@ impl FromStr for Multiplier {
         {
             return Err(format!("{} is not a multiplier", quote(text)));
         }
-        let digits = match digits().try_fold(0_u64, |sum, byte| {
+        let few = digits().try_fold(0_u128, |sum, byte| {
             sum.checked_mul(10)?.checked_add((byte - b'0').into())
-        }) {
-            Some(few) => U384::from(few),
-            None => digits().fold(U384::ZERO, |sum, byte| {
-                sum * U384::from(10) + U384::from(byte - b'0')
-            }),
-        };
+        });
+        let many = || digits().fold(BigUint::ZERO, |sum, byte| sum * 10_u8 + (byte - b'0'));
+        let digits = few.map_or_else(|| Digits::Many(Box::new(many())), Digits::Few);
         Ok(Self {
             digits,
             scale: fraction.len() as u32,
@@ -163,17 +215,27 @@ impl FromStr for Multiplier {
 
 impl Multiplier {
     /// Appends it as it shows.
-    pub fn write_digits(self, out: &mut Vec<u8>) {
-        match i128::try_from(self.digits) {
-            Ok(digits) => decimal::write(out, digits, self.scale),
-            Err(_) => out.extend_from_slice(self.text().as_bytes()),
+    pub fn write_digits(&self, out: &mut Vec<u8>) {
+        match self.signed_digits() {
+            Some(digits) => decimal::write(out, digits, self.scale),
+            None => out.extend_from_slice(self.text().as_bytes()),
         }
     }
 
-    fn text(self) -> SmolStr {
-        match i128::try_from(self.digits) {
-            Ok(digits) => decimal::format(digits, self.scale),
-            Err(_) => decimal::place_point(false, &self.digits.to_string(), self.scale as usize),
+    fn text(&self) -> SmolStr {
+        match self.signed_digits() {
+            Some(digits) => decimal::format(digits, self.scale),
+            None => {
+                let digits = self.digits.to_big().to_string();
+                decimal::place_point(false, &digits, self.scale as usize)
+            }
+        }
+    }
+
+    fn signed_digits(&self) -> Option<i128> {
+        match self.digits {
+            Digits::Few(few) => few.try_into().ok(),
+            Digits::Many(_) => None,
         }
     }
 }
@@ -221,13 +283,24 @@ mod tests {
         let multiplier = product("1.0001", 14);
         let binomial_coefficients = "1.00140091036410012002300334323003200210010364009100140001";
         assert_eq!(multiplier.to_string(), binomial_coefficients);
-        assert_eq!(binomial_coefficients.parse(), Ok(multiplier));
+        assert_eq!(binomial_coefficients.parse(), Ok(multiplier.clone()));
         assert_eq!(
             multiplier
                 .apply(Amount::whole(1_000_000_000_000))
                 .to_string(),
             "1001400910364.10012"
         );
+    }
+
+    #[test]
+    fn the_longest_products_are_read_back_whole() {
+        for factor in ["0.0001", "99.9999", "100"] {
+            let longest = product(factor, MAX_FACTORS);
+            assert_eq!(longest.to_string().parse(), Ok(longest));
+        }
+        let cancelled = product("0.0625", 50) * &product("16", 50);
+        assert_eq!(cancelled.to_string(), "1");
+        assert_eq!(cancelled.apply(Amount::whole(7)), Amount::whole(7));
     }
 
     #[test]

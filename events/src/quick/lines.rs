@@ -1,7 +1,10 @@
 use super::{Quick, Reader, values::enclosed};
 use crate::{
     Id, Measure, Timestamp,
-    derived::{Derived, DerivedBody, Effort, Evidence, Gauges, Receipt, SkillXp, StoredDerived},
+    derived::{
+        BonusFactors, Derived, DerivedBody, Earnings, Effort, Evidence, Gauges, Receipt, SkillXp,
+        StoredDerived,
+    },
     input::{Action, Event, Input, Meta, Position, Record},
     is_default,
 };
@@ -85,20 +88,24 @@ objects! {
     Action {
         action, pos, map optional, dimension optional, biome optional, zone optional, night optional,
         health optional, armoured optional, idle_s optional, placed optional, failed optional, wave optional,
-        first_break optional, region optional, tool optional, charge optional, damage optional,
+        first_break optional, region optional, tool optional, charge optional, damage optional, count optional,
+        facts optional,
     } if is_within_limits;
-    Effort { xp optional, gauges optional };
+    Effort { xp optional, gauges optional, bonuses optional };
     SkillXp { skill, amount };
     Gauges { energy optional, health optional, sleep_points optional, run_steps optional, worship_points optional };
     Receipt {
-        action, profession, base, factors, clamped, multiplier, gross, tax, net, xp, company, currency,
-        rules_version, cut optional, trait_gain, trait_boost optional, evidence,
+        action, profession, base, count optional, factors, bonuses optional, clamped, multiplier, gross, tax, net, xp,
+        company, currency, rules_version, cut optional, trait_gain, trait_boost optional, evidence,
     };
     Evidence {
         idle_s optional, block_paid_s optional, repeats optional, zone optional, in_chunk optional, night optional,
         health optional, dimension optional, unarmoured optional, trait_points optional, rush optional,
-        variety optional, clamped_to optional, rank optional, mastery optional, booster_level optional, sim optional,
+        variety optional, clamped_to optional, rank optional, mastery optional, booster_level optional,
+        bonuses optional, without_bonuses optional, wallet optional, sim optional,
     };
+    BonusFactors { coins, xp };
+    Earnings { coins, xp };
 }
 
 fn is_within_limits(
@@ -133,10 +140,12 @@ impl Quick for Performed {
     }
 }
 
-/// An action, with the time of receipt and the key if it has those.
-fn read_action(line: &str) -> Option<(Event, Option<Timestamp>, Option<Id>)> {
+/// What the gateway adds to an action: the time of receipt, the key and the offset from UTC.
+type Stamps = (Option<Timestamp>, Option<Id>, Option<i32>);
+
+fn read_action(line: &str) -> Option<(Event, Stamps)> {
     let text = &mut Reader(line);
-    read_fields!(text: id, world, kind as "type", at, player, server, data, meta, received_at, key);
+    read_fields!(text: id, world, kind as "type", at, player, server, data, meta, received_at, key, utc_offset_s);
     let Performed = kind?;
     let player = player.flatten();
     let server = server.flatten();
@@ -152,25 +161,28 @@ fn read_action(line: &str) -> Option<(Event, Option<Timestamp>, Option<Id>)> {
         cause: None,
         body,
     };
-    text.0.is_empty().then_some((event, received_at, key))
+    text.0
+        .is_empty()
+        .then_some((event, (received_at, key, utc_offset_s)))
 }
 
 /// As a sender wrote it.
 pub fn read_sent(line: &str) -> Option<Event> {
-    let (event, None, None) = read_action(line)? else {
+    let (event, (None, None, None)) = read_action(line)? else {
         return None;
     };
     Some(event)
 }
 
 pub(crate) fn read_record(line: &str) -> Option<Record> {
-    let (event, received_at, key) = read_action(line)?;
+    let (event, (received_at, key, utc_offset_s)) = read_action(line)?;
     Some(Record {
         event,
         received_at: received_at?,
         key,
         book: None,
         undoes: None,
+        utc_offset_s: utc_offset_s.unwrap_or_default(),
     })
 }
 
@@ -182,6 +194,7 @@ pub(crate) fn write_record(
         received_at,
         key,
         book,
+        utc_offset_s,
         ..
     }: &Record,
 ) -> bool {
@@ -213,6 +226,7 @@ pub(crate) fn write_record(
         write_field!(out, meta optional);
         write_field!(out, received_at);
         write_field!(out, key optional);
+        write_field!(out, utc_offset_s optional);
     });
     true
 }

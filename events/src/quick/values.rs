@@ -1,9 +1,14 @@
+use serde::de::DeserializeOwned;
 use serde_json::Deserializer;
 
 use super::{Quick, Reader, plain_length, time};
 use crate::{
-    Amount, Count, Factor, Id, Measure, Multiplier, Timestamp, Zone, derived::STEPS_WITH_FACTORS,
-    input::Meta, limits::MAGNITUDE, number::decimal, write_json,
+    Amount, Count, Factor, Id, Measure, Multiplier, Timestamp, Zone,
+    derived::Factors,
+    input::{Facts, Meta},
+    limits::MAGNITUDE,
+    number::decimal,
+    write_json,
 };
 
 impl Quick for Id {
@@ -45,31 +50,45 @@ impl Quick for Multiplier {
     }
 }
 
-impl Quick for [Factor; STEPS_WITH_FACTORS] {
+impl Quick for Factor {
+    #[inline]
     fn write(&self, out: &mut Vec<u8>) {
-        enclosed(out, b"[]", |out| {
-            for factor in self {
-                if factor.is_one() {
-                    out.extend_from_slice(br#","1""#);
-                } else {
-                    out.push(b',');
-                    quoted(out, |out| factor.write_digits(out));
-                }
-            }
-        });
+        if self.is_one() {
+            out.extend_from_slice(br#""1""#);
+        } else {
+            quoted(out, |out| self.write_digits(out));
+        }
+    }
+
+    #[inline]
+    fn read(text: &mut Reader) -> Option<Self> {
+        if text.skip(r#""1""#) {
+            return Some(Self::ONE);
+        }
+        text.plain_string()?.parse().ok()
+    }
+}
+
+impl Quick for Factors {
+    fn write(&self, out: &mut Vec<u8>) {
+        out.push(b'[');
+        for factor in &self.first {
+            factor.write(out);
+            out.push(b',');
+        }
+        self.last.write(out);
+        out.push(b']');
     }
 
     fn read(text: &mut Reader) -> Option<Self> {
-        let mut factors = [Factor::ONE; STEPS_WITH_FACTORS];
-        for (index, factor) in factors.iter_mut().enumerate() {
-            if index == 0 {
-                text.expect("[")
-            } else {
-                text.expect(",")
-            }?;
-            if !text.skip(r#""1""#) {
-                *factor = text.plain_string()?.parse().ok()?;
-            }
+        let mut factors = Self::NONE;
+        text.expect("[")?;
+        for factor in &mut factors.first {
+            *factor = Factor::read(text)?;
+            text.expect(",")?;
+        }
+        if !text.skip(r#""1""#) {
+            factors.last = Multiplier::read(text)?;
         }
         text.expect("]").map(|()| factors)
     }
@@ -102,6 +121,17 @@ impl Quick for u32 {
 
     fn read(text: &mut Reader) -> Option<Self> {
         text.number()?.parse().ok()
+    }
+}
+
+impl Quick for i32 {
+    fn write(&self, out: &mut Vec<u8>) {
+        decimal::write(out, (*self).into(), 0);
+    }
+
+    /// Serde takes `-0` for a float.
+    fn read(text: &mut Reader) -> Option<Self> {
+        text.number()?.parse().ok().filter(|number| *number != 0)
     }
 }
 
@@ -165,10 +195,24 @@ impl Quick for Meta {
     }
 
     fn read(text: &mut Reader) -> Option<Self> {
-        let mut values = Deserializer::from_str(text.0).into_iter();
-        let meta = values.next()?.ok()?;
-        text.take(values.byte_offset()).map(|_| meta)
+        read_by_serde(text)
     }
+}
+
+impl Quick for Facts {
+    fn write(&self, out: &mut Vec<u8>) {
+        write_json(out, self);
+    }
+
+    fn read(text: &mut Reader) -> Option<Self> {
+        read_by_serde(text)
+    }
+}
+
+fn read_by_serde<T: DeserializeOwned>(text: &mut Reader) -> Option<T> {
+    let mut values = Deserializer::from_str(text.0).into_iter();
+    let value = values.next()?.ok()?;
+    text.take(values.byte_offset()).map(|_| value)
 }
 
 impl<T: Quick> Quick for Option<T> {

@@ -5,6 +5,7 @@
 //! either.
 
 mod baseline;
+mod catalogue;
 mod harness;
 mod import;
 mod neighbours;
@@ -45,6 +46,7 @@ codes! {
         Overload = "overload",
         Import = "import",
         Worlds = "worlds",
+        Catalogue = "catalogue",
         Idle = "idle",
         Sims = "sims",
         /// [`run`] leaves it to [`Neighbours`], since each of its loads needs a new stack.
@@ -141,6 +143,9 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
     drop(workload);
     if wants(Part::Worlds) {
         optional.worlds = Some(worlds::measure(&harness, &options).await?);
+    }
+    if wants(Part::Catalogue) {
+        optional.catalogue = Some(catalogue::measure(&options)?);
     }
 
     tracing::info!("a night for {} players", options.night_players);

@@ -8,6 +8,7 @@ use tollgate_stack::Stack;
 
 use crate::{
     baseline::Baselines,
+    catalogue::CatalogueSpeed,
     harness::Harness,
     import::ImportTimes,
     paced::{Latency, Overload},
@@ -52,6 +53,7 @@ pub(crate) struct OptionalResults {
     pub overload: Option<Overload>,
     pub import: Option<ImportTimes>,
     pub worlds: Option<WorldsThroughput>,
+    pub catalogue: Option<CatalogueSpeed>,
     pub idle: Option<IdleUsage>,
     pub sims: Option<SimsLoad>,
 }
@@ -277,6 +279,23 @@ impl fmt::Display for OptionalResults {
                 f,
                 "worlds    {many_per_second:.0} a second in {worlds} worlds, \
                  and {one_per_second:.0} in one, over {actions} actions",
+            )?;
+        }
+        if let Some(CatalogueSpeed {
+            entries,
+            patterns,
+            bonuses,
+            bonuses_each,
+            default_per_second,
+            large_per_second,
+            ratio,
+        }) = self.catalogue
+        {
+            writeln!(
+                f,
+                "catalogue {large_per_second:.0} actions a second in the rules alone, with {entries} entries, \
+                 {patterns} patterns and {bonuses} bonuses ({bonuses_each:.1} to an action); \
+                 {ratio:.2} of the default book's {default_per_second:.0}",
             )?;
         }
         if let Some(IdleUsage {

@@ -9,6 +9,7 @@ use std::{
 
 use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
+use serde_json::{Value, json};
 use tollgate_engine::{Output, Pipeline};
 use tollgate_events::{Amount, Id, Map, Timestamp, derived::DerivedBody};
 use tollgate_protocol::{answer::Verdict, wire::read_event};
@@ -21,8 +22,6 @@ pub(crate) const WORLD: Id = Id::literal("bench");
 pub(crate) const START: Timestamp = Timestamp::from_micros(1_767_614_400_000_000);
 /// How often each player acts, on average.
 const MICROS_BETWEEN_ACTIONS: u64 = 4_000_000;
-/// Each swing costs energy, and there is enough of it for any length of run.
-const WORLD_SETTINGS: &str = r#"{"rules":{"payout":{"tax":{"rate":"0.05"}},"progression":{"presets":{"valley":{"energy":{"max":1e10}}}}}}"#;
 const ACTIONS_PER_WRITE: u64 = 1000;
 const EVENTS_PER_SUBMIT: usize = 128;
 const ACTIONS: [&str; 8] = [
@@ -44,10 +43,32 @@ pub(crate) struct PipelineSpeed {
     pub from_json_per_second: f64,
 }
 
+/// The overlay that a workload's worlds start with, and the ids that its players draw from.
+pub(crate) struct Book {
+    pub rules: Value,
+    pub actions: Vec<String>,
+}
+
+impl Default for Book {
+    fn default() -> Self {
+        Self {
+            // Each swing costs energy, and there is enough of it for any length of run.
+            rules: json!({
+                "payout": { "tax": { "rate": "0.05" } },
+                "progression": { "presets": { "valley": { "energy": { "max": 10_000_000_000_u64 } } } },
+            }),
+            actions: ACTIONS.map(String::from).into(),
+        }
+    }
+}
+
 /// Writes events, and runs each through the rules in memory.
 pub(crate) struct Workload {
     pub worlds: Vec<Id>,
     pub paid_actions: u64,
+    /// On all of their receipts.
+    pub bonuses: u64,
+    book: Book,
     rng: Rng,
     /// Each player's id, x and z. The players are spread over the worlds in turn.
     workers: Vec<(Uuid, u32, u32)>,
@@ -59,6 +80,10 @@ pub(crate) struct Workload {
 
 impl Workload {
     pub(crate) fn new(worlds: Vec<Id>, players: u32) -> Self {
+        Self::with_book(worlds, players, Book::default())
+    }
+
+    pub(crate) fn with_book(worlds: Vec<Id>, players: u32, book: Book) -> Self {
         assert!(!worlds.is_empty(), "the players need a world");
         let mut rng = Rng::new(
             worlds
@@ -72,7 +97,9 @@ impl Workload {
             .collect();
         Self {
             worlds,
-            paid_actions: Default::default(),
+            paid_actions: 0,
+            bonuses: 0,
+            book,
             rng,
             workers,
             actions: Default::default(),
@@ -83,9 +110,16 @@ impl Workload {
     }
 
     pub(crate) fn write_setup(&mut self, path: PathBuf) -> Result<PathBuf> {
+        std::fs::write(&path, self.set_up()?)?;
+        Ok(path)
+    }
+
+    /// Returns the events.
+    pub(crate) fn set_up(&mut self) -> Result<String> {
         let mut text = String::new();
+        let settings = json!({ "rules": self.book.rules }).to_string();
         for world in 0..self.worlds.len() {
-            text += &self.event_line(world, "world.created", START, None, WORLD_SETTINGS);
+            text += &self.event_line(world, "world.created", START, None, &settings);
         }
         for (worker, profession) in
             (0..self.workers.len()).flat_map(|worker| [(worker, "miner"), (worker, "woodcutter")])
@@ -102,8 +136,17 @@ impl Workload {
         self.apply(&text)?;
         self.parse_time = Default::default();
         self.decide_time = Default::default();
-        std::fs::write(&path, text)?;
-        Ok(path)
+        Ok(text)
+    }
+
+    /// In memory alone.
+    pub(crate) fn play(&mut self, actions: u64) -> Result<()> {
+        (0..actions)
+            .step_by(ACTIONS_PER_WRITE as usize)
+            .try_for_each(|done| {
+                self.action_lines(ACTIONS_PER_WRITE.min(actions - done), false)
+                    .map(drop)
+            })
     }
 
     pub(crate) fn write(&mut self, path: PathBuf, actions: u64) -> Result<PathBuf> {
@@ -157,7 +200,7 @@ impl Workload {
             let (player, x, z) = &mut self.workers[worker];
             *x += rng.below(2);
             *z += rng.below(2);
-            let action = ACTIONS[rng.below(ACTIONS.len() as u32) as usize];
+            let action = &self.book.actions[rng.below(self.book.actions.len() as u32) as usize];
             let y = 40 + rng.below(40);
             let night = if rng.below(3) == 0 {
                 r#","night":true"#
@@ -221,17 +264,17 @@ impl Workload {
                 "the benchmark's own event was not accepted: {refused:?}"
             );
 
-            self.paid_actions += outputs.drain(..).filter(is_paid).count() as u64;
+            for output in outputs.drain(..) {
+                if let Output::Derived(derived) = output
+                    && let DerivedBody::PayoutIssued(receipt) = derived.body
+                {
+                    self.paid_actions += 1;
+                    self.bonuses += receipt.bonuses.len() as u64;
+                }
+            }
         }
         self.parse_time += read - started;
         self.decide_time += read.elapsed();
         Ok(())
     }
-}
-
-fn is_paid(output: &Output) -> bool {
-    let Output::Derived(derived) = output else {
-        return false;
-    };
-    matches!(derived.body, DerivedBody::PayoutIssued(_))
 }

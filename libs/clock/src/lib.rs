@@ -27,6 +27,25 @@ pub struct Clock {
     night_is_on: bool,
     #[serde(skip)]
     next: Option<(Timestamp, Input)>,
+    #[serde(skip)]
+    offsets: Offsets,
+}
+
+/// How far a zone's clocks are ahead of UTC at each time.
+#[derive(Clone, Default)]
+pub struct Offsets(Option<TimeZone>);
+
+impl Offsets {
+    pub fn of(zone: &str) -> Self {
+        Self(find_zone(zone))
+    }
+
+    /// In seconds.
+    pub fn at(&self, at: Timestamp) -> i32 {
+        let instant = jiff::Timestamp::from_microsecond(at.micros()).ok();
+        let offset = self.0.as_ref().zip(instant);
+        offset.map_or(0, |(zone, instant)| zone.to_offset(instant).seconds())
+    }
 }
 
 impl Serialize for Clock {
@@ -40,6 +59,7 @@ impl<'de> Deserialize<'de> for Clock {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::deserialize(deserializer).map(|clock| Self {
             next: clock.find_next(),
+            offsets: Offsets::of(&clock.zone),
             ..clock
         })
     }
@@ -77,6 +97,7 @@ impl Clock {
         let last_hour = created_at;
         let last_midnight = created_at;
         let mut clock = Self {
+            offsets: Offsets::of(&zone),
             zone,
             last_hour,
             last_midnight,
@@ -91,6 +112,10 @@ impl Clock {
     /// The next boundary, if it is at or before `until`.
     pub fn due(&self, until: Timestamp) -> Option<(Timestamp, Input)> {
         self.next.as_ref().filter(|(at, _)| *at <= until).cloned()
+    }
+
+    pub fn offsets(&self) -> &Offsets {
+        &self.offsets
     }
 
     pub fn next_at(&self) -> Option<Timestamp> {

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 const WORD_BITS: usize = u64::BITS as usize;
 
 /// Some of the places in a list, such as the players who are online among all who are known.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct BitSet(Vec<u64>);
 
 impl BitSet {

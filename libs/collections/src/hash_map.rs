@@ -48,13 +48,11 @@ impl<K: Eq + Hash, V> HashMap<K, V> {
         *self.or_insert_with(key, || value) = value;
     }
 
-    pub fn remove(&mut self, key: &K) {
-        if let Ok(entry) = self
+    pub fn remove(&mut self, key: &K) -> Option<V> {
+        let entry = self
             .table
-            .find_entry(self.hasher.hash_one(key), |(known, _)| known == key)
-        {
-            entry.remove();
-        }
+            .find_entry(self.hasher.hash_one(key), |(known, _)| known == key);
+        entry.ok().map(|entry| entry.remove().0.1)
     }
 
     pub fn count(&self) -> usize {

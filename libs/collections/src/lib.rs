@@ -6,12 +6,16 @@ mod bit_set;
 mod hash_map;
 mod lazy_box;
 mod packable;
+mod recent;
+mod stable_hash;
 mod vec_map;
 
 pub use bit_set::BitSet;
 pub use hash_map::HashMap;
 pub use lazy_box::{LazyBox, SharedDefault};
 pub use packable::Packable;
+pub use recent::Recent;
+pub use stable_hash::stable_hash;
 pub use vec_map::VecMap;
 
 use std::hash::{BuildHasher, Hash};

@@ -15,4 +15,4 @@ pub use cooldown::Cooldown;
 pub use decider::Decider;
 pub use dice::Dice;
 pub use query::Query;
-pub use stamps::{as_of, is_outdated};
+pub use stamps::{KEPT_DAYS, as_of, is_outdated, oldest_priced};

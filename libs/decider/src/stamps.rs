@@ -2,6 +2,8 @@
 
 use tollgate_events::Timestamp;
 
+/// How long boosters, rushes, segments and each day's earnings are kept, for actions that arrive late.
+pub const KEPT_DAYS: u32 = 7;
 const PLAUSIBLY_AHEAD_S: i64 = 24 * 3600;
 const STRAY_S: i64 = 3600;
 
@@ -21,4 +23,9 @@ pub fn as_of(clock: Timestamp, latest: Option<Timestamp>, last_arrived: Timestam
         Some(latest) if last_arrived.is_within(STRAY_S, latest) => latest.max(clock),
         Some(_) => last_arrived.max(clock),
     }
+}
+
+/// An action before this has no booster, rush or bonus, and counts against today's cap.
+pub fn oldest_priced(clock: Timestamp) -> Timestamp {
+    clock.plus_s(-i64::from(KEPT_DAYS) * 24 * 3600)
 }

@@ -1,15 +1,13 @@
 //! Which entries of the catalogue an action's id means.
 
-use std::{borrow::Cow, cmp::Reverse};
+use std::{borrow::Cow, cmp::Reverse, hash::BuildHasher};
 
+use smallvec::SmallVec;
 use tollgate_events::{Edition, Id, Map};
 
-use crate::superseded;
+use crate::{Pattern, memo::Memo, superseded};
 
-/// In a pattern, it stands for any text, or none.
-pub const WILDCARD: char = '*';
-
-/// Their work is stationary where an entry does not say. Stored books rely on this list, so it never changes.
+/// Stored books rely on this list, so it never changes.
 const STATIONARY_PROFESSIONS: [&str; 9] = [
     "fisher",
     "trader",
@@ -26,8 +24,10 @@ const STATIONARY_PROFESSIONS: [&str; 9] = [
 pub struct Listing<'a> {
     pub key: &'a Id,
     pub matches: &'a [Id],
-    pub profession: &'a Id,
+    pub profession: Option<&'a Id>,
     pub stationary: Option<bool>,
+    pub places: bool,
+    pub breaks: Option<bool>,
 }
 
 /// Entries are named by their place in the book's table.
@@ -35,16 +35,38 @@ pub struct Listing<'a> {
 pub struct Catalogue {
     entries: Vec<Listed>,
     /// The answer for each id that the book spells out.
-    exact: Map<Id, Vec<usize>>,
+    exact: Map<Id, Found>,
     /// Those with the most literal characters first, and then in the book's order.
-    patterns: Vec<(Id, usize)>,
+    patterns: Vec<(Pattern, u32)>,
+    by_pattern: Memo<Found>,
+    has_placing: bool,
 }
 
 #[derive(Debug, Clone)]
 struct Listed {
     key: Id,
-    profession: Id,
+    profession: Option<Id>,
     is_stationary: bool,
+    block_use: BlockUse,
+}
+
+/// What the catalogue has for one id.
+#[derive(Debug, Clone, Default)]
+pub struct Found {
+    entries: SmallVec<[u32; 4]>,
+    /// The closest entry decides, since progression does not know which one pays.
+    pub is_stationary: bool,
+    /// The closest entry decides this too, unless any entry that fits `places`.
+    pub block_use: BlockUse,
+}
+
+/// What an action does to the block at its `pos`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum BlockUse {
+    #[default]
+    Leaves,
+    Places,
+    Breaks,
 }
 
 impl Catalogue {
@@ -52,93 +74,107 @@ impl Catalogue {
         let listings: Vec<_> = listings.collect();
         let mut catalogue = Self {
             entries: listings.iter().map(Listed::of).collect(),
+            has_placing: listings.iter().any(|listing| listing.places),
             ..Self::default()
         };
         let keys = listings.iter().map(|listing| listing.key).zip(0..);
         let others = (0..)
             .zip(&listings)
             .flat_map(|(place, listing)| listing.matches.iter().map(move |name| (name, place)));
-        let mut named = Map::<Id, Vec<usize>>::default();
+        let mut named = Map::<&Id, SmallVec<[u32; 4]>>::default();
         for (name, place) in keys.chain(others) {
-            if is_pattern(name) {
-                catalogue.patterns.push((name.clone(), place));
-            }
+            let pattern = Pattern::of(name).map(|pattern| (pattern, place));
+            catalogue.patterns.extend(pattern);
             // A pattern is listed too, since edition 1 takes it for an id.
-            named.entry(name.clone()).or_default().push(place);
+            named.entry(name).or_default().push(place);
         }
         catalogue
             .patterns
-            .sort_by_cached_key(|(pattern, place)| (Reverse(literal_length(pattern)), *place));
-        for (id, places) in &mut named {
-            *places = catalogue.best_of_each_profession(id, places);
-        }
-        catalogue.exact = named;
+            .sort_by_key(|(pattern, place)| (Reverse(pattern.literal_length()), *place));
+        catalogue.exact = named
+            .into_iter()
+            .map(|(id, places)| (id.clone(), catalogue.work_out(id, &places)))
+            .collect();
         catalogue
     }
 
-    /// One entry for each profession that has one for `action`, the closest match first.
-    pub fn find(&self, action: &Id, edition: Edition) -> Cow<'_, [usize]> {
+    pub fn find(&self, action: &Id, edition: Edition) -> Cow<'_, Found> {
         let exact = self.exact.get(action);
         if superseded::has_no_patterns(edition) {
-            let own = exact.map(|places| &places[..1]);
-            let own = own.filter(|own| self.entries[own[0]].key == *action);
-            return own.unwrap_or_default().into();
+            let own = exact.map(|found| found.entries[0]);
+            let own = own.filter(|own| self.entries[*own as usize].key == *action);
+            return Cow::Owned(self.best_of_each_profession(own.into_iter()));
         }
-        match exact {
-            Some(places) => places.into(),
-            None => self.best_of_each_profession(action, &[]).into(),
+        if exact.is_some() || self.patterns.is_empty() {
+            return exact.map(Cow::Borrowed).unwrap_or_default();
         }
+        let work_out = || self.work_out(action, &[]);
+        let hash = self.exact.hasher().hash_one(action);
+        let known = self.by_pattern.get(action, hash, work_out);
+        known.map_or_else(|| Cow::Owned(work_out()), Cow::Borrowed)
     }
 
-    /// Of what [`Self::find`] gave. The closest match decides, since progression does not know which one pays.
-    pub fn is_stationary(&self, found: &[usize]) -> bool {
-        found
-            .first()
-            .is_some_and(|place| self.entries[*place].is_stationary)
+    pub(crate) fn has_placing(&self) -> bool {
+        self.has_placing
     }
 
-    fn best_of_each_profession(&self, action: &str, named_by: &[usize]) -> Vec<usize> {
+    fn work_out(&self, action: &str, named_by: &[u32]) -> Found {
         let fitting = self
             .patterns
             .iter()
-            .filter(|(pattern, _)| fits(pattern, action));
-        let mut best = Map::default();
-        for place in named_by.iter().chain(fitting.map(|(_, place)| place)) {
-            best.entry(&self.entries[*place].profession)
-                .or_insert(*place);
-        }
-        best.into_values().collect()
+            .filter(|(pattern, _)| pattern.fits(action))
+            .map(|(_, place)| *place);
+        self.best_of_each_profession(named_by.iter().copied().chain(fitting))
     }
+
+    /// `fitting` has the closest first.
+    fn best_of_each_profession(&self, fitting: impl Iterator<Item = u32>) -> Found {
+        let mut found = Found::default();
+        for place in fitting {
+            let entry = &self.entries[place as usize];
+            if found.entries.is_empty() {
+                found.is_stationary = entry.is_stationary;
+                found.block_use = entry.block_use;
+            }
+            if entry.block_use == BlockUse::Places {
+                found.block_use = BlockUse::Places;
+            }
+            let is_rival = |other: usize| self.entries[other].profession == entry.profession;
+            if !found.entries().any(is_rival) {
+                found.entries.push(place);
+            }
+        }
+        found
+    }
+}
+
+impl Found {
+    /// One for each profession that has one, and one of no profession. The closest match is first.
+    pub fn entries(&self) -> impl Iterator<Item = usize> {
+        self.entries.iter().map(|place| *place as usize)
+    }
+}
+
+/// Whether its work is stationary where an entry does not say.
+pub fn is_stationary_profession(profession: &Id) -> bool {
+    STATIONARY_PROFESSIONS.contains(&profession.as_str())
 }
 
 impl Listed {
     fn of(listing: &Listing) -> Self {
-        let by_profession = || STATIONARY_PROFESSIONS.contains(&listing.profession.as_str());
+        let by_profession = || listing.profession.is_some_and(is_stationary_profession);
+        let is_stationary = listing.stationary.unwrap_or_else(by_profession);
+        // A furnace or an anvil was placed by a player, and is still there after the work.
+        let block_use = match (listing.places, listing.breaks.unwrap_or(!is_stationary)) {
+            (true, _) => BlockUse::Places,
+            (false, true) => BlockUse::Breaks,
+            (false, false) => BlockUse::Leaves,
+        };
         Self {
             key: listing.key.clone(),
-            profession: listing.profession.clone(),
-            is_stationary: listing.stationary.unwrap_or_else(by_profession),
+            profession: listing.profession.cloned(),
+            is_stationary,
+            block_use,
         }
     }
-}
-
-pub fn is_pattern(name: &str) -> bool {
-    name.contains(WILDCARD)
-}
-
-fn literal_length(pattern: &str) -> usize {
-    pattern.chars().filter(|letter| *letter != WILDCARD).count()
-}
-
-/// Taking each literal part at its first place never loses a match, so nothing is tried twice.
-fn fits(pattern: &str, id: &str) -> bool {
-    let mut parts = pattern.split(WILDCARD);
-    let first = parts.next().unwrap_or_default();
-    let Some(rest) = id.strip_prefix(first) else {
-        return false;
-    };
-    let middle = rest.strip_suffix(parts.next_back().unwrap_or_default());
-    middle
-        .and_then(|middle| parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1)))
-        .is_some()
 }

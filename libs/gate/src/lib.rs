@@ -5,18 +5,22 @@
 
 mod catalogue;
 mod idle;
+mod memo;
+mod pattern;
 mod place;
+mod placements;
 mod superseded;
 mod sweeps;
 mod timeline;
 
-pub use catalogue::{Catalogue, Listing, WILDCARD, is_pattern};
+pub use catalogue::{BlockUse, Catalogue, Found, Listing, is_stationary_profession};
 pub use idle::IdleTimer;
+pub use pattern::{Pattern, WILDCARD, is_pattern};
 pub use place::{Block, Chunk, Planes, Spot};
+pub use placements::Placements;
 pub use sweeps::Sweeps;
 pub use timeline::{Entry, Spare, Timeline};
 
-use serde::Deserialize;
 use tollgate_decider::sections;
 use tollgate_events::{Count, Edition, Measure, Timestamp, input::Action};
 
@@ -34,11 +38,14 @@ sections! {
     pub struct PlacedBlocks {
         /// Whether a block that a player placed pays when it is broken.
         pub pay: bool,
+        /// How many of the latest placed blocks a world remembers, at least. It keeps as many blocks' cooldowns.
+        #[serde(default = "remembered_blocks")]
+        pub remembered: Count,
     }
 }
 
 /// The gate's keys in a book's `[payout]` section.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy)]
 pub struct Gate {
     pub afk: Afk,
     pub placed_blocks: PlacedBlocks,
@@ -48,7 +55,7 @@ pub struct Gate {
 pub struct Attempt<'a> {
     pub action: &'a Action,
     pub block: Block,
-    pub is_stationary: bool,
+    pub found: &'a Found,
     pub at: Timestamp,
 }
 
@@ -63,24 +70,30 @@ fn half_an_hour() -> Count {
     Count(1800)
 }
 
+fn remembered_blocks() -> Count {
+    Count(400_000)
+}
+
 impl Gate {
     /// For an action that passes, how long the player has been idle.
     pub fn check(
         self,
         timer: &IdleTimer,
+        placements: &Placements,
         attempt: &Attempt,
         edition: Edition,
     ) -> Result<Measure, Gated> {
         let Attempt {
             action,
             block,
-            is_stationary,
+            found,
             at,
         } = *attempt;
         let afk = self.afk;
         // A game that measures idle time sees more than the block, and needs no allowance.
-        let has_longer =
-            is_stationary && action.idle_s.is_none() && !superseded::ignores_stationary(edition);
+        let has_longer = found.is_stationary
+            && action.idle_s.is_none()
+            && !superseded::ignores_stationary(edition);
         let after_s = if has_longer {
             afk.after_s.max(afk.stationary_after_s)
         } else {
@@ -92,7 +105,9 @@ impl Gate {
         if idle_s >= Measure::whole(after_s.into()) {
             return Err(Gated::Idle { idle_s, after_s });
         }
-        if action.placed == Some(true) && !self.placed_blocks.pay {
+        let is_placed = action.placed == Some(true)
+            || (found.block_use == BlockUse::Breaks && placements.has(block, at));
+        if is_placed && !self.placed_blocks.pay {
             return Err(Gated::PlacedBlock);
         }
         Ok(idle_s)

@@ -1,6 +1,7 @@
 //! Where an action was: its map and dimension, its block and its chunk.
 
 use serde::{Deserialize, Serialize};
+use tollgate_collections::stable_hash;
 use tollgate_events::{
     Id, Set,
     input::{Action, ChunksRevealed, Position},
@@ -93,6 +94,14 @@ impl Block {
             y,
             z,
         }
+    }
+
+    /// Stands for the block, with what is remembered `about` it, in a third of the room.
+    pub fn fingerprint(self, about: &str) -> u64 {
+        let Plane(high, low) = self.plane;
+        let [x, y, z] = [self.x, self.y, self.z].map(i32::cast_unsigned);
+        let numbers = [x, y, z, high, low].map(u32::to_le_bytes);
+        stable_hash(&[numbers.as_flattened(), about.as_bytes()])
     }
 
     pub fn chunk(self) -> Chunk {

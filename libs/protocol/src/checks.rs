@@ -4,10 +4,11 @@ use tollgate_events::{
     Amount, Count, Id,
     diagnose::{Checked, Fault, between, require},
     input::{
-        GroundPlan, Input, Items, Loading, PartyCommand, PartyOrder, Profile, ProfileSource,
-        RegionEntry, RegionMap, Reversed, TOP_SIM_LEVEL, TOWN,
+        Action, Facts, GroundPlan, Input, Items, Loading, Order, PartyCommand, PartyOrder, Profile,
+        ProfileSource, RegionEntry, RegionMap, Reversed, Sale, TOP_SIM_LEVEL, TOWN,
     },
     ledger::{Account, AccountKind},
+    limits,
 };
 
 /// No one event can have moved more.
@@ -21,6 +22,13 @@ const REGION_RADIUS: i64 = 10_000;
 /// What the types alone cannot say.
 pub(crate) fn check_data(body: Input) -> Result<Input, Fault> {
     match &body {
+        Input::ActionPerformed(action) => check_action(action).map(|()| body),
+        Input::ShopOrdered(Order { count, .. }) | Input::SaleRequested(Sale { count, .. }) => {
+            check_count(*count).map(|()| body)
+        }
+        Input::SegmentJoined(join) if join.until.is_some_and(|until| !until.is_plausible()) => {
+            Err(Fault::value(&["until"], "is outside the years 1 to 9899"))
+        }
         Input::XpGranted(grant) if grant.profession.is_some() == grant.skill.is_some() => Err(
             Fault::value(&[], "needs either `profession` or `skill`, and not both"),
         ),
@@ -67,6 +75,18 @@ pub(crate) fn check_data(body: Input) -> Result<Input, Fault> {
         Input::PartyOrdered(order) => check_party_order(order).map(|()| body),
         _ => Ok(body),
     }
+}
+
+fn check_action(action: &Action) -> Checked {
+    if action.facts.as_ref().map_or(0, Facts::size) > limits::FACTS {
+        let message = format!("has over {} values, the limit", limits::FACTS);
+        return Err(Fault::value(&["facts"], message));
+    }
+    check_count(action.count)
+}
+
+fn check_count(count: Option<Count>) -> Checked {
+    count.map_or(Ok(()), |count| between(count, 1, limits::COUNT, &["count"]))
 }
 
 fn check_reversed(of: &Reversed) -> Result<(), Fault> {

@@ -77,14 +77,19 @@ fn check(bytes: &[u8]) -> Result<Event, Rejection> {
     }
     check_no_reserved_text(text)?;
     let event = match quick::read_sent(text) {
-        Some(action) => check_size(action.body.type_name(), bytes.len()).map(|()| action),
+        Some(action) => {
+            check_size(action.body.type_name(), bytes.len())?;
+            let body = check_data(action.body).map_err(|fault| fault.under("data"))?;
+            Ok(Event { body, ..action })
+        }
         None => read_any(text),
     }?;
     let Event {
         at, player, body, ..
     } = &event;
     // An action's own fields cannot repeat unnoticed, and actions are too many to read twice for nothing.
-    if event.meta.is_some() || !matches!(body, Input::ActionPerformed(_)) {
+    let is_plain_action = matches!(body, Input::ActionPerformed(action) if action.facts.is_none());
+    if event.meta.is_some() || !is_plain_action {
         check_no_repeated_key(text)?;
     }
     if !at.is_plausible() {

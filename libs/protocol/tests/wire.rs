@@ -349,13 +349,7 @@ fn a_rejection_names_the_field_and_the_cause() {
 fn a_record_keeps_exact_amounts_and_leaves_out_the_name() {
     let logged = |line: String| {
         let event = read_event(line.as_bytes()).unwrap();
-        to_json(&Record {
-            event,
-            received_at: Timestamp::default(),
-            key: None,
-            book: None,
-            undoes: None,
-        })
+        to_json(&Record::bare(event, Timestamp::default()))
     };
     let grant = logged(event(
         "x",
@@ -390,7 +384,7 @@ proptest! {
         body.push(b'\n');
         prop_assert_eq!(pieces(&body, 7), pieces(&body, 1 << 10));
         for event in pieces(&body, 7).iter().filter_map(|piece| piece.event().ok()) {
-            let record = Record { event, received_at: Timestamp::default(), key: None, book: None, undoes: None };
+            let record = Record::bare(event, Timestamp::default());
             prop_assert_eq!(Record::parse(&to_json(&record)).unwrap().event, record.event);
         }
     }

@@ -50,13 +50,7 @@ pub fn merged(mut base: Value, extra: Value) -> Value {
 
 /// The pipeline stores nothing, and a line that a service could write and not read would halt it for good.
 fn assert_all_can_be_read_back(event: Event, outputs: &[Output]) {
-    let line = to_json(&Record {
-        event,
-        received_at: Timestamp::default(),
-        key: None,
-        book: None,
-        undoes: None,
-    });
+    let line = to_json(&Record::bare(event, Timestamp::default()));
     assert_eq!(to_json(&Record::parse(&line).unwrap()), line);
     for output in outputs {
         if let Output::Derived(event) = output {

@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 use tollgate_events::{
-    Amount, Id, Map, Timestamp,
+    Amount, Count, Id, Map, Timestamp,
     derived::{Derived, DerivedBody, SkipReason},
     ledger::{Account, AccountKind, CoinMove},
 };
@@ -47,6 +47,8 @@ row! {
         action: Id,
         version: i64,
         actions: i64,
+        /// The sum of their counts.
+        units: i64,
     }
 }
 
@@ -54,8 +56,8 @@ row! {
 pub(super) struct Flows {
     /// By system account and currency.
     accounts: Map<(Origin, SmolStr, Id), AccountFlow>,
-    /// By reason, entry of the catalogue and rule book.
-    gated: Map<(Origin, &'static str, Id, u32), i64>,
+    /// Actions and units, by reason, entry of the catalogue and rule book.
+    gated: Map<(Origin, &'static str, Id, u32), (i64, i64)>,
 }
 
 impl Flows {
@@ -63,7 +65,10 @@ impl Flows {
         if let DerivedBody::PayoutSkipped(skip) = &derived.body
             && matches!(
                 skip.reason,
-                SkipReason::Afk | SkipReason::PlacedBlock | SkipReason::AlreadyExplored
+                SkipReason::Afk
+                    | SkipReason::PlacedBlock
+                    | SkipReason::AlreadyExplored
+                    | SkipReason::BlockCooldown
             )
         {
             let origin = sims.origin(derived, derived.player.as_ref());
@@ -73,7 +78,9 @@ impl Flows {
                 skip.entry.as_ref().unwrap_or(&skip.action).clone(),
                 skip.rules_version,
             );
-            *self.gated.entry(key).or_default() += 1;
+            let (actions, units) = self.gated.entry(key).or_default();
+            *actions += 1;
+            *units += i64::from(Count::or_one(skip.count));
         }
         for entry in moves {
             if entry.from.kind == AccountKind::System {
@@ -138,7 +145,7 @@ impl Flows {
         ));
         execute(transaction, include_str!("sql/upsert_flows.sql"), &flows).await?;
         let gated = Vec::from_iter(self.gated.into_iter().map(
-            |((origin, reason, action, version), actions)| GatedRow {
+            |((origin, reason, action, version), (actions, units))| GatedRow {
                 world: origin.world,
                 quarter: origin.quarter,
                 player: origin.player,
@@ -147,6 +154,7 @@ impl Flows {
                 action,
                 version: version.into(),
                 actions,
+                units,
             },
         ));
         execute(transaction, include_str!("sql/upsert_gated.sql"), &gated).await

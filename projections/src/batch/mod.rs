@@ -1,5 +1,6 @@
 //! The fold: what a span of the logs does to the tables, gathered so that one transaction writes it all.
 
+mod bonuses;
 mod books;
 mod companies;
 mod events;

@@ -1,8 +1,8 @@
 //! The row of a paid action: its receipt, with its moves.
 
 use tollgate_events::{
-    Amount, Factor, Id, Multiplier, Timestamp,
-    derived::{Derived, Receipt},
+    Amount, Id, Multiplier, Timestamp,
+    derived::{Derived, Factors, Receipt},
     input::Record,
     quick::Quick,
 };
@@ -39,6 +39,8 @@ row! {
         rules_version: i32,
         evidence: String,
         moves: String,
+        count: Option<i32>,
+        bonuses: Option<String>,
     }
 }
 
@@ -67,7 +69,7 @@ impl PayoutRow {
             base: receipt.base,
             factors: text(array_literal(&receipt.factors)),
             clamped: receipt.clamped,
-            multiplier: receipt.multiplier,
+            multiplier: receipt.multiplier.clone(),
             gross: receipt.gross,
             tax: receipt.tax,
             net: receipt.net,
@@ -80,6 +82,8 @@ impl PayoutRow {
             rules_version: receipt.rules_version as i32,
             evidence: text(evidence),
             moves: text(moves),
+            count: receipt.count.map(|count| count.0 as i32),
+            bonuses: (!receipt.bonuses.is_empty()).then(|| receipt.bonuses.join("\t")),
         }
     }
 }
@@ -90,12 +94,14 @@ impl OfPlayer for PayoutRow {
     }
 }
 
-fn array_literal(factors: &[Factor]) -> Vec<u8> {
+fn array_literal(factors: &Factors) -> Vec<u8> {
     let mut literal = Vec::with_capacity(48);
-    for (index, factor) in factors.iter().enumerate() {
-        literal.push(if index == 0 { b'{' } else { b',' });
+    literal.push(b'{');
+    for factor in factors.first {
         factor.write_digits(&mut literal);
+        literal.push(b',');
     }
+    factors.last.write_digits(&mut literal);
     literal.push(b'}');
     literal
 }

@@ -15,8 +15,8 @@ use tollgate_log::{Commit, Halt, Partition};
 use tollgate_protocol::status::PROJECTOR;
 
 use super::{
-    companies::Companies, flows::Flows, fold::Batch, history::History, income::Income,
-    latest::Latest, sims::Sims, standings::Standings, worlds::Worlds,
+    bonuses::Bonuses, companies::Companies, flows::Flows, fold::Batch, history::History,
+    income::Income, latest::Latest, sims::Sims, standings::Standings, worlds::Worlds,
 };
 use crate::{column::system_time, database::Transaction, error::Error};
 
@@ -24,6 +24,7 @@ use crate::{column::system_time, database::Transaction, error::Error};
 #[derive(Default)]
 pub(crate) struct PlayerBatch {
     companies: Companies,
+    bonuses: Bonuses,
     flows: Flows,
     history: History,
     income: Income,
@@ -56,6 +57,7 @@ impl PlayerBatch {
         self.standings.add_derived(position, &derived, &moves);
         self.companies.add(&derived);
         self.income.add(&derived);
+        self.bonuses.add(&derived);
         self.flows.add(&self.sims, &derived, &moves);
         self.sims.add_moves(&derived, &moves);
         self.history.add(position, input, derived, &moves);
@@ -119,6 +121,7 @@ impl Batch for PlayerBatch {
             + self.flows.held_bytes()
             + self.history.held_bytes()
             + self.income.held_bytes()
+            + self.bonuses.held_bytes()
             + self.sims.held_bytes()
             + self.standings.held_bytes()
             + self.worlds.held_bytes()
@@ -133,6 +136,7 @@ impl Batch for PlayerBatch {
         self.history.write(transaction).await?;
         self.companies.write(transaction).await?;
         self.income.write(transaction).await?;
+        self.bonuses.write(transaction).await?;
         self.flows.write(transaction).await?;
         self.sims.write(transaction).await?;
         self.latest.write(transaction).await?;

@@ -19,7 +19,7 @@ impl Work {
     pub(super) fn add(&mut self, derived: &Derived) {
         match &derived.body {
             DerivedBody::PayoutIssued(receipt) => {
-                self.same_block += i64::from(!receipt.factors[0].is_one())
+                self.same_block += i64::from(!receipt.factors.first[0].is_one())
             }
             DerivedBody::PayoutSkipped(Skip {
                 reason: SkipReason::Afk,

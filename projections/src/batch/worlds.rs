@@ -1,5 +1,7 @@
 //! Worlds, with their books, editions and clocks.
 
+use tollgate_bonus::DrawKey;
+use tollgate_decider::Dice;
 use tollgate_events::{
     Edition, Id, Map, Timestamp,
     input::{Event, Input, Record},
@@ -23,6 +25,7 @@ row! {
         sql_zone: String,
         created_at: Timestamp,
         struck_at: Timestamp,
+        draw_key: i64,
     }
 }
 
@@ -74,6 +77,7 @@ impl Worlds {
                 sql_zone: String::new(),
                 created_at: *at,
                 struck_at: *at,
+                draw_key: DrawKey::of(&Dice::of(world, created)).0,
             });
         }
         if let Some(book) = &input.book {

@@ -19,7 +19,8 @@ FROM (SELECT false AS is_town, position, id, world, type, at, player, cause, dat
                                 'gross', gross::text, 'tax', tax::text, 'net', net::text, 'xp', xp::text,
                                 'company', company, 'currency', currency, 'rules_version', rules_version,
                                 'cut', cut::text, 'trait_gain', trait_gain, 'trait_boost', trait_boost,
-                                'evidence', evidence::jsonb)
+                                'evidence', evidence::jsonb, 'count', count,
+                                'bonuses', coalesce(string_to_array(bonuses, E'\t'), '{}'))
       FROM tollgate_store.payouts) AS derived
 WHERE world = $1 AND cause = $2
 ORDER BY at, is_town, position

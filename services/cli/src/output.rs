@@ -39,12 +39,16 @@ pub(crate) fn table<'a>(
     line(table.trim_fmt())
 }
 
-pub(crate) fn rejection(
+pub(crate) fn rejection(answer: &Answer) {
+    rejection_at(&format!("line {}", answer.line.unwrap_or_default()), answer);
+}
+
+pub(crate) fn rejection_at(
+    place: &str,
     Answer {
         id,
         reason,
         message,
-        line,
         ..
     }: &Answer,
 ) {
@@ -55,8 +59,7 @@ pub(crate) fn rejection(
     let reason = reason.as_deref().unwrap_or_default();
     let message = message.as_deref().unwrap_or_default();
     note(format_args!(
-        "line {}{id}: {}: {}",
-        line.unwrap_or_default(),
+        "{place}{id}: {}: {}",
         printable(reason),
         printable(message)
     ));

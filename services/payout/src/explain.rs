@@ -2,18 +2,18 @@
 
 use serde::Serialize;
 use tollgate_events::{
-    Amount, Factor, Id, Measure, Multiplier,
-    derived::{Evidence, Receipt, STEPS_WITH_FACTORS},
+    Amount, Edition, Id, Measure, Multiplier,
+    derived::{BonusFactors, Evidence, Receipt, STEPS_WITH_FACTORS},
 };
 
-use crate::rules::Rules;
+use crate::rules::{Damper, Rules};
 
 #[derive(Debug, Serialize)]
 pub struct Step {
     /// 0 is the gate.
     pub step: usize,
     pub name: &'static str,
-    pub factor: Option<Factor>,
+    pub factor: Option<Multiplier>,
     /// The running multiplier after this step.
     pub multiplier: Multiplier,
     /// The coins after this step.
@@ -25,75 +25,108 @@ const CHAIN_STEP: usize = 11;
 
 /// `rules` is the book that paid the receipt.
 pub fn steps(receipt: &Receipt, rules: &Rules) -> Vec<Step> {
-    let Receipt {
+    let base = receipt.total_base();
+    let mut multiplier = Multiplier::ONE;
+    let plain = |step, name, multiplier: &Multiplier, total, reason| Step {
+        step,
+        name,
+        factor: None,
+        multiplier: multiplier.clone(),
+        total,
+        reason,
+    };
+    let mut steps = vec![plain(
+        0,
+        "AFK gate",
+        &multiplier,
         base,
-        factors,
-        gross,
-        tax,
-        net,
-        cut,
-        company,
-        evidence,
-        ..
-    } = receipt;
+        gate(receipt, rules),
+    )];
+    let factors = receipt.factors.all().zip(reasons(receipt, rules));
+    for (step, (factor, (name, reason))) in (1..).zip(factors) {
+        let clamped_to = receipt.evidence.clamped_to.clone();
+        multiplier = clamped_to
+            .filter(|_| step == CHAIN_STEP)
+            .unwrap_or(multiplier * &factor);
+        let (total, reason) = if receipt.is_fine() {
+            (base, "not for a fine".into())
+        } else {
+            (multiplier.checked_apply(base).unwrap_or_default(), reason)
+        };
+        steps.push(Step {
+            factor: Some(factor),
+            ..plain(step, name, &multiplier, total, reason)
+        });
+    }
+    let withheld = if receipt.is_fine() {
+        "a fine is not taxed".into()
+    } else {
+        let rate = rules.payout.tax.rate;
+        format!("{} withheld, at a tax rate of {rate}", receipt.tax)
+    };
+    steps.extend([
+        plain(
+            15,
+            "company fork",
+            &multiplier,
+            receipt.gross,
+            route(receipt),
+        ),
+        plain(16, "settlement", &multiplier, receipt.net, withheld),
+    ]);
+    steps
+}
+
+/// What was paid for, such as `64 × smelt.iron as miner`.
+pub fn work(receipt: &Receipt) -> String {
+    let count = receipt.count.map(|count| format!("{count} × "));
+    format!(
+        "{}{} as {}",
+        count.unwrap_or_default(),
+        receipt.action,
+        receipt.profession
+    )
+}
+
+/// Where its coins went.
+pub fn payee(receipt: &Receipt) -> String {
+    match &receipt.company {
+        Some(company) => format!("to the company {company}"),
+        None if receipt.is_fine() => "as a fine".into(),
+        None => "to the wallet".into(),
+    }
+}
+
+fn gate(receipt: &Receipt, rules: &Rules) -> String {
     let afk = rules.payout.afk;
-    let idle_s = evidence.idle_s;
-    let idle = if idle_s < Measure::whole(afk.after_s.into()) {
+    let idle_s = receipt.evidence.idle_s;
+    if receipt.is_fine() {
+        "a fine applies to an idle player too".into()
+    } else if idle_s < Measure::whole(afk.after_s.into()) {
         format!("idle for {idle_s} s, under {} s", afk.after_s)
     } else {
         format!(
             "idle for {idle_s} s, under {} s for stationary work",
             afk.stationary_after_s
         )
-    };
-    let mut multiplier = Multiplier::ONE;
-    let mut steps = vec![Step {
-        step: 0,
-        name: "AFK gate",
-        factor: None,
-        multiplier,
-        total: *base,
-        reason: idle,
-    }];
-    for (step, (factor, (name, reason))) in (1..).zip(factors.iter().zip(reasons(receipt, rules))) {
-        multiplier = evidence
-            .clamped_to
-            .filter(|_| step == CHAIN_STEP)
-            .unwrap_or(multiplier * *factor);
-        let total = multiplier.checked_apply(*base).unwrap_or_default();
-        steps.push(Step {
-            step,
-            name,
-            factor: Some(*factor),
-            multiplier,
-            total,
-            reason,
-        });
     }
-    let mut route = company
-        .as_ref()
-        .map_or("to the wallet".into(), |id| format!("clocked in: to {id}"));
-    if *cut > Amount::ZERO {
-        route += &format!(", after an earning cap cut {cut}");
+}
+
+fn route(receipt: &Receipt) -> String {
+    if receipt.is_fine() {
+        return match -receipt.net {
+            taken if taken < -receipt.total_base() => {
+                format!("from the wallet, which could give only {taken}")
+            }
+            _ => "from the wallet".into(),
+        };
     }
-    steps.push(Step {
-        step: 15,
-        name: "company fork",
-        factor: None,
-        multiplier,
-        total: *gross,
-        reason: route,
-    });
-    let withheld = format!("{tax} withheld, at a tax rate of {}", rules.payout.tax.rate);
-    steps.push(Step {
-        step: 16,
-        name: "settlement",
-        factor: None,
-        multiplier,
-        total: *net,
-        reason: withheld,
-    });
-    steps
+    let company = receipt.company.as_ref();
+    let mut route = company.map_or("to the wallet".into(), |id| format!("clocked in: to {id}"));
+    if receipt.cut > Amount::ZERO {
+        route += &format!(", after an earning cap cut {}", receipt.cut);
+    }
+    route
 }
 
 fn reasons(receipt: &Receipt, rules: &Rules) -> [(&'static str, String); STEPS_WITH_FACTORS] {
@@ -115,28 +148,37 @@ fn reasons(receipt: &Receipt, rules: &Rules) -> [(&'static str, String); STEPS_W
     };
     let health = seen.health.unwrap_or(Measure::whole(1));
     let boost = either(receipt.trait_boost, "; a trait boost is on", "");
-    let booster = if seen.booster_level > 0 {
-        format!("level {}", seen.booster_level)
-    } else {
-        "none".into()
+    let found = rules.catalogue.find(action, Edition::NEWEST);
+    let entry = rules
+        .entries(&found)
+        .find(|entry| entry.terms.is_for(profession));
+    let damper = |damper, reason: String| match entry {
+        Some(entry) if entry.terms.exempt.contains(&damper) => format!("{reason}; exempt"),
+        _ => reason,
     };
     [
-        ("pattern", pattern),
+        ("pattern", damper(Damper::Pattern, pattern)),
         (
             "diminishing returns",
-            format!(
-                "{} {action} in {} s",
-                ordinal(seen.repeats + 1),
-                book.diminishing.window_s
+            damper(
+                Damper::Diminishing,
+                format!(
+                    "{} {action} in {} s",
+                    ordinal(seen.repeats + 1),
+                    book.diminishing.window_s
+                ),
             ),
         ),
         ("chunk zone", seen.zone.to_string()),
         (
             "location hoarding",
-            format!(
-                "{} in this chunk in {} s",
-                ordinal(seen.in_chunk + 1),
-                book.hoarding.window_s
+            damper(
+                Damper::Hoarding,
+                format!(
+                    "{} in this chunk in {} s",
+                    ordinal(seen.in_chunk + 1),
+                    book.hoarding.window_s
+                ),
             ),
         ),
         ("night", either(seen.night, "at night", "by day")),
@@ -157,12 +199,30 @@ fn reasons(receipt: &Receipt, rules: &Rules) -> [(&'static str, String); STEPS_W
         ("action chain", chain(seen)),
         ("rank", named(&seen.rank, "none")),
         ("mastery", named(&seen.mastery, "none")),
-        ("booster", booster),
+        ("booster", booster_and_bonuses(receipt)),
     ]
 }
 
+fn booster_and_bonuses(receipt: &Receipt) -> String {
+    let level = receipt.evidence.booster_level;
+    let booster = (level > 0).then(|| format!("level {level}"));
+    let bonuses = receipt
+        .bonus_factors()
+        .map(
+            |(name, BonusFactors { coins, xp })| match (coins.is_one(), xp.is_one()) {
+                (false, false) => format!("bonus {name} ×{coins}, and XP ×{xp}"),
+                (true, _) => format!("bonus {name}: XP ×{xp}"),
+                (_, true) => format!("bonus {name} ×{coins}"),
+            },
+        );
+    match Vec::from_iter(booster.into_iter().chain(bonuses)) {
+        parts if parts.is_empty() => "none".into(),
+        parts => parts.join("; "),
+    }
+}
+
 fn chain(seen: &Evidence) -> String {
-    match (seen.variety, seen.clamped_to) {
+    match (seen.variety, &seen.clamped_to) {
         (0, _) => "no chain".into(),
         (variety, None) => format!("{} different actions in a row", variety + 1),
         (variety, Some(to)) => format!(

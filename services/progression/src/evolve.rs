@@ -39,6 +39,15 @@ pub(crate) fn fold(
         player
             .idle
             .evolve(&event.body, &mut world.planes, afk, edition, now);
+        let rules = &world.rules;
+        (player.memberships).evolve(event, &rules.audiences, world.draw_key, world.clock);
+        world.placements.evolve(
+            (event, recorded),
+            &mut world.planes,
+            &rules.catalogue,
+            rules.gate.placed_blocks,
+            edition,
+        );
         fold_input(player, event, now, world.clock, world.night_ended_at);
         return fold_recorded(world, number, event, recorded);
     }
@@ -110,6 +119,7 @@ fn close(world: &mut World) {
     world.active = Default::default();
     world.awaiting_night = Default::default();
     world.planes = Default::default();
+    world.placements = Default::default();
     world.reversed = Default::default();
     world.boards = Default::default();
 }

@@ -15,8 +15,9 @@ mod state;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tollgate_bonus::DrawKey;
 use tollgate_collections::prefetch::{self, fetch};
-use tollgate_decider::{Decider, book::InForce, decision::Impossible};
+use tollgate_decider::{Decider, Dice, book::InForce, decision::Impossible};
 use tollgate_events::{
     Id, Map, Service,
     derived::BareDerived,
@@ -65,6 +66,7 @@ impl Decider for Progression {
             let world = World::new(
                 InForce::first(input, created)?,
                 created.clock.unwrap_or_default(),
+                DrawKey::of(&Dice::of(&event.world, created)),
                 event.at,
             );
             self.worlds.insert(event.world.clone(), world);

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
+use tollgate_bonus::{DrawKey, Memberships};
 use tollgate_collections::{BitSet, LazyBox, SharedDefault, VecMap, shared_default};
 use tollgate_decider::{
     Cooldown,
@@ -14,7 +15,7 @@ use tollgate_events::{
     derived::{Buff, Gauges},
     input::{ClockKind, Profile},
 };
-use tollgate_gate::{IdleTimer, Planes, Sweeps};
+use tollgate_gate::{IdleTimer, Placements, Planes, Sweeps};
 
 use crate::{reversed::ReversedGains, rules::Rules};
 
@@ -37,6 +38,8 @@ pub(crate) struct World {
     #[serde(skip)]
     pub boards: Boards<Id>,
     pub planes: Planes,
+    pub placements: Placements,
+    pub draw_key: DrawKey,
     pub reversed: ReversedGains,
     pub sweeps: Sweeps,
 }
@@ -57,6 +60,7 @@ pub(crate) struct Player {
     pub server: Option<Id>,
     pub bedtime: Option<Timestamp>,
     pub idle: IdleTimer,
+    pub memberships: Memberships,
     pub skills: VecMap<Id, Skill>,
     /// One that no event has set is still where a new player's is.
     #[serde(with = "as_json")]
@@ -111,7 +115,12 @@ impl HasRules for World {
 }
 
 impl World {
-    pub(crate) fn new(rules: InForce<Rules>, clock_kind: ClockKind, created_at: Timestamp) -> Self {
+    pub(crate) fn new(
+        rules: InForce<Rules>,
+        clock_kind: ClockKind,
+        draw_key: DrawKey,
+        created_at: Timestamp,
+    ) -> Self {
         Self {
             rules,
             clock_kind,
@@ -124,6 +133,8 @@ impl World {
             skills_held: Set::default(),
             boards: Boards::default(),
             planes: Planes::default(),
+            placements: Placements::default(),
+            draw_key,
             reversed: ReversedGains::default(),
             sweeps: Sweeps::default(),
         }

@@ -231,5 +231,7 @@ pub(crate) fn action_at(action: Id, x: i64, z: i64) -> Action {
         tool: None,
         charge: None,
         damage: None,
+        count: None,
+        facts: None,
     }
 }

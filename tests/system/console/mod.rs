@@ -68,7 +68,7 @@ impl Stack {
     }
 
     /// Sends a form that starts a replay, and gives the page that shows its end.
-    fn replay(&self, path: &str, form: &str) -> String {
+    pub(crate) fn replay(&self, path: &str, form: &str) -> String {
         let started = self.ask_as(&self.settings["TOLLGATE_TOKEN"], Method::POST, path, form);
         assert_eq!(started.status, 303, "{}", started.body);
         until("the replay ends", || {

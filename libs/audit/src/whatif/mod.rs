@@ -3,9 +3,10 @@
 mod outcome;
 mod reversals;
 
-pub use outcome::{Flow, Shift, Summary, Tally};
+pub use outcome::{BonusTally, Flow, Shift, Summary, Tally};
 
 use anyhow::{Context, Result};
+use tollgate_clock::Offsets;
 use tollgate_engine::{
     Services,
     book::{Book, OverlayFile},
@@ -60,13 +61,23 @@ pub async fn compare(
     let mut book = None;
     let mut in_force = false;
     let mut edition = Edition::NEWEST;
+    let mut offsets = Offsets::default();
     let partition = crate::partition_of(broker, world).await?;
     let named = Named::read(broker, partition, world).await?;
     let mut take = |Answered {
-                        input, recorded, ..
+                        mut input,
+                        recorded,
+                        ..
                     }|
      -> Result<()> {
         edition = input.event.body.edition().unwrap_or(edition);
+        if let Input::WorldCreated(created) = &input.event.body {
+            offsets = Offsets::of(&created.zone());
+        }
+        // Edition 1 stored no offsets, and a variant's bonuses may go by the day or the hour.
+        if edition == Edition::One {
+            input.utc_offset_s = offsets.at(input.event.at);
+        }
         let begins = !in_force && from.is_none_or(|from| from <= input.event.at);
         in_force |= begins;
         book = input
@@ -75,7 +86,7 @@ pub async fn compare(
             .map(Book::from_recorded)
             .or(book.take());
         let events: Vec<_> = actual.services.follow(&input, recorded)?.collect();
-        actual.tally.add(&input.event, &events, &[]);
+        actual.count(&input.event, &events, &[]);
         let reversed = named.among(&events);
         let happened = Happened { events, reversed };
         for (variant, run) in variants.iter().zip(&mut runs) {
@@ -148,9 +159,14 @@ impl Simulation {
             return Ok(());
         };
         let events: Vec<_> = self.services.take(&input)?.collect();
-        self.tally.add(&input.event, &events, &happened.events);
+        self.count(&input.event, &events, &happened.events);
         self.given.note(&happened.reversed, &events);
         Ok(())
+    }
+
+    fn count(&mut self, input: &Event, events: &[Derived], happened: &[Derived]) {
+        let currency = self.services.economy.currency_of(&input.world);
+        self.tally.add(input, events, happened, currency);
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
-    derived::{Derived, DerivedBody, RefusalReason, TownFact},
+    derived::{Derived, DerivedBody, Receipt, RefusalReason, TownFact},
     input::Event,
     ledger::{AccountKind, CoinMove, OPENING},
 };
@@ -25,8 +25,9 @@ pub struct Tally {
     /// By system account and currency, less clawbacks and refunds.
     pub faucets: BTreeMap<String, Amount>,
     pub sinks: BTreeMap<String, Amount>,
-    /// `net`, by profession.
+    /// `net` in the book's own currency, by profession.
     pub income: BTreeMap<Id, Amount>,
+    pub bonuses: BTreeMap<Id, BonusTally>,
     /// Purchases, spends and transfers that really went through, and here find too little in the wallet.
     pub failed_purchases: u64,
     pub first_failed_purchases: Vec<Id>,
@@ -36,6 +37,16 @@ pub struct Tally {
     /// By currency and quarter hour, for charts.
     #[serde(skip)]
     pub timeline: BTreeMap<(Id, Timestamp), Flow>,
+}
+
+/// How much less would have been due with that one bonus off, before any cap.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct BonusTally {
+    pub actions: u64,
+    /// Gross, by currency.
+    pub coins: BTreeMap<Id, Amount>,
+    /// Job XP.
+    pub xp: Amount,
 }
 
 /// Sums over all accounts.
@@ -56,7 +67,7 @@ pub struct TownFate {
 #[derive(Debug, Serialize)]
 pub struct Summary {
     pub label: String,
-    /// The sum of every receipt's `net`.
+    /// The sum of every receipt's `net` in the book's own currency.
     pub paid: Amount,
     #[serde(flatten)]
     pub tally: Tally,
@@ -77,7 +88,14 @@ pub struct Shift {
 }
 
 impl Tally {
-    pub(super) fn add(&mut self, input: &Event, events: &[Derived], happened: &[Derived]) {
+    /// `currency` is the book's own.
+    pub(super) fn add(
+        &mut self,
+        input: &Event,
+        events: &[Derived],
+        happened: &[Derived],
+        currency: Option<&Id>,
+    ) {
         let went_through = !happened.is_empty()
             && happened
                 .iter()
@@ -87,9 +105,7 @@ impl Tally {
                 self.add_move(event, &entry);
             }
             match &event.body {
-                DerivedBody::PayoutIssued(receipt) => {
-                    *self.income.entry(receipt.profession.clone()).or_default() += receipt.net
-                }
+                DerivedBody::PayoutIssued(receipt) => self.add_receipt(receipt, currency),
                 DerivedBody::RequestRefused(refusal)
                     if went_through && refusal.reason == RefusalReason::InsufficientFunds =>
                 {
@@ -107,6 +123,18 @@ impl Tally {
                 }
                 _ => {}
             }
+        }
+    }
+
+    fn add_receipt(&mut self, receipt: &Receipt, own_currency: Option<&Id>) {
+        if own_currency == Some(&receipt.currency) {
+            *self.income.entry(receipt.profession.clone()).or_default() += receipt.net;
+        }
+        for (name, added) in receipt.added_by_bonuses() {
+            let bonus = self.bonuses.entry(name.clone()).or_default();
+            bonus.actions += 1;
+            *bonus.coins.entry(receipt.currency.clone()).or_default() += added.coins;
+            bonus.xp += added.xp;
         }
     }
 
@@ -145,6 +173,18 @@ impl Tally {
                 }
             }
         }
+    }
+}
+
+impl BonusTally {
+    /// What it added, by currency and then as `XP`. It leaves out what it does not change.
+    pub fn amounts(&self) -> impl Iterator<Item = (&str, Amount)> {
+        let coins = self
+            .coins
+            .iter()
+            .map(|(currency, amount)| (currency.as_str(), *amount));
+        let all = coins.chain([("XP", self.xp)]);
+        all.filter(|(_, amount)| *amount != Amount::ZERO)
     }
 }
 

@@ -151,7 +151,7 @@ impl Ranking {
     fn note_score(&mut self, player: u32, score: Option<Amount>) {
         match score {
             Some(score) => self.scores.insert(player, score),
-            None => self.scores.remove(&player),
+            None => drop(self.scores.remove(&player)),
         }
     }
 

@@ -172,12 +172,17 @@ impl Admission {
         if let Input::WorldCreated(created) = &mut stored.body {
             created.edition.get_or_insert(Edition::NEWEST);
         }
+        let utc_offset_s = match (world, &event.body) {
+            (Some(world), Input::ActionPerformed(_)) => world.clock.offsets().at(event.at),
+            _ => 0,
+        };
         let record = Record {
             event: stored,
             received_at: batch.received_at,
             key: key.map(|key| key.name.clone()),
             book,
             undoes,
+            utc_offset_s,
         };
         if let Some((key, world)) = key.zip(world)
             && let Err(rejection) = world.gifts.check(key, &record)

@@ -67,11 +67,8 @@ impl Admission {
         };
         event.id = event.derived_id(0).into();
         Some(Strike(Record {
-            event,
-            received_at: batch.received_at,
-            key: None,
             book,
-            undoes: None,
+            ..Record::bare(event, batch.received_at)
         }))
     }
 
@@ -135,13 +132,7 @@ impl Admission {
                 }),
             };
             event.id = event.derived_id(Edition::NEWEST.number()).into();
-            let record = Record {
-                event,
-                received_at: batch.received_at,
-                key: None,
-                book: None,
-                undoes: None,
-            };
+            let record = Record::bare(event, batch.received_at);
             self.stage(batch, record, None);
         }
         are_all_moved

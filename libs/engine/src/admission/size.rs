@@ -1,6 +1,7 @@
 //! Roughly how large a world is, and so how much work an input makes that concerns all of it.
 
 use serde::{Deserialize, Serialize};
+use tollgate_collections::stable_hash;
 use tollgate_events::input::{Event, Input};
 
 const REGISTERS: usize = 32;
@@ -25,7 +26,7 @@ pub struct Reach {
 impl Size {
     pub(super) fn evolve(&mut self, event: &Event) {
         if let Some(player) = &event.player {
-            let hash = hash(player.as_bytes());
+            let hash = stable_hash(&[player.as_bytes()]);
             let register = &mut self.players[hash as usize % REGISTERS];
             *register = (*register).max((hash | 1 << 32).leading_zeros() as u8 + 1);
         }
@@ -64,13 +65,4 @@ impl Size {
         // HyperLogLog's constant for 32 registers is 0.697.
         (697 * (REGISTERS * REGISTERS) as u64 * (1 << 32)) / (1000 * sum)
     }
-}
-
-/// FNV-1a, and then SplitMix64's finish, since ids often differ only in their last digit.
-fn hash(bytes: &[u8]) -> u64 {
-    let step = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
-    let hash = bytes.iter().fold(0xcbf2_9ce4_8422_2325, step);
-    let hash = (hash ^ hash >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let hash = (hash ^ hash >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    hash ^ hash >> 31
 }

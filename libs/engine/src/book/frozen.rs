@@ -59,6 +59,22 @@ fn set(value: &mut Value, path: &[&str], new: Option<&Value>) -> usize {
     }
 }
 
+/// With an entry in each table that the default book leaves out.
+fn sample_book(edition: Edition) -> Value {
+    let more = json!({
+        "items": { "gem": { "sell": 1, "held_by": "game" } },
+        "segments": { "vip": { "caps": {} } },
+        "payout": { "bonuses": { "vip": { "coins": 2 } }, "transfers": {}, "aliases": {} },
+    });
+    let more = more.as_object().unwrap();
+    Value::Object(
+        Book::default_of(edition)
+            .overlaid_in(edition, more)
+            .unwrap()
+            .tree(),
+    )
+}
+
 /// As this build understands it.
 fn read(book: &Value) -> Book {
     Book::from_json(&to_json(book))
@@ -100,13 +116,13 @@ fn a_book_that_lacks_a_key_reads_as_one_with_its_frozen_value() {
         .iter()
         .flat_map(|edition| by_depth.values().map(move |keys| (*edition, keys)))
     {
-        let mut lacking = Value::Object(Book::default_of(edition).tree());
+        let mut lacking = sample_book(edition);
         let mut spelt_out = lacking.clone();
         for (path, value) in keys {
             let places = set(&mut lacking, path, None);
             assert!(
                 places > 0 || edition != Edition::NEWEST,
-                "the default book has no place to try {path:?}"
+                "the sample book has no place to try {path:?}"
             );
             set(&mut spelt_out, path, Some(value));
         }

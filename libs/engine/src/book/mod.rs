@@ -36,9 +36,21 @@ pub const STARTER: &str = include_str!("starter.toml");
 
 /// Commented overlays for kinds of game, by name.
 pub const TEMPLATES: [(&str, &str); 2] = [
-    ("minecraft", include_str!("../../templates/minecraft.toml")),
+    (
+        "minecraft",
+        concat!(
+            include_str!("../../templates/minecraft.toml"),
+            "\n",
+            include_str!("../../templates/minecraft-common.toml"),
+            "\n",
+            include_str!("../../templates/minecraft-catalogue.toml"),
+        ),
+    ),
     ("farming", include_str!("../../templates/farming.toml")),
 ];
+
+/// The part of the `minecraft` template that a server with a catalogue of its own needs too.
+pub const MINECRAFT_COMMON: &str = include_str!("../../templates/minecraft-common.toml");
 
 /// Overlays add up, so the limit on one event does not bound the book. It must fit in a state read.
 const MAX_BYTES: usize = 960 * 1024;

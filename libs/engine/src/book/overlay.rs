@@ -6,6 +6,7 @@ use tollgate_events::diagnose::{Fault, quote, suggest};
 use super::Overlay;
 
 pub(super) const REMOVE: &str = "remove";
+const ACTIONS: &str = "actions";
 
 pub(super) fn apply(mut book: Overlay, overlay: &Overlay) -> Result<Overlay, Fault> {
     for path in removals(&book, overlay)? {
@@ -19,6 +20,29 @@ pub(super) fn apply(mut book: Overlay, overlay: &Overlay) -> Result<Overlay, Fau
 
 /// The paths that `overlay` deletes. All are looked up in the book as it was, so that one may lie inside another.
 pub(super) fn removals(book: &Overlay, overlay: &Overlay) -> Result<Vec<Vec<String>>, Fault> {
+    let mut paths = listed(book, overlay)?;
+    paths.extend(displaced(book, overlay));
+    Ok(paths)
+}
+
+/// An action has a `pay` or a `tier`, so giving it one takes the other away.
+fn displaced(book: &Overlay, overlay: &Overlay) -> Vec<Vec<String>> {
+    let entries = overlay.get(ACTIONS).and_then(Value::as_object);
+    let mut paths = Vec::new();
+    for (key, entry) in entries.into_iter().flatten() {
+        let before = book
+            .get(ACTIONS)
+            .map_or(&Value::Null, |actions| &actions[key]);
+        for [given, other] in [["pay", "tier"], ["tier", "pay"]] {
+            if !entry[given].is_null() && !before[other].is_null() {
+                paths.push([ACTIONS, key, other].map(String::from).into());
+            }
+        }
+    }
+    paths
+}
+
+fn listed(book: &Overlay, overlay: &Overlay) -> Result<Vec<Vec<String>>, Fault> {
     let not_a_list = || Fault::value(&[REMOVE], "must be a list of dotted keys");
     let Some(keys) = overlay.get(REMOVE) else {
         return Ok(Vec::new());

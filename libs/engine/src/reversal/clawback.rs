@@ -19,7 +19,7 @@ pub(super) fn reverses(held: &mut Holdings, input: &Id, parts: &[Part]) -> bool 
         })
     };
     let is_reversed = match parts.iter().find_map(|part| part.bought.as_ref()) {
-        Some(Bought::Item { item, effect }) => match effect {
+        Some(Bought::Item { item, effect, .. }) => match effect {
             Effect::Slot => held.slots.contains(item),
             Effect::Booster | Effect::CooldownPass | Effect::TraitBoost | Effect::RevealToken => {
                 held.orders.contains(input)

@@ -54,6 +54,7 @@ pub fn parts<'a>(caused: impl IntoIterator<Item = &'a Derived>) -> Vec<Part> {
                 bought: Some(Bought::Item {
                     item: purchase.item.clone(),
                     effect: purchase.effect,
+                    count: purchase.count,
                 }),
                 ..plain()
             },

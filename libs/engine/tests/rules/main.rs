@@ -3,6 +3,7 @@
 
 mod admission;
 mod book;
+mod catalogue;
 mod clock;
 mod duplicates;
 mod editions;

@@ -2,7 +2,7 @@
 
 use tollgate_collections::VecMap;
 use tollgate_events::{
-    Amount, Id, Timestamp,
+    Amount, Count, Id, Timestamp,
     derived::{DerivedBody, Effect, Gauges, JobsImported, Purchase, Revocation},
     limits,
 };
@@ -130,6 +130,14 @@ impl PlayerChange {
             DerivedBody::CooldownShortened(cut) if !cut.backdated => {
                 self.set_cooldown(&cut.profession, &cut.ability, Some(cut.ready_at))
             }
+            DerivedBody::SegmentEntered(entered) if !entered.backdated => {
+                self.set_segment(&entered.segment, Some((None, entered.until)), None)
+            }
+            DerivedBody::SegmentExited(exited) if !exited.backdated => self.set_segment(
+                &exited.segment,
+                None,
+                exited.opted_out.then_some((None, None)),
+            ),
             // Other events change no standing.
             _ => {}
         }
@@ -167,7 +175,7 @@ impl PlayerChange {
     }
 
     fn add_purchase(&mut self, purchase: &Purchase) {
-        self.reveal_tokens += i64::from(purchase.effect == Effect::RevealToken);
+        self.reveal_tokens += tokens(purchase.effect, purchase.count);
         if let Some(holding) = Holding::of_item(&purchase.item, purchase.effect) {
             *self.holdings.or_default(&holding) = Some((purchase.level, purchase.until));
         }
@@ -175,10 +183,21 @@ impl PlayerChange {
 
     /// Other purchases may keep a timer running.
     fn add_revocation(&mut self, revoked: &Revocation) {
-        self.reveal_tokens -= i64::from(revoked.effect == Effect::RevealToken);
+        self.reveal_tokens -= tokens(revoked.effect, revoked.count);
         if let Some(holding) = Holding::of_item(&revoked.item, revoked.effect) {
             *self.holdings.or_default(&holding) =
                 revoked.until.map(|_| (revoked.level, revoked.until));
+        }
+    }
+
+    fn set_segment(&mut self, segment: &Id, joined: Option<Terms>, opted_out: Option<Terms>) {
+        for (kind, terms) in [("segment", joined), ("opt_out", opted_out)] {
+            let holding = Holding {
+                kind,
+                profession: None,
+                name: segment.clone(),
+            };
+            *self.holdings.or_default(&holding) = terms;
         }
     }
 
@@ -190,6 +209,10 @@ impl PlayerChange {
         };
         *self.holdings.or_default(&holding) = Some((None, ready_at));
     }
+}
+
+fn tokens(effect: Effect, count: Option<Count>) -> i64 {
+    i64::from(effect == Effect::RevealToken) * i64::from(Count::or_one(count))
 }
 
 impl Holding {

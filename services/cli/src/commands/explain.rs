@@ -201,7 +201,6 @@ fn siege_in_words(outcome: &DerivedBody) -> Option<String> {
 
 fn print_receipt(receipt: &Receipt, steps: &[Step]) -> Result<()> {
     let Receipt {
-        action,
         profession,
         base,
         gross,
@@ -209,12 +208,13 @@ fn print_receipt(receipt: &Receipt, steps: &[Step]) -> Result<()> {
         net,
         xp,
         currency,
-        company,
         rules_version,
         ..
     } = receipt;
+    let work = explain::work(receipt);
+    let each = receipt.count.map_or("", |_| " each");
     output::line(format_args!(
-        "{action} as {profession}: base {base} {currency}, under rule book {rules_version}\n"
+        "{work}: base {base} {currency}{each}, under rule book {rules_version}\n"
     ))?;
     let row = |Step {
                    step,
@@ -224,7 +224,7 @@ fn print_receipt(receipt: &Receipt, steps: &[Step]) -> Result<()> {
                    total,
                    reason,
                }: &Step| {
-        let factor = factor.map(|factor| factor.to_string()).unwrap_or_default();
+        let factor = factor.as_ref().map(ToString::to_string).unwrap_or_default();
         [
             step.to_string(),
             name.to_string(),
@@ -238,10 +238,8 @@ fn print_receipt(receipt: &Receipt, steps: &[Step]) -> Result<()> {
         ["step", "name", "factor", "multiplier", "total", "reason"],
         steps.iter().map(row),
     )?;
-    let payee = company.as_ref().map_or("the wallet".into(), |company| {
-        format!("the company {company}")
-    });
+    let payee = explain::payee(receipt);
     Ok(output::line(format_args!(
-        "\ngross {gross}, tax {tax}, net {net} {currency} to {payee}; {xp} {profession} XP"
+        "\ngross {gross}, tax {tax}, net {net} {currency} {payee}; {xp} {profession} XP"
     ))?)
 }

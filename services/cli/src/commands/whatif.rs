@@ -150,6 +150,12 @@ fn figures(summary: &Summary) -> Vec<(usize, String, String)> {
             ),
         )
     });
+    let bonuses = summary.tally.bonuses.iter().flat_map(|(name, bonus)| {
+        let figure = move |(unit, amount): (_, Amount)| {
+            (format!("bonus {name} adds ({unit})"), amount.to_string())
+        };
+        bonus.amounts().map(figure)
+    });
     let groups = [
         one("paid", &summary.paid),
         group("supply of", &summary.tally.supply),
@@ -157,6 +163,7 @@ fn figures(summary: &Summary) -> Vec<(usize, String, String)> {
         group("faucet", &summary.tally.faucets),
         group("sink", &summary.tally.sinks),
         group("income of", &summary.tally.income),
+        bonuses.collect(),
         one("Gini", &summary.gini),
         one("purchases that would fail", &summary.tally.failed_purchases),
         one("skill levels reached", &summary.tally.levels),

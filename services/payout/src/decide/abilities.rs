@@ -23,7 +23,7 @@ pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger) -> Decision {
         Factor::ONE
     };
     let cooldown =
-        Measure::whole(ability.cooldown_s.into()).scaled(Multiplier::from(by_mastery) * by_pass);
+        Measure::whole(ability.cooldown_s.into()).scaled(&(Multiplier::from(by_mastery) * by_pass));
     let ends_at = turn.now.plus(cooldown);
 
     let key = (profession_id.clone(), id.clone());
@@ -68,7 +68,7 @@ pub(super) fn shortened_by_pass(turn: &Turn) -> Vec<DerivedBody> {
     cooldowns
         .filter_map(|((profession, ability), cooldown)| {
             let rest = cooldown.running(now)?.seconds_since(now);
-            let ready_at = now.plus(rest.scaled(factor));
+            let ready_at = now.plus(rest.scaled(&factor));
             Some(DerivedBody::CooldownShortened(CooldownShortened {
                 profession: profession.clone(),
                 ability: ability.clone(),

@@ -1,46 +1,74 @@
 //! An action: the slot check and the gate, then the steps and whatever comes with being paid.
 
+use tollgate_bonus::Occasion;
 use tollgate_events::{
-    Zone,
-    derived::{BareDerived, DerivedBody, Skip, Unpaid, ZoneEntered, skip},
+    Amount, Count, Measure, Zone,
+    derived::{BareDerived, DerivedBody, Receipt, Skip, Unpaid, ZoneEntered, skip},
     input::Action,
 };
 use tollgate_gate::{Attempt, Gated, Spot};
 
-use super::{Turn, finds, professions, steps, work::Work, zones};
-use crate::rules::CatalogueAction;
+use super::{Turn, finds, fines, professions, steps, work::Work, zones};
+use crate::rules::Entry;
 
-pub(super) fn perform(turn: &Turn, action: &Action, upstream: &[BareDerived]) -> Vec<DerivedBody> {
+/// All that is the same whichever entry pays.
+struct Performance<'a> {
+    turn: &'a Turn<'a>,
+    attempt: Attempt<'a>,
+    occasion: Occasion<'a>,
+    zone: Zone,
+    upstream: &'a [BareDerived],
+}
+
+pub(super) fn perform(
+    turn: &Turn,
+    action: &Action,
+    utc_offset_s: i32,
+    upstream: &[BareDerived],
+) -> Vec<DerivedBody> {
+    let Turn {
+        world,
+        rules,
+        player,
+        ..
+    } = *turn;
     let spot = Spot::of_action(action);
-    let block = turn.world.land.planes.block(spot);
+    let block = world.land.planes.block(spot);
     let zone = action
         .zone
-        .unwrap_or_else(|| zones::of_chunk(turn.world, spot, block.chunk()));
-    let catalogue = &turn.rules.catalogue;
-    let found = catalogue.find(&action.action, turn.world.rules.edition());
-    let attempt = Attempt {
-        action,
-        block,
-        is_stationary: catalogue.is_stationary(&found),
-        at: turn.now,
-    };
-    let price = |entry| {
-        gate(turn, &attempt, entry, upstream, zone).map(|work| {
-            let receipt = Box::new(steps::pay(turn, &work));
-            (work, receipt)
-        })
+        .unwrap_or_else(|| zones::of_chunk(world, spot, block.chunk()));
+    let found = rules.catalogue.find(&action.action, world.rules.edition());
+    let member = turn.member();
+    let performance = Performance {
+        turn,
+        attempt: Attempt {
+            action,
+            block,
+            found: &found,
+            at: turn.now,
+        },
+        occasion: Occasion {
+            member: &member,
+            facts: action.facts.as_ref(),
+            utc_offset_s,
+            clock: world.clock,
+        },
+        zone,
+        upstream,
     };
 
     // Several professions may have an entry for it. The slotted one that pays best has the receipt.
-    let mut slotted = turn
-        .rules
-        .entries(&found)
-        .filter(|(_, entry)| turn.player.slots.contains(&entry.profession));
-    let closest = slotted.next().or_else(|| turn.rules.entries(&found).next());
-    let mut best = price(closest.map(|(_, entry)| entry));
-    for (work, receipt) in slotted.filter_map(|(_, entry)| price(Some(entry)).ok()) {
-        if !matches!(&best, Ok((_, other)) if (other.gross, other.xp) >= (receipt.gross, receipt.xp))
-        {
+    let is_slotted = |entry: &Entry| player.slots.iter().any(|id| entry.terms.is_for(id));
+    let mut slotted = rules.entries(&found).filter(is_slotted);
+    let unslotted = || (rules.entries(&found)).min_by_key(|entry| entry.terms.profession.is_none());
+    let closest = slotted.next().or_else(unslotted);
+    let mut best = match closest {
+        Some(entry) => performance.price(entry),
+        None => Err(skip::unknown_action(&action.action)),
+    };
+    let worth = |receipt: &Receipt| (receipt.gross, !receipt.is_fine(), receipt.xp);
+    for (work, receipt) in slotted.filter_map(|entry| performance.price(entry).ok()) {
+        if !matches!(&best, Ok((_, other)) if worth(other) >= worth(&receipt)) {
             best = Ok((work, receipt));
         }
     }
@@ -49,98 +77,137 @@ pub(super) fn perform(turn: &Turn, action: &Action, upstream: &[BareDerived]) ->
     match best {
         Ok((work, receipt)) => {
             let xp = work.job.xp + receipt.xp;
+            let is_fine = receipt.is_fine();
             bodies.push(DerivedBody::PayoutIssued(receipt));
             bodies.extend(professions::promotions(
-                turn.world.ladder(),
-                &work.entry.profession,
+                world.ladder(),
+                work.profession_id,
                 work.job.rank.as_ref(),
                 xp,
             ));
-            finds::roll_all(turn, &work, &mut bodies);
+            if !is_fine {
+                finds::roll_all(turn, &work, &mut bodies);
+            }
         }
         Err(Unpaid {
             reason,
             explanation,
         }) => {
-            let action = action.action.clone();
-            let entry = closest
-                .map(|(key, _)| key)
-                .filter(|key| **key != action)
-                .cloned();
-            let rules_version = turn.world.rules_version;
+            let key = closest.map(|entry| entry.key);
             bodies.push(DerivedBody::PayoutSkipped(Skip {
-                action,
-                entry,
+                action: action.action.clone(),
+                entry: key.filter(|key| **key != action.action).cloned(),
+                count: action.count.filter(|count| *count != Count(1)),
                 reason,
                 explanation,
                 zone,
-                rules_version,
+                rules_version: world.rules_version,
             }));
         }
     }
-    if zone != turn.player.zone {
+    if zone != player.zone {
         bodies.push(DerivedBody::ZoneEntered(ZoneEntered {
             zone,
-            from: turn.player.zone,
+            from: player.zone,
         }));
     }
     bodies
 }
 
-/// The first reason that applies ends the action.
-fn gate<'a>(
-    turn: &Turn<'a>,
-    attempt: &Attempt<'a>,
-    catalogued: Option<&'a CatalogueAction>,
-    upstream: &[BareDerived],
-    zone: Zone,
-) -> Result<Work<'a>, Unpaid> {
-    let Turn {
-        world,
-        rules,
-        player,
-        ..
-    } = *turn;
-    let Attempt { action, block, .. } = *attempt;
-    let Some((entry, profession)) =
-        catalogued.and_then(|entry| Some((entry, rules.professions.get(&entry.profession)?)))
-    else {
-        return Err(skip::unknown_action(&action.action));
-    };
-    for earlier in upstream {
-        if let DerivedBody::EffortRefused(refused) = &earlier.body {
-            return Err(Unpaid {
-                reason: refused.reason,
-                explanation: refused.explanation.clone(),
-            });
+impl<'a> Performance<'a> {
+    /// The first reason that applies ends the action.
+    fn price(&'a self, entry: Entry<'a>) -> Result<(Work<'a>, Box<Receipt>), Unpaid> {
+        let mut work = self.slot_check(entry)?;
+        let gated = self.gate(entry);
+        // Standing still must be no way round a fine.
+        let receipt = if work.base < Amount::ZERO {
+            fines::for_action(self.turn, &work, gated.is_ok())
+        } else {
+            work.idle_s = gated?;
+            steps::pay(self.turn, &work)?
+        };
+        Ok((work, Box::new(receipt)))
+    }
+
+    fn slot_check(&'a self, Entry { place, terms, .. }: Entry<'a>) -> Result<Work<'a>, Unpaid> {
+        let Turn {
+            world,
+            rules,
+            player,
+            ..
+        } = *self.turn;
+        let Attempt { action, block, .. } = self.attempt;
+        for earlier in self.upstream {
+            if let DerivedBody::EffortRefused(refused) = &earlier.body {
+                return Err(Unpaid {
+                    reason: refused.reason,
+                    explanation: refused.explanation.clone(),
+                });
+            }
+        }
+        if action.failed == Some(true) {
+            return Err(skip::failed());
+        }
+        let profession =
+            (terms.profession.as_ref()).and_then(|id| rules.professions.get_key_value(id));
+        let Some((profession_id, profession)) = profession else {
+            return Err(skip::no_pay(&action.action));
+        };
+        if !player.slots.contains(profession_id) {
+            return Err(skip::no_profession(profession_id));
+        }
+        let job = player.job(profession_id);
+        if let Some(rank) = &terms.rank
+            && !world.ladder().is_at_least(job.rank.as_ref(), rank)
+        {
+            return Err(skip::rank_too_low(profession_id, rank));
+        }
+        Ok(Work {
+            action,
+            entry: terms,
+            place,
+            profession_id,
+            profession,
+            base: rules.base_in(profession, terms),
+            job,
+            occasion: &self.occasion,
+            spot: Spot::of_action(action),
+            block,
+            zone: self.zone,
+            idle_s: Measure::default(),
+        })
+    }
+
+    /// For an action that passes, how long the player has been idle.
+    fn gate(&self, Entry { key, terms, .. }: Entry) -> Result<Measure, Unpaid> {
+        let Turn {
+            world,
+            rules,
+            player,
+            now,
+            ..
+        } = *self.turn;
+        let Attempt { action, block, .. } = self.attempt;
+        let land = &world.land;
+        let checked = rules.payout.gate().check(
+            &player.activity.idle,
+            &land.placements,
+            &self.attempt,
+            world.rules.edition(),
+        );
+        let idle_s = checked.map_err(|gated| match gated {
+            Gated::Idle { idle_s, after_s } => skip::afk(idle_s, after_s),
+            Gated::PlacedBlock => skip::placed_block(),
+        })?;
+        let chunk = block.chunk();
+        if terms.once_per_chunk && player.activity.has_explored(&action.action, chunk) {
+            return Err(skip::already_explored(chunk.x, chunk.z));
+        }
+        let cooldown_s = terms.block_cooldown_s;
+        match cooldown_s.and_then(|cooldown_s| land.cooldowns.ready_at(block, key, cooldown_s, now))
+        {
+            Some(ready_at) => Err(skip::block_cooldown(ready_at)),
+            None => Ok(idle_s),
         }
     }
-    if action.failed == Some(true) {
-        return Err(skip::failed());
-    }
-    if !player.slots.contains(&entry.profession) {
-        return Err(skip::no_profession(&entry.profession));
-    }
-    let gate = rules.payout.gate();
-    let idle_s = match gate.check(&player.activity.idle, attempt, world.rules.edition()) {
-        Ok(idle_s) => idle_s,
-        Err(Gated::Idle { idle_s, after_s }) => return Err(skip::afk(idle_s, after_s)),
-        Err(Gated::PlacedBlock) => return Err(skip::placed_block()),
-    };
-    let chunk = block.chunk();
-    if entry.once_per_chunk && player.activity.has_explored(&action.action, chunk) {
-        return Err(skip::already_explored(chunk.x, chunk.z));
-    }
-    let job = player.job(&entry.profession);
-    let spot = Spot::of_action(action);
-    Ok(Work {
-        action,
-        entry,
-        profession,
-        job,
-        spot,
-        block,
-        zone,
-        idle_s,
-    })
 }

@@ -1,13 +1,13 @@
-//! Grants, spends and transfers, and the one check on a wallet that every charge goes through.
+//! Grants and spends, and the one check on a wallet that every charge goes through.
 
 use tollgate_events::{
     Amount, Id,
     derived::{DerivedBody, FreezeChanged, Refusal, refuse},
-    input::{Coins, Transfer},
+    input::Coins,
     ledger::{Account, CoinMove},
 };
 
-use super::{Decision, Turn, known_player, look_up};
+use super::{Decision, Turn, look_up};
 
 pub(super) fn grant(
     turn: &Turn,
@@ -47,32 +47,6 @@ pub(super) fn spend(
     .map(Vec::from_iter)
 }
 
-pub(super) fn transfer(
-    turn: &Turn,
-    Transfer {
-        to,
-        amount,
-        currency,
-    }: &Transfer,
-) -> Decision {
-    let currency = spendable(turn, currency.as_ref())?;
-    if to == turn.id {
-        return Err(refuse::self_transfer());
-    }
-    if let Some(wallet) = &turn.rules.payout.shared_wallet {
-        return Err(refuse::wallet_is_shared(wallet));
-    }
-    known_player(turn.world, to)?;
-    charge(
-        turn,
-        Account::player(to),
-        currency,
-        *amount,
-        &Id::literal("transfer"),
-    )
-    .map(Vec::from_iter)
-}
-
 pub(super) fn freeze(turn: &Turn, frozen: bool) -> Vec<DerivedBody> {
     Vec::from_iter(
         (turn.player.frozen != frozen)
@@ -99,6 +73,12 @@ pub(super) fn charge(
     amount: Amount,
     reason: &Id,
 ) -> Result<Option<DerivedBody>, Refusal> {
+    let wallet = wallet_with(turn, amount, currency)?;
+    Ok(moved(wallet, to, currency, amount, reason))
+}
+
+/// The wallet that the player spends from, if `amount` can leave it.
+pub(super) fn wallet_with(turn: &Turn, amount: Amount, currency: &Id) -> Result<Account, Refusal> {
     let wallet = turn.world.wallet_of(turn.id);
     if turn.world.is_frozen(turn.id) {
         return Err(refuse::wallet_frozen());
@@ -107,7 +87,7 @@ pub(super) fn charge(
     if balance < amount {
         return Err(refuse::insufficient_funds(amount, currency, balance));
     }
-    Ok(moved(wallet, to, currency, amount, reason))
+    Ok(wallet)
 }
 
 pub(super) fn moved(
@@ -128,7 +108,7 @@ pub(super) fn moved(
 }
 
 /// A currency that the book has dropped can still be spent, so that nobody loses money by it.
-fn spendable<'a>(turn: &Turn<'a>, currency: Option<&'a Id>) -> Result<&'a Id, Refusal> {
+pub(super) fn spendable<'a>(turn: &Turn<'a>, currency: Option<&'a Id>) -> Result<&'a Id, Refusal> {
     let currency = currency.unwrap_or(&turn.rules.payout.currency);
     if turn.world.balances_in(currency).is_none() {
         known_currency(turn, currency)?;

@@ -53,7 +53,7 @@ fn roll(
     if let Some(item) = &find.item {
         bodies.push(DerivedBody::DropGranted(DropGranted {
             item: item.clone(),
-            profession: entry.profession.clone(),
+            profession: work.profession_id.clone(),
             source: source.clone(),
             action: action.action.clone(),
             region: action.region.clone(),

@@ -1,14 +1,56 @@
-//! The fines that progression calls for. It names the terms, since only payout knows the wallet.
+//! Fines: for an action whose pay is below zero, and those that progression calls for.
 
 use tollgate_decider::decision::Addressed;
 use tollgate_events::{
-    Amount, Id,
-    derived::{BareDerived, DerivedBody},
+    Amount, Count, Id, Multiplier,
+    derived::{BareDerived, DerivedBody, Evidence, Factors, Receipt},
     ledger::{Account, CoinMove},
 };
 
+use super::{Turn, work::Work};
 use crate::state::World;
 
+/// No step applies, and it takes no more than the wallet holds. Any XP is for an action that would have been paid.
+pub(super) fn for_action(turn: &Turn, work: &Work, passes_the_gate: bool) -> Receipt {
+    let Turn { world, rules, .. } = *turn;
+    let count = Count::or_one(work.action.count);
+    let currency = rules.currency_of(work.entry);
+    let held = if world.is_frozen(turn.id) {
+        Amount::ZERO
+    } else {
+        world.balance(&world.wallet_of(turn.id), currency)
+    };
+    let net = work.base.times(count).max(-held);
+    let xp = work.entry.xp.amount().times(count);
+    Receipt {
+        action: work.action.action.clone(),
+        profession: work.profession_id.clone(),
+        base: work.base,
+        count: Count::unless_one(count),
+        factors: Factors::NONE,
+        bonuses: Vec::new(),
+        clamped: false,
+        multiplier: Multiplier::ONE,
+        gross: net,
+        tax: Amount::ZERO,
+        net,
+        xp: if passes_the_gate { xp } else { Amount::ZERO },
+        company: None,
+        currency: currency.clone(),
+        rules_version: world.rules_version,
+        cut: Amount::ZERO,
+        trait_gain: 0,
+        trait_boost: false,
+        evidence: Evidence {
+            zone: work.zone,
+            wallet: rules.payout.shared_wallet.clone(),
+            sim: turn.player.sim,
+            ..Evidence::default()
+        },
+    }
+}
+
+/// Progression names the terms, since only payout knows the wallet.
 pub(super) fn post(world: &World, upstream: &[BareDerived]) -> Addressed {
     let currency = &world.rules.payout.currency;
     let mut taken = Amount::ZERO;

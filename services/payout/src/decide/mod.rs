@@ -14,13 +14,16 @@ mod reversals;
 mod revoke;
 mod shop;
 mod steps;
+mod transfers;
 mod work;
 mod zones;
 
 pub(crate) mod superseded;
 
 pub(crate) use steps::{Running, trait_factor};
+pub(crate) use transfers::TRANSFER;
 
+use tollgate_bonus::Member;
 use tollgate_collections::SharedDefault;
 use tollgate_decider::decision::{Addressed, Decision, Impossible, look_up, stamp, to_sender};
 use tollgate_events::{
@@ -95,7 +98,12 @@ fn own_input(
             return Ok(reversals::reverse(world, record, reversal).unwrap_or_else(refused));
         }
         RushStarted(rush) => start_rush(&world.rules, rush, event.at),
-        ActionPerformed(action) => Ok(action::perform(turn()?, action, upstream)),
+        ActionPerformed(action) => Ok(action::perform(
+            turn()?,
+            action,
+            record.utc_offset_s,
+            upstream,
+        )),
         ProfessionSelected(choice) => professions::select(turn()?, &choice.profession),
         ProfessionDropped(choice) => professions::drop(turn()?, &choice.profession),
         MasterySelected(choice) => professions::choose_mastery(turn()?, choice),
@@ -103,10 +111,19 @@ fn own_input(
         XpGranted(grant) => professions::grant_xp(turn()?, grant),
         CoinsGranted(grant) => coins::grant(turn()?, grant),
         CoinsSpent(spend) => coins::spend(turn()?, spend),
-        CoinsTransferred(transfer) => coins::transfer(turn()?, transfer),
+        CoinsTransferred(transfer) => transfers::send(turn()?, transfer),
         PlayerFrozen(_) => Ok(coins::freeze(turn()?, true)),
         PlayerUnfrozen(_) => Ok(coins::freeze(turn()?, false)),
         ShopOrdered(order) => shop::buy(turn()?, order),
+        SaleRequested(sale) => shop::sell(turn()?, sale),
+        SegmentJoined(join) => {
+            let entered = turn()?.member().join(join);
+            entered.map(|entered| vec![DerivedBody::SegmentEntered(entered)])
+        }
+        SegmentLeft(left) => {
+            let exited = turn()?.member().leave(&left.segment);
+            Ok(Vec::from_iter(exited.map(DerivedBody::SegmentExited)))
+        }
         CompanyFounded(founding) => companies::found(turn()?, founding),
         CompanyJoined(choice) => companies::join(turn()?, &choice.company),
         CompanyLeft(choice) => companies::leave(turn()?, &choice.company),
@@ -154,6 +171,10 @@ impl<'a> Turn<'a> {
             number: number as u32,
             now,
         }
+    }
+
+    fn member(&self) -> Member<'a> {
+        self.world.member(self.id, self.player, self.now)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use tollgate_events::{
     Amount, Id,
-    derived::{DerivedBody, MasteryGained, RankReached, Slot, XpGained, refuse},
+    derived::{DerivedBody, MasteryGained, RankReached, Refusal, Slot, XpGained, refuse},
     input::{MasteryChoice, XpGrant},
 };
 
@@ -30,6 +30,15 @@ pub(super) fn drop(turn: &Turn, profession: &Id) -> Decision {
     known_profession(turn.rules, profession)?;
     if !turn.player.slots.contains(profession) {
         return Err(refuse::not_selected(profession));
+    }
+    if let Some(cooldown_s) = turn.rules.payout.slots.change_cooldown_s
+        && let Some(ready_at) =
+            (turn.player.holdings.job_change).in_the_way(turn.now, turn.now.plus_s(cooldown_s))
+    {
+        return Err(Refusal {
+            ready_at: Some(ready_at),
+            ..refuse::job_change_on_cooldown(profession, ready_at.seconds_since(turn.now))
+        });
     }
     Ok(vec![DerivedBody::SlotEmptied(Slot {
         profession: profession.clone(),

@@ -1,7 +1,7 @@
 //! A refund takes away what is left of what was bought.
 
 use tollgate_events::{
-    Id, Timestamp,
+    Count, Id, Timestamp,
     derived::{CompanyClosed, DerivedBody, Effect, Employment, Revocation, Slot},
     input::Bought,
 };
@@ -17,10 +17,15 @@ pub(super) fn goods(
     at: Timestamp,
 ) {
     match bought {
-        Bought::Item { item, effect } => {
+        Bought::Item {
+            item,
+            effect,
+            count,
+        } => {
             let revocation = Revocation {
                 item: item.clone(),
                 effect: *effect,
+                count: *count,
                 order: order.clone(),
                 level: None,
                 until: None,
@@ -37,6 +42,10 @@ fn revoke_item(recovery: &mut Recovery, id: &Id, mut revocation: Revocation, at:
     let effect = revocation.effect;
     if !player.holds(&revocation.item, effect, &revocation.order, at) {
         return;
+    }
+    if effect == Effect::RevealToken {
+        let left = player.holdings.reveal_tokens.left_of(&revocation.order);
+        revocation.count = left.and_then(Count::unless_one);
     }
     if effect.is_timed() {
         let mut timer = player.timer(effect).clone();

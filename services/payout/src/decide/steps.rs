@@ -1,102 +1,133 @@
 //! The sixteen steps. This file is meant to be read beside the table in `docs/steps.md`.
 
-use std::ops::Mul;
-
 use tollgate_events::{
-    Amount, Factor, Multiplier,
-    derived::{Effect, Evidence, Receipt, STEPS_WITH_FACTORS},
+    Amount, Count, Factor, Id, Multiplier,
+    derived::{BonusFactors, Earnings, Effect, Evidence, Factors, Receipt, Unpaid, skip},
 };
 
 use super::{Turn, superseded, work::Work};
 use crate::{
-    rules::{Chain, Clamp, Diminishing, Traits},
+    rules::{Chain, Clamp, Damper, Diminishing, Traits},
     state::Spans,
 };
 
 #[rustfmt::skip]
-pub(super) fn pay(turn: &Turn, work: &Work) -> Receipt {
+pub(super) fn pay(turn: &Turn, work: &Work) -> Result<Receipt, Unpaid> {
     let Turn { world, rules, player, now, .. } = *turn;
-    let Work { entry, job, .. } = *work;
+    let Work { entry, job, base, .. } = *work;
     let book = &rules.payout;
+    let (bonuses, bonus_factors) = bonuses(turn, work);
     let seen = observe(turn, work);
     let low = seen.health.unwrap_or(Factor::ONE.into()) < book.low_health.below.into();
+    let hoards = seen.in_chunk >= book.hoarding.from.0;
     let mastery = seen.mastery.as_ref().and_then(|id| work.profession.masteries.get(id));
+    let damp = |damper, factor| when(!entry.exempt.contains(&damper), factor);
 
-    let pattern     = when(seen.block_paid_s.is_some(), book.pattern.factor);              //  1
-    let diminishing = diminishing_factor(&book.diminishing, seen.repeats);                 //  2
-    let zone        = book.zones.factors.of(seen.zone);                                    //  3
-    let hoarding    = when(seen.in_chunk >= book.hoarding.from.0, book.hoarding.factor);   //  4
-    let night       = when(seen.night, book.night.factor);                                 //  5
-    let low_health  = when(low, book.low_health.factor);                                   //  6
-    let dimension   = *book.dimensions.get(work.spot.dimension).unwrap_or(&Factor::ONE);   //  7
-    let no_armour   = when(seen.unarmoured, book.no_armour.factor);                        //  8
-    let traits      = trait_factor(&book.traits, seen.trait_points);                       //  9
-    let rush        = when(seen.rush, book.rush.factor);                                   // 10
-    let chain       = one_plus(book.chain.step, seen.variety.into());                      // 11
-    let rank        = world.ladder().factor(job.rank.as_ref());                            // 12
-    let income      = mastery.map_or(Factor::ONE, |mastery| mastery.income);               // 13
-    let booster     = one_plus(book.booster.step, seen.booster_level.into());              // 14
+    let pattern     = damp(Damper::Pattern, when(seen.block_paid_s.is_some(), book.pattern.factor));   //  1
+    let diminishing = damp(Damper::Diminishing, diminishing_factor(&book.diminishing, seen.repeats));  //  2
+    let zone        = book.zones.factors.of(seen.zone);                                                //  3
+    let hoarding    = damp(Damper::Hoarding, when(hoards, book.hoarding.factor));                      //  4
+    let night       = when(seen.night, book.night.factor);                                             //  5
+    let low_health  = when(low, book.low_health.factor);                                               //  6
+    let dimension   = book.dimension_factor(work.spot.dimension);                                      //  7
+    let no_armour   = when(seen.unarmoured, book.no_armour.factor);                                    //  8
+    let traits      = trait_factor(&book.traits, seen.trait_points);                                   //  9
+    let rush        = when(seen.rush, book.rush.factor);                                               // 10
+    let chain       = one_plus(book.chain.step, seen.variety.into());                                  // 11
+    let rank        = world.ladder().factor(job.rank.as_ref());                                        // 12
+    let income      = mastery.map_or(Factor::ONE, |mastery| mastery.income);                           // 13
+    let booster     = one_plus(book.booster.step, seen.booster_level.into());                          // 14
+    let on_coins    = Multiplier::from_iter(bonus_factors.iter().map(|bonus| bonus.coins));            // 14
 
-    let factors = [
-        pattern, diminishing, zone, hoarding, night, low_health, dimension, no_armour, traits, rush,
-        chain, rank, income, booster,
-    ];
-    let Running { after_10, after_11, after_12, after_14 } = Running::of(&factors, seen.variety > 0, &book.chain);
+    let factors = Factors {
+        first: [
+            pattern, diminishing, zone, hoarding, night, low_health, dimension, no_armour, traits, rush,
+            chain, rank, income,
+        ],
+        last: on_coins * booster,
+    };
+    let Running { clamped_to, after_12, after_14 } = Running::of(&factors, seen.variety > 0, &book.chain);
+    let on_xp = after_12.clone() * mastery.map_or(Factor::ONE, |mastery| mastery.xp);
 
-    let base  = rules.base(entry);
-    let due   = after_14.apply(base);
+    let count = Count::or_one(work.action.count);
+    let earn = |coins: &Multiplier, xp: &Multiplier| Ok(Earnings {
+        coins: times(base, count, coins)?,
+        xp: times(entry.xp.amount(), count, xp)?,
+    });
+    let without_bonuses = (!bonuses.is_empty()).then(|| earn(&(after_12 * income * booster), &on_xp)).transpose()?;
+    let Earnings { coins: due, xp } = earn(&after_14, &bonus_factors.iter().fold(on_xp, |all, bonus| all * bonus.xp))?;
     let gross = room_under_caps(turn, work).map_or(due, |room| due.min(room));
-    let xp    = (after_12 * mastery.map_or(Factor::ONE, |mastery| mastery.xp)).apply(entry.xp.amount());
 
-    let company = job.employer.clone().filter(|_| forks(turn, work));                      // 15
-    let tax     = Multiplier::from(book.tax.rate).apply(gross);                            // 16
+    let company = job.employer.clone().filter(|_| forks(turn, work));                                  // 15
+    let tax     = Multiplier::from(book.tax.rate).apply(gross);                                        // 16
 
     assert!(Amount::ZERO <= gross && gross <= due, "a cap only lowers pay");
 
-    let clamped = seen.variety > 0 && after_11 != after_10 * chain;
     let trait_boost = player.timer(Effect::TraitBoost).is_on(now) && world.remembers(now);
     let trait_gain = book.traits.points_per_action.0 * if trait_boost { book.traits.boost.0 } else { 1 };
-    Receipt {
+    Ok(Receipt {
         action: work.action.action.clone(),
-        profession: entry.profession.clone(),
-        base, factors, clamped, multiplier: after_14, gross, tax, net: gross - tax, xp, company,
-        currency: book.currency.clone(),
+        profession: work.profession_id.clone(),
+        count: Count::unless_one(count),
+        clamped: clamped_to.is_some(),
+        base, factors, bonuses, multiplier: after_14, gross, tax, net: gross - tax, xp, company,
+        currency: rules.currency_of(entry).clone(),
         rules_version: world.rules_version,
         cut: due - gross,
         trait_gain: trait_gain.into(), trait_boost,
-        evidence: Evidence { clamped_to: clamped.then_some(after_11), ..seen },
-    }
+        evidence: Evidence { clamped_to, bonuses: bonus_factors, without_bonuses, ..seen },
+    })
 }
 
 /// The multiplier as it stands after a step.
 pub(crate) struct Running {
-    after_10: Multiplier,
-    after_11: Multiplier,
+    /// After step 11, where the clamp changed it.
+    clamped_to: Option<Multiplier>,
     after_12: Multiplier,
     pub after_14: Multiplier,
 }
 
 impl Running {
-    pub(crate) fn of(
-        factors: &[Factor; STEPS_WITH_FACTORS],
-        is_chaining: bool,
-        rules: &Chain,
-    ) -> Self {
-        let [first_10 @ .., chain, rank, income, booster] = *factors;
-        let after_10 = first_10.into_iter().fold(Multiplier::ONE, Mul::mul);
-        let after_11 = if is_chaining {
-            clamp(rules, after_10, chain)
+    pub(crate) fn of(factors: &Factors, is_chaining: bool, rules: &Chain) -> Self {
+        let [first_10 @ .., chain, rank, income] = factors.first;
+        let after_10 = Multiplier::from_iter(first_10);
+        let (after_11, clamped_to) = if is_chaining {
+            let unclamped = after_10.clone() * chain;
+            let after_11 = clamp(rules, after_10, &unclamped);
+            let clamped_to = (after_11 != unclamped).then(|| after_11.clone());
+            (after_11, clamped_to)
         } else {
-            after_10
+            (after_10, None)
         };
         let after_12 = after_11 * rank;
         Self {
-            after_10,
-            after_11,
+            clamped_to,
+            after_14: after_12.clone() * income * &factors.last,
             after_12,
-            after_14: after_12 * income * booster,
         }
     }
+}
+
+/// Rounded once. A book is checked for the most that it can pay for one, so only a count can take it past the limit.
+fn times(each: Amount, count: u32, multiplier: &Multiplier) -> Result<Amount, Unpaid> {
+    let total = multiplier.checked_apply(each.times(count));
+    total
+        .filter(|total| *total <= Amount::MAX_FROM_ONE_ACTION)
+        .ok_or_else(|| skip::over_limit(count))
+}
+
+fn bonuses(turn: &Turn, work: &Work) -> (Vec<Id>, Vec<BonusFactors>) {
+    let applying = turn.rules.bonuses.applying(work.place, work.occasion);
+    applying
+        .filter(|(_, bonus)| !bonus.coins.is_one() || !bonus.xp.is_one())
+        .map(|(name, bonus)| {
+            let factors = BonusFactors {
+                coins: bonus.coins,
+                xp: bonus.xp,
+            };
+            (name.clone(), factors)
+        })
+        .unzip()
 }
 
 /// All that the steps depend on, as it stood before this action.
@@ -142,13 +173,13 @@ fn observe(turn: &Turn, work: &Work) -> Evidence {
         dimension: action.dimension.clone(),
         unarmoured: action.armoured == Some(false),
         trait_points: job.trait_points,
-        rush: world.rushes.is_on(&entry.profession, now) && world.remembers(now),
+        rush: world.rushes.is_on(work.profession_id, now) && world.remembers(now),
         variety: paid.variety(&action.action, spans, now),
-        clamped_to: None,
         sim: player.sim,
         rank: world.ladder().name(job.rank.as_ref()).cloned(),
         mastery: mastery.map(|(id, _)| id.clone()),
         booster_level: booster.filter(|_| world.remembers(now)).unwrap_or(0),
+        ..Evidence::default()
     }
 }
 
@@ -172,8 +203,8 @@ pub(crate) fn trait_factor(traits: &Traits, points: u64) -> Factor {
     one_plus(traits.step, points / u64::from(traits.points_per_step.0)).min(traits.max)
 }
 
-fn clamp(chain: &Chain, running: Multiplier, factor: Factor) -> Multiplier {
-    let capped = (running * factor).min(chain.cap.into());
+fn clamp(chain: &Chain, running: Multiplier, unclamped: &Multiplier) -> Multiplier {
+    let capped = unclamped.clone().min(chain.cap.into());
     match chain.clamp {
         Clamp::WhileChaining => capped,
         Clamp::NeverLowers => capped.max(running),
@@ -189,15 +220,18 @@ fn forks(turn: &Turn, work: &Work) -> bool {
 
 /// How much more the player may earn on the action's day in this profession. `None` where no cap is set.
 fn room_under_caps(turn: &Turn, work: &Work) -> Option<Amount> {
-    let caps = &turn.rules.payout.caps;
-    let overall = caps.daily.map(|cap| (cap, &turn.player.earned));
-    let own = caps
-        .professions
-        .get(&work.entry.profession)
-        .map(|cap| (*cap, &work.job.earned));
-    let rooms = overall
+    let rules = turn.rules;
+    // A cap is an amount of the book's own currency.
+    if *rules.currency_of(work.entry) != rules.payout.currency {
+        return None;
+    }
+    let member = work.occasion.member;
+    let overall = rules.cap_for(member, |caps| caps.daily);
+    let own = rules.cap_for(member, |caps| {
+        caps.professions.get(work.profession_id).copied()
+    });
+    let rooms = [(overall, &turn.player.earned), (own, &work.job.earned)]
         .into_iter()
-        .chain(own)
-        .map(|(cap, earned)| cap.amount() - earned.on(turn.world.day_of(turn.now)));
+        .filter_map(|(cap, earned)| Some(cap? - earned.on(turn.world.day_of(turn.now))));
     rooms.min().map(|room| room.max(Amount::ZERO))
 }

@@ -1,4 +1,5 @@
-use tollgate_events::{Measure, Zone, input::Action};
+use tollgate_bonus::Occasion;
+use tollgate_events::{Amount, Id, Measure, Zone, input::Action};
 use tollgate_gate::{Block, Spot};
 
 use crate::{
@@ -10,8 +11,14 @@ use crate::{
 pub(super) struct Work<'a> {
     pub action: &'a Action,
     pub entry: &'a CatalogueAction,
+    /// The entry's, in the catalogue.
+    pub place: usize,
+    pub profession_id: &'a Id,
     pub profession: &'a Profession,
+    /// For one. Below zero it is a fine.
+    pub base: Amount,
     pub job: &'a Job,
+    pub occasion: &'a Occasion<'a>,
     pub spot: Spot<'a>,
     pub block: Block,
     pub zone: Zone,

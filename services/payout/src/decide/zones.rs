@@ -20,11 +20,7 @@ pub(super) fn of_chunk(world: &World, spot: Spot, chunk: Chunk) -> Zone {
 }
 
 fn draw(world: &World, spot: Spot, chunk: Chunk) -> Zone {
-    let zones = &world.rules.payout.zones;
-    let weights = spot
-        .biome
-        .and_then(|biome| zones.biomes.get(biome))
-        .unwrap_or(&zones.weights);
+    let weights = world.rules.payout.zone_weights(spot.biome);
     let map = spot.map.map_or(&[][..], |map| map.as_bytes());
     let cause = [
         b"zone",

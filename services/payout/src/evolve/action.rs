@@ -1,5 +1,6 @@
 //! What actions leave behind, and the rushes that they are priced by.
 
+use tollgate_decider::oldest_priced;
 use tollgate_events::{
     Timestamp,
     derived::{BareDerived, DerivedBody, Receipt, RushBegan},
@@ -9,7 +10,8 @@ use tollgate_gate::Spot;
 
 use crate::{
     decide::superseded,
-    state::{Spans, World, oldest_priced},
+    rules::Entry,
+    state::{Spans, World},
 };
 
 /// A chunk keeps the zone that was drawn for it. One that the game names is for that action alone.
@@ -44,6 +46,13 @@ pub(super) fn fold_payout(
     receipt: &Receipt,
     now: Timestamp,
 ) {
+    let job = world.players[number].job_mut(&receipt.profession);
+    job.xp += receipt.xp;
+    job.trait_points += receipt.trait_gain;
+    // A fine feeds no damper and no chain, and makes no room under a cap.
+    if receipt.is_fine() {
+        return;
+    }
     let spans = Spans::of(world);
     let day = world.day_of(now);
     let settings = &world.rules.payout;
@@ -63,15 +72,22 @@ pub(super) fn fold_payout(
         .catalogue
         .find(&action.action, world.rules.edition());
     let mut entries = world.rules.entries(&found);
-    if entries.any(|(_, entry)| entry.once_per_chunk && entry.profession == receipt.profession) {
-        player.activity.note_explored(&action.action, block.chunk());
+    if let Some(Entry { key, terms, .. }) =
+        entries.find(|entry| entry.terms.is_for(&receipt.profession))
+    {
+        if terms.once_per_chunk {
+            player.activity.note_explored(&action.action, block.chunk());
+        }
+        if let Some(cooldown_s) = terms.block_cooldown_s {
+            let remembered = settings.placed_blocks.remembered;
+            (world.land.cooldowns).note_paid(block, key, cooldown_s, now, remembered);
+        }
     }
-    player.earned.add(day, receipt.gross);
-
-    let job = player.job_mut(&receipt.profession);
-    job.xp += receipt.xp;
-    job.trait_points += receipt.trait_gain;
-    job.earned.add(day, receipt.gross);
+    if receipt.currency == settings.currency {
+        player.earned.add(day, receipt.gross);
+        let job = player.job_mut(&receipt.profession);
+        job.earned.add(day, receipt.gross);
+    }
 }
 
 pub(super) fn fold_rush(world: &mut World, rush: &RushBegan, at: Timestamp) {

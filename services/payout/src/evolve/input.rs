@@ -31,6 +31,8 @@ pub(super) fn fold(world: &mut World, event: &Event) -> Option<usize> {
     let now = superseded::time_of(edition, player, event.at);
     player.time = player.time.max(Some(event.at));
     player.last_arrived = event.at;
+    let audiences = &world.rules.audiences;
+    (player.memberships).evolve(event, audiences, world.draw_key, world.clock);
     let afk = world.rules.payout.afk;
     let planes = &mut world.land.planes;
     // Only these make an `activity`, which takes memory once it is written to.

@@ -19,7 +19,7 @@ use tollgate_events::{
 };
 
 use self::companies::owe;
-use crate::state::World;
+use crate::{decide::TRANSFER, state::World};
 
 pub(crate) fn fold(
     world: &mut World,
@@ -27,6 +27,13 @@ pub(crate) fn fold(
     recorded: &[BareDerived],
 ) -> Result<(), Impossible> {
     let sender = input::fold(world, event);
+    world.land.placements.evolve(
+        (event, recorded),
+        &mut world.land.planes,
+        &world.rules.catalogue,
+        world.rules.payout.placed_blocks,
+        world.rules.edition(),
+    );
     for derived in recorded {
         let mut moves = derived.moves();
         if !matches!(derived.body, DerivedBody::PayoutIssued(_)) {
@@ -117,9 +124,17 @@ fn fold_derived(
             player.slots.reserve_exact(1);
             player.slots.push(slot.profession.clone());
         }
-        SlotEmptied(slot) => player
-            .slots
-            .retain(|profession| *profession != slot.profession),
+        SlotEmptied(slot) => {
+            player
+                .slots
+                .retain(|profession| *profession != slot.profession);
+            if let Input::ProfessionDropped(_) = event.body
+                && let Some(cooldown_s) = world.rules.payout.slots.change_cooldown_s
+            {
+                let cooldown = &mut player.holdings.job_change;
+                cooldown.start(derived.at, derived.at.plus_s(cooldown_s));
+            }
+        }
         MasteryGained(gained) => {
             player.job_mut(&gained.profession).mastery = Some(gained.mastery.clone())
         }
@@ -139,7 +154,7 @@ fn fold_derived(
         ShiftChanged(shift) => player.clocked_in = shift.clocked_in,
         ZoneEntered(entered) => player.zone = entered.zone,
         ZonesRevealed(_) => {
-            let used = player.holdings.reveal_tokens.pop_front();
+            let used = player.holdings.reveal_tokens.use_one();
             used.ok_or_else(|| Impossible(format!("{} had no reveal token", quote(id))))?;
         }
         AbilityUsed(used) => abilities::fold_use(player, used, derived.at),
@@ -150,8 +165,17 @@ fn fold_derived(
         ItemRevoked(revoked) => shop::fold_revocation(player, revoked, derived.at),
         CompanyClosed(closed) => world.companies.close(&closed.company),
         CoinsRecovered(recovered) => reversals::fold_recovered(world, id, recovered)?,
+        CoinsMoved(entry)
+            if matches!(event.body, Input::CoinsTransferred(_)) && entry.reason == TRANSFER =>
+        {
+            let day = world.day_of(derived.at);
+            let sent = &mut world.players[number].holdings.sent;
+            sent.or_default(&entry.currency).add(day, entry.amount);
+        }
         // These only move money, or only report.
-        CoinsMoved(_) | DropGranted(_) | PayoutSkipped(_) => {}
+        CoinsMoved(_) | DropGranted(_) | ItemSold(_) | PayoutSkipped(_) => {}
+        // Progression never sees these, so both services fold the inputs instead.
+        SegmentEntered(_) | SegmentExited(_) => {}
         // These need no player, and are folded before this.
         RequestRefused(_) | RushBegan(_) => {}
     }

@@ -1,5 +1,5 @@
 use tollgate_events::{
-    Id, Timestamp,
+    Count, Id, Timestamp,
     derived::{Effect, Purchase, Revocation},
 };
 
@@ -20,7 +20,10 @@ pub(super) fn fold_purchase(
     }
     match purchase.effect {
         Effect::Slot => player.holdings.bought_slots.push(purchase.item.clone()),
-        Effect::RevealToken => player.holdings.reveal_tokens.push_back(order.clone()),
+        Effect::RevealToken => player
+            .holdings
+            .reveal_tokens
+            .add(order, Count::or_one(purchase.count)),
         Effect::Booster
         | Effect::CooldownPass
         | Effect::TraitBoost
@@ -33,13 +36,7 @@ pub(super) fn fold_revocation(player: &mut Player, revoked: &Revocation, at: Tim
     let holdings = &mut *player.holdings;
     match revoked.effect {
         Effect::Slot => holdings.bought_slots.retain(|item| *item != revoked.item),
-        Effect::RevealToken => {
-            // An id that was stored twice bought two.
-            let tokens = &mut holdings.reveal_tokens;
-            if let Some(place) = tokens.iter().rposition(|order| *order == revoked.order) {
-                tokens.remove(place);
-            }
-        }
+        Effect::RevealToken => holdings.reveal_tokens.take_back(&revoked.order),
         Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
             let timer = holdings.timers.or_default(&revoked.effect);
             timer.take_back(&revoked.order, at);

@@ -1,10 +1,10 @@
-//! The tables that a studio fills: ranks, currencies, items, professions and actions.
+//! The tables that a studio fills: ranks, currencies, the shop, items and professions.
 
+use schemars::JsonSchema;
 use tollgate_decider::sections;
 use tollgate_events::{
-    Count, Factor, Id, Map, Measure, Quantity, Text, Zone, derived::Effect, is_default,
+    Count, Factor, Id, Map, Measure, Quantity, Text, Zone, codes, derived::Effect, is_default,
 };
-use tollgate_gate::{WILDCARD, is_pattern};
 
 sections! {
     #[derive(PartialEq)]
@@ -34,6 +34,15 @@ sections! {
         pub gives: Option<Money>,
     }
 
+    /// Something that players can sell.
+    pub struct Goods {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub name: Option<Text>,
+        /// What `sale.requested` pays for one, in `payout.currency`.
+        pub sell: Quantity,
+        pub held_by: Holder,
+    }
+
     pub struct Money {
         pub currency: Id,
         pub amount: Quantity,
@@ -48,6 +57,9 @@ sections! {
         /// When false, its actions earn XP and never a coin.
         #[serde(default = "yes")]
         pub earns_coins: bool,
+        /// Multiplies the base coins of each of its actions.
+        #[serde(default = "Factor::one", skip_serializing_if = "Factor::is_one")]
+        pub pay_factor: Factor,
         /// The kinds of company that employ it. Left out, there is one, with the profession's id.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub charters: Option<Vec<Id>>,
@@ -136,30 +148,14 @@ sections! {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub hook: Option<Text>,
     }
+}
 
-    pub struct CatalogueAction {
-        pub profession: Id,
-        pub tier: Id,
-        /// Job XP, before the steps.
-        #[serde(default)]
-        pub xp: Quantity,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub skill: Option<Id>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub skill_xp: Option<Quantity>,
-        /// What masteries and passives look for.
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        pub tags: Vec<Id>,
-        /// When true, it pays each player once in each chunk.
-        #[serde(default, skip_serializing_if = "is_default")]
-        pub once_per_chunk: bool,
-        /// Whether it is done standing in one place, so that the gate waits for `afk.stationary_after_s`. Left out,
-        /// it is true for the fisher, the trader, the five smiths, the chef and the barista.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub stationary: Option<bool>,
-        /// More ids or patterns for this entry.
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        pub matches: Vec<Id>,
+codes! {
+    /// Who knows how many of an item each player has.
+    #[derive(JsonSchema)]
+    pub enum Holder {
+        /// The game keeps the goods, and Tollgate only the price.
+        Game = "game",
     }
 }
 
@@ -170,21 +166,5 @@ fn yes() -> bool {
 impl Profession {
     pub(crate) fn charters_of<'a>(&'a self, id: &'a Id) -> &'a [Id] {
         self.charters.as_deref().unwrap_or(std::slice::from_ref(id))
-    }
-}
-
-impl CatalogueAction {
-    /// An id that this entry pays for, given its key.
-    pub fn example(&self, key: &Id) -> Id {
-        let mut names = std::iter::once(key).chain(&self.matches);
-        let exact = names.find(|name| !is_pattern(name)).cloned();
-        exact
-            .or_else(|| key.replace(WILDCARD, "x").parse().ok())
-            .unwrap_or_else(|| key.clone())
-    }
-
-    /// No tag matches every action.
-    pub(crate) fn has_tag(&self, tag: Option<&Id>) -> bool {
-        tag.is_none_or(|tag| self.tags.contains(tag))
     }
 }

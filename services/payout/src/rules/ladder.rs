@@ -27,14 +27,17 @@ impl<'a> Ladder<'a> {
 
     /// The ranks still to be reached. A retired rank gives way only to one that pays as much.
     pub(crate) fn above(self, held: Option<&'a Id>) -> impl Iterator<Item = (&'a Id, &'a Rank)> {
-        let next = match held.map(|name| self.ranks.get_index_of(name)) {
+        self.ranks.iter().skip(self.next_place(held))
+    }
+
+    fn next_place(self, held: Option<&'a Id>) -> usize {
+        match held.map(|name| self.ranks.get_index_of(name)) {
             None => 1,
             Some(Some(index)) => index + 1,
             Some(None) => self
                 .ranks
                 .partition_point(|_, rank| rank.factor < self.factor(held)),
-        };
-        self.ranks.iter().skip(next)
+        }
     }
 
     pub(crate) fn newly_reached(
@@ -60,6 +63,7 @@ impl<'a> Ladder<'a> {
     }
 
     pub(crate) fn is_at_least(self, held: Option<&'a Id>, rank: &Id) -> bool {
-        self.above(held).all(|(name, _)| name != rank)
+        let place = self.ranks.get_index_of(rank);
+        place.is_none_or(|place| place < self.next_place(held))
     }
 }

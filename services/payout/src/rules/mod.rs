@@ -3,24 +3,28 @@
 //! A book is stored whole in the log and read back by every later build. So a key added here needs a serde
 //! default, which a test of the engine's frozen values then holds for good.
 
+mod actions;
 mod catalogue;
 mod check;
 mod ladder;
+mod segments;
 mod settings;
 
+pub use actions::{CatalogueAction, Damper};
 pub use catalogue::*;
-pub(crate) use check::MAX_FROM_ONE_ACTION;
 pub(crate) use ladder::Ladder;
+pub use segments::Segment;
 pub use settings::*;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tollgate_bonus::{Bonuses, Segments};
 use tollgate_decider::book::PartOfBook;
 use tollgate_events::{
-    Amount, Edition, Id, Map, Quantity,
+    Amount, Edition, Id, Map, Pay, Quantity,
     diagnose::{self, Fault},
 };
-use tollgate_gate::{Catalogue, Listing};
+use tollgate_gate::{Catalogue, Found};
 
 /// The default book, as commented TOML. Each value's authority is in a comment on its line or its table's.
 pub const DEFAULT_BOOK: &str = concat!(
@@ -54,52 +58,92 @@ pub struct Rules {
     /// The catalogue: what `action.performed` can be paid for. In a key, `*` stands for any text.
     #[serde(default)]
     pub actions: Map<Id, CatalogueAction>,
+    /// What `sale.requested` can sell.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub items: Map<Id, Goods>,
+    /// Groups of players, such as VIPs or the two halves of an experiment.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub segments: Map<Id, Segment>,
     /// Finds the places in `actions` that an id means.
     #[serde(skip)]
     pub(crate) catalogue: Catalogue,
+    #[serde(skip)]
+    pub(crate) audiences: Segments,
+    #[serde(skip)]
+    pub(crate) bonuses: Bonuses,
+}
+
+/// An entry of the catalogue that an action's id means.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry<'a> {
+    pub place: usize,
+    pub key: &'a Id,
+    pub terms: &'a CatalogueAction,
 }
 
 impl PartOfBook for Rules {
     fn read(book: &str) -> Result<Self, Fault> {
-        let mut rules: Self = diagnose::parse(book)?;
-        rules
-            .ranks
-            .sort_by(|_, lower, _, higher| lower.xp.cmp(&higher.xp));
-        rules.catalogue = Catalogue::new(rules.actions.iter().map(|(key, entry)| Listing {
-            key,
-            matches: &entry.matches,
-            profession: &entry.profession,
-            stationary: entry.stationary,
-        }));
+        let mut rules = Self::parse(book)?;
+        let actions = &rules.actions;
+        rules.catalogue = Catalogue::new(actions.iter().map(|(key, entry)| entry.listing(key)));
+        let segments = rules.segments.iter();
+        rules.audiences = Segments::new(segments.map(|(name, segment)| (name, segment.audience())));
+        rules.bonuses = Bonuses::new(
+            rules.payout.bonuses.iter(),
+            &rules.audiences,
+            (actions.values()).map(|entry| (entry.profession.as_ref(), entry.tags.as_slice())),
+        );
         Ok(rules)
     }
 }
 
 impl Rules {
-    /// Reads a book that is not stored yet, and checks that it can work.
+    /// Reads a book that is not stored yet, and checks that it can work. What it gives is only for storing.
     pub fn admit(book: &str, edition: Edition) -> Result<Self, Fault> {
-        let rules = Self::read(book)?;
+        let rules = Self::parse(book)?;
         check::all(&rules, edition)?;
         Ok(rules)
     }
 
-    /// The entries that the catalogue `found`, with their keys.
-    pub(crate) fn entries(&self, found: &[usize]) -> impl Iterator<Item = (&Id, &CatalogueAction)> {
-        found
-            .iter()
-            .filter_map(|place| self.actions.get_index(*place))
+    fn parse(book: &str) -> Result<Self, Fault> {
+        let mut rules: Self = diagnose::parse(book)?;
+        rules
+            .ranks
+            .sort_by(|_, lower, _, higher| lower.xp.cmp(&higher.xp));
+        Ok(rules)
     }
 
-    /// The coins that `action` pays before any step.
-    pub(crate) fn base(&self, action: &CatalogueAction) -> Amount {
-        let earns_coins = self
-            .professions
-            .get(&action.profession)
-            .is_some_and(|job| job.earns_coins);
-        self.tiers
-            .get(&action.tier)
-            .filter(|_| earns_coins)
-            .map_or(Amount::ZERO, |coins| coins.amount())
+    pub(crate) fn entries(&self, found: &Found) -> impl Iterator<Item = Entry<'_>> {
+        found.entries().filter_map(|place| {
+            let (key, terms) = self.actions.get_index(place)?;
+            Some(Entry { place, key, terms })
+        })
+    }
+
+    /// The coins that one `action` pays before any step. Below zero it is a fine.
+    pub fn base(&self, action: &CatalogueAction) -> Amount {
+        let job = (action.profession.as_ref()).and_then(|id| self.professions.get(id));
+        job.map_or(Amount::ZERO, |job| self.base_in(job, action))
+    }
+
+    /// `job` is the action's profession.
+    pub(crate) fn base_in(&self, job: &Profession, action: &CatalogueAction) -> Amount {
+        match self.listed_price(action) {
+            fine if fine < Amount::ZERO => fine,
+            _ if !job.earns_coins => Amount::ZERO,
+            price if job.pay_factor.is_one() => price,
+            price => price.share_down(job.pay_factor),
+        }
+    }
+
+    fn listed_price(&self, action: &CatalogueAction) -> Amount {
+        let by_tier = || Some(self.tiers.get(action.tier.as_ref()?)?.amount());
+        let price = action.pay.map(Pay::amount).or_else(by_tier);
+        price.unwrap_or_default()
+    }
+
+    pub(crate) fn currency_of<'a>(&'a self, action: &'a CatalogueAction) -> &'a Id {
+        action.currency.as_ref().unwrap_or(&self.payout.currency)
     }
 
     /// Each charter with the profession that it employs.

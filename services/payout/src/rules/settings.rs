@@ -1,6 +1,7 @@
 //! The `[payout]` section: the numbers of the gate and the steps.
 
 use schemars::JsonSchema;
+use tollgate_bonus::Bonus;
 use tollgate_decider::sections;
 use tollgate_events::{Count, Factor, Id, Map, Quantity, Zone, codes};
 use tollgate_gate::{Afk, Gate, PlacedBlocks};
@@ -38,14 +39,45 @@ sections! {
         pub tax: Tax,
         #[serde(default)]
         pub caps: Caps,
+        /// A studio's own factors on coins and XP, by name.
+        #[serde(default, skip_serializing_if = "Map::is_empty")]
+        pub bonuses: Map<Id, Bonus>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub transfers: Option<Transfers>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub aliases: Option<Aliases>,
     }
 
     pub struct Slots {
         /// The slots that every player has. Each shop item with the effect `slot` adds one.
         pub free: Count,
+        /// After dropping a profession, a player waits this long to drop another.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub change_cooldown_s: Option<Count>,
     }
 
+    /// Limits on `coins.transferred`.
+    pub struct Transfers {
+        /// The share of the amount, from 0 to 1, that the sender pays on top.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub fee: Option<Factor>,
+        /// By currency: the most that a player can send in a day of the world's clock.
+        #[serde(default, skip_serializing_if = "Map::is_empty")]
+        pub daily_limit: Map<Id, Quantity>,
+        /// How long after their first event a player can first send.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub min_age_s: Option<Count>,
+    }
 
+    /// The game's own names for the book's dimensions and biomes. They match in any case, and under any namespace.
+    pub struct Aliases {
+        /// By key of `payout.dimensions`.
+        #[serde(default, skip_serializing_if = "Map::is_empty")]
+        pub dimensions: Map<Id, Vec<Id>>,
+        /// By key of `payout.zones.biomes`.
+        #[serde(default, skip_serializing_if = "Map::is_empty")]
+        pub biomes: Map<Id, Vec<Id>>,
+    }
 
     /// Step 1: a block that has just paid.
     pub struct Pattern {
@@ -189,6 +221,34 @@ impl Settings {
             placed_blocks: self.placed_blocks,
         }
     }
+
+    /// Step 7.
+    pub(crate) fn dimension_factor(&self, dimension: &Id) -> Factor {
+        let aliases = self.aliases.as_ref().map(|aliases| &aliases.dimensions);
+        *by_any_name(&self.dimensions, aliases, dimension).unwrap_or(&Factor::ONE)
+    }
+
+    /// The odds of each zone.
+    pub(crate) fn zone_weights(&self, biome: Option<&Id>) -> &ByZone<Count> {
+        let aliases = self.aliases.as_ref().map(|aliases| &aliases.biomes);
+        let own = biome.and_then(|biome| by_any_name(&self.zones.biomes, aliases, biome));
+        own.unwrap_or(&self.zones.weights)
+    }
+}
+
+fn by_any_name<'a, T>(
+    table: &'a Map<Id, T>,
+    aliases: Option<&Map<Id, Vec<Id>>>,
+    name: &Id,
+) -> Option<&'a T> {
+    table.get(name).or_else(|| {
+        let mut aliases = aliases?.iter();
+        let bare = name.split_once(':').map_or(name.as_str(), |(_, bare)| bare);
+        let is_it =
+            |alias: &Id| alias.eq_ignore_ascii_case(bare) || alias.eq_ignore_ascii_case(name);
+        let (key, _) = aliases.find(|(_, names)| names.iter().any(is_it))?;
+        table.get(key)
+    })
 }
 
 impl<T: Copy> ByZone<T> {

@@ -1,10 +1,9 @@
-//! The days that earning caps go by.
+//! The days that earning caps and limits on transfers go by.
 
 use serde::{Deserialize, Serialize};
 use tollgate_collections::{LazyBox, shared_default};
+use tollgate_decider::KEPT_DAYS;
 use tollgate_events::{Amount, Id, Timestamp};
-
-use super::KEPT_DAYS;
 
 const HOUR_S: i64 = 3600;
 const DAY_S: i64 = 24 * HOUR_S;
@@ -21,7 +20,7 @@ pub(crate) struct Midnights {
     first: Option<Timestamp>,
 }
 
-/// Gross coins on each of the days that were last added to. A wrong stamp then pushes out one day at most.
+/// Coins on each of the days that were last added to. A wrong stamp then pushes out one day at most.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Earned {
     day: u32,

@@ -1,12 +1,13 @@
-//! The ground: each chunk's zone, and which blocks have just paid.
+//! The ground: each chunk's zone, which blocks players placed, and which have just paid.
 
 use std::{collections::VecDeque, num::NonZeroU32};
 
 use serde::{Deserialize, Serialize};
 use tollgate_collections::{HashMap, prefetch};
 use tollgate_events::{Measure, Timestamp, Zone};
-use tollgate_gate::{Block, Chunk, Planes, Spare, Timeline};
+use tollgate_gate::{Block, Chunk, Placements, Planes, Spare, Timeline};
 
+use super::block_cooldowns::BlockCooldowns;
 use crate::rules::{Pattern, PatternScope};
 
 /// For blocks to forget. Two for each entry added are enough to keep up.
@@ -34,6 +35,8 @@ struct Payment {
 pub(crate) struct Land {
     pub planes: Planes,
     pub zones: HashMap<Chunk, Zone>,
+    pub placements: Placements,
+    pub cooldowns: BlockCooldowns,
     last_paid: HashMap<PaidBlock, Payment>,
     /// Who was paid when, at each block of `last_paid` that has paid more than once. Only late actions read it.
     histories: HashMap<Block, Timeline<u32>>,
@@ -126,6 +129,7 @@ impl Land {
 
     /// For a world where nobody plays. Drops the paid blocks, once none would damp an action at `clock`.
     pub(crate) fn sweep(&mut self, pattern: &Pattern, clock: Timestamp) {
+        self.cooldowns.sweep(clock);
         if !self.latest_paid_at.is_within(pattern.window_s, clock) {
             self.last_paid = HashMap::default();
             self.histories = HashMap::default();

@@ -3,6 +3,7 @@
 pub(crate) mod prefetch;
 
 mod activity;
+mod block_cooldowns;
 mod companies;
 mod days;
 mod land;
@@ -10,6 +11,7 @@ mod paid;
 mod player;
 mod rushes;
 mod timer;
+mod tokens;
 mod window;
 
 pub(crate) use companies::Company;
@@ -18,12 +20,14 @@ pub(crate) use paid::Spans;
 pub(crate) use player::{Job, Player};
 
 use serde::{Deserialize, Serialize};
+use tollgate_bonus::{DrawKey, Member};
 use tollgate_collections::{BitSet, HashMap, place_or_new};
 use tollgate_decider::{
     Dice,
     board::Boards,
     book::{HasRules, InForce},
     decision::Impossible,
+    oldest_priced,
 };
 use tollgate_events::{
     Amount, Factor, Id, Map, Set, Timestamp,
@@ -41,9 +45,6 @@ use crate::{
     view::Ranked,
 };
 
-/// How long boosters, rushes and each day's earnings are kept, for actions that arrive late.
-const KEPT_DAYS: u32 = 7;
-
 #[derive(Serialize, Deserialize)]
 pub(crate) struct World {
     pub rules: InForce<Rules>,
@@ -52,6 +53,9 @@ pub(crate) struct World {
     /// The last factor of each rank that a book has had.
     pub past_ranks: Map<Id, Factor>,
     pub dice: Dice,
+    pub draw_key: DrawKey,
+    /// Only reads ask for its offsets. An action has its own in the log.
+    pub time_zone: Id,
     /// The latest boundary struck, or the world's creation.
     pub clock: Timestamp,
     pub day: u32,
@@ -89,11 +93,14 @@ impl World {
     pub(crate) fn new(input: &Record, created: &WorldCreated) -> Result<Self, Impossible> {
         let rules = InForce::<Rules>::first(input, created)?;
         let created_at = input.event.at;
+        let dice = Dice::of(&input.event.world, created);
         let mut world = Self {
             past_ranks: rank_factors(&rules).collect(),
             rules,
             rules_version: 1,
-            dice: Dice::of(&input.event.world, created),
+            draw_key: DrawKey::of(&dice),
+            dice,
+            time_zone: created.zone(),
             clock: created_at,
             day: 0,
             midnights: Midnights::new(&created.zone(), created_at),
@@ -173,6 +180,17 @@ impl World {
         (self.day + self.midnights.until(at, self.clock)).saturating_sub(self.midnights.since(at))
     }
 
+    /// Which segments a player is in at `at`.
+    pub(crate) fn member<'a>(
+        &'a self,
+        id: &'a Id,
+        player: &'a Player,
+        at: Timestamp,
+    ) -> Member<'a> {
+        let audiences = &self.rules.audiences;
+        player.memberships.of(id, audiences, self.draw_key, at)
+    }
+
     pub(crate) fn has_passive(&self, job: &Job, passive: &Passive) -> bool {
         let from = passive
             .rank
@@ -187,11 +205,6 @@ impl World {
             retired: &self.past_ranks,
         }
     }
-}
-
-/// An action before this has no booster or rush, and counts against today's cap.
-pub(crate) fn oldest_priced(clock: Timestamp) -> Timestamp {
-    clock.plus_s(-i64::from(KEPT_DAYS) * 24 * 3600)
 }
 
 fn rank_factors(rules: &Rules) -> impl Iterator<Item = (Id, Factor)> {

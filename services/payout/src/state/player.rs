@@ -1,11 +1,10 @@
-use std::collections::VecDeque;
-
 use serde::{Deserialize, Serialize};
+use tollgate_bonus::Memberships;
 use tollgate_collections::{LazyBox, SharedDefault, VecMap, shared_default};
 use tollgate_decider::Cooldown;
 use tollgate_events::{Amount, Id, Timestamp, Zone, derived::Effect};
 
-use super::{activity::Activity, days::Earned, timer::Timer};
+use super::{activity::Activity, days::Earned, timer::Timer, tokens::Tokens};
 use crate::rules::{Item, Mastery, Profession, Rules};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -26,6 +25,7 @@ pub(crate) struct Player {
     pub joined_at: Option<Timestamp>,
     pub zone: Zone,
     pub earned: Earned,
+    pub memberships: Memberships,
     /// Most players who are known have not acted here.
     pub activity: LazyBox<Activity>,
 }
@@ -37,8 +37,11 @@ pub(crate) struct Holdings {
     pub timers: VecMap<Effect, Timer>,
     /// By profession and ability.
     pub cooldowns: VecMap<(Id, Id), Cooldown>,
-    /// The id of the order for each. The oldest is used first.
-    pub reveal_tokens: VecDeque<Id>,
+    pub reveal_tokens: Tokens,
+    /// From each time that they dropped a profession.
+    pub job_change: Cooldown,
+    /// By currency: what they have transferred to others.
+    pub sent: VecMap<Id, Earned>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -91,14 +94,7 @@ impl Player {
     pub(crate) fn holds(&self, item: &Id, effect: Effect, order: &Id, at: Timestamp) -> bool {
         match effect {
             Effect::Slot => self.holdings.bought_slots.contains(item),
-            Effect::RevealToken => {
-                // A clawback takes the newest first.
-                self.holdings
-                    .reveal_tokens
-                    .iter()
-                    .rev()
-                    .any(|token| token == order)
-            }
+            Effect::RevealToken => self.holdings.reveal_tokens.left_of(order).is_some(),
             Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
                 self.timer(effect).orders_left(at).any(|left| left == order)
             }

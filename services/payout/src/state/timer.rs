@@ -1,9 +1,8 @@
 //! When one timed effect is on for one player.
 
 use serde::{Deserialize, Serialize};
+use tollgate_decider::oldest_priced;
 use tollgate_events::{Id, Measure, Timestamp};
-
-use super::oldest_priced;
 
 /// For a world whose clock stands still, where nothing grows old.
 const MAX_ENDED_PERIODS: usize = 1000;

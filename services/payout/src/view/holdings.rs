@@ -38,7 +38,7 @@ impl Holdings {
             slots: player.holdings.bought_slots.clone(),
             orders: timers
                 .flat_map(|(_, timer)| timer.orders_left(now))
-                .chain(&player.holdings.reveal_tokens)
+                .chain(player.holdings.reveal_tokens.orders())
                 .cloned()
                 .collect(),
         }

@@ -1,5 +1,6 @@
 //! What a game reads to draw its menus.
 
+mod bonuses;
 mod holdings;
 mod leaderboard;
 mod player;
@@ -74,6 +75,11 @@ impl Economy {
                 rules: world.rules.book(),
             })),
         }
+    }
+
+    /// The one that its book pays in.
+    pub fn currency_of(&self, world: &Id) -> Option<&Id> {
+        Some(&self.worlds.get(world)?.rules.payout.currency)
     }
 
     /// Whether it holds nothing and owes nothing, in any currency. One that does not exist is empty.

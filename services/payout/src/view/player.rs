@@ -1,9 +1,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
+use tollgate_bonus::Member;
 use tollgate_events::{
     Amount, Factor, Id, Map, Text, Timestamp, Zone, derived::Effect, ledger::Account,
 };
 
+use super::bonuses::{self, BonusView, SegmentView};
 use crate::{
     decide::trait_factor,
     state::{Job, Player, World},
@@ -32,6 +34,14 @@ pub struct PlayerView<'a> {
     clocked_in: bool,
     zone: Zone,
     earned_today: Amount,
+    segments: Map<&'a Id, SegmentView>,
+    /// Those that are on at `as_of`, and are for everyone or for one of the player's segments.
+    bonuses: Map<&'a Id, BonusView<'a>>,
+    /// By shop item, where a segment gives them another price than the shop's own.
+    prices: Map<&'a Id, Amount>,
+    /// When they can next drop a profession, while they have to wait.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    job_change_at: Option<Timestamp>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -93,6 +103,7 @@ impl<'a> PlayerView<'a> {
         let balance = world.balance(&wallet, currency);
         let debts = debts(world, id);
         let as_of = player.as_of(world.clock_kind.now(world.clock, now));
+        let member = world.member(id, player, as_of);
         let timers = player
             .holdings
             .timers
@@ -116,7 +127,7 @@ impl<'a> PlayerView<'a> {
             debt: debts[currency],
             debts,
             frozen: player.frozen,
-            slots: slots(world, player),
+            slots: slots(world, player, &member),
             professions: player.jobs.iter().map(job).collect(),
             as_of,
             timers: timers
@@ -137,10 +148,15 @@ impl<'a> PlayerView<'a> {
                     ready_at,
                 })
                 .collect(),
-            reveal_tokens: player.holdings.reveal_tokens.len() as u64,
+            reveal_tokens: player.holdings.reveal_tokens.count(),
             clocked_in: player.clocked_in,
             zone: player.zone,
             earned_today: player.earned.on(world.day_of(as_of)),
+            segments: bonuses::segments(&member),
+            bonuses: bonuses::running(world, &member),
+            prices: bonuses::own_prices(world, &member),
+            job_change_at: (world.rules.payout.slots.change_cooldown_s)
+                .and(player.holdings.job_change.last_after(as_of)),
         }
     }
 }
@@ -159,12 +175,12 @@ pub(super) fn debts<'a>(world: &'a World, player: &Id) -> Map<&'a Id, Amount> {
 }
 
 /// The player's own slots, then a locked one for each slot item that they could still buy.
-fn slots<'a>(world: &'a World, player: &'a Player) -> Vec<SlotView<'a>> {
+fn slots<'a>(world: &'a World, player: &'a Player, member: &Member) -> Vec<SlotView<'a>> {
     let open = player.slot_count(&world.rules).max(player.slots.len());
     let open = (0..open).map(|index| (player.slots.get(index), None));
     let locked = player
         .slots_for_sale(&world.rules)
-        .map(|(id, item)| (None, Some((id, item.price.amount()))));
+        .map(|(id, item)| (None, Some((id, world.rules.price_for(member, id, item)))));
     let view = |(slot, (profession, lock)): (usize, (_, Option<_>))| {
         let (item, price) = lock.unzip();
         SlotView {

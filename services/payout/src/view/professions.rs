@@ -39,8 +39,14 @@ struct ActionView<'a> {
     /// More ids or patterns that are paid the same.
     #[serde(skip_serializing_if = "<[Id]>::is_empty")]
     matches: &'a [Id],
-    tier: &'a Id,
+    /// Null for an entry that has its own `pay`.
+    tier: Option<&'a Id>,
+    /// Below zero it is a fine.
     base: Amount,
+    currency: &'a Id,
+    /// The lowest that is paid for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rank: Option<&'a Id>,
     xp: Quantity,
 }
 
@@ -64,12 +70,14 @@ impl<'a> ProfessionView<'a> {
         let actions = rules
             .actions
             .iter()
-            .filter(|(_, action)| action.profession == *id)
+            .filter(|(_, action)| action.is_for(id))
             .map(|(id, action)| ActionView {
                 action: id,
                 matches: &action.matches,
-                tier: &action.tier,
+                tier: action.tier.as_ref(),
                 base: rules.base(action),
+                currency: rules.currency_of(action),
+                rank: action.rank.as_ref(),
                 xp: action.xp,
             });
         Self {

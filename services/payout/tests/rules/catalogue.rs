@@ -31,7 +31,7 @@ fn work_of(rules: &Rules, profession: &str) -> Vec<Id> {
     rules
         .actions
         .iter()
-        .filter(|(_, entry)| &*entry.profession == profession)
+        .filter(|(_, entry)| entry.profession.as_deref() == Some(profession))
         .map(|(id, _)| id.clone())
         .collect()
 }

@@ -104,6 +104,18 @@ fn edition_1_takes_a_pattern_for_an_id_until_its_marker() {
 }
 
 #[test]
+fn ids_past_those_that_are_remembered_are_matched_as_well() {
+    let mut game = woodcutter();
+    for number in (0..9000).chain(0..50) {
+        let (ending, base) = [("log", "25"), ("leaf", "2")][number % 2];
+        assert_eq!(
+            game.act(&format!("chop.{number}_{ending}")).receipt()["base"],
+            base
+        );
+    }
+}
+
+#[test]
 fn a_book_has_at_most_500_patterns_and_10000_matches() {
     for (suffix, limit) in [("*", 500), ("", 10_000)] {
         let publish = |count: usize| {

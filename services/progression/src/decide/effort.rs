@@ -1,11 +1,12 @@
 //! An action: what it costs in energy or sleep points, and the skill XP that it gives.
 
+use tollgate_bonus::Occasion;
 use tollgate_events::{
-    Amount, Id, Multiplier,
+    Amount, Count, Id, Multiplier,
     derived::{DerivedBody, Effort, EffortRefused, Gauges, SkillXp, Unpaid, skip},
     input::Action,
 };
-use tollgate_gate::{Attempt, Spot};
+use tollgate_gate::{Attempt, Found, Spot};
 
 use super::{Turn, skills, superseded};
 use crate::{
@@ -13,7 +14,12 @@ use crate::{
     state::World,
 };
 
-pub(super) fn spend(world: &World, turn: Turn, action: &Action) -> Vec<DerivedBody> {
+pub(super) fn spend(
+    world: &World,
+    turn: Turn,
+    action: &Action,
+    utc_offset_s: i32,
+) -> Vec<DerivedBody> {
     let refused = |Unpaid {
                        reason,
                        explanation,
@@ -28,9 +34,9 @@ pub(super) fn spend(world: &World, turn: Turn, action: &Action) -> Vec<DerivedBo
         .rules
         .catalogue
         .find(&action.action, world.rules.edition());
-    let lesson = found
-        .iter()
-        .find_map(|place| turn.rules.lessons[*place].as_ref());
+    let lessons = &turn.rules.lessons;
+    let teacher = found.entries().find(|place| lessons[*place].is_some());
+    let lesson = teacher.and_then(|place| lessons[place].as_ref());
     let mut gauges = Gauges::default();
 
     if let Some((cost, energy)) = energy_cost(turn, action).zip(turn.sheet.energy()) {
@@ -52,8 +58,24 @@ pub(super) fn spend(world: &World, turn: Turn, action: &Action) -> Vec<DerivedBo
         && sleep_points != Some(0)
         && (passes_the_gate(world, turn, action, &found)
             || superseded::teaches_past_the_gate(world.rules.edition()));
+    let member =
+        (turn.player.memberships).of(turn.id, &turn.rules.audiences, world.draw_key, turn.now);
+    let occasion = Occasion {
+        member: &member,
+        facts: action.facts.as_ref(),
+        utc_offset_s,
+        clock: world.clock,
+    };
+    let mut bonuses = Vec::new();
+    let mut boost = Multiplier::ONE;
+    if let Some(place) = teacher.or(found.entries().next()).filter(|_| learns) {
+        for (name, bonus) in turn.rules.bonuses.applying(place, &occasion) {
+            bonuses.push(name.clone());
+            boost = boost * bonus.on_skill_xp();
+        }
+    }
     let xp = if learns {
-        earned(turn, action, lesson)
+        earned(turn, action, lesson, &boost)
     } else {
         Vec::new()
     };
@@ -61,22 +83,31 @@ pub(super) fn spend(world: &World, turn: Turn, action: &Action) -> Vec<DerivedBo
         return Vec::new();
     }
     let levels = skills::levels_at_once(turn.sheet, &xp);
-    [DerivedBody::EffortSpent(Effort { xp, gauges })]
-        .into_iter()
-        .chain(levels)
-        .collect()
+    [DerivedBody::EffortSpent(Effort {
+        xp,
+        gauges,
+        bonuses,
+    })]
+    .into_iter()
+    .chain(levels)
+    .collect()
 }
 
-fn passes_the_gate(world: &World, turn: Turn, action: &Action, found: &[usize]) -> bool {
+fn passes_the_gate(world: &World, turn: Turn, action: &Action, found: &Found) -> bool {
     let attempt = Attempt {
         action,
         block: world.planes.block(Spot::of_action(action)),
-        is_stationary: turn.rules.catalogue.is_stationary(found),
+        found,
         at: turn.now,
     };
     turn.rules
         .gate
-        .check(&turn.player.idle, &attempt, world.rules.edition())
+        .check(
+            &turn.player.idle,
+            &world.placements,
+            &attempt,
+            world.rules.edition(),
+        )
         .is_ok()
 }
 
@@ -98,9 +129,19 @@ fn energy_cost(turn: Turn, action: &Action) -> Option<Amount> {
     })
 }
 
-fn earned(turn: Turn, action: &Action, lesson: Option<&Lesson>) -> Vec<SkillXp> {
+fn earned(
+    turn: Turn,
+    action: &Action,
+    lesson: Option<&Lesson>,
+    boost: &Multiplier,
+) -> Vec<SkillXp> {
     let mut xp: Vec<SkillXp> = Vec::new();
-    let mut add = |skill: &Id, base: Amount| {
+    let mut add = |skill: &Id, each: Amount, multiplier: &Multiplier| {
+        // Only a count can take it past the limit.
+        let most = Amount::MAX_FROM_ONE_ACTION;
+        let base = multiplier
+            .checked_apply(each)
+            .map_or(most, |base| base.min(most));
         let perks = turn.sheet.perks().filter(|(_, perk)| perk.skill == *skill);
         let percent: u32 = perks.map(|(_, perk)| perk.modifiers.xp_percent.0).sum();
         let amount = base + Amount::from_millionths(base.times(percent).millionths() / 100);
@@ -112,7 +153,11 @@ fn earned(turn: Turn, action: &Action, lesson: Option<&Lesson>) -> Vec<SkillXp> 
         }
     };
     if let Some(lesson) = lesson {
-        add(&lesson.skill, lesson.xp);
+        add(
+            &lesson.skill,
+            lesson.xp.times(Count::or_one(action.count)),
+            boost,
+        );
     }
     if let Some((combat, damage)) = turn.preset.combat.as_ref().zip(action.damage)
         && let Some((style, _)) = combat
@@ -122,13 +167,12 @@ fn earned(turn: Turn, action: &Action, lesson: Option<&Lesson>) -> Vec<SkillXp> 
     {
         add(
             style,
-            Multiplier::from(combat.xp_per_damage).apply(damage.into()),
+            damage.into(),
+            &(boost.clone() * combat.xp_per_damage),
         );
         if let Some(health) = &turn.preset.health {
-            add(
-                &health.skill,
-                Multiplier::from(combat.health_xp_per_damage).apply(damage.into()),
-            );
+            let rate = boost.clone() * combat.health_xp_per_damage;
+            add(&health.skill, damage.into(), &rate);
         }
     }
     xp

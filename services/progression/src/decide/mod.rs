@@ -30,6 +30,7 @@ use crate::{
 struct Turn<'a> {
     rules: &'a Rules,
     preset: &'a Preset,
+    id: &'a Id,
     player: &'a Player,
     sheet: Sheet<'a>,
     now: Timestamp,
@@ -56,7 +57,7 @@ pub(crate) fn input(world: &World, record: &Record) -> Result<Vec<BareDerived>, 
         NightEnded(strike) => return Ok(stamp(now, night::end(world, strike.day, now))),
         // No night will come to apply the levels that have been earned.
         WorldClosed(_) => return Ok(stamp(now, levels_due(world, &world.rules))),
-        ActionPerformed(action) => Ok(effort::spend(world, turn()?, action)),
+        ActionPerformed(action) => Ok(effort::spend(world, turn()?, action, record.utc_offset_s)),
         ReversalOrdered(_) => {
             let undone = record.undoes.as_deref();
             return Ok(stamp(now, reversals::reverse(world, undone)));
@@ -104,12 +105,13 @@ fn levels_due(world: &World, rules: &Rules) -> Addressed {
 }
 
 impl<'a> Turn<'a> {
-    fn new(world: &'a World, id: &Id, at: Timestamp) -> Self {
+    fn new(world: &'a World, id: &'a Id, at: Timestamp) -> Self {
         let preset = &world.rules.preset;
         let player = world.player(id);
         Self {
             rules: &world.rules,
             preset,
+            id,
             player,
             sheet: Sheet { preset, player },
             now: superseded::time_of(world.rules.edition(), player, at),

@@ -11,12 +11,13 @@ pub use atlas::*;
 pub use preset::*;
 
 use serde::{Deserialize, de::IgnoredAny};
+use tollgate_bonus::{Audience, Bonus, Bonuses, Segments};
 use tollgate_decider::{book::PartOfBook, sections};
 use tollgate_events::{
     Amount, Count, Edition, Id, Map, Quantity, Set,
     diagnose::{self, Fault},
 };
-use tollgate_gate::{Catalogue, Gate, Listing};
+use tollgate_gate::{Afk, Catalogue, Gate, Listing, PlacedBlocks};
 
 /// The default presets, as commented TOML.
 pub const DEFAULT_BOOK: &str = concat!(
@@ -73,16 +74,31 @@ struct Book {
     actions: Map<Id, CatalogueAction>,
     #[serde(default)]
     town: TownSection,
-    payout: Gate,
+    payout: PayoutSection,
+    #[serde(default)]
+    segments: Map<Id, Audience>,
+}
+
+#[derive(Deserialize)]
+struct PayoutSection {
+    afk: Afk,
+    placed_blocks: PlacedBlocks,
+    #[serde(default)]
+    bonuses: Map<Id, Bonus>,
 }
 
 #[derive(Deserialize)]
 struct CatalogueAction {
-    profession: Id,
+    profession: Option<Id>,
     #[serde(default)]
     xp: Quantity,
     skill: Option<Id>,
     skill_xp: Option<Quantity>,
+    #[serde(default)]
+    tags: Vec<Id>,
+    #[serde(default)]
+    places: bool,
+    breaks: Option<bool>,
     stationary: Option<bool>,
     #[serde(default)]
     matches: Vec<Id>,
@@ -109,6 +125,9 @@ pub struct Rules {
     pub(crate) town_foods: Set<Id>,
     /// Payout's, since what it does not pay teaches nothing.
     pub(crate) gate: Gate,
+    pub(crate) audiences: Segments,
+    /// Those that multiply skill XP.
+    pub(crate) bonuses: Bonuses,
 }
 
 pub(crate) struct Lesson {
@@ -154,7 +173,8 @@ impl PartOfBook for Rules {
                 },
             actions,
             town,
-            payout: gate,
+            payout,
+            segments,
         } = diagnose::parse(book)?;
         let preset = presets.swap_remove(&name).unwrap_or_default();
         let lessons = actions
@@ -164,9 +184,21 @@ impl PartOfBook for Rules {
         let catalogue = Catalogue::new(actions.iter().map(|(key, entry)| Listing {
             key,
             matches: &entry.matches,
-            profession: &entry.profession,
+            profession: entry.profession.as_ref(),
             stationary: entry.stationary,
+            places: entry.places,
+            breaks: entry.breaks,
         }));
+        let audiences = Segments::new(
+            segments
+                .iter()
+                .map(|(name, audience)| (name, audience.clone())),
+        );
+        let bonuses = Bonuses::new(
+            (payout.bonuses.iter()).filter(|(_, bonus)| !bonus.on_skill_xp().is_one()),
+            &audiences,
+            (actions.values()).map(|entry| (entry.profession.as_ref(), entry.tags.as_slice())),
+        );
         Ok(Self {
             name,
             preset,
@@ -176,22 +208,30 @@ impl PartOfBook for Rules {
             real_time,
             catalogue,
             lessons,
-            gate,
+            gate: Gate {
+                afk: payout.afk,
+                placed_blocks: payout.placed_blocks,
+            },
+            audiences,
+            bonuses,
             town_foods: town.foods.into_keys().collect(),
         })
     }
 }
 
 fn lesson(preset: &Preset, action: &CatalogueAction) -> Option<Lesson> {
-    let (skill, entry, xp) = match preset
-        .skills
-        .iter()
-        .find(|(_, skill)| skill.professions.contains(&action.profession))
-    {
+    let (skill, entry, xp) = match preset.skills.iter().find(|(_, skill)| {
+        action
+            .profession
+            .iter()
+            .any(|id| skill.professions.contains(id))
+    }) {
         Some((id, entry)) => (id, entry, action.skill_xp.unwrap_or(action.xp)),
         None => {
             let (id, entry) = preset.skills.get_key_value(action.skill.as_ref()?)?;
-            (id, entry, action.skill_xp.unwrap_or_default())
+            // With no profession there is no job XP, so `xp` can only mean the skill's.
+            let own = action.profession.is_none().then_some(action.xp);
+            (id, entry, action.skill_xp.or(own).unwrap_or_default())
         }
     };
     Some(Lesson {

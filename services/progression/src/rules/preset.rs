@@ -260,7 +260,7 @@ codes! {
 }
 
 impl Levels {
-    pub(crate) fn last(&self) -> u32 {
+    pub fn last(&self) -> u32 {
         self.first.0 + self.xp.len() as u32
     }
 
@@ -269,7 +269,7 @@ impl Levels {
     }
 
     /// `None` for a level that the curve does not have.
-    pub(crate) fn xp_for(&self, level: u32) -> Option<Amount> {
+    pub fn xp_for(&self, level: u32) -> Option<Amount> {
         match level.checked_sub(self.first.0)? {
             0 => Some(Amount::ZERO),
             above => self.xp.get(above as usize - 1).map(|xp| xp.amount()),

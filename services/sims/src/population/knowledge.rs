@@ -94,9 +94,10 @@ impl Knowledge {
             .payout
             .actions
             .iter()
-            .filter(|(_, entry)| entry.profession == *profession);
+            .filter(|(_, entry)| entry.is_for(profession));
         let task = |(action, entry): (&Id, &payout::CatalogueAction)| {
-            let (weight, longest_run) = match entry.tier.as_str() {
+            let (weight, longest_run) = match entry.tier.as_deref().unwrap_or_default() {
+                _ if self.payout.base(entry) < Amount::ZERO => (0, 1),
                 "none" if earns_coins => (0, 1),
                 "trivial" => (30, 10),
                 "uncommon" => (30, 2),

@@ -240,6 +240,7 @@ impl Worker {
         Some(Input::ShopOrdered(Order {
             item: item.clone(),
             level: (wish == Effect::Booster).then_some(Count(1)),
+            count: None,
         }))
     }
 

@@ -34,6 +34,7 @@ struct Player {
     money: Money,
     frozen: Option<bool>,
     suspect_share: Option<Amount>,
+    segments: Vec<String>,
     town: Option<String>,
 }
 
@@ -98,6 +99,7 @@ fn lead(request: &PageRequest, player: &Player) -> Markup {
         @if player.shared { " " (badge("accent", "shared wallet")) }
         @if player.who.sim == Some(true) { " " (badge("", "sim")) }
         @if player.clocked_in == Some(true) { " " (badge("accent", "clocked in")) }
+        @for segment in &player.segments { " " (badge("", segment)) }
         @if player.frozen == Some(true) { " " (badge("bad", "wallet frozen")) }
         @if let Some(share) = player.suspect_share {
             " " (badge("warn", format!("suspected farmer: {}", percent(float(share)))))

@@ -177,7 +177,7 @@ async fn receipt_details(request: &PageRequest, receipt: &Receipt) -> Result<Mar
                 "net",
                 "Net pay",
                 exact(receipt.net),
-                html! { (receipt.currency) " " bdi { (waterfall::payee(receipt)) } },
+                html! { (receipt.currency) " " bdi { (explain::payee(receipt)) } },
             ))
             (tile("multiplier", "Multiplier", html! {
                 "×" data value=(multiplier) title=(multiplier) { (brief) }

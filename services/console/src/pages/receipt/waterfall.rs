@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use tollgate_events::{Amount, derived::Receipt};
-use tollgate_payout::explain::Step;
+use tollgate_payout::explain::{self, Step};
 
 use crate::{
     charts::svg_percent,
@@ -13,13 +13,12 @@ use crate::{
 };
 
 pub(super) fn draw(request: &PageRequest, receipt: &Receipt, steps: &[Step]) -> Markup {
-    let most = steps
-        .iter()
-        .map(|step| step.total)
-        .max()
-        .unwrap_or_default();
-    let x = |amount| share(amount, most);
-    let befores = [receipt.base]
+    // A fine is drawn by its size.
+    let size = |amount: Amount| amount.max(-amount);
+    let most = steps.iter().map(|step| size(step.total)).max();
+    let x = |amount| share(size(amount), most.unwrap_or_default());
+    let base = receipt.total_base();
+    let befores = [base]
         .into_iter()
         .chain(steps.iter().map(|step| step.total));
     let body = html! {
@@ -33,23 +32,19 @@ pub(super) fn draw(request: &PageRequest, receipt: &Receipt, steps: &[Step]) -> 
                 th.number scope="col" { (receipt.currency) }
             } }
             tbody {
-                (sum("Base pay", &format!(
-                    "{} as {}",
-                    receipt.action,
-                    receipt.profession,
-                ), receipt.base, html! {
-                    (link(x(receipt.base), 0.5, 1.0)) (bar("plain", 0.0, x(receipt.base)))
+                (sum("Base pay", &explain::work(receipt), base, html! {
+                    (link(x(base), 0.5, 1.0)) (bar("plain", 0.0, x(base)))
                 }))
                 @for (step, before) in steps.iter().zip(befores) {
                     @let change = step.total - before;
-                    @let is_idle = change == Amount::ZERO && step.factor.is_none_or(
+                    @let is_idle = change == Amount::ZERO && step.factor.as_ref().is_none_or(
                         |factor| factor.is_one()
                     );
                     tr.idle[is_idle] {
                         td.extra.step { (step.step) }
                         th scope="row" { (humanize(step.name)) " " small { bdi { (step.reason) } } }
                         td.number {
-                            @if let Some(factor) = step.factor {
+                            @if let Some(factor) = &step.factor {
                                 "×" (factor)
                             } @else if step.step == 0 {
                                 "open"
@@ -74,7 +69,7 @@ pub(super) fn draw(request: &PageRequest, receipt: &Receipt, steps: &[Step]) -> 
                 }
                 (sum(
                     "Net pay",
-                    &payee(receipt),
+                    &explain::payee(receipt),
                     receipt.net,
                     html! { (link(x(receipt.net), 0.0, 0.5)) (bar("accent", 0.0, x(receipt.net))) },
                 ))
@@ -88,15 +83,6 @@ pub(super) fn draw(request: &PageRequest, receipt: &Receipt, steps: &[Step]) -> 
         request.csv_link("steps", title, || csv_table(steps)),
         body,
     )
-}
-
-pub(super) fn payee(receipt: &Receipt) -> String {
-    receipt
-        .company
-        .as_ref()
-        .map_or("to the wallet".into(), |company| {
-            format!("to the company {company}")
-        })
 }
 
 fn sum(name: &str, note: &str, amount: Amount, drawing: Markup) -> Markup {
@@ -136,7 +122,7 @@ fn csv_table(steps: &[Step]) -> CsvTable {
                    total,
                    reason,
                }: &Step| {
-        let factor = CsvCell::Number(factor.map(|factor| factor.to_string()).unwrap_or_default());
+        let factor = CsvCell::Number(factor.as_ref().map(ToString::to_string).unwrap_or_default());
         [
             CsvCell::number(step),
             CsvCell::text(name),

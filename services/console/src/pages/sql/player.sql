@@ -12,6 +12,7 @@ SELECT player, own.name, own.sim, shared, first_seen, last_seen, clocked_in,
        (SELECT (data ->> 'frozen')::boolean FROM events WHERE (player, world, type) = ($2, $1, 'freeze.changed')
         ORDER BY position DESC LIMIT 1) AS frozen,
        (SELECT share FROM tollgate.suspected_farmers WHERE (player, world) = ($2, $1)) AS suspect_share,
+       ARRAY(SELECT segment FROM tollgate.player_segments WHERE (player, world) = ($2, $1) ORDER BY 1) AS segments,
        (SELECT town FROM tollgate.town_residents WHERE (player, world) = ($2, $1) ORDER BY joined_at DESC LIMIT 1) AS town
 FROM tollgate.wallets AS own
 JOIN worlds USING (world, currency)

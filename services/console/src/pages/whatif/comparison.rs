@@ -83,7 +83,30 @@ pub(super) async fn draw(
             ))
             (outcomes(request, actual, tried))
         }
+        (bonuses(both))
     })
+}
+
+/// Nothing, where neither history has a bonus.
+fn bonuses(both: [&Summary; 2]) -> Markup {
+    let mut added = BTreeMap::<_, [Amount; 2]>::new();
+    for (side, summary) in both.iter().enumerate() {
+        for (name, bonus) in &summary.tally.bonuses {
+            for (unit, amount) in bonus.amounts() {
+                added.entry((name, unit)).or_default()[side] = amount;
+            }
+        }
+    }
+    let rows = added.iter().map(|((name, unit), [real, other])| {
+        let label = html! { bdi { (name) } small.under { bdi { (unit) } } };
+        [label, rounded(*real), rounded(*other)]
+    });
+    let columns = [Text("Bonus"), Number("Actual"), Number("What-if")];
+    html! {
+        @if !added.is_empty() {
+            div #bonuses { (card("What each bonus adds", table(columns, rows, html! {}))) }
+        }
+    }
 }
 
 fn side_by_side<K: std::borrow::Borrow<str>>(

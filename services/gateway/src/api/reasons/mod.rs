@@ -248,6 +248,14 @@ fn skip(reason: SkipReason) -> Advice {
         NoEnergy => ("The player lacks the energy", "Have them eat or sleep"),
         NoSleepPoints => ("The player has no sleep points left", "Have them rest"),
         Failed => ("The game said `failed`", "Nothing"),
+        NoPay => (
+            "The catalogue has it only for a skill, or to mark a placed block",
+            "Nothing",
+        ),
+        RankTooLow => (
+            "The action is paid from a higher rank",
+            "Show `next_rank_xp`",
+        ),
         NoProfession => (
             "The action's profession is in none of the player's slots",
             "Offer the profession menu",
@@ -258,5 +266,10 @@ fn skip(reason: SkipReason) -> Advice {
         ),
         PlacedBlock => ("A player placed the block", "Nothing"),
         AlreadyExplored => ("The chunk has paid for exploring already", "Nothing"),
+        BlockCooldown => ("The block has paid too recently", "Nothing"),
+        OverLimit => (
+            "With its `count`, it would earn more than one action can",
+            "Send it as several actions",
+        ),
     }
 }

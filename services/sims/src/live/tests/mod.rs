@@ -37,13 +37,7 @@ impl Game {
         Self {
             world,
             now,
-            log: vec![Record {
-                event,
-                received_at: now,
-                key: None,
-                book: None,
-                undoes: None,
-            }],
+            log: vec![Record::bare(event, now)],
             heard: 0,
         }
     }
@@ -97,13 +91,7 @@ impl Game {
     }
 
     fn store(&mut self, event: Event) {
-        let record = Record {
-            event,
-            received_at: self.now,
-            key: None,
-            book: None,
-            undoes: None,
-        };
+        let record = Record::bare(event, self.now);
         self.world.apply(&record, &[]);
         self.log.push(record);
     }

@@ -3,21 +3,22 @@
 //! Only a book on its way into the log is checked. So the rules may rely on edition 1's checks, and on a later
 //! edition's only for the books that it admitted.
 
+mod actions;
+mod bonuses;
+mod overflow;
+mod patterns;
+mod segments;
+
 use tollgate_decider::check::{above_zero, each, known, share};
 use tollgate_events::{
-    Amount, Count, Edition, Factor, Id, Map, Multiplier,
+    Amount, Count, Edition, Factor, Id, Map,
     derived::Effect,
     diagnose::{Checked, Fault, between, quote, require},
 };
-use tollgate_gate::is_pattern;
 
-use super::{ByZone, Find, Item, Profession, Rules, Settings};
+use super::{ByZone, Caps, Find, Item, Profession, Rules, Settings};
 
-/// With this much from every action, a million million actions still fit a 128-bit balance.
-pub(crate) const MAX_FROM_ONE_ACTION: Amount = Amount::whole(10_i128.pow(20));
-/// An id that the book does not spell out is tried against each.
-const MAX_PATTERNS: usize = 500;
-const MAX_MATCHES: usize = 10_000;
+const MAX_ALIASES: usize = 1000;
 const MAX_SLOTS: u32 = 100;
 const MAX_CHAIN_LENGTH: u32 = 64;
 const MAX_BOOSTER_LEVEL: u32 = 1000;
@@ -32,40 +33,16 @@ pub(super) fn all(rules: &Rules, edition: Edition) -> Checked {
         profession(rules, entry)
     })?;
     charters(rules)?;
-    for (id, action) in &rules.actions {
-        known(
-            &rules.professions,
-            &action.profession,
-            "profession",
-            &["actions", id, "profession"],
-        )?;
-        known(&rules.tiers, &action.tier, "tier", &["actions", id, "tier"])?;
-    }
+    each("actions", &rules.actions, |entry| {
+        actions::entry(rules, entry)
+    })?;
     if edition >= Edition::Two {
-        patterns(rules)?;
+        patterns::all(rules)?;
     }
     tags(rules)?;
-    largest_payout(rules)
-}
-
-fn patterns(rules: &Rules) -> Checked {
-    let mut patterns = 0;
-    let mut matches = 0;
-    for (key, action) in &rules.actions {
-        let names = std::iter::once(key).chain(&action.matches);
-        patterns += names.filter(|name| is_pattern(name)).count();
-        matches += action.matches.len();
-        if patterns > MAX_PATTERNS {
-            let message = format!("the catalogue has over {MAX_PATTERNS} patterns, the limit");
-            return Err(Fault::value(&["actions", key], message));
-        }
-        if matches > MAX_MATCHES {
-            let message =
-                format!("the catalogue's `matches` list over {MAX_MATCHES} names, the limit");
-            return Err(Fault::value(&["actions", key, "matches"], message));
-        }
-    }
-    Ok(())
+    segments::all(rules)?;
+    bonuses::all(rules).map_err(|fault| fault.under("payout"))?;
+    overflow::all(rules)
 }
 
 fn settings(rules: &Rules) -> Checked {
@@ -136,13 +113,11 @@ fn settings(rules: &Rules) -> Checked {
         rules.payout.cooldown_pass.factor,
         &["cooldown_pass", "factor"],
     )?;
-    for id in caps.professions.keys() {
-        known(
-            &rules.professions,
-            id,
-            "profession",
-            &["caps", "professions", id],
-        )?;
+    capped_professions(rules, caps)?;
+    transfers(rules).map_err(|fault| fault.under("transfers"))?;
+    if let Some(names) = &rules.payout.aliases {
+        aliases(&rules.payout.dimensions, &names.dimensions, "dimension")?;
+        aliases(&zones.biomes, &names.biomes, "biome")?;
     }
     if rules
         .professions
@@ -168,6 +143,40 @@ fn settings(rules: &Rules) -> Checked {
             "rank",
             &["passives", "rank"],
         )?;
+    }
+    Ok(())
+}
+
+fn capped_professions(rules: &Rules, caps: &Caps) -> Checked {
+    caps.professions.keys().try_for_each(|id| {
+        let path = ["caps", "professions", id];
+        known(&rules.professions, id, "profession", &path)
+    })
+}
+
+fn transfers(rules: &Rules) -> Checked {
+    let Some(limits) = &rules.payout.transfers else {
+        return Ok(());
+    };
+    limits.fee.map_or(Ok(()), |fee| share(fee, &["fee"]))?;
+    let mut currencies = limits.daily_limit.keys();
+    currencies.try_for_each(|id| known(&rules.currencies, id, "currency", &["daily_limit", id]))
+}
+
+fn aliases<T>(table: &Map<Id, T>, aliases: &Map<Id, Vec<Id>>, kind: &str) -> Checked {
+    let section = format!("{kind}s");
+    let mut seen = Map::default();
+    for (key, names) in aliases {
+        let path = ["aliases", &section, key];
+        known(table, key, kind, &path)?;
+        for name in names {
+            if let Some(other) = seen.insert(name.to_ascii_lowercase(), key) {
+                let message = format!("{} stands for {} already", quote(name), quote(other));
+                return Err(Fault::value(&path, message));
+            }
+        }
+        let too_many = format!("there are over {MAX_ALIASES} aliases of {section}, the limit");
+        require(seen.len() <= MAX_ALIASES, &path, too_many)?;
     }
     Ok(())
 }
@@ -294,10 +303,7 @@ fn find(rules: &Rules, find: Option<&Find>) -> Checked {
 /// A profession with no tagged action at all may only be waiting for its catalogue.
 fn tags(rules: &Rules) -> Checked {
     for (id, job) in &rules.professions {
-        let own = rules
-            .actions
-            .values()
-            .filter(|action| action.profession == *id);
+        let own = rules.actions.values().filter(|action| action.is_for(id));
         let tags: Map<_, _> = own
             .flat_map(|action| &action.tags)
             .map(|tag| (tag.clone(), ()))
@@ -336,50 +342,6 @@ fn charters(rules: &Rules) -> Checked {
                 &["professions", profession, "charters"],
                 message,
             ));
-        }
-    }
-    Ok(())
-}
-
-/// Every step at its highest, on the richest action.
-fn largest_payout(rules: &Rules) -> Checked {
-    fn highest(factors: impl IntoIterator<Item = Factor>) -> Factor {
-        factors.into_iter().fold(Factor::ONE, Factor::max)
-    }
-    let Settings { chain, booster, .. } = &rules.payout;
-    let steps = &rules.payout;
-    let masteries = rules
-        .professions
-        .values()
-        .flat_map(|job| job.masteries.values());
-    let factors = [
-        steps.pattern.factor,
-        highest(steps.diminishing.levels.iter().map(|level| level.factor)),
-        highest(steps.zones.factors.all().map(|(_, factor)| factor)),
-        steps.hoarding.factor,
-        steps.night.factor,
-        steps.low_health.factor,
-        highest(steps.dimensions.values().copied()),
-        steps.no_armour.factor,
-        steps.traits.max,
-        steps.rush.factor,
-        highest(Factor::one_plus(chain.step, (chain.length.0 - 1).into())),
-        // A player may hold a rank from an earlier book, with any factor.
-        Factor::MAX,
-        highest(masteries.flat_map(|mastery| [mastery.income, mastery.xp])),
-        // Or a booster level that only an earlier book sold.
-        highest([Factor::one_plus(booster.step, MAX_BOOSTER_LEVEL.into()).unwrap_or(Factor::MAX)]),
-    ];
-    let multiplier = factors
-        .into_iter()
-        .fold(Multiplier::ONE, |product, factor| {
-            product * highest([factor])
-        });
-    for (id, action) in &rules.actions {
-        let most = multiplier.checked_apply(rules.base(action).max(action.xp.amount()));
-        if most.is_none_or(|most| most > MAX_FROM_ONE_ACTION) {
-            let message = "with every step at its highest this could pay more than 10^20 coins or XP, the limit";
-            return Err(Fault::value(&["actions", id], message));
         }
     }
     Ok(())

@@ -1,0 +1,57 @@
+//! One entry of the catalogue.
+
+use tollgate_decider::check::{above_zero, known};
+use tollgate_events::{
+    Amount, Id, Map,
+    diagnose::{Checked, Fault, FaultKind, require},
+};
+
+use crate::rules::{CatalogueAction, Rules};
+
+pub(super) fn entry(rules: &Rules, entry: &CatalogueAction) -> Checked {
+    let missing = |key: &str, message| Err(Fault::new(FaultKind::MissingKey, &[key], message));
+    names(&rules.professions, &entry.profession, "profession")?;
+    names(&rules.tiers, &entry.tier, "tier")?;
+    names(&rules.currencies, &entry.currency, "currency")?;
+    names(&rules.ranks, &entry.rank, "rank")?;
+    require(
+        entry.pay.is_none() || entry.tier.is_none(),
+        &["pay"],
+        "stands in place of `tier`; give one of the two",
+    )?;
+    require(
+        !(entry.places && entry.breaks == Some(true)),
+        &["breaks"],
+        "an entry that `places` its block does not break it",
+    )?;
+    if let Some(cooldown_s) = entry.block_cooldown_s {
+        above_zero(cooldown_s, &["block_cooldown_s"])?;
+    }
+    if entry.profession.is_some() {
+        return match (entry.pay, &entry.tier) {
+            (None, None) => missing("tier", "is required, or else `pay`"),
+            _ => Ok(()),
+        };
+    }
+    if entry.skill.is_none() && !entry.places {
+        return missing("profession", "is required, or else `skill` or `places`");
+    }
+    let needs_one = [
+        (
+            if entry.pay.is_some() { "pay" } else { "tier" },
+            rules.listed_price(entry) != Amount::ZERO,
+        ),
+        ("rank", entry.rank.is_some()),
+        ("block_cooldown_s", entry.block_cooldown_s.is_some()),
+        ("once_per_chunk", entry.once_per_chunk),
+    ];
+    needs_one.into_iter().try_for_each(|(key, is_given)| {
+        let message = "needs a `profession`, since only a profession's work is paid or fined";
+        require(!is_given, &[key], message)
+    })
+}
+
+fn names<T>(table: &Map<Id, T>, name: &Option<Id>, kind: &str) -> Checked {
+    name.iter()
+        .try_for_each(|name| known(table, name, kind, &[kind]))
+}
