@@ -1,4 +1,4 @@
-//! Each template's guide, run as it is written.
+//! The guides, run as they are written.
 
 use std::{fs, path::Path, process::Command};
 
@@ -58,6 +58,34 @@ fn the_minecraft_guide_works_and_its_book_fines_nobody() {
         .wait(2 * 24 * 3600)
         .world("clock.advanced", json!({}));
     assert_eq!(eval(&history.text(), &["--state"])[0]["balance"], "100");
+}
+
+#[test]
+fn the_guide_sets_up_a_vip_rate_and_a_double_xp_weekend() {
+    let stack = follow("docs/bonuses.md");
+    assert_eq!(
+        stack.sql("SELECT player, gross, xp, bonuses FROM payouts ORDER BY position"),
+        [
+            "ash|15|5|{vip_rate}",
+            "bo|10|5|{}",
+            "ash|15|10|{vip_rate,weekend}",
+            "bo|10|10|{weekend}",
+            "ash|10|5|{}"
+        ]
+    );
+    assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
+}
+
+#[test]
+fn the_guide_moves_a_server_in_from_its_plugins() {
+    let stack = follow("docs/plugins.md");
+    let ash = stack.get("/v1/worlds/survival/players/0b1c5f0e-7a53-4d0c-9a3e-1f6d2c8b4e71");
+    assert_eq!(
+        [&ash["name"], &ash["professions"]["miner"]["rank"]],
+        ["Ash", "level_11"]
+    );
+    stack.assert_ledger_adds_up();
+    assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use tollgate_decider::check::known;
 use tollgate_events::{
-    Id,
+    Amount, Id,
     derived::Effect,
     diagnose::{Checked, Fault, quote, require},
     input::Import,
@@ -43,18 +43,41 @@ impl Vocabulary {
             .chain(skills.keys())
     }
 
-    /// The book's own spelling of an id, where a spreadsheet may have changed its case.
+    /// The book's own spelling of an id, where another system or a spreadsheet has changed its case.
     pub fn spelling_of<'a>(&'a self, text: &'a str) -> &'a str {
         let found = self
             .ids()
             .find(|id| id.as_str() == text)
-            .or_else(|| self.ids().find(|id| id.eq_ignore_ascii_case(text)));
+            .or_else(|| self.ids().find(|id| is_spelling_of(id, text)));
         found.map_or(text, Id::as_str)
+    }
+
+    pub fn has_profession(&self, id: &str) -> bool {
+        self.payout.professions.contains_key(id)
+    }
+
+    pub fn has_skill(&self, id: &str) -> bool {
+        self.progression.preset.skills.contains_key(id)
+    }
+
+    /// The job XP that reaches each rank, lowest first.
+    pub fn ranks(&self) -> impl ExactSizeIterator<Item = (&Id, Amount)> {
+        let ranks = self.payout.ranks.iter();
+        ranks.map(|(name, rank)| (name, rank.xp.amount()))
+    }
+
+    pub fn skill_levels(&self) -> &progression::Levels {
+        &self.progression.preset.levels
+    }
+
+    /// How many professions a player can have who has bought so many slots.
+    pub fn slots(&self, bought: u32) -> usize {
+        (self.payout.payout.slots.free.0 + bought) as usize
     }
 
     /// Whether so many professions fit. Both counts are over all of a player's imports.
     pub fn check_slots(&self, bought: u32, professions: usize) -> Checked {
-        let slots = (self.payout.payout.slots.free.0 + bought) as usize;
+        let slots = self.slots(bought);
         if professions > slots {
             let message = format!("{professions} do not fit in {slots} slots");
             return Err(Fault::value(&["professions"], message));
@@ -119,4 +142,13 @@ impl Vocabulary {
             .keys()
             .try_for_each(|skill| known(&progression.preset.skills, skill, "skill", &["skills"]))
     }
+}
+
+/// `Rift Hunter` is a spelling of `rift_hunter`.
+pub fn is_spelling_of(id: &str, text: &str) -> bool {
+    fn letters(text: &str) -> impl Iterator<Item = char> {
+        let letters = text.chars().flat_map(char::to_lowercase);
+        letters.map(|letter| if letter == ' ' { '_' } else { letter })
+    }
+    letters(id).eq(letters(text))
 }

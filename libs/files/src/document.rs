@@ -12,6 +12,7 @@ use crate::{
 const SEPARATORS: &[u8] = b",;\t|";
 /// How far down a header may be, under titles and notes.
 pub(crate) const PREAMBLE_LINES: u64 = 20;
+const NAMES_SHOWN: usize = 7;
 const PREAMBLE_BYTES: usize = 1 << 16;
 
 /// What a file cannot always say of itself.
@@ -30,6 +31,12 @@ pub enum Document {
     Table(Table),
     Unreadable {
         line: u64,
+        why: String,
+    },
+    /// It is not JSON, and has no header. A reader may know its format even so.
+    Other {
+        text: Text,
+        /// For a reader that does not.
         why: String,
     },
 }
@@ -85,9 +92,10 @@ impl Document {
         }
         let why = format!(
             "this is neither JSON nor CSV with a header such as `{}`; if it is not UTF-8, name its encoding, as in `--encoding utf-16le`",
-            known.join(",")
+            known[..known.len().min(NAMES_SHOWN)].join(",")
         );
-        Ok(Self::Unreadable { line: 1, why })
+        let text = Box::new(Cursor::new(seen).chain(text));
+        Ok(Self::Other { text, why })
     }
 }
 

@@ -28,14 +28,11 @@ pub type Events = Box<dyn Iterator<Item = io::Result<Piece>> + Send>;
 
 pub fn events(bytes: impl Read + Send + 'static, format: &Format) -> io::Result<Events> {
     let refuse_file = |line, rejection| Box::new(iter::once(Ok(Piece::rejected(line, rejection))));
+    let malformed = |why| Rejection::new(RejectReason::Malformed, why);
     let table = match Document::open(bytes, format, &columns::REQUIRED)? {
         Document::Json(text) => return Ok(Box::new(Splitter::new(text))),
-        Document::Unreadable { line, why } => {
-            return Ok(refuse_file(
-                line,
-                Rejection::new(RejectReason::Malformed, why),
-            ));
-        }
+        Document::Unreadable { line, why } => return Ok(refuse_file(line, malformed(why))),
+        Document::Other { why, .. } => return Ok(refuse_file(1, malformed(why))),
         Document::Table(table) => table,
     };
     let paths = match columns::paths(&table.columns) {

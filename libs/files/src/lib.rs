@@ -25,4 +25,4 @@ pub use numbers::Numbers;
 pub use quotes::Quotes;
 pub use spool::Spool;
 pub use table::{Row, Table};
-pub use text::{Encoding, Text, decode, encoding};
+pub use text::{Encoding, Text, decode, encoding, whole_text};

@@ -81,6 +81,8 @@ impl Schemas {
             // The derived schemas lack these two short forms: a bare level for a skill, and a serde alias.
             ["data", "skills", _] => CellType::Number,
             ["data", "armored"] => CellType::Bool,
+            // A bonus reads a fact's text as whatever kind of value it asks for.
+            ["data", "facts", _] => CellType::Text,
             ["data", ref keys @ ..] => self
                 .field(type_name, keys)
                 .map_or(CellType::Text, |schema| self.cell_type_of(schema)),

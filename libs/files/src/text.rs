@@ -101,3 +101,12 @@ impl<R: Read> Read for Gzip<R> {
         })
     }
 }
+
+/// A small file's text, with every line end as LF. The error is the line of the first byte that is not UTF-8.
+pub fn whole_text(bytes: &[u8]) -> Result<String, usize> {
+    let text = str::from_utf8(bytes).map_err(|error| {
+        let good = &bytes[..error.valid_up_to()];
+        good.split(|byte| *byte == b'\n').count()
+    })?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}

@@ -13,42 +13,29 @@ use crate::{
 pub(crate) struct Columns {
     /// `None` for a column that is ignored.
     columns: Vec<Option<Field>>,
+    /// Where a row is for one player and one job or skill: the field that names that.
+    subject: Option<&'static str>,
 }
 
 impl Columns {
     pub(crate) fn new(table: &Table, options: &Options, ignored: &Ignored) -> Result<Self, String> {
         ignored.check_names(table.columns.iter())?;
-        let headings = || {
-            table
-                .columns
-                .iter()
-                .filter_map(|name| names::field(name, &options.vocabulary))
-        };
+        options.check_mapped(table.columns.iter().map(String::as_str))?;
+        let fields = fields_of(&table.columns, options, ignored)?;
         ignored.check_keys(options, |field, key| {
-            headings().any(|heading| heading == (field, Some(key.into())))
+            fields.contains(&Some((field, Some(key.into()))))
         })?;
         let mut columns = Vec::new();
-        for name in &table.columns {
-            let known = names::field(name, &options.vocabulary);
+        for (name, known) in table.columns.iter().zip(fields) {
             let is_ignored = match &known {
                 Some((field, key)) => ignored.contains(field, key.as_deref()),
-                None => {
-                    name.is_empty()
-                        || ignored.contains(name, None)
-                        || names::keyed_field(name)
-                            .is_some_and(|field| ignored.contains(field, None))
-                }
+                None => is_passed_over(name, ignored),
             };
             if !is_ignored && known.is_none() {
-                let examples = PLAIN_FIELDS.into_iter().chain([
-                    "xp.PROFESSION",
-                    "mastery.PROFESSION",
-                    "skill.SKILL",
-                ]);
                 return Err(format!(
-                    "unknown column {}{} To pass over it, use --ignore",
+                    "unknown column {}{} To read it as another, use --map. To pass over it, use --ignore",
                     quote(name),
-                    suggest(name, examples)
+                    suggest(name, examples())
                 ));
             }
             let known = known.filter(|_| !is_ignored);
@@ -62,15 +49,24 @@ impl Columns {
             columns.push(known);
         }
         if !columns.contains(&Some(("player", None))) {
-            return Err("there is no column `player`".into());
+            return Err("there is no column `player`; name the one that has each player's id, as in `--map id=player`".into());
         }
-        Ok(Self { columns })
+        let subject = subject_of(&columns)?;
+        Ok(Self { columns, subject })
+    }
+
+    /// Whether one player may have several rows.
+    pub(crate) fn has_row_for_each_job(&self) -> bool {
+        self.subject.is_some()
     }
 
     pub(crate) fn holds_numbers(&self, column: usize) -> bool {
         matches!(
             self.columns[column],
-            Some(("balance" | "balances" | "slots_bought" | "xp" | "skills", _))
+            Some((
+                "balance" | "balances" | "slots_bought" | "xp" | "skills" | "levels",
+                _
+            ))
         )
     }
 
@@ -104,8 +100,113 @@ impl Columns {
                 None => return Err(Fault::value(&[field], "two cells of this row give it")),
             }
         }
+        self.subject
+            .map_or(Ok(()), |subject| file_under(subject, &mut object))?;
         Ok(object)
     }
+}
+
+fn examples() -> impl Iterator<Item = &'static str> {
+    let keyed = [
+        "xp.PROFESSION",
+        "mastery.PROFESSION",
+        "skill.SKILL",
+        "level.PROFESSION",
+        "level.SKILL",
+    ];
+    PLAIN_FIELDS.into_iter().chain(keyed)
+}
+
+fn is_passed_over(name: &str, ignored: &Ignored) -> bool {
+    name.is_empty()
+        || ignored.contains(name, None)
+        || names::keyed_field(name).is_some_and(|field| ignored.contains(field, None))
+}
+
+/// What `--map` says of each heading, or else its own name, or else what other systems mean by that.
+fn fields_of(
+    headings: &[String],
+    options: &Options,
+    ignored: &Ignored,
+) -> Result<Vec<Option<Field>>, String> {
+    let own = |name: &str| names::field(name, &options.vocabulary);
+    let mapped = |meant: &str| {
+        own(meant)
+            .or_else(|| names::usual_field(meant))
+            .ok_or_else(|| {
+                format!(
+                    "--map names {}, which is no column of an import{}",
+                    quote(meant),
+                    suggest(meant, examples())
+                )
+            })
+    };
+    let stated = headings.iter().map(|name| match options.mapping_of(name) {
+        Some(meant) => mapped(meant).map(Some),
+        None => Ok(own(name)),
+    });
+    let mut fields = stated.collect::<Result<Vec<_>, _>>()?;
+    for (place, name) in headings.iter().enumerate() {
+        if fields[place].is_none() && !is_passed_over(name, ignored) {
+            fields[place] =
+                names::usual_field(name).filter(|usual| !fields.contains(&Some(usual.clone())));
+        }
+    }
+    Ok(fields)
+}
+
+fn subject_of(columns: &[Option<Field>]) -> Result<Option<&'static str>, String> {
+    let has = |field| columns.contains(&Some((field, None)));
+    let has_standing = has("xp") || has("levels");
+    let keyed = |(field, key): &Field| key.is_some() && ["xp", "skills", "levels"].contains(field);
+    if has_standing && columns.iter().flatten().any(keyed) {
+        return Err("a bare `xp` or `level` stands beside one that names its job or skill; use --map or --ignore for it".into());
+    }
+    match (has("job"), has("skill"), has("professions")) {
+        (true, false, false) => Ok(Some("job")),
+        (false, true, _) if has_standing => Ok(Some("skill")),
+        (false, false, true) if has_standing => Ok(Some("professions")),
+        (false, false, _) if !has_standing => Ok(None),
+        (false, false, _) => Err(
+            "no column says whose `xp` or `level` this is; add `job` or `skill`, say so as in `--map level=level.miner`, or use --ignore".into(),
+        ),
+        (false, true, _) => Err("the column `skill` needs `xp` or `level` beside it, or else --ignore".into()),
+        (true, ..) => Err("the column `job` cannot stand beside `skill` or `professions`; use --ignore for one".into()),
+    }
+}
+
+/// Puts a row's bare `xp` and `level` under the job or the skill that it names.
+fn file_under(subject: &'static str, object: &mut Object<String, Value>) -> Result<(), Fault> {
+    let name = match object.shift_remove(subject) {
+        Some(Value::Array(names)) if names.len() > 1 => {
+            return Err(Fault::value(
+                &[subject],
+                "names several, and the row has one `xp` or `level`",
+            ));
+        }
+        Some(Value::Array(mut names)) => names.pop(),
+        name => name,
+    };
+    let xp_field = if subject == "skill" { "skills" } else { "xp" };
+    for (bare, keyed) in [("xp", xp_field), ("levels", "levels")] {
+        match (
+            object.shift_remove(bare),
+            name.as_ref().and_then(Value::as_str),
+        ) {
+            (Some(value), Some(name)) => drop(object.insert(keyed.into(), json!({ name: value }))),
+            (Some(_), None) => {
+                return Err(Fault::value(
+                    &[subject],
+                    "is empty, and the row has an `xp` or a `level`",
+                ));
+            }
+            (None, _) => {}
+        }
+    }
+    if let Some(job) = name.filter(|_| subject != "skill") {
+        object.insert("professions".into(), json!([job]));
+    }
+    Ok(())
 }
 
 /// Postgres writes a list as `{miner,chef}`, and JSON as `["miner","chef"]`.

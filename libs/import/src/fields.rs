@@ -1,6 +1,7 @@
 //! Checks and normalises one player's fields, whether they came from CSV or JSON.
 
 use serde_json::{Map as Object, Value, json};
+use tollgate_engine::import::Vocabulary;
 use tollgate_events::{
     Amount, Id,
     diagnose::{self, Fault, FaultKind, quote},
@@ -38,6 +39,37 @@ pub(crate) fn take_player(object: &mut Object<String, Value>) -> Result<Id, Faul
         }
     }
     diagnose::parse(&player.to_string()).map_err(|fault| fault.under("player"))
+}
+
+/// Gives the ids of professions, skills and currencies the spelling that the book has for them.
+pub(crate) fn respell(
+    object: &mut Object<String, Value>,
+    vocabulary: &Vocabulary,
+) -> Result<(), Fault> {
+    for (field, value) in object {
+        match value {
+            Value::Array(names) if field == "professions" => {
+                for name in names {
+                    if let Value::String(text) = name {
+                        *text = vocabulary.spelling_of(text).into();
+                    }
+                }
+            }
+            Value::Object(entries) => {
+                for (key, value) in std::mem::take(entries) {
+                    let id = vocabulary.spelling_of(&key);
+                    if entries.insert(id.into(), value).is_some() {
+                        return Err(Fault::value(
+                            &[field, id],
+                            "is there twice, in two spellings",
+                        ));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 /// Drops what is ignored or null, and rounds the amounts. Returns how many amounts were changed by rounding.

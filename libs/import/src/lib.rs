@@ -4,10 +4,16 @@ mod columns;
 mod event;
 mod fields;
 mod ignored;
+mod levels;
+mod merged;
 mod names;
 mod options;
+mod places;
 mod players;
+mod plugins;
 mod records;
+mod row;
 
 pub use options::Options;
-pub use players::{Players, Totals};
+pub use places::Places;
+pub use players::{Players, Totals, no_free_slot};

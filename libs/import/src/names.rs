@@ -2,8 +2,9 @@
 
 use tollgate_engine::import::Vocabulary;
 
-/// Any two of these make a line the header.
-pub(crate) const HEADER_NAMES: [&str; 7] = [
+use crate::options::Options;
+
+const HEADER_NAMES: [&str; 7] = [
     "player",
     "name",
     "balance",
@@ -18,7 +19,7 @@ pub(crate) const PLAIN_FIELDS: [&str; 5] =
     ["player", "name", "balance", "slots_bought", "professions"];
 
 /// Each word that can stand before a dot, with the field that it fills.
-const PREFIXES: [(&str, &str); 9] = [
+const PREFIXES: [(&str, &str); 11] = [
     ("xp", "xp"),
     ("job_xp", "xp"),
     ("mastery", "masteries"),
@@ -26,8 +27,30 @@ const PREFIXES: [(&str, &str); 9] = [
     ("skill", "skills"),
     ("skills", "skills"),
     ("skill_xp", "skills"),
+    ("level", "levels"),
+    ("levels", "levels"),
     ("balance", "balances"),
     ("balances", "balances"),
+];
+
+/// What other systems call a field. Beside `job` or `skill`, a bare `xp` or `level` is that one's.
+const USUAL_NAMES: [(&str, &str); 16] = [
+    ("uuid", "player"),
+    ("player_uuid", "player"),
+    ("player_id", "player"),
+    ("username", "name"),
+    ("player_name", "name"),
+    ("display_name", "name"),
+    ("money", "balance"),
+    ("jobs", "professions"),
+    ("job", "job"),
+    ("job_name", "job"),
+    ("skill", "skill"),
+    ("xp", "xp"),
+    ("exp", "xp"),
+    ("experience", "xp"),
+    ("job_xp", "xp"),
+    ("level", "levels"),
 ];
 
 /// A field of `player.imported`, with the key under it where it has keys.
@@ -50,6 +73,22 @@ pub(crate) fn field(name: &str, vocabulary: &Vocabulary) -> Option<Field> {
             .find(|field| *field == word)
             .map(|field| (field, None)),
     }
+}
+
+/// As [`field`], for a heading that Tollgate's own files do not have.
+pub(crate) fn usual_field(name: &str) -> Option<Field> {
+    let name = snake_case(name);
+    let (_, field) = USUAL_NAMES.into_iter().find(|(usual, _)| *usual == name)?;
+    Some((field, None))
+}
+
+/// In lower case. Any two of them make a line the header.
+pub(crate) fn header_names(options: &Options) -> Vec<String> {
+    let known = HEADER_NAMES
+        .into_iter()
+        .chain(USUAL_NAMES.map(|(usual, _)| usual));
+    let mapped = options.mapped.iter().map(|(own, _)| own.trim());
+    known.chain(mapped).map(str::to_lowercase).collect()
 }
 
 /// The field with keys that `prefix` stands for.

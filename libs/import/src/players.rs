@@ -7,17 +7,25 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map as Object, Value};
 use tollgate_events::{
     Amount, Id, Map, Set,
-    diagnose::{self, Fault, quote},
+    diagnose::{Fault, quote},
     input::{Import, Input},
-    is_default, to_json,
+    is_default,
 };
 use tollgate_files::Spool;
 use tollgate_protocol::{split::Piece, wire::read_event};
 
-use crate::{event, fields, ignored::Ignored, options::Options, records};
+use crate::{
+    event,
+    ignored::Ignored,
+    merged::{MAX_PLAYERS, Merged},
+    options::Options,
+    places::Places,
+    plugins,
+    records::{self, Record, Sink, invalid},
+    row::Row,
+};
 
 #[derive(Debug, Default, Clone, Serialize)]
 pub struct Totals {
@@ -27,6 +35,13 @@ pub struct Totals {
     pub balances: BTreeMap<Id, Amount>,
     /// How many amounts had more than six decimals. Each moved by half a millionth at most.
     pub rounded: u64,
+    /// How many skills had a level past the book's top one. They get the top level, and the XP of their own.
+    pub past_top_level: u64,
+    /// What was left out of the whole file, or read as something else.
+    pub remarks: Vec<String>,
+    /// How many jobs in a table of them found no slot.
+    #[serde(skip)]
+    pub unslotted: u64,
 }
 
 /// The good rows of a file, which wait on disk.
@@ -35,6 +50,7 @@ pub struct Players {
     rows: Spool<GoodRow>,
     /// The rows that seemed good until a later one gave their player other values, each with that one's line.
     disputed: Map<u64, u64>,
+    pub places: Places,
     pub totals: Totals,
 }
 
@@ -44,6 +60,7 @@ struct GoodRow {
     number: u64,
     line: u64,
     rounded: u64,
+    past_top_level: u64,
     event: String,
 }
 
@@ -57,37 +74,75 @@ struct FirstRow {
     digest: [u8; 16],
 }
 
+/// A [`Players`] while its file is read.
+struct Reading<'a, R> {
+    players: Players,
+    ignored: &'a Ignored,
+    seen: Seen,
+    /// For a table with a row for each player and job.
+    merged: Option<Merged>,
+    report: R,
+}
+
 impl Players {
     /// Hands each bad row's line and fault to `report`. After an error, nothing of the file may be sent.
     pub fn read(
         bytes: impl Read + Send + 'static,
         options: Options,
-        mut report: impl FnMut(u64, &str),
+        report: impl FnMut(u64, &str),
+    ) -> io::Result<Self> {
+        Self::read_with(
+            options,
+            Places::default(),
+            report,
+            |options, ignored, reading| records::read(bytes, options, ignored, reading),
+        )
+    }
+
+    /// As [`Self::read`], for EssentialsX's `userdata`.
+    pub fn read_folder(
+        folder: Places,
+        options: Options,
+        report: impl FnMut(u64, &str),
+    ) -> io::Result<Self> {
+        Self::read_with(
+            options,
+            folder.clone(),
+            report,
+            |options, ignored, reading| {
+                plugins::read_userdata(&folder.files, options, ignored, reading)
+            },
+        )
+    }
+
+    fn read_with<R: FnMut(u64, &str)>(
+        options: Options,
+        places: Places,
+        report: R,
+        read: impl FnOnce(&Options, &Ignored, &mut Reading<R>) -> io::Result<()>,
     ) -> io::Result<Self> {
         let options = Arc::new(options);
         let ignored = Ignored::new(&options);
-        let mut seen = Seen::default();
-        let mut players = Self {
-            options: options.clone(),
-            rows: Spool::new()?,
-            disputed: Map::default(),
-            totals: Totals::default(),
+        let mut reading = Reading {
+            players: Self {
+                options: options.clone(),
+                rows: Spool::new()?,
+                disputed: Map::default(),
+                places,
+                totals: Totals::default(),
+            },
+            ignored: &ignored,
+            seen: Seen::default(),
+            merged: None,
+            report,
         };
-        records::read(bytes, &options, &ignored, |line, record| {
-            players.totals.rows += 1;
-            let row = record.and_then(|object| {
-                let row = players.good_row(line, object, &ignored, &mut seen);
-                row.map_err(|fault| fault.to_string())
-            });
-            match row {
-                Ok(row) => players.rows.push(&row)?,
-                Err(why) => {
-                    players.totals.bad += 1;
-                    report(line, &why);
-                }
-            }
-            Ok(())
-        })?;
+        read(&options, &ignored, &mut reading)?;
+        reading.keep_merged()?;
+        let Reading {
+            mut players,
+            report,
+            ..
+        } = reading;
         if !players.disputed.is_empty() {
             players.withdraw_disputed(report)?;
         }
@@ -142,11 +197,12 @@ impl Players {
         Ok(self.rows.read()?.filter(is_good))
     }
 
+    /// `number` counts the rows from 1.
     fn good_row(
         &mut self,
+        number: u64,
         line: u64,
-        mut object: Object<String, Value>,
-        ignored: &Ignored,
+        row: Row,
         seen: &mut Seen,
     ) -> Result<GoodRow, Fault> {
         let Options {
@@ -154,16 +210,17 @@ impl Players {
             counts_on_earlier_slots,
             ..
         } = &*self.options;
-        let player = fields::take_player(&mut object)?;
-        let rounded = fields::normalise(&mut object, ignored)?;
-        let import: Import = diagnose::parse(&to_json(&object))?;
-        vocabulary.check(&import)?;
+        let Row {
+            player,
+            import,
+            rounded,
+            past_top_level,
+        } = row;
         if !(*counts_on_earlier_slots && is_default(&import.slots_bought)) {
             vocabulary.check_slots(import.slots_bought.0, import.professions.len())?;
         }
         let digest = event::digest(&player, &import);
         let key = event::short_hash(player.as_bytes());
-        let number = self.totals.rows;
         let first = *seen.entry(key).or_insert(FirstRow {
             number,
             line,
@@ -174,14 +231,16 @@ impl Players {
             if differs {
                 self.disputed.insert(first.number, line);
             }
-            return Err(repeated(&player, first.line, differs));
+            return Err(repeated(&player, &self.places.name(first.line), differs));
         }
         self.count(&import, |amount| amount);
         self.totals.rounded += rounded;
+        self.totals.past_top_level += past_top_level;
         Ok(GoodRow {
             number,
             line,
             rounded,
+            past_top_level,
             event: event::json(&self.options, &player, &import, digest),
         })
     }
@@ -196,8 +255,12 @@ impl Players {
             let (player, import) = row.import()?;
             self.count(&import, |amount| -amount);
             self.totals.rounded -= row.rounded;
+            self.totals.past_top_level -= row.past_top_level;
             self.totals.bad += 1;
-            report(row.line, &repeated(&player, later, true).to_string());
+            report(
+                row.line,
+                &repeated(&player, &self.places.name(later), true).to_string(),
+            );
         }
         Ok(())
     }
@@ -208,6 +271,89 @@ impl Players {
             *self.totals.balances.entry(currency.clone()).or_default() += signed(balance.amount());
         }
     }
+}
+
+impl<R: FnMut(u64, &str)> Sink for Reading<'_, R> {
+    fn take(&mut self, line: u64, record: Record) -> io::Result<()> {
+        self.players.totals.rows += 1;
+        let read = |object| Row::read(object, &self.players.options, self.ignored);
+        let row = record.and_then(|object| read(object).map_err(|fault| fault.to_string()));
+        match (row, &mut self.merged) {
+            (Ok(_), Some(merged)) if merged.count() > MAX_PLAYERS => Err(invalid(format!(
+                "line {line}: a table with a row for each job has at most {MAX_PLAYERS} players; split it by player"
+            ))),
+            (Ok(row), Some(merged)) => merged.add(line, row).map_err(io::Error::other),
+            (Ok(row), None) => self.keep(self.players.totals.rows, line, row),
+            (Err(why), _) => {
+                self.refuse(line, &why);
+                Ok(())
+            }
+        }
+    }
+
+    fn expect_row_for_each_job(&mut self) {
+        self.merged = Some(Merged::default());
+    }
+
+    fn remark(&mut self, text: String) {
+        self.players.totals.remarks.push(text);
+    }
+}
+
+impl<R: FnMut(u64, &str)> Reading<'_, R> {
+    fn keep(&mut self, number: u64, line: u64, row: Row) -> io::Result<()> {
+        match self.players.good_row(number, line, row, &mut self.seen) {
+            Ok(row) => self.players.rows.push(&row)?,
+            Err(fault) => self.refuse(line, &fault.to_string()),
+        }
+        Ok(())
+    }
+
+    fn refuse(&mut self, line: u64, why: &str) {
+        self.players.totals.bad += 1;
+        (self.report)(line, why);
+    }
+
+    /// A table may have XP in more jobs than a player can hold, so the first fill the slots and the rest keep their XP.
+    fn keep_merged(&mut self) -> io::Result<()> {
+        for ((lines, row), number) in self
+            .merged
+            .take()
+            .into_iter()
+            .flat_map(Merged::rows)
+            .zip(1..)
+        {
+            let mut row = match row {
+                Ok(row) => row,
+                Err(fault) => {
+                    lines
+                        .iter()
+                        .for_each(|line| self.refuse(*line, &fault.to_string()));
+                    continue;
+                }
+            };
+            let slots = self
+                .players
+                .options
+                .vocabulary
+                .slots(row.import.slots_bought.0);
+            let professions = &mut row.import.professions;
+            for profession in professions.split_off(slots.min(professions.len())) {
+                self.players.totals.unslotted += 1;
+                (self.report)(lines[0], &no_free_slot(&row.player, &profession));
+            }
+            self.keep(number, lines[0], row)?;
+        }
+        Ok(())
+    }
+}
+
+pub fn no_free_slot(player: &Id, profession: &Id) -> String {
+    format!(
+        "{} has no free slot for {}; its XP is kept, and they can select it in play",
+        quote(player),
+        quote(profession)
+    )
 }
 
 impl GoodRow {
@@ -222,13 +368,13 @@ impl GoodRow {
     }
 }
 
-fn repeated(player: &Id, other_line: u64, differs: bool) -> Fault {
+fn repeated(player: &Id, other_place: &str, differs: bool) -> Fault {
     let outcome = if differs {
         ", with other values, so neither is imported"
     } else {
         ""
     };
-    let message = format!("{} is on line {other_line} too{outcome}", quote(player));
+    let message = format!("{} is on {other_place} too{outcome}", quote(player));
     Fault::value(&["player"], message)
 }
 

@@ -1,16 +1,19 @@
-//! A file's rows as objects, whether it holds a table or JSON.
+//! A file's rows as objects, whether it holds a table, JSON or mcMMO's lines.
 
 use std::io::{self, Read};
 
 use serde_json::{Map as Object, Value};
-use tollgate_events::{Set, diagnose};
+use tollgate_events::{
+    Set,
+    diagnose::{self, quote},
+};
 use tollgate_files::{Cell, Document, Numbers, Table, Text};
 use tollgate_protocol::{
     repeats::check_no_repeated_key,
     split::{Damage, Piece, Splitter},
 };
 
-use crate::{columns::Columns, ignored::Ignored, names::HEADER_NAMES, options::Options};
+use crate::{columns::Columns, ignored::Ignored, names, options::Options, plugins};
 
 /// How many of a JSON file's keys are kept to suggest from.
 const MAX_NAMES: usize = 1000;
@@ -18,17 +21,30 @@ const MAX_NAMES: usize = 1000;
 /// A row's object, or what is wrong with it.
 pub(crate) type Record = Result<Object<String, Value>, String>;
 
-/// Hands each row to `take`, with its line.
+/// Takes what a reader finds.
+pub(crate) trait Sink {
+    fn take(&mut self, line: u64, record: Record) -> io::Result<()>;
+
+    /// From here on, a player may have a row for each job.
+    fn expect_row_for_each_job(&mut self);
+
+    /// Something that the user should know of the whole file.
+    fn remark(&mut self, text: String);
+}
+
 pub(crate) fn read(
     bytes: impl Read + Send + 'static,
     options: &Options,
     ignored: &Ignored,
-    take: impl FnMut(u64, Record) -> io::Result<()>,
+    sink: &mut impl Sink,
 ) -> io::Result<()> {
-    match Document::open(bytes, &options.format, &HEADER_NAMES)? {
+    let known = names::header_names(options);
+    let known = Vec::from_iter(known.iter().map(String::as_str));
+    match Document::open(bytes, &options.format, &known)? {
+        Document::Other { text, why } => plugins::read_mcmmo(text, why, options, ignored, sink),
         Document::Unreadable { line, why } => Err(invalid(format!("line {line}: {why}"))),
-        Document::Json(text) => read_json(text, options, ignored, take),
-        Document::Table(table) => read_table(table, options, ignored, take),
+        Document::Json(text) => read_json(text, options, ignored, sink),
+        Document::Table(table) => read_table(table, options, ignored, sink),
     }
 }
 
@@ -36,10 +52,13 @@ fn read_table(
     table: Table,
     options: &Options,
     ignored: &Ignored,
-    mut take: impl FnMut(u64, Record) -> io::Result<()>,
+    sink: &mut impl Sink,
 ) -> io::Result<()> {
     let columns = Columns::new(&table, options, ignored)
         .map_err(|why| invalid(format!("line {}: {why}", table.header_line)))?;
+    if columns.has_row_for_each_job() {
+        sink.expect_row_for_each_job();
+    }
     // Spreadsheets of every locale write the other separators, and a wrong guess cannot be undone.
     let assumes_point = table.separator == Some(b',');
     let is_number = |_: &[Cell], column| columns.holds_numbers(column);
@@ -49,7 +68,7 @@ fn read_table(
             return Err(invalid(format!("line {}: {why}", row.line)));
         }
         let object = |cells: Vec<Cell>| columns.object(&cells).map_err(|fault| fault.to_string());
-        take(row.line, row.cells.and_then(object))?;
+        sink.take(row.line, row.cells.and_then(object))?;
     }
     Ok(())
 }
@@ -59,7 +78,7 @@ fn read_json(
     text: Text,
     options: &Options,
     ignored: &Ignored,
-    mut take: impl FnMut(u64, Record) -> io::Result<()>,
+    sink: &mut impl Sink,
 ) -> io::Result<()> {
     let mut names = Set::<String>::default();
     let mut ignored_keys = Set::<(String, String)>::default();
@@ -85,15 +104,56 @@ fn read_json(
             let named = keys.filter(|key| ignored.names_key(name, key));
             ignored_keys.extend(named.map(|key| (name.clone(), key.clone())));
         }
-        take(line, record)?;
+        let renamed = |mut object: Object<String, Value>| {
+            let mapped = object
+                .keys()
+                .filter_map(|own| Some((own.clone(), options.mapping_of(own)?)));
+            for (own, meant) in Vec::from_iter(mapped) {
+                rename(&mut object, &own, meant, options)?;
+            }
+            Ok(object)
+        };
+        sink.take(line, record.and_then(renamed))?;
     }
     if names.is_empty() {
         return Ok(());
     }
     ignored.check_names(names.iter()).map_err(invalid)?;
+    options
+        .check_mapped(names.iter().map(String::as_str))
+        .map_err(invalid)?;
     let is_in_file =
         |field: &str, key: &str| ignored_keys.contains(&(field.to_owned(), key.to_owned()));
     ignored.check_keys(options, is_in_file).map_err(invalid)
+}
+
+/// Moves the value at the key `own` to where the column `meant` would put it.
+pub(crate) fn rename(
+    object: &mut Object<String, Value>,
+    own: &str,
+    meant: &str,
+    options: &Options,
+) -> Result<(), String> {
+    let (field, key) = names::field(meant, &options.vocabulary).ok_or_else(|| {
+        format!(
+            "--map names {}, which is no field of an import",
+            quote(meant)
+        )
+    })?;
+    let value = object.shift_remove(own).unwrap_or_default();
+    let place = match (object.entry(field).or_insert(Value::Null), key) {
+        (keyed @ (Value::Null | Value::Object(_)), Some(key)) => &mut keyed[key],
+        (place, _) => place,
+    };
+    if !place.is_null() {
+        return Err(format!(
+            "{} is given twice, once as {}",
+            quote(meant),
+            quote(own)
+        ));
+    }
+    *place = value;
+    Ok(())
 }
 
 fn object(piece: Piece) -> Record {
@@ -104,6 +164,6 @@ fn object(piece: Piece) -> Record {
         .map_err(|fault| fault.to_string())
 }
 
-fn invalid(why: String) -> io::Error {
+pub(crate) fn invalid(why: String) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, why)
 }

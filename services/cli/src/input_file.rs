@@ -35,6 +35,10 @@ impl EventFile {
         open(&self.file)
     }
 
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        Some(self.file.as_path()).filter(|path| path.is_dir())
+    }
+
     /// This is apart from [`Self::open`], since it blocks until the first line arrives.
     pub(crate) fn events(&self, bytes: impl Read + Send + 'static) -> Result<Events> {
         tollgate_files::events(bytes, &self.format()).with_context(|| self.cannot_read())

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, de::IgnoredAny};
 use tollgate_client::Gateway;
 use tollgate_decider::board::Leaderboard;
 use tollgate_events::{Id, Text, diagnose::quote};
-use tollgate_import::Players;
+use tollgate_import::{Players, no_free_slot};
 
 use super::Outcome;
 use crate::output;
@@ -28,7 +28,7 @@ pub(super) struct Comparison {
 
 /// What a row's player should have.
 struct Row {
-    line: u64,
+    place: String,
     player: Id,
     professions: Vec<Id>,
     name: Option<Text>,
@@ -62,6 +62,7 @@ pub(super) async fn with_states(
     let mut found = Comparison::default();
     let mut compared = 0;
     let mut reads = VecDeque::new();
+    let places = players.places.clone();
     for (row, outcome) in players.imports()?.zip(outcomes) {
         let (line, player, import) = row?;
         let (professions, name) = match outcome {
@@ -80,7 +81,7 @@ pub(super) async fn with_states(
         let read = tokio::spawn(state(gateway.clone(), world.clone(), player.clone()));
         reads.push_back((
             Row {
-                line,
+                place: places.name(line),
                 player,
                 professions,
                 name,
@@ -114,7 +115,7 @@ impl Comparison {
     fn add(
         &mut self,
         Row {
-            line,
+            place,
             player,
             professions,
             name,
@@ -132,10 +133,8 @@ impl Comparison {
             {
                 self.unslotted += 1;
                 output::note(format_args!(
-                    "line {line}: {} has no free slot for {}; its XP is kept, and they can select \
-                     it in play",
-                    quote(&player),
-                    quote(profession)
+                    "{place}: {}",
+                    no_free_slot(&player, profession)
                 ));
             }
         }
@@ -145,7 +144,7 @@ impl Comparison {
         {
             self.names_kept += 1;
             output::note(format_args!(
-                "line {line}: {} keeps the name {}; to change it, send `player.joined`",
+                "{place}: {} keeps the name {}; to change it, send `player.joined`",
                 quote(&player),
                 quote(&held)
             ));

@@ -8,23 +8,27 @@ use serde::Serialize;
 use tollgate_client::Published;
 use tollgate_engine::import::{NOTHING_NEW, Vocabulary};
 use tollgate_events::{Id, Set, diagnose::printable};
-use tollgate_import::{Options, Players, Totals};
+use tollgate_import::{Options, Places, Players, Totals};
 use tollgate_protocol::answer::{Answer, RejectReason, Status};
 
 use self::compare::Comparison;
-use crate::{connection::Connection, exit::DataError, input_file::EventFile, output};
+use crate::{arguments, connection::Connection, exit::DataError, input_file::EventFile, output};
 
 /// Move players in from another system or an earlier season. Nobody gets a part twice
 ///
 /// The columns are player, name, balance, slots_bought, professions, xp.PROFESSION,
-/// mastery.PROFESSION, skill.SKILL and balance.CURRENCY.
+/// mastery.PROFESSION, skill.SKILL, balance.CURRENCY, and level.PROFESSION or level.SKILL in place
+/// of XP. With a column job, and xp or level, a player has a row for each job.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tollgate import players.csv --world main --dry-run
+  tollgate import plugins/Essentials/userdata --world main
+  tollgate import bank.csv --world main --map account=player,funds=balance
   tollgate export state --world spring | tollgate import - --world summer --ignore \
     balance,balances")]
 #[command(mut_arg("file", |file| {
-    file.help("CSV or JSON Lines, gzipped or not, or an .xlsx workbook; `-` is standard input")
+    file.help("CSV or JSON Lines, gzipped or not, an .xlsx workbook, EssentialsX's userdata folder or mcMMO's \
+        mcmmo.users; `-` is standard input")
 }))]
 pub(crate) struct Import {
     #[command(flatten)]
@@ -34,6 +38,9 @@ pub(crate) struct Import {
     /// Columns or fields to pass over, such as `balance`, `xp` or `skills.mining`
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     ignore: Vec<String>,
+    /// What to read the file's own columns as, such as `uuid=player,mining=level.mining`
+    #[arg(long, value_name = "OWN=COLUMN", value_delimiter = ',', value_parser = arguments::pair)]
+    map: Vec<(String, String)>,
     /// Only add up the totals and list the bad rows
     #[arg(long)]
     dry_run: bool,
@@ -84,7 +91,12 @@ impl Import {
         // An empty input is an error, since the command that feeds a pipe may have failed.
         ensure!(
             players.totals.rows > 0,
-            DataError("the file has no players".into())
+            DataError(match self.file.folder() {
+                Some(_) =>
+                    "the folder has no player's .yml file; a folder must be EssentialsX's userdata"
+                        .into(),
+                None => "the file has no players".into(),
+            })
         );
         let mut report = Report {
             totals: players.totals.clone(),
@@ -93,6 +105,7 @@ impl Import {
         if !self.dry_run {
             self.publish(&mut players, &mut report).await?;
         }
+        report.comparison.unslotted += report.totals.unslotted;
         let printed = if self.json {
             output::json(&report)
         } else {
@@ -111,7 +124,14 @@ impl Import {
             Some(bytes) => progress(bytes)?,
             None => ProgressBar::new_spinner(),
         };
-        let source = bar.wrap_read(self.file.open()?);
+        let folder = self
+            .file
+            .folder()
+            .map(Places::in_folder)
+            .transpose()
+            .map_err(DataError)?;
+        let source = folder.is_none().then(|| self.file.open()).transpose()?;
+        let places = folder.unwrap_or_default();
         let current = super::rules::current(&self.connection, &self.world).await?;
         let options = Options {
             world: self.world.clone(),
@@ -120,11 +140,16 @@ impl Import {
             format: self.file.format(),
             counts_on_earlier_slots: !self.dry_run,
             ignored: self.ignore.clone(),
+            mapped: self.map.clone(),
         };
         bar.set_message("reading");
-        let players = Players::read(source, options, |line, why| {
-            bar.suspend(|| output::note(format_args!("line {line}: {}", printable(why))))
-        });
+        let report = |line, why: &str| {
+            bar.suspend(|| output::note(format_args!("{}: {}", places.name(line), printable(why))))
+        };
+        let players = match source {
+            Some(source) => Players::read(bar.wrap_read(source), options, report),
+            None => Players::read_folder(places.clone(), options, report),
+        };
         bar.finish_and_clear();
         match players {
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
@@ -144,6 +169,11 @@ impl Import {
             .await
             .context(STOPPED)?;
         let mut outcomes = Vec::new();
+        let places = players.places.clone();
+        let reject = |answer: &Answer| {
+            let place = places.name(answer.line.unwrap_or_default());
+            bar.suspend(|| output::rejection_at(&place, answer));
+        };
         let sending = gateway.publish_pieces(players.events()?, &mut published, |answer| {
             let outcome = Outcome::of(answer);
             match outcome {
@@ -155,7 +185,7 @@ impl Import {
                 }
                 Outcome::Rejected => {
                     report.rejected += 1;
-                    bar.suspend(|| output::rejection(answer));
+                    reject(answer);
                 }
             }
             outcomes.push(outcome);
@@ -170,7 +200,7 @@ impl Import {
                     Outcome::Differs => report.differing += 1,
                     Outcome::Rejected => report.rejected += 1,
                 }
-                bar.suspend(|| output::rejection(answer));
+                reject(answer);
             });
             sending.await.context(STOPPED)?;
         }
@@ -202,6 +232,9 @@ impl Import {
             bad,
             balances,
             rounded,
+            past_top_level,
+            remarks,
+            ..
         } = totals;
         let held: String = balances
             .iter()
@@ -218,6 +251,10 @@ impl Import {
                 *differing,
                 "parts keep the other value that they were imported with",
             ),
+            (
+                *past_top_level,
+                "skills are past the book's top level, and get that with the XP of their own",
+            ),
             (comparison.unslotted, "professions found no free slot"),
             (comparison.names_kept, "players keep another name"),
             (
@@ -227,9 +264,14 @@ impl Import {
         ];
         let kept = kept.iter().filter(|(count, _)| *count > 0);
         let kept = String::from_iter(kept.map(|(count, what)| format!("\n{count} {what}")));
+        let remarks = String::from_iter(
+            remarks
+                .iter()
+                .map(|remark| format!("\n{}", printable(remark))),
+        );
         format!(
             "{rows} rows: {} good, {bad} bad{held}\n{rounded} amounts rounded to six \
-             decimals\n{done}{kept}",
+             decimals\n{done}{kept}{remarks}",
             rows - bad
         )
     }

@@ -22,10 +22,15 @@ impl Init {
             .iter()
             .find(|(name, _)| Some(*name) == self.template.as_deref());
         let text = template.map_or(STARTER, |(_, text)| text);
-        let Some(path) = self.file.filter(|path| path.as_os_str() != "-") else {
-            return Ok(output::line(text.trim_end())?);
-        };
-        let written = File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()));
-        written.with_context(|| format!("cannot write {}", path.display()))
+        write_new(self.file, text)
     }
+}
+
+/// To standard output where there is no file. A file that exists may hold a designer's work, and is left alone.
+pub(super) fn write_new(file: Option<PathBuf>, text: &str) -> Result<()> {
+    let Some(path) = file.filter(|path| path.as_os_str() != "-") else {
+        return Ok(output::line(text.trim_end())?);
+    };
+    let written = File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()));
+    written.with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,6 +1,7 @@
 mod cancel;
 mod check;
 mod diff;
+mod import;
 mod init;
 mod publish;
 mod rollback;
@@ -31,6 +32,7 @@ pub(crate) enum Rules {
     Upgrade(upgrade::Upgrade),
     Cancel(cancel::Cancel),
     Init(init::Init),
+    Import(import::Import),
     /// Print a JSON Schema for overlays, which gives editors completion
     #[command(after_help = "Example:\n  tollgate rules schema > rules.schema.json")]
     Schema,
@@ -47,6 +49,7 @@ impl Rules {
             Self::Upgrade(upgrade) => upgrade.run().await,
             Self::Cancel(cancel) => cancel.run().await,
             Self::Init(init) => init.run(),
+            Self::Import(import) => import.run(),
             Self::Schema => Ok(output::line(format_args!("{:#}", book::json_schema()))?),
         }
     }
@@ -140,15 +143,10 @@ pub(super) fn read(file: &Path) -> Result<OverlayFile> {
     if bytes.len() > MAX_BYTES {
         return Err(DataError(format!("{name} is over 4 MiB, the limit for a rule book")).into());
     }
-    let text = str::from_utf8(&bytes).map_err(|error| {
-        let line = bytes[..error.valid_up_to()]
-            .split(|byte| *byte == b'\n')
-            .count();
+    let text = tollgate_files::whole_text(&bytes).map_err(|line| {
         DataError(format!(
             "line {line} of {name} is not UTF-8 text; save it as UTF-8"
         ))
     })?;
-    // Otherwise a string of several lines would differ by the editor that saved it.
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     Ok(OverlayFile::parse(&name, &text)?)
 }

@@ -1,56 +1,12 @@
 //! Every form of a file gives the same players, or a message that names the cause.
-#![cfg(test)]
-
-use std::io::Cursor;
 
 use serde_json::{Value, json};
-use tollgate_engine::{book::Book, import::Vocabulary};
-use tollgate_events::{Id, Timestamp};
-use tollgate_files::{DecimalMark, Format};
-use tollgate_import::{Options, Players, Totals};
+use tollgate_files::DecimalMark;
+
+use crate::{read, rows_of};
 
 const CLEAN: &str = "player,name,balance,professions,xp.miner,skill.mining\n\
                      76561198000000001,\"Ash, Jr\",1234.5,miner;chef,10,\nbo,,0,,,2.25\n";
-
-/// Each row as its player and data, or as its fault.
-fn read(
-    text: &(impl AsRef<[u8]> + ?Sized),
-    decimal: Option<DecimalMark>,
-    ignored: &[&str],
-) -> Result<(Vec<Value>, Totals), String> {
-    let world = Id::literal("w");
-    let at = Timestamp::default();
-    let vocabulary = Vocabulary::of(&Book::default()).unwrap();
-    let options = Options {
-        world,
-        at,
-        vocabulary,
-        format: Format {
-            decimal,
-            ..Format::default()
-        },
-        counts_on_earlier_slots: false,
-        ignored: ignored.iter().map(|name| name.to_string()).collect(),
-    };
-    let mut rows = Vec::new();
-    let note = |line, why: &str| rows.push((line, json!(format!("{line}: {why}"))));
-    let mut players = Players::read(Cursor::new(text.as_ref().to_vec()), options, note)
-        .map_err(|error| error.to_string())?;
-    for piece in players.events().unwrap().map(Result::unwrap) {
-        piece.event().unwrap();
-        let event: Value = serde_json::from_slice(&piece.text.unwrap()).unwrap();
-        rows.push((piece.line, json!([event["player"], event["data"]])));
-    }
-    rows.sort_by_key(|(line, _)| *line);
-    Ok((
-        rows.into_iter().map(|(_, row)| row).collect(),
-        players.totals,
-    ))
-}
-
-fn rows_of(text: &str) -> Value {
-    json!(read(text, None, &[]).unwrap().0)
-}
 
 #[test]
 fn spreadsheet_forms_and_json_give_the_same_players() {
@@ -72,7 +28,7 @@ fn spreadsheet_forms_and_json_give_the_same_players() {
         assert_eq!(rows, expected);
         assert_eq!(
             json!(totals),
-            json!({ "rows": 2, "bad": 0, "balances": { "coin": "1234.5" }, "rounded": 0 })
+            json!({ "rows": 2, "bad": 0, "balances": { "coin": "1234.5" }, "rounded": 0, "past_top_level": 0, "remarks": [] })
         );
     }
 }
@@ -220,9 +176,9 @@ fn a_header_needs_only_the_player() {
         [json!(["a", { "xp": { "miner": "1" } }])]
     );
     assert!(
-        read("player,money\na,1\n", None, &[])
+        read("player,gold\na,1\n", None, &[])
             .unwrap_err()
-            .contains("unknown column `money`")
+            .contains("unknown column `gold`")
     );
 }
 
@@ -236,11 +192,11 @@ fn what_can_mean_only_one_thing_is_read() {
     };
     for (text, expected) in [
         (
-            include_str!("../../../tests/cases/faults/two-decimal-marks.tsv"),
+            include_str!("../../../../tests/cases/faults/two-decimal-marks.tsv"),
             [("ash", "1250"), ("bo", "12.5")],
         ),
         (
-            include_str!("../../../tests/cases/faults/decimal-commas.csv"),
+            include_str!("../../../../tests/cases/faults/decimal-commas.csv"),
             [("ash", "1250.75"), ("bo", "0.25")],
         ),
         (
@@ -256,7 +212,7 @@ fn what_can_mean_only_one_thing_is_read() {
     }
     assert_eq!(
         rows_of(include_str!(
-            "../../../tests/cases/faults/database-nulls.tsv"
+            "../../../../tests/cases/faults/database-nulls.tsv"
         )),
         json!(["2: player: is required", ["bo", { "balance": "7" }]])
     );
@@ -271,7 +227,7 @@ fn what_can_mean_only_one_thing_is_read() {
 fn what_can_mean_two_things_is_not_imported() {
     assert_eq!(
         rows_of(include_str!(
-            "../../../tests/cases/faults/repeated-key.jsonl"
+            "../../../../tests/cases/faults/repeated-key.jsonl"
         )),
         json!(["1: balance: is there twice"])
     );
