@@ -1,5 +1,6 @@
 //! Which of a book's bonuses apply to an action.
 
+use tollgate_collections::prefetch::fetch;
 use tollgate_decider::oldest_priced;
 use tollgate_events::{Id, Timestamp, input::Facts, limits};
 
@@ -70,6 +71,10 @@ impl Bonuses {
         };
         let by_entry = entries.map(covering).collect();
         Self { list, by_entry }
+    }
+
+    pub fn prefetch(&self, entry: usize) {
+        self.by_entry.get(entry).into_iter().for_each(fetch);
     }
 
     /// For the entry at this place of the catalogue, in the book's order.

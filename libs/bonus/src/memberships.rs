@@ -1,7 +1,5 @@
 //! Which segments a player is in, and since when the world has known them.
 
-use std::cell::OnceCell;
-
 use serde::{Deserialize, Serialize};
 use tollgate_collections::{LazyBox, shared_default};
 use tollgate_decider::oldest_priced;
@@ -27,6 +25,8 @@ const LONG_AGO: Timestamp = Timestamp::from_micros(i64::MIN);
 pub struct Memberships {
     /// The `at` of their first event to arrive.
     first_seen: Timestamp,
+    /// For draws. It is made at that event, since a hash for each action would be slow.
+    ticket: u64,
     changes: LazyBox<Changes>,
 }
 
@@ -53,13 +53,13 @@ pub struct Member<'a> {
     segments: &'a Segments,
     key: DrawKey,
     at: Timestamp,
-    ticket: OnceCell<u64>,
 }
 
 impl Default for Memberships {
     fn default() -> Self {
         Self {
             first_seen: NEVER_SEEN,
+            ticket: 0,
             changes: LazyBox::default(),
         }
     }
@@ -79,16 +79,16 @@ impl Memberships {
             segments,
             key,
             at,
-            ticket: OnceCell::new(),
         }
     }
 
     /// Folds one of the player's inputs.
     pub fn evolve(&mut self, event: &Event, segments: &Segments, key: DrawKey, clock: Timestamp) {
+        let Some(player) = &event.player else { return };
         if self.first_seen == NEVER_SEEN {
             self.first_seen = event.at;
+            self.ticket = key.ticket_of(player);
         }
-        let Some(player) = &event.player else { return };
         let member = || self.of(player, segments, key, event.at);
         let (segment, standing) = match &event.body {
             Input::PlayerImported(_) => return self.first_seen = LONG_AGO,
@@ -234,7 +234,10 @@ impl<'a> Member<'a> {
     }
 
     fn meets(&self, rule: &Rule) -> bool {
-        let ticket = || *self.ticket.get_or_init(|| self.key.ticket_of(self.player));
+        let ticket = || match self.memberships.first_seen {
+            NEVER_SEEN => self.key.ticket_of(self.player),
+            _ => self.memberships.ticket,
+        };
         rule.new_for_s
             .is_none_or(|age_s| self.turns(age_s).is_some())
             && rule.draws(ticket)

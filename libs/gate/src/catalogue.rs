@@ -3,6 +3,7 @@
 use std::{borrow::Cow, cmp::Reverse, hash::BuildHasher};
 
 use smallvec::SmallVec;
+use tollgate_collections::prefetch;
 use tollgate_events::{Edition, Id, Map};
 
 use crate::{Pattern, memo::Memo, superseded};
@@ -19,6 +20,9 @@ const STATIONARY_PROFESSIONS: [&str; 9] = [
     "chef",
     "barista",
 ];
+
+/// Up to here, the entries stay in the processor's cache by themselves.
+const FEW_ENTRIES: usize = 256;
 
 /// What the look-up needs of one entry.
 pub struct Listing<'a> {
@@ -112,6 +116,20 @@ impl Catalogue {
         let hash = self.exact.hasher().hash_one(action);
         let known = self.by_pattern.get(action, hash, work_out);
         known.map_or_else(|| Cow::Owned(work_out()), Cow::Borrowed)
+    }
+
+    /// Fetches what [`Self::find`] will read for each id. It hands `then` each one's own value, with the place of each
+    /// entry that is found.
+    pub fn prefetch<'a, T: Copy>(
+        asked: impl Iterator<Item = (&'a Self, &'a Id, T)> + Clone,
+        then: impl Fn(T, usize),
+    ) {
+        let asked = asked.filter(|(catalogue, ..)| catalogue.entries.len() > FEW_ENTRIES);
+        prefetch::entries(asked.clone().map(|(catalogue, id, _)| (&catalogue.exact, id)));
+        for (catalogue, id, own) in asked {
+            let found = catalogue.find(id, Edition::NEWEST);
+            found.entries().for_each(|place| then(own, place));
+        }
     }
 
     pub(crate) fn has_placing(&self) -> bool {

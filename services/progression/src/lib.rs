@@ -18,6 +18,7 @@ use serde_json::Value;
 use tollgate_bonus::DrawKey;
 use tollgate_collections::prefetch::{self, fetch};
 use tollgate_decider::{Decider, Dice, book::InForce, decision::Impossible};
+use tollgate_gate::Catalogue;
 use tollgate_events::{
     Id, Map, Service,
     derived::BareDerived,
@@ -58,6 +59,17 @@ impl Decider for Progression {
             player.skills.prefetch();
             player.idle.prefetch();
         }
+        let actions = inputs.iter().filter_map(|Record { event, .. }| {
+            let Input::ActionPerformed(action) = &event.body else {
+                return None;
+            };
+            let rules = &self.worlds.get(&event.world)?.rules;
+            Some((&rules.catalogue, &action.action, rules))
+        });
+        Catalogue::prefetch(actions, |rules, place| {
+            fetch(&rules.lessons[place]);
+            rules.bonuses.prefetch(place);
+        });
     }
 
     fn evolve(&mut self, input: &Record, recorded: &[BareDerived]) -> Result<(), Impossible> {

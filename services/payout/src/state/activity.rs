@@ -31,6 +31,10 @@ impl Activity {
         }
     }
 
+    pub(super) fn paid_if_open(&self) -> Option<&PaidActions> {
+        self.paid.if_open()
+    }
+
     pub(crate) fn paid(&self) -> Cow<'_, PaidActions> {
         self.paid.read()
     }

@@ -85,6 +85,15 @@ impl PaidActions {
         self.chunks.prefetch();
     }
 
+    /// For players who do many different things. It follows [`Self::prefetch`].
+    pub(super) fn prefetch_repeats<'a>(asked: impl Iterator<Item = (&'a Self, &'a Action)>) {
+        Window::prefetch_keys(asked.map(|(paid, action)| {
+            let oldest = paid.timeline.entries().get(paid.repeats.range().start);
+            let key = (&action.action, action.wave.unwrap_or_default());
+            (&paid.repeats, key, oldest.map_or(0, |oldest| oldest.value.repeat))
+        }));
+    }
+
     pub(crate) fn repeats(&self, action: &Action, spans: Spans, at: Timestamp) -> u32 {
         let range = self.within(spans.repeats_s, self.repeats.range(), spans, at);
         let entries = self.timeline.entries();

@@ -4,9 +4,9 @@ use tollgate_events::{
     input::{Input, Record},
     ledger::AccountKind,
 };
-use tollgate_gate::Spot;
+use tollgate_gate::{Catalogue, Spot};
 
-use super::{Land, World};
+use super::{Land, World, paid::PaidActions};
 
 /// Fetches what deciding and folding the actions among `inputs` will read.
 pub(crate) fn for_actions(worlds: &Map<Id, World>, inputs: &[Record]) {
@@ -20,14 +20,15 @@ pub(crate) fn for_actions(worlds: &Map<Id, World>, inputs: &[Record]) {
             world,
             event.player.as_ref()?,
             world.land.planes.block(Spot::of_action(action)),
+            &**action,
         ))
     }));
     let players = prefetch::entries(
         actions
             .iter()
-            .map(|(world, player, _)| (&world.players, player)),
+            .map(|(world, player, ..)| (&world.players, player)),
     );
-    let wallets = prefetch::entries(actions.iter().filter_map(|(world, player, _)| {
+    let wallets = prefetch::entries(actions.iter().filter_map(|(world, player, ..)| {
         let balances = world.balances_in(&world.rules.payout.currency)?;
         // It hashes as their account does.
         Some((balances, (AccountKind::Player, player.as_str())))
@@ -44,9 +45,9 @@ pub(crate) fn for_actions(worlds: &Map<Id, World>, inputs: &[Record]) {
     Land::prefetch(
         actions
             .iter()
-            .map(|(world, _, block)| (&world.land, *block)),
+            .map(|(world, _, block, _)| (&world.land, *block)),
     );
-    if let Some((world, _, _)) = actions.first() {
+    if let Some((world, ..)) = actions.first() {
         world
             .land
             .prefetch_stale(actions.len(), &world.rules.payout.pattern, world.latest_at);
@@ -54,4 +55,12 @@ pub(crate) fn for_actions(worlds: &Map<Id, World>, inputs: &[Record]) {
     players
         .iter()
         .for_each(|(_, player)| player.activity.prefetch());
+    let asked = actions.iter().map(|(world, .., action)| (&world.rules.catalogue, &action.action, &world.rules));
+    Catalogue::prefetch(asked, |rules, place| {
+        fetch(&rules.actions[place]);
+        rules.bonuses.prefetch(place);
+    });
+    // A new player has no entry. The pairs after them are then wrong, which costs only time.
+    let paid = players.iter().zip(&actions).filter_map(|((_, player), (.., action))| Some((player.activity.paid_if_open()?, *action)));
+    PaidActions::prefetch_repeats(paid);
 }

@@ -1,7 +1,7 @@
 use std::{hash::Hash, ops::Range};
 
 use serde::{Deserialize, Serialize};
-use tollgate_collections::prefetch::fetch;
+use tollgate_collections::prefetch::{self, fetch};
 use tollgate_events::Map;
 
 /// Up to here, reading the keys through is quicker than hashing one.
@@ -29,7 +29,19 @@ impl<K> Default for Window<K> {
 
 impl<K: Eq + Hash> Window<K> {
     pub(super) fn prefetch(&self) {
-        fetch(&self.counts.as_slice()[self.counts.len().saturating_sub(FEW_KEYS)..]);
+        fetch(&self.counts.as_slice()[self.counts.len().saturating_sub(FEW_KEYS / 2)..]);
+    }
+
+    /// For each window with many keys: a key that it will be asked for, and the number of one that is soon to leave.
+    pub(super) fn prefetch_keys<'a>(asked: impl Iterator<Item = (&'a Self, impl Hash, u32)>)
+    where
+        K: 'a,
+    {
+        let large = asked.filter(|(window, ..)| window.counts.len() > FEW_KEYS);
+        prefetch::entries(large.map(|(window, key, leaving)| {
+            fetch(&window.counts[leaving as usize]);
+            (&window.counts, key)
+        }));
     }
 
     pub(super) fn range(&self) -> Range<usize> {
