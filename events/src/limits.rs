@@ -1,8 +1,8 @@
 //! The limits that outside programs can rely on.
 
 pub const EVENT_BYTES: usize = 16 * 1024;
-/// For an event that carries a rule book.
-pub const BOOK_EVENT_BYTES: usize = 512 * 1024;
+/// For an event that carries a rule book. The largest book fits whole, as a rollback needs.
+pub const BOOK_EVENT_BYTES: usize = 1024 * 1024;
 pub const NESTING: usize = 32;
 pub const REQUEST_BYTES: usize = 8 * 1024 * 1024;
 pub const REQUEST_EVENTS: usize = 10_000;

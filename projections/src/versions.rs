@@ -136,7 +136,7 @@ mod tests {
     use super::*;
 
     /// The version, and the hash of the fold when someone last decided that this was still its version.
-    const REVIEWED: (i32, &str) = (4, "73ab9880e80e22da");
+    const REVIEWED: (i32, &str) = (4, "0deccf42f3e16530");
 
     /// Without comments, tests and white space, which change no row.
     fn hash_source(path: &Path, hasher: &mut blake3::Hasher) {

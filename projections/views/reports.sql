@@ -27,7 +27,7 @@ FROM tollgate_store.gated
 JOIN tollgate_store.worlds USING (world)
 GROUP BY 1, 2, 3, 4, 5;
 COMMENT ON VIEW tollgate.gate_savings IS
-    'Actions skipped as afk, placed_block, already_explored or block_cooldown, and their base pay. No step was run for them.';
+    'Actions skipped as afk, placed_block, reused_block, already_explored or block_cooldown, and their base pay. No step was run for them.';
 
 CREATE OR REPLACE VIEW tollgate.suspected_farmers WITH (security_invoker) AS
 SELECT world, player, name, coalesce(sim, false) AS sim, actions, afk, placed, same_block,

@@ -247,3 +247,32 @@ fn sql_draws_the_same_segments_as_the_rules() {
     assert!(expected.len() > 400);
     assert_eq!(found, expected);
 }
+
+#[test]
+fn the_largest_book_is_published_at_once_and_rolled_back_to() {
+    let stack = Stack::up();
+    stack.publish(&History::with_miner("ash").text());
+    let entry = |number| {
+        format!(
+            "actions.'break.minecraft:deepslate_ore_{number}' = {{ profession = 'miner', pay = {number}.5, xp = 2, tags = ['ore'] }}\n"
+        )
+    };
+    let publish = |toml: &str| {
+        run(
+            &mut stack.command(&["rules", "publish", "-", "--world", "w"]),
+            toml,
+        )
+    };
+    publish(&String::from_iter((0..10_000).map(entry))).assert_fails(1, "over 960 KiB");
+    publish(&String::from_iter((0..9000).map(entry))).ok();
+    let book = || stack.get("/v1/worlds/w/rules")["rules"].clone();
+    let large = book();
+    assert!(large.to_string().len() > 900 << 10);
+    stack.run(&["rules", "rollback", "--world", "w"]).ok();
+    assert_ne!(book(), large);
+    stack
+        .run(&["rules", "rollback", "--world", "w", "--to", "2"])
+        .ok();
+    assert_eq!(book(), large);
+    assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
+}

@@ -121,6 +121,7 @@ codes! {
         RankTooLow = "rank_too_low",
         Afk = "afk",
         PlacedBlock = "placed_block",
+        ReusedBlock = "reused_block",
         AlreadyExplored = "already_explored",
         BlockCooldown = "block_cooldown",
         OverLimit = "over_limit",

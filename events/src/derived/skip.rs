@@ -14,6 +14,7 @@ sentences! {
     rank_too_low(profession, rank): RankTooLow = "this takes the {profession} rank `{rank}`";
     afk(idle_s, after_s): Afk = "idle for {idle_s} s, and the gate closes at {after_s} s";
     placed_block(): PlacedBlock = "a player placed this block";
+    reused_block(): ReusedBlock = "the player took this block back from where it had been placed";
     already_explored(x, z): AlreadyExplored = "chunk {x}, {z} has paid already";
     block_cooldown(ready_at): BlockCooldown = "this block has paid, and pays again from {ready_at}";
     over_limit(count): OverLimit = "{count} of these would earn over 10^20, the limit for one action";

@@ -15,11 +15,11 @@ sections! {
     /// It applies to an action that meets all of its conditions.
     pub struct Bonus {
         /// Multiplies coins, in step 14.
-        #[serde(default = "Factor::one", skip_serializing_if = "Factor::is_one")]
-        pub coins: Factor,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub coins: Option<Factor>,
         /// Multiplies job XP and skill XP.
-        #[serde(default = "Factor::one", skip_serializing_if = "Factor::is_one")]
-        pub xp: Factor,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub xp: Option<Factor>,
         /// Multiplies skill XP, in place of `xp`.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub skill_xp: Option<Factor>,
@@ -51,8 +51,16 @@ sections! {
 }
 
 impl Bonus {
+    pub fn on_coins(&self) -> Factor {
+        self.coins.unwrap_or(Factor::ONE)
+    }
+
+    pub fn on_xp(&self) -> Factor {
+        self.xp.unwrap_or(Factor::ONE)
+    }
+
     pub fn on_skill_xp(&self) -> Factor {
-        self.skill_xp.unwrap_or(self.xp)
+        self.skill_xp.unwrap_or(self.on_xp())
     }
 
     /// Whether an entry of the catalogue is among those that it is for.
@@ -65,9 +73,9 @@ impl Bonus {
 
     /// All that needs no other part of the book.
     pub fn check(&self) -> Checked {
-        let factors = [self.coins, self.xp, self.on_skill_xp()];
+        let factors = [self.coins, self.xp, self.skill_xp];
         require(
-            !factors.iter().all(Factor::is_one),
+            factors.iter().any(Option::is_some),
             &[],
             "does nothing; give it `coins` or `xp`",
         )?;

@@ -126,7 +126,8 @@ impl Schedule {
         } else {
             "hours"
         };
-        let never = "none falls between `from` and `until` as they are written, so the bonus can never apply";
+        let never = "none falls between `from` and `until` as they are written, so the bonus can never apply; \
+                     write them with the offset of the world's time zone";
         require(is_ever_on, &[key], never)
     }
 }

@@ -4,13 +4,11 @@
 
 use std::io::{self, BufRead, Chain};
 
-use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
-use tollgate_events::limits;
-
 use crate::Quotes;
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
-/// Room for the largest event, with each of its quotes doubled.
-pub(crate) const MAX_BYTES: usize = 2 * limits::BOOK_EVENT_BYTES;
+/// Room for any event but one with a very large rule book.
+pub(crate) const MAX_BYTES: usize = 1 << 20;
 
 pub(crate) struct Record {
     pub line: u64,

@@ -31,6 +31,7 @@ pub struct Listing<'a> {
     pub profession: Option<&'a Id>,
     pub stationary: Option<bool>,
     pub places: bool,
+    pub grows: bool,
     pub breaks: Option<bool>,
 }
 
@@ -65,12 +66,20 @@ pub struct Found {
 }
 
 /// What an action does to the block at its `pos`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum BlockUse {
     #[default]
     Leaves,
-    Places,
     Breaks,
+    Places,
+    /// It places something that becomes another block, as a sapling does.
+    Grows,
+}
+
+impl BlockUse {
+    pub(crate) fn places(self) -> bool {
+        self >= Self::Places
+    }
 }
 
 impl Catalogue {
@@ -125,7 +134,11 @@ impl Catalogue {
         then: impl Fn(T, usize),
     ) {
         let asked = asked.filter(|(catalogue, ..)| catalogue.entries.len() > FEW_ENTRIES);
-        prefetch::entries(asked.clone().map(|(catalogue, id, _)| (&catalogue.exact, id)));
+        prefetch::entries(
+            asked
+                .clone()
+                .map(|(catalogue, id, _)| (&catalogue.exact, id)),
+        );
         for (catalogue, id, own) in asked {
             let found = catalogue.find(id, Edition::NEWEST);
             found.entries().for_each(|place| then(own, place));
@@ -154,8 +167,8 @@ impl Catalogue {
                 found.is_stationary = entry.is_stationary;
                 found.block_use = entry.block_use;
             }
-            if entry.block_use == BlockUse::Places {
-                found.block_use = BlockUse::Places;
+            if entry.block_use.places() {
+                found.block_use = found.block_use.max(entry.block_use);
             }
             let is_rival = |other: usize| self.entries[other].profession == entry.profession;
             if !found.entries().any(is_rival) {
@@ -184,6 +197,7 @@ impl Listed {
         let is_stationary = listing.stationary.unwrap_or_else(by_profession);
         // A furnace or an anvil was placed by a player, and is still there after the work.
         let block_use = match (listing.places, listing.breaks.unwrap_or(!is_stationary)) {
+            (true, _) if listing.grows => BlockUse::Grows,
             (true, _) => BlockUse::Places,
             (false, true) => BlockUse::Breaks,
             (false, false) => BlockUse::Leaves,

@@ -3,6 +3,8 @@
 //! Payout does not pay those and progression does not teach by them. Progression decides first, so each service
 //! keeps this state for itself, and this one piece of code keeps the two agreed.
 
+mod aliases;
+mod block_cooldowns;
 mod catalogue;
 mod idle;
 mod memo;
@@ -13,6 +15,8 @@ mod superseded;
 mod sweeps;
 mod timeline;
 
+pub use aliases::{Aliases, known_as};
+pub use block_cooldowns::BlockCooldowns;
 pub use catalogue::{BlockUse, Catalogue, Found, Listing, is_stationary_profession};
 pub use idle::IdleTimer;
 pub use pattern::{Pattern, WILDCARD, is_pattern};
@@ -22,7 +26,7 @@ pub use sweeps::Sweeps;
 pub use timeline::{Entry, Spare, Timeline};
 
 use tollgate_decider::sections;
-use tollgate_events::{Count, Edition, Measure, Timestamp, input::Action};
+use tollgate_events::{Count, Edition, Id, Measure, Timestamp, input::Action};
 
 sections! {
     #[derive(Copy)]
@@ -38,6 +42,9 @@ sections! {
     pub struct PlacedBlocks {
         /// Whether a block that a player placed pays when it is broken.
         pub pay: bool,
+        /// Whether a player is paid for placing a block again, after they have broken one of its kind that was placed.
+        #[serde(default = "yes")]
+        pub pay_reused: bool,
         /// How many of the latest placed blocks a world remembers, at least. It keeps as many blocks' cooldowns.
         #[serde(default = "remembered_blocks")]
         pub remembered: Count,
@@ -53,6 +60,7 @@ pub struct Gate {
 
 /// An action as the gate sees it.
 pub struct Attempt<'a> {
+    pub player: &'a Id,
     pub action: &'a Action,
     pub block: Block,
     pub found: &'a Found,
@@ -64,6 +72,11 @@ pub struct Attempt<'a> {
 pub enum Gated {
     Idle { idle_s: Measure, after_s: Count },
     PlacedBlock,
+    ReusedBlock,
+}
+
+fn yes() -> bool {
+    true
 }
 
 fn half_an_hour() -> Count {
@@ -84,6 +97,7 @@ impl Gate {
         edition: Edition,
     ) -> Result<Measure, Gated> {
         let Attempt {
+            player,
             action,
             block,
             found,
@@ -106,9 +120,15 @@ impl Gate {
             return Err(Gated::Idle { idle_s, after_s });
         }
         let is_placed = action.placed == Some(true)
-            || (found.block_use == BlockUse::Breaks && placements.has(block, at));
+            || (found.block_use == BlockUse::Breaks && placements.has(block, action, at));
         if is_placed && !self.placed_blocks.pay {
             return Err(Gated::PlacedBlock);
+        }
+        if found.block_use.places()
+            && !self.placed_blocks.pay_reused
+            && placements.is_reused(player, action)
+        {
+            return Err(Gated::ReusedBlock);
         }
         Ok(idle_s)
     }

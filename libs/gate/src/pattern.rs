@@ -42,8 +42,22 @@ impl Pattern {
         .is_some()
     }
 
-    /// An id that both fit. Only their ends can rule that out, since a wildcard takes in the other's middle.
+    /// An id that both fit.
     pub fn overlap(&self, other: &Self) -> Option<Id> {
+        let id = self.parts_with(other)?.concat();
+        // No id is empty.
+        if id.is_empty() { "x" } else { &id }.parse().ok()
+    }
+
+    /// What the ids that fit both look like, with a byte that no pattern holds for each gap. A pattern that fits this
+    /// fits them too. `None` where they have several shapes.
+    pub fn shape_with(&self, other: &Self) -> Option<String> {
+        let has_one = self.middle.is_empty() && other.middle.is_empty();
+        Some(self.parts_with(other).filter(|_| has_one)?.join("\0"))
+    }
+
+    /// Only their ends can rule an overlap out, since a wildcard takes in the other's middle.
+    fn parts_with(&self, other: &Self) -> Option<[String; 4]> {
         let longer = |own: &'_ str, theirs: &'_ str, agree: fn(&str, &str) -> bool| {
             [(own, theirs), (theirs, own)]
                 .into_iter()
@@ -56,9 +70,7 @@ impl Pattern {
         let suffix = longer(&self.suffix, &other.suffix, |long, short| {
             long.ends_with(short)
         })?;
-        let id = [prefix, self.middle.concat(), other.middle.concat(), suffix].concat();
-        // No id is empty.
-        if id.is_empty() { "x" } else { &id }.parse().ok()
+        Some([prefix, self.middle.concat(), other.middle.concat(), suffix])
     }
 }
 

@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 use tollgate_collections::stable_hash;
 use tollgate_events::{
-    Id, Set,
+    Id, Map, Set,
     input::{Action, ChunksRevealed, Position},
 };
+
+use crate::{Aliases, known_as};
 
 const OVERWORLD: &Id = &Id::literal("overworld");
 
@@ -59,6 +61,11 @@ impl<'a> Spot<'a> {
             biome: biome.as_ref(),
             pos,
         }
+    }
+
+    fn respelled(self, aliases: &'a Map<Id, Vec<Id>>) -> Self {
+        let dimension = known_as(aliases, self.dimension).unwrap_or(self.dimension);
+        Self { dimension, ..self }
     }
 
     fn plane(self) -> (Option<Id>, Id) {
@@ -141,34 +148,46 @@ impl Plane {
 
 /// The first maps and dimensions that a world saw. Looking one up is quicker than hashing it.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Planes(Set<(Option<Id>, Id)>);
+pub struct Planes {
+    listed: Set<(Option<Id>, Id)>,
+    /// The book's, so that two spellings of one dimension have the same blocks.
+    aliases: Map<Id, Vec<Id>>,
+}
 
 impl Planes {
+    pub fn adopt(&mut self, aliases: Option<&Aliases>) {
+        self.aliases = aliases
+            .map(|all| all.dimensions.clone())
+            .unwrap_or_default();
+    }
+
     pub fn block(&self, spot: Spot) -> Block {
+        let spot = spot.respelled(&self.aliases);
         // A new plane has the place that `visit` will give it, under which nothing is stored yet.
         let place = self.plane_of(spot).or_else(|| self.free_place());
         block_in(place, spot)
     }
 
     pub fn visit(&mut self, spot: Spot) -> Block {
-        let place = self.plane_of(spot).or_else(|| {
-            self.free_place()?;
-            Some(self.0.insert_full(spot.plane()).0)
-        });
+        let spot = spot.respelled(&self.aliases);
+        let mut place = self.plane_of(spot);
+        if place.is_none() && self.free_place().is_some() {
+            place = Some(self.listed.insert_full(spot.plane()).0);
+        }
         block_in(place, spot)
     }
 
     fn free_place(&self) -> Option<usize> {
-        Some(self.0.len()).filter(|place| *place < LISTED_PLANES)
+        Some(self.listed.len()).filter(|place| *place < LISTED_PLANES)
     }
 
     fn plane_of(&self, spot: Spot) -> Option<usize> {
         // Most of a world's actions are where its first was.
-        match self.0.first() {
+        match self.listed.first() {
             Some((map, dimension)) if (map.as_ref(), dimension) == (spot.map, spot.dimension) => {
                 Some(0)
             }
-            _ => self.0.get_index_of(&spot.plane()),
+            _ => self.listed.get_index_of(&spot.plane()),
         }
     }
 }

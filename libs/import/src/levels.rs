@@ -80,10 +80,7 @@ pub(crate) fn to_xp(
                  use --ignore for one of the two"
             )));
         }
-        let xp = step.starts + since;
-        if xp > Amount::ZERO {
-            amounts.insert(key.clone(), json!(xp));
-        }
+        amounts.insert(key.clone(), json!(step.starts + since));
         past_the_top += u64::from(step.is_past_the_top);
     }
     Ok(past_the_top)
@@ -117,7 +114,8 @@ fn rank(level: u32, vocabulary: &Vocabulary) -> Result<Step, String> {
     let mut from = vocabulary.ranks().skip(level.saturating_sub(1) as usize);
     let Some((_, starts)) = from.next() else {
         return Err(format!(
-            "level {level} is past the book's {} ranks; `tollgate rules import` makes a rank of each of a job's levels",
+            "level {level} is past the book's {} ranks; lower it, or give the book a rank for each level, as \
+             `tollgate rules import` does up to a job's `max-level`",
             vocabulary.ranks().len()
         ));
     };

@@ -35,9 +35,26 @@ pub fn convert(paths: &[PathBuf]) -> Result<Converted, String> {
     let mut worth = Worth::default();
     for path in paths {
         for file in files_at(path)? {
-            let root = yaml::read(&file).map_err(|why| format!("{}: {why}", file.display()))?;
+            let named = |why| format!("{}: {why}", file.display());
+            let text = yaml::text_of(&file).map_err(named)?;
+            let root = yaml::parse(&text).map_err(named)?;
             let name = file.file_name().unwrap_or_default().to_string_lossy();
+            for (key, line) in yaml::overridden_keys(&text) {
+                notes.add(
+                    "keys that come again further down, where the plugin takes the last",
+                    format!("{key} ({name}:{line})"),
+                );
+            }
             if let Some(prices) = root.get("worth") {
+                for (key, node) in root
+                    .entries()
+                    .filter(|(key, _)| !key.eq_ignore_ascii_case("worth"))
+                {
+                    notes.add(
+                        "keys outside `worth`",
+                        format!("{key} ({name}:{})", node.line),
+                    );
+                }
                 worth.add(&name, prices, &mut notes);
             } else if !jobs.add(&name, &root, &mut notes) {
                 notes.add("no jobs and no prices are in", name);

@@ -7,7 +7,7 @@ use std::{
 };
 
 use saphyr::{MarkedYaml, YamlData, YamlLoader};
-use saphyr_parser::{Parser, ScalarStyle, ScanError};
+use saphyr_parser::{Event, Parser, ScalarStyle, ScanError};
 use tollgate_events::{Amount, Map};
 
 const MAX_BYTES: u64 = 4 << 20;
@@ -50,6 +50,10 @@ pub(crate) fn files_in(folder: &Path, limit: usize) -> Result<Vec<PathBuf>, Stri
 
 /// The error does not name the file.
 pub(crate) fn read(path: &Path) -> Result<Node, String> {
+    parse(&text_of(path)?)
+}
+
+pub(crate) fn text_of(path: &Path) -> Result<String, String> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| tollgate_files::decode(file, None))
@@ -60,7 +64,11 @@ pub(crate) fn read(path: &Path) -> Result<Node, String> {
     }
     let text = tollgate_files::whole_text(&bytes)
         .map_err(|line| format!("line {line} is not UTF-8 text; save it as UTF-8"))?;
-    parse(&text).map_err(|error| {
+    Ok(text.to_string())
+}
+
+pub(crate) fn parse(text: &str) -> Result<Node, String> {
+    load(text).map_err(|error| {
         format!(
             "it is not valid YAML from line {} on: {}",
             error.marker().line(),
@@ -69,7 +77,33 @@ pub(crate) fn read(path: &Path) -> Result<Node, String> {
     })
 }
 
-fn parse(text: &str) -> Result<Node, ScanError> {
+/// Each key that its table has again further down, with its line.
+pub(crate) fn overridden_keys(text: &str) -> Vec<(String, usize)> {
+    // For each open table: the line of each key so far, and whether a key comes next. A list has `None`.
+    let mut open = Vec::<Option<(Map<String, usize>, bool)>>::new();
+    let mut overridden = Vec::new();
+    for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
+        if matches!(event, Event::MappingEnd | Event::SequenceEnd) {
+            open.pop();
+            continue;
+        }
+        if let Some(Some((lines, is_key))) = open.last_mut() {
+            if let (true, Event::Scalar(key, ..)) = (*is_key, &event) {
+                let earlier = lines.insert(key.to_string(), span.start.line());
+                overridden.extend(earlier.map(|line| (key.to_string(), line)));
+            }
+            *is_key = !*is_key;
+        }
+        match event {
+            Event::MappingStart(..) => open.push(Some((Map::default(), true))),
+            Event::SequenceStart(..) => open.push(None),
+            _ => {}
+        }
+    }
+    overridden
+}
+
+fn load(text: &str) -> Result<Node, ScanError> {
     let mut loader = YamlLoader::<MarkedYaml>::default();
     loader.early_parse(false);
     // Bukkit takes the last, and so that is what the server has been running on.

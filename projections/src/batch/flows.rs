@@ -67,6 +67,7 @@ impl Flows {
                 skip.reason,
                 SkipReason::Afk
                     | SkipReason::PlacedBlock
+                    | SkipReason::ReusedBlock
                     | SkipReason::AlreadyExplored
                     | SkipReason::BlockCooldown
             )

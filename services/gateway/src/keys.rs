@@ -116,7 +116,7 @@ pub(crate) async fn revoke(
 /// A key may hold a rule book, so it has the limits of an event that holds one.
 fn parse_key(body: &[u8]) -> Result<Key, Problem> {
     if body.len() > BOOK_EVENT_BYTES {
-        return Err(Problem::too_large("a key has 512 KiB at most"));
+        return Err(Problem::too_large("a key has 1 MiB at most"));
     }
     let text = str::from_utf8(body)
         .ok()

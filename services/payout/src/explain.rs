@@ -199,22 +199,31 @@ fn reasons(receipt: &Receipt, rules: &Rules) -> [(&'static str, String); STEPS_W
         ("action chain", chain(seen)),
         ("rank", named(&seen.rank, "none")),
         ("mastery", named(&seen.mastery, "none")),
-        ("booster", booster_and_bonuses(receipt)),
+        ("booster", booster_and_bonuses(receipt, rules)),
     ]
 }
 
-fn booster_and_bonuses(receipt: &Receipt) -> String {
+fn booster_and_bonuses(receipt: &Receipt, rules: &Rules) -> String {
     let level = receipt.evidence.booster_level;
     let booster = (level > 0).then(|| format!("level {level}"));
     let bonuses = receipt
         .bonus_factors()
-        .map(
-            |(name, BonusFactors { coins, xp })| match (coins.is_one(), xp.is_one()) {
+        .map(|(name, BonusFactors { coins, xp })| {
+            let words = match (coins.is_one(), xp.is_one()) {
                 (false, false) => format!("bonus {name} ×{coins}, and XP ×{xp}"),
-                (true, _) => format!("bonus {name}: XP ×{xp}"),
+                (true, false) => format!("bonus {name}: XP ×{xp}"),
                 (_, true) => format!("bonus {name} ×{coins}"),
-            },
-        );
+            };
+            match rules
+                .payout
+                .bonuses
+                .get(name)
+                .and_then(|bonus| bonus.skill_xp)
+            {
+                Some(on_skill) if on_skill != xp => format!("{words}, and skill XP ×{on_skill}"),
+                _ => words,
+            }
+        });
     match Vec::from_iter(booster.into_iter().chain(bonuses)) {
         parts if parts.is_empty() => "none".into(),
         parts => parts.join("; "),

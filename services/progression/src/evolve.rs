@@ -4,10 +4,10 @@ use tollgate_collections::place_or_new;
 use tollgate_decider::{decision::Impossible, is_outdated};
 use tollgate_events::{
     Amount, Timestamp,
-    derived::{BareDerived, ProfileChange, ProgressionDerived},
+    derived::{BareDerived, DerivedBody, ProfileChange, ProgressionDerived},
     input::{Event, Input, Profile},
 };
-use tollgate_gate::IdleTimer;
+use tollgate_gate::{IdleTimer, Spot};
 
 use crate::{
     decide::superseded,
@@ -28,6 +28,15 @@ pub(crate) fn fold(
             idle.sweep(afk, event.at);
             !idle.is_empty()
         });
+        if world.active.iter().next().is_none() {
+            world.cooldowns.sweep(event.at);
+        }
+    }
+    if matches!(
+        event.body,
+        Input::WorldCreated(_) | Input::RulesPublished(_)
+    ) {
+        world.planes.adopt(world.rules.aliases.as_ref());
     }
     if let Some(id) = &event.player {
         let number = place_or_new(&mut world.players, id);
@@ -49,6 +58,7 @@ pub(crate) fn fold(
             edition,
         );
         fold_input(player, event, now, world.clock, world.night_ended_at);
+        start_block_cooldown(world, event, recorded);
         return fold_recorded(world, number, event, recorded);
     }
     fold_strike(world, event);
@@ -74,6 +84,21 @@ pub(crate) fn fold(
         _ => {}
     }
     Ok(())
+}
+
+fn start_block_cooldown(world: &mut World, event: &Event, recorded: &[BareDerived]) {
+    let rules = &world.rules;
+    let taught = |derived: &BareDerived| matches!(&derived.body, DerivedBody::EffortSpent(effort) if !effort.xp.is_empty());
+    if let Input::ActionPerformed(action) = &event.body
+        && !rules.block_cooldowns.is_empty()
+        && recorded.iter().any(taught)
+        && let Some(place) = rules.teacher(&rules.catalogue.find(&action.action, rules.edition()))
+        && let Some((key, cooldown_s)) = rules.block_cooldowns.get(&place)
+    {
+        let block = world.planes.visit(Spot::of_action(action));
+        let remembered = rules.gate.placed_blocks.remembered;
+        (world.cooldowns).note_paid(block, key, *cooldown_s, event.at, remembered);
+    }
 }
 
 /// For the player at this place, whom the input or its events have changed.
@@ -120,6 +145,7 @@ fn close(world: &mut World) {
     world.awaiting_night = Default::default();
     world.planes = Default::default();
     world.placements = Default::default();
+    world.cooldowns = Default::default();
     world.reversed = Default::default();
     world.boards = Default::default();
 }

@@ -18,12 +18,12 @@ use serde_json::Value;
 use tollgate_bonus::DrawKey;
 use tollgate_collections::prefetch::{self, fetch};
 use tollgate_decider::{Decider, Dice, book::InForce, decision::Impossible};
-use tollgate_gate::Catalogue;
 use tollgate_events::{
     Id, Map, Service,
     derived::BareDerived,
     input::{Input, Record},
 };
+use tollgate_gate::Catalogue;
 
 use crate::state::World;
 

@@ -15,7 +15,7 @@ use tollgate_events::{
     derived::{Buff, Gauges},
     input::{ClockKind, Profile},
 };
-use tollgate_gate::{IdleTimer, Placements, Planes, Sweeps};
+use tollgate_gate::{BlockCooldowns, IdleTimer, Placements, Planes, Sweeps};
 
 use crate::{reversed::ReversedGains, rules::Rules};
 
@@ -39,6 +39,7 @@ pub(crate) struct World {
     pub boards: Boards<Id>,
     pub planes: Planes,
     pub placements: Placements,
+    pub cooldowns: BlockCooldowns,
     pub draw_key: DrawKey,
     pub reversed: ReversedGains,
     pub sweeps: Sweeps,
@@ -133,6 +134,7 @@ impl World {
             skills_held: Set::default(),
             boards: Boards::default(),
             planes: Planes::default(),
+            cooldowns: BlockCooldowns::default(),
             placements: Placements::default(),
             draw_key,
             reversed: ReversedGains::default(),

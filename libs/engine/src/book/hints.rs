@@ -27,7 +27,8 @@ fn new_entry(fault: &Fault, before: &Overlay) -> Option<String> {
                     "an id with a dot needs quotes: write {}",
                     dotted(&[id])
                 )),
-                (None, FaultKind::MissingKey) => Some(format!(
+                // The book's own sections are no slips, though it may not have had one yet.
+                (None, FaultKind::MissingKey) if index > 0 => Some(format!(
                     "{}, as {} is new{}",
                     fault.message,
                     quote(key),

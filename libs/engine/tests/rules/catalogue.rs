@@ -68,6 +68,12 @@ fn two_entries_of_one_profession_must_not_tie() {
         &tie("", &entry("a", ", matches = ['mine.stone']")),
         "both name it",
     );
+    let tied = tie(&entry("dig.red_*", ""), &entry("dig.*_ore", ""));
+    check(&format!("{tied}\n{}", entry("dig.red_*_ore", ""))).unwrap();
+    assert_refused(
+        &format!("{tied}\n{}", entry("dig.red_*x_ore", "")),
+        "ties with",
+    );
     for other in [
         entry("dig.*_ores", ""),
         entry("cut.red_*", ""),
@@ -114,6 +120,7 @@ fn an_entry_that_cannot_work_is_refused() {
             "more than 6 decimals",
         ),
         ("places = true\nbreaks = true #", "does not break it"),
+        ("skill = 'mining'\ngrows = true #", "needs `places = true`"),
     ] {
         assert_refused(&format!("[actions.dig]\n{fields}"), cause);
     }
@@ -156,7 +163,7 @@ fn a_bonus_that_can_never_apply_is_refused() {
         assert_refused(&format!("[payout.bonuses.b]\ncoins = 2\n{fields}"), cause);
     }
     for (fields, cause) in [
-        ("coins = 1", "does nothing"),
+        ("days = ['sat']", "does nothing"),
         (
             "coins = 2\nprofessions = ['fisher']\ntags = ['ore']",
             "no entry of the catalogue",

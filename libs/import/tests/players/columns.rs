@@ -104,7 +104,7 @@ fn a_players_rows_become_one_and_their_balance_counts_once() {
         json!(rows),
         json!([
             ["a", { "name": "Ash", "balance": "7", "professions": ["miner", "farmer"], "xp": { "miner": "5001", "farmer": "30" } }],
-            ["b", { "name": "Bo", "balance": "1", "professions": ["chef"] }],
+            ["b", { "name": "Bo", "balance": "1", "professions": ["chef"], "xp": { "chef": "0" } }],
             ["c", { "name": "Cy", "balance": "2" }],
         ])
     );

@@ -26,7 +26,7 @@ pub(super) struct Boost {
     days: Option<Vec<String>>,
     hours: Option<String>,
     jobs: Option<Vec<String>>,
-    place: String,
+    pub place: String,
 }
 
 impl Boost {

@@ -22,12 +22,6 @@ const SOWN: [&str; 8] = [
     "melon_stem",
 ];
 
-pub(super) const HEADING: &str = r#"
-[actions]
-## Tollgate remembers each block that a player places, so that breaking it pays nothing.
-"place.*" = { places = true }
-"#;
-
 pub(super) struct Entries<'a> {
     /// From `restrictedBlocks.yml`, by the id of the action that breaks the block.
     pub timers: &'a Map<String, u32>,

@@ -45,13 +45,14 @@ pub(crate) struct Jobs {
     rows_left_out: usize,
     slots: Option<u32>,
     boosts: Vec<Boost>,
+    boosts_are_off: bool,
     timers: Map<String, u32>,
 }
 
 struct Job {
     name: Option<Text>,
     rows: Rows,
-    ladder: Option<Ladder>,
+    ladder: Ladder,
 }
 
 impl Jobs {
@@ -72,7 +73,10 @@ impl Jobs {
         if let Some(most) = root.text_of("max-jobs") {
             // Below zero it means any number.
             self.slots = Some(most.parse().unwrap_or(MAX_SLOTS).min(MAX_SLOTS));
-            notes.add("all settings but `max-jobs`", file);
+            let schedule = root.get("ScheduleManager");
+            self.boosts_are_off =
+                schedule.is_some_and(|own| own.get("Use").is_some() && !own.is_true("Use"));
+            notes.add("all settings but `max-jobs` and `ScheduleManager`", file);
         } else if let Some(boosts) = root.get("Boost") {
             self.boosts = Boost::all_in(file, boosts, notes);
         } else if let Some(timers) = root.get("blocksTimer") {
@@ -89,7 +93,10 @@ impl Jobs {
 
     fn add_job(&mut self, file: &str, key: &str, node: &Node, notes: &mut Notes) {
         if key.eq_ignore_ascii_case("exampleJob") || file.eq_ignore_ascii_case("_EXAMPLE.yml") {
-            return;
+            return notes.add(
+                "the example job, which the plugin does not load either",
+                file,
+            );
         }
         // What is noted of a job that is left out whole would only mislead.
         let id = self.new_id(key);
@@ -100,7 +107,10 @@ impl Jobs {
             match Section::named(name) {
                 Some(section) => rows.add_section(file, section, value, own_notes),
                 None if READ_OR_COSMETIC.contains(&&*name.to_ascii_lowercase()) => {}
-                None => own_notes.add(format!("the `{name}` of a job"), key),
+                None => own_notes.add(
+                    format!("the `{name}` of a job"),
+                    format!("{key} ({file}:{})", value.line),
+                ),
             }
         }
         let id = match id {
@@ -117,19 +127,17 @@ impl Jobs {
         if !levels::has_flat_xp(node) {
             notes.add("experience that changes with the level", key);
         }
-        let ladder = Ladder::of(node)
-            .inspect_err(|why| notes.add(format!("a job's own levels, since {why}"), key));
+        if levels::counts_other_jobs(node) {
+            notes.add(
+                "equations that change with the number of jobs, which are now as for one",
+                key,
+            );
+        }
+        let ladder = Ladder::of(node, &mut |remark| notes.add(remark, key));
         let name = node
             .text_of("fullname")
             .and_then(|name| printable(name).parse().ok());
-        self.jobs.insert(
-            id,
-            Job {
-                name,
-                rows,
-                ladder: ladder.ok(),
-            },
-        );
+        self.jobs.insert(id, Job { name, rows, ladder });
     }
 
     fn new_id(&self, key: &str) -> Result<Id, String> {
@@ -154,16 +162,22 @@ impl Jobs {
                 .get(id)
                 .is_some_and(|job| job.rows.rows.iter().any(|row| row.pay > Amount::ZERO))
         };
-        self.boosts
-            .iter()
-            .for_each(|boost| boost.write(pays, toml, notes));
+        for boost in &self.boosts {
+            match self.boosts_are_off {
+                true => notes.add(
+                    "boosts left out, since `ScheduleManager.Use` is false",
+                    &boost.place,
+                ),
+                false => boost.write(pays, toml, notes),
+            }
+        }
         *toml += "\n[professions]\n";
         for (id, job) in &self.jobs {
             let name = job.name.as_ref().map_or(id.as_str(), Text::as_str);
             let _ = writeln!(toml, "{} = {{ name = {} }}", dotted(&[id]), to_json(&name));
         }
         let ladder = self.commonest_ladder(notes);
-        *toml += entries::HEADING;
+        *toml += "\n[actions]\n";
         let mut entries = Entries {
             timers: &self.timers,
             keys: Default::default(),
@@ -197,23 +211,21 @@ impl Jobs {
     /// A book has one ladder for all of its professions.
     fn commonest_ladder(&self, notes: &mut Notes) -> Ladder {
         let mut counts = Map::<&Ladder, usize>::default();
-        for ladder in self.jobs.values().flat_map(|job| &job.ladder) {
+        for ladder in self.jobs.values().map(|job| &job.ladder) {
             *counts.entry(ladder).or_default() += 1;
         }
         let commonest = counts.into_iter().rev().max_by_key(|(_, count)| *count);
-        let commonest = commonest.map_or_else(Ladder::usual, |(ladder, _)| ladder.clone());
+        let commonest = commonest
+            .map(|(ladder, _)| ladder.clone())
+            .unwrap_or_default();
         for (id, job) in &self.jobs {
-            if job.ladder.as_ref().is_some_and(|own| *own != commonest) {
+            if job.ladder != commonest {
                 notes.add(
                     "a job's own levels, since all professions share the commonest",
                     id.as_str(),
                 );
             }
         }
-        notes.add(
-            "less pay for a player with several jobs, and `points-progression-equation`",
-            "every job",
-        );
         commonest
     }
 }

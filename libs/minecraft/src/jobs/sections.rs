@@ -140,7 +140,14 @@ impl Section {
                 .iter()
                 .find(|colour| squeezed(colour) == squeezed(name))
             {
-                return Ok(Targets::known(vec![format!("sheep-{colour}")]));
+                // Most sheep are white, so that row is also for a plugin that sends no colours.
+                let bare = (*colour == "white").then(|| "sheep".into());
+                return Ok(Targets::known(
+                    [format!("sheep-{colour}")]
+                        .into_iter()
+                        .chain(bare)
+                        .collect(),
+                ));
             }
             if ["color", "sheep"].contains(&name) {
                 return Ok(Targets::known(with_kinds("sheep", COLOURS)));

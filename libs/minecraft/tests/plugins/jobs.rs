@@ -46,11 +46,11 @@ fn each_row_pays_its_own_coins_and_xp_under_the_games_id() {
             .gross(),
         "640"
     );
-    for action in [
-        "break.minecraft:wheat-3",
-        "enchant.minecraft:efficiency-1",
-        "mine.stone",
-    ] {
+    assert_eq!(
+        game.act("break.minecraft:wheat-3").paid_or_skipped(),
+        "no_pay"
+    );
+    for action in ["enchant.minecraft:efficiency-1", "mine.stone"] {
         assert_eq!(
             game.act(action).paid_or_skipped(),
             "unknown_action",
@@ -237,4 +237,65 @@ fn a_name_stays_text_in_the_book() {
     assert_noted(&converted, "read as patterns", "mmkill *");
     let mut game = Game::with(&converted.toml).hiring("ash", &["odd_\"job\""]);
     assert_eq!(game.act("mmkill.a\" = 1 #").receipt()["net"], "1");
+}
+
+#[test]
+fn an_equation_that_no_rank_can_hold_costs_only_itself() {
+    let job = |income: &str| {
+        format!(
+            "{TRADER}  leveling-progression-equation: 100*joblevel\n  income-progression-equation: {income}\n"
+        )
+    };
+    for (income, remark, last_rank) in [
+        (
+            "baseincome+joblevel",
+            "the same at each",
+            "level_5 = { xp = 1000, factor = 1 }",
+        ),
+        (
+            "baseincome/joblevel",
+            "it falls",
+            "level_5 = { xp = 1000, factor = 1 }",
+        ),
+        (
+            "baseincome*joblevel^4",
+            "the levels past 3",
+            "level_3 = { xp = 3300, factor = 81 }",
+        ),
+    ] {
+        let converted = convert(&[("trader.yml", job(income))]).unwrap();
+        assert_noted(&converted, remark, "Trader");
+        assert_eq!(converted.toml.lines().last(), Some(last_rank));
+        Game::with(&converted.toml).publish("professions.trader.masteries.rich.income = 2");
+    }
+}
+
+#[test]
+fn what_the_plugin_itself_passes_over_is_left_out_and_listed() {
+    let converted = convert(&[
+        (
+            "jobs/trader.yml",
+            &*format!("{TRADER}  Break:\n    stone: {{ income: 1 }}\n"),
+        ),
+        (
+            "generalConfig.yml",
+            "max-jobs: 2\nScheduleManager:\n  Use: false\n",
+        ),
+        (
+            "schedule.yml",
+            "Boost:\n  Always: { Enabled: true, From: '00:00', Until: '23:59:59', Money: 2 }",
+        ),
+        ("worth.yml", "worth-265: 4\nworth:\n  stone: 1\n"),
+    ])
+    .unwrap();
+    assert_noted(&converted, "come again", "Break (trader.yml:4)");
+    assert_noted(&converted, "ScheduleManager.Use", "Always");
+    assert_noted(&converted, "outside `worth`", "worth-265");
+    assert_eq!(
+        Game::with(&converted.toml)
+            .hiring("ash", &["trader"])
+            .act("break.minecraft:stone")
+            .gross(),
+        "1"
+    );
 }

@@ -126,10 +126,10 @@ fn placing_and_breaking_or_making_and_unmaking_earns_nothing() {
     }
     assert_eq!(game.ash("balance"), "0");
     let mut paid = 0;
-    for verb in ["place", "break"].repeat(20) {
+    for (verb, step) in ["place", "break"].repeat(20).into_iter().zip(0..) {
         let caused = game.wait(1).act_with(
             &format!("{verb}.minecraft:stone_bricks"),
-            json!({ "pos": { "x": 0, "z": 9 } }),
+            json!({ "pos": { "x": step / 2, "z": 9 } }),
         );
         paid += u32::from(caused.has("payout.issued"));
     }
@@ -142,6 +142,7 @@ fn placing_and_breaking_or_making_and_unmaking_earns_nothing() {
         "hay_block",
         "wheat",
         "raw_gold",
+        "clay",
         "raw_gold_block",
     ] {
         assert_eq!(
@@ -150,4 +151,17 @@ fn placing_and_breaking_or_making_and_unmaking_earns_nothing() {
             "0"
         );
     }
+}
+
+#[test]
+fn a_planted_tree_pays_for_its_lowest_log() {
+    let mut game = working(&["woodcutter"]);
+    let here = || json!({ "pos": { "x": 0, "z": 0 }, "idle_s": 0 });
+    game.act_with("place.minecraft:oak_sapling", here());
+    assert_eq!(
+        game.wait(900)
+            .act_with("break.minecraft:oak_log", here())
+            .gross(),
+        "10"
+    );
 }

@@ -42,6 +42,7 @@ pub(super) fn perform(
     let performance = Performance {
         turn,
         attempt: Attempt {
+            player: turn.id,
             action,
             block,
             found: &found,
@@ -66,9 +67,17 @@ pub(super) fn perform(
         Some(entry) => performance.price(entry),
         None => Err(skip::unknown_action(&action.action)),
     };
-    let worth = |receipt: &Receipt| (receipt.gross, !receipt.is_fine(), receipt.xp);
+    // A fine gives way only to work that earns something.
+    let worth = |work: &Work, receipt: &Receipt| {
+        (
+            !work.entry.earns_nothing(),
+            receipt.gross,
+            !receipt.is_fine(),
+            receipt.xp,
+        )
+    };
     for (work, receipt) in slotted.filter_map(|entry| performance.price(entry).ok()) {
-        if !matches!(&best, Ok((_, other)) if worth(other) >= worth(&receipt)) {
+        if !matches!(&best, Ok((done, other)) if worth(done, other) >= worth(&work, &receipt)) {
             best = Ok((work, receipt));
         }
     }
@@ -85,7 +94,7 @@ pub(super) fn perform(
                 work.job.rank.as_ref(),
                 xp,
             ));
-            if !is_fine {
+            if !is_fine && !work.entry.earns_nothing() {
                 finds::roll_all(turn, &work, &mut bodies);
             }
         }
@@ -198,6 +207,7 @@ impl<'a> Performance<'a> {
         let idle_s = checked.map_err(|gated| match gated {
             Gated::Idle { idle_s, after_s } => skip::afk(idle_s, after_s),
             Gated::PlacedBlock => skip::placed_block(),
+            Gated::ReusedBlock => skip::reused_block(),
         })?;
         let chunk = block.chunk();
         if terms.once_per_chunk && player.activity.has_explored(&action.action, chunk) {

@@ -64,7 +64,8 @@ pub(super) fn pay(turn: &Turn, work: &Work) -> Result<Receipt, Unpaid> {
     assert!(Amount::ZERO <= gross && gross <= due, "a cap only lowers pay");
 
     let trait_boost = player.timer(Effect::TraitBoost).is_on(now) && world.remembers(now);
-    let trait_gain = book.traits.points_per_action.0 * if trait_boost { book.traits.boost.0 } else { 1 };
+    let points = if entry.earns_nothing() { 0 } else { book.traits.points_per_action.0 };
+    let trait_gain = points * if trait_boost { book.traits.boost.0 } else { 1 };
     Ok(Receipt {
         action: work.action.action.clone(),
         profession: work.profession_id.clone(),
@@ -119,11 +120,10 @@ fn times(each: Amount, count: u32, multiplier: &Multiplier) -> Result<Amount, Un
 fn bonuses(turn: &Turn, work: &Work) -> (Vec<Id>, Vec<BonusFactors>) {
     let applying = turn.rules.bonuses.applying(work.place, work.occasion);
     applying
-        .filter(|(_, bonus)| !bonus.coins.is_one() || !bonus.xp.is_one())
         .map(|(name, bonus)| {
             let factors = BonusFactors {
-                coins: bonus.coins,
-                xp: bonus.xp,
+                coins: bonus.on_coins(),
+                xp: bonus.on_xp(),
             };
             (name.clone(), factors)
         })

@@ -49,8 +49,13 @@ pub(super) fn fold_payout(
     let job = world.players[number].job_mut(&receipt.profession);
     job.xp += receipt.xp;
     job.trait_points += receipt.trait_gain;
-    // A fine feeds no damper and no chain, and makes no room under a cap.
-    if receipt.is_fine() {
+    let found = world
+        .rules
+        .catalogue
+        .find(&action.action, world.rules.edition());
+    let entry = (world.rules.entries(&found)).find(|entry| entry.terms.is_for(&receipt.profession));
+    // These feed no damper and no chain, and a fine makes no room under a cap.
+    if receipt.is_fine() || entry.is_some_and(|entry| entry.terms.earns_nothing()) {
         return;
     }
     let spans = Spans::of(world);
@@ -67,14 +72,7 @@ pub(super) fn fold_payout(
         .activity
         .paid_mut(now)
         .note(action, block.chunk(), variety, spans, now);
-    let found = world
-        .rules
-        .catalogue
-        .find(&action.action, world.rules.edition());
-    let mut entries = world.rules.entries(&found);
-    if let Some(Entry { key, terms, .. }) =
-        entries.find(|entry| entry.terms.is_for(&receipt.profession))
-    {
+    if let Some(Entry { key, terms, .. }) = entry {
         if terms.once_per_chunk {
             player.activity.note_explored(&action.action, block.chunk());
         }

@@ -26,6 +26,12 @@ pub(crate) fn fold(
     event: &Event,
     recorded: &[BareDerived],
 ) -> Result<(), Impossible> {
+    if matches!(
+        event.body,
+        Input::WorldCreated(_) | Input::RulesPublished(_)
+    ) {
+        world.land.planes.adopt(world.rules.payout.aliases.as_ref());
+    }
     let sender = input::fold(world, event);
     world.land.placements.evolve(
         (event, recorded),

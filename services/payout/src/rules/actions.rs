@@ -2,12 +2,12 @@
 
 use schemars::JsonSchema;
 use tollgate_decider::sections;
-use tollgate_events::{Count, Id, Pay, Quantity, codes, is_default};
+use tollgate_events::{Amount, Count, Id, Pay, Quantity, codes, is_default};
 use tollgate_gate::{Listing, WILDCARD, is_pattern};
 
 sections! {
     pub struct CatalogueAction {
-        /// An entry that only trains a `skill`, or only `places`, needs none.
+        /// An entry that only trains a `skill`, `places` or `breaks` needs none.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub profession: Option<Id>,
         /// It names the base coins.
@@ -38,12 +38,15 @@ sections! {
         /// When true, it pays each player once in each chunk.
         #[serde(default, skip_serializing_if = "is_default")]
         pub once_per_chunk: bool,
-        /// It pays once for a block in this time, whoever the player is.
+        /// It pays and teaches once for a block in this time, whoever the player is.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub block_cooldown_s: Option<Count>,
         /// When true, its block counts as `placed` until an action breaks it.
         #[serde(default, skip_serializing_if = "is_default")]
         pub places: bool,
+        /// With `places`: only breaking the same kind of block counts as `placed`, and not what it has grown into.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub grows: bool,
         /// Whether it breaks its block, and so is not paid for one that a player placed. Left out, it is true unless
         /// the entry is `stationary`.
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -84,6 +87,11 @@ impl CatalogueAction {
         self.profession.as_ref() == Some(profession)
     }
 
+    /// Whether its own `pay` and its XP are both zero. Such work must not raise the pay for any other.
+    pub(crate) fn earns_nothing(&self) -> bool {
+        self.pay.map(Pay::amount) == Some(Amount::ZERO) && self.xp.amount() == Amount::ZERO
+    }
+
     /// No tag matches every action.
     pub(crate) fn has_tag(&self, tag: Option<&Id>) -> bool {
         tag.is_none_or(|tag| self.tags.contains(tag))
@@ -96,6 +104,7 @@ impl CatalogueAction {
             profession: self.profession.as_ref(),
             stationary: self.stationary,
             places: self.places,
+            grows: self.grows,
             breaks: self.breaks,
         }
     }

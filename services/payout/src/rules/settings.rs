@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use tollgate_bonus::Bonus;
 use tollgate_decider::sections;
 use tollgate_events::{Count, Factor, Id, Map, Quantity, Zone, codes};
-use tollgate_gate::{Afk, Gate, PlacedBlocks};
+use tollgate_gate::{Afk, Aliases, Gate, PlacedBlocks, known_as};
 
 sections! {
     pub struct Settings {
@@ -67,16 +67,6 @@ sections! {
         /// How long after their first event a player can first send.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub min_age_s: Option<Count>,
-    }
-
-    /// The game's own names for the book's dimensions and biomes. They match in any case, and under any namespace.
-    pub struct Aliases {
-        /// By key of `payout.dimensions`.
-        #[serde(default, skip_serializing_if = "Map::is_empty")]
-        pub dimensions: Map<Id, Vec<Id>>,
-        /// By key of `payout.zones.biomes`.
-        #[serde(default, skip_serializing_if = "Map::is_empty")]
-        pub biomes: Map<Id, Vec<Id>>,
     }
 
     /// Step 1: a block that has just paid.
@@ -241,14 +231,9 @@ fn by_any_name<'a, T>(
     aliases: Option<&Map<Id, Vec<Id>>>,
     name: &Id,
 ) -> Option<&'a T> {
-    table.get(name).or_else(|| {
-        let mut aliases = aliases?.iter();
-        let bare = name.split_once(':').map_or(name.as_str(), |(_, bare)| bare);
-        let is_it =
-            |alias: &Id| alias.eq_ignore_ascii_case(bare) || alias.eq_ignore_ascii_case(name);
-        let (key, _) = aliases.find(|(_, names)| names.iter().any(is_it))?;
-        table.get(key)
-    })
+    table
+        .get(name)
+        .or_else(|| table.get(known_as(aliases?, name)?))
 }
 
 impl<T: Copy> ByZone<T> {

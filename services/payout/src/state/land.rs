@@ -5,9 +5,8 @@ use std::{collections::VecDeque, num::NonZeroU32};
 use serde::{Deserialize, Serialize};
 use tollgate_collections::{HashMap, prefetch};
 use tollgate_events::{Measure, Timestamp, Zone};
-use tollgate_gate::{Block, Chunk, Placements, Planes, Spare, Timeline};
+use tollgate_gate::{Block, BlockCooldowns, Chunk, Placements, Planes, Spare, Timeline};
 
-use super::block_cooldowns::BlockCooldowns;
 use crate::rules::{Pattern, PatternScope};
 
 /// For blocks to forget. Two for each entry added are enough to keep up.

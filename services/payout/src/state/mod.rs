@@ -3,7 +3,6 @@
 pub(crate) mod prefetch;
 
 mod activity;
-mod block_cooldowns;
 mod companies;
 mod days;
 mod land;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use tollgate_collections::prefetch::fetch;
+use tollgate_collections::{prefetch::fetch, stable_hash};
 use tollgate_events::{Count, Id, Timestamp, input::Action};
 use tollgate_gate::{Chunk, Spare, Timeline};
 
@@ -23,8 +23,7 @@ const LAG_S: u32 = 60;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct PaidActions {
     timeline: Timeline<Paid>,
-    /// By action and wave.
-    repeats: Window<(Id, Count)>,
+    repeats: Window<Repeat>,
     chunks: Window<Chunk>,
     /// How many entries the last thinning left.
     thinned_to: usize,
@@ -37,6 +36,13 @@ struct Paid {
     chunk: u32,
     /// How many of the entries just before it are in its chain.
     variety: u32,
+}
+
+/// A player may do hundreds of different things in a window, so an id is kept as its hash. In halves, that needs no padding.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+struct Repeat {
+    action: (u32, u32),
+    wave: Count,
 }
 
 /// What the rules in force make of the windows.
@@ -87,10 +93,14 @@ impl PaidActions {
 
     /// For players who do many different things. It follows [`Self::prefetch`].
     pub(super) fn prefetch_repeats<'a>(asked: impl Iterator<Item = (&'a Self, &'a Action)>) {
+        let asked = asked.filter(|(paid, _)| paid.repeats.has_many_keys());
         Window::prefetch_keys(asked.map(|(paid, action)| {
             let oldest = paid.timeline.entries().get(paid.repeats.range().start);
-            let key = (&action.action, action.wave.unwrap_or_default());
-            (&paid.repeats, key, oldest.map_or(0, |oldest| oldest.value.repeat))
+            (
+                &paid.repeats,
+                repeat_key(action),
+                oldest.map_or(0, |oldest| oldest.value.repeat),
+            )
         }));
     }
 
@@ -122,7 +132,8 @@ impl PaidActions {
         let mut ids = chain
             .iter()
             .filter_map(|entry| self.repeats.key(entry.value.repeat));
-        if ids.any(|(id, _)| id == action) {
+        let own = hash_of(action);
+        if ids.any(|repeat| repeat.action == own) {
             return 0;
         }
         (chain.len() as u32).min(spans.chain_length - 1)
@@ -196,8 +207,16 @@ impl PaidActions {
     }
 }
 
-fn repeat_key(action: &Action) -> (Id, Count) {
-    (action.action.clone(), action.wave.unwrap_or_default())
+fn repeat_key(action: &Action) -> Repeat {
+    Repeat {
+        action: hash_of(&action.action),
+        wave: action.wave.unwrap_or_default(),
+    }
+}
+
+fn hash_of(action: &Id) -> (u32, u32) {
+    let hash = stable_hash(&[action.as_bytes()]);
+    ((hash >> 32) as u32, hash as u32)
 }
 
 #[cfg(test)]

@@ -55,12 +55,17 @@ pub(crate) fn for_actions(worlds: &Map<Id, World>, inputs: &[Record]) {
     players
         .iter()
         .for_each(|(_, player)| player.activity.prefetch());
-    let asked = actions.iter().map(|(world, .., action)| (&world.rules.catalogue, &action.action, &world.rules));
+    let asked = actions
+        .iter()
+        .map(|(world, .., action)| (&world.rules.catalogue, &action.action, &world.rules));
     Catalogue::prefetch(asked, |rules, place| {
         fetch(&rules.actions[place]);
         rules.bonuses.prefetch(place);
     });
     // A new player has no entry. The pairs after them are then wrong, which costs only time.
-    let paid = players.iter().zip(&actions).filter_map(|((_, player), (.., action))| Some((player.activity.paid_if_open()?, *action)));
+    let paid = players
+        .iter()
+        .zip(&actions)
+        .filter_map(|((_, player), (.., action))| Some((player.activity.paid_if_open()?, *action)));
     PaidActions::prefetch_repeats(paid);
 }

@@ -6,6 +6,8 @@ use tollgate_events::Map;
 
 /// Up to here, reading the keys through is quicker than hashing one.
 const FEW_KEYS: usize = 24;
+/// As many as one fetch takes.
+const FETCHED_KEYS: usize = 16;
 
 /// Counts some range of a list's entries by key. It remembers the last range, so one that has slid a little is cheap.
 ///
@@ -29,17 +31,20 @@ impl<K> Default for Window<K> {
 
 impl<K: Eq + Hash> Window<K> {
     pub(super) fn prefetch(&self) {
-        fetch(&self.counts.as_slice()[self.counts.len().saturating_sub(FEW_KEYS / 2)..]);
+        fetch(&self.counts.as_slice()[self.counts.len().saturating_sub(FETCHED_KEYS)..]);
     }
 
-    /// For each window with many keys: a key that it will be asked for, and the number of one that is soon to leave.
+    pub(super) fn has_many_keys(&self) -> bool {
+        self.counts.len() > FEW_KEYS
+    }
+
+    /// For each window: a key that it will be asked for, and the number of one that is soon to leave.
     pub(super) fn prefetch_keys<'a>(asked: impl Iterator<Item = (&'a Self, impl Hash, u32)>)
     where
         K: 'a,
     {
-        let large = asked.filter(|(window, ..)| window.counts.len() > FEW_KEYS);
-        prefetch::entries(large.map(|(window, key, leaving)| {
-            fetch(&window.counts[leaving as usize]);
+        prefetch::entries(asked.map(|(window, key, leaving)| {
+            window.key(leaving).into_iter().for_each(fetch);
             (&window.counts, key)
         }));
     }
@@ -53,10 +58,10 @@ impl<K: Eq + Hash> Window<K> {
     }
 
     fn number_of(&self, key: &K) -> Option<u32> {
-        let place = if self.counts.len() <= FEW_KEYS {
-            self.counts.keys().rposition(|known| known == key)
-        } else {
+        let place = if self.has_many_keys() {
             self.counts.get_index_of(key)
+        } else {
+            self.counts.keys().rposition(|known| known == key)
         };
         place.map(|place| place as u32)
     }

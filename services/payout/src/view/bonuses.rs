@@ -44,8 +44,8 @@ pub(super) fn running<'a>(world: &'a World, member: &Member) -> Map<&'a Id, Bonu
     let offsets = Offsets::of(&world.time_zone);
     let view = |Running { name, bonus, until }: Running<'a>| {
         let view = BonusView {
-            coins: bonus.coins,
-            xp: bonus.xp,
+            coins: bonus.on_coins(),
+            xp: bonus.on_xp(),
             skill_xp: bonus.on_skill_xp(),
             until,
             professions: bonus.professions.as_deref(),

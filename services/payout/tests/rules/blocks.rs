@@ -164,3 +164,92 @@ fn a_long_cooldown_outlasts_nights_when_nobody_plays() {
     (0..4).for_each(|_| drop(game.night()));
     assert_eq!(at(&mut game, "mine.stone", 1), "block_cooldown");
 }
+
+#[test]
+fn what_grows_from_a_placed_block_is_not_placed() {
+    let rules = "
+        actions.'place.sapling' = { places = true, grows = true }
+        actions.'chop.sapling' = { profession = 'woodcutter', pay = 1 }
+        actions.'chop.torch'.breaks = true";
+    let mut game = Game::with(&format!("{PLACING}{rules}")).hiring("ash", &["woodcutter"]);
+    for (x, actions, outcome) in [
+        (0, &["place.sapling", "chop.oak"][..], "paid"),
+        (1, &["place.sapling", "chop.sapling"], "placed_block"),
+        (
+            2,
+            &["place.sapling", "place.oak", "chop.oak"],
+            "placed_block",
+        ),
+        (3, &["place.dirt", "place.sapling", "chop.oak"], "paid"),
+        (4, &["place.torch", "chop.torch", "chop.oak"], "paid"),
+    ] {
+        let outcomes = Vec::from_iter(actions.iter().map(|action| at(&mut game, action, x)));
+        assert_eq!(outcomes.last().unwrap(), outcome, "{actions:?}");
+    }
+}
+
+#[test]
+fn a_block_that_is_taken_back_pays_and_teaches_once_wherever_it_is_placed() {
+    let rules = "
+        payout.placed_blocks.pay_reused = false
+        actions.'place.tile' = { profession = 'builder', pay = 1, skill = 'mining', skill_xp = 1 }
+        actions.'mine.*'.breaks = true";
+    let mut game = Game::with(&format!("{PLACING}{rules}"))
+        .hiring("ash", &["builder"])
+        .hiring("bo", &["builder"]);
+    for x in 0..5 {
+        assert_eq!(
+            at(&mut game, "place.tile", x),
+            if x == 0 { "paid" } else { "reused_block" }
+        );
+        at(&mut game, "mine.tile", x);
+    }
+    assert_eq!(game.ash("skills")["mining"]["xp"], "1");
+    assert_eq!(
+        game.act_as("bo", "place.tile", json!({})).paid_or_skipped(),
+        "paid"
+    );
+    // One that nobody had placed is new material.
+    at(&mut game, "mine.tile", 50);
+    let outcomes = [("place.brick", 5), ("place.tile", 6), ("place.tile", 7)]
+        .map(|(action, x)| at(&mut game, action, x));
+    assert_eq!(outcomes, ["paid", "reused_block", "paid"]);
+}
+
+#[test]
+fn a_block_teaches_once_in_its_cooldown_with_or_without_a_profession() {
+    for profession in ["", "profession = 'miner', pay = 1,"] {
+        let mut game = Game::with(&format!(
+            "actions.tap = {{ {profession} skill = 'mining', skill_xp = 1, block_cooldown_s = 60 }}"
+        ));
+        let taught = [(0, 0), (59, 0), (59, 1), (60, 0)]
+            .map(|(second, x)| at_with(game.at(second), "tap", x, json!({})).has("effort.spent"));
+        assert_eq!(taught, [true, false, true, true]);
+    }
+}
+
+#[test]
+fn each_spelling_of_a_dimension_has_the_same_blocks() {
+    let mut game = Game::with(PLACING).hiring("ash", &["miner"]);
+    game.publish("payout.aliases.dimensions.nether = ['the_nether', 'DIM-1']");
+    for (x, dimension, outcome) in [
+        (0, "dim-1", "placed_block"),
+        (1, "nether", "placed_block"),
+        (2, "end", "paid"),
+    ] {
+        at_with(
+            &mut game,
+            "place.ore",
+            x,
+            json!({ "dimension": "minecraft:the_nether" }),
+        );
+        let caused = at_with(
+            &mut game,
+            "mine.iron_ore",
+            x,
+            json!({ "dimension": dimension }),
+        );
+        assert_eq!(caused.paid_or_skipped(), outcome);
+        assert_eq!(caused.has("effort.spent"), outcome == "paid");
+    }
+}

@@ -75,8 +75,15 @@ fn xp_multiplies_skill_xp_too_unless_that_has_its_own_factor() {
             "{bonus}"
         );
         assert_eq!(effort["bonuses"] == json!(["b"]), skill != "12");
-        assert_eq!(caused.receipt()["bonuses"] == json!(["b"]), job != "5");
+        assert_eq!(caused.receipt()["bonuses"], json!(["b"]));
     }
+}
+
+#[test]
+fn a_rate_can_be_set_to_one_and_the_book_still_changed() {
+    let mut game = miner("payout.bonuses.b.coins = 1");
+    game.publish("payout.tax.rate = 0.5");
+    assert_eq!(game.act("mine.iron_ore").gross(), "10");
 }
 
 #[test]

@@ -69,8 +69,11 @@ fn it_builds_no_chain_and_makes_no_room_under_a_cap() {
 
 #[test]
 fn a_slotted_profession_that_pays_for_it_comes_first() {
-    let mut game = miner("actions.'place.*' = { profession = 'builder', pay = 0 }", 0)
-        .hiring("ash", &["builder"]);
+    let mut game = miner(
+        "actions.'place.*' = { profession = 'builder', pay = 0, xp = 1 }",
+        0,
+    )
+    .hiring("ash", &["builder"]);
     assert_eq!(game.act("place.ore").receipt()["profession"], "builder");
     assert_eq!(
         game.act_as("bo", "place.ore", json!({})).paid_or_skipped(),
@@ -99,4 +102,19 @@ fn reversing_it_gives_back_what_was_taken() {
         );
         assert_eq!(game.ash("balance"), "3");
     }
+}
+
+#[test]
+fn an_entry_that_earns_nothing_waives_no_fine_and_raises_no_later_pay() {
+    let mut game = miner(
+        "actions.'place.*' = { profession = 'builder', pay = 0 }",
+        100,
+    )
+    .hiring("ash", &["builder"]);
+    assert_eq!(game.act("place.ore").gross(), "-5");
+    for action in ["place.torch", "place.dirt", "place.sand"] {
+        assert_eq!(game.wait(1).act(action).gross(), "0");
+    }
+    assert_eq!(game.wait(1).act("mine.stone").factor(11), "1");
+    assert_eq!(game.job("builder")["trait_points"], 0);
 }

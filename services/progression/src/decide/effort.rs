@@ -34,9 +34,8 @@ pub(super) fn spend(
         .rules
         .catalogue
         .find(&action.action, world.rules.edition());
-    let lessons = &turn.rules.lessons;
-    let teacher = found.entries().find(|place| lessons[*place].is_some());
-    let lesson = teacher.and_then(|place| lessons[place].as_ref());
+    let teacher = turn.rules.teacher(&found);
+    let lesson = teacher.and_then(|place| turn.rules.lessons[place].as_ref());
     let mut gauges = Gauges::default();
 
     if let Some((cost, energy)) = energy_cost(turn, action).zip(turn.sheet.energy()) {
@@ -56,7 +55,7 @@ pub(super) fn spend(
 
     let learns = action.failed != Some(true)
         && sleep_points != Some(0)
-        && (passes_the_gate(world, turn, action, &found)
+        && (passes_the_gate(world, turn, action, &found, teacher)
             || superseded::teaches_past_the_gate(world.rules.edition()));
     let member =
         (turn.player.memberships).of(turn.id, &turn.rules.audiences, world.draw_key, turn.now);
@@ -93,22 +92,37 @@ pub(super) fn spend(
     .collect()
 }
 
-fn passes_the_gate(world: &World, turn: Turn, action: &Action, found: &Found) -> bool {
+fn passes_the_gate(
+    world: &World,
+    turn: Turn,
+    action: &Action,
+    found: &Found,
+    teacher: Option<usize>,
+) -> bool {
     let attempt = Attempt {
+        player: turn.id,
         action,
         block: world.planes.block(Spot::of_action(action)),
         found,
         at: turn.now,
     };
-    turn.rules
-        .gate
-        .check(
-            &turn.player.idle,
-            &world.placements,
-            &attempt,
-            world.rules.edition(),
-        )
-        .is_ok()
+    let cooldown = teacher.and_then(|place| turn.rules.block_cooldowns.get(&place));
+    let ready_at = |(key, cooldown_s): &_| {
+        world
+            .cooldowns
+            .ready_at(attempt.block, key, *cooldown_s, turn.now)
+    };
+    cooldown.and_then(ready_at).is_none()
+        && turn
+            .rules
+            .gate
+            .check(
+                &turn.player.idle,
+                &world.placements,
+                &attempt,
+                world.rules.edition(),
+            )
+            .is_ok()
 }
 
 /// `None` for a swing that is free.

@@ -17,7 +17,7 @@ use tollgate_events::{
     Amount, Count, Edition, Id, Map, Quantity, Set,
     diagnose::{self, Fault},
 };
-use tollgate_gate::{Afk, Catalogue, Gate, Listing, PlacedBlocks};
+use tollgate_gate::{Afk, Aliases, Catalogue, Found, Gate, Listing, PlacedBlocks};
 
 /// The default presets, as commented TOML.
 pub const DEFAULT_BOOK: &str = concat!(
@@ -83,6 +83,7 @@ struct Book {
 struct PayoutSection {
     afk: Afk,
     placed_blocks: PlacedBlocks,
+    aliases: Option<Aliases>,
     #[serde(default)]
     bonuses: Map<Id, Bonus>,
 }
@@ -98,6 +99,9 @@ struct CatalogueAction {
     tags: Vec<Id>,
     #[serde(default)]
     places: bool,
+    #[serde(default)]
+    grows: bool,
+    block_cooldown_s: Option<Count>,
     breaks: Option<bool>,
     stationary: Option<bool>,
     #[serde(default)]
@@ -121,10 +125,13 @@ pub struct Rules {
     pub(crate) catalogue: Catalogue,
     /// What each entry of the catalogue teaches in this preset.
     pub(crate) lessons: Vec<Option<Lesson>>,
+    /// By its place, the key and the seconds of each entry that has one.
+    pub(crate) block_cooldowns: Map<usize, (Id, Count)>,
     /// The town service answers for these.
     pub(crate) town_foods: Set<Id>,
     /// Payout's, since what it does not pay teaches nothing.
     pub(crate) gate: Gate,
+    pub(crate) aliases: Option<Aliases>,
     pub(crate) audiences: Segments,
     /// Those that multiply skill XP.
     pub(crate) bonuses: Bonuses,
@@ -150,6 +157,11 @@ impl Section {
 }
 
 impl Rules {
+    /// The place of the closest entry that teaches a skill.
+    pub(crate) fn teacher(&self, found: &Found) -> Option<usize> {
+        found.entries().find(|place| self.lessons[*place].is_some())
+    }
+
     /// Whether the same players have levels due under both, and the same count as gone.
     pub(crate) fn has_the_nights_of(&self, other: &Self) -> bool {
         self.preset.levels == other.preset.levels
@@ -181,12 +193,18 @@ impl PartOfBook for Rules {
             .values()
             .map(|entry| lesson(&preset, entry))
             .collect();
+        let block_cooldowns = (actions.iter().enumerate())
+            .filter_map(|(place, (key, entry))| {
+                Some((place, (key.clone(), entry.block_cooldown_s?)))
+            })
+            .collect();
         let catalogue = Catalogue::new(actions.iter().map(|(key, entry)| Listing {
             key,
             matches: &entry.matches,
             profession: entry.profession.as_ref(),
             stationary: entry.stationary,
             places: entry.places,
+            grows: entry.grows,
             breaks: entry.breaks,
         }));
         let audiences = Segments::new(
@@ -212,6 +230,8 @@ impl PartOfBook for Rules {
                 afk: payout.afk,
                 placed_blocks: payout.placed_blocks,
             },
+            aliases: payout.aliases,
+            block_cooldowns,
             audiences,
             bonuses,
             town_foods: town.foods.into_keys().collect(),

@@ -134,7 +134,7 @@ pub(super) fn lay(file: &Path, base: &Book) -> Result<(OverlayFile, Book)> {
 
 pub(super) fn read(file: &Path) -> Result<OverlayFile> {
     // Comments and layout take room in a file that they do not take in an event.
-    const MAX_BYTES: usize = 8 * limits::BOOK_EVENT_BYTES;
+    const MAX_BYTES: usize = 4 * limits::BOOK_EVENT_BYTES;
     let name = file.display().to_string();
     let mut bytes = Vec::new();
     tollgate_files::decode(input_file::open(file)?, None)

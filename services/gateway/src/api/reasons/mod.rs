@@ -167,7 +167,7 @@ fn rejection(reason: RejectReason) -> Advice {
             "Look at the `line` that the result names",
         ),
         TooLarge => (
-            "It is over 16 KiB, or 512 KiB with a rule book",
+            "It is over 16 KiB, or 1 MiB with a rule book",
             "Put less in `meta`, or split the overlay",
         ),
         TooDeep => ("It nests over 32 deep", "Flatten `meta`"),
@@ -265,6 +265,10 @@ fn skip(reason: SkipReason) -> Advice {
             "Nothing. If they were not, send `player.active` or `idle_s`",
         ),
         PlacedBlock => ("A player placed the block", "Nothing"),
+        ReusedBlock => (
+            "The player had broken a placed block of this kind, and is placing it again",
+            "Nothing",
+        ),
         AlreadyExplored => ("The chunk has paid for exploring already", "Nothing"),
         BlockCooldown => ("The block has paid too recently", "Nothing"),
         OverLimit => (

@@ -24,6 +24,11 @@ pub(super) fn entry(rules: &Rules, entry: &CatalogueAction) -> Checked {
         &["breaks"],
         "an entry that `places` its block does not break it",
     )?;
+    require(
+        entry.places || !entry.grows,
+        &["grows"],
+        "needs `places = true`",
+    )?;
     if let Some(cooldown_s) = entry.block_cooldown_s {
         above_zero(cooldown_s, &["block_cooldown_s"])?;
     }
@@ -33,8 +38,11 @@ pub(super) fn entry(rules: &Rules, entry: &CatalogueAction) -> Checked {
             _ => Ok(()),
         };
     }
-    if entry.skill.is_none() && !entry.places {
-        return missing("profession", "is required, or else `skill` or `places`");
+    if entry.skill.is_none() && !entry.places && entry.breaks != Some(true) {
+        return missing(
+            "profession",
+            "is required, or else `skill`, `places` or `breaks`",
+        );
     }
     let needs_one = [
         (
@@ -42,7 +50,10 @@ pub(super) fn entry(rules: &Rules, entry: &CatalogueAction) -> Checked {
             rules.listed_price(entry) != Amount::ZERO,
         ),
         ("rank", entry.rank.is_some()),
-        ("block_cooldown_s", entry.block_cooldown_s.is_some()),
+        (
+            "block_cooldown_s",
+            entry.block_cooldown_s.is_some() && entry.skill.is_none(),
+        ),
         ("once_per_chunk", entry.once_per_chunk),
     ];
     needs_one.into_iter().try_for_each(|(key, is_given)| {

@@ -38,7 +38,7 @@ fn bonus(rules: &Rules, tags: &Map<Id, ()>, bonus: &Bonus) -> Checked {
         &[],
         "can never apply: no entry of the catalogue is among those that it names",
     )?;
-    let multiplies_xp = !bonus.xp.is_one() || !bonus.on_skill_xp().is_one();
+    let multiplies_xp = bonus.xp.is_some() || bonus.skill_xp.is_some();
     let pays = |entry: &CatalogueAction| rules.base(entry) > Amount::ZERO;
     // Whether an entry teaches a skill depends on the preset, which a later book may change.
     let is_no_fine = |entry: &CatalogueAction| rules.base(entry) >= Amount::ZERO;

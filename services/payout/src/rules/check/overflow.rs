@@ -33,8 +33,8 @@ pub(super) fn all(rules: &Rules) -> Checked {
         for (name, bonus) in on {
             let [coins, xp] = products;
             products = [
-                coins * highest([bonus.coins]),
-                xp * highest([bonus.xp, bonus.on_skill_xp()]),
+                coins * highest([bonus.on_coins()]),
+                xp * highest([bonus.on_xp(), bonus.on_skill_xp()]),
             ];
             let message = "with every step at its highest, and the bonuses that can be on with it, this could \
                            overflow: an action could pay more than 10^20 coins or XP, the limit";

@@ -34,10 +34,9 @@ pub(super) fn all(rules: &Rules) -> Checked {
             return Err(name.fault(message));
         }
         name.check_syntax()?;
-        let is_rival = |other: &Name| other.key != name.key && other.profession == name.profession;
         let Some(pattern) = Pattern::of(name.text) else {
             match ids.insert((name.profession, name.text), name) {
-                Some(other) if is_rival(&other) => return Err(name.tie(other, name.text)),
+                Some(other) if name.is_rival(&other) => return Err(name.tie(other, name.text)),
                 _ => continue,
             }
         };
@@ -45,15 +44,29 @@ pub(super) fn all(rules: &Rules) -> Checked {
             let message = format!("the catalogue has over {MAX_PATTERNS} patterns, the limit");
             return Err(name.fault(message));
         }
-        for (earlier, other) in &patterns {
-            if earlier.literal_length() == pattern.literal_length()
-                && is_rival(other)
-                && let Some(id) = earlier.overlap(&pattern)
-            {
-                return Err(name.tie(*other, &id));
-            }
-        }
         patterns.push((pattern, name));
+    }
+    (0..patterns.len()).try_for_each(|place| no_tie(&patterns, place))
+}
+
+/// Between the pattern at `place` and those before it. A longer one that fits all their common ids settles a tie.
+fn no_tie(patterns: &[(Pattern, Name)], place: usize) -> Checked {
+    let (pattern, name) = &patterns[place];
+    let is_settled = |shape: String| {
+        patterns.iter().any(|(third, own)| {
+            third.literal_length() > pattern.literal_length()
+                && own.profession == name.profession
+                && third.fits(&shape)
+        })
+    };
+    for (earlier, other) in &patterns[..place] {
+        if earlier.literal_length() == pattern.literal_length()
+            && name.is_rival(other)
+            && let Some(id) = earlier.overlap(pattern)
+            && !earlier.shape_with(pattern).is_some_and(is_settled)
+        {
+            return Err(name.tie(*other, &id));
+        }
     }
     Ok(())
 }
@@ -72,6 +85,10 @@ fn names(rules: &Rules) -> impl Iterator<Item = Name<'_>> {
 }
 
 impl Name<'_> {
+    fn is_rival(&self, other: &Self) -> bool {
+        other.key != self.key && other.profession == self.profession
+    }
+
     /// Finds what was written as a shell's pattern or a regular expression. A plain key is an id, whatever it holds.
     fn check_syntax(self) -> Checked {
         let text = self.text.as_str();
@@ -101,13 +118,14 @@ impl Name<'_> {
         let (how, advice) = if is_pattern(self.text) {
             (
                 "fit equally well",
-                "make one of the patterns longer, or narrower",
+                "make one of the patterns longer, or add a longer one for the ids that fit both",
             )
         } else {
             ("both name it", "take it out of one")
         };
+        let whose = self.profession.map_or("no", |_| "one");
         self.fault(format!(
-            "ties with {} for {}: they are of one profession, and {how}; {advice}",
+            "ties with {} for {}: they are of {whose} profession, and {how}; {advice}",
             dotted(&["actions", other.key]),
             quote(id)
         ))

@@ -1,12 +1,13 @@
-//! When each block last paid an entry that has a `block_cooldown_s`.
+//! When each block last paid, or taught, by an entry that has a `block_cooldown_s`.
 
 use serde::{Deserialize, Serialize};
 use tollgate_collections::Recent;
 use tollgate_events::{Count, Id, Timestamp};
-use tollgate_gate::Block;
+
+use crate::Block;
 
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct BlockCooldowns {
+pub struct BlockCooldowns {
     /// The latest payout, and the one that arrived last, so that a backlog is held to its own times too.
     paid: Recent<[Timestamp; 2]>,
     all_end_by: Timestamp,
@@ -14,7 +15,7 @@ pub(crate) struct BlockCooldowns {
 
 impl BlockCooldowns {
     /// When the block pays again, if a payout is less than the cooldown before or after `at`.
-    pub(crate) fn ready_at(
+    pub fn ready_at(
         &self,
         block: Block,
         entry: &Id,
@@ -28,7 +29,7 @@ impl BlockCooldowns {
         Some(nearest.plus_s(cooldown_s))
     }
 
-    pub(crate) fn note_paid(
+    pub fn note_paid(
         &mut self,
         block: Block,
         entry: &Id,
@@ -43,7 +44,7 @@ impl BlockCooldowns {
     }
 
     /// For a world where nobody plays.
-    pub(crate) fn sweep(&mut self, clock: Timestamp) {
+    pub fn sweep(&mut self, clock: Timestamp) {
         if self.all_end_by <= clock {
             self.paid = Recent::default();
         }
