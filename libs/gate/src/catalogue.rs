@@ -140,8 +140,16 @@ impl Catalogue {
                 .map(|(catalogue, id, _)| (&catalogue.exact, id)),
         );
         for (catalogue, id, own) in asked {
-            let found = catalogue.find(id, Edition::NEWEST);
-            found.entries().for_each(|place| then(own, place));
+            let by_pattern = || {
+                catalogue
+                    .by_pattern
+                    .known(id, catalogue.exact.hasher().hash_one(id))
+            };
+            let found = catalogue.exact.get(id).or_else(by_pattern);
+            found
+                .into_iter()
+                .flat_map(Found::entries)
+                .for_each(|place| then(own, place));
         }
     }
 

@@ -21,14 +21,26 @@ impl<T> Default for Memo<T> {
 }
 
 impl<T> Memo<T> {
+    /// It works nothing out.
+    pub(crate) fn known(&self, id: &Id, hash: u64) -> Option<&T> {
+        let filled = probes(self.0.get()?, hash).map_while(OnceLock::get);
+        filled
+            .map(Box::as_ref)
+            .find(|(known, _)| known == id)
+            .map(|(_, answer)| answer)
+    }
+
     /// `None` if there is no room for it.
     pub(crate) fn get(&self, id: &Id, hash: u64, work_out: impl Fn() -> T) -> Option<&T> {
         let empty = || (0..SLOTS).map(|_| OnceLock::new()).collect();
         let slots = self.0.get_or_init(empty);
-        (0..PROBES).find_map(|probe| {
-            let slot = &slots[(hash as usize).wrapping_add(probe) % SLOTS];
+        probes(slots, hash).find_map(|slot| {
             let (known, answer) = &**slot.get_or_init(|| Box::new((id.clone(), work_out())));
             (known == id).then_some(answer)
         })
     }
+}
+
+fn probes<T>(slots: &[Slot<T>], hash: u64) -> impl Iterator<Item = &Slot<T>> {
+    (0..PROBES).map(move |probe| &slots[(hash as usize).wrapping_add(probe) % SLOTS])
 }

@@ -102,7 +102,16 @@ fn the_released_history_and_its_database_are_upgraded_by_themselves() {
     for state in json_lines(&recorded("edition-1.states.jsonl")) {
         let path = state["path"].as_str().unwrap();
         let mut found = stack.get(path);
-        // The one field that 0.1 did not have.
+        // The fields that 0.1 did not have.
+        if found["slots"].is_array() {
+            for field in ["segments", "bonuses", "prices"] {
+                assert_eq!(
+                    found.as_object_mut().unwrap().remove(field),
+                    Some(json!({})),
+                    "{path}"
+                );
+            }
+        }
         if let Some(debts) = found.as_object_mut().unwrap().remove("debts") {
             let own = debts.as_object().unwrap().values().next();
             assert_eq!(own, Some(&found["debt"]), "{path}");

@@ -17,9 +17,7 @@ const ACTIONS: u32 = 30_000;
 /// Each patch is laid on a large book, and checked with each of the books that are scheduled.
 pub(super) async fn patch(scene: &mut Scene<'_>) -> Result<()> {
     let patches = scene.size.of(PATCHES);
-    let rules = catalogue(scene.size.of(CATALOGUE), |number| {
-        format!("mine.block_{number}")
-    });
+    let rules = catalogue(scene.size.of(CATALOGUE));
     let mut world = scene.world(NOISY, rules).await?;
     let pay = |coins| json!({"tiers": {"common": coins}});
     for number in 1..=SCHEDULED {
@@ -44,7 +42,9 @@ pub(super) async fn patch(scene: &mut Scene<'_>) -> Result<()> {
 /// Each action is tried against every pattern, and nearly fits them all.
 pub(super) async fn match_patterns(scene: &mut Scene<'_>) -> Result<()> {
     let actions = scene.size.of(ACTIONS);
-    let rules = catalogue(PATTERNS, |number| format!("*a*a*a*a*a*a*a*b{number}*"));
+    // Under one entry, since separate ones would tie.
+    let patterns = Vec::from_iter((0..PATTERNS).map(|number| format!("*a*a*a*a*a*a*a*b{number}*")));
+    let rules = json!({"actions": {"mine.stone": {"matches": patterns}}});
     let mut world = scene.world(NOISY, rules).await?;
     world.add_miner(0);
     for step in 0..actions {
@@ -62,10 +62,10 @@ pub(super) async fn match_patterns(scene: &mut Scene<'_>) -> Result<()> {
     Ok(())
 }
 
-fn catalogue(entries: u32, name: impl Fn(u32) -> String) -> Value {
+fn catalogue(entries: u32) -> Value {
     let entry = |number| {
         (
-            name(number),
+            format!("mine.block_{number}"),
             json!({"profession": "miner", "tier": "common"}),
         )
     };
