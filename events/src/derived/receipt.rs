@@ -169,10 +169,8 @@ impl Receipt {
             };
             // Only a forged receipt is too large, and sums of those could overflow.
             let added = |with: Amount, others: Multiplier, plain| {
-                let without = others.checked_apply(plain);
-                without
-                    .filter(|without| *without <= Amount::MAX_FROM_ONE_ACTION)
-                    .map_or(Amount::ZERO, |without| with - without)
+                let without = others.apply_to_action(plain);
+                without.map_or(Amount::ZERO, |without| with - without)
             };
             let coins = others().map(|factors| factors.coins).collect();
             let xp = others().map(|factors| factors.xp).collect();

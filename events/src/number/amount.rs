@@ -232,52 +232,42 @@ json_schema!(Quantity, {
     "pattern": r"^\d+(\.\d{1,6})?$",
 });
 
-/// What an action pays. Below zero it is a fine.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-pub struct Pay(Amount);
+/// An amount that may be up to `$limit` coins on either side of zero.
+macro_rules! signed_amount {
+    ($(#[$attribute:meta])* $name:ident, $limit:expr) => {
+        $(#[$attribute])*
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+        pub struct $name(Amount);
 
-impl Pay {
-    pub fn amount(self) -> Amount {
-        self.0
-    }
+        impl $name {
+            pub fn amount(self) -> Amount {
+                self.0
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                scalar::read(deserializer, "an amount", |scalar| {
+                    Amount::read_within(scalar, -$limit..=$limit).map(Self)
+                })
+            }
+        }
+
+        json_schema!($name, {
+            "type": ["number", "string"],
+            "minimum": -$limit,
+            "maximum": $limit,
+            "pattern": r"^-?\d+(\.\d{1,6})?$",
+        });
+    };
 }
 
-impl<'de> Deserialize<'de> for Pay {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        scalar::read(deserializer, "an amount", |scalar| {
-            Amount::read_within(scalar, -limits::AMOUNT_COINS..=limits::AMOUNT_COINS).map(Self)
-        })
-    }
+signed_amount! {
+    /// What an action pays. Below zero it is a fine.
+    Pay, limits::AMOUNT_COINS
 }
 
-json_schema!(Pay, {
-    "type": ["number", "string"],
-    "minimum": -limits::AMOUNT_COINS,
-    "maximum": limits::AMOUNT_COINS,
-    "pattern": r"^-?\d+(\.\d{1,6})?$",
-});
-
-/// What an imported wallet holds. Below zero it is a debt.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-pub struct Balance(Amount);
-
-impl Balance {
-    pub fn amount(self) -> Amount {
-        self.0
-    }
+signed_amount! {
+    /// What an imported wallet holds. Below zero it is a debt.
+    Balance, limits::BALANCE_COINS
 }
-
-impl<'de> Deserialize<'de> for Balance {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        scalar::read(deserializer, "an amount", |scalar| {
-            Amount::read_within(scalar, -limits::BALANCE_COINS..=limits::BALANCE_COINS).map(Self)
-        })
-    }
-}
-
-json_schema!(Balance, {
-    "type": ["number", "string"],
-    "minimum": -limits::BALANCE_COINS,
-    "maximum": limits::BALANCE_COINS,
-    "pattern": r"^-?\d+(\.\d{1,6})?$",
-});

@@ -76,6 +76,12 @@ impl Multiplier {
             .map(Amount::from_millionths)
     }
 
+    /// As [`Self::checked_apply`], and also `None` past the most that one action may earn.
+    pub fn apply_to_action(&self, amount: Amount) -> Option<Amount> {
+        self.checked_apply(amount)
+            .filter(|total| *total <= Amount::MAX_FROM_ONE_ACTION)
+    }
+
     /// As [`Self::checked_apply`], for the amounts and factors of a checked rule book.
     pub fn apply(&self, amount: Amount) -> Amount {
         self.checked_apply(amount)

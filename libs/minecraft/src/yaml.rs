@@ -62,9 +62,8 @@ pub(crate) fn text_of(path: &Path) -> Result<String, String> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err("it is over 4 MiB, the limit".into());
     }
-    let text = tollgate_files::whole_text(&bytes)
-        .map_err(|line| format!("line {line} is not UTF-8 text; save it as UTF-8"))?;
-    Ok(text.to_string())
+    tollgate_files::whole_text(&bytes)
+        .map_err(|line| format!("line {line} is not UTF-8 text; save it as UTF-8"))
 }
 
 pub(crate) fn parse(text: &str) -> Result<Node, String> {

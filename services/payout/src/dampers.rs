@@ -36,9 +36,7 @@ impl Damped {
         let due = |factors: &Factors| {
             let multiplier = Running::of(factors, self.is_chaining, chain).after_14;
             // Only a forged receipt is larger, and sums of those could overflow.
-            multiplier
-                .checked_apply(self.base)
-                .filter(|due| *due <= Amount::MAX_FROM_ONE_ACTION)
+            multiplier.apply_to_action(self.base)
         };
         let as_it_was = due(&self.factors);
         DAMPER_STEPS.map(|step| {

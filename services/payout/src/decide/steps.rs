@@ -111,10 +111,8 @@ impl Running {
 
 /// Rounded once. A book is checked for the most that it can pay for one, so only a count can take it past the limit.
 fn times(each: Amount, count: u32, multiplier: &Multiplier) -> Result<Amount, Unpaid> {
-    let total = multiplier.checked_apply(each.times(count));
-    total
-        .filter(|total| *total <= Amount::MAX_FROM_ONE_ACTION)
-        .ok_or_else(|| skip::over_limit(count))
+    let total = multiplier.apply_to_action(each.times(count));
+    total.ok_or_else(|| skip::over_limit(count))
 }
 
 fn bonuses(turn: &Turn, work: &Work) -> (Vec<Id>, Vec<BonusFactors>) {

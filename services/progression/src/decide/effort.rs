@@ -152,10 +152,9 @@ fn earned(
     let mut xp: Vec<SkillXp> = Vec::new();
     let mut add = |skill: &Id, each: Amount, multiplier: &Multiplier| {
         // Only a count can take it past the limit.
-        let most = Amount::MAX_FROM_ONE_ACTION;
         let base = multiplier
-            .checked_apply(each)
-            .map_or(most, |base| base.min(most));
+            .apply_to_action(each)
+            .unwrap_or(Amount::MAX_FROM_ONE_ACTION);
         let perks = turn.sheet.perks().filter(|(_, perk)| perk.skill == *skill);
         let percent: u32 = perks.map(|(_, perk)| perk.modifiers.xp_percent.0).sum();
         let amount = base + Amount::from_millionths(base.times(percent).millionths() / 100);

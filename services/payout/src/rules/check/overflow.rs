@@ -2,7 +2,7 @@
 
 use tollgate_bonus::Bonus;
 use tollgate_events::{
-    Amount, Factor, Multiplier,
+    Amount, Factor, Multiplier, Set,
     diagnose::{Checked, require},
 };
 
@@ -24,7 +24,7 @@ pub(super) fn all(rules: &Rules) -> Checked {
     let bonuses = &rules.payout.bonuses;
     let start = |bonus: &Bonus| bonus.from.as_ref().map(|from| from.at);
     // The most are on together at the moment when one of them begins.
-    for moment in bonuses.values().map(start) {
+    for moment in Set::from_iter(bonuses.values().map(start)) {
         let has_ended = |bonus: &Bonus| bonus.until.iter().any(|until| Some(until.at) <= moment);
         let on = bonuses
             .iter()
@@ -46,8 +46,7 @@ pub(super) fn all(rules: &Rules) -> Checked {
 }
 
 fn fits(multiplier: &Multiplier, amount: Amount) -> bool {
-    let most = multiplier.checked_apply(amount);
-    most.is_some_and(|most| most <= Amount::MAX_FROM_ONE_ACTION)
+    multiplier.apply_to_action(amount).is_some()
 }
 
 fn highest(factors: impl IntoIterator<Item = Factor>) -> Factor {
