@@ -167,7 +167,7 @@ async fn project<B: Batch>(
     // Dropping the set ends the task.
     let mut gatherer = JoinSet::new();
     gatherer.spawn(gather(replay, names, gathering.clone()));
-    let mut statistics = Statistics::default();
+    let mut statistics = Statistics::read(&database).await?;
     let mut rested_at = Instant::now();
 
     loop {

@@ -250,17 +250,3 @@ fn an_analyst_reads_only_the_views_and_only_their_worlds() {
     let unexplained = "SELECT relname FROM pg_class WHERE relnamespace = 'tollgate'::regnamespace AND obj_description(oid) IS NULL";
     assert_eq!(stack.sql(unexplained), [] as [&str; 0]);
 }
-
-#[test]
-fn the_planner_knows_of_a_new_population_without_waiting_for_autovacuum() {
-    let stack = Stack::up();
-    let mut history = History::new(json!({}));
-    stack.sql("ALTER TABLE tollgate_store.players SET (autovacuum_enabled = false)");
-    for player in 0..4000 {
-        history.add(&format!("p{player}"), "player.joined", json!({}));
-    }
-    stack.publish(&history.text());
-    let estimate =
-        "SELECT reltuples >= 500 FROM pg_class WHERE oid = 'tollgate_store.players'::regclass";
-    assert_eq!(stack.sql(estimate), ["t"]);
-}

@@ -6,6 +6,7 @@ mod migrations;
 mod pooler;
 mod sessions;
 mod sizes;
+mod statistics;
 
 use std::process::Command;
 
