@@ -37,6 +37,12 @@ namespace Tollgate
             (fields.Find(name) as IEnumerable<object?> ?? Array.Empty<object?>())
                 .OfType<IReadOnlyDictionary<string, object?>>();
 
+        internal static Dictionary<string, long> Counts(this IReadOnlyDictionary<string, object?> fields, string name)
+        {
+            IReadOnlyDictionary<string, object?> counts = fields.Nested(name);
+            return counts.Keys.ToDictionary(item => item, item => (long)counts.Amount(item));
+        }
+
         internal static string RequiredText(this IReadOnlyDictionary<string, object?> fields, string name) =>
             fields.Text(name) ?? throw new FormatException($"the field `{name}` holds no text");
 

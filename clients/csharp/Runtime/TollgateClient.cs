@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Globalization;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -92,25 +93,41 @@ namespace Tollgate
         /// <summary>Null for a player with no event yet. To count events that are still queued, flush first.</summary>
         /// <exception cref="UnavailableException">There was no answer in time.</exception>
         /// <exception cref="RefusedException">The gateway turned the read down.</exception>
-        public async Task<PlayerState?> GetPlayerAsync(string player, CancellationToken cancel = default)
-        {
-            string path = $"{WorldPath()}/players/{Gateway.Escape(player)}";
-            using CancellationTokenSource inTime = Waiting.Limit(_timeout, cancel, _closed.Token);
-            try
-            {
-                return await RetryAsync(() => _reads.GetAsync(path, state => new PlayerState(state), inTime.Token), inTime.Token)
-                    .ConfigureAwait(false);
-            }
-            catch (RefusedException error) when (error.Reason == "not_found")
-            {
-                return null;
-            }
-            catch (UnavailableException)
-            {
-                cancel.ThrowIfCancellationRequested();
-                throw;
-            }
-        }
+        public Task<PlayerState?> GetPlayerAsync(string player, CancellationToken cancel = default) =>
+            ReadAsync($"players/{Gateway.Escape(player)}", state => new PlayerState(state), cancel);
+
+        /// <summary>A page of what the shop buys and sells. With a player, the prices and limits are theirs.</summary>
+        public Task<IReadOnlyDictionary<string, object?>?> GetShopAsync(
+            string? player = null, int page = 1, CancellationToken cancel = default) =>
+            ReadAsync($"shop{Page(page)}{Parameter("&player=", player)}", cancel);
+
+        /// <summary>A page of the best prices, for each item and currency.</summary>
+        public Task<IReadOnlyDictionary<string, object?>?> GetMarketAsync(int page = 1, CancellationToken cancel = default) =>
+            ReadAsync($"market{Page(page)}", cancel);
+
+        /// <summary>What is wanted and offered of one item, by price. By default it is in the book's own currency.</summary>
+        public Task<IReadOnlyDictionary<string, object?>?> GetOrderBookAsync(
+            string item, string? currency = null, CancellationToken cancel = default) =>
+            ReadAsync($"market/{Gateway.Escape(item)}{Parameter("?currency=", currency)}", cancel);
+
+        /// <summary>A page of the open auctions, those that end soonest first.</summary>
+        public Task<IReadOnlyDictionary<string, object?>?> GetAuctionsAsync(
+            string? item = null, int page = 1, CancellationToken cancel = default) =>
+            ReadAsync($"auctions{Page(page)}{Parameter("&item=", item)}", cancel);
+
+        /// <summary>A group's bank, members and roles, or null where there is no such group.</summary>
+        public Task<IReadOnlyDictionary<string, object?>?> GetGroupAsync(string group, CancellationToken cancel = default) =>
+            ReadAsync($"groups/{Gateway.Escape(group)}", cancel);
+
+        /// <summary>One of a unique item, with its holder and earlier owners, or null where there is no such one.</summary>
+        public Task<IReadOnlyDictionary<string, object?>?> GetInstanceAsync(
+            string instance, CancellationToken cancel = default) =>
+            ReadAsync($"instances/{Gateway.Escape(instance)}", cancel);
+
+        /// <summary>A page of a player's instances.</summary>
+        public Task<IReadOnlyDictionary<string, object?>?> GetInstancesAsync(
+            string player, int page = 1, CancellationToken cancel = default) =>
+            ReadAsync($"players/{Gateway.Escape(player)}/instances{Page(page)}", cancel);
 
         /// <summary>Follows the world's feed until that or this client is disposed.</summary>
         /// <param name="from"><c>start</c>, or a <see cref="FeedItem.ResumeId"/>. By default it begins now.</param>
@@ -120,7 +137,7 @@ namespace Tollgate
         {
             string wanted = string.Join(",", types);
             string path = $"{WorldPath()}/feed?follow=true"
-                + (player == null ? "" : $"&player={Uri.EscapeDataString(player)}")
+                + Parameter("&player=", player)
                 + (wanted.Length == 0 ? "" : $"&type={Uri.EscapeDataString(wanted)}");
             return new Feed(_gateway, path, from, _reporter, _closed.Token);
         }
@@ -177,6 +194,11 @@ namespace Tollgate
                 ? timeout
                 : throw new ArgumentOutOfRangeException(nameof(timeout), timeout, "a timeout is from zero to one day");
 
+        private static string Page(int page) => "?page=" + page.ToString(CultureInfo.InvariantCulture);
+
+        private static string Parameter(string prefix, string? value) =>
+            value == null ? "" : prefix + Uri.EscapeDataString(value);
+
         // Unity unloads the domain when scripts change. The process lives on, and would keep the spool's locks.
         private void OnDomainUnload(object? sender, EventArgs nothing) => Close(TimeSpan.Zero);
 
@@ -184,6 +206,34 @@ namespace Tollgate
 
         private string WhyTheWaitEnded() =>
             _closed.IsCancellationRequested ? "the client is closed" : "the gateway did not answer in time";
+
+        private Task<IReadOnlyDictionary<string, object?>?> ReadAsync(string path, CancellationToken cancel) =>
+            ReadAsync(path, fields => fields, cancel);
+
+        private async Task<T?> ReadAsync<T>(
+            string path, Func<IReadOnlyDictionary<string, object?>, T> read, CancellationToken cancel)
+            where T : class
+        {
+            using CancellationTokenSource inTime = Waiting.Limit(_timeout, cancel, _closed.Token);
+            try
+            {
+                return await RetryAsync(() => _reads.GetAsync($"{WorldPath()}/{path}", NotEmpty, inTime.Token), inTime.Token)
+                    .ConfigureAwait(false);
+            }
+            catch (RefusedException error) when (error.Reason == "not_found")
+            {
+                return null;
+            }
+            catch (UnavailableException)
+            {
+                cancel.ThrowIfCancellationRequested();
+                throw;
+            }
+
+            // A proxy's own page must not pass for an empty shop.
+            T NotEmpty(IReadOnlyDictionary<string, object?> answer) =>
+                answer.Count > 0 ? read(answer) : throw new FormatException("it is no JSON object");
+        }
 
         private async Task<PublishResult> OutcomeAsync(Entry entry, CancellationToken cancel)
         {

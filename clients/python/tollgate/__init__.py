@@ -5,16 +5,21 @@ from ._client import Client
 from ._errors import BufferFullError, RefusedError, SpoolError, TollgateError, UnavailableError
 from ._event import Event
 from ._feed import Feed, FeedItem
+from ._goods import Delivery, Escrow, Instance, Order
 
 __all__ = [
     "BufferFullError",
     "Client",
+    "Delivery",
     "Derived",
+    "Escrow",
     "Event",
     "Failure",
     "Feed",
     "FeedItem",
+    "Instance",
     "Job",
+    "Order",
     "Player",
     "RefusedError",
     "Result",

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal
 
+from ._goods import Delivery, Escrow, Instance, Order
+
 
 @dataclass(frozen=True)
 class Derived:
@@ -73,6 +75,29 @@ class Player:
     balance: Decimal
     professions: Mapping[str, Job]
     fields: Mapping[str, Any]
+
+    @property
+    def items(self) -> Mapping[str, int]:
+        """Counts by item, without what is in escrow."""
+        return dict(self.fields["items"])
+
+    @property
+    def instances(self) -> tuple[Instance, ...]:
+        """The first 200. `Client.instances` has them all."""
+        return tuple(map(Instance.from_json, self.fields["instances"]))
+
+    @property
+    def escrow(self) -> Escrow:
+        return Escrow.from_json(self.fields["escrow"])
+
+    @property
+    def orders(self) -> tuple[Order, ...]:
+        return tuple(map(Order.from_json, self.fields["orders"]))
+
+    @property
+    def deliveries(self) -> tuple[Delivery, ...]:
+        """The oldest 200."""
+        return tuple(map(Delivery.from_json, self.fields["deliveries"]))
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Player:

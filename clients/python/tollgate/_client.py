@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from urllib.parse import quote
+from typing import Any
+from urllib.parse import quote, urlencode
 from weakref import WeakKeyDictionary
 
 from ._answers import Failure, Player, Result
@@ -88,17 +89,42 @@ class Client:
 
     def player(self, player: str, timeout_s: float = 30) -> Player | None:
         """None for a player with no event yet. To count events that are still queued, `flush` first."""
-        deadline = time.monotonic() + timeout_s
-        path = f"{self._world_path}/players/{quote(player, safe='')}"
-        with closing(Connection(self._gateway)) as connection:
-            try:
-                return Player.from_json(
-                    retry(partial(connection.call, "GET", path, None, deadline), deadline)
-                )
-            except RefusedError as error:
-                if error.reason == "not_found":
-                    return None
-                raise
+        fields = self._read(["players", player], timeout_s)
+        return None if fields is None else Player.from_json(fields)
+
+    def shop(
+        self, *, player: str | None = None, page: int = 1, timeout_s: float = 30
+    ) -> dict[str, Any] | None:
+        """A page of what the shop buys and sells. With `player`, the prices and limits are theirs."""
+        return self._read(["shop"], timeout_s, player=player, page=page)
+
+    def market(self, *, page: int = 1, timeout_s: float = 30) -> dict[str, Any] | None:
+        """A page of the best prices, for each item and currency."""
+        return self._read(["market"], timeout_s, page=page)
+
+    def order_book(
+        self, item: str, *, currency: str | None = None, timeout_s: float = 30
+    ) -> dict[str, Any] | None:
+        """What is wanted and offered of one item, by price."""
+        return self._read(["market", item], timeout_s, currency=currency)
+
+    def auctions(
+        self, *, item: str | None = None, page: int = 1, timeout_s: float = 30
+    ) -> dict[str, Any] | None:
+        """A page of the open auctions, those that end soonest first."""
+        return self._read(["auctions"], timeout_s, item=item, page=page)
+
+    def group(self, group: str, *, timeout_s: float = 30) -> dict[str, Any] | None:
+        """A group's bank, members and roles, or None where there is no such group."""
+        return self._read(["groups", group], timeout_s)
+
+    def instance(self, instance: str, *, timeout_s: float = 30) -> dict[str, Any] | None:
+        """One of a unique item, with its holder and earlier owners, or None where there is no such one."""
+        return self._read(["instances", instance], timeout_s)
+
+    def instances(self, player: str, *, page: int = 1, timeout_s: float = 30) -> dict[str, Any] | None:
+        """A page of a player's instances."""
+        return self._read(["players", player, "instances"], timeout_s, page=page)
 
     def follow(
         self, *, from_: str | None = None, player: str | None = None, types: Iterable[str] = ()
@@ -149,6 +175,21 @@ class Client:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _read(
+        self, segments: list[str], timeout_s: float, **query: str | int | None
+    ) -> dict[str, Any] | None:
+        deadline = time.monotonic() + timeout_s
+        path = "/".join([self._world_path, *(quote(segment, safe="") for segment in segments)])
+        if given := {name: value for name, value in query.items() if value is not None}:
+            path += f"?{urlencode(given)}"
+        with closing(Connection(self._gateway)) as connection:
+            try:
+                return retry(partial(connection.call, "GET", path, None, deadline), deadline)
+            except RefusedError as error:
+                if error.reason == "not_found":
+                    return None
+                raise
 
     def _line(self, event: Event) -> bytes:
         return event.to_json(self._world, self._server).encode()

@@ -28,7 +28,7 @@ const _NOT_OPEN := "the client is not started, or is closed"
 @export var spool := ""
 ## How much JSON may wait for the gateway.
 @export var buffer_bytes := 32 * 1024 * 1024
-## How long [method publish], [method player], [method flush] and [method close] wait, in real seconds.
+## How long a read, [method publish], [method flush] and [method close] wait, in real seconds.
 @export var timeout_s := 30.0
 
 ## Why a call last returned an error.
@@ -114,10 +114,45 @@ func publish(event: TollgateEvent) -> TollgateResult:
 
 ## Reads a player's state. To count events that are still queued, [method flush] first.
 func player(id: String) -> TollgatePlayer:
-	if not _is_open:
-		return TollgatePlayer.unavailable(_NOT_OPEN)
-	var calls := _calls
-	return await calls.player(Task.new(_clock, timeout_s), _world, id)
+	var state := await _read(["players", id], {}, "balance")
+	if state.status == "unavailable":
+		return TollgatePlayer.unavailable(state.message)
+	return TollgatePlayer.from_json(state.fields) if state.status == "found" else TollgatePlayer.new()
+
+
+## Reads a page of what the shop buys and sells. With a player, the prices and limits are theirs.
+func shop(player_id := "", page := 1) -> TollgateReading:
+	return await _read(["shop"], {"player": player_id, "page": page}, "entries")
+
+
+## Reads a page of the best prices, for each item and currency.
+func market(page := 1) -> TollgateReading:
+	return await _read(["market"], {"page": page}, "books")
+
+
+## Reads what is wanted and offered of one item, by price. By default it is in the book's own currency.
+func order_book(item: String, currency := "") -> TollgateReading:
+	return await _read(["market", item], {"currency": currency}, "buys")
+
+
+## Reads a page of the open auctions, those that end soonest first.
+func auctions(item := "", page := 1) -> TollgateReading:
+	return await _read(["auctions"], {"item": item, "page": page}, "auctions")
+
+
+## Reads a group's bank, members and roles.
+func group(id: String) -> TollgateReading:
+	return await _read(["groups", id], {}, "members")
+
+
+## Reads one of a unique item, with its holder and earlier owners.
+func instance(id: String) -> TollgateReading:
+	return await _read(["instances", id], {}, "holder")
+
+
+## Reads a page of a player's instances.
+func instances(player_id: String, page := 1) -> TollgateReading:
+	return await _read(["players", player_id, "instances"], {"page": page}, "instances")
 
 
 ## Follows the world's feed from now, from [code]"start"[/code], or after an id that a feed gave.
@@ -153,6 +188,21 @@ func close() -> void:
 	_stop_taking()
 	await outbox.close(timeout_s, not failed.get_connections().is_empty())
 	_outbox = null
+
+
+func _read(segments: PackedStringArray, query: Dictionary, proof: String) -> TollgateReading:
+	if not _is_open:
+		return TollgateReading.new("unavailable", _NOT_OPEN)
+	var path := "/v1/worlds/" + _world.uri_encode()
+	for segment in segments:
+		path += "/" + segment.uri_encode()
+	var separator := "?"
+	for key: String in query:
+		if str(query[key]):
+			path += separator + key + "=" + str(query[key]).uri_encode()
+			separator = "&"
+	var calls := _calls
+	return await calls.read(Task.new(_clock, timeout_s), path, proof)
 
 
 func _stop_taking() -> void:

@@ -38,16 +38,16 @@ func outcome(task: Task, line: PackedByteArray, status: String) -> TollgateResul
 	return found
 
 
-func player(task: Task, world: String, id: String) -> TollgatePlayer:
-	var has_state := func(answer: Answer) -> bool:
-		return answer.status == HTTPClient.RESPONSE_OK and Json.text(answer.body, "balance") != ""
-	var path := "/v1/worlds/%s/players/%s" % [world.uri_encode(), id.uri_encode()]
-	var last := await _ask(task, path, PackedByteArray(), has_state)
-	if has_state.call(last):
-		return TollgatePlayer.from_json(last.body)
+## Every good answer has the field `proof`, which a proxy's own page lacks.
+func read(task: Task, path: String, proof: String) -> TollgateReading:
+	var is_found := func(answer: Answer) -> bool:
+		return answer.status == HTTPClient.RESPONSE_OK and proof in answer.body
+	var last := await _ask(task, path, PackedByteArray(), is_found)
+	if is_found.call(last):
+		return TollgateReading.new("found", "", last.body)
 	if last.reason() == "not_found":
-		return TollgatePlayer.new()
-	return TollgatePlayer.unavailable(last.message())
+		return TollgateReading.new("unknown")
+	return TollgateReading.new("unavailable", last.message())
 
 
 ## Tries until an answer is good or a refusal, or the task is over, and gives the last that says something.

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -14,6 +15,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import tollgate.TollgateException.Refused;
 import tollgate.TollgateException.Unavailable;
@@ -80,15 +82,42 @@ public final class Tollgate implements AutoCloseable {
 
     /** Empty for a player with no event yet. To count events that are still queued, {@link #flush} first. */
     public CompletableFuture<Optional<PlayerState>> player(String player) {
-        String path = worldPath() + "/players/" + Http.encode(player);
-        CompletableFuture<Optional<PlayerState>> state = new CompletableFuture<>();
-        Backoff.retry(() -> http.get(path).thenApply(json -> Optional.of(PlayerState.fromJson(json))), state);
-        return inTime(state, () -> "the player's state did not come in time").exceptionally(error -> {
-            if (Http.unwrap(error) instanceof Refused refused && refused.reason().equals("not_found")) {
-                return Optional.empty();
-            }
-            throw new CompletionException(Http.unwrap(error));
-        });
+        return read("/players/" + Http.encode(player), PlayerState::fromJson);
+    }
+
+    /** A page of what the shop buys and sells, from 1. Unless {@code player} is null, prices and limits are theirs. */
+    public CompletableFuture<Optional<Map<String, Object>>> shop(String player, int page) {
+        return read("/shop?page=" + page + parameter("&player=", player));
+    }
+
+    /** A page of the best prices, for each item and currency. */
+    public CompletableFuture<Optional<Map<String, Object>>> market(int page) {
+        return read("/market?page=" + page);
+    }
+
+    /** What is wanted and offered of one item, by price. A null {@code currency} is the book's own. */
+    public CompletableFuture<Optional<Map<String, Object>>> orderBook(String item, String currency) {
+        return read("/market/" + Http.encode(item) + parameter("?currency=", currency));
+    }
+
+    /** A page of the open auctions, those that end soonest first. A null {@code item} stands for all. */
+    public CompletableFuture<Optional<Map<String, Object>>> auctions(String item, int page) {
+        return read("/auctions?page=" + page + parameter("&item=", item));
+    }
+
+    /** A group's bank, members and roles. Empty where there is no such group. */
+    public CompletableFuture<Optional<Map<String, Object>>> group(String group) {
+        return read("/groups/" + Http.encode(group));
+    }
+
+    /** One of a unique item, with its holder and earlier owners. Empty where there is no such one. */
+    public CompletableFuture<Optional<Map<String, Object>>> instance(String instance) {
+        return read("/instances/" + Http.encode(instance));
+    }
+
+    /** A page of a player's instances. */
+    public CompletableFuture<Optional<Map<String, Object>>> instances(String player, int page) {
+        return read("/players/" + Http.encode(player) + "/instances?page=" + page);
     }
 
     /** The world's feed, as in {@code follow().types("payout.issued").start(item -> ...)}. */
@@ -136,6 +165,25 @@ public final class Tollgate implements AutoCloseable {
                 feeds.remove(feed);
             }
         });
+    }
+
+    private CompletableFuture<Optional<Map<String, Object>>> read(String path) {
+        return read(path, Function.identity());
+    }
+
+    private <T> CompletableFuture<Optional<T>> read(String path, Function<Map<String, Object>, T> parse) {
+        CompletableFuture<Optional<T>> answer = new CompletableFuture<>();
+        Backoff.retry(() -> http.get(worldPath() + path).thenApply(parse).thenApply(Optional::of), answer);
+        return inTime(answer, () -> "the answer to " + path + " did not come in time").exceptionally(error -> {
+            if (Http.unwrap(error) instanceof Refused refused && refused.reason().equals("not_found")) {
+                return Optional.empty();
+            }
+            throw new CompletionException(Http.unwrap(error));
+        });
+    }
+
+    private static String parameter(String prefix, String value) {
+        return value == null ? "" : prefix + Http.encode(value);
     }
 
     private byte[] line(Event event) {
