@@ -12,13 +12,17 @@ end
 import("game/link").open(http)
 import("game/work")
 import("game/crafts")
+import("game/claims")
 if import("game/settings").has_hud then
 	import("game/hud")
 end
 import("commands/admin")
 import("commands/jobs")
+import("commands/market")
 import("commands/money")
 import("commands/receipt")
+import("commands/sell")
 import("commands/shop")
+import("commands/trade")
 
 tollgate = import("game/api")

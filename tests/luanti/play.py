@@ -12,115 +12,18 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from decimal import Decimal
 from fnmatch import fnmatchcase
-from typing import Any
 
+from player import TIMES, Player, check, check_has, money
 from rig import DEADLINE_S, EXAMPLE, PLAYER, Rig, free_udp_port, has_ended, rigged, until
+from trades import trades_through_crashes
 
-LEFT, MIDDLE, RIGHT = "1", "2", "3"
 ORES = [f"default:stone_with_{ore}" for ore in ("coal", "copper", "tin", "gold", "mese")]
-
-
-def check(found: object, expected: object) -> None:
-    assert found == expected, f"found {found!r}, and expected {expected!r}"
-
-
-def check_has(text: str, *parts: str) -> None:
-    for part in parts:
-        assert part in text, f"{part!r} is not in {text!r}"
-
-
-def money(amount: Decimal | str) -> str:
-    return re.sub(r"(\.\d)$", r"\g<1>0", f"{Decimal(amount).normalize():,f}")
 
 
 def at(x: int, y: int = 1) -> dict[str, int]:
     return {"x": x, "y": y, "z": 2}
-
-
-class Player:
-    """What the player does and sees."""
-
-    def __init__(self, rig: Rig) -> None:
-        self.rig = rig
-        self.receipts: list[dict[str, Any]] = []
-        self._outcomes_seen = 0
-
-    def take_place(self) -> None:
-        until("the map is there", lambda: self.rig.ask("is_generated"))
-        window = self.rig.xdotool("search", "--sync", "--onlyvisible", "--name", "Minetest|Luanti").split()[0]
-        self.rig.xdotool("windowfocus", window, "mousemove", "--window", window, "160", "120")
-        self.rig.ask("build")
-
-    def hold(self, button: str, what: str, is_done: Callable[[], object]) -> None:
-        """A press can come before the client has seen its target, so it is made again until it works."""
-
-        def press() -> bool:
-            self.rig.ask("aim")
-            self.rig.ask("show_craft" if button == MIDDLE else "close_form")
-            self.rig.xdotool("mousedown", button)
-            has_worked = any(is_done() for _ in range(15))
-            self.rig.xdotool("mouseup", button)
-            return has_worked
-
-        until(what, press)
-        until(
-            "the button is up", lambda: not any(self.rig.ask("is_pressing", key) for key in ("dig", "place"))
-        )
-
-    def dig(self, node: str | None = None) -> None:
-        self.rig.ask("wield", "probe:pick")
-        if node:
-            self.rig.ask("put", node)
-        self.hold(LEFT, f"{node} is dug", lambda: self.rig.ask("node") == "air")
-
-    def place(self, item: str) -> None:
-        self.rig.ask("wield", item)
-        self.hold(RIGHT, f"{item} is placed", lambda: self.rig.ask("node") == item)
-
-    def craft(self, grid: list[str]) -> None:
-        """A middle click crafts up to ten times."""
-        self.rig.ask("lay_out", grid)
-        ingredient = grid[0].split()[0]
-        self.hold(MIDDLE, "all is crafted", lambda: self.rig.ask("count", ingredient, "craft") == 0)
-
-    def say(self, message: str, *expected: str) -> str:
-        self.rig.ask("say", message)
-        reply: str = until(f"{message} is answered", lambda: self.rig.ask("said"))
-        check_has(reply, *expected)
-        return reply
-
-    def sees(self, words: str, where: str = "hud") -> None:
-        until(f"the {where} shows {words!r}", lambda: words in self.rig.ask(where))
-
-    def outcomes(self) -> list[tuple[str, str]]:
-        """Each action since the last call, with `paid` or why it was not. One more action marks the end."""
-        check(self.rig.ask("report", "end", PLAYER), True)
-
-        def fresh() -> list[dict[str, Any]] | None:
-            found = [event["data"] for event in self.rig.events("payout.*")[self._outcomes_seen :]]
-            return found if found and found[-1]["action"] == "end" else None
-
-        *found, _ = until("all has been priced", fresh)
-        self._outcomes_seen += len(found) + 1
-        self.receipts = [data for data in found if "net" in data]
-        return [(data["action"], data.get("reason", "paid")) for data in found]
-
-    def state(self) -> dict[str, Any]:
-        return dict(json.loads(self.rig.get(f"/players/{PLAYER}")))
-
-    def balance(self) -> Decimal:
-        return Decimal(self.state()["balance"])
-
-    def order_of(self, item: str) -> str:
-        """The id of the last one that was paid for."""
-        return str([e["cause"] for e in self.rig.events("item.purchased") if e["data"]["item"] == item][-1])
-
-    def admin_sends(self, type_name: str, player: str, **data: object) -> None:
-        event = {"id": str(time.time_ns()), "world": "luanti", "type": type_name, "at": int(time.time())}
-        self.rig.admin("publish", "-", given=json.dumps({**event, "player": player, "data": data}))
 
 
 def names_what_is_missing(rig: Rig) -> None:
@@ -166,13 +69,13 @@ def the_template_fits_the_game(rig: Rig) -> None:
             other for other, item in items.items() if all(g in (item.get("groups") or {}) for g in groups)
         ]
 
-    def is_made_from_itself(name: str) -> bool:
+    def all_makers(name: str) -> set[str]:
         seen, waiting = set(), makers(name)
         while waiting:
             if (maker := waiting.pop()) not in seen:
                 seen.add(maker)
                 waiting += makers(maker)
-        return name in seen
+        return seen
 
     for key, entry in rules["actions"].items():
         for action in [key, *entry.get("matches", [])]:
@@ -181,12 +84,16 @@ def the_template_fits_the_game(rig: Rig) -> None:
             assert names, f"the game has nothing for {action}"
             for name in names if entry.get("profession") else []:
                 if verb == "craft":
-                    assert makers(name) and not is_made_from_itself(name), f"{name} has no recipe, or a loop"
+                    assert makers(name) and name not in all_makers(name), f"{name} has no recipe, or a loop"
                 if verb == "place":
                     check(items[name]["drops"], [name])
                     assert not {"falling_node", "attached_node"} & set(items[name]["groups"]), name
-    for name, entry in rules["shop"].items():
-        assert entry["effect"] != "hook" or name in items, f"the game has no {name}"
+    check([name for name in rules["items"] if name not in items], [])
+    for_sale = {name for name, entry in rules["items"].items() if entry.get("buy")}
+    for name, entry in rules["items"].items():
+        assert not (entry.get("sell") and for_sale & all_makers(name)), (
+            f"{name} is made from the shop's goods"
+        )
 
 
 def takes_jobs(player: Player) -> None:
@@ -216,7 +123,7 @@ def is_paid_for_digging(player: Player) -> None:
     sums = f"- {money(iron['tax'])}: tax", f"= {money(iron['net'])} Coin"
     player.say("/receipt", "dig Iron Ore", "0.25: this block paid", *sums)
     player.say("/balance", f"You have {money(player.balance())} Coin.")
-    player.sees(money(re.sub(r"(\.\d\d)\d+", r"\1", str(player.balance()))))
+    player.sees_balance()
 
 
 def earns_nothing_by_placing_and_digging(player: Player) -> None:
@@ -313,16 +220,14 @@ def pays_other_players(player: Player) -> None:
 def shops(player: Player) -> None:
     rig = player.rig
     hooks = ["title", "x]y", "silent", "broken", "gone", "late", "refunded"]
-    rig.change_rules("".join(f'shop."{hook}" = {{ effect = "hook", price = 1 }}\n' for hook in hooks))
-    until(
-        "the new book is read",
-        lambda: "A title" in player.say("/shop list", "Torch: 10 Coin (default:torch)"),
-    )
+    entries = [f'shop."{hook}" = {{ effect = "hook", price = 1 }}' for hook in hooks]
+    rig.change_rules("\n".join([*entries, 'items."default:mese" = { buy = 1 }']))
+    player.say("/shop list", "Torch: 10 Coin (default:torch)", "A title")
     before = player.balance()
     player.say("/shop buy x]y", "does not sell")
-    check_has(rig.server_log(), "the shop hides x]y")
-    player.say("/shop buy torch 100", "from 1 to 99")
-    player.say("/shop buy steel Pickaxe 2", "can only be 1")
+    player.say("/shop buy default:mese", "does not sell")
+    player.say("/shop buy steel Pickaxe 1001", "from 1 to 1000")
+    player.say("/shop buy a Title 2", "can only be 1")
     player.say("/shop buy careless", "could be broken or silent")
     player.say("/shop buy booster 2", "for 2,000 Coin")
     assert re.search(r"level 2 booster has (1 h|\d\d min) left", player.say("/shop buy booster 1"))
@@ -332,10 +237,10 @@ def shops(player: Player) -> None:
     check(rig.ask("held", "titles"), 1)
 
     rig.ask("fill", "default:dirt 99")
-    player.say("/shop buy farming:bread 3", "Make room")
-    player.say("/shop buy farming:bread", "yet to be handed over")
+    player.asks("/shop buy farming:bread 3", f"You bought 3 {TIMES} Bread for 120 Coin", "Make room")
+    check([delivery["count"] for delivery in player.state()["deliveries"]], [3])
     rig.ask("fill", "")
-    player.sees("You bought 3", "said")
+    player.sees("You received 3", "said")
     check(rig.ask("count", "farming:bread"), 3)
 
     rig.change_rules('currencies.coin.name = "x];\\u001b(c@red)"')
@@ -346,13 +251,15 @@ def shops(player: Player) -> None:
         return form if "@red" in form else None
 
     form = until("the new book is read", form_in_the_new_currency)
+    check_has(rig.server_log(), "the shop hides x]y", "default:mese lacks held_by")
     check_has(form, "400 x\\]\\; (c@red)")
     [pick] = re.findall(r"400 x.*?;(buy_[^;]*);", form)[:1]
     rig.ask("submit", {pick: "Buy"})
-    player.sees("You bought 1 \N{MULTIPLICATION SIGN} Steel Pickaxe", "form")
+    player.sees(f"You bought 1 {TIMES} Steel Pickaxe", "form")
     bread = re.findall(r"farming:bread\].*?;number_([^;]*);", form)[0]
     rig.ask("submit", {f"buy_{bread}": "Buy", f"number_{bread}": "2"})
-    player.sees("You bought 2 \N{MULTIPLICATION SIGN} Bread", "form")
+    player.sees(f"You bought 2 {TIMES} Bread", "form")
+    player.sees(f"You received 2 {TIMES} Bread", "said")
     check(player.balance(), before - 2000 - 50000 - 1 - 200 - 400)
     check_has(rig.ask("form").replace("\\,", ","), f"You have {money(player.balance())}")
     assert form.count("button_exit") == 1, "only Close closes the form"
@@ -362,6 +269,7 @@ def outlasts_careless_goods(player: Player) -> None:
     rig = player.rig
     for item in ["gone", "late", "refunded"]:
         player.say(f"/shop buy {item}", "is waiting")
+    player.say("/shop buy late", "yet to be handed over")
     player.say("/shop buy silent", "You bought 1")
     check_has(rig.server_log(), "`deliver` of the goods silent returned nil")
     player.say("/shop buy broken", "cannot be handed over")
@@ -408,6 +316,9 @@ def serves_other_mods(player: Player) -> None:
 def pays_each_block_once_through_a_crash(player: Player) -> None:
     rig = player.rig
     before = player.balance()
+    # This server never saves, so the sale must never be sent.
+    rig.ask("give", "default:diamond")
+    player.say("/sell diamond", "set aside")
     until("nothing is waiting", lambda: rig.ask("waiting") == 0)
     # The same server, started twice by mistake, must not take the running one's spool away.
     rig.failure_of_a_server(rig.data / "running.conf", rig.world)
@@ -446,14 +357,15 @@ def pays_each_block_once_through_a_crash(player: Player) -> None:
     until("the player has left", lambda: not rig.ask("is_online"))
     until("Tollgate knows", lambda: not player.state()["connected"])
     client_process = rig.start_client()
-    rig.ask("say", "/shop buy Torch")
-    player.sees("You bought 1 \N{MULTIPLICATION SIGN} Torch", "said")
+    player.asks("/shop buy Torch", f"You received 1 {TIMES} Torch")
     held = [rig.ask("count", item) for item in ("farming:bread", "default:pick_steel", "default:meselamp")]
     check([*held, *(rig.ask("held", key) for key in ("titles", "late", "refunded"))], [5, 1, 0, 1, 1, 0])
     # The crash took what `silent` gave with it.
     check((rig.world / "delivered").read_text().split(), ["silent", "broken", "broken", "silent"])
     check(player.balance(), after - 10)
+    check(rig.events("item.sold"), [])
     client_process.terminate()
+    until("the player has left", lambda: not rig.ask("is_online"))
 
 
 def recovers_from_a_mistyped_world(player: Player) -> None:
@@ -525,6 +437,7 @@ def main(tollgate: str) -> None:
             outlasts_careless_goods,
             serves_other_mods,
             pays_each_block_once_through_a_crash,
+            trades_through_crashes,
             recovers_from_a_mistyped_world,
         ]:
             trial(player)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import os
 import re
@@ -128,6 +129,21 @@ class Rig:
         self.script = self._spawn(
             str(EXAMPLE / "play"), "--data", str(self.data), "--port", self.port, *options
         )
+        self.ask("is_online")
+
+    def with_another_world(self, settings: str) -> Rig:
+        """For a second game server of the same economy, which can be killed while Tollgate runs on."""
+        other = copy.copy(self)
+        other.world = self.data / "another world"
+        shutil.copytree(self.world / "worldmods", other.world / "worldmods")
+        shutil.copy(self.world / "world.mt", other.world)
+        (other.world / "conf").write_text((self.data / "running.conf").read_text() + settings)
+        return other
+
+    def start_server(self) -> None:
+        self.port = str(free_udp_port())
+        options = ["--config", str(self.world / "conf"), "--world", str(self.world), "--logfile", ""]
+        self.script = self._spawn(program("luantiserver", "minetestserver"), *options, "--port", self.port)
         self.ask("is_online")
 
     def start_client(self) -> subprocess.Popen[bytes]:

@@ -19,11 +19,18 @@ local HELD_BECAUSE = {
 
 local function held_order(order)
 	local event = order.event
-	local what = ("%d × %s for %s"):format(event.data.count, text.plain(event.data.item), event.player)
+	local item, count = orders.goods(order)
+	local what = ("%d × %s for %s"):format(count, text.plain(item), event.player)
 	return ("The order %s, %s, is paid and held: %s."):format(event.id, what, HELD_BECAUSE[order.state])
 end
 
-local function remedy(id)
+---@param order Order? Nil for any of several.
+local function remedy(order)
+	local id = order and order.event.id or "ID"
+	-- Tollgate counts a confirmed delivery as handed over, so its id is nothing to refund.
+	if order and order.event.goods then
+		return ("Bring the item back, or make up for it and type /tollgate settle %s"):format(id)
+	end
 	local refund = "Refund it with a reversal.ordered: tollgate reverse --world %s %s --reason undelivered"
 	return refund:format(settings.world, id) .. ("\nOr give the goods yourself, and type /tollgate settle %s"):format(id)
 end
@@ -49,7 +56,7 @@ local function add_held(lines)
 	if #held > MOST_HELD then
 		table.insert(lines, ("Those are the oldest of %d held orders."):format(#held))
 	end
-	lines[#lines + 1] = held[1] and remedy(#held == 1 and held[1].event.id or "ID")
+	lines[#lines + 1] = held[1] and remedy(#held == 1 and held[1] or nil)
 end
 
 --- Empty when all is well.
@@ -98,7 +105,7 @@ function news.on_wrong_world(problem)
 end
 
 function deliveries.on_held(order)
-	alert(held_order(order) .. "\n" .. remedy(order.event.id))
+	alert(held_order(order) .. "\n" .. remedy(order))
 end
 
 --- An answer that comes later. The server's console has no player, and shows the log.

@@ -3,6 +3,8 @@
 local import = ...
 local Event = import("client/event")
 local book = import("game/book")
+local deals = import("game/deals")
+local hand_ins = import("game/hand_ins")
 local link = import("game/link")
 local log = import("client/log")
 local news = import("game/news")
@@ -22,8 +24,8 @@ function command.stop(words)
 	error({ words = words })
 end
 
-local function await(start)
-	return coroutine.yield(start)
+local function await(begin)
+	return coroutine.yield(begin)
 end
 
 local function or_offline(value, problem)
@@ -35,6 +37,26 @@ function command.read(path)
 	return or_offline(await(function(resume)
 		link.client:read(path, resume)
 	end))
+end
+
+--- A list, from every page of a route.
+---@param path string Ending in `?` or `&`.
+---@return table[]
+function command.read_all(path, field)
+	local all, page = {}, 0
+	repeat
+		page = page + 1
+		local body = command.read(path .. "page=" .. page)
+		for _, entry in ipairs(body[field]) do
+			table.insert(all, entry)
+		end
+	until page >= body.pages
+	return all
+end
+
+--- The player's object. They may have left while the command waited, and the server's console has none.
+function command.online(name)
+	return core.get_player_by_name(name) or command.stop("That takes a player who is in the game.")
 end
 
 ---@return table? state
@@ -57,6 +79,38 @@ function command.request(event_type, name, data)
 	return refused and command.stop(refused) or result
 end
 
+--- Makes a request that may take goods from the player's inventory.
+---@param goods table<string, integer>
+---@return string? words
+function command.deal(event_type, name, data, goods)
+	if not next(goods) then
+		return deals.outcome(command.request(event_type, name, data))
+	end
+	local _, why_not = hand_ins.begin(command.online(name), Event.new(event_type, name, data), goods)
+	return why_not or "Your goods are set aside. This goes through in a few seconds."
+end
+
+---@param on_end fun(words: string?) Gets what `work` returned, or why it stopped.
+local function start(work, on_end)
+	local thread = coroutine.create(function()
+		or_offline(await(book.refresh))
+		return work()
+	end)
+	local function resume(...)
+		local has_run, value = coroutine.resume(thread, ...)
+		if coroutine.status(thread) == "suspended" then
+			return value(resume)
+		elseif has_run then
+			return on_end(value)
+		elseif type(value) == "table" then
+			return on_end(value.words)
+		end
+		log.error("a command failed: %s", debug.traceback(thread, tostring(value)))
+		on_end("That command failed. Please tell an admin.")
+	end
+	resume()
+end
+
 --- Tells the player what `work` returns, if anything.
 ---@param work fun(): string?
 ---@param on_told? fun(words: string)
@@ -70,26 +124,20 @@ function command.run(name, work, on_told)
 	elseif news.problem() then
 		return tell(news.wrong_world() and NOT_SET_UP or OFFLINE)
 	end
-	local thread = coroutine.create(function()
-		or_offline(await(book.refresh))
-		return work()
-	end)
-	local function resume(...)
-		local has_run, value = coroutine.resume(thread, ...)
-		if coroutine.status(thread) == "suspended" then
-			return value(resume)
-		end
-		is_busy[name] = nil
-		if not has_run and type(value) ~= "table" then
-			log.error("a command failed: %s", debug.traceback(thread, tostring(value)))
-			value = { words = "That command failed. Please tell an admin." }
-		end
-		if value then
-			tell(has_run and value or value.words)
-		end
-	end
 	is_busy[name] = true
-	resume()
+	start(work, function(words)
+		is_busy[name] = nil
+		return words and tell(words)
+	end)
+end
+
+--- For reads that follow a command. They hold up no other, and nobody is told if they fail.
+---@param work fun()
+---@param on_failure fun()
+function command.run_unasked(work, on_failure)
+	start(work, function(words)
+		return words and on_failure()
+	end)
 end
 
 --- `definition.run` gets the player's name and the words that followed the command.

@@ -1,4 +1,5 @@
 local import = ...
+local arguments = import("commands/arguments")
 local book = import("game/book")
 local command = import("commands/command")
 local news = import("game/news")
@@ -6,26 +7,11 @@ local text = import("game/text")
 
 local MOST_PAGES = 100000
 
-local function player_name(word)
-	return #word <= 32 and word:find("^[A-Za-z0-9_-]+$") and word
-		or command.stop(("%s is not a player's name."):format(text.plain(word)))
-end
-
---- The digits as they were typed. Nothing is rounded, and no separator is guessed at.
-local function amount_of(word)
-	local whole, fraction = word:match("^(%d+)%.(%d+)$")
-	whole, fraction = whole or word:match("^%d+$"), fraction or ""
-	if not (whole and #whole <= 12 and #fraction <= 6 and word:find("[1-9]")) then
-		command.stop("An amount is above zero, with up to 12 digits and 6 decimals, such as 25 or 0.5.")
-	end
-	return (word:gsub("^0+(%d)", "%1"))
-end
-
 command.register("balance", {
 	params = "[<player>]",
 	description = "Show a wallet",
 	run = function(name, words)
-		local owner = words[1] and player_name(words[1]) or name
+		local owner = words[1] and arguments.player_name(words[1]) or name
 		local state = command.player(owner)
 		if not state and owner ~= name then
 			return ("Nobody called %s has played here. Capitals count."):format(owner)
@@ -38,10 +24,12 @@ command.register("balance", {
 			end
 		end
 		table.sort(others)
-		return ("%s %s%s.%s%s"):format(
+		local held = state.escrow and state.escrow.balances[book.rules.payout.currency] or "0"
+		return ("%s %s%s.%s%s%s"):format(
 			owner == name and "You have" or owner .. " has",
 			book.money(state.balance),
 			table.concat(others),
+			held ~= "0" and (" Another %s is in open orders and offers."):format(book.money(held)) or "",
 			state.debt ~= "0" and (" %s is owed."):format(book.money(state.debt)) or "",
 			state.frozen and " The wallet is frozen." or ""
 		)
@@ -57,7 +45,7 @@ command.register("pay", {
 			return "Use /pay <player> <amount>"
 		end
 		-- Tollgate refuses a name that it has never seen, and makes no player of it.
-		local to, amount = player_name(words[1]), amount_of(words[2])
+		local to, amount = arguments.player_name(words[1]), arguments.amount(words[2])
 		local fee = ""
 		for _, event in ipairs(command.request("coins.transferred", name, { to = to, amount = amount }).events) do
 			if event.type == "coins.moved" and event.data.to.owner == "fee:transfer" then

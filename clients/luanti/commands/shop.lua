@@ -1,10 +1,12 @@
 local import = ...
 local Event = import("client/event")
+local Gateway = import("client/gateway")
+local arguments = import("commands/arguments")
 local book = import("game/book")
 local command = import("commands/command")
 local deliveries = import("game/deliveries")
 local goods = import("game/goods")
-local link = import("game/link")
+local items = import("game/items")
 local news = import("game/news")
 local text = import("game/text")
 
@@ -12,28 +14,49 @@ local FORM = "tollgate:shop"
 local PAGE = 7
 local MOST_COUNT = 1000
 
--- By name, for players who have the form open: its `page`, the `numbers` typed, and the `state` and `note` shown.
+-- By name, for each open form: its `page`, the `numbers` typed, and the `offers`, `balance` and `note`.
 local forms = {}
 
 ---@class Offer
 ---@field id string
 ---@field name string
----@field label string The name, with how long it lasts.
+---@field label string The name, with how long it lasts and how many are left.
+---@field contents string? Of a bundle.
 ---@field price string In words.
 ---@field most integer The highest count, or a booster's highest level.
 ---@field effect string
 
+local function contents_of(entry)
+	local parts = {}
+	for item, count in pairs(entry.items or {}) do
+		parts[#parts + 1] = item ~= entry.item and items.counted(item, count) or nil
+	end
+	table.sort(parts)
+	return parts[1] and table.concat(parts, ", ")
+end
+
+local function limits_of(entry)
+	if entry.effect == "slot" then
+		return ""
+	elseif entry.may_buy and entry.may_buy < (entry.stock or math.huge) then
+		return (", %d more for you"):format(entry.may_buy)
+	end
+	return entry.stock and (", %d left"):format(entry.stock) or ""
+end
+
+---@param entry table Of the gateway's `/shop`.
 ---@return Offer? Nil for what this server could not deliver.
-local function offer_of(id, prices)
-	local entry = book.rules.shop[id]
-	local found = entry and entry.effect == "hook" and goods.find(id)
-	if not entry or (entry.effect == "hook" and not found) then
+local function offer_of(entry)
+	local id = entry.item
+	if not entry.price or goods.why_hidden(id, entry) then
 		return nil
 	end
 	local offer = { id = id, effect = entry.effect, name = text.title(id), most = MOST_COUNT }
-	offer.price = book.money(prices[id] or entry.price, entry.currency)
-	if found then
-		offer.name, offer.most = found.description, found.max_count or 1
+	offer.price, offer.contents = book.money(entry.price, entry.currency), contents_of(entry)
+	if entry.effect == "hook" then
+		offer.name, offer.most = goods.registered[id].description, goods.registered[id].max_count or 1
+	elseif entry.effect == "goods" and not offer.contents then
+		offer.name = text.item(id)
 	elseif entry.effect == "slot" then
 		offer.name, offer.most = "One more job", 1
 	elseif entry.effect == "booster" then
@@ -41,15 +64,17 @@ local function offer_of(id, prices)
 	elseif entry.gives then
 		offer.name = book.money(entry.gives.amount, entry.gives.currency)
 	end
-	offer.label = offer.name .. (entry.duration_s and ", for " .. text.duration(entry.duration_s) or "")
+	local duration = entry.duration_s and ", for " .. text.duration(entry.duration_s) or ""
+	offer.label = offer.name .. duration .. limits_of(entry)
 	return offer
 end
 
----@param state table? The player's, which may have prices of its own.
-local function offers_for(state)
+--- With the player's own prices and limits.
+---@return Offer[]
+local function offers_for(name)
 	local offers = {}
-	for id in pairs(book.rules.shop) do
-		offers[#offers + 1] = offer_of(id, state and state.prices or {})
+	for _, entry in ipairs(command.read_all(("/shop?player=%s&"):format(Gateway.escape(name)), "entries")) do
+		offers[#offers + 1] = offer_of(entry)
 	end
 	table.sort(offers, function(one, other)
 		return one.id < other.id
@@ -57,31 +82,18 @@ local function offers_for(state)
 	return offers
 end
 
-local function fold(words)
-	return core.strip_colors(core.get_translated_string("en", words)):lower():gsub("[%s_]+", " "):trim()
-end
-
---- The id of the offer with this id or English name, in any case. "torch" also stands for "default:torch".
----@return string?
-local function id_named(words)
-	if offer_of(words, {}) then
-		return words
-	end
-	local wanted, ids = fold(words), {}
-	for _, offer in ipairs(offers_for(nil)) do
-		if table.indexof({ fold(offer.id), fold(offer.id:match("[^:]*$")), fold(offer.name) }, wanted) > 0 then
-			table.insert(ids, offer.id)
+local function find(offers, id)
+	for _, offer in ipairs(offers) do
+		if offer.id == id then
+			return offer
 		end
 	end
-	if #ids > 1 then
-		command.stop(("That could be %s. Use one of those ids."):format(text.plain(table.concat(ids, " or "))))
-	end
-	return ids[1]
 end
 
----@param on_told? fun(words: string) Hears how an order of goods ends.
-local function buy(name, id, number_word, on_told)
-	local offer = id and offer_of(id, {})
+---@param offers Offer[]
+---@param on_told? fun(words: string) Hears how an order of a hook ends.
+local function buy(name, offers, id, number_word, on_told)
+	local offer = find(offers, id)
 	if not offer then
 		return ("The shop does not sell %s. See /shop list."):format(text.plain(id or "that"))
 	end
@@ -90,7 +102,8 @@ local function buy(name, id, number_word, on_told)
 	if offer.effect ~= "hook" then
 		for _, event in ipairs(command.request("shop.ordered", name, data).events) do
 			if event.type == "item.purchased" then
-				return ("You bought %s for %s."):format(text.title(id), book.money(event.data.price, event.data.currency))
+				local what = offer.effect == "goods" and ("%d × %s"):format(data.count, offer.name) or text.title(id)
+				return ("You bought %s for %s."):format(what, book.money(event.data.price, event.data.currency))
 			end
 		end
 	elseif deliveries.is_waiting(name, id) then
@@ -102,16 +115,17 @@ end
 
 --- A name may have several words, and a number may follow it.
 local function buy_by_name(name, words)
-	local all = table.concat(words, " ", 2)
-	local id = id_named(all)
-	local shorter = not id and #words > 2 and id_named(table.concat(words, " ", 2, #words - 1))
-	return buy(name, id or shorter or all, shorter and words[#words] or nil)
+	local offers, all = offers_for(name), table.concat(words, " ", 2)
+	local id = arguments.choice(all, offers)
+	local shorter = not id and #words > 2 and arguments.choice(table.concat(words, " ", 2, #words - 1), offers)
+	return buy(name, offers, id or shorter or all, shorter and words[#words] or nil)
 end
 
 local function list(name)
 	local lines = { command.heading("The shop") }
-	for _, offer in ipairs(offers_for(command.player(name))) do
-		table.insert(lines, ("%s: %s (%s)"):format(offer.label, offer.price, text.plain(offer.id)))
+	for _, offer in ipairs(offers_for(name)) do
+		local contents = offer.contents and ", with " .. offer.contents or ""
+		table.insert(lines, ("%s: %s (%s)%s"):format(offer.label, offer.price, text.plain(offer.id), contents))
 	end
 	table.insert(lines, "Buy with /shop buy <name or id> [count, or a booster's level].")
 	return table.concat(lines, "\n")
@@ -124,10 +138,13 @@ end
 
 local function add_row(parts, offer, y, numbers)
 	local key, escape = key_of(offer.id), core.formspec_escape
-	if offer.effect == "hook" and core.registered_items[offer.id] then
+	if items.exists(offer.id) then
 		table.insert(parts, ("item_image[0.5,%g;0.8,0.8;%s]"):format(y, escape(offer.id)))
 	end
-	table.insert(parts, ("label[1.6,%g;%s]"):format(y + 0.4, escape(offer.label)))
+	table.insert(parts, ("label[1.6,%g;%s]"):format(y + (offer.contents and 0.2 or 0.4), escape(offer.label)))
+	if offer.contents then
+		table.insert(parts, ("label[1.6,%g;%s]"):format(y + 0.65, escape(offer.contents)))
+	end
 	table.insert(parts, ("label[6.8,%g;%s]"):format(y + 0.4, escape(offer.price)))
 	if offer.most > 1 then
 		local field, what = "number_" .. key, offer.effect == "booster" and "Level" or "Count"
@@ -139,9 +156,9 @@ local function add_row(parts, offer, y, numbers)
 end
 
 local function draw(name, form)
-	local offers, escape = offers_for(form.state), core.formspec_escape
+	local offers, escape = form.offers, core.formspec_escape
 	local pages, rows = math.max(math.ceil(#offers / PAGE), 1), math.min(#offers, PAGE)
-	local page, balance = math.min(form.page, pages), book.money(form.state and form.state.balance or "0")
+	local page, balance = math.min(form.page, pages), book.money(form.balance)
 	local parts = {
 		("formspec_version[4]size[14.5,%g]"):format(rows + 3.4),
 		("label[0.5,0.7;%s]"):format(escape(command.heading("You have " .. balance))),
@@ -161,11 +178,17 @@ local function draw(name, form)
 	core.show_formspec(name, FORM, table.concat(parts))
 end
 
---- The form stays open, and shows the outcome and the new balance unless it was closed meanwhile.
+local function refresh(name, form)
+	form.offers, form.balance = offers_for(name), (command.player(name) or { balance = "0" }).balance
+	if forms[name] == form then
+		draw(name, form)
+	end
+end
+
+--- The form stays open, and shows the outcome, the new balance and the new stock unless it was closed meanwhile.
 local function buy_in_form(name, form, key, number)
-	local function redraw(state)
+	local function redraw()
 		if forms[name] == form then
-			form.state = state or form.state
 			draw(name, form)
 		end
 	end
@@ -174,10 +197,12 @@ local function buy_in_form(name, form, key, number)
 		if news.problem() then
 			return redraw()
 		end
-		link.client:player(name, redraw)
+		command.run_unasked(function()
+			refresh(name, form)
+		end, redraw)
 	end
 	command.run(name, function()
-		return buy(name, core.decode_base64(key), number and number:trim(), show_outcome)
+		return buy(name, offers_for(name), core.decode_base64(key), number and number:trim(), show_outcome)
 	end, show_outcome)
 end
 
@@ -187,8 +212,8 @@ command.register("shop", {
 	privs = { interact = true },
 	run = function(name, words)
 		if not words[1] then
-			forms[name] = { page = 1, numbers = {}, state = command.player(name) }
-			return draw(name, forms[name])
+			forms[name] = { page = 1, numbers = {} }
+			return refresh(name, forms[name])
 		elseif words[1] == "list" then
 			return list(name)
 		elseif words[1] == "buy" and words[2] then
@@ -202,7 +227,8 @@ core.register_on_player_receive_fields(function(player, form_name, fields)
 	local name = player:get_player_name()
 	local form = form_name == FORM and not fields.quit and core.check_player_privs(name, "interact") and forms[name]
 	forms[name] = form or nil
-	if not form then
+	-- A form has no offers until it has been drawn.
+	if not form or not form.offers then
 		return
 	end
 	form.numbers = fields

@@ -37,6 +37,7 @@ local function read_jobs(body, jobs, page)
 			return read_jobs(body, jobs, page + 1)
 		end
 		book.rules, book.version, book.jobs = body.rules, body.version, jobs
+		book.rules.items = book.rules.items or {}
 		book.on_change()
 		finish()
 	end)

@@ -1,19 +1,21 @@
--- Hands over what the shop sold, once, through any crash.
+-- Hands over hooks that the shop sold and deliveries that were claimed, once, through any crash.
 --
--- An order is written to the player's file before it is sent. Handing it over also notes its id in the player's
--- metadata, which the engine saves with their inventory. So a crash undoes both or neither, and when the player joins,
--- each order that is not noted is sent again. Tollgate answers as it did the first time, and charges nothing more.
+-- An order is written to the player's file before it is sent. Handing it over also notes how many were given in the
+-- player's metadata, which the engine saves with their inventory. So a crash undoes both or neither, and when the
+-- player joins, each order that is not noted in full is sent again. Tollgate answers as it did the first time.
 
 local import = ...
 local clock = import("client/clock")
 local goods = import("game/goods")
+local items = import("game/items")
+local json = import("client/json")
 local link = import("game/link")
 local log = import("client/log")
-local news = import("game/news")
 local orders = import("game/orders")
 local refunds = import("game/refunds")
 local refusal = import("game/refusals")
-local text = import("game/text")
+local requests = import("game/requests")
+local stacks = import("game/stacks")
 
 local deliveries = {
 	---@type fun(order: Order)
@@ -58,15 +60,39 @@ local function tell_once(order, words)
 	end
 end
 
+---@return table<string, integer> given By order.
+local function read_notes(player)
+	return json.decode_object(player:get_meta():get_string(DELIVERED_KEY)) or {}
+end
+
+local function write_notes(player, given)
+	player:get_meta():set_string(DELIVERED_KEY, next(given) and json.encode(given) or "")
+end
+
 local function name_of(order)
-	local item = order.event.data.item
-	return ("%d × %s"):format(order.event.data.count, (goods.find(item) or {}).description or text.item(item))
+	local item, count = orders.goods(order)
+	local hook = not order.event.goods and goods.registered[item]
+	return hook and ("%d × %s"):format(count, hook.description) or items.counted(item, count)
+end
+
+local function title_of(order)
+	return ("Your %s of %s"):format(order.event.goods and "delivery" or "purchase", name_of(order))
 end
 
 --- Whether the player has an order of this item that will come by itself.
 function deliveries.is_waiting(name, item)
 	for _, order in ipairs(queues[name] or {}) do
-		if order.event.data.item == item and not orders.held[order.event.id] then
+		if orders.goods(order) == item and not orders.held[order.event.id] then
+			return true
+		end
+	end
+	return false
+end
+
+--- Whether a delivery is being claimed for the player, and has yet to take up its room.
+function deliveries.is_claiming(name)
+	for _, order in ipairs(queues[name] or {}) do
+		if order.event.goods and not order.is_tried then
 			return true
 		end
 	end
@@ -74,7 +100,7 @@ function deliveries.is_waiting(name, item)
 end
 
 --- The player is told how it ends.
----@param event Event A `shop.ordered` with a `count`, of an online player.
+---@param event Event As an `Order` has it, of an online player.
 ---@param on_told? fun(words: string)
 ---@return boolean is_taken
 function deliveries.order(event, on_told)
@@ -103,7 +129,7 @@ function refunds.on_refund(name, id)
 	-- Another game in this world may have ids that cannot be part of a file's name.
 	local order = name:find("^[%w_-]+$") and deliveries.close(name, id)
 	if order then
-		tell_once(order, ("Your purchase of %s was refunded."):format(name_of(order)))
+		tell_once(order, title_of(order) .. " was refunded.")
 	end
 end
 
@@ -112,57 +138,63 @@ local function hold(order, state)
 		orders.mark(order, state)
 		deliveries.on_held(order)
 	end
-	tell_once(order, ("Your purchase of %s cannot be handed over. An admin can refund it."):format(name_of(order)))
+	tell_once(order, title_of(order) .. " cannot be handed over. Please tell an admin.")
+end
+
+---@return integer? given Nil after an error.
+local function give_hook(player, id, count)
+	local returned = log.call(function()
+		return { goods.registered[id].deliver(player, count) }
+	end)
+	if returned and type(returned[1]) ~= "boolean" then
+		local advice = "`deliver` of the goods %s returned %s, which counts as handed over. It should return true or false"
+		log.warning(advice, id, tostring(returned[1]))
+	end
+	return returned and (returned[1] == false and 0 or count)
 end
 
 local function deliver(player, order)
-	local event = order.event
-	local found = goods.find(event.data.item)
-	if not found then
+	local id, is_item = order.event.id, order.event.goods ~= nil
+	local item, count = orders.goods(order)
+	order.is_tried = true
+	if not (is_item and items.exists(item) or not is_item and goods.registered[item]) then
 		return hold(order, "missing")
 	elseif order.state == "missing" then
 		orders.mark(order, "open")
 	end
-	local returned = log.call(function()
-		return { found.deliver(player, event.data.count) }
-	end)
-	if not returned then
+	local notes = read_notes(player)
+	local left = count - (notes[id] or 0)
+	local given = (is_item and stacks.give or give_hook)(player, item, left)
+	if not given then
 		return hold(order, "broken")
-	elseif returned[1] == false then
-		return tell_once(order, ("Your purchase of %s is waiting. Make room for it."):format(name_of(order)))
-	elseif returned[1] ~= true then
-		local advice = "`deliver` of the goods %s returned %s, which counts as handed over. It should return true or false"
-		log.warning(advice, event.data.item, tostring(returned[1]))
+	elseif given > 0 then
+		notes[id] = count - left + given
+		write_notes(player, notes)
 	end
-	local meta = player:get_meta()
-	meta:set_string(DELIVERED_KEY, meta:get_string(DELIVERED_KEY) .. event.id .. " ")
+	if given < left then
+		return tell_once(order, title_of(order) .. " is waiting. Make room for it.")
+	end
 	dequeue(order)
-	tell_once(order, ("You bought %s."):format(name_of(order)))
-end
-
-local function ask(order)
-	order.is_asking = true
-	link.client:publish(order.event, function(result)
-		order.is_asking, order.result = false, result
-		order.try_at = result and 0 or clock.seconds() + RETRY_S
-	end, math.huge)
+	tell_once(order, ("You %s %s."):format(is_item and "received" or "bought", name_of(order)))
 end
 
 local function advance(player, order, now)
-	local refused = order.result and refusal(order.result)
+	local refused, is_claim = order.result and refusal(order.result), order.event.goods ~= nil
 	if refused then
 		deliveries.close(order.event.player, order.event.id)
-		tell_once(order, refused)
+		-- The player did not ask for a claim, and loses nothing by its refusal.
+		return is_claim or tell_once(order, refused)
 	elseif order.state == "broken" then
 		-- It may have given a part, which each further try would give again.
 		order.try_at = math.huge
-		hold(order, "broken")
-	elseif order.result and refunds.are_known() then
+		return hold(order, "broken")
+	elseif order.result and (is_claim or refunds.are_known()) then
 		order.try_at = now + RETRY_S
-		deliver(player, order)
-	elseif not order.result and not order.is_asking and not news.problem() then
-		ask(order)
-	elseif not order.told and now - order.queued_at > link.client.timeout_s then
+		return deliver(player, order)
+	elseif not order.result then
+		requests.pursue(order)
+	end
+	if not is_claim and not order.told and now - order.queued_at > link.client.timeout_s then
 		tell_once(order, "Your order is on its way. There is no need to make it again.")
 	end
 end
@@ -184,16 +216,18 @@ core.register_globalstep(function()
 end)
 
 core.register_on_joinplayer(function(player)
-	local name, meta = player:get_player_name(), player:get_meta()
-	local all, unfinished = orders.read(name), {}
+	local name, notes = player:get_player_name(), read_notes(player)
+	local all, unfinished, kept_notes = orders.read(name), {}, {}
 	for _, order in ipairs(all) do
-		if order.state ~= "closed" and not meta:get_string(DELIVERED_KEY):find(order.event.id, 1, true) then
+		local id, _, count = order.event.id, orders.goods(order)
+		if order.state ~= "closed" and (notes[id] or 0) < count then
+			order.is_repeat, kept_notes[id] = true, notes[id]
 			table.insert(unfinished, order)
 		end
 	end
 	-- The metadata has just come from the disk, so what it calls delivered can be forgotten.
 	if #all > 0 and orders.keep_only(name, unfinished) then
-		meta:set_string(DELIVERED_KEY, "")
+		write_notes(player, kept_notes)
 	end
 	for _, order in ipairs(unfinished) do
 		enqueue(order)

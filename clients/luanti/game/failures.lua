@@ -15,8 +15,19 @@ local failures = {
 
 local MOST_BYTES = 32 * 1024 * 1024
 
--- The player was told that these did nothing, so sending the file again must not charge them after all.
-local COSTLY = { ["coins.spent"] = true, ["coins.transferred"] = true, ["shop.ordered"] = true }
+-- The player was told that these did nothing, so sending the file again must not take their coins or goods after all.
+local COSTLY = {
+	["coins.spent"] = true,
+	["coins.transferred"] = true,
+	["delivery.confirmed"] = true,
+	["order.cancelled"] = true,
+	["order.placed"] = true,
+	["sale.requested"] = true,
+	["shop.ordered"] = true,
+	["trade.accepted"] = true,
+	["trade.declined"] = true,
+	["trade.offered"] = true,
+}
 
 local file
 -- How much of the file's start is being sent again.

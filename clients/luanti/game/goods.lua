@@ -1,7 +1,8 @@
--- What this server can hand over for the shop's hooks.
+-- What this server can hand over for the shop's entries.
 
 local import = ...
 local book = import("game/book")
+local items = import("game/items")
 local log = import("client/log")
 local text = import("game/text")
 
@@ -11,34 +12,41 @@ local text = import("game/text")
 ---@field deliver fun(player: table, count: integer): boolean False to be asked again.
 
 local goods = {
+	--- By the id of a shop entry whose effect is `hook`.
 	---@type table<string, Goods>
 	registered = {},
 }
 
----@param id string A shop entry whose effect is `hook`.
----@return Goods? Nil where nothing on this server can deliver it.
-function goods.find(id)
-	if goods.registered[id] or not core.registered_items[id] then
-		return goods.registered[id]
+--- Why the shop must not offer an entry, if it must not.
+---@param entry { effect: string, items: table<string, integer>? }
+---@return string?
+function goods.why_hidden(id, entry)
+	if entry.effect == "hook" then
+		return not goods.registered[id] and "no mod registered it as goods. List a game's item under [items]" or nil
 	end
-	return {
-		description = text.item(id),
-		max_count = ItemStack(id):get_stack_max(),
-		deliver = function(player, count)
-			local inventory, stack = player:get_inventory(), ItemStack({ name = id, count = count })
-			if not inventory:room_for_item("main", stack) then
-				return false
-			end
-			inventory:add_item("main", stack)
-			return true
-		end,
-	}
+	for item in pairs(entry.effect == "goods" and (next(entry.items or {}) and entry.items or { [id] = 1 }) or {}) do
+		if not items.exists(item) then
+			return text.plain(item) .. " is no item of this game"
+		elseif not items.entry(item) then
+			return text.plain(item) .. ' lacks held_by = "game"'
+		end
+	end
+end
+
+local function warn_if_hidden(id, entry)
+	local cause = goods.why_hidden(id, entry)
+	if cause then
+		log.warning("the shop hides %s: %s", text.plain(id), cause)
+	end
 end
 
 function book.on_change()
 	for id, entry in pairs(book.rules.shop) do
-		if entry.effect == "hook" and not goods.find(id) then
-			log.warning("the shop hides %s: it is no item of this game, and no mod registered it as goods", text.plain(id))
+		warn_if_hidden(id, entry)
+	end
+	for id, entry in pairs(book.rules.items) do
+		if entry.buy or entry.sell then
+			warn_if_hidden(id, { effect = "goods" })
 		end
 	end
 end

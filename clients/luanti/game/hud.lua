@@ -22,6 +22,11 @@ local UNPAID = {
 	placed_block = "Not paid: this block was placed",
 	reused_block = "Not paid: this block was used before",
 }
+-- The events that can change what the panel shows.
+local SHOWN_CHANGES = {
+	"payout.issued", "coins.*", "transaction.applied", "trade.made", "order.*", "offer.*", "hold.*", "bid.*",
+	"slot.*", "level.*", "rank.*", "xp.gained", "skill.trained",
+}
 
 -- By name: `panel` and `ticker` (two screens), `state`, `lines`, and whether the lines have changed.
 local huds = {}
@@ -135,9 +140,25 @@ core.register_on_leaveplayer(function(player)
 	huds[player:get_player_name()] = nil
 end)
 
-function states.on_read(name, state)
+states.on_read(function(name, state)
 	huds[name].state = state
 	draw_panel(huds[name])
+end)
+
+--- An event can move the coins of others than its own player.
+local function touch_all_in(event)
+	local data = event.data or {}
+	states.touch(event.player)
+	states.touch(data.buyer)
+	states.touch(data.seller)
+	for _, move in ipairs(event.type:find("^coins") and { data } or data.moves or {}) do
+		states.touch(move.from.owner)
+		states.touch(move.to.owner)
+	end
+end
+
+for _, event_type in ipairs(SHOWN_CHANGES) do
+	news.on(event_type, touch_all_in)
 end
 
 news.on("payout.issued", function(event)

@@ -5,8 +5,8 @@ local json = import("client/json")
 local link = import("game/link")
 local log = import("client/log")
 
----@class Order
----@field event Event A `shop.ordered` with a `count`.
+---@class Order: Request
+---@field event Event A hook's `shop.ordered` with a `count`, or a `delivery.confirmed` with `goods`, which is not sent.
 ---@field state "open"|"missing"|"broken"|"closed"|nil Its goods are gone, its delivery raised an error, or it is over.
 
 local orders = {
@@ -15,6 +15,13 @@ local orders = {
 	---@type table<string, Order>
 	held = {},
 }
+
+---@param order Order
+---@return string item, integer count
+function orders.goods(order)
+	local goods = order.event.goods or order.event.data
+	return goods.item, goods.count
+end
 
 local function path_of(name)
 	return ("%s/player-%s.jsonl"):format(orders.folder, name)

@@ -51,6 +51,28 @@ local WORDS = {
 	timer_full = function()
 		return "That cannot be extended any further just now."
 	end,
+	out_of_stock = function(args)
+		return ("The shop has %s left."):format(args.left)
+	end,
+	over_purchase_limit = function(args)
+		return ("You can buy %s more of that just now."):format(args.left)
+	end,
+	not_for_sale = function()
+		return "The shop does not deal in that."
+	end,
+	not_tradable = function(args)
+		return ("%s cannot pass between players."):format(text.item(args.asset))
+	end,
+	self_trade = function(args)
+		return args.order and "That would trade with your own order. See /market orders." or "You cannot trade with yourself."
+	end,
+	already_closed = function()
+		return "That is no longer open."
+	end,
+	too_many_open = function(args)
+		local words = ("There can be %s open %s at most."):format(args.limit, text.plain(args.kind))
+		return args.limit == "0" and "The market is closed." or words
+	end,
 }
 
 ---@param result Result

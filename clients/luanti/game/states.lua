@@ -1,4 +1,4 @@
--- Each online player's state, read again soon after the feed shows that it changed.
+-- Each online player's state, read when they join and again soon after it is touched.
 
 local import = ...
 local book = import("game/book")
@@ -6,10 +6,7 @@ local clock = import("client/clock")
 local link = import("game/link")
 local news = import("game/news")
 
-local states = {
-	---@type fun(name: string, state: table)
-	on_read = function() end,
-}
+local states = {}
 
 local GAP_S = 1
 -- Leaves room for commands.
@@ -18,9 +15,16 @@ local NEWCOMER = { balance = "0", slots = {}, professions = {} }
 
 -- By name: `stale_since`, `read_at`, `is_reading`.
 local players = {}
+local listeners = {}
 local reading, newest_version, is_reading_book = 0, 0, false
 
-local function touch(name)
+---@param listener fun(name: string, state: table)
+function states.on_read(listener)
+	table.insert(listeners, listener)
+end
+
+---@param name string?
+function states.touch(name)
 	local player = players[name]
 	if player then
 		player.stale_since = player.stale_since or clock.seconds()
@@ -32,9 +36,11 @@ local function read(name, player)
 	link.client:player(name, function(state, problem)
 		player.read_at, player.is_reading, reading = clock.seconds(), false, reading - 1
 		if problem then
-			touch(name)
+			states.touch(name)
 		elseif players[name] == player then
-			states.on_read(name, state or NEWCOMER)
+			for _, listener in ipairs(listeners) do
+				listener(name, state or NEWCOMER)
+			end
 		end
 	end)
 end
@@ -79,18 +85,6 @@ end)
 
 news.on("payout.issued", function(event)
 	newest_version = event.data.rules_version
-	touch(event.player)
 end)
-
-news.on("coins.*", function(event)
-	touch(event.data.from.owner)
-	touch(event.data.to.owner)
-end)
-
-for _, event_type in ipairs({ "slot.*", "level.*", "rank.*", "xp.gained", "skill.trained" }) do
-	news.on(event_type, function(event)
-		touch(event.player)
-	end)
-end
 
 return states

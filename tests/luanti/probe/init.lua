@@ -10,9 +10,27 @@ end
 
 local said, form, heard = {}, "", {}
 
+-- Holds the server in the middle of a step, so that it saves nothing more before the test kills it.
+local last_words, halts_on_send
+local function await_kill()
+	core.safe_file_write(world .. "/halted", "")
+	local deadline = os.time() + 180
+	repeat until os.time() > deadline
+	error("the test did not kill the server")
+end
+
+core.register_globalstep(function()
+	if halts_on_send and tollgate.status().waiting > 0 then
+		await_kill()
+	end
+end)
+
 local chat_send_player, show_formspec = core.chat_send_player, core.show_formspec
 function core.chat_send_player(name, message)
 	table.insert(said, core.get_translated_string("en", message))
+	if last_words and said[#said]:find(last_words, 1, true) then
+		await_kill()
+	end
 	return chat_send_player(name, message)
 end
 function core.show_formspec(name, form_name, formspec)
@@ -138,6 +156,40 @@ function orders.fill(item)
 	end
 end
 
+function orders.give(item)
+	player():get_inventory():add_item("main", item)
+end
+
+--- Every slot that holds `old`, or the first `most` of them.
+function orders.swap(old, new, most)
+	local inventory = player():get_inventory()
+	most = most or math.huge
+	for index, stack in ipairs(inventory:get_list("main")) do
+		if stack:get_name() == old and most > 0 then
+			inventory:set_stack("main", index, new)
+			most = most - 1
+		end
+	end
+end
+
+--- With no words, it halts when the next event is in the spool and has not been sent.
+function orders.halt_at(words)
+	last_words, halts_on_send = words, not words
+end
+
+function orders.has_hand_ins()
+	for key in pairs(player():get_meta():to_table().fields) do
+		if key:find("^tollgate:handed_in") then
+			return true
+		end
+	end
+	return false
+end
+
+function orders.game_time()
+	return core.get_gametime()
+end
+
 function orders.count(item, list)
 	local count = 0
 	for _, stack in ipairs(player():get_inventory():get_list(list or "main")) do
@@ -236,6 +288,10 @@ core.register_globalstep(function()
 		end
 	end
 end)
+
+function orders.forget_hud()
+	shown, was_shown = {}, {}
+end
 
 function orders.hud()
 	return table.concat(shown, "\n")
