@@ -13,6 +13,16 @@ use crate::{
     error::Error,
 };
 
+/// A sum in SQL that breaks a rule of the ledger.
+pub struct Imbalance {
+    pub world: String,
+    pub subject: String,
+    /// What was summed, such as `balance`.
+    pub field: String,
+    pub expected: String,
+    pub found: String,
+}
+
 impl Database {
     /// The events that the input `id` caused, in order. If there are none, the level-up or siege with that id.
     pub async fn caused_by(&self, world: &Id, id: &Id) -> Result<Vec<Derived>, Error> {
@@ -81,13 +91,21 @@ impl Database {
             .collect()
     }
 
-    /// Each world and currency whose balances do not sum to zero, with their sum.
-    pub async fn unbalanced(&self) -> Result<Vec<[String; 3]>, Error> {
-        let sql = "SELECT world, currency, sum(balance)::text FROM tollgate.balances GROUP BY 1, 2 HAVING sum(balance) <> 0";
-        self.rows(sql, &[])
+    /// Each currency or item that does not sum to zero, and each instance that its moves do not leave with one holder.
+    pub async fn unbalanced(&self) -> Result<Vec<Imbalance>, Error> {
+        let imbalance = |row: &Row| {
+            Ok(Imbalance {
+                world: row.try_get(0)?,
+                subject: row.try_get(1)?,
+                field: row.try_get(2)?,
+                expected: row.try_get(3)?,
+                found: row.try_get(4)?,
+            })
+        };
+        self.rows(include_str!("sql/unbalanced.sql"), &[])
             .await?
             .iter()
-            .map(|row| Ok([row.try_get(0)?, row.try_get(1)?, row.try_get(2)?]))
+            .map(imbalance)
             .collect()
     }
 

@@ -19,11 +19,12 @@ use crate::{
 const BY_POSITION: &[&str] = &["position"];
 
 /// Each table, with the columns that tell a row from the others of its world.
-const TABLES: [(&str, &[&str]); 25] = [
+const TABLES: [(&str, &[&str]); 34] = [
     ("inputs", BY_POSITION),
     ("payouts", BY_POSITION),
     ("events", BY_POSITION),
     ("moves", BY_POSITION),
+    ("item_moves", BY_POSITION),
     ("nights", BY_POSITION),
     ("imports", BY_POSITION),
     ("town_events", BY_POSITION),
@@ -39,6 +40,14 @@ const TABLES: [(&str, &[&str]); 25] = [
     ("skills", &["player", "skill"]),
     ("holdings", &["player", "kind", "profession", "name"]),
     ("companies", &["company"]),
+    ("inventories", &["kind", "owner", "item"]),
+    ("instances", &["instance"]),
+    ("orders", &["id"]),
+    ("trades", &["id"]),
+    ("prices", &["quarter", "item", "currency"]),
+    ("deals", &["kind", "id"]),
+    ("group_parts", &["group_id", "kind", "name"]),
+    ("charges", &["id"]),
     ("worlds", &[]),
     ("rule_books", &["version"]),
     ("ranks", &["rank"]),
@@ -266,8 +275,11 @@ async fn compare(
     for found in transaction.query(&query, &[&world.map(Id::as_str)]).await? {
         let row: Value = serde_json::from_str(found.try_get(0)?)
             .map_err(|error| Error::Unusable(error.to_string()))?;
+        // The moves of one event share its position.
+        let later_leg = row["leg"].as_i64().filter(|leg| *leg > 0).map(|_| &"leg");
         let key = key
             .iter()
+            .chain(later_leg)
             .map(|column| format!("{column} {}", row[column]))
             .collect::<Vec<_>>()
             .join(", ");

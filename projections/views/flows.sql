@@ -37,4 +37,4 @@ FROM (SELECT flow.*, (quarter AT TIME ZONE sql_zone)::date AS day
 GROUP BY 1, 2, 3, 4
 WINDOW so_far AS (PARTITION BY world, currency, sim ORDER BY day);
 COMMENT ON VIEW tollgate.money_supply IS
-    'What people or sims hold or are owed in wages (supply), and what they owe (debt), at the end of each day on which money moved.';
+    'What people or sims hold, have in escrow or are owed in wages (supply), and what they owe (debt), at the end of each day on which money moved.';

@@ -50,20 +50,18 @@ COMMENT ON VIEW tollgate.all_events IS
     'inputs, events and the towns'' events together, each with its meta. position rises within each source.';
 
 CREATE OR REPLACE VIEW tollgate.player_states WITH (security_invoker) AS
-SELECT world, player, sim, json_strip_nulls(json_build_object(
-           'player', player, 'name', name, 'balance', trim_scale(balance + owed - debt)::text, 'balances', other.balances,
-           'slots_bought', (SELECT count(*) FROM tollgate_store.holdings
-                            WHERE (holdings.player, holdings.world, kind) = (wallets.player, wallets.world, 'slot')),
-           'professions', job.slotted, 'xp', job.xp, 'masteries', job.masteries,
-           'skills', (SELECT json_object_agg(skill, trim_scale(xp)::text ORDER BY skill) FROM tollgate_store.skills
-                      WHERE (skills.player, skills.world) = (wallets.player, wallets.world)))) AS state
+SELECT world, player, sim,
+       -- Instances are added as text, because json_strip_nulls would also strip the nulls in their properties.
+       coalesce((left(standing::text, -1) || ',"instances":' || uniques.instances || '}')::json, standing) AS state
 FROM tollgate.wallets
 JOIN tollgate_store.worlds USING (world, currency)
 CROSS JOIN LATERAL (
-    SELECT json_object_agg(held.currency, worth::text ORDER BY held.currency) AS balances
-    FROM tollgate_store.balances AS held, trim_scale(held.balance + held.owed - held.debt) AS worth
-    WHERE (owner, held.world, kind) = (wallets.player, wallets.world, 'player')
-      AND held.currency <> wallets.currency AND worth <> 0
+    SELECT json_object_agg(currency, worth::text ORDER BY currency) AS balances
+    FROM (SELECT currency, trim_scale(sum(balance + owed - debt)) AS worth FROM tollgate_store.balances
+          WHERE (owner, world) = (wallets.player, wallets.world) AND kind IN ('player', 'escrow')
+            AND currency <> wallets.currency
+          GROUP BY 1) AS held
+    WHERE worth <> 0
 ) AS other
 CROSS JOIN LATERAL (
     SELECT json_agg(profession ORDER BY slotted_at) FILTER (WHERE slotted_at > 0) AS slotted,
@@ -71,7 +69,38 @@ CROSS JOIN LATERAL (
            json_object_agg(profession, mastery ORDER BY profession) FILTER (WHERE mastery <> '') AS masteries
     FROM tollgate_store.jobs WHERE (jobs.player, jobs.world) = (wallets.player, wallets.world)
 ) AS job
+CROSS JOIN LATERAL (
+    SELECT jsonb_object_agg(instance, jsonb_build_object('item', item, 'properties', properties))::text AS instances,
+           array_agg(item) AS items
+    FROM tollgate_store.instances AS held
+    WHERE (owner, held.world) = (wallets.player, wallets.world) AND kind IN ('player', 'escrow')
+      AND (SELECT definition @> '{"unique": true}' FROM tollgate_store.entries
+           WHERE (entries.world, section, entries.name) = (held.world, 'items', item))
+) AS uniques
+CROSS JOIN LATERAL (
+    SELECT json_object_agg(item, count ORDER BY item) AS items
+    FROM (SELECT item, sum(count) - coalesce(cardinality(array_positions(uniques.items, item)), 0) AS count
+          FROM tollgate_store.inventories AS held
+          WHERE held.world = wallets.world AND owner = ANY (ARRAY[wallets.player, 'debt:' || wallets.player])
+            AND kind = ANY (CASE owner WHEN wallets.player THEN '{player,escrow}'::text[] ELSE '{system}' END)
+            AND (SELECT NOT definition @> '{"held_by": "game"}' FROM tollgate_store.entries
+                 WHERE (entries.world, section, entries.name) = (held.world, 'items', item))
+          GROUP BY 1) AS stacks
+    WHERE count > 0
+) AS stacks
+CROSS JOIN LATERAL (
+    SELECT json_strip_nulls(json_build_object(
+        'player', player, 'name', name, 'balance', trim_scale(balance + owed + escrow - debt)::text, 'balances', other.balances,
+        'slots_bought', (SELECT count(*) FROM tollgate_store.holdings
+                         WHERE (holdings.player, holdings.world, kind) = (wallets.player, wallets.world, 'slot')),
+        'professions', job.slotted, 'xp', job.xp, 'masteries', job.masteries,
+        'skills', (SELECT json_object_agg(skill, trim_scale(xp)::text ORDER BY skill) FROM tollgate_store.skills
+                   WHERE (skills.player, skills.world) = (wallets.player, wallets.world)),
+        'items', stacks.items)) AS standing
+    -- So that it is worked out once.
+    OFFSET 0
+) AS own
 WHERE NOT shared OR balance + owed - debt <> 0 OR other.balances IS NOT NULL
    OR EXISTS (SELECT FROM tollgate_store.players WHERE (players.player, players.world) = (wallets.player, wallets.world));
 COMMENT ON VIEW tollgate.player_states IS
-    'Each player''s standing and each shared wallet''s money, as a line that `tollgate import` takes. A balance includes wages owed, less debt.';
+    'Each player''s standing and each shared wallet''s money, as a line that `tollgate import` takes. It includes wages owed and escrow, less debt.';

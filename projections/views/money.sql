@@ -44,7 +44,7 @@ SELECT world, player, at, (data ->> 'event')::uuid AS reversed_id, data ->> 'rea
        data ->> 'input' AS reversed_cause
 FROM tollgate_store.events
 WHERE type = 'reversal.applied';
-COMMENT ON VIEW tollgate.reversals IS 'Each payout or move that was clawed back. Its coins are in the ledger, under the same cause.';
+COMMENT ON VIEW tollgate.reversals IS 'Each payout, move or trade that was clawed back. Its coins are in the ledger, under the same cause.';
 
 CREATE OR REPLACE VIEW tollgate.balances WITH (security_invoker) AS
 SELECT world, kind, owner, currency, trim_scale(balance) AS balance
@@ -56,7 +56,9 @@ FROM (SELECT world, 'player' AS kind, player AS owner FROM tollgate_store.player
       SELECT world, 'player', wallet FROM tollgate_store.worlds, unnest(shared_wallets) AS wallet
       WHERE NOT EXISTS (SELECT FROM tollgate_store.players WHERE (player, players.world) = (wallet, worlds.world))
       UNION ALL
-      SELECT world, 'company', company FROM tollgate_store.companies) AS account
+      SELECT world, 'company', company FROM tollgate_store.companies
+      UNION ALL
+      SELECT world, 'group', group_id FROM tollgate_store.group_parts WHERE kind = 'founder') AS account
 JOIN tollgate_store.worlds USING (world)
 WHERE NOT EXISTS (SELECT FROM tollgate_store.balances AS held
                   WHERE (held.world, held.kind, held.owner, held.currency)
@@ -67,32 +69,32 @@ COMMENT ON VIEW tollgate.balances IS
 -- Each side of a move has a branch of its own, so that a filter on the owner reaches an index.
 CREATE OR REPLACE VIEW tollgate.ledger WITH (security_invoker) AS
 WITH payout_moves AS NOT MATERIALIZED (
-    SELECT world, at, cause, player, position, received_at,
+    SELECT world, at, cause, player, position, received_at, (line - 1)::integer AS leg,
            split_part(move, E'\t', 1) AS from_kind, split_part(move, E'\t', 2) AS from_owner,
            split_part(move, E'\t', 3) AS to_kind, split_part(move, E'\t', 4) AS to_owner,
            split_part(move, E'\t', 5) AS currency, split_part(move, E'\t', 6)::numeric AS amount,
            split_part(move, E'\t', 7) AS reason
-    FROM tollgate_store.payouts, unnest(string_to_array(moves, E'\n')) AS move
+    FROM tollgate_store.payouts, unnest(string_to_array(moves, E'\n')) WITH ORDINALITY AS packed (move, line)
 ), payout_sides AS NOT MATERIALIZED (
     SELECT world, at, cause, player, from_kind AS kind, from_owner AS owner, currency, -amount AS amount, reason,
-           position, received_at
+           position, received_at, leg
     FROM payout_moves
     UNION ALL
-    SELECT world, at, cause, player, to_kind, to_owner, currency, amount, reason, position, received_at
+    SELECT world, at, cause, player, to_kind, to_owner, currency, amount, reason, position, received_at, leg
     FROM payout_moves
 )
 SELECT world, at, cause, from_kind AS kind, from_owner AS owner, currency, -amount AS amount, reason,
-       position, received_at
+       position, received_at, leg
 FROM tollgate_store.moves
 UNION ALL
-SELECT world, at, cause, to_kind, to_owner, currency, amount, reason, position, received_at
+SELECT world, at, cause, to_kind, to_owner, currency, amount, reason, position, received_at, leg
 FROM tollgate_store.moves
 UNION ALL
 -- The only player in a payout's `moves` is the one who was paid, and that column has an index.
-SELECT world, at, cause, 'player', player, currency, amount, reason, position, received_at
+SELECT world, at, cause, 'player', player, currency, amount, reason, position, received_at, leg
 FROM payout_sides WHERE kind = 'player'
 UNION ALL
 -- Postgres skips this branch when a query asks for `kind = 'player'`.
-SELECT world, at, cause, kind, owner, currency, amount, reason, position, received_at
+SELECT world, at, cause, kind, owner, currency, amount, reason, position, received_at, leg
 FROM payout_sides WHERE kind <> 'player';
 COMMENT ON VIEW tollgate.ledger IS 'A signed row for each side of each move. An account''s rows sum to its balance.';

@@ -45,7 +45,7 @@ CREATE OR REPLACE VIEW tollgate.players WITH (security_invoker) AS
 SELECT world, player, name, coalesce(sim, false) AS sim, first_seen, last_seen,
        coalesce(clocked_in, false) AS clocked_in, reveal_tokens
 FROM tollgate_store.players;
-COMMENT ON VIEW tollgate.players IS 'Each player who has had an event. The name is a label, never an identity.';
+COMMENT ON VIEW tollgate.players IS 'Each player who has had an event or a grant. The name is a label, never an identity.';
 
 CREATE OR REPLACE VIEW tollgate.projection_lag WITH (security_invoker) AS
 SELECT world, received_at, projected_at, round(extract(epoch FROM projected_at - received_at), 6) AS lag_s

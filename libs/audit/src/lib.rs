@@ -81,14 +81,14 @@ async fn reconcile(
     scope: &Scope,
     report: &mut Report,
 ) -> Result<()> {
-    for [world, currency, sum] in database.unbalanced().await? {
-        let sum_of = |balance| json!({ "world": world, "balance": balance });
+    for sum in database.unbalanced().await? {
+        let sum_of = |amount| json!({ "world": sum.world, &sum.field: amount });
         report.compare(
             scope,
             "sql",
-            &format!("the sum of all {currency}"),
-            &sum_of("0"),
-            &sum_of(&sum),
+            &sum.subject,
+            &sum_of(&sum.expected),
+            &sum_of(&sum.found),
         );
     }
     match database

@@ -112,6 +112,8 @@ impl Flows {
             _ => {
                 let own = derived.player.as_ref();
                 let holder = Holder::of(system, own).or_else(|| Holder::of(other, own));
+                // A group's money counts as people's, whoever moved it.
+                let own = own.filter(|_| other.kind != AccountKind::Group);
                 sims.origin(
                     derived,
                     holder.as_ref().map(|holder| &*holder.player).or(own),

@@ -19,6 +19,7 @@ pub(super) enum Part {
     Wallet,
     /// What a company holds for the player.
     Wages,
+    Escrow,
     Debt,
 }
 
@@ -27,11 +28,12 @@ pub(super) enum Part {
 pub(super) struct Money {
     pub balance: Amount,
     pub owed: Amount,
+    pub escrow: Amount,
     pub debt: Amount,
 }
 
 impl<'a> Holder<'a> {
-    /// `None` for a faucet or a sink. `own` is the player of the event that names the account.
+    /// `None` for a faucet, a sink or a group. `own` is the player of the event that names the account.
     pub(super) fn of(account: &Account, own: Option<&'a Id>) -> Option<Self> {
         let named = |name: &str| match own {
             Some(own) if own.as_str() == name => Some(Cow::Borrowed(own)),
@@ -39,6 +41,7 @@ impl<'a> Holder<'a> {
         };
         let (player, part) = match account.kind {
             AccountKind::Player => (named(&account.owner)?, Part::Wallet),
+            AccountKind::Escrow => (named(&account.owner)?, Part::Escrow),
             AccountKind::Company => (Cow::Borrowed(own?), Part::Wages),
             _ => (named(debtor(account)?)?, Part::Debt),
         };
@@ -52,6 +55,7 @@ impl Money {
         match part {
             Part::Wallet => self.balance += change,
             Part::Wages => self.owed += change,
+            Part::Escrow => self.escrow += change,
             Part::Debt => self.debt -= change,
         }
     }

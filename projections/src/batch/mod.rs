@@ -7,6 +7,7 @@ mod events;
 mod flow;
 mod flows;
 mod fold;
+mod goods;
 mod history;
 mod holder;
 mod imports;

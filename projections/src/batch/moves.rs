@@ -17,6 +17,7 @@ use crate::{
 row! {
     struct MoveRow {
         position: i64,
+        leg: i32,
         at: Timestamp,
         received_at: Timestamp,
         world: Id,
@@ -33,7 +34,9 @@ row! {
 
 impl OfPlayer for MoveRow {
     fn player(&self) -> Option<&str> {
-        let is_from_player = self.from_kind == AccountKind::Player.as_str();
+        let is_from_player = [AccountKind::Player, AccountKind::Escrow]
+            .map(AccountKind::as_str)
+            .contains(&self.from_kind);
         Some(if is_from_player {
             &self.from_owner
         } else {
@@ -53,8 +56,11 @@ impl Moves {
         derived: &Derived,
         entry: &CoinMove,
     ) {
+        let same_event = self.0.last_mut().filter(|last| last.position == position);
+        let leg = same_event.map_or(0, |last| last.leg + 1);
         self.0.push(MoveRow {
             position,
+            leg,
             at: derived.at,
             received_at,
             world: derived.world.clone(),

@@ -15,8 +15,9 @@ use tollgate_log::{Commit, Halt, Partition};
 use tollgate_protocol::status::PROJECTOR;
 
 use super::{
-    bonuses::Bonuses, companies::Companies, flows::Flows, fold::Batch, history::History,
-    income::Income, latest::Latest, sims::Sims, standings::Standings, worlds::Worlds,
+    bonuses::Bonuses, companies::Companies, flows::Flows, fold::Batch, goods::Goods,
+    history::History, income::Income, latest::Latest, sims::Sims, standings::Standings,
+    worlds::Worlds,
 };
 use crate::{column::system_time, database::Transaction, error::Error};
 
@@ -26,6 +27,7 @@ pub(crate) struct PlayerBatch {
     companies: Companies,
     bonuses: Bonuses,
     flows: Flows,
+    goods: Goods,
     history: History,
     income: Income,
     latest: Latest,
@@ -60,6 +62,10 @@ impl PlayerBatch {
         self.bonuses.add(&derived);
         self.flows.add(&self.sims, &derived, &moves);
         self.sims.add_moves(&derived, &moves);
+        // Payouts are nearly all of a history, and have no goods.
+        if !matches!(derived.body, DerivedBody::PayoutIssued(_)) {
+            self.goods.add(position, input, &derived);
+        }
         self.history.add(position, input, derived, &moves);
     }
 }
@@ -119,6 +125,7 @@ impl Batch for PlayerBatch {
     fn held_bytes(&self) -> usize {
         self.companies.held_bytes()
             + self.flows.held_bytes()
+            + self.goods.held_bytes()
             + self.history.held_bytes()
             + self.income.held_bytes()
             + self.bonuses.held_bytes()
@@ -135,6 +142,7 @@ impl Batch for PlayerBatch {
         self.worlds.write(transaction, partition).await?;
         self.history.write(transaction).await?;
         self.companies.write(transaction).await?;
+        self.goods.write(transaction).await?;
         self.income.write(transaction).await?;
         self.bonuses.write(transaction).await?;
         self.flows.write(transaction).await?;

@@ -1,9 +1,13 @@
 //! Who is a sim, and the money that passes between sims and people.
 //!
 //! A sum counts as a sim's if the player was one at the time, so that it does not depend on where batches end.
+//! A group's money counts as people's, whoever its members are.
 
 use tollgate_events::{
-    Amount, Id, Map, Timestamp, derived::Derived, input::Event, ledger::CoinMove,
+    Amount, Id, Map, Timestamp,
+    derived::Derived,
+    input::Event,
+    ledger::{Account, AccountKind, CoinMove},
 };
 
 use super::{
@@ -52,7 +56,7 @@ row! {
 pub(super) struct Sims {
     /// By world and player, as far as this batch's joins have said.
     known: Map<(Id, Id), bool>,
-    /// Moves between two players, by giver, taker and currency. Only SQL knows which of them matter.
+    /// Moves between two players or groups, by giver, taker and currency. Only SQL knows which of them matter.
     gifts: Map<(Origin, Origin, Id), Amount>,
     conversions: Vec<ConversionRow>,
 }
@@ -96,7 +100,7 @@ impl Sims {
         self.conversions
             .extend(gained.map(|(currency, money)| ConversionRow {
                 currency: Some(currency.clone()),
-                worth: money.balance + money.owed - money.debt,
+                worth: money.balance + money.owed + money.escrow - money.debt,
                 debt: money.debt,
                 ..stored.clone()
             }));
@@ -104,15 +108,19 @@ impl Sims {
     }
 
     pub(super) fn add_moves(&mut self, derived: &Derived, moves: &[CoinMove]) {
-        let holder = |account| Holder::of(account, derived.player.as_ref());
+        // The outer `None` is a faucet or a sink, and the inner one a group.
+        let holder = |account: &Account| match account.kind {
+            AccountKind::Group => Some(None),
+            _ => Holder::of(account, derived.player.as_ref()).map(|holder| Some(holder.player)),
+        };
         for entry in moves {
             if let Some(giver) = holder(&entry.from)
                 && let Some(taker) = holder(&entry.to)
-                && giver.player != taker.player
+                && giver != taker
             {
                 let key = (
-                    self.origin(derived, Some(&giver.player)),
-                    self.origin(derived, Some(&taker.player)),
+                    self.origin(derived, giver.as_deref()),
+                    self.origin(derived, taker.as_deref()),
                     entry.currency.clone(),
                 );
                 *self.gifts.entry(key).or_default() += entry.amount;

@@ -32,6 +32,7 @@ mod pages;
 
 // HTTP.
 mod forward;
+mod lists;
 mod middleware;
 mod routes;
 

@@ -37,7 +37,7 @@ pub(crate) struct PageRequest {
     /// Its rows are in the world's time zone.
     pub db: DbConnection,
     pub params: Params,
-    /// The player, action, town or run in the path.
+    /// The id in the path, such as a player's or an item's.
     path_id: Option<String>,
     /// The chart that `?csv=` names, once the page has drawn it.
     download: OnceLock<(&'static str, Vec<u8>)>,
@@ -126,7 +126,7 @@ impl PageRequest {
         format!("/console/{}{page}", percent_encode(&self.world.id))
     }
 
-    /// The URL of a player, an action or a town.
+    /// The URL of one of a kind, such as `players` or `items`.
     pub(crate) fn url_of(&self, kind: &str, id: &str) -> String {
         // A browser resolves `.` and `..` in a path however they are escaped, so these ids go in
         // the query.

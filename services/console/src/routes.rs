@@ -13,8 +13,8 @@ use crate::{
     error::PageError,
     middleware::{finish_response, refuse_other_sites},
     pages::{
-        economy, farmers, feed, health, leaderboards, player, players, receipt, replays, rules,
-        sign_in, town, towns, whatif, worlds,
+        economy, farmers, feed, group, groups, health, instance, item, leaderboards, market,
+        player, players, receipt, replays, rules, sign_in, town, towns, whatif, worlds,
     },
     state::Console,
 };
@@ -42,6 +42,11 @@ impl Console {
                 "/console/{world}/actions/{id}",
                 get(receipt::page).post(receipt::verify),
             )
+            .route("/console/{world}/market", get(market::page))
+            .route("/console/{world}/items/{id}", get(item::page))
+            .route("/console/{world}/instances/{id}", get(instance::page))
+            .route("/console/{world}/groups", get(groups::page))
+            .route("/console/{world}/groups/{id}", get(group::page))
             .route("/console/{world}/towns", get(towns::page))
             .route("/console/{world}/towns/{id}", get(town::page))
             .route("/console/{world}/leaderboards", get(leaderboards::page))

@@ -12,7 +12,7 @@ use self::play::Play;
 
 /// Each seed is a world. A seed's remainder by three says whether, and when, its wallet is shared.
 const SEEDS: u64 = 3;
-const EVENTS: usize = 700;
+const EVENTS: usize = 850;
 const PIECES: usize = 4;
 
 /// `TOLLGATE_SEED=N` plays the seeds from N on.

@@ -87,6 +87,7 @@ fn assert_player_agrees(stack: &Session, world: &str, player: &str) {
     for (id, amount) in [
         ("balance", &state["balance"]),
         ("balance-relic_coin", &state["balances"]["relic_coin"]),
+        ("escrow", &state["escrow"]["balances"]["coin"]),
         ("debt", &state["debt"]),
         ("debt-relic_coin", &state["debts"]["relic_coin"]),
         ("owed", &state["professions"]["miner"]["owed"]),
@@ -103,7 +104,9 @@ fn assert_player_agrees(stack: &Session, world: &str, player: &str) {
                                AND type LIKE 'payout.%' ORDER BY position DESC LIMIT 12) AS latest
          JOIN reversals ON reversed_id = latest.id"
     );
-    let badges = html.matches(">reversed</span>").count();
+    // Trades, which stand above the actions, have the same badge.
+    let (_, actions) = html.split_once(r#"id="actions""#).unwrap();
+    let badges = actions.matches(">reversed</span>").count();
     assert_eq!(stack.sql(&reversed), [badges.to_string()], "{page}");
 
     // Each step ends with the balance before the first entry that is stamped later.

@@ -1,4 +1,4 @@
-//! Random play with sims, two currencies, imports, a company, fines, late events and reversals.
+//! Random play with sims, two currencies, imports, a company, a market, a group, fines, late events and reversals.
 
 use serde_json::{Value, json};
 
@@ -19,7 +19,11 @@ pub(super) struct Play {
 impl Play {
     pub(super) fn new(seed: u64, events: usize) -> Self {
         let shared = json!({ "payout": { "shared_wallet": "farm" } });
-        let mut rules = json!({ "payout": { "tax": { "rate": "0.05" } } });
+        let mut rules = json!({
+            "payout": { "tax": { "rate": "0.05" } },
+            "items": { "iron": {} },
+            "market": { "fee": "0.1" },
+        });
         if seed % 3 == 1 {
             rules["payout"]["shared_wallet"] = json!("farm");
         }
@@ -65,6 +69,17 @@ impl Play {
                 "profession.selected",
                 json!({ "profession": "miner" }),
             );
+            history.add(
+                player,
+                "player.imported",
+                json!({ "items": { "iron": 30 } }),
+            );
+        }
+        let history = &mut self.history;
+        history.add("p0", "group.founded", json!({ "group": "guild" }));
+        for member in (1..PLAYERS).map(|number| format!("p{number}")) {
+            let membership = json!({ "group": "guild", "member": member });
+            history.add("p0", "member.added", membership);
         }
         let founding = json!({ "company": "deep", "charter": "miner" });
         self.history.add("p0", "company.founded", founding);
@@ -93,7 +108,7 @@ impl Play {
         let coins = json!({ "amount": amount, "currency": currency, "reason": reason });
         let company = json!({ "company": "deep" });
         self.history.wait(20);
-        match self.below(100) {
+        match self.below(125) {
             0..2 => drop(
                 self.history
                     .wait(6 * 3600)
@@ -120,6 +135,20 @@ impl Play {
                 let item = self.pick(&["relic_coin", "sell_relic_coin", "chunk_reveal_token"]);
                 self.add_move(&player, "shop.ordered", json!({ "item": item }));
             }
+            100..117 => {
+                let side = self.pick(&["buy", "sell"]);
+                let order = json!({
+                    "side": side, "item": "iron", "count": 1 + self.below(3), "price": amount.div_ceil(10),
+                    "currency": currency, "duration_s": 86_400,
+                });
+                self.add_move(&player, "order.placed", order);
+            }
+            117..119 => {
+                let lot = json!({ "amount": amount, "currency": currency });
+                let hold = json!({ "reason": "bail", "lots": [lot] });
+                self.add_move(&player, "hold.requested", hold);
+            }
+            119.. => self.add_group_move(&player, amount, currency),
             _ => {
                 let action = self.pick(&["mine.stone", "mine.iron_ore", "mine.gold_ore"]);
                 let pos = json!({ "x": self.below(4000), "z": 0 });
@@ -130,6 +159,21 @@ impl Play {
                 );
             }
         }
+    }
+
+    fn add_group_move(&mut self, player: &str, amount: u64, currency: &str) {
+        let own = json!({ "kind": "player", "owner": player });
+        let guild = json!({ "kind": "group", "owner": "guild" });
+        let game = json!({ "kind": "system", "owner": "game" });
+        let (sender, reason, from, to) = match self.below(4) {
+            0 => (player, "deposit", own, guild),
+            1 => (player, "bounty", game, guild),
+            2 => ("p0", "share", guild, own),
+            _ => ("p0", "upkeep", guild, game),
+        };
+        let entry = json!({ "from": from, "to": to, "amount": amount, "currency": currency });
+        let transaction = json!({ "reason": reason, "moves": [entry] });
+        self.add_move(sender, "transaction.requested", transaction);
     }
 
     /// One in eight is up to a day late.

@@ -14,14 +14,15 @@ pub(super) const ENTRIES: &str = "
     JOIN (SELECT world, zone FROM worlds) AS worlds USING (world)
     LEFT JOIN events USING (world, position)
     CROSS JOIN LATERAL (SELECT kind = 'system' AND owner !~ '^(debt:|opening$)' AS is_flow,
-                               CASE kind WHEN 'player' THEN owner WHEN 'company' THEN events.player
+                               CASE kind WHEN 'player' THEN owner WHEN 'escrow' THEN owner WHEN 'company' THEN events.player
                                          ELSE substring(owner FROM '^debt:(.*)') END AS holder) AS own
     LEFT JOIN players ON (players.world, players.player) = (ledger.world, holder);
 
     CREATE TABLE public.purses AS
     SELECT world, holder AS player, sim_now AS sim, currency,
            trim_scale(coalesce(sum(amount) FILTER (WHERE kind = 'player'), 0)) AS balance,
-           trim_scale(coalesce(sum(amount) FILTER (WHERE kind = 'company'), 0)) AS owed, trim_scale(sum(debt)) AS debt
+           trim_scale(coalesce(sum(amount) FILTER (WHERE kind = 'company'), 0)) AS owed, trim_scale(sum(debt)) AS debt,
+           trim_scale(coalesce(sum(amount) FILTER (WHERE kind = 'escrow'), 0)) AS escrow
     FROM public.entries WHERE holder IS NOT NULL GROUP BY 1, 2, 3, 4";
 
 /// A report, and what it must equal.
@@ -58,8 +59,8 @@ const PAIRS: [(&str, &str); 14] = [
          HAVING sum(held) <> 0 OR sum(debt) <> 0",
     ),
     (
-        "SELECT world, player, sim, currency, balance, owed, debt FROM wallets WHERE balance + owed + debt <> 0",
-        "SELECT * FROM public.purses WHERE balance + owed + debt <> 0",
+        "SELECT world, player, sim, currency, balance, owed, debt, escrow FROM wallets WHERE balance + owed + debt + escrow <> 0",
+        "SELECT * FROM public.purses WHERE balance + owed + debt + escrow <> 0",
     ),
     (
         "SELECT world, currency, sim, sum(total), max(most) FROM wealth_distribution GROUP BY 1, 2, 3",
@@ -77,7 +78,7 @@ const PAIRS: [(&str, &str); 14] = [
     ),
     (
         "SELECT world, player, currency, position, amount, balance FROM statements",
-        "SELECT world, owner, currency, position, amount, sum(amount) OVER (PARTITION BY world, owner, currency ORDER BY position)
+        "SELECT world, owner, currency, position, amount, sum(amount) OVER (PARTITION BY world, owner, currency ORDER BY position, leg)
          FROM public.entries WHERE kind = 'player'",
     ),
     (
@@ -129,6 +130,11 @@ pub(super) fn assert_everything_happened(stack: &Session) {
         "public.entries WHERE owner = 'farm' AND reason = 'passed_out'",
         "public.purses WHERE owed > 0",
         "public.purses WHERE debt > 0",
+        "public.purses WHERE escrow > 0 AND sim",
+        "public.entries WHERE kind = 'group' AND reason = 'bounty'",
+        "public.entries WHERE kind = 'group' AND amount < 0",
+        "public.entries WHERE owner = 'fee:market' AND sink > 0",
+        "public.entries WHERE owner = 'fee:market' AND sink < 0",
         "money_supply WHERE transfers <> 0",
         "statements WHERE at < posted_at",
     ] {

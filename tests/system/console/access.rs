@@ -5,12 +5,14 @@ use serde_json::{Value, json};
 
 use crate::harness::{Stack, history::History, until};
 
-const PAGES: [&str; 13] = [
+const PAGES: [&str; 15] = [
     "",
     "?csv=supply",
     "/players",
     "/players/ash",
     "/actions/e3",
+    "/market",
+    "/groups",
     "/towns",
     "/towns/oak",
     "/leaderboards",

@@ -84,7 +84,7 @@ impl<'a> Browser<'a> {
         self.post("/url", json!({ "url": format!("{base}{address}") }));
     }
 
-    pub(super) fn resize(&self, width: u32) {
+    pub(crate) fn resize(&self, width: u32) {
         let screen =
             json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false });
         self.post(
@@ -128,7 +128,7 @@ impl<'a> Browser<'a> {
 
     /// The text of each match, once there is one. A `data` element gives its exact value.
     #[track_caller]
-    pub(super) fn texts(&self, selector: &str) -> Vec<String> {
+    pub(crate) fn texts(&self, selector: &str) -> Vec<String> {
         self.find(selector);
         let each = format!(
             "[...document.querySelectorAll({})].map(node => node.value ?? node.textContent)",
@@ -138,7 +138,7 @@ impl<'a> Browser<'a> {
     }
 
     /// Script errors, and all that the content security policy has blocked, since this was last asked.
-    pub(super) fn complaints(&self) -> Value {
+    pub(crate) fn complaints(&self) -> Value {
         self.post("/se/log", json!({ "type": "browser" }))
     }
 

@@ -1,8 +1,10 @@
 -- Makes the book $5 the current one of the worlds $1, and records it for the first of them. Each operator on `json`
 -- reads its whole text again, so the book is cut into sections once.
 WITH sections AS MATERIALIZED (
-    SELECT payout, payout::jsonb AS terms, ranks, professions, shop, segments, preset, progression #> ARRAY['presets', preset] AS tables
-    FROM json_to_record($5::json) AS book (payout json, ranks json, professions json, shop json, segments json, progression json),
+    SELECT payout, payout::jsonb AS terms, ranks, professions, shop, items, segments, preset,
+           progression #> ARRAY['presets', preset] AS tables
+    FROM json_to_record($5::json) AS book (payout json, ranks json, professions json, shop json, items json,
+                                           segments json, progression json),
          json_extract_path_text(progression, 'preset') AS preset
 ), settings AS MATERIALIZED (
     SELECT terms ->> 'currency' AS currency,
@@ -24,8 +26,8 @@ WITH sections AS MATERIALIZED (
 ), new_entries AS MATERIALIZED (
     SELECT section, key AS name, ordinality AS place, value::jsonb AS definition
     FROM sections,
-         LATERAL (VALUES ('professions', professions), ('shop', shop), ('segments', segments), ('skills', tables -> 'skills'))
-             AS part (section, list),
+         LATERAL (VALUES ('professions', professions), ('shop', shop), ('items', items), ('segments', segments),
+                         ('skills', tables -> 'skills')) AS part (section, list),
          json_each(list) WITH ORDINALITY
 ), adopted AS (
     UPDATE worlds

@@ -1,5 +1,6 @@
 ON CONFLICT (player, world) DO UPDATE
-SET last_seen     = greatest(held.last_seen, excluded.last_seen),
+SET first_seen    = coalesce(held.first_seen, excluded.first_seen),
+    last_seen     = greatest(held.last_seen, excluded.last_seen),
     arrived_at    = CASE WHEN excluded.last_seen IS NULL THEN greatest(held.arrived_at, excluded.arrived_at)
                          ELSE excluded.arrived_at END,
     revoked_at    = greatest(held.revoked_at, excluded.revoked_at),

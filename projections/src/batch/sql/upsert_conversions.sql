@@ -8,7 +8,7 @@ WITH changed AS (
     SELECT number, world, quarter, to_sim, currency, worth, debt FROM changed WHERE currency IS NOT NULL
     UNION ALL
     SELECT number, changed.world, quarter, to_sim, stored.currency, balance + owed - stored.debt, stored.debt
-    FROM changed JOIN balances AS stored ON (owner, stored.world, kind) = (player, changed.world, 'player')
+    FROM changed JOIN balances AS stored ON (owner, stored.world) = (player, changed.world) AND kind IN ('player', 'escrow')
     WHERE changed.currency IS NULL
 ), taken AS (
     SELECT world, quarter, account, currency, to_sim, sum(amount) AS amount

@@ -1,4 +1,4 @@
--- Of the moves between two players, those between a sim and a person.
+-- Of the moves between two players or groups, those between a sim and a person.
 INSERT INTO flows AS held (world, quarter, account, currency, sim, faucet, sink)
 WITH sims AS NOT MATERIALIZED (SELECT player, world, sim FROM players WHERE sim)
 SELECT batch.world, quarter, 'transfers', currency, side.sim, sum(faucet), sum(sink)

@@ -22,6 +22,8 @@ pub(super) struct PlayerChange {
     /// When a reversal last cut a timer short.
     pub revoked_at: Option<Timestamp>,
     pub is_imported: bool,
+    /// A transaction can give to a player who has had no event.
+    pub is_granted_to: bool,
     pub name: Option<String>,
     pub sim: Option<bool>,
     pub clocked_in: Option<bool>,
@@ -222,7 +224,7 @@ impl Holding {
             Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
                 ("timer", Id::literal(effect.as_str()))
             }
-            Effect::RevealToken | Effect::Exchange | Effect::Hook => return None,
+            Effect::RevealToken | Effect::Exchange | Effect::Goods | Effect::Hook => return None,
         };
         Some(Self {
             kind,

@@ -14,7 +14,7 @@ use tollgate_events::{
     Amount, Id, Map, Set,
     derived::{Derived, DerivedBody},
     input::{Event, Input, Record},
-    ledger::{Account, CoinMove},
+    ledger::{Account, AccountKind, CoinMove},
 };
 
 use self::change::PlayerChange;
@@ -29,7 +29,7 @@ const PLAYER_BYTES: usize = size_of::<((Id, Id), PlayerChange)>() + 400;
 
 #[derive(Default)]
 pub(super) struct Standings {
-    /// The change in each company's and system account's balance, by world, account and currency.
+    /// The change in the balance of each account that is no wallet, by world, account and currency.
     accounts: Map<(Id, Account, Id), Amount>,
     /// By world and player.
     players: Map<(Id, Id), PlayerChange>,
@@ -114,6 +114,17 @@ impl Standings {
                 if holder.is_none_or(|holder| holder.part != Part::Wallet) {
                     let key = (world.clone(), account.clone(), currency.clone());
                     *self.accounts.entry(key).or_default() += change;
+                }
+            }
+        }
+        if let DerivedBody::TransactionApplied(applied) = &derived.body {
+            let of_coins = applied.moves.iter().map(|entry| (&entry.from, &entry.to));
+            let of_goods = applied.goods.iter().map(|entry| (&entry.from, &entry.to));
+            for (from, to) in of_coins.chain(of_goods) {
+                if from.kind == AccountKind::System
+                    && let Some(player) = to.as_player()
+                {
+                    self.player(world, &player).is_granted_to = true;
                 }
             }
         }

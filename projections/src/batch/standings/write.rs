@@ -232,6 +232,7 @@ impl PlayerRows {
         }
         // Apart from the gauges and what is revoked, a player's row changes only with an input of their own.
         if change.arrived_at.is_some()
+            || change.is_granted_to
             || change.gauges != Gauges::default()
             || change.reveal_tokens != 0
         {

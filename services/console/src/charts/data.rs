@@ -39,6 +39,7 @@ pub(crate) struct Axis {
 }
 
 /// A vertical line with a link, where a rule book was published.
+#[derive(Clone)]
 pub(crate) struct Mark {
     /// The distance from the left edge, in buckets.
     pub place: f64,

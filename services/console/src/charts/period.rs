@@ -83,6 +83,8 @@ pub(crate) struct Period {
     /// The end, which is not part of the period.
     to: Timestamp,
     buckets: Vec<Bucket>,
+    /// How the title of an axis ends.
+    steps: String,
     pub axis: Axis,
 }
 
@@ -166,11 +168,9 @@ impl Period {
             ORDER BY version";
         let publications: Vec<Publication> = db.rows(sql, &[&world, &start, &end]).await?;
         let first = buckets.first().map_or("", |bucket| &bucket.label);
+        let steps = format!("{}, in steps of {}", request.world.zone, size.step);
         let axis = Axis {
-            title: format!(
-                "From {first} {}, in steps of {}",
-                request.world.zone, size.step
-            ),
+            title: format!("From {first} {steps}"),
             column: "from",
             labels: buckets.iter().map(|bucket| bucket.label.clone()).collect(),
             ticks: buckets.iter().map(|bucket| bucket.tick.clone()).collect(),
@@ -180,6 +180,7 @@ impl Period {
             from,
             to,
             buckets,
+            steps,
             axis,
         };
         let mark = |Publication { version, at, note }| Mark {
@@ -193,6 +194,27 @@ impl Period {
         };
         period.axis.marks = publications.into_iter().map(mark).collect();
         Ok(period)
+    }
+
+    /// The axis without the buckets before the one that `width_bucket` numbers `first`.
+    pub(crate) fn axis_from(&self, first: usize) -> Axis {
+        let skipped = first - 1;
+        let labels = self.axis.labels[skipped..].to_vec();
+        let marks = self.axis.marks.iter().map(|mark| Mark {
+            place: mark.place - skipped as f64,
+            ..mark.clone()
+        });
+        Axis {
+            title: format!(
+                "From {} {}",
+                labels.first().map_or("", String::as_str),
+                self.steps
+            ),
+            column: self.axis.column,
+            ticks: self.axis.ticks[skipped..].to_vec(),
+            marks: marks.filter(|mark| mark.place >= 0.0).collect(),
+            labels,
+        }
     }
 
     /// The buckets' starts, for Postgres's `width_bucket`. It numbers them from 1, and gives 0 for

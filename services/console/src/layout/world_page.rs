@@ -23,12 +23,18 @@ pub(crate) struct Page {
 }
 
 /// Each entry's path, name, and icon as an SVG path on a 24 by 24 grid.
-const MENU: [(&str, &str, &str); 9] = [
+const MENU: [(&str, &str, &str); 11] = [
     ("", "Economy", "M4 4v16h16M8 15l4-5 3 3 5-7"),
     (
         "/players",
         "Players",
         "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8M5 20c1-6 13-6 14 0",
+    ),
+    ("/market", "Market", "M4 8h15l-4-4M20 16H5l4 4"),
+    (
+        "/groups",
+        "Groups",
+        "M9 5a3 3 0 1 0 0 6 3 3 0 0 0 0-6M3 19c1-6 11-6 12 0M16 5a3 3 0 0 1 0 6M18 15c2 1 3 2 3 4",
     ),
     (
         "/towns",

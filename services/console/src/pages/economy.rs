@@ -238,7 +238,8 @@ impl<'a> EconomyData<'a> {
         let supply = self
             .period
             .running(self.flows.iter().map(|flow| (flow.bucket, flow.change)));
-        let note = "All that players and companies hold, at the end of each step.";
+        let note =
+            "All that players, groups and companies hold, with escrow, at the end of each step.";
         let chart = self.chart(
             "supply",
             "Money supply",

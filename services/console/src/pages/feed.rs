@@ -3,13 +3,17 @@
 use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::Value;
+use tollgate_events::derived::DerivedBody;
 
 use crate::{
     format::{LocalTime, exact, humanize, signed},
     layout::{Page, render},
     queries::PlayerRef,
     request::{PageRequest, PageResult},
-    widgets::{Column::*, badge, card_with, cell, empty_state, event_fields, sims_filter, table},
+    widgets::{
+        Column::*, badge, card_with, cell, empty_state, event_details, event_fields, sims_filter,
+        table,
+    },
 };
 
 #[derive(Deserialize)]
@@ -32,7 +36,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         )
         .await?;
     let rows = latest.iter().map(|event| {
-        let (what, details) = event.describe();
+        let (what, details) = event.describe(&request);
         let what =
             html! { a href=(request.url_of("actions", &event.cause)) { (what) } " " (details) };
         [cell(&event.at), event.who.link(&request), what, event.net()]
@@ -75,7 +79,7 @@ impl FeedEvent {
         net.map(|net| signed(net, exact)).unwrap_or_default()
     }
 
-    fn describe(&self) -> (String, Markup) {
+    fn describe(&self, request: &PageRequest) -> (String, Markup) {
         let text = |key: &str| self.data[key].as_str().unwrap_or_default();
         match self.type_name.as_str() {
             "payout.issued" => (
@@ -92,7 +96,14 @@ impl FeedEvent {
                     (badge("bad", humanize(text("reason")))) " " small { bdi { (text("message")) } }
                 },
             ),
-            other => (humanize(other), event_fields(&self.data)),
+            other => (humanize(other), self.details(request)),
+        }
+    }
+
+    fn details(&self, request: &PageRequest) -> Markup {
+        match DerivedBody::parse(&self.type_name, &self.data.to_string()) {
+            Some(Ok(event)) => event_details(request, &event),
+            _ => event_fields(&self.data),
         }
     }
 }

@@ -5,8 +5,13 @@
 pub(crate) mod economy;
 pub(crate) mod farmers;
 pub(crate) mod feed;
+pub(crate) mod group;
+pub(crate) mod groups;
 pub(crate) mod health;
+pub(crate) mod instance;
+pub(crate) mod item;
 pub(crate) mod leaderboards;
+pub(crate) mod market;
 pub(crate) mod player;
 pub(crate) mod players;
 pub(crate) mod receipt;

@@ -5,6 +5,7 @@ WITH moments AS (
     UNION ALL SELECT unnest(ARRAY[min(quarter), max(quarter)]) FROM income WHERE world = $1
     UNION ALL SELECT unnest(ARRAY[min(quarter), max(quarter)]) FROM flows WHERE world = $1
     UNION ALL SELECT unnest(ARRAY[min(quarter), max(quarter)]) FROM gated WHERE world = $1
+    UNION ALL SELECT unnest(ARRAY[min(quarter), max(quarter)]) FROM prices WHERE world = $1
 ), life AS (
     SELECT date_bin('15 minutes', min(at), 'epoch') AS first, date_bin('15 minutes', max(at), 'epoch') AS last FROM moments
 ), span AS (

@@ -1,5 +1,6 @@
-//! One player: their wallet and statement, and what they have done lately.
+//! One player: their wallet and statement, their goods, and what they have done lately.
 
+mod inventory;
 mod money;
 mod progress;
 
@@ -64,6 +65,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
     let body = html! {
         dl.tiles { (tiles) (progress.gauges()) }
         (chart)
+        (inventory::cards(&request, &id).await?)
         @if player.first_seen.is_some() {
             div.pair { (progress.professions()) (progress.skills()) }
             div.pair { (actions(&request, &id).await?) (statement) }

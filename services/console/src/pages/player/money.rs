@@ -20,6 +20,7 @@ pub(super) struct Money {
     pub wallet: String,
     balances: Map<String, Amount>,
     debts: Map<String, Amount>,
+    escrow: Map<String, Amount>,
     owed: Map<String, Amount>,
 }
 
@@ -28,6 +29,13 @@ struct WalletChange {
     bucket: usize,
     gained: Amount,
     lost: Amount,
+}
+
+/// Coins that go into escrow are not paid out until someone else gets them.
+#[derive(Default, Deserialize)]
+struct EscrowUse {
+    returned: Amount,
+    held: Amount,
 }
 
 #[derive(Deserialize)]
@@ -53,17 +61,28 @@ impl Money {
             .db
             .rows(sql, &[&world, &self.wallet, currency, &period.starts()])
             .await?;
-        let received = changes.iter().map(|row| row.gained).sum();
-        let paid_out = changes.iter().map(|row| row.lost).sum();
+        let escrow: Option<EscrowUse> = request
+            .db
+            .row(
+                include_str!("../sql/escrow_use.sql"),
+                &[&world, &self.wallet, currency],
+            )
+            .await?;
+        let escrow = escrow.unwrap_or_default();
+        let gained: Amount = changes.iter().map(|row| row.gained).sum();
+        let lost: Amount = changes.iter().map(|row| row.lost).sum();
+        let received = gained - escrow.returned;
+        let paid_out = lost - escrow.returned - escrow.held;
         let tiles = html! {
             (by_currency("balance", "Wallet", &self.balances, currency))
-            (tile("received", "Received", rounded(received), "pay, grants, transfers and refunds"))
+            (tile("received", "Received", rounded(received), "pay, sales, grants, transfers and refunds"))
             (tile(
                 "paid-out",
                 "Paid out",
                 rounded(paid_out),
                 "purchases, fines, transfers and clawbacks",
             ))
+            (by_currency("escrow", "In escrow", &self.escrow, currency))
             (by_currency("owed", "Wages to come", &self.owed, currency))
             (by_currency("debt", "Debt", &self.debts, currency))
         };
@@ -100,7 +119,7 @@ pub(super) async fn statement(request: &PageRequest, player: &str) -> Result<Mar
     let pagination = Pagination::of(&request.params, "statement", ROWS)?;
     let world = request.world.id.as_str();
     let sql = "SELECT at, cause, reason, currency, amount, balance FROM tollgate.statements
-               WHERE world = $1 AND player = $2 ORDER BY position DESC LIMIT $3 OFFSET $4";
+               WHERE world = $1 AND player = $2 ORDER BY position DESC, leg DESC LIMIT $3 OFFSET $4";
     let mut lines: Vec<StatementLine> = request
         .db
         .rows(

@@ -5,7 +5,6 @@ mod waterfall;
 use axum::response::{IntoResponse, Redirect};
 use maud::{Markup, html};
 use serde::Deserialize;
-use serde_json::json;
 use tollgate_events::{
     Id,
     derived::{Derived, DerivedBody, Receipt},
@@ -21,7 +20,7 @@ use crate::{
     layout::{Page, render},
     queries::{PlayerRef, Sender, sender_of},
     request::{PageRequest, PageResult},
-    widgets::{Column::*, badge, card, card_with, cell, event_fields, replay, table, tile},
+    widgets::{Column::*, badge, card, card_with, cell, event_details, replay, table, tile},
 };
 
 /// A midnight can cause an event for every player.
@@ -64,7 +63,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         _ => ("What an event caused".into(), None),
     };
     let others = &events[usize::from(summary.is_some())..];
-    let reversal = reversal_of(&request, &sender, &events).await?;
+    let reversal = reversal_of(&request, &events).await?;
     let body = html! {
         @if let Some(Reversal { at, cause, reason }) = reversal {
             p #reversed.notice {
@@ -144,18 +143,16 @@ async fn load_events(request: &PageRequest) -> Result<(Id, Sender, Vec<Derived>)
 
 async fn reversal_of(
     request: &PageRequest,
-    sender: &Sender,
     events: &[Derived],
 ) -> Result<Option<Reversal>, PageError> {
-    let Some(who) = &sender.who else {
-        return Ok(None);
-    };
+    // A reversal has the player of the event that it undid, and a deal's events have several.
+    let players = Vec::from_iter(events.iter().filter_map(|event| event.player.as_deref()));
     let ids = Vec::from_iter(events.iter().map(|event| event.id.to_string()));
     let sql = "SELECT at, cause, reason FROM tollgate.reversals
-        WHERE (world, player) = ($1, $2) AND reversed_id::text = ANY ($3) ORDER BY position LIMIT 1";
+        WHERE world = $1 AND player = ANY ($2) AND reversed_id::text = ANY ($3) ORDER BY position LIMIT 1";
     request
         .db
-        .row(sql, &[&request.world.id.as_str(), &who.player, &ids])
+        .row(sql, &[&request.world.id.as_str(), &players, &ids])
         .await
 }
 
@@ -216,7 +213,7 @@ fn caused_events(request: &PageRequest, events: &[Derived]) -> Markup {
         [
             cell(humanize(event.body.type_name())),
             player.unwrap_or_default(),
-            event_fields(&json!(event.body)),
+            event_details(request, &event.body),
         ]
     });
     let body = html! {

@@ -7,6 +7,8 @@ SELECT player, own.name, own.sim, shared, first_seen, last_seen, clocked_in,
            'debts', (SELECT coalesce(json_object_agg(currency, debt ORDER BY currency), '{}')
                      FROM (SELECT currency, sum(debt) AS debt FROM tollgate.wallets
                            WHERE world = $1 AND player = ANY (ARRAY[$2, spent.wallet]) AND debt > 0 GROUP BY 1) AS debts),
+           'escrow', (SELECT coalesce(json_object_agg(currency, escrow ORDER BY currency), '{}') FROM tollgate.wallets
+                      WHERE (world, player) = ($1, $2) AND escrow > 0),
            'owed', (SELECT coalesce(json_object_agg(currency, owed ORDER BY currency), '{}') FROM tollgate.wallets
                     WHERE (world, player) = ($1, $2) AND owed > 0)) AS money,
        (SELECT (data ->> 'frozen')::boolean FROM events WHERE (player, world, type) = ($2, $1, 'freeze.changed')

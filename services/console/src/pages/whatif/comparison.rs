@@ -1,19 +1,21 @@
 //! The real history and a what-if's, on the same charts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use maud::{Markup, html};
 use tollgate_audit::whatif::{Flow, Shift, Summary};
-use tollgate_events::Amount;
+use tollgate_events::{Amount, Id};
 
 use crate::{
     charts::{Axis, Chart, Series, Shape, largest_first, period::Period, tenths_axis},
     error::PageError,
-    format::{count, rounded, signed},
+    format::{count, exact, rounded, signed},
     queries::PlayerRef,
     request::PageRequest,
-    widgets::{Column::*, card, cell, empty_state, table, tile},
+    widgets::{Column::*, card, cell, empty_state, item_link, table, tile},
 };
+
+const MAX_ITEMS: usize = 12;
 
 pub(super) async fn draw(
     request: &PageRequest,
@@ -83,8 +85,44 @@ pub(super) async fn draw(
             ))
             (outcomes(request, actual, tried))
         }
-        (bonuses(both))
+        div.cards { (bonuses(both)) (goods(request, both)) }
     })
+}
+
+/// Nothing, where neither history has an item or a trade.
+fn goods(request: &PageRequest, both: [&Summary; 2]) -> Markup {
+    let [real, other] = both.map(|summary| &summary.tally);
+    let trades = (real.trades + other.trades > 0)
+        .then(|| [cell("Trades"), count(real.trades), count(other.trades)]);
+    let traded = pairs([&real.traded, &other.traded]).map(|(currency, [real, other])| {
+        let label = html! { "Traded" small.under { bdi { (currency) } } };
+        [label, rounded(real), rounded(other)]
+    });
+    // Those that the overlay changes most come first.
+    let mut items = Vec::from_iter(pairs([&real.items, &other.items]));
+    items.sort_by_key(|(_, [real, other])| (*real - *other).min(*other - *real));
+    let more = items.len().saturating_sub(MAX_ITEMS);
+    let held = items.iter().take(MAX_ITEMS).map(|(item, [real, other])| {
+        let label = html! { (item_link(request, item)) small.under { "held" } };
+        [label, exact(*real), exact(*other)]
+    });
+    let rows = Vec::from_iter(trades.into_iter().chain(traded).chain(held));
+    if rows.is_empty() {
+        return html! {};
+    }
+    let columns = [Text("Figure"), Number("Actual"), Number("What-if")];
+    let list = html! {
+        (table(columns, rows, html! {}))
+        @if more > 0 { p.muted { (count(more as u64)) " more items change no more than these." } }
+    };
+    html! { div #goods { (card("Items and trades", list)) } }
+}
+
+/// Each key of either history, with its amount in both.
+fn pairs(both: [&BTreeMap<Id, Amount>; 2]) -> impl Iterator<Item = (&Id, [Amount; 2])> {
+    let keys = BTreeSet::from_iter(both.into_iter().flat_map(BTreeMap::keys));
+    let amounts = move |key| both.map(|side| side.get(key).copied().unwrap_or_default());
+    keys.into_iter().map(move |key| (key, amounts(key)))
 }
 
 /// Nothing, where neither history has a bonus.
