@@ -214,3 +214,81 @@ fn an_import_adds_to_a_player_who_is_there_already_and_shows_as_eval_has_it() {
     );
     assert_audits_clean(&stack);
 }
+
+#[test]
+fn inventories_come_in_once_and_carry_over_to_a_season_by_state_or_by_views() {
+    let stack = Stack::up();
+    let rules = json!({ "items": { "ore": {}, "sword": { "unique": true } } });
+    let mut history = History::new(rules.clone());
+    stack.publish(&history.text());
+    for world in ["by_state", "by_views"] {
+        let created = json!({ "id": "c", "world": world, "type": "world.created", "at": history.now, "data": { "rules": rules } });
+        stack.publish(&created.to_string());
+    }
+    let import =
+        |flags: &str, text: &str| piped(&stack, &format!("import - --json --world {flags}"), text);
+    let counts = |flags: &str, text: &str| {
+        let report = import(flags, text).json();
+        json!(["items", "imported", "already_imported"].map(|key| &report[key]))
+    };
+
+    let hoard = String::from_iter(
+        (0..250).map(|n| format!("ash,sword,1,s{n},\"{{\"\"edge\"\":{n},\"\"rune\"\":null}}\"\n")),
+    );
+    let file = format!(
+        "player,item,count,instance,properties\nash,ore,64,,\n{hoard}@bo,sword,2,,\nash,ore,6,,\n"
+    );
+    let items = json!({ "ore": 70, "sword": 252 });
+    assert_eq!(counts("w --dry-run", &file), json!([items, 0, 0]));
+    assert_eq!(counts("w", &file), json!([items, 2, 0]));
+    assert_eq!(counts("w", &file), json!([items, 0, 2]));
+    import("w", "player,item.ore\nash,71\n").assert_fails(
+        1,
+        "`items.ore` has been imported for this player with another value",
+    );
+    let taken = import("w", "player,item,instance\ncy,sword,s7\ncy,ore,\n");
+    taken.assert_fails(1, "line 2: there has been an instance `s7` already");
+    assert!(
+        taken.stdout.contains(r#""instances_refused":1"#),
+        "{taken:?}"
+    );
+
+    let sell = json!({ "side": "sell", "item": "ore", "count": 30, "price": 2 });
+    history.add("ash", "order.placed", sell);
+    let auction = json!({ "item": "sword", "instance": "s1", "price": 5 });
+    history.add("ash", "auction.started", auction);
+    stack.publish(&history.text());
+    assert_eq!(
+        stack.get("/v1/worlds/w/players/ash")["escrow"]["items"],
+        json!({ "ore": 30, "sword": 1 })
+    );
+    stack.run(&["close", "--world", "w"]).ok();
+    for (what, world) in [
+        ("state", "by_state"),
+        ("inventories", "by_views"),
+        ("instances", "by_views"),
+    ] {
+        import(world, &stack.run(&["export", what, "--world", "w"]).ok()).ok();
+    }
+    let instances = |world| {
+        stack.sql(&format!(
+            "SELECT instance, player, properties FROM instances WHERE world = '{world}' ORDER BY 1"
+        ))
+    };
+    for world in ["by_state", "by_views"] {
+        let held = format!(
+            "SELECT kind, player, item, count FROM inventories WHERE world = '{world}' AND kind <> 'system' ORDER BY count"
+        );
+        assert_eq!(
+            stack.sql(&held),
+            [
+                "player|cy|ore|1",
+                "player|@bo|sword|2",
+                "player|ash|ore|70",
+                "player|ash|sword|250"
+            ]
+        );
+        assert_eq!(instances(world), instances("w"));
+    }
+    assert_audits_clean(&stack);
+}

@@ -1,13 +1,18 @@
 //! Turns a table's row into the object that a line of JSON would hold.
 
 use serde_json::{Map as Object, Value, json};
-use tollgate_events::diagnose::{Fault, quote, suggest};
+use tollgate_events::{
+    Id,
+    diagnose::{Fault, quote, suggest},
+};
 use tollgate_files::{Cell, Table};
+use tollgate_protocol::repeats::check_no_repeated_key;
 
 use crate::{
     ignored::Ignored,
     names::{self, Field, PLAIN_FIELDS},
     options::Options,
+    view::View,
 };
 
 pub(crate) struct Columns {
@@ -15,6 +20,8 @@ pub(crate) struct Columns {
     columns: Vec<Option<Field>>,
     /// Where a row is for one player and one job or skill: the field that names that.
     subject: Option<&'static str>,
+    /// With those that are ignored.
+    headings: Vec<Option<Field>>,
 }
 
 impl Columns {
@@ -22,14 +29,12 @@ impl Columns {
         ignored.check_names(table.columns.iter())?;
         options.check_mapped(table.columns.iter().map(String::as_str))?;
         let fields = fields_of(&table.columns, options, ignored)?;
-        ignored.check_keys(options, |field, key| {
-            fields.contains(&Some((field, Some(key.into()))))
-        })?;
+        let is_view = View::of(&table.columns).is_some();
         let mut columns = Vec::new();
-        for (name, known) in table.columns.iter().zip(fields) {
+        for (name, known) in table.columns.iter().zip(fields.iter().cloned()) {
             let is_ignored = match &known {
                 Some((field, key)) => ignored.contains(field, key.as_deref()),
-                None => is_passed_over(name, ignored),
+                None => is_passed_over(name, ignored) || (is_view && View::passes_over(name)),
             };
             if !is_ignored && known.is_none() {
                 return Err(format!(
@@ -52,34 +57,66 @@ impl Columns {
             return Err("there is no column `player`; name the one that has each player's id, as in `--map id=player`".into());
         }
         let subject = subject_of(&columns)?;
-        Ok(Self { columns, subject })
+        check_holdings(&columns, subject)?;
+        // Cells may name items too, so the end of the file settles those.
+        ignored.check_keys(options, |field, key| {
+            field == "items" || fields.contains(&Some((field, Some(key.into()))))
+        })?;
+        Ok(Self {
+            columns,
+            subject,
+            headings: fields,
+        })
+    }
+
+    pub(crate) fn has_heading_for(&self, item: &str) -> bool {
+        self.headings.contains(&Some(("items", Some(item.into()))))
     }
 
     /// Whether one player may have several rows.
-    pub(crate) fn has_row_for_each_job(&self) -> bool {
-        self.subject.is_some()
+    pub(crate) fn has_several_rows(&self) -> bool {
+        self.subject.is_some() || self.has_row_for_each_item()
+    }
+
+    pub(crate) fn has_row_for_each_item(&self) -> bool {
+        self.columns.contains(&Some(("item", None)))
+    }
+
+    /// Of a row that may be bad in other ways.
+    pub(crate) fn player(&self, cells: &[Cell]) -> Option<Id> {
+        let column = self
+            .columns
+            .iter()
+            .position(|field| *field == Some(("player", None)))?;
+        cells.get(column)?.player().ok()?.parse().ok()
     }
 
     pub(crate) fn holds_numbers(&self, column: usize) -> bool {
         matches!(
             self.columns[column],
-            Some((
-                "balance" | "balances" | "slots_bought" | "xp" | "skills" | "levels",
-                _
-            ))
+            Some(
+                (
+                    "balance" | "balances" | "slots_bought" | "xp" | "skills" | "levels" | "count",
+                    _
+                ) | ("items", Some(_))
+            )
         )
     }
 
     pub(crate) fn object(&self, cells: &[Cell]) -> Result<Object<String, Value>, Fault> {
         let mut object = Object::new();
         for (column, cell) in self.columns.iter().zip(cells) {
+            // A count that is empty is a fault, where a table with no counts has one of each.
+            if *column == Some(("count", None)) {
+                object.insert("count".into(), Value::Null);
+            }
             let Some((field, key)) = column.as_ref().filter(|_| !cell.is_blank()) else {
                 continue;
             };
-            let text = if *field == "player" {
-                cell.player()
-            } else {
-                cell.text()
+            let text = match *field {
+                "player" => cell.player(),
+                "item" | "instance" => cell.exact(),
+                _ => cell.text(),
             };
             let text = text.map_err(|why| {
                 let path: Vec<_> = [*field].into_iter().chain(key.as_deref()).collect();
@@ -91,10 +128,16 @@ impl Columns {
                     .map(|id| id.trim().trim_matches('"'))
                     .filter(|id| !id.is_empty())
                     .collect(),
+                "properties" | "items" | "instances" if key.is_none() => {
+                    json_in(text).map_err(|fault| fault.under(field))?
+                }
                 _ => json!(text),
             };
             let place = object.entry(*field).or_insert(Value::Null);
             match key {
+                Some(_) if !(place.is_null() || place.is_object()) => {
+                    return Err(Fault::value(&[field], "two cells of this row give it"));
+                }
                 Some(key) => place[key] = value,
                 None if place.is_null() => *place = value,
                 None => return Err(Fault::value(&[field], "two cells of this row give it")),
@@ -113,6 +156,11 @@ fn examples() -> impl Iterator<Item = &'static str> {
         "skill.SKILL",
         "level.PROFESSION",
         "level.SKILL",
+        "item.ITEM",
+        "item",
+        "count",
+        "instance",
+        "properties",
     ];
     PLAIN_FIELDS.into_iter().chain(keyed)
 }
@@ -141,15 +189,27 @@ fn fields_of(
                 )
             })
     };
+    let is_view = View::of(headings).is_some();
     let stated = headings.iter().map(|name| match options.mapping_of(name) {
         Some(meant) => mapped(meant).map(Some),
+        None if is_view && View::passes_over(name) => Ok(None),
+        None if is_view && name.eq_ignore_ascii_case("owner") => Ok(Some(("player", None))),
         None => Ok(own(name)),
     });
     let mut fields = stated.collect::<Result<Vec<_>, _>>()?;
     for (place, name) in headings.iter().enumerate() {
         if fields[place].is_none() && !is_passed_over(name, ignored) {
-            fields[place] =
-                names::usual_field(name).filter(|usual| !fields.contains(&Some(usual.clone())));
+            fields[place] = names::usual_field(name)
+                .or_else(|| names::item_field(name, &options.vocabulary))
+                .filter(|usual| !fields.contains(&Some(usual.clone())));
+        }
+    }
+    // Anywhere else an `amount` may be money.
+    if fields.contains(&Some(("item", None))) && !fields.contains(&Some(("count", None))) {
+        let is_amount =
+            |name: &String| name.eq_ignore_ascii_case("amount") && !is_passed_over(name, ignored);
+        if let Some(place) = headings.iter().position(is_amount) {
+            fields[place].get_or_insert(("count", None));
         }
     }
     Ok(fields)
@@ -173,6 +233,32 @@ fn subject_of(columns: &[Option<Field>]) -> Result<Option<&'static str>, String>
         (false, true, _) => Err("the column `skill` needs `xp` or `level` beside it, or else --ignore".into()),
         (true, ..) => Err("the column `job` cannot stand beside `skill` or `professions`; use --ignore for one".into()),
     }
+}
+
+/// What is on each of a player's rows counts once, and their stacks add up. So no table can have both kinds of item.
+fn check_holdings(columns: &[Option<Field>], subject: Option<&str>) -> Result<(), String> {
+    let has = |name| columns.iter().flatten().any(|(field, _)| *field == name);
+    if !has("item") {
+        return match ["count", "instance", "properties"]
+            .into_iter()
+            .find(|name| has(*name))
+        {
+            Some(name) => Err(format!(
+                "the column `{name}` needs `item` beside it, or else --ignore"
+            )),
+            None => Ok(()),
+        };
+    }
+    if subject.is_some() || has("items") || has("instances") {
+        return Err("a table with a row for each `item` cannot also have a row for each job or skill, or other columns of items; use --ignore for those".into());
+    }
+    Ok(())
+}
+
+fn json_in(cell: &str) -> Result<Value, Fault> {
+    check_no_repeated_key(cell)?;
+    serde_json::from_str(cell)
+        .map_err(|error| Fault::value(&[], format!("{} is not JSON: {error}", quote(cell))))
 }
 
 /// Puts a row's bare `xp` and `level` under the job or the skill that it names.

@@ -1,6 +1,11 @@
 //! What `--ignore` passes over.
 
-use tollgate_events::diagnose::{quote, suggest};
+use std::cell::RefCell;
+
+use tollgate_events::{
+    Set,
+    diagnose::{quote, suggest},
+};
 
 use crate::{
     names::{self, Field},
@@ -12,6 +17,8 @@ pub(crate) struct Ignored {
     fields: Vec<Field>,
     /// Names that are not fields of an import, such as another system's own columns.
     unknown: Vec<String>,
+    /// The items that were passed over by name. Rows name their items, so no heading shows which a file has.
+    met_items: RefCell<Set<String>>,
 }
 
 impl Ignored {
@@ -31,7 +38,11 @@ impl Ignored {
                 None => unknown.push(name.to_owned()),
             }
         }
-        Self { fields, unknown }
+        Self {
+            fields,
+            unknown,
+            met_items: RefCell::default(),
+        }
     }
 
     /// `name` is a field, or an unknown heading.
@@ -44,6 +55,18 @@ impl Ignored {
                 .unknown
                 .iter()
                 .any(|unknown| unknown.eq_ignore_ascii_case(name))
+    }
+
+    /// Whether an item that the file has is to be passed over.
+    pub(crate) fn drops_item(&self, item: &str) -> bool {
+        if self.names_key("items", item) {
+            self.met_items.borrow_mut().insert(item.into());
+        }
+        self.contains("items", Some(item))
+    }
+
+    pub(crate) fn has_met_item(&self, item: &str) -> bool {
+        self.met_items.borrow().contains(item)
     }
 
     /// Whether that very key is ignored, as in `xp.KEY`.

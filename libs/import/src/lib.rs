@@ -1,8 +1,10 @@
 //! Reads a file of players, as another system or an earlier season exported it, into `player.imported` events.
 
+mod batches;
 mod columns;
 mod event;
 mod fields;
+mod goods;
 mod ignored;
 mod levels;
 mod merged;
@@ -13,6 +15,7 @@ mod players;
 mod plugins;
 mod records;
 mod row;
+mod view;
 
 pub use options::Options;
 pub use places::Places;

@@ -1,6 +1,7 @@
 //! The names that a column heading or `--ignore` may use, and the field that each one means.
 
 use tollgate_engine::import::Vocabulary;
+use tollgate_events::Id;
 
 use crate::options::Options;
 
@@ -19,7 +20,7 @@ pub(crate) const PLAIN_FIELDS: [&str; 5] =
     ["player", "name", "balance", "slots_bought", "professions"];
 
 /// Each word that can stand before a dot, with the field that it fills.
-const PREFIXES: [(&str, &str); 11] = [
+const PREFIXES: [(&str, &str); 14] = [
     ("xp", "xp"),
     ("job_xp", "xp"),
     ("mastery", "masteries"),
@@ -31,10 +32,13 @@ const PREFIXES: [(&str, &str); 11] = [
     ("levels", "levels"),
     ("balance", "balances"),
     ("balances", "balances"),
+    ("item", "items"),
+    ("items", "items"),
+    ("instances", "instances"),
 ];
 
 /// What other systems call a field. Beside `job` or `skill`, a bare `xp` or `level` is that one's.
-const USUAL_NAMES: [(&str, &str); 16] = [
+const USUAL_NAMES: [(&str, &str); 26] = [
     ("uuid", "player"),
     ("player_uuid", "player"),
     ("player_id", "player"),
@@ -51,6 +55,16 @@ const USUAL_NAMES: [(&str, &str); 16] = [
     ("experience", "xp"),
     ("job_xp", "xp"),
     ("level", "levels"),
+    ("item", "item"),
+    ("item_id", "item"),
+    ("item_name", "item"),
+    ("count", "count"),
+    ("quantity", "count"),
+    ("qty", "count"),
+    ("instance", "instance"),
+    ("instance_id", "instance"),
+    ("properties", "properties"),
+    ("inventory", "items"),
 ];
 
 /// A field of `player.imported`, with the key under it where it has keys.
@@ -68,6 +82,8 @@ pub(crate) fn field(name: &str, vocabulary: &Vocabulary) -> Option<Field> {
     }
     match snake_case(name).as_str() {
         "profession" => Some(("professions", None)),
+        "items" => Some(("items", None)),
+        "instances" => Some(("instances", None)),
         word => PLAIN_FIELDS
             .into_iter()
             .find(|field| *field == word)
@@ -82,13 +98,30 @@ pub(crate) fn usual_field(name: &str) -> Option<Field> {
     Some((field, None))
 }
 
+/// A heading that is only an item's id, such as `iron_ore` or `Iron Ore`.
+pub(crate) fn item_field(name: &str, vocabulary: &Vocabulary) -> Option<Field> {
+    let item = vocabulary.spelling_of(name.trim());
+    vocabulary
+        .has_item(item)
+        .then(|| ("items", Some(item.into())))
+}
+
 /// In lower case. Any two of them make a line the header.
 pub(crate) fn header_names(options: &Options) -> Vec<String> {
     let known = HEADER_NAMES
         .into_iter()
         .chain(USUAL_NAMES.map(|(usual, _)| usual));
     let mapped = options.mapped.iter().map(|(own, _)| own.trim());
-    known.chain(mapped).map(str::to_lowercase).collect()
+    let vocabulary = &options.vocabulary;
+    let items = vocabulary
+        .ids()
+        .map(Id::as_str)
+        .filter(|id| vocabulary.has_item(id));
+    known
+        .chain(mapped)
+        .chain(items)
+        .map(str::to_lowercase)
+        .collect()
 }
 
 /// The field with keys that `prefix` stands for.

@@ -9,7 +9,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Amount, Id, Map, Set,
-    diagnose::{Fault, quote},
+    diagnose::{Checked, Fault, quote},
     input::{Import, Input},
     is_default,
 };
@@ -17,9 +17,9 @@ use tollgate_files::Spool;
 use tollgate_protocol::{split::Piece, wire::read_event};
 
 use crate::{
-    event,
+    batches, event, goods,
     ignored::Ignored,
-    merged::{MAX_PLAYERS, Merged},
+    merged::{MAX_BYTES, MAX_PLAYERS, Merged},
     options::Options,
     places::Places,
     plugins,
@@ -33,6 +33,10 @@ pub struct Totals {
     pub bad: u64,
     /// The sum of the good rows' balances, less their debts, by currency.
     pub balances: BTreeMap<Id, Amount>,
+    /// The sum of the good rows' counts and instances, by item.
+    pub items: BTreeMap<Id, i64>,
+    /// How many of those are instances with an id.
+    pub instances: i64,
     /// How many amounts had more than six decimals. Each moved by half a millionth at most.
     pub rounded: u64,
     /// How many skills had a level past the book's top one. They get the top level, and the XP of their own.
@@ -48,8 +52,9 @@ pub struct Totals {
 pub struct Players {
     options: Arc<Options>,
     rows: Spool<GoodRow>,
-    /// The rows that seemed good until a later one gave their player other values, each with that one's line.
-    disputed: Map<u64, u64>,
+    /// The rows that seemed good until a later one gave their player other values, or another player
+    /// their instance. Each has its fault.
+    disputed: Map<u64, String>,
     pub places: Places,
     pub totals: Totals,
 }
@@ -59,13 +64,21 @@ struct GoodRow {
     /// From 1. The rows of a JSON array may share a line.
     number: u64,
     line: u64,
+    /// How many of the file's rows it was made of.
+    rows: u64,
     rounded: u64,
     past_top_level: u64,
-    event: String,
+    /// One, unless its goods need more.
+    events: Vec<String>,
 }
 
-/// By a hash of each player's id.
-type Seen = Map<[u8; 16], FirstRow>;
+/// Each by a hash of its id.
+#[derive(Default)]
+struct Seen {
+    players: Map<[u8; 16], FirstRow>,
+    /// With the number and the line of the first row that has it.
+    instances: Map<[u8; 16], (u64, u64)>,
+}
 
 #[derive(Clone, Copy)]
 struct FirstRow {
@@ -79,8 +92,11 @@ struct Reading<'a, R> {
     players: Players,
     ignored: &'a Ignored,
     seen: Seen,
-    /// For a table with a row for each player and job.
-    merged: Option<Merged>,
+    merged: Merged,
+    /// Whether it is a table in which a player may have several rows.
+    has_several_rows: bool,
+    /// How many players had a count of a unique item beside those very instances.
+    counted_once: u64,
     report: R,
 }
 
@@ -133,7 +149,9 @@ impl Players {
             },
             ignored: &ignored,
             seen: Seen::default(),
-            merged: None,
+            merged: Merged::default(),
+            has_several_rows: false,
+            counted_once: 0,
             report,
         };
         read(&options, &ignored, &mut reading)?;
@@ -149,21 +167,26 @@ impl Players {
         Ok(players)
     }
 
-    /// An event for each good row.
+    /// The events of each good row.
     pub fn events(&mut self) -> io::Result<impl Iterator<Item = io::Result<Piece>> + Send + use<>> {
         Ok(self
-            .good_rows()?
-            .map(|row| row.map(|row| piece(row.line, row.event))))
+            .good_events()?
+            .map(|event| event.map(|(line, event)| piece(line, event))))
+    }
+
+    /// How many of [`Self::events`] each player has, in order.
+    pub fn event_counts(&mut self) -> io::Result<Vec<usize>> {
+        self.good_rows()?.map(|row| Ok(row?.events.len())).collect()
     }
 
     /// The line, player and data of each of [`Self::events`].
     pub fn imports(
         &mut self,
     ) -> io::Result<impl Iterator<Item = io::Result<(u64, Id, Box<Import>)>> + Send + use<>> {
-        Ok(self.good_rows()?.map(|row| {
-            let row = row?;
-            let (player, import) = row.import()?;
-            Ok((row.line, player, import))
+        Ok(self.good_events()?.map(|event| {
+            let (line, event) = event?;
+            let (player, import) = import_in(line, &event)?;
+            Ok((line, player, import))
         }))
     }
 
@@ -175,11 +198,11 @@ impl Players {
     ) -> io::Result<impl Iterator<Item = io::Result<Piece>> + Send + use<>> {
         let options = self.options.clone();
         let chosen = self
-            .good_rows()?
+            .good_events()?
             .enumerate()
-            .filter(move |(place, row)| row.is_err() || places.contains(place));
-        Ok(chosen.flat_map(move |(_, row)| {
-            match row.and_then(|row| Ok((row.line, row.import()?))) {
+            .filter(move |(place, event)| event.is_err() || places.contains(place));
+        Ok(chosen.flat_map(move |(_, event)| {
+            match event.and_then(|(line, event)| Ok((line, import_in(line, &event)?))) {
                 Ok((line, (player, import))) => event::split(&options, &player, &import)
                     .into_iter()
                     .map(|event| Ok(piece(line, event)))
@@ -189,11 +212,23 @@ impl Players {
         }))
     }
 
+    /// Each with its row's line.
+    fn good_events(
+        &mut self,
+    ) -> io::Result<impl Iterator<Item = io::Result<(u64, String)>> + Send + use<>> {
+        Ok(self.good_rows()?.flat_map(|row| match row {
+            Ok(GoodRow { line, events, .. }) => {
+                events.into_iter().map(|event| Ok((line, event))).collect()
+            }
+            Err(error) => vec![Err(error)],
+        }))
+    }
+
     fn good_rows(
         &mut self,
     ) -> io::Result<impl Iterator<Item = io::Result<GoodRow>> + Send + use<>> {
-        let disputed = self.disputed.clone();
-        let is_good = move |row: &io::Result<GoodRow>| !matches!(row, Ok(row) if disputed.contains_key(&row.number));
+        let disputed: Set<u64> = self.disputed.keys().copied().collect();
+        let is_good = move |row: &io::Result<GoodRow>| !matches!(row, Ok(row) if disputed.contains(&row.number));
         Ok(self.rows.read()?.filter(is_good))
     }
 
@@ -201,15 +236,17 @@ impl Players {
     fn good_row(
         &mut self,
         number: u64,
-        line: u64,
+        lines: &[u64],
         row: Row,
         seen: &mut Seen,
     ) -> Result<GoodRow, Fault> {
+        let line = lines[0];
+        let options = self.options.clone();
         let Options {
             vocabulary,
             counts_on_earlier_slots,
             ..
-        } = &*self.options;
+        } = &*options;
         let Row {
             player,
             import,
@@ -221,7 +258,7 @@ impl Players {
         }
         let digest = event::digest(&player, &import);
         let key = event::short_hash(player.as_bytes());
-        let first = *seen.entry(key).or_insert(FirstRow {
+        let first = *seen.players.entry(key).or_insert(FirstRow {
             number,
             line,
             digest,
@@ -229,46 +266,101 @@ impl Players {
         if first.number != number {
             let differs = first.digest != digest;
             if differs {
-                self.disputed.insert(first.number, line);
+                let fault = repeated(&player, &self.places.name(line), true);
+                self.disputed.insert(first.number, fault.to_string());
             }
             return Err(repeated(&player, &self.places.name(first.line), differs));
         }
-        self.count(&import, |amount| amount);
+        goods::check_unique_counts(&import, vocabulary)?;
+        self.claim_instances(number, line, &import, seen)?;
+        let mut events = Vec::new();
+        for batch in batches::of(&import, vocabulary) {
+            let digest = if *batch == import {
+                digest
+            } else {
+                event::digest(&player, &batch)
+            };
+            events.push(event::json(&options, &player, &batch, digest));
+        }
+        // Properties can break any limit of an event, such as its depth.
+        for event in events.iter().filter(|_| !import.instances.is_empty()) {
+            read_event(event.as_bytes())
+                .map_err(|invalid| Fault::value(&["instances"], invalid.rejection.message))?;
+        }
+        self.count(&import, 1);
         self.totals.rounded += rounded;
         self.totals.past_top_level += past_top_level;
         Ok(GoodRow {
             number,
             line,
+            rows: lines.len() as u64,
             rounded,
             past_top_level,
-            event: event::json(&self.options, &player, &import, digest),
+            events,
         })
+    }
+
+    /// An instance has one owner, and nothing says which of two it is.
+    fn claim_instances(
+        &mut self,
+        number: u64,
+        line: u64,
+        import: &Import,
+        seen: &mut Seen,
+    ) -> Checked {
+        let mut claimed = Ok(());
+        for id in import.instances.keys() {
+            let key = event::short_hash(id.as_bytes());
+            let (first_number, first_line) = *seen.instances.entry(key).or_insert((number, line));
+            if first_number == number {
+                continue;
+            }
+            let fault = |other_line| {
+                let other = self.places.name(other_line);
+                let why =
+                    format!("the player on {other} has it too, so neither player is imported");
+                Fault::value(&["instances", id], why)
+            };
+            self.disputed.insert(first_number, fault(line).to_string());
+            claimed = claimed.and(Err(fault(first_line)));
+        }
+        claimed
     }
 
     /// Nothing says which of two rows is right, so the first becomes a bad row too.
     fn withdraw_disputed(&mut self, mut report: impl FnMut(u64, &str)) -> io::Result<()> {
         for row in self.rows.read()? {
             let row = row?;
-            let Some(later) = self.disputed.get(&row.number).copied() else {
+            let Some(fault) = self.disputed.get(&row.number) else {
                 continue;
             };
-            let (player, import) = row.import()?;
-            self.count(&import, |amount| -amount);
+            report(row.line, fault);
+            for event in &row.events {
+                self.count(&import_in(row.line, event)?.1, -1);
+            }
             self.totals.rounded -= row.rounded;
             self.totals.past_top_level -= row.past_top_level;
-            self.totals.bad += 1;
-            report(
-                row.line,
-                &repeated(&player, &self.places.name(later), true).to_string(),
-            );
+            self.totals.bad += row.rows;
         }
+        self.totals.items.retain(|_, count| *count != 0);
         Ok(())
     }
 
-    fn count(&mut self, import: &Import, signed: fn(Amount) -> Amount) {
+    /// `sign` is 1 or -1.
+    fn count(&mut self, import: &Import, sign: i64) {
+        let totals = &mut self.totals;
         let own = (self.options.vocabulary.currency(), &import.balance);
         for (currency, balance) in [own].into_iter().chain(&import.balances) {
-            *self.totals.balances.entry(currency.clone()).or_default() += signed(balance.amount());
+            let amount = balance.amount();
+            *totals.balances.entry(currency.clone()).or_default() +=
+                if sign < 0 { -amount } else { amount };
+        }
+        for (item, count) in &import.items {
+            *totals.items.entry(item.clone()).or_default() += sign * i64::from(*count);
+        }
+        for instance in import.instances.values() {
+            *totals.items.entry(instance.item.clone()).or_default() += sign;
+            totals.instances += sign;
         }
     }
 }
@@ -276,23 +368,41 @@ impl Players {
 impl<R: FnMut(u64, &str)> Sink for Reading<'_, R> {
     fn take(&mut self, line: u64, record: Record) -> io::Result<()> {
         self.players.totals.rows += 1;
+        let holding = record
+            .as_ref()
+            .ok()
+            .filter(|object| goods::is_holding(object, self.ignored));
+        let is_holding = holding.is_some();
+        let holder = holding.and_then(|object| Id::deserialize(object.get("player")?).ok());
         let read = |object| Row::read(object, &self.players.options, self.ignored);
-        let row = record.and_then(|object| read(object).map_err(|fault| fault.to_string()));
-        match (row, &mut self.merged) {
-            (Ok(_), Some(merged)) if merged.count() > MAX_PLAYERS => Err(invalid(format!(
-                "line {line}: a table with a row for each job has at most {MAX_PLAYERS} players; split it by player"
-            ))),
-            (Ok(row), Some(merged)) => merged.add(line, row).map_err(io::Error::other),
-            (Ok(row), None) => self.keep(self.players.totals.rows, line, row),
-            (Err(why), _) => {
-                self.refuse(line, &why);
-                Ok(())
+        match record.and_then(|object| read(object).map_err(|fault| fault.to_string())) {
+            Ok(_) if self.merged.is_full() => {
+                return Err(invalid(format!(
+                    "line {line}: a file with a row for each job or item has at most {MAX_PLAYERS} players and {} MiB \
+                     of data; split it by player",
+                    MAX_BYTES >> 20
+                )));
+            }
+            Ok(row) if self.has_several_rows || is_holding => {
+                self.merged.add(line, row, is_holding)
+            }
+            Ok(row) => self.keep(self.players.totals.rows, &[line], row)?,
+            Err(why) => {
+                self.refuse(&[line], &why);
+                if let Some(player) = holder {
+                    self.withhold(player, line);
+                }
             }
         }
+        Ok(())
     }
 
-    fn expect_row_for_each_job(&mut self) {
-        self.merged = Some(Merged::default());
+    fn expect_several_rows(&mut self) {
+        self.has_several_rows = true;
+    }
+
+    fn withhold(&mut self, player: Id, line: u64) {
+        self.merged.withhold(player, line);
     }
 
     fn remark(&mut self, text: String) {
@@ -301,50 +411,71 @@ impl<R: FnMut(u64, &str)> Sink for Reading<'_, R> {
 }
 
 impl<R: FnMut(u64, &str)> Reading<'_, R> {
-    fn keep(&mut self, number: u64, line: u64, row: Row) -> io::Result<()> {
-        match self.players.good_row(number, line, row, &mut self.seen) {
+    /// `lines` are those of the rows that became this one.
+    fn keep(&mut self, number: u64, lines: &[u64], mut row: Row) -> io::Result<()> {
+        let good = goods::count_instances_once(&mut row.import).and_then(|was_counted_twice| {
+            self.counted_once += u64::from(was_counted_twice);
+            self.players.good_row(number, lines, row, &mut self.seen)
+        });
+        match good {
             Ok(row) => self.players.rows.push(&row)?,
-            Err(fault) => self.refuse(line, &fault.to_string()),
+            Err(fault) => self.refuse(lines, &fault.to_string()),
         }
         Ok(())
     }
 
-    fn refuse(&mut self, line: u64, why: &str) {
-        self.players.totals.bad += 1;
-        (self.report)(line, why);
+    /// All of the rows are bad, and the first says why.
+    fn refuse(&mut self, lines: &[u64], why: &str) {
+        self.players.totals.bad += lines.len() as u64;
+        (self.report)(lines[0], why);
+    }
+
+    fn keep_merged(&mut self) -> io::Result<()> {
+        let mut further_stacks = 0;
+        let numbers = self.players.totals.rows + 1..;
+        for (rows, number) in std::mem::take(&mut self.merged).rows().zip(numbers) {
+            let lines = &rows.lines;
+            match rows.merged {
+                Ok(mut row) => {
+                    further_stacks += rows.further_stacks;
+                    self.fill_slots(lines[0], &mut row);
+                    self.keep(number, lines, row)?;
+                }
+                Err(fault) if rows.is_withheld => self.refuse(lines, &fault.to_string()),
+                Err(fault) => lines
+                    .iter()
+                    .for_each(|line| self.refuse(&[*line], &fault.to_string())),
+            }
+        }
+        for (count, what) in [
+            (
+                further_stacks,
+                "rows add to a count that another row gives the same player",
+            ),
+            (
+                self.counted_once,
+                "players have a count of a unique item and as many instances, and get only the instances",
+            ),
+        ] {
+            if count > 0 {
+                self.remark(format!("{count} {what}"));
+            }
+        }
+        Ok(())
     }
 
     /// A table may have XP in more jobs than a player can hold, so the first fill the slots and the rest keep their XP.
-    fn keep_merged(&mut self) -> io::Result<()> {
-        for ((lines, row), number) in self
-            .merged
-            .take()
-            .into_iter()
-            .flat_map(Merged::rows)
-            .zip(1..)
-        {
-            let mut row = match row {
-                Ok(row) => row,
-                Err(fault) => {
-                    lines
-                        .iter()
-                        .for_each(|line| self.refuse(*line, &fault.to_string()));
-                    continue;
-                }
-            };
-            let slots = self
-                .players
-                .options
-                .vocabulary
-                .slots(row.import.slots_bought.0);
-            let professions = &mut row.import.professions;
-            for profession in professions.split_off(slots.min(professions.len())) {
-                self.players.totals.unslotted += 1;
-                (self.report)(lines[0], &no_free_slot(&row.player, &profession));
-            }
-            self.keep(number, lines[0], row)?;
+    fn fill_slots(&mut self, line: u64, row: &mut Row) {
+        let slots = self
+            .players
+            .options
+            .vocabulary
+            .slots(row.import.slots_bought.0);
+        let professions = &mut row.import.professions;
+        for profession in professions.split_off(slots.min(professions.len())) {
+            self.players.totals.unslotted += 1;
+            (self.report)(line, &no_free_slot(&row.player, &profession));
         }
-        Ok(())
     }
 }
 
@@ -356,15 +487,12 @@ pub fn no_free_slot(player: &Id, profession: &Id) -> String {
     )
 }
 
-impl GoodRow {
-    fn import(&self) -> io::Result<(Id, Box<Import>)> {
-        let event = read_event(self.event.as_bytes()).map_err(|invalid| {
-            io::Error::other(format!("line {}: {}", self.line, invalid.rejection))
-        })?;
-        match (event.player, event.body) {
-            (Some(player), Input::PlayerImported(import)) => Ok((player, import)),
-            _ => Err(io::Error::other("a temporary file has changed")),
-        }
+fn import_in(line: u64, event: &str) -> io::Result<(Id, Box<Import>)> {
+    let event = read_event(event.as_bytes())
+        .map_err(|invalid| io::Error::other(format!("line {line}: {}", invalid.rejection)))?;
+    match (event.player, event.body) {
+        (Some(player), Input::PlayerImported(import)) => Ok((player, import)),
+        _ => Err(io::Error::other("a temporary file has changed")),
     }
 }
 

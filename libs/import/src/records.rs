@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use serde_json::{Map as Object, Value};
 use tollgate_events::{
-    Set,
+    Id, Set,
     diagnose::{self, quote},
 };
 use tollgate_files::{Cell, Document, Numbers, Table, Text};
@@ -13,7 +13,10 @@ use tollgate_protocol::{
     split::{Damage, Piece, Splitter},
 };
 
-use crate::{columns::Columns, ignored::Ignored, names, options::Options, plugins};
+use crate::{
+    columns::Columns, goods::HOLDING_FIELDS, ignored::Ignored, names, options::Options, plugins,
+    view::View,
+};
 
 /// How many of a JSON file's keys are kept to suggest from.
 const MAX_NAMES: usize = 1000;
@@ -25,8 +28,11 @@ pub(crate) type Record = Result<Object<String, Value>, String>;
 pub(crate) trait Sink {
     fn take(&mut self, line: u64, record: Record) -> io::Result<()>;
 
-    /// From here on, a player may have a row for each job.
-    fn expect_row_for_each_job(&mut self);
+    /// From here on, a player may have a row for each job, skill or item.
+    fn expect_several_rows(&mut self);
+
+    /// One of the player's rows of items is bad.
+    fn withhold(&mut self, player: Id, line: u64);
 
     /// Something that the user should know of the whole file.
     fn remark(&mut self, text: String);
@@ -56,21 +62,44 @@ fn read_table(
 ) -> io::Result<()> {
     let columns = Columns::new(&table, options, ignored)
         .map_err(|why| invalid(format!("line {}: {why}", table.header_line)))?;
-    if columns.has_row_for_each_job() {
-        sink.expect_row_for_each_job();
+    if columns.has_several_rows() {
+        sink.expect_several_rows();
     }
+    let mut view = View::of(&table.columns);
     // Spreadsheets of every locale write the other separators, and a wrong guess cannot be undone.
     let assumes_point = table.separator == Some(b',');
     let is_number = |_: &[Cell], column| columns.holds_numbers(column);
     for row in Numbers::new(table, options.format.decimal, assumes_point, is_number) {
-        let row = row?;
+        let mut row = row?;
         if let (Err(why), true) = (&row.cells, row.fault_spreads) {
             return Err(invalid(format!("line {}: {why}", row.line)));
         }
-        let object = |cells: Vec<Cell>| columns.object(&cells).map_err(|fault| fault.to_string());
-        sink.take(row.line, row.cells.and_then(object))?;
+        if let (Some(view), Ok(cells)) = (&mut view, &mut row.cells) {
+            let is_taken = view.takes(cells, &options.vocabulary);
+            if !is_taken.map_err(|why| invalid(format!("line {}: {why}", row.line)))? {
+                continue;
+            }
+        }
+        let record = row.cells.and_then(|cells| {
+            columns.object(&cells).map_err(|fault| {
+                if let Some(player) = columns
+                    .player(&cells)
+                    .filter(|_| columns.has_row_for_each_item())
+                {
+                    sink.withhold(player, row.line);
+                }
+                fault.to_string()
+            })
+        });
+        sink.take(row.line, record)?;
     }
-    Ok(())
+    view.into_iter()
+        .flat_map(View::remarks)
+        .for_each(|text| sink.remark(text));
+    let is_in_file = |field: &str, key: &str| {
+        field != "items" || columns.has_heading_for(key) || ignored.has_met_item(key)
+    };
+    ignored.check_keys(options, is_in_file).map_err(invalid)
 }
 
 /// JSON has no header, so `--ignore` is checked at the end, against the keys that came.
@@ -122,8 +151,10 @@ fn read_json(
     options
         .check_mapped(names.iter().map(String::as_str))
         .map_err(invalid)?;
-    let is_in_file =
-        |field: &str, key: &str| ignored_keys.contains(&(field.to_owned(), key.to_owned()));
+    let is_in_file = |field: &str, key: &str| {
+        ignored_keys.contains(&(field.to_owned(), key.to_owned()))
+            || (field == "items" && ignored.has_met_item(key))
+    };
     ignored.check_keys(options, is_in_file).map_err(invalid)
 }
 
@@ -134,12 +165,20 @@ pub(crate) fn rename(
     meant: &str,
     options: &Options,
 ) -> Result<(), String> {
-    let (field, key) = names::field(meant, &options.vocabulary).ok_or_else(|| {
-        format!(
-            "--map names {}, which is no field of an import",
-            quote(meant)
-        )
-    })?;
+    let of_holding = || {
+        HOLDING_FIELDS
+            .into_iter()
+            .find(|field| *field == meant)
+            .map(|field| (field, None))
+    };
+    let (field, key) = names::field(meant, &options.vocabulary)
+        .or_else(of_holding)
+        .ok_or_else(|| {
+            format!(
+                "--map names {}, which is no field of an import",
+                quote(meant)
+            )
+        })?;
     let value = object.shift_remove(own).unwrap_or_default();
     let place = match (object.entry(field).or_insert(Value::Null), key) {
         (keyed @ (Value::Null | Value::Object(_)), Some(key)) => &mut keyed[key],

@@ -8,7 +8,7 @@ use tollgate_events::{
     to_json,
 };
 
-use crate::{fields, ignored::Ignored, levels, options::Options};
+use crate::{fields, goods, ignored::Ignored, levels, options::Options};
 
 pub(crate) struct Row {
     pub player: Id,
@@ -28,11 +28,13 @@ impl Row {
     ) -> Result<Self, Fault> {
         let vocabulary = &options.vocabulary;
         let player = fields::take_player(&mut object)?;
+        let goods = goods::take(&mut object, vocabulary, ignored)?;
         fields::respell(&mut object, vocabulary)?;
         let rounded = fields::normalise(&mut object, ignored)?;
         let past_top_level = levels::to_xp(&mut object, vocabulary, ignored)?;
-        let import = diagnose::parse(&to_json(&object))?;
+        let import: Import = diagnose::parse(&to_json(&object))?;
         vocabulary.check(&import)?;
+        let import = goods.added_to(import);
         Ok(Self {
             player,
             import,

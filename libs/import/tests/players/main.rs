@@ -3,6 +3,7 @@
 
 mod columns;
 mod forms;
+mod goods;
 mod plugins;
 
 use std::io::{self, Cursor};

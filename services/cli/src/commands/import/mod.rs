@@ -1,4 +1,5 @@
 mod compare;
+mod refusals;
 
 use std::io;
 
@@ -17,8 +18,9 @@ use crate::{arguments, connection::Connection, exit::DataError, input_file::Even
 /// Move players in from another system or an earlier season. Nobody gets a part twice
 ///
 /// The columns are player, name, balance, slots_bought, professions, xp.PROFESSION,
-/// mastery.PROFESSION, skill.SKILL, balance.CURRENCY, and level.PROFESSION or level.SKILL in place
-/// of XP. With a column job, and xp or level, a player has a row for each job.
+/// mastery.PROFESSION, skill.SKILL, balance.CURRENCY, item.ITEM, and level.PROFESSION or
+/// level.SKILL in place of XP. With a column job, and xp or level, a player has a row for each job.
+/// With a column item, and count or instance and properties, they have a row for each item.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tollgate import players.csv --world main --dry-run
@@ -60,14 +62,32 @@ struct Report {
     rejected: u64,
     /// The parts that an earlier import gave with another value.
     differing: u64,
+    /// The instances whose ids the world had already.
+    instances_refused: u64,
     #[serde(flatten)]
     comparison: Comparison,
 }
 
+impl Report {
+    /// `event_counts` says how many of `outcomes` are each player's.
+    fn count(&mut self, outcomes: &[Outcome], event_counts: &[usize]) {
+        let mut outcomes = outcomes.iter();
+        for count in event_counts {
+            match outcomes.by_ref().take(*count).max() {
+                Some(Outcome::Imported) => self.imported += 1,
+                Some(Outcome::AlreadyImported | Outcome::Differs) => self.already_imported += 1,
+                Some(Outcome::Rejected) | None => self.rejected += 1,
+            }
+        }
+    }
+}
+
+/// Of one event. A player who has several is counted by the last in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Outcome {
-    Imported,
     AlreadyImported,
     Differs,
+    Imported,
     Rejected,
 }
 
@@ -112,7 +132,11 @@ impl Import {
             output::line(self.describe(&report))
         };
         ensure!(
-            report.totals.bad + report.rejected + report.differing + report.comparison.unslotted
+            report.totals.bad
+                + report.rejected
+                + report.differing
+                + report.instances_refused
+                + report.comparison.unslotted
                 == 0,
             DataError::default()
         );
@@ -161,10 +185,11 @@ impl Import {
 
     async fn publish(&self, players: &mut Players, report: &mut Report) -> Result<()> {
         const STOPPED: &str = "the import stopped, and it is safe to run it again";
-        let bar = progress(report.totals.rows - report.totals.bad)?;
+        let event_counts = players.event_counts()?;
+        let bar = progress(event_counts.iter().sum::<usize>() as u64)?;
         let gateway = self.connection.gateway()?;
         let mut published = Published::default();
-        let mut differing_rows = Set::default();
+        let mut differing_events = Set::default();
         let had_players = compare::has_players(&gateway, &self.world)
             .await
             .context(STOPPED)?;
@@ -177,25 +202,24 @@ impl Import {
         let sending = gateway.publish_pieces(players.events()?, &mut published, |answer| {
             let outcome = Outcome::of(answer);
             match outcome {
-                Outcome::Imported => report.imported += 1,
-                Outcome::AlreadyImported => report.already_imported += 1,
+                Outcome::Imported | Outcome::AlreadyImported => {}
                 Outcome::Differs => {
-                    report.already_imported += 1;
-                    differing_rows.insert(outcomes.len());
+                    differing_events.insert(outcomes.len());
                 }
-                Outcome::Rejected => {
-                    report.rejected += 1;
-                    reject(answer);
-                }
+                Outcome::Rejected => reject(answer),
             }
             outcomes.push(outcome);
             bar.inc(1);
         });
         sending.await.context(STOPPED)?;
-        if !differing_rows.is_empty() {
-            let parts = players.events_by_part(differing_rows)?;
+        report.count(&outcomes, &event_counts);
+        let mut part_outcomes = Vec::new();
+        if !differing_events.is_empty() {
+            let parts = players.events_by_part(differing_events.clone())?;
             let sending = gateway.publish_pieces(parts, &mut published, |answer| {
-                match Outcome::of(answer) {
+                let outcome = Outcome::of(answer);
+                part_outcomes.push(outcome);
+                match outcome {
                     Outcome::Imported | Outcome::AlreadyImported => return,
                     Outcome::Differs => report.differing += 1,
                     Outcome::Rejected => report.rejected += 1,
@@ -207,6 +231,14 @@ impl Import {
         bar.set_message("stored; waiting for SQL");
         gateway.wait_for_sql(&published.positions()).await?;
         bar.finish_and_clear();
+        if report.totals.instances > 0 {
+            let events = players.events()?;
+            let listing = refusals::list(&gateway, events, &outcomes, &places);
+            report.instances_refused = listing.await.context(STOPPED)?;
+            let parts = players.events_by_part(differing_events)?;
+            let listing = refusals::list(&gateway, parts, &part_outcomes, &places);
+            report.instances_refused += listing.await.context(STOPPED)?;
+        }
         if had_players {
             let comparing = compare::with_states(&gateway, &self.world, players, &outcomes);
             report.comparison = comparing
@@ -224,6 +256,7 @@ impl Import {
             already_imported,
             rejected,
             differing,
+            instances_refused,
             comparison,
         }: &Report,
     ) -> String {
@@ -231,15 +264,24 @@ impl Import {
             rows,
             bad,
             balances,
+            items,
+            instances,
             rounded,
             past_top_level,
             remarks,
             ..
         } = totals;
-        let held: String = balances
+        let sums = balances
             .iter()
-            .map(|(currency, sum)| format!("\n{sum} {currency} in the good rows"))
-            .collect();
+            .map(|(currency, sum)| format!("{sum} {currency}"));
+        let counts = items.iter().map(|(item, count)| format!("{count} {item}"));
+        let held = sums
+            .chain(counts)
+            .map(|sum| format!("\n{} in the good rows", printable(&sum)));
+        let mut held = String::from_iter(held);
+        if *instances > 0 {
+            held += &format!("\n{instances} of those items are instances with an id");
+        }
         let done = match self.dry_run {
             true => "nothing was sent".into(),
             false => format!(
@@ -254,6 +296,10 @@ impl Import {
             (
                 *past_top_level,
                 "skills are past the book's top level, and get that with the XP of their own",
+            ),
+            (
+                *instances_refused,
+                "instances are left out, since the world has their ids",
             ),
             (comparison.unslotted, "professions found no free slot"),
             (comparison.names_kept, "players keep another name"),
