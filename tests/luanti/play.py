@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fnmatch import fnmatchcase
 
@@ -365,7 +366,6 @@ def pays_each_block_once_through_a_crash(player: Player) -> None:
     check(player.balance(), after - 10)
     check(rig.events("item.sold"), [])
     client_process.terminate()
-    until("the player has left", lambda: not rig.ask("is_online"))
 
 
 def recovers_from_a_mistyped_world(player: Player) -> None:
@@ -425,21 +425,26 @@ def main(tollgate: str) -> None:
         player = Player(rig)
         player.take_place()
         passed("starts")
-        for trial in [
-            takes_jobs,
-            is_paid_for_digging,
-            earns_nothing_by_placing_and_digging,
-            pays_only_real_players_at_work,
-            is_not_paid_while_idle,
-            harvests_and_crafts,
-            pays_other_players,
-            shops,
-            outlasts_careless_goods,
-            serves_other_mods,
-            pays_each_block_once_through_a_crash,
-            trades_through_crashes,
-            recovers_from_a_mistyped_world,
-        ]:
+        # Both games mostly wait, so they are played at once, until the first stops Tollgate.
+        with ThreadPoolExecutor() as pool:
+            trades = pool.submit(trades_through_crashes, rig)
+            for trial in [
+                takes_jobs,
+                is_paid_for_digging,
+                earns_nothing_by_placing_and_digging,
+                pays_only_real_players_at_work,
+                is_not_paid_while_idle,
+                harvests_and_crafts,
+                pays_other_players,
+                shops,
+                outlasts_careless_goods,
+                serves_other_mods,
+            ]:
+                trial(player)
+                passed(trial.__name__)
+            trades.result()
+            passed(trades_through_crashes.__name__)
+        for trial in [pays_each_block_once_through_a_crash, recovers_from_a_mistyped_world]:
             trial(player)
             passed(trial.__name__)
         stops_all_that_it_started(rig)

@@ -117,6 +117,8 @@ class Player:
 
     def admin_sends(self, type_name: str, player: str, **data: object) -> str:
         """Returns the event's id."""
-        event = {"id": str(time.time_ns()), "world": "luanti", "type": type_name, "at": int(time.time())}
-        self.rig.admin("publish", "-", given=json.dumps({**event, "player": player, "data": data}))
+        event = {"id": str(time.time_ns()), "type": type_name, "at": int(time.time()), "data": data}
+        self.rig.admin(
+            "publish", "-", given=json.dumps({**event, "world": self.rig.economy, "player": player})
+        )
         return str(event["id"])

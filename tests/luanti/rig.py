@@ -85,7 +85,9 @@ class Rig:
         self.folder = folder
         self.data = folder / "the data"
         self.world = self.data / "world"
+        self.economy = "luanti"
         self._stack = stack
+        self._client_settings = self.data / "client.conf"
         self._tollgate = tollgate
         self._http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         self.environment = {
@@ -131,13 +133,22 @@ class Rig:
         )
         self.ask("is_online")
 
-    def with_another_world(self, settings: str) -> Rig:
-        """For a second game server of the same economy, which can be killed while Tollgate runs on."""
+    def with_another_world(self, economy: str, settings: str) -> Rig:
+        """For a second game with an economy and a display of its own. Killing it leaves Tollgate running."""
         other = copy.copy(self)
-        other.world = self.data / "another world"
+        other.economy, other.world = economy, self.data / economy
+        other.environment = {**self.environment, "HOME": str(other.world)}
+        other._start_display()
+        creation = {"id": economy, "world": economy, "type": "world.created", "at": int(time.time())}
+        self.admin("publish", "-", given=json.dumps({**creation, "data": {"clock": "wall"}}))
+        self.admin("rules", "publish", str(self.data / "rules.toml"), "--world", economy)
+        token = self.admin("keys", "create", economy, "--role", "game", "--world", economy).strip()
         shutil.copytree(self.world / "worldmods", other.world / "worldmods")
         shutil.copy(self.world / "world.mt", other.world)
+        settings += f"tollgate.world = {economy}\nsecure.tollgate.token = {token}\n"
         (other.world / "conf").write_text((self.data / "running.conf").read_text() + settings)
+        shutil.copy(self.data / "client.conf", other.world)
+        other._client_settings = other.world / "client.conf"
         return other
 
     def start_server(self) -> None:
@@ -148,7 +159,7 @@ class Rig:
 
     def start_client(self) -> subprocess.Popen[bytes]:
         where = ["--go", "--address", "127.0.0.1", "--port", self.port, "--name", PLAYER, "--password", ""]
-        settings = ["--config", str(self.data / "client.conf"), "--logfile", ""]
+        settings = ["--config", str(self._client_settings), "--logfile", ""]
         client = self._spawn(program("luanti", "minetest"), *settings, *where)
         self.await_player()
         return client
@@ -201,15 +212,16 @@ class Rig:
         return subprocess.check_output(command, input=given, text=True, timeout=DEADLINE_S)
 
     def change_rules(self, overlay: str) -> None:
-        (self.folder / "overlay.toml").write_text(overlay)
-        self.admin("rules", "publish", str(self.folder / "overlay.toml"), "--world", "luanti")
+        path = self.folder / f"{self.economy}.toml"
+        path.write_text(overlay)
+        self.admin("rules", "publish", str(path), "--world", self.economy)
 
     def get(self, path: str) -> str:
         """Reads a route of the world from the gateway, past the mod."""
         env = (self.data / "tollgate/env").read_text()
         settings = dict(re.findall(r"(TOLLGATE_\w+)='?([^'\n]*)", env))
         request = urllib.request.Request(
-            f"{settings['TOLLGATE_URL']}/v1/worlds/luanti{path}",
+            f"{settings['TOLLGATE_URL']}/v1/worlds/{self.economy}{path}",
             headers={"Authorization": f"Bearer {settings['TOLLGATE_TOKEN']}"},
         )
         with self._http.open(request, timeout=DEADLINE_S) as response:

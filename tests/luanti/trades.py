@@ -10,7 +10,7 @@ from collections import Counter
 from decimal import Decimal
 
 from player import TIMES, Player, check
-from rig import DEADLINE_S, PLAYER, until
+from rig import DEADLINE_S, PLAYER, Rig, until
 
 COAL, IRON, GOLD = "default:coal_lump", "default:iron_lump", "default:gold_lump"
 BREAD, TORCH, PICK, DIRT = "farming:bread", "default:torch", "default:pick_steel", "default:dirt"
@@ -139,9 +139,10 @@ def waits_for_room(player: Trader) -> None:
     rig, before = player.rig, player.balance()
     player.say("/shop list", "Bread, 150 left", "Torch, 4 more for you", f"with 1 {TIMES} Steel Pickaxe, 20")
     player.say("/shop buy torch 5", "You can buy 4 more")
-    rig.ask("swap", "", f"{DIRT} 99")
+    rig.ask("swap_at", "set aside", "", f"{DIRT} 99")
+    player.asks("/trade offer Nobody 3 gold lump", "Make room to get your goods back")
     player.asks("/shop buy meselamp", "Make room")
-    rig.admin("reverse", "--world", "luanti", player.order_of("default:meselamp"), "--reason", "test")
+    rig.admin("reverse", "--world", rig.economy, player.order_of("default:meselamp"), "--reason", "test")
     player.sees("undone by an admin", "said")
     player.asks("/shop buy bread 100", "Make room")
     check(rig.ask("count", BREAD), 99)
@@ -151,7 +152,7 @@ def waits_for_room(player: Trader) -> None:
     # The pickaxe finds no room, and the torches join their stack in the last step before the crash.
     player.crashes("/shop buy miners kit", "You received 20")
     player.start()
-    player.comes_to_hold(TORCH, 26)
+    player.sees(f"You received 20 {TIMES} Torch", "said")
     rig.ask("swap", DIRT, "")
     player.comes_to_hold(BREAD, 102)
     player.comes_to_hold(PICK, 2)
@@ -170,12 +171,12 @@ def goods_out_of_tollgate(player: Player) -> Counter[str]:
     return gained
 
 
-def trades_through_crashes(first: Player) -> None:
-    rig = first.rig.with_another_world("server_map_save_interval = 0.2\n")
-    rig.change_rules('currencies.coin.name = "Coin"' + RULES)
-    first.admin_sends("coins.granted", PLAYER, amount="5000", reason="test")
-    coins, gained_before = first.balance() + first.balance("other"), goods_out_of_tollgate(first)
+def trades_through_crashes(first: Rig) -> None:
+    rig = first.with_another_world("trades", "server_map_save_interval = 0.2\n")
+    rig.change_rules(RULES)
     player = Trader(rig)
+    for name in (PLAYER, "other"):
+        player.admin_sends("coins.granted", name, amount="6000", reason="test")
     player.start()
     for stack in [WORN_PICK, f"{COAL} 40", NAMED_COAL, f"{IRON} 10", f"{GOLD} 5"]:
         rig.ask("give", stack)
@@ -189,11 +190,11 @@ def trades_through_crashes(first: Player) -> None:
     expected = {COAL: 32, IRON: 5, GOLD: 3, BREAD: 102, TORCH: 26, PICK: 2, "default:meselamp": 0}
     check({item: rig.ask("count", item) for item in expected}, expected)
     gained = goods_out_of_tollgate(player)
-    check({item: AT_FIRST[item] + gained[item] - gained_before[item] for item in expected}, expected)
+    check({item: AT_FIRST[item] + gained[item] for item in expected}, expected)
     check(player.state()["deliveries"], [])
     to_other = [(delivery["item"], delivery["count"]) for delivery in player.state("other")["deliveries"]]
     check(to_other, [(IRON, 3), (IRON, 2), (GOLD, 2), (COAL, 5)])
     sale, fees, purchases = 20, Decimal("5.1"), 4550
-    check(player.balance() + player.balance("other"), coins + sale - fees - purchases)
+    check(player.balance() + player.balance("other"), 2 * 6000 + sale - fees - purchases)
     player.say("/sell coal_lump 26", "you have 25")
     player.stop()

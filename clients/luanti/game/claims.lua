@@ -15,6 +15,7 @@ local states = import("game/states")
 local text = import("game/text")
 
 local RETRY_S = 1
+local MOST_AT_ONCE = 20
 
 -- By name: the deliveries that are `waiting`, oldest first, the ids that were `seen`, what the player was `told` of
 -- each item, and when to `try_at`. One that is no longer open does no harm here, since its claim is refused.
@@ -41,17 +42,40 @@ local function explain_wait(name, claims, delivery)
 	core.chat_send_player(name, ("Your delivery of %s is waiting, since this server has no such item."):format(goods))
 end
 
---- Only one, since it may take the room that the others would need.
-local function claim_one(player, claims)
-	local name = player:get_player_name()
-	for index, delivery in ipairs(claims.waiting) do
+--- Claims the item's oldest deliveries until they would fill the room.
+---@return boolean has_claimed
+local function claim(name, claims, item, room)
+	local kept, count = {}, 0
+	for _, delivery in ipairs(claims.waiting) do
+		local is_next = delivery.item == item and room > 0 and count < MOST_AT_ONCE
+		local event = is_next and Event.new("delivery.confirmed", name, { delivery = delivery.delivery })
+		if event then
+			event.goods = { item = item, count = delivery.count }
+		end
+		if event and deliveries.order(event) then
+			room, count = room - delivery.count, count + 1
+		else
+			table.insert(kept, delivery)
+		end
+	end
+	claims.waiting, claims.told[item] = kept, nil
+	return count > 0
+end
+
+--- Only one item at a time, since it may take the room that the others would need.
+---@return boolean? has_claimed
+local function claim_next(player, claims)
+	local name, is_checked = player:get_player_name(), {}
+	for _, delivery in ipairs(claims.waiting) do
 		local item = delivery.item
-		if not (items.exists(item) and stacks.has_room(player, item)) then
-			explain_wait(name, claims, delivery)
-		elseif not deliveries.is_waiting(name, item) then
-			local event = Event.new("delivery.confirmed", name, { delivery = delivery.delivery })
-			event.goods, claims.told[item] = { item = item, count = delivery.count }, nil
-			return deliveries.order(event) and table.remove(claims.waiting, index)
+		if not is_checked[item] then
+			is_checked[item] = true
+			local room = items.exists(item) and stacks.room(player, item) or 0
+			if room == 0 then
+				explain_wait(name, claims, delivery)
+			elseif not deliveries.is_waiting(name, item) then
+				return claim(name, claims, item, room)
+			end
 		end
 	end
 end
@@ -61,7 +85,7 @@ core.register_globalstep(function()
 	for name, claims in pairs(players) do
 		local is_due = claims.waiting[1] and now >= claims.try_at and not deliveries.is_claiming(name)
 		local player = is_due and not news.problem() and core.get_player_by_name(name)
-		if player and not claim_one(player, claims) then
+		if player and not claim_next(player, claims) then
 			claims.try_at = now + RETRY_S
 		end
 	end

@@ -47,8 +47,16 @@ function stacks.take(player, item, count)
 	end
 end
 
-function stacks.has_room(player, item)
-	return player:get_inventory():room_for_item(LIST, fresh(item, 1))
+--- How many more would fit.
+---@return integer
+function stacks.room(player, item)
+	local most, room = fresh(item, 1):get_stack_max(), 0
+	for _, stack in ipairs(player:get_inventory():get_list(LIST) or {}) do
+		if stack:is_empty() or (is_of(stack, item) and stacks.is_plain(stack)) then
+			room = room + math.max(most - stack:get_count(), 0)
+		end
+	end
+	return room
 end
 
 ---@return integer given As many as fit.

@@ -9,9 +9,11 @@ local function player()
 end
 
 local said, form, heard = {}, "", {}
+-- What to do in the very step in which the player is told some words.
+local cues = {}
 
 -- Holds the server in the middle of a step, so that it saves nothing more before the test kills it.
-local last_words, halts_on_send
+local halts_on_send
 local function await_kill()
 	core.safe_file_write(world .. "/halted", "")
 	local deadline = os.time() + 180
@@ -28,8 +30,11 @@ end)
 local chat_send_player, show_formspec = core.chat_send_player, core.show_formspec
 function core.chat_send_player(name, message)
 	table.insert(said, core.get_translated_string("en", message))
-	if last_words and said[#said]:find(last_words, 1, true) then
-		await_kill()
+	for words, act in pairs(cues) do
+		if said[#said]:find(words, 1, true) then
+			cues[words] = nil
+			act()
+		end
 	end
 	return chat_send_player(name, message)
 end
@@ -160,21 +165,28 @@ function orders.give(item)
 	player():get_inventory():add_item("main", item)
 end
 
---- Every slot that holds `old`, or the first `most` of them.
-function orders.swap(old, new, most)
+--- In every slot that holds `old`.
+function orders.swap(old, new)
 	local inventory = player():get_inventory()
-	most = most or math.huge
 	for index, stack in ipairs(inventory:get_list("main")) do
-		if stack:get_name() == old and most > 0 then
+		if stack:get_name() == old then
 			inventory:set_stack("main", index, new)
-			most = most - 1
 		end
+	end
+end
+
+function orders.swap_at(words, old, new)
+	cues[words] = function()
+		orders.swap(old, new)
 	end
 end
 
 --- With no words, it halts when the next event is in the spool and has not been sent.
 function orders.halt_at(words)
-	last_words, halts_on_send = words, not words
+	if words then
+		cues[words] = await_kill
+	end
+	halts_on_send = not words
 end
 
 function orders.has_hand_ins()
