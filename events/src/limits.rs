@@ -20,3 +20,23 @@ pub const COUNT: u32 = 1_000_000;
 pub const FACTS: usize = 32;
 /// In a rule book.
 pub const BONUSES: usize = 100;
+/// In a transaction. Also the lots in a hold, and on each side of an offer.
+pub const MOVES: usize = 100;
+/// Of an instance's `properties`, as JSON.
+pub const PROPERTIES_BYTES: usize = 1024;
+/// The instances that one request can make or move.
+pub const INSTANCES: u32 = 100;
+/// The resting orders that one order can trade with.
+pub const FILLS: usize = 500;
+/// A player's open orders. A book may allow fewer.
+pub const OPEN_ORDERS: u32 = 1000;
+/// A player's holds, offers and auctions, of each kind. Also the charges that one account pays.
+pub const OPEN_DEALS: u32 = 100;
+/// A player who has this many deliveries waiting can buy and trade no more.
+pub const DELIVERIES: u32 = 1000;
+/// All that is in escrow in one world.
+pub const OPEN_IN_WORLD: usize = 2_000_000;
+pub const GROUP_MEMBERS: usize = 1000;
+pub const GROUP_ROLES: usize = 32;
+/// That one player is in.
+pub const GROUPS: usize = 32;

@@ -4,13 +4,16 @@ use serde::Serialize;
 
 use crate::{
     DerivedType, Id, InputType,
-    derived::{explained::*, imported::*, payout::*, progression::*, receipt::*, town::*},
+    derived::{
+        explained::*, groups::*, imported::*, payout::*, progression::*, receipt::*, town::*,
+        trade::*,
+    },
     diagnose::{self, Fault},
     input::{
-        action::*, fork::Forking, import::Import, life::*, payout::*, progression::*, reversal::*,
-        sims::*, town::*, world::*,
+        action::*, fork::Forking, groups::*, import::Import, life::*, payout::*, progression::*,
+        reversal::*, sims::*, town::*, trade::*, world::*,
     },
-    ledger::CoinMove,
+    ledger::{CoinMove, GoodsMove},
 };
 
 inputs! {
@@ -52,10 +55,11 @@ inputs! {
         owners: [Gateway], scope: World, roles: [Admin], class: Request, on_feed: false,
     }
     ClockAdvanced(Empty) = "clock.advanced" {
-        owners: [Gateway, Town], scope: World, roles: [Game, Admin], class: Request, on_feed: false,
+        owners: [Gateway, Payout, Town], scope: World, roles: [Game, Admin],
+        class: Request, on_feed: false,
     }
     HourStruck(Empty) = "hour.struck" {
-        owners: [Town], scope: World, roles: [], class: Strike, on_feed: true,
+        owners: [Payout, Town], scope: World, roles: [], class: Strike, on_feed: true,
     }
     DayBegan(Strike) = "day.began" {
         owners: [Payout, Town], scope: World, roles: [], class: Strike, on_feed: true,
@@ -151,6 +155,77 @@ inputs! {
     ReversalOrdered(Box<Reversal>) = "reversal.ordered" {
         owners: [Progression, Payout], scope: World, roles: [Support, Admin],
         class: Request, on_feed: false,
+    }
+
+    // Payout's: goods, escrow, the market and groups.
+    TransactionRequested(Transaction) = "transaction.requested" {
+        owners: [Payout], scope: Either, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    PropertiesSet(NewProperties) = "properties.set" {
+        owners: [Payout], scope: Either, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    HoldRequested(HoldRequest) = "hold.requested" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    HoldCaptured(Box<Capture>) = "hold.captured" {
+        owners: [Payout], scope: Either, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    HoldReleased(HoldChoice) = "hold.released" {
+        owners: [Payout], scope: Either, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    TradeOffered(Box<TradeOffer>) = "trade.offered" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    TradeAccepted(OfferChoice) = "trade.accepted" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    TradeDeclined(OfferChoice) = "trade.declined" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    OrderPlaced(Box<MarketOrder>) = "order.placed" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    OrderCancelled(OrderChoice) = "order.cancelled" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    AuctionStarted(Box<AuctionStart>) = "auction.started" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    AuctionCancelled(AuctionChoice) = "auction.cancelled" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    BidPlaced(Bid) = "bid.placed" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    DeliveryConfirmed(DeliveryChoice) = "delivery.confirmed" {
+        owners: [Payout], scope: ToPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    DeadlinePassed(Empty) = "deadline.passed" {
+        owners: [Payout], scope: World, roles: [Admin], class: Request, on_feed: false,
+    }
+    GroupFounded(GroupChoice) = "group.founded" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    GroupDisbanded(GroupChoice) = "group.disbanded" {
+        owners: [Payout], scope: Either, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    MemberAdded(Box<Membership>) = "member.added" {
+        owners: [Payout], scope: Either, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    MemberRemoved(MemberChoice) = "member.removed" {
+        owners: [Payout], scope: Either, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    RoleDefined(Box<GroupRole>) = "role.defined" {
+        owners: [Payout], scope: Either, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ChargeScheduled(Box<ChargeSchedule>) = "charge.scheduled" {
+        owners: [Payout], scope: Either, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ChargeCancelled(ChargeCancellation) = "charge.cancelled" {
+        owners: [Payout], scope: Either, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ArrearsPaid(ChargeChoice) = "arrears.paid" {
+        owners: [Payout], scope: Either, roles: [Game, Admin], class: Request, on_feed: false,
     }
 
     // Progression's.
@@ -405,6 +480,92 @@ derived! {
         owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
     }
     JobsImported(JobsImported) = "jobs.imported" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+
+    // Payout's: goods, escrow, the market and groups.
+    GoodsMoved(GoodsMove) = "goods.moved" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    GoodsRecovered(GoodsMove) = "goods.recovered" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    InstanceMade(InstanceDescribed) = "instance.made" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    InstanceChanged(InstanceDescribed) = "instance.changed" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    TransactionApplied(TransactionApplied) = "transaction.applied" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    HoldOpened(HoldOpened) = "hold.opened" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    HoldClosed(HoldClosed) = "hold.closed" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    OfferOpened(Box<OfferTerms>) = "offer.opened" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    OfferReceived(Box<OfferTerms>) = "offer.received" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    OfferClosed(OfferClosed) = "offer.closed" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    OrderOpened(OrderOpened) = "order.opened" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    OrderFilled(OrderFilled) = "order.filled" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    OrderClosed(OrderClosed) = "order.closed" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    TradeMade(Box<Trade>) = "trade.made" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    AuctionOpened(Box<AuctionOpened>) = "auction.opened" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    AuctionClosed(AuctionClosed) = "auction.closed" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    BidOpened(BidOpened) = "bid.opened" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    BidClosed(BidClosed) = "bid.closed" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    DeliveryOpened(DeliveryOpened) = "delivery.opened" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    DeliveryClosed(DeliveryClosed) = "delivery.closed" {
+        owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
+    }
+    GroupOpened(GroupChoice) = "group.opened" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    GroupClosed(GroupChoice) = "group.closed" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    MemberChanged(RoleHeld) = "member.changed" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    RoleChanged(Box<GroupRole>) = "role.changed" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    WithdrawalCounted(Withdrawal) = "withdrawal.counted" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    ChargeOpened(Box<ChargeOpened>) = "charge.opened" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    ChargeCollected(Box<ChargeCollected>) = "charge.collected" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    ChargeStopped(ChargeStopped) = "charge.stopped" {
         owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
     }
 

@@ -8,7 +8,7 @@ use super::progression::*;
 use crate::{
     Id, Timestamp,
     diagnose::{self, Fault, quote},
-    ledger::{CoinMove, Move, Moves},
+    ledger::{CoinMove, GoodsMove, Move, Moves},
     quick, to_json,
     types::DerivedBody,
 };
@@ -94,6 +94,10 @@ impl BareDerived {
 impl Derived {
     pub fn coin_moves(&self) -> impl Iterator<Item = CoinMove> {
         self.body.coin_moves(self.player.as_ref())
+    }
+
+    pub fn goods_moves(&self) -> Vec<GoodsMove> {
+        self.body.goods_moves(self.player.as_ref())
     }
 
     /// What it serializes to.

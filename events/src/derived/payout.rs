@@ -54,6 +54,8 @@ codes! {
         RevealToken = "reveal_token",
         /// Pays out another currency.
         Exchange = "exchange",
+        /// Puts items in the player's inventory.
+        Goods = "goods",
         /// Nothing here: the game delivers it on seeing `item.purchased`.
         Hook = "hook",
     }

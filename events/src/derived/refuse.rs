@@ -15,8 +15,11 @@ sentences! {
     rank_too_low(rank): RankTooLow = "a mastery takes the rank `{rank}`";
     unknown_currency(currency): UnknownCurrency = "there is no currency `{currency}`";
     wallet_is_shared(wallet): SelfTransfer = "all players share one wallet";
+    same_account(account): SelfTransfer = "`{account}` is on both sides of a move";
     self_transfer(): SelfTransfer = "a player cannot transfer to themselves";
     unknown_player(player): UnknownPlayer = "`{player}` has never been seen";
+    other_lacks_funds(holder, amount, currency, balance): InsufficientFunds =
+        "this takes {amount} {currency} from `{holder}`, who holds {balance}";
     insufficient_funds(amount, currency, balance): InsufficientFunds =
         "this takes {amount} {currency}, and the wallet holds {balance}";
     unknown_item(item): UnknownItem = "there is no item `{item}`";
@@ -51,6 +54,7 @@ sentences! {
     dodge_on_cooldown(slot, wait_s): OnCooldown = "a dodge is ready in {wait_s} s";
     search_on_cooldown(wait_s): OnCooldown = "the next search is in {wait_s} s";
     no_reveal_token(): NoRevealToken = "the player has no reveal token";
+    player_frozen(player): WalletFrozen = "nothing can leave the frozen wallet of `{player}`";
     wallet_frozen(): WalletFrozen = "nothing can leave a frozen wallet";
     account_too_new(ready_at): AccountTooNew = "the player can transfer from {ready_at}";
     over_transfer_limit(limit, currency, sent): OverTransferLimit =
@@ -58,6 +62,53 @@ sentences! {
     already_over(segment, until): AlreadyOver = "their time in `{segment}` would have ended at {until}";
     too_many_segments(limit): TooManySegments = "a player can be in {limit} segments at most";
     already_reversed(event): AlreadyReversed = "{event} has been reversed already";
+    insufficient_items(holder, count, item, held): InsufficientItems =
+        "this takes {count} `{item}` from `{holder}`, who holds {held}";
+    not_tradable(asset): NotTradable = "`{asset}` cannot be traded";
+    not_sold(item): NotForSale = "the shop does not sell `{item}`";
+    not_bought(goods): NotForSale = "the shop does not buy `{goods}`";
+    out_of_stock(item, left): OutOfStock = "the shop has {left} of `{item}` left";
+    over_purchase_limit(item, left): OverPurchaseLimit = "the player can buy {left} more of `{item}`";
+    meets_own_order(order): SelfTrade = "it would trade with the player's own order `{order}`";
+    self_trade(): SelfTrade = "a player cannot trade with themselves";
+    instance_not_held(instance, item, holder): UnknownInstance =
+        "`{holder}` has no `{item}` with the id `{instance}`";
+    unknown_instance(instance): UnknownInstance = "nobody has an instance `{instance}`";
+    instance_exists(instance): InstanceExists = "there has been an instance `{instance}` already";
+    instance_needed(item): InstanceNeeded = "the instances of `{item}` differ, so name one";
+    instance_moved(instance, holder): InstanceMoved = "`{instance}` is now with `{holder}`";
+    not_unique(item): NotUnique = "`{item}` is not unique";
+    unique_item(item): UniqueItem = "`{item}` is unique, and is sold by auction";
+    too_many_instances(limit): TooManyInstances =
+        "one request can make or move {limit} instances at most";
+    unknown_order(order): UnknownOrder = "there is no open order `{order}`";
+    unknown_hold(hold): UnknownHold = "there is no open hold `{hold}`";
+    unknown_offer(offer): UnknownOffer = "there is no open offer `{offer}`";
+    unknown_auction(auction): UnknownAuction = "there is no open auction `{auction}`";
+    unknown_delivery(delivery): UnknownDelivery = "there is no waiting delivery `{delivery}`";
+    already_closed(id, how): AlreadyClosed = "`{id}` is over: {how}";
+    already_open(id): AlreadyOpen = "`{id}` is open already";
+    not_yours(id): NotYours = "`{id}` is another player's";
+    too_many_open(limit, kind): TooManyOpen = "there can be {limit} open {kind} at most";
+    over_hold(hold, held): OverHold = "`{hold}` holds {held}";
+    hold_has_lots(hold): OverHold = "`{hold}` has several lots, so it is captured whole";
+    hold_has_items(item): OverHold = "`{item}` is counted in whole numbers";
+    bid_under_price(price, currency): BidTooLow = "the lowest bid is {price} {currency}";
+    bid_under_best(best, currency): BidTooLow = "a bid must beat {best} {currency}";
+    has_bids(auction): HasBids = "`{auction}` has a bid";
+    group_exists(group): GroupExists = "`{group}` exists already";
+    unknown_group(group): UnknownGroup = "there is no group `{group}`";
+    not_member(player, group): NotMember = "`{player}` is not in `{group}`";
+    not_permitted(role, group): NotPermitted = "the role `{role}` cannot do this in `{group}`";
+    instance_in_escrow(instance): NotPermitted = "`{instance}` is in escrow, and cannot be changed";
+    owner_is_fixed(): NotPermitted = "the role `owner` can do everything, and cannot be changed";
+    unknown_role(role, group): UnknownRole = "`{group}` has no role `{role}`";
+    last_owner(group): LastOwner = "`{group}` would have no owner";
+    group_full(limit, kind): GroupFull = "there can be {limit} {kind} at most";
+    group_not_empty(group): GroupNotEmpty = "`{group}` still holds something, or has a charge";
+    over_withdrawal_limit(limit, asset, taken): OverWithdrawalLimit =
+        "the member can withdraw {limit} {asset} a day, and has taken {taken}";
+    unknown_charge(charge): UnknownCharge = "there is no running charge `{charge}`";
     not_in_preset(preset, mechanic): NotInPreset = "the preset `{preset}` has no {mechanic}";
     unknown_skill(skill): UnknownSkill = "there is no skill `{skill}`";
     unknown_food(food): UnknownFood = "there is no food `{food}`";

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Deserializer};
 use smol_str::{SmolStr, ToSmolStr, format_smolstr};
 
+use super::Meta;
 use crate::{Balance, Count, Id, Map, Quantity, Text, is_default};
 
 requests! {
@@ -35,12 +36,24 @@ requests! {
         /// Skill XP, by skill.
         #[serde(deserialize_with = "or_default", skip_serializing_if = "Map::is_empty")]
         pub skills: Map<Id, Quantity>,
+        /// Counts, by item. Those of a unique item become instances with no properties.
+        #[serde(deserialize_with = "or_default", skip_serializing_if = "Map::is_empty")]
+        pub items: Map<Id, Count>,
+        /// By instance. They are not counted in `items`.
+        #[serde(deserialize_with = "or_default", skip_serializing_if = "Map::is_empty")]
+        pub instances: Map<Id, ImportedInstance>,
         /// The gateway writes it: whether the event came with a `name`.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub named: Option<bool>,
         /// The gateway writes it: the parts that an earlier import gave, and that this one does not give again.
         #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
         pub passed_over: Vec<String>,
+    }
+
+    pub struct ImportedInstance {
+        pub item: Id,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub properties: Option<Meta>,
     }
 }
 
@@ -76,6 +89,12 @@ impl Import {
         for (profession, mastery) in &self.masteries {
             add(keyed("masteries", profession), mastery.text());
         }
+        for (item, count) in self.items.iter().filter(|(_, count)| !is_default(*count)) {
+            add(keyed("items", item), count.to_smolstr());
+        }
+        for (id, instance) in &self.instances {
+            add(keyed("instances", id), crate::to_json(instance).into());
+        }
         parts
     }
 
@@ -94,6 +113,8 @@ impl Import {
         kept.xp.retain(|id, _| keep(&keyed("xp", id)));
         kept.skills.retain(|id, _| keep(&keyed("skills", id)));
         kept.masteries.retain(|id, _| keep(&keyed("masteries", id)));
+        kept.items.retain(|id, _| keep(&keyed("items", id)));
+        kept.instances.retain(|id, _| keep(&keyed("instances", id)));
         kept
     }
 
@@ -116,6 +137,8 @@ impl Import {
         sent.xp.sort_keys();
         sent.skills.sort_keys();
         sent.masteries.sort_keys();
+        sent.items.sort_keys();
+        sent.instances.sort_keys();
         sent
     }
 }

@@ -26,6 +26,12 @@ impl<'de> Deserialize<'de> for Meta {
     }
 }
 
+impl Meta {
+    pub fn as_json(&self) -> &str {
+        self.0.get()
+    }
+}
+
 impl PartialEq for Meta {
     fn eq(&self, other: &Self) -> bool {
         self.0.get() == other.0.get()

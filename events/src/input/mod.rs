@@ -4,6 +4,7 @@ pub(crate) mod action;
 mod event;
 mod facts;
 pub(crate) mod fork;
+pub(crate) mod groups;
 pub(crate) mod import;
 pub(crate) mod life;
 mod meta;
@@ -13,6 +14,7 @@ mod record;
 pub(crate) mod reversal;
 pub(crate) mod sims;
 pub(crate) mod town;
+pub(crate) mod trade;
 pub(crate) mod world;
 
 pub use crate::types::{Input, PayoutInput, ProgressionInput, SimsInput, TownInput};
@@ -20,7 +22,8 @@ pub use action::{Action, ChunkAt, ChunksRevealed, Position};
 pub use event::Event;
 pub use facts::{Fact, Facts};
 pub use fork::Forking;
-pub use import::{Import, ImportPart};
+pub use groups::*;
+pub use import::{Import, ImportPart, ImportedInstance};
 pub use life::{Erasure, RulesScheduled};
 pub use meta::Meta;
 pub use payout::*;
@@ -29,6 +32,7 @@ pub use record::Record;
 pub use reversal::{Bought, Part, Reversal, Reversed, Undone};
 pub use sims::*;
 pub use town::*;
+pub use trade::*;
 pub use world::{
     ClockKind, EditionBegan, Empty, IdFreed, Overlay, RulesPublished, Strike, WorldCreated,
 };

@@ -61,6 +61,9 @@ requests! {
 
     pub struct Sale {
         pub item: Id,
+        /// Which one of a unique item.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub instance: Option<Id>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub count: Option<Count>,
     }

@@ -5,7 +5,7 @@ use crate::{
     Count, Id, Text,
     derived::{Effect, SkillXp, XpGained},
     is_default,
-    ledger::{AccountKind, CoinMove},
+    ledger::{AccountKind, CoinMove, GoodsMove},
 };
 
 requests! {
@@ -27,6 +27,8 @@ requests! {
         pub event: Uuid,
         pub player: Id,
         pub moves: Vec<CoinMove>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub goods: Vec<GoodsMove>,
         pub xp: Option<XpGained>,
     }
 }
@@ -51,6 +53,12 @@ pub struct Part {
     /// What its move paid for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bought: Option<Bought>,
+    /// The order, hold, offer, auction or bid that it put in escrow, or the charge that it began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opened: Option<Id>,
+    /// Whether it is a transaction or a trade. Each of its moves then goes back to the account that it came from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_deal: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -67,7 +75,27 @@ pub enum Bought {
     },
 }
 
+impl Part {
+    /// Whether reversing it gives anyone coins or goods back, or clears a debt.
+    pub fn gives_back(&self) -> bool {
+        let is_theirs = |entry: &GoodsMove| entry.from.kind != AccountKind::System;
+        self.of.refunds().next().is_some() || (self.is_deal && self.of.goods.iter().any(is_theirs))
+    }
+}
+
 impl Reversed {
+    /// Whether an event of edition 1 could have made its moves.
+    pub fn fits_edition_1(&self) -> bool {
+        let accounts = self.moves.iter().flat_map(|entry| [&entry.from, &entry.to]);
+        let held = (self.moves.iter()).filter(|entry| entry.to.kind != AccountKind::System);
+        self.goods.is_empty()
+            && self.moves.len() <= 2
+            && held.count() <= 1
+            && accounts
+                .into_iter()
+                .all(|account| account.kind != AccountKind::Group)
+    }
+
     /// The moves whose reversal gives a player coins back, or clears a debt.
     pub fn refunds(&self) -> impl Iterator<Item = &CoinMove> {
         self.moves.iter().filter(|entry| {

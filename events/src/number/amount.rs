@@ -59,6 +59,20 @@ impl Amount {
         Self(self.0 * i128::from(count))
     }
 
+    pub const fn is_whole(self) -> bool {
+        self.0 % 1_000_000 == 0
+    }
+
+    /// For an amount of items, which is whole.
+    pub const fn units(self) -> i128 {
+        self.0 / 1_000_000
+    }
+
+    /// For an amount of items in one move. More than a count holds gives the largest count.
+    pub fn to_count(self) -> Count {
+        Count(self.units().clamp(0, limits::MAGNITUDE.into()) as u32)
+    }
+
     /// A share or a multiple of an amount that is not negative, rounded down to a millionth.
     pub fn share_down(self, share: Factor) -> Self {
         let parts = i128::from(share.ten_thousandths());

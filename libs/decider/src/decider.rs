@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use tollgate_events::{Service, derived::BareDerived, input::Record};
+use tollgate_events::{Id, Service, derived::BareDerived, input::Record};
 
 use crate::decision::Impossible;
 
@@ -36,6 +36,11 @@ pub trait Decider: Default + Serialize + DeserializeOwned + Send + 'static {
 
     /// Answers a state read. The error says what does not exist.
     fn answer(&self, query: &Self::Query) -> Result<Value, String>;
+
+    /// Counts its state afresh, for the audit. Gives each fault in words, with its world.
+    fn faults(&self) -> Vec<(Id, String)> {
+        Vec::new()
+    }
 
     /// Decides, and folds the decision.
     fn take(

@@ -6,6 +6,7 @@ use tollgate_events::{
     derived::Effect,
     diagnose::{Checked, Fault, quote, require},
     input::Import,
+    limits,
 };
 use tollgate_payout::rules as payout;
 use tollgate_progression::rules as progression;
@@ -32,7 +33,7 @@ impl Vocabulary {
         &self.payout.payout.currency
     }
 
-    /// Of its professions, currencies and skills.
+    /// Of its professions, currencies, skills and items.
     pub fn ids(&self) -> impl Iterator<Item = &Id> {
         let rules = &self.payout;
         let skills = &self.progression.preset.skills;
@@ -41,6 +42,7 @@ impl Vocabulary {
             .keys()
             .chain(rules.currencies.keys())
             .chain(skills.keys())
+            .chain(rules.items.keys())
     }
 
     /// The book's own spelling of an id, where another system or a spreadsheet has changed its case.
@@ -54,6 +56,17 @@ impl Vocabulary {
 
     pub fn has_profession(&self, id: &str) -> bool {
         self.payout.professions.contains_key(id)
+    }
+
+    pub fn has_item(&self, id: &str) -> bool {
+        self.payout.items.contains_key(id)
+    }
+
+    pub fn is_unique(&self, item: &str) -> bool {
+        self.payout
+            .items
+            .get(item)
+            .is_some_and(|goods| goods.unique)
     }
 
     pub fn has_skill(&self, id: &str) -> bool {
@@ -137,10 +150,47 @@ impl Vocabulary {
                 &["masteries", profession],
             )?;
         }
+        self.check_inventory(import)?;
         import
             .skills
             .keys()
             .try_for_each(|skill| known(&progression.preset.skills, skill, "skill", &["skills"]))
+    }
+
+    fn check_inventory(&self, import: &Import) -> Checked {
+        let items = &self.payout.items;
+        let mut instances = import.instances.len() as u64;
+        for (item, count) in &import.items {
+            known(items, item, "item", &["items"])?;
+            require(
+                items[item].held_by.is_none(),
+                &["items", item],
+                "the game keeps this item, so Tollgate has no inventory of it",
+            )?;
+            instances += if items[item].unique {
+                count.0.into()
+            } else {
+                0
+            };
+        }
+        for (id, instance) in &import.instances {
+            let path = ["instances", id, "item"];
+            known(items, &instance.item, "item", &path)?;
+            require(
+                items[&instance.item].unique,
+                &path,
+                format!("{} is not unique", quote(&instance.item)),
+            )?;
+        }
+        let message = format!(
+            "one event can make {} instances at most, and this makes {instances}",
+            limits::INSTANCES
+        );
+        require(
+            instances <= limits::INSTANCES.into(),
+            &["instances"],
+            message,
+        )
     }
 }
 

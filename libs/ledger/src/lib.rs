@@ -13,7 +13,11 @@ pub type Balances = Map<Account, Amount>;
 
 /// Each asset sums to zero, because nothing but [`Self::post`] changes a balance.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Ledger(Map<Asset, Balances>);
+pub struct Ledger {
+    /// Apart from the items, so that reading a wallet takes no longer in a world with thousands of those.
+    currencies: Map<Id, Balances>,
+    items: Map<Id, Balances>,
+}
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{} {} cannot give {amount} {asset}", account.kind, quote(&account.owner))]
@@ -33,21 +37,40 @@ impl Ledger {
 
     /// `None` for an asset that has never moved.
     pub fn balances(&self, asset: &Asset) -> Option<&Balances> {
-        self.0.get(asset)
+        match asset {
+            Asset::Currency(id) => self.currencies.get(id),
+            Asset::Item(id) => self.items.get(id),
+        }
     }
 
-    /// Each asset that `account` has ever held and not had forgotten, in the order that the assets first moved.
-    pub fn holdings(&self, account: &Account) -> impl Iterator<Item = (&Asset, Amount)> {
-        self.0
+    /// Each that `account` has ever held and not had forgotten, in the order that they first moved.
+    pub fn currencies_of(&self, account: &Account) -> impl Iterator<Item = (&Id, Amount)> {
+        held_by(&self.currencies, account)
+    }
+
+    /// As [`Self::currencies_of`].
+    pub fn items_of(&self, account: &Account) -> impl Iterator<Item = (&Id, Amount)> {
+        held_by(&self.items, account)
+    }
+
+    /// Every asset that has ever moved.
+    pub fn assets(&self) -> impl Iterator<Item = (Asset, &Balances)> {
+        let currencies = self
+            .currencies
             .iter()
-            .filter_map(|(asset, balances)| Some((asset, *balances.get(account)?)))
+            .map(|(id, balances)| (Asset::Currency(id.clone()), balances));
+        currencies.chain(
+            self.items
+                .iter()
+                .map(|(id, balances)| (Asset::Item(id.clone()), balances)),
+        )
     }
 
     /// Applies all the moves, or none if they would leave any but a system account below zero.
     pub fn post(&mut self, moves: &[Move]) -> Result<(), CannotGive> {
         self.check(moves)?;
         for entry in moves {
-            let balances = or_new(&mut self.0, &entry.asset);
+            let balances = self.balances_mut(&entry.asset);
             *or_new(balances, &entry.from) -= entry.amount;
             *or_new(balances, &entry.to) += entry.amount;
         }
@@ -63,9 +86,8 @@ impl Ledger {
     /// Forgets each account that `moves`, once posted, have left with nothing.
     pub fn forget_emptied(&mut self, moves: &[Move]) {
         for Move { from, asset, .. } in moves {
-            if let Some(balances) = self.0.get_mut(asset)
-                && balances.get(from) == Some(&Amount::ZERO)
-            {
+            let balances = self.balances_mut(asset);
+            if balances.get(from) == Some(&Amount::ZERO) {
                 balances.swap_remove(from);
                 if balances.len() < balances.capacity() / 4 {
                     balances.shrink_to_fit();
@@ -75,8 +97,17 @@ impl Ledger {
     }
 
     pub fn shrink_to_fit(&mut self) {
-        self.0.values_mut().for_each(Balances::shrink_to_fit);
-        self.0.shrink_to_fit();
+        for assets in [&mut self.currencies, &mut self.items] {
+            assets.values_mut().for_each(Balances::shrink_to_fit);
+            assets.shrink_to_fit();
+        }
+    }
+
+    fn balances_mut(&mut self, asset: &Asset) -> &mut Balances {
+        match asset {
+            Asset::Currency(id) => or_new(&mut self.currencies, id),
+            Asset::Item(id) => or_new(&mut self.items, id),
+        }
     }
 
     fn check(&self, moves: &[Move]) -> Result<(), CannotGive> {
@@ -104,12 +135,20 @@ impl Ledger {
     }
 }
 
+fn held_by<'a>(
+    assets: &'a Map<Id, Balances>,
+    account: &Account,
+) -> impl Iterator<Item = (&'a Id, Amount)> {
+    assets
+        .iter()
+        .filter_map(|(id, balances)| Some((id, *balances.get(account)?)))
+}
+
 impl CannotGive {
     fn new(account: &Account, asset: &Asset, amount: Amount) -> Self {
-        let (Asset::Currency(asset) | Asset::Item(asset)) = asset;
         Self {
             account: account.clone(),
-            asset: asset.clone(),
+            asset: asset.id().clone(),
             amount,
         }
     }

@@ -47,15 +47,20 @@ fn a_trade_that_one_side_cannot_meet_moves_nothing() {
     let refusal = ledger.post(&trade).unwrap_err();
     assert_eq!(refusal.to_string(), "player `elm` cannot give 1 gem");
     assert_eq!(ledger.balance(&player("ash"), &GEM), Amount::whole(10));
-    assert_eq!(ledger.holdings(&player("elm")).count(), 0);
+    assert_eq!(ledger.currencies_of(&player("elm")).count(), 0);
 
     ledger
         .post(&[entry(MINT, player("elm"), GEM_ITEM, 1)])
         .unwrap();
     ledger.post(&trade).unwrap();
+    let ash = player("ash");
     assert_eq!(
-        Vec::from_iter(ledger.holdings(&player("ash"))),
-        [(&GEM, Amount::ZERO), (&GEM_ITEM, Amount::whole(1))]
+        Vec::from_iter(ledger.currencies_of(&ash)),
+        [(GEM.id(), Amount::ZERO)]
+    );
+    assert_eq!(
+        Vec::from_iter(ledger.items_of(&ash)),
+        [(GEM_ITEM.id(), Amount::whole(1))]
     );
 }
 

@@ -13,7 +13,6 @@ use tollgate_events::{
 
 /// No one event can have moved more.
 const MAX_MOVED: Amount = Amount::whole(10_i128.pow(25));
-const MAX_MOVES: usize = 2;
 const MAX_GROUNDS: usize = 32;
 const MAX_ROOMS: u32 = 16;
 /// How far a ground can be from its town, in blocks.
@@ -21,6 +20,7 @@ const REGION_RADIUS: i64 = 10_000;
 
 /// What the types alone cannot say.
 pub(crate) fn check_data(body: Input) -> Result<Input, Fault> {
+    crate::trade_checks::check(&body)?;
     match &body {
         Input::ActionPerformed(action) => check_action(action).map(|()| body),
         Input::ShopOrdered(Order { count, .. }) | Input::SaleRequested(Sale { count, .. }) => {
@@ -90,6 +90,10 @@ fn check_count(count: Option<Count>) -> Checked {
 }
 
 fn check_reversed(of: &Reversed) -> Result<(), Fault> {
+    // Any other is compared with the log, whatever the world's edition.
+    if !of.fits_edition_1() {
+        return Ok(());
+    }
     let mut accounts = of.moves.iter().flat_map(|entry| [&entry.from, &entry.to]);
     let amounts = of
         .moves
@@ -106,29 +110,24 @@ fn check_reversed(of: &Reversed) -> Result<(), Fault> {
             AccountKind::Player | AccountKind::Company | AccountKind::System
         )
     };
-    let held = of
+    let message = if !accounts.clone().all(holds_coins) {
+        "no event makes these moves"
+    } else if of
         .moves
         .iter()
-        .filter(|entry| entry.to.kind != AccountKind::System);
-    let message =
-        if of.moves.len() > MAX_MOVES || held.count() > 1 || !accounts.clone().all(holds_coins) {
-            "no event makes these moves"
-        } else if of
-            .moves
-            .iter()
-            .any(|entry| entry.from.kind == AccountKind::Company || entry.from == entry.to)
-        {
-            "wages cannot be reversed, nor can a move to the same account; reverse the payouts"
-        } else if amounts
-            .into_iter()
-            .any(|amount| !(Amount::ZERO..=MAX_MOVED).contains(&amount))
-        {
-            "an amount is below zero, or more than any event moves"
-        } else if !accounts.all(|account| is_named(&account.owner)) {
-            "an account's owner is no id"
-        } else {
-            return Ok(());
-        };
+        .any(|entry| entry.from.kind == AccountKind::Company || entry.from == entry.to)
+    {
+        "wages cannot be reversed, nor can a move to the same account; reverse the payouts"
+    } else if amounts
+        .into_iter()
+        .any(|amount| !(Amount::ZERO..=MAX_MOVED).contains(&amount))
+    {
+        "an amount is below zero, or more than any event moves"
+    } else if !accounts.all(|account| is_named(&account.owner)) {
+        "an account's owner is no id"
+    } else {
+        return Ok(());
+    };
     Err(Fault::value(&["of"], message))
 }
 

@@ -45,7 +45,7 @@ pub struct Key {
     /// The most of a world's own currency that it may give players there in a UTC day.
     #[serde(default, skip_serializing_if = "is_default")]
     pub daily_cap: Option<Quantity>,
-    /// What it may give of other currencies. It gives none of one that is not listed.
+    /// What it may give of other currencies, and any caps on items. It gives none of a currency that is not listed.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(with = "BTreeMap<String, Allowance>")]
     pub currencies: BTreeMap<Id, Allowance>,
@@ -169,6 +169,16 @@ impl Key {
         self.role == Role::Admin
             || (currency == own && self.grants.contains(reason))
             || self.currencies.get(currency).is_some_and(is_listed)
+    }
+
+    /// A reason in `grants` covers every item that `currencies` does not list.
+    pub fn may_grant_item(&self, reason: &Id, item: &Id) -> bool {
+        let listed = self.currencies.get(item).map(|allowance| &allowance.grants);
+        self.role == Role::Admin || listed.unwrap_or(&self.grants).contains(reason)
+    }
+
+    pub fn cap_on_item(&self, item: &Id) -> Option<Amount> {
+        Some(self.currencies.get(item)?.daily_cap.amount())
     }
 
     /// `None` is no limit, which only an admin with no cap in any currency has.

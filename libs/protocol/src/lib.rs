@@ -5,6 +5,7 @@ pub mod key;
 pub mod repeats;
 pub mod split;
 pub mod status;
+mod trade_checks;
 pub mod wire;
 
 mod checks;

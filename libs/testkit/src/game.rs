@@ -64,10 +64,11 @@ fn assert_all_can_be_read_back(event: Event, outputs: &[Output]) {
     }
 }
 
-/// So every scenario also shows that the state which it reaches comes back whole from a snapshot.
+/// So every scenario also shows that the state which it reaches adds up, and comes back whole from a snapshot.
 impl Drop for Game {
     fn drop(&mut self) {
         if !std::thread::panicking() {
+            assert_eq!(self.pipeline.services.economy.faults(), []);
             let packed = postcard::to_stdvec(&self.pipeline).unwrap();
             let unpacked: Pipeline = postcard::from_bytes(&packed).unwrap();
             assert!(
@@ -298,9 +299,14 @@ impl Game {
 
     /// Why `ash`'s request is refused, having checked that it changed nothing.
     pub fn refusal(&mut self, type_name: &str, data: Value) -> String {
-        self.send("ash", "player.active", json!({}));
+        self.refusal_of("ash", type_name, data)
+    }
+
+    #[track_caller]
+    pub fn refusal_of(&mut self, player: &str, type_name: &str, data: Value) -> String {
+        self.send(player, "player.active", json!({}));
         let before: Vec<_> = self.pipeline.services.states().collect();
-        let caused = self.send("ash", type_name, data);
+        let caused = self.send(player, type_name, data);
         assert_eq!(caused.types(), ["request.refused"]);
         assert_eq!(self.pipeline.services.states().collect::<Vec<_>>(), before);
         caused.data("request.refused")["reason"]
@@ -331,6 +337,11 @@ impl Caused {
             .iter()
             .map(|event| event["data"][field].clone())
             .collect()
+    }
+
+    /// The id of the input.
+    pub fn cause(&self) -> Value {
+        self.0[0]["cause"].clone()
     }
 
     pub fn has(&self, type_name: &str) -> bool {

@@ -5,6 +5,7 @@ mod api;
 mod blocking;
 mod body;
 mod cors;
+mod deadlines;
 mod documents;
 mod extract;
 mod feed;
@@ -129,6 +130,7 @@ pub async fn serve(
         never = survey::keep_current(&gateway) => match never {},
         never = health::notice_stalls(&gateway.broker) => match never {},
         never = gateway.relays.run(&gateway.broker) => match never {},
+        never = deadlines::keep(&gateway) => match never {},
         never = probing => match never {},
     }
 }

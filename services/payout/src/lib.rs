@@ -1,4 +1,4 @@
-//! The payout rules: the slot check, the AFK gate, the sixteen steps, the shop and companies.
+//! The payout rules: the AFK gate, the sixteen steps, the shop, companies, items and the market.
 //!
 //! [`Economy::decide`] says what an input causes and changes nothing. [`Economy::evolve`] folds an input and
 //! the events recorded for it, and decides nothing.
@@ -8,6 +8,7 @@ pub mod explain;
 pub mod rules;
 pub mod view;
 
+mod conservation;
 mod decide;
 mod evolve;
 mod state;
@@ -83,5 +84,13 @@ impl Decider for Economy {
 
     fn answer(&self, query: &view::Query) -> Result<Value, String> {
         self.view(query)
+    }
+
+    fn faults(&self) -> Vec<(Id, String)> {
+        let of_world = |(id, world): (&Id, &World)| {
+            let faults = conservation::faults(world).into_iter();
+            Vec::from_iter(faults.map(|fault| (id.clone(), fault)))
+        };
+        self.worlds.iter().flat_map(of_world).collect()
     }
 }

@@ -83,6 +83,17 @@ impl<D: Decider> Checker<D> {
             });
             self.note_break(left)?;
         }
+        // A fold that halted has left its last event half done.
+        for (world, fault) in if self.is_broken {
+            Vec::new()
+        } else {
+            self.state.faults()
+        } {
+            self.report.add(Mismatch {
+                world: json!(world),
+                ..Mismatch::broken(D::SERVICE.as_str(), Halt(fault))
+            });
+        }
         Ok(self.report)
     }
 

@@ -7,7 +7,7 @@ use tollgate_events::{
     Amount, Id, Map, Timestamp,
     derived::{Derived, DerivedBody, Receipt, RefusalReason, TownFact},
     input::Event,
-    ledger::{AccountKind, CoinMove, OPENING},
+    ledger::{Account, AccountKind, CoinMove, OPENING},
 };
 use tollgate_projections::{AccountFlow, debtor, quarter_of};
 
@@ -18,7 +18,7 @@ const MAX_LISTED: usize = 5;
 /// The figures that add up event by event. Those of money mean what they do in SQL.
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Tally {
-    /// What players and companies hold, by currency.
+    /// What players, companies and groups hold, in escrow too, by currency.
     pub supply: BTreeMap<Id, Amount>,
     /// What players still owe, by currency.
     pub debt: BTreeMap<Id, Amount>,
@@ -28,7 +28,13 @@ pub struct Tally {
     /// `net` in the book's own currency, by profession.
     pub income: BTreeMap<Id, Amount>,
     pub bonuses: BTreeMap<Id, BonusTally>,
-    /// Purchases, spends and transfers that really went through, and here find too little in the wallet.
+    /// As `supply`, by item.
+    pub items: BTreeMap<Id, Amount>,
+    /// On the market and at auction.
+    pub trades: u64,
+    /// What those came to, by currency.
+    pub traded: BTreeMap<Id, Amount>,
+    /// Requests that really went through, and here find too few coins or items.
     pub failed_purchases: u64,
     pub first_failed_purchases: Vec<Id>,
     pub levels: u64,
@@ -104,10 +110,24 @@ impl Tally {
             for entry in event.coin_moves() {
                 self.add_move(event, &entry);
             }
+            for entry in event.goods_moves() {
+                let is_held = |account: &Account| i128::from(account.kind != AccountKind::System);
+                let change =
+                    (is_held(&entry.to) - is_held(&entry.from)) * i128::from(entry.count.0);
+                *self.items.entry(entry.item).or_default() += Amount::whole(change);
+            }
             match &event.body {
+                DerivedBody::TradeMade(trade) => {
+                    self.trades += 1;
+                    *self.traded.entry(trade.currency.clone()).or_default() += trade.total();
+                }
                 DerivedBody::PayoutIssued(receipt) => self.add_receipt(receipt, currency),
                 DerivedBody::RequestRefused(refusal)
-                    if went_through && refusal.reason == RefusalReason::InsufficientFunds =>
+                    if went_through
+                        && matches!(
+                            refusal.reason,
+                            RefusalReason::InsufficientFunds | RefusalReason::InsufficientItems
+                        ) =>
                 {
                     self.failed_purchases += 1;
                     if self.first_failed_purchases.len() < MAX_LISTED {

@@ -111,12 +111,31 @@ fn named_by(input: &Record) -> Option<Uuid> {
 /// Ids follow the order of an input's results, which other rules may change. So results are matched by what they are for.
 fn counterpart<'a>(real: &Part, own: &'a [Part]) -> Option<&'a Part> {
     let currency = |part: &Part| part.of.moves.first().map(|entry| entry.currency.clone());
-    let mut alike = own.iter().filter(|part| purpose(part) == purpose(real));
+    // One order can trade with many players, and one import can bring many items.
+    let goods = |part: &Part| {
+        let first = part.of.goods.first().filter(|_| part.bought.is_none());
+        first.map(|entry| {
+            (
+                entry.from.clone(),
+                entry.to.clone(),
+                entry.item.clone(),
+                entry.instance.clone(),
+            )
+        })
+    };
+    let is_alike = |part: &&Part| {
+        purpose(part) == purpose(real) && goods(part) == goods(real) && part.opened == real.opened
+    };
+    let mut alike = own.iter().filter(is_alike);
     match purpose(real) {
         // An import moves each currency for the same reason, and so does pooling.
         Some((reason, _)) if ["import", "shared"].contains(&reason.as_str()) => {
             alike.find(|part| currency(part) == currency(real))
         }
+        _ if real.is_deal => alike
+            .clone()
+            .find(|part| part.of.moves == real.of.moves)
+            .or_else(|| alike.next()),
         _ => alike.next(),
     }
 }

@@ -7,8 +7,8 @@ use serde_json::value::RawValue;
 use tollgate_events::{
     Amount, Id, Timestamp,
     diagnose::quote,
-    input::{Input, Record},
-    ledger::AccountKind,
+    input::{Input, Record, RequestedMove, Transaction},
+    ledger::{AccountKind, Asset, PartyKind},
 };
 use tollgate_protocol::{
     answer::{RejectReason, Rejection},
@@ -23,18 +23,24 @@ pub(super) struct Gifts {
     currency: Id,
     /// The UTC day that the rest is for.
     day: i64,
-    /// By key and currency. A world is copied for each commit that changes it, and these seldom change.
-    given: Arc<BTreeMap<(Id, Id), Amount>>,
+    /// By key and asset. A world is copied for each commit that changes it, and these seldom change.
+    given: Arc<BTreeMap<(Id, Asset), Amount>>,
     /// By key, currency and player: what reversals have taken, and refunds have not made up for. A clawback refunds
     /// the goods that its gains had bought, and that gives the player nothing.
     taken: Arc<BTreeMap<(Id, Id, Id), Amount>>,
 }
 
+struct Grant<'a> {
+    reason: &'a Id,
+    asset: Asset,
+    amount: Amount,
+}
+
 /// What one record changes.
 #[derive(Default)]
 struct Gift {
-    /// By currency: what counts against the cap.
-    given: BTreeMap<Id, Amount>,
+    /// What counts against the caps.
+    given: BTreeMap<Asset, Amount>,
     /// New values for [`Gifts::taken`].
     taken: BTreeMap<(Id, Id, Id), Amount>,
 }
@@ -51,29 +57,36 @@ impl Gifts {
 
     pub(super) fn check(&self, key: &Key, record: &Record) -> Result<(), Rejection> {
         let name = || quote(&key.name);
-        if let Input::CoinsGranted(coins) = &record.event.body {
-            let currency = coins.currency.as_ref().unwrap_or(&self.currency);
-            if !key.may_grant(&coins.reason, currency, &self.currency) {
+        for Grant { reason, asset, .. } in self.grants(record) {
+            let may_grant = match &asset {
+                Asset::Currency(currency) => key.may_grant(reason, currency, &self.currency),
+                Asset::Item(item) => key.may_grant_item(reason, item),
+            };
+            if !may_grant {
                 let message = format!(
                     "the {} key {} may not grant {} for {}",
                     key.role,
                     name(),
-                    quote(currency),
-                    quote(&coins.reason)
+                    quote(asset.id()),
+                    quote(reason)
                 );
                 return Err(Rejection::new(RejectReason::Forbidden, message));
             }
         }
-        for (currency, amount) in self.gift(&key.name, record).given {
-            let before = self.today(&self.given, &(key.name.clone(), currency.clone()), record);
-            if let Some(cap) = key.cap(&currency, &self.currency)
+        for (asset, amount) in self.gift(&key.name, record).given {
+            let before = self.today(&self.given, &(key.name.clone(), asset.clone()), record);
+            let cap = match &asset {
+                Asset::Currency(currency) => key.cap(currency, &self.currency),
+                Asset::Item(item) => key.cap_on_item(item),
+            };
+            if let Some(cap) = cap
                 && before + amount > cap
             {
                 let message = format!(
                     "the key {} may give {cap} of {} a day in this world, has given {before} since midnight UTC, \
                      and this is {amount} more",
                     name(),
-                    quote(&currency)
+                    quote(asset.id())
                 );
                 return Err(Rejection::new(RejectReason::OverDailyCap, message));
             }
@@ -95,9 +108,9 @@ impl Gifts {
             self.given = Arc::default();
             self.taken = Arc::default();
         }
-        for (currency, amount) in given {
+        for (asset, amount) in given {
             let totals = Arc::make_mut(&mut self.given);
-            *totals.entry((key.clone(), currency)).or_default() += amount;
+            *totals.entry((key.clone(), asset)).or_default() += amount;
         }
         if !taken.is_empty() {
             Arc::make_mut(&mut self.taken).extend(taken);
@@ -107,12 +120,10 @@ impl Gifts {
     /// What it hands to players at its sender's word: a grant, or a reversal that refunds or clears a debt.
     fn gift(&self, key: &Id, record: &Record) -> Gift {
         let mut gift = Gift::default();
+        for Grant { asset, amount, .. } in self.grants(record) {
+            *gift.given.entry(asset).or_default() += amount;
+        }
         let reversed = match (&record.event.body, &record.undoes) {
-            (Input::CoinsGranted(coins), _) => {
-                let currency = coins.currency.as_ref().unwrap_or(&self.currency);
-                gift.given.insert(currency.clone(), coins.amount);
-                return gift;
-            }
             (_, Some(undone)) => Vec::from_iter(undone.parts.iter().map(|part| &part.of)),
             (Input::ReversalOrdered(order), None) => Vec::from_iter(&order.of),
             _ => return gift,
@@ -125,8 +136,10 @@ impl Gifts {
                 if of.refunds().any(|refund| refund == entry) {
                     let made_up = entry.amount.min(*taken);
                     *taken -= made_up;
-                    *gift.given.entry(entry.currency.clone()).or_default() +=
-                        entry.amount - made_up;
+                    *gift
+                        .given
+                        .entry(Asset::Currency(entry.currency.clone()))
+                        .or_default() += entry.amount - made_up;
                 } else if entry.to.kind != AccountKind::System {
                     *taken += entry.amount;
                 }
@@ -134,6 +147,35 @@ impl Gifts {
         }
         gift.given.retain(|_, amount| *amount > Amount::ZERO);
         gift
+    }
+
+    /// What it takes out of a faucet at its sender's word.
+    fn grants<'a>(&self, record: &'a Record) -> Vec<Grant<'a>> {
+        let coins = |currency: &Option<Id>| {
+            Asset::Currency(currency.as_ref().unwrap_or(&self.currency).clone())
+        };
+        match &record.event.body {
+            Input::CoinsGranted(grant) => vec![Grant {
+                reason: &grant.reason,
+                asset: coins(&grant.currency),
+                amount: grant.amount,
+            }],
+            Input::TransactionRequested(Transaction { reason, moves }) => {
+                let minted = moves
+                    .iter()
+                    .filter(|entry| entry.from.kind == PartyKind::System);
+                let grant = |entry: &RequestedMove| Grant {
+                    reason,
+                    asset: entry
+                        .item
+                        .clone()
+                        .map_or_else(|| coins(&entry.currency), Asset::Item),
+                    amount: entry.amount,
+                };
+                minted.map(grant).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn today<K: Ord>(&self, totals: &BTreeMap<K, Amount>, key: &K, record: &Record) -> Amount {

@@ -21,16 +21,17 @@ type PlayerKey = [u8; 12];
 /// All that one player's imports have given.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Imported {
+    /// In order of name.
     parts: Box<[PartHash]>,
     slots_bought: u32,
     professions: u32,
     is_named: bool,
 }
 
-/// It is compared only with the few other parts of its player, so short hashes are enough.
+/// A name is compared with all its player's parts, which may be thousands of instances, and a value with one.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct PartHash {
-    name: [u8; 4],
+    name: [u8; 8],
     value: [u8; 4],
 }
 
@@ -86,7 +87,8 @@ impl Imported {
         let mut same = Vec::new();
         for part in &parts {
             let hash = PartHash::of(part);
-            match self.parts.iter().find(|had| had.name == hash.name) {
+            let place = self.parts.binary_search_by_key(&hash.name, |had| had.name);
+            match place.ok().map(|place| self.parts[place]) {
                 Some(had) if had.value == hash.value => same.push(part.name.to_string()),
                 Some(_) => {
                     return rejected(format!(
@@ -109,6 +111,7 @@ impl Imported {
         let parts = given.parts();
         let hashes = parts.iter().map(PartHash::of);
         self.parts = self.parts.iter().copied().chain(hashes).collect();
+        self.parts.sort_by_key(|part| part.name);
         self.slots_bought += given.slots_bought.0;
         self.professions += given.professions.len() as u32;
         // Version 0.1 did not say. Running its file again must not bring back a name that was erased since.

@@ -63,6 +63,7 @@ fn set(value: &mut Value, path: &[&str], new: Option<&Value>) -> usize {
 fn sample_book(edition: Edition) -> Value {
     let more = json!({
         "items": { "gem": { "sell": 1, "held_by": "game" } },
+        "market": { "fee": 0 },
         "segments": { "vip": { "caps": {} } },
         "payout": { "bonuses": { "vip": { "coins": 2 } }, "transfers": {}, "aliases": {} },
     });

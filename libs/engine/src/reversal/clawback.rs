@@ -27,12 +27,16 @@ pub(super) fn reverses(held: &mut Holdings, input: &Id, parts: &[Part]) -> bool 
             Effect::Exchange => moves()
                 .filter(|(_, entry)| entry.to.kind == AccountKind::Player)
                 .all(|(_, entry)| held.balances.get(&entry.currency) >= Some(&entry.amount)),
+            Effect::Goods => {
+                let mut goods = parts.iter().flat_map(|part| &part.of.goods);
+                goods.all(|entry| held.items.get(&entry.item) >= Some(&entry.count.into()))
+            }
             // Only the game knows, and it is told to take the item away.
             Effect::Hook => true,
         },
         // Other players may work there.
         Some(Bought::Charter { .. }) => false,
-        // A spend, a fine or an imported debt stands. So does a transfer, which may have paid an honest seller.
+        // A spend, a fine or an imported debt stands. So does a transfer or a trade, which may have paid an honest seller.
         None => !gives_back(parts),
     };
     for (player, entry) in moves().filter(|_| is_reversed) {
@@ -44,10 +48,21 @@ pub(super) fn reverses(held: &mut Holdings, input: &Id, parts: &[Part]) -> bool 
             *balance -= entry.amount;
         }
     }
+    for part in parts.iter().filter(|_| is_reversed) {
+        let own = Some(part.of.player.clone());
+        for entry in &part.of.goods {
+            let count = held.items.entry(entry.item.clone()).or_default();
+            if entry.from.as_player() == own {
+                *count += entry.count.into();
+            }
+            if entry.to.as_player() == own {
+                *count -= entry.count.into();
+            }
+        }
+    }
     is_reversed
 }
 
-/// Whether reversing them gives a player coins back, or clears a debt.
 pub(super) fn gives_back(parts: &[Part]) -> bool {
-    parts.iter().any(|part| part.of.refunds().next().is_some())
+    parts.iter().any(Part::gives_back)
 }

@@ -163,11 +163,19 @@ fn amounts_of(part: &mut Part) -> impl Iterator<Item = &mut Amount> {
 }
 
 fn rename(part: &mut Part, from: &str, to: &str) {
-    for entry in &mut part.of.moves {
-        for account in [&mut entry.from, &mut entry.to] {
-            if account.kind == AccountKind::Player && account.owner == from {
-                account.owner = to.into();
-            }
+    let coins = part
+        .of
+        .moves
+        .iter_mut()
+        .flat_map(|entry| [&mut entry.from, &mut entry.to]);
+    let goods = part
+        .of
+        .goods
+        .iter_mut()
+        .flat_map(|entry| [&mut entry.from, &mut entry.to]);
+    for account in coins.chain(goods) {
+        if account.kind == AccountKind::Player && account.owner == from {
+            account.owner = to.into();
         }
     }
 }

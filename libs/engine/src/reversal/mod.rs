@@ -20,7 +20,7 @@ use tollgate_protocol::answer::{RejectReason, Rejection};
 
 /// Whether the logs must bear `order` out. Edition 1 took an `of` at its word, and so its exports are taken.
 pub fn is_checked(order: &Reversal, edition: Edition) -> bool {
-    order.event.is_some() || edition > Edition::One
+    order.of.as_ref().is_none_or(|of| !of.fits_edition_1()) || edition > Edition::One
 }
 
 /// `named` is the input that `order` names, or the cause of the derived event that it names.

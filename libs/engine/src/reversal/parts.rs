@@ -1,9 +1,10 @@
 //! Which of an input's results can be reversed.
 
 use tollgate_events::{
+    Id,
     derived::{Derived, DerivedBody, XpGained},
     input::{Bought, Part, Reversed},
-    ledger::AccountKind,
+    ledger::{Account, AccountKind, GAME, Postings},
 };
 
 /// `caused` is all that progression and then payout made of one input.
@@ -11,6 +12,8 @@ use tollgate_events::{
 /// Wages are undone by their payouts, and a reversal's own moves stand.
 pub fn parts<'a>(caused: impl IntoIterator<Item = &'a Derived>) -> Vec<Part> {
     let mut parts = Vec::<Part>::new();
+    // The place of a purchase or a sale, whose goods must not be reversed apart from its price.
+    let mut exchange = None;
     for event in caused {
         let Some(player) = &event.player else {
             continue;
@@ -20,11 +23,22 @@ pub fn parts<'a>(caused: impl IntoIterator<Item = &'a Derived>) -> Vec<Part> {
                 event: event.id,
                 player: player.clone(),
                 moves: event.coin_moves().collect(),
+                goods: event.goods_moves(),
                 xp: None,
             },
             trait_points: 0,
             skills: Vec::new(),
             bought: None,
+            opened: None,
+            is_deal: false,
+        };
+        // Its escrow goes back as it closes, so it has no moves to undo.
+        let opening = |id: &Id| {
+            let mut part = plain();
+            part.of.moves.clear();
+            part.of.goods.clear();
+            part.opened = Some(id.clone());
+            part
         };
         let part = match &event.body {
             DerivedBody::EffortSpent(_) | DerivedBody::SkillTrained(_)
@@ -64,6 +78,45 @@ pub fn parts<'a>(caused: impl IntoIterator<Item = &'a Derived>) -> Vec<Part> {
                 }),
                 ..plain()
             },
+            DerivedBody::ItemSold(_) => {
+                exchange = Some(parts.len());
+                plain()
+            }
+            DerivedBody::GoodsMoved(entry) if entry.from == Account::system(GAME) => continue,
+            DerivedBody::GoodsMoved(entry) => {
+                let bought = parts.iter().position(|part| part.bought.is_some());
+                let Some(place) = exchange.or(bought) else {
+                    parts.push(plain());
+                    continue;
+                };
+                parts[place].of.goods.push(entry.clone());
+                continue;
+            }
+            DerivedBody::CoinsMoved(entry)
+                if entry.from.kind == AccountKind::System
+                    && let Some(place) = exchange =>
+            {
+                parts[place].of.moves.push(entry.clone());
+                continue;
+            }
+            DerivedBody::TransactionApplied(_) => Part {
+                is_deal: true,
+                ..plain()
+            },
+            DerivedBody::TradeMade(trade) => {
+                let Postings { moves, goods } = trade.between_players();
+                let mut part = plain();
+                part.of.moves = moves;
+                part.of.goods = goods;
+                part.is_deal = true;
+                part
+            }
+            DerivedBody::OrderOpened(opened) => opening(&opened.order),
+            DerivedBody::HoldOpened(opened) => opening(&opened.hold),
+            DerivedBody::OfferOpened(terms) => opening(&terms.offer),
+            DerivedBody::AuctionOpened(terms) => opening(&terms.auction),
+            DerivedBody::BidOpened(opened) => opening(&opened.bid),
+            DerivedBody::ChargeOpened(terms) => opening(&terms.charge),
             // Goods go by the id of their price, which is what edition 1 recorded as reversed.
             DerivedBody::CoinsMoved(entry) => {
                 let is_price =
@@ -83,11 +136,12 @@ pub fn parts<'a>(caused: impl IntoIterator<Item = &'a Derived>) -> Vec<Part> {
     parts
 }
 
-/// Whether it only passed income on to a shared wallet.
+/// Whether it only passed coins to or from a shared wallet.
 pub fn is_pooling(part: &Part) -> bool {
-    part.of.moves.iter().any(|entry| {
-        entry.from.kind == AccountKind::Player
-            && entry.to.kind == AccountKind::Player
-            && entry.reason.as_str() == "shared"
-    })
+    !part.is_deal
+        && part.of.moves.iter().any(|entry| {
+            entry.from.kind == AccountKind::Player
+                && entry.to.kind == AccountKind::Player
+                && entry.reason.as_str() == "shared"
+        })
 }

@@ -8,7 +8,7 @@ use tollgate_events::{
     Amount, Id, Map, Set, Timestamp,
     derived::{Derived, DerivedBody},
     input::{Part, Record, Reversed},
-    ledger::{Account, AccountKind},
+    ledger::{Account, AccountKind, CoinMove},
 };
 use tollgate_payout::view::Holdings;
 use uuid::Uuid;
@@ -144,7 +144,10 @@ impl Planner {
         parts.retain(|part| !is_pooling(part));
         let count = parts.len();
         parts.retain(|part| wanted.contains(&part.of.event));
-        if parts.is_empty() {
+        // Escrow takes and gives nothing, and a reversal frees what it needs of it.
+        let only_opens =
+            self.selection.id.is_none() && parts.iter().all(|part| part.opened.is_some());
+        if parts.is_empty() || only_opens {
             return;
         }
         if parts.len() == count && !event.is_from_the_clock() {
@@ -238,10 +241,14 @@ impl Planner {
             DerivedBody::CoinsRecovered(entry) if entry.reason.as_str() == "reversal" => return,
             _ => {}
         }
-        for entry in event
-            .coin_moves()
-            .filter(|entry| self.paid.contains(&entry.from))
-        {
+        let moves = match &event.body {
+            DerivedBody::TradeMade(trade) => trade.between_players().moves,
+            _ => event.coin_moves().collect(),
+        };
+        let is_onward = |entry: &CoinMove| {
+            self.paid.contains(&entry.from) && entry.to.kind != AccountKind::Escrow
+        };
+        for entry in moves.into_iter().filter(is_onward) {
             let route = (entry.from, entry.to, entry.currency);
             if self.onward.len() < PAGE || self.onward.contains_key(&route) {
                 *self.onward.entry(route).or_default() += entry.amount;

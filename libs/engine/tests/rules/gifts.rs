@@ -43,6 +43,36 @@ fn a_right_to_grant_is_for_the_worlds_own_currency_alone() {
 }
 
 #[test]
+fn a_move_out_of_a_system_account_takes_the_right_to_grant_and_counts_against_the_caps() {
+    let gems = json!({ "gem": { "grants": ["store"], "daily_cap": 5 } });
+    let gateway =
+        &mut with_key(json!({ "grants": ["quest"], "daily_cap": 100, "currencies": gems }));
+    let mut send = |kind: &str, reason: &str, item: Option<&str>, amounts: &[u32]| {
+        let from = json!({ "kind": kind, "owner": "bo" });
+        let to = json!({ "kind": "player", "owner": "ash" });
+        let moves = Vec::from_iter(
+            amounts
+                .iter()
+                .map(|amount| json!({ "from": from, "to": to, "amount": amount, "item": item })),
+        );
+        let data = json!({ "reason": reason, "moves": moves });
+        gateway.offer(
+            json!({ "id": gateway.log.len(), "type": "transaction.requested", "data": data }),
+        )
+    };
+    assert_eq!(send("player", "gift", None, &[1000]), "accepted");
+    assert_eq!(send("system", "gift", None, &[1]), "forbidden");
+    assert_eq!(send("system", "gift", Some("ore"), &[1]), "forbidden");
+    assert_eq!(send("system", "quest", Some("ore"), &[1000]), "accepted");
+    assert_eq!(send("system", "quest", None, &[60, 41]), "over_daily_cap");
+    assert_eq!(send("system", "quest", None, &[60, 40]), "accepted");
+    assert_eq!(send("system", "quest", Some("gem"), &[1]), "forbidden");
+    assert_eq!(send("system", "store", Some("gem"), &[5]), "accepted");
+    assert_eq!(send("system", "store", Some("gem"), &[1]), "over_daily_cap");
+    assert_eq!(give(gateway, 1, None, "quest"), "over_daily_cap");
+}
+
+#[test]
 fn each_currency_has_its_own_reasons_and_its_own_cap() {
     let relics = json!({ "relic_coin": { "grants": ["store"], "daily_cap": 500 } });
     let gateway =

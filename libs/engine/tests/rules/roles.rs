@@ -36,7 +36,8 @@ fn the_types_that_are_closed_to_games_are_those_that_the_manual_lists() {
             "player.imported",
             "player.erased",
             "xp.granted",
-            "rush.started"
+            "rush.started",
+            "deadline.passed"
         ]
     );
     assert_eq!(

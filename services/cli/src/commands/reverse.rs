@@ -178,10 +178,10 @@ impl Reverse {
     }
 }
 
-/// One for each move, or one for an event that gave only XP or goods.
+/// One for each move, or one for an event that moved nothing.
 fn rows(reversed: &Reversed) -> Vec<[String; 4]> {
     let event = reversed.event.to_string();
-    if reversed.moves.is_empty() {
+    if reversed.moves.is_empty() && reversed.goods.is_empty() {
         let amount = reversed.xp.as_ref().map_or("no coins".into(), |xp| {
             format!("{} {} XP", xp.amount, xp.profession)
         });
@@ -192,7 +192,14 @@ fn rows(reversed: &Reversed) -> Vec<[String; 4]> {
         let amount = format!("{} {}", entry.amount, entry.currency);
         [event.clone(), amount, named(&entry.to), named(&entry.from)]
     });
-    moves.collect()
+    let goods = reversed.goods.iter().map(|entry| {
+        let amount = match &entry.instance {
+            Some(instance) => format!("{} {instance}", entry.item),
+            None => format!("{} {}", entry.count, entry.item),
+        };
+        [event.clone(), amount, named(&entry.to), named(&entry.from)]
+    });
+    moves.chain(goods).collect()
 }
 
 fn named(account: &Account) -> String {

@@ -164,6 +164,12 @@ fn figures(summary: &Summary) -> Vec<(usize, String, String)> {
         group("sink", &summary.tally.sinks),
         group("income of", &summary.tally.income),
         bonuses.collect(),
+        group("supply of item", &summary.tally.items),
+        match summary.tally.trades {
+            0 => Vec::new(),
+            trades => one("trades", &trades),
+        },
+        group("traded in", &summary.tally.traded),
         one("Gini", &summary.gini),
         one("purchases that would fail", &summary.tally.failed_purchases),
         one("skill levels reached", &summary.tally.levels),

@@ -3,6 +3,7 @@
 pub(crate) mod boards;
 pub(crate) mod books;
 pub(crate) mod calculations;
+pub(crate) mod goods;
 pub(crate) mod players;
 pub(crate) mod reversals;
 pub(crate) mod sims;

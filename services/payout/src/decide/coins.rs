@@ -8,6 +8,7 @@ use tollgate_events::{
 };
 
 use super::{Decision, Turn, look_up};
+use crate::state::World;
 
 pub(super) fn grant(
     turn: &Turn,
@@ -18,7 +19,7 @@ pub(super) fn grant(
     }: &Coins,
 ) -> Decision {
     let currency = currency.as_ref().unwrap_or(&turn.rules.payout.currency);
-    known_currency(turn, currency)?;
+    known_currency(turn.world, currency)?;
     Ok(Vec::from_iter(credit(
         turn,
         Account::system_for("grant", reason),
@@ -36,7 +37,7 @@ pub(super) fn spend(
         currency,
     }: &Coins,
 ) -> Decision {
-    let currency = spendable(turn, currency.as_ref())?;
+    let currency = spendable(turn.world, currency.as_ref())?;
     charge(
         turn,
         Account::system_for("spend", reason),
@@ -108,14 +109,14 @@ pub(super) fn moved(
 }
 
 /// A currency that the book has dropped can still be spent, so that nobody loses money by it.
-pub(super) fn spendable<'a>(turn: &Turn<'a>, currency: Option<&'a Id>) -> Result<&'a Id, Refusal> {
-    let currency = currency.unwrap_or(&turn.rules.payout.currency);
-    if turn.world.balances_in(currency).is_none() {
-        known_currency(turn, currency)?;
+pub(super) fn spendable<'a>(world: &'a World, currency: Option<&'a Id>) -> Result<&'a Id, Refusal> {
+    let currency = world.rules.currency_or_own(currency);
+    if world.balances_in(currency).is_none() {
+        known_currency(world, currency)?;
     }
     Ok(currency)
 }
 
-fn known_currency(turn: &Turn, currency: &Id) -> Result<(), Refusal> {
-    look_up(&turn.rules.currencies, currency, refuse::unknown_currency).map(drop)
+fn known_currency(world: &World, currency: &Id) -> Result<(), Refusal> {
+    look_up(&world.rules.currencies, currency, refuse::unknown_currency).map(drop)
 }

@@ -3,10 +3,11 @@
 use tollgate_events::{
     Id,
     derived::{DerivedBody, DropGranted},
+    input::Lot,
     ledger::Account,
 };
 
-use super::{Turn, coins, work::Work};
+use super::{Turn, coins, deal::Deal, work::Work};
 use crate::rules::Find;
 
 pub(super) fn roll_all(turn: &Turn, work: &Work, bodies: &mut Vec<DerivedBody>) {
@@ -58,6 +59,9 @@ fn roll(
             action: action.action.clone(),
             region: action.region.clone(),
         }));
+        if turn.rules.items.contains_key(item) && !turn.rules.is_held_by_game(item) {
+            land(turn, item, source, bodies);
+        }
     }
     if let Some(money) = &find.gives {
         let faucet = Account::system_for("find", source);
@@ -69,4 +73,20 @@ fn roll(
             source,
         ));
     }
+}
+
+/// After the action's earlier finds, so that each instance gets an id of its own.
+fn land(turn: &Turn, item: &Id, source: &Id, bodies: &mut Vec<DerivedBody>) {
+    let mut deal = Deal::new(turn.world, turn.event);
+    for body in bodies
+        .iter()
+        .filter(|body| matches!(body, DerivedBody::GoodsMoved(_)))
+    {
+        deal.push(turn.id, body.clone());
+    }
+    let earlier = deal.events.len();
+    let faucet = Account::system_for("find", source);
+    deal.give_goods(&faucet, turn.id, (&Lot::goods(item, 1, None), None), source)
+        .expect("the book has the item, and one instance is within the limit");
+    bodies.extend(deal.events.drain(earlier..).map(|(_, body)| body));
 }

@@ -3,11 +3,11 @@
 use tollgate_events::{
     Amount, Id, Set,
     derived::{DerivedBody, ImportedJob, JobsImported},
-    input::Import,
+    input::{Import, Lot},
     ledger::{Account, OPENING},
 };
 
-use super::{Turn, coins, pooling, reversals::recovered};
+use super::{Turn, coins, deal::Deal, pooling, reversals::recovered};
 
 /// It adds to whatever the player has done already.
 pub(super) fn open(turn: &Turn, import: &Import) -> Vec<DerivedBody> {
@@ -52,7 +52,35 @@ pub(super) fn open(turn: &Turn, import: &Import) -> Vec<DerivedBody> {
         .flat_map(|(currency, balance)| open_wallet(turn, currency, balance.amount()))
         .flatten()
         .chain(standing.map(DerivedBody::JobsImported))
+        .chain(inventory(turn, import))
         .collect()
+}
+
+/// An instance whose id is taken is refused by itself, since the rest of the import stands.
+fn inventory(turn: &Turn, import: &Import) -> impl Iterator<Item = DerivedBody> + use<> {
+    let named = import.instances.iter().map(|(id, instance)| {
+        (
+            Lot::goods(&instance.item, 1, Some(id)),
+            instance.properties.as_ref(),
+        )
+    });
+    let counted = import
+        .items
+        .iter()
+        .map(|(item, count)| (Lot::goods(item, count.0, None), None));
+    let mut deal = Deal::new(turn.world, turn.event);
+    let opening = Account::system(OPENING);
+    for (lot, properties) in named.chain(counted) {
+        if let Err(refusal) = deal.give_goods(
+            &opening,
+            turn.id,
+            (&lot, properties),
+            &Id::literal("import"),
+        ) {
+            deal.push(turn.id, DerivedBody::RequestRefused(refusal));
+        }
+    }
+    deal.events.into_iter().map(|(_, body)| body)
 }
 
 /// A balance below zero is a debt of the wallet that the player spends from. What that holds repays it at once.

@@ -2,18 +2,30 @@
 
 mod abilities;
 mod action;
+mod auctions;
+mod charges;
+mod closing;
 mod coins;
 mod companies;
+mod deal;
+mod deliveries;
 mod finds;
 mod fines;
+mod groups;
+mod holds;
 mod import;
+mod lots;
+mod market;
+mod offers;
 mod pooling;
 mod professions;
 mod recovery;
+mod recovery_of_goods;
 mod reversals;
 mod revoke;
 mod shop;
 mod steps;
+mod transactions;
 mod transfers;
 mod work;
 mod zones;
@@ -21,7 +33,7 @@ mod zones;
 pub(crate) mod superseded;
 
 pub(crate) use steps::{Running, trait_factor};
-pub(crate) use transfers::TRANSFER;
+pub(crate) use transfers::{TRANSFER, sender_of};
 
 use tollgate_bonus::Member;
 use tollgate_collections::SharedDefault;
@@ -32,6 +44,7 @@ use tollgate_events::{
     input::{Event, Input, PayoutInput, Record, Rush},
 };
 
+use self::deal::Deal;
 use crate::{
     rules::{Profession, Rules},
     state::{Player, World},
@@ -60,16 +73,37 @@ pub(crate) fn input(
         Some(input) => own_input(world, record, input, turn.as_ref(), upstream)?,
         None => Vec::new(),
     };
-    // A reversal has seen to its own repayments and pooling.
+    // A reversal has seen to all that follows from its own moves.
     if !matches!(event.body, Input::ReversalOrdered(_)) {
         addressed.extend(fines::post(world, upstream));
-        addressed.extend(reversals::repayments(world, &addressed, 0));
-        let pooled_from = addressed.len();
-        addressed.extend(pooling::of(world, &addressed));
-        addressed.extend(reversals::repayments(world, &addressed, pooled_from));
+        follow_income(world, &mut addressed, 0);
     }
-    addressed.extend(pooling::gather(world, record)?);
+    match &event.body {
+        Input::ReversalOrdered(_) => {}
+        // After the payroll, so that wages can pay the rent.
+        Input::DayBegan(strike) if world.charges.count() > 0 => {
+            let collected_from = addressed.len();
+            let mut deal = Deal::after(world, event, addressed);
+            charges::collect_all(&mut deal, strike.day.0);
+            addressed = deal.events;
+            follow_income(world, &mut addressed, collected_from);
+        }
+        Input::RulesPublished(_) => {
+            addressed =
+                deliveries::follow(world, &*world.rules.published(record)?, event, addressed);
+        }
+        _ => addressed = deliveries::follow(world, &world.rules, event, addressed),
+    }
+    addressed.extend(pooling::gather(world, record, &addressed)?);
     Ok(stamp(turn.map_or(event.at, |turn| turn.now), addressed))
+}
+
+/// The coins that come in by the events from `from` on go to any debt, and then to any shared wallet.
+fn follow_income(world: &World, addressed: &mut Addressed, from: usize) {
+    addressed.extend(reversals::repayments(world, addressed, from));
+    let pooled_from = addressed.len();
+    addressed.extend(pooling::of(world, addressed));
+    addressed.extend(reversals::repayments(world, addressed, pooled_from));
 }
 
 fn own_input(
@@ -84,58 +118,96 @@ fn own_input(
     let event = &record.event;
     let turn = || turn.ok_or_else(|| Impossible::no_player(event.body.type_name()));
     let refused = |refusal| to_sender(event, Err(refusal));
-    let decision = match input {
+    let mut deal = Deal::new(world, event);
+    let dealt = match input {
         RulesPublished(_) => {
             let rules = world.rules.published(record)?;
-            return Ok(professions::under_new_book(world, &rules));
+            closing::under_new_book(&mut deal, &rules);
+            deliveries::under_new_book(&mut deal, &rules);
+            return Ok([professions::under_new_book(world, &rules), deal.events].concat());
         }
         DayBegan(_) => return Ok(companies::midnight_payroll(world)),
-        WorldClosed(_) => return Ok(companies::all_payrolls(world)),
+        WorldClosed(_) => {
+            closing::all(&mut deal);
+            return Ok([companies::all_payrolls(world), deal.events].concat());
+        }
         PayrollRequested(choice) => {
             return Ok(companies::payroll(world, &choice.company).unwrap_or_else(refused));
         }
         ReversalOrdered(reversal) => {
             return Ok(reversals::reverse(world, record, reversal).unwrap_or_else(refused));
         }
-        RushStarted(rush) => start_rush(&world.rules, rush, event.at),
-        ActionPerformed(action) => Ok(action::perform(
+        HourStruck(_) | ClockAdvanced(_) | DeadlinePassed(_) => {
+            closing::expire(&mut deal);
+            Ok(())
+        }
+        PlayerFrozen(_) => {
+            let turn = turn()?;
+            closing::on_freeze(&mut deal, turn.id);
+            deal.add(Ok(coins::freeze(turn, true)))
+        }
+        RushStarted(rush) => deal.add(start_rush(&world.rules, rush, event.at)),
+        ActionPerformed(action) => deal.add(Ok(action::perform(
             turn()?,
             action,
             record.utc_offset_s,
             upstream,
-        )),
-        ProfessionSelected(choice) => professions::select(turn()?, &choice.profession),
-        ProfessionDropped(choice) => professions::drop(turn()?, &choice.profession),
-        MasterySelected(choice) => professions::choose_mastery(turn()?, choice),
-        PlayerImported(import) => Ok(import::open(turn()?, import)),
-        XpGranted(grant) => professions::grant_xp(turn()?, grant),
-        CoinsGranted(grant) => coins::grant(turn()?, grant),
-        CoinsSpent(spend) => coins::spend(turn()?, spend),
-        CoinsTransferred(transfer) => transfers::send(turn()?, transfer),
-        PlayerFrozen(_) => Ok(coins::freeze(turn()?, true)),
-        PlayerUnfrozen(_) => Ok(coins::freeze(turn()?, false)),
-        ShopOrdered(order) => shop::buy(turn()?, order),
-        SaleRequested(sale) => shop::sell(turn()?, sale),
+        ))),
+        ProfessionSelected(choice) => deal.add(professions::select(turn()?, &choice.profession)),
+        ProfessionDropped(choice) => deal.add(professions::drop(turn()?, &choice.profession)),
+        MasterySelected(choice) => deal.add(professions::choose_mastery(turn()?, choice)),
+        PlayerImported(import) => deal.add(Ok(import::open(turn()?, import))),
+        XpGranted(grant) => deal.add(professions::grant_xp(turn()?, grant)),
+        CoinsGranted(grant) => deal.add(coins::grant(turn()?, grant)),
+        CoinsSpent(spend) => deal.add(coins::spend(turn()?, spend)),
+        CoinsTransferred(transfer) => deal.add(transfers::send(turn()?, transfer)),
+        PlayerUnfrozen(_) => deal.add(Ok(coins::freeze(turn()?, false))),
         SegmentJoined(join) => {
             let entered = turn()?.member().join(join);
-            entered.map(|entered| vec![DerivedBody::SegmentEntered(entered)])
+            deal.add(entered.map(|entered| vec![DerivedBody::SegmentEntered(entered)]))
         }
         SegmentLeft(left) => {
             let exited = turn()?.member().leave(&left.segment);
-            Ok(Vec::from_iter(exited.map(DerivedBody::SegmentExited)))
+            deal.add(Ok(Vec::from_iter(exited.map(DerivedBody::SegmentExited))))
         }
-        CompanyFounded(founding) => companies::found(turn()?, founding),
-        CompanyJoined(choice) => companies::join(turn()?, &choice.company),
-        CompanyLeft(choice) => companies::leave(turn()?, &choice.company),
-        ShiftStarted(_) => Ok(companies::clock(turn()?, true)),
-        ShiftEnded(_) => Ok(companies::clock(turn()?, false)),
-        PlayerLeft(_) => Ok(companies::log_out(turn()?)),
-        AbilityTriggered(trigger) => abilities::trigger(turn()?, trigger),
-        ChunksRevealed(reveal) => zones::reveal(turn()?, reveal),
+        CompanyFounded(founding) => deal.add(companies::found(turn()?, founding)),
+        CompanyJoined(choice) => deal.add(companies::join(turn()?, &choice.company)),
+        CompanyLeft(choice) => deal.add(companies::leave(turn()?, &choice.company)),
+        ShiftStarted(_) => deal.add(Ok(companies::clock(turn()?, true))),
+        ShiftEnded(_) => deal.add(Ok(companies::clock(turn()?, false))),
+        PlayerLeft(_) => deal.add(Ok(companies::log_out(turn()?))),
+        AbilityTriggered(trigger) => deal.add(abilities::trigger(turn()?, trigger)),
+        ChunksRevealed(reveal) => deal.add(zones::reveal(turn()?, reveal)),
+
+        ShopOrdered(order) => shop::buy(&mut deal, turn()?, order),
+        SaleRequested(sale) => shop::sell(&mut deal, turn()?, sale),
+        TransactionRequested(transaction) => transactions::apply(&mut deal, transaction),
+        PropertiesSet(new) => lots::set_properties(&mut deal, new),
+        HoldRequested(request) => holds::open(&mut deal, turn()?.id, request),
+        HoldCaptured(capture) => holds::capture(&mut deal, capture),
+        HoldReleased(choice) => holds::release(&mut deal, &choice.hold),
+        TradeOffered(offer) => offers::make(&mut deal, turn()?.id, offer),
+        TradeAccepted(choice) => offers::accept(&mut deal, turn()?.id, &choice.offer),
+        TradeDeclined(choice) => offers::decline(&mut deal, turn()?.id, &choice.offer),
+        OrderPlaced(order) => market::place(&mut deal, turn()?, order),
+        OrderCancelled(choice) => market::cancel(&mut deal, &choice.order),
+        AuctionStarted(start) => auctions::start(&mut deal, turn()?, start),
+        AuctionCancelled(choice) => auctions::cancel(&mut deal, &choice.auction),
+        BidPlaced(bid) => auctions::bid(&mut deal, turn()?, bid),
+        DeliveryConfirmed(choice) => deliveries::confirm(&mut deal, &choice.delivery),
+        GroupFounded(choice) => groups::found(&mut deal, turn()?.id, choice),
+        GroupDisbanded(choice) => groups::disband(&mut deal, choice),
+        MemberAdded(membership) => groups::add(&mut deal, membership),
+        MemberRemoved(choice) => groups::remove(&mut deal, choice),
+        RoleDefined(role) => groups::define(&mut deal, role),
+        ChargeScheduled(request) => charges::schedule(&mut deal, request),
+        ChargeCancelled(cancellation) => charges::cancel(&mut deal, cancellation),
+        ArrearsPaid(choice) => charges::pay_arrears(&mut deal, &choice.charge),
         // These cause nothing, and `evolve` notes them.
-        PlayerJoined(_) | PlayerActive(_) => Ok(Vec::new()),
+        PlayerJoined(_) | PlayerActive(_) => Ok(()),
     };
-    Ok(to_sender(event, decision))
+    // A refusal drops all that was decided before it.
+    Ok(dealt.map_or_else(refused, |()| deal.events))
 }
 
 fn start_rush(

@@ -5,10 +5,10 @@ use tollgate_events::{
     Amount, Id, Map,
     derived::DerivedBody,
     input::{Input, Record},
-    ledger::{Account, AccountKind, CoinMove},
+    ledger::{Account, CoinMove},
 };
 
-use super::{coins, reversals::recovered, superseded};
+use super::{coins, deal::Deal, reversals::recovered, superseded};
 use crate::state::World;
 
 /// A move for whatever `decided` leaves in each player's own wallet.
@@ -16,37 +16,23 @@ pub(super) fn of(world: &World, decided: &Addressed) -> Addressed {
     let Some(shared) = &world.rules.payout.shared_wallet else {
         return Vec::new();
     };
-    let mut left = Map::<(&Id, Id), Amount>::default();
+    let mut left = Map::<(Id, Id), Amount>::default();
     for entry in decided
         .iter()
         .flat_map(|(player, body)| body.coin_moves(player.as_ref()))
     {
         for (account, change) in [(&entry.from, -entry.amount), (&entry.to, entry.amount)] {
-            if account.kind != AccountKind::Player || account.owner == shared.as_str() {
-                continue;
-            }
-            let owner = world
-                .players
-                .get_key_value(account.owner.as_str())
-                .map(|(id, _)| id);
-            // A player's first event is decided before they are in the state.
-            let newcomer = || {
-                decided
-                    .iter()
-                    .flat_map(|(player, _)| player)
-                    .find(|id| account.owner == id.as_str())
-            };
-            if let Some(player) = owner.or_else(newcomer) {
+            if let Some(player) = account.as_player().filter(|player| player != shared) {
                 *left.entry((player, entry.currency.clone())).or_default() += change;
             }
         }
     }
-    let pooled = |((player, currency), amount): ((&Id, Id), Amount)| {
-        let from = Account::player(player);
+    let pooled = |((player, currency), amount): ((Id, Id), Amount)| {
+        let from = Account::player(&player);
         let to = Account::player(shared);
         let reason = Id::literal("shared");
         (
-            Some(player.clone()),
+            Some(player),
             DerivedBody::CoinsMoved(CoinMove {
                 from,
                 to,
@@ -63,7 +49,13 @@ pub(super) fn of(world: &World, decided: &Addressed) -> Addressed {
 }
 
 /// Pools the coins and debts that are outside the shared wallet, after an input that may have left some there.
-pub(super) fn gather(world: &World, record: &Record) -> Result<Addressed, Impossible> {
+///
+/// `decided` may have brought coins back out of escrow, and pooled some.
+pub(super) fn gather(
+    world: &World,
+    record: &Record,
+    decided: &Addressed,
+) -> Result<Addressed, Impossible> {
     let shared_now = || world.rules.payout.shared_wallet.clone();
     let (shared, unfrozen) = match &record.event.body {
         Input::RulesPublished(_) => {
@@ -77,17 +69,19 @@ pub(super) fn gather(world: &World, record: &Record) -> Result<Addressed, Imposs
     let Some(shared) = shared.filter(|_| !superseded::leaves_own_wallets(world, record)) else {
         return Ok(Vec::new());
     };
+    let deal = &Deal::after(world, &record.event, decided.clone());
     Ok(match unfrozen {
-        Some(player) => pool(world, &shared, [player].into_iter()),
+        Some(player) => pool(deal, &shared, [player].into_iter()),
         None => {
             // Nothing leaves a frozen wallet, so it waits until it is unfrozen.
             let free = world.players.iter().filter(|(_, player)| !player.frozen);
-            pool(world, &shared, free.map(|(id, _)| id))
+            pool(deal, &shared, free.map(|(id, _)| id))
         }
     })
 }
 
-fn pool<'a>(world: &'a World, shared: &Id, players: impl Iterator<Item = &'a Id>) -> Addressed {
+fn pool<'a>(deal: &Deal<'a>, shared: &Id, players: impl Iterator<Item = &'a Id>) -> Addressed {
+    let world = deal.world;
     let reason = Id::literal("shared");
     let wallet = Account::player(shared);
     let debt = Account::debt_of(shared);
@@ -96,7 +90,8 @@ fn pool<'a>(world: &'a World, shared: &Id, players: impl Iterator<Item = &'a Id>
     let mut debts = Map::<&Id, Amount>::default();
     for player in players.filter(|player| *player != shared) {
         let own = Account::player(player);
-        for (currency, held) in world.currencies_of(&own) {
+        for (currency, _) in world.currencies_of(&own) {
+            let held = deal.balance(&own, currency);
             *coins.entry(currency).or_default() += held;
             let moved = coins::moved(own.clone(), wallet.clone(), currency, held, &reason);
             addressed.extend(moved.map(|body| (Some(player.clone()), body)));
@@ -105,7 +100,8 @@ fn pool<'a>(world: &'a World, shared: &Id, players: impl Iterator<Item = &'a Id>
             continue;
         }
         let own = Account::debt_of(player);
-        for (currency, balance) in world.currencies_of(&own) {
+        for (currency, _) in world.currencies_of(&own) {
+            let balance = deal.balance(&own, currency);
             coins.entry(currency).or_default();
             *debts.entry(currency).or_default() -= balance;
             let moved = recovered(debt.clone(), own.clone(), currency, -balance, "shared");
@@ -113,9 +109,8 @@ fn pool<'a>(world: &'a World, shared: &Id, players: impl Iterator<Item = &'a Id>
         }
     }
     for (currency, pooled) in coins {
-        let held = world.balance(&wallet, currency) + pooled;
-        let owed =
-            debts.get(currency).copied().unwrap_or_default() - world.balance(&debt, currency);
+        let held = deal.balance(&wallet, currency) + pooled;
+        let owed = debts.get(currency).copied().unwrap_or_default() - deal.balance(&debt, currency);
         let repaid = repayment(shared, currency, held.min(owed));
         addressed.extend(repaid.map(|body| (Some(shared.clone()), body)));
     }

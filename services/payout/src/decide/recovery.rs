@@ -2,138 +2,220 @@
 
 use tollgate_decider::decision::Addressed;
 use tollgate_events::{
-    Amount, Id, Map,
-    derived::{DerivedBody, Refusal},
-    ledger::{Account, AccountKind, CoinMove},
+    Amount, Id,
+    derived::{Closure, Refusal, refuse},
+    input::{Lot, Part},
+    ledger::{Account, AccountKind, Asset, CoinMove},
 };
 
-use super::{known_player, pooling, reversals::recovered};
-use crate::state::World;
+use super::{
+    charges, deal::Deal, deliveries, groups, known_player, pooling, recovery_of_goods,
+    reversals::recovered,
+};
+use crate::state::escrow::{List, Open};
 
-pub(super) struct Recovery<'a> {
-    pub world: &'a World,
-    events: Addressed,
-    /// What `events` add to each account, by currency.
-    changes: Map<(Account, Id), Amount>,
+/// Undoes all that `part` moved or put in escrow. `cause` is the id of its input.
+pub(super) fn undo(deal: &mut Deal, player: &Id, part: &Part, cause: &Id) -> Result<(), Refusal> {
+    if let Some(id) = &part.opened {
+        withdraw(deal, player, id);
+    }
+    if part.is_deal {
+        // Newest first, so that a seller has their fee back before they repay the price.
+        for entry in part.of.moves.iter().rev() {
+            take_back(
+                deal,
+                entry.from.as_player().as_ref().unwrap_or(player),
+                entry,
+            )?;
+        }
+    } else {
+        for entry in &part.of.moves {
+            take_back(deal, player, entry)?;
+        }
+    }
+    let mut goods = part.of.goods.iter().rev();
+    goods.try_for_each(|entry| recovery_of_goods::take_back(deal, part, entry, cause))
 }
 
-impl<'a> Recovery<'a> {
-    pub(super) fn new(world: &'a World) -> Self {
-        Self {
-            world,
-            events: Vec::new(),
-            changes: Map::default(),
+/// Refuses a reversal that could only close something which is over.
+pub(super) fn check_not_over(deal: &Deal, parts: &[Part]) -> Result<(), Refusal> {
+    let world = deal.world;
+    let [
+        Part {
+            opened: Some(id),
+            of,
+            ..
+        },
+    ] = parts
+    else {
+        return Ok(());
+    };
+    if world.escrow.get(id).is_some()
+        || world.charges.get(id).is_some()
+        || led_by(deal, &of.player, id).is_some()
+    {
+        return Ok(());
+    }
+    let how = world.escrow.how_closed(id);
+    Err(refuse::already_closed(
+        id,
+        how.map_or("ended", Closure::as_str),
+    ))
+}
+
+/// The events, and then the repayments, the pooling and the deliveries that follow any income.
+pub(super) fn finish(mut deal: Deal) -> Addressed {
+    repay_debts(&mut deal);
+    for (player, body) in pooling::of(deal.world, &deal.events) {
+        player.iter().for_each(|id| deal.push(id, body.clone()));
+    }
+    repay_debts(&mut deal);
+    let touched = deal.touched();
+    let world = deal.world;
+    deliveries::settle(&mut deal, &world.rules, touched);
+    deal.events
+}
+
+/// Ends the order, hold, offer, auction, bid or charge with this id, if it is still open.
+fn withdraw(deal: &mut Deal, player: &Id, id: &Id) {
+    let world = deal.world;
+    if let Some(open) = world.escrow.get(id) {
+        deal.close(id, open, Closure::Reversed);
+    } else if let Some(auction) = led_by(deal, player, id) {
+        deal.close_bid(auction, Closure::Reversed);
+    } else if let Some(charge) = world.charges.get(id) {
+        charges::stop(deal, charge, true);
+    }
+}
+
+/// The auction in which `bid` is the best.
+fn led_by<'a>(deal: &Deal<'a>, player: &Id, bid: &Id) -> Option<&'a Open> {
+    let mut led = deal
+        .world
+        .escrow
+        .of(player, List::Bids)
+        .map(|(_, open)| open);
+    led.find(|open| open.best_bid().is_some_and(|best| best.bid == *bid))
+}
+
+/// Undoes one of `player`'s moves.
+fn take_back(deal: &mut Deal, player: &Id, entry: &CoinMove) -> Result<(), Refusal> {
+    let CoinMove { from, currency, .. } = entry;
+    // A refund goes where the player spends from now, which need not be where they paid from.
+    let wallet = deal.world.wallet_of(player);
+    let mut left = entry.amount;
+    let mut target = from;
+    if from.kind == AccountKind::Player {
+        target = &wallet;
+    } else if from.kind == AccountKind::Group {
+        groups::known(deal.world, &from.owner)?;
+    } else if from.kind == AccountKind::System && from.owner.starts_with("debt:") {
+        // An imported debt. What has been repaid of it since is refunded.
+        let owed = left.min(-deal.balance(from, currency));
+        recover(deal, player, (&entry.to, from), currency, owed, "reversal");
+        left -= owed;
+        target = &wallet;
+    }
+    for (source, held) in sources(deal, player, entry)? {
+        // A transfer between two players whose wallets have since become one.
+        if source == *target {
+            return Ok(());
+        }
+        let amount = held.min(left);
+        recover(
+            deal,
+            player,
+            (&source, target),
+            currency,
+            amount,
+            "reversal",
+        );
+        left -= amount;
+    }
+    assert_eq!(left, Amount::ZERO, "what is gone becomes a debt");
+    Ok(())
+}
+
+/// Where the coins of `entry` are now, and the most that each gives: wages still owed, wallets, and then a debt.
+///
+/// What the holder has put in escrow is first freed, as far as it is needed.
+fn sources(
+    deal: &mut Deal,
+    player: &Id,
+    entry: &CoinMove,
+) -> Result<Vec<(Account, Amount)>, Refusal> {
+    let CoinMove { to, currency, .. } = entry;
+    let world = deal.world;
+    let mut sources = Vec::new();
+    let mut needed = entry.amount;
+    let holder = match to.kind {
+        AccountKind::Player => known_player(world, &to.owner)?,
+        AccountKind::Company => {
+            let company = world.companies.get(to.owner.as_str());
+            let wages = (player.clone(), currency.clone());
+            let owed = company.and_then(|company| company.owed.get(&wages));
+            needed -= owed.copied().unwrap_or_default();
+            sources.extend(owed.map(|owed| (to.clone(), *owed)));
+            player
+        }
+        // A group has nobody whose debt it could be.
+        AccountKind::Group if deal.balance(to, currency) < needed => {
+            let asset = Asset::Currency(currency.clone());
+            return Err(deal.too_little(to, &asset, needed, deal.balance(to, currency)));
+        }
+        _ => return Ok(vec![(to.clone(), entry.amount)]),
+    };
+    let shared = world.rules.payout.shared_wallet.as_ref();
+    let owners = [holder]
+        .into_iter()
+        .chain(shared.filter(|id| *id != holder));
+    let wallets = Vec::from_iter(owners.map(Account::player));
+    let held = |deal: &Deal| {
+        wallets
+            .iter()
+            .map(|wallet| deal.balance(wallet, currency))
+            .sum::<Amount>()
+    };
+    let is_wanted = |lot: &Lot| lot.currency.as_ref() == Some(currency);
+    deal.free(holder, is_wanted, |deal| held(deal) >= needed);
+    sources.extend(
+        wallets
+            .iter()
+            .map(|wallet| (wallet.clone(), deal.balance(wallet, currency))),
+    );
+    sources.push((Account::debt_of(shared.unwrap_or(holder)), entry.amount));
+    Ok(sources)
+}
+
+fn repay_debts(deal: &mut Deal) {
+    for (owner, asset) in deal.touched() {
+        if let Asset::Currency(currency) = asset {
+            let wallet = Account::player(&owner);
+            let debt = Account::debt_of(&owner);
+            let amount = deal
+                .balance(&wallet, &currency)
+                .min(-deal.balance(&debt, &currency));
+            recover(
+                deal,
+                &owner,
+                (&wallet, &debt),
+                &currency,
+                amount,
+                "repayment",
+            );
         }
     }
+}
 
-    pub(super) fn push(&mut self, player: &Id, body: DerivedBody) {
-        for entry in body.coin_moves(Some(player)) {
-            let currency = entry.currency;
-            *self
-                .changes
-                .entry((entry.from, currency.clone()))
-                .or_default() -= entry.amount;
-            *self.changes.entry((entry.to, currency)).or_default() += entry.amount;
-        }
-        self.events.push((Some(player.clone()), body));
-    }
-
-    /// Undoes one of `player`'s moves.
-    pub(super) fn take_back(&mut self, player: &Id, entry: &CoinMove) -> Result<(), Refusal> {
-        let CoinMove { from, currency, .. } = entry;
-        // A refund goes where the player spends from now, which need not be where they paid from.
-        let wallet = self.world.wallet_of(player);
-        let mut left = entry.amount;
-        let mut target = from;
-        if from.kind == AccountKind::Player {
-            target = &wallet;
-        } else if from.kind == AccountKind::System && from.owner.starts_with("debt:") {
-            // An imported debt. What has been repaid of it since is refunded.
-            let owed = left.min(-self.balance(from, currency));
-            self.recover(player, (&entry.to, from), currency, owed, "reversal");
-            left -= owed;
-            target = &wallet;
-        }
-        for (source, held) in self.sources(player, entry)? {
-            // A transfer between two players whose wallets have since become one.
-            if source == *target {
-                return Ok(());
-            }
-            let amount = held.min(left);
-            self.recover(player, (&source, target), currency, amount, "reversal");
-            left -= amount;
-        }
-        assert_eq!(left, Amount::ZERO, "what is gone becomes a debt");
-        Ok(())
-    }
-
-    /// The events, and then the repayments and the pooling that follow any income.
-    pub(super) fn finish(mut self) -> Addressed {
-        self.repay_debts();
-        for (player, body) in pooling::of(self.world, &self.events) {
-            player.iter().for_each(|id| self.push(id, body.clone()));
-        }
-        self.repay_debts();
-        self.events
-    }
-
-    /// Where the coins of `entry` are now, and the most that each gives: wages still owed, wallets, and then a debt.
-    fn sources(&self, player: &Id, entry: &CoinMove) -> Result<Vec<(Account, Amount)>, Refusal> {
-        let CoinMove { to, currency, .. } = entry;
-        let mut sources = Vec::new();
-        let holder = match to.kind {
-            AccountKind::Player => known_player(self.world, &to.owner)?,
-            AccountKind::Company => {
-                let company = self.world.companies.get(to.owner.as_str());
-                let wages = (player.clone(), currency.clone());
-                let owed = company.and_then(|company| company.owed.get(&wages));
-                sources.extend(owed.map(|owed| (to.clone(), *owed)));
-                player
-            }
-            _ => return Ok(vec![(to.clone(), entry.amount)]),
-        };
-        let shared = self.world.rules.payout.shared_wallet.as_ref();
-        for owner in [holder]
-            .into_iter()
-            .chain(shared.filter(|id| *id != holder))
-        {
-            let wallet = Account::player(owner);
-            let held = self.balance(&wallet, currency);
-            sources.push((wallet, held));
-        }
-        sources.push((Account::debt_of(shared.unwrap_or(holder)), entry.amount));
-        Ok(sources)
-    }
-
-    fn repay_debts(&mut self) {
-        let touched = Vec::from_iter(self.changes.keys().cloned());
-        for (wallet, currency) in touched {
-            if wallet.kind == AccountKind::Player
-                && let Ok(owner) = known_player(self.world, &wallet.owner)
-            {
-                let debt = Account::debt_of(owner);
-                let owed = -self.balance(&debt, &currency);
-                let amount = owed.min(self.balance(&wallet, &currency));
-                self.recover(owner, (&wallet, &debt), &currency, amount, "repayment");
-            }
-        }
-    }
-
-    fn recover(
-        &mut self,
-        player: &Id,
-        (from, to): (&Account, &Account),
-        currency: &Id,
-        amount: Amount,
-        reason: &'static str,
-    ) {
-        if let Some(body) = recovered(from.clone(), to.clone(), currency, amount, reason) {
-            self.push(player, body);
-        }
-    }
-
-    fn balance(&self, account: &Account, currency: &Id) -> Amount {
-        let change = self.changes.get(&(account.clone(), currency.clone()));
-        self.world.balance(account, currency) + change.copied().unwrap_or_default()
+fn recover(
+    deal: &mut Deal,
+    player: &Id,
+    (from, to): (&Account, &Account),
+    currency: &Id,
+    amount: Amount,
+    reason: &'static str,
+) {
+    if let Some(body) = recovered(from.clone(), to.clone(), currency, amount, reason) {
+        deal.push(player, body);
     }
 }

@@ -10,7 +10,7 @@ use tollgate_events::{
     ledger::{Account, AccountKind, CoinMove},
 };
 
-use super::{known_player, recovery::Recovery, revoke, superseded};
+use super::{deal::Deal, known_player, recovery, revoke, superseded};
 use crate::state::{Job, World};
 
 pub(super) fn reverse(
@@ -31,26 +31,19 @@ pub(super) fn reverse(
         }
         _ => {}
     }
-    let mut recovery = Recovery::new(world);
+    let mut deal = Deal::new(world, &record.event);
+    recovery::check_not_over(&deal, &undone.parts)?;
     for part in undone.parts.iter().rev().filter(|part| !is_reversed(part)) {
         let player = known_player(world, &part.of.player)?;
         for body in take_back_xp(world, part, &undone.event, &order.reason) {
-            recovery.push(player, body);
+            deal.push(player, body);
         }
         if let Some(bought) = &part.bought {
-            revoke::goods(
-                &mut recovery,
-                player,
-                bought,
-                &undone.event,
-                record.event.at,
-            );
+            revoke::goods(&mut deal, player, bought, &undone.event, record.event.at);
         }
-        for entry in &part.of.moves {
-            recovery.take_back(player, entry)?;
-        }
+        recovery::undo(&mut deal, player, part, &undone.event)?;
     }
-    Ok(recovery.finish())
+    Ok(recovery::finish(deal))
 }
 
 /// The `reversal.applied`, and the rank and the mastery that the XP had earned.
@@ -120,8 +113,17 @@ pub(super) fn repayments(world: &World, decided: &Addressed, from: usize) -> Add
         let debt = Account::debt_of(debtor);
         let repaid =
             moves(&decided[..from]).filter(|entry| entry.to == debt && entry.currency == currency);
-        let amount =
-            income.min(-world.balance(&debt, &currency) - repaid.map(|entry| entry.amount).sum());
+        let owed = -world.balance(&debt, &currency) - repaid.map(|entry| entry.amount).sum();
+        // A deal may pass coins on as soon as they come.
+        let wallet = Account::player(debtor);
+        let change = |entry: CoinMove| match (entry.from == wallet, entry.to == wallet) {
+            (true, false) => -entry.amount,
+            (false, true) => entry.amount,
+            _ => Amount::ZERO,
+        };
+        let in_currency = moves(decided).filter(|entry| entry.currency == currency);
+        let left = world.balance(&wallet, &currency) + in_currency.map(change).sum();
+        let amount = income.min(owed).min(left);
         Some((
             Some(debtor.clone()),
             recovered(

@@ -6,16 +6,10 @@ use tollgate_events::{
     input::Bought,
 };
 
-use super::{companies, recovery::Recovery};
+use super::{companies, deal::Deal};
 
 /// `order` is the id of the input that bought them.
-pub(super) fn goods(
-    recovery: &mut Recovery,
-    player: &Id,
-    bought: &Bought,
-    order: &Id,
-    at: Timestamp,
-) {
+pub(super) fn goods(deal: &mut Deal, player: &Id, bought: &Bought, order: &Id, at: Timestamp) {
     match bought {
         Bought::Item {
             item,
@@ -30,14 +24,14 @@ pub(super) fn goods(
                 level: None,
                 until: None,
             };
-            revoke_item(recovery, player, revocation, at);
+            revoke_item(deal, player, revocation, at);
         }
-        Bought::Charter { company } => close_company(recovery, player, company),
+        Bought::Charter { company } => close_company(deal, player, company),
     }
 }
 
-fn revoke_item(recovery: &mut Recovery, id: &Id, mut revocation: Revocation, at: Timestamp) {
-    let world = recovery.world;
+fn revoke_item(deal: &mut Deal, id: &Id, mut revocation: Revocation, at: Timestamp) {
+    let world = deal.world;
     let player = &world.players[id];
     let effect = revocation.effect;
     if !player.holds(&revocation.item, effect, &revocation.order, at) {
@@ -54,25 +48,25 @@ fn revoke_item(recovery: &mut Recovery, id: &Id, mut revocation: Revocation, at:
         revocation.until = rest.map(|rest| rest.until);
         revocation.level = rest.and_then(|rest| rest.level);
     }
-    recovery.push(id, DerivedBody::ItemRevoked(revocation));
+    deal.push(id, DerivedBody::ItemRevoked(revocation));
     let are_all_taken = player.slots.len() >= player.slot_count(&world.rules);
     if effect == Effect::Slot
         && are_all_taken
         && let Some(last) = player.slots.last()
     {
         let profession = last.clone();
-        recovery.push(id, DerivedBody::SlotEmptied(Slot { profession }));
+        deal.push(id, DerivedBody::SlotEmptied(Slot { profession }));
     }
 }
 
 /// Its employees earned their wages, and so are paid first.
-fn close_company(recovery: &mut Recovery, founder: &Id, id: &Id) {
-    let world = recovery.world;
+fn close_company(deal: &mut Deal, founder: &Id, id: &Id) {
+    let world = deal.world;
     let Some(company) = world.companies.get(id) else {
         return;
     };
     for (employee, payslip) in companies::payroll(world, id).unwrap_or_default() {
-        recovery.push(employee.as_ref().unwrap_or(founder), payslip);
+        deal.push(employee.as_ref().unwrap_or(founder), payslip);
     }
     let employees = company.employees.iter();
     for (employee, _) in employees.filter_map(|number| world.players.get_index(*number)) {
@@ -80,10 +74,10 @@ fn close_company(recovery: &mut Recovery, founder: &Id, id: &Id) {
             company: id.clone(),
             profession: company.profession.clone(),
         };
-        recovery.push(employee, DerivedBody::EmploymentEnded(post));
+        deal.push(employee, DerivedBody::EmploymentEnded(post));
     }
     let company = id.clone();
-    recovery.push(
+    deal.push(
         founder,
         DerivedBody::CompanyClosed(CompanyClosed { company }),
     );

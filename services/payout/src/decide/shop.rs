@@ -3,17 +3,17 @@
 use tollgate_events::{
     Count, Id, Measure, Timestamp,
     derived::{DerivedBody, Effect, ItemSold, Purchase, Refusal, refuse},
-    input::{Order, Sale},
-    ledger::Account,
+    input::{Lot, Order, Sale},
+    ledger::{Account, Postings},
     limits,
 };
 
-use super::{Decision, Turn, abilities, coins, look_up};
+use super::{Turn, abilities, coins, deal::Deal, deliveries, look_up};
 use crate::rules::Item;
 
-pub(super) fn buy(turn: &Turn, order: &Order) -> Decision {
+pub(super) fn buy(deal: &mut Deal, turn: &Turn, order: &Order) -> Result<(), Refusal> {
     let id = &order.item;
-    let item = look_up(&turn.rules.shop, id, refuse::unknown_item)?;
+    let item = ware(turn, id)?;
     let level = level_of(turn, order, item)?;
     let count = Count::or_one(order.count);
     if item.effect == Effect::Slot && count > 1 {
@@ -22,6 +22,7 @@ pub(super) fn buy(turn: &Turn, order: &Order) -> Decision {
     if item.effect == Effect::Slot && turn.player.holdings.bought_slots.contains(id) {
         return Err(refuse::already_owned(id));
     }
+    check_quotas(turn, id, item, count)?;
     let until = item
         .duration_s
         .map(|duration_s| {
@@ -39,10 +40,7 @@ pub(super) fn buy(turn: &Turn, order: &Order) -> Decision {
     let price = (0..exponent).fold(each.times(count), |price, _| {
         price.times(level.unwrap_or(1))
     });
-    let currency = item
-        .currency
-        .as_ref()
-        .unwrap_or(&turn.rules.payout.currency);
+    let currency = turn.rules.currency_or_own(item.currency.as_ref());
     let till = || Account::system_for("shop", id);
     let paid = coins::charge(turn, till(), currency, price, id)?;
     let given = item.gives.as_ref().and_then(|money| {
@@ -69,28 +67,89 @@ pub(super) fn buy(turn: &Turn, order: &Order) -> Decision {
         Effect::CooldownPass => abilities::shortened_by_pass(turn),
         _ => Vec::new(),
     };
-    Ok([Some(DerivedBody::ItemPurchased(purchase)), paid, given]
-        .into_iter()
-        .flatten()
-        .chain(shortened)
-        .collect())
+    let bodies = [Some(DerivedBody::ItemPurchased(purchase)), paid, given];
+    for body in bodies.into_iter().flatten().chain(shortened) {
+        deal.push(turn.id, body);
+    }
+    for (goods, each) in &item.items {
+        deliveries::check_room(turn.world, turn.id, goods)?;
+        let lot = Lot::goods(goods, each.0 * count, None);
+        deal.give_goods(&till(), turn.id, (&lot, None), id)?;
+    }
+    Ok(())
 }
 
-/// The game has the goods, and takes them on seeing `item.sold`.
-pub(super) fn sell(turn: &Turn, Sale { item, count }: &Sale) -> Decision {
+pub(super) fn sell(
+    deal: &mut Deal,
+    turn: &Turn,
+    Sale {
+        item,
+        instance,
+        count,
+    }: &Sale,
+) -> Result<(), Refusal> {
     let goods = look_up(&turn.rules.items, item, refuse::unknown_item)?;
+    let each = goods.sell.ok_or_else(|| refuse::not_bought(item))?;
     let count = Count::or_one(*count);
-    let price = goods.sell.amount().times(count);
-    let currency = &turn.rules.payout.currency;
+    let inventory = Account::player(turn.id);
     let till = Account::system_for("sale", item);
-    let paid = coins::credit(turn, till, currency, price, &Id::literal("sale"));
+    let lots = deal.pick(
+        &inventory,
+        &till,
+        &[Lot::goods(item, count, instance.as_ref())],
+    )?;
+    deal.gather(turn.id, &lots)?;
+
+    let price = each.amount().times(count);
+    let currency = turn.rules.currency_or_own(goods.currency.as_ref());
+    let reason = Id::literal("sale");
     let sold = DerivedBody::ItemSold(ItemSold {
         item: item.clone(),
         count: Count(count),
         price,
         currency: currency.clone(),
     });
-    Ok([sold].into_iter().chain(paid).collect())
+    let given = Postings::of(&inventory, &till, &lots, &reason).goods;
+    let paid = coins::credit(turn, till, currency, price, &reason);
+    for body in [sold]
+        .into_iter()
+        .chain(paid)
+        .chain(given.into_iter().map(DerivedBody::GoodsMoved))
+    {
+        deal.push(turn.id, body);
+    }
+    Ok(())
+}
+
+fn ware<'a>(turn: &Turn<'a>, id: &Id) -> Result<&'a Item, Refusal> {
+    let rules = turn.rules;
+    rules.ware(id).ok_or_else(|| {
+        if rules.items.contains_key(id) {
+            return refuse::not_sold(id);
+        }
+        let for_sale = rules.items.keys().filter(|id| rules.ware(id).is_some());
+        refuse::unknown_item(id).suggesting(id, rules.shop.keys().chain(for_sale))
+    })
+}
+
+fn check_quotas(turn: &Turn, id: &Id, item: &Item, count: u32) -> Result<(), Refusal> {
+    let day = turn.world.day_of(turn.now);
+    let is_short = |left: &u32| *left < count;
+    if let Some(left) = item
+        .limit()
+        .left(turn.player.holdings.bought.get(id), day)
+        .filter(is_short)
+    {
+        return Err(refuse::over_purchase_limit(id, left));
+    }
+    if let Some(left) = item
+        .stock()
+        .left(turn.world.sold.get(id), day)
+        .filter(is_short)
+    {
+        return Err(refuse::out_of_stock(id, left));
+    }
+    Ok(())
 }
 
 fn level_of(turn: &Turn, order: &Order, item: &Item) -> Result<Option<u32>, Refusal> {

@@ -14,6 +14,9 @@ pub(super) fn fold(world: &mut World, event: &Event) -> Option<usize> {
     if event.body.is_strike() {
         world.clock = event.at;
     }
+    if matches!(event.body, Input::ClockAdvanced(_)) {
+        world.advancing_to = event.at;
+    }
     if let Input::DayBegan(strike) = &event.body {
         world.day = strike.day.0;
         world.midnights.add(event.at);

@@ -3,7 +3,10 @@
 mod abilities;
 mod action;
 mod companies;
+mod escrow;
 mod forget;
+mod goods;
+mod groups;
 mod import;
 mod input;
 mod reversals;
@@ -19,7 +22,10 @@ use tollgate_events::{
 };
 
 use self::companies::owe;
-use crate::{decide::TRANSFER, state::World};
+use crate::{
+    decide::TRANSFER,
+    state::{Group, World},
+};
 
 pub(crate) fn fold(
     world: &mut World,
@@ -42,10 +48,13 @@ pub(crate) fn fold(
     );
     for derived in recorded {
         let mut moves = derived.moves();
-        if !matches!(derived.body, DerivedBody::PayoutIssued(_)) {
+        if matches!(derived.body, DerivedBody::PayoutIssued(_)) {
+            world.ledger.post(&moves)?;
+        } else {
             moves.iter_mut().for_each(forget::reasons);
+            world.ledger.post(&moves)?;
+            goods::fold(world, derived, &moves)?;
         }
-        world.ledger.post(&moves)?;
         if world.boards.are_read() {
             note_other_wallets(world, event, &moves);
         }
@@ -53,6 +62,8 @@ pub(crate) fn fold(
         match (&derived.body, &derived.player) {
             (DerivedBody::RushBegan(rush), _) => action::fold_rush(world, rush, derived.at),
             (DerivedBody::RequestRefused(_), _) => {}
+            // Its player may be new until the move that follows.
+            (DerivedBody::InstanceMade(made), _) => world.instances.make(made)?,
             (_, Some(id)) => {
                 let number = sender
                     .filter(|_| derived.player == event.player)
@@ -146,7 +157,8 @@ fn fold_derived(
         }
         JobsImported(imported) => import::fold(player, imported),
         ItemPurchased(purchase) => {
-            shop::fold_purchase(player, &event.id, purchase, derived.at, world.clock)
+            shop::fold_purchase(player, &event.id, purchase, derived.at, world.clock);
+            shop::count_purchase(world, number, purchase, derived.at);
         }
         CompanyOpened(opened) => world.companies.found(&opened.company, &opened.profession),
         EmploymentBegan(post) => {
@@ -168,7 +180,10 @@ fn fold_derived(
         FreezeChanged(freeze) => player.frozen = freeze.frozen,
         ReversalApplied(applied) => reversals::fold_applied(world, number, applied),
         MasteryLost(lost) => player.job_mut(&lost.profession).mastery = None,
-        ItemRevoked(revoked) => shop::fold_revocation(player, revoked, derived.at),
+        ItemRevoked(revoked) => {
+            shop::fold_revocation(player, revoked, derived.at);
+            shop::count_revocation(world, number, revoked, derived.at);
+        }
         CompanyClosed(closed) => world.companies.close(&closed.company),
         CoinsRecovered(recovered) => reversals::fold_recovered(world, id, recovered)?,
         CoinsMoved(entry)
@@ -178,12 +193,43 @@ fn fold_derived(
             let sent = &mut world.players[number].holdings.sent;
             sent.or_default(&entry.currency).add(day, entry.amount);
         }
-        // These only move money, or only report.
-        CoinsMoved(_) | DropGranted(_) | ItemSold(_) | PayoutSkipped(_) => {}
+        TransactionApplied(applied) => goods::count_sent(world, event, applied, derived.at),
+        InstanceChanged(changed) => world.instances.describe(changed)?,
+        OrderOpened(opened) => escrow::open_order(&mut world.escrow, id, opened)?,
+        OrderFilled(filled) => world.escrow.fill(&filled.order, filled.count.0)?,
+        OrderClosed(closed) => world.escrow.close(&closed.order, closed.reason)?,
+        TradeMade(trade) => escrow::note_taker(&mut world.escrow, trade),
+        HoldOpened(opened) => escrow::open_hold(&mut world.escrow, id, opened)?,
+        HoldClosed(closed) => world.escrow.close(&closed.hold, closed.reason)?,
+        OfferOpened(terms) => escrow::open_offer(&mut world.escrow, id, terms)?,
+        OfferClosed(closed) => world.escrow.close(&closed.offer, closed.reason)?,
+        AuctionOpened(terms) => escrow::open_auction(&mut world.escrow, id, terms)?,
+        AuctionClosed(closed) => world.escrow.close(&closed.auction, closed.reason)?,
+        BidOpened(opened) => escrow::open_bid(&mut world.escrow, id, opened)?,
+        BidClosed(closed) => escrow::close_bid(&mut world.escrow, closed)?,
+        DeliveryOpened(opened) => escrow::open_delivery(&mut world.escrow, id, &event.id, opened)?,
+        DeliveryClosed(closed) => world.escrow.close(&closed.delivery, closed.reason)?,
+        GroupOpened(opened) => drop(world.groups.insert(opened.group.clone(), Group::new())),
+        GroupClosed(closed) => drop(world.groups.swap_remove(&closed.group)),
+        MemberChanged(held) => groups::fold_member(world, (number, id), held)?,
+        RoleChanged(role) => groups::fold_role(world, role)?,
+        WithdrawalCounted(taken) => {
+            let day = world.day_of(derived.at);
+            let withdrawn = &mut world.players[number].holdings.withdrawn;
+            withdrawn
+                .or_default(&(taken.group.clone(), taken.currency.clone()))
+                .add(day, taken.amount);
+        }
+        ChargeOpened(terms) => world.charges.open(terms),
+        ChargeCollected(collected) => groups::fold_collection(world, collected)?,
+        ChargeStopped(stopped) => groups::fold_stop(world, stopped)?,
+        // These only move money or goods, or only report.
+        CoinsMoved(_) | GoodsMoved(_) | GoodsRecovered(_) => {}
+        DropGranted(_) | ItemSold(_) | OfferReceived(_) | PayoutSkipped(_) => {}
         // Progression never sees these, so both services fold the inputs instead.
         SegmentEntered(_) | SegmentExited(_) => {}
         // These need no player, and are folded before this.
-        RequestRefused(_) | RushBegan(_) => {}
+        RequestRefused(_) | RushBegan(_) | InstanceMade(_) => {}
     }
     Ok(())
 }

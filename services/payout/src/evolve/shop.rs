@@ -3,7 +3,7 @@ use tollgate_events::{
     derived::{Effect, Purchase, Revocation},
 };
 
-use crate::state::Player;
+use crate::state::{Player, Sold, World};
 
 /// `order` is the id of the input that asked for it.
 pub(super) fn fold_purchase(
@@ -28,6 +28,7 @@ pub(super) fn fold_purchase(
         | Effect::CooldownPass
         | Effect::TraitBoost
         | Effect::Exchange
+        | Effect::Goods
         | Effect::Hook => {}
     }
 }
@@ -44,6 +45,38 @@ pub(super) fn fold_revocation(player: &mut Player, revoked: &Revocation, at: Tim
             player.time = player.time.max(Some(at));
             player.last_arrived = player.last_arrived.max(at);
         }
-        Effect::Exchange | Effect::Hook => {}
+        Effect::Exchange | Effect::Goods | Effect::Hook => {}
+    }
+}
+
+pub(super) fn count_purchase(world: &mut World, number: usize, purchase: &Purchase, at: Timestamp) {
+    let day = world.day_of(at);
+    tally(world, number, &purchase.item, |sold| {
+        sold.add(day, Count::or_one(purchase.count))
+    });
+}
+
+pub(super) fn count_revocation(
+    world: &mut World,
+    number: usize,
+    revoked: &Revocation,
+    at: Timestamp,
+) {
+    let day = world.day_of(at);
+    tally(world, number, &revoked.item, |sold| {
+        sold.take_back(day, Count::or_one(revoked.count))
+    });
+}
+
+/// Only while the book has a stock or a limit for it, so that one which is set later starts from nothing.
+fn tally(world: &mut World, number: usize, id: &Id, change: impl Fn(&mut Sold)) {
+    let Some(ware) = world.rules.ware(id) else {
+        return;
+    };
+    if ware.stock().is_set() {
+        change(world.sold.entry(id.clone()).or_default());
+    }
+    if ware.limit().is_set() {
+        change(world.players[number].holdings.bought.or_default(id));
     }
 }

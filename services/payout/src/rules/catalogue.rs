@@ -1,10 +1,7 @@
-//! The tables that a studio fills: ranks, currencies, the shop, items and professions.
+//! The tables that a studio fills: ranks, currencies and professions.
 
-use schemars::JsonSchema;
 use tollgate_decider::sections;
-use tollgate_events::{
-    Count, Factor, Id, Map, Measure, Quantity, Text, Zone, codes, derived::Effect, is_default,
-};
+use tollgate_events::{Count, Factor, Id, Map, Measure, Quantity, Text, Zone, is_default};
 
 sections! {
     #[derive(PartialEq)]
@@ -18,29 +15,9 @@ sections! {
     pub struct Currency {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub name: Option<Text>,
-    }
-
-    pub struct Item {
-        pub effect: Effect,
-        pub price: Quantity,
-        /// Of the price, when it is not `payout.currency`.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub currency: Option<Id>,
-        /// For a booster, a cooldown pass or a trait boost.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub duration_s: Option<Count>,
-        /// For an exchange.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub gives: Option<Money>,
-    }
-
-    /// Something that players can sell.
-    pub struct Goods {
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub name: Option<Text>,
-        /// What `sale.requested` pays for one, in `payout.currency`.
-        pub sell: Quantity,
-        pub held_by: Holder,
+        /// When false, it cannot pass from one player to another.
+        #[serde(default = "yes", skip_serializing_if = "is_true")]
+        pub tradable: bool,
     }
 
     pub struct Money {
@@ -115,7 +92,7 @@ sections! {
     pub struct Find {
         /// From 0 to 1.
         pub chance: Factor,
-        /// Reported to the game as `drop.granted`.
+        /// Reported as `drop.granted`. One that is in `items`, and that the game does not keep, also lands in the inventory.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub item: Option<Id>,
         /// Paid to the wallet.
@@ -150,17 +127,12 @@ sections! {
     }
 }
 
-codes! {
-    /// Who knows how many of an item each player has.
-    #[derive(JsonSchema)]
-    pub enum Holder {
-        /// The game keeps the goods, and Tollgate only the price.
-        Game = "game",
-    }
+pub(super) fn yes() -> bool {
+    true
 }
 
-fn yes() -> bool {
-    true
+pub(super) fn is_true(flag: &bool) -> bool {
+    *flag
 }
 
 impl Profession {

@@ -6,12 +6,14 @@
 mod actions;
 mod catalogue;
 mod check;
+mod goods;
 mod ladder;
 mod segments;
 mod settings;
 
 pub use actions::{CatalogueAction, Damper};
 pub use catalogue::*;
+pub use goods::*;
 pub(crate) use ladder::Ladder;
 pub use segments::Segment;
 pub use settings::*;
@@ -23,6 +25,7 @@ use tollgate_decider::book::PartOfBook;
 use tollgate_events::{
     Amount, Edition, Id, Map, Pay, Quantity,
     diagnose::{self, Fault},
+    is_default,
 };
 use tollgate_gate::{Catalogue, Found};
 
@@ -58,9 +61,11 @@ pub struct Rules {
     /// The catalogue: what `action.performed` can be paid for. In a key, `*` stands for any text.
     #[serde(default)]
     pub actions: Map<Id, CatalogueAction>,
-    /// What `sale.requested` can sell.
+    /// What players can have, buy, sell and trade.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub items: Map<Id, Goods>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub market: Market,
     /// Groups of players, such as VIPs or the two halves of an experiment.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub segments: Map<Id, Segment>,
@@ -71,6 +76,9 @@ pub struct Rules {
     pub(crate) audiences: Segments,
     #[serde(skip)]
     pub(crate) bonuses: Bonuses,
+    /// A shop entry for each item that has a `buy`.
+    #[serde(skip)]
+    single_wares: Map<Id, Item>,
 }
 
 /// An entry of the catalogue that an action's id means.
@@ -110,6 +118,8 @@ impl Rules {
         rules
             .ranks
             .sort_by(|_, lower, _, higher| lower.xp.cmp(&higher.xp));
+        let ware = |(id, goods): (&Id, &Goods)| Some((id.clone(), goods.as_ware(id)?));
+        rules.single_wares = rules.items.iter().filter_map(ware).collect();
         Ok(rules)
     }
 

@@ -1,22 +1,33 @@
 //! What the rules remember of a world. Only `evolve` changes it.
 
+pub(crate) mod escrow;
 pub(crate) mod prefetch;
 
 mod activity;
+mod charges;
 mod companies;
 mod days;
+mod groups;
+mod instances;
 mod land;
+mod order_book;
 mod paid;
 mod player;
 mod rushes;
+mod sold;
 mod timer;
 mod tokens;
 mod window;
 
+pub(crate) use charges::Charge;
 pub(crate) use companies::Company;
+pub(crate) use groups::{Group, MEMBER, OWNER, Rights};
+pub(crate) use instances::Instance;
 pub(crate) use land::Land;
+pub(crate) use order_book::OrderBook;
 pub(crate) use paid::Spans;
 pub(crate) use player::{Job, Player};
+pub(crate) use sold::{Quota, Sold};
 
 use serde::{Deserialize, Serialize};
 use tollgate_bonus::{DrawKey, Member};
@@ -37,7 +48,10 @@ use tollgate_gate::Sweeps;
 use tollgate_ledger::{Balances, Ledger};
 use uuid::Uuid;
 
-use self::{companies::Companies, days::Midnights, rushes::Rushes};
+use self::{
+    charges::Charges, companies::Companies, days::Midnights, escrow::Escrow, instances::Instances,
+    rushes::Rushes,
+};
 use crate::{
     decide::superseded,
     rules::{Ladder, Passive, Rules},
@@ -78,6 +92,14 @@ pub(crate) struct World {
     pub debtors: Set<Id>,
     pub land: Land,
     pub rushes: Rushes,
+    pub instances: Instances,
+    pub escrow: Escrow,
+    /// The `at` of the latest `clock.advanced`, whose strikes follow it.
+    pub advancing_to: Timestamp,
+    pub groups: Map<Id, Group>,
+    pub charges: Charges,
+    /// By shop entry, for those with a stock.
+    pub sold: Map<Id, Sold>,
 }
 
 impl HasRules for World {
@@ -116,6 +138,12 @@ impl World {
             debtors: Set::default(),
             land: Land::default(),
             rushes: Rushes::default(),
+            instances: Instances::default(),
+            escrow: Escrow::default(),
+            advancing_to: created_at,
+            groups: Map::default(),
+            charges: Charges::default(),
+            sold: Map::default(),
         };
         world.admit_shared_wallet();
         Ok(world)
@@ -140,12 +168,16 @@ impl World {
 
     /// Each currency that `account` has ever held.
     pub(crate) fn currencies_of(&self, account: &Account) -> impl Iterator<Item = (&Id, Amount)> {
-        self.ledger
-            .holdings(account)
-            .filter_map(|(asset, amount)| match asset {
-                Asset::Currency(currency) => Some((currency, amount)),
-                Asset::Item(_) => None,
-            })
+        self.ledger.currencies_of(account)
+    }
+
+    /// What `account` has of an asset, but for any instances, which move one by one.
+    pub(crate) fn loose(&self, account: &Account, asset: &Asset) -> Amount {
+        let instances = match asset {
+            Asset::Item(item) => self.instances.count(account, item),
+            Asset::Currency(_) => 0,
+        };
+        self.ledger.balance(account, asset) - Amount::whole(instances as i128)
     }
 
     /// The account that a player spends from.

@@ -4,7 +4,7 @@ use tollgate_collections::{LazyBox, SharedDefault, VecMap, shared_default};
 use tollgate_decider::Cooldown;
 use tollgate_events::{Amount, Id, Timestamp, Zone, derived::Effect};
 
-use super::{activity::Activity, days::Earned, timer::Timer, tokens::Tokens};
+use super::{activity::Activity, days::Earned, sold::Sold, timer::Timer, tokens::Tokens};
 use crate::rules::{Item, Mastery, Profession, Rules};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -42,6 +42,12 @@ pub(crate) struct Holdings {
     pub job_change: Cooldown,
     /// By currency: what they have transferred to others.
     pub sent: VecMap<Id, Earned>,
+    /// By shop entry, for those with a limit.
+    pub bought: VecMap<Id, Sold>,
+    /// Those that they are in.
+    pub groups: Vec<Id>,
+    /// By group and currency, or `None` for items. It outlasts a membership, so that joining again resets no limit.
+    pub withdrawn: VecMap<(Id, Option<Id>), Earned>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -98,7 +104,7 @@ impl Player {
             Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
                 self.timer(effect).orders_left(at).any(|left| left == order)
             }
-            Effect::Exchange | Effect::Hook => true,
+            Effect::Exchange | Effect::Goods | Effect::Hook => true,
         }
     }
 

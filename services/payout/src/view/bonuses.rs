@@ -66,7 +66,7 @@ pub(super) fn own_prices<'a>(world: &'a World, member: &Member) -> Map<&'a Id, A
         .flat_map(|segment| segment.prices.keys());
     named
         .filter_map(|id| {
-            let item = rules.shop.get(id)?;
+            let item = rules.ware(id)?;
             let price = rules.price_for(member, id, item);
             (price != item.price.amount()).then_some((id, price))
         })

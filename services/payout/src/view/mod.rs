@@ -1,16 +1,25 @@
 //! What a game reads to draw its menus.
 
 mod bonuses;
+mod groups;
 mod holdings;
+mod inventory;
 mod leaderboard;
+mod market;
+mod page;
 mod player;
 mod professions;
+mod shop;
 
+pub use groups::GroupView;
 pub use holdings::Holdings;
+pub use inventory::{InstancesPage, Provenance};
 pub use leaderboard::Board;
 pub(crate) use leaderboard::Ranked;
+pub use market::{AuctionsPage, Depth, MarketPage};
 pub use player::PlayerView;
 pub use professions::ProfessionsPage;
+pub use shop::ShopPage;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -37,7 +46,44 @@ pub enum Topic {
     Leaderboard(Board, BoardPage),
     Rules,
     IsSharedWalletEmpty,
+    Shop {
+        player: Option<Id>,
+        real_time: Timestamp,
+        page: u32,
+    },
+    Market {
+        page: u32,
+    },
+    Depth {
+        item: Id,
+        currency: Option<Id>,
+    },
+    Auctions {
+        item: Option<Id>,
+        page: u32,
+    },
+    Group(Id),
+    Instance(Id),
+    Instances {
+        player: Id,
+        page: u32,
+    },
+    /// Of all the partition's `wall` worlds, by the real time. The query's own world means nothing.
+    Overdue(Timestamp),
 }
+
+/// A `wall` world in which something has reached its deadline.
+#[derive(Serialize, Deserialize)]
+pub struct Overdue {
+    pub world: Id,
+    /// The latest deadline that has passed.
+    pub deadline: Timestamp,
+    /// It rises with all that opens, and so tells apart two answers with one deadline.
+    pub serial: u64,
+}
+
+/// The rest are in the next answer.
+const MAX_OVERDUE: usize = 1000;
 
 /// A world's current rule book.
 #[derive(Serialize, JsonSchema)]
@@ -56,12 +102,45 @@ impl Economy {
     /// The error says what does not exist.
     pub(crate) fn view(&self, query: &Query) -> Result<Value, String> {
         let id = &query.world;
+        if let Topic::Overdue(now) = query.topic {
+            return Ok(json!(self.overdue(now)));
+        }
         let world = query.world_in(&self.worlds)?;
+        let known = |player: &Id| {
+            let unknown = || format!("player {} has never been seen", quote(player));
+            world.players.get(player).ok_or_else(unknown)
+        };
         match &query.topic {
-            Topic::Player(player, now) => match world.players.get(player) {
-                Some(state) => Ok(json!(PlayerView::new(id, world, player, state, *now))),
-                None => Err(format!("player {} has never been seen", quote(player))),
-            },
+            Topic::Player(player, now) => Ok(json!(PlayerView::new(
+                id,
+                world,
+                player,
+                known(player)?,
+                *now
+            ))),
+            Topic::Shop {
+                player,
+                real_time,
+                page,
+            } => Ok(json!(ShopPage::new(
+                world,
+                player.as_ref(),
+                *real_time,
+                *page
+            ))),
+            Topic::Market { page } => Ok(json!(MarketPage::new(world, *page))),
+            Topic::Depth { item, currency } => {
+                Ok(json!(Depth::new(world, item, currency.as_ref())?))
+            }
+            Topic::Auctions { item, page } => {
+                Ok(json!(AuctionsPage::new(world, item.as_ref(), *page)))
+            }
+            Topic::Group(group) => Ok(json!(GroupView::new(world, group)?)),
+            Topic::Instance(instance) => Ok(json!(Provenance::new(world, instance)?)),
+            Topic::Instances { player, page } => {
+                known(player).map(|_| json!(InstancesPage::new(world, player, *page)))
+            }
+            Topic::Overdue(_) => unreachable!("it is about no one world"),
             Topic::Holdings(player, now) => Ok(json!(Holdings::new(world, player, *now))),
             Topic::Professions { page } => Ok(json!(ProfessionsPage::new(&world.rules, *page))),
             Topic::Leaderboard(kind, page) => Ok(json!(leaderboard::page(world, kind, page)?)),
@@ -75,6 +154,21 @@ impl Economy {
                 rules: world.rules.book(),
             })),
         }
+    }
+
+    fn overdue(&self, now: Timestamp) -> Vec<Overdue> {
+        let walls = self
+            .worlds
+            .iter()
+            .filter(|(_, world)| world.clock_kind == ClockKind::Wall);
+        let overdue = walls.filter_map(|(id, world)| {
+            Some(Overdue {
+                world: id.clone(),
+                deadline: world.escrow.due(now).next_back()?.1.until?,
+                serial: world.escrow.serial(),
+            })
+        });
+        overdue.take(MAX_OVERDUE).collect()
     }
 
     /// The one that its book pays in.

@@ -5,7 +5,10 @@ use tollgate_events::{
     Amount, Factor, Id, Map, Text, Timestamp, Zone, derived::Effect, ledger::Account,
 };
 
-use super::bonuses::{self, BonusView, SegmentView};
+use super::{
+    bonuses::{self, BonusView, SegmentView},
+    inventory::Inventory,
+};
 use crate::{
     decide::trait_factor,
     state::{Job, Player, World},
@@ -42,6 +45,8 @@ pub struct PlayerView<'a> {
     /// When they can next drop a profession, while they have to wait.
     #[serde(skip_serializing_if = "Option::is_none")]
     job_change_at: Option<Timestamp>,
+    #[serde(flatten)]
+    inventory: Inventory<'a>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -157,6 +162,7 @@ impl<'a> PlayerView<'a> {
             prices: bonuses::own_prices(world, &member),
             job_change_at: (world.rules.payout.slots.change_cooldown_s)
                 .and(player.holdings.job_change.last_after(as_of)),
+            inventory: Inventory::new(world, id, player),
         }
     }
 }

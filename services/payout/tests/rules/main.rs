@@ -11,6 +11,7 @@ mod conservation;
 mod delivery;
 mod fines;
 mod gate;
+mod goods;
 mod late;
 mod limits;
 mod menus;

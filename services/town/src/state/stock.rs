@@ -20,13 +20,9 @@ impl Stock {
     pub(crate) fn of(&self, account: &Account) -> BTreeMap<Id, u64> {
         let held = self
             .0
-            .holdings(account)
-            .filter_map(|holding| match holding {
-                (Asset::Item(item), amount) if amount > Amount::ZERO => {
-                    Some((item.clone(), whole(amount)))
-                }
-                _ => None,
-            });
+            .items_of(account)
+            .filter(|(_, amount)| *amount > Amount::ZERO);
+        let held = held.map(|(item, amount)| (item.clone(), whole(amount)));
         held.collect()
     }
 

@@ -87,7 +87,12 @@ fn take_back(
         AccountKind::System => vec![(to.clone(), *amount)],
         AccountKind::Player => own.collect(),
         // Admission refuses these, since a town's accounts hold no coins.
-        AccountKind::Bank | AccountKind::Pack | AccountKind::Ground | AccountKind::Sentry => {
+        AccountKind::Group
+        | AccountKind::Escrow
+        | AccountKind::Bank
+        | AccountKind::Pack
+        | AccountKind::Ground
+        | AccountKind::Sentry => {
             vec![(to.clone(), *amount)]
         }
         AccountKind::Company => {

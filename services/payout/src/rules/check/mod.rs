@@ -5,6 +5,7 @@
 
 mod actions;
 mod bonuses;
+mod goods;
 mod overflow;
 mod patterns;
 mod segments;
@@ -40,6 +41,7 @@ pub(super) fn all(rules: &Rules, edition: Edition) -> Checked {
         patterns::all(rules)?;
     }
     tags(rules)?;
+    goods::all(rules)?;
     segments::all(rules)?;
     bonuses::all(rules).map_err(|fault| fault.under("payout"))?;
     overflow::all(rules)

@@ -44,7 +44,9 @@ fn segment(rules: &Rules, segment: &Segment) -> Checked {
     )?;
     (segment.new_for_s).map_or(Ok(()), |age_s| above_zero(age_s, &["new_for_s"]))?;
     for item in segment.prices.keys() {
-        known(&rules.shop, item, "shop item", &["prices", item])?;
+        if rules.ware(item).is_none() {
+            known(&rules.shop, item, "shop item", &["prices", item])?;
+        }
     }
     let mut caps = segment.caps.iter();
     caps.try_for_each(|caps| capped_professions(rules, caps))
