@@ -41,7 +41,7 @@ fn wrong_usage_and_a_missing_stack_exit_with_2() {
 fn the_benchmark_checks_its_own_run_and_reports_both_sides() {
     // Latency is left out, since its requests would overtake each other among so few players.
     let arguments = "bench --actions 2000 --players 50 --night-players 50 --import-players 100 --baseline-ms 20 \
-                     --paced-ms 200 --with recovery,overload,import,worlds,streams,catalogue,idle --json";
+                     --paced-ms 200 --book-orders 200 --with recovery,overload,import,worlds,streams,catalogue,market,idle --json";
     let report = run(
         &mut tollgate(&Vec::from_iter(arguments.split_whitespace())),
         "",
@@ -59,6 +59,8 @@ fn the_benchmark_checks_its_own_run_and_reports_both_sides() {
         [2000, 50]
     );
     assert!(report["streams"]["messages"].as_u64() >= Some(800));
+    assert_eq!(report["market"]["large"]["resting"][0], 200);
+    assert!(report["market"]["large"]["trades"].as_u64() >= Some(400));
     assert!(report["catalogue"]["bonuses_each"].as_f64().unwrap() > 1.0);
     let figure = |key: &str| report[key].as_f64().unwrap();
     assert!(

@@ -8,6 +8,7 @@ mod baseline;
 mod catalogue;
 mod harness;
 mod import;
+mod market;
 mod neighbours;
 mod night;
 mod paced;
@@ -49,6 +50,7 @@ codes! {
         Worlds = "worlds",
         Streams = "streams",
         Catalogue = "catalogue",
+        Market = "market",
         Idle = "idle",
         Sims = "sims",
         /// [`run`] leaves it to [`Neighbours`], since each of its loads needs a new stack.
@@ -62,6 +64,8 @@ pub struct Options {
     pub actions: u64,
     pub night_players: u32,
     pub imported_players: u32,
+    /// How many orders rest in the larger order book.
+    pub book_orders: u32,
     /// How long the baseline runs at each of its client counts.
     pub baseline_time: Duration,
     /// How long each part that runs on a schedule takes.
@@ -151,6 +155,9 @@ pub async fn run(stack: &Stack, settings: &Settings, options: Options) -> Result
     }
     if wants(Part::Catalogue) {
         optional.catalogue = Some(catalogue::measure(&options)?);
+    }
+    if wants(Part::Market) {
+        optional.market = Some(market::measure(&harness, &options).await?);
     }
 
     tracing::info!("a night for {} players", options.night_players);

@@ -11,6 +11,7 @@ use crate::{
     catalogue::CatalogueSpeed,
     harness::Harness,
     import::ImportTimes,
+    market::MarketSpeed,
     paced::{Latency, Overload},
     pages::PageTime,
     processes::IdleUsage,
@@ -56,6 +57,7 @@ pub(crate) struct OptionalResults {
     pub worlds: Option<WorldsThroughput>,
     pub streams: Option<StreamSpeed>,
     pub catalogue: Option<CatalogueSpeed>,
+    pub market: Option<MarketSpeed>,
     pub idle: Option<IdleUsage>,
     pub sims: Option<SimsLoad>,
 }
@@ -295,6 +297,25 @@ impl fmt::Display for OptionalResults {
                 "streams   {with:.0} paid a second with a key's stream, {:.2} of the {without:.0} \
                  without; its {messages} messages at {messages_per_second:.0} a second",
                 with / without,
+            )?;
+        }
+        if let Some(MarketSpeed {
+            orders,
+            small,
+            large,
+        }) = &self.market
+        {
+            writeln!(
+                f,
+                "market    {:.0} orders a second into SQL against a book of {}, {:.2} of the speed against {}; \
+                 the rules alone {:.0}, {:.2} of it; {orders} orders made {} trades",
+                large.per_second,
+                large.resting[0],
+                large.per_second / small.per_second,
+                small.resting[0],
+                large.rules_per_second,
+                large.rules_per_second / small.rules_per_second,
+                large.trades,
             )?;
         }
         if let Some(CatalogueSpeed {

@@ -68,6 +68,8 @@ pub(crate) struct Workload {
     pub paid_actions: u64,
     /// On all of their receipts.
     pub bonuses: u64,
+    pub trades: u64,
+    pub decide_time: Duration,
     book: Book,
     rng: Rng,
     /// Each player's id, x and z. The players are spread over the worlds in turn.
@@ -75,7 +77,6 @@ pub(crate) struct Workload {
     actions: u64,
     pipeline: Pipeline,
     parse_time: Duration,
-    decide_time: Duration,
 }
 
 impl Workload {
@@ -99,6 +100,7 @@ impl Workload {
             worlds,
             paid_actions: 0,
             bonuses: 0,
+            trades: 0,
             book,
             rng,
             workers,
@@ -225,7 +227,7 @@ impl Workload {
         Ok(text)
     }
 
-    fn event_line(
+    pub(crate) fn event_line(
         &mut self,
         place: usize,
         type_name: &str,
@@ -243,7 +245,7 @@ impl Workload {
         ) + "\n"
     }
 
-    fn apply(&mut self, text: &str) -> Result<()> {
+    pub(crate) fn apply(&mut self, text: &str) -> Result<()> {
         let started = Instant::now();
         let events = text
             .lines()
@@ -265,11 +267,16 @@ impl Workload {
             );
 
             for output in outputs.drain(..) {
-                if let Output::Derived(derived) = output
-                    && let DerivedBody::PayoutIssued(receipt) = derived.body
-                {
-                    self.paid_actions += 1;
-                    self.bonuses += receipt.bonuses.len() as u64;
+                let Output::Derived(derived) = output else {
+                    continue;
+                };
+                match derived.body {
+                    DerivedBody::PayoutIssued(receipt) => {
+                        self.paid_actions += 1;
+                        self.bonuses += receipt.bonuses.len() as u64;
+                    }
+                    DerivedBody::TradeMade(_) => self.trades += 1,
+                    _ => {}
                 }
             }
         }

@@ -41,9 +41,12 @@ pub(crate) struct Bench {
     #[arg(long, value_name = "MS", default_value_t = 3000)]
     baseline_ms: u32,
     /// Also measure these: all, or any of recovery, latency, overload, import, worlds, streams,
-    /// catalogue, idle, sims and neighbours
+    /// catalogue, market, idle, sims and neighbours
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = part)]
     with: Vec<std::vec::Vec<Part>>,
+    /// How many orders rest in the larger of the market's two books
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    book_orders: u32,
     /// How many players the timed import is of
     #[arg(
         long,
@@ -140,6 +143,7 @@ impl Bench {
             night_players: self.night_players,
             baseline_time: Duration::from_millis(self.baseline_ms.into()),
             imported_players: self.import_players,
+            book_orders: self.book_orders,
             paced_time: Duration::from_millis(self.paced_ms.into()),
             parts,
         };
