@@ -2,13 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Deserializer, de::Error};
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, Error},
+};
 use serde_json::{Map, Value, value::RawValue};
 use tollgate_events::{
     Amount, Id,
     derived::{self, Derived},
 };
 use tollgate_protocol::answer::Status;
+
+use crate::goods::{Delivery, Escrow, Instance, Order};
 
 /// What became of an event. A rejected one has a `reason` and a `message`, and the others have an `outcome`.
 #[derive(Debug, Clone, Deserialize)]
@@ -40,6 +45,14 @@ pub(crate) struct Replies {
 pub struct PlayerState {
     pub balance: Amount,
     pub professions: BTreeMap<Id, Job>,
+    /// Counts by item, without what is in escrow.
+    pub items: BTreeMap<Id, u64>,
+    /// The first 200. [`crate::Sender::instances`] has them all.
+    pub instances: Vec<Instance>,
+    pub escrow: Escrow,
+    pub orders: Vec<Order>,
+    /// The oldest 200 that wait.
+    pub deliveries: Vec<Delivery>,
     /// All of it, as the gateway gave it.
     pub fields: Map<String, Value>,
 }
@@ -65,15 +78,25 @@ impl Reply {
 impl<'de> Deserialize<'de> for PlayerState {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let fields = Map::deserialize(deserializer)?;
-        let field = |key| fields.get(key).ok_or_else(|| D::Error::missing_field(key));
-        let balance = Amount::deserialize(field("balance")?).map_err(D::Error::custom)?;
-        let professions = BTreeMap::deserialize(field("professions")?).map_err(D::Error::custom)?;
         Ok(Self {
-            balance,
-            professions,
+            balance: field(&fields, "balance")?,
+            professions: field(&fields, "professions")?,
+            items: field(&fields, "items")?,
+            instances: field(&fields, "instances")?,
+            escrow: field(&fields, "escrow")?,
+            orders: field(&fields, "orders")?,
+            deliveries: field(&fields, "deliveries")?,
             fields,
         })
     }
+}
+
+fn field<T: DeserializeOwned, E: Error>(
+    fields: &Map<String, Value>,
+    key: &'static str,
+) -> Result<T, E> {
+    let value = fields.get(key).ok_or_else(|| E::missing_field(key))?;
+    T::deserialize(value).map_err(E::custom)
 }
 
 fn known_events<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Derived>, D::Error> {

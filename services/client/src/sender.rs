@@ -7,8 +7,6 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
-use bytes::Bytes;
-use reqwest::Method;
 use serde_json::json;
 use tokio::{
     sync::{mpsc, oneshot, watch},
@@ -27,14 +25,14 @@ use crate::{
     feed::Feed,
     gateway::Gateway,
     outbox::{Buffer, BufferedEvent, Command, Failure, Outbox, UNSENT, lock},
-    replies::{PlayerState, Reply},
+    replies::Reply,
     spool::Spool,
 };
 
 /// Spools events to disk, and sends them from a task of its own for as long as it takes.
 pub struct Sender {
-    gateway: Gateway,
-    world: Id,
+    pub(crate) gateway: Gateway,
+    pub(crate) world: Id,
     server: Option<Id>,
     latest: Mutex<Timestamp>,
     buffer_bytes: usize,
@@ -179,20 +177,6 @@ impl Sender {
         timeout(self.gateway.patience, outcome)
             .await
             .map_err(|_| unknown())?
-    }
-
-    /// `None` for a player with no event yet. To count events that are still queued, [`Self::flush`] first.
-    pub async fn player(&self, player: &str) -> Result<Option<PlayerState>, Error> {
-        let path = ["v1", "worlds", &self.world, "players", player];
-        match self
-            .gateway
-            .call_with_retries(Method::GET, &path, Bytes::new())
-            .await
-            .map_err(Error::from)
-        {
-            Err(Error::NotFound(_)) => Ok(None),
-            state => state.map(Some),
-        }
     }
 
     /// The world's feed, which reconnects for as long as it takes. `parameters` are as for [`Gateway::feed`].

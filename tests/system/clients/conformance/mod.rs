@@ -1,6 +1,7 @@
 //! What every client promises, against a real stack and through a faulty relay.
 
 mod feed;
+mod goods;
 mod proxies;
 mod sending;
 mod spool;
@@ -73,6 +74,10 @@ fn conforms(name: &'static str) {
     if name != "luanti" {
         trial.shares_a_folder_with_another_process();
         trial.trusts_a_private_authority(https);
+    }
+    // The Luanti mod has commands for goods, with tests of their own.
+    if name != "luanti" {
+        trial.trades_goods_and_reads_the_market();
     }
 }
 

@@ -10,7 +10,9 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use tollgate_client::{Error, Failure, Feed, Gateway, NotTaken, Sender, SenderSettings, action};
+use tollgate_client::{
+    Error, Failure, Feed, Gateway, NotTaken, PlayerState, Sender, SenderSettings, action,
+};
 use tollgate_events::{
     Id,
     input::{Event, Input},
@@ -54,6 +56,34 @@ fn text<'a>(object: &'a Value, key: &str) -> &'a str {
     object[key].as_str().unwrap()
 }
 
+fn goods(state: PlayerState) -> Value {
+    let instances = state
+        .instances
+        .iter()
+        .map(|one| json!([one.id, one.item, one.properties]));
+    let orders = state.orders.iter().map(|one| {
+        let expires = one.until.is_some();
+        json!([
+            one.id,
+            one.side,
+            one.item,
+            one.count,
+            one.price,
+            one.currency,
+            expires
+        ])
+    });
+    let deliveries = state
+        .deliveries
+        .iter()
+        .map(|one| json!([one.id, one.item, one.count]));
+    json!({
+        "items": state.items, "escrow": [state.escrow.balances, state.escrow.items],
+        "instances": Value::from_iter(instances), "orders": Value::from_iter(orders),
+        "deliveries": Value::from_iter(deliveries),
+    })
+}
+
 impl Driver {
     fn start(setup: &Value) -> Self {
         let failures = Arc::new(Mutex::new(Vec::new()));
@@ -93,6 +123,8 @@ impl Driver {
                     json!([state.balance, rank, state.fields["name"]])
                 }))
             }
+            "goods" => goods(self.sender().player(text(order, "player")).await?.unwrap()),
+            "reads" => self.reads(order).await?,
             "flush" => json!(self.sender().flush().await),
             "token" => json!(self.sender().set_token(text(order, "token"))),
             "follow" => json!(self.follow(order).await),
@@ -128,6 +160,23 @@ impl Driver {
             "id": event.id, "status": reply.status, "reason": reply.reason,
             "outcome": reply.outcome, "events": types, "paid": reply.paid(),
         }))
+    }
+
+    async fn reads(&self, order: &Value) -> Result<Value, Error> {
+        let sender = self.sender();
+        let player = text(order, "player");
+        let page = order["page"].as_u64().unwrap() as u32;
+        Ok(json!([
+            sender.shop(Some(player), page).await?,
+            sender.market(page).await?,
+            sender
+                .order_book(text(order, "item"), order["currency"].as_str())
+                .await?,
+            sender.auctions(order["lot"].as_str(), page).await?,
+            sender.group(text(order, "id")).await?,
+            sender.instance(text(order, "id")).await?,
+            sender.instances(player, page).await?,
+        ]))
     }
 
     async fn follow(&mut self, order: &Value) {

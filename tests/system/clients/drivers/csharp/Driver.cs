@@ -75,6 +75,33 @@ namespace Tollgate.Conformance
                     new TollgateEvent(order.Text("type")!, order.Text("player")),
                     (made, field) => made.With(field.Key, field.Value));
 
+        private static Fields Goods(PlayerState state) => new()
+        {
+            ["items"] = state.Items,
+            ["instances"] = state.Instances.Select(one => new object[] { one.Id, one.Item, one.Properties }),
+            ["escrow"] = new object[]
+            {
+                state.Escrow.Balances.ToDictionary(held => held.Key, held => Text(held.Value)),
+                state.Escrow.Items,
+            },
+            ["orders"] = state.Orders.Select(one =>
+                new object[] { one.Id, one.Side, one.Item, one.Count, Text(one.Price), one.Currency, one.Until != null }),
+            ["deliveries"] = state.Deliveries.Select(one => new object[] { one.Id, one.Item, one.Count }),
+        };
+
+        private Order?[] Reads(Order order)
+        {
+            int page = (int)order.Amount("page");
+            return Wait(Task.WhenAll(
+                _client.GetShopAsync(order.Text("player"), page),
+                _client.GetMarketAsync(page),
+                _client.GetOrderBookAsync(order.Text("item")!, order.Text("currency")),
+                _client.GetAuctionsAsync(order.Text("lot"), page),
+                _client.GetGroupAsync(order.Text("id")!),
+                _client.GetInstanceAsync(order.Text("id")!),
+                _client.GetInstancesAsync(order.Text("player")!, page)));
+        }
+
         private object? Answer(Order order)
         {
             try
@@ -103,6 +130,10 @@ namespace Tollgate.Conformance
                     return Wait(_client.GetPlayerAsync(order.Text("player")!)) is { } state
                         ? new[] { Text(state.Balance), state.Professions["miner"].Rank, state.Fields.Text("name") }
                         : null;
+                case "goods":
+                    return Goods(Wait(_client.GetPlayerAsync(order.Text("player")!))!);
+                case "reads":
+                    return Reads(order);
                 case "flush":
                     return Wait(_client.FlushAsync());
                 case "token":

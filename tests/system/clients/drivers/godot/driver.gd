@@ -57,6 +57,10 @@ func _answer(order: Dictionary) -> void:
 			answer = await _publish(order)
 		"player":
 			answer = await _player(Json.text(order, "player"))
+		"goods":
+			answer = _goods(await _client.player(Json.text(order, "player")))
+		"reads":
+			answer = await _reads(order)
 		"flush":
 			answer = await _client.flush()
 		"token":
@@ -114,6 +118,46 @@ func _player(id: String) -> Variant:
 		"unavailable":
 			return {"unavailable": player.message}
 	return null
+
+
+func _goods(player: TollgatePlayer) -> Dictionary:
+	var instance := func(one: Dictionary) -> Array:
+		return [one["instance"], one["item"], _whole(Json.object(one, "properties"))]
+	var order := func(one: Dictionary) -> Array:
+		var keys := ["order", "side", "item", "count", "price", "currency"]
+		return keys.map(func(key: String) -> Variant: return one[key]) + [one.get("until") != null]
+	var delivery := func(one: Dictionary) -> Array: return [one["delivery"], one["item"], one["count"]]
+	return {
+		"items": player.items,
+		"instances": player.instances.map(instance),
+		"escrow": [player.escrow["balances"], player.escrow["items"]],
+		"orders": player.orders.map(order),
+		"deliveries": player.deliveries.map(delivery),
+	}
+
+
+func _reads(order: Dictionary) -> Array:
+	var player := Json.text(order, "player")
+	var id := Json.text(order, "id")
+	var page: int = order["page"]
+	var readings: Array[TollgateReading] = [
+		await _client.shop(player, page),
+		await _client.market(page),
+		await _client.order_book(Json.text(order, "item"), Json.text(order, "currency")),
+		await _client.auctions(Json.text(order, "lot"), page),
+		await _client.group(id),
+		await _client.instance(id),
+		await _client.instances(player, page),
+	]
+	var answers := []
+	for reading in readings:
+		answers.append(null if reading.status == "unknown" else _whole(reading.fields))
+	return answers
+
+
+## Godot reads every number as a float, and the suite tells 1.0 from 1.
+func _whole(fields: Dictionary) -> Variant:
+	return Json.new()._plain(fields, "", 0)
 
 
 func _follow(order: Dictionary) -> void:

@@ -15,6 +15,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.logging.LogManager;
+import java.util.stream.Stream;
 
 /** Does what each line of standard input says to the Java client, and answers with a line of JSON. */
 final class Driver {
@@ -70,6 +71,10 @@ final class Driver {
                 return publish(event(order));
             case "player":
                 return client.player((String) order.get("player")).join().map(Driver::summary).orElse(null);
+            case "goods":
+                return goods(client.player((String) order.get("player")).join().orElseThrow());
+            case "reads":
+                return reads(order);
             case "flush":
                 return client.flush();
             case "token":
@@ -155,6 +160,38 @@ final class Driver {
         answer.put("events", result.events().stream().map(Result.Derived::type).toList());
         answer.put("paid", result.paid().toPlainString());
         return answer;
+    }
+
+    private Object reads(Map<String, Object> order) {
+        String player = (String) order.get("player");
+        String id = (String) order.get("id");
+        int page = (int) number(order.get("page"));
+        return Stream.of(
+                        client.shop(player, page),
+                        client.market(page),
+                        client.orderBook((String) order.get("item"), (String) order.get("currency")),
+                        client.auctions((String) order.get("lot"), page),
+                        client.group(id),
+                        client.instance(id),
+                        client.instances(player, page))
+                .map(read -> read.join().orElse(null))
+                .toList();
+    }
+
+    private static Object goods(PlayerState state) {
+        Map<String, String> balances = new HashMap<>();
+        state.escrow().balances().forEach((currency, amount) -> balances.put(currency, amount.toPlainString()));
+        Stream<?> instances = state.instances().stream().map(one -> List.of(one.id(), one.item(), one.properties()));
+        Stream<?> orders = state.orders().stream().map(one -> List.of(
+                one.id(), one.side(), one.item(), one.count(), one.price().toPlainString(), one.currency(),
+                one.until() != null));
+        Stream<?> deliveries = state.deliveries().stream().map(one -> List.of(one.id(), one.item(), one.count()));
+        return Map.of(
+                "items", state.items(),
+                "instances", instances.toList(),
+                "escrow", List.of(balances, state.escrow().items()),
+                "orders", orders.toList(),
+                "deliveries", deliveries.toList());
     }
 
     private static Object summary(PlayerState state) {

@@ -5,6 +5,7 @@ import json
 import logging
 import sys
 from contextlib import suppress
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
@@ -42,6 +43,10 @@ class Driver:
             case "player":
                 state = self.client.player(order["player"], self.timeout_s)
                 return state and [str(state.balance), state.professions["miner"].rank, state.fields["name"]]
+            case "goods":
+                return self.goods(order["player"])
+            case "reads":
+                return self.reads(order)
             case "flush":
                 return self.client.flush(self.timeout_s)
             case "token":
@@ -83,6 +88,28 @@ class Driver:
         types = [caused.type for caused in result.events]
         return {**dataclasses.asdict(result), "id": event.id, "events": types, "paid": str(result.paid)}
 
+    def goods(self, player: str) -> object:
+        state = self.client.player(player)
+        assert state, "there is no such player"
+        return {
+            "items": state.items,
+            "instances": [[one.id, one.item, one.properties] for one in state.instances],
+            "escrow": [state.escrow.balances, state.escrow.items],
+            "orders": [[*dataclasses.astuple(one)[:-1], one.until is not None] for one in state.orders],
+            "deliveries": [dataclasses.astuple(one) for one in state.deliveries],
+        }
+
+    def reads(self, order: Order) -> object:
+        return [
+            self.client.shop(player=order["player"], page=order["page"]),
+            self.client.market(page=order["page"]),
+            self.client.order_book(order["item"], currency=order.get("currency")),
+            self.client.auctions(item=order["lot"], page=order["page"]),
+            self.client.group(order["id"]),
+            self.client.instance(order["id"]),
+            self.client.instances(order["player"], page=order["page"]),
+        ]
+
     def follow(self, order: Order) -> None:
         if self.feed:
             self.feed.close()
@@ -95,9 +122,9 @@ logging.disable()
 driver = Driver(json.loads(sys.argv[1]))
 for line in sys.stdin.buffer:
     try:
-        answer = driver.obey(json.loads(line))
+        answer = driver.obey(json.loads(line, parse_float=Decimal))
     except UnavailableError as error:
         answer = {"unavailable": str(error)}
     except RefusedError as error:
         answer = {"refused": error.reason}
-    print("answer", json.dumps(answer), flush=True)
+    print("answer", json.dumps(answer, default=str), flush=True)
