@@ -23,6 +23,7 @@ mod gateway;
 mod health;
 mod imports;
 mod lifecycle;
+mod market;
 mod menus;
 mod names;
 mod neighbours;

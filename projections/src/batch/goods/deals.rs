@@ -100,7 +100,7 @@ impl Deals {
     }
 
     pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
-        let delete = "DELETE FROM deals WHERE (world, kind, id) IN (TABLE batch)";
+        let delete = include_str!("../sql/delete_deals.sql");
         execute(transaction, delete, &self.closed).await?;
         let opened = Vec::from_iter(self.opened.into_values());
         copy(transaction, "deals", &opened).await

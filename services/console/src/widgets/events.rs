@@ -99,6 +99,12 @@ impl Words<'_> {
                 @if let Some(role) = &held.role { "now " bdi { (role) } " of " } @else { "left " }
                 (self.group(&held.group))
             },
+            RoleChanged(role) => html! {
+                bdi { (role.role) } " of " (self.group(&role.group)) " may withdraw "
+                @for (currency, limit) in &role.daily_limit { (coins(limit.amount(), currency)) " and " }
+                (role.daily_items.0) " items a day"
+                @if role.manages { ", and manages members" }
+            },
             WithdrawalCounted(taken) => html! {
                 (coins(taken.amount, taken.currency.as_deref().unwrap_or("items")))
                 " against the day's limit in " (self.group(&taken.group))

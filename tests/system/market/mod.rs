@@ -1,0 +1,3 @@
+//! Items, trades and the market, on a running stack.
+
+mod views;
