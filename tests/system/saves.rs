@@ -35,7 +35,7 @@ fn all_anonymous(events: Vec<Value>) -> Vec<Value> {
 
 /// Shows the first that differs, and not all of them.
 #[track_caller]
-fn assert_same(found: &[Value], expected: &[Value]) {
+pub(crate) fn assert_same(found: &[Value], expected: &[Value]) {
     for (found, expected) in found.iter().zip(expected) {
         assert_eq!(found.to_string(), expected.to_string());
     }
@@ -68,7 +68,7 @@ impl Stack {
         )
     }
 
-    fn whole_feed(&self, world: &str) -> Vec<Value> {
+    pub(crate) fn whole_feed(&self, world: &str) -> Vec<Value> {
         let tail = [
             "tail",
             "--from-start",
@@ -93,7 +93,7 @@ impl Stack {
         self.run(&arguments).ok().trim().into()
     }
 
-    fn assert_audits_clean(&self) {
+    pub(crate) fn assert_audits_clean(&self) {
         assert_eq!(self.run(&["audit", "--json"]).json()["mismatches"], 0);
     }
 }
