@@ -77,6 +77,15 @@ fn the_guide_sets_up_a_vip_rate_and_a_double_xp_weekend() {
 }
 
 #[test]
+fn the_guide_makes_a_first_trade() {
+    let stack = follow("docs/market.md");
+    assert_eq!(
+        stack.get("/v1/worlds/bazaar/players/ash")["balance"],
+        "142.5"
+    );
+}
+
+#[test]
 fn the_guide_moves_a_server_in_from_its_plugins() {
     let stack = follow("docs/plugins.md");
     let ash = stack.get("/v1/worlds/survival/players/0b1c5f0e-7a53-4d0c-9a3e-1f6d2c8b4e71");

@@ -89,6 +89,7 @@ sentences! {
     already_closed(id, how): AlreadyClosed = "`{id}` is over: {how}";
     already_open(id): AlreadyOpen = "`{id}` is open already";
     not_yours(id): NotYours = "`{id}` is another player's";
+    cannot_act_for(holder): NotYours = "that is for `{holder}` or the game to do";
     too_many_open(limit, kind): TooManyOpen = "there can be {limit} open {kind} at most";
     over_hold(hold, held): OverHold = "`{hold}` holds {held}";
     hold_has_lots(hold): OverHold = "`{hold}` has several lots, so it is captured whole";

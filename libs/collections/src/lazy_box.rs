@@ -2,7 +2,7 @@ use std::ops::{Deref, DerefMut};
 
 use serde::{Deserialize, Serialize};
 
-/// What most players have none of. It reads as its default, and takes room only once it is written to.
+/// What most players or worlds have none of. It reads as its default, and takes room only once it is written to.
 #[derive(Default, Serialize, Deserialize)]
 pub struct LazyBox<T>(Option<Box<T>>);
 

@@ -104,12 +104,14 @@ fn the_released_history_and_its_database_are_upgraded_by_themselves() {
         let mut found = stack.get(path);
         // The fields that 0.1 did not have.
         if found["slots"].is_array() {
-            for field in ["segments", "bonuses", "prices"] {
-                assert_eq!(
-                    found.as_object_mut().unwrap().remove(field),
-                    Some(json!({})),
-                    "{path}"
-                );
+            let added = json!({
+                "segments": {}, "bonuses": {}, "prices": {}, "items": {}, "item_debts": {}, "groups": {},
+                "escrow": { "balances": {}, "items": {} },
+                "instances": [], "orders": [], "holds": [], "offers": [], "auctions": [], "deliveries": [], "charges": [],
+            });
+            for (field, empty) in added.as_object().unwrap() {
+                let value = found.as_object_mut().unwrap().remove(field);
+                assert_eq!(value.as_ref(), Some(empty), "{path}");
             }
         }
         if let Some(debts) = found.as_object_mut().unwrap().remove("debts") {

@@ -4,7 +4,7 @@ use tollgate_events::{
     Amount, Count, Id,
     derived::{ChargeCollected, ChargeOpened, ChargeStopped, DerivedBody, Refusal, refuse},
     input::{ChargeCancellation, ChargeSchedule, Lot},
-    ledger::{Account, AccountKind, Asset, Party, PartyKind, Postings},
+    ledger::{Account, AccountKind, Asset, Party, Postings},
     limits,
 };
 
@@ -17,10 +17,8 @@ pub(super) fn schedule(deal: &mut Deal, request: &ChargeSchedule) -> Result<(), 
     parties
         .clone()
         .try_for_each(|party| transactions::check_known(deal, party))?;
-    if request.from.kind == PartyKind::Group {
-        groups::owned(deal, &request.from.owner)?;
-    }
     let from = request.from.source();
+    check_speaks_for(deal, &from)?;
     let to = request.to.as_ref().map_or_else(
         || Account::system_for("spend", &request.reason),
         Party::target,
@@ -67,7 +65,13 @@ pub(super) fn cancel(
     deal: &mut Deal,
     ChargeCancellation { charge, forgive }: &ChargeCancellation,
 ) -> Result<(), Refusal> {
-    stop(deal, known(deal.world, charge)?, *forgive);
+    let found = known(deal.world, charge)?;
+    let ChargeOpened { from, to, .. } = &found.terms;
+    match check_speaks_for(deal, to) {
+        Err(_) if !forgive => check_speaks_for(deal, from)?,
+        as_payee => as_payee?,
+    }
+    stop(deal, found, *forgive);
     Ok(())
 }
 
@@ -92,6 +96,7 @@ pub(super) fn stop(deal: &mut Deal, charge: &Charge, forgive: bool) {
 pub(super) fn pay_arrears(deal: &mut Deal, id: &Id) -> Result<(), Refusal> {
     let charge = known(deal.world, id)?;
     let ChargeOpened { from, currency, .. } = &charge.terms;
+    check_speaks_for(deal, from)?;
     from.as_player()
         .map_or(Ok(()), |player| deal.check_not_frozen(&player))?;
     if charge.arrears > Amount::ZERO && available(deal, &charge.terms) == Amount::ZERO {
@@ -155,6 +160,20 @@ fn available(deal: &Deal, ChargeOpened { from, currency, .. }: &ChargeOpened) ->
         Some(player) if deal.world.is_frozen(&player) => Amount::ZERO,
         Some(player) => deal.balance(&deal.world.wallet_of(&player), currency),
         None => deal.balance(from, currency),
+    }
+}
+
+/// A player speaks for themselves and for the groups that they own, and the game for anyone.
+fn check_speaks_for(deal: &Deal, account: &Account) -> Result<(), Refusal> {
+    let Some(player) = &deal.event.player else {
+        return Ok(());
+    };
+    match deal.world.groups.get_key_value(account.owner.as_str()) {
+        Some((group, _)) if account.kind == AccountKind::Group => {
+            groups::owned(deal, group).map(drop)
+        }
+        _ if *account == Account::player(player) => Ok(()),
+        _ => Err(refuse::cannot_act_for(&account.owner)),
     }
 }
 

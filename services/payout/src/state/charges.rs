@@ -1,7 +1,7 @@
 //! Recurring charges, such as rent.
 
 use serde::{Deserialize, Serialize};
-use tollgate_collections::or_new;
+use tollgate_collections::{or_new, shared_default};
 use tollgate_decider::decision::Impossible;
 use tollgate_events::{Amount, Id, Map, derived::ChargeOpened, diagnose::quote, ledger::Account};
 
@@ -19,6 +19,8 @@ pub(crate) struct Charge {
     pub next_day: Option<u32>,
     pub arrears: Amount,
 }
+
+shared_default!(Charges);
 
 impl Charges {
     pub(crate) fn get(&self, id: &Id) -> Option<&Charge> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tollgate_collections::{Recent, or_new, stable_hash};
+use tollgate_collections::{Recent, or_new, shared_default, stable_hash};
 use tollgate_decider::{book::as_json, decision::Impossible};
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
@@ -137,6 +137,8 @@ impl Open {
         self.auction()?.best.as_ref()
     }
 }
+
+shared_default!(Escrow);
 
 impl Escrow {
     pub(crate) fn get(&self, id: &Id) -> Option<&Open> {

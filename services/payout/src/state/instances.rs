@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use tollgate_collections::or_new;
+use tollgate_collections::{or_new, shared_default};
 use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Id, Map, Timestamp,
@@ -33,6 +33,8 @@ pub(crate) struct Instance {
     /// The latest, oldest first. Escrow is no change of owner.
     pub owners: Vec<(Account, Timestamp)>,
 }
+
+shared_default!(Instances);
 
 impl Instances {
     pub(crate) fn get(&self, id: &Id) -> Option<&Instance> {

@@ -31,7 +31,7 @@ pub(crate) use sold::{Quota, Sold};
 
 use serde::{Deserialize, Serialize};
 use tollgate_bonus::{DrawKey, Member};
-use tollgate_collections::{BitSet, HashMap, place_or_new};
+use tollgate_collections::{BitSet, HashMap, LazyBox, place_or_new};
 use tollgate_decider::{
     Dice,
     board::Boards,
@@ -92,12 +92,12 @@ pub(crate) struct World {
     pub debtors: Set<Id>,
     pub land: Land,
     pub rushes: Rushes,
-    pub instances: Instances,
-    pub escrow: Escrow,
+    pub instances: LazyBox<Instances>,
+    pub escrow: LazyBox<Escrow>,
     /// The `at` of the latest `clock.advanced`, whose strikes follow it.
     pub advancing_to: Timestamp,
     pub groups: Map<Id, Group>,
-    pub charges: Charges,
+    pub charges: LazyBox<Charges>,
     /// By shop entry, for those with a stock.
     pub sold: Map<Id, Sold>,
 }
@@ -138,11 +138,11 @@ impl World {
             debtors: Set::default(),
             land: Land::default(),
             rushes: Rushes::default(),
-            instances: Instances::default(),
-            escrow: Escrow::default(),
+            instances: LazyBox::default(),
+            escrow: LazyBox::default(),
             advancing_to: created_at,
             groups: Map::default(),
-            charges: Charges::default(),
+            charges: LazyBox::default(),
             sold: Map::default(),
         };
         world.admit_shared_wallet();

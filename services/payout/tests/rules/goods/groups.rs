@@ -206,3 +206,28 @@ fn a_players_charges_go_oldest_first_and_a_frozen_one_pays_none() {
     assert_eq!(stopped.data("charge.stopped")["forgiven"], "1400");
     assert_eq!(game.ash("charges").as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn a_player_charges_only_themselves_and_only_the_payee_forgives() {
+    let mut game = traders("");
+    let rent =
+        json!({ "reason": "rent", "from": player("ash"), "to": player("bo"), "amount": 1500 });
+    assert_eq!(
+        game.refusal_of("bo", "charge.scheduled", rent.clone()),
+        "not_yours"
+    );
+    let charge = json!({ "charge": game.send("ash", "charge.scheduled", rent).cause() });
+    game.night();
+    let forgiving = merged(charge.clone(), json!({ "forgive": true }));
+    for (name, type_name, data) in [
+        ("cy", "charge.cancelled", &charge),
+        ("ash", "charge.cancelled", &forgiving),
+        ("bo", "arrears.paid", &charge),
+    ] {
+        assert_eq!(game.refusal_of(name, type_name, data.clone()), "not_yours");
+    }
+    let stopped = game.send("ash", "charge.cancelled", charge);
+    assert_eq!(stopped.data("charge.stopped")["arrears"], "500");
+    let stopped = game.send("bo", "charge.cancelled", forgiving);
+    assert_eq!(stopped.data("charge.stopped")["forgiven"], "500");
+}

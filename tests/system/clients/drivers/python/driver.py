@@ -104,7 +104,7 @@ class Driver:
             self.client.shop(player=order["player"], page=order["page"]),
             self.client.market(page=order["page"]),
             self.client.order_book(order["item"], currency=order.get("currency")),
-            self.client.auctions(item=order["lot"], page=order["page"]),
+            self.client.auctions(item=order.get("lot"), page=order["page"]),
             self.client.group(order["id"]),
             self.client.instance(order["id"]),
             self.client.instances(order["player"], page=order["page"]),
