@@ -238,7 +238,7 @@ def shops(player: Player) -> None:
     check(rig.ask("held", "titles"), 1)
 
     rig.ask("fill", "default:dirt 99")
-    player.asks("/shop buy farming:bread 3", f"You bought 3 {TIMES} Bread for 120 Coin", "Make room")
+    player.say("/shop buy farming:bread 3", f"You bought 3 {TIMES} Bread for 120 Coin", "Make room")
     check([delivery["count"] for delivery in player.state()["deliveries"]], [3])
     rig.ask("fill", "")
     player.sees("You received 3", "said")
@@ -312,6 +312,7 @@ def serves_other_mods(player: Player) -> None:
     until("the admin is told", lambda: "401" in player.say("/tollgate"))
     player.say(f"/tollgate token {(rig.data / 'token').read_text().strip()}", "in use")
     check(player.outcomes(), [("dig.default:stone", "paid")])
+    until("the feed is back", lambda: not rig.ask("has_problem"))
 
 
 def pays_each_block_once_through_a_crash(player: Player) -> None:
@@ -354,18 +355,17 @@ def pays_each_block_once_through_a_crash(player: Player) -> None:
     until("the admin sees both", lambda: gone in player.say("/tollgate", broken))
     player.say(f"/tollgate settle {gone}", "is settled")
     assert gone not in player.say("/tollgate", broken)
-    client_process.terminate()
-    until("the player has left", lambda: not rig.ask("is_online"))
+    rig.quit_client(client_process)
     until("Tollgate knows", lambda: not player.state()["connected"])
     client_process = rig.start_client()
-    player.asks("/shop buy Torch", f"You received 1 {TIMES} Torch")
+    player.say("/shop buy Torch", f"You received 1 {TIMES} Torch")
     held = [rig.ask("count", item) for item in ("farming:bread", "default:pick_steel", "default:meselamp")]
     check([*held, *(rig.ask("held", key) for key in ("titles", "late", "refunded"))], [5, 1, 0, 1, 1, 0])
     # The crash took what `silent` gave with it.
     check((rig.world / "delivered").read_text().split(), ["silent", "broken", "broken", "silent"])
     check(player.balance(), after - 10)
     check(rig.events("item.sold"), [])
-    client_process.terminate()
+    rig.quit_client(client_process)
 
 
 def recovers_from_a_mistyped_world(player: Player) -> None:

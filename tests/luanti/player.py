@@ -73,13 +73,19 @@ class Player:
         self.hold(MIDDLE, "all is crafted", lambda: self.rig.ask("count", ingredient, "craft") == 0)
 
     def say(self, message: str, *expected: str) -> str:
+        """The answer may be several messages, in any order and with news between them."""
         self.rig.ask("say", message)
-        reply: str = until(f"{message} is answered", lambda: self.rig.ask("said"))
-        check_has(reply, *expected)
-        return reply
+        until(f"{message} has ended", lambda: self.rig.ask("has_command_ended"), gap_s=0)
+        for words in expected:
+            self.sees(words, "said")
+        return str(until(f"{message} is answered", lambda: self.rig.ask("said")))
 
     def sees(self, words: str, where: str = "hud") -> None:
-        until(f"the {where} shows {words!r}", lambda: words in self.rig.ask(where))
+        try:
+            until(f"the {where} shows {words!r}", lambda: words in self.rig.ask(where))
+        except AssertionError:
+            check_has(self.rig.ask(where), words)
+            raise
 
     def outcomes(self) -> list[tuple[str, str]]:
         """Each action since the last call, with `paid` or why it was not. One more action marks the end."""
@@ -93,13 +99,6 @@ class Player:
         self._outcomes_seen += len(found) + 1
         self.receipts = [data for data in found if "net" in data]
         return [(data["action"], data.get("reason", "paid")) for data in found]
-
-    def asks(self, message: str, *expected: str) -> str:
-        """For a command that is answered in several messages."""
-        self.rig.ask("say", message)
-        for words in expected:
-            self.sees(words, "said")
-        return str(self.rig.ask("said"))
 
     def sees_balance(self) -> None:
         self.rig.ask("forget_hud")

@@ -161,8 +161,19 @@ class Rig:
         where = ["--go", "--address", "127.0.0.1", "--port", self.port, "--name", PLAYER, "--password", ""]
         settings = ["--config", str(self._client_settings), "--logfile", ""]
         client = self._spawn(program("luanti", "minetest"), *settings, *where)
-        self.await_player()
+
+        def has_joined() -> bool:
+            assert client.poll() is None, "the client has ended"
+            return bool(self.ask("is_online"))
+
+        until("the player has joined", has_joined)
         return client
+
+    def quit_client(self, client: subprocess.Popen[bytes]) -> None:
+        """Returns once the engine has saved the player, and would let them in again."""
+        client.terminate()
+        client.wait(DEADLINE_S)
+        until("the player's name is free", lambda: self.ask("is_name_free"))
 
     def failure_of_a_server(self, settings: Path, world: Path) -> str:
         options = ["--config", str(settings), "--world", str(world), "--logfile", ""]

@@ -8,7 +8,8 @@ local function player()
 	return assert(core.get_player_by_name(NAME), "the player is not online")
 end
 
-local said, form, heard = {}, "", {}
+-- `said` is since the last command, and `chat` since the start.
+local said, chat, form, heard = {}, {}, "", {}
 -- What to do in the very step in which the player is told some words.
 local cues = {}
 
@@ -30,6 +31,7 @@ end)
 local chat_send_player, show_formspec = core.chat_send_player, core.show_formspec
 function core.chat_send_player(name, message)
 	table.insert(said, core.get_translated_string("en", message))
+	table.insert(chat, said[#said])
 	for words, act in pairs(cues) do
 		if said[#said]:find(words, 1, true) then
 			cues[words] = nil
@@ -106,6 +108,21 @@ local orders = {}
 
 function orders.is_online()
 	return core.get_player_by_name(NAME) ~= nil
+end
+
+-- The engine keeps the object of a player who has left for up to half a second, and refuses their name meanwhile.
+local last_to_leave
+core.register_on_leaveplayer(function(leaver)
+	last_to_leave = leaver
+end)
+
+function orders.is_name_free()
+	for _, object in pairs(core.object_refs) do
+		if object == last_to_leave then
+			return false
+		end
+	end
+	return not orders.is_online()
 end
 
 --- A floor, and a wall behind the target. Neither can be dug.
@@ -260,14 +277,27 @@ function orders.set_creative(is_creative)
 	core.set_player_privs(NAME, privileges)
 end
 
+-- The mod runs each command as a coroutine. The feed may tell of its outcome before it ends, or it may end silently.
+local command
+
 --- As the engine does with a line of chat.
 function orders.say(message)
-	said, form = {}, ""
+	said, form, command = {}, "", nil
+	local create = coroutine.create
+	rawset(coroutine, "create", function(work)
+		command = create(work)
+		return command
+	end)
 	for _, callback in ipairs(core.registered_on_chat_messages) do
 		if callback(NAME, message) then
 			break
 		end
 	end
+	rawset(coroutine, "create", create)
+end
+
+function orders.has_command_ended()
+	return not command or coroutine.status(command) == "dead"
 end
 
 function orders.submit(fields)
@@ -281,6 +311,10 @@ end
 
 function orders.said()
 	return table.concat(said, "\n")
+end
+
+function orders.chat()
+	return table.concat(chat, "\n")
 end
 
 function orders.form()
@@ -328,6 +362,10 @@ end
 
 function orders.heard()
 	return table.concat(heard, " ")
+end
+
+function orders.has_problem()
+	return tollgate.status().problem ~= nil
 end
 
 function orders.waiting()
