@@ -78,15 +78,18 @@ CROSS JOIN LATERAL (
            WHERE (entries.world, section, entries.name) = (held.world, 'items', item))
 ) AS uniques
 CROSS JOIN LATERAL (
-    SELECT json_object_agg(item, count ORDER BY item) AS items
-    FROM (SELECT item, sum(count) - coalesce(cardinality(array_positions(uniques.items, item)), 0) AS count
+    SELECT json_object_agg(item, count ORDER BY item) FILTER (WHERE count > 0) AS items,
+           json_object_agg(item, -count ORDER BY item) FILTER (WHERE count < 0) AS debts
+    FROM (SELECT item, sum(count) - coalesce(cardinality(array_positions(uniques.items, item)), 0)
+                       - (SELECT coalesce(sum((data ->> 'count')::bigint), 0) FROM tollgate_store.deals AS waiting
+                          WHERE (waiting.world, waiting.kind, waiting.player, waiting.item)
+                              = (wallets.world, 'delivery', wallets.player, held.item)) AS count
           FROM tollgate_store.inventories AS held
           WHERE held.world = wallets.world AND owner = ANY (ARRAY[wallets.player, 'debt:' || wallets.player])
             AND kind = ANY (CASE owner WHEN wallets.player THEN '{player,escrow}'::text[] ELSE '{system}' END)
-            AND (SELECT NOT definition @> '{"held_by": "game"}' FROM tollgate_store.entries
+            AND (SELECT held.kind = 'system' OR NOT definition @> '{"held_by": "game"}' FROM tollgate_store.entries
                  WHERE (entries.world, section, entries.name) = (held.world, 'items', item))
           GROUP BY 1) AS stacks
-    WHERE count > 0
 ) AS stacks
 CROSS JOIN LATERAL (
     SELECT json_strip_nulls(json_build_object(
@@ -96,7 +99,7 @@ CROSS JOIN LATERAL (
         'professions', job.slotted, 'xp', job.xp, 'masteries', job.masteries,
         'skills', (SELECT json_object_agg(skill, trim_scale(xp)::text ORDER BY skill) FROM tollgate_store.skills
                    WHERE (skills.player, skills.world) = (wallets.player, wallets.world)),
-        'items', stacks.items)) AS standing
+        'items', stacks.items, 'item_debts', stacks.debts)) AS standing
     -- So that it is worked out once.
     OFFSET 0
 ) AS own

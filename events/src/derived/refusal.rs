@@ -46,6 +46,7 @@ codes! {
         InstanceExists = "instance_exists",
         InstanceNeeded = "instance_needed",
         InstanceMoved = "instance_moved",
+        InstanceChanged = "instance_changed",
         NotUnique = "not_unique",
         UniqueItem = "unique_item",
         TooManyInstances = "too_many_instances",

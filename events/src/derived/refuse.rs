@@ -69,6 +69,7 @@ sentences! {
     not_bought(goods): NotForSale = "the shop does not buy `{goods}`";
     out_of_stock(item, left): OutOfStock = "the shop has {left} of `{item}` left";
     over_purchase_limit(item, left): OverPurchaseLimit = "the player can buy {left} more of `{item}`";
+    two_systems(): SelfTransfer = "a move needs a player or a group on one side";
     meets_own_order(order): SelfTrade = "it would trade with the player's own order `{order}`";
     self_trade(): SelfTrade = "a player cannot trade with themselves";
     instance_not_held(instance, item, holder): UnknownInstance =
@@ -77,7 +78,10 @@ sentences! {
     instance_exists(instance): InstanceExists = "there has been an instance `{instance}` already";
     instance_needed(item): InstanceNeeded = "the instances of `{item}` differ, so name one";
     instance_moved(instance, holder): InstanceMoved = "`{instance}` is now with `{holder}`";
+    instance_changed(instance): InstanceChanged = "`{instance}` has changed since the offer was made";
     not_unique(item): NotUnique = "`{item}` is not unique";
+    only_a_stack(item): NotUnique =
+        "the player's `{item}` is a stack from before the item was unique, and can be traded only directly";
     unique_item(item): UniqueItem = "`{item}` is unique, and is sold by auction";
     too_many_instances(limit): TooManyInstances =
         "one request can make or move {limit} instances at most";
@@ -91,18 +95,22 @@ sentences! {
     not_yours(id): NotYours = "`{id}` is another player's";
     cannot_act_for(holder): NotYours = "that is for `{holder}` or the game to do";
     too_many_open(limit, kind): TooManyOpen = "there can be {limit} open {kind} at most";
+    market_shut(): TooManyOpen = "the book has shut the market";
     over_hold(hold, held): OverHold = "`{hold}` holds {held}";
-    hold_has_lots(hold): OverHold = "`{hold}` has several lots, so it is captured whole";
+    hold_has_lots(hold): OverHold = "`{hold}` has several lots or instances, so it is captured whole";
     hold_has_items(item): OverHold = "`{item}` is counted in whole numbers";
     bid_under_price(price, currency): BidTooLow = "the lowest bid is {price} {currency}";
     bid_under_best(best, currency): BidTooLow = "a bid must beat {best} {currency}";
     has_bids(auction): HasBids = "`{auction}` has a bid";
     group_exists(group): GroupExists = "`{group}` exists already";
+    group_existed(group): GroupExists = "`{group}` was disbanded, and its id stays taken";
     unknown_group(group): UnknownGroup = "there is no group `{group}`";
     not_member(player, group): NotMember = "`{player}` is not in `{group}`";
     not_permitted(role, group): NotPermitted = "the role `{role}` cannot do this in `{group}`";
     instance_in_escrow(instance): NotPermitted = "`{instance}` is in escrow, and cannot be changed";
     owner_is_fixed(): NotPermitted = "the role `owner` can do everything, and cannot be changed";
+    charge_evades_limits(): NotPermitted =
+        "the book limits transfers, so only the game can schedule a charge that a player pays to another";
     unknown_role(role, group): UnknownRole = "`{group}` has no role `{role}`";
     last_owner(group): LastOwner = "`{group}` would have no owner";
     group_full(limit, kind): GroupFull = "there can be {limit} {kind} at most";

@@ -42,6 +42,9 @@ requests! {
         /// By instance. They are not counted in `items`.
         #[serde(deserialize_with = "or_default", skip_serializing_if = "Map::is_empty")]
         pub instances: Map<Id, ImportedInstance>,
+        /// What they owe, by item.
+        #[serde(deserialize_with = "or_default", skip_serializing_if = "Map::is_empty")]
+        pub item_debts: Map<Id, Count>,
         /// The gateway writes it: whether the event came with a `name`.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub named: Option<bool>,
@@ -89,8 +92,10 @@ impl Import {
         for (profession, mastery) in &self.masteries {
             add(keyed("masteries", profession), mastery.text());
         }
-        for (item, count) in self.items.iter().filter(|(_, count)| !is_default(*count)) {
-            add(keyed("items", item), count.to_smolstr());
+        for (field, counts) in [("items", &self.items), ("item_debts", &self.item_debts)] {
+            for (item, count) in counts.iter().filter(|(_, count)| !is_default(*count)) {
+                add(keyed(field, item), count.to_smolstr());
+            }
         }
         for (id, instance) in &self.instances {
             add(keyed("instances", id), crate::to_json(instance).into());
@@ -114,6 +119,8 @@ impl Import {
         kept.skills.retain(|id, _| keep(&keyed("skills", id)));
         kept.masteries.retain(|id, _| keep(&keyed("masteries", id)));
         kept.items.retain(|id, _| keep(&keyed("items", id)));
+        kept.item_debts
+            .retain(|id, _| keep(&keyed("item_debts", id)));
         kept.instances.retain(|id, _| keep(&keyed("instances", id)));
         kept
     }
@@ -138,6 +145,7 @@ impl Import {
         sent.skills.sort_keys();
         sent.masteries.sort_keys();
         sent.items.sort_keys();
+        sent.item_debts.sort_keys();
         sent.instances.sort_keys();
         sent
     }

@@ -173,6 +173,9 @@ impl Vocabulary {
                 0
             };
         }
+        for item in import.item_debts.keys() {
+            known(items, item, "item", &["item_debts"])?;
+        }
         for (id, instance) in &import.instances {
             let path = ["instances", id, "item"];
             known(items, &instance.item, "item", &path)?;

@@ -138,6 +138,7 @@ fn merge(all: &mut Import, more: Import) -> Result<(), String> {
     each_once("skills", &mut all.skills, more.skills)?;
     each_once("masteries", &mut all.masteries, more.masteries)?;
     each_once("items", &mut all.items, more.items)?;
+    each_once("item_debts", &mut all.item_debts, more.item_debts)?;
     each_once("instances", &mut all.instances, more.instances)?;
     for profession in more.professions {
         if !all.professions.contains(&profession) {

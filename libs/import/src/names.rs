@@ -20,7 +20,7 @@ pub(crate) const PLAIN_FIELDS: [&str; 5] =
     ["player", "name", "balance", "slots_bought", "professions"];
 
 /// Each word that can stand before a dot, with the field that it fills.
-const PREFIXES: [(&str, &str); 14] = [
+const PREFIXES: [(&str, &str); 15] = [
     ("xp", "xp"),
     ("job_xp", "xp"),
     ("mastery", "masteries"),
@@ -35,6 +35,7 @@ const PREFIXES: [(&str, &str); 14] = [
     ("item", "items"),
     ("items", "items"),
     ("instances", "instances"),
+    ("item_debts", "item_debts"),
 ];
 
 /// What other systems call a field. Beside `job` or `skill`, a bare `xp` or `level` is that one's.

@@ -32,7 +32,10 @@ impl Row {
         fields::respell(&mut object, vocabulary)?;
         let rounded = fields::normalise(&mut object, ignored)?;
         let past_top_level = levels::to_xp(&mut object, vocabulary, ignored)?;
-        let import: Import = diagnose::parse(&to_json(&object))?;
+        let mut import: Import = diagnose::parse(&to_json(&object))?;
+        import
+            .item_debts
+            .retain(|item, _| !ignored.drops_item(item));
         vocabulary.check(&import)?;
         let import = goods.added_to(import);
         Ok(Self {

@@ -61,3 +61,69 @@ fn trades_are_replayed_under_another_fee_forked_and_clawed_back() {
     assert_eq!(goods("save", "p0"), json!(["9800", 520, null, null]));
     stack.assert_audits_clean();
 }
+
+#[test]
+fn a_fork_delivers_nothing_twice_a_clawback_spares_a_party_and_a_season_keeps_debts() {
+    let stack = Stack::up();
+    let mut history = stocked();
+    let order = next_id(&history);
+    let wool = json!({ "side": "sell", "item": "wool", "count": 5, "price": 9, "duration_s": 60 });
+    history.add("p0", "order.placed", wool);
+    history.wait(7200).world("clock.advanced", json!({}));
+    let delivery = json!({ "delivery": format!("{order}.1") });
+    history.add("p0", "delivery.confirmed", delivery);
+    history.add("p3", "shop.ordered", json!({ "item": "wool" }));
+    let reward = |players: &[&str]| {
+        let gift = |player: &&str| json!({ "from": account("system", "quest"), "to": account("player", player), "item": "ore", "amount": 7 });
+        json!({ "reason": "quest", "moves": Vec::from_iter(players.iter().map(gift)) })
+    };
+    history.add("p0", "transaction.requested", reward(&["p0", "new"]));
+    history.add("p0", "transaction.requested", reward(&["new"]));
+    history.add(
+        "new",
+        "sale.requested",
+        json!({ "item": "ore", "count": 14 }),
+    );
+    stack.publish(&history.text());
+
+    stack.run(&["fork", "--world", "w", "--into", "save"]).ok();
+    assert_eq!(
+        stack.get("/v1/worlds/save/players/p0")["deliveries"],
+        json!([])
+    );
+
+    let clawback = [
+        "reverse",
+        "--world",
+        "w",
+        "--player",
+        "new",
+        "--dry-run",
+        "--json",
+    ];
+    let plan = stack.run(&clawback).json();
+    let counts = ["reversals", "left"].map(|key| plan[key].as_array().unwrap().len());
+    assert_eq!(counts, [2, 1], "{plan}");
+
+    history.world(
+        "reversal.ordered",
+        json!({ "event": "e18", "reason": "test" }),
+    );
+    history.world(
+        "rules.published",
+        json!({ "rules": { "remove": ["items.wool.held_by"] } }),
+    );
+    stack.publish(&history.text());
+    let state = stack.run(&["export", "state", "--world", "w"]).ok();
+    stack.publish(&history.lines[0].replace(r#""world":"w""#, r#""world":"next""#));
+    run(
+        &mut stack.command(&["import", "-", "--world", "next"]),
+        &state,
+    )
+    .ok();
+    assert_eq!(
+        stack.get("/v1/worlds/next/players/new")["item_debts"],
+        json!({ "ore": 7 })
+    );
+    stack.assert_audits_clean();
+}

@@ -158,8 +158,11 @@ pub(super) fn check(
                 format!("{} exists already", quote(&event.world)),
             ));
         }
-        // The right to be forgotten outlasts a season.
-        (Some(world), body) if world.is_closed && !matches!(body, Input::PlayerErased(_)) => {
+        // The right to be forgotten outlasts a season, and so do goods that a player has yet to collect.
+        (Some(world), body)
+            if world.is_closed
+                && !matches!(body, Input::PlayerErased(_) | Input::DeliveryConfirmed(_)) =>
+        {
             return Err(Rejection::world_closed(&event.world));
         }
         (Some(world), _) => world,

@@ -4,20 +4,14 @@ use tollgate_events::{
     Id,
     derived::Effect,
     input::{Bought, Part},
-    ledger::AccountKind,
+    ledger::{Account, AccountKind},
 };
 use tollgate_payout::view::Holdings;
 
 /// Whether to reverse these parts of `input`. It is asked newest first, and `held` follows each that is reversed.
-pub(super) fn reverses(held: &mut Holdings, input: &Id, parts: &[Part]) -> bool {
-    let moves = || {
-        parts.iter().flat_map(|part| {
-            part.of
-                .moves
-                .iter()
-                .map(move |entry| (&part.of.player, entry))
-        })
-    };
+pub(super) fn reverses(held: &mut Holdings, player: &Id, input: &Id, parts: &[Part]) -> bool {
+    let moves = || parts.iter().flat_map(|part| &part.of.moves);
+    let goods = || parts.iter().flat_map(|part| &part.of.goods);
     let is_reversed = match parts.iter().find_map(|part| part.bought.as_ref()) {
         Some(Bought::Item { item, effect, .. }) => match effect {
             Effect::Slot => held.slots.contains(item),
@@ -25,11 +19,10 @@ pub(super) fn reverses(held: &mut Holdings, input: &Id, parts: &[Part]) -> bool 
                 held.orders.contains(input)
             }
             Effect::Exchange => moves()
-                .filter(|(_, entry)| entry.to.kind == AccountKind::Player)
-                .all(|(_, entry)| held.balances.get(&entry.currency) >= Some(&entry.amount)),
+                .filter(|entry| entry.to.kind == AccountKind::Player)
+                .all(|entry| held.balances.get(&entry.currency) >= Some(&entry.amount)),
             Effect::Goods => {
-                let mut goods = parts.iter().flat_map(|part| &part.of.goods);
-                goods.all(|entry| held.items.get(&entry.item) >= Some(&entry.count.into()))
+                goods().all(|entry| held.items.get(&entry.item) >= Some(&entry.count.into()))
             }
             // Only the game knows, and it is told to take the item away.
             Effect::Hook => true,
@@ -37,9 +30,9 @@ pub(super) fn reverses(held: &mut Holdings, input: &Id, parts: &[Part]) -> bool 
         // Other players may work there.
         Some(Bought::Charter { .. }) => false,
         // A spend, a fine or an imported debt stands. So does a transfer or a trade, which may have paid an honest seller.
-        None => !gives_back(parts),
+        None => !gives_back(parts) && !pays_others(player, parts),
     };
-    for (player, entry) in moves().filter(|_| is_reversed) {
+    for entry in moves().filter(|_| is_reversed) {
         let balance = held.balances.entry(entry.currency.clone()).or_default();
         if entry.from.kind == AccountKind::Player {
             *balance += entry.amount;
@@ -48,16 +41,14 @@ pub(super) fn reverses(held: &mut Holdings, input: &Id, parts: &[Part]) -> bool 
             *balance -= entry.amount;
         }
     }
-    for part in parts.iter().filter(|_| is_reversed) {
-        let own = Some(part.of.player.clone());
-        for entry in &part.of.goods {
-            let count = held.items.entry(entry.item.clone()).or_default();
-            if entry.from.as_player() == own {
-                *count += entry.count.into();
-            }
-            if entry.to.as_player() == own {
-                *count -= entry.count.into();
-            }
+    let own = Account::player(player);
+    for entry in goods().filter(|_| is_reversed) {
+        let count = held.items.entry(entry.item.clone()).or_default();
+        if entry.from == own {
+            *count += entry.count.into();
+        }
+        if entry.to == own {
+            *count -= entry.count.into();
         }
     }
     is_reversed
@@ -65,4 +56,14 @@ pub(super) fn reverses(held: &mut Holdings, input: &Id, parts: &[Part]) -> bool 
 
 pub(super) fn gives_back(parts: &[Part]) -> bool {
     parts.iter().any(Part::gives_back)
+}
+
+/// A transaction is undone whole, so one that also rewarded someone else is left for staff to choose.
+fn pays_others(player: &Id, parts: &[Part]) -> bool {
+    let own = Account::player(player);
+    parts.iter().filter(|part| part.is_deal).any(|part| {
+        let coins = part.of.moves.iter().map(|entry| &entry.to);
+        let mut takers = coins.chain(part.of.goods.iter().map(|entry| &entry.to));
+        takers.any(|to| *to != own)
+    })
 }

@@ -129,6 +129,7 @@ pub fn parts<'a>(caused: impl IntoIterator<Item = &'a Derived>) -> Vec<Part> {
             }
             // An imported debt.
             DerivedBody::CoinsRecovered(entry) if entry.reason.as_str() == "import" => plain(),
+            DerivedBody::GoodsRecovered(entry) if entry.reason.as_str() == "import" => plain(),
             _ => continue,
         };
         parts.push(part);

@@ -101,12 +101,24 @@ impl Selection {
 
     fn has(&self, input: &Record, event: &Derived) -> bool {
         let is_named = |id: &Id| *id == input.event.id || id.parse() == Ok(event.id);
+        let is_for =
+            |player: &Id| event.player.as_ref() == Some(player) || is_granted(player, &event.body);
         self.from.is_none_or(|from| from <= event.at)
             && self.to.is_none_or(|to| event.at < to)
-            && (self.player.is_none() || self.player == event.player)
+            && self.player.as_ref().is_none_or(is_for)
             && (self.key.is_none() || self.key == input.key)
             && self.id.as_ref().is_none_or(is_named)
     }
+}
+
+/// A transaction is one player's event, and may grant to several.
+fn is_granted(player: &Id, body: &DerivedBody) -> bool {
+    let DerivedBody::TransactionApplied(applied) = body else {
+        return false;
+    };
+    let coins = applied.moves.iter().map(|entry| (&entry.from, &entry.to));
+    let mut sides = coins.chain(applied.goods.iter().map(|entry| (&entry.from, &entry.to)));
+    sides.any(|(from, to)| from.kind == AccountKind::System && *to == Account::player(player))
 }
 
 impl Planner {
@@ -183,7 +195,7 @@ impl Planner {
     /// `held` is what the [`Self::buyer`] holds.
     pub fn finish(self, held: Option<Holdings>) -> Plan {
         let at = held.as_ref().and_then(|held| held.as_of);
-        let mut held = held.filter(|_| self.selection.clawed_back().is_some());
+        let mut held = held.zip(self.selection.clawed_back());
         let mut plan = Plan {
             at,
             next: self
@@ -208,9 +220,9 @@ impl Planner {
         // Reversing an older event can give back the currency that a newer one bought. A second run must find no more.
         for _ in 0..MAX_PASSES {
             waiting.retain(|(position, chosen)| {
-                let is_reversed = held
-                    .as_mut()
-                    .is_none_or(|held| clawback::reverses(held, &chosen.input, &chosen.parts));
+                let is_reversed = held.as_mut().is_none_or(|(held, player)| {
+                    clawback::reverses(held, player, &chosen.input, &chosen.parts)
+                });
                 if is_reversed {
                     plan.add(chosen, self.by_input.get(&chosen.input) == Some(position));
                 }

@@ -25,7 +25,7 @@ pub(super) fn start(deal: &mut Deal, turn: &Turn, start: &AuctionStart) -> Resul
     let instance = lots
         .pop()
         .and_then(|lot| lot.instance)
-        .ok_or_else(|| refuse::not_unique(item))?;
+        .ok_or_else(|| refuse::only_a_stack(item))?;
     let opened = AuctionOpened {
         auction: turn.event.id.clone(),
         item: item.clone(),

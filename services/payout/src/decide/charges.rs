@@ -2,13 +2,15 @@
 
 use tollgate_events::{
     Amount, Count, Id,
-    derived::{ChargeCollected, ChargeOpened, ChargeStopped, DerivedBody, Refusal, refuse},
+    derived::{
+        ChargeCollected, ChargeOpened, ChargeStopped, Closure, DerivedBody, Refusal, refuse,
+    },
     input::{ChargeCancellation, ChargeSchedule, Lot},
     ledger::{Account, AccountKind, Asset, Party, Postings},
     limits,
 };
 
-use super::{coins, deal::Deal, groups, lots, transactions};
+use super::{coins, deal::Deal, groups, lots, transactions, transfers};
 use crate::state::{Charge, World};
 
 pub(super) fn schedule(deal: &mut Deal, request: &ChargeSchedule) -> Result<(), Refusal> {
@@ -25,8 +27,14 @@ pub(super) fn schedule(deal: &mut Deal, request: &ChargeSchedule) -> Result<(), 
     );
     transactions::check_differ(&from, &to)?;
     let currency = coins::spendable(world, request.currency.as_ref())?;
-    if to.kind != AccountKind::System {
-        lots::check_tradable(&world.rules, &Asset::Currency(currency.clone()))?;
+    check_may_pass(world, &to, currency)?;
+    if let Some(player) = &deal.event.player {
+        deal.check_not_frozen(player)?;
+        // Charges are free of those limits, so a player's own would be a way around them.
+        let is_transfer = from.kind == AccountKind::Player && to.kind != AccountKind::System;
+        if is_transfer && transfers::are_limited(&world.rules, currency) {
+            return Err(refuse::charge_evades_limits());
+        }
     }
     if world.charges.paid_by(&from).count() >= limits::OPEN_DEALS as usize {
         return Err(refuse::too_many_open(
@@ -71,6 +79,9 @@ pub(super) fn cancel(
         Err(_) if !forgive => check_speaks_for(deal, from)?,
         as_payee => as_payee?,
     }
+    if found.next_day.is_none() && !forgive {
+        return Err(refuse::already_closed(charge, Closure::Cancelled));
+    }
     stop(deal, found, *forgive);
     Ok(())
 }
@@ -95,8 +106,11 @@ pub(super) fn stop(deal: &mut Deal, charge: &Charge, forgive: bool) {
 /// `arrears.paid`: as much as the payer has.
 pub(super) fn pay_arrears(deal: &mut Deal, id: &Id) -> Result<(), Refusal> {
     let charge = known(deal.world, id)?;
-    let ChargeOpened { from, currency, .. } = &charge.terms;
+    let ChargeOpened {
+        from, to, currency, ..
+    } = &charge.terms;
     check_speaks_for(deal, from)?;
+    check_may_pass(deal.world, to, currency)?;
     from.as_player()
         .map_or(Ok(()), |player| deal.check_not_frozen(&player))?;
     if charge.arrears > Amount::ZERO && available(deal, &charge.terms) == Amount::ZERO {
@@ -155,11 +169,24 @@ fn collect(deal: &mut Deal, Charge { terms, arrears, .. }: &Charge, due: Amount)
     }
 }
 
-fn available(deal: &Deal, ChargeOpened { from, currency, .. }: &ChargeOpened) -> Amount {
+fn available(
+    deal: &Deal,
+    ChargeOpened {
+        from, to, currency, ..
+    }: &ChargeOpened,
+) -> Amount {
     match from.as_player() {
+        _ if check_may_pass(deal.world, to, currency).is_err() => Amount::ZERO,
         Some(player) if deal.world.is_frozen(&player) => Amount::ZERO,
         Some(player) => deal.balance(&deal.world.wallet_of(&player), currency),
         None => deal.balance(from, currency),
+    }
+}
+
+fn check_may_pass(world: &World, to: &Account, currency: &Id) -> Result<(), Refusal> {
+    match to.kind {
+        AccountKind::System => Ok(()),
+        _ => lots::check_tradable(&world.rules, &Asset::Currency(currency.clone())),
     }
 }
 

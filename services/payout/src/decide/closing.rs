@@ -195,6 +195,11 @@ pub(super) fn expire(deal: &mut Deal) {
         }
         _ => at,
     };
+    end_due(deal, due_by);
+}
+
+fn end_due(deal: &mut Deal, due_by: Timestamp) {
+    let world = deal.world;
     for (id, open) in world.escrow.due(due_by) {
         match open.best_bid() {
             Some(best) => auctions::sell(deal, open, best),
@@ -231,6 +236,7 @@ pub(super) fn under_new_book(deal: &mut Deal, rules: &Rules) {
 
 /// A closed world has no clock to end them, and takes no request that could.
 pub(super) fn all(deal: &mut Deal) {
+    end_due(deal, deal.event.at);
     for (id, open) in deal
         .world
         .escrow

@@ -162,8 +162,17 @@ impl<'a> Deal<'a> {
             )
         });
         let mut given = Map::<(&Account, Asset), Amount>::default();
-        for (from, to, asset, amount) in coins.chain(stacks) {
+        let mut repaid = Map::<(Account, Asset), Amount>::default();
+        for (from, to, asset, mut amount) in coins.chain(stacks) {
             *given.entry((from, asset.clone())).or_default() += amount;
+            // What a debt will take of it cannot be passed on.
+            if let Some(debt) = self.debt_account(to, &asset) {
+                let owed = -self.held(&debt, &asset);
+                let repaid = repaid.entry((debt, asset.clone())).or_default();
+                let part = amount.min(owed - *repaid);
+                *repaid += part;
+                amount -= part;
+            }
             *given.entry((to, asset)).or_default() -= amount;
         }
         given.retain(|(account, _), amount| {
@@ -180,6 +189,16 @@ impl<'a> Deal<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The one that `account`'s income in this asset repays, if it has ever had a debt.
+    fn debt_account(&self, account: &Account, asset: &Asset) -> Option<Account> {
+        let player = account.as_player()?;
+        let debtor = match (&self.world.rules.payout.shared_wallet, asset) {
+            (Some(shared), Asset::Currency(_)) => shared,
+            _ => &player,
+        };
+        self.world.debtors.get(debtor).map(Account::debt_of)
     }
 
     /// So that a deal's own moves name the player, whichever wallet they spend from.

@@ -2,9 +2,9 @@
 
 use tollgate_decider::decision::Addressed;
 use tollgate_events::{
-    Amount, Id,
+    Amount, Id, Map, Set,
     derived::{Closure, DeliveryOpened, DerivedBody, Refusal, refuse},
-    input::Event,
+    input::{Event, Input},
     ledger::{Account, Asset, GoodsMove},
     limits,
 };
@@ -68,16 +68,7 @@ pub(super) fn under_new_book(deal: &mut Deal, rules: &Rules) {
 }
 
 pub(super) fn settle(deal: &mut Deal, rules: &Rules, holdings: Vec<(Id, Asset)>) {
-    let world = deal.world;
-    let opened = deal
-        .events
-        .iter()
-        .filter(|(_, body)| matches!(body, DerivedBody::DeliveryOpened(_)));
-    let cause = &deal.event.id;
-    let ids = (1..).map(|number| made_id(cause, number));
-    let mut unused = ids
-        .filter(|id| world.escrow.get(id).is_none())
-        .skip(opened.count());
+    let mut names = Names::new(deal);
     for (player, asset) in holdings {
         let Asset::Item(item) = &asset else { continue };
         let inventory = Account::player(&player);
@@ -98,11 +89,70 @@ pub(super) fn settle(deal: &mut Deal, rules: &Rules, holdings: Vec<(Id, Asset)>)
         }
         while rules.is_held_by_game(item) && deal.held(&inventory, &asset) > Amount::ZERO {
             let opened = DeliveryOpened {
-                delivery: unused.next().expect("there is no end to them"),
+                delivery: names.next(deal.world, &player, item),
                 item: item.clone(),
                 count: deal.held(&inventory, &asset).to_count(),
             };
             deal.push(&player, DerivedBody::DeliveryOpened(opened));
+        }
+    }
+}
+
+/// Ids for deliveries. A fork or an export gives a strike another id, and a confirmation must still find its delivery.
+struct Names {
+    /// By player and item: the order, hold or offer that gave it back.
+    returned_by: Map<(Id, Id), Id>,
+    /// The stem for all others.
+    cause: Id,
+    /// The last number after each stem.
+    numbers: Map<Id, u64>,
+    taken: Set<Id>,
+}
+
+impl Names {
+    fn new(deal: &Deal) -> Self {
+        let mut returned_by = Map::default();
+        let mut taken = Set::default();
+        for (player, body) in &deal.events {
+            let closed = match body {
+                DerivedBody::OrderClosed(closed) => &closed.order,
+                DerivedBody::HoldClosed(closed) => &closed.hold,
+                DerivedBody::OfferClosed(closed) => &closed.offer,
+                DerivedBody::DeliveryOpened(opened) => {
+                    taken.insert(opened.delivery.clone());
+                    continue;
+                }
+                _ => continue,
+            };
+            for entry in body.goods_moves(player.as_ref()) {
+                let owner = entry.to.as_player();
+                returned_by.extend(owner.map(|owner| ((owner, entry.item), closed.clone())));
+            }
+        }
+        let cause = match deal.event.body {
+            Input::RulesPublished(_) => {
+                made_id(&Id::literal("rules"), deal.world.rules_version.into())
+            }
+            _ => deal.event.id.clone(),
+        };
+        Self {
+            returned_by,
+            cause,
+            numbers: Map::default(),
+            taken,
+        }
+    }
+
+    fn next(&mut self, world: &World, player: &Id, item: &Id) -> Id {
+        let returned_by = self.returned_by.get(&(player.clone(), item.clone()));
+        let stem = returned_by.unwrap_or(&self.cause);
+        let number = self.numbers.entry(stem.clone()).or_default();
+        loop {
+            *number += 1;
+            let id = made_id(stem, *number);
+            if world.escrow.get(&id).is_none() && self.taken.insert(id.clone()) {
+                return id;
+            }
         }
     }
 }

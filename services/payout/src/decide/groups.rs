@@ -22,6 +22,10 @@ pub(super) fn found(deal: &mut Deal, player: &Id, choice: &GroupChoice) -> Resul
     if deal.world.groups.contains_key(&choice.group) {
         return Err(refuse::group_exists(&choice.group));
     }
+    // A reversal of the earlier group's moves would reach this one.
+    if deal.world.disbanded.contains(&choice.group) {
+        return Err(refuse::group_existed(&choice.group));
+    }
     check_room_to_join(deal.world, player)?;
     deal.push(player, DerivedBody::GroupOpened(choice.clone()));
     set_role(deal, player, &choice.group, Some(&OWNER));
@@ -186,6 +190,8 @@ fn check_manages<'r>(
         return Ok(());
     };
     let own = role_of(group, id, player)?;
+    // They could otherwise have a friend withdraw for them.
+    deal.check_not_frozen(player)?;
     match group.roles.get(own) {
         Some(rights) if !rights.manages || roles.any(|role| *role != MEMBER) => {
             Err(refuse::not_permitted(own, id))

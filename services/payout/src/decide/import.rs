@@ -4,10 +4,10 @@ use tollgate_events::{
     Amount, Id, Set,
     derived::{DerivedBody, ImportedJob, JobsImported},
     input::{Import, Lot},
-    ledger::{Account, OPENING},
+    ledger::{Account, Asset, GoodsMove, OPENING},
 };
 
-use super::{Turn, coins, deal::Deal, pooling, reversals::recovered};
+use super::{Turn, coins, deal::Deal, deliveries, pooling, reversals::recovered};
 
 /// It adds to whatever the player has done already.
 pub(super) fn open(turn: &Turn, import: &Import) -> Vec<DerivedBody> {
@@ -80,6 +80,20 @@ fn inventory(turn: &Turn, import: &Import) -> impl Iterator<Item = DerivedBody> 
             deal.push(turn.id, DerivedBody::RequestRefused(refusal));
         }
     }
+    for (item, count) in import.item_debts.iter().filter(|(_, count)| count.0 > 0) {
+        let debt = GoodsMove {
+            from: Account::debt_of(turn.id),
+            to: opening.clone(),
+            item: item.clone(),
+            count: *count,
+            instance: None,
+            reason: Id::literal("import"),
+        };
+        deal.push(turn.id, DerivedBody::GoodsRecovered(debt));
+    }
+    let owed = import.item_debts.keys();
+    let owed = owed.map(|item| (turn.id.clone(), Asset::Item(item.clone())));
+    deliveries::settle(&mut deal, turn.rules, owed.collect());
     deal.events.into_iter().map(|(_, body)| body)
 }
 

@@ -65,7 +65,12 @@ impl Deal<'_> {
                 None => Vec::new(),
             };
             match lot.item.as_ref().filter(|_| !instances.is_empty()) {
-                Some(item) => picked.extend(self.assign(item, instances, to)?),
+                Some(item) => {
+                    // A book that changed `unique` leaves stacks beside instances.
+                    let loose = lot.amount.to_count().0 - instances.len() as u32;
+                    picked.extend((loose > 0).then(|| Lot::goods(item, loose, None)));
+                    picked.extend(self.assign(item, instances, to)?);
+                }
                 None => picked.push(lot),
             }
         }
@@ -153,7 +158,8 @@ impl Deal<'_> {
                 .ok_or_else(|| refuse::instance_not_held(id, item, &from.owner));
         }
         let asset = Asset::Item(item.clone());
-        if self.held(from, &asset) >= lot.amount {
+        let loose = self.held(from, &asset);
+        if loose >= lot.amount {
             return Ok(Vec::new());
         }
         let kept = self.world.instances.of_item(from, item).map(|(id, _)| id);
@@ -163,7 +169,7 @@ impl Deal<'_> {
             .keys()
             .filter(|id| self.place_of(id) == Some((item, from)));
         let held = Vec::from_iter(kept.chain(gained));
-        let count = lot.amount.to_count().0 as usize;
+        let count = (lot.amount - loose).to_count().0 as usize;
         if held.is_empty() {
             return Ok(Vec::new());
         }
@@ -172,7 +178,7 @@ impl Deal<'_> {
                 from,
                 &asset,
                 lot.amount,
-                Amount::whole(held.len() as i128),
+                loose + Amount::whole(held.len() as i128),
             ));
         }
         let properties = |id| Some(&self.world.instances.get(id)?.properties);

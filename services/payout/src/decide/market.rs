@@ -100,7 +100,7 @@ pub(super) fn check_listing<'a>(
     lots::check_tradable(turn.rules, &Asset::Item(item.clone()))?;
     lots::check_tradable(turn.rules, &Asset::Currency(currency.clone()))?;
     if turn.rules.market.open_orders() == 0 {
-        return Err(refuse::too_many_open(0, "orders and auctions"));
+        return Err(refuse::market_shut());
     }
     transfers::check_age(turn)?;
     Ok(currency)

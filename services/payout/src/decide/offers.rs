@@ -8,7 +8,7 @@ use tollgate_events::{
     limits,
 };
 
-use super::{deal::Deal, known_player, lots, transactions};
+use super::{deal::Deal, known_player, lots, transactions, transfers};
 use crate::state::escrow::{List, Open, Terms};
 
 const OFFER: Id = Id::literal("offer");
@@ -30,6 +30,14 @@ pub(super) fn make(deal: &mut Deal, player: &Id, offer: &TradeOffer) -> Result<(
     let mut assets = give.iter().chain(&want).filter_map(Lot::asset);
     assets.try_for_each(|asset| lots::check_tradable(&world.rules, &asset))?;
     deal.gather(player, &give)?;
+    // So that the maker learns now of what would refuse the acceptance.
+    let sides = (Account::player(player), Account::player(&offer.to));
+    let mut coins = Postings::of(&sides.0, &sides.1, &give, &OFFER);
+    coins.goods.clear();
+    coins
+        .moves
+        .extend(transfers::fees_on(world, deal.event, &coins.moves)?);
+    deal.cover(&coins)?;
     let terms = Box::new(OfferTerms {
         offer: deal.event.id.clone(),
         from: player.clone(),
@@ -53,6 +61,12 @@ pub(super) fn accept(deal: &mut Deal, player: &Id, id: &Id) -> Result<(), Refusa
     let maker = Account::player(&terms.from);
     let taker = Account::player(player);
     let wanted = deal.pick(&taker, &maker, &terms.want)?;
+    for id in terms.want.iter().filter_map(|lot| lot.instance.as_ref()) {
+        let instance = deal.world.instances.get(id);
+        if instance.is_some_and(|instance| instance.described_after >= open.serial) {
+            return Err(refuse::instance_changed(id));
+        }
+    }
     // Each side must have what it gives, before it gets anything.
     deal.gather(player, &wanted)?;
     deal.close(id, open, Closure::Accepted);

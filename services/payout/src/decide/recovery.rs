@@ -2,7 +2,7 @@
 
 use tollgate_decider::decision::Addressed;
 use tollgate_events::{
-    Amount, Id,
+    Amount, Id, Set,
     derived::{Closure, Refusal, refuse},
     input::{Lot, Part},
     ledger::{Account, AccountKind, Asset, CoinMove},
@@ -138,7 +138,7 @@ fn take_back(deal: &mut Deal, player: &Id, entry: &CoinMove) -> Result<(), Refus
 
 /// Where the coins of `entry` are now, and the most that each gives: wages still owed, wallets, and then a debt.
 ///
-/// What the holder has put in escrow is first freed, as far as it is needed.
+/// What the holder, or anyone who shares their wallet, has put in escrow is first freed, as far as it is needed.
 fn sources(
     deal: &mut Deal,
     player: &Id,
@@ -169,15 +169,29 @@ fn sources(
     let owners = [holder]
         .into_iter()
         .chain(shared.filter(|id| *id != holder));
-    let wallets = Vec::from_iter(owners.map(Account::player));
-    let held = |deal: &Deal| {
-        wallets
-            .iter()
-            .map(|wallet| deal.balance(wallet, currency))
-            .sum::<Amount>()
-    };
+    let mut wallets = Set::from_iter(owners.map(Account::player));
+    let asset = Asset::Currency(currency.clone());
+    let sharers = world.ledger.balances(&asset).filter(|_| shared.is_some());
+    let sharers = sharers
+        .into_iter()
+        .flatten()
+        .filter(|(account, held)| account.kind == AccountKind::Escrow && **held > Amount::ZERO);
+    let mut sharers = sharers.filter_map(|(account, _)| known_player(world, &account.owner).ok());
     let is_wanted = |lot: &Lot| lot.currency.as_ref() == Some(currency);
-    deal.free(holder, is_wanted, |deal| held(deal) >= needed);
+    let mut held: Amount = wallets
+        .iter()
+        .map(|wallet| deal.balance(wallet, currency))
+        .sum();
+    let mut next = Some(holder);
+    while let Some(owner) = next {
+        let wallet = Account::player(owner);
+        let before = deal.balance(&wallet, currency);
+        let with_freed = |deal: &Deal| held + deal.balance(&wallet, currency) - before;
+        deal.free(owner, is_wanted, |deal| with_freed(deal) >= needed);
+        held = with_freed(deal);
+        wallets.insert(wallet);
+        next = (held < needed).then(|| sharers.next()).flatten();
+    }
     sources.extend(
         wallets
             .iter()

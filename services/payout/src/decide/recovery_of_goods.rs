@@ -20,6 +20,10 @@ pub(super) fn take_back(
     if entry.from.kind == AccountKind::Group {
         groups::known(deal.world, &entry.from.owner)?;
     }
+    if let Some(debtor) = entry.from.debtor() {
+        forgive(deal, &debtor, entry);
+        return Ok(());
+    }
     let sources = match &entry.instance {
         Some(instance) => instance_source(deal, part, entry, instance)?,
         None => stack_sources(deal, entry, cause)?,
@@ -42,6 +46,27 @@ pub(super) fn take_back(
         );
     }
     Ok(())
+}
+
+/// An imported debt. What has been repaid of it since is given back.
+fn forgive(deal: &mut Deal, debtor: &Id, entry: &GoodsMove) {
+    let imported = Amount::from(entry.count);
+    let owed = imported.min(-deal.held(&entry.from, &Asset::Item(entry.item.clone())));
+    for (to, count) in [
+        (entry.from.clone(), owed),
+        (Account::player(debtor), imported - owed),
+    ] {
+        if count > Amount::ZERO {
+            let recovered = GoodsMove {
+                from: entry.to.clone(),
+                to,
+                count: count.to_count(),
+                reason: Id::literal("reversal"),
+                ..entry.clone()
+            };
+            deal.push(debtor, DerivedBody::GoodsRecovered(recovered));
+        }
+    }
 }
 
 fn instance_source(

@@ -92,7 +92,10 @@ pub(super) fn check_known(deal: &Deal, Party { kind, owner }: &Party) -> Result<
 }
 
 pub(super) fn check_differ(from: &Account, to: &Account) -> Result<(), Refusal> {
-    if from == to || (from.kind == AccountKind::System && to.kind == AccountKind::System) {
+    if from.kind == AccountKind::System && to.kind == AccountKind::System {
+        return Err(refuse::two_systems());
+    }
+    if from == to {
         return Err(refuse::same_account(&from.owner));
     }
     Ok(())

@@ -8,7 +8,7 @@ use tollgate_events::{
 };
 
 use super::{Decision, Turn, coins, known_player, lots};
-use crate::state::World;
+use crate::{rules::Rules, state::World};
 
 /// The reason of the move to the other player.
 pub(crate) const TRANSFER: Id = Id::literal("transfer");
@@ -81,6 +81,14 @@ pub(super) fn fees_on(
         }));
     }
     Ok(fees)
+}
+
+pub(super) fn are_limited(rules: &Rules, currency: &Id) -> bool {
+    rules.payout.transfers.as_ref().is_some_and(|limits| {
+        limits.fee.is_some()
+            || limits.min_age_s.is_some()
+            || limits.daily_limit.contains_key(currency)
+    })
 }
 
 pub(super) fn check_age(turn: &Turn) -> Result<(), Refusal> {

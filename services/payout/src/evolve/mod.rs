@@ -63,7 +63,9 @@ pub(crate) fn fold(
             (DerivedBody::RushBegan(rush), _) => action::fold_rush(world, rush, derived.at),
             (DerivedBody::RequestRefused(_), _) => {}
             // Its player may be new until the move that follows.
-            (DerivedBody::InstanceMade(made), _) => world.instances.make(made)?,
+            (DerivedBody::InstanceMade(made), _) => {
+                world.instances.make(made, world.escrow.serial())?
+            }
             (_, Some(id)) => {
                 let number = sender
                     .filter(|_| derived.player == event.player)
@@ -194,7 +196,7 @@ fn fold_derived(
             sent.or_default(&entry.currency).add(day, entry.amount);
         }
         TransactionApplied(applied) => goods::count_sent(world, event, applied, derived.at),
-        InstanceChanged(changed) => world.instances.describe(changed)?,
+        InstanceChanged(changed) => world.instances.describe(changed, world.escrow.serial())?,
         OrderOpened(opened) => escrow::open_order(&mut world.escrow, id, opened)?,
         OrderFilled(filled) => world.escrow.fill(&filled.order, filled.count.0)?,
         OrderClosed(closed) => world.escrow.close(&closed.order, closed.reason)?,
@@ -210,7 +212,10 @@ fn fold_derived(
         DeliveryOpened(opened) => escrow::open_delivery(&mut world.escrow, id, &event.id, opened)?,
         DeliveryClosed(closed) => world.escrow.close(&closed.delivery, closed.reason)?,
         GroupOpened(opened) => drop(world.groups.insert(opened.group.clone(), Group::new())),
-        GroupClosed(closed) => drop(world.groups.swap_remove(&closed.group)),
+        GroupClosed(closed) => {
+            world.groups.swap_remove(&closed.group);
+            world.disbanded.insert(closed.group.clone());
+        }
         MemberChanged(held) => groups::fold_member(world, (number, id), held)?,
         RoleChanged(role) => groups::fold_role(world, role)?,
         WithdrawalCounted(taken) => {

@@ -28,6 +28,8 @@ pub(crate) struct Instance {
     pub item: Id,
     /// As JSON.
     pub properties: Option<Box<str>>,
+    /// The latest serial number in escrow when it got these properties.
+    pub described_after: u64,
     /// `None` only between the event that makes it and its first move.
     pub holder: Option<Account>,
     /// The latest, oldest first. Escrow is no change of owner.
@@ -70,29 +72,35 @@ impl Instances {
             .collect()
     }
 
-    pub(crate) fn make(&mut self, made: &InstanceDescribed) -> Result<(), Impossible> {
+    pub(crate) fn make(&mut self, made: &InstanceDescribed, serial: u64) -> Result<(), Impossible> {
         let instance = Instance {
             item: made.item.clone(),
             properties: None,
+            described_after: serial,
             holder: None,
             owners: Vec::new(),
         };
         if self.all.insert(made.instance.clone(), instance).is_some() {
             return Err(fault(&made.instance, "was made twice"));
         }
-        self.describe(made)
+        self.describe(made, serial)
     }
 
-    pub(crate) fn describe(&mut self, described: &InstanceDescribed) -> Result<(), Impossible> {
+    pub(crate) fn describe(
+        &mut self,
+        described: &InstanceDescribed,
+        serial: u64,
+    ) -> Result<(), Impossible> {
         let id = &described.instance;
         let instance = self
             .all
             .get_mut(id)
             .ok_or_else(|| fault(id, "was never made"))?;
-        instance.properties = described
-            .properties
-            .as_ref()
-            .map(|json| json.as_json().into());
+        let properties = described.properties.as_ref().map(|json| json.as_json());
+        if properties != instance.properties.as_deref() {
+            instance.properties = properties.map(Into::into);
+            instance.described_after = serial;
+        }
         Ok(())
     }
 

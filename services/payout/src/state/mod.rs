@@ -97,6 +97,7 @@ pub(crate) struct World {
     /// The `at` of the latest `clock.advanced`, whose strikes follow it.
     pub advancing_to: Timestamp,
     pub groups: Map<Id, Group>,
+    pub disbanded: Set<Id>,
     pub charges: LazyBox<Charges>,
     /// By shop entry, for those with a stock.
     pub sold: Map<Id, Sold>,
@@ -142,6 +143,7 @@ impl World {
             escrow: LazyBox::default(),
             advancing_to: created_at,
             groups: Map::default(),
+            disbanded: Set::default(),
             charges: LazyBox::default(),
             sold: Map::default(),
         };

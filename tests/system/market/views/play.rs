@@ -133,7 +133,7 @@ impl Play {
         let sale = json!({ "item": "sword", "instance": "s4" });
         self.send(BO, "sale.requested", sale);
         self.send("ash", "group.disbanded", json!({ "group": "band" }));
-        self.send("dee", "group.founded", json!({ "group": "band" }));
+        self.send("dee", "group.founded", json!({ "group": "crew" }));
     }
 
     /// After midnight in the world's zone, and before it in UTC.

@@ -116,3 +116,18 @@ fn a_book_that_removes_the_item_gives_back_the_instance_and_the_bid() {
         [json!(1), json!("1000")]
     );
 }
+
+#[test]
+fn one_whose_time_is_up_is_sold_though_the_world_closes_before_the_clock_strikes() {
+    let mut game = traders("");
+    give_sword(&mut game, "ash", "fang", 3);
+    let start = json!({ "item": "sword", "price": 50, "duration_s": 60 });
+    let auction = game.send("ash", "auction.started", start).cause();
+    game.send(
+        "bo",
+        "bid.placed",
+        json!({ "auction": auction, "amount": 70 }),
+    );
+    let closed = game.wait(60).world("world.closed", json!({}));
+    assert_eq!(closed.data("trade.made")["buyer"], "bo");
+}

@@ -127,3 +127,32 @@ fn a_game_that_confirms_nothing_is_stopped_at_a_thousand() {
     );
     assert_eq!(waiting(&game, "ash").len(), 200);
 }
+
+#[test]
+fn a_deliverys_id_is_the_same_whichever_strike_or_book_brings_it() {
+    let mut game = traders("");
+    let brief = merged(stone("sell", 5), json!({ "duration_s": 60 }));
+    let order = game.send("ash", "order.placed", brief).cause();
+    assert_eq!(
+        pass(&mut game, 7200).data("delivery.opened")["delivery"],
+        format!("{}.1", order.as_str().unwrap())
+    );
+    let handed_over = game.publish("items.ore.held_by = 'game'");
+    assert_eq!(
+        handed_over.each("delivery.opened", "delivery"),
+        ["rules.1.1", "rules.1.2", "rules.1.3"]
+    );
+}
+
+#[test]
+fn what_was_on_sale_can_be_collected_after_the_world_has_closed() {
+    let mut game = traders("");
+    game.send("ash", "order.placed", stone("sell", 9));
+    let opened = game
+        .world("world.closed", json!({}))
+        .data("delivery.opened");
+    let delivery = json!({ "delivery": opened["delivery"] });
+    let closed = game.send("ash", "delivery.confirmed", delivery);
+    assert_eq!(closed.data("delivery.closed")["count"], 9);
+    assert!(waiting(&game, "ash").is_empty());
+}

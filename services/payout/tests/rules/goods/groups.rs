@@ -231,3 +231,52 @@ fn a_player_charges_only_themselves_and_only_the_payee_forgives() {
     let stopped = game.send("bo", "charge.cancelled", forgiving);
     assert_eq!(stopped.data("charge.stopped")["forgiven"], "500");
 }
+
+#[test]
+fn a_frozen_owner_cannot_have_a_charge_or_a_friend_empty_the_group() {
+    let mut game = founded();
+    game.send("ash", "player.frozen", json!({}));
+    for (type_name, data) in [
+        (
+            "charge.scheduled",
+            json!({ "reason": "r", "from": guild(), "to": player("cy"), "amount": 500 }),
+        ),
+        ("member.added", member("cy", Some("owner"))),
+        (
+            "role.defined",
+            json!({ "group": "guild", "role": "officer", "daily_items": 99 }),
+        ),
+    ] {
+        assert_eq!(game.refusal(type_name, data), "wallet_frozen");
+    }
+}
+
+#[test]
+fn the_id_of_a_disbanded_group_is_not_used_again() {
+    let mut game = traders("");
+    let choice = json!({ "group": "guild" });
+    game.send("ash", "group.founded", choice.clone());
+    game.send("ash", "group.disbanded", choice.clone())
+        .data("group.closed");
+    assert_eq!(
+        game.refusal_of("bo", "group.founded", choice),
+        "group_exists"
+    );
+}
+
+#[test]
+fn a_charge_is_no_way_around_the_limits_on_transfers_or_an_untradable_currency() {
+    let mut game = traders("payout.transfers.daily_limit.coin = 5");
+    let rent = json!({ "reason": "rent", "from": player("ash"), "to": player("bo"), "amount": 10 });
+    assert_eq!(
+        game.refusal("charge.scheduled", rent.clone()),
+        "not_permitted"
+    );
+    let charge = json!({ "charge": game.world("charge.scheduled", rent).cause() });
+    game.publish("currencies.coin.tradable = false");
+    let collected = game.night().data("charge.collected");
+    assert_eq!([&collected["paid"], &collected["arrears"]], ["0", "10"]);
+    assert_eq!(game.refusal("arrears.paid", charge.clone()), "not_tradable");
+    game.world("charge.cancelled", charge.clone());
+    assert_eq!(game.refusal("charge.cancelled", charge), "already_closed");
+}

@@ -219,3 +219,16 @@ fn an_import_brings_items_once_and_refuses_only_an_instance_that_exists() {
         assert!(message.contains(saying), "{message}");
     }
 }
+
+#[test]
+fn a_move_takes_a_stack_and_then_the_instances_beside_it() {
+    let mut game = traders("");
+    game.publish("items.ore.unique = true");
+    give(&mut game, "ash", goods("ore", 2));
+    let too_many = deal(&[passing("ash", "bo", goods("ore", 23))]);
+    let refused = game.world("transaction.requested", too_many);
+    assert_eq!(refused.data("request.refused")["args"]["held"], "22");
+    transact(&mut game, &[passing("ash", "bo", goods("ore", 21))]);
+    assert_has(&game, "bo", "1000", 41);
+    assert_eq!(game.ash("instances").as_array().unwrap().len(), 1);
+}

@@ -78,3 +78,37 @@ fn each_bad_offer_has_its_own_reason() {
         rejection(&mut game, "trade.offered", json!({ "to": "bo" })).contains("needs something")
     );
 }
+
+#[test]
+fn an_instance_that_has_changed_since_it_was_asked_for_is_not_taken() {
+    let mut game = traders("");
+    give_sword(&mut game, "bo", "fang", 9);
+    let set_edge = |game: &mut Game, edge: u32| {
+        let data = json!({ "instance": "fang", "properties": { "edge": edge } });
+        game.send("bo", "properties.set", data);
+    };
+    let first = offer(&mut game, &[coins(100)], &[sword("fang")]);
+    set_edge(&mut game, 0);
+    assert_eq!(
+        game.refusal_of("bo", "trade.accepted", first),
+        "instance_changed"
+    );
+    let second = offer(&mut game, &[coins(1)], &[sword("fang")]);
+    set_edge(&mut game, 0);
+    game.send("bo", "trade.accepted", second);
+    assert_eq!(game.ash("items")["sword"], 1);
+}
+
+#[test]
+fn the_maker_is_told_at_once_of_a_fee_or_a_limit_that_they_cannot_meet() {
+    for (book, reason) in [
+        ("payout.transfers.fee = 0.1", "insufficient_funds"),
+        (
+            "payout.transfers.daily_limit.coin = 5",
+            "over_transfer_limit",
+        ),
+    ] {
+        let all = json!({ "to": "bo", "give": [coins(1000)] });
+        assert_eq!(traders(book).refusal("trade.offered", all), reason);
+    }
+}

@@ -132,20 +132,53 @@ fn a_deposit_comes_back_only_while_the_group_has_it() {
 }
 
 #[test]
-fn a_debtor_who_passes_coins_on_in_one_transaction_is_not_overdrawn() {
+fn what_another_player_has_put_in_escrow_from_a_shared_wallet_is_freed() {
+    let mut game = Game::with(&format!("payout.shared_wallet = 'farm'\n{BOOK}"));
+    let granted = give(&mut game, "ash", coins(1000));
+    place(&mut game, "bo", "buy", 1, 100);
+    place(&mut game, "cy", "buy", 9, 100);
+    let reversed = reverse(&mut game, &granted);
+    assert_eq!(reversed.each("order.closed", "reason"), ["reversed"; 2]);
+    assert_eq!([game.ash("balance"), game.ash("debt")], ["0", "0"]);
+}
+
+#[test]
+fn a_debtor_cannot_pass_on_income_within_one_transaction() {
+    for (lot, more, reason) in [
+        (coins(100), coins(200), "insufficient_funds"),
+        (goods("ore", 5), goods("ore", 10), "insufficient_items"),
+    ] {
+        let mut game = traders("");
+        let granted = give(&mut game, "dee", lot.clone());
+        let spending = moving(player("dee"), account("system", "smith"), lot.clone());
+        transact(&mut game, std::slice::from_ref(&spending));
+        reverse(&mut game, &granted);
+        let earning = |lot| moving(account("system", "quest"), player("dee"), lot);
+        let both = deal(&[earning(lot), spending.clone()]);
+        assert_eq!(
+            game.refusal_of("dee", "transaction.requested", both),
+            reason
+        );
+        transact(&mut game, &[earning(more), spending]);
+        let state = game.state("dee");
+        assert_eq!(
+            json!([state["debt"], state["item_debts"]]),
+            json!(["0", {}])
+        );
+    }
+}
+
+#[test]
+fn an_imported_debt_of_items_is_repaid_and_its_reversal_gives_that_back() {
     let mut game = traders("");
-    let granted = give(&mut game, "dee", coins(50));
-    transact(&mut game, &[passing("dee", "bo", coins(50))]);
-    reverse(&mut game, &granted);
-    transact(
-        &mut game,
-        &[
-            passing("ash", "dee", coins(30)),
-            passing("dee", "cy", coins(20)),
-        ],
+    let imported = game.send(
+        "ash",
+        "player.imported",
+        json!({ "item_debts": { "ore": 50 } }),
     );
-    assert_eq!(
-        [game.balance("dee"), game.state("dee")["debt"].clone()],
-        ["0", "40"]
-    );
+    assert_has(&game, "ash", "1000", 0);
+    assert_eq!(game.ash("item_debts"), json!({ "ore": 30 }));
+    reverse(&mut game, &imported);
+    assert_has(&game, "ash", "1000", 20);
+    assert_eq!(game.ash("item_debts"), json!({}));
 }

@@ -152,19 +152,14 @@ fn a_system_account_is_never_one_of_tollgates_own() {
 #[test]
 fn no_deal_is_a_way_around_the_limits_on_transfers() {
     let mut game = traders("payout.transfers = { fee = 0.1, daily_limit.coin = 150 }");
+    let offer = json!({ "to": "bo", "give": [coins(51)] });
+    let offer = game.send("ash", "trade.offered", offer).cause();
     transact(&mut game, &[passing("ash", "bo", coins(100))]);
-    assert_has(&game, "ash", "890", 20);
+    assert_has(&game, "ash", "839", 20);
     assert_eq!(
         game.refusal("coins.transferred", json!({ "to": "bo", "amount": 51 })),
         "over_transfer_limit"
     );
-    let offer = game
-        .send(
-            "ash",
-            "trade.offered",
-            json!({ "to": "bo", "give": [coins(51)] }),
-        )
-        .cause();
     assert_eq!(
         game.refusal_of("bo", "trade.accepted", json!({ "offer": offer })),
         "over_transfer_limit"
