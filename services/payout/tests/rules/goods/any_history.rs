@@ -7,7 +7,7 @@ use tollgate_decider::Decider;
 use tollgate_events::{
     Amount,
     derived::Derived,
-    ledger::{AccountKind, Asset},
+    ledger::{Account, AccountKind, Asset},
 };
 use tollgate_testkit::overlay;
 
@@ -83,7 +83,7 @@ fn request() -> impl Strategy<Value = (&'static str, Value)> {
 struct Books {
     balances: BTreeMap<(&'static str, String, Asset), Amount>,
     /// Each instance's holder.
-    instances: BTreeMap<String, String>,
+    instances: BTreeMap<String, Account>,
     /// The ids that a later request could name, by its key.
     earlier: BTreeMap<String, Vec<Value>>,
 }
@@ -118,10 +118,10 @@ impl Books {
             };
             let before = self
                 .instances
-                .insert(instance.to_string(), json!(entry.to).to_string());
+                .insert(instance.to_string(), entry.to.clone());
             assert!(
                 before.map_or(entry.from.kind == AccountKind::System, |holder| holder
-                    == json!(entry.from).to_string())
+                    == entry.from)
             );
         }
         if let Some(key) = derived.body.type_name().strip_suffix(".opened") {
