@@ -59,6 +59,16 @@ local function add(hand_in)
 	end)
 end
 
+--- A book may list an item under two names, and one stack must not count for both.
+local function by_real_name(goods)
+	local counts = {}
+	for item, count in pairs(goods) do
+		local name = stacks.real_name(item)
+		counts[name] = (counts[name] or 0) + count
+	end
+	return counts
+end
+
 ---@return string? words
 local function why_not(player, goods)
 	local name = player:get_player_name()
@@ -81,6 +91,7 @@ end
 ---@param goods table<string, integer>
 ---@return boolean is_begun, string? why_not
 function hand_ins.begin(player, event, goods)
+	goods = by_real_name(goods)
 	local words = why_not(player, goods)
 	if words then
 		return false, words
@@ -123,7 +134,7 @@ local function advance(player, hand_in)
 	elseif not hand_in.result then
 		return hand_in.is_saved and requests.pursue(hand_in) or nil
 	end
-	local refused = refusal(hand_in.result)
+	local refused = refusal(hand_in.result, hand_in.event.type)
 	if refused then
 		return refused .. " " .. (give_back(player, hand_in) and ALL_BACK or "Make room to get your goods back.")
 	end

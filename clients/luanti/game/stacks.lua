@@ -14,8 +14,12 @@ function stacks.is_plain(stack)
 end
 
 --- An `item` may be an alias, which a stack resolves.
+function stacks.real_name(item)
+	return fresh(item, 1):get_name()
+end
+
 local function is_of(stack, item)
-	return stack:get_name() == fresh(item, 1):get_name()
+	return stack:get_name() == stacks.real_name(item)
 end
 
 ---@return integer plain, integer others
