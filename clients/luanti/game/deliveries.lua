@@ -15,6 +15,7 @@ local orders = import("game/orders")
 local refunds = import("game/refunds")
 local refusal = import("game/refusals")
 local requests = import("game/requests")
+local saves = import("game/saves")
 local stacks = import("game/stacks")
 
 local deliveries = {
@@ -175,6 +176,10 @@ local function deliver(player, order)
 		return tell_once(order, title_of(order) .. " is waiting. Make room for it.")
 	end
 	dequeue(order)
+	-- The note alone will not do for good, since /remove_player wipes it.
+	saves.after_next(function()
+		orders.mark(order, "closed")
+	end)
 	tell_once(order, ("You %s %s."):format(is_item and "received" or "bought", name_of(order)))
 end
 
