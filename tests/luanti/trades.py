@@ -21,6 +21,7 @@ RULES = f"""
 market.fee = 0.1
 items."{BREAD}".stock = 150
 items."{TORCH}".limit = 4
+items."probe:old_apple".held_by = "game"
 """
 
 
@@ -67,6 +68,9 @@ def hands_in_only_plain_goods(player: Trader) -> None:
     player.say("/market buy coal_lump 1 -2", "An amount is above zero")
     player.say("/trade offer other 1,000", "no commas")
     player.say("/trade offer other 6 iron lump, 5 iron lump", f"That takes 11 {TIMES} Iron Lump")
+    player.say("/trade offer other 3 default:apple, 3 probe:old_apple", f"That takes 6 {TIMES} Apple")
+    player.say("/trade offer other 1 iron lump for 1, 500", "one amount of coins")
+    player.say("/trade offer other 1 iron lump for ,", "An offer is like")
     player.say("/trade accept 123456", "no open offer")
     rig.ask("set_creative", True)
     player.say("/sell coal_lump", "creative mode")
@@ -116,6 +120,7 @@ def gets_refused_goods_back_once(player: Trader) -> None:
     player.admin_sends("trade.offered", "other", to=PLAYER, **lots)
     player.start()
     player.sees("Nobody called Nobody", "said")
+    player.sees("You have 1 offer to answer", "said")
     player.comes_to_hold(GOLD, 5)
     player.comes_to_hold(BREAD, 2)
 
@@ -134,6 +139,19 @@ def swaps_with_another_player(player: Trader) -> None:
     player.sees("other offers you nothing for 1,000 Coin", "said")
     player.say(re.findall(r"/trade decline \w+", player.rig.ask("said"))[-1], "from other was")
     check(player.balance(), before - 7 - 1 + 30)
+
+
+def is_not_blamed_for_the_others_refusal(player: Trader) -> None:
+    rig = player.rig
+    # All that they have, which leaves nothing for the fee.
+    give = [{"amount": str(player.balance("other"))}]
+    offer = player.admin_sends("trade.offered", "other", to=PLAYER, give=give)
+    [accept] = re.findall(r"/trade accept \w+", player.say("/trade", "other offers you"))[:1]
+    rig.change_rules("payout.transfers.fee = 0.1")
+    player.say(accept, "other has too little")
+    rig.change_rules("payout.transfers = { fee = 0, daily_limit.coin = 1 }")
+    player.say(accept, "One of you would give more than the 1 Coin")
+    player.admin_sends("trade.declined", "other", offer=offer)
 
 
 def waits_for_room(player: Trader) -> None:
@@ -160,6 +178,25 @@ def waits_for_room(player: Trader) -> None:
     check(player.balance(), before - 4000 - 550)
 
 
+def repays_goods_after_a_reversal(player: Trader) -> None:
+    rig = player.rig
+    player.say("/shop buy torch", "You received 1")
+    rig.admin("reverse", "--world", rig.economy, player.order_of(TORCH), "--reason", "test")
+    player.say("/shop buy torch 3", f"1 {TIMES} Torch went to make up", f"You received 2 {TIMES} Torch")
+    player.comes_to_hold(TORCH, 29)
+
+
+def gets_nothing_again_once_removed(player: Trader) -> None:
+    rig = player.rig
+    player.await_save()
+    rig.quit_client(player.client)
+    check(rig.ask("remove_player"), True)
+    player.client = rig.start_client()
+    # Whatever came again would come before this.
+    player.say("/shop buy bread", f"You received 1 {TIMES} Bread")
+    check([rig.ask("count", item) for item in (BREAD, TORCH, PICK)], [1, 0, 0])
+
+
 def goods_out_of_tollgate(player: Player) -> Counter[str]:
     """What the ledger says that the game has gained, for the player."""
     gained: Counter[str] = Counter()
@@ -179,23 +216,26 @@ def trades_through_crashes(first: Rig) -> None:
     for name in (PLAYER, "other"):
         player.admin_sends("coins.granted", name, amount="6000", reason="test")
     player.start()
-    for stack in [WORN_PICK, f"{COAL} 40", NAMED_COAL, f"{IRON} 10", f"{GOLD} 5"]:
+    for stack in [WORN_PICK, f"{COAL} 40", NAMED_COAL, f"{IRON} 10", f"{GOLD} 5", "default:apple 3"]:
         rig.ask("give", stack)
     hands_in_only_plain_goods(player)
     is_paid_once_for_a_sale(player)
     trades_on_the_market(player)
     gets_refused_goods_back_once(player)
     swaps_with_another_player(player)
+    is_not_blamed_for_the_others_refusal(player)
     waits_for_room(player)
+    repays_goods_after_a_reversal(player)
 
-    expected = {COAL: 32, IRON: 5, GOLD: 3, BREAD: 102, TORCH: 26, PICK: 2, "default:meselamp": 0}
+    expected = {COAL: 32, IRON: 5, GOLD: 3, BREAD: 102, TORCH: 29, PICK: 2, "default:meselamp": 0}
     check({item: rig.ask("count", item) for item in expected}, expected)
     gained = goods_out_of_tollgate(player)
     check({item: AT_FIRST[item] + gained[item] for item in expected}, expected)
     check(player.state()["deliveries"], [])
     to_other = [(delivery["item"], delivery["count"]) for delivery in player.state("other")["deliveries"]]
     check(to_other, [(IRON, 3), (IRON, 2), (GOLD, 2), (COAL, 5)])
-    sale, fees, purchases = 20, Decimal("5.1"), 4550
+    sale, fees, purchases = 20, Decimal("5.1"), 4580
     check(player.balance() + player.balance("other"), 2 * 6000 + sale - fees - purchases)
     player.say("/sell coal_lump 26", "you have 25")
+    gets_nothing_again_once_removed(player)
     player.stop()

@@ -75,7 +75,7 @@ function command.request(event_type, name, data)
 	if not result then
 		command.stop(problem.reason == "unavailable" and ON_ITS_WAY or OFFLINE)
 	end
-	local refused = refusal(result)
+	local refused = refusal(result, event_type)
 	return refused and command.stop(refused) or result
 end
 

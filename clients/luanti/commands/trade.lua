@@ -15,7 +15,7 @@ local function lots_of(name, words)
 	if words:find("%d,%d") then
 		command.stop("Write numbers with no commas, and put a space after a comma between goods.")
 	end
-	local lots = {}
+	local lots, has_coins = {}, false
 	for part in words:gmatch("[^,]+") do
 		local number, item_words = part:match("^%s*(%d%S*)%s*(.-)%s*$")
 		if not number then
@@ -23,6 +23,11 @@ local function lots_of(name, words)
 		elseif #lots == MOST_LOTS then
 			command.stop(("Each side of an offer has %d things at most."):format(MOST_LOTS))
 		elseif item_words == "" or item_words:lower():find("^coins?$") then
+			-- Nor must "1, 500" become 501.
+			if has_coins then
+				command.stop("Each side of an offer has one amount of coins at most. Write it with no commas.")
+			end
+			has_coins = true
 			table.insert(lots, { amount = arguments.amount(number) })
 		else
 			table.insert(lots, { amount = tostring(arguments.count(number)), item = arguments.item(name, item_words) })
@@ -60,9 +65,10 @@ local verbs = {}
 
 function verbs.offer(name, words)
 	local terms = " " .. table.concat(words, " ", 3) .. " "
-	local give, want = terms:match("^(.-) for (.+)$")
+	local give, want = terms:match("^(.-) for (.*)$")
 	local data = { give = lots_of(name, (give or terms):trim()), want = want and lots_of(name, want:trim()) }
-	if not (data.give or data.want) then
+	-- A price that was left out must not make a gift.
+	if not (data.give or data.want) or (want and not data.want) then
 		return EXAMPLE
 	end
 	data.to = arguments.player_name(words[2])

@@ -4,6 +4,7 @@ local import = ...
 local book = import("game/book")
 local items = import("game/items")
 local news = import("game/news")
+local states = import("game/states")
 local text = import("game/text")
 
 local deals = {}
@@ -105,6 +106,33 @@ news.on("offer.closed", function(event)
 	local code, how = deals.code(offer.offer), ending(offer.reason)
 	tell(event.player, ("Your offer %s to %s %s."):format(code, text.plain(offer.to), how))
 	tell(offer.to, ("The offer %s from %s %s."):format(code, text.plain(event.player), how))
+end)
+
+news.on("goods.recovered", function(event)
+	local moved = event.data
+	if moved.reason == "repayment" and moved.from.kind == "player" then
+		local words = "%s went to make up for goods that you kept when an admin undid a deal."
+		tell(moved.from.owner, words:format(items.counted(moved.item, moved.count)))
+	end
+end)
+
+-- By name, for those whose state has not been read since they joined.
+local has_just_joined = {}
+
+core.register_on_joinplayer(function(player)
+	has_just_joined[player:get_player_name()] = true
+end)
+
+-- An offer that came while the player was away would run out unseen.
+states.on_read(function(name, state)
+	local count = 0
+	for _, offer in ipairs(has_just_joined[name] and state.offers or {}) do
+		count = count + (offer.to == name and 1 or 0)
+	end
+	has_just_joined[name] = nil
+	if count > 0 then
+		tell(name, ("You have %s to answer. See /trade."):format(text.count(count, "offer")))
+	end
 end)
 
 return deals

@@ -37,15 +37,17 @@ function link.send(event)
 end
 
 local function leave(name)
-	online[name] = nil
-	link.send(Event.new("player.left", name))
+	if online[name] then
+		online[name] = nil
+		link.send(Event.new("player.left", name))
+	end
 end
 
 local function close()
 	if not link.client.has_stepped then
 		return
 	end
-	-- The engine calls no on_leaveplayer at shutdown.
+	-- At shutdown the engine calls on_leaveplayer too late, if at all.
 	for name in pairs(online) do
 		leave(name)
 	end

@@ -10,7 +10,10 @@ local function time_left(event, stamp)
 end
 
 local WORDS = {
-	insufficient_funds = function(args)
+	insufficient_funds = function(args, event)
+		if args.holder and args.holder ~= event.player then
+			return ("%s has too little to pay for that."):format(text.plain(args.holder))
+		end
 		return ("That takes %s, and you have %s."):format(book.money(args.amount, args.currency), text.exact(args.balance))
 	end,
 	unknown_player = function(args)
@@ -36,7 +39,7 @@ local WORDS = {
 		return words:format(args.level, time_left(event, args["until"]))
 	end,
 	account_too_new = function(args, event)
-		return ("You are new here, and can pay others in %s."):format(time_left(event, args.ready_at))
+		return ("You are new here, and can pay and trade with others in %s."):format(time_left(event, args.ready_at))
 	end,
 	over_transfer_limit = function(args)
 		local limit = book.money(args.limit, args.currency)
@@ -70,20 +73,32 @@ local WORDS = {
 		return "That is no longer open."
 	end,
 	too_many_open = function(args)
-		local words = ("There can be %s open %s at most."):format(args.limit, text.plain(args.kind))
+		local words = ("The limit on open %s is %s."):format(text.plain(args.kind), args.limit)
 		return args.limit == "0" and "The market is closed." or words
 	end,
 }
 
+-- An acceptance moves both players' coins, and these do not say whose limit it met.
+local ACCEPTANCE_WORDS = {
+	account_too_new = function(args, event)
+		return ("One of you is new here, and can pay others in %s."):format(time_left(event, args.ready_at))
+	end,
+	over_transfer_limit = function(args)
+		return ("One of you would give more than the %s that is allowed a day."):format(book.money(args.limit, args.currency))
+	end,
+}
+
 ---@param result Result
+---@param request_type string?
 ---@return string? words Nil where the request was granted.
-return function(result)
+return function(result, request_type)
 	if result.outcome == "applied" then
 		return nil
 	end
 	for _, event in ipairs(result.events) do
 		if event.type == "request.refused" then
-			local words = WORDS[event.data.reason]
+			local reason = event.data.reason
+			local words = request_type == "trade.accepted" and ACCEPTANCE_WORDS[reason] or WORDS[reason]
 			return words and words(event.data.args, event) or ("Refused: %s."):format(text.plain(event.data.message))
 		end
 	end

@@ -56,6 +56,8 @@ core.register_tool("probe:pick", {
 	tool_capabilities = { groupcaps = { cracky = quick, crumbly = quick, choppy = quick, snappy = quick } },
 })
 
+core.register_alias("probe:old_apple", "default:apple")
+
 -- What another mod would do with the API.
 tollgate.register_on_event("segment.*", function(event)
 	table.insert(heard, event.type)
@@ -123,6 +125,11 @@ function orders.is_name_free()
 		end
 	end
 	return not orders.is_online()
+end
+
+--- As /remove_player does.
+function orders.remove_player()
+	return core.remove_player(NAME) == 0
 end
 
 --- A floor, and a wall behind the target. Neither can be dug.
