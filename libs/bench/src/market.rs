@@ -1,6 +1,9 @@
 //! Orders a second against a large order book, beside the same against one of a hundredth of its size.
 
-use std::{fs, time::Duration};
+use std::{
+    fs,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -19,6 +22,7 @@ use crate::{
 /// Buy orders rest at this many prices, and sell orders at as many above them.
 const PRICES: u32 = 1000;
 const ORDERS_PER_WRITE: u32 = 1000;
+const RESTING: &str = "SELECT count(*) FROM tollgate.orders WHERE world = $1 AND status = 'open'";
 
 #[derive(Serialize)]
 pub(crate) struct MarketSpeed {
@@ -34,8 +38,10 @@ pub(crate) struct BookSpeed {
     pub trades: u64,
     /// Removing duplicates, and all three services' rules, on one thread.
     pub rules_per_second: f64,
-    /// From the first byte published until the last trade shows in SQL.
+    /// From the first byte published until payout has stored the last trade.
     pub per_second: f64,
+    /// The same, until it shows in SQL.
+    pub sql_per_second: f64,
 }
 
 /// Half of them only buy and half only sell, so that none meets an order of their own.
@@ -43,76 +49,40 @@ struct Traders {
     workload: Workload,
     rng: Rng,
     sides: [Vec<Uuid>; 2],
+    /// Of the measured orders.
+    rules_time: Duration,
+    matching_time: Duration,
+    sql_s: f64,
 }
 
 pub(crate) async fn measure(harness: &Harness<'_>, options: &Options) -> Result<MarketSpeed> {
-    let size = options.book_orders;
-    let orders = size * 4;
-    let players = options.players.max(4 * size / limits::OPEN_ORDERS + 2);
-    let run = |world, size| {
-        against(
-            harness,
-            Traders::new(Id::literal(world), players),
-            size,
-            orders,
-        )
-    };
+    let sizes = [options.book_orders.div_ceil(100), options.book_orders];
+    let each_turn = 2 * sizes[1];
+    let players = options.players.max(4 * sizes[1] / limits::OPEN_ORDERS + 2);
+    let mut books =
+        ["market-small", "market-large"].map(|world| Traders::new(Id::literal(world), players));
+    for (traders, size) in books.iter_mut().zip(sizes) {
+        traders.fill_book(harness, size).await?;
+    }
+    // In this order, neither the tables' growth nor the machine's drift favours one book.
+    for turn in [[0, 1], [1, 0]] {
+        let mut texts = [String::new(), String::new()];
+        for done in (0..each_turn).step_by(ORDERS_PER_WRITE as usize) {
+            for (traders, text) in books.iter_mut().zip(&mut texts) {
+                let before = traders.workload.decide_time;
+                *text += &traders.orders(ORDERS_PER_WRITE.min(each_turn - done), true)?;
+                traders.rules_time += traders.workload.decide_time - before;
+            }
+        }
+        for book in turn {
+            books[book].time(harness, &texts[book], each_turn).await?;
+        }
+    }
+    let orders = 2 * each_turn;
     Ok(MarketSpeed {
         orders,
-        small: run("market-small", size.div_ceil(100)).await?,
-        large: run("market-large", size).await?,
-    })
-}
-
-async fn against(
-    harness: &Harness<'_>,
-    mut traders: Traders,
-    size: u32,
-    orders: u32,
-) -> Result<BookSpeed> {
-    let file = harness.file("market");
-    let world = traders.workload.worlds[0].clone();
-    let count = async |query: &str| -> Result<i64> {
-        let row = harness
-            .database
-            .client
-            .query_one(query, &[&world.as_str()])
-            .await?;
-        Ok(row.try_get(0)?)
-    };
-    let resting = "SELECT count(*) FROM tollgate.orders WHERE world = $1 AND status = 'open'";
-
-    fs::write(&file, traders.set_up()? + &traders.orders(size, false)?.0)?;
-    harness.publish(&file).await?;
-    harness.vacuum().await?;
-    let before = count(resting).await?;
-    ensure!(
-        before == i64::from(size),
-        "SQL has {before} resting orders, not {size}"
-    );
-
-    let (text, decide_time) = traders.orders(orders, true)?;
-    fs::write(&file, text)?;
-    fs::File::open(&file)?.sync_all()?;
-    let seconds = harness.publish(&file).await?;
-
-    let trades = traders.workload.trades;
-    let found = count("SELECT count(*) FROM tollgate.trades WHERE world = $1").await?;
-    ensure!(
-        found as u64 == trades,
-        "SQL has {found} trades, not {trades}"
-    );
-    let refused = count("SELECT count(*) FROM tollgate.refusals WHERE world = $1").await?;
-    ensure!(
-        refused == 0,
-        "{refused} of the benchmark's own orders were refused"
-    );
-    verify_wallets(harness, &traders.workload).await?;
-    Ok(BookSpeed {
-        resting: [before, count(resting).await?],
-        trades,
-        rules_per_second: f64::from(orders) / decide_time.as_secs_f64(),
-        per_second: f64::from(orders) / seconds,
+        small: books[0].verified(harness, sizes[0], orders).await?,
+        large: books[1].verified(harness, sizes[1], orders).await?,
     })
 }
 
@@ -124,7 +94,72 @@ impl Traders {
             workload: Workload::new(vec![world], 0),
             rng,
             sides,
+            rules_time: Duration::ZERO,
+            matching_time: Duration::ZERO,
+            sql_s: 0.0,
         }
+    }
+
+    async fn fill_book(&mut self, harness: &Harness<'_>, size: u32) -> Result<()> {
+        let file = harness.file("market");
+        fs::write(&file, self.set_up()? + &self.orders(size, false)?)?;
+        harness.publish(&file).await?;
+        let found = self.count(harness, RESTING).await?;
+        ensure!(
+            found == i64::from(size),
+            "SQL has {found} resting orders, not {size}"
+        );
+        Ok(())
+    }
+
+    async fn time(&mut self, harness: &Harness<'_>, text: &str, orders: u32) -> Result<()> {
+        let file = harness.file("market");
+        fs::write(&file, text)?;
+        fs::File::open(&file)?.sync_all()?;
+        harness.vacuum().await?;
+        let last = harness.stored_inputs().await? + u64::from(orders);
+        let started = Instant::now();
+        let matched = async {
+            while harness.position_of("payout").await < Some(last) {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+            }
+            Ok(started.elapsed())
+        };
+        let (matching_time, sql_s) = tokio::try_join!(matched, harness.publish(&file))?;
+        self.matching_time += matching_time;
+        self.sql_s += sql_s;
+        Ok(())
+    }
+
+    async fn verified(&self, harness: &Harness<'_>, size: u32, orders: u32) -> Result<BookSpeed> {
+        let trades = self.workload.trades;
+        let query = "SELECT count(*) FROM tollgate.trades WHERE world = $1";
+        let found = self.count(harness, query).await?;
+        ensure!(
+            found as u64 == trades,
+            "SQL has {found} trades, not {trades}"
+        );
+        let query = "SELECT count(*) FROM tollgate.refusals WHERE world = $1";
+        let refused = self.count(harness, query).await?;
+        ensure!(
+            refused == 0,
+            "{refused} of the benchmark's own orders were refused"
+        );
+        verify_wallets(harness, &self.workload).await?;
+        let orders = f64::from(orders);
+        Ok(BookSpeed {
+            resting: [size.into(), self.count(harness, RESTING).await?],
+            trades,
+            rules_per_second: orders / self.rules_time.as_secs_f64(),
+            per_second: orders / self.matching_time.as_secs_f64(),
+            sql_per_second: orders / self.sql_s,
+        })
+    }
+
+    async fn count(&self, harness: &Harness<'_>, query: &str) -> Result<i64> {
+        let world = self.workload.worlds[0].as_str();
+        let row = harness.database.client.query_one(query, &[&world]).await?;
+        Ok(row.try_get(0)?)
     }
 
     fn set_up(&mut self) -> Result<String> {
@@ -155,10 +190,7 @@ impl Traders {
     }
 
     /// With `is_taken`, each order that rests is followed by one that takes as much from the best prices.
-    ///
-    /// Gives the time that the rules took, too.
-    fn orders(&mut self, count: u32, is_taken: bool) -> Result<(String, Duration)> {
-        let before = self.workload.decide_time;
+    fn orders(&mut self, count: u32, is_taken: bool) -> Result<String> {
         let mut text = String::new();
         let mut applied = 0;
         let mut last = (false, 0);
@@ -184,6 +216,6 @@ impl Traders {
                 applied = text.len();
             }
         }
-        Ok((text, self.workload.decide_time - before))
+        Ok(text)
     }
 }

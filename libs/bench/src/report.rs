@@ -307,14 +307,16 @@ impl fmt::Display for OptionalResults {
         {
             writeln!(
                 f,
-                "market    {:.0} orders a second into SQL against a book of {}, {:.2} of the speed against {}; \
-                 the rules alone {:.0}, {:.2} of it; {orders} orders made {} trades",
+                "market    {:.0} orders a second matched and stored against a book of {}, {:.0} into SQL, and {:.0} by the rules alone\n          \
+                 {:.2}, {:.2} and {:.2} of the speeds against a book of {}; {orders} orders made {} trades",
                 large.per_second,
                 large.resting[0],
-                large.per_second / small.per_second,
-                small.resting[0],
+                large.sql_per_second,
                 large.rules_per_second,
+                large.per_second / small.per_second,
+                large.sql_per_second / small.sql_per_second,
                 large.rules_per_second / small.rules_per_second,
+                small.resting[0],
                 large.trades,
             )?;
         }
