@@ -13,10 +13,12 @@ mod options;
 mod places;
 mod players;
 mod plugins;
+mod reading;
 mod records;
 mod row;
 mod view;
 
 pub use options::Options;
 pub use places::Places;
-pub use players::{Players, Totals, no_free_slot};
+pub use players::{Players, Totals};
+pub use reading::no_free_slot;
