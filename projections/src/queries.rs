@@ -47,6 +47,28 @@ impl Database {
         Ok(rows.first().map(|row| row.try_get(0)).transpose()?)
     }
 
+    /// Who sent the input that caused `events`, if it was one of their players. A deal's events are for several.
+    pub async fn sender_of(&self, events: &[Derived]) -> Result<Option<Id>, Error> {
+        let Some(first) = events.first() else {
+            return Ok(None);
+        };
+        let players = Vec::from_iter(events.iter().filter_map(|event| event.player.as_deref()));
+        // An action has no row in `inputs`.
+        let sql = "SELECT player FROM tollgate_store.inputs WHERE (world, id) = ($1, $2) AND player = ANY ($3)
+                   UNION ALL SELECT player FROM tollgate_store.payouts WHERE (world, cause) = ($1, $2)
+                   UNION ALL SELECT player FROM tollgate_store.events
+                             WHERE (world, cause, cause_type) = ($1, $2, 'action.performed')
+                   LIMIT 1";
+        let parameters: [&dyn Parameter; 3] =
+            [&first.world.as_str(), &first.cause.as_str(), &players];
+        let player = |row: &Row| row.try_get::<_, &str>(0)?.parse().map_err(unreadable);
+        self.rows(sql, &parameters)
+            .await?
+            .first()
+            .map(player)
+            .transpose()
+    }
+
     /// The book that a world had as `version`.
     pub async fn rule_book(&self, world: &Id, version: u32) -> Result<Option<Book>, Error> {
         let sql =

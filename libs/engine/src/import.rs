@@ -175,6 +175,8 @@ impl Vocabulary {
         }
         for item in import.item_debts.keys() {
             known(items, item, "item", &["item_debts"])?;
+            let message = "it is unique, and no instance can repay a debt";
+            require(!items[item].unique, &["item_debts", item], message)?;
         }
         for (id, instance) in &import.instances {
             let path = ["instances", id, "item"];

@@ -37,6 +37,12 @@ impl Columns {
                 None => is_passed_over(name, ignored) || (is_view && View::passes_over(name)),
             };
             if !is_ignored && known.is_none() {
+                if guess(name, options).is_some() {
+                    return Err(format!(
+                        "the column {} means the same as another. To pass over it, use --ignore",
+                        quote(name)
+                    ));
+                }
                 return Err(format!(
                     "unknown column {}{} To read it as another, use --map. To pass over it, use --ignore",
                     quote(name),
@@ -98,7 +104,7 @@ impl Columns {
                 (
                     "balance" | "balances" | "slots_bought" | "xp" | "skills" | "levels" | "count",
                     _
-                ) | ("items", Some(_))
+                ) | ("items" | "item_debts", Some(_))
             )
         )
     }
@@ -165,6 +171,11 @@ fn examples() -> impl Iterator<Item = &'static str> {
     PLAIN_FIELDS.into_iter().chain(keyed)
 }
 
+/// For a heading that Tollgate's own files do not have.
+fn guess(name: &str, options: &Options) -> Option<Field> {
+    names::usual_field(name).or_else(|| names::item_field(name, &options.vocabulary))
+}
+
 fn is_passed_over(name: &str, ignored: &Ignored) -> bool {
     name.is_empty()
         || ignored.contains(name, None)
@@ -199,9 +210,8 @@ fn fields_of(
     let mut fields = stated.collect::<Result<Vec<_>, _>>()?;
     for (place, name) in headings.iter().enumerate() {
         if fields[place].is_none() && !is_passed_over(name, ignored) {
-            fields[place] = names::usual_field(name)
-                .or_else(|| names::item_field(name, &options.vocabulary))
-                .filter(|usual| !fields.contains(&Some(usual.clone())));
+            fields[place] =
+                guess(name, options).filter(|usual| !fields.contains(&Some(usual.clone())));
         }
     }
     // Anywhere else an `amount` may be money.

@@ -22,6 +22,8 @@ pub struct Totals {
     pub items: BTreeMap<Id, i64>,
     /// How many of those are instances with an id.
     pub instances: i64,
+    /// The sum of what the good rows owe, by item.
+    pub item_debts: BTreeMap<Id, i64>,
     /// How many amounts had more than six decimals. Each moved by half a millionth at most.
     pub rounded: u64,
     /// How many skills had a level past the book's top one. They get the top level, and the XP of their own.
@@ -122,6 +124,8 @@ impl Players {
         let is_good = move |row: &io::Result<GoodRow>| !matches!(row, Ok(row) if disputed.contains(&row.number));
         Ok(self.rows.read()?.filter(is_good))
     }
+}
+
 pub(crate) fn import_in(line: u64, event: &str) -> io::Result<(Id, Box<Import>)> {
     let event = read_event(event.as_bytes())
         .map_err(|invalid| io::Error::other(format!("line {line}: {}", invalid.rejection)))?;

@@ -233,6 +233,7 @@ impl Players {
             self.totals.bad += row.rows;
         }
         self.totals.items.retain(|_, count| *count != 0);
+        self.totals.item_debts.retain(|_, count| *count != 0);
         Ok(())
     }
 
@@ -247,6 +248,9 @@ impl Players {
         }
         for (item, count) in &import.items {
             *totals.items.entry(item.clone()).or_default() += sign * i64::from(*count);
+        }
+        for (item, count) in &import.item_debts {
+            *totals.item_debts.entry(item.clone()).or_default() += sign * i64::from(*count);
         }
         for instance in import.instances.values() {
             *totals.items.entry(instance.item.clone()).or_default() += sign;
@@ -386,4 +390,3 @@ fn repeated(player: &Id, other_place: &str, differs: bool) -> Fault {
     let message = format!("{} is on {other_place} too{outcome}", quote(player));
     Fault::value(&["player"], message)
 }
-

@@ -43,12 +43,13 @@ pub(crate) struct Sender {
 pub(crate) async fn sender_of(
     request: &PageRequest,
     id: &str,
+    player: Option<&str>,
 ) -> Result<Option<Sender>, PageError> {
     request
         .db
         .row(
             include_str!("sql/sender.sql"),
-            &[&request.world.id.as_str(), &id],
+            &[&request.world.id.as_str(), &id, &player],
         )
         .await
 }

@@ -127,3 +127,34 @@ fn a_fork_delivers_nothing_twice_a_clawback_spares_a_party_and_a_season_keeps_de
     );
     stack.assert_audits_clean();
 }
+
+#[test]
+fn a_refused_reversal_is_reported_and_can_be_tried_again() {
+    let stack = Stack::up();
+    let mut history = stocked();
+    let auction = next_id(&history);
+    history.add(
+        "p0",
+        "auction.started",
+        json!({ "item": "sword", "price": 5, "buyout": 9 }),
+    );
+    let buyout = next_id(&history);
+    history.add(
+        "p1",
+        "bid.placed",
+        json!({ "auction": auction, "amount": 9 }),
+    );
+    stack.publish(&history.text());
+    let explained = stack.run(&["explain", "--world", "w", &buyout]).ok();
+    assert!(explained.contains(", by p1, "), "{explained}");
+
+    let reverse = |id| stack.run(&["reverse", "--world", "w", "--reason", "dupe", id]);
+    for _ in 0..2 {
+        let refused = reverse("e1");
+        refused.assert_fails(1, "e1 is not reversed: instance_moved");
+        assert!(refused.stdout.contains("0 reversed"), "{refused:?}");
+    }
+    reverse(&buyout).ok();
+    assert!(reverse("e1").ok().contains("1 reversed"));
+    assert_eq!(stack.get("/v1/worlds/w/players/p0")["items"], json!({}));
+}

@@ -64,8 +64,11 @@ pub struct Onward {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "PlannedOrder")]
 pub struct Order {
-    /// The same in every plan, so that an order which is sent twice is a duplicate.
+    /// The same in every plan until the rules refuse it, so that an order which is sent twice is a duplicate.
     pub id: String,
+    /// Why the rules refused the last try, if they did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub refused: Option<String>,
     /// Whether it gives a player coins back. These go last, since a key's cap counts only what exceeds its takings.
     pub refunds: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -86,7 +89,12 @@ pub struct Planner {
     has_older: bool,
     paid: Set<Account>,
     onward: Map<(Account, Account, Id), Amount>,
+    refused: Refused,
 }
+
+/// By the result that an order is named after: how often the rules have refused it, and the latest reason.
+#[derive(Default)]
+struct Refused(Map<Uuid, (u32, String)>);
 
 struct Chosen {
     input: Id,
@@ -131,6 +139,7 @@ impl Planner {
             has_older: false,
             paid: Set::default(),
             onward: Map::default(),
+            refused: Refused::default(),
         }
     }
 
@@ -138,6 +147,7 @@ impl Planner {
     pub fn take(&mut self, position: u64, input: &Record, caused: &[Derived]) {
         caused.iter().for_each(|event| self.follow(event));
         let event = &input.event;
+        self.refused.take(&event.id, caused);
         // An id that was stored twice means the later event.
         if !event.is_from_the_clock()
             && let Some(earlier) = self.by_input.swap_remove(&event.id)
@@ -224,7 +234,8 @@ impl Planner {
                     clawback::reverses(held, player, &chosen.input, &chosen.parts)
                 });
                 if is_reversed {
-                    plan.add(chosen, self.by_input.get(&chosen.input) == Some(position));
+                    let has_own_id = self.by_input.get(&chosen.input) == Some(position);
+                    plan.add(chosen, has_own_id, &self.refused);
                 }
                 !is_reversed
             });
@@ -282,9 +293,10 @@ impl Planner {
 }
 
 impl Plan {
-    fn add(&mut self, chosen: &Chosen, has_own_id: bool) {
+    fn add(&mut self, chosen: &Chosen, has_own_id: bool, refused: &Refused) {
         let order = |result: Uuid, event, of| Order {
-            id: format!("reverse-{result}"),
+            id: refused.next_id(result),
+            refused: refused.0.get(&result).map(|(_, why)| why.clone()),
             refunds: clawback::gives_back(&chosen.parts),
             event,
             of,
@@ -299,6 +311,32 @@ impl Plan {
             self.orders.extend(each);
         }
         self.reversals.extend(chosen.results());
+    }
+}
+
+impl Refused {
+    fn take(&mut self, input: &Id, caused: &[Derived]) {
+        let named = input
+            .strip_prefix("reverse-")
+            .and_then(|rest| rest.split('.').next());
+        let Some(result) = named.and_then(|result| result.parse().ok()) else {
+            return;
+        };
+        for event in caused {
+            if let DerivedBody::RequestRefused(refusal) = &event.body {
+                let (count, why) = self.0.entry(result).or_default();
+                *count += 1;
+                *why = format!("{}: {}", refusal.reason, refusal.message());
+            }
+        }
+    }
+
+    /// A refused order is stored, and so has used up its id.
+    fn next_id(&self, result: Uuid) -> String {
+        match self.0.get(&result) {
+            Some((count, _)) => format!("reverse-{result}.{count}"),
+            None => format!("reverse-{result}"),
+        }
     }
 }
 

@@ -172,3 +172,30 @@ fn a_hoard_comes_in_events_that_fit_and_in_the_same_ones_from_any_order() {
         1
     );
 }
+
+#[test]
+fn a_debt_of_items_has_the_files_own_form_of_numbers() {
+    for text in [
+        "player;balance;item_debts.ore\na;0,00;1.000",
+        "player,item_debts.Ore\na,\"1,000.0\"",
+        r#"{"player":"a","item_debts":{"ore":1000}}"#,
+    ] {
+        let expected = json!([["a", { "item_debts": { "ore": 1000 } }]]);
+        assert_eq!(rows_of(text), expected, "{text}");
+    }
+    assert_eq!(
+        rows_of("player,item_debts.sword\na,1"),
+        json!(["2: item_debts.sword: it is unique, and no instance can repay a debt"])
+    );
+}
+
+#[test]
+fn two_headings_for_one_thing_are_named_as_such() {
+    for text in [
+        "player,item_id,item_name\na,ore,Ore",
+        "player,item.ore,Ore\na,1,1",
+    ] {
+        let error = read(text, &[]).unwrap_err();
+        assert!(error.contains("means the same as another"), "{error}");
+    }
+}

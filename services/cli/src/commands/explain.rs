@@ -75,10 +75,14 @@ impl Explain {
             }
             _ => Vec::new(),
         };
+        let player = match first.cause == self.id {
+            true => database.sender_of(&events).await?,
+            false => first.player.clone(),
+        };
         if self.json {
-            print_json(first, &steps, &events, verified.as_ref())
+            print_json(first, player, &steps, &events, verified.as_ref())
         } else {
-            print_text(first, &steps, &events)
+            print_text(first, player, &steps, &events)
         }?;
         match verified {
             Some(report) if report.mismatches > 0 => Err(DataError(
@@ -104,12 +108,13 @@ impl Explain {
 
 fn print_json(
     first: &Derived,
+    player: Option<Id>,
     steps: &[Step],
     events: &[Derived],
     verified: Option<&Report>,
 ) -> Result<()> {
     let mut document =
-        json!({ "world": first.world, "id": first.cause, "player": first.player, "at": first.at });
+        json!({ "world": first.world, "id": first.cause, "player": player, "at": first.at });
     document["outcome"] = json!(match first.body {
         DerivedBody::PayoutSkipped(_) => "skipped",
         DerivedBody::RequestRefused(_) => "refused",
@@ -126,10 +131,13 @@ fn print_json(
     Ok(output::json(&document)?)
 }
 
-fn print_text(first: &Derived, steps: &[Step], events: &[Derived]) -> Result<()> {
-    let by = first
-        .player
-        .as_ref()
+fn print_text(
+    first: &Derived,
+    sender: Option<Id>,
+    steps: &[Step],
+    events: &[Derived],
+) -> Result<()> {
+    let by = sender
         .map(|player| format!(", by {player}"))
         .unwrap_or_default();
     output::line(format_args!(

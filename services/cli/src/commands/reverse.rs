@@ -1,10 +1,16 @@
 use std::io::Cursor;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::json;
 use tollgate_client::{Gateway, Published};
 use tollgate_engine::reversal::plan::{Onward, Order, Plan};
-use tollgate_events::{Id, Text, Timestamp, input::Reversed, ledger::Account, write_line};
+use tollgate_events::{
+    Id, Set, Text, Timestamp,
+    diagnose::printable,
+    input::Reversed,
+    ledger::{Account, AccountKind},
+    write_line,
+};
 use tollgate_protocol::answer::Status;
 
 use crate::{connection::Connection, exit::DataError, output};
@@ -50,10 +56,55 @@ pub(crate) struct Reverse {
 impl Reverse {
     pub(crate) async fn run(self) -> Result<()> {
         let gateway = self.connection.gateway()?;
+        let mut plan = self.whole_plan(&gateway).await?;
+        if plan.reversals.is_empty() && plan.left.is_empty() && plan.already_reversed == 0 {
+            return Err(DataError("no payout or move matches".into()).into());
+        }
+        let mut refused = Vec::new();
+        if !self.dry_run && !plan.orders.is_empty() {
+            plan.orders.sort_by_key(|order| order.refunds);
+            self.publish(&gateway, &plan).await?;
+            // A second plan reads the whole history again, so it is made only where it could say something.
+            if plan.reversals.iter().any(could_be_refused) {
+                let after = self.whole_plan(&gateway).await?;
+                let standing = Set::from_iter(after.reversals.iter().map(|result| result.event));
+                plan.reversals
+                    .retain(|result| !standing.contains(&result.event));
+                refused.extend(after.orders.into_iter().filter_map(|order| {
+                    let result = order.of.map(|of| of.event.into());
+                    Some((order.event.or(result)?, order.refused?))
+                }));
+            }
+        }
+        if self.json {
+            let refused = refused
+                .iter()
+                .map(|(event, why)| json!({ "event": event, "why": why }));
+            output::json(&json!({
+                "reversals": plan.reversals,
+                "already_reversed": plan.already_reversed,
+                "refused": Vec::from_iter(refused),
+                "went_next": plan.went_next,
+                "left": plan.left,
+            }))?;
+        } else {
+            self.print(&plan)?;
+        }
+        for (event, why) in &refused {
+            output::note(printable(&format!("{event} is not reversed: {why}")));
+        }
+        ensure!(
+            refused.is_empty(),
+            DataError("the rules refused some; run this again once the cause is gone".into())
+        );
+        Ok(())
+    }
+
+    async fn whole_plan(&self, gateway: &Gateway) -> Result<Plan> {
         let mut whole = Plan::default();
         let mut before = None;
         loop {
-            let page = self.plan(&gateway, before).await?;
+            let page = self.plan(gateway, before).await?;
             whole.orders.extend(page.orders);
             whole.reversals.extend(page.reversals);
             whole.left.extend(page.left);
@@ -65,25 +116,9 @@ impl Reverse {
             }
             before = page.next;
             if before.is_none() {
-                break;
+                return Ok(whole);
             }
         }
-        if whole.reversals.is_empty() && whole.left.is_empty() && whole.already_reversed == 0 {
-            return Err(DataError("no payout or move matches".into()).into());
-        }
-        if !self.dry_run && !whole.orders.is_empty() {
-            whole.orders.sort_by_key(|order| order.refunds);
-            self.publish(&gateway, &whole).await?;
-        }
-        if self.json {
-            return Ok(output::json(&json!({
-                "reversals": whole.reversals,
-                "already_reversed": whole.already_reversed,
-                "went_next": whole.went_next,
-                "left": whole.left,
-            }))?);
-        }
-        self.print(&whole)
     }
 
     async fn plan(&self, gateway: &Gateway, before: Option<u64>) -> Result<Plan> {
@@ -176,6 +211,17 @@ impl Reverse {
             Ok(())
         }
     }
+}
+
+/// An instance may have passed on, a group may be short, and what was open may have ended. Anything else becomes a debt.
+fn could_be_refused(reversed: &Reversed) -> bool {
+    let mut accounts = reversed
+        .moves
+        .iter()
+        .flat_map(|entry| [&entry.from, &entry.to]);
+    !reversed.goods.is_empty()
+        || (reversed.moves.is_empty() && reversed.xp.is_none())
+        || accounts.any(|account| account.kind == AccountKind::Group)
 }
 
 /// One for each move, or one for an event that moved nothing.

@@ -40,12 +40,7 @@ pub(crate) async fn trades(
         player_json("seller"),
     );
     let trades = Listing::<Trade>::read(request, "trades", &sql, subjects).await?;
-    let columns = [
-        Text("Goods"),
-        Text("Buyer"),
-        ExtraText("Seller"),
-        Number("Price"),
-    ];
+    let columns = [Text("Goods"), Text("Buyer"), Number("Price")];
     Ok(trades.card("Recent trades", "", columns, |trade| {
         [
             html! {
@@ -53,8 +48,7 @@ pub(crate) async fn trades(
                 @if trade.reversed { " " (badge("bad", "reversed")) }
                 small.under { a href=(request.url_of("actions", &trade.cause)) { (trade.at) } }
             },
-            trade.buyer.link(request),
-            trade.seller.link(request),
+            html! { (trade.buyer.link(request)) small.under { "from " (trade.seller.link(request)) } },
             coins(trade.price, &trade.currency),
         ]
     }))

@@ -11,7 +11,7 @@ use crate::{
     lists::{self, Listing, player_json},
     queries::PlayerRef,
     request::{PageRequest, PageResult},
-    widgets::{Column::*, badge, coins, event_link, item_link, tile},
+    widgets::{Column::*, account_link, badge, coins, event_link, item_link, tile},
 };
 
 #[derive(Deserialize)]
@@ -50,6 +50,8 @@ struct Entry {
     reason: String,
     asset: String,
     amount: Amount,
+    kind: String,
+    owner: String,
 }
 
 pub(crate) async fn page(request: PageRequest) -> PageResult {
@@ -143,10 +145,11 @@ async fn stacks(request: &PageRequest, group: &str) -> Result<Markup, PageError>
 async fn entries(request: &PageRequest, group: &str) -> Result<Markup, PageError> {
     let sql = include_str!("sql/group_entries.sql");
     let entries = Listing::<Entry>::read(request, "statement", sql, &[group]).await?;
-    let columns = [Text("Reason"), Number("Amount")];
+    let columns = [Text("Reason"), Text("With"), Number("Amount")];
     Ok(entries.card("Statement", "", columns, |entry| {
         [
             html! { (event_link(request, &entry.cause, &entry.reason)) small.under { (entry.at) } },
+            account_link(request, &entry.kind, &entry.owner),
             html! { (signed(entry.amount, exact)) " " bdi { (entry.asset) } },
         ]
     }))

@@ -106,7 +106,10 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
                 "volume",
                 "Traded",
                 count(in_period().map(|row| row.volume).sum()),
-                html! { "in " (count(in_period().map(|row| row.trades).sum())) " trades" },
+                match in_period().map(|row| row.trades).sum() {
+                    1 => html! { "in 1 trade" },
+                    trades => html! { "in " (count(trades)) " trades" },
+                },
             ))
         }
         (charts(&request, &period, currency, &traded))

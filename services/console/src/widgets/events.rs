@@ -13,7 +13,7 @@ use super::{
     card::{badge, event_fields},
     goods::{account_link, coins, event_link, goods, instance_link, item_link, lots},
 };
-use crate::{format::humanize, request::PageRequest};
+use crate::{format::exact, format::humanize, request::PageRequest};
 
 /// A transaction can have a hundred.
 const MAX_MOVES: usize = 8;
@@ -60,7 +60,7 @@ impl Words<'_> {
                 (match fill.side { Side::Buy => "bought ", Side::Sell => "sold " })
                 (goods(request, fill.count.into(), &fill.item, None))
                 " at " (coins(fill.price, &fill.currency))
-                ", with " (fill.left.0) " left in the " (event_link(request, &fill.order, "order"))
+                ", with " (exact(Amount::from(fill.left))) " left in the " (event_link(request, &fill.order, "order"))
             },
             OrderClosed(order) => {
                 let what = html! {

@@ -198,7 +198,9 @@ fn fold_derived(
         TransactionApplied(applied) => goods::count_sent(world, event, applied, derived.at),
         InstanceChanged(changed) => world.instances.describe(changed, world.escrow.serial())?,
         OrderOpened(opened) => escrow::open_order(&mut world.escrow, id, opened)?,
-        OrderFilled(filled) => world.escrow.fill(&filled.order, filled.count.0)?,
+        OrderFilled(filled) => world
+            .escrow
+            .fill(&filled.order, filled.count.0, &event.id)?,
         OrderClosed(closed) => world.escrow.close(&closed.order, closed.reason)?,
         TradeMade(trade) => escrow::note_taker(&mut world.escrow, trade),
         HoldOpened(opened) => escrow::open_hold(&mut world.escrow, id, opened)?,

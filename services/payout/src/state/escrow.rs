@@ -276,7 +276,7 @@ impl Escrow {
         Ok(())
     }
 
-    pub(crate) fn fill(&mut self, id: &Id, count: u32) -> Result<(), Impossible> {
+    pub(crate) fn fill(&mut self, id: &Id, count: u32, taker: &Id) -> Result<(), Impossible> {
         let Some(Terms::Order(order)) = self.open.get_mut(id).map(|open| &mut open.terms) else {
             return Err(not_open(id));
         };
@@ -284,7 +284,7 @@ impl Escrow {
         order.left = order.left.checked_sub(count).ok_or_else(overfilled)?;
         let book = &mut self.books[&(order.item.clone(), order.currency.clone())];
         book.take(order.side, order.price, count, None);
-        book.last_price = Some(order.price);
+        book.note_price(taker, order.price);
         if order.left == 0 {
             self.close(id, Closure::Filled)?;
         }

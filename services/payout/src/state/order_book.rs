@@ -1,15 +1,19 @@
 //! The resting orders for one item in one currency, by price and then time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use tollgate_events::{Amount, Id, input::Side};
+
+/// So that a last price is left when the latest trades are reversed.
+const KEPT_PRICES: usize = 16;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct OrderBook {
     buys: Half,
     sells: Half,
-    pub last_price: Option<Amount>,
+    /// The latest orders that traded on arrival, newest last, each with its last price.
+    traded: VecDeque<(Id, Amount)>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -52,6 +56,24 @@ impl OrderBook {
         let resting = side.opposite();
         let levels = self.half(resting).levels.range(..=rank(resting, price));
         levels.flat_map(|(_, level)| level.orders.values())
+    }
+
+    pub(crate) fn last_price(&self) -> Option<Amount> {
+        Some(self.traded.back()?.1)
+    }
+
+    pub(super) fn note_price(&mut self, taker: &Id, price: Amount) {
+        if self.traded.back().is_some_and(|(last, _)| last == taker) {
+            self.traded.pop_back();
+        }
+        if self.traded.len() == KEPT_PRICES {
+            self.traded.pop_front();
+        }
+        self.traded.push_back((taker.clone(), price));
+    }
+
+    pub(crate) fn forget_price(&mut self, taker: &Id) {
+        self.traded.retain(|(order, _)| order != taker);
     }
 
     pub(super) fn add(&mut self, side: Side, price: Amount, (serial, id): (u64, &Id), count: u32) {

@@ -100,7 +100,7 @@ impl<'a> Quote<'a> {
             currency,
             best_buy: best(Side::Buy),
             best_sell: best(Side::Sell),
-            last_price: book.and_then(|book| book.last_price),
+            last_price: book.and_then(OrderBook::last_price),
             buying: count(Side::Buy),
             selling: count(Side::Sell),
         }

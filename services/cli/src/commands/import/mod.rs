@@ -266,6 +266,7 @@ impl Import {
             balances,
             items,
             instances,
+            item_debts,
             rounded,
             past_top_level,
             remarks,
@@ -277,6 +278,11 @@ impl Import {
         let counts = items.iter().map(|(item, count)| format!("{count} {item}"));
         let held = sums
             .chain(counts)
+            .chain(
+                item_debts
+                    .iter()
+                    .map(|(item, count)| format!("{count} {item} owed")),
+            )
             .map(|sum| format!("\n{} in the good rows", printable(&sum)));
         let mut held = String::from_iter(held);
         if *instances > 0 {

@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Redirect};
 use maud::{Markup, html};
 use serde::Deserialize;
 use tollgate_events::{
-    Id,
+    Id, Set,
     derived::{Derived, DerivedBody, Receipt},
     diagnose::quote,
 };
@@ -20,7 +20,7 @@ use crate::{
     layout::{Page, render},
     queries::{PlayerRef, Sender, sender_of},
     request::{PageRequest, PageResult},
-    widgets::{Column::*, badge, card, card_with, cell, event_details, replay, table, tile},
+    widgets::{Column::*, badge, card, card_with, event_details, replay, table, tile},
 };
 
 /// A midnight can cause an event for every player.
@@ -28,6 +28,7 @@ const MAX_EVENTS: usize = 100;
 
 #[derive(Deserialize)]
 struct Reversal {
+    reversed_id: String,
     at: LocalTime,
     cause: String,
     reason: String,
@@ -63,11 +64,20 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         _ => ("What an event caused".into(), None),
     };
     let others = &events[usize::from(summary.is_some())..];
-    let reversal = reversal_of(&request, &events).await?;
+    let reversals = reversals_of(&request, &events).await?;
+    let reversed = Set::from_iter(
+        reversals
+            .iter()
+            .map(|reversal| reversal.reversed_id.as_str()),
+    );
+    let is_reversed = |event: &Derived| reversed.contains(event.id.to_string().as_str());
+    let has_standing_trade = (events.iter())
+        .any(|event| matches!(event.body, DerivedBody::TradeMade(_)) && !is_reversed(event));
     let body = html! {
-        @if let Some(Reversal { at, cause, reason }) = reversal {
+        @if let Some(Reversal { at, cause, reason, .. }) = reversals.first() {
             p #reversed.notice {
-                "This was " a href=(request.url_of("actions", &cause)) { "reversed" }
+                (if has_standing_trade { "Part of this was " } else { "This was " })
+                a href=(request.url_of("actions", cause)) { "reversed" }
                 " at " (at) ": " bdi { (reason) }
             }
         }
@@ -75,7 +85,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
             p.notice { "This id has been used more than once. This is its latest use." }
         }
         @if let Some(summary) = summary { (summary) }
-        @if !others.is_empty() { (caused_events(&request, others)) }
+        @if !others.is_empty() { (caused_events(&request, others, is_reversed)) }
         (verification(&request, &id))
         @if let Some(meta) = &sender.meta {
             (card_with(
@@ -127,32 +137,29 @@ async fn load_events(request: &PageRequest) -> Result<(Id, Sender, Vec<Derived>)
             quote(&id)
         ))
     };
-    // The sender is looked up first, since `caused_by` scans every event when no input has the id.
-    let sender = sender_of(request, &id).await?.ok_or_else(nothing)?;
-    let events = request
-        .db
-        .database()
-        .caused_by(&request.world.id, &id)
-        .await?;
-    if events.is_empty() {
-        Err(nothing())
-    } else {
-        Ok((id, sender, events))
-    }
+    // This comes first, since `caused_by` scans every event when no input has the id.
+    sender_of(request, &id, None).await?.ok_or_else(nothing)?;
+    let database = request.db.database();
+    let events = database.caused_by(&request.world.id, &id).await?;
+    let player = database.sender_of(&events).await?;
+    let sender = sender_of(request, &id, player.as_deref()).await?;
+    let sender = sender.filter(|_| !events.is_empty()).ok_or_else(nothing)?;
+    Ok((id, sender, events))
 }
 
-async fn reversal_of(
+/// Oldest first.
+async fn reversals_of(
     request: &PageRequest,
     events: &[Derived],
-) -> Result<Option<Reversal>, PageError> {
+) -> Result<Vec<Reversal>, PageError> {
     // A reversal has the player of the event that it undid, and a deal's events have several.
     let players = Vec::from_iter(events.iter().filter_map(|event| event.player.as_deref()));
     let ids = Vec::from_iter(events.iter().map(|event| event.id.to_string()));
-    let sql = "SELECT at, cause, reason FROM tollgate.reversals
-        WHERE world = $1 AND player = ANY ($2) AND reversed_id::text = ANY ($3) ORDER BY position LIMIT 1";
+    let sql = "SELECT reversed_id, at, cause, reason FROM tollgate.reversals
+        WHERE world = $1 AND player = ANY ($2) AND reversed_id::text = ANY ($3) ORDER BY position";
     request
         .db
-        .row(sql, &[&request.world.id.as_str(), &players, &ids])
+        .rows(sql, &[&request.world.id.as_str(), &players, &ids])
         .await
 }
 
@@ -200,7 +207,11 @@ fn refusal_reason(reason: &str, why: &str) -> Markup {
     }
 }
 
-fn caused_events(request: &PageRequest, events: &[Derived]) -> Markup {
+fn caused_events(
+    request: &PageRequest,
+    events: &[Derived],
+    is_reversed: impl Fn(&Derived) -> bool,
+) -> Markup {
     let rows = events.iter().take(MAX_EVENTS).map(|event| {
         let player = event.player.as_ref().map(|id| {
             PlayerRef {
@@ -211,7 +222,10 @@ fn caused_events(request: &PageRequest, events: &[Derived]) -> Markup {
             .link(request)
         });
         [
-            cell(humanize(event.body.type_name())),
+            html! {
+                (humanize(event.body.type_name()))
+                @if is_reversed(event) { " " (badge("bad", "reversed")) }
+            },
             player.unwrap_or_default(),
             event_details(request, &event.body),
         ]

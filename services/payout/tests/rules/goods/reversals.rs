@@ -1,5 +1,6 @@
 use tollgate_engine::reversal::parts;
 use tollgate_events::derived::Derived;
+use tollgate_payout::view::Topic;
 
 use super::*;
 use crate::reversals::reverse;
@@ -181,4 +182,19 @@ fn an_imported_debt_of_items_is_repaid_and_its_reversal_gives_that_back() {
     reverse(&mut game, &imported);
     assert_has(&game, "ash", "1000", 20);
     assert_eq!(game.ash("item_debts"), json!({}));
+}
+
+#[test]
+fn a_reversed_trade_is_no_longer_the_last_price() {
+    let mut game = traders("");
+    let last_price = |game: &Game| {
+        game.read(Topic::Market { page: 1 }).unwrap()["books"][0]["last_price"].clone()
+    };
+    let [_, wash] = [5, 900].map(|price| {
+        place(&mut game, "ash", "sell", 1, price);
+        place(&mut game, "bo", "buy", 1, price)
+    });
+    assert_eq!(last_price(&game), "900");
+    reverse(&mut game, &wash);
+    assert_eq!(last_price(&game), "5");
 }
