@@ -16,6 +16,7 @@ sentences! {
     unknown_currency(currency): UnknownCurrency = "there is no currency `{currency}`";
     wallet_is_shared(wallet): SelfTransfer = "all players share one wallet";
     same_account(account): SelfTransfer = "`{account}` is on both sides of a move";
+    two_systems(from, to): SelfTransfer = "`{from}` and `{to}` are both system accounts";
     self_transfer(): SelfTransfer = "a player cannot transfer to themselves";
     unknown_player(player): UnknownPlayer = "`{player}` has never been seen";
     other_lacks_funds(holder, amount, currency, balance): InsufficientFunds =
@@ -69,7 +70,6 @@ sentences! {
     not_bought(goods): NotForSale = "the shop does not buy `{goods}`";
     out_of_stock(item, left): OutOfStock = "the shop has {left} of `{item}` left";
     over_purchase_limit(item, left): OverPurchaseLimit = "the player can buy {left} more of `{item}`";
-    two_systems(): SelfTransfer = "a move needs a player or a group on one side";
     meets_own_order(order): SelfTrade = "it would trade with the player's own order `{order}`";
     self_trade(): SelfTrade = "a player cannot trade with themselves";
     instance_not_held(instance, item, holder): UnknownInstance =
@@ -80,8 +80,8 @@ sentences! {
     instance_moved(instance, holder): InstanceMoved = "`{instance}` is now with `{holder}`";
     instance_changed(instance): InstanceChanged = "`{instance}` has changed since the offer was made";
     not_unique(item): NotUnique = "`{item}` is not unique";
-    only_a_stack(item): NotUnique =
-        "the player's `{item}` is a stack from before the item was unique, and can be traded only directly";
+    only_a_stack(stack): NotUnique =
+        "the player's `{stack}` is a stack from before the item was unique, and can be traded only directly";
     unique_item(item): UniqueItem = "`{item}` is unique, and is sold by auction";
     too_many_instances(limit): TooManyInstances =
         "one request can make or move {limit} instances at most";
@@ -102,15 +102,14 @@ sentences! {
     bid_under_price(price, currency): BidTooLow = "the lowest bid is {price} {currency}";
     bid_under_best(best, currency): BidTooLow = "a bid must beat {best} {currency}";
     has_bids(auction): HasBids = "`{auction}` has a bid";
-    group_exists(group): GroupExists = "`{group}` exists already";
-    group_existed(group): GroupExists = "`{group}` was disbanded, and its id stays taken";
+    group_exists(group): GroupExists = "there is or has been a group `{group}`";
     unknown_group(group): UnknownGroup = "there is no group `{group}`";
     not_member(player, group): NotMember = "`{player}` is not in `{group}`";
     not_permitted(role, group): NotPermitted = "the role `{role}` cannot do this in `{group}`";
     instance_in_escrow(instance): NotPermitted = "`{instance}` is in escrow, and cannot be changed";
+    charge_evades_limits(currency): NotPermitted =
+        "the book limits transfers of {currency}, so only the game can charge one player for another";
     owner_is_fixed(): NotPermitted = "the role `owner` can do everything, and cannot be changed";
-    charge_evades_limits(): NotPermitted =
-        "the book limits transfers, so only the game can schedule a charge that a player pays to another";
     unknown_role(role, group): UnknownRole = "`{group}` has no role `{role}`";
     last_owner(group): LastOwner = "`{group}` would have no owner";
     group_full(limit, kind): GroupFull = "there can be {limit} {kind} at most";

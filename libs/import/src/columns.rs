@@ -39,7 +39,7 @@ impl Columns {
             if !is_ignored && known.is_none() {
                 if guess(name, options).is_some() {
                     return Err(format!(
-                        "the column {} means the same as another. To pass over it, use --ignore",
+                        "the column {} means the same as another. To read it differently, use --map. To pass over it, use --ignore",
                         quote(name)
                     ));
                 }

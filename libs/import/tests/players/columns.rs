@@ -50,7 +50,7 @@ fn a_mapping_that_could_lose_or_double_a_column_stops_the_file() {
         (
             "player,money,balance,nick\na,1,2,A",
             ("nick", "name"),
-            "unknown column `money`",
+            "the column `money` means the same as another",
         ),
     ] {
         let why = read_with(text, options(&[mapped], &[])).unwrap_err();

@@ -28,7 +28,7 @@ fn spreadsheet_forms_and_json_give_the_same_players() {
         assert_eq!(rows, expected);
         assert_eq!(
             json!(totals),
-            json!({ "rows": 2, "bad": 0, "balances": { "coin": "1234.5" }, "items": {}, "instances": 0, "rounded": 0, "past_top_level": 0, "remarks": [] })
+            json!({ "rows": 2, "bad": 0, "balances": { "coin": "1234.5" }, "items": {}, "instances": 0, "item_debts": {}, "rounded": 0, "past_top_level": 0, "remarks": [] })
         );
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn schedule(deal: &mut Deal, request: &ChargeSchedule) -> Result<(), 
         // Charges are free of those limits, so a player's own would be a way around them.
         let is_transfer = from.kind == AccountKind::Player && to.kind != AccountKind::System;
         if is_transfer && transfers::are_limited(&world.rules, currency) {
-            return Err(refuse::charge_evades_limits());
+            return Err(refuse::charge_evades_limits(currency));
         }
     }
     if world.charges.paid_by(&from).count() >= limits::OPEN_DEALS as usize {

@@ -19,12 +19,10 @@ pub(super) fn known<'a>(world: &'a World, id: &str) -> Result<&'a Group, Refusal
 }
 
 pub(super) fn found(deal: &mut Deal, player: &Id, choice: &GroupChoice) -> Result<(), Refusal> {
-    if deal.world.groups.contains_key(&choice.group) {
+    // A reversal of a disbanded group's moves would reach a new one with its id.
+    if deal.world.groups.contains_key(&choice.group) || deal.world.disbanded.contains(&choice.group)
+    {
         return Err(refuse::group_exists(&choice.group));
-    }
-    // A reversal of the earlier group's moves would reach this one.
-    if deal.world.disbanded.contains(&choice.group) {
-        return Err(refuse::group_existed(&choice.group));
     }
     check_room_to_join(deal.world, player)?;
     deal.push(player, DerivedBody::GroupOpened(choice.clone()));

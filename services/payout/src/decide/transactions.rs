@@ -93,7 +93,7 @@ pub(super) fn check_known(deal: &Deal, Party { kind, owner }: &Party) -> Result<
 
 pub(super) fn check_differ(from: &Account, to: &Account) -> Result<(), Refusal> {
     if from.kind == AccountKind::System && to.kind == AccountKind::System {
-        return Err(refuse::two_systems());
+        return Err(refuse::two_systems(&from.owner, &to.owner));
     }
     if from == to {
         return Err(refuse::same_account(&from.owner));
