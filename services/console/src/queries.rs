@@ -30,10 +30,9 @@ pub(crate) struct PlayerRef {
     pub sim: Option<bool>,
 }
 
-/// Who sent an input, when, and from where.
+/// When an input was sent, from where, and with what.
 #[derive(Deserialize)]
 pub(crate) struct Sender {
-    pub who: Option<PlayerRef>,
     pub at: LocalTime,
     pub server: Option<String>,
     pub meta: Option<String>,
@@ -43,13 +42,12 @@ pub(crate) struct Sender {
 pub(crate) async fn sender_of(
     request: &PageRequest,
     id: &str,
-    player: Option<&str>,
 ) -> Result<Option<Sender>, PageError> {
     request
         .db
         .row(
             include_str!("sql/sender.sql"),
-            &[&request.world.id.as_str(), &id, &player],
+            &[&request.world.id.as_str(), &id],
         )
         .await
 }

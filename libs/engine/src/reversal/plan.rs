@@ -8,7 +8,7 @@ use tollgate_events::{
     Amount, Id, Map, Set, Timestamp,
     derived::{Derived, DerivedBody},
     input::{Part, Record, Reversed},
-    ledger::{Account, AccountKind, CoinMove},
+    ledger::{Account, AccountKind, CoinMove, Move},
 };
 use tollgate_payout::view::Holdings;
 use uuid::Uuid;
@@ -121,12 +121,11 @@ impl Selection {
 
 /// A transaction is one player's event, and may grant to several.
 fn is_granted(player: &Id, body: &DerivedBody) -> bool {
-    let DerivedBody::TransactionApplied(applied) = body else {
-        return false;
+    let is_grant = |entry: &Move| {
+        entry.from.kind == AccountKind::System && entry.to == Account::player(player)
     };
-    let coins = applied.moves.iter().map(|entry| (&entry.from, &entry.to));
-    let mut sides = coins.chain(applied.goods.iter().map(|entry| (&entry.from, &entry.to)));
-    sides.any(|(from, to)| from.kind == AccountKind::System && *to == Account::player(player))
+    matches!(body, DerivedBody::TransactionApplied(_))
+        && body.moves(Some(player)).iter().any(is_grant)
 }
 
 impl Planner {

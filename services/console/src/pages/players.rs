@@ -38,7 +38,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
             ],
         )
         .await?;
-    let is_event = sender_of(&request, search, None).await?.is_some();
+    let is_event = sender_of(&request, search).await?.is_some();
     let only = match (&found[..], is_event) {
         ([], true) => Some(request.url_of("actions", search)),
         ([only], false) if !search.is_empty() => Some(request.url_of("players", &only.who.player)),

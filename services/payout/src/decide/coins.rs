@@ -18,7 +18,7 @@ pub(super) fn grant(
         currency,
     }: &Coins,
 ) -> Decision {
-    let currency = currency.as_ref().unwrap_or(&turn.rules.payout.currency);
+    let currency = turn.rules.currency_or_own(currency.as_ref());
     known_currency(turn.world, currency)?;
     Ok(Vec::from_iter(credit(
         turn,

@@ -109,7 +109,7 @@ fn take_back(deal: &mut Deal, player: &Id, entry: &CoinMove) -> Result<(), Refus
         target = &wallet;
     } else if from.kind == AccountKind::Group {
         groups::known(deal.world, &from.owner)?;
-    } else if from.kind == AccountKind::System && from.owner.starts_with("debt:") {
+    } else if from.debtor().is_some() {
         // An imported debt. What has been repaid of it since is refunded.
         let owed = left.min(-deal.balance(from, currency));
         recover(deal, player, (&entry.to, from), currency, owed, "reversal");

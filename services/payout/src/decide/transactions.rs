@@ -4,7 +4,7 @@ use tollgate_events::{
     Id,
     derived::{DerivedBody, Refusal, TransactionApplied, refuse},
     input::{RequestedMove, Transaction},
-    ledger::{Account, AccountKind, Asset, Party, PartyKind, Postings},
+    ledger::{Account, AccountKind, Asset, Move, Party, PartyKind, Postings},
 };
 
 use super::{deal::Deal, deliveries, groups, known_player, lots, transfers};
@@ -44,18 +44,10 @@ pub(super) fn settle(
     reason: &Id,
     mut postings: Postings,
 ) -> Result<(), Refusal> {
-    let coins = postings.moves.iter().map(|entry| {
-        (
-            &entry.from,
-            &entry.to,
-            Asset::Currency(entry.currency.clone()),
-        )
-    });
-    let goods = postings
-        .goods
-        .iter()
-        .map(|entry| (&entry.from, &entry.to, Asset::Item(entry.item.clone())));
-    for (from, to, asset) in coins.chain(goods) {
+    for Move {
+        from, to, asset, ..
+    } in postings.clone().into_moves()
+    {
         from.as_player()
             .map_or(Ok(()), |giver| deal.check_not_frozen(&giver))?;
         if from.kind != AccountKind::System && to.kind != AccountKind::System {

@@ -32,11 +32,10 @@ pub(super) fn fold_recovered(
         ..
     }: &CoinMove,
 ) -> Result<(), Impossible> {
-    let owner = |text: &str| text.parse::<Id>().map_err(Impossible);
-    match (from.kind, from.owner.strip_prefix("debt:")) {
-        (AccountKind::Company, _) => owe(world, &owner(&from.owner)?, player, currency, -*amount)?,
-        (AccountKind::System, Some(debtor)) => world.debtors.extend(owner(debtor)),
-        _ => {}
+    if from.kind == AccountKind::Company {
+        let company = from.owner.parse::<Id>().map_err(Impossible)?;
+        owe(world, &company, player, currency, -*amount)?;
     }
+    world.debtors.extend(from.debtor());
     Ok(())
 }

@@ -36,6 +36,7 @@ struct Reversal {
 
 pub(crate) async fn page(request: PageRequest) -> PageResult {
     let (id, sender, mut events) = load_events(&request).await?;
+    let who = sending_player(&request, &events).await?;
     let is_reused = keep_latest_use(&mut events);
     let (title, summary) = match &events[0].body {
         DerivedBody::PayoutIssued(receipt) => (
@@ -98,7 +99,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
     };
     let lead = html! {
         code { (id) }
-        @if let Some(who) = &sender.who { " · " (who.link(&request)) }
+        @if let Some(who) = who { " · " (who.link(&request)) }
         " · " (sender.at)
         @if let Some(server) = &sender.server { " · on " bdi { (server) } }
     };
@@ -137,14 +138,32 @@ async fn load_events(request: &PageRequest) -> Result<(Id, Sender, Vec<Derived>)
             quote(&id)
         ))
     };
-    // This comes first, since `caused_by` scans every event when no input has the id.
-    sender_of(request, &id, None).await?.ok_or_else(nothing)?;
-    let database = request.db.database();
-    let events = database.caused_by(&request.world.id, &id).await?;
-    let player = database.sender_of(&events).await?;
-    let sender = sender_of(request, &id, player.as_deref()).await?;
-    let sender = sender.filter(|_| !events.is_empty()).ok_or_else(nothing)?;
-    Ok((id, sender, events))
+    // The sender is looked up first, since `caused_by` scans every event when no input has the id.
+    let sender = sender_of(request, &id).await?.ok_or_else(nothing)?;
+    let events = request
+        .db
+        .database()
+        .caused_by(&request.world.id, &id)
+        .await?;
+    if events.is_empty() {
+        Err(nothing())
+    } else {
+        Ok((id, sender, events))
+    }
+}
+
+async fn sending_player(
+    request: &PageRequest,
+    events: &[Derived],
+) -> Result<Option<PlayerRef>, PageError> {
+    let Some(player) = request.db.database().sender_of(events).await? else {
+        return Ok(None);
+    };
+    let sql = "SELECT player, name, sim FROM players WHERE (world, player) = ($1, $2)";
+    request
+        .db
+        .row(sql, &[&request.world.id.as_str(), &player.as_str()])
+        .await
 }
 
 /// Oldest first.
