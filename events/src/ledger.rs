@@ -45,6 +45,10 @@ pub const OPENING: &str = "opening";
 pub const TAX: &str = "tax";
 /// Where goods that the game keeps come from when a player hands them in, and go when they are delivered.
 pub const GAME: &str = "game";
+/// Where donated goods go, to come out of the town's own `donations`.
+pub const TOWN: &str = "town";
+/// Where food goes when it is eaten.
+pub const MEALS: &str = "meals";
 
 codes! {
     #[derive(JsonSchema)]

@@ -14,6 +14,7 @@ pub mod ledger;
 pub mod limits;
 pub mod quick;
 
+mod day;
 mod declaration;
 mod edition;
 mod hex;
@@ -30,6 +31,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
+pub use day::Day;
 pub use declaration::{Class, DerivedType, InputType, Owner, Role, Scope};
 pub use edition::Edition;
 pub use hex::Hex;

@@ -40,3 +40,7 @@ pub const GROUP_MEMBERS: usize = 1000;
 pub const GROUP_ROLES: usize = 32;
 /// That one player is in.
 pub const GROUPS: usize = 32;
+/// In a rule book, with its quests.
+pub const GOALS: usize = 500;
+/// That one order buys from a loot table.
+pub const DRAWS: u32 = 100;

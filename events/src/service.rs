@@ -6,6 +6,7 @@ use crate::{
 
 codes! {
     /// A service that decides, and the log that it writes. One input's events come in this order.
+    #[derive(schemars::JsonSchema)]
     pub enum Service {
         Progression = "progression",
         Payout = "payout",

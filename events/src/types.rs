@@ -5,13 +5,13 @@ use serde::Serialize;
 use crate::{
     DerivedType, Id, InputType,
     derived::{
-        explained::*, groups::*, imported::*, payout::*, progression::*, receipt::*, town::*,
-        trade::*,
+        explained::*, goals::*, groups::*, imported::*, links::*, payout::*, progression::*,
+        receipt::*, town::*, trade::*,
     },
     diagnose::{self, Fault},
     input::{
-        action::*, fork::Forking, groups::*, import::Import, life::*, payout::*, progression::*,
-        reversal::*, sims::*, town::*, trade::*, world::*,
+        action::*, follow_up::*, fork::Forking, groups::*, import::Import, life::*, links::*,
+        payout::*, progression::*, reversal::*, sims::*, town::*, trade::*, world::*,
     },
     ledger::{CoinMove, GoodsMove},
 };
@@ -34,7 +34,7 @@ inputs! {
         owners: [Gateway], scope: World, roles: [Admin], class: Request, on_feed: false,
     }
     RulesPublished(RulesPublished) = "rules.published" {
-        owners: [Gateway, Progression, Payout], scope: World, roles: [Admin],
+        owners: [Gateway, Progression, Payout, Town], scope: World, roles: [Admin],
         class: Book, on_feed: false,
     }
     RulesScheduled(RulesScheduled) = "rules.scheduled" {
@@ -141,7 +141,7 @@ inputs! {
         owners: [Payout], scope: Either, roles: [Game, Admin], class: Request, on_feed: false,
     }
     AbilityTriggered(AbilityTrigger) = "ability.triggered" {
-        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+        owners: [Progression, Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
     }
     ChunksRevealed(ChunksRevealed) = "chunks.revealed" {
         owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
@@ -229,10 +229,6 @@ inputs! {
     }
 
     // Progression's.
-    FoodConsumed(ItemChoice) = "food.consumed" {
-        owners: [Progression, Town], scope: ByPlayer, roles: [Game, Admin],
-        class: Request, on_feed: false,
-    }
     BedEntered(Empty) = "bed.entered" {
         owners: [Progression], scope: ByPlayer, roles: [Game, Admin],
         class: Request, on_feed: false,
@@ -278,6 +274,29 @@ inputs! {
         class: Request, on_feed: false,
     }
 
+    // Those that join the systems.
+    FoodConsumed(Meal) = "food.consumed" {
+        owners: [Progression, Payout, Town], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    CraftRequested(CraftOrder) = "craft.requested" {
+        owners: [Progression, Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    QuestStarted(QuestChoice) = "quest.started" {
+        owners: [Progression, Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    QuestHandedIn(QuestChoice) = "quest.handed_in" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    ItemsDonated(Items) = "items.donated" {
+        owners: [Payout], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    FollowUpArrived(Box<FollowUp>) = "follow_up.arrived" {
+        owners: [Progression, Payout, Town], scope: ToPlayer, roles: [Admin], class: Request, on_feed: false,
+    }
+    FollowUpsSupplied(Supply) = "follow_ups.supplied" {
+        owners: [Gateway], scope: World, roles: [Admin], class: Request, on_feed: false,
+    }
+
     // The sims'.
     RegionMapped(RegionMap) = "region.mapped" {
         owners: [Sims], scope: World, roles: [Game, Admin], class: Request, on_feed: false,
@@ -289,6 +308,9 @@ inputs! {
         owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
     }
     MobEngaged(MobChoice) = "mob.engaged" {
+        owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
+    }
+    MobKilled(MobChoice) = "mob.killed" {
         owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
     }
     RoleSought(RoleSearch) = "role.sought" {
@@ -322,6 +344,12 @@ inputs! {
         owners: [Sims], scope: ByPlayer, roles: [Game, Admin], class: Request, on_feed: false,
     }
     SimAnswered(Box<SimAnswer>) = "sim.answered" {
+        owners: [Sims], scope: ToPlayer, roles: [Game, Admin], class: Request, on_feed: true,
+    }
+    SimLevelled(SimLevel) = "sim.levelled" {
+        owners: [Sims], scope: ToPlayer, roles: [Game, Admin], class: Request, on_feed: true,
+    }
+    SimDied(SimDeath) = "sim.died" {
         owners: [Sims], scope: ToPlayer, roles: [Game, Admin], class: Request, on_feed: true,
     }
     SimsTicked(Empty) = "sims.ticked" {
@@ -390,7 +418,7 @@ derived! {
         owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
     }
     RequestRefused(Refusal) = "request.refused" {
-        owners: [Progression, Payout, Town], scope: Either, moves: false, read_downstream: false,
+        owners: [Progression, Payout, Town], scope: Either, moves: false, read_downstream: true,
     }
     CoinsMoved(CoinMove) = "coins.moved" {
         owners: [Payout], scope: ToPlayer, moves: true, read_downstream: false,
@@ -569,6 +597,41 @@ derived! {
         owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
     }
 
+    // Goals, and what joins the systems.
+    GoalStarted(GoalStarted) = "goal.started" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    GoalAdvanced(GoalAdvanced) = "goal.advanced" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    GoalCompleted(GoalCompleted) = "goal.completed" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    LootDrawn(LootDrawn) = "loot.drawn" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    CraftCompleted(CraftCompleted) = "craft.completed" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    TraitsFed(TraitsFed) = "traits.fed" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    WorkNoted(WorkNoted) = "work.noted" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    StandingChanged(StandingChanged) = "standing.changed" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    EffectsApplied(EffectsApplied) = "effects.applied" {
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: true,
+    }
+    WardRaised(Ward) = "ward.raised" {
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    FollowUpRaised(Box<FollowUpRaised>) = "follow_up.raised" {
+        owners: [Payout, Town], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+
     // Progression's.
     SkillsImported(SkillsImported) = "skills.imported" {
         owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
@@ -583,7 +646,7 @@ derived! {
         owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
     }
     LevelReached(LevelReached) = "level.reached" {
-        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: true,
     }
     SkillUntrained(SkillXp) = "skill.untrained" {
         owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
@@ -598,7 +661,7 @@ derived! {
         owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
     }
     PlayerSlept(Slept) = "player.slept" {
-        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: true,
     }
     PlayerPassedOut(PassedOut) = "player.passed_out" {
         owners: [Progression], scope: ToPlayer, moves: false, read_downstream: true,
@@ -607,31 +670,31 @@ derived! {
         owners: [Progression], scope: ToPlayer, moves: false, read_downstream: true,
     }
     PlayerRespawned(Respawned) = "player.respawned" {
-        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: true,
     }
     MealEaten(MealEaten) = "meal.eaten" {
-        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: true,
     }
     DamageTaken(DamageTaken) = "damage.taken" {
-        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: true,
     }
     DodgeArmed(DodgeArmed) = "dodge.armed" {
         owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
     }
     AttackDodged(AttackDodged) = "attack.dodged" {
-        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: true,
     }
     RunMade(RunMade) = "run.made" {
-        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: true,
     }
     WorshipAnswered(WorshipAnswered) = "worship.answered" {
-        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: true,
     }
     PerkGained(PerkGained) = "perk.gained" {
-        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: true,
     }
     AchievementEarned(AchievementEarned) = "achievement.earned" {
-        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: true,
     }
     ProfileUpdated(ProfileUpdated) = "profile.updated" {
         owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
@@ -666,6 +729,9 @@ derived! {
     }
     ItemsMoved(ItemMove) = "items.moved" {
         owners: [Town], scope: Either, moves: true, read_downstream: false,
+    }
+    DonationReceived(DonationReceived) = "donation.received" {
+        owners: [Town], scope: ToPlayer, moves: false, read_downstream: false,
     }
     SearchEnded(SearchEnded) = "search.ended" {
         owners: [Town], scope: ToPlayer, moves: false, read_downstream: false,

@@ -136,7 +136,7 @@ mod tests {
     use super::*;
 
     /// The version, and the hash of the fold when someone last decided that this was still its version.
-    const REVIEWED: (i32, &str) = (5, "26be59ab73eb95a0");
+    const REVIEWED: (i32, &str) = (5, "56ea28ddcbc7bec3");
 
     /// Without comments, tests and white space, which change no row.
     fn hash_source(path: &Path, hasher: &mut blake3::Hasher) {

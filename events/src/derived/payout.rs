@@ -56,6 +56,8 @@ codes! {
         Exchange = "exchange",
         /// Puts items in the player's inventory.
         Goods = "goods",
+        /// A draw from a loot table.
+        Loot = "loot",
         /// Nothing here: the game delivers it on seeing `item.purchased`.
         Hook = "hook",
     }
@@ -171,6 +173,9 @@ pub struct AbilityUsed {
     /// Null when it found nothing, and so starts no cooldown.
     pub ready_at: Option<Timestamp>,
     pub cooldown_pass: bool,
+    /// For one with a `boost`: when that ends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<Timestamp>,
     /// It arrived after one that ends later, which stands.
     #[serde(default, skip_serializing_if = "is_default")]
     pub backdated: bool,
@@ -197,6 +202,9 @@ pub struct ReversalApplied {
     /// The trait points taken back, in the profession of `xp`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub trait_points: u64,
+    /// The traits with counts of their own, which lose as many.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub traits: Vec<Id>,
     /// The id that the cause of `event` was sent with. Edition 1 did not record it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub input: Option<Id>,

@@ -81,13 +81,20 @@ facts! {
 
     pub struct Buff {
         pub kind: BuffKind,
+        /// For the game to apply.
         pub hooks: Map<Id, Factor>,
+        /// Those that Tollgate applies.
+        #[serde(default, skip_serializing_if = "Map::is_empty")]
+        pub applied: Map<Id, Factor>,
         /// Null for one that lasts until the night.
         pub until: Option<Timestamp>,
     }
 
     pub struct DamageTaken {
         pub amount: Amount,
+        /// The sources of the wards that lessened it.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub wards: Vec<Id>,
         pub gauges: Gauges,
     }
 

@@ -115,6 +115,7 @@ codes! {
         UnknownAction = "unknown_action",
         NoEnergy = "no_energy",
         NoSleepPoints = "no_sleep_points",
+        ResidentDead = "resident_dead",
         Failed = "failed",
         NoPay = "no_pay",
         NoProfession = "no_profession",

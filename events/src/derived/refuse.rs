@@ -117,6 +117,17 @@ sentences! {
     over_withdrawal_limit(limit, asset, taken): OverWithdrawalLimit =
         "the member can withdraw {limit} {asset} a day, and has taken {taken}";
     unknown_charge(charge): UnknownCharge = "there is no running charge `{charge}`";
+    not_in_book(link): NotInBook = "this takes `{link}`, which the world's rule book does not turn on";
+    unknown_quest(quest): UnknownQuest = "there is no quest `{quest}`";
+    quest_locked(quest, after): QuestLocked = "`{quest}` comes after `{after}`";
+    already_started(quest): AlreadyStarted = "`{quest}` has been started already";
+    already_completed(quest): AlreadyCompleted = "`{quest}` is complete, and is played once";
+    not_started(quest): NotStarted = "`{quest}` has not been started";
+    steps_left(quest, step, steps): StepsLeft = "`{quest}` is at step {step} of {steps}";
+    no_sleep_points(): NoSleepPoints = "production takes a sleep point, and the player has none";
+    too_many_draws(most): InvalidCount = "one order buys {most} draws at most";
+    too_many_crafted(limit): InvalidCount = "one craft takes or makes {limit} of an item at most";
+    not_for_towns(donation): UnknownItem = "towns have no use for `{donation}`";
     not_in_preset(preset, mechanic): NotInPreset = "the preset `{preset}` has no {mechanic}";
     unknown_skill(skill): UnknownSkill = "there is no skill `{skill}`";
     unknown_food(food): UnknownFood = "there is no food `{food}`";

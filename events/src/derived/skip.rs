@@ -8,6 +8,7 @@ sentences! {
     unknown_action(action): UnknownAction = "`{action}` is not in the catalogue";
     no_energy(needed, held): NoEnergy = "this takes {needed} energy, and the player has {held}";
     no_sleep_points(): NoSleepPoints = "production takes a sleep point, and the player has none";
+    resident_dead(): ResidentDead = "the player has died, and is not paid until they join another town";
     failed(): Failed = "the swing failed";
     no_pay(action): NoPay = "`{action}` is no profession's work";
     no_profession(profession): NoProfession = "`{profession}` is in no slot";

@@ -64,6 +64,12 @@ facts! {
     }
 
 
+    /// An `items.moved` beside it puts the goods in the bank.
+    pub struct DonationReceived {
+        pub item: Id,
+        pub count: Count,
+    }
+
     pub struct SearchEnded {
         pub found: Option<Id>,
         /// From 0 to 1, after darkness and relays.

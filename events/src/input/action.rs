@@ -51,6 +51,16 @@ pub struct Action {
     pub count: Option<Count>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub facts: Option<Facts>,
+    /// It is the player's share of what their party did. It needs no slot, and neither asks nor shows whether they
+    /// are idle or in bed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub party: Option<bool>,
+}
+
+impl Action {
+    pub fn is_party_share(&self) -> bool {
+        self.party == Some(true)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

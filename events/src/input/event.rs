@@ -70,7 +70,19 @@ impl Input {
 impl Event {
     /// The input that a sender knows, and so the `cause` of what follows from this one.
     pub fn origin(&self) -> &Id {
-        self.cause.as_ref().unwrap_or(&self.id)
+        match &self.body {
+            Input::FollowUpArrived(follow_up) => &follow_up.cause,
+            _ => self.cause.as_ref().unwrap_or(&self.id),
+        }
+    }
+
+    /// Its id, unless the clock gave it that. A fork or an export gives such an event another.
+    pub fn lasting_id(&self) -> Id {
+        if !self.is_from_the_clock() {
+            return self.id.clone();
+        }
+        let id = format!("{}.{}", self.body.type_name(), self.at.micros());
+        id.parse().expect("it is short and plain")
     }
 
     pub fn is_from_the_clock(&self) -> bool {

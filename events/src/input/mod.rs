@@ -3,10 +3,12 @@
 pub(crate) mod action;
 mod event;
 mod facts;
+pub(crate) mod follow_up;
 pub(crate) mod fork;
 pub(crate) mod groups;
 pub(crate) mod import;
 pub(crate) mod life;
+pub(crate) mod links;
 mod meta;
 pub(crate) mod payout;
 pub(crate) mod progression;
@@ -21,10 +23,12 @@ pub use crate::types::{Input, PayoutInput, ProgressionInput, SimsInput, TownInpu
 pub use action::{Action, ChunkAt, ChunksRevealed, Position};
 pub use event::Event;
 pub use facts::{Fact, Facts};
+pub use follow_up::*;
 pub use fork::Forking;
 pub use groups::*;
 pub use import::{Import, ImportPart, ImportedInstance};
 pub use life::{Erasure, RulesScheduled};
+pub use links::*;
 pub use meta::Meta;
 pub use payout::*;
 pub use progression::*;

@@ -63,6 +63,19 @@ requests! {
         pub collections: Option<BTreeMap<Id, Count>>,
         pub achievements: Option<Vec<Id>>,
         pub minigames: Option<BTreeMap<Id, Count>>,
+        // With these, a snapshot can be sent as it was read.
+        #[serde(rename = "totalLevel", skip_serializing_if = "Option::is_none")]
+        pub total_level: Option<Count>,
+        #[serde(rename = "totalXp", skip_serializing_if = "Option::is_none")]
+        pub total_xp: Option<Quantity>,
+        /// When the profile was true, where that is not the event's own time.
+        #[serde(rename = "updatedAt", skip_serializing_if = "Option::is_none")]
+        pub updated_at: Option<Timestamp>,
+        /// A `manual` profile is never verified.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub verified: Option<bool>,
+        #[serde(rename = "refreshFailed", skip_serializing_if = "Option::is_none")]
+        pub refresh_failed: Option<bool>,
     }
 
     #[derive(Default)]
@@ -92,6 +105,8 @@ codes! {
         Api = "api",
         /// Typed by the player, and so not verified.
         Manual = "manual",
+        /// A player's own `snapshot`, from this world or another.
+        Earned = "earned",
     }
 }
 

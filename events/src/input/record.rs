@@ -21,7 +21,7 @@ pub struct Record {
     pub book: Option<Box<RawValue>>,
     /// For a reversal. Edition 1 stored none.
     pub undoes: Option<Box<Undone>>,
-    /// For an action: how far the world's clocks were ahead of UTC at its `at`, so that replay needs no zone
+    /// How far the world's clocks were ahead of UTC at its `at`, so that replay needs no zone
     /// database. Edition 1 stored none.
     pub utc_offset_s: i32,
 }

@@ -48,6 +48,9 @@ pub struct Part {
     pub of: Reversed,
     #[serde(default, skip_serializing_if = "is_default")]
     pub trait_points: u64,
+    /// The traits with counts of their own, which gained as many.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub traits: Vec<Id>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skills: Vec<SkillXp>,
     /// What its move paid for.

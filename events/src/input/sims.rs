@@ -51,6 +51,18 @@ requests! {
         pub mob: Count,
     }
 
+    /// `sim.levelled`. The event's `player` is the sim.
+    pub struct SimLevel {
+        pub level: Count,
+    }
+
+    /// `sim.died`. The event's `player` is the sim.
+    pub struct SimDeath {
+        pub level: Count,
+        pub region: Id,
+        pub place: Id,
+    }
+
     pub struct RoleSearch {
         pub role: SimRole,
     }

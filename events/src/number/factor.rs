@@ -10,6 +10,7 @@ use crate::{limits, scalar};
 pub struct Factor(u32);
 
 impl Factor {
+    pub const ZERO: Self = Self(0);
     pub const ONE: Self = Self(10_000);
     pub const MAX: Self = Self(limits::FACTOR as u32 * Self::ONE.0);
     pub(crate) const DECIMALS: u32 = 4;
@@ -27,6 +28,17 @@ impl Factor {
             .ok()
             .map(Self)
             .filter(|factor| *factor <= Self::MAX)
+    }
+
+    /// Rounded down, and no more than the limit.
+    pub fn times(self, other: Self) -> Self {
+        let product = u64::from(self.0) * u64::from(other.0) / u64::from(Self::ONE.0);
+        Self(product.min(Self::MAX.0.into()) as u32)
+    }
+
+    /// What is left of the whole without this share.
+    pub fn rest(self) -> Self {
+        Self(Self::ONE.0.saturating_sub(self.0))
     }
 
     /// Serde's default for a factor that a rule book may leave out.

@@ -89,7 +89,7 @@ objects! {
         action, pos, map optional, dimension optional, biome optional, zone optional, night optional,
         health optional, armoured optional, idle_s optional, placed optional, failed optional, wave optional,
         first_break optional, region optional, tool optional, charge optional, damage optional, count optional,
-        facts optional,
+        facts optional, party optional,
     } if is_within_limits;
     Effort { xp optional, gauges optional, bonuses optional };
     SkillXp { skill, amount };

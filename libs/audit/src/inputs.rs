@@ -13,7 +13,7 @@ use tollgate_engine::book::Book;
 use tollgate_events::{
     Id,
     diagnose::quote,
-    input::{ClockKind, Empty, Event, IdFreed, Input, Overlay, Record},
+    input::{ClockKind, Empty, Event, IdFreed, Input, Overlay, Record, Supply},
     to_json,
 };
 use tollgate_log::Broker;
@@ -33,11 +33,7 @@ pub async fn export_inputs(broker: &Broker, world: &Id, out: &mut impl Write) ->
         writeln!(out, "{}", to_json(&event))
     };
     for_each_input(broker, world, |input| {
-        Ok(export
-            .take(input)
-            .into_iter()
-            .flatten()
-            .try_for_each(&mut write)?)
+        Ok(export.take(input).into_iter().try_for_each(&mut write)?)
     })
     .await?;
     ensure!(
@@ -45,7 +41,25 @@ pub async fn export_inputs(broker: &Broker, world: &Id, out: &mut impl Write) ->
         "the world {} is a fork that is not whole yet, so this export is only a part",
         quote(world)
     );
-    Ok(export.advance.map_or(Ok(()), write)?)
+    let ending = export.supplying.take().map(|last| supply(&last, false));
+    Ok(export
+        .advance
+        .into_iter()
+        .chain(ending)
+        .try_for_each(write)?)
+}
+
+/// Between two of these, the file's follow-ups stand where they were recorded, and nobody adds any.
+fn supply(beside: &Event, supplied: bool) -> Event {
+    Event {
+        id: beside.derived_id(u32::MAX - 1 - u32::from(supplied)).into(),
+        player: None,
+        server: None,
+        meta: None,
+        cause: None,
+        body: Input::FollowUpsSupplied(Supply { supplied }),
+        ..beside.clone()
+    }
 }
 
 /// Without it, an event whose id was stored before would be taken for a duplicate.
@@ -70,11 +84,42 @@ struct Export {
     book: Book,
     /// Held back, since several boundaries can share an instant and one advance strikes them all.
     advance: Option<Event>,
+    /// The latest event, once the file says that it has its own follow-ups.
+    supplying: Option<Event>,
 }
 
 impl Export {
     /// The events to write for `input`, in order.
-    fn take(
+    fn take(&mut self, input: Record) -> Vec<Event> {
+        // Before the book, or the `rules.scheduled` for it, since a book can raise some as it comes into force.
+        let is_linked = |book: &Book| book.may_raise_follow_ups();
+        let begins = self.supplying.is_none()
+            && match &input.event.body {
+                Input::RulesScheduled(scheduled) => self
+                    .book
+                    .overlaid(&scheduled.rules)
+                    .as_ref()
+                    .map_or(true, is_linked),
+                _ => {
+                    (input.book.as_deref().map(Book::from_recorded).as_ref()).is_some_and(is_linked)
+                }
+            };
+        let marker = begins.then(|| supply(&input.event, true));
+        let is_first = matches!(input.event.body, Input::WorldCreated(_));
+        let is_an_old_marker = matches!(input.event.body, Input::FollowUpsSupplied(_));
+        if (begins || self.supplying.is_some()) && !is_an_old_marker {
+            self.supplying = Some(input.event.clone());
+        }
+        let [held, own] = self.translate(input);
+        let in_order = if is_first {
+            [held, own, marker]
+        } else {
+            [held, marker, own]
+        };
+        in_order.into_iter().flatten().collect()
+    }
+
+    fn translate(
         &mut self,
         Record {
             mut event, book, ..
@@ -96,8 +141,8 @@ impl Export {
             self.is_half_forked = matches!(event.body, Input::WorldForking(_));
             return [None, None];
         }
-        // It is written again, with the event that it is for.
-        if matches!(event.body, Input::IdFreed(_)) {
+        // Each is written again, where this file needs it.
+        if matches!(event.body, Input::IdFreed(_) | Input::FollowUpsSupplied(_)) {
             return [None, None];
         }
         if !event.is_from_the_clock() {

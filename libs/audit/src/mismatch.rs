@@ -30,6 +30,8 @@ pub struct Report {
     pub mismatches: u64,
     /// Inputs past the end of some service's log: it is behind, or stopped.
     pub unanswered: u64,
+    /// Follow-ups that have been raised, and are not in the input log yet.
+    pub follow_ups_to_come: u64,
     pub sql_checked: bool,
     /// The reversals that are still to be verified.
     #[serde(skip)]
@@ -97,6 +99,7 @@ impl Report {
         self.events += other.events;
         self.mismatches += other.mismatches;
         self.unanswered += other.unanswered;
+        self.follow_ups_to_come += other.follow_ups_to_come;
         self.claims.extend(other.claims);
         self.details.extend(
             other

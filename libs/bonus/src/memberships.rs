@@ -6,7 +6,8 @@ use tollgate_decider::oldest_priced;
 use tollgate_events::{
     Count, Id, Map, Timestamp,
     derived::{Refusal, SegmentEntered, SegmentExited, refuse},
-    input::{Event, Input, SegmentJoin},
+    input::{Event, Input, News, SegmentJoin},
+    limits::MAGNITUDE,
 };
 
 use crate::{DrawKey, Segments, segments::Rule};
@@ -95,6 +96,21 @@ impl Memberships {
             Input::SegmentJoined(join) if member().join(join).is_ok() => {
                 (&join.segment, Standing::Joined { until: join.until })
             }
+            Input::FollowUpArrived(arrived) => match &arrived.news {
+                News::Segment {
+                    segment,
+                    duration_s,
+                } => match member().extend(segment, *duration_s) {
+                    Some(Ok(entered)) => (
+                        segment,
+                        Standing::Joined {
+                            until: entered.until,
+                        },
+                    ),
+                    _ => return,
+                },
+                _ => return,
+            },
             Input::SegmentLeft(left) => (&left.segment, member().after_leaving(&left.segment)),
             _ => return,
         };
@@ -197,6 +213,24 @@ impl<'a> Member<'a> {
             until: *until,
             backdated: self.has_later_change(segment),
         })
+    }
+
+    /// What a reward of time in a segment causes. For a player who is in it for good, that is nothing.
+    pub fn extend(
+        &self,
+        segment: &Id,
+        duration_s: Count,
+    ) -> Option<Result<SegmentEntered, Refusal>> {
+        let from = if self.is_in(segment) {
+            self.until(segment)?
+        } else {
+            self.at
+        };
+        let until = from.plus_s(duration_s).min(self.at.plus_s(MAGNITUDE));
+        Some(self.join(&SegmentJoin {
+            segment: segment.clone(),
+            until: Some(until),
+        }))
     }
 
     /// What a `segment.left` causes. For a player who is not in it, that is nothing.

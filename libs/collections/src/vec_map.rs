@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 /// A map for what a player has a handful of, in order of arrival. It takes no spare room, as players are many.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct VecMap<K, V>(Vec<(K, V)>);
 
 impl<K, V> Default for VecMap<K, V> {

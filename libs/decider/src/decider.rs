@@ -4,7 +4,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use tollgate_events::{Id, Service, derived::BareDerived, input::Record};
 
-use crate::decision::Impossible;
+use crate::{decision::Impossible, follow_ups::FollowUps};
 
 /// The skeleton that the service loop runs: the state of one service for one partition.
 pub trait Decider: Default + Serialize + DeserializeOwned + Send + 'static {
@@ -37,9 +37,17 @@ pub trait Decider: Default + Serialize + DeserializeOwned + Send + 'static {
     /// Answers a state read. The error says what does not exist.
     fn answer(&self, query: &Self::Query) -> Result<Value, String>;
 
+    /// `None` for a service that raises none.
+    fn follow_ups(&self) -> Option<&FollowUps> {
+        None
+    }
+
     /// Counts its state afresh, for the audit. Gives each fault in words, with its world.
     fn faults(&self) -> Vec<(Id, String)> {
-        Vec::new()
+        self.follow_ups()
+            .into_iter()
+            .flat_map(FollowUps::faults)
+            .collect()
     }
 
     /// Decides, and folds the decision.

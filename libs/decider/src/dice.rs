@@ -1,6 +1,6 @@
 //! The only randomness in the rules: a keyed hash of the world's seed and the cause.
 
-use tollgate_events::{Count, Factor, Id, input::WorldCreated};
+use tollgate_events::{Amount, Count, Factor, Id, input::WorldCreated};
 
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Dice([u8; 32]);
@@ -43,6 +43,14 @@ impl Dice {
             roll < reached
         });
         picked.map(|(choice, _)| choice)
+    }
+
+    /// `amount` as a whole number. Its fraction is the chance of one more.
+    pub fn round(&self, amount: Amount, cause: &[&[u8]]) -> i128 {
+        let one = Amount::whole(1).millionths();
+        let fraction = amount.millionths() % one;
+        let is_lucky = fraction > 0 && i128::from(self.below(one as u64, cause)) < fraction;
+        amount.millionths() / one + i128::from(is_lucky)
     }
 
     pub fn hits(&self, chance: Factor, cause: &[&[u8]]) -> bool {

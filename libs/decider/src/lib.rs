@@ -4,6 +4,7 @@ pub mod board;
 pub mod book;
 pub mod check;
 pub mod decision;
+pub mod follow_ups;
 
 mod cooldown;
 mod decider;

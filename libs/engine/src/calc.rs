@@ -4,9 +4,14 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::Value;
-use tollgate_events::{Id, diagnose::dotted};
-pub use tollgate_progression::{calc::CALCULATIONS, view::Snapshot};
+use serde_json::{Value, json};
+use tollgate_decider::decision::no_such;
+use tollgate_events::{
+    Id,
+    diagnose::{dotted, quote},
+};
+use tollgate_progression::calc::{Answer, CALCULATIONS};
+pub use tollgate_progression::view::Snapshot;
 
 use crate::book::{Authority, Book};
 
@@ -28,6 +33,16 @@ pub struct Calculation {
     keys: Vec<String>,
 }
 
+const LOOT: &str = "loot";
+
+/// Each name, with its arguments. Those that end in `?` can be left out.
+pub fn calculations() -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
+    let of_presets = CALCULATIONS
+        .iter()
+        .map(|entry| (entry.name, entry.arguments));
+    of_presets.chain([(LOOT, &["table"][..])])
+}
+
 /// The error says what is wrong with the question.
 pub fn calculate(
     book: &Book,
@@ -38,7 +53,10 @@ pub fn calculate(
     let rules = book
         .progression_rules()
         .map_err(|fault| fault.to_string())?;
-    let answer = tollgate_progression::calc::calculate(&rules, name, arguments, player)?;
+    let answer = match name {
+        LOOT => loot(book, arguments)?,
+        _ => tollgate_progression::calc::calculate(&rules, name, arguments, player)?,
+    };
     let known = answer.missing_formula.is_none();
     let authority = book
         .weakest(&answer.used)
@@ -52,5 +70,24 @@ pub fn calculate(
         missing_formula: answer.missing_formula,
         authority,
         keys: answer.used.iter().map(|key| dotted(key)).collect(),
+    })
+}
+
+/// A loot table's odds, which need no preset.
+fn loot(book: &Book, arguments: &BTreeMap<String, String>) -> Result<Answer, String> {
+    if let Some(other) = arguments.keys().find(|key| *key != "table") {
+        return Err(format!(
+            "unknown argument {}; `loot` takes a `table`",
+            quote(other)
+        ));
+    }
+    let id = arguments.get("table").ok_or("`table` is required")?;
+    let rules = book.payout_rules().map_err(|fault| fault.to_string())?;
+    let table = (rules.loot.get(id.as_str()))
+        .ok_or_else(|| no_such("loot table", id, rules.loot.keys()))?;
+    Ok(Answer {
+        result: json!({ "table": id, "pity": table.pity, "entries": table.odds() }),
+        missing_formula: None,
+        used: vec![vec![LOOT.into(), id.clone()]],
     })
 }

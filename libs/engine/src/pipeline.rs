@@ -1,10 +1,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tollgate_collections::prefetch;
-use tollgate_decider::{Decider, decision::Impossible};
+use tollgate_decider::{Decider, decision::Impossible, follow_ups::FollowUps};
 use tollgate_events::{
     Id, Service,
     derived::{BareDerived, Derived},
+    diagnose::quote,
     input::{Event, Input, Record},
 };
 use tollgate_payout::Economy;
@@ -15,7 +16,7 @@ use tollgate_town::{Towns, view as town};
 use crate::{
     admission::{Admission, Batch, Candidate, RECENT_IDS},
     reversal::History,
-    state::merge,
+    state::{belongings, merge},
 };
 
 /// The gateway and the services in one, in memory and with no wall clock.
@@ -42,6 +43,7 @@ pub struct Services {
 #[serde(untagged)]
 pub enum Output {
     Strike(Event),
+    FollowUp(Event),
     Derived(Derived),
 }
 
@@ -61,8 +63,39 @@ impl Pipeline {
         }
     }
 
-    /// Takes one event, and gives all that follows from it to `outputs`, a strike at a time.
+    /// Takes one event, and gives all that follows from it to `outputs`, a strike at a time and then its follow-ups.
     pub fn submit(
+        &mut self,
+        event: Event,
+        outputs: &mut impl Extend<Output>,
+    ) -> Result<Verdict, Impossible> {
+        let verdict = self.submit_alone(event, outputs)?;
+        self.follow_up(outputs)?;
+        Ok(verdict)
+    }
+
+    /// A follow-up may raise others. An export's are left for it to bring.
+    fn follow_up(&mut self, outputs: &mut impl Extend<Output>) -> Result<(), Impossible> {
+        loop {
+            let due = self.services.follow_ups().flat_map(FollowUps::due);
+            let due = Vec::from_iter(due.map(Event::from));
+            if due.is_empty() {
+                return Ok(());
+            }
+            for event in due {
+                let id = event.id.clone();
+                outputs.extend([Output::FollowUp(event.clone())]);
+                if self.submit_alone(event, outputs)? != Verdict::Accepted {
+                    return Err(Impossible(format!(
+                        "the follow-up {} was sent before its cause",
+                        quote(&id)
+                    )));
+                }
+            }
+        }
+    }
+
+    fn submit_alone(
         &mut self,
         event: Event,
         outputs: &mut impl Extend<Output>,
@@ -75,7 +108,8 @@ impl Pipeline {
         Ok(verdict)
     }
 
-    /// As [`Self::submit`] for each, and quicker. A reversal among them can name only an earlier call's events.
+    /// As [`Self::submit`] for each, and quicker. A reversal among them can name only an earlier call's events, and
+    /// follow-ups come after them all.
     pub fn submit_all(
         &mut self,
         events: impl IntoIterator<Item = Event>,
@@ -91,6 +125,7 @@ impl Pipeline {
             self.put_out(group, outputs)?;
         }
         self.absorb(batch);
+        self.follow_up(outputs)?;
         Ok(verdicts)
     }
 
@@ -179,6 +214,13 @@ impl Services {
         Ok(caused.flat_map(|(service, caused)| service.derive(&input.event, caused)))
     }
 
+    /// Of the services that raise any.
+    pub fn follow_ups(&self) -> impl Iterator<Item = &FollowUps> {
+        [self.economy.follow_ups(), self.towns.follow_ups()]
+            .into_iter()
+            .flatten()
+    }
+
     /// The state of every player, and then of every town.
     pub fn states(&self) -> impl Iterator<Item = Value> {
         let players = self
@@ -205,6 +247,8 @@ impl Services {
             .into_iter()
             .flatten()
             .for_each(|part| merge(&mut state, part));
+        let belongings = belongings(&state);
+        merge(&mut state["snapshot"], belongings);
         state
     }
 }

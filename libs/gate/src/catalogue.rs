@@ -189,7 +189,7 @@ impl Catalogue {
 
 impl Found {
     /// One for each profession that has one, and one of no profession. The closest match is first.
-    pub fn entries(&self) -> impl Iterator<Item = usize> {
+    pub fn entries(&self) -> impl Iterator<Item = usize> + Clone {
         self.entries.iter().map(|place| *place as usize)
     }
 }

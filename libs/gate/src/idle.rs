@@ -58,7 +58,7 @@ impl IdleTimer {
         at: Timestamp,
     ) {
         let ground = match input {
-            Input::ActionPerformed(action) => {
+            Input::ActionPerformed(action) if !action.is_party_share() => {
                 let block = planes.visit(Spot::of_action(action));
                 self.grounds
                     .open()

@@ -103,6 +103,9 @@ impl Gate {
             found,
             at,
         } = *attempt;
+        if action.is_party_share() {
+            return Ok(Measure::default());
+        }
         let afk = self.afk;
         // A game that measures idle time sees more than the block, and needs no allowance.
         let has_longer = found.is_stationary

@@ -1,11 +1,12 @@
 //! What an event's data must satisfy beyond its shape. Only an event on its way in is checked, never a stored one.
 
 use tollgate_events::{
-    Amount, Count, Id,
+    Amount, Count, Id, Service,
     diagnose::{Checked, Fault, between, require},
     input::{
-        Action, Facts, GroundPlan, Input, Items, Loading, Order, PartyCommand, PartyOrder, Profile,
-        ProfileSource, RegionEntry, RegionMap, Reversed, Sale, TOP_SIM_LEVEL, TOWN,
+        Action, CraftOrder, Facts, GroundPlan, Input, Items, Loading, Order, PartyCommand,
+        PartyOrder, Profile, ProfileCombat, ProfileSource, RegionEntry, RegionMap, Reversed, Sale,
+        TOP_SIM_LEVEL, TOWN,
     },
     ledger::{Account, AccountKind},
     limits,
@@ -23,9 +24,10 @@ pub(crate) fn check_data(body: Input) -> Result<Input, Fault> {
     crate::trade_checks::check(&body)?;
     match &body {
         Input::ActionPerformed(action) => check_action(action).map(|()| body),
-        Input::ShopOrdered(Order { count, .. }) | Input::SaleRequested(Sale { count, .. }) => {
-            check_count(*count).map(|()| body)
-        }
+        Input::ShopOrdered(Order { count, .. })
+        | Input::SaleRequested(Sale { count, .. })
+        | Input::CraftRequested(CraftOrder { count, .. })
+        | Input::ItemsDonated(Items { count, .. }) => check_count(*count).map(|()| body),
         Input::SegmentJoined(join) if join.until.is_some_and(|until| !until.is_plausible()) => {
             Err(Fault::value(&["until"], "is outside the years 1 to 9899"))
         }
@@ -69,6 +71,9 @@ pub(crate) fn check_data(body: Input) -> Result<Input, Fault> {
                 "needs either `event` or `of`, and not both",
             )),
         },
+        Input::FollowUpArrived(follow_up) if follow_up.by == Service::Progression => Err(
+            Fault::value(&["by"], "only payout and the town raise follow-ups"),
+        ),
         Input::ProfileImported(profile) => check_profile(profile).map(|()| body),
         Input::RegionMapped(map) => check_region(map).map(|()| body),
         Input::RegionEntered(entry) => check_entry(entry).map(|()| body),
@@ -134,6 +139,19 @@ fn check_reversed(of: &Reversed) -> Result<(), Fault> {
 fn check_profile(profile: &Profile) -> Result<(), Fault> {
     let typed = profile.source == ProfileSource::Manual;
     let failed = profile.failed == Some(true);
+    let from_provider = matches!(
+        profile.source,
+        ProfileSource::Api | ProfileSource::PublicProfile
+    );
+    let skills = || profile.skills.iter().flat_map(|skills| skills.values());
+    let levels: u64 = skills()
+        .filter_map(|skill| skill.level)
+        .map(|level| u64::from(level.0))
+        .sum();
+    let xp: Amount = skills()
+        .filter_map(|skill| skill.xp)
+        .map(|xp| xp.amount())
+        .sum();
     let details = [
         (
             "skills",
@@ -142,7 +160,14 @@ fn check_profile(profile: &Profile) -> Result<(), Fault> {
                 .as_ref()
                 .is_some_and(|skills| failed || skills.values().any(|skill| skill.xp.is_some())),
         ),
-        ("combat", profile.combat.is_some()),
+        (
+            "combat",
+            profile
+                .combat
+                .as_ref()
+                .is_some_and(|combat| *combat != ProfileCombat::default()),
+        ),
+        ("totalXp", profile.total_xp.is_some()),
         ("equipment", profile.equipment.is_some()),
         ("inventory", profile.inventory.is_some()),
         ("bank", profile.bank.is_some()),
@@ -152,10 +177,24 @@ fn check_profile(profile: &Profile) -> Result<(), Fault> {
         ("minigames", profile.minigames.is_some()),
     ];
     let (key, message) = match details.iter().find(|(_, given)| *given) {
-        _ if typed && failed => ("failed", "only a provider's refresh can fail"),
-        _ if !typed && profile.username.is_none() => ("username", "is required from a provider"),
+        _ if !from_provider && failed => ("failed", "only a provider's refresh can fail"),
+        _ if from_provider && profile.username.is_none() => {
+            ("username", "is required from a provider")
+        }
         _ if profile.requested_at.is_some_and(|at| !at.is_plausible()) => {
             ("requested_at", "is outside the years 1 to 9899")
+        }
+        _ if profile.updated_at.is_some_and(|at| !at.is_plausible()) => {
+            ("updatedAt", "is outside the years 1 to 9899")
+        }
+        _ if profile
+            .total_level
+            .is_some_and(|total| u64::from(total.0) < levels) =>
+        {
+            ("totalLevel", "is less than the skills' levels add up to")
+        }
+        _ if profile.total_xp.is_some_and(|total| total.amount() < xp) => {
+            ("totalXp", "is less than the skills' XP adds up to")
         }
         Some((key, _)) if typed => (
             *key,

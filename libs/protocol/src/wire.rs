@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use tollgate_events::{
     Id, InputType, Timestamp,
     diagnose::{self, Fault, FaultKind, quote, suggest},
-    input::{Event, Input, Meta},
+    input::{Event, FollowUp, Input, Meta},
     limits, quick,
 };
 
@@ -99,6 +99,9 @@ fn check(bytes: &[u8]) -> Result<Event, Rejection> {
         return Err(
             Fault::value(&["data", "requested_at"], "is after the event's own time").into(),
         );
+    }
+    if body.news().is_none() && FollowUp::reserves(&event.id) {
+        return Err(Fault::value(&["id"], "has the form that is kept for follow-ups").into());
     }
     check_player(body, player.is_some())?;
     Ok(event)

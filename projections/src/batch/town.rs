@@ -225,7 +225,8 @@ fn patches(Derived { at, player, .. }: &Derived, fact: &TownFact) -> Vec<Patch> 
         }
         TownFact::MonstersSlain(slain) => vec![horde(&slain.horde)],
         TownFact::HordesMarched(marched) => marched.hordes.iter().map(horde).collect(),
-        TownFact::ItemsMoved(_)
+        TownFact::DonationReceived(_)
+        | TownFact::ItemsMoved(_)
         | TownFact::SearchEnded(_)
         | TownFact::RelayCorrupted(_)
         | TownFact::RelayCleared(_)

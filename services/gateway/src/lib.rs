@@ -9,6 +9,7 @@ mod deadlines;
 mod documents;
 mod extract;
 mod feed;
+mod follow_ups;
 mod forks;
 mod gzip;
 mod keys;
@@ -109,10 +110,14 @@ pub async fn serve(
         names,
     });
     let probing = gateway.broker.probe_writes();
+    let hints = follow_ups::hints(&gateway.broker)
+        .await
+        .map_err(LogError::from)?;
     // Any other partition's writer starts when a request first needs it.
     let following = gateway.control.follow(|partition| {
         if gateway.may_place_in(partition) {
             gateway.writers.start(partition);
+            follow_ups::carry_for(&gateway, partition, &hints);
         }
         tokio::spawn(survey::answer_for(gateway.clone(), partition));
     });

@@ -15,7 +15,7 @@ mod state;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tollgate_decider::{Decider, decision::Impossible};
+use tollgate_decider::{Decider, decision::Impossible, follow_ups::FollowUps};
 use tollgate_events::{
     Id, Map, Service,
     derived::BareDerived,
@@ -30,6 +30,7 @@ use crate::state::World;
 pub struct Economy {
     #[serde(with = "tollgate_decider::book::with_books")]
     worlds: Map<Id, World>,
+    follow_ups: FollowUps,
 }
 
 impl Decider for Economy {
@@ -79,6 +80,7 @@ impl Decider for Economy {
         if matches!(event.body, Input::RulesPublished(_)) {
             world.note_new_book();
         }
+        self.follow_ups.evolve(Self::SERVICE, event, recorded);
         evolve::fold(world, event, recorded)
     }
 
@@ -86,11 +88,19 @@ impl Decider for Economy {
         self.view(query)
     }
 
+    fn follow_ups(&self) -> Option<&FollowUps> {
+        Some(&self.follow_ups)
+    }
+
     fn faults(&self) -> Vec<(Id, String)> {
         let of_world = |(id, world): (&Id, &World)| {
             let faults = conservation::faults(world).into_iter();
             Vec::from_iter(faults.map(|fault| (id.clone(), fault)))
         };
-        self.worlds.iter().flat_map(of_world).collect()
+        self.worlds
+            .iter()
+            .flat_map(of_world)
+            .chain(self.follow_ups.faults())
+            .collect()
     }
 }

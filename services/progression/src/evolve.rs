@@ -3,7 +3,7 @@
 use tollgate_collections::place_or_new;
 use tollgate_decider::{decision::Impossible, is_outdated};
 use tollgate_events::{
-    Amount, Timestamp,
+    Amount, Count, Timestamp,
     derived::{BareDerived, DerivedBody, ProfileChange, ProgressionDerived},
     input::{Event, Input, Profile},
 };
@@ -183,7 +183,8 @@ fn fold_input(
 ) {
     player.time = player.time.max(Some(now));
     player.last_arrived = event.at;
-    if !event.body.is_done_to_player() {
+    let is_share = matches!(&event.body, Input::ActionPerformed(action) if action.is_party_share());
+    if !event.body.is_done_to_player() && !is_share {
         player.heard_at = player.heard_at.max(now);
     }
     // A backlog neither undoes a later join nor gets anyone out of bed.
@@ -208,7 +209,9 @@ fn fold_input(
         Input::BedEntered(_) if moves_bedtime && Some(now) >= night_ended_at => {
             player.bedtime = Some(now)
         }
-        Input::BedLeft(_) | Input::ActionPerformed(_) if moves_bedtime => player.bedtime = None,
+        Input::BedLeft(_) | Input::ActionPerformed(_) if moves_bedtime && !is_share => {
+            player.bedtime = None
+        }
         _ => {}
     }
 }
@@ -240,6 +243,21 @@ fn fold_derived(
                 player.extras.buffs.push((meal.item.clone(), buff.clone()));
             }
         }
+        WardRaised(ward) => {
+            let wards = &mut player.extras.wards;
+            wards.retain(|held| held.source != ward.source);
+            wards.push(ward.clone());
+        }
+        DamageTaken(taken) if !taken.wards.is_empty() => player.extras.wards.retain_mut(|ward| {
+            if let Some(hits) = ward
+                .hits
+                .as_mut()
+                .filter(|_| taken.wards.contains(&ward.source))
+            {
+                hits.0 = hits.0.saturating_sub(1);
+            }
+            ward.hits != Some(Count(0))
+        }),
         PerkGained(gained) => player.extras.perks.push(gained.perk.clone()),
         PerkLost(lost) => player.extras.perks.retain(|perk| *perk != lost.perk),
         SkillUntrained(lost) => player.skills.or_default(&lost.skill).xp -= lost.amount,
@@ -267,10 +285,10 @@ fn fold_derived(
             }
         }
         // These change only gauges, XP and levels, or only report.
-        DamageTaken(_) | EffortRefused(_) | EffortSpent(_) | GaugesRefilled(_)
-        | KnockoutSuffered(_) | LevelLost(_) | LevelReached(_) | PlayerPassedOut(_)
-        | PlayerRespawned(_) | PlayerSlept(_) | RequestRefused(_) | RunMade(_)
-        | SkillTrained(_) | SkillsImported(_) | WorshipAnswered(_) => {}
+        DamageTaken(_) | EffectsApplied(_) | EffortRefused(_) | EffortSpent(_)
+        | GaugesRefilled(_) | KnockoutSuffered(_) | LevelLost(_) | LevelReached(_)
+        | PlayerPassedOut(_) | PlayerRespawned(_) | PlayerSlept(_) | RequestRefused(_)
+        | RunMade(_) | SkillTrained(_) | SkillsImported(_) | WorshipAnswered(_) => {}
     }
     Ok(())
 }
@@ -281,8 +299,8 @@ fn fold_profile(player: &mut Player, change: ProfileChange, profile: &Profile, a
         ProfileChange::Replaced => {
             player.extras.import = Some(Box::new(Import {
                 profile: profile.clone(),
-                at,
-                refresh_failed: false,
+                at: profile.updated_at.unwrap_or(at),
+                refresh_failed: profile.refresh_failed == Some(true),
                 is_erased: false,
             }));
         }

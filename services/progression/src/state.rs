@@ -13,7 +13,7 @@ use tollgate_decider::{
 use tollgate_events::{
     Amount, Id, Map, Set, Timestamp,
     derived::{Buff, Gauges},
-    input::{ClockKind, Profile},
+    input::{ClockKind, Profile, Ward},
 };
 use tollgate_gate::{BlockCooldowns, IdleTimer, Placements, Planes, Sweeps};
 
@@ -73,7 +73,11 @@ pub(crate) struct Player {
 pub(crate) struct Extras {
     pub perks: Vec<Id>,
     /// With the item that gave each.
+    #[serde(with = "as_json")]
     pub buffs: Vec<(Id, Buff)>,
+    /// One at most from each source, with the hits that it has left.
+    #[serde(with = "as_json")]
+    pub wards: Vec<Ward>,
     pub achievements: Vec<Id>,
     pub sleep_points: u64,
     pub damage: u64,

@@ -233,5 +233,6 @@ pub(crate) fn action_at(action: Id, x: i64, z: i64) -> Action {
         damage: None,
         count: None,
         facts: None,
+        party: None,
     }
 }

@@ -8,7 +8,7 @@ use tollgate_events::{
         town::{TollTaken, Vitals, VitalsChanged},
     },
     diagnose::quote,
-    input::{Event, Input},
+    input::{Event, Input, News, Standing},
 };
 
 use crate::state::{Resident, Town, World};
@@ -33,6 +33,14 @@ pub(crate) fn fold(
     }
     let mut fallen = Vec::new();
     for BareDerived { body, player, at } in recorded {
+        if let (DerivedBody::FollowUpRaised(raised), Some(player)) = (body, player)
+            && let News::Standing { standing, .. } = raised.news
+        {
+            match standing {
+                Standing::Well => world.reported.swap_remove(player),
+                _ => world.reported.insert(player.clone(), standing),
+            };
+        }
         let DerivedBody::Town(in_town) = body else {
             continue;
         };
@@ -120,7 +128,8 @@ impl Town {
                 self.night = siege.night;
                 self.hordes.retain(|horde| horde.hex != Hex::BASE);
             }
-            TownFact::Established(_)
+            TownFact::DonationReceived(_)
+            | TownFact::Established(_)
             | TownFact::ItemsMoved(_)
             | TownFact::Produced(_)
             | TownFact::NightTallied(_) => {}

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tollgate_decider::{Decider, book::InForce, decision::Impossible};
+use tollgate_decider::{Decider, book::InForce, decision::Impossible, follow_ups::FollowUps};
 use tollgate_events::{
     Id, Map, Owner, Service,
     derived::BareDerived,
@@ -28,6 +28,7 @@ use crate::state::World;
 pub struct Towns {
     #[serde(with = "tollgate_decider::book::with_books")]
     worlds: Map<Id, World>,
+    follow_ups: FollowUps,
 }
 
 impl Decider for Towns {
@@ -38,14 +39,12 @@ impl Decider for Towns {
     fn reads(type_name: &str) -> bool {
         Input::declared(type_name).is_some_and(|input| input.is_for(Owner::Town))
             || Input::sets_rules(type_name)
+            || FollowUps::reads(type_name)
             || type_name == "world.closed"
     }
 
-    fn decide(
-        &self,
-        Record { event, .. }: &Record,
-        _: &[BareDerived],
-    ) -> Result<Vec<BareDerived>, Impossible> {
+    fn decide(&self, record: &Record, _: &[BareDerived]) -> Result<Vec<BareDerived>, Impossible> {
+        let event = &record.event;
         let Some(input) = event.body.for_town() else {
             return Ok(Vec::new());
         };
@@ -53,7 +52,7 @@ impl Decider for Towns {
             self.worlds
                 .get(&event.world)
                 .ok_or_else(|| Impossible::never_created(&event.world))?,
-            event,
+            record,
             input,
         )
     }
@@ -74,10 +73,15 @@ impl Decider for Towns {
             .get_mut(&event.world)
             .ok_or_else(|| Impossible::never_created(&event.world))?;
         world.rules.evolve(input)?;
+        self.follow_ups.evolve(Self::SERVICE, event, recorded);
         evolve::fold(world, event, recorded)
     }
 
     fn answer(&self, query: &view::Query) -> Result<Value, String> {
         self.view(query)
+    }
+
+    fn follow_ups(&self) -> Option<&FollowUps> {
+        Some(&self.follow_ups)
     }
 }

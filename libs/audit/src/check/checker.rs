@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use tollgate_collections::prefetch::{GROUP, fetch};
-use tollgate_decider::Decider;
+use tollgate_decider::{Decider, follow_ups::FollowUps};
 use tollgate_events::{
     Edition, Id, Map, Service,
     derived::{BareDerived, Derived, DerivedBody, StoredDerived},
@@ -83,6 +83,8 @@ impl<D: Decider> Checker<D> {
             });
             self.note_break(left)?;
         }
+        self.report.follow_ups_to_come +=
+            self.state.follow_ups().map_or(0, FollowUps::count) as u64;
         // A fold that halted has left its last event half done.
         for (world, fault) in if self.is_broken {
             Vec::new()

@@ -1,5 +1,6 @@
 //! The same inputs under other rules. Players' actions are held fixed: nobody reacts to the change.
 
+mod follow_ups;
 mod outcome;
 mod reversals;
 
@@ -19,7 +20,10 @@ use tollgate_events::{
 use tollgate_host::history::{Answered, History};
 use tollgate_log::Broker;
 
-use self::reversals::{Given, Named};
+use self::{
+    follow_ups::Unplaced,
+    reversals::{Given, Named},
+};
 use crate::OnProgress;
 
 /// Overlays to try together, in order.
@@ -33,6 +37,7 @@ struct Simulation {
     services: Services,
     tally: Tally,
     given: Given,
+    unplaced: Unplaced,
 }
 
 /// What an input really caused.
@@ -90,6 +95,10 @@ pub async fn compare(
         let reversed = named.among(&events);
         let happened = Happened { events, reversed };
         for (variant, run) in variants.iter().zip(&mut runs) {
+            // Nothing comes between a `clock.advanced` and its strikes.
+            if input.event.cause.is_none() {
+                run.follow_up(&offsets)?;
+            }
             let Some(book) = book
                 .as_ref()
                 .filter(|_| begins || (in_force && input.book.is_some()))
@@ -143,6 +152,8 @@ pub async fn compare(
             .filter(|answered| answered.position <= named.through)
             .try_for_each(&mut take)?;
     }
+    runs.iter_mut()
+        .try_for_each(|run| run.follow_up(&offsets))?;
     let variants = variants
         .iter()
         .zip(&runs)
@@ -155,10 +166,23 @@ pub async fn compare(
 
 impl Simulation {
     fn take(&mut self, input: &Record, happened: &Happened) -> Result<()> {
-        let Some(input) = self.given.adapt(input) else {
-            return Ok(());
-        };
-        let events: Vec<_> = self.services.take(&input)?.collect();
+        let adapted = self.given.adapt(input);
+        match adapted.and_then(|input| follow_ups::adapt(&self.services, input)) {
+            Some(input) => self.decide(&input, happened),
+            None => Ok(()),
+        }
+    }
+
+    fn follow_up(&mut self, offsets: &Offsets) -> Result<()> {
+        while let Some(input) = self.unplaced.next(&self.services, offsets) {
+            self.decide(&input, &Happened::default())?;
+        }
+        Ok(())
+    }
+
+    fn decide(&mut self, input: &Record, happened: &Happened) -> Result<()> {
+        let events: Vec<_> = self.services.take(input)?.collect();
+        self.unplaced.note(&events, &happened.events);
         self.count(&input.event, &events, &happened.events);
         self.given.note(&happened.reversed, &events);
         Ok(())

@@ -184,10 +184,7 @@ impl Admission {
         if let Input::WorldCreated(created) = &mut stored.body {
             created.edition.get_or_insert(Edition::NEWEST);
         }
-        let utc_offset_s = match (world, &event.body) {
-            (Some(world), Input::ActionPerformed(_)) => world.clock.offsets().at(event.at),
-            _ => 0,
-        };
+        let utc_offset_s = world.map_or(0, |world| world.clock.offsets().at(event.at));
         let record = Record {
             event: stored,
             received_at: batch.received_at,

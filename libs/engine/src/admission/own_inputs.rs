@@ -68,6 +68,7 @@ impl Admission {
         event.id = event.clock_id();
         Some(Strike(Record {
             book,
+            utc_offset_s: state.clock.offsets().at(at),
             ..Record::bare(event, batch.received_at)
         }))
     }

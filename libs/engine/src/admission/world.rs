@@ -158,10 +158,16 @@ pub(super) fn check(
                 format!("{} exists already", quote(&event.world)),
             ));
         }
-        // The right to be forgotten outlasts a season, and so do goods that a player has yet to collect.
+        // The right to be forgotten outlasts a season, and so do goods that are on their way.
         (Some(world), body)
             if world.is_closed
-                && !matches!(body, Input::PlayerErased(_) | Input::DeliveryConfirmed(_)) =>
+                && !matches!(
+                    body,
+                    Input::PlayerErased(_)
+                        | Input::DeliveryConfirmed(_)
+                        | Input::FollowUpArrived(_)
+                        | Input::FollowUpsSupplied(_)
+                ) =>
         {
             return Err(Rejection::world_closed(&event.world));
         }

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, fs};
 use serde_json::{Value, json};
 use tollgate_events::{Edition, to_json};
 
-use super::{Book, Overlay, Sections};
+use super::{Book, COMPLETE, Overlay, OverlayFile, Sections};
 
 fn frozen() -> BTreeMap<String, Value> {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/editions/frozen.json");
@@ -64,16 +64,17 @@ fn sample_book(edition: Edition) -> Value {
     let more = json!({
         "items": { "gem": { "sell": 1, "held_by": "game" } },
         "market": { "fee": 0 },
+        "progression": { "presets": { "guild": { "curves": { "slow": { "xp": [9] } } } } },
         "segments": { "vip": { "caps": {} } },
         "payout": { "bonuses": { "vip": { "coins": 2 } }, "transfers": {}, "aliases": {} },
     });
     let more = more.as_object().unwrap();
-    Value::Object(
-        Book::default_of(edition)
-            .overlaid_in(edition, more)
-            .unwrap()
-            .tree(),
-    )
+    let complete = OverlayFile::parse("complete", COMPLETE).unwrap();
+    let base = match edition {
+        Edition::One => Book::default_of(edition),
+        _ => complete.lay_on(&Book::default()).unwrap(),
+    };
+    Value::Object(base.overlaid_in(edition, more).unwrap().tree())
 }
 
 /// As this build understands it.

@@ -3,6 +3,7 @@
 #[cfg(test)]
 mod frozen;
 
+mod across;
 mod entries;
 mod hints;
 mod overlay;
@@ -25,7 +26,7 @@ use tollgate_decider::book::{PartOfBook, as_json};
 use tollgate_events::{
     Edition, Id,
     diagnose::{Fault, FaultKind, suggest},
-    to_json,
+    is_default, to_json,
 };
 use tollgate_payout::rules as payout;
 use tollgate_progression::rules as progression;
@@ -35,7 +36,8 @@ use tollgate_town::rules as town;
 pub const STARTER: &str = include_str!("starter.toml");
 
 /// Commented overlays for kinds of game, by name.
-pub const TEMPLATES: [(&str, &str); 3] = [
+pub const TEMPLATES: [(&str, &str); 4] = [
+    ("complete", COMPLETE),
     (
         "minecraft",
         concat!(
@@ -49,6 +51,9 @@ pub const TEMPLATES: [(&str, &str); 3] = [
     ("farming", include_str!("../../templates/farming.toml")),
     ("luanti", include_str!("../../templates/luanti.toml")),
 ];
+
+/// The template in which every system is on, and each touches the others.
+pub const COMPLETE: &str = include_str!("../../templates/complete.toml");
 
 /// The part of the `minecraft` template that a server with a catalogue of its own needs too.
 pub const MINECRAFT_COMMON: &str = include_str!("../../templates/minecraft-common.toml");
@@ -76,6 +81,7 @@ static DEFAULT_SOURCE: LazyLock<OverlayFile> = LazyLock::new(|| {
         payout::DEFAULT_BOOK,
         progression::DEFAULT_BOOK,
         town::DEFAULT_BOOK,
+        tollgate_links::DEFAULT_BOOK,
     ]
     .join("\n");
     OverlayFile::parse("the default book", &text).expect("a test reads the default book")
@@ -130,6 +136,20 @@ impl Book {
         }
         let whole: Whole = serde_json::from_str(self.0.get()).ok()?;
         whole.payout.shared_wallet
+    }
+
+    /// False only where no input can raise a follow-up under it.
+    pub fn may_raise_follow_ups(&self) -> bool {
+        self.payout_rules().map_or(true, |rules| {
+            let mut boosts = rules
+                .professions
+                .values()
+                .flat_map(payout::Profession::boosts);
+            !is_default(&rules.links)
+                || !rules.goals.is_empty()
+                || !rules.loot.is_empty()
+                || boosts.next().is_some()
+        })
     }
 
     pub(crate) fn hash(&self) -> blake3::Hash {
@@ -200,10 +220,14 @@ impl Book {
             return Err(Fault::new(FaultKind::UnknownKey, &[unknown], message));
         }
         let json = to_json(tree);
+        let payout = payout::Rules::admit(&json, edition)?;
+        let town = town::Rules::admit(&json, edition)?;
+        let progression = progression::Section::admit(&json, &payout.wiring, edition)?;
+        across::check(&json, &payout)?;
         let book = Self::of(&Sections {
-            payout: payout::Rules::admit(&json, edition)?,
-            town: town::Rules::admit(&json, edition)?,
-            progression: progression::Section::admit(&json, edition)?,
+            payout,
+            progression,
+            town,
         })?;
         if book.0.get().len() > MAX_BYTES {
             return Err(Fault::value(

@@ -24,6 +24,8 @@ pub(super) fn reverses(held: &mut Holdings, player: &Id, input: &Id, parts: &[Pa
             Effect::Goods => {
                 goods().all(|entry| held.items.get(&entry.item) >= Some(&entry.count.into()))
             }
+            // A refund would make good the draws that were lost.
+            Effect::Loot => false,
             // Only the game knows, and it is told to take the item away.
             Effect::Hook => true,
         },

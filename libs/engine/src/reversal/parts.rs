@@ -4,7 +4,7 @@ use tollgate_events::{
     Id,
     derived::{Derived, DerivedBody, XpGained},
     input::{Bought, Part, Reversed},
-    ledger::{Account, AccountKind, GAME, Postings},
+    ledger::{Account, AccountKind, GAME, MEALS, Postings, TOWN},
 };
 
 /// `caused` is all that progression and then payout made of one input.
@@ -27,6 +27,7 @@ pub fn parts<'a>(caused: impl IntoIterator<Item = &'a Derived>) -> Vec<Part> {
                 xp: None,
             },
             trait_points: 0,
+            traits: Vec::new(),
             skills: Vec::new(),
             bought: None,
             opened: None,
@@ -59,6 +60,13 @@ pub fn parts<'a>(caused: impl IntoIterator<Item = &'a Derived>) -> Vec<Part> {
                 part.skills = parts.pop().map(|effort| effort.skills).unwrap_or_default();
                 part
             }
+            DerivedBody::TraitsFed(fed) => {
+                parts
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|payout| payout.traits.clone_from(&fed.traits));
+                continue;
+            }
             DerivedBody::XpGained(gained) => {
                 let mut part = plain();
                 part.of.xp = Some(gained.clone());
@@ -83,6 +91,14 @@ pub fn parts<'a>(caused: impl IntoIterator<Item = &'a Derived>) -> Vec<Part> {
                 plain()
             }
             DerivedBody::GoodsMoved(entry) if entry.from == Account::system(GAME) => continue,
+            // Another service has used them, and they would be in two places.
+            DerivedBody::GoodsMoved(entry)
+                if [&entry.from, &entry.to]
+                    .iter()
+                    .any(|account| [TOWN, MEALS].map(Account::system).contains(account)) =>
+            {
+                continue;
+            }
             DerivedBody::GoodsMoved(entry) => {
                 let bought = parts.iter().position(|part| part.bought.is_some());
                 let Some(place) = exchange.or(bought) else {

@@ -108,7 +108,10 @@ impl Selection {
     }
 
     fn has(&self, input: &Record, event: &Derived) -> bool {
-        let is_named = |id: &Id| *id == input.event.id || id.parse() == Ok(event.id);
+        let is_named = |id: &Id| {
+            let follows_it = input.event.body.news().is_some() && id == input.event.origin();
+            *id == input.event.id || follows_it || id.parse() == Ok(event.id)
+        };
         let is_for =
             |player: &Id| event.player.as_ref() == Some(player) || is_granted(player, &event.body);
         self.from.is_none_or(|from| from <= event.at)

@@ -37,7 +37,9 @@ fn the_types_that_are_closed_to_games_are_those_that_the_manual_lists() {
             "player.erased",
             "xp.granted",
             "rush.started",
-            "deadline.passed"
+            "deadline.passed",
+            "follow_up.arrived",
+            "follow_ups.supplied"
         ]
     );
     assert_eq!(

@@ -224,7 +224,11 @@ impl Holding {
             Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
                 ("timer", Id::literal(effect.as_str()))
             }
-            Effect::RevealToken | Effect::Exchange | Effect::Goods | Effect::Hook => return None,
+            Effect::RevealToken
+            | Effect::Exchange
+            | Effect::Goods
+            | Effect::Loot
+            | Effect::Hook => return None,
         };
         Some(Self {
             kind,

@@ -73,7 +73,7 @@ impl Archive {
                     DataError("the partition does not audit clean; see `tollgate audit`".into())
                 );
                 ensure!(
-                    report.unanswered == 0,
+                    report.unanswered == 0 && report.follow_ups_to_come == 0,
                     DataError(
                         "a service has not answered all of the partition's inputs; \
                          see `tollgate status`"

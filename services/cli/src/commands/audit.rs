@@ -116,5 +116,9 @@ fn print(report: &Report) -> std::io::Result<()> {
             "{inputs} inputs are not yet answered by every service"
         ));
     }
+    if report.follow_ups_to_come > 0 {
+        let count = report.follow_ups_to_come;
+        output::note(format_args!("follow-ups that are still to come: {count}"));
+    }
     Ok(())
 }

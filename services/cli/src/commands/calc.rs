@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 use tollgate_engine::{
     book::Book,
-    calc::{self, CALCULATIONS, Snapshot},
+    calc::{self, Snapshot},
 };
 use tollgate_events::{Id, diagnose::printable};
 
@@ -110,9 +110,8 @@ fn in_words(value: &Value) -> String {
 }
 
 fn examples() -> String {
-    let listed = CALCULATIONS
-        .iter()
-        .map(|entry| format!("  {:<19}{}\n", entry.name, entry.arguments.join(" ")));
+    let listed = calc::calculations()
+        .map(|(name, arguments)| format!("  {name:<19}{}\n", arguments.join(" ")));
     format!(
         "Calculations, with `?` on what can be left out:\n{}\nExample:\n  tollgate calc \
          mining_ticks ore=iron_ore pickaxe=iron mining=30",

@@ -12,6 +12,7 @@ use serde_json::{json, value::to_raw_value};
 use tollgate_engine::{
     book::Book,
     calc::{self, Calculation, Snapshot},
+    state::{belongings, merge},
 };
 use tollgate_events::diagnose::quote;
 use tollgate_log::Unavailable;
@@ -38,9 +39,7 @@ impl JsonSchema for Arguments {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        let own = calc::CALCULATIONS
-            .iter()
-            .flat_map(|calculation| calculation.arguments.iter().copied());
+        let own = calc::calculations().flat_map(|(_, arguments)| arguments.iter().copied());
         let names = own
             .map(|name| name.trim_end_matches('?'))
             .chain(["player", "from"]);
@@ -92,8 +91,12 @@ async fn snapshot(
             ));
         }
     };
-    let topic = progression::Topic::Player(parse_id("player", &player)?, None);
-    let state = reader.ask(topic).await?;
+    let id = parse_id("player", &player)?;
+    let mut state = reader
+        .ask(progression::Topic::Player(id.clone(), None))
+        .await?;
+    let held = reader.ask(payout::Topic::Player(id, None)).await?;
+    merge(&mut state["snapshot"], belongings(&held));
     serde_json::from_str(&state[key].to_string())
         .map_err(|_| Problem::not_found(format!("{} has no imported profile", quote(&player))))
 }

@@ -2,14 +2,14 @@
 
 use tollgate_events::{
     Factor, Id, Measure, Multiplier,
-    derived::{AbilityUsed, CooldownShortened, DerivedBody, Effect, Refusal, refuse},
-    input::AbilityTrigger,
+    derived::{AbilityUsed, BareDerived, CooldownShortened, DerivedBody, Effect, Refusal, refuse},
+    input::{AbilityTrigger, News, Ward},
 };
 
-use super::{Decision, Turn, superseded};
+use super::{Decision, Turn, lifts, superseded};
 use crate::rules::{Ability, Profession};
 
-pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger) -> Decision {
+pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger, upstream: &[BareDerived]) -> Decision {
     let (profession_id, profession) = wielder(turn, &trigger.tool)?;
     let (id, ability) = chosen(profession_id, profession, trigger.ability.as_ref())?;
     let pass = turn.player.timer(Effect::CooldownPass).running(turn.now);
@@ -22,8 +22,10 @@ pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger) -> Decision {
     } else {
         Factor::ONE
     };
+    let lifts = lifts::all(turn, lifts::from_progression(upstream));
+    let by_lifts = Multiplier::from_iter(lifts.iter().map(|lift| lift.cooldown.min(Factor::ONE)));
     let cooldown =
-        Measure::whole(ability.cooldown_s.into()).scaled(&(Multiplier::from(by_mastery) * by_pass));
+        Measure::whole(ability.cooldown_s.into()).scaled(&(by_lifts * by_mastery * by_pass));
     let ends_at = turn.now.plus(cooldown);
 
     let key = (profession_id.clone(), id.clone());
@@ -43,15 +45,30 @@ pub(super) fn trigger(turn: &Turn, trigger: &AbilityTrigger) -> Decision {
 
     let found_nothing = ability.searches && trigger.found == Some(false);
     let ready_at = (!found_nothing).then_some(ends_at);
-    Ok(vec![DerivedBody::AbilityUsed(AbilityUsed {
+    let boost = ability.boost.as_ref().filter(|_| !found_nothing);
+    let until = boost.and_then(|boost| Some(turn.now.plus_s(boost.duration_s?)));
+    // Progression keeps health, and decides first.
+    let ward = boost
+        .filter(|boost| !boost.damage_taken.is_one())
+        .map(|boost| {
+            DerivedBody::raising(News::Ward(Ward {
+                source: id.clone(),
+                factor: boost.damage_taken,
+                hits: None,
+                until,
+            }))
+        });
+    let used = DerivedBody::AbilityUsed(AbilityUsed {
         profession: profession_id.clone(),
         ability: id.clone(),
         ready_at,
         cooldown_pass,
+        until,
         backdated: earlier
             .zip(ready_at)
             .is_some_and(|(cooldown, ready_at)| cooldown.has_later(turn.now, ready_at)),
-    })])
+    });
+    Ok([used].into_iter().chain(ward).collect())
 }
 
 /// What a pass that is bought now does to the cooldowns that are running.

@@ -3,12 +3,19 @@
 use tollgate_bonus::Occasion;
 use tollgate_events::{
     Amount, Count, Measure, Zone,
-    derived::{BareDerived, DerivedBody, Receipt, Skip, Unpaid, ZoneEntered, skip},
-    input::Action,
+    derived::{BareDerived, DerivedBody, Receipt, Skip, TraitsFed, Unpaid, ZoneEntered, skip},
+    input::{Action, Standing},
 };
-use tollgate_gate::{Attempt, Gated, Spot};
+use tollgate_gate::{Attempt, Found, Gated, Spot};
+use tollgate_links::ActionNames;
 
-use super::{Turn, finds, fines, professions, steps, work::Work, zones};
+use super::{
+    Turn, finds, fines,
+    lifts::{self, Lift},
+    professions, steps,
+    work::Work,
+    zones,
+};
 use crate::rules::Entry;
 
 /// All that is the same whichever entry pays.
@@ -18,6 +25,9 @@ struct Performance<'a> {
     occasion: Occasion<'a>,
     zone: Zone,
     upstream: &'a [BareDerived],
+    lifts: Vec<Lift<'a>>,
+    night: bool,
+    health: Option<Measure>,
 }
 
 pub(super) fn perform(
@@ -32,22 +42,22 @@ pub(super) fn perform(
         player,
         ..
     } = *turn;
-    let spot = Spot::of_action(action);
-    let block = world.land.planes.block(spot);
+    let found = rules.catalogue.find(&action.action, world.rules.edition());
+    let attempt = attempt(turn, action, &found);
     let zone = action
         .zone
-        .unwrap_or_else(|| zones::of_chunk(world, spot, block.chunk()));
-    let found = rules.catalogue.find(&action.action, world.rules.edition());
+        .unwrap_or_else(|| zones::of_chunk(world, Spot::of_action(action), attempt.block.chunk()));
+    let applied = lifts::from_progression(upstream);
+    let is_dark = || {
+        rules
+            .links
+            .night
+            .is_some_and(|hours| hours.covers(turn.now, utc_offset_s))
+    };
     let member = turn.member();
     let performance = Performance {
         turn,
-        attempt: Attempt {
-            player: turn.id,
-            action,
-            block,
-            found: &found,
-            at: turn.now,
-        },
+        attempt,
         occasion: Occasion {
             member: &member,
             facts: action.facts.as_ref(),
@@ -56,6 +66,9 @@ pub(super) fn perform(
         },
         zone,
         upstream,
+        lifts: lifts::all(turn, applied),
+        night: action.night.unwrap_or_else(is_dark),
+        health: action.health.or(applied.and_then(|applied| applied.health)),
     };
 
     // Several professions may have an entry for it. The slotted one that pays best has the receipt.
@@ -87,7 +100,9 @@ pub(super) fn perform(
         Ok((work, receipt)) => {
             let xp = work.job.xp + receipt.xp;
             let is_fine = receipt.is_fine();
+            let fed = traits_fed(&work, receipt.trait_gain);
             bodies.push(DerivedBody::PayoutIssued(receipt));
+            bodies.extend(fed);
             bodies.extend(professions::promotions(
                 world.ladder(),
                 work.profession_id,
@@ -114,7 +129,8 @@ pub(super) fn perform(
             }));
         }
     }
-    if zone != player.zone {
+    // A party may be fighting far from the player.
+    if zone != player.zone && !action.is_party_share() {
         bodies.push(DerivedBody::ZoneEntered(ZoneEntered {
             zone,
             from: player.zone,
@@ -123,11 +139,35 @@ pub(super) fn perform(
     bodies
 }
 
+pub(super) fn attempt<'a>(turn: &Turn<'a>, action: &'a Action, found: &'a Found) -> Attempt<'a> {
+    Attempt {
+        player: turn.id,
+        action,
+        block: turn.world.land.planes.block(Spot::of_action(action)),
+        found,
+        at: turn.now,
+    }
+}
+
+fn traits_fed(work: &Work, points: u64) -> Option<DerivedBody> {
+    let traits = work.profession.traits.iter();
+    let fed = traits
+        .filter(|(_, own)| own.fed && ActionNames::new(&own.actions).has(&work.action.action));
+    let traits = Vec::from_iter(fed.map(|(id, _)| id.clone()));
+    (points > 0 && !traits.is_empty()).then(|| {
+        DerivedBody::TraitsFed(TraitsFed {
+            profession: work.profession_id.clone(),
+            traits,
+            points,
+        })
+    })
+}
+
 impl<'a> Performance<'a> {
     /// The first reason that applies ends the action.
     fn price(&'a self, entry: Entry<'a>) -> Result<(Work<'a>, Box<Receipt>), Unpaid> {
         let mut work = self.slot_check(entry)?;
-        let gated = self.gate(entry);
+        let gated = gate(self.turn, &self.attempt, entry);
         // Standing still must be no way round a fine.
         let receipt = if work.base < Amount::ZERO {
             fines::for_action(self.turn, &work, gated.is_ok())
@@ -154,6 +194,12 @@ impl<'a> Performance<'a> {
                 });
             }
         }
+        if rules.links.towns.dead_unpaid
+            && player.holdings.standing == Standing::Dead
+            && rules.base(terms) >= Amount::ZERO
+        {
+            return Err(skip::resident_dead());
+        }
         if action.failed == Some(true) {
             return Err(skip::failed());
         }
@@ -162,7 +208,7 @@ impl<'a> Performance<'a> {
         let Some((profession_id, profession)) = profession else {
             return Err(skip::no_pay(&action.action));
         };
-        if !player.slots.contains(profession_id) {
+        if !player.slots.contains(profession_id) && !action.is_party_share() {
             return Err(skip::no_profession(profession_id));
         }
         let job = player.job(profession_id);
@@ -184,40 +230,46 @@ impl<'a> Performance<'a> {
             block,
             zone: self.zone,
             idle_s: Measure::default(),
+            lifts: &self.lifts,
+            night: self.night,
+            health: self.health,
         })
     }
+}
 
-    /// For an action that passes, how long the player has been idle.
-    fn gate(&self, Entry { key, terms, .. }: Entry) -> Result<Measure, Unpaid> {
-        let Turn {
-            world,
-            rules,
-            player,
-            now,
-            ..
-        } = *self.turn;
-        let Attempt { action, block, .. } = self.attempt;
-        let land = &world.land;
-        let checked = rules.payout.gate().check(
-            &player.activity.idle,
-            &land.placements,
-            &self.attempt,
-            world.rules.edition(),
-        );
-        let idle_s = checked.map_err(|gated| match gated {
-            Gated::Idle { idle_s, after_s } => skip::afk(idle_s, after_s),
-            Gated::PlacedBlock => skip::placed_block(),
-            Gated::ReusedBlock => skip::reused_block(),
-        })?;
-        let chunk = block.chunk();
-        if terms.once_per_chunk && player.activity.has_explored(&action.action, chunk) {
-            return Err(skip::already_explored(chunk.x, chunk.z));
-        }
-        let cooldown_s = terms.block_cooldown_s;
-        match cooldown_s.and_then(|cooldown_s| land.cooldowns.ready_at(block, key, cooldown_s, now))
-        {
-            Some(ready_at) => Err(skip::block_cooldown(ready_at)),
-            None => Ok(idle_s),
-        }
+/// For an action that passes, how long the player has been idle.
+pub(super) fn gate(
+    turn: &Turn,
+    attempt: &Attempt,
+    Entry { key, terms, .. }: Entry,
+) -> Result<Measure, Unpaid> {
+    let Turn {
+        world,
+        rules,
+        player,
+        now,
+        ..
+    } = *turn;
+    let Attempt { action, block, .. } = *attempt;
+    let land = &world.land;
+    let checked = rules.payout.gate().check(
+        &player.activity.idle,
+        &land.placements,
+        attempt,
+        world.rules.edition(),
+    );
+    let idle_s = checked.map_err(|gated| match gated {
+        Gated::Idle { idle_s, after_s } => skip::afk(idle_s, after_s),
+        Gated::PlacedBlock => skip::placed_block(),
+        Gated::ReusedBlock => skip::reused_block(),
+    })?;
+    let chunk = block.chunk();
+    if terms.once_per_chunk && player.activity.has_explored(&action.action, chunk) {
+        return Err(skip::already_explored(chunk.x, chunk.z));
+    }
+    let cooldown_s = terms.block_cooldown_s;
+    match cooldown_s.and_then(|cooldown_s| land.cooldowns.ready_at(block, key, cooldown_s, now)) {
+        Some(ready_at) => Err(skip::block_cooldown(ready_at)),
+        None => Ok(idle_s),
     }
 }

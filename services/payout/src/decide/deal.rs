@@ -9,7 +9,7 @@ use tollgate_events::{
 };
 
 use super::coins;
-use crate::state::World;
+use crate::state::{Progress, World};
 
 const HANDED_IN: Id = Id::literal("handed_in");
 
@@ -25,6 +25,12 @@ pub(super) struct Deal<'a> {
     pub instances_asked: u32,
     /// The ids of what `events` have taken out of escrow.
     pub closed: Set<Id>,
+    /// Of each player whose goals or draws `events` have changed.
+    progress: Map<Id, Progress>,
+    /// By player and profession: the job XP that `events` add.
+    xp: Map<(Id, Id), Amount>,
+    /// By player and profession: the last rank that `events` reach.
+    ranks: Map<(Id, Id), Id>,
 }
 
 impl<'a> Deal<'a> {
@@ -37,6 +43,9 @@ impl<'a> Deal<'a> {
             instances: Map::default(),
             instances_asked: 0,
             closed: Set::default(),
+            progress: Map::default(),
+            xp: Map::default(),
+            ranks: Map::default(),
         }
     }
 
@@ -81,7 +90,47 @@ impl<'a> Deal<'a> {
                 ),
             }
         }
+        if let Some(player) = &player {
+            self.note_growth(player, &body);
+        }
         self.events.push((player, body));
+    }
+
+    fn note_growth(&mut self, player: &Id, body: &DerivedBody) {
+        let job = |profession: &Id| (player.clone(), profession.clone());
+        match body {
+            DerivedBody::PayoutIssued(receipt) => {
+                *self.xp.entry(job(&receipt.profession)).or_default() += receipt.xp
+            }
+            DerivedBody::XpGained(gained) => {
+                *self.xp.entry(job(&gained.profession)).or_default() += gained.amount
+            }
+            DerivedBody::RankReached(reached) => drop(
+                self.ranks
+                    .insert(job(&reached.profession), reached.rank.clone()),
+            ),
+            _ if Progress::reads(body) => {
+                let before = || self.world.player(player).holdings.progress.clone();
+                self.progress
+                    .entry(player.clone())
+                    .or_insert_with(before)
+                    .evolve(body);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn progress(&self, player: &Id) -> &Progress {
+        let before = || &self.world.player(player).holdings.progress;
+        self.progress.get(player).unwrap_or_else(before)
+    }
+
+    /// The player's XP and rank in a profession.
+    pub(super) fn job(&self, player: &Id, profession: &Id) -> (Amount, Option<&Id>) {
+        let key = (player.clone(), profession.clone());
+        let before = self.world.player(player).job(profession);
+        let xp = before.xp + self.xp.get(&key).copied().unwrap_or_default();
+        (xp, self.ranks.get(&key).or(before.rank.as_ref()))
     }
 
     fn note(&mut self, from: Account, to: Account, asset: Asset, amount: Amount) {

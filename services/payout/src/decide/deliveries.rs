@@ -133,7 +133,7 @@ impl Names {
             Input::RulesPublished(_) => {
                 made_id(&Id::literal("rules"), deal.world.rules_version.into())
             }
-            _ => deal.event.id.clone(),
+            _ => deal.event.lasting_id(),
         };
         Self {
             returned_by,

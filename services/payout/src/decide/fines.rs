@@ -2,7 +2,7 @@
 
 use tollgate_decider::decision::Addressed;
 use tollgate_events::{
-    Amount, Count, Id, Multiplier,
+    Amount, Count, Factor, Id, Multiplier,
     derived::{BareDerived, DerivedBody, Evidence, Factors, Receipt},
     ledger::{Account, CoinMove},
 };
@@ -22,6 +22,8 @@ pub(super) fn for_action(turn: &Turn, work: &Work, passes_the_gate: bool) -> Rec
     };
     let net = work.base.times(count).max(-held);
     let xp = work.entry.xp.amount().times(count);
+    let lowering = work.lifts.iter().filter(|lift| lift.is_for(work.entry));
+    let on_xp = Multiplier::from_iter(lowering.map(|lift| lift.xp.min(Factor::ONE)));
     Receipt {
         action: work.action.action.clone(),
         profession: work.profession_id.clone(),
@@ -34,7 +36,11 @@ pub(super) fn for_action(turn: &Turn, work: &Work, passes_the_gate: bool) -> Rec
         gross: net,
         tax: Amount::ZERO,
         net,
-        xp: if passes_the_gate { xp } else { Amount::ZERO },
+        xp: if passes_the_gate {
+            on_xp.apply(xp)
+        } else {
+            Amount::ZERO
+        },
         company: None,
         currency: currency.clone(),
         rules_version: world.rules_version,

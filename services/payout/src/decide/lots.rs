@@ -101,7 +101,14 @@ impl Deal<'_> {
             Some(id) if self.has_been_made(id) => return Err(refuse::instance_exists(id)),
             Some(id) => vec![id.clone()],
             None => {
-                let ids = (1..).map(|number| made_id(&self.event.id, number));
+                // One night can reward every player, and each must not try all the others' ids.
+                let first = if self.event.is_from_the_clock() {
+                    self.instances.len() as u64
+                } else {
+                    0
+                };
+                let cause = self.event.lasting_id();
+                let ids = (first + 1..).map(|number| made_id(&cause, number));
                 let unused = ids.filter(|id| !self.has_been_made(id));
                 unused
                     .take(lot.amount.to_count().0.min(limits::INSTANCES + 1) as usize)

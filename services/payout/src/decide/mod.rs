@@ -2,6 +2,7 @@
 
 mod abilities;
 mod action;
+mod atlas;
 mod auctions;
 mod charges;
 mod closing;
@@ -11,23 +12,29 @@ mod deal;
 mod deliveries;
 mod finds;
 mod fines;
+mod follow_ups;
+mod goals;
 mod groups;
 mod holds;
 mod import;
+mod lifts;
 mod lots;
 mod market;
 mod offers;
+mod play;
 mod pooling;
 mod professions;
 mod recovery;
 mod recovery_of_goods;
 mod reversals;
 mod revoke;
+mod rewards;
 mod shop;
 mod steps;
 mod transactions;
 mod transfers;
 mod work;
+mod yields;
 mod zones;
 
 pub(crate) mod superseded;
@@ -37,9 +44,12 @@ pub(crate) use transfers::{TRANSFER, sender_of};
 
 use tollgate_bonus::Member;
 use tollgate_collections::SharedDefault;
-use tollgate_decider::decision::{Addressed, Decision, Impossible, look_up, stamp, to_sender};
+use tollgate_decider::{
+    decision::{Addressed, Decision, Impossible, look_up, stamp, to_sender},
+    follow_ups::name_all,
+};
 use tollgate_events::{
-    Id, Timestamp,
+    Id, Service, Timestamp,
     derived::{BareDerived, DerivedBody, Refusal, RushBegan, refuse},
     input::{Event, Input, PayoutInput, Record, Rush},
 };
@@ -76,6 +86,7 @@ pub(crate) fn input(
     // A reversal has seen to all that follows from its own moves.
     if !matches!(event.body, Input::ReversalOrdered(_)) {
         addressed.extend(fines::post(world, upstream));
+        addressed = play::follow(world, record, turn.as_ref(), upstream, addressed);
         follow_income(world, &mut addressed, 0);
     }
     match &event.body {
@@ -95,7 +106,9 @@ pub(crate) fn input(
         _ => addressed = deliveries::follow(world, &world.rules, event, addressed),
     }
     addressed.extend(pooling::gather(world, record, &addressed)?);
-    Ok(stamp(turn.map_or(event.at, |turn| turn.now), addressed))
+    let mut events = stamp(turn.map_or(event.at, |turn| turn.now), addressed);
+    name_all(Service::Payout, event, &mut events);
+    Ok(events)
 }
 
 /// The coins that come in by the events from `from` on go to any debt, and then to any shared wallet.
@@ -176,7 +189,7 @@ fn own_input(
         ShiftStarted(_) => deal.add(Ok(companies::clock(turn()?, true))),
         ShiftEnded(_) => deal.add(Ok(companies::clock(turn()?, false))),
         PlayerLeft(_) => deal.add(Ok(companies::log_out(turn()?))),
-        AbilityTriggered(trigger) => deal.add(abilities::trigger(turn()?, trigger)),
+        AbilityTriggered(trigger) => deal.add(abilities::trigger(turn()?, trigger, upstream)),
         ChunksRevealed(reveal) => deal.add(zones::reveal(turn()?, reveal)),
 
         ShopOrdered(order) => shop::buy(&mut deal, turn()?, order),
@@ -203,6 +216,15 @@ fn own_input(
         ChargeScheduled(request) => charges::schedule(&mut deal, request),
         ChargeCancelled(cancellation) => charges::cancel(&mut deal, cancellation),
         ArrearsPaid(choice) => charges::pay_arrears(&mut deal, &choice.charge),
+        FoodConsumed(meal) => follow_ups::eat(&mut deal, turn()?, meal),
+        ItemsDonated(items) => follow_ups::donate(&mut deal, turn()?, items),
+        FollowUpArrived(arrived) => follow_ups::hear(&mut deal, turn()?, &arrived.news),
+        CraftRequested(order) => atlas::craft(&mut deal, turn()?, order, upstream),
+        QuestStarted(choice) => {
+            let day = world.date_of(event.at, record.utc_offset_s);
+            atlas::start_quest(&mut deal, turn()?, &choice.quest, day, upstream)
+        }
+        QuestHandedIn(choice) => atlas::hand_in_quest(&mut deal, turn()?, &choice.quest),
         // These cause nothing, and `evolve` notes them.
         PlayerJoined(_) | PlayerActive(_) => Ok(()),
     };

@@ -53,6 +53,7 @@ fn take_back_xp(world: &World, part: &Part, input: &Id, reason: &Text) -> Vec<De
         reason: reason.clone(),
         xp: None,
         trait_points: 0,
+        traits: part.traits.clone(),
         input: Some(input.clone()),
     };
     let Some(XpGained { profession, amount }) = &part.of.xp else {

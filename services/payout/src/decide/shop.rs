@@ -22,6 +22,9 @@ pub(super) fn buy(deal: &mut Deal, turn: &Turn, order: &Order) -> Result<(), Ref
     if item.effect == Effect::Slot && turn.player.holdings.bought_slots.contains(id) {
         return Err(refuse::already_owned(id));
     }
+    if item.effect == Effect::Loot && count > limits::DRAWS {
+        return Err(refuse::too_many_draws(limits::DRAWS));
+    }
     check_quotas(turn, id, item, count)?;
     let until = item
         .duration_s
@@ -75,6 +78,9 @@ pub(super) fn buy(deal: &mut Deal, turn: &Turn, order: &Order) -> Result<(), Ref
         deliveries::check_room(turn.world, turn.id, goods)?;
         let lot = Lot::goods(goods, each.0 * count, None);
         deal.give_goods(&till(), turn.id, (&lot, None), id)?;
+    }
+    if let Some(table) = &item.loot {
+        deal.draw(turn.id, table, count);
     }
     Ok(())
 }

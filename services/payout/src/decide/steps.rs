@@ -117,7 +117,7 @@ fn times(each: Amount, count: u32, multiplier: &Multiplier) -> Result<Amount, Un
 
 fn bonuses(turn: &Turn, work: &Work) -> (Vec<Id>, Vec<BonusFactors>) {
     let applying = turn.rules.bonuses.applying(work.place, work.occasion);
-    applying
+    let (mut names, mut factors): (Vec<_>, Vec<_>) = applying
         .map(|(name, bonus)| {
             let factors = BonusFactors {
                 coins: bonus.on_coins(),
@@ -125,7 +125,28 @@ fn bonuses(turn: &Turn, work: &Work) -> (Vec<Id>, Vec<BonusFactors>) {
             };
             (name.clone(), factors)
         })
-        .unzip()
+        .unzip();
+    let lifts = work.lifts.iter().filter(|lift| lift.is_for(work.entry));
+    for lift in lifts.filter(|lift| !lift.coins.is_one() || !lift.xp.is_one()) {
+        // A receipt names each once, and a perk and a buff may have the same effect.
+        let place = names
+            .iter()
+            .position(|name| *name == lift.name)
+            .unwrap_or_else(|| {
+                names.push(lift.name.clone());
+                factors.push(BonusFactors {
+                    coins: Factor::ONE,
+                    xp: Factor::ONE,
+                });
+                names.len() - 1
+            });
+        let BonusFactors { coins, xp } = factors[place];
+        factors[place] = BonusFactors {
+            coins: coins.times(lift.coins),
+            xp: xp.times(lift.xp),
+        };
+    }
+    (names, factors)
 }
 
 /// All that the steps depend on, as it stood before this action.
@@ -166,8 +187,8 @@ fn observe(turn: &Turn, work: &Work) -> Evidence {
         repeats: paid.repeats(action, spans, now),
         zone,
         in_chunk: paid.in_chunk(block.chunk(), spans, now),
-        night: action.night == Some(true),
-        health: action.health,
+        night: work.night,
+        health: work.health,
         dimension: action.dimension.clone(),
         unarmoured: action.armoured == Some(false),
         trait_points: job.trait_points,

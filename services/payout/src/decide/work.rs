@@ -2,6 +2,7 @@ use tollgate_bonus::Occasion;
 use tollgate_events::{Amount, Id, Measure, Zone, input::Action};
 use tollgate_gate::{Block, Spot};
 
+use super::lifts::Lift;
 use crate::{
     rules::{CatalogueAction, Profession},
     state::Job,
@@ -23,4 +24,9 @@ pub(super) struct Work<'a> {
     pub block: Block,
     pub zone: Zone,
     pub idle_s: Measure,
+    /// All that are on, whichever entries they are for.
+    pub lifts: &'a [Lift<'a>],
+    /// As the action gives each, or else as the book's links find it.
+    pub night: bool,
+    pub health: Option<Measure>,
 }

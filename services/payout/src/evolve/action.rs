@@ -2,16 +2,16 @@
 
 use tollgate_decider::oldest_priced;
 use tollgate_events::{
-    Timestamp,
+    Id, Timestamp,
     derived::{BareDerived, DerivedBody, Receipt, RushBegan},
     input::{Action, Event, Input},
 };
-use tollgate_gate::Spot;
+use tollgate_gate::{Block, Spot};
 
 use crate::{
     decide::superseded,
-    rules::Entry,
-    state::{Spans, World},
+    rules::{CatalogueAction, Entry, Rules},
+    state::{Land, Spans, World},
 };
 
 /// A chunk keeps the zone that was drawn for it. One that the game names is for that action alone.
@@ -76,15 +76,46 @@ pub(super) fn fold_payout(
         if terms.once_per_chunk {
             player.activity.note_explored(&action.action, block.chunk());
         }
-        if let Some(cooldown_s) = terms.block_cooldown_s {
-            let remembered = settings.placed_blocks.remembered;
-            (world.land.cooldowns).note_paid(block, key, cooldown_s, now, remembered);
-        }
+        start_cooldown(&mut world.land, &world.rules, (key, terms), block, now);
     }
     if receipt.currency == settings.currency {
         player.earned.add(day, receipt.gross);
         let job = player.job_mut(&receipt.profession);
         job.earned.add(day, receipt.gross);
+    }
+}
+
+/// For an action that was not paid, and yielded or counted all the same.
+pub(super) fn fold_work(
+    world: &mut World,
+    number: usize,
+    action: &Action,
+    key: &Id,
+    now: Timestamp,
+) {
+    let Some(terms) = world.rules.actions.get(key) else {
+        return;
+    };
+    let block = world.land.planes.visit(Spot::of_action(action));
+    if terms.once_per_chunk {
+        world.players[number]
+            .activity
+            .note_explored(&action.action, block.chunk());
+    }
+    start_cooldown(&mut world.land, &world.rules, (key, terms), block, now);
+}
+
+fn start_cooldown(
+    land: &mut Land,
+    rules: &Rules,
+    (key, terms): (&Id, &CatalogueAction),
+    block: Block,
+    now: Timestamp,
+) {
+    if let Some(cooldown_s) = terms.block_cooldown_s {
+        let remembered = rules.payout.placed_blocks.remembered;
+        land.cooldowns
+            .note_paid(block, key, cooldown_s, now, remembered);
     }
 }
 

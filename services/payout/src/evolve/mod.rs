@@ -14,7 +14,7 @@ mod shop;
 
 use tollgate_decider::decision::Impossible;
 use tollgate_events::{
-    Id,
+    Day, Id,
     derived::{BareDerived, DerivedBody, PayoutDerived, Payslip},
     diagnose::quote,
     input::{Event, Input},
@@ -230,9 +230,34 @@ fn fold_derived(
         ChargeOpened(terms) => world.charges.open(terms),
         ChargeCollected(collected) => groups::fold_collection(world, collected)?,
         ChargeStopped(stopped) => groups::fold_stop(world, stopped)?,
+        GoalStarted(_) | GoalCompleted(_) | LootDrawn(_) => {
+            player.holdings.progress.evolve(&derived.body)
+        }
+        GoalAdvanced(advanced) => {
+            let progress = &mut player.holdings.progress;
+            if let Some(track) = world.rules.wiring.tracks.get(&advanced.goal) {
+                progress.forget_old(&advanced.goal, track.reset, Day::of(world.clock, 0));
+            }
+            progress.evolve(&derived.body);
+        }
+        TraitsFed(fed) => {
+            for id in &fed.traits {
+                *player
+                    .holdings
+                    .traits
+                    .or_default(&(fed.profession.clone(), id.clone())) += fed.points;
+            }
+        }
+        StandingChanged(changed) => player.holdings.standing = changed.standing,
+        WorkNoted(noted) => {
+            if let Input::ActionPerformed(action) = &event.body {
+                action::fold_work(world, number, action, &noted.entry, derived.at);
+            }
+        }
         // These only move money or goods, or only report.
         CoinsMoved(_) | GoodsMoved(_) | GoodsRecovered(_) => {}
-        DropGranted(_) | ItemSold(_) | OfferReceived(_) | PayoutSkipped(_) => {}
+        CraftCompleted(_) | DropGranted(_) | FollowUpRaised(_) | ItemSold(_) | OfferReceived(_)
+        | PayoutSkipped(_) => {}
         // Progression never sees these, so both services fold the inputs instead.
         SegmentEntered(_) | SegmentExited(_) => {}
         // These need no player, and are folded before this.

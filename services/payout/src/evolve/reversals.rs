@@ -14,6 +14,11 @@ pub(super) fn fold_applied(world: &mut World, number: usize, applied: &ReversalA
         let job = world.players[number].job_mut(&xp.profession);
         job.xp -= xp.amount;
         job.trait_points = job.trait_points.saturating_sub(applied.trait_points);
+        for id in &applied.traits {
+            let traits = &mut world.players[number].holdings.traits;
+            let points = traits.or_default(&(xp.profession.clone(), id.clone()));
+            *points = points.saturating_sub(applied.trait_points);
+        }
     } else if let Some((input, escrow)) = applied.input.as_ref().zip(world.escrow.get_mut()) {
         escrow
             .books

@@ -29,6 +29,7 @@ pub(super) fn fold_purchase(
         | Effect::TraitBoost
         | Effect::Exchange
         | Effect::Goods
+        | Effect::Loot
         | Effect::Hook => {}
     }
 }
@@ -45,7 +46,7 @@ pub(super) fn fold_revocation(player: &mut Player, revoked: &Revocation, at: Tim
             player.time = player.time.max(Some(at));
             player.last_arrived = player.last_arrived.max(at);
         }
-        Effect::Exchange | Effect::Goods | Effect::Hook => {}
+        Effect::Exchange | Effect::Goods | Effect::Loot | Effect::Hook => {}
     }
 }
 

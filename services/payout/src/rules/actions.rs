@@ -2,12 +2,13 @@
 
 use schemars::JsonSchema;
 use tollgate_decider::sections;
-use tollgate_events::{Amount, Count, Id, Pay, Quantity, codes, is_default};
+use tollgate_events::{Amount, Count, Id, Map, Pay, Quantity, codes, is_default};
 use tollgate_gate::{Listing, WILDCARD, is_pattern};
+use tollgate_links::{ActionNames, TrackStep};
 
 sections! {
     pub struct CatalogueAction {
-        /// An entry that only trains a `skill`, `places` or `breaks` needs none.
+        /// An entry that only trains a `skill`, `places`, `breaks`, yields or counts for a goal needs none.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub profession: Option<Id>,
         /// It names the base coins.
@@ -58,6 +59,15 @@ sections! {
         /// More ids or patterns for this entry.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub matches: Vec<Id>,
+        /// The items that it puts in the inventory, whatever the player's slots. A fraction is the chance of one more.
+        #[serde(default, skip_serializing_if = "Map::is_empty")]
+        pub yields: Map<Id, Quantity>,
+        /// A table that it draws from, whatever the player's slots.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub loot: Option<Id>,
+        /// How often sims do it, beside the profession's other actions. Left out, that goes by its pay.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub weight: Option<Count>,
     }
 }
 
@@ -90,6 +100,24 @@ impl CatalogueAction {
     /// Whether its own `pay` and its XP are both zero. Such work must not raise the pay for any other.
     pub(crate) fn earns_nothing(&self) -> bool {
         self.pay.map(Pay::amount) == Some(Amount::ZERO) && self.xp.amount() == Amount::ZERO
+    }
+
+    /// Whether some action that this entry means, given its key, counts for `step`.
+    pub fn feeds(&self, key: &Id, step: &TrackStep) -> bool {
+        let counts = &step.counts;
+        counts.counts_actions()
+            && counts.covers(self.profession.as_ref(), &self.tags)
+            && (counts.actions.is_empty() || self.is_among(key, &step.actions))
+    }
+
+    pub fn is_among(&self, key: &Id, names: &ActionNames) -> bool {
+        std::iter::once(key)
+            .chain(&self.matches)
+            .any(|name| names.meets(name))
+    }
+
+    pub(crate) fn gives_goods(&self) -> bool {
+        !self.yields.is_empty() || self.loot.is_some()
     }
 
     /// No tag matches every action.

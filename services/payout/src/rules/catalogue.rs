@@ -3,6 +3,8 @@
 use tollgate_decider::sections;
 use tollgate_events::{Count, Factor, Id, Map, Measure, Quantity, Text, Zone, is_default};
 
+use super::ByZone;
+
 sections! {
     #[derive(PartialEq)]
     pub struct Rank {
@@ -55,6 +57,12 @@ sections! {
         /// The first is the one that a trigger means when it names none.
         #[serde(default, skip_serializing_if = "Map::is_empty")]
         pub abilities: Map<Id, Ability>,
+        /// Multiplies what its actions yield, by the chunk's zone.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub zone_yield: Option<ByZone<Factor>>,
+        /// The zone in which a vein's first break yields nothing.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub no_yield_on_first_break_in: Option<Zone>,
     }
 
     pub struct Mastery {
@@ -72,6 +80,8 @@ sections! {
         pub cooldown: Factor,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub find: Option<Find>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub boost: Option<Boost>,
         /// An effect that is only reported, for the game to apply.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub hook: Option<Text>,
@@ -82,10 +92,37 @@ sections! {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub rank: Option<Id>,
         #[serde(skip_serializing_if = "Option::is_none")]
+        pub boost: Option<Boost>,
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub find: Option<Find>,
         /// An effect that is only reported, for the game to apply.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub hook: Option<Text>,
+    }
+
+    /// What Tollgate applies while the profession is in a slot. It stands in place of a `hook`.
+    pub struct Boost {
+        /// For an ability, and only for one: how long it lasts.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub duration_s: Option<Count>,
+        /// It acts on every action and recipe with this tag. Left out, it acts on the profession's own actions.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub tag: Option<Id>,
+        /// Multiplies what is yielded, dropped or crafted.
+        #[serde(rename = "yield", default = "Factor::one", skip_serializing_if = "Factor::is_one")]
+        pub yields: Factor,
+        /// Multiplies an action's job XP, and a recipe's skill XP.
+        #[serde(default = "Factor::one", skip_serializing_if = "Factor::is_one")]
+        pub xp: Factor,
+        /// Multiplies the materials that a recipe uses up, from 0 to 1.
+        #[serde(default = "Factor::one", skip_serializing_if = "Factor::is_one")]
+        pub cost: Factor,
+        /// Multiplies the cooldown of any ability, from 0 to 1.
+        #[serde(default = "Factor::one", skip_serializing_if = "Factor::is_one")]
+        pub cooldown: Factor,
+        /// For an ability: multiplies the damage that the player takes, from 0 to 1.
+        #[serde(default = "Factor::one", skip_serializing_if = "Factor::is_one")]
+        pub damage_taken: Factor,
     }
 
     /// A chance of something extra with a paid action: an item, some money, or both.
@@ -114,6 +151,9 @@ sections! {
         /// When false, nothing feeds it and it stays at 0.
         #[serde(default = "yes")]
         pub fed: bool,
+        /// The ids or patterns of the actions that feed a count of its own. Left out, it shows all the profession's points.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub actions: Vec<Id>,
     }
 
     pub struct Ability {
@@ -121,6 +161,8 @@ sections! {
         /// When true, a trigger with `found = false` starts no cooldown.
         #[serde(default, skip_serializing_if = "is_default")]
         pub searches: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub boost: Option<Boost>,
         /// What the game does on seeing `ability.used`.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub hook: Option<Text>,
@@ -136,6 +178,43 @@ pub(super) fn is_true(flag: &bool) -> bool {
 }
 
 impl Profession {
+    /// So that no game applies what Tollgate does.
+    pub(super) fn drop_boosted_hooks(&mut self) {
+        let masteries = self
+            .masteries
+            .values_mut()
+            .map(|one| (&one.boost, &mut one.hook));
+        let passives = self
+            .passives
+            .values_mut()
+            .map(|one| (&one.boost, &mut one.hook));
+        let abilities = self
+            .abilities
+            .values_mut()
+            .map(|one| (&one.boost, &mut one.hook));
+        for (boost, hook) in masteries.chain(passives).chain(abilities) {
+            hook.take_if(|_| boost.is_some());
+        }
+    }
+
+    /// Each with the table and the id that it is under.
+    pub fn boosts(&self) -> impl Iterator<Item = (&'static str, &Id, &Boost)> {
+        let masteries = self
+            .masteries
+            .iter()
+            .map(|(id, one)| ("masteries", id, &one.boost));
+        let passives = self
+            .passives
+            .iter()
+            .map(|(id, one)| ("passives", id, &one.boost));
+        let abilities = self
+            .abilities
+            .iter()
+            .map(|(id, one)| ("abilities", id, &one.boost));
+        let all = masteries.chain(passives).chain(abilities);
+        all.filter_map(|(table, id, boost)| Some((table, id, boost.as_ref()?)))
+    }
+
     pub(crate) fn charters_of<'a>(&'a self, id: &'a Id) -> &'a [Id] {
         self.charters.as_deref().unwrap_or(std::slice::from_ref(id))
     }

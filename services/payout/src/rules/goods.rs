@@ -29,6 +29,9 @@ sections! {
         /// For goods: how many of each item the bundle has.
         #[serde(default, skip_serializing_if = "Map::is_empty")]
         pub items: Map<Id, Count>,
+        /// For loot: the table that it draws from once.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub loot: Option<Id>,
         /// How many can be bought in all, by everyone together.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub stock: Option<Count>,
@@ -118,6 +121,7 @@ impl Goods {
             currency: self.currency.clone(),
             duration_s: None,
             gives: None,
+            loot: None,
             items: Map::from_iter([(id.clone(), Count(1))]),
             stock: self.stock,
             daily_stock: self.daily_stock,

@@ -28,6 +28,7 @@ use tollgate_events::{
     is_default,
 };
 use tollgate_gate::{Catalogue, Found};
+use tollgate_links::{Goal, Links, LootTable, Wiring};
 
 /// The default book, as commented TOML. Each value's authority is in a comment on its line or its table's.
 pub const DEFAULT_BOOK: &str = concat!(
@@ -69,6 +70,23 @@ pub struct Rules {
     /// Groups of players, such as VIPs or the two halves of an experiment.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub segments: Map<Id, Segment>,
+    /// How one system touches another. Each link is off unless it is given.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub links: Links,
+    /// Daily quests, achievements and streaks.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub goals: Map<Id, Goal>,
+    /// What a reward, an action or a shop entry can draw from.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub loot: Map<Id, LootTable>,
+    #[serde(skip)]
+    pub wiring: Wiring,
+    /// Whether any input can yield goods or count for a goal.
+    #[serde(skip)]
+    pub(crate) has_play: bool,
+    /// Whether any mastery, passive or ability has a `boost`.
+    #[serde(skip)]
+    pub(crate) has_boosts: bool,
     /// Finds the places in `actions` that an id means.
     #[serde(skip)]
     pub(crate) catalogue: Catalogue,
@@ -93,6 +111,13 @@ impl PartOfBook for Rules {
     fn read(book: &str) -> Result<Self, Fault> {
         let mut rules = Self::parse(book)?;
         let actions = &rules.actions;
+        rules.has_play = !rules.wiring.tracks.is_empty()
+            || !rules.wiring.monsters.is_empty()
+            || actions.values().any(CatalogueAction::gives_goods);
+        rules.has_boosts = rules
+            .professions
+            .values()
+            .any(|job| job.boosts().next().is_some());
         rules.catalogue = Catalogue::new(actions.iter().map(|(key, entry)| entry.listing(key)));
         let segments = rules.segments.iter();
         rules.audiences = Segments::new(segments.map(|(name, segment)| (name, segment.audience())));
@@ -115,9 +140,14 @@ impl Rules {
 
     fn parse(book: &str) -> Result<Self, Fault> {
         let mut rules: Self = diagnose::parse(book)?;
+        rules.wiring = Wiring::read(book)?;
         rules
             .ranks
             .sort_by(|_, lower, _, higher| lower.xp.cmp(&higher.xp));
+        rules
+            .professions
+            .values_mut()
+            .for_each(Profession::drop_boosted_hooks);
         let ware = |(id, goods): (&Id, &Goods)| Some((id.clone(), goods.as_ware(id)?));
         rules.single_wares = rules.items.iter().filter_map(ware).collect();
         Ok(rules)

@@ -4,6 +4,7 @@ pub(crate) mod escrow;
 pub(crate) mod prefetch;
 
 mod activity;
+mod boosts;
 mod charges;
 mod companies;
 mod days;
@@ -13,12 +14,14 @@ mod land;
 mod order_book;
 mod paid;
 mod player;
+mod progress;
 mod rushes;
 mod sold;
 mod timer;
 mod tokens;
 mod window;
 
+pub(crate) use boosts::BoostOn;
 pub(crate) use charges::Charge;
 pub(crate) use companies::Company;
 pub(crate) use groups::{Group, MEMBER, OWNER, Rights};
@@ -27,11 +30,12 @@ pub(crate) use land::Land;
 pub(crate) use order_book::OrderBook;
 pub(crate) use paid::Spans;
 pub(crate) use player::{Job, Player};
+pub(crate) use progress::{GoalProgress, Progress};
 pub(crate) use sold::{Quota, Sold};
 
 use serde::{Deserialize, Serialize};
 use tollgate_bonus::{DrawKey, Member};
-use tollgate_collections::{BitSet, HashMap, LazyBox, place_or_new};
+use tollgate_collections::{BitSet, HashMap, LazyBox, SharedDefault, place_or_new};
 use tollgate_decider::{
     Dice,
     board::Boards,
@@ -40,7 +44,7 @@ use tollgate_decider::{
     oldest_priced,
 };
 use tollgate_events::{
-    Amount, Factor, Id, Map, Set, Timestamp,
+    Amount, Day, Factor, Id, Map, Set, Timestamp,
     input::{ClockKind, Record, WorldCreated},
     ledger::{Account, Asset},
 };
@@ -211,6 +215,24 @@ impl World {
             return self.day;
         }
         (self.day + self.midnights.until(at, self.clock)).saturating_sub(self.midnights.since(at))
+    }
+
+    /// The day whose goals an event at `at` counts for. As with a cap, one that is too old counts for today.
+    pub(crate) fn date_of(&self, at: Timestamp, utc_offset_s: i32) -> Day {
+        Day::of(
+            if at >= oldest_priced(self.clock) {
+                at
+            } else {
+                self.clock
+            },
+            utc_offset_s,
+        )
+    }
+
+    pub(crate) fn player(&self, id: &Id) -> &Player {
+        self.players
+            .get(id)
+            .unwrap_or_else(|| Player::shared_default())
     }
 
     /// Which segments a player is in at `at`.

@@ -2,9 +2,9 @@ use serde::{Deserialize, Serialize};
 use tollgate_bonus::Memberships;
 use tollgate_collections::{LazyBox, SharedDefault, VecMap, shared_default};
 use tollgate_decider::Cooldown;
-use tollgate_events::{Amount, Id, Timestamp, Zone, derived::Effect};
+use tollgate_events::{Amount, Id, Timestamp, Zone, derived::Effect, input::Standing};
 
-use super::{activity::Activity, days::Earned, sold::Sold, timer::Timer, tokens::Tokens};
+use super::{Progress, activity::Activity, days::Earned, sold::Sold, timer::Timer, tokens::Tokens};
 use crate::rules::{Item, Mastery, Profession, Rules};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -48,6 +48,13 @@ pub(crate) struct Holdings {
     pub groups: Vec<Id>,
     /// By group and currency, or `None` for items. It outlasts a membership, so that joining again resets no limit.
     pub withdrawn: VecMap<(Id, Option<Id>), Earned>,
+    pub progress: Progress,
+    /// By profession and ability: when each boost is on.
+    pub boosts: VecMap<(Id, Id), Cooldown>,
+    /// By profession and trait, for those with counts of their own.
+    pub traits: VecMap<(Id, Id), u64>,
+    /// As their town last reported it.
+    pub standing: Standing,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -104,7 +111,7 @@ impl Player {
             Effect::Booster | Effect::CooldownPass | Effect::TraitBoost => {
                 self.timer(effect).orders_left(at).any(|left| left == order)
             }
-            Effect::Exchange | Effect::Goods | Effect::Hook => true,
+            Effect::Exchange | Effect::Goods | Effect::Loot | Effect::Hook => true,
         }
     }
 

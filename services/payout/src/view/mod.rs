@@ -1,6 +1,7 @@
 //! What a game reads to draw its menus.
 
 mod bonuses;
+mod goals;
 mod groups;
 mod holdings;
 mod inventory;
@@ -70,6 +71,8 @@ pub enum Topic {
     },
     /// Of all the partition's `wall` worlds, by the real time. The query's own world means nothing.
     Overdue(Timestamp),
+    /// Those that are due, in all the partition's worlds. The query's own world means nothing.
+    FollowUps,
 }
 
 /// A `wall` world in which something has reached its deadline.
@@ -102,8 +105,10 @@ impl Economy {
     /// The error says what does not exist.
     pub(crate) fn view(&self, query: &Query) -> Result<Value, String> {
         let id = &query.world;
-        if let Topic::Overdue(now) = query.topic {
-            return Ok(json!(self.overdue(now)));
+        match query.topic {
+            Topic::Overdue(now) => return Ok(json!(self.overdue(now))),
+            Topic::FollowUps => return Ok(json!(self.follow_ups.due())),
+            _ => {}
         }
         let world = query.world_in(&self.worlds)?;
         let known = |player: &Id| {
@@ -140,7 +145,7 @@ impl Economy {
             Topic::Instances { player, page } => {
                 known(player).map(|_| json!(InstancesPage::new(world, player, *page)))
             }
-            Topic::Overdue(_) => unreachable!("it is about no one world"),
+            Topic::Overdue(_) | Topic::FollowUps => unreachable!("it is about no one world"),
             Topic::Holdings(player, now) => Ok(json!(Holdings::new(world, player, *now))),
             Topic::Professions { page } => Ok(json!(ProfessionsPage::new(&world.rules, *page))),
             Topic::Leaderboard(kind, page) => Ok(json!(leaderboard::page(world, kind, page)?)),

@@ -2,16 +2,18 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tollgate_bonus::Member;
 use tollgate_events::{
-    Amount, Factor, Id, Map, Text, Timestamp, Zone, derived::Effect, ledger::Account,
+    Amount, Factor, Id, Map, Text, Timestamp, Zone, derived::Effect, input::Standing,
+    ledger::Account,
 };
 
 use super::{
     bonuses::{self, BonusView, SegmentView},
+    goals::{self, DrawsView, GoalView},
     inventory::Inventory,
 };
 use crate::{
     decide::trait_factor,
-    state::{Job, Player, World},
+    state::{BoostOn, Job, Player, World},
 };
 
 /// The payout service's part of a player's state.
@@ -45,6 +47,16 @@ pub struct PlayerView<'a> {
     /// When they can next drop a profession, while they have to wait.
     #[serde(skip_serializing_if = "Option::is_none")]
     job_change_at: Option<Timestamp>,
+    /// Each goal and quest, in its current period.
+    goals: Map<&'a Id, GoalView<'a>>,
+    /// By loot table.
+    loot: Map<&'a Id, DrawsView>,
+    /// Those that are on at `as_of`.
+    boosts: Vec<BoostOn<'a>>,
+    /// How their life in a town bears on their pay. Null where the book does not link the two.
+    standing: Option<Standing>,
+    /// Whether the atlas is played, so that `items` and `goals` are the whole of their inventory and quests.
+    plays_atlas: bool,
     #[serde(flatten)]
     inventory: Inventory<'a>,
 }
@@ -162,6 +174,16 @@ impl<'a> PlayerView<'a> {
             prices: bonuses::own_prices(world, &member),
             job_change_at: (world.rules.payout.slots.change_cooldown_s)
                 .and(player.holdings.job_change.last_after(as_of)),
+            goals: goals::goals(world, &player.holdings.progress, &member, as_of),
+            loot: goals::draws(world, &player.holdings.progress),
+            boosts: world.boosts_of(player, as_of).collect(),
+            standing: world
+                .rules
+                .links
+                .towns
+                .reads_standing()
+                .then_some(player.holdings.standing),
+            plays_atlas: world.rules.links.atlas,
             inventory: Inventory::new(world, id, player),
         }
     }
@@ -241,7 +263,18 @@ impl<'a> JobView<'a> {
             trait_points: job.trait_points,
             trait_factor: trait_factor(&book.traits, job.trait_points),
             traits: traits
-                .map(|(id, entry)| (id, if entry.fed { job.trait_points } else { 0 }))
+                .map(|(id, entry)| {
+                    let own = player
+                        .holdings
+                        .traits
+                        .get(&(profession.clone(), id.clone()));
+                    let points = if entry.actions.is_empty() {
+                        Some(&job.trait_points)
+                    } else {
+                        own
+                    };
+                    (id, points.copied().filter(|_| entry.fed).unwrap_or(0))
+                })
                 .collect(),
             hooks: hooks
                 .filter_map(|(id, hook)| Some((id, hook.as_ref()?)))

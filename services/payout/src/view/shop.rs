@@ -33,6 +33,8 @@ struct ShopEntry<'a> {
     /// What one gives, for the effect `goods`.
     items: Option<&'a Map<Id, Count>>,
     gives: Option<&'a Money>,
+    /// The table that one draws from, for the effect `loot`.
+    loot: Option<&'a Id>,
     duration_s: Option<Count>,
     held_by: Option<Holder>,
     /// How many are left for everyone today. Null where there is no limit.
@@ -90,6 +92,7 @@ impl<'a> ShopPage<'a> {
                     .map(|ware| &ware.items)
                     .filter(|items| !items.is_empty()),
                 gives: ware.and_then(|ware| ware.gives.as_ref()),
+                loot: ware.and_then(|ware| ware.loot.as_ref()),
                 duration_s: ware.and_then(|ware| ware.duration_s),
                 held_by: goods.and_then(|goods| goods.held_by),
                 stock: ware.and_then(|ware| ware.stock().left(world.sold.get(id), day)),

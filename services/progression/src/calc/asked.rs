@@ -10,7 +10,7 @@ use tollgate_events::{
 };
 
 use crate::{
-    rules::{Atlas, Preset},
+    rules::{Atlas, Levels, Preset},
     view::Snapshot,
 };
 
@@ -48,7 +48,7 @@ impl<'a> Asked<'a> {
                 let hint = suggest(key, names().chain(preset.skills.keys().map(Id::as_str)));
                 return Err(format!("unknown argument {}{hint}", quote(key)));
             };
-            let level = asked.level_argument(key)?;
+            let level = asked.level_argument(key, preset.curve_of(skill))?;
             let known = asked.player.skills.entry(skill.clone()).or_default();
             known.level = level;
             known.xp = None;
@@ -72,8 +72,11 @@ impl<'a> Asked<'a> {
         self.arguments.get(name).map(parse).transpose()
     }
 
-    pub(super) fn level_argument(&self, name: &str) -> Result<Option<u32>, String> {
-        let levels = &self.preset.levels;
+    pub(super) fn level_argument(
+        &self,
+        name: &str,
+        levels: &Levels,
+    ) -> Result<Option<u32>, String> {
         match self.number::<Count>(name)? {
             Some(Count(level)) if levels.xp_for(level).is_none() => Err(format!(
                 "{name}: {level} is outside the levels, {} to {}",

@@ -68,7 +68,10 @@ pub(super) fn quest(asked: &Asked) -> Calculated {
         .items
         .iter()
         .map(|(id, count)| item(asked, id, count.0.into()));
-    Ok(summary(earlier.chain(levels).chain(items)))
+    let mut summary = summary(earlier.chain(levels).chain(items));
+    summary["steps"] = json!(quest.steps);
+    summary["reward"] = json!(quest.reward);
+    Ok(summary)
 }
 
 fn requirement<'a>(

@@ -6,21 +6,30 @@ use super::{Asked, Calculated};
 
 /// The level for some XP, and the XP to go to the next or to `target`.
 pub(super) fn progress(asked: &Asked) -> Calculated {
-    let levels = &asked.preset.levels;
-    let xp = match (asked.number::<Quantity>("xp")?, asked.text("skill")) {
+    let skill = asked.text("skill").ok();
+    if let Some(skill) = skill.filter(|skill| !asked.preset.skills.contains_key(*skill)) {
+        return Err(no_such("skill", skill, asked.preset.skills.keys()));
+    }
+    if skill.is_none() && !asked.preset.curves.is_empty() {
+        return Err("the preset has several curves; give the `skill`".into());
+    }
+    let levels = asked.preset.curve_of(skill.unwrap_or_default());
+    let xp = match (asked.number::<Quantity>("xp")?, skill) {
         (Some(xp), _) => xp.amount(),
-        (None, Ok(skill)) if !asked.preset.skills.contains_key(skill) => {
-            return Err(no_such("skill", skill, asked.preset.skills.keys()));
-        }
-        (None, Ok(skill)) => (asked.player.skills.get(skill).and_then(|known| known.xp))
+        (None, Some(skill)) => (asked.player.skills.get(skill).and_then(|known| known.xp))
             .ok_or("the player's XP is not known; give it as `xp`")?,
-        (None, Err(_)) => return Err("give `xp`, or a player and a `skill`".into()),
+        (None, None) => return Err("give `xp`, or a player and a `skill`".into()),
     };
-    asked.read(&["levels", "first"]);
-    asked.read(&["levels", "xp"]);
+    let curve = skill.and_then(|skill| asked.preset.skills[skill].curve.as_ref());
+    for key in ["first", "xp"] {
+        match curve {
+            Some(curve) => asked.read(&["curves", curve, key]),
+            None => asked.read(&["levels", key]),
+        }
+    }
     let level = levels.earned_by(xp);
     let target = asked
-        .level_argument("target")?
+        .level_argument("target", levels)?
         .or((level < levels.last()).then_some(level + 1));
     let target_xp = target.and_then(|target| levels.xp_for(target));
     let xp_to_go = target_xp.map(|needed| (needed - xp).max(Amount::ZERO));

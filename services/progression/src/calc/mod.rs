@@ -99,17 +99,7 @@ pub fn calculate(
     player: Snapshot,
 ) -> Result<Answer, String> {
     let preset = &rules.preset;
-    let from_root = |path: Vec<String>| {
-        [
-            vec![
-                "progression".into(),
-                "presets".into(),
-                rules.name.to_string(),
-            ],
-            path,
-        ]
-        .concat()
-    };
+    let from_root = |path: Vec<String>| rules.key_of(path);
     if let Some(formula) = preset.unknown.get(name) {
         return Ok(Answer {
             result: json!({}),

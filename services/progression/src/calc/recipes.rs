@@ -3,16 +3,8 @@ use tollgate_decider::check::in_order_of_need;
 use tollgate_events::{Amount, Id, Map, limits::MAGNITUDE};
 
 use super::{Asked, Calculated};
-use crate::rules::Recipe;
 
 const TOO_MANY: &str = "that would take more than 10^9 of something";
-
-impl Recipe {
-    /// How many times it must be made for `count` of its item.
-    pub(super) fn goes_for(&self, count: u64) -> u64 {
-        count.div_ceil(self.makes.map_or(1, |makes| makes.0.into()))
-    }
-}
 
 /// Everything that an item takes, down to raw materials.
 pub(super) fn totals(asked: &Asked) -> Calculated {

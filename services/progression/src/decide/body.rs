@@ -2,7 +2,7 @@
 
 use tollgate_decider::decision::Decision;
 use tollgate_events::{
-    Amount, Id, Quantity,
+    Amount, Id, Measure, Multiplier, Quantity,
     derived::{
         AttackDodged, Buff, DamageTaken, DerivedBody, Gauges, KnockoutSuffered, MealEaten, Refill,
         Refusal, Respawned, refuse,
@@ -20,11 +20,9 @@ pub(super) fn eat(turn: Turn, item: &Id) -> Decision {
         now,
         ..
     } = turn;
-    if rules.town_foods.contains(item) {
-        return Ok(Vec::new());
-    }
     let unknown = || {
-        refuse::unknown_food(item).suggesting(item, preset.foods.keys().chain(&rules.town_foods))
+        refuse::unknown_food(item)
+            .suggesting(item, preset.foods.keys().chain(&rules.wiring.town_foods))
     };
     let food = preset.foods.get(item).ok_or_else(unknown)?;
     let restored = |held: Option<Amount>, max: Option<Amount>, by: Quantity| {
@@ -35,10 +33,15 @@ pub(super) fn eat(turn: Turn, item: &Id) -> Decision {
         health: restored(sheet.health(), sheet.full_health(), food.health),
         ..Gauges::default()
     };
-    let until = food.duration_s.map(|duration_s| now.plus_s(duration_s));
+    let until = food.duration_s.map(|duration_s| {
+        now.plus(Measure::whole(duration_s.into()).scaled(&turn.buff_duration().into()))
+    });
+    let (applied, hooks) = (food.hooks.clone().into_iter())
+        .partition(|(hook, _)| rules.wiring.links.effects.contains_key(hook));
     let buff = (!food.hooks.is_empty()).then(|| Buff {
         kind: food.kind,
-        hooks: food.hooks.clone(),
+        hooks,
+        applied,
         until,
     });
     Ok(vec![DerivedBody::MealEaten(MealEaten {
@@ -75,7 +78,14 @@ pub(super) fn take_damage(turn: Turn, Damage { amount, in_mines }: &Damage) -> D
         })]);
     }
     let health = turn.mechanic("health", turn.sheet.health())?;
-    let amount = health.min((*amount).into());
+    let lessened = Multiplier::from_iter(turn.sheet.wards(turn.now).map(|ward| ward.factor));
+    let amount = lessened.apply((*amount).into());
+    let wards = turn
+        .sheet
+        .wards(turn.now)
+        .map(|ward| ward.source.clone())
+        .collect();
+    let amount = health.min(amount);
     let gauges = Gauges {
         health: Some(health - amount),
         ..Gauges::default()
@@ -83,10 +93,14 @@ pub(super) fn take_damage(turn: Turn, Damage { amount, in_mines }: &Damage) -> D
     let fall = (amount == health)
         .then(|| fall(turn, *in_mines))
         .transpose()?;
-    Ok([DerivedBody::DamageTaken(DamageTaken { amount, gauges })]
-        .into_iter()
-        .chain(fall)
-        .collect())
+    Ok([DerivedBody::DamageTaken(DamageTaken {
+        amount,
+        wards,
+        gauges,
+    })]
+    .into_iter()
+    .chain(fall)
+    .collect())
 }
 
 pub(super) fn fall(turn: Turn, in_mines: Option<bool>) -> Result<DerivedBody, Refusal> {

@@ -8,7 +8,7 @@ use tollgate_events::{
 };
 use tollgate_gate::{Attempt, Found, Spot};
 
-use super::{Turn, skills, superseded};
+use super::{Turn, effects, skills, superseded};
 use crate::{
     rules::{Lesson, SkillKind},
     state::World,
@@ -35,7 +35,7 @@ pub(super) fn spend(
         .catalogue
         .find(&action.action, world.rules.edition());
     let teacher = turn.rules.teacher(&found);
-    let lesson = teacher.and_then(|place| turn.rules.lessons[place].as_ref());
+    let lessons = teacher.map_or(&[][..], |place| &turn.rules.lessons[place]);
     let mut gauges = Gauges::default();
 
     if let Some((cost, energy)) = energy_cost(turn, action).zip(turn.sheet.energy()) {
@@ -45,7 +45,7 @@ pub(super) fn spend(
         gauges.energy = Some(energy - cost);
     }
     let sleep_points = turn.sheet.sleep_points();
-    match (sleep_points, lesson.and_then(|lesson| lesson.kind)) {
+    match (sleep_points, lessons.iter().find_map(|lesson| lesson.kind)) {
         (Some(0), Some(SkillKind::Production)) => {
             return refused(skip::no_sleep_points());
         }
@@ -74,22 +74,20 @@ pub(super) fn spend(
         }
     }
     let xp = if learns {
-        earned(turn, action, lesson, &boost)
+        earned(turn, action, lessons, &boost)
     } else {
         Vec::new()
     };
-    if xp.is_empty() && gauges == Gauges::default() {
-        return Vec::new();
-    }
-    let levels = skills::levels_at_once(turn.sheet, &xp);
-    [DerivedBody::EffortSpent(Effort {
-        xp,
-        gauges,
-        bonuses,
-    })]
-    .into_iter()
-    .chain(levels)
-    .collect()
+    let mut bodies = skills::after_effort(
+        turn.sheet,
+        Effort {
+            xp,
+            gauges,
+            bonuses,
+        },
+    );
+    bodies.extend(effects::on_action(turn, action, found.entries()));
+    bodies
 }
 
 fn passes_the_gate(
@@ -131,7 +129,7 @@ fn energy_cost(turn: Turn, action: &Action) -> Option<Amount> {
     let level = tool
         .skill
         .as_ref()
-        .map_or(0, |skill| turn.sheet.level(skill));
+        .map_or(0, |skill| turn.level_in_costs(skill));
     let charge = action.charge.unwrap_or_default().min(tool.max_charge);
     let swing = (tool.cost.amount() - tool.per_level.amount().times(level)).max(Amount::ZERO);
     let cost = Some(swing + tool.per_charge.amount().times(charge.0))
@@ -143,12 +141,7 @@ fn energy_cost(turn: Turn, action: &Action) -> Option<Amount> {
     })
 }
 
-fn earned(
-    turn: Turn,
-    action: &Action,
-    lesson: Option<&Lesson>,
-    boost: &Multiplier,
-) -> Vec<SkillXp> {
+fn earned(turn: Turn, action: &Action, lessons: &[Lesson], boost: &Multiplier) -> Vec<SkillXp> {
     let mut xp: Vec<SkillXp> = Vec::new();
     let mut add = |skill: &Id, each: Amount, multiplier: &Multiplier| {
         // Only a count can take it past the limit.
@@ -165,7 +158,7 @@ fn earned(
             });
         }
     };
-    if let Some(lesson) = lesson {
+    for lesson in lessons {
         add(
             &lesson.skill,
             lesson.xp.times(Count::or_one(action.count)),
@@ -185,7 +178,10 @@ fn earned(
         );
         if let Some(health) = &turn.preset.health {
             let rate = boost.clone() * combat.health_xp_per_damage;
-            add(&health.skill, damage.into(), &rate);
+            let own = health.plus.is_empty().then_some(&health.skill);
+            for skill in own.into_iter().chain(health.plus.keys()) {
+                add(skill, damage.into(), &rate);
+            }
         }
     }
     xp

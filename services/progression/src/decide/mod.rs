@@ -1,7 +1,9 @@
 //! What each input causes. Nothing here changes the state.
 
 mod agility;
+mod atlas;
 mod body;
+mod effects;
 mod effort;
 mod night;
 mod profile;
@@ -12,13 +14,14 @@ mod worship;
 
 pub(crate) mod superseded;
 
-use tollgate_decider::decision::{Addressed, Impossible, stamp, to_sender};
+use tollgate_decider::decision::{Addressed, Decision, Impossible, stamp, to_sender};
 use tollgate_events::{
     Count, Id, Timestamp,
-    derived::{BareDerived, Refusal, refuse},
-    input::{ProgressionInput, Record},
+    derived::{BareDerived, DerivedBody, Refusal, refuse},
+    input::{News, ProgressionInput, Record},
 };
 
+use self::skills::Due;
 use crate::{
     rules::{Preset, Rules},
     sheet::Sheet,
@@ -56,15 +59,25 @@ pub(crate) fn input(world: &World, record: &Record) -> Result<Vec<BareDerived>, 
         }
         NightEnded(strike) => return Ok(stamp(now, night::end(world, strike.day, now))),
         // No night will come to apply the levels that have been earned.
-        WorldClosed(_) => return Ok(stamp(now, levels_due(world, &world.rules))),
+        WorldClosed(_) => return Ok(stamp(now, levels_due(world, &world.rules, Due::All))),
         ActionPerformed(action) => Ok(effort::spend(world, turn()?, action, record.utc_offset_s)),
         ReversalOrdered(_) => {
             let undone = record.undoes.as_deref();
             return Ok(stamp(now, reversals::reverse(world, undone)));
         }
         PlayerImported(import) => Ok(Vec::from_iter(skills::import(turn()?, import))),
-        XpGranted(grant) => skills::grant(turn()?, grant),
-        FoodConsumed(food) => body::eat(turn()?, &food.item),
+        // A profession's XP is payout's to give.
+        XpGranted(grant) => match &grant.skill {
+            Some(skill) => skills::grant(turn()?, skill, grant.amount),
+            None => Ok(Vec::new()),
+        },
+        // Whoever keeps the food takes it first, and then raises a follow-up.
+        FoodConsumed(meal) if world.rules.wiring.larder_of(meal).is_some() => Ok(Vec::new()),
+        FoodConsumed(meal) => body::eat(turn()?, &meal.item),
+        CraftRequested(order) => atlas::allow_craft(turn()?, &order.item),
+        QuestStarted(choice) => atlas::allow_quest(turn()?, &choice.quest),
+        AbilityTriggered(_) => Ok(Vec::from_iter(effects::on_ability(turn()?))),
+        FollowUpArrived(follow_up) => hear(turn()?, &follow_up.news),
         BedEntered(_) => Ok(body::lie_down(turn()?)),
         PlayerDamaged(damage) => body::take_damage(turn()?, damage),
         PlayerKnockedOut(knockout) => body::fall(turn()?, knockout.in_mines).map(|fall| vec![fall]),
@@ -81,23 +94,37 @@ pub(crate) fn input(world: &World, record: &Record) -> Result<Vec<BareDerived>, 
     Ok(stamp(now, to_sender(event, decision)))
 }
 
-/// Where levels apply at once, a lower curve promotes at once too.
-fn under_new_book(world: &World, rules: &Rules) -> Addressed {
-    if rules.preset.levels.overnight {
-        Vec::new()
-    } else {
-        levels_due(world, rules)
+fn hear(turn: Turn, news: &News) -> Decision {
+    let holds = |achievement| turn.player.extras.achievements.contains(achievement);
+    match news {
+        News::Meal { item } if turn.preset.foods.contains_key(item) => body::eat(turn, item),
+        News::Craft { skill, xp } => Ok(atlas::learn_from_craft(turn, skill, *xp)),
+        News::SkillXp { skill, amount } => skills::grant(turn, skill, *amount),
+        News::Achievement { achievement } if !holds(achievement) => {
+            unlocks::achievement(turn, achievement)
+        }
+        News::Ward(ward) => Ok(vec![DerivedBody::WardRaised(ward.clone())]),
+        _ => Ok(Vec::new()),
     }
 }
 
-fn levels_due(world: &World, rules: &Rules) -> Addressed {
+/// Where levels apply at once, a lower curve promotes at once too.
+fn under_new_book(world: &World, rules: &Rules) -> Addressed {
+    if rules.preset.has_levels_at_once() {
+        levels_due(world, rules, Due::AtOnce)
+    } else {
+        Vec::new()
+    }
+}
+
+fn levels_due(world: &World, rules: &Rules, due: Due) -> Addressed {
     let preset = &rules.preset;
     let awaiting = world.awaiting_night_under(rules);
     let players = awaiting
         .iter()
         .filter_map(|number| world.players.get_index(number));
     let promoted = players.flat_map(|(id, player)| {
-        skills::apply_levels(Sheet { preset, player }, &[])
+        skills::apply_levels(Sheet { preset, player }, &[], due)
             .into_iter()
             .map(|body| (Some(id.clone()), body))
     });

@@ -53,7 +53,9 @@ pub(super) fn end(world: &World, day: Count, now: Timestamp) -> Addressed {
                 })
             }
         });
-        let bodies = spent.into_iter().chain(skills::apply_levels(sheet, &[]));
+        let bodies = spent
+            .into_iter()
+            .chain(skills::apply_levels(sheet, &[], skills::Due::All));
         addressed.extend(bodies.map(|body| (Some(id.clone()), body)));
     }
     addressed

@@ -10,9 +10,10 @@ use tollgate_events::{
 use super::Turn;
 
 pub(super) fn import(turn: Turn, profile: &Profile, at: Timestamp) -> Decision {
-    let levels = turn.preset.levels.first.0..=turn.preset.levels.last();
     for (id, skill) in profile.skills.iter().flatten() {
         look_up(&turn.preset.skills, id, refuse::unknown_skill)?;
+        let curve = turn.preset.curve_of(id);
+        let levels = curve.first.0..=curve.last();
         if let Some(level) = skill.level.filter(|level| !levels.contains(&level.0)) {
             return Err(refuse::invalid_skill_level(
                 id,

@@ -37,7 +37,7 @@ fn untrain(sheet: Sheet, skill: &Id, amount: Amount) -> Vec<DerivedBody> {
         skill: skill.clone(),
         amount,
     })];
-    let levels = &sheet.preset.levels;
+    let levels = sheet.preset.curve_of(skill);
     let held = sheet.level(skill);
     let level = levels.earned_by(sheet.xp(skill) - amount);
     // A level that an earlier book's lower curve gave was not earned by this XP.

@@ -3,22 +3,25 @@
 use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
     Amount, Id,
-    derived::{DerivedBody, Gauges, LevelReached, Refill, SkillXp, SkillsImported, refuse},
-    input::{Import, XpGrant},
+    derived::{DerivedBody, Effort, Gauges, LevelReached, Refill, SkillXp, SkillsImported, refuse},
+    input::Import,
 };
 
 use super::Turn;
 use crate::sheet::Sheet;
 
-pub(super) fn grant(turn: Turn, grant: &XpGrant) -> Decision {
-    // A profession's XP is payout's to give.
-    let Some(skill) = &grant.skill else {
-        return Ok(Vec::new());
-    };
+/// Which skills get the levels that they have earned.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Due {
+    AtOnce,
+    All,
+}
+
+pub(super) fn grant(turn: Turn, skill: &Id, amount: Amount) -> Decision {
     look_up(&turn.preset.skills, skill, refuse::unknown_skill)?;
     let gained = SkillXp {
         skill: skill.clone(),
-        amount: grant.amount,
+        amount,
     };
     let levels = levels_at_once(turn.sheet, std::slice::from_ref(&gained));
     Ok([DerivedBody::SkillTrained(gained)]
@@ -49,18 +52,34 @@ pub(super) fn import(turn: Turn, import: &Import) -> Option<DerivedBody> {
     (!xp.is_empty()).then_some(DerivedBody::SkillsImported(SkillsImported { xp, levels }))
 }
 
-pub(super) fn levels_at_once(sheet: Sheet, gained: &[SkillXp]) -> Vec<DerivedBody> {
-    if sheet.preset.levels.overnight {
-        Vec::new()
+/// The effort, unless it changes nothing, and then the levels that it brings at once.
+pub(super) fn after_effort(sheet: Sheet, effort: Effort) -> Vec<DerivedBody> {
+    if effort.xp.is_empty() && effort.gauges == Gauges::default() {
+        return Vec::new();
+    }
+    let levels = levels_at_once(sheet, &effort.xp);
+    [DerivedBody::EffortSpent(effort)]
+        .into_iter()
+        .chain(levels)
+        .collect()
+}
+
+fn levels_at_once(sheet: Sheet, gained: &[SkillXp]) -> Vec<DerivedBody> {
+    if sheet.preset.has_levels_at_once() {
+        apply_levels(sheet, gained, Due::AtOnce)
     } else {
-        apply_levels(sheet, gained)
+        Vec::new()
     }
 }
 
 /// A `level.reached` for each level that the player has earned once `gained` is added, and what comes with it.
-pub(super) fn apply_levels(sheet: Sheet, gained: &[SkillXp]) -> Vec<DerivedBody> {
+pub(super) fn apply_levels(sheet: Sheet, gained: &[SkillXp], due: Due) -> Vec<DerivedBody> {
     let mut bodies = Vec::new();
-    for skill in sheet.preset.skills.keys() {
+    let mut refills = false;
+    for (skill, entry) in &sheet.preset.skills {
+        if due == Due::AtOnce && sheet.preset.curve_of(skill).overnight {
+            continue;
+        }
         let more = gained
             .iter()
             .filter(|xp| xp.skill == *skill)
@@ -72,9 +91,12 @@ pub(super) fn apply_levels(sheet: Sheet, gained: &[SkillXp]) -> Vec<DerivedBody>
                 level,
             })
         };
-        bodies.extend(sheet.levels_due(skill, more).map(reached));
+        let levels = sheet.levels_due(skill, more);
+        // The quick levels of another curve would make energy no limit at all.
+        refills |= entry.curve.is_none() && !levels.is_empty();
+        bodies.extend(levels.map(reached));
     }
-    if !bodies.is_empty()
+    if refills
         && sheet
             .preset
             .energy

@@ -1,7 +1,8 @@
 use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
-    Id,
+    Amount, Id,
     derived::{DerivedBody, Gauges, Refill, WorshipAnswered, refuse},
+    input::Ward,
 };
 
 use super::Turn;
@@ -19,14 +20,26 @@ pub(super) fn invoke(turn: Turn, id: &Id) -> Decision {
     let Some(left) = held.checked_sub(ability.cost.0.into()) else {
         return Err(refuse::no_worship_points(ability.cost, held));
     };
+    let healed = (turn.sheet.health().zip(turn.sheet.full_health()))
+        .map(|(health, full)| full.min(health + ability.heals.amount()));
     let gauges = Gauges {
         worship_points: Some(left),
+        health: healed.filter(|_| ability.heals.amount() > Amount::ZERO),
         ..Gauges::default()
     };
-    Ok(vec![DerivedBody::WorshipAnswered(WorshipAnswered {
+    let answered = DerivedBody::WorshipAnswered(WorshipAnswered {
         ability: id.clone(),
         gauges,
-    })])
+    });
+    let ward = ability.wards.as_ref().map(|wards| {
+        DerivedBody::WardRaised(Ward {
+            source: id.clone(),
+            factor: wards.factor,
+            hits: Some(wards.hits),
+            until: None,
+        })
+    });
+    Ok([answered].into_iter().chain(ward).collect())
 }
 
 pub(super) fn refill(turn: Turn) -> Decision {

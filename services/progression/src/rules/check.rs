@@ -9,10 +9,14 @@ use tollgate_events::{
     diagnose::{Checked, Fault, between, quote, require, suggest},
 };
 
-use super::{Atlas, Book, OFF, Perk, Preset};
+use tollgate_links::Wiring;
+
+use super::{Atlas, Book, Levels, OFF, Perk, Preset};
 
 /// A grant can announce every level at once, so their number is bounded.
 const MAX_LEVELS: usize = 1000;
+const MAX_INCLUDES: usize = 16;
+const MAX_CURVES: usize = 32;
 const MAX_XP_PERCENT: u32 = 1000;
 const MAX_DODGE_SLOTS: usize = 100;
 
@@ -21,9 +25,9 @@ pub(super) fn all(
     Book {
         progression,
         actions,
-        town,
         ..
     }: &Book,
+    wiring: &Wiring,
     _: Edition,
 ) -> Checked {
     let presets = &progression.presets;
@@ -32,7 +36,24 @@ pub(super) fn all(
         &["progression", "presets", "off"],
         "that name means no preset",
     )?;
-    each("presets", presets, preset).map_err(|fault| fault.under("progression"))?;
+    // First those that stand alone, so that a fault is blamed on the preset that has it.
+    let alone = |own: &Preset| {
+        if own.includes.is_empty() {
+            preset(own)
+        } else {
+            includes(presets, own)
+        }
+    };
+    let whole = |own: &Preset| {
+        if own.includes.is_empty() {
+            Ok(())
+        } else {
+            preset(&own.whole(presets))
+        }
+    };
+    each("presets", presets, alone)
+        .and_then(|()| each("presets", presets, whole))
+        .map_err(|fault| fault.under("progression"))?;
     if progression.preset == OFF {
         return Ok(());
     }
@@ -42,19 +63,20 @@ pub(super) fn all(
         "preset",
         &["progression", "preset"],
     )?;
-    if let Some(food) = presets[&progression.preset]
-        .foods
-        .keys()
-        .find(|food| town.foods.contains_key(*food))
-    {
+    let is_shared = |food: &&Id| wiring.town_foods.contains(*food) && !wiring.links.meals;
+    if let Some(food) = wiring.preset_foods.iter().find(is_shared) {
         let path = ["progression", "presets", &progression.preset, "foods", food];
         return Err(Fault::value(
             &path,
-            "`town.foods` has it too, and one service must answer for each food",
+            "`town.foods` has it too, and one meal restores both only with `links.meals`",
         ));
     }
     // The catalogue serves every preset, so only a skill that none of them has is surely a typo.
-    let skills = || presets.values().flat_map(|preset| preset.skills.keys());
+    let wholes = Vec::from_iter(presets.values().map(|own| own.whole(presets)));
+    let skills = || {
+        let all = wholes.iter().flat_map(|preset| &preset.skills);
+        all.map(|(id, skill)| skill.follows.as_ref().unwrap_or(id))
+    };
     each("actions", actions, |action| match &action.skill {
         Some(skill) if skills().all(|known| known != skill) => {
             let hint = suggest(skill, skills().map(Id::as_str));
@@ -67,28 +89,66 @@ pub(super) fn all(
     })
 }
 
-fn preset(preset: &Preset) -> Checked {
-    let skill = |id: &Id, path: &[&str]| known(&preset.skills, id, "skill", path);
-    let xp = &preset.levels.xp;
-    between(
-        preset.levels.first,
-        0,
-        MAX_LEVELS as u32,
-        &["levels", "first"],
-    )?;
+fn includes(presets: &Map<Id, Preset>, own: &Preset) -> Checked {
+    let message = format!("has over {MAX_INCLUDES} presets, the limit");
+    require(own.includes.len() <= MAX_INCLUDES, &["includes"], message)?;
+    own.includes
+        .iter()
+        .enumerate()
+        .try_for_each(|(place, include)| {
+            let place = place.to_string();
+            let path = ["includes", &place, "preset"];
+            known(presets, &include.preset, "preset", &path)?;
+            let other = &presets[&include.preset];
+            require(
+                other.includes.is_empty(),
+                &path,
+                "includes others itself; list those here",
+            )?;
+            let Some(prefix) = &include.prefix else {
+                return Ok(());
+            };
+            let path = ["includes", &place, "prefix"];
+            require(
+                other.has_only_skills_and_perks(),
+                &path,
+                "only suits a preset whose skills no mechanic names",
+            )?;
+            let fits = |skill| format!("{prefix}{skill}").parse::<Id>().is_ok();
+            require(
+                other.skills.keys().all(fits),
+                &path,
+                "makes a skill's id too long",
+            )
+        })
+}
+
+fn curve(levels: &Levels) -> Checked {
+    let xp = &levels.xp;
+    between(levels.first, 0, MAX_LEVELS as u32, &["first"])?;
     require(
         xp.len() <= MAX_LEVELS,
-        &["levels", "xp"],
+        &["xp"],
         "has over 1,000 levels, the limit",
     )?;
     let rises = xp.is_sorted_by(|lower, higher| lower < higher)
         && xp.iter().all(|xp| xp.amount() > Amount::ZERO);
     require(
         rises,
-        &["levels", "xp"],
+        &["xp"],
         "the curve does not rise: each level must take more XP than the one before",
-    )?;
+    )
+}
 
+fn preset(preset: &Preset) -> Checked {
+    let skill = |id: &Id, path: &[&str]| known(&preset.skills, id, "skill", path);
+    curve(&preset.levels).map_err(|fault| fault.under("levels"))?;
+    let message = format!("has over {MAX_CURVES} curves, the limit");
+    require(preset.curves.len() <= MAX_CURVES, &["curves"], message)?;
+    each("curves", &preset.curves, curve)?;
+    each("skills", &preset.skills, |entry| {
+        (entry.curve.iter()).try_for_each(|id| known(&preset.curves, id, "curve", &["curve"]))
+    })?;
     require(
         preset.tools.is_empty() || preset.energy.is_some(),
         &["energy"],
@@ -99,6 +159,7 @@ fn preset(preset: &Preset) -> Checked {
     })?;
     if let Some(health) = &preset.health {
         skill(&health.skill, &["health", "skill"])?;
+        (health.plus.keys()).try_for_each(|id| skill(id, &["health", "plus", id]))?;
         let alive = !health.by_level.is_empty() && !health.by_level.contains(&Count(0));
         require(
             alive,
@@ -147,6 +208,21 @@ fn preset(preset: &Preset) -> Checked {
         .worship
         .iter()
         .try_for_each(|worship| skill(&worship.skill, &["worship", "skill"]))?;
+    if let Some(worship) = &preset.worship {
+        each("abilities", &worship.abilities, |ability| {
+            let acts_on_health = ability.heals.amount() > Amount::ZERO || ability.wards.is_some();
+            require(
+                !acts_on_health || preset.health.is_some(),
+                &[],
+                "acts on health, and the preset has none",
+            )?;
+            ability.wards.iter().try_for_each(|wards| {
+                share(wards.factor, &["wards", "factor"])?;
+                above_zero(wards.hits, &["wards", "hits"])
+            })
+        })
+        .map_err(|fault| fault.under("worship"))?;
+    }
     if let Some(dodge) = &preset.dodge {
         skill(&dodge.skill, &["dodge", "skill"])?;
         require(
@@ -171,7 +247,12 @@ fn preset(preset: &Preset) -> Checked {
 
 fn perk(preset: &Preset, perk: &Perk) -> Checked {
     known(&preset.skills, &perk.skill, "skill", &["skill"])?;
-    between(perk.level, 0, preset.levels.last(), &["level"])?;
+    between(
+        perk.level,
+        0,
+        preset.curve_of(&perk.skill).last(),
+        &["level"],
+    )?;
     perk.parent
         .iter()
         .try_for_each(|parent| known(&preset.perks, parent, "perk", &["parent"]))?;

@@ -3,21 +3,24 @@
 //! A book is stored whole in the log and read back by every later build. So a key added here needs a serde
 //! default, which a test of the engine's frozen values then holds for good.
 
-mod atlas;
 mod check;
+mod includes;
+mod lessons;
 mod preset;
 
-pub use atlas::*;
+pub(crate) use lessons::{Lesson, Lessons};
 pub use preset::*;
+pub use tollgate_links::{Include, atlas::*};
 
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
 use tollgate_bonus::{Audience, Bonus, Bonuses, Segments};
 use tollgate_decider::{book::PartOfBook, sections};
 use tollgate_events::{
-    Amount, Count, Edition, Id, Map, Quantity, Set,
+    Count, Edition, Id, Map, Quantity,
     diagnose::{self, Fault},
 };
 use tollgate_gate::{Afk, Aliases, Catalogue, Found, Gate, Listing, PlacedBlocks};
+use tollgate_links::Wiring;
 
 /// The default presets, as commented TOML.
 pub const DEFAULT_BOOK: &str = concat!(
@@ -72,8 +75,6 @@ struct Book {
     progression: Section,
     #[serde(default)]
     actions: Map<Id, CatalogueAction>,
-    #[serde(default)]
-    town: TownSection,
     payout: PayoutSection,
     #[serde(default)]
     segments: Map<Id, Audience>,
@@ -108,27 +109,24 @@ struct CatalogueAction {
     matches: Vec<Id>,
 }
 
-#[derive(Default, Deserialize)]
-struct TownSection {
-    #[serde(default)]
-    foods: Map<Id, IgnoredAny>,
-}
-
 /// The preset in force, with what it needs from the rest of the book.
 pub struct Rules {
     pub name: Id,
     pub preset: Preset,
+    /// As the book has it and each that it includes, where it includes any.
+    parts: Vec<(Id, Preset)>,
     pub(crate) gone_after_s: Count,
     pub(crate) gone_in_manual_worlds: bool,
     pub(crate) pass_out_in_real_time: bool,
     pub(crate) real_time: bool,
     pub(crate) catalogue: Catalogue,
     /// What each entry of the catalogue teaches in this preset.
-    pub(crate) lessons: Vec<Option<Lesson>>,
+    pub(crate) lessons: Vec<Lessons>,
+    /// Of each entry, where some effect looks for them.
+    pub(crate) tags: Vec<Vec<Id>>,
     /// By its place, the key and the seconds of each entry that has one.
     pub(crate) block_cooldowns: Map<usize, (Id, Count)>,
-    /// The town service answers for these.
-    pub(crate) town_foods: Set<Id>,
+    pub(crate) wiring: Wiring,
     /// Payout's, since what it does not pay teaches nothing.
     pub(crate) gate: Gate,
     pub(crate) aliases: Option<Aliases>,
@@ -137,21 +135,15 @@ pub struct Rules {
     pub(crate) bonuses: Bonuses,
 }
 
-pub(crate) struct Lesson {
-    pub skill: Id,
-    pub xp: Amount,
-    pub kind: Option<SkillKind>,
-}
-
 impl Section {
     pub fn read(book: &str) -> Result<Self, Fault> {
         Ok(diagnose::parse::<Book>(book)?.progression)
     }
 
     /// Reads the section from a book that is not stored yet, and checks that each of its presets can work.
-    pub fn admit(book: &str, edition: Edition) -> Result<Self, Fault> {
+    pub fn admit(book: &str, wiring: &Wiring, edition: Edition) -> Result<Self, Fault> {
         let book: Book = diagnose::parse(book)?;
-        check::all(&book, edition)?;
+        check::all(&book, wiring, edition)?;
         Ok(book.progression)
     }
 }
@@ -159,13 +151,17 @@ impl Section {
 impl Rules {
     /// The place of the closest entry that teaches a skill.
     pub(crate) fn teacher(&self, found: &Found) -> Option<usize> {
-        found.entries().find(|place| self.lessons[*place].is_some())
+        found
+            .entries()
+            .find(|place| !self.lessons[*place].is_empty())
     }
 
     /// Whether the same players have levels due under both, and the same count as gone.
     pub(crate) fn has_the_nights_of(&self, other: &Self) -> bool {
         self.preset.levels == other.preset.levels
             && self.preset.skills.keys().eq(other.preset.skills.keys())
+            && (self.preset.skills.keys())
+                .all(|skill| self.preset.curve_of(skill) == other.preset.curve_of(skill))
             && self.gone_after_s == other.gone_after_s
             && self.gone_in_manual_worlds == other.gone_in_manual_worlds
     }
@@ -181,17 +177,29 @@ impl PartOfBook for Rules {
                     gone_in_manual_worlds,
                     pass_out_in_real_time,
                     real_time,
-                    mut presets,
+                    presets,
                 },
             actions,
-            town,
             payout,
             segments,
         } = diagnose::parse(book)?;
-        let preset = presets.swap_remove(&name).unwrap_or_default();
+        let preset = presets
+            .get(&name)
+            .map(|own| own.whole(&presets))
+            .unwrap_or_default();
+        let included = preset.includes.iter().map(|include| &include.preset);
+        let parts = ([&name].into_iter().filter(|_| !preset.includes.is_empty()))
+            .chain(included)
+            .filter_map(|id| Some((id.clone(), presets.get(id)?.clone())))
+            .collect();
+        let wiring = Wiring::read(book)?;
+        let tagged = actions
+            .values()
+            .filter(|_| !wiring.links.effects.is_empty());
+        let tags = tagged.map(|entry| entry.tags.clone()).collect();
         let lessons = actions
             .values()
-            .map(|entry| lesson(&preset, entry))
+            .map(|entry| lessons::of(&preset, entry))
             .collect();
         let block_cooldowns = (actions.iter().enumerate())
             .filter_map(|(place, (key, entry))| {
@@ -234,29 +242,9 @@ impl PartOfBook for Rules {
             block_cooldowns,
             audiences,
             bonuses,
-            town_foods: town.foods.into_keys().collect(),
+            parts,
+            tags,
+            wiring,
         })
     }
-}
-
-fn lesson(preset: &Preset, action: &CatalogueAction) -> Option<Lesson> {
-    let (skill, entry, xp) = match preset.skills.iter().find(|(_, skill)| {
-        action
-            .profession
-            .iter()
-            .any(|id| skill.professions.contains(id))
-    }) {
-        Some((id, entry)) => (id, entry, action.skill_xp.unwrap_or(action.xp)),
-        None => {
-            let (id, entry) = preset.skills.get_key_value(action.skill.as_ref()?)?;
-            // With no profession there is no job XP, so `xp` can only mean the skill's.
-            let own = action.profession.is_none().then_some(action.xp);
-            (id, entry, action.skill_xp.or(own).unwrap_or_default())
-        }
-    };
-    Some(Lesson {
-        skill: skill.clone(),
-        xp: xp.amount(),
-        kind: entry.kind,
-    })
 }

@@ -8,15 +8,21 @@ use tollgate_events::{
     is_default,
 };
 
-use super::Atlas;
+use super::{Atlas, Include};
 
 sections! {
     #[derive(Default)]
     pub struct Preset {
+        /// Other presets whose skills and mechanics it has too. Where two have the same, its own stands, and then the first.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub includes: Vec<Include>,
         #[serde(default)]
         pub skills: Map<Id, Skill>,
         #[serde(default)]
         pub levels: Levels,
+        /// For the skills that do not go by `levels`. An action trains one skill on each curve.
+        #[serde(default, skip_serializing_if = "Map::is_empty")]
+        pub curves: Map<Id, Levels>,
         /// Where a player wakes after passing out or dying.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub home: Option<Id>,
@@ -64,6 +70,12 @@ sections! {
         /// These professions' actions train this skill, by their `skill_xp` or else their `xp`.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub professions: Vec<Id>,
+        /// One of `curves`, in place of the preset's `levels`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub curve: Option<Id>,
+        /// The actions that name this as their `skill` train it, and not those that name its own id.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub follows: Option<Id>,
     }
 
     #[derive(Default, PartialEq)]
@@ -106,6 +118,9 @@ sections! {
         /// What each level past that list adds.
         #[serde(default)]
         pub per_level: Count,
+        /// What each level past the first adds, in other skills.
+        #[serde(default, skip_serializing_if = "Map::is_empty")]
+        pub plus: Map<Id, Count>,
     }
 
     pub struct Knockout {
@@ -174,7 +189,7 @@ sections! {
         /// By the skill that each trains.
         pub styles: Map<Id, Style>,
         pub xp_per_damage: Factor,
-        /// For the skill of `health`.
+        /// For the skill of `health`, or for those in its `plus` where it has any.
         pub health_xp_per_damage: Factor,
         /// A style gains a point of damage for this many levels.
         pub levels_per_damage: Count,
@@ -187,8 +202,11 @@ sections! {
 
     pub struct Running {
         pub skill: Id,
-        /// The most steps that a player can hold.
+        /// The most steps that a new player can hold.
         pub steps: Count,
+        /// What each level below `free_from` adds to that.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub steps_per_level: Count,
         pub regained_per_min: Count,
         /// From this level, a run outside combat takes no steps.
         pub free_from: Count,
@@ -233,9 +251,20 @@ sections! {
         pub abilities: Map<Id, WorshipAbility>,
     }
 
+    pub struct Warding {
+        /// Multiplies the damage taken, from 0 to 1.
+        pub factor: Factor,
+        pub hits: Count,
+    }
+
     pub struct WorshipAbility {
         pub level: Count,
         pub cost: Count,
+        /// The health that it restores.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub heals: Quantity,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub wards: Option<Warding>,
         /// What the game does on seeing `worship.answered`.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub hook: Option<Text>,
@@ -256,6 +285,22 @@ codes! {
     pub enum Defence {
         Physical = "defence",
         Magic = "magic_defence",
+    }
+}
+
+impl Preset {
+    #[inline]
+    pub fn curve_of(&self, skill: &str) -> &Levels {
+        let own = || self.curves.get(self.skills.get(skill)?.curve.as_ref()?);
+        (!self.curves.is_empty())
+            .then(own)
+            .flatten()
+            .unwrap_or(&self.levels)
+    }
+
+    /// Whether the levels of some skill apply at once.
+    pub(crate) fn has_levels_at_once(&self) -> bool {
+        !self.levels.overnight || self.curves.values().any(|curve| !curve.overnight)
     }
 }
 

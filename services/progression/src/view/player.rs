@@ -2,7 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tollgate_events::{Amount, Factor, Id, Map, Text, Timestamp};
+use tollgate_events::{Amount, Factor, Id, Map, Text, Timestamp, input::Ward};
+use tollgate_links::Links;
 
 use super::snapshot::Snapshot;
 use crate::{
@@ -31,6 +32,9 @@ pub struct ProgressionView<'a> {
     worship_points: Option<u64>,
     max_worship_points: Option<u64>,
     run_steps: Option<u64>,
+    max_run_steps: Option<u64>,
+    /// What lessens the damage that they take.
+    wards: Vec<&'a Ward>,
     dodge: Option<DodgeView>,
     /// By combat style.
     damage_bonus: Option<Map<&'a Id, Option<u64>>>,
@@ -51,14 +55,25 @@ struct SkillView {
 struct PerkView<'a> {
     name: &'a Text,
     modifiers: &'a Modifiers,
-    /// What the game itself must apply. Empty once a later perk has replaced this one.
+    /// Empty once a later perk has replaced this one.
+    #[serde(flatten)]
+    effects: Effects<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Effects<'a> {
+    /// What the game itself must apply.
     hooks: Map<&'a Id, &'a Factor>,
+    /// What the book has Tollgate apply.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    applied: Map<&'a Id, &'a Factor>,
 }
 
 #[derive(Serialize, JsonSchema)]
 struct BuffView<'a> {
     item: &'a Id,
-    hooks: Map<&'a Id, &'a Factor>,
+    #[serde(flatten)]
+    effects: Effects<'a>,
     until: Option<Timestamp>,
 }
 
@@ -75,19 +90,15 @@ impl<'a> ProgressionView<'a> {
         let preset = &world.rules.preset;
         let sheet = Sheet { preset, player };
         let as_of = player.as_of(world.clock_kind.now(world.clock, now));
-        let buffs = player
-            .extras
-            .buffs
-            .iter()
-            .filter(|(_, buff)| buff.until.is_none_or(|until| as_of < until))
-            .map(|(item, buff)| {
-                let view = BuffView {
-                    item,
-                    hooks: buff.hooks.iter().collect(),
-                    until: buff.until,
-                };
-                (buff.kind.as_str(), view)
-            });
+        let links = &world.rules.wiring.links;
+        let buffs = sheet.buffs(as_of).map(|(item, buff)| {
+            let view = BuffView {
+                item,
+                effects: Effects::new(links, buff.hooks.iter().chain(&buff.applied)),
+                until: buff.until,
+            };
+            (buff.kind.as_str(), view)
+        });
         let on_offer = preset
             .perks
             .iter()
@@ -109,7 +120,7 @@ impl<'a> ProgressionView<'a> {
                 .collect(),
             perks: sheet
                 .perks()
-                .map(|(id, perk)| (id, PerkView::new(sheet, id, perk)))
+                .map(|(id, perk)| (id, PerkView::new(links, sheet, id, perk)))
                 .collect(),
             perks_on_offer: on_offer.map(|(id, _)| id).collect(),
             buffs: buffs.collect(),
@@ -118,6 +129,8 @@ impl<'a> ProgressionView<'a> {
             worship_points: sheet.worship_points(),
             max_worship_points: sheet.max_worship_points(),
             run_steps: sheet.run_steps(as_of),
+            max_run_steps: sheet.max_run_steps(),
+            wards: sheet.wards(as_of).collect(),
             dodge: DodgeView::new(sheet, as_of),
             damage_bonus: styles
                 .map(|styles| styles.map(|id| (id, sheet.damage_bonus(id))).collect()),
@@ -136,21 +149,25 @@ impl SkillView {
             level,
             xp: sheet.xp(id),
             pending_level,
-            next_level_xp: sheet.preset.levels.xp_for(next_level),
+            next_level_xp: sheet.preset.curve_of(id).xp_for(next_level),
         }
     }
 }
 
 impl<'a> PerkView<'a> {
-    fn new(sheet: Sheet, id: &Id, perk: &'a Perk) -> Self {
-        let is_replaced = sheet
-            .perks()
-            .any(|(_, other)| other.replaces_parent && other.parent.as_ref() == Some(id));
+    fn new(links: &Links, sheet: Sheet, id: &Id, perk: &'a Perk) -> Self {
         Self {
             name: &perk.name,
             modifiers: &perk.modifiers,
-            hooks: perk.hooks.iter().filter(|_| !is_replaced).collect(),
+            effects: Effects::new(links, perk.hooks.iter().filter(|_| !sheet.is_replaced(id))),
         }
+    }
+}
+
+impl<'a> Effects<'a> {
+    fn new(links: &Links, all: impl Iterator<Item = (&'a Id, &'a Factor)>) -> Self {
+        let (applied, hooks) = all.partition(|(hook, _)| links.effects.contains_key(*hook));
+        Self { hooks, applied }
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Snapshot {
     pub verified: bool,
     pub refresh_failed: bool,
     pub skills: Map<Id, SnapshotSkill>,
+    pub total_level: Option<u64>,
+    pub total_xp: Option<Amount>,
     pub combat: ProfileCombat,
     pub equipment: Option<BTreeMap<Id, Id>>,
     pub inventory: Option<BTreeMap<Id, Count>>,
@@ -69,6 +71,19 @@ impl Snapshot {
             achievements: Some(sheet.player.extras.achievements.clone()),
             ..Self::default()
         }
+        .with_totals()
+    }
+
+    /// A total that was not given is the sum over the skills, where each is known.
+    fn with_totals(self) -> Self {
+        let skills = || self.skills.values();
+        let levels = skills().map(|skill| skill.level.map(u64::from)).sum();
+        let xp = skills().map(|skill| skill.xp).sum();
+        Self {
+            total_level: self.total_level.or(levels),
+            total_xp: self.total_xp.or(xp),
+            ..self
+        }
     }
 
     pub(super) fn imported(
@@ -100,13 +115,15 @@ impl Snapshot {
                 .map(Id::to_string),
             updated_at: Some(*at),
             source: profile.source.to_string(),
-            verified: profile.source != ProfileSource::Manual,
+            verified: profile.source != ProfileSource::Manual && profile.verified != Some(false),
             refresh_failed: *refresh_failed,
             skills: preset
                 .skills
                 .keys()
                 .map(|id| (id.clone(), skill(id)))
                 .collect(),
+            total_level: profile.total_level.map(|level| level.0.into()),
+            total_xp: profile.total_xp.map(|xp| xp.amount()),
             combat: profile.combat.clone().unwrap_or_default(),
             equipment: profile.equipment.clone(),
             inventory: profile.inventory.clone(),
@@ -116,5 +133,6 @@ impl Snapshot {
             achievements: profile.achievements.clone(),
             minigames: profile.minigames.clone(),
         }
+        .with_totals()
     }
 }

@@ -74,7 +74,9 @@ impl World {
         let nowhere = || Refusal("not_in_a_region", "You are in no region.".into());
         let mut context = self.context_of(player).ok_or_else(nowhere)?;
         match input {
-            SimsInput::MobEngaged(choice) => context.engage(choice.mob),
+            SimsInput::MobEngaged(choice) | SimsInput::MobKilled(choice) => {
+                context.engage(choice.mob)
+            }
             SimsInput::RoleSought(sought) => {
                 let until = context.resources.link.now() + SEARCH_S;
                 context.visitor.search = Some(Search {
@@ -98,6 +100,8 @@ impl World {
             | SimsInput::RegionEntered(_)
             | SimsInput::RegionLeft(_)
             | SimsInput::SimAnswered(_)
+            | SimsInput::SimLevelled(_)
+            | SimsInput::SimDied(_)
             | SimsInput::SimsTicked(_) => Ok(None),
         }
     }

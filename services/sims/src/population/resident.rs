@@ -128,7 +128,10 @@ impl Resident {
                     *gain > Amount::ZERO && *now + *gain <= rules.vitals.full.amount()
                 })
         })?;
-        Some(Input::FoodConsumed(ItemChoice { item: item.clone() }))
+        Some(Input::FoodConsumed(tollgate_events::input::Meal {
+            item: item.clone(),
+            from: None,
+        }))
     }
 
     /// The tiles beside the base are lit. Each day it tries another, for what its biome has.

@@ -3,10 +3,7 @@
 use tollgate_events::{
     Amount, Count, Id, Measure,
     derived::{DerivedBody, Effect},
-    input::{
-        AbilityTrigger, Action, CompanyChoice, Empty, Founding, Input, ItemChoice, MasteryChoice,
-        Order,
-    },
+    input::{AbilityTrigger, Action, CompanyChoice, Empty, Founding, Input, MasteryChoice, Order},
 };
 
 use super::{
@@ -336,7 +333,10 @@ impl Worker {
         session.meals += 1;
         link.send(
             &self.id,
-            Input::FoodConsumed(ItemChoice { item: item.clone() }),
+            Input::FoodConsumed(tollgate_events::input::Meal {
+                item: item.clone(),
+                from: None,
+            }),
         );
         true
     }

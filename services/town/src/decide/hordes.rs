@@ -53,22 +53,30 @@ impl Draft<'_> {
 
     fn spawn(&self, night: u32, hordes: &[Horde]) -> Vec<Horde> {
         let book = &self.rules.hordes;
-        let grown = |counts: bool, by: Factor, steps: u32| {
-            u64::from(counts) * u64::from(by.ten_thousandths()) * u64::from(steps - 1)
+        let one = u64::from(Factor::ONE.ten_thousandths());
+        let grown = |growth: Growth, per_night: Factor, per_level: Factor| {
+            let by = |counts: bool, each: Factor, steps: u32| {
+                u64::from(counts) * u64::from(each.ten_thousandths()) * u64::from(steps - 1)
+            };
+            let level = self.town.works.level;
+            by(
+                matches!(growth, Growth::AgeAndLevel | Growth::Age),
+                per_night,
+                night,
+            ) + by(
+                matches!(growth, Growth::AgeAndLevel | Growth::Level),
+                per_level,
+                level,
+            )
         };
-        let by_age = grown(
-            matches!(book.growth, Growth::AgeAndLevel | Growth::Age),
-            book.per_night,
-            night,
-        );
-        let by_level = grown(
-            matches!(book.growth, Growth::AgeAndLevel | Growth::Level),
-            book.per_level,
-            self.town.works.level,
-        );
         let size =
-            u64::from(book.size.0) + (by_age + by_level) / u64::from(Factor::ONE.ten_thousandths());
-
+            u64::from(book.size.0) + grown(book.growth, book.per_night, book.per_level) / one;
+        let chance = u64::from(book.spawn_chance.ten_thousandths())
+            + grown(
+                book.spawn_growth.unwrap_or(Growth::Neither),
+                book.spawn_per_night.unwrap_or(Factor::ZERO),
+                book.spawn_per_level.unwrap_or(Factor::ZERO),
+            );
         let taken = Set::from_iter(hordes.iter().map(|horde| horde.hex));
         let spawns = |hex: &Hex| {
             let place = hex.to_string();
@@ -78,7 +86,7 @@ impl Draft<'_> {
                 place.as_bytes(),
                 &night.to_le_bytes(),
             ];
-            size > 0 && !taken.contains(hex) && self.dice.hits(book.spawn_chance, &cause)
+            size > 0 && !taken.contains(hex) && self.dice.below(one, &cause) < chance
         };
         let hexes = self.town.tiles.corrupted().filter(spawns);
         let horde = |(horde, hex)| Horde {

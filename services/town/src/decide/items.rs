@@ -2,16 +2,16 @@
 
 use tollgate_decider::decision::look_up;
 use tollgate_events::{
-    Amount, Id, Quantity,
+    Amount, Count, Id, Quantity,
     derived::{
         TownFact, refuse,
-        town::{Vitals, VitalsChanged},
+        town::{DonationReceived, Vitals, VitalsChanged},
     },
     input::Items,
-    ledger::Account,
+    ledger::{Account, MEALS},
 };
 
-use super::turn::{Granted, Turn};
+use super::turn::{Granted, Turn, moved};
 use crate::rules::{Food, Rules};
 
 impl Turn<'_> {
@@ -56,9 +56,28 @@ impl Turn<'_> {
         Ok(())
     }
 
+    pub(super) fn donate(&mut self, item: &Id, count: Count) -> Granted {
+        look_up(&self.rules.items, item, refuse::not_for_towns)?;
+        self.facts
+            .push(TownFact::DonationReceived(DonationReceived {
+                item: item.clone(),
+                count,
+            }));
+        let source = Account::system("donations");
+        self.facts
+            .extend(moved(&source, &Account::BANK, item, count.0.into()));
+        Ok(())
+    }
+
     pub(super) fn eat(&mut self, item: &Id) -> Granted {
+        look_up(&self.rules.foods, item, refuse::unknown_food)?;
+        self.use_up(&Account::system(MEALS), item, 1)?;
+        self.digest(item)
+    }
+
+    /// For food that has been taken already.
+    pub(super) fn digest(&mut self, item: &Id) -> Granted {
         let food = look_up(&self.rules.foods, item, refuse::unknown_food)?;
-        self.use_up(&Account::system("meals"), item, 1)?;
         self.facts
             .push(meal(self.rules, self.resident.vitals, food, 1));
         Ok(())

@@ -7,7 +7,7 @@ use tollgate_events::{
         TownFact,
         town::{NightTallied, Produced, Siege, TollTaken, Vitals},
     },
-    ledger::Account,
+    ledger::{Account, MEALS},
 };
 
 use super::{
@@ -137,7 +137,7 @@ impl Draft<'_> {
                 self.move_items(
                     Some(player),
                     &Account::BANK,
-                    &Account::system("meals"),
+                    &Account::system(MEALS),
                     item,
                     count.into(),
                 )?;

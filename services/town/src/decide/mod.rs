@@ -8,17 +8,21 @@ mod hordes;
 mod hour;
 mod items;
 mod midnight;
+mod reports;
 mod siege;
 mod superseded;
 mod turn;
 
 pub(crate) use draft::Draft;
 
-use tollgate_decider::decision::{Decision, Impossible, stamp, to_sender};
+use tollgate_decider::{
+    decision::{Decision, Impossible, stamp, to_sender},
+    follow_ups,
+};
 use tollgate_events::{
-    Id,
+    Id, Service,
     derived::{BareDerived, DerivedBody, InTown, TownFact},
-    input::{Event, TownInput},
+    input::{Event, FollowUp, Larder, News, Record, TownInput},
 };
 
 use self::{
@@ -29,10 +33,23 @@ use crate::state::World;
 
 pub(crate) fn input(
     world: &World,
-    event: &Event,
+    record: &Record,
+    input: TownInput,
+) -> Result<Vec<BareDerived>, Impossible> {
+    let mut events = own_input(world, record, input)?;
+    events.extend(reports::after(world, &events));
+    follow_ups::name_all(Service::Town, &record.event, &mut events);
+    Ok(events)
+}
+
+fn own_input(
+    world: &World,
+    record: &Record,
     input: TownInput,
 ) -> Result<Vec<BareDerived>, Impossible> {
     use TownInput::*;
+    let event = &record.event;
+    let wiring = &world.rules.wiring;
 
     let player = || {
         event
@@ -48,13 +65,22 @@ pub(crate) fn input(
         DayBegan(strike) => {
             return in_each_town(world, event, |draft| draft.midnight(strike.day).map(drop));
         }
+        RulesPublished(_) => {
+            let rules = world.rules.published(record)?;
+            return Ok(reports::under_new_book(world, &rules, event.at));
+        }
+        FollowUpArrived(follow_up) => Ok(hear(world, event, player()?, follow_up)),
         // Its results are those of the strikes that it brings.
         ClockAdvanced(_) => Ok(Vec::new()),
         TownFounded(choice) => founding::found(world, &choice.town),
         TownJoined(choice) => founding::join(world, player()?, &choice.town),
-        // Any other food is progression's to answer for.
-        FoodConsumed(food) if !world.rules.foods.contains_key(&food.item) => Ok(Vec::new()),
-        FoodConsumed(food) => as_resident(&|turn| turn.eat(&food.item))?,
+        FoodConsumed(meal) if wiring.larder_of(meal) != Some(Larder::Town) => Ok(Vec::new()),
+        FoodConsumed(meal) => as_resident(&|turn| turn.eat(&meal.item))?.map(|mut bodies| {
+            let restores_more = wiring.preset_foods.contains(&meal.item);
+            let item = meal.item.clone();
+            bodies.extend(restores_more.then(|| DerivedBody::raising(News::Meal { item })));
+            bodies
+        }),
         ResidentMoved(step) => as_resident(&|turn| turn.walk(step.to))?,
         TileSearched(_) => as_resident(&|turn| turn.search(&event.id))?,
         MonstersAttacked(attack) => as_resident(&|turn| turn.attack(attack.weapon.as_ref()))?,
@@ -78,6 +104,29 @@ pub(crate) fn input(
         superseded::time_of(world, resident, event.at)
     });
     Ok(stamp(now, to_sender(event, decision)))
+}
+
+fn hear(world: &World, event: &Event, player: &Id, follow_up: &FollowUp) -> Vec<DerivedBody> {
+    let as_resident =
+        |request: &dyn Fn(&mut Turn) -> Granted| resident_request(world, event, player, request);
+    match &follow_up.news {
+        // Anyone may eat from their inventory, and only a living resident has hunger to restore.
+        News::Meal { item } if follow_up.by == Service::Payout => {
+            as_resident(&|turn| turn.digest(item)).unwrap_or_default()
+        }
+        News::Donation { item, count } => as_resident(&|turn| turn.donate(item, *count))
+            .unwrap_or_else(|refusal| {
+                let refund = News::Refund {
+                    item: item.clone(),
+                    count: *count,
+                };
+                vec![
+                    DerivedBody::RequestRefused(refusal),
+                    DerivedBody::raising(refund),
+                ]
+            }),
+        _ => Vec::new(),
+    }
 }
 
 fn in_each_town(

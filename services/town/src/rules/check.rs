@@ -5,7 +5,7 @@
 
 use tollgate_decider::check::{above_zero, each, known, no_circle, share};
 use tollgate_events::{
-    Amount, Edition, Id, Map,
+    Amount, Edition, Factor, Id, Map,
     diagnose::{Checked, between, require},
 };
 
@@ -59,6 +59,14 @@ pub(super) fn all(rules: &Rules, _: Edition) -> Checked {
     )?;
     for (chance, path) in [
         (hordes.spawn_chance, ["hordes", "spawn_chance"]),
+        (
+            hordes.spawn_per_night.unwrap_or(Factor::ZERO),
+            ["hordes", "spawn_per_night"],
+        ),
+        (
+            hordes.spawn_per_level.unwrap_or(Factor::ZERO),
+            ["hordes", "spawn_per_level"],
+        ),
         (search.chance, ["search", "chance"]),
         (search.dark_chance, ["search", "dark_chance"]),
         (relays.chance, ["relays", "chance"]),

@@ -15,6 +15,7 @@ use tollgate_events::{
     diagnose::{self, Fault},
     is_default,
 };
+use tollgate_links::Wiring;
 
 /// The default section, as commented TOML.
 pub const DEFAULT_BOOK: &str = include_str!("../../book/town.toml");
@@ -55,6 +56,8 @@ sections! {
         pub buildings: Map<Id, Building>,
         #[serde(default)]
         pub upgrades: Upgrades,
+        #[serde(skip)]
+        pub(crate) wiring: Wiring,
     }
 
     pub struct Founding {
@@ -95,6 +98,15 @@ sections! {
         pub growth: Growth,
         pub per_night: Factor,
         pub per_level: Factor,
+        /// What `spawn_chance` grows with. Left out, it is "neither".
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub spawn_growth: Option<Growth>,
+        /// What each night past the first adds to it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub spawn_per_night: Option<Factor>,
+        /// What each level past the first adds to it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub spawn_per_level: Option<Factor>,
     }
 
     pub struct Siege {
@@ -249,7 +261,10 @@ impl PartOfBook for Rules {
         }
         let Book { town } = diagnose::parse(book)?;
 
-        Ok(town)
+        Ok(Self {
+            wiring: Wiring::read(book)?,
+            ..town
+        })
     }
 }
 

@@ -19,7 +19,7 @@ use tollgate_decider::{
 use tollgate_events::{
     Amount, Hex, Id, Map, Set, Timestamp,
     derived::town::{Established, Horde, Vitals, Works},
-    input::{Event, WorldCreated},
+    input::{Event, Standing, WorldCreated},
 };
 
 use self::{stock::Stock, tiles::Tiles};
@@ -39,6 +39,8 @@ pub(crate) struct World {
     pub standing: BitSet,
     /// The town that each player joined last.
     pub homes: Map<Id, Id>,
+    /// The players that payout has been told are starving or dead.
+    pub reported: Map<Id, Standing>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,6 +103,7 @@ impl World {
             towns,
             standing: BitSet::default(),
             homes,
+            reported: Map::default(),
         }
     }
 

@@ -32,12 +32,17 @@ pub enum Topic {
         player: Id,
     },
     Forecast(Id),
+    /// Those that are due, in all the partition's worlds. The query's own world means nothing.
+    FollowUps,
 }
 
 impl Towns {
     /// The error says what does not exist.
     pub(crate) fn view(&self, query: &Query) -> Result<Value, String> {
         let world_id = &query.world;
+        if let Topic::FollowUps = query.topic {
+            return Ok(json!(self.follow_ups.due()));
+        }
         let world = query.world_in(&self.worlds)?;
         let town = |id| {
             world
@@ -57,6 +62,7 @@ impl Towns {
                 let resident = town.residents.get(player).ok_or_else(stranger)?;
                 Ok(json!(map::known_to(world, town, player, resident)))
             }
+            Topic::FollowUps => unreachable!("it is about no one world"),
             Topic::Forecast(id) => {
                 let hours = hours_to_midnight(&world.zone, world.clock);
                 Ok(json!(forecast::tonight(world, id, town(id)?, &hours)?))

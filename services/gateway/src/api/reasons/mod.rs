@@ -251,6 +251,7 @@ fn skip(reason: SkipReason) -> Advice {
         ),
         NoEnergy => ("The player lacks the energy", "Have them eat or sleep"),
         NoSleepPoints => ("The player has no sleep points left", "Have them rest"),
+        ResidentDead => ("The player has died in their town", "Offer another town"),
         Failed => ("The game said `failed`", "Nothing"),
         NoPay => (
             "The catalogue has it only for a skill, or to mark a placed block",

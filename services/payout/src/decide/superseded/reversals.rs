@@ -37,6 +37,7 @@ pub(in crate::decide) fn reverse(world: &World, order: &Reversal) -> Result<Addr
         reason: order.reason.clone(),
         xp,
         trait_points: 0,
+        traits: Vec::new(),
         input: None,
     })];
     bodies.extend(demoted.map(DerivedBody::RankLost));

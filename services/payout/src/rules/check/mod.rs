@@ -5,6 +5,7 @@
 
 mod actions;
 mod bonuses;
+mod boosts;
 mod goods;
 mod overflow;
 mod patterns;
@@ -33,10 +34,11 @@ pub(super) fn all(rules: &Rules, edition: Edition) -> Checked {
     each("professions", &rules.professions, |entry| {
         profession(rules, entry)
     })?;
+    each("professions", &rules.professions, boosts::all)?;
     charters(rules)?;
-    each("actions", &rules.actions, |entry| {
-        actions::entry(rules, entry)
-    })?;
+    for (key, entry) in &rules.actions {
+        actions::entry(rules, key, entry).map_err(|fault| fault.under(key).under("actions"))?;
+    }
     if edition >= Edition::Two {
         patterns::all(rules)?;
     }
@@ -238,6 +240,8 @@ fn item(rules: &Rules, item: &Item) -> Checked {
         item.effect == Effect::Exchange,
         item.gives.is_some(),
     )?;
+    fits_effect("loot", item.effect == Effect::Loot, item.loot.is_some())?;
+    (item.loot.iter()).try_for_each(|table| known(&rules.loot, table, "loot table", &["loot"]))?;
     item.duration_s
         .map_or(Ok(()), |duration| above_zero(duration, &["duration_s"]))?;
     if let Some(currency) = &item.currency {
@@ -260,7 +264,10 @@ fn profession(rules: &Rules, job: &Profession) -> Checked {
             .any(|factor| !factor.is_one());
         let message = "does nothing; give it `income`, `xp`, `cooldown`, `find` or `hook`";
         require(
-            multiplies || mastery.find.is_some() || mastery.hook.is_some(),
+            multiplies
+                || mastery.boost.is_some()
+                || mastery.find.is_some()
+                || mastery.hook.is_some(),
             &["masteries", id],
             message,
         )?;
@@ -270,7 +277,7 @@ fn profession(rules: &Rules, job: &Profession) -> Checked {
     for (id, passive) in &job.passives {
         let message = "does nothing; give it `find` or `hook`";
         require(
-            passive.find.is_some() || passive.hook.is_some(),
+            passive.boost.is_some() || passive.find.is_some() || passive.hook.is_some(),
             &["passives", id],
             message,
         )?;

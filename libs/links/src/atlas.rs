@@ -1,7 +1,9 @@
-//! The tables that calculations answer from. No event changes by them.
+//! The tables that calculations answer from. With `links.atlas`, its recipes, monsters and quests are played too.
 
 use tollgate_decider::sections;
-use tollgate_events::{Count, Factor, Id, Map, Quantity};
+use tollgate_events::{Count, Factor, Id, Map, Quantity, Text, is_default};
+
+use crate::{Reward, Step};
 
 sections! {
     #[derive(Default)]
@@ -35,6 +37,9 @@ sections! {
         /// How many one go makes, where that is not one.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub makes: Option<Count>,
+        /// What effects and boosts look for, beside its `skill`.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub tags: Vec<Id>,
     }
 
     pub struct Monster {
@@ -49,6 +54,9 @@ sections! {
         /// The chance of each item, from 0 to 1.
         #[serde(default)]
         pub drops: Map<Id, Factor>,
+        /// The action that kills it, where that is not `kill.` and its id.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub action: Option<Id>,
     }
 
     pub struct Location {
@@ -59,10 +67,18 @@ sections! {
     #[derive(Default)]
     #[serde(default)]
     pub struct Quest {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub name: Option<Text>,
         pub levels: Map<Id, Count>,
         /// The quests that must be complete first.
         pub after: Vec<Id>,
+        /// What is handed in at the end.
         pub items: Map<Id, Count>,
+        /// In order. Each counts only once the one before is done.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub steps: Vec<Step>,
+        #[serde(skip_serializing_if = "is_default")]
+        pub reward: Reward,
     }
 
     pub struct Mining {
@@ -95,5 +111,25 @@ sections! {
         pub levels: Vec<Count>,
         /// For each axe, the ticks from each of `levels`.
         pub ticks: Map<Id, Vec<Count>>,
+    }
+}
+
+impl Recipe {
+    /// How many times it must be made for `count` of its item.
+    pub fn goes_for(&self, count: u64) -> u64 {
+        count.div_ceil(Count::or_one(self.makes).into())
+    }
+
+    pub fn has_tag(&self, tag: &Id) -> bool {
+        self.skill == *tag || self.tags.contains(tag)
+    }
+}
+
+impl Monster {
+    /// `None` where its id is too long to make an action's.
+    pub fn killed_by(&self, id: &Id) -> Option<Id> {
+        self.action
+            .clone()
+            .or_else(|| format!("kill.{id}").parse().ok())
     }
 }
