@@ -27,6 +27,7 @@ mod market;
 mod menus;
 mod names;
 mod neighbours;
+mod one_game;
 mod operating;
 mod paying;
 mod postgres;

@@ -1,0 +1,3 @@
+//! The `complete` game on real servers.
+
+mod views;
