@@ -98,6 +98,20 @@ fn the_guide_moves_a_server_in_from_its_plugins() {
 }
 
 #[test]
+fn the_guide_pays_a_daily_goal() {
+    follow("docs/goals.md");
+}
+
+#[test]
+fn the_guide_to_the_complete_game_ends_a_quest_with_a_donation() {
+    let stack = follow("docs/one-game.md");
+    assert_eq!(
+        stack.get("/v1/worlds/vale/towns/oak")["bank"],
+        json!({ "stone": 10 })
+    );
+}
+
+#[test]
 fn the_farming_guide_works() {
     let stack = follow("docs/farming.md");
     assert_eq!(stack.get("/v1/worlds/save-1/players/bo")["balance"], "5");

@@ -21,6 +21,7 @@ const MAX_STRAYS: usize = 100;
 #[derive(Default, Serialize, Deserialize)]
 pub struct FollowUps {
     /// By world, oldest first. A world with none has no entry.
+    #[serde(with = "as_json")]
     pending: Map<Id, VecDeque<Pending>>,
     /// The worlds whose follow-ups come from an export, or from a fork's source.
     supplied: Set<Id>,
@@ -34,7 +35,6 @@ pub struct Pending {
     id: Id,
     at: Timestamp,
     player: Option<Id>,
-    #[serde(with = "as_json")]
     data: FollowUp,
 }
 

@@ -75,8 +75,11 @@ async fn store_due(
     )
     .await?;
     let due = answer
-        .ok()
-        .and_then(|answer| serde_json::from_value::<Vec<Pending>>(answer).ok());
+        .map_err(|unanswered| format!("{unanswered:?}"))
+        .and_then(|due| {
+            serde_json::from_value::<Vec<Pending>>(due).map_err(|error| error.to_string())
+        })
+        .inspect_err(|cause| tracing::warn!("cannot read the follow-ups of {service}: {cause}"));
     let candidates = Vec::from_iter(
         due.into_iter()
             .flatten()

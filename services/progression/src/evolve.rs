@@ -182,7 +182,10 @@ fn fold_input(
     night_ended_at: Option<Timestamp>,
 ) {
     player.time = player.time.max(Some(now));
-    player.last_arrived = event.at;
+    // A follow-up may come long after its time, and says nothing of the player's own.
+    if event.body.news().is_none() {
+        player.last_arrived = event.at;
+    }
     let is_share = matches!(&event.body, Input::ActionPerformed(action) if action.is_party_share());
     if !event.body.is_done_to_player() && !is_share {
         player.heard_at = player.heard_at.max(now);

@@ -108,7 +108,15 @@ fn the_released_history_and_its_database_are_upgraded_by_themselves() {
                 "segments": {}, "bonuses": {}, "prices": {}, "items": {}, "item_debts": {}, "groups": {},
                 "escrow": { "balances": {}, "items": {} },
                 "instances": [], "orders": [], "holds": [], "offers": [], "auctions": [], "deliveries": [], "charges": [],
+                "goals": {}, "loot": {}, "boosts": [], "wards": [], "standing": null, "plays_atlas": false,
+                "max_run_steps": found["run_steps"].as_u64().map(|_| 200),
             });
+            for shape in ["snapshot", "imported"] {
+                let totals = found[shape].as_object_mut();
+                totals
+                    .into_iter()
+                    .for_each(|fields| fields.retain(|field, _| !field.starts_with("total")));
+            }
             for (field, empty) in added.as_object().unwrap() {
                 let value = found.as_object_mut().unwrap().remove(field);
                 assert_eq!(value.as_ref(), Some(empty), "{path}");

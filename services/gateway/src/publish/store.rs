@@ -66,7 +66,8 @@ impl Gateway {
                 Ok((partition, candidate)) => {
                     let (entries, candidates) = by_partition.entry(partition).or_default();
                     let event = candidate.event();
-                    let concerns_town = event.body.is_for(Owner::Town);
+                    // The town only raises follow-ups for a book, and one that is away must not hold a patch up.
+                    let concerns_town = event.body.is_for(Owner::Town) && !event.body.has_overlay();
                     entries.push(RequestEntry {
                         index,
                         id: event.id.clone(),

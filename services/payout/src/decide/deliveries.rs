@@ -23,15 +23,27 @@ pub(super) fn confirm(deal: &mut Deal, id: &Id) -> Result<(), Refusal> {
 
 /// A game that confirms nothing must not fill the memory.
 pub(super) fn check_room(world: &World, player: &Id, item: &Id) -> Result<(), Refusal> {
-    if world.rules.is_held_by_game(item)
-        && world.escrow.count_of(player, List::Deliveries) >= limits::DELIVERIES as usize
-    {
+    if world.rules.is_held_by_game(item) && is_full(world, player) {
         return Err(refuse::too_many_open(
             limits::DELIVERIES,
             "deliveries for a player",
         ));
     }
     Ok(())
+}
+
+/// As [`check_room`], for all that a loot table may give.
+pub(super) fn check_room_for_loot(world: &World, player: &Id, table: &Id) -> Result<(), Refusal> {
+    let entries = world.rules.loot[table].entries.values();
+    let mut items = entries.flat_map(|entry| entry.reward.items.keys());
+    match is_full(world, player) {
+        true => items.try_for_each(|item| check_room(world, player, item)),
+        false => Ok(()),
+    }
+}
+
+fn is_full(world: &World, player: &Id) -> bool {
+    world.escrow.count_of(player, List::Deliveries) >= limits::DELIVERIES as usize
 }
 
 /// `decided`, and what follows for the goods that it leaves in inventories. `rules` are those in force after it.

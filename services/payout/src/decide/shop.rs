@@ -80,6 +80,7 @@ pub(super) fn buy(deal: &mut Deal, turn: &Turn, order: &Order) -> Result<(), Ref
         deal.give_goods(&till(), turn.id, (&lot, None), id)?;
     }
     if let Some(table) = &item.loot {
+        deliveries::check_room_for_loot(turn.world, turn.id, table)?;
         deal.draw(turn.id, table, count);
     }
     Ok(())

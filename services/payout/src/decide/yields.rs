@@ -5,6 +5,7 @@ use tollgate_events::{Amount, Count, Factor, Id, Measure, Zone, input::Action, l
 use super::{
     Turn,
     deal::Deal,
+    deliveries,
     lifts::{self, Lift},
 };
 use crate::rules::Entry;
@@ -27,6 +28,9 @@ pub(super) fn land(
                 item: &Id,
                 each: Amount,
                 by_zone| {
+        if deliveries::check_room(turn.world, turn.id, item).is_err() {
+            return;
+        }
         let cause = [family.as_bytes(), item.as_bytes(), turn.event.id.as_bytes()];
         let whole = turn
             .world
@@ -55,7 +59,9 @@ pub(super) fn land(
             for (item, each) in &terms.yields {
                 give(deal, ("yield", key), item, each.amount(), by_zone);
             }
-            if let Some(table) = &terms.loot {
+            if let Some(table) = &terms.loot
+                && deliveries::check_room_for_loot(turn.world, turn.id, table).is_ok()
+            {
                 deal.draw(turn.id, table, count);
             }
         }

@@ -33,7 +33,10 @@ pub(super) fn fold(world: &mut World, event: &Event) -> Option<usize> {
     let player = &mut world.players[number];
     let now = superseded::time_of(edition, player, event.at);
     player.time = player.time.max(Some(event.at));
-    player.last_arrived = event.at;
+    // A follow-up may come long after its time, and says nothing of the player's own.
+    if event.body.news().is_none() {
+        player.last_arrived = event.at;
+    }
     let audiences = &world.rules.audiences;
     (player.memberships).evolve(event, audiences, world.draw_key, world.clock);
     let afk = world.rules.payout.afk;

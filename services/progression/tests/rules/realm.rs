@@ -109,9 +109,9 @@ fn a_death_respawns_the_player_at_home_with_everything() {
 #[test]
 fn running_takes_steps_until_20_and_combat_cancels_it_until_40() {
     let run = |steps, in_combat| json!({ "steps": steps, "in_combat": in_combat });
-    for (level, in_combat, left) in [(19, false, 0), (20, false, 200), (40, true, 0)] {
+    for (level, in_combat, left) in [(19, false, 0), (20, false, 380), (40, true, 0)] {
         let mut game = realm_at("agility", level);
-        game.send("ash", "player.ran", run(200, in_combat))
+        game.send("ash", "player.ran", run(380, in_combat))
             .data("run.made");
         assert_eq!(game.ash("run_steps"), left);
     }

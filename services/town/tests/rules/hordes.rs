@@ -80,7 +80,7 @@ fn hordes_grow_with_age_and_level_or_either_or_neither() {
 fn hordes_spawn_at_about_their_chance() {
     let mut game = oak(&[
         CALM,
-        "town.hordes = { spawn_chance = 0.25, gather_nights = 0, growth = 'neither' }",
+        "town.hordes = { spawn_chance = 0.25, gather_nights = 0, growth = 'neither', spawn_growth = 'neither' }",
     ]);
     let spawned: u64 = game
         .hours(24 * 100)
