@@ -25,6 +25,9 @@ facts! {
         pub xp: Vec<SkillXp>,
         #[serde(default, skip_serializing_if = "is_default")]
         pub gauges: Gauges,
+        /// The energy that it took. Edition 1 did not record it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub energy_cost: Option<Amount>,
         /// The bonuses that multiplied the XP.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub bonuses: Vec<Id>,

@@ -91,7 +91,7 @@ objects! {
         first_break optional, region optional, tool optional, charge optional, damage optional, count optional,
         facts optional, party optional,
     } if is_within_limits;
-    Effort { xp optional, gauges optional, bonuses optional };
+    Effort { xp optional, gauges optional, energy_cost optional, bonuses optional };
     SkillXp { skill, amount };
     Gauges { energy optional, health optional, sleep_points optional, run_steps optional, worship_points optional };
     Receipt {

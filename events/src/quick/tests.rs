@@ -14,7 +14,7 @@ use crate::{
 };
 
 const ACTION: &str = r#"{"action":"mine.é","pos":{"x":-1.5,"y":0,"z":1000000000},"map":"m","dimension":"d","biome":"b","zone":"rich","night":true,"health":0.25,"armoured":false,"idle_s":0.000001,"placed":false,"failed":true,"wave":10,"first_break":true,"region":"r","tool":"axe","charge":0,"damage":7,"count":64,"facts":{"depth":-1.5,"rain":true,"with":["a\n",2]},"party":true}"#;
-const EFFORT: &str = r#"{"xp":[{"skill":"a","amount":"1"},{"skill":"b","amount":"0.05"}],"gauges":{"energy":"270","health":"0","sleep_points":3,"run_steps":0,"worship_points":10},"bonuses":["vip"]}"#;
+const EFFORT: &str = r#"{"xp":[{"skill":"a","amount":"1"},{"skill":"b","amount":"0.05"}],"gauges":{"energy":"270","health":"0","sleep_points":3,"run_steps":0,"worship_points":10},"energy_cost":"1.9","bonuses":["vip"]}"#;
 const RECEIPT: &str = r#"{"action":"a","profession":"p","base":"10","count":64,"factors":["0.25","1","1.25","1","1","1","100","1","1.0001","1","1","0","1","132.82575"],"bonuses":["vip","weekend"],"clamped":true,"multiplier":"0.0312503125","gross":"0.312503","tax":"0.01","net":"0.302503","xp":"120","company":"c","currency":"coin","rules_version":2,"cut":"1.5","trait_gain":1,"trait_boost":true,"evidence":{"idle_s":1.5,"block_paid_s":0,"repeats":20,"zone":"depleted","in_chunk":100,"night":true,"health":1,"dimension":"d","unarmoured":true,"trait_points":9,"rush":true,"variety":1,"clamped_to":"2","rank":"r","mastery":"m","booster_level":1,"bonuses":[{"coins":"1.1","xp":"1"},{"coins":"1","xp":"2"}],"without_bonuses":{"coins":"1","xp":"60"},"wallet":"w","sim":true}}"#;
 const VALUES: [&str; 24] = [
     "null",

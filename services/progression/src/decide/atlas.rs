@@ -43,6 +43,7 @@ pub(super) fn learn_from_craft(turn: Turn, skill: &Id, amount: Amount) -> Vec<De
         Effort {
             xp,
             gauges,
+            energy_cost: None,
             bonuses: Vec::new(),
         },
     )

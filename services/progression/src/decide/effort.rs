@@ -38,7 +38,8 @@ pub(super) fn spend(
     let lessons = teacher.map_or(&[][..], |place| &turn.rules.lessons[place]);
     let mut gauges = Gauges::default();
 
-    if let Some((cost, energy)) = energy_cost(turn, action).zip(turn.sheet.energy()) {
+    let swing = energy_cost(turn, action).zip(turn.sheet.energy());
+    if let Some((cost, energy)) = swing {
         if energy < cost {
             return refused(skip::no_energy(cost, energy));
         }
@@ -83,6 +84,9 @@ pub(super) fn spend(
         Effort {
             xp,
             gauges,
+            energy_cost: swing
+                .map(|(cost, _)| cost)
+                .filter(|_| !superseded::leaves_out_energy_cost(world.rules.edition())),
             bonuses,
         },
     );

@@ -21,3 +21,8 @@ pub(super) fn passes_out_in_real_time(edition: Edition) -> bool {
 pub(super) fn teaches_past_the_gate(edition: Edition) -> bool {
     edition == Edition::One
 }
+
+/// Edition 1 recorded only the energy that an action left.
+pub(super) fn leaves_out_energy_cost(edition: Edition) -> bool {
+    edition == Edition::One
+}

@@ -31,7 +31,7 @@ fn a_placed_block_or_an_idle_swing_costs_its_energy_and_gives_no_skill_xp() {
         let caused = game.act_with(IRON, merged(json!({ "tool": "pickaxe" }), extra));
         assert_eq!(
             caused.data("effort.spent"),
-            json!({ "gauges": { "energy": energy } })
+            json!({ "gauges": { "energy": energy }, "energy_cost": "2" })
         );
     }
     let honest = game.act_with(IRON, json!({ "idle_s": 299 }));
