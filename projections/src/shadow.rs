@@ -19,7 +19,7 @@ use crate::{
 const BY_POSITION: &[&str] = &["position"];
 
 /// Each table, with the columns that tell a row from the others of its world.
-const TABLES: [(&str, &[&str]); 34] = [
+const TABLES: [(&str, &[&str]); 36] = [
     ("inputs", BY_POSITION),
     ("payouts", BY_POSITION),
     ("events", BY_POSITION),
@@ -39,6 +39,8 @@ const TABLES: [(&str, &[&str]); 34] = [
     ("jobs", &["player", "profession"]),
     ("skills", &["player", "skill"]),
     ("holdings", &["player", "kind", "profession", "name"]),
+    ("tallies", &["player", "goal", "period"]),
+    ("traits", &["player", "profession", "trait"]),
     ("companies", &["company"]),
     ("inventories", &["kind", "owner", "item"]),
     ("instances", &["instance"]),

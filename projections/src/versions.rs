@@ -10,7 +10,7 @@ use crate::{
 
 /// Raise this when the fold would give other rows for a history that is already projected, and no migration mends
 /// them. The projector then makes every row again from the logs.
-pub(crate) const PROJECTION_VERSION: i32 = 5;
+pub(crate) const PROJECTION_VERSION: i32 = 6;
 
 /// For a database that has the table `versions`.
 pub(crate) const READ_VERSIONS: &str =
@@ -136,7 +136,7 @@ mod tests {
     use super::*;
 
     /// The version, and the hash of the fold when someone last decided that this was still its version.
-    const REVIEWED: (i32, &str) = (5, "56ea28ddcbc7bec3");
+    const REVIEWED: (i32, &str) = (6, "e21abbff22059f32");
 
     /// Without comments, tests and white space, which change no row.
     fn hash_source(path: &Path, hasher: &mut blake3::Hasher) {

@@ -26,7 +26,7 @@ FROM (SELECT world, player, at, type, tollgate_store.in_words(type, data) AS dat
       FROM tollgate.player_nights) AS derived
 LEFT JOIN tollgate_store.players USING (world, player);
 COMMENT ON VIEW tollgate.events IS
-    'Payout''s and progression''s events, with the meta of the input behind each. An action''s effort has no row.';
+    'Payout''s and progression''s events, with the meta of the input behind each. An action''s effort, and its small steps towards goals and traits, have no row.';
 
 CREATE OR REPLACE VIEW tollgate.inputs WITH (security_invoker) AS
 SELECT world, player, coalesce(sim, false) AS sim, at, type, data, id, server, key, meta, position, received_at
@@ -36,7 +36,8 @@ COMMENT ON VIEW tollgate.inputs IS
     'Every input except action.performed: requests from games, and clock events. data is null where it holds a rule book: see rule_books.';
 
 CREATE OR REPLACE VIEW tollgate.all_events WITH (security_invoker) AS
-SELECT world, 'input' AS source, player, sim, at, type, data, id AS cause, server, meta, id, position, received_at
+SELECT world, 'input' AS source, player, sim, at, type, data,
+       CASE type WHEN 'follow_up.arrived' THEN data ->> 'cause' ELSE id END AS cause, server, meta, id, position, received_at
 FROM tollgate.inputs
 UNION ALL
 SELECT world, 'player', player, sim, at, type, data, cause, server, meta, id::text, position, received_at

@@ -20,11 +20,14 @@ WINDOW board AS (PARTITION BY world, profession ORDER BY xp DESC, player ROWS UN
 COMMENT ON VIEW tollgate.profession_leaderboard IS 'By job XP. Ties go by player id, so each rank has one player.';
 
 CREATE OR REPLACE VIEW tollgate.skill_leaderboard WITH (security_invoker) AS
-SELECT world, skill, row_number() OVER board AS rank, player, name, greatest(level, first_level) AS level,
+SELECT world, skill, row_number() OVER board AS rank, player, players.name,
+       greatest(level, coalesce((definition #>> '{levels,first}')::integer, first_level)) AS level,
        trim_scale(xp) AS xp, sim IS TRUE AS sim,
        CASE WHEN sim IS NOT TRUE THEN count(*) FILTER (WHERE sim IS NOT TRUE) OVER board END AS rank_without_sims
 FROM tollgate_store.skills
 JOIN tollgate_store.players USING (world, player)
 JOIN tollgate_store.worlds USING (world)
+LEFT JOIN (SELECT world, name AS skill, definition FROM tollgate_store.entries WHERE section = 'skills') AS entry
+    USING (world, skill)
 WINDOW board AS (PARTITION BY world, skill ORDER BY xp DESC, player ROWS UNBOUNDED PRECEDING);
 COMMENT ON VIEW tollgate.skill_leaderboard IS 'By skill XP, among those who have ever had any. Ties go by player id.';

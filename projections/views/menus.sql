@@ -18,9 +18,18 @@ SELECT job.world, job.player, job.profession, coalesce(job.slotted_at, 0) > 0 AS
        job.trait_points,
        trim_scale(least(1 + worlds.trait_step * (job.trait_points / worlds.trait_points), worlds.trait_max))
            AS trait_factor,
-       (SELECT coalesce(jsonb_object_agg(key, CASE WHEN (value -> 'fed')::boolean THEN job.trait_points ELSE 0 END), '{}')
-        FROM jsonb_each(entry.definition -> 'traits')) AS traits,
-       nullif(job.employer, '') AS employer
+       (SELECT coalesce(jsonb_object_agg(key, CASE WHEN (value -> 'fed')::boolean IS NOT TRUE THEN 0
+                                                   WHEN value #> '{actions,0}' IS NULL THEN job.trait_points
+                                                   ELSE coalesce(own.points, 0) END), '{}')
+        FROM jsonb_each(entry.definition -> 'traits')
+        LEFT JOIN tollgate_store.traits AS own
+            ON (own.player, own.world, own.profession, own.trait) = (job.player, job.world, job.profession, key)) AS traits,
+       nullif(job.employer, '') AS employer,
+       ARRAY(SELECT key FROM jsonb_each(entry.definition -> 'passives')
+             LEFT JOIN tollgate_store.ranks AS needed
+                 ON (needed.world, needed.rank) = (job.world, coalesce(value ->> 'rank', worlds.passive_rank))
+             WHERE coalesce(next.place > needed.place, true)
+             ORDER BY key COLLATE "C") AS passives
 FROM tollgate_store.jobs AS job
 JOIN tollgate_store.worlds USING (world)
 LEFT JOIN tollgate_store.entries AS entry

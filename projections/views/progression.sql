@@ -1,4 +1,4 @@
--- Skills, perks, energy and nights.
+-- Skills, perks, achievements, energy and nights.
 
 CREATE OR REPLACE VIEW tollgate.level_ups WITH (security_invoker) AS
 SELECT world, player, at, data ->> 'skill' AS skill, (data ->> 'level')::integer AS level, cause, id, position, received_at
@@ -15,18 +15,39 @@ WHERE type = 'perk.gained'
                     AND lost.data ->> 'perk' = gained.data ->> 'perk' AND lost.position > gained.position);
 COMMENT ON VIEW tollgate.player_perks IS 'Each perk that a player has taken, and has not lost to a reversal.';
 
+CREATE OR REPLACE VIEW tollgate.player_achievements WITH (security_invoker) AS
+SELECT world, player, at, data ->> 'achievement' AS achievement,
+       tollgate_store.mechanic(world, 'achievements') #>> ARRAY[data ->> 'achievement', 'name'] AS name,
+       (data ->> 'sleep_points')::bigint AS sleep_points, (data ->> 'damage')::bigint AS damage,
+       cause, id, position, received_at
+FROM tollgate_store.events
+WHERE type = 'achievement.earned';
+COMMENT ON VIEW tollgate.player_achievements IS 'Each achievement that a player has earned, and what it added for good.';
+
 CREATE OR REPLACE VIEW tollgate.player_skills WITH (security_invoker) AS
 SELECT players.world, players.player, entry.name AS skill, applied.level, coalesce(trim_scale(held.xp), 0) AS xp,
-       nullif(earned.level, applied.level) AS pending_level, level_xp[earned.level - first_level + 1] AS next_level_xp
+       nullif(earned.level, applied.level) AS pending_level, curve.xp[earned.level - curve.first + 1] AS next_level_xp
 FROM tollgate_store.players
 JOIN tollgate_store.worlds USING (world)
 JOIN tollgate_store.entries AS entry ON (entry.world, entry.section) = (players.world, 'skills')
 LEFT JOIN tollgate_store.skills AS held
     ON (held.player, held.world, held.skill) = (players.player, players.world, entry.name)
-CROSS JOIN LATERAL (SELECT greatest(held.level, first_level) AS level) AS applied
-CROSS JOIN LATERAL (SELECT greatest(applied.level, first_level + width_bucket(held.xp, level_xp)) AS level) AS earned;
+CROSS JOIN LATERAL (SELECT coalesce((definition #>> '{levels,first}')::integer, first_level) AS first,
+                           coalesce(translate(definition #>> '{levels,xp}', '[]', '{}')::numeric[], level_xp) AS xp) AS curve
+CROSS JOIN LATERAL (SELECT greatest(held.level, curve.first) AS level) AS applied
+CROSS JOIN LATERAL (SELECT greatest(applied.level, curve.first + width_bucket(held.xp, curve.xp)) AS level) AS earned;
 COMMENT ON VIEW tollgate.player_skills IS
     'Each player in each skill of the world''s preset. pending_level is what the night will bring.';
+
+CREATE OR REPLACE VIEW tollgate.player_perk_offers WITH (security_invoker) AS
+SELECT skills.world, player, offer.key AS perk, skill
+FROM tollgate.player_skills AS skills
+JOIN tollgate_store.entries AS perks ON (perks.world, section, name) = (skills.world, 'mechanics', 'perks')
+JOIN jsonb_each(definition) AS offer ON offer.value ->> 'skill' = skill AND (offer.value ->> 'level')::integer <= level
+WHERE (SELECT count(*) FILTER (WHERE perk = offer.key OR definition #> ARRAY[perk, 'choice'] = offer.value -> 'choice') = 0
+              AND (NOT offer.value ? 'parent' OR count(*) FILTER (WHERE perk = offer.value ->> 'parent') > 0)
+       FROM tollgate.player_perks AS held WHERE (held.player, held.world) = (skills.player, skills.world));
+COMMENT ON VIEW tollgate.player_perk_offers IS 'Each perk that a player could take now.';
 
 CREATE OR REPLACE VIEW tollgate.player_energy WITH (security_invoker) AS
 SELECT world, player, CASE WHEN max_energy IS NOT NULL THEN least(coalesce(woke.energy, players.energy), max_energy) END AS energy,

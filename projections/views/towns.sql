@@ -1,4 +1,4 @@
--- Towns. Nothing in them joins to a wallet.
+-- Towns. What joins them to wallets and inventories is in links.sql.
 
 CREATE OR REPLACE VIEW tollgate.towns WITH (security_invoker) AS
 SELECT world, town, part.*
@@ -53,7 +53,7 @@ CREATE OR REPLACE VIEW tollgate.town_events WITH (security_invoker) AS
 SELECT world, data ->> 'town' AS town, player, at, type, tollgate_store.in_words(type, data) AS data,
        cause, id, position, received_at
 FROM tollgate_store.town_events
-WHERE type <> 'request.refused';
+WHERE type NOT IN ('request.refused', 'follow_up.raised');
 COMMENT ON VIEW tollgate.town_events IS 'All that has happened in each town.';
 
 -- These are not in `refusals`, because `position` must only rise within a view and the town's log counts its own.

@@ -41,6 +41,11 @@ RETURNS timestamptz LANGUAGE sql STABLE PARALLEL SAFE
 RETURN greatest(CASE WHEN latest_at >= arrived_at + interval '1 hour' THEN arrived_at ELSE latest_at END,
                 struck_at, CASE clock WHEN 'wall' THEN now() END);
 
+-- A table of the preset in force, or `links`. It is null where the current book has none.
+CREATE OR REPLACE FUNCTION tollgate_store.mechanic(in_world text, wanted text) RETURNS jsonb
+LANGUAGE sql STABLE STRICT PARALLEL SAFE
+RETURN (SELECT definition FROM tollgate_store.entries WHERE (world, section, name) = (in_world, 'mechanics', wanted));
+
 CREATE OR REPLACE VIEW tollgate.players WITH (security_invoker) AS
 SELECT world, player, name, coalesce(sim, false) AS sim, first_seen, last_seen,
        coalesce(clocked_in, false) AS clocked_in, reveal_tokens

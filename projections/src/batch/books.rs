@@ -5,9 +5,11 @@
 
 use std::{sync::Arc, time::SystemTime};
 
+use tollgate_engine::book::Book;
 use tollgate_events::{
     Id, Map, Set,
     input::{Event, Input},
+    to_json,
 };
 
 use super::fold::ENTRY_BYTES;
@@ -76,7 +78,10 @@ impl Books {
         {
             let adopt = include_str!("sql/adopt_book.sql");
             transaction
-                .execute(adopt, &[&worlds, &times, &causes, &notes, &&*book])
+                .execute(
+                    adopt,
+                    &[&worlds, &times, &causes, &notes, &&*book, &preset_of(&book)],
+                )
                 .await?;
             if worlds.len() > 1 {
                 let copy = include_str!("sql/copy_book.sql");
@@ -87,4 +92,11 @@ impl Books {
         }
         Ok(())
     }
+}
+
+/// The preset in force, with all that it includes. Progression halts at a book that it cannot read, so none gets here.
+fn preset_of(book: &str) -> String {
+    let book = serde_json::from_str(book).map(Book::from_recorded);
+    let rules = book.ok().and_then(|book| book.progression_rules().ok());
+    to_json(&rules.map(|rules| rules.preset).unwrap_or_default())
 }

@@ -23,6 +23,8 @@ row! {
         cause_type: &'static str,
         /// As it is stored in the log. The views add any sentence.
         data: Jsonb,
+        /// Only for a skipped action.
+        detail: Option<String>,
     }
 }
 
@@ -32,6 +34,7 @@ impl EventRow {
         input: &Record,
         derived: &Derived,
         (meta, meta_at): MetaColumns,
+        detail: Option<String>,
     ) -> Self {
         Self {
             position,
@@ -47,6 +50,7 @@ impl EventRow {
             r#type: derived.body.type_name(),
             cause_type: input.event.body.type_name(),
             data: Jsonb::of(&derived.body),
+            detail,
         }
     }
 }

@@ -3,18 +3,20 @@
 use serde_json::json;
 use tollgate_events::{
     Id, Timestamp,
-    derived::{Derived, DerivedBody},
+    derived::{Derived, DerivedBody, Effort},
     input::{Input, Record},
     ledger::CoinMove,
 };
 
 use super::{
+    actions,
     events::EventRow,
     imports::Imports,
     metas::Metas,
     moves::{self, Moves},
     nights::Nights,
     payouts::PayoutRow,
+    progress::ends_step,
 };
 use crate::{
     column::Jsonb,
@@ -64,12 +66,15 @@ pub(super) struct History {
     moves: Moves,
     nights: Nights,
     imports: Imports,
+    /// Of the input that is being added.
+    effort: Option<Effort>,
 }
 
 impl History {
     pub(super) fn add_input(&mut self, position: u64, input: &Record) {
         let event = &input.event;
         self.metas.begin_input();
+        self.effort = None;
         if let Input::PlayerErased(erasure) = &event.body {
             self.erasures.push(ErasureRow {
                 world: event.world.clone(),
@@ -102,6 +107,13 @@ impl History {
         });
     }
 
+    /// Takes an `effort.spent`, which comes before the action's receipt or skip.
+    pub(super) fn note_effort(&mut self, body: DerivedBody) {
+        if let DerivedBody::EffortSpent(effort) = body {
+            self.effort = Some(effort);
+        }
+    }
+
     pub(super) fn add(
         &mut self,
         position: i64,
@@ -113,14 +125,20 @@ impl History {
             |entry: &CoinMove| self.moves.add(position, input.received_at, &derived, entry);
         if let DerivedBody::PayoutIssued(receipt) = &derived.body {
             let moves = moves::pack(derived.player.as_deref(), moves, add_move);
-            self.payouts
-                .push(PayoutRow::new(position, input, &derived, receipt, moves));
+            let detail = actions::detail(&input.event.body, self.effort.as_ref());
+            self.payouts.push(PayoutRow::new(
+                position, input, &derived, receipt, moves, detail,
+            ));
             return;
         }
         moves.iter().for_each(add_move);
         match (&input.event.body, &derived.body) {
             // The action's skip says the same.
             (_, DerivedBody::EffortRefused(_)) => {}
+            // These would be several more rows for each action, and `progress` has what they add up to.
+            (_, DerivedBody::TraitsFed(_)) => {}
+            (Input::ActionPerformed(_), DerivedBody::GoalAdvanced(advanced))
+                if advanced.day.is_none() && !ends_step(advanced) => {}
             (_, DerivedBody::SkillsImported(_) | DerivedBody::JobsImported(_)) => {
                 self.imports.add(position, input, derived)
             }
@@ -137,8 +155,14 @@ impl History {
 
     fn add_event(&mut self, position: i64, input: &Record, derived: &Derived) {
         let meta = self.metas.columns("events", position, input);
+        let detail = match derived.body {
+            DerivedBody::PayoutSkipped(_) => {
+                actions::detail(&input.event.body, self.effort.as_ref())
+            }
+            _ => None,
+        };
         self.events
-            .push(EventRow::new(position, input, derived, meta));
+            .push(EventRow::new(position, input, derived, meta, detail));
     }
 
     pub(super) fn held_bytes(&self) -> usize {

@@ -30,7 +30,8 @@ impl Latest {
     pub(super) fn add(&mut self, event: &Event) {
         let (inputs, ids) = or_new(&mut self.0, &event.world);
         *inputs += 1;
-        if event.player.is_some() {
+        // A follow-up's results have the id of the input that led to it.
+        if event.player.is_some() && event.body.news().is_none() {
             if ids.len() == MAX_IDS {
                 ids.pop_front();
             }

@@ -1,5 +1,6 @@
 //! The fold: what a span of the logs does to the tables, gathered so that one transaction writes it all.
 
+mod actions;
 mod bonuses;
 mod books;
 mod companies;
@@ -18,6 +19,7 @@ mod moves;
 mod nights;
 mod payouts;
 mod player;
+mod progress;
 mod quarter;
 mod sims;
 mod standings;

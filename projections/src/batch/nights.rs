@@ -3,6 +3,7 @@
 use tollgate_events::{
     Amount, Id, Map, Timestamp,
     derived::{Derived, DerivedBody},
+    ledger::AccountKind,
 };
 use uuid::Uuid;
 
@@ -27,6 +28,7 @@ row! {
         player: Option<Id>,
         cause: Id,
         energy: Option<Amount>,
+        health: Option<Amount>,
         fine: Amount,
     }
 }
@@ -73,6 +75,7 @@ impl Nights {
             day: day.0 as i32,
             levels: 0,
             energy: event.body.gauges().energy,
+            health: event.body.gauges().health,
             world: event.world,
             player: event.player,
             cause: event.cause,
@@ -96,8 +99,8 @@ impl Nights {
                 night.levels += 1;
                 Some(event)
             }
-            // The move itself is in `moves`.
-            (DerivedBody::CoinsMoved(entry), night) => {
+            // The move itself is in `moves`. One from a system account is a goal's reward, which is rare.
+            (DerivedBody::CoinsMoved(entry), night) if entry.from.kind != AccountKind::System => {
                 if let Some(night) = night.filter(|_| entry.to.owner == "fine:passed_out") {
                     night.fine += entry.amount;
                 }

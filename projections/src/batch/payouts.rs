@@ -41,6 +41,7 @@ row! {
         moves: String,
         count: Option<i32>,
         bonuses: Option<String>,
+        detail: Option<String>,
     }
 }
 
@@ -51,6 +52,7 @@ impl PayoutRow {
         derived: &Derived,
         receipt: &Receipt,
         moves: Vec<u8>,
+        detail: Option<String>,
     ) -> Self {
         let mut evidence = Vec::with_capacity(96);
         receipt.evidence.write(&mut evidence);
@@ -84,6 +86,7 @@ impl PayoutRow {
             moves: text(moves),
             count: receipt.count.map(|count| count.0 as i32),
             bonuses: (!receipt.bonuses.is_empty()).then(|| receipt.bonuses.join("\t")),
+            detail,
         }
     }
 }

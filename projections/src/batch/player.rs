@@ -16,8 +16,8 @@ use tollgate_protocol::status::PROJECTOR;
 
 use super::{
     bonuses::Bonuses, companies::Companies, flows::Flows, fold::Batch, goods::Goods,
-    history::History, income::Income, latest::Latest, sims::Sims, standings::Standings,
-    worlds::Worlds,
+    history::History, income::Income, latest::Latest, progress::Progress, sims::Sims,
+    standings::Standings, worlds::Worlds,
 };
 use crate::{column::system_time, database::Transaction, error::Error};
 
@@ -31,6 +31,7 @@ pub(crate) struct PlayerBatch {
     history: History,
     income: Income,
     latest: Latest,
+    progress: Progress,
     sims: Sims,
     standings: Standings,
     /// When the latest input was received.
@@ -39,9 +40,9 @@ pub(crate) struct PlayerBatch {
 }
 
 impl PlayerBatch {
-    fn add_input(&mut self, position: u64, input: &Record) {
+    fn add_input(&mut self, position: u64, input: &Record, derived_before: i64) {
         self.received_at = Some(input.received_at);
-        self.worlds.add(input);
+        self.worlds.add(input, derived_before);
         self.history.add_input(position, input);
         self.standings.add_input(&input.event);
         if let (Input::PlayerJoined(joined), Some(player)) =
@@ -56,15 +57,17 @@ impl PlayerBatch {
 
     fn add_derived(&mut self, position: i64, input: &Record, derived: Derived) {
         let moves = Vec::from_iter(derived.coin_moves());
-        self.standings.add_derived(position, &derived, &moves);
+        self.standings
+            .add_derived(position, &input.event, &derived, &moves);
         self.companies.add(&derived);
         self.income.add(&derived);
         self.bonuses.add(&derived);
         self.flows.add(&self.sims, &derived, &moves);
         self.sims.add_moves(&derived, &moves);
-        // Payouts are nearly all of a history, and have no goods.
+        // Payouts are nearly all of a history, and have no goods or goals.
         if !matches!(derived.body, DerivedBody::PayoutIssued(_)) {
             self.goods.add(position, input, &derived);
+            self.progress.add(&derived);
         }
         self.history.add(position, input, derived, &moves);
     }
@@ -97,16 +100,18 @@ impl Batch for PlayerBatch {
         join::for_each_group(inputs, EVERYTHING, |input_positions, group| {
             self.standings.prefetch(group);
             for (input_position, input) in input_positions.iter().zip(group) {
-                self.add_input(*input_position, input);
+                self.add_input(*input_position, input, position);
                 for log in &mut logs {
                     // One at a time, since a night can have an event for every player.
                     while let Some(stored) = log.next_for(*input_position)? {
                         position += 1;
                         match stored.body {
-                            // `effort.spent` has no row, so its id need not be computed.
+                            // These two have no row, so their ids need not be computed.
+                            DerivedBody::EffectsApplied(_) => {}
                             DerivedBody::EffortSpent(_) => {
                                 self.standings
-                                    .add_effort(position, &input.event, &stored.body)
+                                    .add_effort(position, &input.event, &stored.body);
+                                self.history.note_effort(stored.body);
                             }
                             _ => self.add_derived(
                                 position,
@@ -129,6 +134,7 @@ impl Batch for PlayerBatch {
             + self.history.held_bytes()
             + self.income.held_bytes()
             + self.bonuses.held_bytes()
+            + self.progress.held_bytes()
             + self.sims.held_bytes()
             + self.standings.held_bytes()
             + self.worlds.held_bytes()
@@ -146,6 +152,7 @@ impl Batch for PlayerBatch {
         self.income.write(transaction).await?;
         self.bonuses.write(transaction).await?;
         self.flows.write(transaction).await?;
+        self.progress.write(transaction).await?;
         self.sims.write(transaction).await?;
         self.latest.write(transaction).await?;
         let note = "INSERT INTO progress (partition, received_at, projected_at)
@@ -181,7 +188,7 @@ mod tests {
         }
         let input = Record::parse(&input.to_string()).unwrap();
         let mut caused = Derived::parse(&caused.to_string()).unwrap();
-        batch.add_input(1, &input);
+        batch.add_input(1, &input, 0);
         for player in 0..players {
             caused.player = Some(format!("p{player}").parse().unwrap());
             batch.add_derived(player, &input, caused.clone());

@@ -79,7 +79,7 @@ impl Batch for TownBatch {
                 position += 1;
                 let meta = self.metas.columns("town_events", position, input);
                 self.events
-                    .push(EventRow::new(position, input, derived, meta));
+                    .push(EventRow::new(position, input, derived, meta, None));
                 if let DerivedBody::Town(in_town) = &derived.body {
                     self.change(derived, in_town);
                 }

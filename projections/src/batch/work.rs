@@ -3,6 +3,7 @@
 use tollgate_events::{
     Timestamp,
     derived::{Derived, DerivedBody, Skip, SkipReason},
+    input::Input,
 };
 
 #[derive(Default)]
@@ -16,7 +17,11 @@ pub(super) struct Work {
 }
 
 impl Work {
-    pub(super) fn add(&mut self, derived: &Derived) {
+    pub(super) fn add(&mut self, input: &Input, derived: &Derived) {
+        // A share of a party's work says nothing of how the player plays.
+        if matches!(input, Input::ActionPerformed(action) if action.is_party_share()) {
+            return;
+        }
         match &derived.body {
             DerivedBody::PayoutIssued(receipt) => {
                 self.same_block += i64::from(!receipt.factors.first[0].is_one())

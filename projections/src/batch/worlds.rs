@@ -40,7 +40,9 @@ row! {
     struct ClockRow {
         world: Id,
         struck_at: Timestamp,
+        /// The latest to begin.
         day: Option<i32>,
+        night_position: Option<i64>,
     }
 }
 
@@ -59,12 +61,12 @@ pub(super) struct Worlds {
     closed: Vec<ClosedRow>,
     /// The latest edition of each world that was created or upgraded.
     editions: Map<Id, Edition>,
-    /// The latest strike of each world, and the latest day to begin.
-    clocks: Map<Id, (Timestamp, Option<i32>)>,
+    clocks: Map<Id, ClockRow>,
 }
 
 impl Worlds {
-    pub(super) fn add(&mut self, input: &Record) {
+    /// `derived_before` is the position of the last derived event before the input.
+    pub(super) fn add(&mut self, input: &Record, derived_before: i64) {
         let Event {
             world, at, body, ..
         } = &input.event;
@@ -93,10 +95,20 @@ impl Worlds {
             self.editions.insert(world.clone(), edition);
         }
         if body.is_strike() {
-            let (struck_at, day) = self.clocks.entry(world.clone()).or_default();
-            *struck_at = *at;
-            if let Input::DayBegan(strike) = body {
-                *day = Some(strike.day.0 as i32);
+            let clock = self
+                .clocks
+                .entry(world.clone())
+                .or_insert_with(|| ClockRow {
+                    world: world.clone(),
+                    struck_at: *at,
+                    day: None,
+                    night_position: None,
+                });
+            clock.struck_at = *at;
+            match body {
+                Input::DayBegan(strike) => clock.day = Some(strike.day.0 as i32),
+                Input::NightEnded(_) => clock.night_position = Some(derived_before),
+                _ => {}
             }
         }
     }
@@ -144,16 +156,7 @@ impl Worlds {
             &editions,
         )
         .await?;
-        let clocks =
-            Vec::from_iter(
-                self.clocks
-                    .into_iter()
-                    .map(|(world, (struck_at, day))| ClockRow {
-                        world,
-                        struck_at,
-                        day,
-                    }),
-            );
+        let clocks = Vec::from_iter(self.clocks.into_values());
         execute(transaction, include_str!("sql/update_clocks.sql"), &clocks).await
     }
 }

@@ -99,6 +99,7 @@ fn the_released_history_and_its_database_are_upgraded_by_themselves() {
     assert_eq!(stack.sql_as("reports", TAXES).unwrap(), taxes);
     assert_open_worlds_are_upgraded_once(&stack);
     assert_views_are_as_released(&stack);
+    assert_each_swing_cost_what_it_took(&stack);
     for state in json_lines(&recorded("edition-1.states.jsonl")) {
         let path = state["path"].as_str().unwrap();
         let mut found = stack.get(path);
@@ -141,6 +142,19 @@ fn the_released_history_and_its_database_are_upgraded_by_themselves() {
     assert_open_worlds_are_upgraded_once(&stack);
     assert_forks_keep_old_results_and_are_upgraded(&stack);
     assert_audits_clean(&stack);
+}
+
+/// Edition 1 recorded only the energy that was left, so SQL works the cost out from the book.
+fn assert_each_swing_cost_what_it_took(stack: &Stack) {
+    let swings = "
+        SELECT string_agg(DISTINCT energy_cost::text, ' '), count(*) FILTER (WHERE before - energy_left IS DISTINCT FROM energy_cost)
+        FROM (SELECT *, lag(energy_left, 1, 270) OVER (PARTITION BY world, player ORDER BY position) AS before
+              FROM (SELECT world, player, position, energy_left, energy_cost, true AS is_swing FROM actions
+                    UNION ALL SELECT world, player, position, energy, NULL, false FROM player_nights
+                    UNION ALL SELECT world, player, position, (data #>> '{gauges,energy}')::numeric, NULL, false FROM events) AS all_set
+              WHERE energy_left IS NOT NULL) AS changes
+        WHERE is_swing";
+    assert_eq!(stack.sql(swings), ["1 1.9 2 8|0"]);
 }
 
 /// `spring` is closed, and so was never upgraded itself.

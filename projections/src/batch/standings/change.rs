@@ -2,7 +2,7 @@
 
 use tollgate_collections::VecMap;
 use tollgate_events::{
-    Amount, Count, Id, Timestamp,
+    Amount, Count, Id, Timestamp, Zone,
     derived::{DerivedBody, Effect, Gauges, JobsImported, Purchase, Revocation},
     limits,
 };
@@ -32,6 +32,11 @@ pub(super) struct PlayerChange {
     pub gauges: Gauges,
     /// The position of the event that set the energy.
     pub energy_position: Option<i64>,
+    /// The same for the health.
+    pub health_position: Option<i64>,
+    /// When the run steps were set.
+    pub ran_at: Option<Timestamp>,
+    pub zone: Option<Zone>,
     /// By currency.
     pub money: VecMap<Id, Money>,
     pub jobs: VecMap<Id, JobChange>,
@@ -69,6 +74,7 @@ impl PlayerChange {
         let gauges = body.gauges();
         self.gauges = self.gauges.with(gauges);
         self.energy_position = gauges.energy.map(|_| position).or(self.energy_position);
+        self.health_position = gauges.health.map(|_| position).or(self.health_position);
         for gained in body.skill_xp() {
             self.skills.or_default(&gained.skill).0 += gained.amount;
         }
@@ -120,6 +126,7 @@ impl PlayerChange {
                 jobs.or_default(&post.profession).employer = Some(String::new())
             }
             DerivedBody::ShiftChanged(shift) => self.clocked_in = Some(shift.clocked_in),
+            DerivedBody::ZoneEntered(entered) => self.zone = Some(entered.zone),
             DerivedBody::ZonesRevealed(_) => self.reveal_tokens -= 1,
             // What is backdated gives way to the timer or the cooldown that is held.
             DerivedBody::ItemPurchased(purchase) if !purchase.backdated => {

@@ -95,7 +95,13 @@ impl Standings {
             .for_each(|player| self.player(world, player).add(position, effort));
     }
 
-    pub(super) fn add_derived(&mut self, position: i64, derived: &Derived, moves: &[CoinMove]) {
+    pub(super) fn add_derived(
+        &mut self,
+        position: i64,
+        input: &Event,
+        derived: &Derived,
+        moves: &[CoinMove],
+    ) {
         let world = &derived.world;
         for CoinMove {
             from,
@@ -128,7 +134,7 @@ impl Standings {
                 }
             }
         }
-        // A night's energy is read from its own row, so that a night does not rewrite every player's.
+        // A night's energy and health are read from its own row, so that a night does not rewrite every player's.
         let is_night = matches!(
             derived.body,
             DerivedBody::PlayerSlept(_) | DerivedBody::PlayerPassedOut(_)
@@ -139,7 +145,11 @@ impl Standings {
                 change.revoked_at = change.revoked_at.max(Some(derived.at));
                 change.arrived_at = change.arrived_at.max(Some(derived.at));
             }
-            change.work.add(derived);
+            if matches!(&derived.body, DerivedBody::RunMade(run) if run.gauges.run_steps.is_some())
+            {
+                change.ran_at = Some(derived.at);
+            }
+            change.work.add(&input.body, derived);
             change.add(position, &derived.body);
         }
     }

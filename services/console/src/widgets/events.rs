@@ -1,4 +1,4 @@
-//! A derived event's data on one line: in words where it is about goods, and otherwise as its fields.
+//! A derived event's data on one line: in words where it is about goods or goals, and otherwise as its fields.
 
 use maud::{Markup, html};
 use serde_json::json;
@@ -12,6 +12,7 @@ use tollgate_events::{
 use super::{
     card::{badge, event_fields},
     goods::{account_link, coins, event_link, goods, instance_link, item_link, lots},
+    play,
 };
 use crate::{format::exact, format::humanize, request::PageRequest};
 
@@ -19,7 +20,10 @@ use crate::{format::exact, format::humanize, request::PageRequest};
 const MAX_MOVES: usize = 8;
 
 pub(crate) fn event_details(request: &PageRequest, event: &DerivedBody) -> Markup {
-    match Words(request).of(event) {
+    match Words(request)
+        .of(event)
+        .or_else(|| play::words(request, event))
+    {
         Some(words) => html! { span.words { (words) } },
         None => event_fields(&json!(event)),
     }

@@ -6,6 +6,7 @@ mod events;
 mod form;
 mod goods;
 mod pagination;
+mod play;
 mod player;
 pub(crate) mod replay;
 mod table;

@@ -1,12 +1,15 @@
 //! One player: their wallet and statement, their goods, and what they have done lately.
 
+mod effects;
+mod gauges;
+mod goals;
 mod inventory;
 mod money;
 mod progress;
 
 use maud::{Markup, html};
 use serde::Deserialize;
-use tollgate_events::{Amount, diagnose::quote};
+use tollgate_events::{Amount, diagnose::quote, input::Standing};
 
 use self::{
     money::{Money, statement},
@@ -14,7 +17,7 @@ use self::{
 };
 use crate::{
     error::PageError,
-    format::{LocalTime, exact, float, humanize, percent},
+    format::{LocalTime, count, exact, float, humanize, percent},
     layout::{Page, render},
     queries::PlayerRef,
     request::{PageRequest, PageResult},
@@ -37,6 +40,10 @@ struct Player {
     suspect_share: Option<Amount>,
     segments: Vec<String>,
     town: Option<String>,
+    standing: Option<Standing>,
+    /// For a sim, once it has reported one.
+    sim_level: Option<u64>,
+    sim_deaths: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -48,6 +55,7 @@ struct Action {
     net: Option<Amount>,
     skipped: Option<String>,
     reversed: bool,
+    party: Option<bool>,
 }
 
 pub(crate) async fn page(request: PageRequest) -> PageResult {
@@ -63,10 +71,12 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
     let (tiles, chart) = player.money.draw(&request).await?;
     let statement = statement(&request, &id).await?;
     let body = html! {
-        dl.tiles { (tiles) (progress.gauges()) }
+        dl.tiles { (tiles) (gauges::tiles(&request, &id).await?) }
         (chart)
         (inventory::cards(&request, &id).await?)
         @if player.first_seen.is_some() {
+            (goals::cards(&request, &id).await?)
+            (effects::draw(&request, &id).await?)
             div.pair { (progress.professions()) (progress.skills()) }
             div.pair { (actions(&request, &id).await?) (statement) }
         } @else {
@@ -94,6 +104,12 @@ fn lead(request: &PageRequest, player: &Player) -> Markup {
         @if let Some(town) = &player.town {
             " · of " a href=(request.url_of("towns", town)) { bdi { (town) } }
         }
+        @if let Some(level) = player.sim_level { " · level " (level) }
+        @match player.sim_deaths {
+            Some(1) => " · 1 death",
+            Some(deaths @ 2..) => { " · " (count(deaths)) " deaths" },
+            _ => {},
+        }
         @if player.money.wallet != player.who.player {
             " · the money is that of the shared wallet "
             a href=(request.url_of("players", &player.money.wallet)) { bdi { (player.money.wallet) } }
@@ -102,6 +118,11 @@ fn lead(request: &PageRequest, player: &Player) -> Markup {
         @if player.who.sim == Some(true) { " " (badge("", "sim")) }
         @if player.clocked_in == Some(true) { " " (badge("accent", "clocked in")) }
         @for segment in &player.segments { " " (badge("", segment)) }
+        @match player.standing {
+            Some(Standing::Starving) => { " " (badge("warn", "starving")) },
+            Some(Standing::Dead) => { " " (badge("bad", "dead")) },
+            _ => {},
+        }
         @if player.frozen == Some(true) { " " (badge("bad", "wallet frozen")) }
         @if let Some(share) = player.suspect_share {
             " " (badge("warn", format!("suspected farmer: {}", percent(float(share)))))
@@ -125,6 +146,7 @@ async fn actions(request: &PageRequest, player: &str) -> Result<Markup, PageErro
             html! {
                 a href=(request.url_of("actions", &row.cause)) { bdi { (row.action) } }
                 @if row.reversed { " " (badge("bad", "reversed")) }
+                @if row.party == Some(true) { " " (badge("", "party's")) }
                 small.under { (row.at) }
             },
             html! { @if let Some(multiplier) = row.multiplier { (format!("×{multiplier:.2}")) } },

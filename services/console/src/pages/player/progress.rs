@@ -1,4 +1,4 @@
-//! A player's slots, ranks, skills and energy.
+//! A player's slots, ranks and skills.
 
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -7,16 +7,15 @@ use tollgate_events::Amount;
 use crate::{
     db::SqlParams,
     error::PageError,
-    format::{count, humanize, rounded, share},
+    format::{humanize, rounded, share},
     request::PageRequest,
-    widgets::{Column::*, badge, card, cell, empty_state, meter, table, tile},
+    widgets::{Column::*, badge, card, cell, empty_state, meter, table},
 };
 
 pub(super) struct PlayerProgress {
     slots: Vec<Slot>,
     jobs: Vec<Job>,
     skills: Vec<Skill>,
-    gauges: Gauges,
 }
 
 #[derive(Deserialize)]
@@ -47,13 +46,6 @@ struct Skill {
     next_level_xp: Option<Amount>,
 }
 
-#[derive(Default, Deserialize)]
-struct Gauges {
-    energy: Option<Amount>,
-    max_energy: Option<Amount>,
-    sleep_points: Option<u64>,
-}
-
 impl PlayerProgress {
     pub(super) async fn read(request: &PageRequest, player: &str) -> Result<Self, PageError> {
         let db = &request.db;
@@ -75,33 +67,7 @@ impl PlayerProgress {
             skills: db
                 .rows(&from("player_skills", "xp DESC, skill"), own)
                 .await?,
-            gauges: db
-                .row(&from("player_energy", "player"), own)
-                .await?
-                .unwrap_or_default(),
         })
-    }
-
-    /// Tiles for energy and sleep points, where the world's preset has them.
-    pub(super) fn gauges(&self) -> Markup {
-        let Gauges {
-            energy,
-            max_energy,
-            sleep_points,
-        } = self.gauges;
-        html! {
-            @if let Some((energy, most)) = energy.zip(max_energy) {
-                (tile(
-                    "energy",
-                    "Energy",
-                    rounded(energy),
-                    html! { "of " (rounded(most)) (meter("good", share(energy, most))) },
-                ))
-            }
-            @if let Some(points) = sleep_points {
-                (tile("sleep-points", "Sleep points", count(points), "left to spend"))
-            }
-        }
     }
 
     pub(super) fn professions(&self) -> Markup {

@@ -1,5 +1,7 @@
 //! What came of one action, or of any other event, and a check of that against the log.
 
+mod bonuses;
+mod effort;
 mod waterfall;
 
 use axum::response::{IntoResponse, Redirect};
@@ -85,7 +87,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         @if is_reused {
             p.notice { "This id has been used more than once. This is its latest use." }
         }
-        @if let Some(summary) = summary { (summary) }
+        @if let Some(summary) = summary { (summary) (effort::draw(&request, &events[0]).await?) }
         @if !others.is_empty() { (caused_events(&request, others, is_reversed)) }
         (verification(&request, &id))
         @if let Some(meta) = &sender.meta {
@@ -217,6 +219,7 @@ async fn receipt_details(request: &PageRequest, receipt: &Receipt) -> Result<Mar
             (tile("xp", "Job XP", exact(receipt.xp), html! { "as " bdi { (receipt.profession) } }))
         }
         (waterfall::draw(request, receipt, &explain::steps(receipt, &rules)))
+        (bonuses::draw(receipt, &rules))
     })
 }
 

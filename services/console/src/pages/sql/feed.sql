@@ -10,9 +10,9 @@ CROSS JOIN LATERAL (
           UNION ALL SELECT world, cause, skills_position, at, player, 'skills.imported', skills::jsonb FROM imports WHERE skills IS NOT NULL
           UNION ALL SELECT world, cause, jobs_position, at, player, 'jobs.imported', jobs::jsonb FROM imports WHERE jobs IS NOT NULL
           UNION ALL SELECT world, cause, position, at, player, type, data FROM town_events) AS derived
-    WHERE world = $1 AND cause = sent.id AND player IS NOT NULL
-    -- One reversal can undo thousands of payouts.
-    ORDER BY at DESC, position LIMIT 4) AS caused
+    WHERE world = $1 AND cause = sent.id AND player IS NOT NULL AND type <> 'follow_up.raised'
+    -- One reversal can undo thousands of payouts. An action's yields must not crowd out a goal that it completes.
+    ORDER BY at DESC, type IN ('goods.moved', 'goal.advanced'), position LIMIT 4) AS caused
 LEFT JOIN players USING (world, player)
 WHERE $2 OR sim IS NOT TRUE
 ORDER BY place DESC, position DESC

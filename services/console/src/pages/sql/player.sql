@@ -11,13 +11,14 @@ SELECT player, own.name, own.sim, shared, first_seen, last_seen, clocked_in,
                       WHERE (world, player) = ($1, $2) AND escrow > 0),
            'owed', (SELECT coalesce(json_object_agg(currency, owed ORDER BY currency), '{}') FROM tollgate.wallets
                     WHERE (world, player) = ($1, $2) AND owed > 0)) AS money,
-       (SELECT (data ->> 'frozen')::boolean FROM events WHERE (player, world, type) = ($2, $1, 'freeze.changed')
-        ORDER BY position DESC LIMIT 1) AS frozen,
+       frozen, standing, reported.level AS sim_level, reported.deaths AS sim_deaths,
        (SELECT share FROM tollgate.suspected_farmers WHERE (player, world) = ($2, $1)) AS suspect_share,
        ARRAY(SELECT segment FROM tollgate.player_segments WHERE (player, world) = ($2, $1) ORDER BY 1) AS segments,
        (SELECT town FROM tollgate.town_residents WHERE (player, world) = ($2, $1) ORDER BY joined_at DESC LIMIT 1) AS town
 FROM tollgate.wallets AS own
 JOIN worlds USING (world, currency)
 LEFT JOIN players USING (world, player)
+LEFT JOIN tollgate.player_status USING (world, player)
+LEFT JOIN tollgate.sims AS reported USING (world, player)
 CROSS JOIN LATERAL (SELECT coalesce(shared_wallet, $2) AS wallet) AS spent
 WHERE (world, player) = ($1, $2)
