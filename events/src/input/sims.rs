@@ -10,6 +10,9 @@ requests! {
     /// `region.mapped`. The town is at 0, 0.
     pub struct RegionMap {
         pub region: Id,
+        /// The town's name. Left out, it is made from the region's id: `oak_vale` gives Oak Vale.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub town: Option<Text>,
         /// Whether the town teaches skills.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub trainer: Option<bool>,
@@ -159,6 +162,8 @@ codes! {
         /// The request was carried out.
         Done = "done",
         Restocked = "restocked",
+        /// A town buffer has buffed the player.
+        Buffed = "buffed",
         Recollection = "recollection",
         Wares = "wares",
         Refused = "refused",

@@ -16,6 +16,7 @@ use tollgate_events::{
 const MAX_MOVED: Amount = Amount::whole(10_i128.pow(25));
 const MAX_GROUNDS: usize = 32;
 const MAX_ROOMS: u32 = 16;
+const MAX_TOWN_NAME: usize = 64;
 /// How far a ground can be from its town, in blocks.
 const REGION_RADIUS: i64 = 10_000;
 
@@ -207,6 +208,11 @@ fn check_profile(profile: &Profile) -> Result<(), Fault> {
 }
 
 fn check_region(map: &RegionMap) -> Checked {
+    if let Some(town) = map.town.as_ref().map(|town| town.as_str()) {
+        let fits = !town.trim().is_empty() && town.chars().count() <= MAX_TOWN_NAME;
+        let message = format!("a town's name has 1 to {MAX_TOWN_NAME} characters");
+        require(fits, &["town"], message)?;
+    }
     let count = map.grounds.len();
     let message = format!("a region has 1 to {MAX_GROUNDS} grounds, and this has {count}");
     require((1..=MAX_GROUNDS).contains(&count), &["grounds"], message)?;

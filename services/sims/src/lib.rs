@@ -8,12 +8,16 @@ pub mod serve;
 
 mod error;
 mod field;
+mod holdings;
 mod hunters;
 mod json_lines;
 mod link;
 mod live;
+mod playbook;
 mod population;
 mod rng;
+mod shops;
+mod trading;
 
 pub use error::PlayError;
 pub use live::{RegionView, Topic};

@@ -1,17 +1,23 @@
-//! All that sims have of the economy: the events that they are about to send, and what they know of
-//! their wallets.
+//! All that sims have of the economy: its rule book, the events that they are about to send, and what they know of
+//! their holdings.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::{collections::VecDeque, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Amount, Id, Measure,
-    derived::{Derived, DerivedBody},
-    input::{Action, Coins, Empty, Event, Input, PlayerJoined, Position, ProfessionChoice},
-    ledger::{Account, AccountKind},
+    derived::Derived,
+    input::{Action, Empty, Event, Input, PlayerJoined, Position, ProfessionChoice},
+    ledger::Asset,
 };
 
-use crate::{Seconds, numbered, timestamp};
+use crate::{
+    Seconds,
+    holdings::{Holdings, Pending, Quote, Sequence},
+    numbered,
+    playbook::Playbook,
+    timestamp,
+};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct EconomyLink {
@@ -21,26 +27,32 @@ pub(crate) struct EconomyLink {
     now: Seconds,
     /// How many events this second has had.
     count: u32,
-    currency: Id,
-    wallets: BTreeMap<Id, Amount>,
+    book: Arc<Playbook>,
+    pub holdings: Holdings,
     #[serde(skip)]
     pub unsent: VecDeque<Event>,
 }
 
 impl EconomyLink {
     pub(crate) fn new(world: Id, server: Id, now: Seconds) -> Self {
-        let currency = Id::literal("coin");
-        let wallets = BTreeMap::new();
         let unsent = VecDeque::new();
         Self {
             world,
             server,
             now,
             count: 0,
-            currency,
-            wallets,
+            book: Arc::default(),
+            holdings: Holdings::default(),
             unsent,
         }
+    }
+
+    pub(crate) fn book(&self) -> &Arc<Playbook> {
+        &self.book
+    }
+
+    pub(crate) fn set_book(&mut self, book: impl Into<Arc<Playbook>>) {
+        self.book = book.into();
     }
 
     pub(crate) fn now(&self) -> Seconds {
@@ -73,34 +85,50 @@ impl EconomyLink {
         });
     }
 
+    /// Sends a request, and sets aside what it needs until its result comes.
+    pub(crate) fn request(
+        &mut self,
+        sim: &Id,
+        body: Input,
+        needs: Option<(Asset, Amount)>,
+        takes: Option<(Quote, u32)>,
+    ) {
+        self.send(sim, body);
+        let sim = sim.clone();
+        let pending = Pending { sim, needs, takes };
+        self.holdings.set_aside((self.now, self.count), pending);
+    }
+
+    /// `None` for an id that this link did not make.
+    fn sequence_of(&self, id: &Id) -> Option<Sequence> {
+        let own = id.strip_prefix(self.server.as_str())?.strip_prefix('-')?;
+        let (second, count) = own.split_once('.')?;
+        Some((second.parse().ok()?, count.parse().ok()?))
+    }
+
     /// Drops `stored`, and all before it, from what is still to send: events are stored in order.
     pub(crate) fn acknowledge(&mut self, stored: &Event) {
-        let place = |event: &Event| {
-            (
-                event.at,
-                event
-                    .id
-                    .rsplit('.')
-                    .next()
-                    .and_then(|count| count.parse::<u32>().ok()),
-            )
+        let Some(last) = self.sequence_of(&stored.id) else {
+            return;
         };
-        while self
-            .unsent
-            .front()
-            .is_some_and(|event| place(event) <= place(stored))
+        while let Some(first) = self.unsent.front()
+            && self.sequence_of(&first.id) <= Some(last)
         {
             self.unsent.pop_front();
         }
+        self.holdings.settle_through(last);
     }
 
-    /// Drops the unsent actions, spends and answers, and keeps the events that say who the sims
-    /// are.
+    /// Drops the unsent actions, spends, deaths and answers. It keeps the events that say who the sims
+    /// are, and their trade, which waits for its results and so cannot pile up.
     pub(crate) fn drop_backlog(&mut self) {
         let is_play = |body: &Input| {
             matches!(
                 body,
-                Input::ActionPerformed(_) | Input::CoinsSpent(_) | Input::SimAnswered(_)
+                Input::ActionPerformed(_)
+                    | Input::CoinsSpent(_)
+                    | Input::SimDied(_)
+                    | Input::SimAnswered(_)
             )
         };
         self.unsent.retain(|event| !is_play(&event.body));
@@ -109,7 +137,7 @@ impl EconomyLink {
     /// Makes a sim known and gives it a job. It is left disconnected, so that the night does not
     /// fine it.
     pub(crate) fn register(&mut self, sim: &Id, name: &str, profession: Option<&Id>) {
-        self.wallets.insert(sim.clone(), Amount::ZERO);
+        self.holdings.follow(sim).profession = profession.cloned();
         self.send(
             sim,
             Input::PlayerJoined(PlayerJoined {
@@ -124,6 +152,28 @@ impl EconomyLink {
             );
         }
         self.log_out(sim);
+    }
+
+    /// Moves a sim to the hunters' profession, which a new book may have changed.
+    pub(crate) fn keep_employed(&mut self, sim: &Id) {
+        let held = self.holdings.of(sim).map(|holder| &holder.profession);
+        let Some(profession) = self.book.profession.clone() else {
+            return;
+        };
+        if held.is_none_or(|held| held.as_ref() == Some(&profession)) {
+            return;
+        }
+        let holder = self.holdings.follow(sim);
+        if let Some(profession) = holder.profession.replace(profession.clone()) {
+            self.send(
+                sim,
+                Input::ProfessionDropped(ProfessionChoice { profession }),
+            );
+        }
+        self.send(
+            sim,
+            Input::ProfessionSelected(ProfessionChoice { profession }),
+        );
     }
 
     pub(crate) fn log_in(&mut self, sim: &Id) {
@@ -145,64 +195,18 @@ impl EconomyLink {
     }
 
     pub(crate) fn forget(&mut self, sim: &Id) {
-        self.wallets.remove(sim);
-    }
-
-    pub(crate) fn balance(&self, sim: &Id) -> Amount {
-        self.wallets.get(sim).copied().unwrap_or_default()
-    }
-
-    pub(crate) fn set_balance(&mut self, sim: &Id, balance: Amount) {
-        self.wallets.insert(sim.clone(), balance);
+        self.holdings.forget(sim);
     }
 
     pub(crate) fn currency(&self) -> &Id {
-        &self.currency
-    }
-
-    pub(crate) fn set_currency(&mut self, currency: &Id) {
-        self.currency.clone_from(currency);
-    }
-
-    /// Pays a sink, if the sim can afford to. The coins count as gone at once, so that none is
-    /// spent twice.
-    pub(crate) fn spend(&mut self, sim: &Id, amount: Amount, reason: &'static str) -> bool {
-        let Some(balance) = self.wallets.get_mut(sim) else {
-            return false;
-        };
-        if amount <= Amount::ZERO || amount > *balance {
-            return false;
-        }
-        *balance -= amount;
-        self.send(
-            sim,
-            Input::CoinsSpent(Coins {
-                amount,
-                reason: Id::literal(reason),
-                currency: None,
-            }),
-        );
-        true
+        &self.book.currency
     }
 
     pub(crate) fn observe(&mut self, result: &Derived) {
-        if let DerivedBody::PayoutIssued(receipt) = &result.body {
-            self.set_currency(&receipt.currency);
+        if let Some(sequence) = self.sequence_of(&result.cause) {
+            self.holdings.settle_through(sequence);
         }
-        let is_counted =
-            |to: &Account| to.kind == AccountKind::System && to.owner.starts_with("spend:");
-        for entry in result
-            .coin_moves()
-            .filter(|entry| entry.currency == self.currency && !is_counted(&entry.to))
-        {
-            for (account, change) in [(&entry.from, -entry.amount), (&entry.to, entry.amount)] {
-                if account.kind == AccountKind::Player
-                    && let Some(balance) = self.wallets.get_mut(account.owner.as_str())
-                {
-                    *balance += change;
-                }
-            }
-        }
+        self.holdings.observe(result, self.now);
     }
 }
 

@@ -25,7 +25,7 @@ use tollgate_events::{
 };
 use tollgate_host::{
     health::{self, Progress},
-    join::{EVERYTHING, Recorded, inputs},
+    join::{EVERYTHING, Recorded, halt, inputs},
     metrics::Labels,
     real_time,
     replay::{InputSpan, Replay},
@@ -243,24 +243,29 @@ impl Worlds {
         let has_region_entry =
             |commit: &Commit| memchr::memmem::find(&commit.body, b"\"region.entered\"").is_some();
         if self.0.values().any(|world| world.was_entered) || commits.iter().any(has_region_entry) {
+            let mut folded = Ok(());
             Recorded::of(Service::Payout, &[payouts], EVERYTHING)?.join(
                 commits,
                 EVERYTHING,
                 |input, results| {
-                    if let Some(world) = self.world_of(&input.event) {
-                        world.apply(input, results);
+                    if folded.is_ok()
+                        && let Some(world) = self.world_of(&input.event)
+                    {
+                        folded = world.apply(input, results);
                     }
                 },
             )?;
+            folded.map_err(halt)?;
         } else {
             // With no sims anywhere, most of the log need not even be parsed.
             for input in inputs(commits, |name| {
                 name.starts_with("world.")
+                    || Input::sets_rules(name)
                     || Input::declared(name).is_some_and(|input| input.is_for(Owner::Sims))
             }) {
                 let (_, input) = input?;
                 if let Some(world) = self.world_of(&input.event) {
-                    world.apply(&input, &[]);
+                    world.apply(&input, &[]).map_err(halt)?;
                 }
             }
         }

@@ -62,7 +62,7 @@ fn set(value: &mut Value, path: &[&str], new: Option<&Value>) -> usize {
 /// With an entry in each table that the default book leaves out.
 fn sample_book(edition: Edition) -> Value {
     let more = json!({
-        "items": { "gem": { "sell": 1, "held_by": "game" } },
+        "items": { "marble": { "sell": 1, "held_by": "game" } },
         "market": { "fee": 0 },
         "progression": { "presets": { "guild": { "curves": { "slow": { "xp": [9] } } } } },
         "segments": { "vip": { "caps": {} } },

@@ -2,18 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
-    Id, Measure,
-    input::{Action, PartyCommand, SimRole},
+    Count, Measure,
+    input::{Action, Input, PartyCommand, SimDeath, SimRole},
 };
 
 use super::{
-    Group, Scene, TICK_S,
+    Group, Point, Scene, TICK_S,
     targets::TargetFinder,
-    terrain::{Ground, Mob, MobJob},
+    terrain::{Mob, MobJob},
 };
 use crate::{
     Seconds,
-    hunters::{Hunter, Stance, XP_PER_KILL},
+    hunters::{Hunter, Spell, Stance, XP_PER_KILL},
     link::action_at,
 };
 
@@ -158,6 +158,7 @@ impl Group {
                 continue;
             }
             member.mp -= cost;
+            member.cast = member.is_caster().then_some((Spell::Attack, None));
             member.shots = member.shots.saturating_sub(1);
             mob.wounds += damage;
             hate[place] += damage
@@ -201,6 +202,13 @@ impl Group {
             victim.hp = victim.hp.saturating_sub(harm);
             if victim.hp == 0 {
                 victim.stance = Stance::Dead { since: now };
+                victim.cast = None;
+                let death = SimDeath {
+                    level: Count(victim.level),
+                    region: scene.terrain.region.clone(),
+                    place: ground.place.clone(),
+                };
+                scene.link.send(&victim.id, Input::SimDied(death));
             } else if mob.job == MobJob::Caster && scene.rng.percent(10) {
                 victim.debuffed_until = now + DEBUFF_S;
             }
@@ -210,17 +218,9 @@ impl Group {
     fn kill(&mut self, target: usize, scene: &mut Scene) {
         let now = scene.link.now();
         let level = self.level();
-        let region = scene.terrain.region.clone();
         let ground = &mut scene.terrain.grounds[self.home.ground];
-        let action = kill_action(ground, target);
-        let respawn_s = if ground.is_dungeon() { 60 } else { 16 };
-        let respawn_at = ground.centre(self.home.room).scattered(scene.rng);
-        let mob = &mut ground.mobs[target];
-        let fell_at = std::mem::replace(&mut mob.at, respawn_at);
-        mob.wounds = 0;
-        mob.taken = None;
-        mob.alive_from = now + respawn_s;
-
+        let fell_at = ground.slay(target, now, scene.rng);
+        let mob = &ground.mobs[target];
         let mut living: Vec<_> = self
             .members
             .iter_mut()
@@ -234,24 +234,40 @@ impl Group {
             / 5
             / heads;
         for member in &mut living {
+            let before = member.level;
             member.gain_xp(xp);
+            if member.level > before {
+                member.announce_level(scene.link);
+            }
         }
         self.recent_xp = self.recent_xp.saturating_add(xp);
+        self.claim_pay(fell_at, scene);
+    }
 
-        // A kill is paid once, and the members take turns.
-        let looter = &living[(self.kills % u64::from(heads)) as usize];
+    /// A kill is paid once. The living members take turns, and after them a leader who shares.
+    fn claim_pay(&mut self, fell_at: Point, scene: &mut Scene) {
+        let is_tough = scene.terrain.grounds[self.home.ground].is_dungeon();
+        let Some(action) = scene.link.book().draw_kill(is_tough, scene.rng) else {
+            return;
+        };
+        let region = Some(scene.terrain.region.clone());
+        let mut kill = Action {
+            map: region.clone(),
+            region,
+            ..action_at(action.clone(), fell_at.x, fell_at.z)
+        };
+        let living = || self.members.iter().filter(|member| member.is_alive());
+        let sharer = self.leader.as_ref().filter(|_| self.leader_shares);
+        let turn = self.kills % (living().count() + usize::from(sharer.is_some())) as u64;
+        if let Some(looter) = living().nth(turn as usize) {
+            kill.health = Some(Measure::from_millionths(i64::from(looter.hp) * 1000));
+            scene.link.keep_employed(&looter.id);
+            scene.link.act(&looter.id, kill);
+        } else if let Some(leader) = sharer {
+            kill.party = Some(true);
+            scene.link.act(&leader.player, kill);
+        }
         self.kills += 1;
-        let health = Some(Measure::from_millionths(i64::from(looter.hp) * 1000));
-        let kill = action_at(action, fell_at.x, fell_at.z);
-        scene.link.act(
-            &looter.id,
-            Action {
-                map: Some(region.clone()),
-                region: Some(region),
-                health,
-                ..kill
-            },
-        );
     }
 }
 
@@ -273,15 +289,4 @@ fn damage(sim: &Hunter, mob: &Mob, now: Seconds) -> u32 {
     percents
         .into_iter()
         .fold(115, |damage, percent| damage * percent / 100)
-}
-
-/// The catalogue's action for a kill.
-fn kill_action(ground: &Ground, mob: usize) -> Id {
-    Id::literal(match ground.mobs[mob].job {
-        _ if ground.is_dungeon() => "kill.blaze",
-        MobJob::Healer => "kill.creeper",
-        MobJob::Caster => "kill.spider",
-        MobJob::Archer => "kill.skeleton",
-        MobJob::Melee => "kill.zombie",
-    })
 }

@@ -11,7 +11,7 @@ mod tests;
 mod travel;
 mod upkeep;
 
-pub(crate) use terrain::{MobJob, MobRank, Point, Spot, Terrain};
+pub(crate) use terrain::{Ground, MobJob, MobRank, Point, Spot, Terrain};
 pub(crate) use travel::{Journey, TravelMode};
 
 use serde::{Deserialize, Serialize};
@@ -43,6 +43,8 @@ pub(crate) struct Group {
     pub at: Point,
     /// The real player whose party it is.
     pub leader: Option<Leader>,
+    /// Whether the leader is there to take a turn at the kills.
+    pub leader_shares: bool,
     fight: Option<Fight>,
     /// When the count of `recent_xp` began.
     counted_from: Seconds,
@@ -102,6 +104,7 @@ impl Group {
             activity: Activity::InTown,
             at: Point::TOWN,
             leader: None,
+            leader_shares: false,
             fight: None,
             counted_from: now,
             recent_xp: 0,
@@ -122,6 +125,11 @@ impl Group {
 
     pub(crate) fn is_fighting(&self) -> bool {
         self.fight.is_some()
+    }
+
+    /// The index, among its ground's mobs, of the one that the group is on.
+    pub(crate) fn target(&self) -> Option<usize> {
+        self.fight.as_ref()?.mobs.first().copied()
     }
 
     /// A fight refers to members by index, so it must end when one of them leaves.
@@ -161,6 +169,12 @@ impl Group {
 
     pub(crate) fn tick(&mut self, scene: &mut Scene) -> TickOutcome {
         let mut outcome = TickOutcome::default();
+        self.take_stock(scene.link);
+        let is_partying = self.leader.is_some() && self.activity == Activity::Hunting;
+        for sim in &mut self.members {
+            sim.cast = None;
+            sim.partied_s += if is_partying { TICK_S } else { 0 };
+        }
         match self.activity {
             Activity::Travelling(journey) => outcome.restocked = self.travel(journey, scene),
             Activity::InTown if self.leader.is_none() && !scene.held.contains(&self.home) => {

@@ -4,12 +4,10 @@ use tollgate_events::input::SimRole;
 
 use super::Group;
 use crate::{
-    MINUTE_S, Seconds,
-    hunters::{FULL, Hunter, Stance},
+    Seconds,
+    hunters::{Buff, FULL, Hunter, Spell, Stance},
 };
 
-pub(super) const BUFF_S: Seconds = 20 * MINUTE_S;
-const RECAST_WITHIN_S: Seconds = MINUTE_S;
 const HURT_HP: u32 = 750;
 const SOLO_HURT_HP: u32 = 650;
 const EMERGENCY_HP: u32 = 300;
@@ -32,6 +30,20 @@ pub(super) enum SupportAction {
 }
 
 impl SupportAction {
+    /// With the member that it is cast on, unless it is for them all.
+    fn spell(self) -> (Spell, Option<usize>) {
+        match self {
+            Self::Raise(place) => (Spell::Raise, Some(place)),
+            Self::EmergencyHeal(place) => (Spell::EmergencyHeal, Some(place)),
+            Self::GroupHeal => (Spell::GroupHeal, None),
+            Self::Heal(place) => (Spell::Heal, Some(place)),
+            Self::Cleanse(place) => (Spell::Cleanse, Some(place)),
+            Self::RestoreMp(place) => (Spell::RestoreMp, Some(place)),
+            Self::Buff => (Spell::Buff, None),
+            Self::Scroll(place) => (Spell::Scroll, Some(place)),
+        }
+    }
+
     fn mp(self) -> u32 {
         match self {
             Self::Raise(_) | Self::RestoreMp(_) => 90,
@@ -73,7 +85,7 @@ impl Group {
             }
         }
         let is_buffer = is_solo || supporter.role() == SimRole::Buffer;
-        let needs_buff = living().any(|member| member.buffed_until <= now + RECAST_WITHIN_S);
+        let needs_buff = living().any(|member| member.needs_buff(now));
         if is_buffer && needs_buff && can_cast(&SupportAction::Buff) {
             return Some(SupportAction::Buff);
         }
@@ -133,7 +145,14 @@ impl Group {
     fn perform(&mut self, supporter: usize, action: SupportAction, now: Seconds) {
         self.members[supporter].mp -= action.mp();
         self.members[supporter].scrolls -= u32::from(matches!(action, SupportAction::Scroll(_)));
+        let buff = if self.is_solo() {
+            Buff::Own
+        } else {
+            Buff::Party
+        };
         let members = &mut self.members;
+        let (spell, on) = action.spell();
+        members[supporter].cast = Some((spell, on.map(|place| members[place].id.clone())));
         match action {
             SupportAction::Raise(place) | SupportAction::Scroll(place) => {
                 members[place].stance = Stance::Standing;
@@ -152,7 +171,7 @@ impl Group {
             }
             SupportAction::Buff => {
                 for sim in members.iter_mut().filter(|sim| sim.is_alive()) {
-                    sim.buffed_until = now + BUFF_S;
+                    sim.receive(buff, now);
                 }
             }
         }

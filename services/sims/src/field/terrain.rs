@@ -49,6 +49,8 @@ pub(crate) struct Spot {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Terrain {
     pub region: Id,
+    /// The town's name.
+    pub town: String,
     pub has_trainer: bool,
     pub is_starting: bool,
     pub grounds: Vec<Ground>,
@@ -141,6 +143,7 @@ impl Terrain {
             }
         };
         Self {
+            town: named_after(&region),
             region,
             has_trainer: true,
             is_starting: true,
@@ -162,6 +165,8 @@ impl Terrain {
         });
         Self {
             region: map.region.clone(),
+            town: (map.town.as_ref())
+                .map_or_else(|| named_after(&map.region), |town| town.as_str().into()),
             has_trainer: map.trainer.unwrap_or(false),
             is_starting: map.starting.unwrap_or(false),
             grounds: grounds.collect(),
@@ -183,6 +188,16 @@ impl Terrain {
     }
 }
 
+/// The region `oak_vale` has the town Oak Vale.
+fn named_after(region: &Id) -> String {
+    let capitalized = |word: &str| {
+        let mut letters = word.chars();
+        let first = letters.next()?;
+        Some(first.to_uppercase().chain(letters).collect::<String>())
+    };
+    Vec::from_iter(region.split(['_', '-']).filter_map(capitalized)).join(" ")
+}
+
 impl Ground {
     pub(crate) fn is_dungeon(&self) -> bool {
         self.kind != GroundKind::Field
@@ -195,6 +210,18 @@ impl Ground {
             x: self.at.x + ROOM_SPACING * column,
             z: self.at.z + ROOM_SPACING * row,
         }
+    }
+
+    /// Kills a mob, which comes back elsewhere in its room. Returns where it fell.
+    pub(crate) fn slay(&mut self, number: usize, now: Seconds, rng: &mut Rng) -> Point {
+        let respawn_s = if self.is_dungeon() { 60 } else { 16 };
+        let respawn_at = self.centre(number / MOBS_PER_ROOM).scattered(rng);
+        let mob = &mut self.mobs[number];
+        mob.wounds = 0;
+        mob.taken = None;
+        mob.players_until = Seconds::MIN;
+        mob.alive_from = now + respawn_s;
+        std::mem::replace(&mut mob.at, respawn_at)
     }
 
     /// The mobs of a room, each with its index in `mobs`.

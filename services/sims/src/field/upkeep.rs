@@ -27,8 +27,8 @@ impl Group {
                 sim.heal(50);
             }
             sim.mp = FULL.min(sim.mp + if sim.stance == Stance::Sitting { 40 } else { 4 });
-            if now.rem_euclid(SHOT_FOUND_EVERY_S) < TICK_S {
-                sim.shots = MAX_SHOTS.min(sim.shots + 1);
+            if now.rem_euclid(SHOT_FOUND_EVERY_S) < TICK_S && sim.shots < MAX_SHOTS {
+                sim.shots += 1;
             }
         }
     }
@@ -58,7 +58,7 @@ impl Group {
 }
 
 fn drink(sim: &mut Hunter, now: Seconds) {
-    let Some((_, restores, _)) = sim.wealth.potion() else {
+    let Some(restores) = sim.wealth.potion().map(|potion| potion.restores) else {
         return;
     };
     let wastes_none = sim.role() == SimRole::Tank && sim.hp + restores <= FULL;

@@ -1,7 +1,11 @@
 //! Races, classes and wealth, and the gear that follows from them.
 
 use serde::{Deserialize, Serialize};
-use tollgate_events::input::SimRole::{self, Buffer, Dps, Healer, Tank};
+use tollgate_events::{
+    Amount,
+    input::SimRole::{self, Buffer, Dps, Healer, Tank},
+};
+use tollgate_links::sims::Supply;
 
 use self::Style::{Archer, Mage, Melee};
 use crate::rng::Rng;
@@ -22,6 +26,15 @@ pub(crate) enum Wealth {
     Modest,
     Comfortable,
     Rich,
+}
+
+pub(crate) struct Potion {
+    pub name: &'static str,
+    pub supply: Supply,
+    /// The thousandths of HP that it restores.
+    pub restores: u32,
+    /// What it costs where no shop sells it.
+    pub price: Amount,
 }
 
 /// A row of [`CLASSES`].
@@ -84,14 +97,25 @@ impl Wealth {
         }
     }
 
-    /// The potion that it drinks: its name, the thousandths of HP that it restores, and its price.
-    pub(crate) fn potion(self) -> Option<(&'static str, u32, i128)> {
-        match self {
-            Self::Poor => None,
-            Self::Modest => Some(("lesser", 100, 4)),
-            Self::Comfortable => Some(("normal", 200, 10)),
-            Self::Rich => Some(("greater", 350, 20)),
-        }
+    /// The highest band of whose purse `balance` is half or more.
+    pub(crate) fn of(balance: Amount, purses: &[Amount; 4]) -> Self {
+        let band = purses.iter().rposition(|purse| balance.times(2) >= *purse);
+        [Self::Poor, Self::Modest, Self::Comfortable, Self::Rich][band.unwrap_or(0)]
+    }
+
+    pub(crate) fn potion(self) -> Option<Potion> {
+        let (name, supply, restores, price) = match self {
+            Self::Poor => return None,
+            Self::Modest => ("lesser", Supply::LesserPotion, 100, 4),
+            Self::Comfortable => ("normal", Supply::NormalPotion, 200, 10),
+            Self::Rich => ("greater", Supply::GreaterPotion, 350, 20),
+        };
+        Some(Potion {
+            name,
+            supply,
+            restores,
+            price: Amount::whole(price),
+        })
     }
 }
 

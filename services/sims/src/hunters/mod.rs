@@ -12,11 +12,12 @@ pub(crate) use pool::HunterPool;
 
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
-    Id,
-    input::{SimRole, TOP_SIM_LEVEL},
+    Count, Id,
+    input::{Input, SimLevel, SimRole, TOP_SIM_LEVEL},
 };
+use tollgate_links::sims::Supply;
 
-use crate::Seconds;
+use crate::{MINUTE_S, Seconds, field::Point, link::EconomyLink};
 
 /// HP and MP are in thousandths of the most that a hunter can have.
 pub(crate) const FULL: u32 = 1000;
@@ -24,6 +25,8 @@ pub(crate) const MAX_SHOTS: u32 = 600;
 pub(crate) const MAX_POTIONS: u32 = 20;
 /// The XP for one mob of the hunter's own level.
 pub(crate) const XP_PER_KILL: u32 = 100;
+pub(crate) const BUFF_S: Seconds = 20 * MINUTE_S;
+const RECAST_WITHIN_S: Seconds = MINUTE_S;
 /// Below this, a hunter has not chosen its class.
 const CLASS_LEVEL: u32 = 20;
 const MAX_CLASS_IN_A_TITLE: usize = 13;
@@ -45,11 +48,18 @@ pub(crate) struct Hunter {
     pub potions: u32,
     pub scrolls: u32,
     pub stance: Stance,
+    /// What it is casting in this tick, and the sim that it is cast on.
+    pub cast: Option<(Spell, Option<Id>)>,
+    pub buff: Buff,
     pub buffed_until: Seconds,
     pub debuffed_until: Seconds,
     pub potion_ready_at: Seconds,
     /// The players whom it has asked to party.
     pub has_asked: Vec<Id>,
+    /// Where it stands while it is one of a town's crowd.
+    pub stands_at: Point,
+    /// How long it has hunted in the player's party that it is in.
+    pub partied_s: Seconds,
     /// The last player whose party it was in, and where they hunted.
     pub memory: Option<(Id, Id)>,
 }
@@ -64,6 +74,31 @@ pub(crate) enum Stance {
     Dead {
         since: Seconds,
     },
+}
+
+/// Where a hunter's buff came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Buff {
+    Own,
+    Party,
+    Town,
+    Newbie,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Spell {
+    /// At its target.
+    Attack,
+    Raise,
+    EmergencyHeal,
+    GroupHeal,
+    Heal,
+    Cleanse,
+    RestoreMp,
+    Buff,
+    /// A resurrection scroll.
+    Scroll,
 }
 
 /// What a title says of a hunter's place among others.
@@ -91,10 +126,14 @@ impl Hunter {
             potions: wealth.potion().map_or(0, |_| MAX_POTIONS),
             scrolls: 0,
             stance: Stance::Standing,
+            cast: None,
+            buff: Buff::Own,
             buffed_until: Seconds::MIN,
             debuffed_until: Seconds::MIN,
             potion_ready_at: Seconds::MIN,
             has_asked: Vec::new(),
+            stands_at: Point::TOWN,
+            partied_s: 0,
             memory: None,
         }
     }
@@ -124,6 +163,51 @@ impl Hunter {
         Gear::of(self.class, self.level, self.wealth)
     }
 
+    pub(crate) fn shot(&self) -> Supply {
+        match self.is_caster() {
+            true => Supply::Spiritshot,
+            false => Supply::Soulshot,
+        }
+    }
+
+    pub(crate) fn can_use(&self, supply: Supply) -> bool {
+        supply == self.shot() || !matches!(supply, Supply::Soulshot | Supply::Spiritshot)
+    }
+
+    /// How many it carries of a supply that it can use.
+    pub(crate) fn pouch(&mut self, supply: Supply) -> &mut u32 {
+        match supply {
+            Supply::Soulshot | Supply::Spiritshot => &mut self.shots,
+            Supply::LesserPotion | Supply::NormalPotion | Supply::GreaterPotion => {
+                &mut self.potions
+            }
+            Supply::Scroll => &mut self.scrolls,
+        }
+    }
+
+    /// Where the book has purses, a wealth band is what the wallet holds.
+    pub(crate) fn follow_wallet(&mut self, link: &EconomyLink) {
+        if let Some(purses) = &link.book().purses
+            && !link.is_waiting(&self.id)
+        {
+            self.wealth = Wealth::of(link.balance(&self.id), purses);
+        }
+    }
+
+    pub(crate) fn needs_buff(&self, now: Seconds) -> bool {
+        self.buffed_until <= now + RECAST_WITHIN_S
+    }
+
+    pub(crate) fn receive(&mut self, buff: Buff, now: Seconds) {
+        self.buff = buff;
+        self.buffed_until = now + BUFF_S;
+    }
+
+    pub(crate) fn announce_level(&self, link: &mut EconomyLink) {
+        let level = Count(self.level);
+        link.send(&self.id, Input::SimLevelled(SimLevel { level }));
+    }
+
     pub(crate) fn heal(&mut self, hp: u32) {
         self.hp = FULL.min(self.hp + hp);
     }
@@ -133,6 +217,7 @@ impl Hunter {
         self.hp = FULL;
         self.mp = FULL;
         self.stance = Stance::Standing;
+        self.cast = None;
         self.debuffed_until = Seconds::MIN;
     }
 

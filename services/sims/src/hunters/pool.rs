@@ -22,6 +22,7 @@ pub(crate) struct HunterPool {
     /// What its sims' ids start with.
     kind: Id,
     made: u64,
+    purses_granted: u32,
     reserve: VecDeque<Hunter>,
 }
 
@@ -30,6 +31,7 @@ impl HunterPool {
         Self {
             kind: Id::literal(kind),
             made: 0,
+            purses_granted: 0,
             reserve: VecDeque::new(),
         }
     }
@@ -54,31 +56,30 @@ impl HunterPool {
             {
                 return sim;
             }
-            let (id, name) = self.create_identity("hunter", rng, link);
+            self.made += 1;
+            let id = numbered(&self.kind, self.made);
+            let name = rng.name();
             let level = level + rng.below(top - level + 1);
-            Hunter::new(
-                id,
-                name,
-                Class::draw(*role, lineup.style, rng),
-                level,
-                Wealth::draw(rng),
-            )
+            let class = Class::draw(*role, lineup.style, rng);
+            let mut sim = Hunter::new(id, name, class, level, Wealth::draw(rng));
+            self.enrol(&mut sim, link);
+            sim
         };
         lineup.roles.iter().map(&mut recruit).collect()
     }
 
-    /// Registers a new sim, and returns its id and name.
-    pub(crate) fn create_identity(
-        &mut self,
-        profession: &'static str,
-        rng: &mut Rng,
-        link: &mut EconomyLink,
-    ) -> (Id, String) {
-        self.made += 1;
-        let id = numbered(&self.kind, self.made);
-        let name = rng.name();
-        link.register(&id, &name, Some(&Id::literal(profession)));
-        (id, name)
+    /// Only a new sim gets a purse, and only so many do, since hunters outgrow their grounds and are replaced.
+    fn enrol(&mut self, sim: &mut Hunter, link: &mut EconomyLink) {
+        let book = link.book().clone();
+        link.register(&sim.id, &sim.name, book.profession.as_ref());
+        sim.announce_level(link);
+        if let Some(purses) = book.purses
+            && self.purses_granted < book.max_purses
+        {
+            self.purses_granted += 1;
+            link.grant_purse(&sim.id, purses[sim.wealth as usize]);
+        }
+        sim.follow_wallet(link);
     }
 
     pub(crate) fn retire(

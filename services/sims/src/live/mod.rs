@@ -14,6 +14,7 @@ mod social;
 mod spawn;
 #[cfg(test)]
 mod tests;
+mod town;
 mod view;
 
 pub use view::{RegionView, Topic};
@@ -21,9 +22,11 @@ pub use view::{RegionView, Topic};
 use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
+use tollgate_decider::decision::Impossible;
 use tollgate_events::{
     Id, Owner, Timestamp,
     derived::Derived,
+    diagnose::quote,
     input::{AnswerKind, ClockKind, Empty, Event, Input, Record, SimAnswer, SimRole, WorldCreated},
 };
 
@@ -33,7 +36,9 @@ use crate::{
     field::{Spot, TICK_S},
     hunters::Hunter,
     link::EconomyLink,
-    numbered, seconds, timestamp,
+    numbered,
+    playbook::Playbook,
+    seconds, timestamp,
 };
 
 /// The `server` of all that live sims send.
@@ -43,6 +48,8 @@ const MAX_PLAYED_AT_ONCE_S: Seconds = 5 * MINUTE_S;
 /// In a `wall` world, a player who is silent this long has left, so that a crashed game server
 /// keeps no region busy for good.
 const VISITOR_TIMEOUT_S: Seconds = HOUR_S;
+/// How often the shops try again what was refused or never stored.
+const TEND_SHOPS_EVERY_S: Seconds = MINUTE_S;
 const ANSWERS_KEPT: usize = 20;
 
 #[derive(Serialize, Deserialize)]
@@ -51,6 +58,7 @@ pub(crate) struct World {
     seed: Id,
     clock: ClockKind,
     next_tick_at: Seconds,
+    shops_tended_at: Seconds,
     /// Whether a player has ever entered a region. Until then, only requests to the sims need to be
     /// read.
     pub was_entered: bool,
@@ -72,6 +80,8 @@ struct Visitor {
     level: u32,
     server: Option<Id>,
     heard_at: Seconds,
+    is_in_bed: bool,
+    buffed_until: Seconds,
     claim: Option<Spot>,
     search: Option<Search>,
     /// The sims who have offered to join, and until when.
@@ -105,6 +115,7 @@ impl World {
             seed,
             clock,
             next_tick_at: now,
+            shops_tended_at: now,
             was_entered: false,
             is_half_forked: false,
             regions,
@@ -116,7 +127,7 @@ impl World {
 
     /// Folds one input, with payout's events for it. What the sims do about it is added to their
     /// link.
-    pub(crate) fn apply(&mut self, record: &Record, results: &[Derived]) {
+    pub(crate) fn apply(&mut self, record: &Record, results: &[Derived]) -> Result<(), Impossible> {
         let event = &record.event;
         let is_own = event.server.as_ref() == Some(&SERVER);
         match &event.body {
@@ -142,6 +153,35 @@ impl World {
         }
         for result in results {
             self.resources.link.observe(result);
+        }
+        if let Some(book) = &record.book {
+            let unreadable = |fault| {
+                Impossible(format!(
+                    "the rule book of event {}: {fault}",
+                    quote(&event.id)
+                ))
+            };
+            let book = Playbook::read_once(book.get()).map_err(unreadable)?;
+            self.resources.link.set_book(book);
+        }
+        self.tend_shops(record, is_own);
+        Ok(())
+    }
+
+    /// Shops answer a trade or a new book at once, even while no region is awake to tick.
+    fn tend_shops(&mut self, record: &Record, is_own: bool) {
+        let has_new_book = record.book.is_some() && self.was_entered;
+        if !has_new_book && !self.resources.link.holdings.has_changed() {
+            return;
+        }
+        if self.clock == ClockKind::Wall && !is_own {
+            self.play_until(seconds(record.arrived_at()));
+        }
+        let Resources { shops, link, .. } = &mut self.resources;
+        if has_new_book {
+            shops.tend_all(link);
+        } else {
+            shops.tend_changed(link);
         }
     }
 
@@ -195,6 +235,12 @@ impl World {
             .collect();
         for player in &gone {
             self.leave(player);
+        }
+
+        self.note_who_shares();
+        if now >= self.shops_tended_at + TEND_SHOPS_EVERY_S {
+            self.shops_tended_at = now;
+            self.resources.shops.tend_all(&mut self.resources.link);
         }
 
         let mut present: BTreeMap<&Id, Vec<&Visitor>> = BTreeMap::new();

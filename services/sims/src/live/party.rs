@@ -17,15 +17,41 @@ use crate::{
 
 /// The most sims in a player's party. With the player, that makes nine.
 pub(super) const MAX_MATES: usize = 8;
+/// A sim recalls only a party that it hunted in this long.
+const MEMORABLE_S: Seconds = 10 * MINUTE_S;
 
 impl World {
     pub(super) fn take_waiting(&mut self, player: &Id) -> Option<Vec<Hunter>> {
         let (since, sims) = self.waiting.remove(player)?;
-        Some(
-            sims.into_iter()
-                .map(|sim| after_waiting(sim, self.now() - since))
-                .collect(),
-        )
+        let away_s = self.now() - since;
+        let returned = |sim: Hunter| {
+            let before = sim.level;
+            let sim = after_waiting(sim, away_s);
+            if sim.level > before {
+                sim.announce_level(&mut self.resources.link);
+            }
+            sim
+        };
+        Some(sims.into_iter().map(returned).collect())
+    }
+
+    /// A player shares the kills of their party while they are on its ground and out of bed.
+    pub(super) fn note_who_shares(&mut self) {
+        let is_on = self.resources.link.book().share_kills;
+        for (player, visitor) in &self.visitors {
+            let Some(region) = self.regions.get_mut(&visitor.region) else {
+                continue;
+            };
+            if let Some(party) = region
+                .party_of(player)
+                .map(|place| &mut region.groups[place])
+            {
+                let is_there = visitor
+                    .place
+                    .is_some_and(|spot| spot.ground == party.home.ground);
+                party.leader_shares = is_on && is_there && !visitor.is_in_bed;
+            }
+        }
     }
 }
 
@@ -276,7 +302,9 @@ impl VisitorContext<'_> {
     fn release(&mut self, mut group: Group) {
         let hunted = &self.region.terrain.grounds[group.home.ground].place;
         for sim in &mut group.members {
-            sim.memory = Some((self.player.clone(), hunted.clone()));
+            if std::mem::take(&mut sim.partied_s) >= MEMORABLE_S {
+                sim.memory = Some((self.player.clone(), hunted.clone()));
+            }
         }
         group.leader = None;
         group.go_to(

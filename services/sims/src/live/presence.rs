@@ -12,7 +12,10 @@ use super::{
     context::{Refusal, VisitorContext, locate},
     region::Region,
 };
-use crate::field::{Point, Terrain};
+use crate::{
+    Seconds,
+    field::{Point, Terrain},
+};
 
 const MAX_REGIONS: usize = 1024;
 
@@ -101,6 +104,8 @@ impl World {
                 level,
                 server: None,
                 heard_at,
+                is_in_bed: false,
+                buffed_until: Seconds::MIN,
                 claim: None,
                 search: None,
                 offers: Vec::new(),
@@ -109,6 +114,7 @@ impl World {
             });
         visitor.place = place;
         visitor.level = level;
+        visitor.is_in_bed = false;
         visitor.server = server;
         if let Some(mut context) = self.context_of(player) {
             for sim in party.into_iter().flatten() {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tollgate_events::Id;
 
-use super::{Visitor, resources::Resources, shop::Shop};
+use super::{Visitor, resources::Resources, shop::Stall};
 use crate::{
     MINUTE_S, Seconds,
     field::{Group, Spot, Terrain},
@@ -23,8 +23,7 @@ pub(super) struct Region {
     pub groups: Vec<Group>,
     pub crowd: Vec<Hunter>,
     pub buffers: Vec<Hunter>,
-    pub shops: Vec<Shop>,
-    shops_have_joined: bool,
+    pub shops: Vec<Stall>,
     visited_at: Seconds,
     town_visited_at: Seconds,
     pub filled_at: Seconds,
@@ -33,30 +32,27 @@ pub(super) struct Region {
 impl Region {
     pub(super) fn new(terrain: Terrain, seed: &Id) -> Self {
         Self {
-            shops: Shop::all_in(&terrain.region, seed),
+            shops: Stall::all_in(&terrain.region, seed),
             terrain,
             is_awake: false,
             groups: Vec::new(),
             crowd: Vec::new(),
             buffers: Vec::new(),
-            shops_have_joined: false,
             visited_at: 0,
             town_visited_at: 0,
             filled_at: 0,
         }
     }
 
-    pub(super) fn wake(&mut self, Resources { link, rng, .. }: &mut Resources) {
-        if !std::mem::replace(&mut self.is_awake, true) {
-            self.terrain.spawn_mobs(rng);
-            for shop in &mut self.shops {
-                shop.open(link.now(), rng);
-            }
+    pub(super) fn wake(&mut self, resources: &mut Resources) {
+        if std::mem::replace(&mut self.is_awake, true) {
+            return;
         }
-        if !std::mem::replace(&mut self.shops_have_joined, true) {
-            for shop in &self.shops {
-                link.register(&shop.id, &shop.name, Some(&Id::literal("trader")));
-            }
+        self.terrain.spawn_mobs(&mut resources.rng);
+        for stall in &self.shops {
+            resources
+                .shops
+                .open(&stall.id, &stall.name, &mut resources.link);
         }
     }
 
@@ -90,13 +86,6 @@ impl Region {
         if now >= self.filled_at + FILL_EVERY_S {
             self.fill(visitors, resources);
         }
-        for shop in &mut self.shops {
-            shop.trade(
-                &self.terrain.region,
-                &mut resources.link,
-                &mut resources.rng,
-            );
-        }
 
         let held = self.held(visitors);
         let mut errands = Vec::new();
@@ -116,6 +105,7 @@ impl Region {
         for (place, sim) in lost {
             self.replace(place, sim, resources);
         }
+        self.tick_the_town(&resources.link);
         errands
     }
 

@@ -8,8 +8,12 @@ use tollgate_events::{
 use super::{
     Search, World, answer,
     context::{Refusal, RequestResult, VisitorContext, locate},
+    shop::pitch,
 };
-use crate::{MINUTE_S, Seconds, field::Spot};
+use crate::{
+    MINUTE_S, Seconds,
+    field::{Ground, Spot},
+};
 
 const SEARCH_S: Seconds = MINUTE_S;
 /// How long a mob stays a player's after `mob.engaged`.
@@ -20,16 +24,27 @@ impl World {
         if let Input::RegionMapped(map) = &event.body {
             return self.remap(map);
         }
+        if let Input::NightEnded(_) = &event.body {
+            (self.visitors.values_mut()).for_each(|visitor| visitor.is_in_bed = false);
+        }
         let Some(player) = &event.player else {
             return;
         };
         let now = self.now();
         let mut server = None;
+        let is_share =
+            matches!(&event.body, Input::ActionPerformed(action) if action.is_party_share());
         if !event.body.is_done_to_player()
+            && !is_share
             && let Some(visitor) = self.visitors.get_mut(player)
         {
             visitor.heard_at = now;
             server = visitor.server.clone();
+            match &event.body {
+                Input::BedEntered(_) => visitor.is_in_bed = true,
+                Input::BedLeft(_) | Input::ActionPerformed(_) => visitor.is_in_bed = false,
+                _ => {}
+            }
         }
         let reply = match &event.body {
             Input::RegionEntered(entry) => self
@@ -74,9 +89,8 @@ impl World {
         let nowhere = || Refusal("not_in_a_region", "You are in no region.".into());
         let mut context = self.context_of(player).ok_or_else(nowhere)?;
         match input {
-            SimsInput::MobEngaged(choice) | SimsInput::MobKilled(choice) => {
-                context.engage(choice.mob)
-            }
+            SimsInput::MobEngaged(choice) => context.engage(choice.mob),
+            SimsInput::MobKilled(choice) => context.kill(choice.mob),
             SimsInput::RoleSought(sought) => {
                 let until = context.resources.link.now() + SEARCH_S;
                 context.visitor.search = Some(Search {
@@ -107,20 +121,37 @@ impl World {
     }
 }
 
+/// The ground that a player is on, and the index of the mob that they name.
+fn find_mob(
+    grounds: &mut [Ground],
+    place: Option<Spot>,
+    Count(number): Count,
+) -> Result<(&mut Ground, usize), Refusal> {
+    match place.map(|spot| &mut grounds[spot.ground]) {
+        Some(ground) if (1..=ground.mobs.len()).contains(&(number as usize)) => {
+            Ok((ground, number as usize - 1))
+        }
+        _ => Err(Refusal(
+            "unknown_mob",
+            format!("There is no mob {number} where you are."),
+        )),
+    }
+}
+
 impl VisitorContext<'_> {
-    fn engage(&mut self, Count(number): Count) -> RequestResult {
-        let ground = self
-            .visitor
-            .place
-            .map(|spot| &mut self.region.terrain.grounds[spot.ground]);
-        let mob = ground.and_then(|ground| ground.mobs.get_mut((number as usize).checked_sub(1)?));
-        let unknown = || {
-            Refusal(
-                "unknown_mob",
-                format!("There is no mob {number} where you are."),
-            )
-        };
-        mob.ok_or_else(unknown)?.players_until = self.resources.link.now() + ENGAGED_S;
+    fn engage(&mut self, mob: Count) -> RequestResult {
+        let (ground, mob) = find_mob(&mut self.region.terrain.grounds, self.visitor.place, mob)?;
+        ground.mobs[mob].players_until = self.resources.link.now() + ENGAGED_S;
+        Ok(None)
+    }
+
+    /// The game pays for the kill with an action of its own. A mob that is dead already stays as it is.
+    fn kill(&mut self, mob: Count) -> RequestResult {
+        let (ground, mob) = find_mob(&mut self.region.terrain.grounds, self.visitor.place, mob)?;
+        let now = self.resources.link.now();
+        if ground.mobs[mob].is_alive(now) {
+            ground.slay(mob, now, &mut self.resources.rng);
+        }
         Ok(None)
     }
 
@@ -142,12 +173,9 @@ impl VisitorContext<'_> {
     }
 
     fn whisper(&mut self, sim: &Id) -> RequestResult {
-        if let Some(shop) = self.region.shops.iter().find(|shop| shop.id == *sim) {
-            return Ok(Some(answer(
-                AnswerKind::Wares,
-                Some(sim),
-                format!("I sell {}. Come and look.", shop.wares),
-            )));
+        if self.region.shops.iter().any(|stall| stall.id == *sim) {
+            let listings = self.resources.shops.listings(sim, &self.resources.link);
+            return Ok(Some(answer(AnswerKind::Wares, Some(sim), pitch(&listings))));
         }
         self.require_known(sim).map(|()| None)
     }

@@ -3,19 +3,22 @@
 use serde::{Deserialize, Serialize};
 use tollgate_events::Id;
 
+use super::shop::STALLS;
 use crate::{
     field::{Group, Scene, Spot, Terrain},
     hunters::{Hunter, HunterPool, Lineup, Style},
     link::EconomyLink,
     rng::Rng,
+    shops::Shops,
 };
 
-/// The link, the random numbers and the pool that it takes to bring a sim into the world.
+/// The link, the random numbers, the pool of hunters, and the shops, whose market is the whole world's.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Resources {
     pub link: EconomyLink,
     pub(super) rng: Rng,
     pub(super) pool: HunterPool,
+    pub(super) shops: Shops,
     groups_made: u64,
 }
 
@@ -25,6 +28,7 @@ impl Resources {
             link,
             rng: Rng::new(seed, "live"),
             pool: HunterPool::new("sim"),
+            shops: Shops::new(STALLS),
             groups_made: 0,
         }
     }

@@ -1,73 +1,64 @@
-//! The sims who keep shops in a region's town.
+//! The stalls of a region's town, and what their keepers say of their wares.
 
 use serde::{Deserialize, Serialize};
-use tollgate_events::{Id, input::Action};
+use tollgate_events::Id;
 
-use crate::{
-    MINUTE_S, Seconds,
-    field::Point,
-    link::{EconomyLink, action_at},
-    numbered,
-    rng::Rng,
-};
+use crate::{field::Point, numbered, rng::Rng, shops::Listing};
 
-const SHOPS: i64 = 120;
-const WARES: [&str; 8] = [
-    "shots",
-    "potions",
-    "scrolls",
-    "arrows",
-    "recipes",
-    "gemstones",
-    "hides",
-    "dyes",
-];
+pub(super) const STALLS: usize = 120;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Shop {
+pub(super) struct Stall {
     pub id: Id,
     pub name: String,
-    pub wares: String,
     pub at: Point,
-    next_sale_at: Seconds,
 }
 
-impl Shop {
-    /// The shops follow from the seed alone, so they are the same before anyone has come.
+impl Stall {
+    /// The stalls follow from the seed alone, so they are the same before anyone has come.
     pub(super) fn all_in(region: &Id, seed: &Id) -> Vec<Self> {
         let mut rng = Rng::new(seed, region);
         let street = format!("shop-{:06x}{:06x}", rng.below(1 << 24), rng.below(1 << 24));
-        let shop = |stall| Self {
-            id: numbered(&street, stall + 1),
+        let stall = |number| Self {
+            id: numbered(&street, number + 1),
             name: rng.name(),
-            wares: (*rng.pick(&WARES)).into(),
             at: Point {
-                x: 4 * (stall % 12) - 24,
-                z: 4 * (stall / 12) + 8,
+                x: 4 * (number % 12) - 24,
+                z: 4 * (number / 12) + 8,
             },
-            next_sale_at: 0,
         };
-        (0..SHOPS).map(shop).collect()
+        (0..STALLS as i64).map(stall).collect()
     }
+}
 
-    pub(super) fn open(&mut self, now: Seconds, rng: &mut Rng) {
-        self.next_sale_at = now + rng.between(0, 8 * MINUTE_S);
+/// The sign over a stall.
+pub(super) fn title(listings: &[Listing]) -> String {
+    let selling = listed(listings, |ware| (ware.stock > 0).then(|| ware.name.into()));
+    let buying = listed(listings, |ware| (ware.wants > 0).then(|| ware.name.into()));
+    match (selling, buying) {
+        (Some(names), _) => format!("Selling {names}"),
+        (None, Some(names)) => format!("Buying {names}"),
+        (None, None) => "Nothing for sale".into(),
     }
+}
 
-    /// Makes a sale if one is due.
-    pub(super) fn trade(&mut self, region: &Id, link: &mut EconomyLink, rng: &mut Rng) {
-        let now = link.now();
-        if now < self.next_sale_at {
-            return;
-        }
-        self.next_sale_at = now + rng.between(2 * MINUTE_S, 8 * MINUTE_S);
-        let sale = Action {
-            map: Some(region.clone()),
-            region: Some(region.clone()),
-            // A shop never moves, and the gate would take that for idling.
-            idle_s: Some(Default::default()),
-            ..action_at(Id::literal("trade.villager"), self.at.x, self.at.z)
-        };
-        link.act(&self.id, sale);
+/// The answer to a whisper.
+pub(super) fn pitch(listings: &[Listing]) -> String {
+    let lot = |ware: &Listing, count, price| {
+        (count > 0).then(|| format!("{} ({count} at {price})", ware.name))
+    };
+    let selling = listed(listings, |ware| lot(ware, ware.stock, ware.sells));
+    let buying = listed(listings, |ware| lot(ware, ware.wants, ware.buys?));
+    let sells = selling.map_or("I have nothing to sell.".into(), |lots| {
+        format!("I sell {lots}.")
+    });
+    match buying {
+        Some(lots) => format!("{sells} I buy {lots}."),
+        None => sells,
     }
+}
+
+fn listed(listings: &[Listing], describe: impl Fn(&Listing) -> Option<String>) -> Option<String> {
+    let described = Vec::from_iter(listings.iter().filter_map(describe));
+    (!described.is_empty()).then(|| described.join(", "))
 }

@@ -27,6 +27,7 @@ impl World {
             let now = context.resources.link.now();
             context.visitor.offers.retain(|(_, until)| now < *until);
             let mut said = context.answer_search();
+            said.extend(context.buff_player());
             said.extend(context.small_talk());
             for line in said {
                 self.say(&player, line);

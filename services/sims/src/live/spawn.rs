@@ -1,6 +1,6 @@
 //! Keeps a region's grounds and its town filled around the players in it.
 
-use tollgate_events::input::{SimRole, TOP_SIM_LEVEL};
+use tollgate_events::input::TOP_SIM_LEVEL;
 
 use super::{
     Visitor,
@@ -9,14 +9,12 @@ use super::{
 };
 use crate::{
     field::{Activity, Group, Point, Spot},
-    hunters::{Hunter, Lineup, Style},
+    hunters::{Hunter, Lineup},
 };
 
 const MIN_ON_A_GROUND: usize = 2;
 /// A ground within this many blocks of a player fills.
 const FILL_DISTANCE: i64 = 300;
-const CROWD_SIZE: usize = 20;
-const TOWN_BUFFERS: usize = 2;
 
 impl Region {
     pub(super) fn fill(&mut self, visitors: &[&Visitor], resources: &mut Resources) {
@@ -118,32 +116,5 @@ impl Region {
         ));
         lost.refresh();
         self.groups.push(resources.group(vec![lost], style, home));
-    }
-
-    /// The crowd is of about the level of the player who finds it, so that there is someone to
-    /// group with.
-    fn fill_the_town(&mut self, level: u32, resources: &mut Resources) {
-        while self.crowd.len() < CROWD_SIZE {
-            let level = (level + resources.rng.below(13))
-                .saturating_sub(6)
-                .clamp(1, TOP_SIM_LEVEL);
-            let lineup = Lineup::solo(&mut resources.rng);
-            self.crowd.extend(resources.recruit(&lineup, level));
-        }
-        let roles = vec![SimRole::Buffer; TOWN_BUFFERS - self.buffers.len()];
-        self.buffers.extend(resources.recruit(
-            &Lineup {
-                style: Style::Mage,
-                roles,
-            },
-            70,
-        ));
-    }
-
-    pub(super) fn empty_the_town(&mut self, resources: &mut Resources) {
-        resources.pool.retire(
-            self.crowd.drain(..).chain(self.buffers.drain(..)),
-            &mut resources.link,
-        );
     }
 }

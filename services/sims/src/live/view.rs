@@ -7,11 +7,19 @@ use tollgate_events::{
     Id, Timestamp,
     input::{GroundKind, PartyCommand, SimAnswer, SimRole, TOWN},
 };
+use tollgate_links::sims::Supply;
 
-use super::{World, party::after_waiting, region::Region, shop::Shop};
+use super::{
+    World,
+    party::after_waiting,
+    region::Region,
+    shop::{Stall, title},
+};
 use crate::{
+    Seconds,
     field::{Activity, Group, Journey, MobJob, MobRank, Point, Spot, Terrain, TravelMode},
-    hunters::{Gear, Hunter, Stance, Style, TitleKind, Wealth},
+    hunters::{Buff, Gear, Hunter, Spell, Stance, Style, TitleKind, Wealth},
+    shops::Listing,
     timestamp,
 };
 
@@ -32,6 +40,8 @@ pub struct Topic {
 pub struct RegionView<'a> {
     world: &'a Id,
     region: &'a Id,
+    /// The town's name.
+    town: &'a str,
     at: Timestamp,
     hunters: usize,
     shops: usize,
@@ -76,12 +86,39 @@ struct HunterView<'a> {
     role: SimRole,
     wealth: Wealth,
     gear: Gear,
+    shot: Supply,
     potion: Option<&'static str>,
     hp: u32,
     mp: u32,
     doing: &'static str,
+    /// The mob that it is fighting.
+    target: Option<TargetView>,
+    /// What it cast in the latest tick.
+    cast: Option<CastView<'a>>,
+    buffs: Vec<BuffView>,
     #[serde(flatten)]
     presence: Presence<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct TargetView {
+    /// Its number on the sim's ground.
+    mob: usize,
+    pos: Point,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CastView<'a> {
+    spell: Spell,
+    /// The sim or the player that it is cast on. Null for an attack, and for a spell on the whole party.
+    on: Option<&'a Id>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct BuffView {
+    /// `own`, `party`, `town` or `newbie`, by who cast it, or the debuff `weakened`.
+    buff: &'static str,
+    until: Timestamp,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -90,6 +127,7 @@ struct ShopView<'a> {
     name: &'a str,
     kind: &'static str,
     title: String,
+    wares: Vec<Listing<'a>>,
     #[serde(flatten)]
     presence: Presence<'a>,
 }
@@ -171,23 +209,28 @@ impl World {
 
         let hunters = region.groups.iter().flat_map(|group| {
             (0..group.members.len())
-                .map(move |member| member_view(terrain, group, member, is_readers(group)))
+                .map(move |member| member_view(terrain, group, member, is_readers(group), now))
         });
         let sims = hunters
             .chain(
                 region
                     .crowd
                     .iter()
-                    .map(|sim| hunter_view(sim, "townsfolk", TitleKind::Solo)),
+                    .map(|sim| hunter_view(sim, "townsfolk", TitleKind::Solo, now)),
             )
             .chain(
                 region
                     .buffers
                     .iter()
-                    .map(|sim| hunter_view(sim, "buffer", TitleKind::TownBuffer)),
+                    .map(|sim| hunter_view(sim, "buffer", TitleKind::TownBuffer, now)),
             )
             .map(|hunter| SimView::Hunter(Box::new(hunter)))
-            .chain(region.shops.iter().map(shop_view).map(SimView::Shop));
+            .chain(
+                region
+                    .shops
+                    .iter()
+                    .map(|stall| SimView::Shop(self.shop_view(stall))),
+            );
         let hunting: usize = region.groups.iter().map(|group| group.members.len()).sum();
         let count = hunting + region.crowd.len() + region.buffers.len() + region.shops.len();
         let first = (page.unwrap_or(1).saturating_sub(1) as usize).saturating_mul(MAX_LISTED);
@@ -221,6 +264,7 @@ impl World {
         let view = RegionView {
             world: &self.id,
             region: id,
+            town: &terrain.town,
             at: timestamp(now),
             hunters: hunting,
             shops: region.shops.len(),
@@ -233,6 +277,21 @@ impl World {
             answers: answers.collect(),
         };
         json!(view)
+    }
+
+    fn shop_view<'a>(&'a self, stall: &'a Stall) -> ShopView<'a> {
+        let wares = self
+            .resources
+            .shops
+            .listings(&stall.id, &self.resources.link);
+        ShopView {
+            sim: &stall.id,
+            name: &stall.name,
+            kind: "shop",
+            title: title(&wares),
+            wares,
+            presence: in_town(stall.at),
+        }
     }
 
     fn roster_view(&self, player: &Id) -> Vec<RosterEntry> {
@@ -263,7 +322,12 @@ impl World {
     }
 }
 
-fn hunter_view<'a>(sim: &'a Hunter, kind: &'static str, title_kind: TitleKind) -> HunterView<'a> {
+fn hunter_view<'a>(
+    sim: &'a Hunter,
+    kind: &'static str,
+    title_kind: TitleKind,
+    now: Seconds,
+) -> HunterView<'a> {
     HunterView {
         sim: &sim.id,
         name: &sim.name,
@@ -275,12 +339,36 @@ fn hunter_view<'a>(sim: &'a Hunter, kind: &'static str, title_kind: TitleKind) -
         role: sim.role(),
         wealth: sim.wealth,
         gear: sim.gear(),
-        potion: sim.wealth.potion().map(|(name, ..)| name),
+        shot: sim.shot(),
+        potion: sim.wealth.potion().map(|potion| potion.name),
         hp: sim.hp.div_ceil(10),
         mp: sim.mp / 10,
         doing: "in_town",
-        presence: in_town(Point::TOWN),
+        target: None,
+        cast: sim.cast.as_ref().map(|(spell, on)| CastView {
+            spell: *spell,
+            on: on.as_ref(),
+        }),
+        buffs: buffs_of(sim, now),
+        presence: in_town(sim.stands_at),
     }
+}
+
+fn buffs_of(sim: &Hunter, now: Seconds) -> Vec<BuffView> {
+    let buff = match sim.buff {
+        Buff::Own => "own",
+        Buff::Party => "party",
+        Buff::Town => "town",
+        Buff::Newbie => "newbie",
+    };
+    [(buff, sim.buffed_until), ("weakened", sim.debuffed_until)]
+        .into_iter()
+        .filter(|(_, until)| *until > now)
+        .map(|(buff, until)| BuffView {
+            buff,
+            until: timestamp(until),
+        })
+        .collect()
 }
 
 fn member_view<'a>(
@@ -288,6 +376,7 @@ fn member_view<'a>(
     group: &'a Group,
     member: usize,
     is_readers: bool,
+    now: Seconds,
 ) -> HunterView<'a> {
     let sim = &group.members[member];
     let doing = match (sim.stance, group.activity) {
@@ -314,20 +403,18 @@ fn member_view<'a>(
         party: (!group.is_solo()).then_some(group.number),
         in_your_party: is_readers,
     };
+    let mobs = &terrain.grounds[group.home.ground].mobs;
+    let target = group
+        .target()
+        .filter(|mob| sim.is_standing() && mobs[*mob].is_alive(now));
     HunterView {
         doing,
+        target: target.map(|mob| TargetView {
+            mob: mob + 1,
+            pos: mobs[mob].at,
+        }),
         presence,
-        ..hunter_view(sim, "hunter", group.title_kind(member))
-    }
-}
-
-fn shop_view(shop: &Shop) -> ShopView<'_> {
-    ShopView {
-        sim: &shop.id,
-        name: &shop.name,
-        kind: "shop",
-        title: format!("Selling {}", shop.wares),
-        presence: in_town(shop.at),
+        ..hunter_view(sim, "hunter", group.title_kind(member), now)
     }
 }
 

@@ -3,6 +3,7 @@
 mod counters;
 mod goals;
 mod links;
+mod sims;
 
 use tollgate_decider::{book::PartOfBook, check::known};
 use tollgate_events::{
@@ -36,6 +37,7 @@ pub(super) fn check(book: &str, payout: &payout::Rules) -> Checked {
         progression: progression::Rules::read(book)?,
     };
     links::all(&parts)?;
+    sims::all(payout)?;
     goals::all(&parts)
 }
 

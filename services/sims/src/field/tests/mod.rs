@@ -4,6 +4,9 @@ mod fighting;
 mod roaming;
 mod supporting;
 
+use std::sync::LazyLock;
+
+use tollgate_engine::book::Book;
 use tollgate_events::{Amount, input::Input};
 
 use super::{
@@ -13,6 +16,7 @@ use super::{
 use crate::{
     hunters::{Class, FULL, Wealth},
     numbered,
+    playbook::Playbook,
 };
 
 /// A field of level 38, and a necropolis of level 53.
@@ -22,6 +26,9 @@ const NECROPOLIS: Spot = Spot {
     room: 0,
 };
 const LEVEL: u32 = 38;
+
+static DEFAULT_BOOK: LazyLock<Playbook> =
+    LazyLock::new(|| Playbook::of(&Book::default().payout_rules().unwrap()));
 
 type Change<T> = fn(&mut T);
 
@@ -58,7 +65,8 @@ impl Field {
         );
         group.activity = Activity::Hunting;
         group.at = terrain.point(Some(MOOR));
-        let link = EconomyLink::new(Id::literal("world"), Id::literal("test"), 0);
+        let mut link = EconomyLink::new(Id::literal("world"), Id::literal("test"), 0);
+        link.set_book(DEFAULT_BOOK.clone());
         let mut field = Self {
             group,
             terrain,

@@ -35,7 +35,9 @@ fn a_party_restocks_once_a_visit_and_says_so_in_one_line() {
     let lines: Vec<_> = (0..100).filter_map(|_| field.tick().restocked).collect();
     assert_eq!(
         lines,
-        ["Restocked: 600 shots, 2 potions, 1 resurrection scroll, 1 skill, 1 newbie buff."]
+        [
+            "Your party restocked in Vale: skills (1), shots (1), potions (1), scrolls (1), newbie buffs (1)."
+        ]
     );
     assert_eq!(
         spends(&field),
@@ -52,7 +54,7 @@ fn skills_need_a_trainer_and_newbie_buffs_a_starting_village() {
     let (group, mut scene) = field.scene();
     assert_eq!(
         group.restock(&mut scene),
-        "Restocked: 600 shots, 2 potions, 1 resurrection scroll."
+        "Your party restocked in Vale: shots (1), potions (1), scrolls (1)."
     );
 }
 

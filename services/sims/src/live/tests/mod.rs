@@ -1,53 +1,124 @@
 //! Each test sends a world what a game would, and reads what a game could.
 
+mod hunting;
 mod presence;
 mod requests;
+mod shops;
 mod soak;
 
 use serde_json::{Value, json};
+use tollgate_engine::{
+    Services,
+    book::{Book, COMPLETE, OverlayFile},
+};
+use tollgate_events::{Edition, Service};
 use tollgate_protocol::wire::read_event;
 
 use super::*;
-use crate::{Plan, json_lines::json_lines};
+use crate::{Plan, field::Group, json_lines::json_lines};
 
 struct Game {
     world: World,
     now: Timestamp,
     /// All that has been stored, the sims' own events too.
     log: Vec<Record>,
+    /// Payout's events for each of `log`.
+    results: Vec<Vec<Derived>>,
+    book: Book,
+    /// The rules' own services. With none, no event has a result.
+    services: Option<Services>,
     /// How much of the log [`Self::answers`] has given.
     heard: usize,
 }
 
+fn of_kind(answers: &[Value], kind: &str) -> Vec<Value> {
+    answers
+        .iter()
+        .filter(|answer| answer["kind"] == kind)
+        .cloned()
+        .collect()
+}
+
+fn overlaid(book: &Book, toml: &str) -> Result<Book, String> {
+    let file = OverlayFile::parse("test.toml", toml).unwrap();
+    book.overlaid(file.overlay())
+        .map_err(|fault| fault.to_string())
+}
+
 impl Game {
     fn new(clock: &str) -> Self {
+        Self::created(clock, Book::default(), None)
+    }
+
+    /// A world with the default book and `toml` on it, whose events get their real results.
+    fn under(clock: &str, toml: &str) -> Self {
+        let book = overlaid(&Book::default(), toml).unwrap();
+        Self::created(clock, book, Some(Services::default()))
+    }
+
+    fn created(clock: &str, book: Book, services: Option<Services>) -> Self {
         let now = Plan::DEFAULT_START;
         let created = json!({
             "id": "w",
             "world": "w",
             "type": "world.created",
             "at": now,
-            "data": { "clock": clock },
+            "data": { "clock": clock, "edition": Edition::NEWEST },
         });
         let event = read_event(created.to_string().as_bytes()).unwrap();
         let Input::WorldCreated(created) = &event.body else {
             unreachable!()
         };
-        let world = World::new(&event, created);
-        Self {
-            world,
+        let mut game = Self {
+            world: World::new(&event, created),
             now,
-            log: vec![Record::bare(event, now)],
+            log: Vec::new(),
+            results: Vec::new(),
+            book,
+            services,
             heard: 0,
-        }
+        };
+        game.store(event);
+        game
     }
 
     /// A small region, with `ash` at a place in it. Only `glade` is near the town.
     fn at(place: &str) -> Self {
-        let mut game = Self::new("manual");
-        game.map("vale");
-        game.enter(place);
-        game
+        Self::new("manual").in_vale(place)
+    }
+
+    fn in_vale(mut self, place: &str) -> Self {
+        self.map("vale");
+        self.enter(place);
+        self
+    }
+
+    fn publish(&mut self, toml: &str) {
+        self.book = overlaid(&self.book, toml).unwrap();
+        self.send_as(None, "rules.published", json!({ "rules": {} }));
+    }
+
+    /// The events of a type that the sims have sent.
+    fn sent(&self, type_name: &str) -> Vec<Value> {
+        let events = self.log.iter().map(|record| &record.event);
+        events
+            .filter(|event| event.server == Some(SERVER) && event.body.type_name() == type_name)
+            .map(|event| serde_json::from_slice(&json_lines([event])).unwrap())
+            .collect()
+    }
+
+    /// The data of payout's events of a type.
+    fn derived(&self, type_name: &str) -> Vec<Value> {
+        let bodies = self.results.iter().flatten().map(|result| &result.body);
+        let wanted = bodies.filter(|body| body.type_name() == type_name);
+        wanted.map(|body| json!(body)).collect()
+    }
+
+    /// The party that `ash` leads.
+    fn party(&mut self) -> &mut Group {
+        let regions = self.world.regions.values_mut();
+        let mut groups = regions.flat_map(|region| &mut region.groups);
+        groups.find(|group| group.leader.is_some()).unwrap()
     }
 
     fn map(&mut self, region: &str) {
@@ -91,9 +162,18 @@ impl Game {
     }
 
     fn store(&mut self, event: Event) {
-        let record = Record::bare(event, self.now);
-        self.world.apply(&record, &[]);
+        let mut record = Record::bare(event, self.now);
+        if let Input::WorldCreated(_) | Input::RulesPublished(_) = record.event.body {
+            record.book = Some(self.book.clone().into_recorded());
+        }
+        let mut results = Vec::new();
+        if let Some(services) = &mut self.services {
+            let [_, payouts, _] = services.decide_all(&record).unwrap();
+            results.extend(Service::Payout.derive(&record.event, payouts));
+        }
+        self.world.apply(&record, &results).unwrap();
         self.log.push(record);
+        self.results.push(results);
     }
 
     fn wait_s(&mut self, mut seconds: Seconds) {

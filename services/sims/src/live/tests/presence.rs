@@ -162,7 +162,7 @@ fn another_sim_takes_a_lost_ones_place_and_that_one_returns_to_its_ground() {
 }
 
 #[test]
-fn sims_join_as_sims_and_then_hunt_and_trade_with_events_that_a_gateway_takes() {
+fn sims_join_as_sims_and_then_hunt_with_events_that_a_gateway_takes() {
     let mut game = Game::at("glade");
     game.wait_s(120);
     let own = game
@@ -191,7 +191,7 @@ fn sims_join_as_sims_and_then_hunt_and_trade_with_events_that_a_gateway_takes() 
         }
     }
     assert!(
-        actions.contains("kill.zombie") && actions.contains("trade.villager"),
+        actions.contains("kill.zombie") && actions.iter().all(|action| action.starts_with("kill.")),
         "{actions:?}"
     );
 }
@@ -203,11 +203,12 @@ fn a_restart_at_any_point_has_the_same_sims_and_sends_only_what_the_log_lacks() 
     game.enter("glade");
     game.wait_s(90);
     let is_own = |record: &&Record| record.event.server == Some(SERVER);
-    for stored in [5, 400, game.log.len() - 7, game.log.len()] {
+    let last_of_the_game = game.log.iter().rposition(|record| !is_own(&record));
+    for stored in [5, 200, game.log.len() - 7, game.log.len()] {
         let mut restarted = Game::new("manual");
         game.log[..stored]
             .iter()
-            .for_each(|record| restarted.world.apply(record, &[]));
+            .for_each(|record| restarted.world.apply(record, &[]).unwrap());
         let lacking = game.log[stored..]
             .iter()
             .take_while(is_own)
@@ -219,7 +220,7 @@ fn a_restart_at_any_point_has_the_same_sims_and_sends_only_what_the_log_lacks() 
         );
         assert_eq!(
             restarted.view_of("vale") == game.view_of("vale"),
-            stored > game.log.len() - 8
+            Some(stored) > last_of_the_game
         );
     }
 }

@@ -1,13 +1,5 @@
 use super::*;
 
-fn of_kind(answers: &[Value], kind: &str) -> Vec<Value> {
-    answers
-        .iter()
-        .filter(|answer| answer["kind"] == kind)
-        .cloned()
-        .collect()
-}
-
 #[test]
 fn a_solo_hunter_near_a_player_may_suggest_partying_once() {
     let mut game = Game::at("glade");
@@ -242,20 +234,23 @@ fn a_mob_that_a_player_engages_is_theirs_for_a_minute() {
 }
 
 #[test]
-fn a_former_party_mate_may_recall_a_zone() {
+fn only_a_mate_who_has_partied_a_while_recalls_the_zone() {
     let mut game = Game::at("town");
-    let mate = game.recruit(1).remove(0);
+    let mates = game.recruit(2);
     game.enter("glade");
-    game.wait_s(20);
-    assert_eq!(game.ask("sim.dismissed", json!({ "sim": mate })), "done");
-    game.wait_s(600);
-    let recalled = of_kind(&game.answers(), "recollection");
+    for mate in &mates {
+        game.wait_s(320);
+        assert_eq!(game.ask("sim.dismissed", json!({ "sim": mate })), "done");
+    }
+    game.wait_s(300);
+    let mut recalled = game.sent("sim.answered");
+    recalled.retain(|said| said["data"]["kind"] == "recollection");
     assert_eq!(
-        recalled,
-        [json!({
+        Vec::from_iter(recalled.iter().map(|said| &said["data"])),
+        [&json!({
             "kind": "recollection",
             "text": "Remember glade? That was a good hunt.",
-            "sim": mate,
+            "sim": mates[1],
         })]
     );
 }
