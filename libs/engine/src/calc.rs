@@ -29,6 +29,9 @@ pub struct Calculation {
     missing_formula: Option<String>,
     /// The weakest of the values that went into it.
     authority: Authority,
+    /// What that authority rests on. Any above `house` has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    basis: Option<String>,
     /// The keys of the rule book that went into it.
     keys: Vec<String>,
 }
@@ -58,10 +61,10 @@ pub fn calculate(
         _ => tollgate_progression::calc::calculate(&rules, name, arguments, player)?,
     };
     let known = answer.missing_formula.is_none();
-    let authority = book
+    let (authority, bases) = book
         .weakest(&answer.used)
         .filter(|_| known)
-        .unwrap_or(Authority::Unknown);
+        .unwrap_or((Authority::Unknown, Vec::new()));
     Ok(Calculation {
         calculation: name.into(),
         preset: rules.name.clone(),
@@ -69,6 +72,7 @@ pub fn calculate(
         known,
         missing_formula: answer.missing_formula,
         authority,
+        basis: (!bases.is_empty()).then(|| bases.join("; ")),
         keys: answer.used.iter().map(|key| dotted(key)).collect(),
     })
 }

@@ -1,37 +1,30 @@
 //! A book as a flat list of values: who vouches for each, and how two books differ.
 
-use std::sync::LazyLock;
+use std::{cell::LazyCell, sync::LazyLock};
 
 use serde::Serialize;
 use serde_json::Value;
 use tollgate_events::{
-    Amount, Map, codes,
+    Amount, Map, Set,
     diagnose::{dotted, printable},
 };
 
-use super::{Book, DEFAULT_SOURCE};
+use super::{
+    Book,
+    authority::{Authority, Label},
+    origin::Origin,
+};
 
-codes! {
-    /// Who vouches for a value, highest first.
-    #[derive(PartialOrd, Ord, schemars::JsonSchema)]
-    pub enum Authority {
-        /// The game's design says so. A studio's own values are its design.
-        Official = "official",
-        CommunityVerified = "community_verified",
-        Observed = "observed",
-        Derived = "derived",
-        Partial = "partial",
-        Unknown = "unknown",
-        /// Only Tollgate's default, chosen because the game needs one. It ranks with `unknown`.
-        House = "house",
-    }
-}
+/// Every value that is not a table, by its path.
+pub(super) type Leaves = Map<Vec<String>, Value>;
 
 #[derive(Debug, Serialize)]
 pub struct BookValue {
     pub key: String,
     pub value: Value,
     pub authority: Authority,
+    /// What the authority rests on. A house value has one only if it is not from the default book.
+    pub basis: Option<&'static str>,
     /// Whether an overlay set it to other than the default.
     pub overlaid: bool,
 }
@@ -45,42 +38,46 @@ pub struct Change {
     pub to: Option<Value>,
 }
 
-static DEFAULT_LEAVES: LazyLock<Map<Vec<String>, Value>> =
-    LazyLock::new(|| Book::default().leaves());
+pub(super) static DEFAULT_LEAVES: LazyLock<Leaves> = LazyLock::new(|| Book::default().leaves());
 
 impl Book {
     pub fn entries(&self) -> Vec<BookValue> {
         self.entries_where(|_| true)
     }
 
-    /// The lowest authority of the values at or under `keys`.
-    pub fn weakest(&self, keys: &[Vec<String>]) -> Option<Authority> {
-        let keys = tollgate_events::Set::from_iter(keys.iter().map(Vec::as_slice));
+    /// The lowest authority of the values at or under `keys`, and what those that have it rest on.
+    pub fn weakest(&self, keys: &[Vec<String>]) -> Option<(Authority, Vec<&'static str>)> {
+        let keys = Set::from_iter(keys.iter().map(Vec::as_slice));
         let entries =
             self.entries_where(|path| (0..=path.len()).any(|end| keys.contains(&path[..end])));
-        entries.iter().map(|entry| entry.authority).max()
+        let lowest = entries.iter().map(|entry| entry.authority).max()?;
+        let weakest = entries.iter().filter(|entry| entry.authority == lowest);
+        let bases = Set::from_iter(weakest.filter_map(|entry| entry.basis));
+        Some((lowest, bases.into_iter().collect()))
     }
 
     fn entries_where(&self, is_wanted: impl Fn(&[String]) -> bool) -> Vec<BookValue> {
-        let entry = |(path, value): (Vec<String>, Value)| {
-            let overlaid = DEFAULT_LEAVES.get(&path) != Some(&value);
-            let authority = if overlaid {
-                Authority::Official
+        let leaves = self.leaves();
+        // Finding them reads every template, which a value of the default book does not need.
+        let origins = LazyCell::new(|| Origin::all_of(&leaves));
+        let entry = |(path, value): (&Vec<String>, &Value)| {
+            let (label, overlaid) = if DEFAULT_LEAVES.get(path) == Some(value) {
+                (Label::of_default(path), false)
+            } else if let Some(origin) = origins.iter().find(|origin| origin.sets(path, value)) {
+                (origin.label(), origin.is_overlay)
             } else {
-                default_authority(&path)
+                (Label::OWN, true)
             };
             BookValue {
-                key: dotted(&path),
-                value,
-                authority,
+                key: dotted(path),
+                value: value.clone(),
+                authority: label.authority,
+                basis: label.basis,
                 overlaid,
             }
         };
-        self.leaves()
-            .into_iter()
-            .filter(|(path, _)| is_wanted(path))
-            .map(entry)
-            .collect()
+        let wanted = leaves.iter().filter(|(path, _)| is_wanted(path));
+        wanted.map(entry).collect()
     }
 
     pub fn changes_to(&self, other: &Book) -> Vec<Change> {
@@ -97,9 +94,8 @@ impl Book {
         changes.filter(|change| change.from != change.to).collect()
     }
 
-    /// Every value that is not a table, by its path.
-    fn leaves(&self) -> Map<Vec<String>, Value> {
-        fn collect(path: Vec<String>, value: Value, leaves: &mut Map<Vec<String>, Value>) {
+    pub(super) fn leaves(&self) -> Leaves {
+        fn collect(path: Vec<String>, value: Value, leaves: &mut Leaves) {
             match value {
                 // A currency may be an empty table, and is still something that a book has or lacks.
                 Value::Object(table) if !table.is_empty() || path.len() != 2 => {
@@ -141,23 +137,4 @@ pub fn as_toml(value: &Value) -> String {
         }
         other => printable(&other.to_string()),
     }
-}
-
-/// From the mark on the value's line in the default book, or else on its table's heading.
-fn default_authority(path: &[String]) -> Authority {
-    let mark = |line: &str| {
-        let (_, word) = line.strip_suffix(')')?.rsplit_once("# (")?;
-        Authority::ALL
-            .iter()
-            .copied()
-            .find(|authority| authority.as_str() == word)
-    };
-    let own = DEFAULT_SOURCE.lines_up_from(path).next().and_then(mark);
-    let heading = || {
-        DEFAULT_SOURCE
-            .lines_up_from(path)
-            .find(|line| line.starts_with('['))
-            .and_then(mark)
-    };
-    own.or_else(heading).unwrap_or(Authority::Unknown)
 }

@@ -4,14 +4,17 @@
 mod frozen;
 
 mod across;
+mod authority;
 mod entries;
 mod hints;
+mod origin;
 mod overlay;
 mod schema;
 mod source;
 mod upgrade;
 
-pub use entries::{Authority, BookValue, Change, as_toml};
+pub use authority::Authority;
+pub use entries::{BookValue, Change, as_toml};
 pub use schema::json_schema;
 pub use source::{OverlayError, OverlayFile};
 pub use tollgate_events::input::Overlay;

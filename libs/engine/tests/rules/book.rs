@@ -1,7 +1,7 @@
 //! Overlays, their errors, and what a designer asks of a book.
 
 use serde_json::json;
-use tollgate_engine::book::{Authority, Book, OverlayFile, STARTER, json_schema};
+use tollgate_engine::book::{Book, OverlayFile, STARTER, json_schema};
 
 fn lay(toml: &str) -> Result<Book, String> {
     OverlayFile::parse("rules.toml", toml)
@@ -183,42 +183,6 @@ fn a_book_that_could_overflow_a_balance_is_rejected() {
         .err()
         .unwrap();
     assert!(error.contains("more than 10^20"), "{error}");
-}
-
-#[test]
-fn every_default_has_an_authority_and_a_studios_own_value_is_official() {
-    let entries = lay("payout.afk.after_s = 60").unwrap().entries();
-    assert!(
-        entries
-            .iter()
-            .all(|entry| (entry.authority == Authority::Unknown) == entry.key.contains(".unknown."))
-    );
-    for (key, authority) in [
-        ("payout.afk.after_s", Authority::Official),
-        ("payout.night.factor", Authority::Official),
-        ("payout.pattern.factor", Authority::Official),
-        ("payout.pattern.window_s", Authority::House),
-        ("payout.pattern.scope", Authority::Derived),
-        ("payout.tax.rate", Authority::House),
-        ("payout.zones.factors.rich", Authority::House),
-        ("payout.zones.factors.dangerous", Authority::Official),
-        ("ranks.master.xp", Authority::Official),
-        ("ranks.master.factor", Authority::House),
-        ("shop.booster.price", Authority::House),
-        ("shop.third_slot.price", Authority::Official),
-        (r#"actions."explore.chunk".xp"#, Authority::Official),
-        (r#"actions."mine.stone".xp"#, Authority::House),
-    ] {
-        assert_eq!(
-            entries
-                .iter()
-                .find(|entry| entry.key == key)
-                .unwrap()
-                .authority,
-            authority,
-            "{key}"
-        );
-    }
 }
 
 #[test]

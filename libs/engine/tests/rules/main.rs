@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod admission;
+mod authority;
 mod book;
 mod catalogue;
 mod clock;

@@ -93,8 +93,8 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         ))
         (pager)
     };
-    let note = "A house value is only Tollgate's default. One that your overlay set is official, \
-        as it is your design.";
+    let note = "A house value is only Tollgate's choice, by default or in a template. One of your \
+        own is official, as it is your design.";
     let body = html! {
         (history(&request).await?)
         div #values.book { (card_with(&format!("Version {version}"), note, html! {}, values)) }
@@ -254,13 +254,13 @@ fn value(value: &Value) -> Markup {
 
 fn authority_badge(entry: &BookValue) -> Markup {
     let tone = match entry.authority {
-        _ if entry.overlaid => "accent",
+        Authority::Official if entry.overlaid => "accent",
         Authority::Official | Authority::CommunityVerified => "good",
         Authority::Observed | Authority::Derived | Authority::Partial => "warn",
         Authority::Unknown | Authority::House => "",
     };
     html! {
         (badge(tone, humanize(entry.authority.as_str())))
-        @if entry.overlaid { small.under { "by overlay" } }
+        @if let Some(basis) = entry.basis { small.under { (basis) } }
     }
 }

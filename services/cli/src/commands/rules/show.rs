@@ -6,13 +6,13 @@ use tollgate_engine::book::Authority;
 use super::{Base, as_toml, lay};
 use crate::output;
 
-/// Print every value of a book with its authority, as TOML
+/// Print every value of a book with its authority and what that rests on, as TOML
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tollgate rules show --house")]
 pub(crate) struct Show {
     /// An overlay to lay on the book first
     file: Option<PathBuf>,
-    /// Only the house rules: values that are no more than Tollgate's defaults
+    /// Only the house rules: values that are no more than Tollgate's defaults or templates
     #[arg(long)]
     house: bool,
     /// Print the same as JSON
@@ -35,12 +35,9 @@ impl Show {
         }
         for entry in entries {
             let setting = format!("{} = {}", entry.key, as_toml(&entry.value));
-            let origin = if entry.overlaid {
-                ", set by an overlay"
-            } else {
-                ""
-            };
-            output::line(format_args!("{setting:<64} # {}{origin}", entry.authority))?;
+            let basis = entry.basis.map(|basis| format!(": {basis}"));
+            let basis = basis.unwrap_or_default();
+            output::line(format_args!("{setting:<64} # {}{basis}", entry.authority))?;
         }
         Ok(())
     }
