@@ -16,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fnmatch import fnmatchcase
 
+import quests
 from player import TIMES, Player, check, check_has, money
 from rig import DEADLINE_S, EXAMPLE, PLAYER, Rig, free_udp_port, has_ended, rigged, until
 from trades import trades_through_crashes
@@ -90,6 +91,9 @@ def the_template_fits_the_game(rig: Rig) -> None:
                     check(items[name]["drops"], [name])
                     assert not {"falling_node", "attached_node"} & set(items[name]["groups"]), name
     check([name for name in rules["items"] if name not in items], [])
+    rewards = [entry.get("reward", {}) for entry in rules["loot"]["supply_crate"]["entries"].values()]
+    for reward in rewards + [goal["reward"] for goal in rules["goals"].values()]:
+        assert all(rules["items"][name]["held_by"] == "game" for name in reward.get("items", {})), reward
     for_sale = {name for name, entry in rules["items"].items() if entry.get("buy")}
     for name, entry in rules["items"].items():
         assert not (entry.get("sell") and for_sale & all_makers(name)), (
@@ -365,6 +369,7 @@ def pays_each_block_once_through_a_crash(player: Player) -> None:
     check((rig.world / "delivered").read_text().split(), ["silent", "broken", "broken", "silent"])
     check(player.balance(), after - 10)
     check(rig.events("item.sold"), [])
+    quests.holds_each_reward_once(player)
     rig.quit_client(client_process)
 
 
@@ -435,6 +440,9 @@ def main(tollgate: str) -> None:
                 pays_only_real_players_at_work,
                 is_not_paid_while_idle,
                 harvests_and_crafts,
+                quests.completes_a_daily_quest,
+                quests.is_rewarded_for_what_happens_elsewhere,
+                quests.lists_the_most_goals_and_none,
                 pays_other_players,
                 shops,
                 outlasts_careless_goods,

@@ -30,6 +30,7 @@ local SKIPS = {
 	block_cooldown = "that spot has paid too recently",
 	no_profession = "it is work for the job {profession}",
 	rank_too_low = "it pays from the rank {rank}",
+	resident_dead = "you have died in your town, and have not joined another",
 }
 -- These come with most steps that a player takes, and would hide the skip that they wonder about.
 local UNREMARKABLE = { no_pay = true, unknown_action = true }

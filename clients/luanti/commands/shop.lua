@@ -12,7 +12,7 @@ local text = import("game/text")
 
 local FORM = "tollgate:shop"
 local PAGE = 7
-local MOST_COUNT = 1000
+local MOST_COUNT, MOST_DRAWS = 1000, 100
 
 -- By name, for each open form: its `page`, the `numbers` typed, and the `offers`, `balance` and `note`.
 local forms = {}
@@ -61,6 +61,8 @@ local function offer_of(entry)
 		offer.name, offer.most = "One more job", 1
 	elseif entry.effect == "booster" then
 		offer.name, offer.most = offer.name .. " level 1", book.rules.payout.booster.max_level
+	elseif entry.effect == "loot" then
+		offer.name, offer.most = book.loot_name(entry.loot), MOST_DRAWS
 	elseif entry.gives then
 		offer.name = book.money(entry.gives.amount, entry.gives.currency)
 	end
@@ -102,7 +104,8 @@ local function buy(name, offers, id, number_word, on_told)
 	if offer.effect ~= "hook" then
 		for _, event in ipairs(command.request("shop.ordered", name, data).events) do
 			if event.type == "item.purchased" then
-				local what = offer.effect == "goods" and ("%d × %s"):format(data.count, offer.name) or text.title(id)
+				local is_counted = offer.effect == "goods" or offer.effect == "loot"
+				local what = is_counted and ("%d × %s"):format(data.count, offer.name) or text.title(id)
 				return ("You bought %s for %s."):format(what, book.money(event.data.price, event.data.currency))
 			end
 		end

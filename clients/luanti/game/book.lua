@@ -13,13 +13,13 @@ local text = import("game/text")
 local book = { jobs = {}, on_change = function() end }
 
 -- Reading a large book takes part of a step, so commands cannot make it happen more often than this.
-local FRESH_S = 5
+book.FRESH_S = 5
 
 local waiting, fresh_until = {}, 0
 
 local function finish(problem)
 	local callbacks = waiting
-	waiting, fresh_until = {}, problem and 0 or clock.seconds() + FRESH_S
+	waiting, fresh_until = {}, problem and 0 or clock.seconds() + book.FRESH_S
 	for _, callback in ipairs(callbacks) do
 		callback(not problem, problem)
 	end
@@ -77,6 +77,34 @@ function book.skill_name(id)
 	return named(preset().skills, id)
 end
 
+function book.loot_name(id)
+	return named(book.rules and book.rules.loot, id)
+end
+
+---@return table<string, table> entries Empty for a table that the book lacks.
+function book.loot_entries(id)
+	local loot = book.rules and book.rules.loot and book.rules.loot[id]
+	return loot and loot.entries or {}
+end
+
+function book.achievement_name(id)
+	return named(preset().achievements, id)
+end
+
+local function quest_in(own, id)
+	return own and own.atlas and own.atlas.quests and own.atlas.quests[id]
+end
+
+--- A goal, or a quest of the preset or of one that it includes.
+---@return table?
+function book.goal(id)
+	local goal = book.rules and book.rules.goals and book.rules.goals[id] or quest_in(preset(), id)
+	for _, include in ipairs(preset().includes or {}) do
+		goal = goal or quest_in(book.rules.progression.presets[include.preset], id)
+	end
+	return goal
+end
+
 --- The name of a currency, or of the world's own.
 function book.currency_name(id)
 	return named(book.rules and book.rules.currencies, id or book.rules and book.rules.payout.currency or "coin")
@@ -102,10 +130,12 @@ end
 --- How far a player has come in a job: by the level of the skill that it trains, or else by its rank.
 ---@return string label, number share Of the way to the next.
 function book.progress(state, job)
-	local skill = (state.skills or {})[skill_of(job)]
+	local id = skill_of(job)
+	local skill = (state.skills or {})[id]
 	if skill then
-		local levels = preset().levels
-		return "Level " .. skill.level, share(skill.xp, levels.xp[skill.level - levels.first] or 0, skill.next_level_xp)
+		local levels = (preset().curves or {})[preset().skills[id].curve] or preset().levels
+		local from = levels and levels.xp[skill.level - levels.first] or 0
+		return "Level " .. skill.level, share(skill.xp, from, skill.next_level_xp)
 	end
 	local held = state.professions[job] or { xp = "0" }
 	local rank = book.rules and book.rules.ranks[held.rank]

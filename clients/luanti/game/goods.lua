@@ -17,14 +17,30 @@ local goods = {
 	registered = {},
 }
 
+--- The ids of all the items that a shop entry can give, as keys.
+local function items_in(id, entry)
+	if entry.effect == "goods" then
+		return next(entry.items or {}) and entry.items or { [id] = 1 }
+	end
+	local all = {}
+	for _, drawn in pairs(book.loot_entries(entry.loot)) do
+		for item, count in pairs(drawn.reward and drawn.reward.items or {}) do
+			all[item] = count
+		end
+	end
+	return all
+end
+
 --- Why the shop must not offer an entry, if it must not.
----@param entry { effect: string, items: table<string, integer>? }
+---@param entry { effect: string, items: table<string, integer>?, loot: string? }
 ---@return string?
 function goods.why_hidden(id, entry)
 	if entry.effect == "hook" then
 		return not goods.registered[id] and "no mod registered it as goods. List a game's item under [items]" or nil
+	elseif entry.loot and not next(book.loot_entries(entry.loot)) then
+		return "its loot table is newer than the book that was last read"
 	end
-	for item in pairs(entry.effect == "goods" and (next(entry.items or {}) and entry.items or { [id] = 1 }) or {}) do
+	for item in pairs(items_in(id, entry)) do
 		if not items.exists(item) then
 			return text.plain(item) .. " is no item of this game"
 		elseif not items.entry(item) then

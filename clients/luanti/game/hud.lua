@@ -1,4 +1,4 @@
--- A panel with the balance and each job's level, and the latest pay under the crosshair.
+-- A panel with the balance and each job's level, the latest pay under the crosshair, and rewards above it.
 
 local import = ...
 local Screen = import("game/screen")
@@ -6,21 +6,23 @@ local book = import("game/book")
 local clock = import("client/clock")
 local link = import("game/link")
 local news = import("game/news")
+local notices = import("game/notices")
 local states = import("game/states")
 local text = import("game/text")
 
 local GOLD, WHITE, GREY, GREEN, RED = 0xFFD45E, 0xFFFFFF, 0xD0D0D0, 0x9CF27A, 0xFF8F7A
 local BOLD = 1
 local LEFT, CENTRE, RIGHT = 1, 0, -1
-local PANEL_AT, LINES_AT = { x = 1, y = 0.36 }, { x = 0.5, y = 0.62 }
+local PANEL_AT, LINES_AT, NOTICES_AT = { x = 1, y = 0.36 }, { x = 0.5, y = 0.62 }, { x = 0.5, y = 0.25 }
 local WIDTH, MARGIN, PADDING, ROW, BAR = 200, 16, 12, 24, 6
-local MOST_LINES, LINE_S = 3, 4
+local MOST_LINES, LINE_S, NOTICE_S = 3, 4, 8
 -- A shorter outage is not worth a player's notice.
 local DELAY_S = 3
 local UNPAID = {
 	afk = "Not paid: you are idle",
 	placed_block = "Not paid: this block was placed",
 	reused_block = "Not paid: this block was used before",
+	resident_dead = "Not paid: you have died in your town",
 }
 -- The events that can change what the panel shows.
 local SHOWN_CHANGES = {
@@ -28,7 +30,7 @@ local SHOWN_CHANGES = {
 	"slot.*", "level.*", "rank.*", "xp.gained", "skill.trained",
 }
 
--- By name: `panel` and `ticker` (two screens), `state`, `lines`, and whether the lines have changed.
+-- By name: the `panel` screen, the `state`, and two tickers. `notices` is apart from `pay`, which would push them out.
 local huds = {}
 local warning, problem_since
 
@@ -87,21 +89,35 @@ local function draw_panel(hud)
 	hud.panel:show(shown)
 end
 
-local function draw_lines(hud)
-	local shown = {}
-	for index, line in ipairs(hud.lines) do
-		shown[index] = label(LINES_AT, 0, (index - 1) * ROW, CENTRE, line.colour, line.words, BOLD)
-	end
-	hud.ticker:show(shown)
+--- A few lines, newest first, each of which goes after `lasts_s`.
+local function new_ticker(player, at, lasts_s)
+	return { screen = Screen.new(player), at = at, lasts_s = lasts_s, lines = {} }
 end
 
-local function add_line(name, colour, words)
-	local hud = huds[name]
-	if hud then
-		local is_repeat = colour == GREY and hud.lines[1] and hud.lines[1].words == words
-		table.insert(hud.lines, 1, { colour = colour, words = words, ends_at = clock.seconds() + LINE_S })
-		table.remove(hud.lines, is_repeat and 2 or MOST_LINES + 1)
-		hud.has_changed = true
+local function step_ticker(ticker, now)
+	local lines = ticker.lines
+	while #lines > 0 and lines[#lines].ends_at <= now do
+		lines[#lines], ticker.has_changed = nil, true
+	end
+	if ticker.has_changed then
+		local shown = {}
+		for index, line in ipairs(lines) do
+			shown[index] = label(ticker.at, 0, (index - 1) * ROW, CENTRE, line.colour, line.words, BOLD)
+		end
+		ticker.has_changed = false
+		ticker.screen:show(shown)
+	end
+end
+
+---@param which "pay"|"notices"|nil
+local function add_line(name, colour, words, which)
+	local ticker = huds[name] and huds[name][which or "pay"]
+	if ticker then
+		local lines = ticker.lines
+		local is_repeat = colour == GREY and lines[1] and lines[1].words == words
+		table.insert(lines, 1, { colour = colour, words = words, ends_at = clock.seconds() + ticker.lasts_s })
+		table.remove(lines, is_repeat and 2 or MOST_LINES + 1)
+		ticker.has_changed = true
 	end
 end
 
@@ -117,13 +133,8 @@ core.register_globalstep(function()
 	local now, before = clock.seconds(), warning
 	warning = current_warning(now)
 	for _, hud in pairs(huds) do
-		while #hud.lines > 0 and hud.lines[#hud.lines].ends_at <= now do
-			hud.lines[#hud.lines], hud.has_changed = nil, true
-		end
-		if hud.has_changed then
-			hud.has_changed = false
-			draw_lines(hud)
-		end
+		step_ticker(hud.pay, now)
+		step_ticker(hud.notices, now)
 		if warning ~= before then
 			draw_panel(hud)
 		end
@@ -131,7 +142,11 @@ core.register_globalstep(function()
 end)
 
 core.register_on_joinplayer(function(player)
-	local hud = { panel = Screen.new(player), ticker = Screen.new(player), lines = {} }
+	local hud = {
+		panel = Screen.new(player),
+		pay = new_ticker(player, LINES_AT, LINE_S),
+		notices = new_ticker(player, NOTICES_AT, NOTICE_S),
+	}
 	huds[player:get_player_name()] = hud
 	draw_panel(hud)
 end)
@@ -176,6 +191,10 @@ news.on("payout.skipped", function(event)
 		add_line(event.player, GREY, UNPAID[event.data.reason])
 	end
 end)
+
+function notices.on_told(name, words)
+	add_line(name, GREEN, words, "notices")
+end
 
 news.on("level.reached", function(event)
 	add_line(event.player, GREEN, ("%s level %d!"):format(book.skill_name(event.data.skill), event.data.level))

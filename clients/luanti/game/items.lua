@@ -27,9 +27,11 @@ function items.all()
 	return ids
 end
 
---- Such as "3 × Bread".
+--- Such as "3 × Bread". An item that the game lacks goes by the book's name for it.
 function items.counted(id, count)
-	return ("%s × %s"):format(text.exact(tostring(count)), text.item(id))
+	local entry = not items.exists(id) and book.rules and book.rules.items[id]
+	local name = entry and entry.name and text.plain(entry.name) or text.item(id)
+	return ("%s × %s"):format(text.exact(tostring(count)), name)
 end
 
 --- Such as "3 × Bread, 25 Coin".

@@ -8,9 +8,10 @@ local text = {}
 local LONGEST_BYTES = 200
 
 --- Text from a player or the gateway, on one line and with none of the engine's colour or translation codes.
-function text.plain(value)
+---@param most_bytes integer?
+function text.plain(value, most_bytes)
 	local line = tostring(value):gsub("%c", " ")
-	local kept = line:sub(1, utf8.valid_length(line:sub(1, LONGEST_BYTES)))
+	local kept = line:sub(1, utf8.valid_length(line:sub(1, most_bytes or LONGEST_BYTES)))
 	return #kept < #line and kept .. "..." or kept
 end
 

@@ -307,10 +307,10 @@ function orders.has_command_ended()
 	return not command or coroutine.status(command) == "dead"
 end
 
-function orders.submit(fields)
+function orders.submit(fields, form_name)
 	said, form = {}, ""
 	for _, callback in ipairs(core.registered_on_player_receive_fields) do
-		if callback(player(), "tollgate:shop", fields) then
+		if callback(player(), form_name or "tollgate:shop", fields) then
 			break
 		end
 	end
