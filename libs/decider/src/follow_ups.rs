@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Id, Map, Service, Set, Timestamp,
-    derived::{BareDerived, DerivedBody},
+    derived::{BareDerived, Derived, DerivedBody},
     diagnose::quote,
     input::{Event, FollowUp, Input, Supply},
 };
@@ -132,6 +132,30 @@ impl FollowUps {
         if !is_as_raised && self.strays.len() < MAX_STRAYS {
             self.strays.push((event.world.clone(), event.id.clone()));
         }
+    }
+}
+
+impl Pending {
+    /// What `event` raises, if it is a `follow_up.raised`. It is one of `by`'s.
+    pub fn raised_by(by: Service, event: Derived) -> Option<Self> {
+        let DerivedBody::FollowUpRaised(raised) = event.body else {
+            return None;
+        };
+        Some(Self {
+            world: event.world,
+            id: raised.follow_up,
+            at: event.at,
+            player: event.player,
+            data: FollowUp {
+                by,
+                cause: event.cause,
+                news: raised.news,
+            },
+        })
+    }
+
+    pub fn data(&self) -> &FollowUp {
+        &self.data
     }
 }
 

@@ -19,6 +19,10 @@ use crate::state::Gateway;
 /// The live subjects may miss a hint.
 const INTERVAL: Duration = Duration::from_secs(1);
 
+/// Each stores up to 500, so these cover the largest request.
+const MAX_ROUNDS: usize = 40;
+const RAISERS: [Service; 2] = [Service::Payout, Service::Town];
+
 /// It changes when any service raises one.
 pub(crate) async fn hints(broker: &Broker) -> Result<watch::Receiver<()>, Unavailable> {
     let mut raised = broker
@@ -31,7 +35,7 @@ pub(crate) async fn hints(broker: &Broker) -> Result<watch::Receiver<()>, Unavai
 
 /// Each service has a task of its own, so that one which is away holds up no other's.
 pub(crate) fn carry_for(gateway: &Arc<Gateway>, partition: Partition, hints: &watch::Receiver<()>) {
-    for service in [Service::Payout, Service::Town] {
+    for service in RAISERS {
         tokio::spawn(carry(gateway.clone(), partition, service, hints.clone()));
     }
 }
@@ -56,6 +60,44 @@ async fn carry(
             position = stored;
         }
     }
+}
+
+/// Where each is in the input log, once all that are due before it are stored. `None` for one that an export is to
+/// supply, or that is far behind.
+pub(crate) async fn locate(
+    gateway: &Gateway,
+    partition: Partition,
+    raised: &[Pending],
+) -> Result<Vec<Option<u64>>, Unavailable> {
+    let mut position = 0;
+    let mut found = vec![None; raised.len()];
+    for _ in 0..MAX_ROUNDS {
+        let mut has_stored = false;
+        for service in RAISERS {
+            if raised.iter().any(|one| one.data().by == service) {
+                has_stored |= store_due(gateway, partition, service, position)
+                    .await?
+                    .is_some();
+            }
+        }
+        let sought = Vec::from_iter(
+            raised
+                .iter()
+                .map(|one| Candidate::sought(one.clone().into())),
+        );
+        let stored = gateway
+            .writers
+            .queue(partition, sought, None, true)
+            .await?
+            .stored()
+            .await?;
+        position = stored.tip.position;
+        found = Vec::from_iter(stored.verdicts.into_iter().map(|(_, position)| position));
+        if !has_stored || !found.contains(&None) {
+            break;
+        }
+    }
+    Ok(found)
 }
 
 /// Asks once the service has read the input log up to `position`. Gives where that log then ends, if any were due.

@@ -1,5 +1,6 @@
 //! Follow-ups in exports, forks, what-if and the audit.
 
+use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{complete, until_quiet};
@@ -128,5 +129,49 @@ fn each_keeps_its_recorded_place_in_an_export_a_fork_and_a_what_if() {
             .stdout
             .contains("the follow-up `forged` is not one that it raised"),
         "{audit:?}"
+    );
+}
+
+#[test]
+fn a_request_that_waits_gets_what_its_follow_ups_caused_and_so_does_its_retry() {
+    let stack = Stack::up();
+    let goal = json!({ "counts": { "actions": ["mine.stone"] }, "target": 1, "reward": { "skill_xp": { "melee": 109 } } });
+    let mut history = complete(json!({ "goals": { "first": goal } }));
+    history.add(
+        "ash",
+        "coins.granted",
+        json!({ "amount": 1000, "reason": "start" }),
+    );
+    history.add("ash", "shop.ordered", json!({ "item": "bread" }));
+    stack.publish(&history.text());
+    let send = |line: &str| {
+        let token = &stack.settings["TOLLGATE_TOKEN"];
+        let (status, reply) = stack.request(Method::POST, "/v1/events?wait=true", token, line);
+        assert_eq!(status, 200, "{reply}");
+        let events = reply["results"][0]["events"].as_array().unwrap();
+        (
+            reply["results"][0]["outcome"].clone(),
+            events.last().unwrap()["type"].clone(),
+        )
+    };
+
+    let swing = history.act("ash", "mine.stone");
+    let while_away = stack.without("town", || send(&swing));
+    assert_eq!(while_away, (json!("skipped"), json!("level.reached")));
+    let meal = history.add("ash", "food.consumed", json!({ "item": "bread" }));
+    for _ in 0..2 {
+        assert_eq!(send(&meal), (json!("applied"), json!("meal.eaten")));
+    }
+    let homeless = history.add("ash", "items.donated", json!({ "item": "stone" }));
+    assert_eq!(send(&homeless), (json!("refused"), json!("goods.moved")));
+    assert_eq!(stack.get("/v1/worlds/w/players/ash")["items"]["stone"], 1);
+
+    // Waiting must not store one that an export is to supply.
+    stack.publish(&history.world("follow_ups.supplied", json!({ "supplied": true })));
+    let held = history.add("ash", "items.donated", json!({ "item": "stone" }));
+    assert_eq!(send(&held), (json!("applied"), json!("follow_up.raised")));
+    assert_eq!(
+        stack.run(&["audit", "--logs-only", "--json"]).json()["follow_ups_to_come"],
+        1
     );
 }

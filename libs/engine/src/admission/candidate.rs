@@ -26,6 +26,8 @@ pub struct Candidate {
     pub(super) checked_book: Option<Box<CheckedBook>>,
     /// For a fork: what is stored in place of the event.
     pub(super) copied: Option<Copied>,
+    /// It is only looked for, and never stored.
+    pub(super) is_only_sought: bool,
 }
 
 impl Candidate {
@@ -39,6 +41,15 @@ impl Candidate {
             wallet: None,
             checked_book: None,
             copied: None,
+            is_only_sought: false,
+        }
+    }
+
+    /// To learn where an event is stored. It is a duplicate if it is, and rejected if not.
+    pub fn sought(event: Event) -> Self {
+        Self {
+            is_only_sought: true,
+            ..Self::new(event)
         }
     }
 

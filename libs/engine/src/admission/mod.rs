@@ -37,7 +37,7 @@ use tollgate_events::{
     input::{ClockKind, Event, Input, Record},
 };
 use tollgate_protocol::{
-    answer::{Rejection, Verdict},
+    answer::{RejectReason, Rejection, Verdict},
     key::Key,
 };
 
@@ -159,6 +159,12 @@ impl Admission {
         );
         if let Some(verdict) = self.seen_before(batch, world, candidate) {
             return verdict;
+        }
+        if candidate.is_only_sought {
+            return Verdict::Rejected(Rejection::new(
+                RejectReason::UnknownEvent,
+                "it is not stored",
+            ));
         }
         let edition = world.map_or(Edition::NEWEST, |world| world.edition);
         let checked = world::check(world, candidate, batch.now)

@@ -145,14 +145,8 @@ impl Gateway {
         let results = match wait_bytes {
             None => answers.map(EventResult::Plain).collect(),
             Some(max_bytes) => {
-                let results = wait::for_results(
-                    &self.result_logs,
-                    answers,
-                    locations,
-                    max_bytes,
-                    reservation,
-                )
-                .await?;
+                let results =
+                    wait::for_results(self, answers, locations, max_bytes, reservation).await?;
                 results
                     .into_iter()
                     .map(Box::new)

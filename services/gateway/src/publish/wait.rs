@@ -4,12 +4,16 @@ use futures_util::future::try_join_all;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::value::RawValue;
-use tollgate_events::{Id, Service, codes, is_default, to_json};
+use tollgate_decider::follow_ups::Pending;
+use tollgate_events::{Id, Service, codes, derived::Derived, input::News, is_default, to_json};
 use tollgate_host::results::{Page, RawDerived, ResultLogs};
 use tollgate_log::{Halt, LogError, Partition, Unavailable};
 use tollgate_protocol::answer::Answer;
 
-use crate::{memory::Reservation, problem::Problem, results, schemas::events::Outgoing};
+use crate::{
+    follow_ups, memory::Reservation, problem::Problem, results, schemas::events::Outgoing,
+    state::Gateway,
+};
 
 /// A reply reserves its memory in steps of this.
 const RESERVE_BYTES: usize = 16 * 1024;
@@ -41,7 +45,7 @@ pub(super) struct AwaitedResult {
     outcome: Option<Outcome>,
     #[schemars(with = "Vec<Outgoing>", skip_serializing_if = "Vec::is_empty")]
     events: Vec<Box<RawValue>>,
-    /// The reply had no room for the rest of `events`. The feed has them.
+    /// The reply had no room for the rest of `events`, or a follow-up is yet to be stored. The feed has them.
     #[serde(skip_serializing_if = "is_default")]
     truncated: bool,
 }
@@ -67,10 +71,12 @@ struct Collector<'a> {
     /// The request's bytes and the reply's so far.
     bytes_held: usize,
     reservation: &'a mut Reservation,
+    /// The follow-ups whose results are yet to be added, each with its event's place in the request.
+    raised: Vec<(usize, Pending)>,
 }
 
 pub(super) async fn for_results(
-    result_logs: &ResultLogs,
+    gateway: &Gateway,
     answers: impl Iterator<Item = Answer>,
     mut locations: Vec<Location>,
     max_bytes: usize,
@@ -85,7 +91,8 @@ pub(super) async fn for_results(
         })
         .collect();
     let mut collector = Collector {
-        result_logs,
+        result_logs: &gateway.result_logs,
+        raised: Vec::new(),
         pages: Default::default(),
         bytes_left: max_bytes,
         bytes_held: reservation.bytes(),
@@ -102,11 +109,51 @@ pub(super) async fn for_results(
                 collector.add_strikes(location, world, result).await?;
             }
         }
+        collector
+            .add_follow_ups(gateway, locations[0].partition, &mut results)
+            .await?;
     }
     Ok(results)
 }
 
 impl Collector<'_> {
+    /// Adds what the follow-ups caused, and then what those raised in turn.
+    async fn add_follow_ups(
+        &mut self,
+        gateway: &Gateway,
+        partition: Partition,
+        results: &mut [AwaitedResult],
+    ) -> Result<(), Problem> {
+        while !self.raised.is_empty() {
+            let (indexes, raised): (Vec<_>, Vec<_>) = self.raised.drain(..).unzip();
+            let positions = follow_ups::locate(gateway, partition, &raised).await?;
+            for ((index, follow_up), position) in indexes.into_iter().zip(raised).zip(positions) {
+                let result = &mut results[index];
+                let Some(position) = position else {
+                    result.truncated = true;
+                    continue;
+                };
+                let news = &follow_up.data().news;
+                let is_donation = matches!(news, News::Donation { .. });
+                let location = Location {
+                    partition,
+                    position,
+                    index,
+                    concerns_town: is_donation || matches!(news, News::Meal { .. }),
+                    advances: None,
+                    tip: position,
+                };
+                let outcome = result.outcome;
+                self.add(&location, position, result).await?;
+                // A town may refuse a donation. A reward that cannot be given does not undo what earned it.
+                if !is_donation {
+                    result.outcome = outcome;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Adds what the input at `position` caused, in the order that `eval` gives.
     async fn add(
         &mut self,
@@ -128,7 +175,7 @@ impl Collector<'_> {
             ));
         }
         let is_own = position == location.position;
-        for page in try_join_all(fetches).await? {
+        for (page, service) in try_join_all(fetches).await?.into_iter().zip(Service::ALL) {
             for entry in page.caused_by(position) {
                 // Without this, a long reply would keep other tasks off this thread.
                 tokio::task::consume_budget().await;
@@ -137,6 +184,14 @@ impl Collector<'_> {
                     continue;
                 }
                 result.note_outcome(&entry);
+                // Not a strike's, which can raise one for every player.
+                if is_own && entry.type_name() == b"follow_up.raised" {
+                    let event =
+                        Derived::parse(&entry.json()?).map_err(|fault| Halt(fault.to_string()))?;
+                    self.raised.extend(
+                        Pending::raised_by(*service, event).map(|raised| (location.index, raised)),
+                    );
+                }
                 self.push(&entry, result).await?;
                 if result.truncated && !is_own {
                     return Ok(());
