@@ -4,6 +4,7 @@ use std::time::UNIX_EPOCH;
 
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
+use tollgate_engine::book::{COMPLETE, OverlayFile};
 
 use crate::harness::{Stack, json_lines, until, until_some};
 
@@ -171,6 +172,72 @@ fn through_a_crash_and_with_a_second_instance_the_sims_are_the_same_and_none_is_
     assert_eq!(stack.payouts_until("rough", START_S + 180), undisturbed);
     assert_eq!(stack.payouts_until("saved", START_S + 180), undisturbed);
     assert!(undisturbed.len() > 30);
+    assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
+}
+
+#[test]
+fn in_the_complete_game_a_player_sells_ore_to_a_shop_and_shares_a_partys_kills() {
+    let stack = Stack::up();
+    let _rivals = [stack.serve("sims"), stack.serve("sims")];
+    let template = OverlayFile::parse("complete", COMPLETE).unwrap();
+    stack.deal(
+        "w",
+        START_S,
+        "world.created",
+        json!({ "rules": template.overlay() }),
+    );
+    let grounds = json!([{ "place": "glade", "level": 12, "x": 100, "z": 0 }]);
+    let nameless = json!({ "region": "vale", "town": " ", "grounds": grounds });
+    assert_eq!(
+        stack
+            .post(&event("w", START_S, "region.mapped", nameless))
+            .0,
+        422
+    );
+    stack.enter_vale("w", START_S);
+    let sims = |kind: &str| {
+        let mut sims = stack.vale("w")["sims"].as_array().unwrap().clone();
+        sims.retain(|sim| sim["kind"] == kind);
+        sims
+    };
+    let bid = until_some("a shop bids for iron ore", || {
+        let shops = sims("shop");
+        let mut wares = shops
+            .iter()
+            .flat_map(|shop| shop["wares"].as_array().unwrap());
+        let ore = wares.find(|ware| ware["item"] == "iron_ore" && ware["wants"] != 0)?;
+        Some(ore["buys"].clone())
+    });
+
+    let pos = json!({ "x": 0, "y": 12, "z": 0 });
+    stack.deal(
+        "w",
+        START_S,
+        "action.performed",
+        json!({ "action": "mine.iron_ore", "pos": pos }),
+    );
+    let sale = json!({ "side": "sell", "item": "iron_ore", "count": 1, "price": bid });
+    stack.publish(&event("w", START_S, "order.placed", sale));
+    assert_eq!(
+        stack.sql("SELECT item FROM trades WHERE seller = 'ash' AND buyer LIKE 'shop-%'"),
+        ["iron_ore"]
+    );
+
+    for (at_s, sim) in (START_S..).zip(&sims("townsfolk")[..5]) {
+        stack.deal("w", at_s, "sim.invited", json!({ "sim": sim["sim"] }));
+    }
+    stack.deal(
+        "w",
+        START_S + 5,
+        "region.entered",
+        json!({ "region": "vale", "place": "glade" }),
+    );
+    let payouts = stack.payouts_until("w", START_S + 300);
+    let is_share = |row: &&String| row.starts_with("ash|") && row.contains("|kill.");
+    assert!(payouts.iter().filter(is_share).count() >= 3, "{payouts:?}");
+    let purses = "SELECT max(grants) FROM (SELECT count(*) AS grants FROM inputs
+        WHERE type = 'coins.granted' GROUP BY player) AS each";
+    assert_eq!(stack.sql(purses), ["1"]);
     assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
 }
 

@@ -117,7 +117,7 @@ fn train(sim: &mut Hunter, link: &mut EconomyLink) -> bool {
     link.spend(&sim.id, price.times(count), "skills")
 }
 
-/// Hunters fill the shops only halfway, so that players still find a bid.
+/// Hunters stop when the shops offer as many as they bid for, so that players still find a bid.
 fn sell_loot(sim: &Hunter, link: &mut EconomyLink) {
     for ware in &link.book().clone().wares {
         if let Some(bid) = ware.bid().filter(|_| ware.supply.is_none()) {
