@@ -51,11 +51,13 @@ SELECT world, player, rested.energy, rested.max_energy,
 FROM tollgate_store.players
 JOIN tollgate_store.worlds USING (world)
 JOIN tollgate.player_energy AS rested USING (world, player)
-JOIN (SELECT world, tollgate_store.mechanic(world, 'health') AS vigour, tollgate_store.mechanic(world, 'worship') AS worship,
-             tollgate_store.mechanic(world, 'run') AS run, tollgate_store.mechanic(world, 'dodge') AS dodge,
-             tollgate_store.mechanic(world, 'combat') AS combat, tollgate_store.mechanic(world, 'perks') AS perks
-      -- So that each is looked up once for a world.
-      FROM tollgate_store.worlds OFFSET 0) AS preset USING (world)
+CROSS JOIN LATERAL (
+    SELECT tollgate_store.mechanic(worlds.world, 'health') AS vigour, tollgate_store.mechanic(worlds.world, 'worship') AS worship,
+           tollgate_store.mechanic(worlds.world, 'run') AS run, tollgate_store.mechanic(worlds.world, 'dodge') AS dodge,
+           tollgate_store.mechanic(worlds.world, 'combat') AS combat, tollgate_store.mechanic(worlds.world, 'perks') AS perks
+    -- So that each is looked up once for a world.
+    OFFSET 0
+) AS preset
 CROSS JOIN LATERAL (SELECT coalesce(sum(own.sleep_points), 0)::bigint AS sleep_points, coalesce(sum(damage), 0)::bigint AS damage
                     FROM tollgate.player_achievements AS own
                     WHERE (own.player, own.world) = (players.player, players.world)) AS earned

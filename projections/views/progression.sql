@@ -33,7 +33,9 @@ JOIN tollgate_store.entries AS entry ON (entry.world, entry.section) = (players.
 LEFT JOIN tollgate_store.skills AS held
     ON (held.player, held.world, held.skill) = (players.player, players.world, entry.name)
 CROSS JOIN LATERAL (SELECT coalesce((definition #>> '{levels,first}')::integer, first_level) AS first,
-                           coalesce(translate(definition #>> '{levels,xp}', '[]', '{}')::numeric[], level_xp) AS xp) AS curve
+                           coalesce(translate(definition #>> '{levels,xp}', '[]', '{}')::numeric[], level_xp) AS xp
+                    -- So that it is read once for a skill.
+                    OFFSET 0) AS curve
 CROSS JOIN LATERAL (SELECT greatest(held.level, curve.first) AS level) AS applied
 CROSS JOIN LATERAL (SELECT greatest(applied.level, curve.first + width_bucket(held.xp, curve.xp)) AS level) AS earned;
 COMMENT ON VIEW tollgate.player_skills IS
