@@ -2,6 +2,7 @@
 
 mod follow_ups;
 mod views;
+mod week;
 
 use serde_json::{Value, json};
 use tollgate_engine::book::{Book, COMPLETE, OverlayFile};
