@@ -7,6 +7,8 @@ use super::Overlay;
 
 pub(super) const REMOVE: &str = "remove";
 const ACTIONS: &str = "actions";
+/// A stored book leaves these out while they are empty, and removing one is then no mistake.
+const UNSTORED_WHEN_EMPTY: [&str; 6] = ["items", "market", "segments", "links", "goals", "loot"];
 
 pub(super) fn apply(mut book: Overlay, overlay: &Overlay) -> Result<Overlay, Fault> {
     for path in removals(&book, overlay)? {
@@ -49,6 +51,9 @@ fn listed(book: &Overlay, overlay: &Overlay) -> Result<Vec<Vec<String>>, Fault> 
     };
     let path = |(index, key): (usize, &Value)| {
         let key = key.as_str().ok_or_else(not_a_list)?;
+        if UNSTORED_WHEN_EMPTY.contains(&key) {
+            return Ok(vec![key.to_owned()]);
+        }
         resolve(book, &segments(key)).map_err(|hint| {
             Fault::value(
                 &[REMOVE, &index.to_string()],

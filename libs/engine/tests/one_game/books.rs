@@ -231,3 +231,16 @@ fn the_template_can_be_published_again_over_itself() {
     let once = file.lay_on(&Book::default()).unwrap();
     assert_eq!(once.changes_to(&file.lay_on(&once).unwrap()), []);
 }
+
+#[test]
+fn a_section_can_be_removed_while_it_is_empty() {
+    let file = OverlayFile::parse(
+        "rules.toml",
+        "remove = ['goals', 'loot', 'links', 'segments']",
+    )
+    .unwrap();
+    assert_eq!(
+        Book::default().changes_to(&file.lay_on(&Book::default()).unwrap()),
+        []
+    );
+}
