@@ -3,12 +3,19 @@
 use std::time::Duration;
 
 use serde::Deserialize;
+use serde_json::Value;
 use tokio::{task::block_in_place, time::Instant};
 use tollgate_client::Gateway;
-use tollgate_events::{Amount, Id, Timestamp};
+use tollgate_events::{Amount, Id, Timestamp, input::Event};
 use tollgate_protocol::answer::{Answers, PartitionPosition, Status};
 
-use crate::{Plan, Report, Simulation, error::PlayError, json_lines::json_lines, seconds};
+use crate::{
+    Plan, Report, Simulation, error::PlayError, json_lines::json_lines, population::is_follow_up,
+    seconds,
+};
+
+/// The parts of a player's state that decide which follow-ups their events raise.
+const COMPARED: [&str; 3] = ["balances", "items", "goals"];
 
 /// A population in a world of its own.
 pub struct Playthrough {
@@ -18,6 +25,9 @@ pub struct Playthrough {
     /// How far an earlier run had come.
     resumed_at: Option<Timestamp>,
     reached: Timestamp,
+    /// Whether the stored world is the simulation's, and so raises the same follow-ups. `None` while an
+    /// earlier run's has yet to be compared.
+    is_in_step: Option<bool>,
     accepted: u64,
     positions: Vec<PartitionPosition>,
 }
@@ -63,12 +73,13 @@ impl Playthrough {
             simulation,
             resumed_at,
             reached: plan.start,
+            is_in_step: resumed_at.is_none().then_some(true),
             accepted,
             positions: creation.positions,
         })
     }
 
-    /// How many events this run has stored.
+    /// How many of the sims' own events this run has stored.
     pub fn accepted(&self) -> u64 {
         self.accepted
     }
@@ -80,37 +91,92 @@ impl Playthrough {
 
     /// Plays as fast as the gateway stores. The sims take their results from the simulation, and so
     /// never wait.
+    ///
+    /// The gateway would add a follow-up a whole batch after its cause, and the stored world would then
+    /// differ from the simulation. So each is sent right after its cause, unless they differ already: the
+    /// audit reports a follow-up that no service raised.
     pub async fn fast_forward(
         &mut self,
         until: Timestamp,
         mut reached: impl FnMut(Timestamp),
     ) -> Result<(), PlayError> {
+        if let Some(resumed_at) = self.resumed_at.filter(|at| *at <= until)
+            && self.is_in_step.is_none()
+        {
+            self.is_in_step = Some(self.catch_up(resumed_at, &mut reached).await?);
+        }
         let mut in_flight = None;
         loop {
             let mut events = block_in_place(|| self.simulation.play(until))?;
             let is_done = events.is_empty();
-            if let Some((sending, times)) = in_flight.take() {
+            if let Some((sending, sent)) = in_flight.take() {
                 let answers: Result<_, tokio::task::JoinError> = sending.await;
-                self.record_answers(
-                    answers.map_err(|lost| PlayError::Rejected(lost.to_string()))??,
-                    times,
-                )?;
+                let answers = answers.map_err(|lost| PlayError::Rejected(lost.to_string()))??;
+                if let Some(rejection) = self.record_answers(answers, sent) {
+                    return Err(PlayError::Rejected(rejection));
+                }
             }
             reached(self.simulation.due().min(until));
             if is_done {
                 self.reached = self.reached.max(until);
                 return Ok(());
             }
-            events.retain(|event| Some(event.at) >= self.resumed_at);
+            match self.is_in_step {
+                // An earlier run has stored all of this, and more.
+                None => events.clear(),
+                Some(false) => events.retain(|event| !is_follow_up(event)),
+                Some(true) => {}
+            }
             if events.is_empty() {
                 tokio::task::yield_now().await;
             } else {
                 let gateway = self.gateway.clone();
                 let body = json_lines(&events);
                 let sending = tokio::spawn(async move { gateway.send(body.into()).await });
-                in_flight = Some((sending, events.iter().map(|event| event.at).collect()));
+                in_flight = Some((sending, events));
             }
         }
+    }
+
+    /// Plays up to where an earlier run stopped, and says whether the stored world is the simulation's.
+    async fn catch_up(
+        &mut self,
+        resumed_at: Timestamp,
+        reached: &mut impl FnMut(Timestamp),
+    ) -> Result<bool, PlayError> {
+        // The earlier run's last second is sent again, in case it was cut short.
+        let mut has_same_end = None;
+        loop {
+            let mut events = block_in_place(|| self.simulation.play(resumed_at))?;
+            if events.is_empty() {
+                break;
+            }
+            reached(self.simulation.due().min(resumed_at));
+            events.retain(|event| event.at >= resumed_at && !is_follow_up(event));
+            if events.is_empty() {
+                tokio::task::yield_now().await;
+                continue;
+            }
+            let answers = self.gateway.send(json_lines(&events).into()).await?;
+            let was_begun =
+                (answers.results.first()).is_some_and(|first| first.status == Status::Duplicate);
+            let is_whole = self.record_answers(answers, events).is_none();
+            has_same_end = Some(has_same_end.unwrap_or(was_begun) && is_whole);
+        }
+        if has_same_end != Some(true) {
+            return Ok(false);
+        }
+        self.wait_for_sql().await?;
+        for own in Vec::from_iter(self.simulation.states()) {
+            if let Some(sim) = own["player"].as_str() {
+                let path = ["v1", "worlds", &self.world, "players", sim];
+                let stored: Value = self.gateway.get(&path).await?;
+                if COMPARED.iter().any(|part| stored[part] != own[part]) {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
     }
 
     /// Returns once all that was fast-forwarded shows in SQL.
@@ -126,9 +192,11 @@ impl Playthrough {
             |_| {},
         )
         .await?;
-        if self.resumed_at.is_some() {
+        if self.is_in_step != Some(true) {
             self.read_wallets().await?;
         }
+        // From here on, the gateway adds the follow-ups in places of its own.
+        self.is_in_step = Some(false);
         let began = Instant::now();
         let from = seconds(self.reached);
         self.simulation.population.start_sessions(from);
@@ -173,13 +241,18 @@ impl Playthrough {
         Ok(())
     }
 
-    fn record_answers(&mut self, answers: Answers, times: Vec<Timestamp>) -> Result<(), PlayError> {
-        for (answer, at) in answers.results.into_iter().zip(times) {
-            // The earlier run's last second is sent again, in case it was cut short.
-            if answer.status == Status::Rejected && Some(at) != self.resumed_at {
-                return Err(PlayError::Rejected(answer.message.unwrap_or_default()));
+    /// Gives the first rejection's message, if there is any.
+    fn record_answers(&mut self, answers: Answers, sent: Vec<Event>) -> Option<String> {
+        let mut rejection = None;
+        for (answer, event) in answers.results.into_iter().zip(sent) {
+            match answer.status {
+                Status::Rejected => {
+                    rejection = rejection.or(Some(answer.message.unwrap_or_default()))
+                }
+                // Whether a follow-up is new depends only on whether the gateway's own copy was quicker.
+                Status::Accepted if !is_follow_up(&event) => self.accepted += 1,
+                _ => {}
             }
-            self.accepted += u64::from(answer.status == Status::Accepted);
         }
         // Any earlier batch may have had something for the town.
         let with_the_town = |position| PartitionPosition {
@@ -189,6 +262,6 @@ impl Playthrough {
         if !answers.positions.is_empty() {
             self.positions = answers.positions.into_iter().map(with_the_town).collect();
         }
-        Ok(())
+        rejection
     }
 }

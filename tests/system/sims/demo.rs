@@ -38,6 +38,10 @@ fn the_demo_shows_a_world_that_audits_clean_and_its_suggestions_work() {
         ["10"]
     );
     assert_eq!(
+        stack.sql("SELECT count(*) > 0 FROM trades WHERE world = 'showcase'"),
+        ["t"]
+    );
+    assert_eq!(
         stack
             .run(&["audit", "--world", "showcase", "--json"])
             .json()["mismatches"],
@@ -63,4 +67,22 @@ fn the_demo_shows_a_world_that_audits_clean_and_its_suggestions_work() {
             .as_u64()
             > Some(0)
     });
+}
+
+#[test]
+fn a_folder_from_before_the_complete_game_goes_on_with_the_default_book() {
+    let stack = Stack::down();
+    let data = stack.data();
+    fs::create_dir_all(&data).unwrap();
+    let older = r#"{"players":10,"seed":"1","start":"2026-01-05T06:00:00Z","until":"2026-01-06T06:00:00Z"}"#;
+    fs::write(data.join("demo.json"), older).unwrap();
+    let mut demo = tollgate(&["demo", "--exit", "--listen", "127.0.0.1:0", "--data"]);
+    let summary = run(demo.arg(&data), "").ok();
+    // The default book's first siege is 4 strong, and the `complete` game's 5.
+    let words = Vec::from_iter(summary.split_whitespace()).join(" ");
+    assert!(
+        words.contains("began 2026-01-06") && words.contains("town-1 1 4 "),
+        "{summary}"
+    );
+    assert_eq!(fs::read_to_string(data.join("demo.json")).unwrap(), older);
 }

@@ -10,6 +10,7 @@ use clap::{Args, FromArgMatches};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tollgate_client::Gateway;
+use tollgate_engine::book::Overlay;
 use tollgate_events::{Id, Timestamp, diagnose::printable, input::RulesPublished, to_json};
 use tollgate_log::Broker;
 use tollgate_projections::Database;
@@ -26,8 +27,8 @@ const WORLD: Id = Id::literal("showcase");
 /// The stack restarts a service that dies, and the sims wait this long for it.
 const RETRY_TIMEOUT: Duration = Duration::from_secs(3600);
 
-/// Run the stack with a world to look at: sims play a week in fast-forward, and then go on in real
-/// time
+/// Run the stack with a world to look at: sims play a week of the `complete` game in
+/// fast-forward, and then go on in real time
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tollgate demo --data ./economy --players 60 --days 2")]
 pub(crate) struct Demo {
@@ -78,6 +79,9 @@ struct DemoWorld {
     seed: Id,
     start: Timestamp,
     until: Timestamp,
+    /// The template as it was then, since a later release may change it. A demo from before the
+    /// `complete` game has none, and plays the default book.
+    rules: Option<Overlay>,
 }
 
 impl Demo {
@@ -161,6 +165,7 @@ impl Demo {
             seed: self.seed.clone(),
             start,
             until,
+            rules: Some(sims::template("complete")?.overlay().clone()),
         };
         fs::write(&file, to_json(&world))
             .with_context(|| format!("cannot write {}", file.display()))?;
@@ -217,7 +222,7 @@ impl DemoWorld {
             seed: self.seed.clone(),
             players: self.players,
             start: self.start,
-            rules: None,
+            rules: self.rules.clone(),
             rule_change,
         })
     }

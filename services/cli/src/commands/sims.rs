@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 use tollgate_client::Gateway;
-use tollgate_engine::book::Book;
+use tollgate_engine::book::{Book, Overlay, OverlayFile, TEMPLATES};
 use tollgate_events::{Amount, Id, Timestamp};
 use tollgate_log::{Broker, Partition};
 use tollgate_sims::{DAY_S, Plan, PlayError, Report, Simulation, play::Playthrough, serve};
@@ -55,7 +55,10 @@ pub(crate) struct Sims {
     /// When the world begins: RFC 3339, Unix seconds, or `now`
     #[arg(long, value_name = "TIME", default_value_t = Plan::DEFAULT_START, value_parser = start)]
     start: Timestamp,
-    /// A TOML overlay on the default rule book
+    /// Play this template's game, and not the default rule book
+    #[arg(long, value_name = "NAME", value_parser = TEMPLATES.map(|(name, _)| name))]
+    template: Option<String>,
+    /// A TOML overlay on the default rule book, or on the template
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
     /// Write the events here and use no server; `-` is standard output
@@ -87,17 +90,12 @@ fn start(text: &str) -> Result<Timestamp, String> {
 
 impl Sims {
     pub(crate) async fn run(self) -> Result<()> {
-        let laid = self
-            .rules
-            .as_ref()
-            .map(|file| super::rules::lay(file, &Book::default()))
-            .transpose()?;
         let plan = Plan {
             world: self.world.clone(),
             seed: self.seed.clone(),
             players: self.players,
             start: self.start,
-            rules: laid.map(|(source, _)| source.overlay().clone()),
+            rules: self.overlay()?,
             rule_change: None,
         };
         let until = plan.start.plus_s(i64::from(self.days) * DAY_S);
@@ -128,22 +126,47 @@ impl Sims {
         self.print(playthrough.accepted(), playthrough.report())
     }
 
+    /// A world is created with one overlay, so a template and a file on it become the whole book that they make.
+    fn overlay(&self) -> Result<Option<Overlay>> {
+        let default = Book::default();
+        let template = self.template.as_deref().map(template).transpose()?;
+        Ok(match (template, &self.rules) {
+            (template, None) => template.map(|template| template.overlay().clone()),
+            (None, Some(file)) => Some(super::rules::lay(file, &default)?.0.overlay().clone()),
+            (Some(template), Some(file)) => {
+                let (_, book) = super::rules::lay(file, &template.lay_on(&default)?)?;
+                Some(book.replacing(&default))
+            }
+        })
+    }
+
     fn print(&self, events: u64, report: &Report) -> Result<()> {
         let Report {
             lines,
+            weeks,
             faucets,
             sinks,
             results,
+            refusals,
+            ..
         } = report;
         if self.json {
             let world = &self.world;
+            let weeks = Vec::from_iter(weeks.iter().map(|week| {
+                let mut row = json!(week);
+                row["coins_an_hour"] = json!(week.coins_an_hour());
+                row["sinks_percent"] = json!(week.percent(week.sinks));
+                row
+            }));
             let report = json!({
                 "world": world,
                 "events": events,
                 "lines": lines,
+                "weeks": weeks,
                 "faucets": faucets,
                 "sinks": sinks,
                 "results": results,
+                "refusals": refusals,
             });
             return Ok(output::json(&report)?);
         }
@@ -189,8 +212,45 @@ impl Sims {
                 accounts.clone().into_iter().chain([total]).map(row),
             )?;
         }
-        Ok(output::line(format_args!("\n{events} new events"))?)
+        output::line("")?;
+        print_weeks(report)?;
+        let refused: u64 = refusals.values().sum();
+        Ok(output::line(format_args!(
+            "\n{events} new events; {refused} requests were refused"
+        ))?)
     }
+}
+
+fn print_weeks(report: &Report) -> Result<()> {
+    let rows = (1..).zip(&report.weeks).map(|(number, week): (u32, _)| {
+        [
+            number.to_string(),
+            week.coins_an_hour().to_string(),
+            format!("{}%", week.percent(week.sinks)),
+            format!("{}%", week.percent(week.sinks - week.spent)),
+            week.slots_bought.to_string(),
+            week.trades.to_string(),
+            week.towns_standing.to_string(),
+            week.towns_fallen.to_string(),
+        ]
+    });
+    let headings = [
+        "week",
+        "coins/hour",
+        "sinks/faucets",
+        "book's sinks",
+        "slots so far",
+        "trades",
+        "towns",
+        "fell",
+    ];
+    Ok(output::table(headings, rows)?)
+}
+
+pub(super) fn template(name: &str) -> Result<OverlayFile> {
+    let found = TEMPLATES.iter().find(|(known, _)| *known == name);
+    let (_, text) = found.with_context(|| format!("there is no template `{name}`"))?;
+    Ok(OverlayFile::parse(&format!("the template `{name}`"), text)?)
 }
 
 /// Gives how many events it wrote.

@@ -1,34 +1,47 @@
-//! A closed population to try an economy on: workers, farmers, hunters, town residents and cheats.
+//! A closed population to try an economy on: workers, farmers, hunters, shopkeepers, town residents
+//! and cheats.
 
 mod cheat;
 mod hunting_party;
+mod inventory;
 mod knowledge;
+mod market;
+mod prices;
 mod report;
 mod resident;
+mod sheet;
 mod simulation;
 mod spawn;
+mod tasks;
 #[cfg(test)]
 mod tests;
+mod town;
+mod town_life;
 mod worker;
 
 pub use report::Report;
 pub use simulation::Simulation;
+pub(crate) use simulation::is_follow_up;
 
 use std::collections::BTreeSet;
 
 use tollgate_engine::book::Overlay;
 use tollgate_events::{
-    Id, Map, Timestamp,
+    Amount, Id, Map, Timestamp,
     derived::Derived,
     diagnose::Fault,
     input::{ClockKind, Empty, Input, RulesPublished, WorldCreated},
+    ledger::{AccountKind, Asset},
 };
 
 use self::{
-    cheat::Cheat, hunting_party::HuntingParty, knowledge::Knowledge, resident::Resident,
-    worker::Worker,
+    cheat::Cheat, hunting_party::HuntingParty, knowledge::Knowledge, report::Counted,
+    resident::Resident, sheet::Sheet, worker::Worker,
 };
-use crate::{DAY_S, HOUR_S, Seconds, field::Terrain, link::EconomyLink, rng::Rng, seconds};
+use crate::{
+    DAY_S, HOUR_S, Seconds, field::Terrain, link::EconomyLink, playbook::Playbook, rng::Rng,
+    seconds, shops::Shops,
+};
 
 /// All that decides what a population does.
 #[derive(Clone)]
@@ -58,14 +71,17 @@ pub(crate) struct Environment {
     rng: Rng,
     knowledge: Knowledge,
     terrain: Terrain,
+    shops: Shops,
 }
 
 enum Actor {
     Clock(Option<(Timestamp, RulesPublished)>),
-    Worker(Worker),
+    Worker(Box<Worker>),
     HuntingParty(HuntingParty),
-    Resident(Resident),
+    Resident(Box<Resident>),
     Cheat(Cheat),
+    /// All the shopkeepers. They also act whenever a trade has changed what they hold.
+    Shops,
 }
 
 /// A daily session.
@@ -94,7 +110,7 @@ impl Population {
         let start = seconds(plan.start);
         let knowledge = Knowledge::new(plan.rules.as_ref())?;
         let mut link = EconomyLink::new(plan.world.clone(), Id::literal("sims"), start);
-        link.set_currency(&knowledge.payout.payout.currency);
+        link.set_book(Playbook::of(&knowledge.payout));
         let seed = Some(plan.seed.clone());
         let rules = plan.rules.clone().map(Into::into);
         link.push(
@@ -112,6 +128,9 @@ impl Population {
         link.unsent[0].id = Id::literal("sims");
         link.unsent[0].meta = serde_json::from_str(&meta.to_string()).ok();
 
+        if let Some(wallet) = &knowledge.payout.payout.shared_wallet {
+            link.holdings.follow(wallet);
+        }
         let mut rng = Rng::new(&plan.seed, "population");
         let mut terrain = Terrain::standard(Id::literal("frontier"));
         terrain.spawn_mobs(&mut rng);
@@ -121,11 +140,12 @@ impl Population {
                 rng,
                 knowledge,
                 terrain,
+                shops: Shops::new(1),
             },
             actors: Vec::new(),
             due_queue: BTreeSet::new(),
             sims: Map::default(),
-            report: Report::default(),
+            report: Report::new(start),
         };
         population.add(
             Actor::Clock(plan.rule_change.clone()),
@@ -160,6 +180,8 @@ impl Population {
     pub(crate) fn step(&mut self) {
         let now = self.due();
         self.env.link.advance_to(now);
+        // Shops go first, so that none cancels an order that another sim is about to fill.
+        self.env.shops.tend_changed(&mut self.env.link);
         while let Some((_, place)) = self
             .due_queue
             .first()
@@ -177,17 +199,24 @@ impl Population {
                     }
                     next_hour(now)
                 }
-                Actor::Worker(worker) => worker.act(env),
+                Actor::Worker(worker) => {
+                    env.share_wallet(&worker.sheet.id, self.sims.len());
+                    worker.act(env)
+                }
                 Actor::HuntingParty(hunting_party) => hunting_party.act(env),
                 Actor::Resident(resident) => resident.act(env),
                 Actor::Cheat(cheat) => cheat.act(env),
+                Actor::Shops => {
+                    env.shops.tend_all(&mut env.link);
+                    now + HOUR_S
+                }
             };
             assert!(
                 due > now,
                 "an actor that is due again at once would never stop"
             );
-            if let Some((sim, heads)) = actor.in_session() {
-                self.report.line(&self.sims[sim].1).seconds += (due - now) as u64 * heads;
+            if let Some((counted, heads)) = actor.at_work(&self.sims, &env.knowledge) {
+                (self.report).add_time(counted, now, (due - now) as u64 * heads);
             }
             self.due_queue.insert((due, place));
         }
@@ -196,25 +225,53 @@ impl Population {
     pub(crate) fn observe(&mut self, result: &Derived) {
         self.env.link.observe(result);
         self.env.knowledge.observe(result);
-        let sim = result
-            .player
-            .as_ref()
-            .and_then(|player| self.sims.get(player));
-        self.report
-            .observe(result, sim.map(|(_, line)| line), self.env.link.currency());
-        match sim.map(|(place, _)| &mut self.actors[*place]) {
-            Some(Actor::Worker(worker)) => worker.observe(&result.body),
-            Some(Actor::Resident(resident)) => resident.observe(&result.body),
+        self.observe_moves(result);
+        let knowledge = &self.env.knowledge;
+        let sim = (result.player.as_ref()).and_then(|player| self.sims.get(player));
+        let Some((place, line)) = sim else {
+            return self.report.observe(result, None);
+        };
+        let actor = &mut self.actors[*place];
+        match actor {
+            Actor::Worker(worker) => worker.observe(&result.body),
+            Actor::Resident(resident) => resident.sheet.observe(&result.body),
             _ => {}
+        }
+        let counted = match actor {
+            Actor::Worker(_) => (actor.at_work(&self.sims, knowledge)).map(|(counted, _)| counted),
+            _ => Some(Counted {
+                line,
+                is_income: false,
+            }),
+        };
+        self.report.observe(result, counted);
+    }
+
+    /// A trade moves the goods of a sim other than the one whose result it is.
+    fn observe_moves(&mut self, result: &Derived) {
+        for moved in result.body.moves(result.player.as_ref()) {
+            if matches!(&moved.asset, Asset::Currency(id) if id == self.env.link.currency()) {
+                self.report.observe_coins(seconds(result.at), &moved);
+                continue;
+            }
+            for (account, change) in [(&moved.from, -moved.amount), (&moved.to, moved.amount)] {
+                if account.kind == AccountKind::Player
+                    && let Some((place, _)) = self.sims.get(account.owner.as_str())
+                    && let Some(sheet) = self.actors[*place].sheet()
+                {
+                    sheet.observe_move(&moved.asset, change);
+                }
+            }
         }
     }
 
     /// Starts a session now for a quarter of the workers and hunters, so that there is play at any
     /// hour.
     pub(crate) fn start_sessions(&mut self, now: Seconds) {
-        let is_idle = |actor: &Actor| {
-            matches!(actor, Actor::Worker(_) | Actor::HuntingParty(_))
-                && actor.in_session().is_none()
+        let is_idle = |actor: &Actor| match actor {
+            Actor::Worker(worker) => worker.is_away(),
+            Actor::HuntingParty(party) => party.until.is_none(),
+            _ => false,
         };
         let idle: Vec<_> = self
             .due_queue
@@ -230,24 +287,56 @@ impl Population {
 }
 
 impl Actor {
-    /// One of the actor's sims and their number, while a session is on.
-    fn in_session(&self) -> Option<(&Id, u64)> {
+    /// While it is at work: the line that its time counts for, and how many sims it has.
+    fn at_work<'a>(
+        &'a self,
+        sims: &'a Map<Id, (usize, Id)>,
+        knowledge: &Knowledge,
+    ) -> Option<(Counted<'a>, u64)> {
+        let of_sim = |sim: &Id| Counted {
+            line: &sims[sim].1,
+            is_income: false,
+        };
         match self {
-            Self::Worker(worker) => worker.is_playing().then_some((&worker.id, 1)),
-            Self::Cheat(cheat) => cheat.until.map(|_| (&cheat.id, 1)),
-            Self::HuntingParty(HuntingParty { group, until, .. }) => {
-                until.map(|_| (&group.members[0].id, group.members.len() as u64))
+            Self::Worker(worker) => {
+                let line = worker.working_as()?;
+                let is_income = knowledge.earns_coins(line);
+                Some((Counted { line, is_income }, 1))
             }
-            Self::Clock(_) | Self::Resident(_) => None,
+            Self::Cheat(cheat) => cheat.until.map(|_| (of_sim(&cheat.id), 1)),
+            Self::HuntingParty(HuntingParty { group, until, .. }) => {
+                until.map(|_| (of_sim(&group.members[0].id), group.members.len() as u64))
+            }
+            Self::Clock(_) | Self::Resident(_) | Self::Shops => None,
         }
+    }
+
+    fn sheet(&mut self) -> Option<&mut Sheet> {
+        match self {
+            Self::Worker(worker) => Some(&mut worker.sheet),
+            Self::Resident(resident) => Some(&mut resident.sheet),
+            _ => None,
+        }
+    }
+}
+
+impl Environment {
+    /// Where everyone has one wallet, a sim takes an equal part of it to be its own.
+    fn share_wallet(&mut self, sim: &Id, sims: usize) {
+        if let Some(wallet) = &self.knowledge.payout.payout.shared_wallet {
+            let part = self.link.balance(wallet).millionths() / sims as i128;
+            self.link.set_balance(sim, Amount::from_millionths(part));
+        }
+    }
+
+    /// What an action says of the night. Unless the book reads the world's clock, a game's own day lasts
+    /// twenty minutes, and its last third is dark.
+    fn night(&self) -> Option<bool> {
+        let is_the_games = self.knowledge.payout.links.night.is_none();
+        (is_the_games && self.link.now().rem_euclid(1200) >= 800).then_some(true)
     }
 }
 
 fn next_hour(now: Seconds) -> Seconds {
     now - now.rem_euclid(HOUR_S) + HOUR_S
-}
-
-/// A game's own day lasts twenty minutes, and its last third is dark.
-fn is_dark(now: Seconds) -> Option<bool> {
-    (now.rem_euclid(1200) >= 800).then_some(true)
 }

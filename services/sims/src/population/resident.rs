@@ -1,21 +1,23 @@
-//! A town's resident: out searching by day, and home in the evening to bank, eat and build.
+//! One who does a town's work: out searching and fighting by day, and home in the evening to bank, eat
+//! and build.
 
 use tollgate_events::{
     Amount, Count, Hex, Id,
-    derived::{DerivedBody, TownFact, town::Vitals},
-    input::{BuildingOrder, Empty, Input, ItemChoice, Items, Step, TownChoice},
-    ledger::AccountKind,
+    input::{
+        Attack, BuildingOrder, Empty, Input, ItemChoice, Items, Larder, Meal, Step, TownChoice,
+    },
 };
-use tollgate_town::rules::{Building, Rules};
+use tollgate_town::rules::Rules;
 
 use super::{
     Environment, Schedule,
-    knowledge::{Inventory, TownState},
+    sheet::{Home, Sheet},
+    town::Town,
 };
-use crate::{DAY_S, HOUR_S, Seconds, link::EconomyLink};
+use crate::{DAY_S, HOUR_S, Seconds, numbered};
 
 /// This is as many as one well keeps alive.
-pub(super) const RESIDENTS_PER_TOWN: u32 = 4;
+const RESIDENTS_PER_TOWN: usize = 4;
 /// Poles are few, since each drains the town's power.
 const MAX_POLES: usize = 2;
 const OUTING: Schedule = Schedule {
@@ -24,198 +26,188 @@ const OUTING: Schedule = Schedule {
 };
 
 pub(super) struct Resident {
-    id: Id,
-    town: Id,
-    /// Neighbours act in different seconds, so that each sees what the last has left in the bank.
-    seat: u32,
-    hex: Hex,
-    /// `None` for one who has not settled, or has died.
-    vitals: Option<Vitals>,
-    pack: Inventory,
+    pub sheet: Sheet,
+    /// Neighbours search on different sides of the base.
+    side: Seconds,
     searches_from: Seconds,
-    was_refused: bool,
+    /// The last day on which it has bought for the town, and the balance that it stops at.
+    donation_floor: Option<(Seconds, Amount)>,
 }
 
 impl Resident {
-    pub(super) fn settle(id: Id, town: Id, seat: u32, link: &mut EconomyLink) -> Self {
-        let choice = || TownChoice { town: town.clone() };
-        if seat == 0 {
-            link.send(&id, Input::TownFounded(choice()));
-        }
-        link.send(&id, Input::TownJoined(choice()));
-        let pack = Inventory::default();
-        let searches_from = link.now();
-        Self {
-            id,
-            town,
-            seat,
-            hex: Hex::BASE,
-            vitals: None,
-            pack,
-            searches_from,
-            was_refused: false,
-        }
-    }
-
-    pub(super) fn turn_from(&self, from: Seconds) -> Seconds {
-        from + (Seconds::from(self.seat) - from).rem_euclid(RESIDENTS_PER_TOWN.into())
-    }
-
-    pub(super) fn observe(&mut self, outcome: &DerivedBody) {
-        self.was_refused |= matches!(outcome, DerivedBody::RequestRefused(_));
-        let DerivedBody::Town(news) = outcome else {
-            return;
+    pub(super) fn new(id: Id, number: u32, env: &mut Environment) -> Self {
+        let mut resident = Self {
+            sheet: Sheet::new(id, &env.knowledge),
+            side: number.into(),
+            searches_from: env.link.now(),
+            donation_floor: None,
         };
-        match &news.fact {
-            TownFact::Settled(vitals) => self.vitals = Some(*vitals),
-            TownFact::VitalsChanged(change) => self.vitals = Some(change.vitals),
-            TownFact::TollTaken(toll) => self.vitals = Some(toll.left),
-            TownFact::Died(_) => self.vitals = None,
-            TownFact::Arrived(arrived) => self.hex = arrived.hex,
-            TownFact::ItemsMoved(moved) => self.pack.observe(moved, AccountKind::Pack),
-            _ => {}
-        }
+        resident.settle(env);
+        resident
     }
 
-    pub(super) fn act(
-        &mut self,
-        Environment {
-            link, knowledge, ..
-        }: &mut Environment,
-    ) -> Seconds {
-        let now = link.now();
-        let town = knowledge
-            .towns
-            .get(&self.town)
-            .filter(|town| !town.has_fallen);
-        let Some((vitals, town)) = self.vitals.zip(town) else {
-            return now + DAY_S;
+    /// Joins a town that is short of hands, or else founds one. One who has died takes any town.
+    fn settle(&mut self, env: &mut Environment) {
+        let sheet = &mut self.sheet;
+        let has_died = sheet.home.is_none() && !sheet.lived_in.is_empty();
+        let knowledge = &env.knowledge;
+        let short_handed = knowledge.towns.iter().find(|(id, town)| {
+            !town.has_fallen
+                && town.keepers.len() < RESIDENTS_PER_TOWN
+                && !sheet.lived_in.contains(*id)
+        });
+        let town = (short_handed.map(|(id, _)| id.clone()))
+            .or_else(|| env.emptiest_town(sheet).filter(|_| has_died));
+        let town = town.unwrap_or_else(|| {
+            let knowledge = &mut env.knowledge;
+            let town = numbered("town", knowledge.towns.len() + 1);
+            (knowledge.towns).insert(town.clone(), Town::new(&knowledge.town));
+            let choice = TownChoice { town: town.clone() };
+            env.link.send(&sheet.id, Input::TownFounded(choice));
+            town
+        });
+        env.knowledge.towns[&town].keepers.insert(sheet.id.clone());
+        let request = env.join(sheet, town);
+        env.link.send(&sheet.id, request);
+    }
+
+    pub(super) fn act(&mut self, env: &mut Environment) -> Seconds {
+        let now = env.link.now();
+        if std::mem::take(&mut self.sheet.was_refused) {
+            return now + HOUR_S;
+        }
+        let Some(home) = self.sheet.standing_home(&env.knowledge) else {
+            self.settle(env);
+            return now + HOUR_S;
         };
+        // The clock strikes in the hour's first second, and what that does is not known yet.
+        if now % HOUR_S == 0 || !env.knowledge.towns[&home.town].claim(now) {
+            return now + 1;
+        }
+        let town = &env.knowledge.towns[&home.town];
+        let rules = &env.knowledge.town;
         let is_daytime = (now - OUTING.starts_s).rem_euclid(DAY_S) < OUTING.lasts_s;
-        let request = match (std::mem::take(&mut self.was_refused), is_daytime) {
-            (true, _) => None,
-            (false, true) => self
-                .meal(vitals, town, &knowledge.town)
-                .or_else(|| self.forage(vitals, town, &knowledge.town, now)),
-            (false, false) => self
-                .meal(vitals, town, &knowledge.town)
-                .or_else(|| self.work_at_home(vitals, town, &knowledge.town)),
-        };
-        let Some(request) = request else {
-            let awaits_a_search = is_daytime && self.searches_from > now;
-            return self.turn_from(if awaits_a_search {
-                self.searches_from.min(now + HOUR_S)
-            } else {
-                now + HOUR_S
-            });
-        };
-        link.send(&self.id, request);
-        self.turn_from(now + 1)
+        let request = meal(home, town, rules).or_else(|| match is_daytime {
+            true => fight(home, town, rules).or_else(|| self.forage(home, town, rules, now)),
+            false => work_at_home(home, town, rules),
+        });
+        if matches!(request, Some(Input::TileSearched(_))) {
+            // A resident searches at most hourly, whatever the book allows.
+            self.searches_from = now + HOUR_S.max(rules.search.every_s.into());
+        }
+        let request = request.or_else(|| (!is_daytime).then(|| self.donate(env)).flatten());
+        match request {
+            Some(request) => {
+                env.link.send(&self.sheet.id, request);
+                now + 1
+            }
+            None if is_daytime && self.searches_from > now => self.searches_from.min(now + HOUR_S),
+            None => now + HOUR_S,
+        }
     }
 
-    /// Eats any food that is at hand and would not be wasted.
-    fn meal(&self, vitals: Vitals, town: &TownState, rules: &Rules) -> Option<Input> {
-        let is_at_hand = |item| {
-            self.pack.count(item) > 0 || (self.hex == Hex::BASE && town.bank.count(item) > 0)
-        };
-        let (item, _) = rules.foods.iter().find(|(item, food)| {
-            let gains = [
-                (vitals.hunger, food.hunger.amount()),
-                (vitals.thirst, food.thirst.amount()),
-            ];
-            is_at_hand(item)
-                && gains.iter().any(|(now, gain)| {
-                    *gain > Amount::ZERO && *now + *gain <= rules.vitals.full.amount()
-                })
-        })?;
-        Some(Input::FoodConsumed(tollgate_events::input::Meal {
-            item: item.clone(),
-            from: None,
-        }))
+    fn donate(&mut self, env: &Environment) -> Option<Input> {
+        let day = env.link.now() / DAY_S;
+        self.donation_floor.take_if(|(set_on, _)| *set_on != day);
+        let floor = || (day, env.donation_floor(&self.sheet.id));
+        let (_, floor) = *self.donation_floor.get_or_insert_with(floor);
+        env.support_town(&self.sheet, floor)
     }
 
     /// The tiles beside the base are lit. Each day it tries another, for what its biome has.
-    fn forage(
-        &mut self,
-        vitals: Vitals,
-        town: &TownState,
-        rules: &Rules,
-        now: Seconds,
-    ) -> Option<Input> {
-        if self.hex == Hex::BASE {
-            let site = Hex::BASE.neighbours()
-                [(now / DAY_S + Seconds::from(self.seat)).rem_euclid(6) as usize];
-            return step_to(site, vitals, rules);
+    fn forage(&self, home: &Home, town: &Town, rules: &Rules, now: Seconds) -> Option<Input> {
+        if home.hex == Hex::BASE {
+            let site = Hex::BASE.neighbours()[(now / DAY_S + self.side).rem_euclid(6) as usize];
+            return step_to(site, home, rules);
         }
-        let has_a_pole = rules
-            .poles
-            .cost
-            .iter()
-            .all(|(item, count)| self.pack.count(item) >= count.0.into());
-        if has_a_pole
-            && vitals.ap > rules.poles.ap.0
+        if home.pack.covers(&rules.poles.cost)
+            && home.vitals.ap > rules.poles.ap.0
             && town.poles.len() < MAX_POLES
-            && !town.poles.contains(&self.hex)
+            && !town.poles.contains(&home.hex)
         {
             return Some(Input::BuildingOrdered(BuildingOrder {
                 building: Id::literal("pole"),
             }));
         }
-        if now < self.searches_from {
-            return None;
-        }
-        // A resident searches at most hourly, whatever the book allows.
-        self.searches_from = now + HOUR_S.max(rules.search.every_s.into());
-        Some(Input::TileSearched(Empty {}))
-    }
-
-    fn work_at_home(&self, vitals: Vitals, town: &TownState, rules: &Rules) -> Option<Input> {
-        if self.hex != Hex::BASE {
-            return step_to(Hex::BASE, vitals, rules);
-        }
-        if let Some((item, count)) = self.pack.0.iter().find(|(_, count)| **count > 0) {
-            let count = Some(Count(u32::try_from(*count).unwrap_or(u32::MAX)));
-            return Some(Input::ItemsDeposited(Items {
-                item: item.clone(),
-                count,
-            }));
-        }
-        let fits =
-            |gives: Amount| town.power < town.capacity && town.power + gives <= town.capacity;
-        if let Some((fuel, _)) = rules
-            .fuels
-            .iter()
-            .find(|(fuel, gives)| town.bank.count(fuel) > 0 && fits(gives.amount()))
-        {
-            return Some(Input::FuelBurned(ItemChoice { item: fuel.clone() }));
-        }
-        let is_next = |(id, building): &(&Id, &Building)| {
-            !town.buildings.contains(*id)
-                && building
-                    .needs
-                    .iter()
-                    .all(|needed| town.buildings.contains(needed))
-        };
-        let next = || rules.buildings.iter().filter(is_next);
-        // Food and water come first, and then only what defends.
-        let saves_for_food = next().any(|(_, building)| !building.produces.is_empty());
-        let (id, _) = next().find(|(_, building)| {
-            (if saves_for_food {
-                !building.produces.is_empty()
-            } else {
-                building.defence.0 > 0
-            }) && building.ap.0 <= vitals.ap
-                && building
-                    .cost
-                    .iter()
-                    .all(|(item, count)| town.bank.count(item) >= count.0.into())
-        })?;
-        Some(Input::BuildingOrdered(BuildingOrder {
-            building: id.clone(),
-        }))
+        (now >= self.searches_from).then_some(Input::TileSearched(Empty {}))
     }
 }
 
-fn step_to(to: Hex, vitals: Vitals, rules: &Rules) -> Option<Input> {
-    (vitals.ap >= rules.map.move_ap.0).then_some(Input::ResidentMoved(Step { to }))
+/// Eats any food that is at hand and would not be wasted.
+fn meal(home: &Home, town: &Town, rules: &Rules) -> Option<Input> {
+    let is_at_hand =
+        |item| home.pack.count(item) > 0 || (home.hex == Hex::BASE && town.bank.count(item) > 0);
+    let (item, _) = rules.foods.iter().find(|(item, food)| {
+        let gains = [
+            (home.vitals.hunger, food.hunger.amount()),
+            (home.vitals.thirst, food.thirst.amount()),
+        ];
+        is_at_hand(item)
+            && gains.iter().any(|(now, gain)| {
+                *gain > Amount::ZERO && *now + *gain <= rules.vitals.full.amount()
+            })
+    })?;
+    Some(Input::FoodConsumed(Meal {
+        item: item.clone(),
+        from: Some(Larder::Town),
+    }))
+}
+
+/// Goes for a horde that will reach the base tonight, if the walls might not hold it.
+fn fight(home: &Home, town: &Town, rules: &Rules) -> Option<Input> {
+    let near = || (town.hordes.iter()).filter(|horde| horde.hex.distance(Hex::BASE) == 1);
+    let horde = near().min_by_key(|horde| horde.hex.distance(home.hex))?;
+    let monsters: u64 = near().map(|horde| horde.size).sum();
+    if town.last_attack + 2 * monsters < town.works.defence {
+        return None;
+    }
+    if horde.hex != home.hex {
+        let is_beside = horde.hex.distance(home.hex) == 1;
+        return step_to(if is_beside { horde.hex } else { Hex::BASE }, home, rules);
+    }
+    let weapon = best_weapon(rules, |item| home.pack.count(item) > 0).cloned();
+    (home.vitals.ap >= rules.combat.ap.0).then_some(Input::MonstersAttacked(Attack { weapon }))
+}
+
+fn best_weapon(rules: &Rules, is_at_hand: impl Fn(&Id) -> bool) -> Option<&Id> {
+    let weapons = (rules.combat.weapons.iter()).filter(|(item, _)| is_at_hand(item));
+    let (weapon, _) = weapons.max_by_key(|(_, damage)| damage.0)?;
+    Some(weapon)
+}
+
+fn work_at_home(home: &Home, town: &Town, rules: &Rules) -> Option<Input> {
+    if home.hex != Hex::BASE {
+        return step_to(Hex::BASE, home, rules);
+    }
+    let items = |item: &Id, count: u64| Items {
+        item: item.clone(),
+        count: Some(Count(u32::try_from(count).unwrap_or(u32::MAX))),
+    };
+    let weapon = best_weapon(rules, |item| {
+        home.pack.count(item) + town.bank.count(item) > 0
+    });
+    if let Some(weapon) = weapon.filter(|weapon| home.pack.count(weapon) == 0) {
+        return Some(Input::ItemsWithdrawn(items(weapon, 1)));
+    }
+    let spare = |(item, count)| (item, count - u64::from(Some(item) == weapon));
+    if let Some((item, count)) = home.pack.iter().map(spare).find(|(_, count)| *count > 0) {
+        return Some(Input::ItemsDeposited(items(item, count)));
+    }
+    let room = town.works.capacity - town.power;
+    let mut fuels = rules.fuels.iter();
+    if let Some((fuel, _)) = fuels.find(|(fuel, gives)| {
+        town.bank.count(fuel) > 0 && room > Amount::ZERO && gives.amount() <= room
+    }) {
+        return Some(Input::FuelBurned(ItemChoice { item: fuel.clone() }));
+    }
+    let mut projects = town.projects(rules).into_iter();
+    let ready = projects.find(|next| next.ap.0 <= home.vitals.ap && town.bank.covers(next.cost))?;
+    Some(ready.order())
+}
+
+/// A book can make one who is starving pay double.
+fn step_to(to: Hex, home: &Home, rules: &Rules) -> Option<Input> {
+    let is_starving = home.vitals.hunger == Amount::ZERO;
+    let cost = rules.map.move_ap.0 * (1 + u32::from(is_starving));
+    (home.vitals.ap >= cost).then_some(Input::ResidentMoved(Step { to }))
 }

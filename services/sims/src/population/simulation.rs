@@ -1,8 +1,12 @@
 //! A population with the whole pipeline in memory beside it, which gives each event's results with
 //! no server.
 
+use serde_json::Value;
 use tollgate_engine::{Output, Pipeline};
-use tollgate_events::{Timestamp, input::Event};
+use tollgate_events::{
+    Timestamp,
+    input::{Event, Input},
+};
 use tollgate_protocol::answer::Verdict;
 
 use super::{Plan, Population, Report};
@@ -36,12 +40,19 @@ impl Simulation {
     }
 
     /// The next events, up to and including those at `until`, as JSON Lines. `None` when there are
-    /// no more.
+    /// no more. Follow-ups are left out, since whatever reads the lines adds them.
     pub fn lines(&mut self, until: Timestamp) -> Result<Option<Vec<u8>>, PlayError> {
-        let events = self.play(until)?;
+        let mut events = self.play(until)?;
+        events.retain(|event| !is_follow_up(event));
         Ok((!events.is_empty()).then(|| json_lines(&events)))
     }
 
+    /// The state of every player, and then of every town.
+    pub(crate) fn states(&self) -> impl Iterator<Item = Value> {
+        self.pipeline.services.states()
+    }
+
+    /// The next events, each with its follow-ups after it.
     pub(crate) fn play(&mut self, until: Timestamp) -> Result<Vec<Event>, PlayError> {
         let mut played = Vec::new();
         let mut outputs = Vec::new();
@@ -58,14 +69,20 @@ impl Simulation {
                 {
                     return Err(PlayError::Rejected(rejection.to_string()));
                 }
+                played.push(event);
                 for output in outputs.drain(..) {
-                    if let Output::Derived(result) = output {
-                        self.population.observe(&result);
+                    match output {
+                        Output::Derived(result) => self.population.observe(&result),
+                        Output::FollowUp(follow_up) => played.push(follow_up),
+                        Output::Strike(_) => {}
                     }
                 }
-                played.push(event);
             }
         }
         Ok(played)
     }
+}
+
+pub(crate) fn is_follow_up(event: &Event) -> bool {
+    matches!(event.body, Input::FollowUpArrived(_))
 }

@@ -9,7 +9,8 @@ use super::{
     Actor, Population, Schedule,
     cheat::{Cheat, CheatKind},
     hunting_party::HuntingParty,
-    resident::{RESIDENTS_PER_TOWN, Resident},
+    resident::Resident,
+    sheet::Sheet,
     worker::{Bedtime, Worker},
 };
 use crate::{
@@ -17,49 +18,53 @@ use crate::{
     field::{Group, Spot},
     hunters::{HunterPool, Lineup, Wealth},
     numbered,
+    shops::Shops,
 };
 
 /// A population has one cheat of each kind for every this many players.
 const PLAYERS_PER_CHEAT_SET: u32 = 150;
+/// And one shop for every this many, where the book gives shops anything to deal in.
+const PLAYERS_PER_SHOP: u32 = 25;
+/// How long a day's session is, in minutes, for what percentage of players.
+const SESSIONS: [(Seconds, Seconds, u32); 3] = [(10, 18, 50), (20, 35, 28), (40, 60, 22)];
 /// A worker's starting coins, indexed by wealth.
 const STARTING_BALANCES: [i128; 4] = [0, 200, 1000, 6000];
 
 impl Population {
-    /// A tenth are farmers, a tenth residents and three tenths hunters. All but a few cheats of the
-    /// rest are workers.
+    /// A tenth are farmers, a tenth residents and three tenths hunters. All but a few cheats and
+    /// shopkeepers of the rest are workers. Those for whom the catalogue has no work are residents.
     pub(super) fn spawn_players(&mut self, players: u32) {
-        let sets_of_cheats = if players < 20 {
-            0
-        } else {
-            players.div_ceil(PLAYERS_PER_CHEAT_SET)
+        let knowledge = &self.env.knowledge;
+        let book = self.env.link.book();
+        let professions = Vec::from_iter(knowledge.tasks.keys().cloned());
+        let can_cheat = players >= 20 && CheatKind::Macro.choose_work(knowledge).is_some();
+        let sets_of_cheats = u32::from(can_cheat) * players.div_ceil(PLAYERS_PER_CHEAT_SET);
+        let has_shops = players >= 10 && !book.wares.is_empty();
+        let shops = u32::from(has_shops) * players.div_ceil(PLAYERS_PER_SHOP);
+        let hunters = u32::from(book.profession.is_some()) * (players * 3 / 10);
+        let rest = players - hunters - shops - sets_of_cheats * CheatKind::ALL.len() as u32;
+        let (farmers, residents) = match professions.is_empty() {
+            true => (0, rest),
+            false => (players / 10, players / 10),
         };
-        let farmers = players / 10;
-        let residents = players / 10;
-        let hunters = players * 3 / 10;
-        let workers =
-            players - farmers - residents - hunters - sets_of_cheats * CheatKind::ALL.len() as u32;
+        let workers = rest - farmers - residents;
 
-        let professions: Vec<_> = self
-            .env
-            .knowledge
-            .payout
-            .professions
-            .keys()
-            .cloned()
-            .collect();
-        let jobs = professions
-            .into_iter()
-            .cycle()
-            .chain(std::iter::repeat(Id::literal("miner")));
-        for (number, profession) in (1..=workers).zip(jobs) {
+        // Bedtime matters most to those whose work takes energy.
+        let mut tiring = professions.clone();
+        if tiring.iter().any(|id| knowledge.is_tiring(id)) {
+            tiring.retain(|id| knowledge.is_tiring(id));
+        }
+        for (number, profession) in (1..=workers).zip(professions.into_iter().cycle()) {
             self.add_worker(number, profession, None);
         }
-        for (number, bedtime) in
-            (workers + 1..=workers + farmers).zip(Bedtime::ALL.into_iter().cycle())
-        {
-            self.add_worker(number, Id::literal("farmer"), Some(bedtime));
+        let bedtimes = Bedtime::ALL.into_iter().cycle();
+        for (place, bedtime) in (0..farmers).zip(bedtimes) {
+            // Each profession gets one of each bedtime, so that the night's pay favours none.
+            let profession = tiring[place as usize / Bedtime::ALL.len() % tiring.len()].clone();
+            self.add_worker(workers + place + 1, profession, Some(bedtime));
         }
         self.add_hunters(hunters as usize);
+        self.add_shops(shops);
         for number in 0..residents {
             self.add_resident(number);
         }
@@ -70,15 +75,15 @@ impl Population {
 
     fn schedule(&mut self, from_s: Seconds, to_s: Seconds) -> Schedule {
         let rng = &mut self.env.rng;
+        let session = rng.weighted(&SESSIONS, |(.., percent)| *percent);
+        let (shortest, longest, _) = session.expect("some sessions have a share");
         Schedule {
             starts_s: rng.between(from_s, to_s - 1),
-            lasts_s: rng.between(15 * MINUTE_S, 35 * MINUTE_S),
+            lasts_s: rng.between(shortest * MINUTE_S, longest * MINUTE_S),
         }
     }
 
     fn register(&mut self, id: &Id, profession: Option<&Id>) {
-        let profession =
-            profession.filter(|id| self.env.knowledge.payout.professions.contains_key(*id));
         self.env.link.register(id, &self.env.rng.name(), profession);
     }
 
@@ -109,21 +114,20 @@ impl Population {
         }
         let schedule = match bedtime {
             Some(bedtime) => bedtime.schedule(&mut self.env.rng),
-            None if self.env.knowledge.tiring_tool(&profession).is_some() => {
+            None if self.env.knowledge.is_tiring(&profession) => {
                 self.schedule(3 * HOUR_S, 23 * HOUR_S)
             }
             None => self.schedule(0, DAY_S),
         };
         let worker = Worker::new(
-            id.clone(),
+            Sheet::new(id.clone(), &self.env.knowledge),
             profession.clone(),
             schedule,
             bedtime,
             number % 2 == 1,
-            &self.env.knowledge,
         );
         self.add(
-            Actor::Worker(worker),
+            Actor::Worker(Box::new(worker)),
             schedule.next_after(self.env.link.now()),
             &[id],
             &profession,
@@ -164,20 +168,27 @@ impl Population {
         }
     }
 
+    fn add_shops(&mut self, count: u32) {
+        if count == 0 {
+            return;
+        }
+        let ids = Vec::from_iter((1..=count).map(|number| numbered("shopkeeper", number)));
+        let env = &mut self.env;
+        env.shops = Shops::new(ids.len());
+        for id in &ids {
+            env.shops.open(id, &env.rng.name(), &mut env.link);
+        }
+        let due = env.link.now() + 1;
+        self.add(Actor::Shops, due, &ids, &Id::literal("shopkeeper"));
+    }
+
     fn add_resident(&mut self, number: u32) {
         let id = numbered("resident", number + 1);
-        let town = numbered("town", number / RESIDENTS_PER_TOWN + 1);
         self.register(&id, None);
-        let resident = Resident::settle(
-            id.clone(),
-            town,
-            number % RESIDENTS_PER_TOWN,
-            &mut self.env.link,
-        );
-        let due = resident.turn_from(self.env.link.now() + 1);
+        let resident = Resident::new(id.clone(), number, &mut self.env);
         self.add(
-            Actor::Resident(resident),
-            due,
+            Actor::Resident(Box::new(resident)),
+            self.env.link.now() + 1,
             &[id],
             &Id::literal("resident"),
         );
@@ -192,11 +203,14 @@ impl Population {
             ..schedule
         };
         for kind in CheatKind::ALL {
+            let (profession, action) =
+                (kind.choose_work(&self.env.knowledge)).expect("every kind has work where one has");
             let id = numbered(&kind.name(), number);
-            self.register(&id, Some(&kind.profession()));
+            self.register(&id, Some(&profession));
             let cheat = Actor::Cheat(Cheat::new(
                 id.clone(),
                 kind,
+                action,
                 schedule,
                 100_000 + 1000 * i64::from(number),
             ));
