@@ -94,6 +94,15 @@ const ON_COMPLETE: &[(&str, &str)] = &[
 ];
 
 const ON_THE_DEFAULT: &[(&str, &str)] = &[
+    // Postgres could hold neither.
+    (
+        r#"goals.g = { counts = { event = 'coins.moved', where.reason = "a\u0000b" }, target = 1 }"#,
+        "control",
+    ),
+    (
+        "goals.g = { counts = { event = 'coins.moved', where.amount = 1e999999 }, target = 1 }",
+        "nothing feeds it",
+    ),
     ("goals.g = { counts = {}, target = 1 }", "nothing feeds it"),
     (
         "goals.g = { counts.actions = ['mine.stoen'], target = 1 }",

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 use tollgate_decider::check::known;
 use tollgate_events::{
-    DerivedType, Id, Map, Owner, Scope,
+    Amount, DerivedType, Id, Map, Owner, Scope,
     derived::{DerivedBody, TownFact},
     diagnose::{Checked, Fault, quote, require, suggest},
     input::Input,
@@ -223,7 +223,7 @@ fn value(
 ) -> Checked {
     let rules = parts.payout;
     let fits = match wanted {
-        Value::Number(_) => is_a_number(schema),
+        Value::Number(number) => is_a_number(schema) && number.as_str().parse::<Amount>().is_ok(),
         Value::Bool(_) => has_type(schema, "boolean"),
         Value::String(_) => {
             has_type(schema, "string") || schema.get("oneOf").or(schema.get("anyOf")).is_some()
@@ -239,9 +239,12 @@ fn value(
             quote(&wanted.to_string())
         ),
     )?;
-    let Some(id) = wanted.as_str().and_then(|text| text.parse::<Id>().ok()) else {
+    let Some(text) = wanted.as_str() else {
         return Ok(());
     };
+    let id: Id = text
+        .parse()
+        .map_err(|cause: String| Fault::value(&[], cause))?;
     match (field, event) {
         ("skill", _) => parts.skill(&id, &[]),
         ("profession", _) => known(&rules.professions, &id, "profession", &[]),
