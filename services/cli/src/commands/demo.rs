@@ -47,7 +47,7 @@ pub(crate) struct Demo {
     #[arg(
         long,
         value_name = "N",
-        default_value_t = 300,
+        default_value_t = 150,
         value_parser = clap::value_parser!(u32).range(10..=sims::MAX_PLAYERS),
     )]
     players: u32,

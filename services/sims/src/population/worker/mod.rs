@@ -11,8 +11,8 @@ mod work;
 
 use tollgate_events::{
     Amount, Id, Set,
-    derived::DerivedBody,
-    input::{Empty, Input},
+    derived::{DerivedBody, SkipReason},
+    input::{Empty, Input, ProfessionChoice},
 };
 
 use self::{errands::Round, work::Shift};
@@ -111,6 +111,12 @@ impl Worker {
         self.sheet.observe(result);
         match (result, &mut self.phase) {
             (DerivedBody::EffortRefused(_), Phase::Working(shift)) => shift.is_worn_out = true,
+            // A world that was taken up again can differ from the simulation that led up to it.
+            (DerivedBody::PayoutSkipped(skip), Phase::Working(shift))
+                if skip.reason == SkipReason::NoProfession =>
+            {
+                shift.lacks_job = true;
+            }
             (DerivedBody::EmploymentBegan(_), _) => self.is_employed = true,
             _ => {}
         }
@@ -177,6 +183,13 @@ impl Worker {
         // Repairs can wait, and food cannot.
         let spare = env.link.balance(id) - env.knowledge.reserve;
         env.link.spend(id, repairs.min(spare), "repairs");
+        if shift.lacks_job {
+            let profession = shift.job.clone();
+            env.link.send(
+                id,
+                Input::ProfessionSelected(ProfessionChoice { profession }),
+            );
+        }
         if self.is_employed {
             env.link.send(id, Input::ShiftEnded(Empty {}));
         }

@@ -20,6 +20,8 @@ pub(super) struct Shift {
     pub job: Id,
     pub actions: u32,
     pub is_worn_out: bool,
+    /// Whether the results say that the profession is in none of its slots.
+    pub lacks_job: bool,
     until: Seconds,
     at: (i64, i64),
     task: usize,
@@ -35,6 +37,7 @@ impl Shift {
             job,
             actions: 0,
             is_worn_out: false,
+            lacks_job: false,
             until: now + lasts_s,
             at: somewhere(env),
             task: 0,
@@ -54,7 +57,7 @@ pub(super) fn somewhere(env: &mut Environment) -> (i64, i64) {
 impl Worker {
     /// Does the next thing, and gives how long it takes. `None` ends the shift.
     pub(super) fn work(&mut self, shift: &mut Shift, env: &mut Environment) -> Option<Seconds> {
-        if env.link.now() >= shift.until {
+        if env.link.now() >= shift.until || shift.lacks_job {
             return None;
         }
         shift.is_worn_out |= self.sheet.sleep_points == Some(0);
