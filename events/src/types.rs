@@ -622,6 +622,12 @@ derived! {
     StandingChanged(StandingChanged) = "standing.changed" {
         owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
     }
+    GoodsReturned(GoodsReturned) = "goods.returned" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    AchievementLost(AchievementEarned) = "achievement.lost" {
+        owners: [Progression], scope: ToPlayer, moves: false, read_downstream: false,
+    }
     EffectsApplied(EffectsApplied) = "effects.applied" {
         owners: [Progression], scope: ToPlayer, moves: false, read_downstream: true,
     }

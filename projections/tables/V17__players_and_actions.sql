@@ -48,7 +48,7 @@ CREATE TABLE tollgate_store.traits (
 
 -- The views of a player's state read the latest of these, and must not go through all of the player's events.
 CREATE INDEX ON tollgate_store.events (player, type, position)
-WHERE type IN ('ability.used', 'achievement.earned', 'attack.dodged', 'damage.taken', 'dodge.armed', 'freeze.changed',
+WHERE type IN ('ability.used', 'achievement.earned', 'achievement.lost', 'attack.dodged', 'damage.taken', 'dodge.armed', 'freeze.changed',
                'level.lost', 'level.reached', 'loot.drawn', 'meal.eaten', 'perk.gained', 'perk.lost',
                'standing.changed', 'ward.raised');
 CREATE INDEX ON tollgate_store.inputs (id) WHERE type = 'follow_up.arrived';

@@ -8,7 +8,8 @@ SELECT world, name AS goal, coalesce(definition ->> 'name', name) AS name,
        CASE section WHEN 'quests' THEN coalesce(definition -> 'steps', '[]')
                     ELSE jsonb_build_array(jsonb_build_object('counts', definition -> 'counts', 'target', definition -> 'target'))
        END AS steps,
-       coalesce(definition -> 'items', '{}') AS items, coalesce(definition -> 'reward', '{}') AS reward, place
+       coalesce(definition -> 'items', '{}') AS items, coalesce(definition -> 'reward', '{}') AS reward, place,
+       coalesce(definition -> 'levels', '{}') AS levels
 FROM tollgate_store.entries
 WHERE section IN ('goals', 'quests');
 COMMENT ON VIEW tollgate.goals IS 'The goals of each world''s current book, and the quests that it plays.';
@@ -38,7 +39,11 @@ SELECT world, player, goals.goal, goals.name, kind,
                                              AND done.period IS NOT DISTINCT FROM tollgate_store.period_of(earlier.reset, today)
                                              AND done.completed)) THEN 'locked'
             WHEN kind <> 'quest' THEN 'active'
-            WHEN started IS NOT TRUE THEN 'available'
+            WHEN started IS NOT TRUE THEN
+                CASE WHEN EXISTS (SELECT FROM jsonb_each_text(goals.levels) AS needed
+                                  JOIN tollgate.player_skills AS own
+                                      ON (own.player, own.world, own.skill) = (players.player, players.world, needed.key)
+                                  WHERE own.level < needed.value::integer) THEN 'locked' ELSE 'available' END
             WHEN is_full THEN 'ready'
             ELSE 'active' END AS status,
        CASE WHEN is_full THEN target

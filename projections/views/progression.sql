@@ -20,9 +20,12 @@ SELECT world, player, at, data ->> 'achievement' AS achievement,
        tollgate_store.mechanic(world, 'achievements') #>> ARRAY[data ->> 'achievement', 'name'] AS name,
        (data ->> 'sleep_points')::bigint AS sleep_points, (data ->> 'damage')::bigint AS damage,
        cause, id, position, received_at
-FROM tollgate_store.events
-WHERE type = 'achievement.earned';
-COMMENT ON VIEW tollgate.player_achievements IS 'Each achievement that a player has earned, and what it added for good.';
+FROM tollgate_store.events AS earned
+WHERE type = 'achievement.earned'
+  AND NOT EXISTS (SELECT FROM tollgate_store.events AS lost
+                  WHERE (lost.player, lost.world, lost.type) = (earned.player, earned.world, 'achievement.lost')
+                    AND lost.position > earned.position AND lost.data -> 'achievement' = earned.data -> 'achievement');
+COMMENT ON VIEW tollgate.player_achievements IS 'Each achievement that a player has earned and has not lost to a reversal, and what it adds.';
 
 CREATE OR REPLACE VIEW tollgate.player_skills WITH (security_invoker) AS
 SELECT players.world, players.player, entry.name AS skill, applied.level, coalesce(trim_scale(held.xp), 0) AS xp,
@@ -56,8 +59,8 @@ SELECT world, player, CASE WHEN max_energy IS NOT NULL THEN least(coalesce(woke.
        max_energy,
        CASE WHEN worlds.sleep_points IS NOT NULL THEN
            least(coalesce(players.sleep_points, worlds.sleep_points),
-                 worlds.sleep_points + (SELECT coalesce(sum((data ->> 'sleep_points')::bigint), 0) FROM tollgate_store.events
-                                        WHERE (player, world, type) = (players.player, players.world, 'achievement.earned')))
+                 worlds.sleep_points + (SELECT coalesce(sum(own.sleep_points), 0) FROM tollgate.player_achievements AS own
+                                        WHERE (own.player, own.world) = (players.player, players.world)))
        END AS sleep_points
 FROM tollgate_store.players
 JOIN tollgate_store.worlds USING (world)

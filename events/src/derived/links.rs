@@ -20,7 +20,10 @@ facts! {
         /// For step 6: the player's health, as a share of the most that they can have.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub health: Option<Measure>,
-        /// They have no sleep points, and so gain no job XP.
+        /// For a craft that cannot be made without one: how many they have.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub sleep_points: Option<u64>,
+        /// They have no sleep points, and so gain no job XP, and none by a craft.
         #[serde(skip_serializing_if = "is_default")]
         pub exhausted: bool,
     }

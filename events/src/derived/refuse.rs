@@ -150,6 +150,7 @@ sentences! {
     unknown_town(town): UnknownTown = "there is no town `{town}`";
     town_fallen(town): TownFallen = "`{town}` has fallen";
     already_resident(town): AlreadyResident = "the player lives in `{town}`";
+    not_yet_resident(settled_at): NotResident = "the player joined their town only at {settled_at}";
     not_resident(): NotResident = "the player lives in no town";
     died_in_town(town): ResidentDead =
         "the player died in `{town}`, and can only join another town";
@@ -162,6 +163,8 @@ sentences! {
     not_at_base(hex): NotAtBase = "this is done at the base, and the player is at {hex}";
     base_is_lit(building): AtBase = "the base is lit already";
     nothing_at_base(): AtBase = "the base has nothing to find";
+    no_town_food(item, larder): NoItems =
+        "neither the pack nor the bank has `{item}` at hand; to eat the player's own, send `from` as `{larder}`";
     no_items(item, needed, held): NoItems = "this takes {needed} `{item}`, and there are {held}";
     no_weapon(weapon): NoItems = "the player carries no `{weapon}`";
     unknown_building(building): UnknownBuilding = "there is no building `{building}`";

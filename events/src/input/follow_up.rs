@@ -1,7 +1,7 @@
 //! What a service tells the others by way of the input log, where they do not read its own.
 
 use super::{Event, Input, Meta};
-use crate::{Amount, Count, Factor, Id, Service, Timestamp};
+use crate::{Amount, Count, Factor, Id, Service, Timestamp, derived::RefusalReason};
 
 const ID_PREFIX: &str = "follow-up.";
 const ID_DIGITS: usize = 32;
@@ -36,11 +36,27 @@ requests! {
         Ward(Ward),
         /// The goods have left the inventory, for the bank of the player's town.
         Donation { item: Id, count: Count },
-        /// The town could not take them.
-        Refund { item: Id, count: Count },
+        /// The town could not take a donation, or feed the player.
+        Refund(GoodsReturned),
+        /// A reversal undoes the reward that gave it.
+        TakenBack(Privilege),
         Standing { town: Id, standing: Standing },
         /// One of the town's events, which earns or counts for a goal.
         Deed { event: Id, data: Meta },
+    }
+
+    pub struct GoodsReturned {
+        pub item: Id,
+        pub count: Count,
+        pub reason: RefusalReason,
+    }
+
+    /// A reward that is neither goods nor XP.
+    #[derive(Hash)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Privilege {
+        Achievement(Id),
+        Segment { segment: Id, duration_s: Count },
     }
 
     /// It lessens the damage that a player takes.
@@ -84,7 +100,8 @@ impl News {
             Self::Segment { .. } => "segment",
             Self::Ward(_) => "ward",
             Self::Donation { .. } => "donation",
-            Self::Refund { .. } => "refund",
+            Self::Refund(_) => "refund",
+            Self::TakenBack(_) => "taken_back",
             Self::Standing { .. } => "standing",
             Self::Deed { .. } => "deed",
         }

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::Privilege;
 use crate::{
     Count, Id, Text,
     derived::{Effect, SkillXp, XpGained},
@@ -53,6 +54,8 @@ pub struct Part {
     pub traits: Vec<Id>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skills: Vec<SkillXp>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub privilege: Option<Privilege>,
     /// What its move paid for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bought: Option<Bought>,

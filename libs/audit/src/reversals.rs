@@ -79,7 +79,9 @@ impl Claim {
             }
             Found::Reversed(logged) => {
                 let id = self.order.of.as_ref().map(|of| of.event);
-                let mut results = reversal::parts(caused).into_iter().map(|part| part.of);
+                let mut results = reversal::parts(&named.id, caused)
+                    .into_iter()
+                    .map(|part| part.of);
                 *logged = results.find(|of| Some(of.event) == id);
             }
         }

@@ -5,8 +5,8 @@ use tollgate_collections::{LazyBox, shared_default};
 use tollgate_decider::oldest_priced;
 use tollgate_events::{
     Count, Id, Map, Timestamp,
-    derived::{Refusal, SegmentEntered, SegmentExited, refuse},
-    input::{Event, Input, News, SegmentJoin},
+    derived::{DerivedBody, Refusal, SegmentEntered, SegmentExited, refuse},
+    input::{Event, Input, News, Privilege, SegmentJoin},
     limits::MAGNITUDE,
 };
 
@@ -108,6 +108,19 @@ impl Memberships {
                         },
                     ),
                     _ => return,
+                },
+                News::TakenBack(Privilege::Segment {
+                    segment,
+                    duration_s,
+                }) => match member().shorten(segment, *duration_s) {
+                    Some(DerivedBody::SegmentEntered(entered)) => (
+                        segment,
+                        Standing::Joined {
+                            until: entered.until,
+                        },
+                    ),
+                    Some(_) => (segment, Standing::Out),
+                    None => return,
                 },
                 _ => return,
             },
@@ -231,6 +244,28 @@ impl<'a> Member<'a> {
             segment: segment.clone(),
             until: Some(until),
         }))
+    }
+
+    /// What taking such a reward back causes. For a player who has not joined for a time, that is nothing.
+    pub fn shorten(&self, segment: &Id, duration_s: Count) -> Option<DerivedBody> {
+        let Standing::Joined { until: Some(until) } = self.standing(segment) else {
+            return None;
+        };
+        let until = until.plus_s(-i64::from(duration_s));
+        let segment = segment.clone();
+        let backdated = self.has_later_change(&segment);
+        Some(match until > self.at {
+            true => DerivedBody::SegmentEntered(SegmentEntered {
+                segment,
+                until: Some(until),
+                backdated,
+            }),
+            false => DerivedBody::SegmentExited(SegmentExited {
+                segment,
+                opted_out: false,
+                backdated,
+            }),
+        })
     }
 
     /// What a `segment.left` causes. For a player who is not in it, that is nothing.

@@ -11,6 +11,8 @@ const REMEMBERED_USES: usize = 8;
 pub struct Cooldown {
     /// In order of arrival.
     waits: Vec<Wait>,
+    /// The latest end among the waits that it has dropped. Nothing before that can be told from a second use.
+    forgotten_until: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -39,7 +41,12 @@ impl Cooldown {
             .iter()
             .filter(overlaps)
             .map(|wait| wait.ready_at)
+            .chain(self.forgotten_until.filter(|until| at < *until))
             .max()
+    }
+
+    pub fn forgotten_until(&self) -> Option<Timestamp> {
+        self.forgotten_until
     }
 
     /// When each use that it remembers was made.
@@ -48,12 +55,13 @@ impl Cooldown {
     }
 
     pub fn start(&mut self, from: Timestamp, ready_at: Timestamp) {
-        if self.waits.len() == REMEMBERED_USES {
-            // A long backlog must not push out the wait that is running now.
-            let keeps_first = self.waits[1..]
-                .iter()
-                .all(|wait| wait.ready_at < self.waits[0].ready_at);
-            self.waits.remove(usize::from(keeps_first));
+        // The one that ends first, so that neither a long backlog nor a wrong stamp holds up what comes next.
+        if self.waits.len() == REMEMBERED_USES
+            && let Some(first) =
+                (0..REMEMBERED_USES).min_by_key(|place| self.waits[*place].ready_at)
+        {
+            let ended = self.waits.remove(first).ready_at;
+            self.forgotten_until = self.forgotten_until.max(Some(ended));
         }
         self.waits.reserve_exact(1);
         self.waits.push(Wait { from, ready_at });

@@ -16,7 +16,7 @@ use tollgate_town::{Towns, view as town};
 use crate::{
     admission::{Admission, Batch, Candidate, RECENT_IDS},
     reversal::History,
-    state::{belongings, merge},
+    state::{belongings, lock_quests_by_level, merge},
 };
 
 /// The gateway and the services in one, in memory and with no wall clock.
@@ -247,6 +247,8 @@ impl Services {
             .into_iter()
             .flatten()
             .for_each(|part| merge(&mut state, part));
+        let skills = state["skills"].clone();
+        lock_quests_by_level(&mut state["goals"], &skills);
         let belongings = belongings(&state);
         merge(&mut state["snapshot"], belongings);
         state

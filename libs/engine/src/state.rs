@@ -24,3 +24,15 @@ pub fn belongings(payout: &Value) -> Value {
     let items = items.map(|(id, held)| (id.clone(), count(held)));
     json!({ "inventory": Map::from_iter(items), "bank": {}, "quests": Map::from_iter(quests) })
 }
+
+/// Payout knows a player's `goals`, and only progression their `skills`.
+pub fn lock_quests_by_level(goals: &mut Value, skills: &Value) {
+    for goal in goals.as_object_mut().into_iter().flat_map(Map::values_mut) {
+        let mut levels = goal["levels"].as_object().into_iter().flatten();
+        if goal["status"] == "available"
+            && levels.any(|(skill, needed)| skills[skill]["level"].as_u64() < needed.as_u64())
+        {
+            goal["status"] = json!("locked");
+        }
+    }
+}

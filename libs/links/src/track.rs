@@ -13,6 +13,8 @@ pub struct Track {
     pub steps: Vec<TrackStep>,
     pub reset: Reset,
     pub after: Vec<Id>,
+    /// What a quest takes to start. Progression checks them.
+    pub levels: Map<Id, Count>,
     pub segment: Option<Id>,
     /// What `quest.handed_in` takes. With none, the last step completes it.
     pub items: Map<Id, Count>,
@@ -53,6 +55,7 @@ impl From<Goal> for Track {
             steps: vec![TrackStep::new(None, goal.counts, goal.target)],
             reset: goal.reset,
             after: goal.after,
+            levels: Map::default(),
             segment: goal.segment,
             items: Map::default(),
             reward: goal.reward,
@@ -71,6 +74,7 @@ impl From<Quest> for Track {
                 .collect(),
             reset: Reset::Never,
             after: quest.after,
+            levels: quest.levels,
             segment: None,
             items: quest.items,
             reward: quest.reward,

@@ -307,7 +307,10 @@ impl Game {
         self.send(player, "player.active", json!({}));
         let before: Vec<_> = self.pipeline.services.states().collect();
         let caused = self.send(player, type_name, data);
-        assert_eq!(caused.types(), ["request.refused"]);
+        // Progression tells payout what is in force before payout decides.
+        let mut types = caused.types();
+        types.retain(|kind| *kind != "effects.applied");
+        assert_eq!(types, ["request.refused"]);
         assert_eq!(self.pipeline.services.states().collect::<Vec<_>>(), before);
         caused.data("request.refused")["reason"]
             .as_str()

@@ -136,6 +136,7 @@ fn pass_over_the_absent(world: &mut World, now: Timestamp) {
 
 /// A closed world takes no more requests or strikes, so it keeps only what reads show.
 fn close(world: &mut World) {
+    world.is_closed = true;
     for player in world.players.values_mut() {
         player.idle = IdleTimer::default();
         player.server = None;
@@ -264,10 +265,9 @@ fn fold_derived(
         PerkGained(gained) => player.extras.perks.push(gained.perk.clone()),
         PerkLost(lost) => player.extras.perks.retain(|perk| *perk != lost.perk),
         SkillUntrained(lost) => player.skills.or_default(&lost.skill).xp -= lost.amount,
-        AchievementEarned(earned) => {
-            player.extras.achievements.push(earned.achievement.clone());
-            player.extras.sleep_points += u64::from(earned.sleep_points.0);
-            player.extras.damage += u64::from(earned.damage.0);
+        AchievementEarned(earned) => player.extras.achievements.push(earned.clone()),
+        AchievementLost(lost) => {
+            (player.extras.achievements).retain(|earned| earned.achievement != lost.achievement)
         }
         RunMade(run) if run.gauges.run_steps.is_some() => player.extras.ran_at = *at,
         DodgeArmed(dodge) => {

@@ -123,7 +123,10 @@ impl<'a> Sheet<'a> {
     }
 
     pub(crate) fn max_sleep_points(self) -> Option<u64> {
-        Some(u64::from(self.preset.sleep_points.as_ref()?.max.0) + self.player.extras.sleep_points)
+        Some(
+            u64::from(self.preset.sleep_points.as_ref()?.max.0)
+                + self.player.extras.added(|earned| earned.sleep_points),
+        )
     }
 
     pub(crate) fn sleep_points(self) -> Option<u64> {
@@ -191,6 +194,9 @@ impl<'a> Sheet<'a> {
     /// What levels and achievements add to a style's damage.
     pub(crate) fn damage_bonus(self, style: &Id) -> Option<u64> {
         let combat = self.preset.combat.as_ref()?;
-        Some(u64::from(self.level(style) / combat.levels_per_damage.0) + self.player.extras.damage)
+        Some(
+            u64::from(self.level(style) / combat.levels_per_damage.0)
+                + self.player.extras.added(|earned| earned.damage),
+        )
     }
 }

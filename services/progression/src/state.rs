@@ -11,8 +11,8 @@ use tollgate_decider::{
     book::{HasRules, InForce, as_json},
 };
 use tollgate_events::{
-    Amount, Id, Map, Set, Timestamp,
-    derived::{Buff, Gauges},
+    Amount, Count, Id, Map, Set, Timestamp,
+    derived::{AchievementEarned, Buff, Gauges},
     input::{ClockKind, Profile, Ward},
 };
 use tollgate_gate::{BlockCooldowns, IdleTimer, Placements, Planes, Sweeps};
@@ -25,6 +25,7 @@ pub(crate) struct World {
     pub clock_kind: ClockKind,
     /// The latest boundary struck, or the world's creation.
     pub clock: Timestamp,
+    pub is_closed: bool,
     pub midnight: Timestamp,
     pub night_ended_at: Option<Timestamp>,
     pub players: Map<Id, Player>,
@@ -78,9 +79,7 @@ pub(crate) struct Extras {
     /// One at most from each source, with the hits that it has left.
     #[serde(with = "as_json")]
     pub wards: Vec<Ward>,
-    pub achievements: Vec<Id>,
-    pub sleep_points: u64,
-    pub damage: u64,
+    pub achievements: Vec<AchievementEarned>,
     /// When `gauges.run_steps` was set.
     pub ran_at: Timestamp,
     /// For each dodge slot that has been used.
@@ -130,6 +129,7 @@ impl World {
             rules,
             clock_kind,
             clock: created_at,
+            is_closed: false,
             midnight: created_at,
             night_ended_at: None,
             players: Map::default(),
@@ -166,6 +166,22 @@ impl World {
         let is_silent = || !player.heard_at.is_within(self.rules.gone_after_s, now);
         let silence_counts = self.clock_kind == ClockKind::Wall || self.rules.gone_in_manual_worlds;
         player.connected && !(silence_counts && player.bedtime.is_none() && is_silent())
+    }
+}
+
+impl Extras {
+    pub(crate) fn achievement(&self, id: &Id) -> Option<&AchievementEarned> {
+        self.achievements
+            .iter()
+            .find(|earned| earned.achievement == *id)
+    }
+
+    /// What all their achievements add to one thing.
+    pub(crate) fn added(&self, part: impl Fn(&AchievementEarned) -> Count) -> u64 {
+        self.achievements
+            .iter()
+            .map(|earned| u64::from(part(earned).0))
+            .sum()
     }
 }
 

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
-    Amount, Id, Measure,
+    Amount, Id, Measure, Set,
     derived::Derived,
     input::{Action, Empty, Event, Input, PlayerJoined, Position, ProfessionChoice},
     ledger::Asset,
@@ -29,6 +29,8 @@ pub(crate) struct EconomyLink {
     count: u32,
     book: Arc<Playbook>,
     pub holdings: Holdings,
+    /// The ids of real players that a new sim could be given.
+    pub taken: Set<Id>,
     #[serde(skip)]
     pub unsent: VecDeque<Event>,
 }
@@ -43,6 +45,7 @@ impl EconomyLink {
             count: 0,
             book: Arc::default(),
             holdings: Holdings::default(),
+            taken: Set::default(),
             unsent,
         }
     }

@@ -163,8 +163,38 @@ fn a_request_that_waits_gets_what_its_follow_ups_caused_and_so_does_its_retry() 
         assert_eq!(send(&meal), (json!("applied"), json!("meal.eaten")));
     }
     let homeless = history.add("ash", "items.donated", json!({ "item": "stone" }));
-    assert_eq!(send(&homeless), (json!("refused"), json!("goods.moved")));
+    assert_eq!(send(&homeless), (json!("applied"), json!("goods.moved")));
     assert_eq!(stack.get("/v1/worlds/w/players/ash")["items"]["stone"], 1);
+
+    history.world("town.founded", json!({ "town": "oak" }));
+    history.add("ash", "town.joined", json!({ "town": "oak" }));
+    history.add("ash", "resident.moved", json!({ "to": { "q": 1, "r": 0 } }));
+    stack.publish(&history.text());
+    let key = stack
+        .run(&["keys", "create", "leaked", "--role", "game", "--world", "w"])
+        .ok();
+    let search = history.add("ash", "tile.searched", json!({}));
+    let balance = || stack.get("/v1/worlds/w/players/ash")["balance"].clone();
+    let before = balance();
+    assert_eq!(
+        stack
+            .request(Method::POST, "/v1/events?wait=true", key.trim(), &search)
+            .0,
+        200
+    );
+    assert_ne!(balance(), before);
+    stack
+        .run(&[
+            "reverse", "--world", "w", "--key", "leaked", "--reason", "leak",
+        ])
+        .ok();
+    assert_eq!(balance(), before);
+
+    // A clock's are waited for too, or the dead would be paid for what a game sends next.
+    let jump = history
+        .wait(3 * 24 * 3600)
+        .world("clock.advanced", json!({}));
+    assert_eq!(send(&jump).1, "standing.changed");
 
     // Waiting must not store one that an export is to supply.
     stack.publish(&history.world("follow_ups.supplied", json!({ "supplied": true })));

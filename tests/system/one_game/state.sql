@@ -18,7 +18,7 @@ SELECT to_jsonb(gauges) - '{world,dodge_slots,dodges_armed,dodges_ready_at}'::te
     'professions', (SELECT jsonb_object_agg(profession, to_jsonb(own) - '{world,player,profession}'::text[])
                     FROM player_professions AS own WHERE player = gauges.player),
     'goals', (SELECT jsonb_object_agg(goal, to_jsonb(own) - '{world,player,goal,period,steps_done}'::text[] || jsonb_build_object(
-                  'items', items, 'reward', reward,
+                  'items', items, 'reward', reward, 'levels', levels,
                   'steps', (SELECT jsonb_agg(jsonb_build_object('name', name, 'count', count, 'target', target))
                             FROM player_quest_steps WHERE (player, quest) = (own.player, own.goal))))
               FROM player_goals AS own JOIN goals USING (world, goal) WHERE player = gauges.player)

@@ -31,18 +31,16 @@ fn every_recorded_world_exports_with_its_editions_and_evaluates_to_what_was_reco
             "{world}"
         );
 
-        // The export's books are whole, and a `wall` world's advances are its own, so those are other events.
+        // The export's books are whole, and its markers and a `wall` world's advances are its own, so those are other events.
         let as_sent = export.lines().filter(|line| {
             let event: Value = serde_json::from_str(line).unwrap();
             event["data"]["rules"].is_null()
+                && event["type"] != "follow_ups.supplied"
                 && (row[1] == "manual" || event["type"] != "clock.advanced")
         });
         let again = Vec::from_iter(as_sent.map(|line| format!("{line}\n")));
-        assert_eq!(
-            stack.publish(&again.concat())["duplicate"],
-            again.len(),
-            "{world}"
-        );
+        let reply = stack.publish(&again.concat());
+        assert_eq!(reply["duplicate"], again.len(), "{world}: {reply}");
 
         // A `wall` world's strikes get other ids as a `manual` world's, so events are told apart without theirs.
         let told = |event: &Value| {

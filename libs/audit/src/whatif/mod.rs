@@ -92,7 +92,7 @@ pub async fn compare(
             .or(book.take());
         let events: Vec<_> = actual.services.follow(&input, recorded)?.collect();
         actual.count(&input.event, &events, &[]);
-        let reversed = named.among(&events);
+        let reversed = named.among(&input.event.id, &events);
         let happened = Happened { events, reversed };
         for (variant, run) in variants.iter().zip(&mut runs) {
             // Nothing comes between a `clock.advanced` and its strikes.
@@ -184,7 +184,8 @@ impl Simulation {
         let events: Vec<_> = self.services.take(input)?.collect();
         self.unplaced.note(&events, &happened.events);
         self.count(&input.event, &events, &happened.events);
-        self.given.note(&happened.reversed, &events);
+        self.given
+            .note(&input.event.id, &happened.reversed, &events);
         Ok(())
     }
 

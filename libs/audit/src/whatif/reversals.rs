@@ -48,11 +48,11 @@ impl Named {
     }
 
     /// Those among the real results of one input.
-    pub(super) fn among(&self, happened: &[Derived]) -> Vec<Part> {
+    pub(super) fn among(&self, input: &Id, happened: &[Derived]) -> Vec<Part> {
         if !happened.iter().any(|event| self.events.contains(&event.id)) {
             return Vec::new();
         }
-        let mut parts = reversal::parts(happened);
+        let mut parts = reversal::parts(input, happened);
         parts.retain(|part| self.events.contains(&part.of.event));
         parts
     }
@@ -60,10 +60,11 @@ impl Named {
 
 impl Given {
     /// `named` are real results of the input that has `caused` these on this side.
-    pub(super) fn note(&mut self, named: &[Part], caused: &[Derived]) {
+    pub(super) fn note(&mut self, input: &Id, named: &[Part], caused: &[Derived]) {
         for real in named {
             let player = Some(&real.of.player);
             let own = reversal::parts(
+                input,
                 caused
                     .iter()
                     .filter(|event| event.player.as_ref() == player),
@@ -124,7 +125,10 @@ fn counterpart<'a>(real: &Part, own: &'a [Part]) -> Option<&'a Part> {
         })
     };
     let is_alike = |part: &&Part| {
-        purpose(part) == purpose(real) && goods(part) == goods(real) && part.opened == real.opened
+        purpose(part) == purpose(real)
+            && goods(part) == goods(real)
+            && part.opened == real.opened
+            && part.privilege == real.privilege
     };
     let mut alike = own.iter().filter(is_alike);
     match purpose(real) {

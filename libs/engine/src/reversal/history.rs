@@ -68,7 +68,11 @@ struct Start {
 
 impl History {
     pub(crate) fn note<'a>(&mut self, input: &Event, caused: impl Iterator<Item = &'a Derived>) {
-        let packed = Vec::from_iter(parts(caused).into_iter().map(|part| self.pack(part)));
+        let packed = Vec::from_iter(
+            parts(&input.id, caused)
+                .into_iter()
+                .map(|part| self.pack(part)),
+        );
         let world = self.place_of(&input.world);
         let is_from_the_clock = input.is_from_the_clock();
         let mut append = |parts| {

@@ -31,7 +31,7 @@ pub fn resolve(order: &Reversal, named: &Event, caused: &[Derived]) -> Result<Un
     if order.event.is_some() && named.is_from_the_clock() {
         return Err(unknown(order));
     }
-    select(order, &named.id, parts(caused))
+    select(order, &named.id, parts(&named.id, caused))
 }
 
 /// As [`resolve`], given the id and the [`parts`] of the input.
@@ -43,7 +43,7 @@ pub fn select(order: &Reversal, input: &Id, mut parts: Vec<Part>) -> Result<Undo
     }
     if parts.is_empty() {
         let message = format!(
-            "{} moved no coins and gave no XP or goods, so there is nothing to reverse",
+            "{} moved no coins and gave no XP or goods by itself, so there is nothing to reverse",
             quote(input)
         );
         return Err(Rejection::new(RejectReason::ReversalMismatch, message));

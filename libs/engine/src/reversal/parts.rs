@@ -1,16 +1,16 @@
 //! Which of an input's results can be reversed.
 
 use tollgate_events::{
-    Id,
-    derived::{Derived, DerivedBody, XpGained},
-    input::{Bought, Part, Reversed},
+    Amount, Id,
+    derived::{Derived, DerivedBody, SkillXp, XpGained},
+    input::{Bought, FollowUp, News, Part, Privilege, Reversed},
     ledger::{Account, AccountKind, GAME, MEALS, Postings, TOWN},
 };
 
-/// `caused` is all that progression and then payout made of one input.
+/// `caused` is all that progression and then payout made of the input with the id `input`.
 ///
 /// Wages are undone by their payouts, and a reversal's own moves stand.
-pub fn parts<'a>(caused: impl IntoIterator<Item = &'a Derived>) -> Vec<Part> {
+pub fn parts<'a>(input: &str, caused: impl IntoIterator<Item = &'a Derived>) -> Vec<Part> {
     let mut parts = Vec::<Part>::new();
     // The place of a purchase or a sale, whose goods must not be reversed apart from its price.
     let mut exchange = None;
@@ -29,6 +29,7 @@ pub fn parts<'a>(caused: impl IntoIterator<Item = &'a Derived>) -> Vec<Part> {
             trait_points: 0,
             traits: Vec::new(),
             skills: Vec::new(),
+            privilege: None,
             bought: None,
             opened: None,
             is_deal: false,
@@ -41,7 +42,40 @@ pub fn parts<'a>(caused: impl IntoIterator<Item = &'a Derived>) -> Vec<Part> {
             part.opened = Some(id.clone());
             part
         };
+        let teaching = |skill: &Id, amount| Part {
+            skills: vec![SkillXp {
+                skill: skill.clone(),
+                amount,
+            }],
+            ..plain()
+        };
+        let giving = |privilege| Part {
+            privilege: Some(privilege),
+            ..plain()
+        };
         let part = match &event.body {
+            // What payout owes by a follow-up is reversed with the event that raised it, and so not a second time.
+            DerivedBody::EffortSpent(_) | DerivedBody::SkillTrained(_)
+                if FollowUp::reserves(input) =>
+            {
+                continue;
+            }
+            DerivedBody::FollowUpRaised(raised) => match raised.news.clone() {
+                News::Craft { skill, xp: amount } | News::SkillXp { skill, amount }
+                    if amount > Amount::ZERO =>
+                {
+                    teaching(&skill, amount)
+                }
+                News::Achievement { achievement } => giving(Privilege::Achievement(achievement)),
+                News::Segment {
+                    segment,
+                    duration_s,
+                } => giving(Privilege::Segment {
+                    segment,
+                    duration_s,
+                }),
+                _ => continue,
+            },
             DerivedBody::EffortSpent(_) | DerivedBody::SkillTrained(_)
                 if !event.body.skill_xp().is_empty() =>
             {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
-    Amount, Id, Map, Set, Timestamp,
+    Amount, Id, Map, Owner, Set, Timestamp,
     derived::{Derived, DerivedBody},
     input::{Part, Record, Reversed},
     ledger::{Account, AccountKind, CoinMove, Move},
@@ -86,6 +86,8 @@ pub struct Planner {
     by_input: Map<Id, u64>,
     /// The position for each chosen result that has not been reversed.
     by_result: Map<Uuid, u64>,
+    /// The ids of those events of the chosen key that follow-ups may come of.
+    causes: Set<Id>,
     has_older: bool,
     paid: Set<Account>,
     onward: Map<(Account, Account, Id), Amount>,
@@ -107,7 +109,8 @@ impl Selection {
         self.player.as_ref().filter(|_| self.id.is_none())
     }
 
-    fn has(&self, input: &Record, event: &Derived) -> bool {
+    /// `key` is the one that sent `input`, or the event that it follows up.
+    fn has(&self, input: &Record, key: Option<&Id>, event: &Derived) -> bool {
         let is_named = |id: &Id| {
             let follows_it = input.event.body.news().is_some() && id == input.event.origin();
             *id == input.event.id || follows_it || id.parse() == Ok(event.id)
@@ -117,7 +120,7 @@ impl Selection {
         self.from.is_none_or(|from| from <= event.at)
             && self.to.is_none_or(|to| event.at < to)
             && self.player.as_ref().is_none_or(is_for)
-            && (self.key.is_none() || self.key == input.key)
+            && (self.key.is_none() || self.key.as_ref() == key)
             && self.id.as_ref().is_none_or(is_named)
     }
 }
@@ -138,6 +141,7 @@ impl Planner {
             chosen: BTreeMap::new(),
             by_input: Map::default(),
             by_result: Map::default(),
+            causes: Set::default(),
             has_older: false,
             paid: Set::default(),
             onward: Map::default(),
@@ -157,14 +161,26 @@ impl Planner {
         {
             self.forget(earlier);
         }
+        let is_the_keys = input.key.is_some() && input.key == self.selection.key;
+        let raises = |event: &Derived| matches!(event.body, DerivedBody::FollowUpRaised(_));
+        if is_the_keys
+            && event.player.is_some()
+            && (event.body.is_for(Owner::Town) || caused.iter().any(raises))
+        {
+            self.causes.insert(event.id.clone());
+        }
+        let key = match event.body.news() {
+            Some(_) if self.causes.contains(event.origin()) => self.selection.key.as_ref(),
+            _ => input.key.as_ref(),
+        };
         let wanted = caused
             .iter()
-            .filter(|event| self.selection.has(input, event));
+            .filter(|event| self.selection.has(input, key, event));
         let wanted = Set::from_iter(wanted.map(|event| event.id));
         if wanted.is_empty() || self.selection.before.is_some_and(|end| end <= position) {
             return;
         }
-        let mut parts = parts(caused);
+        let mut parts = parts(&event.id, caused);
         parts.retain(|part| !is_pooling(part));
         let count = parts.len();
         parts.retain(|part| wanted.contains(&part.of.event));

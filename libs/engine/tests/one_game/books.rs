@@ -5,6 +5,18 @@ use tollgate_engine::book::{Book, COMPLETE, OverlayFile};
 /// Each has one line, and then what its error must say.
 const ON_COMPLETE: &[(&str, &str)] = &[
     (
+        "links.effects.fish_price.does = 'refund'",
+        "takes a share from 0 to 1",
+    ),
+    (
+        "shop.relic_chest = { currency = 'coin', price = 1 }",
+        "on average, without end",
+    ),
+    (
+        "goals.g = { counts = { event = 'level.reached', where = { skill = 'mining', level = 50 } }, target = 1 }",
+        "nobody can reach 50",
+    ),
+    (
         "progression.presets.complete.atlas.recipes.bread.needs.flour = 1",
         "no item `flour`",
     ),

@@ -85,3 +85,78 @@ fn what_a_strike_raises_has_the_same_id_in_a_world_of_another_name() {
     assert_eq!(raised("one").len(), 2);
     assert_eq!(raised("one"), raised("other"));
 }
+
+#[test]
+fn crafts_that_are_sent_together_take_a_sleep_point_each_and_all_teach() {
+    let mut game = complete(
+        "progression.presets.complete = { sleep_points.max = 2, atlas.recipes.bread.xp = 6 }",
+    );
+    stock(&mut game, "wheat", 100);
+    game.world("follow_ups.supplied", json!({ "supplied": true }));
+    let made = [(); 3].map(|()| {
+        game.send("ash", "craft.requested", json!({ "item": "bread" }))
+            .has("craft.completed")
+    });
+    assert_eq!(made, [true, true, false]);
+    game.act("mine.stone");
+    game.world("follow_ups.supplied", json!({ "supplied": false }));
+    assert_eq!(
+        json!([
+            game.ash("skills")["cooking"]["xp"],
+            game.ash("sleep_points")
+        ]),
+        json!(["12", 0])
+    );
+    game.send("ash", "bed.entered", json!({}));
+    assert!(
+        game.send("ash", "craft.requested", json!({ "item": "bread" }))
+            .has("craft.completed")
+    );
+}
+
+#[test]
+fn xp_that_arrives_after_the_close_brings_its_levels() {
+    let mut game = complete(
+        "goals.g = { counts.event = 'player.joined', target = 1, reward.skill_xp.mining = 100 }",
+    );
+    game.world("follow_ups.supplied", json!({ "supplied": true }));
+    game.send("ash", "player.joined", json!({}));
+    game.world("world.closed", json!({}));
+    assert!(
+        game.world("follow_ups.supplied", json!({ "supplied": false }))
+            .has("level.reached")
+    );
+}
+
+#[test]
+fn a_reversal_takes_back_what_follow_ups_gave_and_only_once() {
+    let reward = "{ skill_xp.melee = 200, achievement = 'slayer_1', segment = { name = 'rested', duration_s = 60 } }";
+    let goal = |id| {
+        format!(
+            "goals.{id} = {{ counts.actions = ['mine.{id}'], target = 1, reward = {reward} }}\n"
+        )
+    };
+    let mut game = complete(&(goal("stone") + &goal("deepslate")));
+    let mined = ["mine.stone", "mine.deepslate"].map(|action| game.act(action));
+    let held = |game: &Game| {
+        let state = game.state("ash");
+        json!([
+            state["skills"]["melee"]["xp"],
+            state["damage_bonus"]["melee"],
+            state["segments"]["rested"]["until"]
+        ])
+    };
+    assert_eq!(held(&game), json!(["400", 1, game.now.plus_s(120)]));
+    let order = |id: &Value| json!({ "type": "reversal.ordered", "data": { "event": id, "reason": "test" } });
+    game.submit(order(&mined[0].cause())).unwrap();
+    assert_eq!(held(&game), json!(["200", 0, game.now.plus_s(60)]));
+    let taught = &mined[0].each("follow_up.raised", "follow_up")[0];
+    assert!(
+        game.submit(order(taught))
+            .unwrap_err()
+            .contains("nothing to reverse")
+    );
+    game.submit(order(&mined[1].cause())).unwrap();
+    assert_eq!(held(&game), json!(["0", 0, null]));
+    assert_no_faults(&game);
+}

@@ -77,7 +77,8 @@ fn a_daily_and_a_weekly_goal_reset_by_the_worlds_own_calendar() {
 #[test]
 fn a_late_or_a_wrong_stamp_counts_for_its_own_day_alone() {
     let mut game = mining("target = 2\nreset = 'daily'\nreward.coins = 1");
-    for day in [0, 1, 20, 0, 1, 0, 1] {
+    // There was no day before the first.
+    for day in [-1, -2, -1, -2, 1, 20, 0, 1, 0, 1] {
         game.at(day * DAY).act("mine.stone");
     }
     assert_eq!(game.balance("ash"), "2");

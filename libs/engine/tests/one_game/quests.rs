@@ -131,3 +131,14 @@ fn calc_reads_the_same_tables_with_the_players_own_inventory_and_lists_the_steps
         ["109", "progression.presets.realm.levels.xp", "partial"]
     );
 }
+
+#[test]
+fn a_quest_is_locked_until_the_player_has_its_levels() {
+    let mut game = complete(
+        "progression.presets.complete.atlas.quests.hard = { levels.melee = 2, items.bone = 1 }",
+    );
+    game.train("melee", 108);
+    assert_eq!(status(&game, "hard"), "locked");
+    game.train("melee", 1);
+    assert_eq!(status(&game, "hard"), "available");
+}

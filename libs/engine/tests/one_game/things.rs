@@ -193,6 +193,7 @@ fn a_recipe_crafts_from_the_table_that_calc_reads() {
         json!({ "event": made.cause(), "reason": "test" }),
     );
     assert_eq!(game.ash("items"), json!({ "copper_bar": 3 }));
+    assert_eq!(game.ash("skills")["crafting"]["xp"], "109");
 }
 
 #[test]

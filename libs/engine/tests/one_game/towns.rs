@@ -61,7 +61,18 @@ fn a_donation_that_no_town_can_take_comes_back_and_counts_for_nothing() {
     let mut game = complete("goals.giver = { counts.event = 'donation.received', target = 1 }");
     stock(&mut game, "stone", 5);
     let sent = game.send("ash", "items.donated", donation("stone", 5));
-    assert_eq!(sent.data("request.refused")["reason"], "not_resident");
+    assert_eq!(sent.data("goods.returned")["reason"], "not_resident");
+    assert!(
+        !sent.has("request.refused"),
+        "a game would give its own goods back too"
+    );
+    stock(&mut game, "water", 1);
+    game.send(
+        "ash",
+        "food.consumed",
+        json!({ "item": "water", "from": "inventory" }),
+    );
+    assert_eq!(held(&game, "water"), 1);
     assert!(held(&game, "stone") == 5 && !sent.has("goal.advanced"));
     assert_no_faults(&game);
 }
@@ -195,4 +206,42 @@ fn the_spawn_rate_grows_with_nights_or_with_level() {
     assert_eq!(spawned("age", true), [0, 1]);
     assert_eq!(spawned("level", false), [0, 0]);
     assert_eq!(spawned("level", true)[0], 4);
+}
+
+#[test]
+fn an_hour_is_searched_once_however_many_stamps_come_between() {
+    let mut game = resident("links.towns.search.coins = 1");
+    game.walk_to(1, 0);
+    for _ in 0..3 {
+        for hour in -5..12 {
+            game.at(hour * 3600).send("ash", "tile.searched", json!({}));
+        }
+    }
+    assert_eq!(game.balance("ash"), "12");
+}
+
+#[test]
+fn an_ability_is_used_once_in_a_cooldown_however_many_stamps_come_between() {
+    let mut game = resident("");
+    let mut used = |minute: i64| {
+        game.at(minute * 60)
+            .send("ash", "ability.triggered", json!({ "tool": "pickaxe" }))
+            .has("ability.used")
+    };
+    assert_eq!(
+        (0..12).chain(0..12).filter(|minute| used(*minute)).count(),
+        12
+    );
+}
+
+#[test]
+fn the_dead_hand_in_no_quest() {
+    let mut game = resident("progression.presets.complete.atlas.quests.fetch.items.bone = 1");
+    stock(&mut game, "bone", 1);
+    game.send("ash", "quest.started", json!({ "quest": "fetch" }));
+    game.hours(72);
+    assert_eq!(
+        game.refusal("quest.handed_in", json!({ "quest": "fetch" })),
+        "resident_dead"
+    );
 }

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use tollgate_events::{
     Amount, Day, Id,
     derived::{DerivedBody, GoalAdvanced, TownFact},
-    input::{News, Standing, Ward},
+    input::{GoodsReturned, News, Privilege, Standing, Ward},
 };
 
 use super::{
@@ -36,6 +36,8 @@ pub(super) fn words(request: &PageRequest, event: &DerivedBody) -> Option<Markup
         WardRaised(raised) => ward(raised),
         WorkNoted(noted) => html! { (name(&noted.entry)) " was not paid, and counts as done here" },
         StandingChanged(changed) => standing(&changed.town, changed.standing),
+        GoodsReturned(back) => returned(request, back),
+        AchievementLost(lost) => name(&lost.achievement),
         FollowUpRaised(raised) => news(request, &raised.news),
         Town(in_town) => match &in_town.fact {
             TownFact::DonationReceived(gift) => html! {
@@ -63,15 +65,22 @@ fn news(request: &PageRequest, news: &News) -> Markup {
         News::Donation { item, count } => {
             html! { (goods(request, (*count).into(), item, None)) ", for the town's bank" }
         }
-        News::Refund { item, count } => {
-            html! { (goods(request, (*count).into(), item, None)) ", which the town did not take" }
-        }
+        News::Refund(back) => returned(request, back),
+        News::TakenBack(Privilege::Achievement(id)) => html! { "the loss of " (name(id)) },
+        News::TakenBack(Privilege::Segment {
+            segment,
+            duration_s,
+        }) => html! { (exact((*duration_s).into())) " s less in the segment " (name(segment)) },
         News::Standing {
             town,
             standing: now,
         } => standing(town, *now),
         News::Deed { event, .. } => html! { bdi { (humanize(event)) } ", for goals and rewards" },
     }
+}
+
+fn returned(request: &PageRequest, back: &GoodsReturned) -> Markup {
+    html! { (goods(request, back.count.into(), &back.item, None)) ", which the town did not take" }
 }
 
 fn advance(advanced: &GoalAdvanced) -> Markup {

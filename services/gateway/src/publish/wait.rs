@@ -133,22 +133,21 @@ impl Collector<'_> {
                     result.truncated = true;
                     continue;
                 };
-                let news = &follow_up.data().news;
-                let is_donation = matches!(news, News::Donation { .. });
                 let location = Location {
                     partition,
                     position,
                     index,
-                    concerns_town: is_donation || matches!(news, News::Meal { .. }),
+                    concerns_town: matches!(
+                        follow_up.data().news,
+                        News::Donation { .. } | News::Meal { .. }
+                    ),
                     advances: None,
                     tip: position,
                 };
                 let outcome = result.outcome;
                 self.add(&location, position, result).await?;
-                // A town may refuse a donation. A reward that cannot be given does not undo what earned it.
-                if !is_donation {
-                    result.outcome = outcome;
-                }
+                // A reward that cannot be given does not undo what earned it.
+                result.outcome = outcome;
             }
         }
         Ok(())
@@ -184,8 +183,7 @@ impl Collector<'_> {
                     continue;
                 }
                 result.note_outcome(&entry);
-                // Not a strike's, which can raise one for every player.
-                if is_own && entry.type_name() == b"follow_up.raised" {
+                if entry.type_name() == b"follow_up.raised" {
                     let event =
                         Derived::parse(&entry.json()?).map_err(|fault| Halt(fault.to_string()))?;
                     self.raised.extend(

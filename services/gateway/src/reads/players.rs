@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 use tokio::time::timeout;
-use tollgate_engine::state::{belongings, merge};
+use tollgate_engine::state::{belongings, lock_quests_by_level, merge};
 use tollgate_payout::view::{self as payout, PlayerView};
 use tollgate_progression::view::{self as progression, ProgressionView};
 use tollgate_town::view::{self as town, ResidentView};
@@ -65,6 +65,10 @@ pub(crate) async fn state(
     };
     // Names are kept out of the logs, so the progression service does not know this one.
     state.progression.json["snapshot"]["username"] = json!(state.name);
+    lock_quests_by_level(
+        &mut state.payout.json["goals"],
+        &state.progression.json["skills"],
+    );
     let belongings = belongings(&state.payout.json);
     merge(&mut state.progression.json["snapshot"], belongings);
     Ok(Json(state))

@@ -109,7 +109,7 @@ impl Reversals {
         for (named, order) in orders {
             let found = match named {
                 Some((position, id)) => {
-                    let parts = results.parts(look_ups, job, position).await?;
+                    let parts = results.parts(look_ups, job, position, &id).await?;
                     reversal::select(&order.reversal, &id, parts.to_vec())
                 }
                 None => Err(reversal::unknown(&order.reversal)),
@@ -135,6 +135,7 @@ impl Results {
         look_ups: &LookUps,
         job: &WriteJob,
         position: u64,
+        input: &Id,
     ) -> Result<&[Part], LogError> {
         if self.parts.0 != position {
             let mut caused = Vec::new();
@@ -152,7 +153,7 @@ impl Results {
                 }
                 *held = Some(page);
             }
-            self.parts = (position, reversal::parts(&caused));
+            self.parts = (position, reversal::parts(input, &caused));
         }
         Ok(&self.parts.1)
     }

@@ -4,7 +4,7 @@ use tollgate_bonus::Occasion;
 use tollgate_events::{
     Amount, Count, Measure, Zone,
     derived::{BareDerived, DerivedBody, Receipt, Skip, TraitsFed, Unpaid, ZoneEntered, skip},
-    input::{Action, Standing},
+    input::Action,
 };
 use tollgate_gate::{Attempt, Found, Gated, Spot};
 use tollgate_links::ActionNames;
@@ -194,10 +194,7 @@ impl<'a> Performance<'a> {
                 });
             }
         }
-        if rules.links.towns.dead_unpaid
-            && player.holdings.standing == Standing::Dead
-            && rules.base(terms) >= Amount::ZERO
-        {
+        if self.turn.is_unpaid_dead() && rules.base(terms) >= Amount::ZERO {
             return Err(skip::resident_dead());
         }
         if action.failed == Some(true) {

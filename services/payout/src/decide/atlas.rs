@@ -31,7 +31,12 @@ pub(super) fn craft(
         return Ok(());
     }
     let goes = recipe.goes_for(Count::or_one(order.count).into()) as u32;
-    let lifts = lifts::all(turn, lifts::from_progression(upstream));
+    let applied = lifts::from_progression(upstream);
+    let sleep_points = applied.and_then(|applied| applied.sleep_points);
+    if sleep_points.is_some_and(|held| held <= turn.player.holdings.crafts_untaught) {
+        return Err(refuse::no_sleep_points());
+    }
+    let lifts = lifts::all(turn, applied);
     let lifts = Vec::from_iter(lifts.iter().filter(|lift| lift.is_for_recipe(recipe)));
     let whole = |what: &[u8], item: &Id, amount| {
         let cause = [what, item.as_bytes(), turn.event.id.as_bytes()];
@@ -126,6 +131,9 @@ pub(super) fn hand_in_quest(deal: &mut Deal, turn: &Turn, id: &Id) -> Result<(),
     let quest = open_quest(turn, id)?;
     let own = turn.player.holdings.progress.of(id);
     let steps_done = own.tally(None).steps_done;
+    if turn.is_unpaid_dead() {
+        return Err(refuse::resident_dead());
+    }
     if !own.is_started {
         return Err(refuse::not_started(id));
     }

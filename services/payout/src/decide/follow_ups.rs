@@ -3,7 +3,7 @@
 use tollgate_events::{
     Count, Id,
     derived::{DerivedBody, Refusal, StandingChanged, refuse},
-    input::{Items, Larder, Lot, Meal, News},
+    input::{Items, Larder, Lot, Meal, News, Privilege},
     ledger::{Account, Asset, GoodsMove, MEALS, Postings, TOWN},
 };
 
@@ -72,16 +72,25 @@ pub(super) fn donate(
 
 pub(super) fn hear(deal: &mut Deal, turn: &Turn, news: &News) -> Result<(), Refusal> {
     match news {
-        News::Refund { item, count } => {
-            let returned = GoodsMove {
+        News::Refund(returned) => {
+            let entry = GoodsMove {
                 from: Account::system(TOWN),
                 to: Account::player(turn.id),
-                item: item.clone(),
-                count: *count,
+                item: returned.item.clone(),
+                count: returned.count,
                 instance: None,
-                reason: DONATION,
+                reason: Id::literal("returned"),
             };
-            deal.push(turn.id, DerivedBody::GoodsMoved(returned));
+            deal.push(turn.id, DerivedBody::GoodsReturned(returned.clone()));
+            deal.push(turn.id, DerivedBody::GoodsMoved(entry));
+        }
+        News::TakenBack(Privilege::Segment {
+            segment,
+            duration_s,
+        }) => {
+            if let Some(change) = turn.member().shorten(segment, *duration_s) {
+                deal.push(turn.id, change);
+            }
         }
         News::Standing { town, standing } => {
             let changed = StandingChanged {

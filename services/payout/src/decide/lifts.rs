@@ -54,7 +54,7 @@ pub(super) fn all<'a>(turn: &Turn<'a>, applied: Option<&EffectsApplied>) -> Vec<
         if applied.exhausted {
             lifts.push(Lift {
                 xp: Factor::ZERO,
-                ..Lift::plain(Id::literal("no_sleep_points"), Scope::Actions)
+                ..Lift::plain(Id::literal("no_sleep_points"), Scope::All)
             });
         }
     }

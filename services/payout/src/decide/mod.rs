@@ -51,7 +51,7 @@ use tollgate_decider::{
 use tollgate_events::{
     Id, Service, Timestamp,
     derived::{BareDerived, DerivedBody, Refusal, RushBegan, refuse},
-    input::{Event, Input, PayoutInput, Record, Rush},
+    input::{Event, Input, PayoutInput, Record, Rush, Standing},
 };
 
 use self::deal::Deal;
@@ -265,6 +265,10 @@ impl<'a> Turn<'a> {
             number: number as u32,
             now,
         }
+    }
+
+    fn is_unpaid_dead(&self) -> bool {
+        self.rules.links.towns.dead_unpaid && self.player.holdings.standing == Standing::Dead
     }
 
     fn member(&self) -> Member<'a> {

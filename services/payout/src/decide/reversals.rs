@@ -6,7 +6,7 @@ use tollgate_events::{
     derived::{
         DerivedBody, MasteryGained, RankReached, Refusal, ReversalApplied, XpGained, refuse,
     },
-    input::{Part, Record, Reversal},
+    input::{News, Part, Record, Reversal},
     ledger::{Account, AccountKind, CoinMove},
 };
 
@@ -37,6 +37,12 @@ pub(super) fn reverse(
         let player = known_player(world, &part.of.player)?;
         for body in take_back_xp(world, part, &undone.event, &order.reason) {
             deal.push(player, body);
+        }
+        if let Some(privilege) = &part.privilege {
+            deal.push(
+                player,
+                DerivedBody::raising(News::TakenBack(privilege.clone())),
+            );
         }
         if let Some(bought) = &part.bought {
             revoke::goods(&mut deal, player, bought, &undone.event, record.event.at);

@@ -2,7 +2,7 @@
 
 use tollgate_collections::place_or_new;
 use tollgate_decider::is_outdated;
-use tollgate_events::input::{Event, Input};
+use tollgate_events::input::{Event, Input, News};
 use tollgate_gate::IdleTimer;
 
 use super::forget;
@@ -36,6 +36,10 @@ pub(super) fn fold(world: &mut World, event: &Event) -> Option<usize> {
     // A follow-up may come long after its time, and says nothing of the player's own.
     if event.body.news().is_none() {
         player.last_arrived = event.at;
+    }
+    if let Some(News::Craft { .. }) = event.body.news() {
+        let untaught = &mut player.holdings.crafts_untaught;
+        *untaught = untaught.saturating_sub(1);
     }
     let audiences = &world.rules.audiences;
     (player.memberships).evolve(event, audiences, world.draw_key, world.clock);

@@ -248,6 +248,7 @@ fn fold_derived(
                     .or_default(&(fed.profession.clone(), id.clone())) += fed.points;
             }
         }
+        CraftCompleted(_) => player.holdings.crafts_untaught += 1,
         StandingChanged(changed) => player.holdings.standing = changed.standing,
         WorkNoted(noted) => {
             if let Input::ActionPerformed(action) = &event.body {
@@ -256,7 +257,7 @@ fn fold_derived(
         }
         // These only move money or goods, or only report.
         CoinsMoved(_) | GoodsMoved(_) | GoodsRecovered(_) => {}
-        CraftCompleted(_) | DropGranted(_) | FollowUpRaised(_) | ItemSold(_) | OfferReceived(_)
+        DropGranted(_) | FollowUpRaised(_) | GoodsReturned(_) | ItemSold(_) | OfferReceived(_)
         | PayoutSkipped(_) => {}
         // Progression never sees these, so both services fold the inputs instead.
         SegmentEntered(_) | SegmentExited(_) => {}

@@ -75,6 +75,7 @@ pub(crate) struct World {
     pub time_zone: Id,
     /// The latest boundary struck, or the world's creation.
     pub clock: Timestamp,
+    pub created_at: Timestamp,
     pub day: u32,
     pub midnights: Midnights,
     pub sweeps: Sweeps,
@@ -128,6 +129,7 @@ impl World {
             dice,
             time_zone: created.zone(),
             clock: created_at,
+            created_at,
             day: 0,
             midnights: Midnights::new(&created.zone(), created_at),
             sweeps: Sweeps::default(),
@@ -221,7 +223,7 @@ impl World {
     pub(crate) fn date_of(&self, at: Timestamp, utc_offset_s: i32) -> Day {
         Day::of(
             if at >= oldest_priced(self.clock) {
-                at
+                at.max(self.created_at)
             } else {
                 self.clock
             },

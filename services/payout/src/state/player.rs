@@ -53,6 +53,8 @@ pub(crate) struct Holdings {
     pub boosts: VecMap<(Id, Id), Cooldown>,
     /// By profession and trait, for those with counts of their own.
     pub traits: VecMap<(Id, Id), u64>,
+    /// Those whose follow-ups have not arrived, and so have not cost their sleep points yet.
+    pub crafts_untaught: u64,
     /// As their town last reported it.
     pub standing: Standing,
 }

@@ -12,9 +12,9 @@ use crate::state::{GoalProgress, Progress, World};
 codes! {
     #[derive(JsonSchema)]
     pub enum GoalStatus {
-        /// One that it comes after is not complete.
+        /// One that it comes after is not complete, or a quest takes levels that the player lacks.
         Locked = "locked",
-        /// A quest that has not been started. It may still take levels that the player lacks.
+        /// A quest that can be started.
         Available = "available",
         Active = "active",
         /// A quest whose steps are done, and that waits to be handed in.
@@ -39,6 +39,9 @@ pub(super) struct GoalView<'a> {
     /// For a quest, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     steps: Vec<StepView<'a>>,
+    /// What a quest takes to start.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    levels: &'a Map<Id, Count>,
     /// What a quest takes when it is handed in.
     #[serde(skip_serializing_if = "Map::is_empty")]
     items: &'a Map<Id, Count>,
@@ -147,6 +150,7 @@ impl<'a> GoalView<'a> {
             resets_at,
             completions: own.completions,
             steps: if is_quest { steps } else { Vec::new() },
+            levels: &track.levels,
             items: &track.items,
             reward: &track.reward,
         }

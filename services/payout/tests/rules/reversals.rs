@@ -11,7 +11,7 @@ const GOLD: &str = "mine.gold_ore";
 pub(crate) fn reversal_of(events: &[Value]) -> Option<Value> {
     let moves = |event: &&Value| event["type"] == "payout.issued" || event["type"] == "coins.moved";
     let event = Derived::parse(&events.iter().find(moves)?.to_string()).ok()?;
-    Some(json!({ "of": parts([&event]).first()?.of, "reason": "test" }))
+    Some(json!({ "of": parts("e", [&event]).first()?.of, "reason": "test" }))
 }
 
 /// The same in the `event` form.

@@ -31,7 +31,7 @@ fn orders_for(caused: &Caused) -> Vec<Value> {
         .0
         .iter()
         .filter_map(|event| Derived::parse(&event.to_string()).ok());
-    let parts = parts(&Vec::from_iter(events));
+    let parts = parts("e", &Vec::from_iter(events));
     let whole = parts
         .iter()
         .find(|part| !is_pooling(part))

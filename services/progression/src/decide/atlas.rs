@@ -14,17 +14,18 @@ pub(super) fn allow_craft(turn: Turn, item: &Id) -> Decision {
         return Ok(Vec::new());
     };
     turn.require_level(&recipe.skill, recipe.level, item)?;
-    if kind_of(turn, &recipe.skill) == Some(SkillKind::Production)
-        && turn.sheet.sleep_points() == Some(0)
-    {
+    let is_production = kind_of(turn, &recipe.skill) == Some(SkillKind::Production);
+    if is_production && turn.sheet.sleep_points() == Some(0) {
         return Err(refuse::no_sleep_points());
     }
-    Ok(Vec::from_iter(effects::on_craft(turn, |tag| {
-        recipe.has_tag(tag)
-    })))
+    Ok(Vec::from_iter(effects::on_craft(
+        turn,
+        recipe,
+        is_production,
+    )))
 }
 
-/// Once payout has found the materials.
+/// Once payout has found the materials. Whether it teaches was settled when it was asked for.
 pub(super) fn learn_from_craft(turn: Turn, skill: &Id, amount: Amount) -> Vec<DerivedBody> {
     let held = turn.sheet.sleep_points();
     let gauges = Gauges {
@@ -33,13 +34,13 @@ pub(super) fn learn_from_craft(turn: Turn, skill: &Id, amount: Amount) -> Vec<De
             .and_then(|points| points.checked_sub(1)),
         ..Gauges::default()
     };
-    let learns = amount > Amount::ZERO && held != Some(0) && turn.preset.skills.contains_key(skill);
+    let learns = amount > Amount::ZERO && turn.preset.skills.contains_key(skill);
     let xp = Vec::from_iter(learns.then(|| SkillXp {
         skill: skill.clone(),
         amount,
     }));
     skills::after_effort(
-        turn.sheet,
+        turn,
         Effort {
             xp,
             gauges,

@@ -5,7 +5,7 @@ use tollgate_events::{
     derived::{AppliedEffect, DerivedBody, EffectsApplied},
     input::Action,
 };
-use tollgate_links::{Does, Effect};
+use tollgate_links::{Does, Effect, atlas::Recipe};
 
 use super::Turn;
 
@@ -71,6 +71,7 @@ pub(super) fn on_action(
     };
     told(EffectsApplied {
         effects: turn.effects(acts_on_it),
+        sleep_points: None,
         health: (links.health && action.health.is_none())
             .then(|| share_of_health(turn))
             .flatten(),
@@ -78,25 +79,32 @@ pub(super) fn on_action(
     })
 }
 
-pub(super) fn on_craft(turn: Turn, has_tag: impl Fn(&Id) -> bool) -> Option<DerivedBody> {
-    only(turn, |effect| {
-        (effect.does == Does::Refund || effect.does.changes_yields()) && effect.is_for(&has_tag)
+pub(super) fn on_craft(turn: Turn, recipe: &Recipe, is_production: bool) -> Option<DerivedBody> {
+    let acts_on_it = |effect: &Effect| {
+        (effect.does == Does::Refund || effect.does.changes_yields())
+            && effect.is_for(|tag| recipe.has_tag(tag))
+    };
+    let held = turn.sheet.sleep_points();
+    told(EffectsApplied {
+        effects: turn.effects(acts_on_it),
+        health: None,
+        sleep_points: held.filter(|_| is_production),
+        exhausted: held == Some(0),
     })
 }
 
 pub(super) fn on_ability(turn: Turn) -> Option<DerivedBody> {
-    only(turn, |effect| effect.does == Does::Cooldown)
-}
-
-fn only(turn: Turn, wanted: impl Fn(&Effect) -> bool) -> Option<DerivedBody> {
     told(EffectsApplied {
-        effects: turn.effects(wanted),
+        effects: turn.effects(|effect| effect.does == Does::Cooldown),
         ..EffectsApplied::default()
     })
 }
 
 fn told(applied: EffectsApplied) -> Option<DerivedBody> {
-    let says_nothing = applied.effects.is_empty() && applied.health.is_none() && !applied.exhausted;
+    let says_nothing = applied.effects.is_empty()
+        && applied.health.is_none()
+        && applied.sleep_points.is_none()
+        && !applied.exhausted;
     (!says_nothing).then_some(DerivedBody::EffectsApplied(applied))
 }
 

@@ -80,7 +80,7 @@ pub(super) fn spend(
         Vec::new()
     };
     let mut bodies = skills::after_effort(
-        turn.sheet,
+        turn,
         Effort {
             xp,
             gauges,

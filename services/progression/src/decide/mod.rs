@@ -18,7 +18,7 @@ use tollgate_decider::decision::{Addressed, Decision, Impossible, stamp, to_send
 use tollgate_events::{
     Count, Id, Timestamp,
     derived::{BareDerived, DerivedBody, Refusal, refuse},
-    input::{News, ProgressionInput, Record},
+    input::{News, Privilege, ProgressionInput, Record},
 };
 
 use self::skills::Due;
@@ -37,6 +37,8 @@ struct Turn<'a> {
     player: &'a Player,
     sheet: Sheet<'a>,
     now: Timestamp,
+    /// The levels that XP brings. No night will come to a closed world, which may still take a follow-up.
+    due: Due,
 }
 
 pub(crate) fn input(world: &World, record: &Record) -> Result<Vec<BareDerived>, Impossible> {
@@ -95,13 +97,16 @@ pub(crate) fn input(world: &World, record: &Record) -> Result<Vec<BareDerived>, 
 }
 
 fn hear(turn: Turn, news: &News) -> Decision {
-    let holds = |achievement| turn.player.extras.achievements.contains(achievement);
+    let holds = |achievement| turn.player.extras.achievement(achievement).is_some();
     match news {
         News::Meal { item } if turn.preset.foods.contains_key(item) => body::eat(turn, item),
         News::Craft { skill, xp } => Ok(atlas::learn_from_craft(turn, skill, *xp)),
         News::SkillXp { skill, amount } => skills::grant(turn, skill, *amount),
         News::Achievement { achievement } if !holds(achievement) => {
             unlocks::achievement(turn, achievement)
+        }
+        News::TakenBack(Privilege::Achievement(id)) => {
+            Ok(Vec::from_iter(unlocks::take_back(turn, id)))
         }
         News::Ward(ward) => Ok(vec![DerivedBody::WardRaised(ward.clone())]),
         _ => Ok(Vec::new()),
@@ -142,6 +147,11 @@ impl<'a> Turn<'a> {
             player,
             sheet: Sheet { preset, player },
             now: superseded::time_of(world.rules.edition(), player, at),
+            due: if world.is_closed {
+                Due::All
+            } else {
+                Due::AtOnce
+            },
         }
     }
 

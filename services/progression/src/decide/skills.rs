@@ -23,7 +23,7 @@ pub(super) fn grant(turn: Turn, skill: &Id, amount: Amount) -> Decision {
         skill: skill.clone(),
         amount,
     };
-    let levels = levels_at_once(turn.sheet, std::slice::from_ref(&gained));
+    let levels = levels_at_once(turn, std::slice::from_ref(&gained));
     Ok([DerivedBody::SkillTrained(gained)]
         .into_iter()
         .chain(levels)
@@ -53,20 +53,20 @@ pub(super) fn import(turn: Turn, import: &Import) -> Option<DerivedBody> {
 }
 
 /// The effort, unless it changes nothing, and then the levels that it brings at once.
-pub(super) fn after_effort(sheet: Sheet, effort: Effort) -> Vec<DerivedBody> {
+pub(super) fn after_effort(turn: Turn, effort: Effort) -> Vec<DerivedBody> {
     if effort.xp.is_empty() && effort.gauges == Gauges::default() {
         return Vec::new();
     }
-    let levels = levels_at_once(sheet, &effort.xp);
+    let levels = levels_at_once(turn, &effort.xp);
     [DerivedBody::EffortSpent(effort)]
         .into_iter()
         .chain(levels)
         .collect()
 }
 
-fn levels_at_once(sheet: Sheet, gained: &[SkillXp]) -> Vec<DerivedBody> {
-    if sheet.preset.has_levels_at_once() {
-        apply_levels(sheet, gained, Due::AtOnce)
+fn levels_at_once(turn: Turn, gained: &[SkillXp]) -> Vec<DerivedBody> {
+    if turn.due == Due::All || turn.preset.has_levels_at_once() {
+        apply_levels(turn.sheet, gained, turn.due)
     } else {
         Vec::new()
     }

@@ -1,4 +1,4 @@
-//! Perks and achievements: each is taken once, and for good.
+//! Perks and achievements: each is taken once, and only a reversal takes it away.
 
 use tollgate_decider::decision::{Decision, look_up};
 use tollgate_events::{
@@ -38,11 +38,11 @@ pub(super) fn achievement(turn: Turn, id: &Id) -> Decision {
         damage,
         ..
     } = look_up(&turn.preset.achievements, id, refuse::unknown_achievement)?;
-    let held = &turn.player.extras.achievements;
-    if held.contains(id) {
+    let holds = |id| turn.player.extras.achievement(id).is_some();
+    if holds(id) {
         return Err(refuse::achievement_held(id));
     }
-    if let Some(before) = after.as_ref().filter(|before| !held.contains(before)) {
+    if let Some(before) = after.as_ref().filter(|before| !holds(before)) {
         return Err(refuse::tier_locked(id, before));
     }
     let earned = AchievementEarned {
@@ -51,4 +51,12 @@ pub(super) fn achievement(turn: Turn, id: &Id) -> Decision {
         damage: *damage,
     };
     Ok(vec![DerivedBody::AchievementEarned(earned)])
+}
+
+pub(super) fn take_back(turn: Turn, id: &Id) -> Option<DerivedBody> {
+    turn.player
+        .extras
+        .achievement(id)
+        .cloned()
+        .map(DerivedBody::AchievementLost)
 }

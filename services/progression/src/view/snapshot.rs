@@ -68,7 +68,15 @@ impl Snapshot {
                 hp_max,
                 ..ProfileCombat::default()
             },
-            achievements: Some(sheet.player.extras.achievements.clone()),
+            achievements: Some(
+                sheet
+                    .player
+                    .extras
+                    .achievements
+                    .iter()
+                    .map(|earned| earned.achievement.clone())
+                    .collect(),
+            ),
             ..Self::default()
         }
         .with_totals()

@@ -56,8 +56,13 @@ impl HunterPool {
             {
                 return sim;
             }
-            self.made += 1;
-            let id = numbered(&self.kind, self.made);
+            let id = loop {
+                self.made += 1;
+                let id = numbered(&self.kind, self.made);
+                if !link.taken.contains(&id) {
+                    break id;
+                }
+            };
             let name = rng.name();
             let level = level + rng.below(top - level + 1);
             let class = Class::draw(*role, lineup.style, rng);

@@ -30,6 +30,9 @@ impl World {
         let Some(player) = &event.player else {
             return;
         };
+        if player.starts_with("sim-") {
+            self.resources.link.taken.insert(player.clone());
+        }
         let now = self.now();
         let mut server = None;
         let is_share =

@@ -51,10 +51,17 @@ impl Turn<'_> {
             .biome(resident.hex)
             .ok_or_else(refuse::nothing_at_base)?;
         let every_s = rules.search.every_s;
+        if now < resident.settled_at {
+            return Err(refuse::not_yet_resident(resident.settled_at));
+        }
+        let forgotten = resident
+            .searches
+            .forgotten_until()
+            .filter(|at| at.is_within(every_s, now));
         let searches = resident.searches.uses();
         let too_near =
             searches.filter(|at| at.is_within(every_s, now) && now.is_within(every_s, *at));
-        if let Some(ready_at) = too_near.max().map(|at| at.plus_s(every_s)) {
+        if let Some(ready_at) = too_near.chain(forgotten).max().map(|at| at.plus_s(every_s)) {
             let refusal = refuse::search_on_cooldown(ready_at.seconds_since(now));
             return Err(Refusal {
                 ready_at: Some(ready_at),

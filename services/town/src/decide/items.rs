@@ -7,7 +7,7 @@ use tollgate_events::{
         TownFact, refuse,
         town::{DonationReceived, Vitals, VitalsChanged},
     },
-    input::Items,
+    input::{Items, Larder},
     ledger::{Account, MEALS},
 };
 
@@ -71,7 +71,15 @@ impl Turn<'_> {
 
     pub(super) fn eat(&mut self, item: &Id) -> Granted {
         look_up(&self.rules.foods, item, refuse::unknown_food)?;
-        self.use_up(&Account::system(MEALS), item, 1)?;
+        let may_have_own = self.rules.wiring.links.meals;
+        self.use_up(&Account::system(MEALS), item, 1)
+            .map_err(|none| {
+                if may_have_own {
+                    refuse::no_town_food(item, Larder::Inventory)
+                } else {
+                    none
+                }
+            })?;
         self.digest(item)
     }
 

@@ -20,9 +20,9 @@ use tollgate_decider::{
     follow_ups,
 };
 use tollgate_events::{
-    Id, Service,
-    derived::{BareDerived, DerivedBody, InTown, TownFact},
-    input::{Event, FollowUp, Larder, News, Record, TownInput},
+    Count, Id, Service,
+    derived::{BareDerived, DerivedBody, InTown, Refusal, TownFact},
+    input::{Event, FollowUp, GoodsReturned, Larder, News, Record, TownInput},
 };
 
 use self::{
@@ -109,22 +109,26 @@ fn own_input(
 fn hear(world: &World, event: &Event, player: &Id, follow_up: &FollowUp) -> Vec<DerivedBody> {
     let as_resident =
         |request: &dyn Fn(&mut Turn) -> Granted| resident_request(world, event, player, request);
+    // The request itself was granted, and a game that saw it refused would give its own goods back too.
+    let send_back = |item: &Id, count, Refusal { reason, .. }| {
+        let returned = GoodsReturned {
+            item: item.clone(),
+            count,
+            reason,
+        };
+        vec![DerivedBody::raising(News::Refund(returned))]
+    };
     match &follow_up.news {
-        // Anyone may eat from their inventory, and only a living resident has hunger to restore.
         News::Meal { item } if follow_up.by == Service::Payout => {
-            as_resident(&|turn| turn.digest(item)).unwrap_or_default()
+            match as_resident(&|turn| turn.digest(item)) {
+                Err(refusal) if !world.rules.wiring.preset_foods.contains(item) => {
+                    send_back(item, Count(1), refusal)
+                }
+                digested => digested.unwrap_or_default(),
+            }
         }
         News::Donation { item, count } => as_resident(&|turn| turn.donate(item, *count))
-            .unwrap_or_else(|refusal| {
-                let refund = News::Refund {
-                    item: item.clone(),
-                    count: *count,
-                };
-                vec![
-                    DerivedBody::RequestRefused(refusal),
-                    DerivedBody::raising(refund),
-                ]
-            }),
+            .unwrap_or_else(|refusal| send_back(item, *count, refusal)),
         _ => Vec::new(),
     }
 }

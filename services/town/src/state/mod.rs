@@ -69,6 +69,7 @@ pub(crate) struct Resident {
     pub vitals: Vitals,
     pub hex: Hex,
     pub alive: bool,
+    pub settled_at: Timestamp,
     /// The latest `at` of their town events.
     pub time: Timestamp,
     /// Since when each has been 0.
@@ -177,6 +178,7 @@ impl Resident {
             vitals,
             hex: Hex::BASE,
             alive: true,
+            settled_at: time,
             time,
             starving_since: Default::default(),
             parched_since: Default::default(),

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 use tollgate_decider::check::known;
 use tollgate_events::{
-    Amount, DerivedType, Id, Map, Owner, Scope,
+    Amount, Count, DerivedType, Id, Map, Owner, Scope,
     derived::{DerivedBody, TownFact},
     diagnose::{Checked, Fault, quote, require, suggest},
     input::Input,
@@ -174,6 +174,20 @@ fn event(parts: &Parts, goal: &Id, counter: &Counter, name: &Id) -> Checked {
             &["where", field],
             format!("takes 1 to {MAX_LISTED} values"),
         )?;
+    }
+    let text_of = |field: &str| counter.filter.get(field)?.as_str()?.parse::<Id>().ok();
+    if let Some(skill) = text_of("skill") {
+        for (field, level) in counter
+            .wanted()
+            .filter(|(field, _)| field.as_str() == "level")
+        {
+            let level = Count(
+                level
+                    .as_u64()
+                    .map_or(0, |level| level.min(u32::MAX.into()) as u32),
+            );
+            links::reachable(parts, &skill, level, &["where", field])?;
+        }
     }
     counter.wanted().try_for_each(|(field, wanted)| {
         value(parts, goal, name, field, &fields[field], wanted)

@@ -7,6 +7,7 @@ use tollgate_events::{
     limits,
 };
 use tollgate_links::{Goal, LootTable, Reset, Reward, atlas::Quest};
+use tollgate_payout::rules as payout;
 
 use super::{Parts, counters, links};
 
@@ -33,6 +34,9 @@ pub(super) fn all(parts: &Parts) -> Checked {
         format!("has over {MAX_TABLES} tables, the limit"),
     )?;
     each("loot", &rules.loot, |table| loot(parts, table))?;
+    for (id, entry) in &rules.shop {
+        no_endless_profit(rules, id, entry).map_err(|fault| fault.under(id).under("shop"))?;
+    }
     for (id, entry) in &rules.goals {
         require(
             !wiring.atlas.quests.contains_key(id),
@@ -65,10 +69,14 @@ fn goal(parts: &Parts, id: &Id, goal: &Goal) -> Checked {
             &["counts", "sum"],
             "a streak counts days, and adds up nothing",
         )?;
-        let days = goal.reset.days().map_or(u32::MAX, |days| days as u32);
-        let message = format!("a streak that resets {} never gets past {days}", goal.reset);
         require(
-            goal.target.0 <= days && goal.reset != Reset::Daily,
+            goal.reset != Reset::Daily,
+            &["reset"],
+            "a streak takes more than one day, and so cannot reset daily",
+        )?;
+        let message = "a streak that resets weekly never gets past 7";
+        require(
+            goal.reset == Reset::Never || goal.target.0 <= 7,
             &["target"],
             message,
         )?;
@@ -130,6 +138,55 @@ fn loot(parts: &Parts, table: &LootTable) -> Checked {
             .and_then(|()| reward(parts, &entry.reward))
             .map_err(|fault| fault.under("reward"))
     })
+}
+
+/// Buying draws must not pay on average, unless a stock or a limit ends it.
+fn no_endless_profit(rules: &payout::Rules, id: &Id, entry: &payout::Item) -> Checked {
+    let has_an_end = [
+        entry.stock,
+        entry.daily_stock,
+        entry.limit,
+        entry.daily_limit,
+    ]
+    .iter()
+    .any(Option::is_some);
+    let Some(table) = entry.loot.as_ref().filter(|_| !has_an_end) else {
+        return Ok(());
+    };
+    let own = &rules.payout.currency;
+    let is_alike = |currency: &Option<Id>| {
+        currency.as_ref().unwrap_or(own) == entry.currency.as_ref().unwrap_or(own)
+    };
+    let worth = |reward: &Reward| {
+        let sold = reward.items.iter().filter_map(|(item, count)| {
+            let goods = &rules.items[item];
+            Some(
+                goods
+                    .sell
+                    .filter(|_| is_alike(&goods.currency))?
+                    .amount()
+                    .times(count.0),
+            )
+        });
+        sold.chain(is_alike(&reward.currency).then(|| reward.coins.amount()))
+            .sum::<Amount>()
+    };
+    let odds = rules.loot[table].odds();
+    let mean = odds
+        .iter()
+        .map(|odds| worth(odds.reward).millionths() * odds.overall.millionths());
+    let mean = Amount::from_millionths(mean.sum::<i128>() / Amount::whole(1).millionths());
+    let prices = rules
+        .segments
+        .values()
+        .filter_map(|segment| segment.prices.get(id));
+    let lowest = prices
+        .fold(entry.price, |lowest, price| lowest.min(*price))
+        .amount();
+    let message = format!(
+        "a draw costs {lowest} and gives {mean} on average, without end; change the price, or give it a `limit` or a `stock`"
+    );
+    require(mean <= lowest, &["price"], message)
 }
 
 fn reward(parts: &Parts, reward: &Reward) -> Checked {

@@ -2,7 +2,7 @@
 
 use tollgate_decider::check::{each, known};
 use tollgate_events::{
-    Count, Id, Map,
+    Count, Factor, Id, Map,
     diagnose::{Checked, between, quote, require},
     limits,
 };
@@ -117,6 +117,21 @@ fn switches(parts: &Parts) -> Checked {
             &["effects", hook],
         )
     })?;
+    let of_perks = preset.perks.iter().map(|(id, perk)| (id, &perk.hooks));
+    for (source, hooks) in of_perks.chain(preset.foods.iter().map(|(id, food)| (id, &food.hooks))) {
+        for (hook, value) in hooks.iter().filter(|(_, value)| **value > Factor::ONE) {
+            let does = links.effects.get(hook).map(|effect| effect.does);
+            let message = format!(
+                "takes a share from 0 to 1, and {} gives it {value}",
+                quote(source)
+            );
+            require(
+                !matches!(does, Some(Does::Refund | Does::Double | Does::Cooldown)),
+                &["effects", hook, "does"],
+                message,
+            )?;
+        }
+    }
     let tags = tags(parts);
     each("effects", &links.effects, |entry| {
         effect(parts, &tags, entry)

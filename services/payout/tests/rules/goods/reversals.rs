@@ -46,7 +46,7 @@ fn a_sale_at_auction_is_reversed_by_its_own_id() {
     assert_eq!(refusal(&mut game, &started), "already_closed");
     game.world(
         "reversal.ordered",
-        json!({ "of": parts([&sold])[0].of, "reason": "scam" }),
+        json!({ "of": parts("e", [&sold])[0].of, "reason": "scam" }),
     );
     assert_eq!(
         [game.ash("items")["sword"].clone(), game.balance("bo")],

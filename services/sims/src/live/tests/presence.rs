@@ -249,3 +249,16 @@ fn a_leap_in_time_is_played_only_in_part() {
     game.send("player.active", json!({}));
     assert!(game.log.len() < 2000 && game.view_of("vale")["at"] == json!(game.now));
 }
+
+#[test]
+fn no_sim_takes_the_id_of_a_real_player() {
+    let ids = |real: &str| {
+        let mut game = Game::new("manual");
+        game.send_as(Some(real), "player.joined", json!({}));
+        let game = game.in_vale("glade");
+        game.ids("hunter")
+    };
+    let usual = ids("ash");
+    assert!(!ids(&usual[0]).contains(&usual[0]));
+    assert_eq!(ids(&usual[0]).len(), usual.len());
+}
