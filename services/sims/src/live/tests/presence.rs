@@ -259,6 +259,7 @@ fn no_sim_takes_the_id_of_a_real_player() {
         game.ids("hunter")
     };
     let usual = ids("ash");
-    assert!(!ids(&usual[0]).contains(&usual[0]));
-    assert_eq!(ids(&usual[0]).len(), usual.len());
+    let beside_a_namesake = ids(usual[0].as_str().unwrap());
+    assert!(!beside_a_namesake.contains(&usual[0]));
+    assert_eq!(beside_a_namesake.len(), usual.len());
 }
