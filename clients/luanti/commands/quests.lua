@@ -3,6 +3,7 @@
 local import = ...
 local clock = import("client/clock")
 local command = import("commands/command")
+local footer = import("commands/footer")
 local rewards = import("game/rewards")
 local text = import("game/text")
 
@@ -116,13 +117,7 @@ local function draw(name, goals, wanted_page)
 	for row = 1, math.min(FORM_PAGE, #goals - (page - 1) * FORM_PAGE) do
 		add_row(parts, goals[(page - 1) * FORM_PAGE + row], 1.2 + (row - 1) * ROW)
 	end
-	if page > 1 then
-		table.insert(parts, ("button[0.5,%g;2,0.8;page_%d;Back]"):format(y, page - 1))
-	end
-	if page < pages then
-		table.insert(parts, ("button[2.7,%g;2,0.8;page_%d;More]"):format(y, page + 1))
-	end
-	table.insert(parts, ("button_exit[12,%g;2,0.8;close;Close]"):format(y))
+	table.insert(parts, footer(y, page, pages))
 	core.show_formspec(name, FORM, table.concat(parts))
 end
 

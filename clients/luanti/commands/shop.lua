@@ -5,6 +5,7 @@ local arguments = import("commands/arguments")
 local book = import("game/book")
 local command = import("commands/command")
 local deliveries = import("game/deliveries")
+local footer = import("commands/footer")
 local goods = import("game/goods")
 local items = import("game/items")
 local news = import("game/news")
@@ -171,13 +172,7 @@ local function draw(name, form)
 		add_row(parts, offers[(page - 1) * PAGE + row], row + 0.4, form.numbers)
 	end
 	local y = rows + 2.2
-	if page > 1 then
-		table.insert(parts, ("button[0.5,%g;2,0.8;page_%d;Back]"):format(y, page - 1))
-	end
-	if page < pages then
-		table.insert(parts, ("button[2.7,%g;2,0.8;page_%d;More]"):format(y, page + 1))
-	end
-	table.insert(parts, ("button_exit[12,%g;2,0.8;close;Close]"):format(y))
+	table.insert(parts, footer(y, page, pages))
 	core.show_formspec(name, FORM, table.concat(parts))
 end
 

@@ -182,6 +182,13 @@ impl Rules {
         price.unwrap_or_default()
     }
 
+    /// The least that the shop asks of anyone for `ware`, in any segment.
+    pub fn lowest_price(&self, id: &Id, ware: &Item) -> Amount {
+        let prices = (self.segments.values()).filter_map(|segment| segment.prices.get(id));
+        let lowest = prices.fold(ware.price, |lowest, price| lowest.min(*price));
+        lowest.amount()
+    }
+
     pub(crate) fn currency_of<'a>(&'a self, action: &'a CatalogueAction) -> &'a Id {
         action.currency.as_ref().unwrap_or(&self.payout.currency)
     }

@@ -176,13 +176,7 @@ fn no_endless_profit(rules: &payout::Rules, id: &Id, entry: &payout::Item) -> Ch
         .iter()
         .map(|odds| worth(odds.reward).millionths() * odds.overall.millionths());
     let mean = Amount::from_millionths(mean.sum::<i128>() / Amount::whole(1).millionths());
-    let prices = rules
-        .segments
-        .values()
-        .filter_map(|segment| segment.prices.get(id));
-    let lowest = prices
-        .fold(entry.price, |lowest, price| lowest.min(*price))
-        .amount();
+    let lowest = rules.lowest_price(id, entry);
     let message = format!(
         "a draw costs {lowest} and gives {mean} on average, without end; change the price, or give it a `limit` or a `stock`"
     );

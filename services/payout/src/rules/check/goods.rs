@@ -91,13 +91,7 @@ fn no_endless_profit(rules: &Rules, id: &Id, ware: &Item, path: &[&str]) -> Chec
         Some(goods.sell.filter(|_| is_alike)?.amount().times(count.0))
     });
     let sold_back: Amount = sold_back.sum();
-    let prices = rules
-        .segments
-        .values()
-        .filter_map(|segment| segment.prices.get(id));
-    let lowest = prices
-        .fold(ware.price, |lowest, price| lowest.min(*price))
-        .amount();
+    let lowest = rules.lowest_price(id, ware);
     if lowest < sold_back {
         let message = format!(
             "it can be bought for {lowest} and sold back for {sold_back}, without end; change a price, or give it a `limit` or a `stock`"
