@@ -18,6 +18,7 @@ mod population;
 mod rng;
 mod shops;
 mod trading;
+mod weights;
 
 pub use error::PlayError;
 pub use live::{RegionView, Topic};

@@ -8,10 +8,11 @@ use tollgate_events::{Amount, Count, Id, Quantity, diagnose::Fault, limits};
 use tollgate_links::sims::{self, MAX_PURSES, Supply};
 use tollgate_payout::rules::{CatalogueAction, Rules};
 
-use crate::rng::Rng;
+use crate::{
+    rng::Rng,
+    weights::{Weights, usual_pay},
+};
 
-/// The weight of an action that pays no more than the median of the catalogue.
-const USUAL_WEIGHT: u32 = 100;
 /// Weights are kept in hundredths, so that a rare action is still done.
 const WEIGHT_SCALE: u32 = 100;
 
@@ -173,39 +174,18 @@ fn kills_of(rules: &Rules, profession: &Id) -> Vec<Kill> {
         entry.is_for(profession) && entry.rank.is_none() && rules.base(entry) >= Amount::ZERO
     };
     let open = || rules.actions.iter().filter(|(_, entry)| is_open(entry));
-    let mut pays = Vec::from_iter(rules.actions.values().map(|entry| rules.base(entry)));
-    pays.retain(|pay| *pay > Amount::ZERO);
-    pays.sort_unstable();
-    let is_paid = open().any(|(_, entry)| rules.base(entry) > Amount::ZERO);
-    let median = pays
-        .get(pays.len().saturating_sub(1) / 2)
-        .copied()
-        .filter(|_| is_paid);
+    let weights = Weights {
+        rules,
+        usual_pay: usual_pay(rules),
+        is_paid: open().any(|(_, entry)| rules.base(entry) > Amount::ZERO),
+        parts: WEIGHT_SCALE,
+    };
     // The sum of all the weights must fit a roll.
     let most = u32::MAX / open().count().max(1) as u32;
-    let kills = open().map(|(key, entry)| {
-        let pay = rules.base(entry);
-        let stated = entry
-            .weight
-            .map(|weight| weight.0.saturating_mul(WEIGHT_SCALE));
-        Kill {
-            action: entry.example(key),
-            pay,
-            weight: stated.unwrap_or(weight_by_pay(pay, median)).min(most),
-        }
+    let kills = open().map(|(key, entry)| Kill {
+        action: entry.example(key),
+        pay: rules.base(entry),
+        weight: weights.of(entry).min(most),
     });
     kills.filter(|kill| kill.weight > 0).collect()
-}
-
-/// Twice the median pay is a quarter as often. What pays nothing is done only where nothing pays, and so there is no median.
-fn weight_by_pay(pay: Amount, median: Option<Amount>) -> u32 {
-    let usual = USUAL_WEIGHT * WEIGHT_SCALE;
-    match median {
-        None => usual,
-        Some(_) if pay == Amount::ZERO => 0,
-        Some(median) => {
-            let rarer = |weight: i128| weight * median.min(pay).millionths() / pay.millionths();
-            rarer(rarer(usual.into())).max(1) as u32
-        }
-    }
 }

@@ -49,7 +49,7 @@ impl Knowledge {
         )?;
         let payout = book.payout_rules()?;
         let preset = book.progression_rules()?.preset;
-        let usual_pay = tasks::usual_pay(&payout);
+        let usual_pay = crate::weights::usual_pay(&payout);
         Ok(Self {
             tasks: tasks::all(&payout, &preset),
             prices: Prices::new(&payout),

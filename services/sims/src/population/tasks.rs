@@ -4,8 +4,8 @@ use tollgate_events::{Amount, Id, Map};
 use tollgate_payout::rules::{CatalogueAction, Rules};
 use tollgate_progression::rules::Preset;
 
-/// The weight of an action that states none, and pays no more than the catalogue's usual pay.
-const ORDINARY_WEIGHT: u32 = 100;
+use crate::weights::{Weights, usual_pay};
+
 /// The most in a row of a profession's most frequent action.
 const LONGEST_RUN: u32 = 10;
 
@@ -29,15 +29,6 @@ impl Task {
     }
 }
 
-/// The median pay of the actions that pay. It is the sims' measure of what is much or little.
-pub(super) fn usual_pay(rules: &Rules) -> Amount {
-    let pays = rules.actions.values().map(|entry| rules.base(entry));
-    let mut pays = Vec::from_iter(pays.filter(|pay| *pay > Amount::ZERO));
-    pays.sort();
-    let median = pays.get(pays.len().saturating_sub(1) / 2);
-    median.copied().unwrap_or(Amount::whole(1))
-}
-
 /// By profession. One with nothing to do has no entry.
 pub(super) fn all(rules: &Rules, preset: &Preset) -> Map<Id, Vec<Task>> {
     let usual = usual_pay(rules);
@@ -50,12 +41,13 @@ pub(super) fn all(rules: &Rules, preset: &Preset) -> Map<Id, Vec<Task>> {
 
 fn of(rules: &Rules, preset: &Preset, profession: &Id, usual: Amount) -> Vec<Task> {
     let own = || (rules.actions.iter()).filter(|(_, entry)| entry.is_for(profession));
-    let is_paid = own().any(|(_, entry)| rules.base(entry) > Amount::ZERO);
-    let weight = |entry: &CatalogueAction| match (entry.weight, rules.base(entry)) {
-        (Some(stated), _) => stated.0,
-        (None, pay) if pay < Amount::ZERO || (pay == Amount::ZERO && is_paid) => 0,
-        (None, pay) => weight_by_pay(pay, usual),
+    let weights = Weights {
+        rules,
+        usual_pay: usual,
+        is_paid: own().any(|(_, entry)| rules.base(entry) > Amount::ZERO),
+        parts: 1,
     };
+    let weight = |entry| weights.of(entry);
     let heaviest = own().map(|(_, entry)| weight(entry)).max().unwrap_or(0);
     // The odds of a whole catalogue must add up within a `u32`, whatever weights it states.
     let scale = heaviest.div_ceil(10_000);
@@ -70,13 +62,6 @@ fn of(rules: &Rules, preset: &Preset, profession: &Id, usual: Amount) -> Vec<Tas
             tool: tool_for(preset, entry),
         })
         .collect()
-}
-
-/// What pays twice the usual is done a quarter as often, so that rare finds stay a small part of an income.
-fn weight_by_pay(pay: Amount, usual: Amount) -> u32 {
-    let weight = i128::from(ORDINARY_WEIGHT);
-    let thousandths = usual.millionths() * 1000 / pay.max(usual).millionths();
-    (weight * thousandths * thousandths / 1_000_000).max(1) as u32
 }
 
 /// The preset's first tool for the action's skill, where swings cost energy.
