@@ -56,7 +56,13 @@ requests! {
     #[serde(rename_all = "snake_case")]
     pub enum Privilege {
         Achievement(Id),
-        Segment { segment: Id, duration_s: Count },
+        Segment(SegmentTime),
+    }
+
+    #[derive(Hash)]
+    pub struct SegmentTime {
+        pub segment: Id,
+        pub duration_s: Count,
     }
 
     /// It lessens the damage that a player takes.

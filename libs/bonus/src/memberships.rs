@@ -6,7 +6,7 @@ use tollgate_decider::oldest_priced;
 use tollgate_events::{
     Count, Id, Map, Timestamp,
     derived::{DerivedBody, Refusal, SegmentEntered, SegmentExited, refuse},
-    input::{Event, Input, News, Privilege, SegmentJoin},
+    input::{Event, Input, News, Privilege, SegmentJoin, SegmentTime},
     limits::MAGNITUDE,
 };
 
@@ -109,10 +109,10 @@ impl Memberships {
                     ),
                     _ => return,
                 },
-                News::TakenBack(Privilege::Segment {
+                News::TakenBack(Privilege::Segment(SegmentTime {
                     segment,
                     duration_s,
-                }) => match member().shorten(segment, *duration_s) {
+                })) => match member().shorten(segment, *duration_s) {
                     Some(DerivedBody::SegmentEntered(entered)) => (
                         segment,
                         Standing::Joined {

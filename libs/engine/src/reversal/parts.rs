@@ -3,7 +3,7 @@
 use tollgate_events::{
     Amount, Id,
     derived::{Derived, DerivedBody, SkillXp, XpGained},
-    input::{Bought, FollowUp, News, Part, Privilege, Reversed},
+    input::{Bought, FollowUp, News, Part, Privilege, Reversed, SegmentTime},
     ledger::{Account, AccountKind, GAME, MEALS, Postings, TOWN},
 };
 
@@ -70,10 +70,10 @@ pub fn parts<'a>(input: &str, caused: impl IntoIterator<Item = &'a Derived>) -> 
                 News::Segment {
                     segment,
                     duration_s,
-                } => giving(Privilege::Segment {
+                } => giving(Privilege::Segment(SegmentTime {
                     segment,
                     duration_s,
-                }),
+                })),
                 _ => continue,
             },
             DerivedBody::EffortSpent(_) | DerivedBody::SkillTrained(_)

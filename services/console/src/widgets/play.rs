@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use tollgate_events::{
     Amount, Day, Id,
     derived::{DerivedBody, GoalAdvanced, TownFact},
-    input::{GoodsReturned, News, Privilege, Standing, Ward},
+    input::{GoodsReturned, News, Privilege, SegmentTime, Standing, Ward},
 };
 
 use super::{
@@ -67,10 +67,10 @@ fn news(request: &PageRequest, news: &News) -> Markup {
         }
         News::Refund(back) => returned(request, back),
         News::TakenBack(Privilege::Achievement(id)) => html! { "the loss of " (name(id)) },
-        News::TakenBack(Privilege::Segment {
+        News::TakenBack(Privilege::Segment(SegmentTime {
             segment,
             duration_s,
-        }) => html! { (exact((*duration_s).into())) " s less in the segment " (name(segment)) },
+        })) => html! { (exact((*duration_s).into())) " s less in the segment " (name(segment)) },
         News::Standing {
             town,
             standing: now,

@@ -61,12 +61,12 @@ pub(crate) fn document(table: fn() -> Vec<Route>) -> Value {
         })
         .security_scheme(SECURITY_SCHEME, bearer)
     });
+    let mut document = json!(document);
+    if let Some(definitions) = document["components"]["schemas"].as_object_mut() {
+        schemas::name_variants(definitions);
+        definitions.sort_keys();
+    }
     document
-        .components
-        .get_or_insert_default()
-        .schemas
-        .sort_keys();
-    json!(document)
 }
 
 fn describe(route: &Route, operation: &mut Operation) {

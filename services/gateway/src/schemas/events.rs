@@ -202,8 +202,7 @@ fn is_sendable(type_name: &str) -> bool {
 
 /// Names the schema of an event, as `CoinsGrantedEvent` for `coins.granted`, and gives a reference to it.
 fn define(generator: &mut SchemaGenerator, type_name: &str, event: Value) -> Schema {
-    let words = type_name.split(['.', '_']).chain(["event"]);
-    let name = String::from_iter(words.map(|word| word[..1].to_uppercase() + &word[1..]));
+    let name = super::title(type_name) + "Event";
     let folder = generator
         .settings()
         .definitions_path

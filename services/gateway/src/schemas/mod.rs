@@ -11,6 +11,8 @@ use schemars::{
 };
 use serde_json::Value;
 
+pub(crate) use self::enums::name_variants;
+
 const COMPONENTS: &str = "#/components/schemas/";
 const REQUEST_PREFIX: &str = "In";
 
@@ -75,4 +77,10 @@ fn settings() -> SchemaSettings {
     SchemaSettings::draft2020_12()
         .with(|settings| settings.definitions_path = COMPONENTS.into())
         .with_transform(RecursiveTransform(enums::join_choices))
+}
+
+/// `CoinsGranted` for `coins.granted`.
+fn title(name: &str) -> String {
+    let words = name.split(['.', '_']);
+    String::from_iter(words.map(|word| word[..1].to_uppercase() + &word[1..]))
 }

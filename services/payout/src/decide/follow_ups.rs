@@ -3,7 +3,7 @@
 use tollgate_events::{
     Count, Id,
     derived::{DerivedBody, Refusal, StandingChanged, refuse},
-    input::{Items, Larder, Lot, Meal, News, Privilege},
+    input::{Items, Larder, Lot, Meal, News, Privilege, SegmentTime},
     ledger::{Account, Asset, GoodsMove, MEALS, Postings, TOWN},
 };
 
@@ -84,10 +84,10 @@ pub(super) fn hear(deal: &mut Deal, turn: &Turn, news: &News) -> Result<(), Refu
             deal.push(turn.id, DerivedBody::GoodsReturned(returned.clone()));
             deal.push(turn.id, DerivedBody::GoodsMoved(entry));
         }
-        News::TakenBack(Privilege::Segment {
+        News::TakenBack(Privilege::Segment(SegmentTime {
             segment,
             duration_s,
-        }) => {
+        })) => {
             if let Some(change) = turn.member().shorten(segment, *duration_s) {
                 deal.push(turn.id, change);
             }
