@@ -1,22 +1,20 @@
-//! A book as a flat list of values: who vouches for each, and how two books differ.
+//! Who vouches for each value of a book, and how two books differ.
 
-use std::{cell::LazyCell, sync::LazyLock};
+use std::cell::LazyCell;
 
 use serde::Serialize;
 use serde_json::Value;
 use tollgate_events::{
-    Amount, Map, Set,
+    Amount, Set,
     diagnose::{dotted, printable},
 };
 
 use super::{
     Book,
     authority::{Authority, Label},
+    leaves::DEFAULT_LEAVES,
     origin::Origin,
 };
-
-/// Every value that is not a table, by its path.
-pub(super) type Leaves = Map<Vec<String>, Value>;
 
 #[derive(Debug, Serialize)]
 pub struct BookValue {
@@ -37,8 +35,6 @@ pub struct Change {
     /// Null for a key that is removed.
     pub to: Option<Value>,
 }
-
-pub(super) static DEFAULT_LEAVES: LazyLock<Leaves> = LazyLock::new(|| Book::default().leaves());
 
 impl Book {
     pub fn entries(&self) -> Vec<BookValue> {
@@ -92,23 +88,6 @@ impl Book {
             to: to.get(path).cloned(),
         });
         changes.filter(|change| change.from != change.to).collect()
-    }
-
-    pub(super) fn leaves(&self) -> Leaves {
-        fn collect(path: Vec<String>, value: Value, leaves: &mut Leaves) {
-            match value {
-                // A currency may be an empty table, and is still something that a book has or lacks.
-                Value::Object(table) if !table.is_empty() || path.len() != 2 => {
-                    for (key, value) in table {
-                        collect([path.as_slice(), &[key]].concat(), value, leaves);
-                    }
-                }
-                leaf => drop(leaves.insert(path, leaf)),
-            }
-        }
-        let mut leaves = Map::default();
-        collect(Vec::new(), Value::Object(self.tree()), &mut leaves);
-        leaves
     }
 }
 

@@ -7,6 +7,7 @@ mod across;
 mod authority;
 mod entries;
 mod hints;
+mod leaves;
 mod origin;
 mod overlay;
 mod schema;

@@ -11,7 +11,7 @@ use tollgate_events::Edition;
 use super::{
     Book, OverlayFile, TEMPLATES,
     authority::{Authority, Label},
-    entries::{DEFAULT_LEAVES, Leaves},
+    leaves::{DEFAULT_LEAVES, Leaves},
 };
 
 /// So many equal values are no coincidence, however much of a large template the studio has changed.

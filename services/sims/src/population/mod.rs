@@ -2,6 +2,7 @@
 //! and cheats.
 
 mod cheat;
+mod dealing;
 mod hunting_party;
 mod inventory;
 mod knowledge;
