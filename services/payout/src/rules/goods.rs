@@ -110,9 +110,19 @@ impl Item {
     pub(crate) fn limit(&self) -> Quota {
         Quota(self.limit, self.daily_limit)
     }
+
+    /// Whether a stock or a limit ends its sale.
+    pub fn is_rationed(&self) -> bool {
+        self.stock().is_set() || self.limit().is_set()
+    }
 }
 
 impl Goods {
+    /// Whether a stock or a limit ends its sale.
+    pub fn is_rationed(&self) -> bool {
+        Quota(self.stock, self.daily_stock).is_set() || Quota(self.limit, self.daily_limit).is_set()
+    }
+
     /// The shop entry that sells one, if it has a `buy`.
     pub(super) fn as_ware(&self, id: &Id) -> Option<Item> {
         Some(Item {

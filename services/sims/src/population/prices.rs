@@ -71,13 +71,7 @@ fn is_in_own_currency(rules: &Rules, goods: &Goods) -> bool {
 
 /// Sims leave alone what is rationed, since no result says how much of it is left.
 fn shop_price(rules: &Rules, id: &Id, goods: &Goods) -> Option<Amount> {
-    let quotas = [
-        goods.stock,
-        goods.daily_stock,
-        goods.limit,
-        goods.daily_limit,
-    ];
-    let is_plain = quotas.iter().all(Option::is_none) && !rules.shop.contains_key(id);
+    let is_plain = !goods.is_rationed() && !rules.shop.contains_key(id);
     let price = goods
         .buy
         .filter(|_| is_plain && is_in_own_currency(rules, goods));

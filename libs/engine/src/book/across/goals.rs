@@ -142,15 +142,7 @@ fn loot(parts: &Parts, table: &LootTable) -> Checked {
 
 /// Buying draws must not pay on average, unless a stock or a limit ends it.
 fn no_endless_profit(rules: &payout::Rules, id: &Id, entry: &payout::Item) -> Checked {
-    let has_an_end = [
-        entry.stock,
-        entry.daily_stock,
-        entry.limit,
-        entry.daily_limit,
-    ]
-    .iter()
-    .any(Option::is_some);
-    let Some(table) = entry.loot.as_ref().filter(|_| !has_an_end) else {
+    let Some(table) = entry.loot.as_ref().filter(|_| !entry.is_rationed()) else {
         return Ok(());
     };
     let own = &rules.payout.currency;

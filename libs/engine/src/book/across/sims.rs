@@ -2,7 +2,7 @@
 
 use tollgate_decider::check::known;
 use tollgate_events::{
-    Amount, Count, Id, Quantity,
+    Amount, Id, Quantity,
     diagnose::{Checked, between, quote, require},
     limits,
 };
@@ -97,25 +97,12 @@ fn is_own(rules: &Rules, currency: Option<&Id>) -> bool {
 
 /// Sims must not pay more for an item than the book's shop asks, unless a stock or a limit ends it.
 fn not_farmed(rules: &Rules, item: &Id, paid: Amount, key: &str) -> Checked {
-    let is_endless = |quotas: [Option<Count>; 4]| quotas.iter().all(Option::is_none);
     let single = |goods: &Goods| {
-        let quotas = [
-            goods.stock,
-            goods.daily_stock,
-            goods.limit,
-            goods.daily_limit,
-        ];
-        let is_open = is_endless(quotas) && is_own(rules, goods.currency.as_ref());
+        let is_open = !goods.is_rationed() && is_own(rules, goods.currency.as_ref());
         Some((item, goods.buy.filter(|_| is_open)?, 1))
     };
     let bundles = rules.shop.iter().filter_map(|(id, entry)| {
-        let quotas = [
-            entry.stock,
-            entry.daily_stock,
-            entry.limit,
-            entry.daily_limit,
-        ];
-        let is_open = is_endless(quotas) && is_own(rules, entry.currency.as_ref());
+        let is_open = !entry.is_rationed() && is_own(rules, entry.currency.as_ref());
         Some((
             id,
             entry.price,

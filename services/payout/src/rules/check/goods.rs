@@ -81,7 +81,7 @@ fn bundle(rules: &Rules, entry: &Item) -> Checked {
 
 /// Buying and selling straight back must not pay, unless a stock or a limit ends it.
 fn no_endless_profit(rules: &Rules, id: &Id, ware: &Item, path: &[&str]) -> Checked {
-    if ware.stock().is_set() || ware.limit().is_set() {
+    if ware.is_rationed() {
         return Ok(());
     }
     let currency = rules.currency_or_own(ware.currency.as_ref());

@@ -43,8 +43,7 @@ pub(super) fn wares(knowledge: &Knowledge, effect: Effect) -> impl Iterator<Item
 
 /// Sims leave alone what is rationed, since no result says how much of it is left.
 fn is_plain(item: &Item) -> bool {
-    let quotas = [item.stock, item.daily_stock, item.limit, item.daily_limit];
-    quotas.iter().all(Option::is_none)
+    !item.is_rationed()
 }
 
 pub(super) fn order(item: &Id, level: Option<Count>, count: u32) -> Input {
