@@ -1,0 +1,189 @@
+//! The moves that staff cause. None may taint someone whom the traced coins never reached.
+
+use tollgate_events::{
+    Amount, Id,
+    ledger::{Account, AccountKind},
+};
+
+use super::{
+    FlowKind, Leg, Tracer,
+    leg::is_holder,
+    parcels::{Parcels, Taint},
+    tracer::{Role, is_fee},
+};
+
+impl Tracer {
+    pub(super) fn claw_back(&mut self, leg: &Leg) {
+        let holder = leg.giver();
+        let origin = leg.taker();
+        if !self.origins.contains(&origin) {
+            // Another trace's clawback has moved them, as any transfer would.
+            self.give(leg, leg.amount, FlowKind::Passed);
+            return;
+        }
+        self.count(1);
+        self.causes.insert(leg.cause.clone(), Role::Clawback);
+        let key = (holder.clone(), origin.clone(), leg.stuff.clone());
+        *self.clawed.entry(key).or_default() += leg.amount;
+        if let Some(purse) = self.purses.get_mut(&(holder, leg.stuff.clone())) {
+            let seized = (purse.held).take_if(leg.amount, |taint| taint.origin == origin);
+            purse.seized.add(seized);
+        }
+    }
+
+    pub(super) fn reverse(&mut self, leg: &Leg, undone: Option<&Id>) {
+        match self.role(undone, &leg.taker(), &leg.giver(), leg) {
+            Some(Role::Source) => self.reverse_source(leg),
+            Some(Role::Clawback) => self.undo_clawback(leg),
+            Some(Role::Move) if is_holder(&leg.giver()) => self.move_back(leg, undone),
+            Some(Role::Move) => self.refund(leg),
+            None => {}
+        }
+    }
+
+    pub(super) fn restore(&mut self, leg: &Leg, undone: Option<&Id>) {
+        match self.role(undone, &leg.giver(), &leg.taker(), leg) {
+            Some(Role::Source) => self.restore_source(leg),
+            Some(Role::Clawback) => {
+                let cause = undone.unwrap_or(&leg.cause).clone();
+                self.claw_back(&Leg {
+                    cause,
+                    ..leg.clone()
+                });
+            }
+            Some(Role::Move) if is_holder(&leg.taker()) => self.move_again(leg, undone),
+            Some(Role::Move) => drop(self.give(leg, leg.amount, FlowKind::Spent)),
+            None => {}
+        }
+    }
+
+    /// What the undone event was to this trace. It moved `leg`'s coins or items `from` one account `to` another.
+    fn role(&self, undone: Option<&Id>, from: &Account, to: &Account, leg: &Leg) -> Option<Role> {
+        if let Some(id) = undone {
+            return self.causes.get(id).copied();
+        }
+        let flow = (
+            from.clone(),
+            to.clone(),
+            leg.stuff.clone(),
+            FlowKind::Source,
+        );
+        Some(match self.flows.contains_key(&flow) {
+            true => Role::Source,
+            false => Role::Move,
+        })
+    }
+
+    fn reverse_source(&mut self, leg: &Leg) {
+        let holder = leg.giver();
+        let is_shared = self.sharers.contains(&holder);
+        let is_its_own = |taint: &Taint| is_shared || taint.origin == holder;
+        if let Some(purse) = self.purses.get_mut(&(holder.clone(), leg.stuff.clone())) {
+            let taken = match leg.from.kind {
+                AccountKind::Company => purse.wages.take(leg.amount),
+                _ => purse.held.take_if(leg.amount, is_its_own),
+            };
+            purse.reversed.add(taken);
+        }
+    }
+
+    fn restore_source(&mut self, leg: &Leg) {
+        if let Some(purse) = self.purses.get_mut(&(leg.taker(), leg.stuff.clone())) {
+            let restored = purse.reversed.take(leg.amount);
+            purse.held.add(restored);
+        }
+    }
+
+    fn undo_clawback(&mut self, leg: &Leg) {
+        let origin = leg.giver();
+        let holder = leg.taker();
+        let key = (holder.clone(), origin.clone(), leg.stuff.clone());
+        let Some(clawed) = self.clawed.get_mut(&key) else {
+            return;
+        };
+        let amount = leg.amount.min(*clawed);
+        *clawed -= amount;
+        if let Some(purse) = self.purses.get_mut(&(holder, leg.stuff.clone())) {
+            let freed = (purse.seized).take_if(amount, |taint| taint.origin == origin);
+            purse.held.add(freed);
+        }
+    }
+
+    /// A sink gives back what was spent there.
+    fn refund(&mut self, leg: &Leg) {
+        if let Some(purse) = self.purses.get_mut(&(leg.taker(), leg.stuff.clone()))
+            && let Some(sunk) = purse.sunk.get_mut(&leg.from)
+        {
+            purse.held.add(sunk.take(leg.amount));
+        }
+    }
+
+    /// A transfer or a trade is reversed.
+    fn move_back(&mut self, leg: &Leg, undone: Option<&Id>) {
+        let giver = leg.taker();
+        let taker = leg.giver();
+        let key = (giver.clone(), taker.clone(), leg.stuff.clone());
+        let Some(route) = self.routes.get_mut(&key) else {
+            return;
+        };
+        let mut left = leg.amount;
+        let mut dealt = Parcels::default();
+        for place in route.deals.iter().rev() {
+            let deal = &mut self.deals[*place];
+            let amount = left.min(deal.amount);
+            if amount > Amount::ZERO && undone.is_none_or(|id| *id == deal.cause) {
+                deal.amount -= amount;
+                deal.is_undone = true;
+                dealt.push(deal.taint.clone(), amount);
+                left -= amount;
+            }
+        }
+        route.dealt_back += dealt.total();
+        let due = left.min(route.passed);
+        route.passed -= due;
+        let mut found = Parcels::default();
+        if let Some(purse) = self.purses.get_mut(&(taker, leg.stuff.clone())) {
+            found = purse.held.take(due);
+            // The taker has now paid for what they spent.
+            for (_, sunk) in purse.sunk.iter_mut().filter(|(sink, _)| !is_fee(sink)) {
+                found.add(sunk.take(due - found.total()));
+            }
+        }
+        route.passed_back += found.total();
+        route.advanced += due - found.total();
+        self.note(leg, &dealt, FlowKind::Reversed);
+        self.purse(&giver, &leg.stuff).held.add(dealt);
+        self.pass(leg, found, FlowKind::Reversed);
+    }
+
+    /// The reversal of a transfer or a trade is undone.
+    fn move_again(&mut self, leg: &Leg, undone: Option<&Id>) {
+        let giver = leg.giver();
+        let key = (giver.clone(), leg.taker(), leg.stuff.clone());
+        let Some(route) = self.routes.get_mut(&key) else {
+            return;
+        };
+        let mut left = leg.amount;
+        let [advanced, dealt, passed] = [
+            &mut route.advanced,
+            &mut route.dealt_back,
+            &mut route.passed_back,
+        ]
+        .map(|owed| {
+            let amount = left.min(*owed);
+            *owed -= amount;
+            left -= amount;
+            amount
+        });
+        route.passed += advanced;
+        // It may be reversed once more, under the id that it had.
+        let again = Leg {
+            cause: undone.unwrap_or(&leg.cause).clone(),
+            ..leg.clone()
+        };
+        let parcels = self.draw(&giver, &leg.stuff, dealt);
+        self.note(&again, &parcels, FlowKind::Reversed);
+        self.deal(&again, &parcels, false);
+        self.give(&again, passed, FlowKind::Reversed);
+    }
+}
