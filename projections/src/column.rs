@@ -52,6 +52,7 @@ columns! {
     String as TEXT: |text| text.as_str();
     SmolStr as TEXT: |text| text.as_str();
     Id as TEXT: |id| id.as_str();
+    Vec<u8> as BYTEA: |bytes| bytes.as_slice();
     Uuid as UUID: |id| *id;
     Timestamp as TIMESTAMPTZ: |at| system_time(*at);
     Jsonb as JSONB: |json| Json(&*json.0);

@@ -19,7 +19,7 @@ use crate::{
 const BY_POSITION: &[&str] = &["position"];
 
 /// Each table, with the columns that tell a row from the others of its world.
-const TABLES: [(&str, &[&str]); 36] = [
+const TABLES: [(&str, &[&str]); 39] = [
     ("inputs", BY_POSITION),
     ("payouts", BY_POSITION),
     ("events", BY_POSITION),
@@ -33,9 +33,12 @@ const TABLES: [(&str, &[&str]); 36] = [
     ("income", &["quarter", "profession", "currency", "sim"]),
     ("bonus_sums", &["quarter", "bonus", "currency", "sim"]),
     ("flows", &["quarter", "account", "currency", "sim"]),
+    ("faucet_days", &["day", "kind", "subject", "currency"]),
     ("gated", &["quarter", "reason", "currency", "sim"]),
     ("latest", &[]),
     ("players", &["player"]),
+    ("player_days", &["player", "day"]),
+    ("newcomer_gifts", &["newcomer", "other", "currency"]),
     ("jobs", &["player", "profession"]),
     ("skills", &["player", "skill"]),
     ("holdings", &["player", "kind", "profession", "name"]),

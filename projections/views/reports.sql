@@ -28,11 +28,3 @@ JOIN tollgate_store.worlds USING (world)
 GROUP BY 1, 2, 3, 4, 5;
 COMMENT ON VIEW tollgate.gate_savings IS
     'Actions skipped as afk, placed_block, reused_block, already_explored or block_cooldown, and their base pay. No step was run for them.';
-
-CREATE OR REPLACE VIEW tollgate.suspected_farmers WITH (security_invoker) AS
-SELECT world, player, name, coalesce(sim, false) AS sim, actions, afk, placed, same_block,
-       round((afk + placed + same_block)::numeric / actions, 6) AS share, acted_at AS last_at
-FROM tollgate_store.players
-WHERE actions >= 50 AND (afk + placed + same_block) * 2 >= actions;
-COMMENT ON VIEW tollgate.suspected_farmers IS
-    'Players with 50 or more actions, of which half or more were idle, on a placed block, or on a block that had just paid.';

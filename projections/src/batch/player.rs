@@ -15,9 +15,9 @@ use tollgate_log::{Commit, Halt, Partition};
 use tollgate_protocol::status::PROJECTOR;
 
 use super::{
-    bonuses::Bonuses, companies::Companies, flows::Flows, fold::Batch, goods::Goods,
-    history::History, income::Income, latest::Latest, progress::Progress, sims::Sims,
-    standings::Standings, worlds::Worlds,
+    bonuses::Bonuses, companies::Companies, days::Days, faucet_days::FaucetDays, flows::Flows,
+    fold::Batch, gifts::Gifts, goods::Goods, history::History, income::Income, latest::Latest,
+    progress::Progress, sims::Sims, standings::Standings, worlds::Worlds,
 };
 use crate::{column::system_time, database::Transaction, error::Error};
 
@@ -26,7 +26,10 @@ use crate::{column::system_time, database::Transaction, error::Error};
 pub(crate) struct PlayerBatch {
     companies: Companies,
     bonuses: Bonuses,
+    days: Days,
+    faucet_days: FaucetDays,
     flows: Flows,
+    gifts: Gifts,
     goods: Goods,
     history: History,
     income: Income,
@@ -45,6 +48,7 @@ impl PlayerBatch {
         self.worlds.add(input, derived_before);
         self.history.add_input(position, input);
         self.standings.add_input(&input.event);
+        self.days.add_input(&input.event);
         if let (Input::PlayerJoined(joined), Some(player)) =
             (&input.event.body, &input.event.player)
             && let Some(sim) = joined.sim
@@ -63,11 +67,14 @@ impl PlayerBatch {
         self.income.add(&derived);
         self.bonuses.add(&derived);
         self.flows.add(&self.sims, &derived, &moves);
+        self.faucet_days.add(input, &derived, &moves);
         self.sims.add_moves(&derived, &moves);
+        self.days.add_moves(&derived, &moves);
         // Payouts are nearly all of a history, and have no goods or goals.
         if !matches!(derived.body, DerivedBody::PayoutIssued(_)) {
             self.goods.add(position, input, &derived);
             self.progress.add(&derived);
+            self.gifts.add(&self.standings, &derived, &moves);
         }
         self.history.add(position, input, derived, &moves);
     }
@@ -129,7 +136,10 @@ impl Batch for PlayerBatch {
 
     fn held_bytes(&self) -> usize {
         self.companies.held_bytes()
+            + self.faucet_days.held_bytes()
             + self.flows.held_bytes()
+            + self.days.held_bytes()
+            + self.gifts.held_bytes()
             + self.goods.held_bytes()
             + self.history.held_bytes()
             + self.income.held_bytes()
@@ -152,8 +162,11 @@ impl Batch for PlayerBatch {
         self.income.write(transaction).await?;
         self.bonuses.write(transaction).await?;
         self.flows.write(transaction).await?;
+        self.faucet_days.write(transaction).await?;
         self.progress.write(transaction).await?;
         self.sims.write(transaction).await?;
+        self.days.write(transaction).await?;
+        self.gifts.write(transaction).await?;
         self.latest.write(transaction).await?;
         let note = "INSERT INTO progress (partition, received_at, projected_at)
                     SELECT $1, $2, clock_timestamp() WHERE $2::timestamptz IS NOT NULL

@@ -59,6 +59,7 @@ impl<T: SqlType> SqlType for Vec<T> {
 pub(crate) fn array_of(element: &Type) -> Type {
     match *element {
         Type::BOOL => Type::BOOL_ARRAY,
+        Type::BYTEA => Type::BYTEA_ARRAY,
         Type::INT4 => Type::INT4_ARRAY,
         Type::INT8 => Type::INT8_ARRAY,
         Type::JSONB => Type::JSONB_ARRAY,

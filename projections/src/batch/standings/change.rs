@@ -104,6 +104,13 @@ impl PlayerChange {
                     job.trait_points -= applied.trait_points as i64;
                 }
             }
+            DerivedBody::ReversalLifted(lifted) => {
+                if let Some(xp) = &lifted.xp {
+                    let job = jobs.or_default(&xp.profession);
+                    job.xp += xp.amount;
+                    job.trait_points += lifted.trait_points as i64;
+                }
+            }
             DerivedBody::SkillUntrained(lost) => {
                 self.skills.or_default(&lost.skill).0 -= lost.amount
             }

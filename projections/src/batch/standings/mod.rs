@@ -11,7 +11,7 @@ use tollgate_collections::{
 };
 use tollgate_control::names::Names;
 use tollgate_events::{
-    Amount, Id, Map, Set,
+    Amount, Id, Map, Set, Timestamp,
     derived::{Derived, DerivedBody},
     input::{Event, Input, Record},
     ledger::{Account, AccountKind, CoinMove},
@@ -157,6 +157,12 @@ impl Standings {
     /// What this batch has so far changed about a player's money, by currency.
     pub(super) fn gained(&mut self, world: &Id, player: &Id) -> &VecMap<Id, Money> {
         &self.player(world, player).money
+    }
+
+    /// The time of the player's first input in this batch, so far.
+    pub(super) fn first_seen(&self, world: &Id, player: &Id) -> Option<Timestamp> {
+        let change = self.players.get(&(world.clone(), player.clone()))?;
+        change.first_seen
     }
 
     /// Looks up the names of those who joined since the last call. The log holds the joins, but no names.
