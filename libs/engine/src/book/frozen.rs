@@ -64,6 +64,8 @@ fn sample_book(edition: Edition) -> Value {
     let more = json!({
         "items": { "marble": { "sell": 1, "held_by": "game" } },
         "market": { "fee": 0 },
+        "support": { "approve_above": { "coin": 1 } },
+        "alerts": { "daily_limits": { "total": { "coin": 1 } } },
         "progression": { "presets": { "guild": { "curves": { "slow": { "xp": [9] } } } } },
         "segments": { "vip": { "caps": {} } },
         "payout": { "bonuses": { "vip": { "coins": 2 } }, "transfers": {}, "aliases": {} },

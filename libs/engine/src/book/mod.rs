@@ -10,6 +10,7 @@ mod hints;
 mod leaves;
 mod origin;
 mod overlay;
+mod oversight;
 mod schema;
 mod source;
 mod upgrade;
@@ -35,6 +36,8 @@ use tollgate_events::{
 use tollgate_payout::rules as payout;
 use tollgate_progression::rules as progression;
 use tollgate_town::rules as town;
+
+use oversight::Oversight;
 
 /// A commented overlay that changes nothing until a line is uncommented.
 pub const STARTER: &str = include_str!("starter.toml");
@@ -78,6 +81,8 @@ struct Sections {
     progression: progression::Section,
     /// Residents, the map and the siege.
     town: town::Rules,
+    #[serde(flatten)]
+    oversight: Oversight,
 }
 
 static DEFAULT_SOURCE: LazyLock<OverlayFile> = LazyLock::new(|| {
@@ -86,6 +91,7 @@ static DEFAULT_SOURCE: LazyLock<OverlayFile> = LazyLock::new(|| {
         progression::DEFAULT_BOOK,
         town::DEFAULT_BOOK,
         tollgate_links::DEFAULT_BOOK,
+        oversight::DEFAULT_BOOK,
     ]
     .join("\n");
     OverlayFile::parse("the default book", &text).expect("a test reads the default book")
@@ -196,6 +202,7 @@ impl Book {
             payout: payout::Rules::read(&json)?,
             progression: progression::Section::read(&json)?,
             town: town::Rules::read(&json)?,
+            oversight: Oversight::read(&json)?,
         })
     }
 
@@ -228,10 +235,12 @@ impl Book {
         let town = town::Rules::admit(&json, edition)?;
         let progression = progression::Section::admit(&json, &payout.wiring, edition)?;
         across::check(&json, &payout)?;
+        let oversight = Oversight::admit(&json, &payout)?;
         let book = Self::of(&Sections {
             payout,
             progression,
             town,
+            oversight,
         })?;
         if book.0.get().len() > MAX_BYTES {
             return Err(Fault::value(

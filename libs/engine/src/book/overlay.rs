@@ -8,7 +8,9 @@ use super::Overlay;
 pub(super) const REMOVE: &str = "remove";
 const ACTIONS: &str = "actions";
 /// A stored book leaves these out while they are empty, and removing one is then no mistake.
-const UNSTORED_WHEN_EMPTY: [&str; 6] = ["items", "market", "segments", "links", "goals", "loot"];
+const UNSTORED_WHEN_EMPTY: [&str; 8] = [
+    "items", "market", "segments", "links", "goals", "loot", "support", "alerts",
+];
 
 pub(super) fn apply(mut book: Overlay, overlay: &Overlay) -> Result<Overlay, Fault> {
     for path in removals(&book, overlay)? {

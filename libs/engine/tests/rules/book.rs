@@ -222,3 +222,47 @@ fn the_schema_describes_every_key_of_the_default_book() {
         }
     }
 }
+
+#[test]
+fn approvals_and_alerts_are_checked_against_the_books_currencies_and_items() {
+    let own = "items.sword.sell = 1\nsupport.approve_above = { coin = 10000, sword = 0 }";
+    assert!(changes(own).contains(&r#"support.approve_above.coin [null,"10000"]"#.into()));
+    for (toml, saying) in [
+        (
+            "support.approve_above.coins = 1",
+            "no currency or item `coins`; did you mean `coin`?",
+        ),
+        (
+            "support.approve_above.coin = -1",
+            "support.approve_above.coin: ",
+        ),
+        ("alerts.factor = 1", "alerts.factor: must be above 1"),
+        (
+            "alerts.player_factor = 0.5",
+            "alerts.player_factor: must be above 1",
+        ),
+        (
+            "alerts.history_days = 15",
+            "alerts.history_days: 15 is outside the limits, 1 to 14",
+        ),
+        (
+            "alerts.min_amount_in.gem = 1",
+            "alerts.min_amount_in.gem: the book has no currency",
+        ),
+        (
+            "alerts.daily_limits.total.gem = 1",
+            "alerts.daily_limits.total.gem: the book has no",
+        ),
+        (
+            "alerts.daily_limits.keys.lobby.gem = 1",
+            "alerts.daily_limits.keys.lobby.gem: the book",
+        ),
+        (
+            "alerts.daily_limits.players.coin = 1",
+            "did you mean `player`?",
+        ),
+    ] {
+        let error = lay(toml).err().expect(toml);
+        assert!(error.contains(saying), "{error}");
+    }
+}
