@@ -6,6 +6,10 @@ x-database-url: &database-url
   TOLLGATE_DATABASE_URL: postgres://tollgate:${POSTGRES_PASSWORD}@postgres/tollgate
 x-token: &token
   TOLLGATE_TOKEN: ${TOLLGATE_TOKEN:?run deploy/compose/generate-secrets}
+# For the console. See docs/alerts.md.
+x-webhook: &webhook
+  TOLLGATE_WEBHOOK_URL: ${TOLLGATE_WEBHOOK_URL:-}
+  TOLLGATE_WEBHOOK_SECRET: ${TOLLGATE_WEBHOOK_SECRET:-}
 
 x-routes: &routes
   NATS_ROUTE_PASSWORD: ${NATS_ROUTE_PASSWORD:?run deploy/compose/generate-secrets}
@@ -81,7 +85,11 @@ services:
   town-1: { <<: *service, command: [town, --partitions, "1"] }
   projector-1: { <<: *service-with-database, command: [projector, --partitions, "1"] }
 
-  console: { <<: *service-with-database, command: [console] }
+  console:
+    <<: *service-with-database
+    command: [console]
+    environment:
+      <<: [*nats-url, *database-url, *webhook]
 
   # Only with `--profile sims`.
   sims:

@@ -5,6 +5,10 @@ x-database-url: &database-url
   TOLLGATE_DATABASE_URL: postgres://tollgate:${POSTGRES_PASSWORD}@postgres/tollgate
 x-token: &token
   TOLLGATE_TOKEN: ${TOLLGATE_TOKEN:?run deploy/compose/generate-secrets}
+# For the console. See docs/alerts.md.
+x-webhook: &webhook
+  TOLLGATE_WEBHOOK_URL: ${TOLLGATE_WEBHOOK_URL:-}
+  TOLLGATE_WEBHOOK_SECRET: ${TOLLGATE_WEBHOOK_SECRET:-}
 
 x-service: &service
   extends: { file: common.yaml, service: tollgate }
@@ -42,7 +46,12 @@ services:
   payout: { <<: *service, command: [payout] }
   town: { <<: *service, command: [town] }
   projector: { <<: *service-with-database, command: [projector] }
-  console: { <<: *service-with-database, command: [console] }
+
+  console:
+    <<: *service-with-database
+    command: [console]
+    environment:
+      <<: [*nats-url, *database-url, *webhook]
 
   # Only with `--profile sims`.
   sims:

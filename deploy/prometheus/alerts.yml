@@ -93,3 +93,25 @@ groups:
         labels: { severity: info }
         annotations:
           summary: "{{ $labels.service }} could not use a snapshot of partition {{ $labels.partition }}, and read more of the log"
+
+      - alert: TollgateEconomicAlert
+        # Every console counts the same alerts.
+        expr: max by (kind) (tollgate_alerts_open) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "Open economic alerts of the kind {{ $labels.kind }}: {{ $value }}. See the console's Alerts page"
+
+      - alert: TollgateWebhookFailing
+        expr: max(tollgate_webhook_waiting) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "The webhook does not take its economic alerts. Waiting: {{ $value }}"
+
+      - alert: TollgateAlertWatcherFailing
+        # One console that works is enough.
+        expr: min by (task) (tollgate_alerts_failing) == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "No console can do the task `{{ $labels.task }}` for economic alerts. Its log says why"

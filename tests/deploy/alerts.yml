@@ -151,3 +151,43 @@ tests:
             exp_annotations: { summary: "town could not use a snapshot of partition 0, and read more of the log" }
           - exp_labels: { severity: info, service: town, partition: "1" }
             exp_annotations: { summary: "town could not use a snapshot of partition 1, and read more of the log" }
+
+  - name: open economic alerts, counted once for two consoles, but not those that staff have closed
+    interval: 1m
+    input_series:
+      - { series: 'tollgate_alerts_open{kind="player", instance="a"}', values: 0 2 2 2 }
+      - { series: 'tollgate_alerts_open{kind="player", instance="b"}', values: 0 2 2 2 }
+      - { series: 'tollgate_alerts_open{kind="key", instance="a"}', values: 0 1 1 0 }
+    alert_rule_test:
+      - eval_time: 3m
+        alertname: TollgateEconomicAlert
+        exp_alerts:
+          - exp_labels: { severity: warning, kind: player }
+            exp_annotations: { summary: "Open economic alerts of the kind player: 2. See the console's Alerts page" }
+
+  - name: a webhook that keeps failing, but not one that takes a retry
+    interval: 1m
+    input_series:
+      - { series: 'tollgate_webhook_waiting{instance="a"}', values: 1x3 0x8 3x12 }
+    alert_rule_test:
+      - eval_time: 12m
+        alertname: TollgateWebhookFailing
+      - eval_time: 24m
+        alertname: TollgateWebhookFailing
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: "The webhook does not take its economic alerts. Waiting: 3" }
+
+  - name: a task that fails in every console, but not one that another console does
+    interval: 1m
+    input_series:
+      - { series: 'tollgate_alerts_failing{task="pause", instance="a"}', values: 1x8 }
+      - { series: 'tollgate_alerts_failing{task="pause", instance="b"}', values: 1x8 }
+      - { series: 'tollgate_alerts_failing{task="read", instance="a"}', values: 1x8 }
+      - { series: 'tollgate_alerts_failing{task="read", instance="b"}', values: 0x8 }
+    alert_rule_test:
+      - eval_time: 7m
+        alertname: TollgateAlertWatcherFailing
+        exp_alerts:
+          - exp_labels: { severity: warning, task: pause }
+            exp_annotations: { summary: "No console can do the task `pause` for economic alerts. Its log says why" }

@@ -1,6 +1,10 @@
 //! What a process counts, in Prometheus's text form.
 
-use std::{fmt, sync::LazyLock, time::Duration};
+use std::{
+    fmt,
+    sync::{LazyLock, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
 
 use prometheus_client::{
     encoding::{EncodeLabelSet, text::encode},
@@ -10,7 +14,7 @@ use prometheus_client::{
         gauge::Gauge,
         histogram::{Histogram, exponential_buckets},
     },
-    registry::Registry,
+    registry::{Metric, Registry},
 };
 use tollgate_log::Partition;
 use tollgate_protocol::status::HoldUp;
@@ -38,7 +42,7 @@ struct Problem {
 }
 
 struct Metrics {
-    registry: Registry,
+    registry: Mutex<Registry>,
     ready: Family<Labels, Gauge>,
     problems: Family<Problem, Gauge>,
     clock_held: Family<Labels, Gauge>,
@@ -56,10 +60,9 @@ static METRICS: LazyLock<Metrics> = LazyLock::new(|| {
     let refusals = Default::default();
     let discarded = Default::default();
     let buckets: fn() -> Histogram = || Histogram::new(exponential_buckets(0.0005, 2.0, 15));
-    let registry = Registry::with_prefix("tollgate");
     let commit_seconds = Family::new_with_constructor(buckets);
-    let mut all = Metrics {
-        registry,
+    let all = Metrics {
+        registry: Mutex::new(Registry::with_prefix("tollgate")),
         ready,
         problems: Default::default(),
         clock_held: Default::default(),
@@ -69,48 +72,59 @@ static METRICS: LazyLock<Metrics> = LazyLock::new(|| {
         refusals,
         discarded,
     };
-    all.registry.register(
+    all.registry().register(
         "ready",
         "0 while something holds the service up",
         all.ready.clone(),
     );
-    all.registry.register(
+    all.registry().register(
         "problem",
         "1 for what holds a service up. The gateway gives those of the other services too",
         all.problems.clone(),
     );
-    all.registry.register(
+    all.registry().register(
         "clock_held",
         "1 while the wall clock's strikes are held back",
         all.clock_held.clone(),
     );
-    all.registry.register(
+    all.registry().register(
         "lag_events",
         "Stored inputs whose results are not stored yet",
         all.lag.clone(),
     );
-    all.registry.register(
+    all.registry().register(
         "commit_seconds",
         "How long a commit took to store",
         all.commit_seconds.clone(),
     );
-    all.registry.register(
+    all.registry().register(
         "committed_events",
         "Events that this process has stored",
         all.committed.clone(),
     );
-    all.registry.register(
+    all.registry().register(
         "refusals",
         "Events rejected, refused or skipped",
         all.refusals.clone(),
     );
-    all.registry.register(
+    all.registry().register(
         "snapshots_discarded",
         "Snapshots that could not be used",
         all.discarded.clone(),
     );
     all
 });
+
+impl Metrics {
+    fn registry(&self) -> MutexGuard<'_, Registry> {
+        self.registry.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Adds a metric that only one service has. Call it once for each name.
+pub fn register(name: &str, help: &str, metric: impl Metric) {
+    METRICS.registry().register(name, help, metric);
+}
 
 impl Labels {
     pub fn count_commit(self, events: u64, took: Duration) {
@@ -176,6 +190,6 @@ pub(crate) fn set_problems(problems: &[(Labels, HoldUp)]) {
 pub(crate) fn text() -> String {
     let mut text = String::new();
     // Writing to a string cannot fail.
-    let _ = encode(&mut text, &METRICS.registry);
+    let _ = encode(&mut text, &METRICS.registry());
     text
 }

@@ -51,6 +51,8 @@ const SERVICES: [&str; 6] = [
     "console",
 ];
 const THREADS_VARIABLE: &str = "TOKIO_WORKER_THREADS";
+const WEBHOOK_URL_VARIABLE: &str = "TOLLGATE_WEBHOOK_URL";
+const WEBHOOK_SECRET_VARIABLE: &str = "TOLLGATE_WEBHOOK_SECRET";
 pub const TLS_CERT_VARIABLE: &str = "TOLLGATE_TLS_CERT";
 pub const TLS_KEY_VARIABLE: &str = "TOLLGATE_TLS_KEY";
 
@@ -283,6 +285,11 @@ impl Stack {
         }
         if name == "console" {
             command.arg("--listen").arg(console_at.to_string());
+        } else {
+            // The console alone inherits the webhook's settings.
+            command
+                .env_remove(WEBHOOK_URL_VARIABLE)
+                .env_remove(WEBHOOK_SECRET_VARIABLE);
         }
         if name == "gateway" {
             command

@@ -44,22 +44,8 @@ impl Gateway {
         let url = url.ok_or_else(|| {
             Error::Refused("the gateway's URL is not like http://host:7480 or https://host".into())
         })?;
-        let trusted = match (url.scheme(), ca_file) {
-            ("http", _) => Vec::new(),
-            (_, Some(file)) => tls::authorities_in(file)?,
-            (_, None) => tls::system_authorities(),
-        };
-        let mut http = reqwest::Client::builder()
-            .tls_backend_preconfigured(tls::config(trusted))
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(REQUEST_TIMEOUT);
-        if url
-            .host_str()
-            .is_some_and(|host| host.starts_with("127.") || ["localhost", "[::1]"].contains(&host))
-        {
-            http = http.no_proxy();
-        }
-        let http = http
+        let http = http_client(&url, ca_file)?
+            .timeout(REQUEST_TIMEOUT)
             .build()
             .map_err(|error| Error::Refused(root_cause(&error)))?;
         Ok(Self::over(http, url, token))
@@ -85,4 +71,20 @@ impl Gateway {
     pub fn with_patience(self, patience: Duration) -> Self {
         Self { patience, ..self }
     }
+}
+
+/// An HTTP client for `url`, with the trust of [`Gateway::with_ca_file`]. It takes no proxy to loopback.
+pub fn http_client(url: &Url, ca_file: Option<&Path>) -> Result<reqwest::ClientBuilder, Error> {
+    let trusted = match (url.scheme(), ca_file) {
+        ("http", _) => Vec::new(),
+        (_, Some(file)) => tls::authorities_in(file)?,
+        (_, None) => tls::system_authorities(),
+    };
+    let http = reqwest::Client::builder()
+        .tls_backend_preconfigured(tls::config(trusted))
+        .connect_timeout(CONNECT_TIMEOUT);
+    let is_loopback = url
+        .host_str()
+        .is_some_and(|host| host.starts_with("127.") || ["localhost", "[::1]"].contains(&host));
+    Ok(if is_loopback { http.no_proxy() } else { http })
 }

@@ -1,10 +1,11 @@
 -- Makes the book $5 the current one of the worlds $1, and records it for the first of them. $6 is its preset in force,
 -- with all that it includes. Each operator on `json` reads its whole text again, so the book is cut into sections once.
 WITH sections AS MATERIALIZED (
-    SELECT payout, payout::jsonb AS terms, ranks, professions, shop, items, segments, goals, loot, links, preset,
+    SELECT payout, payout::jsonb AS terms, ranks, professions, shop, items, segments, goals, loot, links, alerts, preset,
            $6::json AS tables, $6::jsonb AS mechanics
     FROM json_to_record($5::json) AS book (payout json, ranks json, professions json, shop json, items json,
-                                           segments json, goals json, loot json, links jsonb, progression json),
+                                           segments json, goals json, loot json, links jsonb, alerts jsonb,
+                                           progression json),
          json_extract_path_text(progression, 'preset') AS preset
 ), settings AS MATERIALIZED (
     SELECT terms ->> 'currency' AS currency,
@@ -77,6 +78,7 @@ INSERT INTO rule_books
 SELECT world, rules_version, $2[1], $3[1], $4[1], $5::json, payout -> 'chain',
        (SELECT jsonb_object_agg(key, value || jsonb_build_object('first_level', mechanics #> '{levels,first}',
                                                                  'failed', mechanics #> '{energy,failed_swing}'))
-        FROM jsonb_each(mechanics -> 'tools'))
+        FROM jsonb_each(mechanics -> 'tools')),
+       alerts
 FROM adopted, sections
 WHERE world = $1[1]

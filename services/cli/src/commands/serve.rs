@@ -2,7 +2,7 @@ use std::{future::pending, net::SocketAddr, num::NonZeroUsize};
 
 use anyhow::{Context, Result};
 use axum::http::uri::Authority;
-use tollgate_console::Console;
+use tollgate_console::{Console, Webhook};
 use tollgate_control::for_each_partition;
 use tollgate_decider::Decider;
 use tollgate_engine::{
@@ -71,7 +71,7 @@ enum ServiceName {
     Projector,
     /// Keeps live worlds populated around their real players
     Sims,
-    /// Serves the pages for analysts, designers and support
+    /// Serves the pages for analysts, designers and support, and acts on alerts
     Console,
 }
 
@@ -96,10 +96,7 @@ impl Serve {
                     token: self.connection.find(Setting::Token),
                     max_unpaid: self.max_unpaid,
                     recent_ids: recent_ids()?,
-                    extra: self
-                        .console_at
-                        .map(tollgate_console::forward)
-                        .unwrap_or_default(),
+                    console: self.console_at.map(tollgate_console::forward),
                 };
                 Ok(tollgate_gateway::serve(broker, listener, settings, stop_requested).await?)
             }
@@ -133,17 +130,16 @@ impl Serve {
                 .await
             }
             ServiceName::Console => {
-                let console = Console::open(
-                    broker.clone(),
-                    self.connection.require(Setting::DatabaseUrl)?,
-                )
-                .await?;
+                let webhook = Webhook::from_environment()?;
+                let url = self.connection.require(Setting::DatabaseUrl)?;
+                let console = Console::open(broker.clone(), url.clone()).await?;
                 let listener = bind(addresses).await?;
                 let router = console.router().merge(health::router(&broker, false));
                 tokio::select! {
                     () = stop_requested => Ok(()),
                     () = listener.serve(router, pending()) => Ok(()),
                     halt = console.follow_keys() => Err(halt.into()),
+                    never = console.watch_alerts(&url, webhook) => match never {},
                 }
             }
         }

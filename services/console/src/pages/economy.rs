@@ -83,6 +83,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
     let data = EconomyData::read(&request).await?;
     let currencies = &data.population.currencies;
     let body = html! {
+        (open_alerts(&request).await?)
         form.filters {
             (period::filter_fields(&request.params))
             (sims_filter(&request.params))
@@ -112,6 +113,29 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
             body,
         },
     )
+}
+
+async fn open_alerts(request: &PageRequest) -> Result<Markup, PageError> {
+    #[derive(Deserialize)]
+    struct Open {
+        count: u64,
+        latest: String,
+    }
+    // Only the last month is judged, so that this page does not slow as history grows.
+    let sql = "SELECT count(*), max(day) AS latest FROM tollgate.alerts
+        WHERE world = $1 AND NOT closed
+        AND day > (SELECT struck_at::date - 30 FROM worlds WHERE world = $1) HAVING count(*) > 0";
+    let open: Option<Open> = request.db.row(sql, &[&request.world.id.as_str()]).await?;
+    Ok(html! {
+        @if let Some(open) = open {
+            p #open-alerts.notice.fault role="status" {
+                a href=(request.url("/alerts")) {
+                    (count(open.count)) @if open.count == 1 { " open alert" } @else { " open alerts" }
+                }
+                ". Too much money was made, most recently on " time { (open.latest) } "."
+            }
+        }
+    })
 }
 
 impl<'a> EconomyData<'a> {
