@@ -50,6 +50,13 @@ pub const TOWN: &str = "town";
 /// Where food goes when it is eaten.
 pub const MEALS: &str = "meals";
 
+/// The reason of a reversal's moves.
+pub const REVERSAL: &str = "reversal";
+/// The reason of the moves that undo a reversal.
+pub const RESTORED: &str = "restored";
+/// The reason of the moves that take traced coins or goods from their holder.
+pub const CLAWBACK: &str = "clawback";
+
 codes! {
     #[derive(JsonSchema)]
     pub enum PartyKind {

@@ -11,7 +11,7 @@ use crate::{
     diagnose::{self, Fault},
     input::{
         action::*, follow_up::*, fork::Forking, groups::*, import::Import, life::*, links::*,
-        payout::*, progression::*, reversal::*, sims::*, town::*, trade::*, world::*,
+        payout::*, progression::*, reversal::*, sims::*, staff::*, town::*, trade::*, world::*,
     },
     ledger::{CoinMove, GoodsMove},
 };
@@ -155,6 +155,35 @@ inputs! {
     ReversalOrdered(Box<Reversal>) = "reversal.ordered" {
         owners: [Progression, Payout], scope: World, roles: [Support, Admin],
         class: Request, on_feed: false,
+    }
+
+    // The support desk's.
+    ReversalUndone(Box<Reversal>) = "reversal.undone" {
+        owners: [Progression, Payout], scope: World, roles: [Support, Admin], class: Request, on_feed: false,
+    }
+    ClawbackOrdered(Box<Clawback>) = "clawback.ordered" {
+        owners: [Payout], scope: World, roles: [Admin], class: Request, on_feed: false,
+    }
+    PlayerBanned(Ban) = "player.banned" {
+        owners: [Progression, Payout], scope: ToPlayer, roles: [Support, Admin], class: Request, on_feed: false,
+    }
+    PlayerUnbanned(Ban) = "player.unbanned" {
+        owners: [Progression, Payout], scope: ToPlayer, roles: [Support, Admin], class: Request, on_feed: false,
+    }
+    ApprovalRequested(Box<ApprovalRequest>) = "approval.requested" {
+        owners: [Gateway], scope: World, roles: [Admin], class: Request, on_feed: false,
+    }
+    ApprovalAnswered(ApprovalAnswer) = "approval.answered" {
+        owners: [Gateway], scope: World, roles: [Admin], class: Request, on_feed: false,
+    }
+    GrantsPaused(Box<GrantsPause>) = "grants.paused" {
+        owners: [Gateway], scope: World, roles: [Support, Admin], class: Request, on_feed: false,
+    }
+    GrantsResumed(GrantsResumption) = "grants.resumed" {
+        owners: [Gateway], scope: World, roles: [Support, Admin], class: Request, on_feed: false,
+    }
+    AlertClosed(AlertClosing) = "alert.closed" {
+        owners: [Gateway], scope: World, roles: [Support, Admin], class: Request, on_feed: false,
     }
 
     // Payout's: goods, escrow, the market and groups.
@@ -490,6 +519,15 @@ derived! {
         owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
     }
     ReversalApplied(ReversalApplied) = "reversal.applied" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    ReversalLifted(ReversalApplied) = "reversal.lifted" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    ClawbackApplied(Box<ClawbackApplied>) = "clawback.applied" {
+        owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
+    }
+    BanChanged(BanChanged) = "ban.changed" {
         owners: [Payout], scope: ToPlayer, moves: false, read_downstream: false,
     }
     RankLost(RankReached) = "rank.lost" {

@@ -4,7 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Amount, Count, Id, Text, Timestamp, Zone, is_default,
+    Amount, Count, Id, Text, Timestamp, Zone,
+    input::Lot,
+    is_default,
     ledger::{Account, Asset, HasMoves, Move, Moves},
 };
 
@@ -192,6 +194,7 @@ pub struct CooldownShortened {
     pub backdated: bool,
 }
 
+/// In a `reversal.lifted`, what it says was taken back is given again.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ReversalApplied {
     #[schemars(with = "String", extend("format" = "uuid"))]
@@ -236,6 +239,20 @@ pub struct CompanyClosed {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct FreezeChanged {
     pub frozen: bool,
+}
+
+facts! {
+    pub struct BanChanged {
+        pub banned: bool,
+    }
+
+    /// The moves are beside it, as `coins.recovered` and `goods.recovered`.
+    pub struct ClawbackApplied {
+        pub from: Account,
+        pub to: Id,
+        /// It names its item or its currency.
+        pub lot: Lot,
+    }
 }
 
 impl HasMoves for Payslip {

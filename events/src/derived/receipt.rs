@@ -126,6 +126,7 @@ codes! {
         AlreadyExplored = "already_explored",
         BlockCooldown = "block_cooldown",
         OverLimit = "over_limit",
+        Banned = "banned",
     }
 }
 

@@ -36,6 +36,8 @@ codes! {
         AlreadyOver = "already_over",
         TooManySegments = "too_many_segments",
         AlreadyReversed = "already_reversed",
+        NotReversed = "not_reversed",
+        PlayerBanned = "player_banned",
         InsufficientItems = "insufficient_items",
         NotTradable = "not_tradable",
         NotForSale = "not_for_sale",

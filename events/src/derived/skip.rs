@@ -18,5 +18,6 @@ sentences! {
     reused_block(): ReusedBlock = "the player took this block back from where it had been placed";
     already_explored(x, z): AlreadyExplored = "chunk {x}, {z} has paid already";
     block_cooldown(ready_at): BlockCooldown = "this block has paid, and pays again from {ready_at}";
+    banned(): Banned = "the player is banned";
     over_limit(count): OverLimit = "{count} of these would earn over 10^20, the limit for one action";
 }

@@ -15,6 +15,7 @@ pub(crate) mod progression;
 mod record;
 pub(crate) mod reversal;
 pub(crate) mod sims;
+pub(crate) mod staff;
 pub(crate) mod town;
 pub(crate) mod trade;
 pub(crate) mod world;
@@ -35,6 +36,7 @@ pub use progression::*;
 pub use record::Record;
 pub use reversal::{Bought, Part, Reversal, Reversed, Undone};
 pub use sims::*;
+pub use staff::*;
 pub use town::*;
 pub use trade::*;
 pub use world::{

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
 use serde_json::value::RawValue;
 
-use super::{Event, Input, Meta, Undone};
+use super::{Event, Input, Meta, StaffNote, Undone};
 use crate::{
     Id, Timestamp,
     diagnose::{self, Fault, quote},
@@ -21,6 +21,8 @@ pub struct Record {
     pub book: Option<Box<RawValue>>,
     /// For a reversal. Edition 1 stored none.
     pub undoes: Option<Box<Undone>>,
+    /// For what the support desk or a support key sent. Edition 1 stored none.
+    pub staff: Option<Box<StaffNote>>,
     /// How far the world's clocks were ahead of UTC at its `at`, so that replay needs no zone
     /// database. Edition 1 stored none.
     pub utc_offset_s: i32,
@@ -44,6 +46,7 @@ struct Line<'a> {
     key: Option<Id>,
     book: Option<Box<RawValue>>,
     undoes: Option<Box<Undone>>,
+    staff: Option<Box<StaffNote>>,
     #[serde(default)]
     utc_offset_s: i32,
 }
@@ -58,6 +61,7 @@ impl Record {
             key: None,
             book: None,
             undoes: None,
+            staff: None,
             utc_offset_s: 0,
         }
     }
@@ -86,6 +90,7 @@ impl Record {
             key,
             book,
             undoes,
+            staff,
             utc_offset_s,
         } = diagnose::parse(line)?;
         let unknown = || {
@@ -111,6 +116,7 @@ impl Record {
             key,
             book,
             undoes,
+            staff,
             utc_offset_s,
         })
     }
@@ -140,6 +146,9 @@ impl Serialize for Record {
         }
         if let Some(undoes) = &self.undoes {
             map.serialize_entry("undoes", undoes)?;
+        }
+        if let Some(staff) = &self.staff {
+            map.serialize_entry("staff", staff)?;
         }
         if self.utc_offset_s != 0 {
             map.serialize_entry("utc_offset_s", &self.utc_offset_s)?;

@@ -10,7 +10,7 @@ use crate::{
 };
 
 requests! {
-    /// `reversal.ordered`. It has either `event` or `of`.
+    /// `reversal.ordered` and `reversal.undone`. It has either `event` or `of`.
     pub struct Reversal {
         /// The id that the event to undo was sent with.
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,6 +86,14 @@ impl Part {
     pub fn gives_back(&self) -> bool {
         let is_theirs = |entry: &GoodsMove| entry.from.kind != AccountKind::System;
         self.of.refunds().next().is_some() || (self.is_deal && self.of.goods.iter().any(is_theirs))
+    }
+}
+
+impl Undone {
+    /// What undoing its reversal gives again. Nothing, of a purchase: its goods would come back without their price.
+    pub fn restorable(&self) -> impl Iterator<Item = &Part> {
+        let is_purchase = self.parts.iter().any(|part| part.bought.is_some());
+        (self.parts.iter()).filter(move |part| !is_purchase && part.opened.is_none())
     }
 }
 

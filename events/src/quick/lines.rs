@@ -183,6 +183,7 @@ pub(crate) fn read_record(line: &str) -> Option<Record> {
         key,
         book: None,
         undoes: None,
+        staff: None,
         utc_offset_s: utc_offset_s.unwrap_or_default(),
     })
 }

@@ -5,7 +5,7 @@ use tollgate_engine::reversal;
 use tollgate_events::{
     Edition, Id, Map, Service,
     derived::{BareDerived, Derived, DerivedBody},
-    input::{Event, Input, Record, Reversal, Reversed, Undone},
+    input::{Event, Record, Reversal, Reversed, Undone},
 };
 use tollgate_host::history::History;
 use tollgate_log::{LogError, Logs, Partition};
@@ -45,12 +45,10 @@ impl Claim {
         edition: impl FnOnce() -> Edition,
         paid: &[BareDerived],
     ) -> Option<Self> {
-        let Input::ReversalOrdered(order) = &input.event.body else {
-            return None;
-        };
+        let order = input.event.body.reversal()?;
         let is_applied =
             |event: &BareDerived| matches!(event.body, DerivedBody::ReversalApplied(_));
-        let found = if reversal::is_checked(order, edition()) {
+        let found = if reversal::is_checked(&input.event.body, edition()) {
             Found::Undone(input.undoes.clone(), None)
         } else {
             paid.iter()
@@ -61,7 +59,7 @@ impl Claim {
             world: input.event.world.clone(),
             cause: input.event.origin().clone(),
             position,
-            order: (**order).clone(),
+            order: order.clone(),
             found,
         })
     }

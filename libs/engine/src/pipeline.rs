@@ -6,7 +6,7 @@ use tollgate_events::{
     Id, Service,
     derived::{BareDerived, Derived},
     diagnose::quote,
-    input::{Event, Input, Record},
+    input::{Event, Record},
 };
 use tollgate_payout::Economy;
 use tollgate_progression::{Progression, view as progression};
@@ -138,7 +138,7 @@ impl Pipeline {
     fn candidate(&mut self, event: Event) -> Candidate {
         let mut candidate = Candidate::new(event);
         let Event { world, body, .. } = candidate.event();
-        if let Input::ReversalOrdered(order) = body {
+        if let Some(order) = body.reversal() {
             let undone = self.history.resolve(world, order);
             candidate.resolve(undone);
         }

@@ -37,6 +37,8 @@ codes! {
         NotManualClock = "not_manual_clock",
         InvalidRules = "invalid_rules",
         OverDailyCap = "over_daily_cap",
+        GrantsPaused = "grants_paused",
+        NeedsApproval = "needs_approval",
         UnknownEvent = "unknown_event",
         ReversalMismatch = "reversal_mismatch",
     }

@@ -64,14 +64,16 @@ pub(crate) fn check_data(body: Input) -> Result<Input, Fault> {
         Input::RulesScheduled(scheduled) if !scheduled.from.is_plausible() => {
             Err(Fault::value(&["from"], "is outside the years 1 to 9899"))
         }
-        Input::ReversalOrdered(reversal) => match (&reversal.event, &reversal.of) {
-            (Some(_), None) => Ok(body),
-            (None, Some(of)) => check_reversed(of).map(|()| body),
-            _ => Err(Fault::value(
-                &[],
-                "needs either `event` or `of`, and not both",
-            )),
-        },
+        Input::ReversalOrdered(reversal) | Input::ReversalUndone(reversal) => {
+            match (&reversal.event, &reversal.of) {
+                (Some(_), None) => Ok(body),
+                (None, Some(of)) => check_reversed(of).map(|()| body),
+                _ => Err(Fault::value(
+                    &[],
+                    "needs either `event` or `of`, and not both",
+                )),
+            }
+        }
         Input::FollowUpArrived(follow_up) if follow_up.by == Service::Progression => Err(
             Fault::value(&["by"], "only payout and the town raise follow-ups"),
         ),

@@ -17,7 +17,7 @@ const MAX_NAME_BYTES: usize = 64;
 const MAX_LISTED: usize = 1000;
 const MAX_CURRENCIES: usize = 100;
 /// Records and NATS logins that Tollgate itself names.
-const RESERVED_NAMES: [&str; 4] = [Key::ROOT, Key::NATS, "tollgate", "maintenance"];
+const RESERVED_NAMES: [&str; 4] = [Key::ROOT, Key::NATS, Key::WATCHER, "maintenance"];
 const DEFAULT_RATE: u32 = 10_000;
 
 /// A key's role and limits, without its token.
@@ -77,6 +77,20 @@ impl Key {
     pub const ROOT: &str = "root";
     /// Stands for whoever NATS lets publish without a key.
     pub const NATS: &str = "nats";
+
+    /// Stands for Tollgate itself, where an alert pauses a key.
+    pub const WATCHER: &str = "tollgate";
+
+    pub fn watcher() -> Self {
+        Self {
+            all_worlds: true,
+            ..Self::plain(Self::WATCHER, Role::Support)
+        }
+    }
+
+    pub fn is_staff(&self) -> bool {
+        matches!(self.role, Role::Support | Role::Admin)
+    }
 
     pub fn root() -> Self {
         Self {

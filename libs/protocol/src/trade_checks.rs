@@ -17,6 +17,11 @@ pub(crate) fn check(body: &Input) -> Checked {
         Input::TransactionRequested(transaction) => {
             list("moves", &transaction.moves, 1, requested_move)
         }
+        Input::ClawbackOrdered(clawback) => {
+            let is_held = clawback.from.kind != PartyKind::System;
+            require(is_held, &["from"], "is a player or a group, and no system")?;
+            lot(&clawback.lot).map_err(|fault| fault.under("lot"))
+        }
         Input::PropertiesSet(new) => properties(&new.properties),
         Input::HoldRequested(hold) => {
             list("lots", &hold.lots, 1, lot).and_then(|()| duration(hold.duration_s))

@@ -195,6 +195,8 @@ fn fold_input(
     let moves_presence = !is_outdated(now, player.presence_at, clock);
     let moves_bedtime = !is_outdated(now, player.bedtime, clock);
     match &event.body {
+        Input::PlayerBanned(_) => player.banned = true,
+        Input::PlayerUnbanned(_) => player.banned = false,
         Input::PlayerJoined(joined) => {
             player.sim = joined.sim.unwrap_or(player.sim);
             if moves_presence {

@@ -5,24 +5,41 @@ use tollgate_collections::HashMap;
 use tollgate_events::input::{Input, Part, Record};
 use uuid::Uuid;
 
+/// With whether the XP was taken. A payout that edition 1 reversed kept its skill XP, and is not reversed again.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct ReversedGains(HashMap<Uuid, ()>);
+pub(crate) struct ReversedGains(HashMap<Uuid, bool>);
 
 impl ReversedGains {
     pub(crate) fn has(&self, part: &Part) -> bool {
         self.0.get(&part.of.event).is_some()
     }
 
+    pub(crate) fn was_taken(&self, part: &Part) -> bool {
+        self.0.get(&part.of.event) == Some(&true)
+    }
+
     pub(crate) fn evolve(&mut self, record: &Record) {
-        let Input::ReversalOrdered(order) = &record.event.body else {
-            return;
-        };
-        let parts = record.undoes.iter().flat_map(|undone| &undone.parts);
-        let taught = parts.filter(|part| !part.skills.is_empty());
-        // A payout that edition 1 reversed kept its skill XP, and is not reversed again.
-        let payouts = order.of.iter().filter(|of| of.xp.is_some());
-        for of in taught.map(|part| &part.of).chain(payouts) {
-            self.0.insert(of.event, ());
+        match (&record.event.body, &record.undoes) {
+            (Input::ReversalOrdered(_), Some(undone)) => {
+                for part in undone.parts.iter().filter(|part| !part.skills.is_empty()) {
+                    if !self.has(part) {
+                        self.0.insert(part.of.event, true);
+                    }
+                }
+            }
+            (Input::ReversalOrdered(order), None) => {
+                if let Some(payout) = order.of.as_ref().filter(|of| of.xp.is_some()) {
+                    self.0.insert(payout.event, false);
+                }
+            }
+            (Input::ReversalUndone(_), Some(undone)) => {
+                for part in undone.restorable() {
+                    if self.was_taken(part) {
+                        self.0.remove(&part.of.event);
+                    }
+                }
+            }
+            _ => {}
         }
     }
 }

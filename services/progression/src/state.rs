@@ -58,6 +58,7 @@ pub(crate) struct Player {
     /// When they last joined or left.
     pub presence_at: Option<Timestamp>,
     pub sim: bool,
+    pub banned: bool,
     /// The server that they joined last.
     pub server: Option<Id>,
     pub bedtime: Option<Timestamp>,

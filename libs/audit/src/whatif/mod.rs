@@ -135,6 +135,7 @@ pub async fn compare(
                         event: publication(&input.event),
                         book,
                         undoes: None,
+                        staff: None,
                         ..input.clone()
                     },
                     &Happened::default(),

@@ -7,7 +7,7 @@ use tollgate_engine::reversal;
 use tollgate_events::{
     Id, Map, Set,
     derived::Derived,
-    input::{Input, Part, Record, Reversal},
+    input::{Part, Record, Reversal},
     ledger::AccountKind,
 };
 use tollgate_log::{Broker, Partition};
@@ -35,7 +35,7 @@ impl Named {
     pub(super) async fn read(broker: &Broker, partition: Partition, world: &Id) -> Result<Self> {
         let mut events = Set::default();
         let mut inputs = InputReader::open(broker, partition).await?;
-        while let Some(commit) = inputs.next(|name| name == "reversal.ordered").await? {
+        while let Some(commit) = inputs.next(|name| name.starts_with("reversal.")).await? {
             let own = commit
                 .iter()
                 .filter(|(_, input)| input.event.world == *world);
@@ -77,8 +77,7 @@ impl Given {
     /// `input` as this side takes it. `None` for a reversal of what gave nothing here.
     pub(super) fn adapt<'a>(&self, input: &'a Record) -> Option<Cow<'a, Record>> {
         let sides = named_by(input).and_then(|event| self.0.get(&event));
-        let (Input::ReversalOrdered(order), Some(Sides { real, own })) = (&input.event.body, sides)
-        else {
+        let (Some(order), Some(Sides { real, own })) = (input.event.body.reversal(), sides) else {
             return Some(Cow::Borrowed(input));
         };
         let of = match &order.of {
@@ -89,22 +88,20 @@ impl Given {
         };
         let order = Reversal {
             of,
-            ..(**order).clone()
+            ..order.clone()
         };
         let mut adapted = input.clone();
         if let Some(undone) = &mut adapted.undoes {
             **undone = reversal::select(&order, &undone.event, own.clone()).ok()?;
         }
-        adapted.event.body = Input::ReversalOrdered(Box::new(order));
+        *adapted.event.body.reversal_mut()? = order;
         Some(Cow::Owned(adapted))
     }
 }
 
 /// One result of the input that a reversal names.
 fn named_by(input: &Record) -> Option<Uuid> {
-    let Input::ReversalOrdered(order) = &input.event.body else {
-        return None;
-    };
+    let order = input.event.body.reversal()?;
     let first = || Some(&input.undoes.as_ref()?.parts.first()?.of);
     order.of.as_ref().or_else(first).map(|of| of.event)
 }

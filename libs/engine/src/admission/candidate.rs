@@ -2,9 +2,9 @@
 
 use tollgate_events::{
     Edition,
-    input::{Event, Input, Record, Undone},
+    input::{Event, Input, Record, StaffNote, Undone},
 };
-use tollgate_protocol::answer::Rejection;
+use tollgate_protocol::answer::{RejectReason, Rejection};
 
 use super::{
     book_check::CheckedBook, fingerprint::Fingerprint, forks::Copied, ids::Known,
@@ -28,6 +28,8 @@ pub struct Candidate {
     pub(super) copied: Option<Copied>,
     /// It is only looked for, and never stored.
     pub(super) is_only_sought: bool,
+    /// For an event that the support desk made of an order.
+    pub(super) note: Option<Box<StaffNote>>,
 }
 
 impl Candidate {
@@ -42,6 +44,15 @@ impl Candidate {
             checked_book: None,
             copied: None,
             is_only_sought: false,
+            note: None,
+        }
+    }
+
+    /// The desk has seen to any approval that it needs.
+    pub fn of_order(event: Event, note: StaffNote) -> Self {
+        Self {
+            note: Some(Box::new(note)),
+            ..Self::new(event)
         }
     }
 
@@ -82,7 +93,7 @@ impl Candidate {
 
     /// Whether it is a reversal that has not been looked up.
     pub fn is_unresolved(&self) -> bool {
-        matches!(self.event.body, Input::ReversalOrdered(_)) && self.undone.is_none()
+        self.event.body.reversal().is_some() && self.undone.is_none()
     }
 
     pub fn resolve(&mut self, undone: Result<Undone, Rejection>) {
@@ -91,7 +102,7 @@ impl Candidate {
 
     /// Whether it is a reversal that the logs must bear out.
     pub(super) fn is_checked_in(&self, edition: Edition) -> bool {
-        matches!(&self.event.body, Input::ReversalOrdered(order) if reversal::is_checked(order, edition))
+        reversal::is_checked(&self.event.body, edition)
     }
 
     /// What is stored beside it in a world of `edition`.
@@ -101,8 +112,16 @@ impl Candidate {
                 .as_deref()
                 .expect("a reversal is resolved first")
         };
-        self.is_checked_in(edition)
-            .then(|| undone().clone().map(Box::new))
-            .transpose()
+        if !self.is_checked_in(edition) {
+            return Ok(None);
+        }
+        let undone = undone().clone()?;
+        if matches!(self.event.body, Input::ReversalUndone(_))
+            && undone.restorable().next().is_none()
+        {
+            let message = "a purchase stays refunded, and what a reversal closed stays closed";
+            return Err(Rejection::new(RejectReason::ReversalMismatch, message));
+        }
+        Ok(Some(Box::new(undone)))
     }
 }

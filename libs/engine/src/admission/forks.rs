@@ -3,11 +3,13 @@
 use serde::{Deserialize, Serialize};
 use tollgate_events::{
     Id, Timestamp,
-    input::{Forking, Input, Record},
+    input::{ClockKind, Forking, Input, Record},
 };
 use tollgate_protocol::answer::Verdict;
 
-use super::{Admission, Batch, fingerprint::Fingerprint, is_remembered, world::World};
+use super::{
+    Admission, Approvals, Batch, Gifts, fingerprint::Fingerprint, is_remembered, world::World,
+};
 
 /// How a world came from another, and how far that has got.
 #[derive(Clone, Serialize, Deserialize)]
@@ -25,6 +27,10 @@ pub struct WorldStanding {
     /// The id of a `clock.advanced` whose strikes are not all stored yet.
     pub advancing: Option<Id>,
     pub fork: Option<Fork>,
+    pub clock: ClockKind,
+    pub latest_at: Timestamp,
+    pub gifts: Gifts,
+    pub approvals: Approvals,
 }
 
 pub(super) enum Copied {
@@ -56,6 +62,10 @@ impl Admission {
             created_position: world.created_position,
             advancing: world.advancing.as_ref().map(|(_, id)| id.clone()),
             fork: world.fork.as_deref().cloned(),
+            clock: world.kind,
+            latest_at: world.latest_at,
+            gifts: world.gifts.clone(),
+            approvals: world.approvals.clone(),
         })
     }
 

@@ -1,24 +1,29 @@
-//! What keys give to players in one world: their rights in each currency, and their daily caps.
+//! What keys give to players in one world: their rights in each currency, their daily caps, and which are paused.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tollgate_events::{
     Amount, Id, Timestamp,
     diagnose::quote,
-    input::{Input, Record, RequestedMove, Transaction},
-    ledger::{AccountKind, Asset, PartyKind},
+    input::{Input, Record, RequestedMove, Reversed, Transaction},
+    ledger::{AccountKind, Asset, CLAWBACK, CoinMove, PartyKind},
 };
 use tollgate_protocol::{
     answer::{RejectReason, Rejection},
     key::Key,
 };
 
+use super::Totals;
+
 const DAY_MICROS: i64 = 24 * 3600 * 1_000_000;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Gifts {
+pub struct Gifts {
     /// The world's own, which an event means when it names none.
     currency: Id,
     /// The UTC day that the rest is for.
@@ -28,6 +33,8 @@ pub(super) struct Gifts {
     /// By key, currency and player: what reversals have taken, and refunds have not made up for. A clawback refunds
     /// the goods that its gains had bought, and that gives the player nothing.
     taken: Arc<BTreeMap<(Id, Id, Id), Amount>>,
+    /// The keys that may give nothing.
+    paused: Arc<BTreeSet<Id>>,
 }
 
 struct Grant<'a> {
@@ -52,11 +59,38 @@ impl Gifts {
             day: 0,
             given: Arc::default(),
             taken: Arc::default(),
+            paused: Arc::default(),
         }
     }
 
-    pub(super) fn check(&self, key: &Key, record: &Record) -> Result<(), Rejection> {
+    pub fn own_currency(&self) -> &Id {
+        &self.currency
+    }
+
+    pub fn is_paused(&self, key: &Id) -> bool {
+        self.paused.contains(key)
+    }
+
+    /// All that `record` grants, reverses or restores.
+    pub fn totals(&self, record: &Record) -> Totals {
+        let mut totals = Totals::default();
+        for Grant { asset, amount, .. } in self.grants(record) {
+            totals.add(asset, amount);
+        }
+        results_in(record)
+            .iter()
+            .for_each(|of| totals.add_moves(of));
+        totals
+    }
+
+    pub fn check(&self, key: &Key, record: &Record) -> Result<(), Rejection> {
         let name = || quote(&key.name);
+        if matches!(&record.event.body, Input::GrantsResumed(resumed) if resumed.key == key.name)
+            && !key.manages_keys()
+        {
+            let message = format!("the key {} cannot resume itself", name());
+            return Err(Rejection::new(RejectReason::Forbidden, message));
+        }
         for Grant { reason, asset, .. } in self.grants(record) {
             let may_grant = match &asset {
                 Asset::Currency(currency) => key.may_grant(reason, currency, &self.currency),
@@ -74,6 +108,10 @@ impl Gifts {
             }
         }
         for (asset, amount) in self.gift(&key.name, record).given {
+            if self.is_paused(&key.name) {
+                let message = format!("the grants of the key {} are paused in this world", name());
+                return Err(Rejection::new(RejectReason::GrantsPaused, message));
+            }
             let before = self.today(&self.given, &(key.name.clone(), asset.clone()), record);
             let cap = match &asset {
                 Asset::Currency(currency) => key.cap(currency, &self.currency),
@@ -98,6 +136,15 @@ impl Gifts {
         if let Some(book) = &record.book {
             self.currency = currency_of(book);
         }
+        match &record.event.body {
+            Input::GrantsPaused(pause) => {
+                drop(Arc::make_mut(&mut self.paused).insert(pause.key.clone()))
+            }
+            Input::GrantsResumed(resumed) => {
+                drop(Arc::make_mut(&mut self.paused).remove(&resumed.key))
+            }
+            _ => {}
+        }
         let Some(key) = &record.key else { return };
         let Gift { given, taken } = self.gift(key, record);
         if given.is_empty() && taken.is_empty() {
@@ -117,31 +164,48 @@ impl Gifts {
         }
     }
 
-    /// What it hands to players at its sender's word: a grant, or a reversal that refunds or clears a debt.
+    /// What it hands to players at its sender's word: a grant, a reversal that refunds or clears a debt, or an undoing.
     fn gift(&self, key: &Id, record: &Record) -> Gift {
         let mut gift = Gift::default();
         for Grant { asset, amount, .. } in self.grants(record) {
             *gift.given.entry(asset).or_default() += amount;
         }
-        let reversed = match (&record.event.body, &record.undoes) {
-            (_, Some(undone)) => Vec::from_iter(undone.parts.iter().map(|part| &part.of)),
-            (Input::ReversalOrdered(order), None) => Vec::from_iter(&order.of),
-            _ => return gift,
+        let mut count = |player: &Id, currency: &Id, amount: Amount, is_given: bool| {
+            let whose = (key.clone(), currency.clone(), player.clone());
+            let before = self.today(&self.taken, &whose, record);
+            let taken = gift.taken.entry(whose).or_insert(before);
+            if is_given {
+                let made_up = amount.min(*taken);
+                *taken -= made_up;
+                let given = gift.given.entry(Asset::Currency(currency.clone()));
+                *given.or_default() += amount - made_up;
+            } else {
+                *taken += amount;
+            }
         };
-        for of in reversed {
+        if let Input::ClawbackOrdered(clawback) = &record.event.body
+            && clawback.lot.item.is_none()
+        {
+            let currency = clawback.lot.currency.as_ref().unwrap_or(&self.currency);
+            count(&clawback.from.owner, currency, clawback.lot.amount, false);
+        }
+        let is_restored = matches!(record.event.body, Input::ReversalUndone(_));
+        for of in results_in(record) {
             for entry in &of.moves {
-                let whose = (key.clone(), entry.currency.clone(), of.player.clone());
-                let before = self.today(&self.taken, &whose, record);
-                let taken = gift.taken.entry(whose).or_insert(before);
-                if of.refunds().any(|refund| refund == entry) {
-                    let made_up = entry.amount.min(*taken);
-                    *taken -= made_up;
-                    *gift
-                        .given
-                        .entry(Asset::Currency(entry.currency.clone()))
-                        .or_default() += entry.amount - made_up;
-                } else if entry.to.kind != AccountKind::System {
-                    *taken += entry.amount;
+                let CoinMove {
+                    currency, amount, ..
+                } = entry;
+                let is_refund = of.refunds().any(|refund| refund == entry);
+                let is_held = entry.to.kind != AccountKind::System;
+                match is_restored {
+                    true if entry.reason.as_str() == CLAWBACK => {
+                        count(&of.player, currency, *amount, false)
+                    }
+                    true if is_held || is_refund => count(&of.player, currency, *amount, is_held),
+                    false if is_held || is_refund => {
+                        count(&of.player, currency, *amount, is_refund)
+                    }
+                    _ => {}
                 }
             }
         }
@@ -183,6 +247,18 @@ impl Gifts {
             .get(key)
             .filter(|_| self.day == day_of(record.arrived_at()));
         total.copied().unwrap_or_default()
+    }
+}
+
+/// Those that it reverses or restores.
+fn results_in(record: &Record) -> Vec<&Reversed> {
+    match (&record.event.body, &record.undoes) {
+        (Input::ReversalUndone(_), Some(undone)) => {
+            undone.restorable().map(|part| &part.of).collect()
+        }
+        (_, Some(undone)) => undone.parts.iter().map(|part| &part.of).collect(),
+        (Input::ReversalOrdered(order), None) => order.of.iter().collect(),
+        _ => Vec::new(),
     }
 }
 

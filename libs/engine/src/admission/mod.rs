@@ -2,6 +2,7 @@
 //!
 //! Admitting changes only a [`Batch`]. A batch that could not be stored is dropped, and leaves no trace.
 
+mod approvals;
 mod book_check;
 mod books;
 mod candidate;
@@ -18,11 +19,13 @@ mod size;
 mod world;
 mod worlds;
 
+pub use approvals::{Approvals, MAX_WAITING, Totals, Waiting};
 pub use book_check::{BookCheck, CheckedBook};
 pub use candidate::Candidate;
 pub use duplicates::Copies;
 pub use finder::Finder;
 pub use forks::{Fork, WorldStanding};
+pub use gifts::Gifts;
 pub use ids::{Contents, MAX_RECENT_IDS, PAGES, RECENT_IDS, Search, Slice};
 pub use own_inputs::Strike;
 pub use shared_wallet::WalletQuestion;
@@ -33,7 +36,7 @@ use std::num::NonZeroUsize;
 use serde::{Deserialize, Serialize};
 use tollgate_collections::prefetch::GROUP;
 use tollgate_events::{
-    Edition, Id, Map, Timestamp,
+    Edition, Id, Map, Role, Timestamp,
     input::{ClockKind, Event, Input, Record},
 };
 use tollgate_protocol::{
@@ -191,6 +194,7 @@ impl Admission {
             created.edition.get_or_insert(Edition::NEWEST);
         }
         let utc_offset_s = world.map_or(0, |world| world.clock.offsets().at(event.at));
+        let is_support = key.is_some_and(|key| key.role == Role::Support);
         let record = Record {
             event: stored,
             received_at: batch.received_at,
@@ -198,10 +202,11 @@ impl Admission {
             key: key.map(|key| key.name.clone()),
             book,
             undoes,
+            staff: (candidate.note.clone()).or_else(|| is_support.then(Box::default)),
             utc_offset_s,
         };
         if let Some((key, world)) = key.zip(world)
-            && let Err(rejection) = world.gifts.check(key, &record)
+            && let Err(rejection) = world.permit(key, &record)
         {
             return Verdict::Rejected(rejection);
         }

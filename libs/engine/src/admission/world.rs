@@ -7,10 +7,14 @@ use tollgate_events::{
     diagnose::{Fault, quote, suggest},
     input::{ClockKind, Event, Input, Record, WorldCreated},
 };
-use tollgate_protocol::answer::{RejectReason, Rejection};
+use tollgate_protocol::{
+    answer::{RejectReason, Rejection},
+    key::Key,
+};
 
 use super::{
     Candidate,
+    approvals::Approvals,
     books::{Books, overlaid},
     forks::Fork,
     gifts::Gifts,
@@ -39,6 +43,7 @@ pub(super) struct World {
     pub books: Books,
     pub is_closed: bool,
     pub gifts: Gifts,
+    pub approvals: Approvals,
     pub size: Size,
     /// The time and the id of a `clock.advanced` whose strikes are not all stored yet.
     pub advancing: Option<(Timestamp, Id)>,
@@ -47,6 +52,19 @@ pub(super) struct World {
 }
 
 impl World {
+    /// Whether `key` may give what `record` does, and without a second key.
+    pub(super) fn permit(&self, key: &Key, record: &Record) -> Result<(), Rejection> {
+        self.gifts.check(key, record)?;
+        match &record.staff {
+            Some(note) if note.order.is_some() => self.approvals.check(record),
+            Some(_) => match self.approvals.needed_for(&self.gifts.totals(record)) {
+                Some(why) => Err(Rejection::new(RejectReason::NeedsApproval, why)),
+                None => Ok(()),
+            },
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn has_freed_the_id_of(&self, event: &Event) -> bool {
         (self.freeing.as_ref()).is_some_and(|marker| *marker == event.freeing_id())
     }
@@ -99,6 +117,7 @@ impl World {
                 books: Books::new(Book::from_recorded(book)),
                 is_closed: false,
                 gifts: Gifts::new(book),
+                approvals: Approvals::new(book),
                 size: Size::default(),
                 advancing: None,
                 freeing: None,
@@ -117,6 +136,7 @@ impl World {
         self.latest_at = self.latest_at.max(*at);
         self.clock.evolve(*at, body);
         self.gifts.evolve(record);
+        self.approvals.evolve(record);
         self.size.evolve(&record.event);
         self.freeing = matches!(body, Input::IdFreed(_)).then(|| id.clone());
         self.books.evolve(record);

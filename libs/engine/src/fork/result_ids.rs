@@ -3,7 +3,7 @@
 
 use tollgate_events::{
     Id, Map, Service,
-    input::{Event, Input, Record, Reversed},
+    input::{Event, Record, Reversed},
 };
 use uuid::Uuid;
 
@@ -24,7 +24,7 @@ impl ResultIds {
         let named = reversed_in(&mut record).map(|of| (of.event, of.event));
         self.results.extend(named);
         // Only a reversal with an `of` can reach what a strike caused.
-        if matches!(&record.event.body, Input::ReversalOrdered(order) if order.of.is_some())
+        if (record.event.body.reversal()).is_some_and(|order| order.of.is_some())
             && let Some(undone) = record.undoes
         {
             self.inputs.insert(undone.event.clone(), undone.event);
@@ -61,10 +61,7 @@ impl ResultIds {
 }
 
 fn reversed_in(record: &mut Record) -> impl Iterator<Item = &mut Reversed> {
-    let ordered = match &mut record.event.body {
-        Input::ReversalOrdered(order) => order.of.as_mut(),
-        _ => None,
-    };
+    let ordered = (record.event.body.reversal_mut()).and_then(|order| order.of.as_mut());
     let parts = (record.undoes.iter_mut()).flat_map(|undone| &mut undone.parts);
     ordered.into_iter().chain(parts.map(|part| &mut part.of))
 }

@@ -32,7 +32,7 @@ pub(super) fn reverses(held: &mut Holdings, player: &Id, input: &Id, parts: &[Pa
         // Other players may work there.
         Some(Bought::Charter { .. }) => false,
         // A spend, a fine or an imported debt stands. So does a transfer or a trade, which may have paid an honest seller.
-        None => !gives_back(parts) && !pays_others(player, parts),
+        None => is_income(player, parts),
     };
     for entry in moves().filter(|_| is_reversed) {
         let balance = held.balances.entry(entry.currency.clone()).or_default();
@@ -54,6 +54,13 @@ pub(super) fn reverses(held: &mut Holdings, player: &Id, input: &Id, parts: &[Pa
         }
     }
     is_reversed
+}
+
+/// Whether these parts of one input only gave to the player.
+pub fn is_income(player: &Id, parts: &[Part]) -> bool {
+    parts.iter().all(|part| part.bought.is_none())
+        && !gives_back(parts)
+        && !pays_others(player, parts)
 }
 
 pub(super) fn gives_back(parts: &[Part]) -> bool {

@@ -1,11 +1,13 @@
 //! What a reversal undoes. The gateway, `eval`, what-if and the audit all ask here.
 
 pub mod plan;
+pub mod undo;
 
 mod clawback;
 mod history;
 mod parts;
 
+pub use clawback::is_income;
 pub(crate) use history::History;
 pub use parts::{is_pooling, parts};
 
@@ -14,13 +16,18 @@ use tollgate_events::{
     Edition, Id,
     derived::{Derived, Effect},
     diagnose::quote,
-    input::{Bought, Event, Part, Reversal, Reversed, Undone},
+    input::{Bought, Event, Input, Part, Reversal, Reversed, Undone},
 };
 use tollgate_protocol::answer::{RejectReason, Rejection};
 
-/// Whether the logs must bear `order` out. Edition 1 took an `of` at its word, and so its exports are taken.
-pub fn is_checked(order: &Reversal, edition: Edition) -> bool {
-    order.of.as_ref().is_none_or(|of| !of.fits_edition_1()) || edition > Edition::One
+/// Whether the logs must bear `input` out. Edition 1 took an `of` at its word, and so its exports are taken.
+pub fn is_checked(input: &Input, edition: Edition) -> bool {
+    match input {
+        Input::ReversalOrdered(order) if edition == Edition::One => {
+            order.of.as_ref().is_none_or(|of| !of.fits_edition_1())
+        }
+        _ => input.reversal().is_some(),
+    }
 }
 
 /// `named` is the input that `order` names, or the cause of the derived event that it names.

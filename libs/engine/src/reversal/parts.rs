@@ -4,7 +4,7 @@ use tollgate_events::{
     Amount, Id,
     derived::{Derived, DerivedBody, SkillXp, XpGained},
     input::{Bought, FollowUp, News, Part, Privilege, Reversed, SegmentTime},
-    ledger::{Account, AccountKind, GAME, MEALS, Postings, TOWN},
+    ledger::{Account, AccountKind, CLAWBACK, GAME, MEALS, Postings, TOWN},
 };
 
 /// `caused` is all that progression and then payout made of the input with the id `input`.
@@ -153,6 +153,22 @@ pub fn parts<'a>(input: &str, caused: impl IntoIterator<Item = &'a Derived>) -> 
                 is_deal: true,
                 ..plain()
             },
+            DerivedBody::ClawbackApplied(taken) => {
+                let Postings { moves, goods } = Postings::of(
+                    &taken.from,
+                    &Account::player(&taken.to),
+                    std::slice::from_ref(&taken.lot),
+                    &Id::literal(CLAWBACK),
+                );
+                let mut part = plain();
+                part.of.moves = moves;
+                part.of.goods = goods;
+                part.is_deal = true;
+                // Any debts and repayments that follow are its own.
+                return vec![part];
+            }
+            // What an undoing gives again is reversed by the first event's id.
+            DerivedBody::ReversalLifted(_) => return Vec::new(),
             DerivedBody::TradeMade(trade) => {
                 let Postings { moves, goods } = trade.between_players();
                 let mut part = plain();

@@ -8,7 +8,7 @@ use tollgate_events::{
     Amount, Id, Map, Owner, Set, Timestamp,
     derived::{Derived, DerivedBody},
     input::{Part, Record, Reversed},
-    ledger::{Account, AccountKind, CoinMove, Move},
+    ledger::{Account, AccountKind, CLAWBACK, CoinMove, Move, REVERSAL},
 };
 use tollgate_payout::view::Holdings;
 use uuid::Uuid;
@@ -84,8 +84,8 @@ pub struct Planner {
     chosen: BTreeMap<u64, Chosen>,
     /// The position of each chosen input whose id still means it.
     by_input: Map<Id, u64>,
-    /// The position for each chosen result that has not been reversed.
-    by_result: Map<Uuid, u64>,
+    /// Each chosen result, and whether it stands reversed.
+    by_result: Map<Uuid, bool>,
     /// The ids of those events of the chosen key that follow-ups may come of.
     causes: Set<Id>,
     has_older: bool,
@@ -94,9 +94,9 @@ pub struct Planner {
     refused: Refused,
 }
 
-/// By the result that an order is named after: how often the rules have refused it, and the latest reason.
+/// By the result that an order is named after: how many ids its orders have used up, and why the last was refused.
 #[derive(Default)]
-struct Refused(Map<Uuid, (u32, String)>);
+struct Refused(Map<Uuid, (u32, Option<String>)>);
 
 struct Chosen {
     input: Id,
@@ -161,6 +161,10 @@ impl Planner {
         {
             self.forget(earlier);
         }
+        // A clawback is staff's doing, and none of the player's.
+        if self.selection.clawed_back().is_some() && event.body.is_correction() {
+            return;
+        }
         let is_the_keys = input.key.is_some() && input.key == self.selection.key;
         let raises = |event: &Derived| matches!(event.body, DerivedBody::FollowUpRaised(_));
         if is_the_keys
@@ -194,7 +198,7 @@ impl Planner {
             self.by_input.insert(event.id.clone(), position);
         }
         for part in &parts {
-            self.by_result.insert(part.of.event, position);
+            self.by_result.insert(part.of.event, false);
             let payees = part.of.moves.iter().map(|entry| entry.to.clone());
             self.paid
                 .extend(payees.filter(|to| to.kind != AccountKind::System));
@@ -209,6 +213,18 @@ impl Planner {
             self.forget(oldest);
             self.has_older = true;
         }
+    }
+
+    /// What it chose of the input at `position`, which it has just taken.
+    pub fn chosen_at(&self, position: u64) -> &[Part] {
+        let chosen = self.chosen.get(&position);
+        chosen.map_or(&[], |chosen| &chosen.parts)
+    }
+
+    /// Leaves out the inputs from `position` on. What they reverse or pass on is still followed.
+    pub fn stop_at(&mut self, position: u64) {
+        let before = self.selection.before.get_or_insert(position);
+        *before = position.min(*before);
     }
 
     /// The player whose holdings matter: one who is clawed back, or whose purchase is named.
@@ -239,7 +255,7 @@ impl Planner {
             let count = chosen.parts.len();
             chosen
                 .parts
-                .retain(|part| self.by_result.contains_key(&part.of.event));
+                .retain(|part| self.by_result.get(&part.of.event) == Some(&false));
             plan.already_reversed += (count - chosen.parts.len()) as u64;
             if !chosen.parts.is_empty() {
                 waiting.push((position, chosen));
@@ -276,10 +292,22 @@ impl Planner {
     fn follow(&mut self, event: &Derived) {
         match &event.body {
             DerivedBody::ReversalApplied(applied) => {
-                self.by_result.swap_remove(&applied.event);
+                if let Some(is_reversed) = self.by_result.get_mut(&applied.event) {
+                    *is_reversed = true;
+                }
+            }
+            DerivedBody::ReversalLifted(lifted) => {
+                if let Some(is_reversed) = self.by_result.get_mut(&lifted.event) {
+                    *is_reversed = false;
+                    self.refused.note_undone(lifted.event);
+                }
             }
             // What was taken back was not paid out.
-            DerivedBody::CoinsRecovered(entry) if entry.reason.as_str() == "reversal" => return,
+            DerivedBody::CoinsRecovered(entry)
+                if [REVERSAL, CLAWBACK].contains(&entry.reason.as_str()) =>
+            {
+                return;
+            }
             _ => {}
         }
         let moves = match &event.body {
@@ -314,7 +342,7 @@ impl Plan {
     fn add(&mut self, chosen: &Chosen, has_own_id: bool, refused: &Refused) {
         let order = |result: Uuid, event, of| Order {
             id: refused.next_id(result),
-            refused: refused.0.get(&result).map(|(_, why)| why.clone()),
+            refused: refused.0.get(&result).and_then(|(_, why)| why.clone()),
             refunds: clawback::gives_back(&chosen.parts),
             event,
             of,
@@ -344,12 +372,18 @@ impl Refused {
             if let DerivedBody::RequestRefused(refusal) = &event.body {
                 let (count, why) = self.0.entry(result).or_default();
                 *count += 1;
-                *why = format!("{}: {}", refusal.reason, refusal.message());
+                *why = Some(format!("{}: {}", refusal.reason, refusal.message()));
             }
         }
     }
 
-    /// A refused order is stored, and so has used up its id.
+    fn note_undone(&mut self, result: Uuid) {
+        let (count, why) = self.0.entry(result).or_default();
+        *count += 1;
+        *why = None;
+    }
+
+    /// An order that was refused or undone is stored, and so has used up its id.
     fn next_id(&self, result: Uuid) -> String {
         match self.0.get(&result) {
             Some((count, _)) => format!("reverse-{result}.{count}"),

@@ -94,3 +94,33 @@ fn an_admin_with_any_cap_gives_nothing_of_a_currency_that_it_has_none_for() {
     let free = &mut with_key(json!({ "role": "admin" }));
     assert_eq!(give(free, 1_000_000, relic, "any"), "accepted");
 }
+
+#[test]
+fn a_paused_key_gives_nothing_until_another_resumes_it() {
+    let gateway =
+        &mut with_key(json!({ "role": "support", "grants": ["quest"], "daily_cap": 100 }));
+    let order = |id: &str, type_name: &str| json!({ "id": id, "type": type_name, "data": { "key": "k", "reason": "leak" } });
+    assert_eq!(gateway.offer(order("p", "grants.paused")), "accepted");
+    assert_eq!(give(gateway.later(DAY), 1, None, "quest"), "grants_paused");
+    assert_eq!(gateway.offer(order("r", "grants.resumed")), "forbidden");
+    let key = gateway.key.take();
+    assert_eq!(gateway.offer(order("r", "grants.resumed")), "accepted");
+    gateway.key = key;
+    assert_eq!(give(gateway, 1, None, "quest"), "accepted");
+}
+
+#[test]
+fn a_support_key_cannot_go_round_an_approval_by_sending_the_event_itself() {
+    for (role, answer) in [("support", "needs_approval"), ("game", "accepted")] {
+        let gateway =
+            &mut with_key(json!({ "role": role, "grants": ["quest"], "daily_cap": 9000 }));
+        assert_eq!(give(gateway, 2000, None, "quest"), "accepted");
+        let key = gateway.key.take();
+        let rules = json!({ "support": { "approve_above": { "coin": 1000 } } });
+        let book = json!({ "id": "book", "type": "rules.published", "data": { "rules": rules } });
+        assert_eq!(gateway.offer(book), "accepted");
+        gateway.key = key;
+        assert_eq!(give(gateway, 1000, None, "quest"), "accepted");
+        assert_eq!(give(gateway, 1001, None, "quest"), answer);
+    }
+}

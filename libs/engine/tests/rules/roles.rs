@@ -37,6 +37,9 @@ fn the_types_that_are_closed_to_games_are_those_that_the_manual_lists() {
             "player.erased",
             "xp.granted",
             "rush.started",
+            "clawback.ordered",
+            "approval.requested",
+            "approval.answered",
             "deadline.passed",
             "follow_up.arrived",
             "follow_ups.supplied"
@@ -44,7 +47,17 @@ fn the_types_that_are_closed_to_games_are_those_that_the_manual_lists() {
     );
     assert_eq!(
         types_with(&[Role::Support, Role::Admin]),
-        ["player.frozen", "player.unfrozen", "reversal.ordered"]
+        [
+            "player.frozen",
+            "player.unfrozen",
+            "reversal.ordered",
+            "reversal.undone",
+            "player.banned",
+            "player.unbanned",
+            "grants.paused",
+            "grants.resumed",
+            "alert.closed"
+        ]
     );
     assert!(Input::declarations().all(|input| !input.roles.contains(&Role::Analyst)));
 }

@@ -72,11 +72,13 @@ pub(super) fn perform(
     };
 
     // Several professions may have an entry for it. The slotted one that pays best has the receipt.
-    let is_slotted = |entry: &Entry| player.slots.iter().any(|id| entry.terms.is_for(id));
+    let is_slotted =
+        |entry: &Entry| !player.banned && player.slots.iter().any(|id| entry.terms.is_for(id));
     let mut slotted = rules.entries(&found).filter(is_slotted);
     let unslotted = || (rules.entries(&found)).min_by_key(|entry| entry.terms.profession.is_none());
     let closest = slotted.next().or_else(unslotted);
     let mut best = match closest {
+        _ if player.banned => Err(skip::banned()),
         Some(entry) => performance.price(entry),
         None => Err(skip::unknown_action(&action.action)),
     };

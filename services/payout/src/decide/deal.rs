@@ -3,7 +3,7 @@
 use tollgate_decider::decision::{Addressed, Decision};
 use tollgate_events::{
     Amount, Id, Map, Set,
-    derived::{DerivedBody, Refusal, refuse},
+    derived::{DerivedBody, Refusal, ReversalApplied, refuse},
     input::{Event, Lot},
     ledger::{Account, AccountKind, Asset, GAME, Postings},
 };
@@ -102,9 +102,10 @@ impl<'a> Deal<'a> {
             DerivedBody::PayoutIssued(receipt) => {
                 *self.xp.entry(job(&receipt.profession)).or_default() += receipt.xp
             }
-            DerivedBody::XpGained(gained) => {
-                *self.xp.entry(job(&gained.profession)).or_default() += gained.amount
-            }
+            DerivedBody::XpGained(gained)
+            | DerivedBody::ReversalLifted(ReversalApplied {
+                xp: Some(gained), ..
+            }) => *self.xp.entry(job(&gained.profession)).or_default() += gained.amount,
             DerivedBody::RankReached(reached) => drop(
                 self.ranks
                     .insert(job(&reached.profession), reached.rank.clone()),

@@ -107,7 +107,7 @@ pub(super) fn hear(deal: &mut Deal, turn: &Turn, news: &News) -> Result<(), Refu
                 deal.push(turn.id, DerivedBody::SegmentEntered(entered?));
             }
         }
-        News::Deed { event, data } => {
+        News::Deed { event, data } if !turn.player.banned => {
             if let Some((source, reward, times)) = turn.rules.links.towns.earnings(event, data) {
                 deal.reward(turn.id, reward, ("town", &source), times);
             }

@@ -249,3 +249,26 @@ pub(super) fn set_properties(
     deal.push(&keeper, DerivedBody::InstanceChanged(changed));
     Ok(())
 }
+
+/// For staff, who may take what the book has since dropped or made untradable.
+pub(super) fn check_takeable(world: &World, lot: &Lot) -> Result<(), Refusal> {
+    let Some(item) = &lot.item else {
+        return super::coins::spendable(world, lot.currency.as_ref()).map(drop);
+    };
+    let is_unique = world.rules.items.get(item).map(|entry| entry.unique);
+    match (&lot.instance, is_unique) {
+        (Some(id), _)
+            if world
+                .instances
+                .get(id)
+                .is_none_or(|held| held.item != *item) =>
+        {
+            Err(refuse::unknown_instance(id))
+        }
+        (None, Some(true)) => Err(refuse::instance_needed(item)),
+        (None, None) if world.ledger.balances(&Asset::Item(item.clone())).is_none() => {
+            Err(refuse::unknown_item(item))
+        }
+        _ => Ok(()),
+    }
+}

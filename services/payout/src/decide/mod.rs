@@ -4,7 +4,9 @@ mod abilities;
 mod action;
 mod atlas;
 mod auctions;
+mod bans;
 mod charges;
+mod clawbacks;
 mod closing;
 mod coins;
 mod companies;
@@ -26,6 +28,7 @@ mod pooling;
 mod professions;
 mod recovery;
 mod recovery_of_goods;
+mod restoring;
 mod reversals;
 mod revoke;
 mod rewards;
@@ -83,14 +86,15 @@ pub(crate) fn input(
         Some(input) => own_input(world, record, input, turn.as_ref(), upstream)?,
         None => Vec::new(),
     };
-    // A reversal has seen to all that follows from its own moves.
-    if !matches!(event.body, Input::ReversalOrdered(_)) {
+    // A correction has seen to all that follows from its own moves.
+    let is_correction = event.body.is_correction();
+    if !is_correction {
         addressed.extend(fines::post(world, upstream));
         addressed = play::follow(world, record, turn.as_ref(), upstream, addressed);
         follow_income(world, &mut addressed, 0);
     }
     match &event.body {
-        Input::ReversalOrdered(_) => {}
+        _ if is_correction => {}
         // After the payroll, so that wages can pay the rent.
         Input::DayBegan(strike) if world.charges.count() > 0 => {
             let collected_from = addressed.len();
@@ -129,8 +133,15 @@ fn own_input(
     use PayoutInput::*;
 
     let event = &record.event;
-    let turn = || turn.ok_or_else(|| Impossible::no_player(event.body.type_name()));
     let refused = |refusal| to_sender(event, Err(refusal));
+    // An action is skipped, and not refused.
+    if let Some(turn) = turn.filter(|turn| turn.player.banned)
+        && event.body.is_closed_to_the_banned()
+        && !matches!(input, ActionPerformed(_))
+    {
+        return Ok(refused(refuse::player_banned(turn.id)));
+    }
+    let turn = || turn.ok_or_else(|| Impossible::no_player(event.body.type_name()));
     let mut deal = Deal::new(world, event);
     let dealt = match input {
         RulesPublished(_) => {
@@ -150,6 +161,18 @@ fn own_input(
         ReversalOrdered(reversal) => {
             return Ok(reversals::reverse(world, record, reversal).unwrap_or_else(refused));
         }
+        ReversalUndone(reversal) => {
+            return Ok(restoring::restore(world, record, reversal).unwrap_or_else(refused));
+        }
+        ClawbackOrdered(order) => {
+            return Ok(clawbacks::take(world, event, order).unwrap_or_else(refused));
+        }
+        PlayerBanned(_) => {
+            let turn = turn()?;
+            closing::on_freeze(&mut deal, turn.id);
+            deal.add(bans::set(turn, true))
+        }
+        PlayerUnbanned(_) => deal.add(bans::set(turn()?, false)),
         HourStruck(_) | ClockAdvanced(_) | DeadlinePassed(_) => {
             closing::expire(&mut deal);
             Ok(())

@@ -20,7 +20,10 @@ pub(super) fn follow(
 ) -> Addressed {
     let event = &record.event;
     // What an import brings was earned elsewhere.
-    if !world.rules.has_play || matches!(event.body, Input::PlayerImported(_)) {
+    if !world.rules.has_play
+        || matches!(event.body, Input::PlayerImported(_))
+        || turn.is_some_and(|turn| turn.player.banned)
+    {
         return decided;
     }
     let day = world.date_of(event.at, record.utc_offset_s);

@@ -63,7 +63,9 @@ pub(super) fn gather(
             (rules.payout.shared_wallet.clone(), None)
         }
         Input::EditionBegan(_) => (shared_now(), None),
-        Input::PlayerUnfrozen(_) => (shared_now(), record.event.player.as_ref()),
+        Input::PlayerUnfrozen(_) | Input::PlayerUnbanned(_) => {
+            (shared_now(), record.event.player.as_ref())
+        }
         _ => return Ok(Vec::new()),
     };
     let Some(shared) = shared.filter(|_| !superseded::leaves_own_wallets(world, record)) else {
@@ -71,10 +73,17 @@ pub(super) fn gather(
     };
     let deal = &Deal::after(world, &record.event, decided.clone());
     Ok(match unfrozen {
-        Some(player) => pool(deal, &shared, [player].into_iter()),
+        Some(id) => {
+            let player = world.player(id);
+            let is_still_held = match record.event.body {
+                Input::PlayerUnfrozen(_) => player.banned,
+                _ => player.frozen,
+            };
+            pool(deal, &shared, [id].into_iter().filter(|_| !is_still_held))
+        }
         None => {
             // Nothing leaves a frozen wallet, so it waits until it is unfrozen.
-            let free = world.players.iter().filter(|(_, player)| !player.frozen);
+            let free = world.players.iter().filter(|(_, player)| !player.is_held());
             pool(deal, &shared, free.map(|(id, _)| id))
         }
     })

@@ -3,9 +3,9 @@
 use tollgate_decider::decision::Addressed;
 use tollgate_events::{
     Amount, Id, Set,
-    derived::{Closure, Refusal, refuse},
+    derived::{Closure, DerivedBody, Refusal, refuse},
     input::{Lot, Part},
-    ledger::{Account, AccountKind, Asset, CoinMove},
+    ledger::{Account, AccountKind, Asset, CoinMove, GoodsMove, Postings, REVERSAL},
 };
 
 use super::{
@@ -20,21 +20,35 @@ pub(super) fn undo(deal: &mut Deal, player: &Id, part: &Part, cause: &Id) -> Res
         withdraw(deal, player, id);
     }
     if part.is_deal {
-        // Newest first, so that a seller has their fee back before they repay the price.
-        for entry in part.of.moves.iter().rev() {
-            take_back(
-                deal,
-                entry.from.as_player().as_ref().unwrap_or(player),
-                entry,
-            )?;
-        }
+        undo_deal(deal, player, &part.of.moves)?;
     } else {
         for entry in &part.of.moves {
             take_back(deal, player, entry)?;
         }
     }
     let mut goods = part.of.goods.iter().rev();
-    goods.try_for_each(|entry| recovery_of_goods::take_back(deal, part, entry, cause))
+    let is_gift = !part.gives_back();
+    goods.try_for_each(|entry| recovery_of_goods::take_back(deal, player, entry, is_gift, cause))
+}
+
+/// Sends each of `postings` back to the account that it came from.
+pub(super) fn undo_postings(
+    deal: &mut Deal,
+    player: &Id,
+    postings: Postings,
+    cause: &Id,
+) -> Result<(), Refusal> {
+    undo_deal(deal, player, &postings.moves)?;
+    let mut goods = postings.goods.iter().rev();
+    goods.try_for_each(|entry| recovery_of_goods::take_back(deal, player, entry, false, cause))
+}
+
+/// Newest first, so that a seller has their fee back before they repay the price.
+fn undo_deal(deal: &mut Deal, player: &Id, moves: &[CoinMove]) -> Result<(), Refusal> {
+    moves.iter().rev().try_for_each(|entry| {
+        let giver = entry.from.as_player();
+        take_back(deal, giver.as_ref().unwrap_or(player), entry)
+    })
 }
 
 /// Refuses a reversal that could only close something which is over.
@@ -76,6 +90,20 @@ pub(super) fn finish(mut deal: Deal) -> Addressed {
     deal.events
 }
 
+/// As [`finish`], for what recovers as a reversal does and is none. Its moves get `reason`.
+pub(super) fn finish_as(deal: Deal, reason: &'static str) -> Addressed {
+    let mut events = finish(deal);
+    for (_, body) in &mut events {
+        if let DerivedBody::CoinsRecovered(CoinMove { reason: own, .. })
+        | DerivedBody::GoodsRecovered(GoodsMove { reason: own, .. }) = body
+            && own.as_str() == REVERSAL
+        {
+            *own = Id::literal(reason);
+        }
+    }
+    events
+}
+
 /// Ends the order, hold, offer, auction, bid or charge with this id, if it is still open.
 fn withdraw(deal: &mut Deal, player: &Id, id: &Id) {
     let world = deal.world;
@@ -112,7 +140,7 @@ fn take_back(deal: &mut Deal, player: &Id, entry: &CoinMove) -> Result<(), Refus
     } else if from.debtor().is_some() {
         // An imported debt. What has been repaid of it since is refunded.
         let owed = left.min(-deal.balance(from, currency));
-        recover(deal, player, (&entry.to, from), currency, owed, "reversal");
+        recover(deal, player, (&entry.to, from), currency, owed, REVERSAL);
         left -= owed;
         target = &wallet;
     }
@@ -122,14 +150,7 @@ fn take_back(deal: &mut Deal, player: &Id, entry: &CoinMove) -> Result<(), Refus
             return Ok(());
         }
         let amount = held.min(left);
-        recover(
-            deal,
-            player,
-            (&source, target),
-            currency,
-            amount,
-            "reversal",
-        );
+        recover(deal, player, (&source, target), currency, amount, REVERSAL);
         left -= amount;
     }
     assert_eq!(left, Amount::ZERO, "what is gone becomes a debt");

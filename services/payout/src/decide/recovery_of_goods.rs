@@ -3,18 +3,19 @@
 use tollgate_events::{
     Amount, Id,
     derived::{Closure, DerivedBody, Refusal, refuse},
-    input::{Lot, Part},
-    ledger::{Account, AccountKind, Asset, GoodsMove},
+    input::Lot,
+    ledger::{Account, AccountKind, Asset, GoodsMove, REVERSAL},
 };
 
 use super::{deal::Deal, groups, known_player};
 use crate::state::escrow::{List, Terms};
 
-/// Undoes one of `part`'s moves. `cause` is the id of its input.
+/// Undoes one move of an event of `player`'s, whose id is `cause`. `is_gift` says that the event took nothing from anyone.
 pub(super) fn take_back(
     deal: &mut Deal,
-    part: &Part,
+    player: &Id,
     entry: &GoodsMove,
+    is_gift: bool,
     cause: &Id,
 ) -> Result<(), Refusal> {
     if entry.from.kind == AccountKind::Group {
@@ -25,10 +26,10 @@ pub(super) fn take_back(
         return Ok(());
     }
     let sources = match &entry.instance {
-        Some(instance) => instance_source(deal, part, entry, instance)?,
+        Some(instance) => instance_source(deal, entry, instance, is_gift)?,
         None => stack_sources(deal, entry, cause)?,
     };
-    let player = entry.to.as_player().or_else(|| entry.from.as_player());
+    let side = entry.to.as_player().or_else(|| entry.from.as_player());
     for (from, count) in sources
         .into_iter()
         .filter(|(_, count)| *count > Amount::ZERO)
@@ -37,11 +38,11 @@ pub(super) fn take_back(
             from,
             to: entry.from.clone(),
             count: count.to_count(),
-            reason: Id::literal("reversal"),
+            reason: Id::literal(REVERSAL),
             ..entry.clone()
         };
         deal.push(
-            player.as_ref().unwrap_or(&part.of.player),
+            side.as_ref().unwrap_or(player),
             DerivedBody::GoodsRecovered(recovered),
         );
     }
@@ -61,7 +62,7 @@ fn forgive(deal: &mut Deal, debtor: &Id, entry: &GoodsMove) {
                 from: entry.to.clone(),
                 to,
                 count: count.to_count(),
-                reason: Id::literal("reversal"),
+                reason: Id::literal(REVERSAL),
                 ..entry.clone()
             };
             deal.push(debtor, DerivedBody::GoodsRecovered(recovered));
@@ -71,9 +72,9 @@ fn forgive(deal: &mut Deal, debtor: &Id, entry: &GoodsMove) {
 
 fn instance_source(
     deal: &mut Deal,
-    part: &Part,
     entry: &GoodsMove,
     instance: &Id,
+    is_gift: bool,
 ) -> Result<Vec<(Account, Amount)>, Refusal> {
     let is_there = |deal: &Deal| {
         deal.place_of(instance)
@@ -93,7 +94,7 @@ fn instance_source(
         .place_of(instance)
         .ok_or_else(|| refuse::unknown_instance(instance))?;
     // A gift that has been used up is gone already.
-    let was_free = entry.from.kind == AccountKind::System && !part.gives_back();
+    let was_free = entry.from.kind == AccountKind::System && is_gift;
     if was_free && holder.kind == AccountKind::System {
         return Ok(Vec::new());
     }

@@ -7,7 +7,7 @@ use tollgate_events::{
     ledger::{Account, AccountKind, Asset, Move, Party, PartyKind, Postings},
 };
 
-use super::{deal::Deal, deliveries, groups, known_player, lots, transfers};
+use super::{bans, deal::Deal, deliveries, groups, known_player, lots, transfers};
 
 pub(super) fn apply(
     deal: &mut Deal,
@@ -50,6 +50,7 @@ pub(super) fn settle(
     {
         from.as_player()
             .map_or(Ok(()), |giver| deal.check_not_frozen(&giver))?;
+        bans::check_may_receive(deal.world, &to)?;
         if from.kind != AccountKind::System && to.kind != AccountKind::System {
             lots::check_tradable(&deal.world.rules, &asset)?;
         }

@@ -7,7 +7,7 @@ use tollgate_events::{
     ledger::{Account, AccountKind, Asset, CoinMove},
 };
 
-use super::{Decision, Turn, coins, known_player, lots};
+use super::{Decision, Turn, bans, coins, known_player, lots};
 use crate::{rules::Rules, state::World};
 
 /// The reason of the move to the other player.
@@ -30,6 +30,7 @@ pub(super) fn send(
         return Err(refuse::wallet_is_shared(wallet));
     }
     known_player(turn.world, to)?;
+    bans::check_may_receive(turn.world, &Account::player(to))?;
     lots::check_tradable(turn.rules, &Asset::Currency(currency.clone()))?;
     let fee = fee_within_limits(turn, *amount, currency)?;
     let wallet = coins::wallet_with(turn, *amount + fee, currency)?;

@@ -181,6 +181,8 @@ fn fold_derived(
         CooldownShortened(shortened) => abilities::fold_shortening(player, shortened, derived.at),
         FreezeChanged(freeze) => player.frozen = freeze.frozen,
         ReversalApplied(applied) => reversals::fold_applied(world, number, applied),
+        ReversalLifted(lifted) => reversals::fold_lifted(world, number, lifted),
+        BanChanged(ban) => player.banned = ban.banned,
         MasteryLost(lost) => player.job_mut(&lost.profession).mastery = None,
         ItemRevoked(revoked) => {
             shop::fold_revocation(player, revoked, derived.at);
@@ -256,7 +258,7 @@ fn fold_derived(
             }
         }
         // These only move money or goods, or only report.
-        CoinsMoved(_) | GoodsMoved(_) | GoodsRecovered(_) => {}
+        CoinsMoved(_) | GoodsMoved(_) | GoodsRecovered(_) | ClawbackApplied(_) => {}
         DropGranted(_) | FollowUpRaised(_) | GoodsReturned(_) | ItemSold(_) | OfferReceived(_)
         | PayoutSkipped(_) => {}
         // Progression never sees these, so both services fold the inputs instead.

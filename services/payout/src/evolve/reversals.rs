@@ -9,7 +9,9 @@ use super::companies::owe;
 use crate::state::World;
 
 pub(super) fn fold_applied(world: &mut World, number: usize, applied: &ReversalApplied) {
-    world.reversed.insert(applied.event, ());
+    world
+        .reversed
+        .insert(applied.event, applied.input.is_some());
     if let Some(xp) = &applied.xp {
         let job = world.players[number].job_mut(&xp.profession);
         job.xp -= xp.amount;
@@ -24,6 +26,20 @@ pub(super) fn fold_applied(world: &mut World, number: usize, applied: &ReversalA
             .books
             .values_mut()
             .for_each(|book| book.forget_price(input));
+    }
+}
+
+pub(super) fn fold_lifted(world: &mut World, number: usize, lifted: &ReversalApplied) {
+    world.reversed.remove(&lifted.event);
+    if let Some(xp) = &lifted.xp {
+        let player = &mut world.players[number];
+        let job = player.job_mut(&xp.profession);
+        job.xp += xp.amount;
+        job.trait_points += lifted.trait_points;
+        for id in &lifted.traits {
+            let traits = &mut player.holdings.traits;
+            *traits.or_default(&(xp.profession.clone(), id.clone())) += lifted.trait_points;
+        }
     }
 }
 

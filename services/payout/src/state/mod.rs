@@ -91,8 +91,8 @@ pub(crate) struct World {
     pub boards: Boards<Ranked>,
     pub companies: Companies,
     pub ledger: Ledger,
-    /// The ids of the events that have been reversed, for good.
-    pub reversed: HashMap<Uuid, ()>,
+    /// The ids of the events that stand reversed, each with whether that can be undone. Edition 1's reversals cannot.
+    pub reversed: HashMap<Uuid, bool>,
     /// Everyone who has ever had a debt.
     pub debtors: Set<Id>,
     pub land: Land,
@@ -200,10 +200,10 @@ impl World {
         }
     }
 
-    /// Whether nothing may leave a wallet for this player: they are frozen, or the one that they share is.
+    /// Whether nothing may leave a wallet for this player: they are frozen or banned, or the one that they share is.
     pub(crate) fn is_frozen(&self, player: &Id) -> bool {
         let mut holders = std::iter::once(player).chain(&self.rules.payout.shared_wallet);
-        holders.any(|id| self.players.get(id).is_some_and(|holder| holder.frozen))
+        holders.any(|id| self.players.get(id).is_some_and(Player::is_held))
     }
 
     /// Whether the boosters and rushes of an action at `at` are still known.

@@ -19,6 +19,7 @@ pub(crate) struct Player {
     pub holdings: LazyBox<Holdings>,
     pub sim: bool,
     pub frozen: bool,
+    pub banned: bool,
     pub clocked_in: bool,
     /// The server that they joined last.
     pub server: Option<Id>,
@@ -77,6 +78,11 @@ shared_default!(Job);
 shared_default!(Timer);
 
 impl Player {
+    /// Whether staff keep their coins and goods where they are.
+    pub(crate) fn is_held(&self) -> bool {
+        self.frozen || self.banned
+    }
+
     pub(crate) fn as_of(&self, clock: Timestamp) -> Timestamp {
         tollgate_decider::as_of(clock, self.time, self.last_arrived)
     }

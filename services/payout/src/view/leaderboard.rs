@@ -35,7 +35,7 @@ pub(super) fn page(
     };
     let balance = |id: &Id, currency: &Id| world.balance(&Account::player(id), currency);
     let score_of = |id: &Id, player: &Player| match &ranked {
-        _ if player.sim && !wanted.with_sims => None,
+        _ if player.banned || (player.sim && !wanted.with_sims) => None,
         Ranked::Wallets(currency) => Some(balance(id, currency)),
         Ranked::Holders(currency) => {
             Some(balance(id, currency)).filter(|held| *held > Amount::ZERO)

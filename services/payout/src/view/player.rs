@@ -29,6 +29,7 @@ pub struct PlayerView<'a> {
     /// The same for each currency. As `balances` does, it includes a shared wallet's.
     pub debts: Map<&'a Id, Amount>,
     frozen: bool,
+    banned: bool,
     slots: Vec<SlotView<'a>>,
     professions: Map<&'a Id, JobView<'a>>,
     /// The later of the player's own time and the world's clock. Timers that ended by then are left out.
@@ -144,6 +145,7 @@ impl<'a> PlayerView<'a> {
             debt: debts[currency],
             debts,
             frozen: player.frozen,
+            banned: player.banned,
             slots: slots(world, player, &member),
             professions: player.jobs.iter().map(job).collect(),
             as_of,

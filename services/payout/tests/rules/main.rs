@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod abilities;
+mod bans;
 mod blocks;
 mod boards;
 mod bonuses;
@@ -28,5 +29,6 @@ mod shared_wallet;
 mod shop;
 mod shop_counts;
 mod steps;
+mod undoing;
 mod unwinding;
 mod zones;

@@ -16,7 +16,7 @@ pub(crate) mod superseded;
 
 use tollgate_decider::decision::{Addressed, Decision, Impossible, stamp, to_sender};
 use tollgate_events::{
-    Count, Id, Timestamp,
+    Count, Id, Owner, Timestamp,
     derived::{BareDerived, DerivedBody, Refusal, refuse},
     input::{News, Privilege, ProgressionInput, Record},
 };
@@ -53,6 +53,16 @@ pub(crate) fn input(world: &World, record: &Record) -> Result<Vec<BareDerived>, 
         .as_ref()
         .map(|id| Turn::new(world, id, event.at));
     let now = turn.map_or(event.at, |turn| turn.now);
+    if let Some(turn) = turn.filter(|turn| turn.player.banned)
+        && event.body.is_closed_to_the_banned()
+    {
+        // Payout answers all that it sees, and a request is refused only once.
+        let decision = match event.body.is_for(Owner::Payout) {
+            true => Ok(Vec::new()),
+            false => Err(refuse::player_banned(turn.id)),
+        };
+        return Ok(stamp(now, to_sender(event, decision)));
+    }
     let turn = || turn.ok_or_else(|| Impossible::no_player(event.body.type_name()));
     let decision = match input {
         RulesPublished(_) => {
@@ -66,6 +76,10 @@ pub(crate) fn input(world: &World, record: &Record) -> Result<Vec<BareDerived>, 
         ReversalOrdered(_) => {
             let undone = record.undoes.as_deref();
             return Ok(stamp(now, reversals::reverse(world, undone)));
+        }
+        ReversalUndone(_) => {
+            let undone = record.undoes.as_deref();
+            return Ok(stamp(now, reversals::restore(world, undone)));
         }
         PlayerImported(import) => Ok(Vec::from_iter(skills::import(turn()?, import))),
         // A profession's XP is payout's to give.
@@ -91,7 +105,9 @@ pub(crate) fn input(world: &World, record: &Record) -> Result<Vec<BareDerived>, 
         CemeteryVisited(_) => worship::refill(turn()?),
         ProfileImported(profile) => profile::import(turn()?, profile, event.at),
         // These cause nothing, and `evolve` notes them.
-        PlayerJoined(_) | PlayerLeft(_) | BedLeft(_) => Ok(Vec::new()),
+        PlayerJoined(_) | PlayerLeft(_) | BedLeft(_) | PlayerBanned(_) | PlayerUnbanned(_) => {
+            Ok(Vec::new())
+        }
     };
     Ok(stamp(now, to_sender(event, decision)))
 }

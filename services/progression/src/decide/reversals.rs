@@ -1,4 +1,4 @@
-//! Taking skill XP back, with the levels and perks that it had earned. Payout answers the order itself.
+//! Taking skill XP back, with the levels and perks that it had earned, and giving it again. Payout answers the order itself.
 
 use tollgate_decider::decision::Addressed;
 use tollgate_events::{
@@ -7,6 +7,7 @@ use tollgate_events::{
     input::Undone,
 };
 
+use super::skills::{self, Due};
 use crate::{sheet::Sheet, state::World};
 
 pub(super) fn reverse(world: &World, undone: Option<&Undone>) -> Addressed {
@@ -25,6 +26,27 @@ pub(super) fn reverse(world: &World, undone: Option<&Undone>) -> Addressed {
         };
         let bodies = untrain(sheet, skill, amount.min(sheet.xp(skill)));
         addressed.extend(bodies.into_iter().map(|body| (Some(id.clone()), body)));
+    }
+    addressed
+}
+
+/// Levels come as they did the first time. A perk that was lost is the player's to choose again.
+pub(super) fn restore(world: &World, undone: Option<&Undone>) -> Addressed {
+    let parts = undone.iter().flat_map(|undone| undone.restorable());
+    let mut gained = Map::<&Id, Vec<SkillXp>>::default();
+    for part in parts.filter(|part| world.reversed.was_taken(part)) {
+        let own = gained.entry(&part.of.player).or_default();
+        own.extend_from_slice(&part.skills);
+    }
+    let mut addressed = Vec::new();
+    for (id, gained) in gained {
+        let sheet = Sheet {
+            preset: &world.rules.preset,
+            player: world.player(id),
+        };
+        let levels = skills::apply_levels(sheet, &gained, Due::AtOnce);
+        let bodies = gained.into_iter().map(DerivedBody::SkillTrained);
+        addressed.extend(bodies.chain(levels).map(|body| (Some(id.clone()), body)));
     }
     addressed
 }

@@ -54,7 +54,7 @@ fn leaderboard(world: &World, skill: &Id, wanted: &BoardPage) -> Result<Leaderbo
     if world.skills_held.contains(skill) {
         let score_of = |_: &Id, player: &Player| {
             let held = player.skills.get(skill)?;
-            (wanted.with_sims || !player.sim).then_some(held.xp)
+            (!player.banned && (wanted.with_sims || !player.sim)).then_some(held.xp)
         };
         Ok(world
             .boards

@@ -2,6 +2,7 @@
 
 mod any_history;
 mod auctions;
+mod clawbacks;
 mod deliveries;
 mod groups;
 mod holds;
@@ -12,6 +13,7 @@ mod offers;
 mod reversals;
 mod shop;
 mod transactions;
+mod undoing;
 
 use serde_json::{Value, json};
 use tollgate_testkit::{Caused, Game, merged};
