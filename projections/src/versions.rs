@@ -10,7 +10,7 @@ use crate::{
 
 /// Raise this when the fold would give other rows for a history that is already projected, and no migration mends
 /// them. The projector then makes every row again from the logs.
-pub(crate) const PROJECTION_VERSION: i32 = 6;
+pub(crate) const PROJECTION_VERSION: i32 = 7;
 
 /// For a database that has the table `versions`.
 pub(crate) const READ_VERSIONS: &str =

@@ -14,6 +14,7 @@ const FILES: &[&str] = &[
     include_str!("../views/items.sql"),
     include_str!("../views/market.sql"),
     include_str!("../views/groups.sql"),
+    include_str!("../views/staff.sql"),
     include_str!("../views/leaderboards.sql"),
     include_str!("../views/bonuses.sql"),
     include_str!("../views/menus.sql"),
@@ -27,6 +28,9 @@ const FILES: &[&str] = &[
     include_str!("../views/towns.sql"),
     include_str!("../views/reports.sql"),
     include_str!("../views/history.sql"),
+    include_str!("../views/trace.sql"),
+    include_str!("../views/suspects.sql"),
+    include_str!("../views/alerts.sql"),
     include_str!("../views/grants.sql"),
 ];
 

@@ -41,7 +41,10 @@ COMMENT ON VIEW tollgate.payslips IS 'Each wage paid from a company to a wallet.
 CREATE OR REPLACE VIEW tollgate.reversals WITH (security_invoker) AS
 SELECT world, player, at, (data ->> 'event')::uuid AS reversed_id, data ->> 'reason' AS reason,
        data #>> '{xp,profession}' AS profession, (data #>> '{xp,amount}')::numeric AS xp, cause, id, position, received_at,
-       data ->> 'input' AS reversed_cause
+       data ->> 'input' AS reversed_cause,
+       EXISTS (SELECT FROM tollgate_store.events AS later
+               WHERE later.type = 'reversal.lifted' AND later.data ->> 'event' = events.data ->> 'event'
+                 AND later.world = events.world AND later.position > events.position) AS undone
 FROM tollgate_store.events
 WHERE type = 'reversal.applied';
 COMMENT ON VIEW tollgate.reversals IS 'Each payout, move or trade that was clawed back. Its coins are in the ledger, under the same cause.';

@@ -43,6 +43,7 @@ mod sims;
 mod slow_disk;
 mod starting;
 mod streams;
+mod support;
 mod templates;
 mod towns;
 mod upgrade;

@@ -25,6 +25,7 @@ local STEPS = {
 }
 local SKIPS = {
 	afk = "you were idle; look around or change direction",
+	banned = "you are banned from the economy",
 	placed_block = "a player had placed that block",
 	reused_block = "you had placed that block before",
 	block_cooldown = "that spot has paid too recently",

@@ -20,6 +20,7 @@ local MOST_LINES, LINE_S, NOTICE_S = 3, 4, 8
 local DELAY_S = 3
 local UNPAID = {
 	afk = "Not paid: you are idle",
+	banned = "Not paid: you are banned",
 	placed_block = "Not paid: this block was placed",
 	reused_block = "Not paid: this block was used before",
 	resident_dead = "Not paid: you have died in your town",

@@ -48,6 +48,9 @@ local WORDS = {
 	wallet_frozen = function()
 		return "Your wallet is frozen. Please ask an admin."
 	end,
+	player_banned = function(args)
+		return ("%s is banned from the economy. Please ask an admin."):format(text.plain(args.player))
+	end,
 	already_owned = function()
 		return "You have that already."
 	end,

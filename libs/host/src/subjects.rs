@@ -17,6 +17,9 @@ pub const EVENTS_STREAM: &str = "TOLLGATE_EVENTS";
 /// Then a key's account, and `events` or `api`. NATS moves these to that account's subjects and its JetStream.
 pub const RELAYED: &str = "tollgate.relayed";
 
+/// Where the console asks a gateway to act for a key.
+pub const CALLS: &str = "tollgate.calls";
+
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
 /// A world's id as one token of a subject. An id may hold `.`, `*`, `>` and spaces.
@@ -52,16 +55,15 @@ pub fn is_inbox(subject: &str) -> bool {
 pub async fn take_publishes(
     broker: &Broker,
 ) -> Result<impl futures_util::Stream<Item = Message> + use<>, Unavailable> {
-    let share = async |subject| -> Result<Subscriber, Unavailable> {
-        let subscribed = broker
-            .client()
-            .queue_subscribe(subject, "gateways".into())
-            .await;
-        subscribed.map_err(|error| Unavailable(format!("cannot subscribe: {error}")))
-    };
-    let plain = share(format!("{PUBLISH}.*")).await?;
-    let keyed = share(format!("{KEYED}.*.*")).await?;
+    let plain = share(broker, format!("{PUBLISH}.*")).await?;
+    let keyed = share(broker, format!("{KEYED}.*.*")).await?;
     Ok(futures_util::stream::select(plain, keyed))
+}
+
+/// Each message goes to one of the gateways.
+pub async fn share(broker: &Broker, subject: String) -> Result<Subscriber, Unavailable> {
+    let subscribed = broker.client().queue_subscribe(subject, "gateways".into());
+    (subscribed.await).map_err(|error| Unavailable(format!("cannot subscribe: {error}")))
 }
 
 pub fn max_reply_bytes(broker: &Broker) -> usize {

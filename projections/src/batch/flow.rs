@@ -5,10 +5,10 @@ use std::ops::AddAssign;
 use tollgate_events::{
     Amount,
     derived::DerivedBody,
-    ledger::{Account, AccountKind},
+    ledger::{Account, AccountKind, RESTORED},
 };
 
-/// A reversal undoes a faucet or a sink, and so is netted against it.
+/// A reversal undoes a faucet or a sink, and so is netted against it. Its undoing is netted against the reversal.
 #[derive(Clone, Copy, Default)]
 pub struct AccountFlow {
     /// Paid out, less `clawed_back`.
@@ -23,6 +23,11 @@ impl AccountFlow {
     /// For the account that `event` takes an amount from.
     pub fn leaving(event: &DerivedBody, amount: Amount) -> Self {
         match event {
+            DerivedBody::CoinsRecovered(entry) if entry.reason.as_str() == RESTORED => Self {
+                faucet: amount,
+                clawed_back: -amount,
+                ..Self::default()
+            },
             DerivedBody::CoinsRecovered(_) => Self {
                 sink: -amount,
                 refunded: amount,
@@ -38,6 +43,11 @@ impl AccountFlow {
     /// For the account that `event` gives an amount to.
     pub fn entering(event: &DerivedBody, amount: Amount) -> Self {
         match event {
+            DerivedBody::CoinsRecovered(entry) if entry.reason.as_str() == RESTORED => Self {
+                sink: amount,
+                refunded: -amount,
+                ..Self::default()
+            },
             DerivedBody::CoinsRecovered(_) => Self {
                 faucet: -amount,
                 clawed_back: amount,

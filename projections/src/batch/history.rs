@@ -2,9 +2,9 @@
 
 use serde_json::json;
 use tollgate_events::{
-    Id, Timestamp,
+    Id, Role, Timestamp,
     derived::{Derived, DerivedBody, Effort},
-    input::{Input, Record},
+    input::{Input, Record, StaffNote},
     ledger::CoinMove,
 };
 
@@ -39,6 +39,7 @@ row! {
         r#type: &'static str,
         data: Option<Jsonb>,
         meta: Option<Jsonb>,
+        staff: Option<Jsonb>,
     }
 }
 
@@ -104,6 +105,7 @@ impl History {
             r#type: event.body.type_name(),
             data,
             meta: event.meta.as_ref().map(Jsonb::of),
+            staff: staff_note(input).map(|note| Jsonb::of(&note)),
         });
     }
 
@@ -190,4 +192,20 @@ impl History {
         self.imports.write(transaction).await?;
         self.moves.write(transaction).await
     }
+}
+
+/// Games often hold an admin key, so without a note only what no game may send is staff's.
+fn staff_note(input: &Record) -> Option<StaffNote> {
+    let body = &input.event.body;
+    let is_bulk = matches!(
+        body,
+        Input::PlayerImported(_)
+            | Input::FollowUpArrived(_)
+            | Input::FollowUpsSupplied(_)
+            | Input::DeadlinePassed(_)
+            | Input::IdFreed(_)
+    );
+    let is_staffs =
+        input.key.is_some() && !is_bulk && !body.declaration().roles.contains(&Role::Game);
+    (input.staff.as_deref().cloned()).or_else(|| is_staffs.then(StaffNote::default))
 }

@@ -8,13 +8,12 @@ use tollgate_payout::{
     dampers::{DAMPER_STEPS, Damped},
     rules::Chain,
 };
-use uuid::Uuid;
 
-use super::{fold::ENTRY_BYTES, quarter::quarter_of};
+use super::{fold::ENTRY_BYTES, quarter::quarter_of, reversed::Reversed};
 use crate::{
     database::Transaction,
     error::Error,
-    rows::{execute, row, upsert},
+    rows::{row, upsert},
 };
 
 row! {
@@ -35,19 +34,10 @@ row! {
     }
 }
 
-row! {
-    /// What a reversal undid, which may be a payout.
-    struct ReversedRow {
-        world: Id,
-        player: Option<Id>,
-        payout: Uuid,
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Income {
     sums: Map<Key, Sums>,
-    reversed: Vec<ReversedRow>,
+    reversed: Reversed,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -72,23 +62,11 @@ struct Sums {
 }
 
 impl Income {
-    pub(super) fn add(
-        &mut self,
-        Derived {
-            world,
-            at,
-            player,
-            body,
-            ..
-        }: &Derived,
-    ) {
-        if let DerivedBody::ReversalApplied(applied) = body {
-            self.reversed.push(ReversedRow {
-                world: world.clone(),
-                player: player.clone(),
-                payout: applied.event,
-            });
-        }
+    pub(super) fn add(&mut self, derived: &Derived) {
+        self.reversed.add(derived);
+        let Derived {
+            world, at, body, ..
+        } = derived;
         let DerivedBody::PayoutIssued(receipt) = body else {
             return;
         };
@@ -157,7 +135,7 @@ impl Income {
     }
 
     pub(super) fn held_bytes(&self) -> usize {
-        (self.sums.len() + self.reversed.len()) * ENTRY_BYTES
+        self.sums.len() * ENTRY_BYTES + self.reversed.held_bytes()
     }
 
     /// The batch's books and payouts must be written first.
@@ -188,11 +166,8 @@ impl Income {
             &rows,
         )
         .await?;
-        execute(
-            transaction,
-            include_str!("sql/add_reversed.sql"),
-            &self.reversed,
-        )
-        .await
+        (self.reversed)
+            .write(transaction, include_str!("sql/add_reversed.sql"))
+            .await
     }
 }

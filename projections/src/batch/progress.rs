@@ -95,6 +95,11 @@ impl Progress {
                 self.tallies.entry(key).or_default().completed = true
             }
             DerivedBody::TraitsFed(fed) => feed(&fed.profession, &fed.traits, fed.points as i64),
+            DerivedBody::ReversalLifted(lifted) => {
+                if let Some(xp) = &lifted.xp {
+                    feed(&xp.profession, &lifted.traits, lifted.trait_points as i64);
+                }
+            }
             DerivedBody::ReversalApplied(applied) => {
                 if let Some(xp) = &applied.xp {
                     feed(

@@ -15,7 +15,7 @@ use crate::{
 
 pub(crate) const EVENTS_PATH: &[&str] = &["v1", "events"];
 /// A plan reads the whole of a partition's logs.
-const PLAN_TIMEOUT: Duration = Duration::from_secs(3600);
+pub(crate) const PLAN_TIMEOUT: Duration = Duration::from_secs(3600);
 
 impl Gateway {
     /// Posts a body of events, and sends it again until it is answered. The gateway drops what it has already.
@@ -57,13 +57,8 @@ impl Gateway {
         world: &str,
         selection: &[(&str, &str)],
     ) -> Result<T, Error> {
-        let mut asking = self.clone();
-        asking.url.query_pairs_mut().extend_pairs(selection);
-        asking.timeout = Some(PLAN_TIMEOUT);
-        let path = ["v1", "worlds", world, "reversals", "plan"];
-        Ok(asking
-            .call_with_retries(Method::GET, &path, Bytes::new())
-            .await?)
+        self.support_get(world, &["reversals", "plan"], selection)
+            .await
     }
 
     /// Copies `world` into a new one, and asks again for as long as that is in progress.

@@ -13,7 +13,12 @@ use crate::error::PageError;
 const STYLE: &str = concat!(
     include_str!("../assets/base.css"),
     include_str!("../assets/parts.css"),
-    include_str!("../assets/charts.css")
+    include_str!("../assets/charts.css"),
+    include_str!("../assets/alerts.css"),
+    include_str!("../assets/desk.css"),
+    include_str!("../assets/story.css"),
+    include_str!("../assets/suspects.css"),
+    include_str!("../assets/trace.css")
 );
 const ASSETS: [(&str, &str, &str); 3] = [
     ("console.css", "text/css; charset=utf-8", STYLE),

@@ -19,7 +19,7 @@ use crate::{error::PageError, middleware::finish_response};
 /// Longer than the console's statement timeout, so that the console's own error comes through.
 const UPSTREAM_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Routes that forward every path under `/console` to the address `console`, over plain HTTP.
+/// Forwards every request to the address `console`, over plain HTTP.
 pub fn forward(console: Authority) -> Router {
     // Connections are not pooled, since a pooled one could lead to a console that has since
     // restarted.
@@ -47,8 +47,6 @@ pub fn forward(console: Authority) -> Router {
     });
     Router::new()
         .route("/", get(async || Redirect::to("/console")))
-        .route("/console", proxy.clone())
-        .route("/console/", proxy.clone())
-        .route("/console/{*page}", proxy)
-        .route_layer(from_fn(finish_response))
+        .fallback_service(proxy)
+        .layer(from_fn(finish_response))
 }

@@ -13,8 +13,9 @@ use crate::{
     error::PageError,
     middleware::{finish_response, refuse_other_sites},
     pages::{
-        economy, farmers, feed, group, groups, health, instance, item, leaderboards, market,
-        player, players, receipt, replays, rules, sign_in, town, towns, whatif, worlds,
+        alerts, desk, economy, farmers, feed, group, groups, health, instance, item, leaderboards,
+        market, player, players, receipt, replays, rules, sign_in, story, suspects, town, towns,
+        trace, whatif, worlds,
     },
     state::Console,
 };
@@ -61,6 +62,11 @@ impl Console {
             .route("/console/{world}/whatif/{id}", get(whatif::result))
             .route("/console/{world}/runs/{id}/cancel", post(replays::cancel))
             .route("/console/{world}/health", get(health::page))
+            .merge(alerts::routes())
+            .merge(desk::routes())
+            .merge(story::routes())
+            .merge(suspects::routes())
+            .merge(trace::routes())
             .fallback(async || PageError::no_page())
             .method_not_allowed_fallback(async || {
                 PageError::new(

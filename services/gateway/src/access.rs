@@ -31,7 +31,9 @@ pub(crate) enum Access {
     Fork,
     /// Any key but an analyst's. Each event is then checked by itself.
     Publish,
-    /// A key whose role may send `reversal.ordered`.
+    /// Any key but a game's.
+    Staff,
+    /// A support or an admin key.
     Reverse,
     ManageKeys,
 }
@@ -68,8 +70,11 @@ impl Gateway {
         };
         match (access, world) {
             (Access::Publish, _) if key.role == Role::Analyst => forbidden("only reads"),
-            (Access::Reverse, _) if !matches!(key.role, Role::Support | Role::Admin) => {
-                forbidden("cannot plan reversals; that takes a support or an admin key")
+            (Access::Staff, _) if key.role == Role::Game => {
+                forbidden("cannot read this; that takes a support, an analyst or an admin key")
+            }
+            (Access::Reverse, _) if !key.is_staff() => {
+                forbidden("cannot use the support desk; that takes a support or an admin key")
             }
             (Access::Fork, _) if !matches!(key.role, Role::Game | Role::Admin) => forbidden(
                 "cannot create worlds; that takes an admin key, or a game key with a prefix",
@@ -124,7 +129,9 @@ async fn admit(
         .headers()
         .get(header::AUTHORIZATION)
         .and_then(|value| value.to_str().ok());
-    let key = gateway.authenticate(authorization)?;
+    // A call from the console comes with its key.
+    let vouched = request.extensions().get::<Arc<Key>>().cloned();
+    let key = vouched.map_or_else(|| gateway.authenticate(authorization), Ok)?;
     segments.as_ref().map_err(Problem::clone)?;
     gateway.authorize(&key, access, world)?;
     Ok(key)

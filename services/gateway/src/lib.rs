@@ -24,6 +24,7 @@ mod routes;
 mod schemas;
 mod state;
 mod status;
+mod support;
 mod survey;
 mod tickets;
 mod turns;
@@ -52,8 +53,8 @@ pub struct Settings {
     pub max_unpaid: u64,
     /// How many of a partition's latest actions have their ids in memory.
     pub recent_ids: NonZeroUsize,
-    /// Served beside the gateway's own routes, and not guarded by it.
-    pub extra: axum::Router,
+    /// Passes any request on to a console.
+    pub console: Option<axum::Router>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -105,6 +106,7 @@ pub async fn serve(
         ticket_feeds: Default::default(),
         stopping,
         placements: settings.partitions,
+        console: settings.console,
         broker,
         control,
         names,
@@ -121,13 +123,17 @@ pub async fn serve(
         }
         tokio::spawn(survey::answer_for(gateway.clone(), partition));
     });
-    let router = routes::router(gateway.clone()).merge(settings.extra);
-    let serving = listener.serve(router, async move {
+    let calls = subjects::share(&gateway.broker, subjects::CALLS.into()).await;
+    let calls = calls.map_err(LogError::from)?;
+    let router = routes::router(gateway.clone());
+    let pages = routes::console_pages(gateway.console.clone());
+    let serving = listener.serve(router.clone().merge(pages), async move {
         shutdown.await;
         stop.send_replace(true);
     });
     let mut over_nats = tokio::task::JoinSet::new();
     over_nats.spawn(publish::nats::serve(gateway.clone(), requests));
+    over_nats.spawn(support::calls::serve(gateway.clone(), router, calls));
     tokio::select! {
         () = serving => Ok(()),
         halt = following => Err(LogError::from(halt).into()),

@@ -25,6 +25,7 @@ codes! {
         TooSlow = "too_slow",
         KeyExists = "key_exists",
         WorldExists = "world_exists",
+        PlanChanged = "plan_changed",
         LogRewritten = "log_rewritten",
         TooLarge = "too_large",
         ReplyTooLarge = "reply_too_large",
@@ -57,7 +58,9 @@ impl ProblemReason {
             Self::NotFound => StatusCode::NOT_FOUND,
             Self::WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
             Self::TooSlow => StatusCode::REQUEST_TIMEOUT,
-            Self::KeyExists | Self::WorldExists | Self::LogRewritten => StatusCode::CONFLICT,
+            Self::KeyExists | Self::WorldExists | Self::PlanChanged | Self::LogRewritten => {
+                StatusCode::CONFLICT
+            }
             Self::TooLarge | Self::ReplyTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Self::UnknownEncoding => StatusCode::UNSUPPORTED_MEDIA_TYPE,
             Self::RateLimited => StatusCode::TOO_MANY_REQUESTS,

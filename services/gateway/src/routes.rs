@@ -3,7 +3,12 @@
 use std::sync::{Arc, LazyLock};
 
 use aide::axum::routing::{ApiMethodRouter, delete, get, get_with, post_with};
-use axum::{Router, http::header::CONTENT_TYPE, middleware, routing::MethodRouter};
+use axum::{
+    Router,
+    http::header::CONTENT_TYPE,
+    middleware,
+    routing::{MethodRouter, any_service},
+};
 use serde_json::{Map, Value};
 
 use crate::{
@@ -15,14 +20,14 @@ use crate::{
     reads::{boards, books, calculations, goods, players, reversals, sims, towns},
     schemas::operation::{Describe, JSON},
     state::Gateway,
-    status, tickets,
+    status, support, tickets,
 };
 
 static OPENAPI: LazyLock<String> = LazyLock::new(|| openapi::document(table).to_string());
 static ASYNCAPI: LazyLock<String> = LazyLock::new(|| asyncapi::document().to_string());
 
 pub(crate) fn table() -> Vec<Route> {
-    vec![
+    let own = [
         Route {
             name: "publish",
             summary: "Stores events, in order",
@@ -275,7 +280,8 @@ pub(crate) fn table() -> Vec<Route> {
             handler: document(&ASYNCAPI),
             problems: &[],
         },
-    ]
+    ];
+    own.into_iter().chain(support::routes()).collect()
 }
 
 pub(crate) fn router(gateway: Arc<Gateway>) -> Router {
@@ -295,6 +301,15 @@ pub(crate) fn router(gateway: Arc<Gateway>) -> Router {
         })
         .layer(middleware::from_fn(cors::allow_any_origin))
         .with_state(gateway)
+}
+
+/// The console checks who asks for these, and no other site may read them.
+pub(crate) fn console_pages(console: Option<Router>) -> Router {
+    let paths = ["/", "/console", "/console/", "/console/{*page}"];
+    console.map_or_else(Router::new, |console| {
+        let add = |router: Router, path| router.route_service(path, any_service(console.clone()));
+        paths.into_iter().fold(Router::new(), add)
+    })
 }
 
 fn document(text: &'static LazyLock<String>) -> ApiMethodRouter<Arc<Gateway>> {

@@ -24,6 +24,8 @@ pub(crate) struct Gateway {
     pub writers: Writers,
     /// Where new worlds may be placed. Empty means anywhere.
     pub placements: Vec<Partition>,
+    /// Passes any request on to a console.
+    pub console: Option<axum::Router>,
     pub memory: MemoryBudget,
     pub rates: Arc<Rates>,
     pub survey: Survey,

@@ -138,10 +138,10 @@ impl Gifts {
         }
         match &record.event.body {
             Input::GrantsPaused(pause) => {
-                drop(Arc::make_mut(&mut self.paused).insert(pause.key.clone()))
+                Arc::make_mut(&mut self.paused).insert(pause.key.clone());
             }
             Input::GrantsResumed(resumed) => {
-                drop(Arc::make_mut(&mut self.paused).remove(&resumed.key))
+                Arc::make_mut(&mut self.paused).remove(&resumed.key);
             }
             _ => {}
         }

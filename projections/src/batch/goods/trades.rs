@@ -8,11 +8,11 @@ use tollgate_events::{
 use uuid::Uuid;
 
 use crate::{
-    batch::{fold::ENTRY_BYTES, quarter::quarter_of},
+    batch::{fold::ENTRY_BYTES, quarter::quarter_of, reversed::Reversed},
     copy::{ByPlayer, OfPlayer},
     database::Transaction,
     error::Error,
-    rows::{execute, row, upsert},
+    rows::{row, upsert},
 };
 
 row! {
@@ -61,21 +61,12 @@ row! {
     }
 }
 
-row! {
-    /// What a reversal undid, which may be a trade.
-    struct ReversedRow {
-        world: Id,
-        player: Option<Id>,
-        event: Uuid,
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Trades {
     rows: ByPlayer<TradeRow>,
     /// By world, item, currency and quarter hour.
     prices: Map<(Id, Id, Id, Timestamp), PriceRow>,
-    reversed: Vec<ReversedRow>,
+    reversed: Reversed,
 }
 
 impl Trades {
@@ -103,12 +94,7 @@ impl Trades {
                     resting: trade.resting.map(Side::as_str),
                 });
             }
-            DerivedBody::ReversalApplied(applied) => self.reversed.push(ReversedRow {
-                world: derived.world.clone(),
-                player: derived.player.clone(),
-                event: applied.event,
-            }),
-            _ => {}
+            _ => self.reversed.add(derived),
         }
     }
 
@@ -151,9 +137,7 @@ impl Trades {
     }
 
     pub(super) fn held_bytes(&self) -> usize {
-        self.rows.held_bytes()
-            + self.prices.len() * ENTRY_BYTES
-            + self.reversed.len() * size_of::<ReversedRow>()
+        self.rows.held_bytes() + self.prices.len() * ENTRY_BYTES + self.reversed.held_bytes()
     }
 
     pub(super) async fn write(self, transaction: &Transaction<'_>) -> Result<(), Error> {
@@ -162,6 +146,6 @@ impl Trades {
         let merge = include_str!("../sql/merge_prices.sql");
         upsert(transaction, "prices", merge, &prices).await?;
         let reverse = include_str!("../sql/reverse_trades.sql");
-        execute(transaction, reverse, &self.reversed).await
+        self.reversed.write(transaction, reverse).await
     }
 }

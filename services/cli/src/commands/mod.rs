@@ -1,3 +1,4 @@
+mod alerts;
 mod archive;
 mod audit;
 mod backup;
@@ -6,6 +7,7 @@ mod calc;
 mod close;
 mod console;
 mod demo;
+mod desk;
 mod erase;
 mod eval;
 mod explain;
@@ -21,7 +23,10 @@ mod rules;
 mod serve;
 mod sims;
 mod status;
+mod story;
+mod suspects;
 mod tail;
+mod trace;
 mod up;
 mod whatif;
 
@@ -40,6 +45,16 @@ pub(crate) enum Command {
     Whatif(whatif::Whatif),
     Rebuild(rebuild::Rebuild),
     Reverse(reverse::Reverse),
+    #[command(flatten)]
+    Desk(desk::Command),
+    #[command(flatten)]
+    Story(story::Command),
+    #[command(flatten)]
+    Trace(trace::Command),
+    #[command(flatten)]
+    Suspects(suspects::Command),
+    #[command(flatten)]
+    Alerts(alerts::Command),
     Import(import::Import),
     Erase(erase::Erase),
     Close(close::Close),
@@ -73,6 +88,11 @@ impl Command {
             Self::Whatif(whatif) => whatif.run().await,
             Self::Rebuild(rebuild) => rebuild.run().await,
             Self::Reverse(reverse) => reverse.run().await,
+            Self::Desk(desk) => desk.run().await,
+            Self::Story(story) => story.run().await,
+            Self::Trace(trace) => trace.run().await,
+            Self::Suspects(suspects) => suspects.run().await,
+            Self::Alerts(alerts) => alerts.run().await,
             Self::Import(import) => import.run().await,
             Self::Erase(erase) => erase.run().await,
             Self::Close(close) => close.run().await,

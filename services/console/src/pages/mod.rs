@@ -2,6 +2,8 @@
 //!
 //! Queries read the sums and the indexed rows, and never a whole history.
 
+pub(crate) mod alerts;
+pub(crate) mod desk;
 pub(crate) mod economy;
 pub(crate) mod farmers;
 pub(crate) mod feed;
@@ -18,7 +20,10 @@ pub(crate) mod receipt;
 pub(crate) mod replays;
 pub(crate) mod rules;
 pub(crate) mod sign_in;
+pub(crate) mod story;
+pub(crate) mod suspects;
 pub(crate) mod town;
 pub(crate) mod towns;
+pub(crate) mod trace;
 pub(crate) mod whatif;
 pub(crate) mod worlds;

@@ -76,6 +76,7 @@ fn describe(route: &Route, operation: &mut Operation) {
         Access::Follow => "For any key that has the world. A `ticket` takes the place of the key.",
         Access::Fork => "For a key that has the world, and may create the new one.",
         Access::Publish => "For any key but an analyst's. Each event is checked against the key.",
+        Access::Staff => "For a support, an analyst or an admin key that has the world.",
         Access::Reverse => "For a support or an admin key that has the world.",
         Access::ManageKeys => "For an admin key with all worlds.",
     };
@@ -154,9 +155,8 @@ fn may_fail_with(route: &Route, operation: &Operation, reason: ProblemReason) ->
             NotFound => has_path_parameter,
             TooSlow | UnknownEncoding => has_body,
             TooLarge => has_body || is_state_read,
-            WrongMethod | KeyExists | WorldExists | LogRewritten | ReplyTooLarge | InProgress => {
-                false
-            }
+            WrongMethod | PlanChanged | KeyExists | WorldExists | LogRewritten | ReplyTooLarge
+            | InProgress => false,
         }
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod ack;
 pub(crate) mod http;
 pub(crate) mod nats;
+pub(crate) mod orders;
 pub(crate) mod reply;
 
 mod check;

@@ -55,7 +55,14 @@ impl Gateway {
         // A request that is refused as too large has cost as much work as the largest that is taken.
         let count = checked.as_ref().map_or(REQUEST_EVENTS, Vec::len);
         self.rates.charge(&publisher.key, count.saturating_sub(1));
-        let checked = checked?;
+        self.queue_checked(checked?, publisher).await
+    }
+
+    pub(super) async fn queue_checked(
+        &self,
+        checked: Vec<Checked>,
+        publisher: Publisher,
+    ) -> Result<PendingRequest, Problem> {
         strikes::check(&publisher.key, &checked)?;
         self.place_new_worlds(&checked).await?;
 

@@ -42,9 +42,9 @@ pub(super) struct AwaitedResult {
     pub answer: Answer,
     /// A rejected event has none.
     #[serde(skip_serializing_if = "Option::is_none")]
-    outcome: Option<Outcome>,
+    pub outcome: Option<Outcome>,
     #[schemars(with = "Vec<Outgoing>", skip_serializing_if = "Vec::is_empty")]
-    events: Vec<Box<RawValue>>,
+    pub events: Vec<Box<RawValue>>,
     /// The reply had no room for the rest of `events`, or a follow-up is yet to be stored. The feed has them.
     #[serde(skip_serializing_if = "is_default")]
     truncated: bool,

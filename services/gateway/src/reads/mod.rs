@@ -11,4 +11,4 @@ pub(crate) mod towns;
 
 mod forwarded;
 mod paging;
-mod reader;
+pub(crate) mod reader;

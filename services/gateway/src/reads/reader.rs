@@ -10,7 +10,7 @@ use tollgate_log::{Partition, Unavailable};
 use crate::{problem::Problem, state::Gateway, turns};
 
 /// A world, as of everything accepted until now.
-pub(super) struct WorldReader<'a> {
+pub(crate) struct WorldReader<'a> {
     gateway: &'a Gateway,
     world: Id,
     partition: Partition,
@@ -18,7 +18,7 @@ pub(super) struct WorldReader<'a> {
 }
 
 /// A kind of question that one service answers.
-pub(super) trait Topic: Serialize + Send + Sync + 'static {
+pub(crate) trait Topic: Serialize + Send + Sync + 'static {
     const SERVICE: &str;
 }
 
@@ -39,7 +39,7 @@ impl Topic for tollgate_sims::Topic {
 }
 
 impl<'a> WorldReader<'a> {
-    pub(super) async fn new(gateway: &'a Gateway, world: &str) -> Result<Self, Problem> {
+    pub(crate) async fn new(gateway: &'a Gateway, world: &str) -> Result<Self, Problem> {
         let found = gateway.find_whole_world(world).await?;
         Ok(Self {
             gateway,
@@ -49,16 +49,16 @@ impl<'a> WorldReader<'a> {
         })
     }
 
-    pub(super) fn world(&self) -> &Id {
+    pub(crate) fn world(&self) -> &Id {
         &self.world
     }
 
-    pub(super) async fn ask<T: Topic>(&self, topic: T) -> Result<Value, Problem> {
+    pub(crate) async fn ask<T: Topic>(&self, topic: T) -> Result<Value, Problem> {
         self.question(topic).await
     }
 
     /// For a read whose work grows with the rule book or with a town.
-    pub(super) async fn ask_in_turn<T: Topic>(&self, topic: T) -> Result<Value, Problem> {
+    pub(crate) async fn ask_in_turn<T: Topic>(&self, topic: T) -> Result<Value, Problem> {
         let turn = turns::take(&self.world, T::SERVICE).await?;
         let question = self.question(topic);
         // The service works on though the client hangs up, so the turn must last too.
@@ -96,7 +96,7 @@ impl<'a> WorldReader<'a> {
     }
 
     /// The display name of each player, in the same order.
-    pub(super) async fn names(&self, players: &[&Id]) -> Result<Vec<Option<String>>, Problem> {
+    pub(crate) async fn names(&self, players: &[&Id]) -> Result<Vec<Option<String>>, Problem> {
         let keys: Vec<_> = players
             .iter()
             .map(|player| (&self.world, *player))

@@ -6,7 +6,7 @@ use tollgate_engine::{
 };
 use tollgate_events::{
     Id, Map, Service, Set,
-    input::{Input, Part, Reversal},
+    input::{Part, Reversal},
     to_json,
 };
 use tollgate_host::results::{Page, RawDerived};
@@ -53,12 +53,12 @@ impl Reversals {
         let mut may_be_early = false;
         for (place, candidate) in job.unsettled().iter().enumerate() {
             let event = candidate.event();
-            match &event.body {
-                Input::ReversalOrdered(reversal) if candidate.is_unresolved() => {
+            match event.body.reversal() {
+                Some(reversal) if candidate.is_unresolved() => {
                     let order = Order {
                         place,
                         world: event.world.clone(),
-                        reversal: Reversal::clone(reversal),
+                        reversal: reversal.clone(),
                         may_be_early,
                     };
                     match &reversal.event {
@@ -68,8 +68,8 @@ impl Reversals {
                         None => by_result.push(order),
                     }
                 }
-                Input::ReversalOrdered(_) => {}
-                _ => may_be_early = true,
+                Some(_) => {}
+                None => may_be_early = true,
             }
             earlier.insert((&event.world, &event.id));
         }

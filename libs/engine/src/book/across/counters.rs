@@ -19,7 +19,7 @@ const LOGIN: &str = "player.joined";
 /// They befall a whole town, and count for each who lives in it.
 const OF_A_TOWN: [&str; 3] = ["siege.resolved", "night.tallied", "town.fell"];
 /// They tell of no deed of the player's, and a goal could feed itself on some.
-const NOT_COUNTED: [&str; 8] = [
+const NOT_COUNTED: [&str; 11] = [
     "goal.advanced",
     "follow_up.raised",
     "work.noted",
@@ -28,6 +28,9 @@ const NOT_COUNTED: [&str; 8] = [
     "payout.skipped",
     "jobs.imported",
     "reversal.applied",
+    "reversal.lifted",
+    "clawback.applied",
+    "ban.changed",
 ];
 
 /// By each type that a goal can count: the schema of each field of its data.

@@ -124,6 +124,10 @@ fn problem(reason: ProblemReason) -> Advice {
             "The body stalled for 30 s, or for 1 s while other requests needed its memory. Nothing was stored",
             "Send it again",
         ),
+        PlanChanged => (
+            "The order would now do something other than its preview showed",
+            "Preview it again, and send the new `expect`",
+        ),
         KeyExists => (
             "A key has this name",
             "Revoke that one, or choose another name",
@@ -231,6 +235,14 @@ fn rejection(reason: RejectReason) -> Advice {
             "It would take the key past what it may give in this world today",
             "Send the same event after midnight UTC, or with a key that has room",
         ),
+        GrantsPaused => (
+            "Staff or an alert have paused what this key gives",
+            "Keep the event, and send it again once staff have resumed the key",
+        ),
+        NeedsApproval => (
+            "It is above the amount from which the book asks for a second key",
+            "Send it as an order to the support desk, and have another key approve that",
+        ),
         UnknownEvent => (
             "A reversal names an event that this world does not have",
             "Check the id and the world. If the event is still to be sent, send the reversal again after it",
@@ -276,6 +288,10 @@ fn skip(reason: SkipReason) -> Advice {
         ),
         AlreadyExplored => ("The chunk has paid for exploring already", "Nothing"),
         BlockCooldown => ("The block has paid too recently", "Nothing"),
+        Banned => (
+            "The player is banned",
+            "Refer the player to support, who can send `player.unbanned`",
+        ),
         OverLimit => (
             "With its `count`, it would earn more than one action can",
             "Send it as several actions",

@@ -41,6 +41,8 @@ pub(super) fn advice(reason: RefusalReason) -> Advice {
         AlreadyOver => ("`until` is not after the event's `at`", "Correct it, or send `segment.left`"),
         TooManySegments => ("The player is in as many segments as they can be", "Send `segment.left` for one that is no longer used"),
         AlreadyReversed => ("That event has been reversed", ALREADY_SO),
+        NotReversed => ("That event does not stand reversed, or edition 1 reversed it", "Look at the event's page. For a reversal of edition 1, grant the amount"),
+        PlayerBanned => ("The player, or whoever would receive it, is banned", "Refer the player to support, who can send `player.unbanned`"),
         InsufficientItems => ("The inventory holds too few", "Show the player's `items`"),
         NotTradable => ("The book does not let it pass between players", "Hide the offer"),
         NotForSale => ("The shop does not buy or sell this item", "Show what the shop lists"),

@@ -1,0 +1,90 @@
+//! The order `undo`: it gives again what reversals took, and returns what clawbacks did.
+
+use serde_json::json;
+use tollgate_engine::{admission::Totals, reversal::undo::UndoPlanner};
+use tollgate_events::{Id, derived::Derived, diagnose::quote, input::Record};
+use tollgate_support::order::Order;
+
+use super::{
+    desk::Desk,
+    draft::{Direction, Draft, Step, id_from},
+};
+use crate::{
+    problem::{Problem, ProblemReason},
+    reads::reversals::read_history,
+};
+
+pub(super) async fn draft(desk: &Desk, order: &Order) -> Result<Draft, Problem> {
+    let named = order.event.clone().expect("an order is checked first");
+    let mut planner = UndoPlanner::new(named.clone());
+    let mut is_repeat = false;
+    let take = |_, input: &Record, caused: &[Derived]| {
+        let note = input
+            .staff
+            .as_ref()
+            .filter(|_| input.event.body.is_correction());
+        is_repeat |= note.is_some_and(|note| note.order.as_ref() == Some(&order.id));
+        planner.take(input, caused, !is_repeat);
+    };
+    read_history(&desk.gateway, &desk.key, &desk.world, take).await?;
+    let plan = planner.finish();
+    if plan.steps.is_empty() && plan.already_undone == 0 {
+        return Err(match plan.left {
+            0 => Problem::not_found(format!(
+                "no order, reversal or reversed event has the id {}",
+                quote(&named)
+            )),
+            _ => Problem::bad_request(
+                "nothing of that can be undone: a purchase stays refunded, what was closed stays closed, \
+                 and edition 1 did not record all that its reversals took",
+            ),
+        });
+    }
+    let reason = order.reason.as_ref().map_or("", |reason| reason.as_str());
+    let mut draft = Draft::new(&order.id);
+    let mut returned = Totals::default();
+    let mut steps = Vec::new();
+    // The last that was done is undone first. Coins go back to holders as a debt, so the player never has them to spend.
+    for step in plan.steps {
+        let (type_name, direction) = match step.is_clawback {
+            true => ("reversal.ordered", Direction::Back),
+            false => ("reversal.undone", Direction::Again),
+        };
+        for of in &step.results {
+            draft.add_lines(of, direction);
+            match direction {
+                Direction::Back => returned.add_moves(of),
+                Direction::Again => draft.totals.add_moves(of),
+            }
+        }
+        // An event's id stands for all of its results.
+        let count = if step.event.is_some() { 1 } else { usize::MAX };
+        for of in step.results.iter().take(count) {
+            let data = match &step.event {
+                Some(event) => json!({ "event": event, "reason": reason }),
+                None => json!({ "of": of, "reason": reason }),
+            };
+            let id = id_from("undo", &(&order.id, of.event));
+            steps.push(Step {
+                event: desk.event(&id, type_name, None, data)?,
+                subject: step.event.clone().unwrap_or(Id::from(of.event)),
+            });
+        }
+    }
+    draft.totals.raise_to(returned);
+    let seal = id_from(
+        "plan",
+        &Vec::from_iter(steps.iter().map(|step| &step.subject)),
+    );
+    if order.expect.as_ref().is_some_and(|shown| *shown != seal) && !is_repeat && !steps.is_empty()
+    {
+        return Err(ProblemReason::PlanChanged.because(
+            "some of it has been undone or reversed since the preview; look at it again",
+        ));
+    }
+    draft.outcome.expect = Some(seal);
+    draft.outcome.already_done = plan.already_undone;
+    draft.outcome.left = plan.left;
+    draft.stages.push(steps);
+    Ok(draft)
+}
