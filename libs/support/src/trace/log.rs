@@ -2,7 +2,7 @@
 
 use tollgate_engine::reversal::plan::{Planner, Selection};
 use tollgate_events::{
-    Id,
+    Id, Set,
     derived::{Derived, DerivedBody},
     input::{Input, Record},
 };
@@ -17,6 +17,8 @@ pub struct LogTracer {
     /// From the first source on.
     tracer: Option<Tracer>,
     clawbacks: u64,
+    /// The ids of the clock's events. Their moves have another `cause`, so a reversal's record does not lead to them.
+    strikes: Set<Id>,
 }
 
 impl LogTracer {
@@ -28,6 +30,7 @@ impl LogTracer {
             prices,
             tracer: None,
             clawbacks: 0,
+            strikes: Set::default(),
         }
     }
 
@@ -44,13 +47,21 @@ impl LogTracer {
         if self.selection.id.as_ref() == Some(&event.id) && !event.is_from_the_clock() {
             self.tracer = None;
         }
+        if event.body.is_strike() {
+            self.strikes.insert(event.id.clone());
+        }
         self.planner.take(position, input, caused);
         let sources = match event.body.is_correction() {
             true => &[],
             false => source_parts(&self.selection, self.planner.chosen_at(position)),
         };
         if self.tracer.is_some() || !sources.is_empty() {
-            let legs = Leg::all_of(event.body.type_name(), caused, sources);
+            let mut legs = Leg::all_of(event.body.type_name(), caused, sources);
+            for leg in &mut legs {
+                if let Why::Reversal(undone) | Why::Restored(undone) = &mut leg.why {
+                    undone.take_if(|id| self.strikes.contains(id));
+                }
+            }
             if self.tracer.is_none() && legs.iter().any(|leg| leg.why == Why::Source) {
                 self.tracer = Some(Tracer::new(self.prices.clone()));
             }

@@ -8,9 +8,6 @@ use tollgate_events::{
     ledger::{Account, Party},
 };
 
-/// The most accounts that one request may name in `charge`.
-pub const MAX_CHARGED: usize = 200;
-
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Trace {
     /// What the traced events paid, for each currency and item.

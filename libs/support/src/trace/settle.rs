@@ -1,7 +1,5 @@
 //! Who is charged what, once every move is in.
 
-use std::collections::VecDeque;
-
 use tollgate_events::{
     Amount, Id, Map, Set,
     diagnose::quote,
@@ -11,18 +9,13 @@ use tollgate_events::{
 use super::{
     FlowKind, Holding, Stuff, Taking, Trace, Tracer,
     parcels::{Parcels, Taint},
+    payments::{Claims, GIVER, Payments, TAKER, claim, is_the_givers_to_pay},
     report::Flow,
     tracer::{Deal, is_fee},
 };
 
-/// A holder, the origin that they would repay, and in what.
-type Claim = (Account, Account, Stuff);
-type Claims = Map<Claim, Amount>;
-
 /// The most names in one note.
 const MAX_NAMED: usize = 5;
-const GIVER: usize = 0;
-const TAKER: usize = 1;
 
 #[derive(Default)]
 struct Bill {
@@ -101,20 +94,29 @@ impl Tracer {
         let deals =
             deals.filter(|(_, deal)| deal.stuff.is_item() == of_items && counts(&deal.taint));
         let (places, deals): (Vec<_>, Vec<_>) = deals.unzip();
-        let mut payments = Payments::new(&deals);
-        for (claim, clawed) in &self.clawed {
-            let own = owed.get_mut(claim).map_or(Amount::ZERO, |owed| {
+        let mut surplus = self.clawed.clone();
+        for (claim, clawed) in &mut surplus {
+            if let Some(owed) = owed.get_mut(claim) {
                 let own = (*clawed).min(*owed);
                 *owed -= own;
-                own
-            });
-            payments.assign(claim, *clawed - own);
+                *clawed -= own;
+            }
         }
+        // Nothing is taken from an origin for itself, so naming one would only let its buyers off.
+        let is_named = |deal: &Deal| {
+            deal.taker != deal.taint.origin
+                && charge.iter().any(|id| deal.taker.owner == id.as_str())
+        };
+        let is_owed = |deal: &Deal| is_the_givers_to_pay(deal) && deal.giver != deal.taint.origin;
+        let mut payments = Payments::new(&deals);
+        // First the deals that someone would be charged for, and then those that would leave proceeds to charge.
+        payments.assign(&mut surplus, &|deal| is_owed(deal) || is_named(deal));
+        payments.assign(&mut surplus, &|deal| deal.is_sale);
+        payments.assign(&mut surplus, &|_| true);
         for ((place, deal), paid) in places.into_iter().zip(deals.iter()).zip(&payments.paid) {
             let unpaid = deal.amount - paid[GIVER] - paid[TAKER];
-            let is_named = charge.iter().any(|id| deal.taker.owner == id.as_str());
             let mut kept = deal.amount - paid[TAKER];
-            if is_named {
+            if is_named(deal) {
                 *owed.entry(claim(deal, TAKER)).or_default() += unpaid;
                 kept -= unpaid;
             } else if is_the_givers_to_pay(deal) {
@@ -163,7 +165,11 @@ impl Tracer {
             .origins
             .iter()
             .filter(|origin| origin.kind == AccountKind::Group);
-        let takers = Set::from_iter(self.deals.iter().map(|deal| deal.taker.owner.as_str()));
+        let sold = self
+            .deals
+            .iter()
+            .filter(|deal| deal.taker != deal.taint.origin);
+        let takers = Set::from_iter(sold.map(|deal| deal.taker.owner.as_str()));
         let instances = self.deals.iter().filter(|deal| deal.amount > Amount::ZERO);
         let instances = instances.filter(|deal| !is_named(&deal.taker.owner.as_str()));
         [
@@ -181,7 +187,7 @@ impl Tracer {
             ),
             note(
                 charge.iter().map(Id::as_str).filter(|id| !takers.contains(id)).collect(),
-                "These got nothing traced for fair value, so naming them changes nothing",
+                "These have nothing to be charged for in a trade, so naming them changes nothing",
             ),
         ]
         .into_iter()
@@ -255,106 +261,8 @@ impl Tracer {
     }
 }
 
-/// Which deals earlier clawbacks have paid for.
-///
-/// Either side of a deal may have been charged for it, and a clawback does not say for which deal it was. So this finds
-/// the matching that covers the most, and nobody is charged again whoever was named that time.
-struct Payments<'a> {
-    deals: &'a [&'a Deal],
-    /// For each deal, by its giver and by its taker.
-    paid: Vec<[Amount; 2]>,
-    /// The deals that a holder could have paid for, and on which side.
-    sides: Map<Claim, Vec<(usize, usize)>>,
-}
-
-impl<'a> Payments<'a> {
-    fn new(deals: &'a [&'a Deal]) -> Self {
-        let mut sides = Map::<Claim, Vec<_>>::default();
-        // Their own spending comes first, since that is charged by default.
-        for side in [GIVER, TAKER] {
-            for (place, deal) in deals.iter().enumerate() {
-                if side == TAKER || is_the_givers_to_pay(deal) {
-                    sides
-                        .entry(claim(deal, side))
-                        .or_default()
-                        .push((place, side));
-                }
-            }
-        }
-        Self {
-            deals,
-            paid: vec![[Amount::ZERO; 2]; deals.len()],
-            sides,
-        }
-    }
-
-    fn unpaid(&self, place: usize) -> Amount {
-        self.deals[place].amount - self.paid[place][GIVER] - self.paid[place][TAKER]
-    }
-
-    fn assign(&mut self, payer: &Claim, mut amount: Amount) {
-        for (place, side) in self.sides.get(payer).cloned().unwrap_or_default() {
-            let part = amount.min(self.unpaid(place));
-            self.paid[place][side] += part;
-            amount -= part;
-        }
-        while amount > Amount::ZERO
-            && let Some(path) = self.path_from(payer)
-        {
-            let (last, _) = path[0];
-            let relieved = path[1..]
-                .iter()
-                .map(|(place, side)| self.paid[*place][1 - side]);
-            let part = relieved.fold(amount.min(self.unpaid(last)), Amount::min);
-            for (nth, (place, side)) in path.into_iter().enumerate() {
-                self.paid[place][side] += part;
-                if nth > 0 {
-                    self.paid[place][1 - side] -= part;
-                }
-            }
-            amount -= part;
-        }
-    }
-
-    /// An unpaid deal, and then the deals back to `payer` in which each payer can relieve the one before.
-    fn path_from(&self, payer: &Claim) -> Option<Vec<(usize, usize)>> {
-        let mut relieved_in = Map::from_iter([(payer.clone(), None)]);
-        let mut waiting = VecDeque::from([payer.clone()]);
-        while let Some(holder) = waiting.pop_front() {
-            for &(place, side) in self.sides.get(&holder)? {
-                if self.unpaid(place) > Amount::ZERO {
-                    let before = |&(place, side): &(usize, usize)| {
-                        relieved_in[&claim(self.deals[place], side)]
-                    };
-                    return Some(std::iter::successors(Some((place, side)), before).collect());
-                }
-                let other = claim(self.deals[place], 1 - side);
-                if self.paid[place][1 - side] > Amount::ZERO && !relieved_in.contains_key(&other) {
-                    relieved_in.insert(other.clone(), Some((place, side)));
-                    waiting.push_back(other);
-                }
-            }
-        }
-        None
-    }
-}
-
-/// A sale's proceeds are charged in its place, and nothing stands in for an instance.
-fn is_the_givers_to_pay(deal: &Deal) -> bool {
-    !deal.is_sale && deal.stuff.instance.is_none()
-}
-
-fn claim(deal: &Deal, side: usize) -> Claim {
-    let holder = [&deal.giver, &deal.taker][side];
-    (
-        holder.clone(),
-        deal.taint.origin.clone(),
-        deal.stuff.clone(),
-    )
-}
-
 fn takings(claims: &Claims) -> Vec<Taking> {
-    let taking = |((holder, origin, stuff), amount): (&Claim, &Amount)| {
+    let taking = |((holder, origin, stuff), amount): (&(Account, Account, Stuff), &Amount)| {
         let kind = match holder.kind {
             AccountKind::Group => PartyKind::Group,
             _ => PartyKind::Player,
