@@ -9,6 +9,7 @@ mod parameter;
 mod server;
 mod settings;
 mod silence;
+mod snapshot;
 mod tls;
 mod transaction;
 
@@ -21,12 +22,15 @@ use futures_util::future::join3;
 use postgres_protocol::escape::escape_literal;
 use tokio_postgres::{Client, Row};
 
-pub use self::parameter::{Parameter, SqlType};
 pub(crate) use self::{parameter::array_of, transaction::Transaction};
 use self::{
     parameter::typed,
     server::{Connection, Server},
     settings::Settings,
+};
+pub use self::{
+    parameter::{Parameter, SqlType},
+    snapshot::Snapshot,
 };
 use crate::error::Error;
 
@@ -59,7 +63,7 @@ impl Database {
     }
 
     /// Passes over hosts that are read-only. `job` goes into the name of its transactions.
-    pub(crate) async fn connect_to_primary(url: &str, job: &str) -> Result<Self, Error> {
+    pub async fn connect_to_primary(url: &str, job: &str) -> Result<Self, Error> {
         let mut settings = Settings::read(url)?;
         settings.set("target_session_attrs", "read-write");
         Self::open(settings, job).await

@@ -25,5 +25,5 @@ mod zones;
 
 pub use batch::{AccountFlow, debtor, quarter_of};
 pub use column::system_time;
-pub use database::{Database, Parameter, SqlType};
+pub use database::{Database, Parameter, Snapshot, SqlType};
 pub use error::Error;

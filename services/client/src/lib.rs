@@ -4,6 +4,7 @@
 
 mod action;
 mod batch;
+mod download;
 mod error;
 mod feed;
 mod gateway;
@@ -17,12 +18,14 @@ mod routes;
 mod sender;
 mod spool;
 mod sql;
+mod support;
 mod tls;
 
 pub use action::action;
+pub use download::Download;
 pub use error::{Error, NotTaken};
 pub use feed::Feed;
-pub use gateway::Gateway;
+pub use gateway::{Gateway, http_client};
 pub use goods::{Delivery, Escrow, Instance, Order};
 pub use outbox::Failure;
 pub use publish::Published;

@@ -6,7 +6,7 @@ use deadpool::managed::{self, Metrics, Object, PoolError, RecycleError, RecycleR
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use tokio_postgres::error::SqlState;
 use tollgate_events::{Amount, Timestamp};
-use tollgate_projections::{Database, Error, Parameter};
+use tollgate_projections::{Database, Error, Parameter, Snapshot};
 
 use crate::error::PageError;
 
@@ -61,6 +61,11 @@ impl DbConnection {
 
     pub(crate) fn set_zone(&mut self, zone: &str) {
         self.zone = zone.into();
+    }
+
+    /// For more rows than memory should hold.
+    pub(crate) async fn snapshot(&self) -> Result<Snapshot<'_>, PageError> {
+        Ok(self.database.read_snapshot(&self.zone).await?)
     }
 
     /// Rows come as JSON, where a `numeric` keeps its digits and a time is in the zone that was set.

@@ -12,6 +12,7 @@ const MAX_FORM_BYTES: usize = 512 * 1024;
 const ENCODED_CHARACTERS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 /// A field that is left empty counts as absent.
+#[derive(Clone, PartialEq)]
 pub(crate) struct Params(Vec<(String, String)>);
 
 impl Params {
@@ -49,6 +50,24 @@ impl Params {
             .iter()
             .find(|(own, _)| own == name)
             .map(|(_, value)| value.as_str())
+    }
+
+    /// Each value of a field that may be repeated.
+    pub(crate) fn all(&self, name: &str) -> impl Iterator<Item = &str> {
+        let named = self.0.iter().filter(move |(own, _)| own == name);
+        named.map(|(_, value)| value.as_str())
+    }
+
+    /// A misspelt filter would otherwise give a program everything. `id` stands in for one that a path cannot hold.
+    pub(crate) fn only(&self, known: &[&str]) -> Result<(), PageError> {
+        let mut names = self.0.iter().map(|(name, _)| name.as_str());
+        match names.find(|name| *name != "id" && !known.contains(name)) {
+            Some(name) => Err(PageError::bad_request(format!(
+                "this route has no parameter {}",
+                quote(name)
+            ))),
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn number<T: FromStr>(&self, name: &str) -> Result<Option<T>, PageError> {

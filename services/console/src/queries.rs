@@ -1,9 +1,11 @@
 //! Queries that more than one page makes.
 
 use serde::Deserialize;
-use tollgate_events::Amount;
+use serde_json::Value;
+use tollgate_events::{Amount, Id, Timestamp};
+use tollgate_support::story::Staff;
 
-use crate::{error::PageError, format::LocalTime, request::PageRequest};
+use crate::{db::epoch, error::PageError, format::LocalTime, request::PageRequest};
 
 pub(crate) const TOWN_SUMMARIES: &str = "SELECT *,
     (SELECT count(*) FROM tollgate.town_residents AS resident
@@ -30,15 +32,24 @@ pub(crate) struct PlayerRef {
     pub sim: Option<bool>,
 }
 
-/// When an input was sent, from where, and with what.
+/// An input: when it was sent, by whom, and with what.
 #[derive(Deserialize)]
 pub(crate) struct Sender {
     pub at: LocalTime,
-    pub server: Option<String>,
+    #[serde(deserialize_with = "epoch")]
+    pub instant: Timestamp,
+    #[serde(deserialize_with = "epoch")]
+    pub received_at: Timestamp,
+    pub r#type: String,
+    pub player: Option<Id>,
+    pub key: Option<Id>,
+    pub staff: Option<Staff>,
+    pub server: Option<Id>,
+    pub data: Value,
     pub meta: Option<String>,
 }
 
-/// `None` if no input with this id has caused anything.
+/// `None` if SQL has no input with this id.
 pub(crate) async fn sender_of(
     request: &PageRequest,
     id: &str,

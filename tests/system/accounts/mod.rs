@@ -2,7 +2,7 @@
 
 mod cases;
 mod pages;
-mod play;
+pub(crate) mod play;
 mod reads;
 mod views;
 

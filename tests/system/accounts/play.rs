@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use crate::harness::history::History;
 
-pub(super) const PLAYERS: u64 = 13;
+pub(crate) const PLAYERS: u64 = 13;
 pub(super) const CURRENCIES: [&str; 2] = ["coin", "relic_coin"];
 pub(super) const ZONE: &str = "Asia/Kathmandu";
 
-pub(super) struct Play {
+pub(crate) struct Play {
     pub world: String,
     history: History,
     /// The ids of the events that may have moved money.
@@ -17,7 +17,7 @@ pub(super) struct Play {
 }
 
 impl Play {
-    pub(super) fn new(seed: u64, events: usize) -> Self {
+    pub(crate) fn new(seed: u64, events: usize) -> Self {
         let shared = json!({ "payout": { "shared_wallet": "farm" } });
         let mut rules = json!({
             "payout": { "tax": { "rate": "0.05" } },
@@ -44,7 +44,7 @@ impl Play {
         play
     }
 
-    pub(super) fn piece(&self, piece: usize, pieces: usize) -> String {
+    pub(crate) fn piece(&self, piece: usize, pieces: usize) -> String {
         let lines = &self.history.lines;
         lines[piece * lines.len() / pieces..(piece + 1) * lines.len() / pieces]
             .concat()

@@ -2,50 +2,48 @@
 
 mod bonuses;
 mod effort;
+mod record;
+mod reversals;
 mod waterfall;
 
 use axum::response::{IntoResponse, Redirect};
 use maud::{Markup, html};
-use serde::Deserialize;
 use tollgate_events::{
-    Id, Set,
+    Id,
     derived::{Derived, DerivedBody, Receipt},
     diagnose::quote,
 };
 use tollgate_payout::explain;
 use tollgate_projections::queries::keep_latest_use;
 
+pub(crate) use self::record::json;
+use self::reversals::Reversals;
 use crate::{
     error::PageError,
-    format::{LocalTime, count, exact, humanize, message},
+    format::{count, exact, humanize, message},
     jobs::{ReplayKind, ReplayOutcome},
     layout::{Page, render},
     queries::{PlayerRef, Sender, sender_of},
     request::{PageRequest, PageResult},
-    widgets::{Column::*, badge, card, card_with, event_details, replay, table, tile},
+    widgets::{
+        Column::*, badge, card, card_with, event_details, event_fields, event_link, replay, table,
+        tile,
+    },
 };
 
 /// A midnight can cause an event for every player.
 const MAX_EVENTS: usize = 100;
 
-#[derive(Deserialize)]
-struct Reversal {
-    reversed_id: String,
-    at: LocalTime,
-    cause: String,
-    reason: String,
-}
-
 pub(crate) async fn page(request: PageRequest) -> PageResult {
     let (id, sender, mut events) = load_events(&request).await?;
-    let who = sending_player(&request, &events).await?;
+    let who = sending_player(&request, &sender).await?;
     let is_reused = keep_latest_use(&mut events);
-    let (title, summary) = match &events[0].body {
-        DerivedBody::PayoutIssued(receipt) => (
+    let (title, summary) = match events.first().map(|event| &event.body) {
+        Some(DerivedBody::PayoutIssued(receipt)) => (
             format!("Receipt for {}", receipt.action),
             Some(receipt_details(&request, receipt).await?),
         ),
-        DerivedBody::PayoutSkipped(skip) => {
+        Some(DerivedBody::PayoutSkipped(skip)) => {
             let why = refusal_reason(skip.reason.as_str(), &skip.message());
             (
                 format!("Receipt for {}", skip.action),
@@ -57,39 +55,31 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
                 )),
             )
         }
-        DerivedBody::RequestRefused(refusal) => (
+        Some(DerivedBody::RequestRefused(refusal)) => (
             "A refused request".into(),
             Some(card(
                 "Refused",
                 refusal_reason(refusal.reason.as_str(), &refusal.message()),
             )),
         ),
-        _ => ("What an event caused".into(), None),
+        Some(_) => ("What an event caused".into(), None),
+        None => ("An event that caused nothing".into(), None),
     };
     let others = &events[usize::from(summary.is_some())..];
-    let reversals = reversals_of(&request, &events).await?;
-    let reversed = Set::from_iter(
-        reversals
-            .iter()
-            .map(|reversal| reversal.reversed_id.as_str()),
-    );
-    let is_reversed = |event: &Derived| reversed.contains(event.id.to_string().as_str());
+    let reversals = Reversals::of(&request, &events).await?;
+    let is_reversed = |event: &Derived| reversals.has(event);
     let has_standing_trade = (events.iter())
         .any(|event| matches!(event.body, DerivedBody::TradeMade(_)) && !is_reversed(event));
     let body = html! {
-        @if let Some(Reversal { at, cause, reason, .. }) = reversals.first() {
-            p #reversed.notice {
-                (if has_standing_trade { "Part of this was " } else { "This was " })
-                a href=(request.url_of("actions", cause)) { "reversed" }
-                " at " (at) ": " bdi { (reason) }
-            }
-        }
+        (reversals.notices(&request, has_standing_trade))
+        (reversals.tools(&request, &id, &events))
         @if is_reused {
             p.notice { "This id has been used more than once. This is its latest use." }
         }
         @if let Some(summary) = summary { (summary) (effort::draw(&request, &events[0]).await?) }
         @if !others.is_empty() { (caused_events(&request, others, is_reversed)) }
-        (verification(&request, &id))
+        (as_sent(&request, &sender))
+        @if !events.is_empty() { (verification(&request, &id)) }
         @if let Some(meta) = &sender.meta {
             (card_with(
                 "Meta",
@@ -103,6 +93,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         code { (id) }
         @if let Some(who) = who { " · " (who.link(&request)) }
         " · " (sender.at)
+        @if let Some(key) = &sender.key { " · sent by " bdi #sender { (key) } }
         @if let Some(server) = &sender.server { " · on " bdi { (server) } }
     };
     render(
@@ -118,6 +109,11 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
 
 pub(crate) async fn verify(request: PageRequest) -> PageResult {
     let (action, _, events) = load_events(&request).await?;
+    if events.is_empty() {
+        return Err(PageError::bad_request(
+            "the event caused nothing, so there is nothing to verify",
+        ));
+    }
     let broker = request.console.broker.clone();
     let url = request.url_of("actions", &action);
     let work = async move |progress| {
@@ -129,36 +125,25 @@ pub(crate) async fn verify(request: PageRequest) -> PageResult {
     Ok(Redirect::to(&format!("{url}#verify")).into_response())
 }
 
-/// Loads the id in the path, its sender, and the events that it caused, of which there is at least
-/// one.
+/// Loads the id in the path, its sender, and the events that it caused.
 async fn load_events(request: &PageRequest) -> Result<(Id, Sender, Vec<Derived>), PageError> {
-    let id = request.path_id("action")?;
-    let nothing = || {
-        let advice = "some events cause nothing, and the health page shows if SQL lags";
+    let id = request.path_id("event")?;
+    let sender = sender_of(request, &id).await?.ok_or_else(|| {
         PageError::not_found(format!(
-            "SQL shows nothing that {} caused in this world; {advice}",
+            "this world has no event {} in SQL; the health page shows if SQL lags",
             quote(&id)
         ))
-    };
-    // The sender is looked up first, since `caused_by` scans every event when no input has the id.
-    let sender = sender_of(request, &id).await?.ok_or_else(nothing)?;
-    let events = request
-        .db
-        .database()
-        .caused_by(&request.world.id, &id)
-        .await?;
-    if events.is_empty() {
-        Err(nothing())
-    } else {
-        Ok((id, sender, events))
-    }
+    })?;
+    let database = request.db.database();
+    let events = database.caused_by(&request.world.id, &id).await?;
+    Ok((id, sender, events))
 }
 
 async fn sending_player(
     request: &PageRequest,
-    events: &[Derived],
+    sender: &Sender,
 ) -> Result<Option<PlayerRef>, PageError> {
-    let Some(player) = request.db.database().sender_of(events).await? else {
+    let Some(player) = &sender.player else {
         return Ok(None);
     };
     let sql = "SELECT player, name, sim FROM players WHERE (world, player) = ($1, $2)";
@@ -168,20 +153,22 @@ async fn sending_player(
         .await
 }
 
-/// Oldest first.
-async fn reversals_of(
-    request: &PageRequest,
-    events: &[Derived],
-) -> Result<Vec<Reversal>, PageError> {
-    // A reversal has the player of the event that it undid, and a deal's events have several.
-    let players = Vec::from_iter(events.iter().filter_map(|event| event.player.as_deref()));
-    let ids = Vec::from_iter(events.iter().map(|event| event.id.to_string()));
-    let sql = "SELECT reversed_id, at, cause, reason FROM tollgate.reversals
-        WHERE world = $1 AND player = ANY ($2) AND reversed_id::text = ANY ($3) ORDER BY position";
-    request
-        .db
-        .rows(sql, &[&request.world.id.as_str(), &players, &ids])
-        .await
+/// An action has no such card, since its receipt says more.
+fn as_sent(request: &PageRequest, sender: &Sender) -> Markup {
+    let staff = sender.staff.as_ref();
+    let body = html! {
+        p { code { (sender.r#type) } " " (event_fields(&sender.data)) }
+        @if sender.r#type.starts_with("reversal.") && let Some(event) = sender.data["event"].as_str() {
+            p { "It is about the event " (event_link(request, event, event)) "." }
+        }
+        @if let Some(reason) = staff.and_then(|staff| staff.reason.as_ref()) {
+            p { "Staff's reason: " bdi { (reason) } }
+        }
+        @if let Some(key) = staff.and_then(|staff| staff.approved_by.as_ref()) {
+            p { "Approved by " bdi { (key) } "." }
+        }
+    };
+    html! { @if !sender.data.is_null() { div #sent { (card("What was sent", body)) } } }
 }
 
 async fn receipt_details(request: &PageRequest, receipt: &Receipt) -> Result<Markup, PageError> {
