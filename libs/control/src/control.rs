@@ -22,7 +22,10 @@ use tollgate_protocol::{
     key::Key,
 };
 
-use crate::keys::{Issued, Keyring};
+use crate::{
+    key_history::{Author, KeyHistory, KeyHistoryFilter},
+    keys::{Issued, Keyring},
+};
 
 const POLL: Duration = Duration::from_secs(1);
 
@@ -56,7 +59,11 @@ enum ControlEvent {
     #[serde(rename = "key.issued")]
     KeyIssued(Issued),
     #[serde(rename = "key.revoked")]
-    KeyRevoked { key: Id },
+    KeyRevoked {
+        key: Id,
+        #[serde(default)]
+        author: Option<Author>,
+    },
 }
 
 impl State {
@@ -201,6 +208,10 @@ impl Control {
         self.state().keys.all().cloned().collect()
     }
 
+    pub fn key_history(&self, filter: &KeyHistoryFilter) -> KeyHistory {
+        filter.page_of(self.state().keys.history())
+    }
+
     pub fn nats_keys(&self) -> Vec<Issued> {
         let state = self.state();
         let logins = state.keys.all().filter(|issued| issued.key.nats);
@@ -222,7 +233,10 @@ impl Control {
 
     /// Makes `token` the root key's, in place of the one before, unless it is some key's or has been revoked.
     pub async fn set_root_token(&self, token: &str) -> Result<(), LogError> {
-        let root = Issued::new(Key::root(), token);
+        let root = Issued {
+            author: Some(Author::now(None)),
+            ..Issued::new(Key::root(), token)
+        };
         let issued = || ControlEvent::KeyIssued(root.clone());
         let is_due = |state: &State| {
             let lacks_proof = |own: &Issued| own.hash == root.hash && own.proof_hash.is_none();
@@ -242,8 +256,12 @@ impl Control {
         Ok(self.state().keys.knows(issued))
     }
 
-    pub async fn revoke(&self, name: &Id) -> Result<(), LogError> {
-        let revoked = |_| ControlEvent::KeyRevoked { key: name.clone() };
+    /// `by` is the name of the admin's key.
+    pub async fn revoke(&self, name: &Id, by: &Id) -> Result<(), LogError> {
+        let revoked = |_| ControlEvent::KeyRevoked {
+            key: name.clone(),
+            author: Some(Author::now(Some(by.clone()))),
+        };
         self.change(|state| Vec::from_iter(state.keys.named(name).map(drop).map(revoked)))
             .await
     }
@@ -372,7 +390,7 @@ impl Control {
                     state.worlds.insert(world, partition);
                 }
                 ControlEvent::KeyIssued(issued) => state.keys.issue(issued),
-                ControlEvent::KeyRevoked { key } => state.keys.revoke(&key),
+                ControlEvent::KeyRevoked { key, author } => state.keys.revoke(&key, author),
             }
         }
         Ok(())

@@ -7,6 +7,8 @@ use tollgate_events::{Id, Map, Set};
 use tollgate_log::Partition;
 use tollgate_protocol::key::Key;
 
+use crate::key_history::{Author, KeyChange, KeyChangeKind};
+
 pub const ACCOUNT_PREFIX: &str = "KEY_";
 /// The least there is. A token is 192 random bits, which no work factor would add to.
 const BCRYPT_COST: u32 = 4;
@@ -24,6 +26,8 @@ pub struct Issued {
     /// For a NATS login: how many of each partition's inputs its stream leaves out. Version 0.1 stored none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stream_after: Option<Vec<(Partition, u64)>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<Author>,
 }
 
 #[derive(Default)]
@@ -31,6 +35,7 @@ pub(crate) struct Keyring {
     by_name: Map<Id, Issued>,
     by_hash: Map<String, Arc<Key>>,
     revoked_hashes: Set<String>,
+    history: Vec<KeyChange>,
 }
 
 impl Issued {
@@ -66,6 +71,7 @@ impl Issued {
             hash: hash_of(token),
             nats_hash: None,
             stream_after: None,
+            author: None,
             proof_hash: Some(hash_of(&console_proof(token))),
         }
     }
@@ -89,16 +95,27 @@ impl Keyring {
         self.by_hash.contains_key(&issued.hash) || self.revoked_hashes.contains(&issued.hash)
     }
 
+    pub(crate) fn history(&self) -> &[KeyChange] {
+        &self.history
+    }
+
     /// It replaces any earlier token of the same key.
     pub(crate) fn issue(&mut self, issued: Issued) {
+        // The root key of version 0.1 is stored again with its proof, which changes no token.
+        if !self.knows(&issued) {
+            let change = KeyChange::new(&issued.key, KeyChangeKind::Issued, issued.author.clone());
+            self.history.push(change);
+        }
         if let Some(earlier) = self.by_name.insert(issued.key.name.clone(), issued.clone()) {
             self.by_hash.swap_remove(&earlier.hash);
         }
         self.by_hash.insert(issued.hash, issued.key);
     }
 
-    pub(crate) fn revoke(&mut self, name: &Id) {
-        if let Some(Issued { hash, .. }) = self.by_name.shift_remove(name) {
+    pub(crate) fn revoke(&mut self, name: &Id, author: Option<Author>) {
+        if let Some(Issued { hash, key, .. }) = self.by_name.shift_remove(name) {
+            let change = KeyChange::new(&key, KeyChangeKind::Revoked, author);
+            self.history.push(change);
             self.by_hash.swap_remove(&hash);
             self.revoked_hashes.insert(hash);
         }

@@ -10,7 +10,7 @@ use axum::{
 };
 use schemars::JsonSchema;
 use serde::Serialize;
-use tollgate_control::keys::Issued;
+use tollgate_control::{key_history::Author, keys::Issued};
 use tollgate_engine::admission::check_key;
 use tollgate_events::{
     diagnose::{quote, suggest},
@@ -64,6 +64,7 @@ pub(crate) async fn create(
     let key = blocking::run_if_large(&admin.name, body.len(), move || parse_key(&body)).await?;
     let (mut issued, token) = Issued::with_new_token(key)
         .map_err(|error| Unavailable(format!("the system gave no randomness: {error}")))?;
+    issued.author = Some(Author::now(Some(admin.name.clone())));
     if issued.key.nats {
         issued.stream_after = Some(left_out_of_stream(&gateway, &issued.key).await?);
     }
@@ -105,6 +106,7 @@ pub(crate) fn describe_create(operation: TransformOperation) -> TransformOperati
 
 pub(crate) async fn revoke(
     State(gateway): State<Arc<Gateway>>,
+    Extension(admin): Extension<Arc<Key>>,
     Path(name): Path<String>,
 ) -> Result<Json<Arc<Key>>, Problem> {
     let name = parse_id("key", &name)?;
@@ -126,7 +128,7 @@ pub(crate) async fn revoke(
             suggest(&name, names)
         )));
     };
-    gateway.control.revoke(&name).await?;
+    gateway.control.revoke(&name, &admin.name).await?;
     gateway.rates.forget(&name);
     Ok(Json(key))
 }

@@ -6,8 +6,8 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::Value;
-use tollgate_control::Control;
+use serde_json::{Value, json};
+use tollgate_control::{Control, key_history::KeyHistory};
 use tollgate_engine::{admission::check_key, book::Book};
 use tollgate_events::{
     Id, Quantity, Role,
@@ -42,6 +42,17 @@ pub(crate) enum Keys {
     Revoke {
         name: Id,
         /// Print the key as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        connection: Connection,
+    },
+    /// List who issued and revoked each key, and when, the newest first
+    #[command(after_help = "Example:\n  tollgate keys history lobby")]
+    History {
+        /// Only the keys of this name
+        name: Option<Id>,
+        /// Print the same as JSON
         #[arg(long)]
         json: bool,
         #[command(flatten)]
@@ -159,6 +170,11 @@ impl Keys {
                 }
                 output::note(format_args!("The key {} is revoked.", quote(&name)));
             }
+            Self::History {
+                name,
+                json,
+                connection,
+            } => history(&connection, name, json).await?,
             Self::NatsConfig {
                 no_keys,
                 connection,
@@ -244,6 +260,33 @@ impl Create {
         }
         Ok(())
     }
+}
+
+async fn history(connection: &Connection, name: Option<Id>, json: bool) -> Result<()> {
+    let gateway = connection.gateway()?;
+    let mut changes = Vec::new();
+    let mut before = Some(usize::MAX);
+    while let Some(end) = before.map(|end| end.to_string()) {
+        let mut filter = vec![("before", end.as_str())];
+        filter.extend(name.as_deref().map(|name| ("key", name)));
+        let path = ["v1", "keys", "-", "history"];
+        let page: KeyHistory = gateway.get_with(&path, &filter).await?;
+        changes.extend(page.changes);
+        before = page.next;
+    }
+    if json {
+        return Ok(output::json(&json!({ "changes": changes }))?);
+    }
+    let rows = changes.iter().map(|change| {
+        [
+            change.at.map_or("-".into(), |at| at.to_string()),
+            change.key.to_string(),
+            change.role.to_string(),
+            change.change.as_str().into(),
+            change.by.as_deref().unwrap_or("-").into(),
+        ]
+    });
+    Ok(output::table(["at", "key", "role", "change", "by"], rows)?)
 }
 
 /// Each list is of pairs, with the currency first.
