@@ -36,7 +36,10 @@ impl Health {
                 let since = self.failing_since.get_or_insert_with(Instant::now);
                 if since.elapsed() >= QUIET_FOR && !self.has_warned {
                     self.has_warned = true;
-                    tracing::warn!("cannot {} alerts, and still trying: {error:#}", self.task);
+                    tracing::warn!(
+                        "the alerts' task `{}` fails, and keeps trying: {error:#}",
+                        self.task
+                    );
                 }
                 None
             }

@@ -22,7 +22,9 @@ use tokio::{sync::Notify, time::sleep};
 use tollgate_events::{Id, Map};
 use tollgate_support::alerts::AlertKind;
 
-use self::{connection::Connection, health::Health, metrics::METRICS, recent::Recent};
+use self::{
+    connection::Connection, health::Health, metrics::METRICS, pause::Pauser, recent::Recent,
+};
 use crate::state::Console;
 
 /// The wait between looks doubles from the first to the second while nothing is projected.
@@ -34,12 +36,11 @@ const MAX_REST: Duration = Duration::from_secs(60);
 const WORLDS_PER_QUERY: usize = 100;
 
 struct Watcher<'a> {
-    console: &'a Console,
     connection: Connection,
     /// What wakes the sender, if there is a webhook.
     sender: Option<&'a Notify>,
     started_at: SystemTime,
-    pausing: Health,
+    pauser: Pauser,
     /// As it was at the last look that left nothing undone.
     progress: Option<String>,
     worlds: Map<Id, Seen>,
@@ -57,11 +58,10 @@ impl Console {
     pub async fn watch_alerts(&self, database_url: &str, webhook: Option<Webhook>) -> Infallible {
         let wake = Notify::new();
         let watcher = Watcher {
-            console: self,
             connection: Connection::new(database_url, webhook.is_some()),
             sender: webhook.is_some().then_some(&wake),
             started_at: SystemTime::now(),
-            pausing: Health::of("pause"),
+            pauser: Pauser::new(self.gateway.clone()),
             progress: None,
             worlds: Map::default(),
         };
@@ -119,16 +119,15 @@ impl Watcher<'_> {
             for recent in found.into_iter().filter(|recent| !recent.alert.closed) {
                 let seen = self.worlds.entry(recent.alert.world.clone()).or_default();
                 seen.open.push(recent.alert.kind);
-                if recent.needs_pause {
+                if recent.needs_pause && !self.pauser.is_moot(&recent.alert) {
                     seen.inputs = None;
                     unpaused.push(recent.alert);
                 }
             }
         }
         self.count_open();
-        let paused = pause::all(self.console, &unpaused).await;
         // A pause that is stored is itself projected, and so leads to the next look.
-        let is_done = self.pausing.note(paused).is_some();
+        let is_done = self.pauser.pause_for(&unpaused).await;
         self.progress = progress.filter(|_| is_done);
         Ok(is_done)
     }

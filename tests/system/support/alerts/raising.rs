@@ -38,7 +38,7 @@ fn a_rise_and_a_duper_show_at_once_and_outlast_a_reversal_and_a_rebuild() {
         ];
         assert_eq!(alerts_on(&stack, 5), fifth);
         let reversal = json!({ "event": dupe, "reason": "dupe" });
-        stack.publish(&game.event(5, "reversal.ordered", Some("<b>new</b>"), reversal));
+        stack.publish(&game.event(5, "reversal.ordered", None, reversal));
         assert_eq!(stack.sql("SELECT count(*) FROM reversals"), ["1"]);
         assert_eq!(alerts_on(&stack, 5), fifth);
 
@@ -101,7 +101,7 @@ fn a_heavy_player_an_import_and_a_key_that_takes_over_raise_none() {
     let game = Game::with_history(&stack, json!({}));
     let heavy = (1..=4).map(|day| game.granting(day, "whale", "sell", 5_000 * day));
     game.send(&stack, &String::from_iter(heavy));
-    let import = json!({ "balances": { "coin": 1_000_000 } });
+    let import = json!({ "balance": 1_000_000 });
     stack.publish(&game.event(4, "player.imported", Some("veteran"), import));
     let by_root = (0..20).map(|number| game.granting(4, &format!("p{number}"), "quest", 100));
     stack.publish(&String::from_iter(by_root));

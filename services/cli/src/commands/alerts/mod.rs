@@ -1,17 +1,17 @@
 //! `tollgate alerts`.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use tollgate_client::Gateway;
 use tollgate_events::{
     Amount, Id, Text,
     diagnose::{printable, quote},
 };
 use tollgate_support::{
     alerts::{Alert, AlertDetail, AlertKind, AlertList, DEFAULT_LIMIT},
-    order::{Action, Order, Outcome},
+    order::{Action, Order},
 };
 
+use super::desk::sending::{Sending, summary};
 use crate::{connection::Connection, exit::DataError, output};
 
 #[derive(clap::Subcommand)]
@@ -113,11 +113,8 @@ pub(crate) struct Ordering {
     /// Why, for the staff log
     #[arg(long, value_name = "TEXT")]
     reason: Text,
-    /// The order's id. With the same one, running it again does nothing [default: a new one]
-    #[arg(long, value_name = "ID")]
-    id: Option<Id>,
     #[command(flatten)]
-    target: Target,
+    sending: Sending,
 }
 
 impl Command {
@@ -128,39 +125,29 @@ impl Command {
             Alerts::Show { alert, target } => show(&target, &alert).await,
             Alerts::Close { alert, ordering } => {
                 // The gateway reads no SQL, and so would store the closing of a mistyped id.
-                ordering.target.alert(&alert).await?;
-                let done = format!("The alert {} is closed.", quote(&alert));
-                ordering
-                    .send(Action::CloseAlert, None, Some(alert), &done)
-                    .await
+                let Sending {
+                    connection, world, ..
+                } = &ordering.sending;
+                read_alert(connection, world, &alert).await?;
+                ordering.send(Action::CloseAlert, None, Some(alert)).await
             }
             Alerts::Pause {
                 key,
                 alert,
                 ordering,
-            } => {
-                let done = format!("The grants of {} are paused.", quote(&key));
-                ordering.send(Action::Pause, Some(key), alert, &done).await
-            }
+            } => ordering.send(Action::Pause, Some(key), alert).await,
             Alerts::Resume { key, ordering } => {
-                let done = format!("The key {} may grant again.", quote(&key));
-                ordering.send(Action::Resume, Some(key), None, &done).await
+                ordering.send(Action::Resume, Some(key), None).await
             }
         }
     }
 }
 
-impl Target {
-    fn gateway(&self) -> Result<Gateway> {
-        self.connection.gateway()
-    }
-
-    async fn alert(&self, id: &Id) -> Result<AlertDetail> {
-        Ok(self
-            .gateway()?
-            .support_get(&self.world, &["alerts", id], &[])
-            .await?)
-    }
+async fn read_alert(connection: &Connection, world: &Id, id: &Id) -> Result<AlertDetail> {
+    Ok(connection
+        .gateway()?
+        .support_get(world, &["alerts", id], &[])
+        .await?)
 }
 
 impl List {
@@ -173,7 +160,7 @@ impl List {
             ("limit", &self.limit.to_string()),
             ("offset", &self.offset.to_string()),
         ];
-        let gateway = self.target.gateway()?;
+        let gateway = self.target.connection.gateway()?;
         let list: AlertList = gateway
             .support_get(&self.target.world, &["alerts"], &parameters)
             .await?;
@@ -219,7 +206,7 @@ fn row(alert: &Alert) -> [String; 8] {
 }
 
 async fn show(target: &Target, id: &Id) -> Result<()> {
-    let detail = target.alert(id).await?;
+    let detail = read_alert(&target.connection, &target.world, id).await?;
     if target.json {
         return Ok(output::json(&detail)?);
     }
@@ -269,40 +256,23 @@ async fn show(target: &Target, id: &Id) -> Result<()> {
 
 impl Ordering {
     /// Returns once it shows in SQL, so that a list which follows has it.
-    async fn send(
-        self,
-        action: Action,
-        key: Option<Id>,
-        alert: Option<Id>,
-        done: &str,
-    ) -> Result<()> {
-        let id = match self.id {
-            Some(id) => id,
-            None => new_id()?,
-        };
+    async fn send(self, action: Action, key: Option<Id>, alert: Option<Id>) -> Result<()> {
+        let sending = self.sending;
         let order = Order {
             key,
             alert,
-            ..Order::new(id, action, Some(self.reason))
+            ..sending.new_order(action, Some(self.reason))?
         };
-        let gateway = self.target.gateway()?;
-        let outcome: Outcome = gateway
-            .support_post(&self.target.world, &["orders"], &[], &order)
-            .await?;
-        if self.target.json {
+        let gateway = sending.connection.gateway()?;
+        let outcome = sending.send(&gateway, &order, false).await?;
+        if sending.json {
             output::json(&outcome)?;
+        } else {
+            output::line(printable(&summary(&outcome)))?;
         }
         if let Some(failure) = outcome.failures.first() {
             return Err(DataError(format!("{}: {}", failure.reason, failure.message)).into());
         }
-        output::note(done);
         Ok(gateway.wait_for_sql(&outcome.positions).await?)
     }
-}
-
-fn new_id() -> Result<Id> {
-    let mut random = [0; 16];
-    getrandom::fill(&mut random).map_err(|error| anyhow!("no random id: {error}"))?;
-    let id = format!("cli-{:032x}", u128::from_le_bytes(random));
-    id.parse().map_err(|fault| anyhow!("{fault}"))
 }

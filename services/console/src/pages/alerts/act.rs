@@ -44,7 +44,7 @@ impl Form<'_> {
             _ => ("What was found or done", "Close the alert"),
         };
         Ok(html! {
-            form.alert-form method="post" action=(request.url("/alerts")) data-action=(self.action) {
+            form.alert-form method="post" action=(request.url("/alerts")) data-action=(self.action) data-once {
                 input type="hidden" name="order" value=(format!("console-{:032x}", u128::from_le_bytes(random)));
                 input type="hidden" name="do" value=(self.action);
                 @if let Some(key) = self.key { input type="hidden" name="key" value=(key); }

@@ -119,7 +119,7 @@ fn players(request: &PageRequest, AlertDetail { alert, players, .. }: &AlertDeta
         "It went to groups, or to other accounts.",
     );
     let list = table(
-        [Text("Player"), Number("Amount"), Number("Where it went")],
+        [Text("Player"), Number("Amount"), Number("Follow")],
         rows,
         nobody,
     );
@@ -146,7 +146,7 @@ fn grants(request: &PageRequest, AlertDetail { grants, .. }: &AlertDetail) -> Ma
         "All of it was pay for actions, which each player's page lists.",
     );
     let list = table(
-        [Text("Event"), Number("Amount"), Number("Where it went")],
+        [Text("Event"), Number("Amount"), Number("Follow")],
         rows,
         none,
     );

@@ -9,7 +9,7 @@ use tollgate_support::alerts::{
 use crate::{db::SqlParams, error::PageError, request::PageRequest};
 
 /// Of the players behind an alert, and of its grants.
-const MAX_BEHIND: i64 = 15;
+const MAX_BEHIND: i64 = 10;
 
 /// The alerts that the query's `status`, `kind`, `from` and `to` ask for.
 pub(super) async fn list(
