@@ -221,6 +221,7 @@ impl DemoWorld {
             world: WORLD,
             seed: self.seed.clone(),
             players: self.players,
+            lineups: 0,
             start: self.start,
             rules: self.rules.clone(),
             rule_change,

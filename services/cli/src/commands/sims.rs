@@ -16,6 +16,7 @@ use tollgate_sims::{DAY_S, Plan, PlayError, Report, Simulation, play::Playthroug
 use crate::{connection::Connection, exit::DataError, output, signals};
 
 pub(super) const MAX_PLAYERS: i64 = 100_000;
+const MAX_LINEUPS: i64 = 1000;
 pub(super) const MAX_DAYS: i64 = 3660;
 
 /// Play a seeded population against the gateway, or write its events to a file
@@ -33,6 +34,14 @@ pub(crate) struct Sims {
         value_parser = clap::value_parser!(u32).range(1..=MAX_PLAYERS),
     )]
     players: u32,
+    /// Add this many line-ups, each of about 35 more sims: cheats whom the dampers miss, and honest players like them
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 0,
+        value_parser = clap::value_parser!(u32).range(0..=MAX_LINEUPS),
+    )]
+    lineups: u32,
     /// How long they play, by the world's clock
     #[arg(
         long,
@@ -94,6 +103,7 @@ impl Sims {
             world: self.world.clone(),
             seed: self.seed.clone(),
             players: self.players,
+            lineups: self.lineups,
             start: self.start,
             rules: self.overlay()?,
             rule_change: None,

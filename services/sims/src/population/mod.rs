@@ -6,6 +6,7 @@ mod dealing;
 mod hunting_party;
 mod inventory;
 mod knowledge;
+mod lineup;
 mod market;
 mod prices;
 mod report;
@@ -36,8 +37,8 @@ use tollgate_events::{
 };
 
 use self::{
-    cheat::Cheat, hunting_party::HuntingParty, knowledge::Knowledge, report::Counted,
-    resident::Resident, sheet::Sheet, worker::Worker,
+    cheat::Cheat, hunting_party::HuntingParty, knowledge::Knowledge, lineup::Character,
+    report::Counted, resident::Resident, sheet::Sheet, worker::Worker,
 };
 use crate::{
     DAY_S, HOUR_S, Seconds, field::Terrain, link::EconomyLink, playbook::Playbook, rng::Rng,
@@ -50,6 +51,8 @@ pub struct Plan {
     pub world: Id,
     pub seed: Id,
     pub players: u32,
+    /// How many line-ups of cheats and honest look-alikes play beside them.
+    pub lineups: u32,
     pub start: Timestamp,
     pub rules: Option<Overlay>,
     /// A book to publish at the first hour from some time. The sims still plan by the first book.
@@ -81,6 +84,7 @@ enum Actor {
     HuntingParty(HuntingParty),
     Resident(Box<Resident>),
     Cheat(Cheat),
+    Character(Box<Character>),
     /// All the shopkeepers. They also act whenever a trade has changed what they hold.
     Shops,
 }
@@ -125,7 +129,10 @@ impl Population {
             }),
         );
         // With these in `meta`, the world's creation is a duplicate only for the same plan.
-        let meta = serde_json::json!({ "players": plan.players, "start": plan.start });
+        let mut meta = serde_json::json!({ "players": plan.players, "start": plan.start });
+        if plan.lineups > 0 {
+            meta["lineups"] = plan.lineups.into();
+        }
         link.unsent[0].id = Id::literal("sims");
         link.unsent[0].meta = serde_json::from_str(&meta.to_string()).ok();
 
@@ -155,6 +162,7 @@ impl Population {
             &Id::literal("clock"),
         );
         population.spawn_players(plan.players);
+        population.add_lineups(plan.lineups, &plan.seed);
         Ok(population)
     }
 
@@ -207,6 +215,7 @@ impl Population {
                 Actor::HuntingParty(hunting_party) => hunting_party.act(env),
                 Actor::Resident(resident) => resident.act(env),
                 Actor::Cheat(cheat) => cheat.act(env),
+                Actor::Character(character) => character.act(env),
                 Actor::Shops => {
                     env.shops.tend_all(&mut env.link);
                     now + HOUR_S
@@ -305,6 +314,7 @@ impl Actor {
                 Some((Counted { line, is_income }, 1))
             }
             Self::Cheat(cheat) => cheat.until.map(|_| (of_sim(&cheat.id), 1)),
+            Self::Character(character) => character.until.map(|_| (of_sim(&character.id), 1)),
             Self::HuntingParty(HuntingParty { group, until, .. }) => {
                 until.map(|_| (of_sim(&group.members[0].id), group.members.len() as u64))
             }

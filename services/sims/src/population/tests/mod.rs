@@ -22,6 +22,7 @@ fn plan(players: u32, seed: &'static str, rules: Option<serde_json::Value>) -> P
         world: Id::literal("w"),
         seed: Id::literal(seed),
         players,
+        lineups: 0,
         start: Plan::DEFAULT_START,
         rules,
         rule_change: None,
@@ -229,4 +230,29 @@ fn rousing_brings_play_at_once_at_any_hour() {
             "{hour}"
         );
     }
+}
+
+#[test]
+fn a_lineup_plays_beside_a_population_and_changes_nothing_that_it_does() {
+    let alone = play(&plan(10, "1", None), 1);
+    let with_lineup = Plan {
+        lineups: 1,
+        ..plan(10, "1", None)
+    };
+    let beside = play(&with_lineup, 1);
+    let own = Vec::from_iter(alone.events.iter().filter_map(|event| event.player.clone()));
+    let own = BTreeSet::from_iter(own);
+    let deeds = |played: &Played| {
+        let events = played.events.iter();
+        let events = events.filter(|event| event.player.iter().any(|id| own.contains(id)));
+        let actions = events.filter(|event| matches!(event.body, Input::ActionPerformed(_)));
+        Vec::from_iter(actions.map(|event| (event.at, event.player.clone(), event.body.clone())))
+    };
+    assert!(deeds(&alone).len() > 100 && deeds(&alone) == deeds(&beside));
+    // They are the cheats that the gate does not stop.
+    for kind in ["cheat_marathon", "cheat_metronome", "cheat_route"] {
+        let line = &beside.report.lines[kind];
+        assert!(line.paid_actions > 20 * line.skipped_actions, "{kind}");
+    }
+    assert_eq!(beside.report.refusals, alone.report.refusals);
 }
