@@ -192,7 +192,6 @@ CROSS JOIN LATERAL (
           UNION ALL
           SELECT * FROM tollgate_store.signs_of_rings(worlds.world)) AS signs
     GROUP BY player) AS suspects
--- A collector may never have sent an event.
 LEFT JOIN tollgate_store.players ON (players.player, players.world) = (suspects.player, worlds.world);
 COMMENT ON VIEW tollgate.suspected_farmers IS
     'Players who show a sign of cheating. evidence lists each sign with its figure, and the limit or the peers''. It is a reason to look, and no verdict.';

@@ -1,115 +1,44 @@
-//! Players whose actions look automated.
+//! Players who show a sign of cheating, with the evidence.
 
-use maud::html;
-use serde::Deserialize;
-use tollgate_events::Amount;
+use maud::{Markup, html};
+use tollgate_support::suspects::{Sign, Suspect};
 
+use super::suspects;
 use crate::{
     csv_table::{CsvCell, CsvTable},
-    format::{LocalTime, count, float, percent},
+    format::{count, humanize},
     layout::{Page, render},
+    params::percent_encode,
     queries::PlayerRef,
     request::{PageRequest, PageResult},
-    widgets::{
-        Column::*, Pagination, ROWS_PER_PAGE, card_with, cell, empty_state, meter, sims_filter,
-        table,
-    },
+    widgets::{Pagination, ROWS_PER_PAGE, badge, card_with, empty_state, sims_filter},
 };
-
-#[derive(Deserialize)]
-struct Suspect {
-    #[serde(flatten)]
-    who: PlayerRef,
-    actions: u64,
-    afk: u64,
-    placed: u64,
-    same_block: u64,
-    share: Amount,
-    last_at: LocalTime,
-}
 
 pub(crate) async fn page(request: PageRequest) -> PageResult {
     let pagination = Pagination::of(&request.params, "page", ROWS_PER_PAGE)?;
-    let sims = request.params.with_sims()?;
-    let sql = "SELECT * FROM tollgate.suspected_farmers WHERE world = $1 AND ($2 OR NOT sim)
-               ORDER BY share DESC, actions DESC, player LIMIT $3 OFFSET $4";
-    let mut suspects: Vec<Suspect> = request
-        .db
-        .rows(
-            sql,
-            &[
-                &request.world.id.as_str(),
-                &sims,
-                &pagination.limit,
-                &pagination.offset,
-            ],
-        )
-        .await?;
+    let mut suspects = suspects::list(&request, pagination.limit, pagination.offset).await?;
     let pager = pagination.trim_and_link(&request.params, &mut suspects);
-    let rows = suspects.iter().map(|row| {
-        let share = html! { (percent(float(row.share))) (meter("warn", float(row.share))) };
-        [
-            row.who.link(&request),
-            cell(&row.last_at),
-            count(row.actions),
-            count(row.afk),
-            count(row.placed),
-            count(row.same_block),
-            share,
-        ]
-    });
-    let columns = [
-        Text("Player"),
-        ExtraText("Last action"),
-        Number("Actions"),
-        ExtraNumber("Idle"),
-        ExtraNumber("Placed block"),
-        ExtraNumber("Same block"),
-        Number("Suspect"),
-    ];
-    let list = table(
-        columns,
-        rows,
-        empty_state(
-            "Nobody looks like a farmer",
-            "A player is listed once half of 50 or more actions show a sign.",
-        ),
-    );
-    let csv = request.csv_link("farmers", "Suspects", || {
-        let row = |row: &Suspect| {
-            let [actions, afk, placed, same] =
-                [row.actions, row.afk, row.placed, row.same_block].map(CsvCell::number);
-            let name = CsvCell::text(row.who.name.as_deref().unwrap_or_default());
-            [
-                CsvCell::text(&row.who.player),
-                name,
-                actions,
-                afk,
-                placed,
-                same,
-                CsvCell::number(row.share),
-            ]
-        };
-        CsvTable::new(
-            [
-                "player",
-                "name",
-                "actions",
-                "afk",
-                "placed",
-                "same_block",
-                "share",
-            ],
-            suspects.iter().map(row),
-        )
-    });
-    let note = "The signs are working while idle, on a block that a player placed, \
-        or on a block that had just paid.";
+    let list = html! {
+        @if suspects.is_empty() {
+            (empty_state("Nobody looks like a farmer", "A player is listed once one of the signs reaches its limit."))
+        } @else {
+            ul.suspects { @for suspect in &suspects { (entry(&request, suspect)) } }
+        }
+        (pager)
+    };
+    let downloads = html! {
+        div.suspect-downloads {
+            span { "Counts " (request.csv_link("farmers", "Counts", || counts_csv(&suspects))) }
+            span { "Evidence " (request.csv_link("evidence", "Evidence", || evidence_csv(&suspects))) }
+        }
+    };
+    let note = "The signs are idle or same-block work, hours and income far from other players', \
+        a machine's timing, a repeated route, and new accounts that feed one.";
     let body = html! {
         form.filters { (sims_filter(&request.params)) button { "Apply" } }
-        div #suspects { (card_with("Suspects", note, csv, html! { (list) (pager) })) }
+        div #suspects { (card_with("Suspects", note, downloads, list)) }
     };
-    let lead = html! { "A reason to look at a player's receipts, and not a verdict." };
+    let lead = html! { "A reason to look at a player's history, and not a verdict." };
     render(
         request,
         Page {
@@ -119,4 +48,89 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
             body,
         },
     )
+}
+
+fn entry(request: &PageRequest, suspect: &Suspect) -> Markup {
+    let player = suspect.player.as_str();
+    let who = PlayerRef {
+        player: player.into(),
+        name: suspect.name.clone(),
+        sim: Some(suspect.sim),
+    };
+    // The address of a player called `.` or `..` has a query.
+    let address = request.url_of("players", player);
+    let history = match address.split_once('?') {
+        Some((path, query)) => format!("{path}/history?{query}"),
+        None => format!("{address}/history"),
+    };
+    let trace = request.url(&format!("/trace?player={}", percent_encode(player)));
+    html! {
+        li {
+            div.suspect {
+                div {
+                    (who.link(request))
+                    @if suspect.banned { " " (badge("bad", "banned")) }
+                    @if suspect.frozen { " " (badge("bad", "frozen")) }
+                }
+                small { (count(suspect.actions)) " actions" }
+                div { a href=(history) { "History" } " · " a href=(trace) { "Trace" } }
+            }
+            dl { @for sign in &suspect.evidence { (evidence(request, sign)) } }
+        }
+    }
+}
+
+fn evidence(request: &PageRequest, sign: &Sign) -> Markup {
+    html! {
+        dt { (humanize(sign.label())) }
+        dd {
+            (sign.message)
+            @for (nth, player) in sign.players().enumerate() {
+                @if nth == 0 { " See " } @else { ", " }
+                a href=(request.url_of("players", player)) { bdi { (player.as_str()) } }
+            }
+            @if sign.players().next().is_some() { "." }
+        }
+    }
+}
+
+fn counts_csv(suspects: &[Suspect]) -> CsvTable {
+    let row = |row: &Suspect| {
+        let [actions, afk, placed, same] =
+            [row.actions, row.afk, row.placed, row.same_block].map(CsvCell::number);
+        [
+            CsvCell::text(&row.player),
+            CsvCell::text(row.name.as_deref().unwrap_or_default()),
+            actions,
+            afk,
+            placed,
+            same,
+            CsvCell::number(row.share),
+        ]
+    };
+    let headings = [
+        "player",
+        "name",
+        "actions",
+        "afk",
+        "placed",
+        "same_block",
+        "share",
+    ];
+    CsvTable::new(headings, suspects.iter().map(row))
+}
+
+fn evidence_csv(suspects: &[Suspect]) -> CsvTable {
+    let rows = suspects.iter().flat_map(|suspect| {
+        suspect.evidence.iter().map(|sign| {
+            [
+                CsvCell::text(&suspect.player),
+                CsvCell::text(sign.label()),
+                CsvCell::number(sign.figure),
+                CsvCell::number(sign.limit),
+                CsvCell::text(&sign.message),
+            ]
+        })
+    });
+    CsvTable::new(["player", "sign", "figure", "limit", "message"], rows)
 }
