@@ -78,8 +78,10 @@ impl LogTracer {
     }
 
     /// As [`Tracer::finish`].
-    pub fn finish(self, charge: &[Id]) -> Trace {
-        let trace = self.tracer.map(|tracer| tracer.finish(charge));
+    pub fn finish(self, charge: &[Id], is_wallet_shared: bool) -> Trace {
+        let trace = self
+            .tracer
+            .map(|tracer| tracer.finish(charge, is_wallet_shared));
         Trace {
             clawbacks_before: self.clawbacks,
             ..trace.unwrap_or_default()

@@ -27,19 +27,18 @@ struct Bill {
 
 impl Tracer {
     /// `charge` names the players and groups who are charged though they gave fair value.
-    pub fn finish(&self, charge: &[Id]) -> Trace {
+    ///
+    /// Where all players now share one wallet, a reversal reaches their coins by itself, and none is charged for them.
+    pub fn finish(&self, charge: &[Id], is_wallet_shared: bool) -> Trace {
         let mut bill = Bill::default();
         // Items first, since they decide which proceeds still count.
         self.bill(&mut bill, true, charge);
         self.bill(&mut bill, false, charge);
         let mut notes = self.notes(charge);
         bill.charged.retain(|(holder, origin, stuff), _| {
-            let shares_a_wallet = [holder, origin]
-                .iter()
-                .all(|&one| self.sharers.contains(one));
-            holder != origin
-                && origin.kind == AccountKind::Player
-                && (stuff.is_item() || !shares_a_wallet)
+            let is_pooled =
+                is_wallet_shared && holder.kind == AccountKind::Player && !stuff.is_item();
+            holder != origin && origin.kind == AccountKind::Player && !is_pooled
         });
         notes.extend(self.allow_for_advances(&mut bill.charged));
         let flows = self

@@ -14,6 +14,7 @@ type Moved<'a> = (&'a str, &'a str, i128, &'a str);
 #[derive(Default, Clone)]
 struct Story {
     inputs: Vec<Vec<Leg>>,
+    is_wallet_shared: bool,
 }
 
 fn id(text: &str) -> Id {
@@ -110,7 +111,10 @@ impl Story {
         for legs in &self.inputs {
             tracer.take(legs).unwrap();
         }
-        tracer.finish(&Vec::from_iter(charge.iter().map(|name| id(name))))
+        tracer.finish(
+            &Vec::from_iter(charge.iter().map(|name| id(name))),
+            self.is_wallet_shared,
+        )
     }
 
     fn takings(&self, charge: &[&str]) -> Vec<String> {
@@ -283,6 +287,7 @@ fn wages_cannot_leave_before_the_payslip() {
 #[test]
 fn a_shared_wallet_is_left_to_the_reversal() {
     let mut story = Story::of(100, "coin");
+    story.is_wallet_shared = true;
     story.add(Why::Pooling, &[("ash", "farm", 100, "coin")]);
     story.add(Why::Pooling, &[("farm", "bo", 30, "coin")]);
     story.then(&[("bo", "group/guild", 30, "coin")]);

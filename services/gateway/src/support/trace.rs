@@ -15,7 +15,10 @@ use tollgate_events::{Id, Map, Timestamp, derived::Derived, input::Record};
 use tollgate_log::Unavailable;
 use tollgate_payout::view::Topic;
 use tollgate_protocol::key::Key;
-use tollgate_support::trace::{BookPrice, LogTracer, MAX_CHARGED, Prices, Trace};
+use tollgate_support::{
+    order::MAX_CHARGED,
+    trace::{BookPrice, LogTracer, Prices, Trace},
+};
 
 use crate::{
     access::Access,
@@ -55,7 +58,7 @@ struct Sources {
 /// A parameter that may repeat, which `Query` cannot read into a list.
 #[derive(JsonSchema)]
 struct Named {
-    /// A player or a group to charge though they gave fair value. Repeat it for each, up to 200.
+    /// A player or a group to charge though they gave fair value. Repeat it for each, up to 100.
     #[serde(default)]
     charge: Vec<Id>,
 }
@@ -77,6 +80,20 @@ impl OperationInput for Named {
     fn operation_input(context: &mut GenContext, operation: &mut Operation) {
         Query::<Self>::operation_input(context, operation);
     }
+}
+
+/// What a trace needs of the current book.
+#[derive(Deserialize)]
+struct Book {
+    payout: Settings,
+    #[serde(default)]
+    items: Map<Id, BookPrice>,
+}
+
+#[derive(Deserialize)]
+struct Settings {
+    currency: Id,
+    shared_wallet: Option<Id>,
 }
 
 async fn trace(
@@ -113,7 +130,11 @@ pub(crate) async fn follow(
         let detail = format!("`charge` names {MAX_CHARGED} accounts at most");
         return Err(Problem::bad_request(detail));
     }
-    let prices = book_prices(&WorldReader::new(gateway, world).await?).await?;
+    let reader = WorldReader::new(gateway, world).await?;
+    let current = reader.ask_in_turn(Topic::Rules).await?;
+    let Book { payout, items } = Book::deserialize(&current["rules"])
+        .map_err(|_| Unavailable("payout runs another build".into()))?;
+    let prices = Prices::new(payout.currency, items);
     let mut tracer = LogTracer::new(selection, prices);
     let mut taken = Ok(());
     let take = |position, input: &Record, caused: &[Derived]| {
@@ -124,22 +145,5 @@ pub(crate) async fn follow(
     read_history(gateway, key, world, take).await?;
     taken.map_err(|limit| Problem::too_large(limit.to_string()))?;
     let charge = charge.to_vec();
-    blocking::run(move || Ok(tracer.finish(&charge))).await
-}
-
-async fn book_prices(reader: &WorldReader<'_>) -> Result<Prices, Problem> {
-    #[derive(Deserialize)]
-    struct Book {
-        payout: Settings,
-        #[serde(default)]
-        items: Map<Id, BookPrice>,
-    }
-    #[derive(Deserialize)]
-    struct Settings {
-        currency: Id,
-    }
-    let current = reader.ask_in_turn(Topic::Rules).await?;
-    let book = Book::deserialize(&current["rules"])
-        .map_err(|_| Unavailable("payout runs another build".into()))?;
-    Ok(Prices::new(book.payout.currency, book.items))
+    blocking::run(move || Ok(tracer.finish(&charge, payout.shared_wallet.is_some()))).await
 }
