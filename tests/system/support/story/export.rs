@@ -46,7 +46,7 @@ fn an_export_has_every_view_about_the_player_and_nothing_private_of_others() {
     assert_eq!(column("actions", "action_id"), "skip swing");
     assert_eq!(export["views"]["actions"][0]["meta"]["ip"], "ash-address");
     assert_eq!(column("trades", "buyer"), BO);
-    assert_eq!(column("holds", "id"), "bail");
+    assert_eq!(column("orders", "id"), "sell");
     assert_eq!(column("town_residents", "town"), "oak");
     assert!(column("ledger", "cause").starts_with("grant swing gift buy hat bail bail"));
     assert!(column("ledger", "owner").contains("debt:ash"));

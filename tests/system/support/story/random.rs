@@ -12,7 +12,8 @@ use crate::{
 };
 
 /// SQL keeps these as part of an action's row or a night's.
-const WITHOUT_A_ROW: [&str; 4] = [
+const WITHOUT_A_ROW: [&str; 5] = [
+    "traits.fed",
     "effort.spent",
     "effort.refused",
     "effects.applied",
@@ -36,10 +37,9 @@ fn histories_balances_and_statements_agree_with_the_rules_run_offline() {
         // Both reject the reversals of events that moved nothing, and so exit with 1.
         run(&mut stack.command(&["publish", "-", "--wait"]), &events);
         let results = json_lines(&run(&mut tollgate(&["eval", "-"]), &events).stdout);
-        let results = Vec::from_iter(
-            (results.iter().filter(|line| line["cause"].is_string()))
-                .map(|line| Derived::parse(&line.to_string()).unwrap()),
-        );
+        // The clock's strikes are printed too, and are no results.
+        let parse = |line: &Value| Derived::parse(&line.to_string()).ok();
+        let results = Vec::from_iter(results.iter().filter_map(parse));
         let players = (0..PLAYERS).step_by(3).map(|number| format!("p{number}"));
         for player in players.chain((seed > 0).then(|| "farm".into())) {
             let route = format!("/v1/worlds/{}/players/{player}", play.world);
@@ -94,7 +94,14 @@ fn check_history(stack: &Stack, route: &str, player: &Id, results: &[Derived]) {
     let mut expected = Vec::new();
     let mut gains = BTreeMap::<String, Amount>::new();
     for event in results {
-        let mut is_theirs = event.player.as_ref() == Some(player);
+        // A night's fine and an import's coins are only in the history of the wallet that they change.
+        let is_only_a_move = event.body.type_name() == "coins.moved"
+            && event.coin_moves().any(|entry| {
+                entry.to.owner == "fine:passed_out"
+                    || entry.from.owner == "opening"
+                    || entry.to.owner == "opening"
+            });
+        let mut is_theirs = event.player.as_ref() == Some(player) && !is_only_a_move;
         for entry in event.body.moves(event.player.as_ref()) {
             for (account, change) in [(&entry.from, -entry.amount), (&entry.to, entry.amount)] {
                 if own.contains(account) {

@@ -23,7 +23,7 @@ WITH own AS (
           -- A request is an entry of its own only if none of its results is.
           SELECT at, received_at, 0, position, id, type, type, 'inputs', ctid
           FROM inputs AS sent
-          WHERE (player, world) = ($2, $1) AND type NOT IN ('follow_up.arrived', 'player.imported')
+          WHERE (player, world) = ($2, $1) AND type <> 'follow_up.arrived'
             AND NOT EXISTS (SELECT FROM events WHERE (player, world, cause, received_at) = ($2, $1, sent.id, sent.received_at))
             AND NOT EXISTS (SELECT FROM town_events WHERE (player, world, cause, received_at) = ($2, $1, sent.id, sent.received_at))
           UNION ALL
@@ -115,7 +115,7 @@ LEFT JOIN LATERAL (
     UNION ALL
     SELECT id, key, data FROM town_events WHERE kept_in = 'town_events' AND ctid = kept_at
     UNION ALL
-    SELECT id, NULL, jsonb_strip_nulls(jsonb_build_object('day', day, 'bedtime', bedtime, 'energy', energy::text))
+    SELECT id, NULL, jsonb_strip_nulls(jsonb_build_object('day', day, 'bedtime', bedtime, 'energy', energy::text, 'fine', nullif(fine, 0)::text))
     FROM nights WHERE kept_in = 'nights' AND ctid = kept_at
     UNION ALL
     SELECT CASE page.position WHEN skills_position THEN skills_id ELSE jobs_id END, NULL,
