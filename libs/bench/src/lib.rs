@@ -17,6 +17,7 @@ mod processes;
 mod reading;
 mod recovery;
 mod report;
+mod ring;
 mod rng;
 mod sims;
 mod streams;

@@ -6,12 +6,18 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde_json::json;
 use tollgate_client::Gateway;
+use tollgate_events::Id;
 use tollgate_projections::Database;
 use tollgate_stack::Settings;
 
-use crate::workload::{START, WORLD};
+use crate::{
+    ring::{self, DUPE, DUPER, REVERSAL},
+    workload::{START, WORLD},
+};
 
 const TRIES: usize = 3;
+/// The one page that belongs to no world.
+const KEYS: &str = "/keys";
 
 #[derive(Serialize)]
 pub(crate) struct PageTime {
@@ -46,6 +52,22 @@ pub(crate) async fn measure(
     gateway
         .wait_for_sql(&gateway.send(founding.to_string().into()).await?.positions)
         .await?;
+    ring::play(gateway).await?;
+    let alert = "SELECT id FROM tollgate.alerts WHERE (world, subject) = ($1, $2) ORDER BY day DESC LIMIT 1";
+    let alert = async |faucet: &str| -> Result<Option<String>> {
+        let found = database
+            .client
+            .query_opt(alert, &[&WORLD.as_str(), &faucet])
+            .await?;
+        Ok(found.map(|row| row.try_get(0)).transpose()?)
+    };
+    let dupe_alert = alert("grant:quest")
+        .await?
+        .context("the dupe raised no alert")?;
+    // It has every player behind it.
+    let pay_alert = alert("labour")
+        .await?
+        .context("the actions' pay raised no alert")?;
 
     let http = reqwest::Client::builder()
         .tls_certs_only([])
@@ -68,8 +90,37 @@ pub(crate) async fn measure(
         ("changes", "/rules/changes".into()),
         ("what-if", "/whatif".into()),
         ("health", "/health".into()),
+        ("history", format!("/players/{player}/history")),
+        ("balance", format!("/players/{player}/balance?at={START}")),
+        (
+            "statement",
+            format!("/players/{player}/statement?from={START}"),
+        ),
+        ("statement CSV", format!("/players/{player}/statement.csv")),
+        ("export", format!("/players/{player}/export")),
+        ("event", format!("/actions/{DUPE}")),
+        ("alerts", "/alerts".into()),
+        ("grant alert", format!("/alerts/{dupe_alert}")),
+        ("pay alert", format!("/alerts/{pay_alert}")),
+        ("event trace", format!("/trace?event={DUPE}")),
+        ("player trace", format!("/trace?player={DUPER}")),
+        ("grant form", format!("/desk/grant?player={player}")),
+        ("reversal", format!("/desk/reverse?event={action}")),
+        (
+            "clawback",
+            format!("/desk/reverse?event={DUPE}&follow=true"),
+        ),
+        ("undo", format!("/desk/undo?id={REVERSAL}")),
+        ("approvals", "/approvals".into()),
+        ("staff log", "/staff-log".into()),
+        ("keys", KEYS.into()),
     ] {
-        let address = format!("{}/console/{WORLD}{path}", settings.url);
+        let world = if path == KEYS {
+            Id::literal("-")
+        } else {
+            WORLD
+        };
+        let address = format!("{}/console/{world}{path}", settings.url);
         let mut ms = 0.0_f64;
         for _ in 0..TRIES {
             let started = Instant::now();

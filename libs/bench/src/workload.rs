@@ -15,7 +15,7 @@ use tollgate_events::{Amount, Id, Map, Timestamp, derived::DerivedBody};
 use tollgate_protocol::{answer::Verdict, wire::read_event};
 use uuid::Uuid;
 
-use crate::rng::Rng;
+use crate::{ring, rng::Rng};
 
 pub(crate) const WORLD: Id = Id::literal("bench");
 /// 2026-01-05, midday.
@@ -56,6 +56,8 @@ impl Default for Book {
             rules: json!({
                 "payout": { "tax": { "rate": "0.05" } },
                 "progression": { "presets": { "valley": { "energy": { "max": 10_000_000_000_u64 } } } },
+                "alerts": ring::alerts(),
+                "support": ring::support(),
             }),
             actions: ACTIONS.map(String::from).into(),
         }
