@@ -1,4 +1,5 @@
-// Every page works without this. It adds the theme switch, live regions and a key for the search box.
+// Every page works without this. It adds the theme switch, live regions, a key for the search box
+// and a guard against double clicks.
 "use strict";
 
 const root = document.documentElement;
@@ -61,6 +62,16 @@ addEventListener("DOMContentLoaded", () => {
   // On a phone the menu is a row that scrolls.
   const current = document.querySelector('[aria-current="page"]');
   current?.parentElement.scrollTo(current.offsetLeft - 110, 0);
+});
+
+// The server carries a form out once in any case. This keeps a second click from cancelling the first one's page.
+addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!("once" in form.dataset)) return;
+  if (form.ariaBusy === "true") return event.preventDefault();
+  form.ariaBusy = "true";
+  // The page stays if loading is stopped, and the form must then work again.
+  setTimeout(() => (form.ariaBusy = null), 5000);
 });
 
 addEventListener("keydown", (event) => {

@@ -1,4 +1,4 @@
-//! The console: server-rendered pages over the projections. It changes nothing in any world.
+//! The console: server-rendered pages over the projections. It acts only by asking a gateway.
 //!
 //! The modules are listed in layers, and none imports from a later layer.
 
@@ -10,7 +10,9 @@ mod headers;
 mod params;
 
 // What requests share.
+mod calls;
 mod db;
+mod gateway;
 mod jobs;
 mod state;
 
@@ -30,6 +32,9 @@ mod layout;
 // The pages.
 mod pages;
 
+// What acts on alerts, with no request.
+mod watcher;
+
 // HTTP.
 mod forward;
 mod lists;
@@ -39,3 +44,4 @@ mod routes;
 pub use forward::forward;
 pub use session::sign_in_link;
 pub use state::Console;
+pub use watcher::Webhook;

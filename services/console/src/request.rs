@@ -19,6 +19,7 @@ use tollgate_log::Partition;
 use tollgate_protocol::key::Key;
 
 use crate::{
+    calls::Call,
     csv_table::CsvTable,
     db::DbConnection,
     error::PageError,
@@ -108,6 +109,25 @@ impl PageRequest {
 
     pub(crate) fn may_run_what_ifs(&self) -> bool {
         matches!(self.key.role, Role::Admin | Role::Analyst)
+    }
+
+    pub(crate) fn require_staff(&self) -> Result<(), PageError> {
+        if self.key.is_staff() {
+            Ok(())
+        } else {
+            Err(PageError::forbidden(
+                "an analyst's key only reads; this takes a support or an admin key",
+            ))
+        }
+    }
+
+    pub(crate) fn find_call(&self, name: &str) -> Result<Arc<Call>, PageError> {
+        self.console.calls.find(&self.key, name).ok_or_else(|| {
+            PageError::not_found(
+                "the console has no such result for your key; it keeps its last 200, until it restarts. \
+                 The staff log shows what was done",
+            )
+        })
     }
 
     pub(crate) async fn book(&self, version: u32) -> Result<Book, PageError> {

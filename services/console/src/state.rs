@@ -5,12 +5,14 @@ use std::sync::Arc;
 use tollgate_control::Control;
 use tollgate_log::{Broker, Halt, LogError};
 
-use crate::{db::Pool, jobs::ReplayJobs};
+use crate::{calls::GatewayCalls, db::Pool, gateway::Gateway, jobs::ReplayJobs};
 
 #[derive(Clone)]
 pub struct Console {
     pub(crate) broker: Broker,
     pub(crate) control: Control,
+    pub(crate) gateway: Gateway,
+    pub(crate) calls: Arc<GatewayCalls>,
     pub(crate) pool: Pool,
     pub(crate) jobs: Arc<ReplayJobs>,
 }
@@ -20,8 +22,13 @@ impl Console {
     pub async fn open(broker: Broker, database_url: String) -> Result<Self, LogError> {
         let control = Control::open(&broker, &[]).await?;
         Ok(Self {
+            gateway: Gateway {
+                broker: broker.clone(),
+                control: control.clone(),
+            },
             broker,
             control,
+            calls: Arc::default(),
             pool: Pool::new(database_url),
             jobs: Arc::default(),
         })

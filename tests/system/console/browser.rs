@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::harness::{Running, Stack, until_some};
 
-pub(super) const ENTER: &str = "\u{e007}";
+pub(crate) const ENTER: &str = "\u{e007}";
 /// WebDriver's name for an element's id.
 const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 /// No name resolves, so that neither a page nor Chromium itself can reach beyond the stack.
@@ -94,22 +94,29 @@ impl<'a> Browser<'a> {
     }
 
     #[track_caller]
-    pub(super) fn click(&self, selector: &str) {
+    pub(crate) fn click(&self, selector: &str) {
         self.post(
             &format!("/element/{}/click", self.find(selector)),
             json!({}),
         );
     }
 
+    /// Clicks the first link in the page's content that has these words.
     #[track_caller]
-    pub(super) fn fill(&self, selector: &str, text: &str) {
+    pub(crate) fn click_link(&self, words: &str) {
+        let link = self.find_by("xpath", &format!("//main//a[contains(., '{words}')]"));
+        self.post(&format!("/element/{link}/click"), json!({}));
+    }
+
+    #[track_caller]
+    pub(crate) fn fill(&self, selector: &str, text: &str) {
         let field = self.find(selector);
         self.post(&format!("/element/{field}/clear"), json!({}));
         self.post(&format!("/element/{field}/value"), json!({ "text": text }));
     }
 
     /// To whatever has the focus.
-    pub(super) fn press(&self, keys: &str) {
+    pub(crate) fn press(&self, keys: &str) {
         let strokes = keys
             .chars()
             .flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({ "type": kind, "value": key })));
@@ -143,12 +150,17 @@ impl<'a> Browser<'a> {
     }
 
     #[track_caller]
-    pub(super) fn find(&self, selector: &str) -> String {
+    pub(crate) fn find(&self, selector: &str) -> String {
+        self.find_by("css selector", selector)
+    }
+
+    #[track_caller]
+    fn find_by(&self, using: &str, selector: &str) -> String {
         until_some(&format!("the page has {selector}"), || {
             let answer = self.send(
                 Method::POST,
                 "/element",
-                json!({ "using": "css selector", "value": selector }),
+                json!({ "using": using, "value": selector }),
             );
             answer.ok()?[ELEMENT].as_str().map(String::from)
         })

@@ -9,15 +9,15 @@ use reqwest::{Method, header::HeaderMap, redirect::Policy};
 
 use crate::harness::{Stack, until};
 
-struct Answer {
-    status: u16,
+pub(crate) struct Answer {
+    pub status: u16,
     headers: HeaderMap,
-    body: String,
+    pub body: String,
 }
 
 impl Stack {
     /// With no credentials but those in `headers`. It follows no redirect.
-    fn ask_console(
+    pub(crate) fn ask_console(
         &self,
         method: Method,
         path: &str,
@@ -47,7 +47,7 @@ impl Stack {
         })
     }
 
-    fn ask_as(&self, token: &str, method: Method, path: &str, form: &str) -> Answer {
+    pub(crate) fn ask_as(&self, token: &str, method: Method, path: &str, form: &str) -> Answer {
         self.ask_console(
             method,
             path,
@@ -56,7 +56,7 @@ impl Stack {
         )
     }
 
-    fn try_page(&self, path: &str) -> Answer {
+    pub(crate) fn try_page(&self, path: &str) -> Answer {
         self.ask_as(&self.settings["TOLLGATE_TOKEN"], Method::GET, path, "")
     }
 
@@ -89,7 +89,7 @@ impl Stack {
 
 impl Answer {
     #[track_caller]
-    fn header(&self, name: &str) -> &str {
+    pub(crate) fn header(&self, name: &str) -> &str {
         self.headers[name].to_str().unwrap()
     }
 }

@@ -1,29 +1,25 @@
-use std::io::Cursor;
+use std::slice;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use tollgate_client::{Gateway, Published};
-use tollgate_engine::reversal::plan::{Onward, Order, Plan};
+use tollgate_client::Gateway;
+use tollgate_engine::reversal::plan::{Onward, Plan};
 use tollgate_events::{
-    Id, Set, Text, Timestamp,
-    diagnose::printable,
-    input::Reversed,
-    ledger::{Account, AccountKind},
-    write_line,
+    Id, Map, Set, Text, Timestamp, diagnose::printable, input::Reversed, ledger::Account,
 };
-use tollgate_protocol::answer::Status;
+use tollgate_support::order::{Action, Failure, Order, Outcome, Status};
 
-use crate::{connection::Connection, exit::DataError, output};
+use super::desk::sending::{Sending, in_words, named, summary};
+use crate::{exit::DataError, output};
 
 /// Claw back pay and XP, or refund a purchase and revoke it. What has been spent becomes a debt
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
 #[command(after_help = "Examples:
   tollgate reverse --world demo swing-4 --reason \"duplicated ore\"
-  tollgate reverse --world demo --player ash --from 2026-01-05T09:00:00Z --reason macro --dry-run")]
+  tollgate reverse --world demo --player ash --from 2026-01-05T09:00:00Z --reason macro --dry-run
+  tollgate reverse --world demo dupe-1 --follow --reason \"a mule ring\"")]
 pub(crate) struct Reverse {
-    #[arg(long)]
-    world: Id,
     /// The id of an event that was sent, or of one derived event
     #[arg(group = "what")]
     id: Option<Id>,
@@ -46,37 +42,38 @@ pub(crate) struct Reverse {
     /// Only show what would be reversed, and where the coins went next
     #[arg(long)]
     dry_run: bool,
-    /// Print the same as JSON
+    /// Also take the coins and items back from whoever holds them now. Those who only passed them on owe nothing
     #[arg(long)]
-    json: bool,
+    follow: bool,
+    /// Charge this player too, although they gave fair value; may be repeated
+    #[arg(long, value_name = "PLAYER", requires = "follow")]
+    charge: Vec<Id>,
     #[command(flatten)]
-    connection: Connection,
+    sending: Sending,
 }
 
 impl Reverse {
     pub(crate) async fn run(self) -> Result<()> {
-        let gateway = self.connection.gateway()?;
+        let gateway = self.sending.connection.gateway()?;
+        let order = self.order()?;
+        // An order's outcome lists only its first moves, so the listing comes from the plan.
         let mut plan = self.whole_plan(&gateway).await?;
-        if plan.reversals.is_empty() && plan.left.is_empty() && plan.already_reversed == 0 {
+        if !self.follow
+            && plan.reversals.is_empty()
+            && plan.left.is_empty()
+            && plan.already_reversed == 0
+        {
             return Err(DataError("no payout or move matches".into()).into());
         }
-        let mut refused = Vec::new();
-        if !self.dry_run && !plan.orders.is_empty() {
-            plan.orders.sort_by_key(|order| order.refunds);
-            self.publish(&gateway, &plan).await?;
-            // A second plan reads the whole history again, so it is made only where it could say something.
-            if plan.reversals.iter().any(could_be_refused) {
-                let after = self.whole_plan(&gateway).await?;
-                let standing = Set::from_iter(after.reversals.iter().map(|result| result.event));
-                plan.reversals
-                    .retain(|result| !standing.contains(&result.event));
-                refused.extend(after.orders.into_iter().filter_map(|order| {
-                    let result = order.of.map(|of| of.event.into());
-                    Some((order.event.or(result)?, order.refused?))
-                }));
-            }
+        let mut outcome = None;
+        let mut refused = Map::default();
+        if self.follow || !(self.dry_run || plan.orders.is_empty()) {
+            let sent = self.sending.send(&gateway, &order, self.dry_run).await?;
+            gateway.wait_for_sql(&sent.positions).await?;
+            refused = self.keep_what_was_done(&gateway, &mut plan, &sent).await?;
+            outcome = Some(sent);
         }
-        if self.json {
+        if self.sending.json {
             let refused = refused
                 .iter()
                 .map(|(event, why)| json!({ "event": event, "why": why }));
@@ -86,18 +83,66 @@ impl Reverse {
                 "refused": Vec::from_iter(refused),
                 "went_next": plan.went_next,
                 "left": plan.left,
+                "order": outcome,
             }))?;
         } else {
-            self.print(&plan)?;
+            self.print(&plan, outcome.as_ref())?;
         }
         for (event, why) in &refused {
             output::note(printable(&format!("{event} is not reversed: {why}")));
         }
-        ensure!(
-            refused.is_empty(),
-            DataError("the rules refused some; run this again once the cause is gone".into())
-        );
-        Ok(())
+        outcome.map_or(Ok(()), |outcome| conclude(&outcome, plan.orders.len()))
+    }
+
+    fn order(&self) -> Result<Order> {
+        Ok(Order {
+            event: self.id.clone(),
+            player: self.player.clone(),
+            key: self.key.clone(),
+            from: self.from,
+            to: self.to,
+            follow: self.follow,
+            charge: self.charge.clone(),
+            ..self
+                .sending
+                .new_order(Action::Reverse, self.reason.clone())?
+        })
+    }
+
+    /// Takes out of `plan` what still stands, and gives each event that the rules refused, with the cause.
+    async fn keep_what_was_done(
+        &self,
+        gateway: &Gateway,
+        plan: &mut Plan,
+        outcome: &Outcome,
+    ) -> Result<Map<Id, String>> {
+        let refusals = outcome.failures.iter().filter(|failure| !failure.rejected);
+        let why = refusals.map(|own| {
+            (
+                own.event.clone(),
+                format!("{}: {}", own.reason, own.message),
+            )
+        });
+        let mut refused = Map::from_iter(why);
+        match outcome.status {
+            Status::Preview => {}
+            Status::AwaitingApproval | Status::Declined => plan.reversals.clear(),
+            Status::Done if reversals_in(outcome) == plan.orders.len() => {}
+            // A second plan reads the whole history again, so it is made only where it could say something.
+            _ => {
+                let after = self.whole_plan(gateway).await?;
+                let standing = Set::from_iter(after.reversals.iter().map(|result| result.event));
+                plan.reversals
+                    .retain(|result| !standing.contains(&result.event));
+                if outcome.failures_count > outcome.failures.len() as u64 {
+                    refused.extend(after.orders.into_iter().filter_map(|order| {
+                        let result = order.of.map(|of| of.event.into());
+                        Some((order.event.or(result)?, order.refused?))
+                    }));
+                }
+            }
+        }
+        Ok(refused)
     }
 
     async fn whole_plan(&self, gateway: &Gateway) -> Result<Plan> {
@@ -134,11 +179,11 @@ impl Reverse {
             .iter()
             .filter_map(|(name, value)| Some((*name, value.as_deref()?)));
         Ok(gateway
-            .plan_reversals(&self.world, &Vec::from_iter(parameters))
+            .plan_reversals(&self.sending.world, &Vec::from_iter(parameters))
             .await?)
     }
 
-    fn print(&self, plan: &Plan) -> Result<()> {
+    fn print(&self, plan: &Plan, outcome: Option<&Outcome>) -> Result<()> {
         let rows = plan.reversals.iter().flat_map(rows);
         output::table(["event", "amount", "back from", "to"], rows)?;
         for Onward {
@@ -148,11 +193,14 @@ impl Reverse {
             amount,
         } in &plan.went_next
         {
-            output::line(format_args!(
+            output::line(printable(&format!(
                 "Since then, {} has paid {amount} {currency} to {}.",
                 named(from),
                 named(to)
-            ))?;
+            )))?;
+        }
+        if let Some(outcome) = outcome.filter(|_| self.follow) {
+            print_takings(outcome)?;
         }
         let payments = plan.left.iter().flat_map(Reversed::refunds).count();
         if payments > 0 {
@@ -172,56 +220,72 @@ impl Reverse {
             plan.already_reversed
         ))?)
     }
-
-    async fn publish(&self, gateway: &Gateway, plan: &Plan) -> Result<()> {
-        let at = match plan.at {
-            Some(at) => at,
-            None => super::rules::current(&self.connection, &self.world)
-                .await?
-                .now(),
-        };
-        let mut events = Vec::new();
-        for Order { id, event, of, .. } in &plan.orders {
-            let data = match of {
-                Some(of) => json!({ "of": of, "reason": self.reason }),
-                None => json!({ "event": event, "reason": self.reason }),
-            };
-            write_line(
-                &mut events,
-                &json!({
-                    "id": id,
-                    "world": self.world,
-                    "type": "reversal.ordered",
-                    "at": at,
-                    "data": data,
-                }),
-            );
-        }
-        let mut published = Published::default();
-        let sending = gateway.publish(Cursor::new(events), &mut published, |answer| {
-            if answer.status == Status::Rejected {
-                output::rejection(answer);
-            }
-        });
-        sending.await?;
-        gateway.wait_for_sql(&published.positions()).await?;
-        if published.rejected > 0 {
-            Err(DataError::default().into())
-        } else {
-            Ok(())
-        }
-    }
 }
 
-/// An instance may have passed on, a group may be short, and what was open may have ended. Anything else becomes a debt.
-fn could_be_refused(reversed: &Reversed) -> bool {
-    let mut accounts = reversed
-        .moves
-        .iter()
-        .flat_map(|entry| [&entry.from, &entry.to]);
-    !reversed.goods.is_empty()
-        || (reversed.moves.is_empty() && reversed.xp.is_none())
-        || accounts.any(|account| account.kind == AccountKind::Group)
+fn reversals_in(outcome: &Outcome) -> usize {
+    outcome.events.saturating_sub(outcome.takings_count) as usize
+}
+
+/// Says what the listing could not. `planned` is how many events that had.
+fn conclude(outcome: &Outcome, planned: usize) -> Result<()> {
+    let rejected = Vec::from_iter(outcome.failures.iter().filter(|failure| failure.rejected));
+    for failure in &rejected {
+        let Failure {
+            event,
+            reason,
+            message,
+            ..
+        } = failure;
+        output::note(printable(&format!(
+            "{event} is not reversed: {reason}: {message}"
+        )));
+    }
+    let unlisted = reversals_in(outcome).saturating_sub(planned);
+    if outcome.status == Status::Done && unlisted > 0 {
+        output::note(format_args!(
+            "{unlisted} more events came in meanwhile, and are reversed too."
+        ));
+    }
+    if outcome.status != Status::Preview || outcome.needs_approval.is_some() {
+        output::note(printable(&summary(outcome)));
+    }
+    let who = if rejected.is_empty() {
+        "the rules refused"
+    } else {
+        "the gateway rejected"
+    };
+    ensure!(
+        outcome.failures_count == 0,
+        DataError(format!("{who} some; run this again once the cause is gone"))
+    );
+    Ok(())
+}
+
+fn print_takings(outcome: &Outcome) -> Result<()> {
+    let charged = if outcome.status == Status::Done {
+        "Taken from"
+    } else {
+        "To be taken from"
+    };
+    for (what, takings) in [
+        (charged, &outcome.takings),
+        ("Left, for the fair value given, with", &outcome.spared),
+    ] {
+        for taking in takings {
+            let lot = in_words(slice::from_ref(&taking.lot));
+            output::line(printable(&format!(
+                "{what} {}: {lot}.",
+                named(&taking.from.source())
+            )))?;
+        }
+    }
+    let more = outcome
+        .takings_count
+        .saturating_sub(outcome.takings.len() as u64);
+    if more > 0 {
+        output::line(format_args!("{charged} {more} more holders."))?;
+    }
+    Ok(())
 }
 
 /// One for each move, or one for an event that moved nothing.
@@ -246,8 +310,4 @@ fn rows(reversed: &Reversed) -> Vec<[String; 4]> {
         [event.clone(), amount, named(&entry.to), named(&entry.from)]
     });
     moves.chain(goods).collect()
-}
-
-fn named(account: &Account) -> String {
-    format!("{} {}", account.kind, account.owner)
 }

@@ -5,12 +5,27 @@ use maud::{DOCTYPE, Markup, html};
 
 use crate::assets;
 
+pub(crate) const KEYS_PATH: &str = "/console/-/keys";
+
 /// A page outside any world.
 pub(crate) fn plain_page(title: &str, body: Markup) -> Html<String> {
     document(
         title,
         html! { main.plain { (brand()) div.card { (body) } } },
     )
+}
+
+/// A page outside any world, with room for tables.
+pub(crate) fn wide_page(title: &str, lead: &str, body: Markup) -> Html<String> {
+    let content = html! {
+        main.wide {
+            header { (brand()) a.button.quiet href="/console" { "Worlds" } (sign_out()) }
+            h1 { (title) }
+            p.lead { (lead) }
+            (body)
+        }
+    };
+    document(title, content)
 }
 
 pub(crate) fn sign_out() -> Markup {

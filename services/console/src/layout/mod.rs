@@ -4,6 +4,6 @@ mod document;
 mod error_page;
 mod world_page;
 
-pub(crate) use document::{plain_page, sign_out};
+pub(crate) use document::{KEYS_PATH, plain_page, sign_out, wide_page};
 pub(crate) use error_page::error_page;
 pub(crate) use world_page::{Page, render};

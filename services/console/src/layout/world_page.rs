@@ -7,7 +7,7 @@ use axum::{
 use maud::{Markup, html};
 use tollgate_events::diagnose::quote;
 
-use super::document::{brand, document, sign_out};
+use super::document::{KEYS_PATH, brand, document, sign_out};
 use crate::{
     error::PageError,
     request::{PageRequest, PageResult},
@@ -23,7 +23,7 @@ pub(crate) struct Page {
 }
 
 /// Each entry's path, name, and icon as an SVG path on a 24 by 24 grid.
-const MENU: [(&str, &str, &str); 11] = [
+const MENU: [(&str, &str, &str); 15] = [
     ("", "Economy", "M4 4v16h16M8 15l4-5 3 3 5-7"),
     (
         "/players",
@@ -47,6 +47,17 @@ const MENU: [(&str, &str, &str); 11] = [
         "M9 20V5h6v15M3 20v-9h6M15 14h6v6H3",
     ),
     ("/farmers", "Farmers", "M6 21V4h12l-3 4.5 3 4.5H6"),
+    (
+        "/alerts",
+        "Alerts",
+        "M6 17v-6a6 6 0 0 1 12 0v6l2 1H4zM10 21h4",
+    ),
+    ("/approvals", "Approvals", "M4 4h16v16H4zM8 12l3 3 5-6"),
+    (
+        "/staff-log",
+        "Staff log",
+        "M9 6h11M9 12h11M9 18h11M4 6h1M4 12h1M4 18h1",
+    ),
     ("/feed", "Live feed", "M3 12h4l3-7 4 14 3-7h4"),
     (
         "/rules",
@@ -62,6 +73,11 @@ const MENU: [(&str, &str, &str); 11] = [
         "/health",
         "Health",
         "M12 3l8 3v6c0 5-4 8-8 9-4-1-8-4-8-9V6zM8.5 12l2.5 2.5 4.5-5",
+    ),
+    (
+        KEYS_PATH,
+        "Keys",
+        "M8 12a4 4 0 1 0 0 8 4 4 0 0 0 0-8M11 13l9-9M16 8l3 3",
     ),
 ];
 
@@ -93,9 +109,16 @@ fn world_page(
         body,
     }: Page,
 ) -> Html<String> {
-    let entries = MENU
-        .iter()
-        .filter(|(page, ..)| *page != "/whatif" || request.may_run_what_ifs());
+    let entries = MENU.iter().filter(|(page, ..)| match *page {
+        "/whatif" => request.may_run_what_ifs(),
+        "/approvals" => request.key.is_staff(),
+        KEYS_PATH => request.key.manages_keys(),
+        _ => true,
+    });
+    let url = |page: &str| match page {
+        KEYS_PATH => page.into(),
+        _ => request.url(page),
+    };
     let content = html! {
         a.skip href="#main" { "Skip to the content" }
         div.shell {
@@ -106,7 +129,7 @@ fn world_page(
                 }
                 nav aria-label="Pages" {
                     @for (page, name, icon) in entries {
-                        a href=(request.url(page))
+                        a href=(url(page))
                             aria-current=[(*page == section).then_some("page")] {
                             svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(icon) {} }
                             (name)

@@ -84,6 +84,7 @@ pub(crate) async fn page(
             }
         }
         (pager)
+        @if key.manages_keys() { p { a href=(layout::KEYS_PATH) { "Manage keys" } } }
     };
     Ok(layout::plain_page("Worlds", body).into_response())
 }

@@ -1,5 +1,6 @@
 //! One player: their wallet and statement, their goods, and what they have done lately.
 
+mod desk;
 mod effects;
 mod gauges;
 mod goals;
@@ -10,6 +11,7 @@ mod progress;
 use maud::{Markup, html};
 use serde::Deserialize;
 use tollgate_events::{Amount, diagnose::quote, input::Standing};
+use tollgate_support::suspects::Sign;
 
 use self::{
     money::{Money, statement},
@@ -17,7 +19,7 @@ use self::{
 };
 use crate::{
     error::PageError,
-    format::{LocalTime, count, exact, float, humanize, percent},
+    format::{LocalTime, count, exact, humanize},
     layout::{Page, render},
     queries::PlayerRef,
     request::{PageRequest, PageResult},
@@ -37,7 +39,7 @@ struct Player {
     shared: bool,
     money: Money,
     frozen: Option<bool>,
-    suspect_share: Option<Amount>,
+    evidence: Option<Vec<Sign>>,
     segments: Vec<String>,
     town: Option<String>,
     standing: Option<Standing>,
@@ -70,7 +72,10 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
     let progress = PlayerProgress::read(&request, &id).await?;
     let (tiles, chart) = player.money.draw(&request).await?;
     let statement = statement(&request, &id).await?;
+    let is_frozen = player.frozen == Some(true);
+    let restrictions = desk::restrictions(&request, &id, is_frozen).await?;
     let body = html! {
+        (desk::draw(&request, &id, is_frozen, &restrictions))
         dl.tiles { (tiles) (gauges::tiles(&request, &id).await?) }
         (chart)
         (inventory::cards(&request, &id).await?)
@@ -124,8 +129,9 @@ fn lead(request: &PageRequest, player: &Player) -> Markup {
             _ => {},
         }
         @if player.frozen == Some(true) { " " (badge("bad", "wallet frozen")) }
-        @if let Some(share) = player.suspect_share {
-            " " (badge("warn", format!("suspected farmer: {}", percent(float(share)))))
+        @if let Some(evidence) = &player.evidence {
+            @let signs = Vec::from_iter(evidence.iter().map(Sign::label)).join(", ");
+            " " a href=(request.url("/farmers")) { (badge("warn", format!("suspected farmer: {signs}"))) }
         }
     }
 }

@@ -12,7 +12,7 @@ SELECT player, own.name, own.sim, shared, first_seen, last_seen, clocked_in,
            'owed', (SELECT coalesce(json_object_agg(currency, owed ORDER BY currency), '{}') FROM tollgate.wallets
                     WHERE (world, player) = ($1, $2) AND owed > 0)) AS money,
        frozen, standing, reported.level AS sim_level, reported.deaths AS sim_deaths,
-       (SELECT share FROM tollgate.suspected_farmers WHERE (player, world) = ($2, $1)) AS suspect_share,
+       (SELECT evidence FROM tollgate.suspected_farmers WHERE (player, world) = ($2, $1)) AS evidence,
        ARRAY(SELECT segment FROM tollgate.player_segments WHERE (player, world) = ($2, $1) ORDER BY 1) AS segments,
        (SELECT town FROM tollgate.town_residents WHERE (player, world) = ($2, $1) ORDER BY joined_at DESC LIMIT 1) AS town
 FROM tollgate.wallets AS own
