@@ -140,7 +140,7 @@ BEGIN ATOMIC
     likely AS MATERIALIZED (
         SELECT *, count(*) OVER (PARTITION BY other, currency) AS likely
         FROM givers
-        WHERE givers >= 5
+        WHERE givers >= 4
           AND net >= 0.7 * (coalesce((SELECT (income ->> givers.currency)::numeric FROM tollgate_store.player_days
                                       WHERE (player, world) = (newcomer, in_world) ORDER BY day LIMIT 1), 0) - got)
     ),
@@ -160,20 +160,20 @@ BEGIN ATOMIC
                (first_at AT TIME ZONE (SELECT sql_zone FROM tollgate_store.worlds WHERE world = in_world))::date AS day
         FROM generous
         -- A treasurer or a seller is paid by many new accounts, but most of them keep most of what they have.
-        WHERE alike >= 5 AND alike * 2 >= givers
+        WHERE alike >= 4 AND alike * 2 >= givers
           -- An imported player is not new to the game.
           AND NOT EXISTS (SELECT FROM tollgate_store.inputs
                           WHERE (player, world) = (newcomer, in_world) AND type = 'player.imported' OFFSET 0)
     )
-    SELECT other, jsonb_build_object('sign', 'collector', 'day', min(day), 'figure', count(*), 'limit', 5,
+    SELECT other, jsonb_build_object('sign', 'collector', 'day', min(day), 'figure', count(*), 'limit', 4,
                                      'currency', currency, 'amount', trim_scale(sum(net))::text,
                                      'feeders', (array_agg(newcomer ORDER BY net DESC, newcomer))[:20])
-    FROM feeders WHERE feeders >= 5 GROUP BY other, currency
+    FROM feeders WHERE feeders >= 4 GROUP BY other, currency
     UNION ALL
     SELECT newcomer, jsonb_build_object('sign', 'feeder', 'day', day, 'figure', trim_scale(round(share, 2)), 'limit', 0.7,
                                         'currency', currency, 'amount', trim_scale(net)::text,
                                         'collector', other, 'accounts', feeders)
-    FROM feeders WHERE feeders >= 5;
+    FROM feeders WHERE feeders >= 4;
 END;
 
 CREATE OR REPLACE VIEW tollgate.suspected_farmers WITH (security_invoker) AS

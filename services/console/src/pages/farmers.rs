@@ -32,8 +32,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
             span { "Evidence " (request.csv_link("evidence", "Evidence", || evidence_csv(&suspects))) }
         }
     };
-    let note = "The signs are idle or same-block work, hours and income far from other players', \
-        a machine's timing, a repeated route, and new accounts that feed one.";
+    let note = "Those with the most signs of cheating come first.";
     let body = html! {
         form.filters { (sims_filter(&request.params)) button { "Apply" } }
         div #suspects { (card_with("Suspects", note, downloads, list)) }

@@ -1,4 +1,4 @@
-//! Who is in a line-up. Each strength is drawn from a range that reaches past the limit of its sign, so some cheats get away.
+//! Who is in a line-up. The ranges of strength reach to the limits of the signs and past them, so some cheats get away.
 
 use tollgate_events::{Amount, Id};
 
