@@ -235,7 +235,7 @@ fn other_sites_and_bad_addresses_are_turned_away() {
         ("/w/players/%ff", 400, "UTF-8"),
         ("/w/players?q=a%00", 400, "NUL"),
         ("/w/players?page=0", 400, "`page`"),
-        ("/w/actions/e99", 404, "nothing"),
+        ("/w/actions/e99", 404, "no event `e99`"),
         ("/w/towns/elm", 404, "no town"),
         ("/w?period=ever", 400, "24h, 7d"),
         ("/w?from=2026-02-30", 400, "a date"),
