@@ -34,8 +34,12 @@ pub fn parse(typed: &str) -> Result<Amount, String> {
         );
     }
     if could_lead(whole) && decimals.len() == 3 {
+        let small = match decimals.strip_suffix('0') {
+            Some(shorter) => format!("{whole}.{shorter}"),
+            None => format!("{whole}.{decimals}0"),
+        };
         return fault(&format!(
-            "could mean two amounts; write {whole}{decimals} or {whole}.{decimals}0"
+            "could mean two amounts; write {whole}{decimals} or {small}"
         ));
     }
     if decimals.trim_end_matches('0').len() > 6 {
@@ -80,7 +84,8 @@ mod tests {
             ("0,500", "unclear"),
             ("1.234,56", "unclear"),
             ("1.000.000", "unclear"),
-            ("1.500", "write 1500 or 1.5000"),
+            ("1.500", "write 1500 or 1.50"),
+            ("1.234", "write 1234 or 1.2340"),
             ("5k", "no unit"),
             ("$5", "no unit"),
             ("1e3", "not a number"),

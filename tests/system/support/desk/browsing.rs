@@ -101,7 +101,7 @@ fn support_works_a_case_by_clicking_and_what_they_type_stays_text() {
     looks_right();
     browser.click("[aria-label='Revoke ann']");
     browser.click("#confirm");
-    assert_eq!(browser.texts("#history .badge")[0], "revoked");
+    assert_eq!(browser.texts("#key-history .badge")[0], "revoked");
     assert_eq!(browser.complaints(), json!([]));
     stack.assert_audits_clean();
 }

@@ -5,7 +5,7 @@ use std::slice;
 use maud::{Markup, html};
 use tollgate_events::{input::Lot, ledger::Account};
 use tollgate_support::{
-    order::{Outcome, Status},
+    order::{MAX_LINES, Outcome, Status},
     trace::Taking,
 };
 
@@ -105,9 +105,9 @@ pub(super) fn moves(request: &PageRequest, outcome: &Outcome) -> Markup {
         Number("Amount"),
     ];
     let lines = html! { div #moves.long { (table(columns, rows, html! {})) } };
-    let is_cut = outcome.lines.len() >= tollgate_support::order::MAX_LINES;
+    let is_cut = outcome.lines.len() >= MAX_LINES;
     let note = if is_cut {
-        "These are the first. The totals are of all."
+        "Only the first 200 are listed. The totals cover every move."
     } else {
         ""
     };

@@ -35,14 +35,17 @@ pub(super) async fn page(request: PageRequest, action: Action) -> PageResult {
     let preview = preview(&request, action).await;
     let form = Form::new(&request.params, preview.as_ref().err());
     let content = html! {
-        (selection_form(&request, action, form))
+        (form.fault())
         @match &preview {
             Ok(Preview::Running(waiting)) => (waiting),
             Ok(Preview::Ready(found)) => (draw(&request, action, found)?),
             _ => {},
         }
     };
-    let body = outcome::region(matches!(preview, Ok(Preview::Running(_))), content);
+    let body = html! {
+        (selection_form(&request, action, form))
+        (outcome::region(matches!(preview, Ok(Preview::Running(_))), content))
+    };
     Ok((form.status(), forms::page(request, action, body)?).into_response())
 }
 
@@ -56,7 +59,11 @@ async fn preview(request: &PageRequest, action: Action) -> Result<Preview, Fault
     let calls = &request.console.calls;
     calls.forget(&request.key, &name, FRESH_FOR);
     let work = post_to_gateway(request, "/orders?dry_run=true", json!(order));
-    let call = calls.start(&request.key, &name, typed, work)?;
+    // Starting would replace a call that has failed, and its error would never show.
+    let call = match calls.find(&request.key, &name) {
+        Some(call) => call,
+        None => calls.start(&request.key, &name, typed, work)?,
+    };
     let Some(reply) = call.wait(BRIEFLY).await else {
         let waiting = outcome::waiting(&call, "The gateway is reading the world's history.");
         return Ok(Preview::Running(waiting));
@@ -69,7 +76,6 @@ async fn preview(request: &PageRequest, action: Action) -> Result<Preview, Fault
 fn selection_form(request: &PageRequest, action: Action, form: Form) -> Markup {
     let fields = html! {
         form #selection.stack action=(desk_url(request, action)) {
-            (form.fault())
             @if action == Action::Undo {
                 (form.required("Id", "id", "Of the order, of the reversal, or of the event that was reversed."))
             } @else {
@@ -152,7 +158,7 @@ fn charge_form(request: &PageRequest, form: Form, found: &Outcome) -> Markup {
             @for player in &players {
                 label.check {
                     input type="checkbox" name="charge" value=(player) checked[charged.contains(player)];
-                    "Charge " bdi { (player) }
+                    div { "Charge " bdi { (player) } }
                 }
             }
             @if !players.is_empty() { div.buttons { button #charge { "Preview with these charged" } } }

@@ -9,6 +9,7 @@ use tollgate_events::{Id, Role};
 use tollgate_protocol::key::Key;
 
 use crate::{
+    format::count,
     layout::KEYS_PATH,
     params::Params,
     widgets::{Column::*, badge, cell, coins, empty_state, table},
@@ -18,7 +19,7 @@ pub(super) fn keys(keys: &[Issued]) -> Markup {
     let rows = keys.iter().map(|Issued { key, .. }| {
         [
             html! {
-                a href={ (KEYS_PATH) "?key=" (key.name) "#history" } { bdi { (key.name) } }
+                a href={ (KEYS_PATH) "?key=" (key.name) "#key-history" } { bdi { (key.name) } }
                 @if key.nats { " " (badge("", "NATS")) }
                 small.under { (key.role) }
             },
@@ -27,7 +28,7 @@ pub(super) fn keys(keys: &[Issued]) -> Markup {
                 @if let Some(prefix) = &key.create_prefix { " " bdi { (prefix) "…" } }
             },
             rights(key),
-            html! { @if let Some(rate) = key.rate_limit() { (rate) } @else { "No limit" } },
+            html! { @if let Some(rate) = key.rate_limit() { (count(rate.into())) } @else { "No limit" } },
             html! {
                 @if key.name.as_str() != Key::ROOT {
                     a.csv href={ (KEYS_PATH) "/revoke?key=" (key.name) } aria-label={ "Revoke " (key.name) } { "Revoke" }
@@ -79,7 +80,7 @@ pub(super) fn history(history: &KeyHistory, params: &Params) -> Markup {
                 (None, Some(_)) => html! { span.muted { "A gateway's start" } },
                 (None, None) => html! { span.muted { "Not recorded" } },
             },
-            html! { @if let Some(at) = &at { (at.get(..19).unwrap_or(at).replace('T', " ")) } },
+            html! { @if let Some(at) = &at { time { (at[..10]) } small.under { (at[11..19]) } } },
         ]
     });
     let when_empty = empty_state("No changes", "No key has had this name.");
@@ -88,10 +89,10 @@ pub(super) fn history(history: &KeyHistory, params: &Params) -> Markup {
         div.pager {
             span {}
             @if params.get("key").or(params.get("before")).is_some() {
-                a.button href={ (KEYS_PATH) "#history" } { "Newest of all keys" }
+                a.button href={ (KEYS_PATH) "#key-history" } { "Newest of all keys" }
             }
             @if let Some(next) = history.next {
-                a.button href={ (params.with(&[("before", &next.to_string())])) "#history" } rel="next" { "Older" }
+                a.button href={ (params.with(&[("before", &next.to_string())])) "#key-history" } rel="next" { "Older" }
             }
         }
     }

@@ -101,7 +101,7 @@ impl AdminRequest {
             // After an error the form comes first, so that the error is in sight.
             @if form.fault.is_none() { div #keys { (card("In use", lists::keys(&control.keys()))) } }
             (card("New key", form::draw(id, form)))
-            div #history { (card("History", lists::history(&control.key_history(&filter), &self.params))) }
+            div #key-history { (card("History", lists::history(&control.key_history(&filter), &self.params))) }
         };
         let lead = "A key is a name, a role and some worlds. Its token is shown once.";
         Ok((form.status(), wide_page("Keys", lead, body)).into_response())
@@ -185,7 +185,7 @@ async fn revoke(request: AdminRequest, body: Body) -> PageResult {
         .change(&name, &typed, (Method::DELETE, path), None)
         .await
     {
-        Ok(()) => Ok(Redirect::to(&format!("{KEYS_PATH}#history")).into_response()),
+        Ok(()) => Ok(Redirect::to(&format!("{KEYS_PATH}#key-history")).into_response()),
         Err(fault) => revoking_page(&request, Form::new(&typed, Some(&fault))),
     }
 }
