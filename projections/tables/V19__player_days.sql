@@ -38,7 +38,9 @@ CREATE TABLE tollgate_store.player_days (
     state       bytea NOT NULL,
     PRIMARY KEY (player, world, day)
 ) WITH (fillfactor = 45);
-CREATE INDEX ON tollgate_store.player_days (world, day, draw);
+-- Each is partial, so that no look-up of one player's day can use it. The planner takes a new day for an empty one, and
+-- would read all of its players for each of them.
+CREATE INDEX ON tollgate_store.player_days (world, day, draw) WHERE draw IS NOT NULL;
 CREATE INDEX ON tollgate_store.player_days (world, day, pace) WHERE pace IS NOT NULL;
 CREATE INDEX ON tollgate_store.player_days (world, day) WHERE notable;
 

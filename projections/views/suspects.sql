@@ -9,14 +9,14 @@ WHERE minutes > 0;
 COMMENT ON VIEW tollgate.player_days IS
     'Each local date on which a player did something themselves, with their actions, and the minutes in which they did anything.';
 
--- A world's latest days with any play. Counting back from the clock would hide all of a world that has gone quiet.
+-- A world's latest days with any action. Counting back from the clock would hide all of a world that has gone quiet.
 CREATE OR REPLACE FUNCTION tollgate_store.days_of_play(in_world text, how_many integer) RETURNS SETOF date
 LANGUAGE sql STABLE PARALLEL SAFE ROWS 30
 BEGIN ATOMIC
     WITH RECURSIVE played (day) AS (
-        SELECT max(day) FROM tollgate_store.player_days WHERE world = in_world
+        SELECT max(day) FROM tollgate_store.player_days WHERE world = in_world AND draw IS NOT NULL
         UNION ALL
-        SELECT (SELECT max(day) FROM tollgate_store.player_days WHERE world = in_world AND day < played.day)
+        SELECT (SELECT max(day) FROM tollgate_store.player_days WHERE world = in_world AND draw IS NOT NULL AND day < played.day)
         FROM played WHERE day IS NOT NULL
     )
     SELECT day FROM played WHERE day IS NOT NULL LIMIT how_many;
@@ -134,7 +134,8 @@ BEGIN ATOMIC
                count(*) OVER (PARTITION BY other, currency) AS givers
         FROM tollgate_store.newcomer_gifts
         WHERE world = in_world AND gave > got
-          AND last_at >= (SELECT min(day)::timestamp AT TIME ZONE 'UTC' FROM tollgate_store.days_of_play(in_world, 90) AS day)
+          AND last_at >= coalesce((SELECT day::timestamp AT TIME ZONE 'UTC' FROM tollgate_store.days_of_play(in_world, 90) AS day
+                                   ORDER BY day DESC OFFSET 89), '-infinity')
     ),
     -- Most who pay dues or a price are ruled out by their first day alone, which spares reading their week.
     likely AS MATERIALIZED (

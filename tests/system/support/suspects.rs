@@ -484,3 +484,14 @@ fn a_seeded_lineups_cheats_are_listed_and_its_honest_players_are_not() {
         ]
     );
 }
+
+/// By any other index, each player's look-up would read all of the day's players.
+#[test]
+fn a_players_day_is_found_by_its_key_before_the_table_has_statistics() {
+    let stack = Stack::up();
+    let plan = stack.sql(
+        "SET enable_seqscan = off;
+         EXPLAIN SELECT state FROM tollgate_store.player_days WHERE (player, world, day) = ('ash', 'w', '2026-01-05')",
+    );
+    assert!(plan.concat().contains("player_days_pkey"), "{plan:#?}");
+}
