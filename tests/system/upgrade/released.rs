@@ -109,7 +109,7 @@ fn the_released_history_and_its_database_are_upgraded_by_themselves() {
                 "segments": {}, "bonuses": {}, "prices": {}, "items": {}, "item_debts": {}, "groups": {},
                 "escrow": { "balances": {}, "items": {} },
                 "instances": [], "orders": [], "holds": [], "offers": [], "auctions": [], "deliveries": [], "charges": [],
-                "goals": {}, "loot": {}, "boosts": [], "wards": [], "standing": null, "plays_atlas": false,
+                "goals": {}, "loot": {}, "boosts": [], "wards": [], "standing": null, "plays_atlas": false, "banned": false,
                 "max_run_steps": found["run_steps"].as_u64().map(|_| 200),
             });
             for shape in ["snapshot", "imported"] {

@@ -14,6 +14,7 @@ use crate::{atomic_file, connection::Connection, output};
 
 /// Look into one player: their history, past balances, a statement, or all that is held about them
 #[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  tollgate player history --world demo ash")]
 pub(crate) enum Player {
     /// List what a player did and what was done to them, the newest first
     #[command(
