@@ -199,11 +199,11 @@ pub fn quote(text: &str) -> String {
     format!("`{}`", printable(&shorten(text, 128)))
 }
 
-/// `text` with its control characters escaped, so that it cannot drive a terminal.
+/// `text` with its control characters escaped, so that it cannot drive a terminal or turn its neighbours round.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() {
+        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
             safe.extend(c.escape_default())
         } else {
             safe.push(c)

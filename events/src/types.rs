@@ -158,8 +158,11 @@ inputs! {
     }
 
     // The support desk's.
+    CorrectionOrdered(Correction) = "correction.ordered" {
+        owners: [Gateway], scope: World, roles: [Admin], class: Request, on_feed: false,
+    }
     ReversalUndone(Box<Reversal>) = "reversal.undone" {
-        owners: [Progression, Payout], scope: World, roles: [Support, Admin], class: Request, on_feed: false,
+        owners: [Progression, Payout], scope: World, roles: [Admin], class: Request, on_feed: false,
     }
     ClawbackOrdered(Box<Clawback>) = "clawback.ordered" {
         owners: [Payout], scope: World, roles: [Admin], class: Request, on_feed: false,

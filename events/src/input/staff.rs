@@ -16,6 +16,9 @@ pub struct StaffNote {
     /// The second key.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approved_by: Option<Id>,
+    /// On a `correction.ordered`: how many events are to follow it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub events: Option<u64>,
 }
 
 requests! {
@@ -31,6 +34,12 @@ requests! {
         pub to: Id,
         pub lot: Lot,
         pub reason: Text,
+    }
+
+    /// It comes before the reversals of one order, and takes that order's id.
+    pub struct Correction {
+        /// The order, as `POST /v1/worlds/{world}/orders` took it.
+        pub terms: Meta,
     }
 
     pub struct ApprovalRequest {

@@ -39,6 +39,7 @@ codes! {
         OverDailyCap = "over_daily_cap",
         GrantsPaused = "grants_paused",
         NeedsApproval = "needs_approval",
+        UnknownPlayer = "unknown_player",
         UnknownEvent = "unknown_event",
         ReversalMismatch = "reversal_mismatch",
     }

@@ -83,6 +83,16 @@ fn an_order_keeps_to_its_key_names_a_real_player_and_is_carried_out_once() {
             "{problem}"
         );
     }
+    for (type_name, data) in [
+        ("player.frozen", json!({})),
+        ("coins.granted", json!({ "amount": 1, "reason": "refund" })),
+    ] {
+        let event = json!({ "id": "raw", "world": "w", "type": type_name, "at": "2026-01-05T10:00:00Z", "player": "ahs", "data": data });
+        let (_, reply) = stack.request(Method::POST, "/v1/events", &desk.token, &event.to_string());
+        assert_eq!(reply["results"][0]["reason"], "unknown_player");
+    }
+    let closing = json!({ "id": "c", "action": "close_alert", "alert": "nope", "reason": "seen" });
+    assert_eq!(desk.post("orders", &closing).0, 404);
     for status in ["done", "already_done"] {
         assert_eq!(desk.order(&grant("g", "ash", 60))["status"], status);
     }
@@ -210,7 +220,9 @@ fn an_undone_order_leaves_every_figure_as_it_was_and_can_be_given_again() {
         until("the figures are back", || figures() == before);
     }
     assert_eq!(
-        stack.sql("SELECT bool_and(undone) FROM staff_log WHERE order_id IN ('1', '2')"),
+        stack.sql(
+            "SELECT bool_and(undone) FROM staff_log WHERE order_id IN ('1', '2') AND id <> order_id"
+        ),
         ["t"]
     );
     assert_audits_clean(&stack);
@@ -243,4 +255,97 @@ fn a_confirmation_does_nothing_once_the_coins_have_moved_on() {
     ));
     assert_eq!(desk.post("orders", &order).1["reason"], "plan_changed");
     assert_eq!(stack.sql(WALLETS), ["ash|100|0", "bo|800|0"]);
+}
+
+const DUPE: &str = "e2";
+const HAT: &str = "e4";
+const FIRE: &str = "e6";
+
+/// The grant [`DUPE`] to `ash` has gone to `bo`, who has spent it in [`HAT`]. `ash` has burnt ten ore in [`FIRE`].
+fn spent_by_a_mule() -> Stack {
+    let stack = Stack::up();
+    let mut history = History::new(json!({ "items": { "ore": { "sell": 900 } } }));
+    history.add("bo", "player.joined", json!({}));
+    let ash = json!({ "kind": "player", "owner": "ash" });
+    let system = json!({ "kind": "system", "owner": "quest" });
+    let ore = |from, to| json!({ "reason": "quest", "moves": [{ "from": from, "to": to, "item": "ore", "amount": 10 }] });
+    for (player, type_name, data) in [
+        (
+            "ash",
+            "coins.granted",
+            json!({ "amount": 500, "reason": "quest" }),
+        ),
+        (
+            "ash",
+            "coins.transferred",
+            json!({ "to": "bo", "amount": 500 }),
+        ),
+        (
+            "bo",
+            "coins.spent",
+            json!({ "amount": 500, "reason": "hat" }),
+        ),
+        ("ash", "transaction.requested", ore(&system, &ash)),
+        ("ash", "transaction.requested", ore(&ash, &system)),
+    ] {
+        history.add(player, type_name, data);
+    }
+    stack.publish(&history.text());
+    stack
+}
+
+fn correction(id: &str, action: &str, event: &str, follow: bool) -> Value {
+    json!({ "id": id, "action": action, "event": event, "follow": follow, "reason": "ticket" })
+}
+
+#[test]
+fn an_undoing_never_leaves_a_player_with_what_was_clawed_back_from_others() {
+    let stack = spent_by_a_mule();
+    let desk = Staff::new(&stack, "desk", &["--role", "support"]);
+    desk.order(&correction("a", "reverse", DUPE, true));
+    sql_comes_to(&stack, WALLETS, &["ash|0|0", "bo|0|500"]);
+    assert_eq!(
+        desk.order(&correction("b", "undo", DUPE, false))["status"],
+        "done"
+    );
+    sql_comes_to(&stack, WALLETS, &["ash|0|0", "bo|0|0"]);
+
+    desk.order(&correction("c", "reverse", DUPE, false));
+    desk.order(&correction("d", "reverse", DUPE, true));
+    for named in [DUPE, "c"] {
+        let (status, problem) = desk.post("orders", &correction("e", "undo", named, false));
+        assert!(
+            status == 400 && problem["detail"].as_str().unwrap().contains("`d`"),
+            "{problem}"
+        );
+    }
+    // An id is one order's, whichever kind came first.
+    assert_eq!(
+        desk.post("orders", &correction("c", "reverse", HAT, false))
+            .0,
+        400
+    );
+    let freeze = json!({ "id": "c", "action": "freeze", "player": "ash", "reason": "ticket" });
+    assert_eq!(desk.order(&freeze)["failures"][0]["reason"], "id_reused");
+    sql_comes_to(&stack, WALLETS, &["ash|0|0", "bo|0|500"]);
+}
+
+#[test]
+fn no_mix_of_corrections_lets_a_key_with_no_cap_give_coins_or_items() {
+    let stack = spent_by_a_mule();
+    let desk = Staff::new(&stack, "desk", &["--role", "support"]);
+    let failure = |order| desk.order(&order)["failures"][0]["reason"].clone();
+    assert_eq!(
+        failure(correction("a", "reverse", FIRE, false)),
+        "over_daily_cap"
+    );
+    desk.order(&correction("b", "reverse", DUPE, true));
+    assert_eq!(failure(correction("c", "reverse", HAT, false)), Value::Null);
+    assert_eq!(
+        failure(correction("d", "undo", DUPE, false)),
+        "over_daily_cap"
+    );
+    sql_comes_to(&stack, "SELECT count(*) FROM reversals", &["2"]);
+    assert_eq!(stack.sql(WALLETS), ["ash|0|0", "bo|0|0"]);
+    assert_audits_clean(&stack);
 }

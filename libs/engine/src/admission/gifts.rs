@@ -8,17 +8,20 @@ use std::{
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tollgate_events::{
-    Amount, Id, Timestamp,
+    Amount, Id, Role, Timestamp,
     diagnose::quote,
-    input::{Input, Record, RequestedMove, Reversed, Transaction},
-    ledger::{AccountKind, Asset, CLAWBACK, CoinMove, PartyKind},
+    input::{Input, Record, RequestedMove, Transaction},
+    ledger::{Asset, PartyKind},
 };
 use tollgate_protocol::{
     answer::{RejectReason, Rejection},
     key::Key,
 };
 
-use super::Totals;
+use super::{
+    Totals,
+    corrections::{Change, changes_in, results_in},
+};
 
 const DAY_MICROS: i64 = 24 * 3600 * 1_000_000;
 
@@ -30,7 +33,7 @@ pub struct Gifts {
     day: i64,
     /// By key and asset. A world is copied for each commit that changes it, and these seldom change.
     given: Arc<BTreeMap<(Id, Asset), Amount>>,
-    /// By key, currency and player: what reversals have taken, and refunds have not made up for. A clawback refunds
+    /// By key, asset and player: what reversals have taken, and refunds have not made up for. A clawback refunds
     /// the goods that its gains had bought, and that gives the player nothing.
     taken: Arc<BTreeMap<(Id, Id, Id), Amount>>,
     /// The keys that may give nothing.
@@ -115,7 +118,11 @@ impl Gifts {
             let before = self.today(&self.given, &(key.name.clone(), asset.clone()), record);
             let cap = match &asset {
                 Asset::Currency(currency) => key.cap(currency, &self.currency),
-                Asset::Item(item) => key.cap_on_item(item),
+                // A listed reason lets a key grant any item. Nothing but a cap lets support bring one back.
+                Asset::Item(item) => (key.cap_on_item(item)).or_else(|| {
+                    (key.role == Role::Support && record.event.body.is_correction())
+                        .then_some(Amount::ZERO)
+                }),
             };
             if let Some(cap) = cap
                 && before + amount > cap
@@ -170,42 +177,17 @@ impl Gifts {
         for Grant { asset, amount, .. } in self.grants(record) {
             *gift.given.entry(asset).or_default() += amount;
         }
-        let mut count = |player: &Id, currency: &Id, amount: Amount, is_given: bool| {
-            let whose = (key.clone(), currency.clone(), player.clone());
+        for (player, asset, amount, change) in changes_in(record, &self.currency) {
+            let whose = (key.clone(), asset.id().clone(), player);
             let before = self.today(&self.taken, &whose, record);
             let taken = gift.taken.entry(whose).or_insert(before);
-            if is_given {
-                let made_up = amount.min(*taken);
-                *taken -= made_up;
-                let given = gift.given.entry(Asset::Currency(currency.clone()));
-                *given.or_default() += amount - made_up;
-            } else {
-                *taken += amount;
-            }
-        };
-        if let Input::ClawbackOrdered(clawback) = &record.event.body
-            && clawback.lot.item.is_none()
-        {
-            let currency = clawback.lot.currency.as_ref().unwrap_or(&self.currency);
-            count(&clawback.from.owner, currency, clawback.lot.amount, false);
-        }
-        let is_restored = matches!(record.event.body, Input::ReversalUndone(_));
-        for of in results_in(record) {
-            for entry in &of.moves {
-                let CoinMove {
-                    currency, amount, ..
-                } = entry;
-                let is_refund = of.refunds().any(|refund| refund == entry);
-                let is_held = entry.to.kind != AccountKind::System;
-                match is_restored {
-                    true if entry.reason.as_str() == CLAWBACK => {
-                        count(&of.player, currency, *amount, false)
-                    }
-                    true if is_held || is_refund => count(&of.player, currency, *amount, is_held),
-                    false if is_held || is_refund => {
-                        count(&of.player, currency, *amount, is_refund)
-                    }
-                    _ => {}
+            let made_up = amount.min(*taken);
+            match change {
+                Change::Taken => *taken += amount,
+                Change::Recovered => *taken -= made_up,
+                Change::Given => {
+                    *taken -= made_up;
+                    *gift.given.entry(asset).or_default() += amount - made_up;
                 }
             }
         }
@@ -247,18 +229,6 @@ impl Gifts {
             .get(key)
             .filter(|_| self.day == day_of(record.arrived_at()));
         total.copied().unwrap_or_default()
-    }
-}
-
-/// Those that it reverses or restores.
-fn results_in(record: &Record) -> Vec<&Reversed> {
-    match (&record.event.body, &record.undoes) {
-        (Input::ReversalUndone(_), Some(undone)) => {
-            undone.restorable().map(|part| &part.of).collect()
-        }
-        (_, Some(undone)) => undone.parts.iter().map(|part| &part.of).collect(),
-        (Input::ReversalOrdered(order), None) => order.of.iter().collect(),
-        _ => Vec::new(),
     }
 }
 

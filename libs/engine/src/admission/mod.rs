@@ -6,6 +6,7 @@ mod approvals;
 mod book_check;
 mod books;
 mod candidate;
+mod corrections;
 mod duplicates;
 mod finder;
 mod fingerprint;

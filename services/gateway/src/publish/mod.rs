@@ -9,6 +9,7 @@ pub(crate) mod reply;
 mod check;
 mod cloudevents;
 mod deadline;
+mod known_players;
 mod store;
 mod strikes;
 mod wait;

@@ -55,7 +55,9 @@ impl Gateway {
         // A request that is refused as too large has cost as much work as the largest that is taken.
         let count = checked.as_ref().map_or(REQUEST_EVENTS, Vec::len);
         self.rates.charge(&publisher.key, count.saturating_sub(1));
-        self.queue_checked(checked?, publisher).await
+        let mut checked = checked?;
+        (self.reject_unknown_players(&publisher.key, &mut checked)).await;
+        self.queue_checked(checked, publisher).await
     }
 
     pub(super) async fn queue_checked(

@@ -1,18 +1,27 @@
 //! Economic alerts, which the console reads from SQL.
 
 use aide::{axum::routing::get_with, operation::ParamLocation};
+use axum::{
+    body::Body,
+    http::{HeaderValue, Request, StatusCode, header::AUTHORIZATION},
+};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tollgate_events::diagnose::quote;
 use tollgate_support::alerts::{AlertDetail, AlertKind, AlertList};
+use tower::ServiceExt;
 
 use super::from_console;
 use crate::{
     access::Access,
     api::route::Route,
+    problem::Problem,
     schemas::{
         self,
         operation::{Describe, JSON},
     },
+    state::Gateway,
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -56,4 +65,29 @@ pub(super) fn routes() -> Vec<Route> {
             problems: &[],
         },
     ]
+}
+
+/// Only the console can tell. While it cannot be asked, a mistyped id costs no more than a line in the staff log.
+pub(super) async fn check_exists(
+    gateway: &Gateway,
+    world: &str,
+    alert: &str,
+    authorization: HeaderValue,
+) -> Result<(), Problem> {
+    let [world, id] = [world, alert].map(|text| utf8_percent_encode(text, NON_ALPHANUMERIC));
+    let request = Request::get(format!("/v1/worlds/{world}/alerts/{id}"))
+        .header(AUTHORIZATION, authorization);
+    if let Some((console, request)) = gateway
+        .console
+        .clone()
+        .zip(request.body(Body::empty()).ok())
+        && let Ok(response) = console.oneshot(request).await
+        && response.status() == StatusCode::NOT_FOUND
+    {
+        return Err(Problem::not_found(format!(
+            "there is no alert {}",
+            quote(alert)
+        )));
+    }
+    Ok(())
 }

@@ -10,7 +10,7 @@ use tollgate_events::{
     limits,
 };
 
-use super::{coins, deal::Deal, groups, lots, transactions, transfers};
+use super::{bans, coins, deal::Deal, groups, lots, transactions, transfers};
 use crate::state::{Charge, World};
 
 pub(super) fn schedule(deal: &mut Deal, request: &ChargeSchedule) -> Result<(), Refusal> {
@@ -128,6 +128,10 @@ pub(super) fn pay_arrears(deal: &mut Deal, id: &Id) -> Result<(), Refusal> {
 /// At the midnight that begins `day`.
 pub(super) fn collect_all(deal: &mut Deal, day: u32) {
     for charge in deal.world.charges.iter() {
+        // Nothing is owed for the days on which its taker is banned.
+        if bans::check_may_receive(deal.world, &charge.terms.to).is_err() {
+            continue;
+        }
         let is_due = charge.next_day.is_some_and(|next| next <= day);
         collect(
             deal,
@@ -184,6 +188,7 @@ fn available(
 }
 
 fn check_may_pass(world: &World, to: &Account, currency: &Id) -> Result<(), Refusal> {
+    bans::check_may_receive(world, to)?;
     match to.kind {
         AccountKind::System => Ok(()),
         _ => lots::check_tradable(&world.rules, &Asset::Currency(currency.clone())),

@@ -91,3 +91,22 @@ fn a_ban_and_a_freeze_are_lifted_apart() {
     let spend = json!({ "amount": 1, "reason": "hat" });
     assert_eq!(game.refusal("coins.spent", spend), "wallet_frozen");
 }
+
+#[test]
+fn no_rent_is_paid_or_owed_to_a_banned_player() {
+    let mut game = Game::new();
+    game.grant("ash", 1).grant("bo", 100);
+    let party = |owner| json!({ "kind": "player", "owner": owner });
+    let rent = json!({ "reason": "rent", "from": party("bo"), "to": party("ash"), "amount": 7, "every_days": 1 });
+    assert!(
+        game.send("bo", "charge.scheduled", rent)
+            .has("charge.opened")
+    );
+    ban(&mut game, "player.banned");
+    game.night();
+    game.night();
+    assert_eq!(game.balance("bo"), "100");
+    ban(&mut game, "player.unbanned");
+    game.night();
+    assert_eq!([game.balance("ash"), game.balance("bo")], ["8", "93"]);
+}

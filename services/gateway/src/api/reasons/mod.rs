@@ -243,6 +243,10 @@ fn rejection(reason: RejectReason) -> Advice {
             "It is above the amount from which the book asks for a second key",
             "Send it as an order to the support desk, and have another key approve that",
         ),
+        UnknownPlayer => (
+            "A support key named a player whom the world does not have, in a refund, a freeze or a ban",
+            "Correct the id",
+        ),
         UnknownEvent => (
             "A reversal names an event that this world does not have",
             "Check the id and the world. If the event is still to be sent, send the reversal again after it",

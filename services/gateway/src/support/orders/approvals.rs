@@ -79,7 +79,7 @@ pub(super) async fn ask(desk: &Desk, order: &Order, draft: Draft) -> Result<Outc
     let note = StaffNote {
         order: Some(order.id.clone()),
         reason: order.reason.clone(),
-        approved_by: None,
+        ..StaffNote::default()
     };
     desk.store(&note, vec![step], &mut outcome).await?;
     match outcome.status {
@@ -119,7 +119,7 @@ pub(super) async fn answer(
     let note = StaffNote {
         order: Some(id.clone()),
         reason: Some(reason),
-        approved_by: None,
+        ..StaffNote::default()
     };
     let mut outcome = Outcome::new(id, Status::Declined);
     desk.store(&note, vec![step], &mut outcome).await?;

@@ -17,7 +17,7 @@ use tollgate_support::order::{Action, Failure, MAX_LINES, Order, Outcome, Status
 
 use super::{
     draft::{Draft, Step},
-    plain, reverse, undo,
+    opening, plain, reverse, undo,
 };
 use crate::{
     extract::parse_id,
@@ -127,9 +127,21 @@ impl Desk {
             order: Some(order.id.clone()),
             reason: order.reason.clone(),
             approved_by,
+            events: None,
         };
         let mut outcome = draft.outcome;
         outcome.status = Status::AlreadyDone;
+        if outcome.events > 0 && matches!(order.action, Action::Reverse | Action::Undo) {
+            let step = Step {
+                event: opening::event(self, order)?,
+                subject: order.id.clone(),
+            };
+            let note = StaffNote {
+                events: Some(outcome.events),
+                ..note.clone()
+            };
+            self.store(&note, vec![step], &mut outcome).await?;
+        }
         for stage in draft.stages {
             if outcome.failures_count == 0 {
                 self.store(&note, stage, &mut outcome).await?;

@@ -3,6 +3,7 @@
 mod approvals;
 mod desk;
 mod draft;
+mod opening;
 mod plain;
 mod reverse;
 mod undo;
@@ -16,6 +17,7 @@ use aide::{
 use axum::{
     Extension, Json,
     extract::{Path, Request, State},
+    http::header::AUTHORIZATION,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
@@ -82,9 +84,13 @@ async fn place(
     parameters: Result<Query<Parameters>, Problem>,
     request: Request,
 ) -> Result<Json<Outcome>, Problem> {
+    let authorization = request.headers().get(AUTHORIZATION).cloned();
     let order: Order = read(&gateway, &key, request, "an order").await?;
     let is_preview = parameters?.0.dry_run;
     order.check(is_preview).map_err(Problem::bad_request)?;
+    if let Some((alert, authorization)) = order.alert.as_ref().zip(authorization) {
+        super::alerts::check_exists(&gateway, &world, alert, authorization).await?;
+    }
     if is_preview {
         let desk = Desk::open(gateway, key, &world).await?;
         return Ok(Json(desk.draft(&order).await?.outcome));

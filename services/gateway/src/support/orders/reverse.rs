@@ -14,6 +14,7 @@ use tollgate_support::{
 use super::{
     desk::Desk,
     draft::{Direction, Draft, Step, id_from},
+    opening::EarlierTry,
 };
 use crate::{
     problem::{Problem, ProblemReason},
@@ -93,18 +94,15 @@ struct Page {
 
 async fn read_page(desk: &Desk, order: &Order, selection: Selection) -> Result<Page, Problem> {
     let mut planner = Planner::new(selection);
-    let mut first_sent = None;
+    let mut earlier = EarlierTry::of(desk, order)?;
     let take = |position, input: &Record, caused: &[Derived]| {
-        let note = input
-            .staff
-            .as_ref()
-            .filter(|_| input.event.body.is_correction());
-        if note.is_some_and(|note| note.order.as_ref() == Some(&order.id)) {
-            planner.stop_at(*first_sent.get_or_insert(position));
+        if let Some(first_sent) = earlier.take(position, input) {
+            planner.stop_at(first_sent);
         }
         planner.take(position, input, caused);
     };
     let read_to = read_history(&desk.gateway, &desk.key, &desk.world, take).await?;
+    let first_sent = earlier.position()?;
     Ok(Page {
         plan: finish(&desk.gateway, &desk.world, planner).await?,
         end: first_sent.unwrap_or(read_to + 1),

@@ -8,6 +8,7 @@ use tollgate_support::order::Order;
 use super::{
     desk::Desk,
     draft::{Direction, Draft, Step, id_from},
+    opening::EarlierTry,
 };
 use crate::{
     problem::{Problem, ProblemReason},
@@ -17,17 +18,19 @@ use crate::{
 pub(super) async fn draft(desk: &Desk, order: &Order) -> Result<Draft, Problem> {
     let named = order.event.clone().expect("an order is checked first");
     let mut planner = UndoPlanner::new(named.clone());
-    let mut is_repeat = false;
-    let take = |_, input: &Record, caused: &[Derived]| {
-        let note = input
-            .staff
-            .as_ref()
-            .filter(|_| input.event.body.is_correction());
-        is_repeat |= note.is_some_and(|note| note.order.as_ref() == Some(&order.id));
-        planner.take(input, caused, !is_repeat);
+    let mut earlier = EarlierTry::of(desk, order)?;
+    let take = |position, input: &Record, caused: &[Derived]| {
+        planner.take(input, caused, earlier.take(position, input).is_none());
     };
     read_history(&desk.gateway, &desk.key, &desk.world, take).await?;
+    let is_repeat = earlier.position()?.is_some();
     let plan = planner.finish();
+    if let Some(other) = &plan.blocked_by {
+        return Err(Problem::bad_request(format!(
+            "the order {} clawed coins or items back for this player, who would keep them; undo that order first",
+            quote(other)
+        )));
+    }
     if plan.steps.is_empty() && plan.already_undone == 0 {
         return Err(match plan.left {
             0 => Problem::not_found(format!(
@@ -46,7 +49,7 @@ pub(super) async fn draft(desk: &Desk, order: &Order) -> Result<Draft, Problem> 
     let mut steps = Vec::new();
     // The last that was done is undone first. Coins go back to holders as a debt, so the player never has them to spend.
     for step in plan.steps {
-        let (type_name, direction) = match step.is_clawback {
+        let (type_name, direction) = match step.clawed_back_for.is_some() {
             true => ("reversal.ordered", Direction::Back),
             false => ("reversal.undone", Direction::Again),
         };
@@ -85,6 +88,15 @@ pub(super) async fn draft(desk: &Desk, order: &Order) -> Result<Draft, Problem> 
     draft.outcome.expect = Some(seal);
     draft.outcome.already_done = plan.already_undone;
     draft.outcome.left = plan.left;
-    draft.stages.push(steps);
+    // The player is paid again only once the holders have theirs.
+    let mut steps = steps.into_iter().peekable();
+    while let Some(first) = steps.next() {
+        let kind = first.event.body.type_name();
+        let alike =
+            std::iter::from_fn(|| steps.next_if(|step| step.event.body.type_name() == kind));
+        draft
+            .stages
+            .push([first].into_iter().chain(alike).collect());
+    }
     Ok(draft)
 }

@@ -1,0 +1,103 @@
+//! What a reversal, an undoing or a clawback takes from each player and gives to them, as a key's caps count it.
+
+use tollgate_events::{
+    Amount, Id,
+    input::{Input, Record, Reversed},
+    ledger::{Account, AccountKind, Asset, CLAWBACK},
+};
+
+#[derive(Clone, Copy)]
+pub(super) enum Change {
+    /// It may be set against what the key gives the same player that day.
+    Taken,
+    Given,
+    /// A holder has paid it in the player's place, so it no longer counts as taken from them.
+    Recovered,
+}
+
+type Changes = Vec<(Id, Asset, Amount, Change)>;
+
+/// Those that `record` reverses or restores.
+pub(super) fn results_in(record: &Record) -> Vec<&Reversed> {
+    match (&record.event.body, &record.undoes) {
+        (Input::ReversalUndone(_), Some(undone)) => {
+            undone.restorable().map(|part| &part.of).collect()
+        }
+        (_, Some(undone)) => undone.parts.iter().map(|part| &part.of).collect(),
+        (Input::ReversalOrdered(order), None) => order.of.iter().collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// In the order that they happen. `own` is the world's currency.
+pub(super) fn changes_in(record: &Record, own: &Id) -> Changes {
+    let mut changes = Changes::new();
+    if let Input::ClawbackOrdered(clawback) = &record.event.body
+        && clawback.lot.item.is_none()
+    {
+        let asset = Asset::Currency(clawback.lot.currency.as_ref().unwrap_or(own).clone());
+        let amount = clawback.lot.amount;
+        changes.push((
+            clawback.from.owner.clone(),
+            asset.clone(),
+            amount,
+            Change::Taken,
+        ));
+        changes.push((clawback.to.clone(), asset, amount, Change::Recovered));
+    }
+    let is_restored = matches!(record.event.body, Input::ReversalUndone(_));
+    let results = results_in(record);
+    // The goods of a sale or a craft come back against what they had fetched.
+    let is_exchange = results.iter().any(|of| {
+        let coins = of.moves.iter().map(|entry| (&entry.from, &entry.to));
+        let mut sides = coins.chain(of.goods.iter().map(|entry| (&entry.from, &entry.to)));
+        sides.any(|(from, to)| is_system(from) && !is_system(to))
+    });
+    for of in results {
+        add_coins(&mut changes, of, is_restored);
+        for entry in &of.goods {
+            let change = match (is_system(&entry.from), is_system(&entry.to), is_restored) {
+                (true, false, false) => Change::Taken,
+                (true, false, true) => Change::Given,
+                (false, true, false) if !is_exchange => Change::Given,
+                _ => continue,
+            };
+            let item = Asset::Item(entry.item.clone());
+            changes.push((of.player.clone(), item, entry.count.into(), change));
+        }
+    }
+    changes
+}
+
+fn add_coins(changes: &mut Changes, of: &Reversed, is_restored: bool) {
+    for entry in &of.moves {
+        let mut add = |player: &Id, change| {
+            let currency = Asset::Currency(entry.currency.clone());
+            changes.push((player.clone(), currency, entry.amount, change));
+        };
+        let is_refund = of.refunds().any(|refund| refund == entry);
+        let is_held = !is_system(&entry.to);
+        let origin = entry
+            .to
+            .as_player()
+            .filter(|_| entry.reason.as_str() == CLAWBACK);
+        match (origin, is_restored) {
+            (Some(origin), false) => {
+                add(&of.player, Change::Given);
+                add(&origin, Change::Taken);
+            }
+            (Some(origin), true) => {
+                add(&of.player, Change::Taken);
+                add(&origin, Change::Recovered);
+            }
+            (None, false) if is_refund => add(&of.player, Change::Given),
+            (None, true) if is_held => add(&of.player, Change::Given),
+            _ if is_held || is_refund => add(&of.player, Change::Taken),
+            _ => {}
+        }
+    }
+}
+
+fn is_system(account: &Account) -> bool {
+    account.kind == AccountKind::System
+}
