@@ -136,7 +136,7 @@ mod tests {
     use super::*;
 
     /// The version, and the hash of the fold when someone last decided that this was still its version.
-    const REVIEWED: (i32, &str) = (6, "e21abbff22059f32");
+    const REVIEWED: (i32, &str) = (7, "cac31393e00173f6");
 
     /// Without comments, tests and white space, which change no row.
     fn hash_source(path: &Path, hasher: &mut blake3::Hasher) {
