@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
     fetch, plain,
     script::{BO, Script},
 };
+use crate::harness::{Stack, history::History, until};
 
 /// A view with one of these may have rows about a player.
 const PLAYER_COLUMNS: &str = "(^|_)(player|owner|giver|taker|maker|buyer|seller|bidder|founder|member|holder|subject|target)$";
@@ -100,5 +101,103 @@ fn an_export_has_every_view_about_the_player_and_nothing_private_of_others() {
             .unwrap()
             .iter()
             .any(|entry| entry["type"] == "player.erased")
+    );
+}
+
+#[test]
+fn an_export_has_only_the_moves_that_the_player_is_a_side_of() {
+    let stack = Stack::up();
+    let items = json!({ "ore": {}, "sword": { "unique": true } });
+    let mut history = History::new(json!({ "items": items }));
+    for player in ["vic", "xavier", "fence"] {
+        history.add(player, "player.joined", json!({}));
+    }
+    let [vic, xavier, fence] =
+        ["vic", "xavier", "fence"].map(|owner| json!({ "kind": "player", "owner": owner }));
+    let boss = json!({ "kind": "system", "owner": "boss" });
+    let guild = json!({ "kind": "group", "owner": "vic" });
+    history.add("vic", "group.founded", json!({ "group": "vic" }));
+    let mut transact = |moves| {
+        history.add(
+            "vic",
+            "transaction.requested",
+            json!({ "reason": "raid", "moves": moves }),
+        )
+    };
+    // Others' amounts have a fraction, so that no id or time can hold them by chance.
+    transact(json!([
+        { "from": boss, "to": vic, "amount": 5 },
+        { "from": boss, "to": xavier, "amount": "4242.25" },
+        { "from": xavier, "to": fence, "amount": "313.25" },
+        { "from": boss, "to": fence, "item": "ore", "amount": 7 },
+        { "from": boss, "to": fence, "item": "sword", "instance": "excalibur", "amount": 1 },
+        { "from": boss, "to": vic, "item": "sword", "instance": "sting", "amount": 1 },
+    ]));
+    transact(json!([
+        { "from": boss, "to": vic, "amount": 6 },
+        { "from": boss, "to": guild, "amount": "800.25" },
+    ]));
+    transact(json!([
+        { "from": vic, "to": guild, "amount": 1 },
+        { "from": fence, "to": xavier, "amount": "9999.25" },
+    ]));
+    history.add(
+        "vic",
+        "charge.scheduled",
+        json!({ "reason": "rent", "from": guild, "to": fence, "amount": "77.25" }),
+    );
+    history.wait(86_400).world("clock.advanced", json!({}));
+    history.add("vic", "charge.cancelled", json!({ "charge": "e8" }));
+    stack.publish(&history.text());
+    stack
+        .run(&["reverse", "--world", "w", "e5", "--reason", "dupe"])
+        .ok();
+    let recovered = "SELECT DISTINCT type FROM events WHERE type IN ('coins.recovered', 'charge.collected') ORDER BY 1";
+    until("SQL has the reversal", || {
+        stack.sql(recovered) == ["charge.collected", "coins.recovered"]
+    });
+
+    let own_rows = stack
+        .sql("SELECT data FROM events WHERE player = 'vic'")
+        .concat();
+    let export = stack.get("/v1/worlds/w/players/vic/export");
+    let text = export.to_string();
+    for private in [
+        "xavier",
+        "fence",
+        "4242.25",
+        "313.25",
+        "800.25",
+        "9999.25",
+        "77.25",
+        "\"ore\"",
+        "excalibur",
+    ] {
+        assert!(own_rows.contains(private), "{private} in {own_rows}");
+        assert!(!text.contains(private), "{private} in {text}");
+    }
+    let first = |view: &str, type_name: &str| {
+        let mut rows = export["views"][view].as_array().unwrap().iter();
+        rows.find(|row| row["type"] == type_name).unwrap()["data"].clone()
+    };
+    let amounts = |data: Value| {
+        Vec::from_iter(
+            data["moves"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|entry| plain(&entry["amount"])),
+        )
+    };
+    assert_eq!(
+        amounts(first("inputs", "transaction.requested")),
+        ["5", "1"]
+    );
+    assert_eq!(amounts(first("events", "transaction.applied")), ["5"]);
+    assert_eq!(first("events", "instance.made")["instance"], "sting");
+    assert_eq!(first("events", "coins.recovered")["amount"], "5");
+    assert_eq!(
+        first("events", "request.refused")["reason"],
+        "insufficient_funds"
     );
 }

@@ -1,5 +1,6 @@
 //! All that is held about one player, as one JSON file for an access request.
 
+mod own_moves;
 mod views;
 
 use maud::html;
@@ -36,7 +37,7 @@ pub(super) async fn page(request: PageRequest) -> PageResult {
         @if !may_export(&request) { p.notice { "Only a support or an admin key may take it." } }
         p {
             "It has the player's display name, and their rows from each view below. Other players appear only by id: "
-            "their names, their meta and their balances are left out."
+            "their names, their meta, their balances and the moves between them are left out."
         }
         p.muted.late {
             "It includes staff's reasons and any evidence of cheating, so read it before you hand it over. "
@@ -118,6 +119,6 @@ async fn query(snapshot: &Snapshot<'_>, view: &View) -> Result<String, PageError
         "SELECT {} FROM tollgate.{} WHERE world = $1 AND ({}) {order}",
         shown.join(", "),
         view.name,
-        view.rows
+        view.condition()
     ))
 }

@@ -1,34 +1,34 @@
 //! Which views have rows about a player. A system test fails for one with a player's column that is in neither list.
 
+use super::own_moves;
+
 /// The rows of one view that are about the player `$2`.
 pub(super) struct View {
     pub name: &'static str,
-    /// An SQL condition.
-    pub rows: &'static str,
+    rows: &'static str,
     /// A result has the `meta` of the event behind it, which may be another player's.
     has_own_meta: bool,
-    /// Columns that could show something of another player, each with the SQL that stands in for it.
-    masked: &'static [(&'static str, &'static str)],
 }
 
 const ACCOUNT: &str =
     "(owner = $2 AND kind IN ('player', 'escrow')) OR (owner = 'debt:' || $2 AND kind = 'system')";
 
-/// A refused transaction says how much the account that fell short holds.
-const DATA_WITHOUT_BALANCES: &str =
-    "CASE WHEN type = 'request.refused' AND data #>> '{args,holder}' <> $2
-          THEN (data - 'message') #- '{args,balance}' #- '{args,held}' ELSE data END";
-
 pub(super) const EXPORTED: &[View] = &[
     own("players"),
     View {
         has_own_meta: true,
-        ..rows("inputs", "player = $2 OR (type = 'player.erased' AND data ->> 'player' = $2)")
+        ..rows(
+            "inputs",
+            "player = $2 OR (type = 'player.erased' AND data ->> 'player' = $2)",
+        )
     },
-    View { has_own_meta: true, ..own("actions") },
+    View {
+        has_own_meta: true,
+        ..own("actions")
+    },
     own("payouts"),
     own("skipped_actions"),
-    View { masked: &[("data", DATA_WITHOUT_BALANCES)], ..own("events") },
+    own("events"),
     own("follow_ups"),
     // Money and items.
     own("wallets"),
@@ -42,13 +42,7 @@ pub(super) const EXPORTED: &[View] = &[
     rows("instance_owners", "kind = 'player' AND owner = $2"),
     rows("grants", "kind = 'player' AND owner = $2"),
     // Dealings with others.
-    // A group may have the same id, and the view does not tell the two apart.
-    rows(
-        "transfers",
-        "(giver = $2 OR taker = $2)
-         AND cause IN (SELECT cause FROM moves WHERE world = $1 AND ((from_owner = $2 AND from_kind <> 'group')
-                                                                     OR (to_owner = $2 AND to_kind <> 'group')))",
-    ),
+    rows("transfers", own_moves::TRANSFERS),
     own("orders"),
     rows("trades", "buyer = $2 OR seller = $2"),
     rows("offers", "maker = $2 OR taker = $2"),
@@ -139,16 +133,28 @@ const fn rows(name: &'static str, rows: &'static str) -> View {
         name,
         rows,
         has_own_meta: false,
-        masked: &[],
     }
 }
 
 impl View {
+    /// An SQL condition.
+    pub(super) fn condition(&self) -> String {
+        match self.name {
+            "events" => own_moves::results(),
+            _ => self.rows.into(),
+        }
+    }
+
     /// What to select for a column, or `None` to leave it out.
     pub(super) fn column(&self, name: &str) -> Option<String> {
-        match self.masked.iter().find(|(masked, _)| *masked == name) {
-            Some((_, sql)) => Some(format!("{sql} AS {name}")),
-            None => (name != "meta" || self.has_own_meta).then(|| name.into()),
-        }
+        let masked = match (self.name, name) {
+            (_, "meta") if !self.has_own_meta => return None,
+            ("events", "data") => own_moves::result_data(),
+            ("inputs" | "staff_log", "data") => own_moves::data(),
+            ("trades", "fee") => "CASE WHEN seller = $2 THEN fee END".into(),
+            ("suspected_farmers", "evidence") => own_moves::EVIDENCE.into(),
+            _ => return Some(name.into()),
+        };
+        Some(format!("{masked} AS {name}"))
     }
 }
