@@ -13,7 +13,7 @@ const RECENT_DAYS: i32 = 7;
 #[derive(Deserialize)]
 pub(super) struct Recent {
     pub alert: Alert,
-    /// It arose since the webhook was first set, and is not in its queue.
+    /// It arose since the webhook was first set, is not in its queue, and is no copy that a fork made.
     pub is_unsent: bool,
     pub needs_pause: bool,
 }

@@ -150,3 +150,46 @@ fn a_receiver_that_hangs_holds_up_no_pause_and_an_old_message_is_given_up() {
     let page = stack.page("/console/w/alerts");
     assert!(page.contains("cannot be reached") && !page.contains(PATH));
 }
+
+#[test]
+fn a_forks_copied_history_sends_nothing_and_pauses_no_key() {
+    let mut stack = Stack::down();
+    let receiver = Receiver::start(&stack, StatusCode::NO_CONTENT);
+    let settings = [(URL, receiver.url.clone()), (SECRET, secret())];
+    stack.start_as(tollgate(&[]).args(stack.up_arguments()).envs(settings));
+    let rules = json!({ "alerts": { "pause": ["*"] } });
+    let game = Game::with_history(&stack, json!({ "rules": rules }));
+    let dupe = game.grant(&stack, 4, "p1", "quest", 90_000);
+    let pauses =
+        "SELECT world, data ->> 'key' FROM staff_log WHERE type = 'grants.paused' ORDER BY 1, 2";
+    until("the source pauses its key", || {
+        stack.sql(pauses) == ["w|lobby"]
+    });
+    stack
+        .run(&["fork", "--world", "w", "--into", "copy", "--through", &dupe])
+        .ok();
+
+    // The watcher that sees the fork's own alerts has seen the copied ones too.
+    let arena = "keys create arena --role game --world copy --grant quest --daily-cap 900000";
+    let arena = stack.run(&Vec::from_iter(arena.split(' '))).ok();
+    let own = game
+        .granting(5, "p2", "quest", 90_000)
+        .replace(r#""world":"w""#, r#""world":"copy""#);
+    let mut publish = stack.command(&["publish", "-", "--wait"]);
+    run(publish.env("TOLLGATE_TOKEN", arena.trim()), &own).ok();
+    let sent =
+        "SELECT in_world, left(alert, 8), count(delivered_at) FROM tollgate_store.webhook_messages
+                GROUP BY 1, 2 ORDER BY 1, 2";
+    until("the fork's own alerts are sent", || {
+        stack.sql(sent).contains(&"copy|20260105|4".into())
+    });
+    assert_eq!(stack.sql(sent), ["copy|20260105|4", "w|20260104|4"]);
+    until("the fork pauses for its own", || {
+        stack.sql(pauses).contains(&"copy|arena".into())
+    });
+    assert_eq!(stack.sql(pauses), ["copy|arena", "w|lobby"]);
+    assert_eq!(
+        stack.sql("SELECT count(*) FROM alerts WHERE (world, day) = ('copy', '2026-01-04')"),
+        ["4"]
+    );
+}
