@@ -3,6 +3,7 @@
 use axum::response::Html;
 use maud::{DOCTYPE, Markup, html};
 
+use super::direction::without_controls;
 use crate::assets;
 
 pub(crate) const KEYS_PATH: &str = "/console/-/keys";
@@ -58,5 +59,5 @@ pub(super) fn document(title: &str, content: Markup) -> Html<String> {
             body { (content) }
         }
     };
-    Html(document.into_string())
+    Html(without_controls(document.into_string()))
 }

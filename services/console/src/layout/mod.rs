@@ -1,5 +1,6 @@
 //! What stands around every page.
 
+mod direction;
 mod document;
 mod error_page;
 mod world_page;

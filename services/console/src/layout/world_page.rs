@@ -144,7 +144,7 @@ fn world_page(
                             placeholder="Find a player or an action"
                         value=[request.params.get("q")];
                 }
-                span.viewer { (request.key.name) " · " (request.key.role) }
+                span.viewer { bdi { (request.key.name) } " · " (request.key.role) }
                 button #theme.quiet type="button" aria-label="Switch between light and dark"
                     title="Light or dark" {
                     svg.icon viewBox="0 0 24 24" aria-hidden="true" {

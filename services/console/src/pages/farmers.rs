@@ -83,7 +83,7 @@ fn evidence(request: &PageRequest, sign: &Sign) -> Markup {
     html! {
         dt { (humanize(sign.label())) }
         dd {
-            (sign.message)
+            bdi { (sign.message) }
             @for (nth, player) in sign.players().enumerate() {
                 @if nth == 0 { " See " } @else { ", " }
                 a href=(request.url_of("players", player)) { bdi { (player.as_str()) } }

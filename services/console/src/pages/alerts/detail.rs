@@ -134,7 +134,7 @@ fn grants(request: &PageRequest, AlertDetail { grants, .. }: &AlertDetail) -> Ma
                 (event_link(request, &grant.event, &grant.faucet))
                 small.under {
                     "to " (account_link(request, &grant.to_kind, &grant.to_owner))
-                    @if let Some(key) = &grant.key { ", sent by " (key) }
+                    @if let Some(key) = &grant.key { ", sent by " bdi { (key) } }
                 }
             },
             rounded(grant.amount),
@@ -184,7 +184,7 @@ async fn keys(
                 @if let Some(paused) = paused.iter().find(|paused| paused.key.as_str() == key) {
                     (paused_key(request, paused, Some(&alert.id))?)
                 } @else {
-                    p { code { (key) } " may grant." }
+                    p { code { bdi { (key) } } " may grant." }
                     (Form { action: Action::Pause, key: Some(key), alert: Some(&alert.id) }.draw(request)?)
                 }
             }
@@ -203,7 +203,7 @@ fn closing(request: &PageRequest, alert: &Alert) -> Result<Markup, PageError> {
         div.stack {
             @if let Some(reason) = &alert.closed_reason {
                 p {
-                    "Closed" @if let Some(by) = &alert.closed_by { " by " code { (by) } }
+                    "Closed" @if let Some(by) = &alert.closed_by { " by " code { bdi { (by) } } }
                     ": " q { bdi { (reason) } }
                 }
             } @else {

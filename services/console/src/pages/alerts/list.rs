@@ -129,8 +129,8 @@ pub(super) fn paused_key(
     };
     Ok(html! {
         p {
-            code { (paused.key) } " was paused"
-            @if let Some(by) = &paused.paused_by { " by " code { (by) } }
+            code { bdi { (paused.key) } } " was paused"
+            @if let Some(by) = &paused.paused_by { " by " code { bdi { (by) } } }
             @if let Some(alert) = paused.alert.as_deref().filter(|alert| Some(*alert) != on_page_of) {
                 ", for " a href=(request.url_of("alerts", alert)) { "an alert" }
             }

@@ -135,11 +135,11 @@ fn draw(
             dt { "Moves" } dd { strong { (lots(request, &approval.totals)) } }
             (terms(request, order))
             dt { "Why" } dd { bdi { (order.reason.as_ref().map_or("", |reason| reason.as_str())) } }
-            dt { "Asked by" } dd { (approval.key) ", " (asked_at) }
+            dt { "Asked by" } dd { bdi { (approval.key) } ", " (asked_at) }
             dt { "Lapses" } dd { (lapses_at) }
         }
         @if let Some(key) = &approval.approved_by {
-            p { (badge("warn", "Not carried out")) " " (key) " approved it, and it failed. Approving it again tries again." }
+            p { (badge("warn", "Not carried out")) " " bdi { (key) } " approved it, and it failed. Approving it again tries again." }
         }
         (form.fault())
         input type="hidden" name="answers" value=(order.id);

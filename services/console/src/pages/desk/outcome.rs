@@ -94,7 +94,7 @@ pub(super) fn moves(request: &PageRequest, outcome: &Outcome) -> Markup {
         [
             account(request, &line.from),
             account(request, &line.to),
-            html! { code.muted { (line.event) } },
+            html! { code.muted { bdi { (line.event) } } },
             (line.lot.as_ref()).map_or(html! { "no coins" }, |own| lot(request, own)),
         ]
     });

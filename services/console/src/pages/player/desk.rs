@@ -57,7 +57,7 @@ pub(super) fn draw(
         @for restriction in restrictions {
             p.fault.restriction id=(if restriction.is_ban { "banned" } else { "frozen" }) {
                 strong { @if restriction.is_ban { "Banned" } @else { "Frozen" } }
-                @if let Some(key) = &restriction.key { " by " (key) }
+                @if let Some(key) = &restriction.key { " by " bdi { (key) } }
                 " on " (restriction.at)
                 @if let Some(reason) = &restriction.reason { ": " bdi { (reason) } }
             }

@@ -90,7 +90,7 @@ pub(crate) async fn page(request: PageRequest) -> PageResult {
         }
     };
     let lead = html! {
-        code { (id) }
+        code { bdi { (id) } }
         @if let Some(who) = who { " · " (who.link(&request)) }
         " · " (sender.at)
         @if let Some(key) = &sender.key { " · sent by " bdi #sender { (key) } }

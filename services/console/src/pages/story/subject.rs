@@ -98,7 +98,7 @@ impl Subject {
         let page = Page {
             section: "/players",
             title: format!("{}: {tab}", self.who.label()),
-            lead: html! { code { (self.id) } },
+            lead: html! { code { bdi { (self.id) } } },
             body,
         };
         render(request, page)

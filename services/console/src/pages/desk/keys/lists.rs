@@ -12,7 +12,7 @@ use crate::{
     format::count,
     layout::KEYS_PATH,
     params::Params,
-    widgets::{Column::*, badge, cell, coins, empty_state, table},
+    widgets::{Column::*, badge, coins, empty_state, table},
 };
 
 pub(super) fn keys(keys: &[Issued]) -> Markup {
@@ -76,7 +76,7 @@ pub(super) fn history(history: &KeyHistory, params: &Params) -> Markup {
             html! { bdi { (change.key) } small.under { (change.role) } },
             badge(tone, change.change.as_str()),
             match (&change.by, &at) {
-                (Some(by), _) => cell(by.as_str()),
+                (Some(by), _) => html! { bdi { (by) } },
                 (None, Some(_)) => html! { span.muted { "A gateway's start" } },
                 (None, None) => html! { span.muted { "Not recorded" } },
             },
