@@ -49,8 +49,10 @@ pub struct StaffLine {
     pub order: Id,
     /// The id of its last event.
     pub event: Id,
-    /// How many events it stored.
+    /// How many events it stored, without its `correction.ordered`.
     pub events: u64,
+    /// How many an order to reverse or to undo set out to store. With fewer `events`, it is running or was cut short.
+    pub planned_events: Option<u64>,
     pub players: Vec<Id>,
     /// The event, key, alert or order that it names, if it names one.
     pub subject: Option<String>,
@@ -60,8 +62,15 @@ pub struct StaffLine {
     pub approved_by: Option<Id>,
     /// The reason code, if the rules refused any of it.
     pub refused: Option<String>,
-    /// Whether it is a reversal that has been undone.
+    /// Whether it is a reversal all of which has been undone.
     pub undone: bool,
     /// Whether it is a reversal of which something still stands.
     pub can_undo: bool,
+}
+
+impl StaffLine {
+    /// `planned_events`, if it has stored fewer.
+    pub fn short_of(&self) -> Option<u64> {
+        self.planned_events.filter(|planned| self.events < *planned)
+    }
 }

@@ -88,7 +88,7 @@ fn support_works_a_case_by_clicking_and_what_they_type_stays_text() {
     browser.click("[value=approve]");
     assert_eq!(browser.texts("#status"), ["Done"]);
     assert_eq!(balances(&stack, ["ash"]), ["1200"]);
-    open_when("/console/w/staff-log", "approved by root");
+    open_when("/console/w/staff-log", "approved by <bdi>root");
 
     browser.go("/console/-/keys");
     looks_right();

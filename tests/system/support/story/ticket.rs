@@ -258,10 +258,19 @@ fn an_event_says_who_sent_it_and_who_reversed_it() {
     assert!(page(&script.support, "swing").contains("by <bdi>sam</bdi>"));
     assert!(page(&script.support, "swing").contains("a &lt;b&gt;bot"));
     assert_eq!(tools(&script.support, "swing"), ["trace", "undo"]);
-    script.correct("u1", "06T11:00", "reversal.undone", "swing", "no bot");
+    let mut undo = stack.command(&["undo", "--world", "w", "swing", "--reason", "no bot"]);
+    crate::harness::run(undo.env("TOLLGATE_TOKEN", &script.support), "").ok();
+    let undoing = crate::harness::until_some("SQL has the undoing", || {
+        stack
+            .sql("SELECT cause FROM events WHERE type = 'reversal.lifted'")
+            .pop()
+    });
     assert_eq!(
         steps(),
-        (false, "false r1 sam a <b>bot, true u1 sam no bot".into())
+        (
+            false,
+            format!("false r1 sam a <b>bot, true {undoing} sam no bot")
+        )
     );
     assert!(page(&script.support, "swing").contains("id=\"undone\""));
     assert_eq!(tools(&script.support, "swing"), ["trace", "reverse"]);
@@ -272,7 +281,7 @@ fn an_event_says_who_sent_it_and_who_reversed_it() {
     );
     let by_staff = whole_history(stack, &format!("{ASH}/history?kind=staff&"), 50);
     assert!(by_staff.iter().all(|entry| entry["key"] == "sam"));
-    for id in ["r1", "u1"] {
+    for id in ["r1", &undoing] {
         assert!(
             by_staff
                 .iter()

@@ -85,7 +85,14 @@ fn row(line: &StaffLine) -> [String; 7] {
     let mut what = vec![line.action.clone()];
     what.extend(line.subject.clone());
     what.extend((!line.lots.is_empty()).then(|| in_words(&line.lots)));
-    what.extend((line.events > 1).then(|| format!("({} events)", line.events)));
+    let events = line.events;
+    what.extend(match line.short_of() {
+        Some(planned) if line.undone => Some(format!("({events} of {planned} events)")),
+        Some(planned) => Some(format!(
+            "({events} of {planned} events; send it again to finish)"
+        )),
+        None => (events > 1).then(|| format!("({events} events)")),
+    });
     what.extend(
         line.refused
             .as_ref()

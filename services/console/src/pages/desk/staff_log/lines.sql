@@ -1,8 +1,8 @@
 -- The line that ends at each of `heads`. An order can have any number of events, so only its last 100 are examined.
 SELECT heads.position, to_char(received_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"') AS at, key,
-       order_id AS order, id AS event, whole.events, reason, approved_by, examined.*,
+       order_id AS order, id AS event, whole.events, opening.planned_events, reason, approved_by, examined.*,
        CASE WHEN whole.undoes THEN 'undo'
-            WHEN type IN ('reversal.ordered', 'clawback.ordered') THEN 'reverse'
+            WHEN type IN ('correction.ordered', 'reversal.ordered', 'clawback.ordered') THEN 'reverse'
             WHEN type IN ('coins.granted', 'transaction.requested') THEN
                 CASE data ->> 'reason' WHEN 'refund' THEN 'refund' ELSE 'grant' END
             WHEN type = 'approval.answered' THEN CASE data ->> 'approved' WHEN 'true' THEN 'approve' ELSE 'decline' END
@@ -10,7 +10,8 @@ SELECT heads.position, to_char(received_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH2
                             "player.unbanned": "unban", "grants.paused": "pause", "grants.resumed": "resume",
                             "alert.closed": "close_alert", "approval.requested": "ask"}'::jsonb ->> type, type)
        END AS action,
-       CASE WHEN whole.events = 1 THEN coalesce(data ->> 'event', data ->> 'key', data ->> 'alert', data ->> 'order') END AS subject,
+       coalesce(terms ->> 'event', terms ->> 'key',
+                CASE WHEN whole.events = 1 THEN coalesce(data ->> 'event', data ->> 'key', data ->> 'alert', data ->> 'order') END) AS subject,
        CASE type
            WHEN 'coins.granted' THEN jsonb_build_array(jsonb_build_object(
                'amount', data -> 'amount', 'currency', coalesce(data ->> 'currency', (SELECT currency FROM worlds WHERE world = $1))))
@@ -21,12 +22,18 @@ SELECT heads.position, to_char(received_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH2
        END AS lots
 FROM heads
 CROSS JOIN LATERAL (SELECT * FROM tollgate.staff_log WHERE (world, position) = ($1, heads.position) LIMIT 1) AS last
+-- What an order to reverse or to undo stores before its events.
+LEFT JOIN LATERAL (
+    SELECT data -> 'terms' AS terms, (staff ->> 'events')::bigint AS planned_events FROM inputs
+    WHERE (id, world, type) = (heads.batch, $1, 'correction.ordered') ORDER BY position LIMIT 1) AS opening ON true
 CROSS JOIN LATERAL (
-    SELECT greatest(count(*), 1) AS events, coalesce(bool_or(type = 'reversal.undone'), last.type = 'reversal.undone') AS undoes,
-           coalesce((array_agg(position ORDER BY position DESC) FILTER (WHERE position <= heads.position))[:100],
-                    ARRAY[heads.position]) AS positions
+    SELECT CASE WHEN heads.batch IS NULL THEN 1 ELSE count(*) END AS events,
+           coalesce(terms ->> 'action' = 'undo', bool_or(type = 'reversal.undone'), last.type = 'reversal.undone') AS undoes,
+           -- Under a filter, the head may be far from the order's end.
+           (array_agg(position ORDER BY position DESC))[:100] || heads.position AS positions
     FROM inputs
-    WHERE world = $1 AND staff IS NOT NULL AND staff ->> 'order' = heads.batch AND type NOT LIKE 'approval.%') AS whole
+    WHERE world = $1 AND staff IS NOT NULL AND staff ->> 'order' = heads.batch
+      AND type NOT LIKE 'approval.%' AND type <> 'correction.ordered') AS whole
 CROSS JOIN LATERAL (
     SELECT coalesce(array_agg(DISTINCT player) FILTER (WHERE player IS NOT NULL), '{}') AS players, min(refused) AS refused,
            NOT whole.undoes AND coalesce(bool_and(undone) FILTER (WHERE is_correction), false) AS undone,

@@ -39,8 +39,8 @@ pub(super) async fn page(request: PageRequest) -> PageResult {
     let times = local_times(&request, lines.iter().map(|line| line.at)).await?;
     let rows = lines.iter().zip(&times).map(|(line, at)| {
         let who = html! {
-            strong { (line.key.as_deref().unwrap_or("-")) }
-            @if let Some(second) = &line.approved_by { " " small { "approved by " (second) } }
+            strong { bdi { (line.key.as_deref().unwrap_or("-")) } }
+            @if let Some(second) = &line.approved_by { " " small { "approved by " bdi { (second) } } }
             small.under { (at) }
         };
         let why = html! { bdi { (line.reason.as_deref().unwrap_or_default()) } };
@@ -136,11 +136,20 @@ fn what(request: &PageRequest, line: &StaffLine) -> Markup {
     };
     html! {
         // Only an event with a player has results, and so a page.
-        @if line.players.is_empty() || line.action == "ask" { (name) } @else { (event_link(request, &line.event, &name)) }
+        @if line.players.is_empty() || line.events == 0 || line.action == "ask" { (name) } @else { (event_link(request, &line.event, &name)) }
         @if !line.lots.is_empty() { " " (lots(request, &line.lots)) }
         @if let Some(reason) = &line.refused { " " (badge("bad", format!("refused: {}", reason.replace('_', " ")))) }
         @if line.undone { " " (badge("", "undone")) }
-        @if line.events > 1 { small.under { (count(line.events)) " events" } }
+        @if let Some(planned) = line.short_of() {
+            " " (badge("warn", "unfinished"))
+            small.under {
+                (count(line.events)) " of " (count(planned)) " events"
+                @if !line.undone { "; send it again to finish" }
+                ". Its id is " code { bdi { (line.order) } }
+            }
+        } @else if line.events > 1 {
+            small.under { (count(line.events)) " events" }
+        }
         @if let Some(subject) = &line.subject { small.under { bdi { (subject) } } }
     }
 }

@@ -2,7 +2,7 @@
 about AS (
     SELECT position, batch FROM matching WHERE player = $7
     UNION ALL
-    SELECT position, batch FROM matching WHERE type = 'approval.requested' AND data #>> '{terms,player}' = $7
+    SELECT position, batch FROM matching WHERE type IN ('approval.requested', 'correction.ordered') AND data #>> '{terms,player}' = $7
     UNION ALL
     SELECT position, batch FROM matching
     WHERE id IN (SELECT cause FROM events
