@@ -8,7 +8,7 @@ use super::{
     script::{BO, Script, event},
     statement_rows, whole_history,
 };
-use crate::harness::{json_lines, until_some};
+use crate::harness::{json_lines, run, until_some};
 
 const ASH: &str = "/v1/worlds/w/players/ash";
 
@@ -259,8 +259,8 @@ fn an_event_says_who_sent_it_and_who_reversed_it() {
     assert!(page(&script.support, "swing").contains("a &lt;b&gt;bot"));
     assert_eq!(tools(&script.support, "swing"), ["trace", "undo"]);
     let mut undo = stack.command(&["undo", "--world", "w", "swing", "--reason", "no bot"]);
-    crate::harness::run(undo.env("TOLLGATE_TOKEN", &script.support), "").ok();
-    let undoing = crate::harness::until_some("SQL has the undoing", || {
+    run(undo.env("TOLLGATE_TOKEN", &script.support), "").ok();
+    let undoing = until_some("SQL has the undoing", || {
         stack
             .sql("SELECT cause FROM events WHERE type = 'reversal.lifted'")
             .pop()
