@@ -178,6 +178,83 @@ fn a_ring_is_clawed_back_once_from_whoever_holds_it_and_again_after_an_undoing()
 }
 
 #[test]
+fn an_order_that_was_undone_leaves_no_mark_on_the_next_trace() {
+    let mut history = History::new(json!({}));
+    for name in ["m1", "m2", "m3"] {
+        history.add(name, "player.joined", json!({}));
+    }
+    let grant = |amount: u64| json!({ "amount": amount, "reason": "quest" });
+    let send = |to: &str, amount: u64| json!({ "to": to, "amount": amount });
+    history.add("dupe", "coins.granted", grant(90_000));
+    let dupe = format!("e{}", history.lines.len() - 1);
+    history.add("dupe", "coins.transferred", send("m1", 60_000));
+    history.add(
+        "m1",
+        "coins.spent",
+        json!({ "amount": 20_000, "reason": "hat" }),
+    );
+    let stack = Stack::up();
+    stack.publish(&history.text());
+    let event = [("event", dupe.as_str())];
+    let follow = |id: &str| json!({ "id": id, "action": "reverse", "event": dupe, "follow": true, "reason": "dupe" });
+    let undo =
+        |id: &str, of: &str| json!({ "id": id, "action": "undo", "event": of, "reason": "appeal" });
+    let mut before = trace(&stack, &event);
+    order(&stack, &mut history, follow("o1"));
+    order(&stack, &mut history, undo("o2", "o1"));
+    before["clawbacks_before"] = json!(1);
+    assert_eq!(trace(&stack, &event), before);
+
+    stack.publish(&history.add("dupe", "coins.transferred", send("m2", 30_000)));
+    stack.publish(&history.add("m1", "coins.transferred", send("m3", 40_000)));
+    let mut before = trace(&stack, &event);
+    assert_eq!(
+        said(&before["takings"]),
+        ["m1: 20000 coin", "m2: 30000 coin", "m3: 40000 coin"]
+    );
+    order(&stack, &mut history, follow("o3"));
+    let wallets = "SELECT owner, balance FROM balances WHERE (kind <> 'system' OR owner LIKE 'debt:%') AND balance <> 0";
+    assert_eq!(stack.sql(wallets), ["debt:m1|-20000"]);
+    assert!(said(&trace(&stack, &event)["takings"]).is_empty());
+
+    // It repays a debt that the undoing then takes away.
+    stack.publish(&history.add("m1", "coins.granted", grant(500)));
+    order(&stack, &mut history, undo("o4", "o3"));
+    before["clawbacks_before"] = json!(4);
+    assert_eq!(trace(&stack, &event), before);
+    assert_audits_clean(&stack);
+}
+
+#[test]
+fn nobody_who_was_charged_is_drawn_as_an_honest_seller() {
+    let (mut history, dupe) = ring();
+    let stack = Stack::up();
+    stack.publish(&history.text());
+    let browser = Browser::open(&stack);
+    browser.go(stack.run(&["console", "--world", "w"]).ok().trim());
+    let boxes = |tone: &str| {
+        browser.go(&format!("/console/w/trace?event={dupe}"));
+        let titles = format!(
+            "[...document.querySelectorAll('svg.wide .node.{tone} title')].map(title => title.textContent)"
+        );
+        serde_json::from_value::<Vec<String>>(browser.evaluate(&titles)).unwrap()
+    };
+    let follow = |id: &str, charge: &[&str]| json!({ "id": id, "action": "reverse", "event": dupe, "follow": true, "charge": charge, "reason": "dupe" });
+    order(&stack, &mut history, follow("o1", &[]));
+    assert_eq!(boxes("good"), [format!("{SELLER}: fair 1,000")]);
+    assert!(boxes("bad").contains(&"fence: repaid 19,995".into()));
+
+    let undo = json!({ "id": "o2", "action": "undo", "event": "o1", "reason": "appeal" });
+    order(&stack, &mut history, undo);
+    order(&stack, &mut history, follow("o3", &[SELLER]));
+    assert!(boxes("good").is_empty());
+    assert_eq!(
+        browser.evaluate("document.querySelectorAll('#holders .good').length"),
+        0
+    );
+}
+
+#[test]
 fn duped_items_are_followed_through_a_sale_a_hold_and_an_auction() {
     let (mut history, dupe) = play::duped_items();
     let stack = Stack::up();
@@ -205,6 +282,9 @@ fn duped_items_are_followed_through_a_sale_a_hold_and_an_auction() {
         json!({ "iron": 60 })
     );
     assert!(said(&trace(&stack, &fields[..1])["takings"]).is_empty());
+    let undo = json!({ "id": "o2", "action": "undo", "event": "o1", "reason": "appeal" });
+    order(&stack, &mut history, undo);
+    assert_eq!(trace(&stack, &fields[..1])["accounts"], found["accounts"]);
     assert_audits_clean(&stack);
 }
 
@@ -263,6 +343,18 @@ fn sql_and_the_logs_agree_on_random_play_and_on_what_staff_do_about_it() {
         stack.sql("SELECT count(*) FROM transfers WHERE reason = 'clawback'"),
         ["0"]
     );
+    let undo = json!({ "id": "o2", "action": "undo", "event": "o1", "reason": "appeal" });
+    let undone = stack.request(
+        Method::POST,
+        "/v1/worlds/w/orders",
+        token,
+        &undo.to_string(),
+    );
+    assert_eq!(undone.0, 200, "{}", undone.1);
+    let played = history.lines.len();
+    play::go_on(&mut history, 50);
+    stack.publish(&history.lines[played..].concat());
+    assert!(compare(&stack) > 10);
     assert_audits_clean(&stack);
 }
 

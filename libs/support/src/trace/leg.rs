@@ -2,7 +2,7 @@
 
 use tollgate_engine::reversal::{is_income, plan::Selection};
 use tollgate_events::{
-    Amount, Id,
+    Amount, Id, Set,
     derived::{Derived, DerivedBody},
     input::{FollowUp, Lot, Part},
     ledger::{Account, AccountKind, Asset, CLAWBACK, CoinMove, GoodsMove, RESTORED, REVERSAL},
@@ -44,6 +44,8 @@ pub struct Leg {
     pub stuff: Stuff,
     pub amount: Amount,
     pub why: Why,
+    /// For a move of a reversal or of its undoing: the derived event that was reversed.
+    pub part: Option<Id>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -55,22 +57,39 @@ pub enum Why {
     Clawback,
     /// With the id of the event that it undoes, where that is known.
     Reversal(Option<Id>),
-    /// A reversal was undone, and the move of that event is made again.
-    Restored(Option<Id>),
+    /// The clawback with this id is undone.
+    Returned(Id),
+    /// A reversal is undone.
+    Restored,
 }
 
 impl Why {
     /// A game chooses its own reasons, so the types decide whether a reason means what it says.
-    pub fn of(reason: &str, event_type: &str, input_type: &str, undone: Option<&Id>) -> Self {
-        // A follow-up's moves go by the id of the event that raised it, which a reversal does not record.
-        let undone = || undone.filter(|id| !FollowUp::reserves(id)).cloned();
+    ///
+    /// `undone` is the id of the input that a reversal names, and whether that was a clawback.
+    pub fn of(
+        reason: &str,
+        event_type: &str,
+        input_type: &str,
+        undone: Option<(&Id, bool)>,
+    ) -> Self {
         match (reason, input_type) {
             (CLAWBACK, "clawback.ordered") => Self::Clawback,
-            (REVERSAL, "reversal.ordered") => Self::Reversal(undone()),
-            (RESTORED, "reversal.undone") => Self::Restored(undone()),
+            (REVERSAL, "reversal.ordered") => match undone {
+                Some((id, true)) => Self::Returned(id.clone()),
+                // A follow-up's moves go by the id of the event that raised it, which a reversal does not record.
+                Some((id, false)) if !FollowUp::reserves(id) => Self::Reversal(Some(id.clone())),
+                _ => Self::Reversal(None),
+            },
+            (RESTORED, "reversal.undone") => Self::Restored,
             ("shared", _) if event_type == "coins.moved" => Self::Pooling,
             _ => Self::Plain,
         }
+    }
+
+    /// Whether staff caused the move.
+    pub(super) fn is_correction(&self) -> bool {
+        !matches!(self, Self::Source | Self::Plain | Self::Pooling)
     }
 }
 
@@ -86,15 +105,24 @@ pub fn source_parts<'a>(selection: &Selection, chosen: &'a [Part]) -> &'a [Part]
 
 impl Leg {
     /// The moves of all that one input caused. Each one's `event` is its event's place in `caused`.
-    pub fn all_of(input_type: &str, caused: &[Derived], sources: &[Part]) -> Vec<Self> {
-        let undone = caused.iter().find_map(|event| match &event.body {
-            DerivedBody::ReversalApplied(undone) | DerivedBody::ReversalLifted(undone) => {
-                undone.input.as_ref()
-            }
-            _ => None,
-        });
+    ///
+    /// `clawbacks` has the ids of those before it.
+    pub fn all_of(
+        input_type: &str,
+        caused: &[Derived],
+        sources: &[Part],
+        clawbacks: &Set<Id>,
+    ) -> Vec<Self> {
+        let mut undone = None;
+        let mut part = None;
         let mut legs = Vec::new();
         for (place, event) in (0..).zip(caused) {
+            // Each comes before the moves that it accounts for.
+            if let DerivedBody::ReversalApplied(of) | DerivedBody::ReversalLifted(of) = &event.body
+            {
+                undone = of.input.as_ref().map(|id| (id, clawbacks.contains(id)));
+                part = Some(Id::from(of.event));
+            }
             let coins = event.coin_moves().map(of_coins);
             for (from, to, stuff, amount, reason) in
                 coins.chain(event.goods_moves().into_iter().map(of_goods))
@@ -108,6 +136,7 @@ impl Leg {
                     stuff,
                     amount,
                     why: Why::of(&reason, event.body.type_name(), input_type, undone),
+                    part: part.clone(),
                 });
             }
         }
@@ -143,10 +172,7 @@ impl Leg {
 
     /// Escrow and wages are their player's. So is a debt, in the moves that staff cause.
     fn holder(&self, account: &Account) -> Account {
-        let by_staff = matches!(
-            self.why,
-            Why::Clawback | Why::Reversal(_) | Why::Restored(_)
-        );
+        let by_staff = self.why.is_correction();
         match (account.kind, &self.player) {
             (AccountKind::Escrow, _) => Account {
                 kind: AccountKind::Player,

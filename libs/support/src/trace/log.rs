@@ -1,5 +1,7 @@
 //! Feeds the tracer from a world's whole history.
 
+use std::{mem, ops::RangeInclusive};
+
 use tollgate_engine::reversal::plan::{Planner, Selection};
 use tollgate_events::{
     Id, Set,
@@ -7,18 +9,30 @@ use tollgate_events::{
     input::{Input, Record},
 };
 
-use super::{Leg, Prices, TooLarge, Trace, Tracer, Why, source_parts};
+use super::{Eraser, Leg, Prices, TooLarge, Trace, Tracer, Undoings, Why, source_parts};
 
 pub struct LogTracer {
     selection: Selection,
     /// It chooses the sources, so that they are what a reversal would undo.
     planner: Planner,
+    book: Prices,
+    /// The book's, and the trades so far.
     prices: Prices,
     /// From the first source on.
     tracer: Option<Tracer>,
-    clawbacks: u64,
+    clawbacks: Set<Id>,
     /// The ids of the clock's events. Their moves have another `cause`, so a reversal's record does not lead to them.
     strikes: Set<Id>,
+    /// The positions of the first source, and of the last input so far.
+    start: u64,
+    end: u64,
+    reading: Reading,
+}
+
+enum Reading {
+    First(Undoings),
+    /// With the positions that the first one traced.
+    Second(Box<Eraser>, RangeInclusive<u64>),
 }
 
 impl LogTracer {
@@ -27,10 +41,14 @@ impl LogTracer {
         Self {
             planner: Planner::new(selection.clone()),
             selection,
+            book: prices.clone(),
             prices,
             tracer: None,
-            clawbacks: 0,
+            clawbacks: Set::default(),
             strikes: Set::default(),
+            start: 0,
+            end: 0,
+            reading: Reading::First(Undoings::default()),
         }
     }
 
@@ -42,7 +60,14 @@ impl LogTracer {
         caused: &[Derived],
     ) -> Result<(), TooLarge> {
         let event = &input.event;
-        self.clawbacks += u64::from(matches!(event.body, Input::ClawbackOrdered(_)));
+        // What has come since the first reading may undo a correction that it found standing.
+        if matches!(&self.reading, Reading::Second(_, traced) if position > *traced.end()) {
+            return Ok(());
+        }
+        self.end = position;
+        if matches!(event.body, Input::ClawbackOrdered(_)) {
+            self.clawbacks.insert(event.id.clone());
+        }
         // An id that was stored twice means the later event.
         if self.selection.id.as_ref() == Some(&event.id) && !event.is_from_the_clock() {
             self.tracer = None;
@@ -56,16 +81,27 @@ impl LogTracer {
             false => source_parts(&self.selection, self.planner.chosen_at(position)),
         };
         if self.tracer.is_some() || !sources.is_empty() {
-            let mut legs = Leg::all_of(event.body.type_name(), caused, sources);
+            let mut legs = Leg::all_of(event.body.type_name(), caused, sources, &self.clawbacks);
             for leg in &mut legs {
-                if let Why::Reversal(undone) | Why::Restored(undone) = &mut leg.why {
+                if let Why::Reversal(undone) = &mut leg.why {
                     undone.take_if(|id| self.strikes.contains(id));
                 }
             }
             if self.tracer.is_none() && legs.iter().any(|leg| leg.why == Why::Source) {
                 self.tracer = Some(Tracer::new(self.prices.clone()));
+                self.start = position;
+                if let Reading::First(undoings) = &mut self.reading {
+                    *undoings = Undoings::default();
+                }
             }
             if let Some(tracer) = &mut self.tracer {
+                match &mut self.reading {
+                    Reading::First(undoings) => undoings.take(&legs),
+                    Reading::Second(eraser, traced) if traced.contains(&position) => {
+                        legs = eraser.erase(&legs)
+                    }
+                    Reading::Second(..) => {}
+                }
                 tracer.take(&legs)?;
             }
         }
@@ -77,13 +113,31 @@ impl LogTracer {
         Ok(())
     }
 
+    /// Call it at the end of the history. If it says so, the history must be taken once more.
+    ///
+    /// That is needed only where a correction of an account in the trace has been undone.
+    pub fn rewind(&mut self) -> bool {
+        let (Reading::First(undoings), Some(tracer)) = (&mut self.reading, &self.tracer) else {
+            return false;
+        };
+        let eraser = mem::take(undoings).finish();
+        if !tracer.reached().any(|account| eraser.touches(account)) {
+            return false;
+        }
+        *self = Self {
+            reading: Reading::Second(Box::new(eraser), self.start..=self.end),
+            ..Self::new(self.selection.clone(), self.book.clone())
+        };
+        true
+    }
+
     /// As [`Tracer::finish`].
     pub fn finish(self, charge: &[Id], is_wallet_shared: bool) -> Trace {
         let trace = self
             .tracer
             .map(|tracer| tracer.finish(charge, is_wallet_shared));
         Trace {
-            clawbacks_before: self.clawbacks,
+            clawbacks_before: self.clawbacks.len() as u64,
             ..trace.unwrap_or_default()
         }
     }

@@ -13,6 +13,7 @@ mod recovery;
 mod report;
 mod settle;
 mod tracer;
+mod undoings;
 
 #[cfg(test)]
 mod tests;
@@ -22,3 +23,4 @@ pub use log::LogTracer;
 pub use prices::{BookPrice, PRICE_TRADES, Prices};
 pub use report::{Flow, FlowKind, Holding, Taking, Trace};
 pub use tracer::{MAX_MOVES, TooLarge, Tracer};
+pub use undoings::{Eraser, Undoings};

@@ -22,7 +22,6 @@ impl Tracer {
             return;
         }
         self.count(1);
-        self.causes.insert(leg.cause.clone(), Role::Clawback);
         let key = (holder.clone(), origin.clone(), leg.stuff.clone());
         *self.clawed.entry(key).or_default() += leg.amount;
         if let Some(purse) = self.purses.get_mut(&(holder, leg.stuff.clone())) {
@@ -34,25 +33,8 @@ impl Tracer {
     pub(super) fn reverse(&mut self, leg: &Leg, undone: Option<&Id>) {
         match self.role(undone, &leg.taker(), &leg.giver(), leg) {
             Some(Role::Source) => self.reverse_source(leg),
-            Some(Role::Clawback) => self.undo_clawback(leg),
             Some(Role::Move) if is_holder(&leg.giver()) => self.move_back(leg, undone),
             Some(Role::Move) => self.refund(leg),
-            None => {}
-        }
-    }
-
-    pub(super) fn restore(&mut self, leg: &Leg, undone: Option<&Id>) {
-        match self.role(undone, &leg.giver(), &leg.taker(), leg) {
-            Some(Role::Source) => self.restore_source(leg),
-            Some(Role::Clawback) => {
-                let cause = undone.unwrap_or(&leg.cause).clone();
-                self.claw_back(&Leg {
-                    cause,
-                    ..leg.clone()
-                });
-            }
-            Some(Role::Move) if is_holder(&leg.taker()) => self.move_again(leg, undone),
-            Some(Role::Move) => drop(self.give(leg, leg.amount, FlowKind::Spent)),
             None => {}
         }
     }
@@ -87,28 +69,6 @@ impl Tracer {
         }
     }
 
-    fn restore_source(&mut self, leg: &Leg) {
-        if let Some(purse) = self.purses.get_mut(&(leg.taker(), leg.stuff.clone())) {
-            let restored = purse.reversed.take(leg.amount);
-            purse.held.add(restored);
-        }
-    }
-
-    fn undo_clawback(&mut self, leg: &Leg) {
-        let origin = leg.giver();
-        let holder = leg.taker();
-        let key = (holder.clone(), origin.clone(), leg.stuff.clone());
-        let Some(clawed) = self.clawed.get_mut(&key) else {
-            return;
-        };
-        let amount = leg.amount.min(*clawed);
-        *clawed -= amount;
-        if let Some(purse) = self.purses.get_mut(&(holder, leg.stuff.clone())) {
-            let freed = (purse.seized).take_if(amount, |taint| taint.origin == origin);
-            purse.held.add(freed);
-        }
-    }
-
     /// A sink gives back what was spent there.
     fn refund(&mut self, leg: &Leg) {
         if let Some(purse) = self.purses.get_mut(&(leg.taker(), leg.stuff.clone()))
@@ -138,7 +98,6 @@ impl Tracer {
                 left -= amount;
             }
         }
-        route.dealt_back += dealt.total();
         let due = left.min(route.passed);
         route.passed -= due;
         let mut found = Parcels::default();
@@ -149,41 +108,9 @@ impl Tracer {
                 found.add(sunk.take(due - found.total()));
             }
         }
-        route.passed_back += found.total();
         route.advanced += due - found.total();
         self.note(leg, &dealt, FlowKind::Reversed);
         self.purse(&giver, &leg.stuff).held.add(dealt);
         self.pass(leg, found, FlowKind::Reversed);
-    }
-
-    /// The reversal of a transfer or a trade is undone.
-    fn move_again(&mut self, leg: &Leg, undone: Option<&Id>) {
-        let giver = leg.giver();
-        let key = (giver.clone(), leg.taker(), leg.stuff.clone());
-        let Some(route) = self.routes.get_mut(&key) else {
-            return;
-        };
-        let mut left = leg.amount;
-        let [advanced, dealt, passed] = [
-            &mut route.advanced,
-            &mut route.dealt_back,
-            &mut route.passed_back,
-        ]
-        .map(|owed| {
-            let amount = left.min(*owed);
-            *owed -= amount;
-            left -= amount;
-            amount
-        });
-        route.passed += advanced;
-        // It may be reversed once more, under the id that it had.
-        let again = Leg {
-            cause: undone.unwrap_or(&leg.cause).clone(),
-            ..leg.clone()
-        };
-        let parcels = self.draw(&giver, &leg.stuff, dealt);
-        self.note(&again, &parcels, FlowKind::Reversed);
-        self.deal(&again, &parcels, false);
-        self.give(&again, passed, FlowKind::Reversed);
     }
 }

@@ -7,6 +7,7 @@ use tollgate_events::{
 use super::*;
 
 mod conservation;
+mod undone;
 
 /// A giver, a taker, an amount, and `coin`, an item, or `item#instance`.
 type Moved<'a> = (&'a str, &'a str, i128, &'a str);
@@ -84,6 +85,11 @@ impl Story {
 
     fn add_exactly(&mut self, why: Why, moves: Vec<(Account, Account, Stuff, Amount)>) -> Id {
         let cause = id(&format!("e{}", self.inputs.len()));
+        let part = match &why {
+            Why::Reversal(undone) => undone.clone(),
+            Why::Returned(clawback) => Some(clawback.clone()),
+            _ => None,
+        };
         let leg = |(from, to, stuff, amount)| Leg {
             event: 0,
             cause: cause.clone(),
@@ -93,6 +99,7 @@ impl Story {
             stuff,
             amount,
             why: why.clone(),
+            part: part.clone(),
         };
         self.inputs.push(moves.into_iter().map(leg).collect());
         cause
@@ -106,10 +113,20 @@ impl Story {
         self.add(Why::Reversal(Some(event.clone())), moves);
     }
 
+    fn restore(&mut self, event: &Id, moves: &[Moved]) {
+        self.add(Why::Restored, moves);
+        for leg in self.inputs.last_mut().unwrap() {
+            leg.part = Some(event.clone());
+        }
+    }
+
     fn trace(&self, charge: &[&str]) -> Trace {
+        let mut undoings = Undoings::default();
+        undoings.take(self.inputs.iter().flatten());
+        let mut eraser = undoings.finish();
         let mut tracer = Tracer::new(prices());
         for legs in &self.inputs {
-            tracer.take(legs).unwrap();
+            tracer.take(&eraser.erase(legs)).unwrap();
         }
         tracer.finish(
             &Vec::from_iter(charge.iter().map(|name| id(name))),
@@ -139,7 +156,7 @@ impl Story {
     fn undo(&mut self, clawbacks: Vec<(Id, Leg)>) {
         for (id, leg) in clawbacks {
             let back = (leg.to, leg.from, leg.stuff, leg.amount);
-            self.add_exactly(Why::Reversal(Some(id)), vec![back]);
+            self.add_exactly(Why::Returned(id), vec![back]);
         }
     }
 }
@@ -311,10 +328,7 @@ fn a_source_that_was_reversed_first_is_still_followed_and_later_earnings_are_not
     let mut restored = story.clone();
     story.then(&[("ash", "cy", 50, "coin")]);
     assert_eq!(story.takings(&[]), ["bo 900 coin ash"]);
-    restored.add(
-        Why::Restored(Some(id("e0"))),
-        &[("grant:bug", "ash", 1000, "coin")],
-    );
+    restored.restore(&id("e0"), &[("grant:bug", "ash", 1000, "coin")]);
     restored.then(&[("ash", "cy", 50, "coin")]);
     assert_eq!(restored.takings(&[]), ["bo 900 coin ash", "cy 50 coin ash"]);
 }
@@ -334,7 +348,7 @@ fn only_the_reversal_of_a_traced_move_takes_anything_back_along_it() {
     );
     assert_eq!(story.takings(&[]), NOBODY);
     assert!(story.trace(&[]).notes[0].contains("`bo`"));
-    story.add(Why::Restored(Some(traced)), &[("ash", "bo", 1000, "coin")]);
+    story.restore(&traced, &[("ash", "bo", 1000, "coin")]);
     assert_eq!(story.takings(&[]), ["bo 400 coin ash", "dee 600 coin ash"]);
 }
 

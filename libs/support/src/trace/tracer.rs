@@ -20,7 +20,7 @@ pub const MAX_MOVES: usize = 200_000;
 )]
 pub struct TooLarge;
 
-/// Takes a world's moves in order, from the first source on.
+/// Takes a world's moves in order, from the first source on, as an [`Eraser`](super::Eraser) leaves them.
 pub struct Tracer {
     pub(super) prices: Prices,
     pub(super) purses: Map<(Account, Stuff), Purse>,
@@ -43,7 +43,6 @@ pub struct Tracer {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Source,
-    Clawback,
     Move,
 }
 
@@ -82,8 +81,6 @@ pub(super) struct Deal {
 pub(super) struct Route {
     pub passed: Amount,
     pub deals: Vec<usize>,
-    pub passed_back: Amount,
-    pub dealt_back: Amount,
     /// What a reversal made the taker give back of their own, since they had passed it on.
     pub advanced: Amount,
 }
@@ -131,7 +128,8 @@ impl Tracer {
                 Why::Source => self.begin(leg),
                 Why::Clawback => self.claw_back(leg),
                 Why::Reversal(undone) => self.reverse(leg, undone.as_ref()),
-                Why::Restored(undone) => self.restore(leg, undone.as_ref()),
+                // The eraser takes these out, with what they undo.
+                Why::Returned(_) | Why::Restored => {}
                 _ if leg.from.kind == AccountKind::Company => self.pay_wages(leg),
                 _ if is_fee(&leg.to) => fees.push(leg),
                 _ => plain.push(leg),

@@ -136,14 +136,19 @@ pub(crate) async fn follow(
         .map_err(|_| Unavailable("payout runs another build".into()))?;
     let prices = Prices::new(payout.currency, items);
     let mut tracer = LogTracer::new(selection, prices);
-    let mut taken = Ok(());
-    let take = |position, input: &Record, caused: &[Derived]| {
-        if taken.is_ok() {
-            taken = tracer.take(position, input, caused);
+    loop {
+        let mut taken = Ok(());
+        let take = |position, input: &Record, caused: &[Derived]| {
+            if taken.is_ok() {
+                taken = tracer.take(position, input, caused);
+            }
+        };
+        read_history(gateway, key, world, take).await?;
+        taken.map_err(|limit| Problem::too_large(limit.to_string()))?;
+        if !tracer.rewind() {
+            break;
         }
-    };
-    read_history(gateway, key, world, take).await?;
-    taken.map_err(|limit| Problem::too_large(limit.to_string()))?;
+    }
     let charge = charge.to_vec();
     blocking::run(move || Ok(tracer.finish(&charge, payout.shared_wallet.is_some()))).await
 }

@@ -6,20 +6,20 @@ const SEEDS: u64 = 400;
 const NAMES: [&str; 6] = ["ash", "bo", "cy", "dee", "eve", "group/guild"];
 const ITEMS: [&str; 3] = ["iron", "dirt", "relic"];
 
-struct Dice(u64);
+pub(super) struct Dice(pub u64);
 
 impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
+    pub(super) fn below(&mut self, bound: usize) -> usize {
         self.0 = (self.0.wrapping_mul(6_364_136_223_846_793_005))
             .wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 33) as usize % bound
     }
 
-    fn pick<'a>(&mut self, names: &[&'a str]) -> &'a str {
+    pub(super) fn pick<'a>(&mut self, names: &[&'a str]) -> &'a str {
         names[self.below(names.len())]
     }
 
-    fn amount(&mut self, most: usize) -> i128 {
+    pub(super) fn amount(&mut self, most: usize) -> i128 {
         1 + self.below(most) as i128
     }
 }
@@ -58,7 +58,7 @@ fn random(seed: u64) -> (Story, Vec<&'static str>) {
             }
             2 if dice.below(2) == 0 && !reversed.is_empty() => {
                 let (id, moves) = reversed.swap_remove(dice.below(reversed.len()));
-                story.add(Why::Restored(Some(id.clone())), &moves);
+                story.restore(&id, &moves);
                 standing.push((id, moves));
                 continue;
             }

@@ -8,7 +8,7 @@ use tollgate_events::{
     ledger::{Account, AccountKind, Asset},
 };
 use tollgate_support::trace::{
-    BookPrice, Leg, MAX_MOVES, PRICE_TRADES, Prices, Stuff, Trace, Tracer, Why,
+    BookPrice, Leg, MAX_MOVES, PRICE_TRADES, Prices, Stuff, Trace, Tracer, Undoings, Why,
 };
 
 use super::sources::{self, Legs, MAX_ROWS, strike_types};
@@ -33,11 +33,13 @@ struct MoveRow {
     instance: Option<Id>,
     amount: Amount,
     reason: String,
-    /// These four are looked up only for a reason that the tracer reads.
+    /// These are looked up only for a reason that the tracer reads.
     player: Option<Id>,
     event_type: Option<String>,
     input_type: Option<String>,
+    part: Option<Id>,
     undone: Option<Id>,
+    is_of_a_clawback: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -95,8 +97,11 @@ pub(super) async fn trace(
     while feed.legs.len() <= MAX_MOVES && work <= MAX_WORK {
         let legs = feed.merged();
         let mut tracer = Tracer::new(feed.prices.clone());
+        let mut undoings = Undoings::default();
+        undoings.take(&legs);
+        let mut eraser = undoings.finish();
         let mut inputs = legs.chunk_by(|a, b| a.cause == b.cause);
-        if inputs.any(|legs| tracer.take(legs).is_err()) {
+        if inputs.any(|legs| tracer.take(&eraser.erase(legs)).is_err()) {
             break;
         }
         let reached = tracer
@@ -118,7 +123,7 @@ impl Feed<'_> {
     /// The legs, with each run of like sources as one. A bot's day is thousands of payouts, and each round takes them all.
     fn merged(&self) -> Vec<Leg> {
         let undone = self.legs.values().filter_map(|leg| match &leg.why {
-            Why::Reversal(undone) | Why::Restored(undone) => undone.as_ref(),
+            Why::Reversal(undone) => undone.as_ref(),
             _ => None,
         });
         // The tracer must still know these by their ids.
@@ -223,8 +228,11 @@ impl MoveRow {
     fn into_leg(self) -> Leg {
         let types =
             [&self.event_type, &self.input_type].map(|name| name.as_deref().unwrap_or_default());
+        let is_of_a_clawback = self.is_of_a_clawback == Some(true);
+        let undone = self.undone.as_ref().map(|id| (id, is_of_a_clawback));
         Leg {
-            why: Why::of(&self.reason, types[0], types[1], self.undone.as_ref()),
+            why: Why::of(&self.reason, types[0], types[1], undone),
+            part: self.part,
             event: self.position,
             cause: self.cause,
             player: self.player,

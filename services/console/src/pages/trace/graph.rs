@@ -1,11 +1,15 @@
 //! Draws a trace as SVG, once for a wide screen and once for a phone.
 
 use maud::{Markup, html};
-use tollgate_events::{Amount, Id, Map, Set, ledger::AccountKind};
+use tollgate_events::{
+    Amount, Id, Map, Set,
+    ledger::{Account, AccountKind},
+};
 use tollgate_support::trace::{FlowKind, Holding, Trace};
 
 use super::{
     layout::{Edge, Layout, Node, Place},
+    sellers,
     tables::how,
 };
 use crate::{format::rounded_text, request::PageRequest};
@@ -51,6 +55,7 @@ struct Drawing<'a> {
     tops: Vec<usize>,
     /// Whether an amount must say what it is of.
     has_several_assets: bool,
+    honest: Set<&'a Account>,
 }
 
 pub(super) fn draw(request: &PageRequest, trace: &Trace) -> Markup {
@@ -101,6 +106,7 @@ impl<'a> Drawing<'a> {
             arrivals,
             tops,
             has_several_assets: assets.len() > 1,
+            honest: sellers::honest(trace),
         }
     }
 
@@ -157,7 +163,13 @@ impl<'a> Drawing<'a> {
         let amounts = self.carried(&[place]);
         let kinds = Set::from_iter(edge.flows.iter().map(|flow| how(flow.kind)));
         let tone = match edge.flows[0].kind {
-            _ if edge.flows.iter().all(|flow| flow.kind.is_earned()) => "good",
+            _ if edge
+                .flows
+                .iter()
+                .all(|flow| flow.kind.is_earned() && self.honest.contains(&flow.to)) =>
+            {
+                "good"
+            }
             FlowKind::Source => "accent",
             _ => "plain",
         };
@@ -234,13 +246,18 @@ impl<'a> Drawing<'a> {
         if let Some(charged) = figure("owes", |row| row.charged) {
             return ("bad", charged);
         }
-        if let Some(earned) = figure("fair", |row| row.earned).filter(|_| first.hop > 0) {
+        if let Some(repaid) = figure("repaid", |row| row.taken_back).filter(|_| first.hop > 0) {
+            return ("bad", repaid);
+        }
+        let is_honest = (node.accounts.iter()).all(|account| self.honest.contains(account));
+        if let Some(earned) = figure("fair", |row| row.earned).filter(|_| is_honest) {
             return ("good", earned);
         }
         let state = figure("holds", |row| row.held)
             .or_else(|| figure("repaid", |row| row.taken_back))
             .or_else(|| figure("spent", |row| row.spent))
-            .or_else(|| figure("sold", |row| row.sold));
+            .or_else(|| figure("sold", |row| row.sold))
+            .or_else(|| figure("got", |row| row.earned));
         let tone = if first.hop == 0 { "accent" } else { "plain" };
         (tone, state.unwrap_or_else(|| "passed it on".into()))
     }

@@ -3,6 +3,7 @@
 mod feed;
 mod graph;
 mod layout;
+mod sellers;
 mod sources;
 mod tables;
 

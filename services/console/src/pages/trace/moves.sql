@@ -28,17 +28,22 @@ WITH found AS (
       AND type = 'coins.recovered' AND data #>> '{from,kind}' = 'company'
 )
 SELECT found.position, is_item, leg, found.cause, from_kind, from_owner, to_kind, to_owner, asset, instance,
-       amount::text, reason, event.player, event.type AS event_type, event.cause_type AS input_type, event.undone
+       amount::text, reason, event.player, event.type AS event_type, event.cause_type AS input_type,
+       event.part, event.undone, event.is_of_a_clawback
 FROM found
 LEFT JOIN LATERAL (
-    SELECT player, type, cause_type,
-           (SELECT data ->> 'input' FROM tollgate_store.events AS undoing
-            WHERE own.type <> 'coins.moved' AND (undoing.world, undoing.cause) = ($1, found.cause)
-              AND undoing.type IN ('reversal.applied', 'reversal.lifted')
-              AND NOT EXISTS (SELECT FROM tollgate_store.inputs
-                              WHERE (world, id) = ($1, undoing.data ->> 'input') AND type = ANY ($6))
-            LIMIT 1) AS undone
+    SELECT own.player, own.type, own.cause_type, undoing.part,
+           CASE WHEN NOT coalesce(named.types && $6, false) THEN undoing.input END AS undone,
+           'clawback.ordered' = ANY (named.types) AS is_of_a_clawback
     FROM tollgate_store.events AS own
+    -- Each comes before the moves that it accounts for. The `+ 0` keeps the search on the index by cause.
+    LEFT JOIN LATERAL (
+        SELECT data ->> 'event' AS part, data ->> 'input' AS input FROM tollgate_store.events
+        WHERE own.type <> 'coins.moved' AND (world, cause) = ($1, found.cause) AND position < found.position
+          AND type IN ('reversal.applied', 'reversal.lifted')
+        ORDER BY position + 0 DESC LIMIT 1) AS undoing ON true
+    CROSS JOIN LATERAL (
+        SELECT array_agg(type::text) AS types FROM tollgate_store.inputs WHERE (world, id) = ($1, undoing.input)) AS named
     WHERE found.reason IN ('reversal', 'restored', 'clawback', 'shared')
       AND (own.world, own.cause, own.position) = ($1, found.cause, found.position)
     LIMIT 1) AS event ON true

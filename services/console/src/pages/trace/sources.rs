@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use tollgate_engine::reversal::{is_pooling, parts, plan::Selection};
 use tollgate_events::{
-    Amount, Class, Id, Timestamp,
+    Amount, Class, Id, Set, Timestamp,
     derived::Derived,
     input::Input,
     ledger::{Account, Asset, LABOUR},
@@ -115,6 +115,7 @@ fn paid(payout: Payout) -> ((u64, bool, u32), Leg) {
         },
         amount: payout.net,
         why: Why::Source,
+        part: None,
     };
     ((payout.position, false, 0), leg)
 }
@@ -127,6 +128,7 @@ fn add_input(legs: &mut Legs, selection: &Selection, input: &[(EventRow, Derived
         &input[0].0.input_type,
         &caused,
         source_parts(selection, &chosen),
+        &Set::default(),
     );
     for of_a_kind in
         all.chunk_by(|a, b| (a.event, a.stuff.is_item()) == (b.event, b.stuff.is_item()))

@@ -6,6 +6,7 @@ use maud::{Markup, html};
 use tollgate_events::{Amount, Id, Set, ledger::Account};
 use tollgate_support::trace::{FlowKind, Holding, Trace};
 
+use super::sellers;
 use crate::{
     csv_table::{CsvCell, CsvTable},
     format::rounded,
@@ -27,6 +28,7 @@ pub(super) fn holders(request: &PageRequest, trace: &Trace, charge: &[Id]) -> Ma
         .iter()
         .filter(|flow| flow.kind == FlowKind::Excess);
     let overpaid = Set::from_iter(excesses.map(|flow| &flow.to));
+    let honest = sellers::honest(trace);
     let has_several_assets = Set::from_iter(trace.accounts.iter().map(Holding::asset)).len() > 1;
     // An account has one tick box, though it may have several rows.
     let mut offered = Set::default();
@@ -41,7 +43,7 @@ pub(super) fn holders(request: &PageRequest, trace: &Trace, charge: &[Id]) -> Ma
                 @if row.hop == 0 { " " (badge("accent", "source")) }
                 @if overpaid.contains(&row.account) {
                     " " (badge("warn", "overpaid"))
-                } @else if row.earned > Amount::ZERO {
+                } @else if honest.contains(&row.account) {
                     " " (badge("good", "fair value"))
                 }
                 @if has_several_assets { small.under { bdi { (row.asset()) } } }
