@@ -87,8 +87,15 @@ def check_the_other_routes() -> None:
         assert not isinstance(call(route, *path), models.Problem), route
 
 
+def check_the_support_desk() -> None:
+    order = models.InStaffOrder(id="t", action=models.InOrderAction.REFUND, player="ash", amount="2", reason="lost")
+    assert call("order", "w", body=order).status == models.OrderStatus.DONE
+    assert call("approvals", "w").approvals == []
+
+
 if __name__ == "__main__":
     check_that_no_route_is_left_out()
     check_publishing()
     check_a_history_with_towns()
     check_the_other_routes()
+    check_the_support_desk()

@@ -98,6 +98,7 @@ pub struct Entry {
     /// That event's type.
     pub request: String,
     /// That event's data. Null for an action.
+    #[schemars(with = "Option<serde_json::Map<String, Value>>")]
     pub sent: Value,
     /// The key that sent it. Null for what Tollgate did by itself.
     pub key: Option<Id>,
@@ -105,6 +106,7 @@ pub struct Entry {
     /// The other player whose event it was, if any.
     pub by: Option<Id>,
     /// The result's data. Null if the result is another player's.
+    #[schemars(with = "Option<serde_json::Map<String, Value>>")]
     pub data: Value,
     /// Why it was refused or skipped.
     pub message: Option<String>,
@@ -178,7 +180,9 @@ pub struct EventRecord {
     pub staff: Option<Staff>,
     pub server: Option<Id>,
     /// Null for an action, whose receipt or skip stands for it, and for a rule book.
+    #[schemars(with = "Option<serde_json::Map<String, Value>>")]
     pub data: Value,
+    #[schemars(with = "Option<serde_json::Map<String, Value>>")]
     pub meta: Value,
     /// The first 1,000 events that it caused.
     pub results: Vec<EventResult>,
@@ -191,10 +195,12 @@ pub struct EventRecord {
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "RecordedResult")]
 pub struct EventResult {
     pub id: String,
     pub r#type: String,
     pub player: Option<Id>,
+    #[schemars(with = "Option<serde_json::Map<String, Value>>")]
     pub data: Value,
     pub reversed: bool,
 }

@@ -6,6 +6,20 @@ use serde_json::{Value, json};
 use super::{event, grant};
 use crate::harness::Stack;
 
+/// The ends of the routes that take a support or an admin key.
+const ACTING: [&str; 4] = ["/reversals/plan", "/orders", "/approvals/{id}", "/export"];
+/// Parts of the routes that an analyst may use too.
+const STAFFS: [&str; 9] = [
+    "/approvals",
+    "/staff-log",
+    "/trace",
+    "/history",
+    "/balance",
+    "/statement",
+    "/events/",
+    "/suspects",
+    "/alerts",
+];
 const OPEN: [&str; 5] = [
     "/healthz",
     "/readyz",
@@ -56,8 +70,9 @@ fn every_route_refuses_no_key_the_wrong_role_and_the_wrong_world() {
                 let is_barred = template.starts_with("/v1/keys")
                     || (template == "/v1/events" && role == "analyst")
                     || (template.ends_with("/forks") && ["support", "analyst"].contains(&role))
-                    || (template.ends_with("/reversals/plan")
-                        && ["game", "analyst"].contains(&role));
+                    || (ACTING.iter().any(|end| template.ends_with(end))
+                        && ["game", "analyst"].contains(&role))
+                    || (STAFFS.iter().any(|part| template.contains(part)) && role == "game");
                 let own = status("own", Some(token));
                 assert!(
                     own != 401 && (own == 403) == is_barred,

@@ -1,7 +1,7 @@
 //! A trace in Graphviz's language.
 
 use tollgate_events::{Amount, Map, diagnose::printable, ledger::Account};
-use tollgate_support::trace::Trace;
+use tollgate_support::trace::{Trace, honest_sellers};
 
 use super::{named, said};
 
@@ -24,13 +24,14 @@ pub(super) fn graph(trace: &Trace) -> String {
         let label = label([said(&flow.lot), flow.kind.to_string()]);
         edges.push(format!("  n{from} -> n{to} [label={label}];\n"));
     }
+    let honest = honest_sellers(trace);
     for row in &trace.accounts {
         let node = nodes.entry(&row.account).or_default();
         if row.charged > Amount::ZERO {
             node.lines
                 .push(format!("charged {} {}", row.charged, row.asset()));
             node.colour = Some("red");
-        } else if row.earned > Amount::ZERO {
+        } else if honest.contains(&row.account) {
             node.colour.get_or_insert("darkgreen");
         }
     }

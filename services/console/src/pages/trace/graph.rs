@@ -5,11 +5,10 @@ use tollgate_events::{
     Amount, Id, Map, Set,
     ledger::{Account, AccountKind},
 };
-use tollgate_support::trace::{FlowKind, Holding, Trace};
+use tollgate_support::trace::{FlowKind, Holding, Trace, honest_sellers};
 
 use super::{
     layout::{Edge, Layout, Node, Place},
-    sellers,
     tables::how,
 };
 use crate::{format::rounded_text, request::PageRequest};
@@ -106,7 +105,7 @@ impl<'a> Drawing<'a> {
             arrivals,
             tops,
             has_several_assets: assets.len() > 1,
-            honest: sellers::honest(trace),
+            honest: honest_sellers(trace),
         }
     }
 

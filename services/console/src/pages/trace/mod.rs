@@ -3,7 +3,6 @@
 mod feed;
 mod graph;
 mod layout;
-mod sellers;
 mod sources;
 mod tables;
 

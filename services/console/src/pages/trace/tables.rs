@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 
 use maud::{Markup, html};
 use tollgate_events::{Amount, Id, Set, ledger::Account};
-use tollgate_support::trace::{FlowKind, Holding, Trace};
+use tollgate_support::trace::{FlowKind, Holding, Trace, honest_sellers};
 
-use super::sellers;
 use crate::{
     csv_table::{CsvCell, CsvTable},
     format::rounded,
@@ -28,7 +27,7 @@ pub(super) fn holders(request: &PageRequest, trace: &Trace, charge: &[Id]) -> Ma
         .iter()
         .filter(|flow| flow.kind == FlowKind::Excess);
     let overpaid = Set::from_iter(excesses.map(|flow| &flow.to));
-    let honest = sellers::honest(trace);
+    let honest = honest_sellers(trace);
     let has_several_assets = Set::from_iter(trace.accounts.iter().map(Holding::asset)).len() > 1;
     // An account has one tick box, though it may have several rows.
     let mut offered = Set::default();

@@ -1,12 +1,13 @@
 //! Who is shown as having given fair value.
 
 use tollgate_events::{Amount, Map, Set, ledger::Account};
-use tollgate_support::trace::Trace;
+
+use super::Trace;
 
 /// Those whom nothing traced reached but for fair value, and who keep all of that.
 ///
 /// `charged` cannot tell, since it is zero again after a clawback.
-pub(super) fn honest(trace: &Trace) -> Set<&Account> {
+pub fn honest_sellers(trace: &Trace) -> Set<&Account> {
     let mut spared = Map::<_, Amount>::default();
     for taking in &trace.spared {
         let lot = &taking.lot;
