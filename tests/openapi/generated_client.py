@@ -88,7 +88,8 @@ def check_the_other_routes() -> None:
 
 
 def check_the_support_desk() -> None:
-    order = models.InStaffOrder(id="t", action=models.InOrderAction.REFUND, player="ash", amount="2", reason="lost")
+    refund = models.InOrderAction.REFUND
+    order = models.InStaffOrder(id="t", action=refund, player="ash", amount="2", reason="lost")
     assert call("order", "w", body=order).status == models.OrderStatus.DONE
     assert call("approvals", "w").approvals == []
 
