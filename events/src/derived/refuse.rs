@@ -62,9 +62,9 @@ sentences! {
         "a player can transfer {limit} {currency} a day, and has sent {sent}";
     already_over(segment, until): AlreadyOver = "their time in `{segment}` would have ended at {until}";
     too_many_segments(limit): TooManySegments = "a player can be in {limit} segments at most";
+    reversed_by_edition(event, edition): NotReversed =
+        "{event} was reversed under edition {edition}, which did not record all that it took; grant it instead";
     not_reversed(event): NotReversed = "{event} is not reversed, so there is nothing to undo";
-    reversed_by_edition_1(event): NotReversed =
-        "{event} was reversed under edition 1, which did not record all that it took; grant it instead";
     player_banned(player): PlayerBanned = "`{player}` is banned";
     already_reversed(event): AlreadyReversed = "{event} has been reversed already";
     insufficient_items(holder, count, item, held): InsufficientItems =

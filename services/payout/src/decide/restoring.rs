@@ -2,7 +2,7 @@
 
 use tollgate_decider::decision::Addressed;
 use tollgate_events::{
-    Id, Text,
+    Edition, Id, Text,
     derived::{DerivedBody, Refusal, ReversalApplied, refuse},
     input::{News, Part, Privilege, Record, Reversal, SegmentTime},
     ledger::{Account, AccountKind, CoinMove, GoodsMove, Postings, RESTORED},
@@ -25,7 +25,7 @@ pub(super) fn restore(
     if reversed.is_empty() {
         let is_old = (undone.parts.iter()).any(|part| was_recorded(part) == Some(false));
         return Err(match is_old {
-            true => refuse::reversed_by_edition_1(&undone.event),
+            true => refuse::reversed_by_edition(&undone.event, Edition::One),
             false => refuse::not_reversed(&undone.event),
         });
     }
