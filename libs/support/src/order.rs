@@ -206,6 +206,11 @@ impl Order {
         }
     }
 
+    /// Empty for a preview that has none.
+    pub fn reason_text(&self) -> &str {
+        self.reason.as_ref().map_or("", Text::as_str)
+    }
+
     /// What is wrong with it, whatever the world.
     pub fn check(&self, is_preview: bool) -> Result<(), String> {
         let (needs, takes): (&[&str], &[&str]) = match self.action {

@@ -9,7 +9,11 @@ use tollgate_protocol::{
 };
 
 use super::check::Checked;
-use crate::{problem::ProblemReason, reads::reader::WorldReader, state::Gateway};
+use crate::{
+    problem::{Problem, ProblemReason},
+    reads::reader::WorldReader,
+    state::Gateway,
+};
 
 impl Gateway {
     /// Rejects a support key's refund, freeze or ban of a player whom the world does not have. Its other grants pass,
@@ -30,9 +34,9 @@ impl Gateway {
                 (Input::CoinsGranted(grant), _) if grant.reason.as_str() != "refund" => true,
                 (_, Some(is_known)) => *is_known,
                 _ => match self.has_player(&event.world, player).await {
-                    Some(is_known) => is_known,
+                    Ok(is_known) => is_known,
                     // Events are taken while payout is away, and a freeze may be urgent.
-                    None => return,
+                    Err(_) => return,
                 },
             };
             known.insert(who, is_known);
@@ -50,12 +54,11 @@ impl Gateway {
         }
     }
 
-    /// `None` if payout cannot say.
-    async fn has_player(&self, world: &Id, player: &Id) -> Option<bool> {
-        let reader = WorldReader::new(self, world).await.ok()?;
+    pub(crate) async fn has_player(&self, world: &Id, player: &Id) -> Result<bool, Problem> {
+        let reader = WorldReader::new(self, world).await?;
         match reader.ask(Topic::Player(player.clone(), None)).await {
-            Ok(_) => Some(true),
-            Err(problem) => (problem.reason == ProblemReason::NotFound).then_some(false),
+            Err(problem) if problem.reason == ProblemReason::NotFound => Ok(false),
+            found => found.map(|_| true),
         }
     }
 }

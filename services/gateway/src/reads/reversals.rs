@@ -6,10 +6,7 @@ use axum::{
     Extension, Json,
     extract::{Path, State},
 };
-use tokio::{
-    sync::{OwnedMutexGuard, Semaphore, SemaphorePermit},
-    task::yield_now,
-};
+use tokio::{sync::Semaphore, task::yield_now};
 use tollgate_engine::reversal::plan::{Plan, Planner, Selection};
 use tollgate_events::{Service, derived::Derived, input::Record};
 use tollgate_host::history::History;
@@ -64,7 +61,9 @@ pub(crate) async fn read_history(
     mut take: impl FnMut(u64, &Record, &[Derived]),
 ) -> Result<u64, Problem> {
     let (id, partition) = gateway.find_world(world).await?;
-    let _turn = planner_turn(key).await;
+    // So each key has one place in the queue.
+    let _own_turn = turns::wait_for(&key.name, "the planner").await;
+    let _turn = PLANNING.acquire().await;
     // Payout answers once it has stored all that was accepted, so the logs then have it.
     let reader = WorldReader::new(gateway, world).await?;
     reader.ask(Topic::IsSharedWalletEmpty).await?;
@@ -82,10 +81,4 @@ pub(crate) async fn read_history(
         yield_now().await;
     }
     Ok(history.position())
-}
-
-/// Each key has one place in the queue.
-async fn planner_turn(key: &Key) -> (OwnedMutexGuard<()>, Option<SemaphorePermit<'static>>) {
-    let own = turns::wait_for(&key.name, "the planner").await;
-    (own, PLANNING.acquire().await.ok())
 }

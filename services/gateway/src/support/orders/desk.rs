@@ -11,7 +11,6 @@ use tollgate_events::{
     input::{ClockKind, Event, StaffNote},
 };
 use tollgate_host::real_time;
-use tollgate_payout::view::Topic;
 use tollgate_protocol::{answer::Rejection, key::Key, wire};
 use tollgate_support::order::{Action, Failure, MAX_LINES, Order, Outcome, Status};
 
@@ -19,14 +18,7 @@ use super::{
     draft::{Draft, Step},
     opening, plain, reverse, undo,
 };
-use crate::{
-    extract::parse_id,
-    problem::{Problem, ProblemReason},
-    publish::orders::Fate,
-    reads::reader::WorldReader,
-    state::Gateway,
-    turns,
-};
+use crate::{extract::parse_id, problem::Problem, publish::orders::Fate, state::Gateway, turns};
 
 /// Few enough that their results fit one reply, and that other keys' events get their turns.
 const EVENTS_AT_ONCE: usize = 2000;
@@ -89,17 +81,14 @@ impl Desk {
 
     /// An event would make a player of any id, so a mistyped one must stop here.
     pub(super) async fn check_player(&self, player: &Id) -> Result<(), Problem> {
-        let reader = WorldReader::new(&self.gateway, &self.world).await?;
-        match reader.ask(Topic::Player(player.clone(), None)).await {
-            Err(problem) if problem.reason == ProblemReason::NotFound => {
-                Err(Problem::not_found(format!(
-                    "there is no player {} in {}; give the id, and not the display name",
-                    quote(player),
-                    quote(&self.world)
-                )))
-            }
-            found => found.map(drop),
+        if self.gateway.has_player(&self.world, player).await? {
+            return Ok(());
         }
+        Err(Problem::not_found(format!(
+            "there is no player {} in {}; give the id, and not the display name",
+            quote(player),
+            quote(&self.world)
+        )))
     }
 
     pub(super) async fn draft(&self, order: &Order) -> Result<Draft, Problem> {

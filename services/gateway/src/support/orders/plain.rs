@@ -22,8 +22,7 @@ const REFUND: Id = Id::literal("refund");
 const SUPPORT: Id = Id::literal("support");
 
 pub(super) async fn draft(desk: &Desk, order: &Order) -> Result<Draft, Problem> {
-    // A preview may have none.
-    let reason = order.reason.as_ref().map_or("", |reason| reason.as_str());
+    let reason = order.reason_text();
     let Order { key, alert, .. } = order;
     if let Some(key) = key {
         check_key(desk, key).await?;

@@ -37,7 +37,8 @@ pub(super) async fn draft(desk: &Desk, order: &Order) -> Result<Draft, Problem> 
     let before = selection.before.unwrap_or(u64::MAX).min(first.end);
     selection.before = Some(before);
     let reversals = all_reversals(desk, order, &selection, first.plan, &mut draft).await?;
-    let mut clawbacks = Vec::new();
+    let mut instances = Vec::new();
+    let mut others = Vec::new();
     let mut takings = Vec::new();
     if order.follow {
         let trace = trace::follow(
@@ -49,16 +50,17 @@ pub(super) async fn draft(desk: &Desk, order: &Order) -> Result<Draft, Problem> 
         )
         .await?;
         for taking in &trace.takings {
-            clawbacks.push((
-                taking.lot.instance.is_some(),
-                clawback(desk, order, taking, trace.clawbacks_before)?,
-            ));
+            let steps = match taking.lot.instance {
+                Some(_) => &mut instances,
+                None => &mut others,
+            };
+            steps.push(clawback(desk, order, taking, trace.clawbacks_before)?);
         }
         draft.outcome.spared = trace.spared.into_iter().take(MAX_LINES).collect();
         takings = trace.takings;
     }
     let outcome = &draft.outcome;
-    if reversals.is_empty() && clawbacks.is_empty() && outcome.left + outcome.already_done == 0 {
+    if reversals.is_empty() && takings.is_empty() && outcome.left + outcome.already_done == 0 {
         return Err(Problem::not_found("no payout or move matches"));
     }
     let seal = id_from("plan", &takings);
@@ -75,12 +77,7 @@ pub(super) async fn draft(desk: &Desk, order: &Order) -> Result<Draft, Problem> 
     draft.outcome.takings = takings;
     // A reversal needs each instance back in its place. Coins go back only once they are owed, so that the player cannot
     // pass them on again.
-    let (instances, others): (Vec<_>, Vec<_>) = clawbacks
-        .into_iter()
-        .partition(|(is_instance, _)| *is_instance);
-    let steps =
-        |clawbacks: Vec<(bool, Step)>| clawbacks.into_iter().map(|(_, step)| step).collect();
-    draft.stages = vec![steps(instances), reversals, steps(others)];
+    draft.stages = vec![instances, reversals, others];
     Ok(draft)
 }
 
@@ -118,7 +115,7 @@ async fn all_reversals(
     mut plan: Plan,
     draft: &mut Draft,
 ) -> Result<Vec<Step>, Problem> {
-    let reason = order.reason.as_ref().map_or("", |reason| reason.as_str());
+    let reason = order.reason_text();
     let at = plan.at;
     let mut takings = Vec::new();
     let mut refunds = Vec::new();
@@ -161,7 +158,7 @@ fn clawback(
     taking: &Taking,
     clawbacks_before: u64,
 ) -> Result<Step, Problem> {
-    let reason = order.reason.as_ref().map_or("", |reason| reason.as_str());
+    let reason = order.reason_text();
     let id = id_from("clawback", &(taking, clawbacks_before));
     let data = json!({ "from": taking.from, "to": taking.to, "lot": taking.lot, "reason": reason });
     Ok(Step {

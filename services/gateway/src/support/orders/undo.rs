@@ -43,7 +43,7 @@ pub(super) async fn draft(desk: &Desk, order: &Order) -> Result<Draft, Problem> 
             ),
         });
     }
-    let reason = order.reason.as_ref().map_or("", |reason| reason.as_str());
+    let reason = order.reason_text();
     let mut draft = Draft::new(&order.id);
     let mut returned = Totals::default();
     let mut steps = Vec::new();
