@@ -3,117 +3,101 @@
 use std::{fs, process::Command};
 
 use serde_json::{Value, json};
-use tollgate_host::real_time;
 
 use super::{event, grant};
 use crate::harness::{Stack, all_text_in, run, tollgate};
 
-/// Caps start afresh at midnight UTC, so a run that crosses it proves nothing and is made again.
-fn within_one_day(check: impl Fn() -> (Value, Value)) {
-    let day = || real_time().micros() / 86_400_000_000;
-    let before = day();
-    let mut found = check();
-    if day() != before {
-        found = check();
-    }
-    assert_eq!(found.0, found.1);
-}
-
 #[test]
 fn grants_stop_at_the_daily_cap_through_retries_and_restarts() {
-    within_one_day(|| {
-        let stack = Stack::with_worlds(&["w", "v"]);
-        let token = stack.new_token(
-            "lobby --role game --world w --world v --grant quest --grant sale --daily-cap 100",
-        );
-        let first = grant("w", "60", "quest");
-        let mut backdated = grant("w", "1", "quest");
-        backdated["at"] = json!("2025-01-01T00:00:00Z");
-        let batch = [
-            first.clone(),
-            first.clone(),
-            grant("w", "40.000001", "sale"),
-            grant("w", "1", "gift"),
-            grant("w", "40", "sale"),
-        ];
-        let before = stack.send_as(&token, &batch);
-        stack.crash("gateway");
-        stack.publish(&grant("w", "5000", "gift").to_string());
-        let after = stack.send_as(&token, &[first, backdated, grant("v", "100", "quest")]);
-        (
-            json!([
-                before,
-                after,
-                stack.get("/v1/worlds/w/players/ash")["balance"]
-            ]),
-            json!([
-                [
-                    "accepted",
-                    "duplicate",
-                    "over_daily_cap",
-                    "forbidden",
-                    "accepted"
-                ],
-                ["duplicate", "over_daily_cap", "accepted"],
-                "5100",
-            ]),
-        )
-    });
+    let stack = Stack::with_worlds(&["w", "v"]);
+    let token = stack.new_token(
+        "lobby --role game --world w --world v --grant quest --grant sale --daily-cap 100",
+    );
+    let first = grant("w", "60", "quest");
+    let mut backdated = grant("w", "1", "quest");
+    backdated["at"] = json!("2025-01-01T00:00:00Z");
+    let batch = [
+        first.clone(),
+        first.clone(),
+        grant("w", "40.000001", "sale"),
+        grant("w", "1", "gift"),
+        grant("w", "40", "sale"),
+    ];
+    let before = stack.send_as(&token, &batch);
+    stack.crash("gateway");
+    stack.publish(&grant("w", "5000", "gift").to_string());
+    let after = stack.send_as(&token, &[first, backdated, grant("v", "100", "quest")]);
+    assert_eq!(
+        json!([
+            before,
+            after,
+            stack.get("/v1/worlds/w/players/ash")["balance"]
+        ]),
+        json!([
+            [
+                "accepted",
+                "duplicate",
+                "over_daily_cap",
+                "forbidden",
+                "accepted"
+            ],
+            ["duplicate", "over_daily_cap", "accepted"],
+            "5100",
+        ]),
+    );
 }
 
 #[test]
 fn supports_refunds_and_the_reversals_that_pay_share_one_cap() {
-    within_one_day(|| {
-        let stack = Stack::with_worlds(&["w"]);
-        let token = stack.new_token("desk --role support --world w --daily-cap 100");
-        let spend = |amount: u32, currency: &str| {
-            event(
-                "w",
-                "coins.spent",
-                json!({ "amount": amount, "currency": currency, "reason": "hats" }),
-            )
-        };
-        let relics = json!({ "amount": 9, "currency": "relic_coin", "reason": "store" });
-        let history = [
-            grant("w", "5000", "quest"),
-            spend(31, "coin"),
-            spend(30, "coin"),
-            event("w", "coins.granted", relics),
-            spend(5, "relic_coin"),
-        ];
-        stack.publish(&json!(history).to_string());
-        let reversal = |place: usize| {
-            event(
-                "w",
-                "reversal.ordered",
-                json!({ "event": history[place]["id"], "reason": "asked" }),
-            )
-        };
-        let events = [
-            grant("w", "70", "refund"),
-            reversal(1),
-            reversal(2),
-            reversal(0),
-            reversal(4),
-            grant("w", "1", "refund"),
-            // The key has since taken more than this from the same player.
-            reversal(1),
-        ];
-        let over = "over_daily_cap";
-        let taken = "accepted";
-        let relics_token =
-            stack.new_token("relics --role support --world w --daily-cap-in relic_coin 5");
-        (
-            json!([
-                stack.send_as(&token, &events),
-                stack.send_as(&relics_token, &[reversal(1), reversal(4)])
-            ]),
-            json!([
-                [taken, over, taken, taken, over, over, taken],
-                [over, taken]
-            ]),
+    let stack = Stack::with_worlds(&["w"]);
+    let token = stack.new_token("desk --role support --world w --daily-cap 100");
+    let spend = |amount: u32, currency: &str| {
+        event(
+            "w",
+            "coins.spent",
+            json!({ "amount": amount, "currency": currency, "reason": "hats" }),
         )
-    });
+    };
+    let relics = json!({ "amount": 9, "currency": "relic_coin", "reason": "store" });
+    let history = [
+        grant("w", "5000", "quest"),
+        spend(31, "coin"),
+        spend(30, "coin"),
+        event("w", "coins.granted", relics),
+        spend(5, "relic_coin"),
+    ];
+    stack.publish(&json!(history).to_string());
+    let reversal = |place: usize| {
+        event(
+            "w",
+            "reversal.ordered",
+            json!({ "event": history[place]["id"], "reason": "asked" }),
+        )
+    };
+    let events = [
+        grant("w", "70", "refund"),
+        reversal(1),
+        reversal(2),
+        reversal(0),
+        reversal(4),
+        grant("w", "1", "refund"),
+        // The key has since taken more than this from the same player.
+        reversal(1),
+    ];
+    let over = "over_daily_cap";
+    let taken = "accepted";
+    let relics_token =
+        stack.new_token("relics --role support --world w --daily-cap-in relic_coin 5");
+    assert_eq!(
+        json!([
+            stack.send_as(&token, &events),
+            stack.send_as(&relics_token, &[reversal(1), reversal(4)])
+        ]),
+        json!([
+            [taken, over, taken, taken, over, over, taken],
+            [over, taken]
+        ]),
+    );
 }
 
 #[test]

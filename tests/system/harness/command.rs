@@ -6,11 +6,10 @@ use std::{
     process::{Child, Command, Output, Stdio},
 };
 
-use nix::{
-    sys::signal::{Signal, kill},
-    unistd::Pid,
-};
+use nix::{sys::signal::Signal, unistd::Pid};
 use serde_json::Value;
+
+use super::signals;
 
 #[derive(Debug)]
 pub(crate) struct Ran {
@@ -110,7 +109,7 @@ impl Ran {
 
 impl Running {
     pub(crate) fn signal(&self, signal: Signal) {
-        kill(Pid::from_raw(self.0.id() as i32), signal).unwrap();
+        signals::send(Pid::from_raw(self.0.id() as i32), signal).unwrap();
     }
 
     pub(crate) fn has_ended(&mut self) -> bool {

@@ -3,6 +3,7 @@ pub(crate) mod history;
 mod command;
 mod compare;
 mod session;
+mod signals;
 mod stack;
 mod stored;
 

@@ -5,19 +5,17 @@ use std::{
     fs::{self, File},
     path::PathBuf,
     process::Command,
+    time::{Duration, UNIX_EPOCH},
 };
 
-use nix::{
-    sys::signal::{Signal, kill},
-    unistd::Pid,
-};
+use nix::{sys::signal::Signal, unistd::Pid};
 use reqwest::Method;
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 use tokio_postgres::{Client, Config, NoTls, SimpleQueryMessage};
 
-use super::{Ran, Running, json_lines, run, tollgate, until, until_some};
+use super::{PATIENCE, Ran, Running, json_lines, run, signals, tollgate, until, until_some};
 
 pub(crate) struct Stack {
     /// Before the folder, so that it is stopped before that is removed.
@@ -35,6 +33,7 @@ impl Stack {
     }
 
     pub(crate) fn down() -> Self {
+        wait_out_midnight();
         // reqwest builds no client without one.
         #[allow(deprecated, reason = "it is the one that the binary uses")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -242,7 +241,8 @@ impl Stack {
 
     /// `None` while the child is between two lives, as a service is that was started while NATS was away.
     fn try_signal(&self, child: &str, signal: Signal) -> Option<Pid> {
-        self.pid(child).filter(|pid| kill(*pid, signal).is_ok())
+        self.pid(child)
+            .filter(|pid| signals::send(*pid, signal).is_ok())
     }
 
     /// Waits for the child if it is about to be started again.
@@ -286,6 +286,15 @@ impl Stack {
         until("the child is started again", || {
             self.pid(child).is_some_and(|pid| pid != killed)
         });
+    }
+}
+
+/// Keys' caps start afresh at midnight UTC by the real clock, so a test of one must not run across it.
+fn wait_out_midnight() {
+    const DAY_S: u64 = 86_400;
+    let left_s = DAY_S - UNIX_EPOCH.elapsed().unwrap().as_secs() % DAY_S;
+    if left_s <= PATIENCE.as_secs() {
+        std::thread::sleep(Duration::from_secs(left_s));
     }
 }
 
