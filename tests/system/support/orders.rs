@@ -349,3 +349,67 @@ fn no_mix_of_corrections_lets_a_key_with_no_cap_give_coins_or_items() {
     assert_eq!(stack.sql(WALLETS), ["ash|0|0", "bo|0|0"]);
     assert_audits_clean(&stack);
 }
+
+#[test]
+fn a_correction_that_the_rules_refuse_makes_no_room_under_a_cap() {
+    let stack = Stack::up();
+    let mut history = History::new(json!({ "items": { "sword": { "unique": true } } }));
+    history.add("bo", "player.joined", json!({}));
+    let [ash, bo] = ["ash", "bo"].map(|owner| json!({ "kind": "player", "owner": owner }));
+    let system = json!({ "kind": "system", "owner": "quest" });
+    let sword = |from, to, id| json!({ "from": from, "to": to, "item": "sword", "amount": 1, "instance": id });
+    let purse = json!({ "from": system, "to": ash, "amount": 100 });
+    let moves = |moves: &[Value]| json!({ "reason": "quest", "moves": moves });
+    let coins = |amount: u32| json!({ "amount": amount, "reason": "quest" });
+    let [small, older, chest, kept, _, _, hat, cape] = [
+        ("coins.granted", coins(100)),
+        ("coins.granted", coins(100)),
+        (
+            "transaction.requested",
+            moves(&[purse.clone(), sword(&system, &ash, "s1")]),
+        ),
+        (
+            "transaction.requested",
+            moves(&[purse, sword(&system, &ash, "s2")]),
+        ),
+        ("transaction.requested", moves(&[sword(&ash, &bo, "s1")])),
+        ("coins.granted", coins(1000)),
+        ("coins.spent", coins(100)),
+        ("coins.spent", coins(100)),
+    ]
+    .map(|(type_name, data)| {
+        history.add("ash", type_name, data);
+        format!("e{}", history.lines.len() - 1)
+    });
+    history.world(
+        "reversal.ordered",
+        json!({ "event": older, "reason": "by an admin" }),
+    );
+    stack.publish(&history.text());
+    let desk = Staff::new(&stack, "desk", &["--role", "support"]);
+    for (event, answer) in [
+        (&older, "refused"),
+        (&chest, "refused"),
+        (&hat, "over_daily_cap"),
+        (&small, "applied"),
+        (&small, "refused"),
+        (&hat, "applied"),
+        (&cape, "over_daily_cap"),
+        (&kept, "applied"),
+    ] {
+        let line = history.world(
+            "reversal.ordered",
+            json!({ "event": event, "reason": "ticket" }),
+        );
+        let (_, reply) = stack.request(Method::POST, "/v1/events?wait=true", &desk.token, &line);
+        let result = &reply["results"][0];
+        let said = result["outcome"].as_str().or(result["reason"].as_str());
+        assert_eq!(said, Some(answer), "{event}");
+    }
+    // It might have been refused too, and the key can still put it right.
+    assert_eq!(
+        desk.order(&correction("u", "undo", &kept, false))["status"],
+        "done"
+    );
+    sql_comes_to(&stack, WALLETS, &["ash|1100|0", "bo|0|0"]);
+}

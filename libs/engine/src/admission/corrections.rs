@@ -15,6 +15,14 @@ pub(super) enum Change {
     Recovered,
 }
 
+/// Which of the changes to one result count.
+pub(super) enum Counted {
+    All,
+    /// All but what is taken.
+    Gifts,
+    Nothing,
+}
+
 type Changes = Vec<(Id, Asset, Amount, Change)>;
 
 /// Those that `record` reverses or restores.
@@ -30,19 +38,20 @@ pub(super) fn results_in(record: &Record) -> Vec<&Reversed> {
 }
 
 /// In the order that they happen. `own` is the world's currency.
-pub(super) fn changes_in(record: &Record, own: &Id) -> Changes {
+pub(super) fn changes_in(
+    record: &Record,
+    own: &Id,
+    counted: impl Fn(&Reversed) -> Counted,
+) -> Changes {
     let mut changes = Changes::new();
     if let Input::ClawbackOrdered(clawback) = &record.event.body
         && clawback.lot.item.is_none()
     {
         let asset = Asset::Currency(clawback.lot.currency.as_ref().unwrap_or(own).clone());
         let amount = clawback.lot.amount;
-        changes.push((
-            clawback.from.owner.clone(),
-            asset.clone(),
-            amount,
-            Change::Taken,
-        ));
+        if let Some(holder) = clawback.from.source().as_player() {
+            changes.push((holder, asset.clone(), amount, Change::Taken));
+        }
         changes.push((clawback.to.clone(), asset, amount, Change::Recovered));
     }
     let is_restored = matches!(record.event.body, Input::ReversalUndone(_));
@@ -54,7 +63,8 @@ pub(super) fn changes_in(record: &Record, own: &Id) -> Changes {
         sides.any(|(from, to)| is_system(from) && !is_system(to))
     });
     for of in results {
-        add_coins(&mut changes, of, is_restored);
+        let mut its = Changes::new();
+        add_coins(&mut its, of, is_restored);
         for entry in &of.goods {
             let change = match (is_system(&entry.from), is_system(&entry.to), is_restored) {
                 (true, false, false) => Change::Taken,
@@ -63,8 +73,14 @@ pub(super) fn changes_in(record: &Record, own: &Id) -> Changes {
                 _ => continue,
             };
             let item = Asset::Item(entry.item.clone());
-            changes.push((of.player.clone(), item, entry.count.into(), change));
+            its.push((of.player.clone(), item, entry.count.into(), change));
         }
+        match counted(of) {
+            Counted::All => {}
+            Counted::Gifts => its.retain(|(.., change)| !matches!(change, Change::Taken)),
+            Counted::Nothing => its.clear(),
+        }
+        changes.append(&mut its);
     }
     changes
 }

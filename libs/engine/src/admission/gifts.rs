@@ -21,6 +21,7 @@ use tollgate_protocol::{
 use super::{
     Totals,
     corrections::{Change, changes_in, results_in},
+    reversed::ReversedResults,
 };
 
 const DAY_MICROS: i64 = 24 * 3600 * 1_000_000;
@@ -36,6 +37,7 @@ pub struct Gifts {
     /// By key, asset and player: what reversals have taken, and refunds have not made up for. A clawback refunds
     /// the goods that its gains had bought, and that gives the player nothing.
     taken: Arc<BTreeMap<(Id, Id, Id), Amount>>,
+    reversed: ReversedResults,
     /// The keys that may give nothing.
     paused: Arc<BTreeSet<Id>>,
 }
@@ -62,6 +64,7 @@ impl Gifts {
             day: 0,
             given: Arc::default(),
             taken: Arc::default(),
+            reversed: ReversedResults::default(),
             paused: Arc::default(),
         }
     }
@@ -152,7 +155,16 @@ impl Gifts {
             }
             _ => {}
         }
-        let Some(key) = &record.key else { return };
+        if let Some(key) = &record.key {
+            self.count(key, record);
+        }
+        if record.event.body.reversal().is_some() {
+            let shift = (record.key.clone()).map(|key| (key, day_of(record.arrived_at())));
+            self.reversed.evolve(record, shift.as_ref());
+        }
+    }
+
+    fn count(&mut self, key: &Id, record: &Record) {
         let Gift { given, taken } = self.gift(key, record);
         if given.is_empty() && taken.is_empty() {
             return;
@@ -177,7 +189,17 @@ impl Gifts {
         for Grant { asset, amount, .. } in self.grants(record) {
             *gift.given.entry(asset).or_default() += amount;
         }
-        for (player, asset, amount, change) in changes_in(record, &self.currency) {
+        if record.event.body.is_correction() {
+            self.add_changes(&mut gift, key, record);
+        }
+        gift.given.retain(|_, amount| *amount > Amount::ZERO);
+        gift
+    }
+
+    fn add_changes(&self, gift: &mut Gift, key: &Id, record: &Record) {
+        let shift = (key.clone(), day_of(record.arrived_at()));
+        let counted = self.reversed.counting(record, &shift);
+        for (player, asset, amount, change) in changes_in(record, &self.currency, counted) {
             let whose = (key.clone(), asset.id().clone(), player);
             let before = self.today(&self.taken, &whose, record);
             let taken = gift.taken.entry(whose).or_insert(before);
@@ -191,8 +213,6 @@ impl Gifts {
                 }
             }
         }
-        gift.given.retain(|_, amount| *amount > Amount::ZERO);
-        gift
     }
 
     /// What it takes out of a faucet at its sender's word.

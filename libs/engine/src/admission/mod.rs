@@ -15,6 +15,7 @@ mod gifts;
 mod ids;
 mod imports;
 mod own_inputs;
+mod reversed;
 mod shared_wallet;
 mod size;
 mod world;
