@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tollgate_engine::reversal::plan::Selection;
 use tollgate_events::{
     Amount, Id, Text, Timestamp, codes, input::Lot, is_default, ledger::Account,
 };
@@ -184,6 +185,18 @@ pub struct Answer {
 }
 
 impl Order {
+    /// What a `reverse` names, of the inputs before a position.
+    pub fn selection(&self, before: Option<u64>) -> Selection {
+        Selection {
+            id: self.event.clone(),
+            player: self.player.clone(),
+            key: self.key.clone(),
+            from: self.from,
+            to: self.to,
+            before,
+        }
+    }
+
     /// One with no other field yet.
     pub fn new(id: Id, action: Action, reason: Option<Text>) -> Self {
         Self {

@@ -1,5 +1,6 @@
 //! Tracing: `tollgate trace`, its route, the console's page and the view `transfers`.
 
+mod apart;
 mod play;
 
 use reqwest::Method;

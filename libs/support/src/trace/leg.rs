@@ -162,11 +162,11 @@ impl Leg {
         legs
     }
 
-    pub(super) fn giver(&self) -> Account {
+    pub fn giver(&self) -> Account {
         self.holder(&self.from)
     }
 
-    pub(super) fn taker(&self) -> Account {
+    pub fn taker(&self) -> Account {
         self.holder(&self.to)
     }
 

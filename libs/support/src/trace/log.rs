@@ -9,7 +9,12 @@ use tollgate_events::{
     input::{Input, Record},
 };
 
-use super::{Eraser, Leg, Prices, TooLarge, Trace, Tracer, Undoings, Why, source_parts};
+use super::{
+    Eraser, Leg, Prices, TooLarge, Trace, Tracer, Undoings, Why,
+    followed::{Followed, Survey},
+    settle::note,
+    source_parts,
+};
 
 pub struct LogTracer {
     selection: Selection,
@@ -26,13 +31,18 @@ pub struct LogTracer {
     /// The positions of the first source, and of the last input so far.
     start: u64,
     end: u64,
+    /// The position of the last event with the selection's id.
+    named_at: u64,
+    /// Only in the first reading.
+    survey: Option<Survey>,
+    followed: Followed,
     reading: Reading,
 }
 
 enum Reading {
-    First(Undoings),
-    /// With the positions that the first one traced.
-    Second(Box<Eraser>, RangeInclusive<u64>),
+    Noting(Undoings),
+    /// With the positions that the one before traced.
+    Erasing(Box<Eraser>, RangeInclusive<u64>),
 }
 
 impl LogTracer {
@@ -48,7 +58,10 @@ impl LogTracer {
             strikes: Set::default(),
             start: 0,
             end: 0,
-            reading: Reading::First(Undoings::default()),
+            named_at: 0,
+            survey: Some(Survey::default()),
+            followed: Followed::default(),
+            reading: Reading::Noting(Undoings::default()),
         }
     }
 
@@ -60,8 +73,8 @@ impl LogTracer {
         caused: &[Derived],
     ) -> Result<(), TooLarge> {
         let event = &input.event;
-        // What has come since the first reading may undo a correction that it found standing.
-        if matches!(&self.reading, Reading::Second(_, traced) if position > *traced.end()) {
+        // What has come since the reading before may undo a correction that it found standing.
+        if matches!(&self.reading, Reading::Erasing(_, traced) if position > *traced.end()) {
             return Ok(());
         }
         self.end = position;
@@ -69,19 +82,30 @@ impl LogTracer {
             self.clawbacks.insert(event.id.clone());
         }
         // An id that was stored twice means the later event.
-        if self.selection.id.as_ref() == Some(&event.id) && !event.is_from_the_clock() {
+        if self.selection.id.as_ref() == Some(&event.id)
+            && !event.is_from_the_clock()
+            && position > self.named_at
+        {
+            self.named_at = position;
             self.tracer = None;
         }
         if event.body.is_strike() {
             self.strikes.insert(event.id.clone());
         }
         self.planner.take(position, input, caused);
-        let sources = match event.body.is_correction() {
-            true => &[],
-            false => source_parts(&self.selection, self.planner.chosen_at(position)),
-        };
+        let mut sources = Vec::new();
+        if !event.body.is_correction() {
+            sources = self.followed.sources(position, input, caused);
+            if position >= self.named_at {
+                let chosen = self.planner.chosen_at(position);
+                sources.extend_from_slice(source_parts(&self.selection, chosen));
+            }
+        }
+        if let Some(survey) = &mut self.survey {
+            survey.take(position, input, caused, &sources);
+        }
         if self.tracer.is_some() || !sources.is_empty() {
-            let mut legs = Leg::all_of(event.body.type_name(), caused, sources, &self.clawbacks);
+            let mut legs = Leg::all_of(event.body.type_name(), caused, &sources, &self.clawbacks);
             for leg in &mut legs {
                 if let Why::Reversal(undone) = &mut leg.why {
                     undone.take_if(|id| self.strikes.contains(id));
@@ -90,17 +114,17 @@ impl LogTracer {
             if self.tracer.is_none() && legs.iter().any(|leg| leg.why == Why::Source) {
                 self.tracer = Some(Tracer::new(self.prices.clone()));
                 self.start = position;
-                if let Reading::First(undoings) = &mut self.reading {
+                if let Reading::Noting(undoings) = &mut self.reading {
                     *undoings = Undoings::default();
                 }
             }
             if let Some(tracer) = &mut self.tracer {
                 match &mut self.reading {
-                    Reading::First(undoings) => undoings.take(&legs),
-                    Reading::Second(eraser, traced) if traced.contains(&position) => {
+                    Reading::Noting(undoings) => undoings.take(&legs),
+                    Reading::Erasing(eraser, traced) if traced.contains(&position) => {
                         legs = eraser.erase(&legs)
                     }
-                    Reading::Second(..) => {}
+                    Reading::Erasing(..) => {}
                 }
                 tracer.take(&legs)?;
             }
@@ -115,17 +139,29 @@ impl LogTracer {
 
     /// Call it at the end of the history. If it says so, the history must be taken once more.
     ///
-    /// That is needed only where a correction of an account in the trace has been undone.
+    /// That is needed only where an earlier order may have followed the same coins, and where a correction of an account in
+    /// the trace has been undone.
     pub fn rewind(&mut self) -> bool {
-        let (Reading::First(undoings), Some(tracer)) = (&mut self.reading, &self.tracer) else {
+        let (Reading::Noting(undoings), Some(tracer)) = (&mut self.reading, &self.tracer) else {
             return false;
         };
-        let eraser = mem::take(undoings).finish();
-        if !tracer.reached().any(|account| eraser.touches(account)) {
-            return false;
-        }
+        let survey = self.survey.take();
+        let (followed, reading) = match survey.and_then(|survey| survey.finish(&tracer.origins)) {
+            Some(followed) => (followed, Reading::Noting(Undoings::default())),
+            None => {
+                let eraser = mem::take(undoings).finish();
+                if !tracer.reached().any(|account| eraser.touches(account)) {
+                    return false;
+                }
+                let reading = Reading::Erasing(Box::new(eraser), self.start..=self.end);
+                (mem::take(&mut self.followed).rewound(), reading)
+            }
+        };
         *self = Self {
-            reading: Reading::Second(Box::new(eraser), self.start..=self.end),
+            named_at: self.named_at,
+            survey: None,
+            followed,
+            reading,
             ..Self::new(self.selection.clone(), self.book.clone())
         };
         true
@@ -136,9 +172,12 @@ impl LogTracer {
         let trace = self
             .tracer
             .map(|tracer| tracer.finish(charge, is_wallet_shared));
-        Trace {
-            clawbacks_before: self.clawbacks.len() as u64,
-            ..trace.unwrap_or_default()
-        }
+        let mut trace = trace.unwrap_or_default();
+        trace.clawbacks_before = self.clawbacks.len() as u64;
+        trace.notes.extend(note(
+            self.followed.found.iter().map(Id::as_str).collect(),
+            "These orders followed other payments to the same player. Those are traced too, so that no coin is missed or charged twice",
+        ));
+        trace
     }
 }

@@ -4,6 +4,7 @@
 //! they reach. That is why the logs and SQL's indexes can both feed it.
 
 mod exchange;
+mod followed;
 mod leg;
 mod log;
 mod parcels;

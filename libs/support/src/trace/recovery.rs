@@ -30,6 +30,15 @@ impl Tracer {
         }
     }
 
+    /// One source's reversal may have taken what another paid, in place of what was gone. A clawback gives that back.
+    pub(super) fn make_good(&mut self, leg: &Leg) {
+        if let Some(purse) = self.purses.get_mut(&(leg.taker(), leg.stuff.clone())) {
+            let repaid = leg.amount.min(purse.shortfall);
+            purse.shortfall -= repaid;
+            purse.held.add(purse.reversed.take(leg.amount - repaid));
+        }
+    }
+
     pub(super) fn reverse(&mut self, leg: &Leg, undone: Option<&Id>) {
         match self.role(undone, &leg.taker(), &leg.giver(), leg) {
             Some(Role::Source) => self.reverse_source(leg),
@@ -65,6 +74,7 @@ impl Tracer {
                 AccountKind::Company => purse.wages.take(leg.amount),
                 _ => purse.held.take_if(leg.amount, is_its_own),
             };
+            purse.shortfall += leg.amount - taken.total();
             purse.reversed.add(taken);
         }
     }

@@ -277,7 +277,7 @@ fn takings(claims: &Claims) -> Vec<Taking> {
     claims.iter().filter_map(taking).collect()
 }
 
-fn note(names: Set<&str>, sentence: &str) -> Option<String> {
+pub(super) fn note(names: Set<&str>, sentence: &str) -> Option<String> {
     let listed = Vec::from_iter(
         names
             .iter()

@@ -59,6 +59,8 @@ pub(super) struct Purse {
     pub sold_to_the_shop: Amount,
     /// What the source's reversal took.
     pub reversed: Parcels,
+    /// What it took besides, less what clawbacks have repaid.
+    pub shortfall: Amount,
     /// What clawbacks took.
     pub seized: Parcels,
 }
@@ -117,6 +119,9 @@ impl Tracer {
                 return Err(TooLarge);
             }
         }
+        // Last, since the debt that a clawback repays must not be paid out of what this frees.
+        let clawbacks = legs.iter().filter(|leg| leg.why == Why::Clawback);
+        clawbacks.for_each(|leg| self.make_good(leg));
         Ok(())
     }
 

@@ -20,11 +20,11 @@ fn items() -> Value {
     json!({ "iron": { "sell": 1 }, "dirt": { "sell": 1 }, "relic": {}, "sword": { "unique": true, "sell": 300 } })
 }
 
-fn last_id(history: &History) -> String {
+pub(super) fn last_id(history: &History) -> String {
     format!("e{}", history.lines.len() - 1)
 }
 
-fn grant(history: &mut History, to: &str, amount: u64) {
+pub(super) fn grant(history: &mut History, to: &str, amount: u64) {
     history.add(
         to,
         "coins.granted",
@@ -54,7 +54,7 @@ fn sword(instance: &str) -> Value {
     json!({ "item": "sword", "amount": 1, "instance": instance })
 }
 
-fn send(history: &mut History, from: &str, to: &str, amount: u64) {
+pub(super) fn send(history: &mut History, from: &str, to: &str, amount: u64) {
     history.add(
         from,
         "coins.transferred",

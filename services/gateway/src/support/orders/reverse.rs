@@ -24,14 +24,7 @@ use crate::{
 
 pub(super) async fn draft(desk: &Desk, order: &Order) -> Result<Draft, Problem> {
     let expected = order.expect.as_deref().map(parse_expect).transpose()?;
-    let mut selection = Selection {
-        id: order.event.clone(),
-        player: order.player.clone(),
-        key: order.key.clone(),
-        from: order.from,
-        to: order.to,
-        before: expected.map(|(before, _)| before),
-    };
+    let mut selection = order.selection(expected.map(|(before, _)| before));
     let mut draft = Draft::new(&order.id);
     let first = read_page(desk, order, selection.clone()).await?;
     let before = selection.before.unwrap_or(u64::MAX).min(first.end);
