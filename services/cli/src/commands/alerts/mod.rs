@@ -11,7 +11,10 @@ use tollgate_support::{
     order::{Action, Order},
 };
 
-use super::desk::sending::{Sending, summary};
+use super::desk::{
+    sending::{Sending, summary},
+    target::Target,
+};
 use crate::{connection::Connection, exit::DataError, output};
 
 #[derive(clap::Subcommand)]
@@ -70,18 +73,6 @@ pub(crate) enum Alerts {
         #[command(flatten)]
         ordering: Ordering,
     },
-}
-
-#[derive(clap::Args)]
-pub(crate) struct Target {
-    /// The world
-    #[arg(long)]
-    world: Id,
-    /// Print the same as JSON
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    connection: Connection,
 }
 
 #[derive(clap::Args)]

@@ -4,8 +4,11 @@ use anyhow::Result;
 use tollgate_events::{Id, Text};
 use tollgate_support::order::{self, Answer, Order, Outcome, Status};
 
-use super::sending::{in_words, print};
-use crate::{connection::Connection, exit::DataError, output};
+use super::{
+    sending::{in_words, print},
+    target::Target,
+};
+use crate::{exit::DataError, output};
 
 /// List, approve and decline the orders that wait for a second key
 #[derive(clap::Subcommand)]
@@ -13,7 +16,7 @@ use crate::{connection::Connection, exit::DataError, output};
 pub(crate) enum Approvals {
     /// List the orders that wait, the oldest first
     #[command(after_help = "Example:\n  tollgate approvals list --world demo --json")]
-    List(Asking),
+    List(Target),
     /// Approve another key's order, which carries it out. Running this again does nothing twice
     #[command(
         after_help = "Example:\n  tollgate approvals approve --world demo ticket-81 --reason \"saw the logs\""
@@ -24,17 +27,6 @@ pub(crate) enum Approvals {
         after_help = "Example:\n  tollgate approvals decline --world demo ticket-81 --reason \"no proof\""
     )]
     Decline(Answering),
-}
-
-#[derive(clap::Args)]
-pub(crate) struct Asking {
-    #[arg(long)]
-    world: Id,
-    /// Print the same as JSON
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    connection: Connection,
 }
 
 #[derive(clap::Args)]
@@ -50,53 +42,51 @@ pub(crate) struct Answering {
     #[arg(long)]
     reason: Text,
     #[command(flatten)]
-    asking: Asking,
+    target: Target,
 }
 
 impl Approvals {
     pub(super) async fn run(self) -> Result<()> {
         match self {
-            Self::List(asking) => asking.list().await,
+            Self::List(target) => list(target).await,
             Self::Approve(answering) => answering.run(true).await,
             Self::Decline(answering) => answering.run(false).await,
         }
     }
 }
 
-impl Asking {
-    async fn list(self) -> Result<()> {
-        let gateway = self.connection.gateway()?;
-        let waiting: order::Approvals = gateway
-            .support_get(&self.world, &["approvals"], &[])
-            .await?;
-        if self.json {
-            return Ok(output::json(&waiting)?);
-        }
-        let rows = waiting.approvals.iter().map(|approval| {
-            let order = &approval.order;
-            [
-                order.id.to_string(),
-                approval.key.to_string(),
-                terms(order),
-                in_words(&approval.totals),
-                order.reason.as_ref().map_or("", Text::as_str).into(),
-                approval.lapses_at.to_string(),
-            ]
-        });
-        Ok(output::table(
-            ["order", "key", "what", "moves", "why", "lapses"],
-            rows,
-        )?)
+async fn list(target: Target) -> Result<()> {
+    let gateway = target.connection.gateway()?;
+    let waiting: order::Approvals = gateway
+        .support_get(&target.world, &["approvals"], &[])
+        .await?;
+    if target.json {
+        return Ok(output::json(&waiting)?);
     }
+    let rows = waiting.approvals.iter().map(|approval| {
+        let order = &approval.order;
+        [
+            order.id.to_string(),
+            approval.key.to_string(),
+            terms(order),
+            in_words(&approval.totals),
+            order.reason.as_ref().map_or("", Text::as_str).into(),
+            approval.lapses_at.to_string(),
+        ]
+    });
+    Ok(output::table(
+        ["order", "key", "what", "moves", "why", "lapses"],
+        rows,
+    )?)
 }
 
 impl Answering {
     async fn run(self, approve: bool) -> Result<()> {
-        let Asking {
+        let Target {
             world,
             json,
             connection,
-        } = self.asking;
+        } = self.target;
         let order = self.order.or(self.id);
         let path = ["approvals", order.as_deref().unwrap_or_default()];
         let answer = Answer {

@@ -3,6 +3,7 @@
 mod approvals;
 pub(super) mod sending;
 mod staff_log;
+pub(super) mod target;
 
 use anyhow::Result;
 use tollgate_events::{Amount, Id, Text};

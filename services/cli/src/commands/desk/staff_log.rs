@@ -4,8 +4,8 @@ use anyhow::Result;
 use tollgate_events::Id;
 use tollgate_support::staff_log::{self, StaffLine};
 
-use super::sending::in_words;
-use crate::{connection::Connection, output};
+use super::{sending::in_words, target::Target};
+use crate::output;
 
 const PLAYERS_SHOWN: usize = 4;
 
@@ -15,8 +15,8 @@ const PLAYERS_SHOWN: usize = 4;
     after_help = "Example:\n  tollgate staff-log --world demo --player ash --from 2026-01-05"
 )]
 pub(crate) struct StaffLog {
-    #[arg(long)]
-    world: Id,
+    #[command(flatten)]
+    target: Target,
     /// Only what this key did
     #[arg(long)]
     key: Option<Id>,
@@ -35,11 +35,6 @@ pub(crate) struct StaffLog {
     /// How many lines, up to 100 [default: 25]
     #[arg(long, value_name = "N")]
     limit: Option<u32>,
-    /// Print the same as JSON
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    connection: Connection,
 }
 
 impl StaffLog {
@@ -57,11 +52,11 @@ impl StaffLog {
                 .iter()
                 .filter_map(|(name, value)| Some((*name, value.as_deref()?))),
         );
-        let gateway = self.connection.gateway()?;
+        let gateway = self.target.connection.gateway()?;
         let log: staff_log::StaffLog = gateway
-            .support_get(&self.world, &["staff-log"], &filter)
+            .support_get(&self.target.world, &["staff-log"], &filter)
             .await?;
-        if self.json {
+        if self.target.json {
             return Ok(output::json(&log)?);
         }
         let heading = [
