@@ -413,3 +413,35 @@ fn a_correction_that_the_rules_refuse_makes_no_room_under_a_cap() {
     );
     sql_comes_to(&stack, WALLETS, &["ash|1100|0", "bo|0|0"]);
 }
+
+#[test]
+fn a_clawback_and_its_undoing_make_no_room_under_a_cap() {
+    let stack = Stack::up();
+    let mut history = History::new(json!({}));
+    history.add("bo", "player.joined", json!({}));
+    let coins = json!({ "amount": 500, "reason": "quest" });
+    let [_, hat, dupe, _] = [
+        ("coins.granted", coins.clone()),
+        ("coins.spent", coins.clone()),
+        ("coins.granted", coins),
+        ("coins.transferred", json!({ "to": "bo", "amount": 500 })),
+    ]
+    .map(|(type_name, data)| {
+        history.add("ash", type_name, data);
+        format!("e{}", history.lines.len() - 1)
+    });
+    history.world(
+        "reversal.ordered",
+        json!({ "event": dupe, "reason": "by an admin" }),
+    );
+    stack.publish(&history.text());
+    let desk = Staff::new(&stack, "desk", &["--role", "support"]);
+    for order in [
+        correction("a", "reverse", &dupe, true),
+        correction("b", "undo", "a", false),
+    ] {
+        assert_eq!(desk.order(&order)["status"], "done");
+    }
+    let refund = desk.order(&correction("c", "reverse", &hat, false));
+    assert_eq!(refund["failures"][0]["reason"], "over_daily_cap");
+}

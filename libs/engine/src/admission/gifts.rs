@@ -35,7 +35,8 @@ pub struct Gifts {
     /// By key and asset. A world is copied for each commit that changes it, and these seldom change.
     given: Arc<BTreeMap<(Id, Asset), Amount>>,
     /// By key, asset and player: what reversals have taken, and refunds have not made up for. A clawback refunds
-    /// the goods that its gains had bought, and that gives the player nothing.
+    /// the goods that its gains had bought, and that gives the player nothing. It is below zero where holders have repaid
+    /// what another key took, so that undoing their payment does not count as a taking.
     taken: Arc<BTreeMap<(Id, Id, Id), Amount>>,
     reversed: ReversedResults,
     /// The keys that may give nothing.
@@ -203,11 +204,11 @@ impl Gifts {
             let whose = (key.clone(), asset.id().clone(), player);
             let before = self.today(&self.taken, &whose, record);
             let taken = gift.taken.entry(whose).or_insert(before);
-            let made_up = amount.min(*taken);
             match change {
                 Change::Taken => *taken += amount,
-                Change::Recovered => *taken -= made_up,
+                Change::Recovered => *taken -= amount,
                 Change::Given => {
+                    let made_up = (*taken).clamp(Amount::ZERO, amount);
                     *taken -= made_up;
                     *gift.given.entry(asset).or_default() += amount - made_up;
                 }
