@@ -8,7 +8,7 @@ use std::{
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{Running, Stack, until_some};
+use crate::harness::{Running, Stack, until, until_some};
 
 pub(crate) const ENTER: &str = "\u{e007}";
 /// WebDriver's name for an element's id.
@@ -26,6 +26,10 @@ const FLAGS: [&str; 10] = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
+/// Marks a page that a link or a form is about to replace.
+const WATCH_FOR_LEAVING: &str = "['click', 'submit'].forEach(type => addEventListener(type, event => {
+    window.isLeaving ||= !event.defaultPrevented && (type === 'submit' || !!event.target.closest('a[href]'));
+}))";
 
 pub(crate) struct Browser<'a> {
     stack: &'a Stack,
@@ -95,7 +99,7 @@ impl<'a> Browser<'a> {
 
     #[track_caller]
     pub(crate) fn click(&self, selector: &str) {
-        self.post(
+        self.act(
             &format!("/element/{}/click", self.find(selector)),
             json!({}),
         );
@@ -105,7 +109,7 @@ impl<'a> Browser<'a> {
     #[track_caller]
     pub(crate) fn click_link(&self, words: &str) {
         let link = self.find_by("xpath", &format!("//main//a[contains(., '{words}')]"));
-        self.post(&format!("/element/{link}/click"), json!({}));
+        self.act(&format!("/element/{link}/click"), json!({}));
     }
 
     #[track_caller]
@@ -120,7 +124,7 @@ impl<'a> Browser<'a> {
         let strokes = keys
             .chars()
             .flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({ "type": kind, "value": key })));
-        self.post(
+        self.act(
             "/actions",
             json!({ "actions": [{ "type": "key", "id": "keys", "actions": strokes.collect::<Value>() }] }),
         );
@@ -164,6 +168,19 @@ impl<'a> Browser<'a> {
             );
             answer.ok()?[ELEMENT].as_str().map(String::from)
         })
+    }
+
+    /// Returns once any page that it leads to has loaded. The driver can answer before a form has begun to load one.
+    #[track_caller]
+    fn act(&self, command: &str, body: Value) {
+        self.evaluate(WATCH_FOR_LEAVING);
+        self.post(command, body);
+        let script = "return !window.isLeaving && document.readyState === 'complete'";
+        until("the next page has loaded", || {
+            let body = json!({ "script": script, "args": [] });
+            self.send(Method::POST, "/execute/sync", body)
+                .is_ok_and(|answer| answer == true)
+        });
     }
 
     #[track_caller]
