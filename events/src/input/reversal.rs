@@ -82,6 +82,20 @@ pub enum Bought {
 }
 
 impl Part {
+    /// With nothing but what `of` says.
+    pub fn bare(of: Reversed) -> Self {
+        Self {
+            of,
+            trait_points: 0,
+            traits: Vec::new(),
+            skills: Vec::new(),
+            privilege: None,
+            bought: None,
+            opened: None,
+            is_deal: false,
+        }
+    }
+
     /// Whether reversing it gives anyone coins or goods back, or clears a debt.
     pub fn gives_back(&self) -> bool {
         let is_theirs = |entry: &GoodsMove| entry.from.kind != AccountKind::System;

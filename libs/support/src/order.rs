@@ -283,6 +283,13 @@ pub fn is_blank(reason: Option<&Text>) -> bool {
 }
 
 impl Outcome {
+    /// Whether it failed after some of it was done.
+    pub fn is_partly_done(&self) -> bool {
+        self.status == Status::Failed
+            && self.failures_count < self.events
+            && !self.positions.is_empty()
+    }
+
     /// One that has found nothing yet.
     pub fn new(id: Id, status: Status) -> Self {
         Self {

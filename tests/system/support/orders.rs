@@ -445,3 +445,58 @@ fn a_clawback_and_its_undoing_make_no_room_under_a_cap() {
     let refund = desk.order(&correction("c", "reverse", &hat, false));
     assert_eq!(refund["failures"][0]["reason"], "over_daily_cap");
 }
+
+#[test]
+fn what_another_key_gave_back_makes_no_room_under_a_cap() {
+    let stack = spent_by_a_mule();
+    let desk = Staff::new(&stack, "desk", &["--role", "support"]);
+    let admin = Staff::new(&stack, "boss", &["--role", "admin"]);
+    desk.order(&correction("a", "reverse", DUPE, false));
+    admin.order(&correction("b", "undo", "a", false));
+    admin.order(&correction("c", "reverse", DUPE, false));
+    let undone = desk.order(&correction("d", "undo", "c", false));
+    assert_eq!(undone["failures"][0]["reason"], "over_daily_cap");
+}
+
+#[test]
+fn a_key_with_no_cap_undoes_all_of_its_own_order_or_none() {
+    let stack = Stack::up();
+    let mut history = History::new(json!({ "items": { "iron": { "buy": 10 } } }));
+    history.add("bo", "group.founded", json!({ "group": "crew" }));
+    let [ash, crew] = [("player", "ash"), ("group", "crew")]
+        .map(|(kind, owner)| json!({ "kind": kind, "owner": owner }));
+    let deposit =
+        json!({ "reason": "dues", "moves": [{ "from": ash, "to": crew, "amount": 400 }] });
+    for (type_name, data) in [
+        (
+            "coins.granted",
+            json!({ "amount": 1000, "reason": "quest" }),
+        ),
+        ("shop.ordered", json!({ "item": "iron" })),
+        ("transaction.requested", deposit),
+        ("coins.transferred", json!({ "to": "bo", "amount": 500 })),
+    ] {
+        history.add("ash", type_name, data);
+    }
+    stack.publish(&history.text());
+    let desk = Staff::new(&stack, "desk", &["--role", "support"]);
+    for order in [
+        correction("a", "reverse", DUPE, true),
+        correction("b", "undo", "a", false),
+    ] {
+        assert_eq!(desk.order(&order)["status"], "done");
+    }
+    let all = json!({ "id": "c", "action": "reverse", "player": "ash", "follow": true, "reason": "dupe" });
+    assert_eq!(desk.order(&all)["status"], "done");
+    // The iron stays refunded, so this would give ten more than the key took.
+    let undo = correction("d", "undo", "c", false);
+    let preview = desk.post("orders?dry_run=true", &undo).1;
+    let outcome = desk.order(&undo);
+    assert_eq!(outcome["status"], "failed");
+    for said in [preview, outcome] {
+        assert_eq!(said["failures"][0]["reason"], "over_daily_cap");
+    }
+    let balance =
+        |player: &str| stack.get(&format!("/v1/worlds/w/players/{player}"))["balance"].clone();
+    assert_eq!(["ash", "bo"].map(balance), ["0", "0"]);
+}

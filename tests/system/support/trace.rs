@@ -80,9 +80,14 @@ fn trace(stack: &Stack, fields: &[(&str, &str)]) -> Value {
     trace
 }
 
-/// Returns once SQL has what it did.
 #[track_caller]
 fn order(stack: &Stack, history: &mut History, order: Value) {
+    assert_eq!(placed(stack, history, order), "done");
+}
+
+/// Gives its status, once SQL has what it did.
+#[track_caller]
+fn placed(stack: &Stack, history: &mut History, order: Value) -> Value {
     let token = &stack.settings["TOLLGATE_TOKEN"];
     let (_, outcome) = stack.request(
         Method::POST,
@@ -90,8 +95,9 @@ fn order(stack: &Stack, history: &mut History, order: Value) {
         token,
         &order.to_string(),
     );
-    assert_eq!(outcome["status"], "done", "{outcome}");
+    assert_eq!(outcome["failures"], json!([]), "{outcome}");
     stack.publish(&history.world("clock.advanced", json!({})));
+    outcome["status"].clone()
 }
 
 fn assert_audits_clean(stack: &Stack) {

@@ -3,7 +3,7 @@
 use tollgate_events::{
     Amount, Id,
     input::{Input, Record, Reversed},
-    ledger::{Account, AccountKind, Asset, CLAWBACK},
+    ledger::{Account, AccountKind, Asset, CLAWBACK, CoinMove},
 };
 
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub(super) enum Counted {
     Nothing,
 }
 
-type Changes = Vec<(Id, Asset, Amount, Change)>;
+type Changes = Vec<(Account, Asset, Amount, Change)>;
 
 /// Those that `record` reverses or restores.
 pub(super) fn results_in(record: &Record) -> Vec<&Reversed> {
@@ -49,10 +49,13 @@ pub(super) fn changes_in(
     {
         let asset = Asset::Currency(clawback.lot.currency.as_ref().unwrap_or(own).clone());
         let amount = clawback.lot.amount;
-        if let Some(holder) = clawback.from.source().as_player() {
-            changes.push((holder, asset.clone(), amount, Change::Taken));
-        }
-        changes.push((clawback.to.clone(), asset, amount, Change::Recovered));
+        changes.push((clawback.from.source(), asset.clone(), amount, Change::Taken));
+        changes.push((
+            Account::player(&clawback.to),
+            asset,
+            amount,
+            Change::Recovered,
+        ));
     }
     let is_restored = matches!(record.event.body, Input::ReversalUndone(_));
     let results = results_in(record);
@@ -73,7 +76,12 @@ pub(super) fn changes_in(
                 _ => continue,
             };
             let item = Asset::Item(entry.item.clone());
-            its.push((of.player.clone(), item, entry.count.into(), change));
+            its.push((
+                Account::player(&of.player),
+                item,
+                entry.count.into(),
+                change,
+            ));
         }
         match counted(of) {
             Counted::All => {}
@@ -86,32 +94,37 @@ pub(super) fn changes_in(
 }
 
 fn add_coins(changes: &mut Changes, of: &Reversed, is_restored: bool) {
+    let player = Account::player(&of.player);
     for entry in &of.moves {
-        let mut add = |player: &Id, change| {
+        let mut add = |account: &Account, change| {
             let currency = Asset::Currency(entry.currency.clone());
-            changes.push((player.clone(), currency, entry.amount, change));
+            changes.push((account.clone(), currency, entry.amount, change));
         };
         let is_refund = of.refunds().any(|refund| refund == entry);
         let is_held = !is_system(&entry.to);
-        let origin = entry
-            .to
-            .as_player()
-            .filter(|_| entry.reason.as_str() == CLAWBACK);
-        match (origin, is_restored) {
-            (Some(origin), false) => {
-                add(&of.player, Change::Given);
-                add(&origin, Change::Taken);
+        let holder = match entry.from.kind {
+            AccountKind::Group => &entry.from,
+            _ => &player,
+        };
+        match (is_clawback(entry), is_restored) {
+            (true, false) => {
+                add(holder, Change::Given);
+                add(&entry.to, Change::Taken);
             }
-            (Some(origin), true) => {
-                add(&of.player, Change::Taken);
-                add(&origin, Change::Recovered);
+            (true, true) => {
+                add(holder, Change::Taken);
+                add(&entry.to, Change::Recovered);
             }
-            (None, false) if is_refund => add(&of.player, Change::Given),
-            (None, true) if is_held => add(&of.player, Change::Given),
-            _ if is_held || is_refund => add(&of.player, Change::Taken),
+            (false, false) if is_refund => add(&player, Change::Given),
+            (false, true) if is_held => add(&player, Change::Given),
+            _ if is_held || is_refund => add(&player, Change::Taken),
             _ => {}
         }
     }
+}
+
+pub(super) fn is_clawback(entry: &CoinMove) -> bool {
+    entry.to.kind == AccountKind::Player && entry.reason.as_str() == CLAWBACK
 }
 
 fn is_system(account: &Account) -> bool {

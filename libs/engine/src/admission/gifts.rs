@@ -8,10 +8,10 @@ use std::{
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tollgate_events::{
-    Amount, Id, Role, Timestamp,
+    Amount, Id, Map, Role, Timestamp,
     diagnose::quote,
     input::{Input, Record, RequestedMove, Transaction},
-    ledger::{Asset, PartyKind},
+    ledger::{Account, Asset, PartyKind},
 };
 use tollgate_protocol::{
     answer::{RejectReason, Rejection},
@@ -34,14 +34,16 @@ pub struct Gifts {
     day: i64,
     /// By key and asset. A world is copied for each commit that changes it, and these seldom change.
     given: Arc<BTreeMap<(Id, Asset), Amount>>,
-    /// By key, asset and player: what reversals have taken, and refunds have not made up for. A clawback refunds
+    /// By holder and asset, and then by key: what reversals have taken, and refunds have not made up for. A clawback refunds
     /// the goods that its gains had bought, and that gives the player nothing. It is below zero where holders have repaid
     /// what another key took, so that undoing their payment does not count as a taking.
-    taken: Arc<BTreeMap<(Id, Id, Id), Amount>>,
+    taken: Arc<Map<(Account, Id), Takings>>,
     reversed: ReversedResults,
     /// The keys that may give nothing.
     paused: Arc<BTreeSet<Id>>,
 }
+
+type Takings = BTreeMap<Id, Amount>;
 
 struct Grant<'a> {
     reason: &'a Id,
@@ -55,7 +57,7 @@ struct Gift {
     /// What counts against the caps.
     given: BTreeMap<Asset, Amount>,
     /// New values for [`Gifts::taken`].
-    taken: BTreeMap<(Id, Id, Id), Amount>,
+    taken: Map<(Account, Id), Takings>,
 }
 
 impl Gifts {
@@ -119,7 +121,7 @@ impl Gifts {
                 let message = format!("the grants of the key {} are paused in this world", name());
                 return Err(Rejection::new(RejectReason::GrantsPaused, message));
             }
-            let before = self.today(&self.given, &(key.name.clone(), asset.clone()), record);
+            let before = self.today(self.given.get(&(key.name.clone(), asset.clone())), record);
             let cap = match &asset {
                 Asset::Currency(currency) => key.cap(currency, &self.currency),
                 // A listed reason lets a key grant any item. Nothing but a cap lets support bring one back.
@@ -139,6 +141,16 @@ impl Gifts {
                 );
                 return Err(Rejection::new(RejectReason::OverDailyCap, message));
             }
+        }
+        Ok(())
+    }
+
+    /// As [`Self::check`], for records that would be stored one after another. Gives the place of the first that fails.
+    pub fn check_all(&self, key: &Key, records: &[Record]) -> Result<(), (usize, Rejection)> {
+        let mut gifts = self.clone();
+        for (place, record) in records.iter().enumerate() {
+            gifts.check(key, record).map_err(|why| (place, why))?;
+            gifts.evolve(record);
         }
         Ok(())
     }
@@ -200,10 +212,16 @@ impl Gifts {
     fn add_changes(&self, gift: &mut Gift, key: &Id, record: &Record) {
         let shift = (key.clone(), day_of(record.arrived_at()));
         let counted = self.reversed.counting(record, &shift);
-        for (player, asset, amount, change) in changes_in(record, &self.currency, counted) {
-            let whose = (key.clone(), asset.id().clone(), player);
-            let before = self.today(&self.taken, &whose, record);
-            let taken = gift.taken.entry(whose).or_insert(before);
+        for (holder, asset, amount, change) in changes_in(record, &self.currency, counted) {
+            let takings = (gift.taken.entry((holder, asset.id().clone())))
+                .or_insert_with_key(|whose| self.today(self.taken.get(whose), record));
+            // What another key gives back must not be given again by the one that took it.
+            if !matches!(change, Change::Taken) {
+                for (_, taken) in takings.iter_mut().filter(|(other, _)| *other != key) {
+                    *taken -= (*taken).clamp(Amount::ZERO, amount);
+                }
+            }
+            let taken = takings.entry(key.clone()).or_default();
             match change {
                 Change::Taken => *taken += amount,
                 Change::Recovered => *taken -= amount,
@@ -245,11 +263,10 @@ impl Gifts {
         }
     }
 
-    fn today<K: Ord>(&self, totals: &BTreeMap<K, Amount>, key: &K, record: &Record) -> Amount {
-        let total = totals
-            .get(key)
-            .filter(|_| self.day == day_of(record.arrived_at()));
-        total.copied().unwrap_or_default()
+    /// `total`, unless it is of a day before the record's.
+    fn today<T: Clone + Default>(&self, total: Option<&T>, record: &Record) -> T {
+        let total = total.filter(|_| self.day == day_of(record.arrived_at()));
+        total.cloned().unwrap_or_default()
     }
 }
 

@@ -13,7 +13,7 @@ use tollgate_events::{
 };
 use uuid::Uuid;
 
-use super::corrections::{Counted, results_in};
+use super::corrections::{Counted, is_clawback, results_in};
 
 /// A key, and a UTC day.
 pub(super) type Shift = (Id, i64);
@@ -74,7 +74,9 @@ fn is_undoing(record: &Record) -> bool {
 /// What a player lacks becomes a debt. A unique item has no stand-in, and a group has no debts.
 fn may_be_refused(record: &Record) -> bool {
     results_in(record).into_iter().any(|of| {
-        let coins = of.moves.iter().flat_map(|entry| [&entry.from, &entry.to]);
+        // What a group paid in a clawback comes back from a player.
+        let coins = of.moves.iter().filter(|entry| !is_clawback(entry));
+        let coins = coins.flat_map(|entry| [&entry.from, &entry.to]);
         let goods = of.goods.iter().flat_map(|entry| [&entry.from, &entry.to]);
         of.goods.iter().any(|entry| entry.instance.is_some())
             || coins

@@ -18,21 +18,14 @@ pub fn parts<'a>(input: &str, caused: impl IntoIterator<Item = &'a Derived>) -> 
         let Some(player) = &event.player else {
             continue;
         };
-        let plain = || Part {
-            of: Reversed {
+        let plain = || {
+            Part::bare(Reversed {
                 event: event.id,
                 player: player.clone(),
                 moves: event.coin_moves().collect(),
                 goods: event.goods_moves(),
                 xp: None,
-            },
-            trait_points: 0,
-            traits: Vec::new(),
-            skills: Vec::new(),
-            privilege: None,
-            bought: None,
-            opened: None,
-            is_deal: false,
+            })
         };
         // Its escrow goes back as it closes, so it has no moves to undo.
         let opening = |id: &Id| {

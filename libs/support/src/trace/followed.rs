@@ -1,4 +1,4 @@
-//! The sources that earlier orders followed, where they paid a player whom this trace's sources paid too.
+//! The sources that earlier orders followed, where their coins met those of this trace.
 //!
 //! Traced coins leave an account first, so two traces that are made apart would both claim the same transfer, and miss the
 //! next. Made as one, they charge what the earlier clawbacks have left.
@@ -21,10 +21,10 @@ use crate::order::Order;
 pub(super) struct Survey {
     /// The trace's own sources.
     own: Set<Uuid>,
-    /// Those that follow.
+    /// Those that follow, each with its position as `before`.
     orders: Map<Id, Selection>,
-    /// Whom they have corrected since the trace's first source. An older case was closed by then.
-    corrected: Set<Account>,
+    /// By the holder and the player repaid: the position of the last clawback.
+    clawbacks: Map<(Account, Account), u64>,
     /// The results that stand reversed, each with whom it paid.
     reversed: Map<Uuid, Vec<Account>>,
 }
@@ -48,13 +48,9 @@ impl Survey {
             let selection = order.selection(Some(position));
             self.orders.insert(order.id, selection);
         }
-        let order = input.staff.as_ref().and_then(|note| note.order.as_ref());
-        if !self.own.is_empty() && order.is_some_and(|order| self.orders.contains_key(order)) {
-            let parts = input.undoes.iter().flat_map(|undone| &undone.parts);
-            self.corrected.extend(parts.flat_map(payees));
-            if let Input::ClawbackOrdered(clawback) = &input.event.body {
-                self.corrected.insert(Account::player(&clawback.to));
-            }
+        if let Input::ClawbackOrdered(clawback) = &input.event.body {
+            let pair = (clawback.from.source(), Account::player(&clawback.to));
+            self.clawbacks.insert(pair, position);
         }
         let Some(undone) = &input.undoes else { return };
         for event in caused {
@@ -72,14 +68,30 @@ impl Survey {
         }
     }
 
-    /// `None` where there can be none.
-    pub(super) fn finish(self, origins: &Set<Account>) -> Option<Followed> {
-        let results = self.reversed.into_iter().filter(|(result, payees)| {
-            !self.own.contains(result) && payees.iter().any(|payee| origins.contains(payee))
+    /// What to follow too, for a trace that begins at `start` and has `reached` these. An older case was closed by then.
+    ///
+    /// It is `None` unless that is more than `so_far`.
+    pub(super) fn widen(
+        &self,
+        so_far: &Followed,
+        start: u64,
+        mut reached: Set<Account>,
+    ) -> Option<Followed> {
+        let repaid = (self.clawbacks.iter())
+            .filter(|((holder, _), position)| **position > start && reached.contains(holder));
+        reached.extend(Vec::from_iter(
+            repaid.map(|((_, origin), _)| origin.clone()),
+        ));
+        let met = self.reversed.iter().filter(|(result, payees)| {
+            !self.own.contains(*result) && payees.iter().any(|payee| reached.contains(payee))
         });
-        let results = Set::from_iter(results.map(|(result, _)| result));
-        (!results.is_empty() && !self.corrected.is_disjoint(origins))
-            .then(|| Followed::new(results, self.orders))
+        let mut results = so_far.results.clone();
+        results.extend(met.map(|(result, _)| *result));
+        let orders = (self.orders.iter()).filter(|(_, selection)| selection.before > Some(start));
+        let orders = Vec::from_iter(orders.map(|(id, selection)| (id.clone(), selection.clone())));
+        let has_grown = results.len() > so_far.results.len() || orders.len() > so_far.orders.len();
+        (has_grown && !results.is_empty() && !orders.is_empty())
+            .then(|| Followed::new(results, orders))
     }
 }
 

@@ -162,11 +162,11 @@ impl Leg {
         legs
     }
 
-    pub fn giver(&self) -> Account {
+    pub(super) fn giver(&self) -> Account {
         self.holder(&self.from)
     }
 
-    pub fn taker(&self) -> Account {
+    pub(super) fn taker(&self) -> Account {
         self.holder(&self.to)
     }
 

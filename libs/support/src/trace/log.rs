@@ -33,8 +33,8 @@ pub struct LogTracer {
     end: u64,
     /// The position of the last event with the selection's id.
     named_at: u64,
-    /// Only in the first reading.
-    survey: Option<Survey>,
+    survey: Survey,
+    is_first_reading: bool,
     followed: Followed,
     reading: Reading,
 }
@@ -59,7 +59,8 @@ impl LogTracer {
             start: 0,
             end: 0,
             named_at: 0,
-            survey: Some(Survey::default()),
+            survey: Survey::default(),
+            is_first_reading: true,
             followed: Followed::default(),
             reading: Reading::Noting(Undoings::default()),
         }
@@ -101,8 +102,8 @@ impl LogTracer {
                 sources.extend_from_slice(source_parts(&self.selection, chosen));
             }
         }
-        if let Some(survey) = &mut self.survey {
-            survey.take(position, input, caused, &sources);
+        if self.is_first_reading {
+            self.survey.take(position, input, caused, &sources);
         }
         if self.tracer.is_some() || !sources.is_empty() {
             let mut legs = Leg::all_of(event.body.type_name(), caused, &sources, &self.clawbacks);
@@ -145,8 +146,8 @@ impl LogTracer {
         let (Reading::Noting(undoings), Some(tracer)) = (&mut self.reading, &self.tracer) else {
             return false;
         };
-        let survey = self.survey.take();
-        let (followed, reading) = match survey.and_then(|survey| survey.finish(&tracer.origins)) {
+        let reached = tracer.reached().cloned().collect();
+        let (followed, reading) = match self.survey.widen(&self.followed, self.start, reached) {
             Some(followed) => (followed, Reading::Noting(Undoings::default())),
             None => {
                 let eraser = mem::take(undoings).finish();
@@ -159,7 +160,8 @@ impl LogTracer {
         };
         *self = Self {
             named_at: self.named_at,
-            survey: None,
+            survey: mem::take(&mut self.survey),
+            is_first_reading: false,
             followed,
             reading,
             ..Self::new(self.selection.clone(), self.book.clone())
@@ -176,7 +178,7 @@ impl LogTracer {
         trace.clawbacks_before = self.clawbacks.len() as u64;
         trace.notes.extend(note(
             self.followed.found.iter().map(Id::as_str).collect(),
-            "These orders followed other payments to the same player. Those are traced too, so that no coin is missed or charged twice",
+            "These orders followed other events through the same accounts. The figures include those events, and only what is left is charged",
         ));
         trace
     }

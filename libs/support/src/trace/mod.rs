@@ -7,6 +7,7 @@ mod exchange;
 mod followed;
 mod leg;
 mod log;
+mod netting;
 mod parcels;
 mod payments;
 mod prices;

@@ -25,17 +25,51 @@ impl Tracer {
         let key = (holder.clone(), origin.clone(), leg.stuff.clone());
         *self.clawed.entry(key).or_default() += leg.amount;
         if let Some(purse) = self.purses.get_mut(&(holder, leg.stuff.clone())) {
-            let seized = (purse.held).take_if(leg.amount, |taint| taint.origin == origin);
+            let mut seized = (purse.held).take_if(leg.amount, |taint| taint.origin == origin);
+            // A trace that was made apart may have taken another origin's for this one's.
+            seized.add(purse.held.take(leg.amount - seized.total()));
             purse.seized.add(seized);
         }
+        self.make_good(leg);
     }
 
     /// One source's reversal may have taken what another paid, in place of what was gone. A clawback gives that back.
-    pub(super) fn make_good(&mut self, leg: &Leg) {
+    fn make_good(&mut self, leg: &Leg) {
         if let Some(purse) = self.purses.get_mut(&(leg.taker(), leg.stuff.clone())) {
             let repaid = leg.amount.min(purse.shortfall);
             purse.shortfall -= repaid;
+            purse.made_good += repaid;
             purse.held.add(purse.reversed.take(leg.amount - repaid));
+        }
+    }
+
+    pub(super) fn is_repaid_by_a_clawback(&self, leg: &Leg) -> bool {
+        let purse = || self.purses.get(&(leg.giver(), leg.stuff.clone()));
+        leg.to.debtor().is_some() && purse().is_some_and(|purse| purse.made_good > Amount::ZERO)
+    }
+
+    /// The debt that a reversal left is paid out of the clawback, and not out of what is still traced.
+    pub(super) fn repay(&mut self, leg: &Leg) {
+        let purse = self.purse(&leg.giver(), &leg.stuff);
+        let covered = leg.amount.min(purse.made_good);
+        purse.made_good -= covered;
+        self.give(leg, leg.amount - covered, FlowKind::Spent);
+    }
+
+    /// Where another source had paid that debt already, the clawback gives that back too.
+    pub(super) fn free_repayments(&mut self, clawback: &Leg) {
+        if let Some(purse) = self
+            .purses
+            .get_mut(&(clawback.taker(), clawback.stuff.clone()))
+        {
+            let left = std::mem::take(&mut purse.made_good);
+            let mut debts = purse
+                .sunk
+                .iter_mut()
+                .filter(|(sink, _)| sink.debtor().is_some());
+            if let Some((_, repaid)) = debts.next() {
+                purse.held.add(repaid.take(left));
+            }
         }
     }
 

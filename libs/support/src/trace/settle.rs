@@ -126,6 +126,8 @@ impl Tracer {
                 bill.void_sales.insert(place);
             }
         }
+        surplus.retain(|(.., stuff), left| stuff.is_item() == of_items && *left > Amount::ZERO);
+        self.net(&mut owed, &surplus);
         bill.charged.extend(owed);
     }
 

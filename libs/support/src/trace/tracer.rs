@@ -61,6 +61,8 @@ pub(super) struct Purse {
     pub reversed: Parcels,
     /// What it took besides, less what clawbacks have repaid.
     pub shortfall: Amount,
+    /// What the input at hand has repaid of that, and has not gone to a debt.
+    pub made_good: Amount,
     /// What clawbacks took.
     pub seized: Parcels,
 }
@@ -119,9 +121,8 @@ impl Tracer {
                 return Err(TooLarge);
             }
         }
-        // Last, since the debt that a clawback repays must not be paid out of what this frees.
         let clawbacks = legs.iter().filter(|leg| leg.why == Why::Clawback);
-        clawbacks.for_each(|leg| self.make_good(leg));
+        clawbacks.for_each(|leg| self.free_repayments(leg));
         Ok(())
     }
 
@@ -136,6 +137,7 @@ impl Tracer {
                 // The eraser takes these out, with what they undo.
                 Why::Returned(_) | Why::Restored => {}
                 _ if leg.from.kind == AccountKind::Company => self.pay_wages(leg),
+                _ if self.is_repaid_by_a_clawback(leg) => self.repay(leg),
                 _ if is_fee(&leg.to) => fees.push(leg),
                 _ => plain.push(leg),
             }

@@ -1,9 +1,9 @@
-//! Several payments to one player, followed one at a time.
+//! Several payments whose coins have mixed, followed one at a time.
 
 use serde_json::{Value, json};
 
 use super::{
-    assert_audits_clean, order,
+    assert_audits_clean, order, placed,
     play::{grant, last_id, send},
     said, trace,
 };
@@ -52,25 +52,85 @@ fn a_second_grant_is_charged_to_those_whom_the_first_clawback_left() {
     assert_eq!(found["notes"], json!([]));
 }
 
+#[test]
+fn a_follow_that_charged_nobody_still_counts_in_the_next() {
+    let mut history = with_players(&["bo"]);
+    let [first, second] = [1000; 2].map(|amount| granted(&mut history, "ash", amount));
+    history.add(
+        "ash",
+        "coins.spent",
+        json!({ "amount": 1000, "reason": "hat" }),
+    );
+    send(&mut history, "ash", "bo", 1000);
+    let stack = Stack::up();
+    stack.publish(&history.text());
+    let reverse = |what: &[&str]| {
+        stack
+            .run(&[&["reverse", "--world", "w", "--reason", "dupe"], what].concat())
+            .ok()
+    };
+    reverse(&["--player", "ash"]);
+    reverse(&[&first, "--follow"]);
+    assert_eq!(stack.sql(NOT_SQUARE), ["bo|1000", "debt:ash|-2000"]);
+    reverse(&[&second, "--follow"]);
+    assert_eq!(stack.sql(NOT_SQUARE), ["debt:ash|-1000"]);
+}
+
+#[test]
+fn two_dupers_who_paid_each_other_between_the_orders_end_square() {
+    let mut history = with_players(&["m1"]);
+    let [of_di, first, second] = [("di", 59), ("ash", 139), ("ash", 183)]
+        .map(|(to, amount)| granted(&mut history, to, amount));
+    for (from, to, amount) in [
+        ("ash", "m1", 75),
+        ("ash", "di", 78),
+        ("di", "ash", 37),
+        ("ash", "di", 80),
+    ] {
+        send(&mut history, from, to, amount);
+    }
+    let stack = Stack::up();
+    stack.publish(&history.text());
+    order(&stack, &mut history, follow(&first));
+    stack.publish(&history.add(
+        "ash",
+        "coins.transferred",
+        json!({ "to": "di", "amount": 122 }),
+    ));
+    order(&stack, &mut history, follow(&of_di));
+    order(&stack, &mut history, follow(&second));
+    assert_eq!(stack.sql(NOT_SQUARE), [""; 0]);
+}
+
 /// All that the ring ever had is duplicated, so in the end nobody may hold or owe anything.
 #[test]
 fn grants_that_are_followed_in_any_order_amid_play_leave_nothing_and_no_debt() {
-    let ring = ["ash", "ash", "m1", "m2", "m3"];
-    let mut history = with_players(&ring[2..]);
+    let ring = ["ash", "ash", "di", "m1", "m2", "m3"];
+    let mut history = with_players(&ring[1..]);
     let stack = Stack::up();
     let mut published = 0;
     let mut open = Vec::new();
-    for round in 0..24 {
+    for round in 0..18 {
         for _ in 0..history.below(3) {
             let amount = 50 + history.below(200);
-            open.push(granted(&mut history, "ash", amount));
+            let duper = ring[history.below(3) as usize];
+            open.push(granted(&mut history, duper, amount));
         }
         for _ in 0..8 {
-            let [from, to] = [(); 2].map(|()| ring[history.below(5) as usize]);
+            let [from, to] = [(); 2].map(|()| ring[history.below(6) as usize]);
             let amount = 1 + history.below(120);
             if from != to {
                 send(&mut history, from, to, amount);
             }
+        }
+        // It may be followed only after more play.
+        if round % 4 == 1
+            && let Some(event) = open.first()
+        {
+            history.world(
+                "reversal.ordered",
+                json!({ "event": event, "reason": "dupe" }),
+            );
         }
         stack.publish(&history.lines[published..].concat());
         let closes_the_case = round % 6 == 5;
@@ -82,7 +142,7 @@ fn grants_that_are_followed_in_any_order_amid_play_leave_nothing_and_no_debt() {
         for _ in 0..count {
             let event = open.swap_remove(history.below(open.len() as u64) as usize);
             trace(&stack, &[("event", &event)]);
-            order(&stack, &mut history, follow(&event));
+            placed(&stack, &mut history, follow(&event));
         }
         published = history.lines.len();
         if closes_the_case {

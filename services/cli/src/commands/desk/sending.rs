@@ -124,10 +124,12 @@ pub(crate) fn summary(outcome: &Outcome) -> String {
         Status::Preview => format!("It would move {totals}, and wait for approval{approval}."),
         Status::Done if outcome.totals.is_empty() => format!("{order} is done."),
         Status::Done => format!("{order} is done: {totals}."),
-        Status::AlreadyDone => format!("{order} did nothing now: it was done before."),
+        Status::AlreadyDone => {
+            format!("{order} did nothing now: it was done before, or nothing is left to do.")
+        }
         Status::AwaitingApproval => format!("{order} waits for approval{approval}."),
         Status::Declined => format!("{order} is declined."),
-        Status::Failed if outcome.failures_count < outcome.events => {
+        Status::Failed if outcome.is_partly_done() => {
             format!("{order} is not all done.")
         }
         Status::Failed => format!("{order} is not done."),

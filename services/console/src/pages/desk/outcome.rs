@@ -39,7 +39,7 @@ pub(super) fn verdict(request: &PageRequest, outcome: &Outcome, player: Option<&
         Status::AlreadyDone => ("", "Done before"),
         Status::AwaitingApproval => ("warn", "Waits for approval"),
         Status::Declined => ("", "Declined"),
-        Status::Failed if outcome.failures_count < outcome.events => ("bad", "Not all done"),
+        Status::Failed if outcome.is_partly_done() => ("bad", "Not all done"),
         Status::Failed | Status::Preview => ("bad", "Not done"),
     };
     let body = html! {

@@ -105,7 +105,8 @@ fn selection_form(request: &PageRequest, action: Action, form: Form) -> Markup {
 
 fn draw(request: &PageRequest, action: Action, found: &Outcome) -> Result<Markup, PageError> {
     let form = Form::new(&request.params, None);
-    if found.events == 0 {
+    let follows = request.params.get("follow") == Some("true");
+    if found.events == 0 && !(follows && found.already_done > 0) {
         let why = match (found.already_done, found.left) {
             (0, 0) => "No payout or move matches.",
             (0, _) if action == Action::Undo => "A refund of a purchase cannot be undone.",
@@ -128,6 +129,9 @@ fn draw(request: &PageRequest, action: Action, found: &Outcome) -> Result<Markup
             (tile("events", "Events", count(found.events), "that it stores"))
             @if found.already_done > 0 { (tile("already", "Done before", count(found.already_done), "not done again")) }
             @if found.left > 0 { (tile("left", "Left alone", count(found.left), left)) }
+        }
+        @if found.events == 0 {
+            p #only-recorded.notice { "Nothing is left to take. Confirm to have later traces through the same accounts allow for this one." }
         }
         (outcome::moves(request, found))
         (charge_form(request, form, found))

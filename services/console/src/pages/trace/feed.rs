@@ -109,7 +109,7 @@ pub(super) async fn trace(
             .filter(|account| read.insert((*account).clone()));
         let reached = Vec::from_iter(reached);
         if reached.is_empty() {
-            let is_whole = !feed.may_join_an_earlier_trace().await?;
+            let is_whole = !feed.may_join_an_earlier_trace(&read).await?;
             return Ok(is_whole.then(|| tracer.finish(charge, book.is_wallet_shared)));
         }
         work += legs.len() + ROUND_WORK;
@@ -146,29 +146,31 @@ impl Feed<'_> {
         merged
     }
 
-    /// Whether an order has followed other payments to the same players. Only the logs say which those were.
-    async fn may_join_an_earlier_trace(&self) -> Result<bool, PageError> {
+    /// Whether an order has followed other events through the same accounts. Only the logs say which those were.
+    async fn may_join_an_earlier_trace(&self, reached: &Set<Account>) -> Result<bool, PageError> {
         #[derive(Deserialize)]
         struct Reversed {
             event: Option<Id>,
         }
-        let sources = || self.legs.values().filter(|leg| leg.why == Why::Source);
-        let origins = Set::from_iter(sources().map(Leg::taker));
-        let corrections = self.legs.values().filter(|leg| match leg.why {
-            Why::Reversal(_) => origins.contains(&leg.giver()),
-            Why::Clawback => origins.contains(&leg.taker()),
-            _ => false,
-        });
-        let corrections = Vec::from_iter(corrections.map(|leg| leg.cause.as_str()));
-        if corrections.is_empty() {
-            return Ok(false);
+        let mut players = Set::from_iter(reached.iter().map(|account| account.owner.as_str()));
+        let mut own = Set::default();
+        let mut corrections = Vec::new();
+        for leg in self.legs.values() {
+            match leg.why {
+                Why::Source => drop(own.insert(&leg.cause)),
+                Why::Reversal(_) => corrections.push(leg.cause.as_str()),
+                Why::Clawback => drop(players.insert(leg.to.owner.as_str())),
+                _ => {}
+            }
         }
-        let players = Vec::from_iter(origins.iter().map(|origin| origin.owner.as_str()));
+        let first = own.first().map(|cause| cause.as_str());
+        let players = Vec::from_iter(players);
         let world = self.request.world.id.as_str();
-        let sql = include_str!("reversed.sql");
+        let sql = include_str!("followed.sql");
         let db = &self.request.db;
-        let reversed: Vec<Reversed> = db.rows(sql, &[&world, &players, &corrections]).await?;
-        let own = Set::from_iter(sources().map(|leg| &leg.cause));
+        let reversed: Vec<Reversed> = db
+            .rows(sql, &[&world, &players, &corrections, &first])
+            .await?;
         let mut reversed = reversed.iter().filter_map(|row| row.event.as_ref());
         Ok(reversed.any(|event| !own.contains(event)))
     }

@@ -228,7 +228,7 @@ fn report(request: &PageRequest, trace: &Trace, selection: &Selection, charge: &
     let download = request.csv_link("holders", "Accounts", || tables::csv(trace));
     html! {
         dl.tiles {
-            (tile("traced", "Traced", sums(trace.sources.iter()), "What the source paid"))
+            (tile("traced", "Traced", sums(trace.sources.iter()), "What the sources paid"))
             (tile("charged", "Charged to others", taken(&trace.takings), "Its reversal takes the rest"))
             (tile("spared", "With fair sellers", taken(&trace.spared), "Not charged to them"))
             (tile("reached", "Accounts", accounts.len(), html! { (hops) @if hops == 1 { " hop" } @else { " hops" } " deep" }))

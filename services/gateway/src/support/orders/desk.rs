@@ -119,8 +119,15 @@ impl Desk {
             events: None,
         };
         let mut outcome = draft.outcome;
+        if outcome.failures_count > 0 {
+            outcome.status = Status::Failed;
+            return Ok(outcome);
+        }
         outcome.status = Status::AlreadyDone;
-        if outcome.events > 0 && matches!(order.action, Action::Reverse | Action::Undo) {
+        // A later trace must know what was followed, even if nobody was charged.
+        if order.follow
+            || (outcome.events > 0 && matches!(order.action, Action::Reverse | Action::Undo))
+        {
             let step = Step {
                 event: opening::event(self, order)?,
                 subject: order.id.clone(),
@@ -130,6 +137,9 @@ impl Desk {
                 ..note.clone()
             };
             self.store(&note, vec![step], &mut outcome).await?;
+            if outcome.events + outcome.failures_count == 0 {
+                outcome.status = Status::AlreadyDone;
+            }
         }
         for stage in draft.stages {
             if outcome.failures_count == 0 {

@@ -2,8 +2,14 @@
 
 use serde_json::json;
 use tollgate_engine::{admission::Totals, reversal::undo::UndoPlanner};
-use tollgate_events::{Id, derived::Derived, diagnose::quote, input::Record};
-use tollgate_support::order::Order;
+use tollgate_events::{
+    Id,
+    derived::Derived,
+    diagnose::quote,
+    input::{Part, Record, Reversed, Undone},
+};
+use tollgate_host::real_time;
+use tollgate_support::order::{Failure, Order};
 
 use super::{
     desk::Desk,
@@ -47,6 +53,7 @@ pub(super) async fn draft(desk: &Desk, order: &Order) -> Result<Draft, Problem> 
     let mut draft = Draft::new(&order.id);
     let mut returned = Totals::default();
     let mut steps = Vec::new();
+    let mut records = Vec::new();
     // The last that was done is undone first. Coins go back to holders as a debt, so the player never has them to spend.
     for step in plan.steps {
         let (type_name, direction) = match step.clawed_back_for.is_some() {
@@ -61,18 +68,31 @@ pub(super) async fn draft(desk: &Desk, order: &Order) -> Result<Draft, Problem> 
             }
         }
         // An event's id stands for all of its results.
-        let count = if step.event.is_some() { 1 } else { usize::MAX };
-        for of in step.results.iter().take(count) {
+        let at_once = step.event.as_ref().map_or(1, |_| step.results.len());
+        for results in step.results.chunks(at_once) {
+            let of = &results[0];
             let data = match &step.event {
                 Some(event) => json!({ "event": event, "reason": reason }),
                 None => json!({ "of": of, "reason": reason }),
             };
             let id = id_from("undo", &(&order.id, of.event));
-            steps.push(Step {
+            let step = Step {
                 event: desk.event(&id, type_name, None, data)?,
                 subject: step.event.clone().unwrap_or(Id::from(of.event)),
-            });
+            };
+            records.push(as_stored(desk, &step, results));
+            steps.push(step);
         }
+    }
+    // Stopped half way by a cap, it would leave the player owing all that the holders got back.
+    if let Err((place, rejection)) = desk.standing.gifts.check_all(&desk.key, &records) {
+        draft.outcome.failures_count = 1;
+        draft.outcome.failures.push(Failure {
+            event: steps[place].subject.clone(),
+            rejected: true,
+            reason: rejection.reason.to_string(),
+            message: rejection.message,
+        });
     }
     draft.totals.raise_to(returned);
     let seal = id_from(
@@ -99,4 +119,17 @@ pub(super) async fn draft(desk: &Desk, order: &Order) -> Result<Draft, Problem> 
             .push([first].into_iter().chain(alike).collect());
     }
     Ok(draft)
+}
+
+/// With all that a key's caps go by.
+fn as_stored(desk: &Desk, step: &Step, results: &[Reversed]) -> Record {
+    let undone = Undone {
+        event: step.subject.clone(),
+        parts: results.iter().cloned().map(Part::bare).collect(),
+    };
+    Record {
+        key: Some(desk.key.name.clone()),
+        undoes: Some(Box::new(undone)),
+        ..Record::bare(step.event.clone(), real_time())
+    }
 }
