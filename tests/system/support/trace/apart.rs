@@ -7,7 +7,7 @@ use super::{
     play::{grant, last_id, send},
     said, trace,
 };
-use crate::harness::{Stack, history::History};
+use crate::harness::{Stack, history::History, until};
 
 const NOT_SQUARE: &str = "SELECT owner, balance FROM balances
     WHERE (kind <> 'system' OR owner LIKE 'debt:%') AND balance <> 0 ORDER BY 1";
@@ -70,7 +70,17 @@ fn a_follow_that_charged_nobody_still_counts_in_the_next() {
             .ok()
     };
     reverse(&["--player", "ash"]);
+    let preview = format!("/console/w/desk/reverse?event={first}&follow=true");
+    until("the preview can be confirmed", || {
+        let page = stack.page(&preview);
+        page.contains("only-recorded") && page.contains("id=\"confirm\"")
+    });
     reverse(&[&first, "--follow"]);
+    let log = stack.get("/v1/worlds/w/staff-log");
+    assert_eq!(
+        json!([log["lines"][0]["subject"], log["lines"][0]["events"]]),
+        json!([first, 0])
+    );
     assert_eq!(stack.sql(NOT_SQUARE), ["bo|1000", "debt:ash|-2000"]);
     reverse(&[&second, "--follow"]);
     assert_eq!(stack.sql(NOT_SQUARE), ["debt:ash|-1000"]);
