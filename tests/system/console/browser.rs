@@ -7,6 +7,7 @@ use std::{
 
 use reqwest::Method;
 use serde_json::{Value, json};
+use tollgate_stack::free_port;
 
 use crate::harness::{Running, Stack, until, until_some};
 
@@ -43,20 +44,18 @@ impl<'a> Browser<'a> {
     pub(crate) fn open(stack: &'a Stack) -> Self {
         let folder = stack.folder.path();
         let log = folder.join("chromedriver.log");
+        // Given port 0, it takes one that is free for IPv6, and exits if some connection has it for IPv4.
+        let port = free_port().unwrap().local_addr().unwrap().port();
         let driver = Command::new("chromedriver")
-            .arg("--port=0")
+            .arg(format!("--port={port}"))
             .stdout(File::create(&log).unwrap())
             .spawn();
-        let driver = Running(driver.expect("chromedriver is missing; tests/tools installs it"));
-        let port = until_some("chromedriver listens", || {
+        let mut driver = Running(driver.expect("chromedriver is missing; tests/tools installs it"));
+        until("chromedriver listens", || {
+            let has_ended = driver.has_ended();
             let said = fs::read_to_string(&log).unwrap();
-            Some(
-                said.split_once("successfully on port ")?
-                    .1
-                    .split_once('.')?
-                    .0
-                    .to_owned(),
-            )
+            assert!(!has_ended, "chromedriver ended: {said}");
+            said.contains("successfully on port")
         });
         let session = format!("http://127.0.0.1:{port}/session");
         let mut browser = Self {
