@@ -116,6 +116,10 @@ impl History {
         self
     }
 
+    pub(crate) fn last_id(&self) -> String {
+        format!("e{}", self.lines.len() - 1)
+    }
+
     pub(crate) fn text(&self) -> String {
         self.lines.concat()
     }

@@ -55,10 +55,6 @@ fn sql_comes_to(stack: &Stack, query: &str, rows: &[&str]) {
     });
 }
 
-fn assert_audits_clean(stack: &Stack) {
-    assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
-}
-
 #[test]
 fn an_order_keeps_to_its_key_names_a_real_player_and_is_carried_out_once() {
     let stack = Stack::up();
@@ -115,7 +111,7 @@ fn an_order_keeps_to_its_key_names_a_real_player_and_is_carried_out_once() {
     );
     assert_eq!(stack.sql(WALLETS), ["ash|60|0"]);
     assert!(stack.sql("SELECT player FROM wealth_leaderboard UNION SELECT player FROM profession_leaderboard").is_empty());
-    assert_audits_clean(&stack);
+    stack.assert_audits_clean();
 }
 
 #[test]
@@ -171,7 +167,7 @@ fn a_second_key_approves_what_is_above_the_books_amount_even_after_a_restart() {
         ["big|desk|lead", "r|desk|lead"]
     );
     assert_eq!(stack.get("/v1/worlds/w/approvals")["approvals"], json!([]));
-    assert_audits_clean(&stack);
+    stack.assert_audits_clean();
 }
 
 #[test]
@@ -227,13 +223,13 @@ fn an_undone_order_leaves_every_figure_as_it_was_and_can_be_given_again() {
         ),
         ["t"]
     );
-    assert_audits_clean(&stack);
+    stack.assert_audits_clean();
     stack.run(&["fork", "--world", "w", "--into", "copy"]).ok();
     let whatif = &mut stack.command(&["whatif", "--json", "--world", "copy", "--rules", "-"]);
     let report = run(whatif, "").json();
     assert_eq!(report["whatif"][0]["supply"], report["actual"]["supply"]);
     assert!(!report["actual"]["supply"].is_null());
-    assert_audits_clean(&stack);
+    stack.assert_audits_clean();
 }
 
 #[test]

@@ -100,10 +100,6 @@ fn placed(stack: &Stack, history: &mut History, order: Value) -> Value {
     outcome["status"].clone()
 }
 
-fn assert_audits_clean(stack: &Stack) {
-    assert_eq!(stack.run(&["audit", "--json"]).json()["mismatches"], 0);
-}
-
 #[test]
 fn a_ring_is_clawed_back_once_from_whoever_holds_it_and_again_after_an_undoing() {
     let (mut history, dupe) = ring();
@@ -181,7 +177,7 @@ fn a_ring_is_clawed_back_once_from_whoever_holds_it_and_again_after_an_undoing()
     stack.run(&follow).ok();
     assert!(stack.sql(wallets).contains(&format!("{SELLER}|100")));
     assert!(said(&trace(&stack, &event)["takings"]).is_empty());
-    assert_audits_clean(&stack);
+    stack.assert_audits_clean();
 }
 
 #[test]
@@ -193,7 +189,7 @@ fn an_order_that_was_undone_leaves_no_mark_on_the_next_trace() {
     let grant = |amount: u64| json!({ "amount": amount, "reason": "quest" });
     let send = |to: &str, amount: u64| json!({ "to": to, "amount": amount });
     history.add("dupe", "coins.granted", grant(90_000));
-    let dupe = format!("e{}", history.lines.len() - 1);
+    let dupe = history.last_id();
     history.add("dupe", "coins.transferred", send("m1", 60_000));
     history.add(
         "m1",
@@ -229,7 +225,7 @@ fn an_order_that_was_undone_leaves_no_mark_on_the_next_trace() {
     order(&stack, &mut history, undo("o4", "o3"));
     before["clawbacks_before"] = json!(4);
     assert_eq!(trace(&stack, &event), before);
-    assert_audits_clean(&stack);
+    stack.assert_audits_clean();
 }
 
 #[test]
@@ -292,7 +288,7 @@ fn duped_items_are_followed_through_a_sale_a_hold_and_an_auction() {
     let undo = json!({ "id": "o2", "action": "undo", "event": "o1", "reason": "appeal" });
     order(&stack, &mut history, undo);
     assert_eq!(trace(&stack, &fields[..1])["accounts"], found["accounts"]);
-    assert_audits_clean(&stack);
+    stack.assert_audits_clean();
 }
 
 #[test]
@@ -362,13 +358,13 @@ fn sql_and_the_logs_agree_on_random_play_and_on_what_staff_do_about_it() {
     play::go_on(&mut history, 50);
     stack.publish(&history.lines[played..].concat());
     assert!(compare(&stack) > 10);
-    assert_audits_clean(&stack);
+    stack.assert_audits_clean();
 }
 
 #[test]
 fn wages_and_a_shared_wallet_are_followed() {
     let mut history = History::owing_wages(1);
-    let wage = format!("e{}", history.lines.len() - 1);
+    let wage = history.last_id();
     history.add(
         "p0",
         "coins.granted",
@@ -385,7 +381,7 @@ fn wages_and_a_shared_wallet_are_followed() {
 
     let played = history.lines.len();
     history.wait(60).act("p0", "mine.iron_ore");
-    let reversed = format!("e{}", history.lines.len() - 1);
+    let reversed = history.last_id();
     history.world(
         "reversal.ordered",
         json!({ "event": reversed, "reason": "test" }),

@@ -3,9 +3,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::{
-    DUPE, FIRE, HAT, Staff, WALLETS, assert_audits_clean, correction, spent_by_a_mule, sql_comes_to,
-};
+use super::{DUPE, FIRE, HAT, Staff, WALLETS, correction, spent_by_a_mule, sql_comes_to};
 use crate::harness::{Stack, history::History};
 
 #[test]
@@ -25,7 +23,7 @@ fn no_mix_of_corrections_lets_a_key_with_no_cap_give_coins_or_items() {
     );
     sql_comes_to(&stack, "SELECT count(*) FROM reversals", &["2"]);
     assert_eq!(stack.sql(WALLETS), ["ash|0|0", "bo|0|0"]);
-    assert_audits_clean(&stack);
+    stack.assert_audits_clean();
 }
 
 #[test]
@@ -57,7 +55,7 @@ fn a_correction_that_the_rules_refuse_makes_no_room_under_a_cap() {
     ]
     .map(|(type_name, data)| {
         history.add("ash", type_name, data);
-        format!("e{}", history.lines.len() - 1)
+        history.last_id()
     });
     history.world(
         "reversal.ordered",
@@ -106,7 +104,7 @@ fn a_clawback_and_its_undoing_make_no_room_under_a_cap() {
     ]
     .map(|(type_name, data)| {
         history.add("ash", type_name, data);
-        format!("e{}", history.lines.len() - 1)
+        history.last_id()
     });
     history.world(
         "reversal.ordered",

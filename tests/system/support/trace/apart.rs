@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{
-    assert_audits_clean, order, placed,
-    play::{grant, last_id, send},
+    order, placed,
+    play::{grant, send},
     said, trace,
 };
 use crate::harness::{Stack, history::History, until};
@@ -18,7 +18,7 @@ fn follow(event: &str) -> Value {
 
 fn granted(history: &mut History, to: &str, amount: u64) -> String {
     grant(history, to, amount);
-    last_id(history)
+    history.last_id()
 }
 
 fn with_players(names: &[&str]) -> History {
@@ -161,5 +161,5 @@ fn grants_that_are_followed_in_any_order_amid_play_leave_nothing_and_no_debt() {
     }
     let clawbacks = "SELECT count(*) > 20 FROM transfers WHERE reason = 'clawback'";
     assert_eq!(stack.sql(clawbacks), ["t"]);
-    assert_audits_clean(&stack);
+    stack.assert_audits_clean();
 }

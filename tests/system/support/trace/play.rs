@@ -20,10 +20,6 @@ fn items() -> Value {
     json!({ "iron": { "sell": 1 }, "dirt": { "sell": 1 }, "relic": {}, "sword": { "unique": true, "sell": 300 } })
 }
 
-pub(super) fn last_id(history: &History) -> String {
-    format!("e{}", history.lines.len() - 1)
-}
-
 pub(super) fn grant(history: &mut History, to: &str, amount: u64) {
     history.add(
         to,
@@ -76,7 +72,7 @@ fn swap(history: &mut History, [from, to]: [&str; 2], give: &[Value], want: &[Va
         "trade.offered",
         json!({ "to": to, "give": give, "want": want }),
     );
-    let offer = last_id(history);
+    let offer = history.last_id();
     history.add(to, "trade.accepted", json!({ "offer": offer }));
 }
 
@@ -104,7 +100,7 @@ pub(super) fn ring() -> (History, String) {
     order(&mut history, SELLER, "sell", 10, 10);
     order(&mut history, "buyer", "buy", 10, 10);
     grant(&mut history, "ash", 90_000);
-    let dupe = last_id(&history);
+    let dupe = history.last_id();
     let fee =
         |rate| json!({ "rules": { "items": items(), "payout": { "transfers": { "fee": rate } } } });
     history.world("rules.published", fee("0.01"));
@@ -146,7 +142,7 @@ pub(super) fn duped_items() -> (History, String) {
         "ash",
         &[goods(100, "iron"), sword("s1"), sword("s2")],
     );
-    let dupe = last_id(&history);
+    let dupe = history.last_id();
     swap(
         &mut history,
         ["ash", "m1"],
@@ -158,7 +154,7 @@ pub(super) fn duped_items() -> (History, String) {
         "hold.requested",
         json!({ "reason": "bet", "lots": [sword("s1")] }),
     );
-    let hold = last_id(&history);
+    let hold = history.last_id();
     history.world("hold.captured", json!({ "hold": hold, "to": player("m2") }));
     order(&mut history, "m1", "sell", 40, 10);
     order(&mut history, "buyer", "buy", 30, 10);
@@ -169,7 +165,7 @@ pub(super) fn duped_items() -> (History, String) {
     );
     let auction = json!({ "item": "sword", "instance": "s2", "price": 400, "duration_s": 3600 });
     history.add("m1", "auction.started", auction);
-    let auction = last_id(&history);
+    let auction = history.last_id();
     history.add(
         "buyer",
         "bid.placed",
@@ -245,7 +241,7 @@ pub(super) fn go_on(history: &mut History, steps: usize) {
             11 => {
                 let auction = json!({ "item": "sword", "instance": one, "price": amount, "duration_s": 3600 });
                 history.add(one, "auction.started", auction);
-                let auction = last_id(history);
+                let auction = history.last_id();
                 history.add(
                     other,
                     "bid.placed",
